@@ -1,0 +1,146 @@
+// Package pyast holds Python syntax trees, as CPython's ast module gives them, and their scopes.
+//
+// One Node type serves every kind, with CPython's own names for kinds and
+// fields, so that syntax from a later Python arrives whole and can be refused
+// by name. Operators and contexts are words: n.Word("op") is "Add", and
+// n.Word("ctx") is "Store". Private names in classes arrive mangled, except the
+// "name" of a def or class, whose mangled form is its "binds" word.
+package pyast
+
+import "asbefore/internal/pyval"
+
+// Node is one node of a syntax tree. It is never changed after Resolve.
+type Node struct {
+	Kind    string `json:"k"`
+	Line    int    `json:"l"` // from 1; 0 for a kind that has no position
+	Col     int    `json:"c"` // in UTF-8 bytes, from 0
+	EndLine int    `json:"L"`
+	EndCol  int    `json:"C"`
+
+	// Fields are in CPython's order. Those that are None or empty are left out.
+	Fields []Field `json:"f"`
+	// Value is set on a Constant and a MatchSingleton.
+	Value *pyval.Value `json:"v"`
+	// Scope is the scope that the node opens: a module, def, lambda, class or comprehension.
+	Scope *Scope `json:"-"`
+	// In is the scope in which the node is evaluated.
+	In *Scope `json:"-"`
+}
+
+// Field is a named part of a node: child nodes, or words (identifiers, operators and numbers).
+type Field struct {
+	Name  string   `json:"n"`
+	Nodes []*Node  `json:"c"` // an entry is nil for None, as in the keys of {**a}
+	Words []string `json:"w"`
+}
+
+func (n *Node) field(name string) Field {
+	for _, f := range n.Fields {
+		if f.Name == name {
+			return f
+		}
+	}
+	return Field{}
+}
+
+// List returns the nodes of a list field.
+func (n *Node) List(name string) []*Node { return n.field(name).Nodes }
+
+// Child returns the node in a field, or nil.
+func (n *Node) Child(name string) *Node {
+	if nodes := n.List(name); len(nodes) > 0 {
+		return nodes[0]
+	}
+	return nil
+}
+
+// Words returns the words of a list field.
+func (n *Node) Words(name string) []string { return n.field(name).Words }
+
+// Word returns the word in a field, or "".
+func (n *Node) Word(name string) string {
+	if words := n.Words(name); len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}
+
+// Is reports whether the node exists and has one of the kinds.
+func (n *Node) Is(kinds ...string) bool {
+	for _, kind := range kinds {
+		if n != nil && n.Kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
+// Walk visits the node and, where visit returns true, its descendants, in field order.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if n == nil || !visit(n) {
+		return
+	}
+	for _, f := range n.Fields {
+		for _, child := range f.Nodes {
+			child.Walk(visit)
+		}
+	}
+}
+
+// ParamKind says how an argument can be passed.
+type ParamKind int
+
+// The kinds of parameter, in the order of a signature.
+const (
+	PositionalOnly ParamKind = iota
+	Positional
+	VarPositional
+	KeywordOnly
+	VarKeyword
+)
+
+// Param is one parameter of a def or lambda.
+type Param struct {
+	Name       string
+	Kind       ParamKind
+	Annotation *Node
+	Default    *Node
+}
+
+// Params returns the parameters of a def or lambda, in order.
+func (n *Node) Params() []Param {
+	args := n.Child("args")
+	var params []Param
+	add := func(field string, kind ParamKind, defaults []*Node) {
+		for _, arg := range args.List(field) {
+			params = append(params, Param{Name: arg.Word("arg"), Kind: kind, Annotation: arg.Child("annotation")})
+		}
+		for i, value := range defaults {
+			params[len(params)-len(defaults)+i].Default = value
+		}
+	}
+	add("posonlyargs", PositionalOnly, nil)
+	add("args", Positional, args.List("defaults"))
+	add("vararg", VarPositional, nil)
+	add("kwonlyargs", KeywordOnly, args.List("kw_defaults"))
+	add("kwarg", VarKeyword, nil)
+	return params
+}
+
+// Binds returns the variable that the node itself assigns or deletes, or "".
+// Parameters are not included, and neither is a star import.
+func (n *Node) Binds() string {
+	switch n.Kind {
+	case "Name":
+		if n.Word("ctx") != "Load" {
+			return n.Word("id")
+		}
+	case "FunctionDef", "AsyncFunctionDef", "ClassDef", "alias":
+		return n.Word("binds")
+	case "ExceptHandler", "MatchAs", "MatchStar", "TypeVar", "ParamSpec", "TypeVarTuple":
+		return n.Word("name")
+	case "MatchMapping":
+		return n.Word("rest")
+	}
+	return ""
+}

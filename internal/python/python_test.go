@@ -1,0 +1,97 @@
+package python_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/python"
+	"asbefore/internal/pyval"
+)
+
+func start(t *testing.T) *python.Interpreter {
+	t.Helper()
+	py, err := python.Start(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(py.Close)
+	return py
+}
+
+func TestValuesRoundTrip(t *testing.T) {
+	py := start(t)
+	for _, source := range []string{
+		`(None, ..., True, -5, -0.0, 1e+300, float('inf'), 'a\'\\\n\xe9\ud800\U0001f600', b'\x00\xff', (1,))`,
+		`{'a': [1], 2: frozenset([3])}`, `range(1, 9, 2)`, `re.compile('a', 34)`, `complex(0.0, 2.0)`,
+	} {
+		value, err := py.Eval(source)
+		if err != nil || value.String() != source {
+			t.Errorf("%s came back as %s, %v", source, value, err)
+		}
+		if back, err := py.Eval("a0", value); err != nil || back.String() != source {
+			t.Errorf("%s went out as %s, %v", source, back, err)
+		}
+	}
+	if nan, _ := py.Eval("a0", pyval.Float(math.NaN())); !math.IsNaN(nan.Float) {
+		t.Errorf("NaN became %s", nan)
+	}
+}
+
+func TestEvalFailures(t *testing.T) {
+	py := start(t)
+	if _, err := py.Eval("1 // a0", pyval.Int(0)); !errors.Is(err, python.RaisedError("ZeroDivisionError")) {
+		t.Errorf("division by zero gave %v", err)
+	}
+	if _, err := py.Eval("object()"); !errors.Is(err, python.ErrNoValue) {
+		t.Errorf("an object gave %v", err)
+	}
+}
+
+func TestSyntaxErrorsHaveALine(t *testing.T) {
+	py := start(t)
+	for _, source := range []string{"x = 1\ndef f(:\n", "def f():\n    nonlocal x\n", "x = 1\ny = '\xff'\n"} {
+		var problem *python.SyntaxError
+		if _, _, err := py.Parse([]byte(source)); !errors.As(err, &problem) || problem.Line != 2 {
+			t.Errorf("%q gave %v, want an error at line 2", source, err)
+		}
+	}
+}
+
+func TestScopes(t *testing.T) {
+	tree, _, err := start(t).Parse([]byte(`
+def outer(a, b=default):
+    global g
+    g = [(w := x) for x in a]
+    class C:
+        b = 1
+        def m(self, __p):
+            return b, g, w, __p, __class__
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	tree.Walk(func(n *pyast.Node) bool {
+		if n.Is("Name") && n.Word("ctx") == "Load" {
+			owner := n.In.Owner(n.Word("id")).Node
+			got = append(got, n.Word("id")+"@"+owner.Kind+owner.Word("name"))
+		}
+		return true
+	})
+	want := strings.Fields(`default@Module x@ListComp a@FunctionDefouter b@FunctionDefouter g@Module
+		w@FunctionDefouter _C__p@FunctionDefm __class__@ClassDefC`)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestMissingInterpreter(t *testing.T) {
+	_, err := python.Start(t.Context(), "no-such-python")
+	if err == nil || !strings.Contains(err.Error(), "--python") {
+		t.Errorf("got %v, want a remedy", err)
+	}
+}
