@@ -1,0 +1,195 @@
+// Package history turns the arguments of a comparison into two snapshots.
+//
+// A snapshot is an fs.FS of one revision: a commit, the working tree, a folder
+// or a single file. Its paths start at the project's root, it holds only
+// regular files and folders, it reads contents on demand, and it is safe for
+// concurrent use. A symbolic link stands for its target where that is in the
+// snapshot; other links, and submodules, are left out.
+//
+// Nothing here writes to the user's repository, and a revision that cannot be
+// read as git would read it is an error that names the remedy.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Revision is one side of a comparison.
+type Revision struct {
+	Name   string // as the user would say it
+	Commit string // empty for what is not a commit
+	FS     fs.FS
+}
+
+// Pair is the two sides of a comparison.
+type Pair struct {
+	Old, New Revision
+	// Selectors are the arguments after the revisions, with their paths as in the snapshots.
+	Selectors []string
+	// Notes say what was left out of the snapshots, where that may matter.
+	Notes []string
+
+	close func()
+}
+
+// Close releases the repository, and removes it if it was cloned from a URL.
+func (p *Pair) Close() {
+	if p.close != nil {
+		p.close()
+	}
+}
+
+// Open reads the arguments OLD [NEW] [PATH[::QUALNAME]...]. The location of the
+// repository is a folder, a URL, or "" for the one around the current folder.
+func Open(ctx context.Context, location string, args []string) (*Pair, error) {
+	if len(args) == 0 {
+		return nil, errors.New("nothing to compare; name a revision, two files or two folders")
+	}
+	onDisk := location == "" && exists(args[0])
+	repo, err := openRepository(ctx, location)
+	switch {
+	case onDisk && (err != nil || !repo.has(args[0])):
+		if err == nil {
+			repo.close()
+		}
+		return openPaths(args)
+	case err != nil && location == "" && len(args) > 1 && exists(args[1]) && path.Ext(args[0]) == ".py":
+		return openPaths(args)
+	case err != nil:
+		return nil, err
+	case onDisk && len(args) > 1 && exists(args[1]):
+		repo.close()
+		return nil, fmt.Errorf("%q is both a revision and a path; write ./%[1]s for the path, or add --repo . for the revision", args[0])
+	}
+	pair, err := repo.pair(ctx, args)
+	if err != nil {
+		repo.close()
+	}
+	return pair, err
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// side is a revision whose snapshot is still being put together.
+type side struct {
+	name, commit string
+	files        listing
+	submodules   map[string]string // path to commit
+	missing      []string          // files whose contents a partial clone lacks
+}
+
+func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
+	old, new, selectors, err := r.sides(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	pair := &Pair{close: r.close, Notes: reconcile(old, new)}
+	pair.Old = Revision{Name: old.name, Commit: old.commit, FS: old.files.snapshot()}
+	pair.New = Revision{Name: new.name, Commit: new.commit, FS: new.files.snapshot()}
+	pair.Selectors = mapPaths(selectors, func(name string) string { return r.fromRoot(name, pair) })
+	return pair, nil
+}
+
+func (r *repository) sides(ctx context.Context, args []string) (old, new *side, selectors []string, err error) {
+	if from, to, found := strings.Cut(args[0], ".."); found {
+		old, new, err = r.rangeSides(ctx, from, to)
+		return old, new, args[1:], err
+	}
+	if old, err = r.named(args[0]); err != nil {
+		return nil, nil, nil, err
+	}
+	if len(args) > 1 && !r.isSelector(args[1], old) {
+		new, err = r.named(args[1])
+		return old, new, args[2:], err
+	}
+	new, err = r.workingTree()
+	return old, new, args[1:], err
+}
+
+// rangeSides reads A..B, or A...B when to starts with the third dot. An end left out is HEAD.
+func (r *repository) rangeSides(ctx context.Context, from, to string) (old, new *side, err error) {
+	to, fromBase := strings.CutPrefix(to, ".")
+	from, to = orHead(from), orHead(to)
+	if fromBase {
+		old, err = r.mergeBaseSide(ctx, from, to)
+	} else {
+		old, err = r.named(from)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	new, err = r.named(to)
+	return old, new, err
+}
+
+// isSelector tells a path from a revision in the place where either may stand. A revision wins.
+func (r *repository) isSelector(arg string, old *side) bool {
+	if r.has(arg) {
+		return false
+	}
+	if strings.Contains(arg, "::") || path.Ext(arg) == ".py" && !strings.Contains(arg, ":") {
+		return true
+	}
+	return exists(arg) || r.workTree != "" && exists(filepath.Join(r.workTree, arg)) || old.files.holds(path.Clean(arg))
+}
+
+// fromRoot reads a path from the folder where the command started if it exists there, and otherwise from the root.
+func (r *repository) fromRoot(name string, pair *Pair) string {
+	full := name
+	if !filepath.IsAbs(name) {
+		full = filepath.Join(r.start, name)
+	} else if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		full = resolved
+	}
+	if relative, err := filepath.Rel(r.workTree, full); err == nil && pair.holds(relative) {
+		return relative
+	}
+	return path.Clean(name)
+}
+
+func (p *Pair) holds(name string) bool {
+	_, inOld := fs.Stat(p.Old.FS, name)
+	_, inNew := fs.Stat(p.New.FS, name)
+	return inOld == nil || inNew == nil
+}
+
+// mapPaths rewrites the path of each selector.
+func mapPaths(selectors []string, rewrite func(string) string) []string {
+	var mapped []string
+	for _, selector := range selectors {
+		name, _, _ := strings.Cut(selector, "::")
+		mapped = append(mapped, rewrite(name)+selector[len(name):])
+	}
+	return mapped
+}
+
+// reconcile drops from both sides each file that either lacks, so that its
+// absence cannot pass for a difference, and says what is not compared.
+func reconcile(old, new *side) (notes []string) {
+	missing := slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.missing, new.missing))))
+	for _, name := range missing {
+		delete(old.files, name)
+		delete(new.files, name)
+	}
+	if len(missing) > 0 {
+		notes = append(notes, fmt.Sprintf("this partial clone lacks %d file(s) that are not Python, such as %s; both sides go without them", len(missing), missing[0]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(new.submodules)) {
+		if old.submodules[name] != new.submodules[name] {
+			notes = append(notes, fmt.Sprintf("submodule %s changed and is not compared; compare it with --repo %[1]s", name))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,145 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+)
+
+// repository reads a git repository through go-git's storage layer. The layer
+// above it refuses extensions that do not matter to a reader, and misreads some revisions.
+type repository struct {
+	start    string // the folder where the search for the repository began
+	workTree string // "" if bare
+	common   string // the git folder that all linked worktrees share
+	cloned   bool   // common is our own temporary clone
+	partial  bool
+	shallow  []string // commits whose parents were cut off
+
+	refs    *filesystem.Storage
+	objects *objects
+}
+
+// remote matches scheme://... and git's short form for SSH, user@host:path.
+var remote = regexp.MustCompile(`^([a-z+]+://|[\w.-]+@[\w.-]+:)`)
+
+func openRepository(ctx context.Context, location string) (*repository, error) {
+	if remote.MatchString(location) {
+		return clone(ctx, location)
+	}
+	start, err := filepath.Abs(location)
+	if err == nil {
+		start, err = filepath.EvalSymlinks(start)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open repository %s: %w; give --repo a folder or a URL", location, errors.Unwrap(err))
+	}
+	for folder := start; ; folder = filepath.Dir(folder) {
+		dotGit := filepath.Join(folder, ".git")
+		if target, found := strings.CutPrefix(readText(dotGit), "gitdir: "); found {
+			dotGit = from(folder, target)
+			if !isGitFolder(dotGit) {
+				return nil, fmt.Errorf("%s points to a repository at %s that is gone; run `git worktree repair`", folder, dotGit)
+			}
+		}
+		switch {
+		case isGitFolder(dotGit):
+			return load(&repository{start: start, workTree: folder}, dotGit)
+		case isGitFolder(folder):
+			return load(&repository{start: start}, folder)
+		case folder == filepath.Dir(folder):
+			return nil, fmt.Errorf("%s is not in a git repository; name one with --repo, or compare two files or two folders", start)
+		}
+	}
+}
+
+func isGitFolder(folder string) bool {
+	return exists(filepath.Join(folder, "HEAD")) && (exists(filepath.Join(folder, "objects")) || exists(filepath.Join(folder, "commondir")))
+}
+
+func load(r *repository, gitFolder string) (*repository, error) {
+	r.common = from(gitFolder, readText(filepath.Join(gitFolder, "commondir")))
+	if err := checkFormat(r.common); err != nil {
+		return nil, err
+	}
+	promised, _ := filepath.Glob(filepath.Join(r.common, "objects", "pack", "*.promisor"))
+	r.partial = len(promised) > 0
+	r.shallow = strings.Fields(readText(filepath.Join(r.common, "shallow")))
+	r.refs = filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(gitFolder), osfs.New(r.common)), cache.NewObjectLRU(0))
+	r.objects = openObjects(filepath.Join(r.common, "objects"))
+	return r, nil
+}
+
+// checkFormat refuses the extensions that change how objects or references are stored.
+func checkFormat(gitFolder string) error {
+	settings, err := readConfig(filepath.Join(gitFolder, "config"))
+	if err != nil {
+		return fmt.Errorf("cannot read %s/config: %w; check it with `git config --list`", gitFolder, err)
+	}
+	extensions := settings.Section("extensions")
+	if format := extensions.Option("objectFormat"); format != "" && format != "sha1" {
+		return fmt.Errorf("cannot read a repository with %s hashes; export both revisions with `git archive` and compare the folders", format)
+	}
+	if format := extensions.Option("refStorage"); format != "" && format != "files" {
+		return fmt.Errorf("cannot read references stored as %s; run `git refs migrate --ref-format=files`", format)
+	}
+	return nil
+}
+
+// clone fetches a repository into a temporary folder.
+func clone(ctx context.Context, address string) (*repository, error) {
+	folder, err := os.MkdirTemp("", "asbefore-clone-")
+	if err != nil {
+		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
+	}
+	if _, err := git.PlainCloneContext(ctx, folder, true, &git.CloneOptions{URL: address, Tags: git.AllTags}); err != nil {
+		_ = os.RemoveAll(folder)
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		message := fmt.Sprintf("cannot clone %s: %s; check the URL, or clone it with git and give --repo the folder", address, strings.TrimRight(cause, ": "))
+		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
+			message = strings.ReplaceAll(message, parsed.User.String()+"@", "") // it may be a token
+		}
+		return nil, errors.New(message)
+	}
+	return load(&repository{start: folder, cloned: true}, folder)
+}
+
+func (r *repository) close() {
+	r.objects.close()
+	if r.cloned {
+		_ = os.RemoveAll(r.common)
+	}
+}
+
+// readText returns the trimmed text of one of git's optional files, or "".
+func readText(file string) string {
+	text, _ := os.ReadFile(file)
+	return strings.TrimSpace(string(text))
+}
+
+func readConfig(file string) (*config.Config, error) {
+	text, _ := os.ReadFile(file)
+	settings := config.New()
+	return settings, config.NewDecoder(bytes.NewReader(text)).Decode(settings)
+}
+
+// from resolves a path that may be relative to a folder.
+func from(folder, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(folder, name)
+}
