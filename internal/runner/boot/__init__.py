@@ -1,0 +1,69 @@
+"""Set limits, import one module of a revision, and hand it to the script."""
+
+import importlib
+import json
+import os
+import resource
+import signal
+import sys
+from typing import Any
+
+from . import loading, standins
+
+MOST_MEMORY = 4 << 30
+MOST_FILE_SIZE = 64 << 20
+MOST_IMPORT_SECONDS = 600  # only for a process whose caller was killed outright
+
+
+def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    encode, decode = json.JSONEncoder().encode, json.loads
+
+    def receive() -> Any:
+        line = requests.readline()
+        if not line:
+            raise EOFError
+        return decode(line)
+
+    def send(reply: Any) -> None:
+        replies.write(encode(reply).encode() + b"\n")
+        replies.flush()
+
+    wanted = receive()
+    root = os.path.normpath(os.path.join(project, wanted["Root"]))
+    loading.cache_bytecode([tools, project], cache)
+    script = importlib.import_module("asbefore_script")
+    sys.path[:] = [root, *imports]
+    sys.argv[:] = ["python"]
+    loading.own(wanted["Name"].partition(".")[0], root)
+    _limit()
+    _silence()
+
+    os.chdir(project)
+    signal.alarm(MOST_IMPORT_SECONDS)
+    try:
+        module, supplied = standins.import_module(wanted["Name"], project, wanted["Optional"])
+    except standins.Failure as failure:
+        send({"Problem": str(failure)})
+        return
+    signal.alarm(0)
+    os.chdir(scratch)
+    send({"Supplied": supplied})
+    script.main(module, project, receive, send)
+
+
+def _limit() -> None:
+    limits = {resource.RLIMIT_AS: MOST_MEMORY, resource.RLIMIT_FSIZE: MOST_FILE_SIZE, resource.RLIMIT_CORE: 0}
+    for kind, most in limits.items():
+        try:
+            resource.setrlimit(kind, (most, most))
+        except ValueError:
+            pass  # the limit is lower already, or this system has no such limit
+
+
+def _silence() -> None:
+    """Keep the project away from the channel to our caller."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
