@@ -1,0 +1,136 @@
+// Package dafny has Dafny 2.3, or 4.9.1 and later, check lemmas, and decides which of them count as proved.
+//
+// Dafny's exit status and its count of errors are not trusted: it says "0
+// errors" of a lemma that ran out of resources, that assumes its conclusion,
+// or that it never looked at. So text that could assume a fact is refused
+// before Dafny starts (guard.go), and a goal is proved only by a complete log
+// that clears the goal and all that it rests on (accept.go).
+package dafny
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Remedy says how to get a Dafny that the driver can use.
+const Remedy = "install it with `apt-get install dafny` or `brew install dafny`, or name one with --dafny"
+
+// Dafny is an installed verifier.
+type Dafny struct {
+	Executable string
+	Version    string
+	// Z3 is the solver to use. If it is empty, Dafny finds its own.
+	Z3 string
+
+	dialect dialect
+}
+
+// A dialect is how one line of Dafny releases is called, and how it answers.
+type dialect interface {
+	// arguments checks productFile and writes logFile.
+	arguments(limits Limits, z3 string) []string
+	logFile() string
+	// progress reads a line of output. Any sign of life is alive; name is set if the line speaks of a declaration.
+	progress(line string) (name string, alive bool)
+	// announces reports whether progress names a declaration before its check, not after.
+	announces() bool
+	// checks reads a log, and fails unless it is complete.
+	checks(log []byte) ([]check, error)
+}
+
+const productFile = "product.dfy"
+
+var versionLine = regexp.MustCompile(`(?m)^(?:Dafny )?((\d+)\.(\d+)\.(\d+))`)
+
+// Find locates the named Dafny, or for "" the one on PATH, and asks for its version.
+func Find(ctx context.Context, executable string) (*Dafny, error) {
+	if executable == "" {
+		executable = "dafny"
+	}
+	path, err := absolute(executable)
+	if err != nil {
+		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", executable, errors.Unwrap(err), Remedy)
+	}
+	ctx, cancel := context.WithTimeout(ctx, startUp)
+	defer cancel()
+	said, _ := command(ctx, path, "/version").Output() // 2.3 prints its version, and then fails
+	d := &Dafny{Executable: path}
+	if d.Version, d.dialect, err = identify(string(said)); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w; %s", path, err, Remedy)
+	}
+	return d, nil
+}
+
+func identify(said string) (string, dialect, error) {
+	match := versionLine.FindStringSubmatch(said)
+	if match == nil {
+		return "", nil, errors.New("it does not print a Dafny version")
+	}
+	var version []int
+	for _, digits := range match[2:] {
+		number, _ := strconv.Atoi(digits)
+		version = append(version, number)
+	}
+	switch {
+	case version[0] == 2 && version[1] == 3:
+		return match[1], dafny2{}, nil
+	case slices.Compare(version, []int{4, 9, 1}) >= 0:
+		return match[1], dafny4{}, nil
+	}
+	return "", nil, fmt.Errorf("it is Dafny %s, which is too old: 4.9.1 or later is needed, or Debian's 2.3", match[1])
+}
+
+// Limits bound a verification. The zero value has usable defaults.
+type Limits struct {
+	// Resources is what Z3 may spend on one declaration. Unlike time, it does not depend on the machine's load.
+	Resources int
+	// PerGoal is the wall-clock backstop for one goal, start-up aside.
+	PerGoal time.Duration
+	// Jobs is how many batches may run at once.
+	Jobs int
+	// Out is a folder that keeps each run's product, output and log.
+	Out string
+	// Done is called once for each goal, when its outcome is final. Calls do not overlap.
+	Done func(goal string)
+}
+
+const (
+	defaultResources = 5_000_000
+	defaultPerGoal   = 10 * time.Second
+)
+
+func (l Limits) withDefaults() Limits {
+	if l.Resources <= 0 {
+		l.Resources = defaultResources
+	}
+	if l.PerGoal <= 0 {
+		l.PerGoal = defaultPerGoal
+	}
+	if l.Done == nil {
+		l.Done = func(string) {}
+	}
+	l.Jobs = max(l.Jobs, 1)
+	return l
+}
+
+// seconds is PerGoal, rounded up, for Dafny's own time limit.
+func (l Limits) seconds() string {
+	return strconv.Itoa(int((l.PerGoal + time.Second - 1) / time.Second))
+}
+
+// Outcome is the answer for one goal. A goal that is not proved may well be true.
+type Outcome struct {
+	Proved bool
+	Why    string // why not, in a phrase
+	Failed string // the first declaration that was not correct, if one is to blame
+	// TimedOut means that the wall clock decided, so another run may answer differently.
+	TimedOut bool
+	// Malformed means that the text was refused, by the driver or by Dafny: a bug in whatever printed it.
+	Malformed bool
+	Seconds   float64 // spent on the goal and what it rests on, start-up aside
+}

@@ -1,0 +1,133 @@
+package dafny
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// startUp is how long Dafny may take to load and to read a program.
+	startUp = 30 * time.Second
+	// grace lets Dafny's own time limit strike first, which spares the rest of the batch.
+	grace = 2 * time.Second
+)
+
+// command runs in a process group of its own, all of which ends with ctx.
+func command(ctx context.Context, executable string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, executable, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// run has Dafny check a program that holds some number of goals.
+func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
+	folder, err := os.MkdirTemp("", "asbefore-dafny-")
+	if err != nil {
+		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
+	}
+	defer os.RemoveAll(folder)
+	if err := os.WriteFile(filepath.Join(folder, productFile), []byte(text), 0o644); err != nil {
+		return transcript{}, err
+	}
+	z3 := d.Z3
+	if z3 != "" {
+		if z3, err = absolute(z3); err != nil {
+			return transcript{}, errNoSolver
+		}
+	}
+
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	watch := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals, timer: time.AfterFunc(startUp, stop)}
+	defer watch.timer.Stop()
+	cmd := command(running, d.Executable, d.dialect.arguments(limits, z3)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = folder, watch, watch
+	// Whatever the runtime leaves behind when it is killed goes with the folder.
+	cmd.Env = append(os.Environ(), "TMPDIR="+folder, "MONO_DISABLE_SHARED_AREA=1")
+	if err := cmd.Start(); err != nil && ctx.Err() == nil {
+		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
+	} else if err == nil {
+		_ = cmd.Wait()
+		_ = cmd.Cancel() // Dafny can exit and leave its solver running
+	}
+
+	t := transcript{status: cmd.ProcessState.ExitCode(), output: watch.output.String(), limit: limits.PerGoal}
+	t.log, _ = os.ReadFile(filepath.Join(folder, d.dialect.logFile()))
+	if running.Err() != nil {
+		t.overran, t.stalled = watch.lastChance, !watch.lastChance
+	}
+	return t, ctx.Err()
+}
+
+// absolute finds an executable by a path that holds in any folder.
+func absolute(executable string) (string, error) {
+	path, err := exec.LookPath(executable)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+// watchdog collects Dafny's output, and puts off its timer at each sign of progress.
+type watchdog struct {
+	dialect dialect
+	each    time.Duration // for one goal
+	goals   int
+	timer   *time.Timer
+
+	output     bytes.Buffer
+	read       int       // how much of the output has been looked at
+	deadline   time.Time // for the batch, set when the first check begins
+	lastChance bool      // the timer stands at the deadline
+}
+
+func (w *watchdog) Write(chunk []byte) (int, error) {
+	w.output.Write(chunk)
+	for {
+		line, _, complete := bytes.Cut(w.output.Bytes()[w.read:], []byte("\n"))
+		if !complete {
+			return len(chunk), nil
+		}
+		w.read += len(line) + 1
+		if _, alive := w.dialect.progress(strings.TrimSpace(string(line))); !alive {
+			continue
+		}
+		if w.deadline.IsZero() {
+			w.deadline = time.Now().Add(time.Duration(w.goals) * w.each)
+		}
+		left := time.Until(w.deadline)
+		w.lastChance = left < w.each
+		w.timer.Reset(min(left, w.each))
+	}
+}
+
+// keep saves a run in a new folder below out.
+func (d *Dafny) keep(out, text string, t transcript) error {
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	folder := ""
+	for number := 1; ; number++ {
+		folder = filepath.Join(out, fmt.Sprintf("dafny-%03d", number))
+		if err := os.Mkdir(folder, 0o755); err == nil {
+			break
+		} else if !os.IsExist(err) {
+			return err
+		}
+	}
+	for name, content := range map[string]string{productFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package dafny
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// maxBatch caps the declarations of one run, since each of them slows the check of every other.
+	maxBatch = 120
+	// minBatch is the fewest that repay the start of another process.
+	minBatch = 30
+)
+
+// Verify returns an outcome for each goal, which is the name of a lemma. One
+// goal's failure, crash or deadline does not cost another its proof. An error
+// means that Dafny cannot be run at all, or that ctx ended.
+func (d *Dafny) Verify(ctx context.Context, decls []Decl, goals []string, limits Limits) (map[string]Outcome, error) {
+	v := &verification{dafny: d, limits: limits.withDefaults(), outcomes: map[string]Outcome{}}
+	p := newProgram(decls)
+	var admitted []*decl
+	for i, name := range goals {
+		if slices.Contains(goals[:i], name) {
+			continue
+		}
+		if refused := admit(name, p[name]); refused != nil {
+			v.settle(name, *refused)
+		} else {
+			p[name].probe = newProbe(p[name])
+			admitted = append(admitted, p[name])
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(v.limits.Jobs)
+	for _, batch := range batches(admitted, v.limits.Jobs) {
+		group.Go(func() error { return v.verify(ctx, batch) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return v.outcomes, nil
+}
+
+// admit returns an outcome if the goal may not be given to Dafny.
+func admit(name string, goal *decl) *Outcome {
+	for _, d := range closure(goal) {
+		if d.refusal != "" {
+			return &Outcome{Why: fmt.Sprintf("the product is refused: %s %s", d.Name, d.refusal), Failed: d.Name, Malformed: true}
+		}
+	}
+	if goal == nil || !goal.isLemma() || goal.tokens.firstOf(0, "ensures") == len(goal.tokens) ||
+		goal.tokens.body(goal.tokens.firstOf(0, clauseWords...)) < 0 {
+		return &Outcome{Why: "the product is refused: no lemma " + name + " claims anything", Failed: name, Malformed: true}
+	}
+	return nil
+}
+
+// needs returns all that is printed for some goals.
+func needs(goals ...*decl) []*decl {
+	roots := slices.Clone(goals)
+	for _, goal := range goals {
+		roots = append(roots, goal.probe)
+	}
+	return closure(roots...)
+}
+
+// batches groups goals in order, so that each worker has a share and none has too much.
+func batches(goals []*decl, jobs int) [][]*decl {
+	limit := min(max(len(needs(goals...))/jobs, minBatch), maxBatch)
+	var all [][]*decl
+	for len(goals) > 0 {
+		size := 1
+		for size < len(goals) && len(needs(goals[:size]...)) < limit && len(needs(goals[:size+1]...)) <= maxBatch {
+			size++
+		}
+		all, goals = append(all, goals[:size]), goals[size:]
+	}
+	return all
+}
+
+type verification struct {
+	dafny  *Dafny
+	limits Limits
+
+	mu       sync.Mutex
+	outcomes map[string]Outcome
+}
+
+func (v *verification) settle(goal string, outcome Outcome) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.outcomes[goal] = outcome
+	v.limits.Done(goal)
+}
+
+// verify settles a batch. What one run leaves open goes into smaller ones.
+func (v *verification) verify(ctx context.Context, goals []*decl) error {
+	if len(goals) == 0 {
+		return nil
+	}
+	printed := needs(goals...)
+	text, owners := render(printed)
+	t, err := v.dafny.run(ctx, text, len(goals), v.limits)
+	if err != nil {
+		return err
+	}
+	if v.limits.Out != "" {
+		if err := v.dafny.keep(v.limits.Out, text, t); err != nil {
+			return fmt.Errorf("cannot keep the product: %w; give --out a folder that can be written", err)
+		}
+	}
+	if noSolver.MatchString(t.output) {
+		return errNoSolver
+	}
+	settled, again := v.read(t, goals, printed, owners)
+	for goal, outcome := range settled {
+		v.settle(goal.Name, outcome)
+	}
+	for _, batch := range again {
+		if err := v.verify(ctx, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// read returns the outcomes that a run settles, and the batches to run next, each smaller than this one.
+func (v *verification) read(t transcript, goals, printed []*decl, owners map[int]*decl) (map[*decl]Outcome, [][]*decl) {
+	settled, suspected := map[*decl]Outcome{}, []*decl(nil)
+	if e := readEvidence(v.dafny.dialect, t, printed); e != nil {
+		settled = e.judge(goals, printed)
+	} else if offenders := rejected(t, owners); len(offenders) > 0 {
+		settled = blame(goals, offenders)
+	} else if !t.overran || len(goals) == 1 {
+		suspected = suspects(v.dafny.dialect, t, printed)
+	}
+	touched, others := partition(goals, func(goal *decl) bool {
+		return slices.ContainsFunc(needs(goal), func(d *decl) bool { return slices.Contains(suspected, d) })
+	})
+	switch {
+	case len(settled) > 0:
+		_, open := partition(goals, func(goal *decl) bool { _, done := settled[goal]; return done })
+		return settled, [][]*decl{open}
+	case len(goals) == 1:
+		return map[*decl]Outcome{goals[0]: v.stoppedShort(t, suspected)}, nil
+	case t.stalled && len(touched) > 0 && (len(touched) == 1 || len(suspected) == 1):
+		// The offender has had its time. After a crash it is not so plain whose fault it was.
+		for _, goal := range touched {
+			settled[goal] = v.stoppedShort(t, suspected)
+		}
+		return settled, [][]*decl{others}
+	case len(touched) > 0 && len(others) > 0:
+		return nil, [][]*decl{others, touched}
+	}
+	return nil, [][]*decl{goals[:len(goals)/2], goals[len(goals)/2:]}
+}
+
+// blame gives each goal that needs an offender that offender's outcome.
+func blame(goals []*decl, offenders map[*decl]Outcome) map[*decl]Outcome {
+	settled := map[*decl]Outcome{}
+	for _, goal := range goals {
+		for _, d := range slices.Backward(needs(goal)) {
+			if outcome, found := offenders[d]; found {
+				settled[goal] = outcome
+			}
+		}
+	}
+	return settled
+}
+
+// stoppedShort is the outcome of a goal whose run left no complete log.
+func (v *verification) stoppedShort(t transcript, suspected []*decl) Outcome {
+	var outcome Outcome
+	if len(suspected) == 1 {
+		outcome.Failed = suspected[0].Name
+	}
+	if t.stalled || t.overran {
+		outcome.Why = fmt.Sprintf("Dafny did not finish within %s", v.limits.PerGoal)
+		outcome.TimedOut, outcome.Seconds = true, v.limits.PerGoal.Seconds()
+		return outcome
+	}
+	outcome.Why = fmt.Sprintf("Dafny stopped with status %d and no complete log", t.status)
+	for line := range strings.Lines(t.output) {
+		if unchecked.MatchString(line) {
+			outcome.Why += fmt.Sprintf(": %.120s", strings.TrimSpace(line))
+			break
+		}
+	}
+	return outcome
+}
+
+func partition(decls []*decl, test func(*decl) bool) (yes, no []*decl) {
+	for _, d := range decls {
+		if test(d) {
+			yes = append(yes, d)
+		} else {
+			no = append(no, d)
+		}
+	}
+	return yes, no
+}
