@@ -115,7 +115,7 @@ func (d *Dafny) keep(out, text string, t transcript) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
-	folder := ""
+	var folder string
 	for number := 1; ; number++ {
 		folder = filepath.Join(out, fmt.Sprintf("dafny-%03d", number))
 		if err := os.Mkdir(folder, 0o755); err == nil {
