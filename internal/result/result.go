@@ -17,10 +17,38 @@ const (
 
 // Report is the outcome of comparing two revisions.
 type Report struct {
-	Schema  int      `json:"schema"`
-	Old     Revision `json:"old"`
-	New     Revision `json:"new"`
+	Schema int      `json:"schema"`
+	Old    Revision `json:"old"`
+	New    Revision `json:"new"`
+	// Python is the version of the interpreter whose semantics apply.
+	Python string `json:"python"`
+	// Sandbox names what confined the project's code. It is empty if none of that code ran.
+	Sandbox string   `json:"sandbox,omitempty"`
 	Results []Result `json:"results"`
+
+	// Added and Removed get no verdict: their callers carry the comparison.
+	Added   []Callable `json:"added,omitempty"`
+	Removed []Callable `json:"removed,omitempty"`
+	Notes   []string   `json:"notes,omitempty"`
+	Seconds float64    `json:"seconds"`
+}
+
+// Count returns how many results have the verdict.
+func (r *Report) Count(verdict Verdict) int {
+	count := 0
+	for i := range r.Results {
+		if r.Results[i].Verdict == verdict {
+			count++
+		}
+	}
+	return count
+}
+
+// Callable names a definition in one revision.
+type Callable struct {
+	Path string `json:"path"`
+	Name string `json:"name"`
+	Line int    `json:"line"`
 }
 
 // Revision names one side of a comparison.
@@ -50,8 +78,25 @@ type Result struct {
 	Caveats []Witness `json:"caveats,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
 
+	// Agreed counts the inputs on which both versions ran alike, and Unreached lists the changed lines that none ran.
+	Agreed    int   `json:"agreed,omitempty"`
+	Unreached []int `json:"unreached,omitempty"`
+
 	Seconds float64 `json:"seconds"`
+
+	// OldSource and NewSource are the two definitions, for reports that show the changed lines.
+	OldSource Source `json:"-"`
+	NewSource Source `json:"-"`
 }
+
+// Source is a run of whole lines from a file. It is empty where a revision lacks the callable.
+type Source struct {
+	Line int // of the first
+	Text string
+}
+
+// Identical is the Proof.By of code that did not change in any way that can be observed.
+const Identical = "identical"
 
 // Proof says what established a proved verdict.
 type Proof struct {
@@ -67,4 +112,13 @@ type Witness struct {
 	New  string `json:"new"`
 	// Lines are the changed lines of the new version that the snippet ran.
 	Lines []int `json:"lines,omitempty"`
+	// Setup is a line to paste before Code: it imports the module's names, or says where Code must run.
+	Setup string `json:"setup,omitempty"`
+}
+
+// Tool is the state of a program that comparisons need.
+type Tool struct {
+	Name    string
+	Found   string // its version and place
+	Problem string // what is wrong and how to put it right; "" if it works
 }

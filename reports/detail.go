@@ -1,0 +1,110 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// longValue is how many characters of an observed value are shown, unless the style is verbose.
+const longValue = 400
+
+// detail writes all that is known of one result.
+func (p *page) detail(r result.Result) {
+	p.heading(verdictColors[r.Verdict], fmt.Sprintf("%s: %s  %s:%d", r.Verdict, r.Name, r.Path, r.Line))
+	p.fact("", r.Reason)
+	if r.Verdict != result.Counterexample {
+		p.fact("domain: ", r.Domain)
+	}
+	if r.Proof != nil {
+		for _, assumption := range r.Proof.Assumptions {
+			p.fact("assumes: ", assumption)
+		}
+	}
+	if r.ProvedWhen != "" {
+		p.fact("proved when: ", r.ProvedWhen+" (a guess, which --assume adopts)")
+	}
+	p.fact("depends on: ", strings.Join(r.DependsOn, ", "))
+	if r.Verdict == result.Inconclusive || r.Verdict == result.Unsupported {
+		p.fact("search: ", searched(r))
+	}
+	for _, note := range r.Notes {
+		p.fact("note: ", note)
+	}
+	witnesses := r.Witnesses
+	if r.Witness != nil {
+		others := slices.DeleteFunc(slices.Clone(witnesses), func(w result.Witness) bool { return w.Code == r.Witness.Code })
+		witnesses = append([]result.Witness{*r.Witness}, others...)
+	}
+	for _, w := range witnesses {
+		p.witness(w, "")
+	}
+	for _, w := range r.Caveats {
+		p.witness(w, "# Caveat: the versions differ on this input, which is outside the domain.")
+	}
+	p.changedLines(r)
+}
+
+func (p *page) fact(label, text string) {
+	if text != "" {
+		p.prose(plain, label, text)
+	}
+}
+
+func searched(r result.Result) string {
+	if r.Agreed == 0 {
+		return ""
+	}
+	text := plural(r.Agreed, "input") + " agreed"
+	if len(r.Unreached) == 1 {
+		text += "; none reached changed line " + spans(r.Unreached)
+	} else if len(r.Unreached) > 1 {
+		text += "; none reached changed lines " + spans(r.Unreached)
+	}
+	return text
+}
+
+// spans writes 3, 4, 5, 9 as "3-5, 9".
+func spans(lines []int) string {
+	var parts []string
+	for i := 0; i < len(lines); i++ {
+		part := strconv.Itoa(lines[i])
+		first := i
+		for i+1 < len(lines) && lines[i+1] == lines[i]+1 {
+			i++
+		}
+		if i > first {
+			part += "-" + strconv.Itoa(lines[i])
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// witness writes a paragraph of Python, unindented so that it can be pasted whole.
+func (p *page) witness(w result.Witness, comment string) {
+	p.gap()
+	for _, line := range []string{comment, w.Setup} {
+		if line != "" {
+			p.line(faint, line)
+		}
+	}
+	for line := range strings.SplitSeq(strings.TrimRight(w.Code, "\n"), "\n") {
+		p.line(bold, line)
+	}
+	p.observed(red, "# old: ", w.Old)
+	p.observed(green, "# new: ", w.New)
+}
+
+func (p *page) observed(c color, label, text string) {
+	if characters := []rune(text); len(characters) > longValue && !p.Verbose {
+		text = string(characters[:longValue]) + "…"
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		p.line(c, label+line)
+		label = "#      "
+	}
+}

@@ -1,0 +1,76 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"asbefore/internal/result"
+)
+
+const (
+	contextLines = 1
+	longDiff     = 24 // lines shown, unless the style is verbose
+)
+
+type diffLine struct {
+	sign   byte // '-', '+' or ' '
+	number int  // in the old file for '-', and otherwise in the new
+	text   string
+}
+
+func (l diffLine) changed() bool { return l.sign != ' ' }
+
+func diffLines(old, new result.Source) []diffLine {
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 0 // so that the output does not depend on the machine
+	oldCodes, newCodes, texts := differ.DiffLinesToRunes(old.Text, new.Text)
+	var lines []diffLine
+	for _, run := range differ.DiffCharsToLines(differ.DiffMainRunes(oldCodes, newCodes, false), texts) {
+		for text := range strings.Lines(run.Text) {
+			text = strings.TrimSuffix(text, "\n")
+			switch run.Type {
+			case diffmatchpatch.DiffDelete:
+				lines = append(lines, diffLine{'-', old.Line, text})
+				old.Line++
+			case diffmatchpatch.DiffInsert:
+				lines = append(lines, diffLine{'+', new.Line, text})
+				new.Line++
+			case diffmatchpatch.DiffEqual:
+				lines = append(lines, diffLine{' ', new.Line, text})
+				old.Line++
+				new.Line++
+			}
+		}
+	}
+	return lines
+}
+
+var signColors = map[byte]color{'-': red, '+': green}
+
+// changedLines writes how a callable's own text changed, if it did.
+func (p *page) changedLines(r result.Result) {
+	lines := diffLines(r.OldSource, r.NewSource)
+	var shown []int
+	for i := range lines {
+		if slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.changed) {
+			shown = append(shown, i)
+		}
+	}
+	if len(shown) > 0 {
+		p.gap()
+	}
+	for n, i := range shown {
+		if n == longDiff && len(shown) > longDiff+2 && !p.Verbose {
+			p.line(faint, fmt.Sprintf("    … %d more lines; --verbose shows them", len(shown)-n))
+			return
+		}
+		if n > 0 && i > shown[n-1]+1 {
+			p.line(faint, "    …")
+		}
+		l := lines[i]
+		p.line(signColors[l.sign], fmt.Sprintf("%5d %c %s", l.number, l.sign, strings.ReplaceAll(l.text, "\t", "    ")))
+	}
+}

@@ -1,0 +1,206 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/olekukonko/tablewriter/tw"
+
+	"asbefore/internal/result"
+)
+
+// fullDetail is how many results of one verdict are shown in full. Counterexamples always are.
+const fullDetail = 5
+
+// verdicts are in the order of the report: what needs attention comes first.
+var verdicts = []result.Verdict{result.Counterexample, result.Inconclusive, result.Unsupported, result.Proved}
+
+var verdictColors = map[result.Verdict]color{
+	result.Counterexample: red, result.Inconclusive: yellow, result.Unsupported: yellow, result.Proved: green,
+}
+
+// Text writes the report for a terminal: differences first, and the summary last, where it stays on the screen.
+func Text(w io.Writer, report *result.Report, style Style) error {
+	p := newPage(style)
+	p.line(bold, fmt.Sprintf("%s → %s", revision(report.Old), revision(report.New)))
+	var identical []result.Result
+	for _, verdict := range verdicts {
+		var results []result.Result
+		for _, r := range report.Results {
+			if r.Verdict == verdict && r.Proof != nil && r.Proof.By == result.Identical {
+				identical = append(identical, r)
+			} else if r.Verdict == verdict {
+				results = append(results, r)
+			}
+		}
+		p.results(verdict, results)
+	}
+	p.names(green, "proved: identical in all that can be observed", callables(identical))
+	p.names(plain, "added, or private with a new signature; no verdict", report.Added)
+	p.names(plain, "private, and removed or with a new signature; no verdict", report.Removed)
+	p.summary(report)
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func revision(r result.Revision) string {
+	if r.Commit == "" {
+		return r.Revision
+	}
+	if strings.HasPrefix(r.Commit, r.Revision) && len(r.Revision) >= 7 {
+		return fmt.Sprintf("%.7s", r.Commit)
+	}
+	return fmt.Sprintf("%s (%.7s)", r.Revision, r.Commit)
+}
+
+func callables(results []result.Result) []result.Callable {
+	var all []result.Callable
+	for _, r := range results {
+		all = append(all, result.Callable{Path: r.Path, Name: r.Name, Line: r.Line})
+	}
+	return all
+}
+
+// results writes those of one verdict: in full if they are few, and otherwise grouped by what they have to say.
+func (p *page) results(verdict result.Verdict, results []result.Result) {
+	var brief []result.Result
+	for _, r := range results {
+		if p.Verbose || len(results) <= fullDetail || verdict == result.Counterexample || len(r.Caveats) > 0 {
+			p.detail(r)
+		} else {
+			brief = append(brief, r)
+		}
+	}
+	if len(brief) == 0 {
+		return
+	}
+	p.heading(verdictColors[verdict], fmt.Sprintf("%s (%d); --verbose shows each in full", verdict, len(brief)))
+	for i, group := range groupBy(brief, gist) {
+		if i > 0 {
+			p.gap()
+		}
+		p.prose(bold, "", gist(group[0]))
+		p.byFile(callables(group), "  ")
+	}
+}
+
+// gist is what a result says when there is no room for more.
+func gist(r result.Result) string {
+	switch {
+	case r.Proof != nil && len(r.Proof.Assumptions) > 0:
+		return fmt.Sprintf("by %s, assuming: %s", r.Proof.By, strings.Join(r.Proof.Assumptions, "; "))
+	case r.Proof != nil:
+		return "by " + r.Proof.By
+	case r.ProvedWhen != "":
+		return "proved when " + r.ProvedWhen
+	}
+	return r.Reason
+}
+
+// groupBy keeps the order in which keys first appear.
+func groupBy[T any](items []T, key func(T) string) [][]T {
+	var groups [][]T
+	index := map[string]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
+
+func (p *page) names(c color, title string, all []result.Callable) {
+	if len(all) > 0 {
+		p.heading(c, fmt.Sprintf("%s (%d)", title, len(all)))
+		p.byFile(all, "")
+	}
+}
+
+func (p *page) byFile(all []result.Callable, indent string) {
+	for _, file := range groupBy(all, func(c result.Callable) string { return c.Path }) {
+		var names []string
+		for _, c := range file {
+			names = append(names, c.Name)
+		}
+		list := strings.Join(names, ", ")
+		if whole := indent + file[0].Path + ": " + list; len(whole) <= p.Width {
+			p.line(plain, whole)
+			continue
+		}
+		p.line(plain, indent+file[0].Path+":")
+		p.prose(plain, indent+"  ", list)
+	}
+}
+
+func (p *page) summary(report *result.Report) {
+	p.gap()
+	if len(report.Results) > 0 {
+		p.countsByFile(report)
+	}
+	for _, note := range report.Notes {
+		p.prose(yellow, "note: ", note)
+	}
+	var counts []string
+	worst := green
+	for _, verdict := range verdicts {
+		if count := report.Count(verdict); count > 0 {
+			if counts == nil {
+				worst = verdictColors[verdict]
+			}
+			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
+			if verdict == result.Counterexample {
+				counts[0] = plural(count, string(verdict))
+			}
+		}
+	}
+	setting := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
+	if report.Sandbox != "" {
+		setting += ", sandbox: " + report.Sandbox
+	}
+	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No existing callable is affected"), setting))
+}
+
+func (p *page) countsByFile(report *result.Report) {
+	row := func(title string, results []result.Result) []string {
+		cells := []string{title}
+		for _, verdict := range verdicts {
+			count := (&result.Report{Results: results}).Count(verdict)
+			cells = append(cells, strings.TrimPrefix(strconv.Itoa(count), "0"))
+		}
+		return cells
+	}
+	header := []string{"file"}
+	for _, verdict := range verdicts {
+		header = append(header, string(verdict))
+	}
+	var rows [][]string
+	for _, file := range groupBy(report.Results, func(r result.Result) string { return r.Path }) {
+		rows = append(rows, row(file[0].Path, file))
+	}
+	slices.SortFunc(rows, slices.Compare)
+	var total []string
+	if len(rows) > 1 {
+		total = row("total", report.Results)
+	}
+	p.table(header, rows, total, tw.AlignRight)
+}
+
+// Doctor writes the state of each tool.
+func Doctor(w io.Writer, tools []result.Tool, style Style) error {
+	p := newPage(style)
+	for _, tool := range tools {
+		if tool.Problem == "" {
+			p.line(green, fmt.Sprintf("ok       %-8s %s", tool.Name, tool.Found))
+		} else {
+			p.prose(red, fmt.Sprintf("problem  %-8s ", tool.Name), strings.TrimPrefix(tool.Found+": "+tool.Problem, ": "))
+		}
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}
