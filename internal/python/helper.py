@@ -15,6 +15,7 @@ import sys
 import warnings
 from typing import Any
 
+import probe
 from wire import NotPlainError, Wire, from_wire, to_wire
 
 EVAL_SECONDS = 2
@@ -76,7 +77,7 @@ def give_up(*_: object) -> None:
 
 
 def evaluate(request: Wire) -> Wire:
-    scope: dict[str, Any] = {"math": math, "re": re, "sys": sys}
+    scope: dict[str, Any] = {"math": math, "re": re, "sys": sys, "probe": probe}
     signal.alarm(EVAL_SECONDS)
     try:
         scope.update((f"a{i}", from_wire(value)) for i, value in enumerate(request["args"] or ()))

@@ -24,6 +24,9 @@ import (
 //go:embed helper.py
 var helperSource string
 
+//go:embed probe.py
+var probeSource string
+
 // WireSource is the Python module "wire", which reads and writes pyval's JSON.
 //
 //go:embed wire.py
@@ -32,9 +35,10 @@ var WireSource string
 // boot runs the helper from its arguments, so that no file is written.
 const boot = `import sys, types
 if sys.version_info < (3, 11): sys.exit("it is Python %d.%d" % sys.version_info[:2])
-sys.modules["wire"] = types.ModuleType("wire")
-exec(sys.argv[1], vars(sys.modules["wire"]))
-exec(sys.argv[2])`
+for name, source in zip(("wire", "probe"), sys.argv[1:]):
+    sys.modules[name] = types.ModuleType(name)
+    exec(source, vars(sys.modules[name]))
+exec(sys.argv[3])`
 
 // Info describes an interpreter.
 type Info struct {
@@ -70,6 +74,8 @@ type Interpreter struct {
 	out     *json.Decoder
 	stderr  bytes.Buffer
 	stopped error
+
+	memo sync.Map // for Memo
 }
 
 // Default returns the interpreter of the active environment.
@@ -89,7 +95,7 @@ func Start(ctx context.Context, executable string) (*Interpreter, error) {
 	if executable == "" {
 		executable = Default()
 	}
-	p := &Interpreter{cmd: exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, WireSource, helperSource)}
+	p := &Interpreter{cmd: exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, WireSource, probeSource, helperSource)}
 	if err := p.start(); err != nil {
 		return nil, fmt.Errorf("cannot use Python %q: %w; install CPython 3.11 or later, or name one with --python", executable, err)
 	}
@@ -176,7 +182,7 @@ type RaisedError string
 func (e RaisedError) Error() string { return "raises " + string(e) }
 
 // Eval evaluates one of our own expressions, never the project's, over the
-// arguments a0, a1 and so on, with the modules math, re and sys at hand.
+// arguments a0, a1 and so on, with the modules math, re, sys and probe at hand.
 // The caller bounds the size of what it asks for.
 func (p *Interpreter) Eval(expression string, args ...pyval.Value) (pyval.Value, error) {
 	var reply struct {

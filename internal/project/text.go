@@ -1,0 +1,148 @@
+package project
+
+import (
+	"io/fs"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"asbefore/internal/python"
+)
+
+// file is a file's bytes and its words. The words tell, without parsing, which files a question
+// about the whole project can skip. They err only towards having more.
+type file struct {
+	source func() (string, error)
+	words  func() map[string]usage
+}
+
+// usage says in which positions a word occurs.
+type usage uint8
+
+const (
+	anywhere usage = 1 << iota
+	dotted         // after a dot
+	storable       // after a dot, and not called, indexed or followed by another dot
+	defined        // after def or class, or where it may be assigned
+	bare           // used as a value: outside an import line, and before no dot or parenthesis
+)
+
+type wordsKey string
+
+func newFile(p *Project, name string) *file {
+	f := &file{source: sync.OnceValues(func() (string, error) {
+		data, err := fs.ReadFile(p.FS, name)
+		return string(data), err
+	})}
+	f.words = sync.OnceValue(func() map[string]usage {
+		source, _ := f.source() // an unreadable file is reported as a broken module
+		return python.Memo(p.Python, wordsKey(source), func() map[string]usage { return scanWords(source) })
+	})
+	return f
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b >= utf8.RuneSelf || 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9'
+}
+
+func scanWords(source string) map[string]usage {
+	words := map[string]usage{}
+	source = strings.TrimPrefix(source, "\ufeff")
+	previous, importing, dotBeforeComment := "", false, false
+	for i := 0; i < len(source); {
+		start := i
+		for i < len(source) && isWordByte(source[i]) {
+			i++
+		}
+		if i == start {
+			i++
+			switch c := source[start]; c {
+			case '\n', '\r', ';', ':':
+				importing = false
+			case ' ', '\t', '\f', '\\':
+			default:
+				dotBeforeComment = dotBeforeComment || c == '#' && previous == "."
+				previous = source[start:i]
+				if c == '*' && importing {
+					words["*"] = anywhere
+				}
+			}
+			continue
+		}
+		word := source[start:i]
+		importing = importing || word == "import"
+		words[word] |= usageOf(previous, strings.TrimLeft(source[i:], " \t"), importing, dotBeforeComment)
+		previous = word
+	}
+	return words
+}
+
+func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
+	use := anywhere
+	ends := rest == "" || !strings.ContainsAny(rest[:1], "(.[")
+	if previous == "." || dotBeforeComment {
+		use |= dotted
+		if ends {
+			use |= storable
+		}
+	}
+	if previous == "def" || previous == "class" || ends {
+		use |= defined
+	}
+	if ends && !importing && !strings.HasPrefix(rest, "import ") {
+		use |= bare
+	}
+	return use
+}
+
+func (f *file) has(word string, use usage) bool {
+	// Python normalises identifiers, and files differ in encoding, so only ASCII can be searched for.
+	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return true
+	}
+	if f.words()[word]&use != 0 {
+		return true
+	}
+	private := strings.Index(word[min(1, len(word)):], "__") + 1 // _Class__name is written __name
+	return private > 0 && word[0] == '_' && !strings.HasSuffix(word, "__") && f.has(word[private:], use)
+}
+
+// holding returns the files, tests aside, that have the word in such a position.
+func (p *Project) holding(word string, use usage) []string {
+	key := string(rune(use)) + word
+	paths, known := p.words[key]
+	if !known {
+		for _, path := range p.paths {
+			if p.files[path].has(word, use) && !p.IsTest(path) {
+				paths = append(paths, path)
+			}
+		}
+		p.words[key] = paths
+	}
+	return paths
+}
+
+// Mentioning returns the modules, tests aside, whose text has the word.
+func (p *Project) Mentioning(word string) []*Module {
+	return locked(p, func() []*Module { return p.parsed(p.holding(word, anywhere)) })
+}
+
+// Defining returns the modules, tests aside, in which a class may have a member of that name.
+func (p *Project) Defining(word string) []*Module {
+	return locked(p, func() (modules []*Module) {
+		for _, path := range p.holding(word, defined) {
+			if p.files[path].has("class", anywhere) {
+				modules = append(modules, p.open(path))
+			}
+		}
+		return modules
+	})
+}
+
+func (p *Project) parsed(paths []string) []*Module {
+	modules := make([]*Module, len(paths))
+	for i, path := range paths {
+		modules[i] = p.open(path)
+	}
+	return modules
+}
