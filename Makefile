@@ -1,0 +1,40 @@
+GOLANGCI_LINT := v2.15.0
+RUFF := 0.17.8
+MYPY := 2.5.0
+
+TOOLS := $(CURDIR)/.tools
+GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
+VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
+
+.PHONY: build demo deps test lint lint-go lint-python
+
+build:
+	go build -o asbefore ./cmd/asbefore
+
+# Installs whichever of git, Python, Dafny, Z3 and bubblewrap is missing.
+deps:
+	@scripts/install-deps
+
+demo: deps build
+	@scripts/demo ./asbefore
+
+test: deps
+	go test ./...
+
+lint: lint-go lint-python
+
+lint-go: $(GO_LINTER)
+	go vet ./...
+	GOOS=darwin GOARCH=arm64 go build ./...
+	$(GO_LINTER) run
+
+lint-python: $(VENV)/bin/mypy
+	$(VENV)/bin/ruff check .
+	scripts/check-types $(VENV)/bin/mypy
+
+$(GO_LINTER):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+
+$(VENV)/bin/mypy: | deps
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet ruff==$(RUFF) mypy==$(MYPY)
