@@ -138,6 +138,23 @@ func TestALongRunNamesEveryCallableInFewLines(t *testing.T) {
 	}
 }
 
+func TestManyProofsKeepTheirDomainsAndManyIdenticalAreCounted(t *testing.T) {
+	report := &result.Report{}
+	for i := range 50 {
+		report.Results = append(report.Results,
+			result.Result{Path: "m.py", Name: fmt.Sprint("same", i), Verdict: result.Proved, Proof: &result.Proof{By: result.Identical}},
+			result.Result{Path: "m.py", Name: fmt.Sprint("f", i), Domain: "n: int", Verdict: result.Proved, Proof: &result.Proof{By: "dafny", Assumptions: []string{"A"}}},
+		)
+	}
+	got := text(t, report, Style{})
+	if !strings.Contains(got, "by dafny, assuming: A\n  m.py: f0(n: int)\n") || !strings.Contains(got, "identical (50)") || strings.Contains(got, "same0") {
+		t.Errorf("got:\n%s", got)
+	}
+	if !strings.Contains(text(t, report, Style{Verbose: true}), "same49") {
+		t.Error("--verbose does not name them")
+	}
+}
+
 func TestColorIsOptional(t *testing.T) {
 	if !strings.Contains(text(t, sample(), Style{Color: true}), "\x1b[31m# old: (0, [])\x1b[0m\n") || strings.Contains(text(t, sample(), Style{}), "\x1b") {
 		t.Error("color does not follow the style")

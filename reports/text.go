@@ -13,8 +13,12 @@ import (
 	"asbefore/internal/result"
 )
 
-// fullDetail is how many results of one verdict are shown in full. Counterexamples always are.
-const fullDetail = 5
+const (
+	// fullDetail is how many results of one verdict are shown in full. Counterexamples always are.
+	fullDetail = 5
+	// manyIdentical is how many identical callables are named, before they are only counted.
+	manyIdentical = 40
+)
 
 // verdicts are in the order of the report: what needs attention comes first.
 var verdicts = []result.Verdict{result.Counterexample, result.Inconclusive, result.Unsupported, result.Proved}
@@ -39,7 +43,11 @@ func Text(w io.Writer, report *result.Report, style Style) error {
 		}
 		p.results(verdict, results)
 	}
-	p.names(green, "proved: identical in all that can be observed", callables(identical))
+	if len(identical) > manyIdentical && !p.Verbose {
+		p.heading(green, fmt.Sprintf("proved: identical (%d); --verbose names them", len(identical)))
+	} else {
+		p.names(green, "proved: identical in all that can be observed", callables(identical))
+	}
 	p.names(plain, "added, or private with a new signature; no verdict", report.Added)
 	p.names(plain, "private, and removed or with a new signature; no verdict", report.Removed)
 	p.summary(report)
@@ -84,7 +92,13 @@ func (p *page) results(verdict result.Verdict, results []result.Result) {
 			p.gap()
 		}
 		p.prose(bold, "", gist(group[0]))
-		p.byFile(callables(group), "  ")
+		if verdict != result.Proved {
+			p.byFile(callables(group), "  ")
+			continue
+		}
+		for _, r := range group { // a proof means little without its domain
+			p.prose(plain, "  ", fmt.Sprintf("%s: %s(%s)", r.Path, r.Name, r.Domain))
+		}
 	}
 }
 
