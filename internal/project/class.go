@@ -367,3 +367,10 @@ func givesClass(n *pyast.Node) (gives bool) {
 	})
 	return gives
 }
+
+// InheritsFromOutside reports whether a base outside the project may define an attribute.
+func (c *Class) InheritsFromOutside(name string) bool {
+	return c.order == nil || slices.ContainsFunc(c.order, func(entry Value) bool {
+		return ExternalName(entry) != "" && c.Module.Project.defines(ExternalName(entry), name)
+	})
+}

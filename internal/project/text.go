@@ -146,3 +146,8 @@ func (p *Project) parsed(paths []string) []*Module {
 	}
 	return modules
 }
+
+// Storing returns the modules, tests aside, that may assign an attribute of that name by its name.
+func (p *Project) Storing(attr string) []*Module {
+	return locked(p, func() []*Module { return p.parsed(p.holding(attr, storable)) })
+}

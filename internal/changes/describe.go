@@ -1,0 +1,315 @@
+package changes
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// describe gives one side of a unit: the text to compare, and the ways onward.
+func (c *Changes) describe(u *unit, side int) *scan {
+	subject := u.both[side]
+	s := c.newScan(moduleOf(subject), nil)
+	switch subject := subject.(type) {
+	case *project.Callable:
+		if u.kind == runs && subject.Name != project.ModuleCode {
+			return c.scanOf(subject)
+		}
+		s.callable(u, subject)
+	case *project.Class:
+		s.class(u.kind, subject, u.name)
+	case project.Variable:
+		s.global(subject)
+	case *project.Module:
+		s.moduleUnit(u.kind, u.name)
+	case nil:
+		if u.subject() == nil {
+			s.byName(u.kind, c.sides()[side], u.name)
+		}
+	}
+	return s
+}
+
+func (s *scan) callable(u *unit, callable *project.Callable) {
+	switch u.kind {
+	case runs:
+		s.topLevel(u)
+	case exposed:
+		s.link(runs, callable, "")
+	case results:
+		s.products(s.changes.scanOf(callable).links, callable.Node)
+	}
+}
+
+// byName describes a unit that concerns the whole project.
+func (s *scan) byName(kind kind, p *project.Project, name string) {
+	switch kind {
+	case attribute, inspected:
+		s.link(stored, nil, name)
+		if kind == inspected {
+			s.traits |= attributeTraits[name]
+		}
+		for _, m := range p.Defining(name) {
+			for _, class := range m.Classes() {
+				if s.changes.members(class)[name] != nil && name != "__doc__" {
+					s.link(member, class, name)
+					if kind == inspected {
+						s.showMember(class, name)
+					}
+				}
+			}
+		}
+	case stored:
+		s.storedUnder(p, name)
+	case everything:
+		for _, file := range s.changes.edited[slices.Index([]*project.Project{s.changes.old, s.changes.new}, p)] {
+			if !p.IsTest(file) {
+				s.link(namespace, p.Module(file), "")
+				s.traits |= reflects
+			}
+		}
+	}
+}
+
+// members returns the statements of a class body, by the names that they bind or declare.
+func (c *Changes) members(class *project.Class) map[string][]*pyast.Node {
+	members := c.scopeMemo[class]
+	if members != nil {
+		return members
+	}
+	members = map[string][]*pyast.Node{}
+	statements := class.Statements()
+	if project.Deferred(class.Node.In) {
+		for _, stmt := range class.Node.List("body") {
+			statements = append(statements, project.Statement{Node: stmt, Binds: project.BoundBy(stmt)})
+		}
+	}
+	for _, stmt := range statements {
+		if len(stmt.Binds) == 0 {
+			members[""] = append(members[""], stmt.Node)
+		}
+		for _, name := range stmt.Binds {
+			members[name] = append(members[name], stmt.Node)
+		}
+	}
+	c.scopeMemo[class] = members
+	return members
+}
+
+// family returns the classes whose members an instance of a class may have: its subclasses, and the ancestors of all.
+func (c *Changes) family(class *project.Class) []*project.Class {
+	if family := c.families[class]; family != nil {
+		return family
+	}
+	family := append([]*project.Class{class}, class.Subclasses()...)
+	for i := 0; i < len(family); i++ {
+		for _, base := range family[i].Bases {
+			if parent, ok := base.(*project.Class); ok && !slices.Contains(family, parent) {
+				family = append(family, parent)
+			}
+		}
+	}
+	c.families[class] = family
+	return family
+}
+
+func (s *scan) class(kind kind, class *project.Class, name string) {
+	switch kind {
+	case defined:
+		s.classStatement(class)
+	case member:
+		s.classMember(class, name)
+	case inherited, shown:
+		for _, relative := range s.changes.family(class) {
+			if s.changes.members(relative)[name] != nil {
+				s.link(member, relative, name)
+				if kind == shown {
+					s.showMember(relative, name)
+				}
+			}
+			// What an unknown base defines can only be found by its name.
+			if slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
+				s.link(inspected, nil, name)
+			}
+			if callsBack(relative) && kind == inherited {
+				if found, _ := class.Lookup(name); found == nil && relative.InheritsFromOutside(name) {
+					s.link(handed, class, "")
+				}
+			}
+		}
+	case built:
+		s.link(known, class, "")
+		for _, constructor := range []string{"__new__", "__init__", "__post_init__", "_missing_"} {
+			s.link(inherited, class, constructor)
+		}
+	case loose:
+		s.link(known, class, "")
+	case known, handed:
+		s.instances(kind, class)
+	}
+}
+
+var constructors = set("__init__ __new__ __post_init__ __init_subclass__")
+
+// instances links the members that operators, or for a handed instance any code, may use.
+func (s *scan) instances(kind kind, class *project.Class) {
+	if kind == handed {
+		s.link(known, class, "")
+	}
+	for _, relative := range s.changes.family(class) {
+		if _, shared := s.changes.both(relative)[1-s.changes.side(relative.Module)].(*project.Class); !shared && relative != class {
+			continue // an instance of it exists on one side only, and is reached where it is built
+		}
+		s.link(defined, relative, "")
+		if callsBack(relative) && kind == known {
+			s.link(handed, class, "")
+		}
+		for _, name := range slices.Sorted(maps.Keys(s.changes.members(relative))) {
+			if name == "" || constructors[name] && (kind == known || name != "__new__") || kind == known && !project.IsSpecial(name) {
+				continue
+			}
+			if kind == handed && project.IsPrivate(name) && !callsBack(relative) && s.changes.isOneSided(relative, name) {
+				s.link(unlisted, relative, name)
+				continue
+			}
+			s.link(member, relative, name)
+			if kind == handed {
+				s.showMember(relative, name)
+			}
+		}
+	}
+}
+
+// isOneSided reports whether a class's counterpart lacks a member.
+func (c *Changes) isOneSided(class *project.Class, name string) bool {
+	other, ok := c.both(class)[1-c.side(class.Module)].(*project.Class)
+	return ok && c.members(other)[name] == nil
+}
+
+// callsBack reports whether an outside base, metaclass or decorator may call a class's ordinary methods.
+func callsBack(class *project.Class) bool {
+	return class.Kind == project.OpaqueClass && !project.Deferred(class.Node.In) || slices.ContainsFunc(class.Bases, func(base project.Value) bool {
+		top, _, _ := strings.Cut(project.ExternalName(base), ".")
+		_, ours := base.(*project.Class)
+		return !ours && top != "builtins" && top != "typing" && top != "abc" && top != "enum"
+	})
+}
+
+// showMember notes that a method's function object may be looked at.
+func (s *scan) showMember(class *project.Class, name string) {
+	for _, stmt := range s.changes.members(class)[name] {
+		if project.IsDef(stmt) && !isOverload(stmt) {
+			s.link(exposed, class.Module.Defined(stmt), "shown")
+		}
+	}
+}
+
+func isOverload(def *pyast.Node) bool {
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return lastName(d) == "overload" })
+}
+
+func (s *scan) classStatement(class *project.Class) {
+	node, members := class.Node, s.changes.members(class)
+	s.write("class", node.Word("name"))
+	for _, base := range node.List("bases") {
+		if base.Is("Subscript") && class.Kind != project.OpaqueClass {
+			s.hidden[annotations] += spelling(base)
+			base = base.Child("value")
+		}
+		if !project.IsExternal(s.module.Resolve(base), "builtins.object") {
+			s.node(base)
+		}
+	}
+	s.nodes(node.List("keywords"))
+	unknown := s.decorators(node) || class.Kind == project.OpaqueClass
+	s.nodes(members[""])
+	s.hidden[docs], s.hidden[ownName] = docstring(node), class.Module.Name
+	for _, stmt := range node.List("body") {
+		if stmt.Is("AnnAssign") {
+			s.hidden[annotations] += lastName(stmt.Child("target"))
+			s.annotation(stmt.Child("annotation"))
+		}
+	}
+	if unknown {
+		s.write(s.hidden[annotations])
+		if len(node.List("decorator_list"))+len(node.List("keywords")) > 0 {
+			s.write(s.hidden[docs])
+		}
+	}
+	s.recordFields(class)
+	for _, name := range []string{"__slots__", "__init_subclass__", "__class_getitem__"} {
+		s.link(member, class, name)
+	}
+	for _, patch := range class.Patches("") {
+		s.writer(patch, map[*project.Callable]bool{})
+	}
+}
+
+// recordFields prints the statements from which something other than Python itself builds a class.
+func (s *scan) recordFields(class *project.Class) {
+	if class.Kind == project.PlainClass && !s.hasSubclassHook(class) {
+		return
+	}
+	for _, stmt := range class.Statements() {
+		if n := stmt.Node; n.Is("AnnAssign") {
+			text := spelling(n.Child("annotation"))
+			s.write(lastName(n.Child("target")), strings.Contains(text, "ClassVar"), strings.Contains(text, "InitVar"), strings.Contains(text, "KW_ONLY"))
+			s.node(n)
+		} else if !project.IsDef(n) {
+			s.node(n)
+		} else if class.Kind == project.Enum && strings.HasPrefix(n.Binds(), "_") && strings.HasSuffix(n.Binds(), "_") {
+			s.link(member, class, n.Binds())
+		}
+	}
+}
+
+func (s *scan) hasSubclassHook(class *project.Class) bool {
+	hook, _ := class.Lookup("__init_subclass__")
+	return hook != nil
+}
+
+func (s *scan) classMember(class *project.Class, name string) {
+	onlyDefs := true
+	for _, stmt := range s.changes.members(class)[name] {
+		if project.IsDef(stmt) {
+			if def := s.module.Defined(stmt).(*project.Callable); !isOverload(stmt) {
+				s.link(runs, def, "")
+				// A def that was added or removed is reported as itself, unless it moved here from elsewhere.
+				if other, ok := s.changes.both(def)[1-s.changes.side(s.module)].(*project.Callable); ok && (other.Class == nil || s.changes.key(other.Class) != s.changes.key(class)) {
+					s.write("moved")
+				}
+			}
+			continue
+		}
+		onlyDefs = false
+		s.node(stmt)
+		for _, declared := range classesIn(s.module.Annotation(stmt.Child("annotation"))) {
+			s.link(known, declared, "")
+		}
+	}
+	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) {
+		return
+	}
+	for _, use := range s.module.Attributes(name) {
+		if site := (project.Site{Module: s.module, Node: use}); use.Word("ctx") == "Load" && mayWrite(site) && holdsContainer(s.changes.members(class)[name]) {
+			s.writer(site, map[*project.Callable]bool{})
+		}
+	}
+	for _, patch := range class.Patches(name) {
+		s.writer(patch, map[*project.Callable]bool{})
+	}
+}
+
+func holdsContainer(statements []*pyast.Node) bool {
+	return slices.ContainsFunc(statements, func(n *pyast.Node) bool {
+		return n.Child("value") != nil && !n.Child("value").Is("Constant", "Name", "Attribute", "Lambda")
+	})
+}
+
+func isConstant(v project.Value) bool {
+	_, ok := v.(project.Const)
+	return ok
+}

@@ -1,0 +1,355 @@
+package changes
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// findRenamedFiles pairs each file that is gone with the added file that shares most of its lines, if one shares half.
+func (c *Changes) findRenamedFiles() {
+	c.renamed = [2]map[string]string{{}, {}}
+	var lines [2]map[string]map[string]bool
+	for side, p := range c.sides() {
+		lines[side] = map[string]map[string]bool{}
+		for _, file := range c.edited[side] {
+			if _, kept := slices.BinarySearch(c.sides()[1-side].Paths(), file); !kept {
+				source, _ := p.Source(file) // Compare has read it
+				lines[side][file] = lineSet(source)
+			}
+		}
+	}
+	for _, gone := range c.edited[0] {
+		best, bestScore := "", 0.5
+		for _, added := range c.edited[1] {
+			if lines[0][gone] == nil || lines[1][added] == nil || c.old.IsTest(gone) != c.new.IsTest(added) {
+				continue
+			}
+			if score := overlap(lines[0][gone], lines[1][added]) + pathBonus(gone, added); score > bestScore {
+				best, bestScore = added, score
+			}
+		}
+		if best != "" {
+			c.renamed[0][gone], c.renamed[1][best] = best, gone
+			delete(lines[1], best)
+		}
+	}
+}
+
+func lineSet(source string) map[string]bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(source) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines[line] = true
+		}
+	}
+	return lines
+}
+
+func overlap(a, b map[string]bool) float64 {
+	shared := 0
+	for line := range a {
+		if b[line] {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(a), len(b), 1))
+}
+
+// pathBonus favours a move into or out of a folder such as src, a module that became a package, and a kept file name.
+func pathBonus(a, b string) float64 {
+	a, b = "/"+strings.Replace(a, "/__init__.py", ".py", 1), "/"+strings.Replace(b, "/__init__.py", ".py", 1)
+	switch {
+	case a == b || "/src"+a == b || a == "/src"+b:
+		return 2
+	case path.Base(a) == path.Base(b):
+		return 0.25
+	}
+	return 0
+}
+
+// otherModule returns a module's counterpart, or nil.
+func (c *Changes) otherModule(m *project.Module) *project.Module {
+	side := c.side(m)
+	other := c.sides()[1-side]
+	if renamed := c.renamed[side][m.Path]; renamed != "" {
+		return other.Module(renamed)
+	}
+	if m.Project.Module(m.Path) == nil { // a namespace package
+		return other.Import(m.Name)
+	}
+	return other.Module(m.Path)
+}
+
+func moduleOf(v project.Value) *project.Module {
+	switch v := v.(type) {
+	case *project.Module:
+		return v
+	case *project.Callable:
+		return v.Module
+	case *project.Class:
+		return v.Module
+	case project.Variable:
+		return v.Module
+	}
+	return nil
+}
+
+// both returns the old and the new form of a module, class, callable or variable. One that does not exist is nil.
+func (c *Changes) both(v project.Value) (both [2]project.Value) {
+	if variable, ok := v.(project.Variable); ok {
+		v = project.Variable{Module: variable.Module, Name: variable.Name}
+	}
+	side := c.side(moduleOf(v))
+	both[side], both[1-side] = v, c.namesake(v)
+	if _, isModule := v.(*project.Module); both[1-side] == nil && !isModule {
+		both[1-side] = c.moved()[v]
+	}
+	if variable, ok := v.(project.Variable); ok && both[1-side] == nil {
+		if other := c.otherModule(variable.Module); other != nil {
+			both[1-side] = project.Variable{Module: other, Name: variable.Name}
+		}
+	}
+	return both
+}
+
+// namesake returns what has the same name in the module's counterpart, or nil.
+func (c *Changes) namesake(v project.Value) project.Value {
+	other := c.otherModule(moduleOf(v))
+	if other == nil {
+		return nil
+	}
+	switch v := v.(type) {
+	case *project.Callable:
+		if v.Module.Callable(v.Name) != v {
+			return nth(definedAs(v.Module, v.Name), v, definedAs(other, v.Name))
+		}
+		if found := other.Callable(v.Name); found != nil {
+			return found
+		}
+		return nil
+	case *project.Class:
+		return nth(classesNamed(v.Module, v.Name), v, classesNamed(other, v.Name))
+	case project.Variable:
+		if twin := (project.Variable{Module: other, Name: v.Name}); !definesVariable(v) || definesVariable(twin) {
+			return twin
+		}
+		return nil
+	}
+	return other
+}
+
+// definesVariable reports whether a global gets its value in its own module, and not from an import.
+func definesVariable(v project.Variable) bool {
+	return slices.ContainsFunc(v.Module.Statements(), func(s project.Statement) bool {
+		return slices.Contains(s.Binds, v.Name) && !s.Node.Is("Import", "ImportFrom")
+	})
+}
+
+// nth returns the item of theirs that is as far from the end as v is in ours, or nil.
+func nth(ours []project.Value, v project.Value, theirs []project.Value) project.Value {
+	if at := slices.Index(ours, v); at >= 0 && len(theirs)-len(ours)+at >= 0 {
+		return theirs[len(theirs)-len(ours)+at]
+	}
+	return nil
+}
+
+func classesNamed(m *project.Module, name string) (classes []project.Value) {
+	for _, class := range m.Classes() {
+		if class.Name == name {
+			classes = append(classes, class)
+		}
+	}
+	return classes
+}
+
+// definedAs returns the defs of a name other than the one that the module lists.
+func definedAs(m *project.Module, name string) (defs []project.Value) {
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		if project.IsDef(n) && slices.Contains(strings.Split(name, "."), n.Word("name")) {
+			if def := m.Defined(n).(*project.Callable); def.Name == name && def != m.Callable(name) {
+				defs = append(defs, def)
+			}
+		}
+		return true
+	})
+	return defs
+}
+
+func nameOf(v project.Value) string {
+	switch v := v.(type) {
+	case *project.Callable:
+		return v.Name
+	case *project.Class:
+		return v.Name
+	case project.Variable:
+		return v.Name
+	}
+	return ""
+}
+
+// moved pairs what is gone from an edited file with what was added to one.
+func (c *Changes) moved() map[project.Value]project.Value {
+	if c.moves != nil {
+		return c.moves
+	}
+	c.moves = map[project.Value]project.Value{}
+	gone, added := c.unmatched(0), c.unmatched(1)
+	for _, same := range []func(old, new project.Value) bool{c.reexported, c.sameName, c.sameShape, c.sameParent} {
+		for _, old := range gone {
+			candidates := slices.DeleteFunc(slices.Clone(added), func(new project.Value) bool {
+				return c.moves[old] != nil || c.moves[new] != nil || fmt.Sprintf("%T", old) != fmt.Sprintf("%T", new) || !same(old, new)
+			})
+			if len(candidates) == 1 {
+				c.moves[old], c.moves[candidates[0]] = candidates[0], old
+			}
+		}
+	}
+	return c.moves
+}
+
+// unmatched returns one side's classes, callables and variables that have no namesake.
+func (c *Changes) unmatched(side int) (values []project.Value) {
+	for _, file := range c.edited[side] {
+		if c.sides()[side].IsTest(file) {
+			continue
+		}
+		m := c.sides()[side].Module(file)
+		for _, class := range m.Classes() {
+			values = append(values, class)
+		}
+		for _, callable := range m.Callables() {
+			if callable.Name != project.ModuleCode {
+				values = append(values, callable)
+			}
+		}
+		for _, name := range m.Names() {
+			if v := (project.Variable{Module: m, Name: name}); definesVariable(v) && m.Callable(name) == nil && classesNamed(m, name) == nil {
+				values = append(values, v)
+			}
+		}
+	}
+	return slices.DeleteFunc(values, func(v project.Value) bool { return c.namesake(v) != nil })
+}
+
+// reexported reports whether the old name now means the new thing, by import or inheritance.
+func (c *Changes) reexported(old, new project.Value) bool {
+	m := c.otherModule(moduleOf(old))
+	if m == nil || nameOf(old)[strings.LastIndexByte(nameOf(old), '.')+1:] != nameOf(new)[strings.LastIndexByte(nameOf(new), '.')+1:] && !isTopLevel(old) {
+		return false
+	}
+	first, member, nested := strings.Cut(nameOf(old), ".")
+	now := m.Global(first)
+	if class, ok := now.(*project.Class); ok && nested {
+		now, _ = class.Lookup(member)
+	} else if nested {
+		return false
+	}
+	switch now := now.(type) {
+	case project.Table:
+		return new == project.Value(project.Variable{Module: now.Module, Name: now.Name})
+	case project.Variable:
+		return new == project.Value(project.Variable{Module: now.Module, Name: now.Name})
+	case *project.Callable, *project.Class:
+		return now == new
+	}
+	return false
+}
+
+func isTopLevel(v project.Value) bool { return !strings.Contains(nameOf(v), ".") }
+
+// isInternal reports whether only the project itself may refer to a top-level name.
+func isInternal(v project.Value) bool {
+	return isTopLevel(v) && slices.ContainsFunc(strings.Split(moduleOf(v).Name+"."+nameOf(v), "."), project.IsPrivate)
+}
+
+func (c *Changes) sameName(old, new project.Value) bool {
+	return isInternal(old) && nameOf(old) == nameOf(new)
+}
+
+// sameShape recognises a private function that was renamed and not otherwise edited.
+func (c *Changes) sameShape(old, new project.Value) bool {
+	before, ok := old.(*project.Callable)
+	if !ok || !isInternal(old) || !isTopLevel(new) {
+		return false
+	}
+	return shape(before.Node) == shape(new.(*project.Callable).Node)
+}
+
+// shape is a def's syntax without its docstring, annotations and variable names. It only suggests a pair.
+func shape(def *pyast.Node) string {
+	var text strings.Builder
+	fmt.Fprint(&text, len(def.Params()))
+	for _, stmt := range withoutDocstring(def.List("body")) {
+		stmt.Walk(func(n *pyast.Node) bool {
+			fmt.Fprint(&text, n.Kind, n.Word("attr"), n.Word("op"), n.Words("ops"), n.Value)
+			return true
+		})
+	}
+	return text.String()
+}
+
+// sameParent pairs what is nested under the same name in things that moved.
+func (c *Changes) sameParent(old, new project.Value) bool {
+	oldTop, oldRest, nested := strings.Cut(nameOf(old), ".")
+	newTop, newRest, _ := strings.Cut(nameOf(new), ".")
+	if !nested || oldRest != newRest {
+		return false
+	}
+	switch parent := moduleOf(old).Global(oldTop).(type) {
+	case *project.Callable, *project.Class:
+		return c.moves[parent] != nil && moduleOf(c.moves[parent]) == moduleOf(new) && nameOf(c.moves[parent]) == newTop
+	}
+	return false
+}
+
+// Key names a value so that counterparts in the two revisions have equal keys, and nothing else does.
+func (c *Changes) Key(v project.Value) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.key(v)
+}
+
+func (c *Changes) key(v project.Value) string {
+	switch v := v.(type) {
+	case nil:
+		return ""
+	case project.Const:
+		return v.String()
+	case project.External:
+		return v.Name
+	case project.Table:
+		return c.key(v.Variable)
+	case *project.Member:
+		return c.key(v.Class) + "." + v.Name
+	case project.Tuple:
+		keys := make([]string, len(v.Items))
+		for i, item := range v.Items {
+			keys[i] = c.key(item)
+		}
+		return "(" + strings.Join(keys, ", ") + ",)"
+	}
+	both, prefix := c.both(v), ""
+	if v = both[0]; v == nil {
+		v, prefix = both[1], "new "
+	}
+	key := prefix + moduleOf(v).Path + "::" + nameOf(v)
+	switch v := v.(type) {
+	case *project.Callable:
+		if v.Module.Callable(v.Name) != v {
+			return fmt.Sprint(key, " at ", v.Node.Line)
+		}
+	case *project.Class:
+		if len(classesNamed(v.Module, v.Name)) > 1 {
+			return fmt.Sprint(key, " at ", v.Node.Line)
+		}
+		return key + " class"
+	case project.Variable:
+		return key + " variable"
+	}
+	return key
+}

@@ -1,0 +1,187 @@
+package changes
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"asbefore/internal/project"
+)
+
+// Selection is what a run compares.
+type Selection struct {
+	Pairs []*Pair
+	// Added and Removed get no verdict: added callables, and private ones that are gone.
+	// A private one with a new signature is in both.
+	Added, Removed []*project.Callable
+	// Broken holds the edited or selected files that do not parse.
+	Broken []*project.Module
+}
+
+// Select returns the callables that changed or that reach a change, tests aside.
+// A selector PATH limits them to a file or folder; PATH::QUALNAME takes a callable, or a class's methods, changed or not.
+func (c *Changes) Select(selectors []string) (Selection, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &selector{Changes: c, taken: map[*Pair]bool{}}
+	if len(selectors) == 0 && len(c.edited[0])+len(c.edited[1]) > 0 {
+		selectors = []string{"."}
+	}
+	for _, text := range selectors {
+		if err := s.take(text); err != nil {
+			return Selection{}, err
+		}
+	}
+	slices.SortStableFunc(s.Pairs, func(a, b *Pair) int {
+		return cmp.Or(cmp.Compare(a.either().Module.Path, b.either().Module.Path), a.either().Node.Line-b.either().Node.Line)
+	})
+	return s.Selection, nil
+}
+
+type selector struct {
+	*Changes
+	Selection
+	taken map[*Pair]bool
+}
+
+func (s *selector) take(text string) error {
+	place, name, named := strings.Cut(text, "::")
+	place = path.Clean(place)
+	var modules []*project.Module
+	matched := false
+	for _, p := range []*project.Project{s.new, s.old} {
+		for _, file := range p.Paths() {
+			if file == place || !named && (place == "." || strings.HasPrefix(file, place+"/")) {
+				matched = true
+				// Tests count where the selector itself points into them.
+				if (file == place || !p.IsTest(file) || place != "." && p.IsTest(place+"/module.py")) && (named || s.anyEdit(file)) {
+					modules = append(modules, p.Module(file))
+				}
+			}
+		}
+	}
+	if !matched {
+		return fmt.Errorf("no Python file matches %q in either revision%s", place, hint(place, slices.Concat(s.new.Paths(), s.old.Paths()), "give a path from the repository's root"))
+	}
+	modules = slices.DeleteFunc(modules, func(m *project.Module) bool { return s.isBroken(m, m.Path == place) })
+	if named {
+		return s.takeNamed(modules, place, name)
+	}
+	for _, m := range modules {
+		for _, callable := range m.Callables() {
+			s.consider(s.pairOf(callable))
+		}
+	}
+	return nil
+}
+
+// anyEdit reports whether any edit could affect a file.
+func (s *selector) anyEdit(file string) bool {
+	for side, p := range s.sides() {
+		if slices.ContainsFunc(s.edited[side], func(edited string) bool { return !p.IsTest(edited) || edited == file }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isBroken reports whether a module or its counterpart does not parse, and lists the newer of those that do not.
+func (s *selector) isBroken(m *project.Module, selected bool) bool {
+	both := s.both(m)
+	for _, form := range slices.Backward(both[:]) {
+		if module, ok := form.(*project.Module); ok && module.Err != nil {
+			if (selected || slices.Contains(s.edited[s.side(module)], module.Path)) && !slices.Contains(s.Broken, module) {
+				s.Broken = append(s.Broken, module)
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (s *selector) takeNamed(modules []*project.Module, place, name string) error {
+	var names []string
+	found := len(modules) == 0 // the file is broken
+	for _, m := range modules {
+		for _, callable := range m.Callables() {
+			names = append(names, callable.Name)
+			if callable.Name == name || callable.Class != nil && callable.Class.Name == name {
+				found = true
+				s.add(s.pairOf(callable))
+			}
+		}
+	}
+	if !found {
+		return fmt.Errorf("%s has no callable %q in either revision%s", place, name, hint(name, names, "name it as function or Class.method"))
+	}
+	return nil
+}
+
+func (s *selector) add(p *Pair) {
+	if !s.taken[p] {
+		s.taken[p] = true
+		s.Pairs = append(s.Pairs, p)
+	}
+}
+
+// consider takes a pair that nobody named, if it changed or is affected.
+func (s *selector) consider(p *Pair) {
+	callable := p.either()
+	listed := func(list *[]*project.Callable, c *project.Callable) {
+		if c != nil && c.Name != project.ModuleCode && !c.Dead && !slices.Contains(*list, c) {
+			*list = append(*list, c)
+		}
+	}
+	switch {
+	case s.taken[p]:
+	case p.Old == nil || p.New == nil && (callable.Private() || callable.Dead || callable.Name == project.ModuleCode),
+		p.New != nil && p.Old.Private() && Binds(p) != "":
+		listed(&s.Added, p.New)
+		listed(&s.Removed, p.Old)
+	case p.New == nil || !s.sameCode(p) || callable.Name != project.ModuleCode && sourceOf(p.Old) != sourceOf(p.New):
+		s.add(p)
+	case callable.Parent == nil && !s.identical(p): // the enclosing function stands for an unchanged nested one
+		s.add(p)
+	}
+}
+
+// sourceOf returns the lines of a def, with its decorators.
+func sourceOf(c *project.Callable) string {
+	first := c.Node.Line
+	if decorator := c.Node.Child("decorator_list"); decorator != nil {
+		first = decorator.Line
+	}
+	var text strings.Builder
+	number := 0
+	for line := range strings.Lines(c.Module.Text) {
+		if number++; number > c.Node.EndLine {
+			break
+		} else if number >= first {
+			text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		}
+	}
+	return text.String()
+}
+
+// hint suggests the nearest candidate, or else gives the advice.
+func hint(wanted string, candidates []string, advice string) string {
+	differ := diffmatchpatch.New()
+	best, bestDistance := "", len(wanted)/2+1
+	for _, candidate := range candidates {
+		distance := differ.DiffLevenshtein(differ.DiffMain(wanted, candidate, false))
+		if strings.HasSuffix(candidate, "/"+wanted) || strings.HasSuffix(candidate, "."+wanted) {
+			distance = 0
+		}
+		if distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return "; " + advice
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}

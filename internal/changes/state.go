@@ -1,0 +1,365 @@
+package changes
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file describes state: globals, what is stored in attributes, and the code that writes them.
+
+// mostWriters bounds the functions followed backwards from one variable. Past it, the variable reaches everything.
+const mostWriters = 300
+
+// global describes a variable by all that gives it its value.
+func (s *scan) global(v project.Variable) {
+	m := v.Module
+	if function, param, ok := strings.Cut(v.Name, "("); ok {
+		s.parameterDefault(m.Callable(function), strings.TrimSuffix(param, ")"))
+		return
+	}
+	if at := strings.LastIndexByte(v.Name, '.'); at >= 0 {
+		for _, class := range classesNamed(m, v.Name[:at]) {
+			s.link(member, class, v.Name[at+1:])
+			s.link(defined, class, "")
+		}
+		return
+	}
+	if m.Err != nil {
+		source, _ := m.Project.Source(m.Path)
+		s.write(source)
+	}
+	stateless := s.binders(v.Name)
+	seen := map[*project.Callable]bool{}
+	for _, site := range m.Rebinders(v.Name) {
+		s.writer(site, seen)
+	}
+	switch now := m.Global(v.Name).(type) {
+	case project.Variable:
+		if now.Module != m || now.Name != v.Name {
+			s.use(now, kept)
+		} else if !stateless {
+			s.mutators(m.Uses(v.Name), seen)
+		}
+	case project.Const:
+		s.write(now.Value)
+	}
+}
+
+func (s *scan) mutators(uses []project.Site, seen map[*project.Callable]bool) {
+	for _, site := range uses {
+		if mayWrite(site) {
+			s.writer(site, seen)
+		}
+	}
+}
+
+func (s *scan) parameterDefault(callable *project.Callable, name string) {
+	if callable == nil {
+		return
+	}
+	for _, param := range callable.Node.Params() {
+		if param.Name == name {
+			s.node(param.Default)
+		}
+	}
+}
+
+// binders prints the top-level statements that bind a global, and reports whether its object holds no state.
+func (s *scan) binders(name string) (stateless bool) {
+	m, bound, acts := s.module, false, 0
+	stateless = true
+	for _, stmt := range m.Statements() {
+		n := stmt.Node
+		if slices.Contains(stmt.Binds, name) || slices.Contains(stmt.Binds, "*") {
+			if n.Is("Import", "ImportFrom") {
+				s.imports(n, name)
+			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) {
+				s.write("after", acts) // what it computes may depend on what ran before
+			}
+			bound, stateless = true, stateless && s.isStateless(n)
+		}
+		if n.Is("Expr", "For", "While", "AugAssign", "Delete", "With") && !n.Child("value").Is("Constant") || n.Is("Assign") && len(stmt.Binds) == 0 ||
+			!n.Is("Import", "ImportFrom") && slices.ContainsFunc(stmt.Binds, m.Shifts) {
+			acts++
+		}
+	}
+	switch {
+	case name == "__doc__":
+		s.write(docstring(m.Tree))
+	case name == "__annotations__" || name == "__dict__":
+		s.write(m.Text)
+	case name == "__file__" || name == "__package__" || name == "__spec__" || name == "__path__":
+		s.write(m.Name)
+	case !bound && name != "__getattr__":
+		s.link(variable, project.Variable{Module: m, Name: "__getattr__"}, "")
+		if sub := m.Project.Import(m.Name + "." + name); sub != nil {
+			s.value(sub, kept)
+		}
+		for _, patch := range m.Project.Patches("builtins", name) {
+			s.writer(patch, map[*project.Callable]bool{})
+		}
+	}
+	return stateless
+}
+
+func (s *scan) isStateless(stmt *pyast.Node) bool {
+	value := stmt.Child("value")
+	switch {
+	case value == nil:
+		return stmt.Is("FunctionDef", "AsyncFunctionDef", "ClassDef", "AnnAssign")
+	case value.Is("Call"):
+		return project.IsStateless(s.module.Resolve(value.Child("func")))
+	case value.Is("Subscript", "BinOp"):
+		_, constant := s.module.Constant(value)
+		return constant || s.module.Quiet(stmt) && s.module.Annotation(value).String() != "Any"
+	}
+	return value.Is("Constant", "JoinedStr", "Compare", "Lambda")
+}
+
+var (
+	// queries are the methods of strings and regexes, which change nothing.
+	queries = set(`match search fullmatch sub subn findall finditer split format join startswith endswith lower upper
+		strip encode decode replace pack unpack unpack_from _replace _asdict`)
+	mutations = set("append extend insert add update pop popitem remove discard clear sort reverse setdefault appendleft popleft")
+)
+
+// mayWrite reports whether an expression's object, or something inside it, may be changed here or wherever it goes.
+func mayWrite(site project.Site) bool {
+	m, n := site.Module, site.Node
+	parent := m.Parent(n)
+	switch {
+	case n.Is("Name") && n.Word("ctx") != "Load":
+		return false // a binder or rebinder
+	case !n.Is("Name", "Attribute"):
+		return true // globals() or eval
+	case parent.Is("Attribute") && m.Parent(parent).Child("func") == parent:
+		return !queries[parent.Word("attr")] && (!m.OnlyReads(n) || changesPart(m, m.Parent(parent)))
+	case parent.Is("Attribute") || parent.Is("Subscript") && parent.Child("value") == n:
+		return changesPart(m, parent)
+	case parent.Is("For", "comprehension"):
+		return changesVariables(m, parent.Child("target"))
+	}
+	return !m.OnlyReads(n) && !parent.Is("Subscript")
+}
+
+// changesPart reports whether something taken out of an object is assigned or changed, here or through a variable.
+func changesPart(m *project.Module, part *pyast.Node) bool {
+	parent := m.Parent(part)
+	switch {
+	case part.Word("ctx") == "Store" || part.Word("ctx") == "Del":
+		return true
+	case parent.Is("Attribute") && mutations[parent.Word("attr")]:
+		return true
+	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part:
+		return changesPart(m, parent)
+	case parent.Is("Assign", "NamedExpr", "AnnAssign", "For", "comprehension"):
+		return slices.ContainsFunc(slices.Concat(parent.List("targets"), parent.List("target")), func(t *pyast.Node) bool { return changesVariables(m, t) })
+	}
+	return false
+}
+
+func changesVariables(m *project.Module, target *pyast.Node) (changes bool) {
+	names := project.BoundBy(target)
+	target.In.Node.Walk(func(n *pyast.Node) bool {
+		if parent := m.Parent(n); n.Is("Name") && slices.Contains(names, n.Word("id")) {
+			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && parent.Child("value").Is("List", "Set", "Dict", "ListComp") ||
+				parent.Is("Attribute", "Subscript") && parent.Child("value") == n && (parent.Word("ctx") != "Load" || mutations[parent.Word("attr")])
+		}
+		return !changes
+	})
+	return changes
+}
+
+// enclosing returns the outermost def whose body holds a node, or else the statement that runs it on import.
+func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
+	m := site.Module
+	for n := site.Node; m.Parent(n) != nil; n = m.Parent(n) {
+		if parent := m.Parent(n); project.IsDef(parent) && slices.Contains(parent.List("body"), n) {
+			def = m.Defined(parent).(*project.Callable)
+		}
+		if def == nil && slices.ContainsFunc(m.Statements(), func(s project.Statement) bool { return s.Node == n && !s.Script }) {
+			return nil, n
+		}
+	}
+	return def, nil
+}
+
+// writer notes a place that writes the state being described. A statement that runs on import becomes part of the
+// description. A function is linked, and so is whatever calls it on import, or gives it a function to keep.
+func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
+	def, stmt := enclosing(site)
+	if def != nil {
+		s.writers = append(s.writers, s.changes.unit(runs, def, ""))
+		s.callersOf(def, seen)
+	}
+	s.onImport(site.Module, stmt)
+}
+
+func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
+	if stmt == nil {
+		return
+	}
+	part := s.changes.newScan(m, stmt)
+	part.node(stmt)
+	s.write(s.changes.key(m), part.text.String())
+	s.add(part.links)
+}
+
+func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool) {
+	if seen[def] {
+		return
+	}
+	if seen[def] = true; len(seen) > mostWriters {
+		s.link(everything, nil, "")
+		return
+	}
+	name, _, _ := strings.Cut(def.Name, ".")
+	for _, use := range def.Module.Uses(name) {
+		call := use.Module.Parent(use.Node)
+		for call.Is("Attribute") {
+			call = use.Module.Parent(call)
+		}
+		caller, stmt := enclosing(use)
+		switch {
+		case caller != nil && (call.Is("Call") || project.IsDef(call)):
+			s.given(project.Site{Module: use.Module, Node: call})
+			if def.Class == nil {
+				s.callersOf(caller, seen)
+			}
+		case stmt != nil && !isAnnotation(use):
+			s.onImport(use.Module, stmt)
+		}
+	}
+}
+
+func isAnnotation(site project.Site) bool {
+	for n := site.Node; site.Module.Parent(n) != nil; n = site.Module.Parent(n) {
+		if parent := site.Module.Parent(n); parent.Child("annotation") == n || parent.Child("returns") == n {
+			return true
+		}
+	}
+	return false
+}
+
+// given links the functions and instances that an expression may hold, following the variables of its function.
+func (s *scan) given(site project.Site) {
+	part := s.changes.newScan(site.Module, site.Node)
+	sources := []*pyast.Node{site.Node}
+	for i := 0; i < len(sources); i++ {
+		part.node(sources[i])
+		sources[i].Walk(func(n *pyast.Node) bool {
+			if n.Is("Name") && n.In != nil && n.Word("ctx") == "Load" && !project.IsGlobal(n.In, n.Word("id")) {
+				for _, source := range sourcesOf(n) {
+					if !slices.Contains(sources, source) {
+						sources = append(sources, source)
+					}
+				}
+			}
+			return true
+		})
+	}
+	found := s.changes.newScan(site.Module, nil)
+	found.products(part.links, sources...)
+	s.add(found.links)
+}
+
+// sourcesOf returns the defaults, assigned values and defs that give a local variable its values.
+func sourcesOf(name *pyast.Node) (sources []*pyast.Node) {
+	id := name.Word("id")
+	def := name.In.Owner(id).Node
+	if project.IsDef(def) {
+		for _, param := range def.Params() {
+			if param.Name == id && param.Default != nil {
+				sources = append(sources, param.Default)
+			}
+		}
+	}
+	def.Walk(func(n *pyast.Node) bool {
+		if n.Is("Assign", "AnnAssign", "NamedExpr") && n.Child("value") != nil && slices.Contains(project.BoundBy(n), id) {
+			sources = append(sources, n.Child("value"))
+		} else if n != def && n.Scope != nil && n.Binds() == id {
+			sources = append(sources, n)
+		}
+		return true
+	})
+	return sources
+}
+
+// products links the functions and instances that code with these links may make or pass on, but not the code itself.
+func (s *scan) products(l links, code ...*pyast.Node) {
+	for _, u := range l.edges {
+		switch u.kind {
+		case exposed:
+			s.edges = append(s.edges, u)
+		case loose:
+			s.link(known, u.subject(), "")
+		case shown:
+			s.link(inherited, u.subject(), u.name)
+		case runs:
+			s.link(results, u.subject(), "")
+		}
+	}
+	for _, root := range code {
+		root.Walk(func(n *pyast.Node) bool {
+			closure := n.Is("Lambda") || project.IsDef(n) && project.Deferred(n.In)
+			if closure && !s.isDroppedLambda(n) {
+				if def, _ := enclosing(project.Site{Module: s.module, Node: n}); def != nil {
+					s.writers = append(s.writers, s.changes.unit(runs, def, ""))
+				}
+			}
+			return true
+		})
+	}
+}
+
+// isDroppedLambda recognises a lambda that a builtin calls and drops.
+func (s *scan) isDroppedLambda(n *pyast.Node) bool {
+	return n.Is("Lambda") && s.isPassedByPosition(n, 0)
+}
+
+// storedUnder describes what the project assigns to an attribute name, on any object.
+func (s *scan) storedUnder(p *project.Project, name string) {
+	for _, m := range p.Storing(name) {
+		for _, n := range m.Attributes(name) {
+			if value := storedValue(m, n); value != nil {
+				s.store(project.Site{Module: m, Node: n}, value)
+			}
+		}
+	}
+}
+
+// storedValue returns what is assigned to an attribute, or put in the container that it holds, or nil.
+func storedValue(m *project.Module, n *pyast.Node) *pyast.Node {
+	parent := m.Parent(n)
+	if parent.Is("Attribute") && mutations[parent.Word("attr")] && m.Parent(parent).Is("Call") {
+		return m.Parent(parent)
+	}
+	if n.Word("ctx") == "Load" && (!parent.Is("Subscript") || parent.Word("ctx") == "Load") {
+		return nil
+	}
+	for parent.Is("Subscript", "Tuple", "List") {
+		parent = m.Parent(parent)
+	}
+	if parent.Is("Assign", "AnnAssign", "AugAssign") {
+		return parent.Child("value")
+	}
+	return n
+}
+
+func (s *scan) store(site project.Site, value *pyast.Node) {
+	def, stmt := enclosing(site)
+	owner := site.Module.Resolve(site.Node.Child("value"))
+	switch owner.(type) {
+	case *project.Class, *project.Callable:
+		s.writer(site, map[*project.Callable]bool{})
+	default:
+		if def != nil {
+			s.given(project.Site{Module: site.Module, Node: value})
+		} else {
+			s.onImport(site.Module, stmt)
+		}
+	}
+}
