@@ -53,8 +53,11 @@ func (p *Pair) readFiles(selectors []string) error {
 		}
 		revision.FS = listing{name: {mode: 0o644, read: func() ([]byte, error) { return content, nil }}}.snapshot()
 	}
+	if len(selectors) == 0 {
+		selectors = []string{name} // so that it is compared even if it is named like a test
+	}
 	p.Selectors = mapPaths(selectors, func(selected string) string {
-		if base := filepath.Base(selected); selected == "" || base == filepath.Base(p.Old.Name) || base == filepath.Base(p.New.Name) {
+		if base := filepath.Base(selected); selected == "" || selected == name || base == filepath.Base(p.Old.Name) || base == filepath.Base(p.New.Name) {
 			return name
 		}
 		return selected
