@@ -113,7 +113,11 @@ func (c *Changes) Identical(p *Pair) bool {
 }
 
 func (c *Changes) identical(p *Pair) bool {
-	return c.sameCode(p) && len(c.walk(c.definition(p.either())).changed()) == 0
+	if !c.sameCode(p) {
+		return false
+	}
+	w := c.walkUntil(c.definition(p.either()), true)
+	return len(w.changed()) == 0 && w.differs(c.unit(runs, p.either(), "")) == nil
 }
 
 // Local is a variable of a function.
@@ -161,7 +165,11 @@ type Changed struct {
 func (c *Changes) Reach(_ *project.Project, m Mentions) []Changed {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.walk(c.mentioned(m)).changed()
+	w := c.walk(c.mentioned(m))
+	if w.traits&readsCaller != 0 {
+		return append(w.changed(), Changed{Name: "the variables of a calling frame", Direct: true})
+	}
+	return w.changed()
 }
 
 // ReachOf is Reach for a callable's whole definition. The callable is listed only if it reaches itself.

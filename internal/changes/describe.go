@@ -131,7 +131,7 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 				}
 			}
 			// What an unknown base defines can only be found by its name.
-			if slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
+			if !project.IsSpecial(name) && slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
 				s.link(inspected, nil, name)
 			}
 			if callsBack(relative) && kind == inherited {
@@ -243,9 +243,43 @@ func (s *scan) classStatement(class *project.Class) {
 	for _, name := range []string{"__slots__", "__init_subclass__", "__class_getitem__"} {
 		s.link(member, class, name)
 	}
+	s.interfaceOf(class)
 	for _, patch := range class.Patches("") {
 		s.writer(patch, map[*project.Callable]bool{})
 	}
+	if !isTopLevel(class) {
+		return
+	}
+	// Other attributes that are set from outside are found by their names, when something reads them.
+	for _, use := range s.module.Uses(class.Name) {
+		parent := use.Module.Parent(use.Node)
+		if parent.Is("Attribute") && (parent.Word("ctx") != "Load" && project.IsSpecial(lastName(parent)) || lastName(parent) == "register") ||
+			parent.Child("args") == use.Node && (lastName(parent.Child("func")) == "setattr" || lastName(parent.Child("func")) == "delattr") {
+			s.writer(use, map[*project.Callable]bool{})
+		}
+	}
+}
+
+// interfaceOf prints the members that decide whether a class can be built, or what counts as an instance of a protocol.
+func (s *scan) interfaceOf(class *project.Class) {
+	members := s.changes.members(class)
+	protocol := slices.ContainsFunc(class.Bases, func(base project.Value) bool { return strings.HasSuffix(project.ExternalName(base), ".Protocol") })
+	order, _ := class.MRO()
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		required := slices.ContainsFunc(order, func(entry project.Value) bool {
+			if ancestor, ok := entry.(*project.Class); ok {
+				return slices.ContainsFunc(s.changes.members(ancestor)[name], isAbstract)
+			}
+			return strings.HasPrefix(project.ExternalName(entry), "collections.abc.") && class.InheritsFromOutside(name) && name != "__init__" && name != "__repr__"
+		})
+		if name != "" && (protocol || required) {
+			s.write(name, slices.ContainsFunc(members[name], isAbstract))
+		}
+	}
+}
+
+func isAbstract(def *pyast.Node) bool {
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return strings.HasPrefix(lastName(d), "abstract") })
 }
 
 // recordFields prints the statements from which something other than Python itself builds a class.
@@ -290,22 +324,23 @@ func (s *scan) classMember(class *project.Class, name string) {
 			s.link(known, declared, "")
 		}
 	}
-	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) {
+	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) || !holdsContainer(s.changes.members(class)[name]) {
 		return
 	}
-	for _, use := range s.module.Attributes(name) {
-		if site := (project.Site{Module: s.module, Node: use}); use.Word("ctx") == "Load" && mayWrite(site) && holdsContainer(s.changes.members(class)[name]) {
-			s.writer(site, map[*project.Callable]bool{})
+	seen := map[*project.Callable]bool{}
+	for _, m := range s.module.Project.Mentioning(class.Node.Word("name")) {
+		for _, use := range m.Attributes(name) {
+			if site := (project.Site{Module: m, Node: use}); use.Word("ctx") == "Load" && mayWrite(site) {
+				s.writer(site, seen)
+			}
 		}
-	}
-	for _, patch := range class.Patches(name) {
-		s.writer(patch, map[*project.Callable]bool{})
 	}
 }
 
 func holdsContainer(statements []*pyast.Node) bool {
 	return slices.ContainsFunc(statements, func(n *pyast.Node) bool {
-		return n.Child("value") != nil && !n.Child("value").Is("Constant", "Name", "Attribute", "Lambda")
+		value := n.Child("value")
+		return value != nil && !value.Is("Constant", "Lambda") && (!value.Is("Call") || lastName(value.Child("func")) != "field")
 	})
 }
 

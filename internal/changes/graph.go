@@ -42,6 +42,8 @@ const (
 	readsNames
 	readsLocals
 	readsMessages
+	readsCaller    // it reads the variables of the functions that called it
+	makesFunctions // it lets a nested def out
 	usesThirdParty
 	hands    // it passes an object to unknown code
 	reflects // it looks attributes up by computed names
@@ -141,8 +143,10 @@ const (
 	asWriter
 )
 
-// walk follows the graph, the plainest routes first.
-func (c *Changes) walk(root links) *walk {
+func (c *Changes) walk(root links) *walk { return c.walkUntil(root, false) }
+
+// walkUntil follows the graph, the plainest routes first, to its end or to the first change.
+func (c *Changes) walkUntil(root links, firstChange bool) *walk {
 	w := &walk{changes: c, seen: map[*unit]route{}}
 	var queues [asWriter + 1][]*unit
 	follow := func(l links, by route) {
@@ -154,11 +158,14 @@ func (c *Changes) walk(root links) *walk {
 	var waiting []*unit
 	for by := direct; by <= asWriter; by++ {
 		for len(queues[by]) > 0 {
-			u := queues[by][len(queues[by])-1]
-			queues[by] = queues[by][:len(queues[by])-1]
+			u := queues[by][0]
+			queues[by] = queues[by][1:]
 			if w.seen[u] == 0 {
 				w.seen[u], w.order = by, append(w.order, u)
-				if c.expand(u).changed && u.kind == runs {
+				if c.expand(u).changed && firstChange {
+					return w
+				}
+				if u.changed && u.kind == runs {
 					follow(u.links, max(by, throughChanged))
 				} else {
 					follow(u.links, by)
@@ -216,10 +223,12 @@ func (w *walk) changed() (list []Changed) {
 func (w *walk) differs(u *unit) *unit {
 	visible := w.traits & readsLocals
 	switch u.kind {
-	case exposed:
-		if visible = w.traits; w.traits&usesThirdParty != 0 && u.name == "" {
-			visible |= readsDocs | readsAnnotations | readsNames
+	case runs:
+		if u.traits&makesFunctions != 0 {
+			visible = w.visible(true)
 		}
+	case exposed:
+		visible = w.visible(u.name == "")
 		if u = w.changes.expand(w.changes.unit(runs, u.subject(), "")); u.changed {
 			return nil // it is reported as it runs
 		}
@@ -230,6 +239,14 @@ func (w *walk) differs(u *unit) *unit {
 		return u
 	}
 	return nil
+}
+
+// visible returns the aspects that may be read of a function object. If it is passed on, another library may read any.
+func (w *walk) visible(passedOn bool) trait {
+	if passedOn && w.traits&usesThirdParty != 0 {
+		return w.traits | readsDocs | readsAnnotations | readsNames
+	}
+	return w.traits
 }
 
 func (u *unit) label() string {

@@ -1,14 +1,13 @@
 package changes
 
 import (
-	"slices"
 	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
 
-// This file decides what each name, attribute and call in scanned code may reach.
+// This file decides what each name in scanned code may reach.
 
 // role is what the surrounding code does with a value.
 type role int
@@ -152,6 +151,14 @@ func (s *scan) resolved(n *pyast.Node, v project.Value) {
 		}
 	case project.External:
 		s.outside(n, v.Name)
+		if name, ok := s.moduleAskedFor(n); ok && findsModules[v.Name] {
+			s.write(v.Name)
+			if m := s.module.Project.Import(name); m != nil {
+				s.use(m, kept)
+				s.link(effects, m, "")
+			}
+			return
+		}
 	}
 	s.value(v, role)
 }
@@ -210,11 +217,29 @@ func (s *scan) use(v project.Value, role role) {
 
 var findsModules = set("sys.modules importlib.import_module importlib.reload builtins.__import__ pkgutil.resolve_name runpy.run_module")
 
+// moduleAskedFor returns the constant name in sys.modules[name] or import_module(name). A test for presence asks for none.
+func (s *scan) moduleAskedFor(finder *pyast.Node) (name string, ok bool) {
+	parent := s.module.Parent(finder)
+	if lastName(parent) == "get" {
+		finder, parent = parent, s.module.Parent(parent)
+	}
+	argument := parent.Child("slice")
+	if parent.Child("func") == finder && len(parent.List("args")) == 1 {
+		argument = parent.Child("args")
+	}
+	if argument == nil {
+		return "", parent.Is("Compare")
+	}
+	value, constant := s.module.Constant(argument)
+	name = string(value.Text)
+	return name, constant && !strings.HasPrefix(name, ".") && (lastName(finder) != "__import__" || !strings.Contains(name, "."))
+}
+
 // outside links what a mention of something outside the project reaches through the module around it.
 func (s *scan) outside(n *pyast.Node, name string) {
 	top, _, _ := strings.Cut(name, ".")
 	switch args := s.module.Parent(n).List("args"); {
-	case name == "builtins.globals", (name == "builtins.eval" || name == "builtins.exec") && len(args) < 2:
+	case name == "builtins.globals" && lastName(s.module.Parent(s.module.Parent(n)).Child("func")) != "__import__", (name == "builtins.eval" || name == "builtins.exec") && len(args) < 2:
 		s.link(namespace, s.module, "")
 		s.traits |= reflects
 	case top != "builtins" && top != "typing":
@@ -225,8 +250,12 @@ func (s *scan) outside(n *pyast.Node, name string) {
 func traitsOfOutside(name string) trait {
 	top, _, _ := strings.Cut(name, ".")
 	switch {
+	case name == "inspect.getargvalues":
+		return readsLocals | readsCaller
+	case top == "inspect" && (strings.HasPrefix(name, "inspect.getsource") || strings.HasSuffix(name, "vars") || strings.HasSuffix(name, "locals")):
+		return readsDocs | readsAnnotations | readsNames | readsLocals
 	case top == "inspect" && !strings.HasPrefix(name, "inspect.is"), top == "pydoc", top == "doctest", top == "annotationlib", name == "builtins.help":
-		return readsDocs | readsAnnotations | readsNames | readsLocals | reflects
+		return readsDocs | readsAnnotations | readsNames | reflects
 	case top == "cmd" || top == "xmlrpc":
 		return readsDocs
 	case strings.HasSuffix(name, ".get_type_hints"), strings.HasPrefix(name, "functools.singledispatch"), name == "dataclasses.fields":
@@ -239,271 +268,4 @@ func traitsOfOutside(name string) trait {
 		return reflects
 	}
 	return 0
-}
-
-var attributeTraits = map[string]trait{
-	"__doc__": readsDocs, "__annotations__": readsAnnotations, "__annotate__": readsAnnotations, "__type_params__": readsAnnotations,
-	"__dataclass_fields__": readsAnnotations, "__name__": readsNames, "__qualname__": readsNames, "__module__": readsNames,
-	"f_locals": readsLocals, "__code__": readsLocals | readsDocs, "f_code": readsLocals | readsNames, "__closure__": readsLocals,
-	"__dict__": reflects, "__subclasses__": reflects, "exception": readsMessages, "__context__": readsMessages, "__cause__": readsMessages,
-}
-
-func (s *scan) attribute(n *pyast.Node) {
-	name, owner := n.Word("attr"), n.Child("value")
-	load := n.Word("ctx") == "Load"
-	if v := s.module.Resolve(n); v != nil && load {
-		if class, ok := s.module.Resolve(owner).(*project.Class); ok {
-			s.link(defined, class, "")
-		}
-		s.resolved(n, v)
-		return
-	}
-	s.write("(attribute", name, n.Word("ctx"))
-	s.node(owner)
-	s.write(")")
-	if load {
-		s.traits |= attributeTraits[name]
-	}
-	s.member(owner, name, s.module.Parent(n).Child("func") == n)
-}
-
-// member links what an attribute of an expression may be.
-func (s *scan) member(owner *pyast.Node, name string, called bool) {
-	var class *project.Class
-	switch v := s.module.Resolve(owner).(type) {
-	case project.Const, project.Table, project.External:
-		return
-	case *project.Module:
-		s.link(variable, project.Variable{Module: v, Name: name}, "")
-		return
-	case *project.Class:
-		class = v
-	}
-	switch {
-	case owner.Is("Constant", "JoinedStr"):
-		return
-	case project.IsReceiver(owner) && !isReassigned(owner):
-		class = s.classesOf(owner)[0]
-	case owner.Is("Call") && project.IsExternal(s.module.Resolve(owner.Child("func")), "builtins.super"):
-		if class = s.enclosingClass(owner); class != nil && len(owner.List("args")) > 0 && s.module.Resolve(owner.Child("args")) != project.Value(class) {
-			class = nil
-		}
-	}
-	switch {
-	case name == "__globals__" || name == "f_globals":
-		s.link(everything, nil, "")
-	case class != nil:
-		s.link(inherited, class, name)
-		s.link(stored, nil, name)
-		if !called {
-			s.link(shown, class, name)
-		}
-		if name == "__subclasses__" || name == "__dict__" && !project.IsReceiver(owner) {
-			s.link(loose, class, "")
-			s.link(built, class, "")
-		}
-	case called:
-		s.link(attribute, nil, name)
-	default:
-		s.link(inspected, nil, name)
-	}
-}
-
-func isReassigned(name *pyast.Node) (found bool) {
-	name.In.Owner(name.Word("id")).Node.Walk(func(n *pyast.Node) bool {
-		found = found || n.Binds() == name.Word("id")
-		return !found
-	})
-	return found
-}
-
-func (s *scan) enclosingClass(n *pyast.Node) *project.Class {
-	for scope := n.In; scope != nil; scope = scope.Parent {
-		if scope.Kind == pyast.ClassScope {
-			return s.module.Defined(scope.Node).(*project.Class)
-		}
-	}
-	return nil
-}
-
-var (
-	attributeFunctions = set("getattr hasattr setattr delattr")
-	// collectors take objects in, and call only their special methods.
-	collectors = set(`list tuple set frozenset sorted reversed min max sum any all zip enumerate iter next range map filter
-		round divmod ord chr bytes append extend add insert remove index count get pop setdefault join startswith endswith`)
-)
-
-func (s *scan) call(n *pyast.Node) {
-	callee, args := n.Child("func"), n.List("args")
-	v := s.module.Resolve(callee)
-	name := strings.TrimPrefix(project.ExternalName(v), "builtins.")
-	switch {
-	case name == "super" && s.isPlainSuper(n):
-		s.write("super")
-		s.variable(n.In, n.In.Node.Params()[0].Name)
-		s.link(defined, s.enclosingClass(n), "")
-		return
-	case name == "typing.cast" && len(args) == 2 && len(n.List("keywords")) == 0 && !args[1].Is("Starred") && isTypeSyntax(args[0]) && !s.module.EvaluatesBadly(args[0]) && s.isBound(args[0]):
-		s.node(args[1])
-		return
-	case attributeFunctions[name] && len(args) > 1:
-		if attr, ok := s.module.Constant(args[1]); ok {
-			s.traits |= attributeTraits[string(attr.Text)]
-			s.member(args[0], string(attr.Text), false)
-		} else {
-			s.traits |= reflects
-			s.computed(args[0])
-		}
-	case name == "vars" || name == "dir":
-		s.traits |= reflects
-	case lastName(callee) == "format" || lastName(callee) == "format_map":
-		s.formatFields(callee.Child("value"))
-	}
-	if s.handsOn(n, v, name) {
-		s.traits |= hands
-	}
-	s.fields(n)
-}
-
-// computed links what getattr with an unknown name may give.
-func (s *scan) computed(owner *pyast.Node) {
-	for _, class := range s.classesOf(owner) {
-		s.link(handed, class, "")
-	}
-}
-
-// formatFields links the attributes that a format string such as "{0.name}" reads.
-func (s *scan) formatFields(format *pyast.Node) {
-	if format == nil {
-		return
-	}
-	text, _ := s.module.Constant(format)
-	for _, field := range strings.Split(string(text.Text), "{")[1:] {
-		field, _, _ = strings.Cut(field, "}")
-		for _, name := range strings.Split(field, ".")[1:] {
-			name = name[:strings.IndexAny(name+":", ":![")]
-			s.traits |= attributeTraits[name]
-			s.link(inspected, nil, name)
-		}
-	}
-}
-
-// handsOn reports whether a call may pass an object to code that is not the project's.
-func (s *scan) handsOn(call *pyast.Node, callee project.Value, name string) bool {
-	switch callee.(type) {
-	case *project.Callable:
-		return false
-	case *project.Class:
-		return false // its outside bases are dealt with where it is built
-	}
-	if harmless[name] || collectors[name] || attributeFunctions[name] || s.changes.old.Python.Classes[name] != nil && name != "dict" ||
-		callee == nil && call.Child("func").Is("Attribute") && collectors[lastName(call.Child("func"))] {
-		return false
-	}
-	return slices.ContainsFunc(slices.Concat(call.List("args"), call.List("keywords")), func(arg *pyast.Node) bool {
-		return !arg.Is("Constant", "JoinedStr", "Compare")
-	})
-}
-
-// isPlainSuper recognises super(), and super(C, self) where it surely means the same.
-func (s *scan) isPlainSuper(call *pyast.Node) bool {
-	def, args := call.In.Node, call.List("args")
-	if !project.IsDef(def) || def.In.Kind != pyast.ClassScope || len(def.Params()) == 0 || def.Params()[0].Kind > pyast.Positional {
-		return false
-	}
-	class := s.enclosingClass(call)
-	return len(call.List("keywords")) == 0 && (len(args) == 0 && lastName(call.Child("func")) == "super" ||
-		len(args) == 2 && len(class.Node.List("decorator_list"))+len(class.Node.List("keywords")) == 0 &&
-			s.module.Resolve(args[0]) == project.Value(class) && project.IsReceiver(args[1]))
-}
-
-func isTypeSyntax(root *pyast.Node) bool {
-	plain := true
-	root.Walk(func(n *pyast.Node) bool {
-		plain = plain && n.Is("Name", "Attribute", "Subscript", "Tuple", "List", "Constant")
-		return plain
-	})
-	return plain
-}
-
-// isBound reports whether every name in a type expression surely has a value.
-func (s *scan) isBound(root *pyast.Node) bool {
-	bound := true
-	root.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Name", "Attribute") {
-			return true
-		}
-		v := s.module.Resolve(n)
-		variable, isVariable := v.(project.Variable)
-		bound = bound && v != nil && (!isVariable || variable.Stable)
-		return false
-	})
-	return bound
-}
-
-// observe notes what a node that prints as it stands may reach.
-func (s *scan) observe(n *pyast.Node) {
-	switch n.Kind {
-	case "MatchClass":
-		for _, name := range n.Words("kwd_attrs") {
-			s.link(inspected, nil, name)
-		}
-		if class, ok := s.module.Resolve(n.Child("cls")).(*project.Class); ok && len(n.List("patterns")) > 0 {
-			s.link(handed, class, "")
-		}
-	case "YieldFrom", "Await", "MatchMapping": // they call send, throw, close, keys or get
-		s.traits |= hands
-	case "keyword":
-		if n.Word("arg") == "exc_info" {
-			s.traits |= readsMessages
-		} else if n.Word("arg") == "" {
-			s.link(attribute, nil, "keys")
-		}
-	case "Dict":
-		if slices.Contains(n.List("keys"), nil) {
-			s.link(attribute, nil, "keys")
-		}
-	case "ExceptHandler":
-		s.observeUses(n, n.Binds())
-	}
-}
-
-func (s *scan) observeExit(def *pyast.Node) {
-	for i, param := range def.Params()[1:] {
-		if i > 0 || param.Kind == pyast.VarPositional {
-			s.observeUses(def, param.Name)
-		}
-	}
-}
-
-// observeUses notes whether code may read the message of the exception in a variable.
-func (s *scan) observeUses(code *pyast.Node, name string) {
-	code.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name") && n.Word("id") == name && n.Word("ctx") == "Load" && !s.ignoresMessage(n) {
-			s.traits |= readsMessages
-		}
-		return true
-	})
-}
-
-func (s *scan) ignoresMessage(use *pyast.Node) bool {
-	parent := s.module.Parent(use)
-	if parent.Is("Raise") || lastName(parent) == "errno" || parent.Is("Compare") && strings.HasPrefix(parent.Word("ops"), "Is") ||
-		parent.Is("Call") && (lastName(parent.Child("func")) == "isinstance" || lastName(parent.Child("func")) == "type") {
-		return true
-	}
-	for parent.Is("FormattedValue", "JoinedStr", "BinOp", "Tuple") || parent.Is("Call") && set("str repr format")[lastName(parent.Child("func"))] {
-		parent = s.module.Parent(parent)
-	}
-	if !parent.Is("Call") || !s.module.Parent(parent).Is("Raise") || len(parent.List("args")) != 1 {
-		return false
-	}
-	switch class := s.module.Resolve(parent.Child("func")).(type) {
-	case project.External:
-		return strings.HasPrefix(class.Name, "builtins.") && strings.HasSuffix(class.Name, "Error")
-	case *project.Class:
-		own, certain := class.Lookup("__init__")
-		return own == nil && certain
-	}
-	return false
 }

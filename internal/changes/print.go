@@ -55,6 +55,12 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 			s.node(rival)
 		}
 	}
+	for _, patch := range callable.Patches() {
+		s.writer(patch, map[*project.Callable]bool{})
+	}
+	if len(callable.Decorators) > 0 && callable.Parent == nil {
+		s.extensions(callable)
+	}
 	s.hidden[ownName] += callable.Module.Name + "." + callable.Name
 	if len(s.outer) > 0 && callable.Parent != nil {
 		s.link(runs, callable.Parent, "") // it decides what the closure holds
@@ -63,6 +69,32 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 		s.link(defined, callable.Class, "")
 	}
 	return s
+}
+
+// extensions notes the code that changes what a decorator made of a def, as @f.register does.
+func (s *scan) extensions(callable *project.Callable) {
+	extends := func(use *pyast.Node, m *project.Module) bool {
+		attr := m.Parent(use)
+		return attr.Is("Attribute") && !project.IsSpecial(lastName(attr)) && !strings.HasPrefix(lastName(attr), "cache_")
+	}
+	if callable.Class == nil {
+		for _, use := range callable.Module.Uses(callable.Name) {
+			if extends(use.Node, use.Module) {
+				s.writer(use, map[*project.Callable]bool{})
+			}
+		}
+		return
+	}
+	for _, stmt := range callable.Class.Statements() {
+		for _, decorator := range stmt.Node.List("decorator_list") {
+			decorator.Walk(func(n *pyast.Node) bool {
+				if n.Is("Name") && lastName(n) == callable.Node.Binds() && extends(n, s.module) && stmt.Node.Binds() != callable.Node.Binds() {
+					s.node(stmt.Node)
+				}
+				return true
+			})
+		}
+	}
 }
 
 func (s *scan) nodes(nodes []*pyast.Node) {
@@ -252,6 +284,7 @@ func (s *scan) definition(n *pyast.Node) {
 	}
 	s.variable(n.In, n.Binds())
 	if !local || n.Is("ClassDef") || len(n.List("decorator_list")) > 0 || s.isKept(n) {
+		s.traits |= makesFunctions
 		s.write(n.Word("name")) // whoever gets the object can read its name
 	}
 	if n.Is("ClassDef") {
@@ -373,6 +406,9 @@ func (s *scan) imports(stmt *pyast.Node, only string) {
 		}
 		if !star {
 			v, _ := s.module.Imported(stmt, alias)
+			if _, unknown := v.(project.Variable); unknown {
+				s.link(stored, nil, alias.Word("name"))
+			}
 			s.value(v, kept)
 			s.variable(stmt.In, alias.Binds())
 		}

@@ -142,7 +142,7 @@ func (s *selector) consider(p *Pair) {
 		p.New != nil && p.Old.Private() && Binds(p) != "":
 		listed(&s.Added, p.New)
 		listed(&s.Removed, p.Old)
-	case p.New == nil || !s.sameCode(p) || callable.Name != project.ModuleCode && sourceOf(p.Old) != sourceOf(p.New):
+	case p.New == nil || !s.sameCode(p) || s.namesake(p.Old) == nil || callable.Name != project.ModuleCode && sourceOf(p.Old) != sourceOf(p.New):
 		s.add(p)
 	case callable.Parent == nil && !s.identical(p): // the enclosing function stands for an unchanged nested one
 		s.add(p)

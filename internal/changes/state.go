@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,7 +99,7 @@ func (s *scan) binders(name string) (stateless bool) {
 		if sub := m.Project.Import(m.Name + "." + name); sub != nil {
 			s.value(sub, kept)
 		}
-		for _, patch := range m.Project.Patches("builtins", name) {
+		for _, patch := range m.Project.BuiltinPatches(name) {
 			s.writer(patch, map[*project.Callable]bool{})
 		}
 	}
@@ -110,6 +111,10 @@ func (s *scan) isStateless(stmt *pyast.Node) bool {
 	switch {
 	case value == nil:
 		return stmt.Is("FunctionDef", "AsyncFunctionDef", "ClassDef", "AnnAssign")
+	case value.Is("Name", "Attribute"):
+		v := s.module.Resolve(value)
+		_, unknown := v.(project.Variable)
+		return v != nil && !unknown
 	case value.Is("Call"):
 		return project.IsStateless(s.module.Resolve(value.Child("func")))
 	case value.Is("Subscript", "BinOp"):
@@ -278,7 +283,7 @@ func sourcesOf(name *pyast.Node) (sources []*pyast.Node) {
 		}
 	}
 	def.Walk(func(n *pyast.Node) bool {
-		if n.Is("Assign", "AnnAssign", "NamedExpr") && n.Child("value") != nil && slices.Contains(project.BoundBy(n), id) {
+		if n.Is("Assign", "AnnAssign", "NamedExpr") && n.Child("value") != nil && assigns(n, id) {
 			sources = append(sources, n.Child("value"))
 		} else if n != def && n.Scope != nil && n.Binds() == id {
 			sources = append(sources, n)
@@ -286,6 +291,14 @@ func sourcesOf(name *pyast.Node) (sources []*pyast.Node) {
 		return true
 	})
 	return sources
+}
+
+func assigns(assignment *pyast.Node, name string) bool {
+	target := cmp.Or(assignment.Child("target"), assignment.Child("targets"))
+	if target.Is("Name") && len(assignment.List("targets")) < 2 {
+		return target.Word("id") == name
+	}
+	return slices.Contains(project.BoundBy(assignment), name)
 }
 
 // products links the functions and instances that code with these links may make or pass on, but not the code itself.
@@ -351,15 +364,13 @@ func storedValue(m *project.Module, n *pyast.Node) *pyast.Node {
 
 func (s *scan) store(site project.Site, value *pyast.Node) {
 	def, stmt := enclosing(site)
-	owner := site.Module.Resolve(site.Node.Child("value"))
-	switch owner.(type) {
-	case *project.Class, *project.Callable:
+	owner := site.Node.Child("value")
+	switch v := site.Module.Resolve(owner); {
+	case def == nil:
+		s.onImport(site.Module, stmt)
+	case v != nil || project.GivesClass(owner): // the object outlives the call
 		s.writer(site, map[*project.Callable]bool{})
 	default:
-		if def != nil {
-			s.given(project.Site{Module: site.Module, Node: value})
-		} else {
-			s.onImport(site.Module, stmt)
-		}
+		s.given(project.Site{Module: site.Module, Node: value})
 	}
 }

@@ -241,7 +241,7 @@ func (c *Callable) Default(param string) Value {
 	}
 	return locked(m.Project, func() Value {
 		own := Variable{Module: m, Name: c.Name + "(" + param + ")"}
-		if len(m.Project.patches(c.Node.Word("name"), "__defaults__"))+len(m.Project.patches(c.Node.Word("name"), "__kwdefaults__")) > 0 {
+		if len(c.patches()) > 0 {
 			return own
 		}
 		if v, _ := m.evaluate(params[at].Default); v != nil {
@@ -253,6 +253,23 @@ func (c *Callable) Default(param string) Value {
 		own.Stable = c.Parent == nil
 		return own
 	})
+}
+
+// Patches returns the places that assign the function's code or defaults.
+func (c *Callable) Patches() []Site { return locked(c.Module.Project, c.patches) }
+
+func (c *Callable) patches() (sites []Site) {
+	p := c.Module.Project
+	for _, attr := range []string{"__defaults__", "__kwdefaults__", "__code__"} {
+		for _, m := range p.parsed(p.holding(attr, storable)) {
+			for _, w := range m.writes {
+				if w.attr == attr && (lastName(w.receiver) == c.Node.Word("name") || m.denotes(w.receiver, c.Node.Word("name"))) {
+					sites = append(sites, Site{m, w.node})
+				}
+			}
+		}
+	}
+	return sites
 }
 
 // Private reports whether a name in the callable's qualified name or its module's starts with an underscore,

@@ -316,12 +316,12 @@ func (c *Class) Patches(name string) []Site {
 
 func (c *Class) patches(name string) []Site {
 	p := c.Module.Project
-	key := [2]string{c.Module.Path + "::" + c.Name, name}
+	key := objectAttr{object{name: c.Module.Path + "::" + c.Name}, name}
 	sites, known := p.patched[key]
 	if known {
 		return sites
 	}
-	sites = slices.Clone(p.patches(c.Node.Word("name"), name))
+	sites = slices.Clone(p.patches(object{name: c.Node.Word("name")}, name))
 	paths := p.holding(name, storable)
 	for _, entry := range c.order {
 		if class, ok := entry.(*Class); ok && !slices.Contains(paths, class.Module.Path) {
@@ -330,7 +330,7 @@ func (c *Class) patches(name string) []Site {
 	}
 	for _, m := range p.parsed(paths) {
 		for _, w := range m.writes {
-			if (w.attr == name || w.attr == "" && c.inherits(m, w.node)) && givesClass(w.receiver) {
+			if (w.attr == name || w.attr == "" && c.inherits(m, w.node)) && GivesClass(w.receiver) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -349,8 +349,8 @@ func (c *Class) inherits(m *Module, n *pyast.Node) bool {
 	return false
 }
 
-// givesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
-func givesClass(n *pyast.Node) (gives bool) {
+// GivesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
+func GivesClass(n *pyast.Node) (gives bool) {
 	switch {
 	case lastName(n) == "__class__" || n.Is("Call") && lastName(n.Child("func")) == "type":
 		return true
@@ -362,7 +362,7 @@ func givesClass(n *pyast.Node) (gives bool) {
 		return hasDecorator(def, "classmethod") || implicitBinding[def.Word("name")] != Plain || strings.HasSuffix(n.Word("id"), "cls")
 	}
 	def.Walk(func(a *pyast.Node) bool {
-		gives = gives || a.Is("Assign") && lastName(a.Child("targets")) == n.Word("id") && !a.Child("value").Is("Name") && givesClass(a.Child("value"))
+		gives = gives || a.Is("Assign") && lastName(a.Child("targets")) == n.Word("id") && !a.Child("value").Is("Name") && GivesClass(a.Child("value"))
 		return !gives
 	})
 	return gives

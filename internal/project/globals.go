@@ -22,8 +22,9 @@ type environment struct {
 	typing     map[string]*pyast.Node // names bound only for type checkers
 	// tick counts the points at which other code may have run, and shifting holds the
 	// globals that such code may have seen with an earlier value.
-	tick     int
-	shifting map[string]bool
+	tick      int
+	shifting  map[string]bool
+	shadowing map[string]bool // likewise, where the earlier value was a builtin
 }
 
 // read is the binding that a name had when it was read: nil if it had none.
@@ -48,7 +49,8 @@ func (m *Module) run() bool {
 	}
 	m.environment = environment{
 		started: true, reads: map[*pyast.Node]read{}, live: map[*pyast.Node]bool{},
-		bodies: map[*pyast.Node]*frame{}, typing: map[string]*pyast.Node{}, shifting: map[string]bool{},
+		bodies: map[*pyast.Node]*frame{}, typing: map[string]*pyast.Node{},
+		shifting: map[string]bool{}, shadowing: map[string]bool{},
 	}
 	top := &frame{module: m, vars: variables{}}
 	if !top.block(m.tree.List("body")) || m.Err != nil {
@@ -70,7 +72,7 @@ func (m *Module) Names() []string {
 
 // Shifts reports whether code that ran during import may have seen an earlier value of a global.
 func (m *Module) Shifts(name string) bool {
-	return locked(m.Project, func() bool { m.run(); return m.shifting[name] })
+	return locked(m.Project, func() bool { m.run(); return m.shifting[name] || m.shadowing[name] })
 }
 
 // Global returns what a global or builtin name means in a function that is called after import.

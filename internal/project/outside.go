@@ -74,7 +74,7 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 	}
 	found := p.outside(full)
 	if found.kind == "" || found.kind == "missing" || reboundFunctions[full] || strings.HasPrefix(name, "__") && found.kind == "data" ||
-		len(p.patches(owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], name)) > 0 {
+		len(p.patches(object{owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], true}, name)) > 0 {
 		return nil
 	}
 	switch {
@@ -102,7 +102,7 @@ func (p *Project) constant(expression string) Value {
 
 // builtin returns what a name means where no global hides it, or nil.
 func (p *Project) builtin(name string) Value {
-	if !p.Python.IsBuiltin(name) || strings.HasPrefix(name, "__") && name != "__import__" || len(p.patches("builtins", name)) > 0 {
+	if !p.Python.IsBuiltin(name) || strings.HasPrefix(name, "__") && name != "__import__" || len(p.patches(builtins, name)) > 0 {
 		return nil
 	}
 	if bases := p.Python.Classes[name]; len(bases) > 0 {

@@ -35,8 +35,9 @@ type Project struct {
 
 	mu      sync.Mutex
 	words   map[string][]string // the paths that hold a word
-	patched map[[2]string][]Site
-	escaped map[string]bool
+	patched map[objectAttr][]Site
+	used    map[objectAttr][]Site
+	escaped map[object]bool
 	assigns map[string]bool
 }
 
@@ -60,7 +61,8 @@ type Module struct {
 func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
 		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{},
-		words: map[string][]string{}, patched: map[[2]string][]Site{}, escaped: map[string]bool{}, assigns: map[string]bool{},
+		words: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
+		escaped: map[object]bool{}, assigns: map[string]bool{},
 	}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

@@ -141,8 +141,12 @@ func (v variables) get(name string) *binding {
 // bind sets a variable, or deletes it if b is nil.
 func (f *frame) bind(name string, b *binding) {
 	m := f.module
-	if old := f.vars[name]; f.outer == nil && (old != nil && old.tick != m.tick || old == nil && m.tick > 0 && m.Project.Python.IsBuiltin(name)) {
+	switch old := f.vars[name]; {
+	case f.outer != nil:
+	case old != nil && old.tick != m.tick:
 		m.shifting[name] = true
+	case old == nil && m.tick > 0 && m.Project.Python.IsBuiltin(name):
+		m.shadowing[name] = true
 	}
 	if b == nil {
 		delete(f.vars, name)
@@ -292,7 +296,7 @@ func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool
 	f.note(value)
 	name := value.Word("id")
 	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.submodule(name) == nil {
-		return "NameError", len(m.rebinders(name))+len(m.Project.patches("builtins", name)) == 0
+		return "NameError", len(m.rebinders(name))+len(m.Project.patches(builtins, name)) == 0
 	}
 	return "", certain(m.resolve(value)) != nil
 }

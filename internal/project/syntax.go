@@ -95,7 +95,11 @@ func (s *syntax) indexAttribute(n *pyast.Node) {
 	case attr == "__dict__":
 		s.indexNamespace(n, n.Child("value"))
 	case attr == "__globals__" || attr == "f_globals":
-		s.indexNamespace(n, nil)
+		// Whose globals they are is unknown, so a write counts as one to any module that is kept, and to this one.
+		if parent := s.parents[n]; parent.Is("Subscript", "Attribute") {
+			s.indexNamespace(n, nil)
+			s.indexNamespace(n, n.Child("value"))
+		}
 	case n.Word("ctx") != "Load":
 		s.writes = append(s.writes, write{n, n.Child("value"), attr})
 	}
@@ -124,6 +128,9 @@ func (s *syntax) indexCall(n *pyast.Node) {
 
 // indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.
 func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
+	if s.parents[n].Is("Call") && lastName(s.parents[n].Child("func")) == "__import__" {
+		return
+	}
 	if receiver == nil {
 		s.exposers = append(s.exposers, n)
 	}

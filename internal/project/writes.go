@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -44,25 +43,43 @@ func (p *Project) Assigns(attr string) bool {
 	})
 }
 
-// Patches returns the places that may set an attribute on a module, class or function whose own name is target.
-func (p *Project) Patches(target, attr string) []Site {
-	return locked(p, func() []Site { return p.patches(target, attr) })
+// object is a module, or else a class or function, by the last part of its name.
+type object struct {
+	name   string
+	module bool
 }
 
-func (p *Project) patches(target, attr string) []Site {
-	key := [2]string{target, attr}
+func (m *Module) object() object { return object{stem(m.Path), true} }
+
+var builtins = object{"builtins", true}
+
+// objectAttr is an attribute of an object.
+type objectAttr struct {
+	object
+	attr string
+}
+
+// BuiltinPatches returns the places that may set a name in the builtins module.
+func (p *Project) BuiltinPatches(name string) []Site {
+	return locked(p, func() []Site { return p.patches(builtins, name) })
+}
+
+// patches returns the places that may set an attribute on an object.
+func (p *Project) patches(target object, attr string) []Site {
+	key := objectAttr{target, attr}
 	sites, known := p.patched[key]
 	if known {
 		return sites
 	}
 	for _, path := range p.writing(attr) {
 		f := p.files[path]
-		if !f.has(target, anywhere) && !f.has("__builtins__", anywhere) && !f.findsModules() && !p.escapes(target) {
+		if !f.has(target.name, anywhere) && !f.has("__builtins__", anywhere) && !f.findsModules() && !p.escapes(target) {
 			continue
 		}
 		m := p.open(path)
 		for _, w := range m.writes {
-			if (w.attr == attr || w.attr == "") && m.mayDenote(w.receiver, target) {
+			if (w.attr == attr || w.attr == "") && m.mayDenote(w.receiver, target) &&
+				(w.attr != "" || target.module || m.mayHold(w.receiver, target.name, 0)) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -71,22 +88,62 @@ func (p *Project) patches(target, attr string) []Site {
 	return sites
 }
 
+// mostCallers bounds the chain of calls through which a class is followed to a write. Past it, the write counts.
+const mostCallers = 3
+
+// mayHold reports whether a class may come to an expression through variables and arguments. Most programs keep their
+// classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
+func (m *Module) mayHold(n *pyast.Node, class string, depth int) bool {
+	keeps := func(code *pyast.Node) (found bool) {
+		code.Walk(func(use *pyast.Node) bool {
+			found = found || use.Is("Name", "Attribute") && use.In != nil && m.denotes(use, class) && (use == code || m.isKept(use))
+			return !found
+		})
+		return found
+	}
+	if !n.Is("Name") || IsReceiver(n) {
+		return keeps(n)
+	}
+	def := n.In.Owner(n.Word("id")).Node
+	if m.denotes(n, class) || keeps(def) {
+		return true
+	}
+	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") }) {
+		return false
+	}
+	name := def.Word("name")
+	if name == "__init__" {
+		name = def.In.Node.Word("name")
+	}
+	return !IsSpecial(name) && slices.ContainsFunc(m.Project.parsed(m.Project.holding(name, anywhere)), func(caller *Module) bool {
+		return slices.ContainsFunc(slices.Concat(caller.names[name], caller.attrs[name]), func(callee *pyast.Node) bool {
+			call := caller.parents[callee]
+			return call.Child("func") == callee && slices.ContainsFunc(slices.Concat(call.List("args"), call.List("keywords")), func(arg *pyast.Node) bool {
+				if arg.Is("keyword") {
+					arg = arg.Child("value")
+				}
+				return depth == mostCallers && arg.Is("Name") && !IsReceiver(arg) || depth < mostCallers && caller.mayHold(arg, class, depth+1)
+			})
+		})
+	})
+}
+
 var moduleFinders = set("modules import_module __import__")
 
 func (f *file) findsModules() bool {
 	return f.has("modules", dotted) || f.has("import_module", anywhere) || f.has("__import__", anywhere)
 }
 
-// mayDenote reports whether an expression may give the module, class or function whose own name is target.
-func (m *Module) mayDenote(n *pyast.Node, target string) bool {
+// mayDenote reports whether an expression may give an object.
+func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
-	case m.denotes(n, target):
+	case m.denotes(n, target.name):
 		return true
 	case IsReceiver(n) || n.Is("Call") && lastName(n.Child("func")) == "super":
 		return false
 	}
 	if finder := m.finder(n); finder != nil {
-		return m.mayFind(finder, target)
+		return target.module && m.mayFind(finder, target.name)
 	}
 	return m.Project.escapes(target)
 }
@@ -95,7 +152,12 @@ func (m *Module) mayDenote(n *pyast.Node, target string) bool {
 func (s *syntax) denotes(n *pyast.Node, target string) bool {
 	name := lastName(n)
 	if name == target || name == "__builtins__" && target == "builtins" {
-		return !n.Is("Name") || IsGlobal(n.In, name) || s.imports(name, target) || !n.In.Owner(name).Node.Is("Lambda") && !isParameter(n)
+		if n.Is("Attribute") {
+			return rootOf(n).Is("Name") && IsGlobal(n.In, lastName(rootOf(n))) || s.isImported(lastName(rootOf(n)))
+		}
+		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }) {
+			return true
+		}
 	}
 	return n.Is("Name") && s.imports(name, target)
 }
@@ -105,11 +167,6 @@ func (s *syntax) imports(name, target string) bool {
 		full := alias.Word("name")
 		return alias.Binds() == name && (full == target || alias.Word("asname") != "" && strings.HasSuffix(full, "."+target))
 	})
-}
-
-func isParameter(n *pyast.Node) bool {
-	def := n.In.Owner(n.Word("id")).Node
-	return IsDef(def) && slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") })
 }
 
 // IsReceiver reports whether a node is the first parameter of a method: self or cls.
@@ -163,14 +220,14 @@ func (m *Module) mayFind(name *pyast.Node, target string) bool {
 	return slices.ContainsFunc(m.Project.paths, func(path string) bool { return stem(path) == target })
 }
 
-// escapes reports whether the module, class or function of that name is kept in a variable or passed
+// escapes reports whether an object is kept in a variable or passed
 // to a function, so that an unknown object may be it.
-func (p *Project) escapes(target string) bool {
+func (p *Project) escapes(target object) bool {
 	answer, known := p.escaped[target]
 	if !known {
-		paths := p.holding(target, bare)
-		for _, path := range p.holding(target, anywhere) {
-			if source, _ := p.files[path].source(); strings.Contains(source, target+" as ") {
+		paths := p.holding(target.name, bare)
+		for _, path := range p.holding(target.name, anywhere) {
+			if source, _ := p.files[path].source(); strings.Contains(source, target.name+" as ") {
 				paths = append(slices.Clip(paths), path)
 			}
 		}
@@ -180,24 +237,25 @@ func (p *Project) escapes(target string) bool {
 	return answer
 }
 
-func (s *syntax) letsEscape(target string) bool {
+func (m *Module) letsEscape(target object) bool {
 	var uses []*pyast.Node
-	for _, alias := range s.aliases {
-		if s.imports(alias.Binds(), target) {
-			uses = append(uses, s.loadsOf(alias)...)
+	for _, alias := range m.aliases {
+		if m.imports(alias.Binds(), target.name) {
+			uses = append(uses, m.loadsOf(alias)...)
 		}
 	}
-	for _, def := range s.scopes {
-		if def.Word("name") == target {
-			uses = append(uses, s.loadsOf(def)...)
+	for _, def := range m.scopes {
+		if !target.module && def.Word("name") == target.name && (def.Is("ClassDef") || def.In.Kind != pyast.ClassScope) {
+			uses = append(uses, m.loadsOf(def)...)
 		}
 	}
-	for _, n := range s.attrs[target] {
-		if root := rootOf(n); root.Is("Name") && s.isImported(root.Word("id")) {
+	stdlib := m.Project.Python.IsStdlib
+	for _, n := range m.attrs[target.name] {
+		if root := lastName(rootOf(n)); m.isImported(root) && (!stdlib(root) || m.Project.outside(root+"."+target.name).kind == "submodule") {
 			uses = append(uses, n)
 		}
 	}
-	return slices.ContainsFunc(uses, s.isKept)
+	return slices.ContainsFunc(uses, func(n *pyast.Node) bool { return n.Word("ctx") == "Load" && m.isKept(n) })
 }
 
 func (s *syntax) isImported(name string) bool {
@@ -251,76 +309,5 @@ func (m *Module) rebinders(name string) (sites []Site) {
 	for _, n := range slices.Concat(m.rebinds[name], m.rebinds[""]) {
 		sites = append(sites, Site{m, n})
 	}
-	return append(sites, m.Project.patches(stem(m.Path), name)...)
-}
-
-// Uses returns the expressions, in any module but tests, that may give one of the module's globals.
-func (m *Module) Uses(name string) []Site {
-	return locked(m.Project, func() []Site { return m.uses(name) })
-}
-
-func (m *Module) uses(name string) (sites []Site) {
-	type holder struct {
-		module *Module
-		name   string
-	}
-	holders := []holder{{m, name}}
-	for i := 0; i < len(holders); i++ {
-		h := holders[i]
-		for _, n := range slices.Concat(h.module.names[h.name], h.module.exposers, h.module.rebinds[""]) {
-			sites = append(sites, Site{h.module, n})
-		}
-		for _, user := range h.module.importers(h.name) {
-			for _, n := range user.attrs[h.name] {
-				if user.mayDenote(n.Child("value"), stem(h.module.Path)) {
-					sites = append(sites, Site{user, n})
-				}
-			}
-			for _, alias := range user.aliases {
-				next := holder{user, alias.Binds()}
-				switch imported := alias.Word("name"); {
-				case imported != "*" && imported != h.name || user.source(user.parents[alias]) != Value(h.module):
-					continue
-				case imported == "*":
-					next.name = h.name
-				case !IsGlobal(alias.In, next.name):
-					for _, n := range user.loadsOf(alias) {
-						sites = append(sites, Site{user, n})
-					}
-					continue
-				}
-				if !slices.Contains(holders, next) {
-					holders = append(holders, next)
-				}
-			}
-		}
-	}
-	return sites
-}
-
-// importers returns the modules whose text could take a name from this one.
-func (m *Module) importers(name string) (modules []*Module) {
-	p := m.Project
-	paths := slices.Concat(p.holding(name, anywhere), p.holding("*", anywhere))
-	slices.Sort(paths)
-	for _, file := range slices.Compact(paths) {
-		inside := m.isPackage() && strings.HasPrefix(file, path.Dir(m.Path)+"/")
-		if f := p.files[file]; inside || f.has(stem(m.Path), anywhere) || f.has(name, dotted) && p.escapes(stem(m.Path)) {
-			modules = append(modules, p.open(file))
-		}
-	}
-	return modules
-}
-
-// onlyRead reports whether no code changes or keeps the container in a global.
-func (m *Module) onlyRead(name string) bool {
-	harmless := func(use Site) bool {
-		parent := use.Module.parents[use.Node]
-		assigned := use.Node.Is("Name") && use.Node.Binds() != "" && !parent.Is("AugAssign")
-		return assigned || use.Node.Is("Name", "Attribute") && lastName(use.Node) != "__globals__" && use.Module.OnlyReads(use.Node)
-	}
-	if slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) }) {
-		return false
-	}
-	return !slices.ContainsFunc(m.uses(name), func(use Site) bool { return !harmless(use) })
+	return append(sites, m.Project.patches(m.object(), name)...)
 }

@@ -1,0 +1,174 @@
+package changes
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file decides what an attribute may reach, from what is known of its owner.
+
+var attributeTraits = map[string]trait{
+	"__doc__": readsDocs, "__annotations__": readsAnnotations, "__annotate__": readsAnnotations, "__type_params__": readsAnnotations,
+	"__dataclass_fields__": readsAnnotations, "__name__": readsNames, "__qualname__": readsNames, "__module__": readsNames,
+	"f_locals": readsLocals, "__code__": readsLocals | readsDocs, "f_code": readsNames, "co_varnames": readsLocals, "__closure__": readsLocals,
+	"__dict__": reflects, "__subclasses__": reflects, "exception": readsMessages, "__context__": readsMessages, "__cause__": readsMessages,
+}
+
+func (s *scan) attribute(n *pyast.Node) {
+	name, owner := n.Word("attr"), n.Child("value")
+	load := n.Word("ctx") == "Load"
+	if v := s.module.Resolve(n); v != nil && load {
+		if class, ok := s.module.Resolve(owner).(*project.Class); ok {
+			s.link(defined, class, "")
+		}
+		s.resolved(n, v)
+		return
+	}
+	s.write("(attribute", name, n.Word("ctx"))
+	s.node(owner)
+	s.write(")")
+	if load {
+		s.traits |= attributeTraits[name]
+	}
+	if name == "f_locals" && climbsFrames(n.In.Function().Node) {
+		s.traits |= readsCaller
+	}
+	s.member(owner, name, s.module.Parent(n).Child("func") == n)
+}
+
+var frameFinders = set("_getframe f_back stack getouterframes")
+
+func climbsFrames(code *pyast.Node) (found bool) {
+	code.Walk(func(n *pyast.Node) bool {
+		found = found || frameFinders[lastName(n)]
+		return !found
+	})
+	return found
+}
+
+// member links what an attribute of an expression may be.
+func (s *scan) member(owner *pyast.Node, name string, called bool) {
+	var class *project.Class
+	switch v := s.module.Resolve(owner).(type) {
+	case project.Const, project.Table:
+		return
+	case project.External:
+		s.link(stored, nil, name)
+		return
+	case *project.Module:
+		s.link(variable, project.Variable{Module: v, Name: name}, "")
+		return
+	case *project.Class:
+		class = v
+	}
+	switch {
+	case s.isBuiltin(owner, 0):
+		return
+	case project.IsReceiver(owner) && !isReassigned(owner):
+		class = s.classesOf(owner)[0]
+	case owner.Is("Call") && project.IsExternal(s.module.Resolve(owner.Child("func")), "builtins.super"):
+		if class = s.enclosingClass(owner); class != nil && len(owner.List("args")) > 0 && s.module.Resolve(owner.Child("args")) != project.Value(class) {
+			class = nil
+		}
+	}
+	switch {
+	case name == "__subclasses__":
+		s.link(everything, nil, "")
+	case name == "__globals__" || name == "f_globals":
+		if !s.readsModuleName(s.module.Parent(owner)) {
+			s.link(everything, nil, "")
+		}
+	case class != nil:
+		s.link(inherited, class, name)
+		s.link(stored, nil, name)
+		if !called {
+			s.link(shown, class, name)
+		}
+		if name == "__dict__" && !project.IsReceiver(owner) {
+			s.link(loose, class, "")
+			s.link(built, class, "")
+		}
+	case called:
+		s.link(attribute, nil, name)
+	default:
+		s.link(inspected, nil, name)
+	}
+}
+
+// readsModuleName recognises the globals in frame.f_globals["__name__"].
+func (s *scan) readsModuleName(globals *pyast.Node) bool {
+	use := s.module.Parent(globals)
+	key := use.Child("slice")
+	if lastName(use) == "get" {
+		key = s.module.Parent(use).Child("args")
+	}
+	name, _ := project.StringLiteral(key)
+	return name == "__name__"
+}
+
+var (
+	builtinMakers = set("list set dict tuple sorted bytearray frozenset chr hex bin")
+	textMethods   = set("strip lstrip rstrip lower upper replace join split splitlines zfill")
+)
+
+// isBuiltin reports whether an expression surely gives an object of a builtin type, whose attributes are not the project's.
+func (s *scan) isBuiltin(n *pyast.Node, depth int) bool {
+	switch {
+	case n.Is("Constant", "JoinedStr", "List", "Dict", "Set", "Tuple", "ListComp", "DictComp", "SetComp"):
+		return true
+	case n.Is("Call"):
+		callee := n.Child("func")
+		name, _ := strings.CutPrefix(project.ExternalName(s.module.Resolve(callee)), "builtins.")
+		return builtinMakers[name] || callee.Is("Attribute") && textMethods[lastName(callee)] && s.isBuiltin(callee.Child("value"), depth)
+	case !n.Is("Name") || depth > 2 || n.In.Owner(n.Word("id")).Kind != pyast.FunctionScope:
+		return false
+	}
+	name, def, builtin := n.Word("id"), n.In.Owner(n.Word("id")).Node, true
+	def.Walk(func(binder *pyast.Node) bool {
+		if binder.Binds() == name {
+			stmt := s.module.Parent(binder)
+			builtin = builtin && stmt.Is("Assign", "AnnAssign") && stmt.Child("value") != nil && s.isBuiltin(stmt.Child("value"), depth+1)
+		}
+		return builtin
+	})
+	return builtin && !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == name && !s.isDeclaredBuiltin(def, p) })
+}
+
+// isDeclaredBuiltin reports whether a parameter is of a builtin type by the old version's annotation, which alone is trusted.
+func (s *scan) isDeclaredBuiltin(def *pyast.Node, param pyast.Param) bool {
+	if param.Kind == pyast.VarPositional || param.Kind == pyast.VarKeyword {
+		return true
+	}
+	if !project.IsDef(def) || param.Default != nil && !param.Default.Is("Constant") {
+		return false
+	}
+	old, ok := s.changes.both(s.module.Defined(def))[0].(*project.Callable)
+	return ok && slices.ContainsFunc(old.Node.Params(), func(p pyast.Param) bool {
+		t := old.Module.Annotation(p.Annotation)
+		members := []project.Type{t}
+		if t.Kind == project.Union {
+			members = t.Args
+		}
+		return p.Name == param.Name && !slices.ContainsFunc(members, func(t project.Type) bool { return t.Kind == project.Any || t.Kind == project.Instance })
+	})
+}
+
+func isReassigned(name *pyast.Node) (found bool) {
+	name.In.Owner(name.Word("id")).Node.Walk(func(n *pyast.Node) bool {
+		found = found || n.Binds() == name.Word("id")
+		return !found
+	})
+	return found
+}
+
+func (s *scan) enclosingClass(n *pyast.Node) *project.Class {
+	for scope := n.In; scope != nil; scope = scope.Parent {
+		if scope.Kind == pyast.ClassScope {
+			return s.module.Defined(scope.Node).(*project.Class)
+		}
+	}
+	return nil
+}
