@@ -36,6 +36,7 @@ func TestSelect(t *testing.T) {
 	for _, c := range []struct{ text, selectors, want string }{
 		{"def f(): pass", "", ""},
 		{"def f(): pass", "m.py::f", "f"},
+		{"«→# note»\nif False:\n class C:\n  def f(self): pass", "", ""},
 		{"def f(): pass «→# note»\ndef g(): pass", "", "f"},
 		{"def g(): return «1→2»\ndef f(): return g()\ndef h(): pass", "", "g f"},
 		{"K = «1→2»\ndef f(): return K", "", "<module> f"},

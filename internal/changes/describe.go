@@ -134,7 +134,7 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 			if !project.IsSpecial(name) && slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
 				s.link(inspected, nil, name)
 			}
-			if callsBack(relative) && kind == inherited {
+			if callsBack(relative) && kind == inherited && !slices.Contains(attributeHooks, name) {
 				if found, _ := class.Lookup(name); found == nil && relative.InheritsFromOutside(name) {
 					s.link(handed, class, "")
 				}
@@ -151,6 +151,8 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 		s.instances(kind, class)
 	}
 }
+
+var attributeHooks = []string{"__getattr__", "__getattribute__", "__setattr__", "__delattr__"}
 
 var constructors = set("__init__ __new__ __post_init__ __init_subclass__")
 

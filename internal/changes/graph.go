@@ -77,6 +77,9 @@ type unit struct {
 	changed  bool
 	hidden   trait // the aspects in which it differs
 	links
+
+	walk  *walk // the last one to come here, so a walk must be read before the next starts
+	route route
 }
 
 func (c *Changes) unit(kind kind, subject project.Value, name string) *unit {
@@ -130,7 +133,6 @@ func (c *Changes) expand(u *unit) *unit {
 type walk struct {
 	changes *Changes
 	traits  trait
-	seen    map[*unit]route
 	order   []*unit
 }
 
@@ -147,11 +149,15 @@ func (c *Changes) walk(root links) *walk { return c.walkUntil(root, false) }
 
 // walkUntil follows the graph, the plainest routes first, to its end or to the first change.
 func (c *Changes) walkUntil(root links, firstChange bool) *walk {
-	w := &walk{changes: c, seen: map[*unit]route{}}
+	w := &walk{changes: c}
 	var queues [asWriter + 1][]*unit
 	follow := func(l links, by route) {
 		w.traits |= l.traits
-		queues[by] = append(queues[by], l.edges...)
+		for _, next := range l.edges {
+			if next.walk != w {
+				queues[by] = append(queues[by], next)
+			}
+		}
 		queues[asWriter] = append(queues[asWriter], l.writers...)
 	}
 	follow(root, direct)
@@ -160,8 +166,8 @@ func (c *Changes) walkUntil(root links, firstChange bool) *walk {
 		for len(queues[by]) > 0 {
 			u := queues[by][0]
 			queues[by] = queues[by][1:]
-			if w.seen[u] == 0 {
-				w.seen[u], w.order = by, append(w.order, u)
+			if u.walk != w {
+				u.walk, u.route, w.order = w, by, append(w.order, u)
 				if c.expand(u).changed && firstChange {
 					return w
 				}
@@ -207,7 +213,7 @@ func (w *walk) changed() (list []Changed) {
 		if target == nil {
 			continue
 		}
-		item := Changed{Name: target.label(), Direct: w.seen[u] == direct, Writer: w.seen[u] == asWriter}
+		item := Changed{Name: target.label(), Direct: u.route == direct, Writer: u.route == asWriter}
 		if callable, ok := target.subject().(*project.Callable); ok {
 			item.Pair = w.changes.pairOf(callable)
 		}
@@ -229,8 +235,8 @@ func (w *walk) differs(u *unit) *unit {
 		}
 	case exposed:
 		visible = w.visible(u.name == "")
-		if u = w.changes.expand(w.changes.unit(runs, u.subject(), "")); u.changed {
-			return nil // it is reported as it runs
+		if u = w.changes.expand(u.edges[0]); u.changed {
+			return nil // its one edge is to the callable, which is reported as it runs
 		}
 	case defined, variable, member:
 		visible = w.traits

@@ -115,7 +115,7 @@ func (s *scan) instance(n *pyast.Node, class *project.Class) {
 		s.link(loose, class, "")
 	case role == tested && project.IsReceiver(n):
 		s.link(defined, class, "")
-		for _, hook := range []string{"__getattr__", "__getattribute__", "__setattr__", "__delattr__"} {
+		for _, hook := range attributeHooks {
 			s.link(inherited, class, hook)
 		}
 	case role == kept || !project.IsReceiver(n) && parent.Is("Subscript", "For", "comprehension"):

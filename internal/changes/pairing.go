@@ -164,6 +164,13 @@ func classesNamed(m *project.Module, name string) (classes []project.Value) {
 			classes = append(classes, class)
 		}
 	}
+	if classes == nil { // it may be in a branch that is never taken
+		for _, callable := range m.Callables() {
+			if class := callable.Class; class != nil && class.Name == name && !slices.Contains(classes, project.Value(class)) {
+				classes = append(classes, class)
+			}
+		}
+	}
 	return classes
 }
 

@@ -144,11 +144,12 @@ func (s *scan) fields(n *pyast.Node) {
 	s.write("(", n.Kind, n.Value)
 	for _, field := range n.Fields {
 		s.write(field.Name)
-		if (field.Name == "name" || field.Name == "rest") && n.Binds() != "" {
+		switch {
+		case (field.Name == "name" || field.Name == "rest") && n.Binds() != "":
 			s.variable(n.In, n.Binds())
-		} else if field.Words != nil {
+		case field.Words != nil:
 			s.write(field.Words)
-		} else {
+		default:
 			s.nodes(field.Nodes)
 		}
 	}
@@ -241,7 +242,8 @@ func (s *scan) annotation(n *pyast.Node) {
 		s.hidden[annotations] += "-"
 		return
 	}
-	s.hidden[annotations] += spelling(n) + s.module.Annotation(n).String() + ";"
+	postponed := s.module.Tree.Scope.Has("annotations") // by an import from __future__
+	s.hidden[annotations] += fmt.Sprintln(spelling(n), s.module.Annotation(n), postponed)
 	if s.module.EvaluatesBadly(n) {
 		s.write("annotation", spelling(n))
 	}

@@ -31,6 +31,7 @@ func (s *scan) global(v project.Variable) {
 	if m.Err != nil {
 		source, _ := m.Project.Source(m.Path)
 		s.write(source)
+		return
 	}
 	stateless := s.binders(v.Name)
 	seen := map[*project.Callable]bool{}
@@ -80,6 +81,11 @@ func (s *scan) binders(name string) (stateless bool) {
 			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) {
 				s.write("after", acts) // what it computes may depend on what ran before
 			}
+			for _, alias := range stmt.Binds {
+				if len(n.List("targets")) > 1 {
+					s.link(variable, project.Variable{Module: m, Name: alias}, "")
+				}
+			}
 			bound, stateless = true, stateless && s.isStateless(n)
 		}
 		if n.Is("Expr", "For", "While", "AugAssign", "Delete", "With") && !n.Child("value").Is("Constant") || n.Is("Assign") && len(stmt.Binds) == 0 ||
@@ -124,60 +130,6 @@ func (s *scan) isStateless(stmt *pyast.Node) bool {
 	return value.Is("Constant", "JoinedStr", "Compare", "Lambda")
 }
 
-var (
-	// queries are the methods of strings and regexes, which change nothing.
-	queries = set(`match search fullmatch sub subn findall finditer split format join startswith endswith lower upper
-		strip encode decode replace pack unpack unpack_from _replace _asdict`)
-	mutations = set("append extend insert add update pop popitem remove discard clear sort reverse setdefault appendleft popleft")
-)
-
-// mayWrite reports whether an expression's object, or something inside it, may be changed here or wherever it goes.
-func mayWrite(site project.Site) bool {
-	m, n := site.Module, site.Node
-	parent := m.Parent(n)
-	switch {
-	case n.Is("Name") && n.Word("ctx") != "Load":
-		return false // a binder or rebinder
-	case !n.Is("Name", "Attribute"):
-		return true // globals() or eval
-	case parent.Is("Attribute") && m.Parent(parent).Child("func") == parent:
-		return !queries[parent.Word("attr")] && (!m.OnlyReads(n) || changesPart(m, m.Parent(parent)))
-	case parent.Is("Attribute") || parent.Is("Subscript") && parent.Child("value") == n:
-		return changesPart(m, parent)
-	case parent.Is("For", "comprehension"):
-		return changesVariables(m, parent.Child("target"))
-	}
-	return !m.OnlyReads(n) && !parent.Is("Subscript")
-}
-
-// changesPart reports whether something taken out of an object is assigned or changed, here or through a variable.
-func changesPart(m *project.Module, part *pyast.Node) bool {
-	parent := m.Parent(part)
-	switch {
-	case part.Word("ctx") == "Store" || part.Word("ctx") == "Del":
-		return true
-	case parent.Is("Attribute") && mutations[parent.Word("attr")]:
-		return true
-	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part:
-		return changesPart(m, parent)
-	case parent.Is("Assign", "NamedExpr", "AnnAssign", "For", "comprehension"):
-		return slices.ContainsFunc(slices.Concat(parent.List("targets"), parent.List("target")), func(t *pyast.Node) bool { return changesVariables(m, t) })
-	}
-	return false
-}
-
-func changesVariables(m *project.Module, target *pyast.Node) (changes bool) {
-	names := project.BoundBy(target)
-	target.In.Node.Walk(func(n *pyast.Node) bool {
-		if parent := m.Parent(n); n.Is("Name") && slices.Contains(names, n.Word("id")) {
-			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && parent.Child("value").Is("List", "Set", "Dict", "ListComp") ||
-				parent.Is("Attribute", "Subscript") && parent.Child("value") == n && (parent.Word("ctx") != "Load" || mutations[parent.Word("attr")])
-		}
-		return !changes
-	})
-	return changes
-}
-
 // enclosing returns the outermost def whose body holds a node, or else the statement that runs it on import.
 func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
 	m := site.Module
@@ -201,6 +153,12 @@ func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 		s.callersOf(def, seen)
 	}
 	s.onImport(site.Module, stmt)
+	// The object may now go by another name.
+	if def == nil && stmt.Is("Assign", "AnnAssign") && site.Node.Word("ctx") == "Load" {
+		for _, alias := range project.BoundBy(stmt) {
+			s.link(variable, project.Variable{Module: site.Module, Name: alias}, "")
+		}
+	}
 }
 
 func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
@@ -222,7 +180,7 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 		return
 	}
 	name, _, _ := strings.Cut(def.Name, ".")
-	for _, use := range def.Module.Uses(name) {
+	for _, use := range s.usesOf(def, name) {
 		call := use.Module.Parent(use.Node)
 		for call.Is("Attribute") {
 			call = use.Module.Parent(call)
@@ -230,7 +188,14 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 		caller, stmt := enclosing(use)
 		switch {
 		case caller != nil && (call.Is("Call") || project.IsDef(call)):
-			s.given(project.Site{Module: use.Module, Node: call})
+			if project.IsDef(call) || project.IsDef(use.Module.Parent(call)) && !slices.Contains(use.Module.Parent(call).List("body"), call) {
+				s.writers = append(s.writers, s.changes.unit(runs, caller, "")) // it decorates a nested def
+			}
+			for _, argument := range slices.Concat(call.List("keywords"), call.List("args")) {
+				if call.Is("Call") {
+					s.given(project.Site{Module: use.Module, Node: argument})
+				}
+			}
 			if def.Class == nil {
 				s.callersOf(caller, seen)
 			}
@@ -238,6 +203,26 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 			s.onImport(use.Module, stmt)
 		}
 	}
+}
+
+// usesOf returns the uses of the global that leads to a def. For a method, they include those of the classes that inherit
+// it or have its class as their metaclass, since defining or calling any of them may run it.
+func (s *scan) usesOf(def *project.Callable, name string) []project.Site {
+	uses := def.Module.Uses(name)
+	if def.Class == nil {
+		return uses
+	}
+	seen := map[project.Site]bool{}
+	for i := 0; i < len(uses); i++ {
+		m, class := uses[i].Module, uses[i].Module.Parent(uses[i].Node)
+		if class.Is("keyword", "Subscript") {
+			class = m.Parent(class)
+		}
+		if site := (project.Site{Module: m, Node: class}); class.Is("ClassDef") && class.In.Kind == pyast.ModuleScope && !seen[site] {
+			seen[site], uses = true, slices.Concat(uses, m.Uses(class.Binds()))
+		}
+	}
+	return uses
 }
 
 func isAnnotation(site project.Site) bool {
@@ -368,6 +353,7 @@ func (s *scan) store(site project.Site, value *pyast.Node) {
 	switch v := site.Module.Resolve(owner); {
 	case def == nil:
 		s.onImport(site.Module, stmt)
+	case attributeTraits[lastName(site.Node)]&(readsNames|readsDocs) != 0 && v == nil: // a decorator copies a name
 	case v != nil || project.GivesClass(owner): // the object outlives the call
 		s.writer(site, map[*project.Callable]bool{})
 	default:

@@ -71,14 +71,20 @@ func (p *Project) patches(target object, attr string) []Site {
 	if known {
 		return sites
 	}
+	if attr != "" {
+		sites = slices.Clone(p.patches(target, ""))
+	}
 	for _, path := range p.writing(attr) {
 		f := p.files[path]
+		if attr != "" && !f.has(attr, anywhere) {
+			continue
+		}
 		if !f.has(target.name, anywhere) && !f.has("__builtins__", anywhere) && !f.findsModules() && !p.escapes(target) {
 			continue
 		}
 		m := p.open(path)
 		for _, w := range m.writes {
-			if (w.attr == attr || w.attr == "") && m.mayDenote(w.receiver, target) &&
+			if w.attr == attr && m.mayDenote(w.receiver, target) &&
 				(w.attr != "" || target.module || m.mayHold(w.receiver, target.name, 0)) {
 				sites = append(sites, Site{m, w.node})
 			}

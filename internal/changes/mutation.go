@@ -1,0 +1,87 @@
+package changes
+
+import (
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+var (
+	// queries are the methods of strings and regexes, which change nothing.
+	queries = set(`match search fullmatch sub subn findall finditer split format join startswith endswith lower upper
+		strip encode decode replace pack unpack unpack_from _replace _asdict`)
+	mutations = set("append extend insert add update pop popitem remove discard clear sort reverse setdefault appendleft popleft")
+)
+
+// mayWrite reports whether an expression's object, or something inside it, may be changed here or wherever it goes.
+func mayWrite(site project.Site) bool {
+	m, n := site.Module, site.Node
+	parent := m.Parent(n)
+	switch {
+	case n.Is("Name") && n.Word("ctx") != "Load":
+		return false // a binder or rebinder
+	case !n.Is("Name", "Attribute"):
+		return true // globals() or eval
+	case parent.Is("Attribute") && m.Parent(parent).Child("func") == parent:
+		return !queries[parent.Word("attr")] && (!m.OnlyReads(n) || changesPart(m, m.Parent(parent)))
+	case parent.Is("Attribute") && (mutations[parent.Word("attr")] || !project.Deferred(n.In) || slices.Contains(m.Parent(parent).List("decorator_list"), parent)):
+		return true // a bound method is taken, to be called later
+	case parent.Is("Attribute") || parent.Is("Subscript") && parent.Child("value") == n:
+		return changesPart(m, parent)
+	case parent.Is("Assign") && len(parent.List("targets")) == 1 && isOwnVariable(parent.Child("targets")) && !isOwnVariable(n):
+		return writesThrough(m, parent.Child("targets"))
+	case parent.Is("For", "comprehension"):
+		return changesVariables(m, parent.Child("target"))
+	}
+	return !m.OnlyReads(n) && !parent.Is("Subscript")
+}
+
+func isOwnVariable(n *pyast.Node) bool {
+	return n.Is("Name") && n.In.Kind == pyast.FunctionScope && n.In.Has(n.Word("id"))
+}
+
+// writesThrough reports whether a function may change the object in one of its variables.
+func writesThrough(m *project.Module, variable *pyast.Node) (writes bool) {
+	variable.In.Node.Walk(func(n *pyast.Node) bool {
+		if n.Is("Name") && n.Word("id") == variable.Word("id") {
+			parent := m.Parent(n)
+			writes = writes || parent.Is("AugAssign") || parent.Is("Assign") && n.Word("ctx") == "Load" || mayWrite(project.Site{Module: m, Node: n})
+		}
+		return !writes
+	})
+	return writes
+}
+
+// changesPart reports whether something taken out of an object is assigned or changed, here or through a variable.
+func changesPart(m *project.Module, part *pyast.Node) bool {
+	parent := m.Parent(part)
+	switch {
+	case part.Word("ctx") == "Store" || part.Word("ctx") == "Del":
+		return true
+	case parent.Is("Attribute") && mutations[parent.Word("attr")]:
+		return true
+	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part:
+		return changesPart(m, parent)
+	case parent.Is("Call"):
+		_, ours := m.Resolve(parent.Child("func")).(*project.Callable)
+		return ours
+	case parent.Is("Return", "Yield"):
+		return true
+	case parent.Is("Assign", "NamedExpr", "AnnAssign", "For", "comprehension"):
+		return slices.ContainsFunc(slices.Concat(parent.List("targets"), parent.List("target")), func(t *pyast.Node) bool { return changesVariables(m, t) })
+	}
+	return false
+}
+
+func changesVariables(m *project.Module, target *pyast.Node) (changes bool) {
+	names := project.BoundBy(target)
+	target.In.Node.Walk(func(n *pyast.Node) bool {
+		if parent := m.Parent(n); n.Is("Name") && slices.Contains(names, n.Word("id")) {
+			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && parent.Child("value").Is("List", "Set", "Dict", "ListComp") ||
+				parent.Is("Attribute", "Subscript") && parent.Child("value") == n && (parent.Word("ctx") != "Load" || mutations[parent.Word("attr")])
+		}
+		return !changes
+	})
+	return changes
+}
