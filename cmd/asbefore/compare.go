@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"asbefore/compare"
+	"asbefore/internal/result"
+	"asbefore/reports"
+)
+
+const compareHelp = `Give a verdict for each callable that changed, or is affected by a change.
+
+OLD and NEW are git revisions, two files or two folders. NEW defaults to the
+working tree, and A...B compares B with its merge base. PATH limits the report to
+a file or a folder. A callable named by PATH::QUALNAME gets a result, changed or not.
+
+Exit status:
+  0  all proved, or nothing changed
+  1  a counterexample
+  2  no counterexample, but something is unproved
+  3  asbefore could not do its job`
+
+const compareExamples = `  asbefore compare HEAD
+  asbefore compare main...HEAD --fail-on counterexample
+  asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
+  asbefore compare old.py new.py --format json`
+
+func compareCommand() *cobra.Command {
+	var options compare.Options
+	style := outputStyle()
+	format, failOn := newChoice("text", "json"), newChoice("unproved", "counterexample", "never")
+	cmd := &cobra.Command{
+		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
+		Short:   "Compare two revisions, files or folders",
+		Long:    compareHelp,
+		Example: compareExamples,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Timeout <= 0 || options.Jobs <= 0 {
+				return usageError(cmd, errors.New("--timeout and --jobs must be above zero"))
+			}
+			report, err := runWithProgress(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			if format.value == "json" {
+				err = reports.JSON(cmd.OutOrStdout(), report)
+			} else {
+				err = reports.Text(cmd.OutOrStdout(), report, style)
+			}
+			if err != nil {
+				return err
+			}
+			return exitStatus(report, failOn.value)
+		},
+	}
+	addRevisionFlags(cmd, &options)
+	flags := cmd.Flags()
+	flags.Var(format, "format", "the form of the report")
+	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
+	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result in full, however many there are")
+	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
+	flags.Bool("no-cache", false, "accepted for scripts; nothing is cached yet, so it changes nothing")
+	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
+	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
+	flags.StringVar(&options.Out, "out", "", "keep products and prover logs in `DIR`")
+	return cmd
+}
+
+func runWithProgress(ctx context.Context, options compare.Options) (*result.Report, error) {
+	progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
+	defer progress.Stop()
+	options.Progress = progress.Update
+	return compare.Run(ctx, options)
+}
+
+func exitStatus(report *result.Report, failOn string) error {
+	switch {
+	case failOn != "never" && report.Count(result.Counterexample) > 0:
+		return statusCounterexample
+	case failOn == "unproved" && report.Count(result.Proved) < len(report.Results):
+		return statusUnproved
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"asbefore/compare"
+	"asbefore/reports"
+)
+
+// choice is a flag that takes one of some words. The first is its default.
+type choice struct {
+	value string
+	words []string
+}
+
+func newChoice(words ...string) *choice { return &choice{words[0], words} }
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c *choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.words, ", "))
+	}
+	c.value = word
+	return nil
+}
+
+// addToolFlags adds the flags that name other programs.
+func addToolFlags(cmd *cobra.Command, options *compare.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Python, "python", "", "the Python `EXE` whose semantics and packages apply (default: the active environment's)")
+	flags.StringVar(&options.Dafny, "dafny", "", "the Dafny `EXE` (default: dafny, on PATH)")
+	flags.StringVar(&options.Z3, "z3", "", "the Z3 `EXE` (default: z3, on PATH)")
+}
+
+// addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.
+func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Repo, "repo", "", "the repository's `DIR|URL` (default: the one around the current folder)")
+	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
+	addToolFlags(cmd, options)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if options.Args = args; len(args) == 0 {
+			return usageError(cmd, errors.New("name the old revision, or two files or folders"))
+		}
+		return nil
+	}
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// outputStyle fits text to standard output.
+func outputStyle() reports.Style {
+	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
+	return reports.Style{Width: max(width, 0), Color: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+}

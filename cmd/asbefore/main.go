@@ -1,0 +1,97 @@
+// Asbefore says whether a change to a Python project behaves as before.
+//
+// Each callable that changed, or is affected by a change, gets one of four
+// verdicts: proved, counterexample, inconclusive or unsupported. Run
+// "asbefore help" for the commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"asbefore/reports"
+)
+
+// status is an exit status. As an error, it ends the program without a message.
+type status int
+
+const (
+	statusCounterexample status = 1
+	statusUnproved       status = 2
+	statusFailed         status = 3
+)
+
+func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	os.Exit(run())
+}
+
+func run() (code int) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	defer func() {
+		// Go's own status for a panic is 2, which a script would read as a verdict.
+		if cause := recover(); cause != nil {
+			fmt.Fprintf(os.Stderr, "asbefore: internal error: %s; please report it, with this trace\n%s", reports.Line(fmt.Sprint(cause)), debug.Stack())
+			code = int(statusFailed)
+		}
+	}()
+	var silent status
+	switch err := rootCommand().ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "asbefore: interrupted")
+	case errors.As(err, &silent):
+		return int(silent)
+	default:
+		fmt.Fprintln(os.Stderr, "asbefore:", reports.Line(err.Error()))
+	}
+	return int(statusFailed)
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "asbefore",
+		Short:         "Say whether a change to a Python project behaves as before",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+
+		SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+			}
+			return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(compareCommand(), doctorCommand())
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+}
+
+// version is what the Go toolchain stamped: a tag, or the commit's date and hash.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

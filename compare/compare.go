@@ -1,0 +1,106 @@
+// Package compare runs the stages of a comparison: it reads two revisions,
+// finds the callables that changed or are affected, and gives each a verdict.
+//
+// Every selected callable gets exactly one result, in an order that depends
+// only on the two revisions. Trouble with one callable or one file is that
+// result's reason; an error means that no comparison was possible. Nothing
+// that Run starts or writes outlives it, except what Options.Out asks for.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"asbefore/internal/result"
+)
+
+// DefaultTimeout is the wall-clock limit for one callable.
+const DefaultTimeout = 10 * time.Second
+
+// Options say what to compare, and how. Only Args is required.
+type Options struct {
+	// Args are OLD [NEW] [PATH[::QUALNAME]...].
+	Args []string
+	// Repo is a folder or a URL. It defaults to the repository around the current folder.
+	Repo string
+
+	// Python, Dafny and Z3 name executables. They default to the active environment's, and to those on PATH.
+	Python, Dafny, Z3 string
+
+	Timeout time.Duration // for one callable, the start of provers aside
+	Jobs    int           // defaults to the number of cores
+
+	NoExec         bool     // never run the project's code
+	Unsandboxed    bool     // in CI, run it even where no sandbox works
+	NoFingerprints bool     // treat identical code like any other
+	Assume         []string // Python expressions that narrow the domain
+	Out            string   // a folder that keeps the evidence
+
+	// Progress, if set, is told of each stage and of how many of its steps are done. Calls do not overlap.
+	Progress func(stage string, done, total int)
+}
+
+func (o Options) withDefaults() Options {
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	if o.Progress == nil {
+		o.Progress = func(string, int, int) {}
+	}
+	return o
+}
+
+// Run compares two revisions.
+func Run(ctx context.Context, options Options) (*result.Report, error) {
+	started := time.Now()
+	s, err := open(ctx, options)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	defer s.close()
+	if s.Out != "" {
+		if err := os.MkdirAll(s.Out, 0o755); err != nil {
+			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
+		}
+	}
+	tasks := s.tasks()
+	// Once ctx has ended, the stages' answers are those of stopped processes.
+	if err := s.decide(ctx, tasks); err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	report := s.report(tasks)
+	report.Seconds = seconds(time.Since(started))
+	return report, nil
+}
+
+func (s *session) report(tasks []*task) *result.Report {
+	report := &result.Report{
+		Schema:  result.Schema,
+		Old:     result.Revision{Revision: s.revisions.Old.Name, Commit: s.revisions.Old.Commit},
+		New:     result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit},
+		Python:  pythonVersion(s.python),
+		Results: []result.Result{},
+		Added:   listed(s.selection.Added),
+		Removed: listed(s.selection.Removed),
+		Notes:   s.revisions.Notes,
+	}
+	if len(s.old.Paths()) == 0 {
+		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")
+	}
+	s.describeSandbox(report)
+	for _, t := range tasks {
+		t.Seconds = seconds(t.spent)
+		report.Results = append(report.Results, t.Result)
+	}
+	report.Results = append(report.Results, s.brokenFiles()...)
+	slices.SortStableFunc(report.Results, func(a, b result.Result) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Name, b.Name))
+	})
+	return report
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+
+	"asbefore/internal/dafny"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+	"asbefore/internal/sandbox"
+)
+
+// Doctor runs each program that a comparison with these options would, and says what it finds.
+func Doctor(ctx context.Context, options Options) []result.Tool {
+	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkSandbox(ctx)}
+}
+
+func checkPython(ctx context.Context, options Options) result.Tool {
+	py, err := python.Start(ctx, options.Python)
+	if err != nil {
+		return result.Tool{Name: "Python", Problem: err.Error()}
+	}
+	defer py.Close()
+	return result.Tool{Name: "Python", Found: pythonVersion(py) + " at " + py.Executable}
+}
+
+func pythonVersion(py *python.Interpreter) string {
+	return fmt.Sprintf("%d.%d.%d", py.Version[0], py.Version[1], py.Version[2])
+}
+
+func findDafny(ctx context.Context, options Options) (*dafny.Dafny, error) {
+	d, err := dafny.Find(ctx, options.Dafny)
+	if err == nil {
+		d.Z3 = options.Z3
+	}
+	return d, err
+}
+
+// checkDafny has it prove a lemma, since one that starts may still fail to drive its solver.
+func checkDafny(ctx context.Context, options Options) result.Tool {
+	d, err := findDafny(ctx, options)
+	if err != nil {
+		return result.Tool{Name: "Dafny", Problem: err.Error()}
+	}
+	tool := result.Tool{Name: "Dafny", Found: d.Version + " at " + d.Executable}
+	lemma := dafny.Decl{Module: "Product", Name: "Double", Text: "lemma Double(a: int) ensures a + a == 2 * a { }"}
+	outcomes, err := d.Verify(ctx, []dafny.Decl{lemma}, []string{lemma.Name}, dafny.Limits{})
+	if err != nil {
+		tool.Problem = err.Error()
+	} else if outcome := outcomes[lemma.Name]; !outcome.Proved {
+		tool.Problem = fmt.Sprintf("it cannot prove a + a == 2 * a (%s); try another Z3 with --z3, or %s", outcome.Why, dafny.Remedy)
+	}
+	return tool
+}
+
+var z3Version = regexp.MustCompile(`Z3 version (\S+)`)
+
+func checkZ3(ctx context.Context, options Options) result.Tool {
+	const remedy = "install it with `apt-get install z3` or `brew install z3`, or name one with --z3"
+	name := options.Z3
+	if name == "" {
+		name = "z3"
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("cannot find %q; %s", name, remedy)}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	said, _ := exec.CommandContext(ctx, path, "--version").Output()
+	match := z3Version.FindSubmatch(said)
+	if match == nil {
+		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("%s does not print a Z3 version; %s", path, remedy)}
+	}
+	return result.Tool{Name: "Z3", Found: fmt.Sprintf("%s at %s", match[1], path)}
+}
+
+func checkSandbox(ctx context.Context) result.Tool {
+	kind, problems := sandbox.Detect(ctx)
+	tool := result.Tool{Name: "sandbox", Found: string(kind)}
+	if kind == sandbox.None {
+		tool.Problem = fmt.Sprintf("a project's code would run with your rights (%s); on Linux run `apt-get install bubblewrap`, and elsewhere pass --no-exec for code that you do not trust", strings.Join(problems, ", "))
+	} else if gaps := kind.Gaps(); gaps != "" {
+		tool.Found += " (" + gaps + ")"
+	}
+	return tool
+}

@@ -1,0 +1,84 @@
+package compare
+
+import (
+	"context"
+	"sync"
+
+	"asbefore/history"
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+	"asbefore/witness"
+)
+
+// session is two revisions, read and matched up, and the processes that serve their comparison.
+type session struct {
+	Options
+	revisions *history.Pair
+	python    *python.Interpreter
+	old, new  *project.Project
+	changes   *changes.Changes
+	selection changes.Selection
+
+	// searcher starts on the first call, so that a run with nothing to search runs none of the project's code.
+	searcher func() (*witness.Searcher, error)
+	started  *witness.Searcher
+}
+
+// open reads the revisions and selects the callables. The caller closes the session.
+func open(ctx context.Context, options Options) (*session, error) {
+	s := &session{Options: options.withDefaults()}
+	s.searcher = sync.OnceValues(func() (_ *witness.Searcher, err error) {
+		s.started, err = witness.New(ctx, witness.Options{
+			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Unsandboxed: s.Unsandboxed,
+		})
+		return s.started, err
+	})
+	if err := s.read(ctx); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) read(ctx context.Context) (err error) {
+	s.Progress("reading revisions", 0, 0)
+	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err != nil {
+		return err
+	}
+	if s.python, err = python.Start(ctx, s.Python); err != nil {
+		return err
+	}
+	if s.old, err = project.Load(s.revisions.Old.FS, s.python); err != nil {
+		return err
+	}
+	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
+		return err
+	}
+	s.Progress("finding what changed", 0, 0)
+	if s.changes, err = changes.Compare(s.old, s.new); err != nil {
+		return err
+	}
+	s.selection, err = s.changes.Select(s.revisions.Selectors)
+	return err
+}
+
+func (s *session) close() {
+	if s.started != nil {
+		s.started.Close()
+	}
+	if s.python != nil {
+		s.python.Close()
+	}
+	if s.revisions != nil {
+		s.revisions.Close()
+	}
+}
+
+func (s *session) describeSandbox(report *result.Report) {
+	if s.started != nil {
+		report.Sandbox = s.started.Sandbox()
+		report.Notes = append(report.Notes, s.started.Notes()...)
+	}
+}

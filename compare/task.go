@@ -1,0 +1,99 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/result"
+	"asbefore/witness"
+)
+
+// task is one callable on its way to a verdict. It is open while it has none.
+type task struct {
+	result.Result
+	pair   *changes.Pair
+	search *witness.Search
+	spent  time.Duration // of its Timeout
+}
+
+func (s *session) tasks() []*task {
+	var tasks []*task
+	for _, pair := range s.selection.Pairs {
+		tasks = append(tasks, &task{Result: describe(pair, s.Assume), pair: pair})
+	}
+	return tasks
+}
+
+func undecided(tasks []*task) []*task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.Verdict != "" })
+}
+
+// each runs one stage on the open tasks, Jobs at a time. A step's context ends when its task has no time left.
+func (s *session) each(ctx context.Context, stage string, tasks []*task, step func(context.Context, *task) error) error {
+	tasks = undecided(tasks)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.Jobs)
+	var mu sync.Mutex
+	done := 0
+	s.Progress(stage, done, len(tasks))
+	for _, t := range tasks {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			err := t.run(ctx, s.Timeout, step)
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			s.Progress(stage, done, len(tasks))
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// run charges a step to the task. A panic costs only this task its verdict.
+func (t *task) run(ctx context.Context, timeout time.Duration, step func(context.Context, *task) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout-t.spent)
+	defer cancel()
+	started := time.Now()
+	defer func() {
+		t.spent += time.Since(started)
+		if cause := recover(); cause != nil {
+			t.Verdict, t.Proof, t.Reason = result.Unsupported, nil, fmt.Sprintf("internal error: %v; please report it", cause)
+			t.Notes = append(t.Notes, string(debug.Stack()))
+		}
+	}()
+	return step(ctx, t)
+}
+
+// record takes in what a search found. A witness decides the task.
+func (t *task) record(found witness.Outcome) {
+	t.Agreed, t.Unreached = found.Agreed, found.Unreached
+	for _, note := range found.Notes {
+		if !slices.Contains(t.Notes, note) {
+			t.Notes = append(t.Notes, note)
+		}
+	}
+	t.Caveats = t.withNew(t.Caveats, found.Caveats)
+	if t.Witnesses = t.withNew(t.Witnesses, found.Witnesses); len(t.Witnesses) > 0 {
+		t.Verdict, t.Reason, t.Witness = result.Counterexample, found.Reason, &t.Witnesses[0]
+	}
+}
+
+func (t *task) withNew(known, found []result.Witness) []result.Witness {
+	for _, w := range found {
+		if !slices.ContainsFunc(known, func(k result.Witness) bool { return k.Code == w.Code }) {
+			w.Setup = setup(t.pair, w.Code)
+			known = append(known, w)
+		}
+	}
+	return known
+}
