@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import random
 import resource
 import signal
 import sys
@@ -40,6 +41,7 @@ def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> N
     _silence()
 
     os.chdir(project)
+    random.seed(wanted["HashSeed"])  # what an import draws is then alike for both revisions
     signal.alarm(MOST_IMPORT_SECONDS)
     try:
         module, supplied = standins.import_module(wanted["Name"], project, wanted["Optional"])

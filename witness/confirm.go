@@ -1,0 +1,206 @@
+package witness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"asbefore/internal/result"
+	"asbefore/witness/internal/worker"
+)
+
+var (
+	replayLimits = worker.Limits{Steps: 3_000_000, Seconds: 5}
+	// A hang must pass a hundred times the steps that first made it suspect, and then run on untraced.
+	hangLimits = []worker.Limits{{Steps: 100 * usualLimits.Steps, Seconds: 10}, {Seconds: 1.5}}
+)
+
+// replayed is one snippet's answers from the two sides.
+type replayed [sides]worker.Answer
+
+func (r replayed) differs() bool {
+	old, new := r[oldSide], r[newSide]
+	return old.Status.Finished() && new.Status.Finished() && (old.Shown != new.Shown || old.Printed != new.Printed)
+}
+
+func (r replayed) equals(other replayed) bool {
+	return !slices.ContainsFunc([]int{oldSide, newSide}, func(side int) bool {
+		a, b := r[side], other[side]
+		return a.Status != b.Status || a.Shown != b.Shown || a.Printed != b.Printed
+	})
+}
+
+func (s *Search) replay(ctx context.Context, seed int, limits worker.Limits, codes ...string) ([]replayed, error) {
+	answers, err := both(ctx, s, seed, func(w *worker.Worker) ([]worker.Answer, error) { return w.Replay(ctx, limits, codes...) })
+	if err != nil {
+		return nil, err
+	}
+	all := make([]replayed, len(codes))
+	for i := range all {
+		all[i] = replayed{answers[oldSide][i], answers[newSide][i]}
+	}
+	return all, nil
+}
+
+// confirm returns a finding if some snippet shows the difference by itself, every time.
+func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
+	if d.kind == "hang" {
+		return s.confirmHang(ctx, d)
+	}
+	if !d.Direct && d.old.Truncated && slices.Equal(d.old.Crossings, d.new.Crossings) {
+		return nil, nil // too large to tell where it arose
+	}
+	codes, controls := s.snippets(d), []string(nil)
+	if d.standing == hidden {
+		s.attempts["peeks"]++
+		codes, controls = s.peeks(d)
+	}
+	for i, code := range codes {
+		first, err := s.replay(ctx, 0, replayLimits, code)
+		if err != nil {
+			return nil, err
+		}
+		if !first[0].differs() || !first[0][oldSide].Entered && !first[0][newSide].Entered && s.aims[oldSide].Line != 0 {
+			continue
+		}
+		if d.standing == hidden {
+			if fair, err := s.fairPeek(ctx, first[0], controls[i]); err != nil {
+				return nil, err
+			} else if !fair {
+				continue
+			}
+		}
+		if repeats, err := s.repeats(ctx, code, first[0]); err != nil {
+			return nil, err
+		} else if repeats {
+			return s.describe(d, code, first[0]), nil
+		}
+		s.unstable = true
+	}
+	if d.standing == hidden {
+		s.doubt(d)
+	} else {
+		s.ignore(d.facts)
+	}
+	return nil, nil
+}
+
+// fairPeek reports whether a look at an object works in the old version, and agrees until the target has run.
+func (s *Search) fairPeek(ctx context.Context, peek replayed, control string) (bool, error) {
+	if failure := peek[oldSide].Error; failure == "TypeError" || failure == "AttributeError" || control == "" {
+		return failure != "TypeError" && failure != "AttributeError", nil
+	}
+	before, err := s.replay(ctx, 0, replayLimits, control)
+	return err == nil && !before[0].differs(), err
+}
+
+// repeats runs a snippet again in other interpreters, with other hash seeds and addresses. Code that gives cause
+// gets more seeds, more runs, or a later second.
+func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool, error) {
+	seeds, times := 1, 2
+	if s.surveys[oldSide].Hashes || s.surveys[newSide].Hashes {
+		seeds = 2
+	}
+	if s.unstable {
+		seeds = 7
+	}
+	if first[oldSide].Chance || first[newSide].Chance || s.unstable {
+		times = max(16/seeds, 3)
+	}
+	if first[oldSide].Steps > 100_000 {
+		times = 1
+	}
+	if first[oldSide].Clock || first[newSide].Clock {
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return false, ctx.Err()
+		}
+	}
+	for seed := 1; seed <= seeds; seed++ {
+		again, err := s.replay(ctx, seed, replayLimits, slices.Repeat([]string{code}, times)...)
+		if err != nil || slices.ContainsFunc(again, func(r replayed) bool { return !r.equals(first) }) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error) {
+	if !modest(d.Case) {
+		return nil, nil
+	}
+	code := s.write(d, d.facts[0], true)
+	var last replayed
+	for seed, limits := range hangLimits {
+		runs, err := s.replay(ctx, seed, limits, code)
+		if err != nil {
+			return nil, err
+		}
+		old, new := runs[0][oldSide], runs[0][newSide]
+		if !old.Status.Finished() || new.Status.Finished() || seed == 0 && new.Status != worker.Exhausted ||
+			seed > 0 && old.Shown != last[oldSide].Shown {
+			return nil, nil
+		}
+		last = runs[0]
+	}
+	last[newSide] = worker.Answer{Shown: "does not finish"}
+	return s.describe(d, code, last), nil
+}
+
+func (s *Search) describe(d difference, code string, seen replayed) *finding {
+	f := &finding{
+		Witness:  result.Witness{Kind: d.kind, Code: code, Lines: s.changedRun(newSide, d.new)[s.aims[newSide].Path]},
+		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
+		weak: d.old.Status != worker.Returned, rank: float64(len(code)),
+	}
+	if d.standing == hidden {
+		f.standing = counts - standing(d.old.Domain)
+	}
+	f.Old, f.New = shown(seen[oldSide], seen[newSide]), shown(seen[newSide], seen[oldSide])
+	return f
+}
+
+// shown says what a side did, with what it printed if that differs.
+func shown(side, other worker.Answer) string {
+	if side.Printed == other.Printed || !other.Status.Finished() {
+		return side.Shown
+	}
+	return side.Shown + printsMark + fmt.Sprintf("%+q", side.Printed)
+}
+
+const printsMark = ", prints "
+
+var reasons = map[string]string{
+	"hang":    "finished at once, now does not finish",
+	"value":   "returns another value",
+	"shared":  "shares other objects with its caller",
+	"error":   "raises an exception with other attributes",
+	"bases":   "raises an exception with other base classes",
+	"state":   "leaves an argument or its object in another state",
+	"private": "leaves its object or module in another state",
+	"global":  "leaves its module in another state",
+	"calls":   "makes other calls on what it is given",
+	"stdout":  "prints other text",
+	"stderr":  "prints other text to standard error",
+	"log":     "logs other records",
+	"warning": "gives other warnings",
+	"frame":   "gives a warning that names another frame",
+	"files":   "leaves other files",
+	"environ": "leaves another environment",
+}
+
+func (s *Search) reason(d difference) string {
+	switch {
+	case d.kind == "signature" && s.new == nil:
+		return "it is gone from the new version"
+	case d.kind == "signature":
+		return "a call that the old version accepted no longer binds"
+	case d.facts[0].channel != "outcome":
+		return reasons[d.facts[0].channel]
+	}
+	old, new := "raised "+d.old.Error, "raises "+d.new.Error
+	return strings.NewReplacer("raised ,", "returned a value,", "raises .", "returns a value", ".", "").Replace(old + ", now " + new + ".")
+}

@@ -1,0 +1,129 @@
+package worker
+
+import "asbefore/witness/internal/snippet"
+
+// Aim tells a worker which callable a search is about.
+type Aim struct {
+	Path       string            `json:"path"`
+	Qualname   string            `json:"qualname"`
+	Accessor   string            `json:"accessor"`  // "setter", "deleter" or ""
+	FirstLine  int               `json:"firstLine"` // of its decorators
+	Line       int               `json:"line"`
+	Types      map[string]string `json:"types"` // assumed annotations, by parameter
+	Conditions []string          `json:"conditions"`
+}
+
+// Status says how a run ended.
+type Status string
+
+// The statuses. Only the first two say anything about the callable's results.
+const (
+	Returned  Status = "returned"
+	Raised    Status = "raised"
+	Setup     Status = "setup"     // it failed before the call
+	Exhausted Status = "exhausted" // it passed the limit on steps or output
+	Starved   Status = "starved"   // RecursionError or MemoryError
+	Refused   Status = "refused"   // it did what a witness may not; Error says what
+	Killed    Status = "killed"    // it passed the limit on time, exited or crashed
+	Skipped   Status = "skipped"   // too many before it were killed
+	Failed    Status = "failed"    // observing it went wrong; Error is the traceback
+)
+
+// Finished reports whether the call returned or raised.
+func (s Status) Finished() bool { return s == Returned || s == Raised }
+
+// Mode says how closely a trial is watched.
+type Mode string
+
+// The modes.
+const (
+	Glance  Mode = "glance"  // digests and new coverage
+	Careful Mode = "careful" // the facts themselves, and the domain
+	Hints   Mode = "hints"   // operands of comparisons, and the target's arguments
+)
+
+// Domain says how far a trial's arguments are from what is admitted.
+type Domain int
+
+// The distances.
+const (
+	Inside Domain = iota
+	Near          // as an int for a float
+	Outside
+)
+
+// Limits bound one run.
+type Limits struct {
+	Steps   int     `json:"steps"`   // for a replay, 0 is no limit
+	Seconds float64 `json:"seconds"` // of processor time
+}
+
+// Trial is a candidate to run.
+type Trial struct {
+	Source string   `json:"source"`
+	Roots  []string `json:"roots"`
+	Direct bool     `json:"direct"`
+}
+
+// Batch is how to run some trials.
+type Batch struct {
+	Limits
+	Mode   Mode            `json:"mode"`
+	Params []string        `json:"params"` // those that both versions of the target have
+	Ignore map[string]bool `json:"ignore"` // keys of facts, with each subscript emptied
+}
+
+// Answer is what one run showed. Which fields are set depends on the request.
+type Answer struct {
+	Status     Status
+	Error      string
+	Incidental bool // a TypeError or AttributeError that no raise statement began
+	Entered    bool
+	Steps      int
+	Shape      string // how a caller would go on to use the result
+	Domain     Domain
+	Loose      bool // some argument was for a parameter that takes anything
+
+	Public, Private uint32           // digests of the facts
+	Arcs            []int64          // set only if the process had not covered them all
+	Lines           map[string][]int // by path
+
+	Facts, Before map[string]string // keys are CHANNEL, VIEW and REST, joined by tabs
+	Crossings     []uint32          // digests of what entered and left the target, by turns
+	Truncated     bool              // there were more crossings
+	Folder        bool              // it used files in the current folder
+
+	Pairs [][2]*snippet.Node
+	Calls []map[string]*snippet.Node
+	Args  map[string]*snippet.Node // of a parse
+
+	Shown, Printed string // of a replay
+	Clock, Chance  bool   // it read the time; it drew a random number or an address
+}
+
+// Extent is the lines of a function that hold code.
+type Extent struct {
+	Path  string
+	Lines []int
+}
+
+// Survey is what one revision says about a callable.
+type Survey struct {
+	Status Status
+	Error  string
+
+	Names   map[string]string // the module's globals, and the Name of each that has one
+	Data    []string          // those that are public and hold data
+	Target  *snippet.Signature
+	Entries []*snippet.Signature
+	Setters []*snippet.Signature
+	Classes map[string]*snippet.Class
+	Environ []string
+
+	Reach     []Extent          // the target first
+	Constants [][]*snippet.Node // for each of those
+	Hashes    bool              // some of them use sets
+
+	Literals                   []*snippet.Node // from the project's examples
+	Direct, Indirect, Instance []*snippet.Node // blocks from them; an instance's Label is its class
+}

@@ -1,0 +1,138 @@
+"""Serve the witness search beside one imported revision.
+
+This process never runs a candidate. It forks a child that does, so that the module stays as it was imported, and a
+crash or a hang costs one item of a request. Each request holds a list of items, and gets a list of answers.
+"""
+
+import gc
+import json
+import marshal
+import mmap
+import os
+import select
+import signal
+import traceback
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+from . import effects, limits, replay, trial
+from .aim import Aim
+
+Json = dict[str, Any]
+
+ROOM = 32 << 20  # for the answers to one request
+MOST_DEATHS = 2  # after so many, the rest of a request is skipped
+
+
+class Child:
+    """A fork that answers items into shared memory, which outlives it and costs no system call."""
+
+    def __init__(self, module: ModuleType, project: str, aim: Json) -> None:
+        self.aim = aim
+        self.answers = mmap.mmap(-1, ROOM)
+        orders, self.orders = os.pipe()
+        self.done, done = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            os.close(self.orders)
+            self._serve(module, project, orders, done)
+        os.close(orders)
+        os.close(done)
+
+    def _serve(self, module: ModuleType, project: str, orders: int, done: int) -> NoReturn:
+        try:
+            limits.confine_memory()
+            aim = Aim(module, project, self.aim)
+            handlers = Handlers(aim)
+            encode = json.JSONEncoder().encode
+            with os.fdopen(orders, "rb") as source:
+                while True:
+                    request = marshal.loads(source.read(int.from_bytes(source.read(8))))
+                    self.answers.seek(8)
+                    for item in request["items"]:
+                        limits.start_timers(request["seconds"])
+                        self.answers.write(encode(handlers.answer(request, item)).encode() + b"\n")
+                        self.answers[:8] = self.answers.tell().to_bytes(8)
+                    limits.start_timers(0)
+                    os.write(done, b".")
+        finally:
+            os._exit(1)
+
+    def ask(self, request: Json) -> list[Any]:
+        """Return the answers so far: fewer than the items if the child died on one."""
+        self.answers[:8] = bytes(8)
+        order = marshal.dumps(request)
+        try:
+            with open(self.orders, "wb", closefd=False) as pipe:
+                pipe.write(len(order).to_bytes(8) + order)
+        except BrokenPipeError:
+            return []
+        # The child's own timers end it sooner, unless the project has disarmed them.
+        patience, progress = 2 * limits.wall_seconds(request["seconds"]), b""
+        while progress != self.answers[:8]:
+            progress = self.answers[:8]
+            if select.select([self.done], [], [], patience)[0]:
+                os.read(self.done, 1)
+                break
+        return [json.loads(line) for line in self.answers[8 : int.from_bytes(self.answers[:8])].splitlines()]
+
+    def end(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+        os.waitpid(self.pid, 0)
+        os.close(self.orders)
+        os.close(self.done)
+        self.answers.close()
+
+
+class Handlers:
+    """What a child does with an item."""
+
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.trials: trial.Trials | None = None
+
+    def answer(self, request: Json, item: Any) -> Any:
+        try:
+            return self._answer(request, item)
+        except (MemoryError, RecursionError):
+            return {"status": "starved"}
+        except Exception:
+            return {"status": "failed", "error": traceback.format_exc()}
+
+    def _answer(self, request: Json, item: Any) -> Any:
+        if request["do"] == "try":
+            self.trials = self.trials or trial.Trials(self.aim)
+            return self.trials.run(item, request)
+        if request["do"] == "replay":
+            return replay.run(self.aim, item, request["steps"])
+        from . import survey  # only one request of a search needs all that this imports
+
+        effects.Guard(self.aim.project)
+        return survey.run(self.aim) if request["do"] == "survey" else survey.parse(self.aim, item)
+
+
+def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
+    gc.freeze()  # or each child would copy every page to collect it
+    resident: Child | None = None
+    while True:
+        request = receive()
+        items, answers, deaths = request["items"], list[Any](), 0
+        if resident and resident.aim != request["aim"]:
+            resident.end()
+            resident = None
+        while len(answers) < len(items) and deaths < MOST_DEATHS:
+            shared = request["do"] == "try"
+            child = (shared and resident) or Child(module, project, request["aim"])
+            asked = items[len(answers) :] if shared else [items[len(answers)]]
+            answered = child.ask(request | {"items": asked})
+            answers += answered
+            died = len(answered) < len(asked)
+            if died:
+                answers.append({"status": "killed"})
+                deaths += 1
+            if died or not shared:
+                child.end()
+            if shared:
+                resident = None if died else child
+        send(answers + [{"status": "skipped"}] * (len(items) - len(answers)))

@@ -1,0 +1,93 @@
+"""The callable that a search is about, and the project around it."""
+
+import ast
+import functools
+import os
+import re
+import sys
+import tokenize
+from collections.abc import Iterator
+from types import CodeType, ModuleType
+from typing import Any
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef
+
+SNIPPET = "<witness>"  # the file name of a candidate's code
+ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+
+
+class Aim:
+    def __init__(self, module: ModuleType, project: str, wanted: dict[str, Any]) -> None:
+        self.module = module
+        self.project = project + os.sep
+        self.scratch = os.getcwd()
+        self.file = self.project + wanted["path"]
+        self.qualname: str = wanted["qualname"]
+        self.accessor: str = wanted["accessor"]  # "setter", "deleter" or ""
+        self.first_line: int = wanted["firstLine"]  # of the decorators
+        self.line: int = wanted["line"]
+        self.types: dict[str, str] = wanted["types"] or {}  # assumed annotations, by parameter
+        self.conditions: list[str] = wanted["conditions"] or []
+
+    def is_target(self, code: CodeType) -> bool:
+        return (
+            self.first_line <= code.co_firstlineno <= self.line
+            and code.co_qualname == self.qualname
+            and code.co_filename == self.file
+        )
+
+    def owns(self, value: object) -> bool:
+        """Say whether a class or function was defined by the project."""
+        return self.owns_module(sys.modules.get(str(getattr(value, "__module__", None))))
+
+    def owns_module(self, module: object) -> bool:
+        return module is self.module or str(getattr(module, "__dict__", {}).get("__file__")).startswith(self.project)
+
+    def modules(self) -> list[ModuleType]:
+        """Return the project's modules that are loaded, the callable's own first."""
+        others = [module for module in list(sys.modules.values()) if self.owns_module(module)]
+        return list(dict.fromkeys([self.module, *others]))
+
+    def clean(self, text: str) -> str:
+        """Erase what differs between any two processes."""
+        if " at 0x" in text:
+            text = ADDRESS.sub("", text)
+        return text.replace(self.project, "").replace(self.scratch, "")
+
+    @functools.cached_property
+    def definition(self) -> Definition | None:
+        return next((node for node in definitions(self.file) if node.lineno == self.line), None)
+
+
+@functools.cache
+def parsed(file: str) -> ast.Module:
+    try:
+        with tokenize.open(file) as source:
+            return ast.parse(source.read())
+    except (OSError, SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+@functools.cache
+def definitions(file: str) -> list[Definition]:
+    return list(_definitions(parsed(file)))
+
+
+def _definitions(node: ast.AST) -> Iterator[Definition]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, Definition):
+            yield child
+        if not isinstance(child, ast.expr):
+            yield from _definitions(child)
+
+
+def definition_of(code: CodeType) -> Definition | None:
+    for node in definitions(code.co_filename):
+        if min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)]) == code.co_firstlineno:
+            return node
+    return None
+
+
+def parameters(node: Definition) -> list[ast.arg]:
+    args = node.args
+    return [arg for arg in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg) if arg]

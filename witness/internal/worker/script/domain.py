@@ -1,0 +1,203 @@
+"""Decide whether a candidate's calls are admitted: they bind, and their arguments are what the annotations say."""
+
+import ast
+import collections.abc
+import functools
+import inspect
+import io
+import itertools
+import sys
+import typing
+from collections.abc import Callable, Iterable
+from types import FrameType
+from typing import Any
+
+from . import annotations
+from .aim import Aim, parameters
+from .annotations import Type
+
+# How far from the domain a candidate is. NEAR is what callers do anyway: an int for a float, a subclass for a builtin.
+INSIDE, NEAR, OUTSIDE = range(3)
+NEIGHBOURS: dict[type, tuple[type, ...]] = {float: (int, float)}
+
+
+class Admitting(ast.NodeTransformer):
+    """Rewrites the snippet's own calls, f(x), as __admit__(f)(x)."""
+
+    def visit_Call(self, call: ast.Call) -> ast.AST:
+        self.generic_visit(call)
+        call.func = ast.Call(ast.Name("__admit__", ast.Load()), [call.func], [])
+        return call
+
+    def visit_Lambda(self, node: ast.AST) -> ast.AST:
+        return node
+
+    visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef = visit_Lambda
+
+
+@functools.cache
+def signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Type]] | None:
+    """Return a class's or function's signature, with the types of its annotated parameters."""
+    options: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):
+        options["annotation_format"] = __import__("annotationlib").Format.FORWARDREF
+    try:
+        signature = inspect.signature(function, **options)
+    except (ValueError, TypeError):
+        return None
+    home = function.__init__ if isinstance(function, type) and inspect.isfunction(function.__init__) else function
+    hints = {name: p.annotation for name, p in signature.parameters.items() if p.annotation is not p.empty}
+    return signature, {name: annotations.read(hint, str(home.__module__)) for name, hint in hints.items()}
+
+
+@functools.cache
+def declared(aim: Aim) -> dict[str, Type]:
+    """Return the types of the target's parameters, from its source, which no decorator can hide."""
+    if aim.definition is None:
+        return {}
+    named = parameters(aim.definition)
+    hints = {p.arg: ast.unparse(p.annotation) for p in named if p.annotation}
+    hints |= {p.arg: aim.types[p.arg] for p in named if p.arg in aim.types}
+    return {name: annotations.read(hint, aim.module.__name__) for name, hint in hints.items()}
+
+
+class Admission:
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.verdict = INSIDE
+        self.loose = False  # some argument was for a parameter that takes anything
+        self.checked = False
+
+    def wrap(self, function: Any) -> Any:
+        if not self.aim.owns(function):
+            return function
+
+        def admitted(*args: Any, **kwargs: Any) -> Any:
+            tracer = sys.gettrace()
+            sys.settrace(None)
+            self._call(function, args, kwargs)
+            sys.settrace(tracer)
+            return function(*args, **kwargs)
+
+        return admitted
+
+    def _call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        receiver = (function.__self__,) if inspect.ismethod(function) else ()
+        plain = function.__func__ if receiver else function
+        found = signature_of(plain) if isinstance(plain, collections.abc.Hashable) else None
+        if found is None:
+            return
+        signature, types = found
+        try:
+            bound = signature.bind(*receiver, *args, **kwargs)
+        except TypeError:
+            self.verdict = OUTSIDE
+            return
+        code = getattr(inspect.unwrap(plain.__init__ if isinstance(plain, type) else plain), "__code__", None)
+        is_target = code is not None and self.aim.is_target(code)
+        for name, value in list(bound.arguments.items())[len(receiver) :]:
+            parameter = signature.parameters[name]
+            if value is not parameter.default:
+                spread = {parameter.VAR_POSITIONAL: tuple, parameter.VAR_KEYWORD: dict.values}.get(parameter.kind)
+                wanted = (declared(self.aim) if is_target else types).get(name, Type("any"))
+                self.verdict = max(self.verdict, self._all(spread(value) if spread else [value], wanted))  # type: ignore[operator]
+        if is_target:
+            self.checked = True
+            bound.apply_defaults()
+            self._conditions(bound.arguments)
+
+    def entered(self, frame: FrameType) -> None:
+        """Check a call that reached the target by another way: through an operator, a decorator or a caller."""
+        definition = self.aim.definition
+        if self.checked or definition is None or frame.f_lasti > 0 and _is_resumed(frame):
+            return
+        args = definition.args
+        defaults = {ast.unparse(default) for default in (*args.defaults, *args.kw_defaults) if default}
+        for parameter in (*args.posonlyargs, *args.args, *args.kwonlyargs):
+            value = frame.f_locals.get(parameter.arg)
+            if parameter.arg not in ("self", "cls") and not (value is None and "None" in defaults):
+                self.verdict = max(self.verdict, self.check(value, declared(self.aim).get(parameter.arg, Type("any"))))
+        self._conditions(dict(frame.f_locals))
+
+    def left(self, frame: FrameType, value: object) -> None:
+        pass
+
+    def _conditions(self, arguments: dict[str, Any]) -> None:
+        for condition in self.aim.conditions:
+            try:
+                holds = bool(eval(condition, vars(self.aim.module) | arguments))
+            except Exception:
+                holds = False
+            if not holds:
+                self.verdict = OUTSIDE
+
+    def check(self, value: Any, wanted: Type) -> int:
+        checks: dict[str, Callable[[Any, Type], int]] = {
+            "union": self._union,
+            "choice": self._choice,
+            "class": self._instance,
+            "tuple": self._tuple,
+            "record": self._record,
+        }
+        if wanted.kind in checks:
+            return checks[wanted.kind](value, wanted)
+        if wanted.kind in ("any", "unknown"):
+            self.loose = True
+            return INSIDE
+        if wanted.kind == "callable":
+            self.loose = True  # how many arguments it takes is not checked
+            return INSIDE if callable(value) else OUTSIDE
+        if wanted.kind == "fake":
+            self.loose = True
+            return INSIDE if all(hasattr(value, name) for name in wanted.values) else OUTSIDE
+        cls = wanted.cls or tuple
+        if not isinstance(value, NEIGHBOURS.get(cls, cls)):
+            return OUTSIDE
+        return max(INSIDE if type(value) is cls else NEAR, self._contents(value, wanted.args))
+
+    def _all(self, values: Iterable[Any], wanted: Type) -> int:
+        return max((self.check(value, wanted) for value in itertools.islice(values, 500)), default=INSIDE)
+
+    def _contents(self, value: Any, args: list[Type]) -> int:
+        if isinstance(value, dict) and len(args) == 2:
+            return max(self._all(value.keys(), args[0]), self._all(value.values(), args[1]))
+        if isinstance(value, (list, tuple, set, frozenset, dict, str, bytes, collections.deque)) and len(args) == 1:
+            return self._all(value, args[0])
+        return INSIDE
+
+    def _union(self, value: Any, wanted: Type) -> int:
+        return min(self.check(value, option) for option in wanted.args)
+
+    def _choice(self, value: Any, wanted: Type) -> int:
+        if wanted.cls:
+            return INSIDE if isinstance(value, wanted.cls) else OUTSIDE
+        return INSIDE if any(type(value) is type(option) and value == option for option in wanted.values) else OUTSIDE
+
+    def _tuple(self, value: Any, wanted: Type) -> int:
+        if not isinstance(value, tuple) or len(value) != len(wanted.args):
+            return OUTSIDE
+        return max([INSIDE if type(value) is tuple else NEAR, *map(self.check, value, wanted.args)])
+
+    def _record(self, value: Any, wanted: Type) -> int:
+        fields = dict(zip(wanted.values, wanted.args, strict=True))
+        if type(value) is not dict or value.keys() != fields.keys():
+            return OUTSIDE
+        return max((self.check(value[key], field) for key, field in fields.items()), default=INSIDE)
+
+    def _instance(self, value: Any, wanted: Type) -> int:
+        cls = wanted.cls
+        if cls in (typing.IO, typing.TextIO, typing.BinaryIO):
+            text = cls is typing.TextIO or any(arg.cls is str for arg in wanted.args)
+            binary = cls is typing.BinaryIO or any(arg.cls is bytes for arg in wanted.args)
+            fits = not binary if isinstance(value, io.TextIOBase) else not text
+            return INSIDE if isinstance(value, io.IOBase) and fits else OUTSIDE
+        if not isinstance(value, cls):
+            return OUTSIDE
+        if cls.__module__ == "builtins" and type(value) is not cls and not issubclass(cls, (BaseException, type)):
+            return NEAR
+        return INSIDE if self.aim.owns(cls) else self._contents(value, wanted.args)
+
+
+def _is_resumed(frame: FrameType) -> bool:
+    """Say whether a generator is coming back from a yield, which its RESUME instruction's argument tells."""
+    return frame.f_code.co_code[frame.f_lasti + 1] & 3 != 0

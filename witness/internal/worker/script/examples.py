@@ -1,0 +1,121 @@
+"""Find the code in a project that shows how it is used: tests, docstrings and documents, as lists of statements."""
+
+import ast
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+
+from .aim import Aim, Definition, parsed
+
+MOST_FILES = 10
+MOST_FILE_SIZE = 400_000
+MOST_ROWS = 40  # of one parametrized test or loop
+PROSE = (".doctest", ".md", ".rst", ".txt")
+SHOWS_USE = re.compile(r"(^|/)(test|doc|example|README)|_test\.py$")
+
+Rows = dict[str, list[ast.expr]]  # the values that a name takes, row by row
+
+
+def files(aim: Aim, names: set[str]) -> list[tuple[str, str]]:
+    """Return the paths and texts of the tests and documents that say most about the names."""
+    module = aim.module.__name__
+    stem, top = module.rpartition(".")[2], module.partition(".")[0]
+    target = aim.qualname.split(".")
+    ranked = []
+    for folder, folders, entries in os.walk(aim.project):
+        folders[:] = [name for name in folders if name not in ("data", "node_modules") and name[0] != "."]
+        for path in (os.path.join(folder, entry) for entry in entries if entry.endswith((".py", *PROSE))):
+            relative = path.removeprefix(aim.project)
+            if path == aim.file or not SHOWS_USE.search(relative) or os.path.getsize(path) > MOST_FILE_SIZE:
+                continue
+            with open(path, encoding="utf-8", errors="replace") as file:
+                text = file.read()
+            if top in text and any(name in text for name in names):
+                rank = 4 * (module in text) + 2 * (stem in relative) + sum(3 * (name in text) for name in target)
+                ranked.append((-rank, path, text))
+    ranked.sort()
+    return [(path, text) for rank, path, text in ranked[:MOST_FILES] if rank <= ranked[0][0] + 5]
+
+
+def from_prose(text: str) -> list[ast.stmt]:
+    """Return the examples in a docstring or document, whether or not they are doctests."""
+    chunks = [
+        re.sub(r"(?m)^[ \t]*(>>>|\.\.\.) ?", "", found[0])
+        for found in re.finditer(r"(?m)^[ \t]*>>> .*(\n[ \t]*\.\.\.( .*)?$)*", text)
+    ]
+    if not chunks:
+        chunks = re.findall(r"(?m)^[ \t]*((?:from|import) .*|[\w.]+(?: = .*|\(.*\)))", text)
+    statements = []
+    for chunk in chunks + re.findall(r"`([\w.]+\(.*?\))`", text):
+        try:
+            statements += ast.parse(textwrap.dedent(chunk)).body
+        except (SyntaxError, ValueError):
+            continue
+    return statements
+
+
+def docstrings(file: str) -> Iterator[str]:
+    for node in ast.walk(parsed(file)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
+            yield node.value.value
+
+
+def tests(tree: ast.Module) -> Iterator[tuple[Definition, list[ast.stmt]]]:
+    """Yield each function of a test file, with the statements that set it up."""
+    for top in tree.body:
+        members = top.body if isinstance(top, ast.ClassDef) else [top]
+        functions = [member for member in members if isinstance(member, Definition)]
+        set_up = [line for f in functions if f.name in ("setUp", "setup", "setup_method") for line in f.body]
+        for function in functions:
+            yield function, set_up
+
+
+def fixtures(tree: ast.Module, test: Definition) -> list[ast.stmt]:
+    """Return statements that bind the test's parameters as the fixtures of its own file would."""
+    statements: list[ast.stmt] = []
+    for fixture in tree.body:
+        if isinstance(fixture, ast.FunctionDef) and fixture.name in [arg.arg for arg in test.args.args]:
+            *body, last = fixture.body
+            value = last.value.value if isinstance(last, ast.Expr) and isinstance(last.value, ast.Yield) else None
+            if value := value or (last.value if isinstance(last, ast.Return) else None):
+                statements += [*body, ast.Assign([ast.Name(fixture.name, ast.Store())], value, lineno=0)]
+    return statements
+
+
+def parametrized(test: Definition, tables: dict[str, ast.expr]) -> Rows:
+    rows: Rows = {}
+    for decorator in test.decorator_list:
+        match decorator:
+            case ast.Call(ast.Attribute(_, "parametrize"), [names, table, *_]):
+                words = re.findall(r"\w+", ast.unparse(names))
+                rows |= _columns(words, tables.get(getattr(table, "id", ""), table))
+    return rows
+
+
+def _columns(names: list[str], table: ast.expr) -> Rows:
+    entries = getattr(table, "elts", [])
+    entries = entries[:: len(entries) // MOST_ROWS + 1]
+    if len(names) == 1:
+        return {names[0]: entries} if entries else {}
+    cells = [getattr(entry, "elts", getattr(entry, "args", [])) for entry in entries]
+    cells = [row for row in cells if len(row) == len(names)]
+    return {name: [row[at] for row in cells] for at, name in enumerate(names)} if cells else {}
+
+
+def flatten(body: list[ast.stmt], rows: Rows, tables: dict[str, ast.expr]) -> Iterator[ast.stmt]:
+    """Yield statements without the blocks around them. A loop over a table adds to the rows."""
+    for statement in body:
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            tables[statement.targets[0].id] = statement.value
+        if isinstance(statement, ast.For):
+            names = re.findall(r"\w+", ast.unparse(statement.target))
+            rows |= _columns(names, tables.get(getattr(statement.iter, "id", ""), statement.iter))
+        if isinstance(statement, ast.With):
+            for item in statement.items:
+                target = item.optional_vars
+                yield ast.Assign([target], item.context_expr, lineno=0) if target else ast.Expr(item.context_expr)
+        if isinstance(statement, (ast.For, ast.With, ast.If, ast.Try, ast.While)):
+            yield from flatten(statement.body, rows, tables)
+        else:
+            yield statement

@@ -1,0 +1,239 @@
+"""Flatten values to facts that two processes can compare.
+
+A fact's key is CHANNEL, VIEW and REST, joined by tabs. VIEW is an expression that shows the fact, and VIEW + REST is
+the path to it. Underscore-prefixed state goes to the channel "private", where VIEW is the object that holds it.
+No method of the project is called, since it may itself have changed.
+"""
+
+import collections
+import enum
+import io
+import itertools
+import sys
+import types
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from .aim import Aim
+
+MOST_FACTS = 1500
+MOST_DEPTH = 12
+MOST_ITEMS = 200
+
+ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
+CONTAINERS = (list, dict, set, bytearray, collections.deque)
+ROUTINES = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+MESSAGE_NAMES = frozenset({"message", "msg", "description", "reason"})
+
+
+def atom(value: object) -> str:
+    try:
+        return repr(value)
+    except ValueError:  # an int of too many digits, or a container of one
+        return hex(value) if isinstance(value, int) else f"huge {hash(tuple(value))}"  # type: ignore[arg-type]
+
+
+def class_name(cls: type) -> str:
+    """Name a class as a caller can know it."""
+    return next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
+
+
+def attributes(value: object) -> dict[str, Any]:
+    try:
+        found = dict(object.__getattribute__(value, "__dict__"))
+    except (AttributeError, TypeError):
+        found = {}
+    for cls in type(value).__mro__:
+        if "__slots__" in vars(cls):
+            for name, slot in vars(cls).items():
+                if isinstance(slot, types.MemberDescriptorType):
+                    try:
+                        found[name] = slot.__get__(value)
+                    except AttributeError:
+                        pass  # the slot is empty
+    return {name: item for name, item in found.items() if isinstance(name, str) and name.isidentifier()}
+
+
+class Facts:
+    def __init__(self, aim: Aim, owners: dict[int, tuple[str, bool]] | None = None) -> None:
+        self.aim = aim
+        self.found: dict[str, str] = {}
+        self.owners = dict(owners or {})  # the first path to each mutable object, and whether it is private
+        self.iterators: list[tuple[str, str, Iterator[object]]] = []
+        self.seen: set[int] = set()
+        self.room = 0
+        self.met_junk = False  # an iterator died of a TypeError or an AttributeError
+
+    def add(self, channel: str, view: str, value: object) -> None:
+        self.seen, self.room = set(), MOST_FACTS
+        self._walk(value, channel, view, "", 0)
+
+    def add_error(self, error: BaseException, explicit: bool) -> None:
+        """Add what a raise shows. The arguments of an error that the interpreter made are all message."""
+        self.found["raises\t\t"] = type(error).__qualname__
+        if self.aim.owns(type(error)):
+            self.found["bases\t\t"] = " ".join(cls.__name__ for cls in type(error).__mro__ if cls.__name__[0] != "_")
+        if explicit or isinstance(error, (SystemExit, StopIteration)):
+            self.seen, self.room = set(), MOST_FACTS
+            self._error(error, "error", "$error", 0)
+
+    def drain(self, traced: Callable[[Callable[[], None]], None]) -> None:
+        """Add what the iterators found so far go on to yield. This changes them, so it comes last."""
+        for channel, path, iterator in self.iterators[:8]:
+            items: list[object] = []
+            try:
+                traced(lambda: items.extend(itertools.islice(iterator, MOST_ITEMS)))  # noqa: B023
+            except Exception as error:
+                self.found[f"{channel}\tlist({path})\t raises"] = type(error).__qualname__
+                self.met_junk |= isinstance(error, (TypeError, AttributeError))
+            view = f"list({path})" if len(items) < MOST_ITEMS else f"[item for _, item in zip(range(200), {path})]"
+            self.add(channel, view, items)
+
+    def _walk(self, value: Any, channel: str, view: str, rest: str, depth: int) -> None:
+        cls, key = type(value), f"{channel}\t{view}\t{rest}"
+        self.room -= 1
+        if cls in ATOMS:
+            self.found[key] = atom(value)
+        elif self.room < 0 or depth > MOST_DEPTH:
+            return
+        elif isinstance(value, enum.Enum):
+            self.found[key] = f"{cls.__qualname__}.{value._name_}"
+        elif isinstance(value, (type, types.ModuleType)):
+            self.found[key] = f"the {value.__name__}"
+        elif isinstance(value, ROUTINES):
+            self.found[key] = "a function"
+        elif self._first_visit(value, channel, view + rest):
+            self.found[key] = self._contents(value, channel, view, rest, depth + 1)
+
+    def _first_visit(self, value: Any, channel: str, path: str) -> bool:
+        """Note which objects are shared. One that hashes by value is taken to be immutable."""
+        cls = type(value)
+        if cls.__hash__ is not None and (cls.__hash__ is not object.__hash__ or not self._is_open(cls)):
+            if isinstance(value, (tuple, frozenset, str)):
+                return True
+        else:
+            first, hidden = self.owners.setdefault(id(value), (path, channel == "private"))
+            if first != path and not hidden and channel != "private":
+                self.found[f"shared\t{path} is {first}\t"] = "True"
+            elif first != path:
+                self.found[f"private\t\t{path} is {first}"] = "True"
+        if id(value) in self.seen and not isinstance(value, CONTAINERS):
+            return False
+        self.seen.add(id(value))
+        return True
+
+    def _is_open(self, cls: type) -> bool:
+        """Say whether the attributes of an instance are the project's or the snippet's, and so worth reading."""
+        return cls is types.SimpleNamespace or self.aim.owns(cls)
+
+    def _contents(self, value: Any, channel: str, view: str, rest: str, depth: int) -> str:
+        cls, path = type(value), view + rest
+        if cls is list or cls is tuple:
+            return cls.__name__ + self._items(value, channel, view, rest, depth)
+        if cls is dict:
+            return "dict" + self._mapping(value, channel, view, rest, depth)
+        is_open = self._is_open(cls)
+        if is_open and channel != "private":
+            self._attributes(attributes(value), channel, path, depth)
+        elif is_open:
+            for name, item in sorted(attributes(value).items()):
+                self._walk(item, channel, view, f"{rest}.{name}", depth)
+        if isinstance(value, BaseException):
+            self._error(value, channel, path, depth)
+        elif isinstance(value, (io.BytesIO, io.StringIO)):
+            self._stream(value, channel, path)
+        elif isinstance(value, Iterator) and not isinstance(value, io.IOBase):
+            if not is_open or (path == "$result" and self.aim.qualname.rpartition(".")[2] != "__init__"):
+                if channel != "private" and self.owners.get(id(value), (path,))[0] == path:
+                    self.iterators.append((channel, path, value))
+                return "an iterator"
+        return class_name(cls) + self._builtin_part(value, is_open, channel, view, rest, depth)
+
+    def _builtin_part(self, value: Any, is_open: bool, channel: str, view: str, rest: str, depth: int) -> str:
+        if isinstance(value, dict):
+            base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
+            return self._mapping(dict(base.items(value)), channel, view, rest, depth)
+        for base in (list, tuple, collections.deque):
+            if isinstance(value, base):
+                return self._items(list(base.__iter__(value)), channel, view, rest, depth)
+        for base in (set, frozenset):
+            if isinstance(value, base):
+                return str(sorted(self._summary(item, depth) for item in base.__iter__(value)))
+        for base in (str, bytes, bytearray, float, int):
+            if isinstance(value, base):
+                return str(base.__repr__(value))
+        if is_open or isinstance(value, BaseException) or type(value).__repr__ is object.__repr__:
+            return ""
+        try:
+            return repr(value)
+        except Exception:
+            return ""
+
+    def _items(self, items: Any, channel: str, view: str, rest: str, depth: int) -> str:
+        if ATOMS.issuperset(map(type, items)):
+            return atom(items)
+        for index, item in enumerate(items[:MOST_ITEMS]):
+            self._walk(item, channel, view, f"{rest}[{index}]", depth)
+        return f" of {len(items)}"
+
+    def _mapping(self, items: dict[Any, Any], channel: str, view: str, rest: str, depth: int) -> str:
+        keys = [self._summary(key, depth) for key in items]
+        for key, item in zip(keys[:MOST_ITEMS], items.values(), strict=False):
+            self._walk(item, channel, view, f"{rest}[{key}]", depth)
+        return str(keys)
+
+    def _summary(self, value: object, depth: int) -> str:
+        if type(value) in ATOMS:
+            return atom(value)
+        inner = Facts(self.aim)
+        inner.room = 50
+        inner._walk(value, "value", "", "", depth + MOST_DEPTH // 3)
+        return str(list(inner.found.values()))
+
+    def _attributes(self, named: dict[str, Any], channel: str, path: str, depth: int) -> None:
+        for name in sorted(named, key=lambda name: (name[0] == "_", name)):
+            if name[0] == "_":
+                self._walk(named[name], "private", path, f".{name}", depth)
+            else:
+                self._walk(named[name], channel, f"{path}.{name}", "", depth)
+
+    def _error(self, error: BaseException, channel: str, path: str, depth: int) -> None:
+        texts = [arg for arg in error.args if isinstance(arg, str)]
+        for index, arg in enumerate(error.args):
+            if not isinstance(arg, (str, BaseException)):
+                self._walk(arg, channel, f"{path}.args[{index}]", "", depth)
+        if path == "$error":
+            named = {name: item for name, item in attributes(error).items() if not _is_message(name, item, texts)}
+            self._attributes(named, channel, path, depth)
+
+    def _stream(self, stream: io.BytesIO | io.StringIO, channel: str, path: str) -> None:
+        self.found[f"{channel}\t{path}.closed\t"] = str(stream.closed)
+        if not stream.closed:
+            base: Any = io.BytesIO if isinstance(stream, io.BytesIO) else io.StringIO
+            self.found[f"{channel}\t{path}.getvalue()\t"] = repr(base.getvalue(stream))
+            self.found[f"{channel}\t{path}.tell()\t"] = repr(base.tell(stream))
+
+
+def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:
+    if isinstance(value, BaseException) or name.startswith("__"):
+        return True  # a cause, or notes
+    return isinstance(value, str) and (name in MESSAGE_NAMES or (" " in value and value in texts))
+
+
+def shape(value: object) -> str:
+    """Say how a caller would go on to use a result, or "" if it is only looked at."""
+    cls = type(value)
+    if cls in ATOMS or cls.__module__ == "builtins" and isinstance(value, (*CONTAINERS, tuple, type)):
+        return ""
+    abc = sys.modules["collections.abc"]
+    kinds = {
+        "generator": abc.Generator,
+        "awaitable": abc.Awaitable,
+        "async-iterator": abc.AsyncIterator,
+        "iterator": abc.Iterator,
+    }
+    for name, kind in kinds.items():
+        if isinstance(value, kind):
+            return name
+    special = {"__enter__": "manager", "__aenter__": "async-manager", "__call__": "callable"}
+    return next((name for method, name in special.items() if hasattr(cls, method)), "")

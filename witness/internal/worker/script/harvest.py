@@ -1,0 +1,255 @@
+"""Cut the calls that matter out of the project's examples, each with the statements that it needs."""
+
+import ast
+import functools
+import types
+from collections.abc import Iterator
+from typing import Any
+
+from . import examples, nodes
+from .aim import Aim, Definition, definition_of, parsed
+from .nodes import Node, Unliftable
+from .reach import Index
+
+MOST_STEPS = 8
+MOST_OF_A_KIND = {"direct": 150, "indirect": 150, "instance": 40}
+MOST_LITERALS = 1500
+TEST_TOOLS = ("pytest", "unittest", "mock", "hypothesis", "pretend", "freezegun", "doctest", "nose", "test", "conftest")
+
+
+class Unself(ast.NodeTransformer):
+    """Turns a test case's self.x into the variable x."""
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if isinstance(node.value, ast.Name) and node.value.id == "self" and not node.attr.startswith("assert"):
+            return ast.Name(node.attr, node.ctx)
+        return self.generic_visit(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        return node
+
+
+@functools.cache
+def _binds(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, (Definition, ast.ClassDef)):
+        return {statement.name}
+    stored = {n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored - nodes.inner_names(statement) if stored else stored
+
+
+@functools.cache
+def _reads(tree: ast.AST) -> set[str]:
+    return {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Store)}
+
+
+def _imports(statements: list[ast.stmt]) -> dict[str, str]:
+    found = {}
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            for alias in statement.names:
+                top = alias.name.partition(".")[0]
+                found[alias.asname or top] = f"{alias.name if alias.asname else top}:"
+        elif isinstance(statement, ast.ImportFrom) and not statement.level:
+            found |= {alias.asname or alias.name: f"{statement.module}:{alias.name}" for alias in statement.names}
+    return found
+
+
+class Harvest:
+    def __init__(self, aim: Aim, index: Index, target: Any, classes: list[type]) -> None:
+        self.aim, self.index, self.target = aim, index, target
+        self.name = aim.qualname.rpartition(".")[2]
+        self.owner = index.target.owner if index.target else None
+        self.classes = {cls.__name__: cls for cls in classes if aim.owns(cls)}
+        callers = [f.owner.__name__ if f.owner and f.name == "__init__" else f.name for f in index.callers]
+        self.callers = {name for name in callers if name[0] != "_"} | {aim.qualname.partition(".")[0]}
+        self.found: dict[str, dict[str, Node]] = {kind: {} for kind in MOST_OF_A_KIND}
+        self.literals: dict[Any, None] = {}
+
+    def run(self) -> None:
+        names = {self.name, *self.callers, *self.classes} - {"__init__"}
+        for text in examples.docstrings(self.aim.file):
+            if any(name in text for name in names):
+                self._block(examples.from_prose(text), [], {}, self.aim.module)
+        for path, text in examples.files(self.aim, names):
+            if path.endswith(".py"):
+                self._test_file(parsed(path), text.split("\n"), names)
+            else:
+                self._block(examples.from_prose(text), [], {}, self.aim.module)
+        for caller in self.index.callers:
+            if self.name in caller.names and (definition := definition_of(caller.function.__code__)):
+                module = nodes.resolve(f"{caller.function.__globals__['__name__']}:")
+                self._block(definition.body, [], {}, module, only_direct=True)
+
+    def _test_file(self, tree: ast.Module, lines: list[str], names: set[str]) -> None:
+        tables: dict[str, ast.expr] = {}
+        top = list(examples.flatten(tree.body, {}, tables))
+        around = [s for s in top if not getattr(s, "name", "").lower().startswith("test")]
+        mentioning = []
+        for test, set_up in examples.tests(tree):
+            text = "\n".join(lines[test.lineno - 1 : test.end_lineno])
+            if any(name in text for name in names):
+                mentioning.append((self.name not in text, len(mentioning), test, set_up))
+        for _, _, test, set_up in sorted(mentioning)[:80]:
+            body = [*examples.fixtures(tree, test), *set_up, *test.body]
+            if test.args.args and test.args.args[0].arg == "self":
+                body = [Unself().visit(statement) for statement in body]
+            self._block(body, around, examples.parametrized(test, tables), self.aim.module)
+
+    def _block(
+        self,
+        body: list[ast.stmt],
+        around: list[ast.stmt],
+        rows: examples.Rows,
+        module: types.ModuleType,
+        only_direct: bool = False,
+    ) -> None:
+        statements = list(examples.flatten(body, rows, {}))
+        cutter = Cutter(module, _imports(around + statements), around, rows)
+        for statement in statements:
+            if not isinstance(statement, (Definition, ast.ClassDef)):
+                for kind, subject in self._subjects(statement, cutter):
+                    if (kind == "direct" or not only_direct) and len(self.found[kind]) < MOST_OF_A_KIND[kind]:
+                        self._keep(kind, subject, cutter)
+            cutter.passed(statement)
+        for tree in [*statements, *(cell for column in rows.values() for cell in column)]:
+            for constant in ast.walk(tree):
+                if isinstance(constant, ast.Constant) and len(self.literals) < MOST_LITERALS:
+                    self.literals[constant.value] = None
+
+    def _keep(self, kind: str, subject: ast.expr, cutter: "Cutter") -> None:
+        for block in cutter.cut(subject, with_holes=kind == "direct"):
+            if kind == "instance":
+                block["label"] = nodes.reference(self.classes[_callee_name(subject)]) or ""
+            self.found[kind].setdefault(str(block), block)
+
+    def _subjects(self, statement: ast.stmt, cutter: "Cutter") -> Iterator[tuple[str, ast.expr]]:
+        for call in ast.walk(statement):
+            if isinstance(call, ast.Call):
+                name = _callee_name(call)
+                if self._is_direct(call, name, cutter):
+                    yield "direct", call
+                elif name in self.callers:
+                    yield "indirect", call
+                if name in self.classes:
+                    yield "instance", call
+        if self.owner and (self.name[0] == "_" or not callable(self.target)) and self.name != "__init__":
+            yield from (("indirect", checked) for checked in _checked(statement))  # by an operator or a property
+
+    def _is_direct(self, call: ast.Call, name: str, cutter: "Cutter") -> bool:
+        if self.owner and self.name not in ("__init__", "__new__"):
+            return name == self.name and isinstance(call.func, ast.Attribute)
+        return cutter.value(call.func) is self.target if name == getattr(self.target, "__name__", self.name) else False
+
+
+def _callee_name(call: Any) -> str:
+    return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
+
+
+def _checked(statement: ast.stmt) -> list[ast.expr]:
+    """Return the expressions whose values an example looks at."""
+    match statement:
+        case ast.Assert(ast.Compare(left) as test):
+            return [left, test]
+        case ast.Expr(ast.Call(func, [first, *_])) if "assert" in ast.unparse(func) or ast.unparse(func) == "print":
+            return [first]
+        case ast.Assert(value) | ast.Expr(value) if not isinstance(value, ast.Constant):
+            return [value]
+    return []
+
+
+class Cutter:
+    """Cuts an expression loose from the block in which it stands."""
+
+    def __init__(
+        self, module: types.ModuleType, imports: dict[str, str], around: list[ast.stmt], rows: examples.Rows
+    ) -> None:
+        self.fallback, self.imports, self.rows = nodes.in_module(module), imports, rows
+        self.around = around
+        self.before: list[ast.stmt] = []
+
+    def passed(self, statement: ast.stmt) -> None:
+        if not isinstance(statement, (ast.Assert, ast.Import, ast.ImportFrom, ast.Return, ast.Raise)):
+            self.before.append(statement)
+
+    def value(self, callee: ast.expr) -> Any:
+        try:
+            if isinstance(callee, ast.Attribute):
+                return getattr(self.value(callee.value), callee.attr, None)
+            return nodes.resolve(self._global(callee.id)["text"]) if isinstance(callee, ast.Name) else None
+        except Exception:
+            return None
+
+    def _global(self, name: str) -> Node:
+        reference = self.imports.get(name)
+        if reference is None:
+            return self.fallback(name)
+        if reference.startswith(TEST_TOOLS):
+            raise Unliftable(name)
+        for attempt in (reference, reference.replace(":", ".") + ":"):
+            try:
+                return nodes.node("name", nodes.reference(nodes.resolve(attempt)) or attempt)
+            except BaseException:
+                continue
+        raise Unliftable(name)
+
+    def cut(self, subject: ast.expr, with_holes: bool) -> Iterator[Node]:
+        """Yield a block for each row. With holes, what a call's arguments need and lack is left to the search."""
+        used = _reads(subject).union(*map(_reads, self._needed(subject)))
+        for row in range(max((len(column) for name, column in self.rows.items() if name in used), default=1)):
+            try:
+                yield self._lift(subject, row)
+            except Unliftable:
+                if with_holes and isinstance(subject, ast.Call):
+                    yield from self._with_holes(subject, row)
+
+    def _with_holes(self, call: ast.Call, row: int) -> Iterator[Node]:
+        kids = [nodes.node("hole")]
+        for label, arg in nodes.arguments(call):
+            try:
+                kids.append(self._lift(arg, row) | {"label": label})
+            except Unliftable:
+                kids.append(nodes.node("hole") | {"label": label})
+        if not any(kid.get("label", "").startswith("*") for kid in kids):
+            yield nodes.node("block", kids=[nodes.node("call", kids=kids)])
+
+    def _needed(self, subject: ast.expr) -> list[ast.stmt]:
+        """Return the statements that bind the variables that the subject reads, or that may change them."""
+        wanted, steps = _reads(subject) - self.rows.keys(), list[ast.stmt]()
+        variables = set[str]().union(*map(_binds, self.before))
+        for statement in reversed(self.before):
+            binds, reads = _binds(statement), _reads(statement)
+            changes = not binds and reads & wanted & variables and len(steps) < MOST_STEPS // 2 and _acts(statement)
+            if binds & wanted or changes:
+                steps.append(statement)
+                wanted = (wanted - binds | reads) - self.rows.keys()
+        for statement in reversed(self.around):
+            if _binds(statement) & wanted:
+                steps.append(statement)
+                wanted |= _reads(statement)
+        return steps[::-1]
+
+    def _lift(self, subject: ast.expr, row: int) -> Node:
+        steps = self._needed(subject)
+        if len(steps) > MOST_STEPS:
+            raise Unliftable
+        variables = set[str]().union(*map(_binds, steps))
+
+        def resolver(name: str) -> Node:
+            if name in variables:
+                return nodes.node("var", name)
+            if name in self.rows:
+                return nodes.of_syntax(self.rows[name][row % len(self.rows[name])], self._global)
+            return self._global(name)
+
+        return nodes.node("block", kids=[nodes.of_syntax(tree, resolver) for tree in (*map(_bare, steps), subject)])
+
+
+def _bare(statement: ast.stmt) -> ast.AST:
+    return statement.value if isinstance(statement, ast.Expr) else statement
+
+
+def _acts(statement: ast.stmt) -> bool:
+    """Say whether a statement is there for its effect, and not to check something."""
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Call) and not _callee_name(statement.value).startswith(("assert", "print"))
+    return isinstance(statement, (ast.Assign, ast.AugAssign, ast.Delete))

@@ -1,0 +1,99 @@
+"""Listen to a run for better inputs: what its comparisons wanted, and what the target was called with.
+
+Operands are evaluated a second time, which may disturb the run, so such a run is never compared.
+"""
+
+import ast
+import collections
+import functools
+import itertools
+from collections.abc import Iterator
+from types import CodeType, FrameType
+from typing import Any
+
+from . import nodes
+from .aim import Aim, parameters, parsed
+
+MOST_PAIRS = 120
+MOST_CALLS = 6
+MOST_VISITS = 3  # of one line
+SCALARS = (int, float, str, bytes)
+
+
+class Listener:
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.pairs: list[list[nodes.Node]] = []  # a value that was met, and one that it was compared with
+        self.calls: list[dict[str, nodes.Node]] = []
+        self.visits: collections.Counter[tuple[str, int]] = collections.Counter()
+
+    def entered(self, frame: FrameType) -> None:
+        if len(self.calls) >= MOST_CALLS or self.aim.definition is None:
+            return
+        call = {}
+        for parameter in parameters(self.aim.definition):
+            try:
+                call[parameter.arg] = nodes.of_value(frame.f_locals[parameter.arg])
+            except (nodes.Unliftable, KeyError):
+                continue
+        if call not in self.calls:
+            self.calls.append(call)
+
+    def left(self, frame: FrameType, value: object) -> None:
+        pass
+
+    def at_line(self, frame: FrameType) -> None:
+        place = (frame.f_code.co_filename, frame.f_lineno)
+        self.visits[place] += 1
+        if self.visits[place] > MOST_VISITS or len(self.pairs) > MOST_PAIRS:
+            return
+        for operands in _sites(place[0]).get(place[1], []):
+            try:
+                self._add(*eval(_compiled(operands), frame.f_globals, dict(frame.f_locals)))
+            except Exception:
+                continue
+
+    def _add(self, left: Any, right: Any) -> None:
+        if type(left) in (tuple, list) and type(right) is type(left):
+            pairs = list(zip(left, right, strict=False))
+        elif isinstance(right, (tuple, list, dict)):
+            pairs = [(left, item) for item in itertools.islice(right, 8)]
+        elif isinstance(right, (set, frozenset)):
+            pairs = [(left, item) for item in sorted(right, key=repr)[:8]]
+        elif isinstance(right, range):
+            pairs = [(left, right.start), (left, right.stop)]
+        else:
+            pairs = [(left, right)]
+        for met, wanted in pairs:
+            if type(met) in SCALARS and type(wanted) in SCALARS:
+                pair = [nodes.of_value(met), nodes.of_value(wanted)]
+                if pair not in self.pairs:
+                    self.pairs.append(pair)
+
+
+@functools.cache
+def _sites(file: str) -> dict[int, list[tuple[ast.expr, ast.expr]]]:
+    sites = collections.defaultdict(list)
+    for node in ast.walk(parsed(file)):
+        for left, right in _operands(node):
+            sites[left.lineno].append((left, right))
+    return sites
+
+
+def _operands(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match node:
+        case ast.Compare(left, _, rest):
+            yield from itertools.pairwise([left, *rest])
+        case ast.Call(ast.Attribute(text, "startswith" | "endswith"), [affix, *_]):
+            yield text, affix
+        case ast.Call(ast.Attribute(ast.Name() as table, "get"), [key, *_]):
+            yield key, table
+        case ast.Call(ast.Name("min" | "max"), [left, right]):
+            yield left, right
+        case ast.Subscript(ast.Name() | ast.Attribute() as table, ast.Name() | ast.Attribute() as key, ast.Load()):
+            yield key, table
+
+
+@functools.cache
+def _compiled(operands: tuple[ast.expr, ast.expr]) -> CodeType:
+    return compile("({}), ({})".format(*map(ast.unparse, operands)), "<hint>", "eval")

@@ -1,0 +1,138 @@
+"""Find, by the names in compiled code, what the target may call and what may call it. A guess is good enough here."""
+
+import collections
+import functools
+import inspect
+import re
+import types
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from .aim import Aim
+
+MOST_CALLEES = 60
+MOST_CALLERS = 40
+MOST_NAMESAKES = 3  # a name that more functions share says nothing
+MOST_CONSTANTS = 400
+
+
+class Function(NamedTuple):
+    name: str
+    function: types.FunctionType  # without its decorators
+    owner: type | None
+    names: frozenset[str]  # the globals and attributes that it mentions
+
+
+def codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from codes(constant)
+
+
+def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
+    """Yield the functions behind a method, a property or a decorator."""
+    if depth > 3:
+        return
+    inner: list[Any] = []
+    if type(value) is types.FunctionType:
+        yield value
+        inner = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
+    if not isinstance(value, (type, types.ModuleType)) and (callable(value) or hasattr(type(value), "__get__")):
+        for name in ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback"):
+            held = inspect.getattr_static(value, name, None)
+            inner.append(getattr(value, name, None) if isinstance(held, types.MemberDescriptorType) else held)
+    for item in filter(callable, inner):
+        yield from plain_functions(item, depth + 1)
+
+
+class Index:
+    """The functions and classes of the modules that are loaded."""
+
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.functions: dict[types.CodeType, Function] = {}
+        self.classes: list[type] = []
+        self.known_attributes: dict[type, set[str]] = {}
+        for module in aim.modules():
+            self._add(vars(module), None)
+        self.by_name = collections.defaultdict(list)
+        for function in self.functions.values():
+            self.by_name[function.name].append(function)
+        self.target = next((f for code, f in self.functions.items() if any(map(aim.is_target, codes(code)))), None)
+
+    def _add(self, scope: Any, owner: type | None) -> None:
+        for value in list(scope.values()):
+            if issubclass(type(value), type):
+                if self.aim.owns(value) and value not in self.classes:
+                    self.classes.append(value)
+                    self._add(vars(value), value)
+            elif type(value).__module__ in ("builtins", "functools") or self.aim.owns(type(value)):
+                for function in plain_functions(value):
+                    code = function.__code__
+                    if code.co_filename.startswith(self.aim.project) and code not in self.functions:
+                        names = frozenset(name for inner in codes(code) for name in inner.co_names)
+                        self.functions[code] = Function(code.co_name, function, owner, names)
+
+    @functools.cached_property
+    def callees(self) -> list[Function]:
+        """Return the target and what it may reach, nearest first."""
+        found = [self.target] if self.target else []
+        for function in found:
+            if len(found) >= MOST_CALLEES:
+                break
+            for name in sorted(function.names):
+                found += [callee for callee in self.meanings(function, name) if callee not in found]
+        return found[:MOST_CALLEES]
+
+    def meanings(self, user: Function, name: str) -> list[Function]:
+        namesakes, scope = self.by_name.get(name, []), user.function.__globals__
+        value = scope.get(name)
+        if isinstance(value, type):
+            return [f for f in self.by_name["__init__"] + self.by_name["__post_init__"] if f.owner is value]
+        modules = [vars(scope[other]) for other in user.names if isinstance(scope.get(other), types.ModuleType)]
+        kin = user.owner.__mro__ if user.owner else ()
+        near = [f for f in namesakes if f.owner in kin or any(f.function.__globals__ is m for m in (scope, *modules))]
+        return near or (namesakes if len(namesakes) <= MOST_NAMESAKES else [])
+
+    @functools.cached_property
+    def callers(self) -> list[Function]:
+        """Return what may reach the target, nearest first. To name a class is to reach its methods."""
+        found = [self.target] if self.target else []
+        seen = {function.function for function in found}
+        for function in found:
+            names = {function.name} - {"__init__"}
+            if function.owner and (function is self.target or function.name.startswith(("__", "visit"))):
+                names.add(function.owner.__name__)
+            for other in self.functions.values():
+                if other.function not in seen and names & other.names and len(found) <= MOST_CALLERS:
+                    seen.add(other.function)
+                    found.append(other)
+        return found[1:]
+
+    def attributes(self, cls: type) -> set[str]:
+        """Return the names that instances probably have."""
+        if cls not in self.known_attributes:
+            set_up = [f.names for f in self.by_name["__init__"] if f.owner in cls.__mro__]
+            self.known_attributes[cls] = set(dir(cls)).union(getattr(cls, "__dataclass_fields__", ()), *set_up)
+        return self.known_attributes[cls]
+
+    def constants(self, function: Function) -> list[Any]:
+        """Return the numbers, texts and patterns in a function and in the data that it names."""
+        plain = function.function
+        values = [value for code in codes(plain.__code__) for value in code.co_consts if value is not plain.__doc__]
+        values += [plain.__defaults__, plain.__kwdefaults__]
+        modules = [vars(m) for m in map(plain.__globals__.get, sorted(function.names)) if self.aim.owns_module(m)]
+        for scope in (plain.__globals__, *modules, *map(vars, function.owner.__mro__[:-1] if function.owner else ())):
+            values += [scope[name] for name in sorted(function.names) if name in scope and name[:2] != "__"]
+        return list(_scalars(values, 0))[:MOST_CONSTANTS]
+
+
+def _scalars(value: Any, depth: int) -> Iterator[Any]:
+    cls = type(value)
+    if cls in (int, float, str, bytes, re.Pattern):
+        yield value
+    elif depth < 4 and cls in (list, tuple, dict, set, frozenset):
+        items = value.items() if cls is dict else sorted(value, key=repr) if cls in (set, frozenset) else value
+        for item in list(items)[: MOST_CONSTANTS if depth == 0 else 40]:
+            yield from _scalars(item, depth + 1)

@@ -1,0 +1,98 @@
+"""Notice and undo a candidate's changes to its module, so that the next one starts where a fresh process would."""
+
+import collections
+import copy
+import sys
+import types
+from collections.abc import Callable
+from typing import Any
+
+from .aim import Aim
+from .facts import CONTAINERS, Facts
+
+MOST_CONTAINERS = 300
+MOST_SIZE = 1000
+MOST_DEPTH = 3
+
+
+class ModuleState:
+    def __init__(self, aim: Aim) -> None:
+        self.scope = vars(aim.module)
+        self.globals = dict(self.scope)
+        self.aim = aim
+        self.saved: dict[int, tuple[str, Any, Any]] = {}  # the name that leads to a container, itself, and a copy
+        self.classes: list[tuple[str, type, dict[str, Any]]] = []
+        self.caches: list[Callable[[], None]] = []
+        self.owners: dict[int, tuple[str, bool]] = {}
+        queue = collections.deque((name, value, 0) for name, value in self.globals.items() if name[:2] != "__")
+        while queue and len(self.saved) < MOST_CONTAINERS:
+            name, value, depth = queue.popleft()
+            if id(value) not in self.saved and depth <= MOST_DEPTH:
+                queue.extend((*child, depth + 1) for child in self._watch(name, value, depth))
+
+    def _watch(self, name: str, value: Any, depth: int) -> list[tuple[str, Any]]:
+        """Save one object, and return what it holds. A name of "" is state that no caller can see."""
+        cls = type(value)
+        if cls.__name__ == "_lru_cache_wrapper":
+            self.caches.append(value.cache_clear)
+        elif cls is types.FunctionType and value.__module__ == self.aim.module.__name__:
+            closed = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
+            held = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values(), *closed]
+            return [("", item) for item in held + ([vars(value)] if vars(value) else [])]
+        elif issubclass(cls, type) and depth == 0 and value.__module__ == self.aim.module.__name__:
+            self.classes.append((name, value, dict(vars(value))))
+            members = [(key, item) for key, item in vars(value).items() if not key.endswith("_") or callable(item)]
+            return [(f"{name}.{key}", item) for key, item in members]
+        elif issubclass(cls, CONTAINERS) and not self.aim.owns(cls) and len(value) <= MOST_SIZE:
+            self.saved[id(value)] = (name, value, copy.copy(value))
+            if depth == 0:
+                self.owners[id(value)] = (name, name[0] == "_")
+            return [(name, item) for item in (value.values() if isinstance(value, dict) else value)]
+        elif not issubclass(cls, type) and cls.__dictoffset__ and self.aim.owns(cls):
+            return [(name, object.__getattribute__(value, "__dict__"))]
+        return []
+
+    def changed(self) -> list[str]:
+        """Return the globals and class attributes that are no longer as they were imported."""
+        names = [name for name, now, before in self.saved.values() if not _same(now, before)]
+        scope = self.scope
+        names += [name for name, before in self.globals.items() if scope.get(name, self) is not before]
+        for name, cls, before in self.classes:
+            if not _same(vars(cls), before):
+                names += [f"{name}.{key}" for key, item in vars(cls).items() if before.get(key, self) is not item]
+        return names
+
+    def describe(self, names: list[str], facts: Facts) -> None:
+        for name in sorted(set(names)):
+            first, _, attribute = name.partition(".")
+            if name and first in self.scope and "__" not in name:
+                value = vars(self.scope[first]).get(attribute) if attribute else self.scope[first]
+                facts.add("private" if "._" in "." + name else "global", name, value)
+
+    def restore(self, changed: bool) -> None:
+        if changed or len(self.scope) != len(self.globals):
+            for name in self.scope.keys() - self.globals.keys():
+                if sys.modules.get(f"{self.aim.module.__name__}.{name}", self) is not self.scope[name]:
+                    del self.scope[name]  # all but a submodule, which is imported only once
+        for clear in self.caches:
+            clear()
+        if not changed:
+            return
+        self.scope.update(self.globals)
+        for _, now, before in self.saved.values():
+            if not _same(now, before):
+                now.clear()
+                (now.update if isinstance(now, (dict, set)) else now.extend)(before)
+        for _, cls, before in self.classes:
+            for key in [key for key, item in vars(cls).items() if before.get(key, self) is not item]:
+                if key in before:
+                    type.__setattr__(cls, key, before[key])
+                else:
+                    type.__delattr__(cls, key)
+
+
+def _same(now: Any, before: Any) -> bool:
+    try:
+        return bool(now == before)  # quick, since items that are still the same object are not compared
+    except Exception:
+        return False

@@ -1,0 +1,253 @@
+"""Learn from the imported revision how to call the target, and with what."""
+
+import ast
+import dis
+import functools
+import inspect
+import re
+import sys
+import types
+from typing import Any
+
+from . import annotations, domain, nodes, reach, regexes, usage
+from .aim import Aim
+from .annotations import Type
+from .harvest import Harvest
+from .nodes import Node, Unliftable
+
+Json = dict[str, Any]
+
+MOST_CLASSES = 25
+MOST_METHODS = 20
+MOST_ENTRIES = 8
+LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dswDSW]|\[.+\][+*{?]|^\^|\(\?|\.[*+]")
+OPERATORS = ("__setitem__", "__delitem__", "__enter__", "__next__", "__call__", "__iadd__")
+
+
+def parse(aim: Aim, sources: dict[str, str]) -> Json:
+    """Lift the solver's expressions. One that does not parse is left out."""
+    args = {}
+    for name, source in sources.items():
+        try:
+            args[name] = nodes.of_syntax(ast.parse(source, mode="eval").body, nodes.in_module(aim.module))
+        except (SyntaxError, ValueError, Unliftable):
+            continue
+    return {"status": "returned", "args": args}
+
+
+def run(aim: Aim) -> Json:
+    return Survey(aim).json()
+
+
+class Survey:
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.index = reach.Index(aim)
+        self.classes: list[type] = []  # those that some type mentions
+
+    def json(self) -> Json:
+        aim, index = self.aim, self.index
+        target, value = self._target()
+        entries = self._entries()
+        setters = [self._function(f) for f in self._setters()]
+        described = {}
+        for cls in self.classes:  # describing one may add others
+            if aim.owns(cls) and len(described) < MOST_CLASSES and (name := nodes.reference(cls)):
+                described[name] = self._class(cls)
+        harvest = Harvest(aim, index, value, self.classes[:8])
+        harvest.run()
+        return {
+            "status": "returned",
+            "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
+            "data": [name for name, value in vars(aim.module).items() if name[0] != "_" and not nodes.reference(value)],
+            "target": target,
+            "entries": list(filter(None, entries)),
+            "setters": list(filter(None, setters)),
+            "classes": described,
+            "reach": [self._extent(function) for function in index.callees],
+            "hashes": any(map(_uses_sets, index.callees + index.callers[:3])),
+            "environ": self._environ(),
+            "constants": [_lifted(self._constants(function)) for function in index.callees],
+            "literals": _lifted(list(harvest.literals)),
+            **{kind: list(found.values()) for kind, found in harvest.found.items()},
+        }
+
+    def _target(self) -> tuple[Json | None, Any]:
+        """Describe the target, or for a nested function the outermost one, and return it as callers see it."""
+        *path, name = self.aim.qualname.partition(".<locals>")[0].split(".")
+        reference = f"{self.aim.module.__name__}:{'.'.join(path)}"
+        try:
+            holder = nodes.resolve(reference)
+            if path and name.startswith("__") and not name.endswith("__"):
+                name = f"_{path[-1].lstrip('_')}{name}"
+            value = inspect.getattr_static(holder, name)
+        except AttributeError:
+            return None, None
+        plain = self.index.target.function if self.index.target else value
+        exact = domain.declared(self.aim) if "<locals>" not in self.aim.qualname else None
+        if not path:
+            return self._signature(nodes.node("name", reference + name), plain, 0, exact), value
+        if name in ("__init__", "__new__", "__post_init__"):
+            self.classes.append(holder)
+            callee = nodes.node("name", reference)
+            if name == "__post_init__":
+                return self._signature(callee, holder, 0), holder
+            return self._signature(callee, plain, 1, exact), holder
+        if isinstance(value, (classmethod, staticmethod)):
+            callee = nodes.node("code", f"{nodes.HOLE}.{name}", [nodes.node("name", reference)])
+            return self._signature(callee, plain, int(isinstance(value, classmethod)), exact), value.__func__
+        found = self._signature(None, plain, 1, exact)
+        if found:
+            style = self.aim.accessor or ("" if callable(value) else "getter")
+            found |= {"attribute": name, "style": style, "receiver": self._receiver(holder, name).json(self.classes)}
+        return found, value
+
+    def _receiver(self, cls: type, name: str) -> Type:
+        heirs = [heir for heir in self.index.classes if heir is not cls and cls in heir.__mro__]
+        heirs = [heir for heir in heirs if next(base for base in heir.__mro__ if name in vars(base)) is cls]
+        return Type("union", Type("class", cls=cls).weighing(4), *(Type("class", cls=heir) for heir in heirs[:4]))
+
+    def _signature(
+        self, callee: Node | None, function: Any, skip: int, exact: dict[str, Type] | None = None
+    ) -> Json | None:
+        found = domain.signature_of(function) if callable(function) else None
+        if found is None:
+            return None
+        signature, declared = found[0], found[1] if exact is None else exact
+        plain = next(reach.plain_functions(function.__init__ if isinstance(function, type) else function), None)
+        guesses = functools.cache(lambda: usage.guess(self.index, inspect.unwrap(plain)) if plain else {})
+        params = []
+        for parameter in list(signature.parameters.values())[skip:]:
+            wanted = declared.get(parameter.name)
+            if wanted is None or wanted.kind == "any":
+                wanted = self._guess(guesses().get(parameter.name, Type("guess")), parameter.default)
+            optional = parameter.default is not parameter.empty
+            kind = parameter.kind.name.lower()
+            params.append({"name": parameter.name, "kind": kind, "optional": optional, "type": wanted.json(self.classes)})
+        return {"callee": callee, "params": params}
+
+    def _guess(self, guess: Type, default: Any) -> Type:
+        if default is None or default is inspect.Parameter.empty or callable(default):
+            return guess
+        return Type("guess", *guess.args, Type("union", annotations.read(type(default), "builtins")).weighing(6))
+
+    def _function(self, function: reach.Function) -> Json | None:
+        """Describe a public function, constructor or method as a way to the target."""
+        module = function.function.__globals__["__name__"]
+        if function.owner is None:
+            value = vars(sys.modules[module]).get(function.name)
+            return self._signature(nodes.node("name", f"{module}:{function.name}"), value, 0)
+        if not (name := nodes.reference(function.owner)):
+            return None
+        if function.name == "__init__":
+            return self._signature(nodes.node("name", name), function.owner, 0)
+        found = self._method(function.owner, function.name)
+        return found and found | {"receiver": Type("class", cls=function.owner).json(self.classes)}
+
+    def _entries(self) -> list[Json | None]:
+        """Return the nearest public callers, and the outermost ones that take plain text."""
+        public = [f for f in self.index.callers if f.name[0] != "_" or f.name.endswith("__")]
+        public = [f for f in public if f.name != "main"]
+        textual = [f for f in public[MOST_ENTRIES // 2 :] if f.owner is None and _takes_text(f.function)]
+        return [self._function(f) for f in (public[: MOST_ENTRIES // 2] + textual)[:MOST_ENTRIES]]
+
+    def _setters(self) -> list[reach.Function]:
+        """Return the public functions of the module that share a global with the target."""
+        scope = vars(self.aim.module)
+        names = set[str]().union(*(f.names for f in self.index.callees))
+        shared = {name for name in names & scope.keys() if not nodes.reference(scope[name])}
+        mutable = {name for name in shared if type(scope[name]).__hash__ in (None, object.__hash__)}
+        own = [f for f in self.index.functions.values() if f.function.__globals__ is scope and f.owner is None]
+        return [f for f in own if f.name[0] != "_" and f.names & (shared if _stores(f) else mutable)][:6]
+
+    def _class(self, cls: type) -> Json:
+        callee = nodes.named(cls)
+        makers = [] if inspect.isabstract(cls) else [self._constructor(callee, cls)]
+        methods = []
+        for name in sorted(dir(cls), key=lambda name: name not in vars(cls)):
+            value = inspect.getattr_static(cls, name, None)
+            if isinstance(value, classmethod) and name[0] != "_" and self.aim.owns(value.__func__):
+                if _returns(value.__func__, cls, unsaid=True):
+                    maker = nodes.node("code", f"{nodes.HOLE}.{name}", [callee])
+                    makers.append(self._signature(maker, value.__func__, 1))
+            elif (name[0] != "_" or name in OPERATORS) and len(methods) < MOST_METHODS and cls in self.classes[:6]:
+                methods.append(self._method(cls, name))
+        factories = [f for f in self.index.functions.values() if f.owner is None and f.name[0] != "_"]
+        makers += [self._function(f) for f in factories if _returns(f.function, cls, unsaid=False)][:3]
+        heirs = [Type("class", cls=heir) for heir in type.__subclasses__(cls) if self.aim.owns(heir)][:6]
+        ready = [name for name, value in vars(sys.modules[cls.__module__]).items() if type(value) is cls]
+        return {
+            "makers": list(filter(None, makers)),
+            "methods": list(filter(None, methods)),
+            "heirs": [heir.json(self.classes) for heir in heirs],
+            "examples": [nodes.node("name", f"{cls.__module__}:{name}") for name in ready[:8]],
+        }
+
+    def _constructor(self, callee: Node, cls: type) -> Json:
+        if found := self._signature(callee, cls, 0):
+            return found
+        base = next(base for base in cls.__mro__ if not self.aim.owns(base))  # a builtin, which has no signature
+        content = annotations.read(base, "builtins").json(self.classes)
+        return {"callee": callee, "params": [{"name": "value", "kind": "positional_only", "type": content}]}
+
+    def _method(self, cls: type, name: str) -> Json | None:
+        value = inspect.getattr_static(cls, name, None)
+        function, style = value, ""
+        if isinstance(value, property):
+            function, style = (value.fset, "setter") if value.fset else (value.fget, "getter")
+        if not isinstance(function, types.FunctionType):
+            return None
+        found = self._signature(None, function, 1)
+        return found and found | {"attribute": name, "style": style}
+
+    def _extent(self, function: reach.Function) -> Json:
+        code = function.function.__code__
+        lines = {line for inner in reach.codes(code) for _, _, line in inner.co_lines() if line}
+        return {"path": code.co_filename.removeprefix(self.aim.project), "lines": sorted(lines - {code.co_firstlineno})}
+
+    def _constants(self, function: reach.Function) -> list[Any]:
+        found: list[Any] = []
+        for value in self.index.constants(function):
+            if isinstance(value, re.Pattern) or (isinstance(value, str) and LOOKS_LIKE_A_PATTERN.search(value)):
+                found += regexes.samples(value, 24)
+            else:
+                found.append(value)
+        return found
+
+    def _environ(self) -> list[str]:
+        readers = [f for f in self.index.callees if f.names & {"environ", "getenv"}]
+        texts = [value for function in readers for value in self.index.constants(function) if isinstance(value, str)]
+        return [text for text in texts if re.fullmatch(r"[A-Z][A-Z0-9_]+|\w+_proxy", text)]
+
+
+def _lifted(values: list[Any]) -> list[Node]:
+    found = []
+    for value in values:
+        if type(value) in (int, float, str, bytes):
+            try:
+                found.append(nodes.of_value(value))
+            except Unliftable:
+                continue
+    return found
+
+
+def _returns(function: Any, cls: type, unsaid: bool) -> bool:
+    said = annotations.of_owner(function).get("return")
+    return unsaid if said is None else said is cls or str(said).strip("'\"") in (cls.__name__, "Self", "typing.Self")
+
+
+def _takes_text(function: types.FunctionType) -> bool:
+    first = function.__code__.co_varnames[: function.__code__.co_argcount][:1]
+    return bool(first) and annotations.of_owner(function).get(first[0], str) in (str, "str")
+
+
+def _operations(function: reach.Function) -> set[str]:
+    return {dis.opname[op] for code in reach.codes(function.function.__code__) for op in code.co_code[::2]}
+
+
+def _stores(function: reach.Function) -> bool:
+    return "STORE_GLOBAL" in _operations(function)
+
+
+def _uses_sets(function: reach.Function) -> bool:
+    return bool(function.names & {"set", "frozenset", "hash", "keys"}) or "BUILD_SET" in _operations(function)

@@ -1,0 +1,201 @@
+"""Run one candidate, and observe all that its caller could.
+
+A candidate is source text: a set-up, a call of __ready__(), and an action that ends by assigning __result__. A glance
+gives digests of the facts. A careful trial gives the facts themselves, and checks the domain.
+"""
+
+import ast
+import dis
+import random
+import re
+import zlib
+from types import CodeType, FrameType
+from typing import Any
+
+from . import domain, hints
+from .aim import SNIPPET, Aim
+from .effects import Effects
+from .facts import Facts, shape
+from .limits import Exhausted
+from .state import ModuleState
+from .tracing import Tracer
+
+Json = dict[str, Any]
+
+INDEX = re.compile(r"\[[^\]]*\]")
+RAISE = dis.opmap["RAISE_VARARGS"]
+
+
+class Boundary:
+    """Digests of what goes into the target and what comes out, which say whether a difference arose in it."""
+
+    MOST_FACTS = 60_000
+
+    def __init__(self, aim: Aim, effects: Effects, names: list[str]) -> None:
+        self.aim, self.effects, self.names = aim, effects, names
+        self.crossings: list[int] = []  # in and out by turns
+        self.room = self.MOST_FACTS
+        self.args: list[object] = []
+
+    def entered(self, frame: FrameType) -> None:
+        self.args = [frame.f_locals.get(name) for name in self.names]
+        self._cross(self.args, private=False)
+
+    def left(self, frame: FrameType, value: object) -> None:
+        raised = dis.opname[frame.f_code.co_code[frame.f_lasti]].partition("_")[0] not in ("RETURN", "YIELD", "RESUME")
+        output = (self.effects.stdout.bytes.getvalue(), self.effects.warned, self.effects.logged)
+        self._cross([value, raised and frame.f_lineno - frame.f_code.co_firstlineno, output, *self.args], private=True)
+
+    def _cross(self, values: list[object], private: bool) -> None:
+        if self.room > 0:
+            facts = Facts(self.aim)
+            for index, value in enumerate(values):
+                facts.add("value", str(index), value)
+            self.room -= len(facts.found) + 20
+            kept = {key: text for key, text in facts.found.items() if private or not key.startswith("private")}
+            self.crossings.append(digest(self.aim, kept))
+
+
+def digest(aim: Aim, found: dict[str, str]) -> int:
+    return zlib.crc32(aim.clean(str(sorted(found.items()))).encode("utf-8", "replace")) if found else 0
+
+
+class Trials:
+    """Runs candidates one after another in this process."""
+
+    def __init__(self, aim: Aim) -> None:
+        self.aim = aim
+        self.scope = vars(aim.module)
+        self.state = ModuleState(aim)
+        self.effects = Effects(aim)
+        self.tracer = Tracer(aim, self.effects.guard)
+        self.covered: set[tuple[int, int]] = set()
+        self.random_state = random.Random(0).getstate()
+        self.roots: list[str] = []
+        self.before: dict[str, str] = {}
+        self.touched = False
+
+    def run(self, item: Json, request: Json) -> Json:
+        aim, tracer, careful = self.aim, self.tracer, request["mode"] == "careful"
+        self.effects.start()
+        tracer.start(request["steps"])
+        tracer.direct, self.roots, self.touched = item["direct"], item["roots"] or [], True
+        random.setstate(self.random_state)
+        admission = domain.Admission(aim) if careful or aim.conditions else None
+        boundary = Boundary(aim, self.effects, request["params"] or [])
+        listener = hints.Listener(aim) if request["mode"] == "hints" else None
+        tracer.watchers += filter(None, [admission, listener, boundary if careful and not item["direct"] else None])
+        tracer.on_line = listener.at_line if listener else None
+        self.scope.update(__ready__=self._ready, __admit__=admission.wrap if admission else None)
+        try:
+            answer, found = self._observe(_compile(item["source"], admission is not None))
+        except SyntaxError:
+            answer, found = {"status": "setup"}, {}
+        finally:
+            self.state.restore(self.touched)
+        answer.update(steps=tracer.steps, entered=tracer.entered)
+        if request["ignore"]:
+            found = {key: text for key, text in found.items() if INDEX.sub("[]", key) not in request["ignore"]}
+        if admission:
+            answer.update(domain=admission.verdict, loose=admission.loose)
+        if listener:
+            answer.update(pairs=listener.pairs, calls=listener.calls)
+        if careful:
+            answer.update(crossings=boundary.crossings, truncated=boundary.room <= 0, lines=tracer.lines())
+            answer["facts"] = {key: aim.clean(text) for key, text in found.items()}
+            answer["before"] = {key: aim.clean(text) for key, text in self.before.items()}
+            answer["folder"] = self.effects.guard.used_folder
+        else:
+            private = {key: found.pop(key) for key in [key for key in found if key.startswith("private")]}
+            answer.update(public=digest(aim, found), private=digest(aim, private))
+            self._add_coverage(answer)
+        return answer
+
+    def _add_coverage(self, answer: Json) -> None:
+        if answer["status"] in ("returned", "raised") and not self.tracer.arcs <= self.covered:
+            if not answer.get("incidental"):  # junk that gets this far must not hide a good input that does
+                self.covered |= self.tracer.arcs
+            answer["arcs"] = [hash(arc) % (1 << 50) for arc in self.tracer.arcs]
+            answer["lines"] = self.tracer.lines()
+
+    def _ready(self) -> None:
+        self.tracer.pause()
+        self.before = self._state().found | self.effects.take()
+        self.tracer.acting = True
+        self.tracer.resume()
+
+    def _state(self) -> Facts:
+        facts = Facts(self.aim, self.state.owners)
+        changed = self.state.changed()
+        self.touched = bool(changed)
+        self.state.describe(changed, facts)
+        for name in self.roots:
+            facts.add("state", name, self.scope.get(name))
+        return facts
+
+    def _observe(self, code: CodeType) -> tuple[Json, dict[str, str]]:
+        error: BaseException | None = None
+        try:
+            self.tracer.run(lambda: exec(code, self.scope))
+        except BaseException as raised:
+            error = raised
+        if stopped := self._stopped(error):
+            self.touched = True
+            return stopped, {}
+        facts = self._state()
+        after = facts.found | self.effects.take()
+        # Only what the call changed is the call's doing.
+        found = {key: text for key, text in after.items() if self.before.get(key) != text or _is_output(key)}
+        found |= {key: "gone" for key in self.before if key not in after and not _is_output(key)}
+        facts.found = {}
+        if error is None:
+            result = self.scope.pop("__result__", None)
+            answer: Json = {"status": "returned", "shape": shape(result)}
+            facts.add("value", "$result", result)
+        else:
+            explicit = self._is_explicit(error)
+            incidental = not explicit and isinstance(error, (TypeError, AttributeError))
+            answer = {"status": "raised", "error": type(error).__name__, "incidental": incidental}
+            facts.add_error(error, explicit)
+        if facts.iterators:
+            self.touched = True
+            try:
+                facts.drain(self.tracer.run)
+            except BaseException as raised:
+                return self._stopped(raised) or {"status": "refused"}, {}
+            answer["incidental"] = answer.get("incidental") or facts.met_junk
+        return answer, found | facts.found
+
+    def _stopped(self, error: BaseException | None) -> Json | None:
+        """Return the answer for a run that shows nothing about the callable."""
+        if self.effects.guard.refused:
+            return {"status": "refused", "error": self.effects.guard.refused}
+        if not self.tracer.acting:
+            return {"status": "setup", "error": type(error).__name__}
+        if self.tracer.exhausted or isinstance(error, Exhausted):
+            return {"status": "exhausted"}
+        if isinstance(error, (RecursionError, MemoryError)):
+            return {"status": "starved", "error": type(error).__name__}
+        if error is not None and not isinstance(error, (Exception, SystemExit)):
+            return {"status": "refused", "error": type(error).__name__}
+        return None
+
+    def _is_explicit(self, error: BaseException) -> bool:
+        """Say whether a raise statement of the project or the snippet began the exception."""
+        last = error.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        if last is None:
+            return False
+        code = last.tb_frame.f_code
+        return code.co_filename.startswith((self.aim.project, SNIPPET)) and code.co_code[last.tb_lasti] == RAISE
+
+
+def _is_output(key: str) -> bool:
+    return key.startswith(("std", "log", "warning", "frame"))
+
+
+def _compile(source: str, admitting: bool) -> CodeType:
+    if not admitting:
+        return compile(source, SNIPPET, "exec")
+    return compile(ast.fix_missing_locations(domain.Admitting().visit(ast.parse(source))), SNIPPET, "exec")

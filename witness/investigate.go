@@ -1,0 +1,259 @@
+package witness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"asbefore/internal/result"
+	"asbefore/witness/internal/inputs"
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+const (
+	mostSuspects = 12 // of one round, that get a careful run
+	mostAttempts = 4  // to confirm differences of one class
+	mostShrinks  = 700
+)
+
+// finding is a confirmed difference.
+type finding struct {
+	result.Witness
+	standing standing
+	class    string
+	reason   string
+	old      worker.Answer // of the replay
+	rank     float64       // lower is more readable
+	weak     bool          // old did not return
+}
+
+// findings is what a search has to say.
+type findings struct {
+	found     []finding
+	refutedAt int            // the work done at the first witness
+	attempts  map[string]int // by class and standing
+	doubted   [counts]string // for each standing that does not count, an example
+	starved   bool           // one side ran out of stack or memory where the other finished
+	unstable  bool           // some difference did not repeat
+	refusal   string
+	notes     []string
+	patient   bool // hangs are looked into
+	postponed []run
+	retries   int
+}
+
+func (f *findings) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+}
+
+func (f *findings) refuted() bool {
+	return slices.ContainsFunc(f.found, func(found finding) bool { return found.standing == counts })
+}
+
+func (f *findings) ranked() []finding {
+	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
+		return cmp.Or(int(b.standing-a.standing), compareBools(a.weak, b.weak), cmp.Compare(a.rank, b.rank))
+	})
+}
+
+// doubts describes what was seen and is not a counterexample.
+func (s *Search) doubts() (notes []string) {
+	for standing, why := range [counts]string{
+		junk:    "the versions differ only where the old one fails on an argument of the wrong sort",
+		inSetup: "the versions differ before the call, which belongs to the call that set it up",
+		outside: "a caller differs, but not because of this callable",
+		hidden:  "private state differs, and no public call that was tried shows it",
+	} {
+		if example := s.doubted[standing]; example != "" {
+			notes = append(notes, why+", as in "+example)
+		}
+	}
+	if s.starved {
+		notes = append(notes, "on some input only one version ran out of stack or memory, which does not count")
+	}
+	if s.unstable {
+		notes = append(notes, "some differences did not repeat in fresh processes: time, chance or hash order may decide them")
+	}
+	if s.agreed == 0 && s.inputs > 0 {
+		notes = append(notes, fmt.Sprintf("none of %d inputs ran the callable to its end: %s", s.inputs, s.obstacle()))
+	}
+	return notes
+}
+
+func (s *Search) obstacle() string {
+	switch {
+	case s.statuses[worker.Killed] > 0:
+		return "it exited, crashed or passed the limit on time"
+	case s.statuses[worker.Exhausted] > 0:
+		return "it passed the limit on steps or output"
+	case s.statuses[worker.Starved] > 0:
+		return "it ran out of stack or memory"
+	case s.refusal != "":
+		return "it needs what a witness may not use (" + s.refusal + ")"
+	}
+	return "no admitted arguments were found; a test or docstring example that calls it would give some"
+}
+
+// suspect says whether a glance is worth a careful run, and counts the agreements.
+func (s *Search) suspect(r run) bool {
+	if !r.old.Status.Finished() || !s.entered(r) || r.old.Domain == worker.Outside {
+		s.starved = s.starved || r.old.Status == worker.Starved && r.new.Status.Finished()
+		return false
+	}
+	switch {
+	case hangs(r) && !s.patient:
+		s.postponed = append(s.postponed, r)
+		return false
+	case !r.new.Status.Finished():
+		s.starved = s.starved || r.new.Status == worker.Starved
+		return hangs(r)
+	case r.old.Public == r.new.Public && !r.old.Incidental:
+		s.agreed++
+	}
+	return r.old.Public != r.new.Public || r.old.Private != r.new.Private
+}
+
+// investigate takes the simplest suspects through a careful run, shrinking and confirmation.
+func (s *Search) investigate(ctx context.Context, suspects []run) error {
+	if s.patient {
+		suspects, s.postponed = append(suspects, s.postponed...), nil
+	}
+	cases := s.choose(suspects)
+	if len(cases) == 0 {
+		return nil
+	}
+	runs, err := s.try(ctx, worker.Careful, s.limits(), cases)
+	if err != nil {
+		return err
+	}
+	for _, r := range runs {
+		s.work += workPerInput + r.old.Steps
+		if err := s.pursue(ctx, s.judge(r)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose returns the simplest suspects, taking turns among the ways in which they ended.
+func (s *Search) choose(suspects []run) (cases []snippet.Case) {
+	slices.SortStableFunc(suspects, func(a, b run) int {
+		return cmp.Or(compareBools(a.old.Incidental, b.old.Incidental), compareBools(a.old.Public == a.new.Public, b.old.Public == b.new.Public),
+			compareBools(a.old.Status != worker.Returned, b.old.Status != worker.Returned), cmp.Compare(inputs.Cost(a.Node), inputs.Cost(b.Node)))
+	})
+	taken, most := map[string]int{}, 5
+	if s.refuted() {
+		most = 2
+	}
+	for _, r := range suspects {
+		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct)
+		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
+			cases = append(cases, r.Case)
+		}
+	}
+	return cases
+}
+
+// pursue turns a difference into a finding, if it is of a new class or better than the one that there is.
+func (s *Search) pursue(ctx context.Context, d difference) (err error) {
+	if d.standing == nothing {
+		return nil
+	}
+	if d.standing < hidden {
+		s.doubt(d)
+		return nil
+	}
+	if d.standing == hidden && !s.worthPeeking(d) {
+		s.ignore(d.facts)
+		return nil
+	}
+	weak := d.old.Status != worker.Returned
+	attempt := fmt.Sprint(d.class(), d.standing, weak)
+	known := slices.IndexFunc(s.found, func(f finding) bool { return f.class == d.class() })
+	if s.attempts[attempt] >= mostAttempts || s.refuted() && (d.standing != counts || d.kind == "hang" || weak && d.old.Loose) ||
+		known >= 0 && s.found[known].standing >= d.standing && (weak || !s.found[known].weak) {
+		return nil
+	}
+	if s.attempts == nil {
+		s.attempts = map[string]int{}
+	}
+	s.attempts[attempt]++
+	if d, err = s.shrink(ctx, d); err != nil {
+		return err
+	}
+	found, err := s.confirm(ctx, d)
+	if found == nil {
+		return err
+	}
+	if !s.refuted() {
+		s.refutedAt = s.work
+	}
+	s.found = append(slices.DeleteFunc(s.found, func(f finding) bool { return f.class == found.class || f.Code == found.Code }), *found)
+	return nil
+}
+
+func (s *Search) doubt(d difference) {
+	p := s.scope.Print(d.Case, func(string) bool { return false })
+	if known := s.doubted[d.standing]; len(p.Value) < 120 && (known == "" || len(p.Value) < len(known)) {
+		s.doubted[d.standing] = p.Value
+	}
+}
+
+var subscript = regexp.MustCompile(`\[[^\]]*\]`)
+
+// ignore stops the workers from reporting facts that have come to nothing, so that they hide no others.
+func (s *Search) ignore(facts []fact) {
+	for _, f := range facts {
+		if len(s.batch.Ignore) < 300 && (f.channel == "private" || dotted.MatchString(f.view)) {
+			s.batch.Ignore[subscript.ReplaceAllString(f.key, "[]")] = true
+		}
+	}
+}
+
+var dotted = regexp.MustCompile(`\.\w+$`)
+
+// shrink returns the simplest case that it can find with the same class of difference.
+func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
+	tried := map[string]bool{}
+	limits := s.limits()
+	for work := 0; ; {
+		simpler, improved := inputs.Simpler(d.Case), false
+		for len(simpler) > 0 && !improved {
+			if work > 4*mostShrinks*workPerInput*(1+s.corpus.steps/2000) || len(tried) > mostShrinks || time.Now().After(s.hurry) {
+				return d, nil
+			}
+			var cases []snippet.Case
+			for ; len(simpler) > 0 && len(cases) < max(8*workPerInput/(workPerInput+d.old.Steps), 2); simpler = simpler[1:] {
+				if source := s.trial(simpler[0]).Source; !tried[source] {
+					tried[source], cases = true, append(cases, simpler[0])
+				}
+			}
+			runs, err := s.try(ctx, worker.Careful, limits, cases)
+			if err != nil {
+				return d, err
+			}
+			for _, r := range runs {
+				work += workPerInput + max(r.old.Steps, r.new.Steps)
+				if smaller := s.judge(r); !improved && d.keptBy(smaller) {
+					d, improved = smaller, true
+				}
+			}
+		}
+		if !improved {
+			return d, nil
+		}
+	}
+}
+
+// keptBy reports whether another difference is as good an example as this one.
+func (d *difference) keptBy(other difference) bool {
+	return other.standing == d.standing && other.class() == d.class() &&
+		(other.old.Status == worker.Returned || other.old.Error == d.old.Error) && other.new.Error == d.new.Error &&
+		(d.facts[0].oneSide || !other.facts[0].oneSide)
+}

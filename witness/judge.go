@@ -1,0 +1,216 @@
+package witness
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+// standing says what a difference is worth.
+type standing int
+
+const (
+	nothing standing = iota
+	junk             // old died of an argument that it was never meant for
+	inSetup          // the versions differed before the call
+	outside          // it arose in a caller of the target
+	hidden           // only private state differs, so far
+	caveat           // the input is just outside the domain
+	counts
+)
+
+// The channels of facts, in the order in which a reader would want them shown. The worker names all but the first two.
+var channels = []string{
+	"hang", "outcome", "value", "error", "bases", "state", "global", "shared", "calls",
+	"stdout", "stderr", "log", "warning", "frame", "files", "environ", "private",
+}
+
+// fact is one thing that two runs may disagree on.
+type fact struct {
+	channel string
+	view    string // an expression that shows it, over $result, $error and the snippet's variables
+	key     string
+	oneSide bool // the other run has no such thing
+}
+
+// difference is how the two runs of a case disagree.
+type difference struct {
+	run
+	standing standing
+	kind     string // as reported
+	facts    []fact // of one channel, the most telling first
+}
+
+// class is the same for differences that a reader would call the same.
+func (d *difference) class() string { return d.kind + " " + d.facts[0].channel }
+
+// isJunk reports whether old failed only because an untyped parameter got the wrong sort of thing.
+func isJunk(r run) bool { return r.old.Incidental && r.old.Loose && !r.Given }
+
+func hangs(r run) bool { return r.old.Status.Finished() && r.new.Status == worker.Exhausted }
+
+// judge compares two careful runs.
+func (s *Search) judge(r run) difference {
+	d := difference{run: r}
+	if r.old.Domain == worker.Outside || !r.old.Status.Finished() || !s.entered(r) {
+		return d
+	}
+	switch {
+	case hangs(r) && r.old.Steps < usualLimits.Steps/10:
+		d.kind, d.facts = "hang", []fact{{channel: "hang", view: "$result"}}
+	case !r.new.Status.Finished():
+		return d
+	case r.old.Facts["raises\t\t"] != r.new.Facts["raises\t\t"]:
+		d.kind, d.facts = outcomeKind(r), []fact{{channel: "outcome", view: "$result"}}
+	default:
+		if d.facts = s.differing(r); len(d.facts) == 0 {
+			return d
+		}
+		d.kind = kinds[d.facts[0].channel]
+	}
+	d.standing = s.standing(d)
+	return d
+}
+
+func (s *Search) entered(r run) bool {
+	return r.old.Entered || r.new.Entered || s.aims[oldSide].Line == 0
+}
+
+var kinds = map[string]string{
+	"value": "value", "shared": "value", "error": "exception", "bases": "exception",
+	"state": "state", "global": "state", "private": "state", "calls": "effect",
+	"stdout": "effect", "stderr": "effect", "log": "effect", "warning": "effect", "frame": "effect",
+	"files": "effect", "environ": "effect",
+}
+
+func outcomeKind(r run) string {
+	unbound := r.new.Error == "TypeError" || r.new.Error == "NameError" || r.new.Error == "AttributeError"
+	switch {
+	case r.Direct && unbound && !r.new.Entered && len(r.new.Lines) == 0 && r.new.Status == worker.Raised:
+		return "signature"
+	case r.old.Status == worker.Returned:
+		return "now-raises"
+	case r.new.Status == worker.Returned:
+		return "now-returns"
+	}
+	return "exception"
+}
+
+func (s *Search) standing(d difference) standing {
+	switch {
+	case isJunk(d.run):
+		return junk
+	case differedBefore(d.run):
+		return inSetup
+	case !d.Direct && d.kind != "hang" && !aroseInside(d.run):
+		return outside
+	case d.facts[0].channel == "private":
+		return hidden
+	case d.old.Domain == worker.Near:
+		return caveat
+	}
+	return counts
+}
+
+// differing returns the facts of the first channel on which the runs disagree.
+func (s *Search) differing(r run) (found []fact) {
+	calls := s.scope.Print(r.Case, everything).Calls
+	all := maps.Clone(r.old.Facts)
+	maps.Copy(all, r.new.Facts)
+	for key := range all {
+		old, inOld := r.old.Facts[key]
+		new, inNew := r.new.Facts[key]
+		parts := strings.SplitN(key, "\t", 3)
+		if old == new || len(parts) < 3 {
+			continue
+		}
+		_, known := r.old.Before[key]
+		f := fact{channel: parts[0], view: parts[1], key: key, oneSide: inOld != inNew && !known}
+		if f.channel == "global" && !s.inBoth(f.view) {
+			continue
+		}
+		if calls != "" && f.channel == "state" && mentions(f.view, calls) {
+			f.channel, f.view = "calls", calls
+		}
+		found = append(found, f)
+	}
+	rank := func(f fact) int { return slices.Index(channels, f.channel) }
+	slices.SortFunc(found, func(a, b fact) int {
+		return cmp.Or(rank(a)-rank(b), compareBools(a.oneSide, b.oneSide), len(a.view)-len(b.view), strings.Compare(a.key, b.key))
+	})
+	return slices.DeleteFunc(slices.Clone(found), func(f fact) bool { return f.channel != found[0].channel })
+}
+
+func compareBools(a, b bool) int {
+	return strings.Compare(strconv.FormatBool(a), strconv.FormatBool(b))
+}
+
+var word = regexp.MustCompile(`[\pL\pN_]+`)
+
+func mentions(expression, variable string) bool {
+	return slices.Contains(word.FindAllString(expression, -1), variable)
+}
+
+// inBoth reports whether both versions of the module have the global that a view starts from.
+func (s *Search) inBoth(view string) bool {
+	_, inOld := s.surveys[oldSide].Names[word.FindString(view)]
+	_, inNew := s.surveys[newSide].Names[word.FindString(view)]
+	return inOld && inNew
+}
+
+// differedBefore reports whether the set-up left the versions in unequal states. An attribute that only one has,
+// or a private one that changed its type, is another representation and not another state.
+func differedBefore(r run) bool {
+	for key, old := range r.old.Before {
+		new, ok := r.new.Before[key]
+		if ok && old != new && (!strings.HasPrefix(key, "private") || sameSort(old, new)) && !isOutput.MatchString(key) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	isOutput = regexp.MustCompile(`^(stdout|stderr|log|warning|frame)\t`)
+	sortOf   = regexp.MustCompile(`^[A-Za-z_]*`)
+)
+
+func sameSort(a, b string) bool {
+	plain := strings.NewReplacer("True", "", "False", "")
+	return sortOf.FindString(plain.Replace(a)) == sortOf.FindString(plain.Replace(b))
+}
+
+// aroseInside reports whether, in a call of something else, the target was given the same and gave back otherwise.
+func aroseInside(r run) bool {
+	old, new := r.old.Crossings, r.new.Crossings
+	for i := range min(len(old), len(new)) {
+		if old[i] != new[i] {
+			return i%2 == 1
+		}
+	}
+	return r.old.Truncated && r.new.Truncated
+}
+
+// modest reports whether a case's numbers and sizes are so small that slowness cannot pass for a hang.
+func modest(c snippet.Case) bool {
+	return !slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool {
+		value, _ := strconv.ParseFloat(site.Text, 64)
+		size := math.Abs(value)
+		switch site.Kind {
+		case snippet.Int:
+			return size > 1000
+		case snippet.Float:
+			return size > 1000 && !math.IsInf(size, 0) || size > 0 && size < 0.001
+		case snippet.Str, snippet.Bytes:
+			return len(site.Text) > 100 || size > 1000 && !math.IsInf(size, 0)
+		}
+		return len(site.Kids) > 20
+	})
+}

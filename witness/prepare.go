@@ -1,0 +1,174 @@
+package witness
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/witness/internal/inputs"
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+// prepare imports both revisions, and gathers what they say about the callable's inputs.
+func (s *Search) prepare(ctx context.Context) (err error) {
+	if s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) { return w.Survey(ctx) }); err != nil {
+		return err
+	}
+	for side := range sides {
+		for _, supplied := range s.workers[[2]int{side, 0}].Supplied {
+			s.note("to import %s, asbefore supplied %s", s.modules[side].Name, supplied)
+		}
+	}
+	old := s.surveys[oldSide]
+	s.scope = s.namespace()
+	s.gen = inputs.NewGenerator(1)
+	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
+	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
+	s.gatherConstants()
+	s.gatherExamples()
+	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 {
+		s.stopped = true
+		s.note("no input was run: the imported module offers no way to call %s", s.old.Name)
+	}
+	return nil
+}
+
+func (s *Search) namespace() *snippet.Scope {
+	old, new := s.surveys[oldSide].Names, s.surveys[newSide].Names
+	scope := &snippet.Scope{
+		Module: s.modules[oldSide].Name, Builtins: s.searcher.options.Python.Builtins,
+		Globals: map[string]bool{}, Visible: map[string]string{},
+	}
+	for name := range new {
+		scope.Globals[name] = true
+	}
+	for name, reference := range old {
+		scope.Globals[name] = true
+		_, qualname, _ := strings.Cut(reference, ":")
+		alike := new[name] == reference || qualname != "" && strings.HasSuffix(new[name], ":"+qualname)
+		known := scope.Visible[reference]
+		if reference != "" && alike && (known == "" || name == qualname || known != qualname && name < known) {
+			scope.Visible[reference] = name
+		}
+	}
+	return scope
+}
+
+// gatherConstants sorts both versions' constants by how likely they are to matter.
+func (s *Search) gatherConstants() {
+	var has [sides]map[string]bool
+	for side, survey := range s.surveys {
+		has[side] = map[string]bool{}
+		for _, n := range slices.Concat(slices.Concat(survey.Constants...), survey.Literals) {
+			has[side][n.Text] = true
+		}
+	}
+	for side, survey := range s.surveys {
+		add := func(tier inputs.Tier, constants []*snippet.Node) {
+			for _, n := range constants {
+				if s.gen.Constant(tier, n); !has[1-side][n.Text] {
+					s.gen.Constant(inputs.Changed, n)
+				}
+			}
+		}
+		for i, constants := range survey.Constants {
+			add(inputs.Own+inputs.Tier(min(i, 1)), constants)
+		}
+		add(inputs.Mentioned, survey.Literals)
+	}
+}
+
+// gatherExamples queues the project's own calls. Those that only one version makes come first.
+func (s *Search) gatherExamples() {
+	if s.old.Name == project.ModuleCode {
+		for _, name := range slices.Sorted(slices.Values(s.surveys[oldSide].Data)) {
+			s.queue = append(s.queue, snippet.NewCase(nil, snippet.New(snippet.Name, s.scope.Module+":"+name), true))
+		}
+		return
+	}
+	for _, survey := range s.surveys {
+		for _, block := range survey.Instance {
+			if class := s.gen.Classes[block.Label]; class != nil {
+				block.Label = ""
+				class.Examples = append(class.Examples, block)
+			}
+		}
+	}
+	var examples []snippet.Case
+	var texts []string
+	count := map[string]int{}
+	for _, survey := range []*worker.Survey{s.surveys[newSide], s.surveys[oldSide]} {
+		for i, block := range slices.Concat(survey.Direct, survey.Indirect) {
+			c := s.gen.Adopt(block, i < len(survey.Direct) && !s.nested())
+			text := s.trial(snippet.NewCase(nil, block, false)).Source
+			if count[text]++; count[text] == 1 {
+				examples, texts = append(examples, c), append(texts, text)
+			}
+		}
+	}
+	for _, sidesWithIt := range []int{1, 2} {
+		for i, c := range examples {
+			if min(count[texts[i]], 2) == sidesWithIt {
+				s.queue = append(s.queue, c)
+			}
+		}
+	}
+}
+
+// nested reports whether the target is a function within another, which snippets can only reach.
+func (s *Search) nested() bool { return s.old.Parent != nil }
+
+// sampleCases passes the tests' data to the target and its public callers, where they take text first.
+func (s *Search) sampleCases() (cases []snippet.Case) {
+	takers := slices.DeleteFunc(append([]*snippet.Signature{s.gen.Target}, s.gen.Entries...), func(sig *snippet.Signature) bool {
+		return sig == nil || len(sig.Params) == 0 || sig.Params[0].Type.Kind != "str"
+	})
+	if len(takers) == 0 {
+		return nil
+	}
+	for _, text := range s.searcher.samples() {
+		sample := snippet.New(snippet.Str, text)
+		s.gen.Constant(inputs.Mentioned, sample)
+		for _, sig := range takers {
+			cases = append(cases, s.gen.Calling(sig, map[string]*snippet.Node{sig.Params[0].Name: sample}))
+		}
+	}
+	return cases
+}
+
+// suggest puts the solver's candidates at the head of the queue.
+func (s *Search) suggest(ctx context.Context, candidates []map[string]string) error {
+	var cases []snippet.Case
+	if s.gen.Target != nil && len(candidates) > 0 && !s.nested() {
+		parsed, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) { return w.Parse(ctx, candidates) })
+		if err != nil {
+			return err
+		}
+		for _, answer := range parsed[oldSide] {
+			cases = append(cases, s.callsWith(answer.Args)...)
+		}
+	}
+	s.queue = slices.Concat(cases, s.queue, s.sampleCases())
+	return nil
+}
+
+// callsWith returns calls of the target with the arguments: several, if some are left to chance.
+func (s *Search) callsWith(args map[string]*snippet.Node) (cases []snippet.Case) {
+	target := s.gen.Target
+	if target == nil || s.nested() || len(args) == 0 {
+		return nil
+	}
+	open := target.Receiver != nil && args["self"] == nil ||
+		slices.ContainsFunc(target.Params, func(p snippet.Param) bool { return args[p.Name] == nil && !p.Optional })
+	for len(cases) == 0 || open && len(cases) < 4 {
+		cases = append(cases, s.gen.Calling(target, args))
+	}
+	for _, p := range target.Params {
+		if args[p.Name] != nil && (p.Positional() || p.Named()) {
+			s.gen.Example(p.Name, args[p.Name])
+		}
+	}
+	return cases
+}

@@ -1,0 +1,48 @@
+package witness
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+//go:embed pytest.tmpl
+var pytestSource string
+
+var (
+	pytestTemplate = template.Must(template.New("test").Funcs(template.FuncMap{"quote": snippet.Quote}).Parse(pytestSource))
+	notInAName     = regexp.MustCompile(`[^\pL\pN]+`)
+)
+
+// WriteTests writes each witness found so far into the folder, as a pytest file that passes on the old version and
+// fails on the new one when it is run from the top of a checkout.
+func (s *Search) WriteTests(folder string) error {
+	_, showing, _ := strings.Cut(worker.Showing, "\n\n")
+	name := notInAName.ReplaceAllString(strings.TrimSuffix(s.old.Module.Path, ".py")+" "+s.old.Name, "_")
+	for i, found := range s.ranked() {
+		if found.standing != counts {
+			continue
+		}
+		var text strings.Builder
+		err := pytestTemplate.Execute(&text, map[string]any{
+			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root, "Reason": s.old.Name + ": " + found.reason,
+			"Lines": strings.Split(found.Code, "\n"), "Old": found.old, "Showing": strings.TrimSpace(showing),
+		})
+		if err == nil {
+			// The line keeps apart names that differ only in punctuation.
+			file := fmt.Sprintf("test_%s_%d_%d.py", name, s.old.Node.Line, i+1)
+			err = os.WriteFile(filepath.Join(folder, file), []byte(text.String()), 0o644)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write a reproducing test: %w; name another folder with --out", err)
+		}
+	}
+	return nil
+}

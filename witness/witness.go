@@ -1,0 +1,96 @@
+// Package witness looks for a snippet of Python that behaves differently under two versions of a callable.
+//
+// Candidates come from annotations, from the project's own examples, from a solver, and from mutating those that
+// reach new code. Each runs against both revisions, in sandboxed processes. A difference is reported only if its
+// input is admitted, it arose in the callable, and the finished snippet shows it again and again in fresh processes.
+//
+// Finding nothing proves nothing. Budgets are counts of inputs and steps, and choices are seeded, so a search that
+// its context does not cut short repeats.
+package witness
+
+import (
+	"context"
+	"sync"
+
+	"asbefore/internal/project"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+	"asbefore/internal/runner"
+	"asbefore/witness/internal/worker"
+)
+
+// Options configure a Searcher.
+type Options struct {
+	Python   *python.Interpreter
+	Old, New *project.Project
+	// Assume narrows the domain. Each is a condition on parameters, or types for them, as in "s: str, n: int".
+	Assume []string
+	// Jobs is how many searches will run at once.
+	Jobs int
+	// Unsandboxed lets the project's code run in CI even where no sandbox works.
+	Unsandboxed bool
+}
+
+// Searcher holds what the searches of one comparison share. It is safe for concurrent use.
+type Searcher struct {
+	options     Options
+	assumptions []assumption
+	runner      *runner.Runner
+	revisions   [sides]*runner.Revision
+	pool        worker.Pool
+	changed     sync.Map // from a pair of paths to their changedLines
+	samples     func() []string
+}
+
+// The two sides, as indices.
+const (
+	oldSide = iota
+	newSide
+	sides
+)
+
+// Outcome is all that a Search has found so far.
+type Outcome struct {
+	// Witnesses holds one for each kind of difference, the most readable first.
+	Witnesses []result.Witness
+	// Caveats are differences just outside the domain.
+	Caveats []result.Witness
+	// Reason describes the first witness.
+	Reason string
+	Notes  []string
+	// Agreed counts the admitted inputs on which both versions ran alike.
+	Agreed int
+	// Unreached lists the changed lines of the new version's file that no input ran.
+	Unreached []int
+}
+
+// New prepares to search, and runs none of the project's code yet. All processes end with ctx, or at Close.
+func New(ctx context.Context, options Options) (*Searcher, error) {
+	assumptions, err := parseAssumptions(options.Python, options.Assume)
+	if err != nil {
+		return nil, err
+	}
+	run, err := runner.New(ctx, runner.Options{Python: options.Python, Script: worker.Script(), AllowUnsandboxed: options.Unsandboxed})
+	if err != nil {
+		return nil, err
+	}
+	s := &Searcher{options: options, assumptions: assumptions, runner: run}
+	s.revisions = [sides]*runner.Revision{run.Revision("old", options.Old.FS), run.Revision("new", options.New.FS)}
+	s.pool.MostIdle = 8 + 2*sides*options.Jobs
+	s.samples = sync.OnceValue(func() []string { return changedSamples(options.Old.FS, options.New.FS) })
+	return s, nil
+}
+
+// Close ends every process and removes every temporary file.
+func (s *Searcher) Close() { s.runner.Close() }
+
+// Sandbox names what confines the project's code: "bubblewrap", "landlock" or "none".
+func (s *Searcher) Sandbox() string { return string(s.runner.Sandbox) }
+
+// Notes says what that sandbox fails to prevent, if anything.
+func (s *Searcher) Notes() []string {
+	if gaps := s.runner.Sandbox.Gaps(); gaps != "" {
+		return []string{gaps}
+	}
+	return nil
+}
