@@ -92,6 +92,8 @@ func TestReach(t *testing.T) {
 def h(): return «1→2»
 def g(): return h() + «1→2»
 def w(): S.append(«1→2»)
+T = []
+def v(): T.append(h)
 class C:
  def __init__(self): self.x = «1→2»
  def __len__(self): return «1→2»
@@ -101,12 +103,13 @@ class C:
 	class := []*project.Class{m.Global("C").(*project.Class)}
 	for want, mentions := range map[string]changes.Mentions{
 		"g h(indirect)":        {Values: []project.Value{m.Global("g")}},
+		"h":                    {Values: []project.Value{m.Global("T")}},
 		"w(writer)":            {Values: []project.Value{m.Global("S")}},
 		"C.m":                  {Attributes: []string{"m", "other"}},
 		"C.__len__":            {Instances: class},
 		"C.__len__ C.m":        {Handed: class},
 		"C.__init__ C.__len__": {Values: []project.Value{class[0]}},
-		"h":                    {Code: []changes.Code{{Module: m, Node: m.Callable("g").Node.Child("body")}}},
+		"C.m h":                {Attributes: []string{"m"}, Code: []changes.Code{{Module: m, Node: m.Callable("g").Node.Child("body")}}},
 	} {
 		var names []string
 		for _, changed := range c.Reach(old, mentions) {

@@ -150,6 +150,7 @@ func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 	def, stmt := enclosing(site)
 	if def != nil {
 		s.writers = append(s.writers, s.changes.unit(runs, def, ""))
+		s.link(results, def, "") // what it stores may run
 		s.callersOf(def, seen)
 	}
 	s.onImport(site.Module, stmt)
@@ -189,7 +190,7 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 		switch {
 		case caller != nil && (call.Is("Call") || project.IsDef(call)):
 			if project.IsDef(call) || project.IsDef(use.Module.Parent(call)) && !slices.Contains(use.Module.Parent(call).List("body"), call) {
-				s.writers = append(s.writers, s.changes.unit(runs, caller, "")) // it decorates a nested def
+				s.link(results, caller, "") // it decorates a nested def
 			}
 			for _, argument := range slices.Concat(call.List("keywords"), call.List("args")) {
 				if call.Is("Call") {
@@ -302,10 +303,10 @@ func (s *scan) products(l links, code ...*pyast.Node) {
 	}
 	for _, root := range code {
 		root.Walk(func(n *pyast.Node) bool {
-			closure := n.Is("Lambda") || project.IsDef(n) && project.Deferred(n.In)
-			if closure && !s.isDroppedLambda(n) {
+			closure := n.Is("Lambda", "GeneratorExp") && !s.isConsumed(n) || project.IsDef(n) && project.Deferred(n.In)
+			if closure {
 				if def, _ := enclosing(project.Site{Module: s.module, Node: n}); def != nil {
-					s.writers = append(s.writers, s.changes.unit(runs, def, ""))
+					s.link(runs, def, "") // the closure's code is part of it
 				}
 			}
 			return true
@@ -313,10 +314,16 @@ func (s *scan) products(l links, code ...*pyast.Node) {
 	}
 }
 
-// isDroppedLambda recognises a lambda that a builtin calls and drops.
-func (s *scan) isDroppedLambda(n *pyast.Node) bool {
-	return n.Is("Lambda") && s.isPassedByPosition(n, 0)
+// isConsumed recognises a lambda or generator expression that a builtin runs and drops.
+func (s *scan) isConsumed(n *pyast.Node) bool {
+	if n.Is("Lambda") {
+		return s.isPassedByPosition(n, 0)
+	}
+	parent := s.module.Parent(n)
+	return parent.Is("Call") && consumers[lastName(parent.Child("func"))] || parent.Is("For", "comprehension", "Starred")
 }
+
+var consumers = set("list tuple set frozenset dict sorted sum min max any all next join extend update bytes bytearray")
 
 // storedUnder describes what the project assigns to an attribute name, on any object.
 func (s *scan) storedUnder(p *project.Project, name string) {

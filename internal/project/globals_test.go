@@ -117,6 +117,8 @@ func TestGlobals(t *testing.T) {
 		{"x = 1\n-- n.py --\nimport m\nsetattr(m, a, 2)", "variable"},
 		{"x = 1\n-- n.py --\nimport m, o\no.patch(m)\n-- o.py --\ndef patch(k): k.x = 2", "variable"},
 		{"x = 1\n-- o.py --\ndef patch(k): k.x = 2", "1"},
+		{"x = 1\n-- n.py --\nimport m, o\no.patch(m)\n-- o.py --\ndef patch(k): setattr(k, a, 2)", "variable"},
+		{"x = 1\n-- n.py --\nimport m\nprint(m)\n-- o.py --\ndef patch(k): setattr(k, a, 2)", "1"},
 		{"import sys\nx = 1\nme = sys.modules[__name__]\nme.x = 2", "variable"},
 		{"x = len\n-- n.py --\nimport builtins\nbuiltins.len = 2", "stable m.x"},
 		{"import time\nx = time.sleep\n-- n.py --\nimport time\ntime.sleep = 2", "stable m.x"},

@@ -85,7 +85,7 @@ func (p *Project) patches(target object, attr string) []Site {
 		m := p.open(path)
 		for _, w := range m.writes {
 			if w.attr == attr && m.mayDenote(w.receiver, target) &&
-				(w.attr != "" || target.module || m.mayHold(w.receiver, target.name, 0)) {
+				(w.attr != "" || m.denotes(w.receiver, target.name) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target.name, 0)) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -94,10 +94,10 @@ func (p *Project) patches(target object, attr string) []Site {
 	return sites
 }
 
-// mostCallers bounds the chain of calls through which a class is followed to a write. Past it, the write counts.
+// mostCallers bounds the chain of calls through which a class or module is followed to a write. Past it, the write counts.
 const mostCallers = 3
 
-// mayHold reports whether a class may come to an expression through variables and arguments. Most programs keep their
+// mayHold reports whether a class or module may come to an expression through variables and arguments. Most programs keep their
 // classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
 func (m *Module) mayHold(n *pyast.Node, class string, depth int) bool {
 	keeps := func(code *pyast.Node) (found bool) {
