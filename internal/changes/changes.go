@@ -159,6 +159,8 @@ type Changed struct {
 	Direct bool
 	// Writer is set if it is not run, and is reached only as code that writes module or class state which is read.
 	Writer bool
+	// Inspected is set if the reached code may read a docstring, annotation or name of it that differs.
+	Inspected bool
 }
 
 // Reach returns the changed things that may run or be read through the mentions, in either revision.

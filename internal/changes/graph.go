@@ -214,6 +214,7 @@ func (w *walk) changed() (list []Changed) {
 			continue
 		}
 		item := Changed{Name: target.label(), Direct: u.route == direct, Writer: u.route == asWriter}
+		item.Inspected = target.hidden&w.visible(true) != 0
 		if callable, ok := target.subject().(*project.Callable); ok {
 			item.Pair = w.changes.pairOf(callable)
 		}
