@@ -72,6 +72,9 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	if err := s.decide(ctx, tasks); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	if err := s.writeTests(tasks); err != nil {
+		return nil, err
+	}
 	report := s.report(tasks)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil

@@ -106,10 +106,10 @@ class Handlers:
             return self.trials.run(item, request)
         if request["do"] == "replay":
             return replay.run(self.aim, item, request["steps"])
-        from . import survey  # only one request of a search needs all that this imports
+        from .survey import parse, run  # only one request of a search needs all that this imports
 
         effects.Guard(self.aim.project)
-        return survey.run(self.aim) if request["do"] == "survey" else survey.parse(self.aim, item)
+        return run(self.aim) if request["do"] == "survey" else parse(self.aim, item)
 
 
 def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:

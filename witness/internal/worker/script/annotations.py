@@ -157,7 +157,9 @@ def _read_protocol(cls: type, depth: int) -> Type:
         for name, method in vars(base).items():
             if isinstance(method, types.FunctionType) and base.__module__ != "typing" and name != "__init__":
                 if method.__module__ != "typing":
-                    members[name] = Type("callable", read(of_owner(method).get("return", Any), cls.__module__, depth + 2))
+                    members[name] = Type(
+                        "callable", read(of_owner(method).get("return", Any), cls.__module__, depth + 2)
+                    )
     return Type("fake", *members.values(), values=list(members))
 
 

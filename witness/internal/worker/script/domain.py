@@ -35,6 +35,12 @@ class Admitting(ast.NodeTransformer):
     visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef = visit_Lambda
 
 
+def body_of(function: Any) -> Any:
+    """Return what a call runs: for a class, its __init__ if that is written in Python."""
+    start = inspect.getattr_static(function, "__init__") if isinstance(function, type) else None
+    return inspect.unwrap(start if inspect.isfunction(start) else function)
+
+
 @functools.cache
 def signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Type]] | None:
     """Return a class's or function's signature, with the types of its annotated parameters."""
@@ -45,9 +51,11 @@ def signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Type]] | N
         signature = inspect.signature(function, **options)
     except (ValueError, TypeError):
         return None
-    home = function.__init__ if isinstance(function, type) and inspect.isfunction(function.__init__) else function
+    home = body_of(function)
     hints = {name: p.annotation for name, p in signature.parameters.items() if p.annotation is not p.empty}
-    return signature, {name: annotations.read(hint, str(home.__module__)) for name, hint in hints.items()}
+    return signature, {
+        name: annotations.read(hint, str(getattr(home, "__module__", ""))) for name, hint in hints.items()
+    }
 
 
 @functools.cache
@@ -93,14 +101,15 @@ class Admission:
         except TypeError:
             self.verdict = OUTSIDE
             return
-        code = getattr(inspect.unwrap(plain.__init__ if isinstance(plain, type) else plain), "__code__", None)
+        code = getattr(body_of(plain), "__code__", None)
         is_target = code is not None and self.aim.is_target(code)
         for name, value in list(bound.arguments.items())[len(receiver) :]:
             parameter = signature.parameters[name]
             if value is not parameter.default:
-                spread = {parameter.VAR_POSITIONAL: tuple, parameter.VAR_KEYWORD: dict.values}.get(parameter.kind)
+                values = value if parameter.kind is parameter.VAR_POSITIONAL else [value]
+                values = value.values() if parameter.kind is parameter.VAR_KEYWORD else values
                 wanted = (declared(self.aim) if is_target else types).get(name, Type("any"))
-                self.verdict = max(self.verdict, self._all(spread(value) if spread else [value], wanted))  # type: ignore[operator]
+                self.verdict = max(self.verdict, self._all(values, wanted))
         if is_target:
             self.checked = True
             bound.apply_defaults()

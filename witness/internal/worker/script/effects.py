@@ -137,7 +137,7 @@ class Effects(logging.Handler):
         logging.root.setLevel(logging.DEBUG)
         warnings.simplefilter("always")
         warnings.showwarning = self._warn
-        self.filters = list(warnings.filters)
+        self.warning_filters = list(warnings.filters)
         time.sleep = self._sleep
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -163,8 +163,8 @@ class Effects(logging.Handler):
         if vars(os.environ)["_data"] != self.raw_environ:
             os.environ.clear()
             os.environ.update(self.environ)
-        if warnings.filters != self.filters:
-            warnings.filters[:] = self.filters  # type: ignore[index]
+        if warnings.filters != self.warning_filters:
+            warnings.filters[:] = self.warning_filters  # type: ignore[index]
         sys.stdout, sys.stderr = self.stdout.text, self.stderr.text
         self.guard.armed, self.guard.refused, self.guard.used_folder = True, "", False
 

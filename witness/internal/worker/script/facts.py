@@ -107,7 +107,7 @@ class Facts:
 
     def _first_visit(self, value: Any, channel: str, path: str) -> bool:
         """Note which objects are shared. One that hashes by value is taken to be immutable."""
-        cls = type(value)
+        cls: Any = type(value)
         if cls.__hash__ is not None and (cls.__hash__ is not object.__hash__ or not self._is_open(cls)):
             if isinstance(value, (tuple, frozenset, str)):
                 return True
@@ -162,7 +162,8 @@ class Facts:
         for base in (str, bytes, bytearray, float, int):
             if isinstance(value, base):
                 return str(base.__repr__(value))
-        if is_open or isinstance(value, BaseException) or type(value).__repr__ is object.__repr__:
+        cls: Any = type(value)
+        if is_open or isinstance(value, BaseException) or cls.__repr__ is object.__repr__:
             return ""
         try:
             return repr(value)

@@ -84,7 +84,7 @@ class Harvest:
         tables: dict[str, ast.expr] = {}
         top = list(examples.flatten(tree.body, {}, tables))
         around = [s for s in top if not getattr(s, "name", "").lower().startswith("test")]
-        mentioning = []
+        mentioning: list[tuple[bool, int, Definition, list[ast.stmt]]] = []
         for test, set_up in examples.tests(tree):
             text = "\n".join(lines[test.lineno - 1 : test.end_lineno])
             if any(name in text for name in names):
@@ -251,5 +251,7 @@ def _bare(statement: ast.stmt) -> ast.AST:
 def _acts(statement: ast.stmt) -> bool:
     """Say whether a statement is there for its effect, and not to check something."""
     if isinstance(statement, ast.Expr):
-        return isinstance(statement.value, ast.Call) and not _callee_name(statement.value).startswith(("assert", "print"))
+        return isinstance(statement.value, ast.Call) and not _callee_name(statement.value).startswith(
+            ("assert", "print")
+        )
     return isinstance(statement, (ast.Assign, ast.AugAssign, ast.Delete))

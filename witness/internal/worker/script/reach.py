@@ -18,7 +18,7 @@ MOST_CONSTANTS = 400
 
 class Function(NamedTuple):
     name: str
-    function: types.FunctionType  # without its decorators
+    function: Any  # a plain one, without its decorators
     owner: type | None
     names: frozenset[str]  # the globals and attributes that it mentions
 

@@ -50,7 +50,7 @@ class Survey:
         target, value = self._target()
         entries = self._entries()
         setters = [self._function(f) for f in self._setters()]
-        described = {}
+        described: Json = {}
         for cls in self.classes:  # describing one may add others
             if aim.owns(cls) and len(described) < MOST_CLASSES and (name := nodes.reference(cls)):
                 described[name] = self._class(cls)
@@ -114,8 +114,7 @@ class Survey:
         if found is None:
             return None
         signature, declared = found[0], found[1] if exact is None else exact
-        plain = next(reach.plain_functions(function.__init__ if isinstance(function, type) else function), None)
-        guesses = functools.cache(lambda: usage.guess(self.index, inspect.unwrap(plain)) if plain else {})
+        guesses = functools.cache(lambda: usage.guess(self.index, domain.body_of(function)))
         params = []
         for parameter in list(signature.parameters.values())[skip:]:
             wanted = declared.get(parameter.name)
@@ -123,7 +122,9 @@ class Survey:
                 wanted = self._guess(guesses().get(parameter.name, Type("guess")), parameter.default)
             optional = parameter.default is not parameter.empty
             kind = parameter.kind.name.lower()
-            params.append({"name": parameter.name, "kind": kind, "optional": optional, "type": wanted.json(self.classes)})
+            params.append(
+                {"name": parameter.name, "kind": kind, "optional": optional, "type": wanted.json(self.classes)}
+            )
         return {"callee": callee, "params": params}
 
     def _guess(self, guess: Type, default: Any) -> Type:
@@ -156,14 +157,18 @@ class Survey:
         scope = vars(self.aim.module)
         names = set[str]().union(*(f.names for f in self.index.callees))
         shared = {name for name in names & scope.keys() if not nodes.reference(scope[name])}
-        mutable = {name for name in shared if type(scope[name]).__hash__ in (None, object.__hash__)}
+        mutable = {
+            name
+            for name in shared
+            if not isinstance(scope[name], (int, float, str, bytes, tuple, frozenset, re.Pattern))
+        }
         own = [f for f in self.index.functions.values() if f.function.__globals__ is scope and f.owner is None]
         return [f for f in own if f.name[0] != "_" and f.names & (shared if _stores(f) else mutable)][:6]
 
     def _class(self, cls: type) -> Json:
         callee = nodes.named(cls)
-        makers = [] if inspect.isabstract(cls) else [self._constructor(callee, cls)]
-        methods = []
+        makers: list[Json | None] = [] if inspect.isabstract(cls) else [self._constructor(callee, cls)]
+        methods: list[Json | None] = []
         for name in sorted(dir(cls), key=lambda name: name not in vars(cls)):
             value = inspect.getattr_static(cls, name, None)
             if isinstance(value, classmethod) and name[0] != "_" and self.aim.owns(value.__func__):
@@ -174,7 +179,7 @@ class Survey:
                 methods.append(self._method(cls, name))
         factories = [f for f in self.index.functions.values() if f.owner is None and f.name[0] != "_"]
         makers += [self._function(f) for f in factories if _returns(f.function, cls, unsaid=False)][:3]
-        heirs = [Type("class", cls=heir) for heir in type.__subclasses__(cls) if self.aim.owns(heir)][:6]
+        heirs = [Type("class", cls=heir) for heir in self.index.classes if cls in heir.__bases__][:6]
         ready = [name for name, value in vars(sys.modules[cls.__module__]).items() if type(value) is cls]
         return {
             "makers": list(filter(None, makers)),

@@ -31,6 +31,7 @@ TAKES: dict[str, tuple[type, ...]] = {
     "len": (str, list),
     "dict": (dict,),
 }
+TAKES_ITEMS: dict[str, tuple[type, ...]] = {"join": (str,), "sum": (int, float)}
 ITERATES = frozenset("list tuple set frozenset sorted reversed iter sum any all join extend min max next".split())
 NAMED: list[tuple[str, tuple[type, ...]]] = [
     (r"^(n|i|j|k)$|count|size|width|height|len|index|limit|num_|offset|depth", (int,)),
@@ -165,7 +166,9 @@ class Reader(ast.NodeVisitor):
         flat = [item for operand in operands for item in getattr(operand, "elts", [operand])]
         scope = self.function.function.__globals__
         values = [item.value for item in flat if isinstance(item, ast.Constant)]
-        values += [scope[item.id] for item in flat if isinstance(item, ast.Name) and item.id.isupper() and item.id in scope]
+        values += [
+            scope[item.id] for item in flat if isinstance(item, ast.Name) and item.id.isupper() and item.id in scope
+        ]
         for use in uses:
             use.constants += values
         return uses
@@ -182,7 +185,7 @@ class Reader(ast.NodeVisitor):
             called.part("()").part("[]").parts.update({(at, len(items)): item for at, item in enumerate(items)})
         elif name in ITERATES and len(args) == 1:
             called.part("()").parts["[]"] = args[0].part("[]")
-            args[0].part("[]").votes.update({"join": [str], "sum": [int, float]}.get(name, []))
+            args[0].part("[]").votes.update(TAKES_ITEMS.get(name, ()))
         elif name in ("isinstance", "issubclass") and len(args) == 2:
             args[0].votes.update(self._classes(node.args[1]) * 2)
         elif name in ("getattr", "hasattr") and len(args) > 1 and isinstance(node.args[1], ast.Constant):
