@@ -132,6 +132,7 @@ func (c *Changes) Print(m *project.Module, n *pyast.Node) (fingerprint string, o
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.newScan(m, n)
+	s.inline = true
 	s.node(n)
 	return s.text.String() + s.hidden[docs] + s.hidden[annotations], s.outer
 }

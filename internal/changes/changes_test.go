@@ -151,3 +151,12 @@ func TestReadsMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestPrintShowsADefInAnotherBranch(t *testing.T) {
+	c, old, new := compare(t, "if g():\n def f(): return «1→2»\nelse:\n def f(): pass")
+	before, _ := c.Print(old.Module("m.py"), old.Module("m.py").Callable("f").Decorators[0])
+	after, _ := c.Print(new.Module("m.py"), new.Module("m.py").Callable("f").Decorators[0])
+	if before == after {
+		t.Error("the edit to the first def is not in the fingerprint")
+	}
+}
