@@ -121,13 +121,18 @@ def import_module(name: str, project: str, optional: bool) -> tuple[ModuleType, 
 
 
 def _import_alone(name: str) -> ModuleType:
-    """Import, and let no copy of this process that the module forked come back to answer for it."""
-    process = os.getpid()
+    """Import without letting the module fork, since each copy would go on to answer for this process."""
+    importing = True
+
+    def refuse_fork(event: str, args: object) -> None:
+        if importing and event in ("os.fork", "os.forkpty"):
+            raise PermissionError("an import may not fork")
+
+    sys.addaudithook(refuse_fork)
     try:
         return importlib.import_module(name)
     finally:
-        if os.getpid() != process:
-            os._exit(0)
+        importing = False
 
 
 def _forget(project: str) -> None:
