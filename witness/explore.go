@@ -28,7 +28,6 @@ type entry struct {
 	snippet.Case
 	weight float64
 	heard  bool // its hints have been taken
-	side   int  // where it reached something new
 }
 
 // corpus is what the search has tried and reached.
@@ -38,7 +37,9 @@ type corpus struct {
 	tried    map[uint64]bool
 	seed     maphash.Seed
 	ran      map[int]bool // lines of the new version's file
-	steps    int          // the most that a finished run has needed
+	climbs   int
+	driven   int // how many results have been driven
+	steps    int // the most that a finished run has needed
 }
 
 // explore runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
@@ -160,6 +161,7 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 	for _, r := range runs {
 		s.account(r)
 		s.keep(r)
+		s.drive(r)
 		if s.suspect(r) {
 			suspects = append(suspects, r)
 		}
@@ -195,7 +197,7 @@ func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 func (s *Search) account(r run) {
 	s.inputs++
 	s.statuses[r.old.Status]++
-	s.work += workPerInput + (r.old.Steps+r.new.Steps)/2
+	s.work += workPerInput + (r.old.Work+r.new.Work)/2
 	if r.old.Status == worker.Killed || r.new.Status == worker.Killed {
 		s.work += workPerDeath
 	}
@@ -221,7 +223,6 @@ func (s *Search) keep(r run) {
 				feature[2] = 1
 			}
 			if s.corpus.add(feature) {
-				e.side = side
 				arcs++
 			}
 		}
@@ -237,7 +238,6 @@ func (s *Search) keep(r run) {
 	}
 	if arcs > 0 {
 		s.lastNews = s.work
-		s.queue = append(s.gen.Drives(r.Case, r.old.Shape), s.queue...)
 	}
 	if r.Given || !r.Direct {
 		s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
@@ -245,6 +245,14 @@ func (s *Search) keep(r run) {
 	e.heard = arcs == 0
 	e.weight *= promise(r)
 	s.corpus.entries = append(s.corpus.entries, e)
+}
+
+// drive queues the uses of a result that is lazy or callable, for the first few such and for any that reached new code.
+func (s *Search) drive(r run) {
+	if r.old.Shape != "" && (s.corpus.driven < 4 || len(r.old.Arcs) > 0 && r.old.Entered) {
+		s.corpus.driven++
+		s.queue = append(s.gen.Drives(r.Case, r.old.Shape), s.queue...)
+	}
 }
 
 // promise says how much a case is worth mutating: more if it is ordinary, cheap and small.
@@ -277,32 +285,4 @@ func (s *Search) changedRun(side int, answer *worker.Answer) map[string][]int {
 		}
 	}
 	return found
-}
-
-// listen runs the most promising new entries again for their hints, and queues what those suggest.
-func (s *Search) listen(ctx context.Context) error {
-	unheard := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return e.heard })
-	if len(unheard) == 0 || len(s.queue) > 600 {
-		return nil
-	}
-	slices.SortStableFunc(unheard, func(a, b *entry) int { return int(1e6 * (b.weight - a.weight)) })
-	var cases []snippet.Case
-	for _, e := range unheard[:min(len(unheard), 3)] {
-		e.heard, cases = true, append(cases, e.Case)
-	}
-	runs, err := s.try(ctx, worker.Hints, s.limits(), cases)
-	for _, r := range runs {
-		s.work += 4*workPerInput + r.old.Steps
-		most := max(60*workPerInput/(workPerInput+r.old.Steps), 4)
-		s.queue = append(s.queue, s.gen.Hinted(r.Case, slices.Concat(r.old.Pairs, r.new.Pairs), most)...)
-		if r.old.Steps < 5*workPerInput && r.old.Status == worker.Raised && !r.old.Incidental {
-			s.queue = append(s.queue, inputs.Digits(r.Case)...)
-		}
-		for _, args := range r.old.Calls {
-			if !r.Direct {
-				s.queue = append(s.callsWith(args), s.queue...)
-			}
-		}
-	}
-	return err
 }

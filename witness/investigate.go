@@ -133,7 +133,7 @@ func (s *Search) investigate(ctx context.Context, suspects []run) error {
 		return err
 	}
 	for _, r := range runs {
-		s.work += workPerInput + r.old.Steps
+		s.work += workPerInput + r.old.Work
 		if err := s.pursue(ctx, s.judge(r)); err != nil {
 			return err
 		}
@@ -239,7 +239,7 @@ func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 				return d, err
 			}
 			for _, r := range runs {
-				work += workPerInput + max(r.old.Steps, r.new.Steps)
+				work += workPerInput + max(r.old.Work, r.new.Work)
 				if smaller := s.judge(r); !improved && d.keptBy(smaller) {
 					d, improved = smaller, true
 				}

@@ -13,7 +13,7 @@ func (g *Generator) Drives(c snippet.Case, shape string) []snippet.Case {
 	if shape == "" || !c.Kids[snippet.DriveAt].Is(snippet.Action) {
 		return nil
 	}
-	if c.Direct && !slices.Contains(g.drives, shape) {
+	if (c.Direct || c.Kids[snippet.CallAt].Sig == g.Target) && !slices.Contains(g.drives, shape) {
 		g.drives = append(g.drives, shape)
 	}
 	var cases []snippet.Case

@@ -84,6 +84,12 @@ func shifted(n, met, wanted *node) (changed []*node) {
 			changed = append(changed, n.WithText(new(big.Int).Add(n.Number(), gap).String()),
 				n.WithText(new(big.Int).Sub(n.Number(), gap).String()))
 		}
+		for _, slope := range []int64{2, 3, 4, 5, 7, 8, 10, 12, 60, 100, -2, -3} {
+			gap := new(big.Int).Sub(wanted.Number(), met.Number())
+			if step, rest := gap.QuoRem(gap, big.NewInt(slope), new(big.Int)); rest.Sign() == 0 {
+				changed = append(changed, n.WithText(step.Add(step, n.Number()).String()))
+			}
+		}
 		if met.Number().Sign() != 0 {
 			scaled := new(big.Int).Mul(n.Number(), wanted.Number())
 			changed = append(changed, n.WithText(scaled.Quo(scaled, met.Number()).String()))
@@ -100,9 +106,9 @@ func shifted(n, met, wanted *node) (changed []*node) {
 	return changed
 }
 
-// Digits returns the case with each other digit in each place of its longest number-like text. One of those
-// mends a check digit that a mutation broke.
-func Digits(c snippet.Case) (cases []snippet.Case) {
+// Digits returns the case with each other digit in each of the last places of its longest number-like text.
+// One of those mends a check digit that a mutation broke.
+func Digits(c snippet.Case, last int) (cases []snippet.Case) {
 	var best snippet.Site
 	var places []int
 	for _, site := range c.Sites() {
@@ -116,7 +122,7 @@ func Digits(c snippet.Case) (cases []snippet.Case) {
 			best, places = site, found
 		}
 	}
-	for _, at := range places {
+	for _, at := range places[max(len(places)-last, 0):] {
 		for digit := range 10 {
 			cases = append(cases, c.Replace(best.Path, best.WithText(best.Text[:at]+strconv.Itoa(digit)+best.Text[at+1:])))
 		}

@@ -80,6 +80,7 @@ type Answer struct {
 	Incidental bool // a TypeError or AttributeError that no raise statement began
 	Entered    bool
 	Steps      int
+	Work       int    // the steps, and an allowance for the rest of what the run cost
 	Shape      string // how a caller would go on to use the result
 	Domain     Domain
 	Loose      bool // some argument was for a parameter that takes anything

@@ -117,6 +117,8 @@ class Facts:
                 self.found[f"shared\t{path} is {first}\t"] = "True"
             elif first != path:
                 self.found[f"private\t\t{path} is {first}"] = "True"
+                if channel != "private":
+                    self.owners[id(value)] = (path, False)
         if id(value) in self.seen and not isinstance(value, CONTAINERS):
             return False
         self.seen.add(id(value))

@@ -33,7 +33,7 @@ class Tracer:
         self.start(0)
 
     def start(self, most_steps: int) -> None:
-        self.steps = 0
+        self.steps = self.calls = 0
         self.most_steps = most_steps
         self.imports = self.guard.imports
         self.exhausted = False
@@ -86,6 +86,7 @@ class Tracer:
         self.steps += 1
         if self.steps > self.most_steps:
             self._out_of_steps()
+        self.calls += 1
         code = frame.f_code
         number = self.files.get(code.co_filename)
         if number is None:

@@ -93,7 +93,7 @@ class Trials:
             answer, found = {"status": "setup"}, {}
         finally:
             self.state.restore(self.touched)
-        answer.update(steps=tracer.steps, entered=tracer.entered)
+        answer.update(steps=tracer.steps, entered=tracer.entered, work=self._work(item["source"]))
         if request["ignore"]:
             found = {key: text for key, text in found.items() if INDEX.sub("[]", key) not in request["ignore"]}
         if admission:
@@ -110,6 +110,11 @@ class Trials:
             answer.update(public=digest(aim, found), private=digest(aim, private))
             self._add_coverage(answer)
         return answer
+
+    def _work(self, source: str) -> int:
+        """Estimate what a trial cost, in steps, from things that do not depend on the machine's load."""
+        on_disk = 3000 if self.effects.guard.used_folder else 0
+        return self.tracer.steps + 3 * self.tracer.calls + 3 * len(source) + 20 * len(self.before) + on_disk
 
     def _add_coverage(self, answer: Json) -> None:
         if answer["status"] in ("returned", "raised") and not self.tracer.arcs <= self.covered:

@@ -305,7 +305,8 @@ class Guesser:
         if not members and not use.stored:
             return []
         names = members.keys() | use.stored
-        familiar = [cls for cls in FAMILIAR if all(hasattr(cls, name) for name in names)]
+        awaited = any("await" in part.parts.get("()", part).parts for part in members.values())
+        familiar = [cls for cls in FAMILIAR if not awaited and all(hasattr(cls, name) for name in names)]
         options = [self._of_class(cls, use, depth).weighing(8 / (rank + 1) ** 2) for rank, cls in enumerate(familiar)]
         own = [cls for cls in self.index.classes if names <= self.index.attributes(cls)]
         options += [Type("class", cls=cls).weighing(0.2 if familiar else 3) for cls in own[:3]]

@@ -1,0 +1,234 @@
+package witness
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"asbefore/internal/project/projecttest"
+)
+
+// versions splits a text whose lines may start with - or +.
+func versions(text string) (old, new string) {
+	for line := range strings.Lines(text) {
+		switch {
+		case strings.HasPrefix(line, "-- "):
+			old, new = old+line, new+line
+		case line[0] == '-':
+			old += line[1:]
+		case line[0] == '+':
+			new += line[1:]
+		default:
+			old, new = old+line, new+line
+		}
+	}
+	return old, new
+}
+
+// searchFor prepares the search for a callable of m.py.
+func searchFor(t *testing.T, text, name string, assume ...string) *Search {
+	t.Helper()
+	oldText, newText := versions(text)
+	old, new := projecttest.Load(t, oldText), projecttest.Load(t, newText)
+	s, err := New(t.Context(), Options{Python: projecttest.Python(t), Old: old, New: new, Assume: assume, Jobs: 1, Unsandboxed: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s.For(old.Module("m.py").Callable(name), new.Module("m.py").Callable(name))
+}
+
+func search(t *testing.T, s *Search, patience time.Duration) Outcome {
+	t.Helper()
+	if out := s.Quick(t.Context()); len(out.Witnesses) > 0 {
+		return out
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	return s.Deep(ctx, nil)
+}
+
+func eachPair(t *testing.T, file string, check func(t *testing.T, text, name, expected string)) {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, pair := range archive.Files {
+		fields := append(strings.Fields(pair.Name), "")
+		t.Run(fields[0], func(t *testing.T) {
+			t.Parallel()
+			check(t, string(pair.Data), fields[1], fields[2])
+		})
+	}
+}
+
+// passes runs a reproducing test in a checkout of one version. It needs no pytest: the test is a plain function.
+func passes(t *testing.T, test, source string) bool {
+	t.Helper()
+	checkout := t.TempDir()
+	if err := os.WriteFile(filepath.Join(checkout, "m.py"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const run = "import runpy, sys; runpy.run_path(sys.argv[1])['test_behaves_as_before']()"
+	cmd := exec.CommandContext(t.Context(), projecttest.Python(t).Executable, "-c", run, test)
+	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir())
+	said, err := cmd.CombinedOutput()
+	if err != nil && !strings.Contains(string(said), "AssertionError") {
+		t.Fatalf("the reproducing test broke: %s", said)
+	}
+	return err == nil
+}
+
+func TestEachKindOfDifferenceGetsAWitnessThatReproduces(t *testing.T) {
+	eachPair(t, "differs.txtar", func(t *testing.T, text, name, kind string) {
+		s := searchFor(t, text, name)
+		out := search(t, s, 2*time.Minute)
+		var kinds []string
+		for _, w := range out.Witnesses {
+			kinds = append(kinds, w.Kind)
+			t.Logf("%s\n  %s, now %s", w.Code, w.Old, w.New)
+		}
+		if !slices.Contains(kinds, kind) || out.Reason == "" {
+			t.Fatalf("no %s witness: %+v", kind, out)
+		}
+		folder := t.TempDir()
+		if err := s.WriteTests(folder); err != nil {
+			t.Fatal(err)
+		}
+		tests, _ := filepath.Glob(filepath.Join(folder, "test_*.py"))
+		if len(tests) != len(out.Witnesses) {
+			t.Fatalf("%d tests for %d witnesses", len(tests), len(out.Witnesses))
+		}
+		old, new := versions(text)
+		for _, test := range tests {
+			if !passes(t, test, old) || kind != "hang" && passes(t, test, new) {
+				t.Errorf("%s must pass on old and fail on new", test)
+			}
+		}
+	})
+}
+
+func TestWhatDoesNotCountGetsNoWitness(t *testing.T) {
+	eachPair(t, "same.txtar", func(t *testing.T, text, name, word string) {
+		out := search(t, searchFor(t, text, name), 1500*time.Millisecond)
+		said := strings.Join(out.Notes, "\n")
+		if len(out.Caveats) > 0 {
+			said += out.Caveats[0].New
+		}
+		if len(out.Witnesses) > 0 || !strings.Contains(said, word) || word == "" && out.Agreed == 0 {
+			t.Errorf("want agreement, or a mention of %q: %+v", word, out)
+		}
+	})
+}
+
+func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
+	const text = "def f(words: list[str], n: int):\n-    return len(words) > 2\n+    return len(words) > 3\n"
+	first := searchFor(t, text, "f").Quick(t.Context())
+	if len(first.Witnesses) != 1 {
+		t.Fatalf("%+v", first)
+	}
+	if w := first.Witnesses[0]; w.Code != "f(['', '', ''], 0)" || w.Old != "True" || w.New != "False" || !slices.Equal(w.Lines, []int{2}) {
+		t.Errorf("%+v", w)
+	}
+	if second := searchFor(t, text, "f").Quick(t.Context()); !reflect.DeepEqual(first, second) {
+		t.Errorf("two runs differ:\n%+v\n%+v", first, second)
+	}
+}
+
+const hashed = `import zlib
+def f(text: str, n: int):
++    if zlib.crc32(text.encode()) == 0x3610a686 and n == 0:
++        return 0
+    return 1
+`
+
+func TestTheSolversCandidatesAreTriedAndUnreachedLinesAreListed(t *testing.T) {
+	s := searchFor(t, hashed, "f")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	s.Quick(t.Context())
+	if out := s.Deep(ctx, nil); len(out.Witnesses) > 0 || !slices.Equal(out.Unreached, []int{4}) || out.Agreed < 100 {
+		t.Fatalf("%+v", out)
+	}
+	out := s.Deep(t.Context(), []map[string]string{{"text": "not python"}, {"text": "'hello'"}})
+	if len(out.Witnesses) != 1 || out.Witnesses[0].Code != "f('hello', 0)" {
+		t.Errorf("%+v", out)
+	}
+}
+
+func TestTheProjectsOwnCallsAreTried(t *testing.T) {
+	for name, example := range map[string]string{
+		"test":         "-- tests/test_m.py --\nimport m\ndef test_f():\n    word = 'hel' + 'lo'\n    assert m.f(word, 0)\n",
+		"parametrized": "-- tests/test_m.py --\nimport pytest\nfrom m import f\n@pytest.mark.parametrize('a, b', [('hello', 0)])\ndef test_f(a, b):\n    f(a, b)\n",
+		"document":     "-- README.md --\nIn m, call `f('hello', 0)`.\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if out := searchFor(t, hashed+example, "f").Quick(t.Context()); len(out.Witnesses) != 1 {
+				t.Errorf("%+v", out)
+			}
+		})
+	}
+}
+
+func TestAssumptionsNarrowTheDomain(t *testing.T) {
+	const text = "def f(n):\n-    return abs(n) if isinstance(n, int) else 0\n+    return n\n"
+	for assumed, code := range map[string]string{"n: int": "f(-1)", "n: int;n < -5": "f(-6)", "n: int;n >= 0": "", "n: int;other > 0": "f(-1)"} {
+		out := searchFor(t, text, "f", strings.Split(assumed, ";")...).Quick(t.Context())
+		if code == "" && (len(out.Witnesses) > 0 || out.Agreed == 0) || code != "" && (len(out.Witnesses) == 0 || out.Witnesses[0].Code != code) {
+			t.Errorf("assuming %s: %+v", assumed, out)
+		}
+	}
+	if _, err := New(t.Context(), Options{Python: projecttest.Python(t), Assume: []string{"n >"}}); err == nil || !strings.Contains(err.Error(), "--assume") {
+		t.Errorf("a broken assumption gave %v", err)
+	}
+}
+
+func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
+	for body, note := range map[string]string{
+		"while True: f.x = 1":                 "limit on steps",
+		"sum(range(10**15))":                  "limit on time",
+		"bytearray(1 << 40)":                  "memory",
+		"while True: os.fork()":               "os.fork",
+		"while True: print('x' * 100000)":     "steps or output",
+		"input()":                             "builtins.input",
+		"os._exit(0)":                         "exited",
+		"os.abort()":                          "crashed",
+		"open('/elsewhere.txt', 'w')":         "outside its folder",
+		"__import__('time').sleep(1000)":      "sleep",
+		"__import__('sys').stdin.read()[0]*2": "",
+	} {
+		t.Run(body, func(t *testing.T) {
+			t.Parallel()
+			s := searchFor(t, "import os\ndef f():\n    "+body+"\ndef g():\n-    return 1\n+    return 2\n", "f")
+			out := search(t, s, time.Minute)
+			if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), note) || note == "" && out.Agreed == 0 {
+				t.Errorf("want a note on %q: %+v", note, out)
+			}
+			next := s.searcher.For(s.old.Module.Callable("g"), s.new.Module.Callable("g")).Quick(t.Context())
+			if len(next.Witnesses) != 1 {
+				t.Errorf("the next callable: %+v", next)
+			}
+		})
+	}
+}
+
+func TestImportsAreExplained(t *testing.T) {
+	const body = "def f(n: int):\n-    return absent.g(n) if n else 1\n+    return absent.g(-n) if n else 1\n"
+	out := search(t, searchFor(t, "import absent\n"+body, "f"), time.Second)
+	if len(out.Witnesses) > 0 || out.Agreed == 0 || !strings.Contains(out.Notes[0], "install absent") {
+		t.Errorf("a stand-in: %+v", out)
+	}
+	out = search(t, searchFor(t, "+1 / 0\n"+body, "f"), time.Minute)
+	if len(out.Notes) != 1 || !strings.Contains(out.Notes[0], "in the new version, m does not import: ZeroDivisionError at m.py:1") {
+		t.Errorf("a failing import: %+v", out)
+	}
+}
