@@ -2,30 +2,39 @@ package compare
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"asbefore/internal/dafny"
 	"asbefore/internal/result"
+	"asbefore/relational"
 )
 
 // decide gives every task its verdict, trying the cheapest means first.
 func (s *session) decide(ctx context.Context, tasks []*task) error {
-	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil {
+	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil || len(undecided(tasks)) == 0 {
 		return err
 	}
-	if !s.NoExec && len(undecided(tasks)) > 0 {
-		if _, err := s.searcher(); err != nil {
-			return err
-		}
-		if err := s.each(ctx, "searching", tasks, s.searchQuickly); err != nil {
-			return err
-		}
-		if err := s.each(ctx, "searching further", tasks, s.searchDeeply); err != nil {
-			return err
-		}
+	if _, err := s.prover(); err != nil {
+		return err
+	}
+	if err := s.search(ctx, "searching", tasks, s.searchQuickly); err != nil {
+		return err
+	}
+	if err := s.each(ctx, "building products", tasks, s.prepare); err != nil {
+		return err
+	}
+	if err := s.verify(ctx, undecided(tasks)); err != nil {
+		return err
+	}
+	if err := s.search(ctx, "searching further", tasks, s.searchDeeply); err != nil {
+		return err
 	}
 	for _, t := range undecided(tasks) {
-		t.Verdict, t.Reason = result.Unsupported, "its code, or code that it reaches, changed, and no product was built"
-		if t.pair.New == nil {
-			t.Reason = "it is gone from the new version"
+		if t.attempt != nil {
+			t.attempt.Record(&t.Result)
+		} else {
+			t.Verdict, t.Reason = result.Unsupported, "it is gone from the new version"
 		}
 	}
 	return nil
@@ -42,6 +51,17 @@ func (s *session) byFingerprint(_ context.Context, t *task) error {
 	return nil
 }
 
+// search runs a stage that runs the project's code, unless that is forbidden.
+func (s *session) search(ctx context.Context, stage string, tasks []*task, step func(context.Context, *task) error) error {
+	if s.NoExec || len(undecided(tasks)) == 0 {
+		return nil
+	}
+	if _, err := s.searcher(); err != nil {
+		return err
+	}
+	return s.each(ctx, stage, tasks, step)
+}
+
 func (s *session) searchQuickly(ctx context.Context, t *task) error {
 	t.search = s.started.For(t.pair.Old, t.pair.New)
 	t.record(t.search.Quick(ctx))
@@ -49,6 +69,65 @@ func (s *session) searchQuickly(ctx context.Context, t *task) error {
 }
 
 func (s *session) searchDeeply(ctx context.Context, t *task) error {
-	t.record(t.search.Deep(ctx, nil))
+	var candidates []map[string]string
+	if t.attempt != nil {
+		solving, cancel := share(ctx, 4)
+		defer cancel()
+		candidates = t.attempt.Candidates(solving)
+	}
+	t.record(t.search.Deep(ctx, candidates))
+	return nil
+}
+
+// prepare looks for a product, and leaves half of the task's time for checking it or for searching on.
+func (s *session) prepare(ctx context.Context, t *task) error {
+	prover, err := s.prover()
+	if t.pair.New == nil || err != nil {
+		return err
+	}
+	if !s.NoExec {
+		var cancel func()
+		ctx, cancel = share(ctx, 2)
+		defer cancel()
+	}
+	t.attempt, err = prover.Prepare(ctx, t.pair)
+	return err
+}
+
+// share returns a context with one of several equal parts of the time that is left.
+func share(ctx context.Context, parts time.Duration) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	return context.WithTimeout(ctx, time.Until(deadline)/parts)
+}
+
+// verify has Dafny check the products of all the tasks together, and closes those that it proves.
+func (s *session) verify(ctx context.Context, tasks []*task) error {
+	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.attempt == nil || !t.attempt.NeedsDafny() })
+	if len(tasks) == 0 {
+		return nil
+	}
+	verifier, err := findDafny(ctx, s.Options)
+	if err != nil {
+		return err
+	}
+	attempts := make([]*relational.Attempt, len(tasks))
+	for i, t := range tasks {
+		attempts[i] = t.attempt
+	}
+	done := 0
+	s.Progress("proving", done, len(tasks))
+	limits := dafny.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Done: func(string) {
+		done++
+		s.Progress("proving", min(done, len(tasks)), len(tasks))
+	}}
+	if err := relational.Verify(ctx, verifier, attempts, limits); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		t.spent += time.Duration(t.attempt.Seconds() * float64(time.Second))
+		if t.attempt.Proved() {
+			t.attempt.Record(&t.Result)
+		}
+	}
 	return nil
 }

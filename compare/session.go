@@ -9,6 +9,8 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
+	"asbefore/internal/smt"
+	"asbefore/relational"
 	"asbefore/witness"
 )
 
@@ -24,6 +26,7 @@ type session struct {
 	// searcher starts on the first call, so that a run with nothing to search runs none of the project's code.
 	searcher func() (*witness.Searcher, error)
 	started  *witness.Searcher
+	prover   func() (*relational.Prover, error)
 }
 
 // open reads the revisions and selects the callables. The caller closes the session.
@@ -34,6 +37,10 @@ func open(ctx context.Context, options Options) (*session, error) {
 			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Unsandboxed: s.Unsandboxed,
 		})
 		return s.started, err
+	})
+	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
+		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
+		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume})
 	})
 	if err := s.read(ctx); err != nil {
 		s.close()

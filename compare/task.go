@@ -12,15 +12,17 @@ import (
 
 	"asbefore/internal/changes"
 	"asbefore/internal/result"
+	"asbefore/relational"
 	"asbefore/witness"
 )
 
 // task is one callable on its way to a verdict. It is open while it has none.
 type task struct {
 	result.Result
-	pair   *changes.Pair
-	search *witness.Search
-	spent  time.Duration // of its Timeout
+	pair    *changes.Pair
+	search  *witness.Search
+	attempt *relational.Attempt
+	spent   time.Duration // of its Timeout
 }
 
 func (s *session) tasks() []*task {

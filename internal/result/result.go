@@ -102,6 +102,8 @@ const Identical = "identical"
 type Proof struct {
 	By          string   `json:"by"`
 	Assumptions []string `json:"assumptions"`
+	// Strategy says how the loops were paired, if there were any.
+	Strategy string `json:"strategy,omitempty"`
 }
 
 // Witness is a snippet that ran on both versions and showed a difference.

@@ -1,0 +1,179 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+func (l *lowerer) attribute(owner value, name string) value {
+	if slices.Contains([]string{"__cause__", "__context__", "__suppress_context__"}, name) && !l.causes {
+		l.causes, l.retry = true, true
+	}
+	return l.cases(owner, func(owner value) value {
+		if l.st.dead {
+			return never
+		}
+		if found := l.exactAttribute(owner, name); found != nil {
+			return found
+		}
+		l.mentionAttribute(name)
+		if s, ok := owner.(scalar); ok && s.typ.kind == kInstance { // looking a name up hands the instance to no outside code
+			owner = dynamic(s.term)
+		}
+		return l.perform("a0."+name, owner)
+	})
+}
+
+// exactAttribute returns nil where reading the attribute is dynamic.
+func (l *lowerer) exactAttribute(owner value, name string) value {
+	t := l.typeOf(owner)
+	if named, ok := owner.(static); ok && t.kind == kDynamic {
+		return l.staticAttribute(named, name)
+	}
+	switch t.kind {
+	case kRecord:
+		if at := slices.IndexFunc(t.class.Fields, func(f project.Field) bool { return f.Name == name }); at >= 0 {
+			return owner.(compound).items[at]
+		}
+		if name == "_replace" && t.class.Kind == project.NamedTuple && !l.opaque[l.site] {
+			return compound{head{kind: kMethod, name: name, site: l.site}, []value{owner}}
+		}
+		return l.classAttribute(owner, t.class, name)
+	case kEnum:
+		return l.memberAttribute(owner.(scalar), t.class.Members, name)
+	case kInstance:
+		if found := l.classAttribute(owner, t.class, name); found != nil {
+			return found
+		}
+		return l.field(owner.(scalar), name)
+	}
+	if !l.opaque[l.site] && l.hasMethod(t.kind, name) {
+		return compound{head{kind: kMethod, name: name, site: l.site}, []value{owner}}
+	}
+	return nil
+}
+
+func (l *lowerer) staticAttribute(owner static, name string) value {
+	f := l.frame
+	for f.module == nil {
+		f = f.caller
+	}
+	if found, ok := f.module.Attr(owner.of, name); ok {
+		if class, isClass := owner.of.(*project.Class); isClass {
+			l.mentionInstance(class)
+		}
+		if shifting, isVariable := found.(project.Variable); !isVariable || shifting.Stable {
+			return l.known(found)
+		}
+	}
+	return nil
+}
+
+// hasMethod asks CPython whether a builtin class has a public method.
+func (l *lowerer) hasMethod(k kind, name string) bool {
+	class, ok := map[kind]string{
+		kInt: "int", kFloat: "float", kStr: "str", kBytes: "bytes", kTuple: "tuple", kFixed: "tuple", kList: "list",
+		kByteArray: "bytearray", kDict: "dict", kSet: "set", kFrozenSet: "frozenset", kPattern: "re.Pattern", kMatch: "re.Match",
+	}[k]
+	if !ok || l.inModel() {
+		return ok
+	}
+	answer, err := l.python.Eval("callable(getattr("+class+", a0, None))", pyval.Str(name))
+	return err == nil && answer.Int.Sign() != 0 && !strings.HasPrefix(name, "_")
+}
+
+func (l *lowerer) memberAttribute(owner scalar, members []*project.Member, name string) value {
+	for _, member := range members {
+		if _, ok := project.Attr(member, name); !ok {
+			return nil
+		}
+	}
+	own := func() value {
+		found, _ := project.Attr(members[0], name)
+		return l.known(found)
+	}
+	if len(members) == 1 {
+		return own()
+	}
+	return l.choose(term.Eq(owner.term, l.object(members[0])), own, func() value { return l.memberAttribute(owner, members[1:], name) })
+}
+
+// classAttribute returns what an instance gets from its class, if that is the same for every subclass, and else nil.
+func (l *lowerer) classAttribute(owner value, class *project.Class, name string) value {
+	found, certain := class.Lookup(name)
+	if !certain || found == nil || class.Module.Project.Assigns(name) {
+		return nil
+	}
+	for _, c := range family(class) {
+		own, certain := c.Lookup(name)
+		if !certain || own == nil || !sameValue(own, found) || defines(c, "__getattribute__") {
+			return nil
+		}
+	}
+	switch found := found.(type) {
+	case *project.Callable:
+		return l.boundMethod(owner, found)
+	case project.Const:
+		if project.IsPrivate(name) || name == strings.ToUpper(name) { // users may set any other on an instance
+			return l.known(found)
+		}
+	}
+	return nil
+}
+
+func sameValue(a, b project.Value) bool {
+	x, xConst := a.(project.Const)
+	y, yConst := b.(project.Const)
+	callable, isCallable := a.(*project.Callable)
+	return xConst && yConst && x.String() == y.String() || isCallable && project.Value(callable) == b
+}
+
+func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
+	switch {
+	case len(method.Decorators) > 0 || l.opaque[l.site]:
+	case method.Binding == project.Method:
+		return compound{head{kind: kMethod, callable: method, site: l.site}, []value{owner}}
+	case method.Binding == project.StaticMethod:
+		return l.known(method)
+	case method.Binding == project.Getter:
+		return l.inline(method, positional(owner), false)
+	}
+	return nil
+}
+
+// field reads an attribute that only the instance can hold. It returns nil if a hook may run.
+func (l *lowerer) field(owner scalar, name string) value {
+	if project.IsSpecial(name) || !isOrdinary(owner.typ.class, name, "__getattr__", "__getattribute__") {
+		return nil
+	}
+	l.mentionAttribute(name)
+	t := l.fieldType(owner.typ.class, name)
+	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.term)
+	l.when(l.read(missing), func() { l.raiseBuiltin("AttributeError", name, owner.term) })
+	if t.kind != kDynamic {
+		l.uses[AssumeAnnotations] = true
+	}
+	return l.typed(l.read(held), t)
+}
+
+func (l *lowerer) setAttribute(owner value, name string, v value) {
+	l.mentionAttribute(name)
+	expression := fmt.Sprintf("a0.%s = a1", name)
+	s, ok := l.resolve(owner).(scalar)
+	if !ok || s.typ.kind != kInstance {
+		l.perform(expression, owner, v)
+		return
+	}
+	plain := !project.IsSpecial(name) && isOrdinary(s.typ.class, name, "__setattr__", "__slots__") &&
+		!slices.ContainsFunc(family(s.typ.class), func(c *project.Class) bool { return c.Frozen })
+	if stored := l.box(v).term; plain {
+		l.emit(term.Store("attribute "+name, expression, l.st.world, s.term, stored), false)
+	} else {
+		l.performOn(expression+" # through a hook", s.term, stored)
+	}
+}

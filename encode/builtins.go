@@ -1,0 +1,240 @@
+package encode
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// This file holds the builtins that depend on names, classes or frames. The others are models.
+
+// specialForm lowers the calls whose arguments are not evaluated in the usual way, and returns nil for any other.
+func (l *lowerer) specialForm(call *pyast.Node) value {
+	args := call.List("args")
+	if len(call.List("keywords")) > 0 || slices.ContainsFunc(args, isStarred) {
+		return nil
+	}
+	switch name := externalName(l.frame, call.Child("func")); {
+	case name == "builtins.super":
+		return l.super(args)
+	case name == "typing.cast" && len(args) == 2:
+		args[0].Walk(func(n *pyast.Node) bool {
+			if n.Is("Name", "Call") {
+				l.expr(n)
+			}
+			return !n.Is("Call")
+		})
+		return l.expr(args[1])
+	case name == "builtins.isinstance" && len(args) == 2 && !l.opaque[call]:
+		return l.isInstance(l.expr(args[0]), l.classOperand(args[1]))
+	}
+	return nil
+}
+
+// classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
+func (l *lowerer) classOperand(n *pyast.Node) value {
+	if !n.Is("BinOp") || n.Word("op") != "BitOr" {
+		return l.expr(n)
+	}
+	a, b := l.classOperand(n.Child("left")), l.classOperand(n.Child("right"))
+	_, isUnion := a.(compound)
+	if (isUnion && n.Child("left").Is("BinOp") || l.isClass(a)) && l.isClass(b) {
+		return tuple(a, b)
+	}
+	if isUnion && n.Child("left").Is("BinOp") {
+		l.makeOpaque(l.site)
+	}
+	return l.binary("BitOr", a, b)
+}
+
+func (l *lowerer) isClass(v value) bool {
+	named, _ := v.(static)
+	class, own := named.of.(*project.Class)
+	return own && class.Kind != project.OpaqueClass || l.python.Classes[builtinName(named.of)] != nil
+}
+
+func (l *lowerer) super(args []*pyast.Node) value {
+	var class, self value
+	switch owner := l.frame.callable.Class; {
+	case len(args) == 2:
+		class, self = l.expr(args[0]), l.expr(args[1])
+	case len(args) == 0 && owner != nil && l.frame.scope == l.frame.callable.Node.Scope && len(l.frame.scope.Node.Params()) > 0 &&
+		l.frame.scope.Node.Params()[0].Kind <= pyast.Positional:
+		class, self = l.known(owner), l.load(l.frame.scope, l.frame.scope.Node.Params()[0].Name)
+		if owner.Kind != project.PlainClass { // a decorator may have replaced the class that __class__ still names
+			return l.performOn("super(a0, a1) # from __class__", l.identity(class), l.plain(self))
+		}
+	case len(args) == 0:
+		panic(l.refusal("super() outside a method's own body"))
+	default:
+		return nil
+	}
+	return l.performOn("super(a0, a1)", l.identity(class), l.plain(self))
+}
+
+func (l *lowerer) isInstance(v, class value) value {
+	if whole, ok := class.(compound); ok && whole.kind == kFixed {
+		if len(whole.items) == 0 {
+			return boolean(term.False)
+		}
+		return l.choose(l.truth(l.isInstance(v, whole.items[0])),
+			func() value { return boolean(term.True) }, func() value { return l.isInstance(v, tuple(whole.items[1:]...)) })
+	}
+	return l.cases(v, func(v value) value {
+		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
+			return boolean(term.Bool(answer))
+		}
+		return l.typed(l.box(l.performOn("isinstance(a0, a1)", l.plain(v), l.identity(class))).term, tBool)
+	})
+}
+
+func className(t *typ) string {
+	switch {
+	case t.kind == kFixed:
+		return "tuple"
+	case t.kind == kNone:
+		return "object"
+	case t.is(kBool, kInt, kFloat, kStr, kBytes, kTuple, kList, kByteArray, kDict, kSet, kFrozenSet, kRange):
+		return string(t.kind)
+	}
+	return ""
+}
+
+func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
+	if !l.isClass(class) {
+		return false, false
+	}
+	named := class.(static)
+	own, isOwn := named.of.(*project.Class)
+	if isOwn {
+		l.mentionInstance(own)
+	}
+	if mro := l.python.Classes[className(t)]; mro != nil {
+		noRegistry := isOwn && !slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
+		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
+	}
+	if t.class == nil || !isOwn {
+		return false, false
+	}
+	mro, certain := t.class.MRO()
+	return true, certain && slices.ContainsFunc(mro, func(ancestor project.Value) bool { return ancestor == project.Value(own) })
+}
+
+// resultTypes gives the documented result of builtins that run the argument's own code.
+var resultTypes = map[string]*typ{
+	"len": tInt, "hash": tInt, "ord": tInt, "isinstance": tBool, "issubclass": tBool, "hasattr": tBool, "callable": tBool,
+}
+
+// computedNames are the builtins that reach attributes or globals by a name that is data.
+var computedNames = []string{"getattr", "setattr", "delattr", "hasattr", "vars", "dir", "globals", "eval", "exec", "__import__", "help"}
+
+func (l *lowerer) callExternal(f project.External, args []argument) value {
+	name := strings.TrimPrefix(f.Name, "builtins.")
+	if values, plain := plainValues(args); plain && len(values) > 0 {
+		if result := l.builtin(name, values); result != nil {
+			l.uses[AssumeAnnotations] = true
+			return result
+		}
+	}
+	if name == "dataclasses.replace" && len(args) > 0 && l.typeOf(args[0].value).kind == kRecord && l.typeOf(args[0].value).class.Kind == project.Dataclass {
+		if replaced := l.replace(args[0].value, args[1:]); replaced != nil {
+			return replaced
+		}
+	}
+	if result := l.applyModel(name, args); result != nil {
+		return result
+	}
+	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
+		l.mentionCode(l.site)
+	}
+	remark := ""
+	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" }) {
+		args, remark = l.fromSubject(args)
+	}
+	result := l.callDynamic(l.known(f), args, remark)
+	if t := resultTypes[name]; t != nil {
+		l.uses[AssumeAnnotations] = true
+		return l.typed(l.box(result).term, t)
+	}
+	return result
+}
+
+// fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
+func (l *lowerer) fromSubject(args []argument) ([]argument, string) {
+	depth := l.frame.depth
+	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
+		return args, ""
+	}
+	at := slices.IndexFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" })
+	if at >= 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
+		if level, ok := smallOf(args[at].value); ok && level > depth {
+			args = slices.Clone(args)
+			args[at].value = integer(term.Int(int64(level - depth)))
+			return args, ""
+		}
+	}
+	return args, fmt.Sprintf(" # from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)
+}
+
+// builtin returns nil where there is nothing special about the call.
+func (l *lowerer) builtin(name string, args []value) value {
+	v := args[0]
+	attr, named := stringOf(args[min(1, len(args)-1)])
+	named = named && isIdentifier(attr)
+	switch fmt.Sprint(name, "/", len(args)) {
+	case "bool/1":
+		return boolean(l.truth(v))
+	case "str/1":
+		return l.convert('s', v)
+	case "repr/1":
+		return l.convert('r', v)
+	case "format/1":
+		return l.format(v, literal(""))
+	case "format/2":
+		return l.format(v, args[1])
+	case "type/1":
+		if class := className(l.typeOf(v)); class != "" && class != "object" {
+			return l.known(project.External{Name: "builtins." + class})
+		}
+	case "getattr/2":
+		if named {
+			return l.attribute(v, attr)
+		}
+	case "setattr/3":
+		if named {
+			l.setAttribute(v, attr, args[2])
+			return none
+		}
+	}
+	return nil
+}
+
+var isIdentifier = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
+
+// builtinMethod returns nil where a method of a builtin class is dynamic.
+func (l *lowerer) builtinMethod(receiver value, name string, args []argument) value {
+	receiver = l.resolve(receiver)
+	switch t := l.typeOf(receiver); {
+	case t.kind == kRecord:
+		return l.replace(receiver, args)
+	case t.kind == kStr && name == "format":
+		return l.braceFormat(receiver, args)
+	case t.kind == kDict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
+		return compound{head{kind: kView, name: name, site: l.site}, []value{receiver}}
+	}
+	return l.applyModel("."+name, slices.Concat(positional(receiver), args))
+}
+
+// replace is dataclasses.replace, or a named tuple's _replace.
+func (l *lowerer) replace(v value, args []argument) value {
+	record, ok := l.resolve(v).(compound)
+	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return !strings.HasSuffix(arg.prefix, "=") }) {
+		return nil
+	}
+	return l.fillRecord(record.class, slices.Clone(record.items), args)
+}

@@ -1,0 +1,223 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// argument is one argument of a call. Its prefix is "", "*", "**" or "name=".
+type argument struct {
+	prefix string
+	value  value
+}
+
+func positional(values ...value) []argument {
+	args := make([]argument, len(values))
+	for i, v := range values {
+		args[i].value = v
+	}
+	return args
+}
+
+// plainValues returns the arguments' values if all are positional.
+func plainValues(args []argument) ([]value, bool) {
+	values := make([]value, len(args))
+	for i, arg := range args {
+		if values[i] = arg.value; arg.prefix != "" {
+			return nil, false
+		}
+	}
+	return values, true
+}
+
+// spell returns arguments as Python, numbered from first on, and their values.
+func spell(args []argument, first int) (string, []value) {
+	parts, values := make([]string, len(args)), make([]value, len(args))
+	for i, arg := range args {
+		parts[i], values[i] = fmt.Sprintf("%sa%d", arg.prefix, first+i), arg.value
+	}
+	return strings.Join(parts, ", "), values
+}
+
+func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
+	result := l.specialForm(n)
+	if result == nil {
+		callee := l.expr(n.Child("func"))
+		args := l.arguments(n)
+		if result = l.inlineCoroutine(callee, args, awaited); result != nil {
+			return result
+		}
+		result = l.call(callee, args)
+	}
+	if awaited {
+		return l.perform("await a0", result)
+	}
+	return result
+}
+
+// arguments evaluates a call's arguments. One with a star is taken apart before the next is evaluated.
+func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
+	given, keywords := call.List("args"), call.List("keywords")
+	for _, n := range given {
+		if !isStarred(n) {
+			args = append(args, argument{"", l.expr(n)})
+			continue
+		}
+		v := l.expr(n.Child("value"))
+		if whole, ok := v.(compound); ok && l.isTuple(whole) {
+			args = append(args, positional(whole.items...)...)
+		} else if l.isSequence(l.typeOf(v)) {
+			args = append(args, argument{"*", l.items(v)})
+		} else if len(given) == 1 {
+			args = append(args, argument{"*", v})
+		} else {
+			args = append(args, argument{"*", l.perform("(*a0,)", v)})
+		}
+	}
+	for i, keyword := range keywords {
+		v := l.expr(keyword.Child("value"))
+		switch name := keyword.Word("arg"); {
+		case name != "":
+			args = append(args, argument{name + "=", v})
+		case i < len(keywords)-1:
+			args = append(args, argument{"**", l.perform("dict(**a0)", v)})
+		default:
+			args = append(args, argument{"**", v})
+		}
+	}
+	return args
+}
+
+func (l *lowerer) call(callee value, args []argument) value {
+	if l.st.dead {
+		return never
+	}
+	var result value
+	switch f := l.resolve(callee).(type) {
+	case intrinsic:
+		values, _ := plainValues(args)
+		return intrinsics[f](l, values)
+	case closure:
+		if result = l.callClosure(f, args, false); result == nil {
+			l.makeOpaque(f.node)
+		}
+	case compound:
+		if f.kind == kMethod && f.callable != nil {
+			return l.callProject(f.callable, f.items[0], args)
+		}
+		if f.kind == kMethod {
+			return l.callBuiltinMethod(f.items[0], f.name, args)
+		}
+	case static:
+		switch of := f.of.(type) {
+		case *project.Callable:
+			return l.callProject(of, nil, args)
+		case *project.Class:
+			return l.construct(of, args)
+		case project.External:
+			return l.callExternal(of, args)
+		}
+	}
+	if result == nil {
+		result = l.callDynamic(callee, args, "")
+	}
+	return result
+}
+
+// callDynamic makes a call one operation. The remark tells it from the same call made from another frame.
+func (l *lowerer) callDynamic(callee value, args []argument, remark string) value {
+	list, values := spell(args, 1)
+	return l.performCall("a0("+list+")"+remark, slices.Insert(values, 0, callee)...)
+}
+
+// performCall is perform for a call. Inside a handler, the callee can see the exception that is being handled.
+func (l *lowerer) performCall(expression string, args ...value) value {
+	terms := l.boxAll(args...)
+	if l.handling != nil {
+		handled := l.handling
+		if !l.messages {
+			handled = term.Silent(handled)
+		}
+		expression, terms = fmt.Sprintf("%s%s%d", expression, Handling, len(terms)), append(terms, handled)
+	}
+	return l.performOn(expression, terms...)
+}
+
+// Handling follows the expression of a call that a handler makes. After it comes the number of the exception's argument.
+const Handling = " # while handling a"
+
+func (l *lowerer) callMethod(receiver value, name string, args ...value) value {
+	return l.callBuiltinMethod(receiver, name, positional(args...))
+}
+
+func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument) value {
+	if l.st.dead {
+		return never
+	}
+	if result := l.builtinMethod(receiver, name, args); result != nil {
+		return result
+	}
+	list, values := spell(args, 1)
+	if name == "format" || name == "format_map" { // a template can name attributes
+		l.mentionCode(l.site)
+	}
+	return l.perform(fmt.Sprintf("a0.%s(%s)", name, list), slices.Insert(values, 0, receiver)...)
+}
+
+// operate applies an operator through its model, or else as a dynamic operation.
+func (l *lowerer) operate(expression string, args ...value) value {
+	if result := l.applyModel(expression, positional(args...)); result != nil {
+		return result
+	}
+	if !strings.HasPrefix(expression, "del ") && !strings.Contains(expression, " = ") {
+		return l.perform(expression, args...)
+	}
+	l.perform(expression, args...)
+	return none
+}
+
+// bind gives arguments to a def's parameters. It reports false where they do not plainly fit.
+// Parameters that are left to their defaults are absent.
+func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]value, bool) {
+	params, bound := def.Params(), map[string]value{}
+	var extra []value
+	var named []argument
+	for i, arg := range args {
+		name := strings.TrimSuffix(arg.prefix, "=")
+		at := slices.IndexFunc(params, func(p pyast.Param) bool {
+			return p.Name == name && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
+		})
+		switch {
+		case strings.HasPrefix(name, "*") || at >= 0 && bound[name] != nil:
+			return nil, false
+		case at >= 0:
+			bound[name] = arg.value
+		case name != "":
+			named = append(named, argument{name, arg.value})
+		case i < len(params) && params[i].Kind <= pyast.Positional:
+			bound[params[i].Name] = arg.value
+		default:
+			extra = append(extra, arg.value)
+		}
+	}
+	for _, param := range params {
+		switch {
+		case param.Kind == pyast.VarPositional:
+			bound[param.Name], extra = tuple(extra...), nil
+		case param.Kind == pyast.VarKeyword:
+			dict := l.newDict()
+			for _, arg := range named {
+				l.storeEntry(dict, literal(arg.prefix), arg.value)
+			}
+			bound[param.Name], named = dict, nil
+		case bound[param.Name] == nil && param.Default == nil:
+			return nil, false
+		}
+	}
+	return bound, len(extra)+len(named) == 0
+}

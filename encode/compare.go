@@ -1,0 +1,246 @@
+package encode
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/term"
+)
+
+var relations = map[string]string{"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="}
+
+func (l *lowerer) compare(op string, a, b value) value {
+	switch op {
+	case "Is":
+		return boolean(l.identical(a, b))
+	case "IsNot":
+		return boolean(term.Not(l.identical(a, b)))
+	case "In":
+		return boolean(l.contains(b, a))
+	case "NotIn":
+		return boolean(term.Not(l.contains(b, a)))
+	}
+	if (op == "Eq" || op == "NotEq") && join(l.typeOf(a), l.typeOf(b)).isKey() {
+		return boolean(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == "Eq")))
+	}
+	return l.pairCases(a, b, func(a, b value) value {
+		if result := l.exactCompare(op, a, b); result != nil {
+			return result
+		}
+		return l.perform("a0 "+relations[op]+" a1", a, b)
+	})
+}
+
+// plain boxes a value that is only compared, and so is handed to no code.
+func (l *lowerer) plain(v value) *term.Term {
+	if s, ok := l.resolve(v).(scalar); ok {
+		return s.term
+	}
+	return l.box(v).term
+}
+
+// exactCompare returns nil where the comparison is dynamic.
+func (l *lowerer) exactCompare(op string, a, b value) value {
+	ta, tb := l.typeOf(a), l.typeOf(b)
+	x, xWhole := a.(compound)
+	y, yWhole := b.(compound)
+	equality := op == "Eq" || op == "NotEq"
+	switch {
+	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
+		return boolean(order(op, intOf(a), intOf(b)))
+	case ta.is(kBool, kInt, kFloat) && tb.is(kBool, kInt, kFloat):
+		if p, q := exactFloat(a), exactFloat(b); p != nil && q != nil {
+			unordered := term.Or(isNaN(p), isNaN(q))
+			return boolean(term.Ite(unordered, term.Bool(op == "NotEq"), order(op, rank(p), rank(q))))
+		}
+		a, b = promote(a), promote(b)
+	case xWhole && yWhole && l.isTuple(x) && l.isTuple(y) && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
+		return l.lexicographic(op, x.items, y.items)
+	case equality && l.neverEqual(ta, tb):
+		return boolean(term.Bool(op == "NotEq"))
+	}
+	switch op { // the models know only ==, < and <=
+	case "NotEq":
+		if equal := l.applyModel("a0 == a1", positional(a, b)); equal != nil {
+			return boolean(term.Not(l.truth(equal)))
+		}
+		return nil
+	case "Gt", "GtE":
+		return l.applyModel("a0 "+map[string]string{"Gt": "<", "GtE": "<="}[op]+" a1", positional(b, a))
+	}
+	return l.applyModel("a0 "+relations[op]+" a1", positional(a, b))
+}
+
+func (l *lowerer) neverEqual(a, b *typ) bool {
+	family := func(t *typ) int {
+		return slices.IndexFunc([][]kind{{kNone}, {kBool, kInt, kFloat}, {kStr}, {kBytes, kByteArray}, {kTuple, kFixed}, {kList}, {kDict},
+			{kSet, kFrozenSet}, {kEnum}}, func(kinds []kind) bool { return t.is(kinds...) })
+	}
+	return family(a) >= 0 && family(b) >= 0 && family(a) != family(b)
+}
+
+func (l *lowerer) totallyOrdered(x, y compound) bool {
+	for i := range x.items {
+		a, b := l.typeOf(x.items[i]), l.typeOf(y.items[i])
+		if a.kind != b.kind || !a.is(kBool, kInt, kStr, kBytes) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *lowerer) lexicographic(op string, x, y []value) value {
+	if len(x) == 0 {
+		return boolean(order(op, term.Int(0), term.Int(0)))
+	}
+	return l.choose(term.Eq(l.plain(x[0]), l.plain(y[0])),
+		func() value { return l.lexicographic(op, x[1:], y[1:]) }, func() value { return l.compare(op, x[0], y[0]) })
+}
+
+func order(op string, a, b *term.Term) *term.Term {
+	switch op {
+	case "Eq":
+		return term.Eq(a, b)
+	case "NotEq":
+		return term.Not(term.Eq(a, b))
+	case "Lt":
+		return term.Lt(a, b)
+	case "LtE":
+		return term.Le(a, b)
+	case "Gt":
+		return term.Lt(b, a)
+	}
+	return term.Le(b, a)
+}
+
+func float(code *term.Term) scalar { return scalar{tFloat, term.Box(term.TagFloat, code)} }
+
+// exactFloat returns the code of a float, or of a constant int that a float holds exactly; else nil.
+func exactFloat(v value) *term.Term {
+	if v.(scalar).typ.kind == kFloat {
+		return payload(v)
+	}
+	if n := intOf(v); n.IsConst() {
+		if f, accuracy := new(big.Float).SetInt(n.Int).Float64(); accuracy == big.Exact {
+			return term.Int(term.FloatCode(f))
+		}
+	}
+	return nil
+}
+
+// rank orders the floats that are numbers, with the two zeros equal.
+func rank(code *term.Term) *term.Term {
+	return term.Ite(term.Le(term.Int(0), code), code, term.Add(code, term.Int(1)))
+}
+
+func isNaN(code *term.Term) *term.Term {
+	return term.Or(term.Lt(term.Int(term.FloatCode(math.Inf(1))), code), term.Lt(code, term.Int(term.FloatCode(math.Inf(-1)))))
+}
+
+// identical is the is operator.
+func (l *lowerer) identical(a, b value) *term.Term {
+	a, b = l.resolve(a), l.resolve(b)
+	x, xHeld := a.(ref)
+	y, yHeld := b.(ref)
+	if xHeld || yHeld { // nothing else can refer to an object that has not escaped
+		return term.Bool(xHeld && yHeld && x == y)
+	}
+	ta, tb := l.typeOf(a), l.typeOf(b)
+	for _, pair := range [][2]value{{a, b}, {b, a}} {
+		if _, isScalar := pair[1].(scalar); l.typeOf(pair[0]).kind == kNone && !isScalar && !isStatic(pair[1]) {
+			return term.False
+		}
+	}
+	p, q := l.identity(a), l.identity(b)
+	byValue := func(v value, t *typ) bool { // whether equal terms are then surely one object
+		return isStatic(v) || !slices.ContainsFunc(t.members(), func(m *typ) bool { return !m.is(kNone, kBool, kEnum, kInstance) && !m.isMutable() })
+	}
+	if byValue(a, ta) || byValue(b, tb) {
+		return term.Eq(p, q)
+	}
+	if term.Compare(p, q) > 0 {
+		p, q = q, p
+	}
+	return term.And(term.Eq(p, q), term.Pure("a0 is a1", term.BoolSort, p, q))
+}
+
+func isStatic(v value) bool {
+	_, ok := v.(static)
+	return ok
+}
+
+// identity boxes a value of which only the identity matters.
+func (l *lowerer) identity(v value) *term.Term {
+	if named, ok := v.(static); ok {
+		if class, isClass := named.of.(*project.Class); isClass {
+			l.mentionInstance(class)
+			return l.object(class)
+		}
+	}
+	return l.plain(v)
+}
+
+func (l *lowerer) contains(container, item value) *term.Term {
+	return l.truth(l.pairCases(container, item, func(container, item value) value {
+		whole, isCompound := container.(compound)
+		if isCompound && whole.kind == kView && whole.name == "keys" {
+			container = whole.items[0]
+		}
+		if isCompound && l.isTuple(whole) && l.typeOf(item).isKey() && !slices.ContainsFunc(whole.items, func(v value) bool { return !l.typeOf(v).isKey() }) {
+			found := term.False
+			for _, candidate := range whole.items {
+				found = term.Or(found, l.truth(l.compare("Eq", item, candidate)))
+			}
+			return boolean(found)
+		}
+		if result := l.applyModel("a1 in a0", positional(container, item)); result != nil {
+			return result
+		}
+		return l.performAs(tBool, "a1 in a0", container, item)
+	}))
+}
+
+// truth is bool(v).
+func (l *lowerer) truth(v value) *term.Term {
+	v = l.resolve(v)
+	t := l.typeOf(v)
+	switch t.kind {
+	case kNever, kNone:
+		return term.False
+	case kBool:
+		return payload(v)
+	case kInt:
+		return term.Not(term.Eq(payload(v), term.Int(0)))
+	case kFloat:
+		return term.Not(term.Eq(rank(payload(v)), term.Int(0)))
+	case kStr, kBytes, kTuple, kFixed, kList, kByteArray, kDict, kSet, kFrozenSet:
+		return term.Not(term.Eq(l.size(v), term.Int(0)))
+	case kPattern, kMatch, kEnum, kRecord, kGenerator:
+		return term.True
+	case kUnion:
+		s := v.(scalar)
+		result := l.truth(l.cases(v, func(v value) value { return boolean(l.truth(v)) }))
+		return term.And(term.Not(term.Is(term.TagNone, s.term)), result) // a path can learn from this that it is not None
+	case kInstance:
+		if isOrdinary(t.class, "__bool__", "__len__") {
+			return term.True
+		}
+	}
+	return l.dynamicTruth("bool(a0)", v)
+}
+
+// dynamicTruth tests an unknown object. Where paths have joined, it may be a flag on some of them.
+func (l *lowerer) dynamicTruth(expression string, v value) *term.Term {
+	boxed := l.box(v).term
+	simple := term.Or(term.Is(term.TagNone, boxed), term.Is(term.TagBool, boxed))
+	if _, joined := l.names[boxed]; !l.options.Cases && joined {
+		simple = term.And(term.Known(boxed), simple)
+	} else if !l.options.Cases {
+		simple = term.False
+	}
+	return l.truth(l.choose(simple,
+		func() value { return boolean(term.Eq(boxed, boolean(term.True).term)) },
+		func() value { return l.performAs(tBool, expression, dynamic(boxed)) }))
+}

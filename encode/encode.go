@@ -1,0 +1,169 @@
+// Package encode lowers the two versions of a callable from Python to the IR.
+//
+// Python's semantics are decided here, once. An operation is exact where the
+// operands' types are certain and there is a model, pure where it is on the list
+// in models/pure.py, and otherwise dynamic: an unknown function of the world that
+// both versions share. That sharing holds only while the operation reaches nothing
+// that changed, so each Side says what it left opaque, for the caller to check.
+//
+// It does not model memory, the stack, threads, garbage collection, tracebacks,
+// python -O, or the identity of immutable objects.
+package encode
+
+import (
+	"maps"
+	"slices"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/ir"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/python"
+)
+
+// What a proof may assume. An encoding lists those that it used.
+const (
+	AssumeAnnotations = "the old version's parameter annotations hold, and the standard library does what it documents"
+	AssumeGlobals     = "nobody outside the project rebinds its globals or the builtins"
+	AssumeOutside     = "code outside the project, and objects passed in, act alike under both versions"
+	AssumeMessages    = "showing an object in an exception's message has no effect and does not raise"
+	AssumeResources   = "memory and stack suffice"
+)
+
+// Inlining says which of the project's functions are lowered in line.
+type Inlining int
+
+// The policies.
+const (
+	InlineChanged Inlining = iota // those that were added or removed, changed, or reach a change
+	InlineAll                     // and small unchanged ones too
+	InlineAdded                   // only those for which no proof of their own could stand in
+)
+
+// Sharing says which statements that both versions have are left opaque.
+type Sharing int
+
+// The policies.
+const (
+	ShareNothing Sharing = iota
+	ShareLoops
+	ShareAll
+)
+
+// Options choose among encodings. Each is sound; they differ in what can be proved, and how quickly.
+type Options struct {
+	Inline Inlining
+	Share  Sharing
+	// Untyped ignores the annotations, so that the result holds for any arguments.
+	Untyped bool
+	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
+	Cases bool
+	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
+	Messages bool
+	// Types replace parameters' annotations, and Conditions narrow the domain further.
+	Types      map[string]project.Type
+	Conditions []Condition
+}
+
+// Encoding is the two versions of a callable, over the same inputs.
+type Encoding struct {
+	Old, New *Side
+	Inputs   []Input
+	// Typed means that the encoding holds only for arguments of the annotated types.
+	Typed bool
+	// Narrowed means that it holds only under the options' Types or Conditions.
+	Narrowed bool
+	// Messages means that exceptions' messages count, since some code that is reached reads one.
+	Messages    bool
+	Assumptions []string
+}
+
+// Side is one version.
+type Side struct {
+	Callable *project.Callable
+	Func     *ir.Func
+	Prefix   string // of its variables' names
+	// Mentions and Calls are what its opaque operations may reach.
+	Mentions changes.Mentions
+	Calls    []Call
+	Inlined  []*project.Callable
+	// Objects gives what each named object in the IR stands for.
+	Objects map[string]project.Value
+	// Types gives the type that was inferred at each assignment.
+	Types map[*pyast.Node]string
+}
+
+// Call is a call of one of the project's functions that was left opaque.
+type Call struct {
+	Callee *project.Callable
+	// Admitted means that the arguments surely have the types that the callee's annotations give.
+	Admitted bool
+	Pos      ir.Pos
+}
+
+// IncomparableError says why the two versions do not take the same calls.
+type IncomparableError struct{ Why string }
+
+func (e *IncomparableError) Error() string { return e.Why }
+
+// Encoder lowers the callables of two revisions. It is safe for concurrent use.
+type Encoder struct {
+	python  *python.Interpreter
+	changes *changes.Changes
+	models  *models
+}
+
+// New returns an encoder with the semantics of an interpreter.
+func New(py *python.Interpreter, c *changes.Changes) (*Encoder, error) {
+	loaded, err := loadModels(py)
+	return &Encoder{python: py, changes: c, models: loaded}, err
+}
+
+// job is what the two sides of one encoding share.
+type job struct {
+	*Encoder
+	pair        *changes.Pair
+	options     Options
+	signature   *signature
+	regions     map[*pyast.Node]int
+	messages    bool
+	typedInputs bool
+	assumed     map[string]bool
+}
+
+// Lower encodes a pair that has both versions. It fails with an *UnsupportedError or an *IncomparableError.
+func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) {
+	if pair.Old.Name == project.ModuleCode {
+		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
+	}
+	encoding, err := e.lowerWith(pair, options, options.Messages)
+	if err == nil && !options.Messages && (e.readsMessages(encoding.Old) || e.readsMessages(encoding.New)) {
+		return e.lowerWith(pair, options, true)
+	}
+	return encoding, err
+}
+
+func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) (_ *Encoding, err error) {
+	j := &job{Encoder: e, pair: pair, options: options, messages: messages, assumed: map[string]bool{AssumeResources: true}}
+	if j.signature, err = j.newSignature(); err != nil {
+		return nil, err
+	}
+	j.regions = j.findRegions()
+	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0}
+	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
+		return nil, err
+	}
+	if encoding.New, err = j.lower(pair.New, "n"); err != nil {
+		return nil, err
+	}
+	encoding.Inputs, encoding.Typed, encoding.Assumptions = j.signature.params, j.typedInputs, slices.Sorted(maps.Keys(j.assumed))
+	return encoding, nil
+}
+
+func (e *Encoder) readsMessages(side *Side) bool {
+	all := changes.Mentions{Code: slices.Clone(side.Mentions.Code)}
+	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
+		all.Code = append(all.Code, changes.Code{Module: callable.Module, Node: callable.Node})
+	}
+	return e.changes.ReadsMessages(side.Callable.Module.Project, all)
+}

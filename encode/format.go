@@ -1,0 +1,279 @@
+package encode
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// f-strings, % and str.format all come down to convert and format, so that they meet in one form.
+
+// convert is str, repr or ascii, by the letter of the conversion.
+func (l *lowerer) convert(letter rune, v value) value {
+	function := map[rune]string{'s': "str", 'r': "repr", 'a': "ascii"}[letter]
+	if l.message && (letter != 's' || l.typeOf(v).kind != kStr) {
+		return l.shown(function, v)
+	}
+	return l.cases(v, func(v value) value {
+		switch t := l.typeOf(v); {
+		case t.kind == kStr && letter == 's':
+			return v
+		case t.is(kNone, kBool, kInt):
+			return l.callModel("spell", v)
+		case t.kind == kFloat || t.isFrozen() && !t.is(kStr, kBytes) && letter == 's':
+			function = "repr"
+		}
+		if result := l.applyModel(function, positional(v)); result != nil {
+			return result
+		}
+		return l.perform(function+"(a0)", v) // it may give a subclass of str
+	})
+}
+
+// shown is the text of a value in a message. Showing it is assumed to do nothing else.
+func (l *lowerer) shown(how string, v value) value {
+	l.uses[AssumeMessages] = true
+	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.peek(v))))
+}
+
+// peek returns a term that determines a value's text, and lets nothing escape.
+func (l *lowerer) peek(v value) *term.Term {
+	v = l.resolve(v)
+	var parts []*term.Term
+	if r, ok := l.holder(v); ok {
+		return unknownMessage(string(l.st.objects[r].typ.kind), l.st.objects[r].fields...)
+	}
+	switch v := v.(type) {
+	case scalar:
+		return v.term
+	case static:
+		return l.object(v.of)
+	case compound:
+		for _, item := range v.items {
+			parts = append(parts, l.peek(item))
+		}
+		return unknownMessage(string(v.kind)+v.name, parts...)
+	}
+	return l.box(v).term
+}
+
+var (
+	intSpec = regexp.MustCompile(`^(0?)([1-9]\d{0,3})?d?$`)
+	strSpec = regexp.MustCompile(`^(?:([ -z|~]?)([<>]))?([1-9]\d{0,3})?s?$`)
+)
+
+// format is the builtin of that name.
+func (l *lowerer) format(v, spec value) value {
+	how, constant := stringOf(spec)
+	if constant && how == "" && l.message && l.typeOf(v).kind != kStr {
+		return l.shown("format", v)
+	}
+	return l.cases(v, func(v value) value {
+		t := l.typeOf(v)
+		padded := func(v value, method, width string, fill ...value) value {
+			if n, err := strconv.Atoi(width); err == nil {
+				return l.callMethod(v, method, slices.Concat([]value{integer(term.Int(int64(n)))}, fill)...)
+			}
+			return v
+		}
+		if m := intSpec.FindStringSubmatch(how); constant && m != nil && t.kind == kInt {
+			return padded(l.convert('s', v), map[string]string{"": "rjust", "0": "zfill"}[m[1]], m[2])
+		}
+		if m := strSpec.FindStringSubmatch(how); constant && m != nil && t.kind == kStr {
+			return padded(v, map[bool]string{true: "rjust", false: "ljust"}[m[2] == ">"], m[3], literal((m[1] + " ")[:1]))
+		}
+		if constant && how == "" && t.isFrozen() {
+			return l.convert('s', v)
+		}
+		if result := l.applyModel("format", positional(v, spec)); result != nil {
+			return result
+		}
+		return l.perform("format(a0, a1)", v, spec)
+	})
+}
+
+// asText returns the characters of a str, or of what formatting an object gave, which may be of a subclass.
+func (l *lowerer) asText(v value) scalar {
+	if s := l.box(v); s.typ.kind != kStr {
+		l.uses[AssumeAnnotations] = true
+		return text(term.Pure("tuple(map(ord, str.__str__(a0)))", term.SeqSort, s.term))
+	}
+	return l.box(v)
+}
+
+func (l *lowerer) concatenate(pieces []value) value {
+	seqs := make([]*term.Term, len(pieces))
+	for i, piece := range pieces {
+		seqs[i] = payload(l.asText(piece))
+	}
+	return text(term.Concat(seqs...))
+}
+
+func (l *lowerer) fString(n *pyast.Node) value {
+	var pieces []value
+	for _, part := range n.List("values") {
+		if !part.Is("FormattedValue") {
+			pieces = append(pieces, l.expr(part))
+			continue
+		}
+		v := l.expr(part.Child("value"))
+		letter, _ := strconv.Atoi(part.Word("conversion"))
+		spec := part.Child("format_spec")
+		if spec != nil && letter > 0 && slices.ContainsFunc(spec.List("values"), isComputed) && l.python.Version[1] >= 13 {
+			v, letter = l.asText(l.convert(rune(letter), v)), 0 // the conversion now comes before the spec
+		}
+		how := value(literal(""))
+		if spec != nil {
+			how = l.expr(spec)
+		}
+		pieces = append(pieces, l.formatField(v, rune(letter), how))
+	}
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	return l.concatenate(pieces)
+}
+
+// formatField formats one replacement field. A letter above 0 is its conversion.
+func (l *lowerer) formatField(v value, letter rune, spec value) value {
+	if letter <= 0 {
+		return l.format(v, spec)
+	}
+	v = l.convert(letter, v)
+	if how, ok := stringOf(spec); ok && how == "" {
+		return v
+	}
+	return l.format(l.asText(v), spec)
+}
+
+// piece is literal text, or a value with how to show it.
+type piece struct {
+	text   string
+	value  value
+	letter rune
+	spec   string
+}
+
+// render shows the pieces of a template. It returns nil if Python might hand back an argument of a subclass of str as it is.
+func (l *lowerer) render(pieces []piece) value {
+	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
+	if !hasText && !l.message && slices.ContainsFunc(pieces, func(p piece) bool { return p.value != nil && !l.typeOf(p.value).isFrozen() }) {
+		return nil
+	}
+	shown := make([]value, len(pieces))
+	for i, p := range pieces {
+		if shown[i] = literal(p.text); p.value != nil {
+			shown[i] = l.formatField(p.value, p.letter, literal(p.spec))
+		}
+	}
+	return l.concatenate(shown)
+}
+
+var percentField = regexp.MustCompile(`(?s)%%|%([-0]?)([1-9]\d{0,3})?(\.\d{1,2})?([a-zX])|[^%]+|%`)
+
+// percentFormat is template % operand. It returns nil where that is no concatenation of simple fields.
+func (l *lowerer) percentFormat(template, operand value) value {
+	source, ok := stringOf(template)
+	if !ok {
+		return nil
+	}
+	args := []value{operand}
+	if whole, isCompound := operand.(compound); isCompound && l.isTuple(whole) {
+		args = whole.items
+	} else if t := l.typeOf(operand); className(t) == "" || t.is(kTuple, kDict) || !strings.Contains(strings.ReplaceAll(source, "%%", ""), "%") {
+		return l.percentMessage(source, operand)
+	}
+	var pieces []piece
+	for _, m := range percentField.FindAllStringSubmatch(source, -1) {
+		switch {
+		case m[0] == "%%" || m[0][0] != '%':
+			pieces = append(pieces, piece{text: strings.Replace(m[0], "%%", "%", 1)})
+			continue
+		case m[0] == "%" || len(args) == 0:
+			return nil
+		}
+		p, ok := percentPiece(args[0], l.typeOf(args[0]), m[1], m[2], m[3], m[4])
+		if !ok {
+			return l.percentMessage(source, operand)
+		}
+		pieces, args = append(pieces, p), args[1:]
+	}
+	if len(args) > 0 {
+		return nil
+	}
+	return l.render(pieces)
+}
+
+// percentPiece restates a % field as a format spec, where the two agree for the type.
+func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece, bool) {
+	align := map[string]string{"-": "<", "0": "0"}[flag]
+	if width == "" {
+		align = ""
+	}
+	switch {
+	case strings.Contains("sra", letter) && precision == "" && flag != "0":
+		if width != "" && flag == "" {
+			align = ">"
+		}
+		return piece{value: v, letter: rune(letter[0]), spec: align + width}, true
+	case strings.Contains("dixXo", letter) && precision == "" && t.is(kInt, kBool):
+		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
+	case strings.Contains("efg", letter) && t.is(kInt, kFloat):
+		return piece{value: v, spec: align + width + precision + letter}, true
+	}
+	return piece{}, false
+}
+
+// percentMessage lowers % in a message for an operand that may not fit. Only the fields decide whether it raises.
+func (l *lowerer) percentMessage(source string, operand value) value {
+	if !l.message {
+		return nil
+	}
+	var fields []string
+	for _, m := range percentField.FindAllString(source, -1) {
+		if m == "%" {
+			return nil
+		} else if m[0] == '%' && m != "%%" {
+			fields = append(fields, m)
+		}
+	}
+	filled := l.perform(pyval.Str(strings.Join(fields, " ")).String()+" % a0", operand)
+	return l.shown(source, filled)
+}
+
+var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!([sra]))?(?::([^{}]*))?\}|[^{}]+|.`)
+
+// braceFormat is str.format. It returns nil unless the template is a constant with simple fields.
+func (l *lowerer) braceFormat(template value, args []argument) value {
+	source, ok := stringOf(template)
+	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return strings.HasPrefix(arg.prefix, "*") }) {
+		return nil
+	}
+	var pieces []piece
+	automatic, manual := 0, false
+	for _, m := range braceField.FindAllStringSubmatch(source, -1) {
+		if m[0] == "{{" || m[0] == "}}" {
+			pieces = append(pieces, piece{text: m[0][:1]})
+			continue
+		} else if !strings.ContainsAny(m[0], "{}") {
+			pieces = append(pieces, piece{text: m[0]})
+			continue
+		}
+		at, err := strconv.Atoi(m[1])
+		if manual = manual || err == nil; m[1] == "" {
+			at, automatic = automatic, automatic+1
+		} else if err != nil {
+			at = slices.IndexFunc(args, func(arg argument) bool { return arg.prefix == m[1]+"=" })
+		}
+		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 || args[at].prefix != "" && args[at].prefix != m[1]+"=" {
+			return nil
+		}
+		pieces = append(pieces, piece{value: args[at].value, letter: rune((m[2] + "\x00")[0]), spec: m[3]})
+	}
+	return l.render(pieces)
+}

@@ -1,0 +1,187 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// mostHelperNodes bounds the size of an unchanged function that is worth inlining.
+const mostHelperNodes = 400
+
+// run lowers a def or lambda in a frame, on bound arguments. A generator function gives its generator.
+func (l *lowerer) run(f *frame, args map[string]value) value {
+	def, caller := f.scope.Node, l.frame
+	l.frame = f
+	l.enter(args)
+	l.frame = caller
+	body := func() {
+		if def.Is("Lambda") {
+			l.jump(l.ret, l.expr(def.Child("body")))
+		} else {
+			l.stmts(def.List("body"))
+		}
+	}
+	if f.scope.Generator {
+		return l.newGenerator(f, l.site, body)
+	}
+	returned := l.newLabel()
+	returned.frames = f.id - 1
+	l.activate(f, def.Is("AsyncFunctionDef"), body, returned)
+	return l.land(returned)
+}
+
+// canRun reports whether a call of a def can be lowered in line here.
+func (l *lowerer) canRun(def *pyast.Node, awaited bool) bool {
+	for f := l.frame; f != nil; f = f.caller {
+		if f.scope == def.Scope {
+			return false
+		}
+	}
+	return l.frame.depth < mostDepth && def.Is("AsyncFunctionDef") == awaited &&
+		(!def.Scope.Generator || runsInLine(def) && !l.opaque[l.site])
+}
+
+// callClosure returns nil where the call cannot be lowered in line.
+func (l *lowerer) callClosure(c closure, args []argument, awaited bool) value {
+	bound, ok := l.bind(c.node, args)
+	switch {
+	case ok && c.parent == nil:
+		return l.runModel(c.node, "", bound)
+	case !ok || !l.canRun(c.node, awaited):
+		return nil
+	}
+	for _, param := range c.node.Params() {
+		if bound[param.Name] == nil {
+			bound[param.Name] = l.constant(*literalOf(param.Default))
+		}
+	}
+	f := l.newFrame(c.node.Scope, c.parent)
+	f.depth++
+	return l.run(f, bound)
+}
+
+// inlineCoroutine lowers `await f(...)` in line, or returns nil.
+func (l *lowerer) inlineCoroutine(callee value, args []argument, awaited bool) value {
+	if !awaited || l.st.dead {
+		return nil
+	}
+	switch f := callee.(type) {
+	case closure:
+		return l.callClosure(f, args, true)
+	case static:
+		if callable, ok := f.of.(*project.Callable); ok {
+			return l.inline(callable, args, true)
+		}
+	case compound:
+		if f.kind == kMethod && f.callable != nil {
+			return l.inline(f.callable, slices.Concat(positional(f.items[0]), args), true)
+		}
+	}
+	return nil
+}
+
+// inlines applies the options to a function of the project.
+func (l *lowerer) inlines(callable *project.Callable) bool {
+	pair := l.changes.PairOf(callable)
+	switch {
+	case len(callable.Decorators) > 0 || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
+		return false
+	case pair.Old == nil || pair.New == nil:
+		return true
+	case l.changes.Identical(pair):
+		return l.options.Inline == InlineAll && size(callable.Node) <= mostHelperNodes
+	}
+	return l.options.Inline != InlineAdded || !Summarises(l.changes, pair)
+}
+
+func size(n *pyast.Node) (count int) {
+	n.Walk(func(*pyast.Node) bool {
+		count++
+		return true
+	})
+	return count
+}
+
+// bindProject binds a call of the project's function, with its defaults.
+func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[string]value, bool) {
+	bound, ok := l.bind(callable.Node, args)
+	for _, param := range callable.Node.Params() {
+		if ok && bound[param.Name] == nil {
+			bound[param.Name] = l.known(callable.Default(param.Name))
+		}
+	}
+	return bound, ok
+}
+
+// inline returns nil where the call stays opaque.
+func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) value {
+	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
+		return nil
+	}
+	bound, ok := l.bindProject(callable, args)
+	if !ok {
+		return nil
+	}
+	f := l.newFrame(callable.Node.Scope, nil)
+	f.module, f.callable, f.depth = callable.Module, callable, f.depth+1
+	if !slices.Contains(l.side.Inlined, callable) {
+		l.side.Inlined = append(l.side.Inlined, callable)
+	}
+	return l.run(f, bound)
+}
+
+// callProject calls a function of the project, or a method on a receiver that is not nil.
+func (l *lowerer) callProject(callable *project.Callable, receiver value, args []argument) value {
+	if receiver != nil {
+		args = slices.Concat(positional(receiver), args)
+	}
+	if result := l.inline(callable, args, false); result != nil {
+		return result
+	}
+	args, admitted := l.canonical(callable, args)
+	if s, ok := receiver.(scalar); ok && s.typ.kind == kInstance { // what the method does with it is part of the method's reach
+		args[0].value = dynamic(s.term)
+	}
+	l.side.Calls = append(l.side.Calls, Call{Callee: callable, Admitted: admitted, Pos: l.pos})
+	remark := ""
+	if l.frame.depth > 0 && looksUp(callable.Node) {
+		remark = fmt.Sprintf(" # %d calls down", l.frame.depth)
+	}
+	return l.callDynamic(dynamic(l.object(callable)), args, remark)
+}
+
+// canonical spells a call one way, however its arguments were passed, and
+// reports whether they are surely in the domain of the callee's annotations.
+func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []argument, admitted bool) {
+	params := callable.Node.Params()
+	if len(callable.Decorators) > 0 || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword }) {
+		return args, false
+	}
+	bound, ok := l.bindProject(callable, args)
+	if !ok {
+		return args, false
+	}
+	declared := l.changes.PairOf(callable).Old
+	args, admitted = nil, declared != nil && len(declared.Node.Params()) == len(params)
+	for i, param := range params {
+		arg := argument{"", bound[param.Name]}
+		if param.Kind == pyast.KeywordOnly {
+			arg.prefix = param.Name + "="
+		}
+		args = append(args, arg)
+		admitted = admitted && l.typeOf(arg.value).within(l.parameterType(declared, declared.Node.Params()[i], i))
+	}
+	return args, admitted
+}
+
+// looksUp reports whether a function may name a frame further up the stack than its own.
+func looksUp(def *pyast.Node) (found bool) {
+	def.Walk(func(n *pyast.Node) bool {
+		found = found || n.Word("arg") == "stacklevel" || n.Word("id") == "warn" || n.Word("attr") == "warn" || frameAttributes[n.Word("attr")]
+		return !found
+	})
+	return found
+}

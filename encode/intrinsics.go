@@ -1,0 +1,181 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/library"
+	"asbefore/internal/project"
+	"asbefore/internal/term"
+)
+
+// intrinsic is one of the functions that models/intrinsics.py declares and describes.
+type intrinsic string
+
+var intrinsics map[intrinsic]func(l *lowerer, a []value) value
+
+func init() { // the table and the lowerer refer to each other
+	intrinsics = map[intrinsic]func(l *lowerer, a []value) value{
+		"items_of": func(l *lowerer, a []value) value { return l.items(a[0]) },
+		"size":     func(l *lowerer, a []value) value { return integer(l.size(a[0])) },
+		"at": func(l *lowerer, a []value) value {
+			items := l.items(a[0])
+			return l.typed(term.At(payload(items), intOf(a[1])), items.typ.item())
+		},
+		"cut": func(l *lowerer, a []value) value {
+			items := l.items(a[0])
+			return sequence(items.typ.item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
+		},
+		"put": func(l *lowerer, a []value) value {
+			items, item := l.items(a[0]), l.box(a[2])
+			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
+		},
+		"chain":         (*lowerer).chain,
+		"like":          func(l *lowerer, a []value) value { return l.like(l.typeOf(a[0]).kind, l.items(a[1])) },
+		"new_bytearray": func(l *lowerer, a []value) value { return l.like(kByteArray, l.items(a[0])) },
+		"refill":        (*lowerer).refill,
+		"part":          func(_ *lowerer, a []value) value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
+		"make_range":    func(_ *lowerer, a []value) value { return compound{head{kind: kRange}, a} },
+		"view_name":     func(_ *lowerer, a []value) value { return literal(a[0].(compound).name) },
+		"has":           func(l *lowerer, a []value) value { return boolean(l.hasKey(a[0], a[1])) },
+		"get": func(l *lowerer, a []value) value {
+			o := l.contents(a[0])
+			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.args[1])
+		},
+		"store":   func(l *lowerer, a []value) value { l.storeEntry(a[0], a[1], a[2]); return none },
+		"drop":    (*lowerer).dropEntry,
+		"combine": (*lowerer).combine,
+		"new_set": func(l *lowerer, _ []value) value { return l.newSet("by add") },
+		"same_items": func(l *lowerer, a []value) value {
+			return boolean(term.Eq(payload(l.items(a[0])), payload(l.items(a[1]))))
+		},
+		"library": (*lowerer).library,
+		"total":   func(l *lowerer, a []value) value { return l.pure(l.typeOf(a[0]), word(a[1]), "", a[2:]) },
+		"dynamic": func(l *lowerer, a []value) value { return l.perform(word(a[0]), a[1:]...) },
+		"output": func(l *lowerer, a []value) value {
+			args := l.boxAll(a[1:]...)
+			l.uses[AssumeAnnotations] = true
+			l.emit(term.Allocate(word(a[0]), l.st.world, args...), true)
+			return none
+		},
+		"typed": func(l *lowerer, a []value) value {
+			l.uses[AssumeAnnotations] = true
+			t := l.typeOf(a[0])
+			if t.kind == kTuple {
+				t = typeWith(kTuple, tDynamic)
+			}
+			return l.typed(l.box(a[1]).term, t)
+		},
+		"assume": func(l *lowerer, a []value) value { l.assume(l.truth(a[0])); return none },
+		"fits": func(l *lowerer, a []value) value {
+			return boolean(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
+		},
+		"is_constant": func(_ *lowerer, a []value) value { _, ok := constantOf(a[0]); return boolean(term.Bool(ok)) },
+		"unchanged":   func(l *lowerer, a []value) value { return boolean(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
+		"float_code":  func(_ *lowerer, a []value) value { return integer(payload(a[0])) },
+		"from_code":   func(_ *lowerer, a []value) value { return float(payload(a[0])) },
+		"digit_limit": func(*lowerer, []value) value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
+		"version":     func(l *lowerer, _ []value) value { return integer(term.Int(int64(l.python.Version[1]))) },
+		"decline": func(l *lowerer, _ []value) value {
+			l.makeOpaque(l.site)
+			l.stop()
+			return never
+		},
+	}
+}
+
+// word is the text of a constant that a model passes.
+func word(v value) string {
+	s, _ := stringOf(v)
+	return s
+}
+
+func (l *lowerer) chain(parts []value) value {
+	item, seqs := tNever, make([]*term.Term, len(parts))
+	for i, part := range parts {
+		items := l.items(part)
+		item, seqs[i] = join(item, items.typ.item()), payload(items)
+	}
+	return sequence(item, term.Concat(seqs...))
+}
+
+func (l *lowerer) refill(a []value) value {
+	items := l.items(a[1])
+	if !l.held(a[0]) || !l.update(a[0], []*term.Term{payload(items)}, items.typ.item()) {
+		l.performOn("_refill(a0, a1)", l.box(a[0]).term, payload(items))
+	}
+	return none
+}
+
+func (l *lowerer) hasKey(container, key value) *term.Term {
+	o := l.contents(container)
+	found := term.Has(o.fields[1], l.plain(key))
+	if o.fields[1].Op == term.OpPure {
+		l.assume(term.Implies(found, term.Lt(term.Int(0), l.size(container))))
+	}
+	return found
+}
+
+func (l *lowerer) storeEntry(container, key, v value) {
+	k, item := l.box(key), l.box(v)
+	if !l.held(container) { // it was the value, and has just escaped
+		l.perform("a0[a1] = a2", container, k, item)
+		return
+	}
+	o := l.contents(container)
+	keys, types := term.Concat(o.fields[0], term.Display(k.term)), []*typ{k.typ}
+	if o.typ.kind == kDict {
+		types = append(types, item.typ)
+	}
+	keys = term.Ite(l.decided(term.Has(o.fields[1], k.term)), o.fields[0], keys)
+	l.update(container, []*term.Term{keys, term.Put(o.fields[1], k.term, item.term)}, types...)
+}
+
+func (l *lowerer) dropEntry(a []value) value {
+	o, k := l.contents(a[0]), l.plain(a[1])
+	keys := term.Concat(o.fields[0], term.Display(literal("without").term, k))
+	if o.typ.kind == kDict {
+		at := library.Call("IndexOf", o.fields[0], k, term.Int(0))
+		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0])))
+	}
+	l.update(a[0], []*term.Term{keys, term.Pure("{k: v for k, v in a0.items() if k != a1}", term.MapSort, o.fields[1], k)})
+	return none
+}
+
+func (l *lowerer) combine(a []value) value {
+	sign, left, right := word(a[0]), l.contents(a[1]), l.contents(a[2])
+	tables := []*term.Term{left.fields[1], right.fields[1]}
+	if sign != "-" {
+		slices.SortFunc(tables, term.Compare)
+	}
+	history := term.Display(literal(sign).term, l.peek(a[1]), l.peek(a[2]), unknownMessage("now", l.st.world))
+	return l.allocate(object{
+		typ:    typeWith(kSet, join(left.typ.args[0], right.typ.args[0])),
+		fields: []*term.Term{history, term.Pure("dict.fromkeys(a0.keys() "+sign+" a1.keys())", term.MapSort, tables...)},
+	})
+}
+
+func (l *lowerer) library(a []value) value {
+	name := word(a[1])
+	at := slices.IndexFunc(library.Entries(), func(e *library.Entry) bool { return e.Name == name })
+	args := make([]*term.Term, len(a)-2)
+	for i, param := range library.Entries()[at].Params {
+		if args[i] = l.box(a[2+i]).term; param.Sort != term.ValSort {
+			args[i] = payload(l.box(a[2+i]))
+		}
+	}
+	t := l.typeOf(a[0])
+	return scalar{t, term.Box(tags[t.kind], library.Call(name, args...))}
+}
+
+// unrolled returns the items of a short tuple or constant list.
+func (l *lowerer) unrolled(v value) []value {
+	named, ok := v.(static)
+	if !ok {
+		return v.(compound).items
+	}
+	var items []value
+	for _, item := range named.of.(project.Table).Items {
+		items = append(items, l.constant(item))
+	}
+	return items
+}

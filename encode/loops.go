@@ -1,0 +1,251 @@
+package encode
+
+import (
+	"maps"
+	"slices"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// Every loop lowers to the one form in merge.go. A for statement gets there by
+// running an iterator in line, as a generator whose yield is the loop's body.
+// The iterators of builtin types, enumerate, zip and the like are such generators, in the models.
+
+// generator is an iterator that runs in line, once.
+type generator struct {
+	site  *pyast.Node // to make opaque if it is used in any other way
+	frame *frame
+	body  func()
+}
+
+func (l *lowerer) newGenerator(f *frame, site *pyast.Node, body func()) ref {
+	for kept := f; kept != nil; kept = kept.parent {
+		kept.kept = true
+	}
+	return l.allocate(object{typ: typeWith(kGenerator), generator: &generator{site, f, body}})
+}
+
+// drain runs a generator. Its yields call consume or, if that is nil, are the subject's own.
+func (l *lowerer) drain(r ref, consume func(value)) {
+	o := l.st.objects[r]
+	if o.used {
+		l.makeOpaque(o.generator.site)
+		return
+	}
+	o.used = true
+	l.st.objects[r] = o
+	outer, end, f := l.context, l.newLabel(), o.generator.frame
+	l.consume, l.site = consume, o.generator.site
+	l.activate(f, f.module != nil, o.generator.body, end)
+	l.context = outer
+	l.land(end)
+	maps.DeleteFunc(l.st.vars, func(k slot, _ value) bool { return k.frame == f && f.module == nil })
+}
+
+// iterator is iter(v), as a generator.
+func (l *lowerer) iterator(v value, async bool) value {
+	if async {
+		return l.callModel("iterate_async", v)
+	}
+	if it := l.applyModel("iter", positional(v)); it != nil {
+		if _, inLine := l.resolve(it).(ref); inLine || l.st.dead {
+			return it
+		}
+		l.makeOpaque(l.site) // the members of a union gave different iterators
+	}
+	return l.callModel("iterate_dynamic", v)
+}
+
+// iterate runs body on each item of an iterator.
+func (l *lowerer) iterate(it value, body func(value)) {
+	r, ok := l.resolve(it).(ref)
+	if !ok { // paths gave different generators, and the next pass will have none of them
+		l.retry = l.retry || !l.st.dead
+		return
+	}
+	outer := l.context
+	l.drain(r, func(item value) {
+		inner := l.context
+		l.context = outer
+		body(item)
+		l.context = inner
+	})
+}
+
+// iterable evaluates an expression that is only iterated over or searched, so that a list display may be a tuple.
+func (l *lowerer) iterable(n *pyast.Node) value {
+	if n.Is("List") {
+		return l.tupleDisplay(n.List("elts"))
+	}
+	return l.expr(n)
+}
+
+// loopBody runs a loop's statements, and goes on with the paths that reach their end or continue.
+func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
+	outer := l.exits
+	l.brk, l.cont = brk, l.newLabel()
+	l.stmts(list)
+	l.jump(l.cont, none)
+	l.land(l.cont)
+	l.exits = outer
+}
+
+func (l *lowerer) forStmt(n *pyast.Node) {
+	after := l.newLabel()
+	l.iterate(l.iterator(l.iterable(n.Child("iter")), n.Is("AsyncFor")), func(item value) {
+		l.assign(n.Child("target"), item)
+		l.loopBody(n.List("body"), after)
+	})
+	l.stmts(n.List("orelse"))
+	l.jump(after, none)
+	l.land(after)
+}
+
+func (l *lowerer) whileStmt(n *pyast.Node) {
+	exhausted, after := l.newLabel(), l.newLabel()
+	l.loop(func(again *label) {
+		pinned := len(l.pinned)
+		yes, no := l.test(n.Child("test"))
+		l.st, l.pinned = no, l.pinned[:pinned]
+		l.jump(exhausted, none)
+		l.st = yes
+		l.loopBody(n.List("body"), after)
+		l.jump(again, none)
+	})
+	l.land(exhausted)
+	l.stmts(n.List("orelse"))
+	l.jump(after, none)
+	l.land(after)
+}
+
+// firstIterator is the hidden variable that holds a comprehension's outermost iterator.
+const firstIterator = ".0"
+
+// openComprehension evaluates the outermost iterable, and makes the comprehension's frame.
+func (l *lowerer) openComprehension(n *pyast.Node) *frame {
+	clause := n.List("generators")[0]
+	it := l.iterator(l.iterable(clause.Child("iter")), clause.Word("is_async") == "1")
+	f := l.newFrame(n.Scope, l.frame)
+	l.st.vars[slot{f, firstIterator}] = it
+	return f
+}
+
+// clauses runs the clauses of the current frame's comprehension, and calls each for every round that passes them.
+func (l *lowerer) clauses(n *pyast.Node, each func()) {
+	var from func(clauses []*pyast.Node, it value)
+	from = func(clauses []*pyast.Node, it value) {
+		l.iterate(it, func(item value) {
+			next, pinned := l.newLabel(), len(l.pinned)
+			l.assign(clauses[0].Child("target"), item)
+			for _, filter := range clauses[0].List("ifs") {
+				yes, no := l.test(filter)
+				l.st = no
+				l.jump(next, none)
+				l.st = yes
+			}
+			if rest := clauses[1:]; len(rest) == 0 {
+				each()
+			} else {
+				from(rest, l.iterator(l.iterable(rest[0].Child("iter")), rest[0].Word("is_async") == "1"))
+			}
+			l.pinned = l.pinned[:pinned]
+			l.jump(next, none)
+			l.land(next)
+		})
+	}
+	l.enter(nil)
+	from(n.List("generators"), l.content(slot{l.frame, firstIterator}))
+}
+
+func (l *lowerer) comprehension(n *pyast.Node) value {
+	end, outer := l.newLabel(), l.frame
+	l.frame = l.openComprehension(n)
+	var result value
+	var add func()
+	switch n.Kind {
+	case "ListComp":
+		result = l.newList(tNever, term.Display())
+		add = func() { l.callMethod(result, "append", l.expr(n.Child("elt"))) }
+	case "SetComp":
+		result = l.newSet("by add")
+		add = func() { l.callMethod(result, "add", l.expr(n.Child("elt"))) }
+	default:
+		result = l.newDict()
+		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Child("key")), l.expr(n.Child("value"))) }
+	}
+	l.clauses(n, add)
+	l.frame = outer
+	l.jump(end, none)
+	l.land(end)
+	return result
+}
+
+func (l *lowerer) generatorExpression(n *pyast.Node) value {
+	suspends := false
+	n.Walk(func(part *pyast.Node) bool {
+		suspends = suspends || part.Is("Await") || part.Word("is_async") == "1"
+		return true
+	})
+	if l.opaque[n] || suspends {
+		return l.opaqueCode(n)
+	}
+	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
+	l.site = n.List("generators")[0]
+	return l.newGenerator(l.openComprehension(n), n, func() {
+		l.clauses(n, func() { l.yield(l.expr(n.Child("elt"))) })
+	})
+}
+
+func (l *lowerer) yield(v value) value {
+	if l.consume == nil {
+		return l.perform("yield a0", v)
+	}
+	if !l.st.dead {
+		l.pin(v)
+		l.consume(v)
+	}
+	return none
+}
+
+func (l *lowerer) yieldFrom(source value) value {
+	if l.inModel() {
+		for _, item := range l.unrolled(source) {
+			l.yield(item)
+		}
+		return none
+	}
+	if r, ok := source.(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module != nil {
+		l.drain(r, l.consume)
+		return none
+	}
+	if l.consume == nil {
+		return l.perform("yield from a0", source)
+	}
+	l.iterate(l.iterator(source, false), func(item value) { l.yield(item) })
+	return none
+}
+
+// runsInLine reports whether a generator function can be run in line: nothing
+// can tell that it was abandoned, and no value is sent to it or returned by it.
+func runsInLine(def *pyast.Node) bool {
+	ok := def.Is("FunctionDef")
+	var visit func(n *pyast.Node, parent *pyast.Node, guarded bool)
+	visit = func(n, parent *pyast.Node, guarded bool) {
+		if n == nil || n.Scope != nil && n.Scope.Kind != pyast.ComprehensionScope {
+			return
+		}
+		if n.Is("Yield", "YieldFrom") && (guarded || !parent.Is("Expr")) || n.Is("Return") && n.Child("value") != nil {
+			ok = false
+		}
+		for _, field := range n.Fields {
+			for _, child := range field.Nodes {
+				visit(child, n, guarded || slices.Contains([]string{"Try", "TryStar", "With"}, n.Kind))
+			}
+		}
+	}
+	for _, stmt := range def.List("body") {
+		visit(stmt, def, false)
+	}
+	return ok
+}

@@ -1,0 +1,171 @@
+package encode
+
+import (
+	"fmt"
+	"maps"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// The limits of lowering. Past one, a call stays opaque or the callable is unsupported.
+const (
+	mostBlocks    = 20_000
+	mostDepth     = 6  // of inlined calls
+	mostUnrolled  = 12 // items of a tuple
+	mostWidenings = 30 // passes over one loop
+	mostRounds    = 40 // passes over the callable
+)
+
+var entryWorld = term.Var("world", term.WorldSort)
+
+// lowerer runs one version of a callable abstractly, and leaves IR behind.
+//
+// It is optimistic. It holds containers by value, runs closures and generators in
+// line, and uses a model wherever the types fit. When one of those choices turns
+// out wrong, it notes so among its decisions, and the callable is lowered again.
+type lowerer struct {
+	*job
+	*decisions
+	context
+
+	side    *Side
+	subject *project.Callable
+	st      *state
+	node    *pyast.Node // being lowered, in the project or in a model
+	pinned  []ref
+	jumps   []*label // in order, for a checkpoint to take back
+	loans   []loan
+	retry   bool
+
+	blocks, vars, frames, refs int
+	names                      map[*term.Term]string
+	constants                  map[*term.Term]pyval.Value
+	cellNumbers                map[variable]int
+	mentioned                  map[string]bool
+	uses                       map[string]bool // assumptions
+}
+
+// decisions are what earlier passes over the callable have learnt. They only grow.
+type decisions struct {
+	opaque  map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
+	needed  map[meeting]bool     // variables that are read after paths join
+	cells   map[variable]bool    // variables that opaque code shares with us
+	mutated map[kind]bool        // the kinds of argument that the callable changes
+	causes  bool                 // whether it reads an exception's cause
+}
+
+// variable is a local variable, in any activation.
+type variable struct {
+	scope *pyast.Scope
+	name  string
+}
+
+// context is where the code being lowered stands.
+type context struct {
+	exits
+	frame    *frame
+	pos      ir.Pos
+	site     *pyast.Node // the project's own node that is being lowered
+	handling *term.Term  // the exception that a handler is dealing with, or nil
+	consume  func(value) // what yield does in a generator that runs in line
+	message  bool        // whether the text being formatted is only an exception's message
+}
+
+// exits are where the statements that leave a block go.
+type exits struct{ raise, ret, brk, cont *label }
+
+// frame is one activation of a function, comprehension or model.
+type frame struct {
+	id       int
+	scope    *pyast.Scope
+	parent   *frame            // the activation of the enclosing scope
+	caller   *frame            // for a call
+	module   *project.Module   // nil in a model
+	callable *project.Callable // the outermost def around the code
+	depth    int               // how many of the project's calls lie between the subject and here
+	kept     bool              // whether a closure or generator may need its variables after it returns
+}
+
+func (f *frame) number() int {
+	if f == nil {
+		return 0
+	}
+	return f.id
+}
+
+// newFrame makes an activation of a scope that stands within parent.
+func (l *lowerer) newFrame(scope *pyast.Scope, parent *frame) *frame {
+	l.frames++
+	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame}
+	if parent != nil {
+		f.module, f.callable = parent.module, parent.callable
+	}
+	if l.frame != nil {
+		f.depth = l.frame.depth
+	}
+	return f
+}
+
+func (l *lowerer) inModel() bool { return l.frame.module == nil }
+
+// visiting makes n the node being lowered, until the function that it returns is called.
+func (l *lowerer) visiting(n *pyast.Node) func() {
+	node, pos, site := l.node, l.pos, l.site
+	if l.node = n; !l.inModel() {
+		l.site, l.pos = n, ir.Pos{Path: l.frame.module.Path, Line: n.Line}
+	}
+	return func() { l.node, l.pos, l.site = node, pos, site }
+}
+
+// makeOpaque gives up on running a node in line.
+func (l *lowerer) makeOpaque(n *pyast.Node) {
+	if !l.st.dead {
+		l.opaque[n], l.retry = true, true
+	}
+}
+
+// UnsupportedError names a construct for which there is no IR.
+type UnsupportedError struct {
+	Construct string
+	Pos       ir.Pos
+}
+
+func (e *UnsupportedError) Error() string { return fmt.Sprintf("%s (%s)", e.Construct, e.Pos) }
+
+// refusal is what lowering panics with where it cannot go on.
+func (l *lowerer) refusal(construct string) *UnsupportedError {
+	return &UnsupportedError{Construct: construct, Pos: l.pos}
+}
+
+// lower makes passes over one version until one needs no new decision.
+func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err error) {
+	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[variable]bool{}, mutated: map[kind]bool{}}
+	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
+	defer func() {
+		if failure := recover(); failure != nil {
+			refusal, ok := failure.(*UnsupportedError)
+			if !ok {
+				panic(failure)
+			}
+			side, err = nil, refusal
+		}
+	}()
+	for range mostRounds {
+		l := &lowerer{
+			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
+			side:  &Side{Callable: callable, Prefix: prefix, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
+			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[variable]int{},
+			mentioned: map[string]bool{}, uses: map[string]bool{},
+		}
+		if entry := l.lowerSubject(); !l.retry {
+			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
+			maps.Copy(j.assumed, l.uses)
+			return l.side, nil
+		}
+	}
+	return nil, &UnsupportedError{Construct: fmt.Sprintf("code that needs more than %d passes to lower", mostRounds), Pos: pos}
+}

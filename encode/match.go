@@ -1,0 +1,101 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+func (l *lowerer) matchStmt(n *pyast.Node) {
+	subject, after := l.expr(n.Child("subject")), l.newLabel()
+	for _, arm := range n.List("cases") {
+		if l.st.dead {
+			break
+		}
+		next := l.newLabel()
+		captured := l.pattern(arm.Child("pattern"), subject, next)
+		for _, c := range captured {
+			l.store(n.In, c.name, c.value)
+		}
+		if guard := arm.Child("guard"); guard != nil {
+			yes, no := l.test(guard)
+			l.st = no
+			l.jump(next, none)
+			l.st = yes
+		}
+		l.stmts(arm.List("body"))
+		l.jump(after, none)
+		l.land(next)
+	}
+	l.jump(after, none)
+	l.land(after)
+}
+
+type capture struct {
+	name  string
+	value value
+}
+
+// pattern goes on with the paths on which v matches, and sends the others to fail.
+// Names are bound only once the whole pattern has matched, so it returns them.
+func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []capture) {
+	defer l.visiting(n)()
+	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, none) }) }
+	v = l.resolve(v)
+	whole, isCompound := v.(compound)
+	parts := n.List("patterns")
+	switch {
+	case n.Is("MatchValue"):
+		require(l.truth(l.compare("Eq", v, l.expr(n.Child("value")))))
+	case n.Is("MatchSingleton"):
+		require(l.identical(v, l.constant(*n.Value)))
+	case n.Is("MatchAs"):
+		if inner := n.Child("pattern"); inner != nil {
+			captured = l.pattern(inner, v, fail)
+		}
+		if n.Binds() != "" {
+			captured = append(captured, capture{n.Binds(), v})
+		}
+	case n.Is("MatchOr") && len(captures(n)) == 0:
+		matched := l.newLabel()
+		for _, option := range parts {
+			next := l.newLabel()
+			l.pattern(option, v, next)
+			l.jump(matched, none)
+			l.land(next)
+		}
+		l.jump(fail, none)
+		l.land(matched)
+	case n.Is("MatchSequence") && isCompound && l.isTuple(whole) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is("MatchStar") }):
+		require(term.Bool(len(parts) == len(whole.items)))
+		for i := range min(len(parts), len(whole.items)) {
+			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)
+		}
+	case n.Is("MatchClass") && len(parts)+len(n.List("kwd_patterns")) == 0 && l.isClass(l.expr(n.Child("cls"))):
+		require(l.truth(l.isInstance(v, l.expr(n.Child("cls")))))
+	default:
+		return l.opaquePattern(n, v, require)
+	}
+	return captured
+}
+
+// opaquePattern matches by one dynamic operation, which gives None or a tuple of what was captured.
+func (l *lowerer) opaquePattern(n *pyast.Node, v value, require func(*term.Term)) (captured []capture) {
+	result := l.box(l.opaqueCode(n, v)).term
+	require(term.Not(term.Is(term.TagNone, result)))
+	for i, name := range captures(n) {
+		captured = append(captured, capture{name, dynamic(term.At(term.Unbox(term.TagTuple, result), term.Int(int64(i))))})
+	}
+	return captured
+}
+
+func captures(pattern *pyast.Node) (names []string) {
+	pattern.Walk(func(n *pyast.Node) bool {
+		if name := n.Binds(); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		return true
+	})
+	return names
+}

@@ -1,0 +1,97 @@
+package encode
+
+import (
+	"strings"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// An opaque operation means the same in both versions only if it reaches nothing
+// that changed. These functions record what it might reach.
+
+// first reports whether a thing is being mentioned for the first time on a live path.
+func (l *lowerer) first(what string) bool {
+	seen := l.mentioned[what] || l.st.dead
+	l.mentioned[what] = l.mentioned[what] || !l.st.dead
+	return !seen
+}
+
+func (l *lowerer) mention(v project.Value) {
+	if l.first("value " + l.key(v)) {
+		l.side.Mentions.Values = append(l.side.Mentions.Values, v)
+	}
+}
+
+func (l *lowerer) mentionAttribute(name string) {
+	if l.first("attribute " + name) {
+		l.side.Mentions.Attributes = append(l.side.Mentions.Attributes, name)
+	}
+}
+
+func (l *lowerer) mentionInstance(class *project.Class) {
+	if l.first("instance " + l.key(class)) {
+		l.side.Mentions.Instances = append(l.side.Mentions.Instances, class)
+	}
+}
+
+// mentionHanded records that values of a type are no longer followed, so that any method of theirs may be called.
+func (l *lowerer) mentionHanded(t *typ) {
+	t.has(func(t *typ) bool {
+		if t.class != nil && l.first("handed "+l.key(t.class)) {
+			l.side.Mentions.Handed = append(l.side.Mentions.Handed, t.class)
+		}
+		return false
+	})
+}
+
+func (l *lowerer) mentionCode(n *pyast.Node) {
+	f := l.frame
+	for f.module == nil {
+		f = f.caller
+	}
+	if !l.st.dead {
+		l.side.Mentions.Code = append(l.side.Mentions.Code, changes.Code{Module: f.module, Node: n})
+	}
+}
+
+// mentionFree records a variable of a function around the subject. It may hold anything that function makes.
+func (l *lowerer) mentionFree(v variable) {
+	if !l.first("free " + v.name) {
+		return
+	}
+	v.scope.Node.Walk(func(n *pyast.Node) bool {
+		if n.Binds() == v.name && n.In.Owner(v.name) == v.scope && !n.Is("Name") {
+			l.mentionCode(n)
+		} else if n.Is("Assign", "AnnAssign") && n.In == v.scope && assigns(n, v.name) && n.Child("value") != nil {
+			l.mentionCode(n.Child("value"))
+		}
+		return n != l.subject.Node
+	})
+}
+
+func assigns(stmt *pyast.Node, name string) (found bool) {
+	stmt.Walk(func(n *pyast.Node) bool {
+		found = found || n.Binds() == name
+		return true
+	})
+	return found
+}
+
+// externalName returns what a name or a chain of attributes means, if that is outside the project.
+func externalName(f *frame, n *pyast.Node) string {
+	if f.module == nil || !n.Is("Name", "Attribute") {
+		return ""
+	}
+	return project.ExternalName(f.module.Resolve(n))
+}
+
+// builtinName returns the name of a builtin, or "".
+func builtinName(v project.Value) string {
+	name, ok := strings.CutPrefix(project.ExternalName(v), "builtins.")
+	if !ok {
+		return ""
+	}
+	return name
+}

@@ -1,0 +1,348 @@
+package encode
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// meeting is one variable at one place where paths join.
+type meeting struct {
+	at    *pyast.Node
+	scope *pyast.Scope
+	name  string
+}
+
+// junction is a place where paths join. Its header is a state general enough for all of them:
+// a term on which they differ is a parameter, and a value whose form differs is boxed.
+type junction struct {
+	*lowerer
+	at     *pyast.Node
+	header *state
+	params []*term.Term
+	roots  []ref
+	// widened records a change to the header, and coerced one to a path.
+	widened, coerced bool
+
+	// The rest is about the path being accepted.
+	args    term.Subst
+	matches map[ref]ref // from the header's objects to the path's
+	name    string
+}
+
+func (l *lowerer) newJunction(first *state, at *pyast.Node) *junction {
+	return &junction{lowerer: l, at: at, header: l.fork(first), roots: slices.Clone(l.pinned)}
+}
+
+func (l *lowerer) merge(states []*state, at *pyast.Node) *state {
+	if len(states) == 1 {
+		return states[0]
+	}
+	j := l.newJunction(states[0], at)
+	for _, s := range states {
+		j.header.facts = commonFacts(j.header.facts, s.facts)
+		j.roots = slices.DeleteFunc(j.roots, func(r ref) bool { return s.objects[r].typ == nil })
+	}
+	j.connect(states, j.fit(states))
+	return j.header
+}
+
+// loop lowers a loop. The body starts at its head, and sends to again the paths that go round.
+// It runs until the head is general enough, so each run must start afresh.
+func (l *lowerer) loop(body func(again *label)) {
+	if l.st.dead {
+		return
+	}
+	entry, pos, saved := l.st, l.pos, l.checkpoint()
+	j := l.newJunction(entry, l.node)
+	j.roots = slices.DeleteFunc(j.roots, func(r ref) bool { return entry.objects[r].typ == nil })
+	for range mostWidenings {
+		again := l.newLabel()
+		l.st = l.fork(j.header)
+		j.header.block.Exit = ir.Jump{To: l.st.block}
+		body(again)
+		for _, s := range again.states {
+			maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame == nil || k.frame.id > again.frames })
+		}
+		states := append([]*state{entry}, again.states...)
+		l.pos, j.widened = pos, false
+		if args := j.fit(states); !j.widened {
+			j.connect(states, args)
+			l.st = deadState()
+			return
+		}
+		saved()
+	}
+	panic(l.refusal("a loop whose variables do not settle on a type"))
+}
+
+// checkpoint returns a function that takes back every jump made since.
+func (l *lowerer) checkpoint() func() {
+	jumps, blocks := len(l.jumps), l.blocks
+	return func() {
+		for _, to := range l.jumps[jumps:] {
+			to.states = to.states[:len(to.states)-1]
+		}
+		l.jumps, l.blocks = l.jumps[:jumps], blocks
+	}
+}
+
+func commonFacts(a, b *fact) *fact {
+	for a != b {
+		switch {
+		case a == nil || b == nil:
+			return nil
+		case a.depth > b.depth:
+			a = a.parent
+		default:
+			b = b.parent
+		}
+	}
+	return a
+}
+
+// fit widens the header and coerces the paths until they agree, and returns each path's arguments.
+func (j *junction) fit(states []*state) []term.Subst {
+	args := make([]term.Subst, len(states))
+	widened := false
+	for j.coerced = true; j.coerced || j.widened; {
+		j.coerced, j.widened = false, false
+		for i, s := range states {
+			j.st = s
+			j.accept()
+			args[i] = j.args
+		}
+		widened = widened || j.widened
+	}
+	j.widened = widened
+	return args
+}
+
+func (j *junction) connect(states []*state, args []term.Subst) {
+	for _, param := range j.params {
+		if slices.ContainsFunc(args, func(a term.Subst) bool { return a[param] != nil }) {
+			j.header.block.Params = append(j.header.block.Params, param)
+		}
+	}
+	for i, s := range states {
+		jump := ir.Jump{To: j.header.block}
+		for _, param := range j.header.block.Params {
+			jump.Args = append(jump.Args, cmp.Or(args[i][param], term.Zero(param.Sort)))
+		}
+		j.st = s
+		j.end(jump)
+	}
+}
+
+// accept makes the header and the current path agree.
+func (j *junction) accept() {
+	j.args, j.matches = term.Subst{}, map[ref]ref{}
+	h := j.header
+	if h.clean && !j.st.clean {
+		h.clean, j.widened = false, true
+	} else if !h.clean {
+		j.disturb()
+	}
+	if j.name = ""; h.clean {
+		for _, loan := range j.loans {
+			j.object(loan.ref, loan.ref)
+		}
+	}
+	for _, r := range j.roots {
+		j.root(r)
+	}
+	slots := slices.Concat(slices.Collect(maps.Keys(h.vars)), slices.Collect(maps.Keys(j.st.vars)))
+	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(a.frame.number()-b.frame.number(), cmp.Compare(a.name, b.name)) })
+	for _, k := range slices.Compact(slots) {
+		if j.name = k.name; k.frame == nil || k.frame.module == nil {
+			j.name = ""
+		}
+		h.vars[k] = j.slot(k, h.vars[k], j.st.vars[k])
+	}
+	j.name = ""
+	h.world = j.term(h.world, j.st.world)
+}
+
+// term returns what the header has in place of h, given that the path has v there.
+func (j *junction) term(h, v *term.Term) *term.Term {
+	owned := slices.Contains(j.params, h)
+	if !owned && h == v {
+		return h
+	}
+	if !owned || j.args[h] != nil {
+		h = j.param(h.Sort)
+	}
+	j.args[h] = v
+	return h
+}
+
+func (j *junction) param(sort term.Sort) *term.Term {
+	param := j.newVar(sort)
+	j.params, j.widened, j.names[param] = append(j.params, param), true, j.name
+	return param
+}
+
+// root joins an object that an unfinished expression holds.
+func (j *junction) root(r ref) {
+	h, v := j.header.objects[r], j.st.objects[r]
+	if h.escaped == nil && v.escaped == nil {
+		j.object(r, r)
+		return
+	}
+	boxed := j.boxed(r)
+	if h.escaped == nil {
+		h.escaped, j.widened = &scalar{boxed.typ, j.param(term.ValSort)}, true
+	}
+	j.header.objects[r] = object{typ: h.typ, escaped: &scalar{boxed.typ, j.term(h.escaped.term, boxed.term)}}
+}
+
+func (j *junction) slot(k slot, h, v value) value {
+	if _, spoilt := h.(poison); spoilt {
+		return h
+	}
+	if _, spoilt := v.(poison); spoilt {
+		j.widened = true
+		return v
+	}
+	if k.frame != nil && !j.alike(h, v, maps.Clone(j.matches)) {
+		if here := (meeting{j.at, k.frame.scope, k.name}); !j.needed[here] {
+			j.widened = true
+			return poison{here}
+		}
+	}
+	_, hMaybe := h.(maybe)
+	if _, vMaybe := v.(maybe); h != nil && v != nil && !hMaybe && !vMaybe {
+		return j.value(h, v)
+	}
+	if !hMaybe {
+		h, j.widened = maybe{scalar{tNever, j.param(term.ValSort)}, j.param(term.BoolSort)}, true
+	}
+	joined, bound := h.(maybe), term.Bool(v != nil)
+	if partly, ok := v.(maybe); ok {
+		v, bound = partly.scalar, partly.bound
+	}
+	if v != nil {
+		joined.scalar = j.scalar(joined.scalar, j.boxed(v))
+	}
+	joined.bound = j.term(joined.bound, bound)
+	return joined
+}
+
+// settled replaces a ref to an object that has escaped by its scalar.
+func settled(s *state, v value) value {
+	if r, ok := v.(ref); ok && s.objects[r].escaped != nil {
+		return *s.objects[r].escaped
+	}
+	return v
+}
+
+// alike reports whether two values join without boxing. It adds to matches the objects that it pairs.
+func (j *junction) alike(h, v value, matches map[ref]ref) bool {
+	switch v = settled(j.st, v); h := settled(j.header, h).(type) {
+	case scalar:
+		_, ok := v.(scalar)
+		return ok
+	case compound:
+		other, ok := v.(compound)
+		return ok && h.head == other.head &&
+			slices.EqualFunc(h.items, other.items, func(a, b value) bool { return j.alike(a, b, matches) })
+	case static:
+		other, ok := v.(static)
+		return ok && h.key == other.key
+	case closure:
+		other, ok := v.(closure)
+		return ok && h == other
+	case ref:
+		other, ok := v.(ref)
+		if match, matched := matches[h]; !ok || matched {
+			return ok && match == other
+		}
+		a, b := j.header.objects[h], j.st.objects[other]
+		taken := slices.Contains(slices.Collect(maps.Values(matches)), other)
+		matches[h] = other
+		return !taken && a.typ.kind == b.typ.kind && a.generator == b.generator
+	}
+	return false
+}
+
+func (j *junction) value(h, v value) value {
+	h, v = settled(j.header, h), settled(j.st, v)
+	whole, isCompound := h.(compound)
+	if other, ok := v.(compound); isCompound && ok && whole.head == other.head && len(whole.items) == len(other.items) {
+		whole.items = slices.Clone(whole.items)
+		for i := range whole.items {
+			whole.items[i] = j.value(whole.items[i], other.items[i])
+		}
+		return whole
+	}
+	s, isScalar := h.(scalar)
+	switch {
+	case isScalar:
+		return j.scalar(s, j.boxed(v))
+	case !j.alike(h, v, maps.Clone(j.matches)):
+		return j.scalar(scalar{tNever, j.param(term.ValSort)}, j.boxed(v))
+	}
+	if r, ok := h.(ref); ok {
+		j.object(r, v.(ref))
+	}
+	return h
+}
+
+// boxed boxes a value on the path, which may change the form of other variables there.
+func (j *junction) boxed(v value) scalar {
+	if s, ok := v.(scalar); ok {
+		return s
+	}
+	world := j.st.world
+	s := j.box(v)
+	j.coerced = j.coerced || j.st.world != world
+	return s
+}
+
+func (j *junction) scalar(h, v scalar) scalar {
+	owned := slices.ContainsFunc(term.Vars(h.term), func(x *term.Term) bool { return slices.Contains(j.params, x) })
+	same := !owned && h.term == v.term
+	if !same {
+		v.typ = j.narrowed(v)
+	}
+	t := join(h.typ, v.typ)
+	if !same && !owned {
+		t = v.typ // the other paths add theirs in the next round
+	}
+	if t.kind == kDynamic {
+		j.mentionHanded(v.typ)
+	}
+	j.widened = j.widened || !t.equal(h.typ)
+	tag, tagged := tags[t.kind]
+	switch {
+	case same:
+		return scalar{t, h.term}
+	case !tagged || t.is(kNone, kFixed):
+		return scalar{t, j.term(h.term, v.term)}
+	case h.term.Op != term.OpBox || h.term.Tag != tag:
+		h.term = term.Box(tag, j.param(tag.Payload()))
+	}
+	return scalar{t, term.Box(tag, j.term(h.term.Args[0], term.Unbox(tag, v.term)))}
+}
+
+func (j *junction) object(h, v ref) {
+	if _, done := j.matches[h]; done {
+		return
+	}
+	j.matches[h] = v
+	joined, other := j.header.objects[h], j.st.objects[v]
+	t := &typ{kind: joined.typ.kind}
+	for i, arg := range joined.typ.args {
+		t.args = append(t.args, join(arg, other.typ.args[i]))
+	}
+	j.widened = j.widened || !t.equal(joined.typ) || other.used && !joined.used
+	joined.typ, joined.used, joined.fields = t, joined.used || other.used, slices.Clone(joined.fields)
+	for i := range joined.fields {
+		joined.fields[i] = j.term(joined.fields[i], other.fields[i])
+	}
+	j.header.objects[h] = joined
+}

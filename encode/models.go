@@ -1,0 +1,159 @@
+package encode
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/python"
+)
+
+//go:embed models/*.py
+var modelFiles embed.FS
+
+// modelOrder is the order in which the files' models are tried: the exact ones first.
+var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "objects", "regexes", "pure"}
+
+// models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
+type models struct {
+	defs        map[string]*pyast.Node
+	byOperation map[string][]*pyast.Node
+}
+
+func loadModels(py *python.Interpreter) (*models, error) {
+	m := &models{defs: map[string]*pyast.Node{}, byOperation: map[string][]*pyast.Node{}}
+	for _, name := range modelOrder {
+		source, err := modelFiles.ReadFile("models/" + name + ".py")
+		if err != nil {
+			return nil, err
+		}
+		tree, _, err := py.Parse(source)
+		if err != nil {
+			return nil, fmt.Errorf("reading the models of %s: %w", name, err)
+		}
+		for _, def := range tree.List("body") {
+			if !def.Is("FunctionDef") {
+				continue
+			}
+			if m.defs[def.Word("name")] != nil {
+				return nil, fmt.Errorf("two models are called %s", def.Word("name"))
+			}
+			m.defs[def.Word("name")] = def
+			for _, operation := range operationsOf(def) {
+				m.byOperation[operation] = append(m.byOperation[operation], def)
+			}
+		}
+	}
+	return m, nil
+}
+
+func operationsOf(def *pyast.Node) (operations []string) {
+	for _, decorator := range def.List("decorator_list") {
+		for _, arg := range decorator.List("args") {
+			operations = append(operations, string(arg.Value.Text))
+		}
+	}
+	return operations
+}
+
+func isPure(def *pyast.Node) bool {
+	decorator := def.Child("decorator_list")
+	return decorator != nil && decorator.Child("func").Word("id") == "pure"
+}
+
+func (l *lowerer) modelGlobal(name string) value {
+	if def := l.models.defs[name]; def != nil {
+		return closure{node: def}
+	}
+	if intrinsics[intrinsic(name)] != nil {
+		return intrinsic(name)
+	}
+	builtin := project.External{Name: "builtins." + name}
+	return static{l.key(builtin), builtin}
+}
+
+// callModel calls a function of the models by its name.
+func (l *lowerer) callModel(name string, args ...value) value {
+	return l.call(closure{node: l.models.defs[name]}, positional(args...))
+}
+
+// applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
+func (l *lowerer) applyModel(operation string, args []argument) value {
+	if l.st.dead {
+		return never
+	}
+	if l.opaque[l.site] && !l.inModel() {
+		return nil
+	}
+	args = slices.Clone(args)
+	for i := range args {
+		args[i].value = l.resolve(args[i].value)
+	}
+	for _, def := range l.models.byOperation[operation] {
+		if bound, ok := l.bind(def, args); ok && l.fitsAll(def, bound) {
+			return l.runModel(def, operation, bound)
+		}
+	}
+	at := slices.IndexFunc(args, func(arg argument) bool { return l.typeOf(arg.value).kind == kUnion })
+	if at < 0 || !l.anyMemberFits(operation, args, at) {
+		return nil
+	}
+	return l.cases(args[at].value, func(member value) value {
+		narrow := slices.Clone(args)
+		narrow[at].value = member
+		if result := l.applyModel(operation, narrow); result != nil {
+			return result
+		}
+		list, values := spell(narrow, 0)
+		return l.perform(spellOperation(operation, strings.Split(list, ", ")), values...)
+	})
+}
+
+// anyMemberFits reports whether splitting the unions from an argument on can lead to a model.
+func (l *lowerer) anyMemberFits(operation string, args []argument, from int) bool {
+	for at := from; at < len(args); at++ {
+		if s, ok := args[at].value.(scalar); ok && s.typ.kind == kUnion {
+			return slices.ContainsFunc(s.typ.args, func(member *typ) bool {
+				narrow := slices.Clone(args)
+				narrow[at].value = scalar{member, s.term}
+				return !member.is(kFixed, kRecord) && l.anyMemberFits(operation, narrow, at+1)
+			})
+		}
+	}
+	return slices.ContainsFunc(l.models.byOperation[operation], func(def *pyast.Node) bool {
+		bound, ok := l.bind(def, args)
+		return ok && l.fitsAll(def, bound)
+	})
+}
+
+var isFunctionName = regexp.MustCompile(`^[\w.]+$`).MatchString
+
+// spellOperation writes an operation on the given arguments as Python.
+func spellOperation(operation string, args []string) string {
+	switch {
+	case strings.HasPrefix(operation, "."):
+		return args[0] + operation + "(" + strings.Join(args[1:], ", ") + ")"
+	case isFunctionName(operation):
+		return operation + "(" + strings.Join(args, ", ") + ")"
+	}
+	return operation
+}
+
+// runModel lowers a model on bound arguments. The operation is the one of its own that is wanted, or "" for its first.
+func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]value) value {
+	for _, param := range def.Params() {
+		if bound[param.Name] == nil && param.Default.Is("Tuple") {
+			bound[param.Name] = tuple()
+		} else if bound[param.Name] == nil {
+			bound[param.Name] = l.constant(*literalOf(param.Default))
+		}
+	}
+	if isPure(def) {
+		return l.applyPure(def, operation, bound)
+	}
+	return l.run(l.newFrame(def.Scope, nil), bound)
+}

@@ -1,0 +1,174 @@
+"""What models are built from. The encoder implements these; nothing here ever runs.
+
+A model is plain Python that the encoder lowers in line, in place of the operations
+that its decorator names. It applies when the arguments surely have the types of its
+annotations, exactly: a bool is no int here. Of several, the first that applies wins.
+"""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Annotations that stand for a test on types.
+Text = Any  # a str or a bytes, the same for every such parameter
+Seq = Any  # a str, bytes, tuple, named tuple, list or bytearray
+Mutable = Any  # a list or a bytearray
+Same = Any  # a sequence of the same class as the first argument
+Fixed = Any  # a short tuple of known length, or a short constant list
+Sized = Any  # a Seq, dict, set or frozenset
+Keyed = Any  # a dict, set or frozenset whose keys compare as values
+Sets = Any  # such a set or frozenset, whose keys are comparable with the first argument's
+Key = Any  # a value that compares as a value with the first argument's items or keys
+Own = Any  # a container that is held by value
+Frozen = Any  # a deeply immutable value of builtin types
+Lazy = Any  # a generator that runs in line
+View = Any  # d.keys(), d.values() or d.items()
+Known = Any  # anything that can be iterated over without running unknown code
+Word = Any  # a constant identifier
+Codec = Any  # the name of a codec that Python has built in
+Pattern = Any  # a compiled regex of str
+Match = Any
+
+
+def model(*operations: str) -> Callable[[F], F]:
+    """Mark an exact model. An operation is a function's name, ".method", or an expression over a0, a1, a2."""
+    raise NotImplementedError
+
+
+def pure(*operations: str, raises: str = "") -> Callable[[F], F]:
+    """Mark the signature of a pure operation. `raises` is the one class that it can raise, or "any"."""
+    raise NotImplementedError
+
+
+def items_of(container: Any) -> Any:
+    """Return as a tuple what iteration gives, with text as code points."""
+
+
+def size(container: Any) -> Any:
+    """Return the length."""
+
+
+def at(items: Any, index: int) -> Any:
+    """Return a tuple's item at an index that is in range."""
+
+
+def cut(items: Any, start: int, stop: int) -> Any:
+    """Return a tuple's slice, for bounds that are in range, or an empty one if they cross."""
+
+
+def put(items: Any, index: int, item: Any) -> Any:
+    """Return a tuple with one item replaced."""
+
+
+def chain(*tuples: Any) -> Any:
+    """Concatenate tuples."""
+
+
+def like(example: Any, items: Any) -> Any:
+    """Return a new sequence of the example's class."""
+
+
+def new_bytearray(items: Any) -> Any:
+    """Return a new bytearray."""
+
+
+def refill(sequence: Any, items: Any) -> None:
+    """Replace the items of a list or bytearray."""
+
+
+def part(compound: Any, index: int) -> Any:
+    """Return a bound of a range or slice, or the dict of a view."""
+
+
+def make_range(start: int, stop: int, step: int) -> Any:
+    """Return a range, for a step that is not 0."""
+
+
+def has(container: Any, key: Any) -> Any:
+    """Test for a key in a dict or set."""
+
+
+def get(mapping: Any, key: Any) -> Any:
+    """Return the value at a key that is present."""
+
+
+def store(container: Any, key: Any, value: Any) -> None:
+    """Put a key into a dict or set that is held by value."""
+
+
+def drop(container: Any, key: Any) -> None:
+    """Take a key that is present out of a dict or set that is held by value."""
+
+
+def combine(sign: str, left: Any, right: Any) -> Any:
+    """Return the union, intersection or difference of sets."""
+
+
+def new_set() -> Any:
+    """Return an empty set."""
+
+
+def same_items(left: Any, right: Any) -> Any:
+    """Compare two tuples of values that compare as values."""
+
+
+def library(example: Any, name: str, *args: Any) -> Any:
+    """Call a function of library.dfy, whose result has the example's type."""
+
+
+def total(example: Any, expression: str, *args: Any) -> Any:
+    """Do a pure operation that cannot raise, whose result has the example's type."""
+
+
+def dynamic(expression: str, *args: Any) -> Any:
+    """Do a dynamic operation."""
+
+
+def output(expression: str, *args: Any) -> None:
+    """Do an operation that has an effect, but runs no code that could change an argument."""
+
+
+def typed(example: Any, value: Any) -> Any:
+    """Give a value the example's type, which the standard library documents."""
+
+
+def assume(condition: Any) -> None:
+    """State what the types guarantee."""
+
+
+def fits(value: Any, annotation: str, first: Any = None) -> Any:
+    """Test, while lowering, whether a value surely fits an annotation."""
+
+
+def is_constant(value: Any) -> Any:
+    """Test, while lowering, whether a value is a constant."""
+
+
+def unchanged(left: Any, right: Any) -> Any:
+    """Test, while lowering, whether two values are surely the same."""
+
+
+def view_name(view: Any) -> Any:
+    """Return "keys", "values" or "items"."""
+
+
+def float_code(number: float) -> Any:
+    """Return the int that numbers a float."""
+
+
+def from_code(code: int) -> Any:
+    """Invert float_code."""
+
+
+def digit_limit() -> Any:
+    """Return the least int that has too many digits to print."""
+
+
+def version() -> Any:
+    """Return the interpreter's minor version."""
+
+
+def decline() -> NoReturn:
+    """Give up: the operation that the project's code asked for is dynamic."""
+    raise NotImplementedError

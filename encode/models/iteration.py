@@ -1,0 +1,285 @@
+"""Iterators as generators, and the builtins that consume them as loops."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from intrinsics import (
+    Fixed, Keyed, Lazy, Seq, View, assume, at, decline, dynamic, fits, get, has, items_of, make_range, model,
+    part, size, unchanged, version, view_name,
+)
+from sequences import element
+
+
+@model("iter")
+def iterate_lazy(iterator: Lazy, /) -> Any:
+    return iterator
+
+
+@model("iter")
+def iterate_fixed(items: Fixed, /) -> Iterator[Any]:
+    yield from items
+
+
+@model("iter")
+def iterate_sequence(s: Seq, /) -> Iterator[Any]:
+    i = 0
+    while i < size(s):
+        item = element(s, i)
+        i += 1
+        yield item
+
+
+@model("iter")
+def iterate_range(numbers: range, /) -> Iterator[Any]:
+    i, stop, step = part(numbers, 0), part(numbers, 1), part(numbers, 2)
+    while i < stop if step > 0 else i > stop:
+        yield i
+        i += step
+
+
+@model("iter")
+def iterate_keys(container: Keyed, /) -> Any:
+    return entries(container, items_of(container), "keys")
+
+
+@model("iter")
+def iterate_view(view: View, /) -> Any:
+    if not fits(part(view, 0), "Keyed"):
+        decline()
+    return entries(part(view, 0), items_of(part(view, 0)), view_name(view))
+
+
+def entries(container: Any, keys: Any, which: str) -> Iterator[Any]:
+    i = 0
+    while True:
+        if not fits(container, "Keyed") or not unchanged(items_of(container), keys):
+            decline()
+        if i >= size(keys):
+            return
+        key = at(keys, i)
+        i += 1
+        assume(has(container, key))
+        yield key if which == "keys" else get(container, key) if which == "values" else (key, get(container, key))
+
+
+@model("iter")
+def iterate_dynamic(iterable: Any, /) -> Any:
+    return step_dynamic(dynamic("iter(a0)", iterable))
+
+
+def step_dynamic(iterator: Any) -> Iterator[Any]:
+    while True:
+        try:
+            item = dynamic("next(a0)", iterator)
+        except StopIteration:
+            return
+        yield item
+
+
+def iterate_async(iterable: Any) -> Any:
+    return step_async(dynamic("aiter(a0)", iterable))
+
+
+def step_async(iterator: Any) -> Iterator[Any]:
+    while True:
+        try:
+            item = dynamic("await anext(a0)", iterator)
+        except StopAsyncIteration:
+            return
+        yield item
+
+
+@model("range")
+def range_to(stop: int, /) -> Any:
+    return make_range(0, stop, 1)
+
+
+@model("range")
+def range_between(start: int, stop: int, step: int = 1, /) -> Any:
+    if step == 0:
+        raise ValueError
+    return make_range(start, stop, step)
+
+
+@model("a1 in a0")
+def in_range(numbers: range, n: int) -> Any:
+    start, stop, step = part(numbers, 0), part(numbers, 1), part(numbers, 2)
+    return (start <= n < stop if step > 0 else stop < n <= start) and (n - start) % step == 0
+
+
+@model("reversed")
+def reversed_range(numbers: range, /) -> Any:
+    start, stop, step = part(numbers, 0), part(numbers, 1), part(numbers, 2)
+    last = start + (stop - start - (1 if step > 0 else -1)) // step * step
+    return iter(make_range(last, start - step, -step))
+
+
+@model("reversed")
+def reversed_sequence(s: Seq, /) -> Any:
+    return step_backward(s, size(s) - 1)
+
+
+def step_backward(s: Any, i: int) -> Iterator[Any]:
+    while 0 <= i < size(s):
+        yield element(s, i)
+        i -= 1
+
+
+@model("enumerate")
+def numbered(iterable: Any, start: int = 0) -> Any:
+    return step_numbered(iter(iterable), start)
+
+
+def step_numbered(iterator: Any, number: int) -> Iterator[Any]:
+    for item in iterator:
+        yield number, item
+        number += 1
+
+
+@model("zip")
+def zipped(first: Any, second: Any, /) -> Any:
+    return step_zipped(iter(first), second if fits(second, "Seq | range") else dynamic("iter(a0)", second))
+
+
+def step_zipped(first: Any, second: Any) -> Iterator[Any]:
+    i = 0
+    for item in first:
+        if fits(second, "Seq"):
+            if i >= size(second):
+                return
+            other = element(second, i)
+        elif fits(second, "range"):
+            other = part(second, 0) + i * part(second, 2)
+            if other >= part(second, 1) if part(second, 2) > 0 else other <= part(second, 1):
+                return
+        else:
+            try:
+                other = dynamic("next(a0)", second)
+            except StopIteration:
+                return
+        i += 1  # noqa: SIM113 - enumerate is itself a model
+        yield item, other
+
+
+@model("zip")
+def zipped_three(first: Any, second: Any, third: Any, /) -> Any:
+    return ((a, b, c) for (a, b), c in zipped(zipped(first, second), third))
+
+
+@model("map")
+def mapped(function: Any, iterable: Any, /) -> Any:
+    return step_mapped(function, iter(iterable))
+
+
+def step_mapped(function: Any, iterator: Any) -> Iterator[Any]:
+    for item in iterator:
+        try:
+            result = function(item)
+        except StopIteration:
+            return
+        yield result
+
+
+@model("filter")
+def filtered(function: Any, iterable: Any, /) -> Any:
+    return step_filtered(function, iter(iterable))
+
+
+def step_filtered(function: Any, iterator: Any) -> Iterator[Any]:
+    for item in iterator:
+        try:
+            if not (item if function is None else function(item)):
+                continue
+        except StopIteration:
+            return
+        yield item
+
+
+@model("next")
+def first_item(iterator: Lazy, /) -> Any:
+    for item in iterator:
+        return item
+    raise StopIteration
+
+
+@model("next")
+def first_item_or(iterator: Lazy, default: Any, /) -> Any:
+    for item in iterator:
+        return item
+    return default
+
+
+@model("any")
+def any_true(iterable: Any, /) -> Any:
+    for item in iterable:  # noqa: SIM110 - this is what defines any()
+        if item:
+            return True
+    return False
+
+
+@model("all")
+def all_true(iterable: Any, /) -> Any:
+    for item in iterable:  # noqa: SIM110 - this is what defines all()
+        if not item:
+            return False
+    return True
+
+
+@model("sum")
+def summed(iterable: Any, /, start: int | float = 0) -> Any:
+    result = start
+    for item in iterable:
+        if version() >= 12 and not (fits(item, "int | bool") and fits(result, "int")):  # floats are compensated
+            decline()
+        result = result + item
+    return result
+
+
+@model("max")
+def greatest(first: Any, second: Any, /, *others: Any) -> Any:
+    best = first
+    for item in (second,) + others:  # noqa: RUF005 - the sum of two short tuples stays one
+        best = item if item > best else best  # noqa: FURB136 - this is what defines max()
+    return best
+
+
+@model("min")
+def least(first: Any, second: Any, /, *others: Any) -> Any:
+    best = first
+    for item in (second,) + others:  # noqa: RUF005
+        best = item if item < best else best  # noqa: FURB136
+    return best
+
+
+def extreme(iterable: Any, upward: bool, *default: Any) -> Any:
+    """Return the first of the greatest or least items."""
+    best: Any
+    found = False
+    for item in iterable:
+        if not found or (item > best if upward else item < best):  # noqa: F821 - found says that it is bound
+            found, best = True, item
+    if found:
+        return best
+    if not default:
+        raise ValueError(upward)
+    return default[0]
+
+
+@model("max")
+def greatest_item(iterable: Any, /) -> Any:
+    return extreme(iterable, True)
+
+
+@model("min")
+def least_item(iterable: Any, /) -> Any:
+    return extreme(iterable, False)
+
+
+@model("max")
+def greatest_item_or(iterable: Any, /, *, default: Any) -> Any:
+    return extreme(iterable, True, default)
+
+
+@model("min")
+def least_item_or(iterable: Any, /, *, default: Any) -> Any:
+    return extreme(iterable, False, default)

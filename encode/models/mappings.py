@@ -1,0 +1,149 @@
+"""Models of dict, set and frozenset, for keys that compare as values."""
+
+from typing import Any
+
+from intrinsics import (
+    Key, Keyed, Known, Own, Sets, combine, decline, drop, fits, get, has, model, new_set, size, store,
+)
+
+
+@model("a1 in a0")
+def has_key(container: Keyed, key: Key) -> Any:
+    return has(container, key)
+
+
+@model("a0[a1]")
+def look_up(mapping: dict[Any, Any], key: Key) -> Any:
+    if not has(mapping, key):
+        raise KeyError(key)
+    return get(mapping, key)
+
+
+@model(".get")
+def get_or(mapping: dict[Any, Any], key: Key, default: Any = None, /) -> Any:
+    return get(mapping, key) if has(mapping, key) else default
+
+
+def own(container: Any) -> Any:
+    if not fits(container, "Own"):
+        decline()
+    return container
+
+
+@model("a0[a1] = a2")
+def set_item(mapping: dict[Any, Any], key: Key, value: Any) -> None:
+    store(own(mapping), key, value)
+
+
+@model(".setdefault")
+def set_default(mapping: dict[Any, Any], key: Key, default: Any = None, /) -> Any:
+    if not has(mapping, key):
+        store(own(mapping), key, default)
+    return get(mapping, key)
+
+
+@model("del a0[a1]")
+def delete_item(mapping: dict[Any, Any], key: Key) -> None:
+    pop_item(mapping, key)
+
+
+@model(".pop")
+def pop_item(mapping: dict[Any, Any], key: Key, /) -> Any:
+    value = look_up(mapping, key)
+    drop(own(mapping), key)
+    return value
+
+
+@model(".pop")
+def pop_or(mapping: dict[Any, Any], key: Key, default: Any, /) -> Any:
+    return pop_item(mapping, key) if has(mapping, key) else default
+
+
+@model(".update")
+def update(mapping: Own, other: dict[Any, Any], /) -> None:
+    if not fits(mapping, "dict") or not fits(other, "Keyed"):
+        decline()
+    for key, value in other.items():
+        mapping[key] = value
+
+
+@model("dict")
+def empty_dict() -> Any:
+    return {}
+
+
+@model("dict")
+def dict_of_pairs(pairs: Known, /) -> Any:
+    if not fits(pairs, "Lazy"):
+        decline()
+    made = {}
+    for pair in pairs:
+        if not fits(pair, "Fixed") or size(pair) != 2:
+            decline()
+        made[pair[0]] = pair[1]
+    return made
+
+
+@model("set")
+def empty_set() -> Any:
+    return new_set()
+
+
+@model("set")
+def to_set(iterable: Known, /) -> Any:
+    if fits(iterable, "dict | set | frozenset"):  # these are copied in a way that gives another order
+        decline()
+    return {item for item in iterable}  # noqa: C416 - this is what defines set()
+
+
+@model(".add")
+def add(members: set[Any], key: Key, /) -> None:
+    store(own(members), key, None)
+
+
+@model(".discard")
+def discard(members: set[Any], key: Key, /) -> None:
+    if has(members, key):
+        drop(own(members), key)
+
+
+@model(".remove")
+def remove_member(members: set[Any], key: Key, /) -> None:
+    if not has(members, key):
+        raise KeyError(key)
+    drop(own(members), key)
+
+
+@model("a0 & a1", ".intersection")
+def intersection(left: set[Any], right: Sets, /) -> Any:
+    return combine("&", left, right)
+
+
+@model("a0 | a1", ".union")
+def union(left: set[Any], right: Sets, /) -> Any:
+    return combine("|", left, right)
+
+
+@model("a0 - a1", ".difference")
+def difference(left: set[Any], right: Sets, /) -> Any:
+    return combine("-", left, right)
+
+
+@model(".isdisjoint")
+def disjoint(left: Sets, right: Sets, /) -> Any:
+    return size(combine("&", left, right)) == 0
+
+
+@model("a0 <= a1", ".issubset")
+def subset(left: Sets, right: Sets, /) -> Any:
+    return size(combine("-", left, right)) == 0
+
+
+@model(".issuperset")
+def superset(left: Sets, right: Sets, /) -> Any:
+    return subset(right, left)
+
+
+@model("a0 == a1")
+def same_members(left: Sets, right: Sets) -> Any:
+    return subset(left, right) and subset(right, left)

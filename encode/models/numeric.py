@@ -1,0 +1,109 @@
+"""Models of int and float, beyond the operators on ints. Float arithmetic is pure, never real arithmetic."""
+
+from typing import Any
+
+from intrinsics import float_code, from_code, is_constant, model, total
+from pure import checked_float, float_power, int_ratio
+
+
+
+@model("abs")
+def magnitude(n: int | bool, /) -> Any:
+    return -n if n < 0 else +n
+
+
+@model("abs", "math.fabs")
+def float_magnitude(x: float, /) -> Any:
+    return from_code(-float_code(x) - 1 if float_code(x) < 0 else float_code(x))
+
+
+@model("math.isnan")
+def is_nan(x: float, /) -> Any:
+    return x != x
+
+
+@model("math.isinf")
+def is_infinite(x: float, /) -> Any:
+    return float_code(abs(x)) == float_code(1e999)
+
+
+@model("math.isfinite")
+def is_finite(x: float, /) -> Any:
+    return float_code(abs(x)) < float_code(1e999)
+
+
+@model("divmod")
+def quotient_and_remainder(a: int, b: int, /) -> Any:
+    return a // b, a % b
+
+
+@model("pow")
+def int_power(a: int, b: int, /) -> Any:
+    return a**b
+
+
+@model("int", "round", "math.floor", "math.ceil", "math.trunc")
+def whole(n: int | bool, /) -> Any:
+    return +n
+
+
+@model("int")
+def zero() -> Any:
+    return 0
+
+
+@model("float")
+def to_float(x: float | int | bool = 0.0, /) -> Any:
+    if isinstance(x, float):
+        return x
+    if not is_constant(x) and -(1 << 64) < x < 1 << 64:
+        return total(0.0, "float(a0)", +x)
+    return checked_float(+x)
+
+
+@model("a0 + a1")
+def float_sum(a: float | int, b: float | int) -> Any:
+    return total(0.0, "a0 + a1", float(a), float(b))
+
+
+@model("a0 - a1")
+def float_difference(a: float | int, b: float | int) -> Any:
+    return total(0.0, "a0 - a1", float(a), float(b))
+
+
+@model("a0 * a1")
+def float_product(a: float | int, b: float | int) -> Any:
+    return total(0.0, "a0 * a1", float(a), float(b))
+
+
+@model("a0 / a1")
+def ratio(a: int, b: int) -> Any:
+    if b == 0:
+        raise ZeroDivisionError
+    return int_ratio(a, b)
+
+
+def divided(expression: str, a: Any, b: Any) -> Any:
+    x, y = float(a), float(b)
+    if y == 0:
+        raise ZeroDivisionError(expression)
+    return total(0.0, expression, x, y)
+
+
+@model("a0 / a1")
+def float_ratio(a: float | int, b: float | int) -> Any:
+    return divided("a0 / a1", a, b)
+
+
+@model("a0 // a1")
+def float_quotient(a: float | int, b: float | int) -> Any:
+    return divided("a0 // a1", a, b)
+
+
+@model("a0 % a1")
+def float_remainder(a: float | int, b: float | int) -> Any:
+    return divided("a0 % a1", a, b)
+
+
+def negative_power(a: int, b: int) -> Any:
+    return float_power(float(a), b)

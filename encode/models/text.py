@@ -1,0 +1,197 @@
+"""Models of str and bytes."""
+
+from typing import Any
+
+from intrinsics import (
+    Frozen, Known, Text, assume, at, chain, cut, decline, digit_limit, dynamic, fits, is_constant, items_of, library,
+    like, model, output, same_items, size, total, typed,
+)
+from sequences import clamp, collect
+
+
+def spell(value: Any) -> Any:
+    """Return str() of None, a bool or an int."""
+    if fits(value, "None"):
+        return "None"
+    if fits(value, "bool"):
+        return "True" if value else "False"
+    magnitude = -value if value < 0 else value
+    if magnitude >= 1 << 64 and magnitude >= digit_limit():
+        raise ValueError
+    digits = like("", library(items_of(""), "Digits", magnitude))
+    return "-" + digits if value < 0 else digits
+
+
+@model(".startswith")
+def starts_with(s: Text, prefix: Text, /) -> Any:
+    return size(prefix) <= size(s) and same_items(cut(items_of(s), 0, size(prefix)), items_of(prefix))
+
+
+@model(".endswith")
+def ends_with(s: Text, suffix: Text, /) -> Any:
+    n = size(s)
+    return size(suffix) <= n and same_items(cut(items_of(s), n - size(suffix), n), items_of(suffix))
+
+
+@model(".startswith")
+def starts_with_any(s: str, prefixes: tuple[str, ...], /) -> Any:
+    return any(starts_with(s, prefix) for prefix in prefixes)
+
+
+@model(".endswith")
+def ends_with_any(s: str, suffixes: tuple[str, ...], /) -> Any:
+    return any(ends_with(s, suffix) for suffix in suffixes)
+
+
+@model(".removeprefix")
+def remove_prefix(s: Text, prefix: Text, /) -> Any:
+    return like(s, cut(items_of(s), size(prefix), size(s))) if starts_with(s, prefix) else s
+
+
+@model(".removesuffix")
+def remove_suffix(s: Text, suffix: Text, /) -> Any:
+    return like(s, cut(items_of(s), 0, size(s) - size(suffix))) if ends_with(s, suffix) else s
+
+
+@model(".find")
+def find(s: Text, sub: Text, start: int = 0, /) -> Any:
+    first = start if start > size(s) else clamp(start, size(s), 0)
+    if is_constant(size(sub)) and size(sub) == 1:
+        return library(0, "IndexOf", items_of(s), at(items_of(sub), 0), first)
+    return library(0, "Find", items_of(s), items_of(sub), first)
+
+
+@model(".rfind")
+def find_last(s: Text, sub: Text, /) -> Any:
+    return library(0, "FindLast", items_of(s), items_of(sub), size(s) - size(sub))
+
+
+@model(".index")
+def locate(s: Text, sub: Text, start: int = 0, /) -> Any:
+    found = find(s, sub, start)
+    if found < 0:
+        raise ValueError(s[:0])
+    return found
+
+
+@model("a1 in a0")
+def contains_text(s: Text, sub: Text) -> Any:
+    return find(s, sub) >= 0
+
+
+def around(s: Any, sep: Any, found: int) -> Any:
+    items = items_of(s)
+    return like(s, cut(items, 0, found)), sep, like(s, cut(items, found + size(sep), size(s)))
+
+
+@model(".partition")
+def partition(s: Text, sep: Text, /) -> Any:
+    if size(sep) == 0:
+        raise ValueError
+    found, empty = find(s, sep), like(s, ())
+    return (s, empty, empty) if found < 0 else around(s, sep, found)
+
+
+@model(".rpartition")
+def partition_last(s: Text, sep: Text, /) -> Any:
+    if size(sep) == 0:
+        raise ValueError
+    found, empty = find_last(s, sep), like(s, ())
+    return (empty, empty, s) if found < 0 else around(s, sep, found)
+
+
+@model(".split")
+def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
+    if sep is None:
+        return like([], total(items_of((s,)), "tuple(a0.split(None, a1))", s, maxsplit))
+    if is_constant(maxsplit) and maxsplit == 1:
+        head, found, tail = partition(s, sep)
+        return like([], items_of((head, tail)) if found else items_of((s,)))
+    if size(sep) == 0:
+        raise ValueError
+    parts = total(items_of((s,)), "tuple(a0.split(a1, a2))", s, sep, maxsplit)
+    assume(size(parts) >= 1)
+    return like([], parts)
+
+
+def padding(s: Any, width: int, fill: Any) -> Any:
+    if size(fill) != 1:
+        raise TypeError
+    return like(s, library(items_of(s), "Copies", at(items_of(fill), 0), width - size(s)))
+
+
+@model(".rjust")
+def right_justify(s: str, width: int, fill: str = " ", /) -> Any:
+    return padding(s, width, fill) + s
+
+
+@model(".ljust")
+def left_justify(s: str, width: int, fill: str = " ", /) -> Any:
+    return s + padding(s, width, fill)
+
+
+@model(".zfill")
+def zero_fill(s: str, width: int, /) -> Any:
+    items, zeros = items_of(s), items_of(padding(s, width, "0"))
+    if size(s) > 0 and at(items, 0) in (43, 45):  # the sign stays in front
+        return like(s, chain(cut(items, 0, 1), zeros, cut(items, 1, size(s))))
+    return like(s, chain(zeros, items))
+
+
+@model(".join")
+def join(sep: str, iterable: Known, /) -> Any:
+    parts = collect(iterable)
+    if not fits(parts, "tuple[str]"):
+        return typed("", dynamic("a0.join(a1)", sep, parts))
+    if is_constant(size(parts)) and size(parts) in (2, 3):
+        start = at(parts, 0) + sep + at(parts, 1)
+        return start if size(parts) == 2 else start + sep + at(parts, 2)
+    return like("", library(items_of(""), "Join", items_of(sep), parts))
+
+
+@model(".join")
+def join_unknown(sep: Text, iterable: Any, /) -> Any:
+    return typed(sep, dynamic("a0.join(a1)", sep, iterable))
+
+
+@model("a0 < a1")
+def before(s: Text, other: Text) -> Any:
+    return s != other and total(True, "a0 < a1", s, other)
+
+
+@model("a0 <= a1")
+def not_after(s: Text, other: Text) -> Any:
+    return not before(other, s)
+
+
+@model("ord")
+def code_point(s: Text, /) -> Any:
+    if size(s) != 1:
+        raise TypeError(size(s))
+    return at(items_of(s), 0)
+
+
+@model("chr")
+def character(code: int, /) -> Any:
+    if not -(1 << 31) <= code < 1 << 31:
+        return typed("", dynamic("chr(a0)", code))  # which error it is depends on the version
+    if not 0 <= code < 0x110000:
+        raise ValueError
+    return like("", (code,))
+
+
+@model("str")
+def empty_text() -> Any:
+    return ""
+
+
+@model("print")
+def write_line(*values: Frozen, sep: str = " ", end: str = "\n") -> None:
+    if size(values) > 1:
+        output("print(*a0, sep=a1, end=a2)", values, sep, end)
+    elif fits(values, "tuple[str]"):
+        output("print(a0, end=a1)", at(items_of(values), 0) if values else "", end)
+    elif fits(values, "tuple[int]"):
+        output("print(a0, end=a1)", str(at(items_of(values), 0)), end)
+    else:
+        decline()

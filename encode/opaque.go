@@ -1,0 +1,216 @@
+package encode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// Code that is not lowered is one dynamic operation, named by its fingerprint,
+// on the local variables that it uses. Equal code on equal values acts alike.
+
+// OpaqueCode starts the expression of such an operation, which no interpreter can perform.
+const OpaqueCode = "_code("
+
+var unbound = term.Object("unbound")
+
+// literalOf returns the value of a literal, or nil for any other node.
+func literalOf(n *pyast.Node) *pyval.Value {
+	if n.Is("UnaryOp") && n.Word("op") == "USub" && n.Child("operand").Is("Constant") && n.Child("operand").Value.Kind == pyval.KindInt {
+		negative := pyval.BigInt(term.Neg(term.BigInt(n.Child("operand").Value.Int)).Int)
+		return &negative
+	}
+	if n.Is("Constant") {
+		return n.Value
+	}
+	return nil
+}
+
+// definition evaluates a nested def, lambda or class.
+func (l *lowerer) definition(n *pyast.Node) value {
+	simple := !n.Is("ClassDef") && len(n.List("decorator_list"))+len(n.List("type_params")) == 0 &&
+		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return p.Default != nil && literalOf(p.Default) == nil })
+	if simple && !l.opaque[n] {
+		for f := l.frame; f != nil; f = f.parent {
+			f.kept = true
+		}
+		return closure{n, l.frame}
+	}
+	if nested, ok := l.frame.module.Defined(n).(*project.Callable); ok && simple {
+		if pair := l.changes.PairOf(nested); pair.Old != nil && pair.New != nil && !l.changes.SameCode(pair) && Summarises(l.changes, pair) && l.changes.SameSurface(pair) {
+			return l.changedClosure(nested)
+		}
+	}
+	return l.opaqueCode(n)
+}
+
+// changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally named variables.
+func (l *lowerer) changedClosure(nested *project.Callable) value {
+	code := l.inspect(nested.Node)
+	slices.SortFunc(code.variables, func(a, b variable) int { return cmp.Compare(a.name, b.name) })
+	code.name = l.key(nested)
+	for _, v := range code.variables {
+		code.name += " " + v.name
+	}
+	l.side.Calls = append(l.side.Calls, Call{Callee: nested, Pos: l.pos})
+	return l.performCode(code)
+}
+
+func (l *lowerer) opaqueCode(n *pyast.Node, args ...value) value {
+	l.mentionCode(n)
+	return l.performCode(l.inspect(n), args...)
+}
+
+// code is what the rest of a function needs to know of a piece of it.
+type code struct {
+	name      string
+	variables []variable // of the functions around it
+	assigned  map[variable]bool
+	read      map[variable]bool
+	deleted   bool
+}
+
+// inspect fingerprints some nodes. A variable that they may use later, after it has been bound anew, becomes a cell.
+func (l *lowerer) inspect(nodes ...*pyast.Node) code {
+	c := code{assigned: map[variable]bool{}, read: map[variable]bool{}}
+	c.name, c.variables = l.fingerprint(l.frame.module, nodes)
+	isStatement := nodes[0].In == l.frame.scope && !nodes[0].Is("Lambda", "GeneratorExp", "FunctionDef", "AsyncFunctionDef", "ClassDef") && isStatementOrPattern(nodes[0])
+	for _, root := range nodes {
+		if root.Scope != nil {
+			c.name += " " + root.Word("name")
+		}
+		root.Walk(func(n *pyast.Node) bool {
+			name := cmp.Or(n.Binds(), n.Word("id"))
+			c.deleted = c.deleted || n.Word("ctx") == "Del" || n.Is("ExceptHandler") && name != ""
+			if name == "" || n.In == nil || !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
+				return true
+			}
+			v, writes := variable{n.In.Owner(name), name}, n.Binds() != ""
+			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is("Name")
+			late := runsLater(n.In, root.In)
+			if writes && n != root && (late || !isStatement) || late && rebound(v, nodes[0]) {
+				l.share(v)
+			}
+			return true
+		})
+		if name := root.Binds(); root.Scope != nil && !c.read[variable{root.In.Owner(name), name}] {
+			c.variables = slices.DeleteFunc(c.variables, func(v variable) bool { return v == variable{root.In.Owner(name), name} && len(nodes) == 1 })
+		}
+	}
+	if self := l.implicitSelf(nodes); self != nil {
+		c.name, c.variables = c.name+" with self", append(c.variables, *self)
+	}
+	return c
+}
+
+func isStatementOrPattern(n *pyast.Node) bool {
+	return strings.HasPrefix(n.Kind, "Match") || !n.Is("Set", "Dict", "TemplateStr")
+}
+
+// implicitSelf returns the parameter that a bare super() in the nodes reads, or nil.
+func (l *lowerer) implicitSelf(nodes []*pyast.Node) (self *variable) {
+	def := l.frame.scope.Function()
+	for _, root := range nodes {
+		root.Walk(func(n *pyast.Node) bool {
+			if n.Word("id") == "super" && len(def.Node.Params()) > 0 {
+				self = &variable{def, def.Node.Params()[0].Name}
+			}
+			return self == nil
+		})
+	}
+	return self
+}
+
+// fingerprint names a run of nodes, and lists the outer variables that the name numbers.
+func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, []variable) {
+	var name strings.Builder
+	var variables []variable
+	for _, n := range nodes {
+		printed, outer := j.changes.Print(module, n)
+		name.WriteString(printed)
+		for _, local := range outer {
+			v := variable{local.Scope, local.Name}
+			if !slices.Contains(variables, v) {
+				variables = append(variables, v)
+			}
+			fmt.Fprint(&name, ",", slices.Index(variables, v))
+		}
+		name.WriteString(";")
+	}
+	return digest(name.String()), variables
+}
+
+// runsLater reports whether code in one scope may run after the scope around it has moved on.
+func runsLater(inner, outer *pyast.Scope) bool {
+	for ; inner != outer && inner != nil; inner = inner.Parent {
+		if inner.Kind != pyast.ComprehensionScope || inner.Node.Is("GeneratorExp") {
+			return true
+		}
+	}
+	return false
+}
+
+// rebound reports whether a variable may be bound or deleted once a node has started to run.
+func rebound(v variable, from *pyast.Node) (found bool) {
+	var visit func(n, last *pyast.Node, inLoop bool)
+	visit = func(n, last *pyast.Node, inLoop bool) { // last is the loop or statement that n belongs to
+		if n == nil || found {
+			return
+		}
+		if !inLoop && (n.Is("For", "AsyncFor", "While") || n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope) {
+			last, inLoop = n, true
+		}
+		if n.Binds() == v.name && n.In.Owner(v.name) == v.scope {
+			found = n.In.Function() != v.scope.Function() || runsLater(n.In, v.scope) ||
+				cmp.Or(last.EndLine-from.Line, last.EndCol-from.Col) > 0
+		}
+		for _, field := range n.Fields {
+			for _, child := range field.Nodes {
+				if !inLoop && slices.Contains([]string{"body", "orelse", "finalbody", "handlers"}, field.Name) && !n.Is("IfExp", "Lambda") {
+					visit(child, child, false)
+				} else {
+					visit(child, last, inLoop)
+				}
+			}
+		}
+	}
+	visit(v.scope.Node, v.scope.Node, false)
+	return found
+}
+
+func (l *lowerer) share(v variable) {
+	if !l.cells[v] && l.slotOf(v).frame != nil && !l.st.dead {
+		l.cells[v], l.retry = true, true
+	}
+}
+
+// performCode hands the variables to the code. One that lives in the world goes by its place.
+func (l *lowerer) performCode(c code, args ...value) value {
+	terms := l.boxAll(args...)
+	for _, v := range c.variables {
+		if at, ok := l.placeOf(v); ok {
+			c.name, terms = c.name+" "+at.field, append(terms, at.owner)
+			continue
+		}
+		c.name += " value"
+		switch held := l.content(l.slotOf(v)).(type) {
+		case nil:
+			terms = append(terms, unbound)
+		case maybe:
+			terms = append(terms, term.Ite(held.bound, l.box(held.scalar).term, unbound))
+		default:
+			terms = append(terms, l.box(held).term)
+		}
+	}
+	values := make([]value, len(terms))
+	for i, t := range terms {
+		values[i] = dynamic(t)
+	}
+	return l.performCall(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), values...)
+}

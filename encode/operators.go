@@ -1,0 +1,191 @@
+package encode
+
+import (
+	"math/big"
+	"slices"
+
+	"asbefore/internal/library"
+	"asbefore/internal/term"
+)
+
+// operators gives each binary operator's sign, and its name in the operator module.
+var operators = map[string][2]string{
+	"Add": {"+", "add"}, "Sub": {"-", "sub"}, "Mult": {"*", "mul"}, "MatMult": {"@", "matmul"}, "Div": {"/", "truediv"},
+	"FloorDiv": {"//", "floordiv"}, "Mod": {"%", "mod"}, "Pow": {"**", "pow"}, "LShift": {"<<", "lshift"},
+	"RShift": {">>", "rshift"}, "BitAnd": {"&", "and"}, "BitOr": {"|", "or"}, "BitXor": {"^", "xor"},
+}
+
+// pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not matter.
+func (l *lowerer) pairCases(a, b value, f func(a, b value) value) value {
+	if l.typeOf(a).kind == kDynamic || l.typeOf(b).kind == kDynamic {
+		return f(l.resolve(a), l.resolve(b))
+	}
+	return l.cases(a, func(a value) value { return l.cases(b, func(b value) value { return f(a, b) }) })
+}
+
+func (l *lowerer) binary(op string, a, b value) value {
+	return l.pairCases(a, b, func(a, b value) value {
+		if result := l.exactBinary(op, a, b); result != nil {
+			return result
+		}
+		return l.perform("a0 "+operators[op][0]+" a1", a, b)
+	})
+}
+
+func (l *lowerer) inPlace(op string, a, b value) value {
+	return l.pairCases(a, b, func(a, b value) value {
+		if !l.typeOf(a).isMutable() {
+			if result := l.exactBinary(op, a, b); result != nil {
+				return result
+			}
+		}
+		return l.operate("operator.i"+operators[op][1]+"(a0, a1)", a, b)
+	})
+}
+
+// exactBinary returns nil where the operation is dynamic.
+func (l *lowerer) exactBinary(op string, a, b value) value {
+	ta, tb := l.typeOf(a), l.typeOf(b)
+	switch {
+	case ta.kind == kBool && tb.kind == kBool && (op == "BitAnd" || op == "BitOr" || op == "BitXor"):
+		x, y := payload(a), payload(b)
+		return boolean(map[string]*term.Term{"BitAnd": term.And(x, y), "BitOr": term.Or(x, y), "BitXor": term.Not(term.Eq(x, y))}[op])
+	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
+		if result := l.intBinary(op, intOf(a), intOf(b)); result != nil {
+			return result
+		}
+	case ta.kind == kStr && op == "Mod":
+		if result := l.percentFormat(a, b); result != nil {
+			return result
+		}
+	case ta.kind == kFixed && tb.kind == kFixed && op == "Add":
+		return tuple(slices.Concat(a.(compound).items, b.(compound).items)...)
+	}
+	return l.applyModel("a0 "+operators[op][0]+" a1", positional(promote(a), promote(b)))
+}
+
+// intOf returns an int or a bool as a number.
+func intOf(v value) *term.Term {
+	if v.(scalar).typ.kind == kBool {
+		return term.Ite(payload(v), term.Int(1), term.Int(0))
+	}
+	return payload(v)
+}
+
+// promote turns a bool into the int that arithmetic takes it for.
+func promote(v value) value {
+	if s, ok := v.(scalar); ok && s.typ.kind == kBool {
+		return integer(intOf(s))
+	}
+	return v
+}
+
+// mostShift bounds the constant shifts and powers that are computed.
+const mostShift = 4096
+
+func (l *lowerer) intBinary(op string, a, b *term.Term) value {
+	switch op {
+	case "Add":
+		return integer(term.Add(a, b))
+	case "Sub":
+		return integer(term.Sub(a, b))
+	case "Mult":
+		return integer(term.Mul(a, b))
+	case "FloorDiv", "Mod":
+		l.when(term.Eq(b, term.Int(0)), func() { l.raiseBuiltin("ZeroDivisionError", op) })
+		if op == "Mod" {
+			return integer(floorMod(a, b))
+		}
+		return integer(floorDiv(a, b))
+	case "LShift", "RShift":
+		l.when(term.Lt(b, term.Int(0)), func() { l.raiseBuiltin("ValueError", "negative shift count") })
+		if op == "LShift" {
+			return integer(term.Mul(a, power(term.Int(2), b)))
+		}
+		return integer(floorDiv(a, power(term.Int(2), b)))
+	case "BitAnd":
+		return integer(bitAnd(a, b))
+	case "BitOr":
+		return integer(term.Sub(term.Add(a, b), bitAnd(a, b)))
+	case "BitXor":
+		return integer(term.Sub(term.Add(a, b), term.Mul(term.Int(2), bitAnd(a, b))))
+	case "Pow":
+		return l.choose(term.Le(term.Int(0), b), func() value { return integer(power(a, b)) },
+			func() value { return l.callModel("negative_power", integer(a), integer(b)) })
+	}
+	return nil
+}
+
+func floorDiv(a, b *term.Term) *term.Term {
+	switch {
+	case !b.IsConst() || b.Int.Sign() == 0:
+		return library.Call("FloorDiv", a, b)
+	case b.Int.Sign() < 0:
+		return floorDiv(term.Neg(a), term.Neg(b))
+	}
+	return term.Div(a, b.Int)
+}
+
+func floorMod(a, b *term.Term) *term.Term {
+	if b.IsConst() && b.Int.Sign() > 0 {
+		return term.Mod(a, b.Int)
+	}
+	return term.Sub(a, term.Mul(floorDiv(a, b), b))
+}
+
+func power(base, exponent *term.Term) *term.Term {
+	const mostFactors = 4
+	n, small := exponent.Small()
+	switch {
+	case small && n >= 0 && n <= mostShift && base.IsConst() && base.Int.BitLen() <= 64:
+		return term.BigInt(new(big.Int).Exp(base.Int, exponent.Int, nil))
+	case small && n >= 0 && n <= mostFactors:
+		product := term.Int(1)
+		for range n {
+			product = term.Mul(product, base)
+		}
+		return product
+	}
+	return library.Call("Pow", base, exponent)
+}
+
+// bitAnd is a & b. Against a constant, each run of ones picks out a field by division.
+func bitAnd(a, b *term.Term) *term.Term {
+	if a.IsConst() || !b.IsConst() && term.Compare(a, b) > 0 {
+		a, b = b, a
+	}
+	switch {
+	case a == b:
+		return a
+	case !b.IsConst():
+		return library.Call("BitAnd", a, b)
+	case b.Int.Sign() < 0:
+		return term.Sub(a, bitAnd(a, term.BigInt(new(big.Int).Not(b.Int))))
+	}
+	bit := func(i int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(i)) }
+	sum := term.Int(0)
+	for low := 0; low < b.Int.BitLen(); low++ {
+		high := low
+		for b.Int.Bit(high) == 1 {
+			high++
+		}
+		sum = term.Add(sum, term.Mul(term.BigInt(bit(low)), term.Mod(term.Div(a, bit(low)), bit(high-low))))
+		low = high
+	}
+	return sum
+}
+
+func (l *lowerer) unary(op string, operand value) value {
+	return l.cases(operand, func(v value) value {
+		switch t := l.typeOf(v); {
+		case t.is(kBool, kInt):
+			n := intOf(v)
+			return integer(map[string]*term.Term{"UAdd": n, "USub": term.Neg(n), "Invert": term.Sub(term.Int(-1), n)}[op])
+		case t.kind == kFloat && op == "USub":
+			return float(term.Sub(term.Int(-1), payload(v)))
+		case t.kind == kFloat && op == "UAdd":
+			return v
+		}
+		return l.perform(map[string]string{"UAdd": "+", "USub": "-", "Invert": "~"}[op]+"a0", v)
+	})
+}

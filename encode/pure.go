@@ -1,0 +1,96 @@
+package encode
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/python"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// applyPure does an operation that a def of pure.py describes.
+func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]value) value {
+	if operation == "" {
+		operation = operationsOf(def)[0]
+	}
+	var args []value
+	for _, param := range def.Params() {
+		args = append(args, bound[param.Name])
+	}
+	expression := spellOperation(operation, strings.Split(placeholders(0, len(args)), ", "))
+	t := resultType(def.Child("returns"), l.typeOf(args[0]))
+	if t.kind == kList {
+		items := l.pure(typeWith(kTuple, t.args[0]), "tuple("+expression+")", raisesOf(def), args)
+		return l.like(kList, l.items(items))
+	}
+	return l.pure(t, expression, raisesOf(def), args)
+}
+
+func raisesOf(def *pyast.Node) string {
+	if keyword := def.Child("decorator_list").Child("keywords"); keyword != nil {
+		return string(keyword.Child("value").Value.Text)
+	}
+	return ""
+}
+
+func resultType(annotation *pyast.Node, first *typ) *typ {
+	switch annotation.Kind {
+	case "BinOp":
+		return join(resultType(annotation.Child("left"), first), resultType(annotation.Child("right"), first))
+	case "Constant":
+		return tNone
+	case "Subscript":
+		return typeWith(kind(annotation.Child("value").Word("id")), resultType(annotation.Child("slice"), first))
+	case "Tuple":
+		return resultType(annotation.Child("elts"), first)
+	}
+	if annotation.Word("id") == "Text" {
+		return typeWith(first.kind)
+	}
+	return typeWith(kind(annotation.Word("id")))
+}
+
+// pure applies a pure operation. It raises the named class only, or anything for "any", or nothing for "".
+func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
+	l.uses[AssumeAnnotations] = true
+	terms := l.boxAll(args...)
+	made, fails := term.Pure(expression, term.ValSort, terms...), term.Bool(raises != "")
+	if raises != "" {
+		fails = term.Fails(expression, terms...)
+	}
+	switch folded, err := l.fold(expression, terms); {
+	case err == nil && t.kind == kTuple:
+		return scalar{t, term.FromPython(folded)}
+	case err == nil:
+		return l.constant(folded)
+	case errors.As(err, new(python.RaisedError)) && raises != "":
+		fails = term.True
+	}
+	l.when(fails, func() {
+		if raises == "any" {
+			l.throw(made)
+		} else {
+			l.raiseBuiltin(raises, expression, terms...)
+		}
+	})
+	return l.typed(made, t)
+}
+
+// fold has CPython compute a pure operation on constants, unless one could make the result huge.
+func (l *lowerer) fold(expression string, args []*term.Term) (pyval.Value, error) {
+	values := make([]pyval.Value, len(args))
+	grows := slices.ContainsFunc([]string{"center", "expandtabs", "factorial"}, func(name string) bool { return strings.Contains(expression, name) })
+	for i, arg := range args {
+		v, ok := arg.Python()
+		if !ok {
+			v, ok = l.constants[arg]
+		}
+		if values[i] = v; !ok || grows && v.Int != nil && v.Int.BitLen() > 10 || l.st.dead {
+			return pyval.Value{}, python.ErrNoValue
+		}
+	}
+	return l.python.Eval(expression, values...)
+}

@@ -1,0 +1,213 @@
+package encode
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// An exception that is raised where it is made is a term.Error: its class, the
+// arguments that count, and a message that counts only if some code reads it.
+
+func (l *lowerer) throw(e *term.Term) { l.jump(l.raise, scalar{tError, e}) }
+
+// raiseBuiltin raises an exception of Python's own. Its message is some function of the cause and the details.
+func (l *lowerer) raiseBuiltin(class, cause string, details ...*term.Term) {
+	l.throw(term.Error(l.builtinLineage(class), term.Display(), unknownMessage(cause, details...)))
+}
+
+func unknownMessage(cause string, details ...*term.Term) *term.Term {
+	return term.Pure("_message("+literal(cause).term.String()+")", term.ValSort, details...)
+}
+
+func (l *lowerer) builtinLineage(class string) []string {
+	mro := l.python.Classes[class]
+	if !slices.Contains(mro, "BaseException") {
+		return nil
+	}
+	return mro[:len(mro)-1]
+}
+
+// lineage names an exception class and its ancestors. It is nil if they are not all known.
+func (l *lowerer) lineage(class project.Value) []string {
+	own, ok := class.(*project.Class)
+	if !ok {
+		return l.builtinLineage(builtinName(class))
+	}
+	mro, certain := own.MRO()
+	var lineage []string
+	for _, ancestor := range mro {
+		if c, ok := ancestor.(*project.Class); ok {
+			certain = certain && c.Kind == project.PlainClass
+			lineage = append(lineage, l.register(c))
+		} else {
+			certain = certain && l.python.Classes[builtinName(ancestor)] != nil
+			lineage = append(lineage, l.builtinLineage(builtinName(ancestor))...)
+		}
+	}
+	if !certain || !slices.Contains(lineage, "BaseException") {
+		return nil
+	}
+	return lineage
+}
+
+// plainLineage is the lineage of a class whose constructor only keeps up to one argument.
+func (l *lowerer) plainLineage(class project.Value) []string {
+	lineage := l.lineage(class)
+	if own, ok := class.(*project.Class); ok && defines(own, "__init__", "__new__", "__setattr__", "args") {
+		return nil
+	}
+	for _, demanding := range []string{"UnicodeEncodeError", "UnicodeDecodeError", "UnicodeTranslateError", "BaseExceptionGroup"} {
+		if slices.Contains(lineage, demanding) {
+			return nil
+		}
+	}
+	return lineage
+}
+
+func (l *lowerer) raiseStmt(n *pyast.Node) {
+	switch {
+	case n.Child("exc") == nil && l.handling != nil:
+		l.throw(l.handling)
+	case n.Child("exc") == nil:
+		l.throw(l.box(l.perform("_reraise()")).term)
+	default:
+		e := l.exception(n.Child("exc"))
+		if n.Child("cause") != nil {
+			e = l.withCause(e, l.expr(n.Child("cause")))
+		}
+		l.throw(e)
+	}
+}
+
+func (l *lowerer) withCause(e *term.Term, cause value) *term.Term {
+	if l.causes || l.messages || !l.typeOf(cause).is(kNone, kError) {
+		return l.box(l.perform("_chain(a0, a1)", dynamic(e), cause)).term
+	}
+	return e
+}
+
+// exception evaluates the operand of raise.
+func (l *lowerer) exception(n *pyast.Node) *term.Term {
+	callee, args := n, n.List("args")
+	if n.Is("Call") {
+		callee = n.Child("func")
+	}
+	if l.inModel() {
+		return l.modelException(callee.Word("id"), l.boxAll(l.exprs(args)...))
+	}
+	var class project.Value
+	if callee.Is("Name", "Attribute") {
+		class = l.frame.module.Resolve(callee)
+	}
+	lineage := l.plainLineage(class)
+	if lineage != nil && len(args) <= 1 && len(n.List("keywords")) == 0 && !slices.ContainsFunc(args, isStarred) {
+		if own, ok := class.(*project.Class); ok {
+			l.mentionInstance(own)
+		}
+		return l.newError(lineage, args)
+	}
+	made := l.expr(n)
+	if l.typeOf(made).kind != kError && (!n.Is("Call") || l.lineage(class) == nil) {
+		made = l.perform("_exception(a0)", made)
+	}
+	return l.box(made).term
+}
+
+func isStarred(n *pyast.Node) bool { return n.Is("Starred") }
+
+func (l *lowerer) modelException(class string, args []*term.Term) *term.Term {
+	if class == "KeyError" || class == "StopIteration" {
+		return term.Error(l.builtinLineage(class), term.Display(args...), term.None)
+	}
+	return term.Error(l.builtinLineage(class), term.Display(), unknownMessage(l.frame.scope.Node.Word("name"), args...))
+}
+
+// newError makes an exception from no argument or one, which is its message if it is text.
+func (l *lowerer) newError(lineage []string, args []*pyast.Node) *term.Term {
+	if len(args) == 0 {
+		return term.Error(lineage, term.Display(), term.None)
+	}
+	if !takesMessage(lineage, args[0]) {
+		return term.Error(lineage, term.Display(l.box(l.expr(args[0])).term), term.None)
+	}
+	arg := l.box(l.messageExpr(args[0]))
+	if arg.typ.kind == kStr {
+		return term.Error(lineage, term.Display(), arg.term)
+	}
+	return term.Error(lineage, term.Display(arg.term), term.None)
+}
+
+// takesMessage reports whether text given to an exception is prose. A KeyError's may be the key.
+func takesMessage(lineage []string, arg *pyast.Node) bool {
+	if slices.ContainsFunc(lineage, func(c string) bool { return c == "SystemExit" || strings.HasPrefix(c, "Stop") }) {
+		return false
+	}
+	prose := !slices.Contains(lineage, "KeyError")
+	arg.Walk(func(n *pyast.Node) bool {
+		words, _ := project.StringLiteral(n)
+		prose = prose || strings.Contains(words, " ")
+		return true
+	})
+	return prose
+}
+
+// messageExpr evaluates an exception's message, in which showing an object counts as no effect.
+func (l *lowerer) messageExpr(n *pyast.Node) value {
+	outer := l.message
+	l.message = !l.messages && l.formats(n)
+	v := l.evaluate(n)
+	l.message = outer
+	return v
+}
+
+// formats reports whether an expression builds text from its parts.
+func (l *lowerer) formats(n *pyast.Node) bool {
+	switch n.Kind {
+	case "JoinedStr":
+		return true
+	case "Constant":
+		_, isText := project.StringLiteral(n)
+		return isText
+	case "BinOp":
+		return n.Word("op") == "Mod" && n.Child("left").Is("Constant") ||
+			n.Word("op") == "Add" && l.formats(n.Child("left")) && (l.formats(n.Child("right")) || n.Child("right").Is("Name"))
+	case "Call":
+		callee := n.Child("func")
+		name := externalName(l.frame, callee)
+		return name == "builtins.str" || name == "builtins.repr" || callee.Word("attr") == "format" && callee.Child("value").Is("Constant")
+	}
+	return false
+}
+
+// preparesMessage recognises `msg = ...` before `raise Error(msg)`, where msg has no other use.
+func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
+	if l.inModel() || !assign.Is("Assign") || len(assign.List("targets")) != 1 || !assign.List("targets")[0].Is("Name") {
+		return false
+	}
+	name := assign.List("targets")[0].Word("id")
+	isMessage := func(n *pyast.Node) bool {
+		if !n.Is("Raise") || !n.Child("exc").Is("Call") || !n.Child("exc").Child("func").Is("Name", "Attribute") {
+			return false
+		}
+		call := n.Child("exc")
+		args, lineage := call.List("args"), l.plainLineage(l.frame.module.Resolve(call.Child("func")))
+		return lineage != nil && len(args) == 1 && len(call.List("keywords")) == 0 && args[0].Word("id") == name && takesMessage(lineage, args[0])
+	}
+	only := isMessage(raise) && assign.In.Owner(name) == assign.In
+	assign.In.Node.Walk(func(n *pyast.Node) bool {
+		only = only && (n.Word("id") != name || n.Word("ctx") == "Store") && (!n.Is("AugAssign") || !assigns(n, name))
+		return only && !isMessage(n)
+	})
+	return only
+}
+
+func (l *lowerer) assertStmt(n *pyast.Node) {
+	holds, fails := l.test(n.Child("test"))
+	l.st = fails
+	l.throw(l.newError(l.builtinLineage("AssertionError"), n.List("msg")))
+	l.st = holds
+}

@@ -1,0 +1,160 @@
+package encode
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// A region is a run of statements that is left as opaque code. Statements that both versions
+// have in common can be, and then the product grows with the change and not with the function.
+
+func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }
+
+// region performs statements as one operation. Its result is a tuple: how they
+// ended, the value that they returned or raised, and then the variables that they assign.
+func (l *lowerer) region(list []*pyast.Node) {
+	if l.consume != nil && l.frame.scope.Generator {
+		l.makeOpaque(l.site)
+	}
+	c := l.inspect(list...)
+	for _, n := range list {
+		l.mentionCode(n)
+	}
+	outer := l.raise
+	l.raise = &label{direct: func(value) { l.stop() }} // an exception is one of the ways to end, so the operation has none
+	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c)).term)
+	l.raise = outer
+	part := func(i int) *term.Term { return term.At(parts, term.Int(int64(i))) }
+
+	var fresh []slot
+	for i, v := range c.variables {
+		if _, inWorld := l.placeOf(v); !c.assigned[v] || inWorld {
+			continue
+		}
+		k, held := l.slotOf(v), dynamic(part(2+i))
+		if _, partly := l.st.vars[k].(maybe); l.st.vars[k] != nil && !partly && !c.deleted {
+			l.st.vars[k] = held
+		} else if l.st.vars[k] = (maybe{held, term.Not(term.Eq(held.term, unbound))}); !c.deleted && surelyAssigns(list, v.name) {
+			fresh = append(fresh, k)
+		}
+	}
+	ended := func(how string) *term.Term { return term.Eq(part(0), term.Object(how)) }
+	l.when(ended("Raise"), func() { l.throw(part(1)) })
+	for _, exit := range []struct {
+		kind string
+		to   *label
+	}{{"Return", l.ret}, {"Break", l.brk}, {"Continue", l.cont}} {
+		if slices.ContainsFunc(list, func(n *pyast.Node) bool { return leaves(n, exit.kind) }) {
+			l.when(ended(exit.kind), func() { l.jump(exit.to, dynamic(part(1))) })
+		}
+	}
+	for _, k := range fresh {
+		if partly, ok := l.st.vars[k].(maybe); ok {
+			l.st.vars[k] = partly.scalar
+		}
+	}
+	if list[len(list)-1].Is("Return", "Raise", "Break", "Continue") {
+		l.stop()
+	}
+}
+
+// surelyAssigns reports whether statements that run to their end have bound a name.
+func surelyAssigns(list []*pyast.Node, name string) bool {
+	return slices.ContainsFunc(list, func(n *pyast.Node) bool {
+		if n.Is("If") {
+			return surelyAssigns(n.List("body"), name) && surelyAssigns(n.List("orelse"), name)
+		}
+		return n.Is("Assign") && slices.ContainsFunc(n.List("targets"), func(t *pyast.Node) bool { return t.Binds() == name })
+	})
+}
+
+// leaves reports whether a statement holds a return, or a break or continue of a loop around it.
+func leaves(n *pyast.Node, kind string) bool {
+	if n == nil || n.Is(kind) || n.Scope != nil {
+		return n.Is(kind)
+	}
+	return slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
+		ownLoop := kind != "Return" && field.Name == "body" && n.Is("For", "AsyncFor", "While")
+		return !ownLoop && slices.ContainsFunc(field.Nodes, func(child *pyast.Node) bool { return leaves(child, kind) })
+	})
+}
+
+// statementLists returns every list of statements in a function, nested definitions aside.
+func statementLists(def *pyast.Node) (lists [][]*pyast.Node) {
+	def.Walk(func(n *pyast.Node) bool {
+		if n != def && n.Scope != nil || n.Is("IfExp") {
+			return false
+		}
+		lists = append(lists, n.List("body"), n.List("orelse"), n.List("finalbody"))
+		return true
+	})
+	return lists
+}
+
+func hasLoop(n *pyast.Node) (found bool) {
+	n.Walk(func(n *pyast.Node) bool {
+		found = found || n.Is("For", "AsyncFor", "While", "ListComp", "SetComp", "DictComp", "GeneratorExp")
+		return !found
+	})
+	return found
+}
+
+// findRegions returns the length of each region, by its first statement.
+// A statement, or two in a row, are common if each version has as many with that fingerprint.
+func (j *job) findRegions() map[*pyast.Node]int {
+	regions := map[*pyast.Node]int{}
+	if j.options.Share == ShareNothing {
+		return regions
+	}
+	surplus := map[string]int{}
+	sides := []*project.Callable{j.pair.Old, j.pair.New}
+	for side, callable := range sides {
+		for _, list := range statementLists(callable.Node) {
+			for i := range list {
+				for end := i + 1; end <= min(i+2, len(list)); end++ {
+					name, _ := j.fingerprint(callable.Module, list[i:end])
+					surplus[name] += 1 - 2*side
+				}
+			}
+		}
+	}
+	for _, callable := range sides {
+		common := func(run []*pyast.Node) bool {
+			name, _ := j.fingerprint(callable.Module, run)
+			return surplus[name] == 0 && j.canShare(callable, run[len(run)-1])
+		}
+		for _, list := range statementLists(callable.Node) {
+			for i, end := 0, 1; i < len(list); i, end = end, end+1 {
+				if !common(list[i:end]) {
+					continue
+				}
+				for j.options.Share == ShareAll && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
+					end++
+				}
+				if end-i > 1 || hasLoop(list[i]) || j.options.Share == ShareAll && list[i].List("body") != nil {
+					regions[list[i]] = end - i
+				}
+			}
+		}
+	}
+	return regions
+}
+
+// canShare reports whether a statement can be part of a region: it reaches nothing
+// else that changed, and the statements around it lose nothing that they need.
+func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
+	ok := !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
+		!(n.Is("Expr") && n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
+	n.Walk(func(n *pyast.Node) bool {
+		ok = ok && n.Word("id") != callable.Node.Word("name")
+		return ok
+	})
+	reached := j.changes.Reach(callable.Module.Project, changes.Mentions{Code: []changes.Code{{Module: callable.Module, Node: n}}})
+	return ok && !slices.ContainsFunc(reached, func(c changes.Changed) bool { return c.Direct && (c.Pair == nil || *c.Pair != *j.pair) })
+}

@@ -1,0 +1,210 @@
+package encode
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// Input is one parameter of the old version, and the terms that both versions receive for it.
+type Input struct {
+	pyast.Param
+	// Var is the argument: the payload for a type with a tag, and else a Val.
+	Var *term.Term
+	// Value is the argument as a Val.
+	Value *term.Term
+	// Omitted is set where the two versions' defaults differ. It holds if the call leaves the argument out.
+	Omitted *term.Term
+	// Type is the domain, as an annotation.
+	Type  string
+	Shape Shape
+}
+
+// Shape is a type as a tree: a builtin class's name, "fixed" for a tuple with a part for each item, or "union".
+type Shape struct {
+	Class string
+	Parts []Shape
+}
+
+func (t *typ) shape() Shape {
+	shape := Shape{Class: string(t.kind)}
+	for _, arg := range t.args {
+		shape.Parts = append(shape.Parts, arg.shape())
+	}
+	return shape
+}
+
+// signature is how calls of the old version reach both versions.
+type signature struct {
+	params []Input
+	inputs []*term.Term
+	// twins gives the new version's name for each of the old one's parameters.
+	twins map[string]string
+}
+
+func (j *job) newSignature() (*signature, error) {
+	old, next := j.pair.Old, j.pair.New
+	refuse := func(why string) (*signature, error) { return nil, &IncomparableError{why} }
+	if problem := changes.Binds(j.pair); problem != "" {
+		return refuse(problem)
+	}
+	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
+	switch {
+	case old.Binding != next.Binding || !sameDecorators(j.changes, j.pair):
+		return refuse("its decorators changed")
+	case len(old.Decorators) > 0 && (!Summarises(j.changes, j.pair) || !j.changes.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
+		return refuse("its decorators can see a change of signature, docstring or annotations")
+	case old.Node.Kind != next.Node.Kind || old.Node.Scope.Generator != next.Node.Scope.Generator:
+		return refuse("only one version is a generator or a coroutine")
+	}
+	s := &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
+	for i, param := range old.Node.Params() {
+		at := slices.IndexFunc(next.Node.Params(), func(p pyast.Param) bool {
+			return p.Name == param.Name && param.Kind == pyast.KeywordOnly || p.Kind == param.Kind && (p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword)
+		})
+		if param.Kind <= pyast.Positional && i < len(next.Node.Params()) && next.Node.Params()[i].Kind <= pyast.Positional {
+			at = i
+		}
+		if at < 0 {
+			return refuse("the parameter " + param.Name + " is now collected with others")
+		}
+		s.twins[param.Name] = next.Node.Params()[at].Name
+		input := Input{Param: param}
+		if param.Default != nil && !sameDefault(j.changes, j.pair, param, next.Node.Params()[at]) {
+			input.Omitted = term.Var(fmt.Sprint("omitted", i), term.BoolSort)
+			s.inputs = append(s.inputs, input.Omitted)
+		}
+		s.params = append(s.params, input)
+	}
+	return s, nil
+}
+
+// parameterType is the domain of a parameter of the old version, its default aside.
+func (l *lowerer) parameterType(old *project.Callable, param pyast.Param, index int) *typ {
+	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
+	if old == l.pair.Old {
+		if adopted, ok := l.options.Types[param.Name]; ok {
+			t = l.annotated(adopted, 0)
+		} else if l.options.Untyped {
+			t = tDynamic
+		}
+	}
+	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
+	switch {
+	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Word("name"))):
+		l.mention(old.Class)
+		return tDynamic
+	case isSelf:
+		return l.instanceType(old.Class, 0)
+	case param.Kind == pyast.VarPositional:
+		return typeWith(kTuple, t)
+	case param.Kind == pyast.VarKeyword:
+		return typeWith(kDict, tStr, t)
+	}
+	return t
+}
+
+var implicitClassMethods = []string{"__new__", "__init_subclass__", "__class_getitem__"}
+
+// receiveArguments returns this version's arguments by name, for any call that the old version admits.
+func (l *lowerer) receiveArguments() map[string]value {
+	args, admitted := map[string]value{}, map[string]value{}
+	for i := range l.signature.params {
+		input := &l.signature.params[i]
+		name := input.Name
+		if l.subject == l.pair.New {
+			name = l.signature.twins[name]
+		}
+		args[name] = l.receive(input, i)
+		admitted[input.Name] = args[name]
+		if input.Omitted != nil {
+			given := args[name]
+			args[name] = l.choose(input.Omitted, func() value { return l.known(l.subject.Default(name)) }, func() value { return given })
+		}
+	}
+	for _, param := range l.subject.Node.Params() {
+		switch {
+		case args[param.Name] != nil:
+		case param.Kind == pyast.VarPositional:
+			args[param.Name] = tuple()
+		case param.Kind == pyast.VarKeyword:
+			args[param.Name] = l.newDict()
+		default:
+			args[param.Name] = l.known(l.subject.Default(param.Name))
+		}
+	}
+	for _, condition := range l.options.Conditions {
+		l.require(condition, admitted)
+	}
+	return args
+}
+
+func (l *lowerer) receive(input *Input, index int) value {
+	t := l.parameterType(l.pair.Old, input.Param, index)
+	if input.Default != nil && input.Omitted == nil {
+		t = l.withDefault(t, l.pair.Old.Default(input.Name))
+	}
+	each := t
+	if input.Kind == pyast.VarPositional || input.Kind == pyast.VarKeyword {
+		each = t.args[len(t.args)-1]
+	}
+	if isSelf := index == 0 && l.pair.Old.Class != nil && each.class != nil; each.kind != kDynamic && !isSelf {
+		l.uses[AssumeAnnotations], l.typedInputs = true, true
+	}
+	if input.Var == nil {
+		input.Var = term.Var(fmt.Sprint("p", index), term.ValSort)
+		input.Value, input.Type, input.Shape = input.Var, each.String(), t.shape()
+		if tag, tagged := tags[t.kind]; tagged && !t.is(kNone, kFixed) {
+			input.Var = term.Var(input.Var.Name, tag.Payload())
+			input.Value = term.Box(tag, input.Var)
+		}
+		l.signature.inputs = append(l.signature.inputs, input.Var)
+	}
+	l.names[input.Var] = input.Name
+	if input.Kind != pyast.VarKeyword {
+		return l.typed(input.Value, t)
+	}
+	t.entry = true // nobody else has this dict
+	return l.allocate(object{typ: typeWith(kDict, t.args...), fields: l.resident(scalar{t, input.Value}).fields})
+}
+
+// withDefault widens a parameter's type to hold its default, which both versions share.
+func (l *lowerer) withDefault(t *typ, value project.Value) *typ {
+	if c, ok := value.(project.Const); ok {
+		if constant := constantType(c.Value); !constant.within(t) {
+			return join(t, constant)
+		}
+		return t
+	}
+	l.mention(value)
+	if member, ok := value.(*project.Member); ok && slices.ContainsFunc(t.members(), func(m *typ) bool { return m.class != nil && l.key(m.class) == l.key(member.Class) }) {
+		return t
+	}
+	return tDynamic
+}
+
+// Condition is a user's assumption about the arguments, as a lambda that takes them by name.
+type Condition struct {
+	Text   string
+	Lambda *pyast.Node
+}
+
+// require narrows the domain to the calls on which a condition holds. Testing it must have no effect.
+func (l *lowerer) require(condition Condition, admitted map[string]value) {
+	var args []argument
+	for _, param := range condition.Lambda.Params() {
+		args = append(args, argument{"", admitted[param.Name]})
+	}
+	outer, world := l.raise, l.st.world
+	l.raise = &label{direct: func(value) { l.stop() }}
+	holds := l.truth(l.callClosure(closure{condition.Lambda, l.frame}, args, false))
+	l.raise = outer
+	if l.st.world != world && !l.st.dead {
+		panic(l.refusal(fmt.Sprintf("the assumption `%s`, which may run the arguments' own code; give their types too", condition.Text)))
+	}
+	l.when(term.Not(holds), l.stop)
+}

@@ -1,0 +1,278 @@
+package encode
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// state is what is known at one point of one path.
+type state struct {
+	block   *ir.Block
+	world   *term.Term
+	vars    map[slot]value
+	objects map[ref]object
+	facts   *fact
+	// clean means that no dynamic operation has run, so the caller's containers are as they came.
+	clean bool
+	// dead marks a state that no path reaches. Lowering goes through it without a trace.
+	dead bool
+}
+
+// slot is a variable of one activation. The slot with no frame carries a value to a label.
+type slot struct {
+	frame *frame
+	name  string
+}
+
+// fact is a condition that holds on a path, and the facts before it.
+type fact struct {
+	cond   *term.Term
+	parent *fact
+	depth  int
+}
+
+func deadState() *state {
+	return &state{block: &ir.Block{}, world: term.Zero(term.WorldSort), vars: map[slot]value{}, objects: map[ref]object{}, dead: true}
+}
+
+// fork copies a state onto a new block.
+func (l *lowerer) fork(s *state) *state {
+	copied := *s
+	copied.block, copied.vars, copied.objects = l.newBlock(), maps.Clone(s.vars), maps.Clone(s.objects)
+	return &copied
+}
+
+func (l *lowerer) newBlock() *ir.Block {
+	if l.blocks++; l.blocks > mostBlocks {
+		panic(l.refusal(fmt.Sprintf("code that lowers to more than %d blocks", mostBlocks)))
+	}
+	return &ir.Block{Pos: l.pos}
+}
+
+func (l *lowerer) newVar(sort term.Sort) *term.Term {
+	l.vars++
+	return term.Var(fmt.Sprintf("%s%d", l.side.Prefix, l.vars), sort)
+}
+
+// end closes the current block.
+func (l *lowerer) end(exit ir.Exit) {
+	l.st.block.Exit, l.st.block.Pos = exit, l.pos
+}
+
+// stop ends a path that no admitted call takes.
+func (l *lowerer) stop() {
+	if !l.st.dead {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Assume{Cond: term.False})
+		l.end(ir.Finish{World: l.st.world, Value: term.None})
+		l.st = deadState()
+	}
+}
+
+// learn notes a condition that holds from here on.
+func (s *state) learn(cond *term.Term) {
+	if cond.Op == term.OpAnd {
+		for _, part := range cond.Args {
+			s.learn(part)
+		}
+	} else if s.facts == nil {
+		s.facts = &fact{cond: cond, depth: 1}
+	} else {
+		s.facts = &fact{cond, s.facts, s.facts.depth + 1}
+	}
+}
+
+// decided returns a condition, or a constant if the path settles it.
+func (l *lowerer) decided(cond *term.Term) *term.Term {
+	switch cond.Op {
+	case term.OpBool:
+		return cond
+	case term.OpNot:
+		return term.Not(l.decided(cond.Args[0]))
+	}
+	for f := l.st.facts; f != nil; f = f.parent {
+		if f.cond == cond || f.cond.Op == term.OpNot && f.cond.Args[0] == cond {
+			return term.Bool(f.cond == cond)
+		}
+	}
+	if cond.Op == term.OpAnd {
+		parts := make([]*term.Term, len(cond.Args))
+		for i, part := range cond.Args {
+			parts[i] = l.decided(part)
+		}
+		if all := term.And(parts...); all.IsConst() {
+			return all
+		}
+	}
+	return cond
+}
+
+// assume states what the types guarantee.
+func (l *lowerer) assume(cond *term.Term) {
+	if !l.st.dead && l.decided(cond) != term.True {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Assume{Cond: cond})
+		l.st.learn(cond)
+	}
+}
+
+// split parts the current path in two. The caller picks up both.
+func (l *lowerer) split(cond *term.Term) (yes, no *state) {
+	switch cond = l.decided(cond); {
+	case cond == term.True || l.st.dead:
+		return l.st, deadState()
+	case cond == term.False:
+		return deadState(), l.st
+	}
+	yes, no = l.fork(l.st), l.fork(l.st)
+	l.end(ir.Branch{Cond: cond, Then: yes.block, Else: no.block})
+	yes.learn(cond)
+	no.learn(term.Not(cond))
+	return yes, no
+}
+
+// when runs f on the paths where cond holds, which f must end, and goes on with the others.
+func (l *lowerer) when(cond *term.Term, f func()) {
+	yes, no := l.split(cond)
+	if l.st = yes; !yes.dead {
+		f()
+	}
+	l.st = no
+}
+
+// choose is a conditional expression.
+func (l *lowerer) choose(cond *term.Term, ifYes, ifNo func() value) value {
+	yes, no := l.split(cond)
+	return l.either(yes, no, ifYes, ifNo)
+}
+
+func (l *lowerer) either(yes, no *state, ifYes, ifNo func() value) value {
+	after := l.newLabel()
+	if l.st = yes; !yes.dead {
+		l.jump(after, ifYes())
+	}
+	if l.st = no; !no.dead {
+		l.jump(after, ifNo())
+	}
+	return l.land(after)
+}
+
+// label collects the paths that go to one place, each with a value.
+type label struct {
+	states []*state
+	frames int // how many frames there were when it was made
+	node   *pyast.Node
+	// direct, if set, takes each path at once, in place of collecting it.
+	direct func(value)
+}
+
+func (l *lowerer) newLabel() *label { return &label{frames: l.frames, node: l.node} }
+
+// jump sends the current path to a label.
+func (l *lowerer) jump(to *label, v value) {
+	switch {
+	case l.st.dead:
+		return
+	case to.direct != nil:
+		to.direct(v)
+	default:
+		l.st.vars[slot{}] = v
+		to.states, l.jumps = append(to.states, l.st), append(l.jumps, to)
+	}
+	l.st = deadState()
+}
+
+// land joins the paths that went to a label, goes on from there, and returns their value.
+func (l *lowerer) land(at *label) value {
+	if len(at.states) == 0 {
+		l.st = deadState()
+		return never
+	}
+	for _, s := range at.states {
+		maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
+	}
+	l.st = l.merge(at.states, at.node)
+	v := l.st.vars[slot{}]
+	delete(l.st.vars, slot{})
+	l.pin(v)
+	return v
+}
+
+// meet joins paths that carry no value.
+func (l *lowerer) meet(states ...*state) *state {
+	at := l.newLabel()
+	for _, l.st = range states {
+		l.jump(at, none)
+	}
+	l.land(at)
+	return l.st
+}
+
+// pin keeps the objects in a value alive until the statement ends, although no variable may hold them.
+func (l *lowerer) pin(v value) {
+	switch v := v.(type) {
+	case ref:
+		if !slices.Contains(l.pinned, v) {
+			l.pinned = append(l.pinned, v)
+		}
+	case compound:
+		for _, item := range v.items {
+			l.pin(item)
+		}
+	}
+}
+
+// emit performs an effect, and returns its result.
+func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
+	if l.st.dead {
+		return term.None
+	}
+	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
+	st := l.st
+	st.world = exit.World
+	if raises {
+		l.st = l.fork(st)
+		exit.Except = l.st.block
+		l.throw(exit.Result)
+		l.st = st
+	}
+	l.end(exit)
+	st.block = exit.Next
+	return exit.Result
+}
+
+// perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
+func (l *lowerer) perform(expression string, args ...value) value {
+	return l.performOn(expression, l.boxAll(args...)...)
+}
+
+func (l *lowerer) performOn(expression string, args ...*term.Term) value {
+	if l.st.dead {
+		return never
+	}
+	l.disturb()
+	l.uses[AssumeOutside] = true
+	return dynamic(l.emit(term.Effect(expression, l.st.world, args...), true))
+}
+
+// performAs does a dynamic operation whose result has a known type.
+func (l *lowerer) performAs(t *typ, expression string, args ...value) value {
+	return l.typed(l.perform(expression, args...).(scalar).term, t)
+}
+
+// read looks at mutable state, and returns a term that keeps what it saw.
+func (l *lowerer) read(t *term.Term) *term.Term {
+	if t.IsConst() || l.st.dead {
+		return t
+	}
+	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != entryWorld }) {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
+		return t
+	}
+	kept := l.newVar(t.Sort)
+	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
+	return kept
+}

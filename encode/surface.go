@@ -1,0 +1,49 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// Summarises reports whether a proof of the pair would let other code treat its two versions as
+// one function, when it calls them: they take just the same calls.
+func Summarises(c *changes.Changes, pair *changes.Pair) bool {
+	if pair.Old == nil || pair.New == nil || pair.Old.Name == project.ModuleCode {
+		return false
+	}
+	old, next := pair.Old.Node, pair.New.Node
+	return slices.EqualFunc(old.Params(), next.Params(), func(a, b pyast.Param) bool {
+		return a.Name == b.Name && a.Kind == b.Kind && (a.Default == nil) == (b.Default == nil) && (a.Default == nil || sameDefault(c, pair, a, b))
+	})
+}
+
+func sameDefault(c *changes.Changes, pair *changes.Pair, old, next pyast.Param) bool {
+	if next.Default == nil {
+		return false
+	}
+	a, b := pair.Old.Default(old.Name), pair.New.Default(next.Name)
+	x, xConst := a.(project.Const)
+	y, yConst := b.(project.Const)
+	if xConst || yConst {
+		return xConst && yConst && x.String() == y.String()
+	}
+	return samePrint(c, pair, old.Default, next.Default) && (isTuple(a) && isTuple(b) || c.Key(a) == c.Key(b))
+}
+
+func isTuple(v project.Value) bool {
+	_, ok := v.(project.Tuple)
+	return ok
+}
+
+func sameDecorators(c *changes.Changes, pair *changes.Pair) bool {
+	return slices.EqualFunc(pair.Old.Decorators, pair.New.Decorators, func(a, b *pyast.Node) bool { return samePrint(c, pair, a, b) })
+}
+
+func samePrint(c *changes.Changes, pair *changes.Pair, old, next *pyast.Node) bool {
+	a, aOuter := c.Print(pair.Old.Module, old)
+	b, bOuter := c.Print(pair.New.Module, next)
+	return a == b && slices.EqualFunc(aOuter, bOuter, func(x, y changes.Local) bool { return x.Name == y.Name })
+}

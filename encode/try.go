@@ -1,0 +1,211 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+func (l *lowerer) tryStmt(n *pyast.Node) {
+	body := func() {
+		if len(n.List("handlers")) == 0 {
+			l.stmts(n.List("body"))
+			return
+		}
+		l.catching(func() { l.stmts(n.List("body")) }, func() { l.stmts(n.List("orelse")) }, func(e *term.Term, handled *label) {
+			for _, handler := range n.List("handlers") {
+				l.when(l.handles(handler, e), func() {
+					l.handler(handler, e)
+					l.jump(handled, none)
+				})
+			}
+		})
+	}
+	if final := n.List("finalbody"); len(final) > 0 {
+		l.finally(body, func(*term.Term, *label) { l.stmts(final) })
+	} else {
+		body()
+	}
+}
+
+// catching runs body, then orElse if it did not raise. If it did, handle may send paths on
+// to the label that it gets. The paths that it leaves raise the exception again.
+func (l *lowerer) catching(body, orElse func(), handle func(e *term.Term, handled *label)) {
+	outer, raised, after := l.context, l.newLabel(), l.newLabel()
+	l.raise = raised
+	body()
+	l.raise = outer.raise
+	orElse()
+	l.jump(after, none)
+	if e := l.land(raised).(scalar).term; !l.st.dead {
+		l.handling = e
+		handle(e, after)
+		l.handling = outer.handling
+		l.throw(e)
+	}
+	l.land(after)
+}
+
+// finally runs body, then cleanup on each way out of it. Cleanup gets the
+// exception if there is one, and may drop it by sending paths to the label.
+func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label)) {
+	outer := l.context
+	inner := exits{l.newLabel(), l.newLabel(), l.newLabel(), l.newLabel()}
+	after := l.newLabel()
+	l.exits = inner
+	body()
+	l.exits = outer.exits
+	if !l.st.dead {
+		cleanup(nil, after)
+		l.jump(after, none)
+	}
+	for _, way := range [][2]*label{{inner.ret, outer.ret}, {inner.brk, outer.brk}, {inner.cont, outer.cont}} {
+		if v := l.land(way[0]); !l.st.dead {
+			cleanup(nil, after)
+			l.jump(way[1], v)
+		}
+	}
+	if e := l.land(inner.raise).(scalar).term; !l.st.dead {
+		l.handling = e
+		cleanup(e, after)
+		l.handling = outer.handling
+		l.throw(e)
+	}
+	l.land(after)
+}
+
+func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
+	if handler.Child("type") == nil || l.st.dead {
+		return term.True
+	}
+	return l.catches(l.expr(handler.Child("type")), e)
+}
+
+// catches tests whether an except clause for a class, or a tuple of them, takes an exception.
+func (l *lowerer) catches(class value, e *term.Term) *term.Term {
+	if whole, ok := class.(compound); ok && whole.kind == kFixed {
+		tests := make([]*term.Term, len(whole.items))
+		for i, item := range whole.items {
+			tests[i] = l.catches(item, e)
+		}
+		return term.Or(tests...)
+	}
+	named, isStatic := class.(static)
+	if lineage := l.lineage(named.of); lineage != nil {
+		if own, ok := named.of.(*project.Class); ok {
+			l.mentionInstance(own)
+		}
+		tests := make([]*term.Term, 0, len(lineage))
+		for _, ancestor := range lineage {
+			if ancestor != "BaseException" {
+				tests = append(tests, term.IsA(ancestor, e))
+			}
+		}
+		return term.And(tests...)
+	}
+	args := []*term.Term{term.Silent(e), l.box(class).term}
+	if !isStatic {
+		l.when(term.Fails("_catches(a0, a1)", args...), func() { l.raiseBuiltin("TypeError", "not an exception class") })
+	}
+	return term.Pure("_catches(a0, a1)", term.BoolSort, args...)
+}
+
+func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
+	name := n.Word("name")
+	body := func() { l.stmts(n.List("body")) }
+	if name == "" {
+		body()
+		return
+	}
+	outer := l.handling
+	if usesOutsideRaise(n, name) { // other code may get hold of it, so it needs an identity
+		e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
+		l.handling = e
+	}
+	l.store(n.In, name, scalar{tError, e})
+	l.finally(body, func(*term.Term, *label) { l.unbind(n.In, name) })
+	l.handling = outer
+}
+
+func usesOutsideRaise(handler *pyast.Node, name string) (used bool) {
+	handler.Walk(func(n *pyast.Node) bool {
+		used = used || n.Is("Name") && n.Word("id") == name
+		return !n.Is("Raise")
+	})
+	return used
+}
+
+func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
+	if len(items) == 0 {
+		l.stmts(n.List("body"))
+		return
+	}
+	body := func(entered value) func() {
+		return func() {
+			if target := items[0].Child("optional_vars"); target != nil {
+				l.assign(target, entered)
+			}
+			l.withStmt(n, items[1:])
+		}
+	}
+	if source := items[0].Child("context_expr"); n.Is("AsyncWith") {
+		l.manage(l.expr(source), "async_", body)
+	} else if !l.knownManager(source, body) {
+		l.manage(l.expr(source), "", body)
+	}
+}
+
+// manage follows the protocol of context managers.
+func (l *lowerer) manage(manager value, flavour string, body func(value) func()) {
+	entered, ok := l.performAs(typeWith(kFixed, tDynamic, tDynamic), "_"+flavour+"enter(a0)", manager).(compound)
+	if !ok {
+		return
+	}
+	exit := entered.items[1]
+	l.finally(body(entered.items[0]), func(e *term.Term, handled *label) {
+		if e == nil {
+			l.performCall("_"+flavour+"exit(a0, None)", exit)
+			return
+		}
+		swallowed := l.performCall("_"+flavour+"exit(a0, a1)", exit, scalar{tError, e})
+		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
+	})
+}
+
+// knownManager lowers a with statement for one of the standard library's simple managers, if it is one.
+func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool {
+	if !source.Is("Call") {
+		return false
+	}
+	name, args := externalName(l.frame, source.Child("func")), source.List("args")
+	plain := len(source.List("keywords")) == 0 && !slices.ContainsFunc(args, func(n *pyast.Node) bool { return n.Is("Starred") })
+	closing := func(thing value) {
+		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
+	}
+	switch {
+	case name == "builtins.open":
+		closing(l.expr(source))
+	case name == "contextlib.closing" && plain && len(args) == 1:
+		closing(l.expr(args[0]))
+	case name == "contextlib.suppress" && plain:
+		l.suppress(l.tupleDisplay(args), body(none))
+	default:
+		return false
+	}
+	l.uses[AssumeAnnotations] = true
+	return true
+}
+
+func (l *lowerer) suppress(classes value, body func()) {
+	l.catching(body, func() {}, func(e *term.Term, handled *label) {
+		l.when(l.catches(classes, e), func() { l.jump(handled, none) })
+		if l.python.Version[1] >= 12 { // it also looks inside groups
+			l.when(term.IsA("BaseExceptionGroup", e), func() {
+				l.perform("_suppress(a0, a1)", classes, scalar{tError, e})
+				l.jump(handled, none)
+			})
+		}
+	})
+}

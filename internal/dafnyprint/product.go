@@ -1,0 +1,227 @@
+package dafnyprint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/product"
+	"asbefore/internal/term"
+)
+
+// Add prints a product under a tag, which makes its names unique, and returns the name of its goal.
+func (p *Program) Add(tag, title string, proof *product.Product) string {
+	old := side{Program: p, module: "Old", tag: "Old" + tag, machine: proof.Old}
+	next := side{Program: p, module: "New", tag: "New" + tag, machine: proof.New}
+	lemmas := &lemmaPrinter{Program: p, tag: tag, title: title, proof: proof, old: old, next: next, inputs: proof.Old.Func.Inputs}
+	if len(proof.Old.Loops())+len(proof.New.Loops()) == 0 {
+		old.addCall()
+		next.addCall()
+		return lemmas.addStraight()
+	}
+	old.addMachine()
+	next.addMachine()
+	for _, node := range proof.Nodes {
+		lemmas.addNode(node)
+	}
+	return lemmas.name(proof.Nodes[0])
+}
+
+// side prints one machine into its own module.
+type side struct {
+	*Program
+	module, tag string
+	machine     *ir.Machine
+}
+
+func (s side) qualified(name string) string { return s.module + "." + name + s.tag }
+
+func (s side) label(point *ir.Point) string { return fmt.Sprintf("At%d%s", point.Index, s.tag) }
+
+func (s side) field(point *ir.Point, v *term.Term) string { return fmt.Sprintf("at%d_%s", point.Index, v.Name) }
+
+// step prints what happens from a point. Wrap turns an Outcome into the function's result.
+func (s side) step(point *ir.Point, wrap string) []string {
+	lines, texts := s.lets(point.Terms()...)
+	lines = append(lines, fmt.Sprintf("if !%s then "+wrap+" else", texts[0], "Excluded"))
+	args := texts[2:]
+	for i, edge := range point.Edges {
+		list := strings.Join(args[:len(edge.Args)], ", ")
+		args = args[len(edge.Args):]
+		result := strings.TrimSuffix(s.label(edge.To)+"("+list+")", "()")
+		if edge.To.IsEnd() {
+			result = fmt.Sprintf(wrap, fmt.Sprintf("Finished(%t, %s)", edge.To == s.machine.Raise(), list))
+		}
+		if i < len(point.Edges)-1 {
+			result = fmt.Sprintf("if %s == %d then %s else", texts[1], edge.To.Index, result)
+		}
+		lines = append(lines, result)
+	}
+	return lines
+}
+
+func (s side) addCall() {
+	s.add(s.module, "Call"+s.tag, fmt.Sprintf("%s\nfunction Call%s(%s): Outcome\n{\n  %s\n}",
+		comment(s.machine.Func.Name), s.tag, parameters(s.machine.Func.Inputs), strings.Join(s.step(s.machine.Entry(), "%s"), "\n  ")))
+}
+
+func (s side) addMachine() {
+	inputs, given := parameters(s.machine.Func.Inputs), arguments(s.machine.Func.Inputs)
+	states, body := []string{fmt.Sprintf("Done%s(outcome: Outcome)", s.tag)}, ""
+	for _, point := range s.machine.Points {
+		if point.IsEnd() {
+			continue
+		}
+		fields := make([]string, len(point.Vars))
+		for i, v := range point.Vars {
+			fields[i] = s.field(point, v) + ": " + sorts[v.Sort]
+		}
+		states = append(states, strings.TrimSuffix(s.label(point)+"("+strings.Join(fields, ", ")+")", "()"))
+		lines := slices.Concat(s.unpack(point, "s"), s.step(point, "Done"+s.tag+"(%s)"))
+		body += fmt.Sprintf("if s.%s? then (  // line %d\n    %s\n  ) else ", s.label(point), point.Pos.Line, strings.Join(lines, "\n    "))
+	}
+	fill := strings.NewReplacer("$T", s.tag, "$INPUTS", inputs, "$GIVEN", given).Replace
+	s.add(s.module, "State"+s.tag, fmt.Sprintf("%s\ndatatype State%s =\n  %s", comment(s.machine.Func.Name), s.tag, strings.Join(states, "\n  | ")))
+	s.add(s.module, "Step"+s.tag, fill("function Step$T($INPUTS, s: State$T): State$T\n{\n  ")+body+"s\n}")
+	s.add(s.module, "Run"+s.tag, fill(`function {:opaque} Run$T(fuel: nat, $INPUTS, s: State$T): Outcome
+  decreases fuel
+{ if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s)) }`))
+	s.add(s.module, "Unfold"+s.tag, fill(`lemma {:induction false} Unfold$T(fuel: nat, $INPUTS, s: State$T)
+  ensures Run$T(fuel, $GIVEN, s) == if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s))
+{ reveal Run$T(); }`))
+}
+
+// unpack binds a point's variables from a state that is there.
+func (s side) unpack(point *ir.Point, state string) (bindings []string) {
+	for i, v := range point.Vars {
+		field := s.field(point, v)
+		if point.IsEnd() {
+			field = []string{"outcome.world", "outcome.value"}[i]
+		}
+		bindings = append(bindings, fmt.Sprintf("var %s: %s := %s.%s;", variable(v), sorts[v.Sort], state, field))
+	}
+	return bindings
+}
+
+// isAt tests whether a state is at a point.
+func (s side) isAt(point *ir.Point, state string) string {
+	if !point.IsEnd() {
+		return state + "." + s.label(point) + "?"
+	}
+	return fmt.Sprintf("%[1]s.Done%[2]s? && %[1]s.outcome.Finished? && %[1]s.outcome.raises == %[3]t", state, s.tag, point == s.machine.Raise())
+}
+
+// lemmaPrinter prints the Product module's part.
+type lemmaPrinter struct {
+	*Program
+	tag, title string
+	proof      *product.Product
+	old, next  side
+	inputs     []*term.Term
+}
+
+func (p *lemmaPrinter) name(node *product.Node) string {
+	if i := slices.Index(p.proof.Nodes, node); i > 0 {
+		return fmt.Sprintf("Pair%s_%d", p.tag, i)
+	}
+	return "Equal" + p.tag
+}
+
+// help returns the statements that prepare the solver for a node's moves.
+func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
+	terms := slices.Concat(node.Invariant, node.Hints, node.Old.Terms(), node.New.Terms())
+	var collect func(*product.Move)
+	collect = func(move *product.Move) {
+		for _, branch := range move.Branches {
+			if branch.Move != nil {
+				terms = slices.Concat(terms, branch.Old.Terms(), branch.New.Terms())
+				collect(branch.Move)
+			} else if branch.Node != nil {
+				terms = append(terms, branch.Node.Invariant...)
+			}
+		}
+	}
+	collect(node.Move)
+	statements := facts(terms)
+	if len(node.Hints) > 0 {
+		lets, texts := p.lets(node.Hints...)
+		statements = append(statements, fmt.Sprintf("assert %s\n    Consider(%s);", strings.Join(slices.Concat(bindings, lets), "\n    "), strings.Join(texts, ") && Consider(")))
+	}
+	return statements
+}
+
+func (p *lemmaPrinter) addStraight() string {
+	node, given := p.proof.Nodes[0], arguments(p.inputs)
+	p.add("Product", p.name(node), fmt.Sprintf("%s\nlemma %s(%s)\n  ensures Agree(%s(%s), %s(%s))\n{\n  %s\n}", comment(p.title), p.name(node),
+		parameters(p.inputs), p.old.qualified("Call"), given, p.next.qualified("Call"), given, strings.Join(p.help(node, nil), "\n  ")))
+	return p.name(node)
+}
+
+// addNode prints the claim that from a node on, whenever Old finishes within its fuel, New does the same in some number of steps.
+func (p *lemmaPrinter) addNode(node *product.Node) {
+	given := arguments(p.inputs)
+	bindings := slices.Concat(p.old.unpack(node.Old, "a0"), p.next.unpack(node.New, "b0"))
+	within := func(t *term.Term) string {
+		if t.IsConst() {
+			return p.expression(t)
+		}
+		return "(" + strings.Join(append(slices.Clone(bindings), p.expression(t)), " ") + ")"
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\nlemma {:induction false} %s(fuel: nat, %s, a0: %s, b0: %s) returns (steps: nat)\n  requires %s && %s\n",
+		comment(fmt.Sprintf("%s: from line %d and line %d", p.title, node.Old.Pos.Line, node.New.Pos.Line)), p.name(node), parameters(p.inputs),
+		p.old.qualified("State"), p.next.qualified("State"), p.old.isAt(node.Old, "a0"), p.next.isAt(node.New, "b0"))
+	if len(node.Invariant) > 0 {
+		fmt.Fprintf(&text, "  requires %s\n", within(term.And(node.Invariant...)))
+	}
+	fmt.Fprintf(&text, "  ensures Agree(%s(fuel, %s, a0), %s(steps, %s, b0))\n  decreases fuel", p.old.qualified("Run"), given, p.next.qualified("Run"), given)
+	for _, part := range node.Measure {
+		text.WriteString(", " + within(part))
+	}
+	body := slices.Concat([]string{"steps := 0;"}, p.help(node, bindings), p.move(node.Move, 0, 0))
+	p.add("Product", p.name(node), text.String()+"\n{\n  "+strings.Join(body, "\n  ")+"\n}")
+}
+
+// move prints a move from the states that Old and New have reached after i and j steps.
+func (p *lemmaPrinter) move(move *product.Move, i, j int) (lines []string) {
+	given := arguments(p.inputs)
+	if move.Old {
+		lines = append(lines, fmt.Sprintf("%s(fuel - %d, %s, a%d);", p.old.qualified("Unfold"), i, given, i),
+			fmt.Sprintf("if fuel == %d { return; }", i),
+			fmt.Sprintf("var a%d := %s(%s, a%d);", i+1, p.old.qualified("Step"), given, i))
+		i++
+	}
+	if move.New {
+		lines = append(lines, fmt.Sprintf("var b%d := %s(%s, b%d);", j+1, p.next.qualified("Step"), given, j))
+		j++
+	}
+	// conclude counts New's steps, given those that it takes from here, and shows how both runs unfold.
+	conclude := func(rest string) (lines []string) {
+		lines = append(lines, fmt.Sprintf("steps := %s + %d;", rest, j))
+		for k := range j {
+			lines = append(lines, fmt.Sprintf("%s(steps - %d, %s, b%d);", p.next.qualified("Unfold"), k, given, k))
+		}
+		return lines
+	}
+	for _, branch := range move.Branches {
+		var inside []string
+		switch {
+		case branch.Move != nil:
+			inside = p.move(branch.Move, i, j)
+		case branch.Node != nil:
+			inside = append([]string{fmt.Sprintf("var rest := %s(fuel - %d, %s, a%d, b%d);", p.name(branch.Node), i, given, i, j)}, conclude("rest")...)
+		default:
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("if %s && %s {", p.old.isAt(branch.Old, fmt.Sprint("a", i)), p.next.isAt(branch.New, fmt.Sprint("b", j))))
+		for _, line := range append(inside, "return;") {
+			lines = append(lines, "  "+line)
+		}
+		lines = append(lines, "}")
+	}
+	// What is left is that both are at their end, or that one is outside the domain.
+	return append(lines, append(conclude("0"),
+		fmt.Sprintf("%s(fuel - %d, %s, a%d);", p.old.qualified("Unfold"), i, given, i),
+		fmt.Sprintf("if b%d.Done%s? { %s(0, %s, b%d); }", j, p.next.tag, p.next.qualified("Unfold"), given, j))...)
+}

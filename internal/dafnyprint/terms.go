@@ -1,0 +1,208 @@
+// Package dafnyprint prints machines and their product in the dialect that Dafny 2.3 and 4 share.
+//
+// It decides nothing about Python. The only declarations without a body that it
+// can print are uninterpreted functions, and it prints no statement that assumes.
+package dafnyprint
+
+import (
+	_ "embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/dafny"
+	"asbefore/internal/library"
+	"asbefore/internal/term"
+)
+
+//go:embed values.dfy
+var valuesSource string
+
+var sorts = [...]string{"bool", "int", "Val", "seq<Val>", "map<Val, Val>", "World"}
+
+var forms = map[term.Op]string{
+	term.OpNot: "!$0", term.OpIte: "(if $0 then $1 else $2)", term.OpEq: "($0 == $1)", term.OpNonNeg: "($0 >= 0)", term.OpMul: "Mul($0, $1)",
+	term.OpLen: "|$0|", term.OpAt: "At($0, $1)", term.OpSlice: "Slice($0, $1, $2)", term.OpUpdate: "Update($0, $1, $2)",
+	term.OpNoKeys: "map[]", term.OpPut: "$0[$1 := $2]", term.OpHas: "($1 in $0)", term.OpGet: "Get($0, $1)",
+}
+
+// Program is a set of declarations, to which products are added.
+type Program struct {
+	Decls    []dafny.Decl
+	declared map[string]bool
+}
+
+var declarationName = regexp.MustCompile(`(?m)^(?:type|datatype|function|predicate) (\w+)`)
+
+// NewProgram returns a program that holds the values and the library.
+func NewProgram() *Program {
+	p := &Program{declared: map[string]bool{}}
+	for _, text := range strings.Split(strings.TrimSpace(valuesSource), "\n\n") {
+		p.add("Py", declarationName.FindStringSubmatch(text)[1], text)
+	}
+	for _, entry := range library.Entries() {
+		p.add("Py", entry.Name, entry.Text)
+	}
+	return p
+}
+
+func (p *Program) add(module, name, text string) {
+	if !p.declared[name] {
+		p.declared[name] = true
+		p.Decls = append(p.Decls, dafny.Decl{Module: module, Name: name, Text: text})
+	}
+}
+
+// comment quotes text from the user's code so that it stays within one line of a comment.
+func comment(text string) string {
+	return "// " + strings.Trim(strconv.QuoteToASCII(fmt.Sprintf("%.100s", text)), `"`)
+}
+
+func variable(v *term.Term) string { return "v_" + v.Name }
+
+func parameters(vars []*term.Term) string {
+	parts := make([]string, len(vars))
+	for i, v := range vars {
+		parts[i] = variable(v) + ": " + sorts[v.Sort]
+	}
+	return strings.Join(parts, ", ")
+}
+
+func arguments(vars []*term.Term) string {
+	parts := make([]string, len(vars))
+	for i, v := range vars {
+		parts[i] = variable(v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
+// Choices, displays and effects are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
+func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
+	all := term.Subterms(roots...)
+	uses, open := map[*term.Term]int{}, map[*term.Term]bool{}
+	for _, t := range all {
+		for _, arg := range t.Args {
+			uses[arg]++
+		}
+		if t.Op == term.OpForall {
+			vars, _, _ := t.Quantified()
+			for _, v := range vars {
+				open[v] = true
+			}
+		}
+	}
+	for _, t := range roots {
+		uses[t]++
+	}
+	names := map[*term.Term]string{}
+	for _, t := range all {
+		names[t] = p.text(t, names)
+		open[t] = open[t] || t.Op != term.OpForall && slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
+		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys, term.OpEffect}, t.Op)
+		if !open[t] && (always || uses[t] > 1 && len(t.Args) > 0 && len(names[t]) > 16) {
+			name := fmt.Sprint("t", len(bindings))
+			bindings = append(bindings, fmt.Sprintf("var %s: %s := %s;", name, sorts[t.Sort], names[t]))
+			names[t] = name
+		}
+	}
+	for _, t := range roots {
+		texts = append(texts, names[t])
+	}
+	return bindings, texts
+}
+
+// expression prints one term on its own.
+func (p *Program) expression(t *term.Term) string {
+	bindings, texts := p.lets(t)
+	if len(bindings) == 0 {
+		return texts[0]
+	}
+	return "(" + strings.Join(append(bindings, texts[0]), " ") + ")"
+}
+
+func (p *Program) text(t *term.Term, names map[*term.Term]string) string {
+	a := make([]string, len(t.Args))
+	for i, arg := range t.Args {
+		a[i] = names[arg]
+	}
+	list := strings.Join(a, ", ")
+	switch t.Op {
+	case term.OpVar:
+		return variable(t)
+	case term.OpBool:
+		return t.Name
+	case term.OpInt:
+		if t.Int.Sign() < 0 {
+			return "(" + t.Int.String() + ")"
+		}
+		return t.Int.String()
+	case term.OpAnd:
+		return "(" + strings.Join(a, " && ") + ")"
+	case term.OpSum:
+		return "(" + t.FormatSum(a) + ")"
+	case term.OpDiv:
+		return fmt.Sprintf("(%s / %s)", a[0], t.Int)
+	case term.OpMod:
+		return fmt.Sprintf("(%s %% %s)", a[0], t.Int)
+	case term.OpBox:
+		return strings.TrimSuffix(fmt.Sprintf("Val.%s(%s)", t.Tag, list), "()")
+	case term.OpIs:
+		return fmt.Sprintf("%s.%s?", list, t.Tag)
+	case term.OpUnbox:
+		return fmt.Sprintf("As%s(%s)", t.Tag, list)
+	case term.OpObject:
+		if t.Sort == term.WorldSort {
+			return "Nowhere()"
+		}
+		return fmt.Sprintf("Val.Object(%d)", t.ObjectNumber())
+	case term.OpDisplay:
+		return "[" + list + "]"
+	case term.OpConcat:
+		return "(" + strings.Join(a, " + ") + ")"
+	case term.OpCall:
+		return t.Name + "(" + list + ")"
+	case term.OpForall:
+		vars, _, _ := t.Quantified()
+		return fmt.Sprintf("(forall %s {:trigger %s} :: %s)", parameters(vars), strings.Join(a[len(vars)+1:], ", "), a[len(vars)])
+	}
+	if symbol := t.Symbol(); symbol != "" {
+		p.uninterpreted(symbol, t)
+		return symbol + "(" + list + ")"
+	}
+	if forms[t.Op] == "" {
+		panic(fmt.Sprintf("dafnyprint: no form for %s", t))
+	}
+	return term.Fill(forms[t.Op], a)
+}
+
+func (p *Program) uninterpreted(symbol string, t *term.Term) {
+	params := make([]*term.Term, len(t.Args))
+	for i, arg := range t.Args {
+		params[i] = term.Var(strconv.Itoa(i), arg.Sort)
+	}
+	text := fmt.Sprintf("function %s(%s): %s", symbol, parameters(params), sorts[t.Sort])
+	if t.Name != "" {
+		text = comment(t.Name) + "\n" + text
+	}
+	p.add("Py", symbol, text)
+}
+
+// facts returns the statements that bring in the library's lemmas for some terms.
+func facts(terms []*term.Term) (statements []string) {
+	for _, entry := range library.For(terms...) {
+		if entry.Func != nil {
+			continue
+		}
+		var params, names []string
+		for _, param := range entry.Params {
+			name := strings.TrimPrefix(param.Name, "any_")
+			params, names = append(params, name+": "+sorts[param.Sort]), append(names, name)
+		}
+		statements = append(statements, fmt.Sprintf("forall %s {:trigger %s}\n    ensures (%s)\n  { %s(%s); }",
+			strings.Join(params, ", "), entry.WhenText, strings.Join(entry.FactsText, ")\n      && ("), entry.Name, strings.Join(names, ", ")))
+	}
+	return statements
+}

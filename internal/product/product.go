@@ -1,0 +1,45 @@
+// Package product describes a proof that two machines agree, for a prover to check.
+//
+// The proof is a simulation. Each Node pairs a point of the old machine with one
+// of the new, under an invariant. Its Move says which machines step, and where
+// each outcome leads: to a node whose invariant then holds, or to the same end.
+// Nothing here is trusted. A wrong product only fails to verify.
+package product
+
+import (
+	"asbefore/internal/ir"
+	"asbefore/internal/term"
+)
+
+// Product is a whole proof.
+type Product struct {
+	Old, New *ir.Machine
+	// Nodes start with the pair of entries.
+	Nodes []*Node
+}
+
+// Node is a pair of points, one of which at least is no end.
+type Node struct {
+	Old, New  *ir.Point
+	Invariant []*term.Term
+	Move      *Move
+	// Hints are equations between sequences that are worth the solver's attention.
+	Hints []*term.Term
+	// Measure decreases, lexicographically, along every move in which the old machine waits.
+	// All nodes' measures have one length.
+	Measure []*term.Term
+}
+
+// Move is one step of either machine or of both.
+type Move struct {
+	Old, New bool
+	// Branches are the pairs of points where the step can leave them.
+	Branches []*Branch
+}
+
+// Branch goes on by another Move, or reaches a Node, or with neither has both machines at their end.
+type Branch struct {
+	Old, New *ir.Point
+	Move     *Move
+	Node     *Node
+}

@@ -1,0 +1,48 @@
+package term
+
+// noField is the Field of an effect that writes no attribute of any object.
+const noField = "-"
+
+// Load reads an attribute that no hook intercepts, and tells whether it is
+// missing. It looks past the effects that are known to leave the attribute alone.
+func Load(field, expression string, world, object *Term) (value, missing *Term) {
+	read := Term{Op: OpPure, Sort: ValSort, Name: expression, Field: field}
+	fails := Term{Op: OpFails, Sort: BoolSort, Name: expression, Field: field}
+	return read.readAt(world, object), fails.readAt(world, object)
+}
+
+// Store writes an attribute that no hook intercepts. It cannot raise.
+func Store(field, expression string, world, object, value *Term) *Term {
+	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: field, Args: []*Term{world, object, value}})
+}
+
+// Allocate is an effect that only makes a new object.
+func Allocate(expression string, world *Term, args ...*Term) *Term {
+	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: noField, Args: append([]*Term{world}, args...)})
+}
+
+// readAt returns t's read in the given world.
+func (t *Term) readAt(world, object *Term) *Term {
+	done := map[*Term]*Term{}
+	var at func(*Term) *Term
+	at = func(world *Term) *Term {
+		if done[world] != nil {
+			return done[world]
+		}
+		quiet := world.Op == OpEffect && world.Field != ""
+		switch {
+		case world.Op == OpIte:
+			done[world] = Ite(world.Args[0], at(world.Args[1]), at(world.Args[2]))
+		case quiet && world.Field != t.Field:
+			done[world] = at(world.Args[0])
+		case quiet && t.Op == OpFails:
+			done[world] = And(Not(Eq(object, world.Args[1])), at(world.Args[0]))
+		case quiet:
+			done[world] = Ite(Eq(object, world.Args[1]), world.Args[2], at(world.Args[0]))
+		default:
+			done[world] = intern(Term{Op: t.Op, Sort: t.Sort, Name: t.Name, Field: t.Field, Args: []*Term{world, object}})
+		}
+		return done[world]
+	}
+	return at(world)
+}

@@ -1,0 +1,68 @@
+package relational
+
+import (
+	"slices"
+
+	"asbefore/encode"
+	"asbefore/internal/changes"
+)
+
+// need is a changed callable that a product treats as one function, and the goal that would justify that.
+type need struct {
+	name string
+	goal goal
+}
+
+// dependencies returns what the opaque operations of an encoding may reach that changed:
+// the callables for which a proof can stand in, and the names of the things for which none can.
+func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string) {
+	c := p.options.Changes
+	var all changes.Mentions
+	var calls []encode.Call
+	for _, side := range []*encode.Side{encoding.Old, encoding.New} {
+		m := side.Mentions
+		all = changes.Mentions{
+			Values: slices.Concat(all.Values, m.Values), Attributes: slices.Concat(all.Attributes, m.Attributes),
+			Instances: slices.Concat(all.Instances, m.Instances), Handed: slices.Concat(all.Handed, m.Handed), Code: slices.Concat(all.Code, m.Code),
+		}
+		calls = append(calls, side.Calls...)
+	}
+	// A proof under annotations serves only where every way to reach the callable is a call that is known to meet them.
+	unseen := slices.Clone(all.Values)
+	for _, call := range calls {
+		if pair := c.PairOf(call.Callee); !call.Admitted || c.SameCode(pair) {
+			unseen = append(unseen, call.Callee)
+		}
+	}
+	loosely := all
+	loosely.Values = unseen
+	reachedLoosely := c.Reach(nil, loosely)
+	for _, call := range calls {
+		all.Values = append(all.Values, call.Callee)
+	}
+	for _, changed := range c.Reach(nil, all) {
+		switch {
+		case !changed.Direct && !changed.Writer: // the proof of the changed callable on the way covers it
+		case changed.Pair == nil || changed.Inspected || !encode.Summarises(c, changed.Pair):
+			blockers = append(blockers, changed.Name)
+		default:
+			wanted := goal{pair: *changed.Pair, messages: encoding.Messages}
+			wanted.untyped = slices.ContainsFunc(reachedLoosely, func(other changes.Changed) bool { return other.Name == changed.Name && other.Direct })
+			if !p.coversItself(g, encoding, wanted, calls) {
+				needs = append(needs, need{changed.Name, wanted})
+			}
+		}
+	}
+	return needs, blockers
+}
+
+// coversItself reports whether a goal's own product is the proof that it needs of itself.
+// The callable's annotations are assumed of every call that it does not visibly make.
+func (p *Prover) coversItself(g goal, encoding *encode.Encoding, wanted goal, calls []encode.Call) bool {
+	if wanted.pair != g.pair || encoding.Narrowed {
+		return false
+	}
+	return !encoding.Typed || !slices.ContainsFunc(calls, func(call encode.Call) bool {
+		return *p.options.Changes.PairOf(call.Callee) == g.pair && !call.Admitted
+	})
+}

@@ -1,0 +1,121 @@
+package relational
+
+import (
+	"math"
+	"strings"
+
+	"asbefore/encode"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// speller writes a value as Python, given a model.
+type speller = func(model term.Subst) string
+
+// reader watches the parts of a value, and returns how to spell it. It returns nil for a value that a model cannot give.
+func (r *inputReader) reader(v *term.Term, shape encode.Shape) speller {
+	switch shape.Class {
+	case "None":
+		return func(term.Subst) string { return "None" }
+	case "bool":
+		return r.scalar(v, term.TagBool)
+	case "int":
+		return r.scalar(v, term.TagInt)
+	case "float":
+		code := term.Unbox(term.TagFloat, v)
+		r.facts = append(r.facts, term.Le(term.Int(math.MinInt64), code), term.Le(code, term.Int(math.MaxInt64)))
+		return r.scalar(v, term.TagFloat)
+	case "str":
+		return r.text(term.Unbox(term.TagStr, v), pyval.KindStr, 0xd800)
+	case "bytes":
+		return r.text(term.Unbox(term.TagBytes, v), pyval.KindBytes, 256)
+	case "list":
+		return r.sequence(encode.ItemsOnEntry(v), shape.Parts[0], "[", "]")
+	case "tuple":
+		return r.sequence(term.Unbox(term.TagTuple, v), shape.Parts[0], "(", ")")
+	case "fixed":
+		return r.items(term.Unbox(term.TagTuple, v), term.Int(int64(len(shape.Parts))), shape.Parts, "(", ")")
+	case "union":
+		return r.optional(v, shape.Parts)
+	}
+	return nil
+}
+
+func (r *inputReader) scalar(v *term.Term, tag term.Tag) speller {
+	payload := term.Unbox(tag, v)
+	r.watch = append(r.watch, payload)
+	return func(model term.Subst) string { return term.Box(tag, model[payload]).String() }
+}
+
+func (r *inputReader) length(items *term.Term) *term.Term {
+	n := term.Len(items)
+	r.watch, r.facts = append(r.watch, n), append(r.facts, term.Le(n, term.Int(mostItems)))
+	return n
+}
+
+func (r *inputReader) text(items *term.Term, kind pyval.Kind, limit int64) speller {
+	n := r.length(items)
+	codes := make([]*term.Term, mostItems)
+	for i := range codes {
+		item := term.At(items, term.Int(int64(i)))
+		codes[i] = term.Unbox(term.TagInt, item)
+		r.watch = append(r.watch, codes[i])
+		valid := term.And(term.Is(term.TagInt, item), term.Le(term.Int(0), codes[i]), term.Lt(codes[i], term.Int(limit)))
+		r.facts = append(r.facts, term.Implies(term.Lt(term.Int(int64(i)), n), valid))
+	}
+	return func(model term.Subst) string {
+		text := pyval.Value{Kind: kind}
+		for _, code := range codes[:model[n].Int.Int64()] {
+			text.Text = append(text.Text, rune(model[code].Int.Int64()))
+		}
+		return text.String()
+	}
+}
+
+func (r *inputReader) sequence(items *term.Term, item encode.Shape, open, end string) speller {
+	count := mostItems
+	if len(item.Parts) > 0 || item.Class == "str" || item.Class == "bytes" { // these have many parts each
+		count = 3
+	}
+	shapes := make([]encode.Shape, count)
+	for i := range shapes {
+		shapes[i] = item
+	}
+	n := r.length(items)
+	r.facts = append(r.facts, term.Le(n, term.Int(int64(count))))
+	return r.items(items, n, shapes, open, end)
+}
+
+func (r *inputReader) items(items, n *term.Term, shapes []encode.Shape, open, end string) speller {
+	spellers := make([]speller, len(shapes))
+	for i, shape := range shapes {
+		if spellers[i] = r.reader(term.At(items, term.Int(int64(i))), shape); spellers[i] == nil {
+			return nil
+		}
+	}
+	return func(model term.Subst) string {
+		var text strings.Builder
+		for _, spell := range spellers[:model.Apply(n).Int.Int64()] {
+			text.WriteString(spell(model) + ",")
+		}
+		return open + text.String() + end
+	}
+}
+
+// optional reads a union of None and one other type.
+func (r *inputReader) optional(v *term.Term, members []encode.Shape) speller {
+	if len(members) != 2 || members[0].Class != "None" {
+		return nil
+	}
+	absent, spell := term.Is(term.TagNone, v), r.reader(v, members[1])
+	if spell == nil {
+		return nil
+	}
+	r.watch = append(r.watch, absent)
+	return func(model term.Subst) string {
+		if model[absent] == term.True {
+			return "None"
+		}
+		return spell(model)
+	}
+}

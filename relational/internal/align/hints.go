@@ -1,0 +1,87 @@
+package align
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/internal/term"
+)
+
+// Two sequences with the same items are equal, but a solver checks that only for
+// the pairs that an equation names. A hint names a pair, one from each side,
+// that stands in the same place of the same operation.
+
+const mostHints = 40
+
+// hintsFor returns the equations between sequences that may matter on a path.
+func hintsFor(p *path) (hints []*term.Term) {
+	old, places := exposed(p.terms[oldSide], p.args[oldSide])
+	next, _ := exposed(p.terms[newSide], p.args[newSide])
+	for _, place := range places {
+		for _, a := range old[place] {
+			for _, b := range next[place] {
+				matched := slices.Contains(next[place], a) && slices.Contains(old[place], b)
+				if hint := term.Eq(a, b); !matched && (isBuilt(a) || isBuilt(b)) && !hint.IsConst() && !slices.Contains(hints, hint) {
+					hints = append(hints, hint)
+				}
+			}
+		}
+	}
+	return hints[:min(len(hints), mostHints)]
+}
+
+func isBuilt(t *term.Term) bool {
+	return slices.Contains([]term.Op{term.OpConcat, term.OpSlice, term.OpUpdate, term.OpCall}, t.Op)
+}
+
+// exposed returns the sequences that terms hand to operations, by place, and the places in order.
+func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string) {
+	found, seen := map[string][]*term.Term{}, map[string]map[*term.Term]bool{}
+	var places []string
+	var expose func(place string, t *term.Term)
+	expose = func(place string, t *term.Term) {
+		if seen[place] == nil {
+			seen[place] = map[*term.Term]bool{}
+		}
+		if seen[place][t] {
+			return
+		}
+		switch seen[place][t] = true; {
+		case t.Op == term.OpBox && len(t.Args) > 0:
+			expose(place+" "+t.Tag.String(), t.Args[0])
+		case t.Op == term.OpIte && t.Sort == term.ValSort:
+			expose(place, t.Args[1])
+			expose(place, t.Args[2])
+		case t.Sort == term.SeqSort:
+			if found[place] == nil {
+				places = append(places, place)
+			}
+			found[place] = append(found[place], t)
+		}
+	}
+	for _, result := range results {
+		expose("result", result)
+	}
+	for _, t := range term.Subterms(slices.Concat(computed, results)...) {
+		for i, arg := range t.Args {
+			switch t.Op {
+			case term.OpPure, term.OpFails, term.OpEffect, term.OpCall, term.OpError:
+				expose(fmt.Sprint(t.Name, i), arg)
+			case term.OpDisplay, term.OpUpdate, term.OpPut, term.OpHas, term.OpGet:
+				if arg.Sort == term.ValSort {
+					expose("item", arg)
+				}
+			}
+		}
+	}
+	return found, places
+}
+
+// consider returns facts that say nothing, but make the solver weigh the hints.
+func consider(hints []*term.Term) []*term.Term {
+	facts := make([]*term.Term, len(hints))
+	for i, hint := range hints {
+		facts[i] = term.Pure("consider", term.BoolSort, hint)
+	}
+	return slices.Clip(facts)
+}

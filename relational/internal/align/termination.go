@@ -1,0 +1,106 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/smt"
+	"asbefore/internal/term"
+)
+
+// The new version must finish wherever the old one does. A move in which the old
+// machine steps uses up some of its fuel. Where it waits, each loop of the new machine needs a rank.
+
+// measures returns a measure for each node: whether old waits there, then the place and rank of each loop around new's point.
+func (s *search) measures(live []*node) [][]*term.Term {
+	var waits []*path
+	ranks, deepest := map[*ir.Point]*term.Term{}, 0
+	isWaiting := func(n *node) bool { return !n.move.Old }
+	for _, n := range live {
+		for _, exit := range n.exits {
+			if exit.to != nil && exit.steps[oldSide] == 0 && isWaiting(exit.to) {
+				waits = append(waits, exit)
+			}
+		}
+		if isWaiting(n) {
+			deepest = max(deepest, depth(n.points[newSide]))
+		}
+	}
+	for _, loop := range s.machines[newSide].Loops() {
+		if ranks[loop] = s.rank(loop, waits); ranks[loop] == nil {
+			s.fail(&Failure{Endless: true, New: loop.Pos})
+		}
+	}
+	last := len(s.machines[newSide].Points)
+	measures := make([][]*term.Term, len(live))
+	for i, n := range live {
+		if deepest == 0 || s.failure != nil {
+			continue
+		}
+		for loop := n.points[newSide]; loop != nil && isWaiting(n); loop = loop.Outer {
+			measures[i] = slices.Insert(measures[i], 0, term.Int(int64(last-loop.Index)), ranks[loop])
+		}
+		measures[i] = slices.Insert(measures[i], 0, term.Ite(term.Bool(isWaiting(n)), term.Int(1), term.Int(0)))
+		for len(measures[i]) < 1+2*deepest { // a loop's head stands above the loops within it
+			measures[i] = append(measures[i], term.Int(int64(last)))
+		}
+	}
+	return measures
+}
+
+// rank finds an int that falls in each round that a loop makes alone, and never rises within one. It is nil if there is none.
+func (s *search) rank(loop *ir.Point, waits []*path) *term.Term {
+	inside := slices.DeleteFunc(slices.Clone(waits), func(p *path) bool {
+		return !p.from.points[newSide].Within(loop) || !p.points[newSide].Within(loop)
+	})
+	if !slices.ContainsFunc(inside, func(p *path) bool { return p.points[newSide] == loop }) {
+		return term.Int(0)
+	}
+	for _, candidate := range rankCandidates(loop) {
+		if !slices.ContainsFunc(inside, func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+func (s *search) falls(rank *term.Term, p *path, strictly bool) bool {
+	for _, points := range [][2]*ir.Point{p.from.points, p.points} {
+		known := slices.Concat(varsAt(points), s.machines[oldSide].Func.Inputs)
+		if slices.ContainsFunc(term.Vars(rank), func(v *term.Term) bool { return !slices.Contains(known, v) }) {
+			return false
+		}
+	}
+	after := p.values().Apply(rank)
+	holds := below([]*term.Term{after}, []*term.Term{rank})
+	if !strictly {
+		holds = term.Or(holds, term.Eq(after, rank))
+	}
+	return s.check(p, nil, term.Not(holds)).Answer == smt.Impossible
+}
+
+// rankCandidates reads ranks off the comparisons that decide whether a loop goes on.
+func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
+	for _, t := range term.Subterms(loop.Next) {
+		if d := difference(t); d != nil {
+			ranks = append(ranks, d, term.Neg(d), term.Sub(term.Int(1), d))
+		}
+	}
+	for _, v := range loop.Vars {
+		if v.Sort == term.IntSort {
+			ranks = append(ranks, v)
+		} else if v.Sort == term.SeqSort {
+			ranks = append(ranks, term.Len(v))
+		}
+	}
+	return ranks
+}
+
+// below is the lexicographic order on measures, in which the part that falls was not negative.
+func below(after, before []*term.Term) *term.Term {
+	if len(after) == 0 {
+		return term.False
+	}
+	falls := term.And(term.Lt(after[0], before[0]), term.Le(term.Int(0), before[0]))
+	return term.Or(falls, term.And(term.Eq(after[0], before[0]), below(after[1:], before[1:])))
+}

@@ -1,0 +1,197 @@
+package relational
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"asbefore/encode"
+	"asbefore/internal/changes"
+	"asbefore/internal/dafny"
+	"asbefore/internal/ir"
+	"asbefore/internal/product"
+	"asbefore/internal/pyast"
+	"asbefore/internal/smt"
+	"asbefore/relational/internal/align"
+)
+
+// goal is a claim about one pair.
+type goal struct {
+	pair changes.Pair
+	// asked marks the claim that the user asked for, to which --assume applies.
+	asked    bool
+	guessing bool
+	// untyped and messages make it strong enough for a caller that needs that. See encode.Options.
+	untyped, messages bool
+}
+
+// plan is the search for one goal's product, and what came of it.
+type plan struct {
+	goal goal
+	once sync.Once
+	err  error // no answer is possible, for this goal or any other
+
+	// These describe the encoding that has a product or, if none has, the most exact one.
+	encoding *encode.Encoding
+	machines [2]*ir.Machine
+	needs    []need
+	blockers []string
+
+	product  *product.Product
+	strategy string
+	outcome  dafny.Outcome
+
+	failure      *align.Failure
+	unsupported  *encode.UnsupportedError
+	incomparable *encode.IncomparableError
+}
+
+// Z3's resources for one goal: for each encoding with its loops in step, and in all. A million take about half a second.
+const (
+	encodingBudget = 4_000_000
+	goalBudget     = 14_000_000
+)
+
+// smallCallable is the size, in syntax nodes, up to which common statements are not worth leaving opaque at first.
+const smallCallable = 160
+
+func (p *Prover) plan(ctx context.Context, g goal) *plan {
+	p.mu.Lock()
+	if len(p.assumptions) == 0 {
+		g.asked = false
+	}
+	if p.plans[g] == nil {
+		p.plans[g] = &plan{goal: g}
+	}
+	made := p.plans[g]
+	p.mu.Unlock()
+	made.once.Do(func() { made.err = p.search(ctx, made) })
+	return made
+}
+
+// encodings lists the options to try for a goal, in order, and which of them is the most exact.
+func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
+	all = []encode.Options{
+		{}, {Inline: encode.InlineAll, Cases: true}, {Share: encode.ShareLoops}, {Untyped: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
+	}
+	nodes := 0
+	g.pair.New.Node.Walk(func(*pyast.Node) bool { nodes++; return true })
+	if nodes > smallCallable {
+		all, exact = slices.Insert(slices.Delete(all, 2, 3), 0, encode.Options{Share: encode.ShareAll}, encode.Options{Share: encode.ShareLoops}), 2
+	}
+	for i := range all {
+		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
+		if g.asked || g.guessing {
+			p.narrow(&all[i], g)
+		}
+	}
+	return all, exact
+}
+
+func (p *Prover) search(ctx context.Context, into *plan) error {
+	all, exact := p.encodings(into.goal)
+	var solver *smt.Solver
+	tried := map[string]*plan{}
+	var best *plan
+	for i, options := range all {
+		attempt, err := p.encode(into.goal, options)
+		if err != nil || attempt.incomparable != nil {
+			into.adopt(attempt)
+			return err
+		}
+		if attempt.encoding != nil && len(attempt.blockers) == 0 && ctx.Err() == nil {
+			if solver == nil {
+				z3, err := p.options.Z3()
+				if err != nil {
+					return err
+				}
+				solver = smt.New(ctx, z3)
+				defer solver.Close()
+			}
+			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
+			if tried[text] == nil {
+				tried[text] = attempt
+				attempt.align(solver, min(solver.Spent+encodingBudget, goalBudget), false)
+			}
+			attempt.failure = tried[text].failure
+		}
+		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil) {
+			best = attempt
+		}
+		if best.product != nil {
+			break
+		}
+	}
+	if best.failure != nil && best.product == nil {
+		best.align(solver, goalBudget, true)
+	}
+	into.adopt(best)
+	if solver != nil && ctx.Err() == nil {
+		return solver.Err()
+	}
+	return nil
+}
+
+func (p *plan) adopt(from *plan) {
+	p.encoding, p.machines, p.needs, p.blockers = from.encoding, from.machines, from.needs, from.blockers
+	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
+}
+
+func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
+	attempt := &plan{goal: g}
+	encoding, err := p.encoder.Lower(&g.pair, options)
+	if errors.As(err, &attempt.unsupported) || errors.As(err, &attempt.incomparable) {
+		return attempt, nil
+	}
+	if err != nil {
+		return attempt, err
+	}
+	for i, side := range []*encode.Side{encoding.Old, encoding.New} {
+		if problem := side.Func.Check(); problem != nil {
+			panic(fmt.Sprintf("the IR of %s is malformed: %v", side.Callable, problem))
+		}
+		attempt.machines[i] = side.Func.Cut(side.Prefix)
+	}
+	attempt.encoding = encoding
+	attempt.needs, attempt.blockers = p.dependencies(g, encoding)
+	return attempt, nil
+}
+
+// align looks for a product: with the loops in step or, if deep, by the other strategies.
+func (p *plan) align(solver *smt.Solver, budget int, deep bool) {
+	found, strategy, failure := align.Find(solver, budget, p.machines[0], p.machines[1], deep)
+	p.product, p.strategy = found, strategy
+	if p.failure == nil || found != nil || failure != nil && failure.Endless {
+		p.failure = failure
+	}
+}
+
+// why says what kept a plan from being a proof.
+func (p *plan) why(missing []string) string {
+	switch {
+	case p.unsupported != nil:
+		return "cannot encode " + p.unsupported.Error()
+	case p.incomparable != nil:
+		return "the versions may not take the same calls: " + p.incomparable.Why
+	case p.failure != nil:
+		return p.failure.String()
+	case p.outcome.Malformed:
+		return "internal error: Dafny refused the product: " + p.outcome.Why + "; please report it"
+	case p.outcome.Why != "":
+		return "Z3 found a product, but Dafny did not verify it: " + p.outcome.Why
+	case len(missing) > 0:
+		return "it may reach what changed and is not proved: " + abridge(missing)
+	}
+	return "the time ran out before a product was found"
+}
+
+func abridge(names []string) string {
+	const most = 3
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

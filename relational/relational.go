@@ -1,0 +1,194 @@
+// Package relational decides whether the two versions of a callable are proved to agree.
+//
+// For each callable it tries a few encodings, and has package align look for a
+// product in Z3. The products of a run then go to Dafny together. A callable is
+// proved when Dafny accepts its product, and the product of every changed callable
+// that its opaque operations can reach. Those may depend on each other: a call of
+// the old version finishes only after the calls within it, so induction is sound.
+package relational
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"asbefore/encode"
+	"asbefore/internal/changes"
+	"asbefore/internal/dafny"
+	"asbefore/internal/dafnyprint"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+)
+
+// Options configure a Prover.
+type Options struct {
+	Python  *python.Interpreter
+	Changes *changes.Changes
+	// Z3 finds the solver. It is called only when there is something to solve.
+	Z3 func() (string, error)
+	// Assume holds conditions on parameters, or types for them. Each applies to the callables that have its parameters.
+	Assume []string
+}
+
+// Prover holds what the proofs of one comparison share. It is safe for concurrent use.
+type Prover struct {
+	options     Options
+	encoder     *encode.Encoder
+	assumptions []assumption
+
+	mu    sync.Mutex
+	plans map[goal]*plan
+}
+
+// New returns a prover. It starts no process.
+func New(options Options) (*Prover, error) {
+	p := &Prover{options: options, plans: map[goal]*plan{}}
+	var err error
+	if p.assumptions, err = parseAssumptions(options.Python, options.Assume); err != nil {
+		return nil, err
+	}
+	p.encoder, err = encode.New(options.Python, options.Changes)
+	return p, err
+}
+
+// Attempt is one callable between the search for its product and the verdict.
+type Attempt struct {
+	prover *Prover
+	own    *plan
+	// guessed is the plan under guessed types, if that has a product and own has none.
+	guessed *plan
+}
+
+// mostGoals bounds the proofs that one callable's proof may rest on.
+const mostGoals = 16
+
+// Prepare looks for the products that would prove a pair, which must have both versions.
+func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, error) {
+	a := &Attempt{prover: p}
+	var err error
+	if a.own, err = p.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
+		return a, err
+	}
+	if len(p.guesses(pair)) > 0 {
+		a.guessed, err = p.planAll(ctx, goal{pair: *pair, asked: true, guessing: true})
+	}
+	return a, err
+}
+
+// planAll plans a goal and, while there is hope, all that it rests on.
+func (p *Prover) planAll(ctx context.Context, root goal) (*plan, error) {
+	goals := []goal{root}
+	for i := 0; i < len(goals) && i < mostGoals; i++ {
+		made := p.plan(ctx, goals[i])
+		if made.err != nil || made.product == nil {
+			return p.plan(ctx, root), made.err
+		}
+		for _, need := range made.needs {
+			if !slices.Contains(goals, need.goal) {
+				goals = append(goals, need.goal)
+			}
+		}
+	}
+	return p.plan(ctx, root), nil
+}
+
+// support returns a plan and all that it rests on, and the names of what stands in its way.
+func (p *Prover) support(root *plan, sound func(*plan) bool) (all []*plan, missing []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	all, missing = []*plan{root}, slices.Clone(root.blockers)
+	for i := 0; i < len(all); i++ {
+		for _, need := range all[i].needs {
+			switch other := p.plans[need.goal]; {
+			case other == nil || !sound(other):
+				missing = append(missing, need.name)
+			case !slices.Contains(all, other):
+				all = append(all, other)
+			}
+		}
+	}
+	slices.Sort(missing)
+	return all, slices.Compact(missing)
+}
+
+// stands reports whether a plan and all that it rests on pass a test.
+func (p *Prover) stands(root *plan, sound func(*plan) bool) bool {
+	_, missing := p.support(root, sound)
+	return sound(root) && len(missing) == 0
+}
+
+func hasProduct(p *plan) bool { return p.product != nil }
+func accepted(p *plan) bool   { return p.outcome.Proved }
+
+// Proved reports whether Dafny accepted the callable's product, and each that it rests on.
+func (a *Attempt) Proved() bool { return a.prover.stands(a.own, accepted) }
+
+// complete returns the plans to verify for an attempt: none, unless each has its product.
+func (a *Attempt) complete() []*plan {
+	for _, root := range []*plan{a.own, a.guessed} {
+		if root != nil && a.prover.stands(root, hasProduct) {
+			all, _ := a.prover.support(root, hasProduct)
+			return all
+		}
+	}
+	return nil
+}
+
+// NeedsDafny reports whether Verify has work to do for the attempt.
+func (a *Attempt) NeedsDafny() bool { return len(a.complete()) > 0 }
+
+// Verify has Dafny check the products of the attempts, in few runs.
+func Verify(ctx context.Context, verifier *dafny.Dafny, attempts []*Attempt, limits dafny.Limits) error {
+	program := dafnyprint.NewProgram()
+	var plans []*plan
+	var goals []string
+	for _, a := range attempts {
+		for _, p := range a.complete() {
+			if !slices.Contains(plans, p) {
+				plans = append(plans, p)
+				goals = append(goals, program.Add(fmt.Sprint(len(plans)), p.goal.pair.New.String(), p.product))
+			}
+		}
+	}
+	outcomes, err := verifier.Verify(ctx, program.Decls, goals, limits)
+	for i, p := range plans {
+		p.outcome = outcomes[goals[i]]
+	}
+	return err
+}
+
+// Seconds is the time that Dafny spent on the attempt's own product.
+func (a *Attempt) Seconds() float64 { return a.own.outcome.Seconds }
+
+// Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
+func (a *Attempt) Record(r *result.Result) {
+	all, missing := a.prover.support(a.own, accepted)
+	if a.Proved() {
+		r.Verdict, r.Reason = result.Proved, "Dafny verified the product of the two versions"
+		r.Proof = &result.Proof{By: "dafny", Assumptions: assumptionsOf(all), Strategy: a.own.strategy}
+		return
+	}
+	if !a.NeedsDafny() {
+		_, missing = a.prover.support(a.own, hasProduct)
+	}
+	r.Verdict, r.DependsOn = result.Inconclusive, missing
+	r.Reason = a.own.why(missing)
+	if a.own.unsupported != nil {
+		r.Verdict = result.Unsupported
+	}
+	if a.own.failure != nil {
+		r.Notes = append(r.Notes, a.own.failure.Loops...)
+	}
+	if a.guessed != nil && a.prover.stands(a.guessed, accepted) {
+		r.ProvedWhen = spellGuesses(a.prover.guesses(&a.own.goal.pair))
+	}
+}
+
+func assumptionsOf(plans []*plan) (all []string) {
+	for _, p := range plans {
+		all = append(all, p.encoding.Assumptions...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}

@@ -1,0 +1,47 @@
+package relational
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/encode"
+	"asbefore/internal/dafny"
+	"asbefore/internal/dafnyprint"
+	"asbefore/internal/pyast"
+)
+
+// Describe prints what was built for the attempt: the types, each version's IR, and the product if there is one.
+func (a *Attempt) Describe() string {
+	var out strings.Builder
+	p := a.own
+	if p.encoding == nil {
+		return p.why(nil) + "\n"
+	}
+	out.WriteString("== types ==\n")
+	for _, input := range p.encoding.Inputs {
+		fmt.Fprintf(&out, "certain  %s: %s\n", input.Name, input.Type)
+	}
+	for _, g := range a.prover.guesses(&p.goal.pair) {
+		fmt.Fprintf(&out, "guessed  %s: %s, from %s\n", g.name, g.typ, g.source)
+	}
+	for i, side := range []*encode.Side{p.encoding.Old, p.encoding.New} {
+		targets := slices.SortedFunc(maps.Keys(side.Types), func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) })
+		for _, target := range targets {
+			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.Word("id"), side.Types[target], [2]string{"old", "new"}[i], target.Line)
+		}
+	}
+	fmt.Fprintf(&out, "\n== old ==\n%s\n== new ==\n%s\n== product ==\n", p.encoding.Old.Func, p.encoding.New.Func)
+	if p.product == nil {
+		fmt.Fprintf(&out, "none: %s\n", p.why(p.blockers))
+		if p.failure != nil {
+			out.WriteString(strings.Join(append(p.failure.Loops, ""), "\n"))
+		}
+		return out.String()
+	}
+	program := dafnyprint.NewProgram()
+	lemma := program.Add("1", p.goal.pair.New.String(), p.product)
+	return out.String() + dafny.Render(program.Decls, lemma)
+}
