@@ -50,8 +50,8 @@ func (s *Search) changedIn(side int, file string) map[int]bool {
 }
 
 const (
-	mostSamples    = 150
-	mostSampleSize = 2000
+	mostSamples    = 120
+	mostSampleSize = 1200
 )
 
 var (
@@ -59,10 +59,9 @@ var (
 	paragraphEnd = regexp.MustCompile(`\n\n+(\S)`)
 )
 
-// changedSamples returns texts from the tests' data files: the paragraphs that changed, and then a few others.
+// changedSamples returns texts from the tests' data files: the paragraphs that changed, and a few others.
 // A change in behaviour usually comes with the input that shows it.
-func changedSamples(old, new fs.FS) []string {
-	var changed, others []string
+func changedSamples(old, new fs.FS) (changed, others []string) {
 	_ = fs.WalkDir(new, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !sampleFolder.MatchString(name) || path.Ext(name) == ".png" {
 			return nil
@@ -80,11 +79,14 @@ func changedSamples(old, new fs.FS) []string {
 		changed = append(changed, slices.DeleteFunc(parts, func(part string) bool { return bytes.Contains(before, []byte(part)) })...)
 		return nil
 	})
-	changed = changed[:min(len(changed), mostSamples/2)]
-	for i := 0; i < len(others); i += 1 + len(others)/(mostSamples/2) {
-		changed = append(changed, others[i])
+	return thinned(changed), thinned(others)
+}
+
+func thinned(texts []string) (kept []string) {
+	for i := 0; i < len(texts); i += 1 + len(texts)/mostSamples {
+		kept = append(kept, texts[i])
 	}
-	return changed
+	return kept
 }
 
 func paragraphs(text string) []string {

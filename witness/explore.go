@@ -3,12 +3,10 @@ package witness
 import (
 	"context"
 	"hash/maphash"
-	"math/bits"
 	"slices"
 	"time"
 
 	"asbefore/internal/project"
-	"asbefore/witness/internal/inputs"
 	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
 )
@@ -23,29 +21,11 @@ const (
 	workPerDeath = 500 * workPerInput
 )
 
-// entry is a case that reached something new.
-type entry struct {
-	snippet.Case
-	weight float64
-	heard  bool // its hints have been taken
-}
-
-// corpus is what the search has tried and reached.
-type corpus struct {
-	entries  []*entry
-	features map[[3]int64]bool
-	tried    map[uint64]bool
-	seed     maphash.Seed
-	ran      map[int]bool // lines of the new version's file
-	climbs   int
-	driven   int // how many results have been driven
-	steps    int // the most that a finished run has needed
-}
-
 // explore runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
 func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool) error {
 	if s.corpus.tried == nil {
 		s.corpus = corpus{features: map[[3]int64]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed(), ran: map[int]bool{}}
+		s.corpus.callers = slices.Repeat([]float64{1}, len(s.gen.Entries))
 	}
 	for first := true; ; first = false {
 		if s.refuted() && s.work-s.refutedAt >= afterWork || !s.refuted() && spent() && !first {
@@ -69,6 +49,7 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 
 // next chooses a round's cases: as many as are likely to cost workPerRound, up to half of them from the queue.
 func (s *Search) next() (cases []snippet.Case) {
+	s.corpus.odds = map[*snippet.Node]*float64{}
 	size := 24
 	if s.inputs > 0 {
 		size = max(workPerRound/(s.work/s.inputs), 8)
@@ -96,17 +77,28 @@ func (s *Search) invent() snippet.Case {
 	chosen := func() snippet.Case {
 		return entries[g.Weighted(len(entries), func(i int) float64 { return entries[i].weight })].Case
 	}
+	if len(s.corpus.readers) > 0 && g.IntN(100) < 45 {
+		readers := s.corpus.readers
+		reader := readers[g.Weighted(len(readers), func(i int) float64 { return readers[i].reach })]
+		if c, ok := g.Graft(reader.Case); ok {
+			s.corpus.odds[c.Node] = &reader.reach
+			return c
+		}
+	}
 	switch roll := g.IntN(100); {
 	case s.old.Name == project.ModuleCode:
 		return snippet.Case{}
-	case len(entries) > 0 && roll < 62 && s.inputs > 48:
+	case len(entries) > 0 && roll < 62 && s.work > 48*workPerInput:
 		return g.Mutate(chosen(), chosen())
-	case len(g.Entries) > 0 && (roll >= 96 || len(entries) == 0 && roll < 30 || g.Target == nil):
-		return g.Indirect(g.Entries[g.IntN(len(g.Entries))])
+	case len(g.Entries) > 0 && (roll >= 96 || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
+		at := g.Weighted(len(g.Entries), func(i int) float64 { return s.corpus.callers[i] })
+		c := g.Indirect(g.Entries[at])
+		s.corpus.odds[c.Node] = &s.corpus.callers[at]
+		return c
 	case g.Target == nil:
 		return snippet.Case{}
 	}
-	c := g.Fresh(s.inputs < 48 || g.IntN(4) == 0)
+	c := g.Fresh(s.work < 48*workPerInput || g.IntN(4) == 0)
 	c.Direct = !s.nested()
 	return c
 }
@@ -201,88 +193,14 @@ func (s *Search) account(r run) {
 	if r.old.Status == worker.Killed || r.new.Status == worker.Killed {
 		s.work += workPerDeath
 	}
+	if odds := s.corpus.odds[r.Node]; odds != nil && r.old.Entered && r.old.Status == worker.Returned && r.old.Steps > workPerInput {
+		*odds = min(*odds*1.2, 1000)
+	} else if odds != nil {
+		*odds = max(*odds*0.75, 0.01)
+	}
 	stopped := s.statuses[worker.Exhausted] + 10*s.statuses[worker.Killed] + 5*s.statuses[worker.Starved]
 	s.gen.Tame = stopped > 8
 	if r.old.Status == worker.Refused && s.refusal == "" || r.old.Status == worker.Failed {
 		s.refusal = r.old.Error
 	}
-}
-
-// keep adds a case to the corpus if it did anything new.
-func (s *Search) keep(r run) {
-	if !r.old.Status.Finished() || !r.old.Entered && !r.Direct || r.old.Domain == worker.Outside {
-		return
-	}
-	e, arcs := &entry{Case: r.Case, weight: 1}, 0
-	kind := int64(len(r.old.Error)*256 + len(r.old.Shape))
-	novel := s.corpus.add([3]int64{-1, kind, int64(bits.Len(uint(r.old.Steps)))}) && !r.old.Incidental
-	for side, answer := range [sides]*worker.Answer{r.old, r.new} {
-		for _, arc := range answer.Arcs {
-			feature := [3]int64{int64(side), arc, 0}
-			if answer.Incidental {
-				feature[2] = 1
-			}
-			if s.corpus.add(feature) {
-				arcs++
-			}
-		}
-		if len(s.changedRun(side, answer)) > 0 {
-			e.weight *= 3
-		}
-	}
-	for _, line := range r.new.Lines[s.aims[newSide].Path] {
-		s.corpus.ran[line] = true
-	}
-	if arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
-		return
-	}
-	if arcs > 0 {
-		s.lastNews = s.work
-	}
-	if r.Given || !r.Direct {
-		s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
-	}
-	e.heard = arcs == 0
-	e.weight *= promise(r)
-	s.corpus.entries = append(s.corpus.entries, e)
-}
-
-// drive queues the uses of a result that is lazy or callable, for the first few such and for any that reached new code.
-func (s *Search) drive(r run) {
-	if r.old.Shape != "" && (s.corpus.driven < 4 || len(r.old.Arcs) > 0 && r.old.Entered) {
-		s.corpus.driven++
-		s.queue = append(s.gen.Drives(r.Case, r.old.Shape), s.queue...)
-	}
-}
-
-// promise says how much a case is worth mutating: more if it is ordinary, cheap and small.
-func promise(r run) float64 {
-	weight := 1 / (1 + float64(r.old.Steps)/3000) / (1 + inputs.Cost(r.Node)/150)
-	switch {
-	case r.old.Incidental:
-		return weight / 6
-	case r.old.Status == worker.Returned:
-		return weight * 2
-	}
-	return weight
-}
-
-func (c *corpus) add(feature [3]int64) (isNew bool) {
-	isNew = !c.features[feature]
-	c.features[feature] = true
-	return isNew
-}
-
-// changedRun returns the changed lines that a run executed: first those of the target's own file.
-func (s *Search) changedRun(side int, answer *worker.Answer) map[string][]int {
-	found := map[string][]int{}
-	for path, lines := range answer.Lines {
-		changed := s.changedIn(side, path)
-		for _, line := range lines {
-			if changed[line] {
-				found[path] = append(found[path], line)
-			}
-		}
-	}
-	return found
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"asbefore/internal/result"
@@ -18,6 +19,7 @@ const (
 	mostSuspects = 12 // of one round, that get a careful run
 	mostAttempts = 4  // to confirm differences of one class
 	mostShrinks  = 700
+	shrinkWork   = 6 * mostShrinks * workPerInput
 )
 
 // finding is a confirmed difference.
@@ -210,22 +212,20 @@ var subscript = regexp.MustCompile(`\[[^\]]*\]`)
 // ignore stops the workers from reporting facts that have come to nothing, so that they hide no others.
 func (s *Search) ignore(facts []fact) {
 	for _, f := range facts {
-		if len(s.batch.Ignore) < 300 && (f.channel == "private" || dotted.MatchString(f.view)) {
+		if len(s.batch.Ignore) < 300 && (f.channel == "private" || strings.Contains(f.view, ".")) {
 			s.batch.Ignore[subscript.ReplaceAllString(f.key, "[]")] = true
 		}
 	}
 }
 
-var dotted = regexp.MustCompile(`\.\w+$`)
-
 // shrink returns the simplest case that it can find with the same class of difference.
 func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 	tried := map[string]bool{}
-	limits := s.limits()
+	limits, hurry := s.limits(), share(ctx, 0.4) // confirming needs the rest
 	for work := 0; ; {
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
-			if work > 4*mostShrinks*workPerInput*(1+s.corpus.steps/2000) || len(tried) > mostShrinks || time.Now().After(s.hurry) {
+			if work > shrinkWork || len(tried) > mostShrinks || time.Now().After(hurry) {
 				return d, nil
 			}
 			var cases []snippet.Case

@@ -41,6 +41,10 @@ func (s *Search) follow(r run) []snippet.Case {
 	most := max(60*workPerInput/(workPerInput+r.old.Steps), 4)
 	hinted := s.gen.Hinted(r.Case, slices.Concat(r.old.Pairs, r.new.Pairs), most)
 	s.queue = append(s.queue, hinted...)
+	if r.old.Status == worker.Returned && s.corpus.flagged < 3 && r.old.Steps > workPerInput {
+		s.corpus.flagged++
+		s.queue = append(s.gen.Flags(r.Case), s.queue...)
+	}
 	switch {
 	case r.old.Steps > 5*workPerInput || r.old.Incidental:
 	case r.old.Status == worker.Raised:

@@ -26,6 +26,8 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
+	s.gen.Samples[0], s.gen.Samples[1] = s.searcher.samples()
+	s.widenGuesses()
 	s.gatherConstants()
 	s.gatherExamples()
 	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 {
@@ -120,22 +122,21 @@ func (s *Search) gatherExamples() {
 // nested reports whether the target is a function within another, which snippets can only reach.
 func (s *Search) nested() bool { return s.old.Parent != nil }
 
-// sampleCases passes the tests' data to the target and its public callers, where they take text first.
-func (s *Search) sampleCases() (cases []snippet.Case) {
-	takers := slices.DeleteFunc(append([]*snippet.Signature{s.gen.Target}, s.gen.Entries...), func(sig *snippet.Signature) bool {
-		return sig == nil || len(sig.Params) == 0 || sig.Params[0].Type.Kind != "str"
-	})
-	if len(takers) == 0 {
-		return nil
+// widenGuesses adds what the new version suggests for each parameter that the old one leaves untyped.
+func (s *Search) widenGuesses() {
+	old, new := s.surveys[oldSide], s.surveys[newSide]
+	if old.Target == nil || new.Target == nil {
+		return
 	}
-	for _, text := range s.searcher.samples() {
-		sample := snippet.New(snippet.Str, text)
-		s.gen.Constant(inputs.Mentioned, sample)
-		for _, sig := range takers {
-			cases = append(cases, s.gen.Calling(sig, map[string]*snippet.Node{sig.Params[0].Name: sample}))
+	for _, p := range old.Target.Params {
+		for _, q := range new.Target.Params {
+			if p.Name == q.Name && p.Type.Kind == "guess" && q.Type.Kind == "guess" {
+				p.Type.Args = append(p.Type.Args, q.Type.Args...)
+			} else if p.Name == q.Name && p.Type.Kind == "guess" {
+				p.Type.Args = append(p.Type.Args, &snippet.Type{Kind: "union", Args: []*snippet.Type{q.Type}, Weight: 8})
+			}
 		}
 	}
-	return cases
 }
 
 // suggest puts the solver's candidates at the head of the queue.
@@ -150,7 +151,7 @@ func (s *Search) suggest(ctx context.Context, candidates []map[string]string) er
 			cases = append(cases, s.callsWith(answer.Args)...)
 		}
 	}
-	s.queue = slices.Concat(cases, s.queue, s.sampleCases())
+	s.queue = append(cases, s.queue...)
 	return nil
 }
 

@@ -44,7 +44,6 @@ type Search struct {
 	lastNews     int // the work done when an input last reached new code
 	agreed       int
 	statuses     map[worker.Status]int // of old
-	hurry        time.Time             // when to stop shrinking, and confirm what there is
 	findings
 	stopped bool // for good: a revision does not import, or there is nothing to call
 }
@@ -82,10 +81,14 @@ func aimAt(c *project.Callable) worker.Aim {
 	return aim
 }
 
-// Quick is the short search, for before a proof is tried. It leaves most of the context's time unused.
+// Quick is the short search, for before a proof is tried. It takes longer while inputs reach new code or the project's
+// own examples remain, but leaves over half of the context's time unless it finds a difference.
 func (s *Search) Quick(ctx context.Context) Outcome {
 	return s.session(ctx, func() error {
-		return s.explore(ctx, share(ctx, 0.3), func() bool { return s.work >= quickWork })
+		return s.explore(ctx, share(ctx, 0.45), func() bool {
+			promising := s.work-s.lastNews < quickWork/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+			return s.work >= quickWork && !promising || s.work >= 12*quickWork
+		})
 	})
 }
 
@@ -112,7 +115,7 @@ func share(ctx context.Context, part float64) time.Time {
 
 // session lends the search its workers for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {
-	s.workers, s.hurry = map[[2]int]*worker.Worker{}, share(ctx, 0.75)
+	s.workers = map[[2]int]*worker.Worker{}
 	defer func() {
 		for _, w := range s.workers {
 			s.searcher.pool.Give(w)

@@ -39,7 +39,7 @@ type Searcher struct {
 	revisions   [sides]*runner.Revision
 	pool        worker.Pool
 	changed     sync.Map // from a pair of paths to their changedLines
-	samples     func() []string
+	samples     func() (changed, others []string)
 }
 
 // The two sides, as indices.
@@ -77,7 +77,7 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	s := &Searcher{options: options, assumptions: assumptions, runner: run}
 	s.revisions = [sides]*runner.Revision{run.Revision("old", options.Old.FS), run.Revision("new", options.New.FS)}
 	s.pool.MostIdle = 8 + 2*sides*options.Jobs
-	s.samples = sync.OnceValue(func() []string { return changedSamples(options.Old.FS, options.New.FS) })
+	s.samples = sync.OnceValues(func() (changed, others []string) { return changedSamples(options.Old.FS, options.New.FS) })
 	return s, nil
 }
 

@@ -26,6 +26,8 @@ type Generator struct {
 	Setters []*snippet.Signature // functions that share a global with it
 	Environ []string             // variables that it may read
 	Classes map[string]*snippet.Class
+	// Samples are texts from the tests' data files: those that changed, and others.
+	Samples [2][]string
 	// Near lets a value stray just outside its annotation, as an int does for a float.
 	Near bool
 	// Tame keeps numbers small, for code whose time grows with them.
@@ -39,6 +41,7 @@ type Generator struct {
 	flavour   *typ               // what most of its untyped values are
 	plain     bool               // it keeps to ordinary values
 	shares    int
+	grafts    int
 }
 
 // NewGenerator returns a generator with no knowledge of a project yet.

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -128,4 +129,29 @@ func Digits(c snippet.Case, last int) (cases []snippet.Case) {
 		}
 	}
 	return cases
+}
+
+// Flags returns the case with each switch that one of its calls leaves at its default turned the other way.
+func (g *Generator) Flags(c snippet.Case) (cases []snippet.Case) {
+	for _, site := range c.Sites() {
+		if !site.Is(snippet.Call) {
+			continue
+		}
+		sig := site.Sig
+		if class := g.Classes[site.Kids[0].Text]; sig == nil && class != nil && len(class.Makers) > 0 {
+			sig = class.Makers[0]
+		}
+		if sig == nil {
+			continue
+		}
+		for i, p := range sig.Params {
+			passed := i+1 < len(site.Kids) && site.Kids[i+1].Label == "" ||
+				slices.ContainsFunc(site.Kids, func(arg *node) bool { return arg.Label == p.Name })
+			if p.Flipped != "" && p.Named() && !passed {
+				flag := snippet.Source(p.Flipped).In(&node{Label: p.Name, Param: p.Name, Type: p.Type})
+				cases = append(cases, c.Replace(site.Path, site.WithKids(append(slices.Clone(site.Kids), flag)...)))
+			}
+		}
+	}
+	return g.sample(cases, 16)
 }

@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/witness/internal/snippet"
 )
@@ -35,6 +36,25 @@ func (g *Generator) mutateSomewhere(c, other snippet.Case) snippet.Case {
 	}
 	return c
 }
+
+// Graft puts the next of the Samples in place of the case's longest text. It reports false if either is lacking.
+func (g *Generator) Graft(c snippet.Case) (snippet.Case, bool) {
+	samples := g.Samples[0]
+	if len(samples) == 0 || g.grafts > 3*len(samples) && g.chance(0.6) {
+		samples = g.Samples[1]
+	}
+	texts := slices.DeleteFunc(c.Sites(), func(s snippet.Site) bool { return !s.Is(snippet.Str) })
+	if len(samples) == 0 || len(texts) == 0 {
+		return c, false
+	}
+	size := func(s snippet.Site) int { return len(s.Text) + 20*strings.Count(s.Text, "\n") }
+	longest := slices.MaxFunc(texts, func(a, b snippet.Site) int { return size(a) - size(b) })
+	g.grafts++
+	return c.Replace(longest.Path, longest.WithText(samples[g.grafts%len(samples)])), true
+}
+
+// Ungrafted reports whether some of the samples that changed have not been through Graft twice.
+func (g *Generator) Ungrafted() bool { return g.grafts < 2*len(g.Samples[0]) }
 
 // mutateNode returns nil if it has nothing to offer for the node.
 func (g *Generator) mutateNode(n *node, other snippet.Case) *node {

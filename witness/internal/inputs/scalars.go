@@ -159,6 +159,8 @@ func floatText(value float64) string {
 
 func (g *Generator) text() string {
 	switch roll := g.IntN(100); {
+	case len(g.Samples[0]) > 0 && g.chance(0.1):
+		return pick(g, g.Samples[0])
 	case roll < 25 || g.plain && roll < 55:
 		return pick(g, words)
 	case roll < 50 || g.plain:

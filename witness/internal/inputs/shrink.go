@@ -16,7 +16,11 @@ func Cost(n *node) float64 {
 	switch n.Kind {
 	case snippet.Int:
 		size, _ := new(big.Int).Abs(n.Number()).Float64()
-		cost += float64(len(n.Text))/2 + min(size, 1e6)/1e7
+		digits := float64(len(n.Text))
+		if digits > 12 { // a round one is written as a power
+			digits = 12 + digits/100 + float64(len(strings.TrimRight(strings.TrimPrefix(n.Text, "1"), "0")))
+		}
+		cost += digits/2 + min(size, 1e6)/1e7
 	case snippet.Float:
 		cost += 0.5 + float64(len(n.Text))/4 + float64(strings.Count(n.Text, "n")+strings.Count(n.Text, "e"))
 	case snippet.Str, snippet.Bytes:
@@ -28,6 +32,9 @@ func Cost(n *node) float64 {
 	case snippet.Function, snippet.Code, snippet.Call:
 		cost += 2
 	}
+	if unlikely(n) {
+		cost += 4
+	}
 	if n.Share != 0 {
 		cost += 2
 	}
@@ -38,6 +45,25 @@ func Cost(n *node) float64 {
 		cost += Cost(kid)
 	}
 	return cost
+}
+
+// unlikely reports whether an untyped place holds a literal of a sort that its use does not suggest.
+func unlikely(n *node) bool {
+	if n.Type == nil || n.Type.Kind != "guess" && n.Type.Kind != "any" {
+		return false
+	}
+	if len(n.Type.Args) == 0 {
+		return n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Bytes)
+	}
+	literal := n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes, snippet.List, snippet.Tuple, snippet.Set, snippet.Dict)
+	return literal && !suggests(n.Type, n.Kind)
+}
+
+func suggests(t *typ, kind snippet.Kind) bool {
+	if t.Kind == "guess" || t.Kind == "union" {
+		return slices.ContainsFunc(t.Args, func(option *typ) bool { return suggests(option, kind) })
+	}
+	return strings.TrimPrefix(t.Kind, "var") == string(kind) || t.Kind == "record" && kind == snippet.Dict
 }
 
 func runeCost(r rune) float64 {
@@ -102,7 +128,7 @@ func simplerNodes(site snippet.Site) (simpler []*node) {
 		simpler = append(simpler, action, apply("builtins:list", action))
 	}
 	if t := n.Type; t != nil && (t.Kind == "any" || t.Kind == "guess" || t.Kind == "union") {
-		for _, plain := range []*node{snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a"), snippet.New(snippet.List, "")} {
+		for _, plain := range []*node{snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a"), snippet.New(snippet.List, ""), none} {
 			simpler = append(simpler, plain.In(n))
 		}
 		if n.Is(snippet.Call, snippet.Code) && len(n.Kids) > 0 { // list for deque(list), and so on
@@ -175,6 +201,7 @@ func simplerTexts(n *node) (texts []string) {
 	case snippet.Int:
 		value := n.Number()
 		texts = []string{"0", "1", "2", "-1", new(big.Int).Abs(value).String(), "1" + strings.Repeat("0", len(n.Text)-1)}
+		texts = append(texts, "1"+strings.Repeat("0", len(n.Text)))
 		for _, divisor := range []int64{1e9, 10, 2} {
 			texts = append(texts, new(big.Int).Quo(value, big.NewInt(divisor)).String())
 		}

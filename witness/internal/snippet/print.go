@@ -98,7 +98,7 @@ func (p *printer) assign(variable, text string) string {
 
 // watched prints an argument of the call itself, in a variable if the call could change it.
 func (p *printer) watched(n *Node) string {
-	if n.Is(Code) && len(n.Kids) == 1 && strings.HasPrefix(n.Text, Gap+".") {
+	if n.Is(Code) && len(n.Kids) == 1 && strings.HasPrefix(n.Text, Gap+".") && !n.Kids[0].Is(Int, Float, List) {
 		return p.watched(n.Kids[0]) + n.Text[1:]
 	}
 	text := p.value(n)
@@ -199,7 +199,8 @@ func (p *printer) code(n *Node) string {
 		if i > 0 {
 			kid := n.Kids[i-1]
 			text := p.value(kid)
-			if kid.Is(Int, Float) && (strings.Contains(text, "*") || strings.HasPrefix(part, ".")) {
+			if kid.Is(Int, Float, List) && strings.Contains(text, "*") && !strings.HasSuffix(b.String(), "= ") ||
+				kid.Is(Int) && strings.HasPrefix(part, ".") {
 				text = "(" + text + ")"
 			}
 			b.WriteString(text)
@@ -214,10 +215,14 @@ func (p *printer) display(n *Node) string {
 	for i, kid := range n.Kids {
 		items[i] = p.value(kid)
 	}
-	text := strings.Join(items, ", ")
+	text, alike := strings.Join(items, ", "), 0
+	for alike < len(items) && items[alike] == items[0] {
+		alike++
+	}
 	switch {
-	case n.Is(List) && len(items) > 5 && immutable(n.Kids[0]) && len(slices.Compact(slices.Clone(items))) == 1:
-		return fmt.Sprintf("[%s] * %d", items[0], len(items))
+	case n.Is(List) && alike > 5 && immutable(n.Kids[0]):
+		rest := " + [" + strings.Join(items[alike:], ", ") + "]"
+		return fmt.Sprintf("[%s] * %d%s", items[0], alike, strings.TrimSuffix(rest, " + []"))
 	case n.Is(List):
 		return "[" + text + "]"
 	case n.Is(Tuple) && len(items) == 1:

@@ -44,6 +44,7 @@ type Param struct {
 	Name     string
 	Kind     string
 	Optional bool
+	Flipped  string // the opposite of a default that is True or False
 	Type     *Type
 }
 

@@ -91,7 +91,7 @@ type Answer struct {
 
 	Facts, Before map[string]string // keys are CHANNEL, VIEW and REST, joined by tabs
 	Crossings     []uint32          // digests of what entered and left the target, by turns
-	Truncated     bool              // there were more crossings
+	Truncated     bool              // the crossings do not cover everything
 	Folder        bool              // it used files in the current folder
 
 	Pairs [][2]*snippet.Node

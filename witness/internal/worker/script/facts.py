@@ -17,16 +17,19 @@ from typing import Any
 from .aim import Aim
 
 MOST_FACTS = 1500
-MOST_DEPTH = 12
+MOST_DEPTH = 36
 MOST_ITEMS = 200
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
 CONTAINERS = (list, dict, set, bytearray, collections.deque)
 ROUTINES = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+HEAP = id(object())
 MESSAGE_NAMES = frozenset({"message", "msg", "description", "reason"})
 
 
 def atom(value: object) -> str:
+    if type(value) is int and abs(value - HEAP) < HEAP >> 10 and value % 16 == 0:
+        return "address"  # from id(), which no other process repeats
     try:
         return repr(value)
     except ValueError:  # an int of too many digits, or a container of one

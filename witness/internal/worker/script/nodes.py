@@ -132,12 +132,22 @@ def of_syntax(tree: ast.AST, resolver: Resolver) -> Node:
         case ast.Dict(keys, values) if all(keys):
             return node("dict", kids=[node("pair", kids=[lift(k), lift(v)]) for k, v in zip(keys, values) if k])  # noqa: B905
         case ast.Attribute(ast.Name() | ast.Attribute() | ast.Call() as base, name):
-            return node("code", f"{HOLE}.{name}", [lift(base)])
+            holder = lift(base)
+            if holder["kind"] == "name" and holder["text"].endswith(":") and _is_defined_in(holder["text"], name):
+                return node("name", reference(resolve(holder["text"] + name)) or holder["text"] + name)
+            return node("code", f"{HOLE}.{name}", [holder])
         case ast.Call(ast.Name() | ast.Attribute() | ast.Call() as callee):
             return node("call", kids=[lift(callee), *(lift(arg) | {"label": label} for label, arg in arguments(tree))])
         case ast.Assign([ast.Name(name)], value):
             return node("code", f"{HOLE} = {HOLE}", [resolver(name), lift(value)])
     return _template(tree, resolver)
+
+
+def _is_defined_in(module: str, name: str) -> bool:
+    """Say whether a loaded module from outside the standard library has a class, function or submodule of the name."""
+    loaded = sys.modules.get(module[:-1])
+    standard = module[:-1].partition(".")[0] in sys.stdlib_module_names
+    return not standard and reference(getattr(loaded, "__dict__", {}).get(name)) is not None
 
 
 def arguments(call: ast.Call) -> list[tuple[str, ast.expr]]:

@@ -120,10 +120,14 @@ class Survey:
             wanted = declared.get(parameter.name)
             if wanted is None or wanted.kind == "any":
                 wanted = self._guess(guesses().get(parameter.name, Type("guess")), parameter.default)
-            optional = parameter.default is not parameter.empty
-            kind = parameter.kind.name.lower()
             params.append(
-                {"name": parameter.name, "kind": kind, "optional": optional, "type": wanted.json(self.classes)}
+                {
+                    "name": parameter.name,
+                    "kind": parameter.kind.name.lower(),
+                    "optional": parameter.default is not parameter.empty,
+                    "flipped": str(not parameter.default) if type(parameter.default) is bool else "",
+                    "type": wanted.json(self.classes),
+                }
             )
         return {"callee": callee, "params": params}
 

@@ -35,6 +35,7 @@ class Boundary:
         self.aim, self.effects, self.names = aim, effects, names
         self.crossings: list[int] = []  # in and out by turns
         self.room = self.MOST_FACTS
+        self.truncated = False
         self.args: list[object] = []
 
     def entered(self, frame: FrameType) -> None:
@@ -47,10 +48,12 @@ class Boundary:
         self._cross([value, raised and frame.f_lineno - frame.f_code.co_firstlineno, output, *self.args], private=True)
 
     def _cross(self, values: list[object], private: bool) -> None:
+        self.truncated |= self.room <= 0
         if self.room > 0:
             facts = Facts(self.aim)
             for index, value in enumerate(values):
                 facts.add("value", str(index), value)
+                self.truncated |= facts.room < 0
             self.room -= len(facts.found) + 20
             kept = {key: text for key, text in facts.found.items() if private or not key.startswith("private")}
             self.crossings.append(digest(self.aim, kept))
@@ -101,7 +104,7 @@ class Trials:
         if listener:
             answer.update(pairs=listener.pairs, calls=listener.calls)
         if careful:
-            answer.update(crossings=boundary.crossings, truncated=boundary.room <= 0, lines=tracer.lines())
+            answer.update(crossings=boundary.crossings, truncated=boundary.truncated, lines=tracer.lines())
             answer["facts"] = {key: aim.clean(text) for key, text in found.items()}
             answer["before"] = {key: aim.clean(text) for key, text in self.before.items()}
             answer["folder"] = self.effects.guard.used_folder
