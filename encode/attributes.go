@@ -46,7 +46,16 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 		return l.classAttribute(owner, t.class, name)
 	case kEnum:
 		return l.memberAttribute(owner.(scalar), t.class.Members, name)
+	case kClassOf:
+		if name == "__name__" || name == "__qualname__" {
+			l.uses[AssumeAnnotations] = true
+			l.mentionAttribute(name)
+			return l.typed(l.read(term.Pure("a0."+name, term.ValSort, l.st.world, owner.(scalar).term)), tStr)
+		}
 	case kInstance:
+		if name == "__class__" && l.hasPlainClass(t) {
+			return l.classOf(owner.(scalar))
+		}
 		if found := l.classAttribute(owner, t.class, name); found != nil {
 			return found
 		}
@@ -56,6 +65,18 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 		return compound{head{kind: kMethod, name: name, site: l.site}, []value{owner}}
 	}
 	return nil
+}
+
+// hasPlainClass reports whether no hook of the project stands between an instance and its class's name.
+func (l *lowerer) hasPlainClass(t *typ) bool {
+	return t.kind == kInstance && !t.class.Module.Project.Assigns("__class__") && !slices.ContainsFunc(family(t.class), func(c *project.Class) bool {
+		return c.Kind == project.OpaqueClass || defines(c, "__class__", "__getattribute__")
+	})
+}
+
+// classOf is type(instance).
+func (l *lowerer) classOf(instance scalar) value {
+	return scalar{&typ{kind: kClassOf, class: instance.typ.class}, l.read(term.Pure("type(a0)", term.ValSort, l.st.world, instance.term))}
 }
 
 func (l *lowerer) staticAttribute(owner static, name string) value {

@@ -118,7 +118,7 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 		noRegistry := isOwn && !slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
 		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
 	}
-	if t.class == nil || !isOwn {
+	if t.class == nil || !isOwn || t.kind == kClassOf {
 		return false, false
 	}
 	mro, certain := t.class.MRO()
@@ -127,7 +127,8 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 
 // resultTypes gives the documented result of builtins that run the argument's own code.
 var resultTypes = map[string]*typ{
-	"len": tInt, "hash": tInt, "ord": tInt, "isinstance": tBool, "issubclass": tBool, "hasattr": tBool, "callable": tBool,
+	"int": tInt, "float": tFloat, "tuple": typeWith(kTuple, tDynamic), "sorted": typeWith(kList, tDynamic), "set": typeWith(kSet, tDynamic),
+	"dict": typeWith(kDict, tDynamic, tDynamic), "chr": tStr, "len": tInt, "hash": tInt, "ord": tInt, "isinstance": tBool, "issubclass": tBool, "hasattr": tBool, "callable": tBool,
 }
 
 // computedNames are the builtins that reach attributes or globals by a name that is data.
@@ -198,6 +199,9 @@ func (l *lowerer) builtin(name string, args []value) value {
 	case "format/2":
 		return l.format(v, args[1])
 	case "type/1":
+		if l.hasPlainClass(l.typeOf(v)) {
+			return l.classOf(l.resolve(v).(scalar))
+		}
 		if class := className(l.typeOf(v)); class != "" && class != "object" {
 			return l.known(project.External{Name: "builtins." + class})
 		}

@@ -195,7 +195,7 @@ func (l *lowerer) fieldType(class *project.Class, name string) *typ {
 }
 
 // declaredField is the type of a dataclass's field, or of an attribute that only
-// ever gets a constant or an annotated parameter of a constructor.
+// ever gets a constant, a display or an annotated parameter of a constructor.
 func (l *lowerer) declaredField(class *project.Class, name string) *typ {
 	t, fresh := tNever, l.st.world == entryWorld
 	if at := slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name == name }); at >= 0 && len(class.Subclasses()) == 0 {
@@ -220,10 +220,16 @@ func (l *lowerer) declaredField(class *project.Class, name string) *typ {
 			}
 		}
 	}
-	if t.kind == kNever || !t.isFrozen() {
+	if t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil }) {
 		return tDynamic
 	}
 	return t
+}
+
+// displayTypes gives the class that a display makes. Its contents may change at any time.
+var displayTypes = map[string]*typ{
+	"List": typeWith(kList, tDynamic), "ListComp": typeWith(kList, tDynamic), "Set": typeWith(kSet, tDynamic), "SetComp": typeWith(kSet, tDynamic),
+	"Dict": typeWith(kDict, tDynamic, tDynamic), "DictComp": typeWith(kDict, tDynamic, tDynamic),
 }
 
 // storedType is the type that an assignment to an attribute surely stores.
@@ -235,6 +241,9 @@ func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
 	stored, def := stmt.Child("value"), target.In.Node
 	if stored.Is("Constant") {
 		return constantType(*stored.Value)
+	}
+	if made := displayTypes[stored.Kind]; made != nil {
+		return made
 	}
 	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {
 		return tDynamic

@@ -195,11 +195,31 @@ func (l *lowerer) contains(container, item value) *term.Term {
 			}
 			return boolean(found)
 		}
+		if among := l.amongCharacters(container, item); among != nil {
+			return boolean(among)
+		}
 		if result := l.applyModel("a1 in a0", positional(container, item)); result != nil {
 			return result
 		}
 		return l.performAs(tBool, "a1 in a0", container, item)
 	}))
+}
+
+// amongCharacters tests for one character in a constant str, whatever the order there. It is nil for any other operands.
+func (l *lowerer) amongCharacters(container, item value) *term.Term {
+	const mostCharacters = 128
+	if l.typeOf(container).kind != kStr || l.typeOf(item).kind != kStr {
+		return nil
+	}
+	all, one := payload(container), payload(item)
+	if !all.IsConst() || len(all.Args) > mostCharacters || one.Op != term.OpDisplay || len(one.Args) != 1 {
+		return nil
+	}
+	tests := make([]*term.Term, len(all.Args))
+	for i, character := range all.Args {
+		tests[i] = term.Eq(one.Args[0], character)
+	}
+	return term.Or(tests...)
 }
 
 // truth is bool(v).

@@ -51,7 +51,7 @@ func (l *lowerer) newSet(how string) ref {
 	return l.allocate(object{typ: typeWith(kSet, tNever), fields: []*term.Term{term.Display(literal(how).term), term.NoKeys}})
 }
 
-var makers = map[kind]string{kList: "list(a0)", kByteArray: "bytearray(a0)", kDict: "{k: a1[k] for k in a0}", kSet: "set(a1)"}
+var makers = map[kind]string{kList: "list(a0)", kByteArray: "bytearray(a0)", kDict: "{k: a1[k] for k in a0}", kSet: "_set(a0, a1)"}
 
 // escape puts an object into the world.
 func (l *lowerer) escape(r ref) scalar {

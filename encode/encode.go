@@ -87,6 +87,8 @@ type Side struct {
 	Mentions changes.Mentions
 	Calls    []Call
 	Inlined  []*project.Callable
+	// Models names each model that was used, as "def operation".
+	Models []string
 	// Objects gives what each named object in the IR stands for.
 	Objects map[string]project.Value
 	// Types gives the type that was inferred at each assignment.

@@ -24,6 +24,7 @@ type junction struct {
 	at     *pyast.Node
 	header *state
 	params []*term.Term
+	signed map[*term.Term]bool // the int parameters that some path may make negative
 	roots  []ref
 	// widened records a change to the header, and coerced one to a path.
 	widened, coerced bool
@@ -35,7 +36,7 @@ type junction struct {
 }
 
 func (l *lowerer) newJunction(first *state, at *pyast.Node) *junction {
-	return &junction{lowerer: l, at: at, header: l.fork(first), roots: slices.Clone(l.pinned)}
+	return &junction{lowerer: l, at: at, header: l.fork(first), signed: map[*term.Term]bool{}, roots: slices.Clone(l.pinned)}
 }
 
 func (l *lowerer) merge(states []*state, at *pyast.Node) *state {
@@ -48,7 +49,17 @@ func (l *lowerer) merge(states []*state, at *pyast.Node) *state {
 		j.roots = slices.DeleteFunc(j.roots, func(r ref) bool { return s.objects[r].typ == nil })
 	}
 	j.connect(states, j.fit(states))
+	j.learnSigns(j.header, j.header.block.Params)
 	return j.header
+}
+
+// learnSigns tells a state which parameters no path makes negative, which spares indices their second meaning.
+func (j *junction) learnSigns(s *state, params []*term.Term) {
+	for _, param := range params {
+		if param.Sort == term.IntSort && !j.signed[param] {
+			s.learn(term.Le(term.Int(0), param))
+		}
+	}
 }
 
 // loop lowers a loop. The body starts at its head, and sends to again the paths that go round.
@@ -64,6 +75,7 @@ func (l *lowerer) loop(body func(again *label)) {
 		again := l.newLabel()
 		l.st = l.fork(j.header)
 		j.header.block.Exit = ir.Jump{To: l.st.block}
+		j.learnSigns(l.st, j.params)
 		body(again)
 		for _, s := range again.states {
 			maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame == nil || k.frame.id > again.frames })
@@ -175,6 +187,9 @@ func (j *junction) term(h, v *term.Term) *term.Term {
 	}
 	if !owned || j.args[h] != nil {
 		h = j.param(h.Sort)
+	}
+	if h.Sort == term.IntSort && !j.signed[h] && j.decided(term.Le(term.Int(0), v)) != term.True {
+		j.signed[h], j.widened = true, true
 	}
 	j.args[h] = v
 	return h

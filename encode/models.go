@@ -152,6 +152,9 @@ func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]v
 			bound[param.Name] = l.constant(*literalOf(param.Default))
 		}
 	}
+	if name := def.Word("name") + " " + operation; l.first("model " + name) {
+		l.side.Models = append(l.side.Models, name)
+	}
 	if isPure(def) {
 		return l.applyPure(def, operation, bound)
 	}

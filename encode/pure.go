@@ -69,6 +69,9 @@ func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
 	case errors.As(err, new(python.RaisedError)) && raises != "":
 		fails = term.True
 	}
+	if raises == "" && len(args) > 0 && l.typeOf(args[0]).is(kStr, kBytes) {
+		l.assumeOnEmpty(made, expression, terms)
+	}
 	l.when(fails, func() {
 		if raises == "any" {
 			l.throw(made)
@@ -77,6 +80,14 @@ func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
 		}
 	})
 	return l.typed(made, t)
+}
+
+// assumeOnEmpty states what CPython makes of the operation on empty text, which code often treats apart.
+func (l *lowerer) assumeOnEmpty(made *term.Term, expression string, args []*term.Term) {
+	empty := term.Box(args[0].Tag, term.Display())
+	if result, err := l.fold(expression, slices.Concat([]*term.Term{empty}, args[1:])); err == nil && result.Immutable() {
+		l.assume(term.Implies(term.Eq(args[0], empty), term.Eq(made, term.FromPython(result))))
+	}
 }
 
 // fold has CPython compute a pure operation on constants, unless one could make the result huge.

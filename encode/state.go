@@ -99,6 +99,9 @@ func (l *lowerer) decided(cond *term.Term) *term.Term {
 			return term.Bool(f.cond == cond)
 		}
 	}
+	if cond.Op == term.OpNonNeg && l.isNatural(cond.Args[0]) {
+		return term.True
+	}
 	if cond.Op == term.OpAnd {
 		parts := make([]*term.Term, len(cond.Args))
 		for i, part := range cond.Args {
@@ -109,6 +112,23 @@ func (l *lowerer) decided(cond *term.Term) *term.Term {
 		}
 	}
 	return cond
+}
+
+// isNatural reports whether an int is a sum of parts that the path knows not to be negative.
+func (l *lowerer) isNatural(n *term.Term) bool {
+	constant, coefs, atoms := n.Linear()
+	for i, atom := range atoms {
+		known := term.Le(term.Int(0), atom)
+		for f := l.st.facts; f != nil && known != term.True; f = f.parent {
+			if f.cond == known {
+				known = term.True
+			}
+		}
+		if coefs[i].Sign() < 0 || known != term.True {
+			return false
+		}
+	}
+	return constant.Sign() >= 0
 }
 
 // assume states what the types guarantee.
@@ -164,12 +184,13 @@ func (l *lowerer) either(yes, no *state, ifYes, ifNo func() value) value {
 type label struct {
 	states []*state
 	frames int // how many frames there were when it was made
+	pinned int // and how many pinned objects: only those outlive it
 	node   *pyast.Node
 	// direct, if set, takes each path at once, in place of collecting it.
 	direct func(value)
 }
 
-func (l *lowerer) newLabel() *label { return &label{frames: l.frames, node: l.node} }
+func (l *lowerer) newLabel() *label { return &label{frames: l.frames, pinned: len(l.pinned), node: l.node} }
 
 // jump sends the current path to a label.
 func (l *lowerer) jump(to *label, v value) {
@@ -194,6 +215,7 @@ func (l *lowerer) land(at *label) value {
 	for _, s := range at.states {
 		maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
 	}
+	l.pinned = l.pinned[:min(at.pinned, len(l.pinned))]
 	l.st = l.merge(at.states, at.node)
 	v := l.st.vars[slot{}]
 	delete(l.st.vars, slot{})

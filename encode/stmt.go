@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
 
@@ -125,7 +126,7 @@ func (l *lowerer) unpack(v value, count, star int) []value {
 		case isTuple && l.isTuple(whole) && star < 0 && len(whole.items) == count:
 			return tuple(whole.items...)
 		case !l.isSequence(l.typeOf(v)):
-			v = l.performAs(typeWith(kTuple, tDynamic), fmt.Sprintf("_unpack(a0, %d, %t)", count, star >= 0), v)
+			v = l.performAs(typeWith(kTuple, tDynamic), fmt.Sprintf("_unpack(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
 			if !l.st.dead && star < 0 {
 				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
 			}

@@ -41,6 +41,7 @@ const (
 	kEnum     kind = "enum"
 	kInstance kind = "instance"
 	kError    kind = "exception"
+	kClassOf  kind = "type" // the class of an instance, one of the project's
 
 	// The rest exist only while lowering. Boxed, they are dynamic.
 	kMethod    kind = "method"

@@ -293,6 +293,11 @@ func (l *lowerer) box(v value) scalar {
 	case scalar:
 		v.typ = l.narrowed(v)
 		l.mentionHanded(v.typ)
+		if v.typ.kind == kClassOf { // it may now be called
+			for _, class := range family(v.typ.class) {
+				l.mention(class)
+			}
+		}
 		if tag, tagged := tags[v.typ.kind]; tagged && v.typ.kind != kNone {
 			v.term = term.Box(tag, term.Unbox(tag, v.term))
 		}

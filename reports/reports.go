@@ -18,7 +18,7 @@ import (
 )
 
 // JSON writes the report for scripts.
-func JSON(w io.Writer, report *result.Report) error {
+func JSON[Report *result.Report | *result.Difftest](w io.Writer, report Report) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -25,15 +25,16 @@ type corpus struct {
 	readers []*entry  // those that digest a text, and so may digest the tests' data
 	callers []float64 // the weight of each public caller
 	// odds holds, for this round's cases, the weight of the reader or caller from which each came.
-	odds     map[*snippet.Node]*float64
-	features map[[3]int64]bool
-	tried    map[uint64]bool
-	seed     maphash.Seed
-	ran      map[int]bool // lines of the new version's file
-	flagged  int          // how many entries have had their switches turned
-	climbs   int
-	driven   int // how many results have been driven
-	steps    int // the most that a finished run has needed
+	odds      map[*snippet.Node]*float64
+	features  map[[3]int64]bool
+	tried     map[uint64]bool
+	seed      maphash.Seed
+	ran       map[int]bool // lines of the new version's file
+	surprised bool         // some entry has had the surprising characters
+	flagged   int          // how many entries have had their switches turned
+	climbs    int
+	driven    int // how many results have been driven
+	steps     int // the most that a finished run has needed
 }
 
 // keep adds a case to the corpus if it did anything new.

@@ -45,6 +45,10 @@ func (s *Search) follow(r run) []snippet.Case {
 		s.corpus.flagged++
 		s.queue = append(s.gen.Flags(r.Case), s.queue...)
 	}
+	if r.old.Status == worker.Returned && r.old.Steps < workPerInput && !s.corpus.surprised {
+		surprising := s.gen.Surprising(r.Case)
+		s.queue, s.corpus.surprised = append(s.queue, surprising...), len(surprising) > 0
+	}
 	switch {
 	case r.old.Steps > 5*workPerInput || r.old.Incidental:
 	case r.old.Status == worker.Raised:
@@ -73,7 +77,7 @@ func (s *Search) climb(ctx context.Context, cases []snippet.Case) error {
 		s.work += 2*workPerInput + r.old.Work
 		met := crc32.NewIEEE()
 		for _, pair := range r.new.Pairs {
-			if pair[0].Text == pair[1].Text && len(pair[0].Text) > 1 {
+			if pair[0].Text == pair[1].Text && pair[0].Text != "0" && pair[0].Text != "1" {
 				_, _ = met.Write([]byte(pair[0].Text))
 			}
 		}

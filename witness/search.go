@@ -21,7 +21,7 @@ import (
 const (
 	workPerInput = 400
 	quickWork    = 600 * workPerInput   // of the short search
-	afterWork    = 2400 * workPerInput  // for other kinds of difference, once there is a witness
+	afterWork    = 1500 * workPerInput  // for other kinds of difference, once there is a witness
 	staleWork    = 12000 * workPerInput // of the long search, since an input last reached anything new
 )
 

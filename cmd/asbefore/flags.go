@@ -33,10 +33,15 @@ func (c *choice) Set(word string) error {
 	return nil
 }
 
+const (
+	pythonUsage = "the Python `EXE` whose semantics and packages apply (default: the active environment's)"
+	repoUsage   = "the repository's `DIR|URL` (default: the one around the current folder)"
+)
+
 // addToolFlags adds the flags that name other programs.
 func addToolFlags(cmd *cobra.Command, options *compare.Options) {
 	flags := cmd.Flags()
-	flags.StringVar(&options.Python, "python", "", "the Python `EXE` whose semantics and packages apply (default: the active environment's)")
+	flags.StringVar(&options.Python, "python", "", pythonUsage)
 	flags.StringVar(&options.Dafny, "dafny", "", "the Dafny `EXE` (default: dafny, on PATH)")
 	flags.StringVar(&options.Z3, "z3", "", "the Z3 `EXE` (default: z3, on PATH)")
 }
@@ -44,7 +49,7 @@ func addToolFlags(cmd *cobra.Command, options *compare.Options) {
 // addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.
 func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
 	flags := cmd.Flags()
-	flags.StringVar(&options.Repo, "repo", "", "the repository's `DIR|URL` (default: the one around the current folder)")
+	flags.StringVar(&options.Repo, "repo", "", repoUsage)
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {

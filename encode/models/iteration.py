@@ -45,7 +45,9 @@ def iterate_keys(container: Keyed, /) -> Any:
 @model("iter")
 def iterate_view(view: View, /) -> Any:
     if not fits(part(view, 0), "Keyed"):
-        decline()
+        if view_name(view) != "keys":
+            decline()
+        return iterate_dynamic(part(view, 0))
     return entries(part(view, 0), items_of(part(view, 0)), view_name(view))
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import float_code, from_code, is_constant, model, total
+from intrinsics import fits, float_code, from_code, is_constant, model, total
 from pure import checked_float, float_power, int_ratio
 
 
@@ -54,7 +54,7 @@ def zero() -> Any:
 
 @model("float")
 def to_float(x: float | int | bool = 0.0, /) -> Any:
-    if isinstance(x, float):
+    if fits(x, "float"):
         return x
     if not is_constant(x) and -(1 << 64) < x < 1 << 64:
         return total(0.0, "float(a0)", +x)

@@ -85,10 +85,13 @@ func (m *machine) leave(b *Block) *Block {
 	case Perform:
 		world := m.eval(exit.Effect)
 		m.vars[exit.World], m.vars[exit.Result] = world, m.eval(term.Result(world))
-		if exit.Except != nil && m.eval(term.Raised(world)) == term.True {
-			return exit.Except
+		if m.eval(term.Raised(world)) != term.True {
+			return exit.Next
 		}
-		return exit.Next
+		if exit.Except == nil {
+			m.err = &ExcludedError{Cond: term.Not(term.Raised(exit.Effect)), Pos: b.Pos}
+		}
+		return exit.Except
 	}
 	panic(fmt.Sprintf("ir: unknown exit %T", b.Exit))
 }

@@ -132,6 +132,8 @@ func Div(a *Term, d *big.Int) *Term {
 	switch {
 	case rest.isBelow(d):
 		return whole
+	case rest.Op == OpMod && new(big.Int).Mod(rest.Int, d).Sign() == 0:
+		return Add(whole, Mod(Div(rest.Args[0], d), new(big.Int).Div(rest.Int, d)))
 	case rest.Op == OpDiv:
 		return Add(whole, Div(rest.Args[0], new(big.Int).Mul(rest.Int, d)))
 	}

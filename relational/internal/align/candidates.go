@@ -114,6 +114,13 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 		}
 	}
 	c.claim(across...)
+	for _, guard := range c.guards(points) { // what the last round leaves need not matter
+		for _, equal := range across {
+			if equal.Op == term.OpEq && equal.Args[0].Sort == term.IntSort {
+				c.claim(term.Implies(guard, equal))
+			}
+		}
+	}
 	const mostGuarded = 40
 	for _, flag := range c.of(term.BoolSort) {
 		c.claim(flag, term.Not(flag))
@@ -121,6 +128,16 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 			c.claim(term.Implies(flag, equal))
 		}
 	}
+}
+
+// guards returns the test at the top of each loop, as the condition for going on.
+func (c *proposal) guards(points [2]*ir.Point) (guards []*term.Term) {
+	for _, point := range points {
+		if next := point.Next; next != nil && next.Op == term.OpIte && c.usable(next.Args[0]) {
+			guards = append(guards, term.Eq(next.Args[0], term.Bool(slices.Contains(leaves(next.Args[1]), index(point)))))
+		}
+	}
+	return guards
 }
 
 func (c *proposal) boxed(val, payload *term.Term) {

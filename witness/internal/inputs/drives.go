@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/witness/internal/snippet"
 )
@@ -19,7 +20,7 @@ func (g *Generator) Drives(c snippet.Case, shape string) []snippet.Case {
 	var cases []snippet.Case
 	for _, drive := range g.drivesFor(shape) {
 		driven := c.Replace([]int{snippet.DriveAt}, drive)
-		driven.Given = c.Given && shape != "callable"
+		driven.Given = c.Given && !strings.HasPrefix(shape, "callable")
 		cases = append(cases, driven)
 	}
 	return cases
@@ -66,6 +67,16 @@ func (g *Generator) drivesFor(shape string) []*node {
 		return []*node{
 			async("async with it as entered:\n        return entered"),
 			async("async with it:\n        raise ValueError"),
+		}
+	case "callable-items", "callable-values":
+		items := action
+		if shape == "callable-values" {
+			items = snippet.Source("$.values()", action)
+		}
+		return []*node{
+			snippet.Source("[call() for call in $]", items),
+			snippet.Source("[call($) for call in $]", g.value(anything, 2), items),
+			snippet.Source("[call($, $) for call in $]", g.value(intType, 2), g.value(anything, 2), items),
 		}
 	case "manager":
 		return []*node{

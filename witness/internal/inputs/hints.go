@@ -58,6 +58,12 @@ func substituted(n, met, wanted *node) (changed []*node) {
 		switch at := strings.LastIndex(n.Text, met.Text); {
 		case n.Kind == wanted.Kind && n.Text == met.Text:
 			changed = append(changed, n.WithText(text))
+		case isText && len(met.Text) == 1 && len(n.Text) <= 16:
+			for i := range len(n.Text) {
+				if n.Text[i] == met.Text[0] {
+					changed = append(changed, n.WithText(n.Text[:i]+text+n.Text[i+1:]))
+				}
+			}
 		case isText && at >= 0 && met.Text != "":
 			changed = append(changed, n.WithText(strings.Replace(n.Text, met.Text, text, 1)))
 			if at != strings.Index(n.Text, met.Text) {
@@ -154,4 +160,25 @@ func (g *Generator) Flags(c snippet.Case) (cases []snippet.Case) {
 		}
 	}
 	return g.sample(cases, 16)
+}
+
+// Surprising returns the case with each surprising character in its first texts: alone, within a word, and before
+// each of a few separators that the code mentions.
+func (g *Generator) Surprising(c snippet.Case) (cases []snippet.Case) {
+	tails := []string{""}
+	for _, text := range slices.Concat(g.constants[Changed][snippet.Str], g.constants[Own][snippet.Str]) {
+		if len(text) == 1 && slices.Contains(punctuation, text) && !slices.Contains(tails, text) && len(tails) < 5 {
+			tails = append(tails, text)
+		}
+	}
+	texts := slices.DeleteFunc(c.Sites(), func(site snippet.Site) bool { return !site.Is(snippet.Str) })
+	for _, site := range texts[:min(len(texts), 2)] {
+		for _, surprise := range surprises {
+			cases = append(cases, c.Replace(site.Path, site.WithText(surprise)))
+			for _, tail := range tails {
+				cases = append(cases, c.Replace(site.Path, site.WithText("a"+surprise+tail+"a")))
+			}
+		}
+	}
+	return cases
 }

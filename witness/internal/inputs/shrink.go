@@ -56,7 +56,7 @@ func unlikely(n *node) bool {
 		return n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Bytes)
 	}
 	literal := n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes, snippet.List, snippet.Tuple, snippet.Set, snippet.Dict)
-	return literal && !suggests(n.Type, n.Kind)
+	return (literal || n.Text == "None") && !suggests(n.Type, n.Kind)
 }
 
 func suggests(t *typ, kind snippet.Kind) bool {

@@ -12,12 +12,13 @@ func of(kind string, args ...*typ) *typ { return &typ{Kind: kind, Args: args} }
 func instance(name string, args ...*typ) *typ { return &typ{Kind: "class", Name: name, Args: args} }
 
 var (
-	anything, hashable        = of("any"), of("key")
-	intType, floatType        = of("int"), of("float")
-	strType, bytesType        = of("str"), of("bytes")
-	none                      = snippet.Source("None")
-	noneType                  = &typ{Kind: "choice", Values: []*node{none}}
-	usualErrors, unusualTypes = []string{"ValueError", "KeyError", "OSError", "StopIteration", "TimeoutError", "IndexError"}, []string{
+	anything, hashable = of("any"), of("key")
+	intType, floatType = of("int"), of("float")
+	strType, bytesType = of("str"), of("bytes")
+	none               = snippet.Source("None")
+	noneType           = &typ{Kind: "choice", Values: []*node{none}}
+	usualErrors        = []string{"ValueError", "KeyError", "OSError", "StopIteration", "TimeoutError", "IndexError", "SystemExit"}
+	unusualTypes       = []string{
 		"builtins:bytearray", "builtins:frozenset", "builtins:range", "collections:deque", "collections.abc:Iterator",
 		"collections.abc:Iterator", "collections:Counter", "collections:defaultdict", "collections:OrderedDict",
 		"decimal:Decimal", "fractions:Fraction", "builtins:complex", "datetime:date", "datetime:datetime", "pathlib:Path",

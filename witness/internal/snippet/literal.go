@@ -34,8 +34,19 @@ func Quote(text string) string {
 	return b.String()
 }
 
+// quoteBytes writes a rune that is too large for a byte as its UTF-8.
 func quoteBytes(text string) string {
-	return "b" + Quote(strings.Map(func(r rune) rune { return r & 0xff }, text))
+	var runes []rune
+	for _, r := range text {
+		if r <= 0xff {
+			runes = append(runes, r)
+			continue
+		}
+		for _, b := range []byte(string(r)) {
+			runes = append(runes, rune(b))
+		}
+	}
+	return "b" + Quote(string(runes))
 }
 
 // integer writes a long number near a power of ten or two as that power.

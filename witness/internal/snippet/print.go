@@ -200,7 +200,7 @@ func (p *printer) code(n *Node) string {
 			kid := n.Kids[i-1]
 			text := p.value(kid)
 			if kid.Is(Int, Float, List) && strings.Contains(text, "*") && !strings.HasSuffix(b.String(), "= ") ||
-				kid.Is(Int) && strings.HasPrefix(part, ".") {
+				kid.Is(Function) || kid.Is(Int) && strings.HasPrefix(part, ".") {
 				text = "(" + text + ")"
 			}
 			b.WriteString(text)
@@ -285,7 +285,7 @@ func (p *printer) file(n *Node) string {
 
 func (p *printer) function(n *Node) string {
 	if n.Is(Function) && n.Text == "" && !n.Kids[0].Is(Raise) {
-		return "(lambda *args, **kwargs: " + p.value(n.Kids[0]) + ")"
+		return "lambda *args, **kwargs: " + p.value(n.Kids[0])
 	}
 	name := p.fresh(cmp.Or(n.Param, "callback"))
 	def := p.def(n, name, "")

@@ -229,6 +229,10 @@ def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:
 def shape(value: object) -> str:
     """Say how a caller would go on to use a result, or "" if it is only looked at."""
     cls = type(value)
+    if isinstance(value, (list, tuple, dict)) and cls.__module__ == "builtins":
+        items = value.values() if isinstance(value, dict) else value
+        if items and all(isinstance(item, ROUTINES) for item in items):
+            return "callable-values" if isinstance(value, dict) else "callable-items"
     if cls in ATOMS or cls.__module__ == "builtins" and isinstance(value, (*CONTAINERS, tuple, type)):
         return ""
     abc = sys.modules["collections.abc"]
