@@ -78,8 +78,13 @@ func (s side) addMachine() {
 			fields[i] = s.field(point, v) + ": " + sorts[v.Sort]
 		}
 		states = append(states, strings.TrimSuffix(s.label(point)+"("+strings.Join(fields, ", ")+")", "()"))
-		lines := slices.Concat(s.unpack(point, "s"), s.step(point, "Done"+s.tag+"(%s)"))
-		body += fmt.Sprintf("if s.%s? then (  // line %d\n    %s\n  ) else ", s.label(point), point.Pos.Line, strings.Join(lines, "\n    "))
+		name, passed := fmt.Sprintf("From%d%s", point.Index, s.tag), []string{given}
+		for _, v := range point.Vars {
+			passed = append(passed, "s."+s.field(point, v))
+		}
+		s.add(s.module, name, fmt.Sprintf("// line %d\nfunction %s(%s): State%s\n{\n  %s\n}", point.Pos.Line, name,
+			parameters(slices.Concat(s.machine.Func.Inputs, point.Vars)), s.tag, strings.Join(s.step(point, "Done"+s.tag+"(%s)"), "\n  ")))
+		body += fmt.Sprintf("if s.%s? then %s(%s) else\n  ", s.label(point), name, strings.Join(passed, ", "))
 	}
 	fill := strings.NewReplacer("$T", s.tag, "$INPUTS", inputs, "$GIVEN", given).Replace
 	s.add(s.module, "State"+s.tag, fmt.Sprintf("%s\ndatatype State%s =\n  %s", comment(s.machine.Func.Name), s.tag, strings.Join(states, "\n  | ")))

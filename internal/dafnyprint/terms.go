@@ -79,7 +79,8 @@ func arguments(vars []*term.Term) string {
 }
 
 // lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
-// Choices, displays and effects are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
+// Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting. So is
+// every call: Dafny checks what each one reads, and for a call within a choice it does so path by path.
 func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
 	all := term.Subterms(roots...)
 	uses, open := map[*term.Term]int{}, map[*term.Term]bool{}
@@ -101,7 +102,7 @@ func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
 	for _, t := range all {
 		names[t] = p.text(t, names)
 		open[t] = open[t] || t.Op != term.OpForall && slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
-		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys, term.OpEffect}, t.Op)
+		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op) || isCall(t)
 		if !open[t] && (always || uses[t] > 1 && len(t.Args) > 0 && len(names[t]) > 16) {
 			name := fmt.Sprint("t", len(bindings))
 			bindings = append(bindings, fmt.Sprintf("var %s: %s := %s;", name, sorts[t.Sort], names[t]))
@@ -112,6 +113,11 @@ func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
 		texts = append(texts, names[t])
 	}
 	return bindings, texts
+}
+
+// isCall reports whether the term is printed as the application of a function.
+func isCall(t *term.Term) bool {
+	return t.Symbol() != "" || slices.Contains([]term.Op{term.OpCall, term.OpMul, term.OpUnbox, term.OpAt, term.OpSlice, term.OpUpdate, term.OpGet}, t.Op)
 }
 
 // expression prints one term on its own.
