@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/term"
 )
@@ -26,95 +25,6 @@ func (p *Program) Add(tag, title string, proof *product.Product) string {
 		lemmas.addNode(node)
 	}
 	return lemmas.name(proof.Nodes[0])
-}
-
-// side prints one machine into its own module.
-type side struct {
-	*Program
-	module, tag string
-	machine     *ir.Machine
-}
-
-func (s side) qualified(name string) string { return s.module + "." + name + s.tag }
-
-func (s side) label(point *ir.Point) string { return fmt.Sprintf("At%d%s", point.Index, s.tag) }
-
-func (s side) field(point *ir.Point, v *term.Term) string { return fmt.Sprintf("at%d_%s", point.Index, v.Name) }
-
-// step prints what happens from a point. Wrap turns an Outcome into the function's result.
-func (s side) step(point *ir.Point, wrap string) []string {
-	lines, texts := s.lets(point.Terms()...)
-	lines = append(lines, fmt.Sprintf("if !%s then "+wrap+" else", texts[0], "Excluded"))
-	args := texts[2:]
-	for i, edge := range point.Edges {
-		list := strings.Join(args[:len(edge.Args)], ", ")
-		args = args[len(edge.Args):]
-		result := strings.TrimSuffix(s.label(edge.To)+"("+list+")", "()")
-		if edge.To.IsEnd() {
-			result = fmt.Sprintf(wrap, fmt.Sprintf("Finished(%t, %s)", edge.To == s.machine.Raise(), list))
-		}
-		if i < len(point.Edges)-1 {
-			result = fmt.Sprintf("if %s == %d then %s else", texts[1], edge.To.Index, result)
-		}
-		lines = append(lines, result)
-	}
-	return lines
-}
-
-func (s side) addCall() {
-	s.add(s.module, "Call"+s.tag, fmt.Sprintf("%s\nfunction Call%s(%s): Outcome\n{\n  %s\n}",
-		comment(s.machine.Func.Name), s.tag, parameters(s.machine.Func.Inputs), strings.Join(s.step(s.machine.Entry(), "%s"), "\n  ")))
-}
-
-func (s side) addMachine() {
-	inputs, given := parameters(s.machine.Func.Inputs), arguments(s.machine.Func.Inputs)
-	states, body := []string{fmt.Sprintf("Done%s(outcome: Outcome)", s.tag)}, ""
-	for _, point := range s.machine.Points {
-		if point.IsEnd() {
-			continue
-		}
-		fields := make([]string, len(point.Vars))
-		for i, v := range point.Vars {
-			fields[i] = s.field(point, v) + ": " + sorts[v.Sort]
-		}
-		states = append(states, strings.TrimSuffix(s.label(point)+"("+strings.Join(fields, ", ")+")", "()"))
-		name, passed := fmt.Sprintf("From%d%s", point.Index, s.tag), []string{given}
-		for _, v := range point.Vars {
-			passed = append(passed, "s."+s.field(point, v))
-		}
-		s.add(s.module, name, fmt.Sprintf("// line %d\nfunction %s(%s): State%s\n{\n  %s\n}", point.Pos.Line, name,
-			parameters(slices.Concat(s.machine.Func.Inputs, point.Vars)), s.tag, strings.Join(s.step(point, "Done"+s.tag+"(%s)"), "\n  ")))
-		body += fmt.Sprintf("if s.%s? then %s(%s) else\n  ", s.label(point), name, strings.Join(passed, ", "))
-	}
-	fill := strings.NewReplacer("$T", s.tag, "$INPUTS", inputs, "$GIVEN", given).Replace
-	s.add(s.module, "State"+s.tag, fmt.Sprintf("%s\ndatatype State%s =\n  %s", comment(s.machine.Func.Name), s.tag, strings.Join(states, "\n  | ")))
-	s.add(s.module, "Step"+s.tag, fill("function Step$T($INPUTS, s: State$T): State$T\n{\n  ")+body+"s\n}")
-	s.add(s.module, "Run"+s.tag, fill(`function {:opaque} Run$T(fuel: nat, $INPUTS, s: State$T): Outcome
-  decreases fuel
-{ if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s)) }`))
-	s.add(s.module, "Unfold"+s.tag, fill(`lemma {:induction false} Unfold$T(fuel: nat, $INPUTS, s: State$T)
-  ensures Run$T(fuel, $GIVEN, s) == if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s))
-{ reveal Run$T(); }`))
-}
-
-// unpack binds a point's variables from a state that is there.
-func (s side) unpack(point *ir.Point, state string) (bindings []string) {
-	for i, v := range point.Vars {
-		field := s.field(point, v)
-		if point.IsEnd() {
-			field = []string{"outcome.world", "outcome.value"}[i]
-		}
-		bindings = append(bindings, fmt.Sprintf("var %s: %s := %s.%s;", variable(v), sorts[v.Sort], state, field))
-	}
-	return bindings
-}
-
-// isAt tests whether a state is at a point.
-func (s side) isAt(point *ir.Point, state string) string {
-	if !point.IsEnd() {
-		return state + "." + s.label(point) + "?"
-	}
-	return fmt.Sprintf("%[1]s.Done%[2]s? && %[1]s.outcome.Finished? && %[1]s.outcome.raises == %[3]t", state, s.tag, point == s.machine.Raise())
 }
 
 // lemmaPrinter prints the Product module's part.
@@ -150,7 +60,7 @@ func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 	collect(node.Move)
 	statements := facts(terms)
 	if len(node.Hints) > 0 {
-		lets, texts := p.lets(node.Hints...)
+		lets, texts := p.lets(layout{}, node.Hints...)
 		statements = append(statements, fmt.Sprintf("assert %s\n    Consider(%s);", strings.Join(slices.Concat(bindings, lets), "\n    "), strings.Join(texts, ") && Consider(")))
 	}
 	return statements

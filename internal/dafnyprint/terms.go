@@ -7,6 +7,7 @@ package dafnyprint
 import (
 	_ "embed"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -78,11 +79,18 @@ func arguments(vars []*term.Term) string {
 	return strings.Join(parts, ", ")
 }
 
+// layout says how to print a group of terms.
+type layout struct {
+	// given names the terms that are already bound.
+	given map[*term.Term]string
+	// flat prints choices and conjunctions as calls, so that the text has no branch.
+	flat bool
+}
+
 // lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
-// Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting. So is
-// every call: Dafny checks what each one reads, and for a call within a choice it does so path by path.
-func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
-	all := term.Subterms(roots...)
+// Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
+func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []string) {
+	all, _ := above(roots, func(t *term.Term) bool { return how.given[t] != "" })
 	uses, open := map[*term.Term]int{}, map[*term.Term]bool{}
 	for _, t := range all {
 		for _, arg := range t.Args {
@@ -99,10 +107,11 @@ func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
 		uses[t]++
 	}
 	names := map[*term.Term]string{}
+	maps.Copy(names, how.given)
 	for _, t := range all {
-		names[t] = p.text(t, names)
 		open[t] = open[t] || t.Op != term.OpForall && slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
-		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op) || isCall(t)
+		names[t] = p.text(t, names, how.flat && !open[t])
+		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op)
 		if !open[t] && (always || uses[t] > 1 && len(t.Args) > 0 && len(names[t]) > 16) {
 			name := fmt.Sprint("t", len(bindings))
 			bindings = append(bindings, fmt.Sprintf("var %s: %s := %s;", name, sorts[t.Sort], names[t]))
@@ -115,21 +124,39 @@ func (p *Program) lets(roots ...*term.Term) (bindings, texts []string) {
 	return bindings, texts
 }
 
-// isCall reports whether the term is printed as the application of a function.
-func isCall(t *term.Term) bool {
-	return t.Symbol() != "" || slices.Contains([]term.Op{term.OpCall, term.OpMul, term.OpUnbox, term.OpAt, term.OpSlice, term.OpUpdate, term.OpGet}, t.Op)
+// above walks down from some roots until stop says so. It returns what it passed, arguments first, and where it stopped.
+func above(roots []*term.Term, stop func(*term.Term) bool) (passed, stops []*term.Term) {
+	seen := map[*term.Term]bool{}
+	var visit func(*term.Term)
+	visit = func(t *term.Term) {
+		if seen[t] {
+			return
+		}
+		if seen[t] = true; stop(t) {
+			stops = append(stops, t)
+			return
+		}
+		for _, arg := range t.Args {
+			visit(arg)
+		}
+		passed = append(passed, t)
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return passed, stops
 }
 
 // expression prints one term on its own.
 func (p *Program) expression(t *term.Term) string {
-	bindings, texts := p.lets(t)
+	bindings, texts := p.lets(layout{}, t)
 	if len(bindings) == 0 {
 		return texts[0]
 	}
 	return "(" + strings.Join(append(bindings, texts[0]), " ") + ")"
 }
 
-func (p *Program) text(t *term.Term, names map[*term.Term]string) string {
+func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) string {
 	a := make([]string, len(t.Args))
 	for i, arg := range t.Args {
 		a[i] = names[arg]
@@ -146,7 +173,14 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string) string {
 		}
 		return t.Int.String()
 	case term.OpAnd:
+		if flat {
+			return strings.Repeat("Both(", len(a)-1) + a[0] + ", " + strings.Join(a[1:], "), ") + ")"
+		}
 		return "(" + strings.Join(a, " && ") + ")"
+	case term.OpIte:
+		if flat {
+			return p.chooser(t.Sort) + "(" + list + ")"
+		}
 	case term.OpSum:
 		return "(" + t.FormatSum(a) + ")"
 	case term.OpDiv:
@@ -182,6 +216,13 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string) string {
 		panic(fmt.Sprintf("dafnyprint: no form for %s", t))
 	}
 	return term.Fill(forms[t.Op], a)
+}
+
+// chooser declares the function that stands for "if" at a sort.
+func (p *Program) chooser(sort term.Sort) string {
+	name := "If_" + sort.String()
+	p.add("Py", name, fmt.Sprintf("function %s(c: bool, a: %[2]s, b: %[2]s): %[2]s\n{ if c then a else b }", name, sorts[sort]))
+	return name
 }
 
 func (p *Program) uninterpreted(symbol string, t *term.Term) {

@@ -43,6 +43,9 @@ function Update(s: seq<Val>, k: int, v: Val): seq<Val>
 function Get(m: map<Val, Val>, k: Val): Val
 { if k in m then m[k] else None }
 
+predicate Both(a: bool, b: bool)
+{ a && b }
+
 // Consider says nothing. It makes the solver weigh its argument, and so compare two sequences item by item.
 predicate Consider(claim: bool)
 { true }
