@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/python"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
@@ -101,11 +102,11 @@ func (l *lowerer) hasMethod(k kind, name string) bool {
 		kInt: "int", kFloat: "float", kStr: "str", kBytes: "bytes", kTuple: "tuple", kFixed: "tuple", kList: "list",
 		kByteArray: "bytearray", kDict: "dict", kSet: "set", kFrozenSet: "frozenset", kPattern: "re.Pattern", kMatch: "re.Match",
 	}[k]
-	if !ok || l.inModel() {
-		return ok
-	}
-	answer, err := l.python.Eval("callable(getattr("+class+", a0, None))", pyval.Str(name))
-	return err == nil && answer.Int.Sign() != 0 && !strings.HasPrefix(name, "_")
+	type question struct{ class, name string }
+	return ok && !strings.HasPrefix(name, "_") && python.Memo(l.python, question{class, name}, func() bool {
+		answer, err := l.python.Eval("callable(getattr("+class+", a0, None))", pyval.Str(name))
+		return err == nil && answer.Int.Sign() != 0
+	})
 }
 
 func (l *lowerer) memberAttribute(owner scalar, members []*project.Member, name string) value {

@@ -218,7 +218,13 @@ func (l *lowerer) builtin(name string, args []value) value {
 	return nil
 }
 
-var isIdentifier = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
+var (
+	isWord        = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
+	reservedWords = strings.Fields(`False None True and as assert async await break class continue def del elif else except finally
+		for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
+)
+
+func isIdentifier(s string) bool { return isWord(s) && !slices.Contains(reservedWords, s) }
 
 // builtinMethod returns nil where a method of a builtin class is dynamic.
 func (l *lowerer) builtinMethod(receiver value, name string, args []argument) value {

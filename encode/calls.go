@@ -60,7 +60,8 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
 	return result
 }
 
-// arguments evaluates a call's arguments. One with a star is taken apart before the next is evaluated.
+// arguments evaluates a call's arguments. One with a star is taken apart before the next is evaluated,
+// unless it is the only positional one: that waits for the keywords.
 func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	given, keywords := call.List("args"), call.List("keywords")
 	for _, n := range given {
@@ -69,13 +70,15 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 			continue
 		}
 		v := l.expr(n.Child("value"))
-		if whole, ok := v.(compound); ok && l.isTuple(whole) {
+		whole, isCompound := v.(compound)
+		switch t := l.typeOf(v); {
+		case isCompound && l.isTuple(whole):
 			args = append(args, positional(whole.items...)...)
-		} else if l.isSequence(l.typeOf(v)) {
-			args = append(args, argument{"*", l.items(v)})
-		} else if len(given) == 1 {
+		case t.kind == kStr || len(given) == 1 && (len(keywords) > 0 || !l.isSequence(t)):
 			args = append(args, argument{"*", v})
-		} else {
+		case l.isSequence(t):
+			args = append(args, argument{"*", l.items(v)})
+		default:
 			args = append(args, argument{"*", l.perform("(*a0,)", v)})
 		}
 	}

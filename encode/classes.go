@@ -220,6 +220,9 @@ func (l *lowerer) declaredField(class *project.Class, name string) *typ {
 			}
 		}
 	}
+	if t.kind == kNone && !project.IsPrivate(name) { // it is there for users to set
+		return tDynamic
+	}
 	if t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil }) {
 		return tDynamic
 	}

@@ -83,6 +83,16 @@ func (l *lowerer) undisturbed(k kind) bool {
 	})
 }
 
+// current drops what a type says of the contents of the caller's containers, at any depth, where they may have changed.
+func (l *lowerer) current(t *typ) *typ {
+	return t.rewritten(func(t typ) *typ {
+		if t.entry && !l.undisturbed(t.kind) {
+			return t.erased()
+		}
+		return &t
+	})
+}
+
 // disturb writes the loans back, before other code runs that may see or change them.
 func (l *lowerer) disturb() {
 	if !l.st.clean {

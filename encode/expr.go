@@ -58,6 +58,9 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 	case "Slice":
 		return compound{head{kind: kSlice}, []value{l.optional(n.Child("lower")), l.optional(n.Child("upper")), l.optional(n.Child("step"))}}
 	case "BinOp":
+		if shown := l.compiledPercent(n); shown != nil {
+			return shown
+		}
 		return l.binary(n.Word("op"), l.expr(n.Child("left")), l.expr(n.Child("right")))
 	case "UnaryOp":
 		if n.Word("op") == "Not" {
@@ -146,7 +149,7 @@ func (l *lowerer) setDisplay(elts []*pyast.Node) value {
 	return set
 }
 
-func isComputed(n *pyast.Node) bool { return !n.Is("Constant") }
+func isComputed(n *pyast.Node) bool { return literalOf(n) == nil }
 
 func (l *lowerer) dictDisplay(keys, values []*pyast.Node) value {
 	if len(keys) > mostStacked && slices.ContainsFunc(keys, isComputed) {
@@ -209,7 +212,7 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 	var failed []*state
 	left := l.expr(n.Child("left"))
 	for i, op := range n.Words("ops") {
-		right := l.comparand(op, n.List("comparators")[i])
+		right := l.comparand(op, n.List("comparators")[i:])
 		yes, no = l.split(l.truth(l.compare(op, left, right)))
 		l.st, failed, left = yes, append(failed, no), right
 	}
@@ -217,7 +220,7 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 }
 
 func (l *lowerer) comparisons(left value, ops []string, operands []*pyast.Node) value {
-	right := l.comparand(ops[0], operands[0])
+	right := l.comparand(ops[0], operands)
 	result := l.compare(ops[0], left, right)
 	if len(ops) == 1 {
 		return result
@@ -225,12 +228,12 @@ func (l *lowerer) comparisons(left value, ops []string, operands []*pyast.Node) 
 	return l.choose(l.truth(result), func() value { return l.comparisons(right, ops[1:], operands[1:]) }, func() value { return result })
 }
 
-// comparand evaluates the right operand of a comparison. A display that is only searched needs no object.
-func (l *lowerer) comparand(op string, n *pyast.Node) value {
-	if op != "In" && op != "NotIn" {
-		return l.expr(n)
+// comparand evaluates the next of a comparison's operands. A display that is only searched needs no object.
+func (l *lowerer) comparand(op string, operands []*pyast.Node) value {
+	if op != "In" && op != "NotIn" || len(operands) > 1 {
+		return l.expr(operands[0])
 	}
-	return l.iterable(n)
+	return l.iterable(operands[0])
 }
 
 func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) value {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
@@ -20,6 +21,7 @@ func (l *lowerer) convert(letter rune, v value) value {
 		return l.shown(function, v)
 	}
 	return l.cases(v, func(v value) value {
+		function := function // each member of a union has its own
 		switch t := l.typeOf(v); {
 		case t.kind == kStr && letter == 's':
 			return v
@@ -207,6 +209,47 @@ func (l *lowerer) percentFormat(template, operand value) value {
 		return nil
 	}
 	return l.render(pieces)
+}
+
+var compiledField = regexp.MustCompile(`(?s)%%|%([-+ #0]*)([1-9]\d?)?(\.\d{0,2})?([sra])|[^%]+|%`)
+
+// compiledPercent lowers `"%s %r" % (a, b)`, which CPython compiles as an f-string: each
+// item is shown before the next is evaluated. It returns nil for any other operation.
+func (l *lowerer) compiledPercent(n *pyast.Node) value {
+	source, isText := project.StringLiteral(n.Child("left"))
+	items := n.Child("right").List("elts")
+	if n.Word("op") != "Mod" || !isText || !n.Child("right").Is("Tuple") || slices.ContainsFunc(items, isStarred) {
+		return nil
+	}
+	parts, fields := compiledField.FindAllStringSubmatch(source, -1), 0
+	for _, m := range parts {
+		if m[0] == "%" {
+			return nil
+		}
+		fields += len(m[4])
+	}
+	if _, exact := stringOf(l.constant(*n.Child("left").Value)); fields != len(items) || !exact {
+		return nil
+	}
+	pieces := make([]value, len(parts))
+	for i, m := range parts {
+		if m[4] == "" {
+			pieces[i] = literal(strings.Replace(m[0], "%%", "%", 1))
+			continue
+		}
+		spec := m[2] + m[3]
+		if m[3] == "." {
+			spec += "0"
+		}
+		if m[2] != "" && !strings.Contains(m[1], "-") {
+			spec = ">" + spec
+		}
+		pieces[i], items = l.formatField(l.expr(items[0]), rune(m[4][0]), literal(spec)), items[1:]
+	}
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	return l.concatenate(pieces)
 }
 
 // percentPiece restates a % field as a format spec, where the two agree for the type.

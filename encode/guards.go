@@ -85,7 +85,7 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 
 func (l *lowerer) isKeyOf(key, container *typ) bool {
 	held := tNever
-	if container.is(kTuple, kFixed) {
+	if container.is(kTuple, kFixed, kRecord) {
 		held = container.item()
 	} else if len(container.args) > 0 {
 		held = container.args[0]

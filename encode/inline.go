@@ -172,7 +172,7 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 			arg.prefix = param.Name + "="
 		}
 		args = append(args, arg)
-		admitted = admitted && l.typeOf(arg.value).within(l.parameterType(declared, declared.Node.Params()[i], i))
+		admitted = admitted && l.current(l.typeOf(arg.value)).within(l.parameterType(declared, declared.Node.Params()[i], i))
 	}
 	return args, admitted
 }

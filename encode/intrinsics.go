@@ -49,7 +49,7 @@ func init() { // the table and the lowerer refer to each other
 			return boolean(term.Eq(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
 		"library": (*lowerer).library,
-		"total":   func(l *lowerer, a []value) value { return l.pure(l.typeOf(a[0]), word(a[1]), "", a[2:]) },
+		"total":   func(l *lowerer, a []value) value { return l.pure(l.typeOf(a[0]).general(), word(a[1]), "", a[2:]) },
 		"dynamic": func(l *lowerer, a []value) value { return l.perform(word(a[0]), a[1:]...) },
 		"output": func(l *lowerer, a []value) value {
 			args := l.boxAll(a[1:]...)
@@ -59,7 +59,7 @@ func init() { // the table and the lowerer refer to each other
 		},
 		"typed": func(l *lowerer, a []value) value {
 			l.uses[AssumeAnnotations] = true
-			t := l.typeOf(a[0])
+			t := l.typeOf(a[0]).general()
 			if t.kind == kTuple {
 				t = typeWith(kTuple, tDynamic)
 			}

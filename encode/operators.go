@@ -58,6 +58,7 @@ func (l *lowerer) exactBinary(op string, a, b value) value {
 		if result := l.percentFormat(a, b); result != nil {
 			return result
 		}
+		return l.applyModel("a0 % a1", positional(a, b))
 	case ta.kind == kFixed && tb.kind == kFixed && op == "Add":
 		return tuple(slices.Concat(a.(compound).items, b.(compound).items)...)
 	}

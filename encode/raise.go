@@ -12,7 +12,12 @@ import (
 // An exception that is raised where it is made is a term.Error: its class, the
 // arguments that count, and a message that counts only if some code reads it.
 
-func (l *lowerer) throw(e *term.Term) { l.jump(l.raise, scalar{tError, e}) }
+func (l *lowerer) throw(e *term.Term) {
+	if l.causes && l.handling != nil && e != l.handling {
+		e = l.emit(term.Effect("_in_context(a0, a1)", l.st.world, e, l.handling), false)
+	}
+	l.jump(l.raise, scalar{tError, e})
+}
 
 // raiseBuiltin raises an exception of Python's own. Its message is some function of the cause and the details.
 func (l *lowerer) raiseBuiltin(class, cause string, details ...*term.Term) {

@@ -145,8 +145,11 @@ func (l *lowerer) receiveArguments() map[string]value {
 
 func (l *lowerer) receive(input *Input, index int) value {
 	t := l.parameterType(l.pair.Old, input.Param, index)
-	if input.Default != nil && input.Omitted == nil {
-		t = l.withDefault(t, l.pair.Old.Default(input.Name))
+	if input.Default != nil {
+		usual := l.pair.Old.Default(input.Name)
+		if _, isConstant := usual.(project.Const); isConstant || input.Omitted == nil { // a caller may spell a constant out
+			t = l.withDefault(t, usual)
+		}
 	}
 	each := t
 	if input.Kind == pyast.VarPositional || input.Kind == pyast.VarKeyword {
@@ -172,7 +175,7 @@ func (l *lowerer) receive(input *Input, index int) value {
 	return l.allocate(object{typ: typeWith(kDict, t.args...), fields: l.resident(scalar{t, input.Value}).fields})
 }
 
-// withDefault widens a parameter's type to hold its default, which both versions share.
+// withDefault widens a parameter's type to hold its default.
 func (l *lowerer) withDefault(t *typ, value project.Value) *typ {
 	if c, ok := value.(project.Const); ok {
 		if constant := constantType(c.Value); !constant.within(t) {

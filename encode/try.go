@@ -80,7 +80,11 @@ func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
 	if handler.Child("type") == nil || l.st.dead {
 		return term.True
 	}
-	return l.catches(l.expr(handler.Child("type")), e)
+	class := l.expr(handler.Child("type"))
+	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, func(item value) bool { return l.typeOf(item).kind == kFixed }) {
+		l.raiseBuiltin("TypeError", "not an exception class") // unlike isinstance, except takes no tuple within a tuple
+	}
+	return l.catches(class, e)
 }
 
 // catches tests whether an except clause for a class, or a tuple of them, takes an exception.

@@ -139,6 +139,24 @@ func (t *typ) erased() *typ {
 	return typeWith(t.kind, slices.Repeat([]*typ{tDynamic}, len(t.args))...)
 }
 
+// rewritten applies a change to each type within a type, the innermost first.
+func (t *typ) rewritten(change func(typ) *typ) *typ {
+	copied := *t
+	copied.args = nil
+	for _, arg := range t.args {
+		copied.args = append(copied.args, arg.rewritten(change))
+	}
+	return change(copied)
+}
+
+// general is the type of other values of the same classes.
+func (t *typ) general() *typ {
+	return t.rewritten(func(t typ) *typ {
+		t.literals = nil
+		return &t
+	})
+}
+
 func (t *typ) equal(u *typ) bool {
 	return t == u || t.kind == u.kind && t.class == u.class && t.entry == u.entry && t.limit == u.limit &&
 		slices.EqualFunc(t.args, u.args, (*typ).equal) &&

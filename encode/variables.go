@@ -105,7 +105,11 @@ func (l *lowerer) content(k slot) value {
 }
 
 func (l *lowerer) raiseUnbound(v variable) {
-	if v.scope.Kind != pyast.ModuleScope && v.scope.Function() == l.frame.scope.Function() {
+	scope := l.frame.scope
+	for scope != v.scope && l.python.Version[1] >= 12 && scope.Node.Is("ListComp", "SetComp", "DictComp") { // these have no frame
+		scope = scope.Parent
+	}
+	if scope == v.scope {
 		l.raiseBuiltin("UnboundLocalError", v.name)
 	} else {
 		l.raiseBuiltin("NameError", v.name)

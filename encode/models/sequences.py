@@ -9,7 +9,7 @@ from intrinsics import (
 
 
 @model("len")
-def length(container: Sized) -> Any:
+def length(container: Sized, /) -> Any:
     return size(container)
 
 
@@ -238,6 +238,8 @@ def reverse_in_place(s: Mutable, /) -> None:
 
 @model("a0[a1] = a2")
 def assign(s: Mutable, i: int, item: Any) -> None:
+    if fits(s, "bytearray") and not -(1 << 63) <= i < 1 << 63:  # this comes before the item's own error
+        raise IndexError
     held = at(items_of((storable(s, item),)), 0)
     refill(s, put(items_of(s), position(s, i), held))
 

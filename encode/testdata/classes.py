@@ -1,5 +1,6 @@
 """Records, enums, instances and exception classes."""
 
+import abc
 import dataclasses
 import enum
 from dataclasses import dataclass
@@ -172,3 +173,34 @@ def raises_its_own(n: int):
     except ValueError:
         if n > 2:
             raise
+
+
+@dataclass
+class Sloppy:
+    size: int = None
+    name: str = dataclasses.field(default=None)
+
+    def defaults_are_in_the_domain(self): return self.size is None, self.name is None
+
+
+class SloppyTuple(NamedTuple):
+    size: int = None
+
+    def default_is_in_the_domain(self): return self.size is None
+
+
+@dataclass(frozen=True, eq=False)
+class Token:
+    kind: int
+
+    def is_itself(self): return self == self, self == Token(self.kind), self is Token(self.kind)
+
+
+class Virtual(metaclass=abc.ABCMeta):
+    pass
+
+
+Virtual.register(int)
+
+
+def registered(n: int, s: str): return isinstance(n, Virtual), isinstance(s, Virtual)

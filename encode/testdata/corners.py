@@ -25,6 +25,11 @@ def percent_shows_each_item_at_once(xs: list[int]): return "%s %r" % (xs, xs.pop
 def percent_with_a_precision(xs: list[int]): return "%-9.7s %r%%" % (xs, xs.pop())
 def percent_shows_numbers_last(xs: list[int]): return "%s %d" % (xs, xs.pop())
 def percent_on_objects(a, b): return "%s %s" % (a, b())
+def percent_flags(a, s: str): return "%05s|%-3r|%+.s|%3.1a|%100s" % (s, s, s, s, s), "%05s|%-3r|%.s|%3.1a%%" % (s, a, s, s)
+def percent_of_a_bool(template: Literal["%s", "%d"], flag: bool): return template % flag, "%.9s" % flag
+def lone_star_waits_for_keywords(xs: list[int], f): return f(*xs, k=xs.pop())
+def star_among_others_does_not(xs: list[int], f): return f(0, *xs, k=xs.pop())
+def keyword_for_a_builtin(s: str): return len(container=s)
 def percent_alone(a): return "%s" % (a,)
 def braces_show_last(xs: list[int]): return "{} {}".format(xs, xs.pop())
 def f_string_shows_at_once(xs: list[int]): return f"{xs} {xs.pop()} {xs!r:{xs.pop() % 9}}"

@@ -37,7 +37,10 @@ type Options struct {
 }
 
 // translations are the encodings to try. Those that give the same IR count once.
-var translations = []encode.Options{{}, {Inline: encode.InlineAll, Cases: true}, {Inline: encode.InlineAll}, {Untyped: true}}
+// None shares statements, since shared code is kept whole and cannot be interpreted.
+var translations = []encode.Options{
+	{}, {Inline: encode.InlineAll, Cases: true}, {Inline: encode.InlineAll}, {Untyped: true}, {Messages: true},
+}
 
 // Tester checks the callables of one revision. It is safe for concurrent use.
 type Tester struct {

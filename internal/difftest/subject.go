@@ -158,7 +158,11 @@ func instances(class *project.Class, depth int) domain {
 func constructorParams(class *project.Class, depth int) []param {
 	params := []param{}
 	for _, field := range class.Fields {
-		params = append(params, param{field.Name, "=", domainOf(field.Type, depth)})
+		d := domainOf(field.Type, depth)
+		if usual, ok := field.Default.(project.Const); ok {
+			d = domain{Kind: "union", Parts: []domain{d, d, {Literals: []string{usual.String()}}}}
+		}
+		params = append(params, param{field.Name, "=", d})
 	}
 	for _, name := range []string{"__init__", "__new__"} {
 		found, _ := class.Lookup(name)

@@ -127,6 +127,11 @@ class Operations:
         error.__cause__ = None if cause is None else self._exception(cause)
         return error
 
+    def _in_context(self, error: BaseException, handled: BaseException) -> BaseException:
+        if error.__context__ is None and error is not handled:
+            error.__context__ = handled
+        return error
+
     def _exception(self, operand: Any) -> BaseException:
         made = operand() if isinstance(operand, type) and issubclass(operand, BaseException) else operand
         if not isinstance(made, BaseException):
