@@ -17,15 +17,10 @@ type need struct {
 // the callables for which a proof can stand in, and the names of the things for which none can.
 func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string) {
 	c := p.options.Changes
-	var all changes.Mentions
+	all := changes.Mentions{From: g.pair.New.Module}
 	var calls []encode.Call
 	for _, side := range []*encode.Side{encoding.Old, encoding.New} {
-		m := side.Mentions
-		all = changes.Mentions{
-			Values: slices.Concat(all.Values, m.Values), Attributes: slices.Concat(all.Attributes, m.Attributes),
-			Instances: slices.Concat(all.Instances, m.Instances), Handed: slices.Concat(all.Handed, m.Handed), Code: slices.Concat(all.Code, m.Code),
-		}
-		calls = append(calls, side.Calls...)
+		all, calls = all.Join(side.Mentions), append(calls, side.Calls...)
 	}
 	// A proof under annotations serves only where every way to reach the callable is a call that is known to meet them.
 	unseen := slices.Clone(all.Values)

@@ -73,6 +73,8 @@ func (s *scan) member(owner *pyast.Node, name string, called bool) {
 		if class = s.enclosingClass(owner); class != nil && len(owner.List("args")) > 0 && s.module.Resolve(owner.Child("args")) != project.Value(class) {
 			class = nil
 		}
+	case class == nil:
+		class = s.declaredClass(owner)
 	}
 	switch {
 	case name == "__subclasses__":
@@ -82,11 +84,7 @@ func (s *scan) member(owner *pyast.Node, name string, called bool) {
 			s.link(everything, nil, "")
 		}
 	case class != nil:
-		s.link(inherited, class, name)
-		s.link(stored, nil, name)
-		if !called {
-			s.link(shown, class, name)
-		}
+		s.memberOf(class, name, called)
 		if name == "__dict__" && !project.IsReceiver(owner) {
 			s.link(loose, class, "")
 			s.link(built, class, "")
@@ -95,6 +93,15 @@ func (s *scan) member(owner *pyast.Node, name string, called bool) {
 		s.link(attribute, nil, name)
 	default:
 		s.link(inspected, nil, name)
+	}
+}
+
+// memberOf links what an attribute of a class, or of one of its instances, may be.
+func (s *scan) memberOf(class *project.Class, name string, called bool) {
+	s.link(inherited, class, name)
+	s.link(stored, nil, name)
+	if !called {
+		s.link(shown, class, name)
 	}
 }
 
@@ -123,6 +130,8 @@ func (s *scan) isBuiltin(n *pyast.Node, depth int) bool {
 		callee := n.Child("func")
 		name, _ := strings.CutPrefix(project.ExternalName(s.module.Resolve(callee)), "builtins.")
 		return builtinMakers[name] || callee.Is("Attribute") && textMethods[lastName(callee)] && s.isBuiltin(callee.Child("value"), depth)
+	case n.Is("Attribute") && project.IsReceiver(n.Child("value")) && !isReassigned(n.Child("value")):
+		return depth == 0 && s.changes.holdsBuiltin(s.classesOf(n.Child("value"))[0], n.Word("attr"))
 	case !n.Is("Name") || depth > 2 || n.In.Owner(n.Word("id")).Kind != pyast.FunctionScope:
 		return false
 	}
@@ -153,6 +162,39 @@ func (s *scan) isDeclaredBuiltin(def *pyast.Node, param pyast.Param) bool {
 			members = t.Args
 		}
 		return p.Name == param.Name && !slices.ContainsFunc(members, func(t project.Type) bool { return t.Kind == project.Any || t.Kind == project.Instance })
+	})
+}
+
+// declaredClass returns the one class of which a parameter is an instance, if it is not None, by the old version's annotation.
+func (s *scan) declaredClass(n *pyast.Node) *project.Class {
+	if !n.Is("Name") || !project.IsDef(n.In.Owner(n.Word("id")).Node) || isReassigned(n) {
+		return nil
+	}
+	def := n.In.Owner(n.Word("id")).Node
+	old, ok := s.changes.both(s.module.Defined(def))[0].(*project.Callable)
+	at := slices.IndexFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") })
+	if !ok || at < 0 || at >= len(old.Node.Params()) {
+		return nil
+	}
+	param, declared := def.Params()[at], old.Node.Params()[at]
+	t := old.Module.Annotation(declared.Annotation)
+	if members := slices.DeleteFunc(slices.Clone(t.Args), func(t project.Type) bool { return t.Kind == project.None }); t.Kind == project.Union && len(members) == 1 {
+		t = members[0]
+	}
+	if t.Kind != project.Instance || declared.Name != param.Name || param.Kind == pyast.VarPositional || param.Kind == pyast.VarKeyword ||
+		param.Default != nil && !param.Default.Is("Constant") {
+		return nil
+	}
+	class, _ := s.changes.both(t.Class)[s.changes.side(s.module)].(*project.Class)
+	return class
+}
+
+// holdsBuiltin reports whether the project gives an attribute of a class's instances nothing but objects of builtin types.
+func (c *Changes) holdsBuiltin(class *project.Class, name string) bool {
+	sites, certain := class.Assignments(name)
+	return certain && len(sites) > 0 && !slices.ContainsFunc(sites, func(site project.Site) bool {
+		stmt := site.Module.Parent(site.Node)
+		return !stmt.Is("Assign", "AnnAssign") || stmt.Child("value") == nil || !c.newScan(site.Module, nil).isBuiltin(stmt.Child("value"), 1)
 	})
 }
 

@@ -9,6 +9,7 @@
 package changes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -116,7 +117,7 @@ func (c *Changes) identical(p *Pair) bool {
 	if !c.sameCode(p) {
 		return false
 	}
-	w := c.walkUntil(c.definition(p.either()), true)
+	w := c.walk(c.definition(p.either()), p.either().Module, true)
 	return len(w.changed()) == 0 && w.differs(c.unit(runs, p.either(), "")) == nil
 }
 
@@ -139,11 +140,28 @@ func (c *Changes) Print(m *project.Module, n *pyast.Node) (fingerprint string, o
 
 // Mentions is what an encoding left opaque on one side.
 type Mentions struct {
+	From       *project.Module  // where the code stands, if that is known
 	Values     []project.Value  // called, read or handed on
 	Attributes []string         // names used on unknown objects
+	Members    []Member         // names used on instances of known classes
 	Instances  []*project.Class // classes of self and annotated parameters: their definitions and special methods
 	Handed     []*project.Class // classes whose instances went to unknown code: all their methods
 	Code       []Code           // syntax left opaque, whole
+}
+
+// Join returns the mentions of both.
+func (m Mentions) Join(more Mentions) Mentions {
+	return Mentions{
+		From: cmp.Or(more.From, m.From), Values: slices.Concat(m.Values, more.Values), Attributes: slices.Concat(m.Attributes, more.Attributes),
+		Members: slices.Concat(m.Members, more.Members), Instances: slices.Concat(m.Instances, more.Instances),
+		Handed: slices.Concat(m.Handed, more.Handed), Code: slices.Concat(m.Code, more.Code),
+	}
+}
+
+// Member is an attribute of the instances of a class and of its subclasses.
+type Member struct {
+	Class *project.Class
+	Name  string
 }
 
 // Code is a piece of a module.
@@ -168,8 +186,8 @@ type Changed struct {
 func (c *Changes) Reach(_ *project.Project, m Mentions) []Changed {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	w := c.walk(c.mentioned(m))
-	if w.traits&readsCaller != 0 {
+	w := c.walk(c.mentioned(m), m.From, false)
+	if w.reflection && w.traits&readsCaller != 0 {
 		return append(w.changed(), Changed{Name: "the variables of a calling frame", Direct: true})
 	}
 	return w.changed()
@@ -179,14 +197,14 @@ func (c *Changes) Reach(_ *project.Project, m Mentions) []Changed {
 func (c *Changes) ReachOf(callable *project.Callable) []Changed {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.walk(c.definition(callable)).changed()
+	return c.walk(c.definition(callable), callable.Module, false).changed()
 }
 
 // ReadsMessages reports whether any project code that the mentions reach may read the message of a caught exception.
 func (c *Changes) ReadsMessages(_ *project.Project, m Mentions) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.walk(c.mentioned(m)).traits&readsMessages != 0
+	return c.walk(c.mentioned(m), m.From, false).traits&readsMessages != 0
 }
 
 // definition returns a root with the edges of a callable.
@@ -201,6 +219,10 @@ func (c *Changes) mentioned(m Mentions) links {
 	}
 	for _, name := range m.Attributes {
 		s.link(inspected, nil, name)
+	}
+	for _, member := range m.Members {
+		s.traits |= attributeTraits[member.Name]
+		s.memberOf(member.Class, member.Name, false)
 	}
 	for _, class := range m.Instances {
 		s.link(known, class, "")

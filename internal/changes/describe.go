@@ -55,21 +55,41 @@ func (s *scan) byName(kind kind, p *project.Project, name string) {
 		for _, m := range p.Defining(name) {
 			for _, class := range m.Classes() {
 				if s.changes.members(class)[name] != nil && name != "__doc__" {
-					s.link(member, class, name)
-					if kind == inspected {
-						s.showMember(class, name)
-					}
+					s.guessing(class, func(part *scan) {
+						part.link(member, class, name)
+						if kind == inspected {
+							part.showMember(class, name)
+						}
+					})
 				}
 			}
 		}
+		for _, site := range stores(p, name) {
+			if class := ownerOfField(site); class != nil {
+				s.guessing(class, func(part *scan) { part.link(field, class, name) })
+			}
+		}
 	case stored:
-		s.storedUnder(p, name)
+		s.storedUnder(p, nil, name)
+	case data:
+		s.dataFiles(p, name)
 	case everything:
 		for _, file := range s.changes.edited[slices.Index([]*project.Project{s.changes.old, s.changes.new}, p)] {
 			if !p.IsTest(file) {
 				s.link(namespace, p.Module(file), "")
 				s.traits |= reflects
 			}
+		}
+	}
+}
+
+// guessing notes the links that hold if an unknown object is an instance of a class.
+func (s *scan) guessing(class *project.Class, link func(part *scan)) {
+	part := &scan{changes: s.changes}
+	link(part)
+	for _, to := range part.edges {
+		if g := (guess{s.changes.unit(defined, class, ""), to}); !slices.Contains(s.guesses, g) {
+			s.guesses = append(s.guesses, g)
 		}
 	}
 }
@@ -122,8 +142,13 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 		s.classStatement(class)
 	case member:
 		s.classMember(class, name)
+	case field:
+		s.storedUnder(class.Module.Project, class, name)
 	case inherited, shown:
 		for _, relative := range s.changes.family(class) {
+			if len(relative.Module.Attributes(name)) > 0 {
+				s.link(field, relative, name)
+			}
 			if s.changes.members(relative)[name] != nil {
 				s.link(member, relative, name)
 				if kind == shown {
@@ -134,8 +159,11 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 			if !project.IsSpecial(name) && slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
 				s.link(inspected, nil, name)
 			}
-			if callsBack(relative) && kind == inherited && !slices.Contains(attributeHooks, name) {
-				if found, _ := class.Lookup(name); found == nil && relative.InheritsFromOutside(name) {
+			if kind == inherited && !slices.Contains(attributeHooks, name) && relative.InheritsFromOutside(name) {
+				if !constructors[name] { // a builtin's method calls special ones, as dict's __getitem__ does __missing__
+					s.link(known, class, "")
+				}
+				if found, _ := class.Lookup(name); found == nil && callsBack(relative) {
 					s.link(handed, class, "")
 				}
 			}
@@ -313,8 +341,8 @@ func (s *scan) classMember(class *project.Class, name string) {
 		if project.IsDef(stmt) {
 			if def := s.module.Defined(stmt).(*project.Callable); !isOverload(stmt) {
 				s.link(runs, def, "")
-				// A def that was added or removed is reported as itself, unless it moved here from elsewhere.
-				if other, ok := s.changes.both(def)[1-s.changes.side(s.module)].(*project.Callable); ok && (other.Class == nil || s.changes.key(other.Class) != s.changes.key(class)) {
+				// A def that was added or removed is reported as itself, unless it moved here or had another name.
+				if other, ok := s.changes.both(def)[1-s.changes.side(s.module)].(*project.Callable); ok && (other.Class == nil || s.changes.key(other.Class) != s.changes.key(class) || other.Node.Binds() != name) {
 					s.write("moved")
 				}
 			}

@@ -212,6 +212,9 @@ func (s *scan) use(v project.Value, role role) {
 		if findsModules[v.Name] {
 			s.link(everything, nil, "")
 		}
+		if which := filesReadBy(v.Name); which != "" {
+			s.link(data, nil, which)
+		}
 	}
 }
 

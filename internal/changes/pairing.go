@@ -278,13 +278,16 @@ func (c *Changes) sameName(old, new project.Value) bool {
 	return isInternal(old) && nameOf(old) == nameOf(new)
 }
 
-// sameShape recognises a private function that was renamed and not otherwise edited.
+// sameShape recognises a private function, or a private method of one class, that was renamed and not otherwise edited.
 func (c *Changes) sameShape(old, new project.Value) bool {
 	before, ok := old.(*project.Callable)
-	if !ok || !isInternal(old) || !isTopLevel(new) {
+	if !ok {
 		return false
 	}
-	return shape(before.Node) == shape(new.(*project.Callable).Node)
+	after := new.(*project.Callable)
+	method := before.Class != nil && after.Class != nil && before.Parent == nil && c.namesake(before.Class) == project.Value(after.Class) &&
+		project.IsPrivate(before.Node.Word("name")) && before.Binding == after.Binding && before.Binding < project.Getter
+	return (method || isInternal(old) && isTopLevel(new)) && shape(before.Node) == shape(after.Node)
 }
 
 // shape is a def's syntax without its docstring, annotations and variable names. It only suggests a pair.

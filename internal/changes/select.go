@@ -28,7 +28,7 @@ func (c *Changes) Select(selectors []string) (Selection, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &selector{Changes: c, taken: map[*Pair]bool{}}
-	if len(selectors) == 0 && len(c.edited[0])+len(c.edited[1]) > 0 {
+	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || c.dataChanged()) {
 		selectors = []string{"."}
 	}
 	for _, text := range selectors {
@@ -86,7 +86,7 @@ func (s *selector) anyEdit(file string) bool {
 			return true
 		}
 	}
-	return false
+	return s.dataChanged()
 }
 
 // isBroken reports whether a module or its counterpart does not parse, and lists the newer of those that do not.

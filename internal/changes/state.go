@@ -100,7 +100,9 @@ func (s *scan) binders(name string) (stateless bool) {
 		s.write(m.Text)
 	case name == "__file__" || name == "__package__" || name == "__spec__" || name == "__path__":
 		s.write(m.Name)
+		s.link(data, nil, packaged)
 	case !bound && name != "__getattr__":
+		s.link(data, nil, packaged) // it may be an extension module, or come from one
 		s.link(variable, project.Variable{Module: m, Name: "__getattr__"}, "")
 		if sub := m.Project.Import(m.Name + "." + name); sub != nil {
 			s.value(sub, kept)
@@ -325,15 +327,38 @@ func (s *scan) isConsumed(n *pyast.Node) bool {
 
 var consumers = set("list tuple set frozenset dict sorted sum min max any all next join extend update bytes bytearray")
 
-// storedUnder describes what the project assigns to an attribute name, on any object.
-func (s *scan) storedUnder(p *project.Project, name string) {
-	for _, m := range p.Storing(name) {
+// storedUnder describes what a class's methods assign to an attribute of their instance or, if the class is nil,
+// what the project assigns to that name on any other object.
+func (s *scan) storedUnder(p *project.Project, class *project.Class, name string) {
+	for _, site := range stores(p, name) {
+		if ownerOfField(site) == class {
+			s.store(site, storedValue(site.Module, site.Node))
+		}
+	}
+}
+
+// stores returns the places that assign an attribute of that name, or put something in the container that it holds.
+func stores(p *project.Project, name string) (sites []project.Site) {
+	for _, m := range p.Accessing(name) {
 		for _, n := range m.Attributes(name) {
-			if value := storedValue(m, n); value != nil {
-				s.store(project.Site{Module: m, Node: n}, value)
+			if storedValue(m, n) != nil {
+				sites = append(sites, project.Site{Module: m, Node: n})
 			}
 		}
 	}
+	return sites
+}
+
+// ownerOfField returns the class whose method stores on its own instance here, or nil.
+func ownerOfField(site project.Site) *project.Class {
+	owner := site.Node.Child("value")
+	if !project.IsReceiver(owner) || isReassigned(owner) || project.GivesClass(owner) {
+		return nil
+	}
+	if class := site.Module.Defined(owner.In.Owner(owner.Word("id")).Node.In.Node).(*project.Class); class.Kind != project.OpaqueClass {
+		return class
+	}
+	return nil
 }
 
 // storedValue returns what is assigned to an attribute, or put in the container that it holds, or nil.

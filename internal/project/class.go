@@ -339,6 +339,40 @@ func (c *Class) patches(name string) []Site {
 	return sites
 }
 
+// Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the attribute
+// may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
+func (c *Class) Assignments(name string) (sites []Site, certain bool) {
+	family := append([]*Class{c}, c.Subclasses()...)
+	p := c.Module.Project
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, class := range family {
+		for _, attr := range []string{name, "__getattr__", "__getattribute__", "__setattr__"} {
+			if own, sure := class.lookup(attr); own != nil || !sure {
+				return nil, false
+			}
+		}
+		if class.Kind != PlainClass || class.InheritsFromOutside(name) || slices.ContainsFunc(class.order, func(ancestor Value) bool {
+			return ExternalName(ancestor) != "" && !strings.HasPrefix(ExternalName(ancestor), "builtins.") && !IsExternal(ancestor, "typing.Generic", "abc.ABC")
+		}) {
+			return nil, false
+		}
+	}
+	for _, m := range p.parsed(p.writing(name)) {
+		for _, w := range m.writes {
+			switch {
+			case w.attr != name && w.attr != "":
+			case IsReceiver(w.receiver) && !slices.ContainsFunc(family, func(class *Class) bool { return class.inherits(m, w.node) }):
+			case w.attr == "" || !w.node.Is("Attribute"):
+				return nil, false
+			case w.node.Word("ctx") == "Store":
+				sites = append(sites, Site{m, w.node})
+			}
+		}
+	}
+	return sites, true
+}
+
 // inherits reports whether a node lies in the class or one of its ancestors.
 func (c *Class) inherits(m *Module, n *pyast.Node) bool {
 	for ; n != nil; n = m.parents[n] {

@@ -10,6 +10,7 @@ import (
 var (
 	testFolders    = []string{"test", "tests", "unittests", "unit_tests"}
 	buildScripts   = []string{"setup.py", "noxfile.py", "toxfile.py", "hatch_build.py", "pdm_build.py", "conf.py", "ez_setup.py"}
+	exampleFolders = []string{"example", "examples", "demo", "demos", "doc", "docs", "benchmarks"}
 	sourceFolders  = []string{"src", "lib"}
 	relativeImport = regexp.MustCompile(`(?m)^\s*from\s+\.`)
 )
@@ -30,6 +31,12 @@ func (p *Project) IsTest(file string) bool {
 		}
 	}
 	return false
+}
+
+// IsExample reports whether a module lies in a top-level folder of examples, which uses the project as outside code does.
+func (m *Module) IsExample() bool {
+	top, _, nested := strings.Cut(m.Path, "/")
+	return nested && slices.Contains(exampleFolders, top) && !m.Project.isPackage(top)
 }
 
 func (p *Project) isPackage(folder string) bool {

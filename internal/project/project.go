@@ -28,6 +28,7 @@ type Project struct {
 	Python *python.Interpreter
 
 	paths   []string
+	others  []string // the files that are not Python
 	files   map[string]*file
 	folders map[string]bool // those with a .py file somewhere below
 	roots   []string        // the folders from which any module may import
@@ -72,6 +73,8 @@ func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 			return fs.SkipDir
 		case !entry.IsDir() && strings.HasSuffix(name, ".py"):
 			p.add(name)
+		case !entry.IsDir():
+			p.others = append(p.others, name)
 		}
 		return nil
 	})

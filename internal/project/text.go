@@ -23,6 +23,7 @@ const (
 	anywhere usage = 1 << iota
 	dotted         // after a dot
 	storable       // after a dot, and not called, indexed or followed by another dot
+	holder         // after a dot, and indexed or followed by another dot
 	defined        // after def or class, or where it may be assigned
 	bare           // used as a value: outside an import line, and before no dot or parenthesis
 )
@@ -84,6 +85,8 @@ func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
 		use |= dotted
 		if ends {
 			use |= storable
+		} else if rest[0] != '(' {
+			use |= holder
 		}
 	}
 	if previous == "def" || previous == "class" || ends {
@@ -147,7 +150,7 @@ func (p *Project) parsed(paths []string) []*Module {
 	return modules
 }
 
-// Storing returns the modules, tests aside, that may assign an attribute of that name by its name.
-func (p *Project) Storing(attr string) []*Module {
-	return locked(p, func() []*Module { return p.parsed(p.holding(attr, storable)) })
+// Accessing returns the modules, tests aside, that may assign an attribute of that name, or fill the container in it.
+func (p *Project) Accessing(attr string) []*Module {
+	return locked(p, func() []*Module { return p.parsed(p.holding(attr, storable|holder)) })
 }

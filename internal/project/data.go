@@ -1,0 +1,31 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// proseSuffixes mark the files of a package that are there for people and type checkers.
+var proseSuffixes = []string{".pyi", ".pyc", ".typed", ".md", ".rst"}
+
+// PackagedData returns the files that are not Python and that lie in a package, tests aside.
+func (p *Project) PackagedData() []string {
+	return slices.DeleteFunc(slices.Clone(p.others), func(file string) bool {
+		return p.topPackage(file) == "" || p.IsTest(file) || slices.Contains(proseSuffixes, path.Ext(file))
+	})
+}
+
+// NamedData returns the files that are not Python and whose name ends a string in some module, tests aside.
+func (p *Project) NamedData() []string {
+	return locked(p, func() []string {
+		return slices.DeleteFunc(slices.Clone(p.others), func(file string) bool {
+			name := path.Base(file)
+			words := strings.FieldsFunc(name, func(r rune) bool { return !isWordByte(byte(min(r, 0xff))) })
+			return len(words) == 0 || !slices.ContainsFunc(p.holding(words[0], anywhere), func(user string) bool {
+				source, _ := p.files[user].source()
+				return strings.Contains(source, name+`"`) || strings.Contains(source, name+`'`)
+			})
+		})
+	})
+}
