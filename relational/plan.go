@@ -162,7 +162,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 
 // align looks for a product: with the loops in step or, if deep, by the other strategies.
 func (p *plan) align(solver *smt.Solver, budget int, deep bool) {
-	found, strategy, failure := align.Find(solver, budget, p.machines[0], p.machines[1], deep)
+	found, strategy, failure := align.Find(solver, budget, align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs}, deep)
 	p.product, p.strategy = found, strategy
 	if p.failure == nil || found != nil || failure != nil && failure.Endless {
 		p.failure = failure

@@ -58,7 +58,18 @@ func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 		}
 	}
 	collect(node.Move)
+	for _, call := range node.Unfolded {
+		terms = append(terms, call.Func.Body)
+	}
 	statements := facts(terms)
+	for _, call := range node.Unfolded {
+		statements = append(statements, p.instance(bindings, "Unfold"+call.Name, call.Args))
+	}
+	for _, rewrite := range node.Rewrites {
+		if statement := p.identity(bindings, rewrite); !slices.Contains(statements, statement) {
+			statements = append(statements, statement)
+		}
+	}
 	if len(node.Hints) > 0 {
 		lets, texts := p.lets(layout{}, node.Hints...)
 		statements = append(statements, fmt.Sprintf("assert %s\n    Consider(%s);", strings.Join(slices.Concat(bindings, lets), "\n    "), strings.Join(texts, ") && Consider(")))

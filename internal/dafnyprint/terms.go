@@ -33,13 +33,14 @@ var forms = map[term.Op]string{
 type Program struct {
 	Decls    []dafny.Decl
 	declared map[string]bool
+	defined  map[string]bool // the generated functions that are declared, or about to be
 }
 
 var declarationName = regexp.MustCompile(`(?m)^(?:type|datatype|function|predicate) (\w+)`)
 
 // NewProgram returns a program that holds the values and the library.
 func NewProgram() *Program {
-	p := &Program{declared: map[string]bool{}}
+	p := &Program{declared: map[string]bool{}, defined: map[string]bool{}}
 	for _, text := range strings.Split(strings.TrimSpace(valuesSource), "\n\n") {
 		p.add("Py", declarationName.FindStringSubmatch(text)[1], text)
 	}
@@ -203,9 +204,17 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 	case term.OpConcat:
 		return "(" + strings.Join(a, " + ") + ")"
 	case term.OpCall:
+		if t.Func.Generated {
+			p.define(t.Func)
+		}
 		return t.Name + "(" + list + ")"
 	case term.OpForall:
-		vars, _, _ := t.Quantified()
+		vars, _, trigger := t.Quantified()
+		for i, part := range trigger {
+			if part.Op == term.OpAt { // the axioms of sequences name items this way
+				a[len(vars)+1+i] = names[part.Args[0]] + "[" + names[part.Args[1]] + "]"
+			}
+		}
 		return fmt.Sprintf("(forall %s {:trigger %s} :: %s)", parameters(vars), strings.Join(a[len(vars)+1:], ", "), a[len(vars)])
 	}
 	if symbol := t.Symbol(); symbol != "" {

@@ -33,6 +33,7 @@ lemma MulOrder(a: int, b: int, c: int)
   ensures a == 1 - b ==> Mul(a, c) == c - Mul(b, c)
   ensures a == 2 * b ==> Mul(a, c) == 2 * Mul(b, c)
   ensures a > b && c >= 0 ==> Mul(a, c) >= Mul(b, c) + c
+  ensures a > b + 1 && c >= 0 ==> Mul(a, c) >= Mul(b, c) + 2 * c
   ensures a > b && c <= 0 ==> Mul(a, c) <= Mul(b, c) + c
   ensures a > -b && c >= 0 ==> Mul(a, c) >= c - Mul(b, c)
   ensures a > -b && c <= 0 ==> Mul(a, c) <= c - Mul(b, c)
@@ -49,6 +50,22 @@ lemma MulOrder(a: int, b: int, c: int)
   MulSum(0, a + b, c);
   MulUnits(-a - b, c);
   MulUnits(-1, c);
+  MulSum(a - b, 1, c);
+  MulUnits(1, c);
+  MulUnits(a - b - 1, c);
+}
+
+// when Mul(a, a), Mul(b, b)
+lemma SquareOrder(a: int, b: int)
+  ensures 0 <= a && a < b ==> Mul(a, a) + 2 * b - 1 <= Mul(b, b)
+{
+  MulOrder(a, b - 1, a);
+  MulOrder(b - 1, a, a);
+  MulOrder(b - 1, a, b - 1);
+  MulUnits(a, b - 1);
+  MulOrder(b, b - 1, b - 1);
+  MulOrder(b, b - 1, b);
+  MulUnits(b, b - 1);
 }
 
 lemma MulSum(a: int, b: int, c: int)
@@ -60,8 +77,10 @@ lemma MulSum(a: int, b: int, c: int)
 // when Mul(a, d), Mul(b, d), Mul(c, d)
 lemma MulSpread(a: int, b: int, c: int, d: int)
   ensures a == b + c ==> Mul(a, d) == Mul(b, d) + Mul(c, d)
+  ensures a == b + c + 1 ==> Mul(a, d) == Mul(b, d) + Mul(c, d) + d
 {
   MulSum(a, b, d);
+  MulOrder(c + 1, c, d);
 }
 
 // FloorDiv is Python's //. Dafny's own division never leaves a negative remainder.
@@ -110,6 +129,41 @@ lemma {:induction false} PowStep(b: int, m: int, n: int)
   ensures m >= 0 && n == m + 1 ==> Pow(b, n) == Mul(b, Pow(b, m))
 {
   reveal Pow();
+}
+
+// when Pow(b, m), Pow(b, n)
+lemma {:induction false} PowOrder(b: int, m: int, n: int)
+  ensures b >= 2 && 0 <= m && m < n ==> 2 * Pow(b, m) <= Pow(b, n)
+  ensures b >= 2 && 0 <= m && m + 1 < n ==> 4 * Pow(b, m) <= Pow(b, n)
+  decreases n
+{
+  if b >= 2 && 0 <= m < n {
+    PowOrder(b, m, n - 1);
+    PowStep(b, n - 1, n);
+    PowPositive(b, n - 1);
+    MulOrder(b, 1, Pow(b, n - 1));
+    MulOrder(b, 0, Pow(b, n - 1));
+    MulUnits(0, Pow(b, n - 1));
+  }
+}
+
+// BitLength is n.bit_length(), for a natural number.
+function {:opaque} BitLength(n: int): int
+  ensures BitLength(n) >= 0 && (BitLength(n) == 0) == (n <= 0)
+  decreases n
+{ if n <= 0 then 0 else BitLength(n / 2) + 1 }
+
+// when BitLength(n)
+lemma {:induction false} BitLengthBounds(n: int)
+  ensures n > 0 ==> n < Pow(2, BitLength(n)) && Pow(2, BitLength(n)) <= 2 * n
+  decreases n
+{
+  if n > 0 {
+    reveal BitLength();
+    BitLengthBounds(n / 2);
+    PowStep(2, BitLength(n / 2), BitLength(n));
+    MulUnits(2, Pow(2, BitLength(n / 2)));
+  }
 }
 
 // BitAnd is Python's &, on two's complement of unbounded width.

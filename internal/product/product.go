@@ -25,9 +25,19 @@ type Node struct {
 	Move      *Move
 	// Hints are equations between sequences that are worth the solver's attention.
 	Hints []*term.Term
+	// Unfolded are the calls of generated functions whose definitions the move needs.
+	Unfolded []*term.Term
+	Rewrites []Rewrite
 	// Measure decreases, lexicographically, along every move in which the old machine waits.
 	// All nodes' measures have one length.
 	Measure []*term.Term
+}
+
+// Rewrite is a product that a move needs multiplied out, or a call on constants that it needs computed.
+type Rewrite struct {
+	// Operation is a product or a call, whose own arguments do not matter.
+	Operation *term.Term
+	Args      []*term.Term
 }
 
 // Move is one step of either machine or of both.

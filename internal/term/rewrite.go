@@ -137,6 +137,11 @@ func Subterms(roots ...*Term) []*Term {
 	return order
 }
 
+// Calls reports whether the term has a call of a function that passes a test.
+func (t *Term) Calls(test func(*Function) bool) bool {
+	return slices.ContainsFunc(Subterms(t), func(part *Term) bool { return part.Op == OpCall && test(part.Func) })
+}
+
 // Vars returns the free variables of the roots. A bound variable's name must be used for nothing else.
 func Vars(roots ...*Term) []*Term {
 	var vars, bound []*Term

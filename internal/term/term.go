@@ -97,6 +97,9 @@ type Function struct {
 	Params []*Term
 	Sort   Sort
 	Body   *Term
+	// Generated marks a function that was made for one product. Decreases falls, and is not negative, at each call in its Body.
+	Generated bool
+	Decreases *Term
 	// Compute stands in for Body where the definition is a prover's own. It takes and returns constants.
 	Compute func(args []*Term) *Term
 }
@@ -181,6 +184,9 @@ func (t *Term) isValue() bool {
 	}
 	return false
 }
+
+// Hash depends only on a term's structure.
+func (t *Term) Hash() uint64 { return t.hash }
 
 // Compare orders terms arbitrarily, but alike in every run.
 func Compare(a, b *Term) int {

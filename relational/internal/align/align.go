@@ -9,6 +9,7 @@ package align
 import (
 	"slices"
 
+	"asbefore/encode"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/smt"
@@ -21,20 +22,44 @@ const (
 	mostCatchUps = 3 // steps that a side takes alone between two nodes
 )
 
+// strategyBudget is what one strategy may spend of Z3's resources, so that a hopeless one leaves some to the rest.
+const strategyBudget = 5_000_000
+
+// Problem is two machines over the same inputs.
+type Problem struct {
+	Old, New *ir.Machine
+	Inputs   []encode.Input
+}
+
 // Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
-func Find(solver *smt.Solver, budget int, old, next *ir.Machine, deep bool) (*product.Product, string, *Failure) {
-	var first *Failure
-	for i, plan := range strategies {
-		if deep == (i == 0) || !plan.Applies(old, next) || deep && solver.Spent > budget {
-			continue
+func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
+	shared := search{solver: solver, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}}
+	for _, m := range shared.machines {
+		for _, point := range m.Loops() {
+			shared.loops[point] = readLoop(m, point)
 		}
-		s := &search{solver: solver, budget: budget, machines: [2]*ir.Machine{old, next}, plan: plan}
-		if proof := s.run(); proof != nil {
-			if len(proof.Nodes) == 1 {
-				return proof, "", nil
-			}
-			return proof, plan.Name(), nil
+	}
+	var inputs []sample
+	if shared.sampler = newSampler(problem); len(shared.loops) > 0 {
+		inputs = shared.sampler.inputs(problem)
+	}
+	plans := strategies[:1]
+	if deep {
+		seen := shared.sampler.trace(shared.machines, inputs)
+		plans = slices.DeleteFunc(slices.Clone(strategies[1:]), func(plan strategy) bool { return seen.differ || !plan.applies(seen) })
+		for _, l := range shared.allLoops() {
+			l.addFolds(problem.Old.Func.Inputs)
+		}
+	}
+	var first *Failure
+	for _, plan := range plans {
+		s := shared
+		s.plan, s.budget = plan, min(budget, solver.Spent+strategyBudget)
+		if proof := s.run(inputs); proof != nil && len(proof.Nodes) == 1 {
+			return proof, "", nil
+		} else if proof != nil {
+			return proof, plan.name(), nil
 		}
 		if first == nil || s.failure.Endless && !first.Endless {
 			first = s.failure
@@ -54,7 +79,9 @@ type search struct {
 	solver   *smt.Solver
 	budget   int
 	machines [2]*ir.Machine
-	plan     Strategy
+	loops    map[*ir.Point]*loop
+	sampler  *sampler
+	plan     strategy
 	nodes    []*node
 	queue    []*node
 	failure  *Failure
@@ -69,6 +96,8 @@ type node struct {
 	move      *product.Move
 	exits     []*path      // the ends of its move
 	excluded  []*term.Term // the ways in which its move leaves the domain
+	samples   []sample
+	waiting   []sample // those that have not yet taken an exit
 }
 
 // path is one way through a node's move, so far.
@@ -79,23 +108,57 @@ type path struct {
 	steps  [2]int
 	facts  []*term.Term    // that choose this way; the node's invariant holds too
 	terms  [2][]*term.Term // that each side computed
-	to     *node           // where it ends, or nil at the end of both machines
+	// rewrites are those that later steps made, on the results of earlier ones.
+	rewrites []product.Rewrite
+	to       *node // where it ends, or nil at the end of both machines
 }
 
-func (s *search) run() *product.Product {
+func (s *search) run(inputs []sample) *product.Product {
 	entry := &node{points: [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}, invariant: &invariant{}}
+	entry.samples, entry.waiting = inputs, inputs
 	s.nodes, s.queue = []*node{entry}, []*node{entry}
 	for len(s.queue) > 0 && s.failure == nil {
 		n := s.queue[0]
 		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
 		start := &path{from: n, points: n.points, args: [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}}
-		n.move = &product.Move{}
 		n.move = s.step(start, s.stride(n.points))
+		s.flow()
+		s.settle(n)
 	}
 	if s.failure != nil {
 		return nil
 	}
 	return s.assemble()
+}
+
+// settle checks each exit of a node, unless its invariant has changed since they were found.
+func (s *search) settle(n *node) {
+	if slices.Contains(s.queue, n) {
+		return
+	}
+	for _, p := range n.exits {
+		switch {
+		case s.failure != nil:
+		case p.to == nil:
+			s.compareEnds(p)
+		case s.weaken(p) || p.to.move == nil:
+			s.enqueue(p.to)
+		}
+	}
+}
+
+func (s *search) enqueue(n *node) {
+	if !slices.Contains(s.queue, n) {
+		s.queue = append(s.queue, n)
+	}
+}
+
+// allLoops returns the loops of both machines, in order.
+func (s *search) allLoops() (all []*loop) {
+	for _, point := range slices.Concat(s.machines[oldSide].Loops(), s.machines[newSide].Loops()) {
+		all = append(all, s.loops[point])
+	}
+	return all
 }
 
 // stride is how many steps each side takes from a node.
@@ -108,10 +171,8 @@ func (s *search) stride(points [2]*ir.Point) [2]int {
 	case points[newSide].IsEnd():
 		return [2]int{1, 0}
 	}
-	return s.plan.Stride(points[oldSide], points[newSide])
+	return s.plan.stride(points[oldSide], points[newSide])
 }
-
-func (p *path) known() []*term.Term { return slices.Concat(p.from.invariant.facts(), p.facts) }
 
 // check asks whether more facts can hold on a path.
 func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) smt.Reply {
@@ -119,7 +180,11 @@ func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) smt.Repl
 		s.fail(&Failure{Exhausted: true})
 		return smt.Reply{Answer: smt.GaveUp}
 	}
-	return s.solver.Check(smt.Query{Facts: slices.Concat(p.known(), more), Watch: watch})
+	facts := slices.Concat(p.facts, more)
+	if watch == nil && slices.ContainsFunc(p.from.samples, func(at sample) bool { return s.sampler.meets(at, facts) }) {
+		return smt.Reply{Answer: smt.Possible}
+	}
+	return s.solve(smt.Query{Facts: slices.Concat(p.from.invariant.facts(), facts), Watch: watch})
 }
 
 func (s *search) fail(f *Failure) {
@@ -153,7 +218,9 @@ func (s *search) step(p *path, owed [2]int) *product.Move {
 		outcomes[side] = outcome{next: index(p.points[side]), assumed: term.True, edges: []ir.Edge{{To: p.points[side], Args: p.args[side]}}}
 		if owed[side] > 0 {
 			outcomes[side] = p.outcome(side)
-			moved.steps[side]++
+			if moved.steps[side]++; moved.steps[side] > 1 {
+				moved.rewrites = slices.Concat(moved.rewrites, rewrites(term.Bind(p.points[side].Vars, p.args[side]), p.points[side].Terms()))
+			}
 			owed[side]--
 			p.from.excluded = append(p.from.excluded, term.And(append(slices.Clip(p.facts), term.Not(outcomes[side].assumed))...))
 			moved.facts = append(slices.Clip(moved.facts), outcomes[side].assumed)
@@ -209,9 +276,7 @@ func (s *search) follow(p *path, owed [2]int) *product.Branch {
 		return branch
 	}
 	p.from.exits = append(p.from.exits, p)
-	if branch.Old.IsEnd() && branch.New.IsEnd() {
-		s.compareEnds(p)
-	} else {
+	if !branch.Old.IsEnd() || !branch.New.IsEnd() {
 		s.arrive(p)
 	}
 	return branch
@@ -237,7 +302,7 @@ func (s *search) lag(p *path) (owed [2]int) {
 		}
 	}
 	entering := !p.from.points[oldSide].Within(p.points[oldSide]) && !p.from.points[newSide].Within(p.points[newSide])
-	if lead := s.plan.Lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
+	if lead := s.plan.lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
 		for side := range owed {
 			if p.steps[side] < stride[side]+lead[side] {
 				owed[side] = 1
@@ -264,7 +329,7 @@ func (s *search) compareEnds(p *path) {
 	}
 }
 
-// arrive ends a path at the node for its points, whose invariant must then hold on it.
+// arrive ends a path at the node for its points.
 func (s *search) arrive(p *path) {
 	at := slices.IndexFunc(s.nodes, func(n *node) bool { return n.points == p.points })
 	if at < 0 {
@@ -275,9 +340,6 @@ func (s *search) arrive(p *path) {
 		at, s.nodes = len(s.nodes), append(s.nodes, &node{points: p.points, invariant: s.propose(p)})
 	}
 	p.to = s.nodes[at]
-	if (s.weaken(p) || p.to.move == nil) && !slices.Contains(s.queue, p.to) {
-		s.queue = append(s.queue, p.to)
-	}
 }
 
 // values returns what a path gives the variables of its points.

@@ -23,6 +23,9 @@ func (s *search) assemble() *product.Product {
 		link(made.Move, proof.Nodes)
 	}
 	s.trim(live, proof.Nodes)
+	for i, n := range live {
+		s.instruct(n, live, proof.Nodes, proof.Nodes[i])
+	}
 	return proof
 }
 
@@ -76,6 +79,23 @@ func (s *search) trim(live []*node, made []*product.Node) {
 	}
 }
 
+// instruct tells a prover the identities that the search used at a node without asking.
+func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
+	own.Unfolded = generatedCalls(append([]*term.Term{s.obligation(n, live, made)}, slices.Concat(own.Invariant, own.Hints)...))
+	_, hints := unfoldings(own.Unfolded)
+	own.Hints = slices.Concat(own.Hints, hints)
+	for _, call := range own.Unfolded {
+		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
+	}
+	for _, exit := range n.exits {
+		own.Rewrites = append(own.Rewrites, exit.rewrites...)
+		if exit.to != nil {
+			to := made[slices.Index(live, exit.to)]
+			own.Rewrites = append(own.Rewrites, rewrites(exit.values(), slices.Concat(to.Invariant, to.Measure))...)
+		}
+	}
+}
+
 // needs returns which more of a node's facts its obligation takes, and whether it takes the hints.
 func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term) (needed []*term.Term, withHints bool) {
 	others := slices.DeleteFunc(n.invariant.facts(), func(fact *term.Term) bool { return slices.Contains(have, fact) })
@@ -83,20 +103,23 @@ func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term)
 	if len(others)+len(hints) == 0 {
 		return nil, false
 	}
-	reply := s.solver.Check(smt.Query{Facts: facts, Optional: others})
+	reply := s.solve(smt.Query{Facts: facts, Optional: others})
 	if withHints = reply.Answer != smt.Impossible && len(hints) > 0; withHints {
 		facts = slices.Concat(facts, consider(hints))
-		reply = s.solver.Check(smt.Query{Facts: facts, Optional: others})
+		reply = s.solve(smt.Query{Facts: facts, Optional: others})
 	}
 	if reply.Answer != smt.Impossible {
 		return others, withHints
 	}
 	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
 	needed = reply.Needed
+	if len(generatedCalls(others)) > 0 && s.solve(smt.Query{Facts: slices.Concat(facts, needed)}).Answer != smt.Impossible {
+		needed = others // a fact can matter just for the calls that it names
+	}
 	slices.SortStableFunc(needed, func(a, b *term.Term) int { return len(term.Subterms(a)) - len(term.Subterms(b)) })
 	for i := len(needed) - 1; i >= 0; i-- {
 		without := slices.Delete(slices.Clone(needed), i, i+1)
-		if s.solver.Check(smt.Query{Facts: slices.Concat(facts, without)}).Answer == smt.Impossible {
+		if s.solve(smt.Query{Facts: slices.Concat(facts, without)}).Answer == smt.Impossible {
 			needed = without
 		}
 	}

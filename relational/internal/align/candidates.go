@@ -14,22 +14,27 @@ const mostCandidateSize = 40
 
 // proposal gathers the candidates for a new node's invariant.
 type proposal struct {
-	vars     []*term.Term        // of the node
-	inScope  map[*term.Term]bool // its variables and the inputs
-	ahead    []*term.Term        // the subterms of what the two sides compute from here on
-	claims   []*term.Term
-	measured []*term.Term
+	search    *search
+	points    [2]*ir.Point
+	loops     [2]*loop            // nil for a side that has ended
+	vars      []*term.Term        // of the node
+	inScope   map[*term.Term]bool // its variables and the inputs
+	ahead     []*term.Term        // the subterms of what the two sides compute from here on
+	claims    []*term.Term
+	measured  []*term.Term
+	summaries []*term.Term
+	sides     map[*term.Term][2]*term.Term
 }
 
 // propose returns the strongest invariant to try at the end of a path.
 func (s *search) propose(p *path) *invariant {
-	c := &proposal{vars: varsAt(p.points), inScope: map[*term.Term]bool{}}
+	c := &proposal{search: s, points: p.points, vars: varsAt(p.points), inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{}}
 	for _, v := range slices.Concat(c.vars, s.machines[oldSide].Func.Inputs) {
 		c.inScope[v] = true
 	}
 	var roots []*term.Term
 	for side, point := range p.points {
-		roots = append(roots, point.Terms()...)
+		roots, c.loops[side] = append(roots, point.Terms()...), s.loops[point]
 		for _, other := range s.machines[side].Loops() {
 			roots = append(roots, other.Terms()...)
 		}
@@ -37,24 +42,51 @@ func (s *search) propose(p *path) *invariant {
 	c.ahead = term.Subterms(roots...)
 
 	c.equalities(p.points)
-	c.arrivals(p)
-	c.conditions(slices.Concat(c.ahead, term.Subterms(p.facts...)))
-	for _, fact := range p.known() {
+	heirs := c.heirs(p)
+	c.arrivals(p, heirs)
+	s.plan.propose(c)
+	c.conditions(slices.Concat(c.ahead, term.Subterms(heirs.All(p.facts)...)))
+	for _, fact := range heirs.All(slices.Concat(p.from.invariant.equations(), p.from.invariant.claims, p.facts)) {
 		c.conjuncts(fact)
 	}
 	c.numbers(p.points)
 	c.sequences()
-	for _, summary := range s.plan.Summaries(s, p) {
-		c.equate(summary)
-	}
-	return newInvariant(c.claims, c.measured)
+	return newInvariant(c.claims, c.measured, c.sides)
 }
 
-// usable reports whether a term can stand in this node's invariant.
+// usable reports whether a term is a plain candidate for this node's invariant.
 func (c *proposal) usable(t *term.Term) bool {
-	parts := slices.DeleteFunc(term.Subterms(t), (*term.Term).IsConst)
-	return len(parts) <= mostCandidateSize && !slices.ContainsFunc(parts, func(t *term.Term) bool { return t.Op == term.OpEffect }) &&
+	return c.fits(t, mostCandidateSize) && !slices.ContainsFunc(term.Subterms(t), func(t *term.Term) bool { return t.Op == term.OpEffect })
+}
+
+// fits reports whether a term can stand in this node's invariant, and is not too large.
+func (c *proposal) fits(t *term.Term, size int) bool {
+	return len(slices.DeleteFunc(term.Subterms(t), (*term.Term).IsConst)) <= size &&
 		!slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !c.inScope[v] })
+}
+
+// heirs renames each variable that a path leaves behind to what holds its value from here on.
+func (c *proposal) heirs(p *path) term.Subst {
+	heirs, values := term.Subst{}, p.values()
+	isGone := func(t *term.Term) bool { return t.Op == term.OpVar && !c.inScope[t] }
+	for _, claim := range p.from.invariant.claims {
+		if vars := term.Vars(claim); len(vars) == 2 && vars[0].Sort == vars[1].Sort && claim == term.Eq(vars[0], vars[1]) {
+			for i, v := range vars {
+				if isGone(v) && !isGone(vars[1-i]) {
+					heirs[v] = vars[1-i]
+				}
+			}
+		}
+	}
+	for _, v := range c.vars {
+		switch value := values.Apply(v); {
+		case isGone(value) && heirs[value] == nil:
+			heirs[value] = v
+		case value.Op == term.OpBox && value != term.None && isGone(value.Args[0]) && heirs[value.Args[0]] == nil:
+			heirs[value.Args[0]] = term.Unbox(value.Tag, v)
+		}
+	}
+	return heirs
 }
 
 func (c *proposal) claim(claims ...*term.Term) {
@@ -75,10 +107,17 @@ func (c *proposal) measure(t *term.Term) {
 	}
 }
 
+// equal returns the claim that two terms are equal.
+func (c *proposal) equal(a, b *term.Term) *term.Term {
+	claim := term.Eq(a, b)
+	c.sides[claim] = [2]*term.Term{a, b}
+	return claim
+}
+
 // equate tries a term as the value of each variable of its sort.
 func (c *proposal) equate(t *term.Term) {
 	for _, v := range c.of(t.Sort) {
-		c.claim(term.Eq(v, t))
+		c.claim(c.equal(v, t))
 	}
 }
 
@@ -105,7 +144,7 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 			case a.Sort == b.Sort && a.Sort == term.BoolSort:
 				c.claim(term.Eq(a, b), term.Eq(a, term.Not(b)))
 			case a.Sort == b.Sort:
-				across = append(across, term.Eq(a, b))
+				across = append(across, c.equal(a, b))
 			case a.Sort == term.ValSort:
 				c.boxed(a, b)
 			case b.Sort == term.ValSort:
@@ -114,10 +153,14 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 		}
 	}
 	c.claim(across...)
-	for _, guard := range c.guards(points) { // what the last round leaves need not matter
-		for _, equal := range across {
+	for _, l := range c.loops {
+		if l == nil || l.guard == nil {
+			continue
+		}
+		c.claim(l.entered())
+		for _, equal := range across { // what the last round leaves need not matter
 			if equal.Op == term.OpEq && equal.Args[0].Sort == term.IntSort {
-				c.claim(term.Implies(guard, equal))
+				c.claim(term.Implies(l.guard, equal))
 			}
 		}
 	}
@@ -130,16 +173,6 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 	}
 }
 
-// guards returns the test at the top of each loop, as the condition for going on.
-func (c *proposal) guards(points [2]*ir.Point) (guards []*term.Term) {
-	for _, point := range points {
-		if next := point.Next; next != nil && next.Op == term.OpIte && c.usable(next.Args[0]) {
-			guards = append(guards, term.Eq(next.Args[0], term.Bool(slices.Contains(leaves(next.Args[1]), index(point)))))
-		}
-	}
-	return guards
-}
-
 func (c *proposal) boxed(val, payload *term.Term) {
 	for _, tag := range term.Tags[1:] {
 		if tag.Payload() == payload.Sort {
@@ -149,7 +182,7 @@ func (c *proposal) boxed(val, payload *term.Term) {
 }
 
 // arrivals tries that each variable keeps, or moves one way from, the value that it arrives with.
-func (c *proposal) arrivals(p *path) {
+func (c *proposal) arrivals(p *path, heirs term.Subst) {
 	values := p.values()
 	moved := func(v *term.Term) bool { return slices.Contains(c.vars, v) && values.Apply(v) != v }
 	for _, v := range c.vars {
@@ -157,13 +190,17 @@ func (c *proposal) arrivals(p *path) {
 		if slices.ContainsFunc(term.Vars(first), moved) {
 			continue
 		}
-		c.claim(term.Eq(v, first))
+		first = heirs.Apply(first)
+		c.claim(c.equal(v, first))
 		switch v.Sort {
 		case term.IntSort:
 			c.measure(first)
 			c.claim(term.Le(first, v), term.Le(v, first))
 		case term.SeqSort:
 			c.measure(term.Len(first))
+			if !first.IsConst() {
+				c.claim(term.Eq(v, prefix(first, term.Len(v))))
+			}
 			for _, i := range c.of(term.IntSort) { // what lies ahead of an index is as it was
 				if !first.IsConst() {
 					c.claim(term.Eq(term.Slice(v, i, term.Len(v)), term.Slice(first, i, term.Len(first))))
@@ -217,6 +254,9 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 		if t.Op == term.OpMul || t.Op == term.OpDiv || t.Op == term.OpMod || t.Op == term.OpCall && t.Sort == term.IntSort {
 			c.measureSteady(t)
 		}
+		if t.Op == term.OpLen {
+			c.measureSteady(t)
+		}
 		if t.Op == term.OpMod && !slices.ContainsFunc(moduli, func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }) {
 			moduli = append(moduli, t.Int)
 		}
@@ -250,7 +290,7 @@ func rates(points [2]*ir.Point) (counters, strides []*term.Term) {
 				if edge.To != point || arg.Sort != term.IntSort {
 					continue
 				}
-				for _, leaf := range leaves(arg) {
+				for _, leaf := range cases(arg) {
 					stride := term.Sub(leaf, point.Vars[i])
 					if stride.IsConst() && stride != term.Int(0) {
 						counters = append(counters, point.Vars[i])
@@ -262,6 +302,23 @@ func rates(points [2]*ir.Point) (counters, strides []*term.Term) {
 		}
 	}
 	return counters, strides
+}
+
+// cases returns the values that an int can have, by the choices within its first few terms.
+func cases(t *term.Term) (found []*term.Term) {
+	const most = 8
+	for queue := []*term.Term{t}; len(queue) > 0 && len(found) < most; queue = queue[1:] {
+		_, _, atoms := queue[0].Linear()
+		at := slices.IndexFunc(atoms, func(atom *term.Term) bool { return atom.Op == term.OpIte })
+		if at < 0 {
+			found = append(found, queue[0])
+			continue
+		}
+		for _, leaf := range leaves(atoms[at]) {
+			queue = append(queue, term.Subst{atoms[at]: leaf}.Apply(queue[0]))
+		}
+	}
+	return found
 }
 
 func isItem(t *term.Term) bool { return t.Op == term.OpAt || t.Op == term.OpResult }

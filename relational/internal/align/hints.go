@@ -11,7 +11,10 @@ import (
 // the pairs that an equation names. A hint names a pair, one from each side,
 // that stands in the same place of the same operation.
 
-const mostHints = 40
+const (
+	mostHints  = 40
+	considered = "consider" // names the predicate that says nothing
+)
 
 // hintsFor returns the equations between sequences that may matter on a path.
 func hintsFor(p *path) (hints []*term.Term) {
@@ -81,7 +84,7 @@ func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string)
 func consider(hints []*term.Term) []*term.Term {
 	facts := make([]*term.Term, len(hints))
 	for i, hint := range hints {
-		facts[i] = term.Pure("consider", term.BoolSort, hint)
+		facts[i] = term.Pure(considered, term.BoolSort, hint)
 	}
 	return slices.Clip(facts)
 }

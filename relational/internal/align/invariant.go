@@ -15,10 +15,14 @@ type invariant struct {
 	measured []*term.Term
 	// rows are the equations: a coefficient for each measured int, then a constant, which sum to 0.
 	rows [][]*big.Int
+	// sides gives what each claim of equality compares.
+	sides map[*term.Term][2]*term.Term
+	// stated is what facts returned, until the next change.
+	stated []*term.Term
 }
 
-func newInvariant(claims, measured []*term.Term) *invariant {
-	inv := &invariant{claims: claims, measured: measured}
+func newInvariant(claims, measured []*term.Term, sides map[*term.Term][2]*term.Term) *invariant {
+	inv := &invariant{claims: claims, measured: measured, sides: sides}
 	for i := range len(measured) + 1 { // everything is 0, and so is 1: no state is possible yet
 		row := make([]*big.Int, len(measured)+1)
 		for j := range row {
@@ -38,7 +42,40 @@ func (inv *invariant) equations() []*term.Term {
 	return equations
 }
 
-func (inv *invariant) facts() []*term.Term { return slices.Concat(inv.equations(), inv.claims) }
+// facts states the invariant, without the claims that plainly follow from others.
+func (inv *invariant) facts() []*term.Term {
+	if inv.stated != nil {
+		return slices.Clone(inv.stated)
+	}
+	inv.stated = inv.equations()
+	stands, leader := map[*term.Term]bool{}, map[*term.Term]*term.Term{}
+	for _, claim := range inv.claims {
+		stands[claim] = true
+	}
+	class := func(t *term.Term) *term.Term {
+		for leader[t] != nil {
+			t = leader[t]
+		}
+		return t
+	}
+	for _, claim := range inv.claims {
+		follows := slices.Contains(inv.stated, claim)
+		if sides, ok := inv.sides[claim]; ok {
+			a, b := class(sides[0]), class(sides[1])
+			if follows = follows || a == b; a != b {
+				leader[b] = a
+			}
+		} else if room := slack(claim); room != nil {
+			follows = stands[term.Lt(term.Int(1), room)]
+		} else if claim.Op == term.OpNot && claim.Args[0].Op == term.OpAnd {
+			follows = slices.ContainsFunc(claim.Args[0].Args, func(part *term.Term) bool { return stands[term.Not(part)] })
+		}
+		if !follows {
+			inv.stated = append(inv.stated, claim)
+		}
+	}
+	return slices.Clone(inv.stated)
+}
 
 // admit weakens the invariant to hold in a model, and reports whether it had to.
 func (inv *invariant) admit(truths, numbers []*term.Term) bool {
@@ -53,6 +90,9 @@ func (inv *invariant) admit(truths, numbers []*term.Term) bool {
 
 	residuals, pivot := make([]*big.Int, len(inv.rows)), -1
 	for i, row := range inv.rows {
+		if len(numbers) < len(inv.measured) { // a sample gave no value for one of them
+			break
+		}
 		if residuals[i] = term.Combine(row[len(row)-1], row, numbers).Int; residuals[i].Sign() != 0 {
 			pivot = i
 		}
@@ -65,7 +105,11 @@ func (inv *invariant) admit(truths, numbers []*term.Term) bool {
 		}
 		inv.rows = slices.Delete(inv.rows, pivot, pivot+1)
 	}
-	return len(inv.claims) < claims || len(inv.rows) < rows
+	if len(inv.claims) == claims && len(inv.rows) == rows {
+		return false
+	}
+	inv.stated = nil
+	return true
 }
 
 // eliminate sets row to a*row - b*other, in lowest terms.
@@ -131,5 +175,5 @@ func (s *search) keepProvable(p *path, hints []*term.Term) {
 		}
 		return slices.Concat(provable(facts[:len(facts)/2]), provable(facts[len(facts)/2:]))
 	}
-	inv.claims, inv.rows, inv.measured = provable(inv.facts()), nil, nil
+	inv.claims, inv.rows, inv.measured, inv.stated = provable(slices.Concat(inv.equations(), inv.claims)), nil, nil, nil
 }

@@ -2,39 +2,40 @@ package align
 
 import (
 	"asbefore/internal/ir"
-	"asbefore/internal/term"
 )
 
-// Strategy is one way to pair the loops of two machines. To add one, embed inStep and list it in strategies.
-type Strategy interface {
-	Name() string
-	// Applies reports whether it is worth trying.
-	Applies(old, next *ir.Machine) bool
-	// Stride gives the steps that each side takes in one round of a pair of loops.
-	Stride(old, next *ir.Point) [2]int
-	// Lead gives the steps that each side takes alone on entering a pair of loops.
-	Lead() [2]int
-	// Summaries returns terms that may equal the variables of a node, beside the usual candidates.
-	Summaries(s *search, p *path) []*term.Term
+// strategy is one way to pair the loops of two machines. To add one, embed inStep and list it in strategies.
+type strategy interface {
+	name() string
+	// applies reports whether the machines and their traces make it worth trying.
+	applies(t *traces) bool
+	// stride gives the steps that each side takes in one round of a pair of loops.
+	stride(old, next *ir.Point) [2]int
+	// lead gives the steps that each side takes alone on entering a pair of loops.
+	lead() [2]int
+	// propose adds candidates to the usual ones for a node's invariant.
+	propose(c *proposal)
 }
 
-var strategies = []Strategy{
+var strategies = []strategy{
 	inStep{},
-	closedForm{},
-	folded{},
 	peeled{side: newSide}, peeled{side: oldSide},
 	unrolled{side: newSide}, unrolled{side: oldSide},
+	closedForm{},
+	fused{},
+	tabulated{},
+	inTurn{first: oldSide}, inTurn{first: newSide},
 }
 
 // inStep runs paired loops round for round. A loop nested deeper than its partner runs alone.
 type inStep struct{}
 
-func (inStep) Name() string                          { return "loops in step" }
-func (inStep) Applies(_, _ *ir.Machine) bool         { return true }
-func (inStep) Lead() [2]int                          { return [2]int{} }
-func (inStep) Summaries(*search, *path) []*term.Term { return nil }
+func (inStep) name() string         { return "loops in step" }
+func (inStep) applies(*traces) bool { return true }
+func (inStep) lead() [2]int         { return [2]int{} }
+func (inStep) propose(*proposal)    {}
 
-func (inStep) Stride(old, next *ir.Point) [2]int {
+func (inStep) stride(old, next *ir.Point) [2]int {
 	switch a, b := depth(old), depth(next); {
 	case a > b:
 		return [2]int{1, 0}
@@ -51,22 +52,19 @@ func depth(point *ir.Point) int {
 	return 1 + depth(point.Outer)
 }
 
-// hasFewLoops reports whether both machines have loops, and few enough to try them out of step.
-func hasFewLoops(old, next *ir.Machine) bool {
-	a, b := len(old.Loops()), len(next.Loops())
-	return min(a, b) >= 1 && max(a, b) <= 2
-}
-
 // peeled gives one side a round's lead, for a loop whose first round the other side does beforehand.
 type peeled struct {
 	inStep
 	side int
 }
 
-func (peeled) Name() string                       { return "a peeled round" }
-func (peeled) Applies(old, next *ir.Machine) bool { return hasFewLoops(old, next) }
+func (peeled) name() string { return "a peeled round" }
 
-func (p peeled) Lead() (lead [2]int) {
+func (p peeled) applies(t *traces) bool {
+	return t.suggest(p.side, func(own, other int) bool { return own == other+1 })
+}
+
+func (p peeled) lead() (lead [2]int) {
 	lead[p.side] = 1
 	return lead
 }
@@ -77,11 +75,62 @@ type unrolled struct {
 	side int
 }
 
-func (unrolled) Name() string                       { return "two rounds for one" }
-func (unrolled) Applies(old, next *ir.Machine) bool { return hasFewLoops(old, next) }
+func (unrolled) name() string { return "two rounds for one" }
 
-func (u unrolled) Stride(_, _ *ir.Point) [2]int {
+func (u unrolled) applies(t *traces) bool {
+	return t.suggest(u.side, func(own, other int) bool { return own/2 == other || (own+1)/2 == other })
+}
+
+func (u unrolled) stride(_, _ *ir.Point) [2]int {
 	stride := [2]int{1, 1}
 	stride[u.side] = 2
 	return stride
+}
+
+// closedForm proves a loop against the formula that the other side has in its place.
+type closedForm struct{ inStep }
+
+func (closedForm) name() string           { return "a closed form" }
+func (closedForm) applies(t *traces) bool { return t.loops(oldSide) != t.loops(newSide) }
+func (closedForm) propose(c *proposal)    { c.closedForms() }
+
+// fused runs the first loops in step, and keeps it true that both sides would end alike if these stopped at once.
+type fused struct{ inStep }
+
+func (fused) name() string { return "fused or split loops" }
+func (fused) applies(t *traces) bool {
+	return t.haveLoops(5) && max(t.loops(oldSide), t.loops(newSide)) > 1
+}
+
+func (fused) propose(c *proposal) {
+	c.folds()
+	c.forecasts()
+}
+
+// tabulated says of each list what its items are, so that the order in which they were filled in does not matter.
+type tabulated struct{ inStep }
+
+func (tabulated) name() string           { return "lists item by item" }
+func (tabulated) applies(t *traces) bool { return t.haveLoops(3) }
+func (tabulated) propose(c *proposal)    { c.tables() }
+
+// inTurn runs one side to its end, and then explains the other's loop by what the first has computed.
+type inTurn struct {
+	inStep
+	first int
+}
+
+func (inTurn) name() string           { return "one loop after the other" }
+func (inTurn) applies(t *traces) bool { return t.haveLoops(2) }
+
+func (i inTurn) stride(_, _ *ir.Point) (stride [2]int) {
+	stride[i.first] = 1
+	return stride
+}
+
+func (i inTurn) propose(c *proposal) {
+	c.orders()
+	c.folds()
+	c.borrowedFolds(i.first)
+	c.forecasts()
 }

@@ -1,0 +1,75 @@
+package dafnyprint
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/product"
+	"asbefore/internal/term"
+)
+
+// define declares a generated function, and the lemma that unfolds a call of it. Dafny checks that it terminates.
+func (p *Program) define(f *term.Function) {
+	if p.defined[f.Name] {
+		return
+	}
+	p.defined[f.Name] = true
+	head, call, body := f.Name+"("+parameters(f.Params)+")", f.Name+"("+arguments(f.Params)+")", p.guarded(f.Body)
+	p.add("Py", f.Name, fmt.Sprintf("function {:opaque} %s: %s\n  decreases %s\n{\n  %s\n}", head, sorts[f.Sort], p.expression(f.Decreases), body))
+	p.add("Py", "Unfold"+f.Name, fmt.Sprintf("lemma {:induction false} Unfold%s\n  ensures %s == %s\n{ reveal %s(); }", head, call, body, f.Name))
+}
+
+// guarded prints a term so that each recursive call stands under the conditions that lead to it.
+func (p *Program) guarded(t *term.Term) string {
+	if t.Op != term.OpIte || !t.Calls(func(f *term.Function) bool { return f.Generated }) {
+		return p.expression(t)
+	}
+	return fmt.Sprintf("(if %s then %s\n  else %s)", p.expression(t.Args[0]), p.guarded(t.Args[1]), p.guarded(t.Args[2]))
+}
+
+// identity declares the lemma that justifies a rewrite, and returns a statement that calls it.
+func (p *Program) identity(bindings []string, rewrite product.Rewrite) string {
+	operation := rewrite.Operation
+	_, unknowns := above(rewrite.Args, func(t *term.Term) bool { return t.Op != term.OpMul && t.Op != term.OpSum && !t.IsConst() })
+	given, params := map[*term.Term]string{}, make([]string, len(unknowns))
+	for i, t := range unknowns {
+		given[t] = fmt.Sprint("x", i)
+		params[i] = given[t] + ": int"
+	}
+	lets, texts := p.lets(layout{given: given}, append([]*term.Term{operation.With(rewrite.Args)}, rewrite.Args...)...)
+	equation := fmt.Sprintf("%s(%s) == %s", cmp.Or(operation.Name, "Mul"), strings.Join(texts[1:], ", "), texts[0])
+	claim := fmt.Sprintf("(%s)\n  ensures %s\n{ reveal %s(); }", strings.Join(params, ", "),
+		strings.Join(append(lets, equation), " "), strings.Join(restsOn(operation), "(); reveal "))
+	name := fmt.Sprintf("Identity_%.6x", sha256.Sum256([]byte(claim)))
+	p.add("Py", name, "lemma {:induction false} "+name+claim)
+	return p.instance(bindings, name, unknowns)
+}
+
+// restsOn names the opaque functions that computing a product or a call goes through.
+func restsOn(operation *term.Term) (names []string) {
+	for queue := []*term.Term{operation}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		name := cmp.Or(t.Name, "Mul")
+		if t.Op != term.OpMul && (t.Op != term.OpCall || t.Func.Body == nil) || slices.Contains(names, name) {
+			continue
+		}
+		if names = append(names, name); t.Op == term.OpCall {
+			queue = append(queue, term.Subterms(t.Func.Body)...)
+		}
+	}
+	return names
+}
+
+// instance returns a block that calls a lemma on some terms.
+func (p *Program) instance(bindings []string, lemma string, args []*term.Term) string {
+	lets, texts := p.lets(layout{}, args...)
+	call := fmt.Sprintf("%s(%s);", lemma, strings.Join(texts, ", "))
+	uses := strings.Join(append(lets, call), " ")
+	bindings = slices.DeleteFunc(slices.Clone(bindings), func(binding string) bool {
+		return !strings.Contains(uses, strings.TrimSuffix(strings.Fields(binding)[1], ":"))
+	})
+	return "{ " + strings.Join(append(bindings, uses), " ") + " }"
+}

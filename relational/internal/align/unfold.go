@@ -1,0 +1,77 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/internal/product"
+	"asbefore/internal/smt"
+	"asbefore/internal/term"
+)
+
+// Provers get no axiom for a generated function, since one would unfold it without end.
+// Each call that an obligation names is unfolded once, in Z3 and in Dafny alike.
+
+func isGenerated(t *term.Term) bool { return t.Op == term.OpCall && t.Func.Generated }
+
+// closed returns the subterms that are within no quantifier's reach.
+func closed(terms []*term.Term) []*term.Term {
+	all, open := term.Subterms(terms...), map[*term.Term]bool{}
+	for _, t := range all {
+		if t.Op == term.OpForall {
+			vars, _, _ := t.Quantified()
+			for _, v := range vars {
+				open[v] = true
+			}
+		}
+	}
+	for _, t := range all {
+		open[t] = open[t] || slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
+	}
+	return slices.DeleteFunc(all, func(t *term.Term) bool { return open[t] })
+}
+
+func generatedCalls(terms []*term.Term) []*term.Term {
+	return slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return !isGenerated(t) })
+}
+
+func unfolded(call *term.Term) *term.Term {
+	return term.Bind(call.Func.Params, call.Args).Apply(call.Func.Body)
+}
+
+// unfoldings returns the definition of each call, and hints that compare the sequences which calls of one function take.
+func unfoldings(calls []*term.Term) (definitions, hints []*term.Term) {
+	for _, call := range calls {
+		definitions = append(definitions, term.Eq(call, unfolded(call)))
+	}
+	for _, a := range generatedCalls(definitions) {
+		for _, b := range calls {
+			if a.Func != b.Func || a.Args[0].Sort != term.SeqSort {
+				continue
+			}
+			if hint := term.Eq(a.Args[0], b.Args[0]); !hint.IsConst() && !slices.Contains(hints, hint) {
+				hints = append(hints, hint)
+			}
+		}
+	}
+	return definitions, hints
+}
+
+// solve asks Z3, with the generated calls unfolded.
+func (s *search) solve(q smt.Query) smt.Reply {
+	definitions, hints := unfoldings(generatedCalls(slices.Concat(q.Facts, q.Optional)))
+	q.Facts = slices.Concat(q.Facts, definitions, consider(hints))
+	return s.solver.Check(q)
+}
+
+// rewrites returns where a substitution multiplies out a product or computes a call. A prover is told each of these identities.
+func rewrites(values term.Subst, terms []*term.Term) (found []product.Rewrite) {
+	for _, t := range closed(terms) {
+		if t.Op != term.OpMul && t.Op != term.OpCall {
+			continue
+		}
+		if args, result := values.All(t.Args), values.Apply(t); result.Op != t.Op || !slices.Equal(result.Args, args) {
+			found = append(found, product.Rewrite{Operation: t, Args: args})
+		}
+	}
+	return found
+}
