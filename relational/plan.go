@@ -52,7 +52,7 @@ type plan struct {
 // Z3's resources for one goal: for each encoding with its loops in step, and in all. A million take about half a second.
 const (
 	encodingBudget = 4_000_000
-	goalBudget     = 14_000_000
+	goalBudget     = 24_000_000
 )
 
 // smallCallable is the size, in syntax nodes, up to which common statements are not worth leaving opaque at first.

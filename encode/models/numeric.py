@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import fits, float_code, from_code, is_constant, model, total
+from intrinsics import fits, float_code, from_code, is_constant, library, model, total
 from pure import checked_float, float_power, int_ratio
 
 
@@ -10,6 +10,11 @@ from pure import checked_float, float_power, int_ratio
 @model("abs")
 def magnitude(n: int | bool, /) -> Any:
     return -n if n < 0 else +n
+
+
+@model(".bit_length")
+def bit_length(n: int, /) -> Any:
+    return library(0, "BitLength", -n if n < 0 else n)
 
 
 @model("abs", "math.fabs")

@@ -30,21 +30,40 @@ func (p *Program) guarded(t *term.Term) string {
 	return fmt.Sprintf("(if %s then %s\n  else %s)", p.expression(t.Args[0]), p.guarded(t.Args[1]), p.guarded(t.Args[2]))
 }
 
-// identity declares the lemma that justifies a rewrite, and returns a statement that calls it.
+// identity returns a statement that justifies a rewrite.
 func (p *Program) identity(bindings []string, rewrite product.Rewrite) string {
 	operation := rewrite.Operation
-	_, unknowns := above(rewrite.Args, func(t *term.Term) bool { return t.Op != term.OpMul && t.Op != term.OpSum && !t.IsConst() })
+	terms := append([]*term.Term{operation.With(rewrite.Args)}, rewrite.Args...)
+	isUnknown := func(t *term.Term) bool { return t.Op != term.OpMul && t.Op != term.OpSum && !t.IsConst() }
+	return p.generalise(bindings, terms, isUnknown, "reveal "+strings.Join(restsOn(operation), "(); reveal ")+"();", func(texts []string) string {
+		return fmt.Sprintf("%s(%s) == %s", cmp.Or(operation.Name, "Mul"), strings.Join(texts[1:], ", "), texts[0])
+	})
+}
+
+// arithmetic returns a statement that proves a fact of quotients and remainders on its own, where that is quick.
+func (p *Program) arithmetic(bindings []string, fact *term.Term) string {
+	var divided []*term.Term
+	for _, t := range term.Subterms(fact) {
+		if t.Op == term.OpDiv || t.Op == term.OpMod {
+			_, _, atoms := t.Args[0].Linear()
+			divided = append(divided, atoms...)
+		}
+	}
+	return p.generalise(bindings, []*term.Term{fact}, func(t *term.Term) bool { return slices.Contains(divided, t) }, "", func(texts []string) string { return texts[0] })
+}
+
+// generalise declares a lemma about some terms, for any ints in place of their unknown parts, and returns a statement that calls it on those parts.
+func (p *Program) generalise(bindings []string, terms []*term.Term, isUnknown func(*term.Term) bool, proof string, claim func(texts []string) string) string {
+	_, unknowns := above(terms, isUnknown)
 	given, params := map[*term.Term]string{}, make([]string, len(unknowns))
 	for i, t := range unknowns {
 		given[t] = fmt.Sprint("x", i)
 		params[i] = given[t] + ": int"
 	}
-	lets, texts := p.lets(layout{given: given}, append([]*term.Term{operation.With(rewrite.Args)}, rewrite.Args...)...)
-	equation := fmt.Sprintf("%s(%s) == %s", cmp.Or(operation.Name, "Mul"), strings.Join(texts[1:], ", "), texts[0])
-	claim := fmt.Sprintf("(%s)\n  ensures %s\n{ reveal %s(); }", strings.Join(params, ", "),
-		strings.Join(append(lets, equation), " "), strings.Join(restsOn(operation), "(); reveal "))
-	name := fmt.Sprintf("Identity_%.6x", sha256.Sum256([]byte(claim)))
-	p.add("Py", name, "lemma {:induction false} "+name+claim)
+	lets, texts := p.lets(layout{given: given}, terms...)
+	text := fmt.Sprintf("(%s)\n  ensures %s\n{ %s }", strings.Join(params, ", "), strings.Join(append(lets, claim(texts)), " "), proof)
+	name := fmt.Sprintf("Identity_%.6x", sha256.Sum256([]byte(text)))
+	p.add("Py", name, "lemma {:induction false} "+name+text)
 	return p.instance(bindings, name, unknowns)
 }
 

@@ -65,6 +65,9 @@ func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 	for _, call := range node.Unfolded {
 		statements = append(statements, p.instance(bindings, "Unfold"+call.Name, call.Args))
 	}
+	for _, fact := range node.Arithmetic {
+		statements = append(statements, p.arithmetic(bindings, fact))
+	}
 	for _, rewrite := range node.Rewrites {
 		if statement := p.identity(bindings, rewrite); !slices.Contains(statements, statement) {
 			statements = append(statements, statement)

@@ -28,6 +28,8 @@ type Node struct {
 	// Unfolded are the calls of generated functions whose definitions the move needs.
 	Unfolded []*term.Term
 	Rewrites []Rewrite
+	// Arithmetic holds facts of sums, quotients and remainders that are true of all numbers.
+	Arithmetic []*term.Term
 	// Measure decreases, lexicographically, along every move in which the old machine waits.
 	// All nodes' measures have one length.
 	Measure []*term.Term

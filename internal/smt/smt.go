@@ -5,6 +5,7 @@ package smt
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -124,6 +125,8 @@ type Query struct {
 	Watch []*term.Term
 	// Optional holds more facts. If the answer is Impossible, Needed lists some that suffice.
 	Optional []*term.Term
+	// Resources is what the check may spend, if that is to be less than usual.
+	Resources int
 }
 
 // Reply is the answer to a Query.
@@ -152,7 +155,7 @@ func (s *Solver) Check(q Query) Reply {
 	}
 	commands, watched, options := s.state(q)
 	said := s.ask(fmt.Sprintf("%s(set-option :rlimit %d)\n(check-sat-assuming (%s))\n(set-option :rlimit 0)\n(get-info :reason-unknown)\n(get-info :rlimit)",
-		commands, queryResources, strings.Join(options, " ")))
+		commands, min(cmp.Or(q.Resources, queryResources), queryResources), strings.Join(options, " ")))
 	s.count(said)
 	reply := Reply{Answer: GaveUp}
 	switch {

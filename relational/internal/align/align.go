@@ -23,7 +23,7 @@ const (
 )
 
 // strategyBudget is what one strategy may spend of Z3's resources, so that a hopeless one leaves some to the rest.
-const strategyBudget = 5_000_000
+const strategyBudget = 8_000_000
 
 // Problem is two machines over the same inputs.
 type Problem struct {

@@ -81,7 +81,8 @@ func (s *search) trim(live []*node, made []*product.Node) {
 
 // instruct tells a prover the identities that the search used at a node without asking.
 func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
-	own.Unfolded = generatedCalls(append([]*term.Term{s.obligation(n, live, made)}, slices.Concat(own.Invariant, own.Hints)...))
+	named := slices.Concat([]*term.Term{s.obligation(n, live, made)}, own.Invariant, own.Hints)
+	own.Unfolded, own.Arithmetic = generatedCalls(named), carries(named)
 	_, hints := unfoldings(own.Unfolded)
 	own.Hints = slices.Concat(own.Hints, hints)
 	for _, call := range own.Unfolded {
@@ -103,23 +104,27 @@ func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term)
 	if len(others)+len(hints) == 0 {
 		return nil, false
 	}
+	before := s.solver.Spent
 	reply := s.solve(smt.Query{Facts: facts, Optional: others})
 	if withHints = reply.Answer != smt.Impossible && len(hints) > 0; withHints {
-		facts = slices.Concat(facts, consider(hints))
+		facts, before = slices.Concat(facts, consider(hints)), s.solver.Spent
 		reply = s.solve(smt.Query{Facts: facts, Optional: others})
 	}
 	if reply.Answer != smt.Impossible {
 		return others, withHints
 	}
 	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
-	needed = reply.Needed
-	if len(generatedCalls(others)) > 0 && s.solve(smt.Query{Facts: slices.Concat(facts, needed)}).Answer != smt.Impossible {
+	// Showing that a fact cannot go takes Z3 much longer than a proof does, so it gets little more than the proof took.
+	resources := 2*(s.solver.Spent-before) + 20_000
+	suffice := func(some []*term.Term) bool {
+		return s.solve(smt.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == smt.Impossible
+	}
+	if needed = reply.Needed; len(generatedCalls(others)) > 0 && !suffice(needed) {
 		needed = others // a fact can matter just for the calls that it names
 	}
 	slices.SortStableFunc(needed, func(a, b *term.Term) int { return len(term.Subterms(a)) - len(term.Subterms(b)) })
 	for i := len(needed) - 1; i >= 0; i-- {
-		without := slices.Delete(slices.Clone(needed), i, i+1)
-		if s.solve(smt.Query{Facts: slices.Concat(facts, without)}).Answer == smt.Impossible {
+		if without := slices.Delete(slices.Clone(needed), i, i+1); suffice(without) {
 			needed = without
 		}
 	}

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"math/big"
 	"slices"
 
 	"asbefore/internal/product"
@@ -59,8 +60,27 @@ func unfoldings(calls []*term.Term) (definitions, hints []*term.Term) {
 // solve asks Z3, with the generated calls unfolded.
 func (s *search) solve(q smt.Query) smt.Reply {
 	definitions, hints := unfoldings(generatedCalls(slices.Concat(q.Facts, q.Optional)))
-	q.Facts = slices.Concat(q.Facts, definitions, consider(hints))
+	q.Facts = slices.Concat(q.Facts, definitions, consider(hints), carries(slices.Concat(q.Facts, q.Optional)))
 	return s.solver.Check(q)
+}
+
+// carries relates the quotients of neighbouring numbers, and the remainders of one number. Solvers are slow to find this themselves.
+func carries(terms []*term.Term) (facts []*term.Term) {
+	all := slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return t.Op != term.OpDiv && t.Op != term.OpMod })
+	isZero := func(t *term.Term) *term.Term { return term.Eq(t, term.Int(0)) }
+	for _, t := range all {
+		following := term.Add(t.Args[0], term.Int(1))
+		quotient := term.Div(following, t.Int)
+		if _, _, atoms := quotient.Linear(); t.Op == term.OpDiv && len(atoms) == 1 && slices.Contains(all, atoms[0]) {
+			facts = append(facts, term.Eq(quotient, term.Add(t, term.Ite(isZero(term.Mod(following, t.Int)), term.Int(1), term.Int(0)))))
+		}
+		for _, u := range all {
+			if t != u && t.Op == term.OpMod && u.Op == term.OpMod && t.Args[0] == u.Args[0] && new(big.Int).Mod(t.Int, u.Int).Sign() == 0 {
+				facts = append(facts, term.Implies(isZero(t), isZero(u)))
+			}
+		}
+	}
+	return facts
 }
 
 // rewrites returns where a substitution multiplies out a product or computes a call. A prover is told each of these identities.
