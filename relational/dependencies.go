@@ -15,7 +15,7 @@ type need struct {
 
 // dependencies returns what the opaque operations of an encoding may reach that changed:
 // the callables for which a proof can stand in, and the names of the things for which none can.
-func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string) {
+func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string, reached []changes.Changed) {
 	c := p.options.Changes
 	all := changes.Mentions{From: g.pair.New.Module}
 	var calls []encode.Call
@@ -35,7 +35,8 @@ func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, 
 	for _, call := range calls {
 		all.Values = append(all.Values, call.Callee)
 	}
-	for _, changed := range c.Reach(nil, all) {
+	reached = c.Reach(nil, all)
+	for _, changed := range reached {
 		switch {
 		case !changed.Direct && !changed.Writer: // the proof of the changed callable on the way covers it
 		case changed.Pair == nil || changed.Inspected || !encode.Summarises(c, changed.Pair):
@@ -48,7 +49,7 @@ func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, 
 			}
 		}
 	}
-	return needs, blockers
+	return needs, blockers, reached
 }
 
 // coversItself reports whether a goal's own product is the proof that it needs of itself.

@@ -39,6 +39,7 @@ type plan struct {
 	machines [2]*ir.Machine
 	needs    []need
 	blockers []string
+	reached  []changes.Changed
 
 	product  *product.Product
 	strategy string
@@ -137,6 +138,7 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 
 func (p *plan) adopt(from *plan) {
 	p.encoding, p.machines, p.needs, p.blockers = from.encoding, from.machines, from.needs, from.blockers
+	p.reached = from.reached
 	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
 }
 
@@ -156,7 +158,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 		attempt.machines[i] = side.Func.Cut(side.Prefix)
 	}
 	attempt.encoding = encoding
-	attempt.needs, attempt.blockers = p.dependencies(g, encoding)
+	attempt.needs, attempt.blockers, attempt.reached = p.dependencies(g, encoding)
 	return attempt, nil
 }
 

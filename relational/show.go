@@ -33,6 +33,15 @@ func (a *Attempt) Describe() string {
 			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.Word("id"), side.Types[target], [2]string{"old", "new"}[i], target.Line)
 		}
 	}
+	if len(p.reached) > 0 {
+		out.WriteString("\n== changes that its opaque operations may reach ==\n")
+	}
+	for _, changed := range p.reached {
+		out.WriteString(changed.Name + "\n")
+		for _, step := range changed.Via {
+			out.WriteString("    by way of " + step + "\n")
+		}
+	}
 	fmt.Fprintf(&out, "\n== old ==\n%s\n== new ==\n%s\n== product ==\n", p.encoding.Old.Func, p.encoding.New.Func)
 	if p.product == nil {
 		fmt.Fprintf(&out, "none: %s\n", p.why(p.blockers))

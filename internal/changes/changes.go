@@ -180,6 +180,8 @@ type Changed struct {
 	Writer bool
 	// Inspected is set if the reached code may read a docstring, annotation or name of it that differs.
 	Inspected bool
+	// Via names the steps of one shortest way to it.
+	Via []string
 }
 
 // Reach returns the changed things that may run or be read through the mentions, in either revision.
@@ -188,7 +190,11 @@ func (c *Changes) Reach(_ *project.Project, m Mentions) []Changed {
 	defer c.mu.Unlock()
 	w := c.walk(c.mentioned(m), m.From, false)
 	if w.reflection && w.traits&readsCaller != 0 {
-		return append(w.changed(), Changed{Name: "the variables of a calling frame", Direct: true})
+		frame := Changed{Name: "the variables of a calling frame", Direct: true}
+		if at := slices.IndexFunc(w.order, func(u *unit) bool { return u.traits&readsCaller != 0 }); at >= 0 {
+			frame.Via = append(w.order[at].way(), w.order[at].label())
+		}
+		return append(w.changed(), frame)
 	}
 	return w.changed()
 }

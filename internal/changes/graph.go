@@ -88,6 +88,7 @@ type unit struct {
 	links
 
 	walk  *walk // the last one to come here, so a walk must be read before the next starts
+	from  *unit
 	route route
 }
 

@@ -13,13 +13,22 @@ type walk struct {
 	scope
 	traits trait
 	order  []*unit
-	queues [asWriter + 1][]*unit
+	queues [asWriter + 1][]step
 
 	// waiting holds the units, and doubted the guesses, that something later in the walk may open up.
 	waiting []*unit
-	doubted []guess
+	doubted []doubt
 	// wide records that it met code which can see any module, or its callers' variables.
 	wide bool
+}
+
+// step is a unit to visit, and the one that led to it: nil for the root.
+type step struct{ to, from *unit }
+
+// doubt is a guess, and the unit that made it.
+type doubt struct {
+	guess
+	from *unit
 }
 
 // scope says how far a walk goes.
@@ -58,12 +67,12 @@ func (c *Changes) walk(root links, from *project.Module, firstChange bool) *walk
 // follow goes through the graph, the plainest routes first.
 func (c *Changes) follow(root links, s scope) *walk {
 	w := &walk{changes: c, scope: s}
-	w.enqueue(root, direct)
+	w.enqueue(root, nil, direct)
 	for by := direct; by <= asWriter; by++ {
 		for w.release(by); len(w.queues[by]) > 0; w.release(by) {
 			for len(w.queues[by]) > 0 {
-				u := w.queues[by][0]
-				if w.queues[by] = w.queues[by][1:]; w.visit(u, by) && s.firstChange {
+				next := w.queues[by][0]
+				if w.queues[by] = w.queues[by][1:]; w.visit(next.to, next.from, by) && s.firstChange {
 					w.wide = false // whatever else it may reach, it has found a change
 					return w
 				}
@@ -74,36 +83,38 @@ func (c *Changes) follow(root links, s scope) *walk {
 }
 
 // visit enters a unit unless the walk has been there, and reports whether it found a change.
-func (w *walk) visit(u *unit, by route) bool {
+func (w *walk) visit(u, from *unit, by route) bool {
 	if w.wide = w.wide || u.kind == everything; u.walk == w || u.kind == everything && !w.reflection {
 		return false
 	}
-	u.walk, u.route, w.order = w, by, append(w.order, u)
+	u.walk, u.from, u.route, w.order = w, from, by, append(w.order, u)
 	if w.changes.expand(u).changed && u.kind == runs {
 		by = max(by, throughChanged)
 	}
-	w.enqueue(u.links, by)
+	w.enqueue(u.links, u, by)
 	if u.kind == loose || u.kind == unlisted {
 		w.waiting = append(w.waiting, u)
 	}
 	return u.changed
 }
 
-func (w *walk) enqueue(l links, by route) {
+func (w *walk) enqueue(l links, from *unit, by route) {
 	w.traits, w.wide = w.traits|l.traits, w.wide || l.traits&readsCaller != 0
 	for _, next := range l.edges {
 		if next.walk != w {
-			w.queues[by] = append(w.queues[by], next)
+			w.queues[by] = append(w.queues[by], step{next, from})
 		}
 	}
 	for _, g := range l.guesses {
 		if w.evidence || !w.examples && moduleOf(g.class.subject()).IsExample() {
-			w.doubted = append(w.doubted, g)
-		} else {
-			w.queues[by] = append(w.queues[by], g.to)
+			w.doubted = append(w.doubted, doubt{g, from})
+		} else if g.to.walk != w {
+			w.queues[by] = append(w.queues[by], step{g.to, from})
 		}
 	}
-	w.queues[asWriter] = append(w.queues[asWriter], l.writers...)
+	for _, writer := range l.writers {
+		w.queues[asWriter] = append(w.queues[asWriter], step{writer, from})
+	}
 }
 
 // release queues the units that the traits and classes seen so far open up.
@@ -111,17 +122,17 @@ func (w *walk) release(by route) {
 	w.waiting = slices.DeleteFunc(w.waiting, func(u *unit) bool {
 		switch {
 		case u.kind == loose && w.traits&(hands|reflects) != 0:
-			w.queues[by] = append(w.queues[by], w.changes.unit(handed, u.subject(), ""))
+			w.queues[by] = append(w.queues[by], step{w.changes.unit(handed, u.subject(), ""), u})
 		case u.kind == unlisted && w.traits&reflects != 0:
-			w.queues[by] = append(w.queues[by], w.changes.unit(member, u.subject(), u.name))
+			w.queues[by] = append(w.queues[by], step{w.changes.unit(member, u.subject(), u.name), u})
 		default:
 			return false
 		}
 		return true
 	})
-	w.doubted = slices.DeleteFunc(w.doubted, func(g guess) bool {
+	w.doubted = slices.DeleteFunc(w.doubted, func(g doubt) bool {
 		if g.class.walk == w {
-			w.queues[by] = append(w.queues[by], g.to)
+			w.queues[by] = append(w.queues[by], step{g.to, g.from})
 		}
 		return g.class.walk == w
 	})
@@ -143,6 +154,7 @@ func (w *walk) changed() (list []Changed) {
 			item.Pair = w.changes.pairOf(callable)
 		}
 		if !slices.ContainsFunc(list, func(other Changed) bool { return other.Name == item.Name && other.Pair == item.Pair }) {
+			item.Via = u.way()
 			list = append(list, item)
 		}
 	}
@@ -180,14 +192,31 @@ func (w *walk) visible(passedOn bool) trait {
 	return w.traits
 }
 
+// way names the units through which the current walk came to this one.
+func (u *unit) way() (names []string) {
+	for at := u.from; at != nil; at = at.from {
+		names = append(names, at.label()+remarks[at.kind])
+	}
+	slices.Reverse(names)
+	return slices.Compact(names)
+}
+
+// remarks say why a walk goes on from a unit, where its name does not.
+var remarks = map[kind]string{
+	results: " (what it makes)", known: " (special methods)", built: " (called)", loose: " (passed on)", handed: " (all methods)",
+	stored: " (as stored)", field: " (as stored)", namespace: " (any global)", effects: " (imported)",
+}
+
 func (u *unit) label() string {
 	subject := u.subject()
 	switch {
 	case u.kind == data:
 		return "data files"
+	case u.kind == everything:
+		return "any edited file"
 	case subject == nil:
 		return "attribute " + u.name
-	case u.kind == member:
+	case u.kind == member || u.kind == unlisted || u.kind == inherited || u.kind == shown || u.kind == field:
 		return moduleOf(subject).Path + "::" + nameOf(subject) + "." + u.name
 	}
 	return moduleOf(subject).Path + "::" + cmp.Or(nameOf(subject), project.ModuleCode)
