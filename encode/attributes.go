@@ -70,7 +70,7 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 
 // hasPlainClass reports whether no hook of the project stands between an instance and its class's name.
 func (l *lowerer) hasPlainClass(t *typ) bool {
-	return t.kind == kInstance && !t.class.Module.Project.Assigns("__class__") && !slices.ContainsFunc(family(t.class), func(c *project.Class) bool {
+	return t.kind == kInstance && !t.class.Shadows("__class__") && !slices.ContainsFunc(family(t.class), func(c *project.Class) bool {
 		return c.Kind == project.OpaqueClass || defines(c, "__class__", "__getattribute__")
 	})
 }
@@ -128,7 +128,7 @@ func (l *lowerer) memberAttribute(owner scalar, members []*project.Member, name 
 // classAttribute returns what an instance gets from its class, if that is the same for every subclass, and else nil.
 func (l *lowerer) classAttribute(owner value, class *project.Class, name string) value {
 	found, certain := class.Lookup(name)
-	if !certain || found == nil || class.Module.Project.Assigns(name) {
+	if !certain || found == nil || class.Shadows(name) {
 		return nil
 	}
 	for _, c := range family(class) {

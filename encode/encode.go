@@ -163,9 +163,9 @@ func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) 
 }
 
 func (e *Encoder) readsMessages(side *Side) bool {
-	all := changes.Mentions{Code: slices.Clone(side.Mentions.Code)}
+	all := changes.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
 	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
 		all.Code = append(all.Code, changes.Code{Module: callable.Module, Node: callable.Node})
 	}
-	return e.changes.ReadsMessages(side.Callable.Module.Project, all)
+	return e.changes.ReadsMessages(all)
 }

@@ -163,6 +163,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
+			l.side.Mentions.Lowered = append([]*project.Callable{callable}, l.side.Inlined...)
 			maps.Copy(j.assumed, l.uses)
 			return l.side, nil
 		}

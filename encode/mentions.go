@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"fmt"
 	"strings"
 
 	"asbefore/internal/changes"
@@ -25,9 +26,27 @@ func (l *lowerer) mention(v project.Value) {
 }
 
 func (l *lowerer) mentionAttribute(name string) {
-	if l.first("attribute " + name) {
-		l.side.Mentions.Attributes = append(l.side.Mentions.Attributes, name)
+	spelled := l.site.Is("Attribute") && l.site.Word("attr") == name
+	if args := l.site.List("args"); l.site.Is("Call") && len(args) > 1 {
+		text, _ := project.StringLiteral(args[1])
+		callee := project.ExternalName(l.module().Resolve(l.site.Child("func")))
+		spelled = text == name && (callee == "builtins.getattr" || callee == "builtins.hasattr")
 	}
+	switch mentions := &l.side.Mentions; {
+	case spelled && l.first(fmt.Sprintf("access %p %p", l.module(), l.site)): // its syntax may tell whose attribute it is
+		mentions.Accesses = append(mentions.Accesses, changes.Code{Module: l.module(), Node: l.site})
+	case !spelled && l.first("attribute "+name):
+		mentions.Attributes = append(mentions.Attributes, name)
+	}
+}
+
+// module returns the module of the project's code that is being lowered, or that called the model which is.
+func (l *lowerer) module() *project.Module {
+	f := l.frame
+	for f.module == nil {
+		f = f.caller
+	}
+	return f.module
 }
 
 func (l *lowerer) mentionInstance(class *project.Class) {
@@ -47,12 +66,8 @@ func (l *lowerer) mentionHanded(t *typ) {
 }
 
 func (l *lowerer) mentionCode(n *pyast.Node) {
-	f := l.frame
-	for f.module == nil {
-		f = f.caller
-	}
 	if !l.st.dead {
-		l.side.Mentions.Code = append(l.side.Mentions.Code, changes.Code{Module: f.module, Node: n})
+		l.side.Mentions.Code = append(l.side.Mentions.Code, changes.Code{Module: l.module(), Node: n})
 	}
 }
 

@@ -35,7 +35,9 @@ func literalOf(n *pyast.Node) *pyval.Value {
 // definition evaluates a nested def, lambda or class.
 func (l *lowerer) definition(n *pyast.Node) value {
 	simple := !n.Is("ClassDef") && len(n.List("decorator_list"))+len(n.List("type_params")) == 0 &&
-		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return p.Default != nil && literalOf(p.Default) == nil })
+		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool {
+			return p.Default != nil && literalOf(p.Default) == nil || l.evaluatesBadly(p.Annotation)
+		}) && !l.evaluatesBadly(n.Child("returns"))
 	if simple && !l.opaque[n] {
 		for f := l.frame; f != nil; f = f.parent {
 			f.kept = true
@@ -48,6 +50,10 @@ func (l *lowerer) definition(n *pyast.Node) value {
 		}
 	}
 	return l.opaqueCode(n)
+}
+
+func (l *lowerer) evaluatesBadly(annotation *pyast.Node) bool {
+	return annotation != nil && !l.inModel() && l.frame.module.EvaluatesBadly(annotation)
 }
 
 // changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally named variables.

@@ -155,6 +155,6 @@ func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 		ok = ok && n.Word("id") != callable.Node.Word("name")
 		return ok
 	})
-	reached := j.changes.Reach(callable.Module.Project, changes.Mentions{Code: []changes.Code{{Module: callable.Module, Node: n}}})
-	return ok && !slices.ContainsFunc(reached, func(c changes.Changed) bool { return c.Direct && (c.Pair == nil || *c.Pair != *j.pair) })
+	reached := j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{{Module: callable.Module, Node: n}}})
+	return ok && !slices.ContainsFunc(reached, func(c changes.Changed) bool { return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair) })
 }

@@ -31,14 +31,14 @@ func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, 
 	}
 	loosely := all
 	loosely.Values = unseen
-	reachedLoosely := c.Reach(nil, loosely)
+	reachedLoosely := c.Reach(loosely)
 	for _, call := range calls {
 		all.Values = append(all.Values, call.Callee)
 	}
-	reached = c.Reach(nil, all)
+	reached = c.Reach(all)
 	for _, changed := range reached {
 		switch {
-		case !changed.Direct && !changed.Writer: // the proof of the changed callable on the way covers it
+		case !changed.Direct && !changed.Writer && !changed.Inspected: // the proof of the changed callable on the way covers it
 		case changed.Pair == nil || changed.Inspected || !encode.Summarises(c, changed.Pair):
 			blockers = append(blockers, changed.Name)
 		default:

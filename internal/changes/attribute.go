@@ -19,8 +19,7 @@ var attributeTraits = map[string]trait{
 
 func (s *scan) attribute(n *pyast.Node) {
 	name, owner := n.Word("attr"), n.Child("value")
-	load := n.Word("ctx") == "Load"
-	if v := s.module.Resolve(n); v != nil && load {
+	if v := s.module.Resolve(n); v != nil && n.Word("ctx") == "Load" {
 		if class, ok := s.module.Resolve(owner).(*project.Class); ok {
 			s.link(defined, class, "")
 		}
@@ -30,13 +29,27 @@ func (s *scan) attribute(n *pyast.Node) {
 	s.write("(attribute", name, n.Word("ctx"))
 	s.node(owner)
 	s.write(")")
-	if load {
-		s.traits |= attributeTraits[name]
-	}
 	if name == "f_locals" && climbsFrames(n.In.Function().Node) {
 		s.traits |= readsCaller
 	}
-	s.member(owner, name, s.module.Parent(n).Child("func") == n)
+	s.access(n)
+}
+
+// access links what an Attribute node, or a call such as getattr with a constant name, may find.
+func (s *scan) access(n *pyast.Node) {
+	owner, name, how := n.Child("value"), n.Word("attr"), inspected
+	if n.Is("Call") {
+		text, _ := s.module.Constant(n.List("args")[1])
+		if owner, name = n.Child("args"), string(text.Text); lastName(n.Child("func")) == "hasattr" {
+			how = probed
+		}
+	} else if s.module.Parent(n).Child("func") == n {
+		how = attribute
+	}
+	if n.Is("Call") || n.Word("ctx") == "Load" {
+		s.traits |= attributeTraits[name]
+	}
+	s.member(owner, name, how)
 }
 
 var frameFinders = set("_getframe f_back stack getouterframes")
@@ -49,14 +62,15 @@ func climbsFrames(code *pyast.Node) (found bool) {
 	return found
 }
 
-// member links what an attribute of an expression may be.
-func (s *scan) member(owner *pyast.Node, name string, called bool) {
+// member links what an attribute of an expression may be, when it is called, inspected or probed.
+func (s *scan) member(owner *pyast.Node, name string, how kind) {
 	var class *project.Class
 	switch v := s.module.Resolve(owner).(type) {
 	case project.Const, project.Table:
 		return
 	case project.External:
 		s.link(stored, nil, name)
+		s.link(injected, nil, name)
 		return
 	case *project.Module:
 		s.link(variable, project.Variable{Module: v, Name: name}, "")
@@ -72,6 +86,8 @@ func (s *scan) member(owner *pyast.Node, name string, called bool) {
 	case owner.Is("Call") && project.IsExternal(s.module.Resolve(owner.Child("func")), "builtins.super"):
 		if class = s.enclosingClass(owner); class != nil && len(owner.List("args")) > 0 && s.module.Resolve(owner.Child("args")) != project.Value(class) {
 			class = nil
+		} else if class != nil {
+			s.link(overridden, class, name)
 		}
 	case class == nil:
 		class = s.declaredClass(owner)
@@ -84,15 +100,13 @@ func (s *scan) member(owner *pyast.Node, name string, called bool) {
 			s.link(everything, nil, "")
 		}
 	case class != nil:
-		s.memberOf(class, name, called)
+		s.memberOf(class, name, how == attribute)
 		if name == "__dict__" && !project.IsReceiver(owner) {
 			s.link(loose, class, "")
 			s.link(built, class, "")
 		}
-	case called:
-		s.link(attribute, nil, name)
 	default:
-		s.link(inspected, nil, name)
+		s.link(how, nil, name)
 	}
 }
 

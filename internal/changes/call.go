@@ -31,9 +31,8 @@ func (s *scan) call(n *pyast.Node) {
 		s.node(args[1])
 		return
 	case attributeFunctions[name] && len(args) > 1:
-		if attr, ok := s.module.Constant(args[1]); ok {
-			s.traits |= attributeTraits[string(attr.Text)]
-			s.member(args[0], string(attr.Text), false)
+		if _, ok := s.module.Constant(args[1]); ok {
+			s.access(n)
 		} else {
 			s.traits |= reflects
 			s.computed(args[0])
@@ -45,6 +44,7 @@ func (s *scan) call(n *pyast.Node) {
 	}
 	if s.handsOn(n, v, name) {
 		s.traits |= hands
+		s.lends(n)
 	}
 	s.fields(n)
 }

@@ -118,7 +118,8 @@ func (c *Changes) identical(p *Pair) bool {
 		return false
 	}
 	w := c.walk(c.definition(p.either()), p.either().Module, true)
-	return len(w.changed()) == 0 && w.differs(c.unit(runs, p.either(), "")) == nil
+	_, inspected := w.inspected(c.unit(runs, p.either(), ""))
+	return len(w.changed()) == 0 && !inspected
 }
 
 // Local is a variable of a function.
@@ -140,28 +141,24 @@ func (c *Changes) Print(m *project.Module, n *pyast.Node) (fingerprint string, o
 
 // Mentions is what an encoding left opaque on one side.
 type Mentions struct {
-	From       *project.Module  // where the code stands, if that is known
-	Values     []project.Value  // called, read or handed on
-	Attributes []string         // names used on unknown objects
-	Members    []Member         // names used on instances of known classes
-	Instances  []*project.Class // classes of self and annotated parameters: their definitions and special methods
-	Handed     []*project.Class // classes whose instances went to unknown code: all their methods
-	Code       []Code           // syntax left opaque, whole
+	From       *project.Module     // where the code stands, if that is known
+	Lowered    []*project.Callable // whose bodies it holds
+	Values     []project.Value     // called, read or handed on
+	Attributes []string            // names used on unknown objects
+	Accesses   []Code              // attributes, and calls such as getattr with a constant name, without what their owners reach
+	Instances  []*project.Class    // classes of self and annotated parameters: their definitions and special methods
+	Handed     []*project.Class    // classes whose instances went to unknown code: all their methods
+	Code       []Code              // syntax left opaque, whole
 }
 
 // Join returns the mentions of both.
 func (m Mentions) Join(more Mentions) Mentions {
 	return Mentions{
 		From: cmp.Or(more.From, m.From), Values: slices.Concat(m.Values, more.Values), Attributes: slices.Concat(m.Attributes, more.Attributes),
-		Members: slices.Concat(m.Members, more.Members), Instances: slices.Concat(m.Instances, more.Instances),
-		Handed: slices.Concat(m.Handed, more.Handed), Code: slices.Concat(m.Code, more.Code),
+		Lowered: slices.Concat(m.Lowered, more.Lowered), Accesses: slices.Concat(m.Accesses, more.Accesses),
+		Instances: slices.Concat(m.Instances, more.Instances),
+		Handed:    slices.Concat(m.Handed, more.Handed), Code: slices.Concat(m.Code, more.Code),
 	}
-}
-
-// Member is an attribute of the instances of a class and of its subclasses.
-type Member struct {
-	Class *project.Class
-	Name  string
 }
 
 // Code is a piece of a module.
@@ -176,7 +173,7 @@ type Changed struct {
 	Pair *Pair  // set if it is a callable
 	// Direct is set if it is reached without passing through another changed callable.
 	Direct bool
-	// Writer is set if it is not run, and is reached only as code that writes module or class state which is read.
+	// Writer is set if it is not run directly, and is reached as code that writes module or class state which is read.
 	Writer bool
 	// Inspected is set if the reached code may read a docstring, annotation or name of it that differs.
 	Inspected bool
@@ -185,7 +182,7 @@ type Changed struct {
 }
 
 // Reach returns the changed things that may run or be read through the mentions, in either revision.
-func (c *Changes) Reach(_ *project.Project, m Mentions) []Changed {
+func (c *Changes) Reach(m Mentions) []Changed {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w := c.walk(c.mentioned(m), m.From, false)
@@ -207,7 +204,7 @@ func (c *Changes) ReachOf(callable *project.Callable) []Changed {
 }
 
 // ReadsMessages reports whether any project code that the mentions reach may read the message of a caught exception.
-func (c *Changes) ReadsMessages(_ *project.Project, m Mentions) bool {
+func (c *Changes) ReadsMessages(m Mentions) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.walk(c.mentioned(m), m.From, false).traits&readsMessages != 0
@@ -226,15 +223,26 @@ func (c *Changes) mentioned(m Mentions) links {
 	for _, name := range m.Attributes {
 		s.link(inspected, nil, name)
 	}
-	for _, member := range m.Members {
-		s.traits |= attributeTraits[member.Name]
-		s.memberOf(member.Class, member.Name, false)
+	for _, code := range m.Accesses {
+		s.module = code.Module
+		s.access(code.Node)
+	}
+	// What a method does with its receiver is plainer in its syntax than in its encoding.
+	receivers, letsGo := map[*project.Class]bool{}, false
+	for _, callable := range m.Lowered {
+		receivers[callable.Class], letsGo = true, s.lowered(callable) || letsGo
 	}
 	for _, class := range m.Instances {
-		s.link(known, class, "")
+		if s.link(related, class, ""); !receivers[class] {
+			s.link(known, class, "")
+		}
 	}
 	for _, class := range m.Handed {
-		s.link(handed, class, "")
+		if !receivers[class] {
+			s.link(handed, class, "")
+		} else if letsGo {
+			s.link(loose, class, "")
+		}
 	}
 	for _, code := range m.Code {
 		part := c.newScan(code.Module, code.Node)

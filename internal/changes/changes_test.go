@@ -112,7 +112,7 @@ class C:
 		"C.m h":                {Attributes: []string{"m"}, Code: []changes.Code{{Module: m, Node: m.Callable("g").Node.Child("body")}}},
 	} {
 		var names []string
-		for _, changed := range c.Reach(old, mentions) {
+		for _, changed := range c.Reach(mentions) {
 			name := strings.TrimPrefix(changed.Name, "m.py::")
 			if changed.Writer {
 				name += "(writer)"
@@ -146,7 +146,7 @@ func TestReadsMessages(t *testing.T) {
 		"return str(e)": true, "return e": true, "raise SystemExit(str(e))": true, "return sys.exc_info()": true,
 	} {
 		c, old, _ := compare(t, "import sys\ndef f(g):\n try: g()\n except OSError as e: "+handler)
-		if got := c.ReadsMessages(old, changes.Mentions{Values: []project.Value{old.Module("m.py").Global("f")}}); got != want {
+		if got := c.ReadsMessages(changes.Mentions{Values: []project.Value{old.Module("m.py").Global("f")}}); got != want {
 			t.Errorf("%s gave %v", handler, got)
 		}
 	}

@@ -39,6 +39,8 @@ func (s *scan) callable(u *unit, callable *project.Callable) {
 		s.topLevel(u)
 	case exposed:
 		s.link(runs, callable, "")
+	case extended:
+		s.extensions(callable)
 	case results:
 		s.products(s.changes.scanOf(callable).links, callable.Node)
 	}
@@ -47,30 +49,14 @@ func (s *scan) callable(u *unit, callable *project.Callable) {
 // byName describes a unit that concerns the whole project.
 func (s *scan) byName(kind kind, p *project.Project, name string) {
 	switch kind {
-	case attribute, inspected:
-		s.link(stored, nil, name)
-		if kind == inspected {
-			s.traits |= attributeTraits[name]
-		}
-		for _, m := range p.Defining(name) {
-			for _, class := range m.Classes() {
-				if s.changes.members(class)[name] != nil && name != "__doc__" {
-					s.guessing(class, func(part *scan) {
-						part.link(member, class, name)
-						if kind == inspected {
-							part.showMember(class, name)
-						}
-					})
-				}
-			}
-		}
+	case attribute, inspected, probed:
+		s.anyMember(kind, p, name)
+	case stored, injected:
 		for _, site := range stores(p, name) {
-			if class := ownerOfField(site); class != nil {
-				s.guessing(class, func(part *scan) { part.link(field, class, name) })
+			if ownerOfField(site) == nil && isOnModule(site) == (kind == injected) {
+				s.store(site)
 			}
 		}
-	case stored:
-		s.storedUnder(p, nil, name)
 	case data:
 		s.dataFiles(p, name)
 	case everything:
@@ -81,6 +67,40 @@ func (s *scan) byName(kind kind, p *project.Project, name string) {
 			}
 		}
 	}
+}
+
+// anyMember links what an attribute of an unknown object may be.
+func (s *scan) anyMember(how kind, p *project.Project, name string) {
+	s.link(stored, nil, name)
+	s.link(injected, nil, name)
+	if how == inspected {
+		s.traits |= attributeTraits[name]
+	}
+	for _, m := range p.Defining(name) {
+		for _, class := range m.Classes() {
+			if s.changes.members(class)[name] == nil || name == "__doc__" {
+				continue
+			}
+			s.guessing(class, func(part *scan) {
+				if how == probed && s.changes.isMethod(class, name) {
+					part.link(present, class, name)
+				} else if part.link(member, class, name); how == inspected {
+					part.showMember(class, name)
+				}
+			})
+		}
+	}
+	for _, site := range stores(p, name) {
+		if class := ownerOfField(site); class != nil && how != probed {
+			s.guessing(class, func(part *scan) { part.link(field, class, name) })
+		}
+	}
+}
+
+// isMethod reports whether a class binds a name only by defs with no decorator, so that reading it runs nothing.
+func (c *Changes) isMethod(class *project.Class, name string) bool {
+	statements := c.members(class)[name]
+	return len(statements) > 0 && !slices.ContainsFunc(statements, func(n *pyast.Node) bool { return !project.IsDef(n) || n.Child("decorator_list") != nil })
 }
 
 // guessing notes the links that hold if an unknown object is an instance of a class.
@@ -143,7 +163,10 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 	case member:
 		s.classMember(class, name)
 	case field:
-		s.storedUnder(class.Module.Project, class, name)
+		s.storedUnder(class, name)
+	case present:
+		s.write(s.changes.isMethod(class, name))
+		s.link(defined, class, "")
 	case inherited, shown:
 		for _, relative := range s.changes.family(class) {
 			if len(relative.Module.Attributes(name)) > 0 {
@@ -159,15 +182,16 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 			if !project.IsSpecial(name) && slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
 				s.link(inspected, nil, name)
 			}
-			if kind == inherited && !slices.Contains(attributeHooks, name) && relative.InheritsFromOutside(name) {
-				if !constructors[name] { // a builtin's method calls special ones, as dict's __getitem__ does __missing__
-					s.link(known, class, "")
-				}
-				if found, _ := class.Lookup(name); found == nil && callsBack(relative) {
-					s.link(handed, class, "")
-				}
-			}
 		}
+		if kind == inherited {
+			s.outsideMember(class, name, false)
+		}
+	case overridden:
+		s.outsideMember(class, name, true)
+	case related:
+		s.relatives(class)
+	case lent:
+		s.lentField(class, name)
 	case built:
 		s.link(known, class, "")
 		for _, constructor := range []string{"__new__", "__init__", "__post_init__", "_missing_"} {
@@ -182,6 +206,9 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 
 var attributeHooks = []string{"__getattr__", "__getattribute__", "__setattr__", "__delattr__"}
 
+// classData holds the special attributes that are no methods.
+var classData = set("__class__ __dict__ __doc__ __module__ __name__ __qualname__ __slots__")
+
 var constructors = set("__init__ __new__ __post_init__ __init_subclass__")
 
 // instances links the members that operators, or for a handed instance any code, may use.
@@ -189,10 +216,7 @@ func (s *scan) instances(kind kind, class *project.Class) {
 	if kind == handed {
 		s.link(known, class, "")
 	}
-	for _, relative := range s.changes.family(class) {
-		if _, shared := s.changes.both(relative)[1-s.changes.side(relative.Module)].(*project.Class); !shared && relative != class {
-			continue // an instance of it exists on one side only, and is reached where it is built
-		}
+	for _, relative := range s.sharedFamily(class) {
 		s.link(defined, relative, "")
 		if callsBack(relative) && kind == known {
 			s.link(handed, class, "")
@@ -354,7 +378,7 @@ func (s *scan) classMember(class *project.Class, name string) {
 			s.link(known, declared, "")
 		}
 	}
-	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) || !holdsContainer(s.changes.members(class)[name]) {
+	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) || namesOperator(name) || !holdsContainer(s.changes.members(class)[name]) {
 		return
 	}
 	seen := map[*project.Callable]bool{}
@@ -366,6 +390,15 @@ func (s *scan) classMember(class *project.Class, name string) {
 		}
 	}
 }
+
+// namesOperator reports whether a name is that of a special method of the builtins, so that it holds a function and no state.
+func namesOperator(name string) bool {
+	word, special := strings.TrimSuffix(strings.TrimPrefix(name, "__"), "__"), project.IsSpecial(name)
+	return special && (operatorWords[word] || strings.ContainsAny(word[:1], "ri") && operatorWords[word[1:]])
+}
+
+var operatorWords = set(`add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor neg pos abs invert eq ne lt le gt ge
+	hash bool len iter next reversed contains getitem setitem delitem call str repr bytes format int float index enter exit`)
 
 func holdsContainer(statements []*pyast.Node) bool {
 	return slices.ContainsFunc(statements, func(n *pyast.Node) bool {

@@ -12,19 +12,26 @@ type kind int
 const (
 	runs       kind = iota // a callable may be called
 	exposed                // and its function object is passed around
+	extended               // what other code does to a function: it patches it, or registers more with it
 	results                // what a callable may give: the functions and instances that it makes
 	variable               // a global, or a parameter's default
 	defined                // a class statement, without its members
 	member                 // what one class binds to a name
 	unlisted               // a private member that one side lacks: it is reached only if code reflects
 	inherited              // what a class, its ancestors or its subclasses bind to a name
+	overridden             // what an outside base binds to a name, though the class has its own
 	shown                  // likewise, read without being called
+	related                // the statements of a class, its ancestors and its subclasses
 	known                  // an instance of a class meets operators: its special methods
 	built                  // and the class may be called
 	loose                  // and the instance goes where it is not followed: if code hands anything out, it is handed
 	handed                 // unknown code has the instance: all its methods
+	lent                   // unknown code has what an instance keeps under a name
 	attribute              // an attribute of an unknown object is called
 	inspected              // or read
+	probed                 // or only tested for
+	present                // that a class has a method of that name
+	injected               // what the project stores under a name on a module
 	stored                 // what the project stores under an attribute name, on an object of unknown class
 	field                  // what the methods of one class store under a name, on their own instance
 	namespace              // any global of a module

@@ -1,12 +1,14 @@
 package changes_test
 
 import (
+	"os/exec"
 	"regexp"
 	"testing"
 
 	"asbefore/internal/changes"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
+	"asbefore/relational"
 )
 
 var edit = regexp.MustCompile(`(?s)«(.*?)→(.*?)»`)
@@ -37,7 +39,24 @@ func checkIdentical(t *testing.T, want bool, cases []string) {
 		if got := c.Identical(c.PairOf(callable)); got != want {
 			t.Errorf("identical is %v, reaching %v, in:\n%s", got, c.ReachOf(callable), text)
 		}
+		if !want && hasProduct(t, c, c.PairOf(callable)) {
+			t.Errorf("the encoding misses the change in:\n%s", text)
+		}
 	}
+}
+
+// hasProduct reports whether the prover, which sees a callable through its encoding, would take the versions for equal.
+func hasProduct(t *testing.T, c *changes.Changes, pair *changes.Pair) bool {
+	t.Helper()
+	prover, err := relational.New(relational.Options{Python: projecttest.Python(t), Changes: c, Z3: func() (string, error) { return exec.LookPath("z3") }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	attempt, err := prover.Prepare(t.Context(), pair)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return attempt.NeedsDafny()
 }
 
 func TestHarmlessEditsAreIdentical(t *testing.T) {
@@ -63,6 +82,12 @@ func TestHarmlessEditsAreIdentical(t *testing.T) {
 		"class P:\n def split(self): return «1→2»\ndef f(s: str): return s.split()",
 		"import logging\nlog = logging.getLogger('a')\ndef g(): log.info(«1→2»)\ndef f(): log.info(1)",
 		"import sys\n«if sys.version_info < (3,): str = unicode→»\ndef f(a): return str(a)",
+		"class C:\n def f(self): return self[0], len(self), list(self), self is None\n def __repr__(self): return '«a→b»'",
+		"class C(dict):\n def f(self): return super().pop(1)\n def __repr__(self): return '«a→b»'",
+		"class P:\n def read(self): return «1→2»\ndef f(a): return hasattr(a, 'read')",
+		"class M: pass\nK = M()\ndef g(d): return d.get(«1→2», K) is K\ndef f(a): return a is K",
+		"import os\ndef g(): os.environ['A'] = '«a→b»'\nclass C:\n def f(self): return self.environ",
+		"class C:\n def f(self): return self.g()\n-- examples/a.py --\nfrom m import C\nclass D(C):\n def g(self): return «1→2»",
 		"def f(): return f()\nif __name__ == '__main__': print(«1→2»)",
 		"«→\ufeff»def f(é):«\n →\r\n\t»return é",
 	})
@@ -76,7 +101,7 @@ func TestEditsToTheCallableCount(t *testing.T) {
 		"def f(): return «1→True»",
 		"def f(): return «0.0→-0.0»",
 		"«→async »def f(): pass",
-		"def f(a«→=1»): pass",
+		"def f(a«=1→»): pass",
 		"def f():\n return 1\n «→yield»",
 		"x = 1\ndef f():\n «→x: int»\n return x",
 		"def f():\n «→global x»\n x = 1",
@@ -142,6 +167,20 @@ func TestWhatIsReachedCounts(t *testing.T) {
 		"class C:\n def __init__(self): self.h = lambda: «1→2»\n def f(self): return self.h()",
 		"class C:\n def __init__(self): self.h = self.g\n def g(self): return «1→2»\n def f(self): return self.h()",
 		"import json\nclass W:\n def write(self, s): print(«1→2»)\ndef f(): json.dump(1, W())",
+		"import json\nclass W:\n def write(self, s): print(«1→2»)\nclass C:\n def __init__(self): self.w = W()\n def f(self): json.dump(1, self.w)",
+		"import json\nclass W:\n def write(self, s): print(«1→2»)\ndef g(): return «W()→[W()][0]»\ndef h(): return g()\ndef f(): json.dump(1, (lambda k: k())(h))",
+		"import json\nclass W:\n def write(self, s): print(«1→2»)\ndef k(w): json.dump(1, w)\ndef g(w): «k(w)→k([w][0])»\ndef f(): [g][0](W())",
+		"def h(): '«a→b»'\ndef g(): return «h→[h][0]»\ndef f(): return next(map(lambda k: k(), [g])).__doc__",
+		"class C(dict):\n def f(self): return self[0]\n def __missing__(self, k): return «1→2»",
+		"class C:\n def f(self): return not self\n def __len__(self): return «0→1»",
+		"class C:\n def f(self): return 1 in self\n def __iter__(self): return self\n def __next__(self): return «0→1»",
+		"class C:\n def f(self): self[0] += 1\n def __getitem__(self, k): return «0→1»",
+		"class C:\n def f(self): return str(self)\n def __repr__(self): return '«a→b»'",
+		"import functools\n@functools.total_ordering\nclass C:\n def f(self): return self >= 1\n def __lt__(self, o): return «True→False»",
+		"class A: pass\nclass C:\n def f(self): return isinstance(self, A)\nclass D(C«→, A»): pass",
+		"class P:\n def «read→write»(self): pass\ndef f(a): return hasattr(a, 'read')",
+		"class P:\n @property\n def read(self): return «1→self.no»\ndef f(a): return hasattr(a, 'read')",
+		"from examples.a import g\ndef f(): return g()\n-- examples/a.py --\ndef g(): return «1→2»",
 		"import ast\nclass C(ast.NodeVisitor):\n def f(self, n): self.visit(n)\n def visit_Name(self, n): print(«1→2»)",
 		"class M(type):\n def __call__(cls): return «1→2»\nclass P(metaclass=M): pass\ndef f(): return P()",
 		"class M(type):\n def __instancecheck__(cls, o): return «True→False»\nclass P(metaclass=M): pass\ndef f(a): return isinstance(a, P)",
@@ -170,6 +209,8 @@ func TestWritersOfStateCount(t *testing.T) {
 		"class R:\n def __init__(self): self.all = {}\n def add(self, g): self.all[0] = g\nr = R()\n@r.add\ndef g(): return «1→2»\ndef f(): return r.all[0]()",
 		"class K:\n def __init__(self): self.x = «1→2»\nk = K()\ndef f(): return k.x",
 		"import types\nk = types.SimpleNamespace()\nk.x = «1→2»\ndef f(): return k.x",
+		"class M:\n def put(self, v): self.v = v\nK = M()\ndef g(k): k.put(«1→2»)\ng(K)\ndef f(a): return a is K or vars(K)",
+		registry + "class C:\n @add\n def g(): return «1→2»",
 		"def g(): pass\ng.x = «1→2»\ndef f(): return g.x",
 		"import collections\nP = collections.namedtuple('P', '«a b→b a»')\ndef f(): return P(1, 2).a",
 		"R = []\nclass M(type):\n def __init__(c, *a): R.append(c)\nclass B(metaclass=M): pass\n«→class D(B): pass»\ndef f(): return len(R)",

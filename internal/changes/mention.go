@@ -105,29 +105,6 @@ func classesIn(t project.Type) (classes []*project.Class) {
 	return classes
 }
 
-// instance notes a use of a variable that holds an instance of a class, or a container of them, or the class.
-func (s *scan) instance(n *pyast.Node, class *project.Class) {
-	parent := s.module.Parent(n)
-	switch role := s.role(n); {
-	case lastName(parent) == "__class__" && s.role(parent) != tested,
-		parent.Is("Call") && lastName(parent.Child("func")) == "type" && s.role(parent) >= called, role == called:
-		s.link(built, class, "")
-		s.link(loose, class, "")
-	case role == tested && project.IsReceiver(n):
-		s.link(defined, class, "")
-		for _, hook := range attributeHooks {
-			s.link(inherited, class, hook)
-		}
-	case role == kept || !project.IsReceiver(n) && parent.Is("Subscript", "For", "comprehension"):
-		s.link(loose, class, "")
-		if project.IsReceiver(n) && s.module.Defined(n.In.Owner(n.Word("id")).Node).(*project.Callable).Binding != project.Method {
-			s.link(built, class, "")
-		}
-	default:
-		s.link(known, class, "")
-	}
-}
-
 // resolved prints a name or attribute whose meaning is known.
 func (s *scan) resolved(n *pyast.Node, v project.Value) {
 	role, parent := s.role(n), s.module.Parent(n)

@@ -55,12 +55,7 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 			s.node(rival)
 		}
 	}
-	for _, patch := range callable.Patches() {
-		s.writer(patch, map[*project.Callable]bool{})
-	}
-	if len(callable.Decorators) > 0 && callable.Parent == nil {
-		s.extensions(callable)
-	}
+	s.link(extended, callable, "")
 	s.hidden[ownName] += callable.Module.Name + "." + callable.Name
 	if len(s.outer) > 0 && callable.Parent != nil {
 		s.link(runs, callable.Parent, "") // it decides what the closure holds
@@ -71,8 +66,14 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 	return s
 }
 
-// extensions notes the code that changes what a decorator made of a def, as @f.register does.
+// extensions notes the code that patches a def, or changes what a decorator made of it, as @f.register does.
 func (s *scan) extensions(callable *project.Callable) {
+	for _, patch := range callable.Patches() {
+		s.writer(patch, map[*project.Callable]bool{})
+	}
+	if len(callable.Decorators) == 0 || callable.Parent != nil {
+		return
+	}
 	extends := func(use *pyast.Node, m *project.Module) bool {
 		attr := m.Parent(use)
 		return attr.Is("Attribute") && !project.IsSpecial(lastName(attr)) && !strings.HasPrefix(lastName(attr), "cache_")
@@ -410,6 +411,7 @@ func (s *scan) imports(stmt *pyast.Node, only string) {
 			v, _ := s.module.Imported(stmt, alias)
 			if _, unknown := v.(project.Variable); unknown {
 				s.link(stored, nil, alias.Word("name"))
+				s.link(injected, nil, alias.Word("name"))
 			}
 			s.value(v, kept)
 			s.variable(stmt.In, alias.Binds())

@@ -42,12 +42,41 @@ func (s *scan) global(v project.Variable) {
 	case project.Variable:
 		if now.Module != m || now.Name != v.Name {
 			s.use(now, kept)
-		} else if !stateless {
+		} else if !stateless && !s.isMarker(v.Name) {
 			s.mutators(m.Uses(v.Name), seen)
 		}
 	case project.Const:
 		s.write(now.Value)
 	}
+}
+
+// isMarker recognises a global like MISSING = Missing(): its class gives it no state, and it is compared by identity.
+func (s *scan) isMarker(name string) bool {
+	made, compared := false, false
+	for _, use := range s.module.Uses(name) {
+		parent := use.Module.Parent(use.Node)
+		if use.Node.Word("ctx") == "Store" && !s.makesBareInstance(use.Module, parent.Child("value")) || parent.Is("Attribute", "Subscript") && parent.Child("value") == use.Node {
+			return false
+		}
+		made, compared = made || use.Node.Word("ctx") == "Store", compared || strings.HasPrefix(parent.Word("ops"), "Is")
+	}
+	return made && compared
+}
+
+func (s *scan) makesBareInstance(m *project.Module, call *pyast.Node) bool {
+	if !call.Is("Call") {
+		return false
+	}
+	class, ok := m.Resolve(call.Child("func")).(*project.Class)
+	if !ok || class.Kind != project.PlainClass || slices.ContainsFunc(class.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") }) {
+		return false
+	}
+	bare := true
+	class.Node.Walk(func(n *pyast.Node) bool {
+		bare = bare && (!project.IsReceiver(n) || lastName(class.Module.Parent(n)) == "__class__")
+		return bare
+	})
+	return bare
 }
 
 func (s *scan) mutators(uses []project.Site, seen map[*project.Callable]bool) {
@@ -203,9 +232,22 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 				s.callersOf(caller, seen)
 			}
 		case stmt != nil && !isAnnotation(use):
+			if def.Node.Word("name") != "__set_name__" { // no other call in a class's body is given the class
+				stmt = innermost(use, stmt)
+			}
 			s.onImport(use.Module, stmt)
 		}
 	}
+}
+
+// innermost narrows a class statement to the statement of its body that holds a node, if one does.
+func innermost(site project.Site, stmt *pyast.Node) *pyast.Node {
+	for n := site.Node; n != stmt && stmt.Is("ClassDef"); n = site.Module.Parent(n) {
+		if slices.Contains(stmt.List("body"), n) {
+			return innermost(site, n)
+		}
+	}
+	return stmt
 }
 
 // usesOf returns the uses of the global that leads to a def. For a method, they include those of the classes that inherit
@@ -327,12 +369,11 @@ func (s *scan) isConsumed(n *pyast.Node) bool {
 
 var consumers = set("list tuple set frozenset dict sorted sum min max any all next join extend update bytes bytearray")
 
-// storedUnder describes what a class's methods assign to an attribute of their instance or, if the class is nil,
-// what the project assigns to that name on any other object.
-func (s *scan) storedUnder(p *project.Project, class *project.Class, name string) {
-	for _, site := range stores(p, name) {
+// storedUnder describes what a class's methods assign to an attribute of their instance.
+func (s *scan) storedUnder(class *project.Class, name string) {
+	for _, site := range stores(class.Module.Project, name) {
 		if ownerOfField(site) == class {
-			s.store(site, storedValue(site.Module, site.Node))
+			s.store(site)
 		}
 	}
 }
@@ -361,6 +402,13 @@ func ownerOfField(site project.Site) *project.Class {
 	return nil
 }
 
+// isOnModule reports whether an attribute surely belongs to a module, as in os.environ.
+func isOnModule(site project.Site) bool {
+	owner := site.Module.Resolve(site.Node.Child("value"))
+	_, ours := owner.(*project.Module)
+	return ours || project.ExternalName(owner) != "" && !strings.Contains(project.ExternalName(owner), ".")
+}
+
 // storedValue returns what is assigned to an attribute, or put in the container that it holds, or nil.
 func storedValue(m *project.Module, n *pyast.Node) *pyast.Node {
 	parent := m.Parent(n)
@@ -379,16 +427,17 @@ func storedValue(m *project.Module, n *pyast.Node) *pyast.Node {
 	return n
 }
 
-func (s *scan) store(site project.Site, value *pyast.Node) {
+func (s *scan) store(site project.Site) {
 	def, stmt := enclosing(site)
 	owner := site.Node.Child("value")
 	switch v := site.Module.Resolve(owner); {
 	case def == nil:
 		s.onImport(site.Module, stmt)
+	case lastName(site.Node) == "__class__" && v == nil: // any object may be of any class, as it is
 	case attributeTraits[lastName(site.Node)]&(readsNames|readsDocs) != 0 && v == nil: // a decorator copies a name
 	case v != nil || project.GivesClass(owner): // the object outlives the call
 		s.writer(site, map[*project.Callable]bool{})
 	default:
-		s.given(project.Site{Module: site.Module, Node: value})
+		s.given(project.Site{Module: site.Module, Node: storedValue(site.Module, site.Node)})
 	}
 }

@@ -13,7 +13,7 @@ type walk struct {
 	scope
 	traits trait
 	order  []*unit
-	queues [asWriter + 1][]step
+	queues [throughChanged + 1][]step
 
 	// waiting holds the units, and doubted the guesses, that something later in the walk may open up.
 	waiting []*unit
@@ -25,10 +25,10 @@ type walk struct {
 // step is a unit to visit, and the one that led to it: nil for the root.
 type step struct{ to, from *unit }
 
-// doubt is a guess, and the unit that made it.
+// doubt is a guess, and the route to the code that made it.
 type doubt struct {
 	guess
-	from *unit
+	by route
 }
 
 // scope says how far a walk goes.
@@ -43,13 +43,13 @@ type scope struct {
 	firstChange bool
 }
 
-// route says how a unit was first reached.
+// route says how a unit is reached. Of several, the least counts.
 type route int
 
 const (
 	direct route = iota + 1
-	throughChanged
 	asWriter
+	throughChanged
 )
 
 // walk follows the graph from code in a module, or in any if that is nil. In a large project, guesses by attribute name
@@ -68,28 +68,51 @@ func (c *Changes) walk(root links, from *project.Module, firstChange bool) *walk
 func (c *Changes) follow(root links, s scope) *walk {
 	w := &walk{changes: c, scope: s}
 	w.enqueue(root, nil, direct)
-	for by := direct; by <= asWriter; by++ {
-		for w.release(by); len(w.queues[by]) > 0; w.release(by) {
-			for len(w.queues[by]) > 0 {
-				next := w.queues[by][0]
-				if w.queues[by] = w.queues[by][1:]; w.visit(next.to, next.from, by) && s.firstChange {
-					w.wide = false // whatever else it may reach, it has found a change
-					return w
-				}
+	for w.release(); w.plainest() != 0; w.release() {
+		for by := w.plainest(); len(w.queues[by]) > 0; {
+			next := w.queues[by][0]
+			if w.queues[by] = w.queues[by][1:]; w.visit(next.to, next.from, by) && s.firstChange {
+				w.wide = false // whatever else it may reach, it has found a change
+				return w
 			}
 		}
 	}
 	return w
 }
 
-// visit enters a unit unless the walk has been there, and reports whether it found a change.
+// plainest returns the least route that has a step left to take, or 0.
+func (w *walk) plainest() route {
+	return route(max(0, slices.IndexFunc(w.queues[:], func(queue []step) bool { return len(queue) > 0 })))
+}
+
+// push queues a step, unless the walk has been there by as plain a route.
+func (w *walk) push(to, from *unit, by route) {
+	if (to.walk != w || to.route > by) && (w.examples || !isExample(to) || namesIt(from)) {
+		w.queues[by] = append(w.queues[by], step{to, from})
+	}
+}
+
+func isExample(u *unit) bool {
+	return u.subject() != nil && moduleOf(u.subject()).IsExample()
+}
+
+// namesIt reports whether a unit's edges come from names in its code, and not from a search for subclasses or attributes.
+// Examples use the project as outside code does, so only a name leads to them.
+func namesIt(u *unit) bool {
+	return u == nil || isExample(u) || slices.Contains([]kind{runs, extended, variable, defined, member, effects, everything}, u.kind)
+}
+
+// visit enters a unit unless the walk has been there by as plain a route, and reports whether it found a change.
 func (w *walk) visit(u, from *unit, by route) bool {
-	if w.wide = w.wide || u.kind == everything; u.walk == w || u.kind == everything && !w.reflection {
+	if w.wide = w.wide || u.kind == everything; u.walk == w && u.route <= by || u.kind == everything && !w.reflection {
 		return false
 	}
-	u.walk, u.from, u.route, w.order = w, from, by, append(w.order, u)
+	if u.walk != w {
+		u.from, w.order = from, append(w.order, u)
+	}
+	u.walk, u.route = w, by
 	if w.changes.expand(u).changed && u.kind == runs {
-		by = max(by, throughChanged)
+		by = throughChanged
 	}
 	w.enqueue(u.links, u, by)
 	if u.kind == loose || u.kind == unlisted {
@@ -101,30 +124,29 @@ func (w *walk) visit(u, from *unit, by route) bool {
 func (w *walk) enqueue(l links, from *unit, by route) {
 	w.traits, w.wide = w.traits|l.traits, w.wide || l.traits&readsCaller != 0
 	for _, next := range l.edges {
-		if next.walk != w {
-			w.queues[by] = append(w.queues[by], step{next, from})
-		}
+		w.push(next, from, by)
 	}
 	for _, g := range l.guesses {
-		if w.evidence || !w.examples && moduleOf(g.class.subject()).IsExample() {
-			w.doubted = append(w.doubted, doubt{g, from})
-		} else if g.to.walk != w {
-			w.queues[by] = append(w.queues[by], step{g.to, from})
+		if w.evidence || !w.examples && isExample(g.class) {
+			w.doubted = append(w.doubted, doubt{g, by})
+		} else {
+			w.push(g.to, from, by)
 		}
 	}
 	for _, writer := range l.writers {
-		w.queues[asWriter] = append(w.queues[asWriter], step{writer, from})
+		w.push(writer, from, max(by, asWriter))
 	}
 }
 
-// release queues the units that the traits and classes seen so far open up.
-func (w *walk) release(by route) {
+// release queues the units that the traits and classes seen so far open up. An instance and the code that hands it on
+// may lie behind different changed callables, whose own proofs see only one of them, so its methods count as direct.
+func (w *walk) release() {
 	w.waiting = slices.DeleteFunc(w.waiting, func(u *unit) bool {
 		switch {
 		case u.kind == loose && w.traits&(hands|reflects) != 0:
-			w.queues[by] = append(w.queues[by], step{w.changes.unit(handed, u.subject(), ""), u})
+			w.push(w.changes.unit(handed, u.subject(), ""), u, direct)
 		case u.kind == unlisted && w.traits&reflects != 0:
-			w.queues[by] = append(w.queues[by], step{w.changes.unit(member, u.subject(), u.name), u})
+			w.push(w.changes.unit(member, u.subject(), u.name), u, direct)
 		default:
 			return false
 		}
@@ -132,7 +154,7 @@ func (w *walk) release(by route) {
 	})
 	w.doubted = slices.DeleteFunc(w.doubted, func(g doubt) bool {
 		if g.class.walk == w {
-			w.queues[by] = append(w.queues[by], step{g.to, g.from})
+			w.push(g.to, g.class, g.by)
 		}
 		return g.class.walk == w
 	})
@@ -144,44 +166,43 @@ func (u *unit) subject() project.Value { return cmp.Or(u.both[1], u.both[0]) }
 // changed lists what the walk found to differ.
 func (w *walk) changed() (list []Changed) {
 	for _, u := range w.order {
-		target := w.differs(u)
-		if target == nil {
+		target, inspected := w.inspected(u)
+		if !target.changed && !inspected || u.kind == exposed && !inspected {
 			continue
 		}
-		item := Changed{Name: target.label(), Direct: u.route == direct, Writer: u.route == asWriter}
-		item.Inspected = target.hidden&w.visible(true) != 0
-		if callable, ok := target.subject().(*project.Callable); ok {
-			item.Pair = w.changes.pairOf(callable)
+		item := Changed{Name: target.label(), Direct: u.route == direct, Writer: u.route == asWriter, Inspected: inspected}
+		if target.kind == runs {
+			item.Pair = w.changes.pairOf(target.subject().(*project.Callable))
 		}
-		if !slices.ContainsFunc(list, func(other Changed) bool { return other.Name == item.Name && other.Pair == item.Pair }) {
+		at := slices.IndexFunc(list, func(other Changed) bool { return other.Name == item.Name && other.Pair == item.Pair })
+		if at < 0 {
 			item.Via = u.way()
 			list = append(list, item)
+			continue
 		}
+		list[at].Direct, list[at].Inspected = list[at].Direct || item.Direct, list[at].Inspected || inspected
+		list[at].Writer = (list[at].Writer || item.Writer) && !list[at].Direct
 	}
 	slices.SortStableFunc(list, func(a, b Changed) int { return cmp.Compare(a.Name, b.Name) })
 	return list
 }
 
-// differs returns the unit to report if u differs in a way that the walked code can see, or else nil.
-func (w *walk) differs(u *unit) *unit {
+// inspected returns the unit to report for u, and whether the walked code can see an aspect in which that differs.
+func (w *walk) inspected(u *unit) (*unit, bool) {
 	visible := w.traits & readsLocals
 	switch u.kind {
 	case runs:
 		if u.traits&makesFunctions != 0 {
 			visible = w.visible(true)
+		} else if u.changed { // only a callee or a traceback shows its variables: Reach reports the one, and the other does not count
+			visible = 0
 		}
 	case exposed:
-		visible = w.visible(u.name == "")
-		if u = w.changes.expand(u.edges[0]); u.changed {
-			return nil // its one edge is to the callable, which is reported as it runs
-		}
+		visible, u = w.visible(u.name == ""), w.changes.expand(u.edges[0]) // its one edge is to the callable
 	case defined, variable, member:
 		visible = w.traits
 	}
-	if u.changed || u.hidden&visible != 0 {
-		return u
-	}
-	return nil
+	return u, u.hidden&visible != 0
 }
 
 // visible returns the aspects that may be read of a function object. If it is passed on, another library may read any.
@@ -214,9 +235,11 @@ func (u *unit) label() string {
 		return "data files"
 	case u.kind == everything:
 		return "any edited file"
+	case u.kind == extended:
+		return "what extends " + subject.(*project.Callable).String()
 	case subject == nil:
 		return "attribute " + u.name
-	case u.kind == member || u.kind == unlisted || u.kind == inherited || u.kind == shown || u.kind == field:
+	case u.kind == member || u.kind == unlisted || u.kind == inherited || u.kind == shown || u.kind == field || u.kind == lent || u.kind == present:
 		return moduleOf(subject).Path + "::" + nameOf(subject) + "." + u.name
 	}
 	return moduleOf(subject).Path + "::" + cmp.Or(nameOf(subject), project.ModuleCode)

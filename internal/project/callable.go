@@ -165,7 +165,7 @@ func (c *Callable) readDecorators() {
 	for i, decorator := range c.Node.List("decorator_list") {
 		name := ExternalName(c.Module.resolve(decorator))
 		switch role := accessor(c.Node); {
-		case inertDecorators[name]:
+		case inertDecorators[name] || decorator.Is("Call") && IsExternal(c.Module.resolve(decorator.Child("func")), "mypy_extensions.mypyc_attr"):
 			continue
 		case outermost && bindings[name] != Plain:
 			c.Binding = bindings[name]

@@ -358,16 +358,11 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 			return nil, false
 		}
 	}
-	for _, m := range p.parsed(p.writing(name)) {
-		for _, w := range m.writes {
-			switch {
-			case w.attr != name && w.attr != "":
-			case IsReceiver(w.receiver) && !slices.ContainsFunc(family, func(class *Class) bool { return class.inherits(m, w.node) }):
-			case w.attr == "" || !w.node.Is("Attribute"):
-				return nil, false
-			case w.node.Word("ctx") == "Store":
-				sites = append(sites, Site{m, w.node})
-			}
+	for _, w := range p.instanceWrites(family, name) {
+		if lastName(w.Node) != name {
+			return nil, false
+		} else if w.Node.Word("ctx") == "Store" {
+			sites = append(sites, w)
 		}
 	}
 	return sites, true

@@ -177,12 +177,7 @@ func (m *Module) Resolve(n *pyast.Node) Value {
 func (m *Module) resolve(n *pyast.Node) Value {
 	switch {
 	case n.Is("Attribute"):
-		owner := m.resolve(n.Child("value"))
-		v := m.Project.attr(owner, n.Word("attr"))
-		if m.mayBeUnloaded(owner, v, n.Word("attr")) {
-			return nil
-		}
-		return v
+		return m.attr(m.resolve(n.Child("value")), n.Word("attr"))
 	case !n.Is("Name"):
 		return nil
 	}

@@ -34,12 +34,12 @@ type Project struct {
 	roots   []string        // the folders from which any module may import
 	modules sync.Map        // path to func() *Module
 
-	mu      sync.Mutex
-	words   map[string][]string // the paths that hold a word
-	patched map[objectAttr][]Site
-	used    map[objectAttr][]Site
-	escaped map[object]bool
-	assigns map[string]bool
+	mu       sync.Mutex
+	words    map[string][]string // the paths that hold a word
+	patched  map[objectAttr][]Site
+	used     map[objectAttr][]Site
+	escaped  map[object]bool
+	shadowed map[objectAttr]bool
 }
 
 // Module is one Python file, or a namespace package.
@@ -63,7 +63,7 @@ func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
 		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{},
 		words: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
-		escaped: map[object]bool{}, assigns: map[string]bool{},
+		escaped: map[object]bool{}, shadowed: map[objectAttr]bool{},
 	}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {

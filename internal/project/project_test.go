@@ -136,13 +136,17 @@ func TestQuietImports(t *testing.T) {
 	}
 }
 
-func TestAssigns(t *testing.T) {
+func TestShadows(t *testing.T) {
 	for text, want := range map[string]string{
 		"o.x = 1": "true", "o.x, y = z": "true", "del o.x": "true", "(o. # note\n x) = 1": "true", "setattr(o, k, 1)": "true",
 		"o.__dict__.update(d)": "true", "vars(o)['x'] = 1": "true", "object.__setattr__(o, 'x', 1)": "true",
+		"class D(C):\n def g(self, k): setattr(self, k, 1)": "true", "class D:\n def g(self, k): setattr(self, k, 1)": "false",
+		"class D(C):\n def __setstate__(self, d): vars(self).update(d)": "false", "class D(C):\n def __setstate__(self, d): self.x = d": "true",
+		"class D(C): pass\no = D()\no.x = 1": "true", "class D: pass\no = D()\no.x = 1": "false", "exec(s)": "true",
+		"pass\n-- n.py --\ndef g(o, k): setattr(o, k, 1)": "false", "k = 'x'\n-- n.py --\ndef g(o, k): setattr(o, k, 1)": "true",
 		"y = o.x": "false", "setattr(o, 'y', 1)": "false", "o.__dict__.get(k)": "false", "pass\n-- test_m.py --\no.x = 1": "false",
 	} {
-		expect(t, module(t, text).Project.Assigns("x"), want, text)
+		expect(t, module(t, "class C: pass\n"+text).Classes()[0].Shadows("x"), want, text)
 	}
 }
 

@@ -15,7 +15,7 @@ var (
 	comparisons      = set("__lt__ __le__ __gt__ __ge__")
 	dataclassMethods = set("__init__ __repr__ __eq__ __match_args__ __replace__")
 	tupleMethods     = set("__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields _field_defaults")
-	inertOnClasses   = set("typing.final typing.runtime_checkable enum.unique")
+	inertOnClasses   = set("typing.final typing.runtime_checkable enum.unique mypy_extensions.trait mypy_extensions.mypyc_attr")
 )
 
 func (c *Class) kind() ClassKind {
@@ -143,7 +143,7 @@ func (c *Class) readSlots(slots *binding) {
 	if v, ok := c.Module.valueOf(slots).(Const); ok {
 		names = &v.Value
 	} else if names = slots.container; names == nil {
-		return // a slot only hides an inherited attribute by an instance's own, which Assigns covers
+		return // a slot only hides an inherited attribute by an instance's own, which Shadows covers
 	}
 	for _, name := range append(texts(*names), string(names.Text)) {
 		c.generated[name] = true

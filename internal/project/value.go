@@ -73,8 +73,15 @@ func Attr(v Value, name string) (Value, bool) {
 
 // Attr is the package's Attr, and also knows the standard library's constants and the project's patches to it.
 func (m *Module) Attr(v Value, name string) (Value, bool) {
-	attr := locked(m.Project, func() Value { return m.Project.attr(v, name) })
+	attr := locked(m.Project, func() Value { return m.attr(v, name) })
 	return attr, attr != nil
+}
+
+func (m *Module) attr(owner Value, name string) Value {
+	if v := m.Project.attr(owner, name); !m.mayBeUnloaded(owner, v, name) {
+		return v
+	}
+	return nil
 }
 
 func (p *Project) attr(v Value, name string) Value {

@@ -28,19 +28,73 @@ func (p *Project) writing(attr string) []string {
 	return slices.Compact(paths)
 }
 
-// Assigns reports whether any code but tests may store or delete an attribute of that name on some object.
-func (p *Project) Assigns(attr string) bool {
+// Shadows reports whether any code but tests may store or delete an attribute of that name on an instance of the class.
+func (c *Class) Shadows(attr string) bool {
+	family, p := append([]*Class{c}, c.Subclasses()...), c.Module.Project
 	return locked(p, func() bool {
-		answer, known := p.assigns[attr]
+		key := objectAttr{object{name: c.Module.Path + "::" + c.Name}, attr}
+		answer, known := p.shadowed[key]
 		if !known {
-			answer = slices.ContainsFunc(p.writing(attr), func(path string) bool {
-				m := p.open(path)
-				return len(m.rebinds[""]) > 0 || slices.ContainsFunc(m.writes, func(w write) bool { return w.attr == attr || w.attr == "" })
+			answer = slices.ContainsFunc(p.instanceWrites(family, attr), func(w Site) bool {
+				restores := w.Node.In.Node.Word("name") == "__setstate__" // it gives a copy no name that the original lacked
+				return !restores || lastName(w.Node) == attr
 			})
-			p.assigns[attr] = answer
+			p.shadowed[key] = answer
 		}
 		return answer
 	})
+}
+
+// instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
+// A computed name counts in a module that names one of them or an ancestor, and anywhere if some string spells the attribute.
+func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
+	spelled := slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
+		source, _ := p.files[path].source()
+		return strings.Contains(source, "'"+attr+"'") || strings.Contains(source, `"`+attr+`"`)
+	})
+	for _, path := range slices.Concat(p.writing(attr), p.holding("exec", anywhere)) {
+		computed := spelled || slices.ContainsFunc(classes, func(class *Class) bool {
+			return class.order == nil || slices.ContainsFunc(class.order, func(entry Value) bool {
+				ancestor, ours := entry.(*Class)
+				return ours && p.files[path].has(ancestor.Node.Word("name"), anywhere)
+			})
+		})
+		if !computed && !p.files[path].has(attr, storable) {
+			continue
+		}
+		m := p.open(path)
+		for _, w := range m.writes {
+			if (w.attr == attr || w.attr == "" && computed) && m.mayBeInstance(w.receiver, classes) {
+				sites = append(sites, Site{m, w.node})
+			}
+		}
+		for _, n := range m.rebinds[""] {
+			if n.Is("Call") && lastName(n.Child("func")) == "exec" {
+				sites = append(sites, Site{m, n})
+			}
+		}
+	}
+	return sites
+}
+
+// mayBeInstance reports whether an expression may give an instance of one of the classes.
+func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
+	if m.run(); IsReceiver(n) {
+		return slices.ContainsFunc(classes, func(class *Class) bool { return class.order == nil || class.inherits(m, n) })
+	}
+	switch v := m.resolve(n).(type) {
+	case *Module, *Callable:
+		return false
+	case Variable:
+		if b := v.Module.globals[v.Name]; v.Stable && b != nil && b.node.Is("Call") {
+			made, ok := v.Module.resolve(b.node.Child("func")).(*Class)
+			if ok {
+				hook, sure := made.lookup("__new__")
+				return hook != nil || !sure || slices.Contains(classes, made)
+			}
+		}
+	}
+	return true
 }
 
 // object is a module, or else a class or function, by the last part of its name.
@@ -143,7 +197,7 @@ func (f *file) findsModules() bool {
 // mayDenote reports whether an expression may give an object.
 func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
-	case m.denotes(n, target.name):
+	case m.denotes(n, target.name) && (!target.module || !n.Is("Name") || m.isImported(lastName(n)) || lastName(n) == "__builtins__"):
 		return true
 	case IsReceiver(n) || n.Is("Call") && lastName(n.Child("func")) == "super":
 		return false
