@@ -6,7 +6,7 @@ TOOLS := $(CURDIR)/.tools
 GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build demo deps test lint lint-go lint-python
+.PHONY: build census demo deps test lint lint-go lint-python
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -20,6 +20,10 @@ demo: deps build
 
 test: deps
 	go test ./...
+
+# Lowers every function of the standard library. It takes minutes, so the tests leave it out.
+census:
+	go run ./encode/internal/census
 
 lint: lint-go lint-python
 
