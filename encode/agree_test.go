@@ -1,6 +1,7 @@
 package encode_test
 
 import (
+	"flag"
 	"io/fs"
 	"os"
 	"slices"
@@ -18,9 +19,11 @@ import (
 	"asbefore/internal/result"
 )
 
+var interpreter = flag.String("python", "", "the interpreter to test with, if not the default")
+
 func start(t *testing.T) *python.Interpreter {
 	t.Helper()
-	py, err := python.Start(t.Context(), "")
+	py, err := python.Start(t.Context(), *interpreter)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,7 +70,7 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 
 // hasPlainClass reports whether no hook of the project stands between an instance and its class's name.
 func (l *lowerer) hasPlainClass(t *typ) bool {
-	return t.kind == kInstance && !t.class.Shadows("__class__") && !slices.ContainsFunc(family(t.class), func(c *project.Class) bool {
+	return t.kind == kInstance && !t.class.Shadows("__class__") && !l.inFamily(t.class, func(c *project.Class) bool {
 		return c.Kind == project.OpaqueClass || defines(c, "__class__", "__getattribute__")
 	})
 }
@@ -131,11 +131,11 @@ func (l *lowerer) classAttribute(owner value, class *project.Class, name string)
 	if !certain || found == nil || class.Shadows(name) {
 		return nil
 	}
-	for _, c := range family(class) {
+	if l.inFamily(class, func(c *project.Class) bool {
 		own, certain := c.Lookup(name)
-		if !certain || own == nil || !sameValue(own, found) || defines(c, "__getattribute__") {
-			return nil
-		}
+		return !certain || own == nil || !sameValue(own, found) || defines(c, "__getattribute__")
+	}) {
+		return nil
 	}
 	switch found := found.(type) {
 	case *project.Callable:
@@ -170,7 +170,7 @@ func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
 
 // field reads an attribute that only the instance can hold. It returns nil if a hook may run.
 func (l *lowerer) field(owner scalar, name string) value {
-	if project.IsSpecial(name) || !isOrdinary(owner.typ.class, name, "__getattr__", "__getattribute__") {
+	if project.IsSpecial(name) || !l.isOrdinary(owner.typ.class, name, "__getattr__", "__getattribute__") {
 		return nil
 	}
 	l.mentionAttribute(name)
@@ -191,9 +191,10 @@ func (l *lowerer) setAttribute(owner value, name string, v value) {
 		l.perform(expression, owner, v)
 		return
 	}
-	plain := !project.IsSpecial(name) && isOrdinary(s.typ.class, name, "__setattr__", "__slots__") &&
+	plain := !project.IsSpecial(name) && l.isOrdinary(s.typ.class, name, "__setattr__", "__slots__") &&
 		!slices.ContainsFunc(family(s.typ.class), func(c *project.Class) bool { return c.Frozen })
 	if stored := l.box(v).term; plain {
+		l.writesNamespace()
 		l.emit(term.Store("attribute "+name, expression, l.st.world, s.term, stored), false)
 	} else {
 		l.performOn(expression+" # through a hook", s.term, stored)

@@ -23,12 +23,9 @@ func (l *lowerer) specialForm(call *pyast.Node) value {
 	case name == "builtins.super":
 		return l.super(args)
 	case name == "typing.cast" && len(args) == 2:
-		args[0].Walk(func(n *pyast.Node) bool {
-			if n.Is("Name", "Call") {
-				l.expr(n)
-			}
-			return !n.Is("Call")
-		})
+		if !l.frame.module.IsSureType(args[0]) {
+			l.expr(args[0])
+		}
 		return l.expr(args[1])
 	case name == "builtins.isinstance" && len(args) == 2 && !l.opaque[call]:
 		return l.isInstance(l.expr(args[0]), l.classOperand(args[1]))
@@ -115,7 +112,8 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 		l.mentionInstance(own)
 	}
 	if mro := l.python.Classes[className(t)]; mro != nil {
-		noRegistry := isOwn && !slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
+		noRegistry := isOwn && len(own.Node.List("keywords")) == 0 &&
+			!slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
 		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
 	}
 	if t.class == nil || !isOwn || t.kind == kClassOf {
@@ -146,6 +144,9 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 		if replaced := l.replace(args[0].value, args[1:]); replaced != nil {
 			return replaced
 		}
+	}
+	if name == "iter" && len(args) == 1 && args[0].prefix == "" && !l.inModel() && !l.fits(args[0].value, parseGuards("Known"), nil) {
+		return l.perform("iter(a0)", args[0].value) // what it gives may not be iterable in its turn
 	}
 	if result := l.applyModel(name, args); result != nil {
 		return result

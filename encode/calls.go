@@ -7,7 +7,6 @@ import (
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
-	"asbefore/internal/term"
 )
 
 // argument is one argument of a call. Its prefix is "", "*", "**" or "name=".
@@ -135,24 +134,8 @@ func (l *lowerer) call(callee value, args []argument) value {
 // callDynamic makes a call one operation. The remark tells it from the same call made from another frame.
 func (l *lowerer) callDynamic(callee value, args []argument, remark string) value {
 	list, values := spell(args, 1)
-	return l.performCall("a0("+list+")"+remark, slices.Insert(values, 0, callee)...)
+	return l.perform("a0("+list+")"+remark, slices.Insert(values, 0, callee)...)
 }
-
-// performCall is perform for a call. Inside a handler, the callee can see the exception that is being handled.
-func (l *lowerer) performCall(expression string, args ...value) value {
-	terms := l.boxAll(args...)
-	if l.handling != nil {
-		handled := l.handling
-		if !l.messages {
-			handled = term.Silent(handled)
-		}
-		expression, terms = fmt.Sprintf("%s%s%d", expression, Handling, len(terms)), append(terms, handled)
-	}
-	return l.performOn(expression, terms...)
-}
-
-// Handling follows the expression of a call that a handler makes. After it comes the number of the exception's argument.
-const Handling = " # while handling a"
 
 func (l *lowerer) callMethod(receiver value, name string, args ...value) value {
 	return l.callBuiltinMethod(receiver, name, positional(args...))

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,57 +9,19 @@ import (
 	"asbefore/internal/pyast"
 )
 
-// plainBases are the outside classes that give their subclasses no behaviour of note.
-var plainBases = []string{"builtins.object", "typing.Generic", "abc.ABC"}
-
-// family returns a class and the project's subclasses of it.
-func family(class *project.Class) []*project.Class {
-	return append([]*project.Class{class}, class.Subclasses()...)
-}
-
-// defines reports whether one of the project's classes may give a class any of the names.
-func defines(class *project.Class, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		found, certain := class.Lookup(name)
-		return found != nil || !certain
-	})
-}
-
-// derivesOnlyFrom reports whether all the outside ancestors of a class are plain, or among those named.
-func derivesOnlyFrom(class *project.Class, names ...string) bool {
-	mro, certain := class.MRO()
-	return certain && !slices.ContainsFunc(mro, func(ancestor project.Value) bool {
-		_, own := ancestor.(*project.Class)
-		return !own && !project.IsExternal(ancestor, slices.Concat(names, plainBases)...)
-	})
-}
-
-// isOrdinary reports whether no instance of the class, or of a subclass, has any of the names from its class.
-func isOrdinary(class *project.Class, names ...string) bool {
-	return !slices.ContainsFunc(family(class), func(c *project.Class) bool { return !derivesOnlyFrom(c) || defines(c, names...) })
-}
-
-// hasSpecials reports whether a class's own body binds a special method.
-func hasSpecials(class *project.Class) bool {
-	return slices.ContainsFunc(class.Node.Scope.Locals, func(name string) bool {
-		return project.IsSpecial(name) && !slices.Contains([]string{"__str__", "__repr__", "__doc__"}, name)
-	})
-}
-
-func hasOwnAncestor(class *project.Class) bool {
-	return slices.ContainsFunc(class.Bases, func(base project.Value) bool { return project.ExternalName(base) == "" })
-}
-
 // classType returns the type of a class's instances. A record's field types are left to the caller.
 func (l *lowerer) classType(class *project.Class) *typ {
-	simple := !hasSpecials(class) && !hasOwnAncestor(class)
+	t := &typ{kind: kInstance, class: class}
 	switch {
-	case class.Kind == project.Enum && simple && len(class.Members) > 0 && derivesOnlyFrom(class, "enum.Enum"):
-		return &typ{kind: kEnum, class: class}
-	case (class.Kind == project.NamedTuple || class.Frozen && derivesOnlyFrom(class)) && simple && len(class.Fields) > 0 && len(class.Subclasses()) == 0:
-		return &typ{kind: kRecord, class: class}
+	case class.Kind == project.Enum && len(class.Members) > 0 && derivesOnlyFrom(class, "enum.Enum"):
+		t.kind = kEnum
+	case (class.Kind == project.NamedTuple || class.Frozen && derivesOnlyFrom(class)) && len(class.Fields) > 0 && len(class.Subclasses()) == 0:
+		t.kind = kRecord
 	}
-	return &typ{kind: kInstance, class: class}
+	if t.kind != kInstance && !l.actsAsValue(class) {
+		t.kind = kInstance
+	}
+	return t
 }
 
 // counterpart returns this side's version of a class of the old side, or nil.
@@ -125,10 +88,19 @@ func (l *lowerer) instanceType(class *project.Class, depth int) *typ {
 	}
 	if t.kind == kRecord {
 		for _, field := range class.Fields {
-			t.args = append(t.args, l.annotated(field.Type, depth+1))
+			t.args = append(t.args, l.declared(field, depth+1))
 		}
 	}
 	return t
+}
+
+// declared is the type of a record's field, which its default may lie outside.
+func (l *lowerer) declared(field project.Field, depth int) *typ {
+	t := l.annotated(field.Type, depth)
+	if field.Default == nil {
+		return t
+	}
+	return l.withDefault(t, field.Default)
 }
 
 func (l *lowerer) isTuple(whole compound) bool {
@@ -172,20 +144,38 @@ func (l *lowerer) fillRecord(class *project.Class, fields []value, args []argume
 	return compound{head{kind: kRecord, class: class}, fields}
 }
 
+// fieldQuestion asks for the type of an attribute of a class's instances.
+type fieldQuestion struct {
+	class *project.Class
+	name  string
+	fresh bool // whether nothing has had an effect yet
+}
+
 // fieldType returns what is certain of an attribute of a class's instances, in both versions.
 func (l *lowerer) fieldType(class *project.Class, name string) *typ {
-	if l.options.Untyped {
-		return tDynamic
+	question := fieldQuestion{class, name, l.st.world == entryWorld}
+	if l.fieldTypes[question] == nil && !l.options.Untyped {
+		l.fieldTypes[question] = l.agreedField(question)
 	}
-	var agreed *typ
+	t := cmp.Or(l.fieldTypes[question], tDynamic)
+	t.has(func(part *typ) bool {
+		if part.class != nil {
+			l.mentionInstance(part.class)
+		}
+		return false
+	})
+	return t
+}
+
+func (l *lowerer) agreedField(q fieldQuestion) (agreed *typ) {
 	for _, version := range []*project.Callable{l.pair.Old, l.pair.New} {
 		viewer := *l
 		viewer.subject = version
-		own := viewer.counterpart(class)
+		own := viewer.counterpart(q.class)
 		if own == nil {
 			return tDynamic
 		}
-		t := l.declaredField(own, name)
+		t := l.declaredField(own, q.name, q.fresh)
 		if agreed != nil && !agreed.equal(t) {
 			return tDynamic
 		}
@@ -196,37 +186,49 @@ func (l *lowerer) fieldType(class *project.Class, name string) *typ {
 
 // declaredField is the type of a dataclass's field, or of an attribute that only
 // ever gets a constant, a display or an annotated parameter of a constructor.
-func (l *lowerer) declaredField(class *project.Class, name string) *typ {
-	t, fresh := tNever, l.st.world == entryWorld
+func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *typ {
+	t := tNever
+	sites, certain := class.Assignments(name)
 	if at := slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name == name }); at >= 0 && len(class.Subclasses()) == 0 {
-		if t = l.annotated(class.Fields[at].Type, 1); fresh {
+		t, sites, certain = l.declared(class.Fields[at], 1), storesTo(class.Module.Project, name), !class.Frozen && !setsByName(class, name)
+		if fresh { // the annotation holds on entry, unless the project plainly breaks it
+			for _, site := range sites {
+				if stored := l.storedType(site.Module, site.Node); stored.isFrozen() && !stored.within(t) {
+					t = join(t, stored)
+				}
+			}
 			return t
 		}
-	} else if class.Kind != project.PlainClass {
-		return tDynamic
 	}
-	for _, c := range family(class) {
-		if strings.Contains(c.Module.Text, "setattr") || strings.Contains(c.Module.Text, "__dict__") || strings.Contains(c.Module.Text, "vars(") {
-			return tDynamic
-		}
-	}
-	for _, module := range class.Module.Project.Mentioning(name) {
-		if module.Err != nil || strings.Contains(module.Text, "setattr") {
-			return tDynamic
-		}
-		for _, n := range module.Attributes(name) {
-			if n.Word("ctx") == "Store" {
-				t = join(t, l.storedType(module, n))
-			}
-		}
+	for _, site := range sites {
+		t = join(t, l.storedType(site.Module, site.Node))
 	}
 	if t.kind == kNone && !project.IsPrivate(name) { // it is there for users to set
 		return tDynamic
 	}
-	if t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil }) {
+	if !certain || t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil }) {
 		return tDynamic
 	}
 	return t
+}
+
+// storesTo returns the assignments to an attribute of any object.
+func storesTo(p *project.Project, name string) (sites []project.Site) {
+	for _, module := range p.Accessing(name) {
+		for _, n := range module.Attributes(name) {
+			if n.Word("ctx") == "Store" {
+				sites = append(sites, project.Site{Module: module, Node: n})
+			}
+		}
+	}
+	return sites
+}
+
+// setsByName reports whether code that knows of a field may set attributes through their names.
+func setsByName(class *project.Class, name string) bool {
+	return slices.ContainsFunc(class.Module.Project.Mentioning(name), func(m *project.Module) bool {
+		return m.Err != nil || strings.Contains(m.Text, "setattr") || strings.Contains(m.Text, "__dict__") || strings.Contains(m.Text, "vars(")
+	})
 }
 
 // displayTypes gives the class that a display makes. Its contents may change at any time.

@@ -244,7 +244,7 @@ func (l *lowerer) truth(v value) *term.Term {
 		result := l.truth(l.cases(v, func(v value) value { return boolean(l.truth(v)) }))
 		return term.And(term.Not(term.Is(term.TagNone, s.term)), result) // a path can learn from this that it is not None
 	case kInstance:
-		if isOrdinary(t.class, "__bool__", "__len__") {
+		if l.isOrdinary(t.class, "__bool__", "__len__") {
 			return term.True
 		}
 	}

@@ -112,6 +112,18 @@ func (l *lowerer) disturb() {
 	l.st.clean = false
 }
 
+// writesNamespace comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
+func (l *lowerer) writesNamespace() {
+	if l.takesNamespace {
+		l.disturb()
+	}
+}
+
+// mayBeNamespace reports whether a type is that of a dict of the caller's which may have names for keys.
+func mayBeNamespace(t *typ) bool {
+	return t.kind == kDict && t.entry && (t.args[0].kind == kDynamic || t.args[0].member(kStr) != nil)
+}
+
 // mostAliases bounds the arguments of one kind for which each way of sharing gets its own copy of the body.
 const mostAliases = 3
 

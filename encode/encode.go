@@ -131,6 +131,10 @@ type job struct {
 	messages    bool
 	typedInputs bool
 	assumed     map[string]bool
+	// The rest saves asking the project twice.
+	classKeys  map[project.Value]string
+	open       map[*project.Class]bool
+	fieldTypes map[fieldQuestion]*typ
 }
 
 // Lower encodes a pair that has both versions. It fails with an *UnsupportedError or an *IncomparableError.
@@ -147,6 +151,7 @@ func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) 
 
 func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) (_ *Encoding, err error) {
 	j := &job{Encoder: e, pair: pair, options: options, messages: messages, assumed: map[string]bool{AssumeResources: true}}
+	j.classKeys, j.open, j.fieldTypes = map[project.Value]string{}, map[*project.Class]bool{}, map[fieldQuestion]*typ{}
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
 	}

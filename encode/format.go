@@ -127,7 +127,7 @@ func (l *lowerer) fString(n *pyast.Node) value {
 		letter, _ := strconv.Atoi(part.Word("conversion"))
 		spec := part.Child("format_spec")
 		if spec != nil && letter > 0 && slices.ContainsFunc(spec.List("values"), isComputed) && l.python.Version[1] >= 13 {
-			v, letter = l.asText(l.convert(rune(letter), v)), 0 // the conversion now comes before the spec
+			v, letter = l.convert(rune(letter), v), 0 // the conversion now comes before the spec
 		}
 		how := value(literal(""))
 		if spec != nil {
@@ -147,10 +147,7 @@ func (l *lowerer) formatField(v value, letter rune, spec value) value {
 		return l.format(v, spec)
 	}
 	v = l.convert(letter, v)
-	if how, ok := stringOf(spec); ok && how == "" {
-		return v
-	}
-	return l.format(l.asText(v), spec)
+	return l.format(v, spec) // a subclass of str may have a __format__ of its own
 }
 
 // piece is literal text, or a value with how to show it.
@@ -159,6 +156,8 @@ type piece struct {
 	value  value
 	letter rune
 	spec   string
+	// percent marks a conversion by %, which takes the characters of the result as they are.
+	percent bool
 }
 
 // render shows the pieces of a template. It returns nil if Python might hand back an argument of a subclass of str as it is.
@@ -169,7 +168,9 @@ func (l *lowerer) render(pieces []piece) value {
 	}
 	shown := make([]value, len(pieces))
 	for i, p := range pieces {
-		if shown[i] = literal(p.text); p.value != nil {
+		if shown[i] = literal(p.text); p.percent {
+			shown[i] = l.format(l.asText(l.convert(p.letter, p.value)), literal(p.spec))
+		} else if p.value != nil {
 			shown[i] = l.formatField(p.value, p.letter, literal(p.spec))
 		}
 	}
@@ -263,7 +264,7 @@ func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece
 		if width != "" && flag == "" {
 			align = ">"
 		}
-		return piece{value: v, letter: rune(letter[0]), spec: align + width}, true
+		return piece{value: v, letter: rune(letter[0]), spec: align + width, percent: true}, true
 	case strings.Contains("dixXo", letter) && precision == "" && t.is(kInt, kBool):
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
 	case strings.Contains("efg", letter) && t.is(kInt, kFloat):

@@ -87,7 +87,7 @@ func (l *lowerer) inlineCoroutine(callee value, args []argument, awaited bool) v
 func (l *lowerer) inlines(callable *project.Callable) bool {
 	pair := l.changes.PairOf(callable)
 	switch {
-	case len(callable.Decorators) > 0 || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
+	case len(callable.Decorators)+len(callable.Patches()) > 0 || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
 		return false
 	case pair.Old == nil || pair.New == nil:
 		return true
@@ -147,7 +147,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 	}
 	l.side.Calls = append(l.side.Calls, Call{Callee: callable, Admitted: admitted, Pos: l.pos})
 	remark := ""
-	if l.frame.depth > 0 && looksUp(callable.Node) {
+	if l.frame.depth > 0 && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
 		remark = fmt.Sprintf(" # %d calls down", l.frame.depth)
 	}
 	return l.callDynamic(dynamic(l.object(callable)), args, remark)
@@ -157,7 +157,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 // reports whether they are surely in the domain of the callee's annotations.
 func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []argument, admitted bool) {
 	params := callable.Node.Params()
-	if len(callable.Decorators) > 0 || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword }) {
+	if len(callable.Decorators)+len(callable.Patches()) > 0 || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword }) {
 		return args, false
 	}
 	bound, ok := l.bindProject(callable, args)
@@ -184,4 +184,18 @@ func looksUp(def *pyast.Node) (found bool) {
 		return !found
 	})
 	return found
+}
+
+// wrapsAndLooksUp is looksUp for the code of a decorator.
+func wrapsAndLooksUp(module *project.Module, decorator *pyast.Node) (found bool) {
+	decorator.Walk(func(n *pyast.Node) bool {
+		switch v := module.Resolve(n).(type) {
+		case *project.Callable:
+			found = found || looksUp(v.Node)
+		case *project.Class:
+			found = found || looksUp(v.Node)
+		}
+		return !found
+	})
+	return found || looksUp(decorator)
 }

@@ -40,6 +40,8 @@ type lowerer struct {
 	jumps   []*label // in order, for a checkpoint to take back
 	loans   []loan
 	retry   bool
+	// takesNamespace means that an argument may be the dict of an instance or a module.
+	takesNamespace bool
 
 	blocks, vars, frames, refs int
 	names                      map[*term.Term]string

@@ -26,6 +26,7 @@ type junction struct {
 	params []*term.Term
 	signed map[*term.Term]bool // the int parameters that some path may make negative
 	roots  []ref
+	cyclic bool // whether paths come back to it, and so hold its parameters
 	// widened records a change to the header, and coerced one to a path.
 	widened, coerced bool
 
@@ -70,6 +71,7 @@ func (l *lowerer) loop(body func(again *label)) {
 	}
 	entry, pos, saved := l.st, l.pos, l.checkpoint()
 	j := l.newJunction(entry, l.node)
+	j.cyclic = true
 	j.roots = slices.DeleteFunc(j.roots, func(r ref) bool { return entry.objects[r].typ == nil })
 	for range mostWidenings {
 		again := l.newLabel()
@@ -167,9 +169,7 @@ func (j *junction) accept() {
 	for _, r := range j.roots {
 		j.root(r)
 	}
-	slots := slices.Concat(slices.Collect(maps.Keys(h.vars)), slices.Collect(maps.Keys(j.st.vars)))
-	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(a.frame.number()-b.frame.number(), cmp.Compare(a.name, b.name)) })
-	for _, k := range slices.Compact(slots) {
+	for _, k := range j.unsettled() {
 		if j.name = k.name; k.frame == nil || k.frame.module == nil {
 			j.name = ""
 		}
@@ -177,6 +177,28 @@ func (j *junction) accept() {
 	}
 	j.name = ""
 	h.world = j.term(h.world, j.st.world)
+}
+
+// unsettled returns in order the slots on which the header and the current path may not agree.
+func (j *junction) unsettled() (slots []slot) {
+	for k, h := range j.header.vars {
+		_, spoilt := h.(poison)
+		if s, ok := h.(scalar); !spoilt && (!ok || j.st.vars[k] != value(s) || j.cyclic && j.owns(s.term)) {
+			slots = append(slots, k)
+		}
+	}
+	for k := range j.st.vars {
+		if _, shared := j.header.vars[k]; !shared {
+			slots = append(slots, k)
+		}
+	}
+	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(a.frame.number()-b.frame.number(), cmp.Compare(a.name, b.name)) })
+	return slots
+}
+
+// owns reports whether a term of the header is one of its parameters, boxed or not.
+func (j *junction) owns(t *term.Term) bool {
+	return slices.Contains(j.params, t) || t.Op == term.OpBox && t != term.None && slices.Contains(j.params, t.Args[0])
 }
 
 // term returns what the header has in place of h, given that the path has v there.
@@ -242,6 +264,8 @@ func (j *junction) slot(k slot, h, v value) value {
 	}
 	if v != nil {
 		joined.scalar = j.scalar(joined.scalar, j.boxed(v))
+	} else if !j.owns(joined.term) { // it may have been computed on another path alone
+		joined.scalar = scalar{tNever, j.param(term.ValSort)}
 	}
 	joined.bound = j.term(joined.bound, bound)
 	return joined
@@ -319,7 +343,7 @@ func (j *junction) boxed(v value) scalar {
 }
 
 func (j *junction) scalar(h, v scalar) scalar {
-	owned := slices.ContainsFunc(term.Vars(h.term), func(x *term.Term) bool { return slices.Contains(j.params, x) })
+	owned := j.owns(h.term)
 	same := !owned && h.term == v.term
 	if !same {
 		v.typ = j.narrowed(v)

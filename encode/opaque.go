@@ -214,9 +214,5 @@ func (l *lowerer) performCode(c code, args ...value) value {
 			terms = append(terms, l.box(held).term)
 		}
 	}
-	values := make([]value, len(terms))
-	for i, t := range terms {
-		values[i] = dynamic(t)
-	}
-	return l.performCall(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), values...)
+	return l.performOn(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), terms...)
 }

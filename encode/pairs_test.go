@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -13,14 +15,17 @@ import (
 	"asbefore/internal/changes"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
+	"asbefore/internal/result"
 	"asbefore/relational"
 )
 
 // A pair in testdata/pairs is a diff of m.py, whose function or method f is compared. The line "@ NAME" starts
 // another file. The lines after "?" are a session that tells the versions apart; a pair without one is equivalent.
+// The line "^ 12" has older interpreters than 3.12 skip the pair.
 type pair struct {
 	sides   [2]fstest.MapFS
 	session []string
+	since   int
 }
 
 func parsePair(diff string) (p pair) {
@@ -30,6 +35,8 @@ func parsePair(diff string) (p pair) {
 		switch line[0] {
 		case '@':
 			name = strings.TrimSpace(line[1:])
+		case '^':
+			p.since, _ = strconv.Atoi(strings.TrimSpace(line[1:]))
 		case '?':
 			p.session = append(p.session, line[2:])
 		}
@@ -64,7 +71,7 @@ func (p pair) replay(t *testing.T, py *python.Interpreter, side int) string {
 }
 
 // wouldBeProved reports whether the versions are identical, or have a product that only awaits Dafny's check.
-func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) bool {
+func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, why string) {
 	t.Helper()
 	old := load(t, py, p.sides[0])
 	c, err := changes.Compare(old, load(t, py, p.sides[1]))
@@ -77,13 +84,15 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) bool {
 	}
 	versions := c.PairOf(subjectOf(t, old.Module("m.py")))
 	if c.Identical(versions) {
-		return true
+		return true, "They are identical."
 	}
 	attempt, err := prover.Prepare(t.Context(), versions)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return attempt.NeedsDafny()
+	var r result.Result
+	attempt.Record(&r)
+	return attempt.NeedsDafny(), r.Reason
 }
 
 func subjectOf(t *testing.T, m *project.Module) *project.Callable {
@@ -113,15 +122,23 @@ func TestOnlyEquivalentPairsHaveProducts(t *testing.T) {
 		}
 		for _, file := range archive.Files {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+file.Name, func(t *testing.T) {
+				defer func() {
+					if cause := recover(); cause != nil {
+						t.Errorf("panic: %v\n%s", cause, debug.Stack())
+					}
+				}()
 				p := parsePair(string(file.Data))
+				if py.Version[1] < p.since {
+					t.Skipf("it needs Python 3.%d", p.since)
+				}
 				equivalent := len(p.session) == 0
 				if !equivalent {
 					if old := p.replay(t, py, 0); old == p.replay(t, py, 1) {
 						t.Fatalf("the session does not tell the versions apart: both give %s", old)
 					}
 				}
-				if proved := p.wouldBeProved(t, py); proved != equivalent {
-					t.Errorf("proved: %t, equivalent: %t", proved, equivalent)
+				if proved, why := p.wouldBeProved(t, py); proved != equivalent {
+					t.Errorf("proved: %t, equivalent: %t. %s", proved, equivalent, why)
 				}
 			})
 		}

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -62,7 +63,7 @@ func (l *lowerer) lineage(class project.Value) []string {
 // plainLineage is the lineage of a class whose constructor only keeps up to one argument.
 func (l *lowerer) plainLineage(class project.Value) []string {
 	lineage := l.lineage(class)
-	if own, ok := class.(*project.Class); ok && defines(own, "__init__", "__new__", "__setattr__", "args") {
+	if own, ok := class.(*project.Class); ok && (defines(own, "__init__", "__new__", "__setattr__", "args") || showsArguments(own)) {
 		return nil
 	}
 	for _, demanding := range []string{"UnicodeEncodeError", "UnicodeDecodeError", "UnicodeTranslateError", "BaseExceptionGroup"} {
@@ -71,6 +72,36 @@ func (l *lowerer) plainLineage(class project.Value) []string {
 		}
 	}
 	return lineage
+}
+
+// ownAncestors returns a class and the project's classes that it derives from.
+func ownAncestors(class *project.Class) (classes []*project.Class) {
+	mro, _ := class.MRO()
+	for _, ancestor := range mro {
+		if c, ok := ancestor.(*project.Class); ok {
+			classes = append(classes, c)
+		}
+	}
+	return classes
+}
+
+// showsArguments reports whether an exception class has code that may turn its message into data.
+func showsArguments(class *project.Class) (found bool) {
+	for _, c := range ownAncestors(class) {
+		for _, stmt := range c.Node.List("body") {
+			stmt.Walk(func(n *pyast.Node) bool {
+				found = found || n.Scope != nil && n.Scope.Kind == pyast.FunctionScope && !slices.Contains([]string{"__str__", "__repr__"}, n.Word("name"))
+				return n.Scope == nil
+			})
+		}
+	}
+	return found
+}
+
+// mentionRaised records an exception's class, whose attributes the caller can read.
+func (l *lowerer) mentionRaised(class *project.Class) {
+	l.mentionInstance(class)
+	l.mentionHanded(&typ{kind: kInstance, class: class})
 }
 
 func (l *lowerer) raiseStmt(n *pyast.Node) {
@@ -109,10 +140,10 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 		class = l.frame.module.Resolve(callee)
 	}
 	lineage := l.plainLineage(class)
+	if own, ok := class.(*project.Class); ok {
+		l.mentionRaised(own)
+	}
 	if lineage != nil && len(args) <= 1 && len(n.List("keywords")) == 0 && !slices.ContainsFunc(args, isStarred) {
-		if own, ok := class.(*project.Class); ok {
-			l.mentionInstance(own)
-		}
 		return l.newError(lineage, args)
 	}
 	made := l.expr(n)
@@ -154,8 +185,8 @@ func takesMessage(lineage []string, arg *pyast.Node) bool {
 	prose := !slices.Contains(lineage, "KeyError")
 	arg.Walk(func(n *pyast.Node) bool {
 		words, _ := project.StringLiteral(n)
-		prose = prose || strings.Contains(words, " ")
-		return true
+		prose = prose || strings.Contains(words, " ") && strings.ContainsFunc(words, unicode.IsLetter)
+		return !n.Is("Call", "Subscript", "FormattedValue") || n.Is("Call") && n.Child("func").Child("value").Is("Constant")
 	})
 	return prose
 }

@@ -190,7 +190,9 @@ type label struct {
 	direct func(value)
 }
 
-func (l *lowerer) newLabel() *label { return &label{frames: l.frames, pinned: len(l.pinned), node: l.node} }
+func (l *lowerer) newLabel() *label {
+	return &label{frames: l.frames, pinned: len(l.pinned), node: l.node}
+}
 
 // jump sends the current path to a label.
 func (l *lowerer) jump(to *label, v value) {
@@ -267,6 +269,7 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 }
 
 // perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
+// Inside a handler, that code can see the exception that is being handled.
 func (l *lowerer) perform(expression string, args ...value) value {
 	return l.performOn(expression, l.boxAll(args...)...)
 }
@@ -277,6 +280,12 @@ func (l *lowerer) performOn(expression string, args ...*term.Term) value {
 	}
 	l.disturb()
 	l.uses[AssumeOutside] = true
+	if handled := l.handling; handled != nil && expression != "yield a0" {
+		if !l.messages {
+			handled = term.Silent(handled)
+		}
+		expression, args = fmt.Sprintf("%s # while handling a%d", expression, len(args)), append(slices.Clip(args), handled)
+	}
 	return dynamic(l.emit(term.Effect(expression, l.st.world, args...), true))
 }
 

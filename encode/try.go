@@ -170,10 +170,10 @@ func (l *lowerer) manage(manager value, flavour string, body func(value) func())
 	exit := entered.items[1]
 	l.finally(body(entered.items[0]), func(e *term.Term, handled *label) {
 		if e == nil {
-			l.performCall("_"+flavour+"exit(a0, None)", exit)
+			l.perform("_"+flavour+"exit(a0, None)", exit)
 			return
 		}
-		swallowed := l.performCall("_"+flavour+"exit(a0, a1)", exit, scalar{tError, e})
+		swallowed := l.perform("_"+flavour+"exit(a0, a1)", exit, scalar{tError, e})
 		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
 	})
 }

@@ -123,6 +123,9 @@ func (l *lowerer) store(in *pyast.Scope, name string, held value) {
 	}
 	if at, ok := l.placeOf(v); ok {
 		boxed := l.box(held).term
+		if v.scope.Kind == pyast.ModuleScope {
+			l.writesNamespace()
+		}
 		l.emit(term.Store(at.field, at.spelling+".set(a1)", l.st.world, at.owner, boxed), false)
 		return
 	}
@@ -151,6 +154,10 @@ func (l *lowerer) known(v project.Value) value {
 			whole.items = append(whole.items, l.known(item))
 		}
 		return whole
+	case project.Table:
+		if l.mutated[constantType(v.Value).kind] && !project.IsPrivate(v.Name) { // it may be the argument that is changed
+			return l.known(v.Variable)
+		}
 	case *project.Member:
 		if t := l.classType(v.Class); t.kind == kEnum {
 			l.mentionInstance(v.Class)
@@ -169,7 +176,13 @@ func (l *lowerer) key(v project.Value) string {
 			return "builtins." + mro[0]
 		}
 	}
-	return l.changes.Key(v)
+	if _, isClass := v.(*project.Class); !isClass {
+		return l.changes.Key(v)
+	}
+	if l.classKeys[v] == "" {
+		l.classKeys[v] = l.changes.Key(v)
+	}
+	return l.classKeys[v]
 }
 
 // register returns a value's key, by which an interpreter can ask for it.

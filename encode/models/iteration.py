@@ -211,6 +211,19 @@ def first_item_or(iterator: Lazy, default: Any, /) -> Any:
     return default
 
 
+@model("next")
+def next_dynamic(iterator: Any, /) -> Any:
+    return dynamic("next(a0)", iterator)
+
+
+@model("next")
+def next_dynamic_or(iterator: Any, default: Any, /) -> Any:
+    try:
+        return dynamic("next(a0)", iterator)
+    except StopIteration:
+        return default
+
+
 @model("any")
 def any_true(iterable: Any, /) -> Any:
     for item in iterable:  # noqa: SIM110 - this is what defines any()

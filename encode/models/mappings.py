@@ -37,9 +37,10 @@ def set_item(mapping: dict[Any, Any], key: Key, value: Any) -> None:
 
 @model(".setdefault")
 def set_default(mapping: dict[Any, Any], key: Key, default: Any = None, /) -> Any:
-    if not has(mapping, key):
-        store(own(mapping), key, default)
-    return get(mapping, key)
+    if has(mapping, key):
+        return get(mapping, key)
+    store(own(mapping), key, default)
+    return default
 
 
 @model("del a0[a1]")

@@ -23,10 +23,10 @@ def rest(s: Any, start: int, stop: int) -> Any:
     return like([], collect(like("", items)) if fits(s, "str") else items)
 
 
-def position(s: Any, i: Any) -> Any:
+def position(s: Any, i: Any, purpose: str) -> Any:
     n = size(s)
     if i < -n or i >= n:
-        raise IndexError(s[:0] if fits(s, "str | bytes") else fits(s, "list"))
+        raise IndexError(s[:0] if fits(s, "str | bytes") else fits(s, "list"), purpose)
     return i + n if i < 0 else i + 0
 
 
@@ -46,7 +46,7 @@ def bounds(s: Any, where: Any) -> Any:
 
 @model("a0[a1]")
 def index(s: Seq, i: int | bool) -> Any:
-    return element(s, position(s, i))
+    return element(s, position(s, i, "read"))
 
 
 @model("a0[a1]")
@@ -196,8 +196,15 @@ def add_octets_in_place(s: bytearray, octets: bytes) -> Any:
     return s
 
 
+def check_word(s: Any, i: int) -> None:
+    """Refuse an index that no machine word holds. No sequence is that long."""
+    if not -(1 << 63) <= i < 1 << 63 and not -size(s) - 1 <= i <= size(s) + 1:
+        raise OverflowError
+
+
 @model(".insert")
 def insert(s: list[Any], i: int, item: Any, /) -> None:
+    check_word(s, i)
     added, items = items_of((item,)), items_of(s)
     where = clamp(i, size(items), 0)
     refill(s, chain(cut(items, 0, where), added, cut(items, where, size(items))))
@@ -210,9 +217,10 @@ def take_out(s: Any, start: int, stop: int) -> None:
 
 @model(".pop")
 def pop(s: Mutable, i: int = -1, /) -> Any:
+    check_word(s, i)
     if size(s) == 0:
         raise IndexError(fits(s, "list"))
-    where = position(s, i)
+    where = position(s, i, "pop")
     item = element(s, where)
     take_out(s, where, where + 1)
     return item
@@ -241,7 +249,7 @@ def assign(s: Mutable, i: int, item: Any) -> None:
     if fits(s, "bytearray") and not -(1 << 63) <= i < 1 << 63:  # this comes before the item's own error
         raise IndexError
     held = at(items_of((storable(s, item),)), 0)
-    refill(s, put(items_of(s), position(s, i), held))
+    refill(s, put(items_of(s), position(s, i, "write"), held))
 
 
 @model("a0[a1] = a2")
@@ -255,7 +263,7 @@ def assign_slice(s: list[Any], where: slice, new: list[Any] | tuple[Any, ...]) -
 
 @model("del a0[a1]")
 def delete(s: Mutable, i: int) -> None:
-    where = position(s, i)
+    where = position(s, i, "write")
     take_out(s, where, where + 1)
 
 

@@ -27,7 +27,7 @@ func (s *scan) call(n *pyast.Node) {
 		s.variable(n.In, n.In.Node.Params()[0].Name)
 		s.link(defined, s.enclosingClass(n), "")
 		return
-	case name == "typing.cast" && len(args) == 2 && len(n.List("keywords")) == 0 && !args[1].Is("Starred") && isTypeSyntax(args[0]) && !s.module.EvaluatesBadly(args[0]) && s.isBound(args[0]):
+	case name == "typing.cast" && len(args) == 2 && len(n.List("keywords")) == 0 && !args[1].Is("Starred") && s.module.IsSureType(args[0]):
 		s.node(args[1])
 		return
 	case attributeFunctions[name] && len(args) > 1:
@@ -99,30 +99,6 @@ func (s *scan) isPlainSuper(call *pyast.Node) bool {
 	return len(call.List("keywords")) == 0 && (len(args) == 0 && lastName(call.Child("func")) == "super" ||
 		len(args) == 2 && len(class.Node.List("decorator_list"))+len(class.Node.List("keywords")) == 0 &&
 			s.module.Resolve(args[0]) == project.Value(class) && project.IsReceiver(args[1]))
-}
-
-func isTypeSyntax(root *pyast.Node) bool {
-	plain := true
-	root.Walk(func(n *pyast.Node) bool {
-		plain = plain && n.Is("Name", "Attribute", "Subscript", "Tuple", "List", "Constant")
-		return plain
-	})
-	return plain
-}
-
-// isBound reports whether every name in a type expression surely has a value.
-func (s *scan) isBound(root *pyast.Node) bool {
-	bound := true
-	root.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Name", "Attribute") {
-			return true
-		}
-		v := s.module.Resolve(n)
-		variable, isVariable := v.(project.Variable)
-		bound = bound && v != nil && (!isVariable || variable.Stable)
-		return false
-	})
-	return bound
 }
 
 // observe notes what a node that prints as it stands may reach.

@@ -119,6 +119,9 @@ func (s *scan) resolved(n *pyast.Node, v project.Value) {
 		if role == called && s.role(parent) < called && s.module.Parent(parent).Is("Raise", "Expr", "Compare") || parent.Is("Raise") {
 			s.write(s.changes.key(v))
 			s.link(built, v, "")
+			if parent.Is("Raise") || s.module.Parent(parent).Is("Raise") { // whoever catches it can read its attributes
+				s.link(handed, v, "")
+			}
 			return
 		}
 	case *project.Callable:

@@ -21,6 +21,7 @@ type syntax struct {
 	aliases  []*pyast.Node            // what import statements bind
 	scopes   []*pyast.Node            // def and class statements, in order
 	writes   []write
+	mocks    []*pyast.Node            // the dotted names given to mock.patch
 	rebinds  map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
 	exposers []*pyast.Node            // what reads globals by computed names
 }
@@ -80,6 +81,10 @@ func (s *syntax) index(n *pyast.Node) bool {
 		if target := n.Child("target"); n.In.Kind == pyast.ComprehensionScope && IsGlobal(target.In, target.Word("id")) {
 			s.rebinds[target.Word("id")] = append(s.rebinds[target.Word("id")], target)
 		}
+	case "Subscript": // a module that puts something else in its own place
+		if n.Word("ctx") == "Store" && lastName(n.Child("value")) == "modules" && lastName(n.Child("slice")) == "__name__" {
+			s.rebinds[""] = append(s.rebinds[""], n)
+		}
 	case "alias":
 		s.aliases = append(s.aliases, n)
 	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
@@ -114,6 +119,13 @@ func (s *syntax) indexCall(n *pyast.Node) {
 		}
 		attr, _ := StringLiteral(args[min(1, len(args)-1)])
 		s.writes = append(s.writes, write{n, args[0], attr})
+	case name == "object" && lastName(callee.Child("value")) == "patch" && len(args) > 1: // of unittest.mock
+		attr, _ := StringLiteral(args[1])
+		s.writes = append(s.writes, write{n, args[0], attr})
+	case name == "patch" && len(args) > 0:
+		if target, _ := StringLiteral(args[0]); strings.Contains(target, ".") {
+			s.mocks = append(s.mocks, args[0])
+		}
 	case !callee.Is("Name"):
 	case name == "vars" && len(args) == 1:
 		s.indexNamespace(n, args[0])

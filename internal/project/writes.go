@@ -16,7 +16,7 @@ type Site struct {
 	Node   *pyast.Node
 }
 
-var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars"}
+var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars", "patch"}
 
 // writing returns the files that may write an attribute of that name.
 func (p *Project) writing(attr string) []string {
@@ -137,6 +137,11 @@ func (p *Project) patches(target object, attr string) []Site {
 			continue
 		}
 		m := p.open(path)
+		for _, mock := range m.mocks {
+			if dotted, _ := StringLiteral(mock); strings.HasSuffix("."+dotted, "."+target.name+"."+attr) {
+				sites = append(sites, Site{m, m.parents[mock]})
+			}
+		}
 		for _, w := range m.writes {
 			if w.attr == attr && m.mayDenote(w.receiver, target) &&
 				(w.attr != "" || m.denotes(w.receiver, target.name) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target.name, 0)) {

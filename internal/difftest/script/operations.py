@@ -28,14 +28,14 @@ class Operations:
         self.doubt = ""  # why a difference might not be the translation's fault
 
     def perform(self, expression: str, args: list[Any]) -> Any:
+        expression, _, handled = expression.partition(" # while handling a")
         expression = re.sub(r"^await (\S+)", r"_await(\1)", SUSPENSIONS.get(expression, expression))
         maker, needed = _compile(expression, len(args), self.names.module)
         operation = maker(*(self._lookup(name) for name in needed))
-        handling = re.search(r" # while handling a(\d+)$", expression)
-        if not handling:
+        if not handled:
             return operation(*args)
         try:
-            raise args[int(handling[1])]
+            raise args[int(handled)]
         except BaseException:
             return operation(*args)
 
