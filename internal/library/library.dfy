@@ -17,11 +17,13 @@ lemma MulUnits(a: int, b: int)
   ensures a == 2 ==> Mul(a, b) == 2 * b
   ensures a >= 1 && b >= 0 ==> Mul(a, b) >= b
   ensures a >= 1 && b <= 0 ==> Mul(a, b) <= b
+  ensures a <= -1 && b >= 0 ==> Mul(a, b) <= -b
   ensures a <= -1 && b <= 0 ==> Mul(a, b) >= -b
 {
   reveal Mul();
   if a >= 1 && b >= 0 { assert (a - 1) * b >= 0; }
   if a >= 1 && b <= 0 { assert (a - 1) * (-b) >= 0; }
+  if a <= -1 && b >= 0 { assert (-a - 1) * b >= 0; }
   if a <= -1 && b <= 0 { assert (-a - 1) * (-b) >= 0; }
 }
 
@@ -172,6 +174,15 @@ function {:opaque} BitAnd(a: int, b: int): int
   ensures b >= 0 ==> 0 <= BitAnd(a, b) && BitAnd(a, b) <= b
   decreases if a < 0 then -a else a
 { if a == 0 then 0 else if a == -1 then b else 2 * BitAnd(a / 2, b / 2) + (if a % 2 == 1 then b % 2 else 0) }
+
+// when BitAnd(a, b)
+lemma {:induction false} BitAndSwapped(a: int, b: int)
+  ensures BitAnd(a, b) == BitAnd(b, a)
+  decreases (if a < 0 then -a - 1 else a) + (if b < 0 then -b - 1 else b)
+{
+  reveal BitAnd();
+  if a < -1 || a > 0 || b < -1 || b > 0 { BitAndSwapped(a / 2, b / 2); }
+}
 
 // Digits spells a natural number in decimal.
 function {:opaque} Digits(n: int): seq<Val>

@@ -34,7 +34,7 @@ type Problem struct {
 // Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
 func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
-	shared := search{solver: solver, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}}
+	shared := search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}}
 	for _, m := range shared.machines {
 		for _, point := range m.Loops() {
 			shared.loops[point] = readLoop(m, point)
@@ -46,7 +46,7 @@ func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.
 	}
 	plans := strategies[:1]
 	if deep {
-		seen := shared.sampler.trace(shared.machines, inputs)
+		seen := shared.trace(inputs)
 		plans = slices.DeleteFunc(slices.Clone(strategies[1:]), func(plan strategy) bool { return seen.differ || !plan.applies(seen) })
 		for _, l := range shared.allLoops() {
 			l.addFolds(problem.Old.Func.Inputs)
@@ -82,6 +82,7 @@ type search struct {
 	loops    map[*ir.Point]*loop
 	sampler  *sampler
 	plan     strategy
+	deep     bool // whether to try candidates that are costly
 	nodes    []*node
 	queue    []*node
 	failure  *Failure
@@ -97,6 +98,7 @@ type node struct {
 	exits     []*path      // the ends of its move
 	excluded  []*term.Term // the ways in which its move leaves the domain
 	samples   []sample
+	passed    int      // how many samples have come here
 	waiting   []sample // those that have not yet taken an exit
 }
 

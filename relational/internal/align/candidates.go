@@ -157,7 +157,7 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 		if l == nil || l.guard == nil {
 			continue
 		}
-		c.claim(l.entered())
+		c.claim(l.entered()...)
 		for _, equal := range across { // what the last round leaves need not matter
 			if equal.Op == term.OpEq && equal.Args[0].Sort == term.IntSort {
 				c.claim(term.Implies(l.guard, equal))
@@ -191,7 +191,9 @@ func (c *proposal) arrivals(p *path, heirs term.Subst) {
 			continue
 		}
 		first = heirs.Apply(first)
-		c.claim(c.equal(v, first))
+		if c.claim(c.equal(v, first)); c.hasEnded(v) {
+			c.claimLarge(c.equal(v, first))
+		}
 		switch v.Sort {
 		case term.IntSort:
 			c.measure(first)
@@ -208,6 +210,11 @@ func (c *proposal) arrivals(p *path, heirs term.Subst) {
 			}
 		}
 	}
+}
+
+// hasEnded reports whether a variable is the outcome of a side that has reached its end.
+func (c *proposal) hasEnded(v *term.Term) bool {
+	return slices.ContainsFunc(c.points[:], func(point *ir.Point) bool { return point.IsEnd() && slices.Contains(point.Vars, v) })
 }
 
 // conditions tries each test in the code, both ways, and each comparison moved by one.
@@ -257,7 +264,7 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 		if t.Op == term.OpLen {
 			c.measureSteady(t)
 		}
-		if t.Op == term.OpMod && !slices.ContainsFunc(moduli, func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }) {
+		if t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !slices.ContainsFunc(moduli, func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }) {
 			moduli = append(moduli, t.Int)
 		}
 	}
@@ -276,10 +283,21 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 func (c *proposal) measureSteady(t *term.Term) {
 	_, _, atoms := t.Linear()
 	for _, atom := range atoms {
+		if !c.search.deep && isDigitwise(atom, c.loops[:]) {
+			continue
+		}
 		if !slices.ContainsFunc(term.Subterms(atom), func(t *term.Term) bool { return t.Op == term.OpAt && !t.Args[1].IsConst() || t.Op == term.OpIte }) {
 			c.measure(atom)
 		}
 	}
+}
+
+// isDigitwise reports whether a term is a quotient or a remainder of something that the loops change by more than counting.
+// Equations among those are seldom needed, and slow to refute.
+func isDigitwise(t *term.Term, loops []*loop) bool {
+	return (t.Op == term.OpDiv || t.Op == term.OpMod) && slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool {
+		return slices.ContainsFunc(loops, func(l *loop) bool { return l != nil && l.after[v] != nil && l.strides[v] == nil })
+	})
 }
 
 // rates returns the variables that change by a constant in each round, and what is added to the others.
@@ -354,8 +372,8 @@ func (c *proposal) sequences() {
 				c.equate(library.Call("Reverse", other))
 			case t.Op == term.OpHas && slices.Contains(c.vars, t.Args[0]) && slices.ContainsFunc(c.ahead, func(t *term.Term) bool { return t.Name == "IndexOf" }):
 				key := term.Var("any_key", term.ValSort)
-				position := library.Call("IndexOf", other, key, term.Int(0))
-				c.claim(term.Forall([]*term.Term{key}, term.Eq(term.Has(t.Args[0], key), term.Le(term.Int(0), position)), position))
+				has, position := term.Has(t.Args[0], key), library.Call("IndexOf", other, key, term.Int(0))
+				c.claim(term.Forall([]*term.Term{key}, term.Eq(has, term.Le(term.Int(0), position)), has))
 			}
 		}
 	}

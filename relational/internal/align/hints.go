@@ -18,8 +18,8 @@ const (
 
 // hintsFor returns the equations between sequences that may matter on a path.
 func hintsFor(p *path) (hints []*term.Term) {
-	old, places := exposed(p.terms[oldSide], p.args[oldSide])
-	next, _ := exposed(p.terms[newSide], p.args[newSide])
+	old, places := exposed(p.terms[oldSide], p.results(oldSide))
+	next, _ := exposed(p.terms[newSide], p.results(newSide))
 	for _, place := range places {
 		for _, a := range old[place] {
 			for _, b := range next[place] {
@@ -31,6 +31,17 @@ func hintsFor(p *path) (hints []*term.Term) {
 		}
 	}
 	return hints[:min(len(hints), mostHints)]
+}
+
+// results returns what a side has at the end of a path. For one that had ended before, that is what the invariant says of its outcome.
+func (p *path) results(side int) []*term.Term {
+	results, inv := slices.Clone(p.args[side]), p.from.invariant
+	for _, claim := range inv.claims {
+		if sides, ok := inv.sides[claim]; ok && p.from.points[side].IsEnd() && slices.Contains(p.args[side], sides[0]) {
+			results = append(results, sides[1])
+		}
+	}
+	return results
 }
 
 func isBuilt(t *term.Term) bool {

@@ -102,31 +102,32 @@ func (l *loop) isSteady(t *term.Term) bool {
 	return !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return l.after[v] != nil })
 }
 
-// entered claims that this is the first round, or that the guard held one round ago. It needs a round that can be undone.
-func (l *loop) entered() *term.Term {
-	if l.guard == nil {
-		return term.True
-	}
+// entered claims that unless this is the first round, the guard held in that one, and one round ago. It needs a round that can be undone.
+func (l *loop) entered() []*term.Term {
 	before, isFirst := term.Subst{}, term.True
 	for _, v := range term.Vars(l.guard) {
 		if l.after[v] == nil {
 			continue
 		}
-		if v.Sort != term.IntSort {
-			return term.True
+		after, first := l.after[v], l.first[v]
+		if after.Op == term.OpSlice {
+			v, after, first = term.Len(v), term.Sub(after.Args[2], after.Args[1]), term.Len(first)
 		}
-		_, coefs, atoms := l.after[v].Linear()
-		switch stride := term.Sub(l.after[v], v); {
+		if v.Sort != term.IntSort {
+			return nil
+		}
+		_, coefs, atoms := after.Linear()
+		switch stride := term.Sub(after, v); {
 		case l.isSteady(stride):
 			before[v] = term.Sub(v, stride)
 		case len(atoms) == 1 && atoms[0] == v && coefs[0].Sign() > 0:
 			before[v] = term.Div(v, coefs[0])
 		default:
-			return term.True
+			return nil
 		}
-		isFirst = term.And(isFirst, term.Eq(v, l.first[v]))
+		isFirst = term.And(isFirst, term.Eq(v, first))
 	}
-	return term.Or(isFirst, before.Apply(l.guard))
+	return []*term.Term{term.Or(isFirst, l.onArrival(l.guard)), term.Or(isFirst, before.Apply(l.guard))}
 }
 
 // stops returns ways to change an input so that the guard fails right now: a smaller number, or a shorter sequence.

@@ -18,7 +18,8 @@ import (
 // The limits of sampling.
 const (
 	sampleCount   = 28
-	mostAtNode    = 120   // samples kept at one node
+	mostAtNode    = 600   // samples that pass one node
+	mostKept      = 80    // of those, to answer questions in place of Z3
 	sampleEffort  = 20000 // for one evaluation
 	longestSample = 5     // items of a list
 )
@@ -223,7 +224,7 @@ func (s *search) flow() {
 			n.waiting = nil
 			for _, at := range waiting {
 				way := slices.IndexFunc(n.exits, func(p *path) bool { return s.sampler.meets(at, p.facts) })
-				if way < 0 {
+				if way < 0 || n.exits[way].to == nil { // a weaker invariant may yet lead it to a node
 					n.waiting = append(n.waiting, at)
 				} else if s.carry(at, n.exits[way]) {
 					moved = true
@@ -235,7 +236,7 @@ func (s *search) flow() {
 
 // carry takes a sample along a path, and reports whether a node took it.
 func (s *search) carry(at sample, p *path) bool {
-	if p.to == nil || len(p.to.samples) >= mostAtNode {
+	if p.to.passed >= mostAtNode {
 		return false
 	}
 	inputs := s.machines[oldSide].Func.Inputs
@@ -244,7 +245,10 @@ func (s *search) carry(at sample, p *path) bool {
 		return false
 	}
 	next, inv := term.Bind(slices.Concat(inputs, varsAt(p.points)), values), p.to.invariant
-	p.to.samples, p.to.waiting = append(p.to.samples, next), append(p.to.waiting, next)
+	p.to.waiting = append(p.to.waiting, next)
+	if p.to.passed++; len(p.to.samples) < mostKept {
+		p.to.samples = append(p.to.samples, next)
+	}
 	truths := make([]*term.Term, len(inv.claims))
 	for i, claim := range inv.claims {
 		truths[i] = term.Bool(s.sampler.eval(claim, next) != term.False)

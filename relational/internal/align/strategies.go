@@ -1,7 +1,10 @@
 package align
 
 import (
+	"slices"
+
 	"asbefore/internal/ir"
+	"asbefore/internal/term"
 )
 
 // strategy is one way to pair the loops of two machines. To add one, embed inStep and list it in strategies.
@@ -19,6 +22,7 @@ type strategy interface {
 
 var strategies = []strategy{
 	inStep{},
+	digitwise{},
 	peeled{side: newSide}, peeled{side: oldSide},
 	unrolled{side: newSide}, unrolled{side: oldSide},
 	closedForm{},
@@ -50,6 +54,17 @@ func depth(point *ir.Point) int {
 		return 0
 	}
 	return 1 + depth(point.Outer)
+}
+
+// digitwise is inStep with equations among the quotients and remainders of what the loops compute.
+type digitwise struct{ inStep }
+
+func (digitwise) name() string { return "loops in step, digit by digit" }
+
+func (digitwise) applies(t *traces) bool {
+	return slices.ContainsFunc(t.shapes, func(l *loop) bool {
+		return slices.ContainsFunc(term.Subterms(l.point.Terms()...), func(part *term.Term) bool { return isDigitwise(part, t.shapes) })
+	})
 }
 
 // peeled gives one side a round's lead, for a loop whose first round the other side does beforehand.

@@ -14,17 +14,18 @@ const mostTraced = 80
 // traces is what running both machines on the samples shows, before any loops are paired.
 type traces struct {
 	machines [2]*ir.Machine
+	shapes   []*loop
 	// rounds holds, for each sample on which both finished, how often each came to the head of a loop.
 	rounds [][2]int
 	// differ means that they ended differently on a sample. No product can exist then.
 	differ bool
 }
 
-func (s *sampler) trace(machines [2]*ir.Machine, samples []sample) *traces {
-	found := &traces{machines: machines}
+func (s *search) trace(samples []sample) *traces {
+	found := &traces{machines: s.machines, shapes: s.allLoops()}
 	for _, inputs := range samples {
-		old, oldRounds := s.run(machines[oldSide], inputs)
-		next, newRounds := s.run(machines[newSide], inputs)
+		old, oldRounds := s.sampler.run(s.machines[oldSide], inputs)
+		next, newRounds := s.sampler.run(s.machines[newSide], inputs)
 		if old != nil && next != nil {
 			found.rounds = append(found.rounds, [2]int{oldRounds, newRounds})
 			found.differ = found.differ || slices.ContainsFunc([]int{0, 1, 2}, func(i int) bool { return term.Eq(old[i], next[i]) == term.False })
