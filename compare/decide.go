@@ -8,6 +8,7 @@ import (
 	"asbefore/internal/dafny"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/witness"
 )
 
 // decide gives every task its verdict, trying the cheapest means first.
@@ -56,14 +57,21 @@ func (s *session) search(ctx context.Context, stage string, tasks []*task, step 
 	if s.NoExec || len(undecided(tasks)) == 0 {
 		return nil
 	}
-	if _, err := s.searcher(); err != nil {
-		return err
+	if s.searcher == nil {
+		var err error
+		s.searcher, err = witness.New(ctx, witness.Options{
+			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs,
+			Callables: len(undecided(tasks)), Unsandboxed: s.Unsandboxed,
+		})
+		if err != nil {
+			return err
+		}
 	}
 	return s.each(ctx, stage, tasks, step)
 }
 
 func (s *session) searchQuickly(ctx context.Context, t *task) error {
-	t.search = s.started.For(t.pair.Old, t.pair.New)
+	t.search = s.searcher.For(t.pair.Old, t.pair.New)
 	t.record(t.search.Quick(ctx))
 	return nil
 }

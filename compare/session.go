@@ -23,21 +23,13 @@ type session struct {
 	changes   *changes.Changes
 	selection changes.Selection
 
-	// searcher starts on the first call, so that a run with nothing to search runs none of the project's code.
-	searcher func() (*witness.Searcher, error)
-	started  *witness.Searcher
+	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
 	prover   func() (*relational.Prover, error)
 }
 
 // open reads the revisions and selects the callables. The caller closes the session.
 func open(ctx context.Context, options Options) (*session, error) {
 	s := &session{Options: options.withDefaults()}
-	s.searcher = sync.OnceValues(func() (_ *witness.Searcher, err error) {
-		s.started, err = witness.New(ctx, witness.Options{
-			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Unsandboxed: s.Unsandboxed,
-		})
-		return s.started, err
-	})
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
 		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume})
@@ -72,8 +64,8 @@ func (s *session) read(ctx context.Context) (err error) {
 }
 
 func (s *session) close() {
-	if s.started != nil {
-		s.started.Close()
+	if s.searcher != nil {
+		s.searcher.Close()
 	}
 	if s.python != nil {
 		s.python.Close()
@@ -84,8 +76,8 @@ func (s *session) close() {
 }
 
 func (s *session) describeSandbox(report *result.Report) {
-	if s.started != nil {
-		report.Sandbox = s.started.Sandbox()
-		report.Notes = append(report.Notes, s.started.Notes()...)
+	if s.searcher != nil {
+		report.Sandbox = s.searcher.Sandbox()
+		report.Notes = append(report.Notes, s.searcher.Notes()...)
 	}
 }

@@ -16,11 +16,6 @@ var (
 	heavyLimits = worker.Limits{Steps: 1_500_000, Seconds: 3} // for the project's own examples, and code that needs it
 )
 
-const (
-	workPerRound = 128 * workPerInput
-	workPerDeath = 500 * workPerInput
-)
-
 // explore runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
 func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool) error {
 	if s.corpus.tried == nil {
@@ -28,7 +23,7 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 		s.corpus.callers = slices.Repeat([]float64{1}, len(s.gen.Entries))
 	}
 	for first := true; ; first = false {
-		if s.refuted() && s.work-s.refutedAt >= afterWork || !s.refuted() && spent() && !first {
+		if s.refuted() && s.work-s.refutedAt >= s.budget.after || !s.refuted() && spent() && !first {
 			return nil
 		}
 		if time.Now().After(until) && !first {
@@ -47,12 +42,12 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 	}
 }
 
-// next chooses a round's cases: as many as are likely to cost workPerRound, up to half of them from the queue.
+// next chooses a round's cases: as many as are likely to cost a round's work, up to half of them from the queue.
 func (s *Search) next() (cases []snippet.Case) {
 	s.corpus.odds = map[*snippet.Node]*float64{}
 	size := 24
 	if s.inputs > 0 {
-		size = max(workPerRound/(s.work/s.inputs), 8)
+		size = max(s.budget.round/(s.work/s.inputs), 8)
 	}
 	for attempt := 0; len(cases) < size && attempt < 4*size; attempt++ {
 		var c snippet.Case

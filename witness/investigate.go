@@ -19,7 +19,6 @@ const (
 	mostSuspects = 12 // of one round, that get a careful run
 	mostAttempts = 4  // to confirm differences of one class
 	mostShrinks  = 700
-	shrinkWork   = 6 * mostShrinks * workPerInput
 )
 
 // finding is a confirmed difference.
@@ -225,7 +224,7 @@ func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 	for work := 0; ; {
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
-			if work > shrinkWork || len(tried) > mostShrinks || time.Now().After(hurry) {
+			if work > s.budget.shrink || len(tried) > mostShrinks || time.Now().After(hurry) {
 				return d, nil
 			}
 			var cases []snippet.Case

@@ -22,7 +22,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		}
 	}
 	old := s.surveys[oldSide]
-	s.scope = s.namespace()
+	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edited())
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)

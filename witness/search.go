@@ -17,14 +17,6 @@ import (
 	"asbefore/witness/internal/worker"
 )
 
-// Budgets, in work: each step that a candidate executes is one, and running it at all is workPerInput.
-const (
-	workPerInput = 400
-	quickWork    = 600 * workPerInput   // of the short search
-	afterWork    = 1500 * workPerInput  // for other kinds of difference, once there is a witness
-	staleWork    = 12000 * workPerInput // of the long search, since an input last reached anything new
-)
-
 // Search is the search for one callable. It serves one caller at a time, and Deep goes on from where Quick stopped.
 type Search struct {
 	searcher *Searcher
@@ -40,6 +32,7 @@ type Search struct {
 	corpus  corpus
 	queue   []snippet.Case // what to try before anything random
 
+	budget       budget
 	work, inputs int
 	lastNews     int // the work done when an input last reached new code
 	agreed       int
@@ -86,8 +79,8 @@ func aimAt(c *project.Callable) worker.Aim {
 func (s *Search) Quick(ctx context.Context) Outcome {
 	return s.session(ctx, func() error {
 		return s.explore(ctx, share(ctx, 0.45), func() bool {
-			promising := s.work-s.lastNews < quickWork/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
-			return s.work >= quickWork && !promising || s.work >= 12*quickWork
+			promising := s.work-s.lastNews < s.budget.quick/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+			return s.work >= s.budget.quick && !promising || s.work >= s.budget.longest
 		})
 	})
 }
@@ -100,7 +93,7 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 			return err
 		}
 		s.lastNews, s.patient = s.work, true
-		return s.explore(ctx, share(ctx, 0.8), func() bool { return s.work-s.lastNews >= staleWork })
+		return s.explore(ctx, share(ctx, 0.8), func() bool { return s.work-s.lastNews >= s.budget.stale })
 	})
 }
 

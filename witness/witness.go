@@ -10,6 +10,7 @@ package witness
 
 import (
 	"context"
+	"fmt"
 	"sync"
 
 	"asbefore/internal/project"
@@ -27,6 +28,8 @@ type Options struct {
 	Assume []string
 	// Jobs is how many searches will run at once.
 	Jobs int
+	// Callables is how many searches there will be. The more, the shorter each is.
+	Callables int
 	// Unsandboxed lets the project's code run in CI even where no sandbox works.
 	Unsandboxed bool
 }
@@ -87,10 +90,14 @@ func (s *Searcher) Close() { s.runner.Close() }
 // Sandbox names what confines the project's code: "bubblewrap", "landlock" or "none".
 func (s *Searcher) Sandbox() string { return string(s.runner.Sandbox) }
 
-// Notes says what that sandbox fails to prevent, if anything.
-func (s *Searcher) Notes() []string {
+// Notes says what that sandbox fails to prevent, and whether the searches were shortened.
+func (s *Searcher) Notes() (notes []string) {
 	if gaps := s.runner.Sandbox.Gaps(); gaps != "" {
-		return []string{gaps}
+		notes = append(notes, gaps)
 	}
-	return nil
+	if s.options.Callables > mostAtFullEffort {
+		notes = append(notes, fmt.Sprintf("%d callables shared the search's budget; select up to %d by name to search them in full",
+			s.options.Callables, mostAtFullEffort))
+	}
+	return notes
 }

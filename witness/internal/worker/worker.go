@@ -1,7 +1,7 @@
 // Package worker runs candidate witnesses beside one revision, through the Python package in script/.
 //
 // A worker imports its module once. Trials share one fork of it, which puts the module's state back after each;
-// a replay or a survey gets a fork of its own. Nothing here compares the two revisions.
+// surveys share another, and each replay gets its own. Nothing here compares the two revisions.
 package worker
 
 import (

@@ -16,12 +16,13 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, limits, replay, trial
-from .aim import Aim
+from . import effects, hints, limits, replay, trial
+from .aim import Aim, definitions
 
 Json = dict[str, Any]
 
 ROOM = 32 << 20  # for the answers to one request
+MOST_SURVEYS = 50  # by one child, which keeps all that it has read
 MOST_DEATHS = 2  # after so many, the rest of a request is skipped
 
 
@@ -30,6 +31,7 @@ class Child:
 
     def __init__(self, module: ModuleType, project: str, aim: Json) -> None:
         self.aim = aim
+        self.asked = 0
         self.answers = mmap.mmap(-1, ROOM)
         orders, self.orders = os.pipe()
         self.done, done = os.pipe()
@@ -43,8 +45,7 @@ class Child:
     def _serve(self, module: ModuleType, project: str, orders: int, done: int) -> NoReturn:
         try:
             limits.confine_memory()
-            aim = Aim(module, project, self.aim)
-            handlers = Handlers(aim)
+            handlers = Handlers(Aim(module, project, self.aim))
             encode = json.JSONEncoder().encode
             with os.fdopen(orders, "rb") as source:
                 while True:
@@ -61,6 +62,7 @@ class Child:
 
     def ask(self, request: Json) -> list[Any]:
         """Return the answers so far: fewer than the items if the child died on one."""
+        self.asked += 1
         self.answers[:8] = bytes(8)
         order = marshal.dumps(request)
         try:
@@ -91,6 +93,7 @@ class Handlers:
     def __init__(self, aim: Aim) -> None:
         self.aim = aim
         self.trials: trial.Trials | None = None
+        self.modules: list[ModuleType] = []  # those that were loaded before any survey
 
     def answer(self, request: Json, item: Any) -> Any:
         try:
@@ -106,33 +109,54 @@ class Handlers:
             return self.trials.run(item, request)
         if request["do"] == "replay":
             return replay.run(self.aim, item, request["steps"])
-        from .survey import parse, run  # only one request of a search needs all that this imports
+        from .survey import Survey, parse  # only these requests need all that this imports
 
-        effects.Guard(self.aim.project)
-        return run(self.aim) if request["do"] == "survey" else parse(self.aim, item)
+        if not self.modules:
+            effects.Guard(self.aim.project)
+            self.modules = self.aim.modules()
+        aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
+        return Survey(aim, self.modules).json() if request["do"] == "survey" else parse(aim, item)
 
 
-def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
-    gc.freeze()  # or each child would copy every page to collect it
-    resident: Child | None = None
-    while True:
-        request = receive()
+class Server:
+    """Keeps a child for the trials of the latest callable, and one for all surveys. A replay gets its own."""
+
+    def __init__(self, module: ModuleType, project: str) -> None:
+        self.module, self.project = module, project
+        self.residents: dict[str, Child] = {}
+
+    def answer(self, request: Json) -> list[Any]:
         items, answers, deaths = request["items"], list[Any](), 0
-        if resident and resident.aim != request["aim"]:
-            resident.end()
-            resident = None
+        role = "survey" if request["do"] == "parse" else request["do"]
         while len(answers) < len(items) and deaths < MOST_DEATHS:
-            shared = request["do"] == "try"
-            child = (shared and resident) or Child(module, project, request["aim"])
-            asked = items[len(answers) :] if shared else [items[len(answers)]]
+            child = self._take(role, request["aim"])
+            asked = [items[len(answers)]] if role == "replay" else items[len(answers) :]
             answered = child.ask(request | {"items": asked})
             answers += answered
             died = len(answered) < len(asked)
             if died:
                 answers.append({"status": "killed"})
                 deaths += 1
-            if died or not shared:
+            if died or role == "replay" or role == "survey" and answers[-1]["status"] != "returned":
                 child.end()
-            if shared:
-                resident = None if died else child
-        send(answers + [{"status": "skipped"}] * (len(items) - len(answers)))
+            else:
+                self.residents[role] = child
+        return answers + [{"status": "skipped"}] * (len(items) - len(answers))
+
+    def _take(self, role: str, aim: Json) -> Child:
+        if child := self.residents.pop(role, None):
+            if child.aim == aim if role == "try" else child.asked < MOST_SURVEYS:
+                return child
+            child.end()
+        if role == "try":
+            file = os.path.join(self.project, aim["path"])
+            hints.sites(file)  # parsed here once, and not by every child
+            definitions(file)
+        gc.freeze()  # or each child would copy every page to collect it
+        return Child(self.module, self.project, aim)
+
+
+def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
+    server = Server(module, project)
+    while True:
+        send(server.answer(receive()))

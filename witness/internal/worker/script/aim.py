@@ -64,7 +64,7 @@ def parsed(file: str) -> ast.Module:
     try:
         with tokenize.open(file) as source:
             return ast.parse(source.read())
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError, RecursionError):
         return ast.Module([], [])
 
 

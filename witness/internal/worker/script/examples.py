@@ -1,6 +1,7 @@
 """Find the code in a project that shows how it is used: tests, docstrings and documents, as lists of statements."""
 
 import ast
+import functools
 import os
 import re
 import textwrap
@@ -19,23 +20,28 @@ Rows = dict[str, list[ast.expr]]  # the values that a name takes, row by row
 
 def files(aim: Aim, names: set[str]) -> list[tuple[str, str]]:
     """Return the paths and texts of the tests and documents that say most about the names."""
-    module = aim.module.__name__
-    stem, top = module.rpartition(".")[2], module.partition(".")[0]
-    target = aim.qualname.split(".")
+    module, target = aim.module.__name__, aim.qualname.split(".")
     ranked = []
-    for folder, folders, entries in os.walk(aim.project):
-        folders[:] = [name for name in folders if name not in ("data", "node_modules") and name[0] != "."]
-        for path in (os.path.join(folder, entry) for entry in entries if entry.endswith((".py", *PROSE))):
-            relative = path.removeprefix(aim.project)
-            if path == aim.file or not SHOWS_USE.search(relative) or os.path.getsize(path) > MOST_FILE_SIZE:
-                continue
-            with open(path, encoding="utf-8", errors="replace") as file:
-                text = file.read()
-            if top in text and any(name in text for name in names):
-                rank = 4 * (module in text) + 2 * (stem in relative) + sum(3 * (name in text) for name in target)
-                ranked.append((-rank, path, text))
+    for path, text in _mentioning(aim.project, module.partition(".")[0]):
+        if path != aim.file and any(name in text for name in names):
+            named_after = module.rpartition(".")[2] in path.removeprefix(aim.project)
+            rank = 4 * (module in text) + 2 * named_after + sum(3 * (name in text) for name in target)
+            ranked.append((-rank, path, text))
     ranked.sort()
     return [(path, text) for rank, path, text in ranked[:MOST_FILES] if rank <= ranked[0][0] + 5]
+
+
+@functools.cache
+def _mentioning(project: str, package: str) -> list[tuple[str, str]]:
+    found = []
+    for folder, folders, entries in os.walk(project):
+        folders[:] = [name for name in folders if name not in ("data", "node_modules") and name[0] != "."]
+        for path in (os.path.join(folder, entry) for entry in entries if entry.endswith((".py", *PROSE))):
+            if SHOWS_USE.search(path.removeprefix(project)) and os.path.getsize(path) <= MOST_FILE_SIZE:
+                with open(path, encoding="utf-8", errors="replace") as file:
+                    if package in (text := file.read()):
+                        found.append((path, text))
+    return found
 
 
 def from_prose(text: str) -> list[ast.stmt]:
@@ -55,10 +61,10 @@ def from_prose(text: str) -> list[ast.stmt]:
     return statements
 
 
-def docstrings(file: str) -> Iterator[str]:
-    for node in ast.walk(parsed(file)):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str):
-            yield node.value.value
+@functools.cache
+def docstrings(file: str) -> list[str]:
+    values = [node.value for node in ast.walk(parsed(file)) if isinstance(node, ast.Expr)]
+    return [value.value for value in values if isinstance(value, ast.Constant) and isinstance(value.value, str)]
 
 
 def tests(tree: ast.Module) -> Iterator[tuple[Definition, list[ast.stmt]]]:

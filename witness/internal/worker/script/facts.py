@@ -19,10 +19,15 @@ from .aim import Aim
 MOST_FACTS = 1500
 MOST_DEPTH = 36
 MOST_ITEMS = 200
+MOST_TRAITS = 500
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
 CONTAINERS = (list, dict, set, bytearray, collections.deque)
 ROUTINES = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+BASES = (
+    *(collections.OrderedDict, dict, list, tuple, collections.deque, set, frozenset),
+    *(str, bytes, bytearray, float, int, BaseException, io.BytesIO, io.StringIO),
+)
 HEAP = id(object())
 MESSAGE_NAMES = frozenset({"message", "msg", "description", "reason"})
 
@@ -36,25 +41,49 @@ def atom(value: object) -> str:
         return hex(value) if isinstance(value, int) else f"huge {hash(tuple(value))}"  # type: ignore[arg-type]
 
 
-def class_name(cls: type) -> str:
-    """Name a class as a caller can know it."""
-    return next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
+class Traits:
+    """What a walk needs to know of a class. Asking again for each instance would be most of a trial's cost."""
+
+    def __init__(self, cls: Any, aim: Aim) -> None:
+        self.cls = cls
+        self.name = next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
+        # Whether the attributes of an instance are the project's or the snippet's, and so worth reading.
+        self.is_open = cls is types.SimpleNamespace or aim.owns(cls)
+        # An object that hashes by value is taken to be immutable.
+        self.mutable = cls.__hash__ is None or (cls.__hash__ is object.__hash__ and self.is_open)
+        self.is_named = issubclass(cls, (enum.Enum, type, types.ModuleType, *ROUTINES))
+        self.is_iterator = issubclass(cls, Iterator) and not issubclass(cls, io.IOBase)
+        self.base: Any = next((base for base in BASES if issubclass(cls, base)), None)
+        self.slots = [
+            (name, slot)
+            for base in cls.__mro__
+            if "__slots__" in vars(base)
+            for name, slot in vars(base).items()
+            if isinstance(slot, types.MemberDescriptorType)
+        ]
+
+    def attributes(self, value: object) -> dict[str, Any]:
+        try:
+            found = dict(object.__getattribute__(value, "__dict__")) if self.cls.__dictoffset__ else {}
+        except (AttributeError, TypeError):
+            found = {}
+        for name, slot in self.slots:
+            try:
+                found[name] = slot.__get__(value)
+            except AttributeError:
+                pass  # the slot is empty
+        return {name: item for name, item in found.items() if isinstance(name, str) and name.isidentifier()}
 
 
-def attributes(value: object) -> dict[str, Any]:
-    try:
-        found = dict(object.__getattribute__(value, "__dict__"))
-    except (AttributeError, TypeError):
-        found = {}
-    for cls in type(value).__mro__:
-        if "__slots__" in vars(cls):
-            for name, slot in vars(cls).items():
-                if isinstance(slot, types.MemberDescriptorType):
-                    try:
-                        found[name] = slot.__get__(value)
-                    except AttributeError:
-                        pass  # the slot is empty
-    return {name: item for name, item in found.items() if isinstance(name, str) and name.isidentifier()}
+_traits: dict[int, Traits] = {}  # by the class's id, since a metaclass may redefine equality
+
+
+def traits_of(cls: type, aim: Aim) -> Traits:
+    if id(cls) not in _traits:
+        if len(_traits) > MOST_TRAITS:
+            _traits.clear()
+        _traits[id(cls)] = Traits(cls, aim)
+    return _traits[id(cls)]
 
 
 class Facts:
@@ -99,20 +128,15 @@ class Facts:
             self.found[key] = atom(value)
         elif self.room < 0 or depth > MOST_DEPTH:
             return
-        elif isinstance(value, enum.Enum):
-            self.found[key] = f"{cls.__qualname__}.{value._name_}"
-        elif isinstance(value, (type, types.ModuleType)):
-            self.found[key] = f"the {value.__name__}"
-        elif isinstance(value, ROUTINES):
-            self.found[key] = "a function"
-        elif self._first_visit(value, channel, view + rest):
-            self.found[key] = self._contents(value, channel, view, rest, depth + 1)
+        elif (traits := traits_of(cls, self.aim)).is_named:
+            self.found[key] = _name(value)
+        elif traits.base is tuple and not traits.mutable or self._first_visit(value, traits, channel, view + rest):
+            self.found[key] = self._contents(value, traits, channel, view, rest, depth + 1)
 
-    def _first_visit(self, value: Any, channel: str, path: str) -> bool:
-        """Note which objects are shared. One that hashes by value is taken to be immutable."""
-        cls: Any = type(value)
-        if cls.__hash__ is not None and (cls.__hash__ is not object.__hash__ or not self._is_open(cls)):
-            if isinstance(value, (tuple, frozenset, str)):
+    def _first_visit(self, value: Any, traits: Traits, channel: str, path: str) -> bool:
+        """Note which objects are shared."""
+        if not traits.mutable:
+            if traits.base in (frozenset, str):
                 return True
         else:
             first, hidden = self.owners.setdefault(id(value), (path, channel == "private"))
@@ -127,48 +151,39 @@ class Facts:
         self.seen.add(id(value))
         return True
 
-    def _is_open(self, cls: type) -> bool:
-        """Say whether the attributes of an instance are the project's or the snippet's, and so worth reading."""
-        return cls is types.SimpleNamespace or self.aim.owns(cls)
-
-    def _contents(self, value: Any, channel: str, view: str, rest: str, depth: int) -> str:
-        cls, path = type(value), view + rest
+    def _contents(self, value: Any, traits: Traits, channel: str, view: str, rest: str, depth: int) -> str:
+        cls, path = traits.cls, view + rest
         if cls is list or cls is tuple:
-            return cls.__name__ + self._items(value, channel, view, rest, depth)
+            return traits.name + self._items(value, channel, view, rest, depth)
         if cls is dict:
             return "dict" + self._mapping(value, channel, view, rest, depth)
-        is_open = self._is_open(cls)
-        if is_open and channel != "private":
-            self._attributes(attributes(value), channel, path, depth)
-        elif is_open:
-            for name, item in sorted(attributes(value).items()):
+        if traits.is_open and channel != "private":
+            self._attributes(traits.attributes(value), channel, path, depth)
+        elif traits.is_open:
+            for name, item in sorted(traits.attributes(value).items()):
                 self._walk(item, channel, view, f"{rest}.{name}", depth)
-        if isinstance(value, BaseException):
+        if traits.base is BaseException:
             self._error(value, channel, path, depth)
-        elif isinstance(value, (io.BytesIO, io.StringIO)):
+        elif traits.base in (io.BytesIO, io.StringIO):
             self._stream(value, channel, path)
-        elif isinstance(value, Iterator) and not isinstance(value, io.IOBase):
-            if not is_open or (path == "$result" and self.aim.qualname.rpartition(".")[2] != "__init__"):
+        elif traits.is_iterator:
+            if not traits.is_open or (path == "$result" and self.aim.qualname.rpartition(".")[2] != "__init__"):
                 if channel != "private" and self.owners.get(id(value), (path,))[0] == path:
                     self.iterators.append((channel, path, value))
                 return "an iterator"
-        return class_name(cls) + self._builtin_part(value, is_open, channel, view, rest, depth)
+        return traits.name + self._builtin_part(value, traits, channel, view, rest, depth)
 
-    def _builtin_part(self, value: Any, is_open: bool, channel: str, view: str, rest: str, depth: int) -> str:
-        if isinstance(value, dict):
-            base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
+    def _builtin_part(self, value: Any, traits: Traits, channel: str, view: str, rest: str, depth: int) -> str:
+        base = traits.base
+        if base in (collections.OrderedDict, dict):
             return self._mapping(dict(base.items(value)), channel, view, rest, depth)
-        for base in (list, tuple, collections.deque):
-            if isinstance(value, base):
-                return self._items(list(base.__iter__(value)), channel, view, rest, depth)
-        for base in (set, frozenset):
-            if isinstance(value, base):
-                return str(sorted(self._summary(item, depth) for item in base.__iter__(value)))
-        for base in (str, bytes, bytearray, float, int):
-            if isinstance(value, base):
-                return str(base.__repr__(value))
-        cls: Any = type(value)
-        if is_open or isinstance(value, BaseException) or cls.__repr__ is object.__repr__:
+        if base in (list, tuple, collections.deque):
+            return self._items(list(base.__iter__(value)), channel, view, rest, depth)
+        if base in (set, frozenset):
+            return str(sorted(self._summary(item, depth) for item in base.__iter__(value)))
+        if base in (str, bytes, bytearray, float, int):
+            return str(base.__repr__(value))
+        if traits.is_open or base is BaseException or traits.cls.__repr__ is object.__repr__:
             return ""
         try:
             return repr(value)
@@ -209,7 +224,8 @@ class Facts:
             if not isinstance(arg, (str, BaseException)):
                 self._walk(arg, channel, f"{path}.args[{index}]", "", depth)
         if path == "$error":
-            named = {name: item for name, item in attributes(error).items() if not _is_message(name, item, texts)}
+            held = traits_of(type(error), self.aim).attributes(error)
+            named = {name: item for name, item in held.items() if not _is_message(name, item, texts)}
             self._attributes(named, channel, path, depth)
 
     def _stream(self, stream: io.BytesIO | io.StringIO, channel: str, path: str) -> None:
@@ -218,6 +234,12 @@ class Facts:
             base: Any = io.BytesIO if isinstance(stream, io.BytesIO) else io.StringIO
             self.found[f"{channel}\t{path}.getvalue()\t"] = repr(base.getvalue(stream))
             self.found[f"{channel}\t{path}.tell()\t"] = repr(base.tell(stream))
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, enum.Enum):
+        return f"{type(value).__qualname__}.{value._name_}"
+    return "a function" if isinstance(value, ROUTINES) else f"the {value.__name__}"
 
 
 def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import functools
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import examples, nodes
@@ -14,6 +14,7 @@ from .reach import Index
 MOST_STEPS = 8
 MOST_OF_A_KIND = {"direct": 150, "indirect": 150, "instance": 40}
 MOST_LITERALS = 1500
+MOST_TESTS = 80  # of one file
 TEST_TOOLS = ("pytest", "unittest", "mock", "hypothesis", "pretend", "freezegun", "doctest", "nose", "test", "conftest")
 
 
@@ -54,6 +55,53 @@ def _imports(statements: list[ast.stmt]) -> dict[str, str]:
     return found
 
 
+class Example:
+    """A test, docstring or caller, read once for all the callables of a module."""
+
+    def __init__(
+        self, body: list[ast.stmt], around: list[ast.stmt], rows: examples.Rows, module: types.ModuleType
+    ) -> None:
+        statements = list(examples.flatten(body, rows, {}))
+        imports = _imports(around + statements)
+        self.steps: list[tuple[ast.stmt, list[ast.Call], Cutter]] = []
+        before: list[ast.stmt] = []
+        constants = []
+        for statement in statements:
+            inner = list(ast.walk(statement))
+            constants += [node.value for node in inner if isinstance(node, ast.Constant)]
+            if not isinstance(statement, (Definition, ast.ClassDef)):
+                calls = [node for node in inner if isinstance(node, ast.Call)]
+                self.steps.append((statement, calls, Cutter(module, imports, around, rows, before)))
+            if not isinstance(statement, (ast.Assert, ast.Import, ast.ImportFrom, ast.Return, ast.Raise)):
+                before = [*before, statement]
+        cells = [node for column in rows.values() for cell in column for node in ast.walk(cell)]
+        self.literals = list(dict.fromkeys(constants + [n.value for n in cells if isinstance(n, ast.Constant)]))
+
+
+@functools.cache
+def _prose(text: str, module: types.ModuleType) -> Example:
+    return Example(examples.from_prose(text), [], {}, module)
+
+
+@functools.cache
+def _tests(path: str, text: str, module: types.ModuleType) -> list[tuple[str, Callable[[], Example]]]:
+    """Return the text of each function of a test file, and a way to read it."""
+    tree, lines = parsed(path), text.split("\n")
+    tables: dict[str, ast.expr] = {}
+    around = [s for s in examples.flatten(tree.body, {}, tables) if not getattr(s, "name", "").lower().startswith("test")]
+
+    def read(test: Definition, set_up: list[ast.stmt]) -> Example:
+        body = [*examples.fixtures(tree, test), *set_up, *test.body]
+        if test.args.args and test.args.args[0].arg == "self":
+            body = [Unself().visit(statement) for statement in body]
+        return Example(body, around, examples.parametrized(test, tables), module)
+
+    return [
+        ("\n".join(lines[test.lineno - 1 : test.end_lineno]), functools.cache(functools.partial(read, test, set_up)))
+        for test, set_up in examples.tests(tree)
+    ]
+
+
 class Harvest:
     def __init__(self, aim: Aim, index: Index, target: Any, classes: list[type]) -> None:
         self.aim, self.index, self.target = aim, index, target
@@ -66,72 +114,43 @@ class Harvest:
         self.literals: dict[Any, None] = {}
 
     def run(self) -> None:
-        names = {self.name, *self.callers, *self.classes} - {"__init__"}
+        names, module = {self.name, *self.callers, *self.classes} - {"__init__"}, self.aim.module
         for text in examples.docstrings(self.aim.file):
             if any(name in text for name in names):
-                self._block(examples.from_prose(text), [], {}, self.aim.module)
+                self._take(_prose(text, module))
         for path, text in examples.files(self.aim, names):
             if path.endswith(".py"):
-                self._test_file(parsed(path), text.split("\n"), names)
+                tests = [test for test in _tests(path, text, module) if any(name in test[0] for name in names)]
+                for _, example in sorted(tests, key=lambda test: self.name not in test[0])[:MOST_TESTS]:
+                    self._take(example())
             else:
-                self._block(examples.from_prose(text), [], {}, self.aim.module)
+                self._take(_prose(text, module))
         for caller in self.index.callers:
             if self.name in caller.names and (definition := definition_of(caller.function.__code__)):
                 module = nodes.resolve(f"{caller.function.__globals__['__name__']}:")
-                self._block(definition.body, [], {}, module, only_direct=True)
+                self._take(Example(definition.body, [], {}, module), only_direct=True)
 
-    def _test_file(self, tree: ast.Module, lines: list[str], names: set[str]) -> None:
-        tables: dict[str, ast.expr] = {}
-        top = list(examples.flatten(tree.body, {}, tables))
-        around = [s for s in top if not getattr(s, "name", "").lower().startswith("test")]
-        mentioning: list[tuple[bool, int, Definition, list[ast.stmt]]] = []
-        for test, set_up in examples.tests(tree):
-            text = "\n".join(lines[test.lineno - 1 : test.end_lineno])
-            if any(name in text for name in names):
-                mentioning.append((self.name not in text, len(mentioning), test, set_up))
-        for _, _, test, set_up in sorted(mentioning)[:80]:
-            body = [*examples.fixtures(tree, test), *set_up, *test.body]
-            if test.args.args and test.args.args[0].arg == "self":
-                body = [Unself().visit(statement) for statement in body]
-            self._block(body, around, examples.parametrized(test, tables), self.aim.module)
-
-    def _block(
-        self,
-        body: list[ast.stmt],
-        around: list[ast.stmt],
-        rows: examples.Rows,
-        module: types.ModuleType,
-        only_direct: bool = False,
-    ) -> None:
-        statements = list(examples.flatten(body, rows, {}))
-        cutter = Cutter(module, _imports(around + statements), around, rows)
-        for statement in statements:
-            if not isinstance(statement, (Definition, ast.ClassDef)):
-                for kind, subject in self._subjects(statement, cutter):
-                    if (kind == "direct" or not only_direct) and len(self.found[kind]) < MOST_OF_A_KIND[kind]:
-                        self._keep(kind, subject, cutter)
-            cutter.passed(statement)
-        for tree in [*statements, *(cell for column in rows.values() for cell in column)]:
-            for constant in ast.walk(tree):
-                if isinstance(constant, ast.Constant) and len(self.literals) < MOST_LITERALS:
-                    self.literals[constant.value] = None
+    def _take(self, example: Example, only_direct: bool = False) -> None:
+        for statement, calls, cutter in example.steps:
+            for kind, subject in self._subjects(statement, calls, cutter):
+                if (kind == "direct" or not only_direct) and len(self.found[kind]) < MOST_OF_A_KIND[kind]:
+                    self._keep(kind, subject, cutter)
+        self.literals |= dict.fromkeys(example.literals[: MOST_LITERALS - len(self.literals)])
 
     def _keep(self, kind: str, subject: ast.expr, cutter: "Cutter") -> None:
-        for block in cutter.cut(subject, with_holes=kind == "direct"):
-            if kind == "instance":
-                block["label"] = nodes.reference(self.classes[_callee_name(subject)]) or ""
-            self.found[kind].setdefault(str(block), block)
+        for text, block in cutter.cut(subject, kind == "direct").items():
+            label = nodes.reference(self.classes[_callee_name(subject)]) if kind == "instance" else None
+            self.found[kind].setdefault(text, block | {"label": label} if label else block)
 
-    def _subjects(self, statement: ast.stmt, cutter: "Cutter") -> Iterator[tuple[str, ast.expr]]:
-        for call in ast.walk(statement):
-            if isinstance(call, ast.Call):
-                name = _callee_name(call)
-                if self._is_direct(call, name, cutter):
-                    yield "direct", call
-                elif name in self.callers:
-                    yield "indirect", call
-                if name in self.classes:
-                    yield "instance", call
+    def _subjects(self, statement: ast.stmt, calls: list[ast.Call], cutter: "Cutter") -> Iterator[tuple[str, ast.expr]]:
+        for call in calls:
+            name = _callee_name(call)
+            if self._is_direct(call, name, cutter):
+                yield "direct", call
+            elif name in self.callers:
+                yield "indirect", call
+            if name in self.classes:
+                yield "instance", call
         if self.owner and (self.name[0] == "_" or not callable(self.target)) and self.name != "__init__":
             yield from (("indirect", checked) for checked in _checked(statement))  # by an operator or a property
 
@@ -161,15 +180,16 @@ class Cutter:
     """Cuts an expression loose from the block in which it stands."""
 
     def __init__(
-        self, module: types.ModuleType, imports: dict[str, str], around: list[ast.stmt], rows: examples.Rows
+        self,
+        module: types.ModuleType,
+        imports: dict[str, str],
+        around: list[ast.stmt],
+        rows: examples.Rows,
+        before: list[ast.stmt],
     ) -> None:
         self.fallback, self.imports, self.rows = nodes.in_module(module), imports, rows
-        self.around = around
-        self.before: list[ast.stmt] = []
-
-    def passed(self, statement: ast.stmt) -> None:
-        if not isinstance(statement, (ast.Assert, ast.Import, ast.ImportFrom, ast.Return, ast.Raise)):
-            self.before.append(statement)
+        self.around, self.before = around, before
+        self.known: dict[tuple[ast.expr, bool], dict[str, Node]] = {}
 
     def value(self, callee: ast.expr) -> Any:
         try:
@@ -192,8 +212,13 @@ class Cutter:
                 continue
         raise Unliftable(name)
 
-    def cut(self, subject: ast.expr, with_holes: bool) -> Iterator[Node]:
-        """Yield a block for each row. With holes, what a call's arguments need and lack is left to the search."""
+    def cut(self, subject: ast.expr, with_holes: bool) -> dict[str, Node]:
+        """Return a block for each row, by its text. With holes, what a call's arguments lack is left to the search."""
+        if (subject, with_holes) not in self.known:
+            self.known[subject, with_holes] = {str(block): block for block in self._blocks(subject, with_holes)}
+        return self.known[subject, with_holes]
+
+    def _blocks(self, subject: ast.expr, with_holes: bool) -> Iterator[Node]:
         used = _reads(subject).union(*map(_reads, self._needed(subject)))
         for row in range(max((len(column) for name, column in self.rows.items() if name in used), default=1)):
             try:

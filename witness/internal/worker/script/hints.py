@@ -47,7 +47,7 @@ class Listener:
         self.visits[place] += 1
         if self.visits[place] > MOST_VISITS or len(self.pairs) > MOST_PAIRS:
             return
-        for operands in _sites(place[0]).get(place[1], []):
+        for operands in sites(place[0]).get(place[1], []):
             try:
                 self._add(*eval(_compiled(operands), frame.f_globals, dict(frame.f_locals)))
             except Exception:
@@ -72,12 +72,13 @@ class Listener:
 
 
 @functools.cache
-def _sites(file: str) -> dict[int, list[tuple[ast.expr, ast.expr]]]:
-    sites = collections.defaultdict(list)
+def sites(file: str) -> dict[int, list[tuple[ast.expr, ast.expr]]]:
+    """Return the operands of a file's comparisons, by line."""
+    found = collections.defaultdict(list)
     for node in ast.walk(parsed(file)):
         for left, right in _operands(node):
-            sites[left.lineno].append((left, right))
-    return sites
+            found[left.lineno].append((left, right))
+    return found
 
 
 def _operands(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:

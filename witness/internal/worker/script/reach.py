@@ -47,14 +47,14 @@ def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
 
 
 class Index:
-    """The functions and classes of the modules that are loaded."""
+    """The functions and classes of some modules."""
 
-    def __init__(self, aim: Aim) -> None:
+    def __init__(self, aim: Aim, modules: list[types.ModuleType]) -> None:
         self.aim = aim
         self.functions: dict[types.CodeType, Function] = {}
         self.classes: list[type] = []
         self.known_attributes: dict[type, set[str]] = {}
-        for module in aim.modules():
+        for module in modules:
             self._add(vars(module), None)
         self.by_name = collections.defaultdict(list)
         for function in self.functions.values():

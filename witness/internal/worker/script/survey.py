@@ -35,14 +35,10 @@ def parse(aim: Aim, sources: dict[str, str]) -> Json:
     return {"status": "returned", "args": args}
 
 
-def run(aim: Aim) -> Json:
-    return Survey(aim).json()
-
-
 class Survey:
-    def __init__(self, aim: Aim) -> None:
+    def __init__(self, aim: Aim, modules: list[types.ModuleType]) -> None:
         self.aim = aim
-        self.index = reach.Index(aim)
+        self.index = reach.Index(aim, modules)
         self.classes: list[type] = []  # those that some type mentions
 
     def json(self) -> Json:

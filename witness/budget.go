@@ -1,0 +1,52 @@
+package witness
+
+import "slices"
+
+// Budgets are in work: each step that a candidate executes is one, and running it at all is workPerInput.
+const (
+	workPerInput = 400
+	workPerDeath = 500 * workPerInput
+)
+
+// mostAtFullEffort is how many callables a run can search in full. More share the work that those would get.
+const mostAtFullEffort = 12
+
+// budget is the work that one search may do.
+type budget struct {
+	round   int // of one batch of cases
+	quick   int // of the short search, which may be extended up to longest
+	longest int
+	after   int // for other kinds of difference, once there is a witness
+	stale   int // of the long search, since an input last reached anything new
+	shrink  int // for one difference
+}
+
+// newBudget favours a callable whose own lines changed over one that only reaches a change.
+func newBudget(callables int, edited bool) budget {
+	share := min(float64(mostAtFullEffort)/float64(max(callables, 1)), 1)
+	inputs := func(full, leastEdited, least float64) int {
+		if edited {
+			return int(min(max(2*share*full, leastEdited), full)) * workPerInput
+		}
+		return int(max(share*share*full, least)) * workPerInput
+	}
+	return budget{
+		round:   inputs(128, 128, 64),
+		quick:   inputs(600, 400, 120),
+		longest: inputs(7200, 1500, 300),
+		after:   inputs(1500, 600, 60),
+		stale:   inputs(12000, 600, 120),
+		shrink:  inputs(4200, 1000, 500),
+	}
+}
+
+// edited reports whether a line of the target itself differs between the versions.
+func (s *Search) edited() bool {
+	for side, survey := range s.surveys {
+		changed := s.changedIn(side, s.aims[side].Path)
+		if len(survey.Reach) == 0 || slices.ContainsFunc(survey.Reach[0].Lines, func(line int) bool { return changed[line] }) {
+			return true
+		}
+	}
+	return false
+}
