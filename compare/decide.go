@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -35,7 +36,7 @@ func (s *session) decide(ctx context.Context, tasks []*task) error {
 		if t.attempt != nil {
 			t.attempt.Record(&t.Result)
 		} else {
-			t.Verdict, t.Reason = result.Unsupported, "it is gone from the new version"
+			t.Verdict, t.Reason = result.Unsupported, t.unprepared
 		}
 	}
 	return nil
@@ -88,9 +89,11 @@ func (s *session) searchDeeply(ctx context.Context, t *task) error {
 }
 
 // prepare looks for a product, and leaves half of the task's time for checking it or for searching on.
+// If the prover breaks or overstays, the search for a witness still goes on.
 func (s *session) prepare(ctx context.Context, t *task) error {
 	prover, err := s.prover()
 	if t.pair.New == nil || err != nil {
+		t.unprepared = "it is gone from the new version"
 		return err
 	}
 	if !s.NoExec {
@@ -98,7 +101,16 @@ func (s *session) prepare(ctx context.Context, t *task) error {
 		ctx, cancel = share(ctx, 2)
 		defer cancel()
 	}
-	t.attempt, err = prover.Prepare(ctx, t.pair)
+	attempt, err := within(ctx, func() (*relational.Attempt, error) { return prover.Prepare(ctx, t.pair) })
+	if crashed, ok := errors.AsType[*crash](err); ok {
+		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
+		return nil
+	}
+	if errors.Is(err, errOverstayed) {
+		t.unprepared = "the time ran out before it was encoded"
+		return nil
+	}
+	t.attempt = attempt
 	return err
 }
 

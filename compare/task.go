@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -22,7 +23,9 @@ type task struct {
 	pair    *changes.Pair
 	search  *witness.Search
 	attempt *relational.Attempt
-	spent   time.Duration // of its Timeout
+	// unprepared says why there is no attempt, once one has been sought.
+	unprepared string
+	spent      time.Duration // of its Timeout
 }
 
 func (s *session) tasks() []*task {
@@ -66,14 +69,52 @@ func (t *task) run(ctx context.Context, timeout time.Duration, step func(context
 	ctx, cancel := context.WithTimeout(ctx, timeout-t.spent)
 	defer cancel()
 	started := time.Now()
+	err := guarded(func() error { return step(ctx, t) })
+	t.spent += time.Since(started)
+	if crashed, ok := errors.AsType[*crash](err); ok {
+		t.Verdict, t.Proof, t.Reason = result.Unsupported, nil, crashed.Error()
+		t.Notes = append(t.Notes, crashed.stack)
+		return nil
+	}
+	return err
+}
+
+// crash is a panic, as an error.
+type crash struct {
+	cause any
+	stack string
+}
+
+func (c *crash) Error() string { return fmt.Sprintf("internal error: %v; please report it", c.cause) }
+
+func guarded(action func() error) (err error) {
 	defer func() {
-		t.spent += time.Since(started)
 		if cause := recover(); cause != nil {
-			t.Verdict, t.Proof, t.Reason = result.Unsupported, nil, fmt.Sprintf("internal error: %v; please report it", cause)
-			t.Notes = append(t.Notes, string(debug.Stack()))
+			err = &crash{cause, string(debug.Stack())}
 		}
 	}()
-	return step(ctx, t)
+	return action()
+}
+
+// grace is how long an action may take to notice that its context has ended.
+const grace = time.Second
+
+var errOverstayed = errors.New("it went on past its time")
+
+// within returns what an action gives, or leaves it behind with errOverstayed if it outlasts ctx.
+func within[T any](ctx context.Context, action func() (T, error)) (none T, _ error) {
+	var value T
+	done, late := make(chan error, 1), make(chan struct{})
+	go func() {
+		done <- guarded(func() (err error) { value, err = action(); return err })
+	}()
+	defer context.AfterFunc(ctx, func() { time.Sleep(grace); close(late) })()
+	select {
+	case err := <-done:
+		return value, err
+	case <-late:
+		return none, errOverstayed
+	}
 }
 
 // record takes in what a search found. A witness decides the task.

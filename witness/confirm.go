@@ -49,9 +49,6 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 	if d.kind == "hang" {
 		return s.confirmHang(ctx, d)
 	}
-	if !d.Direct && d.old.Truncated && slices.Equal(d.old.Crossings, d.new.Crossings) {
-		return nil, nil // too large to tell where it arose
-	}
 	codes, controls := s.snippets(d), []string(nil)
 	if d.standing == hidden {
 		s.attempts["peeks"]++

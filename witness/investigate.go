@@ -81,7 +81,7 @@ func (s *Search) doubts() (notes []string) {
 	if s.unstable {
 		notes = append(notes, "some differences did not repeat in fresh processes: time, chance or hash order may decide them")
 	}
-	if s.agreed == 0 && s.inputs > 0 {
+	if s.ended == 0 && s.inputs > 0 {
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran the callable to its end: %s", s.inputs, s.obstacle()))
 	}
 	return notes
@@ -107,6 +107,7 @@ func (s *Search) suspect(r run) bool {
 		s.starved = s.starved || r.old.Status == worker.Starved && r.new.Status.Finished()
 		return false
 	}
+	s.ended++
 	switch {
 	case hangs(r) && !s.patient:
 		s.postponed = append(s.postponed, r)
@@ -173,6 +174,15 @@ func (s *Search) pursue(ctx context.Context, d difference) (err error) {
 	if d.standing == hidden && !s.worthPeeking(d) {
 		s.ignore(d.facts)
 		return nil
+	}
+	if s.refuted() && !d.Kids[snippet.DriveAt].Is(snippet.Action) { // the drive may only dress up a known difference
+		runs, err := s.try(ctx, worker.Careful, s.limits(), []snippet.Case{d.Undriven()})
+		if err != nil {
+			return err
+		}
+		if plain := s.judge(runs[0]); plain.standing == counts {
+			d = plain
+		}
 	}
 	weak := d.old.Status != worker.Returned
 	attempt := fmt.Sprint(d.class(), d.standing, weak)

@@ -52,7 +52,20 @@ type difference struct {
 func (d *difference) class() string { return d.kind + " " + d.facts[0].channel }
 
 // isJunk reports whether old failed only because an untyped parameter got the wrong sort of thing.
-func isJunk(r run) bool { return r.old.Incidental && r.old.Loose && !r.Given }
+func (s *Search) isJunk(r run) bool {
+	return r.old.Incidental && r.old.Loose && !r.Given && (r.new.Status != worker.Returned || !s.invited(r.Case))
+}
+
+// invited reports whether an argument is of a class that only the new version tests for, and so was meant to work.
+func (s *Search) invited(c snippet.Case) bool {
+	return c.Direct && slices.ContainsFunc(c.Kids[snippet.CallAt].Kids, func(arg *snippet.Node) bool {
+		class := "builtins:" + string(arg.Kind)
+		if arg.Is(snippet.Call) {
+			class = arg.Kids[0].Text
+		}
+		return arg.Param != "" && slices.Contains(s.surveys[newSide].Tested, class) && !slices.Contains(s.surveys[oldSide].Tested, class)
+	})
+}
 
 func hangs(r run) bool { return r.old.Status.Finished() && r.new.Status == worker.Exhausted }
 
@@ -105,7 +118,7 @@ func outcomeKind(r run) string {
 
 func (s *Search) standing(d difference) standing {
 	switch {
-	case isJunk(d.run):
+	case s.isJunk(d.run):
 		return junk
 	case differedBefore(d.run):
 		return inSetup
@@ -188,14 +201,23 @@ func sameSort(a, b string) bool {
 }
 
 // aroseInside reports whether, in a call of something else, the target was given the same and gave back otherwise.
+// Private state counts where both versions have it, and it was equal on the way in.
 func aroseInside(r run) bool {
 	old, new := r.old.Crossings, r.new.Crossings
-	for i := range min(len(old), len(new)) {
-		if old[i] != new[i] {
-			return i%2 == 1
+	for i := 0; i+1 < min(len(old), len(new)); i += 2 {
+		if old[i].Public != new[i].Public {
+			return false
+		}
+		if old[i+1].Public != new[i+1].Public {
+			return true
+		}
+		for path, left := range old[i+1].Private {
+			if other, ok := new[i+1].Private[path]; ok && other != left && old[i].Private[path] == new[i].Private[path] {
+				return true
+			}
 		}
 	}
-	return r.old.Truncated && r.new.Truncated
+	return false
 }
 
 // modest reports whether a case's numbers and sizes are so small that slowness cannot pass for a hang.

@@ -32,11 +32,11 @@ type Search struct {
 	corpus  corpus
 	queue   []snippet.Case // what to try before anything random
 
-	budget       budget
-	work, inputs int
-	lastNews     int // the work done when an input last reached new code
-	agreed       int
-	statuses     map[worker.Status]int // of old
+	budget        budget
+	work, inputs  int
+	lastNews      int                   // the work done when an input last reached new code
+	ended, agreed int                   // inputs that old ran to the end; that new ran alike
+	statuses      map[worker.Status]int // of old
 	findings
 	stopped bool // for good: a revision does not import, or there is nothing to call
 }

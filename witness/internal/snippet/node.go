@@ -168,3 +168,9 @@ func NewCase(setup []*Node, call *Node, direct bool) Case {
 func (c Case) Replace(path []int, other *Node) Case {
 	return Case{Node: c.With(path, other), Direct: c.Direct}
 }
+
+// Undriven returns the case that only looks at the call's result.
+func (c Case) Undriven() Case {
+	c.Node = c.With([]int{DriveAt}, New(Action, ""))
+	return c
+}

@@ -3,6 +3,7 @@ package snippet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -99,7 +100,7 @@ func (p *printer) assign(variable, text string) string {
 // watched prints an argument of the call itself, in a variable if the call could change it.
 func (p *printer) watched(n *Node) string {
 	if n.Is(Code) && len(n.Kids) == 1 && strings.HasPrefix(n.Text, Gap+".") && !n.Kids[0].Is(Int, Float, List) {
-		return p.watched(n.Kids[0]) + n.Text[1:]
+		return enclosed(p.watched(n.Kids[0])) + n.Text[1:]
 	}
 	text := p.value(n)
 	if immutable(n) || slices.Contains(p.roots, text) {
@@ -202,6 +203,8 @@ func (p *printer) code(n *Node) string {
 			if kid.Is(Int, Float, List) && strings.Contains(text, "*") && !strings.HasSuffix(b.String(), "= ") ||
 				kid.Is(Function) || kid.Is(Int) && strings.HasPrefix(part, ".") {
 				text = "(" + text + ")"
+			} else if strings.HasPrefix(part, ".") {
+				text = enclosed(text)
 			}
 			b.WriteString(text)
 		}
@@ -209,6 +212,24 @@ func (p *printer) code(n *Node) string {
 	}
 	return b.String()
 }
+
+// enclosed puts an expression in parentheses if it has an operator outside all brackets and quotes.
+func enclosed(text string) string {
+	depth := 0
+	for _, r := range quoted.ReplaceAllString(text, "") {
+		switch {
+		case strings.ContainsRune("([{", r):
+			depth++
+		case strings.ContainsRune(")]}", r):
+			depth--
+		case depth == 0 && strings.ContainsRune(" -~", r):
+			return "(" + text + ")"
+		}
+	}
+	return text
+}
+
+var quoted = regexp.MustCompile(`'(\\.|[^'\\])*'|"(\\.|[^"\\])*"`)
 
 func (p *printer) display(n *Node) string {
 	items := make([]string, len(n.Kids))

@@ -90,8 +90,7 @@ type Answer struct {
 	Lines           map[string][]int // by path
 
 	Facts, Before map[string]string // keys are CHANNEL, VIEW and REST, joined by tabs
-	Crossings     []uint32          // digests of what entered and left the target, by turns
-	Truncated     bool              // the crossings do not cover everything
+	Crossings     []Crossing        // what entered and left the target, by turns
 	Folder        bool              // it used files in the current folder
 
 	Pairs [][2]*snippet.Node
@@ -100,6 +99,12 @@ type Answer struct {
 
 	Shown, Printed string // of a replay
 	Clock, Chance  bool   // it read the time; it drew a random number or an address
+}
+
+// Crossing digests the target's arguments on the way in, or those with its result and output on the way out.
+type Crossing struct {
+	Public  uint32
+	Private map[uint32]uint32 // each fact of underscore-prefixed state, by its path
 }
 
 // Extent is the lines of a function that hold code.
@@ -123,6 +128,7 @@ type Survey struct {
 
 	Reach     []Extent          // the target first
 	Constants [][]*snippet.Node // for each of those
+	Tested    []string          // the classes that the target names in isinstance
 	Hashes    bool              // some of them use sets
 
 	Literals                   []*snippet.Node // from the project's examples

@@ -100,7 +100,7 @@ class Handlers:
             return self._answer(request, item)
         except (MemoryError, RecursionError):
             return {"status": "starved"}
-        except Exception:
+        except (Exception, effects.Refused):
             return {"status": "failed", "error": traceback.format_exc()}
 
     def _answer(self, request: Json, item: Any) -> Any:
@@ -112,7 +112,7 @@ class Handlers:
         from .survey import Survey, parse  # only these requests need all that this imports
 
         if not self.modules:
-            effects.Guard(self.aim.project)
+            effects.Guard(allowed=frozenset({"asbefore.standin"}))
             self.modules = self.aim.modules()
         aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
         return Survey(aim, self.modules).json() if request["do"] == "survey" else parse(aim, item)

@@ -39,8 +39,8 @@ class Refused(BaseException):
 class Guard:
     """An audit hook. It judges candidates; confining the project is the sandbox's job."""
 
-    def __init__(self, project: str) -> None:
-        self.project = project
+    def __init__(self, allowed: frozenset[str] = frozenset()) -> None:
+        self.watched = WATCHED - allowed
         self.scratch = os.path.realpath(tempfile.gettempdir()) + os.sep
         self.armed = True
         self.refused = ""
@@ -49,7 +49,7 @@ class Guard:
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event not in WATCHED or not self.armed:
+        if event not in self.watched or not self.armed:
             return
         if event == "import":
             self.imports += 1
@@ -125,7 +125,7 @@ class Effects(logging.Handler):
     def __init__(self, aim: Aim) -> None:
         super().__init__()
         self.aim = aim
-        self.guard = Guard(aim.project)
+        self.guard = Guard()
         self.stdout, self.stderr = Stream(), Stream()
         self.logged: list[str] = []
         self.warned: list[tuple[str, str, str]] = []

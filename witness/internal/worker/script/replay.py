@@ -22,7 +22,7 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
     *setup, last = ast.parse(source).body
     assert isinstance(last, ast.Expr), source
     os.chdir(tempfile.mkdtemp())
-    stdout, guard = Stream(), Guard(aim.project)
+    stdout, guard = Stream(), Guard()
     sys.stdout = stdout.text
     tracer = Tracer(aim, guard)
     tracer.start(most_steps)

@@ -10,7 +10,7 @@ import types
 from typing import Any
 
 from . import annotations, domain, nodes, reach, regexes, usage
-from .aim import Aim
+from .aim import Aim, parsed
 from .annotations import Type
 from .harvest import Harvest
 from .nodes import Node, Unliftable
@@ -55,18 +55,29 @@ class Survey:
         return {
             "status": "returned",
             "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
-            "data": [name for name, value in vars(aim.module).items() if name[0] != "_" and not nodes.reference(value)],
+            "data": self._data(),
             "target": target,
             "entries": list(filter(None, entries)),
             "setters": list(filter(None, setters)),
             "classes": described,
             "reach": [self._extent(function) for function in index.callees],
+            "tested": [nodes.reference(cls) or "" for cls in (usage.tested(index.target) if index.target else [])],
             "hashes": any(map(_uses_sets, index.callees + index.callers[:3])),
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
             "literals": _lifted(list(harvest.literals)),
             **{kind: list(found.values()) for kind, found in harvest.found.items()},
         }
+
+    def _data(self) -> list[str]:
+        """Return the public globals that hold data, without those that the module imports only for its own use."""
+        scope = vars(self.aim.module)
+        imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
+        if "__path__" in scope:  # what a package imports from the project is its interface
+            imports = [node for node in imports if not node.level and not self.aim.owns_module(sys.modules.get(node.module or ""))]
+        borrowed = {alias.asname or alias.name for node in imports for alias in node.names}
+        borrowed -= set(scope.get("__all__", ()))
+        return [name for name in scope if name[0] != "_" and name not in borrowed and not nodes.reference(scope[name])]
 
     def _target(self) -> tuple[Json | None, Any]:
         """Describe the target, or for a nested function the outermost one, and return it as callers see it."""

@@ -1,5 +1,6 @@
 """Count the steps that a snippet executes, and record where they went."""
 
+import dis
 import sys
 import zlib
 from collections.abc import Callable
@@ -19,7 +20,8 @@ class Watcher(Protocol):
 
     def entered(self, frame: FrameType) -> None: ...
 
-    def left(self, frame: FrameType, value: object) -> None: ...
+    def left(self, frame: FrameType, value: object) -> None:
+        """The value is what it returned or yielded, or the class of what it raised."""
 
 
 class Tracer:
@@ -41,6 +43,7 @@ class Tracer:
         self.acting = False  # the set-up is over
         self.direct = False  # all that the snippet now does is the target's doing
         self.inside: FrameType | None = None
+        self.raised: type | None = None  # the class of the last exception in it
         self.last = 0
         self.arcs: set[tuple[int, int]] = set()
         self.watchers: list[Watcher] = []
@@ -105,7 +108,7 @@ class Tracer:
             self._out_of_steps()
         return frame.f_trace
 
-    def _line(self, frame: FrameType, event: str, arg: object) -> Any:
+    def _line(self, frame: FrameType, event: str, arg: Any) -> Any:
         if event == "line":
             self.steps += 1
             if self.steps > self.most_steps:
@@ -118,5 +121,11 @@ class Tracer:
         elif event == "return" and frame is self.inside:
             self.inside = None
             for watcher in self.watchers:
-                watcher.left(frame, arg)
+                watcher.left(frame, self.raised if _is_unwinding(frame) else arg)
+        elif event == "exception" and frame is self.inside:
+            self.raised = arg[0]
         return frame.f_trace
+
+
+def _is_unwinding(frame: FrameType) -> bool:
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]].partition("_")[0] not in ("RETURN", "YIELD", "RESUME")

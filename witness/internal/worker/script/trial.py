@@ -33,34 +33,35 @@ class Boundary:
 
     def __init__(self, aim: Aim, effects: Effects, names: list[str]) -> None:
         self.aim, self.effects, self.names = aim, effects, names
-        self.crossings: list[int] = []  # in and out by turns
+        self.crossings: list[Json] = []  # in and out by turns
         self.room = self.MOST_FACTS
-        self.truncated = False
         self.args: list[object] = []
 
     def entered(self, frame: FrameType) -> None:
         self.args = [frame.f_locals.get(name) for name in self.names]
-        self._cross(self.args, private=False)
+        self._cross([None, None, *self.args])
 
     def left(self, frame: FrameType, value: object) -> None:
-        raised = dis.opname[frame.f_code.co_code[frame.f_lasti]].partition("_")[0] not in ("RETURN", "YIELD", "RESUME")
         output = (self.effects.stdout.bytes.getvalue(), self.effects.warned, self.effects.logged)
-        self._cross([value, raised and frame.f_lineno - frame.f_code.co_firstlineno, output, *self.args], private=True)
+        self._cross([value, output, *self.args])
 
-    def _cross(self, values: list[object], private: bool) -> None:
-        self.truncated |= self.room <= 0
+    def _cross(self, values: list[object]) -> None:
         if self.room > 0:
             facts = Facts(self.aim)
             for index, value in enumerate(values):
                 facts.add("value", str(index), value)
-                self.truncated |= facts.room < 0
             self.room -= len(facts.found) + 20
-            kept = {key: text for key, text in facts.found.items() if private or not key.startswith("private")}
-            self.crossings.append(digest(self.aim, kept))
+            hidden = [key for key in facts.found if key.startswith("private")]
+            private = {_checksum(self.aim, key): _checksum(self.aim, facts.found.pop(key)) for key in hidden}
+            self.crossings.append({"public": digest(self.aim, facts.found), "private": private})
+
+
+def _checksum(aim: Aim, text: str) -> int:
+    return zlib.crc32(aim.clean(text).encode("utf-8", "replace"))
 
 
 def digest(aim: Aim, found: dict[str, str]) -> int:
-    return zlib.crc32(aim.clean(str(sorted(found.items()))).encode("utf-8", "replace")) if found else 0
+    return _checksum(aim, str(sorted(found.items()))) if found else 0
 
 
 class Trials:
@@ -104,7 +105,7 @@ class Trials:
         if listener:
             answer.update(pairs=listener.pairs, calls=listener.calls)
         if careful:
-            answer.update(crossings=boundary.crossings, truncated=boundary.truncated, lines=tracer.lines())
+            answer.update(crossings=boundary.crossings, lines=tracer.lines())
             answer["facts"] = {key: aim.clean(text) for key, text in found.items()}
             answer["before"] = {key: aim.clean(text) for key, text in self.before.items()}
             answer["folder"] = self.effects.guard.used_folder

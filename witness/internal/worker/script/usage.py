@@ -187,7 +187,7 @@ class Reader(ast.NodeVisitor):
             called.part("()").parts["[]"] = args[0].part("[]")
             args[0].part("[]").votes.update(TAKES_ITEMS.get(name, ()))
         elif name in ("isinstance", "issubclass") and len(args) == 2:
-            args[0].votes.update(self._classes(node.args[1]) * 2)
+            args[0].votes.update(_classes(self.function, node.args[1]) * 2)
         elif name in ("getattr", "hasattr") and len(args) > 1 and isinstance(node.args[1], ast.Constant):
             return args[0].part(f".{node.args[1].value!s}")
         elif name == "callable" and args:
@@ -195,15 +195,6 @@ class Reader(ast.NodeVisitor):
         for arg in args:
             arg.votes.update(TAKES.get(name, ()))
         return called.part("()")
-
-    def _classes(self, node: ast.expr) -> list[type]:
-        try:
-            pending = [eval(ast.unparse(node), dict(self.function.function.__globals__))]
-        except Exception:
-            return []
-        for item in pending:
-            pending += item if isinstance(item, tuple) else getattr(item, "__args__", ())
-        return [item for item in pending if isinstance(item, type)]
 
     def _follow(self, name: str, node: ast.Call, args: list[Use], keywords: dict[str, Use]) -> bool:
         """Go on into a function of the project."""
@@ -223,6 +214,26 @@ class Reader(ast.NodeVisitor):
             known["self"] = self.known["self"] if callees[0].name != "__init__" else Use()
         read(self.index, callees[0], definition, known, self.depth + 1)
         return True
+
+
+def _classes(function: Function, node: ast.expr) -> list[type]:
+    try:
+        pending = [eval(ast.unparse(node), dict(function.function.__globals__))]
+    except Exception:
+        return []
+    for item in pending:
+        pending += item if isinstance(item, tuple) else getattr(item, "__args__", ())
+    return [item for item in pending if isinstance(item, type)]
+
+
+def tested(function: Function) -> list[type]:
+    """Return the classes that a function passes to isinstance."""
+    found = []
+    for node in ast.walk(definition_of(function.function.__code__) or ast.Pass()):
+        match node:
+            case ast.Call(ast.Name("isinstance"), [_, classes]):
+                found += _classes(function, classes)
+    return found
 
 
 def read(index: Index, function: Function, definition: Definition, known: dict[str, Use], depth: int) -> None:
