@@ -18,6 +18,7 @@ type budget struct {
 	longest int
 	after   int // for other kinds of difference, once there is a witness
 	stale   int // of the long search, since an input last reached anything new
+	sweeps  int // how many cases the long search varies by rote
 	shrink  int // for one difference
 }
 
@@ -36,6 +37,7 @@ func newBudget(callables int, edited bool) budget {
 		longest: inputs(7200, 1500, 300),
 		after:   inputs(1500, 600, 60),
 		stale:   inputs(12000, 600, 120),
+		sweeps:  inputs(5, 1, 0) / workPerInput,
 		shrink:  inputs(4200, 1000, 500),
 	}
 }

@@ -16,6 +16,7 @@ type entry struct {
 	snippet.Case
 	weight float64
 	reach  float64 // grows with the changed lines that it runs
+	model  bool    // it is a direct call that returned, and so worth sweeping
 	heard  bool    // its hints have been taken
 }
 
@@ -31,6 +32,7 @@ type corpus struct {
 	seed      maphash.Seed
 	ran       map[int]bool // lines of the new version's file
 	surprised bool         // some entry has had the surprising characters
+	instanced bool         // some entry has had the classes that the target tests for
 	flagged   int          // how many entries have had their switches turned
 	climbs    int
 	driven    int // how many results have been driven
@@ -73,13 +75,17 @@ func (s *Search) keep(r run) {
 	if arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
 		return
 	}
+	if r.Direct && !s.corpus.instanced {
+		s.corpus.instanced = true
+		s.queue = append(s.gen.Instances(r.Case, slices.Concat(s.surveys[newSide].Tested, s.surveys[oldSide].Tested)), s.queue...)
+	}
 	if arcs > 0 {
 		s.lastNews = s.work
 	}
 	if r.Given || !r.Direct {
 		s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
 	}
-	e.heard = arcs == 0
+	e.heard, e.model = arcs == 0, r.Direct && r.old.Status == worker.Returned
 	e.weight *= promise(r) * (1 + 2*min(e.reach, 10))
 	e.reach = (1 + e.reach*e.reach) / (1 + inputs.Cost(r.Node)/400)
 	if r.old.Entered && reads(r) {

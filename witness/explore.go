@@ -26,7 +26,7 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 		if s.refuted() && s.work-s.refutedAt >= s.budget.after || !s.refuted() && spent() && !first {
 			return nil
 		}
-		if time.Now().After(until) && !first {
+		if passed(until) && !first {
 			if s.patient && !s.refuted() {
 				s.note(outOfTime)
 			}
@@ -56,13 +56,20 @@ func (s *Search) next() (cases []snippet.Case) {
 		} else if c = s.invent(); c.Node == nil {
 			break
 		}
-		if sum := maphash.String(s.corpus.seed, s.trial(c).Source); !s.corpus.tried[sum] {
-			s.corpus.tried[sum] = true
-			cases = append(cases, c)
-		}
+		cases = append(cases, s.untried([]snippet.Case{c})...)
 	}
 	s.work += (size - len(cases)) * workPerInput * 4 // when few cases are new, few are left
 	return cases
+}
+
+// untried returns the cases that have not been here before.
+func (s *Search) untried(cases []snippet.Case) []snippet.Case {
+	return slices.DeleteFunc(cases, func(c snippet.Case) bool {
+		sum := maphash.String(s.corpus.seed, s.trial(c).Source)
+		known := s.corpus.tried[sum]
+		s.corpus.tried[sum] = true
+		return known
+	})
 }
 
 // invent makes a case at random, or none if there is no way to.
@@ -102,8 +109,12 @@ func everything(string) bool { return true }
 
 func (s *Search) trial(c snippet.Case) worker.Trial {
 	p := s.scope.Print(c, everything)
-	lines := slices.Concat([]string{"__ready__()"}, p.Action, []string{"__result__ = " + p.Value})
-	return worker.Trial{Source: p.Text(lines...), Roots: p.Roots, Direct: c.Direct}
+	at := len(p.Setup)
+	if c.Whole {
+		at = 0
+	}
+	p.Setup = slices.Insert(p.Setup, at, "__ready__()")
+	return worker.Trial{Source: p.Text(append(p.Action, "__result__ = "+p.Value)...), Roots: p.Roots, Direct: c.Direct}
 }
 
 // run is one case on both sides.
@@ -147,8 +158,10 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 	var suspects []run
 	for _, r := range runs {
 		s.account(r)
-		s.keep(r)
-		s.drive(r)
+		if !s.sweeping {
+			s.keep(r)
+			s.drive(r)
+		}
 		if s.suspect(r) {
 			suspects = append(suspects, r)
 		}

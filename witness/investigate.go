@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"asbefore/internal/result"
 	"asbefore/witness/internal/inputs"
@@ -44,6 +43,7 @@ type findings struct {
 	notes     []string
 	patient   bool // hangs are looked into
 	postponed []run
+	wholes    int // how many cases have been run again with their set-up watched
 	retries   int
 }
 
@@ -162,10 +162,38 @@ func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 	return cases
 }
 
+// examine gives one case a careful run.
+func (s *Search) examine(ctx context.Context, c snippet.Case) (difference, error) {
+	runs, err := s.try(ctx, worker.Careful, s.limits(), []snippet.Case{c})
+	if err != nil {
+		return difference{}, err
+	}
+	return s.judge(runs[0]), nil
+}
+
+// recast returns another view of a difference, if that counts and is the fairer one.
+func (s *Search) recast(ctx context.Context, d difference) (difference, error) {
+	var other snippet.Case
+	switch {
+	case d.standing == inSetup && d.facts[0].channel != "private" && s.wholes < mostSuspects:
+		s.wholes++ // an earlier call of the target itself may be the cause
+		other = snippet.Case{Node: d.Node, Whole: true}
+	case d.standing == counts && s.refuted() && !d.Kids[snippet.DriveAt].Is(snippet.Action):
+		other = d.Undriven() // the drive may only dress up a known difference
+	default:
+		return d, nil
+	}
+	if seen, err := s.examine(ctx, other); err != nil || seen.standing == counts {
+		return seen, err
+	}
+	return d, nil
+}
+
 // pursue turns a difference into a finding, if it is of a new class or better than the one that there is.
-func (s *Search) pursue(ctx context.Context, d difference) (err error) {
-	if d.standing == nothing {
-		return nil
+func (s *Search) pursue(ctx context.Context, d difference) error {
+	d, err := s.recast(ctx, d)
+	if err != nil || d.standing == nothing {
+		return err
 	}
 	if d.standing < hidden {
 		s.doubt(d)
@@ -174,15 +202,6 @@ func (s *Search) pursue(ctx context.Context, d difference) (err error) {
 	if d.standing == hidden && !s.worthPeeking(d) {
 		s.ignore(d.facts)
 		return nil
-	}
-	if s.refuted() && !d.Kids[snippet.DriveAt].Is(snippet.Action) { // the drive may only dress up a known difference
-		runs, err := s.try(ctx, worker.Careful, s.limits(), []snippet.Case{d.Undriven()})
-		if err != nil {
-			return err
-		}
-		if plain := s.judge(runs[0]); plain.standing == counts {
-			d = plain
-		}
 	}
 	weak := d.old.Status != worker.Returned
 	attempt := fmt.Sprint(d.class(), d.standing, weak)
@@ -199,6 +218,11 @@ func (s *Search) pursue(ctx context.Context, d difference) (err error) {
 		return err
 	}
 	found, err := s.confirm(ctx, d)
+	if found == nil && err == nil && d.standing == hidden {
+		if d, err = s.sequel(ctx, d); err == nil && d.standing == counts {
+			return s.pursue(ctx, d)
+		}
+	}
 	if found == nil {
 		return err
 	}
@@ -234,7 +258,7 @@ func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 	for work := 0; ; {
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
-			if work > s.budget.shrink || len(tried) > mostShrinks || time.Now().After(hurry) {
+			if work > s.budget.shrink || len(tried) > mostShrinks || passed(hurry) {
 				return d, nil
 			}
 			var cases []snippet.Case

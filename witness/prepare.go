@@ -27,6 +27,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
 	s.gen.Samples[0], s.gen.Samples[1] = s.searcher.samples()
+	s.gen.Errors, s.gen.Keywords = slices.Concat(old.Errors, s.surveys[newSide].Errors), slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
 	s.widenGuesses()
 	s.gatherConstants()
 	s.gatherExamples()
@@ -139,20 +140,20 @@ func (s *Search) widenGuesses() {
 	}
 }
 
-// suggest puts the solver's candidates at the head of the queue.
-func (s *Search) suggest(ctx context.Context, candidates []map[string]string) error {
+// suggest puts the solver's candidates at the head of the queue, and returns how many cases they made.
+func (s *Search) suggest(ctx context.Context, candidates []map[string]string) (int, error) {
 	var cases []snippet.Case
 	if s.gen.Target != nil && len(candidates) > 0 && !s.nested() {
 		parsed, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) { return w.Parse(ctx, candidates) })
 		if err != nil {
-			return err
+			return 0, err
 		}
 		for _, answer := range parsed[oldSide] {
 			cases = append(cases, s.callsWith(answer.Args)...)
 		}
 	}
 	s.queue = append(cases, s.queue...)
-	return nil
+	return len(cases), nil
 }
 
 // callsWith returns calls of the target with the arguments: several, if some are left to chance.

@@ -38,7 +38,8 @@ type Search struct {
 	ended, agreed int                   // inputs that old ran to the end; that new ran alike
 	statuses      map[worker.Status]int // of old
 	findings
-	stopped bool // for good: a revision does not import, or there is nothing to call
+	sweeping bool // the cases are too large to keep
+	stopped  bool // for good: a revision does not import, or there is nothing to call
 }
 
 // For returns the search for a callable. New is nil if it is gone.
@@ -89,11 +90,20 @@ func (s *Search) Quick(ctx context.Context) Outcome {
 // some of the parameters, and goes on while inputs reach new code. Only Deep reports a hang.
 func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outcome {
 	return s.session(ctx, func() error {
-		if err := s.suggest(ctx, candidates); err != nil {
+		start := s.inputs
+		suggested, err := s.suggest(ctx, candidates)
+		if err != nil {
 			return err
 		}
 		s.lastNews, s.patient = s.work, true
-		return s.explore(ctx, share(ctx, 0.8), func() bool { return s.work-s.lastNews >= s.budget.stale })
+		until := share(ctx, 0.8)
+		if err := s.explore(ctx, until, func() bool { return s.inputs-start >= suggested || len(s.queue) == 0 }); err != nil {
+			return err
+		}
+		if err := s.sweep(ctx); err != nil {
+			return err
+		}
+		return s.explore(ctx, until, func() bool { return s.work-s.lastNews >= s.budget.stale })
 	})
 }
 
@@ -105,6 +115,8 @@ func share(ctx context.Context, part float64) time.Time {
 	}
 	return time.Now().Add(time.Duration(part * float64(time.Until(deadline))))
 }
+
+func passed(moment time.Time) bool { return time.Now().After(moment) }
 
 // session lends the search its workers for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {

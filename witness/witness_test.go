@@ -145,7 +145,7 @@ func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
 
 const hashed = `import zlib
 def f(text: str, n: int):
-+    if zlib.crc32(text.encode()) == 0x3610a686 and n == 0:
++    if zlib.crc32(text.encode(errors="replace")) == 0x3610a686 and n == 0:
 +        return 0
     return 1
 `

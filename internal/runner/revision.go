@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,10 +11,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // media are the extensions of files that are often large and that importing does not read.
 var media = []string{".gif", ".ico", ".ipynb", ".jpeg", ".jpg", ".mov", ".mp4", ".pdf", ".png", ".psd", ".svg", ".webp"}
+
+// epoch is the time of every copied file, so that it cannot tell the revisions apart.
+var epoch = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Revision is a snapshot that processes can import. It is copied to disk when the first one starts.
 type Revision struct {
@@ -77,6 +82,6 @@ func (v *Revision) copy() error {
 		if err != nil {
 			return nil // a partial clone lacks it, or it is a link to nowhere: code that needs it fails for itself
 		}
-		return os.WriteFile(to, data, 0o600)
+		return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, epoch, epoch))
 	})
 }

@@ -1,5 +1,6 @@
 """Set limits, import one module of a revision, and hand it to the script."""
 
+import contextlib
 import importlib
 import json
 import os
@@ -7,6 +8,7 @@ import random
 import resource
 import signal
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import loading, standins
@@ -41,10 +43,10 @@ def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> N
     _silence()
 
     os.chdir(project)
-    random.seed(wanted["HashSeed"])  # what an import draws is then alike for both revisions
     signal.alarm(MOST_IMPORT_SECONDS)
     try:
-        module, supplied = standins.import_module(wanted["Name"], project, wanted["Optional"])
+        with _seeded(wanted["HashSeed"]):
+            module, supplied = standins.import_module(wanted["Name"], project, wanted["Optional"])
     except standins.Failure as failure:
         send({"Problem": str(failure)})
         return
@@ -52,6 +54,19 @@ def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> N
     os.chdir(scratch)
     send({"Supplied": supplied})
     script.main(module, project, receive, send)
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Make what an import draws at random alike for both revisions."""
+    random.seed(seed)
+    real = os.urandom
+    draw: Callable[[int], bytes] = random.Random(seed).randbytes
+    os.urandom = vars(random)["_urandom"] = lambda size, /: draw(size)
+    try:
+        yield
+    finally:
+        draw = os.urandom = vars(random)["_urandom"] = real
 
 
 def _limit() -> None:

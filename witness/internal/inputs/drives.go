@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"asbefore/witness/internal/snippet"
@@ -73,7 +74,9 @@ func (g *Generator) drivesFor(shape string) []*node {
 		if shape == "callable-values" {
 			items = snippet.Source("$.values()", action)
 		}
+		one := snippet.Source("list($)[$]", items, snippet.New(snippet.Int, strconv.Itoa(g.IntN(10))))
 		return []*node{
+			g.called(one), g.called(one),
 			snippet.Source("[call() for call in $]", items),
 			snippet.Source("[call($) for call in $]", g.value(anything, 2), items),
 			snippet.Source("[call($, $) for call in $]", g.value(intType, 2), g.value(anything, 2), items),
@@ -89,13 +92,53 @@ func (g *Generator) drivesFor(shape string) []*node {
 
 // callsOf calls a result: with a few values, twice over, or as a decorator whose own result is then called.
 func (g *Generator) callsOf(it *node, held func(*node) *node) []*node {
-	called := func(callee *node) *node {
-		call := snippet.New(snippet.Call, "", callee)
-		for range pick(g, []int{0, 1, 1, 1, 2, 3}) {
-			call.Kids = append(call.Kids, g.value(anything, 1))
-		}
-		return call
-	}
+	called := g.called
 	decorated := snippet.New(snippet.Call, "", action, g.value(of("callable", anything), 1))
 	return []*node{called(action), called(action), held(snippet.New(snippet.Tuple, "", called(it), called(it))), called(decorated)}
+}
+
+func (g *Generator) called(callee *node) *node {
+	call := snippet.New(snippet.Call, "", callee)
+	for range pick(g, []int{0, 1, 1, 1, 2, 3}) {
+		call.Kids = append(call.Kids, g.value(anything, 1))
+	}
+	return call
+}
+
+// Sequels returns cases that go on, after a call of a method, to call others on the same object. The first statement
+// of each drive is the call itself.
+func (g *Generator) Sequels(c snippet.Case, count int) (cases []snippet.Case) {
+	call := c.Kids[snippet.CallAt]
+	if !c.Direct || !call.Is(snippet.Call) || call.Text != "" || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
+		return nil
+	}
+	receiver := call.Kids[0].Kids[0]
+	methods := g.Classes[receiver.Sig.Receiver.Name].Methods
+	if len(methods) == 0 {
+		return nil
+	}
+	it := snippet.New(snippet.Var, receiver.Text)
+	setup := append(slices.Clone(c.Kids[snippet.SetupAt].Kids), snippet.Source("$ = $", it, receiver.Kids[0]))
+	for _, step := range receiver.Kids[1:] {
+		setup = append(setup, withSelf(step, it))
+	}
+	base := snippet.NewCase(setup, call.With([]int{0, 0}, it), true)
+	for range count {
+		drive := snippet.New(snippet.Block, "", action)
+		for range 2 + g.IntN(2) {
+			drive.Kids = append(drive.Kids, g.Using(pick(g, methods), it, c))
+		}
+		if drive.Kids[len(drive.Kids)-1].Text != snippet.Setter {
+			cases = append(cases, base.Replace([]int{snippet.DriveAt}, drive))
+		}
+	}
+	return cases
+}
+
+// withSelf puts a variable in place of the object on which a step acts.
+func withSelf(step, variable *node) *node {
+	if len(step.Kids) == 0 || len(step.Kids[0].Kids) != 1 {
+		return step
+	}
+	return step.With([]int{0, 0}, variable)
 }

@@ -21,11 +21,13 @@ const mostDepth = 6
 
 // Generator makes and mutates cases for one callable.
 type Generator struct {
-	Target  *snippet.Signature
-	Entries []*snippet.Signature // public callers of the target
-	Setters []*snippet.Signature // functions that share a global with it
-	Environ []string             // variables that it may read
-	Classes map[string]*snippet.Class
+	Target   *snippet.Signature
+	Entries  []*snippet.Signature // public callers of the target
+	Setters  []*snippet.Signature // functions that share a global with it
+	Environ  []string             // variables that it may read
+	Errors   []string             // exceptions that its handlers may tell apart
+	Keywords []string             // names that **kwargs may collide with
+	Classes  map[string]*snippet.Class
 	// Samples are texts from the tests' data files: those that changed, and others.
 	Samples [2][]string
 	// Near lets a value stray just outside its annotation, as an int does for a float.

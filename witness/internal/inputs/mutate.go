@@ -79,7 +79,7 @@ func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
 	case n.Is(snippet.Object):
 		return g.mutateSteps(n)
 	case n.Is(snippet.Function, snippet.Spy) && g.chance(0.3):
-		return n.WithKids(snippet.New(snippet.Raise, pick(g, usualErrors)).In(n.Kids[0]))
+		return n.WithKids(snippet.New(snippet.Raise, g.failure()).In(n.Kids[0]))
 	case n.Type != nil && len(n.Kids) == 0:
 		return g.value(n.Type, 1).In(n)
 	}

@@ -69,6 +69,9 @@ var (
 )
 
 func (g *Generator) keyword() string {
+	if len(g.Keywords) > 0 && g.chance(0.3) {
+		return pick(g, g.Keywords)
+	}
 	for range 4 {
 		if text := g.constant(snippet.Str, ""); identifier.MatchString(text) {
 			return text
@@ -111,6 +114,9 @@ func (g *Generator) integer() *big.Int {
 		n = power(2, pick(g, []int{7, 8, 10, 15, 16, 20, 31, 32, 53, 63, 64, 1024}))
 	case roll < 80:
 		n = power(10, pick(g, []int{2, 3, 4, 6, 9, 12, 15, 16, 18, 21, 24, 27, 30, 33, 100, 400}))
+	case roll < 81: // a square that a float cannot tell from its neighbours
+		n = power(10, pick(g, []int{8, 9, 16, 17}))
+		n.Add(n, big.NewInt(1)).Mul(n, n)
 	default:
 		n = snippet.New(snippet.Int, g.constant(snippet.Int, "7")).Number()
 		if g.chance(0.15) {

@@ -90,7 +90,7 @@ func Simpler(c snippet.Case) []snippet.Case {
 	limit := Cost(c.Node)
 	add := func(root *node) {
 		if cost := Cost(root); cost < limit-1e-9 {
-			found = append(found, priced{snippet.Case{Node: root, Direct: c.Direct}, cost})
+			found = append(found, priced{c.Replace(nil, root), cost})
 		}
 	}
 	sites := c.Sites()[1:]

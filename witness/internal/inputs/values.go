@@ -182,9 +182,17 @@ func (g *Generator) fixed(t *typ, depth int) *node {
 func (g *Generator) function(t *typ, depth int) *node {
 	result := g.value(t.Args[0], depth+1)
 	if !g.plain && g.chance(0.12) {
-		result = snippet.New(snippet.Raise, pick(g, usualErrors)).In(result)
+		result = snippet.New(snippet.Raise, g.failure()).In(result)
 	}
 	return snippet.New(snippet.Spy, t.Name, result)
+}
+
+// failure names an exception for a callback to raise.
+func (g *Generator) failure() string {
+	if len(g.Errors) > 0 && g.chance(0.6) {
+		return pick(g, g.Errors)
+	}
+	return pick(g, usualErrors)
 }
 
 func (g *Generator) fake(t *typ, depth int) *node {

@@ -149,6 +149,7 @@ func (n *Node) Sites() []Site {
 type Case struct {
 	*Node
 	Direct bool // the call is of the target itself, and not of something that may reach it
+	Whole  bool // its set-up counts as part of the call
 	Given  bool // the project itself makes this call, so its arguments are not junk
 }
 
@@ -166,7 +167,7 @@ func NewCase(setup []*Node, call *Node, direct bool) Case {
 
 // Replace returns the case with the node at the path replaced.
 func (c Case) Replace(path []int, other *Node) Case {
-	return Case{Node: c.With(path, other), Direct: c.Direct}
+	return Case{Node: c.With(path, other), Direct: c.Direct, Whole: c.Whole}
 }
 
 // Undriven returns the case that only looks at the call's result.

@@ -344,8 +344,11 @@ func (p *printer) fake(n *Node) string {
 		}
 	}
 	base, args := "types:SimpleNamespace", strings.Join(fields, ", ")
-	if content := n.Kids[0]; content.Is(List, Tuple, Dict, Str) {
+	if content := n.Kids[0]; content.Is(List, Tuple, Dict, Str, Int) {
 		base, args, methods = "builtins:"+string(content.Kind), p.value(content), append(methods, fields...)
+		if len(methods) == 0 {
+			methods = []string{"pass"}
+		}
 	}
 	class := p.reference(base)
 	if len(methods) > 0 {

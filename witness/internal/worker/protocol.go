@@ -118,13 +118,15 @@ type Survey struct {
 	Status Status
 	Error  string
 
-	Names   map[string]string // the module's globals, and the Name of each that has one
-	Data    []string          // those that are public and hold data
-	Target  *snippet.Signature
-	Entries []*snippet.Signature
-	Setters []*snippet.Signature
-	Classes map[string]*snippet.Class
-	Environ []string
+	Names    map[string]string // the module's globals, and the Name of each that has one
+	Data     []string          // those that are public and hold data
+	Target   *snippet.Signature
+	Entries  []*snippet.Signature
+	Setters  []*snippet.Signature
+	Classes  map[string]*snippet.Class
+	Environ  []string
+	Errors   []string // the builtin exceptions that the reach names, and their bases
+	Keywords []string // the parameters of the reach
 
 	Reach     []Extent          // the target first
 	Constants [][]*snippet.Node // for each of those

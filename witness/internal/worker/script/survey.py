@@ -1,6 +1,7 @@
 """Learn from the imported revision how to call the target, and with what."""
 
 import ast
+import builtins
 import dis
 import functools
 import inspect
@@ -21,6 +22,7 @@ MOST_CLASSES = 25
 MOST_METHODS = 20
 MOST_ENTRIES = 8
 LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dswDSW]|\[.+\][+*{?]|^\^|\(\?|\.[*+]")
+NEED_ARGUMENTS = ("UnicodeDecode", "UnicodeEncode", "UnicodeTranslate", "ExceptionGroup")
 OPERATORS = ("__setitem__", "__delitem__", "__enter__", "__next__", "__call__", "__iadd__")
 
 
@@ -62,6 +64,8 @@ class Survey:
             "classes": described,
             "reach": [self._extent(function) for function in index.callees],
             "tested": [nodes.reference(cls) or "" for cls in (usage.tested(index.target) if index.target else [])],
+            "errors": _errors(index.callees[:5]),
+            "keywords": [name for f in index.callees[:5] for name in _parameters(f.function.__code__)],
             "hashes": any(map(_uses_sets, index.callees + index.callers[:3])),
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
@@ -245,6 +249,18 @@ def _lifted(values: list[Any]) -> list[Node]:
             except Unliftable:
                 continue
     return found
+
+
+def _errors(functions: list[reach.Function]) -> list[str]:
+    named = [vars(builtins).get(name) for function in functions for name in sorted(function.names)]
+    classes = [cls for cls in named if isinstance(cls, type) and issubclass(cls, Exception)]
+    kin = [other for cls in classes for other in (cls, cls.__bases__[0], *cls.__subclasses__()[:3])]
+    plain = [cls for cls in kin if cls.__module__ == "builtins" and not cls.__name__.startswith(NEED_ARGUMENTS)]
+    return [cls.__name__ for cls in dict.fromkeys(plain) if issubclass(cls, Exception)]
+
+
+def _parameters(code: types.CodeType) -> tuple[str, ...]:
+    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
 
 
 def _returns(function: Any, cls: type, unsaid: bool) -> bool:

@@ -1,0 +1,39 @@
+package witness
+
+import (
+	"context"
+	"slices"
+
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+// mostSequels bounds the ways to go on that are tried for one difference in private state.
+const mostSequels = 100
+
+// sequel looks for later calls of public methods that show a difference in the private state of the receiver.
+// They must agree when the target's call is left out.
+func (s *Search) sequel(ctx context.Context, d difference) (difference, error) {
+	cases := s.untried(s.gen.Sequels(d.Case, mostSequels))
+	runs, err := s.try(ctx, worker.Glance, s.limits(), cases)
+	if err != nil {
+		return d, err
+	}
+	for _, r := range runs {
+		s.account(r)
+	}
+	runs = slices.DeleteFunc(runs, func(r run) bool { return r.old.Status != worker.Returned || r.old.Public == r.new.Public })
+	for _, r := range runs[:min(len(runs), mostAttempts)] {
+		control := r.Replace([]int{snippet.DriveAt}, r.Kids[snippet.DriveAt].Without(0, 1))
+		without, err := s.try(ctx, worker.Glance, s.limits(), []snippet.Case{control})
+		if err != nil {
+			return d, err
+		}
+		if old, new := without[0].old, without[0].new; old.Status.Finished() && new.Status.Finished() && old.Public == new.Public {
+			if shown, err := s.examine(ctx, r.Case); err != nil || shown.standing == counts {
+				return shown, err
+			}
+		}
+	}
+	return d, nil
+}

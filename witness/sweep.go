@@ -1,0 +1,40 @@
+package witness
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"asbefore/witness/internal/inputs"
+	"asbefore/witness/internal/snippet"
+)
+
+// sweep tries unusual and large variants of the best cases so far. A proof would have covered them.
+func (s *Search) sweep(ctx context.Context) error {
+	if s.budget.sweeps == 0 || s.refuted() {
+		return nil
+	}
+	size := func(e *entry) float64 { return float64(min(len(e.Kids[snippet.CallAt].Sites()), 6)) } // there must be parts to vary
+	models := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return !e.model })
+	slices.SortStableFunc(models, func(a, b *entry) int { return cmp.Compare(b.weight*size(b), a.weight*size(a)) })
+	var large []snippet.Case
+	for i, e := range models[:min(len(models), s.budget.sweeps)] {
+		if i < 2 {
+			s.queue = append(s.queue, s.gen.Unusual(e.Case)...)
+		}
+		large = append(large, s.untried(s.gen.Large(e.Case))...)
+	}
+	defer func(steps int) { s.corpus.steps, s.sweeping = steps, false }(s.corpus.steps)
+	s.corpus.steps, s.sweeping = max(s.corpus.steps, inputs.MostSize/2), true
+	until, start := share(ctx, 0.25), s.work
+	for cases := range slices.Chunk(large, 8) {
+		if s.refuted() || s.work-start > s.budget.stale || passed(until) {
+			break
+		}
+		if err := s.round(ctx, cases); err != nil {
+			return err
+		}
+	}
+	s.lastNews = s.work
+	return nil
+}
