@@ -127,7 +127,11 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 var resultTypes = map[string]*typ{
 	"int": tInt, "float": tFloat, "tuple": typeWith(kTuple, tDynamic), "sorted": typeWith(kList, tDynamic), "set": typeWith(kSet, tDynamic),
 	"dict": typeWith(kDict, tDynamic, tDynamic), "chr": tStr, "len": tInt, "hash": tInt, "ord": tInt, "isinstance": tBool, "issubclass": tBool, "hasattr": tBool, "callable": tBool,
+	"os.urandom": tBytes, "os.getpid": tInt, "os.getcwd": tStr, "time.time": tFloat, "time.monotonic": tFloat, "socket.gethostname": tStr,
 }
+
+// steadyQueries take no argument, and give the same text for as long as the process lives.
+var steadyQueries = strings.Fields("platform.system platform.machine platform.release platform.python_implementation platform.python_version")
 
 // computedNames are the builtins that reach attributes or globals by a name that is data.
 var computedNames = []string{"getattr", "setattr", "delattr", "hasattr", "vars", "dir", "globals", "eval", "exec", "__import__", "help"}
@@ -150,6 +154,9 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 	}
 	if result := l.applyModel(name, args); result != nil {
 		return result
+	}
+	if len(args) == 0 && slices.Contains(steadyQueries, name) {
+		return l.pure(tStr, "a0()", "", []value{l.known(f)})
 	}
 	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
 		l.mentionCode(l.site)

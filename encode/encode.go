@@ -13,6 +13,7 @@ package encode
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"asbefore/internal/changes"
 	"asbefore/internal/ir"
@@ -58,6 +59,8 @@ type Options struct {
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
 	Cases bool
+	// Results infers the types that the project's functions return, where their calls stay opaque.
+	Results bool
 	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
 	Messages bool
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
@@ -93,6 +96,8 @@ type Side struct {
 	Objects map[string]project.Value
 	// Types gives the type that was inferred at each assignment.
 	Types map[*pyast.Node]string
+
+	returns *typ
 }
 
 // Call is a call of one of the project's functions that was left opaque.
@@ -113,6 +118,7 @@ type Encoder struct {
 	python  *python.Interpreter
 	changes *changes.Changes
 	models  *models
+	results sync.Map // from a resultKey to what was inferred
 }
 
 // New returns an encoder with the semantics of an interpreter.
@@ -130,6 +136,7 @@ type job struct {
 	regions     map[*pyast.Node]int
 	messages    bool
 	typedInputs bool
+	resultDepth int // how many inferences of a result are waiting for this one
 	assumed     map[string]bool
 	// The rest saves asking the project twice.
 	classKeys  map[project.Value]string
@@ -149,8 +156,13 @@ func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) 
 	return encoding, err
 }
 
-func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) (_ *Encoding, err error) {
-	j := &job{Encoder: e, pair: pair, options: options, messages: messages, assumed: map[string]bool{AssumeResources: true}}
+func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) (*Encoding, error) {
+	return (&job{Encoder: e, pair: pair, options: options, messages: messages}).lowerBoth()
+}
+
+func (j *job) lowerBoth() (_ *Encoding, err error) {
+	pair, options, messages := j.pair, j.options, j.messages
+	j.assumed = map[string]bool{AssumeResources: true}
 	j.classKeys, j.open, j.fieldTypes = map[project.Value]string{}, map[*project.Class]bool{}, map[fieldQuestion]*typ{}
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err

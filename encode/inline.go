@@ -150,7 +150,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 	if l.frame.depth > 0 && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
 		remark = fmt.Sprintf(" # %d calls down", l.frame.depth)
 	}
-	return l.callDynamic(dynamic(l.object(callable)), args, remark)
+	return l.typedResult(l.callDynamic(dynamic(l.object(callable)), args, remark), callable, admitted)
 }
 
 // canonical spells a call one way, however its arguments were passed, and

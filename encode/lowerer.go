@@ -159,7 +159,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 	for range mostRounds {
 		l := &lowerer{
 			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
-			side:  &Side{Callable: callable, Prefix: prefix, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
+			side:  &Side{Callable: callable, Prefix: prefix, returns: tNever, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
 			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[variable]int{},
 			mentioned: map[string]bool{}, uses: map[string]bool{},
 		}

@@ -17,7 +17,10 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	if l.messages {
 		l.raise.direct = func(e value) { l.finish(true, e.(scalar).term) }
 	}
-	l.ret = &label{direct: func(v value) { l.finish(false, l.boxResult(v)) }}
+	l.ret = &label{direct: func(v value) {
+		l.side.returns = join(l.side.returns, l.typeOf(v).lasting())
+		l.finish(false, l.boxResult(v))
+	}}
 	l.refuseReflection(node)
 	for _, decorator := range l.subject.Decorators {
 		l.mentionCode(decorator)

@@ -154,6 +154,25 @@ def join_unknown(sep: Text, iterable: Any, /) -> Any:
     return typed(sep, dynamic("a0.join(a1)", sep, iterable))
 
 
+@model("binascii.hexlify", "binascii.b2a_hex")
+def hexlify(octets: bytes, /) -> Any:
+    digits = octets.hex()
+    made = like(b"", items_of(digits))
+    for codec in ("ascii", "utf-8"):
+        try:
+            assume(made.decode(codec) == digits)
+        except BaseException:  # no path gets here, which a prover cannot tell
+            assume(False)
+    return made
+
+
+@model("codecs.encode")
+def encode_in_hex(octets: bytes, codec: str, /) -> Any:
+    if not is_constant(codec) or codec not in ("hex", "hex_codec"):
+        decline()
+    return hexlify(octets)
+
+
 @model("a0 < a1")
 def before(s: Text, other: Text) -> Any:
     return s != other and total(True, "a0 < a1", s, other)

@@ -1,5 +1,8 @@
 """Each model of str and bytes, of formatting and of regexes, on typed arguments."""
 
+import binascii
+import codecs
+import platform
 import re
 
 WORD = re.compile(r"(?P<first>a)|(b+)")
@@ -147,3 +150,6 @@ def matched_7(s: str, p: str, n: int): return re.compile(p).search(s, n % 4)
 def matched_8(s: str, p: str, n: int): m = WORD.search(s); return m.groups(), m[0], m.group("first")
 def matched_9(s: str, p: str, n: int): m = WORD.match(s); return m.group(n % 4), m.start(n % 3), m.end()
 def matched_10(s: str, p: str, n: int): return WORD.fullmatch(s) is None, WORD.split(s), WORD.sub("-", s)
+def in_hex_1(b: bytes): return binascii.hexlify(b), binascii.b2a_hex(b).decode()
+def in_hex_2(b: bytes): return codecs.encode(b, "hex_codec").decode("ascii"), codecs.encode(b, "base64")
+def steady(s: str): return platform.system() + s, platform.machine(), platform.release(), platform.python_implementation(), platform.python_version()

@@ -68,6 +68,10 @@ func (s *scan) member(owner *pyast.Node, name string, how kind) {
 	switch v := s.module.Resolve(owner).(type) {
 	case project.Const, project.Table:
 		return
+	case project.Variable:
+		if constructors[name] { // it is one of the classes that the variable's own description builds
+			return
+		}
 	case project.External:
 		s.link(stored, nil, name)
 		s.link(injected, nil, name)
@@ -88,6 +92,7 @@ func (s *scan) member(owner *pyast.Node, name string, how kind) {
 			class = nil
 		} else if class != nil {
 			s.link(overridden, class, name)
+			return
 		}
 	case class == nil:
 		class = s.declaredClass(owner)

@@ -31,6 +31,8 @@ type Changes struct {
 	units     map[unitID]*unit
 	scans     map[*project.Callable]*scan
 	scopeMemo map[*project.Class]map[string][]*pyast.Node
+	exposing  map[*pyast.Scope]bool              // remembers exposesLocals
+	forms     map[project.Value][2]project.Value // remembers both
 	families  map[*project.Class][]*project.Class
 }
 
@@ -50,6 +52,7 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	c := &Changes{
 		old: old, new: new, pairs: map[*project.Callable]*Pair{}, units: map[unitID]*unit{}, scans: map[*project.Callable]*scan{},
 		scopeMemo: map[*project.Class]map[string][]*pyast.Node{}, families: map[*project.Class][]*project.Class{},
+		exposing: map[*pyast.Scope]bool{}, forms: map[project.Value][2]project.Value{},
 	}
 	for side, p := range c.sides() {
 		for _, path := range p.Paths() {

@@ -168,25 +168,18 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 		s.write(s.changes.isMethod(class, name))
 		s.link(defined, class, "")
 	case inherited, shown:
-		for _, relative := range s.changes.family(class) {
-			if len(relative.Module.Attributes(name)) > 0 {
-				s.link(field, relative, name)
-			}
-			if s.changes.members(relative)[name] != nil {
-				s.link(member, relative, name)
-				if kind == shown {
-					s.showMember(relative, name)
-				}
-			}
-			// What an unknown base defines can only be found by its name.
-			if !project.IsSpecial(name) && slices.ContainsFunc(relative.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
-				s.link(inspected, nil, name)
-			}
-		}
+		s.membersOf(s.changes.family(class), name, kind == shown)
+		s.unknownBases(s.changes.family(class), name)
 		if kind == inherited {
 			s.outsideMember(class, name, false)
 		}
 	case overridden:
+		s.membersOf(slices.DeleteFunc(slices.Clone(s.changes.family(class)), func(relative *project.Class) bool {
+			order, _ := relative.MRO()
+			return relative == class || slices.Contains(order, project.Value(class)) // it comes no later than the class
+		}), name, true)
+		s.unknownBases(s.changes.family(class), name)
+		s.link(stored, nil, name)
 		s.outsideMember(class, name, true)
 	case related:
 		s.relatives(class)
@@ -201,6 +194,30 @@ func (s *scan) class(kind kind, class *project.Class, name string) {
 		s.link(known, class, "")
 	case known, handed:
 		s.instances(kind, class)
+	}
+}
+
+// membersOf links what each of the classes binds to a name, or stores under it.
+func (s *scan) membersOf(classes []*project.Class, name string, show bool) {
+	for _, class := range classes {
+		if len(class.Module.Attributes(name)) > 0 {
+			s.link(field, class, name)
+		}
+		if s.changes.members(class)[name] != nil {
+			s.link(member, class, name)
+			if show {
+				s.showMember(class, name)
+			}
+		}
+	}
+}
+
+// unknownBases links what a base that is not known defines, which can only be found by its name.
+func (s *scan) unknownBases(classes []*project.Class, name string) {
+	for _, class := range classes {
+		if !project.IsSpecial(name) && slices.ContainsFunc(class.Bases, func(base project.Value) bool { _, unknown := base.(project.Variable); return unknown }) {
+			s.link(inspected, nil, name)
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 	member                 // what one class binds to a name
 	unlisted               // a private member that one side lacks: it is reached only if code reflects
 	inherited              // what a class, its ancestors or its subclasses bind to a name
-	overridden             // what an outside base binds to a name, though the class has its own
+	overridden             // what super() finds under a name
 	shown                  // likewise, read without being called
 	related                // the statements of a class, its ancestors and its subclasses
 	known                  // an instance of a class meets operators: its special methods

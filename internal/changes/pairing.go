@@ -104,6 +104,10 @@ func (c *Changes) both(v project.Value) (both [2]project.Value) {
 	if variable, ok := v.(project.Variable); ok {
 		v = project.Variable{Module: variable.Module, Name: variable.Name}
 	}
+	if known, ok := c.forms[v]; ok {
+		return known
+	}
+	defer func() { c.forms[v] = both }()
 	side := c.side(moduleOf(v))
 	both[side], both[1-side] = v, c.namesake(v)
 	if _, isModule := v.(*project.Module); both[1-side] == nil && !isModule {

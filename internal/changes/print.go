@@ -32,11 +32,10 @@ type scan struct {
 	links
 
 	inner, outer []Local
-	named        map[*pyast.Scope]bool // remembers exposesLocals
 }
 
 func (c *Changes) newScan(m *project.Module, root *pyast.Node) *scan {
-	return &scan{changes: c, module: m, root: root, named: map[*pyast.Scope]bool{}}
+	return &scan{changes: c, module: m, root: root}
 }
 
 func (s *scan) write(parts ...any) { fmt.Fprintln(&s.text, parts...) }
@@ -208,7 +207,7 @@ var localsReaders = set("locals vars dir eval exec breakpoint")
 
 // exposesLocals reports whether a function may read its variables by their names.
 func (s *scan) exposesLocals(scope *pyast.Scope) bool {
-	exposes, seen := s.named[scope]
+	exposes, seen := s.changes.exposing[scope]
 	if !seen {
 		scope.Node.Walk(func(n *pyast.Node) bool {
 			if name := lastName(n); n.Is("Name") && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
@@ -219,7 +218,7 @@ func (s *scan) exposesLocals(scope *pyast.Scope) bool {
 			}
 			return !exposes
 		})
-		s.named[scope] = exposes
+		s.changes.exposing[scope] = exposes
 	}
 	return exposes
 }

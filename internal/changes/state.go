@@ -438,6 +438,19 @@ func (s *scan) store(site project.Site) {
 	case v != nil || project.GivesClass(owner): // the object outlives the call
 		s.writer(site, map[*project.Callable]bool{})
 	default:
-		s.given(project.Site{Module: site.Module, Node: storedValue(site.Module, site.Node)})
+		value := storedValue(site.Module, site.Node)
+		s.given(project.Site{Module: site.Module, Node: value})
+		if value.Is("Attribute") && value != site.Node && isCalled(site.Module.Project, lastName(site.Node)) { // it may be a bound method
+			part := s.changes.newScan(site.Module, nil)
+			part.member(value.Child("value"), lastName(value), attribute)
+			s.add(part.links)
+		}
 	}
+}
+
+// isCalled reports whether the project calls an attribute of that name.
+func isCalled(p *project.Project, name string) bool {
+	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+		return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return m.Parent(n).Child("func") == n })
+	})
 }

@@ -36,6 +36,7 @@ type Project struct {
 
 	mu       sync.Mutex
 	words    map[string][]string // the paths that hold a word
+	writers  map[string][]string // the paths that may write an attribute
 	patched  map[objectAttr][]Site
 	used     map[objectAttr][]Site
 	escaped  map[object]bool
@@ -62,7 +63,7 @@ type Module struct {
 func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
 		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{},
-		words: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
+		words: map[string][]string{}, writers: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
 		escaped: map[object]bool{}, shadowed: map[objectAttr]bool{},
 	}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {

@@ -20,12 +20,17 @@ var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr_
 
 // writing returns the files that may write an attribute of that name.
 func (p *Project) writing(attr string) []string {
-	paths := slices.Clone(p.holding(attr, storable))
+	paths, known := p.writers[attr]
+	if known {
+		return paths
+	}
+	paths = slices.Clone(p.holding(attr, storable))
 	for _, word := range reflectiveWrites {
 		paths = append(paths, p.holding(word, anywhere)...)
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	p.writers[attr] = slices.Compact(paths)
+	return p.writers[attr]
 }
 
 // Shadows reports whether any code but tests may store or delete an attribute of that name on an instance of the class.
@@ -46,25 +51,27 @@ func (c *Class) Shadows(attr string) bool {
 }
 
 // instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
-// A computed name counts in a module that names one of them or an ancestor, and anywhere if some string spells the attribute.
+// A computed name counts in a definition that names one of them or an ancestor, and anywhere if some string spells the attribute.
 func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 	spelled := slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
 		source, _ := p.files[path].source()
 		return strings.Contains(source, "'"+attr+"'") || strings.Contains(source, `"`+attr+`"`)
 	})
+	var names []string
+	for _, class := range classes {
+		for _, entry := range append([]Value{class}, class.order...) {
+			if ancestor, ours := entry.(*Class); ours {
+				names = append(names, ancestor.Node.Word("name"))
+			}
+		}
+	}
 	for _, path := range slices.Concat(p.writing(attr), p.holding("exec", anywhere)) {
-		computed := spelled || slices.ContainsFunc(classes, func(class *Class) bool {
-			return class.order == nil || slices.ContainsFunc(class.order, func(entry Value) bool {
-				ancestor, ours := entry.(*Class)
-				return ours && p.files[path].has(ancestor.Node.Word("name"), anywhere)
-			})
-		})
-		if !computed && !p.files[path].has(attr, storable) {
+		if f := p.files[path]; !spelled && !f.has(attr, anywhere) && !slices.ContainsFunc(names, func(name string) bool { return f.has(name, anywhere) }) {
 			continue
 		}
 		m := p.open(path)
 		for _, w := range m.writes {
-			if (w.attr == attr || w.attr == "" && computed) && m.mayBeInstance(w.receiver, classes) {
+			if (w.attr == attr || w.attr == "" && (spelled || m.definitionNames(w.node, names))) && m.mayBeInstance(w.receiver, classes) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -75,6 +82,18 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 		}
 	}
 	return sites
+}
+
+// definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in it.
+func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
+	for m.parents[n] != nil && (m.parents[n] != m.tree || n.Scope == nil) {
+		n = m.parents[n]
+	}
+	n.Walk(func(part *pyast.Node) bool {
+		found = found || slices.Contains(names, lastName(part)) || slices.Contains(names, part.Word("name"))
+		return !found
+	})
+	return found
 }
 
 // mayBeInstance reports whether an expression may give an instance of one of the classes.
@@ -144,7 +163,7 @@ func (p *Project) patches(target object, attr string) []Site {
 		}
 		for _, w := range m.writes {
 			if w.attr == attr && m.mayDenote(w.receiver, target) &&
-				(w.attr != "" || m.denotes(w.receiver, target.name) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target.name, 0)) {
+				(w.attr != "" || m.spellsObject(w.receiver, target) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target, 0)) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -158,10 +177,10 @@ const mostCallers = 3
 
 // mayHold reports whether a class or module may come to an expression through variables and arguments. Most programs keep their
 // classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
-func (m *Module) mayHold(n *pyast.Node, class string, depth int) bool {
+func (m *Module) mayHold(n *pyast.Node, target object, depth int) bool {
 	keeps := func(code *pyast.Node) (found bool) {
 		code.Walk(func(use *pyast.Node) bool {
-			found = found || use.Is("Name", "Attribute") && use.In != nil && m.denotes(use, class) && (use == code || m.isKept(use))
+			found = found || use.Is("Name", "Attribute") && use.In != nil && m.spellsObject(use, target) && (use == code || m.isKept(use))
 			return !found
 		})
 		return found
@@ -170,7 +189,7 @@ func (m *Module) mayHold(n *pyast.Node, class string, depth int) bool {
 		return keeps(n)
 	}
 	def := n.In.Owner(n.Word("id")).Node
-	if m.denotes(n, class) || keeps(def) {
+	if m.spellsObject(n, target) || keeps(def) {
 		return true
 	}
 	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") }) {
@@ -187,7 +206,7 @@ func (m *Module) mayHold(n *pyast.Node, class string, depth int) bool {
 				if arg.Is("keyword") {
 					arg = arg.Child("value")
 				}
-				return depth == mostCallers && arg.Is("Name") && !IsReceiver(arg) || depth < mostCallers && caller.mayHold(arg, class, depth+1)
+				return depth == mostCallers && arg.Is("Name") && !IsReceiver(arg) || depth < mostCallers && caller.mayHold(arg, target, depth+1)
 			})
 		})
 	})
@@ -202,7 +221,7 @@ func (f *file) findsModules() bool {
 // mayDenote reports whether an expression may give an object.
 func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
-	case m.denotes(n, target.name) && (!target.module || !n.Is("Name") || m.isImported(lastName(n)) || lastName(n) == "__builtins__"):
+	case m.spellsObject(n, target):
 		return true
 	case IsReceiver(n) || n.Is("Call") && lastName(n.Child("func")) == "super":
 		return false
@@ -211,6 +230,18 @@ func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 		return target.module && m.mayFind(finder, target.name)
 	}
 	return m.Project.escapes(target)
+}
+
+func (s *syntax) spellsObject(n *pyast.Node, target object) bool {
+	return s.denotes(n, target.name) && (!target.module || !s.holdsInstance(rootOf(n)))
+}
+
+// holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
+func (s *syntax) holdsInstance(n *pyast.Node) bool {
+	name := lastName(n)
+	return n.Is("Name") && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
+		return use.Binds() != "" && !s.parents[use].Child("value").Is("Call")
+	})
 }
 
 // denotes reports whether an expression spells the name, or an alias that an import gave it.

@@ -1,0 +1,83 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
+)
+
+// What a call that stays opaque returns is found by lowering the callee, and keeping only the type.
+
+// The limits of that inference. Past one, the result is any object.
+const (
+	mostResultDepth = 4    // of calls
+	mostResultNodes = 1200 // of one callee's syntax
+)
+
+// resultKey is one question about a callee.
+type resultKey struct {
+	pair     *changes.Pair
+	admitted bool
+	depth    int
+}
+
+// inferred is the type of all that both versions of a callee return, and the assumptions that it rests on.
+type inferred struct {
+	typ     *typ
+	assumed []string
+}
+
+// typedResult gives the result of an opaque call the type that its callee surely returns.
+func (l *lowerer) typedResult(result value, callable *project.Callable, admitted bool) value {
+	if !l.options.Results || l.st.dead {
+		return result
+	}
+	key := resultKey{l.changes.PairOf(callable), admitted && !l.options.Untyped, l.resultDepth + 1}
+	answer, known := l.results.Load(key)
+	if !known {
+		answer, _ = l.results.LoadOrStore(key, l.infer(key))
+	}
+	found := answer.(inferred)
+	if found.typ.kind == kDynamic {
+		return result
+	}
+	for _, assumption := range found.assumed {
+		l.uses[assumption] = true
+	}
+	return l.typed(l.box(result).term, found.typ)
+}
+
+func (e *Encoder) infer(key resultKey) inferred {
+	if key.depth > mostResultDepth || slices.ContainsFunc([]*project.Callable{key.pair.Old, key.pair.New}, func(c *project.Callable) bool {
+		return c == nil || len(c.Decorators) > 0 || !c.Node.Is("FunctionDef") || c.Node.Scope.Generator || size(c.Node) > mostResultNodes ||
+			len(c.Patches()) > 0 || c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
+	}) {
+		return inferred{typ: tDynamic}
+	}
+	j := &job{Encoder: e, pair: key.pair, options: Options{Untyped: !key.admitted, Results: true}, resultDepth: key.depth}
+	encoding, err := j.lowerBoth()
+	if err != nil {
+		return inferred{typ: tDynamic}
+	}
+	if t := join(encoding.Old.returns, encoding.New.returns); t.kind != kNever {
+		return inferred{t, encoding.Assumptions}
+	}
+	return inferred{typ: tDynamic}
+}
+
+// lasting is what stays true of a value after other code has had it, in terms of the builtin classes.
+func (t *typ) lasting() *typ {
+	return t.rewritten(func(t typ) *typ {
+		_, tagged := tags[t.kind]
+		switch {
+		case t.kind == kUnion:
+			return joinAll(t.args)
+		case t.isMutable():
+			return t.erased()
+		case tagged || t.kind == kNever:
+			return &t
+		}
+		return tDynamic
+	})
+}
