@@ -143,10 +143,14 @@ func TestShadows(t *testing.T) {
 		"class D(C):\n def g(self, k): setattr(self, k, 1)": "true", "class D:\n def g(self, k): setattr(self, k, 1)": "false",
 		"class D(C):\n def __setstate__(self, d): vars(self).update(d)": "false", "class D(C):\n def __setstate__(self, d): self.x = d": "true",
 		"class D(C): pass\no = D()\no.x = 1": "true", "class D: pass\no = D()\no.x = 1": "false", "exec(s)": "true",
-		"pass\n-- n.py --\ndef g(o, k): setattr(o, k, 1)": "false", "k = 'x'\n-- n.py --\ndef g(o, k): setattr(o, k, 1)": "true",
 		"y = o.x": "false", "setattr(o, 'y', 1)": "false", "o.__dict__.get(k)": "false", "pass\n-- test_m.py --\no.x = 1": "false",
 	} {
 		expect(t, module(t, "class C: pass\n"+text).Classes()[0].Shadows("x"), want, text)
+	}
+	for text, want := range map[string]string{
+		"def g(o, k): setattr(o, k, 1)": "false", "def g(o, k): setattr(o, k, 1)\nk = '_x'": "true", "def g(k): setattr(C(), k, 1)": "true",
+	} {
+		expect(t, module(t, "class C: pass\n"+text).Classes()[0].Shadows("_x"), want, text)
 	}
 }
 

@@ -51,9 +51,10 @@ func (c *Class) Shadows(attr string) bool {
 }
 
 // instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
-// A computed name counts in a definition that names one of them or an ancestor, and anywhere if some string spells the attribute.
+// A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
+// name can be it only in a definition that names one of the classes or an ancestor.
 func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
-	spelled := slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
+	spelled := attr[0] != '_' || slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
 		source, _ := p.files[path].source()
 		return strings.Contains(source, "'"+attr+"'") || strings.Contains(source, `"`+attr+`"`)
 	})
