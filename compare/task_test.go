@@ -21,7 +21,7 @@ func TestAnActionThatIgnoresItsDeadlineIsLeftBehind(t *testing.T) {
 	}
 }
 
-func TestAPanicCostsOneVerdict(t *testing.T) {
+func TestAPanicInAnActionThatMayBeLeftBehindIsCaught(t *testing.T) {
 	var broken task
 	err := broken.run(t.Context(), time.Minute, func(ctx context.Context, _ *task) error {
 		_, err := within(ctx, func() (int, error) { panic("no such block") })

@@ -2,6 +2,8 @@ package witness
 
 import (
 	"context"
+	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,6 +92,7 @@ func passes(t *testing.T, test, source string) bool {
 func TestEachKindOfDifferenceGetsAWitnessThatReproduces(t *testing.T) {
 	eachPair(t, "differs.txtar", func(t *testing.T, text, name, kind string) {
 		s := searchFor(t, text, name)
+		s.searcher.options.Callables = 5 * mostAtFullEffort // a part of the budget is enough
 		out := search(t, s, 2*time.Minute)
 		var kinds []string
 		for _, w := range out.Witnesses {
@@ -168,6 +171,8 @@ func TestTheProjectsOwnCallsAreTried(t *testing.T) {
 	for name, example := range map[string]string{
 		"test":         "-- tests/test_m.py --\nimport m\ndef test_f():\n    word = 'hel' + 'lo'\n    assert m.f(word, 0)\n",
 		"parametrized": "-- tests/test_m.py --\nimport pytest\nfrom m import f\n@pytest.mark.parametrize('a, b', [('hello', 0)])\ndef test_f(a, b):\n    f(a, b)\n",
+		"docstring":    "def g():\n    \"\"\"\n    >>> f('hel' + 'lo', 0)\n    1\n    \"\"\"\n",
+		"call site":    "def _g():\n    return f('hel' + 'lo', 0)\n",
 		"document":     "-- README.md --\nIn m, call `f('hello', 0)`.\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -194,8 +199,10 @@ func TestAssumptionsNarrowTheDomain(t *testing.T) {
 
 func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
 	for body, note := range map[string]string{
-		"while True: f.x = 1":                 "limit on steps",
-		"sum(range(10**15))":                  "limit on time",
+		"while True: f.x = 1": "limit on steps",
+		"sum(range(10**15))":  "limit on time",
+		"__import__('signal').setitimer(2, 0); __import__('signal').alarm(0); sum(range(10**15))": "limit on time",
+		"os.system('true')":                   "os.system",
 		"bytearray(1 << 40)":                  "memory",
 		"while True: os.fork()":               "os.fork",
 		"while True: print('x' * 100000)":     "steps or output",
@@ -218,6 +225,40 @@ func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
 				t.Errorf("the next callable: %+v", next)
 			}
 		})
+	}
+}
+
+func TestAnInputThatUsesTheNetworkIsDropped(t *testing.T) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	text := fmt.Sprintf("import socket\ndef f():\n+    socket.socket().connect(('127.0.0.1', %d))\n    return 1\n", listener.Addr().(*net.TCPAddr).Port)
+	if out := search(t, searchFor(t, text, "f"), time.Minute); len(out.Witnesses) > 0 || out.Agreed > 0 {
+		t.Errorf("%+v", out)
+	}
+	if err := listener.SetDeadline(time.Now().Add(50 * time.Millisecond)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := listener.Accept(); err == nil {
+		t.Error("the project's code connected")
+	}
+}
+
+func TestManyCallablesShareTheBudget(t *testing.T) {
+	const text = "def f(n: int):\n-    return n + n\n+    return 2 * n\ndef g(n: int):\n    return f(n)\n"
+	tried := func(name string, callables int) (inputs int, notes string) {
+		s := searchFor(t, text, name)
+		s.searcher.options.Callables = callables
+		s.Quick(t.Context())
+		return s.inputs, strings.Join(s.searcher.Notes(), "\n")
+	}
+	alone, quiet := tried("g", mostAtFullEffort)
+	edited, _ := tried("f", 200)
+	reaching, note := tried("g", 200)
+	if reaching >= edited || edited >= alone || strings.Contains(quiet, "budget") || !strings.Contains(note, "200 callables") {
+		t.Errorf("%d inputs alone (%q); among many, %d if edited and %d if not (%q)", alone, quiet, edited, reaching, note)
 	}
 }
 

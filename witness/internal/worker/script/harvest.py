@@ -88,7 +88,8 @@ def _tests(path: str, text: str, module: types.ModuleType) -> list[tuple[str, Ca
     """Return the text of each function of a test file, and a way to read it."""
     tree, lines = parsed(path), text.split("\n")
     tables: dict[str, ast.expr] = {}
-    around = [s for s in examples.flatten(tree.body, {}, tables) if not getattr(s, "name", "").lower().startswith("test")]
+    top = examples.flatten(tree.body, {}, tables)
+    around = [s for s in top if not getattr(s, "name", "").lower().startswith("test")]
 
     def read(test: Definition, set_up: list[ast.stmt]) -> Example:
         body = [*examples.fixtures(tree, test), *set_up, *test.body]

@@ -78,7 +78,8 @@ class Survey:
         scope = vars(self.aim.module)
         imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
         if "__path__" in scope:  # what a package imports from the project is its interface
-            imports = [node for node in imports if not node.level and not self.aim.owns_module(sys.modules.get(node.module or ""))]
+            own = {name for name, module in sys.modules.items() if self.aim.owns_module(module)}
+            imports = [node for node in imports if not node.level and node.module not in own]
         borrowed = {alias.asname or alias.name for node in imports for alias in node.names}
         borrowed -= set(scope.get("__all__", ()))
         return [name for name in scope if name[0] != "_" and name not in borrowed and not nodes.reference(scope[name])]

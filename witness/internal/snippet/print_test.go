@@ -1,0 +1,16 @@
+package snippet
+
+import "testing"
+
+func TestAnOperationIsEnclosedBeforeItsAttribute(t *testing.T) {
+	a, b := New(Str, "a) b"), New(Str, "'")
+	for want, receiver := range map[string]*Node{
+		`('a) b' + "'").upper()`: Source("$ + $", a, b),
+		`'a) b'[1 + 1].upper()`:  Source("$[1 + 1]", a),
+	} {
+		c := NewCase(nil, New(Call, "", Source("$.upper", receiver)), true)
+		if got := (&Scope{}).Print(c, func(string) bool { return false }).Value; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
