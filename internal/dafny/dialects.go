@@ -24,9 +24,10 @@ type dafny2 struct{}
 func (d dafny2) arguments(limits Limits, z3 string) []string {
 	args := []string{
 		"/nologo", "/compile:0", "/noCheating:1", "/trace", "/xml:" + d.logFile(),
-		"/noinfer",      // there are no loops to infer invariants for
-		"/arith:0",      // otherwise % stands behind a function, and simple sums of remainders are not decided
-		"/errorLimit:1", // each further error costs another query, with the whole budget
+		"/noinfer",                  // there are no loops to infer invariants for
+		"/arith:0",                  // otherwise % stands behind a function, and simple sums of remainders are not decided
+		"/z3opt:smt.arith.solver=2", // as Dafny 4 has it; the newer solver can search without end among quotients
+		"/errorLimit:1",             // each further error costs another query, with the whole budget
 		"/rlimit:" + strconv.Itoa(limits.Resources), "/timeLimit:" + limits.seconds(),
 	}
 	if z3 != "" {

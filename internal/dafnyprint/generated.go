@@ -32,11 +32,22 @@ func (p *Program) guarded(t *term.Term) string {
 
 // identity returns a statement that justifies a rewrite.
 func (p *Program) identity(bindings []string, rewrite product.Rewrite) string {
-	operation := rewrite.Operation
+	operation, proof := rewrite.Operation, ""
+	through := []term.Op{term.OpSum, term.OpDiv, term.OpMod}
+	if operation.Op == term.OpMul {
+		through = []term.Op{term.OpSum, term.OpMul}
+	}
+	for _, name := range restsOn(operation) {
+		proof += "reveal " + name + "(); "
+	}
+	_, unknowns := above(rewrite.Args, func(t *term.Term) bool { return !t.IsConst() && !slices.Contains(through, t.Op) })
 	terms := append([]*term.Term{operation.With(rewrite.Args)}, rewrite.Args...)
-	isUnknown := func(t *term.Term) bool { return t.Op != term.OpMul && t.Op != term.OpSum && !t.IsConst() }
-	return p.generalise(bindings, terms, isUnknown, "reveal "+strings.Join(restsOn(operation), "(); reveal ")+"();", func(texts []string) string {
-		return fmt.Sprintf("%s(%s) == %s", cmp.Or(operation.Name, "Mul"), strings.Join(texts[1:], ", "), texts[0])
+	return p.generalise(bindings, terms, unknowns, proof, func(texts []string) string {
+		args := map[*term.Term]string{}
+		for i, arg := range operation.Args {
+			args[arg] = texts[1+i]
+		}
+		return p.text(operation, args, false) + " == " + texts[0]
 	})
 }
 
@@ -49,19 +60,19 @@ func (p *Program) arithmetic(bindings []string, fact *term.Term) string {
 			divided = append(divided, atoms...)
 		}
 	}
-	return p.generalise(bindings, []*term.Term{fact}, func(t *term.Term) bool { return slices.Contains(divided, t) }, "", func(texts []string) string { return texts[0] })
+	_, unknowns := above([]*term.Term{fact}, func(t *term.Term) bool { return slices.Contains(divided, t) })
+	return p.generalise(bindings, []*term.Term{fact}, unknowns, "", func(texts []string) string { return texts[0] })
 }
 
 // generalise declares a lemma about some terms, for any ints in place of their unknown parts, and returns a statement that calls it on those parts.
-func (p *Program) generalise(bindings []string, terms []*term.Term, isUnknown func(*term.Term) bool, proof string, claim func(texts []string) string) string {
-	_, unknowns := above(terms, isUnknown)
+func (p *Program) generalise(bindings []string, terms, unknowns []*term.Term, proof string, claim func(texts []string) string) string {
 	given, params := map[*term.Term]string{}, make([]string, len(unknowns))
 	for i, t := range unknowns {
 		given[t] = fmt.Sprint("x", i)
 		params[i] = given[t] + ": int"
 	}
 	lets, texts := p.lets(layout{given: given}, terms...)
-	text := fmt.Sprintf("(%s)\n  ensures %s\n{ %s }", strings.Join(params, ", "), strings.Join(append(lets, claim(texts)), " "), proof)
+	text := fmt.Sprintf("(%s)\n  ensures %s\n{ %s}", strings.Join(params, ", "), strings.Join(append(lets, claim(texts)), " "), proof)
 	name := fmt.Sprintf("Identity_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "lemma {:induction false} "+name+text)
 	return p.instance(bindings, name, unknowns)
@@ -72,6 +83,9 @@ func restsOn(operation *term.Term) (names []string) {
 	for queue := []*term.Term{operation}; len(queue) > 0; queue = queue[1:] {
 		t := queue[0]
 		name := cmp.Or(t.Name, "Mul")
+		if t.Op != term.OpCall || !t.Func.Generated {
+			name += definition
+		}
 		if t.Op != term.OpMul && (t.Op != term.OpCall || t.Func.Body == nil) || slices.Contains(names, name) {
 			continue
 		}

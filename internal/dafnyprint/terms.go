@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -45,7 +46,7 @@ func NewProgram() *Program {
 		p.add("Py", declarationName.FindStringSubmatch(text)[1], text)
 	}
 	for _, entry := range library.Entries() {
-		p.add("Py", entry.Name, entry.Text)
+		p.addEntry(entry)
 	}
 	return p
 }
@@ -185,9 +186,9 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 	case term.OpSum:
 		return "(" + t.FormatSum(a) + ")"
 	case term.OpDiv:
-		return fmt.Sprintf("(%s / %s)", a[0], t.Int)
+		return p.divider("Div", "/", t.Int) + "(" + list + ")"
 	case term.OpMod:
-		return fmt.Sprintf("(%s %% %s)", a[0], t.Int)
+		return p.divider("Mod", "%", t.Int) + "(" + list + ")"
 	case term.OpBox:
 		return strings.TrimSuffix(fmt.Sprintf("Val.%s(%s)", t.Tag, list), "()")
 	case term.OpIs:
@@ -227,6 +228,13 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 	return term.Fill(forms[t.Op], a)
 }
 
+// divider declares the function that divides by a constant. Behind it, equal numbers have equal quotients with no arithmetic at all.
+func (p *Program) divider(kind, operator string, by *big.Int) string {
+	name := kind + "_" + by.String()
+	p.add("Py", name, fmt.Sprintf("function %s(a: int): int\n{ a %s %s }", name, operator, by))
+	return name
+}
+
 // chooser declares the function that stands for "if" at a sort.
 func (p *Program) chooser(sort term.Sort) string {
 	name := "If_" + sort.String()
@@ -244,21 +252,4 @@ func (p *Program) uninterpreted(symbol string, t *term.Term) {
 		text = comment(t.Name) + "\n" + text
 	}
 	p.add("Py", symbol, text)
-}
-
-// facts returns the statements that bring in the library's lemmas for some terms.
-func facts(terms []*term.Term) (statements []string) {
-	for _, entry := range library.For(terms...) {
-		if entry.Func != nil {
-			continue
-		}
-		var params, names []string
-		for _, param := range entry.Params {
-			name := strings.TrimPrefix(param.Name, "any_")
-			params, names = append(params, name+": "+sorts[param.Sort]), append(names, name)
-		}
-		statements = append(statements, fmt.Sprintf("forall %s {:trigger %s}\n    ensures (%s)\n  { %s(%s); }",
-			strings.Join(params, ", "), entry.WhenText, strings.Join(entry.FactsText, ")\n      && ("), entry.Name, strings.Join(names, ", ")))
-	}
-	return statements
 }

@@ -168,6 +168,52 @@ lemma {:induction false} BitLengthBounds(n: int)
   }
 }
 
+// Gcd is the greatest common divisor of two natural numbers.
+function {:opaque} Gcd(a: int, b: int): int
+  ensures a >= 1 && b >= 1 ==> Gcd(a, b) >= 1
+  ensures a >= 0 && (b == 0 || a == b) ==> Gcd(a, b) == a
+  ensures a == 0 ==> Gcd(a, b) == b
+  decreases a + b
+{ if a <= 0 then b else if b <= 0 || a == b then a else if a > b then Gcd(a - b, b) else Gcd(a, b - a) }
+
+// when Gcd(a, b), Gcd(c, d)
+lemma {:induction false} GcdSteps(a: int, b: int, c: int, d: int)
+  ensures a >= 0 && b >= 0 && c == b && d == a ==> Gcd(c, d) == Gcd(a, b)
+  ensures a >= b && b >= 1 && c == a - b && d == b ==> Gcd(c, d) == Gcd(a, b)
+  ensures b >= a && a >= 1 && c == a && d == b - a ==> Gcd(c, d) == Gcd(a, b)
+  ensures a >= 0 && b >= 1 && c == b && d == a - Mul(FloorDiv(a, b), b) ==> Gcd(c, d) == Gcd(a, b)
+{
+  reveal Gcd();
+  if a >= 0 && b >= 0 { GcdSwapped(a, b); }
+  if a >= 0 && b >= 1 {
+    FloorDivRounds(a, b);
+    MulUnits(FloorDiv(a, b), b);
+    GcdReduced(a, b, FloorDiv(a, b));
+    GcdSwapped(b, a - Mul(FloorDiv(a, b), b));
+  }
+}
+
+lemma {:induction false} GcdSwapped(a: int, b: int)
+  ensures a >= 0 && b >= 0 ==> Gcd(a, b) == Gcd(b, a)
+  decreases a + b
+{
+  reveal Gcd();
+  if a > b >= 1 { GcdSwapped(a - b, b); }
+  if b > a >= 1 { GcdSwapped(a, b - a); }
+}
+
+lemma {:induction false} GcdReduced(a: int, b: int, times: int)
+  ensures b >= 1 && times >= 0 && a >= Mul(times, b) ==> Gcd(a - Mul(times, b), b) == Gcd(a, b)
+  decreases times
+{
+  reveal Gcd();
+  MulUnits(times, b);
+  if b >= 1 && times >= 1 {
+    MulOrder(times, times - 1, b);
+    GcdReduced(a, b, times - 1);
+  }
+}
+
 // BitAnd is Python's &, on two's complement of unbounded width.
 function {:opaque} BitAnd(a: int, b: int): int
   ensures a >= 0 ==> 0 <= BitAnd(a, b) && BitAnd(a, b) <= a

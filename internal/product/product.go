@@ -35,9 +35,9 @@ type Node struct {
 	Measure []*term.Term
 }
 
-// Rewrite is a product that a move needs multiplied out, or a call on constants that it needs computed.
+// Rewrite is an operation on other arguments, which a move needs in its simplified form.
 type Rewrite struct {
-	// Operation is a product or a call, whose own arguments do not matter.
+	// Operation is a product, a quotient, a remainder, or a call whose new arguments are constants.
 	Operation *term.Term
 	Args      []*term.Term
 }

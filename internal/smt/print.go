@@ -46,6 +46,16 @@ func (p *printer) declare(name string, args []*term.Term, result term.Sort) {
 	}
 }
 
+// divider declares the function that divides by a constant, as Dafny gets it.
+func (p *printer) divider(operator string, by *big.Int) string {
+	name := operator + "_" + by.String()
+	if !p.declared[name] {
+		p.declared[name] = true
+		fmt.Fprintf(&p.declarations, "(declare-fun %[1]s (Int) Int)\n(assert (forall ((a Int)) (! (= (%[1]s a) (%s a %s)) :pattern ((%[1]s a)))))\n", name, operator, by)
+	}
+	return name
+}
+
 func apply(function string, args ...string) string {
 	if len(args) == 0 {
 		return function
@@ -93,9 +103,9 @@ func (p *printer) text(t *term.Term, sub func(*term.Term) string) string {
 		}
 		return apply("+", append(args, number(t.Int))...)
 	case term.OpDiv:
-		return apply("div", args[0], number(t.Int))
+		return apply(p.divider("div", t.Int), args...)
 	case term.OpMod:
-		return apply("mod", args[0], number(t.Int))
+		return apply(p.divider("mod", t.Int), args...)
 	case term.OpBox:
 		return apply("V"+t.Tag.String(), args...)
 	case term.OpIs:

@@ -124,7 +124,6 @@ func (s *search) run(inputs []sample) *product.Product {
 		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
 		start := &path{from: n, points: n.points, args: [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}}
 		n.move = s.step(start, s.stride(n.points))
-		s.flow()
 		s.settle(n)
 	}
 	if s.failure != nil {
@@ -133,18 +132,37 @@ func (s *search) run(inputs []sample) *product.Product {
 	return s.assemble()
 }
 
-// settle checks each exit of a node, unless its invariant has changed since they were found.
+// settle checks the exits of a node, but stops if that changes its invariant, since they may then be others.
+// New nodes come last, so that their candidates are drawn from an invariant that is likely to stand.
 func (s *search) settle(n *node) {
-	if slices.Contains(s.queue, n) {
-		return
-	}
+	var known, fresh, ends []*path
 	for _, p := range n.exits {
-		switch {
-		case s.failure != nil:
-		case p.to == nil:
+		switch p.to = s.nodeAt(p.points); {
+		case p.to != nil:
+			known = append(known, p)
+		case p.points[oldSide].IsEnd() && p.points[newSide].IsEnd():
+			ends = append(ends, p)
+		default:
+			fresh = append(fresh, p)
+		}
+	}
+	goesOn := func() bool { return s.failure == nil && !slices.Contains(s.queue, n) }
+	for _, paths := range [][]*path{known, fresh} {
+		for _, p := range paths {
+			if goesOn() {
+				s.arrive(p)
+			}
+		}
+		s.flow()
+		for _, p := range paths {
+			if goesOn() && (s.weaken(p) || p.to.move == nil) {
+				s.enqueue(p.to)
+			}
+		}
+	}
+	for _, p := range ends {
+		if goesOn() {
 			s.compareEnds(p)
-		case s.weaken(p) || p.to.move == nil:
-			s.enqueue(p.to)
 		}
 	}
 }
@@ -278,9 +296,6 @@ func (s *search) follow(p *path, owed [2]int) *product.Branch {
 		return branch
 	}
 	p.from.exits = append(p.from.exits, p)
-	if !branch.Old.IsEnd() || !branch.New.IsEnd() {
-		s.arrive(p)
-	}
 	return branch
 }
 
@@ -331,17 +346,24 @@ func (s *search) compareEnds(p *path) {
 	}
 }
 
-// arrive ends a path at the node for its points.
-func (s *search) arrive(p *path) {
-	at := slices.IndexFunc(s.nodes, func(n *node) bool { return n.points == p.points })
-	if at < 0 {
-		if len(s.nodes) >= mostNodes {
-			s.fail(&Failure{Exhausted: true})
-			return
-		}
-		at, s.nodes = len(s.nodes), append(s.nodes, &node{points: p.points, invariant: s.propose(p)})
+func (s *search) nodeAt(points [2]*ir.Point) *node {
+	if at := slices.IndexFunc(s.nodes, func(n *node) bool { return n.points == points }); at >= 0 {
+		return s.nodes[at]
 	}
-	p.to = s.nodes[at]
+	return nil
+}
+
+// arrive ends a path at the node for its points, which it makes if there is none.
+func (s *search) arrive(p *path) {
+	if p.to = s.nodeAt(p.points); p.to != nil {
+		return
+	}
+	if len(s.nodes) >= mostNodes {
+		s.fail(&Failure{Exhausted: true})
+		return
+	}
+	p.to = &node{points: p.points, invariant: s.propose(p)}
+	s.nodes = append(s.nodes, p.to)
 }
 
 // values returns what a path gives the variables of its points.

@@ -82,8 +82,8 @@ func (s *search) trim(live []*node, made []*product.Node) {
 // instruct tells a prover the identities that the search used at a node without asking.
 func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
 	named := slices.Concat([]*term.Term{s.obligation(n, live, made)}, own.Invariant, own.Hints)
-	own.Unfolded, own.Arithmetic = generatedCalls(named), carries(named)
-	_, hints := unfoldings(own.Unfolded)
+	definitions, hints := unfoldings(generatedCalls(named))
+	own.Unfolded, own.Arithmetic = generatedCalls(definitions), carries(named)
 	own.Hints = slices.Concat(own.Hints, hints)
 	for _, call := range own.Unfolded {
 		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)

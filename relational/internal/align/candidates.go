@@ -16,6 +16,7 @@ const mostCandidateSize = 40
 type proposal struct {
 	search    *search
 	points    [2]*ir.Point
+	arrived   term.Subst          // what the first path to come here gives the variables
 	loops     [2]*loop            // nil for a side that has ended
 	vars      []*term.Term        // of the node
 	inScope   map[*term.Term]bool // its variables and the inputs
@@ -28,7 +29,7 @@ type proposal struct {
 
 // propose returns the strongest invariant to try at the end of a path.
 func (s *search) propose(p *path) *invariant {
-	c := &proposal{search: s, points: p.points, vars: varsAt(p.points), inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{}}
+	c := &proposal{search: s, points: p.points, arrived: p.values(), vars: varsAt(p.points), inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{}}
 	for _, v := range slices.Concat(c.vars, s.machines[oldSide].Func.Inputs) {
 		c.inScope[v] = true
 	}

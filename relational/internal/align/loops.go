@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/internal/ir"
+	"asbefore/internal/library"
 	"asbefore/internal/term"
 )
 
@@ -147,6 +148,18 @@ func (l *loop) stops() (ways []term.Subst) {
 		}
 	}
 	return ways
+}
+
+// divisor returns the greatest common divisor of two ints that a round computes from each other alone, or nil.
+func (l *loop) divisor() *term.Term {
+	for i, a := range l.carried {
+		for _, b := range l.carried[:i] {
+			if a.Sort == term.IntSort && b.Sort == term.IntSort && l.counter == nil && len(l.sources(a)) == 2 && slices.Contains(l.sources(a), b) {
+				return library.Call("Gcd", b, a)
+			}
+		}
+	}
+	return nil
 }
 
 func prefix(s, length *term.Term) *term.Term { return term.Slice(s, term.Int(0), length) }

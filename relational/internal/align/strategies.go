@@ -28,6 +28,7 @@ var strategies = []strategy{
 	closedForm{},
 	fused{},
 	tabulated{},
+	euclidean{inTurn{first: oldSide}},
 	inTurn{first: oldSide}, inTurn{first: newSide},
 }
 
@@ -148,4 +149,14 @@ func (i inTurn) propose(c *proposal) {
 	c.folds()
 	c.borrowedFolds(i.first)
 	c.forecasts()
+}
+
+// euclidean summarises loops that reduce two numbers by each other, as the greatest common divisor of those that they began with.
+type euclidean struct{ inTurn }
+
+func (euclidean) name() string        { return "a common divisor" }
+func (euclidean) propose(c *proposal) { c.divisors() }
+
+func (euclidean) applies(t *traces) bool {
+	return t.haveLoops(2) && slices.ContainsFunc(t.shapes, func(l *loop) bool { return l.divisor() != nil })
 }

@@ -91,6 +91,26 @@ func (c *proposal) tables() {
 	}
 }
 
+// divisors tries that a loop keeps the common divisor of two numbers, and that a side that has ended was left with it.
+func (c *proposal) divisors() {
+	for _, l := range c.search.allLoops() {
+		if l.divisor() == nil {
+			continue
+		}
+		kept := l.onArrival(l.divisor())
+		c.claim(term.Eq(l.divisor(), kept), term.Le(term.Int(1), kept))
+		left := term.Subst{}
+		for _, v := range l.divisor().Args {
+			left[v] = kept
+		}
+		for _, v := range c.vars {
+			if c.hasEnded(v) {
+				c.claimLarge(c.equal(v, left.Apply(c.arrived.Apply(v))))
+			}
+		}
+	}
+}
+
 // orders tries each int of one side as a bound on each of the other.
 func (c *proposal) orders() {
 	var ints [2][]*term.Term
@@ -117,7 +137,7 @@ func (c *proposal) summarise(terms ...*term.Term) {
 			continue
 		}
 		for _, other := range slices.Concat(c.vars, c.summaries) {
-			if other.Sort == t.Sort {
+			if other.Sort == t.Sort && (other.Op == term.OpVar || len(generatedCalls([]*term.Term{other, t})) > 0) {
 				c.claimLarge(c.equal(other, t))
 			}
 		}

@@ -86,14 +86,15 @@ func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
 			ranks = append(ranks, d, term.Neg(d), term.Sub(term.Int(1), d))
 		}
 	}
+	sum := term.Int(0)
 	for _, v := range loop.Vars {
 		if v.Sort == term.IntSort {
-			ranks = append(ranks, v)
+			ranks, sum = append(ranks, v), term.Add(sum, v)
 		} else if v.Sort == term.SeqSort {
 			ranks = append(ranks, term.Len(v))
 		}
 	}
-	return ranks
+	return append(ranks, sum)
 }
 
 // below is the lexicographic order on measures, in which the part that falls was not negative.

@@ -45,6 +45,13 @@ func unfoldings(calls []*term.Term) (definitions, hints []*term.Term) {
 		definitions = append(definitions, term.Eq(call, unfolded(call)))
 	}
 	for _, a := range generatedCalls(definitions) {
+		if body := unfolded(a); !slices.Contains(calls, a) && body.Op == term.OpIte { // a call within a definition may be a base case
+			for i, branch := range body.Args[1:] {
+				if len(generatedCalls([]*term.Term{branch})) == 0 {
+					definitions = append(definitions, term.Implies(term.Eq(body.Args[0], term.Bool(i == 0)), term.Eq(a, branch)))
+				}
+			}
+		}
 		for _, b := range calls {
 			if a.Func != b.Func || a.Args[0].Sort != term.SeqSort {
 				continue
@@ -83,13 +90,16 @@ func carries(terms []*term.Term) (facts []*term.Term) {
 	return facts
 }
 
-// rewrites returns where a substitution multiplies out a product or computes a call. A prover is told each of these identities.
+// rewrites returns where a substitution multiplies out a product, splits a quotient or computes a call. A prover is told each of these identities.
 func rewrites(values term.Subst, terms []*term.Term) (found []product.Rewrite) {
 	for _, t := range closed(terms) {
-		if t.Op != term.OpMul && t.Op != term.OpCall {
+		if !slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall}, t.Op) {
 			continue
 		}
 		if args, result := values.All(t.Args), values.Apply(t); result.Op != t.Op || !slices.Equal(result.Args, args) {
+			if (t.Op == term.OpDiv || t.Op == term.OpMod) && args[0].IsConst() {
+				continue
+			}
 			found = append(found, product.Rewrite{Operation: t, Args: args})
 		}
 	}
