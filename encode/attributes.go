@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 	"asbefore/internal/python"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
@@ -37,6 +38,11 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 		return l.staticAttribute(named, name)
 	}
 	switch t.kind {
+	case kNone:
+		if !project.IsSpecial(name) {
+			l.raiseBuiltin("AttributeError", name, term.None)
+			return never
+		}
 	case kRecord:
 		if at := slices.IndexFunc(t.class.Fields, func(f project.Field) bool { return f.Name == name }); at >= 0 {
 			return owner.(compound).items[at]
@@ -81,11 +87,7 @@ func (l *lowerer) classOf(instance scalar) value {
 }
 
 func (l *lowerer) staticAttribute(owner static, name string) value {
-	f := l.frame
-	for f.module == nil {
-		f = f.caller
-	}
-	if found, ok := f.module.Attr(owner.of, name); ok {
+	if found, ok := l.module().Attr(owner.of, name); ok {
 		if class, isClass := owner.of.(*project.Class); isClass {
 			l.mentionInstance(class)
 		}
@@ -139,9 +141,15 @@ func (l *lowerer) classAttribute(owner value, class *project.Class, name string)
 	}
 	switch found := found.(type) {
 	case *project.Callable:
+		if found.Binding == project.Getter && l.inFamily(class, func(c *project.Class) bool { return defines(c, "__getattr__") }) {
+			return nil // the hook answers when the property fails
+		}
 		return l.boundMethod(owner, found)
 	case project.Const:
-		if project.IsPrivate(name) || name == strings.ToUpper(name) { // users may set any other on an instance
+		isField := l.inFamily(class, func(c *project.Class) bool {
+			return slices.ContainsFunc(ownAncestors(c), func(a *project.Class) bool { return a.Kind == project.Dataclass })
+		})
+		if !isField && (project.IsPrivate(name) || name == strings.ToUpper(name)) { // users may set any other on an instance
 			return l.known(found)
 		}
 	}
@@ -153,6 +161,48 @@ func sameValue(a, b project.Value) bool {
 	y, yConst := b.(project.Const)
 	callable, isCallable := a.(*project.Callable)
 	return xConst && yConst && x.String() == y.String() || isCallable && project.Value(callable) == b
+}
+
+// inheritedMethod is super().name, where every subclass leads to the same method of the project. It returns nil for any other attribute.
+func (l *lowerer) inheritedMethod(n *pyast.Node) value {
+	call, name := n.Child("value"), n.Word("attr")
+	if !call.Is("Call") || externalName(l.frame, call.Child("func")) != "builtins.super" || l.opaque[n] {
+		return nil
+	}
+	class, self := l.superOperands(call)
+	if class == nil || class.Kind != project.PlainClass {
+		return nil
+	}
+	instance, ok := l.resolve(l.load(l.frame.scope, self)).(scalar)
+	if !ok || instance.typ.kind != kInstance {
+		return nil
+	}
+	method := nextMethod(instance.typ.class, class, name)
+	if method == nil || l.inFamily(instance.typ.class, func(c *project.Class) bool { return nextMethod(c, class, name) != method }) {
+		return nil
+	}
+	return l.boundMethod(instance, method)
+}
+
+// nextMethod returns the plain method that comes after a class in the order of look-up of a subclass, or nil.
+func nextMethod(subclass, after *project.Class, name string) *project.Callable {
+	mro, _ := subclass.MRO()
+	at := slices.Index(mro, project.Value(after))
+	for _, ancestor := range mro[at+1:] {
+		c, own := ancestor.(*project.Class)
+		if !own || at < 0 {
+			return nil
+		}
+		found, certain := c.Lookup(name)
+		method, _ := found.(*project.Callable)
+		switch {
+		case !certain || c.Node.Scope.Has(name) && (method == nil || method.Class != c || method.Binding != project.Method):
+			return nil
+		case c.Node.Scope.Has(name):
+			return method
+		}
+	}
+	return nil
 }
 
 func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
@@ -175,6 +225,9 @@ func (l *lowerer) field(owner scalar, name string) value {
 	}
 	l.mentionAttribute(name)
 	t := l.fieldType(owner.typ.class, name)
+	if !project.IsPrivate(name) && !l.st.clean && l.mentioned["handed "+l.key(owner.typ.class)] { // other code may have set it
+		t = tDynamic
+	}
 	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.term)
 	l.when(l.read(missing), func() { l.raiseBuiltin("AttributeError", name, owner.term) })
 	if t.kind != kDynamic {

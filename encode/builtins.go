@@ -21,7 +21,7 @@ func (l *lowerer) specialForm(call *pyast.Node) value {
 	}
 	switch name := externalName(l.frame, call.Child("func")); {
 	case name == "builtins.super":
-		return l.super(args)
+		return l.super(call)
 	case name == "typing.cast" && len(args) == 2:
 		if !l.frame.module.IsSureType(args[0]) {
 			l.expr(args[0])
@@ -55,14 +55,27 @@ func (l *lowerer) isClass(v value) bool {
 	return own && class.Kind != project.OpaqueClass || l.python.Classes[builtinName(named.of)] != nil
 }
 
-func (l *lowerer) super(args []*pyast.Node) value {
+// superOperands returns the class of the method being lowered and the name of its receiver, if a call of super means those.
+func (l *lowerer) superOperands(call *pyast.Node) (*project.Class, string) {
+	method, args := l.frame.callable, call.List("args")
+	params := method.Node.Params()
+	if method.Class == nil || l.frame.scope != method.Node.Scope || len(params) == 0 || params[0].Kind > pyast.Positional || len(call.List("keywords")) > 0 {
+		return nil, ""
+	}
+	if len(args) == 0 || len(args) == 2 && l.frame.module.Resolve(args[0]) == project.Value(method.Class) && args[1].Word("id") == params[0].Name {
+		return method.Class, params[0].Name
+	}
+	return nil, ""
+}
+
+func (l *lowerer) super(call *pyast.Node) value {
 	var class, self value
-	switch owner := l.frame.callable.Class; {
+	args := call.List("args")
+	switch owner, receiver := l.superOperands(call); {
 	case len(args) == 2:
 		class, self = l.expr(args[0]), l.expr(args[1])
-	case len(args) == 0 && owner != nil && l.frame.scope == l.frame.callable.Node.Scope && len(l.frame.scope.Node.Params()) > 0 &&
-		l.frame.scope.Node.Params()[0].Kind <= pyast.Positional:
-		class, self = l.known(owner), l.load(l.frame.scope, l.frame.scope.Node.Params()[0].Name)
+	case owner != nil:
+		class, self = l.known(owner), l.load(l.frame.scope, receiver)
 		if owner.Kind != project.PlainClass { // a decorator may have replaced the class that __class__ still names
 			return l.performOn("super(a0, a1) # from __class__", l.identity(class), l.plain(self))
 		}
@@ -136,8 +149,16 @@ var steadyQueries = strings.Fields("platform.system platform.machine platform.re
 // computedNames are the builtins that reach attributes or globals by a name that is data.
 var computedNames = []string{"getattr", "setattr", "delattr", "hasattr", "vars", "dir", "globals", "eval", "exec", "__import__", "help"}
 
+// seesModule names the functions whose result depends on the module that calls them.
+var seesModule = strings.Fields(`globals __import__ collections.namedtuple typing.NamedTuple typing.TypedDict typing.TypeVar typing.NewType
+	typing.ParamSpec typing.TypeVarTuple typing.TypeAliasType dataclasses.make_dataclass abc.ABCMeta
+	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
+
 func (l *lowerer) callExternal(f project.External, args []argument) value {
-	name := strings.TrimPrefix(f.Name, "builtins.")
+	name, args := l.respell(strings.TrimPrefix(f.Name, "builtins."), args)
+	if l.python.IsBuiltin(name) && strings.Contains(f.Name, ".") {
+		f.Name = "builtins." + name
+	}
 	if values, plain := plainValues(args); plain && len(values) > 0 {
 		if result := l.builtin(name, values); result != nil {
 			l.uses[AssumeAnnotations] = true
@@ -164,6 +185,10 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 	remark := ""
 	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" }) {
 		args, remark = l.fromSubject(args)
+		_, args = l.respell(name, args)
+	}
+	if slices.Contains(seesModule, name) || name == "type" && len(args) != 1 {
+		remark += " # in " + l.key(l.module())
 	}
 	result := l.callDynamic(l.known(f), args, remark)
 	if t := resultTypes[name]; t != nil {
@@ -213,6 +238,12 @@ func (l *lowerer) builtin(name string, args []value) value {
 		if class := className(l.typeOf(v)); class != "" && class != "object" {
 			return l.known(project.External{Name: "builtins." + class})
 		}
+	case "frozenset/1":
+		return l.frozenSetOf(v)
+	case "operator.itemgetter/1", "operator.attrgetter/1":
+		if _, constant := constantOf(v); constant && (named || name == "operator.itemgetter") && !l.opaque[l.site] {
+			return compound{head{kind: kMethod, name: name, site: l.site}, []value{v}}
+		}
 	case "getattr/2":
 		if named {
 			return l.attribute(v, attr)
@@ -240,6 +271,8 @@ func (l *lowerer) builtinMethod(receiver value, name string, args []argument) va
 	switch t := l.typeOf(receiver); {
 	case t.kind == kRecord:
 		return l.replace(receiver, args)
+	case t.kind == kDict && name == "setdefault":
+		l.release(args)
 	case t.kind == kStr && name == "format":
 		return l.braceFormat(receiver, args)
 	case t.kind == kDict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:

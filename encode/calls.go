@@ -65,10 +65,10 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	given, keywords := call.List("args"), call.List("keywords")
 	for _, n := range given {
 		if !isStarred(n) {
-			args = append(args, argument{"", l.expr(n)})
+			args = append(args, argument{"", l.argument(call, n)})
 			continue
 		}
-		v := l.expr(n.Child("value"))
+		v := l.iterable(n.Child("value"))
 		whole, isCompound := v.(compound)
 		switch t := l.typeOf(v); {
 		case isCompound && l.isTuple(whole):
@@ -82,10 +82,14 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 		}
 	}
 	for i, keyword := range keywords {
-		v := l.expr(keyword.Child("value"))
-		switch name := keyword.Word("arg"); {
-		case name != "":
+		v := l.argument(call, keyword)
+		if name := keyword.Word("arg"); name != "" {
 			args = append(args, argument{name + "=", v})
+			continue
+		}
+		switch spread, known := l.keywordsIn(call, v); {
+		case known:
+			args = append(args, spread...)
 		case i < len(keywords)-1:
 			args = append(args, argument{"**", l.perform("dict(**a0)", v)})
 		default:
@@ -112,6 +116,9 @@ func (l *lowerer) call(callee value, args []argument) value {
 		if f.kind == kMethod && f.callable != nil {
 			return l.callProject(f.callable, f.items[0], args)
 		}
+		if f.kind == kMethod && strings.HasPrefix(f.name, "operator.") {
+			return l.callGetter(f, args)
+		}
 		if f.kind == kMethod {
 			return l.callBuiltinMethod(f.items[0], f.name, args)
 		}
@@ -131,6 +138,18 @@ func (l *lowerer) call(callee value, args []argument) value {
 	return result
 }
 
+// callGetter calls what operator.itemgetter or attrgetter made of one constant.
+func (l *lowerer) callGetter(getter compound, args []argument) value {
+	values, plain := plainValues(args)
+	switch {
+	case !plain || len(values) != 1:
+		return l.box(getter)
+	case getter.name == "operator.itemgetter":
+		return l.subscript(values[0], getter.items[0])
+	}
+	return l.attribute(values[0], word(getter.items[0]))
+}
+
 // callDynamic makes a call one operation. The remark tells it from the same call made from another frame.
 func (l *lowerer) callDynamic(callee value, args []argument, remark string) value {
 	list, values := spell(args, 1)
@@ -148,7 +167,8 @@ func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument
 	if result := l.builtinMethod(receiver, name, args); result != nil {
 		return result
 	}
-	list, values := spell(args, 1)
+	_, args = l.respell("."+name, slices.Concat(positional(receiver), args))
+	list, values := spell(args[1:], 1)
 	if name == "format" || name == "format_map" { // a template can name attributes
 		l.mentionCode(l.site)
 	}

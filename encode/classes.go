@@ -118,7 +118,7 @@ func (l *lowerer) construct(class *project.Class, args []argument) value {
 			return record
 		}
 	}
-	return l.callDynamic(l.known(class), args, "")
+	return l.callDynamic(l.known(class), l.constructorArguments(class, args), "")
 }
 
 // fillRecord makes a record from arguments, which replace the fields given. It returns nil where they do not fit.
@@ -231,10 +231,11 @@ func setsByName(class *project.Class, name string) bool {
 	})
 }
 
-// displayTypes gives the class that a display makes. Its contents may change at any time.
+// displayTypes gives the class that a display or a call makes. Its contents may change at any time.
 var displayTypes = map[string]*typ{
 	"List": typeWith(kList, tDynamic), "ListComp": typeWith(kList, tDynamic), "Set": typeWith(kSet, tDynamic), "SetComp": typeWith(kSet, tDynamic),
 	"Dict": typeWith(kDict, tDynamic, tDynamic), "DictComp": typeWith(kDict, tDynamic, tDynamic),
+	"builtins.list": typeWith(kList, tDynamic), "builtins.set": typeWith(kSet, tDynamic), "builtins.dict": typeWith(kDict, tDynamic, tDynamic),
 }
 
 // storedType is the type that an assignment to an attribute surely stores.
@@ -247,7 +248,11 @@ func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
 	if stored.Is("Constant") {
 		return constantType(*stored.Value)
 	}
-	if made := displayTypes[stored.Kind]; made != nil {
+	maker := stored.Kind
+	if stored.Is("Call") {
+		maker = project.ExternalName(module.Resolve(stored.Child("func")))
+	}
+	if made := displayTypes[maker]; made != nil {
 		return made
 	}
 	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {

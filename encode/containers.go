@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
@@ -51,7 +52,7 @@ func (l *lowerer) newSet(how string) ref {
 	return l.allocate(object{typ: typeWith(kSet, tNever), fields: []*term.Term{term.Display(literal(how).term), term.NoKeys}})
 }
 
-var makers = map[kind]string{kList: "list(a0)", kByteArray: "bytearray(a0)", kDict: "{k: a1[k] for k in a0}", kSet: "_set(a0, a1)"}
+var makers = map[kind]string{kByteArray: "bytearray(a0)", kDict: "{k: a1[k] for k in a0}", kSet: "_set(a0, a1)"}
 
 // escape puts an object into the world.
 func (l *lowerer) escape(r ref) scalar {
@@ -60,7 +61,12 @@ func (l *lowerer) escape(r ref) scalar {
 		l.makeOpaque(o.generator.site)
 		return dynamic(term.None)
 	}
-	made := scalar{o.typ.erased(), l.emit(term.Allocate(makers[o.typ.kind], l.st.world, o.fields...), false)}
+	var made scalar
+	if o.typ.kind == kList {
+		made = l.escapeList(o)
+	} else {
+		made = scalar{o.typ.erased(), l.emit(term.Allocate(makers[o.typ.kind], l.st.world, o.fields...), false)}
+	}
 	l.st.objects[r] = object{typ: o.typ, escaped: &made}
 	return made
 }
@@ -86,7 +92,7 @@ func (l *lowerer) undisturbed(k kind) bool {
 // current drops what a type says of the contents of the caller's containers, at any depth, where they may have changed.
 func (l *lowerer) current(t *typ) *typ {
 	return t.rewritten(func(t typ) *typ {
-		if t.entry && !l.undisturbed(t.kind) {
+		if t.births != nil || t.entry && !l.undisturbed(t.kind) {
 			return t.erased()
 		}
 		return &t
@@ -122,6 +128,13 @@ func (l *lowerer) writesNamespace() {
 // mayBeNamespace reports whether a type is that of a dict of the caller's which may have names for keys.
 func mayBeNamespace(t *typ) bool {
 	return t.kind == kDict && t.entry && (t.args[0].kind == kDynamic || t.args[0].member(kStr) != nil)
+}
+
+// mayChangeArgument reports whether the callable may change an argument that is annotated as a kind of container.
+func (l *lowerer) mayChangeArgument(k kind) bool {
+	return l.mutated[k] || l.options.Untyped && slices.ContainsFunc(l.pair.Old.Node.Params(), func(param pyast.Param) bool {
+		return annotationKinds[l.pair.Old.Module.Annotation(param.Annotation).Kind] == k
+	})
 }
 
 // mostAliases bounds the arguments of one kind for which each way of sharing gets its own copy of the body.
@@ -208,10 +221,14 @@ func (l *lowerer) contents(v value) object {
 
 // resident reads a container from the world.
 func (l *lowerer) resident(s scalar) object {
-	if !l.undisturbed(s.typ.kind) {
+	if !l.undisturbed(s.typ.kind) && s.typ.births == nil {
 		l.disturb()
 	}
 	o, world := object{typ: l.typeOf(s)}, l.st.world
+	if o.typ.kind == kList && !o.typ.entry {
+		o.fields = []*term.Term{l.loadItems(s.term)}
+		return o
+	}
 	if o.typ.entry || o.typ.kind == kFrozenSet {
 		world = entryWorld
 	}
@@ -223,7 +240,7 @@ func (l *lowerer) resident(s scalar) object {
 }
 
 func itemsIn(world, container *term.Term) *term.Term {
-	return term.Pure("tuple(a0 or ())", term.SeqSort, world, container)
+	return term.Pure(itemsRead, term.SeqSort, world, container)
 }
 
 // ItemsOnEntry is the term for what a list holds when the call starts.
@@ -250,12 +267,9 @@ func constantContents(c pyval.Value) object {
 }
 
 // update gives a container new contents, with the types of what is new in it.
-// It reports false if the container is not held by value.
-func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) bool {
-	r, ok := l.holder(l.resolve(container))
-	if !ok {
-		return false
-	}
+// It must be held by value.
+func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) {
+	r, _ := l.holder(l.resolve(container))
 	o := l.st.objects[r]
 	t := typeWith(o.typ.kind, slices.Clone(o.typ.args)...)
 	for i, arg := range added {
@@ -263,9 +277,8 @@ func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) bo
 			t.args[i] = join(t.args[i], arg)
 		}
 	}
-	_, lent := container.(scalar)
+	_, lent := l.resolve(container).(scalar)
 	l.st.objects[r] = object{typ: t, fields: fields, used: lent}
-	return true
 }
 
 // held reports whether a container is held by value, and asks for that of an argument that could be.
@@ -273,7 +286,7 @@ func (l *lowerer) held(container value) bool {
 	container = l.resolve(container)
 	_, ok := l.holder(container)
 	if s, isScalar := container.(scalar); !ok && isScalar && s.typ.entry && l.st.clean && !l.mutated[s.typ.kind] {
-		l.mutated[s.typ.kind], l.retry = true, true
+		l.mutated[s.typ.kind], l.retry, l.lendsMore = true, true, true
 	}
 	return ok
 }

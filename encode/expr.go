@@ -52,6 +52,9 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 		l.assign(n.Child("target"), v)
 		return v
 	case "Attribute":
+		if method := l.inheritedMethod(n); method != nil {
+			return method
+		}
 		return l.attribute(l.expr(n.Child("value")), n.Word("attr"))
 	case "Subscript":
 		return l.subscript(l.expr(n.Child("value")), l.expr(n.Child("slice")))
@@ -169,7 +172,11 @@ func (l *lowerer) dictDisplay(keys, values []*pyast.Node) value {
 			continue
 		}
 		flush()
-		l.perform("a0.update({**a1})", dict, l.expr(values[i]))
+		if more := l.expr(values[i]); l.typeOf(more).kind == kDict {
+			l.callMethod(dict, "update", more)
+		} else {
+			l.perform("a0.update({**a1})", dict, more)
+		}
 	}
 	flush()
 	return dict

@@ -22,19 +22,26 @@ func (j *job) inFamily(class *project.Class, test func(*project.Class) bool) boo
 	return slices.ContainsFunc(family(class), func(c *project.Class) bool { return test(c) || j.isOpen(c) })
 }
 
-// isOpen reports whether the project may give instances a class that no class statement names as a subclass.
+// isOpen reports whether the project may give instances a class that no class statement names as a subclass, or another's dict.
 func (j *job) isOpen(class *project.Class) bool {
 	open, known := j.open[class]
 	if !known {
-		open = changesClasses(class.Module.Project) || slices.ContainsFunc(class.Module.Uses(class.Node.Word("name")), becomesBase)
+		open = isRebuilt(class, "__class__") || isRebuilt(class, "__dict__") ||
+			slices.ContainsFunc(class.Module.Uses(class.Node.Word("name")), becomesBase)
 		j.open[class] = open
 	}
 	return open
 }
 
-func changesClasses(p *project.Project) bool {
-	return slices.ContainsFunc(p.Accessing("__class__"), func(m *project.Module) bool {
-		return slices.ContainsFunc(m.Attributes("__class__"), func(n *pyast.Node) bool { return n.Word("ctx") == "Store" })
+// isRebuilt reports whether an instance may be given another class, or a dict that others share.
+func isRebuilt(class *project.Class, attribute string) bool {
+	return slices.ContainsFunc(storesTo(class.Module.Project, attribute), func(site project.Site) bool {
+		owner := site.Node.Child("value")
+		if !project.IsReceiver(owner) {
+			return true
+		}
+		holder := owner.In.Owner(owner.Word("id")).Node.In.Node
+		return slices.ContainsFunc(ownAncestors(class), func(c *project.Class) bool { return c.Node == holder })
 	})
 }
 

@@ -69,8 +69,13 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 			name, ok := stringOf(v)
 			return ok && isIdentifier(name)
 		case "Codec":
+			return codecOf(v) != ""
+		case "Handler":
 			name, _ := stringOf(v)
-			return slices.Contains([]string{"utf-8", "utf8", "ascii", "latin-1", "latin1"}, name)
+			return slices.Contains([]string{"strict", "ignore", "replace", "backslashreplace", "surrogateescape", "surrogatepass"}, name)
+		case "Local":
+			_, local := l.resolve(v).(ref)
+			return local && t.kind == kList
 		case "Fixed":
 			named, _ := v.(static)
 			table, _ := named.of.(project.Table)

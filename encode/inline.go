@@ -148,7 +148,12 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 	l.side.Calls = append(l.side.Calls, Call{Callee: callable, Admitted: admitted, Pos: l.pos})
 	remark := ""
 	if l.frame.depth > 0 && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
-		remark = fmt.Sprintf(" # %d calls down", l.frame.depth)
+		remark = " # called through"
+		for f := l.frame; f.depth > 0; f = f.caller {
+			if f.module != nil {
+				remark += fmt.Sprintf(" %s.%s", l.key(f.callable), f.scope.Node.Word("name"))
+			}
+		}
 	}
 	return l.typedResult(l.callDynamic(dynamic(l.object(callable)), args, remark), callable, admitted)
 }

@@ -35,8 +35,17 @@ func init() { // the table and the lowerer refer to each other
 		"refill":        (*lowerer).refill,
 		"part":          func(_ *lowerer, a []value) value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
 		"make_range":    func(_ *lowerer, a []value) value { return compound{head{kind: kRange}, a} },
-		"view_name":     func(_ *lowerer, a []value) value { return literal(a[0].(compound).name) },
-		"has":           func(l *lowerer, a []value) value { return boolean(l.hasKey(a[0], a[1])) },
+		"copy_into": func(l *lowerer, a []value) value {
+			o := l.contents(a[1])
+			l.update(a[0], o.fields, o.typ.args...)
+			return none
+		},
+		"reordered":  func(l *lowerer, a []value) value { return l.typed(l.box(a[1]).term, l.items(a[0]).typ) },
+		"throw":      func(l *lowerer, a []value) value { l.throw(l.box(a[0]).term); return never },
+		"thorough":   func(l *lowerer, _ []value) value { return boolean(term.Bool(l.options.Cases)) },
+		"codec_name": func(_ *lowerer, a []value) value { return literal(codecOf(a[0])) },
+		"view_name":  func(_ *lowerer, a []value) value { return literal(a[0].(compound).name) },
+		"has":        func(l *lowerer, a []value) value { return boolean(l.hasKey(a[0], a[1])) },
 		"get": func(l *lowerer, a []value) value {
 			o := l.contents(a[0])
 			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.args[1])
@@ -62,6 +71,8 @@ func init() { // the table and the lowerer refer to each other
 			t := l.typeOf(a[0]).general()
 			if t.kind == kTuple {
 				t = typeWith(kTuple, tDynamic)
+			} else if t.kind == kFixed {
+				t = typeWith(kFixed, slices.Repeat([]*typ{tDynamic}, len(t.args))...)
 			}
 			return l.typed(l.box(a[1]).term, t)
 		},
@@ -76,7 +87,9 @@ func init() { // the table and the lowerer refer to each other
 		"digit_limit": func(*lowerer, []value) value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
 		"version":     func(l *lowerer, _ []value) value { return integer(term.Int(int64(l.python.Version[1]))) },
 		"decline": func(l *lowerer, _ []value) value {
-			l.makeOpaque(l.site)
+			if !l.lendsMore {
+				l.makeOpaque(l.site)
+			}
 			l.stop()
 			return never
 		},
@@ -100,7 +113,12 @@ func (l *lowerer) chain(parts []value) value {
 
 func (l *lowerer) refill(a []value) value {
 	items := l.items(a[1])
-	if !l.held(a[0]) || !l.update(a[0], []*term.Term{payload(items)}, items.typ.item()) {
+	switch {
+	case l.held(a[0]):
+		l.update(a[0], []*term.Term{payload(items)}, items.typ.item())
+	case l.typeOf(a[0]).kind == kList:
+		l.storeItems(l.box(a[0]), items)
+	default:
 		l.performOn("_refill(a0, a1)", l.box(a[0]).term, payload(items))
 	}
 	return none

@@ -40,6 +40,8 @@ type lowerer struct {
 	jumps   []*label // in order, for a checkpoint to take back
 	loans   []loan
 	retry   bool
+	// lendsMore means that the next pass will hold more arguments by value, so that models which decline now may not then.
+	lendsMore bool
 	// takesNamespace means that an argument may be the dict of an instance or a module.
 	takesNamespace bool
 
@@ -57,6 +59,7 @@ type decisions struct {
 	needed  map[meeting]bool     // variables that are read after paths join
 	cells   map[variable]bool    // variables that opaque code shares with us
 	mutated map[kind]bool        // the kinds of argument that the callable changes
+	born    map[*pyast.Node]*typ // the items of the lists that enter the world at each site
 	causes  bool                 // whether it reads an exception's cause
 }
 
@@ -146,6 +149,7 @@ func (l *lowerer) refusal(construct string) *UnsupportedError {
 // lower makes passes over one version until one needs no new decision.
 func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err error) {
 	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[variable]bool{}, mutated: map[kind]bool{}}
+	learnt.born, learnt.causes = map[*pyast.Node]*typ{}, j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0
 	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
 	defer func() {
 		if failure := recover(); failure != nil {

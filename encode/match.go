@@ -72,6 +72,11 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 		for i := range min(len(parts), len(whole.items)) {
 			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)
 		}
+	case n.Is("MatchSequence") && l.typeOf(v).is(kList, kTuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is("MatchAs") || p.Child("pattern") != nil }):
+		require(term.Eq(l.size(v), term.Int(int64(len(parts)))))
+		for i, item := range l.unpack(v, len(parts), -1) {
+			captured = append(captured, l.pattern(parts[i], item, fail)...)
+		}
 	case n.Is("MatchClass") && len(parts)+len(n.List("kwd_patterns")) == 0 && l.isClass(l.expr(n.Child("cls"))):
 		require(l.truth(l.isInstance(v, l.expr(n.Child("cls")))))
 	default:

@@ -16,16 +16,17 @@ import (
 var modelFiles embed.FS
 
 // modelOrder is the order in which the files' models are tried: the exact ones first.
-var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "objects", "regexes", "pure"}
+var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "ordering", "objects", "regexes", "pure", "signatures"}
 
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
 type models struct {
 	defs        map[string]*pyast.Node
 	byOperation map[string][]*pyast.Node
+	signatures  map[string]*pyast.Node
 }
 
 func loadModels(py *python.Interpreter) (*models, error) {
-	m := &models{defs: map[string]*pyast.Node{}, byOperation: map[string][]*pyast.Node{}}
+	m := &models{defs: map[string]*pyast.Node{}, byOperation: map[string][]*pyast.Node{}, signatures: map[string]*pyast.Node{}}
 	for _, name := range modelOrder {
 		source, err := modelFiles.ReadFile("models/" + name + ".py")
 		if err != nil {
@@ -44,7 +45,11 @@ func loadModels(py *python.Interpreter) (*models, error) {
 			}
 			m.defs[def.Word("name")] = def
 			for _, operation := range operationsOf(def) {
-				m.byOperation[operation] = append(m.byOperation[operation], def)
+				if name == "signatures" {
+					m.signatures[operation] = def
+				} else {
+					m.byOperation[operation] = append(m.byOperation[operation], def)
+				}
 			}
 		}
 	}
@@ -152,11 +157,15 @@ func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]v
 			bound[param.Name] = l.constant(*literalOf(param.Default))
 		}
 	}
-	if name := def.Word("name") + " " + operation; l.first("model " + name) {
-		l.side.Models = append(l.side.Models, name)
-	}
+	l.usesModel(def, operation)
 	if isPure(def) {
 		return l.applyPure(def, operation, bound)
 	}
 	return l.run(l.newFrame(def.Scope, nil), bound)
+}
+
+func (l *lowerer) usesModel(def *pyast.Node, operation string) {
+	if name := def.Word("name") + " " + operation; l.first("model " + name) {
+		l.side.Models = append(l.side.Models, name)
+	}
 }

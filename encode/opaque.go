@@ -99,7 +99,7 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 			}
 			v, writes := variable{n.In.Owner(name), name}, n.Binds() != ""
 			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is("Name")
-			late := runsLater(n.In, root.In)
+			late := runsLater(n.In, root.In) || l.isLazy(n, root)
 			if writes && n != root && (late || !isStatement) || late && rebound(v, nodes[0]) {
 				l.share(v)
 			}
@@ -156,6 +156,17 @@ func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, 
 func runsLater(inner, outer *pyast.Scope) bool {
 	for ; inner != outer && inner != nil; inner = inner.Parent {
 		if inner.Kind != pyast.ComprehensionScope || inner.Node.Is("GeneratorExp") {
+			return true
+		}
+	}
+	return false
+}
+
+// isLazy reports whether a node lies in the value of a type alias or, since 3.14, in an annotation, which are evaluated on demand.
+func (l *lowerer) isLazy(n, root *pyast.Node) bool {
+	for ; n != root; n = l.frame.module.Parent(n) {
+		parent := l.frame.module.Parent(n)
+		if parent.Is("TypeAlias") && parent.Child("value") == n || l.python.Version[1] >= 14 && (parent.Is("arg") || parent.Child("returns") == n) {
 			return true
 		}
 	}

@@ -34,6 +34,9 @@ func (l *lowerer) binary(op string, a, b value) value {
 
 func (l *lowerer) inPlace(op string, a, b value) value {
 	return l.pairCases(a, b, func(a, b value) value {
+		if l.typeOf(a).isFrozen() && !l.messages { // it has no operator in place, and only an error's wording differs
+			return l.binary(op, a, b)
+		}
 		if !l.typeOf(a).isMutable() {
 			if result := l.exactBinary(op, a, b); result != nil {
 				return result

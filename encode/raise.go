@@ -29,75 +29,6 @@ func unknownMessage(cause string, details ...*term.Term) *term.Term {
 	return term.Pure("_message("+literal(cause).term.String()+")", term.ValSort, details...)
 }
 
-func (l *lowerer) builtinLineage(class string) []string {
-	mro := l.python.Classes[class]
-	if !slices.Contains(mro, "BaseException") {
-		return nil
-	}
-	return mro[:len(mro)-1]
-}
-
-// lineage names an exception class and its ancestors. It is nil if they are not all known.
-func (l *lowerer) lineage(class project.Value) []string {
-	own, ok := class.(*project.Class)
-	if !ok {
-		return l.builtinLineage(builtinName(class))
-	}
-	mro, certain := own.MRO()
-	var lineage []string
-	for _, ancestor := range mro {
-		if c, ok := ancestor.(*project.Class); ok {
-			certain = certain && c.Kind == project.PlainClass
-			lineage = append(lineage, l.register(c))
-		} else {
-			certain = certain && l.python.Classes[builtinName(ancestor)] != nil
-			lineage = append(lineage, l.builtinLineage(builtinName(ancestor))...)
-		}
-	}
-	if !certain || !slices.Contains(lineage, "BaseException") {
-		return nil
-	}
-	return lineage
-}
-
-// plainLineage is the lineage of a class whose constructor only keeps up to one argument.
-func (l *lowerer) plainLineage(class project.Value) []string {
-	lineage := l.lineage(class)
-	if own, ok := class.(*project.Class); ok && (defines(own, "__init__", "__new__", "__setattr__", "args") || showsArguments(own)) {
-		return nil
-	}
-	for _, demanding := range []string{"UnicodeEncodeError", "UnicodeDecodeError", "UnicodeTranslateError", "BaseExceptionGroup"} {
-		if slices.Contains(lineage, demanding) {
-			return nil
-		}
-	}
-	return lineage
-}
-
-// ownAncestors returns a class and the project's classes that it derives from.
-func ownAncestors(class *project.Class) (classes []*project.Class) {
-	mro, _ := class.MRO()
-	for _, ancestor := range mro {
-		if c, ok := ancestor.(*project.Class); ok {
-			classes = append(classes, c)
-		}
-	}
-	return classes
-}
-
-// showsArguments reports whether an exception class has code that may turn its message into data.
-func showsArguments(class *project.Class) (found bool) {
-	for _, c := range ownAncestors(class) {
-		for _, stmt := range c.Node.List("body") {
-			stmt.Walk(func(n *pyast.Node) bool {
-				found = found || n.Scope != nil && n.Scope.Kind == pyast.FunctionScope && !slices.Contains([]string{"__str__", "__repr__"}, n.Word("name"))
-				return n.Scope == nil
-			})
-		}
-	}
-	return found
-}
-
 // mentionRaised records an exception's class, whose attributes the caller can read.
 func (l *lowerer) mentionRaised(class *project.Class) {
 	l.mentionInstance(class)
@@ -107,7 +38,11 @@ func (l *lowerer) mentionRaised(class *project.Class) {
 func (l *lowerer) raiseStmt(n *pyast.Node) {
 	switch {
 	case n.Child("exc") == nil && l.handling != nil:
-		l.throw(l.handling)
+		e := l.handling
+		if l.messages { // the code that reads exceptions may have changed this one
+			e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
+		}
+		l.throw(e)
 	case n.Child("exc") == nil:
 		l.throw(l.box(l.perform("_reraise()")).term)
 	default:

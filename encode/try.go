@@ -96,7 +96,7 @@ func (l *lowerer) catches(class value, e *term.Term) *term.Term {
 		}
 		return term.Or(tests...)
 	}
-	named, isStatic := class.(static)
+	named, _ := class.(static)
 	if lineage := l.lineage(named.of); lineage != nil {
 		if own, ok := named.of.(*project.Class); ok {
 			l.mentionInstance(own)
@@ -109,11 +109,9 @@ func (l *lowerer) catches(class value, e *term.Term) *term.Term {
 		}
 		return term.And(tests...)
 	}
-	args := []*term.Term{term.Silent(e), l.box(class).term}
-	if !isStatic {
-		l.when(term.Fails("_catches(a0, a1)", args...), func() { l.raiseBuiltin("TypeError", "not an exception class") })
-	}
-	return term.Pure("_catches(a0, a1)", term.BoolSort, args...)
+	boxed := l.box(class).term
+	l.when(term.Fails("_catches(None, a0)", boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
+	return term.Pure("_catches(a0, a1)", term.BoolSort, term.Silent(e), boxed)
 }
 
 func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
@@ -124,7 +122,7 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 		return
 	}
 	outer := l.handling
-	if usesOutsideRaise(n, name) { // other code may get hold of it, so it needs an identity
+	if l.needsIdentity(n, name) { // other code may get hold of it, so it needs an identity
 		e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
 		l.handling = e
 	}
@@ -133,10 +131,20 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 	l.handling = outer
 }
 
-func usesOutsideRaise(handler *pyast.Node, name string) (used bool) {
+// needsIdentity reports whether a handler does more with its exception than raise it, or word another from it.
+func (l *lowerer) needsIdentity(handler *pyast.Node, name string) (used bool) {
 	handler.Walk(func(n *pyast.Node) bool {
-		used = used || n.Is("Name") && n.Word("id") == name
-		return !n.Is("Raise")
+		if n.Is("Name") && n.Word("id") == name && !used {
+			user := l.module().Parent(n)
+			for user.Is("FormattedValue", "JoinedStr", "Attribute", "Tuple") || user.Is("BinOp", "Call") && l.formats(user) {
+				user = l.module().Parent(user)
+			}
+			if user.Is("Call") && l.lineage(l.module().Resolve(user.Child("func"))) != nil {
+				user = l.module().Parent(user)
+			}
+			used = !user.Is("Raise")
+		}
+		return !used
 	})
 	return used
 }
@@ -189,11 +197,12 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool
 		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
 	}
 	switch {
-	case name == "builtins.open":
+	case name == "builtins.open" || name == "io.open":
 		closing(l.expr(source))
 	case name == "contextlib.closing" && plain && len(args) == 1:
 		closing(l.expr(args[0]))
-	case name == "contextlib.suppress" && plain:
+	case name == "contextlib.suppress" && plain &&
+		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.isPlainException(l.frame.module.Resolve(n)) }):
 		l.suppress(l.tupleDisplay(args), body(none))
 	default:
 		return false

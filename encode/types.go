@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
@@ -61,7 +62,9 @@ type typ struct {
 	args  []*typ
 	class *project.Class
 	// entry marks a mutable container that the caller supplied. Its args hold only until the first dynamic operation.
-	entry    bool
+	entry bool
+	// births marks a list that the callable has put into the world at one of these sites. See heap.go.
+	births   []*pyast.Node
 	limit    int64         // an int lies in 0..limit-1, if this is not 0
 	literals []pyval.Value // if set, the only values
 }
@@ -158,7 +161,7 @@ func (t *typ) general() *typ {
 }
 
 func (t *typ) equal(u *typ) bool {
-	return t == u || t.kind == u.kind && t.class == u.class && t.entry == u.entry && t.limit == u.limit &&
+	return t == u || t.kind == u.kind && t.class == u.class && t.entry == u.entry && t.limit == u.limit && slices.Equal(t.births, u.births) &&
 		slices.EqualFunc(t.args, u.args, (*typ).equal) &&
 		slices.EqualFunc(t.literals, u.literals, func(a, b pyval.Value) bool { return a.String() == b.String() })
 }
@@ -229,6 +232,8 @@ func joinAlike(a, b *typ) *typ {
 		return typeWith(kTuple, join(a.item(), b.item()))
 	case a.kind != b.kind || a.class != b.class || len(a.args) != len(b.args):
 		return tDynamic
+	case a.births != nil || b.births != nil:
+		return joinBirths(a, b)
 	case a.entry != b.entry:
 		return a.erased()
 	}

@@ -264,6 +264,9 @@ func (l *lowerer) typeOf(v value) *typ {
 		if r, ok := l.loan(v); ok {
 			return l.st.objects[r].typ
 		}
+		if v.typ.births != nil {
+			return l.ownList(v.typ)
+		}
 		if v.typ.entry && !l.undisturbed(v.typ.kind) {
 			return v.typ.erased()
 		}

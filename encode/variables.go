@@ -155,7 +155,7 @@ func (l *lowerer) known(v project.Value) value {
 		}
 		return whole
 	case project.Table:
-		if l.mutated[constantType(v.Value).kind] && !project.IsPrivate(v.Name) { // it may be the argument that is changed
+		if !project.IsPrivate(v.Name) && l.mayChangeArgument(constantType(v.Value).kind) { // the caller may have passed it
 			return l.known(v.Variable)
 		}
 	case *project.Member:

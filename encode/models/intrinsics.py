@@ -27,6 +27,8 @@ View = Any  # d.keys(), d.values() or d.items()
 Known = Any  # anything that can be iterated over without running unknown code
 Word = Any  # a constant identifier
 Codec = Any  # the name of a codec that Python has built in
+Handler = Any  # the name of one of its ways to handle errors
+Local = Any  # a list that no other code can see
 Pattern = Any  # a compiled regex of str
 Match = Any
 
@@ -38,6 +40,11 @@ def model(*operations: str) -> Callable[[F], F]:
 
 def pure(*operations: str, raises: str = "") -> Callable[[F], F]:
     """Mark the signature of a pure operation. `raises` is the one class that it can raise, or "any"."""
+    raise NotImplementedError
+
+
+def signature(*operations: str) -> Callable[[F], F]:
+    """Mark the signature of a dynamic operation."""
     raise NotImplementedError
 
 
@@ -95,6 +102,27 @@ def get(mapping: Any, key: Any) -> Any:
 
 def store(container: Any, key: Any, value: Any) -> None:
     """Put a key into a dict or set that is held by value."""
+
+
+def copy_into(mapping: Any, other: Any) -> None:
+    """Give an empty dict that is held by value the entries of another."""
+
+
+def reordered(items: Any, value: Any) -> Any:
+    """Give a value the type of the tuple whose items it holds."""
+
+
+def throw(error: Any) -> NoReturn:
+    """Raise an exception that exists already."""
+    raise NotImplementedError
+
+
+def thorough() -> Any:
+    """Test, while lowering, whether this encoding prefers detail to brevity."""
+
+
+def codec_name(codec: str) -> Any:
+    """Return the usual spelling of a Codec."""
 
 
 def drop(container: Any, key: Any) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Keyed, Lazy, Seq, View, assume, at, decline, dynamic, fits, get, has, items_of, make_range, model,
-    part, size, unchanged, version, view_name,
+    Fixed, Keyed, Known, Lazy, Seq, View, assume, at, decline, dynamic, fits, get, has, items_of, make_range, model,
+    part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
 
@@ -45,10 +45,16 @@ def iterate_keys(container: Keyed, /) -> Any:
 @model("iter")
 def iterate_view(view: View, /) -> Any:
     if not fits(part(view, 0), "Keyed"):
-        if view_name(view) != "keys":
-            decline()
-        return iterate_dynamic(part(view, 0))
+        if view_name(view) == "keys":
+            return iterate_dynamic(part(view, 0))
+        return step_items(dynamic("iter(a0.items())", part(view, 0)), view_name(view))
     return entries(part(view, 0), items_of(part(view, 0)), view_name(view))
+
+
+def step_items(iterator: Any, which: str) -> Iterator[Any]:
+    for item in step_dynamic(iterator):
+        pair = typed((None, None), item)
+        yield pair if which == "items" else pair[1]
 
 
 def entries(container: Any, keys: Any, which: str) -> Iterator[Any]:
@@ -101,6 +107,20 @@ def range_between(start: int, stop: int, step: int = 1, /) -> Any:
     if step == 0:
         raise ValueError
     return make_range(start, stop, step)
+
+
+@model("range")
+def range_of_unknown(first: Any, /, *others: Any) -> Any:
+    if size(others) > 2:
+        decline()
+    start = as_index(first)
+    if not others:
+        return range_to(start)
+    return range_between(start, as_index(others[0]), as_index(others[1]) if size(others) > 1 else 1)
+
+
+def as_index(n: Any) -> Any:
+    return +n if fits(n, "int | bool") else typed(0, dynamic("operator.index(a0)", n))
 
 
 @model("a1 in a0")
@@ -250,51 +270,44 @@ def summed(iterable: Any, /, start: int | float = 0) -> Any:
     return result
 
 
-@model("max")
-def greatest(first: Any, second: Any, /, *others: Any) -> Any:
-    best = first
-    for item in (second,) + others:  # noqa: RUF005 - the sum of two short tuples stays one
-        best = item if item > best else best  # noqa: FURB136 - this is what defines max()
-    return best
-
-
-@model("min")
-def least(first: Any, second: Any, /, *others: Any) -> Any:
-    best = first
-    for item in (second,) + others:  # noqa: RUF005
-        best = item if item < best else best  # noqa: FURB136
-    return best
-
-
-def extreme(iterable: Any, upward: bool, *default: Any) -> Any:
-    """Return the first of the greatest or least items."""
-    best: Any
-    found = False
+@model("math.prod")
+def multiplied(iterable: Any, /, *, start: int | float = 1) -> Any:
+    result = start
     for item in iterable:
-        if not found or (item > best if upward else item < best):  # noqa: F821 - found says that it is bound
-            found, best = True, item
-    if found:
-        return best
-    if not default:
-        raise ValueError(upward)
-    return default[0]
+        result = result * item
+    return result
 
 
-@model("max")
-def greatest_item(iterable: Any, /) -> Any:
-    return extreme(iterable, True)
+@model("functools.reduce")
+def reduced(function: Any, iterable: Known, initial: Any, /) -> Any:
+    result = initial
+    for item in iterable:
+        result = function(result, item)
+    return result
 
 
-@model("min")
-def least_item(iterable: Any, /) -> Any:
-    return extreme(iterable, False)
+@model("itertools.chain")
+def chained(*iterables: Any) -> Any:
+    return flattened(iterables)
 
 
-@model("max")
-def greatest_item_or(iterable: Any, /, *, default: Any) -> Any:
-    return extreme(iterable, True, default)
+@model("itertools.chain.from_iterable")
+def flattened(iterables: Any, /) -> Any:
+    return step_flattened(iter(iterables))
 
 
-@model("min")
-def least_item_or(iterable: Any, /, *, default: Any) -> Any:
-    return extreme(iterable, False, default)
+def step_flattened(iterator: Any) -> Iterator[Any]:
+    for iterable in iterator:
+        try:
+            inner = iter(iterable)
+        except StopIteration:
+            return
+        for item in inner:  # noqa: UP028 - in a model, yield from unrolls a tuple
+            yield item
+
+
+@model("itertools.count")
+def counted(start: int = 0, step: int = 1) -> Iterator[Any]:
+    while True:
+        yield start
+        start += step

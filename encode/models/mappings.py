@@ -3,7 +3,8 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Keyed, Known, Own, Sets, combine, decline, drop, fits, get, has, model, new_set, size, store,
+    Key, Keyed, Known, Sets, assume, at, combine, copy_into, decline, drop, fits, get, has, is_constant, items_of, model,
+    new_set, size, store,
 )
 
 
@@ -61,22 +62,61 @@ def pop_or(mapping: dict[Any, Any], key: Key, default: Any, /) -> Any:
 
 
 @model(".update")
-def update(mapping: Own, other: dict[Any, Any], /) -> None:
-    if not fits(mapping, "dict") or not fits(other, "Keyed"):
+def update(mapping: dict[Any, Any], other: dict[Any, Any], /) -> None:
+    if not fits(other, "Keyed"):
         decline()
-    for key, value in other.items():
-        mapping[key] = value
+    if fits(mapping, "Own") and is_constant(size(mapping)) and size(mapping) == 0:
+        copy_into(mapping, other)
+        return
+    if is_constant(size(other)) and size(other) == 1:
+        copy_entry(mapping, other, at(items_of(other), 0))
+        return
+    for key in items_of(other):
+        copy_entry(mapping, other, key)
+
+
+def copy_entry(mapping: Any, other: Any, key: Any) -> None:
+    if not fits(key, "Key", mapping):
+        decline()
+    assume(has(other, key))
+    store(own(mapping), key, get(other, key))
+
+
+@model(".update")
+def add_all(members: set[Any], iterable: Known, /) -> None:
+    if fits(iterable, "dict | set | frozenset"):  # these are added in a way that gives another order
+        decline()
+    for item in iterable:
+        members.add(item)
 
 
 @model("dict")
-def empty_dict() -> Any:
-    return {}
+def dict_of_keywords(**named: Any) -> Any:
+    return named
+
+
+@model(".copy")
+def copy_dict(mapping: dict[Any, Any], /) -> Any:
+    return {**mapping}
+
+
+@model("dict")
+def extended_dict(mapping: dict[Any, Any], /, **named: Any) -> Any:
+    return {**mapping, **named} if named else {**mapping}
+
+
+@model("a0 | a1")
+def merged(mapping: dict[Any, Any], other: dict[Any, Any]) -> Any:
+    return {**mapping, **other}
+
+
+@model("dict.fromkeys")
+def with_keys(keys: Known, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420 - this is what defines fromkeys()
 
 
 @model("dict")
 def dict_of_pairs(pairs: Known, /) -> Any:
-    if not fits(pairs, "Lazy"):
-        decline()
     made = {}
     for pair in pairs:
         if not fits(pair, "Fixed") or size(pair) != 2:

@@ -63,12 +63,18 @@ def to_float(x: float | int | bool = 0.0, /) -> Any:
         return x
     if not is_constant(x) and -(1 << 64) < x < 1 << 64:
         return total(0.0, "float(a0)", +x)
-    return checked_float(+x)
+    return checked_float(int(x))
+
+
+def commuted(expression: str, a: Any, b: Any) -> Any:
+    """Put a constant second. Of two NaNs, the order decides which comes out."""
+    x, y = float(a), float(b)
+    return total(0.0, expression, y, x) if is_constant(x) and x == x else total(0.0, expression, x, y)
 
 
 @model("a0 + a1")
 def float_sum(a: float | int, b: float | int) -> Any:
-    return total(0.0, "a0 + a1", float(a), float(b))
+    return commuted("a0 + a1", a, b)
 
 
 @model("a0 - a1")
@@ -78,7 +84,7 @@ def float_difference(a: float | int, b: float | int) -> Any:
 
 @model("a0 * a1")
 def float_product(a: float | int, b: float | int) -> Any:
-    return total(0.0, "a0 * a1", float(a), float(b))
+    return commuted("a0 * a1", a, b)
 
 
 @model("a0 / a1")

@@ -30,3 +30,13 @@ def can_be_called(_value: Frozen, /) -> Any:
 @model("bool")
 def false() -> Any:
     return False
+
+
+@model("operator.add")
+def added(a: Any, b: Any, /) -> Any:
+    return a + b
+
+
+@model("operator.mul")
+def times(a: Any, b: Any, /) -> Any:
+    return a * b

@@ -3,8 +3,8 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Known, Mutable, Same, Seq, Sized, at, chain, cut, decline, dynamic, fits, items_of, library, like, model,
-    new_bytearray, part, put, refill, same_items, size, total, typed,
+    Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, items_of, library, like, model,
+    new_bytearray, part, put, refill, same_items, size, total, typed, view_name,
 )
 
 
@@ -109,6 +109,8 @@ def count(s: list[Any] | tuple[Any, ...], item: Key, /) -> Any:
 
 def collect(iterable: Any) -> Any:
     """Return as a tuple what an iterable gives."""
+    if fits(iterable, "View") and view_name(iterable) == "keys":
+        return items_of(part(iterable, 0))
     if fits(iterable, "Sized") and not fits(iterable, "str"):
         return items_of(iterable)
     return items_of([item for item in iterable])  # noqa: C416 - this is what defines list()
@@ -120,7 +122,7 @@ def empty_list() -> Any:
 
 
 @model("list")
-def to_list(iterable: Known, /) -> Any:
+def to_list(iterable: Known | dict[Any, Any] | View, /) -> Any:
     return like([], collect(iterable))
 
 
@@ -137,20 +139,6 @@ def to_tuple(iterable: Known = (), /) -> Any:
 @model(".copy")
 def copy(s: Mutable, /) -> Any:
     return like(s, items_of(s))
-
-
-@model("sorted")
-def in_order(iterable: Known, /, *, reverse: bool = False) -> Any:
-    items = collect(iterable)
-    if not (fits(items, "tuple[int]") or fits(items, "tuple[str]")):
-        decline()
-    ordered = total(items, "tuple(sorted(a0))", items)
-    return like([], library(items, "Reverse", ordered) if reverse else ordered)
-
-
-@model(".sort")
-def sort(s: list[int] | list[str], /, *, reverse: bool = False) -> None:
-    refill(s, items_of(in_order(s, reverse=reverse)))
 
 
 def storable(s: Any, item: Any) -> Any:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from intrinsics import (
-    Frozen, Known, Text, assume, at, chain, cut, decline, digit_limit, dynamic, fits, is_constant, items_of, library,
-    like, model, output, same_items, size, total, typed,
+    Codec, Frozen, Handler, Known, Text, assume, at, chain, codec_name, cut, decline, digit_limit, dynamic, fits,
+    is_constant, items_of, library, like, model, output, same_items, size, thorough, total, typed,
 )
+from pure import decoded, encoded, occurrences, split_from_the_end
 from sequences import clamp, collect
 
 
@@ -111,7 +112,47 @@ def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
         raise ValueError
     parts = total(items_of((s,)), "tuple(a0.split(a1, a2))", s, sep, maxsplit)
     assume(size(parts) >= 1)
+    if thorough() and is_constant(maxsplit) and maxsplit != 0:
+        head, found, _ = partition(s, sep)
+        assume(at(parts, 0) == head and (size(parts) > 1) == bool(found))
+        if maxsplit < 0 and size(sep) == 1:  # a longer separator may overlap itself
+            assume(at(parts, size(parts) - 1) == partition_last(s, sep)[2])
     return like([], parts)
+
+
+@model(".rsplit")
+def split_last(s: Text, /, sep: Text, maxsplit: int) -> Any:
+    if not is_constant(maxsplit) or maxsplit != 1:
+        return split_from_the_end(s, sep, maxsplit)
+    head, found, tail = partition_last(s, sep)
+    return like([], items_of((head, tail)) if found else items_of((s,)))
+
+
+@model(".count")
+def count_text(s: Text, sub: Text, /) -> Any:
+    n = occurrences(s, sub)
+    assume(n >= 0 and (n > 0) == (find(s, sub) >= 0))
+    return n
+
+
+@model(".encode")
+def encode(s: str, /, encoding: Codec = "utf-8", errors: Handler = "strict") -> Any:
+    return encoded(s, codec_name(encoding), errors)
+
+
+@model(".decode")
+def decode(octets: bytes, /, encoding: Codec = "utf-8", errors: Handler = "strict") -> Any:
+    return decoded(octets, codec_name(encoding), errors)
+
+
+@model("bytes")
+def text_to_bytes(s: str, /, encoding: Codec, errors: Handler = "strict") -> Any:
+    return encode(s, encoding, errors)
+
+
+@model("str")
+def bytes_to_text(octets: bytes, /, encoding: Codec, errors: Handler = "strict") -> Any:
+    return decode(octets, encoding, errors)
 
 
 def padding(s: Any, width: int, fill: Any) -> Any:

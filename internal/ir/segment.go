@@ -219,6 +219,7 @@ func (s *segment) build() {
 	}
 	settled := term.Settle([]*term.Term{point.Next, point.Assumed, point.Where})
 	point.Next, point.Assumed, point.Where = settled[0], settled[1], settled[2]
+	point.Assumed = term.And(point.Assumed, distinctions(point.Terms()))
 }
 
 func (s *segment) visit(b *Block) {

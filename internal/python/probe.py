@@ -110,3 +110,12 @@ def describe(dotted: str) -> tuple[str, list[str], list[str]]:
     if not isinstance(owner, (types.ModuleType, type)):
         return "data", [], []
     return "function" if callable(value) else "data", [], []
+
+
+def exception_lineage(dotted: str) -> list[str]:
+    """Return the names of an exception class and its ancestors, or none if two classes could share one of them."""
+    value = find(dotted)[1]
+    if not isinstance(value, type) or type(value) is not type or not issubclass(value, BaseException):
+        return []
+    names = {f"{base.__module__}.{base.__qualname__}": base for base in value.__mro__[:-1]}
+    return list(names) if all(find(name)[1] is base for name, base in names.items()) else []

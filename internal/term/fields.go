@@ -12,8 +12,26 @@ func Load(field, expression string, world, object *Term) (value, missing *Term) 
 }
 
 // Store writes an attribute that no hook intercepts. It cannot raise.
+// Where it follows the store that completed a new object, it takes that one's place.
 func Store(field, expression string, world, object, value *Term) *Term {
+	const mostCases = 3
+	switch {
+	case world.Op == OpIte && endsInBirth(field, world, mostCases):
+		holds, fails := Subst{world.Args[0]: True}, Subst{world.Args[0]: False}
+		return Ite(world.Args[0], Store(field, expression, world.Args[1], holds.Apply(object), holds.Apply(value)),
+			Store(field, expression, world.Args[2], fails.Apply(object), fails.Apply(value)))
+	case endsInBirth(field, world, 0) && world.Args[1] == object:
+		world = world.Args[0]
+	}
 	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: field, Args: []*Term{world, object, value}})
+}
+
+// endsInBirth reports whether a world may be that after a store to an object that had only just been allocated.
+func endsInBirth(field string, world *Term, depth int) bool {
+	if world.Op == OpIte {
+		return depth > 0 && (endsInBirth(field, world.Args[1], depth-1) || endsInBirth(field, world.Args[2], depth-1))
+	}
+	return world.Op == OpEffect && world.Field == field && world.Args[0].Field == noField && world.Args[1] == Result(world.Args[0])
 }
 
 // Allocate is an effect that only makes a new object.

@@ -74,6 +74,10 @@ func (t *Term) With(a []*Term) *Term {
 		if t.Field != "" {
 			return t.readAt(a[0], a[1])
 		}
+	case OpEffect:
+		if t.Field != "" && t.Field != noField {
+			return Store(t.Field, t.Name, a[0], a[1], a[2])
+		}
 	case OpForall:
 		n := t.Int.Int64()
 		return Forall(a[:n], a[n], a[n+1:]...)

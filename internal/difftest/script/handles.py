@@ -42,7 +42,8 @@ class Handles:
 
     def _identity(self, value: Any) -> object:
         """Records with the same fields are one constant."""
-        if not is_immutable(value) or isinstance(value, (frozenset, slice, range)):
+        compares = any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
+        if not is_immutable(value) or not compares or isinstance(value, (frozenset, slice, range)):
             return id(value)
         parts = (*(value if isinstance(value, tuple) else ()), *fields(value).values())
         return type(value), repr(self.encode(parts))
@@ -61,7 +62,9 @@ class Handles:
             return self.names.named(text)(*items)
         if kind == "object":
             return self.objects[text] if text in self.objects else self._load(text)
-        return None if kind == "None" else tuple(items) if kind == "tuple" else dict(zip(items[::2], items[1::2], strict=True))
+        if kind == "dict":
+            return dict(zip(items[::2], items[1::2], strict=True))
+        return None if kind == "None" else tuple(items)
 
     def _load(self, key: str) -> Any:
         found = self.names.named(key)

@@ -42,7 +42,7 @@ class Inputs:
 
     def __init__(self, draw: random.Random, hints: list[Any], recorder: Callable[[], Any]) -> None:
         self.draw, self.recorder = draw, recorder
-        self.hints = [hint for hint in hints if type(hint) in (int, float) or type(hint) in (str, bytes) and len(hint) < 20]
+        self.hints = [h for h in hints if type(h) in (int, float) or type(h) in (str, bytes) and len(h) < 20]
         self.made: dict[str, list[Any]] = {}
         self.extreme = draw.choice((0.0, 0.1, 0.5))
         self.invented = draw.choice((0.0, 0.3, 0.9))
@@ -120,7 +120,9 @@ class Inputs:
 
     def arguments(self, params: Any, defaults: dict[str, Any], depth: int = 0) -> list[Any]:
         return [
-            defaults[p["Name"]] if p["Name"] in defaults and self.draw.random() < 0.25 else self.make(p["Domain"], depth)
+            defaults[p["Name"]]
+            if p["Name"] in defaults and self.draw.random() < 0.25
+            else self.make(p["Domain"], depth)
             for p in params
         ]
 

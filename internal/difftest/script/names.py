@@ -6,6 +6,7 @@ import importlib
 import inspect
 import pkgutil
 import sys
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -28,7 +29,8 @@ class Names:
             named = [find({"Module": self.module.__name__, "Name": self.subject["Path"]})]
         except SkipError:
             named = []
-        for candidates in (lambda: named, gc.get_objects):
+        sources: list[Callable[[], list[Any]]] = [lambda: named, gc.get_objects]
+        for candidates in sources:
             for found in candidates():
                 if type(found) is FunctionType and found.__globals__ is vars(self.module):
                     if (found.__code__.co_name, found.__code__.co_firstlineno) == wanted:

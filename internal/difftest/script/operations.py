@@ -75,6 +75,19 @@ class Operations:
         else:
             container.update({key: table[key] for key in items})
 
+    def _sort(self, items: tuple[Any, ...], key: Any, reverse: Any) -> tuple[tuple[Any, ...], BaseException | None]:
+        ordered = list(items)
+        try:
+            ordered.sort(key=key, reverse=reverse)
+        except SkipError:
+            raise
+        except BaseException as error:
+            return tuple(ordered), error
+        return tuple(ordered), None
+
+    def _sort_by(self, items: tuple[Any, ...], keys: tuple[Any, ...], reverse: Any) -> tuple[Any, ...]:
+        return tuple(items[i] for i in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse))
+
     def _table(self, container: Any) -> dict[Any, Any]:
         return dict(container) if isinstance(container, dict) else dict.fromkeys(container or ())
 
@@ -108,9 +121,9 @@ class Operations:
         exec(f"({targets}) = source; items = ({targets})", scope)
         return tuple(scope["items"])
 
-    def _catches(self, error: BaseException, classes: Any) -> bool:
+    def _catches(self, error: BaseException | None, classes: Any) -> bool:
         try:
-            raise error
+            raise BaseException() if error is None else error
         except classes:
             return True
         except BaseException:
@@ -213,7 +226,7 @@ def _special(owner: object, name: str) -> Any:
 def _compile(expression: str, count: int, module: types.ModuleType) -> tuple[Callable[..., Any], list[str]]:
     """Make a function of the module's, as the code was, whose names are ours whatever the module binds."""
     words = set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", expression)) - {"None", "True", "False"}
-    needed = sorted(w for w in words if not w.startswith("__") and (w in vars(builtins) or w in MODULES or w in vars(Operations)))
+    needed = sorted(w for w in words & {*vars(builtins), *MODULES, *vars(Operations)} if not w.startswith("__"))
     is_statement = re.match(r"del |a0\S* = ", expression)
     source = (
         f"def maker({', '.join(needed)}):\n"

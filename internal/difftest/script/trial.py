@@ -22,7 +22,8 @@ class Trial:
     """The methods without an underscore answer the requests of those names."""
 
     def __init__(self, names: Names, seed: int) -> None:
-        self.names, self.function, self.params = names, names.function, names.subject["Params"]
+        self.names, self.params = names, names.subject["Params"]
+        self.function: Any = names.function
         random.seed(seed)
         self.outside = Outside(seed, inputs.plain, showing_counts=names.subject["ShowingCounts"])
         sys.stdout = sys.stderr = self.outside
@@ -123,4 +124,5 @@ class Trial:
             if not name.startswith("__") and not isinstance(value, (type, types.FunctionType, types.ModuleType))
             if type(value).__module__ != "typing"
         ]
-        return {"Result": ending, "Arguments": arguments, "Effects": re.sub(r" at 0x\w+", "", events), "Globals": ", ".join(variables)}
+        effects = re.sub(r" at 0x\w+", "", events)
+        return {"Result": ending, "Arguments": arguments, "Effects": effects, "Globals": ", ".join(variables)}

@@ -1,0 +1,164 @@
+package encode
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+	"asbefore/internal/term"
+)
+
+// Two dynamic calls meet only if they are spelled alike. This file gives a call one spelling.
+
+// respell applies models/signatures.py to a call. It returns the operation's usual name, and the arguments.
+func (l *lowerer) respell(operation string, args []argument) (string, []argument) {
+	def := l.models.signatures[operation]
+	if def == nil {
+		return operation, args
+	}
+	bound, ok := l.bind(def, args)
+	if !ok || !l.fitsAll(def, bound) {
+		return operation, args
+	}
+	l.usesModel(def, operation)
+	args = nil
+	for _, param := range def.Params() {
+		given := bound[param.Name]
+		constant, isConstant := constantOf(given)
+		switch {
+		case param.Kind == pyast.VarPositional:
+			args = append(args, positional(given.(compound).items...)...)
+		case param.Default == nil:
+			args = append(args, argument{"", given})
+		case given == nil || isConstant && constant.String() == literalOf(param.Default).String():
+		case param.Kind == pyast.PositionalOnly: // each signature has at most one of these with a default
+			args = append(args, argument{"", given})
+		default:
+			args = append(args, argument{param.Name + "=", given})
+		}
+	}
+	return operationsOf(def)[0], args
+}
+
+// constructorArguments spells the arguments of a call of a class as its __init__ takes them.
+func (l *lowerer) constructorArguments(class *project.Class, args []argument) []argument {
+	found, certain := class.Lookup("__init__")
+	init, ok := found.(*project.Callable)
+	if !certain || !ok || class.Kind != project.PlainClass || defines(class, "__new__") || !derivesOnlyFrom(class) {
+		return args
+	}
+	spelt, _ := l.canonical(init, slices.Concat(positional(none), args))
+	return spelt[1:]
+}
+
+// consumers are the builtins that only iterate over their first argument, once, and keep nothing of it.
+var consumers = []string{"set", "frozenset", "sorted", "sum", "any", "all", "min", "max", "tuple", "list", "dict"}
+
+// argument evaluates an argument or a keyword of a call. A list display that is only consumed needs no object.
+func (l *lowerer) argument(call, n *pyast.Node) value {
+	if flags := l.regexFlags(call, n); flags != nil {
+		return flags
+	}
+	if n.Is("keyword") {
+		return l.expr(n.Child("value"))
+	}
+	if name, _ := strings.CutPrefix(externalName(l.frame, call.Child("func")), "builtins."); slices.Contains(consumers, name) && len(call.List("args")) == 1 {
+		return l.iterable(n)
+	}
+	return l.expr(n)
+}
+
+// flagsAt gives the position of the flags among the arguments of the functions of re.
+var flagsAt = map[string]int{
+	"re.compile": 1, "re.match": 2, "re.search": 2, "re.fullmatch": 2, "re.findall": 2, "re.finditer": 2, "re.split": 3, "re.sub": 4,
+}
+
+// regexFlags returns the int that an argument stands for, if it is constant flags for a function of re, and else nil.
+func (l *lowerer) regexFlags(call, arg *pyast.Node) value {
+	at, takesFlags := flagsAt[externalName(l.frame, call.Child("func"))]
+	args := call.List("args")
+	if arg.Is("keyword") {
+		takesFlags, arg = takesFlags && arg.Word("arg") == "flags", arg.Child("value")
+	} else {
+		takesFlags = takesFlags && slices.Index(args, arg) == at && !slices.ContainsFunc(args, isStarred)
+	}
+	if !takesFlags {
+		return nil
+	}
+	var names []string
+	arg.Walk(func(n *pyast.Node) bool {
+		isUnion := n.Is("BinOp") && n.Word("op") == "BitOr"
+		if !isUnion {
+			names = append(names, externalName(l.frame, n))
+		}
+		return isUnion
+	})
+	if slices.ContainsFunc(names, func(name string) bool { return !isRegexFlag(name) }) {
+		return nil
+	}
+	flags, err := l.python.Eval("int(" + strings.Join(names, " | ") + ")")
+	if err != nil {
+		return nil
+	}
+	return l.constant(flags)
+}
+
+var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|DOTALL|UNICODE|VERBOSE)$`).MatchString
+
+// keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
+func (l *lowerer) keywordsIn(call *pyast.Node, v value) (args []argument, ok bool) {
+	r, local := l.resolve(v).(ref)
+	others := slices.DeleteFunc(slices.Clone(call.List("keywords")), func(keyword *pyast.Node) bool { return keyword.Word("arg") == "" })
+	if !local || l.typeOf(r).kind != kDict || len(others) != len(call.List("keywords"))-1 {
+		return nil, false
+	}
+	o := l.contents(r)
+	if !o.fields[0].IsConst() || len(o.fields[0].Args) > mostUnrolled {
+		return nil, false
+	}
+	for _, key := range o.fields[0].Args {
+		name, isText := stringOf(dynamic(key))
+		if !isText || !isIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.Word("arg") == name }) {
+			return nil, false
+		}
+		args = append(args, argument{name + "=", l.typed(term.Get(o.fields[1], key), o.typ.args[1])})
+	}
+	return args, true
+}
+
+var codecs = map[string]string{
+	"utf8": "utf-8", "ascii": "ascii", "usascii": "ascii", "latin1": "latin-1", "iso88591": "latin-1",
+}
+
+var isCodecName = regexp.MustCompile(`(?i)^(utf[-_]?8|ascii|us-ascii|latin[-_]?1|iso-8859-1)$`).MatchString
+
+// codecOf returns the usual name of a constant codec that Python has built in, or "".
+func codecOf(v value) string {
+	name, _ := stringOf(v)
+	if !isCodecName(name) {
+		return ""
+	}
+	return codecs[strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))]
+}
+
+// frozenSetOf folds frozenset(...) of constants.
+func (l *lowerer) frozenSetOf(v value) value {
+	items, ok := constantOf(v)
+	if !ok || items.Kind != pyval.KindTuple || !l.typeOf(v).isKey() || len(items.Items) > 1 && !l.onlySearched() {
+		return nil
+	}
+	made, err := l.python.Eval("frozenset(a0)", items)
+	if err != nil {
+		return nil
+	}
+	return l.constant(made)
+}
+
+// onlySearched reports whether the expression being lowered is the right operand of in, so that its order cannot show.
+func (l *lowerer) onlySearched() bool {
+	test := l.module().Parent(l.site)
+	return test.Is("Compare") && len(test.Words("ops")) == 1 && strings.HasSuffix(test.Word("ops"), "In") && test.Child("comparators") == l.site
+}

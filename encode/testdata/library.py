@@ -1,0 +1,93 @@
+"""The models and signatures of the standard library's functions, on typed and untyped arguments."""
+
+import functools
+import io
+import itertools
+import json
+import math
+import operator
+import os
+import re
+import socket
+import warnings
+from contextlib import suppress
+
+WORDS = re.compile("[ab]+")
+
+def dicts_1(d: dict[str, int], e: dict[str, int], x): return dict(a=x, b=1), dict(), dict(d), dict(d, a=x), d.copy()
+def dicts_2(d: dict[str, int], e: dict[str, int], x): return d | e, {**d, **e}, {"a": x, **d, "z": 1}
+def dicts_3(d: dict[str, int], e: dict[str, int], x): d.update(e); d.update({"a": x}); return e
+def dicts_4(d: dict[str, int], e: dict[str, int], x): d.clear(); d.update(e); return d.pop("a", x)
+def dicts_5(d: dict[str, int], e: dict[str, int], x): return dict.fromkeys(d), dict.fromkeys("ab", x), dict([(k, x) for k in e])
+def dicts_6(d: dict, x): return list(d), list(d.keys()), list(d.values()), [(v, k) for k, v in d.items()], d.copy()
+def dicts_7(d: dict, x): return d.get(x, None), d.get(x, 1), d.setdefault(x, None)
+def dicts_8(d: dict[str, int], g): return g(*[1, 2], **{"a": d, "b": 1}), g(c=1, **dict(a=2))
+def sets_1(xs: list[int], s: str): seen = {1}; seen.update(xs); return sorted(seen), s in frozenset(["a", "b"]), sorted(set([s, "a"]))
+def groups_1(pairs: list[tuple[str, int]]):
+    grouped = {}
+    for key, n in pairs:
+        grouped.setdefault(key, []).append(n)
+    return grouped, [sum(ns) for ns in grouped.values()]
+def groups_2(xs: list[int], ys: list[int], s: str):
+    rows = [[], [1]]
+    for x in xs[:3]:
+        rows[x % 2].append(s if x > 2 else x)
+        ys.append(len(rows[0]))
+    return [row[-1] * 2 for row in rows if row], xs
+def groups_3(xs: list[int], g):
+    rows = [[1], xs]
+    rows[0].append(2)
+    rows[1].append(3)
+    g(rows[0])
+    return rows[0][-1] + 1, len(xs)
+def ordered_1(xs, key): return sorted(xs), sorted(xs, reverse=key)
+def ordered_2(xs: list[str], key): return sorted(xs, key=len), sorted(xs, key=str.lower, reverse=True), sorted(xs, key=key)
+def ordered_3(xs: list[tuple[str, int]], up: bool): return sorted(xs, key=operator.itemgetter(1), reverse=up), sorted(xs)
+def ordered_4(xs: list, key):
+    ys = list(xs)
+    try:
+        ys.sort(key=key)
+    finally:
+        xs.append(ys)
+def ordered_5(xs: list[str], key): return max(xs, key=len, default=None), min(xs, key=lambda x: x[:1], default=0), max(xs, key=key)
+def ordered_6(xs, key): return min(xs, key=operator.attrgetter("real"))
+def ranges_1(a, b, c): return [i for i, _ in zip(range(a), "ab")], [i for i, _ in zip(range(a, b, c), "abc")]
+def ranges_2(a: bool, n: int): return list(range(a, 3)), [i for i, _ in zip(itertools.count(n, 2), "abc", strict=False)]
+def chains_1(xs: list[int], ys): return [x for x in itertools.chain(xs[:3], ys)]
+def chains_2(rows: list[list[int]]): return list(itertools.chain.from_iterable(rows))
+def folds_1(xs: list[int], x): return math.prod(xs), functools.reduce(operator.add, xs, x), functools.reduce(operator.mul, xs[:2], 1)
+def steps_1(xs): it = iter(xs); return next(it), next(it, None)
+def floats_1(x: float, n: int): return 2 * x, 0.1 + x, math.nan + x, round(x, None), round(number=x, ndigits=1)
+def texts_1(s: str, t: str): return s.split(","), s.split(t, 2), s.count(t), s.rsplit(t, 1), s.rsplit(t, 2)
+def texts_2(s: str, b: bytes): return s.encode("UTF8", "replace"), str(b, "ascii", "ignore"), b.decode(errors="replace"), bytes(s, "latin_1")
+def regexes_1(s: str, x): return re.findall("a|b", s, re.I | re.M), [m[0] for m in re.finditer("a", s)], re.match("a", x, flags=re.I) is None
+def regexes_2(s: str, x): return re.sub("a", "b", s, 1), WORDS.sub("", x, 0), WORDS.split(x, 0)
+def regexes_3(s: str, x): return re.compile(x, 0).pattern
+def spelled_1(x): print(x, sep=" ", end="", flush=False); warnings.warn("a", None, 1); return os.getenv("UNSET_NAME", None)
+def spelled_2(x): return sum(x, 0), list(enumerate(x, 0))
+def spelled_3(x):
+    with open(os.devnull, "r", -1) as a, io.open(os.devnull, mode="rb") as b:
+        return a.read(), b.read()
+def errors_1(s: str, g):
+    try:
+        with suppress(socket.error, json.JSONDecodeError):
+            return g(), json.loads(s)
+    except (re.error, ValueError):
+        return 1
+def errors_2(g, kind):
+    try:
+        g()
+    except (KeyError, kind):
+        return 1
+def matches_1(xs: list[int], t: tuple[str, ...]):
+    match xs:
+        case [a, _]: return a
+    match t:
+        case (a,): return a
+
+class Base:
+    def __init__(self, size: int, name="a"): self.size, self.names = size, list()
+    def grow(self, n: int): self.names.append(n); self.names.append(self.size); return len(self.names)
+
+class Derived(Base):
+    def grow(self, n: int): return super().grow(n) + super(Derived, self).grow(1), Base(name=n, size=1).size
