@@ -3,8 +3,8 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Keyed, Known, Sets, assume, at, combine, copy_into, decline, drop, fits, get, has, is_constant, items_of, model,
-    new_set, size, store,
+    Key, Keyed, Known, Sets, assume, at, combine, copy_into, decline, drop, fits, get, has, is_constant, items_of,
+    model, new_set, size, store,
 )
 
 

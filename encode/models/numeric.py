@@ -6,7 +6,6 @@ from intrinsics import fits, float_code, from_code, is_constant, library, model,
 from pure import checked_float, float_power, int_ratio
 
 
-
 @model("abs")
 def magnitude(n: int | bool, /) -> Any:
     return -n if n < 0 else +n
