@@ -90,6 +90,8 @@ type Side struct {
 	Mentions changes.Mentions
 	Calls    []Call
 	Inlined  []*project.Callable
+	// Limits names each limit that kept a changed function from being lowered in line.
+	Limits []string
 	// Models names each model that was used, as "def operation".
 	Models []string
 	// Objects gives what each named object in the IR stands for.

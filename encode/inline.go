@@ -119,6 +119,9 @@ func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[
 // inline returns nil where the call stays opaque.
 func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) value {
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
+		if l.frame.depth >= mostDepth && !l.changes.Identical(l.changes.PairOf(callable)) && l.first("limit") {
+			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
+		}
 		return nil
 	}
 	bound, ok := l.bindProject(callable, args)

@@ -171,6 +171,19 @@ func (p *plan) align(solver *smt.Solver, budget int, deep bool) {
 	}
 }
 
+// limits names the limits that the plan's encoding and its reach ran into.
+func (p *plan) limits() (all []string) {
+	if p.encoding != nil {
+		all = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
+	}
+	for _, changed := range p.reached {
+		if changed.Limit != "" {
+			all = append(all, changed.Limit)
+		}
+	}
+	return all
+}
+
 // why says what kept a plan from being a proof.
 func (p *plan) why(missing []string) string {
 	switch {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"asbefore/encode"
@@ -58,6 +59,8 @@ type Attempt struct {
 	own    *plan
 	// guessed is the plan under guessed types, if that has a product and own has none.
 	guessed *plan
+	// crowded means that it rests on more goals than were planned.
+	crowded bool
 }
 
 // mostGoals bounds the proofs that one callable's proof may rest on.
@@ -67,19 +70,22 @@ const mostGoals = 16
 func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, error) {
 	a := &Attempt{prover: p}
 	var err error
-	if a.own, err = p.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
+	if a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
 		return a, err
 	}
 	if len(p.guesses(pair)) > 0 {
-		a.guessed, err = p.planAll(ctx, goal{pair: *pair, asked: true, guessing: true})
+		a.guessed, err = a.planAll(ctx, goal{pair: *pair, asked: true, guessing: true})
 	}
 	return a, err
 }
 
 // planAll plans a goal and, while there is hope, all that it rests on.
-func (p *Prover) planAll(ctx context.Context, root goal) (*plan, error) {
-	goals := []goal{root}
-	for i := 0; i < len(goals) && i < mostGoals; i++ {
+func (a *Attempt) planAll(ctx context.Context, root goal) (*plan, error) {
+	p, goals := a.prover, []goal{root}
+	for i := 0; i < len(goals); i++ {
+		if a.crowded = len(goals) > mostGoals; a.crowded {
+			break
+		}
 		made := p.plan(ctx, goals[i])
 		if made.err != nil || made.product == nil {
 			return p.plan(ctx, root), made.err
@@ -174,6 +180,13 @@ func (a *Attempt) Record(r *result.Result) {
 	}
 	r.Verdict, r.DependsOn = result.Inconclusive, missing
 	r.Reason = a.own.why(missing)
+	limits := a.own.limits()
+	if a.crowded {
+		limits = append(limits, fmt.Sprintf("a proof rests on at most %d others", mostGoals-1))
+	}
+	if slices.Sort(limits); len(limits) > 0 {
+		r.Reason += " (" + strings.Join(slices.Compact(limits), "; ") + ")"
+	}
 	if a.own.unsupported != nil {
 		r.Verdict = result.Unsupported
 	}

@@ -180,6 +180,8 @@ type Changed struct {
 	Writer bool
 	// Inspected is set if the reached code may read a docstring, annotation or name of it that differs.
 	Inspected bool
+	// Limit names the limit for which it is not known better, if there is one.
+	Limit string
 	// Via names the steps of one shortest way to it.
 	Via []string
 }

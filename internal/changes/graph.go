@@ -53,8 +53,9 @@ const (
 	readsCaller    // it reads the variables of the functions that called it
 	makesFunctions // it lets a nested def out
 	usesThirdParty
-	hands    // it passes an object to unknown code
-	reflects // it looks attributes up by computed names
+	writersUnknown // it is state whose writers are too many to follow
+	hands          // it passes an object to unknown code
+	reflects       // it looks attributes up by computed names
 )
 
 // links are the ways onward from a piece of code.

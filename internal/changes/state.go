@@ -208,6 +208,7 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 		return
 	}
 	if seen[def] = true; len(seen) > mostWriters {
+		s.traits |= writersUnknown
 		s.link(everything, nil, "")
 		return
 	}

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"asbefore/internal/project"
@@ -176,7 +177,7 @@ func (w *walk) changed() (list []Changed) {
 		}
 		at := slices.IndexFunc(list, func(other Changed) bool { return other.Name == item.Name && other.Pair == item.Pair })
 		if at < 0 {
-			item.Via = u.way()
+			item.Via, item.Limit = u.way(), u.limit()
 			list = append(list, item)
 			continue
 		}
@@ -211,6 +212,21 @@ func (w *walk) visible(passedOn bool) trait {
 		return w.traits | readsDocs | readsAnnotations | readsNames
 	}
 	return w.traits
+}
+
+// limit names a limit that the current walk met at this unit, or on its way there.
+func (u *unit) limit() string {
+	for _, form := range u.both {
+		if v, ok := form.(project.Variable); ok && v.Module.PastLimits(v.Name) {
+			return project.EvaluatorLimits
+		}
+	}
+	for at := u; at != nil; at = at.from {
+		if at.traits&writersUnknown != 0 {
+			return fmt.Sprintf("at most %d functions are followed back from the code that writes a variable", mostWriters)
+		}
+	}
+	return ""
 }
 
 // way names the units through which the current walk came to this one.

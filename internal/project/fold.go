@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,25 +83,48 @@ func (m *Module) truth(test *pyast.Node) (holds, known bool) {
 }
 
 // fold has CPython compute an expression, if it can be written with allowed operations on constants alone.
-func (m *Module) fold(format string, n *pyast.Node) *pyval.Value {
+func (m *Module) fold(format string, n *pyast.Node) *pyval.Value { return m.attempt(format, n).value }
+
+func (m *Module) attempt(format string, n *pyast.Node) computed {
 	t := &template{module: m, locals: map[*pyast.Scope]bool{}}
 	text := t.expr(n)
-	if t.failed || len(text) > mostTemplateBytes {
-		return nil
+	if t.failed {
+		return computed{}
 	}
 	return m.Project.compute(fmt.Sprintf(format, text))
 }
 
 type computeKey string
 
-func (p *Project) compute(expression string) *pyval.Value {
-	return python.Memo(p.Python, computeKey(expression), func() *pyval.Value {
+// computed is an expression's value, or nil and whether that is for one of the limits.
+type computed struct {
+	value   *pyval.Value
+	refused bool
+}
+
+func (p *Project) compute(expression string) computed {
+	if len(expression) > mostTemplateBytes {
+		return computed{refused: true}
+	}
+	return python.Memo(p.Python, computeKey(expression), func() computed {
 		value, err := p.Python.Eval(expression)
 		if err != nil {
-			return nil
+			return computed{refused: errors.Is(err, python.ErrNoValue)}
 		}
 		sortSets(value)
-		return &value
+		return computed{value: &value}
+	})
+}
+
+// EvaluatorLimits says what the evaluator refuses to compute.
+const EvaluatorLimits = "the evaluator computes no constant that has over 65,536 items, takes over two seconds, or depends on the order of a set"
+
+// PastLimits reports whether a global would be a constant but for the EvaluatorLimits.
+func (m *Module) PastLimits(name string) bool {
+	return locked(m.Project, func() bool {
+		m.run()
+		b := m.globals[name]
+		return b != nil && b.node != nil && m.attempt("%s", b.node).refused
 	})
 }
 
@@ -109,9 +133,13 @@ func sortSets(v pyval.Value) {
 	for _, item := range v.Items {
 		sortSets(item)
 	}
-	if (v.Kind == pyval.KindSet || v.Kind == pyval.KindFrozenSet) && slices.ContainsFunc(v.Items, func(item pyval.Value) bool { return item.Int == nil }) {
+	if (v.Kind == pyval.KindSet || v.Kind == pyval.KindFrozenSet) && slices.ContainsFunc(v.Items, hashesAtRandom) {
 		slices.SortFunc(v.Items, func(a, b pyval.Value) int { return cmp.Compare(a.String(), b.String()) })
 	}
+}
+
+func hashesAtRandom(v pyval.Value) bool {
+	return v.Kind == pyval.KindStr || v.Kind == pyval.KindBytes || v.Kind == pyval.KindNone || slices.ContainsFunc(v.Items, hashesAtRandom)
 }
 
 // template writes an expression anew, from literals and allowed operations. No identifier of the project gets into it.

@@ -1,0 +1,260 @@
+package relational_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/dafny"
+	"asbefore/internal/project"
+	"asbefore/internal/project/projecttest"
+	"asbefore/internal/result"
+	"asbefore/internal/smt"
+	"asbefore/relational"
+)
+
+// A case in testdata/project is three versions of a project, in which m.py's f is compared. «a→b→c» is a in the old one,
+// b in one that is equivalent, and c in a near miss; «a→b» is b in both. The line "@ NAME" starts another file.
+// The last line is "? EXPRESSION", which CPython evaluates to show that the labels are right.
+const (
+	oldVersion = iota
+	sameVersion
+	nearMiss
+)
+
+var (
+	choices  = regexp.MustCompile(`(?s)«.*?»`)
+	fileLine = regexp.MustCompile(`(?m)^@ (.*)$`)
+)
+
+func version(t *testing.T, text string, which int) *project.Project {
+	t.Helper()
+	text = choices.ReplaceAllStringFunc(text, func(choice string) string {
+		options := strings.Split(strings.Trim(choice, "«»"), "→")
+		return options[min(which, len(options)-1)]
+	})
+	return projecttest.Load(t, fileLine.ReplaceAllString(text, "-- $1 --")+"\n")
+}
+
+func evaluate(t *testing.T, p *project.Project, expression string) string {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, p.FS); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.CommandContext(t.Context(), p.Python.Executable, "-S", "-B", "-c",
+		"import m\ntry: print(repr(eval(input(), vars(m))))\nexcept Exception as error: print('raises', type(error).__name__)")
+	cmd.Dir, cmd.Stdin = folder, strings.NewReader(expression)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return string(out)
+}
+
+// trial is one comparison of f. Its attempt is nil if the fingerprints settled it.
+type trial struct {
+	attempt *relational.Attempt
+}
+
+func prepare(t *testing.T, text string, which int, assume ...string) trial {
+	t.Helper()
+	old := version(t, text, oldVersion)
+	c, err := changes.Compare(old, version(t, text, which))
+	if err != nil {
+		t.Fatal(err)
+	}
+	callables := old.Module("m.py").Callables()
+	at := slices.IndexFunc(callables, func(c *project.Callable) bool { return c.Node.Word("name") == "f" })
+	if at < 0 {
+		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, text)
+	}
+	pair := c.PairOf(callables[at])
+	if c.Identical(pair) {
+		return trial{}
+	}
+	prover, err := relational.New(relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume})
+	if err != nil {
+		t.Fatal(err)
+	}
+	attempt, err := prover.Prepare(t.Context(), pair)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trial{attempt}
+}
+
+// verify has one run of Dafny check all the trials.
+func verify(t *testing.T, trials ...trial) {
+	t.Helper()
+	verifier, err := dafny.Find(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var attempts []*relational.Attempt
+	for _, trial := range trials {
+		if trial.attempt != nil {
+			attempts = append(attempts, trial.attempt)
+		}
+	}
+	if err := relational.Verify(t.Context(), verifier, attempts, dafny.Limits{PerGoal: 5 * time.Minute, Jobs: 1}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (tr trial) result() (r result.Result) {
+	if r.Verdict = result.Proved; tr.attempt != nil {
+		tr.attempt.Record(&r)
+	}
+	return r
+}
+
+// hopeful reports whether the trial is proved, or would be if Dafny agreed.
+func (tr trial) hopeful() bool { return tr.attempt == nil || tr.attempt.NeedsDafny() }
+
+// eachCase checks a file's labels against CPython, and that no near miss gets as far as Dafny.
+func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string)) {
+	t.Helper()
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("no cases in %s: %v", file, err)
+	}
+	for _, c := range archive.Files {
+		t.Run(c.Name, func(t *testing.T) {
+			text, expression, _ := strings.Cut(string(c.Data), "\n? ")
+			before := evaluate(t, version(t, text, oldVersion), expression)
+			if before == evaluate(t, version(t, text, nearMiss), expression) {
+				t.Errorf("the near miss also gives %s", before)
+			}
+			if prepare(t, text, nearMiss).hopeful() {
+				t.Error("the near miss has a proof")
+			}
+			if each == nil {
+				return
+			}
+			if after := evaluate(t, version(t, text, sameVersion), expression); after != before {
+				t.Errorf("the old version gives %s, and its equal %s", before, after)
+			}
+			each(t, c.Name, text)
+		})
+	}
+}
+
+func TestRefactoringsAreProvedAndNearMissesAreNot(t *testing.T) {
+	var names []string
+	var trials []trial
+	for _, file := range []string{"calls.txtar", "modules.txtar", "types.txtar"} {
+		eachCase(t, file, func(t *testing.T, name, text string) {
+			names, trials = append(names, name), append(trials, prepare(t, text, sameVersion))
+		})
+	}
+	verify(t, trials...)
+	for i, trial := range trials {
+		if r := trial.result(); r.Verdict != result.Proved {
+			t.Errorf("%s is %s: %s", names[i], r.Verdict, r.Reason)
+		}
+	}
+}
+
+func TestReflectionAndPatchesGiveNoFalseProof(t *testing.T) {
+	eachCase(t, "hostile.txtar", nil)
+}
+
+func TestAnUndecidedCallerNamesWhatItWaitsFor(t *testing.T) {
+	for text, want := range map[string]string{
+		"def f(x): return x.g()\nclass A:\n def g(self): return «1→2»":                                     "m.py::A.g",
+		"import n\ndef f(): return n.k.x\n@ n.py\nclass K: pass\nk = K()\nk.x = «1→2»":                     "n.py::k",
+		"def f(x): return x.g()\nclass A:\n def g(self, n: int): return «n + n→2 * n»":                     "m.py::A.g",
+		"def f(x): return x.g(), x.h()\nclass A:\n def g(self): «pass→return»\n def h(self): return «1→2»": "m.py::A.h",
+	} {
+		r := prepare(t, text, nearMiss).result()
+		if r.Verdict != result.Inconclusive || !slices.Contains(r.DependsOn, want) || slices.Contains(r.DependsOn, "m.py::A.g") != (want == "m.py::A.g") {
+			t.Errorf("got %s, waiting for %q; want %s, in:\n%s", r.Verdict, r.DependsOn, want, text)
+		}
+	}
+}
+
+func TestAGuessedTypeGivesNoProofUntilItIsAssumed(t *testing.T) {
+	const doubled = "def f(n«→: int»): return «n + n→2 * n→3 * n»"
+	const halved = "def f(n: int): return «abs(n) // 2→n // 2→n // 3»"
+	guessed, wrong := prepare(t, doubled, sameVersion), prepare(t, doubled, nearMiss)
+	typed, narrowed := prepare(t, doubled, sameVersion, "n: int"), prepare(t, halved, sameVersion, "n >= 0")
+	verify(t, guessed, wrong, typed, narrowed)
+	if r := guessed.result(); r.Verdict != result.Inconclusive || r.ProvedWhen != "n: int" {
+		t.Errorf("with a guess: %+v", r)
+	}
+	if r := wrong.result(); r.Verdict != result.Inconclusive || r.ProvedWhen != "" {
+		t.Errorf("the near miss, with a guess: %+v", r)
+	}
+	if typed.result().Verdict != result.Proved || narrowed.result().Verdict != result.Proved {
+		t.Errorf("with assumptions: %+v and %+v", typed.result(), narrowed.result())
+	}
+	for name, trial := range map[string]trial{
+		"another type": prepare(t, doubled, sameVersion, "n: object"), "the near miss": prepare(t, doubled, nearMiss, "n: int"),
+		"no condition": prepare(t, halved, sameVersion), "a weak one": prepare(t, halved, sameVersion, "n >= -1"),
+		"one that fails in a recursive call": prepare(t, "def f(n: int): return f(-n) if n > 0 else «abs(n)→n»", nearMiss, "n >= 0"),
+	} {
+		if trial.attempt.Proved() || name != "another type" && trial.hopeful() {
+			t.Errorf("there is a proof with %s", name)
+		}
+	}
+	for _, line := range []string{"guessed  n: int, from the new version's annotation", "certain  n: object"} {
+		if shown := guessed.attempt.Describe(); !strings.Contains(shown, line) {
+			t.Errorf("%q is not in:\n%s", line, shown)
+		}
+	}
+}
+
+func TestShowGivesTheWayToAChange(t *testing.T) {
+	shown := prepare(t, "def f(x): return x.g()\nclass A:\n def g(self): return h()\ndef h(): return «1→2»", nearMiss).attempt.Describe()
+	if want := "m.py::h\n    by way of attribute g\n    by way of m.py::A.g\n"; !strings.Contains(shown, want) {
+		t.Errorf("%q is not in:\n%s", want, shown)
+	}
+}
+
+// repeat joins a format's results for 0 and 1, 1 and 2, and so on.
+func repeat(format string, count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, format, i, i+1)
+	}
+	return text.String()
+}
+
+func TestAResultNamesTheLimitThatItMet(t *testing.T) {
+	helpers := func(count int) string {
+		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) + fmt.Sprintf("def _g%d(n): return n»", count-1)
+	}
+	constant := func(size int) string {
+		return fmt.Sprintf("K = «'aa' * %d→'a' * 2 * %[1]d»\ndef f(): return K", size/2)
+	}
+	methods := func(count int) string {
+		return "def f(x): x.g()\n" + repeat("class A%d:\n def g(self): return «%d→[%[2]d][0]»\n", count)
+	}
+	writers := func(count int) string {
+		return "R = []\ndef f(): return R[0]\ndef unused(): return «1→2»\ndef w0(): R.append(1)\n" + repeat("def w%[2]d(): w%[1]d()\n", count-1)
+	}
+	for _, c := range []struct {
+		text  func(int) string
+		most  int
+		named string
+	}{
+		{helpers, 6, "inlined at most 6 deep"}, {constant, 65_534, "65,536 items"}, {methods, 15, "at most 15 others"}, {writers, 300, "at most 300 functions"},
+	} {
+		if within := prepare(t, c.text(c.most), sameVersion); !within.hopeful() {
+			t.Errorf("within the limit %q: %s", c.named, within.result().Reason)
+		}
+		if r := prepare(t, c.text(c.most+2), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, c.named) {
+			t.Errorf("past the limit %q: %s, %s", c.named, r.Verdict, r.Reason)
+		}
+	}
+}
