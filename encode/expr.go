@@ -41,7 +41,24 @@ func (l *lowerer) optional(n *pyast.Node) value {
 	return l.expr(n)
 }
 
+// versionTest returns the value of a comparison or subscript of sys.version_info, or nil.
+func (l *lowerer) versionTest(n *pyast.Node) value {
+	operands := slices.Concat(n.List("left"), n.List("comparators"), n.List("value"))
+	if !slices.ContainsFunc(operands, func(operand *pyast.Node) bool { return externalName(l.frame, operand) == "sys.version_info" }) {
+		return nil
+	}
+	if c, ok := l.frame.module.Constant(n); ok {
+		return l.known(c)
+	}
+	return nil
+}
+
 func (l *lowerer) dispatch(n *pyast.Node) value {
+	if n.Is("Compare", "Subscript") {
+		if known := l.versionTest(n); known != nil {
+			return known
+		}
+	}
 	switch n.Kind {
 	case "Constant":
 		return l.constant(*n.Value)

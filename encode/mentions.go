@@ -102,6 +102,14 @@ func externalName(f *frame, n *pyast.Node) string {
 	return project.ExternalName(f.module.Resolve(n))
 }
 
+// possibleName is externalName, or the builtin that a name means unless something such as exec has rebound it.
+func possibleName(f *frame, n *pyast.Node) string {
+	if f.module != nil && n.Is("Name") && f.module.MayBeBuiltin(n) {
+		return "builtins." + n.Word("id")
+	}
+	return externalName(f, n)
+}
+
 // builtinName returns the name of a builtin, or "".
 func builtinName(v project.Value) string {
 	name, ok := strings.CutPrefix(project.ExternalName(v), "builtins.")

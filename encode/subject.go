@@ -93,7 +93,7 @@ func reflection(f *frame, node *pyast.Node) (found *pyast.Node) {
 			}
 			return false
 		}
-		if n.Is("Name", "Attribute") && reflective[externalName(f, n)] || n.Is("Attribute") && frameAttributes[n.Word("attr")] {
+		if n.Is("Name", "Attribute") && reflective[possibleName(f, n)] || n.Is("Attribute") && frameAttributes[n.Word("attr")] {
 			found = n
 		}
 		return true
@@ -109,7 +109,7 @@ var frameAttributes = map[string]bool{"_getframe": true, "currentframe": true, "
 // seesFrame reports whether a call may be one that reads its caller's variables.
 func seesFrame(f *frame, call *pyast.Node) bool {
 	args := call.List("args")
-	switch externalName(f, call.Child("func")) {
+	switch possibleName(f, call.Child("func")) {
 	case "builtins.vars", "builtins.dir":
 		return len(args) == 0 || args[0].Is("Starred")
 	case "builtins.eval", "builtins.exec":

@@ -122,11 +122,11 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil) {
 			best = attempt
 		}
-		if best.product != nil {
+		if best.product != nil || best.encoding != nil && ctx.Err() != nil {
 			break
 		}
 	}
-	if best.failure != nil && best.product == nil {
+	if best.failure != nil && best.product == nil && ctx.Err() == nil {
 		best.align(solver, goalBudget, true)
 	}
 	into.adopt(best)

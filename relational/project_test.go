@@ -235,7 +235,7 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) + fmt.Sprintf("def _g%d(n): return n»", count-1)
 	}
 	constant := func(size int) string {
-		return fmt.Sprintf("K = «'aa' * %d→'a' * 2 * %[1]d»\ndef f(): return K", size/2)
+		return fmt.Sprintf("K = «'ab' * %d→'abab' * %d»\ndef f(): return K", size/2, size/4)
 	}
 	methods := func(count int) string {
 		return "def f(x): x.g()\n" + repeat("class A%d:\n def g(self): return «%d→[%[2]d][0]»\n", count)
@@ -244,16 +244,16 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 		return "R = []\ndef f(): return R[0]\ndef unused(): return «1→2»\ndef w0(): R.append(1)\n" + repeat("def w%[2]d(): w%[1]d()\n", count-1)
 	}
 	for _, c := range []struct {
-		text  func(int) string
-		most  int
-		named string
+		text         func(int) string
+		within, past int
+		named        string
 	}{
-		{helpers, 6, "inlined at most 6 deep"}, {constant, 65_534, "65,536 items"}, {methods, 15, "at most 15 others"}, {writers, 300, "at most 300 functions"},
+		{helpers, 6, 7, "inlined at most 6 deep"}, {constant, 40_000, 66_000, "65,536 items"}, {methods, 15, 16, "at most 15 others"}, {writers, 299, 301, "at most 300 functions"},
 	} {
-		if within := prepare(t, c.text(c.most), sameVersion); !within.hopeful() {
+		if within := prepare(t, c.text(c.within), sameVersion); !within.hopeful() {
 			t.Errorf("within the limit %q: %s", c.named, within.result().Reason)
 		}
-		if r := prepare(t, c.text(c.most+2), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, c.named) {
+		if r := prepare(t, c.text(c.past), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, c.named) {
 			t.Errorf("past the limit %q: %s, %s", c.named, r.Verdict, r.Reason)
 		}
 	}

@@ -73,7 +73,7 @@ func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, err
 	if a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
 		return a, err
 	}
-	if len(p.guesses(pair)) > 0 {
+	if ctx.Err() == nil && len(p.guesses(pair)) > 0 {
 		a.guessed, err = a.planAll(ctx, goal{pair: *pair, asked: true, guessing: true})
 	}
 	return a, err

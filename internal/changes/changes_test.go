@@ -53,6 +53,8 @@ func TestSelect(t *testing.T) {
 		{"x = 1\n-- tests/a.py --\ndef f(): return «1→2»\n-- setup.py --\nx = «1→2»", "", ""},
 		{"x = 1\n-- tests/a.py --\ndef f(): return «1→2»", "tests", "f"},
 		{"def f(): return «1→2»\n-- n.py --\ndef g(): «pass→(»", "", "f !n.py"},
+		{"def f(): return open('a.txt')\ndef g(): pass\n-- a.txt --\n«a→b»", "", "f"},
+		{"class C:\n def «_a→_b»(self): return 1\n def f(self): return self.«_a→_b»()", "", "m.py::C._a>m.py::C._b C.f"},
 		{"def f(): «pass→(»", "m.py::f", "!m.py"},
 	} {
 		compared, _, _ := compare(t, c.text)

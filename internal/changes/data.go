@@ -7,41 +7,61 @@ import (
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyval"
 )
 
-// The names of the two units of the kind data.
-const (
-	packaged = "packaged" // for code that can find its own package: all the files in packages, and the named ones
-	named    = "named"    // for code that opens files: those whose names the project spells
-)
-
-// filesReadBy returns which of the project's data files something outside it may read, or "".
-func filesReadBy(name string) string {
-	top, _, _ := strings.Cut(name, ".")
-	switch {
-	case top == "pkgutil" || top == "pkg_resources" || top == "importlib_resources" || strings.HasPrefix(name, "importlib.resources"):
-		return packaged
-	case strings.HasSuffix(name, ".open") || fileModules[top]:
-		return named
-	}
-	return ""
-}
+// A unit of the kind data is named by its file, and counts where reached code spells that name and opens files.
+// The one with no name is all the files in packages, for code that can find its own.
 
 var fileModules = set("pathlib configparser sqlite3 shutil fileinput linecache zipfile")
 
-// dataFiles prints what one side has in the files that either side counts.
-func (s *scan) dataFiles(p *project.Project, which string) {
-	list := (*project.Project).NamedData
-	if which == packaged {
-		list = (*project.Project).PackagedData
-		s.link(data, nil, named)
+// filesReadBy notes which of the project's data files something outside it may read.
+func (s *scan) filesReadBy(name string) {
+	top, _, _ := strings.Cut(name, ".")
+	switch {
+	case top == "pkgutil" || top == "pkg_resources" || top == "importlib_resources" || strings.HasPrefix(name, "importlib.resources"):
+		s.link(data, nil, "")
+	case strings.HasSuffix(name, ".open") || fileModules[top]:
+		s.traits |= opensFiles
 	}
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(list(s.changes.old), list(s.changes.new))))) {
+}
+
+// constant prints a constant, and links the data files that it names.
+func (s *scan) constant(v pyval.Value) {
+	s.write(v)
+	s.filesNamedBy(v)
+}
+
+func (s *scan) filesNamedBy(v pyval.Value) {
+	for _, item := range v.Items {
+		s.filesNamedBy(item)
+	}
+	if v.Kind != pyval.KindStr {
+		return
+	}
+	for _, p := range s.changes.sides() {
+		for _, file := range p.DataNamed(string(v.Text)) {
+			s.link(spelled, nil, file)
+		}
+	}
+}
+
+// dataFiles prints what one side has in a file or, for "", in the packaged files of either side.
+func (s *scan) dataFiles(p *project.Project, file string) {
+	files := []string{file}
+	if file == "" {
+		files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.changes.old.PackagedData(), s.changes.new.PackagedData()))))
+		s.traits |= opensFiles
+	}
+	for _, file := range files {
 		content, err := fs.ReadFile(p.FS, file)
 		s.write(sha256.Sum256(content), err == nil)
 	}
 }
 
+// dataChanged reports whether a file differs that some code might read.
 func (c *Changes) dataChanged() bool {
-	return c.expand(c.unit(data, nil, packaged)).changed || c.expand(c.unit(data, nil, named)).changed
+	return slices.ContainsFunc(slices.Concat([]string{""}, c.old.NamedData(), c.new.NamedData()), func(file string) bool {
+		return c.expand(c.unit(data, nil, file)).changed
+	})
 }

@@ -37,7 +37,8 @@ const (
 	namespace              // any global of a module
 	effects                // what importing a module does besides defining things
 	settings               // what a module does on import to a library, such as seeding random
-	data                   // the project's files that are not Python
+	spelled                // a string names a data file
+	data                   // a file that is not Python
 	everything             // anything in an edited file
 )
 
@@ -53,6 +54,7 @@ const (
 	readsCaller    // it reads the variables of the functions that called it
 	makesFunctions // it lets a nested def out
 	usesThirdParty
+	opensFiles
 	writersUnknown // it is state whose writers are too many to follow
 	hands          // it passes an object to unknown code
 	reflects       // it looks attributes up by computed names

@@ -171,7 +171,7 @@ func (s *scan) lowered(callable *project.Callable) (letsGo bool) {
 			if project.IsSpecial(u.name) {
 				s.edges = append(s.edges, u)
 			}
-		case known, related, lent, settings, extended:
+		case known, related, lent, settings, extended, spelled:
 			s.edges = append(s.edges, u)
 		}
 	}

@@ -129,6 +129,11 @@ func (s *scan) resolved(n *pyast.Node, v project.Value) {
 			s.write(v.Node.Word("name"))
 			role = kept
 		}
+	case project.Variable:
+		if n.Is("Name") && s.module.MayBeBuiltin(n) {
+			s.outside(n, "builtins."+n.Word("id"))
+			s.use(project.External{Name: "builtins." + n.Word("id")}, role)
+		}
 	case project.External:
 		s.outside(n, v.Name)
 		if name, ok := s.moduleAskedFor(n); ok && findsModules[v.Name] {
@@ -146,10 +151,11 @@ func (s *scan) resolved(n *pyast.Node, v project.Value) {
 func (s *scan) value(v project.Value, role role) {
 	switch v := v.(type) {
 	case project.Table:
-		s.write("table", v.Value)
+		s.write("table")
+		s.constant(v.Value)
 		return
 	case project.Const:
-		s.write(v.Value)
+		s.constant(v.Value)
 	default:
 		s.write(s.changes.key(v))
 	}
@@ -192,9 +198,7 @@ func (s *scan) use(v project.Value, role role) {
 		if findsModules[v.Name] {
 			s.link(everything, nil, "")
 		}
-		if which := filesReadBy(v.Name); which != "" {
-			s.link(data, nil, which)
-		}
+		s.filesReadBy(v.Name)
 	}
 }
 

@@ -112,7 +112,7 @@ func (s *scan) node(n *pyast.Node) {
 	}
 	switch n.Kind {
 	case "Constant":
-		s.write(n.Value)
+		s.constant(*n.Value)
 	case "Name":
 		s.name(n)
 	case "Attribute":
@@ -160,7 +160,7 @@ func (s *scan) fields(n *pyast.Node) {
 func (s *scan) foldable(n *pyast.Node) {
 	if n.Word("ctx") != "Store" && n.Word("ctx") != "Del" && !s.readsShifting(n) {
 		if value, ok := s.module.Constant(n); ok {
-			s.write(value.Value)
+			s.constant(value.Value)
 			return
 		}
 	}

@@ -46,7 +46,7 @@ func (s *scan) global(v project.Variable) {
 			s.mutators(m.Uses(v.Name), seen)
 		}
 	case project.Const:
-		s.write(now.Value)
+		s.constant(now.Value)
 	}
 }
 
@@ -129,9 +129,9 @@ func (s *scan) binders(name string) (stateless bool) {
 		s.write(m.Text)
 	case name == "__file__" || name == "__package__" || name == "__spec__" || name == "__path__":
 		s.write(m.Name)
-		s.link(data, nil, packaged)
+		s.link(data, nil, "")
 	case !bound && name != "__getattr__":
-		s.link(data, nil, packaged) // it may be an extension module, or come from one
+		s.link(data, nil, "") // it may be an extension module, or come from one
 		s.link(variable, project.Variable{Module: m, Name: "__getattr__"}, "")
 		if sub := m.Project.Import(m.Name + "." + name); sub != nil {
 			s.value(sub, kept)
@@ -336,7 +336,7 @@ func assigns(assignment *pyast.Node, name string) bool {
 func (s *scan) products(l links, code ...*pyast.Node) {
 	for _, u := range l.edges {
 		switch u.kind {
-		case exposed:
+		case exposed, spelled:
 			s.edges = append(s.edges, u)
 		case loose:
 			s.link(known, u.subject(), "")

@@ -100,7 +100,7 @@ func isExample(u *unit) bool {
 // namesIt reports whether a unit's edges come from names in its code, and not from a search for subclasses or attributes.
 // Examples use the project as outside code does, so only a name leads to them.
 func namesIt(u *unit) bool {
-	return u == nil || isExample(u) || slices.Contains([]kind{runs, extended, variable, defined, member, effects, everything}, u.kind)
+	return u == nil || isExample(u) || slices.Contains([]kind{runs, extended, variable, defined, member, effects}, u.kind)
 }
 
 // visit enters a unit unless the walk has been there by as plain a route, and reports whether it found a change.
@@ -116,7 +116,7 @@ func (w *walk) visit(u, from *unit, by route) bool {
 		by = throughChanged
 	}
 	w.enqueue(u.links, u, by)
-	if u.kind == loose || u.kind == unlisted {
+	if u.kind == loose || u.kind == unlisted || u.kind == spelled {
 		w.waiting = append(w.waiting, u)
 	}
 	return u.changed
@@ -146,6 +146,8 @@ func (w *walk) release() {
 		switch {
 		case u.kind == loose && w.traits&(hands|reflects) != 0:
 			w.push(w.changes.unit(handed, u.subject(), ""), u, direct)
+		case u.kind == spelled && w.traits&opensFiles != 0:
+			w.push(w.changes.unit(data, nil, u.name), u, direct)
 		case u.kind == unlisted && w.traits&reflects != 0:
 			w.push(w.changes.unit(member, u.subject(), u.name), u, direct)
 		default:
@@ -247,8 +249,8 @@ var remarks = map[kind]string{
 func (u *unit) label() string {
 	subject := u.subject()
 	switch {
-	case u.kind == data:
-		return "data files"
+	case u.kind == data || u.kind == spelled:
+		return cmp.Or(u.name, "the packages' data files")
 	case u.kind == everything:
 		return "any edited file"
 	case u.kind == extended:

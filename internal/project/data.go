@@ -16,6 +16,11 @@ func (p *Project) PackagedData() []string {
 	})
 }
 
+// DataNamed returns the files that are not Python and whose name is the last part of a path.
+func (p *Project) DataNamed(text string) []string {
+	return p.dataByName[text[strings.LastIndexAny(text, `/\`)+1:]]
+}
+
 // NamedData returns the files that are not Python and whose name ends a string in some module, tests aside.
 func (p *Project) NamedData() []string {
 	return locked(p, func() []string {

@@ -174,6 +174,16 @@ func (m *Module) Resolve(n *pyast.Node) Value {
 	return locked(m.Project, func() Value { m.run(); return m.resolve(n) })
 }
 
+// MayBeBuiltin reports whether a Name, though its meaning is not certain, may be the builtin of that name.
+func (m *Module) MayBeBuiltin(n *pyast.Node) bool {
+	return locked(m.Project, func() bool {
+		m.run()
+		_, unknown := m.resolve(n).(Variable)
+		b := m.globals[n.Word("id")]
+		return unknown && m.Project.Python.IsBuiltin(n.Word("id")) && (b == nil || b.maybe || b.node == nil)
+	})
+}
+
 func (m *Module) resolve(n *pyast.Node) Value {
 	switch {
 	case n.Is("Attribute"):

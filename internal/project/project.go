@@ -27,12 +27,13 @@ type Project struct {
 	FS     fs.FS
 	Python *python.Interpreter
 
-	paths   []string
-	others  []string // the files that are not Python
-	files   map[string]*file
-	folders map[string]bool // those with a .py file somewhere below
-	roots   []string        // the folders from which any module may import
-	modules sync.Map        // path to func() *Module
+	paths      []string
+	others     []string            // the files that are not Python
+	dataByName map[string][]string // the same, by the last part of the path
+	files      map[string]*file
+	folders    map[string]bool // those with a .py file somewhere below
+	roots      []string        // the folders from which any module may import
+	modules    sync.Map        // path to func() *Module
 
 	mu       sync.Mutex
 	words    map[string][]string // the paths that hold a word
@@ -62,7 +63,7 @@ type Module struct {
 // Load lists a revision's Python files.
 func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
-		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{},
+		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{}, dataByName: map[string][]string{},
 		words: map[string][]string{}, writers: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
 		escaped: map[object]bool{}, shadowed: map[objectAttr]bool{},
 	}
@@ -76,6 +77,7 @@ func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 			p.add(name)
 		case !entry.IsDir():
 			p.others = append(p.others, name)
+			p.dataByName[entry.Name()] = append(p.dataByName[entry.Name()], name)
 		}
 		return nil
 	})

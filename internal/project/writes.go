@@ -190,7 +190,7 @@ func (m *Module) mayHold(n *pyast.Node, target object, depth int) bool {
 		return keeps(n)
 	}
 	def := n.In.Owner(n.Word("id")).Node
-	if m.spellsObject(n, target) || keeps(def) {
+	if m.spellsObject(n, target) || keeps(def) || slices.ContainsFunc(m.containersIn(def), keeps) {
 		return true
 	}
 	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") }) {
@@ -211,6 +211,25 @@ func (m *Module) mayHold(n *pyast.Node, target object, depth int) bool {
 			})
 		})
 	})
+}
+
+// containersIn returns the statements that name a global from which some code takes items.
+func (s *syntax) containersIn(code *pyast.Node) (statements []*pyast.Node) {
+	code.Walk(func(n *pyast.Node) bool {
+		if !n.Is("Name") || n.In == nil || !IsGlobal(n.In, n.Word("id")) || !s.parents[n].Is("Subscript", "Attribute", "For", "comprehension") {
+			return true
+		}
+		for _, use := range s.names[n.Word("id")] {
+			for s.parents[use] != nil && !use.Is("Assign", "AnnAssign", "AugAssign", "Expr") {
+				use = s.parents[use]
+			}
+			if use != s.tree {
+				statements = append(statements, use)
+			}
+		}
+		return true
+	})
+	return statements
 }
 
 var moduleFinders = set("modules import_module __import__")
