@@ -238,13 +238,28 @@ var displayTypes = map[string]*typ{
 	"builtins.list": typeWith(kList, tDynamic), "builtins.set": typeWith(kSet, tDynamic), "builtins.dict": typeWith(kDict, tDynamic, tDynamic),
 }
 
+// assignedTo returns the expression whose value a target gets, or nil if there is none.
+func assignedTo(module *project.Module, target *pyast.Node) *pyast.Node {
+	parent := module.Parent(target)
+	if parent.Is("Assign", "AnnAssign") {
+		return parent.Child("value")
+	}
+	if !parent.Is("Tuple") {
+		return nil
+	}
+	whole, targets := assignedTo(module, parent), parent.List("elts")
+	if !whole.Is("Tuple") || len(whole.List("elts")) != len(targets) || slices.ContainsFunc(slices.Concat(targets, whole.List("elts")), isStarred) {
+		return nil
+	}
+	return whole.List("elts")[slices.Index(targets, target)]
+}
+
 // storedType is the type that an assignment to an attribute surely stores.
 func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
-	stmt := module.Parent(target)
-	if !stmt.Is("Assign", "AnnAssign") || stmt.Child("value") == nil {
+	stored, def := assignedTo(module, target), target.In.Node
+	if stored == nil {
 		return tDynamic
 	}
-	stored, def := stmt.Child("value"), target.In.Node
 	if stored.Is("Constant") {
 		return constantType(*stored.Value)
 	}

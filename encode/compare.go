@@ -149,7 +149,7 @@ func (l *lowerer) identical(a, b value) *term.Term {
 	}
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	for _, pair := range [][2]value{{a, b}, {b, a}} {
-		if _, isScalar := pair[1].(scalar); l.typeOf(pair[0]).kind == kNone && !isScalar && !isStatic(pair[1]) {
+		if _, isScalar := pair[1].(scalar); l.typeOf(pair[0]).kind == kNone && !isScalar && (!isStatic(pair[1]) || builtinName(pair[1].(static).of) != "") {
 			return term.False
 		}
 	}

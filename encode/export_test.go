@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -25,4 +26,14 @@ func AllModels(t *testing.T, py *python.Interpreter) (all []string) {
 	}
 	slices.Sort(all)
 	return all
+}
+
+// ModelledNames lists the functions and ".methods" that have a model.
+func ModelledNames(t *testing.T, py *python.Interpreter) (names []string) {
+	t.Helper()
+	m, err := loadModels(py)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.byOperation)), func(operation string) bool { return !isFunctionName(operation) })
 }

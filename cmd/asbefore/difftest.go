@@ -79,7 +79,7 @@ func difftestStatus(report *result.Difftest) error {
 	case report.Count(result.Disagrees) > 0:
 		return statusCounterexample
 	case report.Count(result.Agrees) == 0:
-		return errors.New("no callable could be tested; the report gives the reasons")
+		return errors.New("no callable could be tested, for the reasons in the report; select others")
 	}
 	return nil
 }

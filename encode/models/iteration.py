@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Keyed, Known, Lazy, Seq, View, assume, at, decline, dynamic, fits, get, has, items_of, make_range, model,
-    part, size, typed, unchanged, version, view_name,
+    Fixed, Keyed, Known, Lazy, Seq, View, assume, at, chain, decline, dynamic, fits, get, has, items_of, make_range,
+    model, part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
 
@@ -262,11 +262,14 @@ def all_true(iterable: Any, /) -> Any:
 
 @model("sum")
 def summed(iterable: Any, /, start: int | float = 0) -> Any:
-    result = start
+    result, added = start, items_of((start,))
     for item in iterable:
-        if version() >= 12 and not (fits(item, "int | bool") and fits(result, "int")):  # floats are compensated
-            decline()
-        result = result + item
+        if version() < 12:
+            result = result + item
+            continue
+        added = chain(added, items_of((item,)))  # the sum of floats is compensated, and so depends on all before
+        exact = fits(item, "int | bool") and fits(result, "int")
+        result = result + item if exact else dynamic("_add_last(a0, a1)", result, added)
     return result
 
 

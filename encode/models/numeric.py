@@ -62,7 +62,7 @@ def to_float(x: float | int | bool = 0.0, /) -> Any:
         return x
     if not is_constant(x) and -(1 << 64) < x < 1 << 64:
         return total(0.0, "float(a0)", +x)
-    return checked_float(int(x))
+    return checked_float(+x)  # type: ignore[arg-type]  # a union may still hold a float
 
 
 def commuted(expression: str, a: Any, b: Any) -> Any:

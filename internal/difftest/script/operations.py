@@ -75,6 +75,11 @@ class Operations:
         else:
             container.update({key: table[key] for key in items})
 
+    def _add_last(self, result: Any, added: tuple[Any, ...]) -> Any:
+        if all(type(item) in (bool, int, float, complex) for item in added):
+            return sum(added[1:], added[0])
+        return result + added[-1]
+
     def _sort(self, items: tuple[Any, ...], key: Any, reverse: Any) -> tuple[tuple[Any, ...], BaseException | None]:
         ordered = list(items)
         try:

@@ -1,0 +1,98 @@
+package encode_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"asbefore/encode"
+	"asbefore/internal/changes"
+	"asbefore/internal/ir"
+	"asbefore/internal/term"
+)
+
+var kinds = []string{"exact", "pure", "dynamic"}
+
+// example is one entry of the table in docs/encoding.md.
+type example struct{ code, kind string }
+
+// readTable returns the table's examples, and a module with a function for each.
+func readTable(t *testing.T) (examples []example, module string) {
+	t.Helper()
+	page, err := os.ReadFile("../docs/encoding.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := regexp.MustCompile("(?s)```python\n(.*)def example(.*?)\\.\\.\\.\n```.*?\\| Exact \\| Pure \\| Dynamic \\|\n.*?\n(.*?)\n\n").FindStringSubmatch(string(page))
+	if parts == nil {
+		t.Fatal("the page has no module and table")
+	}
+	module = parts[1]
+	for row := range strings.Lines(parts[3]) {
+		for column, cell := range strings.Split(row, "|")[2:5] {
+			for _, span := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(cell, -1) {
+				body := span[1]
+				if !regexp.MustCompile(`^(del|assert|raise|with|import|yield) | \+?= `).MatchString(body) {
+					body = "return " + body
+				}
+				module += fmt.Sprintf("def example_%d%s%s\n", len(examples), parts[2], body)
+				examples = append(examples, example{span[1], kinds[column]})
+			}
+		}
+	}
+	return examples, module
+}
+
+// kindOf returns the least exact kind of operation in a function.
+func kindOf(f *ir.Func) string {
+	// These name or read the caller's objects, and compute nothing.
+	plumbing := regexp.MustCompile(`^(_message\(.*|_table\(.*|_digit_limit\(\)|a0|a0\.\w+|a0\(a1, a2\)|tuple\(a0 or \(\)\))$`)
+	kind := 0
+	for _, point := range f.Cut("end").Points {
+		computed := point.Terms()
+		for _, t := range term.Subterms(computed[min(1, len(computed)):]...) { // the first is what it assumes
+			switch {
+			case t.Op == term.OpEffect && (t.Field == "" && !strings.HasPrefix(t.Name, "_refill(") || strings.HasPrefix(t.Name, "print(")):
+				kind = 2
+			case t.Op == term.OpPure && !plumbing.MatchString(t.Name):
+				kind = max(kind, 1)
+			}
+		}
+	}
+	return kinds[kind]
+}
+
+func TestTheManualsTableIsTrue(t *testing.T) {
+	py := start(t)
+	examples, module := readTable(t)
+	files := fstest.MapFS{"m.py": {Data: []byte(module)}}
+	p := load(t, py, files)
+	if err := p.Module("m.py").Err; err != nil {
+		t.Fatal(err)
+	}
+	c, err := changes.Compare(p, load(t, py, files))
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoder, err := encode.New(py, c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, e := range examples {
+		encoding, err := encoder.Lower(c.PairOf(p.Module("m.py").Callable(fmt.Sprint("example_", i))), encode.Options{})
+		if err != nil {
+			t.Errorf("%s: %v", e.code, err)
+		} else if kind := kindOf(encoding.Old.Func); kind != e.kind {
+			t.Errorf("%s is %s, and the table says %s", e.code, kind, e.kind)
+		}
+	}
+	for _, name := range encode.ModelledNames(t, py) {
+		if !slices.ContainsFunc(examples, func(e example) bool { return strings.Contains(e.code, name+"(") }) {
+			t.Errorf("the table has no example of %s", name)
+		}
+	}
+}
