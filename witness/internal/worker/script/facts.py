@@ -46,7 +46,7 @@ class Traits:
 
     def __init__(self, cls: Any, aim: Aim) -> None:
         self.cls = cls
-        self.name = next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
+        self.name: str = next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
         # Whether the attributes of an instance are the project's or the snippet's, and so worth reading.
         self.is_open = cls is types.SimpleNamespace or aim.owns(cls)
         # An object that hashes by value is taken to be immutable.
