@@ -13,13 +13,14 @@ const mostAtFullEffort = 12
 
 // budget is the work that one search may do.
 type budget struct {
-	round   int // of one batch of cases
-	quick   int // of the short search, which may be extended up to longest
-	longest int
-	after   int // for other kinds of difference, once there is a witness
-	stale   int // of the long search, since an input last reached anything new
-	sweeps  int // how many cases the long search varies by rote
-	shrink  int // for one difference
+	round     int // of one batch of cases
+	quick     int // of the short search, which may be extended up to longest
+	longest   int
+	after     int // for other kinds of difference, once there is a witness
+	stale     int // of the long search, since an input last reached anything new
+	unreached int // the same, while some changed line has not run
+	sweeps    int // how many cases the long search varies by rote
+	shrink    int // for one difference
 }
 
 // newBudget favours a callable whose own lines changed over one that only reaches a change.
@@ -32,13 +33,14 @@ func newBudget(callables int, edited bool) budget {
 		return int(max(share*share*full, least)) * workPerInput
 	}
 	return budget{
-		round:   inputs(128, 128, 64),
-		quick:   inputs(600, 400, 120),
-		longest: inputs(7200, 1500, 300),
-		after:   inputs(1500, 600, 60),
-		stale:   inputs(12000, 600, 120),
-		sweeps:  inputs(5, 1, 0) / workPerInput,
-		shrink:  inputs(4200, 1000, 500),
+		round:     inputs(128, 128, 64),
+		quick:     inputs(600, 400, 120),
+		longest:   inputs(7200, 1500, 300),
+		after:     inputs(1500, 600, 60),
+		stale:     inputs(12000, 600, 120),
+		unreached: inputs(12000, 600, 120) + int(share*share*18000)*workPerInput,
+		sweeps:    inputs(5, 1, 0) / workPerInput,
+		shrink:    inputs(4200, 1000, 500),
 	}
 }
 

@@ -31,9 +31,11 @@ type corpus struct {
 	tried     map[uint64]bool
 	seed      maphash.Seed
 	ran       map[int]bool // lines of the new version's file
+	lacking   bool         // some changed line of those has not run
 	surprised bool         // some entry has had the surprising characters
 	instanced bool         // some entry has had the classes that the target tests for
 	flagged   int          // how many entries have had their switches turned
+	hopefuls  int          // how many readers have not reached the target
 	climbs    int
 	driven    int // how many results have been driven
 	steps     int // the most that a finished run has needed
@@ -41,7 +43,8 @@ type corpus struct {
 
 // keep adds a case to the corpus if it did anything new.
 func (s *Search) keep(r run) {
-	if !r.old.Entered && reads(r) && len(s.corpus.readers) < 4 && r.old.Steps > 5*workPerInput {
+	if !r.old.Entered && reads(r) && !r.Direct && s.corpus.hopefuls < 6 {
+		s.corpus.hopefuls++
 		s.corpus.readers = append(s.corpus.readers, &entry{Case: r.Case, reach: 1}) // another text may get there
 	}
 	if !r.old.Status.Finished() || !r.old.Entered && !r.Direct || r.old.Domain == worker.Outside {

@@ -44,6 +44,7 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 
 // next chooses a round's cases: as many as are likely to cost a round's work, up to half of them from the queue.
 func (s *Search) next() (cases []snippet.Case) {
+	s.corpus.lacking = len(s.unreached()) > 0
 	s.corpus.odds = map[*snippet.Node]*float64{}
 	size := 24
 	if s.inputs > 0 {
@@ -83,6 +84,9 @@ func (s *Search) invent() snippet.Case {
 		readers := s.corpus.readers
 		reader := readers[g.Weighted(len(readers), func(i int) float64 { return readers[i].reach })]
 		if c, ok := g.Graft(reader.Case); ok {
+			if flagged := g.Flags(c); s.corpus.lacking && len(flagged) > 0 && g.IntN(3) == 0 {
+				c = flagged[0]
+			}
 			s.corpus.odds[c.Node] = &reader.reach
 			return c
 		}
@@ -92,7 +96,7 @@ func (s *Search) invent() snippet.Case {
 		return snippet.Case{}
 	case len(entries) > 0 && roll < 62 && s.work > 48*workPerInput:
 		return g.Mutate(chosen(), chosen())
-	case len(g.Entries) > 0 && (roll >= 96 || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
+	case len(g.Entries) > 0 && (roll >= 96 || roll >= 85 && s.corpus.lacking || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
 		at := g.Weighted(len(g.Entries), func(i int) float64 { return s.corpus.callers[i] })
 		c := g.Indirect(g.Entries[at])
 		s.corpus.odds[c.Node] = &s.corpus.callers[at]

@@ -103,7 +103,12 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
-		return s.explore(ctx, until, func() bool { return s.work-s.lastNews >= s.budget.stale })
+		return s.explore(ctx, until, func() bool {
+			if s.corpus.lacking {
+				return s.work-s.lastNews >= s.budget.unreached
+			}
+			return s.work-s.lastNews >= s.budget.stale
+		})
 	})
 }
 
