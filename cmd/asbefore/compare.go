@@ -40,8 +40,8 @@ func compareCommand() *cobra.Command {
 		Long:    compareHelp,
 		Example: compareExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Timeout <= 0 || options.Jobs <= 0 {
-				return usageError(cmd, errors.New("--timeout and --jobs must be above zero"))
+			if options.Jobs <= 0 {
+				return usageError(cmd, errors.New("--jobs must be above zero"))
 			}
 			report, err := runWithProgress(cmd.Context(), options)
 			if err != nil {
@@ -63,7 +63,6 @@ func compareCommand() *cobra.Command {
 	flags.Var(format, "format", "the form of the report")
 	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result in full, however many there are")
-	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
 	flags.Bool("no-cache", false, "accepted for scripts; nothing is cached yet, so it changes nothing")
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")

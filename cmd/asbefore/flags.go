@@ -51,10 +51,14 @@ func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Repo, "repo", "", repoUsage)
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
+	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if options.Args = args; len(args) == 0 {
 			return usageError(cmd, errors.New("name the old revision, or two files or folders"))
+		}
+		if options.Timeout <= 0 {
+			return usageError(cmd, errors.New("--timeout must be above zero"))
 		}
 		return nil
 	}

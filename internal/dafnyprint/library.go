@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"asbefore/internal/library"
-	"asbefore/internal/term"
 )
 
 // definition ends the name of the opaque function behind one of the library's.
@@ -28,9 +27,9 @@ func (p *Program) addEntry(entry *library.Entry) {
 	p.add("Py", entry.Name, fmt.Sprintf("function %s(%s): %s\n{ %s(%s) }", entry.Name, parameters(entry.Params), sorts[entry.Func.Sort], hidden, arguments(entry.Params)))
 }
 
-// facts returns the statements that bring in the library's lemmas for some terms.
-func facts(terms []*term.Term) (statements []string) {
-	for _, entry := range library.For(terms...) {
+// facts returns the statements that bring in some of the library's lemmas.
+func facts(entries []*library.Entry) (statements []string) {
+	for _, entry := range entries {
 		if entry.Func != nil {
 			continue
 		}

@@ -45,23 +45,7 @@ func (p *lemmaPrinter) name(node *product.Node) string {
 
 // help returns the statements that prepare the solver for a node's moves.
 func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
-	terms := slices.Concat(node.Invariant, node.Hints, node.Old.Terms(), node.New.Terms())
-	var collect func(*product.Move)
-	collect = func(move *product.Move) {
-		for _, branch := range move.Branches {
-			if branch.Move != nil {
-				terms = slices.Concat(terms, branch.Old.Terms(), branch.New.Terms())
-				collect(branch.Move)
-			} else if branch.Node != nil {
-				terms = append(terms, branch.Node.Invariant...)
-			}
-		}
-	}
-	collect(node.Move)
-	for _, call := range node.Unfolded {
-		terms = append(terms, call.Func.Body)
-	}
-	statements := facts(terms)
+	statements := facts(node.Lemmas)
 	for _, call := range node.Unfolded {
 		statements = append(statements, p.instance(bindings, "Unfold"+call.Name, call.Args))
 	}

@@ -102,6 +102,17 @@ lemma FloorDivRounds(a: int, b: int)
   }
 }
 
+// when FloorDiv(a, c), FloorDiv(b, c)
+lemma FloorDivNext(a: int, b: int, c: int)
+  ensures c > 0 && a == b + 1 && a - Mul(FloorDiv(b, c), c) < c ==> FloorDiv(a, c) == FloorDiv(b, c)
+  ensures c > 0 && a == b + 1 && a - Mul(FloorDiv(b, c), c) >= c ==> FloorDiv(a, c) == FloorDiv(b, c) + 1 && a == Mul(FloorDiv(a, c), c)
+{
+  FloorDivRounds(a, c);
+  FloorDivRounds(b, c);
+  MulOrder(FloorDiv(a, c), FloorDiv(b, c), c);
+  MulOrder(FloorDiv(b, c), FloorDiv(a, c), c);
+}
+
 lemma Euclid(a: int, b: int)
   ensures b != 0 ==> a == Mul(a / b, b) + a % b
 {

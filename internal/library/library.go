@@ -81,7 +81,10 @@ func For(roots ...*term.Term) []*Entry {
 // Axioms returns, as quantified terms, the facts that can bear on the given terms.
 func Axioms(roots ...*term.Term) (axioms []*term.Term) {
 	for _, entry := range For(roots...) {
-		axioms = append(axioms, term.Forall(entry.Params, term.And(entry.Facts...), entry.When...))
+		axioms = append(axioms, entry.Axiom())
 	}
 	return axioms
 }
+
+// Axiom returns the entry's facts as one quantified term.
+func (e *Entry) Axiom() *term.Term { return term.Forall(e.Params, term.And(e.Facts...), e.When...) }

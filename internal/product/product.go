@@ -8,6 +8,7 @@ package product
 
 import (
 	"asbefore/internal/ir"
+	"asbefore/internal/library"
 	"asbefore/internal/term"
 )
 
@@ -25,6 +26,8 @@ type Node struct {
 	Move      *Move
 	// Hints are equations between sequences that are worth the solver's attention.
 	Hints []*term.Term
+	// Lemmas are the entries of the library whose facts the move needs.
+	Lemmas []*library.Entry
 	// Unfolded are the calls of generated functions whose definitions the move needs.
 	Unfolded []*term.Term
 	Rewrites []Rewrite

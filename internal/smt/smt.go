@@ -125,6 +125,8 @@ type Query struct {
 	Watch []*term.Term
 	// Optional holds more facts. If the answer is Impossible, Needed lists some that suffice.
 	Optional []*term.Term
+	// Bare leaves out the library's facts, which otherwise come with the terms that they are about.
+	Bare bool
 	// Resources is what the check may spend, if that is to be less than usual.
 	Resources int
 }
@@ -178,7 +180,10 @@ func (s *Solver) Check(q Query) Reply {
 func (s *Solver) state(q Query) (_ string, watched, options []string) {
 	var commands strings.Builder
 	commands.WriteString("(push)\n")
-	for _, fact := range slices.Concat(library.Axioms(slices.Concat(q.Facts, q.Watch, q.Optional)...), q.Facts) {
+	if !q.Bare {
+		q.Facts = slices.Concat(library.Axioms(slices.Concat(q.Facts, q.Watch, q.Optional)...), q.Facts)
+	}
+	for _, fact := range q.Facts {
 		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.name(fact))
 	}
 	for i, t := range q.Watch { // naming a term makes Z3 apply the axioms to it

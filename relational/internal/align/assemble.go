@@ -79,24 +79,6 @@ func (s *search) trim(live []*node, made []*product.Node) {
 	}
 }
 
-// instruct tells a prover the identities that the search used at a node without asking.
-func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
-	named := slices.Concat([]*term.Term{s.obligation(n, live, made)}, own.Invariant, own.Hints)
-	definitions, hints := unfoldings(generatedCalls(named))
-	own.Unfolded, own.Arithmetic = generatedCalls(definitions), carries(named)
-	own.Hints = slices.Concat(own.Hints, hints)
-	for _, call := range own.Unfolded {
-		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
-	}
-	for _, exit := range n.exits {
-		own.Rewrites = append(own.Rewrites, exit.rewrites...)
-		if exit.to != nil {
-			to := made[slices.Index(live, exit.to)]
-			own.Rewrites = append(own.Rewrites, rewrites(exit.values(), slices.Concat(to.Invariant, to.Measure))...)
-		}
-	}
-}
-
 // needs returns which more of a node's facts its obligation takes, and whether it takes the hints.
 func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term) (needed []*term.Term, withHints bool) {
 	others := slices.DeleteFunc(n.invariant.facts(), func(fact *term.Term) bool { return slices.Contains(have, fact) })
@@ -114,8 +96,7 @@ func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term)
 		return others, withHints
 	}
 	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
-	// Showing that a fact cannot go takes Z3 much longer than a proof does, so it gets little more than the proof took.
-	resources := 2*(s.solver.Spent-before) + 20_000
+	resources := s.leeway(before)
 	suffice := func(some []*term.Term) bool {
 		return s.solve(smt.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == smt.Impossible
 	}
@@ -130,6 +111,10 @@ func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term)
 	}
 	return needed, withHints
 }
+
+// leeway is what Z3 may spend on a proof with fewer facts than one that it began after spending so much.
+// Showing that a fact cannot go takes much longer than a proof does, so it gets little more than the proof took.
+func (s *search) leeway(before int) int { return 2*(s.solver.Spent-before) + 20_000 }
 
 // obligation is what a node's lemma must show: one of its exits is taken, unless
 // the call is outside the domain, and the exit leads to equal ends or keeps the next invariant.

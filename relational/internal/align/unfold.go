@@ -39,20 +39,29 @@ func unfolded(call *term.Term) *term.Term {
 	return term.Bind(call.Func.Params, call.Args).Apply(call.Func.Body)
 }
 
-// unfoldings returns the definition of each call, and hints that compare the sequences which calls of one function take.
-func unfoldings(calls []*term.Term) (definitions, hints []*term.Term) {
+// definitions returns what each call equals, and what each call within those equals in its base case, with the call that each is about.
+func definitions(calls []*term.Term) (facts []*term.Term, about map[*term.Term]*term.Term) {
+	about = map[*term.Term]*term.Term{}
+	add := func(call, fact *term.Term) { facts, about[fact] = append(facts, fact), call }
 	for _, call := range calls {
-		definitions = append(definitions, term.Eq(call, unfolded(call)))
+		add(call, term.Eq(call, unfolded(call)))
 	}
-	for _, a := range generatedCalls(definitions) {
-		if body := unfolded(a); !slices.Contains(calls, a) && body.Op == term.OpIte { // a call within a definition may be a base case
+	for _, inner := range generatedCalls(facts) {
+		if body := unfolded(inner); !slices.Contains(calls, inner) && body.Op == term.OpIte {
 			for i, branch := range body.Args[1:] {
 				if len(generatedCalls([]*term.Term{branch})) == 0 {
-					definitions = append(definitions, term.Implies(term.Eq(body.Args[0], term.Bool(i == 0)), term.Eq(a, branch)))
+					add(inner, term.Implies(term.Eq(body.Args[0], term.Bool(i == 0)), term.Eq(inner, branch)))
 				}
 			}
 		}
-		for _, b := range calls {
+	}
+	return facts, about
+}
+
+// alike returns hints that compare the sequences which calls of one function take, one from each list.
+func alike(these, those []*term.Term) (hints []*term.Term) {
+	for _, a := range these {
+		for _, b := range those {
 			if a.Func != b.Func || a.Args[0].Sort != term.SeqSort {
 				continue
 			}
@@ -61,13 +70,15 @@ func unfoldings(calls []*term.Term) (definitions, hints []*term.Term) {
 			}
 		}
 	}
-	return definitions, hints
+	return hints
 }
 
 // solve asks Z3, with the generated calls unfolded.
 func (s *search) solve(q smt.Query) smt.Reply {
-	definitions, hints := unfoldings(generatedCalls(slices.Concat(q.Facts, q.Optional)))
-	q.Facts = slices.Concat(q.Facts, definitions, consider(hints), carries(slices.Concat(q.Facts, q.Optional)))
+	named := slices.Concat(q.Facts, q.Optional)
+	calls := generatedCalls(named)
+	facts, _ := definitions(calls)
+	q.Facts = slices.Concat(q.Facts, facts, consider(alike(generatedCalls(facts), calls)), carries(named))
 	return s.solver.Check(q)
 }
 

@@ -1,0 +1,97 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/internal/library"
+	"asbefore/internal/product"
+	"asbefore/internal/smt"
+	"asbefore/internal/term"
+)
+
+// instruct tells a prover the lemmas, definitions and identities that the search used at a node without asking.
+func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
+	s.choose(own, slices.Concat([]*term.Term{term.Not(s.obligation(n, live, made))}, own.Invariant, consider(own.Hints)))
+	for _, call := range own.Unfolded {
+		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
+	}
+	for _, exit := range n.exits {
+		own.Rewrites = append(own.Rewrites, exit.rewrites...)
+		if exit.to != nil {
+			to := made[slices.Index(live, exit.to)]
+			own.Rewrites = append(own.Rewrites, rewrites(exit.values(), slices.Concat(to.Invariant, to.Measure))...)
+		}
+	}
+}
+
+// choose gives a node the lemmas, unfoldings and hints with which some facts contradict each other.
+// They are as few as is cheap to find, since Dafny slows with each one, and much more than Z3 does.
+func (s *search) choose(own *product.Node, facts []*term.Term) {
+	calls := generatedCalls(facts)
+	help, about := definitions(calls)
+	hints, lemmas := alike(generatedCalls(help), calls), library.For(slices.Concat(facts, help)...)
+	var given []*term.Term // a function's own facts always come with it
+	for _, entry := range lemmas {
+		if entry.Func != nil {
+			given = append(given, entry.Axiom())
+		} else {
+			help = append(help, entry.Axiom())
+		}
+	}
+	arithmetic := carries(facts)
+	help, hints = s.least(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
+	own.Arithmetic = slices.DeleteFunc(arithmetic, func(fact *term.Term) bool { return !slices.Contains(help, fact) })
+	own.Hints = slices.Concat(own.Hints, hints)
+	own.Lemmas = slices.DeleteFunc(lemmas, func(entry *library.Entry) bool { return !slices.Contains(help, entry.Axiom()) })
+	for _, fact := range help {
+		if call := about[fact]; call != nil && !slices.Contains(own.Unfolded, call) {
+			own.Unfolded = append(own.Unfolded, call)
+		}
+	}
+}
+
+// least returns the help and the hints without which Z3 does not soon find that some facts contradict each other.
+func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
+	if len(help) == 0 {
+		return nil, nil
+	}
+	before := s.solver.Spent
+	reply := s.solver.Check(smt.Query{Facts: slices.Concat(facts, consider(hints)), Optional: help, Bare: true})
+	if reply.Answer != smt.Impossible {
+		return help, hints
+	}
+	resources := s.leeway(before)
+	suffice := func(help, hints []*term.Term) bool {
+		return s.solver.Check(smt.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}).Answer == smt.Impossible
+	}
+	if len(reply.Needed) < len(help) && suffice(reply.Needed, hints) {
+		help = reply.Needed
+	}
+	for _, fact := range slices.Clone(help) {
+		if without := slices.DeleteFunc(slices.Clone(help), func(t *term.Term) bool { return t == fact }); multiplies(fact) && suffice(without, hints) {
+			help = without
+		}
+	}
+	return help, fewest(hints, func(some []*term.Term) bool { return suffice(help, some) })
+}
+
+// multiplies reports whether a fact has an instance for each combination of several terms.
+func multiplies(fact *term.Term) bool {
+	if fact.Op != term.OpForall {
+		return false
+	}
+	_, _, trigger := fact.Quantified()
+	return len(trigger) > 1
+}
+
+// fewest drops what it can from a list that suffices, in runs that halve.
+func fewest(all []*term.Term, suffice func([]*term.Term) bool) []*term.Term {
+	for run := len(all); run > 0; run = min(run/2, len(all)) {
+		for end := len(all); end > 0; end -= run {
+			if without := slices.Delete(slices.Clone(all), max(end-run, 0), end); suffice(without) {
+				all = without
+			}
+		}
+	}
+	return all
+}
