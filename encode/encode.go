@@ -61,6 +61,8 @@ type Options struct {
 	Cases bool
 	// Results infers the types that the project's functions return, where their calls stay opaque.
 	Results bool
+	// Unwind turns a changed function's recursion into a loop or a definition.
+	Unwind bool
 	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
 	Messages bool
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
@@ -90,6 +92,8 @@ type Side struct {
 	Mentions changes.Mentions
 	Calls    []Call
 	Inlined  []*project.Callable
+	// Recurs means that a function's call of itself was left opaque.
+	Recurs bool
 	// Limits names each limit that kept a changed function from being lowered in line.
 	Limits []string
 	// Models names each model that was used, as "def operation".

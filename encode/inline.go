@@ -21,7 +21,7 @@ func (l *lowerer) run(f *frame, args map[string]value) value {
 		if def.Is("Lambda") {
 			l.jump(l.ret, l.expr(def.Child("body")))
 		} else {
-			l.stmts(def.List("body"))
+			l.body()
 		}
 	}
 	if f.scope.Generator {
@@ -118,7 +118,11 @@ func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[
 
 // inline returns nil where the call stays opaque.
 func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) value {
+	if result := l.recurs(callable, args); result != nil {
+		return result
+	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
+		l.side.Recurs = l.side.Recurs || l.frame.callable == callable
 		if l.frame.depth >= mostDepth && !l.changes.Identical(l.changes.PairOf(callable)) && l.first("limit") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
@@ -150,7 +154,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 	}
 	l.side.Calls = append(l.side.Calls, Call{Callee: callable, Admitted: admitted, Pos: l.pos})
 	remark := ""
-	if l.frame.depth > 0 && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
+	if (l.frame.depth > 0 || l.frame.recur != nil) && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
 		remark = " # called through"
 		for f := l.frame; f.depth > 0; f = f.caller {
 			if f.module != nil {

@@ -39,6 +39,7 @@ type lowerer struct {
 	pinned  []ref
 	jumps   []*label // in order, for a checkpoint to take back
 	loans   []loan
+	defined []*term.Function
 	retry   bool
 	// lendsMore means that the next pass will hold more arguments by value, so that models which decline now may not then.
 	lendsMore bool
@@ -93,6 +94,7 @@ type frame struct {
 	callable *project.Callable // the outermost def around the code
 	depth    int               // how many of the project's calls lie between the subject and here
 	kept     bool              // whether a closure or generator may need its variables after it returns
+	recur    selfCall          // set while its function's recursion is being unwound
 }
 
 func (f *frame) number() int {
@@ -169,6 +171,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
+			l.side.Func.Defined = l.defined
 			l.side.Mentions.Lowered = append([]*project.Callable{callable}, l.side.Inlined...)
 			maps.Copy(j.assumed, l.uses)
 			return l.side, nil

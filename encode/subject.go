@@ -33,7 +33,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.disturb()
 	}
 	l.lend(l.lendable(args), func() {
-		l.activate(l.frame, resumable, func() { l.stmts(node.List("body")) }, l.ret)
+		l.activate(l.frame, resumable, l.body, l.ret)
 	})
 	return entry
 }

@@ -77,6 +77,7 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
 		{}, {Results: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
+		{Unwind: true},
 	}
 	nodes := 0
 	g.pair.New.Node.Walk(func(*pyast.Node) bool { nodes++; return true })
@@ -98,6 +99,9 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 	tried := map[string]*plan{}
 	var best *plan
 	for i, options := range all {
+		if options.Unwind && !best.recurs() {
+			continue
+		}
 		attempt, err := p.encode(into.goal, options)
 		if err != nil || attempt.incomparable != nil {
 			into.adopt(attempt)
@@ -119,7 +123,7 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			}
 			attempt.failure = tried[text].failure
 		}
-		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil) {
+		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil || options.Unwind && !attempt.recurs()) {
 			best = attempt
 		}
 		if best.product != nil || best.encoding != nil && ctx.Err() != nil {
@@ -134,6 +138,10 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 		return solver.Err()
 	}
 	return nil
+}
+
+func (p *plan) recurs() bool {
+	return p.encoding != nil && (p.encoding.Old.Recurs || p.encoding.New.Recurs)
 }
 
 func (p *plan) adopt(from *plan) {

@@ -22,6 +22,12 @@ func (p *Program) define(f *term.Function) {
 	p.add("Py", "Unfold"+f.Name, fmt.Sprintf("lemma {:induction false} Unfold%s\n  ensures %s == %s\n{ reveal %s(); }", head, call, body, f.Name))
 }
 
+// rely returns a statement that makes a proof rest on a function's termination, and tells the solver nothing.
+func (p *Program) rely(f *term.Function) string {
+	p.define(f)
+	return fmt.Sprintf("if false { var _ := %s; }", f.Name)
+}
+
 // guarded prints a term so that each recursive call stands under the conditions that lead to it.
 func (p *Program) guarded(t *term.Term) string {
 	if t.Op != term.OpIte || !t.Calls(func(f *term.Function) bool { return f.Generated }) {

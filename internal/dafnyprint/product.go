@@ -46,6 +46,11 @@ func (p *lemmaPrinter) name(node *product.Node) string {
 // help returns the statements that prepare the solver for a node's moves.
 func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 	statements := facts(node.Lemmas)
+	if node == p.proof.Nodes[0] {
+		for _, f := range slices.Concat(p.proof.Old.Func.Defined, p.proof.New.Func.Defined) {
+			statements = append(statements, p.rely(f))
+		}
+	}
 	for _, call := range node.Unfolded {
 		statements = append(statements, p.instance(bindings, "Unfold"+call.Name, call.Args))
 	}

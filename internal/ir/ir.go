@@ -28,6 +28,9 @@ type Func struct {
 	Inputs []*term.Term
 	// Blocks are in reverse postorder, the entry first.
 	Blocks []*Block
+	// Defined are the recursive definitions that stand for Python functions in it. It is faithful only if
+	// they terminate, so a prover must check each, even one that no term calls any longer.
+	Defined []*term.Function
 	// Names gives the Python variable that an SSA variable stands for, where there is one.
 	Names map[*term.Term]string
 }

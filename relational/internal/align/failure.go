@@ -79,6 +79,9 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 	for side := range sides {
 		sides[side] = s.events(side, worlds[side], truths)
 		line, _ := chosen(places[side], truths).Small()
+		if p.from.points[side].IsEnd() {
+			line = s.lastLine(side, p.from)
+		}
 		sides[side] = append(sides[side], event{pos: ir.Pos{Path: p.from.points[side].Pos.Path, Line: line}, does: s.arrival(side, p.points[side])})
 	}
 	for i, cond := range conds {
@@ -101,6 +104,19 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 		}
 		return f
 	}
+}
+
+// lastLine returns the line at which a side ended on its way to a node. Of several, it is the last.
+func (s *search) lastLine(side int, n *node) (last int) {
+	for _, source := range s.nodes {
+		if point := source.points[side]; !point.IsEnd() && slices.ContainsFunc(point.Edges, func(e ir.Edge) bool { return e.To == n.points[side] }) {
+			for _, leaf := range leaves(point.Where) {
+				line, _ := leaf.Small()
+				last = max(last, line)
+			}
+		}
+	}
+	return last
 }
 
 // event is an effect or, with none, the end of a step.

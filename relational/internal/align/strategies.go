@@ -22,6 +22,7 @@ type strategy interface {
 
 var strategies = []strategy{
 	inStep{},
+	recurrent{},
 	digitwise{},
 	peeled{side: newSide}, peeled{side: oldSide},
 	unrolled{side: newSide}, unrolled{side: oldSide},

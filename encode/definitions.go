@@ -1,0 +1,205 @@
+package encode
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"asbefore/internal/ir"
+	"asbefore/internal/term"
+)
+
+// A recursive function of ints, bools and text that has no effect and no loop is a mathematical definition.
+//
+// The definition stands for the function only if each inner call ends, and without raising. So wherever an inner call
+// would raise, or fail to lower a measure, the definition calls itself on its own arguments. A prover that accepts
+// its termination has thereby shown that those places are out of reach, even for a call whose result is dropped.
+
+// definable gives the types that a definition's parameters and result can have.
+var definable = []*typ{tInt, tBool, tStr, tBytes}
+
+func definableType(t *typ) *typ {
+	if at := slices.IndexFunc(definable, func(d *typ) bool { return d.kind == t.kind }); at >= 0 {
+		return definable[at]
+	}
+	return nil
+}
+
+// definition is the function that the current frame runs, as a term.
+type definition struct {
+	names  []string
+	types  []*typ
+	result *typ
+	*term.Function
+	// raises holds of the parameters where the function's own statements raise.
+	raises *term.Term
+}
+
+// payloads returns the arguments in order, or nil if one has another type than the definition takes.
+func (d *definition) payloads(l *lowerer, args map[string]value) (terms []*term.Term) {
+	for i, name := range d.names {
+		s, ok := l.resolve(args[name]).(scalar)
+		if !ok || s.typ.kind != d.types[i].kind {
+			return nil
+		}
+		terms = append(terms, payload(s))
+	}
+	return terms
+}
+
+func (d *definition) call(args []*term.Term) value {
+	return scalar{d.result, term.Box(tags[d.result.kind], term.Call(d.Function, args...))}
+}
+
+// byDefinition lowers a recursive function as a call of its definition or, if it has none, as its statements.
+func (l *lowerer) byDefinition(stmts func()) {
+	f, args := l.frame, map[string]value{}
+	d := &definition{Function: &term.Function{Name: "Recursive", Generated: true}}
+	for i, param := range f.scope.Node.Params() {
+		args[param.Name] = l.st.vars[slot{f, param.Name}]
+		s, ok := l.resolve(args[param.Name]).(scalar)
+		if !ok || definableType(s.typ) == nil {
+			stmts()
+			return
+		}
+		d.names, d.types = append(d.names, param.Name), append(d.types, definableType(s.typ))
+		d.Params = append(d.Params, term.Var(fmt.Sprint("any_", i), payload(s).Sort))
+	}
+	if !l.define(d, stmts) {
+		stmts()
+		return
+	}
+	l.defined = append(l.defined, d.Function)
+	given := d.payloads(l, args)
+	l.when(term.Not(term.Bind(d.Params, given).Apply(d.raises)), func() { l.jump(l.ret, d.call(given)) })
+	f.recur = func(args map[string]value) value {
+		if inner := d.payloads(l, args); inner != nil {
+			return d.call(inner)
+		}
+		return nil
+	}
+	stmts()
+}
+
+// define looks for a definition's result type, measure and body.
+func (l *lowerer) define(d *definition, stmts func()) bool {
+	for _, d.result = range definable {
+		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: tags[d.result.kind].Payload(), Generated: true}
+		var body *term.Term
+		if body, d.raises = l.unfold(d, stmts); body != nil {
+			break
+		}
+	}
+	if d.raises == nil || d.raises.Calls(func(f *term.Function) bool { return f == d.Function }) {
+		return false
+	}
+	for _, d.Decreases = range measures(d.Params) {
+		if body, _ := l.unfold(d, stmts); body != nil && !seemsStuck(d.Function, body) {
+			named := *d.Function // the name must tell different definitions apart
+			named.Name = fmt.Sprintf("Recursive_%.12x", sha256.Sum256(fmt.Append(nil, d.types, d.result, d.Decreases, body)))
+			d.Function = &named
+			d.Body, _ = l.unfold(d, stmts)
+			return d.Body != nil
+		}
+	}
+	return false
+}
+
+// unfold lowers the statements once, apart from the path at hand. It returns what they give and when they raise,
+// or nil if that is not a matter of the parameters alone. Inner calls are checked if the definition has a measure.
+func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) {
+	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.loans, l.pinned
+	defer func() { l.st, l.context, l.loans, l.pinned, f.recur = st, outer, loans, pinned, nil }()
+	entry, fits := l.newBlock(), true
+	l.st, l.loans, l.pinned = &state{block: entry, world: entryWorld, vars: map[slot]value{}, objects: map[ref]object{}}, nil, nil
+	l.raise = &label{direct: func(value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}
+	l.ret = &label{direct: func(v value) {
+		s, ok := l.resolve(v).(scalar)
+		if !ok || s.typ.kind != d.result.kind {
+			s, fits = none, false
+		}
+		l.end(ir.Finish{World: l.st.world, Value: s.term})
+	}}
+	done := l.ret // not the label of the moment, which may have a finally clause to run
+	f.recur = func(args map[string]value) value {
+		inner := d.payloads(l, args)
+		if inner == nil {
+			return nil
+		}
+		if at := term.Bind(d.Params, inner); d.Decreases != nil {
+			falls := term.And(term.Le(term.Int(0), d.Decreases), term.Lt(at.Apply(d.Decreases), d.Decreases))
+			l.when(term.Or(term.Not(falls), at.Apply(d.raises)), func() { l.jump(done, d.call(d.Params)) })
+		}
+		return d.call(inner)
+	}
+	args := map[string]value{}
+	for i, name := range d.names {
+		args[name] = scalar{d.types[i], term.Box(tags[d.types[i].kind], d.Params[i])}
+	}
+	l.enter(args)
+	stmts()
+	l.jump(done, none)
+	if !fits || l.retry {
+		return nil, nil
+	}
+	return outcomeOf(ir.NewFunc(d.Name, append([]*term.Term{entryWorld}, d.Params...), entry, nil), d.result)
+}
+
+// outcomeOf returns what a function gives and when it raises, if it has no loop and does not touch the world.
+func outcomeOf(f *ir.Func, result *typ) (body, raises *term.Term) {
+	for _, b := range f.Blocks {
+		if _, performs := b.Exit.(ir.Perform); performs || b.Loop {
+			return nil, nil
+		}
+	}
+	m, tag := f.Cut("r"), tags[result.kind]
+	raises = term.Eq(m.Entry().Next, term.Int(int64(m.Raise().Index)))
+	for _, edge := range m.Entry().Edges {
+		if edge.To != m.Raise() {
+			body = term.Ite(raises, term.Zero(tag.Payload()), term.Unbox(tag, edge.Args[1]))
+		}
+	}
+	if body == nil || slices.Contains(term.Vars(body, raises), entryWorld) {
+		return nil, nil
+	}
+	return body, raises
+}
+
+// measures lists what might fall at each call: a size, the room between two, or a size that counts a negative as more.
+func measures(params []*term.Term) []*term.Term {
+	var sizes, others []*term.Term
+	for _, p := range params {
+		if p.Sort == term.IntSort {
+			sizes, others = append(sizes, p), append(others, term.Ite(term.Lt(p, term.Int(0)), term.Sub(term.Int(1), p), p))
+		} else if p.Sort == term.SeqSort {
+			sizes = append(sizes, term.Len(p))
+		}
+	}
+	for i, a := range sizes {
+		for _, b := range sizes[:i] {
+			others = append(others, term.Sub(a, b), term.Sub(b, a), term.Add(a, b))
+		}
+	}
+	return slices.Concat(sizes, others)
+}
+
+// seemsStuck reports whether a body calls its function on its own arguments, for any of some small ones.
+func seemsStuck(f *term.Function, body *term.Term) (stuck bool) {
+	const trials = 200
+	random := rand.New(rand.NewPCG(1, 2))
+	for range trials {
+		args := make([]*term.Term, len(f.Params))
+		for i, p := range f.Params {
+			args[i] = map[term.Sort]*term.Term{
+				term.IntSort: term.Int(random.Int64N(24) - 8), term.BoolSort: term.Bool(random.IntN(2) == 0), term.SeqSort: term.Text([]rune("aba0"[random.IntN(5):])),
+			}[p.Sort]
+		}
+		evaluator := term.Evaluator{Steps: 5000, Oracle: func(t *term.Term) (*term.Term, error) {
+			stuck = stuck || t == term.Call(f, args...)
+			return term.Zero(t.Sort), nil
+		}}
+		_, _ = evaluator.Eval(body, term.Bind(f.Params, args)) // only the calls on the way matter
+	}
+	return stuck
+}

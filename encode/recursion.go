@@ -1,0 +1,103 @@
+package encode
+
+import (
+	"maps"
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// A function's call of itself is usually opaque, and justified by the very proof that it stands in. That serves only
+// where both versions recur alike. With Options.Unwind, recursion becomes a loop if every such call is a tail call,
+// and otherwise, where it can, a definition: see definitions.go.
+
+// selfCall lowers a function's call of itself, on bound arguments. It returns nil to leave the call opaque.
+type selfCall func(args map[string]value) value
+
+// body lowers the statements of the def that the current frame runs.
+func (l *lowerer) body() {
+	f := l.frame
+	stmts := func() { l.stmts(f.scope.Node.List("body")) }
+	if !l.options.Unwind || f.callable == nil || f.callable.Node != f.scope.Node || !canUnwind(f) {
+		stmts()
+		return
+	}
+	calls, tails := selfCalls(f.callable), tailCalls(f.scope.Node.List("body"))
+	switch {
+	case len(calls) == 0:
+		stmts()
+	case !slices.ContainsFunc(calls, func(call *pyast.Node) bool { return !slices.Contains(tails, call) }):
+		l.tailLoop(stmts)
+	default:
+		l.byDefinition(stmts)
+	}
+	f.recur = nil
+}
+
+// canUnwind reports whether a frame runs a plain function, whose activations nothing can tell apart or keep.
+func canUnwind(f *frame) bool {
+	c, keeps := f.callable, false
+	for _, stmt := range c.Node.List("body") {
+		stmt.Walk(func(n *pyast.Node) bool {
+			keeps = keeps || n.Scope != nil && !n.Is("ListComp", "SetComp", "DictComp")
+			return !keeps
+		})
+	}
+	return !keeps && c.Node.Is("FunctionDef") && !f.scope.Generator && c.Class == nil && c.Parent == nil &&
+		len(c.Decorators)+len(c.Patches()) == 0 && !looksUp(c.Node)
+}
+
+// selfCalls returns the calls in a function that name it.
+func selfCalls(c *project.Callable) (calls []*pyast.Node) {
+	for _, stmt := range c.Node.List("body") {
+		stmt.Walk(func(n *pyast.Node) bool {
+			if n.Is("Call") && n.Child("func").Is("Name") && c.Module.Resolve(n.Child("func")) == project.Value(c) {
+				calls = append(calls, n)
+			}
+			return true
+		})
+	}
+	return calls
+}
+
+// tailCalls returns the calls whose result some statements return, with no loop, handler or context left to finish.
+func tailCalls(list []*pyast.Node) (calls []*pyast.Node) {
+	for _, n := range list {
+		switch n.Kind {
+		case "If", "IfExp":
+			calls = append(calls, tailCalls(slices.Concat(n.List("body"), n.List("orelse")))...)
+		case "Return":
+			calls = append(calls, tailCalls(n.List("value"))...)
+		case "Call":
+			calls = append(calls, n)
+		}
+	}
+	return calls
+}
+
+// tailLoop lowers a function's statements as a loop, in which a call of itself starts the next round.
+func (l *lowerer) tailLoop(stmts func()) {
+	f := l.frame
+	defer l.visiting(f.scope.Node)()
+	l.loop(func(again *label) {
+		f.recur = func(args map[string]value) value {
+			maps.DeleteFunc(l.st.vars, func(k slot, _ value) bool { return k.frame == f })
+			l.enter(args)
+			l.jump(again, none)
+			return never
+		}
+		stmts()
+		l.jump(l.ret, none)
+	})
+}
+
+// recurs lowers a call that a function makes of itself by name, or returns nil.
+func (l *lowerer) recurs(callable *project.Callable, args []argument) value {
+	if l.frame.recur != nil && l.frame.callable == callable && slices.Contains(selfCalls(callable), l.site) {
+		if bound, ok := l.bindProject(callable, args); ok {
+			return l.frame.recur(bound)
+		}
+	}
+	return nil
+}
