@@ -138,7 +138,8 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	if err == nil && !s.stopped {
 		err = step()
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
+	// Once the module has been imported, another interpreter that is late to start is not the module's fault.
+	if errors.Is(err, context.DeadlineExceeded) || err != nil && s.gen != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		s.note(outOfTime)
 	} else if err != nil && !errors.Is(err, context.Canceled) {
 		s.stopped = true

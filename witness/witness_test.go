@@ -146,6 +146,17 @@ func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
 	}
 }
 
+func TestAnUntypedArgumentShrinksToAnOrdinaryValue(t *testing.T) {
+	for text, code := range map[string]string{
+		"def f(cell):\n-    return cell in ('', None)\n+    return cell in {'', None}\n": "f([])",
+		"def f(key):\n-    return 'no %s' % key\n+    return f'no {key!s}'\n":            "f((0,))",
+	} {
+		if out := searchFor(t, text, "f").Quick(t.Context()); len(out.Witnesses) == 0 || out.Witnesses[0].Code != code {
+			t.Errorf("want %s: %+v", code, out)
+		}
+	}
+}
+
 const hashed = `import zlib
 def f(text: str, n: int):
 +    if zlib.crc32(text.encode(errors="replace")) == 0x3610a686 and n == 0:
@@ -172,6 +183,9 @@ func TestTheProjectsOwnCallsAreTried(t *testing.T) {
 		"test":         "-- tests/test_m.py --\nimport m\ndef test_f():\n    word = 'hel' + 'lo'\n    assert m.f(word, 0)\n",
 		"parametrized": "-- tests/test_m.py --\nimport pytest\nfrom m import f\n@pytest.mark.parametrize('a, b', [('hello', 0)])\ndef test_f(a, b):\n    f(a, b)\n",
 		"docstring":    "def g():\n    \"\"\"\n    >>> f('hel' + 'lo', 0)\n    1\n    \"\"\"\n",
+		"prose":        "def g():\n    \"\"\"Example:\n\n        f('hel' + 'lo', 0)\n    \"\"\"\n",
+		"old only":     "-def _g():\n-    return f('hel' + 'lo', 0)\n",
+		"new only":     "+def _g():\n+    return f('hel' + 'lo', 0)\n",
 		"call site":    "def _g():\n    return f('hel' + 'lo', 0)\n",
 		"document":     "-- README.md --\nIn m, call `f('hello', 0)`.\n",
 	} {

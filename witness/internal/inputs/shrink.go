@@ -47,23 +47,32 @@ func Cost(n *node) float64 {
 	return cost
 }
 
-// unlikely reports whether an untyped place holds a literal of a sort that its use does not suggest.
+// unlikely reports whether an untyped place holds a value of a sort that its use does not suggest.
 func unlikely(n *node) bool {
 	if n.Type == nil || n.Type.Kind != "guess" && n.Type.Kind != "any" {
 		return false
+	}
+	if exotic(n) {
+		return !suggests(n.Type, n.Kids[0].Text)
 	}
 	if len(n.Type.Args) == 0 {
 		return n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Bytes)
 	}
 	literal := n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes, snippet.List, snippet.Tuple, snippet.Set, snippet.Dict)
-	return (literal || n.Text == "None") && !suggests(n.Type, n.Kind)
+	return (literal || n.Text == "None") && !suggests(n.Type, string(n.Kind))
 }
 
-func suggests(t *typ, kind snippet.Kind) bool {
+// exotic reports whether a node builds one of the classes that untyped places get for want of a better idea.
+func exotic(n *node) bool {
+	return n.Is(snippet.Call) && slices.Contains(unusualTypes, n.Kids[0].Text)
+}
+
+// suggests reports whether a type has an option of a sort, which is a kind of node or the name of a class.
+func suggests(t *typ, sort string) bool {
 	if t.Kind == "guess" || t.Kind == "union" {
-		return slices.ContainsFunc(t.Args, func(option *typ) bool { return suggests(option, kind) })
+		return slices.ContainsFunc(t.Args, func(option *typ) bool { return suggests(option, sort) })
 	}
-	return strings.TrimPrefix(t.Kind, "var") == string(kind) || t.Kind == "record" && kind == snippet.Dict
+	return strings.TrimPrefix(t.Kind, "var") == sort || t.Name == sort || t.Kind == "record" && sort == string(snippet.Dict)
 }
 
 func runeCost(r rune) float64 {
@@ -96,7 +105,7 @@ func Simpler(c snippet.Case) []snippet.Case {
 	sites := c.Sites()[1:]
 	together := map[string]bool{}
 	for _, site := range sites[:min(len(sites), 120)] {
-		simpler := simplerNodes(site)
+		simpler := simplerNodes(site, exotic(site.Node) && withinUntyped(c.Node, site.Path))
 		for _, n := range simpler {
 			add(c.With(site.Path, n))
 		}
@@ -122,12 +131,22 @@ func Simpler(c snippet.Case) []snippet.Case {
 	return cases
 }
 
-func simplerNodes(site snippet.Site) (simpler []*node) {
+// withinUntyped reports whether the path leads to a part of a literal that stands in an untyped place.
+func withinUntyped(n *node, path []int) (within bool) {
+	for _, at := range path {
+		within = n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Pair) && (within || n.Type != nil && untyped(n))
+		n = n.Kids[at]
+	}
+	return within
+}
+
+// simplerNodes returns what could take a site's place. A free site may get a value of any type.
+func simplerNodes(site snippet.Site, free bool) (simpler []*node) {
 	n := site.Node
 	if len(site.Path) == 1 && site.Path[0] == snippet.DriveAt {
 		simpler = append(simpler, action, apply("builtins:list", action))
 	}
-	if t := n.Type; t != nil && (t.Kind == "any" || t.Kind == "guess" || t.Kind == "union") {
+	if t := n.Type; free || t != nil && (untyped(n) || t.Kind == "union") {
 		for _, plain := range []*node{snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a"), snippet.New(snippet.List, ""), none} {
 			simpler = append(simpler, plain.In(n))
 		}

@@ -147,6 +147,8 @@ class Reader(ast.NodeVisitor):
         if not isinstance(node.op, (ast.Add, ast.Mod)):
             for use in uses:
                 use.votes.update([int, int, float])
+        elif isinstance(node.op, ast.Mod) and isinstance(getattr(node.left, "value", None), str):
+            uses[1].votes[tuple] += 1  # which formatting unpacks
         return Use()
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
