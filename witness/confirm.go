@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"asbefore/internal/result"
+	"asbefore/witness/internal/inputs"
 	"asbefore/witness/internal/worker"
 )
 
@@ -151,7 +152,7 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 	f := &finding{
 		Witness:  result.Witness{Kind: d.kind, Code: code, Lines: s.changedRun(newSide, d.new)[s.aims[newSide].Path]},
 		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
-		weak: d.old.Status != worker.Returned, rank: float64(len(code)),
+		weak: d.old.Status != worker.Returned, odd: inputs.Odd(d.Case), rank: float64(len(code)),
 	}
 	if d.standing == hidden {
 		f.standing = counts - standing(d.old.Domain)

@@ -29,6 +29,7 @@ type finding struct {
 	old      worker.Answer // of the replay
 	rank     float64       // lower is more readable
 	weak     bool          // old did not return
+	odd      bool          // an argument is not of the sort that the code seems to expect
 }
 
 // findings is what a search has to say.
@@ -59,7 +60,7 @@ func (f *findings) refuted() bool {
 
 func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
-		return cmp.Or(int(b.standing-a.standing), compareBools(a.weak, b.weak), cmp.Compare(a.rank, b.rank))
+		return cmp.Or(int(b.standing-a.standing), compareBools(a.weak, b.weak), compareBools(a.odd, b.odd), cmp.Compare(a.rank, b.rank))
 	})
 }
 

@@ -85,10 +85,18 @@ func (g *Generator) stream(class string, args []*typ, depth int) *node {
 	switch class {
 	case "IO", "IOBase":
 		if args[0].Kind == "bytes" || args[0].Kind != "str" && g.chance(0.5) {
-			return g.stream("BytesIO", args, depth)
+			return g.stream("BinaryIO", args, depth)
 		}
 		return g.stream("StringIO", args, depth)
-	case "BytesIO", "BinaryIO", "BufferedIOBase":
+	case "BinaryIO":
+		if g.plain || g.chance(0.7) {
+			return g.stream("BytesIO", args, depth)
+		}
+		trickle := snippet.New(snippet.Var, "Trickle") // as a socket or a pipe may, it gives less than it is asked for
+		return snippet.New(snippet.Block, "",
+			snippet.Source("class $($):\n    def read(self, size=-1):\n        return super().read(size and min(size, 1))", trickle, name("io:BytesIO")),
+			snippet.Source("$($)", trickle, g.value(bytesType, depth)))
+	case "BytesIO", "BufferedIOBase":
 		return apply("io:BytesIO", g.value(bytesType, depth))
 	case "StringIO", "TextIO", "TextIOBase":
 		return apply("io:StringIO", g.value(strType, depth))
@@ -155,7 +163,7 @@ func (g *Generator) moment(class string) *node {
 			args = append(args, keyword("tzinfo", g.moment("timezone")))
 		}
 		if g.chance(0.1) { // for code that compares with today
-			return snippet.Source("$.now($)", name("datetime:datetime"), pick(g, []*node{none, g.moment("timezone")}))
+			return snippet.New(snippet.Code, snippet.Now, name("datetime:datetime"), pick(g, []*node{none, g.moment("timezone")}))
 		}
 		return apply("datetime:datetime", args...)
 	case "timezone", "tzinfo":

@@ -47,6 +47,11 @@ func Cost(n *node) float64 {
 	return cost
 }
 
+// Odd reports whether some untyped place of a case holds a value that its use does not suggest.
+func Odd(c snippet.Case) bool {
+	return slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool { return unlikely(site.Node) })
+}
+
 // unlikely reports whether an untyped place holds a value of a sort that its use does not suggest.
 func unlikely(n *node) bool {
 	if n.Type == nil || n.Type.Kind != "guess" && n.Type.Kind != "any" {

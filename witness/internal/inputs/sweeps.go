@@ -56,8 +56,8 @@ func placed(c snippet.Case, values []*node) (cases []snippet.Case) {
 	return cases
 }
 
-// Unusual returns the case with each untyped argument replaced by objects that only resemble the builtins,
-// and each text by one that cannot be encoded.
+// Unusual returns the case with each untyped argument replaced by extreme numbers and by objects that only resemble
+// the builtins, and each text by one that cannot be encoded.
 func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 	cases := g.Instances(c, slices.Concat(unusualTypes, []string{"collections.abc:Generator", "builtins:memoryview", "builtins:bool"}))
 	one, text := snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a")
@@ -71,6 +71,7 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 	}
 	cases = append(cases, placed(c, []*node{
 		none, snippet.New(snippet.Float, "nan"), snippet.New(snippet.Tuple, ""), snippet.New(snippet.Tuple, "", one),
+		snippet.New(snippet.Int, power(10, 400).String()), snippet.New(snippet.Float, "inf"), snippet.New(snippet.Float, "-0.0"),
 		apply("collections:UserList", list), apply("collections:UserDict", dict), apply("collections:ChainMap", dict),
 		apply("types:MappingProxyType", dict), snippet.Source("$.keys()", dict), apply("builtins:object"),
 		snippet.Source("$('Point', 'x y')(1, 2)", name("collections:namedtuple")),

@@ -47,6 +47,10 @@ const (
 // Gap marks the place of a kid in the text of a Code.
 const Gap = "\x00"
 
+// Now is the text of a Code that reads the clock, given a class and a time zone. No two processes get the same value,
+// so it is never kept in a variable whose state they compare.
+const Now = Gap + ".now(" + Gap + ")"
+
 // Node is an expression or a statement.
 type Node struct {
 	Kind  Kind

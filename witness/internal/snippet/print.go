@@ -114,7 +114,7 @@ func (p *printer) watched(n *Node) string {
 }
 
 func immutable(n *Node) bool {
-	return n.Is(Int, Float, Str, Bytes, Name, Function, Spy, File) ||
+	return n.Is(Int, Float, Str, Bytes, Name, Function, Spy, File) || n.Is(Code) && n.Text == Now ||
 		n.Is(Tuple, Code) && !strings.Contains(n.Text, "(") && !strings.Contains(n.Text, "[") &&
 			!slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !immutable(kid) })
 }
