@@ -66,7 +66,8 @@ func source(c *project.Callable) result.Source {
 }
 
 var (
-	// bareName finds names other than attributes. It finds words in strings too, which at worst imports too much.
+	// bareName finds names other than attributes, and literal the strings, whose words are names only after an f.
+	literal    = regexp.MustCompile(`(\bf)?('(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*")`)
 	bareName   = regexp.MustCompile(`(?:^|[^.\pL\pN_])([\pL_][\pL\pN_]*)`)
 	importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
 )
@@ -79,10 +80,16 @@ func setup(pair *changes.Pair, code string) string {
 	if !importable.MatchString(module.Name) || pair.New != nil && pair.New.Module.Name != module.Name || strings.Contains(code, "globals()") {
 		return comment
 	}
+	code = literal.ReplaceAllStringFunc(code, func(text string) string {
+		if text[0] == 'f' {
+			return text
+		}
+		return "''"
+	})
 	var names []string
 	for _, match := range bareName.FindAllStringSubmatch(code, -1) {
 		if name := match[1]; module.Tree.Scope.Has(name) && !slices.Contains(names, name) {
-			if variable, ok := module.Global(name).(project.Variable); ok && !variable.Stable {
+			if variable, ok := module.Global(name).(project.Variable); ok && !variable.Stable && module.Callable(name) == nil {
 				return comment
 			}
 			names = append(names, name)

@@ -95,8 +95,25 @@ func (p *page) witness(w result.Witness, comment string) {
 	for line := range strings.SplitSeq(strings.TrimRight(w.Code, "\n"), "\n") {
 		p.line(bold, line)
 	}
-	p.observed(red, "# old: ", w.Old)
-	p.observed(green, "# new: ", w.New)
+	old, new := w.Old, w.New
+	if !p.Verbose {
+		old, new = fromTheDifference([]rune(old), []rune(new))
+	}
+	p.observed(red, "# old: ", old)
+	p.observed(green, "# new: ", new)
+}
+
+// fromTheDifference drops most of a long start that two values share.
+func fromTheDifference(old, new []rune) (string, string) {
+	shared := 0
+	for shared < min(len(old), len(new)) && old[shared] == new[shared] {
+		shared++
+	}
+	if shared < longValue/2 {
+		return string(old), string(new)
+	}
+	const context = 40
+	return "…" + string(old[shared-context:]), "…" + string(new[shared-context:])
 }
 
 func (p *page) observed(c color, label, text string) {

@@ -155,6 +155,14 @@ func TestManyProofsKeepTheirDomainsAndManyIdenticalAreCounted(t *testing.T) {
 	}
 }
 
+func TestLongValuesAreShownWhereTheyDiffer(t *testing.T) {
+	report, start := sample(), strings.Repeat("a", 1000)
+	report.Results[4].Witnesses[1].Old, report.Results[4].Witnesses[1].New = start+"before", start+"after"
+	if got := text(t, report, Style{Width: 80}); !strings.Contains(got, "aabefore\n") || !strings.Contains(got, "aaafter\n") || strings.Contains(got, start) {
+		t.Error(got)
+	}
+}
+
 func TestColorIsOptional(t *testing.T) {
 	if !strings.Contains(text(t, sample(), Style{Color: true}), "\x1b[31m# old: (0, [])\x1b[0m\n") || strings.Contains(text(t, sample(), Style{}), "\x1b") {
 		t.Error("color does not follow the style")

@@ -154,6 +154,9 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
 		weak: d.old.Status != worker.Returned, odd: inputs.Odd(d.Case), rank: float64(len(code)),
 	}
+	if old, new := seen[oldSide], seen[newSide]; d.kind == "value" && old.Error != new.Error { // a lazy result, once it is used
+		f.reason = outcomeReason(old.Error, new.Error)
+	}
 	if d.standing == hidden {
 		f.standing = counts - standing(d.old.Domain)
 	}
@@ -199,6 +202,11 @@ func (s *Search) reason(d difference) string {
 	case d.facts[0].channel != "outcome":
 		return reasons[d.facts[0].channel]
 	}
-	old, new := "raised "+d.old.Error, "raises "+d.new.Error
+	return outcomeReason(d.old.Error, d.new.Error)
+}
+
+// outcomeReason takes the class that each version raised, or "".
+func outcomeReason(oldError, newError string) string {
+	old, new := "raised "+oldError, "raises "+newError
 	return strings.NewReplacer("raised ,", "returned a value,", "raises .", "returns a value", ".", "").Replace(old + ", now " + new + ".")
 }

@@ -68,6 +68,7 @@ func (f *findings) ranked() []finding {
 func (s *Search) doubts() (notes []string) {
 	for standing, why := range [counts]string{
 		junk:    "the versions differ only where the old one fails on an argument of the wrong sort",
+		misuse:  "a call that already failed now fails an assertion, and no public caller was seen to make it",
 		inSetup: "the versions differ before the call, which belongs to the call that set it up",
 		outside: "a caller differs, but not because of this callable",
 		hidden:  "private state differs, and no public call that was tried shows it",

@@ -19,6 +19,7 @@ type standing int
 const (
 	nothing standing = iota
 	junk             // old died of an argument that it was never meant for
+	misuse           // old refused an invented call of a private callable, which new asserts that nobody makes
 	inSetup          // the versions differed before the call
 	outside          // it arose in a caller of the target
 	hidden           // only private state differs, so far
@@ -54,6 +55,15 @@ func (d *difference) class() string { return d.kind + " " + d.facts[0].channel }
 // isJunk reports whether old failed only because an untyped parameter got the wrong sort of thing.
 func (s *Search) isJunk(r run) bool {
 	return r.old.Incidental && r.old.Loose && !r.Given && (r.new.Status != worker.Returned || !s.invited(r.Case))
+}
+
+// isMisuse reports whether both versions refuse a call of a private callable that the project does not make, the
+// new one by an assertion. If a public caller can get there, that call is a witness.
+func (s *Search) isMisuse(r run) bool {
+	name := s.aims[oldSide].Qualname
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	private := strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
+	return private && r.Direct && !r.Given && r.old.Status == worker.Raised && r.new.Error == "AssertionError"
 }
 
 // invited reports whether an argument is of a class that only the new version tests for, and so was meant to work.
@@ -120,6 +130,8 @@ func (s *Search) standing(d difference) standing {
 	switch {
 	case s.isJunk(d.run):
 		return junk
+	case s.isMisuse(d.run):
+		return misuse
 	case differedBefore(d.run):
 		return inSetup
 	case !d.Direct && d.kind != "hang" && !aroseInside(d.run):
@@ -201,7 +213,8 @@ func sameSort(a, b string) bool {
 }
 
 // aroseInside reports whether, in a call of something else, the target was given the same and gave back otherwise.
-// Private state counts where both versions have it, and it was equal on the way in.
+// Private state counts where both versions have it, and it was equal on the way in. Where the set-up is known to
+// differ, unequal private state is taken for the cause.
 func aroseInside(r run) bool {
 	old, new := r.old.Crossings, r.new.Crossings
 	for i := 0; i+1 < min(len(old), len(new)); i += 2 {
@@ -209,7 +222,7 @@ func aroseInside(r run) bool {
 			return false
 		}
 		if old[i+1].Public != new[i+1].Public {
-			return true
+			return !r.Whole || agreeWhereBothHave(old[i].Private, new[i].Private)
 		}
 		for path, left := range old[i+1].Private {
 			if other, ok := new[i+1].Private[path]; ok && other != left && old[i].Private[path] == new[i].Private[path] {
@@ -218,6 +231,15 @@ func aroseInside(r run) bool {
 		}
 	}
 	return false
+}
+
+func agreeWhereBothHave(old, new map[uint32]uint32) bool {
+	for path, sum := range old {
+		if other, ok := new[path]; ok && other != sum {
+			return false
+		}
+	}
+	return true
 }
 
 // modest reports whether a case's numbers and sizes are so small that slowness cannot pass for a hang.

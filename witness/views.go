@@ -23,7 +23,11 @@ func finish(p *snippet.Program, d difference, f fact) string {
 	case f.channel == "stdout":
 		return p.Text(append(act, p.Value)...)
 	case uses == 1 && f.channel != "shared":
-		return p.Text(append(act, strings.Replace(f.view, "$result", p.Value, 1))...)
+		value := p.Value
+		if strings.Contains(f.view, "$result.") || strings.Contains(f.view, "$result[") {
+			value = snippet.Enclosed(value)
+		}
+		return p.Text(append(act, strings.Replace(f.view, "$result", value, 1))...)
 	case uses > 0:
 		result := p.Fresh("result")
 		return p.Text(append(act, result+" = "+p.Value, strings.ReplaceAll(f.view, "$result", result))...)

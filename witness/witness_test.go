@@ -146,6 +146,30 @@ func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
 	}
 }
 
+func TestALookAtAResultAppliesToAllOfIt(t *testing.T) {
+	const text = `class Span:
+    def __init__(self, size):
+        self.size = size
+    def __add__(self, other):
+        """
+        >>> Span(0) + Span(0)
+        """
+-        return Span(self.size + other.size)
++        return Span(self.size + other.size + 1)
+`
+	out := searchFor(t, text, "Span.__add__").Quick(t.Context())
+	if len(out.Witnesses) == 0 || out.Witnesses[0].Code != "(Span(0) + Span(0)).size" {
+		t.Errorf("%+v", out)
+	}
+}
+
+func TestALazyResultThatNowRaisesIsSaidToRaise(t *testing.T) {
+	out := searchFor(t, "def f():\n    yield 1\n+    raise KeyError\n", "f").Quick(t.Context())
+	if len(out.Witnesses) == 0 || out.Reason != "returned a value, now raises KeyError" {
+		t.Errorf("%+v", out)
+	}
+}
+
 func TestAnUntypedArgumentShrinksToAnOrdinaryValue(t *testing.T) {
 	for text, code := range map[string]string{
 		"def f(cell):\n-    return cell in ('', None)\n+    return cell in {'', None}\n": "f([])",

@@ -68,7 +68,14 @@ func (n *names) reference(text string) string {
 	if name != natural {
 		statement += " as " + name
 	}
-	n.imports, n.imported[text] = append(n.imports, statement), name
+	n.imported[text] = name
+	if head, tail, _ := strings.Cut(statement, " import "); qualname != "" {
+		if at := slices.IndexFunc(n.imports, func(line string) bool { return strings.HasPrefix(line, head+" import ") }); at >= 0 {
+			n.imports[at] += ", " + tail
+			return name
+		}
+	}
+	n.imports = append(n.imports, statement)
 	return name
 }
 

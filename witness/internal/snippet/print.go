@@ -100,7 +100,7 @@ func (p *printer) assign(variable, text string) string {
 // watched prints an argument of the call itself, in a variable if the call could change it.
 func (p *printer) watched(n *Node) string {
 	if n.Is(Code) && len(n.Kids) == 1 && strings.HasPrefix(n.Text, Gap+".") && !n.Kids[0].Is(Int, Float, List) {
-		return enclosed(p.watched(n.Kids[0])) + n.Text[1:]
+		return Enclosed(p.watched(n.Kids[0])) + n.Text[1:]
 	}
 	text := p.value(n)
 	if immutable(n) || slices.Contains(p.roots, text) {
@@ -204,7 +204,7 @@ func (p *printer) code(n *Node) string {
 				kid.Is(Function) || kid.Is(Int) && strings.HasPrefix(part, ".") {
 				text = "(" + text + ")"
 			} else if strings.HasPrefix(part, ".") {
-				text = enclosed(text)
+				text = Enclosed(text)
 			}
 			b.WriteString(text)
 		}
@@ -213,8 +213,8 @@ func (p *printer) code(n *Node) string {
 	return b.String()
 }
 
-// enclosed puts an expression in parentheses if it has an operator outside all brackets and quotes.
-func enclosed(text string) string {
+// Enclosed puts an expression in parentheses if it has an operator outside all brackets and quotes.
+func Enclosed(text string) string {
 	depth := 0
 	for _, r := range quoted.ReplaceAllString(text, "") {
 		switch {

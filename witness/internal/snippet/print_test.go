@@ -14,3 +14,11 @@ func TestAnOperationIsEnclosedBeforeItsAttribute(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesFromOneModuleShareAnImport(t *testing.T) {
+	call := New(Call, "", New(Name, "datetime:timezone"), New(Name, "os:"), New(Name, "datetime:timedelta"))
+	p := (&Scope{}).Print(NewCase(nil, call, true), func(string) bool { return false })
+	if got := p.Text(p.Value); got != "from datetime import timezone, timedelta\nimport os\ntimezone(os, timedelta)" {
+		t.Error(got)
+	}
+}

@@ -209,7 +209,8 @@ class Facts:
         inner = Facts(self.aim)
         inner.room = 50
         inner._walk(value, "value", "", "", depth + MOST_DEPTH // 3)
-        return str(list(inner.found.values()))
+        # An empty private field, such as a cache that only one version has, does not make it another member.
+        return str([text for key, text in inner.found.items() if text != "None" or not key.startswith("private")])
 
     def _attributes(self, named: dict[str, Any], channel: str, path: str, depth: int) -> None:
         for name in sorted(named, key=lambda name: (name[0] == "_", name)):

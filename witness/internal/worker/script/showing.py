@@ -17,6 +17,9 @@ def show(value: object, depth: int = 0) -> str:
         text = "{" + ", ".join(f"{show(key, depth + 1)}: {show(item, depth + 1)}" for key, item in value.items()) + "}"
     elif isinstance(value, list):
         text = "[" + ", ".join(show(item, depth + 1) for item in value) + "]"
+    elif isinstance(value, tuple) and isinstance(fields := getattr(type(value), "_fields", None), tuple):
+        named = (f"{field}={show(item, depth + 1)}" for field, item in zip(fields, value, strict=False))
+        text = ", ".join(named)
     elif isinstance(value, tuple):
         text = "(" + ", ".join(show(item, depth + 1) for item in value) + (",)" if len(value) == 1 else ")")
     elif isinstance(value, (set, frozenset)):

@@ -74,15 +74,16 @@ class Survey:
         }
 
     def _data(self) -> list[str]:
-        """Return the public globals that hold data, without those that the module imports only for its own use."""
+        """Return the public globals that hold data, without type aliases and what is imported only for use."""
         scope = vars(self.aim.module)
         imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
-        if "__path__" in scope:  # what a package imports from the project is its interface
+        if "__path__" in scope and "__all__" not in scope:  # what a package imports from the project is its interface
             own = {name for name, module in sys.modules.items() if self.aim.owns_module(module)}
             imports = [node for node in imports if not node.level and node.module not in own]
         borrowed = {alias.asname or alias.name for node in imports for alias in node.names}
         borrowed -= set(scope.get("__all__", ()))
-        return [name for name in scope if name[0] != "_" and name not in borrowed and not nodes.reference(scope[name])]
+        names = [name for name in scope if name[0] != "_" and name not in borrowed and not _is_alias(scope[name])]
+        return [name for name in names if not nodes.reference(scope[name])]
 
     def _target(self) -> tuple[Json | None, Any]:
         """Describe the target, or for a nested function the outermost one, and return it as callers see it."""
@@ -239,6 +240,10 @@ class Survey:
         readers = [f for f in self.index.callees if f.names & {"environ", "getenv"}]
         texts = [value for function in readers for value in self.index.constants(function) if isinstance(value, str)]
         return [text for text in texts if re.fullmatch(r"[A-Z][A-Z0-9_]+|\w+_proxy", text)]
+
+
+def _is_alias(value: object) -> bool:
+    return type(value).__module__ == "typing" or isinstance(value, (types.GenericAlias, types.UnionType))
 
 
 def _lifted(values: list[Any]) -> list[Node]:
