@@ -94,6 +94,9 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 		root.Walk(func(n *pyast.Node) bool {
 			name := cmp.Or(n.Binds(), n.Word("id"))
 			c.deleted = c.deleted || n.Word("ctx") == "Del" || n.Is("ExceptHandler") && name != ""
+			if n.Is("Name") && n.In != nil && l.annotatesDef(n, root) && l.isOuter(variable{n.In.Owner(name), name}) && !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
+				c.variables = append(c.variables, variable{n.In.Owner(name), name}) // in an annotation, which a fingerprint leaves out
+			}
 			if name == "" || n.In == nil || !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
 				return true
 			}
@@ -162,11 +165,33 @@ func runsLater(inner, outer *pyast.Scope) bool {
 	return false
 }
 
+// isOuter reports whether a variable belongs to the function being lowered, or to one around it.
+func (l *lowerer) isOuter(v variable) bool {
+	scope := l.frame.scope
+	for scope != nil && scope != v.scope {
+		scope = scope.Parent
+	}
+	return scope != nil && (scope.Kind == pyast.FunctionScope || scope.Kind == pyast.ComprehensionScope)
+}
+
 // isLazy reports whether a node lies in the value of a type alias or, since 3.14, in an annotation, which are evaluated on demand.
 func (l *lowerer) isLazy(n, root *pyast.Node) bool {
+	if l.python.Version[1] >= 14 && l.annotatesDef(n, root) {
+		return true
+	}
 	for ; n != root; n = l.frame.module.Parent(n) {
 		parent := l.frame.module.Parent(n)
-		if parent.Is("TypeAlias") && parent.Child("value") == n || l.python.Version[1] >= 14 && (parent.Is("arg") || parent.Child("returns") == n) {
+		if parent.Is("TypeAlias") && parent.Child("value") == n {
+			return true
+		}
+	}
+	return false
+}
+
+// annotatesDef reports whether a node lies in the annotation of a parameter or a result.
+func (l *lowerer) annotatesDef(n, root *pyast.Node) bool {
+	for ; n != root; n = l.frame.module.Parent(n) {
+		if parent := l.frame.module.Parent(n); parent.Is("arg") || parent.Child("returns") == n {
 			return true
 		}
 	}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import Match, decline, model, version
+from intrinsics import Match, dynamic, model, version
 from pure import compile_pattern, group
 
 
@@ -44,7 +44,7 @@ def find_each(pattern: str, string: Any, flags: int = 0) -> Any:
 @model("re.sub")
 def substitute_by_position(pattern: str, repl: Any, string: Any, count: int, flags: int = 0) -> Any:
     if version() >= 13:  # this form now warns
-        decline()
+        return dynamic("re.sub(a0, a1, a2, a3, a4)", pattern, repl, string, count, flags)
     return substitute(pattern, repl, string, count=count, flags=flags)
 
 
