@@ -159,8 +159,11 @@ func (l *lowerer) setDisplay(elts []*pyast.Node) value {
 		return l.opaqueCode(l.node)
 	}
 	how := "by add"
-	if !slices.ContainsFunc(elts, isComputed) {
+	if l.node.IsFolded() {
 		how = "from constants"
+		if l.module().Parent(l.node).Child("iter") == l.node {
+			how = "frozen"
+		}
 	}
 	set := l.newSet(how)
 	for _, item := range l.exprs(elts) {

@@ -76,6 +76,9 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 		case "Local":
 			_, local := l.resolve(v).(ref)
 			return local && t.kind == kList
+		case "Source":
+			r, inLine := l.resolve(v).(ref)
+			return inLine && t.kind == kGenerator && l.st.objects[r].generator.endsByItself()
 		case "Fixed":
 			named, _ := v.(static)
 			table, _ := named.of.(project.Table)

@@ -3,6 +3,7 @@ package encode
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
@@ -17,6 +18,12 @@ type generator struct {
 	site  *pyast.Node // to make opaque if it is used in any other way
 	frame *frame
 	body  func()
+}
+
+// endsByItself reports whether the StopIteration at the end is the generator's own, and not one that it passes on.
+func (g *generator) endsByItself() bool {
+	name := g.frame.scope.Node.Word("name")
+	return g.frame.module != nil || !strings.HasPrefix(name, "step_")
 }
 
 func (l *lowerer) newGenerator(f *frame, site *pyast.Node, body func()) ref {
@@ -36,7 +43,7 @@ func (l *lowerer) drain(r ref, consume func(value)) {
 	o.used = true
 	l.st.objects[r] = o
 	outer, end, f := l.context, l.newLabel(), o.generator.frame
-	l.consume, l.site = consume, o.generator.site
+	l.consume, l.site, l.drained = consume, o.generator.site, o.generator.site
 	l.activate(f, f.module != nil, o.generator.body, end)
 	l.context = outer
 	l.land(end)
@@ -222,6 +229,9 @@ func (l *lowerer) yieldFrom(source value) value {
 	if l.consume == nil {
 		return l.perform("yield from a0", source)
 	}
+	if !l.fits(source, parseGuards("Known | dict | set | frozenset | View"), nil) { // to abandon the generator would close it
+		l.makeOpaque(l.drained)
+	}
 	l.iterate(l.iterator(source, false), func(item value) { l.yield(item) })
 	return none
 }
@@ -232,10 +242,10 @@ func runsInLine(def *pyast.Node) bool {
 	ok := def.Is("FunctionDef")
 	var visit func(n *pyast.Node, parent *pyast.Node, guarded bool)
 	visit = func(n, parent *pyast.Node, guarded bool) {
-		if n == nil || n.Scope != nil && n.Scope.Kind != pyast.ComprehensionScope {
+		if n == nil {
 			return
 		}
-		if n.Is("Yield", "YieldFrom") && (guarded || !parent.Is("Expr")) || n.Is("Return") && n.Child("value") != nil {
+		if n.In == def.Scope && (n.Is("Yield", "YieldFrom") && (guarded || !parent.Is("Expr")) || n.Is("Return") && n.Child("value") != nil) {
 			ok = false
 		}
 		for _, field := range n.Fields {

@@ -78,6 +78,7 @@ type context struct {
 	site     *pyast.Node // the project's own node that is being lowered
 	handling *term.Term  // the exception that a handler is dealing with, or nil
 	consume  func(value) // what yield does in a generator that runs in line
+	drained  *pyast.Node // the site of that generator
 	message  bool        // whether the text being formatted is only an exception's message
 }
 

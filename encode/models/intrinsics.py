@@ -23,6 +23,7 @@ Key = Any  # a value that compares as a value with the first argument's items or
 Own = Any  # a container that is held by value
 Frozen = Any  # a deeply immutable value of builtin types
 Lazy = Any  # a generator that runs in line
+Source = Any  # such a generator whose StopIteration is its own
 View = Any  # d.keys(), d.values() or d.items()
 Known = Any  # anything that can be iterated over without running unknown code
 Word = Any  # a constant identifier

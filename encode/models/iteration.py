@@ -1,11 +1,14 @@
-"""Iterators as generators, and the builtins that consume them as loops."""
+"""Iterators as generators, and the builtins that consume them as loops.
+
+A generator whose name starts with step_ may end on a StopIteration that other code raised.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Keyed, Known, Lazy, Seq, View, assume, at, chain, decline, dynamic, fits, get, has, items_of, make_range,
-    model, part, size, typed, unchanged, version, view_name,
+    Fixed, Keyed, Known, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
+    make_range, model, part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
 
@@ -138,10 +141,10 @@ def reversed_range(numbers: range, /) -> Any:
 
 @model("reversed")
 def reversed_sequence(s: Seq, /) -> Any:
-    return step_backward(s, size(s) - 1)
+    return backward(s, size(s) - 1)
 
 
-def step_backward(s: Any, i: int) -> Iterator[Any]:
+def backward(s: Any, i: int) -> Iterator[Any]:
     while 0 <= i < size(s):
         yield element(s, i)
         i -= 1
@@ -218,7 +221,7 @@ def step_filtered(function: Any, iterator: Any) -> Iterator[Any]:
 
 
 @model("next")
-def first_item(iterator: Lazy, /) -> Any:
+def first_item(iterator: Source, /) -> Any:
     for item in iterator:
         return item
     raise StopIteration

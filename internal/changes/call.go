@@ -119,6 +119,10 @@ func (s *scan) observe(n *pyast.Node) {
 		} else if n.Word("arg") == "" {
 			s.link(attribute, nil, "keys")
 		}
+	case "Set":
+		if !s.module.Parent(n).Is("Compare") { // it decides the order
+			s.write(n.IsFolded())
+		}
 	case "Dict":
 		if slices.Contains(n.List("keys"), nil) {
 			s.link(attribute, nil, "keys")

@@ -30,6 +30,7 @@ func (c *Changes) describe(u *unit, side int) *scan {
 			s.byName(u.kind, c.sides()[side], u.name)
 		}
 	}
+	s.loadOrder(side)
 	return s
 }
 
@@ -64,6 +65,9 @@ func (s *scan) byName(kind kind, p *project.Project, name string) {
 			if !p.IsTest(file) {
 				s.link(namespace, p.Module(file), "")
 				s.traits |= reflects
+				for _, class := range p.Module(file).Classes() { // __subclasses__ lists them in this order
+					s.write(s.changes.key(class))
+				}
 			}
 		}
 	}

@@ -20,7 +20,7 @@ func mayWrite(site project.Site) bool {
 	parent := m.Parent(n)
 	switch {
 	case n.Is("Name") && n.Word("ctx") != "Load":
-		return false // a binder or rebinder
+		return parent.Is("AugAssign") // any other only binds the name
 	case !n.Is("Name", "Attribute"):
 		return true // globals() or eval
 	case parent.Is("Attribute") && m.Parent(parent).Child("func") == parent:

@@ -32,6 +32,7 @@ type scan struct {
 	links
 
 	inner, outer []Local
+	registrars   []*project.Module // the other modules that write the state being described when they are imported
 }
 
 func (c *Changes) newScan(m *project.Module, root *pyast.Node) *scan {
@@ -198,6 +199,9 @@ func (s *scan) variable(in *pyast.Scope, name string) {
 		s.hidden[localNames] += name + " "
 	}
 	s.write(label, at)
+	for scope := in; label == "local" && scope != owner; scope = scope.Parent { // a first mention does not show whose it is
+		s.write("up")
+	}
 	if s.exposesLocals(owner.Function()) {
 		s.write(name)
 	}

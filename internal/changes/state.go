@@ -107,7 +107,7 @@ func (s *scan) binders(name string) (stateless bool) {
 		if slices.Contains(stmt.Binds, name) || slices.Contains(stmt.Binds, "*") {
 			if n.Is("Import", "ImportFrom") {
 				s.imports(n, name)
-			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) {
+			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) || s.readsState(n) {
 				s.write("after", acts) // what it computes may depend on what ran before
 			}
 			for _, alias := range stmt.Binds {
@@ -141,6 +141,22 @@ func (s *scan) binders(name string) (stateless bool) {
 		}
 	}
 	return stateless
+}
+
+// readsState reports whether an assignment computes its value from what a variable holds at that moment.
+func (s *scan) readsState(stmt *pyast.Node) (reads bool) {
+	value := stmt.Child("value")
+	if value == nil || value.Is("Name", "Lambda") || s.isStateless(stmt) && !value.Is("Compare", "JoinedStr") {
+		return false
+	}
+	value.Walk(func(n *pyast.Node) bool {
+		if n.Is("Name", "Attribute") && n.In != nil {
+			_, variable := s.module.Resolve(n).(project.Variable)
+			reads = reads || variable
+		}
+		return !reads
+	})
+	return reads
 }
 
 func (s *scan) isStateless(stmt *pyast.Node) bool {
@@ -200,6 +216,9 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 	part := s.changes.newScan(m, stmt)
 	part.node(stmt)
 	s.write(s.changes.key(m), part.text.String())
+	if m != s.module {
+		s.registrars = append(s.registrars, m)
+	}
 	s.add(part.links)
 }
 

@@ -144,3 +144,13 @@ func (n *Node) Binds() string {
 	}
 	return ""
 }
+
+// IsFolded reports whether the compiler makes a constant of a display, as far as its syntax shows.
+func (n *Node) IsFolded() bool {
+	folded := true
+	n.Walk(func(part *Node) bool {
+		folded = folded && (part == n || part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "Subscript"))
+		return folded
+	})
+	return folded
+}
