@@ -170,6 +170,11 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 			return replaced
 		}
 	}
+	if class, method, _ := strings.Cut(name, "."); len(args) > 0 && args[0].prefix == "" && (class == "str" || class == "bytes") {
+		if t := l.typeOf(args[0].value); string(t.kind) == class && l.hasMethod(t.kind, method) && method != "maketrans" && method != "fromhex" {
+			return l.callBuiltinMethod(args[0].value, method, args[1:])
+		}
+	}
 	if name == "iter" && len(args) == 1 && args[0].prefix == "" && !l.inModel() && !l.fits(args[0].value, parseGuards("Known"), nil) {
 		return l.perform("iter(a0)", args[0].value) // what it gives may not be iterable in its turn
 	}
@@ -232,6 +237,7 @@ func (l *lowerer) builtin(name string, args []value) value {
 	case "format/2":
 		return l.format(v, args[1])
 	case "type/1":
+		l.showsClass(v)
 		if l.hasPlainClass(l.typeOf(v)) {
 			return l.classOf(l.resolve(v).(scalar))
 		}

@@ -237,6 +237,8 @@ func (l *lowerer) truth(v value) *term.Term {
 		return term.Not(term.Eq(rank(payload(v)), term.Int(0)))
 	case kStr, kBytes, kTuple, kFixed, kList, kByteArray, kDict, kSet, kFrozenSet:
 		return term.Not(term.Eq(l.size(v), term.Int(0)))
+	case kView:
+		return l.truth(v.(compound).items[0])
 	case kPattern, kMatch, kEnum, kRecord, kGenerator:
 		return term.True
 	case kUnion:

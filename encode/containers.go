@@ -14,8 +14,9 @@ type object struct {
 	typ *typ
 	// fields are a sequence's items; a dict's keys in order, and its table; or a set's
 	// history, which decides its order in ways that we do not model, and its table.
-	fields    []*term.Term
-	generator *generator
+	fields     []*term.Term
+	generator  *generator
+	defaulting *defaulting
 	// used means that a generator has started, or that a loan has been changed.
 	used bool
 	// escaped is set once other code may hold the object. The world then has its contents.
@@ -61,6 +62,7 @@ func (l *lowerer) escape(r ref) scalar {
 		l.makeOpaque(o.generator.site)
 		return dynamic(term.None)
 	}
+	l.showsClass(r)
 	var made scalar
 	if o.typ.kind == kList {
 		made = l.escapeList(o)
@@ -278,7 +280,7 @@ func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) {
 		}
 	}
 	_, lent := l.resolve(container).(scalar)
-	l.st.objects[r] = object{typ: t, fields: fields, used: lent}
+	l.st.objects[r] = object{typ: t, fields: fields, used: lent, defaulting: o.defaulting}
 }
 
 // held reports whether a container is held by value, and asks for that of an argument that could be.
@@ -286,7 +288,7 @@ func (l *lowerer) held(container value) bool {
 	container = l.resolve(container)
 	_, ok := l.holder(container)
 	if s, isScalar := container.(scalar); !ok && isScalar && s.typ.entry && l.st.clean && !l.mutated[s.typ.kind] {
-		l.mutated[s.typ.kind], l.retry, l.lendsMore = true, true, true
+		l.mutated[s.typ.kind], l.retry, l.learnsMore = true, true, true
 	}
 	return ok
 }

@@ -76,6 +76,8 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 		case "Local":
 			_, local := l.resolve(v).(ref)
 			return local && t.kind == kList
+		case "Defaulting":
+			return l.defaultingOf(v) != nil
 		case "Source":
 			r, inLine := l.resolve(v).(ref)
 			return inLine && t.kind == kGenerator && l.st.objects[r].generator.endsByItself()

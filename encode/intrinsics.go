@@ -29,6 +29,7 @@ func init() { // the table and the lowerer refer to each other
 			items, item := l.items(a[0]), l.box(a[2])
 			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
 		},
+		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
 		"like":          func(l *lowerer, a []value) value { return l.like(l.typeOf(a[0]).kind, l.items(a[1])) },
 		"new_bytearray": func(l *lowerer, a []value) value { return l.like(kByteArray, l.items(a[0])) },
@@ -50,10 +51,13 @@ func init() { // the table and the lowerer refer to each other
 			o := l.contents(a[0])
 			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.args[1])
 		},
-		"store":   func(l *lowerer, a []value) value { l.storeEntry(a[0], a[1], a[2]); return none },
-		"drop":    (*lowerer).dropEntry,
-		"combine": (*lowerer).combine,
-		"new_set": func(l *lowerer, _ []value) value { return l.newSet("by add") },
+		"replaces_loop":  func(l *lowerer, _ []value) value { return boolean(term.Bool(l.options.Cases && l.replacesLoop())) },
+		"new_defaulting": (*lowerer).newDefaulting,
+		"factory_of":     func(l *lowerer, a []value) value { return l.defaultingOf(a[0]).factory },
+		"store":          func(l *lowerer, a []value) value { l.storeEntry(a[0], a[1], a[2]); return none },
+		"drop":           (*lowerer).dropEntry,
+		"combine":        (*lowerer).combine,
+		"new_set":        func(l *lowerer, _ []value) value { return l.newSet("by add") },
 		"same_items": func(l *lowerer, a []value) value {
 			return boolean(term.Eq(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
@@ -87,9 +91,7 @@ func init() { // the table and the lowerer refer to each other
 		"digit_limit": func(*lowerer, []value) value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
 		"version":     func(l *lowerer, _ []value) value { return integer(term.Int(int64(l.python.Version[1]))) },
 		"decline": func(l *lowerer, _ []value) value {
-			if !l.lendsMore {
-				l.makeOpaque(l.site)
-			}
+			l.makeOpaque(l.site)
 			l.stop()
 			return never
 		},
@@ -109,6 +111,19 @@ func (l *lowerer) chain(parts []value) value {
 		item, seqs[i] = join(item, items.typ.item()), payload(items)
 	}
 	return sequence(item, term.Concat(seqs...))
+}
+
+func (l *lowerer) keysOf(a []value) value {
+	keys := l.items(a[0])
+	count, known := term.Len(payload(keys)).Small()
+	if !known || count > mostUnrolled {
+		return keys
+	}
+	whole := tuple()
+	for i := range count {
+		whole.items = append(whole.items, l.typed(term.At(payload(keys), term.Int(int64(i))), keys.typ.item()))
+	}
+	return whole
 }
 
 func (l *lowerer) refill(a []value) value {

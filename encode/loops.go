@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
 )
@@ -258,4 +259,33 @@ func runsInLine(def *pyast.Node) bool {
 		visit(stmt, def, false)
 	}
 	return ok
+}
+
+// replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.
+func (l *lowerer) replacesLoop() bool {
+	search := func(n *pyast.Node) string {
+		if strings.HasSuffix(n.Word("ops"), "In") {
+			return "in"
+		}
+		if n.Is("Call") {
+			return n.Child("func").Word("attr")
+		}
+		return ""
+	}
+	loops, searches := 0, 0
+	for _, version := range []*project.Callable{l.pair.Old, l.pair.New} {
+		weight := -1
+		if version == l.subject {
+			weight = 1
+		}
+		version.Node.Walk(func(n *pyast.Node) bool {
+			if n.Is("For", "While", "comprehension") {
+				loops += weight
+			} else if search(n) == search(l.site) {
+				searches += weight
+			}
+			return true
+		})
+	}
+	return loops < 0 && searches > 0 && search(l.site) != ""
 }

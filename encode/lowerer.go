@@ -41,8 +41,9 @@ type lowerer struct {
 	loans   []loan
 	defined []*term.Function
 	retry   bool
-	// lendsMore means that the next pass will hold more arguments by value, so that models which decline now may not then.
-	lendsMore bool
+	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
+	// so that what cannot run in line now may do so then.
+	learnsMore bool
 	// takesNamespace means that an argument may be the dict of an instance or a module.
 	takesNamespace bool
 
@@ -131,7 +132,7 @@ func (l *lowerer) visiting(n *pyast.Node) func() {
 
 // makeOpaque gives up on running a node in line.
 func (l *lowerer) makeOpaque(n *pyast.Node) {
-	if !l.st.dead {
+	if !l.st.dead && !l.learnsMore {
 		l.opaque[n], l.retry = true, true
 	}
 }

@@ -303,7 +303,7 @@ func (j *junction) alike(h, v value, matches map[ref]ref) bool {
 		a, b := j.header.objects[h], j.st.objects[other]
 		taken := slices.Contains(slices.Collect(maps.Values(matches)), other)
 		matches[h] = other
-		return !taken && a.typ.kind == b.typ.kind && a.generator == b.generator
+		return !taken && a.typ.kind == b.typ.kind && a.generator == b.generator && a.defaulting == b.defaulting
 	}
 	return false
 }

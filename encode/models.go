@@ -16,7 +16,7 @@ import (
 var modelFiles embed.FS
 
 // modelOrder is the order in which the files' models are tried: the exact ones first.
-var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "ordering", "objects", "regexes", "pure", "signatures"}
+var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "combinators", "ordering", "objects", "regexes", "pure", "signatures"}
 
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
 type models struct {
@@ -97,6 +97,9 @@ func (l *lowerer) applyModel(operation string, args []argument) value {
 	args = slices.Clone(args)
 	for i := range args {
 		args[i].value = l.resolve(args[i].value)
+		if !slices.Contains(dictOperations, operation) && (operation != ".update" || i == 0) {
+			l.showsClass(args[i].value)
+		}
 	}
 	for _, def := range l.models.byOperation[operation] {
 		if bound, ok := l.bind(def, args); ok && l.fitsAll(def, bound) {

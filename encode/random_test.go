@@ -39,21 +39,25 @@ var grammar = map[string]struct {
 	"slice": {2, `: ¦ ::-1 ¦ $int: ¦ :$int ¦ $int:$maybe ¦ $maybe::$small`},
 	"list": {5, `xs ¦ ys ¦ zs ¦ zs ¦ [] ¦ [$int, $int] ¦ $list[$slice] ¦ ($list + $list)[:6] ¦ list($each) ¦ sorted($each) ¦ [$int for i in $each if $bool]
 		¦ [i + j for i in $each for j in $list[:2]] ¦ [*$each, $int] ¦ rows[$small] ¦ box.items ¦ ($list if $bool else $list) ¦ ($list or $list) ¦ same($list)`},
-	"dict": {3, `d ¦ e ¦ {} ¦ {$str: $int, $str: $int} ¦ {str(i): $int for i in $each} ¦ {**$dict, "a": $int} ¦ dict($dict) ¦ ($dict or $dict)`},
+	"dict": {3, `d ¦ e ¦ {} ¦ {$str: $int, $str: $int} ¦ {str(i): $int for i in $each} ¦ {**$dict, "a": $int} ¦ dict($dict) ¦ ($dict or $dict)
+		¦ Counter($str) ¦ defaultdict(int) ¦ dict(zip($str, $each))`},
 	"set":  {2, `seen ¦ set() ¦ {$int, $int} ¦ set($list) ¦ ($set & $set) ¦ ($set - $set) ¦ ($set | $set) ¦ {i % 3 for i in $each}`},
 	"each": {3, `xs[:3] ¦ range(2) ¦ (a, b) ¦ $list[:3] ¦ range($small, 3) ¦ reversed($list[:3]) ¦ map(twice, $each) ¦ ($int for i in $each)
-		¦ filter(None, $each) ¦ list($dict.values())[:3] ¦ evens($each) ¦ [$int, $int] ¦ sorted($set)[:3]`},
+		¦ filter(None, $each) ¦ list($dict.values())[:3] ¦ evens($each) ¦ [$int, $int] ¦ sorted($set)[:3] ¦ it ¦ it
+		¦ iter($list[:3]) ¦ islice($list, $small) ¦ takewhile(lambda i: $bool, $each) ¦ accumulate($each) ¦ map(max, $each, $list) ¦ chain($each, $each)
+		¦ (i - j for i, j in pairwise($list[:3])) ¦ (j for i, j in zip($each, $each, strict=$bool)) ¦ islice($dict.values(), 3)`},
 	"maybe": {2, `m ¦ None ¦ $int ¦ $dict.get($str) ¦ ($int if $bool else None)`},
 	"pair":  {1, `(a, s) ¦ ($int, $str)`},
 	"shown": {2, `a ¦ s ¦ $int ¦ $str ¦ $list ¦ $maybe ¦ $bool ¦ $pair`},
 	"any":   {4, `u ¦ v ¦ u ¦ thing ¦ $shown ¦ $shown ¦ $shown ¦ $dict ¦ thing($any) ¦ ($any, $any) ¦ [$any] ¦ ($any or $any) ¦ ($any if $bool else $any)`},
 	"error": {6, `ValueError ¦ LookupError ¦ Exception ¦ ZeroDivisionError ¦ KeyError ¦ NameError`},
 	"leave": {4, `return $any ¦ raise $error ¦ raise $error($int) ¦ assert $bool`},
-	"line": {44, `a = $int ¦ b += $int ¦ a, b = $int, $int ¦ a = (b := $any) and 0; b = $int ¦ s = $str ¦ t += $str[:2] ¦ flag = $bool ¦ m = $maybe ¦ u = $any ¦ v = $any
+	"line": {50, `a = $int ¦ b += $int ¦ a, b = $int, $int ¦ a = (b := $any) and 0; b = $int ¦ s = $str ¦ t += $str[:2] ¦ flag = $bool ¦ m = $maybe ¦ u = $any ¦ v = $any
 		¦ u = v = $any ¦ del v ¦ xs = $list ¦ zs = $list ¦ ys, zs = zs, ys ¦ zs += $each ¦ $list.append($int) ¦ $list.extend($each) ¦ $list[$small] = $int
 		¦ $list[$small] += $int ¦ $list[$int:$maybe] = $list[:2] ¦ del $list[$small] ¦ $list.insert($small, $int) ¦ $list.reverse() ¦ $list.sort()
 		¦ $list.append($maybe) ¦ a, *zs = $list ¦ rows.append($list) ¦ e = $dict ¦ $dict[$str] = $int ¦ del $dict[$str] ¦ $dict.update($dict) ¦ seen.add($int)
 		¦ seen.discard($int) ¦ box.size = $int ¦ box.items = $list ¦ TOTAL += $int ¦ print($shown) ¦ thing($list) ¦ u = local($int)
+		¦ it = iter($each) ¦ a = next(it, $int) ¦ a, b = $each ¦ $dict[$str] += $int ¦ e |= $dict ¦ e.update((str(i), $int) for i in $each)
 		¦ if $bool: $leave ¦ if $bool: $jump ¦ if $any: $jump ¦ $pause
 		¦ if $bool:$block ¦ if $bool:$block\nelse:$block ¦ if m is not None:\n    a = m\nelif $any:$block
 		¦ for i in $each:$loop ¦ for i in $each:$loop\nelse:$block ¦ for i, t in enumerate($str[:3], $small):$loop ¦ for i, b in zip($each, $list):$loop
@@ -64,7 +68,9 @@ var grammar = map[string]struct {
 		¦ match $maybe, $str:\n    case None, "a": $line1\n    case (0 | 1) as a, _ if $bool: $line1\n    case _: $line1`},
 }
 
-const prelude = `from contextlib import suppress
+const prelude = `from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import accumulate, chain, islice, pairwise, takewhile
 TOTAL = 0
 def twice(n): return 2 * n
 def same(x): return x
@@ -88,7 +94,7 @@ const head = `(a: int, b: int, s: str, t: str, flag: bool, m: int | None, xs: li
         nonlocal b
         b += n
         return b
-    TOTAL, i, fuel, zs, e, seen, u = 0, 0, 5, [1, 2], {"a": 1}, {1}, None`
+    TOTAL, i, fuel, zs, e, seen, u, it = 0, 0, 5, [1, 2], {"a": 1}, {1}, None, iter((a, 1, b))`
 
 // writer makes one program.
 type writer struct {

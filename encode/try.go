@@ -188,6 +188,12 @@ func (l *lowerer) manage(manager value, flavour string, body func(value) func())
 
 // knownManager lowers a with statement for one of the standard library's simple managers, if it is one.
 func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool {
+	if l.isLock(source) {
+		lock := l.expr(source)
+		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) })
+		l.uses[AssumeAnnotations] = true
+		return true
+	}
 	if !source.Is("Call") {
 		return false
 	}
@@ -209,6 +215,22 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool
 	}
 	l.uses[AssumeAnnotations] = true
 	return true
+}
+
+// isLock reports whether an expression names a global that is bound once, to a new lock.
+func (l *lowerer) isLock(n *pyast.Node) bool {
+	global, _ := l.frame.module.Resolve(n).(project.Variable)
+	if !global.Stable {
+		return false
+	}
+	binders := slices.DeleteFunc(slices.Clone(global.Module.Statements()), func(s project.Statement) bool {
+		return !slices.Contains(s.Binds, global.Name) && !slices.Contains(s.Binds, "*")
+	})
+	if len(binders) != 1 || !binders[0].Node.Is("Assign", "AnnAssign") {
+		return false
+	}
+	made := binders[0].Node.Child("value")
+	return made.Is("Call") && project.IsExternal(global.Module.Resolve(made.Child("func")), "threading.Lock", "threading.RLock")
 }
 
 func (l *lowerer) suppress(classes value, body func()) {

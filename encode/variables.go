@@ -98,7 +98,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 // content returns what a slot holds, which is nil if it is unbound.
 func (l *lowerer) content(k slot) value {
 	if spoilt, ok := l.st.vars[k].(poison); ok {
-		l.needed[spoilt.meeting], l.retry = true, true
+		l.needed[spoilt.meeting], l.retry, l.learnsMore = true, true, true
 		return dynamic(term.None)
 	}
 	return l.st.vars[k]

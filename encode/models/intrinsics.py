@@ -29,6 +29,7 @@ Known = Any  # anything that can be iterated over without running unknown code
 Word = Any  # a constant identifier
 Codec = Any  # the name of a codec that Python has built in
 Handler = Any  # the name of one of its ways to handle errors
+Defaulting = Any  # a defaultdict or Counter that is held by value
 Local = Any  # a list that no other code can see
 Pattern = Any  # a compiled regex of str
 Match = Any
@@ -51,6 +52,10 @@ def signature(*operations: str) -> Callable[[F], F]:
 
 def items_of(container: Any) -> Any:
     """Return as a tuple what iteration gives, with text as code points."""
+
+
+def keys_of(mapping: Any) -> Any:
+    """Return a dict's keys as a tuple, which a loop unrolls if they are few and their number is known."""
 
 
 def size(container: Any) -> Any:
@@ -120,6 +125,18 @@ def throw(error: Any) -> NoReturn:
 
 def thorough() -> Any:
     """Test, while lowering, whether this encoding prefers detail to brevity."""
+
+
+def replaces_loop() -> Any:
+    """Test, while lowering, whether a search may stand where the other version has a loop, in a thorough encoding."""
+
+
+def new_defaulting(factory: Any) -> Any:
+    """Return an empty defaultdict or, for None, Counter. It is given up if other code gets hold of it."""
+
+
+def factory_of(mapping: Any) -> Any:
+    """Return what new_defaulting was given."""
 
 
 def codec_name(codec: str) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Keyed, Known, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
+    Fixed, Frozen, Keyed, Known, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
     make_range, model, part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
@@ -162,28 +162,41 @@ def step_numbered(iterator: Any, number: int) -> Iterator[Any]:
 
 
 @model("zip")
-def zipped(first: Any, second: Any, /) -> Any:
-    return step_zipped(iter(first), second if fits(second, "Seq | range") else dynamic("iter(a0)", second))
+def zipped(first: Any, second: Any, /, *, strict: bool = False) -> Any:
+    return step_zipped(iter(first), second if fits(second, "Seq | range") else dynamic("iter(a0)", second), strict)
 
 
-def step_zipped(first: Any, second: Any) -> Iterator[Any]:
+def step_zipped(first: Any, second: Any, strict: bool) -> Iterator[Any]:
     i = 0
     for item in first:
-        if fits(second, "Seq"):
-            if i >= size(second):
-                return
-            other = element(second, i)
-        elif fits(second, "range"):
-            other = part(second, 0) + i * part(second, 2)
-            if other >= part(second, 1) if part(second, 2) > 0 else other <= part(second, 1):
-                return
+        for other in item_at(second, i):  # noqa: B007 - it is used after the loop
+            break
         else:
-            try:
-                other = dynamic("next(a0)", second)
-            except StopIteration:
-                return
+            if strict:
+                raise ValueError(False)
+            return
         i += 1  # noqa: SIM113 - enumerate is itself a model
         yield item, other
+    if strict:
+        for _ in item_at(second, i):
+            raise ValueError(True)
+
+
+def item_at(source: Any, i: int) -> Iterator[Any]:
+    """Yield the item that follows the first i of a sequence, range or unknown iterator, if there is one."""
+    if fits(source, "Seq"):
+        if i < size(source):
+            yield element(source, i)
+    elif fits(source, "range"):
+        number = part(source, 0) + i * part(source, 2)
+        if number < part(source, 1) if part(source, 2) > 0 else number > part(source, 1):
+            yield number
+    else:
+        try:
+            item = dynamic("next(a0)", source)
+        except StopIteration:
+            return
+        yield item
 
 
 @model("zip")
@@ -276,44 +289,36 @@ def summed(iterable: Any, /, start: int | float = 0) -> Any:
     return result
 
 
+def first_few(iterator: Any, count: int) -> Any:
+    """Return what unpacking takes from an iterator: at most one item too many."""
+    taken = []
+    for item in iterator:
+        taken.append(item)
+        if size(taken) > count:
+            break
+    return items_of(taken)
+
+
+@model("a1 in a0")
+def among_values(view: View, wanted: Frozen) -> Any:
+    if view_name(view) != "values" or not fits(part(view, 0), "Keyed"):
+        decline()
+    for item in view:
+        if not fits(item, "Key", (wanted,)):
+            decline()
+        if item == wanted:
+            return True
+    return False
+
+
+@model("len")
+def view_length(view: View, /) -> Any:
+    return size(part(view, 0))
+
+
 @model("math.prod")
 def multiplied(iterable: Any, /, *, start: int | float = 1) -> Any:
     result = start
     for item in iterable:
         result = result * item
     return result
-
-
-@model("functools.reduce")
-def reduced(function: Any, iterable: Known, initial: Any, /) -> Any:
-    result = initial
-    for item in iterable:
-        result = function(result, item)
-    return result
-
-
-@model("itertools.chain")
-def chained(*iterables: Any) -> Any:
-    return flattened(iterables)
-
-
-@model("itertools.chain.from_iterable")
-def flattened(iterables: Any, /) -> Any:
-    return step_flattened(iter(iterables))
-
-
-def step_flattened(iterator: Any) -> Iterator[Any]:
-    for iterable in iterator:
-        try:
-            inner = iter(iterable)
-        except StopIteration:
-            return
-        for item in inner:  # noqa: UP028 - in a model, yield from unrolls a tuple
-            yield item
-
-
-@model("itertools.count")
-def counted(start: int = 0, step: int = 1) -> Iterator[Any]:
-    while True:
-        yield start
-        start += step

@@ -3,14 +3,42 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Keyed, Known, Sets, assume, at, combine, copy_into, decline, drop, fits, get, has, is_constant, items_of,
-    model, new_set, size, store,
+    Defaulting, Key, Keyed, Known, Lazy, Sets, assume, combine, copy_into, decline, drop, dynamic, factory_of, fits,
+    get, has, is_constant, items_of, keys_of, model, new_defaulting, new_set, size, store,
 )
 
 
 @model("a1 in a0")
 def has_key(container: Keyed, key: Key) -> Any:
     return has(container, key)
+
+
+@model("collections.defaultdict")
+def with_factory(factory: Any, /) -> Any:
+    if is_constant(factory):
+        decline()
+    return new_defaulting(factory)
+
+
+@model("collections.Counter")
+def tally(iterable: Known = (), /) -> Any:
+    if fits(iterable, "dict"):
+        decline()
+    counts = new_defaulting(None)
+    for item in iterable:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+
+
+@model("a0[a1]")
+def look_up_or_make(mapping: Defaulting, key: Key) -> Any:
+    if has(mapping, key):
+        return get(mapping, key)
+    if is_constant(factory_of(mapping)):
+        return 0
+    made = factory_of(mapping)()
+    store(mapping, key, made)
+    return made
 
 
 @model("a0[a1]")
@@ -68,11 +96,27 @@ def update(mapping: dict[Any, Any], other: dict[Any, Any], /) -> None:
     if fits(mapping, "Own") and is_constant(size(mapping)) and size(mapping) == 0:
         copy_into(mapping, other)
         return
-    if is_constant(size(other)) and size(other) == 1:
-        copy_entry(mapping, other, at(items_of(other), 0))
-        return
-    for key in items_of(other):
+    for key in keys_of(other):
         copy_entry(mapping, other, key)
+
+
+@model(".update")
+def update_by_keywords(mapping: dict[Any, Any], /, **named: Any) -> None:
+    update(mapping, named)
+
+
+@model(".update")
+def update_by_pairs(mapping: dict[Any, Any], pairs: Known, /) -> None:
+    for pair in pairs:
+        if not fits(pair, "Fixed") or size(pair) != 2:
+            decline()
+        mapping[pair[0]] = pair[1]
+
+
+@model("operator.ior(a0, a1)")
+def merge_in_place(mapping: dict[Any, Any], other: dict[Any, Any]) -> Any:
+    update(mapping, other)
+    return mapping
 
 
 def copy_entry(mapping: Any, other: Any, key: Any) -> None:
@@ -117,11 +161,8 @@ def with_keys(keys: Known, value: Any = None, /) -> Any:
 
 @model("dict")
 def dict_of_pairs(pairs: Known, /) -> Any:
-    made = {}
-    for pair in pairs:
-        if not fits(pair, "Fixed") or size(pair) != 2:
-            decline()
-        made[pair[0]] = pair[1]
+    made: dict[Any, Any] = {}
+    update_by_pairs(made, pairs)
     return made
 
 
@@ -135,6 +176,18 @@ def to_set(iterable: Known, /) -> Any:
     if fits(iterable, "dict | set | frozenset"):  # these are copied in a way that gives another order
         decline()
     return {item for item in iterable}  # noqa: C416 - this is what defines set()
+
+
+@model("frozenset")
+def generator_to_frozen_set(iterator: Lazy, /) -> Any:
+    return to_frozen_set(list(iterator))
+
+
+@model("frozenset")
+def to_frozen_set(items: list[Any], /) -> Any:
+    if not fits(items_of(items), "Key", ((),)):
+        decline()
+    return dynamic("frozenset(a0)", items_of(items))
 
 
 @model(".add")

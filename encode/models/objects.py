@@ -40,3 +40,33 @@ def added(a: Any, b: Any, /) -> Any:
 @model("operator.mul")
 def times(a: Any, b: Any, /) -> Any:
     return a * b
+
+
+@model("operator.sub")
+def minus(a: Any, b: Any, /) -> Any:
+    return a - b
+
+
+@model("operator.and_")
+def bits_of_both(a: Any, b: Any, /) -> Any:
+    return a & b
+
+
+@model("operator.or_")
+def bits_of_either(a: Any, b: Any, /) -> Any:
+    return a | b
+
+
+@model("operator.xor")
+def bits_of_one(a: Any, b: Any, /) -> Any:
+    return a ^ b
+
+
+@model("operator.eq")
+def equals(a: Any, b: Any, /) -> Any:
+    return a == b
+
+
+@model("operator.ne")
+def differs(a: Any, b: Any, /) -> Any:
+    return a != b

@@ -4,7 +4,7 @@ from typing import Any
 
 from intrinsics import (
     Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, items_of, library, like, model,
-    new_bytearray, part, put, refill, same_items, size, total, typed, view_name,
+    new_bytearray, part, put, refill, replaces_loop, same_items, size, total, typed, view_name,
 )
 
 
@@ -91,12 +91,21 @@ def equal(s: Seq, other: Same) -> Any:
 
 @model("a1 in a0")
 def contains(s: list[Any] | tuple[Any, ...], item: Key) -> Any:
-    return library(0, "IndexOf", items_of(s), item, 0) >= 0
+    return first_index(s, item) >= 0
+
+
+def first_index(s: Any, item: Any) -> Any:
+    if not replaces_loop():
+        return library(0, "IndexOf", items_of(s), item, 0)
+    for i, other in enumerate(s):
+        if other == item:
+            return i
+    return -1
 
 
 @model(".index")
 def index_of(s: list[Any] | tuple[Any, ...], item: Key, /) -> Any:
-    found = library(0, "IndexOf", items_of(s), item, 0)
+    found = first_index(s, item)
     if found < 0:
         raise ValueError(item, fits(s, "list"))
     return found
@@ -104,6 +113,8 @@ def index_of(s: list[Any] | tuple[Any, ...], item: Key, /) -> Any:
 
 @model(".count")
 def count(s: list[Any] | tuple[Any, ...], item: Key, /) -> Any:
+    if replaces_loop():
+        return sum(1 for other in s if other == item)
     return total(0, "a0.count(a1)", items_of(s), item)
 
 
@@ -271,3 +282,13 @@ def to_bytearray(octets: bytes | bytearray = b"", /) -> Any:
 @model("bytes")
 def to_bytes(octets: bytes | bytearray = b"", /) -> Any:
     return like(b"", items_of(octets))
+
+
+@model("bytes")
+def numbers_to_bytes(numbers: Known, /) -> Any:
+    if fits(numbers, "str"):
+        raise TypeError
+    made = bytearray()
+    for number in numbers:
+        append(made, number)
+    return bytes(made)

@@ -4,7 +4,7 @@ from typing import Any
 
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, assume, at, chain, codec_name, cut, decline, digit_limit, dynamic, fits,
-    is_constant, items_of, library, like, model, output, same_items, size, thorough, total, typed,
+    is_constant, items_of, library, like, model, output, replaces_loop, same_items, size, thorough, total, typed,
 )
 from pure import decoded, encoded, occurrences, split_from_the_end
 from sequences import clamp, collect
@@ -130,6 +130,8 @@ def split_last(s: Text, /, sep: Text, maxsplit: int) -> Any:
 
 @model(".count")
 def count_text(s: Text, sub: Text, /) -> Any:
+    if replaces_loop() and fits(s, "str") and is_constant(size(sub)) and size(sub) == 1:
+        return sum(1 for other in s if other == sub)
     n = occurrences(s, sub)
     assume(n >= 0 and (n > 0) == (find(s, sub) >= 0))
     return n

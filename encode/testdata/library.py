@@ -1,5 +1,6 @@
 """The models and signatures of the standard library's functions, on typed and untyped arguments."""
 
+import collections
 import functools
 import io
 import itertools
@@ -9,9 +10,11 @@ import operator
 import os
 import re
 import socket
+import threading
 import warnings
 from contextlib import suppress
 
+LOCK = threading.RLock()
 WORDS = re.compile("[ab]+")
 
 def dicts_1(d: dict[str, int], e: dict[str, int], x): return dict(a=x, b=1), dict(), dict(d), dict(d, a=x), d.copy()
@@ -91,3 +94,15 @@ class Base:
 
 class Derived(Base):
     def grow(self, n: int): return super().grow(n) + super(Derived, self).grow(1), Base(name=n, size=1).size
+def tools_1(xs: list[int], s: str, n: int): return list(itertools.islice(xs, n)), list(itertools.takewhile(bool, xs))
+def tools_2(xs: list[int], s: str, n: int): return list(itertools.accumulate(xs)), list(itertools.pairwise(s))
+def tools_3(xs: list[int], s: str, n: int): return list(itertools.starmap(operator.eq, itertools.product(xs, s[:2])))
+def tools_4(xs: list[int], s: str, n: int): return functools.reduce(operator.sub, xs), operator.ne(s, n)
+def tools_5(a, b): return operator.and_(a, b), operator.or_(a, b), operator.xor(a, b)
+def tools_6(a, b): return list(itertools.islice(a, 1)), list(itertools.takewhile(b, a))
+def counts_1(s: str): c = collections.Counter(s); c["a"] += c["b"]; return dict(c), len(c), c.pop("c", 0)
+def counts_2(s: str): c = collections.Counter(s); del c["a"]; c.update({"b": 1}); return c, c.copy()
+def groups_1(s: str): d = collections.defaultdict(list); d[s].append(len(d)); d["a"]; return {**d}, d.get("b"), d.pop("c")
+def groups_2(s: str): d = collections.defaultdict(int); d[s] += 1; return list(d.items()), type(d).__name__
+def locked_1(s: str):
+    with LOCK as taken: return taken, int(s)

@@ -128,10 +128,19 @@ var NoKeys = node(OpNoKeys, MapSort)
 
 // Put maps a key to a value.
 func Put(m, k, v *Term) *Term {
-	if m.Op == OpPut && m.Args[1] == k {
-		m = m.Args[0]
+	const mostCases = 3
+	return node(OpPut, MapSort, beforePut(m, k, mostCases), k, v)
+}
+
+// beforePut takes back the last change to a map, in each case where it was to a key that is about to be written again.
+func beforePut(m, k *Term, depth int) *Term {
+	switch {
+	case m.Op == OpPut && m.Args[1] == k:
+		return m.Args[0]
+	case m.Op == OpIte && depth > 0:
+		return Ite(m.Args[0], beforePut(m.Args[1], k, depth-1), beforePut(m.Args[2], k, depth-1))
 	}
-	return node(OpPut, MapSort, m, k, v)
+	return m
 }
 
 // Has tests for a key.

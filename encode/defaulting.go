@@ -1,0 +1,49 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/pyast"
+)
+
+// A defaultdict or Counter is held as a dict with a mark, for as long as no other code gets hold of it
+// and nothing shows its class. Otherwise the call that made it is dynamic.
+
+// defaulting is that mark. Its factory is a builtin class, or None for a Counter.
+type defaulting struct {
+	site    *pyast.Node
+	factory value
+}
+
+// dictOperations are those that treat such a dict as they do any other, or whose models know the difference.
+var dictOperations = []string{
+	"a0[a1]", "a0[a1] = a2", "a1 in a0", "len", "iter", "list", "tuple", "dict", "sorted", "max", "min", "sum", "any", "all",
+	"enumerate", ".get", ".setdefault", ".pop", ".join",
+}
+
+func (l *lowerer) newDefaulting(a []value) value {
+	named, _ := a[0].(static)
+	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, builtinName(named.of)) && a[0] != value(none) {
+		l.makeOpaque(l.site)
+	}
+	r := l.newDict()
+	o := l.st.objects[r]
+	o.defaulting = &defaulting{l.site, a[0]}
+	l.st.objects[r] = o
+	return r
+}
+
+// defaultingOf returns a value's mark, or nil.
+func (l *lowerer) defaultingOf(v value) *defaulting {
+	if r, ok := l.resolve(v).(ref); ok {
+		return l.st.objects[r].defaulting
+	}
+	return nil
+}
+
+// showsClass comes before an operation whose outcome may depend on the exact class of a dict.
+func (l *lowerer) showsClass(v value) {
+	if mark := l.defaultingOf(v); mark != nil {
+		l.makeOpaque(mark.site)
+	}
+}
