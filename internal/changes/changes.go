@@ -34,6 +34,7 @@ type Changes struct {
 	exposing  map[*pyast.Scope]bool              // remembers exposesLocals
 	forms     map[project.Value][2]project.Value // remembers both
 	families  map[*project.Class][]*project.Class
+	acts      map[*project.Module][]act
 }
 
 // Pair is a callable in both revisions. New is nil if it is gone, and Old if it was added.
@@ -52,7 +53,7 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	c := &Changes{
 		old: old, new: new, pairs: map[*project.Callable]*Pair{}, units: map[unitID]*unit{}, scans: map[*project.Callable]*scan{},
 		scopeMemo: map[*project.Class]map[string][]*pyast.Node{}, families: map[*project.Class][]*project.Class{},
-		exposing: map[*pyast.Scope]bool{}, forms: map[project.Value][2]project.Value{},
+		exposing: map[*pyast.Scope]bool{}, forms: map[project.Value][2]project.Value{}, acts: map[*project.Module][]act{},
 	}
 	for side, p := range c.sides() {
 		for _, path := range p.Paths() {

@@ -108,6 +108,9 @@ func classesIn(t project.Type) (classes []*project.Class) {
 // resolved prints a name or attribute whose meaning is known.
 func (s *scan) resolved(n *pyast.Node, v project.Value) {
 	role, parent := s.role(n), s.module.Parent(n)
+	if s.readsOnImport(n, v) {
+		s.position(n)
+	}
 	switch v := v.(type) {
 	case *project.Module:
 		if parent.Is("Attribute") { // of which the value is not certain

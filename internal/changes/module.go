@@ -82,52 +82,6 @@ func (s *scan) importEffect(stmt, alias *pyast.Node) {
 	}
 }
 
-// loadOrder prints which registrars each edited module loads, and in what order, where its imports have changed.
-func (s *scan) loadOrder(side int) {
-	if len(s.registrars) == 0 {
-		return
-	}
-	sameKey := func(a, b *project.Module) bool { return s.changes.key(a) == s.changes.key(b) }
-	for _, file := range s.changes.edited[side] {
-		own, other := s.changes.sides()[side].Module(file), s.changes.sides()[1-side].Module(file)
-		if other == nil || own.Project.IsTest(file) || slices.EqualFunc(loadedBy(own), loadedBy(other), sameKey) {
-			continue
-		}
-		seen := map[*project.Module]bool{}
-		var load func(m *project.Module)
-		load = func(m *project.Module) {
-			if seen[m] {
-				return
-			}
-			seen[m] = true
-			for _, next := range loadedBy(m) {
-				load(next)
-			}
-			if slices.Contains(s.registrars, m) {
-				s.write(file, "loads", s.changes.key(m))
-			}
-		}
-		load(own)
-	}
-}
-
-// loadedBy returns the project's modules that a module imports on import, in order.
-func loadedBy(m *project.Module) (loaded []*project.Module) {
-	m.Tree.Walk(func(n *pyast.Node) bool {
-		if n.Is("Import", "ImportFrom") {
-			for _, alias := range n.List("names") {
-				for _, v := range m.Loads(n, alias) {
-					if next, ours := v.(*project.Module); ours && !slices.Contains(loaded, next) {
-						loaded = append(loaded, next)
-					}
-				}
-			}
-		}
-		return !project.IsDef(n) && lastName(n.Child("test")) != "TYPE_CHECKING"
-	})
-	return loaded
-}
-
 // topLevel describes a module's own code: what importing it does, and the data that it leaves for its users.
 func (s *scan) topLevel(u *unit) {
 	m := s.module

@@ -78,7 +78,7 @@ func changesVariables(m *project.Module, target *pyast.Node) (changes bool) {
 	names := project.BoundBy(target)
 	target.In.Node.Walk(func(n *pyast.Node) bool {
 		if parent := m.Parent(n); n.Is("Name") && slices.Contains(names, n.Word("id")) {
-			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && parent.Child("value").Is("List", "Set", "Dict", "ListComp") ||
+			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && !parent.Child("value").Is("Constant", "JoinedStr") ||
 				parent.Is("Attribute", "Subscript") && parent.Child("value") == n && (parent.Word("ctx") != "Load" || mutations[parent.Word("attr")])
 		}
 		return !changes

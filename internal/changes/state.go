@@ -107,7 +107,7 @@ func (s *scan) binders(name string) (stateless bool) {
 		if slices.Contains(stmt.Binds, name) || slices.Contains(stmt.Binds, "*") {
 			if n.Is("Import", "ImportFrom") {
 				s.imports(n, name)
-			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) || s.readsState(n) {
+			} else if s.node(n); m.Shifts(name) || !m.Quiet(n) {
 				s.write("after", acts) // what it computes may depend on what ran before
 			}
 			for _, alias := range stmt.Binds {
@@ -141,22 +141,6 @@ func (s *scan) binders(name string) (stateless bool) {
 		}
 	}
 	return stateless
-}
-
-// readsState reports whether an assignment computes its value from what a variable holds at that moment.
-func (s *scan) readsState(stmt *pyast.Node) (reads bool) {
-	value := stmt.Child("value")
-	if value == nil || value.Is("Name", "Lambda") || s.isStateless(stmt) && !value.Is("Compare", "JoinedStr") {
-		return false
-	}
-	value.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name", "Attribute") && n.In != nil {
-			_, variable := s.module.Resolve(n).(project.Variable)
-			reads = reads || variable
-		}
-		return !reads
-	})
-	return reads
 }
 
 func (s *scan) isStateless(stmt *pyast.Node) bool {
@@ -195,6 +179,9 @@ func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
 // description. A function is linked, and so is whatever calls it on import, or gives it a function to keep.
 func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 	def, stmt := enclosing(site)
+	if params := site.Module.Parent(site.Node); def == nil && params.Is("arguments") && project.IsDef(site.Module.Parent(params)) {
+		def = site.Module.Defined(site.Module.Parent(params)).(*project.Callable) // it has the object as a default
+	}
 	if def != nil {
 		s.writers = append(s.writers, s.changes.unit(runs, def, ""))
 		s.link(results, def, "") // what it stores may run
@@ -202,7 +189,7 @@ func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 	}
 	s.onImport(site.Module, stmt)
 	// The object may now go by another name.
-	if def == nil && stmt.Is("Assign", "AnnAssign") && site.Node.Word("ctx") == "Load" {
+	if def == nil && stmt.Is("Assign", "AnnAssign", "For") && site.Node.Word("ctx") == "Load" {
 		for _, alias := range project.BoundBy(stmt) {
 			s.link(variable, project.Variable{Module: site.Module, Name: alias}, "")
 		}
@@ -215,6 +202,7 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 	}
 	part := s.changes.newScan(m, stmt)
 	part.node(stmt)
+	part.position(stmt)
 	s.write(s.changes.key(m), part.text.String())
 	if m != s.module {
 		s.registrars = append(s.registrars, m)
@@ -248,7 +236,7 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 					s.given(project.Site{Module: use.Module, Node: argument})
 				}
 			}
-			if def.Class == nil {
+			if def.Class == nil || callsMethod(caller.Node, def.Node.Word("name")) && caller.Class == nil {
 				s.callersOf(caller, seen)
 			}
 		case stmt != nil && !isAnnotation(use):
@@ -256,6 +244,7 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 				stmt = innermost(use, stmt)
 			}
 			s.onImport(use.Module, stmt)
+			s.aliasUses(use.Module, stmt, map[*pyast.Node]bool{stmt: true})
 		}
 	}
 }
