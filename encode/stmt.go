@@ -125,7 +125,7 @@ func (l *lowerer) unpack(v value, count, star int) []value {
 		switch {
 		case isTuple && l.isTuple(whole) && star < 0 && len(whole.items) == count:
 			return tuple(whole.items...)
-		case l.typeOf(v).kind == kGenerator && star < 0:
+		case l.typeOf(v).kind == kGenerator && star < 0 && !l.messages:
 			v = l.callModel("first_few", v, integer(term.Int(int64(count))))
 		case !l.isSequence(l.typeOf(v)):
 			v = l.performAs(typeWith(kTuple, tDynamic), fmt.Sprintf("_unpack(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)

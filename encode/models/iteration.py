@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Frozen, Keyed, Known, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
+    Fixed, Frozen, Keyed, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
     make_range, model, part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
