@@ -101,7 +101,8 @@ def lazy_8(xs: list[int], s: str, n: int): return any(x > n for x in xs), all(c 
 def lazy_9(xs: list[int], s: str, n: int): return list(zip(xs, s, strict=True)), list(zip(s, range(n % 3), strict=n > 0))
 def lazy_10(xs: list[int], s: str, n: int): return list(map(max, xs, range(n % 4))), list(map(str.upper, s))
 def lazy_11(xs: list[int], s: str, n: int): a, b = (6 // x for x in xs); return b, a
-def lazy_12(xs: list[int], s: str, n: int): return frozenset(c for c in s), frozenset(xs), bytes(x + 1 for x in xs)
+def lazy_12(xs: list[int], s: str, n: int): return bytes(x + 1 for x in xs), frozenset(xs)
+def lazy_13(xs: list[int], s: str, n: int): return frozenset(c for c in s)
 def update_1(d: dict[str, int], e: dict[str, int], s: str): d.update(a=1, b=len(d)); d |= e; return d
 def update_2(d: dict[str, int], e: dict[str, int], s: str): d.update((c, len(d)) for c in s); d.update(); return d
 def update_3(d: dict[str, int], e: dict[str, int], s: str): return len(s) in d.values(), len(d.items()), not e.keys()
