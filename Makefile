@@ -6,7 +6,7 @@ TOOLS := $(CURDIR)/.tools
 GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps test lint lint-go lint-python
+.PHONY: build census demo deps soundness test lint lint-go lint-python
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -24,6 +24,11 @@ test: deps
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:
 	go run ./encode/internal/census
+
+# Mutates proved pairs, and fails if a mutant gets both a proof and a witness. The tests run a slice of it.
+PAIRS := compare/internal/mutants/testdata
+soundness: deps
+	go run ./compare/internal/mutants $(MUTANTS) $(PAIRS)
 
 lint: lint-go lint-python
 

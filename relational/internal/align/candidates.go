@@ -218,13 +218,16 @@ func (c *proposal) hasEnded(v *term.Term) bool {
 	return slices.ContainsFunc(c.points[:], func(point *ir.Point) bool { return point.IsEnd() && slices.Contains(point.Vars, v) })
 }
 
-// conditions tries each test in the code, both ways, and each comparison moved by one.
+// conditions tries each test in the code, both ways and as the meaning of each flag, and each comparison moved by one.
 func (c *proposal) conditions(terms []*term.Term) {
 	for _, t := range terms {
 		if t.Sort != term.BoolSort || slices.Contains([]term.Op{term.OpNot, term.OpAnd, term.OpIte}, t.Op) || !c.usable(t) {
 			continue
 		}
 		c.claim(t, term.Not(t))
+		for _, flag := range c.of(term.BoolSort) {
+			c.claim(term.Eq(flag, t), term.Eq(flag, term.Not(t)))
+		}
 		if d := difference(t); d != nil && slices.ContainsFunc(term.Vars(d), func(v *term.Term) bool { return slices.Contains(c.vars, v) }) {
 			for _, shift := range []int64{-1, 0, 1} {
 				c.claim(term.Le(term.Int(shift), d), term.Le(d, term.Int(shift)))
