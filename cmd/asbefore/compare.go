@@ -68,7 +68,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
-	flags.StringVar(&options.Out, "out", "", "keep products and prover logs in `DIR`")
+	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")
 	return cmd
 }
 
