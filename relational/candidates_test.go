@@ -10,6 +10,38 @@ import (
 	"asbefore/internal/smt"
 )
 
+func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
+	t.Helper()
+	old, new := projecttest.Load(t, oldText), projecttest.Load(t, newText)
+	changed, err := changes.Compare(old, new)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prover, err := New(Options{Python: projecttest.Python(t), Changes: changed, Z3: func() (string, error) { return smt.Find("") }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	attempt, err := prover.Prepare(t.Context(), changed.PairOf(old.Module("m.py").Callable("f")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return attempt.Candidates(t.Context())
+}
+
+func TestTheSolverUnrollsLoopsAndReachesNewBranches(t *testing.T) {
+	const loop = "def f(n: int):\n    total = 0\n    while n > 0:\n        total, n = total + 3, n - 1\n"
+	const plain = "def f(n: int):\n"
+	for _, c := range []struct{ old, new, want string }{
+		{loop + "    return total\n", loop + "    return 0 if total == 99 else total\n", "33"},
+		{plain + "    return n\n", plain + "    if 7 * n == 8638:\n        return 1234\n    return n\n", "1234"},
+	} {
+		found := candidatesFor(t, c.old, c.new)
+		if !slices.ContainsFunc(found, func(args map[string]string) bool { return args["n"] == c.want }) {
+			t.Errorf("want %s, got %v", c.want, found)
+		}
+	}
+}
+
 func TestTheSolverFindsTheOneInputThatDiffers(t *testing.T) {
 	for _, c := range []struct {
 		head, condition string
@@ -21,20 +53,7 @@ func TestTheSolverFindsTheOneInputThatDiffers(t *testing.T) {
 		{"xs: list[int]", "len(xs) == 2 and xs[0] - xs[1] == 4000 and xs[1] == 17", map[string]string{"xs": "[4017,17,]"}},
 	} {
 		head := "def f(" + c.head + "):\n"
-		old, new := projecttest.Load(t, head+"    return 0\n"), projecttest.Load(t, head+"    return 1 if "+c.condition+" else 0\n")
-		changed, err := changes.Compare(old, new)
-		if err != nil {
-			t.Fatal(err)
-		}
-		prover, err := New(Options{Python: projecttest.Python(t), Changes: changed, Z3: func() (string, error) { return smt.Find("") }})
-		if err != nil {
-			t.Fatal(err)
-		}
-		attempt, err := prover.Prepare(t.Context(), changed.PairOf(old.Module("m.py").Callable("f")))
-		if err != nil {
-			t.Fatal(err)
-		}
-		found := attempt.Candidates(t.Context())
+		found := candidatesFor(t, head+"    return 0\n", head+"    return 1 if "+c.condition+" else 0\n")
 		if !slices.ContainsFunc(found, func(args map[string]string) bool { return maps.Equal(args, c.want) }) {
 			t.Errorf("%s: got %v", c.condition, found)
 		}

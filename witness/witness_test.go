@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -263,6 +264,39 @@ func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
 				t.Errorf("the next callable: %+v", next)
 			}
 		})
+	}
+}
+
+func TestASearchThatIsCutShortLeavesNothingRunning(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("reads /proc")
+	}
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	running := func() []string { // each sandbox is given the folder's name
+		all, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+		return slices.DeleteFunc(all, func(file string) bool {
+			command, _ := os.ReadFile(file)
+			return !strings.Contains(string(command), folder)
+		})
+	}
+	s := searchFor(t, "import signal\ndef f():\n    signal.setitimer(2, 0), signal.alarm(0), sum(range(10**15))\n", "f")
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		for len(running()) == 0 && ctx.Err() == nil {
+			time.Sleep(20 * time.Millisecond)
+		}
+		time.AfterFunc(time.Second, cancel)
+	}()
+	if s.Quick(ctx); ctx.Err() == nil {
+		t.Fatal("no process was seen")
+	}
+	s.searcher.Close()
+	for wait := time.Now().Add(5 * time.Second); len(running()) > 0 && !passed(wait); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	if files, _ := filepath.Glob(filepath.Join(folder, "asbefore-run-*")); len(files)+len(running()) > 0 {
+		t.Errorf("left: %v %v", files, running())
 	}
 }
 
