@@ -75,7 +75,7 @@ func (s *Search) keep(r run) {
 	for _, line := range r.new.Lines[s.aims[newSide].Path] {
 		s.corpus.ran[line] = true
 	}
-	if arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
+	if r.Final || arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
 		return
 	}
 	if r.Direct && !s.corpus.instanced {

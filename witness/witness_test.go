@@ -182,6 +182,21 @@ func TestAnUntypedArgumentShrinksToAnOrdinaryValue(t *testing.T) {
 	}
 }
 
+func TestOnlyOneArgumentAtATimeIsALookAlike(t *testing.T) {
+	const text = `def f(context, message):
+    key = context + "|"
+    if hasattr(key, "data"):
+-        return isinstance(message, float)
++        return False
+    return key + message
+`
+	s := searchFor(t, text, "f")
+	s.searcher.options.Callables = 5 * mostAtFullEffort
+	if out := search(t, s, time.Minute); len(out.Witnesses) > 0 || len(out.Unreached) > 0 {
+		t.Errorf("a UserList should reach the change, but with a text beside it: %+v", out)
+	}
+}
+
 const hashed = `import zlib
 def f(text: str, n: int):
 +    if zlib.crc32(text.encode(errors="replace")) == 0x3610a686 and n == 0:

@@ -69,7 +69,7 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 		}
 		return fake
 	}
-	cases = append(cases, placed(c, []*node{
+	alike := placed(c, []*node{
 		none, snippet.New(snippet.Float, "nan"), snippet.New(snippet.Tuple, ""), snippet.New(snippet.Tuple, "", one),
 		snippet.New(snippet.Int, power(10, 400).String()), snippet.New(snippet.Float, "inf"), snippet.New(snippet.Float, "-0.0"),
 		apply("collections:UserList", list), apply("collections:UserDict", dict), apply("collections:ChainMap", dict),
@@ -78,7 +78,11 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 		with(text), with(one), with(list), with(dict), with(snippet.New(snippet.Tuple, "", one)),
 		with(none, "__eq__", "True"), with(none, "__eq__", "False", "__ne__", "False"),
 		with(none, "__len__", "0", "__call__", "1"), with(none, "__len__", "0", "__bool__", "True"),
-	})...)
+	})
+	for _, other := range alike {
+		other.Final = true
+		cases = append(cases, other)
+	}
 	for _, site := range arguments(c, 2, func(n *node) bool { return n.Is(snippet.Str) }) {
 		cases = append(cases, c.Replace(site.Path, snippet.Source(`'\ud800'`).In(site.Node)))
 	}

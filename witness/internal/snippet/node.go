@@ -155,6 +155,7 @@ type Case struct {
 	Direct bool // the call is of the target itself, and not of something that may reach it
 	Whole  bool // its set-up counts as part of the call
 	Given  bool // the project itself makes this call, so its arguments are not junk
+	Final  bool // it is strange enough already, and is not to be mutated
 }
 
 // The places of a Case's parts.
