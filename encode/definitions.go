@@ -170,9 +170,10 @@ func outcomeOf(f *ir.Func, result *typ) (body, raises *term.Term) {
 func measures(params []*term.Term) []*term.Term {
 	var sizes, others []*term.Term
 	for _, p := range params {
-		if p.Sort == term.IntSort {
+		switch p.Sort {
+		case term.IntSort:
 			sizes, others = append(sizes, p), append(others, term.Ite(term.Lt(p, term.Int(0)), term.Sub(term.Int(1), p), p))
-		} else if p.Sort == term.SeqSort {
+		case term.SeqSort:
 			sizes = append(sizes, term.Len(p))
 		}
 	}

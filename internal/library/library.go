@@ -59,9 +59,10 @@ func For(roots ...*term.Term) []*Entry {
 	used := map[string]bool{}
 	note := func(terms []*term.Term) {
 		for _, t := range term.Subterms(terms...) {
-			if t.Op == term.OpCall {
+			switch t.Op {
+			case term.OpCall:
 				used[t.Name] = true
-			} else if t.Op == term.OpMul {
+			case term.OpMul:
 				used["Mul"] = true
 			}
 		}

@@ -142,7 +142,7 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 	for _, a := range points[oldSide].Vars {
 		for _, b := range points[newSide].Vars {
 			switch {
-			case a.Sort == b.Sort && a.Sort == term.BoolSort:
+			case a.Sort == term.BoolSort && b.Sort == term.BoolSort:
 				c.claim(term.Eq(a, b), term.Eq(a, term.Not(b)))
 			case a.Sort == b.Sort:
 				across = append(across, c.equal(a, b))

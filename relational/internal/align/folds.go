@@ -143,8 +143,8 @@ func (f *fold) define(byVariable map[*term.Term]*fold) *term.Term {
 
 // table claims what each item is of a list that the loop fills by appending or by index. It is true if there is no such claim.
 func (l *loop) table(v *term.Term) *term.Term {
-	after, start := l.after[v], term.Int(0)
-	var item *term.Term
+	after := l.after[v]
+	var item, start *term.Term
 	switch {
 	case l.counter == nil || v.Sort != term.SeqSort:
 		return term.True

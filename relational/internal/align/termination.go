@@ -88,9 +88,10 @@ func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
 	}
 	sum := term.Int(0)
 	for _, v := range loop.Vars {
-		if v.Sort == term.IntSort {
+		switch v.Sort {
+		case term.IntSort:
 			ranks, sum = append(ranks, v), term.Add(sum, v)
-		} else if v.Sort == term.SeqSort {
+		case term.SeqSort:
 			ranks = append(ranks, term.Len(v))
 		}
 	}
