@@ -74,9 +74,27 @@ func changesPart(m *project.Module, part *pyast.Node) bool {
 	return false
 }
 
-func changesVariables(m *project.Module, target *pyast.Node) (changes bool) {
-	names := project.BoundBy(target)
-	target.In.Node.Walk(func(n *pyast.Node) bool {
+// changesDefault returns the def that has an expression as a default and changes that parameter's object, or nil.
+func changesDefault(site project.Site) *project.Callable {
+	params := site.Module.Parent(site.Node)
+	if !params.Is("arguments") || !project.IsDef(site.Module.Parent(params)) {
+		return nil
+	}
+	def := site.Module.Parent(params)
+	for _, param := range def.Params() {
+		if param.Default == site.Node && changesNames(site.Module, def, []string{param.Name}) {
+			return site.Module.Defined(def).(*project.Callable)
+		}
+	}
+	return nil
+}
+
+func changesVariables(m *project.Module, target *pyast.Node) bool {
+	return changesNames(m, target.In.Node, project.BoundBy(target))
+}
+
+func changesNames(m *project.Module, code *pyast.Node, names []string) (changes bool) {
+	code.Walk(func(n *pyast.Node) bool {
 		if parent := m.Parent(n); n.Is("Name") && slices.Contains(names, n.Word("id")) {
 			changes = changes || parent.Is("AugAssign") && parent.Child("target") == n && !parent.Child("value").Is("Constant", "JoinedStr") ||
 				parent.Is("Attribute", "Subscript") && parent.Child("value") == n && (parent.Word("ctx") != "Load" || mutations[parent.Word("attr")])

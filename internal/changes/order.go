@@ -95,14 +95,19 @@ func (s *scan) aliasUses(m *project.Module, assignment *pyast.Node, seen map[*py
 		return
 	}
 	for _, alias := range project.BoundBy(assignment) {
-		for _, use := range m.Uses(alias) {
-			if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
-				seen[stmt] = true
-				part := s.changes.newScan(use.Module, stmt)
-				part.node(stmt)
-				s.write(part.text.String())
-				s.aliasUses(use.Module, stmt, seen)
-			}
+		s.usesOnImport(m, alias, seen)
+	}
+}
+
+// usesOnImport prints the statements that use a global on import. What they reach is not followed.
+func (s *scan) usesOnImport(m *project.Module, name string, seen map[*pyast.Node]bool) {
+	for _, use := range m.Uses(name) {
+		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
+			seen[stmt] = true
+			part := s.changes.newScan(use.Module, stmt)
+			part.node(stmt)
+			s.write(part.text.String())
+			s.aliasUses(use.Module, stmt, seen)
 		}
 	}
 }

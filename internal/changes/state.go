@@ -179,8 +179,8 @@ func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
 // description. A function is linked, and so is whatever calls it on import, or gives it a function to keep.
 func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 	def, stmt := enclosing(site)
-	if params := site.Module.Parent(site.Node); def == nil && params.Is("arguments") && project.IsDef(site.Module.Parent(params)) {
-		def = site.Module.Defined(site.Module.Parent(params)).(*project.Callable) // it has the object as a default
+	if def == nil {
+		def = changesDefault(site)
 	}
 	if def != nil {
 		s.writers = append(s.writers, s.changes.unit(runs, def, ""))
@@ -236,8 +236,10 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 					s.given(project.Site{Module: use.Module, Node: argument})
 				}
 			}
-			if def.Class == nil || callsMethod(caller.Node, def.Node.Word("name")) && caller.Class == nil {
+			if def.Class == nil {
 				s.callersOf(caller, seen)
+			} else if caller.Class == nil && callsMethod(caller.Node, def.Node.Word("name")) {
+				s.usesOnImport(caller.Module, caller.Name, map[*pyast.Node]bool{})
 			}
 		case stmt != nil && !isAnnotation(use):
 			if def.Node.Word("name") != "__set_name__" { // no other call in a class's body is given the class
