@@ -19,7 +19,7 @@ import (
 func describe(pair *changes.Pair, assume []string) result.Result {
 	c := cmp.Or(pair.New, pair.Old)
 	r := result.Result{
-		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1),
+		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: !cmp.Or(pair.Old, pair.New).Private(),
 		Domain: domain(cmp.Or(pair.Old, pair.New), assume), OldSource: source(pair.Old), NewSource: source(pair.New),
 	}
 	if pair.Old != nil && pair.Old.String() != c.String() {

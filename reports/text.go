@@ -115,20 +115,6 @@ func gist(r result.Result) string {
 	return r.Reason
 }
 
-// groupBy keeps the order in which keys first appear.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	index := map[string]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
 func (p *page) names(c color, title string, all []result.Callable) {
 	if len(all) > 0 {
 		p.heading(c, fmt.Sprintf("%s (%d)", title, len(all)))

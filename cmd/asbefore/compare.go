@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,7 @@ const compareExamples = `  asbefore compare HEAD
 func compareCommand() *cobra.Command {
 	var options compare.Options
 	style := outputStyle()
-	format, failOn := newChoice("text", "json"), newChoice("unproved", "counterexample", "never")
+	format, failOn := newChoice(formatNames()...), newChoice("unproved", "counterexample", "never")
 	cmd := &cobra.Command{
 		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Compare two revisions, files or folders",
@@ -47,12 +48,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if format.value == "json" {
-				err = reports.JSON(cmd.OutOrStdout(), report)
-			} else {
-				err = reports.Text(cmd.OutOrStdout(), report, style)
-			}
-			if err != nil {
+			if err := reports.Formats[slices.Index(format.words, format.value)].Write(cmd.OutOrStdout(), report, style); err != nil {
 				return err
 			}
 			return exitStatus(report, failOn.value)
@@ -70,6 +66,13 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")
 	return cmd
+}
+
+func formatNames() (names []string) {
+	for _, format := range reports.Formats {
+		names = append(names, format.Name)
+	}
+	return names
 }
 
 func runWithProgress(ctx context.Context, options compare.Options) (*result.Report, error) {

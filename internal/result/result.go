@@ -29,8 +29,12 @@ type Report struct {
 	// Added and Removed get no verdict: their callers carry the comparison.
 	Added   []Callable `json:"added,omitempty"`
 	Removed []Callable `json:"removed,omitempty"`
-	Notes   []string   `json:"notes,omitempty"`
-	Seconds float64    `json:"seconds"`
+	// Settings are those in [tool.asbefore] that the compared change itself altered.
+	Settings []Setting `json:"settings_changed,omitempty"`
+	// Release is what the change means for a version number, if that was asked for.
+	Release *Release `json:"release,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	Seconds float64  `json:"seconds"`
 }
 
 // Count returns how many results have the verdict.
@@ -42,6 +46,13 @@ func (r *Report) Count(verdict Verdict) int {
 		}
 	}
 	return count
+}
+
+// Setting is one key of the configuration, with its value in each revision as TOML. A value that is not set is "".
+type Setting struct {
+	Key string `json:"key"`
+	Old string `json:"old"`
+	New string `json:"new"`
 }
 
 // Callable names a definition in one revision.
@@ -65,6 +76,14 @@ type Result struct {
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
 	Domain  string  `json:"domain"`
+	// Public means that the old version's users could name it.
+	Public bool `json:"public"`
+	// Cause is the change, as PATH::NAME, that a callable which differs but was not itself edited reaches.
+	Cause string `json:"cause,omitempty"`
+	// Fingerprints identify this change, so that an allowance lapses with it. Only an unproved result has them.
+	Fingerprints Fingerprints `json:"fingerprints,omitzero"`
+	// Allowed is the reason for which the project accepts this change. Such a result keeps its verdict, and fails no run.
+	Allowed string `json:"allowed,omitempty"`
 
 	Proof *Proof `json:"proof,omitempty"`
 	// ProvedWhen holds guessed types under which a prover accepted the product.
@@ -85,14 +104,23 @@ type Result struct {
 	Seconds float64 `json:"seconds"`
 
 	// OldSource and NewSource are the two definitions, for reports that show the changed lines.
-	OldSource Source `json:"-"`
-	NewSource Source `json:"-"`
+	OldSource Source `json:"old_source,omitzero"`
+	NewSource Source `json:"new_source,omitzero"`
+}
+
+// ID returns PATH::NAME, which is also the selector of the result.
+func (r *Result) ID() string { return r.Path + "::" + r.Name }
+
+// Fingerprints stand for the two versions of a callable, each with the changed code that it reaches.
+type Fingerprints struct {
+	Old string `json:"old"`
+	New string `json:"new"`
 }
 
 // Source is a run of whole lines from a file. It is empty where a revision lacks the callable.
 type Source struct {
-	Line int // of the first
-	Text string
+	Line int    `json:"line"` // of the first
+	Text string `json:"text"`
 }
 
 // Identical is the Proof.By of code that did not change in any way that can be observed.
