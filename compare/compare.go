@@ -16,18 +16,24 @@ import (
 	"slices"
 	"time"
 
+	"asbefore/internal/config"
 	"asbefore/internal/result"
 )
 
 // DefaultTimeout is the wall-clock limit for one callable.
 const DefaultTimeout = 10 * time.Second
 
-// Options say what to compare, and how. Only Args is required.
+// Options say what to compare, and how. Only Args is required. The project's settings fill in what is not given.
 type Options struct {
 	// Args are OLD [NEW] [PATH[::QUALNAME]...].
 	Args []string
 	// Repo is a folder or a URL. It defaults to the repository around the current folder.
 	Repo string
+
+	// Config names a TOML file whose settings apply in place of the new revision's.
+	Config string
+	// FailOn is the mildest finding that fails the run: "unproved", "counterexample" or "never".
+	FailOn string
 
 	// Python, Dafny and Z3 name executables. They default to the active environment's, and to those on PATH.
 	Python, Dafny, Z3 string
@@ -47,6 +53,7 @@ type Options struct {
 
 func (o Options) withDefaults() Options {
 	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.FailOn = cmp.Or(o.FailOn, config.FailOn[0])
 	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	if o.Progress == nil {
 		o.Progress = func(string, int, int) {}
@@ -75,6 +82,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	if err := s.writeTests(tasks); err != nil {
 		return nil, err
 	}
+	s.attribute(tasks)
 	report := s.report(tasks)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
@@ -90,6 +98,8 @@ func (s *session) report(tasks []*task) *result.Report {
 		Added:   listed(s.selection.Added),
 		Removed: listed(s.selection.Removed),
 		Notes:   s.revisions.Notes,
+
+		FailOn: s.FailOn, Settings: s.altered,
 	}
 	if len(s.old.Paths()) == 0 {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")

@@ -6,6 +6,7 @@ import (
 
 	"asbefore/history"
 	"asbefore/internal/changes"
+	"asbefore/internal/config"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -22,6 +23,8 @@ type session struct {
 	old, new  *project.Project
 	changes   *changes.Changes
 	selection changes.Selection
+	settings  config.Settings
+	altered   []result.Setting
 
 	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
 	prover   func() (*relational.Prover, error)
@@ -34,16 +37,19 @@ func open(ctx context.Context, options Options) (*session, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
 		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume})
 	})
-	if err := s.read(ctx); err != nil {
+	if err := s.read(ctx, options); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *session) read(ctx context.Context) (err error) {
+func (s *session) read(ctx context.Context, given Options) (err error) {
 	s.Progress("reading revisions", 0, 0)
 	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err != nil {
+		return err
+	}
+	if err = s.configure(given); err != nil {
 		return err
 	}
 	if s.python, err = python.Start(ctx, s.Python); err != nil {
@@ -60,6 +66,7 @@ func (s *session) read(ctx context.Context) (err error) {
 		return err
 	}
 	s.selection, err = s.changes.Select(s.revisions.Selectors)
+	s.narrow()
 	return err
 }
 

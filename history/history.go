@@ -37,6 +37,8 @@ type Pair struct {
 	Selectors []string
 	// Notes say what was left out of the snapshots, where that may matter.
 	Notes []string
+	// WorkTree is the folder in which the repository is checked out, if there is one.
+	WorkTree string
 
 	close func()
 }
@@ -95,7 +97,7 @@ func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	pair := &Pair{close: r.close, Notes: reconcile(old, new)}
+	pair := &Pair{close: r.close, Notes: reconcile(old, new), WorkTree: r.workTree}
 	pair.Old = Revision{Name: old.name, Commit: old.commit, FS: old.files.snapshot()}
 	pair.New = Revision{Name: new.name, Commit: new.commit, FS: new.files.snapshot()}
 	pair.Selectors = mapPaths(selectors, func(name string) string { return r.fromRoot(name, pair) })

@@ -16,6 +16,8 @@ const longValue = 400
 func (p *page) detail(r result.Result) {
 	p.heading(verdictColors[r.Verdict], fmt.Sprintf("%s: %s  %s:%d", r.Verdict, r.Name, r.Path, r.Line))
 	p.fact("", r.Reason)
+	p.fact("allowed: ", r.Allowed)
+	p.fact("reaches: ", r.Cause)
 	if r.Verdict != result.Counterexample {
 		p.fact("domain: ", r.Domain)
 	}
@@ -34,18 +36,22 @@ func (p *page) detail(r result.Result) {
 	for _, note := range r.Notes {
 		p.fact("note: ", note)
 	}
-	witnesses := r.Witnesses
-	if r.Witness != nil {
-		others := slices.DeleteFunc(slices.Clone(witnesses), func(w result.Witness) bool { return w.Code == r.Witness.Code })
-		witnesses = append([]result.Witness{*r.Witness}, others...)
-	}
-	for _, w := range witnesses {
+	for _, w := range witnessesOf(r) {
 		p.witness(w, "")
 	}
 	for _, w := range r.Caveats {
 		p.witness(w, "# Caveat: the versions differ on this input, which is outside the domain.")
 	}
 	p.changedLines(r)
+}
+
+// witnessesOf returns each witness once, the most readable first.
+func witnessesOf(r result.Result) []result.Witness {
+	if r.Witness == nil {
+		return r.Witnesses
+	}
+	others := slices.DeleteFunc(slices.Clone(r.Witnesses), func(w result.Witness) bool { return w.Code == r.Witness.Code })
+	return append([]result.Witness{*r.Witness}, others...)
 }
 
 func (p *page) fact(label, text string) {

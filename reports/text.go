@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// fullDetail is how many results of one verdict are shown in full. Counterexamples always are.
+	// fullDetail is how many results of one verdict are shown in full. A counterexample for each cause always is.
 	fullDetail = 5
 	// manyIdentical is how many identical callables are named, before they are only counted.
 	manyIdentical = 40
@@ -31,25 +31,23 @@ var verdictColors = map[result.Verdict]color{
 func Text(w io.Writer, report *result.Report, style Style) error {
 	p := newPage(style)
 	p.line(bold, fmt.Sprintf("%s → %s", revision(report.Old), revision(report.New)))
-	var identical []result.Result
-	for _, verdict := range verdicts {
-		var results []result.Result
-		for _, r := range report.Results {
-			if r.Verdict == verdict && r.Proof != nil && r.Proof.By == result.Identical {
-				identical = append(identical, r)
-			} else if r.Verdict == verdict {
-				results = append(results, r)
-			}
-		}
-		p.results(verdict, results)
+	o := arrange(report)
+	for _, d := range o.Differences {
+		p.difference(d)
 	}
-	if len(identical) > manyIdentical && !p.Verbose {
-		p.heading(green, fmt.Sprintf("proved: identical (%d); --verbose names them", len(identical)))
+	for _, verdict := range []result.Verdict{result.Inconclusive, result.Unsupported} {
+		p.results(verdict, slices.DeleteFunc(slices.Clone(o.Undecided), func(r result.Result) bool { return r.Verdict != verdict }))
+	}
+	p.allowed(o.Allowed)
+	p.results(result.Proved, o.Proved)
+	if len(o.Identical) > manyIdentical && !p.Verbose {
+		p.heading(green, fmt.Sprintf("proved: identical (%d); --verbose names them", len(o.Identical)))
 	} else {
-		p.names(green, "proved: identical in all that can be observed", callables(identical))
+		p.names(green, "proved: identical in all that can be observed", callables(o.Identical))
 	}
 	p.names(plain, "added, or private with a new signature; no verdict", report.Added)
 	p.names(plain, "private, and removed or with a new signature; no verdict", report.Removed)
+	p.settings(report.Settings)
 	p.summary(report)
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -73,11 +71,47 @@ func callables(results []result.Result) []result.Callable {
 	return all
 }
 
+// difference writes a counterexample in full, and names the others with its cause.
+func (p *page) difference(d difference) {
+	p.detail(d.Lead)
+	if p.Verbose {
+		for _, r := range d.Callers {
+			p.detail(r)
+		}
+	} else if len(d.Callers) > 0 {
+		p.gap()
+		p.prose(red, "", fmt.Sprintf("These reach %s, and differ too; --verbose shows their witnesses:", causeOf(d.Lead)))
+		p.byFile(callables(d.Callers), "  ")
+	}
+}
+
+func (p *page) allowed(results []result.Result) {
+	if len(results) > 0 && !p.Verbose {
+		p.heading(plain, fmt.Sprintf("allowed (%d); --verbose shows each in full", len(results)))
+	}
+	for _, r := range results {
+		if p.Verbose {
+			p.detail(r)
+		} else {
+			p.prose(plain, "", fmt.Sprintf("%s (%s): %s", r.ID(), r.Verdict, r.Allowed))
+		}
+	}
+}
+
+func (p *page) settings(altered []result.Setting) {
+	if len(altered) > 0 {
+		p.heading(yellow, "settings that this change alters")
+	}
+	for _, s := range altered {
+		p.prose(plain, "", fmt.Sprintf("%s: %s → %s", s.Key, cmp.Or(s.Old, "not set"), cmp.Or(s.New, "not set")))
+	}
+}
+
 // results writes those of one verdict: in full if they are few, and otherwise grouped by what they have to say.
 func (p *page) results(verdict result.Verdict, results []result.Result) {
 	var brief []result.Result
 	for _, r := range results {
-		if p.Verbose || len(results) <= fullDetail || verdict == result.Counterexample || len(r.Caveats) > 0 {
+		if p.Verbose || len(results) <= fullDetail || len(r.Caveats) > 0 {
 			p.detail(r)
 		} else {
 			brief = append(brief, r)
@@ -140,8 +174,8 @@ func (p *page) byFile(all []result.Callable, indent string) {
 
 func (p *page) summary(report *result.Report) {
 	p.gap()
-	if len(report.Results) > 0 {
-		p.countsByFile(report)
+	if len(report.Open().Results) > 0 {
+		p.countsByFile(report.Open())
 	}
 	for _, note := range report.Notes {
 		p.prose(yellow, "note: ", note)
@@ -149,7 +183,7 @@ func (p *page) summary(report *result.Report) {
 	var counts []string
 	worst := green
 	for _, verdict := range verdicts {
-		if count := report.Count(verdict); count > 0 {
+		if count := report.Open().Count(verdict); count > 0 {
 			if counts == nil {
 				worst = verdictColors[verdict]
 			}
@@ -158,6 +192,9 @@ func (p *page) summary(report *result.Report) {
 				counts[0] = plural(count, string(verdict))
 			}
 		}
+	}
+	if allowed := len(report.Results) - len(report.Open().Results); allowed > 0 {
+		counts = append(counts, fmt.Sprintf("%d allowed", allowed))
 	}
 	setting := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
 	if report.Sandbox != "" {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/compare"
+	"asbefore/internal/config"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -33,8 +36,9 @@ const compareExamples = `  asbefore compare HEAD
 
 func compareCommand() *cobra.Command {
 	var options compare.Options
+	var save string
 	style := outputStyle()
-	format, failOn := newChoice(formatNames()...), newChoice("unproved", "counterexample", "never")
+	format, failOn := newChoice(formatNames()...), newChoice(config.FailOn...)
 	cmd := &cobra.Command{
 		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Compare two revisions, files or folders",
@@ -44,6 +48,12 @@ func compareCommand() *cobra.Command {
 			if options.Jobs <= 0 {
 				return usageError(cmd, errors.New("--jobs must be above zero"))
 			}
+			if cmd.Flags().Changed("fail-on") {
+				options.FailOn = failOn.value
+			}
+			if !cmd.Flags().Changed("jobs") {
+				options.Jobs = 0
+			}
 			report, err := runWithProgress(cmd.Context(), options)
 			if err != nil {
 				return err
@@ -51,7 +61,10 @@ func compareCommand() *cobra.Command {
 			if err := reports.Formats[slices.Index(format.words, format.value)].Write(cmd.OutOrStdout(), report, style); err != nil {
 				return err
 			}
-			return exitStatus(report, failOn.value)
+			if err := saveReport(save, report); err != nil {
+				return err
+			}
+			return exitStatus(report.Open(), report.FailOn)
 		},
 	}
 	addRevisionFlags(cmd, &options)
@@ -65,6 +78,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")
+	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
 	return cmd
 }
 
@@ -80,6 +94,21 @@ func runWithProgress(ctx context.Context, options compare.Options) (*result.Repo
 	defer progress.Stop()
 	options.Progress = progress.Update
 	return compare.Run(ctx, options)
+}
+
+// saveReport comes after the report is printed, so that a file that cannot be written loses nothing.
+func saveReport(file string, report *result.Report) error {
+	if file == "" {
+		return nil
+	}
+	var text bytes.Buffer
+	if err := reports.JSON(&text, report); err != nil {
+		return err
+	}
+	if err := os.WriteFile(file, text.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("%w; give --save a file that can be written", err)
+	}
+	return nil
 }
 
 func exitStatus(report *result.Report, failOn string) error {

@@ -52,6 +52,7 @@ func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
 	flags.StringVar(&options.Repo, "repo", "", repoUsage)
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the new revision's pyproject.toml)")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if options.Args = args; len(args) == 0 {
@@ -59,6 +60,9 @@ func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
 		}
 		if options.Timeout <= 0 {
 			return usageError(cmd, errors.New("--timeout must be above zero"))
+		}
+		if !flags.Changed("timeout") {
+			options.Timeout = 0 // the project's settings may give one
 		}
 		return nil
 	}

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
-
 	"asbefore/internal/project"
+	"asbefore/internal/nearest"
 )
 
 // Selection is what a run compares.
@@ -65,7 +64,7 @@ func (s *selector) take(text string) error {
 		}
 	}
 	if !matched {
-		return fmt.Errorf("no Python file matches %q in either revision%s", place, hint(place, slices.Concat(s.new.Paths(), s.old.Paths()), "give a path from the repository's root"))
+		return fmt.Errorf("no Python file matches %q in either revision%s", place, nearest.Hint(place, slices.Concat(s.new.Paths(), s.old.Paths()), "give a path from the repository's root"))
 	}
 	modules = slices.DeleteFunc(modules, func(m *project.Module) bool { return s.isBroken(m, m.Path == place) })
 	if named {
@@ -116,7 +115,7 @@ func (s *selector) takeNamed(modules []*project.Module, place, name string) erro
 		}
 	}
 	if !found {
-		return fmt.Errorf("%s has no callable %q in either revision%s", place, name, hint(name, names, "name it as function or Class.method"))
+		return fmt.Errorf("%s has no callable %q in either revision%s", place, name, nearest.Hint(name, names, "name it as function or Class.method"))
 	}
 	return nil
 }
@@ -165,23 +164,4 @@ func sourceOf(c *project.Callable) string {
 		}
 	}
 	return text.String()
-}
-
-// hint suggests the nearest candidate, or else gives the advice.
-func hint(wanted string, candidates []string, advice string) string {
-	differ := diffmatchpatch.New()
-	best, bestDistance := "", len(wanted)/2+1
-	for _, candidate := range candidates {
-		distance := differ.DiffLevenshtein(differ.DiffMain(wanted, candidate, false))
-		if strings.HasSuffix(candidate, "/"+wanted) || strings.HasSuffix(candidate, "."+wanted) {
-			distance = 0
-		}
-		if distance < bestDistance {
-			best, bestDistance = candidate, distance
-		}
-	}
-	if best == "" {
-		return "; " + advice
-	}
-	return fmt.Sprintf("; did you mean %q?", best)
 }

@@ -1,6 +1,8 @@
 // Package result holds what a comparison found. Its JSON form is the report that users' scripts read.
 package result
 
+import "slices"
+
 // Schema is the version of the JSON form.
 const Schema = 1
 
@@ -29,6 +31,8 @@ type Report struct {
 	// Added and Removed get no verdict: their callers carry the comparison.
 	Added   []Callable `json:"added,omitempty"`
 	Removed []Callable `json:"removed,omitempty"`
+	// FailOn is the mildest finding that fails the run: "unproved", "counterexample" or "never".
+	FailOn string `json:"fail_on,omitempty"`
 	// Settings are those in [tool.asbefore] that the compared change itself altered.
 	Settings []Setting `json:"settings_changed,omitempty"`
 	// Release is what the change means for a version number, if that was asked for.
@@ -46,6 +50,13 @@ func (r *Report) Count(verdict Verdict) int {
 		}
 	}
 	return count
+}
+
+// Open returns the report without the results that are allowed.
+func (r *Report) Open() *Report {
+	open := *r
+	open.Results = slices.DeleteFunc(slices.Clone(r.Results), func(one Result) bool { return one.Allowed != "" })
+	return &open
 }
 
 // Setting is one key of the configuration, with its value in each revision as TOML. A value that is not set is "".

@@ -1,0 +1,40 @@
+package changes
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
+
+// Fingerprints returns a digest for each side of what differs in a callable and in all that it reaches.
+// Comments, layout and changes elsewhere leave both as they are.
+func (c *Changes) Fingerprints(p *Pair) [2]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	own := c.unit(runs, p.either(), "")
+	reached := c.walk(c.definition(p.either()), p.either().Module, false).order
+	return c.digests(append(slices.DeleteFunc(slices.Clone(reached), func(u *unit) bool { return !u.changed || u == own }), own))
+}
+
+// FingerprintsOf is Fingerprints for something that a callable reaches, by the name that Reach gives it.
+func (c *Changes) FingerprintsOf(reached Changed, from *Pair) [2]string {
+	if reached.Pair != nil {
+		return c.Fingerprints(reached.Pair)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	units := slices.Clone(c.walk(c.definition(from.either()), from.either().Module, false).order)
+	return c.digests(slices.DeleteFunc(units, func(u *unit) bool { return !u.changed || u.label() != reached.Name }))
+}
+
+func (c *Changes) digests(units []*unit) (digests [2]string) {
+	for side := range digests {
+		var parts []string
+		for _, u := range units {
+			parts = append(parts, u.label()+"\n"+c.describe(u, side).text.String())
+		}
+		slices.Sort(parts)
+		digests[side] = fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(parts))))
+	}
+	return digests
+}
