@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"asbefore/history"
+	"asbefore/internal/changes"
 	"asbefore/internal/config"
 	"asbefore/internal/nearest"
 )
@@ -65,9 +66,9 @@ func (s *session) changeNamed(name string) (digests [2]string, known []string) {
 		}
 	}
 	for _, pair := range s.selection.Pairs {
-		for _, reached := range s.changes.ReachOf(cmp.Or(pair.New, pair.Old)) {
-			if known = append(known, reached.Name); reached.Name == name {
-				return s.changes.FingerprintsOf(reached, pair), nil
+		for _, origin := range s.changes.Origins(pair, func(*changes.Pair) bool { return false }) {
+			if known = append(known, origin.Name); origin.Name == name {
+				return origin.Fingerprints(), nil
 			}
 		}
 	}

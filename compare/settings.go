@@ -13,7 +13,6 @@ import (
 	"asbefore/internal/changes"
 	"asbefore/internal/config"
 	"asbefore/internal/project"
-	"asbefore/internal/result"
 )
 
 // configure reads the project's settings, and fills in the options that were not given.
@@ -77,8 +76,4 @@ func (s *session) narrow() {
 	if dropped := before - len(chosen.Pairs) - len(chosen.Broken); dropped > 0 {
 		s.revisions.Notes = append(s.revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d results", dropped, before))
 	}
-}
-
-func fingerprints(digests [2]string) result.Fingerprints {
-	return result.Fingerprints{Old: digests[0], New: digests[1]}
 }

@@ -16,15 +16,12 @@ func (c *Changes) Fingerprints(p *Pair) [2]string {
 	return c.digests(append(slices.DeleteFunc(slices.Clone(reached), func(u *unit) bool { return !u.changed || u == own }), own))
 }
 
-// FingerprintsOf is Fingerprints for something that a callable reaches, by the name that Reach gives it.
-func (c *Changes) FingerprintsOf(reached Changed, from *Pair) [2]string {
-	if reached.Pair != nil {
-		return c.Fingerprints(reached.Pair)
-	}
+// reachedFingerprints is Fingerprints for something that a callable reaches, by the name that Reach gives it.
+func (c *Changes) reachedFingerprints(name string, from *Pair) [2]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	units := slices.Clone(c.walk(c.definition(from.either()), from.either().Module, false).order)
-	return c.digests(slices.DeleteFunc(units, func(u *unit) bool { return !u.changed || u.label() != reached.Name }))
+	return c.digests(slices.DeleteFunc(units, func(u *unit) bool { return !u.changed || u.label() != name }))
 }
 
 func (c *Changes) digests(units []*unit) (digests [2]string) {
@@ -34,7 +31,11 @@ func (c *Changes) digests(units []*unit) (digests [2]string) {
 			parts = append(parts, u.label()+"\n"+c.describe(u, side).text.String())
 		}
 		slices.Sort(parts)
-		digests[side] = fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(parts))))
+		digests[side] = digest(slices.Compact(parts)...)
 	}
 	return digests
+}
+
+func digest(parts ...string) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }
