@@ -18,7 +18,8 @@ deps:
 demo: deps build
 	@scripts/demo ./asbefore
 
-test: deps
+test:
+	@scripts/install-deps test
 	go test ./...
 
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.

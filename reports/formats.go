@@ -16,4 +16,5 @@ type Format struct {
 var Formats = []Format{
 	{"text", Text},
 	{"json", func(w io.Writer, report *result.Report, _ Style) error { return JSON(w, report) }},
+	{"html", HTML},
 }

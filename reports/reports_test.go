@@ -93,7 +93,9 @@ func poison(v reflect.Value, suffix string) {
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			poison(v.Field(i), suffix)
+			if v.Type().Field(i).Name != "Allowed" || !v.Field(i).IsZero() { // or no result would be shown in full
+				poison(v.Field(i), suffix)
+			}
 		}
 	default:
 	}
