@@ -17,4 +17,7 @@ var Formats = []Format{
 	{"text", Text},
 	{"json", func(w io.Writer, report *result.Report, _ Style) error { return JSON(w, report) }},
 	{"html", HTML},
+	{"markdown", Markdown},
+	{"sarif", SARIF},
+	{"github", GitHub},
 }

@@ -19,6 +19,10 @@ import (
 
 // JSON writes the report for scripts.
 func JSON[Report *result.Report | *result.Difftest](w io.Writer, report Report) error {
+	return writeJSON(w, report)
+}
+
+func writeJSON(w io.Writer, report any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -1,0 +1,107 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/internal/result"
+)
+
+// rule is a kind of finding. Its level is a word that SARIF knows.
+type rule struct {
+	id, level, title, help string
+}
+
+var (
+	ruleCounterexample = rule{string(result.Counterexample), "error", "Behaves differently",
+		"The snippet ran on both versions and showed a difference. Paste it under each to see it. If the change is intended, record it with asbefore allow."}
+	ruleBreakage = rule{"breakage", "error", "Breaks the public interface",
+		"Code that uses the old version's public names may no longer run. Restore the name or the signature, or make this a major release."}
+	ruleInconclusive = rule{string(result.Inconclusive), "warning", "Neither proved nor refuted",
+		"No proof was found, and no difference either. The message says where the proof stopped."}
+	ruleUnsupported = rule{string(result.Unsupported), "warning", "No proof could be attempted",
+		"The code uses something that asbefore does not model, and no difference was found. The message names it."}
+	ruleSetting = rule{"setting", "warning", "A setting of asbefore changed",
+		"The compared change alters the settings under which it was checked. Review that like any other change to a check."}
+
+	rules = []rule{ruleCounterexample, ruleBreakage, ruleInconclusive, ruleUnsupported, ruleSetting}
+)
+
+// finding is something to point out at a line of a file. Proofs are not findings.
+type finding struct {
+	rule rule
+	result.Callable
+	reason string
+	// witness and allow are Python and a command to paste, and allowed is the reason that the project gave. Each may be empty.
+	witness, allow, allowed string
+	// callers differ for the same cause.
+	callers []result.Result
+}
+
+// findings lists them with the most important first.
+func findings(report *result.Report, o outline) []finding {
+	of := func(r result.Result, callers []result.Result) finding {
+		f := finding{rule: ruleUnsupported, Callable: result.Callable{Path: r.Path, Name: r.Name, Line: r.Line}, reason: r.Reason, allowed: r.Allowed, callers: callers}
+		if i := slices.IndexFunc(rules, func(known rule) bool { return known.id == string(r.Verdict) }); i >= 0 {
+			f.rule = rules[i]
+		}
+		if r.Cause != "" {
+			f.reason += "; the cause is the change to " + r.Cause
+		}
+		if r.Witness != nil {
+			f.witness = witnessText(*r.Witness)
+		}
+		if r.Verdict == result.Counterexample && r.Allowed == "" {
+			f.allow = allowCommand(report, r)
+		}
+		return f
+	}
+	var all []finding
+	for _, d := range o.Differences {
+		all = append(all, of(d.Lead, d.Callers))
+	}
+	if report.Release != nil {
+		for _, b := range report.Release.Breakages {
+			all = append(all, finding{rule: ruleBreakage, Callable: result.Callable{Path: b.Path, Name: b.Object, Line: b.Line}, reason: b.Detail})
+		}
+	}
+	for _, s := range report.Settings {
+		reason := fmt.Sprintf("was %s, and is now %s", orUnset(s.Old), orUnset(s.New))
+		all = append(all, finding{rule: ruleSetting, Callable: result.Callable{Path: "pyproject.toml", Name: s.Key, Line: 1}, reason: reason})
+	}
+	for _, r := range slices.Concat(o.Undecided, o.Allowed) {
+		if r.Verdict != result.Proved {
+			all = append(all, of(r, nil))
+		}
+	}
+	return all
+}
+
+func orUnset(value string) string {
+	if value == "" {
+		return "not set"
+	}
+	return value
+}
+
+// text is the finding as plain paragraphs.
+func (f finding) text() string {
+	blocks := []string{Line(f.Name + ": " + f.reason)}
+	if f.witness != "" {
+		blocks = append(blocks, f.witness)
+	}
+	if len(f.callers) > 0 {
+		blocks = append(blocks, "The same change shows in "+shortList(f.callerIDs(), Line)+".")
+	}
+	if f.allow != "" {
+		blocks = append(blocks, "If this is intended: "+f.allow)
+	}
+	if f.allowed != "" {
+		blocks = append(blocks, "Allowed because: "+Line(f.allowed))
+	}
+	return paragraphs(blocks...)
+}
+
+func (f finding) callerIDs() []string {
+	return mapped(f.callers, func(r result.Result) string { return r.ID() })
+}
