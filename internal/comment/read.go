@@ -1,0 +1,66 @@
+package comment
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"asbefore/internal/result"
+)
+
+// largestFile bounds what a pull request can make the posting job read.
+const largestFile = 64 << 20
+
+var verdicts = []result.Verdict{result.Proved, result.Counterexample, result.Inconclusive, result.Unsupported}
+
+// Read reads a saved report. Its errors quote none of the report's text.
+func Read(file string) (*result.Report, error) {
+	var report struct {
+		result.Report
+		Schema *int `json:"schema"`
+	}
+	err := readJSON(file, &report)
+	switch {
+	case err != nil:
+	case report.Schema == nil || report.Old.Revision == "":
+		err = fmt.Errorf("%s is not the report of a comparison", file)
+	case *report.Schema != result.Schema:
+		return nil, fmt.Errorf("%s has schema %d, not %d; compare and comment with the same version of asbefore", file, *report.Schema, result.Schema)
+	default:
+		i := slices.IndexFunc(report.Results, func(r result.Result) bool { return !slices.Contains(verdicts, r.Verdict) })
+		if i < 0 {
+			return &report.Report, nil
+		}
+		err = fmt.Errorf("%s: result %d has no known verdict", file, i+1)
+	}
+	return nil, fmt.Errorf("%w; save a report with `asbefore compare --save FILE`", err)
+}
+
+func readJSON(file string, into any) error {
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), largestFile+1))
+	if err != nil {
+		return err
+	}
+	if len(text) > largestFile {
+		return fmt.Errorf("%s is larger than %d MB", file, largestFile>>20)
+	}
+	err = json.Unmarshal(text, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%s is not JSON: at byte %d, %w", file, syntax.Offset, err)
+	}
+	if kind, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s has a value of the wrong kind at byte %d", file, kind.Offset)
+	}
+	return err
+}
