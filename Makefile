@@ -1,12 +1,14 @@
 GOLANGCI_LINT := v2.15.0
+ACTIONLINT := v1.7.12
 RUFF := 0.17.8
 MYPY := 2.5.0
 
 TOOLS := $(CURDIR)/.tools
 GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
+WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps soundness test lint lint-go lint-python
+.PHONY: build census demo deps soundness test lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -31,7 +33,7 @@ PAIRS := compare/internal/mutants/testdata
 soundness: deps
 	go run ./compare/internal/mutants $(MUTANTS) $(PAIRS)
 
-lint: lint-go lint-python
+lint: lint-go lint-python lint-workflows
 
 lint-go: $(GO_LINTER)
 	go vet ./...
@@ -41,6 +43,12 @@ lint-go: $(GO_LINTER)
 lint-python: $(VENV)/bin/mypy
 	$(VENV)/bin/ruff check .
 	scripts/check-types $(VENV)/bin/mypy
+
+lint-workflows: $(WORKFLOW_LINTER)
+	$(WORKFLOW_LINTER) examples/workflows/github/*.yml
+
+$(WORKFLOW_LINTER):
+	GOBIN=$(@D) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT)
 
 $(GO_LINTER):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
