@@ -159,8 +159,9 @@ func differenceEntry(report *result.Report, d difference) string {
 	for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
 		blocks = append(blocks, "Note: "+prose(note))
 	}
-	if r.Witness != nil {
-		blocks = append(blocks, witnessBlock(*r.Witness))
+	witnesses := witnessesOf(r)
+	if len(witnesses) > 0 {
+		blocks = append(blocks, witnessBlock(witnesses[0]))
 	}
 	var names []string
 	var others []result.Witness
@@ -177,11 +178,7 @@ func differenceEntry(report *result.Report, d difference) string {
 	if names != nil {
 		blocks = append(blocks, "The same change shows in "+codeList(names)+".")
 	}
-	for _, w := range r.Witnesses {
-		if r.Witness == nil || w.Code != r.Witness.Code {
-			others = append(others, w)
-		}
-	}
+	others = append(others, witnesses[min(len(witnesses), 1):]...)
 	if shown := others[:min(len(others), foldedWitnesses)]; len(shown) > 0 {
 		title := plural(len(others), "more example")
 		if len(shown) < len(others) {

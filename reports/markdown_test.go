@@ -135,6 +135,7 @@ func TestEscapedTextReadsAsItWas(t *testing.T) {
 	for _, c := range [][2]string{
 		{prose("returned a value, now raises KeyError"), "<p>returned a value, now raises KeyError</p>"},
 		{prose("line 3: größe calls os.system(a,  b) for @me"), "<p>line 3: größe calls <code>os.system(a,  b)</code> for <code>@me</code></p>"},
+		{prose("cannot encode `x is y`, or f([a, b])"), "<p>cannot encode <code>x is y</code>, or <code>f([a, b])</code></p>"},
 		{prose("1. first"), "<p><code>1.</code> first</p>"},
 		{codeSpan("`a` <b>"), "<p><code>`a` &lt;b&gt;</code></p>"},
 		{codeBlock("", "f('```')\n\tg()"), "<pre><code>f('```')\n\tg()\n</code></pre>"},

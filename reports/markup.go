@@ -13,32 +13,33 @@ const longText = 300
 
 var (
 	// plainWord means nothing to Markdown or to a host, unless it is also a possible commit hash.
-	plainWord  = regexp.MustCompile(`^\(?(\pL+(['-]\pL+)*|\d{1,6})\)?[,;:.]?$`)
+	plainWord  = regexp.MustCompile(`^\(?(\pL+(['’-]\pL+)*|\d{1,6})\)?[,;:.]?$`)
 	commitHash = regexp.MustCompile(`[[:xdigit:]]{7}`)
 	listNumber = regexp.MustCompile(`^\d+[.)]$`)
+	quotedCode = regexp.MustCompile("^`([^`]+)`$")
 	backticks  = regexp.MustCompile("`+")
 	// commandStart begins a GitLab quick action or a workflow command.
 	commandStart = regexp.MustCompile(`(?m)^[ \t]*(/|::)`)
 	shellWord    = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
 )
 
-// prose keeps ordinary words as they are, and sets each run of others as code, up to the end of any bracket that it opens.
+// prose keeps ordinary words as they are, and sets each run of others as code, up to the end of any bracket or backtick that it opens.
 func prose(text string) string {
 	var parts, odd []string
 	flush := func() {
 		if run := strings.Join(odd, " "); odd != nil {
 			code := strings.TrimRight(run, ",;")
-			parts, odd = append(parts, codeSpan(code)+run[len(code):]), nil
+			parts, odd = append(parts, codeSpan(quotedCode.ReplaceAllString(code, "$1"))+run[len(code):]), nil
 		}
 	}
-	depth := 0
+	depth, ticks := 0, 0
 	for word := range strings.SplitSeq(strings.TrimSpace(Line(clip(text, longText))), " ") {
-		if depth <= 0 && plainWord.MatchString(word) && !commitHash.MatchString(word) && (parts != nil || !listNumber.MatchString(word)) {
+		if depth <= 0 && ticks%2 == 0 && plainWord.MatchString(word) && !commitHash.MatchString(word) && (parts != nil || !listNumber.MatchString(word)) {
 			flush()
 			parts, depth = append(parts, word), 0
 			continue
 		}
-		odd = append(odd, word)
+		odd, ticks = append(odd, word), ticks+strings.Count(word, "`")
 		depth += strings.Count(word, "(") + strings.Count(word, "[") - strings.Count(word, ")") - strings.Count(word, "]")
 	}
 	flush()

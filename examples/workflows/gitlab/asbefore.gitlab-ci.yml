@@ -38,6 +38,6 @@ asbefore-comment:
     action: access
   resource_group: asbefore-comment-$CI_MERGE_REQUEST_IID
   variables:
-    GIT_STRATEGY: none
+    GIT_STRATEGY: empty
   script:
     - asbefore comment asbefore-report.json
