@@ -93,20 +93,20 @@ func hasStatus(err error, status int) bool {
 func (c *client) call(ctx context.Context, method, address string, content map[string]string, into any) (http.Header, error) {
 	what := method + " " + strings.TrimPrefix(address, c.API)
 	for attempt := 1; ; attempt++ {
-		response, answer, err := c.send(ctx, method, address, content)
+		got, err := c.send(ctx, method, address, content)
 		if err != nil {
 			return nil, fmt.Errorf("%w; check the API's address and the network", err)
 		}
-		status := response.StatusCode
+		status := got.status
 		if status/100 == 2 {
-			if json.Unmarshal(answer, into) != nil {
+			if json.Unmarshal(got.body, into) != nil {
 				return nil, fmt.Errorf("the answer to %s is not the JSON of this API; check the API's address", what)
 			}
-			return response.Header, nil
+			return got.header, nil
 		}
-		said := c.message(answer)
+		said := c.message(got.body)
 		failure := fmt.Sprintf("%s got %d %s%s", what, status, http.StatusText(status), said)
-		pause, limited := ratePause(response, said, attempt)
+		pause, limited := ratePause(got, said, attempt)
 		if !limited {
 			pause = time.Second << (attempt - 1)
 		}
@@ -125,17 +125,23 @@ func (c *client) call(ctx context.Context, method, address string, content map[s
 	}
 }
 
-func (c *client) send(ctx context.Context, method, address string, content map[string]string) (*http.Response, []byte, error) {
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c *client) send(ctx context.Context, method, address string, content map[string]string) (reply, error) {
 	var body []byte
 	if content != nil {
 		body, _ = json.Marshal(content) // strings cannot fail
 	}
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	if err := c.sameOrigin(request.URL); err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Accept", "application/json")
@@ -143,11 +149,11 @@ func (c *client) send(ctx context.Context, method, address string, content map[s
 	request.Header.Set("User-Agent", "asbefore")
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer))
-	return response, answer, err
+	return reply{response.StatusCode, response.Header, answer}, err
 }
 
 // message returns what the server said of a failure, in brackets, or "".
@@ -164,11 +170,11 @@ func (c *client) message(answer []byte) string {
 }
 
 // ratePause says whether an answer is a rate limit, and how long that asks us to wait.
-func ratePause(response *http.Response, said string, attempt int) (time.Duration, bool) {
-	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+func ratePause(got reply, said string, attempt int) (time.Duration, bool) {
+	if got.status != http.StatusForbidden && got.status != http.StatusTooManyRequests {
 		return 0, false
 	}
-	header := response.Header
+	header := got.header
 	now, err := http.ParseTime(header.Get("Date")) // the server's clock, by which its limits end
 	if err != nil {
 		now = time.Now()
@@ -186,7 +192,7 @@ func ratePause(response *http.Response, said string, attempt int) (time.Duration
 	if reset, err := strconv.ParseInt(limit("Reset"), 10, 64); err == nil && limit("Remaining") == "0" {
 		return until(time.Unix(reset, 0)), true
 	}
-	return time.Minute << (attempt - 1), response.StatusCode == http.StatusTooManyRequests || strings.Contains(strings.ToLower(said), "rate limit")
+	return time.Minute << (attempt - 1), got.status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(said), "rate limit")
 }
 
 func (c *client) remedy(status int) string {
