@@ -72,6 +72,13 @@ def parse(request: Wire) -> Wire:
         return {"problem": str(error) or type(error).__name__, "line": 1}
 
 
+def unparse(request: Wire) -> Wire:
+    try:
+        return {"text": ast.unparse(ast.parse(request["source"]))}
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return {"problem": str(error) or type(error).__name__}
+
+
 def give_up(*_: object) -> None:
     raise TimeoutError
 
@@ -107,7 +114,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(4000)
     signal.signal(signal.SIGALRM, give_up)
-    handlers = {"parse": parse, "evaluate": evaluate, "describe": describe}
+    handlers = {"parse": parse, "unparse": unparse, "evaluate": evaluate, "describe": describe}
     for line in sys.stdin.buffer:
         request = json.loads(line)
         print(json.dumps(handlers[request["do"]](request), separators=(",", ":")), flush=True)

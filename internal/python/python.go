@@ -173,6 +173,18 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 	return reply.Tree, reply.Text, nil
 }
 
+// Unparse spells source as ast.unparse does, which forgets its layout, its comments and its choice of quotes.
+func (p *Interpreter) Unparse(source string) (string, error) {
+	var reply struct{ Text, Problem string }
+	if err := p.ask(map[string]any{"do": "unparse", "source": source}, &reply); err != nil {
+		return "", fmt.Errorf("the Python parser failed: %w", err)
+	}
+	if reply.Problem != "" {
+		return "", errors.New(reply.Problem)
+	}
+	return reply.Text, nil
+}
+
 // ErrNoValue means that a result is too large or too slow to compute, or not of a builtin type.
 var ErrNoValue = errors.New("the result is not a small plain value")
 

@@ -1,0 +1,124 @@
+// Package api records a project's public interface in a Markdown file, checks the file against the code,
+// and makes pytest files from it. It never runs the project's code.
+//
+// Both sides become the same modules and entries: the code through package surface, and the file by parsing
+// the Python stubs in it. CPython spells every expression of either side, so layout never counts as a difference.
+// A file's other text belongs to the user, and is carried over whenever the file is written again.
+package api
+
+import (
+	"slices"
+	"strings"
+)
+
+// module is what is recorded of one module.
+type module struct {
+	name               string
+	summary            string
+	imports, importers []string // sorted
+	entries            []*entry
+}
+
+// kind says what an entry is, in the words of the report.
+type kind string
+
+const (
+	kindModule   kind = "module"
+	kindFunction kind = "function"
+	kindClass    kind = "class"
+	kindMethod   kind = "method"
+	kindProperty kind = "property"
+	kindField    kind = "field"
+	kindExport   kind = "re-export"
+)
+
+// entry is one public name of a module or a class.
+type entry struct {
+	name    string // a property's other halves are "total.setter" and "total.deleter"
+	kind    kind
+	forms   []form // a function's overloads come before its implementation
+	members []*entry
+}
+
+// form is one statement of a stub. For a def or class its head is open, then the items in parentheses, then end.
+// Any other statement is all in open.
+type form struct {
+	decorators []string
+	open       string // "async def fetch", "class Cart"
+	items      []string
+	end        string // " -> int"
+	summary    string
+	raises     []string // sorted
+}
+
+func (f form) isDef() bool {
+	return strings.HasPrefix(f.open, "def ") || strings.HasPrefix(f.open, "async def ")
+}
+
+// head returns the statement on one line, without its decorators, colon or body.
+func (f form) head() string {
+	if len(f.items) == 0 && !f.isDef() {
+		return f.open
+	}
+	return f.open + "(" + strings.Join(f.items, ", ") + ")" + f.end
+}
+
+// signature returns all that the entry's statements say outside their bodies, on one line.
+func (e *entry) signature() string {
+	var forms []string
+	for _, f := range e.forms {
+		var line strings.Builder
+		for _, decorator := range f.decorators {
+			line.WriteString("@" + decorator + " ")
+		}
+		forms = append(forms, line.String()+f.head())
+	}
+	return strings.Join(forms, "; ")
+}
+
+// last returns the statement that gives the name its value.
+func (e *entry) last() form { return e.forms[len(e.forms)-1] }
+
+// fields returns the names of a class's fields, in order.
+func (e *entry) fields() (names []string) {
+	for _, member := range e.members {
+		if member.kind == kindField {
+			names = append(names, member.name)
+		}
+	}
+	return names
+}
+
+// arrange puts entries in the order of a stub: fields as they come, and the rest by name, with a constructor first.
+func arrange(entries []*entry) {
+	rank := func(e *entry) int {
+		switch {
+		case e.kind == kindField || e.kind == kindExport:
+			return 0
+		case e.name == "__new__" || e.name == "__init__":
+			return 1
+		case strings.HasPrefix(e.name, "__"):
+			return 3
+		}
+		return 2
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int {
+		if rank(a) != rank(b) || a.kind == kindField {
+			return rank(a) - rank(b)
+		}
+		return strings.Compare(a.name, b.name)
+	})
+}
+
+// count returns the number of entries, members included.
+func count(entries []*entry) int {
+	n := len(entries)
+	for _, e := range entries {
+		n += count(e.members)
+	}
+	return n
+}
+
+func sortedSet(words []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(words)))
+}

@@ -1,0 +1,39 @@
+package history
+
+import (
+	"context"
+	"io/fs"
+)
+
+// Folder is a project as it is on disk.
+type Folder struct {
+	Root string // absolute, without links
+	FS   fs.FS
+
+	close func()
+}
+
+// Close releases the repository.
+func (f *Folder) Close() { f.close() }
+
+// Around reads the working tree that holds a folder. Where there is none, it reads the folder named otherwise,
+// which must be absolute and without links.
+func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
+	repo, err := openRepository(ctx, folder)
+	if err == nil && repo.workTree != "" {
+		tree, err := repo.workingTree()
+		if err != nil {
+			repo.close()
+			return nil, err
+		}
+		return &Folder{Root: repo.workTree, FS: tree.files.snapshot(), close: repo.close}, nil
+	}
+	if err == nil {
+		repo.close()
+	}
+	files, err := listFolder(otherwise, func(string, bool) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{Root: otherwise, FS: files.snapshot(), close: func() {}}, nil
+}
