@@ -11,7 +11,7 @@ import (
 // comparison collects the mismatches of one interface file.
 type comparison struct{ result.InterfaceFile }
 
-// compare says where the modules of a file and of the code differ. Order counts only among overloads and fields.
+// compare says where the modules of a file and of the code differ. Order counts only among overloads and ordered fields.
 func compare(doc, code []*module) result.InterfaceFile {
 	c := comparison{result.InterfaceFile{MissingInDoc: []result.Mismatch{}, MissingInCode: []result.Mismatch{}, Changed: []result.Mismatch{}}}
 	for _, m := range code {
@@ -67,8 +67,10 @@ func (c *comparison) entries(module, prefix string, doc, code []*entry) {
 			c.text(at, "signature", inDoc.signature(), inCode.signature())
 			c.text(at, "docstring", inDoc.last().summary, inCode.last().summary)
 			c.list(at, "raises", inDoc.last().raises, inCode.last().raises)
-			if inDoc.kind == inCode.kind {
+			if inCode.ordered {
 				c.list(at, "fields", shared(inDoc.fields(), inCode.fields()), shared(inCode.fields(), inDoc.fields()))
+			}
+			if inDoc.kind == inCode.kind {
 				c.entries(module, at.Name+".", inDoc.members, inCode.members)
 			}
 		}

@@ -29,8 +29,12 @@ const (
 	kindMethod   kind = "method"
 	kindProperty kind = "property"
 	kindField    kind = "field"
+	kindType     kind = "type" // a class that a call makes, as namedtuple does
 	kindExport   kind = "re-export"
 )
+
+// isSimple reports whether an entry is a statement without a body.
+func (k kind) isSimple() bool { return k == kindField || k == kindType || k == kindExport }
 
 // entry is one public name of a module or a class.
 type entry struct {
@@ -38,6 +42,8 @@ type entry struct {
 	kind    kind
 	forms   []form // a function's overloads come before its implementation
 	members []*entry
+	// ordered marks a class of the code whose fields have an order that users see, such as a dataclass.
+	ordered bool
 }
 
 // form is one statement of a stub. For a def or class its head is open, then the items in parentheses, then end.
@@ -95,7 +101,7 @@ func arrange(entries []*entry) {
 		switch {
 		case e.kind == kindField || e.kind == kindExport:
 			return 0
-		case e.name == "__new__" || e.name == "__init__":
+		case e.kind == kindType || e.name == "__new__" || e.name == "__init__":
 			return 1
 		case strings.HasPrefix(e.name, "__"):
 			return 3

@@ -30,7 +30,7 @@ func body(summary string, raises []string, entries []*entry, margin string) (lin
 		lines = append(lines, margin+"raise "+name)
 	}
 	for i, e := range entries {
-		simple := e.kind == kindField || e.kind == kindExport
+		simple := e.kind.isSimple()
 		if len(lines) > 0 && (!simple || i == 0 || entries[i-1].kind != e.kind) {
 			lines = append(lines, "")
 		}
@@ -46,11 +46,8 @@ func body(summary string, raises []string, entries []*entry, margin string) (lin
 }
 
 // lines returns a def or class statement. A head that is too long gets a line for each item.
-func (f form) lines(margin string, inside []string) (lines []string) {
-	for _, decorator := range f.decorators {
-		lines = append(lines, margin+"@"+decorator)
-	}
-	colon := ":"
+func (f form) lines(margin string, inside []string) []string {
+	lines, colon := f.decoratorLines(margin), ":"
 	if len(inside) == 0 {
 		colon = ": ..."
 	}
@@ -62,6 +59,13 @@ func (f form) lines(margin string, inside []string) (lines []string) {
 		lines = append(lines, margin+indent+item+",")
 	}
 	return slices.Concat(lines, []string{margin + ")" + f.end + colon}, inside)
+}
+
+func (f form) decoratorLines(margin string) (lines []string) {
+	for _, decorator := range f.decorators {
+		lines = append(lines, margin+"@"+decorator)
+	}
+	return lines
 }
 
 // tripleQuoted spells text as a docstring on one line.
@@ -157,9 +161,9 @@ func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
 			for _, alias := range stmt.List("names") {
 				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.Word("module"), alias.Word("name"), alias.Binds()), nil)
 			}
-		case assigned(stmt) != "" && owner.Is("ClassDef"):
+		case assigned(stmt) != "" && (owner.Is("ClassDef") || makesClass(stmt.Child("value"))):
 			f := form{open: r.declaration(assigned(stmt), stmt.Child("annotation"), stmt.Child("value"), true)}
-			add(stmt.Line, assigned(stmt), kindField, f, nil)
+			add(stmt.Line, assigned(stmt), map[string]kind{"ClassDef": kindField, "Module": kindType}[owner.Kind], f, nil)
 		default:
 			r.notOurs(stmt.Line)
 		}

@@ -9,6 +9,8 @@ import (
 type Folder struct {
 	Root string // absolute, without links
 	FS   fs.FS
+	// IsWorkTree says that it is a whole working tree, less what git ignores.
+	IsWorkTree bool
 
 	close func()
 }
@@ -26,7 +28,7 @@ func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
 			repo.close()
 			return nil, err
 		}
-		return &Folder{Root: repo.workTree, FS: tree.files.snapshot(), close: repo.close}, nil
+		return &Folder{Root: repo.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: repo.close}, nil
 	}
 	if err == nil {
 		repo.close()

@@ -80,7 +80,7 @@ func rootCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), showCommand(), difftestCommand(), doctorCommand())
+	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(), doctorCommand())
 	return root
 }
 

@@ -1,0 +1,297 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/surface"
+)
+
+// codeReader turns the public surface of some modules into what an interface file records.
+type codeReader struct {
+	project *project.Project
+	surface *surface.Surface
+	// homes gives the one name under which each definition is written out. Its other names are re-exports.
+	homes    map[surface.Definition]*surface.Object
+	spellers map[*project.Module]*speller
+	defs     map[*pyast.Scope][]*pyast.Node
+	imports  map[*project.Module][]project.Value
+}
+
+// readCode returns the records of some modules, sorted by name.
+func readCode(p *project.Project, selected []*project.Module) ([]*module, error) {
+	r := &codeReader{
+		project: p, surface: surface.Of(p), homes: map[surface.Definition]*surface.Object{},
+		spellers: map[*project.Module]*speller{}, defs: map[*pyast.Scope][]*pyast.Node{}, imports: map[*project.Module][]project.Value{},
+	}
+	objects, err := r.objects(selected)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objects {
+		for _, member := range o.Members {
+			if r.homes[member.Definition] == nil || !member.Reexported() {
+				r.homes[member.Definition] = member
+			}
+		}
+	}
+	var modules []*module
+	for _, o := range objects {
+		modules = append(modules, r.module(o))
+	}
+	for m, s := range r.spellers {
+		if s.err != nil {
+			return nil, unreadable(m, s.err)
+		}
+	}
+	return modules, nil
+}
+
+func unreadable(m *project.Module, cause error) error {
+	return fmt.Errorf("cannot read %s: %w; correct it, or name a Python that can with --python", m.Path, cause)
+}
+
+// objects returns the selected modules, and the private ones that they offer under a public name.
+func (r *codeReader) objects(selected []*project.Module) (objects []*surface.Object, err error) {
+	for _, m := range selected {
+		if err := r.parses(m, map[*project.Module]bool{}); err != nil {
+			return nil, err
+		}
+		objects = append(objects, r.surface.Module(m))
+	}
+	for i := 0; i < len(objects); i++ {
+		for _, member := range objects[i].Members {
+			if member.Kind == surface.Module && len(member.Members) > 0 && !slices.Contains(selected, member.Module) {
+				objects = append(objects, member)
+			}
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b *surface.Object) int { return strings.Compare(a.Name, b.Name) })
+	for i := 1; i < len(objects); i++ {
+		if a, b := objects[i-1], objects[i]; a.Name == b.Name {
+			return nil, fmt.Errorf("%s and %s are both module %s; record them in separate files, with --output", a.Module.Path, b.Module.Path, a.Name)
+		}
+	}
+	return objects, nil
+}
+
+// parses fails if a module does not parse, or a private one that it imports, whose names would then go missing.
+func (r *codeReader) parses(m *project.Module, seen map[*project.Module]bool) error {
+	if seen[m] = true; m.Err != nil {
+		return unreadable(m, m.Err)
+	}
+	for _, imported := range r.importsOf(m) {
+		if other, ok := imported.(*project.Module); ok && !seen[other] && !surface.IsPublic(other) && !other.IsTest {
+			if err := r.parses(other, seen); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *codeReader) module(o *surface.Object) *module {
+	m := &module{name: o.Name, summary: summary(o.Node), importers: r.importersOf(o.Module)}
+	for _, imported := range r.importsOf(o.Module) {
+		if other, ok := imported.(*project.Module); ok {
+			m.imports = append(m.imports, other.Name)
+		} else {
+			m.imports = append(m.imports, project.ExternalName(imported))
+		}
+	}
+	m.imports = sortedSet(m.imports)
+	for _, member := range o.Members {
+		m.entries = append(m.entries, r.global(member)...)
+	}
+	arrange(m.entries)
+	return m
+}
+
+// importsOf returns the modules that any import statement in a module names: each a *Module or an External.
+func (r *codeReader) importsOf(m *project.Module) []project.Value {
+	imports, known := r.imports[m]
+	if known {
+		return imports
+	}
+	m.Tree.Walk(func(stmt *pyast.Node) bool {
+		if !stmt.Is("Import", "ImportFrom") || stmt.Word("module") == "__future__" {
+			return true
+		}
+		for _, alias := range stmt.List("names") {
+			level, _ := strconv.Atoi(stmt.Word("level"))
+			var named project.Value = project.External{Name: strings.Repeat(".", level) + stmt.Word("module")}
+			if loads := m.Loads(stmt, alias); len(loads) > 0 {
+				named = loads[len(loads)-1]
+			}
+			if named != project.Value(m) {
+				imports = append(imports, named)
+			}
+		}
+		return false
+	})
+	r.imports[m] = imports
+	return imports
+}
+
+// importersOf returns the names of the modules that import one, tests and examples aside.
+func (r *codeReader) importersOf(m *project.Module) (names []string) {
+	candidates := r.project.Mentioning(m.Name[strings.LastIndexByte(m.Name, '.')+1:])
+	if folder, found := strings.CutSuffix(m.Path, "__init__.py"); found { // "from . import x" does not mention it
+		for _, file := range r.project.Paths() {
+			if strings.HasPrefix(file, folder) && !r.project.IsTest(file) {
+				candidates = append(candidates, r.project.Module(file))
+			}
+		}
+	}
+	for _, other := range candidates {
+		if !other.IsExample() && slices.Contains(r.importsOf(other), project.Value(m)) {
+			names = append(names, other.Name)
+		}
+	}
+	return sortedSet(names)
+}
+
+func (r *codeReader) speller(m *project.Module) *speller {
+	if r.spellers[m] == nil {
+		r.spellers[m] = newSpeller(r.project.Python, m.Text)
+	}
+	return r.spellers[m]
+}
+
+func lastPart(dotted string) string { return strings.TrimPrefix(path.Ext("."+dotted), ".") }
+
+// global returns the entry for a member of a module, or none for one that is not recorded, such as a constant.
+func (r *codeReader) global(o *surface.Object) []*entry {
+	name, home := lastPart(o.Name), r.homes[o.Definition]
+	switch {
+	case o.Kind == surface.External && !o.Node.Is("Import"):
+		return r.export(o.Origin, name)
+	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
+		return nil
+	}
+	if home != o {
+		if export := r.export(home.Name, name); export != nil {
+			return export
+		}
+	}
+	switch o.Kind {
+	case surface.Class:
+		return []*entry{r.class(o)}
+	case surface.Attribute:
+		return []*entry{{name: name, kind: kindType, forms: []form{{open: r.speller(o.Module).declaration(name, nil, o.Value, true)}}}}
+	}
+	return r.function(o, false)
+}
+
+// export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
+func (r *codeReader) export(origin, name string) []*entry {
+	f := exportForm(strings.TrimSuffix(origin, "."+lastPart(origin)), lastPart(origin), name)
+	if spelt, _ := r.project.Python.Unparse(f.open); spelt != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
+		return nil
+	}
+	return []*entry{{name: name, kind: kindExport, forms: []form{f}}}
+}
+
+// namesakes returns the defs of one name in one scope, in order.
+func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
+	if r.defs[def.In] == nil {
+		def.In.Node.Walk(func(n *pyast.Node) bool {
+			if project.IsDef(n) {
+				r.defs[def.In] = append(r.defs[def.In], n)
+			}
+			return n == def.In.Node || !n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef")
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(r.defs[def.In]), func(other *pyast.Node) bool { return other.Binds() != def.Binds() })
+}
+
+// function returns the entry of a def with its overloads, followed by a property's setter and deleter.
+func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry) {
+	name, s := lastPart(o.Name), r.speller(o.Module)
+	var overloads []form
+	for _, def := range r.namesakes(o.Node) {
+		switch {
+		case def.Line < o.Node.Line && surface.Decorated(def, "overload"):
+			f := s.definition(def, name)
+			f.summary = ""
+			overloads = append(overloads, f)
+		case def.Line < o.Node.Line:
+			overloads = nil
+		case def == o.Node || def.Line > o.Node.Line && inClass && surface.Decorated(def, "setter", "deleter"):
+			f := s.definition(def, name)
+			f.raises = raisedBy(o.Module, def)
+			e := &entry{forms: append(overloads, f)}
+			e.kind, e.name = role(f, name, inClass)
+			if !slices.ContainsFunc(entries, func(other *entry) bool { return other.name == e.name }) {
+				entries = append(entries, e)
+			}
+			overloads = nil
+		}
+	}
+	return entries
+}
+
+func (r *codeReader) class(o *surface.Object) *entry {
+	e := &entry{name: lastPart(o.Name), kind: kindClass}
+	e.forms = []form{r.speller(o.Module).definition(o.Node, e.name)}
+	// What it inherits is listed only if no ancestor that has an entry of its own shows it.
+	var shown []surface.Definition
+	lineage := r.surface.Lineage(o.Definition)
+	for _, ancestor := range lineage[1:] {
+		if ancestor.Kind == surface.Class && r.homes[ancestor] != nil {
+			shown = append(shown, r.surface.Lineage(ancestor)...)
+		}
+	}
+	var own []surface.Definition
+	for _, ancestor := range lineage {
+		if ancestor.Kind == surface.Class && (ancestor == o.Definition || !slices.Contains(shown, ancestor)) {
+			own = append(own, ancestor)
+		}
+	}
+	for _, member := range o.Members {
+		name := lastPart(member.Name)
+		switch {
+		case member.Inherited && slices.ContainsFunc(shown, func(ancestor surface.Definition) bool {
+			found, _ := r.surface.Member(ancestor, name)
+			return found == member.Definition
+		}):
+		case project.IsDef(member.Node) && (member.Node.In.Kind == pyast.ClassScope || !declares(own, name)):
+			e.members = append(e.members, r.function(member, true)...)
+		case member.Kind == surface.Class && member.Node.In.Kind == pyast.ClassScope:
+			e.members = append(e.members, r.class(member))
+		}
+	}
+	r.addFields(e, own, flavourOf(lineage))
+	arrange(e.members)
+	return e
+}
+
+// addFields adds what some class bodies declare, nearest class first, unless a def has taken the name.
+func (r *codeReader) addFields(class *entry, bodies []surface.Definition, flavour flavour) {
+	var fields []*entry
+	for _, body := range slices.Backward(bodies) {
+		for _, stmt := range body.Node.List("body") {
+			name := assigned(stmt)
+			text := flavour.field(r.speller(body.Module), stmt)
+			if text == "" || slices.ContainsFunc(class.members, func(e *entry) bool { return e.name == name }) {
+				continue
+			}
+			field := &entry{name: name, kind: kindField, forms: []form{{open: text}}}
+			if at := slices.IndexFunc(fields, func(e *entry) bool { return e.name == name }); at >= 0 {
+				fields[at] = field
+			} else {
+				fields = append(fields, field)
+			}
+		}
+	}
+	if class.ordered = flavour == record || flavour == enumeration; !class.ordered {
+		slices.SortFunc(fields, func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
+	}
+	class.members = append(class.members, fields...)
+}
