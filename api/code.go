@@ -124,8 +124,7 @@ func (r *codeReader) importsOf(m *project.Module) []project.Value {
 			return true
 		}
 		for _, alias := range stmt.List("names") {
-			level, _ := strconv.Atoi(stmt.Word("level"))
-			var named project.Value = project.External{Name: strings.Repeat(".", level) + stmt.Word("module")}
+			var named project.Value = project.External{Name: absolute(m, stmt)}
 			if loads := m.Loads(stmt, alias); len(loads) > 0 {
 				named = loads[len(loads)-1]
 			}
@@ -137,6 +136,22 @@ func (r *codeReader) importsOf(m *project.Module) []project.Value {
 	})
 	r.imports[m] = imports
 	return imports
+}
+
+// absolute returns the full name of the module that a from-import reads, even if it has no source, as a compiled one.
+func absolute(m *project.Module, stmt *pyast.Node) string {
+	level, _ := strconv.Atoi(stmt.Word("level"))
+	if level == 0 {
+		return stmt.Word("module")
+	}
+	parts := strings.Split(m.Name, ".")
+	if path.Base(m.Path) == "__init__.py" {
+		parts = append(parts, "__init__")
+	}
+	if level >= len(parts) {
+		return strings.Repeat(".", level) + stmt.Word("module")
+	}
+	return strings.Join(append(parts[:len(parts)-level], stmt.Words("module")...), ".")
 }
 
 // importersOf returns the names of the modules that import one, tests and examples aside.
@@ -170,7 +185,11 @@ func lastPart(dotted string) string { return strings.TrimPrefix(path.Ext("."+dot
 func (r *codeReader) global(o *surface.Object) []*entry {
 	name, home := lastPart(o.Name), r.homes[o.Definition]
 	switch {
-	case o.Kind == surface.External && !o.Node.Is("Import"):
+	case o.Kind == surface.External && project.IsSpecial(name):
+		return nil
+	case o.Kind == surface.External && o.Node.Is("ImportFrom"):
+		return r.export(absolute(o.Module, o.Node)+"."+lastPart(o.Origin), name)
+	case o.Kind == surface.External && o.Node.Is("Module"): // it is in __all__, and made at run time
 		return r.export(o.Origin, name)
 	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
 		return nil

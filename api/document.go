@@ -30,7 +30,7 @@ const (
 
 var (
 	markerLine   = regexp.MustCompile(`^<!--\s*asbefore api\s*(\{.*?)\s*-->\s*$`)
-	headingLine  = regexp.MustCompile("^##\\s+Module\\s+(`[^`]+`)[\\s#]*$")
+	headingLine  = regexp.MustCompile("^#{1,6}\\s+Module\\s+(`[^`]+`)[\\s#]*$")
 	listLine     = regexp.MustCompile(`^[-*+]\s+(` + importsLabel + `|` + importedLabel + "):((\\s*`[^`]+`\\s*,?)*)\\s*$")
 	namesLine    = regexp.MustCompile("^(\\s*`[^`]+`\\s*,?)+\\s*$")
 	codeSpan     = regexp.MustCompile("`[^`]+`")

@@ -95,7 +95,8 @@ func (e *entry) fields() (names []string) {
 	return names
 }
 
-// arrange puts entries in the order of a stub: fields as they come, and the rest by name, with a constructor first.
+// arrange puts entries in the order of a stub: fields as they come, re-exports by their source, and the rest by
+// name, with a constructor first.
 func arrange(entries []*entry) {
 	rank := func(e *entry) int {
 		switch {
@@ -111,6 +112,9 @@ func arrange(entries []*entry) {
 	slices.SortStableFunc(entries, func(a, b *entry) int {
 		if rank(a) != rank(b) || a.kind == kindField {
 			return rank(a) - rank(b)
+		}
+		if a.kind == kindExport {
+			return strings.Compare(a.signature(), b.signature())
 		}
 		return strings.Compare(a.name, b.name)
 	})

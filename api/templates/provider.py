@@ -8,7 +8,6 @@ import inspect
 import pkgutil
 import tokenize
 import unittest
-from collections.abc import Iterator
 from typing import Any
 
 # The module, the name in it, and the recorded statement.
@@ -26,18 +25,35 @@ def test_signature(module: str, name: str, recorded: str) -> None:
     statement = ast.parse(recorded).body[0]
     path = name.split(".")
     accessor = path.pop() if isinstance(statement, DEFS) and path[-1] != statement.name else ""
-    *outer, last = path
-    owner = functools.reduce(getattr, outer, pkgutil.resolve_name(module))
-    if outer and isinstance(statement, (ast.Assign, ast.AnnAssign)):
-        check_field(owner, last, statement)
+    owner = functools.reduce(member, path[:-1], pkgutil.resolve_name(module))
+    if len(path) > 1 and isinstance(statement, (ast.Assign, ast.AnnAssign)):
+        check_field(owner, path[-1], statement)
         return
-    found = inspect.getattr_static(owner, last) if outer else getattr(owner, last)
+    found = member(owner, path[-1])
     if isinstance(statement, DEFS):
         check_function(owner, unwrap(found, accessor), statement)
     elif isinstance(statement, ast.ClassDef) and inspect.isclass(found):
-        check_heads(statement, list(named(found, found.__name__)))
+        check_heads(statement, named(found, found.__name__))
     elif isinstance(statement, ast.ClassDef):
         assert statement.decorator_list, f"{name} is no longer a class"
+
+
+def member(owner: Any, name: str) -> Any:
+    try:
+        return inspect.getattr_static(owner, name) if inspect.isclass(owner) else getattr(owner, name)
+    except AttributeError:
+        if is_conditional(name, source(owner), within=False):
+            raise unittest.SkipTest(f"{name} is defined only on another platform") from None
+        raise
+
+
+def is_conditional(name: str, node: ast.AST, within: bool) -> bool:
+    """Report whether a def, class or import binds a name under an if or a try, outside any function."""
+    if within and name == (getattr(node, "asname", None) or getattr(node, "name", None)):
+        return True
+    within = within and not isinstance(node, ast.ClassDef) or isinstance(node, (ast.If, ast.Try))
+    children = () if isinstance(node, DEFS) else ast.iter_child_nodes(node)
+    return any(is_conditional(name, child, within) for child in children)
 
 
 def check_function(owner: Any, function: Any, recorded: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
@@ -46,7 +62,8 @@ def check_function(owner: Any, function: Any, recorded: ast.FunctionDef | ast.As
     if code and not code.co_flags & inspect.CO_NESTED:
         defs = [node for node in named(function, code.co_name) if first_line(node) == code.co_firstlineno]
     # A wrapper may hide the function, so its def is looked for by name.
-    if defs := defs or [node for place in (*getattr(owner, "__mro__", ()), owner) for node in named(place, recorded.name)]:
+    places = getattr(owner, "__mro__", [owner])
+    if defs := defs or [node for place in places for node in named(place, recorded.name)]:
         check_heads(recorded, defs)
     elif recorded.decorator_list or not inspect.isroutine(function) or code and code.co_flags & inspect.CO_NESTED:
         assert recorded.decorator_list or callable(function), f"{recorded.name} is no longer a function"
@@ -68,7 +85,8 @@ def check_field(owner: type, name: str, recorded: ast.Assign | ast.AnnAssign) ->
         declared = {key for base in owner.__mro__ for key in getattr(base, "__annotations__", ())}
         assert name in declared.union(dir(owner), getattr(owner, "__members__", ()))
         return
-    parts = ["annotation"] if recorded.value is None or spell(recorded.value).endswith("(...)") else ["annotation", "value"]
+    has_value = recorded.value and not spell(recorded.value).endswith("(...)")
+    parts = ["annotation", "value"] if has_value else ["annotation"]
     wanted, *actual = ([spell(getattr(node, part, None)) for part in parts] for node in (recorded, *found))
     assert wanted in actual
 
@@ -91,19 +109,27 @@ def unwrap(found: Any, accessor: str) -> Any:
     return found
 
 
-def named(place: Any, name: str) -> Iterator[ast.stmt]:
-    """Yield the def and class statements of a name, in the file that defines a module, class or function."""
+def named(place: Any, name: str) -> list[ast.stmt]:
+    """Return the def and class statements of a name, in the file that defines a module, class or function."""
+    return [node for node in definitions(source(place)) if node.name == name]
+
+
+def source(place: Any) -> ast.Module:
     try:
-        tree = definitions(inspect.getsourcefile(place) or "")
-    except (TypeError, OSError):
-        return
-    yield from (node for node in tree if node.name == name)
+        return parse(inspect.getsourcefile(place) or "")
+    except (TypeError, OSError):  # it is compiled
+        return ast.Module([], [])
 
 
 @functools.cache
-def definitions(path: str) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+def parse(path: str) -> ast.Module:
     with tokenize.open(path) as file:
-        return [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, (*DEFS, ast.ClassDef))]
+        return ast.parse(file.read())
+
+
+@functools.cache
+def definitions(tree: ast.Module) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+    return [node for node in ast.walk(tree) if isinstance(node, (*DEFS, ast.ClassDef))]
 
 
 def first_line(node: ast.stmt) -> int:
