@@ -16,17 +16,19 @@ import (
 )
 
 // describe fills in all of a result that does not depend on its verdict.
-func describe(pair *changes.Pair, assume []string) result.Result {
+func (s *session) describe(pair *changes.Pair) result.Result {
 	c := cmp.Or(pair.New, pair.Old)
 	r := result.Result{
-		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: !cmp.Or(pair.Old, pair.New).Private(),
-		Domain: domain(cmp.Or(pair.Old, pair.New), assume), OldSource: source(pair.Old), NewSource: source(pair.New),
+		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: s.public(cmp.Or(pair.Old, pair.New)),
+		Domain: domain(cmp.Or(pair.Old, pair.New), s.Assume), OldSource: source(pair.Old), NewSource: source(pair.New),
 	}
 	if pair.Old != nil && pair.Old.String() != c.String() {
 		r.Notes = []string{"was " + pair.Old.String()}
 	}
 	return r
 }
+
+func (s *session) public(c *project.Callable) bool { return s.surfaces[c.Module.Project].Public(c) }
 
 var stars = map[pyast.ParamKind]string{pyast.VarPositional: "*", pyast.VarKeyword: "**"}
 

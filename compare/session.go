@@ -11,6 +11,7 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/smt"
+	"asbefore/internal/surface"
 	"asbefore/relational"
 	"asbefore/witness"
 )
@@ -21,6 +22,7 @@ type session struct {
 	revisions *history.Pair
 	python    *python.Interpreter
 	old, new  *project.Project
+	surfaces  map[*project.Project]*surface.Surface
 	changes   *changes.Changes
 	selection changes.Selection
 	settings  config.Settings
@@ -61,6 +63,7 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
 		return err
 	}
+	s.surfaces = map[*project.Project]*surface.Surface{s.old: surface.Of(s.old), s.new: surface.Of(s.new)}
 	s.Progress("finding what changed", 0, 0)
 	if s.changes, err = changes.Compare(s.old, s.new); err != nil {
 		return err

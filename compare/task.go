@@ -31,7 +31,7 @@ type task struct {
 func (s *session) tasks() []*task {
 	var tasks []*task
 	for _, pair := range s.selection.Pairs {
-		tasks = append(tasks, &task{Result: describe(pair, s.Assume), pair: pair})
+		tasks = append(tasks, &task{Result: s.describe(pair), pair: pair})
 	}
 	return tasks
 }
