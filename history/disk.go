@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -16,9 +15,7 @@ import (
 // importable matches a name that an import statement can spell, other than __init__ and __main__.
 var importable = regexp.MustCompile(`^_?\pL[\pL\pN_]*$`)
 
-var archiveSuffixes = []string{".whl", ".zip", ".gz", ".tgz", ".tar"}
-
-// openPaths reads two files or two folders.
+// openPaths reads two files, two folders, or an archive and another or a folder.
 func openPaths(args []string) (*Pair, error) {
 	if len(args) < 2 {
 		return nil, fmt.Errorf("%s is a path, not a revision; name a second file or folder to compare it with", args[0])
@@ -27,14 +24,14 @@ func openPaths(args []string) (*Pair, error) {
 	for i, name := range args[:2] {
 		info, err := os.Stat(name)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w; name two files, two folders or two revisions", name, errors.Unwrap(err))
+			return nil, fmt.Errorf("cannot read %s: %w; name two files, folders, archives or revisions", name, errors.Unwrap(err))
 		}
-		if isFolder[i] = info.IsDir(); !isFolder[i] && slices.Contains(archiveSuffixes, filepath.Ext(name)) {
-			return nil, fmt.Errorf("%s is an archive; unpack both versions and compare the folders", name)
-		}
+		isFolder[i] = info.IsDir()
 	}
 	pair := &Pair{Old: Revision{Name: args[0]}, New: Revision{Name: args[1]}}
 	switch {
+	case !isFolder[0] && isArchive(args[0]) || !isFolder[1] && isArchive(args[1]):
+		return pair, pair.readDistributions(isFolder, args[2:])
 	case isFolder[0] != isFolder[1]:
 		return nil, fmt.Errorf("%s and %s are a file and a folder; name two files or two folders", args[0], args[1])
 	case isFolder[0]:

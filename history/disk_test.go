@@ -62,7 +62,7 @@ func TestSparseAndSplitIndexes(t *testing.T) {
 
 func TestTwoFiles(t *testing.T) {
 	f := newFolder(t)
-	f.write(files{"before.txt": "1", "after.py": "2", "v2-copy.py": "3", "dist.whl": "", "sub/x.py": ""})
+	f.write(files{"before.txt": "1", "after.py": "2", "v2-copy.py": "3", "sub/x.py": ""})
 	t.Chdir(f.path)
 
 	pair := mustOpen(t, "", "before.txt", "after.py", "before.txt::f", "::g")
@@ -77,7 +77,6 @@ func TestTwoFiles(t *testing.T) {
 	refuses(t, "", "cannot read gone.py", "gone.py", "after.py")
 	refuses(t, "", "a file and a folder", "after.py", "sub")
 	refuses(t, "", "second file", "after.py")
-	refuses(t, "", "unpack", "dist.whl", "dist.whl")
 }
 
 func TestTwoFolders(t *testing.T) {

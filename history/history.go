@@ -1,7 +1,7 @@
 // Package history turns the arguments of a comparison into two snapshots.
 //
-// A snapshot is an fs.FS of one revision: a commit, the working tree, a folder
-// or a single file. Its paths start at the project's root, it holds only
+// A snapshot is an fs.FS of one revision: a commit, the working tree, a folder,
+// a wheel, an sdist or a single file. Its paths start at the project's root, it holds only
 // regular files and folders, it reads contents on demand, and it is safe for
 // concurrent use. A symbolic link stands for its target where that is in the
 // snapshot; other links, and submodules, are left out.
@@ -33,6 +33,8 @@ type Revision struct {
 // Pair is the two sides of a comparison.
 type Pair struct {
 	Old, New Revision
+	// Archives is set if both sides are wheels or sdists.
+	Archives bool
 	// Selectors are the arguments after the revisions, with their paths as in the snapshots.
 	Selectors []string
 	// Notes say what was left out of the snapshots, where that may matter.
@@ -56,7 +58,7 @@ func Open(ctx context.Context, location string, args []string) (*Pair, error) {
 	if len(args) == 0 {
 		return nil, errors.New("nothing to compare; name a revision, two files or two folders")
 	}
-	onDisk := location == "" && exists(args[0])
+	onDisk := location == "" && (exists(args[0]) || isArchive(args[0]))
 	repo, err := openRepository(ctx, location)
 	switch {
 	case onDisk && (err != nil || !repo.has(args[0])):
@@ -68,7 +70,7 @@ func Open(ctx context.Context, location string, args []string) (*Pair, error) {
 		return openPaths(args)
 	case err != nil:
 		return nil, err
-	case onDisk && len(args) > 1 && exists(args[1]):
+	case onDisk && len(args) > 1 && exists(args[0]) && exists(args[1]):
 		repo.close()
 		return nil, fmt.Errorf("%q is both a revision and a path; write ./%[1]s for the path, or add --repo . for the revision", args[0])
 	}
