@@ -44,6 +44,7 @@ type Options struct {
 	NoExec         bool     // never run the project's code
 	Unsandboxed    bool     // in CI, run it even where no sandbox works
 	NoFingerprints bool     // treat identical code like any other
+	Release        bool     // also compare the public surfaces, as is always done for two archives
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
 
@@ -84,6 +85,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	}
 	s.attribute(tasks)
 	report := s.report(tasks)
+	s.assessRelease(report)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
 }

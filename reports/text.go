@@ -48,6 +48,7 @@ func Text(w io.Writer, report *result.Report, style Style) error {
 	p.names(plain, "added, or private with a new signature; no verdict", report.Added)
 	p.names(plain, "private, and removed or with a new signature; no verdict", report.Removed)
 	p.settings(report.Settings)
+	p.release(report.Release)
 	p.summary(report)
 	_, err := io.WriteString(w, p.String())
 	return err

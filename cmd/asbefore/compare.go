@@ -19,19 +19,21 @@ import (
 
 const compareHelp = `Give a verdict for each callable that changed, or is affected by a change.
 
-OLD and NEW are git revisions, two files or two folders. NEW defaults to the
-working tree, and A...B compares B with its merge base. PATH limits the report to
-a file or a folder. A callable named by PATH::QUALNAME gets a result, changed or not.
+OLD and NEW are git revisions, two files, two folders, or wheels and sdists. NEW
+defaults to the working tree, and A...B compares B with its merge base. PATH limits
+the report to a file or a folder. A callable named by PATH::QUALNAME gets a result,
+changed or not.
 
 Exit status:
   0  all proved, or nothing changed
-  1  a counterexample
+  1  a counterexample, or a breakage in a release
   2  no counterexample, but something is unproved
   3  asbefore could not do its job`
 
 const compareExamples = `  asbefore compare HEAD
   asbefore compare main...HEAD --fail-on counterexample
   asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
+  asbefore compare shop-1.0-py3-none-any.whl shop-1.1.tar.gz
   asbefore compare old.py new.py --format json`
 
 func compareCommand() *cobra.Command {
@@ -77,6 +79,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
+	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
 	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")
 	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
 	return cmd
@@ -113,9 +116,9 @@ func saveReport(file string, report *result.Report) error {
 
 func exitStatus(report *result.Report, failOn string) error {
 	switch {
-	case failOn != "never" && report.Count(result.Counterexample) > 0:
+	case failOn != "never" && (report.Count(result.Counterexample) > 0 || report.Release.Breaks()):
 		return statusCounterexample
-	case failOn == "unproved" && report.Count(result.Proved) < len(report.Results):
+	case failOn == "unproved" && (report.Count(result.Proved) < len(report.Results) || report.Release != nil && len(report.Release.Undecided) > 0):
 		return statusUnproved
 	}
 	return nil

@@ -30,6 +30,20 @@ func (p *Project) outside(name string) outside {
 	})
 }
 
+// StandardClass is a class of the standard library.
+type StandardClass struct {
+	Ancestors  []string // itself first, each under the name that it gives itself
+	Attributes []string
+}
+
+// StandardClass returns the standard library's class of that dotted name, or nil.
+func (p *Project) StandardClass(name string) *StandardClass {
+	if found := p.outside(name); len(found.bases) > 0 {
+		return &StandardClass{found.bases, found.names}
+	}
+	return nil
+}
+
 func texts(list pyval.Value) []string {
 	words := make([]string, len(list.Items))
 	for i, item := range list.Items {

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // Release says what kind of release the new version is, by what happened to the old one's public surface.
 type Release struct {
 	// Bump is the smallest that the evidence allows: "major", "minor" or "patch". Why is a phrase for people.
@@ -7,9 +9,12 @@ type Release struct {
 	Why  string `json:"why"`
 	// Breakages are the changes of the surface that can break a user's code.
 	Breakages []Breakage `json:"breakages,omitempty"`
+	// Differences names the public counterexamples, as PATH::NAME, that are not allowed and have no breakage.
+	Differences []string `json:"differences,omitempty"`
 	// Additions are the dotted names, or parameters, that are newly public.
 	Additions []string `json:"additions,omitempty"`
-	// Undecided names the public results, as PATH::NAME, that are neither proved nor refuted. Each could raise the bump.
+	// Undecided names the public results, as PATH::NAME, that are neither proved nor refuted, and the
+	// definitions whose change may or may not be a breakage. Each could raise the bump.
 	Undecided []string `json:"undecided,omitempty"`
 }
 
@@ -23,4 +28,15 @@ type Breakage struct {
 	// Path and Line are in the new version, or in the old for what is gone.
 	Path string `json:"path"`
 	Line int    `json:"line"`
+	// Also holds the other names that break in the same way: re-exports, and heirs.
+	Also []string `json:"also,omitempty"`
+	// Result names the verdict on the same callable, as PATH::NAME, if there is one.
+	Result string `json:"result,omitempty"`
+	// Allowed is the reason for which the project accepts that result. The breakage still counts for the bump, and fails no run.
+	Allowed string `json:"allowed,omitempty"`
+}
+
+// Breaks reports whether there is a release, with a breakage that is not allowed.
+func (r *Release) Breaks() bool {
+	return r != nil && slices.ContainsFunc(r.Breakages, func(b Breakage) bool { return b.Allowed == "" })
 }

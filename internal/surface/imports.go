@@ -52,7 +52,7 @@ func (s *Surface) readStar(space *namespace, stmt, alias *pyast.Node) {
 	for _, name := range names {
 		if from != space.owner.Module && (!strings.HasPrefix(name, "_") || slices.Contains(other.all, name)) {
 			old := space.bindings[name]
-			offered := s.offers(from, name) || old != nil && s.offers(space.owner.Module, name)
+			offered := s.Offers(from, name) || old != nil && s.Offers(space.owner.Module, name)
 			space.bindings[name] = &binding{stmt: stmt, alias: alias, from: from, name: name, offered: offered}
 		}
 	}

@@ -58,7 +58,7 @@ func (s *Surface) exposed(start global) bool {
 	queue := []global{start}
 	for i := 0; i < len(queue) && !answer; i++ {
 		at := queue[i]
-		if answer = IsPublic(at.module) && (at.name == "" || s.offers(at.module, at.name)); !answer {
+		if answer = IsPublic(at.module) && (at.name == "" || s.Offers(at.module, at.name)); !answer {
 			for _, next := range s.takers(at) {
 				if !slices.Contains(queue, next) {
 					queue = append(queue, next)
@@ -72,7 +72,7 @@ func (s *Surface) exposed(start global) bool {
 
 // takers returns the globals through which a user gets at another: its aliases, imports of it, and its module.
 func (s *Surface) takers(g global) (found []global) {
-	if g.name != "" && !IsPublic(g.module) && s.offers(g.module, g.name) {
+	if g.name != "" && !IsPublic(g.module) && s.Offers(g.module, g.name) {
 		found = append(found, global{g.module, ""})
 	}
 	target, exists := moduleDefinition(g.module), true

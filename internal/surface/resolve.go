@@ -38,6 +38,9 @@ func (s *Surface) Open(module Definition) bool {
 	return module.Node == nil || space.starred || space.bindings["__getattr__"] != nil || mentions(module.Node, "globals")
 }
 
+// Starred reports whether a module has a star import that cannot be followed.
+func (s *Surface) Starred(module Definition) bool { return s.namespace(module).starred }
+
 func (s *Surface) submodule(m *project.Module, name string) *project.Module {
 	if !isPackage(m) {
 		return nil

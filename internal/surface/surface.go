@@ -168,10 +168,16 @@ func (s *Surface) exports(m *project.Module) []string {
 	space := s.namespace(moduleDefinition(m))
 	names := slices.Concat(space.all, slices.Collect(maps.Keys(space.bindings)))
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !s.offers(m, name) })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !s.Offers(m, name) })
 }
 
-func (s *Surface) offers(m *project.Module, name string) bool {
+// Lists reports whether a module has a name in its __all__.
+func (s *Surface) Lists(m *project.Module, name string) bool {
+	return slices.Contains(s.namespace(moduleDefinition(m)).all, name)
+}
+
+// Offers reports whether a name is public in a module, if that is public itself.
+func (s *Surface) Offers(m *project.Module, name string) bool {
 	space := s.namespace(moduleDefinition(m))
 	if listed := slices.Contains(space.all, name); listed || space.closed {
 		return listed

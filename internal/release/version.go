@@ -1,0 +1,141 @@
+package release
+
+import (
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/surface"
+)
+
+// version is one side: the part of its surface that a release promises.
+type version struct {
+	*surface.Surface
+	project   *project.Project
+	modules   []*surface.Object
+	byName    map[string][]*surface.Object // modules; folders of scripts may share a name
+	classes   map[string][]*surface.Object // the public names of each class, by its origin
+	unshipped map[string]bool              // the paths of modules that serve only the project's developers
+}
+
+var taskFiles = []string{"build.py", "dodo.py", "fabfile.py", "manage.py", "pavement.py", "runtests.py", "tasks.py", "versioneer.py"}
+
+func read(p *project.Project) *version {
+	v := &version{
+		Surface: surface.Of(p), project: p,
+		byName: map[string][]*surface.Object{}, classes: map[string][]*surface.Object{}, unshipped: map[string]bool{},
+	}
+	all := v.Modules()
+	isWheel := slices.ContainsFunc([]string{"*.dist-info", "*/*.dist-info"}, func(pattern string) bool {
+		found, _ := fs.Glob(p.FS, pattern) // the pattern is well formed
+		return len(found) > 0
+	})
+	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return isPackage(o.Module) })
+	for _, o := range all {
+		v.byName[o.Name] = append(v.byName[o.Name], o)
+		if file := o.Module.Path; !isWheel && len(all) > 1 && path.Dir(file) == "." && (hasPackage || slices.Contains(taskFiles, file)) {
+			v.unshipped[file] = true
+		} else {
+			v.modules = append(v.modules, o)
+			v.indexClasses(o)
+		}
+	}
+	return v
+}
+
+func (v *version) indexClasses(owner *surface.Object) {
+	for _, o := range owner.Members {
+		if o.Kind == surface.Class {
+			v.classes[o.Origin] = append(v.classes[o.Origin], o)
+		}
+		v.indexClasses(o)
+	}
+}
+
+func isPackage(m *project.Module) bool { return path.Base(m.Path) == "__init__.py" }
+
+// counterpart returns what this version has under the name of the other's object.
+func (v *version) counterpart(o *surface.Object) (surface.Definition, bool) {
+	if o.Parent != nil {
+		owner, found := v.counterpart(o.Parent)
+		if !found {
+			return owner, false
+		}
+		return v.Member(owner, lastPart(o.Name))
+	}
+	if m := v.module(o); m != nil {
+		return m.Definition, true
+	}
+	return surface.Definition{}, false
+}
+
+// module returns this version's module of the same name as one of the other's, or nil.
+func (v *version) module(o *surface.Object) *surface.Object {
+	namesakes := v.byName[o.Name]
+	if len(namesakes) == 0 {
+		return nil
+	}
+	return namesakes[max(0, slices.IndexFunc(namesakes, func(m *surface.Object) bool { return m.Module.Path == o.Module.Path }))]
+}
+
+// hasWithoutSource reports whether this version has the other's module as a compiled one, or as a folder with no __init__.py.
+func (v *version) hasWithoutSource(m *project.Module) (compiled, folder bool) {
+	stem := strings.TrimSuffix(strings.TrimSuffix(m.Path, ".py"), "/__init__")
+	siblings, _ := fs.ReadDir(v.project.FS, path.Dir(stem)) // a folder that is gone holds nothing
+	compiled = slices.ContainsFunc(siblings, func(file fs.DirEntry) bool {
+		return strings.HasPrefix(file.Name(), path.Base(stem)+".") && slices.Contains([]string{".so", ".pyd", ".pyx"}, path.Ext(file.Name()))
+	})
+	return compiled, slices.ContainsFunc(v.project.Paths(), func(file string) bool { return strings.HasPrefix(file, stem+"/") })
+}
+
+func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+
+var (
+	// versionName matches the names whose values change with every release.
+	versionName = regexp.MustCompile(`(?i)^_*(version|version_?(info|tuple|string)|commit_id|release_date)_*$`)
+	// idleMethods are special methods that Python 3 never calls, or that no user does.
+	idleMethods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__ __oct__ __coerce__
+		__getslice__ __setslice__ __delslice__ __del__ __post_init__ __attrs_post_init__`)
+	// tools make the values that a module keeps for its own use.
+	tools = strings.Fields("TypeVar ParamSpec TypeVarTuple getLogger get_logger")
+)
+
+// promises reports whether users would rely on a member that is public by the rules, and not there by the way.
+func (v *version) promises(o *surface.Object) bool {
+	name, owner := lastPart(o.Name), o.Parent
+	switch {
+	case owner.Kind == surface.Class:
+		return !slices.Contains(idleMethods, name) && (!o.Instance || constructorOf(o.Definition) != nil)
+	case v.Lists(owner.Module, name):
+		return true
+	case project.IsSpecial(name):
+		return versionName.MatchString(name)
+	case o.Value.Is("Call") && slices.Contains(tools, surface.LastName(o.Value.Child("func"))), name == "TYPE_CHECKING":
+		return false
+	}
+	return o.Module == owner.Module && o.Kind != surface.External || !importsForItself(owner.Module, name, o.Definition)
+}
+
+// importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a module.
+func importsForItself(m *project.Module, name string, d surface.Definition) (used bool) {
+	declared := false
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		declared = declared || n.Binds() == name && (!n.Is("alias") || n.Word("asname") == n.Word("name")) && n.In.Kind == pyast.ModuleScope
+		used = used || n.Is("Name") && n.Word("id") == name && project.Deferred(n.In) && project.IsGlobal(n.In, name)
+		return true
+	})
+	return used && !declared && (d.Kind == surface.Module || surface.IsPublic(d.Module))
+}
+
+// constructorOf returns the constructor in which an instance attribute is assigned, or nil.
+func constructorOf(d surface.Definition) *pyast.Node {
+	def := d.Node.In.Node
+	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Word("name")) {
+		return nil
+	}
+	return def
+}
