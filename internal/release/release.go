@@ -19,8 +19,10 @@ import (
 // Options say what to assess.
 type Options struct {
 	Old, New *project.Project
-	// Results are the verdicts on the callables that changed.
+	// Results are the verdicts on the callables that changed. One that shows only a new version number is marked as allowed.
 	Results []result.Result
+	// Removed are the old callables that got no verdict.
+	Removed []result.Callable
 	// Covers, if set, says whether the report speaks of a definition, by its file and qualified name.
 	Covers func(path, name string) bool
 }
@@ -54,21 +56,7 @@ func Assess(options Options) *result.Release {
 	for _, addition := range merged(a.additions) {
 		release.Additions = append(release.Additions, addition.Object)
 	}
-	for _, r := range a.Results {
-		switch {
-		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.ContainsFunc(release.Breakages, func(b result.Breakage) bool { return b.Result == r.ID() }):
-		case r.Verdict == result.Counterexample:
-			release.Differences = append(release.Differences, r.ID())
-		default:
-			a.undecided = append(a.undecided, r.ID())
-		}
-	}
-	slices.Sort(a.undecided)
-	release.Undecided = slices.DeleteFunc(slices.Compact(a.undecided), func(id string) bool {
-		r := a.verdicts[id]
-		return r != nil && (r.Allowed != "" || r.Verdict == result.Counterexample)
-	})
+	a.weigh(release)
 	release.Bump, release.Why = bump(release)
 	return release
 }

@@ -101,7 +101,10 @@ func (a *assessment) compareFunctions(o *surface.Object, now surface.Definition)
 		a.breaks(o, now, objectChangedKind, "it could be called on the class, and now needs an instance")
 		return
 	}
-	a.compareSignatures(o, signatureOf(o.Definition), signatureOf(now))
+	known := len(a.breakages)
+	if a.compareSignatures(o, signatureOf(o.Definition), signatureOf(now)); len(a.breakages) == known && a.unpaired(o.Definition) {
+		a.doubts(now)
+	}
 }
 
 // compareSignatures reports each way in which a call that the old signature accepts fails, or means something else.
@@ -121,7 +124,7 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 			q := after.params[j]
 
 			if p.isPositional() && q.isPositional() && i != j {
-				moved = append(moved, fmt.Sprintf("%s from position %d to %d", p, i+1, j+1))
+				moved = append(moved, fmt.Sprintf("%s moved from position %d to %d", p, i+1, j+1))
 			} else if p.Kind == pyast.VarPositional && j > i {
 				a.doubts(after.at) // what went to *args now fills a parameter
 			}
@@ -129,7 +132,7 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 		}
 	}
 	if len(moved) > 0 {
-		a.breaks(o, after.at, parameterMoved, "moved: %s", strings.Join(moved, ", "))
+		a.breaks(o, after.at, parameterMoved, "parameter %s", strings.Join(moved, ", and "))
 	}
 	for j, q := range after.params {
 		switch {
@@ -138,7 +141,7 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 			a.doubts(after.at) // the old one may have passed it on to something that required it
 		case q.isRequired():
 			a.breaks(o, after.at, parameterAdded, "parameter %s is new, and required", q)
-		case !before.swallows(q) && !isOperator(lastPart(o.Name)):
+		case !q.isVariadic() && !before.swallows(q) && !isOperator(lastPart(o.Name)):
 			added := *o
 			added.Module = after.at.Module
 			a.adds(&added, "("+q.String()+")")

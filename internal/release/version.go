@@ -97,9 +97,11 @@ func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted
 var (
 	// versionName matches the names whose values change with every release.
 	versionName = regexp.MustCompile(`(?i)^_*(version|version_?(info|tuple|string)|commit_id|release_date)_*$`)
-	// idleMethods are special methods that Python 3 never calls, or that no user does.
-	idleMethods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__ __oct__ __coerce__
-		__getslice__ __setslice__ __delslice__ __del__ __post_init__ __attrs_post_init__`)
+	// unusedMethods are special methods that only Python 2 calls.
+	unusedMethods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__ __oct__ __coerce__
+		__getslice__ __setslice__ __delslice__`)
+	// hooks are special methods that no user calls.
+	hooks = strings.Fields("__del__ __post_init__ __attrs_post_init__")
 	// tools make the values that a module keeps for its own use.
 	tools = strings.Fields("TypeVar ParamSpec TypeVarTuple getLogger get_logger")
 )
@@ -109,7 +111,7 @@ func (v *version) promises(o *surface.Object) bool {
 	name, owner := lastPart(o.Name), o.Parent
 	switch {
 	case owner.Kind == surface.Class:
-		return !slices.Contains(idleMethods, name) && (!o.Instance || constructorOf(o.Definition) != nil)
+		return !slices.Contains(unusedMethods, name) && !slices.Contains(hooks, name) && (!o.Instance || constructorOf(o.Definition) != nil)
 	case v.Lists(owner.Module, name):
 		return true
 	case project.IsSpecial(name):

@@ -127,6 +127,9 @@ func IsPublic(m *project.Module) bool {
 func isPackage(m *project.Module) bool { return path.Base(m.Path) == "__init__.py" }
 
 func moduleDefinition(m *project.Module) Definition {
+	if m.Err != nil {
+		return Definition{Kind: Module, Origin: m.Name, Module: m}
+	}
 	return Definition{Kind: Module, Origin: m.Name, Module: m, Node: m.Tree}
 }
 

@@ -1,0 +1,91 @@
+package release
+
+import (
+	"regexp"
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/result"
+	"asbefore/internal/surface"
+)
+
+// newVersion is the reason for which a module is allowed to differ in its version number.
+const newVersion = "a release has a new version number"
+
+// weigh adds to a release what the verdicts say of public behaviour.
+func (a *assessment) weigh(release *result.Release) {
+	for i := range a.Results {
+		switch r := &a.Results[i]; {
+		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
+		case slices.Contains(unusedMethods, lastPart(r.Name)):
+		case slices.ContainsFunc(release.Breakages, func(b result.Breakage) bool { return b.Result == r.ID() }):
+		case r.Verdict != result.Counterexample:
+			a.undecided = append(a.undecided, r.ID())
+		case r.Name != project.ModuleCode || a.moduleDiffers(r):
+			release.Differences = append(release.Differences, r.ID())
+		}
+	}
+	slices.Sort(a.undecided)
+	release.Undecided = slices.DeleteFunc(slices.Compact(a.undecided), func(id string) bool {
+		r := a.verdicts[id]
+		return slices.Contains(release.Differences, id) || r != nil && r.Allowed != "" && r.Allowed != newVersion
+	})
+}
+
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+// moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised, or
+// a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
+func (a *assessment) moduleDiffers(r *result.Result) bool {
+	at := slices.IndexFunc(a.new.modules, func(o *surface.Object) bool { return o.Module.Path == r.Path })
+	if len(r.Witnesses) == 0 || at < 0 || a.old.module(a.new.modules[at]) == nil {
+		return true
+	}
+	now, before := a.new.modules[at], a.old.module(a.new.modules[at])
+	versionOnly := true
+	for _, w := range r.Witnesses {
+		name := before.Name + "." + w.Code
+		at := slices.IndexFunc(before.Members, func(o *surface.Object) bool { return o.Name == name })
+		member, kept := a.new.Member(now.Definition, w.Code)
+		switch {
+		case !identifier.MatchString(w.Code):
+			return true
+		case kept && (versionName.MatchString(w.Code) || at >= 0 && a.followsVersion(before.Members[at].Definition, member)):
+		case at < 0 || !a.old.promises(before.Members[at]) || slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name }):
+			versionOnly = false
+		default:
+			return true
+		}
+	}
+	if versionOnly {
+		r.Allowed = newVersion
+	}
+	if !slices.Equal(ownCode(before.Module), ownCode(now.Module)) {
+		a.undecided = append(a.undecided, r.ID())
+	}
+	return false
+}
+
+// followsVersion reports whether an attribute is made from the version number, in the same way as before.
+func (a *assessment) followsVersion(before, now surface.Definition) bool {
+	return has(before.Value, isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
+}
+
+// ownCode returns a module's top-level statements, other than definitions, docstrings and its version number.
+func ownCode(m *project.Module) (statements []string) {
+	for _, stmt := range m.Tree.List("body") {
+		numbers := stmt.Is("Assign", "AnnAssign") && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
+		if stmt.Scope == nil && !numbers && !isDocstring(stmt) {
+			statements = append(statements, written(m, stmt))
+		}
+	}
+	return statements
+}
+
+func isDocstring(stmt *pyast.Node) bool { return stmt.Is("Expr") && stmt.Child("value").Is("Constant") }
+
+// unpaired reports whether an old def was left without a verdict, since nothing in the new version stands for it.
+func (a *assessment) unpaired(d surface.Definition) bool {
+	return slices.ContainsFunc(a.Removed, func(c result.Callable) bool { return c.Path+"::"+c.Name == id(d) })
+}
