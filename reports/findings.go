@@ -62,7 +62,9 @@ func findings(report *result.Report, o outline) []finding {
 	}
 	if report.Release != nil {
 		for _, b := range report.Release.Breakages {
-			all = append(all, finding{rule: ruleBreakage, Callable: result.Callable{Path: b.Path, Name: b.Object, Line: b.Line}, reason: b.Detail})
+			if b.Allowed == "" { // otherwise its result is listed as allowed
+				all = append(all, finding{rule: ruleBreakage, Callable: result.Callable{Path: b.Path, Name: b.Object, Line: b.Line}, reason: b.Detail})
+			}
 		}
 	}
 	for _, s := range report.Settings {

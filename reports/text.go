@@ -194,6 +194,9 @@ func (p *page) summary(report *result.Report) {
 			}
 		}
 	}
+	if report.Release.Breaks() {
+		counts, worst = append(counts, plural(len(report.Release.Breakages), "breakage")), red
+	}
 	if allowed := len(report.Results) - len(report.Open().Results); allowed > 0 {
 		counts = append(counts, fmt.Sprintf("%d allowed", allowed))
 	}
