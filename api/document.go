@@ -69,7 +69,7 @@ func newDocument() *document {
 }
 
 func splitLines(text string) []string {
-	return strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n"), "\n")
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark)), "\n")
 }
 
 // fenced returns the info string of the code block that opens at a line, and the line that closes it.

@@ -90,6 +90,7 @@ func TestTheFilesLayoutIsNotDrift(t *testing.T) {
 	for _, edit := range [][]string{
 		{"\n", "\r\n", "<!-- asbefore api {", "\ufeff<!-- asbefore api {"},
 		{"\n", "  \n\n"},
+		{"\n", "\r"},
 		{"    ", "\t"},
 		{"```", "~~~~"},
 		{"- Imports: `dataclasses`, `shop.tax`", "* Imports:\n  `shop.tax`,\n  `dataclasses`"},

@@ -245,14 +245,15 @@ func replaceFile(name, text string) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o666)
-	if info, err := os.Stat(name); err == nil {
-		mode = info.Mode().Perm()
-	}
 	draft := fmt.Sprintf("%s.%d.tmp", name, os.Getpid())
 	defer os.Remove(draft)
-	if err := os.WriteFile(draft, []byte(text), mode); err != nil {
+	if err := os.WriteFile(draft, []byte(text), 0o666); err != nil {
 		return err
+	}
+	if old, err := os.Stat(name); err == nil {
+		if err := os.Chmod(draft, old.Mode().Perm()); err != nil {
+			return err
+		}
 	}
 	return os.Rename(draft, name)
 }
