@@ -135,7 +135,8 @@ func TestTextInsideAStubIsNoticed(t *testing.T) {
 	text, _ := recorded(t, shop)
 	for _, added := range []string{"def empty(a='#'): ...  # MINE", "def empty(): return MINE", "MINE = 1", "def empty():\n  '''MINE\n  too'''", "def empty(): raise E('MINE')"} {
 		text := edited(t, text, "def empty(): ...", added)
-		if got, want := parsed(t, text).foreign, 1+strings.Count(text[:strings.Index(text, "MINE")], "\n"); got != want {
+		above, _, _ := strings.Cut(text, "MINE")
+		if got, want := parsed(t, text).foreign, 1+strings.Count(above, "\n"); got != want {
 			t.Errorf("%q: got line %d, want %d", added, got, want)
 		}
 	}
