@@ -167,6 +167,9 @@ func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument
 	if result := l.builtinMethod(receiver, name, args); result != nil {
 		return result
 	}
+	if result := l.consultGet(receiver, name, args); result != nil {
+		return result
+	}
 	_, args = l.respell("."+name, slices.Concat(positional(receiver), args))
 	list, values := spell(args[1:], 1)
 	if name == "format" || name == "format_map" { // a template can name attributes
@@ -179,6 +182,11 @@ func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument
 func (l *lowerer) operate(expression string, args ...value) value {
 	if result := l.applyModel(expression, positional(args...)); result != nil {
 		return result
+	}
+	if expression == "a0[a1]" {
+		if result := l.consult("[a2]", args[0], args[1]); result != nil {
+			return result
+		}
 	}
 	if !strings.HasPrefix(expression, "del ") && !strings.Contains(expression, " = ") {
 		return l.perform(expression, args...)

@@ -59,6 +59,8 @@ type Options struct {
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
 	Cases bool
+	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays constant.
+	Forks bool
 	// Results infers the types that the project's functions return, where their calls stay opaque.
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
@@ -140,6 +142,7 @@ type job struct {
 	options     Options
 	signature   *signature
 	regions     map[*pyast.Node]int
+	forks       map[*pyast.Node]bool
 	messages    bool
 	typedInputs bool
 	resultDepth int // how many inferences of a result are waiting for this one
@@ -173,7 +176,7 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
 	}
-	j.regions = j.findRegions()
+	j.regions, j.forks = j.findRegions(), j.findForks()
 	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0}
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err

@@ -160,10 +160,10 @@ type piece struct {
 	percent bool
 }
 
-// render shows the pieces of a template. It returns nil if Python might hand back an argument of a subclass of str as it is.
+// render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str as it is.
 func (l *lowerer) render(pieces []piece) value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
-	if !hasText && !l.message && slices.ContainsFunc(pieces, func(p piece) bool { return p.value != nil && !l.typeOf(p.value).isFrozen() }) {
+	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).isFrozen() {
 		return nil
 	}
 	shown := make([]value, len(pieces))

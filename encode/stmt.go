@@ -15,6 +15,9 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 		if run := l.regions[list[i]]; run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil {
 			l.region(list[i : i+run])
 			i += run - 1
+		} else if l.forks[list[i]] && l.frame.caller == nil {
+			l.forkAt(list[i], list[i+1:])
+			i = len(list)
 		} else if i+1 < len(list) && l.preparesMessage(list[i], list[i+1]) {
 			l.assign(list[i].List("targets")[0], l.messageExpr(list[i].Child("value")))
 		} else {

@@ -76,8 +76,8 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
-		{}, {Results: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
-		{Unwind: true},
+		{}, {Results: true, Forks: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true, Forks: true},
+		{Inline: encode.InlineAdded, Share: encode.ShareAll},
 	}
 	nodes := 0
 	g.pair.New.Node.Walk(func(*pyast.Node) bool { nodes++; return true })

@@ -153,3 +153,5 @@ def matched_10(s: str, p: str, n: int): return WORD.fullmatch(s) is None, WORD.s
 def in_hex_1(b: bytes): return binascii.hexlify(b), binascii.b2a_hex(b).decode()
 def in_hex_2(b: bytes): return codecs.encode(b, "hex_codec").decode("ascii"), codecs.encode(b, "base64")
 def steady(s: str): return platform.system() + s, platform.machine(), platform.release(), platform.python_implementation(), platform.python_version()
+def marked_1(key): return {"a": "<", "b": ">"}[key] + "!"
+def marked_2(key, default): return {"a": 1, "b": None}.get(key), {1: "a"}.get(key, default)
