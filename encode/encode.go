@@ -123,10 +123,11 @@ func (e *IncomparableError) Error() string { return e.Why }
 
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
-	python  *python.Interpreter
-	changes *changes.Changes
-	models  *models
-	results sync.Map // from a resultKey to what was inferred
+	python   *python.Interpreter
+	changes  *changes.Changes
+	models   *models
+	results  sync.Map // from a resultKey to what was inferred
+	reaching sync.Map // remembers reachesChange
 }
 
 // New returns an encoder with the semantics of an interpreter.

@@ -155,8 +155,24 @@ func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 		ok = ok && n.Word("id") != callable.Node.Word("name")
 		return ok
 	})
-	reached := j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{{Module: callable.Module, Node: n}}})
-	return ok && !slices.ContainsFunc(reached, func(c changes.Changed) bool { return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair) })
+	return ok && !j.reachesChange(callable, n)
+}
+
+// reachesChange reports whether a part of a callable may reach a change other than the callable's own.
+// It asks of the code around the part first, since one answer of no then serves for all within.
+func (j *job) reachesChange(callable *project.Callable, n *pyast.Node) bool {
+	code := changes.Code{Module: callable.Module, Node: n}
+	answer, known := j.reaching.Load(code)
+	if known {
+		return answer.(bool)
+	}
+	around := callable.Module.Parent(n)
+	reaches := (!around.Is("If", "For", "While", "Try", "With") || j.reachesChange(callable, around)) &&
+		slices.ContainsFunc(j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{code}}), func(c changes.Changed) bool {
+			return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair)
+		})
+	j.reaching.Store(code, reaches)
+	return reaches
 }
 
 // mostForks bounds the if statements of one version after which the paths stay apart.

@@ -91,6 +91,8 @@ type unit struct {
 	kind kind
 	both [2]project.Value // its subject on each side; both are nil for a unit that has only a name
 	name string
+	// example means that its subject lies in a folder of examples.
+	example bool
 
 	expanded bool
 	changed  bool
@@ -113,6 +115,7 @@ func (c *Changes) unit(kind kind, subject project.Value, name string) *unit {
 	u = &unit{kind: kind, name: name}
 	if subject != nil {
 		u.both = c.both(subject)
+		u.example = u.subject() != nil && moduleOf(u.subject()).IsExample()
 	}
 	c.units[unitID{kind, subject, name}] = u
 	for _, form := range u.both {

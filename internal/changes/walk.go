@@ -88,19 +88,15 @@ func (w *walk) plainest() route {
 
 // push queues a step, unless the walk has been there by as plain a route.
 func (w *walk) push(to, from *unit, by route) {
-	if (to.walk != w || to.route > by) && (w.examples || !isExample(to) || namesIt(from)) {
+	if (to.walk != w || to.route > by) && (w.examples || !to.example || namesIt(from)) {
 		w.queues[by] = append(w.queues[by], step{to, from})
 	}
-}
-
-func isExample(u *unit) bool {
-	return u.subject() != nil && moduleOf(u.subject()).IsExample()
 }
 
 // namesIt reports whether a unit's edges come from names in its code, and not from a search for subclasses or attributes.
 // Examples use the project as outside code does, so only a name leads to them.
 func namesIt(u *unit) bool {
-	return u == nil || isExample(u) || slices.Contains([]kind{runs, extended, variable, defined, member, effects}, u.kind)
+	return u == nil || u.example || slices.Contains([]kind{runs, extended, variable, defined, member, effects}, u.kind)
 }
 
 // visit enters a unit unless the walk has been there by as plain a route, and reports whether it found a change.
@@ -128,7 +124,7 @@ func (w *walk) enqueue(l links, from *unit, by route) {
 		w.push(next, from, by)
 	}
 	for _, g := range l.guesses {
-		if w.evidence || !w.examples && isExample(g.class) {
+		if w.evidence || !w.examples && g.class.example {
 			w.doubted = append(w.doubted, doubt{g, by})
 		} else {
 			w.push(g.to, from, by)

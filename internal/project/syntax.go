@@ -216,7 +216,7 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case "Call":
 		callee := parent.Child("func")
 		if callee.Is("Attribute") {
-			return textMethods[callee.Word("attr")]
+			return textMethods[lastName(callee)] || lastName(callee) == "update" && lastName(callee.Child("value")) == "__dict__"
 		}
 		return callee != n && readingBuiltins[lastName(callee)] && !s.binds(callee)
 	case "keyword":
