@@ -130,7 +130,8 @@ func (l *lowerer) memberAttribute(owner scalar, members []*project.Member, name 
 // classAttribute returns what an instance gets from its class, if that is the same for every subclass, and else nil.
 func (l *lowerer) classAttribute(owner value, class *project.Class, name string) value {
 	found, certain := class.Lookup(name)
-	if !certain || found == nil || class.Shadows(name) {
+	method, _ := found.(*project.Callable)
+	if isProperty := method != nil && method.Binding == project.Getter; !certain || found == nil || !isProperty && class.Shadows(name) {
 		return nil
 	}
 	if l.inFamily(class, func(c *project.Class) bool {

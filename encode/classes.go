@@ -185,7 +185,7 @@ func (l *lowerer) agreedField(q fieldQuestion) (agreed *typ) {
 }
 
 // declaredField is the type of a dataclass's field, or of an attribute that only
-// ever gets a constant, a display or an annotated parameter of a constructor.
+// ever gets a constant, a display, a record or an annotated parameter of a constructor.
 func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *typ {
 	t := tNever
 	sites, certain := class.Assignments(name)
@@ -206,7 +206,7 @@ func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *
 	if t.kind == kNone && !project.IsPrivate(name) { // it is there for users to set
 		return tDynamic
 	}
-	if !certain || t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil }) {
+	if !certain || t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord, kEnum) }) {
 		return tDynamic
 	}
 	return t
@@ -265,7 +265,11 @@ func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
 	}
 	maker := stored.Kind
 	if stored.Is("Call") {
-		maker = project.ExternalName(module.Resolve(stored.Child("func")))
+		callee := module.Resolve(stored.Child("func"))
+		if class, ok := callee.(*project.Class); ok && l.classType(class).kind == kRecord {
+			return l.instanceType(class, 1)
+		}
+		maker = project.ExternalName(callee)
 	}
 	if made := displayTypes[maker]; made != nil {
 		return made

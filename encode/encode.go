@@ -48,6 +48,7 @@ type Sharing int
 const (
 	ShareNothing Sharing = iota
 	ShareLoops
+	ShareTail // those after the last difference, so that what leads up to it keeps its types
 	ShareAll
 )
 

@@ -124,26 +124,45 @@ func (j *job) findRegions() map[*pyast.Node]int {
 			}
 		}
 	}
+	early := j.leadingStatements(surplus)
 	for _, callable := range sides {
 		common := func(run []*pyast.Node) bool {
 			name, _ := j.fingerprint(callable.Module, run)
-			return surplus[name] == 0 && j.canShare(callable, run[len(run)-1])
+			return surplus[name] == 0 && !early[name] && j.canShare(callable, run[len(run)-1])
 		}
 		for _, list := range statementLists(callable.Node) {
 			for i, end := 0, 1; i < len(list); i, end = end, end+1 {
 				if !common(list[i:end]) {
 					continue
 				}
-				for j.options.Share == ShareAll && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
+				for j.options.Share != ShareLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || hasLoop(list[i]) || j.options.Share == ShareAll && list[i].List("body") != nil {
+				if end-i > 1 || hasLoop(list[i]) || j.options.Share != ShareLoops && list[i].List("body") != nil {
 					regions[list[i]] = end - i
 				}
 			}
 		}
 	}
 	return regions
+}
+
+// leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last changed one.
+func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
+	early := map[string]bool{}
+	if j.options.Share != ShareTail {
+		return early
+	}
+	for _, callable := range []*project.Callable{j.pair.Old, j.pair.New} {
+		all, changed := slices.Concat(statementLists(callable.Node)...), false
+		slices.SortStableFunc(all, func(a, b *pyast.Node) int { return b.Line - a.Line })
+		for _, n := range all {
+			name, _ := j.fingerprint(callable.Module, []*pyast.Node{n})
+			changed = changed || surplus[name] != 0
+			early[name] = early[name] || changed
+		}
+	}
+	return early
 }
 
 // canShare reports whether a statement can be part of a region: it reaches nothing

@@ -76,13 +76,14 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
-		{}, {Results: true, Forks: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true, Forks: true},
-		{Inline: encode.InlineAdded, Share: encode.ShareAll},
+		{Share: encode.ShareTail}, {}, {Results: true, Forks: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true},
+		{Untyped: true, Forks: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
 	}
+	exact = 1
 	nodes := 0
 	g.pair.New.Node.Walk(func(*pyast.Node) bool { nodes++; return true })
 	if nodes > smallCallable {
-		all, exact = slices.Insert(slices.Delete(all, 2, 3), 0, encode.Options{Share: encode.ShareAll}, encode.Options{Share: encode.ShareLoops}), 2
+		all, exact = slices.Concat([]encode.Options{{Share: encode.ShareAll}, all[0], all[3]}, all[1:3], all[4:]), 3
 	}
 	for i := range all {
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages

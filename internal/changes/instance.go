@@ -27,7 +27,9 @@ func (s *scan) instance(n *pyast.Node, class *project.Class) {
 	case exact && receiver && !isReassigned(n):
 		s.link(related, class, "")
 		for name := range strings.FieldsSeq(specials) {
-			s.link(inherited, class, name)
+			if name != "__getitem__" || !strings.HasSuffix(specials, iterating) || !hasIterator(class) {
+				s.link(inherited, class, name)
+			}
 		}
 	case role == kept || !receiver && parent.Is("Subscript", "For", "comprehension"):
 		s.link(loose, class, "")
@@ -53,6 +55,12 @@ var (
 		"enumerate": iterating, "any": iterating, "all": iterating, "sum": iterating, "reversed": iterating + " __reversed__",
 	}
 )
+
+// hasIterator reports whether a class surely defines __iter__, so that iterating never falls back on __getitem__.
+func hasIterator(class *project.Class) bool {
+	method, certain := class.Lookup("__iter__")
+	return certain && method != nil
+}
 
 // specialsFor returns the special methods that the code around an expression calls on it, if it does nothing else with it.
 func (s *scan) specialsFor(n *pyast.Node) (names string, exact bool) {

@@ -52,9 +52,9 @@ func (c *Class) Shadows(attr string) bool {
 
 // instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
 // A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
-// name can be it only in a definition that names one of the classes or an ancestor.
+// name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
 func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
-	spelled := attr[0] != '_' || slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
+	spelled := attr[0] != '_' || attr != "__class__" && slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
 		source, _ := p.files[path].source()
 		return strings.Contains(source, "'"+attr+"'") || strings.Contains(source, `"`+attr+`"`)
 	})
@@ -101,6 +101,9 @@ func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
 func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
 	if m.run(); IsReceiver(n) {
 		return slices.ContainsFunc(classes, func(class *Class) bool { return class.order == nil || class.inherits(m, n) })
+	}
+	if holders, certain := m.holdersOf(n); certain {
+		return slices.ContainsFunc(classes, func(class *Class) bool { return slices.ContainsFunc(holders, class.mayTakeFrom) })
 	}
 	switch v := m.resolve(n).(type) {
 	case *Module, *Callable:
