@@ -13,7 +13,6 @@ import (
 	"asbefore/internal/dafny"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
-	"asbefore/internal/pyast"
 	"asbefore/internal/smt"
 	"asbefore/relational/internal/align"
 )
@@ -56,9 +55,6 @@ const (
 	goalBudget     = 24_000_000
 )
 
-// smallCallable is the size, in syntax nodes, up to which common statements are not worth leaving opaque at first.
-const smallCallable = 160
-
 func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	p.mu.Lock()
 	if len(p.assumptions) == 0 {
@@ -74,17 +70,14 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 }
 
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
+// Those that leave common statements opaque come first, since Dafny's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
-		{Share: encode.ShareTail}, {}, {Results: true, Forks: true}, {Share: encode.ShareLoops}, {Inline: encode.InlineAll, Cases: true, Results: true},
-		{Untyped: true, Forks: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
+		{Share: encode.ShareAll}, {Share: encode.ShareTail}, {Share: encode.ShareLoops}, {}, {Results: true, Forks: true},
+		{Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true, Forks: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
+		{Unwind: true},
 	}
-	exact = 1
-	nodes := 0
-	g.pair.New.Node.Walk(func(*pyast.Node) bool { nodes++; return true })
-	if nodes > smallCallable {
-		all, exact = slices.Concat([]encode.Options{{Share: encode.ShareAll}, all[0], all[3]}, all[1:3], all[4:]), 3
-	}
+	exact = 3
 	for i := range all {
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
 		if g.asked || g.guessing {

@@ -68,6 +68,8 @@ func (s *syntax) isAnnotation(n *pyast.Node) bool {
 func (c *Class) mayTakeFrom(other *Class) bool {
 	return c.order == nil || slices.ContainsFunc(c.order, func(entry Value) bool {
 		ancestor, ours := entry.(*Class)
-		return ours && (ancestor == other || spells(ancestor.Node, other.Node.Word("name")))
+		return ours && (ancestor == other || slices.ContainsFunc(ancestor.Module.names[other.Node.Word("name")], func(n *pyast.Node) bool {
+			return n.In == ancestor.Node.Scope
+		}))
 	})
 }
