@@ -92,7 +92,7 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 	case pair.Old == nil || pair.New == nil:
 		return true
 	case l.changes.Identical(pair):
-		return l.options.Inline == InlineAll && size(callable.Node) <= mostHelperNodes
+		return l.options.Inline == InlineAll && size(callable.Node) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
 	}
 	return l.options.Inline != InlineAdded || !Summarises(l.changes, pair)
 }

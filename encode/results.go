@@ -5,6 +5,7 @@ import (
 
 	"asbefore/internal/changes"
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 )
 
 // What a call that stays opaque returns is found by lowering the callee, and keeping only the type.
@@ -80,4 +81,10 @@ func (t *typ) lasting() *typ {
 		}
 		return tDynamic
 	})
+}
+
+// passesFieldOn reports whether a property only returns an attribute, so that lowering it in line costs no more than calling it.
+func passesFieldOn(callable *project.Callable) bool {
+	body := slices.DeleteFunc(slices.Clone(callable.Node.List("body")), func(n *pyast.Node) bool { return n.Is("Expr") && n.Child("value").Is("Constant") })
+	return callable.Binding == project.Getter && len(body) == 1 && body[0].Is("Return") && body[0].Child("value").Is("Attribute")
 }

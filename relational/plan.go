@@ -73,7 +73,8 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 // Those that leave common statements opaque come first, since Dafny's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
-		{Share: encode.ShareAll}, {Share: encode.ShareTail}, {Share: encode.ShareLoops}, {}, {Results: true, Forks: true},
+		{Share: encode.ShareAll}, {Share: encode.ShareTail}, {Share: encode.ShareLoops}, {},
+		{Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
 		{Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true, Forks: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
 		{Unwind: true},
 	}
