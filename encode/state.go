@@ -34,6 +34,8 @@ type fact struct {
 	cond   *term.Term
 	parent *fact
 	depth  int
+	// A fact may instead say that a variable has kept what a read saw.
+	read, kept *term.Term
 }
 
 func deadState() *state {
@@ -82,7 +84,7 @@ func (s *state) learn(cond *term.Term) {
 	} else if s.facts == nil {
 		s.facts = &fact{cond: cond, depth: 1}
 	} else {
-		s.facts = &fact{cond, s.facts, s.facts.depth + 1}
+		s.facts = &fact{cond: cond, parent: s.facts, depth: s.facts.depth + 1}
 	}
 }
 
@@ -313,7 +315,14 @@ func (l *lowerer) read(t *term.Term) *term.Term {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
 		return t
 	}
+	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
+		if f.read == t {
+			return f.kept
+		}
+	}
 	kept := l.newVar(t.Sort)
+	l.st.learn(term.True)
+	l.st.facts.read, l.st.facts.kept = t, kept
 	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
 	return kept
 }

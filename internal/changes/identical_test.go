@@ -96,6 +96,7 @@ func TestHarmlessEditsAreIdentical(t *testing.T) {
 		"def f(): return 'see NEWS.md', 'NEWS.md'\n-- NEWS.md --\n«a→b»",
 		"def f(): return f()\nif __name__ == '__main__': print(«1→2»)",
 		"«→\ufeff»def f(é):«\n →\r\n\t»return é",
+		"class C:\n def f(self): return list(self)\n def __iter__(self): yield\n def __getitem__(self, k): return «0→1»",
 	})
 }
 
@@ -181,6 +182,8 @@ func TestWhatIsReachedCounts(t *testing.T) {
 		"class C:\n def f(self): return not self\n def __len__(self): return «0→1»",
 		"class C:\n def f(self): return 1 in self\n def __iter__(self): return self\n def __next__(self): return «0→1»",
 		"class C:\n def f(self): self[0] += 1\n def __getitem__(self, k): return «0→1»",
+		"class C:\n def f(self): return list(self)\n def __getitem__(self, k): return [«0→1»][k]",
+		"class C:\n def f(self): return reversed(self)\n def __iter__(self): yield\n def __getitem__(self, k): return «0→1»",
 		"class C:\n def f(self): return str(self)\n def __repr__(self): return '«a→b»'",
 		"import functools\n@functools.total_ordering\nclass C:\n def f(self): return self >= 1\n def __lt__(self, o): return «True→False»",
 		"class A: pass\nclass C:\n def f(self): return isinstance(self, A)\nclass D(C«→, A»): pass",
