@@ -73,9 +73,10 @@ func init() { // the table and the lowerer refer to each other
 		"typed": func(l *lowerer, a []value) value {
 			l.uses[AssumeAnnotations] = true
 			t := l.typeOf(a[0]).general()
-			if t.kind == kTuple {
+			switch t.kind {
+			case kTuple:
 				t = typeWith(kTuple, tDynamic)
-			} else if t.kind == kFixed {
+			case kFixed:
 				t = typeWith(kFixed, slices.Repeat([]*typ{tDynamic}, len(t.args))...)
 			}
 			return l.typed(l.box(a[1]).term, t)

@@ -41,7 +41,7 @@ var grammar = map[string]struct {
 		¦ [i + j for i in $each for j in $list[:2]] ¦ [*$each, $int] ¦ rows[$small] ¦ box.items ¦ ($list if $bool else $list) ¦ ($list or $list) ¦ same($list)`},
 	"dict": {3, `d ¦ e ¦ {} ¦ {$str: $int, $str: $int} ¦ {str(i): $int for i in $each} ¦ {**$dict, "a": $int} ¦ dict($dict) ¦ ($dict or $dict)
 		¦ Counter($str) ¦ defaultdict(int) ¦ dict(zip($str, $each))`},
-	"set":  {2, `seen ¦ set() ¦ {$int, $int} ¦ set($list) ¦ ($set & $set) ¦ ($set - $set) ¦ ($set | $set) ¦ {i % 3 for i in $each}`},
+	"set": {2, `seen ¦ set() ¦ {$int, $int} ¦ set($list) ¦ ($set & $set) ¦ ($set - $set) ¦ ($set | $set) ¦ {i % 3 for i in $each}`},
 	"each": {3, `xs[:3] ¦ range(2) ¦ (a, b) ¦ $list[:3] ¦ range($small, 3) ¦ reversed($list[:3]) ¦ map(twice, $each) ¦ ($int for i in $each)
 		¦ filter(None, $each) ¦ list($dict.values())[:3] ¦ evens($each) ¦ [$int, $int] ¦ sorted($set)[:3] ¦ it ¦ it
 		¦ iter($list[:3]) ¦ islice($list, $small) ¦ takewhile(lambda i: $bool, $each) ¦ accumulate($each) ¦ map(max, $each, $list) ¦ chain($each, $each)

@@ -77,13 +77,14 @@ func (l *lowerer) stop() {
 
 // learn notes a condition that holds from here on.
 func (s *state) learn(cond *term.Term) {
-	if cond.Op == term.OpAnd {
+	switch {
+	case cond.Op == term.OpAnd:
 		for _, part := range cond.Args {
 			s.learn(part)
 		}
-	} else if s.facts == nil {
+	case s.facts == nil:
 		s.facts = &fact{cond: cond, depth: 1}
-	} else {
+	default:
 		s.facts = &fact{cond: cond, parent: s.facts, depth: s.facts.depth + 1}
 	}
 }

@@ -55,7 +55,7 @@ func (s *scan) position(n *pyast.Node) {
 	}
 	var passed []string // only these can differ, so a statement that has kept its place prints nothing
 	for _, a := range own[:at] {
-		if i := twin(a); i >= 0 && !(a.quiet && theirs[i].quiet) && !slices.ContainsFunc(theirs[:lastOf(theirs, own[at].name)], func(b act) bool { return b.name == a.name }) {
+		if i := twin(a); i >= 0 && (!a.quiet || !theirs[i].quiet) && !slices.ContainsFunc(theirs[:lastOf(theirs, own[at].name)], func(b act) bool { return b.name == a.name }) {
 			passed = append(passed, a.name)
 		}
 	}
