@@ -61,6 +61,8 @@ func changesPart(m *project.Module, part *pyast.Node) bool {
 		return true
 	case parent.Is("Attribute") && mutations[parent.Word("attr")]:
 		return true
+	case parent.Is("Expr") && !project.Deferred(part.In): // it is there for its effect
+		return true
 	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part:
 		return changesPart(m, parent)
 	case parent.Is("Call"):
@@ -72,6 +74,16 @@ func changesPart(m *project.Module, part *pyast.Node) bool {
 		return slices.ContainsFunc(slices.Concat(parent.List("targets"), parent.List("target")), func(t *pyast.Node) bool { return changesVariables(m, t) })
 	}
 	return false
+}
+
+var readingChanges = set("iter map filter zip enumerate reversed count cycle chain islice defaultdict")
+
+// changesWhenRead reports whether a global is bound to an iterator or a defaultdict.
+func changesWhenRead(m *project.Module, name string) bool {
+	return slices.ContainsFunc(m.Statements(), func(stmt project.Statement) bool {
+		value := stmt.Node.Child("value")
+		return slices.Contains(stmt.Binds, name) && (value.Is("GeneratorExp") || value.Is("Call") && readingChanges[lastName(value.Child("func"))])
+	})
 }
 
 // changesDefault returns the def that has an expression as a default and changes that parameter's object, or nil.

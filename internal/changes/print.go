@@ -56,6 +56,11 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 		}
 	}
 	s.link(extended, callable, "")
+	for _, param := range callable.Node.Params() {
+		if param.Default.Is("List", "Dict", "Set", "Call") && changesDefault(project.Site{Module: callable.Module, Node: param.Default}) != nil {
+			s.use(callable.Default(param.Name), kept) // it is state
+		}
+	}
 	s.hidden[ownName] += callable.Module.Name + "." + callable.Name
 	if len(s.outer) > 0 && callable.Parent != nil {
 		s.link(runs, callable.Parent, "") // it decides what the closure holds

@@ -44,6 +44,9 @@ func (s *scan) global(v project.Variable) {
 			s.use(now, kept)
 		} else if !stateless && !s.isMarker(v.Name) {
 			s.mutators(m.Uses(v.Name), seen)
+			if changesWhenRead(m, v.Name) {
+				s.usesOnImport(m, v.Name, map[*pyast.Node]bool{})
+			}
 		}
 	case project.Const:
 		s.constant(now.Value)
@@ -92,8 +95,11 @@ func (s *scan) parameterDefault(callable *project.Callable, name string) {
 		return
 	}
 	for _, param := range callable.Node.Params() {
-		if param.Name == name {
+		if param.Name == name && param.Default != nil {
 			s.node(param.Default)
+			if changesDefault(project.Site{Module: callable.Module, Node: param.Default}) != nil {
+				s.callersOf(callable, map[*project.Callable]bool{})
+			}
 		}
 	}
 }
