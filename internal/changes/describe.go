@@ -77,6 +77,7 @@ func (s *scan) byName(kind kind, p *project.Project, name string) {
 func (s *scan) anyMember(how kind, p *project.Project, name string) {
 	s.link(stored, nil, name)
 	s.link(injected, nil, name)
+	s.suppliers(p, name)
 	if how == inspected {
 		s.traits |= attributeTraits[name]
 	}
