@@ -260,14 +260,14 @@ func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece
 		align = ""
 	}
 	switch {
-	case strings.Contains("sra", letter) && precision == "" && flag != "0":
+	case strings.ContainsAny(letter, "sra") && precision == "" && flag != "0":
 		if width != "" && flag == "" {
 			align = ">"
 		}
 		return piece{value: v, letter: rune(letter[0]), spec: align + width, percent: true}, true
-	case strings.Contains("dixXo", letter) && precision == "" && t.is(kInt, kBool):
+	case strings.ContainsAny(letter, "dixXo") && precision == "" && t.is(kInt, kBool):
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
-	case strings.Contains("efg", letter) && t.is(kInt, kFloat):
+	case strings.ContainsAny(letter, "efg") && t.is(kInt, kFloat):
 		return piece{value: v, spec: align + width + precision + letter}, true
 	}
 	return piece{}, false

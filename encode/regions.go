@@ -169,7 +169,7 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 // else that changed, and the statements around it lose nothing that they need.
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 	ok := !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
-		!(n.Is("Expr") && n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
+		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
 	n.Walk(func(n *pyast.Node) bool {
 		ok = ok && n.Word("id") != callable.Node.Word("name")
 		return ok

@@ -12,15 +12,16 @@ import (
 func (l *lowerer) stmts(list []*pyast.Node) {
 	for i := 0; i < len(list) && !l.st.dead; i++ {
 		done, pinned := l.visiting(list[i]), len(l.pinned)
-		if run := l.regions[list[i]]; run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil {
+		switch run := l.regions[list[i]]; {
+		case run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil:
 			l.region(list[i : i+run])
 			i += run - 1
-		} else if l.forks[list[i]] && l.frame.caller == nil {
+		case l.forks[list[i]] && l.frame.caller == nil:
 			l.forkAt(list[i], list[i+1:])
 			i = len(list)
-		} else if i+1 < len(list) && l.preparesMessage(list[i], list[i+1]) {
+		case i+1 < len(list) && l.preparesMessage(list[i], list[i+1]):
 			l.assign(list[i].List("targets")[0], l.messageExpr(list[i].Child("value")))
-		} else {
+		default:
 			l.stmt(list[i])
 		}
 		l.pinned = l.pinned[:pinned]
