@@ -48,6 +48,7 @@ type Sharing int
 const (
 	ShareNothing Sharing = iota
 	ShareLoops
+	ShareTail // those after the last difference, so that what leads up to it keeps its types
 	ShareAll
 )
 
@@ -59,6 +60,8 @@ type Options struct {
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
 	Cases bool
+	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays constant.
+	Forks bool
 	// Results infers the types that the project's functions return, where their calls stay opaque.
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
@@ -121,10 +124,11 @@ func (e *IncomparableError) Error() string { return e.Why }
 
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
-	python  *python.Interpreter
-	changes *changes.Changes
-	models  *models
-	results sync.Map // from a resultKey to what was inferred
+	python   *python.Interpreter
+	changes  *changes.Changes
+	models   *models
+	results  sync.Map // from a resultKey to what was inferred
+	reaching sync.Map // remembers reachesChange
 }
 
 // New returns an encoder with the semantics of an interpreter.
@@ -140,6 +144,7 @@ type job struct {
 	options     Options
 	signature   *signature
 	regions     map[*pyast.Node]int
+	forks       map[*pyast.Node]bool
 	messages    bool
 	typedInputs bool
 	resultDepth int // how many inferences of a result are waiting for this one
@@ -173,7 +178,7 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
 	}
-	j.regions = j.findRegions()
+	j.regions, j.forks = j.findRegions(), j.findForks()
 	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0}
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err

@@ -160,10 +160,10 @@ type piece struct {
 	percent bool
 }
 
-// render shows the pieces of a template. It returns nil if Python might hand back an argument of a subclass of str as it is.
+// render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str as it is.
 func (l *lowerer) render(pieces []piece) value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
-	if !hasText && !l.message && slices.ContainsFunc(pieces, func(p piece) bool { return p.value != nil && !l.typeOf(p.value).isFrozen() }) {
+	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).isFrozen() {
 		return nil
 	}
 	shown := make([]value, len(pieces))
@@ -260,14 +260,14 @@ func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece
 		align = ""
 	}
 	switch {
-	case strings.Contains("sra", letter) && precision == "" && flag != "0":
+	case strings.ContainsAny(letter, "sra") && precision == "" && flag != "0":
 		if width != "" && flag == "" {
 			align = ">"
 		}
 		return piece{value: v, letter: rune(letter[0]), spec: align + width, percent: true}, true
-	case strings.Contains("dixXo", letter) && precision == "" && t.is(kInt, kBool):
+	case strings.ContainsAny(letter, "dixXo") && precision == "" && t.is(kInt, kBool):
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
-	case strings.Contains("efg", letter) && t.is(kInt, kFloat):
+	case strings.ContainsAny(letter, "efg") && t.is(kInt, kFloat):
 		return piece{value: v, spec: align + width + precision + letter}, true
 	}
 	return piece{}, false

@@ -124,20 +124,21 @@ func (j *job) findRegions() map[*pyast.Node]int {
 			}
 		}
 	}
+	early := j.leadingStatements(surplus)
 	for _, callable := range sides {
 		common := func(run []*pyast.Node) bool {
 			name, _ := j.fingerprint(callable.Module, run)
-			return surplus[name] == 0 && j.canShare(callable, run[len(run)-1])
+			return surplus[name] == 0 && !early[name] && j.canShare(callable, run[len(run)-1])
 		}
 		for _, list := range statementLists(callable.Node) {
 			for i, end := 0, 1; i < len(list); i, end = end, end+1 {
 				if !common(list[i:end]) {
 					continue
 				}
-				for j.options.Share == ShareAll && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
+				for j.options.Share != ShareLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || hasLoop(list[i]) || j.options.Share == ShareAll && list[i].List("body") != nil {
+				if end-i > 1 || hasLoop(list[i]) || j.options.Share != ShareLoops && list[i].List("body") != nil {
 					regions[list[i]] = end - i
 				}
 			}
@@ -146,15 +147,82 @@ func (j *job) findRegions() map[*pyast.Node]int {
 	return regions
 }
 
+// leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last changed one.
+func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
+	early := map[string]bool{}
+	if j.options.Share != ShareTail {
+		return early
+	}
+	for _, callable := range []*project.Callable{j.pair.Old, j.pair.New} {
+		all, changed := slices.Concat(statementLists(callable.Node)...), false
+		slices.SortStableFunc(all, func(a, b *pyast.Node) int { return b.Line - a.Line })
+		for _, n := range all {
+			name, _ := j.fingerprint(callable.Module, []*pyast.Node{n})
+			changed = changed || surplus[name] != 0
+			early[name] = early[name] || changed
+		}
+	}
+	return early
+}
+
 // canShare reports whether a statement can be part of a region: it reaches nothing
 // else that changed, and the statements around it lose nothing that they need.
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 	ok := !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
-		!(n.Is("Expr") && n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
+		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
 	n.Walk(func(n *pyast.Node) bool {
 		ok = ok && n.Word("id") != callable.Node.Word("name")
 		return ok
 	})
-	reached := j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{{Module: callable.Module, Node: n}}})
-	return ok && !slices.ContainsFunc(reached, func(c changes.Changed) bool { return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair) })
+	return ok && !j.reachesChange(callable, n)
+}
+
+// reachesChange reports whether a part of a callable may reach a change other than the callable's own.
+// It asks of the code around the part first, since one answer of no then serves for all within.
+func (j *job) reachesChange(callable *project.Callable, n *pyast.Node) bool {
+	code := changes.Code{Module: callable.Module, Node: n}
+	answer, known := j.reaching.Load(code)
+	if known {
+		return answer.(bool)
+	}
+	around := callable.Module.Parent(n)
+	reaches := (!around.Is("If", "For", "While", "Try", "With") || j.reachesChange(callable, around)) &&
+		slices.ContainsFunc(j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{code}}), func(c changes.Changed) bool {
+			return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair)
+		})
+	j.reaching.Store(code, reaches)
+	return reaches
+}
+
+// mostForks bounds the if statements of one version after which the paths stay apart.
+const mostForks = 2
+
+// findForks returns the first if statements of each version's body that the other lacks, where a loop follows.
+// Without a loop, a prover tells the paths apart by itself.
+func (j *job) findForks() map[*pyast.Node]bool {
+	forks := map[*pyast.Node]bool{}
+	if !j.options.Forks {
+		return forks
+	}
+	sides := []*project.Callable{j.pair.Old, j.pair.New}
+	name := func(side int, n *pyast.Node) string {
+		printed, _ := j.fingerprint(sides[side].Module, []*pyast.Node{n})
+		return printed
+	}
+	for side, callable := range sides {
+		body, left := callable.Node.List("body"), mostForks
+		for i, n := range body {
+			if left > 0 && n.Is("If") && !hasLoop(n) && !leaves(n, "Return") && slices.ContainsFunc(body[i+1:], hasLoop) &&
+				!slices.ContainsFunc(sides[1-side].Node.List("body"), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
+				forks[n], left = true, left-1
+			}
+		}
+	}
+	return forks
+}
+
+// forkAt lowers an if statement with the rest of its block in both branches.
+func (l *lowerer) forkAt(n *pyast.Node, rest []*pyast.Node) {
+	yes, no := l.test(n.Child("test"))
+	l.either(yes, no, l.block(slices.Concat(n.List("body"), rest)), l.block(slices.Concat(n.List("orelse"), rest)))
 }

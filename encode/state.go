@@ -34,6 +34,8 @@ type fact struct {
 	cond   *term.Term
 	parent *fact
 	depth  int
+	// A fact may instead say that a variable has kept what a read saw.
+	read, kept *term.Term
 }
 
 func deadState() *state {
@@ -75,14 +77,15 @@ func (l *lowerer) stop() {
 
 // learn notes a condition that holds from here on.
 func (s *state) learn(cond *term.Term) {
-	if cond.Op == term.OpAnd {
+	switch {
+	case cond.Op == term.OpAnd:
 		for _, part := range cond.Args {
 			s.learn(part)
 		}
-	} else if s.facts == nil {
+	case s.facts == nil:
 		s.facts = &fact{cond: cond, depth: 1}
-	} else {
-		s.facts = &fact{cond, s.facts, s.facts.depth + 1}
+	default:
+		s.facts = &fact{cond: cond, parent: s.facts, depth: s.facts.depth + 1}
 	}
 }
 
@@ -313,7 +316,14 @@ func (l *lowerer) read(t *term.Term) *term.Term {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
 		return t
 	}
+	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
+		if f.read == t {
+			return f.kept
+		}
+	}
 	kept := l.newVar(t.Sort)
+	l.st.learn(term.True)
+	l.st.facts.read, l.st.facts.kept = t, kept
 	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
 	return kept
 }
