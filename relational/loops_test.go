@@ -67,4 +67,8 @@ func TestAFailureSaysWhatIsKnownOfTheLoops(t *testing.T) {
 	if want := "old (line 2) and new (line 3) both return, but the values may differ"; r.Reason != want {
 		t.Errorf("with a side that ended first, got %q", r.Reason)
 	}
+	r = prepare(t, "def f(g, n: int):\n «pass→for _ in range(n): break»\n g(«1→2»)", nearMiss).result()
+	if !strings.HasPrefix(r.Reason, "old (line 3) and new (line 3) both evaluate") {
+		t.Errorf("with an effect after a loop, got %q", r.Reason)
+	}
 }

@@ -139,10 +139,22 @@ func chosen(t *term.Term, truths term.Subst) *term.Term {
 
 func (s *search) events(side int, world *term.Term, truths term.Subst) (events []event) {
 	for world = chosen(world, truths); world.Op == term.OpEffect; world = chosen(world.Args[0], truths) {
-		events = append(events, event{world, s.machines[side].Sources[world], s.spellEffect(side, world)})
+		events = append(events, event{world, s.source(side, world), s.spellEffect(side, world)})
 	}
 	slices.Reverse(events)
 	return events
+}
+
+// source returns where an effect is performed. One from a later step has other operands, and gets the last line with that operation.
+func (s *search) source(side int, effect *term.Term) ir.Pos {
+	sources := s.machines[side].Sources
+	found, exact := sources[effect]
+	for other, pos := range sources {
+		if !exact && other.Name == effect.Name && pos.Line > found.Line {
+			found = pos
+		}
+	}
+	return found
 }
 
 func (s *search) arrival(side int, point *ir.Point) string {
