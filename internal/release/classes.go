@@ -55,8 +55,9 @@ func isMarker(name string) bool {
 	return slices.Contains([]string{"builtins.object", "abc.ABC", "typing.Protocol", "typing.Generic", "enum.ReprEnum"}, name)
 }
 
-// compareBases reports each ancestor that users can name, and that a class has lost. It reports only the nearest of a line.
-func (a *assessment) compareBases(o *surface.Object, now surface.Definition) {
+// compareBases reports each ancestor that users can name, and that a class has lost. Of a line of them it
+// reports only the nearest, and returns them all.
+func (a *assessment) compareBases(o *surface.Object, now surface.Definition) (lost []surface.Definition) {
 	lineage := a.new.Lineage(now)
 	var kept []string
 	for _, ancestor := range lineage[1:] {
@@ -64,13 +65,15 @@ func (a *assessment) compareBases(o *surface.Object, now surface.Definition) {
 			kept = append(kept, base.Ancestors...)
 		}
 	}
-	var lost []surface.Definition
 	for _, ancestor := range a.old.Lineage(o.Definition)[1:] {
 		name := a.lostBase(ancestor, lineage, kept)
-		if name == "" || slices.ContainsFunc(lost, func(d surface.Definition) bool { return slices.Contains(a.old.Lineage(d), ancestor) }) {
+		if name == "" {
 			continue
 		}
-		lost = append(lost, ancestor)
+		implied := slices.ContainsFunc(lost, func(d surface.Definition) bool { return slices.Contains(a.old.Lineage(d), ancestor) })
+		if lost = append(lost, ancestor); implied {
+			continue
+		}
 		if a.mayHide(lineage, a.old.Lineage(o.Definition)) || ancestor.Origin == "" {
 			a.doubts(now)
 			continue
@@ -85,6 +88,7 @@ func (a *assessment) compareBases(o *surface.Object, now surface.Definition) {
 		}
 		a.breaks(&shared, now, baseRemoved, "it no longer derives from %s", name)
 	}
+	return lost
 }
 
 // lostBase returns the name of an old ancestor that a new lineage lacks, or "".

@@ -100,9 +100,8 @@ func (a *assessment) compare(o *surface.Object, now surface.Definition) {
 		a.compareMembers(o, now)
 	case before.Kind == surface.Class && len(o.Members) == 0 && o.Parent.Kind == surface.Class:
 	case before.Kind == surface.Class:
-		a.compareBases(o, now)
 		a.compareConstructors(o, now)
-		a.compareMembers(o, now)
+		a.compareMembers(o, now, a.compareBases(o, now)...)
 	default:
 		a.compareFunctions(o, now)
 	}
@@ -157,7 +156,8 @@ func (a *assessment) compareData(o *surface.Object, now surface.Definition) {
 	}
 }
 
-func (a *assessment) compareMembers(owner *surface.Object, now surface.Definition) {
+// compareMembers checks what a module or class offered. What went with a lost ancestor is not reported again.
+func (a *assessment) compareMembers(owner *surface.Object, now surface.Definition, lost ...surface.Definition) {
 	for _, o := range owner.Members {
 		if !a.old.promises(o) || isConstructor(o) {
 			continue
@@ -172,6 +172,7 @@ func (a *assessment) compareMembers(owner *surface.Object, now surface.Definitio
 		case found:
 			a.compare(o, member)
 		case now.Kind == surface.Class && a.new.provides(now, name):
+		case slices.ContainsFunc(lost, func(ancestor surface.Definition) bool { return o.Origin == ancestor.Origin+"."+name }):
 		case a.mayRemain(o, now):
 			a.doubts(o.Definition)
 		default:
@@ -186,10 +187,14 @@ func (a *assessment) mayRemain(o *surface.Object, owner surface.Definition) bool
 	if owner.Kind == surface.Module {
 		return owner.Node != nil && (a.new.Starred(owner) || a.new.Open(owner) && quotes(owner.Node, name))
 	}
-	overrode := o.Kind != surface.Attribute && (surface.Decorated(o.Node, "override") || callsSuper(o.Node, name))
+	_, hadHook := a.old.Member(o.Parent.Definition, "__getattr__")
+	if _, hasHook := a.new.Member(owner, "__getattr__"); hasHook && !hadHook && !project.IsSpecial(name) {
+		return true
+	}
+	overrode := project.IsDef(o.Node) && (surface.Decorated(o.Node, "override") || callsSuper(o.Node, name))
 	return slices.ContainsFunc(a.new.Lineage(owner), func(ancestor surface.Definition) bool {
 		if ancestor.Kind == surface.Class {
-			return quotes(ancestor.Node, name) && isDynamic(ancestor.Node) || assignsFromOutside(ancestor, name)
+			return quotes(ancestor.Node, name) && isDynamic(ancestor.Node) || assignsOnClass(ancestor.Module, ancestor.Node, name)
 		}
 		return a.new.standard(ancestor) == nil && (overrode || !slices.ContainsFunc(a.old.Lineage(o.Parent.Definition), func(d surface.Definition) bool {
 			return d.Kind == surface.External && lastPart(d.Origin) == lastPart(ancestor.Origin)
@@ -220,10 +225,10 @@ func isDynamic(class *pyast.Node) bool {
 	})
 }
 
-// assignsFromOutside finds C.name = ... in the module of a class C.
-func assignsFromOutside(class surface.Definition, name string) bool {
-	return slices.ContainsFunc(class.Module.Attributes(name), func(n *pyast.Node) bool {
-		return n.Word("ctx") == "Store" && surface.LastName(n.Child("value")) == class.Node.Word("name")
+// assignsOnClass finds C.name = ... or cls.name = ... in the module of a class C.
+func assignsOnClass(m *project.Module, class *pyast.Node, name string) bool {
+	return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
+		return n.Word("ctx") == "Store" && slices.Contains([]string{class.Word("name"), "cls"}, surface.LastName(n.Child("value")))
 	})
 }
 

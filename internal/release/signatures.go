@@ -111,6 +111,7 @@ func (a *assessment) compareFunctions(o *surface.Object, now surface.Definition)
 func (a *assessment) compareSignatures(o *surface.Object, before, after signature) {
 	matched := map[int]bool{}
 	var moved []string
+	var move string // the first, in full
 	for i, p := range before.params {
 		j := successor(before, after, i)
 		matched[j] = true
@@ -124,15 +125,18 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 			q := after.params[j]
 
 			if p.isPositional() && q.isPositional() && i != j {
-				moved = append(moved, fmt.Sprintf("%s moved from position %d to %d", p, i+1, j+1))
+				moved, move = append(moved, p.Name), cmp.Or(move, fmt.Sprintf("parameter %s moved from position %d to %d", p, i+1, j+1))
 			} else if p.Kind == pyast.VarPositional && j > i {
 				a.doubts(after.at) // what went to *args now fills a parameter
 			}
 			a.compareParameters(o, after.at, p, q)
 		}
 	}
-	if len(moved) > 0 {
-		a.breaks(o, after.at, parameterMoved, "parameter %s", strings.Join(moved, ", and "))
+	if len(moved) > 1 {
+		move += "; " + strings.Join(moved[1:], ", ") + " moved too"
+	}
+	if move != "" {
+		a.breaks(o, after.at, parameterMoved, "%s", move)
 	}
 	for j, q := range after.params {
 		switch {

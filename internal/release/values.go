@@ -122,6 +122,7 @@ func callForm(callee form, args, keywords []form) form {
 	case args[0].sort == container && args[0].head != "dict":
 		return containerOf(kind, slices.Clone(args[0].parts))
 	}
+	keywords = slices.DeleteFunc(keywords, func(item form) bool { return item.parts[0].head == "'doc'" })
 	return form{head: "call " + callee.String(), parts: append(args, containerOf("dict", keywords).parts...)}
 }
 
@@ -172,6 +173,12 @@ func settled(d surface.Definition) bool {
 		return n == around || !project.IsDef(n) && !n.Is("ClassDef")
 	})
 	return stores <= 1 && !changed
+}
+
+// setOnClass reports whether its module assigns a class attribute again, on cls or by the class's name.
+func setOnClass(d surface.Definition) bool {
+	class := d.Node.In.Node
+	return class.Is("ClassDef") && assignsOnClass(d.Module, class, lastPart(d.Origin))
 }
 
 type relation int
@@ -230,7 +237,7 @@ func (a *assessment) compareValues(o *surface.Object, now surface.Definition) {
 	}
 	before, after := a.old.formOf(o.Module, o.Value, 0), a.new.formOf(now.Module, now.Value, 0)
 	found := relate(before, after)
-	switch plain := settled(o.Definition) && settled(now); {
+	switch plain := settled(o.Definition) && settled(now) && !setOnClass(o.Definition) && !setOnClass(now); {
 	case found == same || isType(before) || isType(after):
 	case (o.Instance || now.Instance) && !(plain && before.isKnown() && after.isKnown()): // the constructor's verdict speaks for it
 	case found == unknown || !plain:
