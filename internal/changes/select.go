@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
 	"asbefore/internal/nearest"
+	"asbefore/internal/project"
+	"asbefore/internal/surface"
 )
 
 // Selection is what a run compares.
@@ -26,7 +27,7 @@ type Selection struct {
 func (c *Changes) Select(selectors []string) (Selection, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &selector{Changes: c, taken: map[*Pair]bool{}}
+	s := &selector{Changes: c, taken: map[*Pair]bool{}, surface: surface.Of(c.old)}
 	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || c.dataChanged()) {
 		selectors = []string{"."}
 	}
@@ -44,7 +45,8 @@ func (c *Changes) Select(selectors []string) (Selection, error) {
 type selector struct {
 	*Changes
 	Selection
-	taken map[*Pair]bool
+	taken   map[*Pair]bool
+	surface *surface.Surface // of the old version
 }
 
 func (s *selector) take(text string) error {
@@ -138,7 +140,7 @@ func (s *selector) consider(p *Pair) {
 	switch {
 	case s.taken[p]:
 	case p.Old == nil || p.New == nil && (callable.Private() || callable.Dead || callable.Name == project.ModuleCode),
-		p.New != nil && p.Old.Private() && Binds(p) != "":
+		p.New != nil && p.Old.Private() && Binds(p) != "" && !s.surface.Public(p.Old):
 		listed(&s.Added, p.New)
 		listed(&s.Removed, p.Old)
 	case p.New == nil || !s.sameCode(p) || s.namesake(p.Old) == nil || callable.Name != project.ModuleCode && sourceOf(p.Old) != sourceOf(p.New):
