@@ -19,7 +19,8 @@ import (
 // Options say what to assess.
 type Options struct {
 	Old, New *project.Project
-	// Results are the verdicts on the callables that changed. One that shows only a new version number is marked as allowed.
+	// Results are the verdicts on the callables that changed. One that shows only a new version number, or a new
+	// attribute, is marked as allowed.
 	Results []result.Result
 	// Removed are the old callables that got no verdict.
 	Removed []result.Callable
@@ -36,6 +37,7 @@ type assessment struct {
 	breakages []finding
 	additions []finding
 	undecided []string
+	gone      []surface.Definition // of the objects that were removed
 }
 
 // finding is a breakage or an addition under one name. Those that differ only in the name are one.
@@ -139,6 +141,9 @@ func (a *assessment) breaks(o *surface.Object, at surface.Definition, kind, form
 	}
 	if r := a.verdicts[id(at)]; r != nil && (at.Kind == surface.Module || project.IsDef(at.Node)) {
 		b.Result, b.Allowed = r.ID(), r.Allowed
+	}
+	if kind == objectRemoved {
+		a.gone = append(a.gone, at)
 	}
 	a.breakages = append(a.breakages, finding{b, o.Origin, o.Inherited})
 }

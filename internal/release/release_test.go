@@ -124,6 +124,30 @@ func TestAModuleMayHaveANewVersionNumber(t *testing.T) {
 	}
 }
 
+func TestANewAttributeIsAnAdditionThoughAWitnessShowsIt(t *testing.T) {
+	const old = "class C:\n    def __init__(self):\n        self.a = 1\n"
+	for witness, want := range map[[2]string]string{
+		{"C().b", "raises AttributeError"}: "added m.C.b\nundecided m.py::C.__init__\n",
+		{"C().a", "raises AttributeError"}: "differs m.py::C.__init__\nadded m.C.b\n",
+		{"other().b", "1"}:                 "differs m.py::C.__init__\nadded m.C.b\n",
+	} {
+		r := result.Result{Path: "m.py", Name: "C.__init__", Public: true, Verdict: result.Counterexample}
+		r.Witnesses = []result.Witness{{Code: witness[0], Old: witness[1]}}
+		if got := findings(assess(t, old, old+"        self.b = 2\n", r)); got != want {
+			t.Errorf("%s: got %q", witness, got)
+		}
+	}
+}
+
+func TestTheMethodsOfARemovedClassAreNotCountedAgain(t *testing.T) {
+	got := assess(t, "class C:\n    def f(self): ...\nclass Cs:\n    def f(self): ...\n", "class Cs:\n    def f(self): ...\n",
+		result.Result{Path: "m.py", Name: "C.f", Public: true, Verdict: result.Counterexample},
+		result.Result{Path: "m.py", Name: "Cs.f", Public: true, Verdict: result.Unsupported})
+	if findings(got) != "object-removed m.C: the class is gone\nundecided m.py::Cs.f\n" {
+		t.Errorf("got %s", findings(got))
+	}
+}
+
 func TestANameThatLeadsToAnotherDefIsUndecided(t *testing.T) {
 	got := Assess(Options{
 		Old:     projecttest.Load(t, "def _a(): ...\nf = _a\n"),

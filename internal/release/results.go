@@ -1,8 +1,10 @@
 package release
 
 import (
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -10,18 +12,23 @@ import (
 	"asbefore/internal/surface"
 )
 
-// newVersion is the reason for which a module is allowed to differ in its version number.
-const newVersion = "a release has a new version number"
+// The reasons for which a counterexample is allowed without asking. What else its callable does may stay undecided.
+const (
+	newVersion   = "a release has a new version number"
+	newAttribute = "it shows only that an attribute is new"
+)
 
 // weigh adds to a release what the verdicts say of public behaviour.
 func (a *assessment) weigh(release *result.Release) {
 	for i := range a.Results {
 		switch r := &a.Results[i]; {
 		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.Contains(unusedMethods, lastPart(r.Name)):
+		case slices.Contains(unusedMethods, lastPart(r.Name)) || a.wentWithItsOwner(r):
 		case slices.ContainsFunc(release.Breakages, func(b result.Breakage) bool { return b.Result == r.ID() }):
 		case r.Verdict != result.Counterexample:
 			a.undecided = append(a.undecided, r.ID())
+		case showsOnlyAdditions(r, a.additions):
+			r.Allowed, a.undecided = newAttribute, append(a.undecided, r.ID())
 		case r.Name != project.ModuleCode || a.moduleDiffers(r):
 			release.Differences = append(release.Differences, r.ID())
 		}
@@ -29,7 +36,26 @@ func (a *assessment) weigh(release *result.Release) {
 	slices.Sort(a.undecided)
 	release.Undecided = slices.DeleteFunc(slices.Compact(a.undecided), func(id string) bool {
 		r := a.verdicts[id]
-		return slices.Contains(release.Differences, id) || r != nil && r.Allowed != "" && r.Allowed != newVersion
+		return slices.Contains(release.Differences, id) || r != nil && r.Allowed != "" && r.Allowed != newVersion && r.Allowed != newAttribute
+	})
+}
+
+// wentWithItsOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
+func (a *assessment) wentWithItsOwner(r *result.Result) bool {
+	return r.NewSource.Text == "" && slices.ContainsFunc(a.gone, func(d surface.Definition) bool {
+		if d.Kind == surface.Module && isPackage(d.Module) {
+			return strings.HasPrefix(r.Path, path.Dir(d.Module.Path)+"/")
+		}
+		return r.Path == d.Module.Path && (d.Kind == surface.Module || strings.HasPrefix(r.Name, qualified(d)+"."))
+	})
+}
+
+// showsOnlyAdditions reports whether each witness ends by reading a new public attribute, which the old version lacks.
+func showsOnlyAdditions(r *result.Result, additions []finding) bool {
+	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
+		return w.Old != "raises AttributeError" || !slices.ContainsFunc(additions, func(f finding) bool {
+			return identifier.MatchString(lastPart(f.Object)) && strings.HasSuffix(w.Code, "."+lastPart(f.Object))
+		})
 	})
 }
 
