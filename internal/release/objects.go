@@ -82,14 +82,12 @@ func (a *assessment) compare(o *surface.Object, now surface.Definition) {
 	was, is := a.old.nature(before), a.new.nature(now)
 	switch {
 	case before.Kind == surface.External:
+	case now.Kind == surface.External:
+		a.doubts(before)
+	case (was == "" || is == "") && before.Kind != now.Kind && before.Kind != surface.Property && now.Kind != surface.Property:
+		a.doubts(now)
 	case was == "" || is == "":
-		if before.Kind == surface.Attribute && now.Kind == surface.Attribute {
-			a.compareValues(o, now)
-		} else if before.Kind != now.Kind && before.Kind != surface.Property && now.Kind != surface.Property || now.Kind == surface.External {
-			a.doubts(place(now, before))
-		} else {
-			a.compareData(o, now)
-		}
+		a.compareData(o, now)
 	case was != is:
 		a.breaks(o, now, objectChangedKind, "it was %s, and is now %s", was, is)
 	case was == data:

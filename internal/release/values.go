@@ -196,7 +196,7 @@ func relate(a, b form) relation {
 		for i := range a.parts {
 			found = max(found, relate(a.parts[i], b.parts[i]))
 		}
-		if found == different && (a.sort == opaque && !strings.HasPrefix(a.head, "call ") || a.isUnordered() && !(a.isKnown() && b.isKnown())) {
+		if found == different && (a.sort == opaque && !strings.HasPrefix(a.head, "call ") || a.isUnordered() && (!a.isKnown() || !b.isKnown())) {
 			return unknown
 		}
 		return found
@@ -239,7 +239,7 @@ func (a *assessment) compareValues(o *surface.Object, now surface.Definition) {
 	found := relate(before, after)
 	switch plain := settled(o.Definition) && settled(now) && !setOnClass(o.Definition) && !setOnClass(now); {
 	case found == same || isType(before) || isType(after):
-	case (o.Instance || now.Instance) && !(plain && before.isKnown() && after.isKnown()): // the constructor's verdict speaks for it
+	case (o.Instance || now.Instance) && (!plain || !before.isKnown() || !after.isKnown()): // the constructor's verdict speaks for it
 	case found == unknown || !plain:
 		a.doubts(now)
 	case grew(before, after):

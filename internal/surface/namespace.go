@@ -179,7 +179,8 @@ func (space *namespace) assign(stmt, target, value *pyast.Node) {
 	case target.Is("Name"):
 		// Neither an annotation alone nor f = wrap(f) hides a definition.
 		name := target.Word("id")
-		if old := space.bindings[name]; old == nil || !(stmt.Child("value") == nil || old.defines() && value.Is("Call") && mentions(value, name)) {
+		old := space.bindings[name]
+		if stays := old != nil && (stmt.Child("value") == nil || old.defines() && value.Is("Call") && mentions(value, name)); !stays {
 			space.bindings[name] = &binding{stmt: stmt, value: value}
 		}
 	}
