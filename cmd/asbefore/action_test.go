@@ -3,6 +3,7 @@ package main
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,5 +146,21 @@ func findBases(t *testing.T, temp string) {
 				t.Fatalf("got %+v, %v, want the base %s:\n%s", report, err, c.base, job.log)
 			}
 		})
+	}
+}
+
+func TestPreCommitHooksAreCommands(t *testing.T) {
+	hooks := readYAML[[]struct {
+		Entry string
+		Args  []string
+	}](t, ".pre-commit-hooks.yaml")
+	for _, hook := range hooks {
+		cmd, args, err := rootCommand().Find(slices.Concat(strings.Fields(hook.Entry)[1:], hook.Args))
+		if err != nil || cmd.CommandPath() != hook.Entry || cmd.ParseFlags(args) != nil || cmd.ValidateArgs(cmd.Flags().Args()) != nil {
+			t.Errorf("%v is no command: %v", hook, err)
+		}
+	}
+	if len(hooks) != 2 {
+		t.Error(hooks)
 	}
 }

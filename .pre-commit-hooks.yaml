@@ -1,0 +1,19 @@
+# Both always run, since a commit that only deletes a file names none.
+- id: asbefore-compare
+  name: asbefore compare
+  description: Refuse a commit that is shown to change behaviour, unless `asbefore allow` has recorded that.
+  language: golang
+  entry: asbefore compare
+  args: [HEAD, --fail-on=counterexample]
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+
+- id: asbefore-api-check
+  name: asbefore api check
+  description: Refuse a commit whose INTERFACE.md files do not match the code.
+  language: golang
+  entry: asbefore api check
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
