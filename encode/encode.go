@@ -68,6 +68,8 @@ type Options struct {
 	Unwind bool
 	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
 	Messages bool
+	// Until gives up the lowering, as unsupported, once it is closed.
+	Until <-chan struct{}
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
 	Types      map[string]project.Type
 	Conditions []Condition

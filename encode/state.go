@@ -53,7 +53,12 @@ func (l *lowerer) newBlock() *ir.Block {
 	if l.blocks++; l.blocks > mostBlocks {
 		panic(l.refusal(fmt.Sprintf("code that lowers to more than %d blocks", mostBlocks)))
 	}
-	return &ir.Block{Pos: l.pos}
+	select {
+	case <-l.options.Until:
+		panic(l.refusal("code that takes longer to lower than --timeout allows"))
+	default:
+		return &ir.Block{Pos: l.pos}
+	}
 }
 
 func (l *lowerer) newVar(sort term.Sort) *term.Term {

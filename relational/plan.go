@@ -97,6 +97,7 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 		if options.Unwind && !best.recurs() {
 			continue
 		}
+		options.Until = ctx.Done()
 		attempt, err := p.encode(into.goal, options)
 		if err != nil || attempt.incomparable != nil {
 			into.adopt(attempt)
@@ -121,7 +122,7 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil || options.Unwind && !attempt.recurs()) {
 			best = attempt
 		}
-		if best.product != nil || best.encoding != nil && ctx.Err() != nil {
+		if best.product != nil || ctx.Err() != nil {
 			break
 		}
 	}

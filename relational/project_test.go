@@ -1,6 +1,7 @@
 package relational_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -68,6 +69,11 @@ type trial struct {
 
 func prepare(t *testing.T, text string, which int, assume ...string) trial {
 	t.Helper()
+	return prepareUntil(t.Context(), t, text, which, assume...)
+}
+
+func prepareUntil(ctx context.Context, t *testing.T, text string, which int, assume ...string) trial {
+	t.Helper()
 	old := version(t, text, oldVersion)
 	c, err := changes.Compare(old, version(t, text, which))
 	if err != nil {
@@ -86,7 +92,7 @@ func prepare(t *testing.T, text string, which int, assume ...string) trial {
 	if err != nil {
 		t.Fatal(err)
 	}
-	attempt, err := prover.Prepare(t.Context(), pair)
+	attempt, err := prover.Prepare(ctx, pair)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -218,6 +224,15 @@ func TestShowGivesTheWayToAChange(t *testing.T) {
 	shown := prepare(t, "def f(x): return x.g()\nclass A:\n def g(self): return h()\ndef h(): return «1→2»", nearMiss).attempt.Describe()
 	if want := "m.py::h\n    by way of attribute g\n    by way of m.py::A.g\n"; !strings.Contains(shown, want) {
 		t.Errorf("%q is not in:\n%s", want, shown)
+	}
+}
+
+func TestLoweringStopsWithItsContext(t *testing.T) {
+	const text = "def f(n: int): return «n + n→2 * n»"
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if r := prepareUntil(ctx, t, text, sameVersion).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "--timeout") {
+		t.Errorf("got %s: %s", r.Verdict, r.Reason)
 	}
 }
 

@@ -282,7 +282,11 @@ func releaseEntries(release *result.Release) []string {
 }
 
 func breakageEntry(b result.Breakage) string {
-	return fmt.Sprintf("- %s in %s: %s", codeSpan(b.Object), codeSpan(fmt.Sprintf("%s:%d", b.Path, b.Line)), prose(b.Detail))
+	entry := fmt.Sprintf("- %s in %s: %s", codeSpan(b.Object), codeSpan(fmt.Sprintf("%s:%d", b.Path, b.Line)), prose(b.Detail))
+	if b.Allowed != "" {
+		entry += "; allowed: " + prose(b.Allowed)
+	}
+	return entry
 }
 
 func paragraphs(blocks ...string) string { return strings.Join(blocks, "\n\n") }

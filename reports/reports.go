@@ -30,7 +30,8 @@ func writeJSON(w io.Writer, report any) error {
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, escape(encoded.String(), "\n", func(r rune) (escaped string) {
+	inert := strings.ReplaceAll(encoded.String(), "##[", `##\u005b`) // a CI runner obeys that anywhere in its log
+	_, err := io.WriteString(w, escape(inert, "\n", func(r rune) (escaped string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			escaped += fmt.Sprintf(`\u%04x`, unit)
 		}

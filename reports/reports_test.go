@@ -103,11 +103,14 @@ func poison(v reflect.Value, suffix string) {
 
 func TestProjectTextCannotControlTheTerminal(t *testing.T) {
 	report := sample()
-	poison(reflect.ValueOf(report), "\x1b[2J\r\b\a\x7f\u009b\u202e\U000e0001é")
+	poison(reflect.ValueOf(report), "\x1b[2J\r\b\a\x7f\u009b\u202e\U000e0001é##[error]")
 	encoded := asJSON(t, report)
 	for _, out := range []string{text(t, report, Style{}), encoded} {
 		if i := strings.IndexFunc(out, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }); i >= 0 {
 			t.Errorf("unescaped, in %q", out[max(i-30, 0):i+4])
+		}
+		if strings.Contains(out, "##[") {
+			t.Errorf("a command for a CI runner is in:\n%s", out)
 		}
 		if !strings.Contains(out, `\u009b\u202e`) || !strings.Contains(out, "é") {
 			t.Errorf("text was lost:\n%s", out)

@@ -50,7 +50,7 @@ func Text(w io.Writer, report *result.Report, style Style) error {
 	p.settings(report.Settings)
 	p.release(report.Release)
 	p.summary(report)
-	_, err := io.WriteString(w, p.String())
+	_, err := io.WriteString(w, withoutCommands(p.String(), false))
 	return err
 }
 

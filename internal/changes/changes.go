@@ -25,16 +25,17 @@ type Changes struct {
 	edited  [2][]string          // for old and new, the files that the other side lacks or has with other bytes
 	renamed [2]map[string]string // from a path on that side to the path on the other
 
-	mu        sync.Mutex
-	moves     map[project.Value]project.Value // in both directions; nil until needed
-	pairs     map[*project.Callable]*Pair
-	units     map[unitID]*unit
-	scans     map[*project.Callable]*scan
-	scopeMemo map[*project.Class]map[string][]*pyast.Node
-	exposing  map[*pyast.Scope]bool              // remembers exposesLocals
-	forms     map[project.Value][2]project.Value // remembers both
-	families  map[*project.Class][]*project.Class
-	acts      map[*project.Module][]act
+	mu         sync.Mutex
+	moves      map[project.Value]project.Value // in both directions; nil until needed
+	pairs      map[*project.Callable]*Pair
+	units      map[unitID]*unit
+	scans      map[*project.Callable]*scan
+	scopeMemo  map[*project.Class]map[string][]*pyast.Node
+	exposing   map[*pyast.Scope]bool              // remembers exposesLocals
+	forms      map[project.Value][2]project.Value // remembers both
+	families   map[*project.Class][]*project.Class
+	identicals map[*project.Callable]bool
+	acts       map[*project.Module][]act
 }
 
 // Pair is a callable in both revisions. New is nil if it is gone, and Old if it was added.
@@ -54,6 +55,7 @@ func Compare(old, new *project.Project) (*Changes, error) {
 		old: old, new: new, pairs: map[*project.Callable]*Pair{}, units: map[unitID]*unit{}, scans: map[*project.Callable]*scan{},
 		scopeMemo: map[*project.Class]map[string][]*pyast.Node{}, families: map[*project.Class][]*project.Class{},
 		exposing: map[*pyast.Scope]bool{}, forms: map[project.Value][2]project.Value{}, acts: map[*project.Module][]act{},
+		identicals: map[*project.Callable]bool{},
 	}
 	for side, p := range c.sides() {
 		for _, path := range p.Paths() {
@@ -121,9 +123,12 @@ func (c *Changes) identical(p *Pair) bool {
 	if !c.sameCode(p) {
 		return false
 	}
-	w := c.walk(c.definition(p.either()), p.either().Module, true)
-	_, inspected := w.inspected(c.unit(runs, p.either(), ""))
-	return len(w.changed()) == 0 && !inspected
+	if _, known := c.identicals[p.either()]; !known {
+		w := c.walk(c.definition(p.either()), p.either().Module, true)
+		_, inspected := w.inspected(c.unit(runs, p.either(), ""))
+		c.identicals[p.either()] = len(w.changed()) == 0 && !inspected
+	}
+	return c.identicals[p.either()]
 }
 
 // Local is a variable of a function.

@@ -94,7 +94,7 @@ class Survey:
             if path and name.startswith("__") and not name.endswith("__"):
                 name = f"_{path[-1].lstrip('_')}{name}"
             value = inspect.getattr_static(holder, name)
-        except AttributeError:
+        except (AttributeError, ModuleNotFoundError):
             return None, None
         plain = self.index.target.function if self.index.target else value
         exact = domain.declared(self.aim) if "<locals>" not in self.aim.qualname else None
