@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -25,7 +26,15 @@ type models struct {
 	signatures  map[string]*pyast.Node
 }
 
+// loadModels reads the models once for each interpreter.
 func loadModels(py *python.Interpreter) (*models, error) {
+	type key struct{}
+	return python.Memo(py, key{}, func() func() (*models, error) {
+		return sync.OnceValues(func() (*models, error) { return readModels(py) })
+	})()
+}
+
+func readModels(py *python.Interpreter) (*models, error) {
 	m := &models{defs: map[string]*pyast.Node{}, byOperation: map[string][]*pyast.Node{}, signatures: map[string]*pyast.Node{}}
 	for _, name := range modelOrder {
 		source, err := modelFiles.ReadFile("models/" + name + ".py")

@@ -112,7 +112,7 @@ func verify(t *testing.T, trials ...trial) {
 			attempts = append(attempts, trial.attempt)
 		}
 	}
-	if err := relational.Verify(t.Context(), verifier, attempts, dafny.Limits{PerGoal: 5 * time.Minute, Jobs: 1}); err != nil {
+	if err := relational.Verify(t.Context(), verifier, attempts, dafny.Limits{PerGoal: 5 * time.Minute, Jobs: 2}); err != nil {
 		t.Fatal(err)
 	}
 }
