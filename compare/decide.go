@@ -79,7 +79,7 @@ func (s *session) searchQuickly(ctx context.Context, t *task) error {
 
 func (s *session) searchDeeply(ctx context.Context, t *task) error {
 	var candidates []map[string]string
-	if t.attempt != nil {
+	if t.attempt != nil && t.search.WantsCandidates() {
 		solving, cancel := share(ctx, 4)
 		defer cancel()
 		candidates = t.attempt.Candidates(solving)

@@ -44,6 +44,10 @@ func newBudget(callables int, edited bool) budget {
 	}
 }
 
+// WantsCandidates reports whether inputs from a solver are worth their time. They are not if nothing can be run, or if
+// the callable only reaches a change and so many share the budget that the solver would take longer than the search.
+func (s *Search) WantsCandidates() bool { return !s.stopped && s.budget.sweeps > 0 }
+
 // edited reports whether a line of the target itself differs between the versions.
 func (s *Search) edited() bool {
 	for side, survey := range s.surveys {

@@ -339,6 +339,9 @@ func TestManyCallablesShareTheBudget(t *testing.T) {
 		s := searchFor(t, text, name)
 		s.searcher.options.Callables = callables
 		s.Quick(t.Context())
+		if want := name == "f" || callables <= mostAtFullEffort; s.WantsCandidates() != want {
+			t.Errorf("%s among %d: wants the solver's inputs: %t", name, callables, !want)
+		}
 		return s.inputs, strings.Join(s.searcher.Notes(), "\n")
 	}
 	alone, quiet := tried("g", mostAtFullEffort)
