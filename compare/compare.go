@@ -48,6 +48,9 @@ type Options struct {
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
 
+	// Overlays are files that attach contracts to both revisions, and OldOverlays and NewOverlays to one.
+	Overlays, OldOverlays, NewOverlays []string
+
 	// Progress, if set, is told of each stage and of how many of its steps are done. Calls do not overlap.
 	Progress func(stage string, done, total int)
 }

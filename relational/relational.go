@@ -16,6 +16,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/internal/changes"
+	"asbefore/internal/contract"
 	"asbefore/internal/dafny"
 	"asbefore/internal/dafnyprint"
 	"asbefore/internal/python"
@@ -30,6 +31,8 @@ type Options struct {
 	Z3 func() (string, error)
 	// Assume holds conditions on parameters, or types for them. Each applies to the callables that have its parameters.
 	Assume []string
+	// Contracts read the old revision's and the new one's. They may be nil.
+	Contracts [2]*contract.Reader
 }
 
 // Prover holds what the proofs of one comparison share. It is safe for concurrent use.

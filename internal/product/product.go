@@ -17,6 +17,20 @@ type Product struct {
 	Old, New *ir.Machine
 	// Nodes start with the pair of entries.
 	Nodes []*Node
+	// Sidecars hold the user's lemmas and predicates, by "dfy" and "lean". A prover checks its own with the product.
+	Sidecars map[string]Sidecar
+}
+
+// Sidecar is a file of the user's.
+type Sidecar struct{ Path, Text string }
+
+// Use applies a sidecar's lemma before a move. A prover may leave it out, since it only helps.
+type Use struct {
+	Lemma string
+	// When says, of the node's variables, whether the move passes the place of the use.
+	When *term.Term
+	// Args are values, with a list as a tuple. The printer converts each to the type that the lemma declares.
+	Args []*term.Term
 }
 
 // Node is a pair of points, one of which at least is no end.
@@ -28,6 +42,8 @@ type Node struct {
 	Hints []*term.Term
 	// Lemmas are the entries of the library whose facts the move needs.
 	Lemmas []*library.Entry
+	// Uses are the user's lemmas that the move passes.
+	Uses []Use
 	// Unfolded are the calls of generated functions whose definitions the move needs.
 	Unfolded []*term.Term
 	Rewrites []Rewrite

@@ -96,6 +96,10 @@ type Result struct {
 	// Allowed is the reason for which the project accepts this change. Such a result keeps its verdict, and fails no run.
 	Allowed string `json:"allowed,omitempty"`
 
+	// Contract is what the verdict is about or rests on, and Obligations are the parts of it that were not proved.
+	Contract    *Contract    `json:"contract,omitempty"`
+	Obligations []Obligation `json:"obligations,omitempty"`
+
 	Proof *Proof `json:"proof,omitempty"`
 	// ProvedWhen holds guessed types under which a prover accepted the product.
 	ProvedWhen string `json:"proved_when,omitempty"`

@@ -100,6 +100,8 @@ type Function struct {
 	// Generated marks a function that was made for one product. Decreases falls, and is not negative, at each call in its Body.
 	Generated bool
 	Decreases *Term
+	// Sidecar marks a predicate over values that the user defines for each prover. It has no Body.
+	Sidecar bool
 	// Compute stands in for Body where the definition is a prover's own. It takes and returns constants.
 	Compute func(args []*Term) *Term
 }
