@@ -8,7 +8,7 @@ GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps soundness test lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps soundness test test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -23,6 +23,13 @@ demo: deps build
 test:
 	@scripts/install-deps test
 	go test ./...
+
+# These need programs from conda-forge, which their scripts install.
+test-lean:
+	scripts/test-lean
+
+test-temporal:
+	scripts/test-temporal
 
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:

@@ -81,6 +81,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(), doctorCommand())
+	root.AddCommand(verifyCommand(), checkCommand(), guardCommand(), proposeCommand(), acceptCommand(), studyCommand(), recheckCommand())
 	return root
 }
 
