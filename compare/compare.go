@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"asbefore/internal/config"
+	"asbefore/internal/provers"
 	"asbefore/internal/result"
 )
 
@@ -37,6 +38,12 @@ type Options struct {
 
 	// Python, Dafny and Z3 name executables. They default to the active environment's, and to those on PATH.
 	Python, Dafny, Z3 string
+	// CVC5 and Lean name executables too.
+	CVC5, Lean string
+	// Backends must all prove a callable: "dafny", "smt" or "lean". The default is Dafny where it is installed, and otherwise "smt".
+	Backends []string
+	// BothSolvers makes "smt" demand that cvc5 confirms what Z3 proves.
+	BothSolvers bool
 
 	Timeout time.Duration // for one callable, the start of provers aside
 	Jobs    int           // defaults to the number of cores
@@ -63,6 +70,11 @@ func (o Options) withDefaults() Options {
 		o.Progress = func(string, int, int) {}
 	}
 	return o
+}
+
+// Provers returns the options that choose the back ends.
+func (o Options) Provers() provers.Options {
+	return provers.Options{Backends: o.Backends, Dafny: o.Dafny, Z3: o.Z3, CVC5: o.CVC5, Lean: o.Lean, BothSolvers: o.BothSolvers}
 }
 
 // Run compares two revisions.

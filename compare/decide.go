@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"asbefore/internal/dafny"
+	"asbefore/internal/backend"
+	"asbefore/internal/provers"
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/witness"
@@ -120,27 +121,28 @@ func share(ctx context.Context, parts time.Duration) (context.Context, context.C
 	return context.WithTimeout(ctx, time.Until(deadline)/parts)
 }
 
-// verify has Dafny check the products of all the tasks together, and closes those that it proves.
+// verify has the back ends check the products of all the tasks together, and closes those that it proves.
 func (s *session) verify(ctx context.Context, tasks []*task) error {
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.attempt == nil || !t.attempt.NeedsDafny() })
 	if len(tasks) == 0 {
 		return nil
 	}
-	verifier, err := findDafny(ctx, s.Options)
+	backends, notes, err := provers.Find(ctx, s.Provers())
 	if err != nil {
 		return err
 	}
+	s.revisions.Notes = append(s.revisions.Notes, notes...)
 	attempts := make([]*relational.Attempt, len(tasks))
 	for i, t := range tasks {
 		attempts[i] = t.attempt
 	}
 	done := 0
 	s.Progress("proving", done, len(tasks))
-	limits := dafny.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Done: func(string) {
+	limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Done: func() {
 		done++
-		s.Progress("proving", min(done, len(tasks)), len(tasks))
+		s.Progress("proving", min(done/len(backends), len(tasks)), len(tasks))
 	}}
-	if err := relational.Verify(ctx, verifier, attempts, limits); err != nil {
+	if err := relational.Verify(ctx, backends, attempts, limits); err != nil {
 		return err
 	}
 	for _, t := range tasks {

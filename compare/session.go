@@ -2,11 +2,14 @@ package compare
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 
 	"asbefore/history"
 	"asbefore/internal/changes"
 	"asbefore/internal/config"
+	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -23,6 +26,7 @@ type session struct {
 	python    *python.Interpreter
 	old, new  *project.Project
 	surfaces  map[*project.Project]*surface.Surface
+	contracts [2]*contract.Reader
 	changes   *changes.Changes
 	selection changes.Selection
 	settings  config.Settings
@@ -37,7 +41,7 @@ func open(ctx context.Context, options Options) (*session, error) {
 	s := &session{Options: options.withDefaults()}
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
-		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume})
+		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts})
 	})
 	if err := s.read(ctx, options); err != nil {
 		s.close()
@@ -63,6 +67,9 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
 		return err
 	}
+	if err = s.readContracts(); err != nil {
+		return err
+	}
 	s.surfaces = map[*project.Project]*surface.Surface{s.old: surface.Of(s.old), s.new: surface.Of(s.new)}
 	s.Progress("finding what changed", 0, 0)
 	if s.changes, err = changes.Compare(s.old, s.new); err != nil {
@@ -71,6 +78,16 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	s.selection, err = s.changes.Select(s.revisions.Selectors)
 	s.narrow()
 	return err
+}
+
+func (s *session) readContracts() (err error) {
+	if s.contracts[0], err = contract.NewReader(s.old, contract.Options{Overlays: slices.Concat(s.Overlays, s.OldOverlays)}); err != nil {
+		return fmt.Errorf("in %s: %w", s.revisions.Old.Name, err)
+	}
+	if s.contracts[1], err = contract.NewReader(s.new, contract.Options{Overlays: slices.Concat(s.Overlays, s.NewOverlays)}); err != nil {
+		return fmt.Errorf("in %s: %w", s.revisions.New.Name, err)
+	}
+	return nil
 }
 
 func (s *session) close() {

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"asbefore/encode"
+	"asbefore/internal/backend"
 	"asbefore/internal/changes"
-	"asbefore/internal/dafny"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/smt"
@@ -42,7 +42,7 @@ type plan struct {
 
 	product  *product.Product
 	strategy string
-	outcome  dafny.Outcome
+	outcome  backend.Outcome
 
 	failure      *align.Failure
 	unsupported  *encode.UnsupportedError
@@ -197,10 +197,8 @@ func (p *plan) why(missing []string) string {
 		return "the versions may not take the same calls: " + p.incomparable.Why
 	case p.failure != nil:
 		return p.failure.String()
-	case p.outcome.Malformed:
-		return "internal error: Dafny refused the product: " + p.outcome.Why + "; please report it"
 	case p.outcome.Why != "":
-		return "Z3 found a product, but Dafny did not verify it: " + p.outcome.Why
+		return p.refusal()
 	case len(missing) > 0:
 		return "it may reach what changed and is not proved: " + abridge(missing)
 	}

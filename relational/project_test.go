@@ -14,10 +14,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"asbefore/internal/backend"
 	"asbefore/internal/changes"
-	"asbefore/internal/dafny"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
+	"asbefore/internal/provers"
 	"asbefore/internal/result"
 	"asbefore/internal/smt"
 	"asbefore/relational"
@@ -102,7 +103,7 @@ func prepareUntil(ctx context.Context, t *testing.T, text string, which int, ass
 // verify has one run of Dafny check all the trials.
 func verify(t *testing.T, trials ...trial) {
 	t.Helper()
-	verifier, err := dafny.Find(t.Context(), "")
+	backends, _, err := provers.Find(t.Context(), provers.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +113,7 @@ func verify(t *testing.T, trials ...trial) {
 			attempts = append(attempts, trial.attempt)
 		}
 	}
-	if err := relational.Verify(t.Context(), verifier, attempts, dafny.Limits{PerGoal: 5 * time.Minute, Jobs: 2}); err != nil {
+	if err := relational.Verify(t.Context(), backends, attempts, backend.Limits{PerGoal: 5 * time.Minute, Jobs: 2}); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -17,8 +17,6 @@ import (
 	"asbefore/encode"
 	"asbefore/internal/changes"
 	"asbefore/internal/contract"
-	"asbefore/internal/dafny"
-	"asbefore/internal/dafnyprint"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -147,35 +145,11 @@ func (a *Attempt) complete() []*plan {
 // NeedsDafny reports whether Verify has work to do for the attempt.
 func (a *Attempt) NeedsDafny() bool { return len(a.complete()) > 0 }
 
-// Verify has Dafny check the products of the attempts, in few runs.
-func Verify(ctx context.Context, verifier *dafny.Dafny, attempts []*Attempt, limits dafny.Limits) error {
-	program := dafnyprint.NewProgram()
-	var plans []*plan
-	var goals []string
-	for _, a := range attempts {
-		for _, p := range a.complete() {
-			if !slices.Contains(plans, p) {
-				plans = append(plans, p)
-				goals = append(goals, program.Add(fmt.Sprint(len(plans)), p.goal.pair.New.String(), p.product))
-			}
-		}
-	}
-	outcomes, err := verifier.Verify(ctx, program.Decls, goals, limits)
-	for i, p := range plans {
-		p.outcome = outcomes[goals[i]]
-	}
-	return err
-}
-
-// Seconds is the time that Dafny spent on the attempt's own product.
-func (a *Attempt) Seconds() float64 { return a.own.outcome.Seconds }
-
 // Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
 func (a *Attempt) Record(r *result.Result) {
 	all, missing := a.prover.support(a.own, accepted)
 	if a.Proved() {
-		r.Verdict, r.Reason = result.Proved, "Dafny verified the product of the two versions"
-		r.Proof = &result.Proof{By: "dafny", Assumptions: assumptionsOf(all), Strategy: a.own.strategy}
+		a.recordProof(r, all)
 		return
 	}
 	if !a.NeedsDafny() {

@@ -70,6 +70,7 @@ func compareCommand() *cobra.Command {
 		},
 	}
 	addRevisionFlags(cmd, &options)
+	addBackendFlags(cmd, &options)
 	flags := cmd.Flags()
 	flags.Var(format, "format", "the form of the report")
 	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"asbefore/compare"
+	"asbefore/internal/backend"
+	"asbefore/internal/provers"
 	"asbefore/reports"
 )
 
@@ -44,6 +46,28 @@ func addToolFlags(cmd *cobra.Command, options *compare.Options) {
 	flags.StringVar(&options.Python, "python", "", pythonUsage)
 	flags.StringVar(&options.Dafny, "dafny", "", "the Dafny `EXE` (default: dafny, on PATH)")
 	flags.StringVar(&options.Z3, "z3", "", "the Z3 `EXE` (default: z3, on PATH)")
+	flags.StringVar(&options.CVC5, "cvc5", "", "the cvc5 `EXE` (default: cvc5, on PATH)")
+	flags.StringVar(&options.Lean, "lean", "", "the Lean `EXE` (default: lean, on PATH)")
+}
+
+// backendList is a flag that takes names of back ends, with commas or by being repeated.
+type backendList struct{ names *[]string }
+
+func (b backendList) String() string { return strings.Join(*b.names, ",") }
+func (b backendList) Type() string   { return strings.Join(backend.Names, ",") }
+
+func (b backendList) Set(list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		*b.names = append(*b.names, strings.TrimSpace(name))
+	}
+	return provers.Validate(*b.names)
+}
+
+// addBackendFlags adds the flags that choose what checks a proof. With addToolFlags, they make up options.Provers.
+func addBackendFlags(cmd *cobra.Command, options *compare.Options) {
+	flags := cmd.Flags()
+	flags.Var(backendList{&options.Backends}, "backend", "the provers that must all agree (default: dafny if it is installed, or else smt)")
+	flags.BoolVar(&options.BothSolvers, "both-solvers", false, "with smt, demand that cvc5 confirms what Z3 proves")
 }
 
 // addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.
@@ -53,6 +77,9 @@ func addRevisionFlags(cmd *cobra.Command, options *compare.Options) {
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the new revision's pyproject.toml)")
+	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE` to both revisions; may be repeated")
+	flags.StringArrayVar(&options.OldOverlays, "old-overlay", nil, "attach the contracts in a TOML `FILE` to the old revision; may be repeated")
+	flags.StringArrayVar(&options.NewOverlays, "new-overlay", nil, "attach the contracts in a TOML `FILE` to the new revision; may be repeated")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if options.Args = args; len(args) == 0 {

@@ -23,7 +23,7 @@ type transcript struct {
 var (
 	summaryLine = regexp.MustCompile(`(?m)^Dafny program verifier finished with \d+ verified`)
 	noSolver    = regexp.MustCompile(`Z3 not found|Cannot find prover|Cannot find specified z3|Z3 is not found`)
-	errorLine   = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(productFile) + `\((\d+),\d+\): Error: (.*)`)
+	errorLine   = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(ProductFile) + `\((\d+),\d+\): Error: (.*)`)
 	// unchecked matches the notices of a module that was skipped, and of a statement that was taken on trust.
 	unchecked = regexp.MustCompile(`(?i)internal translation error|internal error occurred|fatal|has no body|body-?less`)
 )

@@ -57,7 +57,7 @@ func readRecording(t *testing.T, name string) recording {
 	if r.status, err = strconv.Atoi(r.fields["status"]); err != nil {
 		r.status = -1
 	}
-	decls, lemmas := split(r.fields[productFile])
+	decls, lemmas := split(r.fields[ProductFile])
 	p := newProgram(decls)
 	for _, name := range lemmas {
 		r.goals = append(r.goals, p[name])

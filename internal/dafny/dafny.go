@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -32,7 +33,9 @@ type Dafny struct {
 
 // A dialect is how one line of Dafny releases is called, and how it answers.
 type dialect interface {
-	// arguments checks productFile and writes logFile.
+	// options are the arguments that bear on what is proved.
+	options(resources int) []string
+	// arguments checks ProductFile and writes logFile.
 	arguments(limits Limits, z3 string) []string
 	logFile() string
 	// progress reads a line of output. Any sign of life is alive; name is set if the line speaks of a declaration.
@@ -43,7 +46,8 @@ type dialect interface {
 	checks(log []byte) ([]check, error)
 }
 
-const productFile = "product.dfy"
+// ProductFile is the name under which Dafny gets a program.
+const ProductFile = "product.dfy"
 
 var versionLine = regexp.MustCompile(`(?m)^(?:Dafny )?((\d+)\.(\d+)\.(\d+))`)
 
@@ -65,6 +69,9 @@ func Find(ctx context.Context, executable string) (*Dafny, error) {
 	}
 	return d, nil
 }
+
+// Options returns the arguments with which Dafny checks a program, but for those about time and logs.
+func (d *Dafny) Options() string { return strings.Join(d.dialect.options(defaultResources), " ") }
 
 func identify(said string) (string, dialect, error) {
 	match := versionLine.FindStringSubmatch(said)

@@ -21,19 +21,23 @@ type check struct {
 // dafny2 is Debian's Dafny 2.3.
 type dafny2 struct{}
 
-func (d dafny2) arguments(limits Limits, z3 string) []string {
-	args := []string{
-		"/nologo", "/compile:0", "/noCheating:1", "/trace", "/xml:" + d.logFile(),
+func (dafny2) options(resources int) []string {
+	return []string{
+		"/nologo", "/compile:0", "/noCheating:1",
 		"/noinfer",                  // there are no loops to infer invariants for
 		"/arith:0",                  // otherwise % stands behind a function, and simple sums of remainders are not decided
 		"/z3opt:smt.arith.solver=2", // as Dafny 4 has it; the newer solver can search without end among quotients
 		"/errorLimit:1",             // each further error costs another query, with the whole budget
-		"/rlimit:" + strconv.Itoa(limits.Resources), "/timeLimit:" + limits.seconds(),
+		"/rlimit:" + strconv.Itoa(resources),
 	}
+}
+
+func (d dafny2) arguments(limits Limits, z3 string) []string {
+	args := append(d.options(limits.Resources), "/trace", "/xml:"+d.logFile(), "/timeLimit:"+limits.seconds())
 	if z3 != "" {
 		args = append(args, "/z3exe:"+z3)
 	}
-	return append(args, productFile)
+	return append(args, ProductFile)
 }
 
 func (dafny2) logFile() string { return "log.xml" }
@@ -76,16 +80,17 @@ func (dafny2) checks(log []byte) ([]check, error) {
 // dafny4 is Dafny 4.9.1 and later.
 type dafny4 struct{}
 
+func (dafny4) options(resources int) []string {
+	return []string{"verify", "--function-syntax", "3", "--allow-warnings", "--resource-limit", strconv.Itoa(resources)}
+}
+
 func (d dafny4) arguments(limits Limits, z3 string) []string {
-	args := []string{
-		"verify", "--function-syntax", "3", "--allow-warnings", "--show-snippets=false", "--progress", "Symbol",
-		"--log-format", "json;LogFileName=" + d.logFile(),
-		"--resource-limit", strconv.Itoa(limits.Resources), "--verification-time-limit", limits.seconds(),
-	}
+	args := append(d.options(limits.Resources), "--show-snippets=false", "--progress", "Symbol",
+		"--log-format", "json;LogFileName="+d.logFile(), "--verification-time-limit", limits.seconds())
 	if z3 != "" {
 		args = append(args, "--solver-path", z3)
 	}
-	return append(args, productFile)
+	return append(args, ProductFile)
 }
 
 func (dafny4) logFile() string { return "log.json" }

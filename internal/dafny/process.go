@@ -35,7 +35,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	defer os.RemoveAll(folder)
-	if err := os.WriteFile(filepath.Join(folder, productFile), []byte(text), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, ProductFile), []byte(text), 0o644); err != nil {
 		return transcript{}, err
 	}
 	z3 := d.Z3
@@ -124,7 +124,7 @@ func (d *Dafny) keep(out, text string, t transcript) error {
 			return err
 		}
 	}
-	for name, content := range map[string]string{productFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)} {
+	for name, content := range map[string]string{ProductFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)} {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644); err != nil {
 			return err
 		}

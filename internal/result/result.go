@@ -143,10 +143,22 @@ const Identical = "identical"
 
 // Proof says what established a proved verdict.
 type Proof struct {
-	By          string   `json:"by"`
+	// By is Identical or a back end: the first, if several had to agree. Backends lists them all.
+	By       string   `json:"by"`
+	Backends []string `json:"backends,omitempty"`
+	// Provers are the programs that accepted the whole proof. With the SMT back end they say whether cvc5 confirmed it.
+	Provers     []Prover `json:"provers,omitempty"`
 	Assumptions []string `json:"assumptions"`
 	// Strategy says how the loops were paired, if there were any.
 	Strategy string `json:"strategy,omitempty"`
+}
+
+// Prover is a program that checked a proof.
+type Prover struct {
+	Name    string `json:"name"` // dafny, z3, cvc5 or lean
+	Version string `json:"version"`
+	// Options are its arguments, without any path.
+	Options string `json:"options,omitempty"`
 }
 
 // Witness is a snippet that ran on both versions and showed a difference.

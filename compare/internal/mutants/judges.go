@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"asbefore/internal/backend"
 	"asbefore/internal/changes"
-	"asbefore/internal/dafny"
 	"asbefore/internal/project"
+	"asbefore/internal/provers"
 	"asbefore/internal/python"
 	"asbefore/internal/smt"
 	"asbefore/relational"
@@ -89,12 +90,12 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 	if err != nil {
 		return nil, err
 	}
-	verifier, err := dafny.Find(ctx, "")
+	backends, _, err := provers.Find(ctx, provers.Options{})
 	if err != nil {
 		return nil, err
 	}
 	pending := slices.DeleteFunc(slices.Clone(attempts), func(a *relational.Attempt) bool { return a == nil })
-	if err := relational.Verify(ctx, verifier, pending, dafny.Limits{PerGoal: patience, Jobs: jobs}); err != nil {
+	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: patience, Jobs: jobs}); err != nil {
 		return nil, err
 	}
 	for i, a := range attempts {

@@ -1,0 +1,64 @@
+// Package provers finds the back ends that a run asks for.
+package provers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/backend"
+	"asbefore/internal/lean"
+)
+
+// Options say which back ends to use, and where their programs are. Each program defaults to the one on PATH.
+type Options struct {
+	// Backends must all prove a goal. None means Dafny where it is installed, and otherwise the SMT back end.
+	Backends              []string
+	Dafny, Z3, CVC5, Lean string
+	// BothSolvers makes the SMT back end demand that cvc5 confirms what Z3 proves.
+	BothSolvers bool
+}
+
+// Validate fails if a name is not that of a back end.
+func Validate(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(backend.Names, name) {
+			return fmt.Errorf("there is no back end %q; choose among %s", name, strings.Join(backend.Names, ", "))
+		}
+	}
+	return nil
+}
+
+// Find returns the back ends, each once and in the order asked for, and what a report should say of the choice.
+func Find(ctx context.Context, options Options) (found []backend.Backend, notes []string, err error) {
+	names := options.Backends
+	if err := Validate(names); err != nil {
+		return nil, nil, err
+	}
+	if len(names) == 0 {
+		names = []string{backend.Dafny}
+	}
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
+		one, err := find(ctx, name, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		found = append(found, one)
+	}
+	return found, notes, nil
+}
+
+func find(ctx context.Context, name string, options Options) (backend.Backend, error) {
+	switch name {
+	case backend.Dafny:
+		return findDafny(ctx, options)
+	case backend.Lean:
+		return lean.Find(ctx, options.Lean)
+	}
+	return nil, errors.New("this build has no SMT back end; choose another with --backend")
+}
