@@ -86,6 +86,9 @@ type Contract struct {
 	Callable *project.Callable
 	// Verified is the mark "#@ verified".
 	Verified bool
+	// Trusted is an overlay's "trusted = true": callers take it for granted that the callable meets this contract,
+	// has no effect, and gives for equal arguments equal results of its declared type. Their proofs say so.
+	Trusted bool
 	// Unaccepted means that some clause comes from a candidate that nobody accepted.
 	Unaccepted bool
 
