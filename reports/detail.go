@@ -18,20 +18,27 @@ func (p *page) detail(r result.Result) {
 	p.fact("", r.Reason)
 	p.fact("allowed: ", r.Allowed)
 	p.fact("reaches: ", r.Cause)
-	if r.Verdict != result.Counterexample {
+	for _, c := range clauses(r) {
+		p.fact(c.Kind+": ", c.Text)
+	}
+	if r.Verdict != result.Counterexample || p.verifies {
 		p.fact("domain: ", r.Domain)
 	}
 	if r.Proof != nil {
 		for _, assumption := range r.Proof.Assumptions {
 			p.fact("assumes: ", assumption)
 		}
+		if p.verifies && len(r.Proof.Assumptions) == 0 {
+			p.fact("assumes: ", "nothing more")
+		}
 	}
+	p.obligations(r)
 	if r.ProvedWhen != "" {
 		p.fact("proved when: ", r.ProvedWhen+" (a guess, which --assume adopts)")
 	}
 	p.fact("depends on: ", strings.Join(r.DependsOn, ", "))
 	if r.Verdict == result.Inconclusive || r.Verdict == result.Unsupported {
-		p.fact("search: ", searched(r))
+		p.fact("search: ", searched(r, p.verifies))
 	}
 	for _, note := range r.Notes {
 		p.fact("note: ", note)
@@ -42,7 +49,9 @@ func (p *page) detail(r result.Result) {
 	for _, w := range r.Caveats {
 		p.witness(w, "# Caveat: the versions differ on this input, which is outside the domain.")
 	}
-	p.changedLines(r)
+	if !p.verifies {
+		p.changedLines(r)
+	}
 }
 
 // witnessesOf returns each witness once, the most readable first.
@@ -60,15 +69,18 @@ func (p *page) fact(label, text string) {
 	}
 }
 
-func searched(r result.Result) string {
+func searched(r result.Result, verifies bool) string {
 	if r.Agreed == 0 {
 		return ""
 	}
-	text := plural(r.Agreed, "input") + " agreed"
+	text, line := plural(r.Agreed, "input")+" agreed", "changed line"
+	if verifies {
+		text, line = plural(r.Agreed, "input")+" met the contract", "line"
+	}
 	if len(r.Unreached) == 1 {
-		text += "; none reached changed line " + spans(r.Unreached)
+		text += "; none reached " + line + " " + spans(r.Unreached)
 	} else if len(r.Unreached) > 1 {
-		text += "; none reached changed lines " + spans(r.Unreached)
+		text += "; none reached " + line + "s " + spans(r.Unreached)
 	}
 	return text
 }
@@ -101,6 +113,10 @@ func (p *page) witness(w result.Witness, comment string) {
 	for line := range strings.SplitSeq(strings.TrimRight(w.Code, "\n"), "\n") {
 		p.line(bold, line)
 	}
+	if w.Outcome != "" {
+		p.breach(w.Breach)
+		return
+	}
 	old, new := w.Old, w.New
 	if !p.Verbose {
 		old, new = fromTheDifference([]rune(old), []rune(new))
@@ -128,6 +144,6 @@ func (p *page) observed(c color, label, text string) {
 	}
 	for line := range strings.SplitSeq(text, "\n") {
 		p.line(c, label+line)
-		label = "#      "
+		label = "#" + strings.Repeat(" ", len(label)-1)
 	}
 }

@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"asbefore/internal/result"
 )
@@ -25,13 +27,31 @@ var (
 		"The compared change alters the settings under which it was checked. Review that like any other change to a check."}
 
 	rules = []rule{ruleCounterexample, ruleBreakage, ruleInconclusive, ruleUnsupported, ruleSetting}
+
+	contractRules = []rule{
+		{ruleCounterexample.id, "error", "Breaks its contract",
+			"The snippet ran, on an input that meets the types and the preconditions, and broke the clause. Correct the code or the contract."},
+		{ruleInconclusive.id, "warning", ruleInconclusive.title,
+			"No proof was found, and no counterexample either. An invariant, a measure or a lemma may finish the proof."},
+		{ruleUnsupported.id, "warning", ruleUnsupported.title,
+			"The code or its contract uses something that asbefore does not model, and no counterexample was found. The message names it."},
+	}
 )
+
+func rulesOf(report *result.Report) []rule {
+	if verifies(report) {
+		return contractRules
+	}
+	return rules
+}
 
 // finding is something to point out at a line of a file. Proofs are not findings.
 type finding struct {
 	rule rule
 	result.Callable
 	reason string
+	// contract is the callable's clauses and domain, and obligation tells apart its findings. Both may be empty.
+	contract, obligation string
 	// witness and allow are Python and a command to paste, and allowed is the reason that the project gave. Each may be empty.
 	witness, allow, allowed string
 	// callers differ for the same cause.
@@ -40,7 +60,8 @@ type finding struct {
 
 // findings lists them with the most important first.
 func findings(report *result.Report, o outline) []finding {
-	of := func(r result.Result, callers []result.Result) finding {
+	rules := rulesOf(report)
+	of := func(r result.Result, callers []result.Result) []finding {
 		f := finding{rule: ruleUnsupported, Callable: result.Callable{Path: r.Path, Name: r.Name, Line: r.Line}, reason: r.Reason, allowed: r.Allowed, callers: callers}
 		if i := slices.IndexFunc(rules, func(known rule) bool { return known.id == string(r.Verdict) }); i >= 0 {
 			f.rule = rules[i]
@@ -54,11 +75,18 @@ func findings(report *result.Report, o outline) []finding {
 		if r.Verdict == result.Counterexample && r.Allowed == "" {
 			f.allow = allowCommand(report, r)
 		}
-		return f
+		if r.Contract != nil {
+			lines := mapped(clauses(r), func(c clause) string { return Line(c.Kind + ": " + c.Text) })
+			f.contract = strings.Join(append(lines, Line("domain: "+cmp.Or(r.Domain, "no parameters"))), "\n")
+		}
+		if verifies(report) && len(r.Obligations) > 0 {
+			return f.byObligation(r)
+		}
+		return []finding{f}
 	}
 	var all []finding
 	for _, d := range o.Differences {
-		all = append(all, of(d.Lead, d.Callers))
+		all = append(all, of(d.Lead, d.Callers)...)
 	}
 	if report.Release != nil {
 		for _, b := range report.Release.Breakages {
@@ -73,8 +101,22 @@ func findings(report *result.Report, o outline) []finding {
 	}
 	for _, r := range slices.Concat(o.Undecided, o.Allowed) {
 		if r.Verdict != result.Proved {
-			all = append(all, of(r, nil))
+			all = append(all, of(r, nil)...)
 		}
+	}
+	return all
+}
+
+// byObligation returns a finding at the line of each obligation, with the witness that breaks it.
+func (f finding) byObligation(r result.Result) (all []finding) {
+	for _, o := range r.Obligations {
+		f.Path, f.Line, f.reason, f.obligation = o.Path, o.Line, plainFailure(o), o.Kind+" "+o.Clause+" "+statement(r, o)
+		for _, w := range slices.Backward(witnessesOf(r)) {
+			if slices.Contains(w.Violates, o) {
+				f.witness = witnessText(w)
+			}
+		}
+		all = append(all, f)
 	}
 	return all
 }
@@ -89,6 +131,9 @@ func orUnset(value string) string {
 // text is the finding as plain paragraphs.
 func (f finding) text() string {
 	blocks := []string{Line(f.Name + ": " + f.reason)}
+	if f.contract != "" {
+		blocks = append(blocks, f.contract)
+	}
 	if f.witness != "" {
 		blocks = append(blocks, f.witness)
 	}

@@ -76,7 +76,9 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 	scriptHash := sha256.Sum256([]byte(pageScript))
 	page, err := template.New("report").Funcs(template.FuncMap{
 		"line": Line, "text": func(text string) string { return escape(text, "\n\t", pythonEscape) }, "join": strings.Join,
-		"revision": revision, "kind": kindOf, "cause": causeOf, "searched": searched, "witnesses": witnessesOf,
+		"title": title, "kind": kindOf, "cause": causeOf, "witnesses": witnessesOf,
+		"verifies": func() bool { return verifies(report) }, "searched": func(r result.Result) string { return searched(r, verifies(report)) },
+		"clauses": clauses, "capital": capital, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
 		"python": highlight, "sideBySide": sideBySide, "percent": func(n int) float64 { return float64(1000*n/largest) / 10 },
 	}).Parse(pageTemplate)
 	if err != nil {

@@ -89,17 +89,29 @@ func commentParts(report *result.Report, o outline) []commentPart {
 	}
 	release := cmp.Or(report.Release, &result.Release{})
 	differences := func(d difference) string { return differenceEntry(report, d) }
+	undecided := func(r result.Result) string { return undecidedEntry(r, verifies(report)) }
+	words := wordsFor(report)
 	return []commentPart{
 		{noun: "release verdict", entries: releaseEntries(report.Release), frame: func(entries []string) string { return entries[0] }},
 		{noun: "changed setting", entries: mapped(report.Settings, settingEntry), frame: list("This change also alters the settings of asbefore", false)},
-		{noun: "difference", entries: mapped(o.Differences, differences), frame: foldDifferences},
+		{noun: words.refuted, entries: mapped(o.Differences, differences), frame: words.foldDifferences},
 		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry), frame: list("Breakages of the public interface", false)},
 		{noun: "allowed change", entries: mapped(o.Allowed, allowedEntry), frame: list("Allowed", false)},
 		{noun: "note", entries: mapped(report.Notes, func(note string) string { return "- " + prose(note) }), frame: list("Notes", false)},
-		{noun: "undecided result", entries: mapped(o.Undecided, undecidedEntry), frame: counted(len(o.Undecided), "undecided: no difference found, and no proof")},
-		{noun: "proof", entries: slices.Concat(mapped(o.Proved, proofEntry), mapped(o.Identical, proofEntry)), frame: counted(len(o.Proved)+len(o.Identical), "proved to behave as before")},
+		{noun: "undecided result", entries: mapped(o.Undecided, undecided), frame: counted(len(o.Undecided), "undecided: no "+words.refuted+" found, and no proof")},
+		{noun: "proof", entries: slices.Concat(mapped(o.Proved, proofEntry), mapped(o.Identical, proofEntry)), frame: counted(len(o.Proved)+len(o.Identical), words.proved)},
 		{noun: "addition", entries: mapped(release.Additions, func(name string) string { return "- " + codeSpan(name) }), frame: counted(len(release.Additions), "newly public")},
 	}
+}
+
+// wording is what a command calls its verdicts.
+type wording struct{ refuted, proved string }
+
+func wordsFor(report *result.Report) wording {
+	if verifies(report) {
+		return wording{"counterexample", "proved"}
+	}
+	return wording{"difference", "proved to behave as before"}
 }
 
 // headline is the whole report in one line, of our own words only.
@@ -117,7 +129,7 @@ func headline(report *result.Report, o outline) string {
 	if differing > len(o.Differences) {
 		add(differing, plural(len(o.Differences), "difference")+" in "+plural(differing, "callable"))
 	} else {
-		add(differing, plural(differing, "difference"))
+		add(differing, plural(differing, wordsFor(report).refuted))
 	}
 	if report.Release != nil {
 		add(len(report.Release.Breakages), plural(len(report.Release.Breakages), "breakage"))
@@ -125,7 +137,7 @@ func headline(report *result.Report, o outline) string {
 	proved := len(o.Proved) + len(o.Identical)
 	add(len(o.Undecided), fmt.Sprintf("%d undecided", len(o.Undecided)))
 	add(len(o.Allowed), fmt.Sprintf("%d allowed", len(o.Allowed)))
-	add(proved, fmt.Sprintf("%d proved to behave as before", proved))
+	add(proved, fmt.Sprintf("%d %s", proved, wordsFor(report).proved))
 	if counts == nil {
 		counts = []string{"no existing callable is affected"}
 	}
@@ -136,18 +148,21 @@ func headline(report *result.Report, o outline) string {
 func footnote(report *result.Report) string {
 	short := func(text string) string { return codeSpan(clip(text, 80)) }
 	text := fmt.Sprintf("Compared %s with %s on Python %s.", short(revision(report.Old)), short(revision(report.New)), short(report.Python))
+	if verifies(report) {
+		text = fmt.Sprintf("Checked the contracts of %s on Python %s.", short(report.New.Revision), short(report.Python))
+	}
 	if len(report.Added)+len(report.Removed) > 0 {
 		text += fmt.Sprintf(" No verdict applies to %d added and %d removed.", len(report.Added), len(report.Removed))
 	}
 	return "<sub>" + text + "</sub>"
 }
 
-func foldDifferences(entries []string) string {
+func (w wording) foldDifferences(entries []string) string {
 	if len(entries) <= openDifferences {
 		return paragraphs(entries...)
 	}
 	rest := entries[openDifferences:]
-	return paragraphs(paragraphs(entries[:openDifferences]...), fold(plural(len(rest), "more difference"), paragraphs(rest...)))
+	return paragraphs(paragraphs(entries[:openDifferences]...), fold(plural(len(rest), "more "+w.refuted), paragraphs(rest...)))
 }
 
 func differenceEntry(report *result.Report, d difference) string {
@@ -155,6 +170,9 @@ func differenceEntry(report *result.Report, d difference) string {
 	blocks := []string{"#### " + located(r) + ": " + prose(r.Reason)}
 	if r.Cause != "" {
 		blocks = append(blocks, "The cause is the change to "+codeSpan(r.Cause)+".")
+	}
+	if r.Contract != nil {
+		blocks = append(blocks, bullet("For all "+cmp.Or(codeSpan(r.Domain), "calls"), contractFacts(r)...))
 	}
 	for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
 		blocks = append(blocks, "Note: "+prose(note))
@@ -242,12 +260,16 @@ func allowedEntry(r result.Result) string {
 	return bullet(located(r)+": "+prose(r.Reason), [2]string{"Allowed because:", prose(r.Allowed)})
 }
 
-func undecidedEntry(r result.Result) string {
-	return bullet(located(r)+": "+prose(r.Reason),
+func undecidedEntry(r result.Result, verifies bool) string {
+	facts := contractFacts(r)
+	if verifies {
+		facts = slices.Insert(facts, 0, [2]string{"Domain:", codeSpan(r.Domain)})
+	}
+	return bullet(located(r)+": "+prose(r.Reason), append(facts,
 		[2]string{"Proved if", codeSpan(r.ProvedWhen)},
 		[2]string{"Depends on", codeList(r.DependsOn)},
-		[2]string{"Search:", clip(searched(r), longText)},
-		caveatFact(r))
+		[2]string{"Search:", clip(searched(r, verifies), longText)},
+		caveatFact(r))...)
 }
 
 func proofEntry(r result.Result) string {
@@ -255,10 +277,10 @@ func proofEntry(r result.Result) string {
 	if proof.By == result.Identical {
 		return bullet(located(r) + ": identical")
 	}
-	return bullet(located(r)+": by "+prose(proof.By),
+	return bullet(located(r)+": by "+prose(proof.By), append(contractFacts(r),
 		[2]string{"For all", codeSpan(r.Domain)},
 		[2]string{"Assuming:", strings.Join(mapped(proof.Assumptions, prose), "; ")},
-		caveatFact(r))
+		caveatFact(r))...)
 }
 
 func caveatFact(r result.Result) [2]string {

@@ -34,6 +34,7 @@ const (
 type page struct {
 	strings.Builder
 	Style
+	verifies bool // the report is on contracts
 }
 
 func newPage(style Style) *page {

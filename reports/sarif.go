@@ -20,7 +20,7 @@ type sarifObject = map[string]any
 // SARIF writes the findings in SARIF 2.1.0, for code scanning and editors. An allowed change is a suppressed result.
 func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	var descriptors []sarifObject
-	for _, r := range rules {
+	for _, r := range rulesOf(report) {
 		descriptors = append(descriptors, sarifObject{
 			"id":                   r.id,
 			"shortDescription":     sarifText(r.title),
@@ -46,7 +46,7 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	}
 	results := []sarifObject{}
 	for _, f := range all {
-		results = append(results, sarifResult(f))
+		results = append(results, sarifResult(f, rulesOf(report)))
 	}
 	return writeJSON(w, sarifObject{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -59,11 +59,14 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	})
 }
 
-func sarifResult(f finding) sarifObject {
+func sarifResult(f finding, rules []rule) sarifObject {
 	// An alert follows its callable from line to line. One object can have several breakages.
 	identity := []string{f.rule.id, f.Path, f.Name}
 	if f.rule == ruleBreakage {
 		identity = append(identity, f.reason)
+	}
+	if f.obligation != "" {
+		identity = append(identity, f.obligation)
 	}
 	message := sarifText(f.text())
 	message["markdown"] = sarifBraces.Replace(f.markdown())
@@ -93,6 +96,9 @@ func sarifResult(f finding) sarifObject {
 
 func (f finding) markdown() string {
 	blocks := []string{codeSpan(f.Name) + ": " + prose(f.reason)}
+	if f.contract != "" {
+		blocks = append(blocks, codeBlock("text", f.contract))
+	}
 	if f.witness != "" {
 		blocks = append(blocks, codeBlock("python", f.witness))
 	}

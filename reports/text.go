@@ -30,7 +30,8 @@ var verdictColors = map[result.Verdict]color{
 // Text writes the report for a terminal: differences first, and the summary last, where it stays on the screen.
 func Text(w io.Writer, report *result.Report, style Style) error {
 	p := newPage(style)
-	p.line(bold, fmt.Sprintf("%s → %s", revision(report.Old), revision(report.New)))
+	p.verifies = verifies(report)
+	p.line(bold, title(report))
 	o := arrange(report)
 	for _, d := range o.Differences {
 		p.difference(d)
@@ -112,7 +113,7 @@ func (p *page) settings(altered []result.Setting) {
 func (p *page) results(verdict result.Verdict, results []result.Result) {
 	var brief []result.Result
 	for _, r := range results {
-		if p.Verbose || len(results) <= fullDetail || len(r.Caveats) > 0 {
+		if p.Verbose || len(results) <= fullDetail || len(r.Caveats) > 0 || r.Contract != nil {
 			p.detail(r)
 		} else {
 			brief = append(brief, r)

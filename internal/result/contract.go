@@ -1,5 +1,8 @@
 package result
 
+// Verify is the Command of a report on contracts.
+const Verify = "verify"
+
 // Contract is what was claimed of a callable, as its author wrote it.
 type Contract struct {
 	Requires []string `json:"requires"`
@@ -12,9 +15,31 @@ type Obligation struct {
 	Kind string `json:"kind"`
 	// Clause is the user's text, if there is one.
 	Clause string `json:"clause,omitempty"`
+	// ClausePath and ClauseLine are where the clause stands, if it stands in a file.
+	ClausePath string `json:"clause_path,omitempty"`
+	ClauseLine int    `json:"clause_line,omitempty"`
 	// Path and Line are the Python statement at which it must hold.
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	// Why says what may go wrong there.
 	Why string `json:"why"`
+}
+
+// Breach is how one run broke a contract.
+type Breach struct {
+	// Outcome is the snippet's value, or "raises" and a class.
+	Outcome  string       `json:"outcome,omitempty"`
+	Violates []Obligation `json:"violates,omitempty"`
+	// Path is the callable's statements, in the order in which they ran.
+	Path []Step `json:"path,omitempty"`
+}
+
+// Step is one statement that ran, or a gap in a long path.
+type Step struct {
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Decision is "true" or "false" for a test, and "round N" or "done" for a for statement.
+	Decision string `json:"decision,omitempty"`
+	// Skipped counts the steps that a gap stands for.
+	Skipped int `json:"skipped,omitempty"`
 }

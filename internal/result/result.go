@@ -19,9 +19,11 @@ const (
 
 // Report is the outcome of comparing two revisions.
 type Report struct {
-	Schema int      `json:"schema"`
-	Old    Revision `json:"old"`
-	New    Revision `json:"new"`
+	Schema int `json:"schema"`
+	// Command is Verify for a report on contracts, whose Old and New are one revision. It is empty for a comparison.
+	Command string   `json:"command,omitempty"`
+	Old     Revision `json:"old"`
+	New     Revision `json:"new"`
 	// Python is the version of the interpreter whose semantics apply.
 	Python string `json:"python"`
 	// Sandbox names what confined the project's code. It is empty if none of that code ran.
@@ -165,8 +167,10 @@ type Prover struct {
 type Witness struct {
 	Kind string `json:"kind"`
 	Code string `json:"code"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
+	Old  string `json:"old,omitempty"`
+	New  string `json:"new,omitempty"`
+	// Breach is set in place of Old and New if the snippet ran on one version and broke its contract.
+	Breach
 	// Lines are the changed lines of the new version that the snippet ran.
 	Lines []int `json:"lines,omitempty"`
 	// Setup is a line to paste before Code: it imports the module's names, or says where Code must run.

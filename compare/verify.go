@@ -1,0 +1,126 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/result"
+	"asbefore/relational"
+)
+
+// Claims say which contracts Verify reads besides those in the source and in Options.Overlays.
+type Claims struct {
+	// Requires, Ensures and the JSON in File apply to the selected callables.
+	Requires, Ensures []string
+	File              string
+	// Candidates also takes proposed contracts that nobody has accepted.
+	Candidates bool
+	// All takes every function of a file, even if only some have a contract.
+	All bool
+}
+
+// verification is a session whose two revisions are one, and the contracts of its selected callables.
+type verification struct {
+	*session
+	claimed map[*task]*contract.Contract
+}
+
+// Verify says of each selected callable whether it meets its contract. Options.Args are PATH[::QUALNAME]...
+// It fails if a contract is malformed, or if nothing is selected.
+func Verify(ctx context.Context, options Options, claims Claims) (*result.Report, error) {
+	started := time.Now()
+	v := &verification{session: &session{Options: options.withDefaults()}, claimed: map[*task]*contract.Contract{}}
+	defer v.close()
+	tree, tasks, err := v.read(ctx, options, claims)
+	if tree != nil {
+		defer tree.Close()
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	if v.Out != "" {
+		if err := os.MkdirAll(v.Out, 0o755); err != nil {
+			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
+		}
+	}
+	if err := v.decide(ctx, tasks); err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	if err := v.writeTests(tasks); err != nil {
+		return nil, err
+	}
+	report := v.report(tasks)
+	report.Command = result.Verify
+	if claims.Candidates {
+		report.Notes = append(report.Notes, "--candidates reads contracts that nobody has accepted, so this run does not pass")
+	}
+	report.Seconds = seconds(time.Since(started))
+	return report, nil
+}
+
+// decide takes the stages in the order of a comparison.
+func (v *verification) decide(ctx context.Context, tasks []*task) error {
+	if _, err := v.prover(); err != nil {
+		return err
+	}
+	if err := v.each(ctx, "building proofs", tasks, v.prepare); err != nil {
+		return err
+	}
+	if err := v.verify(ctx, undecided(tasks)); err != nil {
+		return err
+	}
+	for _, t := range tasks {
+		switch {
+		case t.Verdict != "":
+		case t.attempt != nil:
+			t.attempt.Record(&t.Result)
+		default:
+			t.Verdict, t.Reason = result.Unsupported, t.unprepared
+		}
+	}
+	return nil
+}
+
+// prepare looks for a proof, and leaves half of the task's time for checking it or for searching on.
+func (v *verification) prepare(ctx context.Context, t *task) error {
+	prover, err := v.prover()
+	if err != nil {
+		return err
+	}
+	if !v.NoExec {
+		var cancel func()
+		ctx, cancel = share(ctx, 2)
+		defer cancel()
+	}
+	t.attempt, err = within(ctx, func() (*relational.Attempt, error) {
+		_, t.unprepared = prover, "contracts are not proved yet"
+		return nil, nil //nolint:nilnil // until prover.PrepareContract(ctx, t.pair.New)
+	})
+	if crashed, ok := errors.AsType[*crash](err); ok {
+		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
+		return nil
+	}
+	if errors.Is(err, errOverstayed) {
+		t.unprepared = "the time ran out before it was encoded"
+		return nil
+	}
+	return err
+}
+
+// claim returns the clauses of a contract as their author wrote them.
+func claim(c *contract.Contract) *result.Contract {
+	texts := func(clauses []*contract.Expr) []string {
+		all := []string{}
+		for _, clause := range clauses {
+			all = append(all, clause.Text)
+		}
+		return slices.Compact(all)
+	}
+	return &result.Contract{Requires: texts(c.Requires), Ensures: texts(c.Ensures)}
+}

@@ -1,0 +1,170 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// shortPath is how many steps are shown at each end of a long path, unless the style is verbose.
+const shortPath = 8
+
+func verifies(report *result.Report) bool { return report.Command == result.Verify }
+
+// title says what a report is about.
+func title(report *result.Report) string {
+	if verifies(report) {
+		return "verify " + report.New.Revision
+	}
+	return revision(report.Old) + " → " + revision(report.New)
+}
+
+// clause is one line of a contract.
+type clause struct{ Kind, Text string }
+
+// clauses lists a result's contract. One without postconditions still claims something, and says so.
+func clauses(r result.Result) (all []clause) {
+	if r.Contract == nil {
+		return nil
+	}
+	for _, text := range r.Contract.Requires {
+		all = append(all, clause{"requires", text})
+	}
+	for _, text := range r.Contract.Ensures {
+		all = append(all, clause{"ensures", text})
+	}
+	if all == nil {
+		return []clause{{"contract", "no clauses, so only that it finishes without an exception"}}
+	}
+	return all
+}
+
+// failure says which obligation failed and why. Code marks up the user's text, and words the rest.
+func failure(o result.Obligation, code, words func(string) string) string {
+	text := words(o.Kind)
+	if o.Clause != "" {
+		text += " " + code(o.Clause)
+	}
+	switch {
+	case o.ClauseLine > 0 && o.ClausePath != o.Path:
+		text += " (" + code(fmt.Sprintf("%s:%d", o.ClausePath, o.ClauseLine)) + ")"
+	case o.ClauseLine > 0 && o.ClauseLine != o.Line:
+		text += fmt.Sprintf(" (line %d)", o.ClauseLine)
+	}
+	if o.Why != "" {
+		text += ": " + words(o.Why)
+	}
+	return text
+}
+
+func asItIs(text string) string { return text }
+
+func plainFailure(o result.Obligation) string { return failure(o, asItIs, asItIs) }
+
+// failureLabel tells an obligation that a run broke from one that only lacks a proof.
+func failureLabel(r result.Result) string {
+	if r.Witness != nil && r.Witness.Outcome != "" {
+		return "fails"
+	}
+	return "unproved"
+}
+
+// statement returns a line of a result's source, or "" if the obligation is elsewhere.
+func statement(r result.Result, o result.Obligation) string {
+	lines := strings.Split(r.NewSource.Text, "\n")
+	if at := o.Line - r.NewSource.Line; o.Path == r.Path && at >= 0 && at < len(lines) {
+		return strings.TrimSpace(lines[at])
+	}
+	return ""
+}
+
+func (p *page) obligations(r result.Result) {
+	label := failureLabel(r) + ": "
+	for _, o := range r.Obligations {
+		p.prose(verdictColors[r.Verdict], label, plainFailure(o))
+		p.line(plain, fmt.Sprintf("%*sat %s:%d  %s", len(label), "", o.Path, o.Line, statement(r, o)))
+	}
+}
+
+// breach writes, as comments, what a witness gave and the path that it took.
+func (p *page) breach(b result.Breach) {
+	p.observed(red, "# outcome: ", b.Outcome)
+	for _, o := range b.Violates {
+		p.line(red, fmt.Sprintf("# breaks:  %s, at line %d", strings.TrimSpace(o.Kind+" "+o.Clause), o.Line))
+	}
+	path := b.Path
+	if !p.Verbose {
+		path = shortened(path)
+	}
+	if len(path) > 0 {
+		p.line(faint, "# path:")
+	}
+	for _, step := range path {
+		p.line(faint, "# "+stepText(step))
+	}
+}
+
+// shortened puts one gap in place of the middle of a long path.
+func shortened(path []result.Step) []result.Step {
+	if len(path) <= 3*shortPath {
+		return path
+	}
+	var gap result.Step
+	for _, step := range path[shortPath : len(path)-shortPath] {
+		gap.Skipped += cmp.Or(step.Skipped, 1)
+	}
+	return slices.Concat(path[:shortPath], []result.Step{gap}, path[len(path)-shortPath:])
+}
+
+func stepText(step result.Step) string {
+	switch {
+	case step.Skipped > 0:
+		return "    … " + plural(step.Skipped, "more step")
+	case step.Decision != "":
+		return fmt.Sprintf("%5d  %s  → %s", step.Line, step.Text, step.Decision)
+	}
+	return fmt.Sprintf("%5d  %s", step.Line, step.Text)
+}
+
+// contractFacts are a result's clauses and failed obligations, for a bullet.
+func contractFacts(r result.Result) (facts [][2]string) {
+	for _, c := range clauses(r) {
+		text := codeSpan(c.Text)
+		if c.Kind == "contract" {
+			text = c.Text
+		}
+		facts = append(facts, [2]string{capital(c.Kind) + ":", text})
+	}
+	for _, o := range r.Obligations[:min(len(r.Obligations), foldedWitnesses)] {
+		label := capital(failureLabel(r)) + " at " + codeSpan(fmt.Sprintf("%s:%d", o.Path, o.Line)) + ":"
+		facts = append(facts, [2]string{label, failure(o, codeSpan, prose)})
+	}
+	if left := len(r.Obligations) - foldedWitnesses; left > 0 {
+		facts = append(facts, [2]string{"And", plural(left, "more obligation") + ", in the JSON report"})
+	}
+	return facts
+}
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+// sourceLine is a line of a callable, for a listing that marks those at which an obligation failed.
+type sourceLine struct {
+	Number int
+	Failed bool
+	Tokens []token
+}
+
+func listing(r result.Result) (lines []sourceLine) {
+	if r.NewSource.Text == "" {
+		return nil
+	}
+	for i, tokens := range highlight(strings.TrimSuffix(r.NewSource.Text, "\n")) {
+		number := r.NewSource.Line + i
+		failed := slices.ContainsFunc(r.Obligations, func(o result.Obligation) bool { return o.Path == r.Path && o.Line == number })
+		lines = append(lines, sourceLine{number, failed, tokens})
+	}
+	return lines
+}
