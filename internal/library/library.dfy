@@ -150,7 +150,7 @@ lemma {:induction false} PowOrder(b: int, m: int, n: int)
   ensures b >= 2 && 0 <= m && m + 1 < n ==> 4 * Pow(b, m) <= Pow(b, n)
   decreases n
 {
-  if b >= 2 && 0 <= m < n {
+  if b >= 2 && 0 <= m && m < n {
     PowOrder(b, m, n - 1);
     PowStep(b, n - 1, n);
     PowPositive(b, n - 1);
@@ -209,8 +209,8 @@ lemma {:induction false} GcdSwapped(a: int, b: int)
   decreases a + b
 {
   reveal Gcd();
-  if a > b >= 1 { GcdSwapped(a - b, b); }
-  if b > a >= 1 { GcdSwapped(a, b - a); }
+  if a > b && b >= 1 { GcdSwapped(a - b, b); }
+  if b > a && a >= 1 { GcdSwapped(a, b - a); }
 }
 
 lemma {:induction false} GcdReduced(a: int, b: int, times: int)
@@ -292,7 +292,7 @@ lemma IndexOfAppended(s: seq<Val>, t: seq<Val>, v: Val)
 {
   if |t| == |s| + 1 && t[..|s|] == s {
     if IndexOf(s, v, 0) >= 0 { assert t[IndexOf(s, v, 0)] == v; }
-    if 0 <= IndexOf(t, v, 0) < |s| { assert s[IndexOf(t, v, 0)] == v; }
+    if 0 <= IndexOf(t, v, 0) && IndexOf(t, v, 0) < |s| { assert s[IndexOf(t, v, 0)] == v; }
   }
 }
 

@@ -1,14 +1,4 @@
-; The term language for Z3. Sequences and maps have the axioms and triggers that
-; Dafny gives them, so that what is proved here is likely to be proved there.
-(set-option :global-declarations true)
-(set-option :produce-unsat-cores true)
-(set-option :auto_config false)
-(set-option :smt.mbqi false)
-(set-option :smt.qi.eager_threshold 100)
-(set-option :smt.case_split 3)
-(set-option :smt.delay_units true)
-(set-option :smt.arith.solver 2)
-(set-option :model.completion true)
+; Values, and the laws of finite sequences (Items) and finite maps (Table) of them.
 (declare-sort World 0)
 (declare-sort Items 0)
 (declare-sort Table 0)

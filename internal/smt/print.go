@@ -1,13 +1,26 @@
 package smt
 
 import (
+	_ "embed"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
 	"asbefore/internal/term"
 )
+
+// Prelude declares the sorts and operations that printed terms use. Its axioms are those that
+// Dafny has for sequences and maps, with the same triggers, so that what the search proves is likely to be proved there.
+//
+//go:embed prelude.smt2
+var Prelude string
+
+var axiom = regexp.MustCompile(`(?m)^\(assert .*\n( .*\n)*`)
+
+// Signature is the Prelude without its axioms.
+func Signature() string { return axiom.ReplaceAllString(Prelude, "") }
 
 var sorts = [...]string{"Bool", "Int", "Val", "Items", "Table", "World"}
 
@@ -16,17 +29,29 @@ var forms = map[term.Op]string{
 	term.OpSlice: "cut", term.OpUpdate: "upd", term.OpNoKeys: "nokeys", term.OpPut: "put", term.OpHas: "has", term.OpGet: "get",
 }
 
-// printer writes terms as SMT-LIB, and declares what they use the first time.
-type printer struct {
+// Printer writes terms as SMT-LIB, and declares what they use the first time.
+type Printer struct {
 	declarations strings.Builder // not yet sent
 	names        map[*term.Term]string
 	declared     map[string]bool
+	lets         int // how many names quantifiers have bound to terms
 }
 
-// name returns a short text for a term, defining it if need be.
-func (p *printer) name(t *term.Term) string {
+// NewPrinter returns a printer that has declared nothing.
+func NewPrinter() *Printer {
+	return &Printer{names: map[*term.Term]string{}, declared: map[string]bool{}}
+}
+
+// Declarations returns the commands that must come before the texts that were printed since the last call.
+func (p *Printer) Declarations() string {
+	defer p.declarations.Reset()
+	return p.declarations.String()
+}
+
+// Name returns a short text for a term, defining it if need be.
+func (p *Printer) Name(t *term.Term) string {
 	if p.names[t] == "" {
-		text := p.text(t, p.name)
+		text := p.text(t, p.Name)
 		if p.names[t] = text; len(t.Args) > 0 && len(text) > 24 {
 			p.names[t] = fmt.Sprint("t", len(p.names))
 			fmt.Fprintf(&p.declarations, "(define-fun %s () %s %s)\n", p.names[t], sorts[t.Sort], text)
@@ -35,7 +60,7 @@ func (p *printer) name(t *term.Term) string {
 	return p.names[t]
 }
 
-func (p *printer) declare(name string, args []*term.Term, result term.Sort) {
+func (p *Printer) declare(name string, args []*term.Term, result term.Sort) {
 	if !p.declared[name] {
 		p.declared[name] = true
 		domain := make([]string, len(args))
@@ -47,7 +72,7 @@ func (p *printer) declare(name string, args []*term.Term, result term.Sort) {
 }
 
 // divider declares the function that divides by a constant, as Dafny gets it.
-func (p *printer) divider(operator string, by *big.Int) string {
+func (p *Printer) divider(operator string, by *big.Int) string {
 	name := operator + "_" + by.String()
 	if !p.declared[name] {
 		p.declared[name] = true
@@ -73,7 +98,7 @@ func number(n *big.Int) string {
 func variable(v *term.Term) string { return v.Name + "_" + v.Sort.String() }
 
 // text prints a term, with sub for its arguments.
-func (p *printer) text(t *term.Term, sub func(*term.Term) string) string {
+func (p *Printer) text(t *term.Term, sub func(*term.Term) string) string {
 	if t.Op == term.OpForall {
 		return p.forall(t, sub)
 	}
@@ -129,8 +154,15 @@ func (p *printer) text(t *term.Term, sub func(*term.Term) string) string {
 	case term.OpMul:
 		p.declare("Mul", t.Args, t.Sort)
 	case term.OpCall:
-		p.declare(t.Name, t.Args, t.Sort)
-		return apply(t.Name, args...)
+		name := t.Name
+		switch {
+		case name == "/": // the division of FloorDiv's definition, which is the solvers' own
+			return apply("div", args...)
+		case t.Func.Sidecar: // the user's name may be any word
+			name = fmt.Sprintf("Ghost_%d_%x", len(args), name)
+		}
+		p.declare(name, t.Args, t.Sort)
+		return apply(name, args...)
 	}
 	if symbol := t.Symbol(); symbol != "" {
 		p.declare(symbol, t.Args, t.Sort)
@@ -139,17 +171,30 @@ func (p *printer) text(t *term.Term, sub func(*term.Term) string) string {
 	return apply(forms[t.Op], args...)
 }
 
-func (p *printer) forall(t *term.Term, outside func(*term.Term) string) string {
+// forall prints a quantifier. The parts of its body that depend on its variables and are long get a "let" each.
+func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 	vars, body, trigger := t.Quantified()
+	open := map[*term.Term]bool{}
+	for _, part := range term.Subterms(t.Args...) {
+		open[part] = slices.Contains(vars, part) || slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return open[arg] })
+	}
+	const longest = 400
+	var lets []string
+	texts := map[*term.Term]string{}
 	var inside func(*term.Term) string
 	inside = func(t *term.Term) string {
 		switch {
 		case slices.Contains(vars, t):
 			return variable(t)
-		case slices.ContainsFunc(term.Subterms(t), func(part *term.Term) bool { return slices.Contains(vars, part) }):
-			return p.text(t, inside)
+		case !open[t]:
+			return outside(t)
+		case texts[t] == "":
+			if texts[t] = p.text(t, inside); len(texts[t]) > longest && t != body {
+				p.lets++
+				lets, texts[t] = append(lets, fmt.Sprintf("(let ((s%d %s)) ", p.lets, texts[t])), fmt.Sprint("s", p.lets)
+			}
 		}
-		return outside(t)
+		return texts[t]
 	}
 	var binders, patterns []string
 	for _, v := range vars {
@@ -158,8 +203,18 @@ func (p *printer) forall(t *term.Term, outside func(*term.Term) string) string {
 	for _, part := range trigger {
 		patterns = append(patterns, inside(part))
 	}
-	if slices.ContainsFunc(term.Subterms(trigger...), func(t *term.Term) bool { return t.Op == term.OpIte || t.Sort == term.BoolSort && t.Op != term.OpHas }) {
-		return fmt.Sprintf("(forall (%s) %s)", strings.Join(binders, " "), inside(body)) // Z3 refuses such a pattern
+	patterned := len(lets) == 0 && isPattern(vars, trigger)
+	text := inside(body)
+	if text = strings.Join(lets, "") + text + strings.Repeat(")", len(lets)); patterned {
+		text = fmt.Sprintf("(! %s :pattern (%s))", text, strings.Join(patterns, " "))
 	}
-	return fmt.Sprintf("(forall (%s) (! %s :pattern (%s)))", strings.Join(binders, " "), inside(body), strings.Join(patterns, " "))
+	return fmt.Sprintf("(forall (%s) %s)", strings.Join(binders, " "), text)
+}
+
+// isPattern reports whether solvers take a trigger as it is. Where they would not, they are left to choose their own.
+func isPattern(vars, trigger []*term.Term) bool {
+	all := term.Subterms(trigger...)
+	return !slices.ContainsFunc(vars, func(v *term.Term) bool { return !slices.Contains(all, v) }) &&
+		!slices.ContainsFunc(trigger, func(t *term.Term) bool { return t.Op == term.OpVar || t.Op == term.OpSum }) &&
+		!slices.ContainsFunc(all, func(t *term.Term) bool { return t.Op == term.OpIte || t.Sort == term.BoolSort && t.Op != term.OpHas })
 }

@@ -1,6 +1,7 @@
 // Package smt asks a resident Z3 about terms, to guide the search for a proof or a witness.
 //
-// Nothing that it answers is trusted: Dafny checks each proof, and CPython each witness.
+// Nothing that it answers is trusted: a back end checks each proof, and CPython each witness.
+// Its Printer and Prelude are trusted, since the SMT back end writes its queries with them.
 package smt
 
 import (
@@ -21,8 +22,8 @@ import (
 	"asbefore/internal/term"
 )
 
-//go:embed prelude.smt2
-var prelude string
+//go:embed options.smt2
+var setUp string
 
 // Remedy says how to get a Z3.
 const Remedy = "install it with `apt-get install z3` or `brew install z3`, or name one with --z3"
@@ -50,7 +51,7 @@ type Solver struct {
 	cmd        *exec.Cmd
 	in         io.WriteCloser
 	out        *bufio.Reader
-	printer    *printer
+	printer    *Printer
 	counted    int // Z3's own count so far
 	err        error
 }
@@ -94,16 +95,15 @@ func (s *Solver) start() (err error) {
 		return err
 	}
 	s.out, s.counted = bufio.NewReader(out), 0
-	s.printer = &printer{names: map[*term.Term]string{}, declared: map[string]bool{}}
-	s.printer.declarations.WriteString(prelude)
+	s.printer = NewPrinter()
+	s.printer.declarations.WriteString(setUp + Prelude)
 	return s.cmd.Start()
 }
 
 // ask sends commands, and returns all that Z3 says to them.
 func (s *Solver) ask(commands string) string {
 	const end = "asbefore-end"
-	text := s.printer.declarations.String() + commands + "\n(echo \"" + end + "\")\n"
-	s.printer.declarations.Reset()
+	text := s.printer.Declarations() + commands + "\n(echo \"" + end + "\")\n"
 	go func() { _, _ = io.WriteString(s.in, text) }() // a failure shows as the end of the output
 	var reply strings.Builder
 	for {
@@ -184,17 +184,17 @@ func (s *Solver) state(q Query) (_ string, watched, options []string) {
 		q.Facts = slices.Concat(library.Axioms(slices.Concat(q.Facts, q.Watch, q.Optional)...), q.Facts)
 	}
 	for _, fact := range q.Facts {
-		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.name(fact))
+		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.Name(fact))
 	}
 	for i, t := range q.Watch { // naming a term makes Z3 apply the axioms to it
 		watched = append(watched, fmt.Sprintf("w%d%.1s", i, t.Sort))
 		s.printer.declare(watched[i], nil, t.Sort)
-		fmt.Fprintf(&commands, "(assert (= %s %s))\n", watched[i], s.printer.name(t))
+		fmt.Fprintf(&commands, "(assert (= %s %s))\n", watched[i], s.printer.Name(t))
 	}
 	for i, t := range q.Optional {
 		options = append(options, fmt.Sprint("opt", i))
 		s.printer.declare(options[i], nil, term.BoolSort)
-		fmt.Fprintf(&commands, "(assert (=> %s %s))\n", options[i], s.printer.name(t))
+		fmt.Fprintf(&commands, "(assert (=> %s %s))\n", options[i], s.printer.Name(t))
 	}
 	return commands.String(), watched, options
 }

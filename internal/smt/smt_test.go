@@ -60,3 +60,27 @@ func TestASolverRecoversFromItsBudgetButNotFromItsContext(t *testing.T) {
 		t.Errorf("after the context ended, got %+v", reply)
 	}
 }
+
+func TestQuantifiersMayNestAndLackATrigger(t *testing.T) {
+	s, items := start(t.Context(), t), term.Var("items", term.SeqSort)
+	i, j := term.Var("any_i", term.IntSort), term.Var("any_j", term.IntSort)
+	item := func(k *term.Term) *term.Term { return term.Unbox(term.TagInt, term.At(items, k)) }
+	shared := item(i)
+	for range 40 { // its text would double each time
+		shared = term.Ite(term.Lt(shared, item(j)), shared, item(i))
+	}
+	sorted := term.Forall([]*term.Term{i}, term.Forall([]*term.Term{j}, term.Implies(term.Lt(i, j), term.Le(item(i), item(j)))), term.Add(i, a))
+	same := term.Forall([]*term.Term{i}, term.Forall([]*term.Term{j}, term.Eq(shared, item(i))))
+	for _, c := range []struct {
+		facts []*term.Term
+		want  Answer
+	}{
+		{[]*term.Term{sorted, term.Lt(a, b), term.Lt(item(b), item(a))}, Impossible},
+		{[]*term.Term{sorted, term.Lt(a, b), term.Lt(item(a), item(b))}, Possible},
+		{[]*term.Term{term.Not(same)}, Impossible},
+	} {
+		if reply := s.Check(Query{Facts: c.facts}); reply.Answer != c.want {
+			t.Errorf("got %v, want %v (%v)", reply.Answer, c.want, s.Err())
+		}
+	}
+}

@@ -1,0 +1,10 @@
+; How the search sets Z3 up.
+(set-option :global-declarations true)
+(set-option :produce-unsat-cores true)
+(set-option :auto_config false)
+(set-option :smt.mbqi false)
+(set-option :smt.qi.eager_threshold 100)
+(set-option :smt.case_split 3)
+(set-option :smt.delay_units true)
+(set-option :smt.arith.solver 2)
+(set-option :model.completion true)
