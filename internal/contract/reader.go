@@ -1,19 +1,178 @@
 package contract
 
-import "asbefore/internal/project"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"asbefore/internal/project"
+)
 
 // Reader reads the contracts of one revision. It is safe for concurrent use.
 type Reader struct {
-	project *project.Project
-	options Options
+	project  *project.Project
+	options  Options
+	overlays []*overlay
+	given    []*value // each a table of clauses
+	modules  sync.Map // *project.Module to func() *reading
+	// hasBounds reports whether some module may define an alias with bounds.
+	hasBounds func() bool
 }
 
 // NewReader reads the files that the options name, and fails if one does not fit the project.
+// The error is a Malformed unless a file cannot be read at all.
 func NewReader(p *project.Project, options Options) (*Reader, error) {
-	return &Reader{project: p, options: options}, nil
+	r := &Reader{project: p, options: options, hasBounds: sync.OnceValue(func() bool { return len(p.Mentioning(boundsModule)) > 0 })}
+	var problems Malformed
+	for _, name := range options.Overlays {
+		o, err := readOverlay(p, name)
+		if _, unread := errors.AsType[*fs.PathError](err); unread {
+			return nil, err
+		} else if problems.note(err); o != nil {
+			r.overlays = append(r.overlays, o)
+		}
+	}
+	if options.File != "" {
+		data, err := os.ReadFile(options.File)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the contract: %w", err)
+		}
+		if root, err := parseJSON(clean(options.File, data)); problems.note(err) {
+			r.given = append(r.given, table{root, &problems}.only("requires", "ensures", "decreases").value)
+		}
+	}
+	if len(options.Requires)+len(options.Ensures) > 0 {
+		r.given = append(r.given, &value{fields: map[string]*value{"requires": listOf("--requires", options.Requires), "ensures": listOf("--ensures", options.Ensures)}})
+	}
+	for _, o := range r.overlays {
+		for _, e := range o.entries {
+			problems.note(r.Check(e.callable.Module))
+		}
+	}
+	if err := problems.err(); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-// Of returns a callable's contract. It fails if any contract in the callable's module is malformed.
+// listOf makes a list of clauses that stand in no file. Each counts as a line.
+func listOf(label string, clauses []string) *value {
+	list := &value{kind: listValue}
+	for i, text := range clauses {
+		list.items = append(list.items, &value{kind: textValue, source: file(label, strings.Repeat("\n", i)+text).from(i)})
+	}
+	return list
+}
+
+// Of returns a callable's contract. It fails, with a Malformed, if any contract in the callable's module is malformed.
 func (r *Reader) Of(callable *project.Callable) (*Contract, error) {
-	return &Contract{Callable: callable}, nil
+	read := r.read(callable.Module)
+	if err := read.problems.err(); err != nil {
+		return nil, err
+	}
+	if d := read.drafts[callable]; d != nil {
+		return d.Contract, nil
+	}
+	return &Contract{Callable: callable, Specs: read.specs, Sidecars: read.sidecars}, nil
+}
+
+// Check returns all that is malformed in a module's contracts, even if it has no function.
+func (r *Reader) Check(m *project.Module) error { return r.read(m).problems.err() }
+
+// Has reports whether anything is claimed in a module, well or badly. It is quick where nothing is.
+func (r *Reader) Has(m *project.Module) bool {
+	read := r.read(m)
+	for _, d := range read.drafts {
+		if !d.Empty() {
+			return true
+		}
+	}
+	return read.problems != nil
+}
+
+// Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
+func (c *Contract) Empty() bool {
+	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
+		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Decorators) == 0
+}
+
+func (r *Reader) read(m *project.Module) *reading {
+	once, _ := r.modules.LoadOrStore(m, sync.OnceValue(func() *reading {
+		if m.Err != nil || !r.mayHave(m) {
+			return &reading{}
+		}
+		return r.readModule(m)
+	}))
+	return once.(func() *reading)()
+}
+
+// signs are words of which a module with a contract in its source has one.
+var signs = []string{"#@", "proofside", "icontract", "@require", "@ensure", ".require", ".ensure", "Annotated", "assert_refined"}
+
+func (r *Reader) mayHave(m *project.Module) bool {
+	return r.given != nil || slices.ContainsFunc(r.overlays, func(o *overlay) bool { return o.covers(m) }) ||
+		slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(m.Text, sign) }) || r.hasBounds()
+}
+
+func (r *Reader) readModule(m *project.Module) *reading {
+	read := &reading{text: textOf(m), drafts: map[*project.Callable]*draft{}}
+	specs, comments := read.takeSpecs(read.findComments())
+	var overlays []*overlay
+	for _, o := range r.overlays {
+		if o.covers(m) {
+			overlays, specs = append(overlays, o), append(specs, o.specsFor(m)...)
+		}
+	}
+	for _, spec := range specs {
+		read.spec(spec)
+	}
+	callables := m.Callables()[1:]
+	for _, c := range callables {
+		read.draft(c).inCode()
+	}
+	read.attach(comments)
+	for _, o := range overlays {
+		for _, e := range o.entries {
+			if e.callable.Module == m {
+				read.draft(e.callable).overlay(e.value)
+			}
+		}
+	}
+	for _, c := range callables {
+		for _, given := range r.given {
+			if r.options.Given == nil || r.options.Given(c) {
+				read.draft(c).clauses(table{given, &read.problems})
+			}
+		}
+	}
+	read.findSidecars(overlays)
+	for _, d := range read.drafts {
+		d.finish()
+	}
+	return read
+}
+
+func (r *reading) findSidecars(overlays []*overlay) {
+	r.sidecars = map[string]Sidecar{}
+	for _, kind := range []string{"dfy", "lean"} {
+		beside := func(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) + ".proofs." + kind }
+		name := beside(r.module.Path)
+		data, err := fs.ReadFile(r.module.Project.FS, name)
+		for _, o := range overlays {
+			if errors.Is(err, fs.ErrNotExist) {
+				name = beside(o.path)
+				data, err = os.ReadFile(name)
+			}
+		}
+		if err == nil {
+			r.sidecars[kind] = Sidecar{name, clean(name, data).text}
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			r.problems.add(Pos{name, 1, 1}, "cannot read the sidecar: %s", err)
+		}
+	}
 }

@@ -1,0 +1,229 @@
+package contract
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/nearest"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// Intent is a line that tells a model what a callable is for. It claims nothing.
+type Intent struct {
+	Kind string // "intent" or "equation"
+	Text string
+}
+
+// comment is one clause in comments, which may go on over several lines.
+type comment struct {
+	word  string
+	pos   Pos // of the word
+	rest  source
+	start int // the offset of its first "#"
+	end   int
+	// before and next are the code around it, and are zero at the ends of the file.
+	before, next token
+}
+
+var (
+	clauseWords = []string{"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent", "equation"}
+	clauseStart = regexp.MustCompile(`^#(?:@\s*(\w*)|\s*proofside\s+(intent|equation)\s*:)`)
+	blankLine   = regexp.MustCompile(`\n[ \t\f]*\n`)
+)
+
+func (c comment) isProse() bool { return c.word == "intent" || c.word == "equation" }
+
+// goesOn reports whether a bracket is open.
+func (c comment) goesOn() bool {
+	depth := 0
+	for _, t := range tokenize(c.rest.text) {
+		depth += t.nesting()
+	}
+	return depth > 0 && !c.isProse()
+}
+
+func (r *reading) findComments() (found []comment) {
+	if !strings.Contains(r.text.text, "#@") && !strings.Contains(r.text.text, "proofside") {
+		return nil
+	}
+	var before token
+	waiting := 0 // the first comment whose next is not yet known
+	for _, t := range tokenize(r.text.text) {
+		if t.kind != commentToken {
+			for before = t; waiting < len(found); waiting++ {
+				found[waiting].next = t
+			}
+			continue
+		}
+		match := clauseStart.FindStringSubmatchIndex(t.text)
+		if match == nil {
+			continue
+		}
+		line, word := r.slice(t.at, t.end()), max(match[2], match[4])
+		c := comment{word: t.text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.at, end: t.end(), before: before}
+		if last := len(found) - 1; last >= waiting && found[last].goesOn() && !r.startsClause(c) {
+			found[last].rest, found[last].end = found[last].rest.join(line.from(len("#@"))), c.end
+		} else {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// startsClause tells a new clause from the next line of one that left a bracket open.
+func (r *reading) startsClause(c comment) bool {
+	next, _ := nextToken(c.rest.text, 0)
+	return slices.Contains(clauseWords, c.word) && (next.isIdentifier() || c.isProse())
+}
+
+// takeSpecs splits off the spec functions, each with the decreases clause that follows it.
+func (r *reading) takeSpecs(comments []comment) (specs []specText, rest []comment) {
+	for i, c := range comments {
+		switch {
+		case c.word == "spec" && c.start > 0 && r.text.text[c.start-1] != '\n':
+			r.problems.add(c.pos, "a spec function belongs at the module's level, at the start of a line")
+		case c.word == "spec":
+			specs = append(specs, specText{definition: c.rest})
+		case c.word == "decreases" && i > 0 && comments[i-1].word == "spec" && comments[i-1].end+1 == c.start && specs != nil:
+			specs[len(specs)-1].decreases = []source{c.rest}
+		default:
+			rest = append(rest, c)
+		}
+	}
+	return specs, rest
+}
+
+// places indexes a module's statements by where they lie.
+type places struct {
+	starting map[int]*pyast.Node
+	ending   map[int][]*pyast.Node // from the outermost
+	heads    map[int]*pyast.Node   // defs, by the line of the def and of each decorator
+}
+
+func statements(root *pyast.Node, visit func(*pyast.Node)) {
+	root.Walk(func(n *pyast.Node) bool {
+		for _, field := range []string{"body", "orelse", "finalbody"} {
+			for _, child := range n.List(field) {
+				if !n.Is("Lambda", "IfExp") {
+					visit(child)
+				}
+			}
+		}
+		return true
+	})
+}
+
+func (r *reading) findPlaces() places {
+	p := places{map[int]*pyast.Node{}, map[int][]*pyast.Node{}, map[int]*pyast.Node{}}
+	statements(r.module.Tree, func(n *pyast.Node) {
+		if n.Is("If") && strings.HasPrefix(r.of(n).text, "elif") {
+			return
+		}
+		start := r.start(n)
+		if first := n.Child("decorator_list"); first != nil {
+			start = strings.LastIndexByte(r.text.text[:r.start(first)], '@')
+		}
+		p.starting[start], p.ending[n.EndLine] = n, append(p.ending[n.EndLine], n)
+		if project.IsDef(n) {
+			for _, head := range append([]*pyast.Node{n}, n.List("decorator_list")...) {
+				p.heads[head.Line] = n
+			}
+			p.heads[r.at(start).Line] = n
+		}
+	})
+	return p
+}
+
+func (r *reading) isTrailing(c comment) bool {
+	return c.before.text != "" && !strings.Contains(r.text.text[c.before.end():c.start], "\n")
+}
+
+// defBelow returns the def in whose contract block a comment stands, or nil.
+func (r *reading) defBelow(p places, c comment) *pyast.Node {
+	if c.next.text == "" || r.isTrailing(c) || blankLine.MatchString(r.text.text[c.end:c.next.at]) {
+		return nil
+	}
+	return p.heads[r.at(c.next.at).Line]
+}
+
+// anchorOf finds the point at which a comment stands. Its indentation tells which of the blocks that end there it is in.
+func (r *reading) anchorOf(p places, c comment) anchor {
+	ended := p.ending[r.at(c.before.end()).Line]
+	if len(ended) == 0 || c.before.text == "" {
+		return anchor{statement: p.starting[c.next.at]}
+	}
+	last := ended[0]
+	for _, n := range ended {
+		if r.block(n)[0].Col < r.at(c.start).Col {
+			last = n
+		}
+	}
+	return r.following(last)
+}
+
+func (r *reading) attach(comments []comment) {
+	if len(comments) == 0 {
+		return
+	}
+	p := r.findPlaces()
+	for _, c := range comments {
+		def := r.defBelow(p, c)
+		switch {
+		case !slices.Contains(clauseWords, c.word):
+			r.problems.add(c.pos, "unknown clause %q%s", c.word, nearest.Hint(c.word, clauseWords, "after #@ comes one of "+strings.Join(clauseWords, ", ")))
+		case c.word == "invariant" || c.word == "proof" || c.word == "decreases" && def == nil:
+			r.attachInBody(c, r.anchorOf(p, c))
+		case def == nil:
+			r.problems.add(c.pos, "this %s line is attached to nothing; put it directly above a def, with no blank line between", c.word)
+		default:
+			r.draftOf(def).headClause(c)
+		}
+	}
+}
+
+func (d *draft) headClause(c comment) {
+	switch c.word {
+	case "verified":
+		if extra := code(c.rest.text); len(extra) > 0 {
+			d.problems.add(c.rest.at(extra[0].at), "nothing may follow verified")
+		}
+		d.Verified = true
+	case "requires":
+		d.require(d.before(), c.rest)
+	case "ensures", "ghost_ensures":
+		d.ensure(d.after(), c.rest)
+	case "decreases":
+		d.decreases(c.rest)
+	default:
+		intent := Intent{c.word, strings.TrimSpace(strings.TrimPrefix(c.rest.text, ":"))}
+		if intent.Text == "" {
+			d.problems.add(c.pos, "this %s line is empty", c.word)
+		}
+		d.intents = append(d.intents, intent)
+	}
+}
+
+func (r *reading) attachInBody(c comment, at anchor) {
+	var d *draft
+	var loop *pyast.Node
+	if at.statement != nil && project.IsDef(at.statement.In.Node) {
+		d, loop = r.draftOf(at.statement.In.Node), r.loopOf(at.statement)
+	}
+	first := loop != nil && at == anchor{statement: loop.Child("body")}
+	switch {
+	case c.word == "proof" && d != nil && !r.isTrailing(c):
+		d.proof(at, c.rest)
+	case c.word == "proof":
+		r.problems.add(c.pos, "this proof line is attached to nothing; put it on a line of its own, between the statements of a function")
+	case c.word == "invariant" && first:
+		d.invariant(loop, c.rest)
+	case c.word == "invariant":
+		r.problems.add(c.pos, "this invariant line is attached to nothing; put it in the first lines inside the body of a function's loop")
+	case first || loop != nil && (at.after || !isLoop(at.statement)):
+		d.loopDecreases(loop, c.rest)
+	default:
+		r.problems.add(c.pos, "this decreases line is attached to nothing; put it directly above a def, or in the first lines inside a loop's body")
+	}
+}

@@ -1,0 +1,128 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+var (
+	safeBuiltins = strings.Fields(`abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate filter float format
+		frozenset hasattr hash hex int isinstance issubclass len list map max min object oct ord pow range repr reversed round set
+		slice sorted str sum tuple type zip Ellipsis NotImplemented`)
+	pureMethods = words(`capitalize casefold center count decode encode endswith expandtabs find format hex fromhex index isalnum isalpha
+		isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip maketrans
+		partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase
+		title translate upper zfill copy get items keys values fromkeys difference intersection isdisjoint issubset issuperset
+		symmetric_difference union as_integer_ratio bit_count bit_length conjugate from_bytes to_bytes is_integer
+		match fullmatch search findall group groups start end span _replace _asdict`)
+	mutatingMethods = words(`add append appendleft clear discard extend extendleft insert pop popitem popleft remove reverse rotate setdefault
+		sort update difference_update intersection_update symmetric_difference_update write writelines close send
+		__setitem__ __delitem__ __setattr__ __delattr__ __iadd__ __imul__ __ior__ __init__ __next__`)
+	pureModules   = words(`math cmath unicodedata`)
+	pureFunctions = words(`re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
+		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate itertools.chain`)
+)
+
+func (s *scope) isSafeBuiltin(name string) bool {
+	return slices.Contains(safeBuiltins, name) || slices.Contains(s.module.Project.Python.Classes[name], "BaseException")
+}
+
+// mayBeException is false for a dotted name that surely is no class of exception.
+func (s *scope) mayBeException(name string) bool {
+	first, _, dotted := strings.Cut(name, ".")
+	if first == Result || slices.Contains(s.variables, first) || slices.Contains(s.specs, first) {
+		return false
+	} else if dotted {
+		return true
+	}
+	switch v := s.module.Global(name).(type) {
+	case project.External:
+		builtin, ok := strings.CutPrefix(v.Name, "builtins.")
+		return !ok || slices.Contains(s.module.Project.Python.Classes[builtin], "BaseException")
+	case project.Const, *project.Callable, *project.Module:
+		return false
+	}
+	return true
+}
+
+// call refuses a call, or a function that is handed to a builtin, that may have side effects.
+func (c *checker) call(n *pyast.Node) {
+	callee := n.Child("func")
+	c.function(callee)
+	if name := callee.Word("id"); (name == "map" || name == "filter") && n.Child("args") != nil && !n.Child("args").Is("Constant") {
+		c.function(n.Child("args"))
+	}
+	for _, keyword := range n.List("keywords") {
+		if keyword.Word("arg") == "key" && slices.Contains([]string{"sorted", "min", "max"}, callee.Word("id")) {
+			c.function(keyword.Child("value"))
+		}
+	}
+}
+
+func (c *checker) function(n *pyast.Node) {
+	if !c.isPure(n) {
+		name := n.Word("id") + n.Word("attr")
+		if name == "" {
+			name = "a computed function"
+		}
+		c.fail(c.pieceOn(n.EndLine).at, "a clause may have no side effects, and a call of %s may have some", name)
+	}
+}
+
+func (c *checker) isPure(n *pyast.Node) bool {
+	s, name := c.scope, n.Word("id")
+	switch {
+	case n.Is("Lambda"):
+		return true
+	case n.Is("Name") && !c.isGlobal(n):
+		return project.IsGlobal(n.In, name) && !slices.Contains(s.variables, name) && name != Result
+	case n.Is("Name") && !s.hasGlobal(name):
+		return true // it is judged as a name
+	}
+	switch v := c.value(n).(type) {
+	case *project.Callable, *project.Class:
+		return true
+	case project.External:
+		module, rest, _ := strings.Cut(v.Name, ".")
+		if module == "builtins" {
+			class, method, _ := strings.Cut(rest, ".")
+			return s.isSafeBuiltin(class) && (method == "" || pureMethods[method])
+		}
+		return pureModules[module] || pureFunctions[v.Name]
+	case project.Variable:
+		if v.Module != nil && v.Module.Callable(v.Name) != nil { // a decorated function
+			return true
+		}
+	}
+	method := n.Word("attr")
+	return n.Is("Attribute") && !mutatingMethods[method] && (pureMethods[method] || s.projectHasMethod(method))
+}
+
+// value is what a global, or a chain of attributes on one, means. It is nil if that is not known.
+func (c *checker) value(n *pyast.Node) project.Value {
+	switch {
+	case n.Is("Name") && c.isGlobal(n):
+		return c.scope.module.Global(n.Word("id"))
+	case n.Is("Attribute"):
+		owner := c.value(n.Child("value"))
+		if owner == nil {
+			return nil
+		} else if v, ok := c.scope.module.Attr(owner, n.Word("attr")); ok {
+			return v
+		} else if outside := project.ExternalName(owner); outside != "" {
+			return project.External{Name: outside + "." + n.Word("attr")}
+		} else if module, ok := owner.(*project.Module); ok {
+			return module.Global(n.Word("attr"))
+		}
+	}
+	return nil
+}
+
+func (s *scope) projectHasMethod(name string) bool {
+	return slices.ContainsFunc(append([]*project.Module{s.module}, s.module.Project.Defining(name)...), func(m *project.Module) bool {
+		return slices.ContainsFunc(m.Callables(), func(c *project.Callable) bool { return c.Class != nil && c.Node.Binds() == name })
+	})
+}

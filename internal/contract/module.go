@@ -1,0 +1,231 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// reading is the contracts of one module while they are read.
+type reading struct {
+	text
+	specs     []*Spec
+	specNames []string
+	sidecars  map[string]Sidecar
+	drafts    map[*project.Callable]*draft
+	problems  Malformed
+}
+
+// text is a module's source, or that of a quoted annotation in it.
+type text struct {
+	module *project.Module
+	source
+	starts []int // of the lines
+}
+
+func newText(m *project.Module, src source) text {
+	t := text{m, src, []int{0}}
+	for line := range strings.Lines(src.text) {
+		t.starts = append(t.starts, t.starts[len(t.starts)-1]+len(line))
+	}
+	return t
+}
+
+func textOf(m *project.Module) text { return newText(m, file(m.Path, m.Text)) }
+
+func (t text) start(n *pyast.Node) int { return min(t.starts[n.Line-1]+n.Col, len(t.text)) }
+
+func (t text) end(n *pyast.Node) int { return min(t.starts[n.EndLine-1]+n.EndCol, len(t.text)) }
+
+func (t text) of(n *pyast.Node) source { return t.slice(t.start(n), t.end(n)) }
+
+// draft is a contract while it is read.
+type draft struct {
+	*Contract
+	*reading
+	raises  []string
+	intents []Intent
+}
+
+func (r *reading) draft(c *project.Callable) *draft {
+	if r.drafts[c] == nil {
+		r.drafts[c] = &draft{reading: r, Contract: &Contract{
+			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{}, Asserts: map[*pyast.Node]*Expr{},
+			Before: map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
+		}}
+	}
+	return r.drafts[c]
+}
+
+func (r *reading) draftOf(def *pyast.Node) *draft {
+	c, _ := r.module.Defined(def).(*project.Callable)
+	return r.draft(c)
+}
+
+const inOld = "old(...)"
+
+func paramNames(def *pyast.Node) (names []string) {
+	for _, p := range def.Params() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// onEntry is the scope of a clause that sees the parameters alone.
+func (d *draft) onEntry(what string) *scope {
+	def := d.Callable.Node
+	s := &scope{module: d.module, what: what, specs: d.specNames, variables: paramNames(def), later: def.Scope.Locals}
+	for outer := def.In; outer != nil; outer = outer.Parent {
+		if outer.Kind == pyast.ClassScope && s.class == "" {
+			s.class = outer.Node.Word("name")
+		} else if outer.Kind == pyast.FunctionScope {
+			s.variables = append(s.variables, outer.Locals...)
+		}
+	}
+	return s
+}
+
+func (d *draft) before() *scope { return d.onEntry("a precondition") }
+
+func (d *draft) after() *scope {
+	s := d.onEntry("a postcondition")
+	s.entry, s.atExit = d.onEntry(inOld), true
+	return s
+}
+
+// inBody is the scope of a clause at a statement.
+func (d *draft) inBody(what string, inLoop bool) *scope {
+	s := d.onEntry(what)
+	s.variables, s.entry, s.inLoop = append(s.variables, s.later...), d.onEntry(inOld), inLoop
+	return s
+}
+
+func (d *draft) require(s *scope, src source) {
+	if c, err := s.claim(src); d.problems.note(err) {
+		d.Requires = append(d.Requires, c.Expr)
+	}
+}
+
+func (d *draft) ensure(s *scope, src source) {
+	if c, err := s.claim(src); d.problems.note(err) {
+		d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...)
+	}
+}
+
+// measure reads a decreases clause into its place, which holds only one.
+func (r *reading) measure(place **Expr, s *scope, src source) {
+	e, err := s.expression(src)
+	if !r.problems.note(err) {
+		return
+	}
+	if *place != nil {
+		r.problems.add(e.Pos, "there is already a decreases clause at %s; write one tuple, as in decreases a, b", (*place).Pos)
+	}
+	*place = e
+}
+
+func (d *draft) decreases(src source) { d.measure(&d.Decreases, d.onEntry("a measure"), src) }
+
+func (d *draft) loop(n *pyast.Node) *Loop {
+	if d.Loops[n] == nil {
+		d.Loops[n] = &Loop{}
+	}
+	return d.Loops[n]
+}
+
+func (d *draft) invariant(loop *pyast.Node, src source) {
+	if c, err := d.inBody("an invariant", true).claim(src); d.problems.note(err) {
+		d.loop(loop).Invariants = append(d.loop(loop).Invariants, c.Expr)
+	}
+}
+
+func (d *draft) loopDecreases(loop *pyast.Node, src source) {
+	d.measure(&d.loop(loop).Decreases, d.inBody("a measure", true), src)
+}
+
+// anchor is a point in a block: before a statement, or after the last.
+type anchor struct {
+	statement *pyast.Node
+	after     bool
+}
+
+// block returns the statements among which one stands.
+func (r *reading) block(statement *pyast.Node) []*pyast.Node {
+	for _, field := range r.module.Parent(statement).Fields {
+		if slices.Contains(field.Nodes, statement) {
+			return field.Nodes
+		}
+	}
+	return nil
+}
+
+func (r *reading) following(statement *pyast.Node) anchor {
+	block := r.block(statement)
+	if next := slices.Index(block, statement) + 1; next < len(block) {
+		return anchor{statement: block[next]}
+	}
+	return anchor{statement, true}
+}
+
+func isLoop(n *pyast.Node) bool { return n.Is("For", "AsyncFor", "While") }
+
+// loopOf returns the loop in whose own body a statement stands, or nil.
+func (r *reading) loopOf(statement *pyast.Node) *pyast.Node {
+	if loop := r.module.Parent(statement); isLoop(loop) && slices.Contains(loop.List("body"), statement) {
+		return loop
+	}
+	return nil
+}
+
+func (d *draft) proof(at anchor, src source) {
+	src = src.trim()
+	items, err := src.items()
+	if !d.problems.note(err) {
+		return
+	}
+	if len(items) != 2 || !items[0].isIdentifier() || items[1].text != "(" {
+		d.problems.add(src.at(0), "a proof is one call of a sidecar's lemma, as in Lemma(a, b)")
+		return
+	}
+	inLoop := false
+	for n := at.statement; n != d.Callable.Node; n = d.module.Parent(n) {
+		inLoop = inLoop || d.loopOf(n) != nil
+	}
+	call := items[1]
+	args := src.slice(call.at, call.closer.end())
+	if last := len(call.inner) - 1; last >= 0 && call.inner[last].text != "," {
+		args = src.slice(call.at, call.closer.at).join(made(",)", src.at(call.closer.at)))
+	}
+	e, err := d.inBody("a proof", inLoop).expression(args)
+	if !d.problems.note(err) {
+		return
+	}
+	e.Text, e.Pos = oneLine(src.text), src.at(0)
+	uses := d.Before
+	if at.after {
+		uses = d.After
+	}
+	uses[at.statement] = append(uses[at.statement], Proof{items[0].text, e})
+}
+
+// finish fills in what follows from the clauses.
+func (d *draft) finish() {
+	d.Specs, d.Sidecars = d.specs, d.sidecars
+	first := slices.IndexFunc(d.Ensures, func(e *Expr) bool { return slices.Contains(e.Names, Raised) })
+	if first < 0 {
+		return
+	}
+	classes := strings.Join(slices.Compact(slices.Sorted(slices.Values(d.raises))), ", ")
+	d.Declared = &Expr{Pos: d.Ensures[first].Pos, Names: []string{Raised}, Text: "raised(" + classes + ")"}
+	switch {
+	case slices.Contains(d.raises, ""):
+		d.Declared.Text, d.Declared.Python = "raised()", "("+Raised+" is not None)"
+	case strings.Contains(classes, ","):
+		d.Declared.Python = "isinstance(" + Raised + ", (" + classes + "))"
+	default:
+		d.Declared.Python = "isinstance(" + Raised + ", " + classes + ")"
+	}
+	d.problems.note(d.Declared.parse(d.module.Project.Python))
+}
