@@ -1,0 +1,178 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"asbefore/casestudies/internal/manifest"
+	"asbefore/internal/dafny"
+	"asbefore/internal/result"
+)
+
+// Compare does one job, in a child process, so that a crash or a hang ends only that job.
+func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
+	outcome := Outcome{Tools: m.tools(ctx)}
+	args, pair, err := m.prepare(ctx, job, &outcome)
+	if err == nil {
+		started := time.Now()
+		comparing, cancel := limited(ctx, "the comparison", job.Spec.Limit)
+		defer cancel()
+		outcome.Report, err = m.compare(comparing, args)
+		outcome.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+		if over, ok := errors.AsType[overLimit](err); ok {
+			outcome.Exceeded = over.limit
+		}
+	}
+	if err != nil {
+		outcome.Failure = err.Error()
+		return outcome, halt(ctx, err)
+	}
+	outcome.Report.Old, outcome.Report.New = pair.Old, pair.New
+	outcome.Tools["python"], outcome.Tools["sandbox"] = outcome.Report.Python, outcome.Report.Sandbox
+	maps.DeleteFunc(outcome.Tools, func(_, version string) bool { return version == "" })
+	return outcome, nil
+}
+
+func (m *Machine) compare(ctx context.Context, args []string) (*result.Report, error) {
+	// One job each, and none of the project's own settings, so that every pair gets the same treatment.
+	fixed := []string{"compare", "--format=json", "--fail-on=never", "--jobs=1", "--config=" + os.DevNull}
+	said, err := run(ctx, nil, m.Self, append(fixed, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	report := &result.Report{}
+	if err := json.Unmarshal(said, report); err != nil {
+		return nil, fmt.Errorf("cannot read the comparison's report: %w", err)
+	}
+	return report, nil
+}
+
+// prepare fetches and installs what a job needs. It returns the arguments of compare, and the pair with both its commits.
+func (m *Machine) prepare(ctx context.Context, job Job, outcome *Outcome) (args []string, pair Pair, err error) {
+	ctx, cancel := limited(ctx, "fetching", job.Spec.FetchLimit)
+	defer cancel()
+	options := job.Spec.Options
+	s, err := m.sources(ctx, &job)
+	if err != nil {
+		return nil, pair, err
+	}
+	interpreter := m.interpreter(job.Spec)
+	if requirements := strings.TrimSpace(strings.Join(append([]string{s.requirements}, options.Requirements...), "\n")); requirements != "" {
+		if interpreter, outcome.Installed, err = m.environment(ctx, job.Spec, requirements); err != nil {
+			return nil, pair, err
+		}
+	}
+	add := func(flag, value string) {
+		if value != "" {
+			args = append(args, flag+"="+value)
+		}
+	}
+	add("--repo", s.repository)
+	add("--python", interpreter)
+	add("--dafny", m.Dafny)
+	add("--z3", m.Z3)
+	add("--timeout", options.Timeout)
+	add("--backend", options.Backend)
+	add("--no-exec", strconv.FormatBool(options.NoExec))
+	add("--no-fingerprints", strconv.FormatBool(options.NoFingerprints))
+	add("--allow-unsandboxed", strconv.FormatBool(m.Unsandboxed))
+	for _, assumption := range options.Assume {
+		args = append(args, "--assume="+assumption)
+	}
+	for _, overlay := range options.Overlays {
+		file, err := m.overlay(ctx, overlay)
+		if err != nil {
+			return nil, pair, err
+		}
+		add(overlay.Flag, file)
+	}
+	return append(append(args, "--", s.sides[0], s.sides[1]), options.Select...), job.Pair, nil
+}
+
+// sources is where a job's code is on this machine.
+type sources struct {
+	repository   string    // "" unless the sides are commits
+	sides        [2]string // commits or paths
+	requirements string    // the text of the file that the manifest names
+}
+
+// sources also gives the job's pair the digests of the files that are compared.
+func (m *Machine) sources(ctx context.Context, job *Job) (s sources, err error) {
+	source := job.Spec.Source
+	if source.URL != "" {
+		return m.commits(ctx, *job)
+	}
+	for i, side := range []*result.Revision{&job.Pair.Old, &job.Pair.New} {
+		if s.sides[i] = filepath.Join(source.Folder, side.Revision); source.Package != "" {
+			if s.sides[i], err = m.download(ctx, job.Spec, side.Revision); err != nil {
+				return s, err
+			}
+		}
+		digest, err := digestFiles(s.sides[i])
+		if err != nil {
+			return s, err
+		}
+		if side.Commit = cmp.Or(side.Commit, digest); side.Commit != digest {
+			return s, fmt.Errorf("%s is not what it was when the study began", s.sides[i])
+		}
+	}
+	return s, nil
+}
+
+func (m *Machine) commits(ctx context.Context, job Job) (s sources, err error) {
+	c, err := m.clone(ctx, job.Spec.Source.URL)
+	if err != nil {
+		return s, err
+	}
+	s = sources{repository: c.folder, sides: [2]string{job.Pair.Old.Commit, job.Pair.New.Commit}}
+	for _, hash := range s.sides {
+		// The cache may be older than the one in which the study was planned.
+		if c.cached && c.commit(ctx, hash) == "" {
+			if err := c.fetch(ctx, ""); err != nil {
+				return s, fmt.Errorf("cannot fetch: %w", err)
+			}
+		}
+	}
+	if file := job.Spec.Options.RequirementsFile; file != "" {
+		if s.requirements, err = c.git(ctx, "cat-file", "blob", job.Pair.New.Commit+":"+file); err != nil {
+			return s, fmt.Errorf("cannot read the requirements: %w", err)
+		}
+	}
+	return s, nil
+}
+
+// overlay writes out an overlay, since a worker does not have the manifest's folder.
+func (m *Machine) overlay(ctx context.Context, overlay manifest.Overlay) (string, error) {
+	name := filepath.Base(overlay.Name)
+	folder, err := m.cached(ctx, "overlays", Digest(name, overlay.Text), func(folder string) error {
+		return cmp.Or(os.Mkdir(folder, 0o777), os.WriteFile(filepath.Join(folder, name), []byte(overlay.Text), 0o666))
+	})
+	return filepath.Join(folder, name), err
+}
+
+// tools leaves out a prover that is not found: a comparison that needs it will say so.
+func (m *Machine) tools(ctx context.Context) map[string]string {
+	m.findProvers.Do(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		m.provers = map[string]string{"asbefore": m.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH}
+		if d, err := dafny.Find(ctx, m.Dafny); err == nil {
+			m.provers["dafny"] = d.Version
+		}
+		said, _ := run(ctx, nil, cmp.Or(m.Z3, "z3"), "--version")
+		if rest, found := strings.CutPrefix(string(said), "Z3 version "); found {
+			m.provers["z3"], _, _ = strings.Cut(rest, " ")
+		}
+	})
+	return maps.Clone(m.provers)
+}

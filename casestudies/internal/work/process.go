@@ -1,0 +1,92 @@
+package work
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// grace is how long a child that was asked to stop may take to end its own children.
+const grace = 5 * time.Second
+
+// overLimit is the cause with which a step's context ends.
+type overLimit struct {
+	step  string
+	limit time.Duration
+}
+
+func (o overLimit) Error() string {
+	return fmt.Sprintf("%s took longer than its limit of %v", o.step, o.limit)
+}
+
+func limited(ctx context.Context, step string, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, overLimit{step, limit})
+}
+
+// halt returns the reason, if there is one, for which an error is the machine's and not the job's.
+func halt(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for _, full := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT} {
+		if err != nil && strings.Contains(strings.ToLower(err.Error()), full.Error()) {
+			return fmt.Errorf("a disk is full (%w); make room, and run the study again", err)
+		}
+	}
+	return nil
+}
+
+// run returns what a program prints. Its error is the program's own complaint, or the context's cause.
+func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// In a git hook, these would lead git to another repository.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	}), env...)
+	// A session of its own has no terminal to ask for a password on, and does not get the study's Ctrl-C.
+	cmd.SysProcAttr = endWithParent(&syscall.SysProcAttr{Setsid: true})
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		_ = syscall.Kill(-exit.Pid(), syscall.SIGKILL) // what it left running
+		err = errors.New(complaint(filepath.Base(program), stderr.String(), exit))
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return stdout.Bytes(), err
+}
+
+// complaint picks the line in which git, pip, Go's runtime or asbefore says what went wrong.
+func complaint(program, said string, exit *exec.ExitError) string {
+	if !exit.Exited() {
+		return fmt.Sprintf("%s was ended by a %v", program, exit)
+	}
+	lines := strings.Split(strings.TrimSpace(said), "\n")
+	for _, start := range []string{"asbefore: internal error", "panic: ", "fatal error: ", "fatal: ", "ERROR: No matching", "ERROR: ", "error: "} {
+		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
+			lines = lines[:i+1]
+			break
+		}
+	}
+	line := strings.TrimSpace(lines[len(lines)-1])
+	for _, label := range []string{"asbefore: ", "fatal: ", "ERROR: ", "error: "} {
+		line = strings.TrimPrefix(line, label)
+	}
+	if line == "" {
+		return fmt.Sprintf("%s ended with %v", program, exit)
+	}
+	return line
+}
