@@ -39,7 +39,7 @@ func studyCommand() *cobra.Command {
 		Args:  studyArgs(0, "choose run, report or worker"),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(studyRunCommand(), studyWorkerCommand())
+	cmd.AddCommand(studyRunCommand(), studyReportCommand(), studyWorkerCommand())
 	return cmd
 }
 
@@ -93,13 +93,13 @@ func studyRunCommand() *cobra.Command {
 }
 
 func concludeStudy(cmd *cobra.Command, counts casestudies.Counts, database string) error {
-	cmd.SetOut(cmd.OutOrStdout())
-	cmd.Printf("Pairs: %d compared, %d failed. See `asbefore study report --db %s`.\n", counts.Compared, counts.Failed, database)
+	out := cmd.OutOrStdout()
+	fmt.Fprintf(out, "Pairs: %d compared, %d failed. See `asbefore study report --db %s`.\n", counts.Compared, counts.Failed, database)
 	if counts.Unplanned > 0 {
-		cmd.Printf("Stored, but not in this manifest and so not reported: %d.\n", counts.Unplanned)
+		fmt.Fprintf(out, "Stored, but not in this manifest and so not reported: %d.\n", counts.Unplanned)
 	}
 	if counts.Missed > 0 {
-		cmd.Printf("Verdicts that are not the expected one: %d.\n", counts.Missed)
+		fmt.Fprintf(out, "Verdicts that are not the expected one: %d.\n", counts.Missed)
 		return status(1)
 	}
 	return nil

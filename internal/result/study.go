@@ -1,6 +1,9 @@
 package result
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"regexp"
+)
 
 // Study is what many comparisons found.
 type Study struct {
@@ -50,6 +53,24 @@ func (t Tally) Callables() int { return t.Proved + t.Counterexample + t.Inconclu
 type Share struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"`
+}
+
+// These match the code, places and numbers that make one reason unlike another of its sort.
+var (
+	quoted      = regexp.MustCompile("`[^`]*`")
+	particulars = regexp.MustCompile(` \([^()]*\)| at line \d+| within \S+|[:;] .*| where old .*`)
+	number      = regexp.MustCompile(`\b\d+\b`)
+)
+
+// Group is the Share that a result counts in: a counterexample's kind, or the gist of why there is no answer.
+func (r *Result) Group() string {
+	switch {
+	case r.Verdict == Proved:
+		return ""
+	case r.Witness != nil:
+		return r.Witness.Kind
+	}
+	return number.ReplaceAllString(particulars.ReplaceAllString(quoted.ReplaceAllString(r.Reason, "…"), ""), "N")
 }
 
 // Times describes some durations, in seconds.

@@ -162,17 +162,21 @@ func (m *Machine) overlay(ctx context.Context, overlay manifest.Overlay) (string
 
 // tools leaves out a prover that is not found: a comparison that needs it will say so.
 func (m *Machine) tools(ctx context.Context) map[string]string {
-	m.findProvers.Do(func() {
+	m.askVersions.Do(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		m.provers = map[string]string{"asbefore": m.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH}
+		m.versions = map[string]string{"asbefore": m.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH}
+		if strings.Contains(m.Version, "devel") || strings.Contains(m.Version, "dirty") { // such a version names no one build
+			digest, _ := digestFiles(m.Self)
+			m.versions["asbefore"] += fmt.Sprintf(" %.19s", digest)
+		}
 		if d, err := dafny.Find(ctx, m.Dafny); err == nil {
-			m.provers["dafny"] = d.Version
+			m.versions["dafny"] = d.Version
 		}
 		said, _ := run(ctx, nil, cmp.Or(m.Z3, "z3"), "--version")
 		if rest, found := strings.CutPrefix(string(said), "Z3 version "); found {
-			m.provers["z3"], _, _ = strings.Cut(rest, " ")
+			m.versions["z3"], _, _ = strings.Cut(rest, " ")
 		}
 	})
-	return maps.Clone(m.provers)
+	return maps.Clone(m.versions)
 }

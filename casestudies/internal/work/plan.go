@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -145,11 +146,15 @@ func digestFiles(name string) (string, error) {
 		} else if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 			return nil
 		}
-		content, err := os.ReadFile(file)
-		if file != root {
-			fmt.Fprintf(hash, "%q %d\n", file[len(root):], len(content))
+		content, err := os.Open(file)
+		if err != nil {
+			return err
 		}
-		hash.Write(content)
+		defer content.Close()
+		size, err := io.Copy(hash, content)
+		if file != root {
+			fmt.Fprintf(hash, "\n%q %d\n", file[len(root):], size)
+		}
 		return err
 	})
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err

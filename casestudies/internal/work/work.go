@@ -28,8 +28,8 @@ type Machine struct {
 	Python, Dafny, Z3 string
 	Unsandboxed       bool
 
-	findProvers sync.Once
-	provers     map[string]string
+	askVersions sync.Once
+	versions    map[string]string
 	setbacks    sync.Map // by the cache's folder
 }
 

@@ -1,0 +1,233 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// StudyFormats lists the forms of a study's report, the default first.
+var StudyFormats = []string{"text", "markdown", "csv", "json", "html"}
+
+// Study writes a study's report in one of StudyFormats.
+func Study(w io.Writer, study *result.Study, format string, style Style) error {
+	switch format {
+	case "json":
+		return writeJSON(w, study)
+	case "csv":
+		return studyCSV(w, study)
+	}
+	return studySheets(study).write(w, format, style)
+}
+
+// StudyChange writes what one study gained and lost against another, in one of StudyFormats.
+func StudyChange(w io.Writer, change *result.StudyChange, format string, style Style) error {
+	switch format {
+	case "json":
+		return writeJSON(w, change)
+	case "csv":
+		return changeCSV(w, change)
+	}
+	return changeSheets(change).write(w, format, style)
+}
+
+const (
+	mostReasons = 10
+	mostSlowest = 5
+)
+
+func studySheets(s *result.Study) *workbook {
+	b := &workbook{Title: cmp.Or(s.Title, "Study"), Lead: studyLead(s.Total), Comparisons: s.Comparisons}
+	b.add(pairSheet("Pairs by repository", "repository", s.Repositories, s.Total))
+	if len(s.Steps) > 1 {
+		b.add(pairSheet("Pairs by step", "step", s.Steps, s.Total))
+	}
+	b.add(verdictSheet(s))
+	b.add(shareSheet("Kinds of difference", "kind", s.Kinds, len(s.Kinds), "counterexample"))
+	b.add(shareSheet("Commonest reasons for no answer", "reason", s.Reasons, mostReasons, "inconclusive"))
+	b.add(timeSheet(s))
+	b.add(slowestSheet(s))
+	failed := sheet{Title: "Failed", Header: []string{"repository", "pair", "reason"}, Prose: true}
+	expected := sheet{Title: "Expected verdicts", Header: []string{"repository", "pair", "callable", "expected", "got"}, Prose: true}
+	for _, c := range s.Comparisons {
+		if c.Status == result.Failed {
+			failed.row(c.Repository, pairLabel(c.PairName), c.Failure)
+		}
+		for _, e := range c.Expected {
+			got := "as expected"
+			if e.Got != e.Want {
+				got = cmp.Or(string(e.Got), "no verdict")
+			}
+			expected.row(c.Repository, pairLabel(c.PairName), e.Callable, string(e.Want), got)
+		}
+	}
+	b.add(failed)
+	b.add(expected)
+	tools := sheet{Title: "Tools", Header: []string{"tool", "version"}, Prose: true}
+	for _, tool := range slices.Sorted(maps.Keys(s.Tools)) {
+		tools.row(tool, strings.Join(s.Tools[tool], ", "))
+	}
+	b.add(tools)
+	return b
+}
+
+func studyLead(t result.Tally) string {
+	lead := fmt.Sprintf("A difference was found in %d of %s compared, and in a public callable in %d.", t.Differ, plural(t.Compared, "pair"), t.DifferInPublic)
+	if t.Failed > 0 {
+		lead += fmt.Sprintf(" Another %d failed.", t.Failed)
+	}
+	if t.Pending > 0 {
+		lead += fmt.Sprintf(" The study is not complete, with %s still to compare.", plural(t.Pending, "pair"))
+	}
+	return lead
+}
+
+func pairLabel(p result.PairName) string {
+	if p.New.Revision == "" {
+		return "all"
+	}
+	short := func(r result.Revision) string {
+		if r.Revision == r.Commit {
+			return r.Commit[:min(len(r.Commit), 12)]
+		}
+		return r.Revision
+	}
+	return short(p.Old) + " → " + short(p.New)
+}
+
+// counted is a number that leads, on the page, to the results that fit some keys and values.
+func counted(n int, filter ...string) sheetCell {
+	c, query := sheetCell{Text: strconv.Itoa(n)}, url.Values{}
+	for pair := range slices.Chunk(filter, 2) {
+		query.Add(pair[0], pair[1])
+	}
+	if n > 0 {
+		c.Filter = query.Encode()
+	}
+	return c
+}
+
+// tallyRows adds a row for each tally and a footer for the total. Its cells get what narrows a filter to the row.
+func (s *sheet) tallyRows(by string, tallies []result.Tally, total result.Tally, row func(t result.Tally, count func(int, ...string) sheetCell) sheetRow) {
+	for _, t := range tallies {
+		s.Rows = append(s.Rows, row(t, func(n int, filter ...string) sheetCell { return counted(n, append(filter, by, t.Name)...) }))
+	}
+	if len(tallies) > 1 {
+		s.Footer = row(total, counted).Cells
+	}
+}
+
+func pairSheet(title, by string, tallies []result.Tally, total result.Tally) sheet {
+	s := sheet{Title: title, Header: []string{by, "compared", "differ", "in public", "failed", "seconds"}}
+	s.tallyRows(by, tallies, total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+		return sheetRow{
+			Cells: []sheetCell{
+				{Text: t.Name}, counted(t.Compared), count(t.Differ, "verdict", "counterexample"),
+				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"), count(t.Failed, "verdict", "failed"), {Text: fmt.Sprintf("%.0f", t.Seconds)},
+			},
+			Bar: []segment{{"counterexample", "differ", t.Differ}, {"identical", "no difference found", t.Compared - t.Differ}, {"failed", "failed", t.Failed}},
+		}
+	})
+	return s
+}
+
+func verdictSheet(study *result.Study) sheet {
+	columns := []string{"counterexample", "inconclusive", "unsupported", "proved", "identical"}
+	s := sheet{Title: "Callables by repository", Header: append([]string{"repository"}, columns...)}
+	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
+		for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved - t.Identical, t.Identical} {
+			row.Cells, row.Bar = append(row.Cells, count(n, "verdict", columns[i])), append(row.Bar, segment{columns[i], columns[i], n})
+		}
+		return row
+	})
+	s.Header[4], s.Header[5] = "proved by a prover", "proved identical"
+	return s
+}
+
+func shareSheet(title, by string, shares []result.Share, most int, hue string) sheet {
+	s, rest := sheet{Title: title, Header: []string{by, "callables"}}, 0
+	for i, share := range shares {
+		if i >= most {
+			rest += share.Count
+			continue
+		}
+		s.Rows = append(s.Rows, sheetRow{[]sheetCell{{Text: share.Name}, counted(share.Count, "group", share.Name)}, []segment{{hue, "", share.Count}}})
+	}
+	if rest > 0 {
+		s.row(plural(len(shares)-most, "other "+by), strconv.Itoa(rest))
+	}
+	return s
+}
+
+func timeSheet(study *result.Study) sheet {
+	s := sheet{Title: "Seconds on the wall clock", Header: []string{"for each", "count", "median", "90th percentile", "longest", "total"}}
+	for i, t := range []result.Times{study.PairTimes, study.CallableTimes} {
+		if t.Count > 0 {
+			s.row([]string{"pair", "callable"}[i], strconv.Itoa(t.Count), tenths(t.Median), tenths(t.P90), tenths(t.Longest), tenths(t.Total))
+		}
+	}
+	return s
+}
+
+func tenths(seconds float64) string { return fmt.Sprintf("%.1f", seconds) }
+
+func slowestSheet(study *result.Study) sheet {
+	s := sheet{Title: "Slowest pairs", Header: []string{"pair", "callables", "seconds"}}
+	compared := slices.DeleteFunc(slices.Clone(study.Comparisons), func(c result.Comparison) bool { return c.Status != result.Compared })
+	if len(compared) <= mostSlowest {
+		return s
+	}
+	slices.SortStableFunc(compared, func(a, b result.Comparison) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	for _, c := range compared[:mostSlowest] {
+		pair := pairLabel(c.PairName)
+		s.Rows = append(s.Rows, sheetRow{
+			[]sheetCell{{Text: c.Repository + " " + pair}, counted(len(c.Results), "repository", c.Repository, "pair", pair), {Text: tenths(c.Seconds)}},
+			[]segment{{"allowed", "", int(c.Seconds * 1000)}},
+		})
+	}
+	return s
+}
+
+func changeSheets(change *result.StudyChange) *workbook {
+	moves := map[string][]result.Move{}
+	for _, m := range change.Moves {
+		moves[m.Change] = append(moves[m.Change], m)
+	}
+	b := &workbook{Title: "Two studies compared", Lead: fmt.Sprintf(
+		"Over the %s in both, answers were gained for %s, lost for %d and contradicted for %d. The verdict is the same for %d.",
+		plural(change.After.Compared+change.After.Failed, "pair"), plural(len(moves["gained"]), "callable"), len(moves["lost"]), len(moves["contradicted"]), change.Same)}
+	totals := sheet{Title: "Verdicts", Header: []string{"study", "counterexample", "inconclusive", "unsupported", "proved", "failed pairs", "seconds"}}
+	for _, t := range []result.Tally{change.Before, change.After} {
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
+		for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved} {
+			row.Cells, row.Bar = append(row.Cells, counted(n)), append(row.Bar, segment{totals.Header[i+1], totals.Header[i+1], n})
+		}
+		row.Cells = append(row.Cells, counted(t.Failed), sheetCell{Text: tenths(t.Seconds)})
+		totals.Rows = append(totals.Rows, row)
+	}
+	b.add(totals)
+	titles := []string{"Contradicted: proved in one study, and refuted in the other", "Lost", "Gained", "Undecided in both"}
+	for i, kind := range result.Changes {
+		s := sheet{Title: titles[i], Header: []string{"repository", "pair", "callable", "before", "after"}, Prose: true}
+		for _, m := range moves[kind] {
+			s.row(m.Repository, pairLabel(m.PairName), m.Path+"::"+m.Name, string(m.Before), string(m.After))
+		}
+		b.add(s)
+	}
+	alone := sheet{Title: "Left out: pairs that only one study has", Header: []string{"repository", "pair", "study"}, Prose: true}
+	for i, pairs := range [][]result.PairName{change.OnlyBefore, change.OnlyAfter} {
+		for _, p := range pairs {
+			alone.row(p.Repository, pairLabel(p), []string{"before", "after"}[i])
+		}
+	}
+	b.add(alone)
+	return b
+}
