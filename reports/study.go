@@ -102,9 +102,11 @@ func pairLabel(p result.PairName) string {
 	return short(p.Old) + " → " + short(p.New)
 }
 
-// counted is a number that leads, on the page, to the results that fit some keys and values.
-func counted(n int, filter ...string) sheetCell {
-	c, query := sheetCell{Text: strconv.Itoa(n)}, url.Values{}
+func figure(n int) sheetCell { return sheetCell{Text: strconv.Itoa(n)} }
+
+// linked is a number that leads, on the page, to the results that fit some keys and values.
+func linked(n int, filter ...string) sheetCell {
+	c, query := figure(n), url.Values{}
 	for pair := range slices.Chunk(filter, 2) {
 		query.Add(pair[0], pair[1])
 	}
@@ -117,10 +119,10 @@ func counted(n int, filter ...string) sheetCell {
 // tallyRows adds a row for each tally and a footer for the total. Its cells get what narrows a filter to the row.
 func (s *sheet) tallyRows(by string, tallies []result.Tally, total result.Tally, row func(t result.Tally, count func(int, ...string) sheetCell) sheetRow) {
 	for _, t := range tallies {
-		s.Rows = append(s.Rows, row(t, func(n int, filter ...string) sheetCell { return counted(n, append(filter, by, t.Name)...) }))
+		s.Rows = append(s.Rows, row(t, func(n int, filter ...string) sheetCell { return linked(n, append(filter, by, t.Name)...) }))
 	}
 	if len(tallies) > 1 {
-		s.Footer = row(total, counted).Cells
+		s.Footer = row(total, linked).Cells
 	}
 }
 
@@ -129,27 +131,33 @@ func pairSheet(title, by string, tallies []result.Tally, total result.Tally) she
 	s.tallyRows(by, tallies, total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
 		return sheetRow{
 			Cells: []sheetCell{
-				{Text: t.Name}, counted(t.Compared), count(t.Differ, "verdict", "counterexample"),
+				{Text: t.Name}, figure(t.Compared), count(t.Differ, "verdict", "counterexample"),
 				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"), count(t.Failed, "verdict", "failed"), {Text: fmt.Sprintf("%.0f", t.Seconds)},
 			},
-			Bar: []segment{{"counterexample", "differ", t.Differ}, {"identical", "no difference found", t.Compared - t.Differ}, {"failed", "failed", t.Failed}},
+			Bar: []segment{{"counterexample", "differ", t.Differ}, {"identical", "no difference found", t.Compared - t.Differ}, {"unanswered", "failed", t.Failed}},
 		}
 	})
 	return s
 }
 
 func verdictSheet(study *result.Study) sheet {
-	columns := []string{"counterexample", "inconclusive", "unsupported", "proved", "identical"}
-	s := sheet{Title: "Callables by repository", Header: append([]string{"repository"}, columns...)}
+	s := sheet{Title: "Callables by repository", Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
 	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
-		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
-		for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved - t.Identical, t.Identical} {
-			row.Cells, row.Bar = append(row.Cells, count(n, "verdict", columns[i])), append(row.Bar, segment{columns[i], columns[i], n})
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
+		for _, part := range row.Bar {
+			row.Cells = append(row.Cells, count(part.Size, "verdict", part.Label))
 		}
+		row.Cells = append(row.Cells, count(t.Identical, "by", result.Identical))
 		return row
 	})
-	s.Header[4], s.Header[5] = "proved by a prover", "proved identical"
 	return s
+}
+
+func verdictBar(t result.Tally) (bar []segment) {
+	for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved} {
+		bar = append(bar, segment{string(verdicts[i]), string(verdicts[i]), n})
+	}
+	return bar
 }
 
 func shareSheet(title, by string, shares []result.Share, most int, hue string) sheet {
@@ -159,7 +167,7 @@ func shareSheet(title, by string, shares []result.Share, most int, hue string) s
 			rest += share.Count
 			continue
 		}
-		s.Rows = append(s.Rows, sheetRow{[]sheetCell{{Text: share.Name}, counted(share.Count, "group", share.Name)}, []segment{{hue, "", share.Count}}})
+		s.Rows = append(s.Rows, sheetRow{[]sheetCell{{Text: share.Name}, linked(share.Count, "group", share.Name)}, []segment{{hue, "", share.Count}}})
 	}
 	if rest > 0 {
 		s.row(plural(len(shares)-most, "other "+by), strconv.Itoa(rest))
@@ -189,7 +197,7 @@ func slowestSheet(study *result.Study) sheet {
 	for _, c := range compared[:mostSlowest] {
 		pair := pairLabel(c.PairName)
 		s.Rows = append(s.Rows, sheetRow{
-			[]sheetCell{{Text: c.Repository + " " + pair}, counted(len(c.Results), "repository", c.Repository, "pair", pair), {Text: tenths(c.Seconds)}},
+			[]sheetCell{{Text: c.Repository + " " + pair}, linked(len(c.Results), "repository", c.Repository, "pair", pair), {Text: tenths(c.Seconds)}},
 			[]segment{{"allowed", "", int(c.Seconds * 1000)}},
 		})
 	}
@@ -206,11 +214,11 @@ func changeSheets(change *result.StudyChange) *workbook {
 		plural(change.After.Compared+change.After.Failed, "pair"), plural(len(moves["gained"]), "callable"), len(moves["lost"]), len(moves["contradicted"]), change.Same)}
 	totals := sheet{Title: "Verdicts", Header: []string{"study", "counterexample", "inconclusive", "unsupported", "proved", "failed pairs", "seconds"}}
 	for _, t := range []result.Tally{change.Before, change.After} {
-		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
-		for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved} {
-			row.Cells, row.Bar = append(row.Cells, counted(n)), append(row.Bar, segment{totals.Header[i+1], totals.Header[i+1], n})
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
+		for _, part := range row.Bar {
+			row.Cells = append(row.Cells, figure(part.Size))
 		}
-		row.Cells = append(row.Cells, counted(t.Failed), sheetCell{Text: tenths(t.Seconds)})
+		row.Cells = append(row.Cells, figure(t.Failed), sheetCell{Text: tenths(t.Seconds)})
 		totals.Rows = append(totals.Rows, row)
 	}
 	b.add(totals)
