@@ -91,7 +91,7 @@ func (c *checker) subclasses(class *project.Class) string {
 	if names == nil {
 		return ""
 	}
-	return c.define(class.Node, "subclasses_of_"+class.Name, func(name string) { c.imports.add("%s = {%s}", name, strings.Join(names, ", ")) })
+	return c.define(key{class, "subclasses"}, "subclasses_of_"+class.Name, func(name string) { c.imports.add("%s = {%s}", name, strings.Join(names, ", ")) })
 }
 
 // misfit returns one expression that holds if a value, or anything in it, is outside its type.
@@ -257,7 +257,7 @@ func (c *checker) visit(a argument, shares, instances bool) {
 
 // fieldChecker names the function that checks the fields of one instance.
 func (m *module) fieldChecker(class *project.Class) string {
-	return m.define(class, "fields_of_"+class.Name, func(name string) {
+	return m.define(key{class, "fields"}, "fields_of_"+class.Name, func(name string) {
 		c := &checker{module: m, function: m.own("function")}
 		c.block(fmt.Sprintf("def %s(%s, %s, %s, %s)", name, c.function, m.own("value"), m.own("pending"), m.own("seen")), func() {
 			if len(class.Fields) > 0 && len(class.Subclasses()) > 0 {

@@ -59,7 +59,8 @@ type Summary struct {
 }
 
 // Refusal says why a callable can have no guard, or is "".
-func Refusal(c *project.Callable) string {
+func Refusal(claimed *contract.Contract) string {
+	c := claimed.Callable
 	switch {
 	case c.Name == project.ModuleCode || c.Parent != nil:
 		return "no other module can name it"
@@ -69,6 +70,10 @@ func Refusal(c *project.Callable) string {
 	for _, decorator := range c.Decorators {
 		if project.IsExternal(c.Module.Resolve(decorator), "functools.cached_property") {
 			return "a cached property cannot be called"
+		}
+		hides := !c.Module.IsWrapper(decorator) && !slices.Contains(claimed.Decorators, decorator)
+		if hides && slices.ContainsFunc(c.Node.Params(), func(p pyast.Param) bool { return p.Default != nil && literal(p.Default) == "" }) {
+			return "a decorator may hide its defaults, and not all of them are literals"
 		}
 	}
 	return ""

@@ -20,7 +20,7 @@ var (
 	exported = strings.Fields(`STATUS UNCHECKED CHANGED GuardError ArgumentTypeError AliasError PreconditionError
 		PostconditionError SourceChangedError GuardWarning`)
 	// locals are the private variables of guards, less the numbers that some of them end in.
-	locals = strings.Fields("clause error field function item key old pending raised result seen value")
+	locals = strings.Fields("clause error field function item old pending raised result seen value")
 )
 
 // module holds the names of the module that is being written, and the definitions that its guards share.
@@ -30,7 +30,7 @@ type module struct {
 	public []string // of each subject's guard
 	// prefix starts every private name, and none of the users'.
 	prefix string
-	named  map[any]string
+	named  map[key]string
 	taken  map[string]bool
 
 	imports, helpers lines
@@ -40,7 +40,7 @@ type module struct {
 func newModule(subjects []Subject, options Options) *module {
 	m := &module{
 		Options: options, python: subjects[0].Contract.Callable.Module.Project.Python,
-		public: publicNames(subjects), prefix: "_", named: map[any]string{}, taken: map[string]bool{},
+		public: publicNames(subjects), prefix: "_", named: map[key]string{}, taken: map[string]bool{},
 	}
 	theirs := slices.Clone(m.public)
 	for _, subject := range subjects {
@@ -111,8 +111,14 @@ func variables(c *contract.Contract) (names []string) {
 // own spells a name of support.py, or one of the locals.
 func (m *module) own(name string) string { return m.prefix + name }
 
+// key is something that gets a private name: a module, class or callable, or a part of one.
+type key struct {
+	owner project.Value
+	part  string
+}
+
 // define returns the private global that stands for a thing. The first time, it makes up the name and has it written.
-func (m *module) define(thing any, hint string, write func(name string)) string {
+func (m *module) define(thing key, hint string, write func(name string)) string {
 	if m.named[thing] == "" {
 		hint = strings.TrimLeft(identifier(hint), "_")
 		for hint == "" || m.taken[hint] || slices.Contains(locals, strings.TrimRight(hint, "0123456789")) {
@@ -133,14 +139,14 @@ func (m *module) builtin(name string, params []string) string {
 }
 
 func (m *module) imported(source *project.Module) string {
-	return m.define(source, source.Name, func(name string) { m.imports.add("%s = %s(%s)", name, m.own("import"), quote(source.Name)) })
+	return m.define(key{owner: source}, source.Name, func(name string) { m.imports.add("%s = %s(%s)", name, m.own("import"), quote(source.Name)) })
 }
 
 func (m *module) class(c *project.Class) string { return m.imported(c.Module) + "." + c.Name }
 
 // original names the function as it was on import. That of a method takes self or cls first.
 func (m *module) original(c *project.Callable) string {
-	return m.define(c, "original_"+c.Name, func(name string) {
+	return m.define(key{owner: c}, "original_"+c.Name, func(name string) {
 		owner := m.imported(c.Module)
 		if c.Class != nil {
 			owner = m.class(c.Class)

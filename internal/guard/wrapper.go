@@ -96,15 +96,25 @@ func (w *wrapper) uncheck(what, why string) {
 
 // defaultOf spells a parameter's default. All but a literal is the original's own object.
 func (w *wrapper) defaultOf(param pyast.Param) string {
-	if constant, ok := w.callable.Default(param.Name).(project.Const); ok && param.Default.Is("Constant") {
-		if text := constant.String(); scalarKind(constant.Value) != project.Any && !strings.HasPrefix(text, "float(") {
-			return text
-		}
+	if text := literal(param.Default); text != "" && len(w.callable.Patches()) == 0 {
+		return text
 	}
-	return w.define(param.Default, "default_"+param.Name, func(name string) {
+	return w.define(key{w.callable, param.Name}, "default_"+param.Name, func(name string) {
 		original := w.original(w.callable)
 		w.imports.add("%s = %s(%s, %s)", name, w.own("default"), original, quote(param.Name))
 	})
+}
+
+// literal spells a scalar literal, perhaps negated, and gives "" for any other expression.
+func literal(n *pyast.Node) string {
+	sign := ""
+	if n.Is("UnaryOp") && n.Word("op") == "USub" {
+		sign, n = "-", n.Child("operand")
+	}
+	if !n.Is("Constant") || scalarKind(*n.Value) == project.Any || strings.HasPrefix(n.Value.String(), "float(") {
+		return ""
+	}
+	return sign + n.Value.String()
 }
 
 func (w *wrapper) signature() string {
@@ -171,7 +181,7 @@ func (w *wrapper) exported(class string) string {
 	if !slices.Contains(w.params, class) {
 		return class
 	}
-	return w.define(class, class, func(name string) { w.imports.add("%s = %s", name, class) })
+	return w.define(key{part: class}, class, func(name string) { w.imports.add("%s = %s", name, class) })
 }
 
 // finish writes the call, and all that is checked after it.
