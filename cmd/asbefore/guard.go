@@ -1,7 +1,132 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asbefore/compare"
+	"asbefore/internal/guard"
+	"asbefore/reports"
+)
+
+const guardHelp = `Write a Python module that wraps functions with checks of what their proofs assume:
+exact types, no mutable object passed twice, and preconditions. It needs only the
+standard library, and refuses to be imported once the source has changed.
+
+Callables are selected as by verify. Each is verified first, and the module and
+standard error say whether it was proved or is only guarded.
+
+Exit status:
+  0  the module was written, whether or not anything was proved
+  3  asbefore could not do its job, or a contract is malformed`
+
+const guardExamples = `  asbefore guard shop.py -o shop_guarded.py
+  asbefore guard shop.py::share --requires 'people > 0' --no-verify
+  asbefore guard src/shop --postconditions --fallback -o src/shop/guarded.py`
 
 func guardCommand() *cobra.Command {
-	return &cobra.Command{Use: "guard", Hidden: true}
+	var options compare.Options
+	var claims compare.Claims
+	var guarding compare.Guarding
+	var out string
+	cmd := &cobra.Command{
+		Use:     "guard PATH[::QUALNAME]...",
+		Short:   "Write a module that checks types and contracts at run time",
+		Long:    guardHelp,
+		Example: guardExamples,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := mayReplace(out); err != nil {
+				return err
+			}
+			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
+			options.Progress = progress.Update
+			guards, err := compare.Guard(cmd.Context(), options, claims, guarding)
+			if progress.Stop(); err != nil {
+				return err
+			}
+			if out == "" || out == "-" {
+				_, err = io.WriteString(cmd.OutOrStdout(), guards.Text)
+			} else if err = os.WriteFile(out, []byte(guards.Text), 0o644); err != nil {
+				err = fmt.Errorf("%w; give --out a file that can be written", err)
+			}
+			if err == nil {
+				summarise(cmd.ErrOrStderr(), guards)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&out, "out", "o", "", "write the module to `FILE` (default: standard output)")
+	flags.BoolVar(&guarding.Postconditions, "postconditions", false, "check postconditions too")
+	flags.BoolVar(&guarding.Fallback, "fallback", false, "when a check fails or the source has changed, warn and call the original unguarded")
+	flags.BoolVar(&guarding.AllowAliasing, "allow-aliasing", false, "let one mutable object be passed in two places")
+	flags.BoolVar(&guarding.NoVerify, "no-verify", false, "run no prover, and mark every function as only guarded")
+	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
+	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	addSelectionFlags(cmd, &options, &claims)
+	addToolFlags(cmd, &options)
+	addBackendFlags(cmd, &options)
+	return cmd
+}
+
+// addSelectionFlags adds the flags that choose callables and contracts as verify does, and requires a PATH.
+func addSelectionFlags(cmd *cobra.Command, options *compare.Options, claims *compare.Claims) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
+	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
+	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
+	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
+	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
+	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch options.Args = args; {
+		case len(args) == 0:
+			return usageError(cmd, errors.New("name a file, a folder or a callable"))
+		case options.Timeout <= 0:
+			return usageError(cmd, errors.New("--timeout must be above zero"))
+		case !flags.Changed("timeout"):
+			options.Timeout = 0 // the project's settings may give one
+		}
+		return nil
+	}
+}
+
+// mayReplace refuses to write over anything but an earlier guard module.
+func mayReplace(out string) error {
+	info, err := os.Stat(out)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 && !info.IsDir() {
+		return nil
+	}
+	text, unread := os.ReadFile(out)
+	if err = cmp.Or(err, unread); err != nil {
+		return fmt.Errorf("%w; give --out a file that can be written", err)
+	}
+	if !guard.IsModule(string(text)) {
+		return fmt.Errorf("%s exists and is not a guard module; give --out another file", out)
+	}
+	return nil
+}
+
+func summarise(w io.Writer, guards *compare.Guards) {
+	for _, s := range guards.Summaries {
+		name := s.Original
+		if _, qualified, _ := strings.Cut(name, "::"); qualified != s.Name {
+			name += " (as " + s.Name + ")"
+		}
+		fmt.Fprintln(w, reports.Line(name+": "+s.Status))
+		for _, text := range s.Unchecked {
+			fmt.Fprintln(w, "  not checked:", reports.Line(text))
+		}
+	}
+	for _, text := range guards.Skipped {
+		fmt.Fprintln(w, "skipped", reports.Line(text))
+	}
 }

@@ -4,7 +4,6 @@
 package pyright
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -24,8 +23,7 @@ type Report struct {
 	Checker string // its name and version
 	// Errors have paths from the root. Warnings are left out.
 	Errors []result.Problem
-	// Analysed counts the files that it did not exclude.
-	Analysed int
+	Notes []string
 }
 
 // Find returns the executable that is named, or else the one on PATH or beside a Python interpreter.
@@ -46,13 +44,15 @@ func Find(named, python string) (string, error) {
 
 // Run checks files, given by their paths from a project's root, against the packages of a Python interpreter.
 func Run(ctx context.Context, executable, python, root string, files []string) (*Report, error) {
-	var list, stderr bytes.Buffer
+	args := []string{"--outputjson", "--level", "error", "--pythonpath", python}
 	for _, file := range files {
-		fmt.Fprintln(&list, filepath.Join(root, file))
+		args = append(args, "./"+file) // so that it cannot be taken for a flag
 	}
-	cmd := exec.CommandContext(ctx, executable, "--outputjson", "--level", "error", "--pythonpath", python, "-")
-	cmd.Dir, cmd.Stdin, cmd.Stderr = root, &list, &stderr
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, executable, args...)
+	cmd.Dir, cmd.Stderr = root, &stderr
 	stdout, err := cmd.Output()
+	complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 	if cmd.ProcessState.ExitCode() == 1 { // it found errors
 		err = nil
 	}
@@ -61,10 +61,16 @@ func Run(ctx context.Context, executable, python, root string, files []string) (
 		err = errors.New("it wrote no report")
 	}
 	if err != nil {
-		cause, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return nil, fmt.Errorf("basedpyright failed: %s; correct that, or pass --no-types", strings.TrimSuffix(cmp.Or(cause, err.Error()), "."))
+		return nil, fmt.Errorf("basedpyright failed: %s; correct that, or pass --no-types", strings.TrimSuffix(cmp.Or(complaint, err.Error()), "."))
 	}
-	return said.report(root), nil
+	report := said.report(root)
+	if complaint != "" {
+		report.Notes = append(report.Notes, "basedpyright says: "+complaint)
+	}
+	if left := len(files) - said.Summary.FilesAnalyzed; left > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("basedpyright's settings exclude %d of the %d files, whose types were not checked", left, len(files)))
+	}
+	return report, nil
 }
 
 // output is basedpyright's JSON.
@@ -78,7 +84,7 @@ type output struct {
 }
 
 func (o *output) report(root string) *Report {
-	report := &Report{Checker: program + " " + o.Version, Analysed: o.Summary.FilesAnalyzed}
+	report := &Report{Checker: program + " " + o.Version}
 	for _, d := range o.GeneralDiagnostics {
 		if d.Severity == "error" {
 			report.Errors = append(report.Errors, result.Problem{
