@@ -96,6 +96,8 @@ type footing struct {
 	modules map[*project.Module]bool
 	files   map[string]bool // as the reader of contracts names them
 	visited map[*project.Callable]bool
+	// imported holds the modules that the subjects' own may import, directly or not.
+	imported map[*project.Module]bool
 }
 
 // sourcesOf returns the modules that the subjects and their contracts reach, and the other files that those contracts come from.
@@ -104,9 +106,15 @@ func (v *verification) sourcesOf(subjects []guard.Subject, root, contractFile st
 	if err != nil {
 		return sources, err
 	}
-	f := &footing{verification: v, modules: map[*project.Module]bool{}, files: map[string]bool{}, visited: map[*project.Callable]bool{}}
+	f := &footing{
+		verification: v, modules: map[*project.Module]bool{}, imported: map[*project.Module]bool{},
+		files: map[string]bool{}, visited: map[*project.Callable]bool{},
+	}
 	if f.all, err = changes.Compare(empty, v.new); err != nil {
 		return sources, err
+	}
+	for _, subject := range subjects {
+		f.followImports(subject.Contract.Callable.Module)
 	}
 	for _, subject := range subjects {
 		f.add(f.all.ReachOf(subject.Contract.Callable))
@@ -135,16 +143,52 @@ func (v *verification) sourcesOf(subjects []guard.Subject, root, contractFile st
 	return sources, nil
 }
 
+func (f *footing) followImports(m *project.Module) {
+	if m == nil || f.imported[m] || m.Err != nil {
+		return
+	}
+	f.imported[m] = true
+	f.followImports(m.Package())
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		if n.Is("Import", "ImportFrom") {
+			for _, alias := range n.List("names") {
+				for _, loaded := range m.Loads(n, alias) {
+					next, _ := loaded.(*project.Module)
+					f.followImports(next)
+				}
+			}
+		}
+		return true
+	})
+}
+
+// overrides reports whether a callable is a method of a subclass of an imported class.
+func (f *footing) overrides(c *project.Callable) bool {
+	if c == nil || c.Class == nil {
+		return false
+	}
+	ancestors, _ := c.Class.MRO()
+	return slices.ContainsFunc(ancestors, func(ancestor project.Value) bool {
+		class, ok := ancestor.(*project.Class)
+		return ok && f.imported[class.Module]
+	})
+}
+
+// add leaves out what is only guessed from a method's name or a shared variable: a caller's script, say, which is never installed.
 func (f *footing) add(reached []changes.Changed) {
 	for _, thing := range reached {
 		file, _, _ := strings.Cut(thing.Name, "::")
 		m := f.new.Module(file)
-		if m == nil || guard.IsModule(m.Text) {
+		var callable *project.Callable
+		if thing.Pair != nil {
+			callable = thing.Pair.New
+		}
+		if m == nil || guard.IsModule(m.Text) || !f.imported[m] && !f.overrides(callable) {
 			continue
 		}
 		f.modules[m] = true
-		if thing.Pair != nil && thing.Pair.New != nil {
-			if c, err := f.contracts[1].Of(thing.Pair.New); err == nil { // no proof rests on a malformed one
+		if callable != nil {
+			if c, err := f.contracts[1].Of(callable); err == nil { // no proof rests on a malformed one
 				f.addContract(c)
 			}
 		}
@@ -169,6 +213,5 @@ func (f *footing) addContract(c *contract.Contract) {
 	for _, sidecar := range c.Sidecars {
 		f.files[sidecar.Path] = true
 	}
-	_ = pyast.Node{}
 	f.add(f.all.Reach(mentions))
 }

@@ -128,15 +128,14 @@ func (c *checker) checkType(a argument) {
 	fail := func() {
 		c.add("raise %s(%s, %s, %s, %s)", c.own("mistyped"), c.function, quote(a.place), quote(a.String()), a.code)
 	}
-	others := slices.DeleteFunc(slices.Clone(members(a.Type)), func(t project.Type) bool { return t.Kind == project.None })
-	switch {
+	switch sole, isOptional := optional(a.Type); {
 	case a.Kind != project.Union:
 		c.block("if "+strings.Join(c.outside(a), " or "), fail)
 		for _, p := range c.parts(a) {
 			c.block(p.loop, func() { c.checkType(p.argument) })
 		}
-	case len(others) == 1 && len(others[0].Args) > 0:
-		c.block("if "+a.code+" is not None", func() { c.checkType(a.as(others[0])) })
+	case isOptional && len(sole.Args) > 0:
+		c.block("if "+a.code+" is not None", func() { c.checkType(a.as(sole)) })
 	default:
 		c.block("if "+c.misfit(a), fail)
 	}
@@ -236,7 +235,9 @@ func (c *checker) visit(a argument, shares, instances bool) {
 			continue
 		}
 		header := ""
-		if a.Kind == project.Union {
+		if _, isOptional := optional(a.Type); isOptional {
+			header = "if " + a.code + " is not None"
+		} else if a.Kind == project.Union {
 			header, opening = opening+"not ("+c.misfit(a.as(member))+")", "elif "
 		}
 		c.block(header, func() {

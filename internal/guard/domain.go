@@ -23,6 +23,15 @@ func members(t project.Type) []project.Type {
 	return []project.Type{t}
 }
 
+// optional returns the T of T | None.
+func optional(t project.Type) (project.Type, bool) {
+	at := slices.IndexFunc(t.Args, func(m project.Type) bool { return m.Kind == project.None })
+	if t.Kind != project.Union || len(t.Args) != 2 || at < 0 {
+		return t, false
+	}
+	return t.Args[1-at], true
+}
+
 func unionOf(types ...project.Type) project.Type {
 	var all []project.Type
 	for _, t := range types {
@@ -93,17 +102,26 @@ func withDefault(t project.Type, usual project.Value) (widened project.Type, hol
 func fieldsOf(class *project.Class) (fields []project.Field) {
 	fields = slices.Clone(class.Fields)
 	ancestors, _ := class.MRO()
-	for _, ancestor := range ancestors {
-		if own, ok := ancestor.(*project.Class); ok && class.Kind == project.PlainClass {
-			own.Node.Walk(func(n *pyast.Node) bool {
-				name := n.Word("attr")
-				if n.Is("Attribute") && n.Word("ctx") == "Store" && project.IsReceiver(n.Child("value")) &&
-					!slices.ContainsFunc(fields, func(f project.Field) bool { return f.Name == name }) {
-					fields = append(fields, project.Field{Name: name, Type: attributeType(class, name)})
-				}
-				return true
-			})
+	index := func(name string) int {
+		return slices.IndexFunc(fields, func(f project.Field) bool { return f.Name == name })
+	}
+	for _, ancestor := range slices.Backward(ancestors) {
+		own, ok := ancestor.(*project.Class)
+		if !ok {
+			continue
 		}
+		own.Node.Walk(func(n *pyast.Node) bool {
+			switch name := n.Word("attr"); {
+			case n.Is("AnnAssign") && n.In == own.Node.Scope && own.Kind != project.PlainClass:
+				// By now a quoted annotation resolves, which may name this class or a later one.
+				if at := index(n.Child("target").Word("id")); at >= 0 {
+					fields[at].Type = own.Module.Annotation(n.Child("annotation"))
+				}
+			case class.Kind == project.PlainClass && n.Is("Attribute") && n.Word("ctx") == "Store" && index(name) < 0:
+				fields = append(fields, project.Field{Name: name, Type: attributeType(class, name)})
+			}
+			return true
+		})
 	}
 	return slices.DeleteFunc(fields, func(f project.Field) bool { return admitsAll(f.Type) })
 }

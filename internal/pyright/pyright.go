@@ -23,7 +23,7 @@ type Report struct {
 	Checker string // its name and version
 	// Errors have paths from the root. Warnings are left out.
 	Errors []result.Problem
-	Notes []string
+	Notes  []string
 }
 
 // Find returns the executable that is named, or else the one on PATH or beside a Python interpreter.
