@@ -11,9 +11,7 @@ import (
 
 	"asbefore/internal/backend"
 	"asbefore/internal/contract"
-	"asbefore/internal/guard"
 	"asbefore/internal/project"
-	"asbefore/internal/pyast"
 	"asbefore/internal/pyright"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -154,45 +152,13 @@ func answerOf(name string, c *contract.Contract, refusal string) result.Answer {
 
 // sidecarUses returns the predicates and the lemmas that a contract names.
 func sidecarUses(c *contract.Contract) (predicates, lemmas []string) {
-	visit := func(n *pyast.Node) bool {
-		if n.Is("Call") && n.Child("func").Word("id") == contract.Ghost {
-			name, _ := project.StringLiteral(n.Child("args"))
-			predicates = append(predicates, name)
-		}
-		return true
+	for _, clause := range c.Clauses() {
+		predicates = append(predicates, c.Ghosts(clause)...)
 	}
-	specs := map[string]bool{}
-	for _, clause := range clausesOf(c) {
-		clause.Lambda.Walk(visit)
-		for _, name := range guard.Globals(c, clause) {
-			specs[name] = true
-		}
-	}
-	for _, spec := range c.Specs {
-		if specs[spec.Name] {
-			spec.Def.Walk(visit)
-		}
-	}
-	for _, proof := range proofsOf(c) {
+	for _, proof := range c.Proofs() {
 		lemmas = append(lemmas, proof.Lemma)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(predicates))), slices.Compact(slices.Sorted(slices.Values(lemmas)))
-}
-
-func proofsOf(c *contract.Contract) []contract.Proof {
-	return slices.Concat(slices.AppendSeq(slices.Collect(maps.Values(c.Before)), maps.Values(c.After))...)
-}
-
-// clausesOf returns every expression of a contract, in no order.
-func clausesOf(c *contract.Contract) []*contract.Expr {
-	all := slices.Concat(c.Requires, c.Ensures, slices.Collect(maps.Values(c.Asserts)), []*contract.Expr{c.Decreases})
-	for _, loop := range c.Loops {
-		all = append(append(all, loop.Invariants...), loop.Decreases)
-	}
-	for _, proof := range proofsOf(c) {
-		all = append(all, proof.Args)
-	}
-	return slices.DeleteFunc(all, func(e *contract.Expr) bool { return e == nil })
 }
 
 // admits stands in until the prover has the method.

@@ -28,38 +28,13 @@ func (w *wrapper) postconditions() []*contract.Expr {
 // runnable returns the clauses that can run, and lists the others as unchecked.
 func (w *wrapper) runnable(keyword string, clauses []*contract.Expr) (can []*contract.Expr) {
 	for _, clause := range clauses {
-		if slices.Contains(Globals(w.contract, clause), contract.Ghost) {
+		if len(w.contract.Ghosts(clause)) > 0 {
 			w.uncheck(keyword+" "+clause.Text, "ghost() cannot run")
 		} else {
 			can = append(can, clause)
 		}
 	}
 	return can
-}
-
-// Globals returns the names other than the callable's variables that a clause reads, also in old() and through spec functions.
-func Globals(c *contract.Contract, clause *contract.Expr) (names []string) {
-	var visit func(*pyast.Node) bool
-	visit = func(n *pyast.Node) bool {
-		if name := n.Word("id"); (isGlobal(n) || name == contract.Ghost) && !slices.Contains(names, name) {
-			names = append(names, name)
-			if spec := specOf(c, name); spec != nil {
-				spec.Def.Walk(visit)
-			}
-		}
-		return true
-	}
-	for _, e := range append([]*contract.Expr{clause}, clause.Olds...) {
-		e.Lambda.Walk(visit)
-	}
-	return names
-}
-
-func specOf(c *contract.Contract, name string) *contract.Spec {
-	if at := slices.IndexFunc(c.Specs, func(s *contract.Spec) bool { return s.Name == name }); at >= 0 {
-		return c.Specs[at]
-	}
-	return nil
 }
 
 // checkClauses writes the tests in order. The statement fail takes the error of the first that is false or raises.
@@ -168,7 +143,7 @@ func (w *wrapper) reference(n *pyast.Node, params []string) string {
 			return "_" + owner + name
 		}
 	}
-	switch spec := specOf(w.contract, name); {
+	switch spec := w.contract.SpecNamed(name); {
 	case !isGlobal(n):
 		return ""
 	case spec != nil:
