@@ -230,11 +230,47 @@ func (l *lowerer) field(owner scalar, name string) value {
 		t = tDynamic
 	}
 	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.term)
+	if (l.checks() || l.sketching != nil) && l.surelyHas(owner, name) {
+		l.uses[assumeFields] = true
+		l.assume(term.Not(l.read(missing)))
+	}
 	l.when(l.read(missing), func() { l.raiseBuiltin("AttributeError", name, owner.term) })
 	if t.kind != kDynamic {
 		l.uses[AssumeAnnotations] = true
 	}
 	return l.typed(l.read(held), t)
+}
+
+// surelyHas reports whether a finished instance has an attribute: it is a dataclass's field, or the constructor always sets it.
+func (l *lowerer) surelyHas(owner scalar, name string) bool {
+	class := owner.typ.class
+	if word := l.subject.Node.Word("name"); word == "__init__" || word == "__new__" || word == "__post_init__" || len(class.Subclasses()) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(class.Fields, func(f project.Field) bool { return f.Name == name }) {
+		return true
+	}
+	found, _ := class.Lookup("__init__")
+	constructor, _ := found.(*project.Callable)
+	if constructor == nil {
+		return false
+	}
+	for _, stmt := range constructor.Node.List("body") {
+		leaves := false
+		stmt.Walk(func(n *pyast.Node) bool {
+			leaves = leaves || n.Is("Return")
+			return !leaves
+		})
+		if leaves {
+			return false
+		}
+		if stmt.Child("value") != nil && slices.ContainsFunc(slices.Concat(stmt.List("targets"), stmt.List("target")), func(target *pyast.Node) bool {
+			return target.Word("attr") == name && project.IsReceiver(target.Child("value"))
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *lowerer) setAttribute(owner value, name string, v value) {

@@ -96,6 +96,12 @@ func (l *lowerer) isInstance(v, class value) value {
 			func() value { return boolean(term.True) }, func() value { return l.isInstance(v, tuple(whole.items[1:]...)) })
 	}
 	return l.cases(v, func(v value) value {
+		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kError && l.isPlainException(named.of) {
+			return boolean(l.catches(class, l.plain(v)))
+		}
+		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kNone && l.isPlainException(named.of) {
+			return boolean(term.False)
+		}
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
 			return boolean(term.Bool(answer))
 		}

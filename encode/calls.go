@@ -108,6 +108,10 @@ func (l *lowerer) call(callee value, args []argument) value {
 	case intrinsic:
 		values, _ := plainValues(args)
 		return intrinsics[f](l, values)
+	case specName:
+		return l.callSpec(f, args)
+	case ghost:
+		return l.applyGhost(args)
 	case closure:
 		if result = l.callClosure(f, args, false); result == nil {
 			l.makeOpaque(f.node)

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
@@ -192,9 +193,9 @@ func seemsStuck(f *term.Function, body *term.Term) (stuck bool) {
 	for range trials {
 		args := make([]*term.Term, len(f.Params))
 		for i, p := range f.Params {
-			args[i] = map[term.Sort]*term.Term{
+			args[i] = cmp.Or(map[term.Sort]*term.Term{
 				term.IntSort: term.Int(random.Int64N(24) - 8), term.BoolSort: term.Bool(random.IntN(2) == 0), term.SeqSort: term.Text([]rune("aba0"[random.IntN(5):])),
-			}[p.Sort]
+			}[p.Sort], term.Zero(p.Sort))
 		}
 		evaluator := term.Evaluator{Steps: 5000, Oracle: func(t *term.Term) (*term.Term, error) {
 			stuck = stuck || t == term.Call(f, args...)

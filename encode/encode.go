@@ -20,6 +20,7 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/python"
+	"asbefore/internal/term"
 )
 
 // What a proof may assume. An encoding lists those that it used.
@@ -73,6 +74,7 @@ type Options struct {
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
 	Types      map[string]project.Type
 	Conditions []Condition
+	Contracts  Contracts
 }
 
 // Encoding is the two versions of a callable, over the same inputs.
@@ -108,7 +110,17 @@ type Side struct {
 	// Types gives the type that was inferred at each assignment.
 	Types map[*pyast.Node]string
 
+	// Obligations are the ways in which it may break its contract, by the number that it then raises.
+	Obligations []Obligation
+	// Needs are the callees whose contracts it takes for granted, and Trusts means that nothing is to check one of them.
+	Needs  []*project.Callable
+	Trusts bool
+	// Measures is how many there are to pick from, for its calls of itself.
+	Measures int
+
 	returns *typ
+	// summarised is the type of its result, if its contract can stand for a call of it.
+	summarised *typ
 }
 
 // Call is a call of one of the project's functions that was left opaque.
@@ -151,6 +163,8 @@ type job struct {
 	typedInputs bool
 	resultDepth int // how many inferences of a result are waiting for this one
 	assumed     map[string]bool
+	summaries   *summaries
+	predicates  []*term.Function
 	// The rest saves asking the project twice.
 	classKeys  map[project.Value]string
 	open       map[*project.Class]bool
@@ -173,15 +187,21 @@ func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) 
 	return (&job{Encoder: e, pair: pair, options: options, messages: messages}).lowerBoth()
 }
 
-func (j *job) lowerBoth() (_ *Encoding, err error) {
-	pair, options, messages := j.pair, j.options, j.messages
+func (j *job) begin() {
 	j.assumed = map[string]bool{AssumeResources: true}
 	j.classKeys, j.open, j.fieldTypes = map[project.Value]string{}, map[*project.Class]bool{}, map[fieldQuestion]*typ{}
+}
+
+func (j *job) lowerBoth() (_ *Encoding, err error) {
+	if j.begin(); j.options.Contracts.Use != Guide {
+		j.adoptTypes()
+	}
+	pair, options, messages := j.pair, j.options, j.messages
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
 	}
 	j.regions, j.forks = j.findRegions(), j.findForks()
-	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0}
+	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0 || options.Contracts.Use != Guide}
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err
 	}

@@ -59,6 +59,11 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 			return known
 		}
 	}
+	if n.Is("Call", "ListComp") {
+		if made := l.folded(n); made != nil {
+			return made
+		}
+	}
 	switch n.Kind {
 	case "Constant":
 		return l.constant(*n.Value)

@@ -89,7 +89,7 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 	switch {
 	case len(callable.Decorators)+len(callable.Patches()) > 0 || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
 		return false
-	case pair.Old == nil || pair.New == nil:
+	case l.checks() || l.sketching != nil || pair.Old == nil || pair.New == nil:
 		return true
 	case l.changes.Identical(pair):
 		return l.options.Inline == InlineAll && size(callable.Node) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
@@ -122,7 +122,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 		return result
 	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
-		l.side.Recurs = l.side.Recurs || l.frame.callable == callable
+		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.checks() && l.sketching == nil
 		if l.frame.depth >= mostDepth && !l.changes.Identical(l.changes.PairOf(callable)) && l.first("limit") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
@@ -137,6 +137,10 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	if !slices.Contains(l.side.Inlined, callable) {
 		l.side.Inlined = append(l.side.Inlined, callable)
 	}
+	if c := l.contractOf(callable); len(c.Loops)+len(c.Asserts) > 0 {
+		f.claims = l.beginCall(c, bound)
+		l.remember(f.claims)
+	}
 	return l.run(f, bound)
 }
 
@@ -144,6 +148,9 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 func (l *lowerer) callProject(callable *project.Callable, receiver value, args []argument) value {
 	if receiver != nil {
 		args = slices.Concat(positional(receiver), args)
+	}
+	if l.checks() {
+		return l.callChecked(callable, args)
 	}
 	if result := l.inline(callable, args, false); result != nil {
 		return result

@@ -29,6 +29,8 @@ func init() { // the table and the lowerer refer to each other
 			items, item := l.items(a[0]), l.box(a[2])
 			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
 		},
+		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.checks() || l.sketching != nil)) },
+		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
 		"like":          func(l *lowerer, a []value) value { return l.like(l.typeOf(a[0]).kind, l.items(a[1])) },
@@ -67,7 +69,10 @@ func init() { // the table and the lowerer refer to each other
 		"output": func(l *lowerer, a []value) value {
 			args := l.boxAll(a[1:]...)
 			l.uses[AssumeAnnotations] = true
-			l.emit(term.Allocate(word(a[0]), l.st.world, args...), true)
+			if l.checks() {
+				l.uses[assumeOutput] = true
+			}
+			l.emit(term.Allocate(word(a[0]), l.st.world, args...), !l.checks())
 			return none
 		},
 		"typed": func(l *lowerer, a []value) value {

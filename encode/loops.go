@@ -101,10 +101,21 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 
 func (l *lowerer) forStmt(n *pyast.Node) {
 	after := l.newLabel()
-	l.iterate(l.iterator(l.iterable(n.Child("iter")), n.Is("AsyncFor")), func(item value) {
+	iterator := l.iterator(l.iterable(n.Child("iter")), n.Is("AsyncFor"))
+	claimed, outer := l.claimLoop(n), l.entering
+	if claimed != nil {
+		l.follow(claimed, n.Child("target"), iterator)
+	}
+	if !l.inModel() {
+		l.entering = claimed
+	}
+	l.iterate(iterator, func(item value) {
 		l.assign(n.Child("target"), item)
+		l.enterRound(claimed, item)
 		l.loopBody(n.List("body"), after)
+		l.countRound(claimed)
 	})
+	l.entering = outer
 	l.stmts(n.List("orelse"))
 	l.jump(after, none)
 	l.land(after)
@@ -112,15 +123,24 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 
 func (l *lowerer) whileStmt(n *pyast.Node) {
 	exhausted, after := l.newLabel(), l.newLabel()
+	claimed, outer := l.claimLoop(n), l.context
+	if l.inModel() {
+		claimed = l.entering
+	}
 	l.loop(func(again *label) {
 		pinned := len(l.pinned)
+		l.entering = nil
+		l.enterLoop(claimed)
 		yes, no := l.test(n.Child("test"))
 		l.st, l.pinned = no, l.pinned[:pinned]
 		l.jump(exhausted, none)
 		l.st = yes
 		l.loopBody(n.List("body"), after)
+		l.countRound(claimed)
+		l.goRound(claimed)
 		l.jump(again, none)
 	})
+	l.entering, l.innermost = outer.entering, outer.innermost
 	l.land(exhausted)
 	l.stmts(n.List("orelse"))
 	l.jump(after, none)

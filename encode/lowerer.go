@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 
+	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -41,6 +42,8 @@ type lowerer struct {
 	loans   []loan
 	defined []*term.Function
 	retry   bool
+	// checking serves contracts.
+	checking checking
 	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
 	learnsMore bool
@@ -57,12 +60,13 @@ type lowerer struct {
 
 // decisions are what earlier passes over the callable have learnt. They only grow.
 type decisions struct {
-	opaque  map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
-	needed  map[meeting]bool     // variables that are read after paths join
-	cells   map[variable]bool    // variables that opaque code shares with us
-	mutated map[kind]bool        // the kinds of argument that the callable changes
-	born    map[*pyast.Node]*typ // the items of the lists that enter the world at each site
-	causes  bool                 // whether it reads an exception's cause
+	opaque   map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
+	needed   map[meeting]bool     // variables that are read after paths join
+	cells    map[variable]bool    // variables that opaque code shares with us
+	mutated  map[kind]bool        // the kinds of argument that the callable changes
+	born     map[*pyast.Node]*typ // the items of the lists that enter the world at each site
+	causes   bool                 // whether it reads an exception's cause
+	returned *typ                 // what its calls of itself give, where its contract stands for them
 }
 
 // variable is a local variable, in any activation.
@@ -81,6 +85,12 @@ type context struct {
 	consume  func(value) // what yield does in a generator that runs in line
 	drained  *pyast.Node // the site of that generator
 	message  bool        // whether the text being formatted is only an exception's message
+
+	sketching *sketching   // the innermost sketch being made, or nil
+	unfolded  *pyast.Node  // an expression that is to be lowered as a loop, though it could be a term
+	entering  *claimedLoop // the for statement whose iterator's loop comes next
+	innermost *claimedLoop // whose body is being lowered
+	landmarks []*term.Term // indices at which a quantifier may be worth trying
 }
 
 // exits are where the statements that leave a block go.
@@ -90,13 +100,15 @@ type exits struct{ raise, ret, brk, cont *label }
 type frame struct {
 	id       int
 	scope    *pyast.Scope
-	parent   *frame            // the activation of the enclosing scope
-	caller   *frame            // for a call
-	module   *project.Module   // nil in a model
-	callable *project.Callable // the outermost def around the code
-	depth    int               // how many of the project's calls lie between the subject and here
-	kept     bool              // whether a closure or generator may need its variables after it returns
-	recur    selfCall          // set while its function's recursion is being unwound
+	parent   *frame             // the activation of the enclosing scope
+	caller   *frame             // for a call
+	module   *project.Module    // nil in a model
+	callable *project.Callable  // the outermost def around the code
+	depth    int                // how many of the project's calls lie between the subject and here
+	kept     bool               // whether a closure or generator may need its variables after it returns
+	recur    selfCall           // set while its function's recursion is being unwound
+	claims   *activation        // its function's contract, if contracts are read
+	specs    *contract.Contract // in a clause, whose spec functions it can call
 }
 
 func (f *frame) number() int {
@@ -111,7 +123,7 @@ func (l *lowerer) newFrame(scope *pyast.Scope, parent *frame) *frame {
 	l.frames++
 	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame}
 	if parent != nil {
-		f.module, f.callable = parent.module, parent.callable
+		f.module, f.callable, f.specs = parent.module, parent.callable, parent.specs
 	}
 	if l.frame != nil {
 		f.depth = l.frame.depth
@@ -125,7 +137,9 @@ func (l *lowerer) inModel() bool { return l.frame.module == nil }
 func (l *lowerer) visiting(n *pyast.Node) func() {
 	node, pos, site := l.node, l.pos, l.site
 	if l.node = n; !l.inModel() {
-		l.site, l.pos = n, ir.Pos{Path: l.frame.module.Path, Line: n.Line}
+		if l.site = n; l.frame.specs == nil {
+			l.pos = ir.Pos{Path: l.frame.module.Path, Line: n.Line}
+		}
 	}
 	return func() { l.node, l.pos, l.site = node, pos, site }
 }
@@ -152,7 +166,7 @@ func (l *lowerer) refusal(construct string) *UnsupportedError {
 
 // lower makes passes over one version until one needs no new decision.
 func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err error) {
-	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[variable]bool{}, mutated: map[kind]bool{}}
+	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[variable]bool{}, mutated: map[kind]bool{}, returned: tNever}
 	learnt.born, learnt.causes = map[*pyast.Node]*typ{}, j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0
 	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
 	defer func() {
@@ -170,6 +184,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 			side:  &Side{Callable: callable, Prefix: prefix, returns: tNever, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
 			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[variable]int{},
 			mentioned: map[string]bool{}, uses: map[string]bool{},
+			checking: checking{result: tNever, specs: map[*contract.Spec]*specFunction{}},
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)

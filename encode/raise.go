@@ -178,7 +178,9 @@ func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
 
 func (l *lowerer) assertStmt(n *pyast.Node) {
 	holds, fails := l.test(n.Child("test"))
-	l.st = fails
+	if l.st = fails; l.checks() && l.sketching == nil {
+		l.fail("assert", l.sourceOf(n.Child("test")), "it may not hold")
+	}
 	l.throw(l.newError(l.builtinLineage("AssertionError"), n.List("msg")))
 	l.st = holds
 }

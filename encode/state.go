@@ -272,6 +272,7 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 	if l.st.dead {
 		return term.None
 	}
+	l.checking.impure = l.checking.impure || !effect.OnlyAllocates()
 	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
 	st := l.st
 	st.world = exit.World
@@ -294,6 +295,10 @@ func (l *lowerer) perform(expression string, args ...value) value {
 
 func (l *lowerer) performOn(expression string, args ...*term.Term) value {
 	if l.st.dead {
+		return never
+	}
+	if l.checks() || l.sketching != nil {
+		l.fail("exception", "", l.describeUnknown())
 		return never
 	}
 	l.disturb()

@@ -21,6 +21,8 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 			i = len(list)
 		case i+1 < len(list) && l.preparesMessage(list[i], list[i+1]):
 			l.assign(list[i].List("targets")[0], l.messageExpr(list[i].Child("value")))
+		case l.frame.claims != nil:
+			l.claimedStmt(l.frame.claims, list[i])
 		default:
 			l.stmt(list[i])
 		}

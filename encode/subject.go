@@ -28,6 +28,9 @@ func (l *lowerer) lowerSubject() *ir.Block {
 
 	args := l.receiveArguments()
 	l.enter(args)
+	if l.options.Contracts.Of != nil {
+		l.admit(args)
+	}
 	resumable := node.Scope.Generator || node.Is("AsyncFunctionDef")
 	if resumable { // the caller may change the arguments before the body starts
 		l.disturb()
@@ -35,6 +38,9 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	l.lend(l.lendable(args), func() {
 		l.activate(l.frame, resumable, l.body, l.ret)
 	})
+	if l.checks() {
+		l.conclude()
+	}
 	return entry
 }
 
@@ -56,6 +62,9 @@ func (l *lowerer) finish(raises bool, v *term.Term) {
 func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	outer := l.context
 	l.frame, l.exits, l.message = f, exits{raise: outer.raise, ret: ret}, false
+	if f.module != nil {
+		l.entering = nil
+	}
 	if resumable {
 		l.raise = l.newLabel()
 	}

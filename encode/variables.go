@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
@@ -70,6 +71,10 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 		return never
 	case v.scope.Kind == pyast.ModuleScope && l.inModel():
 		return l.modelGlobal(name)
+	case v.scope.Kind == pyast.ModuleScope && specNamed(l.frame.specs, name) != nil:
+		return specName{specNamed(l.frame.specs, name), l.frame.specs}
+	case v.scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
+		return ghost{}
 	case v.scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {

@@ -127,6 +127,14 @@ def thorough() -> Any:
     """Test, while lowering, whether this encoding prefers detail to brevity."""
 
 
+def itemwise() -> Any:
+    """Test, while lowering, whether this is for a contract, whose proof can use what each item of a sequence is."""
+
+
+def strided(items: Any, start: int, stop: int, step: int) -> Any:
+    """Return items[start:stop:step] item by item, for bounds that are in range and a positive constant step."""
+
+
 def replaces_loop() -> Any:
     """Test, while lowering, whether a search may stand where the other version has a loop, in a thorough encoding."""
 

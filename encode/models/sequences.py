@@ -3,8 +3,9 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, items_of, library, like, model,
-    new_bytearray, part, put, refill, replaces_loop, same_items, size, total, typed, view_name,
+    Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
+    itemwise, library, like, model, new_bytearray, part, put, refill, replaces_loop, same_items, size, strided, total,
+    typed, view_name,
 )
 
 
@@ -61,6 +62,8 @@ def sliced(s: Seq, where: slice) -> Any:
         raise ValueError
     if step == -1 and part(where, 0) is None and part(where, 1) is None:
         return like(s, library(items, "Reverse", items))
+    if itemwise() and is_constant(step) and step > 0:
+        return like(s, strided(items, start, stop, step))
     return like(s, total(items, "a0[a1:a2:a3]", items, part(where, 0), part(where, 1), step))
 
 

@@ -45,7 +45,7 @@ type Block struct {
 	Loop   bool // whether a later block jumps back here
 }
 
-// Instr is an Assume or a Read.
+// Instr is an Assume, a Read or a Hint.
 type Instr interface{ instr() }
 
 // Assume states what the types guarantee. A run on which it fails is outside the domain.
@@ -151,6 +151,8 @@ func (b *Block) operands() []*term.Term {
 			terms = append(terms, instr.Cond)
 		case Read:
 			terms = append(terms, instr.Value)
+		case Hint:
+			terms = append(terms, instr.Terms...)
 		}
 	}
 	switch exit := b.Exit.(type) {

@@ -68,6 +68,13 @@ func (b *Block) print(out *strings.Builder) {
 }
 
 func instrText(instr Instr, text func(*term.Term) string) string {
+	if hint, ok := instr.(Hint); ok {
+		line := "hint " + hint.Kind.String()
+		for _, t := range hint.Terms {
+			line += " " + text(t)
+		}
+		return line
+	}
 	read, ok := instr.(Read)
 	switch {
 	case !ok:

@@ -34,6 +34,8 @@ type Point struct {
 	Where *term.Term
 	// Edges are the points where it may end. An end has none.
 	Edges []Edge
+	// Hints are those that the step may pass.
+	Hints []Hint
 }
 
 // Edge is one way for a step to end.
@@ -71,6 +73,12 @@ func (p *Point) Terms() []*term.Term {
 
 // Cut turns the function into a machine. The names of its ends' variables start with prefix.
 func (f *Func) Cut(prefix string) *Machine {
+	m := f.cut(prefix)
+	m.hideLongText()
+	return m
+}
+
+func (f *Func) cut(prefix string) *Machine {
 	m := &Machine{Func: f, Sources: map[*term.Term]Pos{}}
 	points := map[*Block]*Point{}
 	live := f.liveness()
@@ -96,7 +104,6 @@ func (f *Func) Cut(prefix string) *Machine {
 			}
 		}
 	}
-	m.hideLongText()
 	return m
 }
 
@@ -114,6 +121,9 @@ func (m *Machine) hideLongText() {
 		point.Next, point.Assumed, point.Where = hidden.Apply(point.Next), hidden.Apply(point.Assumed), hidden.Apply(point.Where)
 		for i, edge := range point.Edges {
 			point.Edges[i].Args = hidden.All(edge.Args)
+		}
+		for i, hint := range point.Hints {
+			point.Hints[i].Terms, point.Hints[i].When = hidden.All(hint.Terms), hidden.Apply(hint.When)
 		}
 	}
 	for effect, pos := range maps.Clone(m.Sources) {
@@ -187,9 +197,11 @@ func (s *segment) build() {
 	s.exits, s.args = map[*Block]Edge{}, map[*Block][]*term.Term{}
 	s.values = term.Subst{}
 	reached := map[*Block]bool{s.head: true}
+	var visited []*Block
 	for _, b := range s.machine.Func.Blocks[s.head.Index:] {
 		if reached[b] {
 			s.visit(b)
+			visited = append(visited, b)
 			for _, next := range b.Successors() {
 				reached[next] = s.points[next] == nil
 			}
@@ -208,7 +220,7 @@ func (s *segment) build() {
 		}
 		return nil
 	})
-	point.Assumed = s.assumptions(s.head, map[*Block]*term.Term{})
+	point.Assumed, point.Hints = s.assumptions(s.head, map[*Block]*term.Term{}), s.hints(visited)
 	for _, to := range s.machine.Points {
 		if edge, ok := s.edgeTo(to); ok {
 			point.Edges = append(point.Edges, Edge{To: to, Args: term.Settle(edge.Args)})
@@ -237,7 +249,7 @@ func (s *segment) visit(b *Block) {
 	for _, instr := range b.Instrs {
 		if assume, ok := instr.(Assume); ok {
 			s.assumed[b] = term.And(s.assumed[b], s.values.Apply(assume.Cond))
-		} else if read := instr.(Read); read.Var != nil {
+		} else if read, _ := instr.(Read); read.Var != nil {
 			s.values[read.Var] = s.values.Apply(read.Value)
 		}
 	}

@@ -39,6 +39,9 @@ func Allocate(expression string, world *Term, args ...*Term) *Term {
 	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: noField, Args: append([]*Term{world}, args...)})
 }
 
+// OnlyAllocates reports whether an effect was made by Allocate.
+func (t *Term) OnlyAllocates() bool { return t.Field == noField }
+
 // readAt returns t's read in the given world.
 func (t *Term) readAt(world, object *Term) *Term {
 	done := map[*Term]*Term{}

@@ -180,6 +180,16 @@ func displayEq(a, b *Term) *Term {
 	return And(parts...)
 }
 
+// Below is the lexicographic order on measures, in which the part that falls was not negative.
+// Measures of different lengths are not ordered.
+func Below(after, before []*Term) *Term {
+	if len(after) == 0 || len(after) != len(before) {
+		return False
+	}
+	falls := And(Lt(after[0], before[0]), Le(Int(0), before[0]))
+	return Or(falls, And(Eq(after[0], before[0]), Below(after[1:], before[1:])))
+}
+
 // Forall quantifies body over vars. Provers use it where all the trigger's terms occur.
 func Forall(vars []*Term, body *Term, trigger ...*Term) *Term {
 	if body.constant {

@@ -1,0 +1,273 @@
+package encode
+
+import (
+	"maps"
+	"slices"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/ir"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// A clause is Python, and goes through the same lowering as any code, but aside from the path at hand. What comes of it is a term.
+
+// sketch is what some code gives in the present state, without changing it.
+type sketch struct {
+	// returns holds where it gives its value, and unknown where it does what no term can say. Elsewhere it raises.
+	returns, unknown *term.Term
+	value            scalar
+	// assumed holds in any case.
+	assumed *term.Term
+	// why says what the first unknown thing is, if that has a name.
+	why string
+}
+
+// sketching is a sketch that is being made.
+type sketching struct {
+	raise *label
+	why   string
+}
+
+var (
+	endsUnknown = ir.Finish{Raises: true, World: entryWorld, Value: term.Box(term.TagBool, term.True)}
+	endsRaising = ir.Finish{Raises: true, World: entryWorld, Value: term.Box(term.TagBool, term.False)}
+)
+
+// unknown ends a path of a sketch with no word on what it does.
+func (l *lowerer) unknown() {
+	if !l.st.dead {
+		l.end(endsUnknown)
+		l.st = deadState()
+	}
+}
+
+// aside sketches what eval lowers. A container that it gives must be frozen.
+func (l *lowerer) aside(eval func() value) sketch {
+	s := sketch{returns: term.False, unknown: term.False, value: never, assumed: term.True}
+	if l.st.dead {
+		return s
+	}
+	before, outer, pinned, impure := l.st, l.context, slices.Clone(l.pinned), l.checking.impure
+	defer func() { l.st, l.context, l.pinned, l.checking.impure = before, outer, pinned, impure }()
+	l.st = l.fork(before)
+	entry, own := l.st.block, &sketching{raise: &label{direct: func(value) { l.end(endsRaising) }}}
+	l.sketching, l.exits, l.message = own, exits{raise: own.raise}, false
+	if v := l.box(eval()); !l.st.dead && l.leaves(before) {
+		s.value.typ = v.typ
+		l.end(ir.Finish{World: entryWorld, Value: v.term})
+	} else {
+		l.unknown()
+	}
+	step, raise := ir.Sketch(entry, endsUnknown)
+	s.assumed, s.why = step.Assumed, own.why
+	for _, edge := range step.Edges {
+		taken := term.Eq(step.Next, term.Int(int64(edge.To.Index)))
+		if edge.To == raise {
+			s.unknown = factored(term.And(taken, term.Unbox(term.TagBool, edge.Args[1])))
+		} else {
+			s.returns, s.value.term = factored(taken), edge.Args[1]
+		}
+	}
+	if outer.sketching != nil && outer.sketching.why == "" {
+		outer.sketching.why = own.why
+	}
+	return s
+}
+
+// leaves reports whether the variables and objects of an earlier state are as they were.
+func (l *lowerer) leaves(before *state) bool {
+	for r, was := range before.objects {
+		if is := l.st.objects[r]; is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
+			return false
+		}
+	}
+	return l.st.clean == before.clean
+}
+
+// factored takes out of a condition each quantifier that alone can settle it, so that it stands there once.
+func factored(cond *term.Term) *term.Term {
+	for _, q := range slices.Backward(term.Subterms(cond)) {
+		if q.Op != term.OpForall {
+			continue
+		}
+		if yes, no := (term.Subst{q: term.True}).Apply(cond), (term.Subst{q: term.False}).Apply(cond); yes != no && (yes.IsConst() || no.IsConst()) {
+			return term.Ite(q, factored(yes), factored(no))
+		}
+	}
+	return cond
+}
+
+// freeze returns a value as one that cannot change: itself, or a list's items as a tuple.
+func (l *lowerer) freeze(v value) (frozen scalar, isList, ok bool) {
+	switch t := l.typeOf(v); {
+	case l.st.dead:
+		return never, false, false
+	case t.kind == kList && t.args[0].isFrozen():
+		return l.items(v), true, true
+	case t.isFrozen() && !t.has(func(t *typ) bool { return t.kind == kRange }):
+		return l.box(v), false, true
+	}
+	return never, false, false
+}
+
+// thaw undoes freeze.
+func (l *lowerer) thaw(frozen *term.Term, t *typ, isList bool) value {
+	v := l.typed(frozen, t)
+	if isList && !l.st.dead {
+		return l.like(kList, l.items(v))
+	}
+	return v
+}
+
+// activation is one call of a function that has a contract.
+type activation struct {
+	*contract.Contract
+	args map[string]value
+	// olds make anew what each old(...) was on entry.
+	olds map[*contract.Expr]func() value
+	// binding means that its loops' clauses are obligations, and not only hints.
+	binding bool
+}
+
+func (a *activation) argument(name string) value { return a.args[name] }
+
+func (l *lowerer) beginCall(c *contract.Contract, args map[string]value) *activation {
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		l.pin(args[name])
+	}
+	return &activation{Contract: c, args: args, olds: map[*contract.Expr]func() value{}}
+}
+
+// remember computes each old(...) of a contract, now.
+func (l *lowerer) remember(a *activation) {
+	clauses := slices.Clone(a.Ensures)
+	uses := func(proofs []contract.Proof) {
+		for _, proof := range proofs {
+			clauses = append(clauses, proof.Args)
+		}
+	}
+	a.Callable.Node.Walk(func(n *pyast.Node) bool {
+		if loop := l.loopClauses(a, n); loop != nil {
+			clauses = append(append(clauses, loop.Invariants...), loop.Decreases)
+		}
+		uses(a.Before[n])
+		uses(a.After[n])
+		return true
+	})
+	for _, clause := range slices.DeleteFunc(clauses, func(clause *contract.Expr) bool { return clause == nil }) {
+		for _, old := range clause.Olds {
+			a.olds[old] = l.snapshot(a, old)
+		}
+	}
+}
+
+func (l *lowerer) snapshot(a *activation, old *contract.Expr) func() value {
+	if whole := a.args[old.Lambda.Child("body").Word("id")]; whole != nil && l.undisturbed(kDict) {
+		if t := l.typeOf(whole); t.kind == kDict && t.args[0].isKey() && t.args[1].isFrozen() {
+			held := l.contents(whole)
+			return func() value { return l.allocate(object{typ: typeWith(kDict, t.args...), fields: held.fields}) }
+		}
+	}
+	wasList := false
+	s := l.aside(func() value {
+		frozen, isList, ok := l.freeze(l.clause(a, old, a.argument))
+		if wasList = isList; !ok {
+			l.fail("", "", "needs a copy of an object that is not modelled")
+		}
+		return frozen
+	})
+	return func() value {
+		l.assume(s.assumed)
+		l.when(term.Not(s.returns), func() { l.fail("", "", "needs old("+old.Text+"), which may raise or is not modelled") })
+		return l.thaw(s.value.term, s.value.typ, wasList)
+	}
+}
+
+// clause lowers an expression of a contract, within a sketch. A name for which read gives nil is not bound.
+func (l *lowerer) clause(a *activation, e *contract.Expr, read func(name string) value) value {
+	args := map[string]value{}
+	for _, name := range e.Names {
+		if v := l.clauseName(a, e, name, read); v != nil {
+			args[name] = v
+			l.pin(v)
+		}
+	}
+	return l.run(l.clauseFrame(a.Contract, e.Lambda), args)
+}
+
+func (l *lowerer) clauseName(a *activation, e *contract.Expr, name string, read func(name string) value) value {
+	for i, old := range e.Olds {
+		if name == contract.OldName(i) {
+			return a.olds[old]()
+		}
+	}
+	if name == contract.Ghost {
+		return ghost{}
+	}
+	return read(name)
+}
+
+// clauseFrame is the frame of a clause or a spec function. Its globals are the spec functions, then those of the callable's module.
+func (l *lowerer) clauseFrame(c *contract.Contract, def *pyast.Node) *frame {
+	f := l.newFrame(def.Scope, nil)
+	f.module, f.callable, f.specs, f.depth = c.Callable.Module, c.Callable, c, 1
+	return f
+}
+
+// holds sketches a clause as code that returns if it is true, and raises if it is false.
+func (l *lowerer) holds(a *activation, e *contract.Expr, read func(name string) value) sketch {
+	return l.aside(func() value {
+		l.when(term.Not(l.truth(l.clause(a, e, read))), func() { l.jump(l.raise, none) })
+		return none
+	})
+}
+
+// local reads a variable of the function whose frame is at hand, for a clause in its body.
+func (l *lowerer) local(f *frame) func(name string) value {
+	return func(name string) value {
+		if v := (variable{f.scope, name}); !f.scope.Has(name) || l.cells[v] {
+			l.fail("", "", "reads "+name+", which other functions share")
+			return never
+		}
+		held := l.content(slot{f, name})
+		if partly, ok := held.(maybe); ok {
+			l.when(term.Not(partly.bound), func() { l.jump(l.raise, none) })
+			return partly.scalar
+		}
+		return held
+	}
+}
+
+// ghost applies a sidecar's predicate.
+type ghost struct{}
+
+func (l *lowerer) applyGhost(args []argument) value {
+	values, _ := plainValues(args)
+	predicate := &term.Function{Name: word(values[0]), Sort: term.BoolSort, Sidecar: true}
+	given := l.sidecarArguments(values[1:])
+	for i := range given {
+		predicate.Params = append(predicate.Params, term.Var("any_"+placeholders(i, 1), term.ValSort))
+	}
+	return boolean(term.Call(l.job.predicate(predicate), given...))
+}
+
+// predicate returns the one function that stands for a sidecar's predicate in this encoding.
+func (j *job) predicate(f *term.Function) *term.Function {
+	at := slices.IndexFunc(j.predicates, func(g *term.Function) bool { return g.Name == f.Name && len(g.Params) == len(f.Params) })
+	if at < 0 {
+		j.predicates, at = append(j.predicates, f), len(j.predicates)
+	}
+	return j.predicates[at]
+}
+
+func (l *lowerer) sidecarArguments(values []value) []*term.Term {
+	terms := make([]*term.Term, len(values))
+	for i, v := range values {
+		frozen, _, ok := l.freeze(v)
+		if terms[i] = frozen.term; !ok {
+			l.fail("", "", "gives a sidecar an object that is not a plain value")
+		}
+	}
+	return terms
+}

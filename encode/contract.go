@@ -1,0 +1,351 @@
+package encode
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/internal/changes"
+	"asbefore/internal/contract"
+	"asbefore/internal/ir"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// A callable meets its contract if it behaves as a function that only returns None. For that it is lowered with its
+// checks in line: a run on which all of them hold ends by returning None, and any other by raising the number of
+// the obligation that it broke. No dynamic operation is performed, since one may raise or never end: to come to one is to fail.
+
+// What the proof of a contract may assume, beside what any proof may.
+const (
+	assumeFields     = "an instance has the attributes that its class's fields or constructor give it"
+	assumeOutput     = "writing output succeeds"
+	assumeDecorators = "a decorator that spells a clause does no more than check it"
+)
+
+// ContractUse says what the callable's own contract is to an encoding.
+type ContractUse int
+
+// The uses.
+const (
+	// Guide takes only hints from the contracts.
+	Guide ContractUse = iota
+	// Narrow also has the old version's precondition and types narrow the domain, and the new one's precondition checked.
+	Narrow
+	// Rely also takes the postconditions for granted. The encoding holds only if each version meets its contract.
+	Rely
+	check
+)
+
+// Contracts bring users' claims into an encoding.
+type Contracts struct {
+	// Of returns the contract of a callable of either version, or nil.
+	Of  func(*project.Callable) *contract.Contract
+	Use ContractUse
+	// Measure picks what falls at a recursive call, where the contract does not say.
+	Measure int
+	// Guessed holds loops whose invariants may be wrong, and so are only tried.
+	Guessed map[*pyast.Node]*contract.Loop
+}
+
+// Obligation is one way in which a callable may break its contract.
+type Obligation struct {
+	Kind, Clause string
+	Pos          ir.Pos
+	Why          string
+}
+
+// checking is what one pass over a callable has gathered for the proof of its contract.
+type checking struct {
+	// impure means that it may change something that its caller can see.
+	impure bool
+	// result is the type of what it returns, and shared means that its caller may have another way to that object.
+	result *typ
+	shared bool
+	// measure is what must fall at a call of itself.
+	measure []*term.Term
+	// applying are the callees whose clauses are being lowered.
+	applying []*project.Callable
+	specs    map[*contract.Spec]*specFunction
+	// definitions counts the assumptions that say what a symbol means.
+	definitions int
+}
+
+func (l *lowerer) checks() bool { return l.options.Contracts.Use == check }
+
+func (j *job) contractOf(callable *project.Callable) *contract.Contract {
+	if of := j.options.Contracts.Of; of != nil && callable != nil {
+		if c := of(callable); c != nil {
+			return c
+		}
+	}
+	return &contract.Contract{Callable: callable}
+}
+
+// LowerContract encodes the claim that a callable meets its contract, and ends. New is the callable with its checks.
+// It fails with an *UnsupportedError.
+func (e *Encoder) LowerContract(callable *project.Callable, options Options) (*Encoding, error) {
+	j := e.checker(callable, options, &summaries{known: map[*project.Callable]*summary{}})
+	side, err := j.lowerChecked()
+	if err != nil {
+		return nil, err
+	}
+	returns := &ir.Block{Exit: ir.Finish{World: entryWorld, Value: term.None}, Pos: side.Func.Blocks[0].Pos}
+	return &Encoding{
+		Old: &Side{Callable: callable, Prefix: "o", Func: ir.NewFunc("the contract", j.signature.inputs, returns, nil)},
+		New: side, Inputs: j.signature.params, Typed: j.typedInputs, Messages: j.messages, Assumptions: slices.Sorted(maps.Keys(j.assumed)),
+	}, nil
+}
+
+func (e *Encoder) checker(callable *project.Callable, options Options, known *summaries) *job {
+	options.Contracts.Use, options.Inline, options.Messages = check, InlineAll, false
+	j := &job{Encoder: e, pair: &changes.Pair{Old: callable, New: callable}, options: options, summaries: known}
+	j.adoptTypes()
+	return j
+}
+
+// adoptTypes gives the parameters the types that the old version's contract names, unless the options name others.
+func (j *job) adoptTypes() {
+	types := map[string]project.Type{}
+	maps.Copy(types, j.contractOf(j.pair.Old).Types)
+	maps.Copy(types, j.options.Types)
+	j.options.Types = types
+}
+
+func (j *job) lowerChecked() (*Side, error) {
+	callable := j.pair.New
+	pos := ir.Pos{Path: callable.Module.Path, Line: max(callable.Node.Line, 1)}
+	switch {
+	case callable.Name == project.ModuleCode:
+		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: pos}
+	case !callable.Node.Is("FunctionDef") || callable.Node.Scope.Generator:
+		return nil, &UnsupportedError{Construct: "a generator or coroutine", Pos: pos}
+	case !j.isPlain(callable):
+		return nil, &UnsupportedError{Construct: "a function that is decorated, patched or defined twice", Pos: pos}
+	}
+	j.begin()
+	j.signature = &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
+	for _, param := range callable.Node.Params() {
+		j.signature.params, j.signature.twins[param.Name] = append(j.signature.params, Input{Param: param}), param.Name
+	}
+	j.summaries.within = append(j.summaries.within, callable)
+	defer func() { j.summaries.within = j.summaries.within[:len(j.summaries.within)-1] }()
+	side, err := j.lower(callable, "n")
+	if err == nil && j.readsMessages(side) {
+		j.messages = true
+		return j.lower(callable, "n")
+	}
+	return side, err
+}
+
+// isPlain reports whether a call of the callable runs its body, and at most the checks of its contract.
+func (j *job) isPlain(callable *project.Callable) bool {
+	own := j.contractOf(callable).Decorators
+	if len(own) > 0 && j.assumed != nil {
+		j.assumed[assumeDecorators] = true
+	}
+	return len(callable.Patches()) == 0 && !slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return !slices.Contains(own, n) })
+}
+
+// fail ends the path at an obligation that it breaks. Within a clause, it only makes the clause's value unknown.
+func (l *lowerer) fail(kind, clause, why string) {
+	if l.st.dead {
+		return
+	}
+	if l.sketching != nil {
+		l.sketching.why = cmp.Or(l.sketching.why, why)
+		l.unknown()
+		return
+	}
+	broken := Obligation{Kind: kind, Clause: clause, Pos: l.pos, Why: why}
+	if !slices.Contains(l.side.Obligations, broken) {
+		l.side.Obligations = append(l.side.Obligations, broken)
+	}
+	number := term.Int(int64(slices.Index(l.side.Obligations, broken)))
+	l.end(ir.Finish{Raises: true, World: entryWorld, Value: term.Box(term.TagInt, number)})
+	l.st = deadState()
+}
+
+// describeUnknown says what a dynamic operation is to the user.
+func (l *lowerer) describeUnknown() string {
+	if l.sketching != nil {
+		return "does something that is not modelled for these types"
+	}
+	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end", l.sourceOf(l.site))
+}
+
+// sourceOf returns the start of a node of the project, as it is written.
+func (l *lowerer) sourceOf(n *pyast.Node) string {
+	lines := strings.Split(l.module().Text, "\n")
+	if n.Line < 1 || n.Line > len(lines) || n.Col > len(lines[n.Line-1]) {
+		return n.Kind
+	}
+	line := lines[n.Line-1]
+	if n.EndLine == n.Line && n.EndCol <= len(line) {
+		line = line[:n.EndCol]
+	}
+	return fmt.Sprintf("%.60s", strings.TrimSpace(line[n.Col:]))
+}
+
+// oblige goes on only with the paths on which a clause holds.
+func (l *lowerer) oblige(kind string, clause *contract.Expr, why string, s sketch) {
+	l.assume(s.assumed)
+	if s.why != "" {
+		l.when(s.unknown, func() { l.fail(kind, clause.Text, "the clause "+s.why) })
+	}
+	l.when(term.Not(s.returns), func() { l.fail(kind, clause.Text, why) })
+}
+
+// grant takes a clause for granted, and returns what that says. A value that is unknown says nothing.
+func (l *lowerer) grant(s sketch) *term.Term {
+	holds := term.And(s.assumed, term.Or(s.returns, s.unknown))
+	l.assume(holds)
+	return holds
+}
+
+// admit starts the subject's contract: it narrows the domain, and has each way out checked or relied on.
+func (l *lowerer) admit(args map[string]value) {
+	c, use := l.contractOf(l.subject), l.options.Contracts.Use
+	l.isPlain(l.subject)
+	own := l.beginCall(c, args)
+	own.binding, l.frame.claims = use == check, own
+	for _, clause := range c.Requires {
+		switch {
+		case use == Guide:
+		case l.subject == l.pair.Old:
+			s := l.holds(own, clause, own.argument)
+			if s.unknown == term.True && use == check {
+				panic(l.refusal(fmt.Sprintf("the precondition `%s`, which %s", clause.Text, cmp.Or(s.why, "is not modelled"))))
+			}
+			l.hint(ir.Given, "", l.grant(s))
+		case !l.restates(clause):
+			s := l.holds(own, clause, own.argument)
+			l.assume(s.assumed)
+			l.when(term.Not(s.returns), func() { l.finish(true, term.Object("a broken precondition")) })
+		}
+	}
+	l.remember(own)
+	switch use {
+	case check:
+		l.checkExits(own)
+	case Rely:
+		l.relyOnExits(own)
+	}
+}
+
+// restates reports whether a precondition of the new version is one of the old one's, and can only mean the same.
+func (l *lowerer) restates(clause *contract.Expr) bool {
+	same := slices.ContainsFunc(l.contractOf(l.pair.Old).Requires, func(old *contract.Expr) bool { return old.Python == clause.Python })
+	clause.Lambda.Walk(func(n *pyast.Node) bool {
+		if name := n.Word("id"); name != "" && project.IsGlobal(n.In, name) {
+			same = same && !slices.ContainsFunc([]*project.Callable{l.pair.Old, l.pair.New}, func(c *project.Callable) bool {
+				return specNamed(l.contractOf(c), name) != nil || builtinName(c.Module.Global(name)) != name
+			})
+		}
+		return same
+	})
+	return same && !slices.ContainsFunc(clause.Names, func(name string) bool {
+		at := slices.IndexFunc(l.signature.params, func(input Input) bool { return input.Name == name })
+		return at < 0 || l.signature.twins[name] != name || l.signature.params[at].Omitted != nil
+	})
+}
+
+// outcome returns the names that a postcondition can read, after a return or else an exception.
+func (a *activation) outcome(result value, raised *term.Term) func(string) value {
+	return func(name string) value {
+		switch {
+		case name == contract.Result:
+			return result
+		case name == contract.Raised && raised != nil:
+			return scalar{tError, raised}
+		case name == contract.Raised:
+			return none
+		}
+		return a.argument(name)
+	}
+}
+
+// after returns the postconditions that speak of a return or, if raises is set, of an exception.
+func after(c *contract.Contract, raises bool) []*contract.Expr {
+	return slices.DeleteFunc(slices.Clone(c.Ensures), func(clause *contract.Expr) bool { return raises && !slices.Contains(clause.Names, contract.Raised) })
+}
+
+func (l *lowerer) checkExits(own *activation) {
+	l.checking.measure = l.measureOf(own, own.argument)
+	met := func(result value, raised *term.Term) {
+		for _, clause := range after(own.Contract, raised != nil) {
+			why := "it may not hold on return"
+			if raised != nil {
+				why = "it may not hold after " + exceptionName(raised)
+			}
+			l.oblige("ensures", clause, why, l.holds(own, clause, own.outcome(result, raised)))
+		}
+		l.end(ir.Finish{World: entryWorld, Value: term.None})
+	}
+	l.ret = &label{direct: func(v value) {
+		l.pin(v)
+		l.noteResult(v)
+		met(v, nil)
+	}}
+	l.raise = &label{direct: func(v value) {
+		e, declared := v.(scalar).term, term.False
+		if own.Declared != nil {
+			s := l.holds(own, own.Declared, own.outcome(nil, e))
+			l.assume(s.assumed)
+			declared = s.returns
+		}
+		l.when(term.Not(declared), func() { l.fail("exception", "", "it may raise "+exceptionName(e)) })
+		met(nil, e)
+	}}
+}
+
+func exceptionName(e *term.Term) string {
+	for e.Op == term.OpIte {
+		e = e.Args[1]
+	}
+	if e.Op != term.OpError {
+		return "an exception"
+	}
+	name := e.Lineage()[0]
+	return name[strings.LastIndexAny(name, ".: ")+1:]
+}
+
+// relyOnExits states at each way out what the contract says of it. A result gets a name that is a function
+// of the inputs, so that what is known of it outlives this side's run.
+func (l *lowerer) relyOnExits(own *activation) {
+	returns, raises := l.ret, l.raise
+	l.ret = &label{direct: func(v value) {
+		l.pin(v)
+		if held, isList, ok := l.freeze(v); ok {
+			name := term.Pure("the result of "+l.side.Prefix, term.ValSort, l.signature.inputs...)
+			l.assume(term.Eq(name, held.term))
+			named := l.thaw(name, held.typ.general(), isList)
+			for _, clause := range own.Ensures {
+				l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(named, nil))))
+			}
+			if _, local := l.resolve(v).(ref); local || !isList {
+				v = named
+			}
+		}
+		l.jump(returns, v)
+	}}
+	l.raise = &label{direct: func(v value) {
+		if own.Declared == nil {
+			l.stop()
+			return
+		}
+		for _, clause := range append(after(own.Contract, true), own.Declared) {
+			l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(nil, v.(scalar).term))))
+		}
+		l.jump(raises, v)
+	}}
+}
+
+func (l *lowerer) hint(kind ir.HintKind, name string, terms ...*term.Term) {
+	if !l.st.dead {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Hint{Kind: kind, Name: name, Terms: terms, Pos: l.pos})
+	}
+}

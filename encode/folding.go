@@ -1,0 +1,345 @@
+package encode
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/library"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// A comprehension, or a builtin that consumes one, is a loop that nobody can give an invariant. Where a contract is
+// to be proved, one that has no effect becomes a term: a quantifier, or a function of the table of its items.
+
+// stream is what an iterable gives: an item for each index in a range.
+type stream struct {
+	from, to *term.Term
+	item     func(k *term.Term) value
+}
+
+func (s stream) fromZero() stream {
+	return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) value { return s.item(term.Add(s.from, k)) }}
+}
+
+// folder is how the items of a comprehension come together.
+type folder struct {
+	// one gives the share of an item, and none is that of one which a filter drops.
+	one  func(item value) value
+	none value
+	all  func(shares stream) value
+}
+
+// consumer names the builtin that a call applies to one iterable, or returns "".
+func (l *lowerer) consumer(n *pyast.Node) string {
+	args := n.List("args")
+	if !n.Is("Call") || len(args) != 1 || len(n.List("keywords")) > 0 || isStarred(args[0]) {
+		return ""
+	}
+	if _, isText := literalText(n.Child("func").Child("value")); isText && n.Child("func").Word("attr") == "join" && l.isLazyNode(args[0]) {
+		return "join"
+	}
+	switch name := l.builtinCalled(n); name {
+	case "all", "any", "sum", "max", "min", "sorted":
+		return name
+	case "list", "tuple":
+		if l.isLazyNode(args[0]) || l.builtinCalled(args[0]) == "range" {
+			return name
+		}
+	}
+	return ""
+}
+
+func literalText(n *pyast.Node) ([]rune, bool) {
+	if !n.Is("Constant") || n.Value.Kind != "str" {
+		return nil, false
+	}
+	return n.Value.Text, true
+}
+
+func (l *lowerer) builtinCalled(n *pyast.Node) string {
+	callee := n.Child("func")
+	if !n.Is("Call") || len(n.List("keywords")) > 0 || slices.ContainsFunc(n.List("args"), isStarred) || specNamed(l.frame.specs, callee.Word("id")) != nil {
+		return ""
+	}
+	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
+	return name
+}
+
+func (l *lowerer) isLazyNode(n *pyast.Node) bool {
+	return n.Is("GeneratorExp") || slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
+}
+
+// folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
+// It returns nil for an expression of another kind.
+func (l *lowerer) folded(n *pyast.Node) value {
+	if !l.checks() && l.sketching == nil || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) {
+		return nil
+	}
+	if l.sketching != nil && l.raise == l.sketching.raise { // no handler can tell which exception it raises
+		return l.foldNow(n)
+	}
+	wasList := false
+	s := l.aside(func() value {
+		frozen, isList, ok := l.freeze(l.foldNow(n))
+		if wasList = isList; !ok {
+			l.unknown()
+		}
+		return frozen
+	})
+	l.assume(s.assumed)
+	return l.choose(s.returns, func() value { return l.thaw(s.value.term, s.value.typ, wasList) }, func() value {
+		outer := l.unfolded
+		l.unfolded = n
+		defer func() { l.unfolded = outer }()
+		return l.dispatch(n)
+	})
+}
+
+func bindsOrWaits(n *pyast.Node) (found bool) {
+	n.Walk(func(part *pyast.Node) bool {
+		found = found || part.Is("NamedExpr", "Await", "Yield", "YieldFrom") || part.Word("is_async") == "1"
+		return !found
+	})
+	return found
+}
+
+func (l *lowerer) foldNow(n *pyast.Node) value {
+	name := l.consumer(n)
+	if n.Is("ListComp") {
+		return l.asList(l.collect(n))
+	}
+	source := n.List("args")[0]
+	switch name {
+	case "all", "any":
+		flip := func(v value) value { return boolean(term.Eq(l.truth(v), term.Bool(name == "all"))) }
+		return flip(l.over(source, folder{flip, boolean(term.True), l.every}))
+	case "sum":
+		if source.Is("GeneratorExp") {
+			return l.over(source, folder{l.summand, integer(term.Int(0)), func(s stream) value { return l.total(l.tabulate(s)) }})
+		}
+	}
+	var items value
+	if l.isLazyNode(source) || l.builtinCalled(source) == "range" {
+		items = l.collect(source)
+	} else {
+		items = l.expr(source)
+	}
+	return l.consumeItems(n, name, items)
+}
+
+func (l *lowerer) asList(items value) value {
+	if l.st.dead {
+		return never
+	}
+	return l.like(kList, l.items(items))
+}
+
+func (l *lowerer) consumeItems(n *pyast.Node, name string, items value) value {
+	t := l.typeOf(items)
+	switch {
+	case l.st.dead || name == "tuple":
+		return items
+	case name == "list":
+		return l.asList(items)
+	case name == "join":
+		separator, _ := literalText(n.Child("func").Child("value"))
+		return l.callMethod(text(term.Text(separator)), "join", items)
+	case t.is(kList, kTuple, kBytes, kByteArray) && name == "sorted" && isOrdered(l.items(items).typ.item()):
+		return l.asList(l.sorted(l.items(items)))
+	case !t.is(kList, kTuple, kBytes, kByteArray) || !l.items(items).typ.item().is(kInt, kNever) || name == "sorted":
+		return l.call(l.expr(n.Child("func")), positional(items))
+	case name == "sum":
+		return l.total(l.items(items))
+	}
+	return l.extreme(payload(l.items(items)), name)
+}
+
+func (l *lowerer) summand(item value) value {
+	if !l.typeOf(item).is(kInt, kBool) {
+		l.fail("", "", "sums something other than ints")
+		return never
+	}
+	return integer(intOf(l.resolve(item)))
+}
+
+// collect returns as a tuple what a comprehension or an iterator gives.
+func (l *lowerer) collect(n *pyast.Node) value {
+	clauses := n.List("generators")
+	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].List("ifs")) == 0 {
+		return l.over(n, folder{one: func(item value) value { return item }, all: func(s stream) value { return l.tabulate(s) }})
+	}
+	single := func(item value) value { return l.items(tuple(item)) }
+	return l.over(n, folder{single, sequence(tNever, term.Display()), func(s stream) value {
+		parts := l.tabulate(s)
+		if l.st.dead {
+			return never
+		}
+		return sequence(parts.typ.item().item(), term.Call(flattened, payload(parts)))
+	}})
+}
+
+// over folds the items of a comprehension, or of any other iterable.
+func (l *lowerer) over(n *pyast.Node, how folder) value {
+	each := func(source *pyast.Node, share func(item value) value) value {
+		s := l.stream(source)
+		if l.st.dead {
+			return never
+		}
+		return how.all(stream{s.from, s.to, func(k *term.Term) value { return share(s.item(k)) }})
+	}
+	if !n.Is("GeneratorExp", "ListComp") {
+		return each(n, how.one)
+	}
+	own := l.newFrame(n.Scope, l.frame)
+	var from func(clauses []*pyast.Node) value
+	from = func(clauses []*pyast.Node) value {
+		if len(clauses) == 0 {
+			return how.one(l.expr(n.Child("elt")))
+		}
+		return each(clauses[0].Child("iter"), func(item value) value {
+			l.frame = own
+			l.assign(clauses[0].Child("target"), item)
+			return l.filtered(clauses[0].List("ifs"), func() value { return from(clauses[1:]) }, how.none)
+		})
+	}
+	return from(n.List("generators"))
+}
+
+func (l *lowerer) filtered(filters []*pyast.Node, passed func() value, dropped value) value {
+	if len(filters) == 0 {
+		return passed()
+	}
+	yes, no := l.test(filters[0])
+	return l.either(yes, no, func() value { return l.filtered(filters[1:], passed, dropped) }, func() value { return dropped })
+}
+
+// stream evaluates an iterable. The path ends if it is none that a term can stand for.
+func (l *lowerer) stream(n *pyast.Node) stream {
+	args := n.List("args")
+	switch name := l.builtinCalled(n); {
+	case name == "enumerate" && len(args) == 1:
+		s := l.stream(args[0]).fromZero()
+		return stream{s.from, s.to, func(k *term.Term) value { return tuple(integer(k), s.item(k)) }}
+	case name == "zip" && len(args) == 2:
+		a, b := l.stream(args[0]).fromZero(), l.stream(args[1]).fromZero()
+		if l.isLazyNode(args[0]) || l.isLazyNode(args[1]) { // the longer one may be asked for an item too many
+			l.unknown()
+		}
+		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) value { return tuple(a.item(k), b.item(k)) }}
+	case name == "map" && len(args) == 2:
+		f, s := l.expr(args[0]), l.stream(args[1])
+		return stream{s.from, s.to, func(k *term.Term) value {
+			outer := l.raise // a StopIteration would end the map
+			l.raise = &label{direct: func(value) { l.end(endsUnknown) }}
+			defer func() { l.raise = outer }()
+			return l.call(f, positional(s.item(k)))
+		}}
+	case name == "reversed" && len(args) == 1 && !l.isLazyNode(args[0]):
+		s := l.stream(args[0])
+		return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) value { return s.item(term.Sub(term.Sub(s.to, term.Int(1)), k)) }}
+	}
+	return l.streamOf(l.resolve(l.iterable(n)))
+}
+
+func (l *lowerer) streamOf(v value) stream {
+	whole, _ := v.(compound)
+	switch t := l.typeOf(v); {
+	case l.st.dead:
+	case t.kind == kRange && whole.items != nil && intOf(whole.items[2]).IsConst():
+		start, stop, step := intOf(whole.items[0]), intOf(whole.items[1]), intOf(whole.items[2])
+		if step == term.Int(1) {
+			return stream{start, stop, func(k *term.Term) value { return integer(k) }}
+		}
+		count := term.Neg(floorDiv(term.Sub(start, stop), step))
+		return stream{term.Int(0), count, func(k *term.Term) value { return integer(term.Add(start, term.Mul(k, step))) }}
+	case l.isSequence(t):
+		return stream{term.Int(0), l.size(v), func(k *term.Term) value { return l.callModel("element", v, integer(k)) }}
+	case t.kind == kDict && t.args[0].isKey():
+		return l.entries(v, "keys")
+	case t.kind == kView && l.typeOf(whole.items[0]).args[0].isKey():
+		return l.entries(whole.items[0], whole.name)
+	}
+	l.fail("", "", "iterates over something that is not modelled")
+	return stream{term.Int(0), term.Int(0), func(*term.Term) value { return never }}
+}
+
+func (l *lowerer) entries(dict value, which string) stream {
+	held := l.contents(dict)
+	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) value {
+		key := l.typed(term.At(held.fields[0], k), held.typ.args[0])
+		l.explain(term.Has(held.fields[1], l.plain(key)))
+		if which == "keys" {
+			return key
+		}
+		item := l.typed(term.Get(held.fields[1], l.plain(key)), held.typ.args[1])
+		if which == "values" {
+			return item
+		}
+		return tuple(key, item)
+	}}
+}
+
+// strided is items[start:stop:step], for a positive constant step and bounds that are in range.
+func (l *lowerer) strided(a []value) value {
+	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
+	k, count := l.newVar(term.IntSort), term.Neg(floorDiv(term.Sub(start, stop), step))
+	return sequence(items.typ.item(), l.table(k, count, term.At(payload(items), term.Add(start, term.Mul(k, step)))))
+}
+
+// byLastItem defines a function of a sequence, from its value for none and what the last item adds.
+func byLastItem(name string, empty *term.Term, add func(before, last *term.Term) *term.Term) *term.Function {
+	items := term.Var("any_items", term.SeqSort)
+	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true, Decreases: term.Len(items)}
+	last := term.Sub(term.Len(items), term.Int(1))
+	f.Body = term.Ite(term.Le(term.Int(0), last), add(term.Call(f, term.Slice(items, term.Int(0), last)), term.At(items, last)), empty)
+	return f
+}
+
+var (
+	summed = byLastItem("SumOf", term.Int(0), func(before, last *term.Term) *term.Term {
+		return term.Add(before, term.Unbox(term.TagInt, last))
+	})
+	flattened = byLastItem("Flattened", term.Display(), func(before, last *term.Term) *term.Term {
+		return term.Concat(before, term.Unbox(term.TagTuple, last))
+	})
+)
+
+func (l *lowerer) total(items scalar) value {
+	if l.st.dead {
+		return never
+	}
+	return integer(term.Call(summed, payload(items)))
+}
+
+// extreme is max or min of some ints: one of them, which none passes.
+func (l *lowerer) extreme(items *term.Term, name string) value {
+	l.when(term.Eq(term.Len(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
+	at, k := term.Pure("where "+name, term.IntSort, items), l.newVar(term.IntSort)
+	best, other := term.Unbox(term.TagInt, term.At(items, at)), term.Unbox(term.TagInt, term.At(items, k))
+	bounds := term.Le(other, best)
+	if name == "min" {
+		bounds = term.Le(best, other)
+	}
+	l.explain(term.And(inRange(at, term.Int(0), term.Len(items)), l.quantify(k, term.Int(0), term.Len(items), bounds)))
+	return integer(best)
+}
+
+func isOrdered(t *typ) bool {
+	return !t.has(func(t *typ) bool { return !t.is(kNever, kInt, kStr, kBytes, kFixed) })
+}
+
+// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
+func (l *lowerer) sorted(items scalar) scalar {
+	given := payload(items)
+	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure("tuple(sorted(a0))", term.ValSort, items.term)), term.Int(0), term.Len(given)
+	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
+	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
+	l.explain(term.And(term.Eq(term.Len(ordered), n), term.Forall([]*term.Term{k}, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
+	if items.typ.item().kind == kInt {
+		first, second := term.At(ordered, i), term.At(ordered, j)
+		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
+		l.explain(term.Forall([]*term.Term{i, j}, term.Implies(term.And(inRange(i, zero, j), term.Lt(j, n)), ascend), first, second))
+	}
+	return sequence(items.typ.item(), ordered)
+}

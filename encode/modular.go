@@ -1,0 +1,262 @@
+package encode
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/project"
+	"asbefore/internal/term"
+)
+
+// In the proof of a contract, a call of a function that has postconditions stands for them, if the function changes
+// nothing and returns a value that nobody else holds. Its own proof must then hold too. Any other call is lowered in line.
+// A function's call of itself stands for its contract by induction, on a measure that must fall.
+
+// summary is what lowering a function shows of all its calls.
+type summary struct {
+	result *typ
+	// needs are the functions whose contracts that rests on, and assumed its assumptions.
+	needs   []*project.Callable
+	assumed []string
+}
+
+// summaries are those of the callees of one proof. A function that has none is nil.
+type summaries struct {
+	known map[*project.Callable]*summary
+	// within are the functions that are being lowered, the outermost first.
+	within []*project.Callable
+}
+
+func (l *lowerer) summaryOf(callable *project.Callable) *summary {
+	if slices.Contains(l.summaries.within, callable) { // the function that began the cycle will lower the others in line
+		panic(l.refusal("mutual recursion"))
+	}
+	if _, known := l.summaries.known[callable]; !known {
+		j := l.checker(callable, Options{Until: l.options.Until, Contracts: Contracts{Of: l.options.Contracts.Of}}, l.summaries)
+		l.summaries.known[callable] = nil
+		if side, err := j.lowerChecked(); err == nil && side.summarised != nil {
+			l.summaries.known[callable] = &summary{side.summarised, append(side.Needs, callable), slices.Collect(maps.Keys(j.assumed))}
+		}
+	}
+	return l.summaries.known[callable]
+}
+
+// noteResult records what the subject returns on one path.
+func (l *lowerer) noteResult(v value) {
+	_, local := l.resolve(v).(ref)
+	t := l.typeOf(v).general()
+	if _, isList, ok := l.freeze(v); !l.st.dead {
+		l.checking.shared = l.checking.shared || !ok || isList && !local
+		l.checking.result = join(l.checking.result, t)
+	}
+}
+
+// conclude ends a pass over a callable whose contract is checked.
+func (l *lowerer) conclude() {
+	c := l.checking
+	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.isFrozen() || c.result.kind == kList) {
+		l.side.summarised = c.result
+	}
+	switch {
+	case !l.side.Recurs || l.retry:
+	case l.side.summarised == nil:
+		panic(l.refusal("a recursive function that changes something, or returns an object that others may hold"))
+	case !join(l.returned, c.result).equal(l.returned):
+		l.returned, l.retry = join(l.returned, c.result), true
+	}
+}
+
+// callChecked lowers a call of the project's function in the proof of a contract.
+func (l *lowerer) callChecked(callable *project.Callable, args []argument) value {
+	bound, ok := l.bindProject(callable, args)
+	if !ok || !l.isPlain(callable) || slices.Contains(l.checking.applying, callable) || l.sketching != nil && callable == l.subject {
+		l.fail("exception", "", "it calls "+callable.Name+" in a way that is not modelled")
+		return never
+	}
+	c := l.contractOf(callable)
+	call := l.beginCall(c, bound)
+	l.applying(callable, func() {
+		for _, clause := range c.Requires {
+			l.oblige("requires", clause, "it may not hold at this call of "+callable.Name, l.holds(call, clause, call.argument))
+		}
+	})
+	if result := l.resultOf(call); result != nil {
+		return l.byContract(call, result)
+	}
+	if len(c.Decorators) == 0 {
+		if result := l.inline(callable, args, false); result != nil {
+			return result
+		}
+	}
+	l.fail("exception", "", "it calls "+callable.Name+", which can neither be lowered in line nor stand for its contract")
+	return never
+}
+
+func (l *lowerer) applying(callable *project.Callable, lower func()) {
+	l.checking.applying = append(l.checking.applying, callable)
+	lower()
+	l.checking.applying = l.checking.applying[:len(l.checking.applying)-1]
+}
+
+// resultOf returns the type of what a call gives if the contract can stand for it, and else nil.
+func (l *lowerer) resultOf(call *activation) *typ {
+	callable := call.Callable
+	if l.st.dead || !l.admits(call) {
+		return nil
+	}
+	switch {
+	case callable == l.subject:
+		l.side.Recurs = true
+		l.descend(call)
+		return l.returned
+	case call.Trusted:
+		l.uses[fmt.Sprintf("%s meets its contract, has no effect, and gives equal results for equal arguments: an overlay says so, and nothing checks it", callable)] = true
+		l.side.Trusts = true
+		if call.Returns != nil {
+			return l.annotated(*call.Returns, 0)
+		}
+		return l.annotated(callable.Module.Annotation(callable.Node.Child("returns")), 0)
+	case len(call.Ensures)+len(call.Decorators)+len(selfCalls(callable)) == 0:
+		return nil
+	}
+	known := l.summaryOf(callable)
+	if known == nil {
+		return nil
+	}
+	for _, need := range known.needs {
+		if !slices.Contains(l.side.Needs, need) {
+			l.side.Needs = append(l.side.Needs, need)
+		}
+	}
+	for _, assumption := range known.assumed {
+		l.uses[assumption] = true
+	}
+	return known.result
+}
+
+// admits reports whether the arguments surely have the types under which the callee is proved.
+func (l *lowerer) admits(call *activation) bool {
+	if call.Callable == l.subject && len(l.options.Conditions) > 0 {
+		return false
+	}
+	for i, param := range call.Callable.Node.Params() {
+		t := l.parameterType(call.Callable, param, i)
+		if named, ok := call.Types[param.Name]; ok && call.Callable != l.subject {
+			t = l.annotated(named, 0)
+		}
+		if usual := call.Callable.Default(param.Name); usual != nil {
+			t = l.withDefault(t, usual)
+		}
+		if !l.current(l.typeOf(call.args[param.Name])).within(t) {
+			return false
+		}
+	}
+	return true
+}
+
+// measureOf returns what must fall at each call that a function makes of itself.
+func (l *lowerer) measureOf(call *activation, read func(string) value) []*term.Term {
+	if call.Decreases != nil {
+		return l.ints(call, call.Decreases, read, true)
+	}
+	var sizes []*term.Term
+	for i, param := range call.Callable.Node.Params() {
+		switch v, t := read(param.Name), l.parameterType(call.Callable, param, i); {
+		case t.kind == kInt && l.typeOf(v).kind == kInt:
+			sizes = append(sizes, payload(l.resolve(v)))
+		case l.isSequence(t) && l.isSequence(l.typeOf(v)):
+			sizes = append(sizes, l.size(v))
+		}
+	}
+	all := measures(sizes)
+	if l.side.Measures = len(all); l.options.Contracts.Measure >= len(all) {
+		return nil
+	}
+	return all[l.options.Contracts.Measure:][:1]
+}
+
+func (l *lowerer) descend(call *activation) {
+	clause, why := "", "nothing shows that the recursion ends"
+	if call.Decreases != nil {
+		clause, why = call.Decreases.Text, "it may not fall at this call, or be negative before it"
+	}
+	l.when(term.Not(term.Below(l.measureOf(call, call.argument), l.checking.measure)), func() { l.fail("decreases", clause, why) })
+}
+
+// byContract gives a call an outcome of which only the contract is known.
+func (l *lowerer) byContract(call *activation, result *typ) value {
+	if l.st.dead {
+		return never
+	}
+	name, given := l.callSymbol(call)
+	l.remember(call)
+	granted := func(clauses []*contract.Expr, read func(string) value) {
+		l.applying(call.Callable, func() {
+			for _, clause := range clauses {
+				l.checking.definitions++
+				l.grant(l.holds(call, clause, read))
+			}
+		})
+	}
+	if call.Declared != nil {
+		l.when(term.Pure("raises "+name, term.BoolSort, given...), func() {
+			e := term.Pure("exception of "+name, term.ValSort, given...)
+			l.assume(l.inhabits(e, tError))
+			granted(append(after(call.Contract, true), call.Declared), call.outcome(nil, e))
+			l.throw(e)
+		})
+	}
+	made := term.Pure("result of "+name, term.ValSort, given...)
+	var v value
+	switch {
+	case result.kind == kList && result.args[0].isFrozen():
+		v = l.thaw(made, typeWith(kTuple, result.args[0]), true)
+	case !result.isFrozen() && (l.st.world != entryWorld || len(l.mutated) > 0):
+		l.fail("exception", "", "it calls "+call.Callable.Name+" for an object, after changing others")
+		return never
+	default:
+		v = l.typed(made, result)
+	}
+	granted(call.Ensures, call.outcome(v, nil))
+	return v
+}
+
+// callSymbol returns the name of a call and all that its outcome can depend on.
+func (l *lowerer) callSymbol(call *activation) (name string, given []*term.Term) {
+	name, given = l.key(call.Callable), []*term.Term{l.st.world}
+	var seen []ref
+	var add func(v value)
+	add = func(v value) {
+		switch v := l.resolve(v).(type) {
+		case ref:
+			if !slices.Contains(seen, v) {
+				seen = append(seen, v)
+			}
+			o := l.st.objects[v]
+			if o.generator != nil || o.defaulting != nil {
+				l.box(v)
+			}
+			name, given = fmt.Sprint(name, " ", o.typ.kind, slices.Index(seen, v)), append(given, o.fields...)
+		case compound:
+			if v.kind != kFixed || l.typeOf(v).isFrozen() {
+				name, given = name+" value", append(given, l.box(v).term)
+				return
+			}
+			name += fmt.Sprint(" tuple", len(v.items))
+			for _, item := range v.items {
+				add(item)
+			}
+		default:
+			name, given = name+" value", append(given, l.box(v).term)
+		}
+	}
+	for _, param := range call.Callable.Node.Params() {
+		add(call.args[param.Name])
+	}
+	for _, loan := range l.loans {
+		add(loan.ref)
+	}
+	return name, given
+}

@@ -1,0 +1,185 @@
+package encode
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"asbefore/internal/term"
+)
+
+// This file states things of every index in a range, in forms that provers can instantiate.
+
+func inRange(k, from, to *term.Term) *term.Term { return term.And(term.Le(from, k), term.Lt(k, to)) }
+
+// explain assumes what a symbol means. Unlike what types say, that is kept under a quantifier.
+func (l *lowerer) explain(fact *term.Term) {
+	l.checking.definitions++
+	l.assume(fact)
+}
+
+// sketchItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
+func (l *lowerer) sketchItem(s stream) (k *term.Term, item sketch) {
+	k, definitions := l.newVar(term.IntSort), l.checking.definitions
+	natural := l.decided(term.Le(term.Int(0), s.from)) == term.True
+	item = l.aside(func() value {
+		if l.st.learn(inRange(k, s.from, s.to)); natural {
+			l.st.learn(term.Le(term.Int(0), k))
+		}
+		return s.item(k)
+	})
+	if l.checking.definitions > definitions {
+		l.assume(l.quantifyLike(k, s.from, s.to, item.assumed, item.value.term, item.returns))
+	}
+	l.when(term.Not(l.quantify(k, s.from, s.to, term.Not(item.unknown))), l.unknown)
+	return k, item
+}
+
+// every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
+func (l *lowerer) every(s stream) value {
+	k, item := l.sketchItem(s)
+	holds := term.And(item.returns, term.Unbox(term.TagBool, item.value.term))
+	return l.choose(l.quantify(k, s.from, s.to, holds), func() value { return boolean(term.True) }, func() value {
+		name, args := abstracted(k, term.Ite(item.returns, term.Box(term.TagBool, holds), term.None))
+		first := term.Pure("raises first "+name, term.BoolSort, append(args, s.from, s.to)...)
+		l.when(term.And(first, term.Not(l.quantify(k, s.from, s.to, item.returns))), func() { l.jump(l.raise, none) })
+		return boolean(term.False)
+	})
+}
+
+// tabulate returns a stream's items as a tuple.
+func (l *lowerer) tabulate(s stream) scalar {
+	s = s.fromZero()
+	k, item := l.sketchItem(s)
+	l.when(term.Not(l.quantify(k, s.from, s.to, item.returns)), func() { l.jump(l.raise, none) })
+	if l.st.dead {
+		return never
+	}
+	return sequence(item.value.typ, l.table(k, s.to, item.value.term))
+}
+
+// table returns the sequence of what a term is for each k below a count.
+func (l *lowerer) table(k, count, item *term.Term) *term.Term {
+	if n, ok := count.Small(); ok && n <= mostUnrolled {
+		return term.Display(instances(k, item, 0, n)...)
+	}
+	name, args := abstracted(k, item)
+	made, zero := term.Pure("table "+name, term.SeqSort, append(args, count)...), term.Int(0)
+	length := term.Ite(l.decided(term.Le(zero, count)), count, zero)
+	each := term.Forall([]*term.Term{k}, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
+	l.explain(term.And(term.Eq(term.Len(made), length), each))
+	return made
+}
+
+func instances(k, t *term.Term, from, to int) (all []*term.Term) {
+	for i := from; i < to; i++ {
+		all = append(all, term.Subst{k: term.Int(int64(i))}.Apply(t))
+	}
+	return all
+}
+
+// abstracted names a term as a function of k and of its largest parts that do not depend on k, which it returns.
+// Terms with one name are the same function.
+func abstracted(k, t *term.Term) (name string, args []*term.Term) {
+	open, number := map[*term.Term]bool{k: true}, map[*term.Term]int{}
+	all := term.Subterms(t)
+	for _, part := range all {
+		if part.Op == term.OpForall {
+			vars, _, _ := part.Quantified()
+			for _, v := range vars {
+				open[v] = true
+			}
+		}
+	}
+	for _, part := range all {
+		open[part] = open[part] || slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return open[arg] })
+	}
+	sum := sha256.New()
+	var visit func(*term.Term) int
+	visit = func(part *term.Term) int {
+		if number[part] > 0 {
+			return number[part]
+		}
+		var line string
+		switch {
+		case part.IsConst():
+			line = fmt.Sprintf("constant %s %q", part.Sort, part)
+		case !open[part]:
+			line, args = "argument "+part.Sort.String(), append(args, part)
+		case part.Op == term.OpVar:
+			line = fmt.Sprint("index ", part == k)
+		default:
+			line = fmt.Sprintf("%d %s %d %q %q %v %v", part.Op, part.Sort, part.Tag, part.Name, part.Field, part.Int, part.Coefs)
+			for _, arg := range part.Args {
+				line += fmt.Sprint(" ", visit(arg))
+			}
+		}
+		sum.Write([]byte(line + "\n"))
+		number[part] = len(number) + 1
+		return number[part]
+	}
+	visit(t)
+	return fmt.Sprintf("%.12x", sum.Sum(nil)), slices.Clip(args)
+}
+
+// marked is 0 for every index. Provers are not told so, and their proofs hold whatever it means. It serves as the
+// trigger of a quantifier that has none of its own, so that one such quantifier can follow from another.
+func marked(k *term.Term) *term.Term {
+	return term.Pure("index", term.IntSort, k)
+}
+
+// quantify states that a condition holds for each k in a range.
+func (l *lowerer) quantify(k, from, to, cond *term.Term) *term.Term {
+	return l.quantifyLike(k, from, to, cond, cond)
+}
+
+// quantifyLike is quantify, with the trigger taken from other terms if they have one.
+func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term) *term.Term {
+	first, known := from.Small()
+	if last, ok := to.Small(); known && ok && last-first <= mostUnrolled {
+		return term.And(instances(k, cond, first, last)...)
+	}
+	if !slices.Contains(term.Vars(cond), k) {
+		return term.Implies(term.Lt(from, to), cond)
+	}
+	body, trigger := term.Implies(inRange(k, from, to), cond), triggerFor(k, append(like, cond))
+	q := term.Forall([]*term.Term{k}, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
+	if trigger != nil {
+		q = term.Forall([]*term.Term{k}, body, trigger)
+	}
+	// A prover finds no instance that nothing names, and unfolds no call under a quantifier.
+	if trigger == nil || body.Calls(func(f *term.Function) bool { return f.Generated }) {
+		for _, at := range append([]*term.Term{from, term.Sub(to, term.Int(1))}, l.landmarks...) {
+			l.assume(term.Implies(q, term.Subst{k: at}.Apply(body)))
+		}
+	}
+	return q
+}
+
+// triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built come first.
+func triggerFor(k *term.Term, roots []*term.Term) (best *term.Term) {
+	free := term.Vars(roots...)
+	rank := func(t *term.Term) int {
+		switch {
+		case t == nil || !slices.Contains(t.Args, k) || slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !slices.Contains(free, v) }):
+			return 0
+		case slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return arg != k && slices.Contains(term.Subterms(arg), k) }):
+			return 0
+		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay && t.Args[0].Name != itemsRead:
+			return 4
+		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay:
+			return 3
+		case t.Op == term.OpCall && t.Sort != term.BoolSort:
+			return 2
+		case t.Op == term.OpMul && t.Args[0] == t.Args[1]:
+			return 1
+		}
+		return 0
+	}
+	for _, t := range term.Subterms(roots...) {
+		if rank(t) > rank(best) {
+			best = t
+		}
+	}
+	return best
+}
