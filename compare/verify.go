@@ -99,8 +99,7 @@ func (v *verification) prepare(ctx context.Context, t *task) error {
 		defer cancel()
 	}
 	t.attempt, err = within(ctx, func() (*relational.Attempt, error) {
-		_, t.unprepared = prover, "contracts are not proved yet"
-		return nil, nil //nolint:nilnil // until prover.PrepareContract(ctx, t.pair.New)
+		return prover.PrepareContract(ctx, t.pair.New)
 	})
 	if crashed, ok := errors.AsType[*crash](err); ok {
 		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)

@@ -81,19 +81,7 @@ func instances(k, t *term.Term, from, to int) (all []*term.Term) {
 // abstracted names a term as a function of k and of its largest parts that do not depend on k, which it returns.
 // Terms with one name are the same function.
 func abstracted(k, t *term.Term) (name string, args []*term.Term) {
-	open, number := map[*term.Term]bool{k: true}, map[*term.Term]int{}
-	all := term.Subterms(t)
-	for _, part := range all {
-		if part.Op == term.OpForall {
-			vars, _, _ := part.Quantified()
-			for _, v := range vars {
-				open[v] = true
-			}
-		}
-	}
-	for _, part := range all {
-		open[part] = open[part] || slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return open[arg] })
-	}
+	open, number := term.Open(term.Forall([]*term.Term{k}, t)), map[*term.Term]int{}
 	sum := sha256.New()
 	var visit func(*term.Term) int
 	visit = func(part *term.Term) int {
@@ -107,7 +95,7 @@ func abstracted(k, t *term.Term) (name string, args []*term.Term) {
 		case !open[part]:
 			line, args = "argument "+part.Sort.String(), append(args, part)
 		case part.Op == term.OpVar:
-			line = fmt.Sprint("index ", part == k)
+			line = fmt.Sprint("index ", part == k, part.Sort)
 		default:
 			line = fmt.Sprintf("%d %s %d %q %q %v %v", part.Op, part.Sort, part.Tag, part.Name, part.Field, part.Int, part.Coefs)
 			for _, arg := range part.Args {

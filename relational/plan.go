@@ -11,8 +11,10 @@ import (
 	"asbefore/encode"
 	"asbefore/internal/backend"
 	"asbefore/internal/changes"
+	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
+	"asbefore/internal/result"
 	"asbefore/internal/smt"
 	"asbefore/relational/internal/align"
 )
@@ -25,6 +27,8 @@ type goal struct {
 	guessing bool
 	// untyped and messages make it strong enough for a caller that needs that. See encode.Options.
 	untyped, messages bool
+	// claim, if set, makes it the claim that the new callable meets this contract.
+	claim *contract.Contract
 }
 
 // plan is the search for one goal's product, and what came of it.
@@ -44,6 +48,10 @@ type plan struct {
 	strategy string
 	outcome  backend.Outcome
 
+	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
+	unmet   []result.Obligation
+	vacuous bool
+
 	failure      *align.Failure
 	unsupported  *encode.UnsupportedError
 	incomparable *encode.IncomparableError
@@ -57,7 +65,7 @@ const (
 
 func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	p.mu.Lock()
-	if len(p.assumptions) == 0 {
+	if len(p.assumptions) == 0 && (g.claim != nil || !p.hasContracts(&g.pair)) {
 		g.asked = false
 	}
 	if p.plans[g] == nil {
@@ -65,7 +73,13 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	}
 	made := p.plans[g]
 	p.mu.Unlock()
-	made.once.Do(func() { made.err = p.search(ctx, made) })
+	made.once.Do(func() {
+		if g.claim != nil {
+			made.err = p.check(ctx, made)
+		} else {
+			made.err = p.search(ctx, made)
+		}
+	})
 	return made
 }
 
@@ -104,7 +118,9 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			return err
 		}
 		if attempt.encoding != nil && len(attempt.blockers) == 0 && ctx.Err() == nil {
-			if solver == nil {
+			if p.options.Known != nil {
+				attempt.product = p.options.Known(attempt.machines[0], attempt.machines[1])
+			} else if solver == nil {
 				z3, err := p.options.Z3()
 				if err != nil {
 					return err
@@ -114,8 +130,9 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			}
 			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
 			if tried[text] == nil {
-				tried[text] = attempt
-				attempt.align(solver, min(solver.Spent+encodingBudget, goalBudget), false)
+				if tried[text] = attempt; solver != nil {
+					attempt.align(solver, min(solver.Spent+encodingBudget, goalBudget), false)
+				}
 			}
 			attempt.failure = tried[text].failure
 		}
@@ -142,7 +159,7 @@ func (p *plan) recurs() bool {
 
 func (p *plan) adopt(from *plan) {
 	p.encoding, p.machines, p.needs, p.blockers = from.encoding, from.machines, from.needs, from.blockers
-	p.reached = from.reached
+	p.reached, p.unmet, p.vacuous = from.reached, from.unmet, from.vacuous
 	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
 }
 
@@ -155,15 +172,20 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 	if err != nil {
 		return attempt, err
 	}
+	attempt.cut(encoding)
+	attempt.needs, attempt.blockers, attempt.reached = p.dependencies(g, encoding)
+	return attempt, nil
+}
+
+// cut makes the machines of an encoding.
+func (p *plan) cut(encoding *encode.Encoding) {
+	p.encoding = encoding
 	for i, side := range []*encode.Side{encoding.Old, encoding.New} {
 		if problem := side.Func.Check(); problem != nil {
 			panic(fmt.Sprintf("the IR of %s is malformed: %v", side.Callable, problem))
 		}
-		attempt.machines[i] = side.Func.Cut(side.Prefix)
+		p.machines[i] = side.Func.Cut(side.Prefix)
 	}
-	attempt.encoding = encoding
-	attempt.needs, attempt.blockers, attempt.reached = p.dependencies(g, encoding)
-	return attempt, nil
 }
 
 // align looks for a product: with the loops in step or, if deep, by the other strategies.
@@ -195,6 +217,8 @@ func (p *plan) why(missing []string) string {
 		return "cannot encode " + p.unsupported.Error()
 	case p.incomparable != nil:
 		return "the versions may not take the same calls: " + p.incomparable.Why
+	case p.goal.claim != nil:
+		return p.whyUnmet(missing)
 	case p.failure != nil:
 		return p.failure.String()
 	case p.outcome.Why != "":

@@ -42,6 +42,9 @@ func (a *Attempt) recordProof(r *result.Result, all []*plan) {
 	}
 	checker := a.own.outcome.Checker()
 	r.Verdict, r.Reason = result.Proved, strings.ToUpper(checker[:1])+checker[1:]+" verified the product of the two versions"
+	if a.own.goal.claim != nil {
+		r.Reason = strings.ToUpper(checker[:1]) + checker[1:] + " verified every obligation"
+	}
 	r.Proof = backend.Proof(outcomes...)
 	r.Proof.Assumptions, r.Proof.Strategy = assumptionsOf(all), a.own.strategy
 }

@@ -17,6 +17,8 @@ import (
 	"asbefore/encode"
 	"asbefore/internal/changes"
 	"asbefore/internal/contract"
+	"asbefore/internal/ir"
+	"asbefore/internal/product"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -31,6 +33,8 @@ type Options struct {
 	Assume []string
 	// Contracts read the old revision's and the new one's. They may be nil.
 	Contracts [2]*contract.Reader
+	// Known, if set, stands in for the search. It returns the product of two machines, or nil.
+	Known func(old, next *ir.Machine) *product.Product
 }
 
 // Prover holds what the proofs of one comparison share. It is safe for concurrent use.
@@ -41,6 +45,8 @@ type Prover struct {
 
 	mu    sync.Mutex
 	plans map[goal]*plan
+	// contracts gives each callable's one contract, so that goals can be compared.
+	contracts sync.Map
 }
 
 // New returns a prover. It starts no process.
@@ -167,7 +173,7 @@ func (a *Attempt) Record(r *result.Result) {
 	if a.own.unsupported != nil {
 		r.Verdict = result.Unsupported
 	}
-	if a.own.failure != nil {
+	if r.Obligations = a.own.unmet; a.own.failure != nil {
 		r.Notes = append(r.Notes, a.own.failure.Loops...)
 	}
 	if a.guessed != nil && a.prover.stands(a.guessed, accepted) {

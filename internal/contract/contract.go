@@ -121,6 +121,9 @@ type Contract struct {
 	Sidecars map[string]Sidecar
 }
 
+// Project returns the revision whose contracts the reader reads.
+func (r *Reader) Project() *project.Project { return r.project }
+
 // Options name the contracts that do not stand in the source.
 type Options struct {
 	// Overlays are TOML files.

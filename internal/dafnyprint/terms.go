@@ -93,16 +93,10 @@ type layout struct {
 // Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
 func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []string) {
 	all, _ := above(roots, func(t *term.Term) bool { return how.given[t] != "" })
-	uses, open := map[*term.Term]int{}, map[*term.Term]bool{}
+	uses, open := map[*term.Term]int{}, term.Open(roots...)
 	for _, t := range all {
 		for _, arg := range t.Args {
 			uses[arg]++
-		}
-		if t.Op == term.OpForall {
-			vars, _, _ := t.Quantified()
-			for _, v := range vars {
-				open[v] = true
-			}
 		}
 	}
 	for _, t := range roots {
@@ -111,7 +105,6 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 	names := map[*term.Term]string{}
 	maps.Copy(names, how.given)
 	for _, t := range all {
-		open[t] = open[t] || t.Op != term.OpForall && slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
 		names[t] = p.text(t, names, how.flat && !open[t])
 		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op)
 		if !open[t] && (always || uses[t] > 1 && len(t.Args) > 0 && len(names[t]) > 16) {

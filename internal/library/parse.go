@@ -99,9 +99,18 @@ func (p *parser) binary(level int) *term.Term {
 		return p.postfix(p.primary())
 	}
 	left := p.binary(level + 1)
-	for slices.Contains(levels[level], p.tokens[0]) {
+	for last := left; slices.Contains(levels[level], p.tokens[0]); {
 		op := p.next()
-		left = apply(op, left, p.binary(level+1))
+		switch {
+		case op == "==>":
+			return apply(op, left, p.binary(level))
+		case last != left && last.Sort == term.IntSort && slices.Contains(levels[level], "<"): // a chain of comparisons
+			right := p.binary(level + 1)
+			left, last = term.And(left, apply(op, last, right)), right
+		default:
+			last = p.binary(level + 1)
+			left = apply(op, left, last)
+		}
 	}
 	return left
 }
@@ -171,6 +180,9 @@ func (p *parser) primary() *term.Term {
 		return p.vars[word]
 	}
 	args := p.list(")")
+	if made := p.pythonOperator(word, args); made != nil {
+		return made
+	}
 	switch word {
 	case "Int":
 		return term.Box(term.TagInt, args[0])

@@ -161,6 +161,30 @@ func Vars(roots ...*Term) []*Term {
 	return slices.DeleteFunc(vars, func(v *Term) bool { return slices.Contains(bound, v) })
 }
 
+// Open returns the subterms of the roots that have a variable which a quantifier around them binds.
+func Open(roots ...*Term) map[*Term]bool {
+	all, free, open := Subterms(roots...), map[*Term][]*Term{}, map[*Term]bool{}
+	for _, t := range all {
+		if t.Op == OpForall {
+			vars, _, _ := t.Quantified()
+			for _, v := range vars {
+				free[v] = []*Term{v}
+			}
+		}
+	}
+	for _, t := range all {
+		for _, arg := range t.Args {
+			for _, v := range free[arg] {
+				if binds := t.Op == OpForall && slices.Contains(t.Args[:t.Int.Int64()], v); !binds && !slices.Contains(free[t], v) {
+					free[t] = append(free[t], v)
+				}
+			}
+		}
+		open[t] = len(free[t]) > 0
+	}
+	return open
+}
+
 // ErrTooLong means that an evaluation used up its steps.
 var ErrTooLong = errors.New("the computation is too long")
 

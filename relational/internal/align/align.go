@@ -11,6 +11,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/internal/ir"
+	"asbefore/internal/library"
 	"asbefore/internal/product"
 	"asbefore/internal/smt"
 	"asbefore/internal/term"
@@ -29,21 +30,28 @@ const strategyBudget = 8_000_000
 type Problem struct {
 	Old, New *ir.Machine
 	Inputs   []encode.Input
+	// Lemmas are the statements of the user's lemmas, by name, where they could be read.
+	Lemmas map[string]*library.Statement
 }
 
-// Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
-// the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
-func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
-	shared := search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}}
+// newSearch returns what the strategies share, and the inputs to sample.
+func newSearch(solver *smt.Solver, problem Problem, deep bool) (shared search, inputs []sample) {
+	shared = search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}, lemmas: problem.Lemmas}
 	for _, m := range shared.machines {
 		for _, point := range m.Loops() {
 			shared.loops[point] = readLoop(m, point)
 		}
 	}
-	var inputs []sample
 	if shared.sampler = newSampler(problem); len(shared.loops) > 0 {
 		inputs = shared.sampler.inputs(problem)
 	}
+	return shared, inputs
+}
+
+// Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
+// the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
+func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
+	shared, inputs := newSearch(solver, problem, deep)
 	plans := strategies[:1]
 	if deep {
 		seen := shared.trace(inputs)
@@ -83,6 +91,8 @@ type search struct {
 	sampler  *sampler
 	plan     strategy
 	deep     bool // whether to try candidates that are costly
+	checking bool // whether it is for a contract: see audit.go
+	lemmas   map[string]*library.Statement
 	nodes    []*node
 	queue    []*node
 	failure  *Failure
@@ -94,6 +104,7 @@ type search struct {
 type node struct {
 	points    [2]*ir.Point
 	invariant *invariant
+	given     []*term.Term // what the user's lemmas say there
 	move      *product.Move
 	exits     []*path      // the ends of its move
 	excluded  []*term.Term // the ways in which its move leaves the domain
@@ -116,20 +127,25 @@ type path struct {
 }
 
 func (s *search) run(inputs []sample) *product.Product {
+	if s.explore(inputs); s.failure != nil {
+		return nil
+	}
+	return s.assemble()
+}
+
+// explore finds the nodes, their moves and their invariants.
+func (s *search) explore(inputs []sample) {
 	entry := &node{points: [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}, invariant: &invariant{}}
 	entry.samples, entry.waiting = inputs, inputs
 	s.nodes, s.queue = []*node{entry}, []*node{entry}
 	for len(s.queue) > 0 && s.failure == nil {
 		n := s.queue[0]
 		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
+		n.given, _ = s.lemmaFacts(n.points)
 		start := &path{from: n, points: n.points, args: [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}}
 		n.move = s.step(start, s.stride(n.points))
 		s.settle(n)
 	}
-	if s.failure != nil {
-		return nil
-	}
-	return s.assemble()
 }
 
 // settle checks the exits of a node, but stops if that changes its invariant, since they may then be others.
@@ -161,7 +177,7 @@ func (s *search) settle(n *node) {
 		}
 	}
 	for _, p := range ends {
-		if goesOn() {
+		if goesOn() && !s.checking {
 			s.compareEnds(p)
 		}
 	}
@@ -204,7 +220,7 @@ func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) smt.Repl
 	if watch == nil && slices.ContainsFunc(p.from.samples, func(at sample) bool { return s.sampler.meets(at, facts) }) {
 		return smt.Reply{Answer: smt.Possible}
 	}
-	return s.solve(smt.Query{Facts: slices.Concat(p.from.invariant.facts(), facts), Watch: watch})
+	return s.solve(smt.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Watch: watch})
 }
 
 func (s *search) fail(f *Failure) {
@@ -270,6 +286,9 @@ func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
 	hints := consider(hintsFor(p))
 	for _, a := range outcomes[oldSide].edges {
 		for _, b := range outcomes[newSide].edges {
+			if s.checking && s.isRaise(newSide, b.To) {
+				continue
+			}
 			if a.To.IsEnd() && b.To.IsEnd() && s.isRaise(oldSide, a.To) == s.isRaise(newSide, b.To) {
 				pairs = append(pairs, [2]ir.Edge{a, b}) // comparing their results will ask as much
 				continue
@@ -288,7 +307,7 @@ func (s *search) isRaise(side int, point *ir.Point) bool { return point == s.mac
 // follow decides what comes after a step: more steps, a node, or the comparison of two ends.
 func (s *search) follow(p *path, owed [2]int) *product.Branch {
 	branch := &product.Branch{Old: p.points[oldSide], New: p.points[newSide]}
-	if owed == [2]int{} {
+	if owed == [2]int{} && !s.checking && !s.hasLemmas() {
 		owed = s.lag(p)
 	}
 	if owed != [2]int{} {

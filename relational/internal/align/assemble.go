@@ -17,7 +17,7 @@ func (s *search) assemble() *product.Product {
 	}
 	proof := &product.Product{Old: s.machines[oldSide], New: s.machines[newSide]}
 	for i, n := range live {
-		proof.Nodes = append(proof.Nodes, &product.Node{Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i]})
+		proof.Nodes = append(proof.Nodes, &product.Node{Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i], Uses: s.uses(n.points)})
 	}
 	for _, made := range proof.Nodes {
 		link(made.Move, proof.Nodes)
@@ -82,7 +82,7 @@ func (s *search) trim(live []*node, made []*product.Node) {
 // needs returns which more of a node's facts its obligation takes, and whether it takes the hints.
 func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term) (needed []*term.Term, withHints bool) {
 	others := slices.DeleteFunc(n.invariant.facts(), func(fact *term.Term) bool { return slices.Contains(have, fact) })
-	facts := append(slices.Clip(have), term.Not(obligation))
+	facts := append(slices.Concat(have, n.given), term.Not(obligation))
 	if len(others)+len(hints) == 0 {
 		return nil, false
 	}
@@ -126,7 +126,7 @@ func (s *search) obligation(n *node, live []*node, made []*product.Node) *term.T
 			from, to := made[slices.Index(live, n)], made[slices.Index(live, exit.to)]
 			holds = term.And(exit.values().All(to.Invariant)...)
 			if exit.steps[oldSide] == 0 {
-				holds = term.And(holds, below(exit.values().All(to.Measure), from.Measure))
+				holds = term.And(holds, term.Below(exit.values().All(to.Measure), from.Measure))
 			}
 		}
 		met = append(met, term.And(append(slices.Clip(exit.facts), holds)...))

@@ -52,7 +52,10 @@ func (s *search) propose(p *path) *invariant {
 	}
 	c.numbers(p.points)
 	c.sequences()
-	return newInvariant(c.claims, c.measured, c.sides)
+	pinned := c.annotated(p, heirs)
+	inv := newInvariant(c.claims, c.measured, c.sides)
+	inv.pinned = pinned
+	return inv
 }
 
 // usable reports whether a term is a plain candidate for this node's invariant.
@@ -221,7 +224,7 @@ func (c *proposal) hasEnded(v *term.Term) bool {
 // conditions tries each test in the code, both ways and as the meaning of each flag, and each comparison moved by one.
 func (c *proposal) conditions(terms []*term.Term) {
 	for _, t := range terms {
-		if t.Sort != term.BoolSort || slices.Contains([]term.Op{term.OpNot, term.OpAnd, term.OpIte}, t.Op) || !c.usable(t) {
+		if t.Sort != term.BoolSort || slices.Contains([]term.Op{term.OpNot, term.OpAnd, term.OpIte, term.OpForall}, t.Op) || !c.usable(t) {
 			continue
 		}
 		c.claim(t, term.Not(t))

@@ -11,7 +11,8 @@ import (
 
 // instruct tells a prover the lemmas, definitions and identities that the search used at a node without asking.
 func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
-	s.choose(own, slices.Concat([]*term.Term{term.Not(s.obligation(n, live, made))}, own.Invariant, consider(own.Hints)))
+	s.choose(own, slices.Concat([]*term.Term{term.Not(s.obligation(n, live, made))}, own.Invariant, n.given, consider(own.Hints)))
+	_, own.Rewrites = s.lemmaFacts(n.points)
 	for _, call := range own.Unfolded {
 		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
 	}
@@ -29,7 +30,7 @@ func (s *search) instruct(n *node, live []*node, made []*product.Node, own *prod
 func (s *search) choose(own *product.Node, facts []*term.Term) {
 	calls := generatedCalls(facts)
 	help, about := definitions(calls)
-	hints, lemmas := alike(generatedCalls(help), calls), library.For(slices.Concat(facts, help)...)
+	hints, lemmas := s.comparisons(facts, help, calls), library.For(slices.Concat(facts, help)...)
 	var given []*term.Term // a function's own facts always come with it
 	for _, entry := range lemmas {
 		if entry.Func != nil {
@@ -52,7 +53,7 @@ func (s *search) choose(own *product.Node, facts []*term.Term) {
 
 // least returns the help and the hints without which Z3 does not soon find that some facts contradict each other.
 func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
-	if len(help) == 0 {
+	if len(help)+len(hints) == 0 {
 		return nil, nil
 	}
 	before := s.solver.Spent

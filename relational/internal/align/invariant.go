@@ -11,6 +11,8 @@ import (
 // invariant is what may hold at a node: the claims that no model has refuted,
 // and the linear equations that the measured ints have met in every model.
 type invariant struct {
+	// pinned are the user's, which stand whatever a model says.
+	pinned   []*term.Term
 	claims   []*term.Term
 	measured []*term.Term
 	// rows are the equations: a coefficient for each measured int, then a constant, which sum to 0.
@@ -42,8 +44,11 @@ func (inv *invariant) equations() []*term.Term {
 	return equations
 }
 
-// facts states the invariant, without the claims that plainly follow from others.
-func (inv *invariant) facts() []*term.Term {
+// facts states the invariant.
+func (inv *invariant) facts() []*term.Term { return slices.Concat(inv.pinned, inv.inferred()) }
+
+// inferred states all that is not pinned, without the claims that plainly follow from others.
+func (inv *invariant) inferred() []*term.Term {
 	if inv.stated != nil {
 		return slices.Clone(inv.stated)
 	}
@@ -133,7 +138,7 @@ func (s *search) weaken(p *path) (changed bool) {
 	worlds := sameWorlds(p.to)
 	for s.failure == nil {
 		claims := values.All(inv.claims)
-		broken := term.Not(term.And(values.All(inv.facts())...))
+		broken := term.Not(term.And(values.All(inv.inferred())...))
 		reply := s.check(p, slices.Concat(claims, values.All(inv.measured)), append(hints, broken)...)
 		if reply.Answer == smt.Impossible {
 			break

@@ -14,7 +14,7 @@ import (
 // measures returns a measure for each node: whether old waits there, then the place and rank of each loop around new's point.
 func (s *search) measures(live []*node) [][]*term.Term {
 	var waits []*path
-	ranks, deepest := map[*ir.Point]*term.Term{}, 0
+	ranks, deepest, widest := map[*ir.Point][]*term.Term{}, 0, 1
 	isWaiting := func(n *node) bool { return !n.move.Old }
 	for _, n := range live {
 		for _, exit := range n.exits {
@@ -30,6 +30,7 @@ func (s *search) measures(live []*node) [][]*term.Term {
 		if ranks[loop] = s.rank(loop, waits); ranks[loop] == nil {
 			s.fail(&Failure{Endless: true, New: loop.Pos})
 		}
+		widest = max(widest, len(ranks[loop]))
 	}
 	last := len(s.machines[newSide].Points)
 	measures := make([][]*term.Term, len(live))
@@ -38,25 +39,36 @@ func (s *search) measures(live []*node) [][]*term.Term {
 			continue
 		}
 		for loop := n.points[newSide]; loop != nil && isWaiting(n); loop = loop.Outer {
-			measures[i] = slices.Insert(measures[i], 0, term.Int(int64(last-loop.Index)), ranks[loop])
+			padding := slices.Repeat([]*term.Term{term.Int(0)}, widest-len(ranks[loop]))
+			measures[i] = slices.Concat([]*term.Term{term.Int(int64(last - loop.Index))}, ranks[loop], padding, measures[i])
 		}
 		measures[i] = slices.Insert(measures[i], 0, term.Ite(term.Bool(isWaiting(n)), term.Int(1), term.Int(0)))
-		for len(measures[i]) < 1+2*deepest { // a loop's head stands above the loops within it
+		for len(measures[i]) < 1+(1+widest)*deepest { // a loop's head stands above the loops within it
 			measures[i] = append(measures[i], term.Int(int64(last)))
 		}
 	}
 	return measures
 }
 
-// rank finds an int that falls in each round that a loop makes alone, and never rises within one. It is nil if there is none.
-func (s *search) rank(loop *ir.Point, waits []*path) *term.Term {
+// rank finds ints that fall in each round that a loop makes alone, and never rise within one. It is nil if there are none.
+func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
 	inside := slices.DeleteFunc(slices.Clone(waits), func(p *path) bool {
 		return !p.from.points[newSide].Within(loop) || !p.points[newSide].Within(loop)
 	})
 	if !slices.ContainsFunc(inside, func(p *path) bool { return p.points[newSide] == loop }) {
-		return term.Int(0)
+		return []*term.Term{term.Int(0)}
+	}
+	var candidates [][]*term.Term
+	for _, hint := range hintsOf(ir.Rank, loop) {
+		if s.checking { // that it falls is among the obligations
+			return hint.Terms
+		}
+		candidates = append(candidates, hint.Terms)
 	}
 	for _, candidate := range rankCandidates(loop) {
+		candidates = append(candidates, []*term.Term{candidate})
+	}
+	for _, candidate := range candidates {
 		if !slices.ContainsFunc(inside, func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }) {
 			return candidate
 		}
@@ -64,25 +76,24 @@ func (s *search) rank(loop *ir.Point, waits []*path) *term.Term {
 	return nil
 }
 
-func (s *search) falls(rank *term.Term, p *path, strictly bool) bool {
+func (s *search) falls(rank []*term.Term, p *path, strictly bool) bool {
 	for _, points := range [][2]*ir.Point{p.from.points, p.points} {
 		known := slices.Concat(varsAt(points), s.machines[oldSide].Func.Inputs)
-		if slices.ContainsFunc(term.Vars(rank), func(v *term.Term) bool { return !slices.Contains(known, v) }) {
+		if slices.ContainsFunc(term.Vars(rank...), func(v *term.Term) bool { return !slices.Contains(known, v) }) {
 			return false
 		}
 	}
-	after := p.values().Apply(rank)
-	holds := below([]*term.Term{after}, []*term.Term{rank})
-	if !strictly {
-		holds = term.Or(holds, term.Eq(after, rank))
+	after, stays := p.values().All(rank), term.Bool(!strictly)
+	for i := range rank {
+		stays = term.And(stays, term.Eq(after[i], rank[i]))
 	}
-	return s.check(p, nil, term.Not(holds)).Answer == smt.Impossible
+	return s.check(p, nil, term.Not(term.Or(term.Below(after, rank), stays))).Answer == smt.Impossible
 }
 
 // rankCandidates reads ranks off the comparisons that decide whether a loop goes on.
 func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
 	for _, t := range term.Subterms(loop.Next) {
-		if d := difference(t); d != nil {
+		if d := difference(t); d != nil && !slices.Contains(ranks, d) {
 			ranks = append(ranks, d, term.Neg(d), term.Sub(term.Int(1), d))
 		}
 	}
@@ -96,13 +107,4 @@ func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
 		}
 	}
 	return append(ranks, sum)
-}
-
-// below is the lexicographic order on measures, in which the part that falls was not negative.
-func below(after, before []*term.Term) *term.Term {
-	if len(after) == 0 {
-		return term.False
-	}
-	falls := term.And(term.Lt(after[0], before[0]), term.Le(term.Int(0), before[0]))
-	return term.Or(falls, term.And(term.Eq(after[0], before[0]), below(after[1:], before[1:])))
 }

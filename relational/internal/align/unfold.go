@@ -16,19 +16,8 @@ func isGenerated(t *term.Term) bool { return t.Op == term.OpCall && t.Func.Gener
 
 // closed returns the subterms that are within no quantifier's reach.
 func closed(terms []*term.Term) []*term.Term {
-	all, open := term.Subterms(terms...), map[*term.Term]bool{}
-	for _, t := range all {
-		if t.Op == term.OpForall {
-			vars, _, _ := t.Quantified()
-			for _, v := range vars {
-				open[v] = true
-			}
-		}
-	}
-	for _, t := range all {
-		open[t] = open[t] || slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return open[arg] })
-	}
-	return slices.DeleteFunc(all, func(t *term.Term) bool { return open[t] })
+	open := term.Open(terms...)
+	return slices.DeleteFunc(term.Subterms(terms...), func(t *term.Term) bool { return open[t] })
 }
 
 func generatedCalls(terms []*term.Term) []*term.Term {
@@ -73,12 +62,20 @@ func alike(these, those []*term.Term) (hints []*term.Term) {
 	return hints
 }
 
+// comparisons returns the hints for some facts, given the calls that they name and those calls' definitions.
+func (s *search) comparisons(facts, defined, calls []*term.Term) []*term.Term {
+	if s.checking {
+		return neighbours(slices.Concat(facts, defined))
+	}
+	return alike(generatedCalls(defined), calls)
+}
+
 // solve asks Z3, with the generated calls unfolded.
 func (s *search) solve(q smt.Query) smt.Reply {
 	named := slices.Concat(q.Facts, q.Optional)
 	calls := generatedCalls(named)
 	facts, _ := definitions(calls)
-	q.Facts = slices.Concat(q.Facts, facts, consider(alike(generatedCalls(facts), calls)), carries(named))
+	q.Facts = slices.Concat(q.Facts, facts, consider(s.comparisons(named, facts, calls)), carries(named))
 	return s.solver.Check(q)
 }
 
