@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+// Executable finds a program by a path that holds in any folder.
+func Executable(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+// Strongest is the kind that Detect finds, which is asked once.
+var Strongest = sync.OnceValue(func() Kind {
+	kind, _ := Detect(context.Background())
+	return kind
+})
+
+// runtimes is what Mono and .NET read, beside the system's libraries.
+var runtimes = []string{"/etc/mono", "/etc/dotnet", "/proc"}
+
+// Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
+// It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
+// can write, and beside the system it reads only its own installation and those of the helpers, which are executables.
+func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *exec.Cmd {
+	kind, policy := None, Policy{Env: os.Environ()}
+	if confined {
+		kind, policy = Strongest(), Policy{Env: []string{"HOME=" + folder}}
+		for _, path := range runtimes {
+			if kind == Landlock || path != "/proc" { // bubblewrap makes its own
+				policy.Mounts = append(policy.Mounts, Mount{Path: path})
+			}
+		}
+		for _, executable := range append([]string{argv[0]}, helpers...) {
+			policy.Mounts = append(policy.Mounts, installation(executable)...)
+		}
+	}
+	if folder != "" {
+		policy.Mounts, policy.Env = append(policy.Mounts, Mount{Path: folder, Writable: true}), append(policy.Env, "TMPDIR="+folder)
+	}
+	cmd := kind.Command(ctx, policy, argv...)
+	cmd.Dir, cmd.WaitDelay = folder, time.Second
+	return cmd
+}
+
+// installation returns the folder of an executable and the libraries beside that, both for its name and for what that links to.
+func installation(executable string) (mounts []Mount) {
+	target, err := filepath.EvalSymlinks(executable)
+	if err != nil {
+		return nil
+	}
+	for _, folder := range []string{filepath.Dir(executable), filepath.Dir(target)} {
+		mounts = append(mounts, Mount{Path: folder}, Mount{Path: filepath.Join(folder, "..", "lib")})
+	}
+	return mounts
+}
