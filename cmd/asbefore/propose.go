@@ -1,7 +1,107 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/propose"
+	"asbefore/internal/python"
+	"asbefore/reports"
+)
+
+const proposeHelp = `Ask a model for the contract of each function that has "#@ intent" or "#@ equation"
+lines. It sees those lines and the signature, and the body only with --body.
+
+The reply is saved beside the module as MODULE.QUALNAME.candidate.json, never over an
+existing one. It is unverified, and verify ignores it until "asbefore accept" is run.`
+
+const proposeExamples = `  asbefore propose src/shop --model qwen2.5-coder
+  asbefore propose shop.py::share --model NAME --endpoint https://models.example.com/v1 --api-key-env MODEL_KEY`
 
 func proposeCommand() *cobra.Command {
-	return &cobra.Command{Use: "propose", Hidden: true}
+	var name, endpoint, keyVariable string
+	var timeout time.Duration
+	var withBody bool
+	cmd := &cobra.Command{
+		Use:     "propose PATH[::QUALNAME]... --model NAME",
+		Short:   "Ask a model for candidate contracts",
+		Long:    proposeHelp,
+		Example: proposeExamples,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if name == "" {
+				return usageError(cmd, errors.New("name the model with --model"))
+			} else if timeout <= 0 {
+				return usageError(cmd, errors.New("--timeout must be above zero"))
+			}
+			model, err := propose.NewModel(name, endpoint, keyVariable, timeout)
+			if err != nil {
+				return err
+			}
+			return eachOutcome(cmd, args, "Proposed for %s, unverified: %s", "Kept the candidate for %s: %s", func(s *propose.Selection, report func(propose.Outcome)) error {
+				return s.Propose(cmd.Context(), model, withBody, report)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&name, "model", "", "the model's `NAME` at the endpoint")
+	flags.StringVar(&endpoint, "endpoint", "", "the base `URL` of an OpenAI-compatible API (default: a local Ollama, "+propose.Ollama+")")
+	flags.StringVar(&keyVariable, "api-key-env", "", "send the key in the environment `VARIABLE` to --endpoint (default: no key)")
+	flags.BoolVar(&withBody, "body", false, "also send each function's body")
+	flags.DurationVar(&timeout, "timeout", 2*time.Minute, "how long to wait for one reply")
+	flags.String("python", "", pythonUsage)
+	return cmd
+}
+
+// eachOutcome runs propose or accept, and prints a line for each file that was written or kept, and for each failure.
+func eachOutcome(cmd *cobra.Command, args []string, written, kept string, work func(*propose.Selection, func(propose.Outcome)) error) error {
+	if len(args) == 0 {
+		return usageError(cmd, errors.New("name a file, a folder or a callable"))
+	}
+	py, err := python.Start(cmd.Context(), cmd.Flag("python").Value.String())
+	if err != nil {
+		return err
+	}
+	defer py.Close()
+	selection, err := propose.Select(cmd.Context(), py, args)
+	if err != nil {
+		return err
+	}
+	defer selection.Close()
+	var failure error
+	say := func(indent, format string, args ...any) {
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), indent+reports.Line(fmt.Sprintf(format, args...))); err != nil {
+			failure = err
+		}
+	}
+	err = work(selection, func(o propose.Outcome) {
+		problems, malformed := errors.AsType[contract.Malformed](o.Err)
+		switch {
+		case malformed:
+			for _, problem := range problems {
+				cmd.PrintErrln("asbefore:", reports.Line(problem.Error()))
+			}
+			failure = statusFailed
+		case o.Err != nil:
+			cmd.PrintErrln("asbefore:", reports.Line(o.Err.Error()))
+			failure = statusFailed
+		case o.Contract == nil:
+			say("", kept, o.Callable, o.File)
+		default:
+			say("", written, o.Callable, o.File)
+			for _, clause := range o.Contract.Requires {
+				say("  ", "requires %s", clause)
+			}
+			for _, clause := range o.Contract.Ensures {
+				say("  ", "ensures %s", clause)
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return failure
 }

@@ -1,9 +1,370 @@
 package contract
 
-import "asbefore/internal/pyast"
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 
-const boundsModule = "annotated_types"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+)
 
-func (d *draft) bounds(string, text, *pyast.Node) {}
+const (
+	boundsModule = "annotated_types"
+	// mostAliases ends the search through an alias that names itself.
+	mostAliases = 12
+)
 
-func (d *draft) inCode() {}
+var (
+	// boundParams gives the parameters of each bound, and boundClaims what each parameter says of a value.
+	boundParams = map[string][]string{
+		"Gt": {"gt"}, "Ge": {"ge"}, "Lt": {"lt"}, "Le": {"le"}, "Interval": {"gt", "ge", "lt", "le"}, "MultipleOf": {"multiple_of"},
+		"MinLen": {"min_length"}, "MaxLen": {"max_length"}, "Len": {"min_length", "max_length"},
+	}
+	boundClaims = map[string]string{
+		"gt": "%s > %s", "ge": "%s >= %s", "lt": "%s < %s", "le": "%s <= %s", "multiple_of": "%s %% %s == 0",
+		"min_length": "len(%s) >= %s", "max_length": "len(%s) <= %s",
+	}
+	collections = words(`list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
+	mappings    = words(`dict Dict Mapping MutableMapping`)
+	classOfKind = map[project.TypeKind]string{
+		project.Bool: "bool", project.Int: "int", project.Float: "float", project.Str: "str", project.Bytes: "bytes", project.ByteArray: "bytearray",
+		project.List: "list", project.Set: "set", project.FrozenSet: "frozenset", project.Dict: "dict", project.FixedTuple: "tuple", project.VarTuple: "tuple",
+	}
+)
+
+var boundCall = regexp.MustCompile(`\b(?:` + strings.Join(slices.Sorted(maps.Keys(boundParams)), "|") + `)\(`)
+
+// mayDefineBounds parses nothing.
+func mayDefineBounds(p *project.Project) bool {
+	return slices.ContainsFunc(p.Paths(), func(path string) bool {
+		text, _ := p.Source(path) // a file that cannot be read defines nothing
+		return strings.Contains(text, boundsModule) || strings.Contains(text, "Annotated") && boundCall.MatchString(text)
+	})
+}
+
+// meaning is what a name, or a chain of attributes on one, means as a global. It is nil if that is not known.
+func meaning(m *project.Module, n *pyast.Node) project.Value {
+	switch {
+	case n.Is("Name"):
+		return m.Global(n.Word("id"))
+	case !n.Is("Attribute"):
+		return nil
+	}
+	owner, attr := meaning(m, n.Child("value")), n.Word("attr")
+	if owner == nil {
+		return nil
+	} else if v, ok := m.Attr(owner, attr); ok {
+		return v
+	} else if outside := project.ExternalName(owner); outside != "" {
+		return project.External{Name: outside + "." + attr}
+	} else if module, ok := owner.(*project.Module); ok {
+		return module.Global(attr)
+	}
+	return nil
+}
+
+// spelling returns the last part of a name, as it was before any "import as", and the outside package that it comes from.
+func spelling(m *project.Module, n *pyast.Node) (name, from string) {
+	switch v := meaning(m, n).(type) {
+	case project.External:
+		from, _, _ = strings.Cut(v.Name, ".")
+		return v.Name[strings.LastIndexByte(v.Name, '.')+1:], from
+	case *project.Class:
+		return v.Node.Word("name"), ""
+	case *project.Callable:
+		return v.Node.Word("name"), ""
+	}
+	return n.Word("id") + n.Word("attr"), ""
+}
+
+// aliased returns the expression that a global stands for, even if only for type checkers, or nil.
+func aliased(v project.Value, depth int) (text, *pyast.Node) {
+	variable, ok := v.(project.Variable)
+	if !ok || variable.Module == nil || variable.Module.Err != nil || depth > mostAliases {
+		return text{}, nil
+	}
+	m := variable.Module
+	var binders []*pyast.Node
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		if n.Binds() == variable.Name {
+			binders = append(binders, n)
+		}
+		return !project.IsDef(n) && !n.Is("ClassDef")
+	})
+	if len(binders) != 1 {
+		return text{}, nil
+	}
+	switch statement := m.Parent(binders[0]); {
+	case statement.Is("Assign", "AnnAssign", "TypeAlias"):
+		return textOf(m), statement.Child("value")
+	case statement.Is("ImportFrom"):
+		imported, _ := m.Imported(statement, binders[0])
+		return aliased(imported, depth+1)
+	}
+	return text{}, nil
+}
+
+// refinement turns the bounds in an annotation into claims about a subject, which is an expression.
+type refinement struct {
+	text
+	problems *Malformed
+	depth    int
+	// live says that the bounds are computed where the claim is, so they need not be constants.
+	live bool
+}
+
+func (r refinement) follow(n *pyast.Node) (refinement, *pyast.Node) {
+	t, value := aliased(meaning(r.module, n), r.depth)
+	return refinement{text: t, problems: r.problems, depth: r.depth + 1}, value
+}
+
+func wrap(claims []source, format string, args ...any) []source {
+	for i, claim := range claims {
+		claims[i] = made(fmt.Sprintf(format, args...)+claim.text, claim.at(0))
+	}
+	return claims
+}
+
+func (r refinement) annotation(n *pyast.Node, subject string) []source {
+	if quoted, ok := project.StringLiteral(n); ok {
+		t, inner, err := parseType(r.module, r.of(n).literal(quoted))
+		if err != nil {
+			return nil // an annotation may be any string
+		}
+		return refinement{text: t, problems: r.problems, depth: r.depth}.annotation(inner, subject)
+	}
+	var args []*pyast.Node
+	switch {
+	case n.Is("BinOp"):
+		return r.union(members(n), subject)
+	case n.Is("Subscript"):
+		if n, args = n.Child("value"), n.List("slice"); args[0].Is("Tuple") {
+			args = args[0].List("elts")
+		}
+	case !n.Is("Name", "Attribute"):
+		return nil
+	}
+	if next, value := r.follow(n); value != nil {
+		return next.annotation(value, subject)
+	} else if name, from := spelling(r.module, n); from == boundsModule {
+		r.unsupported(n, name)
+	} else if len(args) > 0 {
+		return r.generic(name, args, subject)
+	}
+	return nil
+}
+
+func (r refinement) generic(name string, args []*pyast.Node, subject string) (claims []source) {
+	tuple := name == "tuple" || name == "Tuple"
+	switch {
+	case name == "Annotated":
+		for _, bound := range args[1:] {
+			claims = append(claims, r.bound(bound, subject)...)
+		}
+		if claims != nil && slices.ContainsFunc(r.module.Annotation(args[0]).Args, isNone) && r.module.Annotation(args[0]).Kind == project.Union {
+			wrap(claims, "%s is not None ==> ", subject)
+		}
+		return append(r.annotation(args[0], subject), claims...)
+	case name == "Optional":
+		return wrap(r.annotation(args[0], subject), "%s is not None ==> ", subject)
+	case name == "Union":
+		return r.union(args, subject)
+	case name == "Final":
+		return r.annotation(args[0], subject)
+	case collections[name], tuple && len(args) == 2 && args[1].Is("Constant") && args[1].Value.Kind == pyval.KindEllipsis:
+		return r.each(args[0], subject)
+	case mappings[name] && len(args) == 2:
+		return append(r.each(args[0], subject), r.each(args[1], subject+".values()")...)
+	case tuple:
+		for i, arg := range args {
+			claims = append(claims, r.annotation(arg, fmt.Sprintf("%s[%d]", subject, i))...)
+		}
+	case name != "Literal" && name != "Callable":
+		for _, arg := range args {
+			for _, claim := range r.annotation(arg, subject) {
+				r.problems.add(claim.at(0), "a bound inside %s[...] cannot be checked; write a requires or ensures clause", name)
+			}
+		}
+	}
+	return claims
+}
+
+func isNone(t project.Type) bool { return t.Kind == project.None }
+
+func (r refinement) each(item *pyast.Node, subject string) []source {
+	name := "item"
+	for strings.Contains(subject, name) {
+		name += "_"
+	}
+	return wrap(r.annotation(item, name), "forall %s in %s :: ", name, subject)
+}
+
+func members(n *pyast.Node) []*pyast.Node {
+	if n.Is("BinOp") {
+		return append(members(n.Child("left")), members(n.Child("right"))...)
+	}
+	return []*pyast.Node{n}
+}
+
+// union claims each member's bounds of the values of its class.
+func (r refinement) union(nodes []*pyast.Node, subject string) (claims []source) {
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *pyast.Node) bool { return n.Is("Constant") && n.Value.Kind == pyval.KindNone })
+	for _, n := range nodes {
+		own := r.annotation(n, subject)
+		if own == nil {
+			continue
+		}
+		class := classOfKind[r.module.Annotation(n).Kind]
+		switch {
+		case len(nodes) == 1:
+			claims = wrap(own, "%s is not None ==> ", subject)
+		case class == "" || slices.ContainsFunc(nodes, func(other *pyast.Node) bool { return other != n && mayOverlap(r.module.Annotation(other), class) }):
+			r.problems.add(own[0].at(0), "this bound is on a member of a union that its class does not tell apart; write a requires or ensures clause")
+		default:
+			claims = append(claims, wrap(own, "isinstance(%s, %s) ==> ", subject, class)...)
+		}
+	}
+	return claims
+}
+
+func mayOverlap(t project.Type, class string) bool {
+	return t.Kind == project.Any || classOfKind[t.Kind] == class || t.Kind == project.Bool && class == "int" ||
+		t.Kind == project.Union && slices.ContainsFunc(t.Args, func(member project.Type) bool { return mayOverlap(member, class) })
+}
+
+func (r refinement) unsupported(n *pyast.Node, name string) {
+	r.problems.add(r.of(n).at(0), "%s of annotated-types is not read; write a requires or ensures clause", name)
+}
+
+// bound reads one piece of metadata. What belongs to other tools claims nothing.
+func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
+	if next, value := r.follow(n); value != nil {
+		return next.bound(value, subject)
+	} else if !n.Is("Call") {
+		return nil
+	}
+	name, from := spelling(r.module, n.Child("func"))
+	params := boundParams[name]
+	if params == nil {
+		if from == boundsModule && !slices.Contains([]string{"doc", "Doc", "DocInfo", "Unit"}, name) {
+			r.unsupported(n, name)
+		}
+		return nil
+	}
+	args := slices.Concat(n.List("args"), n.List("keywords"))
+	for i, arg := range args {
+		param := ""
+		if arg.Is("keyword") {
+			param, arg = arg.Word("arg"), arg.Child("value")
+		} else if i < len(params) && name != "Interval" {
+			param = params[i]
+		}
+		if !slices.Contains(params, param) {
+			args = nil
+		} else if limit := r.limit(arg); limit != "None" {
+			claims = append(claims, made(fmt.Sprintf(boundClaims[param], subject, limit), r.of(n).at(0)))
+		}
+	}
+	if len(args) == 0 {
+		r.problems.add(r.of(n).at(0), "write this bound as %s(%s=...)", name, strings.Join(params, "=..., "))
+	}
+	return claims
+}
+
+// operand spells an expression so that it can stand beside any operator.
+func (t text) operand(n *pyast.Node) string {
+	if n.Is("Name", "Constant", "Attribute", "Subscript", "Call") {
+		return oneLine(t.of(n).text)
+	}
+	return "(" + oneLine(t.of(n).text) + ")"
+}
+
+func (r refinement) limit(n *pyast.Node) string {
+	if r.live {
+		return r.operand(n)
+	}
+	value, ok := r.module.Constant(n)
+	if !ok {
+		r.problems.add(r.of(n).at(0), "a bound in an annotation must be a constant; write a requires or ensures clause")
+		return "None"
+	}
+	return value.String()
+}
+
+// bounds adds those in the annotation of a parameter, or of the result if that is "".
+func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
+	r := refinement{text: t, problems: &d.problems}
+	claims := func() []source {
+		for _, p := range d.Callable.Node.Params() {
+			if p.Name == param && p.Kind == pyast.VarPositional {
+				return r.each(annotation, param)
+			} else if p.Name == param && p.Kind == pyast.VarKeyword {
+				return r.each(annotation, param+".values()")
+			}
+		}
+		return r.annotation(annotation, cmp.Or(param, Result))
+	}
+	for _, claim := range claims() {
+		if param == "" {
+			d.ensure(d.after(), claim)
+		} else {
+			d.require(d.before(), claim)
+		}
+	}
+}
+
+// inCode reads the clauses that are written as Python.
+func (d *draft) inCode() {
+	def := d.Callable.Node
+	for _, p := range def.Params() {
+		d.bounds(p.Name, d.text, p.Annotation)
+	}
+	d.bounds("", d.text, def.Child("returns"))
+	d.decorators()
+	if !strings.Contains(d.text.text, "assert_refined") {
+		return
+	}
+	def.Walk(func(n *pyast.Node) bool {
+		if n.Is("Call") && n.In.Function() == def.Scope && len(n.List("args")) > 1 {
+			if name, _ := spelling(d.module, n.Child("func")); name == "assert_refined" {
+				d.assertRefined(n)
+			}
+		}
+		return true
+	})
+}
+
+func (d *draft) assertRefined(call *pyast.Node) {
+	statement, args, pos := d.module.Parent(call), call.List("args"), d.of(call).at(0)
+	if !statement.Is("Expr") || call.Child("keywords") != nil {
+		d.problems.add(pos, "write assert_refined(value, BOUND) as a statement of its own")
+		return
+	}
+	r, known := refinement{text: d.text, problems: &d.problems, live: true}, len(d.problems)
+	var claims []string
+	for _, bound := range args[1:] {
+		own := r.bound(bound, d.operand(args[0]))
+		if own == nil {
+			own = r.annotation(bound, d.operand(args[0]))
+		}
+		if own == nil && len(d.problems) == known {
+			d.problems.add(d.of(bound).at(0), "this is not a bound, such as Gt(3)")
+		}
+		for _, claim := range own {
+			if claims = append(claims, claim.text); strings.Contains(claim.text, "==>") || strings.Contains(claim.text, "::") {
+				claims[len(claims)-1] = "(" + claim.text + ")"
+			}
+		}
+	}
+	if len(d.problems) > known {
+		return
+	}
+	if c, err := d.inBody("an assertion", false).claim(made(strings.Join(claims, " and "), pos)); d.problems.note(err) {
+		d.Asserts[statement] = c.Expr
+	}
+}

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,10 +65,7 @@ func (c *checker) call(n *pyast.Node) {
 
 func (c *checker) function(n *pyast.Node) {
 	if !c.isPure(n) {
-		name := n.Word("id") + n.Word("attr")
-		if name == "" {
-			name = "a computed function"
-		}
+		name := cmp.Or(n.Word("id"), n.Word("attr"), "a computed function")
 		c.fail(c.pieceOn(n.EndLine).at, "a clause may have no side effects, and a call of %s may have some", name)
 	}
 }
@@ -103,22 +101,14 @@ func (c *checker) isPure(n *pyast.Node) bool {
 
 // value is what a global, or a chain of attributes on one, means. It is nil if that is not known.
 func (c *checker) value(n *pyast.Node) project.Value {
-	switch {
-	case n.Is("Name") && c.isGlobal(n):
-		return c.scope.module.Global(n.Word("id"))
-	case n.Is("Attribute"):
-		owner := c.value(n.Child("value"))
-		if owner == nil {
-			return nil
-		} else if v, ok := c.scope.module.Attr(owner, n.Word("attr")); ok {
-			return v
-		} else if outside := project.ExternalName(owner); outside != "" {
-			return project.External{Name: outside + "." + n.Word("attr")}
-		} else if module, ok := owner.(*project.Module); ok {
-			return module.Global(n.Word("attr"))
-		}
+	root := n
+	for root.Is("Attribute") {
+		root = root.Child("value")
 	}
-	return nil
+	if !root.Is("Name") || !c.isGlobal(root) {
+		return nil
+	}
+	return meaning(c.scope.module, n)
 }
 
 func (s *scope) projectHasMethod(name string) bool {

@@ -108,8 +108,7 @@ func (e *Expr) parse(py *python.Interpreter) error {
 func syntaxProblem(err error) string {
 	if syntax, ok := errors.AsType[*python.SyntaxError](err); ok {
 		problem, _, _ := strings.Cut(syntax.Problem, " (detected at")
-		problem, _, _ = strings.Cut(problem, ". Perhaps you forgot a comma")
-		return problem
+		return strings.Replace(problem, ". Perhaps you forgot a comma?", "; an operator or a comma is missing after the expression that starts here", 1)
 	}
 	return err.Error()
 }
@@ -229,5 +228,5 @@ func (s *scope) hint(name string) string {
 	if s.what == inOld {
 		return nearest.Hint(name, known, boundInOld)
 	}
-	return nearest.Hint(name, known, s.what+" can read the function's variables, the module's globals and spec functions")
+	return nearest.Hint(name, known, "a clause reads its function's variables, the module's globals, and spec functions defined before it")
 }

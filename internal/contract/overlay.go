@@ -218,10 +218,7 @@ func (d *draft) statement(t table, key string) *pyast.Node {
 		if n.In != d.Callable.Node.Scope || kind == "loop" && !isLoop(n) {
 			return
 		}
-		head := d.of(n).text
-		if body := n.Child("body"); body != nil {
-			head = head[:d.start(body)-d.start(n)]
-		}
+		head := d.header(n)
 		line, _, _ := strings.Cut(head, "\n")
 		if lines = append(lines, strings.TrimSuffix(oneLine(line), ":")); d.normal(head) == wanted || line != head && d.normal(line) == wanted {
 			found = append(found, n)

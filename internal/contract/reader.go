@@ -20,6 +20,7 @@ type Reader struct {
 	overlays []*overlay
 	given    []*value // each a table of clauses
 	modules  sync.Map // *project.Module to func() *reading
+	folders  sync.Map // a folder's path to its JSON files
 	// hasBounds reports whether some module may define an alias with bounds.
 	hasBounds func() bool
 }
@@ -27,7 +28,7 @@ type Reader struct {
 // NewReader reads the files that the options name, and fails if one does not fit the project.
 // The error is a Malformed unless a file cannot be read at all.
 func NewReader(p *project.Project, options Options) (*Reader, error) {
-	r := &Reader{project: p, options: options, hasBounds: sync.OnceValue(func() bool { return len(p.Mentioning(boundsModule)) > 0 })}
+	r := &Reader{project: p, options: options, hasBounds: sync.OnceValue(func() bool { return mayDefineBounds(p) })}
 	var problems Malformed
 	for _, name := range options.Overlays {
 		o, err := readOverlay(p, name)
@@ -43,7 +44,10 @@ func NewReader(p *project.Project, options Options) (*Reader, error) {
 			return nil, fmt.Errorf("cannot read the contract: %w", err)
 		}
 		if root, err := parseJSON(clean(options.File, data)); problems.note(err) {
-			r.given = append(r.given, table{root, &problems}.only("requires", "ensures", "decreases").value)
+			t := table{root, &problems}.only(jsonKeys...)
+			if r.given = append(r.given, root); t.stored().Status == Candidate.Status() && !options.Candidates {
+				problems.add(root.at(0), "nobody has accepted this candidate; run `asbefore accept`, or give --candidates")
+			}
 		}
 	}
 	if len(options.Requires)+len(options.Ensures) > 0 {
@@ -116,26 +120,33 @@ var signs = []string{"#@", "proofside", "icontract", "@require", "@ensure", ".re
 
 func (r *Reader) mayHave(m *project.Module) bool {
 	return r.given != nil || slices.ContainsFunc(r.overlays, func(o *overlay) bool { return o.covers(m) }) ||
-		slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(m.Text, sign) }) || r.hasBounds()
+		slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(m.Text, sign) }) ||
+		r.storedFiles(m, Accepted) != nil || r.storedFiles(m, Candidate) != nil || r.hasBounds()
+}
+
+func newReading(m *project.Module) *reading {
+	return &reading{text: textOf(m), drafts: map[*project.Callable]*draft{}}
+}
+
+// readSource reads what the module itself claims, and the spec functions of its overlays.
+func (r *reading) readSource(overlays []*overlay) {
+	specs, comments := r.takeSpecs(r.findComments())
+	for _, o := range overlays {
+		specs = append(specs, o.specsFor(r.module)...)
+	}
+	for _, spec := range specs {
+		r.spec(spec)
+	}
+	for _, c := range r.module.Callables()[1:] {
+		r.draft(c).inCode()
+	}
+	r.attach(comments)
 }
 
 func (r *Reader) readModule(m *project.Module) *reading {
-	read := &reading{text: textOf(m), drafts: map[*project.Callable]*draft{}}
-	specs, comments := read.takeSpecs(read.findComments())
-	var overlays []*overlay
-	for _, o := range r.overlays {
-		if o.covers(m) {
-			overlays, specs = append(overlays, o), append(specs, o.specsFor(m)...)
-		}
-	}
-	for _, spec := range specs {
-		read.spec(spec)
-	}
-	callables := m.Callables()[1:]
-	for _, c := range callables {
-		read.draft(c).inCode()
-	}
-	read.attach(comments)
+	read := newReading(m)
+	overlays := slices.DeleteFunc(slices.Clone(r.overlays), func(o *overlay) bool { return !o.covers(m) })
+	read.readSource(overlays)
 	for _, o := range overlays {
 		for _, e := range o.entries {
 			if e.callable.Module == m {
@@ -143,10 +154,11 @@ func (r *Reader) readModule(m *project.Module) *reading {
 			}
 		}
 	}
-	for _, c := range callables {
+	r.readStored(read)
+	for _, c := range m.Callables()[1:] {
 		for _, given := range r.given {
 			if r.options.Given == nil || r.options.Given(c) {
-				read.draft(c).clauses(table{given, &read.problems})
+				read.draft(c).fromJSON(given)
 			}
 		}
 	}

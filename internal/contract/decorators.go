@@ -1,0 +1,179 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// decorator is a call of require, ensure or snapshot above a def.
+type decorator struct {
+	call *pyast.Node
+	word string // without a final "s"
+	// checked says that it is icontract's, which takes one condition and tests those of the inner decorators first.
+	checked bool
+}
+
+// arguments returns the conditions, or what a snapshot captures.
+func (dec decorator) arguments() []*pyast.Node {
+	for _, keyword := range dec.call.List("keywords") {
+		if name := keyword.Word("arg"); name == "condition" || name == "capture" {
+			return keyword.List("value")
+		}
+	}
+	args := dec.call.List("args")
+	if len(args) > 1 && (dec.checked || args[0].Is("Lambda")) {
+		return args[:1] // a description follows
+	}
+	return args
+}
+
+// decorators reads those that spell clauses. Many projects have a @require("admin") that does not,
+// so one that is not icontract's counts only if its arguments look like claims.
+func (d *draft) decorators() {
+	var found []decorator
+	for _, call := range d.Callable.Node.List("decorator_list") {
+		if !call.Is("Call") {
+			continue
+		}
+		name, from := spelling(d.module, call.Child("func"))
+		dec := decorator{call, strings.TrimSuffix(name, "s"), from == "icontract"}
+		if !slices.Contains([]string{"require", "ensure", "snapshot"}, dec.word) || !dec.checked && !d.looksLikeClauses(dec) {
+			continue
+		}
+		if found = append(found, dec); d.onlySpells(call.Child("func")) {
+			d.Decorators = append(d.Decorators, call)
+		}
+	}
+	if slices.ContainsFunc(found, func(dec decorator) bool { return dec.checked }) {
+		slices.Reverse(found)
+	}
+	snapshots := map[string]source{}
+	for _, dec := range found {
+		if dec.word == "snapshot" {
+			d.snapshot(dec, snapshots)
+		}
+	}
+	for _, dec := range found {
+		if dec.word != "snapshot" {
+			d.conditions(dec, snapshots)
+		}
+	}
+}
+
+func (d *draft) looksLikeClauses(dec decorator) bool {
+	known := append(paramNames(d.Callable.Node), Result, "OLD")
+	args := dec.arguments()
+	return len(args) > 0 && !slices.ContainsFunc(args, func(arg *pyast.Node) bool {
+		if arg.Is("Lambda") {
+			return !slices.ContainsFunc(paramNames(arg), func(name string) bool { return slices.Contains(known, name) })
+		}
+		claim, _ := project.StringLiteral(arg)
+		tokens := code(claim)
+		return dec.word == "snapshot" || !slices.ContainsFunc(tokens, func(t token) bool {
+			return strings.ContainsAny(t.text, "<>=(") || slices.Contains(known, t.text) && (len(tokens) == 1 && t.text == Result || strings.Contains(claim, " "))
+		})
+	})
+}
+
+// onlySpells is false for a decorator of the project's own, unless it gives back the function that it was given.
+func (d *draft) onlySpells(name *pyast.Node) bool {
+	switch v := meaning(d.module, name).(type) {
+	case project.External:
+		return true
+	case *project.Callable:
+		body := withoutDocstring(v.Node)
+		if len(v.Decorators) > 0 || len(body) == 0 || !body[len(body)-1].Is("Return") {
+			return false
+		}
+		made := body[len(body)-1].Child("value")
+		if len(body) == 2 && body[0].Is("FunctionDef") && body[0].Child("decorator_list") == nil && made.Is("Name") && made.Word("id") == body[0].Binds() {
+			inner := withoutDocstring(body[0])
+			return len(inner) == 1 && inner[0].Is("Return") && isOnlyParam(body[0], inner[0].Child("value"))
+		}
+		return len(body) == 1 && made.Is("Lambda") && isOnlyParam(made, made.Child("body"))
+	}
+	return false
+}
+
+func withoutDocstring(def *pyast.Node) []*pyast.Node {
+	body := def.List("body")
+	if body[0].Is("Expr") && body[0].Child("value").Is("Constant") {
+		return body[1:]
+	}
+	return body
+}
+
+func isOnlyParam(def, n *pyast.Node) bool {
+	params := def.Params()
+	return n.Is("Name") && len(params) == 1 && params[0].Kind <= pyast.Positional && params[0].Name == n.Word("id")
+}
+
+// condition returns the text of a string, a lambda or a named function as an expression, and narrows the scope to what it is given.
+func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
+	if claim, ok := project.StringLiteral(arg); ok {
+		return d.of(arg).literal(claim), true
+	}
+	def := arg
+	if named, ok := meaning(d.module, arg).(*project.Callable); ok {
+		def = named.Node
+	} else if !arg.Is("Lambda") {
+		d.problems.add(d.of(arg).at(0), "a condition is a string, a lambda, or one of the project's functions")
+		return source{}, false
+	}
+	for _, p := range def.Params() {
+		if !slices.Contains(s.variables, p.Name) && (!s.atExit || p.Name != Result && p.Name != "OLD") || p.Default != nil && def == arg {
+			d.problems.add(d.of(arg).at(0), "the condition takes %q, which has no value in %s of %s", p.Name, s.what, d.Callable.Name)
+			return source{}, false
+		}
+	}
+	given := paramNames(def)
+	if def != arg {
+		return made(d.operand(arg)+"("+strings.Join(given, ", ")+")", d.of(arg).at(0)), true
+	}
+	s.variables = slices.DeleteFunc(s.variables, func(name string) bool { return d.Callable.Node.Scope.Has(name) && !slices.Contains(given, name) })
+	s.later = nil
+	return d.of(arg.Child("body")), true
+}
+
+func (d *draft) conditions(dec decorator, snapshots map[string]source) {
+	if len(dec.arguments()) == 0 {
+		d.problems.add(d.of(dec.call).at(0), "this decorator has no condition")
+	}
+	for _, arg := range dec.arguments() {
+		s, add := d.before(), d.require
+		if dec.word == "ensure" {
+			s, add = d.after(), d.ensure
+			s.snapshots = snapshots
+		}
+		if src, ok := d.condition(arg, s); ok {
+			add(s, src)
+		}
+	}
+}
+
+func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
+	args, name := dec.arguments(), ""
+	if len(args) > 0 && args[0].Is("Lambda") && len(args[0].Params()) == 1 {
+		name = args[0].Params()[0].Name
+	}
+	for i, arg := range slices.Concat(dec.call.List("args"), dec.call.List("keywords")) {
+		if arg.Is("keyword") && arg.Word("arg") == "name" {
+			name, _ = project.StringLiteral(arg.Child("value"))
+		} else if i == 1 && !arg.Is("keyword") {
+			name, _ = project.StringLiteral(arg)
+		}
+	}
+	if len(args) == 0 || name == "" {
+		d.problems.add(d.of(dec.call).at(0), `write this as @snapshot(lambda xs: len(xs), name="size")`)
+		return
+	}
+	s := d.onEntry(inOld)
+	if src, ok := d.condition(args[0], s); ok {
+		_, err := s.expression(src)
+		d.problems.note(err)
+		snapshots[name] = src
+	}
+}
