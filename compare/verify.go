@@ -69,15 +69,22 @@ func (v *verification) decide(ctx context.Context, tasks []*task) error {
 	if _, err := v.prover(); err != nil {
 		return err
 	}
+	if err := v.search(ctx, "searching", tasks, v.searchQuickly); err != nil {
+		return err
+	}
 	if err := v.each(ctx, "building proofs", tasks, v.prepare); err != nil {
 		return err
 	}
 	if err := v.verify(ctx, undecided(tasks)); err != nil {
 		return err
 	}
+	if err := v.search(ctx, "searching further", tasks, v.searchDeeply); err != nil {
+		return err
+	}
 	for _, t := range tasks {
 		switch {
 		case t.Verdict != "":
+			t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
 		case t.attempt != nil:
 			t.attempt.Record(&t.Result)
 		default:
@@ -85,6 +92,26 @@ func (v *verification) decide(ctx context.Context, tasks []*task) error {
 		}
 	}
 	return nil
+}
+
+func (v *verification) searchQuickly(ctx context.Context, t *task) error {
+	t.search = v.searcher.Against(v.claimed[t], v.contracts[0])
+	t.record(t.search.Quick(ctx))
+	return nil
+}
+
+// violated lists each obligation once, as the first witness that breaks it does.
+func violated(witnesses []result.Witness) (all []result.Obligation) {
+	for _, w := range witnesses {
+		for _, o := range w.Violates {
+			if !slices.ContainsFunc(all, func(known result.Obligation) bool {
+				return known.Kind == o.Kind && known.Clause == o.Clause && known.Line == o.Line
+			}) {
+				all = append(all, o)
+			}
+		}
+	}
+	return all
 }
 
 // prepare looks for a proof, and leaves half of the task's time for checking it or for searching on.

@@ -33,8 +33,13 @@ func diffLines(old, new string) changedLines {
 	return changed
 }
 
-// changedIn returns the changed lines of a file on one side.
+// changedIn returns the changed lines of a file on one side. Under a contract they are the target's own.
 func (s *Search) changedIn(side int, file string) map[int]bool {
+	if s.claims != nil && file == s.old.Module.Path {
+		return s.claims.lines
+	} else if s.claims != nil {
+		return nil
+	}
 	paths := [sides]string{file, file}
 	if file == s.aims[side].Path {
 		paths = [sides]string{s.aims[oldSide].Path, s.aims[newSide].Path}

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -167,12 +168,15 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 // shown says what a side did, with what it printed if that differs.
 func shown(side, other worker.Answer) string {
 	if side.Printed == other.Printed || !other.Status.Finished() {
-		return side.Shown
+		return cmp.Or(side.Shown, emptyRepr)
 	}
 	return side.Shown + printsMark + fmt.Sprintf("%+q", side.Printed)
 }
 
-const printsMark = ", prints "
+const (
+	printsMark = ", prints "
+	emptyRepr  = "<an empty repr>"
+)
 
 var reasons = map[string]string{
 	"hang":    "finished at once, now does not finish",

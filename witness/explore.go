@@ -76,7 +76,10 @@ func (s *Search) untried(cases []snippet.Case) []snippet.Case {
 // invent makes a case at random, or none if there is no way to.
 func (s *Search) invent() snippet.Case {
 	g, entries := s.gen, s.corpus.entries
-	g.Near = g.IntN(25) == 0
+	g.Near = g.IntN(25) == 0 && s.claims == nil
+	if s.claims != nil && g.Target != nil && !s.nested() && g.IntN(100) < 15+40*s.statuses[worker.Excluded]/(s.inputs+1) {
+		return s.fitted()
+	}
 	chosen := func() snippet.Case {
 		return entries[g.Weighted(len(entries), func(i int) float64 { return entries[i].weight })].Case
 	}
@@ -166,9 +169,12 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 			s.keep(r)
 			s.drive(r)
 		}
-		if s.suspect(r) {
+		if s.claims == nil && s.suspect(r) {
 			suspects = append(suspects, r)
 		}
+	}
+	if s.claims != nil {
+		return s.inspect(ctx, runs)
 	}
 	return s.investigate(ctx, suspects)
 }

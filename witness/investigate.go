@@ -66,6 +66,9 @@ func (f *findings) ranked() []finding {
 
 // doubts describes what was seen and is not a counterexample.
 func (s *Search) doubts() (notes []string) {
+	if s.claims != nil {
+		return s.misgivings()
+	}
 	for standing, why := range [counts]string{
 		junk:    "the versions differ only where the old one fails on an argument of the wrong sort",
 		misuse:  "a call that already failed now fails an assertion, and no public caller was seen to make it",
@@ -216,7 +219,7 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		s.attempts = map[string]int{}
 	}
 	s.attempts[attempt]++
-	if d, err = s.shrink(ctx, d); err != nil {
+	if d, err = s.shrink(ctx, d, s.alike); err != nil {
 		return err
 	}
 	found, err := s.confirm(ctx, d)
@@ -253,8 +256,8 @@ func (s *Search) ignore(facts []fact) {
 	}
 }
 
-// shrink returns the simplest case that it can find with the same class of difference.
-func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
+// shrink returns the simplest case that it can find of those that alike accepts.
+func (s *Search) shrink(ctx context.Context, d difference, alike func(difference, run) (difference, bool)) (difference, error) {
 	tried := map[string]bool{}
 	limits, hurry := s.limits(), share(ctx, 0.4) // confirming needs the rest
 	for work := 0; ; {
@@ -275,7 +278,7 @@ func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 			}
 			for _, r := range runs {
 				work += workPerInput + max(r.old.Work, r.new.Work)
-				if smaller := s.judge(r); !improved && d.keptBy(smaller) {
+				if smaller, ok := alike(d, r); !improved && ok {
 					d, improved = smaller, true
 				}
 			}
@@ -286,9 +289,10 @@ func (s *Search) shrink(ctx context.Context, d difference) (difference, error) {
 	}
 }
 
-// keptBy reports whether another difference is as good an example as this one.
-func (d *difference) keptBy(other difference) bool {
-	return other.standing == d.standing && other.class() == d.class() &&
+// alike returns the difference of a run, and whether it is as good an example as d.
+func (s *Search) alike(d difference, r run) (difference, bool) {
+	other := s.judge(r)
+	return other, other.standing == d.standing && other.class() == d.class() &&
 		(other.old.Status == worker.Returned || other.old.Error == d.old.Error) && other.new.Error == d.new.Error &&
 		(d.facts[0].oneSide || !other.facts[0].oneSide)
 }

@@ -13,7 +13,11 @@ import (
 
 // listen runs the most promising new entries again for their hints, and queues what those suggest.
 func (s *Search) listen(ctx context.Context) error {
-	unheard := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return e.heard })
+	entries := s.corpus.entries
+	if s.claims != nil && len(entries) < 3 {
+		entries = slices.Concat(entries, s.claims.hopefuls)
+	}
+	unheard := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.heard })
 	if len(unheard) == 0 || len(s.queue) > 600 {
 		return nil
 	}
@@ -81,7 +85,7 @@ func (s *Search) climb(ctx context.Context, cases []snippet.Case) error {
 				_, _ = met.Write([]byte(pair[0].Text))
 			}
 		}
-		if met.Sum32() != 0 && !r.old.Incidental && s.corpus.add([3]int64{-2, int64(met.Sum32())}) {
+		if met.Sum32() != 0 && r.old.Status != worker.Excluded && !r.old.Incidental && s.corpus.add([3]int64{-2, int64(met.Sum32())}) {
 			s.corpus.entries = append(s.corpus.entries, &entry{Case: r.Case, weight: 3 * promise(r)})
 		}
 	}

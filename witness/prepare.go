@@ -16,7 +16,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	if s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) { return w.Survey(ctx) }); err != nil {
 		return err
 	}
-	for side := range sides {
+	for side := range s.sides() {
 		for _, supplied := range s.workers[[2]int{side, 0}].Supplied {
 			s.note("to import %s, asbefore supplied %s", s.modules[side].Name, supplied)
 		}
@@ -28,7 +28,11 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
 	s.gen.Samples[0], s.gen.Samples[1] = s.searcher.samples()
 	s.gen.Errors, s.gen.Keywords = slices.Concat(old.Errors, s.surveys[newSide].Errors), slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
-	s.widenGuesses()
+	if s.claims == nil {
+		s.widenGuesses()
+	} else if err := s.watchCallees(); err != nil {
+		return err
+	}
 	s.gatherConstants()
 	s.gatherExamples()
 	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 {

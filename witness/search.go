@@ -21,6 +21,7 @@ import (
 type Search struct {
 	searcher *Searcher
 	old, new *project.Callable
+	claims   *claims // set if the two are one, and a contract is checked
 	aims     [sides]worker.Aim
 	modules  [sides]runner.Module
 	workers  map[[2]int]*worker.Worker // by side and hash seed, during a call of Quick or Deep
@@ -100,6 +101,9 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		if err := s.explore(ctx, until, func() bool { return s.inputs-start >= suggested || len(s.queue) == 0 }); err != nil {
 			return err
 		}
+		if err := s.noteHang(ctx); err != nil {
+			return err
+		}
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
@@ -150,12 +154,12 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 
 const outOfTime = "the search ran out of time; a larger --timeout may find more"
 
-// both runs an action for the two sides at once, with their workers for a hash seed.
+// both runs an action for the two sides at once, with their workers for a hash seed. If they are one, it runs once for both.
 func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.Worker) (T, error)) (results [sides]T, _ error) {
 	var group errgroup.Group
 	var workers [sides]*worker.Worker
 	var errs [sides]error
-	for side := range sides {
+	for side := range s.sides() {
 		workers[side] = s.workers[[2]int{side, seed}]
 		group.Go(func() error {
 			if workers[side] == nil {
@@ -178,7 +182,18 @@ func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.W
 			failure = fmt.Errorf("in the %s version, %w", sideNames[side], errs[side])
 		}
 	}
+	if s.claims != nil {
+		results[newSide], failure = results[oldSide], errs[oldSide]
+	}
 	return results, failure
+}
+
+// sides returns how many versions run.
+func (s *Search) sides() int {
+	if s.claims != nil {
+		return 1
+	}
+	return sides
 }
 
 var sideNames = [sides]string{"old", "new"}

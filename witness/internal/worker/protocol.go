@@ -1,6 +1,9 @@
 package worker
 
-import "asbefore/witness/internal/snippet"
+import (
+	"asbefore/internal/result"
+	"asbefore/witness/internal/snippet"
+)
 
 // Aim tells a worker which callable a search is about.
 type Aim struct {
@@ -11,6 +14,47 @@ type Aim struct {
 	Line       int               `json:"line"`
 	Types      map[string]string `json:"types"` // assumed annotations, by parameter
 	Conditions []string          `json:"conditions"`
+	// Contracts, if there are any, are checked on each run. The first is the target's.
+	Contracts []Contract `json:"contracts"`
+}
+
+// Contract is what is claimed of the def at a line.
+type Contract struct {
+	Path     string   `json:"path"`
+	Line     int      `json:"line"`
+	Class    string   `json:"class"` // by which private names are mangled
+	Requires []Clause `json:"requires"`
+	Ensures  []Clause `json:"ensures"`
+	Declared []Clause `json:"declared"` // at most one
+	Loops    []Claim  `json:"loops"`
+	Asserts  []Claim  `json:"asserts"`
+	Specs    []string `json:"specs"`
+}
+
+// Claim is the clauses of one statement.
+type Claim struct {
+	Line    int      `json:"line"`
+	Col     int      `json:"col"`
+	Clauses []Clause `json:"clauses"`
+}
+
+// Clause is a contract.Expr. Its ID is above 0.
+type Clause struct {
+	ID     int      `json:"id"`
+	Text   string   `json:"text"`
+	Python string   `json:"python"`
+	Names  []string `json:"names"`
+	Olds   []Clause `json:"olds"`
+}
+
+// Breach is an obligation that a run broke.
+type Breach struct {
+	Kind     string // as in result.Obligation
+	Clause   int    // an ID, or 0 for an assert statement or an exception
+	Line     int
+	Why      string
+	Error    string // the class that the call raised, if the breach rests on that
+	Doubtful bool   // an argument of the wrong sort would explain it
 }
 
 // Status says how a run ended.
@@ -21,6 +65,7 @@ const (
 	Returned  Status = "returned"
 	Raised    Status = "raised"
 	Setup     Status = "setup"     // it failed before the call
+	Excluded  Status = "excluded"  // it broke a precondition
 	Exhausted Status = "exhausted" // it passed the limit on steps or output
 	Starved   Status = "starved"   // RecursionError or MemoryError
 	Refused   Status = "refused"   // it did what a witness may not; Error says what
@@ -40,6 +85,7 @@ const (
 	Glance  Mode = "glance"  // digests and new coverage
 	Careful Mode = "careful" // the facts themselves, and the domain
 	Hints   Mode = "hints"   // operands of comparisons, and the target's arguments
+	Muted   Mode = "muted"   // of a rerun: no clause is evaluated
 )
 
 // Domain says how far a trial's arguments are from what is admitted.
@@ -97,6 +143,10 @@ type Answer struct {
 	Calls []map[string]*snippet.Node
 	Args  map[string]*snippet.Node // of a parse
 
+	Breaches []Breach
+	Path     []result.Step // of a rerun that has breaches
+	Met      int           // how many preconditions held before one excluded it
+
 	Shown, Printed string // of a replay
 	Clock, Chance  bool   // it read the time; it drew a random number or an address
 }
@@ -130,6 +180,7 @@ type Survey struct {
 
 	Reach     []Extent          // the target first
 	Constants [][]*snippet.Node // for each of those
+	Bounds    []*snippet.Node   // the constants of the target's contract
 	Tested    []string          // the classes that the target names in isinstance
 	Hashes    bool              // some of them use sets
 

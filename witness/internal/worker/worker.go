@@ -135,6 +135,14 @@ func (w *Worker) Replay(ctx context.Context, limits Limits, snippets ...string) 
 	return ask[Answer](ctx, w, "replay", Batch{Limits: limits}, snippets)
 }
 
+// Rerun is Replay for an aim that has contracts.
+func (w *Worker) Rerun(ctx context.Context, mode Mode, limits Limits, snippet string) ([]Answer, error) {
+	return ask[Answer](ctx, w, "replay", Batch{Limits: limits, Mode: mode}, []string{snippet})
+}
+
+// Aim changes what the worker's next requests are about.
+func (w *Worker) Aim(aim Aim) { w.aim = aim }
+
 // Parse turns expressions, by parameter, into trees.
 func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]Answer, error) {
 	return ask[Answer](ctx, w, "parse", Batch{Limits: Limits{Seconds: 2}}, candidates)

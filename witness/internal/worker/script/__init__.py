@@ -16,7 +16,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, replay, trial
+from . import effects, hints, limits, monitor, replay, trial
 from .aim import Aim, definitions
 
 Json = dict[str, Any]
@@ -105,8 +105,10 @@ class Handlers:
 
     def _answer(self, request: Json, item: Any) -> Any:
         if request["do"] == "try":
-            self.trials = self.trials or trial.Trials(self.aim)
+            self.trials = self.trials or (monitor.Checks if self.aim.contracts else trial.Trials)(self.aim)
             return self.trials.run(item, request)
+        if request["do"] == "replay" and self.aim.contracts:
+            return monitor.rerun(self.aim, item, request)
         if request["do"] == "replay":
             return replay.run(self.aim, item, request["steps"])
         from .survey import Survey, parse  # only these requests need all that this imports

@@ -28,6 +28,7 @@ class Aim:
         self.line: int = wanted["line"]
         self.types: dict[str, str] = wanted["types"] or {}  # assumed annotations, by parameter
         self.conditions: list[str] = wanted["conditions"] or []
+        self.contracts: list[dict[str, Any]] = wanted["contracts"] or []  # the target's first
 
     def is_target(self, code: CodeType) -> bool:
         return (

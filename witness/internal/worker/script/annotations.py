@@ -92,7 +92,7 @@ def read(hint: Any, module: str, depth: int = 0) -> Type:
         return Type("unknown")
     if isinstance(hint, str):
         try:
-            return read(eval(hint, {}, names_of(module)), module, depth + 1)
+            return read(eval(_without_metadata(hint), {}, names_of(module)), module, depth + 1)
         except Exception:
             return _read_union(hint, module, depth)
     for alias in ("__supertype__", "__value__"):  # NewType, and the type statement
@@ -115,6 +115,18 @@ def read(hint: Any, module: str, depth: int = 0) -> Type:
         fixed = ... not in args and hint not in (tuple, typing.Tuple)  # noqa: UP006
         return Type("tuple", *inner) if fixed else Type("vartuple", *inner or [Type("any")])
     return _read_class(origin, inner, depth)
+
+
+class _Unannotated(ast.NodeTransformer):
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        annotated = ast.unparse(node.value).rpartition(".")[2] == "Annotated"
+        return node.slice.elts[0] if annotated and isinstance(node.slice, ast.Tuple) else node
+
+
+def _without_metadata(text: str) -> str:
+    """Leave T of Annotated[T, ...], since the rest may come from a package that is not installed."""
+    return ast.unparse(_Unannotated().visit(ast.parse(text, mode="eval"))) if "Annotated" in text else text
 
 
 def _read_union(text: str, module: str, depth: int) -> Type:

@@ -49,11 +49,11 @@ class Listener:
             return
         for operands in sites(place[0]).get(place[1], []):
             try:
-                self._add(*eval(_compiled(operands), frame.f_globals, dict(frame.f_locals)))
+                self.add(*eval(_compiled(operands), frame.f_globals, dict(frame.f_locals)))
             except Exception:
                 continue
 
-    def _add(self, left: Any, right: Any) -> None:
+    def add(self, left: Any, right: Any) -> None:
         if type(left) in (tuple, list) and type(right) is type(left):
             pairs = list(zip(left, right, strict=False))
         elif isinstance(right, (tuple, list, dict)):

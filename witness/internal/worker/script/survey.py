@@ -69,6 +69,7 @@ class Survey:
             "hashes": any(map(_uses_sets, index.callees + index.callers[:3])),
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
+            "bounds": _lifted(self._bounds()),
             "literals": _lifted(list(harvest.literals)),
             **{kind: list(found.values()) for kind, found in harvest.found.items()},
         }
@@ -235,6 +236,16 @@ class Survey:
             else:
                 found.append(value)
         return found
+
+    def _bounds(self) -> list[Any]:
+        """Return the constants of the target's contract, as if its clauses were a function of the module."""
+        if not self.aim.contracts:
+            return []
+        contract = self.aim.contracts[0]
+        texts = [f"_ = ({clause['python']}\n)" for clause in (contract["requires"] or []) + (contract["ensures"] or [])]
+        code = compile("\n".join(texts + (contract["specs"] or [])), "<contract>", "exec")
+        names = frozenset(name for inner in reach.codes(code) for name in inner.co_names)
+        return self._constants(reach.Function("", types.FunctionType(code, vars(self.aim.module)), None, names))
 
     def _environ(self) -> list[str]:
         readers = [f for f in self.index.callees if f.names & {"environ", "getenv"}]

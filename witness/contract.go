@@ -1,0 +1,143 @@
+package witness
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/pyast"
+	"asbefore/witness/internal/inputs"
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+// claims is what a search of one version checks, and what it has learnt of the preconditions.
+type claims struct {
+	*contract.Contract
+	reader   *contract.Reader
+	clauses  []*contract.Expr // by the ID that the worker knows them by, less one
+	lines    map[int]bool     // of the target
+	hopefuls []*entry         // excluded cases that met the most preconditions
+	met      int              // how many those met
+	slow     *snippet.Case    // the simplest small case that did not finish
+	spared   string           // a call that failed only for what may be an argument of the wrong sort
+}
+
+// Against returns the search for a run that breaks a contract. The reader gives those of the callees.
+// The Searcher's two revisions must be one.
+func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Search {
+	search := s.For(c.Callable, c.Callable)
+	search.claims = &claims{Contract: c, reader: reader, lines: map[int]bool{}}
+	for line := c.Callable.Node.Line + 1; line <= c.Callable.Node.EndLine; line++ {
+		search.claims.lines[line] = true
+	}
+	aim := &search.aims[oldSide]
+	for name, given := range c.Types {
+		aim.Types[name] = cmp.Or(aim.Types[name], given.String())
+	}
+	aim.Contracts = []worker.Contract{search.claims.encode(c, true)}
+	return search
+}
+
+func (k *claims) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
+	for _, e := range clauses {
+		if e != nil {
+			k.clauses = append(k.clauses, e)
+			encoded = append(encoded, worker.Clause{ID: len(k.clauses), Text: e.Text, Python: e.Python, Names: e.Names})
+			encoded[len(encoded)-1].Olds = k.encodeAll(e.Olds...)
+		}
+	}
+	return encoded
+}
+
+// encode gives a contract to the worker. Of a callee's, only the preconditions are checked.
+func (k *claims) encode(c *contract.Contract, whole bool) worker.Contract {
+	encoded := worker.Contract{Path: c.Callable.Module.Path, Line: c.Callable.Node.Line, Requires: k.encodeAll(c.Requires...)}
+	if class := c.Callable.Class; class != nil {
+		encoded.Class = class.Name[strings.LastIndexByte(class.Name, '.')+1:]
+	}
+	for _, spec := range c.Specs {
+		encoded.Specs = append(encoded.Specs, spec.Python)
+	}
+	for _, n := range inOrder(c.Asserts) {
+		encoded.Asserts = append(encoded.Asserts, worker.Claim{Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Asserts[n])})
+	}
+	if whole {
+		encoded.Ensures, encoded.Declared = k.encodeAll(c.Ensures...), k.encodeAll(c.Declared)
+		for _, n := range inOrder(c.Loops) {
+			encoded.Loops = append(encoded.Loops, worker.Claim{Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Loops[n].Invariants...)})
+		}
+	}
+	return encoded
+}
+
+func inOrder[T any](byNode map[*pyast.Node]T) []*pyast.Node {
+	return slices.SortedFunc(maps.Keys(byNode), func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) })
+}
+
+// watchCallees adds the contracts of the modules that the target reaches, or whose classes its arguments have.
+func (s *Search) watchCallees() error {
+	p, survey, aim := s.old.Module.Project, s.surveys[oldSide], &s.aims[oldSide]
+	paths := []string{aim.Path}
+	for _, extent := range survey.Reach {
+		paths = append(paths, extent.Path)
+	}
+	for name := range survey.Classes {
+		if module, _, _ := strings.Cut(name, ":"); p.Import(module) != nil {
+			paths = append(paths, p.Import(module).Path)
+		}
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if p.Module(path) == nil {
+			continue
+		}
+		for _, callable := range p.Module(path).Callables() {
+			c, err := s.claims.reader.Of(callable)
+			if err != nil {
+				return err
+			}
+			if callable != s.old && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0 {
+				aim.Contracts = append(aim.Contracts, s.claims.encode(c, false))
+			}
+		}
+	}
+	for _, w := range s.workers {
+		w.Aim(*aim)
+	}
+	for _, n := range survey.Bounds {
+		s.gen.Constant(inputs.Changed, n)
+	}
+	return nil
+}
+
+// approach keeps an excluded case if none has come nearer to meeting the preconditions.
+func (s *Search) approach(r run) {
+	k := s.claims
+	if r.old.Status != worker.Excluded || !r.Direct || r.old.Met < k.met {
+		return
+	}
+	if r.old.Met > k.met {
+		k.met, k.hopefuls, s.lastNews = r.old.Met, nil, s.work
+	}
+	if len(k.hopefuls) < 6 {
+		k.hopefuls = append(k.hopefuls, &entry{Case: r.Case, weight: 1})
+	}
+}
+
+// fitted makes a case that is likelier than most to meet the preconditions.
+func (s *Search) fitted() snippet.Case {
+	g, near := s.gen, s.corpus.entries
+	if len(near) == 0 || g.IntN(8) == 0 {
+		near = s.claims.hopefuls
+	}
+	if len(near) == 0 || g.IntN(4) == 0 {
+		return g.Reshape(g.Fresh(true), true)
+	}
+	c := near[g.IntN(len(near))].Case
+	if len(s.corpus.entries) == 0 && g.IntN(3) == 0 {
+		return g.Mutate(c, c)
+	}
+	return g.Reshape(c, false)
+}

@@ -1,0 +1,314 @@
+"""Check contracts while a candidate runs.
+
+A call from outside that breaks a precondition excludes the candidate. The outermost call of the target is then held to
+its contract. What cannot be evaluated is never held against it.
+"""
+
+import builtins
+import collections
+import copy
+import dis
+import re
+import sys
+from types import FrameType, TracebackType
+from typing import Any
+
+from . import hints, probes, replay
+from .aim import SNIPPET, Aim, definitions, parameters
+from .clauses import Clause, Evaluator, Undecided, Values, compile_specs, is_starved
+from .trial import Trials
+
+Json = dict[str, Any]
+
+PATH_END = 100  # steps that are kept at each end of a path
+THROWS = re.compile(r"\braise\b|\.throw\(")
+
+
+class Excluded(BaseException):
+    """The candidate made a call that a precondition rules out."""
+
+
+class Contract:
+    def __init__(self, aim: Aim, wanted: Json) -> None:
+        def clauses(all_wanted: list[Json] | None) -> list[Clause]:
+            return [Clause(one, wanted["class"]) for one in all_wanted or []]
+
+        self.wanted = wanted
+        self.requires = [part for clause in clauses(wanted["requires"]) for part in clause.conjuncts()]
+        self.ensures, self.declared = clauses(wanted["ensures"]), clauses(wanted["declared"])
+        self.loops = [clauses(loop["clauses"]) for loop in wanted["loops"] or []]
+        self.asserts = [clauses(claim["clauses"])[0] for claim in wanted["asserts"] or []]
+        self.specs = compile_specs(wanted["specs"])
+        definition = next(node for node in definitions(aim.project + wanted["path"]) if node.lineno == wanted["line"])
+        self.parameters = [parameter.arg for parameter in parameters(definition)]
+
+
+class Call:
+    """One call of a function that has a contract. It is the context manager around the body."""
+
+    def __init__(self, monitor: "Monitor", contract: Contract, frame: FrameType) -> None:
+        self.monitor, self.contract, self.frame = monitor, contract, frame
+        self.evaluator = monitor.evaluator
+        self.held = False  # to its whole contract
+        self.olds: dict[int, tuple[Values, Values]] = {}  # by clause: copies, and the objects themselves
+        self.rounds: dict[int, int] = {}  # by the line of a loop
+        self.sequences: dict[int, Any] = {}
+        self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
+        self.breaches: dict[tuple[str, int], Json] = {}
+        self.path: list[Json] = []
+        self.path_end: collections.deque[Json] = collections.deque(maxlen=PATH_END)
+        self.length = 0
+
+    def __enter__(self) -> None:
+        monitor, contract = self.monitor, self.contract
+        if monitor.muted or self.evaluator.busy:
+            return
+        self.scope = self.evaluator.scope(self.frame.f_globals, contract.specs)
+        self.arguments = dict(self.frame.f_locals)
+        callers = monitor.callers(self.frame)
+        if not any(call.held for call in callers):
+            self._admit()
+        elif all(call.contract is monitor.contracts[0] for call in callers):  # otherwise a callee is to blame
+            self._demand(next(call for call in callers if call.held), callers[0].frame.f_lineno)
+        monitor.calls[self.frame] = self
+
+    def _admit(self) -> None:
+        monitor, contract = self.monitor, self.contract
+        self.evaluator.renew()
+        for met, clause in enumerate(contract.requires):
+            try:
+                if self.evaluator.value(clause, self.scope, self.arguments):
+                    continue
+            except (Exception, Undecided):
+                pass
+            monitor.met = met if contract is monitor.contracts[0] else 0
+            raise Excluded
+        if contract is monitor.contracts[0]:
+            self.held = monitor.entered = True
+            for clause in [*contract.ensures, *contract.asserts, *sum(contract.loops, [])]:
+                self._remember(clause)
+
+    def _demand(self, caller: "Call", line: int) -> None:
+        for clause in self.contract.requires:
+            if breach := self._refute(clause, self.arguments):
+                return caller.record("requires", line, breach)
+
+    def _remember(self, clause: Clause) -> None:
+        copies, objects = self.olds[clause.id] = {}, {}
+        for at, old in enumerate(clause.olds):
+            try:
+                both = self.evaluator.value(old, self.scope, self.arguments, _with_copy)
+            except (Exception, Undecided):
+                continue
+            copies[f"__old{at}__"], objects[f"__old{at}__"] = both
+
+    def _refute(self, clause: Clause, values: Values) -> Json | None:
+        copies, objects = self.olds.get(clause.id, ({}, {}))
+        try:
+            if self.evaluator.value(clause, self.scope, values | copies):
+                return None
+            if objects != {} and self.evaluator.value(clause, self.scope, values | objects) and self._by_identity(clause):
+                return None
+            why, doubtful = "is false", False
+        except Undecided:
+            return None
+        except Exception as error:
+            why, doubtful = f"raises {type(error).__name__}", not isinstance(error, (IndexError, ZeroDivisionError))
+        if self.monitor.explains:
+            self.evaluator.renew()
+            held = self.evaluator.describe(clause, self.scope, values | copies)
+            why += f", with {held}" if held else ""
+        return {"clause": clause.id, "why": why, "doubtful": doubtful}
+
+    def _by_identity(self, clause: Clause) -> bool:
+        """Say whether some old value holds an object that no copy can equal."""
+        copies = self.olds[clause.id][0]
+        named = [copies[name] for name in clause.bare_olds() if name in copies]
+        return bool(self.evaluator.aside(lambda: copy.deepcopy(named) != named))
+
+    def check(self, kind: str, clauses: list[Clause], values: Values, line: int) -> None:
+        for clause in clauses:
+            if (kind, clause.id) not in self.breaches and (breach := self._refute(clause, values)):
+                self.record(kind, line, breach)
+
+    def record(self, kind: str, line: int, breach: Json) -> None:
+        self.breaches.setdefault((kind, breach["clause"]), breach | {"kind": kind, "line": line})
+        self.monitor.culprit = self
+
+    def step(self, line: int, decision: str = "") -> None:
+        self.length += 1
+        (self.path if len(self.path) < PATH_END else self.path_end).append({"line": line, "decision": decision})
+
+    def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self.held and (error is None or isinstance(error, (Exception, SystemExit))):
+            self.evaluator.renew()
+            self.scope = self.evaluator.scope(self.frame.f_globals, self.contract.specs)
+            if error and trace:
+                self._raised(error, trace)
+            elif not self.contract.wanted["yields"]:
+                result, line = self.result
+                self.check("ensures", self.contract.ensures, self.arguments | {"result": result, "__raised__": None}, line)
+        self.monitor.calls.pop(self.frame, None)
+
+    def _raised(self, error: BaseException, trace: TracebackType) -> None:
+        if is_starved(error) or self.monitor.throws:
+            self.monitor.starved |= is_starved(error)
+            return
+        contract, line, name = self.contract, trace.tb_lineno, type(error).__name__
+        last = trace
+        while last.tb_next:
+            last = last.tb_next
+        code = last.tb_frame.f_code
+        explicit = code.co_filename.startswith(self.monitor.project) and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+        values = self.arguments | {"__raised__": error}
+        asserted = last is trace and type(error) is AssertionError and line in contract.wanted["assertLines"]
+        doubtful = isinstance(error, (TypeError, AttributeError)) or not (explicit or isinstance(error, (IndexError, ZeroDivisionError)))
+        if asserted and not any("AssertionError" in clause.text for clause in contract.ensures):
+            self.record("assert", line, {"clause": 0, "why": "is false", "error": name})
+        elif code.co_filename == SNIPPET:
+            return
+        elif not contract.declared or self._refute(contract.declared[0], values):
+            why = f"raises {name}, which the contract does not declare"
+            self.record("exception", line, {"clause": 0, "why": why, "error": name, "doubtful": doubtful})
+        elif not contract.wanted["yields"]:
+            known = set(self.breaches)
+            self.check("ensures", [clause for clause in contract.ensures if "__raised__" in clause.names], values, line)
+            for key in self.breaches.keys() - known:
+                breach = self.breaches[key]
+                breach.update(why=f"{breach['why']}, after {name}", error=name, doubtful=doubtful or breach["doubtful"])
+
+
+def _with_copy(value: Any) -> tuple[Any, Any]:
+    return copy.deepcopy(value), value
+
+
+class Monitor:
+    """What the probes call. Each hook acts only in a call that is held to its contract."""
+
+    def __init__(self, aim: Aim, marks: bool = False, muted: bool = False) -> None:
+        self.project, self.marks, self.muted = aim.project, marks, muted
+        probes.install(aim, marks)
+        self.contracts = [Contract(aim, wanted) for wanted in aim.contracts]
+        self.evaluator = Evaluator()
+        vars(builtins)[probes.MONITOR] = self
+
+    def start(self, source: str, steps: int, explains: bool, listener: hints.Listener | None = None) -> None:
+        self.evaluator.start(2 * steps, listener.add if listener else None)
+        self.throws = bool(THROWS.search(source))  # what the snippet itself raises is not the target's doing
+        self.explains = explains
+        self.calls: dict[FrameType, Call] = {}
+        self.met: int | None = None  # how many preconditions held, before one excluded the candidate
+        self.forget()
+
+    def forget(self) -> None:
+        self.culprit: Call | None = None
+        self.entered = self.starved = False
+
+    def report(self, answer: Json) -> Json:
+        answer["entered"] = self.entered
+        if self.met is not None:
+            return answer | {"status": "excluded", "met": self.met}
+        if self.starved:
+            return answer | {"status": "starved"}
+        if call := self.culprit:
+            skipped = call.length - len(call.path) - len(call.path_end)
+            answer["path"] = [*call.path, *([{"skipped": skipped}] if skipped else []), *call.path_end]
+            # An exception counts only if it reached the snippet, whatever decorators and callers lie between.
+            escaped = (None, answer.get("error"))
+            answer["breaches"] = [breach for breach in call.breaches.values() if breach.get("error") in escaped]
+        return answer
+
+    def callers(self, frame: FrameType) -> list[Call]:
+        """Return the calls that lead to a frame, the nearest first, up to one that is held to its contract."""
+        found: list[Call] = []
+        outer = frame.f_back
+        while outer and not (found and found[-1].held):
+            if outer in self.calls:
+                found.append(self.calls[outer])
+            outer = outer.f_back
+        return found
+
+    def _held(self) -> Call | None:
+        call = self.calls.get(sys._getframe(2))
+        return call if call and call.held else None
+
+    def call(self, number: int) -> Call:
+        return Call(self, self.contracts[number], sys._getframe(1))
+
+    def returning(self, value: Any, line: int) -> Any:
+        if call := self._held():
+            call.result = (value, line)
+        return value
+
+    def claim(self, number: int) -> None:
+        if call := self._held():
+            call.check("assert", [call.contract.asserts[number]], dict(call.frame.f_locals), call.frame.f_lineno)
+
+    def mark(self, line: int) -> None:
+        if call := self._held():
+            call.step(line)
+
+    def decide(self, test: object) -> bool:
+        outcome = bool(test)
+        if self.marks and (call := self._held()):
+            (call.path_end or call.path)[-1]["decision"] = str(outcome).lower()
+        return outcome
+
+    def begin(self, sequence: Any, line: int) -> Any:
+        if call := self._held():
+            call.rounds[line], call.sequences[line] = 0, sequence
+        return sequence
+
+    def test(self, number: int, line: int) -> bool:
+        if call := self._held():
+            self._at_head(call, number, line, "", dict(call.frame.f_locals))
+        return True
+
+    def round(self, number: int, line: int) -> None:
+        if call := self._held():
+            self._at_head(call, number, line, f"round {call.rounds[line] + 1}", dict(call.frame.f_locals))
+
+    def done(self, number: int, line: int, counter: str, targets: list[str]) -> None:
+        if call := self._held():
+            values = {name: value for name, value in call.frame.f_locals.items() if name not in targets}
+            if counter and type(sequence := call.sequences[line]) is range:
+                values[counter] = sequence.start + call.rounds[line] * sequence.step
+            self._at_head(call, number, line, "done", values)
+
+    def _at_head(self, call: Call, number: int, line: int, decision: str, values: Values) -> None:
+        rounds = call.rounds[line]
+        call.rounds[line] += 1
+        if self.marks:
+            call.step(line, decision)
+        if number >= 0 and self.evaluator.steps < self.evaluator.limit:
+            call.scope.update(self.evaluator.scope(call.frame.f_globals, call.contract.specs))
+            call.check("invariant", call.contract.loops[number], values | {"__rounds__": rounds}, line)
+
+
+class Checks(Trials):
+    """Runs candidates under the monitor."""
+
+    def __init__(self, aim: Aim) -> None:
+        self.monitor = Monitor(aim)
+        super().__init__(aim)
+
+    def run(self, item: Json, request: Json) -> Json:
+        listener = hints.Listener(self.aim) if request["mode"] == "hints" else None
+        self.monitor.start(item["source"], request["steps"], False, listener)
+        answer = super().run(item, request)
+        answer["work"] += self.monitor.evaluator.steps
+        if listener:
+            answer["pairs"] = listener.pairs + answer["pairs"]
+        return self.monitor.report(answer)
+
+    def _ready(self) -> None:
+        self.monitor.forget()
+        super()._ready()
+
+
+def rerun(aim: Aim, source: str, request: Json) -> Json:
+    """Replay a finished witness: with its path or, if muted, without evaluating any clause."""
+    muted = request["mode"] == "muted"
+    monitor = Monitor(aim, marks=not muted, muted=muted)
+    monitor.start(source, request["steps"], True)
+    return monitor.report(replay.run(aim, source, request["steps"]))

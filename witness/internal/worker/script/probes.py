@@ -1,0 +1,111 @@
+"""Recompile functions with calls of a monitor, the builtin __contract__, wherever their contracts claim something."""
+
+import ast
+import os
+import tokenize
+from typing import Any
+
+from . import reach
+from .aim import Aim, Definition
+
+Json = dict[str, Any]
+
+MONITOR = "__contract__"
+
+
+def _hook(name: str, *args: ast.expr | int) -> ast.expr:
+    method = ast.Attribute(ast.Name(MONITOR, ast.Load()), name, ast.Load())
+    return ast.Call(method, [ast.Constant(arg) if isinstance(arg, int) else arg for arg in args], [])
+
+
+def _statement(at: ast.stmt, name: str, *args: ast.expr | int) -> ast.stmt:
+    return ast.copy_location(ast.Expr(_hook(name, *args)), at)
+
+
+class Probes(ast.NodeTransformer):
+    """Rewrites the statements of one body. With marks, each also reports that it runs, and each test its outcome."""
+
+    def __init__(self, contract: Json, marks: bool) -> None:
+        self.loops = {(loop["line"], loop["col"]): at for at, loop in enumerate(contract["loops"] or [])}
+        self.claims = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["asserts"] or [])}
+        self.marks = marks
+        self.yields = False
+
+    def visit(self, node: ast.AST) -> Any:
+        self.yields |= isinstance(node, (ast.Yield, ast.YieldFrom))
+        if not isinstance(node, (Definition, ast.ClassDef, ast.Lambda)):
+            self.generic_visit(node)
+        if not isinstance(node, ast.stmt):
+            return node
+        place = (node.lineno, node.col_offset)
+        if isinstance(node, (ast.While, ast.For, ast.AsyncFor)):
+            return self._loop(node, self.loops.get(place, -1))
+        if place in self.claims:
+            node = _statement(node, "claim", self.claims[place])
+        elif isinstance(node, ast.Return) and node.value:
+            node.value = _hook("returning", node.value, node.lineno)
+        elif isinstance(node, ast.Return):
+            node = ast.copy_location(ast.If(ast.Constant(True), [_leaving(node, node.lineno), node], []), node)
+        elif isinstance(node, ast.If) and self.marks:
+            node.test = _hook("decide", node.test)
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        return [_statement(node, "mark", node.lineno), node] if self.marks and not is_text else node
+
+    def _loop(self, node: ast.While | ast.For | ast.AsyncFor, number: int) -> Any:
+        if number < 0 and not self.marks:
+            return node
+        line = node.lineno
+        if isinstance(node, ast.While):
+            node.test = ast.BoolOp(ast.And(), [_hook("test", number, line), _hook("decide", node.test)])
+            return [_statement(node, "begin", ast.Constant(None), line), node]
+        is_range = isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "range"
+        counter = node.target.id if is_range and isinstance(node.target, ast.Name) else ""
+        targets = [name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)]
+        node.iter = _hook("begin", node.iter, line)
+        node.body.insert(0, _statement(node, "round", number, line))
+        node.orelse.insert(0, _statement(node, "done", number, line, ast.Constant(counter), _texts(targets)))
+        return node
+
+
+def _texts(texts: list[str]) -> ast.expr:
+    return ast.List([ast.Constant(text) for text in texts], ast.Load())
+
+
+def _leaving(at: ast.stmt, line: int) -> ast.stmt:
+    return _statement(at, "returning", ast.Constant(None), line)
+
+
+def _rewrite(node: Definition, number: int, contract: Json, marks: bool) -> None:
+    first, last = node.body[0], node.body[-1]
+    probes = Probes(contract, marks and number == 0)
+    body = ast.Module(node.body, [])
+    probes.generic_visit(body)
+    body.body.append(_leaving(last, last.end_lineno or last.lineno))
+    asserts = [part.lineno for part in ast.walk(node) if isinstance(part, ast.Assert)]
+    contract.update(yields=probes.yields, assertLines=asserts)
+    node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), first)]
+
+
+def install(aim: Aim, marks: bool) -> None:
+    """Put the probes into each function that has a contract and whose module is loaded. The first is the target."""
+    for module in aim.modules():
+        file = str(vars(module).get("__file__"))
+        wanted = {c["line"]: at for at, c in enumerate(aim.contracts) if aim.project + c["path"] == os.path.normpath(file)}
+        if not wanted:
+            continue
+        with tokenize.open(file) as source:
+            tree = ast.parse(source.read())
+        kept = [s for s in tree.body if any(s.lineno <= line <= (s.end_lineno or 0) for line in wanted)]
+        for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
+            if node.lineno in wanted:
+                _rewrite(node, wanted[node.lineno], aim.contracts[wanted[node.lineno]], marks)
+        futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
+        compiled = compile(ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True)
+        probed = {
+            (code.co_qualname, code.co_firstlineno): code
+            for code in reach.codes(compiled)
+            if any(MONITOR in inner.co_names for inner in reach.codes(code))
+        }
+        for code, found in reach.Index(aim, [module]).functions.items():
+            if code.co_filename == file and (new := probed.get((code.co_qualname, code.co_firstlineno))):
+                found.function.__code__ = new
