@@ -74,17 +74,16 @@ func (v *verification) choose(claims Claims) (tasks []*task, _ error) {
 			tasks = append(tasks, unreadable(m))
 			continue
 		}
-		var all []*contract.Contract
-		for _, callable := range m.Callables() {
+		if err := reader.Check(m); err != nil {
+			return nil, err
+		}
+		everyOne := claims.All || !reader.Has(m)
+		for _, callable := range m.Callables()[1:] {
 			c, err := reader.Of(callable)
 			if err != nil {
 				return nil, err
 			}
-			all = append(all, c)
-		}
-		everyOne := claims.All || !slices.ContainsFunc(all, saysAnything)
-		for _, c := range all {
-			wanted := saysAnything(c) && !c.Callable.Dead || everyOne && standsAlone(c.Callable)
+			wanted := !c.Empty() && !c.Callable.Dead || everyOne && standsAlone(c.Callable)
 			if named[c.Callable] || files[m] && wanted && !v.leftOut(m.Path, c.Callable.Name) {
 				tasks = append(tasks, v.taskFor(c))
 			}
@@ -142,11 +141,6 @@ func namedIn(m *project.Module, name string) (found []*project.Callable, _ error
 // standsAlone reports whether a callable is a function that exists once its module is imported.
 func standsAlone(c *project.Callable) bool {
 	return project.IsDef(c.Node) && c.Parent == nil && !c.Dead
-}
-
-func saysAnything(c *contract.Contract) bool {
-	clauses := len(c.Types) + len(c.Requires) + len(c.Ensures) + len(c.Loops) + len(c.Before) + len(c.After) + len(c.Asserts)
-	return project.IsDef(c.Callable.Node) && (c.Verified || clauses > 0 || c.Returns != nil || c.Decreases != nil)
 }
 
 func (v *verification) taskFor(c *contract.Contract) *task {

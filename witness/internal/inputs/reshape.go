@@ -49,8 +49,8 @@ func (g *Generator) Reshape(c snippet.Case, all bool) snippet.Case {
 
 func (g *Generator) shape() shape {
 	bound := func() *big.Int {
-		known := slices.Concat(g.constants[Changed][snippet.Int], []string{"0", "1", "9", "40", "5000"})
-		if g.chance(0.15) {
+		known := slices.Concat(g.constants[Changed][snippet.Int], []string{"0", "1", "9", "20"})
+		if g.chance(0.2) {
 			return g.integer()
 		}
 		return snippet.New(snippet.Int, pick(g, known)).Number()
@@ -68,8 +68,9 @@ func (g *Generator) shape() shape {
 	default:
 		s.separator = pick(g, texts)
 	}
-	if length := bound(); length.IsInt64() && length.Int64() >= 0 && length.Int64() <= 70 && g.chance(0.5) {
-		s.length = int(length.Int64())
+	named := append([]string{"2"}, g.constants[Changed][snippet.Int]...)
+	if length, err := strconv.Atoi(pick(g, named)); err == nil && length >= 0 && length <= 70 && g.chance(0.4) {
+		s.length = length
 	} else if g.chance(0.5) {
 		s.length = g.IntN(9)
 	}

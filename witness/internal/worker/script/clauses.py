@@ -93,8 +93,18 @@ def _compiled(tree: ast.expr) -> CodeType:
     return compile(ast.fix_missing_locations(ast.Expression(tree)), FILE, "eval")
 
 
-def compile_specs(sources: list[str] | None) -> CodeType:
-    return compile("\n".join(sources or []), FILE, "exec", __future__.annotations.compiler_flag)
+class Specs:
+    """The spec functions, and the globals in which they run."""
+
+    def __init__(self, sources: list[str]) -> None:
+        self.scope: Values = {}
+        exec(compile("\n".join(sources), FILE, "exec", __future__.annotations.compiler_flag), self.scope)
+        self.functions = self.scope | {"__ghost__": _ghost}
+
+    def over(self, module_scope: Values) -> Values:
+        """Return the globals of a clause, as the module now has them."""
+        self.scope.update(module_scope | self.functions)
+        return self.scope
 
 
 def _ghost(*_: object) -> None:
@@ -117,14 +127,9 @@ class Evaluator:
         """Allow as many steps again."""
         self.limit = self.steps + self.allowance
 
-    def scope(self, module_scope: Values, specs: CodeType) -> Values:
-        scope = module_scope | {"__ghost__": _ghost, "__operand__": self._operand}
-        exec(specs, scope)
-        return scope
-
     def value(self, clause: Clause, scope: Values, values: Values, then: Callable[[Any], Any] = bool) -> Any:
         """Raise Undecided, or what the clause itself raises."""
-        scope = scope.copy()
+        scope = scope | {"__operand__": self._operand}
         for name in clause.names:
             scope.pop(name, None)
             if name in values:

@@ -10,17 +10,19 @@ import copy
 import dis
 import re
 import sys
+from collections.abc import Sequence
 from types import FrameType, TracebackType
 from typing import Any
 
 from . import hints, probes, replay
 from .aim import SNIPPET, Aim, definitions, parameters
-from .clauses import Clause, Evaluator, Undecided, Values, compile_specs, is_starved
+from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
 from .trial import Trials
 
 Json = dict[str, Any]
 
 PATH_END = 100  # steps that are kept at each end of a path
+EVERY_ROUND = 16
 THROWS = re.compile(r"\braise\b|\.throw\(")
 
 
@@ -38,7 +40,7 @@ class Contract:
         self.ensures, self.declared = clauses(wanted["ensures"]), clauses(wanted["declared"])
         self.loops = [clauses(loop["clauses"]) for loop in wanted["loops"] or []]
         self.asserts = [clauses(claim["clauses"])[0] for claim in wanted["asserts"] or []]
-        self.specs = compile_specs(wanted["specs"])
+        self.specs = Specs(wanted["specs"] or [])
         definition = next(node for node in definitions(aim.project + wanted["path"]) if node.lineno == wanted["line"])
         self.parameters = [parameter.arg for parameter in parameters(definition)]
 
@@ -59,11 +61,14 @@ class Call:
         self.path_end: collections.deque[Json] = collections.deque(maxlen=PATH_END)
         self.length = 0
 
+    @property
+    def scope(self) -> Values:
+        return self.contract.specs.over(self.frame.f_globals)
+
     def __enter__(self) -> None:
         monitor, contract = self.monitor, self.contract
         if monitor.muted or self.evaluator.busy:
             return
-        self.scope = self.evaluator.scope(self.frame.f_globals, contract.specs)
         self.arguments = dict(self.frame.f_locals)
         callers = monitor.callers(self.frame)
         if not any(call.held for call in callers):
@@ -131,6 +136,20 @@ class Call:
             if (kind, clause.id) not in self.breaches and (breach := self._refute(clause, values)):
                 self.record(kind, line, breach)
 
+    def at_head(self, loop: int, line: int, decision: str, stale: Sequence[str] = (), fresh: Values | None = None) -> None:
+        """Check a loop's invariants. A search does so ever more rarely as the loop goes on, and a replay always."""
+        rounds, marks = self.rounds[line], self.monitor.marks
+        self.rounds[line] += 1
+        if marks:
+            self.step(line, decision)
+        due = marks or decision == "done" or rounds < EVERY_ROUND or rounds.bit_count() == 1
+        if due and loop >= 0 and self.evaluator.steps < self.evaluator.limit:
+            tracer = sys.gettrace()
+            sys.settrace(None)
+            values = {name: value for name, value in self.frame.f_locals.items() if name not in stale}
+            self.check("invariant", self.contract.loops[loop], values | (fresh or {}) | {"__rounds__": rounds}, line)
+            sys.settrace(tracer)
+
     def record(self, kind: str, line: int, breach: Json) -> None:
         self.breaches.setdefault((kind, breach["clause"]), breach | {"kind": kind, "line": line})
         self.monitor.culprit = self
@@ -142,7 +161,6 @@ class Call:
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if self.held and (error is None or isinstance(error, (Exception, SystemExit))):
             self.evaluator.renew()
-            self.scope = self.evaluator.scope(self.frame.f_globals, self.contract.specs)
             if error and trace:
                 self._raised(error, trace)
             elif not self.contract.wanted["yields"]:
@@ -261,28 +279,19 @@ class Monitor:
 
     def test(self, number: int, line: int) -> bool:
         if call := self._held():
-            self._at_head(call, number, line, "", dict(call.frame.f_locals))
+            call.at_head(number, line, "")
         return True
 
     def round(self, number: int, line: int) -> None:
         if call := self._held():
-            self._at_head(call, number, line, f"round {call.rounds[line] + 1}", dict(call.frame.f_locals))
+            call.at_head(number, line, f"round {call.rounds[line] + 1}")
 
     def done(self, number: int, line: int, counter: str, targets: list[str]) -> None:
         if call := self._held():
-            values = {name: value for name, value in call.frame.f_locals.items() if name not in targets}
+            after = {}
             if counter and type(sequence := call.sequences[line]) is range:
-                values[counter] = sequence.start + call.rounds[line] * sequence.step
-            self._at_head(call, number, line, "done", values)
-
-    def _at_head(self, call: Call, number: int, line: int, decision: str, values: Values) -> None:
-        rounds = call.rounds[line]
-        call.rounds[line] += 1
-        if self.marks:
-            call.step(line, decision)
-        if number >= 0 and self.evaluator.steps < self.evaluator.limit:
-            call.scope.update(self.evaluator.scope(call.frame.f_globals, call.contract.specs))
-            call.check("invariant", call.contract.loops[number], values | {"__rounds__": rounds}, line)
+                after[counter] = sequence.start + call.rounds[line] * sequence.step
+            call.at_head(number, line, "done", targets, after)
 
 
 class Checks(Trials):
