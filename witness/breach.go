@@ -54,10 +54,9 @@ func (s *Search) inspect(ctx context.Context, runs []run) error {
 		s.approach(r)
 		s.noteSlow(r)
 		if r.old.Status.Finished() && r.old.Entered {
-			if s.ended++; len(r.old.Breaches) == 0 {
+			if len(r.old.Breaches) == 0 {
 				s.agreed++
-			}
-			if slices.ContainsFunc(r.old.Breaches, s.unreported) {
+			} else if slices.ContainsFunc(r.old.Breaches, s.unreported) {
 				suspects = append(suspects, r)
 			}
 		}
@@ -90,7 +89,8 @@ func (s *Search) spare(r run) {
 }
 
 func (s *Search) plainly(c snippet.Case) string {
-	return s.scope.Print(c, func(string) bool { return false }).Value
+	p := s.scope.Print(c, func(string) bool { return false })
+	return strings.ReplaceAll(p.Text(append(p.Action, p.Value)...), "\n", "; ")
 }
 
 func (s *Search) noteSlow(r run) {
@@ -232,7 +232,7 @@ func (s *Search) misgivings() (notes []string) {
 		notes = append(notes, "some failures did not repeat in fresh processes: time, chance or hash order may decide them")
 	}
 	switch {
-	case s.ended > 0 || s.inputs == 0:
+	case s.agreed > 0 || s.inputs == 0 || notes != nil:
 	case s.statuses[worker.Excluded] > s.inputs/2:
 		notes = append(notes, fmt.Sprintf("none of %d inputs was seen to meet the preconditions and finish; a test or docstring example that calls it would give one", s.inputs))
 	default:

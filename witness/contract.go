@@ -33,6 +33,7 @@ func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Searc
 	for line := c.Callable.Node.Line + 1; line <= c.Callable.Node.EndLine; line++ {
 		search.claims.lines[line] = true
 	}
+	search.modules[oldSide].Unguarded = true
 	aim := &search.aims[oldSide]
 	for name, given := range c.Types {
 		aim.Types[name] = cmp.Or(aim.Types[name], given.String())
@@ -104,6 +105,7 @@ func (s *Search) watchCallees() error {
 		}
 	}
 	for _, w := range s.workers {
+		aim.StandIns = len(w.Supplied) > 0
 		w.Aim(*aim)
 	}
 	for _, n := range survey.Bounds {

@@ -207,7 +207,11 @@ func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 func (s *Search) account(r run) {
 	s.inputs++
 	s.statuses[r.old.Status]++
-	s.work += workPerInput + (r.old.Work+r.new.Work)/2
+	work := workPerInput + (r.old.Work+r.new.Work)/2
+	if r.old.Status == worker.Excluded { // so that a narrow precondition leaves enough inputs
+		work /= 3
+	}
+	s.work += work
 	if r.old.Status == worker.Killed || r.new.Status == worker.Killed {
 		s.work += workPerDeath
 	}
@@ -217,7 +221,7 @@ func (s *Search) account(r run) {
 		*odds = max(*odds*0.75, 0.01)
 	}
 	stopped := s.statuses[worker.Exhausted] + 10*s.statuses[worker.Killed] + 5*s.statuses[worker.Starved]
-	s.gen.Tame = stopped > 8
+	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
 	if r.old.Status == worker.Refused && s.refusal == "" || r.old.Status == worker.Failed {
 		s.refusal = r.old.Error
 	}

@@ -24,7 +24,9 @@ type Module struct {
 	Root string // the import root within the snapshot, such as "src" or "."
 	// Optional accepts a revision that lacks the module, and gives the script an empty one.
 	Optional bool
-	HashSeed int
+	// Unguarded makes a stand-in for a decorator that spells a contract leave its function as it is.
+	Unguarded bool
+	HashSeed  int
 }
 
 // ImportError says why a revision's module does not import, and what to do about it.

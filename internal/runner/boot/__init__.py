@@ -43,6 +43,8 @@ def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> N
     _silence()
 
     os.chdir(project)
+    if wanted["Unguarded"]:
+        standins.HARMLESS.update(["require", "requires", "ensure", "ensures", "snapshot"])
     signal.alarm(MOST_IMPORT_SECONDS)
     try:
         with _seeded(wanted["HashSeed"]):

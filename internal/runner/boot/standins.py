@@ -46,6 +46,9 @@ DISTRIBUTIONS = {
     "yaml": "PyYAML",
 }
 
+# The names of absent decorators that may be taken to do nothing.
+HARMLESS: set[str] = set()
+
 
 class Failure(Exception):
     """The module does not import. The message gives the cause and the remedy."""
@@ -60,6 +63,8 @@ class Absent(type):
         return _absent(name)
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:
+        if cls.__name__ in HARMLESS:
+            return lambda function: function
         return _absent(cls.__name__)
 
     def __getitem__(cls, key: object) -> Any:

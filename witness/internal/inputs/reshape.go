@@ -55,7 +55,7 @@ func (g *Generator) shape() shape {
 		}
 		return snippet.New(snippet.Int, pick(g, known)).Number()
 	}
-	s := shape{low: bound(), high: bound(), alphabet: []rune(pick(g, alphabets)), length: -1, ordered: g.chance(0.4), distinct: g.chance(0.3)}
+	s := shape{low: bound(), high: bound(), alphabet: []rune(pick(g, alphabets)), length: -1, ordered: g.chance(0.4), distinct: g.chance(0.5)}
 	if s.low.Cmp(s.high) > 0 {
 		s.low, s.high = s.high, s.low
 	}
@@ -98,8 +98,11 @@ func (g *Generator) reshaped(n *node, s shape, outermost bool) *node {
 		kids[i] = g.reshaped(kid, s, outermost && !sequence)
 	}
 	if s.ordered && n.Is(snippet.List, snippet.Tuple) {
-		if slices.SortStableFunc(kids, ascending); s.distinct && sequence {
-			kids = slices.CompactFunc(kids, func(a, b *node) bool { return a.Text != "" && a.Text == b.Text })
+		slices.SortStableFunc(kids, ascending)
+		for i := 1; i < len(kids) && s.distinct; i++ {
+			if before := kids[i-1]; before.Is(snippet.Int) && kids[i].Is(snippet.Int) && ascending(before, kids[i]) >= 0 {
+				kids[i] = kids[i].WithText(new(big.Int).Add(before.Number(), big.NewInt(1)).String())
+			}
 		}
 	}
 	return n.WithKids(kids...)
@@ -117,7 +120,7 @@ func ascending(a, b *node) int {
 	return strings.Compare(a.Text, b.Text)
 }
 
-// inRange returns a number within a shape's bounds, and often one of them.
+// inRange returns a number within a shape's bounds, and often one of them or a multiple of a constant.
 func (g *Generator) inRange(s shape) *big.Int {
 	span := new(big.Int).Sub(s.high, s.low)
 	switch roll := g.IntN(100); {
@@ -127,7 +130,11 @@ func (g *Generator) inRange(s shape) *big.Int {
 		return s.high
 	}
 	span.Mul(span.Add(span, big.NewInt(1)), big.NewInt(g.Int64N(1<<40)))
-	return span.Add(span.Rsh(span, 40), s.low)
+	n := span.Add(span.Rsh(span, 40), s.low)
+	if unit := snippet.New(snippet.Int, g.constant(snippet.Int, "0")).Number(); unit.Sign() > 0 && unit.Cmp(n) < 0 && g.chance(0.4) {
+		n.Mul(n.Quo(n, unit), unit)
+	}
+	return n
 }
 
 // spelled returns a text of the shape, or one with the characters and the length of the given one.

@@ -259,6 +259,8 @@ func simplerStrings(text string) []string {
 	for i, r := range runes {
 		if len(runes) <= 24 && !unicode.IsDigit(r) {
 			texts = append(texts, string(runes[:i])+"a"+string(runes[i+1:]))
+		} else if len(runes) <= 24 {
+			texts = append(texts, string(runes[:i])+"0"+string(runes[i+1:]))
 		}
 	}
 	return texts

@@ -16,6 +16,8 @@ type Aim struct {
 	Conditions []string          `json:"conditions"`
 	// Contracts, if there are any, are checked on each run. The first is the target's.
 	Contracts []Contract `json:"contracts"`
+	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
+	StandIns bool `json:"standIns"`
 }
 
 // Contract is what is claimed of the def at a line.

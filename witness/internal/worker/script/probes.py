@@ -25,10 +25,10 @@ def _statement(at: ast.stmt, name: str, *args: ast.expr | int) -> ast.stmt:
 class Probes(ast.NodeTransformer):
     """Rewrites the statements of one body. With marks, each also reports that it runs, and each test its outcome."""
 
-    def __init__(self, contract: Json, marks: bool) -> None:
+    def __init__(self, contract: Json, marks: bool, drops_claims: bool) -> None:
         self.loops = {(loop["line"], loop["col"]): at for at, loop in enumerate(contract["loops"] or [])}
         self.claims = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["asserts"] or [])}
-        self.marks = marks
+        self.marks, self.drops_claims = marks, drops_claims
         self.yields = False
 
     def visit(self, node: ast.AST) -> Any:
@@ -40,16 +40,17 @@ class Probes(ast.NodeTransformer):
         place = (node.lineno, node.col_offset)
         if isinstance(node, (ast.While, ast.For, ast.AsyncFor)):
             return self._loop(node, self.loops.get(place, -1))
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        before = [_statement(node, "mark", node.lineno)] if self.marks and not is_text else []
         if place in self.claims:
-            node = _statement(node, "claim", self.claims[place])
-        elif isinstance(node, ast.Return) and node.value:
+            return [*before, _statement(node, "claim", self.claims[place]), *([] if self.drops_claims else [node])]
+        if isinstance(node, ast.Return) and node.value:
             node.value = _hook("returning", node.value, node.lineno)
         elif isinstance(node, ast.Return):
-            node = ast.copy_location(ast.If(ast.Constant(True), [_leaving(node, node.lineno), node], []), node)
+            before.append(_leaving(node, node.lineno))
         elif isinstance(node, ast.If) and self.marks:
             node.test = _hook("decide", node.test)
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        return [_statement(node, "mark", node.lineno), node] if self.marks and not is_text else node
+        return [*before, node]
 
     def _loop(self, node: ast.While | ast.For | ast.AsyncFor, number: int) -> Any:
         if number < 0 and not self.marks:
@@ -75,9 +76,10 @@ def _leaving(at: ast.stmt, line: int) -> ast.stmt:
     return _statement(at, "returning", ast.Constant(None), line)
 
 
-def _rewrite(node: Definition, number: int, contract: Json, marks: bool) -> None:
+def _rewrite(node: Definition, aim: Aim, number: int, marks: bool) -> None:
+    contract = aim.contracts[number]
     first, last = node.body[0], node.body[-1]
-    probes = Probes(contract, marks and number == 0)
+    probes = Probes(contract, marks and number == 0, aim.has_stand_ins)
     body = ast.Module(node.body, [])
     probes.generic_visit(body)
     body.body.append(_leaving(last, last.end_lineno or last.lineno))
@@ -98,7 +100,7 @@ def install(aim: Aim, marks: bool) -> None:
         kept = [s for s in tree.body if any(s.lineno <= line <= (s.end_lineno or 0) for line in wanted)]
         for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
             if node.lineno in wanted:
-                _rewrite(node, wanted[node.lineno], aim.contracts[wanted[node.lineno]], marks)
+                _rewrite(node, aim, wanted[node.lineno], marks)
         futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
         compiled = compile(ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True)
         probed = {
