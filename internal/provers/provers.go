@@ -3,13 +3,14 @@ package provers
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/lean"
+	"asbefore/internal/smtproof"
 )
 
 // Options say which back ends to use, and where their programs are. Each program defaults to the one on PATH.
@@ -39,6 +40,9 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 	}
 	if len(names) == 0 {
 		names = []string{backend.Dafny}
+		if _, missing := exec.LookPath("dafny"); missing != nil && options.Dafny == "" {
+			names, notes = []string{backend.SMT}, []string{"Dafny is not installed, so the SMT back end checked the proofs"}
+		}
 	}
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
@@ -47,6 +51,9 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 		one, err := find(ctx, name, options)
 		if err != nil {
 			return nil, nil, err
+		}
+		if solvers, ok := one.(*smtproof.Backend); ok && !solvers.Confirms() {
+			notes = append(notes, "no cvc5 was found, so nothing confirmed what Z3 proved")
 		}
 		found = append(found, one)
 	}
@@ -60,5 +67,5 @@ func find(ctx context.Context, name string, options Options) (backend.Backend, e
 	case backend.Lean:
 		return lean.Find(ctx, options.Lean)
 	}
-	return nil, errors.New("this build has no SMT back end; choose another with --backend")
+	return smtproof.Find(ctx, smtproof.Options{Z3: options.Z3, CVC5: options.CVC5, Both: options.BothSolvers})
 }

@@ -1,7 +1,7 @@
-; Values, and the laws of finite sequences (Items) and finite maps (Table) of them.
+; Values, and the laws of finite sequences (Items) and finite maps (Mapping) of them.
 (declare-sort World 0)
 (declare-sort Items 0)
-(declare-sort Table 0)
+(declare-sort Mapping 0)
 (declare-datatypes ((Val 0)) (((VNone) (VBool (AsBool Bool)) (VInt (AsInt Int)) (VFloat (AsFloat Int))
   (VStr (AsStr Items)) (VBytes (AsBytes Items)) (VTuple (AsTuple Items)) (VObject (number Int)))))
 
@@ -38,12 +38,12 @@
               (and (<= 0 (differ s t)) (< (differ s t) (len s)) (not (= (at s (differ s t)) (at t (differ s t)))))))
      :pattern ((same s t)))))
 
-(declare-const nokeys Table)
-(declare-fun put (Table Val Val) Table)
-(declare-fun has (Table Val) Bool)
-(declare-fun get (Table Val) Val)
+(declare-const nokeys Mapping)
+(declare-fun put (Mapping Val Val) Mapping)
+(declare-fun has (Mapping Val) Bool)
+(declare-fun get (Mapping Val) Val)
 (assert (forall ((k Val)) (! (not (has nokeys k)) :pattern ((has nokeys k)))))
-(assert (forall ((m Table) (k Val) (v Val) (x Val))
+(assert (forall ((m Mapping) (k Val) (v Val) (x Val))
   (! (= (has (put m k v) x) (or (= k x) (has m x))) :pattern ((has (put m k v) x)))))
-(assert (forall ((m Table) (k Val) (v Val) (x Val))
+(assert (forall ((m Mapping) (k Val) (v Val) (x Val))
   (! (= (get (put m k v) x) (ite (= k x) v (get m x))) :pattern ((get (put m k v) x)))))

@@ -22,7 +22,7 @@ var axiom = regexp.MustCompile(`(?m)^\(assert .*\n( .*\n)*`)
 // Signature is the Prelude without its axioms.
 func Signature() string { return axiom.ReplaceAllString(Prelude, "") }
 
-var sorts = [...]string{"Bool", "Int", "Val", "Items", "Table", "World"}
+var sorts = [...]string{"Bool", "Int", "Val", "Items", "Mapping", "World"}
 
 var forms = map[term.Op]string{
 	term.OpNot: "not", term.OpAnd: "and", term.OpIte: "ite", term.OpEq: "=", term.OpMul: "Mul", term.OpLen: "len", term.OpAt: "at",
@@ -31,6 +31,9 @@ var forms = map[term.Op]string{
 
 // Printer writes terms as SMT-LIB, and declares what they use the first time.
 type Printer struct {
+	// Native leaves quotients and remainders to the solver's arithmetic alone. That is better where they are the point.
+	Native bool
+
 	declarations strings.Builder // not yet sent
 	names        map[*term.Term]string
 	declared     map[string]bool
@@ -74,8 +77,12 @@ func (p *Printer) declare(name string, args []*term.Term, result term.Sort) {
 // divider declares the function that divides by a constant, as Dafny gets it.
 func (p *Printer) divider(operator string, by *big.Int) string {
 	name := operator + "_" + by.String()
-	if !p.declared[name] {
-		p.declared[name] = true
+	if p.declared[name] {
+		return name
+	}
+	if p.declared[name] = true; p.Native {
+		fmt.Fprintf(&p.declarations, "(define-fun %s ((a Int)) Int (%s a %s))\n", name, operator, by)
+	} else {
 		fmt.Fprintf(&p.declarations, "(declare-fun %[1]s (Int) Int)\n(assert (forall ((a Int)) (! (= (%[1]s a) (%s a %s)) :pattern ((%[1]s a)))))\n", name, operator, by)
 	}
 	return name
