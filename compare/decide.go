@@ -151,5 +151,5 @@ func (s *session) verify(ctx context.Context, tasks []*task) error {
 			t.attempt.Record(&t.Result)
 		}
 	}
-	return nil
+	return s.writeBundles(tasks, backends)
 }

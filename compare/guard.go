@@ -75,4 +75,3 @@ func (v *verification) guardable(tasks []*task) (kept []*task, skipped []string,
 	}
 	return kept, skipped, nil
 }
-

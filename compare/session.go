@@ -10,6 +10,8 @@ import (
 	"asbefore/internal/changes"
 	"asbefore/internal/config"
 	"asbefore/internal/contract"
+	"asbefore/internal/ir"
+	"asbefore/internal/product"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -34,6 +36,9 @@ type session struct {
 
 	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
 	prover   func() (*relational.Prover, error)
+	// claims is set where contracts are verified, and known where a bundle's products stand in for the search.
+	claims *Claims
+	known  func(old, next *ir.Machine) *product.Product
 }
 
 // open reads the revisions and selects the callables. The caller closes the session.
@@ -41,7 +46,7 @@ func open(ctx context.Context, options Options) (*session, error) {
 	s := &session{Options: options.withDefaults()}
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
-		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts})
+		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: s.known})
 	})
 	if err := s.read(ctx, options); err != nil {
 		s.close()

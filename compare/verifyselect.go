@@ -25,6 +25,7 @@ import (
 // read loads the project and its contracts, and returns a task for each selected callable. The caller closes the folder, if there is one.
 func (v *verification) read(ctx context.Context, given Options, claims Claims) (*history.Folder, []*task, error) {
 	v.Progress("reading the code", 0, 0)
+	v.claims = &claims
 	if len(v.Args) == 0 {
 		return nil, nil, errors.New("nothing to verify; name a file, a folder or a callable")
 	}
@@ -49,7 +50,7 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	}
 	v.prover = sync.OnceValues(func() (*relational.Prover, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(v.Z3) })
-		return relational.New(relational.Options{Python: v.python, Changes: v.changes, Z3: z3, Assume: v.Assume, Contracts: v.contracts})
+		return relational.New(relational.Options{Python: v.python, Changes: v.changes, Z3: z3, Assume: v.Assume, Contracts: v.contracts, Known: v.known})
 	})
 	tasks, err := v.choose(claims)
 	return tree, tasks, err

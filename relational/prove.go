@@ -3,9 +3,9 @@ package relational
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"asbefore/internal/backend"
+	"asbefore/internal/project"
 	"asbefore/internal/result"
 )
 
@@ -40,12 +40,11 @@ func (a *Attempt) recordProof(r *result.Result, all []*plan) {
 	for i, p := range all {
 		outcomes[i] = p.outcome
 	}
-	checker := a.own.outcome.Checker()
-	r.Verdict, r.Reason = result.Proved, strings.ToUpper(checker[:1])+checker[1:]+" verified the product of the two versions"
-	if a.own.goal.claim != nil {
-		r.Reason = strings.ToUpper(checker[:1]) + checker[1:] + " verified every obligation"
-	}
 	r.Proof = backend.Proof(outcomes...)
+	r.Verdict, r.Reason = result.Proved, r.Proof.Checkers()+" verified the product of the two versions"
+	if a.own.goal.claim != nil {
+		r.Reason = r.Proof.Checkers() + " verified every obligation"
+	}
 	r.Proof.Assumptions, r.Proof.Strategy = assumptionsOf(all), a.own.strategy
 }
 
@@ -55,4 +54,27 @@ func (p *plan) refusal() string {
 		return "internal error: " + p.outcome.Checker() + " refused the product: " + p.outcome.Why + "; please report it"
 	}
 	return "Z3 found a product, but " + p.outcome.Checker() + " did not verify it: " + p.outcome.Why
+}
+
+// Basis is what a proof is made of.
+type Basis struct {
+	// Goals are the products, the callable's own first.
+	Goals       []backend.Goal
+	Assumptions []string
+	// Callables are those whose code the products hold or stand for, in both versions.
+	Callables []*project.Callable
+}
+
+// Basis returns what the back ends must accept for the attempt to be proved. It is nil unless every product was found.
+func (a *Attempt) Basis() *Basis {
+	if !a.prover.stands(a.own, hasProduct) {
+		return nil
+	}
+	all, _ := a.prover.support(a.own, hasProduct)
+	basis := &Basis{Assumptions: assumptionsOf(all)}
+	for _, p := range all {
+		basis.Goals = append(basis.Goals, p.toProve())
+		basis.Callables = slices.Concat(basis.Callables, []*project.Callable{p.goal.pair.Old, p.goal.pair.New}, p.encoding.Old.Inlined, p.encoding.New.Inlined)
+	}
+	return basis
 }

@@ -277,7 +277,7 @@ func proofEntry(r result.Result) string {
 	if proof.By == result.Identical {
 		return bullet(located(r) + ": identical")
 	}
-	return bullet(located(r)+": by "+prose(proof.By), append(contractFacts(r),
+	return bullet(located(r)+": by "+prose(proof.Brief()), append(contractFacts(r),
 		[2]string{"For all", codeSpan(r.Domain)},
 		[2]string{"Assuming:", strings.Join(mapped(proof.Assumptions, prose), "; ")},
 		caveatFact(r))...)

@@ -18,7 +18,7 @@ import (
 )
 
 // JSON writes the report for scripts.
-func JSON[Report *result.Report | *result.Difftest | *result.Drift](w io.Writer, report Report) error {
+func JSON[Report *result.Report | *result.Difftest | *result.Drift | *result.Recheck](w io.Writer, report Report) error {
 	return writeJSON(w, report)
 }
 

@@ -142,9 +142,9 @@ func (p *page) results(verdict result.Verdict, results []result.Result) {
 func gist(r result.Result) string {
 	switch {
 	case r.Proof != nil && len(r.Proof.Assumptions) > 0:
-		return fmt.Sprintf("by %s, assuming: %s", r.Proof.By, strings.Join(r.Proof.Assumptions, "; "))
+		return fmt.Sprintf("by %s, assuming: %s", r.Proof.Brief(), strings.Join(r.Proof.Assumptions, "; "))
 	case r.Proof != nil:
-		return "by " + r.Proof.By
+		return "by " + r.Proof.Brief()
 	case r.ProvedWhen != "":
 		return "proved when " + r.ProvedWhen
 	}

@@ -90,17 +90,8 @@ type Outcome struct {
 	By []string
 }
 
-// Checker names the back ends of By, for a sentence.
-func (o Outcome) Checker() string {
-	names := make([]string, len(o.By))
-	for i, name := range o.By {
-		names[i] = titles[name]
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
+// Checker names the back end that did not prove the goal, for a sentence.
+func (o Outcome) Checker() string { return titles[strings.Join(o.By, "")] }
 
 // CheckAll gives each goal to the back ends in turn, until one does not prove it. It is proved if all do.
 func CheckAll(ctx context.Context, backends []Backend, goals []Goal, limits Limits) ([]Outcome, error) {

@@ -16,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"asbefore/internal/sandbox"
 )
 
 // Remedy says how to get a Dafny that the driver can use.
@@ -56,13 +58,13 @@ func Find(ctx context.Context, executable string) (*Dafny, error) {
 	if executable == "" {
 		executable = "dafny"
 	}
-	path, err := absolute(executable)
+	path, err := sandbox.Executable(executable)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", executable, errors.Unwrap(err), Remedy)
 	}
 	ctx, cancel := context.WithTimeout(ctx, startUp)
 	defer cancel()
-	said, _ := command(ctx, path, "/version").Output() // 2.3 prints its version, and then fails
+	said, _ := sandbox.Prover(ctx, false, "", nil, path, "/version").Output() // 2.3 prints its version, and then fails
 	d := &Dafny{Executable: path}
 	if d.Version, d.dialect, err = identify(string(said)); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w; %s", path, err, Remedy)
@@ -102,6 +104,8 @@ type Limits struct {
 	Jobs int
 	// Out is a folder that keeps each run's product, output and log.
 	Out string
+	// Sandbox confines Dafny and its solver.
+	Sandbox bool
 	// Done is called once for each goal, when its outcome is final. Calls do not overlap.
 	Done func(goal string)
 }

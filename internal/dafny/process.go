@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
+
+	"asbefore/internal/sandbox"
 )
 
 const (
@@ -18,15 +18,6 @@ const (
 	// grace lets Dafny's own time limit strike first, which spares the rest of the batch.
 	grace = 2 * time.Second
 )
-
-// command runs in a process group of its own, all of which ends with ctx.
-func command(ctx context.Context, executable string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, executable, args...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	return cmd
-}
 
 // run has Dafny check a program that holds some number of goals.
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
@@ -40,7 +31,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	}
 	z3 := d.Z3
 	if z3 != "" {
-		if z3, err = absolute(z3); err != nil {
+		if z3, err = sandbox.Executable(z3); err != nil {
 			return transcript{}, errNoSolver
 		}
 	}
@@ -49,10 +40,9 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	defer stop()
 	watch := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals, timer: time.AfterFunc(startUp, stop)}
 	defer watch.timer.Stop()
-	cmd := command(running, d.Executable, d.dialect.arguments(limits, z3)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = folder, watch, watch
 	// Whatever the runtime leaves behind when it is killed goes with the folder.
-	cmd.Env = append(os.Environ(), "TMPDIR="+folder, "MONO_DISABLE_SHARED_AREA=1")
+	cmd := sandbox.Prover(running, limits.Sandbox, folder, []string{z3}, append([]string{d.Executable}, d.dialect.arguments(limits, z3)...)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, "MONO_DISABLE_SHARED_AREA=1"), watch, watch
 	if err := cmd.Start(); err != nil && ctx.Err() == nil {
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
 	} else if err == nil {
@@ -66,15 +56,6 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 		t.overran, t.stalled = watch.lastChance, !watch.lastChance
 	}
 	return t, ctx.Err()
-}
-
-// absolute finds an executable by a path that holds in any folder.
-func absolute(executable string) (string, error) {
-	path, err := exec.LookPath(executable)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(path)
 }
 
 // watchdog collects Dafny's output, and puts off its timer at each sign of progress.

@@ -40,7 +40,7 @@ func (d dafnyBackend) Check(ctx context.Context, goals []backend.Goal, limits ba
 		lemmas[i] = program.Add(fmt.Sprint(i+1), goal.Title, goal.Product)
 	}
 	verified, err := d.Verify(ctx, program.Decls, lemmas, dafny.Limits{
-		PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Done: func(string) { limits.Finished() },
+		PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Sandbox: limits.Sandbox, Done: func(string) { limits.Finished() },
 	})
 	outcomes := make([]backend.Outcome, len(goals))
 	for i, lemma := range lemmas {

@@ -1,7 +1,11 @@
 // Package result holds what a comparison found. Its JSON form is the report that users' scripts read.
 package result
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Schema is the version of the JSON form.
 const Schema = 1
@@ -153,6 +157,31 @@ type Proof struct {
 	Assumptions []string `json:"assumptions"`
 	// Strategy says how the loops were paired, if there were any.
 	Strategy string `json:"strategy,omitempty"`
+	// Bundle is the folder, within that of --out, from which the proof can be rechecked.
+	Bundle string `json:"bundle,omitempty"`
+}
+
+var proverTitles = map[string]string{"dafny": "Dafny", "z3": "Z3", "cvc5": "cvc5", "lean": "Lean"}
+
+// Checkers names the Provers, for a sentence.
+func (p *Proof) Checkers() string {
+	var names []string
+	for _, prover := range p.Provers {
+		names = append(names, proverTitles[prover.Name])
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+// Brief is By or, where that says less, the names of the Provers.
+func (p *Proof) Brief() string {
+	var names []string
+	for _, prover := range p.Provers {
+		names = append(names, prover.Name)
+	}
+	return cmp.Or(strings.Join(names, ", "), p.By)
 }
 
 // Prover is a program that checked a proof.

@@ -54,7 +54,7 @@ func Prover(ctx context.Context, confined bool, folder string, helpers []string,
 // installation returns the folder of an executable and the libraries beside that, both for its name and for what that links to.
 func installation(executable string) (mounts []Mount) {
 	target, err := filepath.EvalSymlinks(executable)
-	if err != nil {
+	if err != nil || executable == "" {
 		return nil
 	}
 	for _, folder := range []string{filepath.Dir(executable), filepath.Dir(target)} {

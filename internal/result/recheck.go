@@ -1,0 +1,53 @@
+package result
+
+// Standing is what came of rechecking a bundle.
+type Standing string
+
+// The standings.
+const (
+	Holds     Standing = "holds"
+	Damaged   Standing = "damaged"   // a file is missing, cut short or edited
+	Unrelated Standing = "unrelated" // the repository does not have the code that it is about
+	Unproved  Standing = "unproved"  // a prover did not accept it
+)
+
+// Recheck is the outcome of checking saved proofs again.
+type Recheck struct {
+	Schema int `json:"schema"`
+	// Sandbox names what confined the provers. It is empty if none ran.
+	Sandbox string      `json:"sandbox,omitempty"`
+	Bundles []Rechecked `json:"bundles"`
+	Notes   []string    `json:"notes,omitempty"`
+}
+
+// Count returns how many bundles have the standing.
+func (r *Recheck) Count(standing Standing) (count int) {
+	for _, one := range r.Bundles {
+		if one.Standing == standing {
+			count++
+		}
+	}
+	return count
+}
+
+// Rechecked is one bundle.
+type Rechecked struct {
+	Folder   string   `json:"folder"`
+	Standing Standing `json:"standing"`
+	// File is the one at fault, and Reason says what is wrong with it.
+	File   string `json:"file,omitempty"`
+	Reason string `json:"reason,omitempty"`
+
+	// These are the bundle's own words. Confirmed means that the repository bears them out.
+	Path      string    `json:"path,omitempty"`
+	Name      string    `json:"name,omitempty"`
+	Old       Revision  `json:"old,omitzero"`
+	New       Revision  `json:"new,omitzero"`
+	Domain    string    `json:"domain,omitempty"`
+	Contract  *Contract `json:"contract,omitempty"`
+	Confirmed bool      `json:"confirmed"`
+
+	// Proof names the provers that accepted it just now.
+	Proof *Proof   `json:"proof,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+}
