@@ -74,6 +74,11 @@ func (s *session) search(ctx context.Context, stage string, tasks []*task, step 
 
 func (s *session) searchQuickly(ctx context.Context, t *task) error {
 	t.search = s.searcher.For(t.pair.Old, t.pair.New)
+	claimed, err := s.contractsOf(t.pair)
+	if err != nil {
+		return err
+	}
+	t.search.Within(claimed[0], claimed[1], s.contracts[0])
 	t.record(t.search.Quick(ctx))
 	return nil
 }

@@ -2,8 +2,6 @@ package compare
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"sync"
 
 	"asbefore/history"
@@ -80,19 +78,11 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.changes, err = changes.Compare(s.old, s.new); err != nil {
 		return err
 	}
-	s.selection, err = s.changes.Select(s.revisions.Selectors)
+	if s.selection, err = s.changes.Select(s.revisions.Selectors); err != nil {
+		return err
+	}
 	s.narrow()
-	return err
-}
-
-func (s *session) readContracts() (err error) {
-	if s.contracts[0], err = contract.NewReader(s.old, contract.Options{Overlays: slices.Concat(s.Overlays, s.OldOverlays)}); err != nil {
-		return fmt.Errorf("in %s: %w", s.revisions.Old.Name, err)
-	}
-	if s.contracts[1], err = contract.NewReader(s.new, contract.Options{Overlays: slices.Concat(s.Overlays, s.NewOverlays)}); err != nil {
-		return fmt.Errorf("in %s: %w", s.revisions.New.Name, err)
-	}
-	return nil
+	return s.checkContracts()
 }
 
 func (s *session) close() {

@@ -31,7 +31,9 @@ type task struct {
 func (s *session) tasks() []*task {
 	var tasks []*task
 	for _, pair := range s.selection.Pairs {
-		tasks = append(tasks, &task{Result: s.describe(pair), pair: pair})
+		t := &task{Result: s.describe(pair), pair: pair}
+		s.describeContracts(&t.Result, pair)
+		tasks = append(tasks, t)
 	}
 	return tasks
 }

@@ -51,7 +51,6 @@ func (s *Search) unreported(b worker.Breach) bool {
 func (s *Search) inspect(ctx context.Context, runs []run) error {
 	var suspects []run
 	for _, r := range runs {
-		s.approach(r)
 		s.noteSlow(r)
 		if r.old.Status.Finished() && r.old.Entered {
 			if len(r.old.Breaches) == 0 {
@@ -187,7 +186,7 @@ func (s *Search) convict(r run, loose bool, code string) {
 func (s *Search) obligation(b worker.Breach) result.Obligation {
 	o := result.Obligation{Kind: b.Kind, Path: s.old.Module.Path, Line: b.Line, Why: b.Why}
 	if b.Clause > 0 {
-		clause := s.claims.clauses[b.Clause-1]
+		clause := s.terms.clauses[b.Clause-1]
 		o.Clause, o.ClausePath, o.ClauseLine = clause.Text, clause.Pos.Path, clause.Pos.Line
 	} else if b.Kind == "assert" {
 		s.old.Node.Walk(func(n *pyast.Node) bool {

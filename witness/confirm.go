@@ -50,6 +50,8 @@ func (s *Search) replay(ctx context.Context, seed int, limits worker.Limits, cod
 func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 	if d.kind == "hang" {
 		return s.confirmHang(ctx, d)
+	} else if d.kind == narrowed {
+		return s.confirmRefusal(ctx, d)
 	}
 	codes, controls := s.snippets(d), []string(nil)
 	if d.standing == hidden {
@@ -180,6 +182,7 @@ const (
 
 var reasons = map[string]string{
 	"hang":    "finished at once, now does not finish",
+	narrowed:  "its precondition refuses a call that the old version admitted",
 	"value":   "returns another value",
 	"shared":  "shares other objects with its caller",
 	"error":   "raises an exception with other attributes",

@@ -13,36 +13,43 @@ import (
 	"asbefore/witness/internal/worker"
 )
 
-// claims is what a search of one version checks, and what it has learnt of the preconditions.
-type claims struct {
-	*contract.Contract
+// terms are the contracts that a search keeps to, and what it has learnt of their preconditions.
+type terms struct {
 	reader   *contract.Reader
 	clauses  []*contract.Expr // by the ID that the worker knows them by, less one
-	lines    map[int]bool     // of the target
 	hopefuls []*entry         // excluded cases that met the most preconditions
 	met      int              // how many those met
-	slow     *snippet.Case    // the simplest small case that did not finish
-	spared   string           // a call that failed only for what may be an argument of the wrong sort
+}
+
+// claims is what a search of one version knows besides.
+type claims struct {
+	lines  map[int]bool  // of the target
+	slow   *snippet.Case // the simplest small case that did not finish
+	spared string        // a call that failed only for what may be an argument of the wrong sort
 }
 
 // Against returns the search for a run that breaks a contract. The reader gives those of the callees.
 // The Searcher's two revisions must be one.
 func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Search {
 	search := s.For(c.Callable, c.Callable)
-	search.claims = &claims{Contract: c, reader: reader, lines: map[int]bool{}}
+	search.terms, search.claims = &terms{reader: reader}, &claims{lines: map[int]bool{}}
 	for line := c.Callable.Node.Line + 1; line <= c.Callable.Node.EndLine; line++ {
 		search.claims.lines[line] = true
 	}
 	search.modules[oldSide].Unguarded = true
-	aim := &search.aims[oldSide]
-	for name, given := range c.Types {
-		aim.Types[name] = cmp.Or(aim.Types[name], given.String())
-	}
-	aim.Contracts = []worker.Contract{search.claims.encode(c, true)}
+	search.assumeTypes(c)
+	search.aims[oldSide].Contracts = []worker.Contract{search.terms.encode(c, true)}
 	return search
 }
 
-func (k *claims) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
+func (s *Search) assumeTypes(c *contract.Contract) {
+	types := s.aims[oldSide].Types
+	for name, given := range c.Types {
+		types[name] = cmp.Or(types[name], given.String())
+	}
+}
+
+func (k *terms) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
 	for _, e := range clauses {
 		if e != nil {
 			k.clauses = append(k.clauses, e)
@@ -53,8 +60,8 @@ func (k *claims) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) 
 	return encoded
 }
 
-// encode gives a contract to the worker. Of a callee's, only the preconditions are checked.
-func (k *claims) encode(c *contract.Contract, whole bool) worker.Contract {
+// preconditions gives the worker only what a contract demands of a caller.
+func (k *terms) preconditions(c *contract.Contract) worker.Contract {
 	encoded := worker.Contract{Path: c.Callable.Module.Path, Line: c.Callable.Node.Line, Requires: k.encodeAll(c.Requires...)}
 	if class := c.Callable.Class; class != nil {
 		encoded.Class = class.Name[strings.LastIndexByte(class.Name, '.')+1:]
@@ -62,6 +69,12 @@ func (k *claims) encode(c *contract.Contract, whole bool) worker.Contract {
 	for _, spec := range c.Specs {
 		encoded.Specs = append(encoded.Specs, spec.Python)
 	}
+	return encoded
+}
+
+// encode gives a contract to the worker. Of a callee's, only the preconditions are checked.
+func (k *terms) encode(c *contract.Contract, whole bool) worker.Contract {
+	encoded := k.preconditions(c)
 	for _, n := range inOrder(c.Asserts) {
 		encoded.Asserts = append(encoded.Asserts, worker.Claim{Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Asserts[n])})
 	}
@@ -95,29 +108,37 @@ func (s *Search) watchCallees() error {
 			continue
 		}
 		for _, callable := range p.Module(path).Callables() {
-			c, err := s.claims.reader.Of(callable)
+			c, err := s.terms.reader.Of(callable)
 			if err != nil {
 				return err
 			}
-			if callable != s.old && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0 {
-				aim.Contracts = append(aim.Contracts, s.claims.encode(c, false))
+			switch {
+			case callable == s.old:
+			case s.claims == nil && len(c.Requires) > 0:
+				aim.Contracts = append(aim.Contracts, s.terms.preconditions(c))
+			case s.claims != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0:
+				aim.Contracts = append(aim.Contracts, s.terms.encode(c, false))
 			}
 		}
 	}
-	for _, w := range s.workers {
-		aim.StandIns = len(w.Supplied) > 0
-		w.Aim(*aim)
+	if s.claims == nil && len(s.terms.clauses) == 0 { // nothing is demanded, so nothing need be watched
+		aim.Contracts, s.terms = nil, nil
 	}
-	for _, n := range survey.Bounds {
-		s.gen.Constant(inputs.Changed, n)
+	w := s.workers[[2]int{oldSide, 0}]
+	aim.StandIns = len(w.Supplied) > 0
+	w.Aim(*aim)
+	for _, survey := range s.surveys[:s.sides()] {
+		for _, n := range survey.Bounds {
+			s.gen.Constant(inputs.Changed, n)
+		}
 	}
 	return nil
 }
 
 // approach keeps an excluded case if none has come nearer to meeting the preconditions.
 func (s *Search) approach(r run) {
-	k := s.claims
-	if r.old.Status != worker.Excluded || !r.Direct || r.old.Met < k.met {
+	k := s.terms
+	if k == nil || r.old.Status != worker.Excluded || !r.Direct || r.old.Met < k.met {
 		return
 	}
 	if r.old.Met > k.met {
@@ -132,7 +153,7 @@ func (s *Search) approach(r run) {
 func (s *Search) fitted() snippet.Case {
 	g, near := s.gen, s.corpus.entries
 	if len(near) == 0 || g.IntN(8) == 0 {
-		near = s.claims.hopefuls
+		near = s.terms.hopefuls
 	}
 	if len(near) == 0 || g.IntN(4) == 0 {
 		return g.Reshape(g.Fresh(true), true)

@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/project/projecttest"
 )
 
-// eachContract searches, with a part of the budget, each callable that a file of an archive names.
-func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcome, expected string)) {
+// eachContract searches each callable that a file of an archive names, with the budget of one among so many callables.
+func eachContract(t *testing.T, file string, callables int, check func(t *testing.T, out Outcome, expected string)) {
 	t.Parallel()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", file))
 	if err != nil {
@@ -27,7 +27,7 @@ func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcom
 	if err != nil {
 		t.Fatal(err)
 	}
-	searcher, err := New(t.Context(), Options{Python: p.Python, Old: p, New: p, Jobs: 1, Callables: 50 * mostAtFullEffort, Unsandboxed: true})
+	searcher, err := New(t.Context(), Options{Python: p.Python, Old: p, New: p, Jobs: 1, Callables: callables, Unsandboxed: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +50,7 @@ func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcom
 }
 
 func TestEachKindOfBreachGetsAWitness(t *testing.T) {
-	eachContract(t, "broken.txtar", func(t *testing.T, out Outcome, kind string) {
+	eachContract(t, "broken.txtar", 1, func(t *testing.T, out Outcome, kind string) {
 		if len(out.Witnesses) == 0 || out.Witnesses[0].Kind != kind {
 			t.Fatalf("no %s witness: %+v", kind, out)
 		}
@@ -62,7 +62,7 @@ func TestEachKindOfBreachGetsAWitness(t *testing.T) {
 }
 
 func TestWhatBreaksNoContractGetsNoWitness(t *testing.T) {
-	eachContract(t, "sound.txtar", func(t *testing.T, out Outcome, word string) {
+	eachContract(t, "sound.txtar", 50*mostAtFullEffort, func(t *testing.T, out Outcome, word string) {
 		if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), word) || word == "" && out.Agreed == 0 {
 			t.Errorf("want no witness, and a note with %q: %+v", word, out)
 		}

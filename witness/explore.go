@@ -77,7 +77,7 @@ func (s *Search) untried(cases []snippet.Case) []snippet.Case {
 func (s *Search) invent() snippet.Case {
 	g, entries := s.gen, s.corpus.entries
 	g.Near = g.IntN(25) == 0 && s.claims == nil
-	if s.claims != nil && g.Target != nil && !s.nested() && g.IntN(100) < 15+40*s.statuses[worker.Excluded]/(s.inputs+1) {
+	if s.terms != nil && g.Target != nil && !s.nested() && g.IntN(100) < 15+40*s.statuses[worker.Excluded]/(s.inputs+1) {
 		return s.fitted()
 	}
 	chosen := func() snippet.Case {
@@ -165,6 +165,7 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 	var suspects []run
 	for _, r := range runs {
 		s.account(r)
+		s.approach(r)
 		if !s.sweeping {
 			s.keep(r)
 			s.drive(r)
@@ -222,7 +223,7 @@ func (s *Search) account(r run) {
 	}
 	stopped := s.statuses[worker.Exhausted] + 10*s.statuses[worker.Killed] + 5*s.statuses[worker.Starved]
 	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
-	if r.old.Status == worker.Refused && s.refusal == "" || r.old.Status == worker.Failed {
-		s.refusal = r.old.Error
+	if r.old.Status == worker.Refused && s.forbidden == "" || r.old.Status == worker.Failed {
+		s.forbidden = r.old.Error
 	}
 }

@@ -40,7 +40,7 @@ type findings struct {
 	doubted   [counts]string // for each standing that does not count, an example
 	starved   bool           // one side ran out of stack or memory where the other finished
 	unstable  bool           // some difference did not repeat
-	refusal   string
+	forbidden string         // what a run needed that a witness may not use
 	notes     []string
 	patient   bool // hangs are looked into
 	postponed []run
@@ -94,14 +94,16 @@ func (s *Search) doubts() (notes []string) {
 
 func (s *Search) obstacle() string {
 	switch {
+	case s.statuses[worker.Excluded] > s.inputs/2:
+		return "few met the preconditions; a test or docstring example that calls it would give one"
 	case s.statuses[worker.Killed] > 0:
 		return "it exited, crashed or passed the limit on time"
 	case s.statuses[worker.Exhausted] > 0:
 		return "it passed the limit on steps or output"
 	case s.statuses[worker.Starved] > 0:
 		return "it ran out of stack or memory"
-	case s.refusal != "":
-		return "it needs what a witness may not use (" + s.refusal + ")"
+	case s.forbidden != "":
+		return "it needs what a witness may not use (" + s.forbidden + ")"
 	}
 	return "no admitted arguments were found; a test or docstring example that calls it would give some"
 }
@@ -114,6 +116,8 @@ func (s *Search) suspect(r run) bool {
 	}
 	s.ended++
 	switch {
+	case s.refusal(r) != nil:
+		return true
 	case hangs(r) && !s.patient:
 		s.postponed = append(s.postponed, r)
 		return false
@@ -159,7 +163,7 @@ func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 		most = 2
 	}
 	for _, r := range suspects {
-		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct)
+		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct, s.refusal(r) != nil)
 		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
 			cases = append(cases, r.Case)
 		}

@@ -79,8 +79,7 @@ func (s *Search) invited(c snippet.Case) bool {
 
 func hangs(r run) bool { return r.old.Status.Finished() && r.new.Status == worker.Exhausted }
 
-// judge compares two careful runs.
-func (s *Search) judge(r run) difference {
+func (s *Search) judgeBehaviour(r run) difference {
 	d := difference{run: r}
 	if r.old.Domain == worker.Outside || !r.old.Status.Finished() || !s.entered(r) {
 		return d

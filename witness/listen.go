@@ -14,8 +14,8 @@ import (
 // listen runs the most promising new entries again for their hints, and queues what those suggest.
 func (s *Search) listen(ctx context.Context) error {
 	entries := s.corpus.entries
-	if s.claims != nil && len(entries) < 3 {
-		entries = slices.Concat(entries, s.claims.hopefuls)
+	if s.terms != nil && len(entries) < 3 {
+		entries = slices.Concat(entries, s.terms.hopefuls)
 	}
 	unheard := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.heard })
 	if len(unheard) == 0 || len(s.queue) > 600 {

@@ -30,8 +30,11 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.gen.Errors, s.gen.Keywords = slices.Concat(old.Errors, s.surveys[newSide].Errors), slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
 	if s.claims == nil {
 		s.widenGuesses()
-	} else if err := s.watchCallees(); err != nil {
-		return err
+	}
+	if s.terms != nil {
+		if err := s.watchCallees(); err != nil {
+			return err
+		}
 	}
 	s.gatherConstants()
 	s.gatherExamples()

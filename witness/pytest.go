@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -22,18 +23,19 @@ var (
 )
 
 // WriteTests writes each witness found so far into the folder, as a pytest file that passes on the old version and
-// fails on the new one when it is run from the top of a checkout.
+// fails on the new one when it is run from the top of a checkout. For a breach it fails while the outcome stays the same.
+// A witness that no outcome shows gets none.
 func (s *Search) WriteTests(folder string) error {
 	_, showing, _ := strings.Cut(worker.Showing, "\n\n")
 	name := notInAName.ReplaceAllString(strings.TrimSuffix(s.old.Module.Path, ".py")+" "+s.old.Name, "_")
 	for i, found := range s.ranked() {
-		if found.standing != counts {
+		if found.standing != counts || slices.Contains([]string{narrowed, "requires", "invariant"}, found.Kind) {
 			continue
 		}
 		var text strings.Builder
 		err := pytestTemplate.Execute(&text, map[string]any{
 			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root, "Reason": s.old.Name + ": " + found.reason,
-			"Lines": strings.Split(found.Code, "\n"), "Old": found.old, "Showing": strings.TrimSpace(showing),
+			"Lines": strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil, "Showing": strings.TrimSpace(showing),
 		})
 		if err == nil {
 			// The line keeps apart names that differ only in punctuation.

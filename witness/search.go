@@ -21,6 +21,7 @@ import (
 type Search struct {
 	searcher *Searcher
 	old, new *project.Callable
+	terms    *terms  // set if there are contracts to keep to
 	claims   *claims // set if the two are one, and a contract is checked
 	aims     [sides]worker.Aim
 	modules  [sides]runner.Module

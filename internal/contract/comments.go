@@ -35,6 +35,17 @@ var (
 
 func (c comment) isProse() bool { return c.word == "intent" || c.word == "equation" }
 
+// looksLikeClause tells a clause, even a misspelt one, from a decorator in a comment or another tool's mark.
+func (r *reading) looksLikeClause(c comment) bool {
+	spaced := strings.HasPrefix(r.text.text[c.start:], "#@ ")
+	if slices.Contains(clauseWords, c.word) {
+		return spaced || !strings.HasPrefix(c.rest.text, "(") && !strings.HasPrefix(c.rest.text, ".")
+	}
+	return spaced && slices.ContainsFunc(clauseWords, func(word string) bool {
+		return strings.HasPrefix(c.word, word[:4]) && len(c.word) <= len(word)+1 && len(word) > 6
+	})
+}
+
 // goesOn reports whether a bracket is open.
 func (c comment) goesOn() bool {
 	depth := 0

@@ -92,6 +92,9 @@ type Contract struct {
 	// Unaccepted means that some clause comes from a candidate that nobody accepted.
 	Unaccepted bool
 
+	// Unread is what a lenient reader has left out.
+	Unread Malformed
+
 	// Types replace parameters' annotations, and Returns, if set, that of the result.
 	Types   map[string]project.Type
 	Returns *project.Type
@@ -134,4 +137,7 @@ type Options struct {
 	Given             func(*project.Callable) bool
 	// Candidates also reads proposed contracts that nobody has accepted.
 	Candidates bool
+	// Lenient is for code that may have been written with no thought of contracts. In a module where no "#@" line looks
+	// like a clause, they are ordinary comments. A bound or a decorator that cannot be read is listed in Contract.Unread.
+	Lenient bool
 }

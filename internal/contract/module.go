@@ -10,6 +10,7 @@ import (
 
 // reading is the contracts of one module while they are read.
 type reading struct {
+	lenient bool
 	text
 	specs     []*Spec
 	specNames []string

@@ -96,7 +96,7 @@ func (r *Reader) Has(m *project.Module) bool {
 			return true
 		}
 	}
-	return read.problems != nil
+	return len(read.problems) > 0
 }
 
 // Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
@@ -130,7 +130,11 @@ func newReading(m *project.Module) *reading {
 
 // readSource reads what the module itself claims, and the spec functions of its overlays.
 func (r *reading) readSource(overlays []*overlay) {
-	specs, comments := r.takeSpecs(r.findComments())
+	comments := r.findComments()
+	if r.lenient && !slices.ContainsFunc(comments, r.looksLikeClause) {
+		comments = nil
+	}
+	specs, comments := r.takeSpecs(comments)
 	for _, o := range overlays {
 		specs = append(specs, o.specsFor(r.module)...)
 	}
@@ -138,13 +142,17 @@ func (r *reading) readSource(overlays []*overlay) {
 		r.spec(spec)
 	}
 	for _, c := range r.module.Callables()[1:] {
-		r.draft(c).inCode()
+		d, known := r.draft(c), len(r.problems)
+		if d.inCode(); r.lenient {
+			d.Unread, r.problems = slices.Clone(r.problems[known:]), r.problems[:known]
+		}
 	}
 	r.attach(comments)
 }
 
 func (r *Reader) readModule(m *project.Module) *reading {
 	read := newReading(m)
+	read.lenient = r.options.Lenient
 	overlays := slices.DeleteFunc(slices.Clone(r.overlays), func(o *overlay) bool { return !o.covers(m) })
 	read.readSource(overlays)
 	for _, o := range overlays {

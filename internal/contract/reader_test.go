@@ -213,3 +213,15 @@ func TestMissingFilesAreNotMalformed(t *testing.T) {
 		}
 	}
 }
+
+func TestALenientReaderTellsClausesFromOtherComments(t *testing.T) {
+	for comment, malformed := range map[string]bool{
+		"#@property": false, "#@requires('admin')": false, "#@title Sums": false, "#@ author: nobody": false, "#@@@@": false, "#@ensure_cookie": false,
+		"#@ requirs n": true, "#@ ensure n": true, "#@requires m": true, "#@ verified\n#@property": true,
+	} {
+		c, err := contractOf(t, comment+"\ndef f(n): pass", Options{Lenient: true})
+		if (err != nil) != malformed || err == nil && !c.Empty() {
+			t.Errorf("%q: got %v", comment, err)
+		}
+	}
+}

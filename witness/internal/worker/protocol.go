@@ -16,9 +16,19 @@ type Aim struct {
 	Conditions []string          `json:"conditions"`
 	// Contracts, if there are any, are checked on each run. The first is the target's.
 	Contracts []Contract `json:"contracts"`
+	Role      Role       `json:"role"`
 	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
 	StandIns bool `json:"standIns"`
 }
+
+// Role says what a comparison does with one version's preconditions. Without one, the target is held to its whole contract.
+type Role string
+
+// The roles.
+const (
+	Admits  Role = "admits"  // a run that breaks one is excluded
+	Refuses Role = "refuses" // it goes on, and the answer lists the clause
+)
 
 // Contract is what is claimed of the def at a line.
 type Contract struct {
@@ -147,6 +157,7 @@ type Answer struct {
 
 	Breaches []Breach
 	Path     []result.Step // of a rerun that has breaches
+	Refusals []int         // for each outermost call of the target, the ID of the precondition that it broke, or 0
 	Met      int           // how many preconditions held before one excluded it
 
 	Shown, Printed string // of a replay

@@ -107,7 +107,7 @@ class Handlers:
         if request["do"] == "try":
             self.trials = self.trials or (monitor.Checks if self.aim.contracts else trial.Trials)(self.aim)
             return self.trials.run(item, request)
-        if request["do"] == "replay" and self.aim.contracts:
+        if request["do"] == "replay" and self.aim.contracts and request["mode"]:
             return monitor.rerun(self.aim, item, request)
         if request["do"] == "replay":
             return replay.run(self.aim, item, request["steps"])

@@ -29,6 +29,7 @@ class Aim:
         self.types: dict[str, str] = wanted["types"] or {}  # assumed annotations, by parameter
         self.conditions: list[str] = wanted["conditions"] or []
         self.contracts: list[dict[str, Any]] = wanted["contracts"] or []  # the target's first
+        self.role: str = wanted["role"]  # of the contracts in a comparison: "admits" or "refuses"
         self.has_stand_ins: bool = wanted["standIns"]
 
     def is_target(self, code: CodeType) -> bool:

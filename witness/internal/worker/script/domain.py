@@ -150,7 +150,7 @@ class Admission:
         }
         if wanted.kind in checks:
             return checks[wanted.kind](value, wanted)
-        if wanted.kind == "unknown" and self.aim.contracts:
+        if wanted.kind == "unknown" and self.aim.contracts and not self.aim.role:
             return OUTSIDE  # with one version, nothing shows that the callable was meant for such a value
         if wanted.kind in ("any", "unknown"):
             self.loose = True

@@ -1,7 +1,8 @@
 """Check contracts while a candidate runs.
 
 A call from outside that breaks a precondition excludes the candidate. The outermost call of the target is then held to
-its contract. What cannot be evaluated is never held against it.
+its contract. What cannot be evaluated is never held against it. In a comparison only preconditions count: the old
+version's exclude, and the new version's are only noted.
 """
 
 import builtins
@@ -71,9 +72,14 @@ class Call:
             return
         self.arguments = dict(self.frame.f_locals)
         callers = monitor.callers(self.frame)
-        if not any(call.held for call in callers):
+        outermost = not any(call.held for call in callers)
+        if outermost and monitor.role == "refuses":
+            self.evaluator.renew()
+            self.held = True
+            monitor.refusals.append(next((c.id for c in contract.requires if self._refute(c, self.arguments)), 0))
+        elif outermost:
             self._admit()
-        elif all(call.contract is monitor.contracts[0] for call in callers):  # otherwise a callee is to blame
+        elif not monitor.role and all(call.contract is monitor.contracts[0] for call in callers):  # otherwise a callee is to blame
             self._demand(next(call for call in callers if call.held), callers[0].frame.f_lineno)
         monitor.calls[self.frame] = self
 
@@ -159,7 +165,7 @@ class Call:
         (self.path if len(self.path) < PATH_END else self.path_end).append({"line": line, "decision": decision})
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        if self.held and (error is None or isinstance(error, (Exception, SystemExit))):
+        if self.held and not self.monitor.role and (error is None or isinstance(error, (Exception, SystemExit))):
             self.evaluator.renew()
             if error and trace:
                 self._raised(error, trace)
@@ -204,7 +210,7 @@ class Monitor:
     """What the probes call. Each hook acts only in a call that is held to its contract."""
 
     def __init__(self, aim: Aim, marks: bool = False, muted: bool = False) -> None:
-        self.project, self.marks, self.muted = aim.project, marks, muted
+        self.project, self.role, self.marks, self.muted = aim.project, aim.role, marks, muted
         probes.install(aim, marks)
         self.contracts = [Contract(aim, wanted) for wanted in aim.contracts]
         self.evaluator = Evaluator()
@@ -220,10 +226,11 @@ class Monitor:
 
     def forget(self) -> None:
         self.culprit: Call | None = None
+        self.refusals: list[int] = []
         self.entered = self.starved = False
 
     def report(self, answer: Json) -> Json:
-        answer["entered"] = self.entered
+        answer |= {"refusals": self.refusals} if self.role else {"entered": self.entered}
         if self.met is not None:
             return answer | {"status": "excluded", "met": self.met}
         if self.starved:
@@ -308,6 +315,9 @@ class Checks(Trials):
         answer["work"] += self.monitor.evaluator.steps
         if listener:
             answer["pairs"] = listener.pairs + answer["pairs"]
+        stopped_early = item["direct"] and answer["status"] == "raised" and not self.monitor.entered
+        if stopped_early and self.aim.role == "admits" and self.monitor.contracts[0].requires:
+            self.monitor.met = self.monitor.met or 0  # a decorator has enforced the precondition
         return self.monitor.report(answer)
 
     def _ready(self) -> None:
@@ -318,6 +328,6 @@ class Checks(Trials):
 def rerun(aim: Aim, source: str, request: Json) -> Json:
     """Replay a finished witness: with its path or, if muted, without evaluating any clause."""
     muted = request["mode"] == "muted"
-    monitor = Monitor(aim, marks=not muted, muted=muted)
+    monitor = Monitor(aim, marks=not (muted or aim.role), muted=muted)
     monitor.start(source, request["steps"], True)
     return monitor.report(replay.run(aim, source, request["steps"]))

@@ -1,0 +1,72 @@
+package witness
+
+import (
+	"context"
+	"slices"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/project"
+	"asbefore/witness/internal/inputs"
+	"asbefore/witness/internal/worker"
+)
+
+// narrowed is the kind of a witness that the old preconditions admit, and the new ones refuse.
+const narrowed = "precondition"
+
+// Within keeps a comparison to the inputs that the old contract admits, and makes one that the new contract refuses
+// a difference. The reader gives the old version's other contracts. New is nil if the callable is gone.
+func (s *Search) Within(old, new *contract.Contract, reader *contract.Reader) {
+	if !project.IsDef(old.Callable.Node) {
+		return
+	}
+	s.terms = &terms{reader: reader}
+	s.assumeTypes(old)
+	for side, c := range [sides]*contract.Contract{old, new} {
+		if c != nil && project.IsDef(c.Callable.Node) {
+			s.aims[side].Role = [sides]worker.Role{worker.Admits, worker.Refuses}[side]
+			s.modules[side].Unguarded = len(c.Decorators) > 0
+			if side == oldSide || len(c.Requires) > 0 {
+				s.aims[side].Contracts = []worker.Contract{s.terms.preconditions(c)}
+			}
+		}
+	}
+}
+
+// refusal returns the new precondition that a call of the target broke, or nil.
+func (s *Search) refusal(r run) *contract.Expr {
+	if !r.Direct || len(r.new.Refusals) == 0 || r.new.Refusals[0] == 0 {
+		return nil
+	}
+	return s.terms.clauses[r.new.Refusals[0]-1]
+}
+
+// judge compares two careful runs: by what they did and, if that does not tell them apart, by their preconditions.
+func (s *Search) judge(r run) difference {
+	d := s.judgeBehaviour(r)
+	misfit := r.old.Loose && !r.Given && (r.old.Status != worker.Returned || inputs.Odd(r.Case))
+	if d.standing >= caveat || s.refusal(r) == nil || misfit || r.old.Domain != worker.Inside || !r.old.Status.Finished() || differedBefore(r) {
+		return d
+	}
+	return difference{run: r, standing: counts, kind: narrowed, facts: []fact{{channel: narrowed, view: "$result"}}}
+}
+
+// confirmRefusal returns a finding if, under two hash seeds, the old version runs a snippet alike and the new one refuses it.
+func (s *Search) confirmRefusal(ctx context.Context, d difference) (*finding, error) {
+	code := s.write(d, d.facts[0], true)
+	var seen replayed
+	for seed := range 2 {
+		answers, err := both(ctx, s, seed, func(w *worker.Worker) ([]worker.Answer, error) {
+			return w.Rerun(ctx, worker.Careful, replayLimits, code)
+		})
+		if err != nil {
+			return nil, err
+		}
+		old, new := answers[oldSide][0], answers[newSide][0]
+		if !old.Status.Finished() || !slices.Contains(new.Refusals, d.new.Refusals[0]) || seed > 0 && old.Shown != seen[oldSide].Shown {
+			return nil, nil
+		}
+		seen[oldSide] = old
+	}
+	seen[newSide] = worker.Answer{Shown: "is outside its precondition " + s.refusal(d.run).Text}
+	return s.describe(d, code, seen), nil
+}
