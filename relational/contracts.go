@@ -59,7 +59,7 @@ func (p *Prover) ownClaim(callable *project.Callable) (goal, error) {
 	}
 	root := claimOn(p.contractOf(callable))
 	root.asked = true
-	return root, nil
+	return root, checkSidecars(root.claim)
 }
 
 // Admits returns why a callable and its contract have no encoding, or nil.
@@ -198,3 +198,5 @@ func (p *plan) whyUnmet(missing []string) string {
 	}
 	return "the time ran out before a proof was found"
 }
+
+func (p *Prover) hasContracts(pair *changes.Pair) bool { return false }

@@ -1,13 +1,74 @@
 package relational
 
 import (
-	"asbefore/internal/changes"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
 	"asbefore/internal/contract"
+	"asbefore/internal/dafny"
 	"asbefore/internal/library"
 	"asbefore/internal/product"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 )
 
-func statements(cs ...*contract.Contract) map[string]*library.Statement { return nil }
+// declarations returns those of a contract's Dafny sidecar.
+func declarations(c *contract.Contract) ([]dafny.Declaration, error) {
+	file := c.Sidecars["dfy"]
+	return dafny.ReadSidecar(file.Path, file.Text)
+}
 
-func withSidecars(proof *product.Product, cs ...*contract.Contract) *product.Product { return proof }
-func (p *Prover) hasContracts(pair *changes.Pair) bool                               { return false }
+// checkSidecars fails if a sidecar could assume a fact, or if the contract applies what no sidecar has.
+func checkSidecars(c *contract.Contract) error {
+	decls, err := declarations(c)
+	apply := func(at contract.Pos, name, kind string, count int) {
+		i := slices.IndexFunc(decls, func(d dafny.Declaration) bool { return d.Name == name })
+		switch {
+		case err != nil:
+		case i >= 0:
+			if _, problem := decls[i].Takes(kind, count); problem != nil {
+				err = fmt.Errorf("%s: %w", at, problem)
+			}
+		case !regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(c.Sidecars["lean"].Text):
+			err = fmt.Errorf("%s: no sidecar has the %s %s; put it in NAME.proofs.dfy, beside NAME.py or its overlay", at, kind, name)
+		}
+	}
+	byPlace := func(a, b contract.Pos) int { return a.Line - b.Line }
+	for _, proof := range slices.SortedFunc(slices.Values(c.Proofs()), func(a, b contract.Proof) int { return byPlace(a.Args.Pos, b.Args.Pos) }) {
+		apply(proof.Args.Pos, proof.Lemma, "lemma", len(proof.Args.Lambda.Child("body").List("elts")))
+	}
+	for _, clause := range slices.SortedFunc(slices.Values(c.Clauses()), func(a, b *contract.Expr) int { return byPlace(a.Pos, b.Pos) }) {
+		c.Walk(clause, func(n *pyast.Node) {
+			if args := n.List("args"); n.Is("Call") && n.Child("func").Word("id") == contract.Ghost {
+				name, _ := project.StringLiteral(args[0])
+				apply(clause.Pos, name, "predicate", len(args)-1)
+			}
+		})
+	}
+	return err
+}
+
+// statements returns what the lemmas of a contract's sidecar say, as far as the search can read that.
+func statements(c *contract.Contract) map[string]*library.Statement {
+	decls, _ := declarations(c) // checkSidecars reports it, and Dafny refuses such a product
+	all := map[string]*library.Statement{}
+	for i, d := range dafny.Rename(decls, dafny.SidecarPrefix) {
+		if d.Kind == "lemma" {
+			all[decls[i].Name] = library.ReadStatement(d.Params, d.Requires, d.Ensures)
+		}
+	}
+	return all
+}
+
+// withSidecars adds a contract's sidecars to a product, if there is one.
+func withSidecars(proof *product.Product, c *contract.Contract) *product.Product {
+	if proof != nil && len(c.Sidecars) > 0 {
+		proof.Sidecars = map[string]product.Sidecar{}
+		for kind, file := range maps.All(c.Sidecars) {
+			proof.Sidecars[kind] = product.Sidecar(file)
+		}
+	}
+	return proof
+}

@@ -88,5 +88,5 @@ func newProbe(goal *decl) *decl {
 	}
 	probe = append(probe, "ensures", "false", "{", "}")
 	text := "// Must fail: if it verifies, nothing meets the preconditions above.\n" + strings.Join(probe, " ")
-	return &decl{Decl: Decl{goal.Module, goal.Name + probeSuffix, text}, position: goal.position, tokens: probe, uses: goal.uses}
+	return &decl{Decl: Decl{Module: goal.Module, Name: goal.Name + probeSuffix, Text: text}, position: goal.position, tokens: probe, uses: goal.uses}
 }

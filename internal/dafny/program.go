@@ -13,6 +13,8 @@ type Decl struct {
 	Module string // Py, Old, New or Product
 	Name   string // unique across all modules
 	Text   string
+	// Needs names, with spaces between, what must be checked with it although its text does not use it.
+	Needs string
 }
 
 // modules are printed in this order.
@@ -64,7 +66,7 @@ func newProgram(decls []Decl) program {
 		}
 	}
 	for _, d := range p {
-		for _, word := range d.tokens[min(d.tokens.nameIndex()+1, len(d.tokens)):] {
+		for _, word := range slices.Concat(d.tokens[min(d.tokens.nameIndex()+1, len(d.tokens)):], strings.Fields(d.Needs)) {
 			for _, used := range declaring[strings.TrimSuffix(word, "?")] {
 				if !slices.Contains(d.uses, used) {
 					d.uses = append(d.uses, used)

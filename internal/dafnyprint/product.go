@@ -14,6 +14,7 @@ func (p *Program) Add(tag, title string, proof *product.Product) string {
 	old := side{Program: p, module: "Old", tag: "Old" + tag, machine: proof.Old}
 	next := side{Program: p, module: "New", tag: "New" + tag, machine: proof.New}
 	lemmas := &lemmaPrinter{Program: p, tag: tag, title: title, proof: proof, old: old, next: next, inputs: proof.Old.Func.Inputs}
+	lemmas.first = p.addSidecar(proof)
 	if len(proof.Old.Loops())+len(proof.New.Loops()) == 0 {
 		old.addCall()
 		next.addCall()
@@ -34,6 +35,7 @@ type lemmaPrinter struct {
 	proof      *product.Product
 	old, next  side
 	inputs     []*term.Term
+	first      []string // statements that start the first lemma
 }
 
 func (p *lemmaPrinter) name(node *product.Node) string {
@@ -46,7 +48,11 @@ func (p *lemmaPrinter) name(node *product.Node) string {
 // help returns the statements that prepare the solver for a node's moves.
 func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 	statements := facts(node.Lemmas)
+	for _, use := range node.Uses {
+		statements = append(statements, p.use(bindings, use))
+	}
 	if node == p.proof.Nodes[0] {
+		statements = append(statements, p.first...)
 		for _, f := range slices.Concat(p.proof.Old.Func.Defined, p.proof.New.Func.Defined) {
 			statements = append(statements, p.rely(f))
 		}

@@ -35,26 +35,40 @@ type Program struct {
 	Decls    []dafny.Decl
 	declared map[string]bool
 	defined  map[string]bool // the generated functions that are declared, or about to be
+	// defining counts the generated functions whose bodies are being printed.
+	defining int
+	sidecar  sidecar
 }
 
-var declarationName = regexp.MustCompile(`(?m)^(?:type|datatype|function|predicate) (\w+)`)
+var declarationName = regexp.MustCompile(`(?m)^(?:type|datatype|function|predicate|lemma \{.*?\}) (\w+)`)
 
 // NewProgram returns a program that holds the values and the library.
 func NewProgram() *Program {
 	p := &Program{declared: map[string]bool{}, defined: map[string]bool{}}
-	for _, text := range strings.Split(strings.TrimSpace(valuesSource), "\n\n") {
-		p.add("Py", declarationName.FindStringSubmatch(text)[1], text)
-	}
+	p.addSource(valuesSource)
 	for _, entry := range library.Entries() {
 		p.addEntry(entry)
 	}
 	return p
 }
 
+// addSource declares what one of our own files holds, between blank lines.
+func (p *Program) addSource(source string) {
+	for _, text := range strings.Split(strings.TrimSpace(source), "\n\n") {
+		if name := declarationName.FindStringSubmatch(text); name != nil {
+			p.add("Py", name[1], text)
+		}
+	}
+}
+
 func (p *Program) add(module, name, text string) {
-	if !p.declared[name] {
-		p.declared[name] = true
-		p.Decls = append(p.Decls, dafny.Decl{Module: module, Name: name, Text: text})
+	p.declare(dafny.Decl{Module: module, Name: name, Text: text})
+}
+
+func (p *Program) declare(d dafny.Decl) {
+	if !p.declared[d.Name] {
+		p.declared[d.Name] = true
+		p.Decls = append(p.Decls, d)
 	}
 }
 
@@ -92,7 +106,7 @@ type layout struct {
 // lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
 // Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
 func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []string) {
-	all, _ := above(roots, func(t *term.Term) bool { return how.given[t] != "" })
+	all, stops := above(roots, func(t *term.Term) bool { return how.given[t] != "" || p.isNamed(t) })
 	uses, open := map[*term.Term]int{}, term.Open(roots...)
 	for _, t := range all {
 		for _, arg := range t.Args {
@@ -104,6 +118,11 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 	}
 	names := map[*term.Term]string{}
 	maps.Copy(names, how.given)
+	for _, t := range stops {
+		if names[t] == "" {
+			names[t] = p.named(t, how.given)
+		}
+	}
 	for _, t := range all {
 		names[t] = p.text(t, names, how.flat && !open[t])
 		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op)
@@ -200,16 +219,12 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 	case term.OpCall:
 		if t.Func.Generated {
 			p.define(t.Func)
+		} else if t.Func.Sidecar {
+			return p.ghost(t.Func) + "(" + list + ")"
 		}
 		return t.Name + "(" + list + ")"
 	case term.OpForall:
-		vars, _, trigger := t.Quantified()
-		for i, part := range trigger {
-			if part.Op == term.OpAt { // the axioms of sequences name items this way
-				a[len(vars)+1+i] = names[part.Args[0]] + "[" + names[part.Args[1]] + "]"
-			}
-		}
-		return fmt.Sprintf("(forall %s {:trigger %s} :: %s)", parameters(vars), strings.Join(a[len(vars)+1:], ", "), a[len(vars)])
+		return quantifier(t, names)
 	}
 	if symbol := t.Symbol(); symbol != "" {
 		p.uninterpreted(symbol, t)

@@ -12,7 +12,7 @@ import (
 
 var (
 	header = regexp.MustCompile(`(?m)^(function|lemma) (?:\{.*?\} )?(\w+)\((.*)\)(?:: (.*))?$`)
-	token  = regexp.MustCompile(`\w+\??|==>|\{:trigger|::|\.\.|&&|\|\||[=!<>]=|\S`)
+	token  = regexp.MustCompile(`\w+\??|<==>|==>|\{:trigger|::|\.\.|&&|\|\||[=!<>]=|\S`)
 	sorts  = map[string]term.Sort{"bool": term.BoolSort, "int": term.IntSort, "Val": term.ValSort, "seq<Val>": term.SeqSort}
 )
 
@@ -92,7 +92,7 @@ func (p *parser) list(end string) []*term.Term {
 	return items
 }
 
-var levels = [][]string{{"==>"}, {"||"}, {"&&"}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "%"}}
+var levels = [][]string{{"<==>"}, {"==>"}, {"||"}, {"&&"}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "%"}}
 
 func (p *parser) binary(level int) *term.Term {
 	if level == len(levels) {
@@ -149,7 +149,7 @@ func apply(op string, a, b *term.Term) *term.Term {
 		return term.Sub(a, term.Mul(b, term.Call(euclidDiv, a, b)))
 	}
 	return map[string]func(a, b *term.Term) *term.Term{
-		"==>": term.Implies, "==": term.Eq, "<": term.Lt, "<=": term.Le, "+": term.Add, "-": term.Sub, "*": term.Mul,
+		"<==>": term.Eq, "==>": term.Implies, "==": term.Eq, "<": term.Lt, "<=": term.Le, "+": term.Add, "-": term.Sub, "*": term.Mul,
 	}[op](a, b)
 }
 
@@ -167,11 +167,11 @@ func (p *parser) primary() *term.Term {
 	case "if":
 		return term.Ite(p.until("then"), p.until("else"), p.binary(0))
 	case "forall":
-		name, _, sort, _ := p.next(), p.next(), p.next(), p.next()
-		bound := p.declare(name, sort)
-		trigger := p.list("}")
-		p.take("::")
-		return term.Forall([]*term.Term{bound}, p.binary(0), trigger...)
+		return p.quantifier()
+	case "!":
+		return term.Not(p.postfix(p.primary()))
+	case "true", "false":
+		return term.Bool(word == "true")
 	}
 	if n, ok := new(big.Int).SetString(word, 10); ok {
 		return term.BigInt(n)

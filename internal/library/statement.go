@@ -50,10 +50,48 @@ func ReadStatement(params, requires, ensures []string) (s *Statement) {
 		return whole
 	}
 	s.Fact = term.Implies(all(requires), all(ensures))
-	if slices.ContainsFunc(term.Subterms(s.Fact), func(t *term.Term) bool { return !t.WellSorted() || t.Func == euclidDiv || t.Op == term.OpForall }) {
+	if slices.ContainsFunc(term.Subterms(s.Fact), func(t *term.Term) bool { return !t.WellSorted() || t.Func == euclidDiv }) {
 		return nil
 	}
 	return s
+}
+
+// quantifier reads what follows "forall". Without a trigger, it gives a copy for each call that could be one.
+func (p *parser) quantifier() *term.Term {
+	var bound, trigger []*term.Term
+	for more := true; more; more = p.take(",") {
+		name, sort := p.next(), "int"
+		if p.take(":") {
+			sort = p.next()
+		}
+		bound = append(bound, p.declare(name, sort))
+	}
+	if p.take("{:trigger") {
+		trigger = p.list("}")
+	}
+	within := term.True
+	if p.take("|") {
+		within = p.binary(0)
+	}
+	p.take("::")
+	body := term.Implies(within, p.binary(0))
+	if trigger != nil {
+		return term.Forall(bound, body, trigger...)
+	}
+	var copies []*term.Term
+	for _, t := range term.Subterms(body) {
+		plain := func(arg *term.Term) bool {
+			return slices.Contains(bound, arg) || !slices.ContainsFunc(term.Vars(arg), func(v *term.Term) bool { return slices.Contains(bound, v) })
+		}
+		if t.Op == term.OpCall && !slices.ContainsFunc(bound, func(v *term.Term) bool { return !slices.Contains(t.Args, v) }) &&
+			!slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return !plain(arg) }) {
+			copies = append(copies, term.Forall(bound, body, t))
+		}
+	}
+	if copies == nil {
+		panic("library: a quantifier has no trigger")
+	}
+	return term.And(copies...)
 }
 
 // pythonOperator applies one of the functions by which sidecars name Python's //, % and **, or returns nil.
