@@ -130,7 +130,10 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 	if !slices.Contains(term.Vars(cond), k) {
 		return term.Implies(term.Lt(from, to), cond)
 	}
-	body, trigger := term.Implies(inRange(k, from, to), cond), triggerFor(k, append(like, cond))
+	if isConvex(k, cond) {
+		return term.Implies(term.Lt(from, to), term.And(term.Subst{k: from}.Apply(cond), term.Subst{k: term.Sub(to, term.Int(1))}.Apply(cond)))
+	}
+	body, trigger := term.Implies(inRange(k, from, to), cond), l.triggerFor(k, append(like, cond))
 	q := term.Forall([]*term.Term{k}, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
 	if trigger != nil {
 		q = term.Forall([]*term.Term{k}, body, trigger)
@@ -144,9 +147,28 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 	return q
 }
 
-// triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built come first.
-func triggerFor(k *term.Term, roots []*term.Term) (best *term.Term) {
+// isConvex reports whether a condition that holds for two values of k plainly holds between them.
+func isConvex(k, cond *term.Term) bool {
+	has := func(t *term.Term) bool { return slices.Contains(term.Vars(t), k) }
+	switch {
+	case !has(cond):
+		return true
+	case cond.Op == term.OpAnd:
+		return !slices.ContainsFunc(cond.Args, func(part *term.Term) bool { return !isConvex(k, part) })
+	case cond.Op == term.OpNot && cond.Args[0].Op == term.OpNonNeg:
+		return isConvex(k, cond.Args[0])
+	case cond.Op == term.OpNonNeg:
+		_, _, atoms := cond.Args[0].Linear()
+		return !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom != k && has(atom) })
+	}
+	return false
+}
+
+// triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built come first,
+// and a call on the inputs comes before one on what a loop changes.
+func (l *lowerer) triggerFor(k *term.Term, roots []*term.Term) (best *term.Term) {
 	free := term.Vars(roots...)
+	changes := func(v *term.Term) bool { return v != k && !slices.Contains(l.signature.inputs, v) }
 	rank := func(t *term.Term) int {
 		switch {
 		case t == nil || !slices.Contains(t.Args, k) || slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !slices.Contains(free, v) }):
@@ -154,8 +176,10 @@ func triggerFor(k *term.Term, roots []*term.Term) (best *term.Term) {
 		case slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return arg != k && slices.Contains(term.Subterms(arg), k) }):
 			return 0
 		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay && t.Args[0].Name != itemsRead:
-			return 4
+			return 5
 		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay:
+			return 4
+		case t.Op == term.OpCall && t.Sort != term.BoolSort && !slices.ContainsFunc(term.Vars(t), changes):
 			return 3
 		case t.Op == term.OpCall && t.Sort != term.BoolSort:
 			return 2

@@ -36,7 +36,7 @@ type Dafny struct {
 // A dialect is how one line of Dafny releases is called, and how it answers.
 type dialect interface {
 	// options are the arguments that bear on what is proved.
-	options(resources int) []string
+	options(limits Limits) []string
 	// arguments checks ProductFile and writes logFile.
 	arguments(limits Limits, z3 string) []string
 	logFile() string
@@ -73,7 +73,9 @@ func Find(ctx context.Context, executable string) (*Dafny, error) {
 }
 
 // Options returns the arguments with which Dafny checks a program, but for those about time and logs.
-func (d *Dafny) Options() string { return strings.Join(d.dialect.options(defaultResources), " ") }
+func (d *Dafny) Options(limits Limits) string {
+	return strings.Join(d.dialect.options(limits.withDefaults()), " ")
+}
 
 func identify(said string) (string, dialect, error) {
 	match := versionLine.FindStringSubmatch(said)
@@ -104,6 +106,8 @@ type Limits struct {
 	Jobs int
 	// Out is a folder that keeps each run's product, output and log.
 	Out string
+	// Plain leaves arithmetic as Dafny has it by default, which is what users write their lemmas for.
+	Plain bool
 	// Sandbox confines Dafny and its solver.
 	Sandbox bool
 	// Done is called once for each goal, when its outcome is final. Calls do not overlap.

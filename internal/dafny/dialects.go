@@ -21,19 +21,22 @@ type check struct {
 // dafny2 is Debian's Dafny 2.3.
 type dafny2 struct{}
 
-func (dafny2) options(resources int) []string {
+func (dafny2) options(limits Limits) []string {
+	arithmetic := "/arith:0" // otherwise % stands behind a function, and simple sums of remainders are not decided
+	if limits.Plain {
+		arithmetic = "/arith:1"
+	}
 	return []string{
-		"/nologo", "/compile:0", "/noCheating:1",
+		"/nologo", "/compile:0", "/noCheating:1", arithmetic,
 		"/noinfer",                  // there are no loops to infer invariants for
-		"/arith:0",                  // otherwise % stands behind a function, and simple sums of remainders are not decided
 		"/z3opt:smt.arith.solver=2", // as Dafny 4 has it; the newer solver can search without end among quotients
 		"/errorLimit:1",             // each further error costs another query, with the whole budget
-		"/rlimit:" + strconv.Itoa(resources),
+		"/rlimit:" + strconv.Itoa(limits.Resources),
 	}
 }
 
 func (d dafny2) arguments(limits Limits, z3 string) []string {
-	args := append(d.options(limits.Resources), "/trace", "/xml:"+d.logFile(), "/timeLimit:"+limits.seconds())
+	args := append(d.options(limits), "/trace", "/xml:"+d.logFile(), "/timeLimit:"+limits.seconds())
 	if z3 != "" {
 		args = append(args, "/z3exe:"+z3)
 	}
@@ -80,12 +83,12 @@ func (dafny2) checks(log []byte) ([]check, error) {
 // dafny4 is Dafny 4.9.1 and later.
 type dafny4 struct{}
 
-func (dafny4) options(resources int) []string {
-	return []string{"verify", "--function-syntax", "3", "--allow-warnings", "--resource-limit", strconv.Itoa(resources)}
+func (dafny4) options(limits Limits) []string {
+	return []string{"verify", "--function-syntax", "3", "--allow-warnings", "--resource-limit", strconv.Itoa(limits.Resources)}
 }
 
 func (d dafny4) arguments(limits Limits, z3 string) []string {
-	args := append(d.options(limits.Resources), "--show-snippets=false", "--progress", "Symbol",
+	args := append(d.options(limits), "--show-snippets=false", "--progress", "Symbol",
 		"--log-format", "json;LogFileName="+d.logFile(), "--verification-time-limit", limits.seconds())
 	if z3 != "" {
 		args = append(args, "--solver-path", z3)

@@ -17,8 +17,8 @@ func (p *Program) define(f *term.Function) {
 		return
 	}
 	p.defined[f.Name] = true
-	p.defining++
-	defer func() { p.defining-- }()
+	defer func(outer *term.Function) { p.defining = outer }(p.defining)
+	p.defining = f
 	head, call, body := f.Name+"("+parameters(f.Params)+")", f.Name+"("+arguments(f.Params)+")", p.guarded(f.Body)
 	p.add("Py", f.Name, fmt.Sprintf("function {:opaque} %s: %s\n  decreases %s\n{\n  %s\n}", head, sorts[f.Sort], p.expression(f.Decreases), body))
 	p.add("Py", "Unfold"+f.Name, fmt.Sprintf("lemma {:induction false} Unfold%s\n  ensures %s == %s\n{ reveal %s(); }", head, call, body, f.Name))

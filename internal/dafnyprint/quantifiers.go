@@ -1,23 +1,34 @@
 package dafnyprint
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"asbefore/internal/term"
 )
 
 // Dafny takes each copy of a quantifier for a new one, and must then derive one from another.
-// So a quantifier becomes a predicate of its free variables, and its copies are plainly equal.
+// So a quantifier becomes a predicate of its operands, and its copies are plainly equal.
 
-// isNamed reports whether a term is printed as such a predicate. Within a definition, that would make the recursion mutual.
-func (p *Program) isNamed(t *term.Term) bool { return t.Op == term.OpForall && p.defining == 0 }
+// isNamed reports whether a term is printed as such a predicate. One that calls the function being defined is not, since the recursion would be mutual.
+func (p *Program) isNamed(t *term.Term) bool {
+	return t.Op == term.OpForall && !t.Calls(func(f *term.Function) bool { return f == p.defining })
+}
 
-// named declares the predicate for a quantifier, and returns its application. Variables have their own names, unless others are given.
-func (p *Program) named(q *term.Term, given map[*term.Term]string) string {
-	free := term.Vars(q)
+// operands returns what the text of a term is made from. For a named quantifier, those are its largest parts that it does not bind.
+func (p *Program) operands(t *term.Term) []*term.Term {
+	if !p.isNamed(t) {
+		return t.Args
+	}
+	open := term.Open(t)
+	_, parts := above(t.Args, func(part *term.Term) bool { return !open[part] })
+	return slices.DeleteFunc(parts, (*term.Term).IsConst)
+}
+
+// named declares the predicate for a quantifier, and returns its name.
+func (p *Program) named(q *term.Term) string {
 	bound, body, trigger := q.Quantified()
 	names := map[*term.Term]string{}
 	declare := func(vars []*term.Term, letter string) string {
@@ -28,7 +39,7 @@ func (p *Program) named(q *term.Term, given map[*term.Term]string) string {
 		}
 		return strings.Join(parts, ", ")
 	}
-	params, binders := declare(free, "x"), declare(bound, "k")
+	params, binders := declare(p.operands(q), "x"), declare(bound, "k")
 	lets, texts := p.lets(layout{given: names}, body)
 	parts, _ := above(trigger, func(t *term.Term) bool { return names[t] != "" })
 	for _, t := range parts {
@@ -37,11 +48,7 @@ func (p *Program) named(q *term.Term, given map[*term.Term]string) string {
 	text := fmt.Sprintf("(%s)\n{ forall %s {:trigger %s} ::\n  %s }", params, binders, triggerOf(trigger, names), strings.Join(append(lets, texts[0]), "\n  "))
 	name := fmt.Sprintf("Every_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "predicate "+name+text)
-	args := make([]string, len(free))
-	for i, v := range free {
-		args[i] = cmp.Or(given[v], variable(v))
-	}
-	return name + "(" + strings.Join(args, ", ") + ")"
+	return name
 }
 
 // quantifier prints one in line, given the text of its parts.

@@ -35,8 +35,7 @@ type Program struct {
 	Decls    []dafny.Decl
 	declared map[string]bool
 	defined  map[string]bool // the generated functions that are declared, or about to be
-	// defining counts the generated functions whose bodies are being printed.
-	defining int
+	defining *term.Function  // the one whose body is being printed
 	sidecar  sidecar
 }
 
@@ -106,10 +105,10 @@ type layout struct {
 // lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
 // Choices and displays are bound too: Dafny 2.3 needs their types, and cannot take deep nesting.
 func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []string) {
-	all, stops := above(roots, func(t *term.Term) bool { return how.given[t] != "" || p.isNamed(t) })
+	all, _ := walk(roots, p.operands, func(t *term.Term) bool { return how.given[t] != "" })
 	uses, open := map[*term.Term]int{}, term.Open(roots...)
 	for _, t := range all {
-		for _, arg := range t.Args {
+		for _, arg := range p.operands(t) {
 			uses[arg]++
 		}
 	}
@@ -118,11 +117,6 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 	}
 	names := map[*term.Term]string{}
 	maps.Copy(names, how.given)
-	for _, t := range stops {
-		if names[t] == "" {
-			names[t] = p.named(t, how.given)
-		}
-	}
 	for _, t := range all {
 		names[t] = p.text(t, names, how.flat && !open[t])
 		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op)
@@ -140,6 +134,10 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 
 // above walks down from some roots until stop says so. It returns what it passed, arguments first, and where it stopped.
 func above(roots []*term.Term, stop func(*term.Term) bool) (passed, stops []*term.Term) {
+	return walk(roots, func(t *term.Term) []*term.Term { return t.Args }, stop)
+}
+
+func walk(roots []*term.Term, operands func(*term.Term) []*term.Term, stop func(*term.Term) bool) (passed, stops []*term.Term) {
 	seen := map[*term.Term]bool{}
 	var visit func(*term.Term)
 	visit = func(t *term.Term) {
@@ -150,7 +148,7 @@ func above(roots []*term.Term, stop func(*term.Term) bool) (passed, stops []*ter
 			stops = append(stops, t)
 			return
 		}
-		for _, arg := range t.Args {
+		for _, arg := range operands(t) {
 			visit(arg)
 		}
 		passed = append(passed, t)
@@ -171,9 +169,9 @@ func (p *Program) expression(t *term.Term) string {
 }
 
 func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) string {
-	a := make([]string, len(t.Args))
-	for i, arg := range t.Args {
-		a[i] = names[arg]
+	var a []string
+	for _, arg := range p.operands(t) {
+		a = append(a, names[arg])
 	}
 	list := strings.Join(a, ", ")
 	switch t.Op {
@@ -224,6 +222,9 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 		}
 		return t.Name + "(" + list + ")"
 	case term.OpForall:
+		if p.isNamed(t) {
+			return p.named(t) + "(" + list + ")"
+		}
 		return quantifier(t, names)
 	}
 	if symbol := t.Symbol(); symbol != "" {

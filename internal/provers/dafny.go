@@ -3,10 +3,12 @@ package provers
 import (
 	"context"
 	"fmt"
+	"regexp"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/dafny"
 	"asbefore/internal/dafnyprint"
+	"asbefore/internal/product"
 	"asbefore/internal/result"
 )
 
@@ -29,26 +31,55 @@ func (d dafnyBackend) Print(goal backend.Goal) backend.Evidence {
 	lemma := program.Add("1", goal.Title, goal.Product)
 	return backend.Evidence{
 		Files:   map[string]string{dafny.ProductFile: dafny.Render(program.Decls, lemma)},
-		Command: "dafny " + d.Options() + " " + dafny.ProductFile,
+		Command: "dafny " + d.Options(dafny.Limits{Plain: hasSidecar(goal)}) + " " + dafny.ProductFile,
 		Expect:  "0 errors, with no time out and nothing out of resource",
 	}
 }
 
+func hasSidecar(goal backend.Goal) bool {
+	_, has := goal.Product.Sidecars["dfy"]
+	return has
+}
+
+// Check takes the goals that have a sidecar apart from the rest, since their options differ.
 func (d dafnyBackend) Check(ctx context.Context, goals []backend.Goal, limits backend.Limits) ([]backend.Outcome, error) {
-	program, lemmas := dafnyprint.NewProgram(), make([]string, len(goals))
-	for i, goal := range goals {
-		lemmas[i] = program.Add(fmt.Sprint(i+1), goal.Title, goal.Product)
-	}
-	verified, err := d.Verify(ctx, program.Decls, lemmas, dafny.Limits{
-		PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Sandbox: limits.Sandbox, Done: func(string) { limits.Finished() },
-	})
 	outcomes := make([]backend.Outcome, len(goals))
-	for i, lemma := range lemmas {
-		v := verified[lemma]
-		outcomes[i] = backend.Outcome{Proved: v.Proved, Why: v.Why, TimedOut: v.TimedOut, Malformed: v.Malformed, Seconds: v.Seconds}
-		if v.Proved {
-			outcomes[i].Provers = []result.Prover{{Name: "dafny", Version: d.Version, Options: d.Options()}}
+	for _, plain := range []bool{false, true} {
+		program, lemmas, places := dafnyprint.NewProgram(), []string{}, []int{}
+		for i, goal := range goals {
+			if hasSidecar(goal) == plain {
+				lemmas, places = append(lemmas, program.Add(fmt.Sprint(i+1), goal.Title, goal.Product)), append(places, i)
+			}
+		}
+		own := dafny.Limits{PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Sandbox: limits.Sandbox, Plain: plain}
+		own.Done = func(string) { limits.Finished() }
+		verified, err := d.Verify(ctx, program.Decls, lemmas, own)
+		if err != nil {
+			return outcomes, err
+		}
+		for k, i := range places {
+			v := verified[lemmas[k]]
+			outcomes[i] = backend.Outcome{Proved: v.Proved, Why: v.Why, TimedOut: v.TimedOut, Malformed: v.Malformed, Seconds: v.Seconds}
+			if v.Proved {
+				outcomes[i].Provers = []result.Prover{{Name: "dafny", Version: d.Version, Options: d.Options(own)}}
+			} else if hasSidecar(goals[i]) {
+				outcomes[i] = blameSidecar(outcomes[i], v.Failed, goals[i].Product.Sidecars["dfy"])
+			}
 		}
 	}
-	return outcomes, err
+	return outcomes, nil
+}
+
+var sidecarName = regexp.MustCompile(`\b` + dafny.SidecarPrefix + `[0-9a-f]+_`)
+
+// blameSidecar words a failure in the user's own declaration as such, with its place.
+func blameSidecar(outcome backend.Outcome, failed string, file product.Sidecar) backend.Outcome {
+	decls, _ := dafny.ReadSidecar(file.Path, file.Text)
+	for _, d := range decls {
+		if failed != d.Name && sidecarName.ReplaceAllString(failed, "") == d.Name {
+			outcome.Why = fmt.Sprintf("%s:%d: %s", file.Path, d.Line, sidecarName.ReplaceAllString(outcome.Why, ""))
+			outcome.Malformed = false
+		}
+	}
+	return outcome
 }
