@@ -8,7 +8,7 @@ GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps soundness test test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark soundness test test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -39,6 +39,10 @@ census:
 PAIRS := compare/internal/mutants/testdata
 soundness: deps
 	go run ./compare/internal/mutants $(MUTANTS) $(PAIRS)
+
+# Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
+guard-benchmark: build
+	scripts/guard_benchmark.py --tool ./asbefore
 
 lint: lint-go lint-python lint-workflows
 

@@ -102,7 +102,7 @@ func (v *verification) admissions(ctx context.Context, tasks []*task) ([]result.
 		if err != nil {
 			return err
 		}
-		if _, err := within(ctx, func() (*struct{}, error) { return nil, admits(ctx, prover, t.pair.New) }); errors.Is(err, errOverstayed) {
+		if _, err := within(ctx, func() (*struct{}, error) { return nil, prover.Admits(ctx, t.pair.New) }); errors.Is(err, errOverstayed) {
 			t.unprepared = "the time ran out before it was encoded"
 		} else if err != nil {
 			t.unprepared = err.Error()
@@ -159,14 +159,4 @@ func sidecarUses(c *contract.Contract) (predicates, lemmas []string) {
 		lemmas = append(lemmas, proof.Lemma)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(predicates))), slices.Compact(slices.Sorted(slices.Values(lemmas)))
-}
-
-// admits stands in until the prover has the method.
-func admits(ctx context.Context, prover any, c *project.Callable) error {
-	if p, ok := prover.(interface {
-		Admits(context.Context, *project.Callable) error
-	}); ok {
-		return p.Admits(ctx, c)
-	}
-	return errors.New("contracts are not lowered yet")
 }
