@@ -29,6 +29,8 @@ type Claims struct {
 type verification struct {
 	*session
 	claimed map[*task]*contract.Contract
+	// passedOver counts the functions of selected files that have no contract beside some that do, or that are trusted.
+	passedOver int
 }
 
 // Verify says of each selected callable whether it meets its contract. Options.Args are PATH[::QUALNAME]...
@@ -57,6 +59,9 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	}
 	report := v.report(tasks)
 	report.Command = result.Verify
+	if v.passedOver > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("functions that have no contract or are trusted were left out (%d); --all takes them too", v.passedOver))
+	}
 	if claims.Candidates {
 		report.Notes = append(report.Notes, "--candidates reads contracts that nobody has accepted, so this run does not pass")
 	}

@@ -84,9 +84,12 @@ func (v *verification) choose(claims Claims) (tasks []*task, _ error) {
 			if err != nil {
 				return nil, err
 			}
-			wanted := !c.Empty() && !c.Callable.Dead || everyOne && standsAlone(c.Callable)
-			if named[c.Callable] || files[m] && wanted && !v.leftOut(m.Path, c.Callable.Name) {
+			wanted := !c.Empty() && !callable.Dead && (claims.All || !c.Trusted) || everyOne && standsAlone(callable)
+			switch inFile := files[m] && !v.leftOut(m.Path, callable.Name); {
+			case named[callable] || inFile && wanted:
 				tasks = append(tasks, v.taskFor(c))
+			case inFile && standsAlone(callable):
+				v.passedOver++
 			}
 		}
 	}

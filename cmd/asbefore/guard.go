@@ -76,29 +76,6 @@ func guardCommand() *cobra.Command {
 	return cmd
 }
 
-// addSelectionFlags adds the flags that choose callables and contracts as verify does, and requires a PATH.
-func addSelectionFlags(cmd *cobra.Command, options *compare.Options, claims *compare.Claims) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
-	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
-	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
-	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
-	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
-	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
-	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		switch options.Args = args; {
-		case len(args) == 0:
-			return usageError(cmd, errors.New("name a file, a folder or a callable"))
-		case options.Timeout <= 0:
-			return usageError(cmd, errors.New("--timeout must be above zero"))
-		case !flags.Changed("timeout"):
-			options.Timeout = 0 // the project's settings may give one
-		}
-		return nil
-	}
-}
-
 // mayReplace refuses to write over anything but an earlier guard module.
 func mayReplace(out string) error {
 	info, err := os.Stat(out)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asbefore/internal/contract"
 	"asbefore/reports"
 )
 
@@ -54,9 +56,22 @@ func run() (code int) {
 	case errors.As(err, &silent):
 		return int(silent)
 	default:
-		fmt.Fprintln(os.Stderr, "asbefore:", reports.Line(err.Error()))
+		complain(os.Stderr, err)
 	}
 	return int(statusFailed)
+}
+
+// complain writes an error on one line, or malformed contracts on one each.
+func complain(w io.Writer, err error) {
+	problems, malformed := errors.AsType[contract.Malformed](err)
+	where, ends := strings.CutSuffix(err.Error(), problems.Error())
+	if !malformed || !ends {
+		fmt.Fprintln(w, "asbefore:", reports.Line(err.Error()))
+		return
+	}
+	for _, problem := range problems {
+		fmt.Fprintln(w, "asbefore:", reports.Line(where+problem.Error()))
+	}
 }
 
 func rootCommand() *cobra.Command {

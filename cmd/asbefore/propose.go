@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/internal/contract"
 	"asbefore/internal/propose"
 	"asbefore/internal/python"
 	"asbefore/reports"
@@ -78,15 +77,9 @@ func eachOutcome(cmd *cobra.Command, args []string, written, kept string, work f
 		}
 	}
 	err = work(selection, func(o propose.Outcome) {
-		problems, malformed := errors.AsType[contract.Malformed](o.Err)
 		switch {
-		case malformed:
-			for _, problem := range problems {
-				cmd.PrintErrln("asbefore:", reports.Line(problem.Error()))
-			}
-			failure = statusFailed
 		case o.Err != nil:
-			cmd.PrintErrln("asbefore:", reports.Line(o.Err.Error()))
+			complain(cmd.ErrOrStderr(), o.Err)
 			failure = statusFailed
 		case o.Contract == nil:
 			say("", kept, o.Callable, o.File)

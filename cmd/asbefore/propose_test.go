@@ -140,7 +140,7 @@ func TestACandidateIsKeptAndThenAccepted(t *testing.T) {
 	holds(t, accepted, "people > 0")
 	command(t, true, "requires people > 1", "accept", ".", "--replace")
 	put(t, candidate, strings.Replace(first, "people > 0", "persons > 0", 1))
-	command(t, false, candidate+`:6:6: unknown name "persons"`, "accept", ".", "--replace")
+	command(t, false, candidate+`:7:6: unknown name "persons"`, "accept", ".", "--replace")
 	holds(t, accepted, "people > 1")
 
 	put(t, candidate, first)

@@ -40,17 +40,11 @@ func verifyCommand() *cobra.Command {
 		Short:   "Prove or refute the contracts of functions",
 		Long:    verifyHelp,
 		Example: verifyExamples,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch options.Args = args; {
-			case len(args) == 0:
-				return usageError(cmd, errors.New("name a file, a folder or a callable"))
-			case options.Timeout <= 0 || options.Jobs <= 0:
-				return usageError(cmd, errors.New("--timeout and --jobs must be above zero"))
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.Jobs <= 0 {
+				return usageError(cmd, errors.New("--jobs must be above zero"))
 			}
 			// The project's settings fill in what is not given.
-			if !cmd.Flags().Changed("timeout") {
-				options.Timeout = 0
-			}
 			if !cmd.Flags().Changed("jobs") {
 				options.Jobs = 0
 			}
@@ -79,15 +73,8 @@ func verifyCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
-	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
-	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
-	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
 	flags.BoolVar(&claims.Candidates, "candidates", false, "also use proposed contracts that nobody has accepted, and never exit with 0")
-	flags.BoolVar(&claims.All, "all", false, "verify every function, even in a file where only some have a contract")
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
-	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
-	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
 	flags.Var(format, "format", "the form of the report")
 	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result and every path in full")
@@ -97,7 +84,31 @@ func verifyCommand() *cobra.Command {
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.StringVar(&options.Out, "out", "", "keep proofs, prover logs and counterexamples as tests in `DIR`")
 	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
+	addSelectionFlags(cmd, &options, &claims)
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	return cmd
+}
+
+// addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.
+func addSelectionFlags(cmd *cobra.Command, options *compare.Options, claims *compare.Claims) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
+	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
+	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
+	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
+	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
+	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch options.Args = args; {
+		case len(args) == 0:
+			return usageError(cmd, errors.New("name a file, a folder or a callable"))
+		case options.Timeout <= 0:
+			return usageError(cmd, errors.New("--timeout must be above zero"))
+		case !flags.Changed("timeout"):
+			options.Timeout = 0 // the project's settings may give one
+		}
+		return nil
+	}
 }

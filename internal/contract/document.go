@@ -183,6 +183,18 @@ func (t table) flag(key string) bool {
 }
 
 // count returns a number above zero, or 0 if there is none.
+// formatVersion is that of overlays and of JSON contracts. A file that names none has the first.
+const formatVersion = 1
+
+// versioned is only for the top of a file.
+func (t table) versioned(keys ...string) table {
+	if version := t.count("version"); version > formatVersion {
+		t.problems.add(t.fields["version"].at(0), "this file has version %d of the format; use a newer asbefore", version)
+		return t
+	}
+	return t.only(keys...)
+}
+
 func (t table) count(key string) int {
 	v := t.fields[key]
 	if v == nil {

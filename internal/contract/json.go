@@ -50,6 +50,9 @@ func (r *jsonReader) value() *value {
 		}
 	default:
 		v.kind = otherValue
+		if _, ok := first.(json.Number); ok {
+			v.kind = numberValue
+		}
 		if text, ok := first.(string); ok {
 			v.kind, v.source = textValue, v.literal(text)
 		}

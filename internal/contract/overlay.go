@@ -29,14 +29,14 @@ type entry struct {
 func readOverlay(p *project.Project, name string) (*overlay, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the overlay: %w", err)
+		return nil, fmt.Errorf("cannot read the overlay: %w; correct its path", err)
 	}
 	root, err := parseTOML(clean(name, data))
 	if err != nil {
 		return nil, err
 	}
 	var problems Malformed
-	o, top := &overlay{path: name}, table{root, &problems}.only("specs", "spec", "function")
+	o, top := &overlay{path: name}, table{root, &problems}.versioned("version", "specs", "spec", "function")
 	for _, definition := range top.texts("specs") {
 		o.specs = append(o.specs, specText{definition: definition})
 	}

@@ -41,10 +41,10 @@ func NewReader(p *project.Project, options Options) (*Reader, error) {
 	if options.File != "" {
 		data, err := os.ReadFile(options.File)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read the contract: %w", err)
+			return nil, fmt.Errorf("cannot read the contract: %w; correct --contract", err)
 		}
 		if root, err := parseJSON(clean(options.File, data)); problems.note(err) {
-			t := table{root, &problems}.only(jsonKeys...)
+			t := table{root, &problems}.versioned(jsonKeys...)
 			if r.given = append(r.given, root); t.stored().Status == Candidate.Status() && !options.Candidates {
 				problems.add(root.at(0), "nobody has accepted this candidate; run `asbefore accept`, or give --candidates")
 			}

@@ -225,3 +225,16 @@ func TestALenientReaderTellsClausesFromOtherComments(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterFormatIsRefused(t *testing.T) {
+	for name, text := range map[string]string{
+		"o.toml": "version = %d\n[[function]]\nname = 'm.py::f'", "c.json": `{"version": %d, "ensures": ["result"]}`,
+	} {
+		for version, fits := range map[int]bool{1: true, 2: false} {
+			archive := &txtar.Archive{Files: []txtar.File{{Name: "m.py", Data: []byte("def f(): pass")}, {Name: "given/" + name, Data: fmt.Appendf(nil, text, version)}}}
+			if got := readArchive(t, archive, strings.TrimSpace); fits && strings.Contains(got, "version") || !fits && !strings.Contains(got, "use a newer asbefore") {
+				t.Errorf("%s, version %d: %s", name, version, got)
+			}
+		}
+	}
+}

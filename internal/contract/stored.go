@@ -30,6 +30,7 @@ func (s Stage) Status() string {
 
 // Stored is a proposed contract, as a JSON file beside its module holds it.
 type Stored struct {
+	Version   int      `json:"version"`
 	Status    string   `json:"status"`
 	Signature string   `json:"signature"`
 	Model     string   `json:"model,omitempty"`
@@ -128,7 +129,7 @@ func (t table) stored() (s Stored) {
 		return all
 	}
 	one := func(key string) string { return strings.Join(texts(key), "") }
-	return Stored{one("status"), one("signature"), one("model"), texts("requires"), texts("ensures")}
+	return Stored{formatVersion, one("status"), one("signature"), one("model"), texts("requires"), texts("ensures")}
 }
 
 // isAt demands the marks of a stored contract.
@@ -139,10 +140,10 @@ func (t table) isAt(stage Stage) {
 	}
 }
 
-var jsonKeys = []string{"requires", "ensures", "decreases", "status", "signature", "model"}
+var jsonKeys = []string{"version", "requires", "ensures", "decreases", "status", "signature", "model"}
 
 func (d *draft) fromJSON(root *value) {
-	t := table{root, &d.problems}.only(jsonKeys...)
+	t := table{root, &d.problems}.versioned(jsonKeys...)
 	for _, then := range t.optional("signature") {
 		if now := d.signature(); d.normal(then.text) != d.normal(now) {
 			d.problems.add(then.at(0), "this contract was written for another signature; it is now `%s`, so propose it again, or review it and correct the signature", now)
@@ -205,7 +206,9 @@ func (s Subject) Reply(reply string) (Stored, error) {
 
 // Read checks the text of a stored contract against the callable.
 func (s Subject) Read(stage Stage, name string, data []byte) (Stored, error) {
-	return s.check(name, data, func(t table) { t.only("requires", "ensures", "status", "signature", "model").isAt(stage) })
+	return s.check(name, data, func(t table) {
+		t.versioned("version", "requires", "ensures", "status", "signature", "model").isAt(stage)
+	})
 }
 
 func (s Subject) check(name string, data []byte, shape func(table)) (Stored, error) {
