@@ -15,6 +15,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"asbefore/internal/result"
 )
 
@@ -46,6 +48,7 @@ var keys = map[string]key{
 	"folder":  {wants: "the folder that holds what the pairs name", set: func(d *draft, v any) error { return into(&d.Source.Folder, d.path, v) }},
 
 	"platform": {wants: `a wheel's platform, such as "macosx_14_0_arm64"`, needs: withPackage, set: func(d *draft, v any) error { return into(&d.Source.Platform, word, v) }},
+	"unpack":   {wants: `a list of patterns, such as ["torch/**/*.py"]`, needs: withPackage, set: func(d *draft, v any) error { return into(&d.Options.Unpack, listOf(deepGlob), v) }},
 	"sdists":   {wants: wantsFlag, needs: withPackage, set: func(d *draft, v any) error { return into(&d.Source.Sdists, flag, v) }},
 
 	"pairs":    {wants: `a list of pairs, such as [["1.0", "1.1"]]`, set: func(d *draft, v any) error { return into(&d.Series.Pairs, some(listOf(pair)), v) }},
@@ -158,6 +161,7 @@ func wordThat(what string, fits func(string) bool) func(any) (string, error) {
 var (
 	packageName = wordThat("a package's name", regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`).MatchString)
 	inner       = wordThat("a path from the repository's root", fs.ValidPath)
+	deepGlob    = wordThat("a pattern of *, ** and ?", doublestar.ValidatePattern)
 	glob        = wordThat("a pattern of *, ? and [...]", func(s string) bool { _, err := path.Match(s, ""); return err == nil })
 )
 

@@ -66,6 +66,7 @@ func (s Source) String() string { return cmp.Or(s.URL, s.Package, s.Folder) }
 
 // Options are what can change a verdict.
 type Options struct {
+	Unpack           []string  `json:"unpack,omitempty"` // the only files of a wheel to compare
 	Select           []string  `json:"select,omitempty"`
 	Assume           []string  `json:"assume,omitempty"`
 	Python           string    `json:"python,omitempty"`

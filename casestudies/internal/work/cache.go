@@ -70,7 +70,7 @@ func (m *Machine) cached(ctx context.Context, kind, id string, fill func(folder 
 	}
 	if err := fill(folder); err != nil {
 		_ = os.RemoveAll(folder)
-		if !errors.Is(err, context.Canceled) && halt(context.WithoutCancel(ctx), err) == nil {
+		if !errors.Is(err, context.Canceled) && !blamesDisk(err.Error()) {
 			m.setbacks.Store(folder, setback{err, time.Now().Add(setbackLasts)})
 		}
 		return "", err

@@ -35,12 +35,12 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 	}
 	if err != nil {
 		outcome.Failure = err.Error()
-		return outcome, halt(ctx, err)
+		return outcome, m.halt(ctx, outcome.Failure)
 	}
 	outcome.Report.Old, outcome.Report.New = pair.Old, pair.New
 	outcome.Tools["python"], outcome.Tools["sandbox"] = outcome.Report.Python, outcome.Report.Sandbox
 	maps.DeleteFunc(outcome.Tools, func(_, version string) bool { return version == "" })
-	return outcome, nil
+	return outcome, m.halt(context.WithoutCancel(ctx), complaints(outcome.Report)...)
 }
 
 func (m *Machine) compare(ctx context.Context, args []string) (*result.Report, error) {
@@ -124,6 +124,11 @@ func (m *Machine) sources(ctx context.Context, job *Job) (s sources, err error) 
 		}
 		if side.Commit = cmp.Or(side.Commit, digest); side.Commit != digest {
 			return s, fmt.Errorf("%s is not what it was when the study began", s.sides[i])
+		}
+		if patterns := job.Spec.Options.Unpack; len(patterns) > 0 {
+			if s.sides[i], err = m.unpack(ctx, s.sides[i], digest, patterns); err != nil {
+				return s, err
+			}
 		}
 	}
 	return s, nil

@@ -37,12 +37,10 @@ func (m *Machine) Plan(ctx context.Context, r manifest.Repository) (plan Plan, e
 	default:
 		plan.Pairs = pinned(r.Series.Pairs, func(name string) (string, error) { return digestFiles(filepath.Join(r.Source.Folder, name)) })
 	}
-	if stop := halt(ctx, err); stop != nil {
-		return Plan{}, stop
-	} else if err != nil {
-		return Plan{Failure: err.Error()}, nil
+	if err != nil {
+		plan = Plan{Failure: err.Error()}
 	}
-	return plan, nil
+	return plan, m.halt(ctx, plan.Failure, plan.Warning)
 }
 
 func (m *Machine) planGit(ctx, fetching context.Context, r manifest.Repository) (plan Plan, err error) {
@@ -51,9 +49,7 @@ func (m *Machine) planGit(ctx, fetching context.Context, r manifest.Repository) 
 		return plan, err
 	}
 	if !c.fresh {
-		if err := c.fetch(fetching, ""); halt(ctx, err) != nil {
-			return plan, err
-		} else if err != nil {
+		if err := c.fetch(fetching, ""); err != nil {
 			plan.Warning = fmt.Sprintf("cannot fetch (%v), so the clone in the cache is used as it is", err)
 		}
 	}

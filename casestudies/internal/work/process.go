@@ -31,19 +31,6 @@ func limited(ctx context.Context, step string, limit time.Duration) (context.Con
 	return context.WithTimeoutCause(ctx, limit, overLimit{step, limit})
 }
 
-// halt returns the reason, if there is one, for which an error is the machine's and not the job's.
-func halt(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	for _, full := range []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT} {
-		if err != nil && strings.Contains(strings.ToLower(err.Error()), full.Error()) {
-			return fmt.Errorf("a disk is full (%w); make room, and run the study again", err)
-		}
-	}
-	return nil
-}
-
 // run returns what a program prints. Its error is the program's own complaint, or the context's cause.
 func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
@@ -54,8 +41,9 @@ func run(ctx context.Context, env []string, program string, args ...string) ([]b
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
 	}), env...)
-	// A session of its own has no terminal to ask for a password on, and does not get the study's Ctrl-C.
-	cmd.SysProcAttr = endWithParent(&syscall.SysProcAttr{Setsid: true})
+	// A group of its own does not get the study's Ctrl-C. git gets a whole session, so that ssh has no terminal to
+	// ask for a password on. The others do not, since Linux shares time among sessions without regard to nice.
+	cmd.SysProcAttr = endWithParent(&syscall.SysProcAttr{Setsid: program == "git", Setpgid: program != "git"})
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	err := cmd.Run()
