@@ -8,7 +8,7 @@ GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark soundness test test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark soundness synthetic-study test test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -29,7 +29,11 @@ test-lean:
 	scripts/test-lean
 
 test-temporal:
-	scripts/test-temporal
+	scripts/with-temporal go test -tags temporal -run Temporal ./casestudies/internal/fleet ./cmd/asbefore
+
+# Runs 10,000 tiny comparisons through Temporal, and fails if a history or the memory grows too large.
+synthetic-study: build
+	scripts/with-temporal go run ./casestudies/internal/synthetic -asbefore ./asbefore $(SYNTHETIC)
 
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:

@@ -159,7 +159,10 @@ func addMachineFlags(cmd *cobra.Command, jobs *int, temporal *casestudies.Tempor
 		if m.Cache, err = filepath.Abs(m.Cache); err != nil {
 			return nil, err
 		}
-		m.Python, m.Dafny, m.Z3 = tools.Python, tools.Dafny, tools.Z3
+		if err := os.MkdirAll(m.Cache, 0o777); err != nil {
+			return nil, fmt.Errorf("cannot make the cache: %w; give --cache a folder that can be written", err)
+		}
+		m.Python, m.Dafny, m.Z3, m.CVC5, m.Lean = tools.Python, tools.Dafny, tools.Z3, tools.CVC5, tools.Lean
 		m.Self, err = os.Executable()
 		return m, err
 	}

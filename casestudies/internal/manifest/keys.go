@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"asbefore/internal/provers"
 	"asbefore/internal/result"
 )
 
@@ -71,7 +73,7 @@ var keys = map[string]key{
 	"old-overlays": {wants: wantsOverlays, shared: true, set: func(d *draft, v any) error { return into(&d.overlays[1], listOf(d.overlay("--old-overlay")), v) }},
 	"new-overlays": {wants: wantsOverlays, shared: true, set: func(d *draft, v any) error { return into(&d.overlays[2], listOf(d.overlay("--new-overlay")), v) }},
 
-	"backend":         {wants: "what --backend takes", shared: true, set: func(d *draft, v any) error { return into(&d.Options.Backend, word, v) }},
+	"backend":         {wants: `what --backend takes, such as "dafny,smt"`, shared: true, set: func(d *draft, v any) error { return into(&d.Options.Backend, backends, v) }},
 	"no-exec":         {wants: wantsFlag, shared: true, set: func(d *draft, v any) error { return into(&d.Options.NoExec, flag, v) }},
 	"no-fingerprints": {wants: wantsFlag, shared: true, set: func(d *draft, v any) error { return into(&d.Options.NoFingerprints, flag, v) }},
 	"timeout":         {wants: wantsTime, shared: true, set: func(d *draft, v any) error { return into(&d.Options.Timeout, durationText, v) }},
@@ -171,6 +173,12 @@ func pattern(value any) (string, error) {
 		_, err = regexp.Compile(s)
 	}
 	return s, err
+}
+
+func backends(value any) (string, error) {
+	list, err := word(value)
+	list = strings.ReplaceAll(list, " ", "")
+	return list, cmp.Or(err, provers.Validate(strings.Split(list, ",")))
 }
 
 func pair(value any) ([2]string, error) {
@@ -280,10 +288,18 @@ func (d *draft) overlay(flag string) func(any) (Overlay, error) {
 		if err != nil {
 			return Overlay{}, err
 		}
-		content, err := os.ReadFile(file)
-		if err == nil && !utf8.Valid(content) {
-			err = fmt.Errorf("%s is not UTF-8", file)
+		overlay, stem := Overlay{flag, filepath.Base(file), map[string]string{}}, strings.TrimSuffix(file, filepath.Ext(file))
+		for _, name := range []string{file, stem + ".proofs.dfy", stem + ".proofs.lean"} {
+			switch content, err := os.ReadFile(name); {
+			case name != file && errors.Is(err, fs.ErrNotExist):
+			case err != nil:
+				return overlay, err
+			case !utf8.Valid(content):
+				return overlay, fmt.Errorf("%s is not UTF-8", name)
+			default:
+				overlay.Files[filepath.Base(name)] = string(content)
+			}
 		}
-		return Overlay{flag, filepath.Base(file), string(content)}, err
+		return overlay, nil
 	}
 }

@@ -83,7 +83,8 @@ type Options struct {
 type Overlay struct {
 	Flag string `json:"flag"`
 	Name string `json:"name"`
-	Text string `json:"text"`
+	// Files has its text and that of its sidecars, by name.
+	Files map[string]string `json:"files"`
 }
 
 // Series says which pairs to compare: those listed, and those that the other fields find.

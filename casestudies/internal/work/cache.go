@@ -2,8 +2,8 @@ package work
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -43,39 +43,45 @@ type setback struct {
 
 const setbackLasts = 10 * time.Minute
 
-// cached returns a folder of the cache, which fill makes the first time. Only a folder with a
-// mark beside it is whole; one without is what a killed process left.
+// cached returns a folder of the cache, which fill makes the first time. Each attempt has a folder
+// of its own, since the children of a killed process may still be writing to the last one.
+// A link names the attempt that succeeded.
 func (m *Machine) cached(ctx context.Context, kind, id string, fill func(folder string) error) (string, error) {
-	folder := filepath.Join(m.Cache, kind, id)
-	mark := folder + ".ready"
-	if exists(mark) && exists(folder) {
+	attempts := filepath.Join(m.Cache, kind, id)
+	link := filepath.Join(attempts, "ready")
+	if folder, err := filepath.EvalSymlinks(link); err == nil {
 		return folder, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(folder), 0o777); err != nil {
-		return "", fmt.Errorf("%w; give --cache a folder that can be written", err)
+	if err := os.MkdirAll(filepath.Dir(attempts), 0o777); err != nil {
+		return "", err
 	}
-	release, err := Lock(ctx, folder+".lock", func() {})
+	release, err := Lock(ctx, attempts+".lock", func() {})
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	if exists(mark) && exists(folder) {
+	if folder, err := filepath.EvalSymlinks(link); err == nil {
 		return folder, nil
 	}
-	if last, found := m.setbacks.Load(folder); found && time.Now().Before(last.(setback).until) {
+	if last, found := m.setbacks.Load(attempts); found && time.Now().Before(last.(setback).until) {
 		return "", last.(setback).err
 	}
-	if err := errors.Join(os.RemoveAll(mark), os.RemoveAll(folder)); err != nil {
+	_ = os.RemoveAll(attempts) // what cannot be removed does no harm
+	if err := os.MkdirAll(attempts, 0o777); err != nil {
 		return "", err
 	}
-	if err := fill(folder); err != nil {
-		_ = os.RemoveAll(folder)
+	attempt := rand.Text()[:8]
+	if err := fill(filepath.Join(attempts, attempt)); err != nil {
+		_ = os.RemoveAll(attempts)
 		if !errors.Is(err, context.Canceled) && !blamesDisk(err.Error()) {
-			m.setbacks.Store(folder, setback{err, time.Now().Add(setbackLasts)})
+			m.setbacks.Store(attempts, setback{err, time.Now().Add(setbackLasts)})
 		}
 		return "", err
 	}
-	return folder, os.WriteFile(mark, nil, 0o666)
+	if err := os.Symlink(attempt, link); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(link)
 }
 
 func exists(name string) bool {

@@ -39,6 +39,13 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 	}
 	outcome.Report.Old, outcome.Report.New = pair.Old, pair.New
 	outcome.Tools["python"], outcome.Tools["sandbox"] = outcome.Report.Python, outcome.Report.Sandbox
+	for _, r := range outcome.Report.Results {
+		if r.Proof != nil {
+			for _, prover := range r.Proof.Provers {
+				outcome.Tools[prover.Name] = cmp.Or(outcome.Tools[prover.Name], prover.Version)
+			}
+		}
+	}
 	maps.DeleteFunc(outcome.Tools, func(_, version string) bool { return version == "" })
 	return outcome, m.halt(context.WithoutCancel(ctx), complaints(outcome.Report)...)
 }
@@ -81,6 +88,8 @@ func (m *Machine) prepare(ctx context.Context, job Job, outcome *Outcome) (args 
 	add("--python", interpreter)
 	add("--dafny", m.Dafny)
 	add("--z3", m.Z3)
+	add("--cvc5", m.CVC5)
+	add("--lean", m.Lean)
 	add("--timeout", options.Timeout)
 	add("--backend", options.Backend)
 	add("--no-exec", strconv.FormatBool(options.NoExec))
@@ -156,13 +165,16 @@ func (m *Machine) commits(ctx context.Context, job Job) (s sources, err error) {
 	return s, nil
 }
 
-// overlay writes out an overlay, since a worker does not have the manifest's folder.
+// overlay writes out an overlay and its sidecars, since a worker does not have the manifest's folder.
 func (m *Machine) overlay(ctx context.Context, overlay manifest.Overlay) (string, error) {
-	name := filepath.Base(overlay.Name)
-	folder, err := m.cached(ctx, "overlays", Digest(name, overlay.Text), func(folder string) error {
-		return cmp.Or(os.Mkdir(folder, 0o777), os.WriteFile(filepath.Join(folder, name), []byte(overlay.Text), 0o666))
+	folder, err := m.cached(ctx, "overlays", Digest(overlay.Files), func(folder string) error {
+		err := os.Mkdir(folder, 0o777)
+		for name, text := range overlay.Files {
+			err = cmp.Or(err, os.WriteFile(filepath.Join(folder, filepath.Base(name)), []byte(text), 0o666))
+		}
+		return err
 	})
-	return filepath.Join(folder, name), err
+	return filepath.Join(folder, filepath.Base(overlay.Name)), err
 }
 
 // tools leaves out a prover that is not found: a comparison that needs it will say so.

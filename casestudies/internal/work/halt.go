@@ -14,7 +14,9 @@ import (
 // leastRoom is the free space below which a disk counts as full, once a program has said that it is.
 const leastRoom = 64 << 20
 
-func blamesDisk(text string) bool { return strings.Contains(strings.ToLower(text), syscall.ENOSPC.Error()) }
+func blamesDisk(text string) bool {
+	return strings.Contains(strings.ToLower(text), syscall.ENOSPC.Error())
+}
 
 // halt returns the reason, if there is one, for which some complaints are about this machine and not about a job.
 func (m *Machine) halt(ctx context.Context, complaints ...string) error {

@@ -24,9 +24,9 @@ type Machine struct {
 	Cache   string
 	// Mirror, if set, is a folder that holds every remote repository as OWNER/NAME. Nothing is then cloned.
 	Mirror string
-	// Python is the interpreter for repositories that name none. It, Dafny and Z3 may be empty.
-	Python, Dafny, Z3 string
-	Unsandboxed       bool
+	// Python is the interpreter for repositories that name none. It and the provers may be empty.
+	Python, Dafny, Z3, CVC5, Lean string
+	Unsandboxed                   bool
 
 	askVersions sync.Once
 	versions    map[string]string
