@@ -51,6 +51,7 @@ type Options struct {
 	NoExec         bool     // never run the project's code
 	Unsandboxed    bool     // in CI, run it even where no sandbox works
 	NoFingerprints bool     // treat identical code like any other
+	EditedOnly     bool     // leave out a callable whose own code is the same, whatever it reaches
 	Release        bool     // also compare the public surfaces, as is always done for two archives
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence

@@ -59,14 +59,19 @@ func parseSettings(place string, text []byte, unread error) (config.Settings, er
 // leftOut reports whether the settings keep a callable out of the report. What a selector names is never left out.
 func (s *session) leftOut(file, name string) bool {
 	selectors := s.revisions.Selectors
-	named := slices.ContainsFunc(selectors, func(selector string) bool {
-		return selector == file || selector == file+"::"+name || strings.HasPrefix(file+"::"+name, selector+".") && strings.Contains(selector, "::")
-	})
+	named := slices.Contains(selectors, file) || s.named(file, name)
 	outside := len(selectors) == 0 && len(s.settings.Include) > 0 && !config.Any(s.settings.Include, file, name)
 	return !named && (outside || config.Any(s.settings.Ignore, file, name))
 }
 
-// narrow drops from the selection what the settings leave out. It still counts as a change for the code that reaches it.
+// named reports whether a selector names a callable or its class.
+func (s *session) named(file, name string) bool {
+	return slices.ContainsFunc(s.revisions.Selectors, func(selector string) bool {
+		return selector == file+"::"+name || strings.HasPrefix(file+"::"+name, selector+".") && strings.Contains(selector, "::")
+	})
+}
+
+// narrow drops from the selection what the settings and options leave out. It still counts as a change for the code that reaches it.
 func (s *session) narrow() {
 	leftOut := func(c *project.Callable) bool { return s.leftOut(c.Module.Path, c.Name) }
 	chosen, before := &s.selection, len(s.selection.Pairs)+len(s.selection.Broken)
@@ -75,5 +80,14 @@ func (s *session) narrow() {
 	chosen.Added, chosen.Removed = slices.DeleteFunc(chosen.Added, leftOut), slices.DeleteFunc(chosen.Removed, leftOut)
 	if dropped := before - len(chosen.Pairs) - len(chosen.Broken); dropped > 0 {
 		s.revisions.Notes = append(s.revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d results", dropped, before))
+	}
+	if s.EditedOnly {
+		before = len(chosen.Pairs)
+		chosen.Pairs = slices.DeleteFunc(chosen.Pairs, func(p *changes.Pair) bool {
+			return p.Old != nil && p.New != nil && s.changes.SameCode(p) && !s.named(p.New.Module.Path, p.New.Name)
+		})
+		if dropped := before - len(chosen.Pairs); dropped > 0 {
+			s.revisions.Notes = append(s.revisions.Notes, fmt.Sprintf("--edited-only leaves out %d of %d results", dropped, before))
+		}
 	}
 }

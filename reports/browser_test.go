@@ -73,10 +73,15 @@ func (b *browser) open(report *result.Report) *atomic.Int32 {
 	if err := HTML(&page, report, Style{}); err != nil {
 		b.t.Fatal(err)
 	}
+	return b.show(page.Bytes())
+}
+
+func (b *browser) show(page []byte) *atomic.Int32 {
+	b.t.Helper()
 	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
-		_, _ = io.Copy(w, bytes.NewReader(page.Bytes()))
+		_, _ = io.Copy(w, bytes.NewReader(page))
 	}))
 	b.t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	b.send(http.MethodPost, "/url", object{"url": server.URL})

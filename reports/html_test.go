@@ -15,6 +15,8 @@ func TestThePageInChromium(t *testing.T) {
 	b := startBrowser(t)
 	step := func(name string, run func()) { t.Run(name, func(own *testing.T) { b.t = own; run(); b.t = t }) }
 
+	step("a study", func() { studyPage(b) })
+
 	step("by keyboard alone", func() {
 		requests := b.open(sample())
 		b.command("Browser.grantPermissions", object{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}})

@@ -79,6 +79,7 @@ func compareCommand() *cobra.Command {
 	flags.Bool("no-cache", false, "accepted for scripts; nothing is cached yet, so it changes nothing")
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out a callable whose own code is the same, whatever it reaches")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
 	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")

@@ -74,6 +74,7 @@ var keys = map[string]key{
 	"new-overlays": {wants: wantsOverlays, shared: true, set: func(d *draft, v any) error { return into(&d.overlays[2], listOf(d.overlay("--new-overlay")), v) }},
 
 	"backend":         {wants: `what --backend takes, such as "dafny,smt"`, shared: true, set: func(d *draft, v any) error { return into(&d.Options.Backend, backends, v) }},
+	"edited-only":     {wants: wantsFlag, shared: true, set: func(d *draft, v any) error { return into(&d.Options.EditedOnly, flag, v) }},
 	"no-exec":         {wants: wantsFlag, shared: true, set: func(d *draft, v any) error { return into(&d.Options.NoExec, flag, v) }},
 	"no-fingerprints": {wants: wantsFlag, shared: true, set: func(d *draft, v any) error { return into(&d.Options.NoFingerprints, flag, v) }},
 	"timeout":         {wants: wantsTime, shared: true, set: func(d *draft, v any) error { return into(&d.Options.Timeout, durationText, v) }},

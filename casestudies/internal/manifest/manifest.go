@@ -75,6 +75,7 @@ type Options struct {
 	Overlays         []Overlay `json:"overlays,omitempty"`
 	Timeout          string    `json:"timeout,omitempty"`
 	Backend          string    `json:"backend,omitempty"`
+	EditedOnly       bool      `json:"edited_only,omitempty"`
 	NoExec           bool      `json:"no_exec,omitempty"`
 	NoFingerprints   bool      `json:"no_fingerprints,omitempty"`
 }

@@ -92,6 +92,7 @@ func (m *Machine) prepare(ctx context.Context, job Job, outcome *Outcome) (args 
 	add("--lean", m.Lean)
 	add("--timeout", options.Timeout)
 	add("--backend", options.Backend)
+	add("--edited-only", strconv.FormatBool(options.EditedOnly))
 	add("--no-exec", strconv.FormatBool(options.NoExec))
 	add("--no-fingerprints", strconv.FormatBool(options.NoFingerprints))
 	add("--allow-unsandboxed", strconv.FormatBool(m.Unsandboxed))

@@ -20,14 +20,22 @@ type clone struct {
 	fresh  bool // it was cloned just now
 }
 
-func git(ctx context.Context, args ...string) (string, error) {
-	env := []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120"}
+func git(ctx context.Context, env []string, args ...string) (string, error) {
+	env = append(env, "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120")
 	said, err := run(ctx, env, "git", args...)
 	return strings.TrimSpace(string(said)), err
 }
 
+// git does not take a folder for the repository around it.
 func (c clone) git(ctx context.Context, args ...string) (string, error) {
-	return git(ctx, append([]string{"-C", c.folder}, args...)...)
+	folder, err := filepath.Abs(c.folder)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if err != nil {
+		return "", err
+	}
+	return git(ctx, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(folder)}, append([]string{"-C", folder}, args...)...)
 }
 
 // clone finds a repository where it is, in the mirror, or in the cache.
@@ -47,7 +55,7 @@ func (m *Machine) clone(ctx context.Context, url string) (c clone, err error) {
 	c.cached = true
 	c.folder, err = m.cached(ctx, "clones", Digest(url), func(folder string) error {
 		c.fresh = true
-		_, err := git(ctx, "clone", "--quiet", "--bare", "--", url, folder)
+		_, err := git(ctx, nil, "clone", "--quiet", "--bare", "--", url, folder)
 		return err
 	})
 	if err != nil {

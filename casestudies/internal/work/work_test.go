@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"asbefore/casestudies/internal/manifest"
 	"asbefore/internal/result"
 )
 
@@ -66,6 +67,17 @@ func TestTheCacheKeepsOnlyWhatWasFilledWhole(t *testing.T) {
 	}
 	if _, err := fill(&Machine{Cache: m.Cache}, "b", nil); err != nil {
 		t.Errorf("the next run should try again: %v", err)
+	}
+}
+
+func TestAnOverlayIsWrittenOutWithItsSidecars(t *testing.T) {
+	m := &Machine{Cache: t.TempDir()}
+	for _, lemmas := range []string{"// first", "// edited"} {
+		file, err := m.overlay(t.Context(), manifest.Overlay{Name: "o.toml", Files: map[string]string{"o.toml": "# none", "o.proofs.dfy": lemmas}})
+		got, _ := os.ReadFile(strings.TrimSuffix(file, ".toml") + ".proofs.dfy")
+		if err != nil || !exists(file) || string(got) != lemmas {
+			t.Errorf("got %q beside %s, %v", got, file, err)
+		}
 	}
 }
 
