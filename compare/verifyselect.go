@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -153,9 +154,16 @@ func (v *verification) taskFor(c *contract.Contract) *task {
 	t.Contract, t.Domain, t.OldSource = claim(c), typedDomain(c, v.Assume), result.Source{}
 	if c.Unaccepted {
 		t.Notes = append(t.Notes, "its contract is a candidate that nobody has accepted")
+	} else if !v.claims.Candidates && v.isStored(c.Callable, contract.Candidate) && !v.isStored(c.Callable, contract.Accepted) {
+		t.Notes = append(t.Notes, "its candidate contract was not used; review it, and run `asbefore accept`")
 	}
 	v.claimed[t] = c
 	return t
+}
+
+func (v *verification) isStored(c *project.Callable, stage contract.Stage) bool {
+	_, err := fs.Stat(v.new.FS, stage.Path(c))
+	return err == nil
 }
 
 // typedDomain lists the parameters, with the types that the contract gives in place of their annotations.

@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/project/projecttest"
 )
 
-// eachContract searches each callable that a file of an archive names, with the budget of one among so many callables.
-func eachContract(t *testing.T, file string, callables int, check func(t *testing.T, out Outcome, expected string)) {
+// eachContract searches each callable that a file of an archive names, with a part of the budget unless the name ends in "!".
+func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcome, expected string)) {
 	t.Parallel()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", file))
 	if err != nil {
@@ -27,13 +27,16 @@ func eachContract(t *testing.T, file string, callables int, check func(t *testin
 	if err != nil {
 		t.Fatal(err)
 	}
-	searcher, err := New(t.Context(), Options{Python: p.Python, Old: p, New: p, Jobs: 1, Callables: callables, Unsandboxed: true})
+	searcher, err := New(t.Context(), Options{Python: p.Python, Old: p, New: p, Jobs: 1, Unsandboxed: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer searcher.Close()
 	for _, part := range archive.Files {
-		name, expected, _ := strings.Cut(part.Name, " ")
+		name, expected, _ := strings.Cut(strings.TrimSuffix(part.Name, "!"), " ")
+		if searcher.options.Callables = 50 * mostAtFullEffort; strings.HasSuffix(part.Name, "!") {
+			searcher.options.Callables = 1
+		}
 		t.Run(name, func(t *testing.T) {
 			c, err := reader.Of(p.Module("m.py").Callable(name))
 			if err != nil {
@@ -50,7 +53,7 @@ func eachContract(t *testing.T, file string, callables int, check func(t *testin
 }
 
 func TestEachKindOfBreachGetsAWitness(t *testing.T) {
-	eachContract(t, "broken.txtar", 1, func(t *testing.T, out Outcome, kind string) {
+	eachContract(t, "broken.txtar", func(t *testing.T, out Outcome, kind string) {
 		if len(out.Witnesses) == 0 || out.Witnesses[0].Kind != kind {
 			t.Fatalf("no %s witness: %+v", kind, out)
 		}
@@ -62,7 +65,7 @@ func TestEachKindOfBreachGetsAWitness(t *testing.T) {
 }
 
 func TestWhatBreaksNoContractGetsNoWitness(t *testing.T) {
-	eachContract(t, "sound.txtar", 50*mostAtFullEffort, func(t *testing.T, out Outcome, word string) {
+	eachContract(t, "sound.txtar", func(t *testing.T, out Outcome, word string) {
 		if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), word) || word == "" && out.Agreed == 0 {
 			t.Errorf("want no witness, and a note with %q: %+v", word, out)
 		}

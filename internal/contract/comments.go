@@ -29,7 +29,7 @@ type comment struct {
 
 var (
 	clauseWords = []string{"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent", "equation"}
-	clauseStart = regexp.MustCompile(`^#(?:@\s*(\w*)|\s*proofside\s+(intent|equation)\s*:)`)
+	clauseStart = regexp.MustCompile(`^#(?:@[\s\p{Zs}]*(\w*)|\s*proofside\s+(intent|equation)\s*:)`)
 	blankLine   = regexp.MustCompile(`\n[ \t\f]*\n`)
 )
 

@@ -64,9 +64,11 @@ func (c *checker) call(n *pyast.Node) {
 }
 
 func (c *checker) function(n *pyast.Node) {
+	name, at := cmp.Or(n.Word("id"), n.Word("attr"), "a computed function"), c.pieceOn(n.EndLine).at
 	if !c.isPure(n) {
-		name := cmp.Or(n.Word("id"), n.Word("attr"), "a computed function")
-		c.fail(c.pieceOn(n.EndLine).at, "a clause may have no side effects, and a call of %s may have some", name)
+		c.fail(at, "a clause may have no side effects, and a call of %s may have some", name)
+	} else if effect := c.effectOf(n); effect != nil {
+		c.fail(at, "a clause may have no side effects, and %s has one at %s:%d", name, effect.Path, effect.Line)
 	}
 }
 
@@ -96,7 +98,7 @@ func (c *checker) isPure(n *pyast.Node) bool {
 		}
 	}
 	method := n.Word("attr")
-	return n.Is("Attribute") && !mutatingMethods[method] && (pureMethods[method] || s.projectHasMethod(method))
+	return n.Is("Attribute") && !mutatingMethods[method] && (pureMethods[method] || s.methodsNamed(method) != nil)
 }
 
 // value is what a global, or a chain of attributes on one, means. It is nil if that is not known.
@@ -111,8 +113,13 @@ func (c *checker) value(n *pyast.Node) project.Value {
 	return meaning(c.scope.module, n)
 }
 
-func (s *scope) projectHasMethod(name string) bool {
-	return slices.ContainsFunc(append([]*project.Module{s.module}, s.module.Project.Defining(name)...), func(m *project.Module) bool {
-		return slices.ContainsFunc(m.Callables(), func(c *project.Callable) bool { return c.Class != nil && c.Node.Binds() == name })
-	})
+func (s *scope) methodsNamed(name string) (found []*project.Callable) {
+	for _, m := range append([]*project.Module{s.module}, s.module.Project.Defining(name)...) {
+		for _, c := range m.Callables() {
+			if c.Class != nil && c.Node.Binds() == name {
+				found = append(found, c)
+			}
+		}
+	}
+	return found
 }

@@ -238,3 +238,18 @@ func TestALaterFormatIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAClauseMayNotCallAFunctionThatPlainlyHasAnEffect(t *testing.T) {
+	for body, acts := range map[string]bool{
+		"xs.clear()": true, "xs[0].n += 1": true, "del xs[0]": true, "global N; N = 1": true, "SEEN.append(xs)": true, "print(xs)": true, "drop(xs)": true,
+		"xs = list(xs); xs.sort()": false, "ys = []; ys.append(xs)": false, "drop(list(xs))": false, "N = 1": false, "return g(xs)": false, "return operator.add(xs, xs)": false,
+	} {
+		source := "import operator\nSEEN = []\ndef drop(ys): ys.pop()\ndef g(xs): " + body + "\nclass C:\n    def look(self, xs): " + body + "\n"
+		for _, clause := range []string{"g(xs)", "xs.look(xs)"} {
+			_, err := contractOf(t, source+"#@ requires "+clause+"\ndef f(xs): pass", Options{})
+			if (err != nil) != acts || acts && !strings.Contains(err.Error(), "has one at m.py:") {
+				t.Errorf("%s with %q: got %v", clause, body, err)
+			}
+		}
+	}
+}

@@ -72,6 +72,12 @@ class Clause:
         holders = {node.value for node in ast.walk(self.tree) if isinstance(node, ast.Attribute)}
         return {node.id for node in ast.walk(self.tree) if isinstance(node, ast.Name) and node not in holders}
 
+    def identities(self) -> set[str]:
+        """Return the names that it compares by `is`, other than with a constant."""
+        tests = [node for node in ast.walk(self.tree) if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is)]
+        pairs = [(test.left, test.comparators[0]) for test in tests if not isinstance(test.comparators[0], ast.Constant)]
+        return {side.id for pair in pairs for side in pair if isinstance(side, ast.Name)}
+
     def readings(self) -> dict[str, ast.expr]:
         """Return, by their text, the variables that it reads, or else their attributes."""
         labels = {name: name for name in self.names if not name.startswith("__")}

@@ -132,8 +132,10 @@ class Call:
         return {"clause": clause.id, "why": why, "doubtful": doubtful}
 
     def _by_identity(self, clause: Clause) -> bool:
-        """Say whether some old value holds an object that no copy can equal."""
+        """Say whether an old value is tested for identity, or holds an object that no copy can equal."""
         copies = self.olds[clause.id][0]
+        if clause.identities() & copies.keys():
+            return True
         named = [copies[name] for name in clause.bare_olds() if name in copies]
         return bool(self.evaluator.aside(lambda: copy.deepcopy(named) != named))
 
