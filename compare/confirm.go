@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"asbefore/history"
 	"asbefore/internal/bundle"
@@ -91,8 +92,8 @@ func usable(ctx context.Context, given Options, b *bundle.Bundle) error {
 	}
 	py.Close()
 	switch info, err := os.Stat(given.Repo); {
-	case b.Command == result.Verify && (err != nil || !info.IsDir()):
-		return fmt.Errorf("%s is not a folder; for the proof of a contract, give --repo the project's root", given.Repo)
+	case (err != nil || !info.IsDir()) && (b.Command == result.Verify || !strings.Contains(given.Repo, ":")):
+		return fmt.Errorf("%s is not a folder; give --repo the project's root or, for a comparison, its URL", given.Repo)
 	case b.Command == bundle.Compare && b.Old.Commit == "":
 		return bundle.Faultf(bundle.ManifestFile, "is about files or folders, not commits, so no repository can confirm it")
 	}

@@ -60,12 +60,19 @@ func (s *script) show(label string, facts []string, claim string) {
 	fmt.Fprintf(&s.body, "(assert (not %s))\n(check-sat)\n(pop 1)\n", claim)
 }
 
-func (s *script) String() string {
+// file is a printed script.
+type file struct {
+	name, text string
+	labels     []string
+}
+
+func (s *script) file(name string) file {
 	prelude := smt.Prelude
 	if !s.collections { // without quantifiers, a solver can also answer sat
 		prelude = smt.Signature()
 	}
-	return fmt.Sprintf("; The answer to each of the %d queries must be unsat.\n(set-logic ALL)\n%s%s", len(s.labels), prelude, &s.body)
+	text := fmt.Sprintf("; The answer to each of the %d queries must be unsat.\n(set-logic ALL)\n%s%s", len(s.labels), prelude, &s.body)
+	return file{name, text, s.labels}
 }
 
 // joined applies "and" or "or", whose unit is given.

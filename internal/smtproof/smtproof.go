@@ -64,7 +64,7 @@ func (*Backend) Name() string { return backend.SMT }
 // Print returns the queries of a goal. A malformed product has none.
 func (*Backend) Print(goal backend.Goal) backend.Evidence {
 	evidence := backend.Evidence{Files: map[string]string{}}
-	files, _ := print(goal)
+	files, _ := filesOf(goal)
 	var names []string
 	queries := 0
 	for _, f := range files {
@@ -75,21 +75,15 @@ func (*Backend) Print(goal backend.Goal) backend.Evidence {
 	return evidence
 }
 
-// file is a printed script.
-type file struct {
-	name, text string
-	labels     []string
-}
-
-func print(goal backend.Goal) (files []file, err error) {
+func filesOf(goal backend.Goal) (files []file, err error) {
 	library, own, err := scripts(goal)
 	if err != nil {
 		return nil, err
 	}
 	if len(library.labels) > 0 {
-		files = append(files, file{libraryFile, library.String(), library.labels})
+		files = append(files, library.file(libraryFile))
 	}
-	return append(files, file{productFile, own.String(), own.labels}), nil
+	return append(files, own.file(productFile)), nil
 }
 
 // Check has the solvers answer the queries of each goal. A file that several goals share is checked once.
@@ -126,7 +120,7 @@ type verdict struct {
 
 func (c *check) goal(ctx context.Context, goal backend.Goal) (backend.Outcome, error) {
 	started := time.Now()
-	files, err := print(goal)
+	files, err := filesOf(goal)
 	if err != nil {
 		return backend.Outcome{Why: err.Error(), Malformed: true}, nil //nolint:nilerr // it costs only this goal its proof
 	}
