@@ -8,7 +8,7 @@ GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark soundness synthetic-study test test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark printers soundness synthetic-study test test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -38,6 +38,10 @@ synthetic-study: build
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:
 	go run ./encode/internal/census
+
+# Has Dafny evaluate all the samples of its printer, of which the tests take two.
+printers: deps
+	go test ./internal/dafnyprint -run Evaluates -samples .
 
 # Mutates proved pairs, and fails if a mutant gets both a proof and a witness. The tests run a slice of it.
 PAIRS := compare/internal/mutants/testdata

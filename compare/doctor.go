@@ -12,11 +12,24 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/sandbox"
+	"asbefore/internal/smtproof"
 )
 
 // Doctor runs each program that a comparison with these options would, and says what it finds.
 func Doctor(ctx context.Context, options Options) []result.Tool {
-	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkSandbox(ctx)}
+	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkCVC5(ctx, options), checkSandbox(ctx)}
+}
+
+// checkCVC5 finds no fault with its absence, unless it was named.
+func checkCVC5(ctx context.Context, options Options) result.Tool {
+	found, err := smtproof.FindCVC5(ctx, options.CVC5)
+	switch {
+	case err == nil:
+		return result.Tool{Name: "cvc5", Found: found}
+	case options.CVC5 == "":
+		return result.Tool{Name: "cvc5", Found: "not found; only --backend smt uses it, to confirm Z3"}
+	}
+	return result.Tool{Name: "cvc5", Problem: err.Error()}
 }
 
 func checkPython(ctx context.Context, options Options) result.Tool {

@@ -82,7 +82,7 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out a callable whose own code is the same, whatever it reaches")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
-	flags.StringVar(&options.Out, "out", "", "keep products, prover logs and witnesses as tests in `DIR`")
+	flags.StringVar(&options.Out, "out", "", "keep proofs as bundles, prover logs, and witnesses as tests in `DIR`")
 	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
 	return cmd
 }

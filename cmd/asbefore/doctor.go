@@ -14,7 +14,7 @@ func doctorCommand() *cobra.Command {
 	var options compare.Options
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Try Python, Dafny, Z3 and the sandbox, and say how to get what is missing",
+		Short: "Try Python, the provers and the sandbox, and say how to get what is missing",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tools := compare.Doctor(cmd.Context(), options)

@@ -55,6 +55,15 @@ func Find(ctx context.Context, options Options) (*Backend, error) {
 	return b, nil
 }
 
+// FindCVC5 returns the version and the place of the named cvc5, or for "" of the one on PATH.
+func FindCVC5(ctx context.Context, executable string) (string, error) {
+	found, err := cvc5.find(ctx, executable)
+	if err != nil {
+		return "", err
+	}
+	return found.installed + " at " + found.executable, nil
+}
+
 // Confirms reports whether cvc5 was found.
 func (b *Backend) Confirms() bool { return b.cvc5 != nil }
 
