@@ -2,13 +2,15 @@ GOLANGCI_LINT := v2.15.0
 ACTIONLINT := v1.7.12
 RUFF := 0.17.8
 MYPY := 2.5.0
+BASEDPYRIGHT := 1.40.2
 
 TOOLS := $(CURDIR)/.tools
 GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
+TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark printers soundness synthetic-study test test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark printers soundness synthetic-study test test-basedpyright test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -23,6 +25,14 @@ demo: deps build
 test:
 	@scripts/install-deps test
 	go test ./...
+
+# Runs check against the real type checker, which comes from PyPI.
+test-basedpyright: $(TYPE_CHECKER)/bin/basedpyright
+	PATH="$$PATH:$(<D)" go test -count=1 -run Scripts/check_types ./cmd/asbefore
+
+$(TYPE_CHECKER)/bin/basedpyright:
+	python3 -m venv $(TYPE_CHECKER)
+	$(TYPE_CHECKER)/bin/pip install --quiet basedpyright==$(BASEDPYRIGHT)
 
 # These need programs from conda-forge, which their scripts install.
 test-lean:

@@ -14,6 +14,7 @@ import (
 	"asbefore/history"
 	"asbefore/internal/changes"
 	"asbefore/internal/contract"
+	"asbefore/internal/guard"
 	"asbefore/internal/nearest"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
@@ -109,7 +110,7 @@ func (v *verification) selected() (files map[*project.Module]bool, named map[*pr
 		for _, file := range p.Paths() {
 			below := !hasName && (place == "." || strings.HasPrefix(file, place+"/"))
 			// Tests count where the selector itself points into them.
-			if file == place || below && (!p.IsTest(file) || place != "." && p.IsTest(place+"/module.py")) {
+			if file == place || below && (!p.IsTest(file) || place != "." && p.IsTest(place+"/module.py")) && !isGuard(p, file) {
 				files[p.Module(file)], found = files[p.Module(file)] || !hasName, true
 			}
 		}
@@ -127,6 +128,11 @@ func (v *verification) selected() (files map[*project.Module]bool, named map[*pr
 		}
 	}
 	return files, named, nil
+}
+
+func isGuard(p *project.Project, file string) bool {
+	text, _ := p.Source(file) // one that cannot be read gets a result that says so
+	return guard.IsModule(text)
 }
 
 // namedIn returns a module's function of that name, or the methods of its class.

@@ -104,7 +104,7 @@ func (s *Search) watchCallees() error {
 		}
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if p.Module(path) == nil {
+		if m := p.Module(path); m == nil || !s.terms.reader.Has(m) {
 			continue
 		}
 		for _, callable := range p.Module(path).Callables() {

@@ -243,6 +243,8 @@ class Survey:
             return []
         contract = self.aim.contracts[0]
         texts = [f"_ = ({clause['python']}\n)" for clause in (contract["requires"] or []) + (contract["ensures"] or [])]
+        if not texts:
+            return []
         code = compile("\n".join(texts + (contract["specs"] or [])), "<contract>", "exec")
         names = frozenset(name for inner in reach.codes(code) for name in inner.co_names)
         return self._constants(reach.Function("", types.FunctionType(code, vars(self.aim.module)), None, names))
