@@ -47,6 +47,24 @@ func (s *session) checkContracts() error {
 	return nil
 }
 
+// selectNarrowed adds the callables whose code is as it was, but whose preconditions may not be.
+func (s *session) selectNarrowed() {
+	s.selection.Include(slices.DeleteFunc(slices.Clone(s.selection.Untouched), func(pair *changes.Pair) bool {
+		_, err := s.contractsOf(pair)
+		return err != nil && pair.Old.Module.Text == pair.New.Module.Text || s.restated(pair)
+	})...)
+}
+
+// restated reports whether the new version asks nothing of a call that the old one did not. If that is not plain, it takes a proof.
+func (s *session) restated(pair *changes.Pair) bool {
+	both, err := s.contractsOf(pair)
+	if err != nil || both[0] == nil || both[1] == nil || len(both[1].Requires) == 0 {
+		return err == nil
+	}
+	prover, err := s.prover()
+	return err == nil && prover.Restated(pair)
+}
+
 // describeContracts narrows a result's domain to what the old contract admits, and says what could not be read.
 func (s *session) describeContracts(r *result.Result, pair *changes.Pair) {
 	both, _ := s.contractsOf(pair) // checkContracts has read them

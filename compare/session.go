@@ -81,6 +81,7 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.selection, err = s.changes.Select(s.revisions.Selectors); err != nil {
 		return err
 	}
+	s.selectNarrowed()
 	s.narrow()
 	return s.checkContracts()
 }

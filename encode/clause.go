@@ -243,6 +243,10 @@ func (l *lowerer) local(f *frame) func(name string) value {
 type ghost struct{}
 
 func (l *lowerer) applyGhost(args []argument) value {
+	if !l.sharesSidecars(l.frame.specs) {
+		l.fail("", "", "applies a predicate of another module's sidecar")
+		return never
+	}
 	values, _ := plainValues(args)
 	predicate := &term.Function{Name: word(values[0]), Sort: term.BoolSort, Sidecar: true}
 	given := l.sidecarArguments(values[1:])

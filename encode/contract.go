@@ -12,6 +12,7 @@ import (
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
 
@@ -72,6 +73,8 @@ type checking struct {
 	specs    map[*contract.Spec]*specFunction
 	// definitions counts the assumptions that say what a symbol means.
 	definitions int
+	// tables are the globals that the precondition equates with a literal.
+	tables map[project.Variable]pyval.Value
 }
 
 func (l *lowerer) checks() bool { return l.options.Contracts.Use == check }
@@ -211,7 +214,9 @@ func (l *lowerer) admit(args map[string]value) {
 	c, use := l.contractOf(l.subject), l.options.Contracts.Use
 	l.isPlain(l.subject)
 	own := l.beginCall(c, args)
-	own.binding, l.frame.claims = use == check, own
+	if own.binding, l.frame.claims = use == check, own; own.binding {
+		l.fixGlobals(c)
+	}
 	for _, clause := range c.Requires {
 		switch {
 		case use == Guide:
@@ -220,12 +225,18 @@ func (l *lowerer) admit(args map[string]value) {
 			if s.unknown == term.True && use == check {
 				panic(l.refusal(fmt.Sprintf("the precondition `%s`, which %s", clause.Text, cmp.Or(s.why, "is not modelled"))))
 			}
+			if len(c.Ghosts(clause)) > 0 {
+				panic(l.refusal(fmt.Sprintf("the precondition `%s`, since nothing could tell whether a sidecar's predicate is contradictory", clause.Text)))
+			}
 			l.hint(ir.Given, "", l.grant(s))
-		case !l.restates(clause):
+		case l.omitsAny(clause) || !l.Restates(l.contractOf(l.pair.Old), c, clause):
 			s := l.holds(own, clause, own.argument)
 			l.assume(s.assumed)
 			l.when(term.Not(s.returns), func() { l.finish(true, term.Object("a broken precondition")) })
 		}
+	}
+	if own.binding {
+		l.fixArguments(own)
 	}
 	l.remember(own)
 	switch use {
@@ -234,23 +245,6 @@ func (l *lowerer) admit(args map[string]value) {
 	case Rely:
 		l.relyOnExits(own)
 	}
-}
-
-// restates reports whether a precondition of the new version is one of the old one's, and can only mean the same.
-func (l *lowerer) restates(clause *contract.Expr) bool {
-	same := slices.ContainsFunc(l.contractOf(l.pair.Old).Requires, func(old *contract.Expr) bool { return old.Python == clause.Python })
-	clause.Lambda.Walk(func(n *pyast.Node) bool {
-		if name := n.Word("id"); name != "" && project.IsGlobal(n.In, name) {
-			same = same && !slices.ContainsFunc([]*project.Callable{l.pair.Old, l.pair.New}, func(c *project.Callable) bool {
-				return specNamed(l.contractOf(c), name) != nil || builtinName(c.Module.Global(name)) != name
-			})
-		}
-		return same
-	})
-	return same && !slices.ContainsFunc(clause.Names, func(name string) bool {
-		at := slices.IndexFunc(l.signature.params, func(input Input) bool { return input.Name == name })
-		return at < 0 || l.signature.twins[name] != name || l.signature.params[at].Omitted != nil
-	})
 }
 
 // outcome returns the names that a postcondition can read, after a return or else an exception.
@@ -309,39 +303,8 @@ func exceptionName(e *term.Term) string {
 	if e.Op != term.OpError {
 		return "an exception"
 	}
-	name := e.Lineage()[0]
+	name, _, _ := strings.Cut(e.Lineage()[0], " class")
 	return name[strings.LastIndexAny(name, ".: ")+1:]
-}
-
-// relyOnExits states at each way out what the contract says of it. A result gets a name that is a function
-// of the inputs, so that what is known of it outlives this side's run.
-func (l *lowerer) relyOnExits(own *activation) {
-	returns, raises := l.ret, l.raise
-	l.ret = &label{direct: func(v value) {
-		l.pin(v)
-		if held, isList, ok := l.freeze(v); ok {
-			name := term.Pure("the result of "+l.side.Prefix, term.ValSort, l.signature.inputs...)
-			l.assume(term.Eq(name, held.term))
-			named := l.thaw(name, held.typ.general(), isList)
-			for _, clause := range own.Ensures {
-				l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(named, nil))))
-			}
-			if _, local := l.resolve(v).(ref); local || !isList {
-				v = named
-			}
-		}
-		l.jump(returns, v)
-	}}
-	l.raise = &label{direct: func(v value) {
-		if own.Declared == nil {
-			l.stop()
-			return
-		}
-		for _, clause := range append(after(own.Contract, true), own.Declared) {
-			l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(nil, v.(scalar).term))))
-		}
-		l.jump(raises, v)
-	}}
 }
 
 func (l *lowerer) hint(kind ir.HintKind, name string, terms ...*term.Term) {

@@ -214,8 +214,15 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 
 func (e *Encoder) readsMessages(side *Side) bool {
 	all := changes.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
+	// Only a handler gets at a message, be it here or in the code that an operation runs.
+	handles := slices.ContainsFunc(side.Func.Blocks, func(b *ir.Block) bool { _, performs := b.Exit.(ir.Perform); return performs })
 	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
 		all.Code = append(all.Code, changes.Code{Module: callable.Module, Node: callable.Node})
+		handles = handles || len(callable.Decorators) > 0
+		callable.Node.Walk(func(n *pyast.Node) bool {
+			handles = handles || n.Is("Try", "TryStar", "With", "AsyncWith")
+			return !handles
+		})
 	}
-	return e.changes.ReadsMessages(all)
+	return handles && e.changes.ReadsMessages(all)
 }

@@ -202,6 +202,9 @@ func (l *lowerer) library(a []value) value {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
+	if spelt := spellIndex(name, args); spelt != nil && (l.checks() || l.sketching != nil) {
+		return integer(spelt)
+	}
 	t := l.typeOf(a[0])
 	return scalar{t, term.Box(tags[t.kind], library.Call(name, args...))}
 }

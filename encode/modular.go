@@ -103,7 +103,7 @@ func (l *lowerer) applying(callable *project.Callable, lower func()) {
 // resultOf returns the type of what a call gives if the contract can stand for it, and else nil.
 func (l *lowerer) resultOf(call *activation) *typ {
 	callable := call.Callable
-	if l.st.dead || !l.admits(call) {
+	if l.st.dead || !l.fitsContract(call) || callable == l.subject && len(l.options.Conditions) > 0 {
 		return nil
 	}
 	switch {
@@ -136,16 +136,14 @@ func (l *lowerer) resultOf(call *activation) *typ {
 	return known.result
 }
 
-// admits reports whether the arguments surely have the types under which the callee is proved.
-func (l *lowerer) admits(call *activation) bool {
-	if call.Callable == l.subject && len(l.options.Conditions) > 0 {
-		return false
+// fitsContract reports whether the arguments surely have the types under which the callee's contract is proved.
+func (l *lowerer) fitsContract(call *activation) bool {
+	types := call.Types
+	if call.Callable == l.subject && l.checks() {
+		types = l.options.Types
 	}
 	for i, param := range call.Callable.Node.Params() {
-		t := l.parameterType(call.Callable, param, i)
-		if named, ok := call.Types[param.Name]; ok && call.Callable != l.subject {
-			t = l.annotated(named, 0)
-		}
+		t := l.declaredType(call.Callable, param, i, types, false)
 		if usual := call.Callable.Default(param.Name); usual != nil {
 			t = l.withDefault(t, usual)
 		}

@@ -53,10 +53,11 @@ func (j *job) newSignature() (*signature, error) {
 		return refuse(problem)
 	}
 	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
+	checked := j.decoratesOnlyWithChecks()
 	switch {
-	case old.Binding != next.Binding || !sameDecorators(j.changes, j.pair):
+	case old.Binding != next.Binding || !checked && !sameDecorators(j.changes, j.pair):
 		return refuse("its decorators changed")
-	case len(old.Decorators) > 0 && (!Summarises(j.changes, j.pair) || !j.changes.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
+	case !checked && len(old.Decorators) > 0 && (!Summarises(j.changes, j.pair) || !j.changes.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
 		return refuse("its decorators can see a change of signature, docstring or annotations")
 	case old.Node.Kind != next.Node.Kind || old.Node.Scope.Generator != next.Node.Scope.Generator:
 		return refuse("only one version is a generator or a coroutine")
@@ -85,13 +86,19 @@ func (j *job) newSignature() (*signature, error) {
 
 // parameterType is the domain of a parameter of the old version, its default aside.
 func (l *lowerer) parameterType(old *project.Callable, param pyast.Param, index int) *typ {
-	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
 	if old == l.pair.Old {
-		if adopted, ok := l.options.Types[param.Name]; ok {
-			t = l.annotated(adopted, 0)
-		} else if l.options.Untyped {
-			t = tDynamic
-		}
+		return l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
+	}
+	return l.declaredType(old, param, index, nil, false)
+}
+
+// declaredType is parameterType with some types in place of the annotations, or else with none if untyped is set.
+func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, types map[string]project.Type, untyped bool) *typ {
+	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
+	if adopted, ok := types[param.Name]; ok {
+		t = l.annotated(adopted, 0)
+	} else if untyped {
+		t = tDynamic
 	}
 	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
 	switch {

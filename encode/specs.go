@@ -189,7 +189,7 @@ func (l *lowerer) defineSpec(name specName, f *specFunction) bool {
 				named.Name = "Spec_" + digest(fmt.Sprint(f.types, f.result, f.Decreases, body))
 				f.Function = &named
 				f.Body = l.specBody(name, f)
-				return !slices.ContainsFunc(term.Vars(f.Body, f.domain), func(v *term.Term) bool { return !slices.Contains(f.Params, v) })
+				return !f.Body.Calls(func(g *term.Function) bool { return g.Sidecar }) && !slices.ContainsFunc(term.Vars(f.Body, f.domain), func(v *term.Term) bool { return !slices.Contains(f.Params, v) })
 			}
 		}
 	}

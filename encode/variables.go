@@ -151,6 +151,10 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 func (l *lowerer) known(v project.Value) value {
 	l.uses[AssumeGlobals] = true
 	switch v := v.(type) {
+	case project.Variable:
+		if items, fixed := l.checking.tables[v]; fixed && !l.mayChangeArgument(constantType(items).kind) {
+			return static{l.key(v), project.Table{Value: items, Variable: v}}
+		}
 	case project.Const:
 		return l.constant(v.Value)
 	case project.Tuple:

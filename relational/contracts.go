@@ -73,16 +73,21 @@ func (p *Prover) Admits(ctx context.Context, callable *project.Callable) error {
 
 func (p *Prover) checkOptions(ctx context.Context, g goal) encode.Options {
 	options := encode.Options{Until: ctx.Done()}
-	options.Contracts.Of = func(callable *project.Callable) *contract.Contract {
-		if callable == g.claim.Callable {
-			return g.claim
-		}
-		return p.contractOf(callable)
-	}
+	options.Contracts.Of, options.Contracts.Guessed = p.contractsWith(g.claim), g.lent.loops()
 	if g.asked {
 		p.narrow(&options, g)
 	}
 	return options
+}
+
+// contractsWith gives each callable's contract, with some in place of those that were read.
+func (p *Prover) contractsWith(own ...*contract.Contract) func(*project.Callable) *contract.Contract {
+	return func(callable *project.Callable) *contract.Contract {
+		if at := slices.IndexFunc(own, func(c *contract.Contract) bool { return c.Callable == callable }); at >= 0 {
+			return own[at]
+		}
+		return p.contractOf(callable)
+	}
 }
 
 // check looks for the proof of a contract. Of a recursive function it tries each measure.
@@ -141,7 +146,7 @@ func (p *Prover) encodeClaim(into *plan, options encode.Options) error {
 func (p *plan) audit(solver *smt.Solver) {
 	c := p.goal.claim
 	problem := align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs, Lemmas: statements(c)}
-	found := align.Check(solver, solver.Spent+goalBudget, problem, len(c.Sidecars) > 0)
+	found := align.Check(solver, solver.Spent+goalBudget, problem, usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
 		broken := encode.Obligation{Kind: "invariant", Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}
@@ -198,5 +203,3 @@ func (p *plan) whyUnmet(missing []string) string {
 	}
 	return "the time ran out before a proof was found"
 }
-
-func (p *Prover) hasContracts(pair *changes.Pair) bool { return false }

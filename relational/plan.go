@@ -29,6 +29,7 @@ type goal struct {
 	untyped, messages bool
 	// claim, if set, makes it the claim that the new callable meets this contract.
 	claim *contract.Contract
+	lent  *loan
 }
 
 // plan is the search for one goal's product, and what came of it.
@@ -51,6 +52,9 @@ type plan struct {
 	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
 	unmet   []result.Obligation
 	vacuous bool
+	// lemmas is the contract whose sidecars serve a comparison, and note says why the contracts did not finish it.
+	lemmas *contract.Contract
+	note   string
 
 	failure      *align.Failure
 	unsupported  *encode.UnsupportedError
@@ -98,6 +102,9 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 		if g.asked || g.guessing {
 			p.narrow(&all[i], g)
 		}
+		if g.asked && p.hasContracts(&g.pair) {
+			p.bringContracts(&all[i], &g.pair)
+		}
 	}
 	return all, exact
 }
@@ -105,6 +112,11 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 func (p *Prover) search(ctx context.Context, into *plan) error {
 	all, exact := p.encodings(into.goal)
 	var solver *smt.Solver
+	defer func() {
+		if solver != nil {
+			solver.Close()
+		}
+	}()
 	tried := map[string]*plan{}
 	var best *plan
 	for i, options := range all {
@@ -118,15 +130,8 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			return err
 		}
 		if attempt.encoding != nil && len(attempt.blockers) == 0 && ctx.Err() == nil {
-			if p.options.Known != nil {
-				attempt.product = p.options.Known(attempt.machines[0], attempt.machines[1])
-			} else if solver == nil {
-				z3, err := p.options.Z3()
-				if err != nil {
-					return err
-				}
-				solver = smt.New(ctx, z3)
-				defer solver.Close()
+			if err := p.ready(ctx, &solver, attempt); err != nil {
+				return err
 			}
 			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
 			if tried[text] == nil {
@@ -143,14 +148,53 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			break
 		}
 	}
+	if best.product == nil && ctx.Err() == nil {
+		relied, note, err := p.relying(ctx, into.goal)
+		if into.note = note; err == nil && relied != nil {
+			err = p.alignFully(ctx, &solver, relied)
+		}
+		if err != nil {
+			return err
+		}
+		if relied != nil && relied.product != nil {
+			best, relied.strategy = relied, "exact contracts"
+		}
+	}
 	if best.failure != nil && best.product == nil && ctx.Err() == nil {
 		best.align(solver, goalBudget, true)
 	}
-	into.adopt(best)
+	if into.adopt(best); best.product != nil && solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(solver, best.machines[0]) {
+		into.product, into.vacuous = nil, true
+	}
 	if solver != nil && ctx.Err() == nil {
 		return solver.Err()
 	}
 	return nil
+}
+
+// ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
+func (p *Prover) ready(ctx context.Context, solver **smt.Solver, attempt *plan) error {
+	if p.options.Known != nil {
+		attempt.product = p.options.Known(attempt.machines[0], attempt.machines[1])
+	} else if *solver == nil {
+		z3, err := p.options.Z3()
+		if err != nil {
+			return err
+		}
+		*solver = smt.New(ctx, z3)
+	}
+	return nil
+}
+
+// alignFully tries every strategy on one encoding.
+func (p *Prover) alignFully(ctx context.Context, solver **smt.Solver, attempt *plan) error {
+	err := p.ready(ctx, solver, attempt)
+	for _, deep := range []bool{false, true} {
+		if *solver != nil && attempt.product == nil {
+			attempt.align(*solver, (*solver).Spent+goalBudget, deep)
+		}
+	}
+	return err
 }
 
 func (p *plan) recurs() bool {
@@ -164,7 +208,7 @@ func (p *plan) adopt(from *plan) {
 }
 
 func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
-	attempt := &plan{goal: g}
+	attempt := &plan{goal: g, lemmas: p.lemmasFor(g)}
 	encoding, err := p.encoder.Lower(&g.pair, options)
 	if errors.As(err, &attempt.unsupported) || errors.As(err, &attempt.incomparable) {
 		return attempt, nil
@@ -190,8 +234,9 @@ func (p *plan) cut(encoding *encode.Encoding) {
 
 // align looks for a product: with the loops in step or, if deep, by the other strategies.
 func (p *plan) align(solver *smt.Solver, budget int, deep bool) {
-	found, strategy, failure := align.Find(solver, budget, align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs}, deep)
-	p.product, p.strategy = found, strategy
+	problem := align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs, Lemmas: statements(p.lemmas)}
+	found, strategy, failure := align.Find(solver, budget, problem, deep)
+	p.product, p.strategy = withSidecars(found, p.lemmas), strategy
 	if p.failure == nil || found != nil || failure != nil && failure.Endless {
 		p.failure = failure
 	}
@@ -217,7 +262,7 @@ func (p *plan) why(missing []string) string {
 		return "cannot encode " + p.unsupported.Error()
 	case p.incomparable != nil:
 		return "the versions may not take the same calls: " + p.incomparable.Why
-	case p.goal.claim != nil:
+	case p.goal.claim != nil || p.vacuous:
 		return p.whyUnmet(missing)
 	case p.failure != nil:
 		return p.failure.String()

@@ -8,6 +8,7 @@
 package relational
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,6 +48,7 @@ type Prover struct {
 	plans map[goal]*plan
 	// contracts gives each callable's one contract, so that goals can be compared.
 	contracts sync.Map
+	loans     sync.Map // by pair
 }
 
 // New returns a prover. It starts no process.
@@ -77,6 +79,11 @@ const mostGoals = 16
 func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, error) {
 	a := &Attempt{prover: p}
 	var err error
+	if p.hasContracts(pair) {
+		if err = cmp.Or(checkSidecars(p.contractOf(pair.Old)), checkSidecars(p.contractOf(pair.New))); err != nil {
+			return nil, err
+		}
+	}
 	if a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
 		return a, err
 	}
@@ -123,6 +130,12 @@ func (p *Prover) support(root *plan, sound func(*plan) bool) (all []*plan, missi
 	}
 	slices.Sort(missing)
 	return all, slices.Compact(missing)
+}
+
+func (p *Prover) planned(g goal) *plan {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.plans[g]
 }
 
 // stands reports whether a plan and all that it rests on pass a test.
@@ -175,6 +188,14 @@ func (a *Attempt) Record(r *result.Result) {
 	}
 	if r.Obligations = a.own.unmet; a.own.failure != nil {
 		r.Notes = append(r.Notes, a.own.failure.Loops...)
+	}
+	if a.own.note != "" && a.own.product == nil {
+		r.Notes = append(r.Notes, a.own.note)
+	}
+	for _, need := range a.own.needs {
+		if other := a.prover.planned(need.goal); other != nil && need.goal.claim != nil && other.outcome.Why != "" {
+			r.Notes = append(r.Notes, need.name+" is not proved: "+other.why(nil))
+		}
 	}
 	if a.guessed != nil && a.prover.stands(a.guessed, accepted) {
 		r.ProvedWhen = spellGuesses(a.prover.guesses(&a.own.goal.pair))

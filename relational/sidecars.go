@@ -2,7 +2,6 @@ package relational
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 
@@ -50,8 +49,16 @@ func checkSidecars(c *contract.Contract) error {
 	return err
 }
 
+// usesSidecars reports whether a contract applies a lemma or a predicate.
+func usesSidecars(c *contract.Contract) bool {
+	return len(c.Proofs()) > 0 || slices.ContainsFunc(c.Clauses(), func(clause *contract.Expr) bool { return len(c.Ghosts(clause)) > 0 })
+}
+
 // statements returns what the lemmas of a contract's sidecar say, as far as the search can read that.
 func statements(c *contract.Contract) map[string]*library.Statement {
+	if c == nil {
+		return nil
+	}
 	decls, _ := declarations(c) // checkSidecars reports it, and Dafny refuses such a product
 	all := map[string]*library.Statement{}
 	for i, d := range dafny.Rename(decls, dafny.SidecarPrefix) {
@@ -64,9 +71,9 @@ func statements(c *contract.Contract) map[string]*library.Statement {
 
 // withSidecars adds a contract's sidecars to a product, if there is one.
 func withSidecars(proof *product.Product, c *contract.Contract) *product.Product {
-	if proof != nil && len(c.Sidecars) > 0 {
+	if proof != nil && c != nil && len(c.Sidecars) > 0 {
 		proof.Sidecars = map[string]product.Sidecar{}
-		for kind, file := range maps.All(c.Sidecars) {
+		for kind, file := range c.Sidecars {
 			proof.Sidecars[kind] = product.Sidecar(file)
 		}
 	}

@@ -4,7 +4,8 @@ from typing import Any
 
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, assume, at, chain, codec_name, cut, decline, digit_limit, dynamic, fits,
-    is_constant, items_of, library, like, model, output, replaces_loop, same_items, size, thorough, total, typed,
+    is_constant, items_of, itemwise, library, like, model, output, replaces_loop, same_items, size, thorough,
+    total, typed,
 )
 from pure import decoded, encoded, occurrences, split_from_the_end
 from sequences import clamp, collect
@@ -218,6 +219,8 @@ def encode_in_hex(octets: bytes, codec: str, /) -> Any:
 
 @model("a0 < a1")
 def before(s: Text, other: Text) -> Any:
+    if itemwise() and size(s) == 1 and size(other) == 1:
+        return at(items_of(s), 0) < at(items_of(other), 0)
     return s != other and total(True, "a0 < a1", s, other)
 
 

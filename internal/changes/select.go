@@ -18,6 +18,8 @@ type Selection struct {
 	// Added and Removed get no verdict: added callables, and private ones that are gone.
 	// A private one with a new signature is in both.
 	Added, Removed []*project.Callable
+	// Untouched are the other callables of the same files that both versions have.
+	Untouched []*Pair
 	// Broken holds the edited or selected files that do not parse.
 	Broken []*project.Module
 }
@@ -27,7 +29,7 @@ type Selection struct {
 func (c *Changes) Select(selectors []string) (Selection, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &selector{Changes: c, taken: map[*Pair]bool{}, surface: surface.Of(c.old)}
+	s := &selector{Changes: c, taken: map[*Pair]bool{}, passed: map[*Pair]bool{}, surface: surface.Of(c.old)}
 	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || c.dataChanged()) {
 		selectors = []string{"."}
 	}
@@ -36,16 +38,27 @@ func (c *Changes) Select(selectors []string) (Selection, error) {
 			return Selection{}, err
 		}
 	}
+	s.Include()
+	return s.Selection, nil
+}
+
+// Include adds pairs, and keeps all in the order of the source.
+func (s *Selection) Include(pairs ...*Pair) {
+	for _, p := range pairs {
+		if !slices.Contains(s.Pairs, p) {
+			s.Pairs = append(s.Pairs, p)
+		}
+	}
 	slices.SortStableFunc(s.Pairs, func(a, b *Pair) int {
 		return cmp.Or(cmp.Compare(a.either().Module.Path, b.either().Module.Path), a.either().Node.Line-b.either().Node.Line)
 	})
-	return s.Selection, nil
 }
 
 type selector struct {
 	*Changes
 	Selection
 	taken   map[*Pair]bool
+	passed  map[*Pair]bool
 	surface *surface.Surface // of the old version
 }
 
@@ -147,6 +160,8 @@ func (s *selector) consider(p *Pair) {
 		s.add(p)
 	case callable.Parent == nil && !s.identical(p): // the enclosing function stands for an unchanged nested one
 		s.add(p)
+	case !s.passed[p]:
+		s.passed[p], s.Untouched = true, append(s.Untouched, p)
 	}
 }
 

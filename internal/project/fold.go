@@ -21,6 +21,23 @@ func (m *Module) Constant(n *pyast.Node) (Const, bool) {
 	return c, ok
 }
 
+// Literal returns the value of an expression that reads no name: a constant, or a list, set or dict of them.
+func (m *Module) Literal(n *pyast.Node) (value pyval.Value, ok bool) {
+	ok = true
+	n.Walk(func(part *pyast.Node) bool {
+		ok = ok && !part.Is("Name")
+		return ok
+	})
+	if !ok {
+		return value, false
+	}
+	folded := locked(m.Project, func() *pyval.Value { return m.fold("%s", n) })
+	if folded == nil || !folded.Immutable() && !pyval.Tuple(folded.Items...).Immutable() {
+		return value, false
+	}
+	return *folded, true
+}
+
 // evaluate returns an expression's certain value or, if it makes a new list, set or dict of constants, that container.
 func (m *Module) evaluate(n *pyast.Node) (v Value, container *pyval.Value) {
 	switch n.Kind {

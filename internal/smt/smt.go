@@ -127,6 +127,8 @@ type Query struct {
 	Optional []*term.Term
 	// Bare leaves out the library's facts, which otherwise come with the terms that they are about.
 	Bare bool
+	// Nonlinear has Z3 reason about products itself. The facts must have one.
+	Nonlinear bool
 	// Resources is what the check may spend, if that is to be less than usual.
 	Resources int
 }
@@ -185,6 +187,9 @@ func (s *Solver) state(q Query) (_ string, watched, options []string) {
 	}
 	for _, fact := range q.Facts {
 		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.Name(fact))
+	}
+	if q.Nonlinear {
+		commands.WriteString("(assert (forall ((a Int) (b Int)) (! (= (Mul a b) (* a b)) :pattern ((Mul a b)))))\n")
 	}
 	for i, t := range q.Watch { // naming a term makes Z3 apply the axioms to it
 		watched = append(watched, fmt.Sprintf("w%d%.1s", i, t.Sort))

@@ -76,8 +76,16 @@ func (s *search) audit() (audit Audit) {
 			}
 		}
 	}
-	audit.Vacuous = !ends && len(audit.Unmet) == 0 && !s.isEndless()
+	audit.Vacuous = Contradictory(s.solver, s.machines[newSide]) || !ends && len(audit.Unmet) == 0 && !s.isEndless()
 	return audit
+}
+
+// Contradictory reports whether Z3 shows that no call is in a machine's domain.
+func Contradictory(solver *smt.Solver, m *ir.Machine) bool {
+	s, facts := &search{solver: solver}, []*term.Term{m.Entry().Assumed}
+	multiplies := slices.ContainsFunc(term.Subterms(facts...), func(t *term.Term) bool { return t.Op == term.OpMul })
+	return s.solve(smt.Query{Facts: facts}).Answer == smt.Impossible ||
+		multiplies && s.solve(smt.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == smt.Impossible
 }
 
 // isEndless reports whether some loop has no rank. It records that as the failure.

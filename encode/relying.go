@@ -1,0 +1,97 @@
+package encode
+
+import (
+	"maps"
+	"slices"
+
+	"asbefore/internal/contract"
+	"asbefore/internal/changes"
+	"asbefore/internal/ir"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// This file has what contracts add to the comparison of two versions.
+
+// Restates reports whether a precondition of the new version is one of the old one's, and can only mean the same.
+func (e *Encoder) Restates(old, next *contract.Contract, clause *contract.Expr) bool {
+	same := slices.ContainsFunc(old.Requires, func(other *contract.Expr) bool { return other.Python == clause.Python })
+	before, after := old.Callable.Node.Params(), next.Callable.Node.Params()
+	for i, param := range after {
+		same = same && (!slices.Contains(clause.Names, param.Name) || i < len(before) && before[i].Name == param.Name && before[i].Kind == param.Kind)
+	}
+	if !same {
+		return false
+	}
+	read := changes.Mentions{From: next.Callable.Module}
+	next.Walk(clause, func(n *pyast.Node) {
+		name := n.Word("id")
+		switch was, is := old.SpecNamed(name), next.SpecNamed(name); {
+		case n.Is("Attribute"):
+			read.Attributes = append(read.Attributes, n.Word("attr"))
+		case name == "" || !project.IsGlobal(n.In, name):
+		case was != nil || is != nil:
+			same = same && was != nil && is != nil && was.Python == is.Python
+		default:
+			global := next.Callable.Module.Global(name)
+			same, read.Values = same && e.changes.Key(global) == e.changes.Key(old.Callable.Module.Global(name)), append(read.Values, global)
+		}
+	})
+	return same && len(e.changes.Reach(read)) == 0
+}
+
+// omitsAny reports whether a clause reads a parameter whose default differs between the versions.
+func (l *lowerer) omitsAny(clause *contract.Expr) bool {
+	return slices.ContainsFunc(l.signature.params, func(input Input) bool { return input.Omitted != nil && slices.Contains(clause.Names, input.Name) })
+}
+
+// decoratesOnlyWithChecks reports whether both versions' decorators just check clauses that hold on every call in the domain.
+func (j *job) decoratesOnlyWithChecks() bool {
+	use := j.options.Contracts.Use
+	return use != Guide && !slices.ContainsFunc([]*project.Callable{j.pair.Old, j.pair.New}, func(c *project.Callable) bool {
+		return !j.isPlain(c) || use != Rely && len(c.Decorators) > 0 && len(j.contractOf(c).Ensures) > 0
+	})
+}
+
+// sharesSidecars reports whether a contract's predicates are those that the provers will be given.
+func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
+	return !slices.ContainsFunc([]*project.Callable{l.pair.Old, l.pair.New}, func(own *project.Callable) bool {
+		return !maps.EqualFunc(c.Sidecars, l.contractOf(own).Sidecars, func(a, b contract.Sidecar) bool { return a.Text == b.Text })
+	})
+}
+
+// relyOnExits states at each way out what the contract says of it. A result gets a name that is a function
+// of the inputs, so that what is known of it outlives this side's run.
+func (l *lowerer) relyOnExits(own *activation) {
+	if !l.fitsContract(own) {
+		panic(l.refusal("a contract that is proved only for narrower types"))
+	}
+	returns, raises := l.ret, l.raise
+	l.ret = &label{direct: func(v value) {
+		l.pin(v)
+		if held, isList, ok := l.freeze(v); ok {
+			name := term.Pure("the result of "+l.side.Prefix, term.ValSort, l.signature.inputs...)
+			l.assume(term.Eq(name, held.term))
+			named := l.thaw(name, held.typ.general(), isList)
+			for _, clause := range own.Ensures {
+				l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(named, nil))))
+			}
+			if _, local := l.resolve(v).(ref); local || !isList {
+				v = named
+			}
+		}
+		l.jump(returns, v)
+	}}
+	l.raise = &label{direct: func(v value) {
+		if own.Declared == nil {
+			l.stop()
+			return
+		}
+		for _, clause := range append(after(own.Contract, true), own.Declared) {
+			l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(nil, v.(scalar).term))))
+		}
+		l.jump(raises, v)
+	}}
+}
+
