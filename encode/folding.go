@@ -309,6 +309,13 @@ func (l *lowerer) total(items scalar) value {
 	if l.st.dead {
 		return never
 	}
+	if listed := payload(items); listed.Op == term.OpDisplay {
+		sum := term.Int(0)
+		for _, item := range listed.Args {
+			sum = term.Add(sum, term.Unbox(term.TagInt, item))
+		}
+		return integer(sum)
+	}
 	return integer(term.Call(summed, payload(items)))
 }
 

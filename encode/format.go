@@ -170,6 +170,9 @@ func (l *lowerer) render(pieces []piece) value {
 	for i, p := range pieces {
 		if shown[i] = literal(p.text); p.percent {
 			shown[i] = l.format(l.asText(l.convert(p.letter, p.value)), literal(p.spec))
+		} else if p.letter == 'c' {
+			l.when(term.Not(term.Eq(l.size(p.value), term.Int(1))), func() { l.raiseBuiltin("TypeError", "%c") })
+			shown[i] = p.value
 		} else if p.value != nil {
 			shown[i] = l.formatField(p.value, p.letter, literal(p.spec))
 		}
@@ -267,6 +270,8 @@ func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece
 		return piece{value: v, letter: rune(letter[0]), spec: align + width, percent: true}, true
 	case strings.ContainsAny(letter, "dixXo") && precision == "" && t.is(kInt, kBool):
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
+	case letter == "c" && width+precision == "" && t.kind == kStr:
+		return piece{value: v, letter: 'c'}, true
 	case strings.ContainsAny(letter, "efg") && t.is(kInt, kFloat):
 		return piece{value: v, spec: align + width + precision + letter}, true
 	}

@@ -194,7 +194,7 @@ func (l *lowerer) byContract(call *activation, result *typ) value {
 		l.applying(call.Callable, func() {
 			for _, clause := range clauses {
 				l.checking.definitions++
-				l.grant(l.holds(call, clause, read))
+				l.assumeAncestors(l.grant(l.holds(call, clause, read)))
 			}
 		})
 	}
@@ -219,6 +219,23 @@ func (l *lowerer) byContract(call *activation, result *typ) value {
 	}
 	granted(call.Ensures, call.outcome(v, nil))
 	return v
+}
+
+// assumeAncestors states that an exception which a fact tests for a class is, if so, an instance of that class's ancestors too.
+func (l *lowerer) assumeAncestors(fact *term.Term) {
+	open := term.Open(fact)
+	for _, test := range term.Subterms(fact) {
+		if test.Op != term.OpIsA || open[test] {
+			continue
+		}
+		lineage := l.builtinLineage(test.Name)
+		if class := l.side.Objects[test.Name]; class != nil {
+			lineage = l.lineage(class)
+		}
+		for _, ancestor := range lineage {
+			l.assume(term.Implies(test, term.IsA(ancestor, test.Args[0])))
+		}
+	}
 }
 
 // callSymbol returns the name of a call and all that its outcome can depend on.

@@ -137,6 +137,8 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 	q := term.Forall([]*term.Term{k}, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
 	if trigger != nil {
 		q = term.Forall([]*term.Term{k}, body, trigger)
+	} else if moved, item := byPosition(k, body); item != nil && item.Op == term.OpAt {
+		q, trigger = term.Forall([]*term.Term{k}, moved, item), item
 	}
 	// A prover finds no instance that nothing names, and unfolds no call under a quantifier.
 	if trigger == nil || body.Calls(func(f *term.Function) bool { return f.Generated }) {
@@ -145,6 +147,24 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 		}
 	}
 	return q
+}
+
+// byPosition restates a body that reads an item at c+k or c-k, so that k is the item's own position. It also returns that item, or nil.
+func byPosition(k, body *term.Term) (moved, item *term.Term) {
+	free := term.Vars(body)
+	steady := func(t *term.Term) bool {
+		return !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v == k || !slices.Contains(free, v) })
+	}
+	for _, t := range term.Subterms(body) {
+		switch {
+		case t.Op != term.OpAt || t.Args[0].Op == term.OpDisplay || !steady(t.Args[0]):
+		case steady(term.Sub(t.Args[1], k)):
+			return term.Subst{k: term.Sub(k, term.Sub(t.Args[1], k))}.Apply(body), term.At(t.Args[0], k)
+		case steady(term.Add(t.Args[1], k)):
+			return term.Subst{k: t.Args[1]}.Apply(body), term.At(t.Args[0], k)
+		}
+	}
+	return nil, nil
 }
 
 // isConvex reports whether a condition that holds for two values of k plainly holds between them.

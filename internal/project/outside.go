@@ -87,8 +87,15 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 		return p.outsideAttr(External{"typing"}, name)
 	}
 	found := p.outside(full)
-	if found.kind == "" || found.kind == "missing" || reboundFunctions[full] || strings.HasPrefix(name, "__") && found.kind == "data" ||
-		len(p.patches(object{owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], true}, name)) > 0 {
+	if found.kind == "" || found.kind == "missing" || reboundFunctions[full] || strings.HasPrefix(name, "__") && found.kind == "data" {
+		return nil
+	}
+	module := object{owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], true}
+	patches := len(p.patches(module, name))
+	if full == "sys.version_info" && !p.spells(name) { // a computed name is then one of sys's streams or hooks
+		patches -= len(p.patches(module, ""))
+	}
+	if patches > 0 {
 		return nil
 	}
 	switch {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -131,11 +132,19 @@ func (s *syntax) indexCall(n *pyast.Node) {
 		s.indexNamespace(n, args[0])
 	case name == "globals", (name == "locals" || name == "vars") && n.In.Kind == pyast.ModuleScope:
 		s.indexNamespace(n, nil)
-	case name == "exec" && len(args) < 2:
+	case name == "exec" && len(args) < 2 && !staysLocal(n):
 		s.rebinds[""] = append(s.rebinds[""], n)
 	case name == "eval" && len(args) < 2:
 		s.exposers = append(s.exposers, n)
 	}
+}
+
+var reachesOut = regexp.MustCompile(`[(.\[@]|global|import|[^\x00-\x7f]`)
+
+// staysLocal reports whether a call of exec runs, within a function, a literal that can bind only that function's names.
+func staysLocal(exec *pyast.Node) bool {
+	code, literal := StringLiteral(exec.Child("args"))
+	return literal && len(exec.List("keywords")) == 0 && exec.In.Kind == pyast.FunctionScope && !reachesOut.MatchString(code)
 }
 
 // indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.

@@ -54,10 +54,7 @@ func (c *Class) Shadows(attr string) bool {
 // A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
 // name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
 func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
-	spelled := attr[0] != '_' || attr != "__class__" && slices.ContainsFunc(p.holding(attr, anywhere), func(path string) bool {
-		source, _ := p.files[path].source()
-		return strings.Contains(source, "'"+attr+"'") || strings.Contains(source, `"`+attr+`"`)
-	})
+	spelled := attr[0] != '_' || attr != "__class__" && p.spells(attr)
 	var names []string
 	for _, class := range classes {
 		for _, entry := range append([]Value{class}, class.order...) {
@@ -83,6 +80,14 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 		}
 	}
 	return sites
+}
+
+// spells reports whether some string of the project is the name.
+func (p *Project) spells(name string) bool {
+	return slices.ContainsFunc(p.holding(name, anywhere), func(path string) bool {
+		source, _ := p.files[path].source()
+		return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
+	})
 }
 
 // definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in it.
@@ -374,7 +379,10 @@ func (m *Module) letsEscape(target object) bool {
 			uses = append(uses, n)
 		}
 	}
-	return slices.ContainsFunc(uses, func(n *pyast.Node) bool { return n.Word("ctx") == "Load" && m.isKept(n) })
+	return slices.ContainsFunc(uses, func(n *pyast.Node) bool {
+		iterated := target.module && m.parents[n].Child("iter") == n // a module cannot be, so it is a namesake
+		return n.Word("ctx") == "Load" && !iterated && m.isKept(n)
+	})
 }
 
 func (s *syntax) isImported(name string) bool {
