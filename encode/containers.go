@@ -330,7 +330,7 @@ func (l *lowerer) size(v value) *term.Term {
 	}
 	o := l.contents(v)
 	if !o.typ.is(kSet, kFrozenSet) || len(o.fields) == 1 {
-		return term.Len(o.fields[0])
+		return l.lengthOf(o.fields[0])
 	}
 	table := o.fields[1]
 	if table.IsConst() {

@@ -73,11 +73,16 @@ type checking struct {
 	specs    map[*contract.Spec]*specFunction
 	// definitions counts the assumptions that say what a symbol means.
 	definitions int
+	quantifiers map[*term.Term]*term.Term
+	tabled map[*term.Term]tabled
 	// tables are the globals that the precondition equates with a literal.
 	tables map[project.Variable]pyval.Value
 }
 
 func (l *lowerer) checks() bool { return l.options.Contracts.Use == check }
+
+// itemwise reports whether the code at hand is for a contract, where it pays to say what each item of a sequence is.
+func (l *lowerer) itemwise() bool { return l.checks() || l.sketching != nil }
 
 func (j *job) contractOf(callable *project.Callable) *contract.Contract {
 	if of := j.options.Contracts.Of; of != nil && callable != nil {

@@ -92,7 +92,9 @@ func (l *lowerer) folded(n *pyast.Node) value {
 		outer := l.unfolded
 		l.unfolded = n
 		defer func() { l.unfolded = outer }()
-		return l.dispatch(n)
+		v := l.dispatch(n)
+		l.when(term.Not(s.unknown), l.stop) // the loop only tells which exception it is
+		return v
 	})
 }
 
@@ -280,11 +282,11 @@ func (l *lowerer) entries(dict value, which string) stream {
 	}}
 }
 
-// strided is items[start:stop:step], for a positive constant step and bounds that are in range.
+// strided is items[start:stop:step], for a positive constant step a start that is not negative, and a stop that is in range.
 func (l *lowerer) strided(a []value) value {
 	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
 	k, count := l.newVar(term.IntSort), term.Neg(floorDiv(term.Sub(start, stop), step))
-	return sequence(items.typ.item(), l.table(k, count, term.At(payload(items), term.Add(start, term.Mul(k, step)))))
+	return sequence(items.typ.item(), l.table(k, count, l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))))
 }
 
 // byLastItem defines a function of a sequence, from its value for none and what the last item adds.
@@ -342,7 +344,7 @@ func (l *lowerer) sorted(items scalar) scalar {
 	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure("tuple(sorted(a0))", term.ValSort, items.term)), term.Int(0), term.Len(given)
 	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
 	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
-	l.explain(term.And(term.Eq(term.Len(ordered), n), term.Forall([]*term.Term{k}, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
+	l.explain(term.And(term.Eq(term.Len(ordered), n), l.forall(k, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
 	if items.typ.item().kind == kInt {
 		first, second := term.At(ordered, i), term.At(ordered, j)
 		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))

@@ -19,7 +19,10 @@ func init() { // the table and the lowerer refer to each other
 		"size":     func(l *lowerer, a []value) value { return integer(l.size(a[0])) },
 		"at": func(l *lowerer, a []value) value {
 			items := l.items(a[0])
-			return l.typed(term.At(payload(items), intOf(a[1])), items.typ.item())
+			if runs := runsOf(payload(items)); runs != nil && l.itemwise() && !intOf(a[1]).IsConst() {
+				return integer(runs.at(intOf(a[1])))
+			}
+			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.typ.item())
 		},
 		"cut": func(l *lowerer, a []value) value {
 			items := l.items(a[0])
@@ -29,7 +32,7 @@ func init() { // the table and the lowerer refer to each other
 			items, item := l.items(a[0]), l.box(a[2])
 			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
 		},
-		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.checks() || l.sketching != nil)) },
+		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.itemwise())) },
 		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
@@ -202,8 +205,8 @@ func (l *lowerer) library(a []value) value {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
-	if spelt := spellIndex(name, args); spelt != nil && (l.checks() || l.sketching != nil) {
-		return integer(spelt)
+	if name == "IndexOf" && l.itemwise() && args[2] == term.Int(0) && runsOf(args[0]) != nil {
+		return integer(runsOf(args[0]).indexOf(args[1]))
 	}
 	t := l.typeOf(a[0])
 	return scalar{t, term.Box(tags[t.kind], library.Call(name, args...))}

@@ -50,6 +50,32 @@ func (l *lowerer) claimLoop(n *pyast.Node) *claimedLoop {
 	return loop
 }
 
+// spreadRange returns a short constant range as a tuple, so that the proof of a contract needs no invariant for an innermost loop over it.
+func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
+	const mostRounds = 8
+	if !l.checks() || l.inModel() {
+		return iterable
+	}
+	whole, _ := l.resolve(iterable).(compound)
+	if whole.kind != kRange || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.Loops[loop] != nil {
+		return iterable
+	}
+	s, nested := l.streamOf(whole).fromZero(), false
+	loop.Walk(func(n *pyast.Node) bool {
+		nested = nested || n != loop && n.Is("For", "While")
+		return !nested
+	})
+	count, known := s.to.Small()
+	if nested || !known || count > mostRounds {
+		return iterable
+	}
+	items := tuple()
+	for i := range count {
+		items.items = append(items.items, s.item(term.Int(int64(i))))
+	}
+	return items
+}
+
 // follow tells a for statement's loop which iterator drives it.
 func (l *lowerer) follow(loop *claimedLoop, target *pyast.Node, iterator value) {
 	if r, ok := l.resolve(iterator).(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module == nil {

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 
 	"asbefore/internal/contract"
@@ -56,23 +57,59 @@ func (l *lowerer) fixArguments(own *activation) {
 	})
 }
 
-// spellIndex returns where an int first stands in a short constant, as a choice among its runs of consecutive ints.
-// It is nil for any other call of the library.
-func spellIndex(name string, args []*term.Term) *term.Term {
+// runs are the items of a short constant sequence of ints, in runs that count up. Provers do better with those than with a display.
+type runs []run
+
+type run struct {
+	start, first, last *term.Term // its position, and its items
+}
+
+// runsOf returns nil for any other sequence.
+func runsOf(items *term.Term) (all runs) {
 	const mostItems = 128
-	if name != "IndexOf" || !args[0].IsConst() || len(args[0].Args) > mostItems || args[2] != term.Int(0) ||
-		slices.ContainsFunc(args[0].Args, func(item *term.Term) bool { return item.Tag != term.TagInt || item.Op != term.OpBox }) {
+	if !items.IsConst() || len(items.Args) > mostItems {
 		return nil
 	}
-	items, sought, found := args[0].Args, term.Unbox(term.TagInt, args[1]), term.Int(-1)
-	for end := len(items); end > 0; {
-		start := end - 1
-		for start > 0 && term.Add(items[start-1].Args[0], term.Int(1)) == items[start].Args[0] {
-			start--
+	for i, item := range items.Args {
+		switch last := len(all) - 1; {
+		case item.Op != term.OpBox || item.Tag != term.TagInt:
+			return nil
+		case last >= 0 && term.Add(all[last].last, term.Int(1)) == item.Args[0]:
+			all[last].last = item.Args[0]
+		default:
+			all = append(all, run{term.Int(int64(i)), item.Args[0], item.Args[0]})
 		}
-		first, last := items[start].Args[0], items[end-1].Args[0]
-		found = term.Ite(term.And(term.Le(first, sought), term.Le(sought, last)), term.Add(term.Sub(sought, first), term.Int(int64(start))), found)
-		end = start
 	}
-	return term.Ite(term.Is(term.TagInt, args[1]), found, term.Int(-1))
+	return all
+}
+
+// at returns the item at a position, which must be in range.
+func (all runs) at(i *term.Term) (item *term.Term) {
+	for _, r := range all {
+		here := term.Add(r.first, term.Sub(i, r.start))
+		item = term.Ite(term.Le(r.start, i), here, cmp.Or(item, here))
+	}
+	return item
+}
+
+// indexOf returns the first position of a value, or -1.
+func (all runs) indexOf(v *term.Term) *term.Term {
+	sought, found := term.Unbox(term.TagInt, v), term.Int(-1)
+	for _, r := range slices.Backward(all) {
+		found = term.Ite(term.And(term.Le(r.first, sought), term.Le(sought, r.last)), term.Add(r.start, term.Sub(sought, r.first)), found)
+	}
+	return term.Ite(term.Is(term.TagInt, v), found, term.Int(-1))
+}
+
+// spreadProduct multiplies by each constant that a factor chooses between, which keeps the product linear.
+func spreadProduct(a, b *term.Term) *term.Term {
+	chooses := func(t *term.Term) bool { return t.Op == term.OpIte && (t.Args[1].IsConst() || t.Args[2].IsConst()) }
+	switch {
+	case a.IsConst() || b.IsConst():
+	case chooses(a):
+		return term.Ite(a.Args[0], spreadProduct(a.Args[1], b), spreadProduct(a.Args[2], b))
+	case chooses(b):
+		return spreadProduct(b, a)
+	}
+	return term.Mul(a, b)
 }

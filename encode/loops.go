@@ -101,7 +101,7 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 
 func (l *lowerer) forStmt(n *pyast.Node) {
 	after := l.newLabel()
-	iterator := l.iterator(l.iterable(n.Child("iter")), n.Is("AsyncFor"))
+	iterator := l.iterator(l.spreadRange(n, l.iterable(n.Child("iter"))), n.Is("AsyncFor"))
 	claimed, outer := l.claimLoop(n), l.entering
 	if claimed != nil {
 		l.follow(claimed, n.Child("target"), iterator)

@@ -184,7 +184,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 			side:  &Side{Callable: callable, Prefix: prefix, returns: tNever, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
 			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[variable]int{},
 			mentioned: map[string]bool{}, uses: map[string]bool{},
-			checking: checking{result: tNever, specs: map[*contract.Spec]*specFunction{}},
+			checking: checking{result: tNever, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)

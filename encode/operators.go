@@ -94,6 +94,9 @@ func (l *lowerer) intBinary(op string, a, b *term.Term) value {
 	case "Sub":
 		return integer(term.Sub(a, b))
 	case "Mult":
+		if l.itemwise() {
+			return integer(spreadProduct(a, b))
+		}
 		return integer(term.Mul(a, b))
 	case "FloorDiv", "Mod":
 		l.when(term.Eq(b, term.Int(0)), func() { l.raiseBuiltin("ZeroDivisionError", op) })

@@ -1,8 +1,10 @@
 package encode
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"math/big"
 	"slices"
 
 	"asbefore/internal/term"
@@ -21,18 +23,37 @@ func (l *lowerer) explain(fact *term.Term) {
 // sketchItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
 func (l *lowerer) sketchItem(s stream) (k *term.Term, item sketch) {
 	k, definitions := l.newVar(term.IntSort), l.checking.definitions
-	natural := l.decided(term.Le(term.Int(0), s.from)) == term.True
-	item = l.aside(func() value {
-		if l.st.learn(inRange(k, s.from, s.to)); natural {
-			l.st.learn(term.Le(term.Int(0), k))
-		}
-		return s.item(k)
-	})
+	sketched := func(natural bool) sketch {
+		return l.aside(func() value {
+			if l.st.learn(inRange(k, s.from, s.to)); natural {
+				l.st.learn(term.Le(term.Int(0), k))
+			}
+			return s.item(k)
+		})
+	}
+	// An index that may count from the end gives no trigger. So a range that seems to start at 0 or above is unknown where it does not.
+	natural := l.decided(term.Le(term.Int(0), s.from))
+	if item = sketched(natural == term.True); !natural.IsConst() && seemsNatural(s.from) && testsSign(k, item) {
+		l.when(term.And(term.Not(natural), term.Lt(s.from, s.to)), func() { l.fail("", "", "may index from the end in a quantifier") })
+		item = sketched(true)
+	}
 	if l.checking.definitions > definitions {
 		l.assume(l.quantifyLike(k, s.from, s.to, item.assumed, item.value.term, item.returns))
 	}
 	l.when(term.Not(l.quantify(k, s.from, s.to, term.Not(item.unknown))), l.unknown)
 	return k, item
+}
+
+func seemsNatural(n *term.Term) bool {
+	_, coefs, _ := n.Linear()
+	return slices.ContainsFunc(coefs, func(c *big.Int) bool { return c.Sign() > 0 })
+}
+
+// testsSign reports whether a sketch reads an item at a position that depends on the sign of k.
+func testsSign(k *term.Term, s sketch) bool {
+	return slices.ContainsFunc(term.Subterms(s.returns, s.value.term), func(t *term.Term) bool {
+		return t.Op == term.OpAt && t.Args[1].Op == term.OpIte && t.Args[1].Args[0] == term.Le(term.Int(0), k)
+	})
 }
 
 // every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
@@ -66,9 +87,25 @@ func (l *lowerer) table(k, count, item *term.Term) *term.Term {
 	name, args := abstracted(k, item)
 	made, zero := term.Pure("table "+name, term.SeqSort, append(args, count)...), term.Int(0)
 	length := term.Ite(l.decided(term.Le(zero, count)), count, zero)
-	each := term.Forall([]*term.Term{k}, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
+	each := l.forall(k, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
 	l.explain(term.And(term.Eq(term.Len(made), length), each))
+	l.checking.tabled[made] = tabled{k, length, item}
 	return made
+}
+
+// tabled is what a table was made from.
+type tabled struct{ k, length, item *term.Term }
+
+// itemAt returns the item at a position that is in range. That of a table is its own term, so that a table of a table is just one.
+func (l *lowerer) itemAt(items, i *term.Term) *term.Term {
+	if t, ok := l.checking.tabled[items]; ok && !slices.ContainsFunc(term.Subterms(t.item), func(part *term.Term) bool { return part.Op == term.OpForall || part.Op == term.OpPure }) {
+		return term.Subst{t.k: i}.Apply(t.item)
+	}
+	return term.At(items, i)
+}
+
+func (l *lowerer) lengthOf(items *term.Term) *term.Term {
+	return cmp.Or(l.checking.tabled[items].length, term.Len(items))
 }
 
 func instances(k, t *term.Term, from, to int) (all []*term.Term) {
@@ -81,6 +118,8 @@ func instances(k, t *term.Term, from, to int) (all []*term.Term) {
 // abstracted names a term as a function of k and of its largest parts that do not depend on k, which it returns.
 // Terms with one name are the same function.
 func abstracted(k, t *term.Term) (name string, args []*term.Term) {
+	names := anonymous(t, k)
+	k, t = names.Apply(k), names.Apply(t)
 	open, number := term.Open(term.Forall([]*term.Term{k}, t)), map[*term.Term]int{}
 	sum := sha256.New()
 	var visit func(*term.Term) int
@@ -110,6 +149,33 @@ func abstracted(k, t *term.Term) (name string, args []*term.Term) {
 	return fmt.Sprintf("%.12x", sum.Sum(nil)), slices.Clip(args)
 }
 
+// anonymous renames the variables that are bound where some index is free, and that index, in the order in which they were made.
+func anonymous(t, k *term.Term) term.Subst {
+	bound, open := []*term.Term{k}, term.Open(term.Forall([]*term.Term{k}, term.Pure("", term.BoolSort, t)))
+	for _, part := range term.Subterms(t) {
+		if part.Op == term.OpForall && open[part] {
+			vars, _, _ := part.Quantified()
+			bound = append(bound, vars...)
+		}
+	}
+	slices.SortFunc(bound, func(a, b *term.Term) int { return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name)) })
+	names := term.Subst{}
+	for i, v := range slices.Compact(bound) {
+		names[v] = term.Var(fmt.Sprint("anonymous", i), v.Sort)
+	}
+	return names
+}
+
+// forall returns the first quantifier of this pass that says the same, so that a clause gives one term however often it is lowered.
+func (l *lowerer) forall(k, body, trigger *term.Term) *term.Term {
+	q := term.Forall([]*term.Term{k}, body, trigger)
+	key := anonymous(body, k).Apply(q)
+	if l.checking.quantifiers[key] == nil {
+		l.checking.quantifiers[key] = q
+	}
+	return l.checking.quantifiers[key]
+}
+
 // marked is 0 for every index. Provers are not told so, and their proofs hold whatever it means. It serves as the
 // trigger of a quantifier that has none of its own, so that one such quantifier can follow from another.
 func marked(k *term.Term) *term.Term {
@@ -134,11 +200,11 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 		return term.Implies(term.Lt(from, to), term.And(term.Subst{k: from}.Apply(cond), term.Subst{k: term.Sub(to, term.Int(1))}.Apply(cond)))
 	}
 	body, trigger := term.Implies(inRange(k, from, to), cond), l.triggerFor(k, append(like, cond))
-	q := term.Forall([]*term.Term{k}, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
+	q := l.forall(k, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
 	if trigger != nil {
-		q = term.Forall([]*term.Term{k}, body, trigger)
+		q = l.forall(k, body, trigger)
 	} else if moved, item := byPosition(k, body); item != nil && item.Op == term.OpAt {
-		q, trigger = term.Forall([]*term.Term{k}, moved, item), item
+		q, trigger = l.forall(k, moved, item), item
 	}
 	// A prover finds no instance that nothing names, and unfolds no call under a quantifier.
 	if trigger == nil || body.Calls(func(f *term.Function) bool { return f.Generated }) {

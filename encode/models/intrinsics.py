@@ -132,7 +132,7 @@ def itemwise() -> Any:
 
 
 def strided(items: Any, start: int, stop: int, step: int) -> Any:
-    """Return items[start:stop:step] item by item, for bounds that are in range and a positive constant step."""
+    """Return items[start:stop:step] item by item, for start >= 0, a stop in range and a constant step > 0."""
 
 
 def replaces_loop() -> Any:

@@ -63,6 +63,8 @@ def sliced(s: Seq, where: slice) -> Any:
     if step == -1 and part(where, 0) is None and part(where, 1) is None:
         return like(s, library(items, "Reverse", items))
     if itemwise() and is_constant(step) and step > 0:
+        if is_constant(part(where, 0)) and fits(part(where, 0), "int") and part(where, 0) >= 0:
+            start = part(where, 0)
         return like(s, strided(items, start, stop, step))
     return like(s, total(items, "a0[a1:a2:a3]", items, part(where, 0), part(where, 1), step))
 

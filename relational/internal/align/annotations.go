@@ -119,10 +119,13 @@ func (s *search) lemmaFacts(points [2]*ir.Point) (facts []*term.Term, made []pro
 }
 
 // neighbours returns hints that compare the sequences which one machine hands to the same function.
-func neighbours(terms []*term.Term) (hints []*term.Term) {
-	calls := slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return t.Op != term.OpCall && t.Op != term.OpPure || t.Field != "" })
+// One of each pair stands in the facts, and the other there or in the definitions.
+func neighbours(facts, defined []*term.Term) (hints []*term.Term) {
+	isOther := func(t *term.Term) bool { return t.Op != term.OpCall && t.Op != term.OpPure || t.Field != "" }
+	named := len(slices.DeleteFunc(closed(facts), isOther))
+	calls := slices.DeleteFunc(closed(slices.Concat(facts, defined)), isOther)
 	for i, a := range calls {
-		for _, b := range calls[:i] {
+		for _, b := range calls[:min(i, named)] {
 			if a.Name != b.Name || len(a.Args) != len(b.Args) {
 				continue
 			}

@@ -29,6 +29,9 @@ func (s *search) instruct(n *node, live []*node, made []*product.Node, own *prod
 // They are as few as is cheap to find, since Dafny slows with each one, and much more than Z3 does.
 func (s *search) choose(own *product.Node, facts []*term.Term) {
 	calls := generatedCalls(facts)
+	if s.solveFolded(smt.Query{Facts: facts}, facts, calls).Answer == smt.Impossible {
+		calls = nil
+	}
 	help, about := definitions(calls)
 	hints, lemmas := s.comparisons(facts, help, calls), library.For(slices.Concat(facts, help)...)
 	var given []*term.Term // a function's own facts always come with it

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -32,19 +33,32 @@ func unfolded(call *term.Term) *term.Term {
 func definitions(calls []*term.Term) (facts []*term.Term, about map[*term.Term]*term.Term) {
 	about = map[*term.Term]*term.Term{}
 	add := func(call, fact *term.Term) { facts, about[fact] = append(facts, fact), call }
+	calls = slices.Clone(calls)
+	for _, call := range calls { // a helper's calls count as named
+		calls = append(calls, slices.DeleteFunc(generatedCalls([]*term.Term{unfolded(call)}), func(inner *term.Term) bool {
+			return inner.Func == call.Func || slices.Contains(calls, inner)
+		})...)
+	}
 	for _, call := range calls {
 		add(call, term.Eq(call, unfolded(call)))
 	}
 	for _, inner := range generatedCalls(facts) {
-		if body := unfolded(inner); !slices.Contains(calls, inner) && body.Op == term.OpIte {
-			for i, branch := range body.Args[1:] {
-				if len(generatedCalls([]*term.Term{branch})) == 0 {
-					add(inner, term.Implies(term.Eq(body.Args[0], term.Bool(i == 0)), term.Eq(inner, branch)))
-				}
-			}
+		if !slices.Contains(calls, inner) {
+			baseCases(unfolded(inner), term.True, func(when, value *term.Term) { add(inner, term.Implies(when, term.Eq(inner, value))) })
 		}
 	}
 	return facts, about
+}
+
+// baseCases visits the branches of a choice that make no call.
+func baseCases(t, when *term.Term, visit func(when, value *term.Term)) {
+	for i := 1; t.Op == term.OpIte && i < len(t.Args); i++ {
+		if taken := term.And(when, term.Eq(t.Args[0], term.Bool(i == 1))); len(generatedCalls(t.Args[i:i+1])) == 0 {
+			visit(taken, t.Args[i])
+		} else if len(generatedCalls(t.Args[:1])) == 0 {
+			baseCases(t.Args[i], taken, visit)
+		}
+	}
 }
 
 // alike returns hints that compare the sequences which calls of one function take, one from each list.
@@ -65,7 +79,7 @@ func alike(these, those []*term.Term) (hints []*term.Term) {
 // comparisons returns the hints for some facts, given the calls that they name and those calls' definitions.
 func (s *search) comparisons(facts, defined, calls []*term.Term) []*term.Term {
 	if s.checking {
-		return neighbours(slices.Concat(facts, defined))
+		return neighbours(facts, defined)
 	}
 	return alike(generatedCalls(defined), calls)
 }
@@ -74,8 +88,21 @@ func (s *search) comparisons(facts, defined, calls []*term.Term) []*term.Term {
 func (s *search) solve(q smt.Query) smt.Reply {
 	named := slices.Concat(q.Facts, q.Optional)
 	calls := generatedCalls(named)
+	if reply := s.solveFolded(q, named, calls); reply.Answer == smt.Impossible {
+		return reply
+	}
 	facts, _ := definitions(calls)
 	q.Facts = slices.Concat(q.Facts, facts, consider(s.comparisons(named, facts, calls)), carries(named))
+	return s.solver.Check(q)
+}
+
+// solveFolded tries a contract's query with no call unfolded, where those on sequences would give Z3 many more to compare.
+func (s *search) solveFolded(q smt.Query, named, calls []*term.Term) smt.Reply {
+	const resources = 500_000
+	if !s.checking || q.Watch != nil || !slices.ContainsFunc(calls, func(call *term.Term) bool { return call.Args[0].Sort == term.SeqSort }) {
+		return smt.Reply{Answer: smt.GaveUp}
+	}
+	q.Facts, q.Resources = slices.Concat(q.Facts, consider(neighbours(named, nil)), carries(named)), min(cmp.Or(q.Resources, resources), resources)
 	return s.solver.Check(q)
 }
 
