@@ -318,19 +318,22 @@ func (l *lowerer) total(items scalar) value {
 		}
 		return integer(sum)
 	}
+	if part := payload(items); part.Op == term.OpSlice { // no call is unfolded under a quantifier, where the empty slice is the first case
+		return integer(term.Ite(term.Le(part.Args[2], part.Args[1]), term.Int(0), term.Call(summed, part)))
+	}
 	return integer(term.Call(summed, payload(items)))
 }
 
 // extreme is max or min of some ints: one of them, which none passes.
 func (l *lowerer) extreme(items *term.Term, name string) value {
-	l.when(term.Eq(term.Len(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
+	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
 	at, k := term.Pure("where "+name, term.IntSort, items), l.newVar(term.IntSort)
-	best, other := term.Unbox(term.TagInt, term.At(items, at)), term.Unbox(term.TagInt, term.At(items, k))
+	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
 	bounds := term.Le(other, best)
 	if name == "min" {
 		bounds = term.Le(best, other)
 	}
-	l.explain(term.And(inRange(at, term.Int(0), term.Len(items)), l.quantify(k, term.Int(0), term.Len(items), bounds)))
+	l.explain(term.And(inRange(at, term.Int(0), l.lengthOf(items)), l.quantify(k, term.Int(0), l.lengthOf(items), bounds)))
 	return integer(best)
 }
 

@@ -64,7 +64,7 @@ func init() { // the table and the lowerer refer to each other
 		"combine":        (*lowerer).combine,
 		"new_set":        func(l *lowerer, _ []value) value { return l.newSet("by add") },
 		"same_items": func(l *lowerer, a []value) value {
-			return boolean(term.Eq(payload(l.items(a[0])), payload(l.items(a[1]))))
+			return boolean(l.sameItems(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
 		"library": (*lowerer).library,
 		"total":   func(l *lowerer, a []value) value { return l.pure(l.typeOf(a[0]).general(), word(a[1]), "", a[2:]) },

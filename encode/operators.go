@@ -117,6 +117,9 @@ func (l *lowerer) intBinary(op string, a, b *term.Term) value {
 	case "BitXor":
 		return integer(term.Sub(term.Add(a, b), term.Mul(term.Int(2), bitAnd(a, b))))
 	case "Pow":
+		if l.sketching != nil && !b.IsConst() {
+			l.when(term.Lt(b, term.Int(0)), func() { l.fail("", "", "may raise an int to a negative power") })
+		}
 		return l.choose(term.Le(term.Int(0), b), func() value { return integer(power(a, b)) },
 			func() value { return l.callModel("negative_power", integer(a), integer(b)) })
 	}

@@ -68,46 +68,6 @@ func (l *lowerer) every(s stream) value {
 	})
 }
 
-// tabulate returns a stream's items as a tuple.
-func (l *lowerer) tabulate(s stream) scalar {
-	s = s.fromZero()
-	k, item := l.sketchItem(s)
-	l.when(term.Not(l.quantify(k, s.from, s.to, item.returns)), func() { l.jump(l.raise, none) })
-	if l.st.dead {
-		return never
-	}
-	return sequence(item.value.typ, l.table(k, s.to, item.value.term))
-}
-
-// table returns the sequence of what a term is for each k below a count.
-func (l *lowerer) table(k, count, item *term.Term) *term.Term {
-	if n, ok := count.Small(); ok && n <= mostUnrolled {
-		return term.Display(instances(k, item, 0, n)...)
-	}
-	name, args := abstracted(k, item)
-	made, zero := term.Pure("table "+name, term.SeqSort, append(args, count)...), term.Int(0)
-	length := term.Ite(l.decided(term.Le(zero, count)), count, zero)
-	each := l.forall(k, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
-	l.explain(term.And(term.Eq(term.Len(made), length), each))
-	l.checking.tabled[made] = tabled{k, length, item}
-	return made
-}
-
-// tabled is what a table was made from.
-type tabled struct{ k, length, item *term.Term }
-
-// itemAt returns the item at a position that is in range. That of a table is its own term, so that a table of a table is just one.
-func (l *lowerer) itemAt(items, i *term.Term) *term.Term {
-	if t, ok := l.checking.tabled[items]; ok && !slices.ContainsFunc(term.Subterms(t.item), func(part *term.Term) bool { return part.Op == term.OpForall || part.Op == term.OpPure }) {
-		return term.Subst{t.k: i}.Apply(t.item)
-	}
-	return term.At(items, i)
-}
-
-func (l *lowerer) lengthOf(items *term.Term) *term.Term {
-	return cmp.Or(l.checking.tabled[items].length, term.Len(items))
-}
-
 func instances(k, t *term.Term, from, to int) (all []*term.Term) {
 	for i := from; i < to; i++ {
 		all = append(all, term.Subst{k: term.Int(int64(i))}.Apply(t))
@@ -193,11 +153,8 @@ func (l *lowerer) quantifyLike(k, from, to, cond *term.Term, like ...*term.Term)
 	if last, ok := to.Small(); known && ok && last-first <= mostUnrolled {
 		return term.And(instances(k, cond, first, last)...)
 	}
-	if !slices.Contains(term.Vars(cond), k) {
-		return term.Implies(term.Lt(from, to), cond)
-	}
-	if isConvex(k, cond) {
-		return term.Implies(term.Lt(from, to), term.And(term.Subst{k: from}.Apply(cond), term.Subst{k: term.Sub(to, term.Int(1))}.Apply(cond)))
+	if plain := withoutQuantifier(k, from, to, cond); plain != nil {
+		return term.Implies(term.Lt(from, to), plain)
 	}
 	body, trigger := term.Implies(inRange(k, from, to), cond), l.triggerFor(k, append(like, cond))
 	q := l.forall(k, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
@@ -233,21 +190,32 @@ func byPosition(k, body *term.Term) (moved, item *term.Term) {
 	return nil, nil
 }
 
-// isConvex reports whether a condition that holds for two values of k plainly holds between them.
-func isConvex(k, cond *term.Term) bool {
+// withoutQuantifier states that a condition holds for each k in a range that is not empty, if it only bounds k or excludes values. Otherwise it is nil.
+func withoutQuantifier(k, from, to, cond *term.Term) *term.Term {
 	has := func(t *term.Term) bool { return slices.Contains(term.Vars(t), k) }
+	test := cond
+	if cond.Op == term.OpNot {
+		test = cond.Args[0]
+	}
 	switch {
 	case !has(cond):
-		return true
+		return cond
 	case cond.Op == term.OpAnd:
-		return !slices.ContainsFunc(cond.Args, func(part *term.Term) bool { return !isConvex(k, part) })
-	case cond.Op == term.OpNot && cond.Args[0].Op == term.OpNonNeg:
-		return isConvex(k, cond.Args[0])
-	case cond.Op == term.OpNonNeg:
-		_, _, atoms := cond.Args[0].Linear()
-		return !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom != k && has(atom) })
+		var parts []*term.Term
+		for _, part := range cond.Args {
+			parts = append(parts, withoutQuantifier(k, from, to, part))
+		}
+		if !slices.Contains(parts, nil) {
+			return term.And(parts...)
+		}
+	case test.Op == term.OpNonNeg:
+		if _, _, atoms := test.Args[0].Linear(); !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom != k && has(atom) }) {
+			return term.And(term.Subst{k: from}.Apply(cond), term.Subst{k: term.Sub(to, term.Int(1))}.Apply(cond))
+		}
+	case cond == term.Not(term.Eq(k, term.Int(0))):
+		return term.Not(inRange(term.Int(0), from, to))
 	}
-	return false
+	return nil
 }
 
 // triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built come first,

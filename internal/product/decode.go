@@ -12,8 +12,8 @@ import (
 
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z]\w*$`)
-	// generatedName is a kind and a hash. Nothing else that a printer declares is named so.
-	generatedName = regexp.MustCompile(`^[A-Z][a-z]+_[0-9a-f]{12,}$`)
+	// generatedName is a kind and a hash, or one of the two folds that contracts use. Nothing else that a printer declares is named so.
+	generatedName = regexp.MustCompile(`^([A-Z][a-z]+_[0-9a-f]{12,}|SumOf|Flattened)$`)
 )
 
 // Decode reads what Encode wrote. The text may be a stranger's, so every name that a printer would write is checked.

@@ -36,13 +36,14 @@ type Printer struct {
 
 	declarations strings.Builder // not yet sent
 	names        map[*term.Term]string
+	sizes        map[*term.Term]int
 	declared     map[string]bool
 	lets         int // how many names quantifiers have bound to terms
 }
 
 // NewPrinter returns a printer that has declared nothing.
 func NewPrinter() *Printer {
-	return &Printer{names: map[*term.Term]string{}, declared: map[string]bool{}}
+	return &Printer{names: map[*term.Term]string{}, sizes: map[*term.Term]int{}, declared: map[string]bool{}}
 }
 
 // Declarations returns the commands that must come before the texts that were printed since the last call.
@@ -51,8 +52,45 @@ func (p *Printer) Declarations() string {
 	return p.declarations.String()
 }
 
-// Name returns a short text for a term, defining it if need be.
+// mostDefined bounds the size, as a tree, of a term that gets a definition. Z3 4.8 takes that long to read one.
+const mostDefined = 2000
+
+func (p *Printer) size(t *term.Term) int {
+	if p.sizes[t] == 0 {
+		size := 1
+		for _, arg := range t.Args {
+			size += p.size(arg)
+		}
+		p.sizes[t] = min(size, mostDefined+1)
+	}
+	return p.sizes[t]
+}
+
+// large prints a term with a "let" for each part that is too large to define.
+func (p *Printer) large(root *term.Term) string {
+	var lets strings.Builder
+	names := map[*term.Term]string{}
+	var name func(*term.Term) string
+	name = func(t *term.Term) string {
+		if p.size(t) <= mostDefined {
+			return p.Name(t)
+		}
+		if names[t] == "" {
+			text := p.text(t, name)
+			names[t] = fmt.Sprint("l", len(names))
+			fmt.Fprintf(&lets, "(let ((%s %s)) ", names[t], text)
+		}
+		return names[t]
+	}
+	last := name(root)
+	return lets.String() + last + strings.Repeat(")", len(names))
+}
+
+// Name returns a text for a term, defining it or its parts if need be.
 func (p *Printer) Name(t *term.Term) string {
+	if p.size(t) > mostDefined {
+		return p.large(t)
+	}
 	if p.names[t] == "" {
 		text := p.text(t, p.Name)
 		if p.names[t] = text; len(t.Args) > 0 && len(text) > 24 {
