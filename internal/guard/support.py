@@ -106,7 +106,7 @@ def _snapshot(value: _typing.Any, objects: bool) -> _typing.Any:
                 pending += [*part, *part.values()]
             elif isinstance(part, (list, tuple, set, frozenset)):
                 pending += part
-            elif type(part).__eq__ is object.__eq__:
+            elif _typing.cast(object, type(part).__eq__) is object.__eq__:
                 memo[id(part)] = part
             else:
                 pending += getattr(part, "__dict__", {}).values()

@@ -53,10 +53,11 @@ class Clause:
         """The same, but it hands each operand of a comparison to __operand__."""
         tree = copy.deepcopy(self.tree)
         for site, node in enumerate([node for node in ast.walk(tree) if isinstance(node, ast.Compare)]):
-            node.left, *node.comparators = (
-                ast.Call(ast.Name("__operand__", ast.Load()), [ast.Constant((self.id, site, at)), operand], [])
+            handed: list[ast.expr] = [
+                ast.Call(ast.Name("__operand__", ast.Load()), [operand, *map(ast.Constant, (self.id, site, at))], [])
                 for at, operand in enumerate([node.left, *node.comparators])
-            )
+            ]
+            node.left, node.comparators = handed[0], handed[1:]
         return _compiled(tree)
 
     def conjuncts(self) -> list["Clause"]:
@@ -74,8 +75,12 @@ class Clause:
 
     def identities(self) -> set[str]:
         """Return the names that it compares by `is`, other than with a constant."""
-        tests = [node for node in ast.walk(self.tree) if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is)]
-        pairs = [(test.left, test.comparators[0]) for test in tests if not isinstance(test.comparators[0], ast.Constant)]
+        tests = [
+            node for node in ast.walk(self.tree) if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is)
+        ]
+        pairs = [
+            (test.left, test.comparators[0]) for test in tests if not isinstance(test.comparators[0], ast.Constant)
+        ]
         return {side.id for pair in pairs for side in pair if isinstance(side, ast.Name)}
 
     def readings(self) -> dict[str, ast.expr]:
@@ -175,9 +180,9 @@ class Evaluator:
             raise Undecided
         return None if frame.f_code.co_name == "<genexpr>" else self._count  # it is called anew for each item
 
-    def _operand(self, place: tuple[int, int, int], value: Any) -> Any:
-        seen = self.operands.setdefault(place, [])
-        before = self.operands.get((place[0], place[1], place[2] - 1))
+    def _operand(self, value: Any, clause: int, site: int, at: int) -> Any:
+        seen = self.operands.setdefault((clause, site, at), [])
+        before = self.operands.get((clause, site, at - 1))
         if len(seen) < 3 and self.compared:
             seen.append(value)
             if before:

@@ -79,7 +79,9 @@ class Call:
             monitor.refusals.append(next((c.id for c in contract.requires if self._refute(c, self.arguments)), 0))
         elif outermost:
             self._admit()
-        elif not monitor.role and all(call.contract is monitor.contracts[0] for call in callers):  # otherwise a callee is to blame
+        elif not monitor.role and all(
+            call.contract is monitor.contracts[0] for call in callers
+        ):  # otherwise a callee is to blame
             self._demand(next(call for call in callers if call.held), callers[0].frame.f_lineno)
         monitor.calls[self.frame] = self
 
@@ -118,7 +120,11 @@ class Call:
         try:
             if self.evaluator.value(clause, self.scope, values | copies):
                 return None
-            if objects != {} and self.evaluator.value(clause, self.scope, values | objects) and self._by_identity(clause):
+            if (
+                objects != {}
+                and self.evaluator.value(clause, self.scope, values | objects)
+                and self._by_identity(clause)
+            ):
                 return None
             why, doubtful = "is false", False
         except Undecided:
@@ -144,7 +150,9 @@ class Call:
             if (kind, clause.id) not in self.breaches and (breach := self._refute(clause, values)):
                 self.record(kind, line, breach)
 
-    def at_head(self, loop: int, line: int, decision: str, stale: Sequence[str] = (), fresh: Values | None = None) -> None:
+    def at_head(
+        self, loop: int, line: int, decision: str, stale: Sequence[str] = (), fresh: Values | None = None
+    ) -> None:
         """Check a loop's invariants. A search does so ever more rarely as the loop goes on, and a replay always."""
         rounds, marks = self.rounds[line], self.monitor.marks
         self.rounds[line] += 1
@@ -173,7 +181,9 @@ class Call:
                 self._raised(error, trace)
             elif not self.contract.wanted["yields"]:
                 result, line = self.result
-                self.check("ensures", self.contract.ensures, self.arguments | {"result": result, "__raised__": None}, line)
+                self.check(
+                    "ensures", self.contract.ensures, self.arguments | {"result": result, "__raised__": None}, line
+                )
         self.monitor.calls.pop(self.frame, None)
 
     def _raised(self, error: BaseException, trace: TracebackType) -> None:
@@ -185,10 +195,15 @@ class Call:
         while last.tb_next:
             last = last.tb_next
         code = last.tb_frame.f_code
-        explicit = code.co_filename.startswith(self.monitor.project) and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+        explicit = (
+            code.co_filename.startswith(self.monitor.project)
+            and dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+        )
         values = self.arguments | {"__raised__": error}
         asserted = last is trace and type(error) is AssertionError and line in contract.wanted["assertLines"]
-        doubtful = isinstance(error, (TypeError, AttributeError)) or not (explicit or isinstance(error, (IndexError, ZeroDivisionError)))
+        doubtful = isinstance(error, (TypeError, AttributeError)) or not (
+            explicit or isinstance(error, (IndexError, ZeroDivisionError))
+        )
         if asserted and not any("AssertionError" in clause.text for clause in contract.ensures):
             self.record("assert", line, {"clause": 0, "why": "is false", "error": name})
         elif code.co_filename == SNIPPET:

@@ -92,7 +92,9 @@ def install(aim: Aim, marks: bool) -> None:
     """Put the probes into each function that has a contract and whose module is loaded. The first is the target."""
     for module in aim.modules():
         file = str(vars(module).get("__file__"))
-        wanted = {c["line"]: at for at, c in enumerate(aim.contracts) if aim.project + c["path"] == os.path.normpath(file)}
+        wanted = {
+            c["line"]: at for at, c in enumerate(aim.contracts) if aim.project + c["path"] == os.path.normpath(file)
+        }
         if not wanted:
             continue
         with tokenize.open(file) as source:
@@ -102,7 +104,9 @@ def install(aim: Aim, marks: bool) -> None:
             if node.lineno in wanted:
                 _rewrite(node, aim, wanted[node.lineno], marks)
         futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
-        compiled = compile(ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True)
+        compiled = compile(
+            ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True
+        )
         probed = {
             (code.co_qualname, code.co_firstlineno): code
             for code in reach.codes(compiled)
