@@ -13,18 +13,26 @@ import (
 	"asbefore/witness"
 )
 
+// step is one stage's work on one task.
+type step = func(context.Context, *task) error
+
 // decide gives every task its verdict, trying the cheapest means first.
 func (s *session) decide(ctx context.Context, tasks []*task) error {
 	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil || len(undecided(tasks)) == 0 {
 		return err
 	}
+	return s.settle(ctx, tasks, s.searchQuickly, "building products", s.prepare)
+}
+
+// settle decides the open tasks: by a quick search, then a proof, then a long search.
+func (s *session) settle(ctx context.Context, tasks []*task, searchQuickly step, preparing string, prepare step) error {
 	if _, err := s.prover(); err != nil {
 		return err
 	}
-	if err := s.search(ctx, "searching", tasks, s.searchQuickly); err != nil {
+	if err := s.search(ctx, "searching", tasks, searchQuickly); err != nil {
 		return err
 	}
-	if err := s.each(ctx, "building products", tasks, s.prepare); err != nil {
+	if err := s.each(ctx, preparing, tasks, prepare); err != nil {
 		return err
 	}
 	if err := s.verify(ctx, undecided(tasks)); err != nil {
@@ -94,12 +102,21 @@ func (s *session) searchDeeply(ctx context.Context, t *task) error {
 	return nil
 }
 
-// prepare looks for a product, and leaves half of the task's time for checking it or for searching on.
-// If the prover breaks or overstays, the search for a witness still goes on.
 func (s *session) prepare(ctx context.Context, t *task) error {
-	prover, err := s.prover()
-	if t.pair.New == nil || err != nil {
+	if t.pair.New == nil {
 		t.unprepared = "it is gone from the new version"
+		return nil
+	}
+	return s.attempt(ctx, t, func(ctx context.Context, prover *relational.Prover) (*relational.Attempt, error) {
+		return prover.Prepare(ctx, t.pair)
+	})
+}
+
+// attempt looks for a proof, and leaves half of the task's time for checking it or for searching on.
+// If the prover breaks or overstays, the search for a witness still goes on.
+func (s *session) attempt(ctx context.Context, t *task, seek func(context.Context, *relational.Prover) (*relational.Attempt, error)) error {
+	prover, err := s.prover()
+	if err != nil {
 		return err
 	}
 	if !s.NoExec {
@@ -107,7 +124,7 @@ func (s *session) prepare(ctx context.Context, t *task) error {
 		ctx, cancel = share(ctx, 2)
 		defer cancel()
 	}
-	attempt, err := within(ctx, func() (*relational.Attempt, error) { return prover.Prepare(ctx, t.pair) })
+	attempt, err := within(ctx, func() (*relational.Attempt, error) { return seek(ctx, prover) })
 	if crashed, ok := errors.AsType[*crash](err); ok {
 		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
 		return nil

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -69,34 +68,12 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	return report, nil
 }
 
-// decide takes the stages in the order of a comparison.
 func (v *verification) decide(ctx context.Context, tasks []*task) error {
-	if _, err := v.prover(); err != nil {
-		return err
-	}
-	if err := v.search(ctx, "searching", tasks, v.searchQuickly); err != nil {
-		return err
-	}
-	if err := v.each(ctx, "building proofs", tasks, v.prepare); err != nil {
-		return err
-	}
-	if err := v.verify(ctx, undecided(tasks)); err != nil {
-		return err
-	}
-	if err := v.search(ctx, "searching further", tasks, v.searchDeeply); err != nil {
-		return err
-	}
+	err := v.settle(ctx, tasks, v.searchQuickly, "building proofs", v.prepare)
 	for _, t := range tasks {
-		switch {
-		case t.Verdict != "":
-			t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
-		case t.attempt != nil:
-			t.attempt.Record(&t.Result)
-		default:
-			t.Verdict, t.Reason = result.Unsupported, t.unprepared
-		}
+		t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
 	}
-	return nil
+	return err
 }
 
 func (v *verification) searchQuickly(ctx context.Context, t *task) error {
@@ -119,29 +96,10 @@ func violated(witnesses []result.Witness) (all []result.Obligation) {
 	return all
 }
 
-// prepare looks for a proof, and leaves half of the task's time for checking it or for searching on.
 func (v *verification) prepare(ctx context.Context, t *task) error {
-	prover, err := v.prover()
-	if err != nil {
-		return err
-	}
-	if !v.NoExec {
-		var cancel func()
-		ctx, cancel = share(ctx, 2)
-		defer cancel()
-	}
-	t.attempt, err = within(ctx, func() (*relational.Attempt, error) {
+	return v.attempt(ctx, t, func(ctx context.Context, prover *relational.Prover) (*relational.Attempt, error) {
 		return prover.PrepareContract(ctx, t.pair.New)
 	})
-	if crashed, ok := errors.AsType[*crash](err); ok {
-		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
-		return nil
-	}
-	if errors.Is(err, errOverstayed) {
-		t.unprepared = "the time ran out before it was encoded"
-		return nil
-	}
-	return err
 }
 
 // claim returns the clauses of a contract as their author wrote them.

@@ -1,16 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"os"
-	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"asbefore/compare"
-	"asbefore/internal/config"
-	"asbefore/reports"
+	"asbefore/internal/result"
 )
 
 const verifyHelp = `Say whether functions meet their contracts: postconditions and asserts hold, no
@@ -32,58 +29,25 @@ const verifyExamples = `  asbefore verify src/shop
 func verifyCommand() *cobra.Command {
 	var options compare.Options
 	var claims compare.Claims
-	var save string
-	style := outputStyle()
-	format, failOn := newChoice(formatNames()...), newChoice(config.FailOn...)
 	cmd := &cobra.Command{
 		Use:     "verify PATH[::QUALNAME]...",
 		Short:   "Prove or refute the contracts of functions",
 		Long:    verifyHelp,
 		Example: verifyExamples,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Jobs <= 0 {
-				return usageError(cmd, errors.New("--jobs must be above zero"))
-			}
-			// The project's settings fill in what is not given.
-			if !cmd.Flags().Changed("jobs") {
-				options.Jobs = 0
-			}
-			if cmd.Flags().Changed("fail-on") {
-				options.FailOn = failOn.value
-			}
-			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
-			options.Progress = progress.Update
-			report, err := compare.Verify(cmd.Context(), options, claims)
-			if progress.Stop(); err != nil {
-				return err
-			}
-			if err := reports.Formats[slices.Index(format.words, format.value)].Write(cmd.OutOrStdout(), report, style); err != nil {
-				return err
-			}
-			if err := saveReport(save, report); err != nil {
-				return err
-			}
-			if !claims.Candidates {
-				return exitStatus(report, report.FailOn)
-			}
-			if failure := exitStatus(report, "unproved"); failure != nil {
-				return failure
-			}
-			return statusUnproved
-		},
+	}
+	run := addReporting(cmd, &options, func() (*result.Report, error) { return compare.Verify(cmd.Context(), options, claims) })
+	cmd.RunE = func(*cobra.Command, []string) error {
+		report, err := run()
+		if err != nil {
+			return err
+		} else if claims.Candidates {
+			return cmp.Or(exitStatus(report, "unproved"), error(statusUnproved))
+		}
+		return exitStatus(report, report.FailOn)
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&claims.Candidates, "candidates", false, "also use proposed contracts that nobody has accepted, and never exit with 0")
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
-	flags.Var(format, "format", "the form of the report")
-	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
-	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result and every path in full")
-	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
-	flags.Bool("no-cache", false, "accepted for scripts; nothing is cached yet, so it changes nothing")
-	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
-	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
-	flags.StringVar(&options.Out, "out", "", "keep proofs, prover logs and counterexamples as tests in `DIR`")
-	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
 	addSelectionFlags(cmd, &options, &claims)
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
