@@ -42,7 +42,7 @@ type Options struct {
 	CVC5, Lean string
 	// Backends must all prove a callable: "dafny", "smt" or "lean". The default is Dafny where it is installed, and otherwise "smt".
 	Backends []string
-	// BothSolvers makes "smt" demand that cvc5 confirms what Z3 proves.
+	// BothSolvers adds "smt" to them, and makes it demand that cvc5 confirms what Z3 proves.
 	BothSolvers bool
 
 	Timeout time.Duration // for one callable, the start of provers aside

@@ -88,17 +88,19 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 		return err
 	}
 	into.Old, into.New, into.Domain, into.Contract = b.Old, b.New, b.Domain, b.Contract
+	if b.Given.Candidates {
+		into.Notes = append(into.Notes, "it was made with --candidates, so nobody may have accepted its contracts")
+	}
 	backends, err := r.backendsFor(ctx, b)
 	if err != nil {
 		return err
 	}
 	for _, one := range backends {
-		if !slices.Contains(b.Proof.Backends, one.Name()) {
-			continue
-		}
-		if err := b.Printed(one); err != nil && b.IsOwn() {
+		switch err := b.Printed(one); { // even for a back end that it lacks, so that a printer's panic comes here
+		case err == nil || !slices.Contains(b.Proof.Backends, one.Name()):
+		case b.IsOwn():
 			return err
-		} else if err != nil {
+		default:
 			into.Notes = append(into.Notes, fmt.Sprintf("its files for %s are from asbefore %s and differ from what this version prints, "+
 				"so its products were printed afresh and those files were not checked", one.Name(), b.Writer))
 		}
@@ -132,6 +134,9 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 	if len(names) == 0 {
 		names = b.Proof.Backends
 	}
+	if r.BothSolvers {
+		names = append(slices.Clip(names), backend.SMT)
+	}
 	kind := sandbox.Strongest()
 	if r.report.Sandbox = string(kind); kind == sandbox.None {
 		r.report.Notes = append(r.report.Notes, "no sandbox works here, so the provers ran with your rights")
@@ -140,7 +145,7 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if options.Backends = []string{name}; r.found[name] == nil {
+		if options.Backends, options.BothSolvers = []string{name}, r.BothSolvers && name == backend.SMT; r.found[name] == nil {
 			found, notes, err := provers.Find(ctx, options)
 			if err != nil {
 				return nil, fmt.Errorf("%w, or choose among %s with --backend", err, strings.Join(backend.Names, ", "))

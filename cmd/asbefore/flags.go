@@ -67,7 +67,7 @@ func (b backendList) Set(list string) error {
 func addBackendFlags(cmd *cobra.Command, options *compare.Options) {
 	flags := cmd.Flags()
 	flags.Var(backendList{&options.Backends}, "backend", "the provers that must all agree (default: dafny if it is installed, or else smt)")
-	flags.BoolVar(&options.BothSolvers, "both-solvers", false, "with smt, demand that cvc5 confirms what Z3 proves")
+	flags.BoolVar(&options.BothSolvers, "both-solvers", false, "demand that cvc5 confirms what Z3 proves; it adds smt to the back ends")
 }
 
 // addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.

@@ -18,7 +18,7 @@ type Options struct {
 	// Backends must all prove a goal. None means Dafny where it is installed, and otherwise the SMT back end.
 	Backends              []string
 	Dafny, Z3, CVC5, Lean string
-	// BothSolvers makes the SMT back end demand that cvc5 confirms what Z3 proves.
+	// BothSolvers adds the SMT back end, and makes it demand that cvc5 confirms what Z3 proves.
 	BothSolvers bool
 }
 
@@ -43,6 +43,9 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 		if _, missing := exec.LookPath("dafny"); missing != nil && options.Dafny == "" {
 			names, notes = []string{backend.SMT}, []string{"Dafny is not installed, so the SMT back end checked the proofs"}
 		}
+	}
+	if options.BothSolvers {
+		names = append(slices.Clip(names), backend.SMT)
 	}
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {

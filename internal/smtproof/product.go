@@ -1,12 +1,14 @@
 package smtproof
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
+	"asbefore/internal/smt"
 	"asbefore/internal/term"
 )
 
@@ -26,7 +28,12 @@ type simulation struct {
 
 // scripts returns the proofs of the library's facts that a goal uses, and the goal's own queries.
 func scripts(goal backend.Goal) (library, own *script, err error) {
-	if err := goal.Product.Check(); err != nil {
+	defer func() {
+		if cause := recover(); cause != nil { // a stranger's product can be ill-formed in ways that Check does not know
+			err = fmt.Errorf("it cannot be printed: %v", cause)
+		}
+	}()
+	if err := cmp.Or(goal.Product.Check(), unambiguous(goal.Product)); err != nil {
 		return nil, nil, err
 	}
 	s := simulation{script: newScript(goal.Title), library: newLemmas(), proof: goal.Product}
@@ -47,6 +54,33 @@ func scripts(goal backend.Goal) (library, own *script, err error) {
 		s.node(n)
 	}
 	return s.library.script, s.script, nil
+}
+
+// unambiguous fails if two objects or operations are printed alike. Substituting simplifies, and so tells them apart
+// where a solver would not: an invariant could then be shown in one reading, and be contradictory in the other.
+func unambiguous(p *product.Product) error {
+	var terms []*term.Term
+	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
+		terms = append(terms, point.Terms()...)
+	}
+	for _, n := range p.Nodes {
+		terms = append(terms, n.Terms()...)
+	}
+	for _, f := range p.Functions() {
+		terms = append(terms, cmp.Or(f.Body, term.True), cmp.Or(f.Decreases, term.True))
+	}
+	printer, meant := smt.NewPrinter(), map[string]*term.Term{}
+	for _, t := range term.Subterms(terms...) {
+		printed := t.Symbol()
+		if t.Op == term.OpObject {
+			printed = printer.Name(t)
+		}
+		if other := meant[printed]; printed != "" && other != nil && (other.Name != t.Name || other.Field != t.Field) {
+			return fmt.Errorf("%q and %q would be printed alike", other.Name, t.Name)
+		}
+		meant[printed] = t
+	}
+	return nil
 }
 
 // path is one way through a node's move, so far.

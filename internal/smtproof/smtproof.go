@@ -188,7 +188,13 @@ func (c *check) disagreement(f file, first, second run) error {
 	if second.contradicts(first) {
 		at, answers = second.unsat, "Z3 answers unsat and cvc5 sat"
 	}
-	where, err := save(cmp.Or(c.limits.Out, os.TempDir()), f, first, second)
+	where, err := c.limits.Out, error(nil)
+	if where == "" {
+		where, err = os.MkdirTemp("", "asbefore-")
+	}
+	if err == nil {
+		where, err = save(where, f, first, second)
+	}
 	if err != nil {
 		where = fmt.Sprintf("a file that could not be saved (%v)", err)
 	}

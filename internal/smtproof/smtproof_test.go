@@ -137,7 +137,13 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 			p.Sidecars = map[string]product.Sidecar{"dfy": {Path: "m.proofs.dfy", Text: "predicate Sorted(n: int) { true }\nlemma All(n: int) ensures Sorted(n) { }"}}
 			last.Uses = []product.Use{{Lemma: "All", When: term.True, Args: []*term.Term{term.Box(term.TagInt, n)}}}
 		}), "the versions agree"},
-		"a stray variable": {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Invariant = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
+		"two worlds of one name": {forged(func(p *product.Product, last *product.Node) {
+			p.New.Entry().Edges[0].Args[0], p.New.Points[1].Edges[1].Args[1] = zero, term.None
+			a, b := term.Instant("a"), term.Instant("b")
+			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(term.Ite(term.Eq(i, zero), a, term.Effect("a0()", world)), b))}
+		}), "printed alike"},
+		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) { p.New.Entry().Edges[0].Args = nil }), "cannot be printed"},
+		"a stray variable":          {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Invariant = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
 	} {
 		got, err := checkOne(t, b, c.product, backend.Limits{PerGoal: time.Minute})
 		if err != nil || got.Proved != (c.fails == "") || !strings.Contains(got.Why, c.fails) || got.Proved && len(got.Provers) != 2 {

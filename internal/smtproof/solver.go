@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -151,13 +152,6 @@ func save(folder string, f file, runs ...run) (string, error) {
 	for _, r := range runs {
 		text += fmt.Sprintf("; %s %s (%s) answered unsat %d times, then %q\n", r.solver.title, r.solver.installed, r.solver.options, r.unsat, r.stop)
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return "", err
-	}
-	saved, err := os.CreateTemp(folder, fmt.Sprintf("smt-%.6x-*.smt2", sha256.Sum256([]byte(f.text))))
-	if err != nil {
-		return "", err
-	}
-	_, err = saved.WriteString(text)
-	return saved.Name(), errors.Join(err, saved.Close())
+	name := filepath.Join(folder, fmt.Sprintf("smt-%.6x.smt2", sha256.Sum256([]byte(f.text))))
+	return name, errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(name, []byte(text), 0o644))
 }
