@@ -105,6 +105,7 @@ func TestNewHashesDoNotExcuseAMalformedFile(t *testing.T) {
 		{ManifestFile, `"old": {`, `"old": {"commit": "main",`, "other than its hash"},
 		{ManifestFile, `"sources": [`, `"given": {"overlays": ["../x.toml"]}, "sources": [`, "../x.toml is missing"},
 		{product, `"name":"p0"`, `"name":"p0) (assert false"`, product + " is not a product"},
+		{product, `"nodes":[{`, `"nodes":[{"invariant":[1],`, "its first node has an invariant"},
 		{product, `"nodes"`, `"others"`, product + " is not a product"},
 		{product, `"args":[`, `"args":[9999,`, product + " is not a product"},
 	} {

@@ -14,6 +14,9 @@ func (p *Product) Check() error {
 	if len(p.Nodes) == 0 || len(p.Old.Points) < 3 || len(p.New.Points) < 3 || p.Nodes[0].Old != p.Old.Entry() || p.Nodes[0].New != p.New.Entry() {
 		return errors.New("its first node is not the pair of entries")
 	}
+	if len(p.Nodes[0].Invariant) > 0 {
+		return errors.New("its first node has an invariant, which nothing would establish")
+	}
 	inputs := p.Old.Func.Inputs
 	if !slices.Equal(inputs, p.New.Func.Inputs) || len(p.Old.Entry().Vars)+len(p.New.Entry().Vars) > 0 {
 		return errors.New("its machines do not start from the same inputs")

@@ -47,9 +47,6 @@ func scripts(goal backend.Goal) (library, own *script, err error) {
 			s.show(f.Name+" terminates", s.texts(s.library.about(nil, []*term.Term{claim}, nil)), s.text(claim))
 		}
 	}
-	if entry := s.proof.Nodes[0].Invariant; len(entry) > 0 {
-		s.show("the first invariant holds on entry", nil, all(s.texts(entry)...))
-	}
 	for _, n := range s.proof.Nodes {
 		s.node(n)
 	}

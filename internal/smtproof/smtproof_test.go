@@ -114,7 +114,7 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 			step(p.New.Entry(), term.True, ending(p.New.Raise(), n))
 			last.Move.Branches[0].New = p.New.Raise()
 		}), "a return never meets a raise"},
-		"a false start":     {forged(func(p *product.Product, _ *product.Node) { p.Nodes[0].Invariant = []*term.Term{term.Lt(n, zero)} }), "holds on entry"},
+		"a false start":     {forged(func(p *product.Product, _ *product.Node) { p.Nodes[0].Invariant = []*term.Term{term.Lt(n, zero)} }), "its first node has an invariant"},
 		"a false invariant": {forged(func(_ *product.Product, last *product.Node) { last.Invariant[0] = term.Eq(i, zero) }), "the invariant holds"},
 		"a weak invariant":  {forged(func(_ *product.Product, last *product.Node) { last.Invariant = last.Invariant[1:] }), "the versions agree"},
 		"a way left out":    {forged(func(_ *product.Product, last *product.Node) { last.Move.Branches = last.Move.Branches[:1] }), "not listed"},
