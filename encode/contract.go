@@ -36,7 +36,7 @@ const (
 	Guide ContractUse = iota
 	// Narrow also has the old version's precondition and types narrow the domain, and the new one's precondition checked.
 	Narrow
-	// Rely also takes the postconditions for granted. The encoding holds only if each version meets its contract.
+	// Rely also puts the postconditions in place of each body. The encoding holds only if each version meets its contract.
 	Rely
 	check
 )
@@ -66,6 +66,8 @@ type checking struct {
 	// result is the type of what it returns, and shared means that its caller may have another way to that object.
 	result *typ
 	shared bool
+	// raised are the exceptions that may leave it, without their messages. One is nil if it is not a constant.
+	raised []*term.Term
 	// measure is what must fall at a call of itself.
 	measure []*term.Term
 	// applying are the callees whose clauses are being lowered.
@@ -248,7 +250,7 @@ func (l *lowerer) admit(args map[string]value) {
 	case check:
 		l.checkExits(own)
 	case Rely:
-		l.relyOnExits(own)
+		l.rely(own)
 	}
 }
 
@@ -291,6 +293,7 @@ func (l *lowerer) checkExits(own *activation) {
 	}}
 	l.raise = &label{direct: func(v value) {
 		e, declared := v.(scalar).term, term.False
+		l.noteRaised(e)
 		if own.Declared != nil {
 			s := l.holds(own, own.Declared, own.outcome(nil, e))
 			l.assume(s.assumed)

@@ -112,15 +112,14 @@ type Side struct {
 
 	// Obligations are the ways in which it may break its contract, by the number that it then raises.
 	Obligations []Obligation
-	// Needs are the callees whose contracts it takes for granted, and Trusts means that nothing is to check one of them.
-	Needs  []*project.Callable
-	Trusts bool
+	// Needs are the callees whose contracts it takes for granted.
+	Needs []*project.Callable
 	// Measures is how many there are to pick from, for its calls of itself.
 	Measures int
 
 	returns *typ
-	// summarised is the type of its result, if its contract can stand for a call of it.
-	summarised *typ
+	// summary is set if its contract can stand for a call of it.
+	summary *summary
 }
 
 // Call is a call of one of the project's functions that was left opaque.
@@ -194,6 +193,7 @@ func (j *job) begin() {
 
 func (j *job) lowerBoth() (_ *Encoding, err error) {
 	if j.begin(); j.options.Contracts.Use != Guide {
+		j.summaries = &summaries{known: map[*project.Callable]*summary{}}
 		j.adoptTypes()
 	}
 	pair, options, messages := j.pair, j.options, j.messages

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/internal/changes"
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/term"
@@ -17,6 +18,9 @@ import (
 // summary is what lowering a function shows of all its calls.
 type summary struct {
 	result *typ
+	// raises lists its exceptions. It is nil unless all are constants, but for their messages.
+	raises   []*term.Term
+	mentions changes.Mentions
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
 	needs   []*project.Callable
 	assumed []string
@@ -36,8 +40,10 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 	if _, known := l.summaries.known[callable]; !known {
 		j := l.checker(callable, Options{Until: l.options.Until, Contracts: Contracts{Of: l.options.Contracts.Of}}, l.summaries)
 		l.summaries.known[callable] = nil
-		if side, err := j.lowerChecked(); err == nil && side.summarised != nil {
-			l.summaries.known[callable] = &summary{side.summarised, append(side.Needs, callable), slices.Collect(maps.Keys(j.assumed))}
+		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
+			made := side.summary
+			made.mentions, made.needs, made.assumed = side.Mentions, append(side.Needs, callable), slices.Collect(maps.Keys(j.assumed))
+			l.summaries.known[callable] = made
 		}
 	}
 	return l.summaries.known[callable]
@@ -53,15 +59,30 @@ func (l *lowerer) noteResult(v value) {
 	}
 }
 
+// noteRaised records an exception that leaves the subject.
+func (l *lowerer) noteRaised(e *term.Term) {
+	switch e = term.Silent(e); {
+	case e.Op == term.OpIte:
+		l.noteRaised(e.Args[1])
+		l.noteRaised(e.Args[2])
+	case e.Op != term.OpError || !e.Args[0].IsConst():
+		l.checking.raised = append(l.checking.raised, nil)
+	case !slices.Contains(l.checking.raised, e):
+		l.checking.raised = append(l.checking.raised, e)
+	}
+}
+
 // conclude ends a pass over a callable whose contract is checked.
 func (l *lowerer) conclude() {
 	c := l.checking
 	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.isFrozen() || c.result.kind == kList) {
-		l.side.summarised = c.result
+		if l.side.summary = (&summary{result: c.result}); !slices.Contains(c.raised, nil) {
+			l.side.summary.raises = append([]*term.Term{}, c.raised...)
+		}
 	}
 	switch {
 	case !l.side.Recurs || l.retry:
-	case l.side.summarised == nil:
+	case l.side.summary == nil:
 		panic(l.refusal("a recursive function that changes something, or returns an object that others may hold"))
 	case !join(l.returned, c.result).equal(l.returned):
 		l.returned, l.retry = join(l.returned, c.result), true
@@ -82,8 +103,8 @@ func (l *lowerer) callChecked(callable *project.Callable, args []argument) value
 			l.oblige("requires", clause, "it may not hold at this call of "+callable.Name, l.holds(call, clause, call.argument))
 		}
 	})
-	if result := l.resultOf(call); result != nil {
-		return l.byContract(call, result)
+	if known := l.standIn(call); known != nil {
+		return l.byContract(call, known)
 	}
 	if len(c.Decorators) == 0 {
 		if result := l.inline(callable, args, false); result != nil {
@@ -100,8 +121,8 @@ func (l *lowerer) applying(callable *project.Callable, lower func()) {
 	l.checking.applying = l.checking.applying[:len(l.checking.applying)-1]
 }
 
-// resultOf returns the type of what a call gives if the contract can stand for it, and else nil.
-func (l *lowerer) resultOf(call *activation) *typ {
+// standIn returns what is known of a call if the contract can stand for it, and else nil.
+func (l *lowerer) standIn(call *activation) *summary {
 	callable := call.Callable
 	if l.st.dead || !l.fitsContract(call) || callable == l.subject && len(l.options.Conditions) > 0 {
 		return nil
@@ -110,21 +131,26 @@ func (l *lowerer) resultOf(call *activation) *typ {
 	case callable == l.subject:
 		l.side.Recurs = true
 		l.descend(call)
-		return l.returned
+		return &summary{result: l.returned}
 	case call.Trusted:
 		l.uses[fmt.Sprintf("%s meets its contract, has no effect, and gives equal results for equal arguments: an overlay says so, and nothing checks it", callable)] = true
-		l.side.Trusts = true
 		if call.Returns != nil {
-			return l.annotated(*call.Returns, 0)
+			return &summary{result: l.annotated(*call.Returns, 0)}
 		}
-		return l.annotated(callable.Module.Annotation(callable.Node.Child("returns")), 0)
+		return &summary{result: l.annotated(callable.Module.Annotation(callable.Node.Child("returns")), 0)}
 	case len(call.Ensures)+len(call.Decorators)+len(selfCalls(callable)) == 0:
 		return nil
 	}
 	known := l.summaryOf(callable)
-	if known == nil {
-		return nil
+	if known != nil {
+		l.adopt(known)
 	}
+	return known
+}
+
+// adopt takes on all that a summary rests on.
+func (l *lowerer) adopt(known *summary) {
+	l.side.Mentions = known.mentions.Join(l.side.Mentions)
 	for _, need := range known.needs {
 		if !slices.Contains(l.side.Needs, need) {
 			l.side.Needs = append(l.side.Needs, need)
@@ -133,7 +159,6 @@ func (l *lowerer) resultOf(call *activation) *typ {
 	for _, assumption := range known.assumed {
 		l.uses[assumption] = true
 	}
-	return known.result
 }
 
 // fitsContract reports whether the arguments surely have the types under which the callee's contract is proved.
@@ -184,10 +209,11 @@ func (l *lowerer) descend(call *activation) {
 }
 
 // byContract gives a call an outcome of which only the contract is known.
-func (l *lowerer) byContract(call *activation, result *typ) value {
+func (l *lowerer) byContract(call *activation, known *summary) value {
 	if l.st.dead {
 		return never
 	}
+	result := known.result
 	name, given := l.callSymbol(call)
 	l.remember(call)
 	granted := func(clauses []*contract.Expr, read func(string) value) {
@@ -198,10 +224,16 @@ func (l *lowerer) byContract(call *activation, result *typ) value {
 			}
 		})
 	}
-	if call.Declared != nil {
+	if call.Declared != nil && (known.raises == nil || len(known.raises) > 0) {
 		l.when(term.Pure("raises "+name, term.BoolSort, given...), func() {
 			e := term.Pure("exception of "+name, term.ValSort, given...)
-			l.assume(l.inhabits(e, tError))
+			for i, one := range known.raises {
+				one = term.Error(one.Lineage(), one.Args[0], term.Pure("message of "+name, term.ValSort, given...))
+				e = term.Ite(term.Or(term.Bool(i == 0), term.Pure(fmt.Sprint("exception ", i, " of ", name), term.BoolSort, given...)), one, e)
+			}
+			if known.raises == nil {
+				l.assume(l.inhabits(e, tError))
+			}
 			granted(append(after(call.Contract, true), call.Declared), call.outcome(nil, e))
 			l.throw(e)
 		})
@@ -241,6 +273,9 @@ func (l *lowerer) assumeAncestors(fact *term.Term) {
 // callSymbol returns the name of a call and all that its outcome can depend on.
 func (l *lowerer) callSymbol(call *activation) (name string, given []*term.Term) {
 	name, given = l.key(call.Callable), []*term.Term{l.st.world}
+	if !l.checks() { // the two versions share the key
+		name += " in " + l.side.Prefix
+	}
 	var seen []ref
 	var add func(v value)
 	add = func(v value) {

@@ -6,10 +6,8 @@ import (
 
 	"asbefore/internal/contract"
 	"asbefore/internal/changes"
-	"asbefore/internal/ir"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
-	"asbefore/internal/term"
 )
 
 // This file has what contracts add to the comparison of two versions.
@@ -61,37 +59,12 @@ func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
 	})
 }
 
-// relyOnExits states at each way out what the contract says of it. A result gets a name that is a function
-// of the inputs, so that what is known of it outlives this side's run.
-func (l *lowerer) relyOnExits(own *activation) {
-	if !l.fitsContract(own) {
-		panic(l.refusal("a contract that is proved only for narrower types"))
+// rely lowers the subject as a call that stands for its contract. That says all there is of a function which has no effect.
+func (l *lowerer) rely(own *activation) {
+	known := l.summaryOf(own.Callable)
+	if known == nil || l.messages || slices.Contains(known.assumed, assumeOutput) || !l.fitsContract(own) {
+		panic(l.refusal("a function that has an effect, returns an object that others may hold, or has a contract only for narrower types"))
 	}
-	returns, raises := l.ret, l.raise
-	l.ret = &label{direct: func(v value) {
-		l.pin(v)
-		if held, isList, ok := l.freeze(v); ok {
-			name := term.Pure("the result of "+l.side.Prefix, term.ValSort, l.signature.inputs...)
-			l.assume(term.Eq(name, held.term))
-			named := l.thaw(name, held.typ.general(), isList)
-			for _, clause := range own.Ensures {
-				l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(named, nil))))
-			}
-			if _, local := l.resolve(v).(ref); local || !isList {
-				v = named
-			}
-		}
-		l.jump(returns, v)
-	}}
-	l.raise = &label{direct: func(v value) {
-		if own.Declared == nil {
-			l.stop()
-			return
-		}
-		for _, clause := range append(after(own.Contract, true), own.Declared) {
-			l.hint(ir.Given, "", l.grant(l.holds(own, clause, own.outcome(nil, v.(scalar).term))))
-		}
-		l.jump(raises, v)
-	}}
+	l.adopt(known)
+	l.jump(l.ret, l.byContract(own, known))
 }
-

@@ -132,7 +132,7 @@ func (p *Prover) relying(ctx context.Context, g goal) (attempt *plan, note strin
 	options.Contracts = encode.Contracts{Of: p.contractsWith(lent.claimed), Use: encode.Rely}
 	attempt, err := p.encode(g, options)
 	if attempt.needs = append(attempt.needs, claims...); attempt.encoding == nil || len(attempt.blockers) > 0 {
-		return nil, "", err
+		return nil, "the contracts cannot stand for the two versions: " + attempt.why(attempt.blockers), err
 	}
 	return attempt, "each version meets its contract, but the contracts do not show that the two agree", nil
 }

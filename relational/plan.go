@@ -151,10 +151,13 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 	if best.product == nil && ctx.Err() == nil {
 		relied, note, err := p.relying(ctx, into.goal)
 		if into.note = note; err == nil && relied != nil {
-			err = p.alignFully(ctx, &solver, relied)
+			err = p.ready(ctx, &solver, relied)
 		}
 		if err != nil {
 			return err
+		}
+		if relied != nil && solver != nil {
+			relied.align(solver, solver.Spent+encodingBudget, false)
 		}
 		if relied != nil && relied.product != nil {
 			best, relied.strategy = relied, "exact contracts"
@@ -184,17 +187,6 @@ func (p *Prover) ready(ctx context.Context, solver **smt.Solver, attempt *plan) 
 		*solver = smt.New(ctx, z3)
 	}
 	return nil
-}
-
-// alignFully tries every strategy on one encoding.
-func (p *Prover) alignFully(ctx context.Context, solver **smt.Solver, attempt *plan) error {
-	err := p.ready(ctx, solver, attempt)
-	for _, deep := range []bool{false, true} {
-		if *solver != nil && attempt.product == nil {
-			attempt.align(*solver, (*solver).Spent+goalBudget, deep)
-		}
-	}
-	return err
 }
 
 func (p *plan) recurs() bool {

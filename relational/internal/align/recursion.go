@@ -33,6 +33,9 @@ const mostBehind = 2
 
 // bottomUp tries that a loop holds the results for the count that it has reached, and for its neighbours.
 func (c *proposal) bottomUp(l *loop, call *term.Term) {
+	if l.strides[l.counter] == nil {
+		return
+	}
 	for _, stop := range l.stops() {
 		for behind := int64(-1); behind <= mostBehind; behind++ {
 			earlier := term.Subst{l.counter: term.Sub(l.counter, term.Mul(term.Int(behind), l.strides[l.counter]))}
