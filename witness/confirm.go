@@ -48,9 +48,10 @@ func (s *Search) replay(ctx context.Context, seed int, limits worker.Limits, cod
 
 // confirm returns a finding if some snippet shows the difference by itself, every time.
 func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
-	if d.kind == "hang" {
+	switch d.kind {
+	case "hang":
 		return s.confirmHang(ctx, d)
-	} else if d.kind == narrowed {
+	case narrowed:
 		return s.confirmRefusal(ctx, d)
 	}
 	codes, controls := s.snippets(d), []string(nil)

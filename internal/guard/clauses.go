@@ -157,6 +157,7 @@ func (w *wrapper) reference(n *pyast.Node, params []string) string {
 func (w *wrapper) spec(spec *contract.Spec) string {
 	return w.define(key{w.callable.Module, spec.Python}, "spec_"+spec.Name, func(name string) {
 		code := w.rewrite(w.unparse(spec.Python), func(n *pyast.Node) string { return w.reference(n, nil) })
-		w.helpers.add("\n\ndef %s%s", name, code[strings.Index(code, "("):])
+		_, rest, _ := strings.Cut(code, "(")
+		w.helpers.add("\n\ndef %s(%s", name, rest)
 	})
 }

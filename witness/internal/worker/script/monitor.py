@@ -55,7 +55,6 @@ class Call:
         self.held = False  # to its whole contract
         self.olds: dict[int, tuple[Values, Values]] = {}  # by clause: copies, and the objects themselves
         self.rounds: dict[int, int] = {}  # by the line of a loop
-        self.sequences: dict[int, Any] = {}
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
         self.breaches: dict[tuple[str, int], Json] = {}
         self.path: list[Json] = []
@@ -150,9 +149,7 @@ class Call:
             if (kind, clause.id) not in self.breaches and (breach := self._refute(clause, values)):
                 self.record(kind, line, breach)
 
-    def at_head(
-        self, loop: int, line: int, decision: str, stale: Sequence[str] = (), fresh: Values | None = None
-    ) -> None:
+    def at_head(self, loop: int, line: int, decision: str, stale: Sequence[str] = ()) -> None:
         """Check a loop's invariants. A search does so ever more rarely as the loop goes on, and a replay always."""
         rounds, marks = self.rounds[line], self.monitor.marks
         self.rounds[line] += 1
@@ -163,7 +160,7 @@ class Call:
             tracer = sys.gettrace()
             sys.settrace(None)
             values = {name: value for name, value in self.frame.f_locals.items() if name not in stale}
-            self.check("invariant", self.contract.loops[loop], values | (fresh or {}) | {"__rounds__": rounds}, line)
+            self.check("invariant", self.contract.loops[loop], values | {"__rounds__": rounds}, line)
             sys.settrace(tracer)
 
     def record(self, kind: str, line: int, breach: Json) -> None:
@@ -298,7 +295,7 @@ class Monitor:
 
     def begin(self, sequence: Any, line: int) -> Any:
         if call := self._held():
-            call.rounds[line], call.sequences[line] = 0, sequence
+            call.rounds[line] = 0
         return sequence
 
     def test(self, number: int, line: int) -> bool:
@@ -310,12 +307,10 @@ class Monitor:
         if call := self._held():
             call.at_head(number, line, f"round {call.rounds[line] + 1}")
 
-    def done(self, number: int, line: int, counter: str, targets: list[str]) -> None:
+    def done(self, number: int, line: int, targets: list[str]) -> None:
+        """After the last round the targets have no coming value, so an invariant that reads them is not checked."""
         if call := self._held():
-            after = {}
-            if counter and type(sequence := call.sequences[line]) is range:
-                after[counter] = sequence.start + call.rounds[line] * sequence.step
-            call.at_head(number, line, "done", targets, after)
+            call.at_head(number, line, "done", targets)
 
 
 class Checks(Trials):

@@ -59,12 +59,10 @@ class Probes(ast.NodeTransformer):
         if isinstance(node, ast.While):
             node.test = ast.BoolOp(ast.And(), [_hook("test", number, line), _hook("decide", node.test)])
             return [_statement(node, "begin", ast.Constant(None), line), node]
-        is_range = isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "range"
-        counter = node.target.id if is_range and isinstance(node.target, ast.Name) else ""
         targets = [name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)]
         node.iter = _hook("begin", node.iter, line)
         node.body.insert(0, _statement(node, "round", number, line))
-        node.orelse.insert(0, _statement(node, "done", number, line, ast.Constant(counter), _texts(targets)))
+        node.orelse.insert(0, _statement(node, "done", number, line, _texts(targets)))
         return node
 
 
