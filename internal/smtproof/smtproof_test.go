@@ -143,7 +143,7 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(term.Ite(term.Eq(i, zero), a, term.Effect("a0()", world)), b))}
 		}), "printed alike"},
 		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) { p.New.Entry().Edges[0].Args = nil }), "cannot be printed"},
-		"a stray variable":          {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Invariant = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
+		"a stray variable":          {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Hints = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
 	} {
 		got, err := checkOne(t, b, c.product, backend.Limits{PerGoal: time.Minute})
 		if err != nil || got.Proved != (c.fails == "") || !strings.Contains(got.Why, c.fails) || got.Proved && len(got.Provers) != 2 {
