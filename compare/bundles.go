@@ -101,7 +101,7 @@ func consulted(basis *relational.Basis) (modules []*project.Module) {
 	for _, c := range basis.Callables {
 		add(c.Module)
 	}
-	for i := 0; i < len(modules); i++ {
+	for i := 0; i < len(modules); i++ { //nolint:intrange // the list grows
 		m := modules[i]
 		add(m.Package())
 		m.Tree.Walk(func(n *pyast.Node) bool {

@@ -169,7 +169,7 @@ var commitHash = regexp.MustCompile(`^([0-9a-f]{40,64})?$`)
 
 func (b *Bundle) checkManifest() error {
 	given := b.Given
-	local := func(selector string) bool { return filepath.IsLocal(selector) }
+	outside := func(selector string) bool { return !filepath.IsLocal(selector) }
 	switch {
 	case b.Format != Format || b.Command != Compare && b.Command != result.Verify:
 		return Faultf(ManifestFile, "is not the manifest of a bundle")
@@ -177,7 +177,7 @@ func (b *Bundle) checkManifest() error {
 		return Faultf(ManifestFile, "lists no product, no back end or no source")
 	case slices.ContainsFunc(b.Proof.Backends, func(name string) bool { return !slices.Contains(backend.Names, name) }):
 		return Faultf(ManifestFile, "names a back end that this asbefore lacks, among %q", b.Proof.Backends)
-	case !local(b.Path) || slices.ContainsFunc(given.Selected, func(s string) bool { return !local(strings.Split(s, "::")[0]) }):
+	case outside(b.Path) || outside(b.ID()) || slices.ContainsFunc(given.Selected, outside):
 		return Faultf(ManifestFile, "names a file outside the project")
 	case !commitHash.MatchString(b.Old.Commit) || !commitHash.MatchString(b.New.Commit):
 		return Faultf(ManifestFile, "names a commit by something other than its hash")

@@ -68,12 +68,12 @@ lemma Quantified(s: seq<int>) ensures forall i | 0 <= i < |s| :: s[i] == s[i] en
 
 func TestRenderPrintsOnlyWhatTheGoalNeeds(t *testing.T) {
 	decls := []Decl{
-		{"Product", "Goal", "lemma Goal(x: int)\n  ensures Old.F(x).Some? // not Unused\n{ reveal_Hidden(); }"},
-		{"Old", "F", "function F(x: int): Maybe { Some(x) }"},
-		{"New", "Unused", "function Unused(): int"},
-		{"Py", "Maybe", "datatype Maybe = Nothing | Some(v: int)"},
-		{"Py", "Hidden", "function {:opaque} Hidden(): bool { Only.Only? }"},
-		{"Py", "Unit", "datatype Unit = Only"},
+		{Module: "Product", Name: "Goal", Text: "lemma Goal(x: int)\n  ensures Old.F(x).Some? // not Unused\n{ reveal_Hidden(); }"},
+		{Module: "Old", Name: "F", Text: "function F(x: int): Maybe { Some(x) }"},
+		{Module: "New", Name: "Unused", Text: "function Unused(): int"},
+		{Module: "Py", Name: "Maybe", Text: "datatype Maybe = Nothing | Some(v: int)"},
+		{Module: "Py", Name: "Hidden", Text: "function {:opaque} Hidden(): bool { Only.Only? }"},
+		{Module: "Py", Name: "Unit", Text: "datatype Unit = Only"},
 	}
 	want := `module Py {
 

@@ -47,7 +47,7 @@ func (l *lemmas) about(entries []*library.Entry, terms []*term.Term, but *librar
 		}
 	}
 	mention(terms)
-	for i := 0; i < len(entries); i++ {
+	for i := 0; i < len(entries); i++ { //nolint:intrange // the list grows
 		l.rely(entries[i])
 		mention(entries[i].Facts)
 		facts = append(facts, entries[i].Axiom())

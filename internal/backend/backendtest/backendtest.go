@@ -87,8 +87,9 @@ type call struct {
 // Samples lowers the functions of samples.py, and has CPython call them.
 func Samples(t *testing.T) (samples []Sample) {
 	t.Helper()
-	p := projecttest.Load(t, source[:strings.Index(source, "\nCALLS =")])
-	c, err := changes.Compare(p, projecttest.Load(t, p.Module("m.py").Text))
+	functions, _, _ := strings.Cut(source, "\nCALLS =")
+	p := projecttest.Load(t, functions)
+	c, err := changes.Compare(p, projecttest.Load(t, functions))
 	if err != nil {
 		t.Fatal(err)
 	}
