@@ -99,7 +99,7 @@ func (d dafny4) arguments(limits Limits, z3 string) []string {
 func (dafny4) logFile() string { return "log.json" }
 func (dafny4) announces() bool { return true }
 
-var waitingFor = regexp.MustCompile(`Waiting for \w+\.(\w+) to verify`)
+var waitingFor = regexp.MustCompile(`Waiting for (?:\w+\.)?(\w+) to verify`)
 
 func (dafny4) progress(line string) (string, bool) {
 	if match := waitingFor.FindStringSubmatch(line); match != nil {

@@ -68,41 +68,30 @@ lemma Quantified(s: seq<int>) ensures forall i | 0 <= i < |s| :: s[i] == s[i] en
 
 func TestRenderPrintsOnlyWhatTheGoalNeeds(t *testing.T) {
 	decls := []Decl{
-		{Module: "Product", Name: "Goal", Text: "lemma Goal(x: int)\n  ensures Old.F(x).Some? // not Unused\n{ reveal_Hidden(); }"},
+		{Module: "Product", Name: "Goal", Text: "lemma Goal(x: int)\n  ensures F(x).Some? // not Unused\n{ reveal_Hidden(); }"},
 		{Module: "Old", Name: "F", Text: "function F(x: int): Maybe { Some(x) }"},
 		{Module: "New", Name: "Unused", Text: "function Unused(): int"},
 		{Module: "Py", Name: "Maybe", Text: "datatype Maybe = Nothing | Some(v: int)"},
 		{Module: "Py", Name: "Hidden", Text: "function {:opaque} Hidden(): bool { Only.Only? }"},
 		{Module: "Py", Name: "Unit", Text: "datatype Unit = Only"},
 	}
-	want := `module Py {
+	want := `// ---- Py
 
-  datatype Maybe = Nothing | Some(v: int)
+datatype Maybe = Nothing | Some(v: int)
 
-  function {:opaque} Hidden(): bool { Only.Only? }
+function {:opaque} Hidden(): bool { Only.Only? }
 
-  datatype Unit = Only
-}
+datatype Unit = Only
 
-module Old {
-  import opened Py
+// ---- Old
 
-  function F(x: int): Maybe { Some(x) }
-}
+function F(x: int): Maybe { Some(x) }
 
-module New {
-  import opened Py
-}
+// ---- Product
 
-module Product {
-  import opened Py
-  import Old
-  import New
-
-  lemma Goal(x: int)
-    ensures Old.F(x).Some? // not Unused
-  { reveal_Hidden(); }
-}
+lemma Goal(x: int)
+  ensures F(x).Some? // not Unused
+{ reveal_Hidden(); }
 `
 	if got := Render(decls, "Goal"); got != want {
 		t.Errorf("got:\n%s", got)

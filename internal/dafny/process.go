@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"asbefore/internal/dafny/sieve"
 	"asbefore/internal/sandbox"
 )
 
@@ -18,6 +20,9 @@ const (
 	// grace lets Dafny's own time limit strike first, which spares the rest of the batch.
 	grace = 2 * time.Second
 )
+
+// monoSettings keep the runtime of Dafny 2.3 within its folder, and spare it most collections of garbage.
+var monoSettings = []string{"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nursery-size=64m", "MONO_THREADS_SUSPEND=preemptive"}
 
 // run has Dafny check a program that holds some number of goals.
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
@@ -29,11 +34,9 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	if err := os.WriteFile(filepath.Join(folder, ProductFile), []byte(text), 0o644); err != nil {
 		return transcript{}, err
 	}
-	z3 := d.Z3
-	if z3 != "" {
-		if z3, err = sandbox.Executable(z3); err != nil {
-			return transcript{}, errNoSolver
-		}
+	z3, solver, settings, err := d.solver(folder)
+	if err != nil {
+		return transcript{}, err
 	}
 
 	running, stop := context.WithCancel(ctx)
@@ -41,8 +44,8 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	watch := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals, timer: time.AfterFunc(startUp, stop)}
 	defer watch.timer.Stop()
 	// Whatever the runtime leaves behind when it is killed goes with the folder.
-	cmd := sandbox.Prover(running, limits.Sandbox, folder, []string{z3}, append([]string{d.Executable}, d.dialect.arguments(limits, z3)...)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, "MONO_DISABLE_SHARED_AREA=1"), watch, watch
+	cmd := sandbox.Prover(running, limits.Sandbox, folder, []string{z3}, append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Env, monoSettings, settings), watch, watch
 	if err := cmd.Start(); err != nil && ctx.Err() == nil {
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
 	} else if err == nil {
@@ -56,6 +59,24 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 		t.overran, t.stalled = watch.lastChance, !watch.lastChance
 	}
 	return t, ctx.Err()
+}
+
+// solver returns Z3, and the program that Dafny is to start for it, with what that needs in its environment.
+// Both are "" if Dafny is to find its own.
+func (d *Dafny) solver(folder string) (z3, program string, settings []string, err error) {
+	_, sifted := d.dialect.(dafny2)
+	if d.Z3 != "" {
+		if z3, err = sandbox.Executable(d.Z3); err != nil {
+			return "", "", nil, errNoSolver
+		}
+	} else if sifted {
+		z3, _ = sandbox.Executable(filepath.Join(filepath.Dir(d.Executable), "z3")) // the one that Debian's Dafny takes
+	}
+	if z3 == "" || !sifted {
+		return z3, z3, nil, nil
+	}
+	program, setting, err := sieve.Install(folder, z3)
+	return z3, program, []string{setting}, err
 }
 
 // watchdog collects Dafny's output, and puts off its timer at each sign of progress.

@@ -2,7 +2,6 @@ package dafny
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,14 +16,8 @@ type Decl struct {
 	Needs string
 }
 
-// modules are printed in this order.
+// modules are the parts of a program, in the order of printing. They are not Dafny's modules, each of which it would translate anew.
 var modules = []string{"Py", "Old", "New", "Product"}
-
-var imports = map[string][]string{
-	"Old":     {"opened Py"},
-	"New":     {"opened Py"},
-	"Product": {"opened Py", "Old", "New"},
-}
 
 // decl is a declaration with what the driver has learnt of it.
 type decl struct {
@@ -113,22 +106,15 @@ func Render(decls []Decl, goals ...string) string {
 func render(decls []*decl) (string, map[int]*decl) {
 	var lines []string
 	owners := map[int]*decl{}
-	for _, module := range modules {
-		lines = append(lines, fmt.Sprintf("module %s {", module))
-		for _, imported := range imports[module] {
-			lines = append(lines, "  import "+imported)
+	for i, d := range decls {
+		if i == 0 || decls[i-1].Module != d.Module {
+			lines = append(lines, "// ---- "+d.Module, "")
 		}
-		for _, d := range decls {
-			if d.Module != module {
-				continue
-			}
-			lines = append(lines, "")
-			for line := range strings.SplitSeq(strings.TrimSpace(d.Text), "\n") {
-				lines = append(lines, "  "+line)
-				owners[len(lines)] = d
-			}
+		for line := range strings.SplitSeq(strings.TrimSpace(d.Text), "\n") {
+			lines = append(lines, line)
+			owners[len(lines)] = d
 		}
-		lines = append(lines, "}", "")
+		lines = append(lines, "")
 	}
 	return strings.Join(lines, "\n"), owners
 }

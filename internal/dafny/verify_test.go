@@ -107,8 +107,8 @@ func TestAFailedFunctionProvesNothingInItsBatch(t *testing.T) {
   function Spin(a: int): int { Spin(a) + 1 }
 }
 module Product {
-  lemma User() ensures Old.Liar() == 1 { }
-  lemma Spinner(a: int) ensures false { var x := Old.Spin(a); }
+  lemma User() ensures Liar() == 1 { }
+  lemma Spinner(a: int) ensures false { var x := Spin(a); }
   lemma Bystander(a: int) ensures a == 0 { }
 `+trueGoal, Limits{}, map[string]string{
 		"User": "could not verify Liar", "Spinner": "could not verify Spin", "Bystander": "could not verify Bystander", "True_1": "proved",
@@ -142,7 +142,7 @@ func faultySolver(t *testing.T, d *Dafny, fault string) string {
 	d.Z3 = filepath.Join(t.TempDir(), "z3")
 	script := fmt.Sprintf(`#!/bin/sh
 case "$*" in *version*) exec z3 "$@";; esac
-echo $PPID >>"$0.groups"
+ps -o pgid= -p $$ | tr -d " " >>"$0.groups"
 python3 -uc 'import os, sys
 for line in sys.stdin:
     if "vc-id" in line and "Doomed" in line: os.system(sys.argv[1]); break

@@ -79,7 +79,7 @@ func addEvaluation(s side, name string, runs ...backendtest.Run) string {
 				given[len(given)-1] = s.expression(input)
 			}
 		}
-		state := s.module + "." + s.label(s.machine.Entry())
+		state := s.label(s.machine.Entry())
 		for i, next := range run.States[1:] {
 			from, before := run.States[i], state
 			known := term.Bind(slices.Concat(s.machine.Func.Inputs, from.Point.Vars), slices.Concat(run.Inputs, from.Values))

@@ -9,14 +9,14 @@ import (
 	"asbefore/internal/term"
 )
 
-// side prints one machine into its own module.
+// side prints one machine into its own part of the program.
 type side struct {
 	*Program
 	module, tag string
 	machine     *ir.Machine
 }
 
-func (s side) qualified(name string) string { return s.module + "." + name + s.tag }
+func (s side) qualified(name string) string { return name + s.tag }
 
 func (s side) label(point *ir.Point) string { return fmt.Sprintf("At%d%s", point.Index, s.tag) }
 

@@ -28,7 +28,7 @@ func (p *Program) Add(tag, title string, proof *product.Product) string {
 	return lemmas.name(proof.Nodes[0])
 }
 
-// lemmaPrinter prints the Product module's part.
+// lemmaPrinter prints the part named Product.
 type lemmaPrinter struct {
 	*Program
 	tag, title string

@@ -29,7 +29,7 @@ var runtimes = []string{"/etc/mono", "/etc/dotnet", "/proc"}
 
 // Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
 // It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
-// can write, and beside the system it reads only its own installation and those of the helpers, which are executables.
+// can write, and beside the system it reads only this executable, its own installation and those of the helpers, which are executables.
 func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *exec.Cmd {
 	kind, policy := None, Policy{Env: os.Environ()}
 	if confined {
@@ -38,6 +38,9 @@ func Prover(ctx context.Context, confined bool, folder string, helpers []string,
 			if kind == Landlock || path != "/proc" { // bubblewrap makes its own
 				policy.Mounts = append(policy.Mounts, Mount{Path: path})
 			}
+		}
+		if self, err := os.Executable(); err == nil {
+			policy.Mounts = append(policy.Mounts, Mount{Path: self})
 		}
 		for _, executable := range append([]string{argv[0]}, helpers...) {
 			policy.Mounts = append(policy.Mounts, installation(executable)...)
