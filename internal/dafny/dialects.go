@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -88,8 +89,9 @@ func (dafny4) options(limits Limits) []string {
 }
 
 func (d dafny4) arguments(limits Limits, z3 string) []string {
-	args := append(d.options(limits), "--show-snippets=false", "--progress", "Symbol",
-		"--log-format", "json;LogFileName="+d.logFile(), "--verification-time-limit", limits.seconds())
+	args := d.options(limits)
+	args = slices.Insert(args, len(args)-2, "--show-snippets=false", "--progress", "Symbol", "--log-format", "json;LogFileName="+d.logFile())
+	args = append(args, "--verification-time-limit", limits.seconds())
 	if z3 != "" {
 		args = append(args, "--solver-path", z3)
 	}
