@@ -112,6 +112,8 @@ type Limits struct {
 	Sandbox bool
 	// Done is called once for each goal, when its outcome is final. Calls do not overlap.
 	Done func(goal string)
+
+	sifted bool // Z3 gets its axioms through the sieve
 }
 
 const (
@@ -148,4 +150,6 @@ type Outcome struct {
 	// Malformed means that the text was refused, by the driver or by Dafny: a bug in whatever printed it.
 	Malformed bool
 	Seconds   float64 // spent on the goal and what it rests on, start-up aside
+
+	exhausted bool // its resources ran out
 }

@@ -34,7 +34,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	if err := os.WriteFile(filepath.Join(folder, ProductFile), []byte(text), 0o644); err != nil {
 		return transcript{}, err
 	}
-	z3, solver, settings, err := d.solver(folder)
+	z3, solver, settings, err := d.solver(folder, limits.sifted)
 	if err != nil {
 		return transcript{}, err
 	}
@@ -63,8 +63,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 
 // solver returns Z3, and the program that Dafny is to start for it, with what that needs in its environment.
 // Both are "" if Dafny is to find its own.
-func (d *Dafny) solver(folder string) (z3, program string, settings []string, err error) {
-	_, sifted := d.dialect.(dafny2)
+func (d *Dafny) solver(folder string, sifted bool) (z3, program string, settings []string, err error) {
 	if d.Z3 != "" {
 		if z3, err = sandbox.Executable(d.Z3); err != nil {
 			return "", "", nil, errNoSolver

@@ -15,6 +15,9 @@ const (
 	maxBatch = 120
 	// minBatch is the fewest that repay the start of another process.
 	minBatch = 30
+	// siftedShare divides the resources for a first try through the sieve. A goal that uses those up goes to plain
+	// Dafny with all of them, since Z3's search can take an unlucky turn on any change to its input.
+	siftedShare = 5
 )
 
 // Verify returns an outcome for each goal, which is the name of a lemma. One
@@ -35,15 +38,28 @@ func (d *Dafny) Verify(ctx context.Context, decls []Decl, goals []string, limits
 			admitted = append(admitted, p[name])
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(v.limits.Jobs)
-	for _, batch := range batches(admitted, v.limits.Jobs) {
-		group.Go(func() error { return v.verify(ctx, batch) })
+	if _, slow := d.dialect.(dafny2); slow {
+		whole := v.limits
+		v.limits.sifted, v.limits.Resources = true, max(whole.Resources/siftedShare, 1)
+		if err := v.verifyAll(ctx, admitted); err != nil {
+			return nil, err
+		}
+		v.limits = whole
+		admitted = slices.DeleteFunc(admitted, func(goal *decl) bool { _, done := v.outcomes[goal.Name]; return done })
 	}
-	if err := group.Wait(); err != nil {
+	if err := v.verifyAll(ctx, admitted); err != nil {
 		return nil, err
 	}
 	return v.outcomes, nil
+}
+
+func (v *verification) verifyAll(ctx context.Context, goals []*decl) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(v.limits.Jobs)
+	for _, batch := range batches(goals, v.limits.Jobs) {
+		group.Go(func() error { return v.verify(ctx, batch) })
+	}
+	return group.Wait()
 }
 
 // admit returns an outcome if the goal may not be given to Dafny.
@@ -92,6 +108,9 @@ type verification struct {
 }
 
 func (v *verification) settle(goal string, outcome Outcome) {
+	if outcome.exhausted && v.limits.sifted {
+		return
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.outcomes[goal] = outcome
