@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Revision is one side of a comparison.
@@ -99,6 +100,7 @@ func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
 	if err != nil {
 		return nil, err
 	}
+	readOnce(old.files, new.files)
 	pair := &Pair{close: r.close, Notes: reconcile(old, new), WorkTree: r.workTree}
 	pair.Old = Revision{Name: old.name, Commit: old.commit, FS: old.files.snapshot()}
 	pair.New = Revision{Name: new.name, Commit: new.commit, FS: new.files.snapshot()}
@@ -196,4 +198,15 @@ func reconcile(old, new *side) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// readOnce lets two sides share the reading of each Python file that has the same hash in both.
+func readOnce(old, new listing) {
+	for name, file := range old {
+		if twin := new[name]; isPython(name) && file.hash != "" && file.hash == twin.hash {
+			file.read = sync.OnceValues(file.read)
+			twin.read = file.read
+			old[name], new[name] = file, twin
+		}
+	}
 }

@@ -15,6 +15,7 @@ import (
 type entry struct {
 	mode fs.FileMode
 	read func() ([]byte, error)
+	hash string // git's name for the content, where that is known
 }
 
 // listing holds the files of a revision by path. Folders are implied.
@@ -97,6 +98,28 @@ func (s snapshot) Stat(name string) (fs.FileInfo, error) {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
 	return s[name], nil
+}
+
+// Hash returns a name that only files with the same content have, or "" if that would take reading the file.
+func (s snapshot) Hash(name string) string {
+	if s[name] == nil {
+		return ""
+	}
+	return s[name].hash
+}
+
+// ReadFile spares fs.ReadFile a second reading, for the size.
+func (s snapshot) ReadFile(name string) ([]byte, error) {
+	file, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	if opened, ok := file.(*openFile); ok {
+		content := make([]byte, opened.Len())
+		_, _ = opened.Read(content) // it is in memory
+		return content, nil
+	}
+	return io.ReadAll(file)
 }
 
 func (s snapshot) Open(name string) (fs.File, error) {

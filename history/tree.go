@@ -42,7 +42,7 @@ func (r *repository) addObject(s *side, name string, mode filemode.FileMode, has
 	case mode == filemode.Submodule:
 		s.submodules[name] = hash.String()
 	case !r.partial || r.objects.has(hash):
-		s.files[name] = entry{mode: fileMode(mode), read: func() ([]byte, error) {
+		s.files[name] = entry{mode: fileMode(mode), hash: hash.String(), read: func() ([]byte, error) {
 			content, err := r.objects.content(hash)
 			if err != nil {
 				return nil, r.unreadable(name+" in "+s.name, err)

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
@@ -36,6 +37,25 @@ type Changes struct {
 	families   map[*project.Class][]*project.Class
 	identicals map[*project.Callable]bool
 	acts       map[*project.Module][]act
+
+	// These remember the parts that many units have in common.
+	keys       memo.Table[project.Value, string]
+	storesOf   memo.Table[nameIn, []project.Site]
+	calledIn   memo.Table[nameIn, bool]
+	importRuns memo.Table[project.Site, *scan]
+	passed     memo.Table[project.Site, *scan]
+	spelledOut memo.Table[project.Site, string]
+	calls      memo.Table[*project.Callable, []call]
+	loads      memo.Table[*project.Module, []*project.Module]
+	loadOrders memo.Table[int, []loading]
+	supplied   memo.Table[*project.Project, map[string][]string]
+	texts      memo.Table[*unit, [2]string]
+}
+
+// nameIn is a name in one revision.
+type nameIn struct {
+	project *project.Project
+	name    string
 }
 
 // Pair is a callable in both revisions. New is nil if it is gone, and Old if it was added.
@@ -80,6 +100,12 @@ func (c *Changes) side(m *project.Module) int {
 		return 0
 	}
 	return 1
+}
+
+// isEdited reports whether the other side lacks a module's file, or has it with other bytes.
+func (c *Changes) isEdited(m *project.Module) bool {
+	_, found := slices.BinarySearch(c.edited[c.side(m)], m.Path)
+	return found
 }
 
 // PairOf returns the pair to which a callable of either side belongs.

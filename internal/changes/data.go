@@ -61,7 +61,17 @@ func (s *scan) dataFiles(p *project.Project, file string) {
 
 // dataChanged reports whether a file differs that some code might read.
 func (c *Changes) dataChanged() bool {
-	return slices.ContainsFunc(slices.Concat([]string{""}, c.old.NamedData(), c.new.NamedData()), func(file string) bool {
-		return c.expand(c.unit(data, nil, file)).changed
-	})
+	for _, p := range c.sides() {
+		packaged := p.PackagedData()
+		slices.Sort(packaged)
+		for _, file := range p.Data() {
+			if c.old.SameHash(c.new, file) {
+				continue
+			}
+			if _, found := slices.BinarySearch(packaged, file); (found || p.Names(file)) && c.expand(c.unit(data, nil, file)).changed {
+				return true
+			}
+		}
+	}
+	return false
 }

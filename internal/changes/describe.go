@@ -53,7 +53,7 @@ func (s *scan) byName(kind kind, p *project.Project, name string) {
 	case attribute, inspected, probed:
 		s.anyMember(kind, p, name)
 	case stored, injected:
-		for _, site := range stores(p, name) {
+		for _, site := range s.changes.stores(p, name) {
 			if ownerOfField(site) == nil && isOnModule(site) == (kind == injected) {
 				s.store(site)
 			}
@@ -95,7 +95,7 @@ func (s *scan) anyMember(how kind, p *project.Project, name string) {
 			})
 		}
 	}
-	for _, site := range stores(p, name) {
+	for _, site := range s.changes.stores(p, name) {
 		if class := ownerOfField(site); class != nil && how != probed {
 			s.guessing(class, func(part *scan) { part.link(field, class, name) })
 		}
@@ -113,9 +113,7 @@ func (s *scan) guessing(class *project.Class, link func(part *scan)) {
 	part := &scan{changes: s.changes}
 	link(part)
 	for _, to := range part.edges {
-		if g := (guess{s.changes.unit(defined, class, ""), to}); !slices.Contains(s.guesses, g) {
-			s.guesses = append(s.guesses, g)
-		}
+		s.guesses = append(s.guesses, guess{s.changes.unit(defined, class, ""), to})
 	}
 }
 

@@ -28,12 +28,16 @@ func (c *Changes) digests(units []*unit) (digests [2]string) {
 	for side := range digests {
 		var parts []string
 		for _, u := range units {
-			parts = append(parts, u.label()+"\n"+c.describe(u, side).text.String())
+			parts = append(parts, c.texts.Get(u, func() [2]string { return [2]string{c.text(u, 0), c.text(u, 1)} })[side])
 		}
 		slices.Sort(parts)
 		digests[side] = digest(slices.Compact(parts)...)
 	}
 	return digests
+}
+
+func (c *Changes) text(u *unit, side int) string {
+	return u.label() + "\n" + c.describe(u, side).text.String()
 }
 
 func digest(parts ...string) string {

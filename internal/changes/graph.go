@@ -93,11 +93,15 @@ type unit struct {
 	name string
 	// example means that its subject lies in a folder of examples.
 	example bool
+	step    string // its name on a way, once it has been on one
 
 	expanded bool
 	changed  bool
 	hidden   trait // the aspects in which it differs
 	links
+
+	stillness stillness
+	place     int // on the stack of the search that settles its stillness
 
 	walk  *walk // the last one to come here, so a walk must be read before the next starts
 	from  *unit
@@ -127,9 +131,44 @@ func (c *Changes) unit(kind kind, subject project.Value, name string) *unit {
 }
 
 func (s *scan) link(kind kind, subject project.Value, name string) {
-	if u := s.changes.unit(kind, subject, name); !slices.Contains(s.edges, u) {
+	s.linkTo(s.changes.unit(kind, subject, name))
+}
+
+// fewEdges is how many edges are quicker to search than to index.
+const fewEdges = 32
+
+func (s *scan) linkTo(u *unit) {
+	if len(s.edges) > fewEdges && s.linked == nil {
+		s.linked = map[*unit]bool{}
+	}
+	for ; s.linked != nil && s.indexed < len(s.edges); s.indexed++ {
+		s.linked[s.edges[s.indexed]] = true
+	}
+	if !s.linked[u] && (s.linked != nil || !slices.Contains(s.edges, u)) {
 		s.edges = append(s.edges, u)
 	}
+}
+
+// addOnce takes the links of a remembered part.
+func (s *scan) addOnce(part *scan) {
+	if s.added[part] {
+		return
+	}
+	if s.added == nil {
+		s.added = map[*scan]bool{}
+	}
+	s.added[part] = true
+	s.add(part.links)
+}
+
+// distinct keeps the first of equal items, in a slice of just their size.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.Clone(slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	}))
 }
 
 // expand reads a unit on both sides, and compares them.
@@ -143,6 +182,7 @@ func (c *Changes) expand(u *unit) *unit {
 		scans[side] = c.describe(u, side)
 		u.add(scans[side].links)
 	}
+	u.edges, u.guesses, u.writers = distinct(u.edges), distinct(u.guesses), distinct(u.writers)
 	u.changed = scans[0].text.String() != scans[1].text.String()
 	for aspect := range aspects {
 		if scans[0].hidden[aspect] != scans[1].hidden[aspect] {

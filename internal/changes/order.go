@@ -41,36 +41,37 @@ func (c *Changes) actsOf(m *project.Module) []act {
 func (s *scan) position(n *pyast.Node) {
 	side := s.changes.side(s.module)
 	other := s.changes.sides()[1-side].Module(s.module.Path)
-	if other == nil || !slices.Contains(s.changes.edited[side], s.module.Path) {
+	if other == nil || !s.changes.isEdited(s.module) {
 		return
 	}
 	own, theirs := s.changes.actsOf(s.module), s.changes.actsOf(other)
-	twin := func(a act) int { return slices.IndexFunc(theirs, func(b act) bool { return a.name == b.name }) }
+	first, last := map[string]int{}, map[string]int{} // where the other side has each name
+	for i, a := range theirs {
+		if _, seen := first[a.name]; !seen {
+			first[a.name] = i
+		}
+		last[a.name] = i
+	}
 	at := -1
 	for ; n != nil && at < 0; n = s.module.Parent(n) {
 		at = slices.IndexFunc(own, func(a act) bool { return a.node == n })
 	}
-	if at < 0 || twin(own[at]) < 0 {
+	if at < 0 {
+		return
+	}
+	now, kept := last[own[at].name]
+	if !kept {
 		return
 	}
 	var passed []string // only these can differ, so a statement that has kept its place prints nothing
 	for _, a := range own[:at] {
-		if i := twin(a); i >= 0 && (!a.quiet || !theirs[i].quiet) && !slices.ContainsFunc(theirs[:lastOf(theirs, own[at].name)], func(b act) bool { return b.name == a.name }) {
+		if i, kept := first[a.name]; kept && (!a.quiet || !theirs[i].quiet) && i >= now {
 			passed = append(passed, a.name)
 		}
 	}
 	if len(passed) > 0 {
 		s.write("now after", passed)
 	}
-}
-
-func lastOf(acts []act, name string) (last int) {
-	for i, a := range acts {
-		if a.name == name {
-			last = i
-		}
-	}
-	return last
 }
 
 // readsOnImport reports whether a name is evaluated on import, to something that is computed from state.
@@ -104,9 +105,11 @@ func (s *scan) usesOnImport(m *project.Module, name string, seen map[*pyast.Node
 	for _, use := range m.Uses(name) {
 		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
 			seen[stmt] = true
-			part := s.changes.newScan(use.Module, stmt)
-			part.node(stmt)
-			s.write(part.text.String())
+			s.write(s.changes.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() string {
+				part := s.changes.newScan(use.Module, stmt)
+				part.node(stmt)
+				return part.text.String()
+			}))
 			s.aliasUses(use.Module, stmt, seen)
 		}
 	}
@@ -125,28 +128,53 @@ func (s *scan) loadOrder(side int) {
 	if len(s.registrars) == 0 {
 		return
 	}
-	sameKey := func(a, b *project.Module) bool { return s.changes.key(a) == s.changes.key(b) }
-	for _, file := range s.changes.edited[side] {
-		own, other := s.changes.sides()[side].Module(file), s.changes.sides()[1-side].Module(file)
-		if other == nil || own.Project.IsTest(file) || slices.EqualFunc(loadedBy(own, own.Tree), loadedBy(other, other.Tree), sameKey) {
+	registrars := distinct(s.registrars)
+	for _, l := range s.changes.loadOrders.Get(side, func() []loading { return s.changes.loadings(side) }) {
+		loaded := slices.DeleteFunc(slices.Clone(registrars), func(m *project.Module) bool { return l.places[m] == 0 })
+		slices.SortFunc(loaded, func(a, b *project.Module) int { return l.places[a] - l.places[b] })
+		for _, m := range loaded {
+			s.write(l.file, "loads", s.changes.key(m))
+		}
+	}
+}
+
+// loading is the order, from 1, in which modules finish loading when a file is imported.
+type loading struct {
+	file   string
+	places map[*project.Module]int
+}
+
+// loadings returns the loading of each edited file whose imports have changed.
+func (c *Changes) loadings(side int) (all []loading) {
+	sameKey := func(a, b *project.Module) bool { return c.key(a) == c.key(b) }
+	loads := func(m *project.Module) []*project.Module {
+		return c.loads.Get(m, func() []*project.Module { return loadedBy(m, m.Tree) })
+	}
+	for _, file := range c.edited[side] {
+		if c.sides()[side].IsTest(file) {
 			continue
 		}
-		seen := map[*project.Module]bool{}
+		own, other := c.sides()[side].Module(file), c.sides()[1-side].Module(file)
+		if other == nil || slices.EqualFunc(loads(own), loads(other), sameKey) {
+			continue
+		}
+		places, finished := map[*project.Module]int{}, 0
 		var load func(m *project.Module)
 		load = func(m *project.Module) {
-			if seen[m] {
+			if _, seen := places[m]; seen {
 				return
 			}
-			seen[m] = true
-			for _, next := range loadedBy(m, m.Tree) {
+			places[m] = 0
+			for _, next := range loads(m) {
 				load(next)
 			}
-			if slices.Contains(s.registrars, m) {
-				s.write(file, "loads", s.changes.key(m))
-			}
+			finished++
+			places[m] = finished
 		}
 		load(own)
+		all = append(all, loading{file, places})
 	}
+	return all
 }
 
 // loadedBy returns the project's modules that top-level code imports, in order.

@@ -3,6 +3,7 @@ package changes
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,34 +14,46 @@ import (
 // findRenamedFiles pairs each file that is gone with the added file that shares most of its lines, if one shares half.
 func (c *Changes) findRenamedFiles() {
 	c.renamed = [2]map[string]string{{}, {}}
-	var lines [2]map[string]map[string]bool
-	for side, p := range c.sides() {
-		lines[side] = map[string]map[string]bool{}
-		for _, file := range c.edited[side] {
-			if _, kept := slices.BinarySearch(c.sides()[1-side].Paths(), file); !kept {
-				source, _ := p.Source(file) // Compare has read it
-				lines[side][file] = lineSet(source)
-			}
+	gone, added := c.oneSided(0), c.oneSided(1)
+	if len(gone) == 0 {
+		return
+	}
+	holders, sizes := map[string][]int{}, make([]int, len(added)) // for each line, the added files that have it
+	for i, file := range added {
+		for line := range lineSet(c.new, file) {
+			holders[line], sizes[i] = append(holders[line], i), sizes[i]+1
 		}
 	}
-	for _, gone := range c.edited[0] {
-		best, bestScore := "", 0.5
-		for _, added := range c.edited[1] {
-			if lines[0][gone] == nil || lines[1][added] == nil || c.old.IsTest(gone) != c.new.IsTest(added) {
-				continue
+	for _, old := range gone {
+		lines, shared := lineSet(c.old, old), make([]int, len(added))
+		for line := range lines {
+			for _, i := range holders[line] {
+				shared[i]++
 			}
-			if score := overlap(lines[0][gone], lines[1][added]) + pathBonus(gone, added); score > bestScore {
-				best, bestScore = added, score
+		}
+		best, bestScore := "", 0.5
+		for i, file := range added {
+			score := float64(shared[i])/float64(max(len(lines), sizes[i], 1)) + pathBonus(old, file)
+			if score > bestScore && c.renamed[1][file] == "" && c.old.IsTest(old) == c.new.IsTest(file) {
+				best, bestScore = file, score
 			}
 		}
 		if best != "" {
-			c.renamed[0][gone], c.renamed[1][best] = best, gone
-			delete(lines[1], best)
+			c.renamed[0][old], c.renamed[1][best] = best, old
 		}
 	}
 }
 
-func lineSet(source string) map[string]bool {
+// oneSided returns the files that the other side lacks.
+func (c *Changes) oneSided(side int) []string {
+	return slices.DeleteFunc(slices.Clone(c.edited[side]), func(file string) bool {
+		_, kept := slices.BinarySearch(c.sides()[1-side].Paths(), file)
+		return kept
+	})
+}
+
+func lineSet(p *project.Project, file string) map[string]bool {
+	source, _ := p.Source(file) // Compare has read it
 	lines := map[string]bool{}
 	for line := range strings.Lines(source) {
 		if line = strings.TrimSpace(line); line != "" {
@@ -48,16 +61,6 @@ func lineSet(source string) map[string]bool {
 		}
 	}
 	return lines
-}
-
-func overlap(a, b map[string]bool) float64 {
-	shared := 0
-	for line := range a {
-		if b[line] {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(len(a), len(b), 1))
 }
 
 // pathBonus favours a move into or out of a folder such as src, a module that became a package, and a kept file name.
@@ -209,11 +212,28 @@ func (c *Changes) moved() map[project.Value]project.Value {
 		return c.moves
 	}
 	c.moves = map[project.Value]project.Value{}
-	gone, added := c.unmatched(0), c.unmatched(1)
-	for _, same := range []func(old, new project.Value) bool{c.reexported, c.sameName, c.sameShape, c.sameParent} {
+	gone := c.unmatched(0)
+	if len(gone) == 0 {
+		return c.moves
+	}
+	added := c.unmatched(1)
+	for _, rule := range []movingRule{
+		{c.meaningNow, func(new project.Value) any { return new }, c.reexported},
+		{nameClue, nameClue, c.sameName},
+		{shapeClue, shapeClue, c.sameShape},
+		{memberClue, memberClue, c.sameParent},
+	} {
+		byClue := map[any][]project.Value{}
+		for _, new := range added {
+			clue := rule.newClue(new)
+			byClue[clue] = append(byClue[clue], new)
+		}
+		if delete(byClue, nil); len(byClue) == 0 {
+			continue
+		}
 		for _, old := range gone {
-			candidates := slices.DeleteFunc(slices.Clone(added), func(new project.Value) bool {
-				return c.moves[old] != nil || c.moves[new] != nil || fmt.Sprintf("%T", old) != fmt.Sprintf("%T", new) || !same(old, new)
+			candidates := slices.DeleteFunc(slices.Clone(byClue[rule.oldClue(old)]), func(new project.Value) bool {
+				return c.moves[old] != nil || c.moves[new] != nil || reflect.TypeOf(old) != reflect.TypeOf(new) || !rule.same(old, new)
 			})
 			if len(candidates) == 1 {
 				c.moves[old], c.moves[candidates[0]] = candidates[0], old
@@ -221,6 +241,28 @@ func (c *Changes) moved() map[project.Value]project.Value {
 		}
 	}
 	return c.moves
+}
+
+// movingRule recognises a thing that moved. Only those with equal clues, other than nil, can be the same.
+type movingRule struct {
+	oldClue, newClue func(project.Value) any
+	same             func(old, new project.Value) bool
+}
+
+func nameClue(v project.Value) any { return nameOf(v) }
+
+func shapeClue(v project.Value) any {
+	if callable, ok := v.(*project.Callable); ok {
+		return shape(callable.Node)
+	}
+	return nil
+}
+
+func memberClue(v project.Value) any {
+	if _, member, nested := strings.Cut(nameOf(v), "."); nested {
+		return member
+	}
+	return nil
 }
 
 // unmatched returns one side's classes, callables and variables that have no namesake.
@@ -249,26 +291,32 @@ func (c *Changes) unmatched(side int) (values []project.Value) {
 
 // reexported reports whether the old name now means the new thing, by import or inheritance.
 func (c *Changes) reexported(old, new project.Value) bool {
+	last := func(v project.Value) string { return nameOf(v)[strings.LastIndexByte(nameOf(v), '.')+1:] }
+	return (isTopLevel(old) || last(old) == last(new)) && c.meaningNow(old) == any(new)
+}
+
+// meaningNow returns the variable, callable or class that an old name means in the new revision, or nil.
+func (c *Changes) meaningNow(old project.Value) any {
 	m := c.otherModule(moduleOf(old))
-	if m == nil || nameOf(old)[strings.LastIndexByte(nameOf(old), '.')+1:] != nameOf(new)[strings.LastIndexByte(nameOf(new), '.')+1:] && !isTopLevel(old) {
-		return false
+	if m == nil {
+		return nil
 	}
 	first, member, nested := strings.Cut(nameOf(old), ".")
 	now := m.Global(first)
 	if class, ok := now.(*project.Class); ok && nested {
 		now, _ = class.Lookup(member)
 	} else if nested {
-		return false
+		return nil
 	}
 	switch now := now.(type) {
 	case project.Table:
-		return new == project.Value(project.Variable{Module: now.Module, Name: now.Name})
+		return project.Variable{Module: now.Module, Name: now.Name}
 	case project.Variable:
-		return new == project.Value(project.Variable{Module: now.Module, Name: now.Name})
+		return project.Variable{Module: now.Module, Name: now.Name}
 	case *project.Callable, *project.Class:
-		return now == new
+		return now
 	}
-	return false
+	return nil
 }
 
 func isTopLevel(v project.Value) bool { return !strings.Contains(nameOf(v), ".") }
@@ -347,6 +395,10 @@ func (c *Changes) key(v project.Value) string {
 		}
 		return "(" + strings.Join(keys, ", ") + ",)"
 	}
+	return c.keys.Get(v, func() string { return c.keyOfDefinition(v) })
+}
+
+func (c *Changes) keyOfDefinition(v project.Value) string {
 	both, prefix := c.both(v), ""
 	if v = both[0]; v == nil {
 		v, prefix = both[1], "new "

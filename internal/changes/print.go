@@ -30,6 +30,9 @@ type scan struct {
 	text   strings.Builder
 	hidden [aspects]string
 	links
+	linked  map[*unit]bool // the edges, once there are many
+	indexed int            // how many edges linked has taken in
+	added   map[*scan]bool // the remembered parts whose links it has
 
 	inner, outer []Local
 	registrars   []*project.Module // the other modules that write the state being described when they are imported

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"asbefore/internal/nearest"
 	"asbefore/internal/project"
@@ -27,10 +29,19 @@ type Selection struct {
 // Select returns the callables that changed or that reach a change, tests aside.
 // A selector PATH limits them to a file or folder; PATH::QUALNAME takes a callable, or a class's methods, changed or not.
 func (c *Changes) Select(selectors []string) (Selection, error) {
+	return c.SelectBy(selectors, time.Time{})
+}
+
+// SelectBy is Select with a deadline, unless that is zero. Past it, a callable is taken without asking what it reaches.
+func (c *Changes) SelectBy(selectors []string, deadline time.Time) (Selection, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &selector{Changes: c, taken: map[*Pair]bool{}, passed: map[*Pair]bool{}, surface: surface.Of(c.old)}
-	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || c.dataChanged()) {
+	s := &selector{Changes: c, taken: map[*Pair]bool{}, passed: map[*Pair]bool{}, surface: surface.Of(c.old), deadline: deadline}
+	s.listed, s.dataChanged = map[*project.Callable]bool{}, sync.OnceValue(c.dataChanged)
+	for side, p := range c.sides() {
+		s.codeEdited = s.codeEdited || slices.ContainsFunc(c.edited[side], func(file string) bool { return !p.IsTest(file) })
+	}
+	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || s.dataChanged()) {
 		selectors = []string{"."}
 	}
 	for _, text := range selectors {
@@ -57,9 +68,14 @@ func (s *Selection) Include(pairs ...*Pair) {
 type selector struct {
 	*Changes
 	Selection
-	taken   map[*Pair]bool
-	passed  map[*Pair]bool
-	surface *surface.Surface // of the old version
+	taken    map[*Pair]bool
+	passed   map[*Pair]bool
+	surface  *surface.Surface           // of the old version
+	listed   map[*project.Callable]bool // as added or removed
+	deadline time.Time
+
+	codeEdited  bool // tests aside
+	dataChanged func() bool
 }
 
 func (s *selector) take(text string) error {
@@ -95,12 +111,9 @@ func (s *selector) take(text string) error {
 
 // anyEdit reports whether any edit could affect a file.
 func (s *selector) anyEdit(file string) bool {
-	for side, p := range s.sides() {
-		if slices.ContainsFunc(s.edited[side], func(edited string) bool { return !p.IsTest(edited) || edited == file }) {
-			return true
-		}
-	}
-	return s.dataChanged()
+	_, inOld := slices.BinarySearch(s.edited[0], file)
+	_, inNew := slices.BinarySearch(s.edited[1], file)
+	return s.codeEdited || inOld || inNew || s.dataChanged()
 }
 
 // isBroken reports whether a module or its counterpart does not parse, and lists the newer of those that do not.
@@ -108,7 +121,7 @@ func (s *selector) isBroken(m *project.Module, selected bool) bool {
 	both := s.both(m)
 	for _, form := range slices.Backward(both[:]) {
 		if module, ok := form.(*project.Module); ok && module.Err != nil {
-			if (selected || slices.Contains(s.edited[s.side(module)], module.Path)) && !slices.Contains(s.Broken, module) {
+			if (selected || s.isEdited(module)) && !slices.Contains(s.Broken, module) {
 				s.Broken = append(s.Broken, module)
 			}
 			return true
@@ -146,21 +159,23 @@ func (s *selector) add(p *Pair) {
 func (s *selector) consider(p *Pair) {
 	callable := p.either()
 	listed := func(list *[]*project.Callable, c *project.Callable) {
-		if c != nil && c.Name != project.ModuleCode && !c.Dead && !slices.Contains(*list, c) {
-			*list = append(*list, c)
+		if c != nil && c.Name != project.ModuleCode && !c.Dead && !s.listed[c] {
+			*list, s.listed[c] = append(*list, c), true
 		}
 	}
 	switch {
-	case s.taken[p]:
+	case s.taken[p] || s.passed[p]:
 	case p.Old == nil || p.New == nil && (callable.Private() || callable.Dead || callable.Name == project.ModuleCode),
 		p.New != nil && p.Old.Private() && Binds(p) != "" && !s.surface.Public(p.Old):
 		listed(&s.Added, p.New)
 		listed(&s.Removed, p.Old)
+	case callable.Parent == nil && !s.deadline.IsZero() && time.Now().After(s.deadline):
+		s.add(p)
 	case p.New == nil || !s.sameCode(p) || s.namesake(p.Old) == nil || callable.Name != project.ModuleCode && sourceOf(p.Old) != sourceOf(p.New):
 		s.add(p)
-	case callable.Parent == nil && !s.identical(p): // the enclosing function stands for an unchanged nested one
+	case callable.Parent == nil && !s.isStill(s.unit(runs, callable, "")) && !s.identical(p): // the enclosing function stands for an unchanged nested one
 		s.add(p)
-	case !s.passed[p]:
+	default:
 		s.passed[p], s.Untouched = true, append(s.Untouched, p)
 	}
 }
@@ -171,14 +186,5 @@ func sourceOf(c *project.Callable) string {
 	if decorator := c.Node.Child("decorator_list"); decorator != nil {
 		first = decorator.Line
 	}
-	var text strings.Builder
-	number := 0
-	for line := range strings.Lines(c.Module.Text) {
-		if number++; number > c.Node.EndLine {
-			break
-		} else if number >= first {
-			text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
-		}
-	}
-	return text.String()
+	return strings.Join(c.Module.Lines(first, c.Node.EndLine), "\n")
 }

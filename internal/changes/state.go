@@ -171,14 +171,19 @@ func (s *scan) isStateless(stmt *pyast.Node) bool {
 func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
 	m := site.Module
 	for n := site.Node; m.Parent(n) != nil; n = m.Parent(n) {
-		if parent := m.Parent(n); project.IsDef(parent) && slices.Contains(parent.List("body"), n) {
+		if parent := m.Parent(n); project.IsDef(parent) && isInBody(parent, n) {
 			def = m.Defined(parent).(*project.Callable)
 		}
-		if def == nil && slices.ContainsFunc(m.Statements(), func(s project.Statement) bool { return s.Node == n && !s.Script }) {
+		if def == nil && m.RunsOnImport(n) {
 			return nil, n
 		}
 	}
 	return def, nil
+}
+
+// isInBody reports whether a child of a def is one of its statements.
+func isInBody(def, child *pyast.Node) bool {
+	return !slices.ContainsFunc(def.Fields, func(f pyast.Field) bool { return f.Name != "body" && slices.Contains(f.Nodes, child) })
 }
 
 // writer notes a place that writes the state being described. A statement that runs on import becomes part of the
@@ -206,14 +211,17 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 	if stmt == nil {
 		return
 	}
-	part := s.changes.newScan(m, stmt)
-	part.node(stmt)
-	part.position(stmt)
+	part := s.changes.importRuns.Get(project.Site{Module: m, Node: stmt}, func() *scan {
+		part := s.changes.newScan(m, stmt)
+		part.node(stmt)
+		part.position(stmt)
+		return part
+	})
 	s.write(s.changes.key(m), part.text.String())
 	if m != s.module {
 		s.registrars = append(s.registrars, m)
 	}
-	s.add(part.links)
+	s.addOnce(part)
 }
 
 func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool) {
@@ -225,36 +233,70 @@ func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool)
 		s.link(everything, nil, "")
 		return
 	}
-	name, _, _ := strings.Cut(def.Name, ".")
-	for _, use := range s.usesOf(def, name) {
-		call := use.Module.Parent(use.Node)
-		for call.Is("Attribute") {
-			call = use.Module.Parent(call)
-		}
-		caller, stmt := enclosing(use)
-		switch {
-		case caller != nil && (call.Is("Call") || project.IsDef(call)):
-			if project.IsDef(call) || project.IsDef(use.Module.Parent(call)) && !slices.Contains(use.Module.Parent(call).List("body"), call) {
-				s.link(results, caller, "") // it decorates a nested def
-			}
-			for _, argument := range slices.Concat(call.List("keywords"), call.List("args")) {
-				if call.Is("Call") {
-					s.given(project.Site{Module: use.Module, Node: argument})
-				}
-			}
-			if def.Class == nil {
-				s.callersOf(caller, seen)
-			} else if caller.Class == nil && callsMethod(caller.Node, def.Node.Word("name")) {
+	for _, call := range s.changes.calls.Get(def, func() []call { return s.callsOf(def) }) {
+		switch caller := call.caller; {
+		case caller == nil:
+			s.onImport(call.module, call.stmt)
+			s.aliasUses(call.module, call.stmt, map[*pyast.Node]bool{call.stmt: true})
+		case def.Class == nil:
+			s.addOnce(call.gives)
+			s.callersOf(caller, seen)
+		default:
+			if s.addOnce(call.gives); call.namesMethod {
 				s.usesOnImport(caller.Module, caller.Name, map[*pyast.Node]bool{})
 			}
+		}
+	}
+}
+
+// call is a place that may call a def: in a function, or else in a statement that runs on import.
+type call struct {
+	caller      *project.Callable
+	gives       *scan // the functions and instances that the caller passes
+	namesMethod bool  // the def is a method, and the caller is a function that has its name
+
+	module *project.Module
+	stmt   *pyast.Node
+}
+
+func (s *scan) callsOf(def *project.Callable) (calls []call) {
+	name, _, _ := strings.Cut(def.Name, ".")
+	for _, use := range s.usesOf(def, name) {
+		n := use.Module.Parent(use.Node)
+		for n.Is("Attribute") {
+			n = use.Module.Parent(n)
+		}
+		switch caller, stmt := enclosing(use); {
+		case caller != nil && (n.Is("Call") || project.IsDef(n)):
+			calls = append(calls, call{
+				caller: caller, gives: s.changes.passedBy(caller, n),
+				namesMethod: def.Class != nil && caller.Class == nil && callsMethod(caller.Node, def.Node.Word("name")),
+			})
 		case stmt != nil && !isAnnotation(use):
 			if def.Node.Word("name") != "__set_name__" { // no other call in a class's body is given the class
 				stmt = innermost(use, stmt)
 			}
-			s.onImport(use.Module, stmt)
-			s.aliasUses(use.Module, stmt, map[*pyast.Node]bool{stmt: true})
+			calls = append(calls, call{module: use.Module, stmt: stmt})
 		}
 	}
+	return calls
+}
+
+// passedBy links what a function gives away in a call, or by decorating a nested def.
+func (c *Changes) passedBy(caller *project.Callable, n *pyast.Node) *scan {
+	m := caller.Module
+	return c.passed.Get(project.Site{Module: m, Node: n}, func() *scan {
+		s := c.newScan(m, nil)
+		if project.IsDef(n) || project.IsDef(m.Parent(n)) && !isInBody(m.Parent(n), n) {
+			s.link(results, caller, "") // it decorates a nested def
+		}
+		for _, argument := range slices.Concat(n.List("keywords"), n.List("args")) {
+			if n.Is("Call") {
+				s.given(project.Site{Module: m, Node: argument})
+			}
+		}
+		return s
+	})
 }
 
 // innermost narrows a class statement to the statement of its body that holds a node, if one does.
@@ -270,7 +312,7 @@ func innermost(site project.Site, stmt *pyast.Node) *pyast.Node {
 // usesOf returns the uses of the global that leads to a def. For a method, they include those of the classes that inherit
 // it or have its class as their metaclass, since defining or calling any of them may run it.
 func (s *scan) usesOf(def *project.Callable, name string) []project.Site {
-	uses := def.Module.Uses(name)
+	uses := def.Module.Uses(name) // it has no room to spare, so appending copies it
 	if def.Class == nil {
 		return uses
 	}
@@ -281,7 +323,7 @@ func (s *scan) usesOf(def *project.Callable, name string) []project.Site {
 			class = m.Parent(class)
 		}
 		if site := (project.Site{Module: m, Node: class}); class.Is("ClassDef") && class.In.Kind == pyast.ModuleScope && !seen[site] {
-			seen[site], uses = true, slices.Concat(uses, m.Uses(class.Binds()))
+			seen[site], uses = true, append(uses, m.Uses(class.Binds())...)
 		}
 	}
 	return uses
@@ -388,23 +430,25 @@ var consumers = set("list tuple set frozenset dict sorted sum min max any all ne
 
 // storedUnder describes what a class's methods assign to an attribute of their instance.
 func (s *scan) storedUnder(class *project.Class, name string) {
-	for _, site := range stores(class.Module.Project, name) {
-		if ownerOfField(site) == class {
+	for _, site := range s.changes.stores(class.Module.Project, name) {
+		if site.Module == class.Module && ownerOfField(site) == class {
 			s.store(site)
 		}
 	}
 }
 
 // stores returns the places that assign an attribute of that name, or put something in the container that it holds.
-func stores(p *project.Project, name string) (sites []project.Site) {
-	for _, m := range p.Accessing(name) {
-		for _, n := range m.Attributes(name) {
-			if storedValue(m, n) != nil {
-				sites = append(sites, project.Site{Module: m, Node: n})
+func (c *Changes) stores(p *project.Project, name string) []project.Site {
+	return c.storesOf.Get(nameIn{p, name}, func() (sites []project.Site) {
+		for _, m := range p.Accessing(name) {
+			for _, n := range m.Attributes(name) {
+				if storedValue(m, n) != nil {
+					sites = append(sites, project.Site{Module: m, Node: n})
+				}
 			}
 		}
-	}
-	return sites
+		return sites
+	})
 }
 
 // ownerOfField returns the class whose method stores on its own instance here, or nil.
@@ -457,7 +501,7 @@ func (s *scan) store(site project.Site) {
 	default:
 		value := storedValue(site.Module, site.Node)
 		s.given(project.Site{Module: site.Module, Node: value})
-		if value.Is("Attribute") && value != site.Node && isCalled(site.Module.Project, lastName(site.Node)) { // it may be a bound method
+		if value.Is("Attribute") && value != site.Node && s.changes.isCalled(site.Module.Project, lastName(site.Node)) { // it may be a bound method
 			part := s.changes.newScan(site.Module, nil)
 			part.member(value.Child("value"), lastName(value), attribute)
 			s.add(part.links)
@@ -466,8 +510,10 @@ func (s *scan) store(site project.Site) {
 }
 
 // isCalled reports whether the project calls an attribute of that name.
-func isCalled(p *project.Project, name string) bool {
-	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
-		return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return m.Parent(n).Child("func") == n })
+func (c *Changes) isCalled(p *project.Project, name string) bool {
+	return c.calledIn.Get(nameIn{p, name}, func() bool {
+		return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+			return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return m.Parent(n).Child("func") == n })
+		})
 	})
 }

@@ -1,45 +1,62 @@
 package changes
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 )
 
 // suppliers writes, for each class of an edited file, the ancestors in which it looks for a name, in order. With other
 // bases it may find another member, although no member changed. A class that one side lacks is left to its members.
 func (s *scan) suppliers(p *project.Project, name string) {
-	c := s.changes
-	var lines []string
+	s.write(s.changes.supplied.Get(p, func() map[string][]string { return s.changes.allSuppliers(p) })[name])
+}
+
+func (c *Changes) allSuppliers(p *project.Project) map[string][]string {
+	lines := map[string][]string{}
 	for _, file := range c.edited[slices.Index([]*project.Project{c.old, c.new}, p)] {
 		if p.IsTest(file) {
 			continue
 		}
 		for _, class := range p.Module(file).Classes() {
+			if both := c.both(class); both[0] == nil || both[1] == nil {
+				continue
+			}
 			order, _ := class.MRO()
-			var keys []string
+			keys := map[string][]string{}
 			for _, ancestor := range order {
-				if ancestor != project.Value(class) && c.supplies(ancestor, name) {
-					keys = append(keys, c.key(ancestor))
+				if ancestor != project.Value(class) {
+					for name := range c.supplies(ancestor) {
+						keys[name] = append(keys[name], c.key(ancestor))
+					}
 				}
 			}
-			if both := c.both(class); len(keys) > 0 && both[0] != nil && both[1] != nil {
-				lines = append(lines, c.key(class)+": "+strings.Join(keys, ", "))
+			for name := range keys {
+				lines[name] = append(lines[name], c.key(class)+": "+strings.Join(keys[name], ", "))
 			}
 		}
 	}
-	slices.Sort(lines)
-	s.write(lines)
+	for name := range lines {
+		slices.Sort(lines[name])
+	}
+	return lines
 }
 
-// supplies reports whether both sides have a class, and either binds a name in it.
-func (c *Changes) supplies(v project.Value, name string) bool {
+// supplies returns the members of a class on either side, if both have the class.
+func (c *Changes) supplies(v project.Value) map[string][]*pyast.Node {
 	if _, ok := v.(*project.Class); !ok {
-		return false
+		return nil
 	}
 	both := c.both(v)
 	old, inOld := both[0].(*project.Class)
 	new, inNew := both[1].(*project.Class)
-	return inOld && inNew && (c.members(old)[name] != nil || c.members(new)[name] != nil)
+	if !inOld || !inNew {
+		return nil
+	}
+	members := maps.Clone(c.members(old))
+	maps.Copy(members, c.members(new))
+	return members
 }

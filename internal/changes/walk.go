@@ -112,7 +112,7 @@ func (w *walk) visit(u, from *unit, by route) bool {
 		by = throughChanged
 	}
 	w.enqueue(u.links, u, by)
-	if u.kind == loose || u.kind == unlisted || u.kind == spelled {
+	if opens[u.kind] != 0 {
 		w.waiting = append(w.waiting, u)
 	}
 	return u.changed
@@ -135,21 +135,29 @@ func (w *walk) enqueue(l links, from *unit, by route) {
 	}
 }
 
+// opens gives, for the kinds of unit that wait, the traits that open up what is behind them.
+var opens = [everything + 1]trait{loose: hands | reflects, spelled: opensFiles, unlisted: reflects}
+
+// behind returns the unit that a waiting one leads to.
+func (c *Changes) behind(u *unit) *unit {
+	switch u.kind {
+	case loose:
+		return c.unit(handed, u.subject(), "")
+	case spelled:
+		return c.unit(data, nil, u.name)
+	}
+	return c.unit(member, u.subject(), u.name)
+}
+
 // release queues the units that the traits and classes seen so far open up. An instance and the code that hands it on
 // may lie behind different changed callables, whose own proofs see only one of them, so its methods count as direct.
 func (w *walk) release() {
 	w.waiting = slices.DeleteFunc(w.waiting, func(u *unit) bool {
-		switch {
-		case u.kind == loose && w.traits&(hands|reflects) != 0:
-			w.push(w.changes.unit(handed, u.subject(), ""), u, direct)
-		case u.kind == spelled && w.traits&opensFiles != 0:
-			w.push(w.changes.unit(data, nil, u.name), u, direct)
-		case u.kind == unlisted && w.traits&reflects != 0:
-			w.push(w.changes.unit(member, u.subject(), u.name), u, direct)
-		default:
-			return false
+		opened := w.traits&opens[u.kind] != 0
+		if opened {
+			w.push(w.changes.behind(u), u, direct)
 		}
-		return true
+		return opened
 	})
 	w.doubted = slices.DeleteFunc(w.doubted, func(g doubt) bool {
 		if g.class.walk == w {
@@ -164,6 +172,11 @@ func (u *unit) subject() project.Value { return cmp.Or(u.both[1], u.both[0]) }
 
 // changed lists what the walk found to differ.
 func (w *walk) changed() (list []Changed) {
+	type identity struct {
+		name string
+		pair *Pair
+	}
+	places := map[identity]int{}
 	for _, u := range w.order {
 		target, inspected := w.inspected(u)
 		if !target.changed && !inspected || u.kind == exposed && !inspected {
@@ -173,8 +186,9 @@ func (w *walk) changed() (list []Changed) {
 		if target.kind == runs {
 			item.Pair = w.changes.pairOf(target.subject().(*project.Callable))
 		}
-		at := slices.IndexFunc(list, func(other Changed) bool { return other.Name == item.Name && other.Pair == item.Pair })
-		if at < 0 {
+		at, listed := places[identity{item.Name, item.Pair}]
+		if !listed {
+			places[identity{item.Name, item.Pair}] = len(list)
 			item.Via, item.Limit = u.way(), u.limit()
 			list = append(list, item)
 			continue
@@ -230,7 +244,10 @@ func (u *unit) limit() string {
 // way names the units through which the current walk came to this one.
 func (u *unit) way() (names []string) {
 	for at := u.from; at != nil; at = at.from {
-		names = append(names, at.label()+remarks[at.kind])
+		if at.step == "" {
+			at.step = at.label() + remarks[at.kind]
+		}
+		names = append(names, at.step)
 	}
 	slices.Reverse(names)
 	return slices.Compact(names)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/pyast"
 )
 
@@ -46,6 +47,9 @@ type definitions struct {
 	callables map[*pyast.Node]*Callable
 	classes   map[*pyast.Node]*Class
 	listed    []*Callable
+	places    map[string]int                // in listed, by name
+	runnable  []*Class                      // what Classes gave
+	quietness memo.Table[*pyast.Node, bool] // remembers Quiet
 }
 
 // Callables returns "<module>" and then one callable for each qualified name, in order.
@@ -57,14 +61,14 @@ func (m *Module) Callables() []*Callable {
 		}
 		m.run()
 		m.listed = []*Callable{m.callable(m.tree)}
-		places := map[string]int{}
+		m.places = map[string]int{ModuleCode: 0}
 		for _, node := range m.scopes {
 			if !IsDef(node) {
 				continue
 			}
 			c := m.callable(node)
-			if at, seen := places[c.Name]; !seen {
-				places[c.Name] = len(m.listed)
+			if at, seen := m.places[c.Name]; !seen {
+				m.places[c.Name] = len(m.listed)
 				m.listed = append(m.listed, c)
 			} else if !c.Dead || m.listed[at].Dead {
 				m.listed[at] = c
@@ -76,10 +80,9 @@ func (m *Module) Callables() []*Callable {
 
 // Callable returns the callable with a qualified name, or nil.
 func (m *Module) Callable(name string) *Callable {
-	for _, c := range m.Callables() {
-		if c.Name == name {
-			return c
-		}
+	listed := m.Callables()
+	if at, found := m.places[name]; found { // it does not change once they are listed
+		return listed[at]
 	}
 	return nil
 }

@@ -37,6 +37,7 @@ type Class struct {
 	members   map[string]*Member
 	children  []*Class
 	searched  bool
+	heirs     []*Class // what Subclasses gave
 }
 
 // Field is a field of a dataclass or named tuple.
@@ -47,16 +48,18 @@ type Field struct {
 }
 
 // Classes returns the module's class statements that can run, nested ones too.
-func (m *Module) Classes() []*Class { return locked(m.Project, m.allClasses) }
-
-func (m *Module) allClasses() (classes []*Class) {
-	m.run()
-	for _, node := range m.scopes {
-		if node.Is("ClassDef") && m.mayRun(node) {
-			classes = append(classes, m.class(node))
+func (m *Module) Classes() []*Class {
+	return locked(m.Project, func() []*Class {
+		if m.run(); m.runnable == nil {
+			m.runnable = []*Class{}
+			for _, node := range m.scopes {
+				if node.Is("ClassDef") && m.mayRun(node) {
+					m.runnable = append(m.runnable, m.class(node))
+				}
+			}
 		}
-	}
-	return classes
+		return slices.Clip(m.runnable)
+	})
 }
 
 func (m *Module) class(node *pyast.Node) *Class {
@@ -157,15 +160,19 @@ func (c *Class) Statements() []Statement {
 // Subclasses returns the classes of the project, tests aside, that may derive from this one, directly or not.
 func (c *Class) Subclasses() []*Class {
 	return locked(c.Module.Project, func() []*Class {
-		all := []*Class{c}
+		if c.heirs != nil {
+			return c.heirs
+		}
+		all, seen := []*Class{c}, map[*Class]bool{c: true}
 		for i := 0; i < len(all); i++ {
 			for _, child := range all[i].directSubclasses() {
-				if !slices.Contains(all, child) {
-					all = append(all, child)
+				if !seen[child] {
+					all, seen[child] = append(all, child), true
 				}
 			}
 		}
-		return all[1:]
+		c.heirs = slices.Clip(all[1:])
+		return c.heirs
 	})
 }
 

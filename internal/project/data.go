@@ -21,16 +21,25 @@ func (p *Project) DataNamed(text string) []string {
 	return p.dataByName[text[strings.LastIndexAny(text, `/\`)+1:]]
 }
 
-// NamedData returns the files that are not Python and whose name ends a string in some module, tests aside.
-func (p *Project) NamedData() []string {
-	return locked(p, func() []string {
-		return slices.DeleteFunc(slices.Clone(p.others), func(file string) bool {
-			name := path.Base(file)
-			words := strings.FieldsFunc(name, func(r rune) bool { return !isWordByte(byte(min(r, 0xff))) })
-			return len(words) == 0 || !slices.ContainsFunc(p.holding(words[0], anywhere), func(user string) bool {
-				source, _ := p.files[user].source()
-				return strings.Contains(source, name+`"`) || strings.Contains(source, name+`'`)
-			})
+// Data returns the files that are not Python.
+func (p *Project) Data() []string { return p.others }
+
+// Names reports whether a file's name ends a string in some module, tests aside.
+func (p *Project) Names(file string) bool {
+	name := path.Base(file)
+	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordByte(byte(min(r, 0xff))) })
+	return len(words) > 0 && locked(p, func() bool {
+		return slices.ContainsFunc(p.holding(words[0], anywhere), func(user string) bool {
+			source, _ := p.files[user].source()
+			return strings.Contains(source, name+`"`) || strings.Contains(source, name+`'`)
 		})
 	})
+}
+
+// SameHash reports whether two revisions are known to have the same bytes in a file, without reading it.
+func (p *Project) SameHash(other *Project, file string) bool {
+	type hashed interface{ Hash(name string) string }
+	ours, known := p.FS.(hashed)
+	theirs, alsoKnown := other.FS.(hashed)
+	return known && alsoKnown && ours.Hash(file) != "" && ours.Hash(file) == theirs.Hash(file)
 }

@@ -17,6 +17,13 @@ var (
 
 // IsTest reports whether a file is a test or a build script.
 func (p *Project) IsTest(file string) bool {
+	if f := p.files[file]; f != nil {
+		return f.isTest
+	}
+	return p.looksLikeTest(file)
+}
+
+func (p *Project) looksLikeTest(file string) bool {
 	folder, base := path.Split(file)
 	if strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py") || base == "conftest.py" || base == "tests.py" {
 		return len(p.paths) > 1 // a file that is compared by itself is the project
@@ -77,14 +84,15 @@ func (p *Project) locate(file, source string) (root, name string) {
 func (p *Project) findRoots() {
 	p.roots = append([]string{"."}, sourceFolders...)
 	var scripts []string
+	listed := set(strings.Join(p.roots, " "))
 	for _, file := range p.paths {
 		root, _ := p.locate(file, "")
 		switch {
 		case p.IsTest(file):
 		case p.topPackage(file) == "":
 			scripts = append(scripts, root)
-		case !slices.Contains(p.roots, root):
-			p.roots = append(p.roots, root)
+		case !listed[root]:
+			listed[root], p.roots = true, append(p.roots, root)
 		}
 	}
 	// A folder of scripts comes last: it is on the path only if somebody puts it there.
@@ -94,6 +102,15 @@ func (p *Project) findRoots() {
 // find resolves an absolute import in a module whose own root is given.
 // Only there can a file hide a module of the standard library.
 func (p *Project) find(dotted, own string) *Module {
+	key := [2]string{dotted, own}
+	found, known := p.found.Load(key)
+	if !known {
+		found, _ = p.found.LoadOrStore(key, p.search(dotted, own))
+	}
+	return found.(*Module)
+}
+
+func (p *Project) search(dotted, own string) *Module {
 	top, _, _ := strings.Cut(dotted, ".")
 	roots := p.roots
 	if p.Python.IsStdlib(top) {

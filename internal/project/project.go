@@ -11,6 +11,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -18,6 +19,7 @@ import (
 	"strings"
 	"sync"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/pyast"
 	"asbefore/internal/python"
 )
@@ -33,11 +35,15 @@ type Project struct {
 	files      map[string]*file
 	folders    map[string]bool // those with a .py file somewhere below
 	roots      []string        // the folders from which any module may import
+	stems      map[string]bool // the last parts of the modules' names
 	modules    sync.Map        // path to func() *Module
+	found      sync.Map        // remembers find
 
 	mu       sync.Mutex
-	words    map[string][]string // the paths that hold a word
-	writers  map[string][]string // the paths that may write an attribute
+	index    map[string][]occurrence       // of each word, in the order of the paths; nil until it is needed
+	words    memo.Table[wordUse, []string] // remembers holding
+	writers  memo.Table[string, []string]  // remembers writing
+	carried  memo.Table[Site, *carried]    // remembers carriedTo
 	patched  map[objectAttr][]Site
 	used     map[objectAttr][]Site
 	escaped  map[object]bool
@@ -64,7 +70,7 @@ type Module struct {
 func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
 		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{}, dataByName: map[string][]string{},
-		words: map[string][]string{}, writers: map[string][]string{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
+		stems: map[string]bool{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
 		escaped: map[object]bool{}, shadowed: map[objectAttr]bool{},
 	}
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -85,6 +91,9 @@ func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 		return nil, fmt.Errorf("cannot list the project's files: %w", err)
 	}
 	slices.Sort(p.paths)
+	for _, name := range p.paths {
+		p.files[name].isTest, p.stems[stem(name)] = p.looksLikeTest(name), true
+	}
 	p.findRoots()
 	return p, nil
 }
@@ -127,6 +136,9 @@ func (p *Project) Module(path string) *Module {
 
 // open parses a file once. For a namespace package, whose __init__.py is absent, it gives an empty module.
 func (p *Project) open(path string) *Module {
+	if once, known := p.modules.Load(path); known {
+		return once.(func() *Module)()
+	}
 	once, _ := p.modules.LoadOrStore(path, sync.OnceValue(func() *Module {
 		m := &Module{Project: p, Path: path, IsTest: p.IsTest(path)}
 		var source string
@@ -141,6 +153,19 @@ func (p *Project) open(path string) *Module {
 		return m
 	}))
 	return once.(func() *Module)()
+}
+
+// Unread returns the modules, tests aside, that some question has needed and that are past a limit of the parser.
+// The answers so far leave out whatever their code does.
+func (p *Project) Unread() (modules []*Module) {
+	for _, path := range p.paths {
+		if _, opened := p.modules.Load(path); opened && !p.IsTest(path) {
+			if refusal, ok := errors.AsType[*python.SyntaxError](p.open(path).Err); ok && refusal.Limit {
+				modules = append(modules, p.open(path))
+			}
+		}
+	}
+	return modules
 }
 
 // Import returns the project's module of that name, or nil.

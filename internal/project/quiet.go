@@ -46,7 +46,9 @@ func (m *Module) isWrapper(decorator *pyast.Node) bool {
 
 // Quiet reports whether a statement that runs on import only defines things.
 func (m *Module) Quiet(stmt *pyast.Node) bool {
-	return locked(m.Project, func() bool { m.run(); return m.quiet(stmt, map[*Module]bool{}) })
+	return locked(m.Project, func() bool {
+		return m.quietness.Get(stmt, func() bool { m.run(); return m.quiet(stmt, map[*Module]bool{}) })
+	})
 }
 
 func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {

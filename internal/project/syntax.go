@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"asbefore/internal/pyast"
 	"asbefore/internal/python"
@@ -16,15 +17,19 @@ type syntax struct {
 	text string
 	err  error
 
-	parents  map[*pyast.Node]*pyast.Node
-	names    map[string][]*pyast.Node // Name nodes that may mean a global
-	attrs    map[string][]*pyast.Node // Attribute nodes
-	aliases  []*pyast.Node            // what import statements bind
-	scopes   []*pyast.Node            // def and class statements, in order
-	writes   []write
-	mocks    []*pyast.Node            // the dotted names given to mock.patch
-	rebinds  map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
-	exposers []*pyast.Node            // what reads globals by computed names
+	parents        map[*pyast.Node]*pyast.Node
+	names          map[string][]*pyast.Node // Name nodes that may mean a global
+	attrs          map[string][]*pyast.Node // Attribute nodes
+	aliases        []*pyast.Node            // what import statements bind
+	aliasesBinding map[string][]*pyast.Node // the same, by the name that they bind
+	scopes         []*pyast.Node            // def and class statements, in order
+	writes         []write
+	mocks          []*pyast.Node            // the dotted names given to mock.patch
+	rebinds        map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
+	exposers       []*pyast.Node            // what reads globals by computed names
+
+	assigned sync.Map // remembers assignedTo, by scope
+	lines    func() []string
 }
 
 // write is a store to, or deletion of, an attribute.
@@ -39,8 +44,9 @@ func parse(py *python.Interpreter, source string) *syntax {
 	return python.Memo(py, syntaxKey(source), func() *syntax {
 		s := &syntax{
 			parents: map[*pyast.Node]*pyast.Node{}, names: map[string][]*pyast.Node{},
-			attrs: map[string][]*pyast.Node{}, rebinds: map[string][]*pyast.Node{},
+			attrs: map[string][]*pyast.Node{}, rebinds: map[string][]*pyast.Node{}, aliasesBinding: map[string][]*pyast.Node{},
 		}
+		s.lines = sync.OnceValue(func() []string { return strings.Split(s.text, "\n") })
 		if s.tree, s.text, s.err = py.Parse([]byte(source)); s.err != nil {
 			s.tree = &pyast.Node{Kind: "Module"}
 			pyast.Resolve(s.tree)
@@ -61,6 +67,12 @@ func parse(py *python.Interpreter, source string) *syntax {
 
 // Parent returns the node that holds a node of the module, or nil.
 func (s *syntax) Parent(n *pyast.Node) *pyast.Node { return s.parents[n] }
+
+// Lines returns the lines from first to last, counted from 1, without their ends.
+func (s *syntax) Lines(first, last int) []string {
+	lines := s.lines()
+	return slices.Clip(lines[min(first-1, len(lines)):min(last, len(lines))])
+}
 
 // Attributes returns the module's Attribute nodes of that name.
 func (s *syntax) Attributes(name string) []*pyast.Node { return s.attrs[name] }
@@ -87,7 +99,7 @@ func (s *syntax) index(n *pyast.Node) bool {
 			s.rebinds[""] = append(s.rebinds[""], n)
 		}
 	case "alias":
-		s.aliases = append(s.aliases, n)
+		s.aliases, s.aliasesBinding[n.Binds()] = append(s.aliases, n), append(s.aliasesBinding[n.Binds()], n)
 	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
 		s.scopes = append(s.scopes, n)
 	}

@@ -2,6 +2,7 @@ package project
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -14,6 +15,7 @@ import (
 type file struct {
 	source func() (string, error)
 	words  func() map[string]usage
+	isTest bool
 }
 
 // usage says in which positions a word occurs.
@@ -99,30 +101,82 @@ func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
 }
 
 func (f *file) has(word string, use usage) bool {
-	// Python normalises identifiers, and files differ in encoding, so only ASCII can be searched for.
-	if strings.ContainsFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if !isSearchable(word) || f.words()[word]&use != 0 {
 		return true
 	}
-	if f.words()[word]&use != 0 {
-		return true
+	written := unmangled(word)
+	return written != "" && f.has(written, use)
+}
+
+// isSearchable reports whether a word is ASCII. Python normalises other identifiers, and files differ in encoding.
+func isSearchable(word string) bool {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return false
+		}
 	}
-	private := strings.Index(word[min(1, len(word)):], "__") + 1 // _Class__name is written __name
-	return private > 0 && word[0] == '_' && !strings.HasSuffix(word, "__") && f.has(word[private:], use)
+	return true
+}
+
+// unmangled returns __name for what may be _Class__name, and otherwise "".
+func unmangled(word string) string {
+	if !strings.HasPrefix(word, "_") || strings.HasSuffix(word, "__") {
+		return ""
+	}
+	if at := strings.Index(word[1:], "__"); at >= 0 {
+		return word[at+1:]
+	}
+	return ""
+}
+
+// occurrence is how one file, known by its place among the paths, uses a word.
+type occurrence struct {
+	file int32
+	use  usage
+}
+
+type wordUse struct {
+	word string
+	use  usage
 }
 
 // holding returns the files, tests aside, that have the word in such a position.
 func (p *Project) holding(word string, use usage) []string {
-	key := string(rune(use)) + word
-	paths, known := p.words[key]
-	if !known {
-		for _, path := range p.paths {
-			if p.files[path].has(word, use) && !p.IsTest(path) {
-				paths = append(paths, path)
+	return p.words.Get(wordUse{word, use}, func() (paths []string) {
+		if !isSearchable(word) {
+			return slices.DeleteFunc(slices.Clone(p.paths), p.IsTest)
+		}
+		for _, found := range p.occurrences(word) {
+			if found.use&use != 0 {
+				paths = append(paths, p.paths[found.file])
 			}
 		}
-		p.words[key] = paths
+		if written := unmangled(word); written != "" {
+			paths = merged(paths, p.holding(written, use))
+		}
+		return slices.Clip(paths)
+	})
+}
+
+func (p *Project) occurrences(word string) []occurrence {
+	if p.index == nil {
+		p.index = map[string][]occurrence{}
+		for i, path := range p.paths {
+			if f := p.files[path]; !f.isTest {
+				for word, use := range f.words() {
+					p.index[word] = append(p.index[word], occurrence{int32(i), use})
+				}
+			}
+		}
 	}
-	return paths
+	return p.index[word]
+}
+
+// merged returns the paths of all the lists, sorted and each once.
+func merged(lists ...[]string) []string {
+	paths := slices.Concat(lists...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // Mentioning returns the modules, tests aside, whose text has the word.

@@ -16,7 +16,7 @@ func (m *Module) Uses(name string) []Site {
 func (m *Module) uses(name string) []Site {
 	key := objectAttr{object{name: m.Path}, name}
 	if _, known := m.Project.used[key]; !known {
-		m.Project.used[key] = m.findUses(name)
+		m.Project.used[key] = slices.Clip(m.findUses(name))
 	}
 	return m.Project.used[key]
 }
@@ -63,18 +63,18 @@ func (m *Module) findUses(name string) (sites []Site) {
 // importers returns the modules whose text could take a name from this one.
 func (m *Module) importers(name string) (modules []*Module) {
 	p := m.Project
-	paths := slices.Clone(p.holding(stem(m.Path), anywhere))
-	if m.isPackage() {
-		paths = append(paths, slices.DeleteFunc(slices.Clone(p.paths), func(file string) bool {
-			return !strings.HasPrefix(file, path.Dir(m.Path)+"/") || p.IsTest(file)
-		})...)
+	folder := path.Dir(m.Path) + "/"
+	anyone := len(p.holding(name, dotted)) > 0 && p.escapes(m.object())
+	takes := func(file string) bool {
+		f := p.files[file]
+		return f.has(stem(m.Path), anywhere) || m.isPackage() && strings.HasPrefix(file, folder) || anyone && f.has(name, dotted)
 	}
-	if len(p.holding(name, dotted)) > 0 && p.escapes(m.object()) {
-		paths = append(paths, p.holding(name, dotted)...)
+	candidates := p.holding(stem(m.Path), anywhere) // the shorter of two lists, each of which holds them all
+	if anyone || m.isPackage() || len(candidates) > len(p.holding(name, anywhere))+len(p.holding("*", anywhere)) {
+		candidates = merged(p.holding(name, anywhere), p.holding("*", anywhere))
 	}
-	slices.Sort(paths)
-	for _, file := range slices.Compact(paths) {
-		if f := p.files[file]; f.has(name, anywhere) || f.has("*", anywhere) {
+	for _, file := range candidates {
+		if f := p.files[file]; (f.has(name, anywhere) || f.has("*", anywhere)) && takes(file) {
 			modules = append(modules, p.open(file))
 		}
 	}

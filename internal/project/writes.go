@@ -18,19 +18,20 @@ type Site struct {
 
 var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars", "patch"}
 
-// writing returns the files that may write an attribute of that name.
+// writing returns the files that have the name, and may write an attribute of it. For "", a computed name, it need not be there.
 func (p *Project) writing(attr string) []string {
-	paths, known := p.writers[attr]
-	if known {
-		return paths
-	}
-	paths = slices.Clone(p.holding(attr, storable))
-	for _, word := range reflectiveWrites {
-		paths = append(paths, p.holding(word, anywhere)...)
-	}
-	slices.Sort(paths)
-	p.writers[attr] = slices.Compact(paths)
-	return p.writers[attr]
+	return p.writers.Get(attr, func() (paths []string) {
+		if attr == "" {
+			for _, word := range reflectiveWrites {
+				paths = merged(paths, p.holding(word, anywhere))
+			}
+			return paths
+		}
+		return slices.DeleteFunc(slices.Clone(p.holding(attr, anywhere)), func(path string) bool {
+			_, reflects := slices.BinarySearch(p.writing(""), path)
+			return !reflects && !p.files[path].has(attr, storable)
+		})
+	})
 }
 
 // Shadows reports whether any code but tests may store or delete an attribute of that name on an instance of the class.
@@ -63,7 +64,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 			}
 		}
 	}
-	for _, path := range slices.Concat(p.writing(attr), p.holding("exec", anywhere)) {
+	for _, path := range slices.Concat(merged(p.writing(attr), p.writing("")), p.holding("exec", anywhere)) {
 		if f := p.files[path]; !spelled && !f.has(attr, anywhere) && !slices.ContainsFunc(names, func(name string) bool { return f.has(name, anywhere) }) {
 			continue
 		}
@@ -158,9 +159,6 @@ func (p *Project) patches(target object, attr string) []Site {
 	}
 	for _, path := range p.writing(attr) {
 		f := p.files[path]
-		if attr != "" && !f.has(attr, anywhere) {
-			continue
-		}
 		if !f.has(target.name, anywhere) && !f.has("__builtins__", anywhere) && !f.findsModules() && !p.escapes(target) {
 			continue
 		}
@@ -172,72 +170,13 @@ func (p *Project) patches(target object, attr string) []Site {
 		}
 		for _, w := range m.writes {
 			if w.attr == attr && m.mayDenote(w.receiver, target) &&
-				(w.attr != "" || m.spellsObject(w.receiver, target) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target, 0)) {
+				(w.attr != "" || m.spellsObject(w.receiver, target) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target)) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
 	}
 	p.patched[key] = sites
 	return sites
-}
-
-// mostCallers bounds the chain of calls through which a class or module is followed to a write. Past it, the write counts.
-const mostCallers = 3
-
-// mayHold reports whether a class or module may come to an expression through variables and arguments. Most programs keep their
-// classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
-func (m *Module) mayHold(n *pyast.Node, target object, depth int) bool {
-	keeps := func(code *pyast.Node) (found bool) {
-		code.Walk(func(use *pyast.Node) bool {
-			found = found || use.Is("Name", "Attribute") && use.In != nil && m.spellsObject(use, target) && (use == code || m.isKept(use))
-			return !found
-		})
-		return found
-	}
-	if !n.Is("Name") || IsReceiver(n) {
-		return keeps(n)
-	}
-	def := n.In.Owner(n.Word("id")).Node
-	if m.spellsObject(n, target) || keeps(def) || slices.ContainsFunc(m.containersIn(def), keeps) {
-		return true
-	}
-	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") }) {
-		return false
-	}
-	name := def.Word("name")
-	if name == "__init__" {
-		name = def.In.Node.Word("name")
-	}
-	return !IsSpecial(name) && slices.ContainsFunc(m.Project.parsed(m.Project.holding(name, anywhere)), func(caller *Module) bool {
-		return slices.ContainsFunc(slices.Concat(caller.names[name], caller.attrs[name]), func(callee *pyast.Node) bool {
-			call := caller.parents[callee]
-			return call.Child("func") == callee && slices.ContainsFunc(slices.Concat(call.List("args"), call.List("keywords")), func(arg *pyast.Node) bool {
-				if arg.Is("keyword") {
-					arg = arg.Child("value")
-				}
-				return depth == mostCallers && arg.Is("Name") && !IsReceiver(arg) || depth < mostCallers && caller.mayHold(arg, target, depth+1)
-			})
-		})
-	})
-}
-
-// containersIn returns the statements that name a global from which some code takes items.
-func (s *syntax) containersIn(code *pyast.Node) (statements []*pyast.Node) {
-	code.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Name") || n.In == nil || !IsGlobal(n.In, n.Word("id")) || !s.parents[n].Is("Subscript", "Attribute", "For", "comprehension") {
-			return true
-		}
-		for _, use := range s.names[n.Word("id")] {
-			for s.parents[use] != nil && !use.Is("Assign", "AnnAssign", "AugAssign", "Expr") {
-				use = s.parents[use]
-			}
-			if use != s.tree {
-				statements = append(statements, use)
-			}
-		}
-		return true
-	})
-	return statements
 }
 
 var moduleFinders = set("modules import_module __import__")
@@ -287,9 +226,9 @@ func (s *syntax) denotes(n *pyast.Node, target string) bool {
 }
 
 func (s *syntax) imports(name, target string) bool {
-	return slices.ContainsFunc(s.aliases, func(alias *pyast.Node) bool {
+	return slices.ContainsFunc(s.aliasesBinding[name], func(alias *pyast.Node) bool {
 		full := alias.Word("name")
-		return alias.Binds() == name && (full == target || alias.Word("asname") != "" && strings.HasSuffix(full, "."+target))
+		return full == target || alias.Word("asname") != "" && strings.HasSuffix(full, "."+target)
 	})
 }
 
@@ -322,16 +261,31 @@ func (s *syntax) finder(n *pyast.Node) *pyast.Node {
 			return n.Child("args")
 		}
 	case n.Is("Name"):
-		var found *pyast.Node
-		n.In.Owner(n.Word("id")).Node.Walk(func(a *pyast.Node) bool {
-			if a.Is("Assign") && lastName(a.Child("targets")) == n.Word("id") && !a.Child("value").Is("Name") && found == nil {
-				found = s.finder(a.Child("value"))
+		for _, value := range s.assignedTo(n) {
+			if found := s.finder(value); found != nil {
+				return found
 			}
-			return found == nil
-		})
-		return found
+		}
 	}
 	return nil
+}
+
+// assignedTo returns the values, other than names, that are assigned to something of a variable's name within its scope.
+func (s *syntax) assignedTo(name *pyast.Node) []*pyast.Node {
+	owner := name.In.Owner(name.Word("id"))
+	known, found := s.assigned.Load(owner)
+	if !found {
+		values := map[string][]*pyast.Node{}
+		owner.Node.Walk(func(a *pyast.Node) bool {
+			if a.Is("Assign") && !a.Child("value").Is("Name") {
+				target := lastName(a.Child("targets"))
+				values[target] = append(values[target], a.Child("value"))
+			}
+			return true
+		})
+		known, _ = s.assigned.LoadOrStore(owner, values)
+	}
+	return known.(map[string][]*pyast.Node)[name.Word("id")]
 }
 
 func (m *Module) mayFind(name *pyast.Node, target string) bool {
@@ -341,7 +295,7 @@ func (m *Module) mayFind(name *pyast.Node, target string) bool {
 	if lastName(name) == "__name__" && name.Is("Name") {
 		return stem(m.Path) == target
 	}
-	return slices.ContainsFunc(m.Project.paths, func(path string) bool { return stem(path) == target })
+	return m.Project.stems[target]
 }
 
 // escapes reports whether an object is kept in a variable or passed
@@ -386,7 +340,7 @@ func (m *Module) letsEscape(target object) bool {
 }
 
 func (s *syntax) isImported(name string) bool {
-	return slices.ContainsFunc(s.aliases, func(alias *pyast.Node) bool { return alias.Binds() == name })
+	return len(s.aliasesBinding[name]) > 0
 }
 
 func rootOf(n *pyast.Node) *pyast.Node {

@@ -11,36 +11,38 @@ import "asbefore/internal/pyval"
 
 // Node is one node of a syntax tree. It is never changed after Resolve.
 type Node struct {
-	Kind    string `json:"k"`
-	Line    int    `json:"l"` // from 1; 0 for a kind that has no position
-	Col     int    `json:"c"` // in UTF-8 bytes, from 0
-	EndLine int    `json:"L"`
-	EndCol  int    `json:"C"`
+	Kind    string
+	Line    int // from 1; 0 for a kind that has no position
+	Col     int // in UTF-8 bytes, from 0
+	EndLine int
+	EndCol  int
 
 	// Fields are in CPython's order. Those that are None or empty are left out.
-	Fields []Field `json:"f"`
+	Fields []Field
 	// Value is set on a Constant and a MatchSingleton.
-	Value *pyval.Value `json:"v"`
+	Value *pyval.Value
 	// Scope is the scope that the node opens: a module, def, lambda, class or comprehension.
-	Scope *Scope `json:"-"`
+	Scope *Scope
 	// In is the scope in which the node is evaluated.
-	In *Scope `json:"-"`
+	In *Scope
 }
 
 // Field is a named part of a node: child nodes, or words (identifiers, operators and numbers).
 type Field struct {
-	Name  string   `json:"n"`
-	Nodes []*Node  `json:"c"` // an entry is nil for None, as in the keys of {**a}
-	Words []string `json:"w"`
+	Name  string
+	Nodes []*Node // an entry is nil for None, as in the keys of {**a}
+	Words []string
 }
 
-func (n *Node) field(name string) Field {
-	for _, f := range n.Fields {
-		if f.Name == name {
-			return f
+var noField Field
+
+func (n *Node) field(name string) *Field {
+	for i := range n.Fields {
+		if n.Fields[i].Name == name {
+			return &n.Fields[i]
 		}
 	}
-	return Field{}
+	return &noField
 }
 
 // List returns the nodes of a list field.
@@ -80,8 +82,8 @@ func (n *Node) Walk(visit func(*Node) bool) {
 	if n == nil || !visit(n) {
 		return
 	}
-	for _, f := range n.Fields {
-		for _, child := range f.Nodes {
+	for i := range n.Fields {
+		for _, child := range n.Fields[i].Nodes {
 			child.Walk(visit)
 		}
 	}

@@ -3,16 +3,22 @@
 It answers one JSON line with one JSON line, and never runs the project's code.
 """
 
+import array
 import ast
 import base64
 import builtins
+import contextlib
+import gc
 import importlib.util
 import json
 import math
 import re
+import resource
 import signal
 import sys
 import warnings
+from collections import defaultdict
+from itertools import count
 from typing import Any
 
 import probe
@@ -20,9 +26,20 @@ from wire import NotPlainError, Wire, from_wire, to_wire
 
 EVAL_SECONDS = 2
 MOST_REPLY_BYTES = 1 << 20
-WORDS = (str, int, ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context)
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-VARIABLE_FIELDS = ("id", "attr", "arg", "name", "names", "rest")
+MOST_DEPTH = 2000
+MOST_NODES = 2_000_000
+MOST_MEMORY = 2 << 30
+OPERATORS = (ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context)
+WORDS = {str, int, bool, *(kind for family in OPERATORS for kind in family.__subclasses__())}
+DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef}
+UNMANGLED = {*DEFINITIONS, ast.alias, ast.keyword}
+VARIABLE_FIELDS = {"id", "attr", "arg", "name", "names", "rest"}
+SKIPPED_FIELDS = {"type_comment", "type_ignores"}
+NO_NODE = CONSTANT = -1
+
+
+class LimitError(Exception):
+    """The file may be valid, but it is more than asbefore reads."""
 
 
 def mangle(name: str, owner: str) -> str:
@@ -32,44 +49,75 @@ def mangle(name: str, owner: str) -> str:
     return f"_{owner}{name}" if private else name
 
 
-def convert(node: ast.AST, owner: str) -> Wire:
-    """Return a node in the form of package pyast."""
-    out: Wire = {"k": type(node).__name__}
-    for key, name in (("l", "lineno"), ("c", "col_offset"), ("L", "end_lineno"), ("C", "end_col_offset")):
-        out[key] = getattr(node, name, 0)
-    if isinstance(node, (ast.Constant, ast.MatchSingleton)):
-        return out | {"v": to_wire(node.value)}
-    mangles = not isinstance(node, (*DEFINITIONS, ast.alias, ast.keyword))
-    fields = out["f"] = []
-    for name, value in ast.iter_fields(node):
-        if value is None or value == [] or name in ("type_comment", "type_ignores"):
-            continue
-        items = value if isinstance(value, list) else [value]
-        if isinstance(items[0], WORDS):
-            words = [type(item).__name__ if isinstance(item, ast.AST) else str(item) for item in items]
-            if mangles and name in VARIABLE_FIELDS:
-                words = [mangle(word, owner) for word in words]
-            fields.append({"n": name, "w": words})
+def flatten(tree: ast.AST) -> Wire:
+    """Return a tree in the form that tree.go describes."""
+    codes: list[int] = []
+    words: defaultdict[str, int] = defaultdict(count().__next__)
+    values: list[Wire] = []
+    number = count(1).__next__
+
+    def add(node: Any, owner: str, depth: int) -> None:  # it runs once for each node, so it makes few calls
+        nonlocal codes
+        if node is None:
+            codes.append(NO_NODE)
+            return
+        if depth > MOST_DEPTH:
+            raise LimitError(f"it nests deeper than the limit of {MOST_DEPTH:,} levels")
+        if number() > MOST_NODES:
+            raise LimitError(f"it has more than the limit of {MOST_NODES:,} syntax nodes")
+        kind = type(node)
+        if kind._attributes:
+            codes += (words[kind.__name__], node.lineno, node.col_offset, node.end_lineno, node.end_col_offset, 0)
         else:
-            inner = node.name if isinstance(node, ast.ClassDef) and name == "body" else owner
-            fields.append({"n": name, "c": [item and convert(item, inner) for item in items]})
-    if isinstance(node, DEFINITIONS):
-        fields.append({"n": "binds", "w": [mangle(node.name, owner)]})
-    elif isinstance(node, ast.alias) and node.name != "*":
-        fields.append({"n": "binds", "w": [mangle(node.asname or node.name.partition(".")[0], owner)]})
-    return out
+            codes += (words[kind.__name__], 0, 0, 0, 0, 0)
+        fields = len(codes) - 1
+        if kind is ast.Constant or kind is ast.MatchSingleton:
+            codes[fields] = CONSTANT
+            values.append(to_wire(node.value))
+            return
+        for name in kind._fields:
+            value = getattr(node, name, None)
+            items = value if type(value) is list else (value,)
+            if value is None or not items or name in SKIPPED_FIELDS:
+                continue
+            codes[fields] += 1
+            if type(items[0]) not in WORDS:
+                codes += (words[name], len(items))
+                inner = node.name if kind is ast.ClassDef and name == "body" else owner
+                for item in items:
+                    add(item, inner, depth + 1)
+                continue
+            codes += (words[name], -len(items))
+            for item in items:
+                if type(item) is not str:
+                    codes.append(words[str(item) if isinstance(item, int) else type(item).__name__])
+                elif owner and "__" in item and name in VARIABLE_FIELDS and kind not in UNMANGLED:
+                    codes.append(words[mangle(item, owner)])
+                else:
+                    codes.append(words[item])
+        if kind in DEFINITIONS or (kind is ast.alias and node.name != "*"):
+            codes[fields] += 1
+            codes += (words["binds"], -1, words[mangle(getattr(node, "asname", None) or node.name.partition(".")[0], owner)])
+
+    add(tree, "", 0)
+    return {"codes": base64.b64encode(array.array("i", codes)).decode(), "words": list(words), "values": values}
 
 
 def parse(request: Wire) -> Wire:
     source = base64.b64decode(request["source"] or "")
     try:
-        tree = ast.parse(source)
+        tree = flatten(ast.parse(source))
         compile(source, "<source>", "exec", dont_inherit=True)  # scoping errors show only here
-        return {"tree": convert(tree, ""), "text": importlib.util.decode_source(source)}
+        return {"tree": tree, "text": importlib.util.decode_source(source)}
     except SyntaxError as error:
         return {"problem": error.msg, "line": max(error.lineno or 1, 1)}
-    except (ValueError, RecursionError, MemoryError) as error:
-        return {"problem": str(error) or type(error).__name__, "line": 1}
+    except ValueError as error:
+        return {"problem": str(error), "line": 1}
+    except LimitError as error:
+        return {"problem": str(error), "line": 1, "limit": True}
+    except (RecursionError, MemoryError):
+        problem = f"it nests too deeply for CPython, or takes more than the limit of {MOST_MEMORY >> 30} GiB to parse"
+        return {"problem": problem, "line": 1, "limit": True}
 
 
 def unparse(request: Wire) -> Wire:
@@ -112,7 +160,10 @@ def describe(_: Wire) -> Wire:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    sys.setrecursionlimit(4000)
+    sys.setrecursionlimit(2 * MOST_DEPTH)
+    gc.set_threshold(200_000)  # a tree has many objects and no cycles
+    with contextlib.suppress(ValueError, OSError):  # a lower limit holds already, or the system has none
+        resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     signal.signal(signal.SIGALRM, give_up)
     handlers = {"parse": parse, "unparse": unparse, "evaluate": evaluate, "describe": describe}
     for line in sys.stdin.buffer:

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
@@ -75,7 +76,8 @@ type Interpreter struct {
 	stderr  bytes.Buffer
 	stopped error
 
-	memo sync.Map // for Memo
+	memo   sync.Map // for Memo
+	parses atomic.Int64
 }
 
 // Default returns the interpreter of the active environment.
@@ -151,16 +153,25 @@ func (p *Interpreter) ask(request map[string]any, reply any) error {
 type SyntaxError struct {
 	Line    int
 	Problem string
+	// Limit is set if the file may be valid, and is past a limit on size or nesting.
+	Limit bool
 }
+
+// MostSourceBytes is the size of the largest file that is parsed.
+const MostSourceBytes = 16 << 20
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
 
 // Parse returns a file's tree, with scopes resolved, and its decoded text with "\n" line ends.
 // The error is a *SyntaxError where the file is at fault.
 func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err error) {
+	if len(source) > MostSourceBytes {
+		return nil, "", &SyntaxError{Line: 1, Problem: fmt.Sprintf("it is larger than the limit of %d MiB", MostSourceBytes>>20), Limit: true}
+	}
+	p.parses.Add(1)
 	var reply struct {
 		SyntaxError
-		Tree *pyast.Node
+		Tree *flatTree
 		Text string
 	}
 	if err := p.ask(map[string]any{"do": "parse", "source": source}, &reply); err != nil {
@@ -169,9 +180,13 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 	if reply.Tree == nil {
 		return nil, "", &reply.SyntaxError
 	}
-	pyast.Resolve(reply.Tree)
-	return reply.Tree, reply.Text, nil
+	tree = reply.Tree.node()
+	pyast.Resolve(tree)
+	return tree, reply.Text, nil
 }
+
+// Parses returns how many times CPython has been asked to parse.
+func (p *Interpreter) Parses() int { return int(p.parses.Load()) }
 
 // Unparse spells source as ast.unparse does, which forgets its layout, its comments and its choice of quotes.
 func (p *Interpreter) Unparse(source string) (string, error) {

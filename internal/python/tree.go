@@ -1,0 +1,62 @@
+package python
+
+import (
+	"encoding/binary"
+
+	"asbefore/internal/pyast"
+	"asbefore/internal/pyval"
+)
+
+// flatTree is a syntax tree as the helper sends it. Both sides handle it several times faster than nested JSON.
+//
+// Codes holds 32-bit numbers. A node is -1 for None, or else its kind, its four positions and its number of fields.
+// That number is -1 for a constant, which takes the next of Values. A field is its name and a count: of the nodes that
+// follow or, if it is negative, of the words. Kinds, names and words are indexes of Words.
+type flatTree struct {
+	Codes  []byte
+	Words  []string
+	Values []pyval.Value
+}
+
+func (t *flatTree) next() int {
+	code := int32(binary.NativeEndian.Uint32(t.Codes))
+	t.Codes = t.Codes[4:]
+	return int(code)
+}
+
+func (t *flatTree) node() *pyast.Node {
+	kind := t.next()
+	if kind < 0 {
+		return nil
+	}
+	n := &pyast.Node{Kind: t.Words[kind], Line: t.next(), Col: t.next(), EndLine: t.next(), EndCol: t.next()}
+	fields := t.next()
+	if fields < 0 {
+		n.Value, t.Values = &t.Values[0], t.Values[1:]
+		return n
+	}
+	n.Fields = make([]pyast.Field, fields)
+	for i := range n.Fields {
+		n.Fields[i] = t.field()
+	}
+	return n
+}
+
+func (t *flatTree) field() pyast.Field {
+	f := pyast.Field{Name: t.Words[t.next()]}
+	switch count := t.next(); {
+	case count == -1:
+		at := t.next()
+		f.Words = t.Words[at : at+1 : at+1]
+	case count < 0:
+		for range -count {
+			f.Words = append(f.Words, t.Words[t.next()])
+		}
+	default:
+		f.Nodes = make([]*pyast.Node, count)
+		for i := range f.Nodes {
+			f.Nodes[i] = t.node()
+		}
+	}
+	return f
+}
