@@ -16,8 +16,12 @@ func (s *session) attribute(tasks []*task) {
 	for _, t := range tasks {
 		verdicts[t.pair] = t.Verdict
 	}
-	for _, t := range tasks {
-		if t.Verdict == result.Proved {
+	for _, t := range counterexamplesFirst(tasks) {
+		if t.Verdict == result.Proved || t.Reason == leftByBudget {
+			continue
+		}
+		if s.past(attributing) {
+			t.Notes = append(t.Notes, "the budget ran out before its cause and its allowance were looked for")
 			continue
 		}
 		own := s.changes.Fingerprints(t.pair)

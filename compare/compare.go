@@ -46,6 +46,7 @@ type Options struct {
 	BothSolvers bool
 
 	Timeout time.Duration // for one callable, the start of provers aside
+	Budget  time.Duration // for the whole of Run; zero means no limit
 	Jobs    int           // defaults to the number of cores
 
 	NoExec         bool     // never run the project's code
@@ -93,7 +94,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	}
 	tasks := s.tasks()
 	// Once ctx has ended, the stages' answers are those of stopped processes.
-	if err := s.decide(ctx, tasks); err != nil || ctx.Err() != nil {
+	if err := s.decideAll(ctx, tasks); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if err := s.writeTests(tasks); err != nil {
@@ -123,6 +124,7 @@ func (s *session) report(tasks []*task) *result.Report {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")
 	}
 	s.describeSandbox(report)
+	s.withdrawProofs(tasks)
 	for _, t := range tasks {
 		t.Seconds = seconds(t.spent)
 		report.Results = append(report.Results, t.Result)

@@ -35,11 +35,14 @@ func (s *session) settle(ctx context.Context, tasks []*task, searchQuickly step,
 	if err := s.each(ctx, preparing, tasks, prepare); err != nil {
 		return err
 	}
-	if err := s.verify(ctx, undecided(tasks)); err != nil {
+	if err := s.verifyInBudget(ctx, undecided(tasks)); err != nil {
 		return err
 	}
 	if err := s.search(ctx, "searching further", tasks, s.searchDeeply); err != nil {
 		return err
+	}
+	if s.past(deciding) { // some stage may have been cut short
+		return nil
 	}
 	for _, t := range undecided(tasks) {
 		if t.attempt != nil {

@@ -56,15 +56,11 @@ func source(c *project.Callable) result.Source {
 	if c == nil {
 		return result.Source{}
 	}
-	lines := strings.Split(strings.TrimSuffix(c.Module.Text, "\n"), "\n")
-	first, last := 1, len(lines)
-	if project.IsDef(c.Node) {
-		first, last = c.Node.Line, min(c.Node.EndLine, last)
-		if decorator := c.Node.Child("decorator_list"); decorator != nil {
-			first = decorator.Line
-		}
+	if !project.IsDef(c.Node) {
+		return result.Source{Line: 1, Text: strings.TrimSuffix(c.Module.Text, "\n") + "\n"}
 	}
-	return result.Source{Line: first, Text: strings.Join(lines[first-1:last], "\n") + "\n"}
+	first := cmp.Or(c.Node.Child("decorator_list"), c.Node).Line
+	return result.Source{Line: first, Text: strings.Join(c.Module.Lines(first, c.Node.EndLine), "\n") + "\n"}
 }
 
 var (
@@ -124,6 +120,9 @@ func (s *session) brokenFiles() []result.Result {
 		if syntax, ok := errors.AsType[*python.SyntaxError](module.Err); ok {
 			r.Line = max(syntax.Line, 1)
 			r.Reason = fmt.Sprintf("the %s version does not parse: %v; correct it, or name a newer Python with --python", side, syntax)
+			if syntax.Limit {
+				r.Reason = fmt.Sprintf("the %s version is not read: %s; split the file", side, syntax.Problem)
+			}
 		}
 		if i := slices.IndexFunc(results, func(other result.Result) bool { return other.Path == r.Path }); i >= 0 {
 			results[i].Notes = append(results[i].Notes, r.Reason)

@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"sync"
+	"time"
 
 	"asbefore/history"
 	"asbefore/internal/changes"
@@ -22,6 +23,7 @@ import (
 // session is two revisions, read and matched up, and the processes that serve their comparison.
 type session struct {
 	Options
+	started   time.Time
 	revisions *history.Pair
 	python    *python.Interpreter
 	old, new  *project.Project
@@ -41,7 +43,7 @@ type session struct {
 
 // open reads the revisions and selects the callables. The caller closes the session.
 func open(ctx context.Context, options Options) (*session, error) {
-	s := &session{Options: options.withDefaults()}
+	s := &session{Options: options.withDefaults(), started: time.Now()}
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
 		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
 		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: s.known})
@@ -78,7 +80,7 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.changes, err = changes.Compare(s.old, s.new); err != nil {
 		return err
 	}
-	if s.selection, err = s.changes.Select(s.revisions.Selectors); err != nil {
+	if s.selection, err = s.changes.SelectBy(s.revisions.Selectors, s.after(selecting)); err != nil {
 		return err
 	}
 	s.selectNarrowed()

@@ -52,10 +52,10 @@ func (s *session) each(ctx context.Context, stage string, tasks []*task, step fu
 	s.Progress(stage, done, len(tasks))
 	for _, t := range tasks {
 		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
+			if err := ctx.Err(); err != nil || s.past(deciding) {
 				return err
 			}
-			err := t.run(ctx, s.Timeout, step)
+			err := t.run(ctx, s.timeoutOf(t), step)
 			mu.Lock()
 			defer mu.Unlock()
 			done++

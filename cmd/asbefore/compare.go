@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"asbefore/compare"
@@ -36,6 +38,9 @@ func compareCommand() *cobra.Command {
 	}
 	run := addReporting(cmd, &options, func() (*result.Report, error) { return compare.Run(cmd.Context(), options) })
 	cmd.RunE = func(*cobra.Command, []string) error {
+		if cmd.Flags().Changed("budget") && options.Budget <= 0 {
+			return usageError(cmd, errors.New("--budget must be above zero"))
+		}
 		report, err := run()
 		if err != nil {
 			return err
@@ -45,6 +50,7 @@ func compareCommand() *cobra.Command {
 	addRevisionFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	flags := cmd.Flags()
+	flags.DurationVar(&options.Budget, "budget", 0, "the wall-clock limit for the whole run; public callables come first, and the rest are inconclusive")
 	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out a callable whose own code is the same, whatever it reaches")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")

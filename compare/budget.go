@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"asbefore/internal/project"
+	"asbefore/internal/result"
+)
+
+// Each part of a run ends when this share of the budget is gone.
+const (
+	selecting   = 0.5
+	deciding    = 0.9
+	attributing = 1.0
+)
+
+// batchPerJob is how many callables go through the stages together, for each job. They share one start of the provers.
+const batchPerJob = 8
+
+const leftByBudget = "the budget ran out before it was decided; raise --budget, or select it"
+
+// after returns when a share of the budget is gone, or the zero time if there is no budget.
+func (s *session) after(share float64) time.Time {
+	if s.Budget == 0 || s.started.IsZero() {
+		return time.Time{}
+	}
+	return s.started.Add(time.Duration(share * float64(s.Budget)))
+}
+
+func (s *session) past(share float64) bool {
+	return !s.after(share).IsZero() && !time.Now().Before(s.after(share))
+}
+
+// timeoutOf returns the time that a task may take in all.
+func (s *session) timeoutOf(t *task) time.Duration {
+	if s.after(deciding).IsZero() {
+		return s.Timeout
+	}
+	return min(s.Timeout, t.spent+time.Until(s.after(deciding)))
+}
+
+// decideAll gives every task a verdict. Under a budget it takes a few at a time through all the stages, the most pressing first.
+func (s *session) decideAll(ctx context.Context, tasks []*task) error {
+	if s.Budget == 0 {
+		return s.decide(ctx, tasks)
+	}
+	progress, done := s.Progress, 0
+	defer func() { s.Progress = progress }()
+	s.Progress = func(stage string, _, _ int) { progress(stage, done, len(tasks)) }
+	for batch := range slices.Chunk(byPriority(tasks), batchPerJob*s.Jobs) {
+		if s.past(deciding) || ctx.Err() != nil {
+			break
+		}
+		if err := s.decide(ctx, batch); err != nil {
+			return err
+		}
+		done += len(batch)
+	}
+	s.revisions.Notes = slices.Compact(s.revisions.Notes) // each batch repeats those of the provers
+	s.leave(undecided(tasks), len(tasks))
+	return nil
+}
+
+// leave gives their verdict to the tasks for which there was no time.
+func (s *session) leave(left []*task, total int) {
+	public := 0
+	for _, t := range left {
+		if t.Verdict, t.Reason = result.Inconclusive, leftByBudget; t.Public {
+			public++
+		}
+	}
+	if len(left) > 0 {
+		s.revisions.Notes = append(s.revisions.Notes,
+			fmt.Sprintf("--budget %s left %d of %d callables undecided, %d of them public", s.Budget, len(left), total, public))
+	}
+}
+
+// verifyInBudget stops the provers when the time for deciding is over. What they had not proved by then stays open.
+func (s *session) verifyInBudget(ctx context.Context, tasks []*task) error {
+	if s.after(deciding).IsZero() {
+		return s.verify(ctx, tasks)
+	}
+	proving, cancel := context.WithDeadline(ctx, s.after(deciding))
+	defer cancel()
+	if err := s.verify(proving, tasks); proving.Err() == nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// byPriority puts public callables before private ones. Within each, edited functions come before those that only reach a change.
+func byPriority(tasks []*task) []*task {
+	edited := firstThose(tasks, func(t *task) bool { return t.Name != project.ModuleCode && t.OldSource.Text != t.NewSource.Text })
+	return firstThose(edited, func(t *task) bool { return t.Public })
+}
+
+func counterexamplesFirst(tasks []*task) []*task {
+	return firstThose(tasks, func(t *task) bool { return t.Verdict == result.Counterexample })
+}
+
+// firstThose returns the tasks that pass a test and then the others, each in their order.
+func firstThose(tasks []*task, test func(*task) bool) []*task {
+	fails := func(t *task) bool { return !test(t) }
+	return append(slices.DeleteFunc(slices.Clone(tasks), fails), slices.DeleteFunc(slices.Clone(tasks), test)...)
+}
