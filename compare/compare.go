@@ -4,7 +4,7 @@
 // Every selected callable gets exactly one result, in an order that depends
 // only on the two revisions. Trouble with one callable or one file is that
 // result's reason; an error means that no comparison was possible. Nothing
-// that Run starts or writes outlives it, except what Options.Out asks for.
+// that Run starts or writes outlives it, except what Options.Out and Options.Cache ask for.
 package compare
 
 import (
@@ -57,6 +57,9 @@ type Options struct {
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
 
+	// Cache is a folder in which Run and Verify keep verdicts between runs. With none, or with Out, they keep and reuse nothing.
+	Cache string
+
 	// Overlays are files that attach contracts to both revisions, and OldOverlays and NewOverlays to one.
 	Overlays, OldOverlays, NewOverlays []string
 
@@ -87,6 +90,10 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	defer s.close()
+	if s.recalled != nil {
+		s.recalled.Seconds = seconds(time.Since(started))
+		return s.recalled, nil
+	}
 	if s.Out != "" {
 		if err := os.MkdirAll(s.Out, 0o755); err != nil {
 			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
@@ -103,6 +110,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	s.attribute(tasks)
 	report := s.report(tasks)
 	s.assessRelease(report)
+	s.remember(tasks, report)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
 }
@@ -116,7 +124,7 @@ func (s *session) report(tasks []*task) *result.Report {
 		Results: []result.Result{},
 		Added:   listed(s.selection.Added),
 		Removed: listed(s.selection.Removed),
-		Notes:   s.revisions.Notes,
+		Notes:   slices.Concat(s.revisions.Notes, s.proverNotes),
 
 		FailOn: s.FailOn, Settings: s.altered,
 	}

@@ -21,12 +21,16 @@ func (s *session) decide(ctx context.Context, tasks []*task) error {
 	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil || len(undecided(tasks)) == 0 {
 		return err
 	}
-	return s.settle(ctx, tasks, s.searchQuickly, "building products", s.prepare)
+	return s.settle(ctx, tasks, s.searchQuickly, "building products", s.prepare, seekAgreement)
 }
 
-// settle decides the open tasks: by a quick search, then a proof, then a long search.
-func (s *session) settle(ctx context.Context, tasks []*task, searchQuickly step, preparing string, prepare step) error {
+// settle decides the open tasks: from the cache, by a quick search, then a proof, then a long search.
+func (s *session) settle(ctx context.Context, tasks []*task, searchQuickly step, preparing string, prepare step, seek seeker) error {
 	if _, err := s.prover(); err != nil {
+		return err
+	}
+	s.searches = len(undecided(tasks))
+	if err := s.recallProofs(ctx, tasks, seek); err != nil {
 		return err
 	}
 	if err := s.search(ctx, "searching", tasks, searchQuickly); err != nil {
@@ -74,7 +78,7 @@ func (s *session) search(ctx context.Context, stage string, tasks []*task, step 
 		var err error
 		s.searcher, err = witness.New(ctx, witness.Options{
 			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs,
-			Callables: len(undecided(tasks)), Unsandboxed: s.Unsandboxed,
+			Callables: s.searches, Unsandboxed: s.Unsandboxed,
 		})
 		if err != nil {
 			return err
@@ -100,6 +104,7 @@ func (s *session) searchDeeply(ctx context.Context, t *task) error {
 		solving, cancel := share(ctx, 4)
 		defer cancel()
 		candidates = t.attempt.Candidates(solving)
+		t.disturbed = t.disturbed || solving.Err() != nil
 	}
 	t.record(t.search.Deep(ctx, candidates))
 	return nil
@@ -110,14 +115,16 @@ func (s *session) prepare(ctx context.Context, t *task) error {
 		t.unprepared = "it is gone from the new version"
 		return nil
 	}
-	return s.attempt(ctx, t, func(ctx context.Context, prover *relational.Prover) (*relational.Attempt, error) {
-		return prover.Prepare(ctx, t.pair)
-	})
+	return s.attempt(ctx, t, seekAgreement)
+}
+
+func seekAgreement(ctx context.Context, prover *relational.Prover, t *task) (*relational.Attempt, error) {
+	return prover.Prepare(ctx, t.pair)
 }
 
 // attempt looks for a proof, and leaves half of the task's time for checking it or for searching on.
 // If the prover breaks or overstays, the search for a witness still goes on.
-func (s *session) attempt(ctx context.Context, t *task, seek func(context.Context, *relational.Prover) (*relational.Attempt, error)) error {
+func (s *session) attempt(ctx context.Context, t *task, seek seeker) error {
 	prover, err := s.prover()
 	if err != nil {
 		return err
@@ -127,7 +134,8 @@ func (s *session) attempt(ctx context.Context, t *task, seek func(context.Contex
 		ctx, cancel = share(ctx, 2)
 		defer cancel()
 	}
-	attempt, err := within(ctx, func() (*relational.Attempt, error) { return seek(ctx, prover) })
+	attempt, err := within(ctx, func() (*relational.Attempt, error) { return seek(ctx, prover, t) })
+	t.disturbed = t.disturbed || err != nil || ctx.Err() != nil
 	if crashed, ok := errors.AsType[*crash](err); ok {
 		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
 		return nil
@@ -156,7 +164,7 @@ func (s *session) verify(ctx context.Context, tasks []*task) error {
 	if err != nil {
 		return err
 	}
-	s.revisions.Notes = append(s.revisions.Notes, notes...)
+	s.proverNotes = notes
 	attempts := make([]*relational.Attempt, len(tasks))
 	for i, t := range tasks {
 		attempts[i] = t.attempt

@@ -35,19 +35,27 @@ type session struct {
 	altered   []result.Setting
 
 	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
+	searches int               // how many callables share its budget, with those that the cache spares it
 	prover   func() (*relational.Prover, error)
 	// claims is set where contracts are verified, and known where a bundle's products stand in for the search.
 	claims *Claims
 	known  func(old, next *ir.Machine) *product.Product
+
+	proverNotes []string       // on the choice of back ends
+	memory      *memory        // nil if the cache is not used
+	recalled    *result.Report // set if the cache has the whole report, and then nothing more is read
+}
+
+// newProver returns a prover that takes its products from known or, if that is nil, searches for them.
+func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) (*relational.Prover, error) {
+	z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
+	return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: known})
 }
 
 // open reads the revisions and selects the callables. The caller closes the session.
 func open(ctx context.Context, options Options) (*session, error) {
 	s := &session{Options: options.withDefaults(), started: time.Now()}
-	s.prover = sync.OnceValues(func() (*relational.Prover, error) {
-		z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
-		return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: s.known})
-	})
+	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
 	if err := s.read(ctx, options); err != nil {
 		s.close()
 		return nil, err
@@ -65,6 +73,9 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	}
 	if s.python, err = python.Start(ctx, s.Python); err != nil {
 		return err
+	}
+	if s.recalled = s.recallReport(ctx, append([]string{s.revisions.WorkTree, s.Repo}, s.Args...)...); s.recalled != nil {
+		return nil
 	}
 	if s.old, err = project.Load(s.revisions.Old.FS, s.python); err != nil {
 		return err

@@ -26,6 +26,9 @@ type task struct {
 	// unprepared says why there is no attempt, once one has been sought.
 	unprepared string
 	spent      time.Duration // of its Timeout
+	// disturbed means that the clock or an accident cut a stage short.
+	disturbed   bool
+	searchNotes []string
 }
 
 func (s *session) tasks() []*task {
@@ -73,6 +76,7 @@ func (t *task) run(ctx context.Context, timeout time.Duration, step func(context
 	started := time.Now()
 	err := guarded(func() error { return step(ctx, t) })
 	t.spent += time.Since(started)
+	t.disturbed = t.disturbed || err != nil || ctx.Err() != nil
 	if crashed, ok := errors.AsType[*crash](err); ok {
 		t.Verdict, t.Proof, t.Reason = result.Unsupported, nil, crashed.Error()
 		t.Notes = append(t.Notes, crashed.stack)
@@ -122,9 +126,10 @@ func within[T any](ctx context.Context, action func() (T, error)) (none T, _ err
 // record takes in what a search found. A witness decides the task.
 func (t *task) record(found witness.Outcome) {
 	t.Agreed, t.Unreached = found.Agreed, found.Unreached
+	t.disturbed = t.disturbed || found.Unsteady
 	for _, note := range found.Notes {
 		if !slices.Contains(t.Notes, note) {
-			t.Notes = append(t.Notes, note)
+			t.Notes, t.searchNotes = append(t.Notes, note), append(t.searchNotes, note)
 		}
 	}
 	t.Caveats = t.withNew(t.Caveats, found.Caveats)

@@ -45,6 +45,10 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
+	if v.recalled != nil {
+		v.recalled.Seconds = seconds(time.Since(started))
+		return v.recalled, nil
+	}
 	if v.Out != "" {
 		if err := os.MkdirAll(v.Out, 0o755); err != nil {
 			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
@@ -64,12 +68,13 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	if claims.Candidates {
 		report.Notes = append(report.Notes, "--candidates reads contracts that nobody has accepted, so this run does not pass")
 	}
+	v.remember(tasks, report)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
 }
 
 func (v *verification) decide(ctx context.Context, tasks []*task) error {
-	err := v.settle(ctx, tasks, v.searchQuickly, "building proofs", v.prepare)
+	err := v.settle(ctx, tasks, v.searchQuickly, "building proofs", v.prepare, seekContract)
 	for _, t := range tasks {
 		t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
 	}
@@ -97,9 +102,11 @@ func violated(witnesses []result.Witness) (all []result.Obligation) {
 }
 
 func (v *verification) prepare(ctx context.Context, t *task) error {
-	return v.attempt(ctx, t, func(ctx context.Context, prover *relational.Prover) (*relational.Attempt, error) {
-		return prover.PrepareContract(ctx, t.pair.New)
-	})
+	return v.attempt(ctx, t, seekContract)
+}
+
+func seekContract(ctx context.Context, prover *relational.Prover, t *task) (*relational.Attempt, error) {
+	return prover.PrepareContract(ctx, t.pair.New)
 }
 
 // claim returns the clauses of a contract as their author wrote them.

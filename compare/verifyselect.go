@@ -19,7 +19,6 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/internal/smt"
 	"asbefore/internal/surface"
 	"asbefore/relational"
 )
@@ -43,6 +42,9 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	if v.python, err = python.Start(ctx, v.Python); err != nil {
 		return tree, nil, err
 	}
+	if v.recalled = v.recallReport(ctx, tree.Root); v.recalled != nil {
+		return tree, nil, nil
+	}
 	if v.new, err = project.Load(tree.FS, v.python); err != nil {
 		return tree, nil, err
 	}
@@ -50,10 +52,7 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	if v.changes, err = changes.Compare(v.new, v.new); err != nil {
 		return tree, nil, err
 	}
-	v.prover = sync.OnceValues(func() (*relational.Prover, error) {
-		z3 := sync.OnceValues(func() (string, error) { return smt.Find(v.Z3) })
-		return relational.New(relational.Options{Python: v.python, Changes: v.changes, Z3: z3, Assume: v.Assume, Contracts: v.contracts, Known: v.known})
-	})
+	v.prover = sync.OnceValues(func() (*relational.Prover, error) { return v.newProver(v.known) })
 	tasks, err := v.choose(claims)
 	return tree, tasks, err
 }

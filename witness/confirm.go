@@ -115,6 +115,7 @@ func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool
 		times = 1
 	}
 	if first[oldSide].Clock || first[newSide].Clock {
+		s.unsteady = true
 		select {
 		case <-time.After(time.Second):
 		case <-ctx.Done():
@@ -134,6 +135,7 @@ func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error
 	if !modest(d.Case) {
 		return nil, nil
 	}
+	s.unsteady = true // the last run is timed
 	code := s.write(d, d.facts[0], true)
 	var last replayed
 	for seed, limits := range hangLimits {

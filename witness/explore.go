@@ -26,7 +26,7 @@ func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool
 		if s.refuted() && s.work-s.refutedAt >= s.budget.after || !s.refuted() && spent() && !first {
 			return nil
 		}
-		if passed(until) && !first {
+		if s.late(until) && !first {
 			if s.patient && !s.refuted() {
 				s.note(outOfTime)
 			}
@@ -214,6 +214,7 @@ func (s *Search) account(r run) {
 	}
 	s.work += work
 	if r.old.Status == worker.Killed || r.new.Status == worker.Killed {
+		s.unsteady = true
 		s.work += workPerDeath
 	}
 	if odds := s.corpus.odds[r.Node]; odds != nil && r.old.Entered && r.old.Status == worker.Returned && r.old.Steps > workPerInput {

@@ -267,7 +267,7 @@ func (s *Search) shrink(ctx context.Context, d difference, alike func(difference
 	for work := 0; ; {
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
-			if work > s.budget.shrink || len(tried) > mostShrinks || passed(hurry) {
+			if work > s.budget.shrink || len(tried) > mostShrinks || s.late(hurry) {
 				return d, nil
 			}
 			var cases []snippet.Case

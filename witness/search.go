@@ -41,6 +41,7 @@ type Search struct {
 	statuses      map[worker.Status]int // of old
 	findings
 	sweeping bool // the cases are too large to keep
+	unsteady bool
 	stopped  bool // for good: a revision does not import, or there is nothing to call
 }
 
@@ -128,6 +129,12 @@ func share(ctx context.Context, part float64) time.Time {
 
 func passed(moment time.Time) bool { return time.Now().After(moment) }
 
+// late reports whether a moment has passed, at which the caller is to cut its work short.
+func (s *Search) late(moment time.Time) bool {
+	s.unsteady = s.unsteady || passed(moment)
+	return passed(moment)
+}
+
 // session lends the search its workers for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	s.workers = map[[2]int]*worker.Worker{}
@@ -143,6 +150,8 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	if err == nil && !s.stopped {
 		err = step()
 	}
+	_, unimportable := errors.AsType[*runner.ImportError](err)
+	s.unsteady = s.unsteady || ctx.Err() != nil || err != nil && !unimportable
 	// Once the module has been imported, another interpreter that is late to start is not the module's fault.
 	if errors.Is(err, context.DeadlineExceeded) || err != nil && s.gen != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		s.note(outOfTime)
@@ -200,7 +209,7 @@ func (s *Search) sides() int {
 var sideNames = [sides]string{"old", "new"}
 
 func (s *Search) outcome() Outcome {
-	out := Outcome{Agreed: s.agreed, Notes: slices.Clone(s.notes)}
+	out := Outcome{Agreed: s.agreed, Notes: slices.Clone(s.notes), Unsteady: s.unsteady}
 	for i, found := range s.ranked() {
 		if found.standing == caveat {
 			out.Caveats = append(out.Caveats, found.Witness)

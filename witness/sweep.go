@@ -31,7 +31,7 @@ func (s *Search) sweep(ctx context.Context) error {
 	s.corpus.steps, s.sweeping = max(s.corpus.steps, inputs.MostSize/2), true
 	until, start := share(ctx, 0.25), s.work
 	for cases := range slices.Chunk(large, 8) {
-		if s.refuted() || s.work-start > s.budget.stale || passed(until) {
+		if s.refuted() || s.work-start > s.budget.stale || s.late(until) {
 			break
 		}
 		if err := s.round(ctx, cases); err != nil {

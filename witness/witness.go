@@ -65,6 +65,8 @@ type Outcome struct {
 	Agreed int
 	// Unreached lists the changed lines of the new version's file that no input ran.
 	Unreached []int
+	// Unsteady means that the clock or a failure had a say, so that the same search may end otherwise.
+	Unsteady bool
 }
 
 // New prepares to search, and runs none of the project's code yet. All processes end with ctx, or at Close.

@@ -9,12 +9,26 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"asbefore/internal/cache"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"asbefore": main})
+	testscript.Main(ownCache{m}, map[string]func(){"asbefore": main})
+}
+
+// ownCache keeps the tests out of the user's cache.
+type ownCache struct{ *testing.M }
+
+func (m ownCache) Run() int {
+	folder, err := os.MkdirTemp("", "asbefore-cache-")
+	if err != nil || os.Setenv(cache.Variable, folder) != nil {
+		return 1
+	}
+	defer os.RemoveAll(folder)
+	return m.M.Run()
 }
 
 // TestScripts runs the real command. With -testwork it keeps each script's folder.
@@ -31,6 +45,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+string(python)+"/bin")
 			env.Setenv("VIRTUAL_ENV", string(python))
+			env.Setenv(cache.Variable, t.TempDir())
 			return nil
 		},
 	})

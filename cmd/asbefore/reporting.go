@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/compare"
+	"asbefore/internal/cache"
 	"asbefore/internal/config"
 	"asbefore/internal/result"
 	"asbefore/reports"
@@ -26,7 +28,8 @@ func addReporting(cmd *cobra.Command, options *compare.Options, work func() (*re
 	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result in full, however many there are")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
-	flags.Bool("no-cache", false, "accepted for scripts; nothing is cached yet, so it changes nothing")
+	noCache := flags.Bool("no-cache", false, "neither read nor write the cache")
+	flags.StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.StringVar(&options.Out, "out", "", "keep proofs as bundles, prover logs, and witnesses as tests in `DIR`")
@@ -41,6 +44,9 @@ func addReporting(cmd *cobra.Command, options *compare.Options, work func() (*re
 		}
 		if flags.Changed("fail-on") {
 			options.FailOn = failOn.value
+		}
+		if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); *noCache {
+			options.Cache = ""
 		}
 		report, err := withProgress(options, work)
 		if err != nil {

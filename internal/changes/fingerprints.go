@@ -16,6 +16,13 @@ func (c *Changes) Fingerprints(p *Pair) [2]string {
 	return c.digests(append(slices.DeleteFunc(slices.Clone(reached), func(u *unit) bool { return !u.changed || u == own }), own))
 }
 
+// Reached returns a digest for each side of a callable and all that it reaches, changed or not.
+func (c *Changes) Reached(p *Pair) [2]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.digests(append(slices.Clone(c.walk(c.definition(p.either()), p.either().Module, false).order), c.unit(runs, p.either(), "")))
+}
+
 // reachedFingerprints is Fingerprints for something that a callable reaches, by the name that Reach gives it.
 func (c *Changes) reachedFingerprints(name string, from *Pair) [2]string {
 	c.mu.Lock()

@@ -31,7 +31,8 @@ func (dafny2) options(limits Limits) []string {
 		"/nologo", "/compile:0", "/noCheating:1", arithmetic,
 		"/noinfer",                  // there are no loops to infer invariants for
 		"/z3opt:smt.arith.solver=2", // as Dafny 4 has it; the newer solver can search without end among quotients
-		"/errorLimit:1",             // each further error costs another query, with the whole budget
+		"/proverOpt:O:smt.ARITH.RANDOM_INITIAL_VALUE=false", // as Dafny 4 has it; from a random start, so can this one
+		"/errorLimit:1", // each further error costs another query, with the whole budget
 		"/rlimit:" + strconv.Itoa(limits.Resources),
 	}
 }

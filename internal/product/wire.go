@@ -2,7 +2,9 @@ package product
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"math/big"
 	"slices"
 
@@ -95,7 +97,7 @@ type savedBranch struct {
 
 // Encode returns the product as JSON. Equal products give equal bytes, and so does one that Decode has read.
 func (p *Product) Encode() []byte {
-	e := encoder{places: map[*term.Term]int{}, spelt: map[string]int{}, named: map[string]bool{}}
+	e := newEncoder()
 	e.Machines, e.Sidecars = [2]savedMachine{e.machine(p.Old), e.machine(p.New)}, p.Sidecars
 	for _, n := range p.Nodes {
 		e.Nodes = append(e.Nodes, e.node(n, p.Nodes))
@@ -107,6 +109,23 @@ func (p *Product) Encode() []byte {
 // SameMachines reports whether the product is about these machines.
 func (p *Product) SameMachines(old, next *ir.Machine) bool {
 	return bytes.Equal((&Product{Old: p.Old, New: p.New}).Encode(), (&Product{Old: old, New: next}).Encode())
+}
+
+// Digest stands for what a product of two machines claims. Their places in the source do not count.
+func Digest(old, next *ir.Machine) string {
+	e := newEncoder()
+	e.Machines = [2]savedMachine{e.machine(old), e.machine(next)}
+	for _, m := range e.Machines {
+		for i := range m.Points {
+			m.Points[i].Pos = ir.Pos{}
+		}
+	}
+	text, _ := json.Marshal(e.saved)
+	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+func newEncoder() *encoder {
+	return &encoder{places: map[*term.Term]int{}, spelt: map[string]int{}, named: map[string]bool{}}
 }
 
 type encoder struct {

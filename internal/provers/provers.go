@@ -2,14 +2,17 @@
 package provers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/lean"
+	"asbefore/internal/sandbox"
 	"asbefore/internal/smtproof"
 )
 
@@ -61,6 +64,20 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 		found = append(found, one)
 	}
 	return found, notes, nil
+}
+
+// Files returns the files and folders that make up the provers, as far as that is known without starting one.
+func Files(options Options) (paths []string) {
+	for _, name := range []string{cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"), cmp.Or(options.Dafny, "dafny")} {
+		path, _ := sandbox.Executable(name)
+		paths = append(paths, path)
+	}
+	if script := paths[len(paths)-1]; script != "" { // Debian's Dafny only starts these
+		for _, part := range []string{"z3", "../lib/dafny", "../lib/boogie"} {
+			paths = append(paths, filepath.Join(filepath.Dir(script), part))
+		}
+	}
+	return paths
 }
 
 func find(ctx context.Context, name string, options Options) (backend.Backend, error) {

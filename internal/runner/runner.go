@@ -89,6 +89,13 @@ func inCI() bool {
 	return value != "" && value != "false" && value != "0"
 }
 
+// Imports returns the folders from which the project's code can import what is installed.
+func Imports(ctx context.Context, interpreter *python.Interpreter) ([]string, error) {
+	r := &Runner{python: interpreter.Executable}
+	err := r.findPaths(ctx)
+	return r.paths.Imports, err
+}
+
 func (r *Runner) findPaths(ctx context.Context) error {
 	// A checkout on the path is an editable install: not the revision, and it may hold secrets.
 	const ask = `import json, os, sys

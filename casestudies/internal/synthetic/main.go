@@ -99,7 +99,7 @@ func prepare(folder string) (casestudies.Options, error) {
 	if err != nil || !*replay {
 		return o, err
 	}
-	report, err := exec.Command(*asbefore, "compare", "--format=json", "--repo", repository, "main~1", "main", tiny).Output()
+	report, err := exec.Command(*asbefore, "compare", "--format=json", "--no-cache", "--repo", repository, "main~1", "main", tiny).Output()
 	o.Machine.Self = filepath.Join(folder, "replay")
 	return o, errors.Join(err, os.WriteFile(o.Machine.Self, fmt.Appendf(nil, "#!/bin/sh\nexec cat <<'END'\n%sEND\n", report), 0o777))
 }

@@ -52,7 +52,7 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 
 func (m *Machine) compare(ctx context.Context, args []string) (*result.Report, error) {
 	// One job each, and none of the project's own settings, so that every pair gets the same treatment.
-	fixed := []string{"compare", "--format=json", "--fail-on=never", "--jobs=1", "--config=" + os.DevNull}
+	fixed := []string{"compare", "--format=json", "--fail-on=never", "--jobs=1", "--no-cache", "--config=" + os.DevNull}
 	said, err := run(ctx, nil, m.Self, append(fixed, args...)...)
 	if err != nil {
 		return nil, err

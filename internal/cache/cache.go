@@ -1,0 +1,109 @@
+// Package cache keeps values between runs, in a folder of the user's.
+//
+// A value comes back only whole and under the key that it was put under. Any trouble, such as a damaged entry, a full
+// disk or a folder that cannot be written, is a miss and never an error. Runs may share a folder without locks.
+// Whoever can write the folder can forge an entry, so Open refuses one that a project or another user controls.
+package cache
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+)
+
+const (
+	// format names the subfolder, and changes with the layout of an entry.
+	format = "results-1"
+	// limit bounds the bytes on disk, where a file takes whole blocks.
+	limit = 64 << 20
+	block = 4 << 10
+)
+
+// Key stands for all that a value rests on.
+type Key string
+
+// NewKey digests some parts, which hold no pointers, by their types and contents.
+func NewKey(parts ...any) Key {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%#v", parts)
+	return Key(fmt.Sprintf("%x", hash.Sum(nil)))
+}
+
+// Cache is an open folder. It is safe for concurrent use.
+type Cache struct {
+	folder string
+	limit  int64
+}
+
+// Open returns the cache in a folder, or says why it cannot be trusted. Projects are folders whose contents may be a stranger's.
+func Open(folder string, projects ...string) (*Cache, error) {
+	folder, err := filepath.Abs(filepath.Join(folder, format))
+	if err == nil {
+		err = checkPlace(folder, projects)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Cache{folder, limit}, nil
+}
+
+// seal ties an entry's contents to its key.
+func seal(key Key, contents []byte) []byte {
+	return fmt.Appendf(nil, "%x\n", sha256.Sum256(slices.Concat([]byte(key), contents)))
+}
+
+// Get reads a value from its JSON, and reports whether there was one.
+func (c *Cache) Get(key Key, value any) bool {
+	file := filepath.Join(c.folder, string(key))
+	entry, _ := os.ReadFile(file)
+	_, contents, _ := bytes.Cut(entry, []byte("\n"))
+	if !bytes.HasPrefix(entry, seal(key, contents)) || json.Unmarshal(contents, value) != nil {
+		return false
+	}
+	_ = os.Chtimes(file, time.Time{}, time.Now()) // for Trim
+	return true
+}
+
+// Put saves a value as JSON, if it can.
+func (c *Cache) Put(key Key, value any) {
+	contents, err := json.Marshal(value)
+	if err != nil || int64(len(contents)) > c.limit/4 || os.MkdirAll(c.folder, 0o700) != nil {
+		return
+	}
+	draft, err := os.CreateTemp(c.folder, string(key)+".")
+	if err != nil {
+		return
+	}
+	_, err = draft.Write(slices.Concat(seal(key, contents), contents))
+	if draft.Close() != nil || err != nil || os.Rename(draft.Name(), filepath.Join(c.folder, string(key))) != nil {
+		_ = os.Remove(draft.Name())
+	}
+}
+
+// ours matches an entry, and a draft that a killed run left.
+var ours = regexp.MustCompile(`^[0-9a-f]{64}(\.\d+)?$`)
+
+// Trim removes the entries that have gone unused the longest, until the rest fit the limit.
+func (c *Cache) Trim() {
+	listed, _ := os.ReadDir(c.folder)
+	var files []fs.FileInfo
+	for _, entry := range listed {
+		if info, err := entry.Info(); err == nil && ours.MatchString(entry.Name()) {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var size int64
+	for _, file := range files {
+		if size += (file.Size()/block + 1) * block; size > c.limit {
+			_ = os.Remove(filepath.Join(c.folder, file.Name()))
+		}
+	}
+}
