@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark printers soundness synthetic-study test test-basedpyright test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -49,8 +49,10 @@ synthetic-study: build
 census:
 	go run ./encode/internal/census
 
-# Has Dafny evaluate all the samples of its printer, of which the tests take two.
-printers: deps
+# What the tests leave out because Dafny is slow: most samples of its printer, and its bundles.
+test-dafny:
+	@scripts/install-deps test
+	go test ./cmd/asbefore -run Scripts/backends -slow
 	go test ./internal/dafnyprint -run Evaluates -samples .
 
 # Mutates proved pairs, and fails if a mutant gets both a proof and a witness. The tests run a slice of it.

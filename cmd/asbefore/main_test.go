@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -13,7 +14,10 @@ import (
 	"asbefore/internal/cache"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in scripts")
+var (
+	update = flag.Bool("update", false, "rewrite the expected output in scripts")
+	slow   = flag.Bool("slow", false, "also run the lines of scripts that are marked [slow]")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(ownCache{m}, map[string]func(){"asbefore": main})
@@ -42,6 +46,12 @@ func TestScripts(t *testing.T) {
 		Dir:           "testdata",
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus, "commit": cmdCommit},
+		Condition: func(name string) (bool, error) {
+			if name != "slow" {
+				return false, errors.New("there is no such condition")
+			}
+			return *slow, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+string(python)+"/bin")
 			env.Setenv("VIRTUAL_ENV", string(python))

@@ -14,7 +14,7 @@ import (
 	"asbefore/internal/term"
 )
 
-var samples = flag.String("samples", "^(quotients|collatz)$", "the samples that Dafny evaluates; `make printers` takes all")
+var samples = flag.String("samples", "^(quotients|collatz)$", "the samples that Dafny evaluates; `make test-dafny` takes all")
 
 // sameItems returns the claims that a text is a constant, from its innermost items out, since Dafny compares only those that are named.
 func sameItems(s side, text string, value *term.Term) (claims []string) {
