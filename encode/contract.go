@@ -22,6 +22,7 @@ import (
 
 // What the proof of a contract may assume, beside what any proof may.
 const (
+	assumeTypes      = "the parameters have their declared types, and the standard library does what it documents"
 	assumeFields     = "an instance has the attributes that its class's fields or constructor give it"
 	assumeOutput     = "writing output succeeds"
 	assumeDecorators = "a decorator that spells a clause does no more than check it"
@@ -76,7 +77,7 @@ type checking struct {
 	// definitions counts the assumptions that say what a symbol means.
 	definitions int
 	quantifiers map[*term.Term]*term.Term
-	tabled map[*term.Term]tabled
+	tabled      map[*term.Term]tabled
 	// tables are the globals that the precondition equates with a literal.
 	tables map[project.Variable]pyval.Value
 }
@@ -102,6 +103,10 @@ func (e *Encoder) LowerContract(callable *project.Callable, options Options) (*E
 	side, err := j.lowerChecked()
 	if err != nil {
 		return nil, err
+	}
+	if j.assumed[AssumeAnnotations] { // there is no old version to speak of
+		delete(j.assumed, AssumeAnnotations)
+		j.assumed[assumeTypes] = true
 	}
 	returns := &ir.Block{Exit: ir.Finish{World: entryWorld, Value: term.None}, Pos: side.Func.Blocks[0].Pos}
 	return &Encoding{

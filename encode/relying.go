@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/contract"
 	"asbefore/internal/changes"
+	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )

@@ -16,6 +16,7 @@ import (
 
 	"asbefore/internal/backend"
 	"asbefore/internal/changes"
+	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
 	"asbefore/internal/provers"
@@ -75,23 +76,9 @@ func prepare(t *testing.T, text string, which int, assume ...string) trial {
 
 func prepareUntil(ctx context.Context, t *testing.T, text string, which int, assume ...string) trial {
 	t.Helper()
-	old := version(t, text, oldVersion)
-	c, err := changes.Compare(old, version(t, text, which))
-	if err != nil {
-		t.Fatal(err)
-	}
-	callables := old.Module("m.py").Callables()
-	at := slices.IndexFunc(callables, func(c *project.Callable) bool { return c.Node.Word("name") == "f" })
-	if at < 0 {
-		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, text)
-	}
-	pair := c.PairOf(callables[at])
-	if c.Identical(pair) {
+	prover, pair, identical := open(t, version(t, text, oldVersion), version(t, text, which), assume...)
+	if identical && prover.Restated(pair) {
 		return trial{}
-	}
-	prover, err := relational.New(relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume})
-	if err != nil {
-		t.Fatal(err)
 	}
 	attempt, err := prover.Prepare(ctx, pair)
 	if err != nil {
@@ -100,10 +87,41 @@ func prepareUntil(ctx context.Context, t *testing.T, text string, which int, ass
 	return trial{attempt}
 }
 
+// open returns a prover for two versions, and the pair that is f.
+func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relational.Prover, _ *changes.Pair, identical bool) {
+	t.Helper()
+	c, err := changes.Compare(old, next)
+	if err != nil {
+		t.Fatal(err)
+	}
+	callables := old.Module("m.py").Callables()
+	at := slices.IndexFunc(callables, func(c *project.Callable) bool { return c.Node.Word("name") == "f" })
+	if at < 0 {
+		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, old.Module("m.py").Text)
+	}
+	options := relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume}
+	for side, p := range []*project.Project{old, next} {
+		if options.Contracts[side], err = contract.NewReader(p, contract.Options{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	prover, err := relational.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pair := c.PairOf(callables[at])
+	return prover, pair, c.Identical(pair)
+}
+
 // verify has one run of Dafny check all the trials.
 func verify(t *testing.T, trials ...trial) {
 	t.Helper()
-	backends, _, err := provers.Find(t.Context(), provers.Options{})
+	verifyWith(t, backend.Dafny, trials...)
+}
+
+func verifyWith(t *testing.T, name string, trials ...trial) {
+	t.Helper()
+	backends, _, err := provers.Find(t.Context(), provers.Options{Backends: []string{name}})
 	if err != nil {
 		t.Fatal(err)
 	}
