@@ -213,6 +213,8 @@ func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
 		return compound{head{kind: kMethod, callable: method, site: l.site}, []value{owner}}
 	case method.Binding == project.StaticMethod:
 		return l.known(method)
+	case method.Binding == project.Getter && l.checks():
+		return l.callChecked(method, positional(owner))
 	case method.Binding == project.Getter:
 		return l.inline(method, positional(owner), false)
 	}
@@ -223,6 +225,10 @@ func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
 func (l *lowerer) field(owner scalar, name string) value {
 	if project.IsSpecial(name) || !l.isOrdinary(owner.typ.class, name, "__getattr__", "__getattribute__") {
 		return nil
+	}
+	if l.checks() && l.takesNamespace && l.mutated[kDict] {
+		l.fail("exception", "", "it reads the attribute "+name+", and changes a dict that may be the instance's own")
+		return never
 	}
 	l.mentionAttribute(name)
 	t := l.fieldType(owner.typ.class, name)
@@ -241,10 +247,15 @@ func (l *lowerer) field(owner scalar, name string) value {
 	return l.typed(l.read(held), t)
 }
 
+// constructs reports whether the subject gets an instance that is not finished.
+func (l *lowerer) constructs() bool {
+	return slices.Contains([]string{"__init__", "__new__", "__post_init__", "__setstate__"}, l.subject.Node.Word("name"))
+}
+
 // surelyHas reports whether a finished instance has an attribute: it is a dataclass's field, or the constructor always sets it.
 func (l *lowerer) surelyHas(owner scalar, name string) bool {
 	class := owner.typ.class
-	if word := l.subject.Node.Word("name"); word == "__init__" || word == "__new__" || word == "__post_init__" || len(class.Subclasses()) > 0 {
+	if l.constructs() || len(class.Subclasses()) > 0 {
 		return false
 	}
 	if slices.ContainsFunc(class.Fields, func(f project.Field) bool { return f.Name == name }) {

@@ -27,6 +27,8 @@ type sketch struct {
 type sketching struct {
 	raise *label
 	why   string
+	// frames is how many there were when it began.
+	frames int
 }
 
 var (
@@ -51,7 +53,7 @@ func (l *lowerer) aside(eval func() value) sketch {
 	before, outer, pinned, impure := l.st, l.context, slices.Clone(l.pinned), l.checking.impure
 	defer func() { l.st, l.context, l.pinned, l.checking.impure = before, outer, pinned, impure }()
 	l.st = l.fork(before)
-	entry, own := l.st.block, &sketching{raise: &label{direct: func(value) { l.end(endsRaising) }}}
+	entry, own := l.st.block, &sketching{frames: l.frames, raise: &label{direct: func(value) { l.end(endsRaising) }}}
 	l.sketching, l.exits, l.message = own, exits{raise: own.raise}, false
 	if v := l.box(eval()); !l.st.dead && l.leaves(before) {
 		s.value.typ = v.typ
@@ -83,6 +85,13 @@ func (l *lowerer) leaves(before *state) bool {
 		}
 	}
 	return l.st.clean == before.clean
+}
+
+// rebind notes that a variable changes. A sketch cannot tell of that, unless the variable is its own or a comprehension's.
+func (l *lowerer) rebind(k slot) {
+	if l.sketching != nil && k.frame.number() <= l.sketching.frames && !k.frame.scope.Node.Is("GeneratorExp", "ListComp") {
+		l.fail("", "", "assigns to "+k.name)
+	}
 }
 
 // factored takes out of a condition each quantifier that alone can settle it, so that it stands there once.

@@ -24,6 +24,7 @@ import (
 const (
 	assumeTypes      = "the parameters have their declared types, and the standard library does what it documents"
 	assumeFields     = "an instance has the attributes that its class's fields or constructor give it"
+	assumeAsserts    = "assert_refined does no more than check its claim"
 	assumeOutput     = "writing output succeeds"
 	assumeDecorators = "a decorator that spells a clause does no more than check it"
 )
@@ -162,7 +163,15 @@ func (j *job) isPlain(callable *project.Callable) bool {
 	if len(own) > 0 && j.assumed != nil {
 		j.assumed[assumeDecorators] = true
 	}
-	return len(callable.Patches()) == 0 && !slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return !slices.Contains(own, n) })
+	return len(callable.Patches()) == 0 && !inheritsContracts(callable.Class) && !slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return !slices.Contains(own, n) })
+}
+
+// inheritsContracts reports whether icontract's metaclass may give a class's methods the contracts of its bases.
+func inheritsContracts(class *project.Class) bool {
+	if class == nil || len(class.Module.Project.Mentioning("DBC"))+len(class.Module.Project.Mentioning("DBCMeta")) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(class.Node.List("bases"), func(base *pyast.Node) bool { return project.ExternalName(class.Module.Resolve(base)) == "" })
 }
 
 // fail ends the path at an obligation that it breaks. Within a clause, it only makes the clause's value unknown.
@@ -209,7 +218,7 @@ func (l *lowerer) sourceOf(n *pyast.Node) string {
 func (l *lowerer) oblige(kind string, clause *contract.Expr, why string, s sketch) {
 	l.assume(s.assumed)
 	if s.why != "" {
-		l.when(s.unknown, func() { l.fail(kind, clause.Text, "the clause "+s.why) })
+		l.when(s.unknown, func() { l.fail(kind, clause.Text, "the clause "+strings.TrimPrefix(s.why, "it ")) })
 	}
 	l.when(term.Not(s.returns), func() { l.fail(kind, clause.Text, why) })
 }
@@ -257,67 +266,6 @@ func (l *lowerer) admit(args map[string]value) {
 	case Rely:
 		l.rely(own)
 	}
-}
-
-// outcome returns the names that a postcondition can read, after a return or else an exception.
-func (a *activation) outcome(result value, raised *term.Term) func(string) value {
-	return func(name string) value {
-		switch {
-		case name == contract.Result:
-			return result
-		case name == contract.Raised && raised != nil:
-			return scalar{tError, raised}
-		case name == contract.Raised:
-			return none
-		}
-		return a.argument(name)
-	}
-}
-
-// after returns the postconditions that speak of a return or, if raises is set, of an exception.
-func after(c *contract.Contract, raises bool) []*contract.Expr {
-	return slices.DeleteFunc(slices.Clone(c.Ensures), func(clause *contract.Expr) bool { return raises && !slices.Contains(clause.Names, contract.Raised) })
-}
-
-func (l *lowerer) checkExits(own *activation) {
-	l.checking.measure = l.measureOf(own, own.argument)
-	met := func(result value, raised *term.Term) {
-		for _, clause := range after(own.Contract, raised != nil) {
-			why := "it may not hold on return"
-			if raised != nil {
-				why = "it may not hold after " + exceptionName(raised)
-			}
-			l.oblige("ensures", clause, why, l.holds(own, clause, own.outcome(result, raised)))
-		}
-		l.end(ir.Finish{World: entryWorld, Value: term.None})
-	}
-	l.ret = &label{direct: func(v value) {
-		l.pin(v)
-		l.noteResult(v)
-		met(v, nil)
-	}}
-	l.raise = &label{direct: func(v value) {
-		e, declared := v.(scalar).term, term.False
-		l.noteRaised(e)
-		if own.Declared != nil {
-			s := l.holds(own, own.Declared, own.outcome(nil, e))
-			l.assume(s.assumed)
-			declared = s.returns
-		}
-		l.when(term.Not(declared), func() { l.fail("exception", "", "it may raise "+exceptionName(e)) })
-		met(nil, e)
-	}}
-}
-
-func exceptionName(e *term.Term) string {
-	for e.Op == term.OpIte {
-		e = e.Args[1]
-	}
-	if e.Op != term.OpError {
-		return "an exception"
-	}
-	name, _, _ := strings.Cut(e.Lineage()[0], " class")
-	return name[strings.LastIndexAny(name, ".: ")+1:]
 }
 
 func (l *lowerer) hint(kind ir.HintKind, name string, terms ...*term.Term) {

@@ -286,7 +286,11 @@ func (l *lowerer) entries(dict value, which string) stream {
 func (l *lowerer) strided(a []value) value {
 	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
 	k, count := l.newVar(term.IntSort), term.Neg(floorDiv(term.Sub(start, stop), step))
-	return sequence(items.typ.item(), l.table(k, count, l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))))
+	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
+	if items.typ.item().kind == kInt {
+		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
+	}
+	return sequence(items.typ.item(), l.table(k, count, item))
 }
 
 // byLastItem defines a function of a sequence, from its value for none and what the last item adds.
@@ -333,7 +337,7 @@ func (l *lowerer) extreme(items *term.Term, name string) value {
 	if name == "min" {
 		bounds = term.Le(best, other)
 	}
-	l.explain(term.And(inRange(at, term.Int(0), l.lengthOf(items)), l.quantify(k, term.Int(0), l.lengthOf(items), bounds)))
+	l.explain(term.And(term.Is(term.TagInt, l.itemAt(items, at)), inRange(at, term.Int(0), l.lengthOf(items)), l.quantify(k, term.Int(0), l.lengthOf(items), bounds)))
 	return integer(best)
 }
 

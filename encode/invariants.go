@@ -143,7 +143,7 @@ func (l *lowerer) invariants(loop *claimedLoop, atHead bool) {
 	var clauses []*contract.Expr
 	var sketches []sketch
 	for _, clause := range loop.Invariants {
-		if loop.headed && slices.ContainsFunc(clause.Names, func(name string) bool { return slices.Contains(loop.items, name) }) == atHead {
+		if (loop.headed || atHead) && slices.ContainsFunc(clause.Names, func(name string) bool { return slices.Contains(loop.items, name) }) == atHead {
 			continue
 		}
 		s, kind := l.holds(loop.owner, clause, l.reader(loop, atHead)), ir.Guessed
@@ -158,10 +158,17 @@ func (l *lowerer) invariants(loop *claimedLoop, atHead bool) {
 			l.oblige("invariant", clauses[i], "it may not hold", s)
 		}
 	}
-	if atHead && loop.Decreases != nil {
+	if atHead && loop.headed && loop.Decreases != nil {
 		if loop.rank = l.ints(loop.owner, loop.Decreases, l.reader(loop, true), loop.binding); loop.rank != nil {
 			l.hint(ir.Rank, loop.Decreases.Text, loop.rank...)
 		}
+	}
+}
+
+// leaveUnrolled comes after the last round of a for statement, where one that is unrolled has its last test.
+func (l *lowerer) leaveUnrolled(loop *claimedLoop) {
+	if loop != nil && !loop.headed {
+		l.invariants(loop, true)
 	}
 }
 
@@ -244,6 +251,7 @@ func (l *lowerer) claimedStmt(a *activation, n *pyast.Node) {
 		defer l.useLemmas(a.After[n])
 	}
 	if claim := a.Asserts[n]; claim != nil && l.checks() {
+		l.uses[assumeAsserts] = true
 		l.oblige("assert", claim, "it may not hold", l.holds(a, claim, l.local(l.frame)))
 		return
 	}

@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"cmp"
 	"slices"
 
 	"asbefore/internal/term"
@@ -27,15 +26,14 @@ func (l *lowerer) table(k, count, item *term.Term) *term.Term {
 	}
 	name, args := abstracted(k, item)
 	made, zero := term.Pure("table "+name, term.SeqSort, append(args, count)...), term.Int(0)
-	length := term.Ite(l.decided(term.Le(zero, count)), count, zero)
 	each := l.forall(k, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
-	l.explain(term.And(term.Eq(term.Len(made), length), each))
-	l.checking.tabled[made] = tabled{k, length, item}
+	l.checking.tabled[made] = tabled{k, count, item}
+	l.explain(term.And(term.Eq(term.Len(made), l.lengthOf(made)), each))
 	return made
 }
 
-// tabled is what a table was made from.
-type tabled struct{ k, length, item *term.Term }
+// tabled is what a table was made from. It holds on every path.
+type tabled struct{ k, count, item *term.Term }
 
 // itemAt returns the item at a position that is in range. For a contract it looks through tables and slices.
 func (l *lowerer) itemAt(items, i *term.Term) *term.Term {
@@ -54,7 +52,10 @@ func (l *lowerer) lengthOf(items *term.Term) *term.Term {
 		fits := term.And(l.decided(term.Le(term.Int(0), start)), l.decided(term.Le(start, stop)), l.decided(term.Le(stop, l.lengthOf(items.Args[0]))))
 		return term.Ite(fits, term.Sub(stop, start), term.Int(0))
 	}
-	return cmp.Or(l.checking.tabled[items].length, term.Len(items))
+	if t, ok := l.checking.tabled[items]; ok {
+		return term.Ite(l.decided(term.Le(term.Int(0), t.count)), t.count, term.Int(0))
+	}
+	return term.Len(items)
 }
 
 // sameItems states that two sequences are equal. For a contract, one is compared with a short display item by item.

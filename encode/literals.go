@@ -40,7 +40,7 @@ func (l *lowerer) fixGlobals(c *contract.Contract) {
 		if !project.IsGlobal(name.In, name.Word("id")) || literal.Kind != pyval.KindList {
 			return
 		}
-		if global, ok := c.Callable.Module.Global(name.Word("id")).(project.Variable); ok && global.Stable {
+		if global, ok := c.Callable.Module.Global(name.Word("id")).(project.Variable); ok && global.Stable && global.Module.SettledOnImport(global.Name) {
 			l.checking.tables[global], l.uses[assumeLiterals] = literal, true
 		}
 	})

@@ -116,6 +116,7 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 		l.countRound(claimed)
 	})
 	l.entering = outer
+	l.leaveUnrolled(claimed)
 	l.stmts(n.List("orelse"))
 	l.jump(after, none)
 	l.land(after)

@@ -48,7 +48,7 @@ func (l *lowerer) omitsAny(clause *contract.Expr) bool {
 func (j *job) decoratesOnlyWithChecks() bool {
 	use := j.options.Contracts.Use
 	return use != Guide && !slices.ContainsFunc([]*project.Callable{j.pair.Old, j.pair.New}, func(c *project.Callable) bool {
-		return !j.isPlain(c) || use != Rely && len(c.Decorators) > 0 && len(j.contractOf(c).Ensures) > 0
+		return !j.isPlain(c) || use != Rely && len(c.Decorators) > 0 && len(j.contractOf(c).Ensures)+len(j.contractOf(c).Snapshots) > 0
 	})
 }
 
@@ -62,7 +62,7 @@ func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
 // rely lowers the subject as a call that stands for its contract. That says all there is of a function which has no effect.
 func (l *lowerer) rely(own *activation) {
 	known := l.summaryOf(own.Callable)
-	if known == nil || l.messages || slices.Contains(known.assumed, assumeOutput) || !l.fitsContract(own) {
+	if known == nil || l.messages || slices.Contains(known.assumed, assumeOutput) || slices.Contains(known.assumed, assumeAsserts) || !l.fitsContract(own) {
 		panic(l.refusal("a function that has an effect, returns an object that others may hold, or has a contract only for narrower types"))
 	}
 	l.adopt(known)

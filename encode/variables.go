@@ -134,7 +134,9 @@ func (l *lowerer) store(in *pyast.Scope, name string, held value) {
 		l.emit(term.Store(at.field, at.spelling+".set(a1)", l.st.world, at.owner, boxed), false)
 		return
 	}
-	l.st.vars[l.slotOf(v)] = held
+	if l.rebind(l.slotOf(v)); !l.st.dead {
+		l.st.vars[l.slotOf(v)] = held
+	}
 }
 
 // unbind is del, for a variable that is known to be bound.
@@ -144,6 +146,7 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 		l.performOn(at.spelling+".delete()", at.owner)
 		return
 	}
+	l.rebind(l.slotOf(v))
 	delete(l.st.vars, l.slotOf(v))
 }
 

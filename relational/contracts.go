@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"asbefore/encode"
 	"asbefore/internal/changes"
@@ -181,9 +182,11 @@ func obligation(c *contract.Contract, broken encode.Obligation) result.Obligatio
 // whyUnmet says what kept the plan for a contract from being a proof.
 func (p *plan) whyUnmet(missing []string) string {
 	switch {
+	case p.vacuous && p.goal.claim != nil && len(p.goal.claim.Requires) == 0:
+		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
 	case p.vacuous:
 		return "the precondition is contradictory: no call meets it"
-	case p.outcome.Malformed:
+	case p.outcome.Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome.Why, p.product.Sidecars["dfy"].Path):
 		return p.refusal()
 	case len(p.unmet) > 0:
 		first, more := p.unmet[0], ""

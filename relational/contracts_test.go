@@ -63,11 +63,49 @@ func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
 	wantProved(t, map[string]trial{"with Dafny": trials["a quantified invariant"], "a spec with Dafny": trials["a recursive spec function"]}, backend.Dafny)
 }
 
+// In broken.txtar, f breaks its contract. The last line is "? CALL gives OUTCOME".
+func TestWhatBreaksItsContractInAnOddWayHasNoProof(t *testing.T) {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "broken.txtar"))
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, c := range archive.Files {
+		text, evidence, _ := strings.Cut(string(c.Data), "\n? ")
+		call, want, _ := strings.Cut(evidence, " gives ")
+		if got := evaluate(t, version(t, text, oldVersion), call); got != want {
+			t.Errorf("%s: CPython gives %s", c.Name, got)
+		}
+		if made, err := claim(t, text, oldVersion); err == nil && made.hopeful() {
+			t.Errorf("%s has a proof", c.Name)
+		}
+	}
+}
+
+func TestADecoratorIsNoMereCheckUnlessAllOfItIsRead(t *testing.T) {
+	const head = "import icontract\n"
+	for text, want := range map[string]bool{
+		"@icontract.snapshot(lambda xs: xs[:], name='xs')\n@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\ndef f(xs: list[int]): xs.append(1)": true,
+		"@icontract.snapshot(lambda xs: xs, name='xs')\n@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\ndef f(xs: list[int]): xs.append(1)":    false,
+		"@icontract.snapshot(lambda n: 1 // n, name='q')\n@icontract.ensure(lambda n: True)\ndef f(n: int): pass":                                        false,
+		"@icontract.require(lambda a: len(a) > 0)\ndef f(*a: int): pass":                                                                                 false,
+		"class A(icontract.DBC):\n @icontract.ensure(lambda result: result > 0)\n def g(self): return 1\nclass B(A):\n def f(self): return 0\n g = f":    false,
+	} {
+		if made, err := claim(t, head+text, oldVersion); (err == nil && made.hopeful()) != want {
+			t.Errorf("want a proof: %t (%v), for:\n%s", want, err, text)
+		}
+	}
+	const weakened = head + "@icontract.require(lambda n: n >= «1→0→2»)\ndef f(n: int): return n"
+	const unread = head + "@icontract.require(lambda n: n >= 0)\n@icontract.require(lambda n, limit=«10→5»: n < limit)\ndef f(n: int): return n"
+	if !prepare(t, weakened, sameVersion).hopeful() || prepare(t, weakened, nearMiss).hopeful() || prepare(t, unread, nearMiss).hopeful() {
+		t.Error("only the weaker precondition is compatible")
+	}
+}
+
 func TestContractsFinishComparisonsAndNearMissesStayOpen(t *testing.T) {
 	trials := map[string]trial{}
 	eachCase(t, "compatible.txtar", func(t *testing.T, name, text string) { trials[name] = prepare(t, text, sameVersion) })
 	wantProved(t, trials, backend.SMT)
-	if r := trials["exact contracts stand for different algorithms"].result(); r.Proof == nil || r.Proof.Strategy != "exact contracts" {
+	if r := trials["the old contract and invariant are tried on the new version"].result(); r.Proof == nil || r.Proof.Strategy != "exact contracts" {
 		t.Errorf("the proof is %+v", r.Proof)
 	}
 }
@@ -133,12 +171,11 @@ def f(a: int, b: int) -> list[int]:
 ghost predicate Ordered(s: seq<int>) { forall i, j :: 0 <= i < j < |s| ==> s[i] < s[j] }
 lemma Undo(a: int, b: int)
   requires b > 0
-  ensures PyFloorDiv(Mul(Mul(a, b), b), Mul(b, b)) == a
+  ensures FloorDiv(Mul(Mul(a, b), b), Mul(b, b)) == a
 {
   var n, d := Mul(Mul(a, b), b), Mul(b, b);
   assert n == Mul(a, d) by { ProductIsPythons(a, b); ProductIsPythons(Mul(a, b), b); ProductIsPythons(b, b); ProductIsPythons(a, d); }
   MulUnits(b, b);
-  DivisionIsPythons(n, d);
   FloorDivRounds(n, d);
   MulOrder(a, FloorDiv(n, d), d);
   MulOrder(FloorDiv(n, d), a, d);
@@ -147,7 +184,7 @@ lemma Undo(a: int, b: int)
 
 func TestASidecarIsCheckedWithTheProgram(t *testing.T) {
 	right, bug := mustClaim(t, withSidecar, oldVersion), mustClaim(t, withSidecar, nearMiss)
-	unused := mustClaim(t, "def f(): return 1\n@ m.proofs.dfy\n\nlemma Wrong(a: int) ensures a > 0 {}", oldVersion)
+	unused := mustClaim(t, "#@ verified\ndef f(): return 1\n@ m.proofs.dfy\n\nlemma Wrong(a: int) ensures a > 0 {}", oldVersion)
 	verify(t, right, bug, unused)
 	if r := right.result(); r.Verdict != result.Proved {
 		t.Errorf("it is %s: %s", r.Verdict, r.Reason)

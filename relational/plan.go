@@ -166,8 +166,8 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 	if best.failure != nil && best.product == nil && ctx.Err() == nil {
 		best.align(solver, goalBudget, true)
 	}
-	if into.adopt(best); best.product != nil && solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(solver, best.machines[0]) {
-		into.product, into.vacuous = nil, true
+	if into.adopt(best); best.encoding != nil && solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(solver, best.machines[0]) {
+		into.product, into.failure, into.vacuous = nil, nil, true
 	}
 	if solver != nil && ctx.Err() == nil {
 		return solver.Err()

@@ -101,7 +101,7 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relati
 	}
 	options := relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume}
 	for side, p := range []*project.Project{old, next} {
-		if options.Contracts[side], err = contract.NewReader(p, contract.Options{}); err != nil {
+		if options.Contracts[side], err = contract.NewReader(p, contract.Options{Lenient: old != next}); err != nil {
 			t.Fatal(err)
 		}
 	}

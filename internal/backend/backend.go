@@ -128,7 +128,8 @@ func Proof(outcomes ...Outcome) *result.Proof {
 	first := outcomes[0]
 	proof := &result.Proof{By: first.By[0], Backends: first.By, Assumptions: []string{}}
 	for _, prover := range first.Provers {
-		if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return !slices.Contains(o.Provers, prover) }) {
+		same := func(other result.Prover) bool { return other.Name == prover.Name }
+		if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return !slices.ContainsFunc(o.Provers, same) }) {
 			proof.Provers = append(proof.Provers, prover)
 		}
 	}

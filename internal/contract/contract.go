@@ -115,6 +115,8 @@ type Contract struct {
 	Before, After map[*pyast.Node][]Proof
 	// Asserts gives the claim of each statement that is a call of assert_refined.
 	Asserts map[*pyast.Node]*Expr
+	// Snapshots are what decorators compute on entry, and keep without copying it.
+	Snapshots []*Expr
 	// Decorators are those of the callable's that only spell clauses.
 	Decorators []*pyast.Node
 

@@ -34,6 +34,7 @@ func (dec decorator) arguments() []*pyast.Node {
 // so one that is not icontract's counts only if its arguments look like claims.
 func (d *draft) decorators() {
 	var found []decorator
+	known := len(d.problems)
 	for _, call := range d.Callable.Node.List("decorator_list") {
 		if !call.Is("Call") {
 			continue
@@ -60,6 +61,9 @@ func (d *draft) decorators() {
 		if dec.word != "snapshot" {
 			d.conditions(dec, snapshots)
 		}
+	}
+	if len(d.problems) > known { // what they check is not all in the contract
+		d.Decorators = nil
 	}
 }
 
@@ -130,6 +134,12 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 		}
 	}
 	given := paramNames(def)
+	for _, p := range d.Callable.Node.Params() {
+		if (p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword) && slices.Contains(given, p.Name) {
+			d.problems.add(d.of(arg).at(0), "the condition takes %q, but a decorator does not get those arguments under that name", p.Name)
+			return source{}, false
+		}
+	}
 	if def != arg {
 		return made(d.operand(arg)+"("+strings.Join(given, ", ")+")", d.of(arg).at(0)), true
 	}
@@ -172,8 +182,10 @@ func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
 	}
 	s := d.onEntry(inOld)
 	if src, ok := d.condition(args[0], s); ok {
-		_, err := s.expression(src)
-		d.problems.note(err)
+		capture, err := s.expression(src)
+		if d.problems.note(err); err == nil {
+			d.Snapshots = append(d.Snapshots, capture)
+		}
 		snapshots[name] = src
 	}
 }

@@ -83,10 +83,14 @@ func (m *Module) importers(name string) (modules []*Module) {
 
 // onlyRead reports whether no code changes or keeps the container in a global.
 func (m *Module) onlyRead(name string) bool {
+	return m.onlyReadBut(name, func(Site) bool { return false })
+}
+
+func (m *Module) onlyReadBut(name string, allowed func(Site) bool) bool {
 	harmless := func(use Site) bool {
 		parent := use.Module.parents[use.Node]
 		assigned := use.Node.Is("Name") && use.Node.Binds() != "" && !parent.Is("AugAssign")
-		return assigned || use.Node.Is("Name", "Attribute") && lastName(use.Node) != "__globals__" && use.Module.OnlyReads(use.Node)
+		return assigned || allowed(use) || use.Node.Is("Name", "Attribute") && lastName(use.Node) != "__globals__" && use.Module.OnlyReads(use.Node)
 	}
 	if name == "__all__" { // every module has its own
 		return !slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) })
@@ -95,4 +99,16 @@ func (m *Module) onlyRead(name string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(m.uses(name), func(use Site) bool { return !harmless(use) })
+}
+
+// SettledOnImport reports whether a global is only read, but by the module's own top-level statements that call one of its methods.
+func (m *Module) SettledOnImport(name string) bool {
+	return locked(m.Project, func() bool {
+		return m.onlyReadBut(name, func(use Site) bool {
+			parents := use.Module.parents
+			call := parents[parents[use.Node]]
+			return use.Module == m && use.Node.In.Kind == pyast.ModuleScope && parents[use.Node].Is("Attribute") &&
+				call.Is("Call") && call.Child("func") == parents[use.Node] && parents[call].Is("Expr")
+		})
+	})
 }

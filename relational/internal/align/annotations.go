@@ -45,6 +45,7 @@ func (c *proposal) annotated(p *path, heirs term.Subst) (pinned []*term.Term) {
 	if c.search.checking {
 		facts = append(facts, heirs.All(slices.Concat(p.from.invariant.pinned, p.from.invariant.claims, p.facts))...)
 		c.generalised()
+		c.bounded()
 	}
 	for ; len(facts) > 0; facts = facts[1:] {
 		if facts[0].Op == term.OpAnd {
@@ -88,6 +89,21 @@ func (c *proposal) generalised() {
 					c.claimLarge(term.Eq(flag, now))
 					c.claimLarge(term.Eq(flag, term.Not(now)))
 				}
+			}
+		}
+	}
+}
+
+// bounded tries that a counter which has moved has not passed its limit. The loop's test may stand behind the checks of its invariants.
+func (c *proposal) bounded() {
+	l := c.loops[newSide]
+	if l == nil {
+		return
+	}
+	for _, v := range c.of(term.IntSort) {
+		for _, t := range term.Subterms(l.point.Next) {
+			if d := difference(t); d != nil && l.strides[v] != nil && l.first[v] != nil && slices.Contains(term.Vars(d), v) {
+				c.claim(term.Or(term.Eq(v, l.first[v]), term.Le(d, term.Int(0))), term.Or(term.Eq(v, l.first[v]), term.Le(term.Int(-1), d)))
 			}
 		}
 	}
