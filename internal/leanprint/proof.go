@@ -54,19 +54,26 @@ func (p prover) addProof() {
 	}
 	p.add("inductive Proof.Node%s : State Old.Point → State New.Point → List Int → Prop where%s", inputs, constructors)
 	for i, node := range p.Nodes {
-		own, opened := p.own(node), ""
-		for _, lemma := range node.Lemmas {
-			if lemma.Func == nil && hasLemma(lemma.Name) {
-				opened += "open Py." + lemma.Name + " in\n"
-			}
-		}
+		own := p.own(node)
 		p.add("%stheorem Proof.move%d%s%s : Proof.invariant%[2]d%[5]s%[6]s = true →\n    Leads %[7]s %[8]s (Proof.Node%[5]s) %[9]s false\n    %[10]s %[11]s := by\n  %[12]s",
-			opened, i, inputs, parameters(own), given, arguments(own), p.old.step(), p.next.step(), measure(node),
+			p.opened(node), i, inputs, parameters(own), given, arguments(own), p.old.step(), p.next.step(), measure(node),
 			p.old.resting(node.Old), p.next.resting(node.New),
 			strings.Join(slices.Concat(p.help(node), []string{"py_assume", "all_goals"}, indented("  ", p.move(node, node.Move, node.Old, node.New, false))), "\n  "))
 	}
 	p.add("theorem Proof.holds : Claim := by\n  intro%s\n  refine simulation (node := Proof.Node%s) (fun _ _ _ node => ?_) (.node0%s rfl)\n  · cases node with%s",
 		arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
+}
+
+// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where one is used it asks for all of the
+// library. Those that relate several calls would swamp grind, and the user's lemmas can apply them.
+func (p prover) opened(node *product.Node) (text string) {
+	guided := slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) })
+	for _, lemma := range node.Lemmas {
+		if lemma.Func == nil && hasLemma(lemma.Name) && (!guided || len(lemma.When) == 1) {
+			text += "open Py." + lemma.Name + " in\n"
+		}
+	}
+	return text
 }
 
 // help returns the tactics that add what a node's move needs to know.

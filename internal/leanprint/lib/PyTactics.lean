@@ -11,6 +11,15 @@ open Lean Meta Elab Tactic
 def Hint (_ : Prop) : Prop := True
 theorem hint (b : Bool) : Hint (b = true) := trivial
 
+--MOVE
+theorem slice_whole (h : lo = 0 ∧ hi = len s) : slice s lo hi = s := items_ext (by grind) (by grind)
+
+theorem slice_slice (h : 0 ≤ a ∧ b ≤ len s ∧ 0 ≤ c ∧ c ≤ d ∧ d ≤ b - a) : slice (slice s a b) c d = slice s (a + c) (a + d) :=
+  items_ext (by grind) (by grind)
+
+grind_pattern slice_whole => slice s lo hi
+grind_pattern slice_slice => slice (slice s a b) c d
+--END
 namespace Hints
 theorem facts (p : Prop) (_ : Hint p) : p ∨ ¬p := Classical.em p
 scoped grind_pattern facts => Hint p
