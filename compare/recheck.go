@@ -140,9 +140,6 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 	kind := sandbox.Strongest()
 	if r.report.Sandbox = string(kind); kind == sandbox.None {
 		r.report.Notes = append(r.report.Notes, "no sandbox works here, so the provers ran with your rights")
-		if slices.Contains(names, backend.Lean) && !r.Unsandboxed {
-			return nil, errors.New("no sandbox works here, and a bundle can make Lean run code; install bubblewrap, choose another --backend, or pass --allow-unsandboxed")
-		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if options.Backends, options.BothSolvers = []string{name}, r.BothSolvers && name == backend.SMT; r.found[name] == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asbefore/internal/ir"
+	"asbefore/internal/library"
 	"asbefore/internal/product"
 	"asbefore/internal/term"
 )
@@ -64,14 +65,17 @@ func (p prover) addProof() {
 		arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
 }
 
-// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where one is used it asks for all of the
-// library. Those that relate several calls would swamp grind, and the user's lemmas can apply them.
+// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for all that might help.
+// So many lemmas that relate several calls would swamp grind, and the user's lemmas can apply them.
 func (p prover) opened(node *product.Node) (text string) {
 	guided := slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) })
-	for _, lemma := range node.Lemmas {
-		if lemma.Func == nil && hasLemma(lemma.Name) && (!guided || len(lemma.When) == 1) {
-			text += "open Py." + lemma.Name + " in\n"
-		}
+	lemmas := slices.DeleteFunc(slices.Clone(node.Lemmas), func(lemma *library.Entry) bool { return lemma.Func != nil || !hasLemma(lemma.Name) })
+	const mostRelating = 2
+	if simple := slices.DeleteFunc(slices.Clone(lemmas), func(lemma *library.Entry) bool { return len(lemma.When) > 1 }); guided && len(lemmas)-len(simple) > mostRelating {
+		lemmas = simple
+	}
+	for _, lemma := range lemmas {
+		text += "open Py." + lemma.Name + " in\n"
 	}
 	return text
 }

@@ -11,15 +11,6 @@ open Lean Meta Elab Tactic
 def Hint (_ : Prop) : Prop := True
 theorem hint (b : Bool) : Hint (b = true) := trivial
 
---MOVE
-theorem slice_whole (h : lo = 0 ∧ hi = len s) : slice s lo hi = s := items_ext (by grind) (by grind)
-
-theorem slice_slice (h : 0 ≤ a ∧ b ≤ len s ∧ 0 ≤ c ∧ c ≤ d ∧ d ≤ b - a) : slice (slice s a b) c d = slice s (a + c) (a + d) :=
-  items_ext (by grind) (by grind)
-
-grind_pattern slice_whole => slice s lo hi
-grind_pattern slice_slice => slice (slice s a b) c d
---END
 namespace Hints
 theorem facts (p : Prop) (_ : Hint p) : p ∨ ¬p := Classical.em p
 scoped grind_pattern facts => Hint p
@@ -124,25 +115,51 @@ def revealChoices (goal : MVarId) : MetaM MVarId := goal.withContext do
 macro "py_grind" : tactic => `(tactic|
   grind -verbose -linarith -order -funext -inj -funCC (splits := 200) (ematch := 10) (gen := 8) (instances := 5000))
 
-/-- Closes a first-order goal, or fails with the words that say what it is. -/
-elab "py_solve" what:str : tactic => focus do
-  evalTactic (← `(tactic| py_plain))
-  if (← getGoals).isEmpty then return
-  liftMetaTactic1 (revealChoices ·)
+theorem at_value {goal : Int → Prop} (x k : Int) (yes : goal k) (no : x ≠ k → goal x) : goal x :=
+  if h : x = k then h ▸ yes else no h
+
+/-- Gives a goal for each small value of a number that is compared with many, such as a month. `grind` would try every set of outcomes. -/
+def byValues (goal : MVarId) : MetaM (List MVarId) := goal.withContext do
+  let target ← goal.getType
+  let tests ← IO.mkRef (#[] : Array Expr)
+  target.forEachWhere (·.isAppOfArity ``LE.le 4) fun test => tests.modify (·.push test)
+  let large (e : Expr) := e.isBVar || e.isConstOf ``HMod.hMod || e.isConstOf ``HDiv.hDiv || e.rawNatLit?.any (· > 40)
+  for x in ← getLocalHyps do
+    let own := (← tests.get).filter fun test => (collectFVars {} test).fvarIds == #[x.fvarId!] && (test.find? large).isNone
+    unless own.size ≥ 10 && (← inferType x).isConstOf ``Int do continue
+    let most := (List.range 41).filter (fun k => own.any fun test => (test.find? (·.rawNatLit? == some k)).isSome) |>.getLastD 0
+    let (goals, rest) ← (List.range (most + 1)).foldlM (init := ([], goal)) fun (goals, goal) (k : Nat) => do
+      let motive ← mkLambdaFVars #[x] (← goal.getType)
+      let yes ← mkFreshExprSyntheticOpaqueMVar (motive.beta #[mkIntLit k])
+      let no ← mkFreshExprSyntheticOpaqueMVar (← mkArrow (← mkAppM ``Ne #[x, mkIntLit k]) (← goal.getType))
+      goal.assign (mkAppN (mkConst ``at_value) #[motive, x, mkIntLit k, yes, no])
+      return (yes.mvarId! :: goals, no.mvarId!)
+    return rest :: goals
+  return [goal]
+
+/-- Tries `grind` with each set of rules that fits the goal: briefly, and then at length if it was only short of heartbeats. -/
+def solve : TacticM Bool := do
   let target ← getMainTarget
   let names (wanted : List Name) := (target.find? fun e => wanted.any e.isConstOf).isSome
   let mut tactics := #[← `(tactic| py_grind)]
   if names [``Hint] then tactics := tactics.push (← `(tactic| open Py.Hints in py_grind))
   if names [``mul, ``floorDiv, ``pow] then tactics := tactics.push (← `(tactic| open Py.Operators in py_grind))
-  -- Each is tried briefly, and then at length if it was only short of heartbeats.
   for heartbeats in if tactics.size > 1 then [3000, 40000] else [40000] do
     let mut unfinished := #[]
     for tactic in tactics do
       let start ← IO.getNumHeartbeats
-      if ← attempt heartbeats tactic then return
+      if ← attempt heartbeats tactic then return true
       if (← IO.getNumHeartbeats) - start ≥ heartbeats * 1000 then unfinished := unfinished.push tactic
     tactics := unfinished
-  throwError "could not show that {what.getString}"
+  return false
+
+/-- Closes a first-order goal, or fails with the words that say what it is. -/
+elab "py_solve" what:str : tactic => focus do
+  evalTactic (← `(tactic| py_plain))
+  if (← getGoals).isEmpty then return
+  for goal in ← byValues (← revealChoices (← getMainGoal)) do
+    setGoals [goal]
+    unless ← solve do throwError "could not show that {what.getString}"
 
 /-- Shows an invariant. -/
 elab "py_keeps" what:str : tactic => do

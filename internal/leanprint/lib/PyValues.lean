@@ -73,6 +73,14 @@ grind_pattern nil_of_len => len s where guard len s = 0
 grind_pattern len_cat => cat s t
 grind_pattern len_slice => slice s lo hi
 
+theorem slice_whole (h : lo = 0 ∧ hi = len s) : slice s lo hi = s := items_ext (by grind) (by grind)
+
+theorem slice_slice (h : 0 ≤ a ∧ b ≤ len s ∧ 0 ≤ c ∧ c ≤ d ∧ d ≤ b - a) : slice (slice s a b) c d = slice s (a + c) (a + d) :=
+  items_ext (by grind) (by grind)
+
+grind_pattern slice_whole => slice s lo hi
+grind_pattern slice_slice => slice (slice s a b) c d
+
 @[grind =] theorem cat_nil : cat s [] = s := List.append_nil s
 @[grind =] theorem nil_cat : cat [] s = s := rfl
 theorem cat_assoc : cat (cat s t) u = cat s (cat t u) := List.append_assoc ..
