@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"asbefore/internal/ir"
-	"asbefore/internal/library"
 	"asbefore/internal/product"
 	"asbefore/internal/term"
 )
@@ -65,19 +64,20 @@ func (p prover) addProof() {
 		arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
 }
 
-// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for all that might help.
-// So many lemmas that relate several calls would swamp grind, and the user's lemmas can apply them.
-func (p prover) opened(node *product.Node) (text string) {
-	guided := slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) })
-	lemmas := slices.DeleteFunc(slices.Clone(node.Lemmas), func(lemma *library.Entry) bool { return lemma.Func != nil || !hasLemma(lemma.Name) })
-	const mostRelating = 2
-	if simple := slices.DeleteFunc(slices.Clone(lemmas), func(lemma *library.Entry) bool { return len(lemma.When) > 1 }); guided && len(lemmas)-len(simple) > mostRelating {
-		lemmas = simple
+// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for all that
+// might help. That many would swamp grind, so the sidecar is then left to name those that it wants.
+func (p prover) opened(node *product.Node) string {
+	var lines []string
+	for _, lemma := range node.Lemmas {
+		if lemma.Func == nil && hasLemma(lemma.Name) {
+			lines = append(lines, "open Py."+lemma.Name+" in\n")
+		}
 	}
-	for _, lemma := range lemmas {
-		text += "open Py." + lemma.Name + " in\n"
+	const most = 3
+	if len(lines) > most && slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) }) {
+		return ""
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 // help returns the tactics that add what a node's move needs to know.

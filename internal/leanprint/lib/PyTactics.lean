@@ -176,7 +176,7 @@ elab "py_compute" : tactic => liftMetaFinishingTactic fun goal => do
 /-- Adds a fact that is true of all values, if it can be proved. -/
 elab "py_fact" claim:term : tactic => do
   discard <| attempt 5000 <| ← `(tactic|
-    have : ($claim) = true := by first | py_compute | (py_plain <;> (try simp only [mul]) <;> grind -verbose))
+    have : ($claim) = true := by first | py_compute | (py_plain <;> (try simp only [mul, select]) <;> grind -verbose))
 
 /-- Adds what a sidecar's lemma says of some values. -/
 elab "py_use" lemma:str fact:term : tactic => do
