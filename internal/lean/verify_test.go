@@ -31,10 +31,10 @@ def f(xs: list[int]) -> bool:
 )
 
 func TestContractsAreVerifiedWithTheirSidecars(t *testing.T) {
-	// Any sidecar has the search hand over a product that it could not prove, so each refusal is Lean's.
+	// A use of a sidecar has the search hand over a product that it could not prove, so each refusal is Lean's.
 	for name, c := range map[string]struct{ source, kind, sidecar, refusal string }{
 		"quantifiers":        {search, "lean", "", ""},
-		"a wrong quantifier": {strings.Replace(search, "if xs[i] < 0", "if xs[i] < 1", 1), "lean", "-- nothing", "could not show"},
+		"a wrong quantifier": {strings.Replace(search, "if xs[i] < 0", "#@ proof Even(i)\n        if xs[i] < 1", 1), "lean", even, "could not show"},
 		"a lemma, as saved":  {pronic, "lean", "\ufeff" + strings.ReplaceAll(even, "\n", "\r\n"), ""},
 		"a lemma of no use":  {strings.Replace(pronic, "+ n\n", "+ n + 1\n", 1), "lean", even, "could not show"},
 		"Dafny's lemma":      {strings.Replace(pronic, "+ n\n", "\n", 1), "dfy", "lemma Even(n: int)\n  ensures (n * n) % 2 == 0\n{ }\n", "could not show"},

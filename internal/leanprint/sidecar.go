@@ -37,11 +37,12 @@ func (f *file) addMeaning(predicate *term.Function, from sidecar) {
 	for _, param := range predicate.Params {
 		meaning += fmt.Sprintf("given %s fun %[1]s => ", variable(param))
 	}
-	meaning = apply("truth", "("+meaning+declared(predicate.Name)+args+")")
-	instance := meaning
+	meaning = "(" + meaning + declared(predicate.Name) + args + ")"
+	instance := apply("truth", meaning)
 	if args != "" {
-		instance = "fun" + args + " => " + meaning
+		instance = "fun" + args + " => " + instance
 	}
-	f.add("instance : %s := ⟨%s⟩\n@[grind =] theorem %[1]s.means%[3]s : %[4]s%[5]s = %[6]s := rfl",
-		ghost(predicate), instance, parameters(predicate.Params), function(predicate), args, meaning)
+	f.add(`instance : %s := ⟨%s⟩
+theorem %[1]s.means%[3]s : (%[4]s%[5]s = true) = %[6]s := Plain.of_truth
+#guard_msgs (drop all) in grind_pattern %[1]s.means => %[4]s%[5]s`, ghost(predicate), instance, parameters(predicate.Params), function(predicate), args, meaning)
 }
