@@ -107,7 +107,9 @@ func (s scope) lets(roots ...*term.Term) (bindings, texts []string) {
 }
 
 // inLine reports whether a term is a quantifier that calls the function being defined, and so can have no definition before it.
-func (s scope) inLine(t *term.Term) bool { return t.Op == term.OpForall && s.recurs != nil && s.recurs(t) }
+func (s scope) inLine(t *term.Term) bool {
+	return t.Op == term.OpForall && s.recurs != nil && s.recurs(t)
+}
 
 // around prints some terms, and what use makes of their texts, as one expression.
 func (s scope) around(terms []*term.Term, use func(texts []string) string) string {
