@@ -160,7 +160,11 @@ func (s *session) verify(ctx context.Context, tasks []*task) error {
 	if len(tasks) == 0 {
 		return nil
 	}
-	backends, notes, err := provers.Find(ctx, s.Provers())
+	options := s.Provers()
+	if s.memory != nil {
+		options.Cache = s.memory.Cache
+	}
+	backends, notes, err := provers.Find(ctx, options)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/internal/cache"
 	"asbefore/internal/dafny"
+	"asbefore/internal/provers"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/sandbox"
@@ -18,6 +20,21 @@ import (
 // Doctor runs each program that a comparison with these options would, and says what it finds.
 func Doctor(ctx context.Context, options Options) []result.Tool {
 	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkCVC5(ctx, options), checkSandbox(ctx)}
+}
+
+// Prepare compiles Dafny 2.3 to machine code in options.Cache, so that each run that uses that cache starts it sooner.
+func Prepare(ctx context.Context, options Options) result.Tool {
+	tool, chosen, prepared := result.Tool{Name: "cache", Found: "this Dafny needs no preparation"}, options.Provers(), false
+	var err error
+	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
+		err = fmt.Errorf("%w; name another folder with --cache-dir", err)
+	} else if prepared, err = provers.Prepare(ctx, chosen); prepared {
+		tool.Found = "Dafny is compiled into " + options.Cache
+	}
+	if err != nil {
+		return result.Tool{Name: tool.Name, Problem: err.Error()}
+	}
+	return tool
 }
 
 // checkCVC5 finds no fault with its absence, unless it was named.

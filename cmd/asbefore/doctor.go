@@ -1,23 +1,29 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"asbefore/compare"
+	"asbefore/internal/cache"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
 
 func doctorCommand() *cobra.Command {
 	var options compare.Options
+	var prepare bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Try Python, the provers and the sandbox, and say how to get what is missing",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tools := compare.Doctor(cmd.Context(), options)
+			if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); prepare {
+				tools = append(tools, compare.Prepare(cmd.Context(), options))
+			}
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -31,5 +37,7 @@ func doctorCommand() *cobra.Command {
 		},
 	}
 	addToolFlags(cmd, &options)
+	addCacheFlag(cmd, &options)
+	cmd.Flags().BoolVar(&prepare, "prepare", false, "also compile Dafny 2.3 into the cache, so that it starts sooner")
 	return cmd
 }

@@ -29,7 +29,7 @@ func addReporting(cmd *cobra.Command, options *compare.Options, work func() (*re
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result in full, however many there are")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
 	noCache := flags.Bool("no-cache", false, "neither read nor write the cache")
-	flags.StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
+	addCacheFlag(cmd, options)
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	flags.StringVar(&options.Out, "out", "", "keep proofs as bundles, prover logs, and witnesses as tests in `DIR`")
@@ -57,6 +57,10 @@ func addReporting(cmd *cobra.Command, options *compare.Options, work func() (*re
 		}
 		return report, saveReport(save, report)
 	}
+}
+
+func addCacheFlag(cmd *cobra.Command, options *compare.Options) {
+	cmd.Flags().StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
 }
 
 func withProgress(options *compare.Options, work func() (*result.Report, error)) (*result.Report, error) {

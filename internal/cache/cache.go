@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -44,9 +45,12 @@ type Cache struct {
 
 // Open returns the cache in a folder, or says why it cannot be trusted. Projects are folders whose contents may be a stranger's.
 func Open(folder string, projects ...string) (*Cache, error) {
+	if folder == "" {
+		return nil, errors.New("there is no home folder for a cache")
+	}
 	folder, err := filepath.Abs(filepath.Join(folder, format))
 	if err == nil {
-		err = checkPlace(folder, projects)
+		err = CheckPlace(folder, projects...)
 	}
 	if err != nil {
 		return nil, err

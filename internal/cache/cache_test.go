@@ -55,6 +55,21 @@ func TestADamagedEntryIsAMiss(t *testing.T) {
 	}
 }
 
+func TestAnAlteredFolderIsAMiss(t *testing.T) {
+	c := open(t, t.TempDir())
+	fill := func(folder string) error { return os.WriteFile(filepath.Join(folder, "a.so"), []byte("code"), 0o600) }
+	for range 2 {
+		if c.Folder("native") != "" {
+			t.Fatal("accepted a folder that is missing or altered")
+		}
+		must(t, c.PutFolder("native", fill))
+		if c.PutFolder("native", func(string) error { return os.ErrInvalid }) == nil || c.Folder("native") == "" {
+			t.Fatal("a failure went unreported, or cost the earlier folder")
+		}
+		must(t, os.Truncate(filepath.Join(c.Folder("native"), "a.so"), 2))
+	}
+}
+
 // inChild runs the calling test again in a process that it may restrict, and returns a folder there and "" here.
 func inChild(t *testing.T) string {
 	t.Helper()

@@ -25,8 +25,8 @@ func DefaultFolder() string {
 	return filepath.Join(base, "asbefore")
 }
 
-// checkPlace fails if a folder's contents, or a link on the way to it, could have come from someone else.
-func checkPlace(folder string, projects []string) error {
+// CheckPlace fails if a folder's contents, or a link on the way to it, could have come from someone else.
+func CheckPlace(folder string, projects ...string) error {
 	if info, err := os.Stat(folder); err == nil {
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) != os.Geteuid() || info.Mode()&0o022 != 0 {
 			return fmt.Errorf("another user can write to %s", folder)
@@ -37,7 +37,7 @@ func checkPlace(folder string, projects []string) error {
 		is := func(other string) bool { return sameFolder(above, other) }
 		_, err := os.Lstat(filepath.Join(above, ".git"))
 		if slices.ContainsFunc(projects, is) || err == nil && !is(home) {
-			return fmt.Errorf("%s lies within the project %s, where a change could plant a verdict", filepath.Dir(folder), above)
+			return fmt.Errorf("%s lies within the project %s, where a change could plant a verdict", folder, above)
 		}
 	}
 	return nil

@@ -29,6 +29,8 @@ type Dafny struct {
 	Version    string
 	// Z3 is the solver to use. If it is empty, Dafny finds its own.
 	Z3 string
+	// Native, if set, is a folder that CompileNative filled.
+	Native string
 
 	dialect dialect
 }

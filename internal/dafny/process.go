@@ -45,7 +45,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	defer watch.timer.Stop()
 	// Whatever the runtime leaves behind when it is killed goes with the folder.
 	cmd := sandbox.Prover(running, limits.Sandbox, folder, []string{z3}, append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Env, monoSettings, settings), watch, watch
+	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Env, monoSettings, settings, d.nativeSettings(limits)), watch, watch
 	if err := cmd.Start(); err != nil && ctx.Err() == nil {
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
 	} else if err == nil {

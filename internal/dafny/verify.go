@@ -38,7 +38,7 @@ func (d *Dafny) Verify(ctx context.Context, decls []Decl, goals []string, limits
 			admitted = append(admitted, p[name])
 		}
 	}
-	if _, slow := d.dialect.(dafny2); slow {
+	if d.RunsOnMono() {
 		whole := v.limits
 		v.limits.sifted, v.limits.Resources = true, max(whole.Resources/siftedShare, 1)
 		if err := v.verifyAll(ctx, admitted); err != nil {

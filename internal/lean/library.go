@@ -7,26 +7,29 @@ import (
 	"os"
 	"path/filepath"
 
+	"asbefore/internal/cache"
 	"asbefore/internal/leanprint"
 )
 
 // launcher is the file whose running runs the compiled audit.
 const launcher = "Main.lean"
 
-// library returns the folder of the compiled library, which is kept in the user's cache. Where that cannot be written, it is made within scratch.
+// library returns the folder of the compiled library, which is kept in the user's cache. Where that cannot be written or trusted, it is made within scratch.
 func (l *Lean) library(ctx context.Context, scratch string) (string, error) {
 	l.building.Lock()
 	defer l.building.Unlock()
 	modules := leanprint.Library()
-	cache, err := os.UserCacheDir()
-	cache = filepath.Join(cache, "asbefore", "lean")
+	kept, err := os.UserCacheDir()
+	if kept = filepath.Join(kept, "asbefore", "lean"); err == nil {
+		err = cache.CheckPlace(kept)
+	}
 	name := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, l.banner, modules)))
-	if err == nil && isBuilt(filepath.Join(cache, name)) {
-		return filepath.Join(cache, name), nil
+	if err == nil && isBuilt(filepath.Join(kept, name)) {
+		return filepath.Join(kept, name), nil
 	}
 	draft := ""
-	if err == nil && os.MkdirAll(cache, 0o755) == nil {
-		draft, _ = os.MkdirTemp(cache, "draft-")
+	if err == nil && os.MkdirAll(kept, 0o755) == nil {
+		draft, _ = os.MkdirTemp(kept, "draft-")
 	}
 	if draft == "" {
 		draft = filepath.Join(scratch, "draft")

@@ -20,8 +20,22 @@ func findDafny(ctx context.Context, options Options) (backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Z3 = options.Z3
+	if d.Z3 = options.Z3; options.Cache != nil {
+		d.Native = options.Cache.Folder(nativeFolder)
+	}
 	return dafnyBackend{d}, nil
+}
+
+// nativeFolder holds Dafny's machine code, within the cache.
+const nativeFolder = "dafny-native"
+
+// Prepare does in options.Cache the one-time work that makes Dafny start sooner, and reports whether there was any.
+func Prepare(ctx context.Context, options Options) (bool, error) {
+	d, err := dafny.Find(ctx, options.Dafny)
+	if err != nil || !d.RunsOnMono() {
+		return false, err
+	}
+	return true, options.Cache.PutFolder(nativeFolder, func(folder string) error { return d.CompileNative(ctx, folder) })
 }
 
 func (dafnyBackend) Name() string { return backend.Dafny }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"asbefore/internal/backend"
+	"asbefore/internal/cache"
 	"asbefore/internal/lean"
 	"asbefore/internal/sandbox"
 	"asbefore/internal/smtproof"
@@ -23,6 +24,8 @@ type Options struct {
 	Dafny, Z3, CVC5, Lean string
 	// BothSolvers adds the SMT back end, and makes it demand that cvc5 confirms what Z3 proves.
 	BothSolvers bool
+	// Cache, if set, may hold what Prepare made.
+	Cache *cache.Cache
 }
 
 // Validate fails if a name is not that of a back end.
