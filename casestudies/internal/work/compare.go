@@ -28,7 +28,7 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 		comparing, cancel := limited(ctx, "the comparison", job.Spec.Limit)
 		defer cancel()
 		outcome.Report, err = m.compare(comparing, args)
-		outcome.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+		outcome.Seconds = float64(time.Since(started).Milliseconds()) / 1000
 		if over, ok := errors.AsType[overLimit](err); ok {
 			outcome.Exceeded = over.limit
 		}
