@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,16 +42,17 @@ func studyAs(t *testing.T, study *result.Study, format string) string {
 }
 
 func TestNoCellOfAStudyIsAFormula(t *testing.T) {
-	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(1)": "'@SUM(1)", " =1": "' =1", "\t=1": "'\t=1", "\n=1": "'\n=1", "\r=1": `\r=1`, "＝1": "'＝1",
-		`a","=1`: `a","=1`, "a=1": "a=1", "größe": "größe",
-	} {
+	cells := map[string]string{"\r=1": `\r=1`, `a","=1`: `a","=1`, "a=1": "a=1", "größe": "größe"}
+	for _, formula := range []string{"=1+1", "+1", "-1", "@SUM(1)", " =1", "\t=1", "\n=1", "＝1"} {
+		cells[formula] = "'" + formula
+	}
+	for text, want := range cells {
 		rows, err := csv.NewReader(strings.NewReader(studyAs(t, sampleStudy(text), "csv"))).ReadAll()
 		if err != nil || len(rows) != 8 {
 			t.Fatalf("%q: %d rows, %v", text, len(rows), err)
 		}
 		for i, column := range rows[0] {
-			if strings.Contains(" repository old new path name reason witness old_outcome new_outcome ", " "+column+" ") && rows[1][i] != want {
+			if slices.Contains(strings.Fields("repository old new path name reason witness old_outcome new_outcome"), column) && rows[1][i] != want {
 				t.Errorf("%q as the %s is %q, want %q", text, column, rows[1][i], want)
 			}
 		}
