@@ -136,8 +136,9 @@ func study(ctx context.Context, o casestudies.Options) (heaps []uint64, err erro
 
 func mebibytes[N uint64 | int64](bytes N) float64 { return float64(bytes) / (1 << 20) }
 
+// checkMemory compares the least of each half, since buffers in use add a few MiB to some samples.
 func checkMemory(heaps []uint64) error {
-	if early, late := slices.Max(heaps[:len(heaps)/2]), slices.Max(heaps[len(heaps)/2:]); late > early+early/4 {
+	if early, late := slices.Min(heaps[:len(heaps)/2]), slices.Min(heaps[len(heaps)/2:]); late > early+early/4 {
 		return fmt.Errorf("the heap grew from %.1f MiB in the first half to %.1f in the second", mebibytes(early), mebibytes(late))
 	}
 	return nil
