@@ -49,7 +49,7 @@ open Plain in
 macro "py_plain" place:(Parser.Tactic.location)? : tactic => `(tactic|
   simp -failIfUnchanged (maxSteps := 10000000) only [of_cond, of_select, of_not, of_eq, of_iff, of_le, of_truth, of_isNone, of_bools,
     Val.str.injEq, Val.bytes.injEq, Val.tuple.injEq, List.cons.injEq,
-    isBool, isInt, isFloat, isStr, isBytes, isTuple, Bool.and_eq_true, Bool.false_eq_true, Below, List.length] $[$place]?)
+    isBool, isInt, isFloat, isStr, isBytes, isTuple, Bool.and_eq_true, Bool.false_eq_true, and_self, Below, List.length] $[$place]?)
 
 /-- Unfolds the definition at the head of a term, and its `let`s. -/
 def opened (e : Expr) : MetaM Expr := do whnfCore (← unfoldDefinition e)
@@ -115,28 +115,6 @@ def revealChoices (goal : MVarId) : MetaM MVarId := goal.withContext do
 macro "py_grind" : tactic => `(tactic|
   grind -verbose -linarith -order -funext -inj -funCC (splits := 200) (ematch := 10) (gen := 8) (instances := 5000))
 
-theorem at_value {goal : Int → Prop} (x k : Int) (yes : goal k) (no : x ≠ k → goal x) : goal x :=
-  if h : x = k then h ▸ yes else no h
-
-/-- Gives a goal for each small value of a number that is compared with many, such as a month. `grind` would try every set of outcomes. -/
-def byValues (goal : MVarId) : MetaM (List MVarId) := goal.withContext do
-  let target ← goal.getType
-  let tests ← IO.mkRef (#[] : Array Expr)
-  target.forEachWhere (·.isAppOfArity ``LE.le 4) fun test => tests.modify (·.push test)
-  let large (e : Expr) := e.isBVar || e.isConstOf ``HMod.hMod || e.isConstOf ``HDiv.hDiv || e.rawNatLit?.any (· > 40)
-  for x in ← getLocalHyps do
-    let own := (← tests.get).filter fun test => (collectFVars {} test).fvarIds == #[x.fvarId!] && (test.find? large).isNone
-    unless own.size ≥ 10 && (← inferType x).isConstOf ``Int do continue
-    let most := (List.range 41).filter (fun k => own.any fun test => (test.find? (·.rawNatLit? == some k)).isSome) |>.getLastD 0
-    let (goals, rest) ← (List.range (most + 1)).foldlM (init := ([], goal)) fun (goals, goal) (k : Nat) => do
-      let motive ← mkLambdaFVars #[x] (← goal.getType)
-      let yes ← mkFreshExprSyntheticOpaqueMVar (motive.beta #[mkIntLit k])
-      let no ← mkFreshExprSyntheticOpaqueMVar (← mkArrow (← mkAppM ``Ne #[x, mkIntLit k]) (← goal.getType))
-      goal.assign (mkAppN (mkConst ``at_value) #[motive, x, mkIntLit k, yes, no])
-      return (yes.mvarId! :: goals, no.mvarId!)
-    return rest :: goals
-  return [goal]
-
 /-- Tries `grind` with each set of rules that fits the goal: briefly, and then at length if it was only short of heartbeats. -/
 def solve : TacticM Bool := do
   let target ← getMainTarget
@@ -157,9 +135,8 @@ def solve : TacticM Bool := do
 elab "py_solve" what:str : tactic => focus do
   evalTactic (← `(tactic| py_plain))
   if (← getGoals).isEmpty then return
-  for goal in ← byValues (← revealChoices (← getMainGoal)) do
-    setGoals [goal]
-    unless ← solve do throwError "could not show that {what.getString}"
+  liftMetaTactic1 (revealChoices ·)
+  unless ← solve do throwError "could not show that {what.getString}"
 
 /-- Shows an invariant. -/
 elab "py_keeps" what:str : tactic => do
