@@ -31,7 +31,7 @@ func (l *loan) loops() map[*pyast.Node]*contract.Loop {
 
 func (p *Prover) hasContracts(pair *changes.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
-	return old != nil && next != nil && !(old.Empty() && next.Empty())
+	return old != nil && next != nil && (!old.Empty() || !next.Empty())
 }
 
 // Restated reports whether the new version has only preconditions that the old one has too.
