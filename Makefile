@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: build census demo deps guard-benchmark published-contracts soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -63,6 +63,10 @@ soundness: deps
 # Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
 guard-benchmark: build
 	scripts/guard_benchmark.py --tool ./asbefore
+
+# Verifies examples/contracts on the released code that it is for, with and without a bug in each function.
+published-contracts: deps build
+	scripts/published_contracts.py --tool ./asbefore -- $(FLAGS)
 
 lint: lint-go lint-python lint-workflows
 

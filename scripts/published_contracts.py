@@ -28,7 +28,7 @@ SOURCES = {
 def fetch(requirement: str, folder: Path, path: str) -> None:
     if requirement:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--root-user-action=ignore"]
-        subprocess.run([*pip, "--only-binary=:all:", "--platform=any", "--no-deps", "-t", folder, requirement], check=True)
+        subprocess.run([*pip, "--only-binary=:all:", "--platform=any", "--target", folder, requirement], check=True)
         return
     # The last statement deletes the Python helpers in favour of the C module's.
     text = Path(datetime.__file__).read_text(encoding="utf-8")

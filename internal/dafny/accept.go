@@ -75,7 +75,7 @@ func (e evidence) fault(d *decl) *Outcome {
 			if !known {
 				why = "the solver gave no answer on %s"
 			}
-			return &Outcome{Why: fmt.Sprintf(why, d.Name), Failed: d.Name, TimedOut: c.outcome == "timedout", exhausted: c.outcome == "outofresource"}
+			return &Outcome{Why: fmt.Sprintf(why, d.Name), Failed: d.Name, TimedOut: c.outcome == "timedout", exhausted: c.outcome != "timedout"}
 		}
 		listed = listed || c.body || !d.isLemma()
 	}

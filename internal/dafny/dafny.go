@@ -153,5 +153,5 @@ type Outcome struct {
 	Malformed bool
 	Seconds   float64 // spent on the goal and what it rests on, start-up aside
 
-	exhausted bool // its resources ran out
+	exhausted bool // its resources may have run out, which Dafny 2.3 sometimes reports as an error
 }

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// QuantifierPrefix starts the name of a predicate that stands for a quantifier.
-const QuantifierPrefix = "Every_"
-
 // Decl is one top-level declaration: a function, predicate, lemma, constant or type.
 type Decl struct {
 	Module string // Py, Old, New or Product

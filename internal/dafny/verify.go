@@ -15,7 +15,7 @@ const (
 	maxBatch = 120
 	// minBatch is the fewest that repay the start of another process.
 	minBatch = 30
-	// siftedShare divides the resources for a first try through the sieve. A goal that uses those up goes to plain
+	// siftedShare divides the resources for a first try through the sieve. A goal that fails there goes to plain
 	// Dafny with all of them, since Z3's search can take an unlucky turn on any change to its input.
 	siftedShare = 5
 )
@@ -137,13 +137,8 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 		return errNoSolver
 	}
 	settled, again := v.read(t, goals, printed, owners)
-	for _, goal := range goals {
-		switch outcome, done := settled[goal]; {
-		case done && len(goals) > 1 && isOwnFailure(goal, outcome, printed):
-			again = append(again, []*decl{goal})
-		case done:
-			v.settle(goal.Name, outcome)
-		}
+	for goal, outcome := range settled {
+		v.settle(goal.Name, outcome)
 	}
 	for _, batch := range again {
 		if err := v.verify(ctx, batch); err != nil {
@@ -151,14 +146,6 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 		}
 	}
 	return nil
-}
-
-// isOwnFailure reports whether the solver gave up on one of a goal's own lemmas. What else a run declares
-// sways its search among quantifiers, so a goal that has any then gets a run of its own.
-func isOwnFailure(goal *decl, outcome Outcome, printed []*decl) bool {
-	own := slices.ContainsFunc(printed, func(d *decl) bool { return d.Name == outcome.Failed && d.Module == "Product" })
-	return own && !outcome.TimedOut && !outcome.Malformed &&
-		slices.ContainsFunc(closure(goal), func(d *decl) bool { return strings.HasPrefix(d.Name, QuantifierPrefix) })
 }
 
 // read returns the outcomes that a run settles, and the batches to run next, each smaller than this one.

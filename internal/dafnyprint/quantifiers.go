@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/dafny"
 	"asbefore/internal/term"
 )
 
@@ -47,7 +46,7 @@ func (p *Program) named(q *term.Term) string {
 		names[t] = p.text(t, names, true)
 	}
 	text := fmt.Sprintf("(%s)\n{ forall %s {:trigger %s} ::\n  %s }", params, binders, triggerOf(trigger, names), strings.Join(append(lets, texts[0]), "\n  "))
-	name := fmt.Sprintf("%s%.6x", dafny.QuantifierPrefix, sha256.Sum256([]byte(text)))
+	name := fmt.Sprintf("Every_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "predicate "+name+text)
 	return name
 }
