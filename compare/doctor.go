@@ -24,7 +24,8 @@ func Doctor(ctx context.Context, options Options) []result.Tool {
 
 // Prepare compiles Dafny 2.3 to machine code in options.Cache, so that each run that uses that cache starts it sooner.
 func Prepare(ctx context.Context, options Options) result.Tool {
-	tool, chosen, prepared := result.Tool{Name: "cache", Found: "this Dafny needs no preparation"}, options.Provers(), false
+	tool, chosen := result.Tool{Name: "cache", Found: "this Dafny needs no preparation"}, options.Provers()
+	var prepared bool
 	var err error
 	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
 		err = fmt.Errorf("%w; name another folder with --cache-dir", err)

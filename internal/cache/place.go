@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// Variable, in the environment, names the folder.
+// Variable is the one in the environment that names the folder.
 const Variable = "ASBEFORE_CACHE_DIR"
 
 // DefaultFolder returns where the cache is unless a flag says otherwise, or "" for a user with no home.
