@@ -1,0 +1,106 @@
+"""Install, start and time asbefore and its peers."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+PEERS = {
+    "crosshair": "crosshair-tool==0.0.109",
+    "hypothesis": "hypothesis==6.170.15",
+    "griffe": "griffe==2.4.1",
+    "touchstone": "touchstone-prover==1.60.0",
+}
+
+
+class NotRun(Exception):
+    """A row has no figure, for the reason given."""
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    status: int
+    output: str
+    errors: str
+
+    def last_line(self) -> str:
+        return (self.errors.strip() or self.output.strip()).rpartition("\n")[2]
+
+
+def timed(folder: Path, *command: str | Path, limit: float | None = None) -> Run:
+    started = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=limit)
+    return Run(time.perf_counter() - started, done.returncode, done.stdout, done.stderr)
+
+
+@cache
+def pip(venv: Path, command: str, *args: str) -> None:
+    """Run pip in an environment, which is made if need be."""
+    try:
+        if not (venv / "bin/pip").exists():
+            subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        subprocess.run([venv / "bin/pip", command, "--quiet", "--disable-pip-version-check", *args], check=True)
+    except subprocess.CalledProcessError as error:
+        raise NotRun(f"pip could not {command} {args[-1]}") from error
+
+
+@dataclass(frozen=True)
+class Tools:
+    asbefore: Path
+    venv: Path
+    scratch: Path
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def install(self, peer: str) -> None:
+        pip(self.venv, "install", PEERS[peer])
+
+    def compare(self, folder: Path, *args: str, cache: Path | None = None) -> tuple[float, list[str]]:
+        """Return the seconds and the verdicts of a comparison. Its cache is empty unless one is given."""
+        flags = ["--format", "json", "--python", sys.executable, "--cache-dir", str(cache or self.folder())]
+        run = timed(folder, self.asbefore, "compare", *args, *flags)
+        if run.status not in (0, 1, 2):
+            raise NotRun(run.last_line())
+        return run.seconds, [result["verdict"] for result in json.loads(run.output)["results"]]
+
+    def prove(self, folder: Path, count: int, *args: str, cache: Path | None = None) -> float:
+        """Return the seconds of a comparison that must prove so many callables."""
+        seconds, verdicts = self.compare(folder, *args, cache=cache)
+        if verdicts != ["proved"] * count:
+            raise NotRun(f"asbefore proved {verdicts.count('proved')} of {len(verdicts)} callables, not {count}")
+        return seconds
+
+    def ask(self, peer: str, folder: Path, name: str, wanted: str, limit: int) -> float | None:
+        """Return the seconds that a peer takes over old.py and new.py, if it gives the wanted answer in time."""
+        script = Path(__file__).resolve().with_name("ask_peer.py")
+        try:
+            run = timed(folder, self.venv / "bin/python", script, peer, name, str(limit), limit=limit)
+        except subprocess.TimeoutExpired:
+            return None
+        if run.status != 0:
+            print(f"  {peer} failed on {name}: {run.last_line()}", file=sys.stderr)
+        return run.seconds if run.output.endswith(f"\n{wanted}\n") else None
+
+    def lemma(self) -> float:
+        """Return the seconds that Dafny takes over one lemma."""
+        folder = self.folder()
+        (folder / "one.dfy").write_text("lemma Double(n: int) ensures n + n == 2 * n {}\n")
+        run = timed(folder, "dafny", *dafny_arguments(), "one.dfy")
+        if "1 verified, 0 errors" not in run.output:
+            raise NotRun(f"Dafny did not prove its lemma: {run.last_line()}")
+        return run.seconds
+
+
+@cache
+def dafny_arguments() -> list[str]:
+    try:
+        said = timed(Path.cwd(), "dafny", "/version").output
+    except FileNotFoundError as error:
+        raise NotRun("Dafny is not installed") from error
+    return ["/nologo", "/compile:0"] if "Dafny 2." in said else ["verify"]
