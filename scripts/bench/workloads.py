@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tools import Tools, pip
 
-RELEASED, RELEASES = "click", ("8.1.5", "8.1.6")
+RELEASED, RELEASES = "blinker", ("1.8.1", "1.8.2")
 
 OLD = """def fee_{n}(total: int, express: bool) -> int:
     if total >= {free}:
