@@ -116,8 +116,8 @@ def again(count: int, second: str, plan: Plan) -> Figure:
     return repeated(plan, once)
 
 
-def cores(plan: Plan) -> Figure:
-    prove = partial(plan.tools.prove, workloads.small_proofs(plan.tools, 20), 20, *FILES)
+def cores(count: int, plan: Plan) -> Figure:
+    prove = partial(plan.tools.prove, workloads.small_proofs(plan.tools, count), count, *FILES)
     return repeated(plan, lambda: (prove("--jobs=2"), prove("--jobs=1")))
 
 
@@ -130,5 +130,5 @@ ROWS = {
     "smt": Row("One small proof with `--backend smt`", "Touchstone", 1, smt),
     "cached": Row("One small proof again, cached", "Its first run", 1 / 20, partial(again, 1, "first")),
     "push": Row("A second push that edits one function of fifty", "The first", 1 / 5, partial(again, 50, "second")),
-    "cores": Row("Twenty small proofs with `--jobs 2`", "`--jobs 1`", 1 / 1.6, cores),
+    "cores": Row("Twenty small proofs with `--jobs 2`", "`--jobs 1`", 1 / 1.6, partial(cores, 20)),
 }
