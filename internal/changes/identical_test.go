@@ -14,7 +14,7 @@ import (
 var edit = regexp.MustCompile(`(?s)«(.*?)→(.*?)»`)
 
 // compare reads both revisions from one text, in which «a→b» is a in the old one and b in the new.
-func compare(t *testing.T, text string) (c *changes.Changes, old, new *project.Project) {
+func compare(t testing.TB, text string) (c *changes.Changes, old, new *project.Project) {
 	t.Helper()
 	old, new = projecttest.Load(t, edit.ReplaceAllString(text, "$1")+"\n"), projecttest.Load(t, edit.ReplaceAllString(text, "$2")+"\n")
 	c, err := changes.Compare(old, new)

@@ -39,7 +39,7 @@ type recording struct {
 	goals   []*decl
 }
 
-func readRecording(t *testing.T, name string) recording {
+func readRecording(t testing.TB, name string) recording {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "dafny4", name))
 	if err != nil {

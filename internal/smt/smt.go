@@ -168,7 +168,7 @@ func (s *Solver) Check(q Query) Reply {
 	case strings.HasPrefix(said, "unsat"):
 		reply = Reply{Answer: Impossible, Needed: s.core(q.Optional)}
 	case strings.HasPrefix(said, "sat") || strings.Contains(said, "incomplete"):
-		reply = s.model(watched)
+		reply = s.model(watched, q.Watch)
 	}
 	if reply.Answer == GaveUp {
 		s.Close() // it does not always recover
@@ -219,13 +219,15 @@ func (s *Solver) core(optional []*term.Term) (needed []*term.Term) {
 	}
 	for _, m := range optionPattern.FindAllStringSubmatch(s.ask("(get-unsat-core)"), -1) {
 		var i int
-		_, _ = fmt.Sscan(m[1], &i)
+		if _, err := fmt.Sscan(m[1], &i); err != nil || i >= len(optional) {
+			return optional // all of them suffice
+		}
 		needed = append(needed, optional[i])
 	}
 	return needed
 }
 
-func (s *Solver) model(watched []string) Reply {
+func (s *Solver) model(watched []string, terms []*term.Term) Reply {
 	reply := Reply{Answer: Possible}
 	if len(watched) == 0 {
 		return reply
@@ -237,7 +239,7 @@ func (s *Solver) model(watched []string) Reply {
 			reply.Values = append(reply.Values, term.Bool(m[1] == "true"))
 		}
 	}
-	if len(reply.Values) != len(watched) {
+	if !slices.EqualFunc(reply.Values, terms, func(value, t *term.Term) bool { return value.Sort == t.Sort }) {
 		return Reply{Answer: GaveUp}
 	}
 	return reply
