@@ -32,8 +32,9 @@ each function and class with autospec. PATH is as for "api check".`
 func apiCommand() *cobra.Command {
 	var options api.Options
 	cmd := &cobra.Command{
-		Use:   "api",
-		Short: "Record the public interface in INTERFACE.md, and keep the code to it",
+		Use:     "api",
+		Short:   "Record the public interface in INTERFACE.md, and keep the code to it",
+		Example: "  asbefore api write src/shop\n  asbefore api check",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return usageError(cmd, fmt.Errorf("unknown command %q, not write, check or tests", args[0]))
@@ -70,9 +71,10 @@ func apiWriteCommand(options *api.Options) *cobra.Command {
 func apiCheckCommand(options *api.Options) *cobra.Command {
 	format := newChoice("text", "json")
 	cmd := &cobra.Command{
-		Use:   "check [PATH...]",
-		Short: "Fail if an interface file and the code disagree",
-		Long:  apiCheckHelp,
+		Use:     "check [PATH...]",
+		Short:   "Fail if an interface file and the code disagree",
+		Long:    apiCheckHelp,
+		Example: "  asbefore api check\n  asbefore api check docs/cart.md --format json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Paths = args
 			drift, err := api.Check(cmd.Context(), *options)
@@ -101,9 +103,10 @@ func apiCheckCommand(options *api.Options) *cobra.Command {
 func apiTestsCommand(options *api.Options) *cobra.Command {
 	var folder string
 	cmd := &cobra.Command{
-		Use:   "tests [PATH...]",
-		Short: "Write provider tests and consumer fixtures for pytest",
-		Long:  apiTestsHelp,
+		Use:     "tests [PATH...]",
+		Short:   "Write provider tests and consumer fixtures for pytest",
+		Long:    apiTestsHelp,
+		Example: "  asbefore api tests\n  asbefore api tests --out tests/interface",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Paths = args
 			written, err := api.Tests(cmd.Context(), *options, folder)

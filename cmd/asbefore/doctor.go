@@ -16,9 +16,10 @@ func doctorCommand() *cobra.Command {
 	var options compare.Options
 	var prepare bool
 	cmd := &cobra.Command{
-		Use:   "doctor",
-		Short: "Try Python, the provers and the sandbox, and say how to get what is missing",
-		Args:  cobra.NoArgs,
+		Use:     "doctor",
+		Short:   "Try Python, the provers and the sandbox, and say how to get what is missing",
+		Example: "  asbefore doctor\n  asbefore doctor --python .venv/bin/python",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tools := compare.Doctor(cmd.Context(), options)
 			if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); prepare {

@@ -78,6 +78,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "asbefore",
 		Short:         "Say whether a change to a Python project behaves as before",
+		Example:       "  asbefore doctor\n  asbefore compare HEAD\n  asbefore compare main...HEAD --fail-on counterexample",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -97,6 +98,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(), doctorCommand())
 	root.AddCommand(verifyCommand(), checkCommand(), guardCommand(), proposeCommand(), acceptCommand(), studyCommand(), recheckCommand())
+	addCompletion(root)
 	return root
 }
 

@@ -34,10 +34,11 @@ Exit status:
 
 func studyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "study",
-		Short: "Compare many releases or commits, across repositories",
-		Args:  studyArgs(0, "choose run, report or worker"),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "study",
+		Short:   "Compare many releases or commits, across repositories",
+		Example: "  asbefore study run study.toml --db study.db\n  asbefore study report --db study.db",
+		Args:    studyArgs(0, "choose run, report or worker"),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(studyRunCommand(), studyReportCommand(), studyWorkerCommand())
 	return cmd
@@ -111,10 +112,11 @@ func studyWorkerCommand() *cobra.Command {
 		temporal casestudies.Temporal
 	)
 	cmd := &cobra.Command{
-		Use:   "worker --temporal ADDRESS",
-		Short: "Take the comparisons of studies that run through Temporal",
-		Long:  "Take the comparisons of studies that run through Temporal, until stopped.\n\nA worker needs neither the manifest nor the database. It runs what the server\nhands it, so join only a server that you trust.",
-		Args:  studyArgs(0, "a worker takes no manifest"),
+		Use:     "worker --temporal ADDRESS",
+		Short:   "Take the comparisons of studies that run through Temporal",
+		Long:    "Take the comparisons of studies that run through Temporal, until stopped.\n\nA worker needs neither the manifest nor the database. It runs what the server\nhands it, so join only a server that you trust.",
+		Example: "  asbefore study worker --temporal localhost:7233 --jobs 4",
+		Args:    studyArgs(0, "a worker takes no manifest"),
 	}
 	machine := addMachineFlags(cmd, &jobs, &temporal)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
