@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: build census demo deps guard-benchmark published-contracts soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -67,6 +67,22 @@ guard-benchmark: build
 # Verifies examples/contracts on the released code that it is for, with and without a bug in each function.
 published-contracts: deps build
 	scripts/published_contracts.py --tool ./asbefore -- $(FLAGS)
+
+# Times asbefore beside its peers, and writes the table of docs/speed.md. BENCH is the benchmark's folder, and any flags.
+bench: deps build
+	python3 scripts/bench --peers $(TOOLS)/peers $(BENCH)
+
+# Builds the binaries in dist, with their checksums.
+TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+release:
+	scripts/release dist $(TARGETS)
+
+# Runs each fuzz target in turn. The tests run only their seeds.
+FUZZTIME := 10s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | while read -r file name; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 lint: lint-go lint-python lint-workflows
 
