@@ -109,7 +109,7 @@ def again(count: int, second: str, plan: Plan) -> Figure:
     repo = workloads.pushes(plan.tools, count)
 
     def once() -> Times:
-        kept = plan.tools.folder()
+        kept = plan.tools.empty_cache()
         first = plan.tools.prove(repo, count, "base", "first", cache=kept)
         return plan.tools.prove(repo, count, "base", second, cache=kept), first
 

@@ -1,6 +1,7 @@
 """Install, start and time asbefore and its peers."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -58,12 +59,18 @@ class Tools:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
+    def empty_cache(self) -> Path:
+        """Return a new cache that holds no verdict, only what `doctor --prepare` puts there."""
+        folder = self.folder()
+        shutil.copytree(prepared(self), folder, dirs_exist_ok=True)
+        return folder
+
     def install(self, peer: str) -> None:
         pip(self.venv, "install", PEERS[peer])
 
     def compare(self, folder: Path, *args: str, cache: Path | None = None) -> tuple[float, list[str]]:
         """Return the seconds and the verdicts of a comparison. Its cache is empty unless one is given."""
-        flags = ["--format", "json", "--python", sys.executable, "--cache-dir", str(cache or self.folder())]
+        flags = ["--format", "json", "--python", sys.executable, "--cache-dir", str(cache or self.empty_cache())]
         run = timed(folder, self.asbefore, "compare", *args, *flags)
         if run.status not in (0, 1, 2):
             raise NotRun(run.last_line())
@@ -95,6 +102,15 @@ class Tools:
         if "1 verified, 0 errors" not in run.output:
             raise NotRun(f"Dafny did not prove its lemma: {run.last_line()}")
         return run.seconds
+
+
+@cache
+def prepared(tools: Tools) -> Path:
+    folder = tools.folder()
+    run = timed(tools.scratch, tools.asbefore, "doctor", "--prepare", "--python", sys.executable, "--cache-dir", folder)
+    if run.status != 0:
+        print(run.output + run.errors, file=sys.stderr)
+    return folder
 
 
 @cache
