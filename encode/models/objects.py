@@ -47,6 +47,11 @@ def minus(a: Any, b: Any, /) -> Any:
     return a - b
 
 
+@model("operator.neg")
+def negated(a: Any, /) -> Any:
+    return -a
+
+
 @model("operator.and_")
 def bits_of_both(a: Any, b: Any, /) -> Any:
     return a & b

@@ -59,6 +59,7 @@ def ranges_2(a: bool, n: int): return list(range(a, 3)), [i for i, _ in zip(iter
 def chains_1(xs: list[int], ys): return [x for x in itertools.chain(xs[:3], ys)]
 def chains_2(rows: list[list[int]]): return list(itertools.chain.from_iterable(rows))
 def folds_1(xs: list[int], x): return math.prod(xs), functools.reduce(operator.add, xs, x), functools.reduce(operator.mul, xs[:2], 1)
+def negations_1(n: int, x: float, thing): return operator.neg(n), operator.neg(x), operator.neg(thing)
 def steps_1(xs): it = iter(xs); return next(it), next(it, None)
 def floats_1(x: float, n: int): return 2 * x, 0.1 + x, math.nan + x, round(x, None), round(number=x, ndigits=1)
 def texts_1(s: str, t: str): return s.split(","), s.split(t, 2), s.count(t), s.rsplit(t, 1), s.rsplit(t, 2)
