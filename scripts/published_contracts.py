@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Verify the overlays of examples/contracts on the released code, and then on that code with one bug in each function.
 
-pip fetches Black, Django and python-stdnum into a temporary folder. datetime.py is that of the interpreter, which must be 3.11.
-Flags after `--` go to asbefore. It fails unless every function is proved, and none with its bug.
+pip fetches Black, Django and python-stdnum into a temporary folder. datetime.py is that of the interpreter,
+which must be 3.11. Flags after `--` go to asbefore. It fails unless every function is proved,
+and none with its bug.
 """
 
 import argparse
@@ -27,7 +28,8 @@ SOURCES = {
 
 def fetch(requirement: str, folder: Path, path: str) -> None:
     if requirement:
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--root-user-action=ignore"]
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip += ["--root-user-action=ignore"]
         subprocess.run([*pip, "--only-binary=:all:", "--platform=any", "--target", folder, requirement], check=True)
         return
     # The last statement deletes the Python helpers in favour of the C module's.
@@ -41,7 +43,8 @@ def with_bug(text: str, name: str, bug: dict[str, str]) -> str:
     function = next(node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef) and node.name == name)
     first = function.body[1] if ast.get_docstring(function) else function.body[0]
     lines = text.splitlines(keepends=True)
-    before, body, after = lines[: first.lineno - 1], lines[first.lineno - 1 : function.end_lineno], lines[function.end_lineno :]
+    before, after = lines[: first.lineno - 1], lines[function.end_lineno :]
+    body = lines[first.lineno - 1 : function.end_lineno]
     if bug["replace"] not in "".join(body):
         sys.exit(f"{name} has no {bug['replace']!r}")
     return "".join([*before, "".join(body).replace(bug["replace"], bug["by"], 1), *after])

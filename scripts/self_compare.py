@@ -43,7 +43,8 @@ def main() -> int:
     parser.add_argument("--repos", type=Path, default=Path(), help="clones, as OWNER/NAME")
     parser.add_argument("--timeout", default="10s", help="for one callable")
     options = parser.parse_args()
-    command = [options.tool, "compare", "--no-fingerprints", "--no-cache", "--format", "json", "--python", sys.executable]
+    command = [options.tool, "compare", "--no-fingerprints", "--no-cache", "--format", "json"]
+    command += ["--python", sys.executable]
     total = searched = failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         for label, arguments in cases(options.paths, options.repos, Path(scratch)):

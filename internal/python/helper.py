@@ -97,7 +97,8 @@ def flatten(tree: ast.AST) -> Wire:
                     codes.append(words[item])
         if kind in DEFINITIONS or (kind is ast.alias and node.name != "*"):
             codes[fields] += 1
-            codes += (words["binds"], -1, words[mangle(getattr(node, "asname", None) or node.name.partition(".")[0], owner)])
+            bound = getattr(node, "asname", None) or node.name.partition(".")[0]
+            codes += (words["binds"], -1, words[mangle(bound, owner)])
 
     add(tree, "", 0)
     return {"codes": base64.b64encode(array.array("i", codes)).decode(), "words": list(words), "values": values}
