@@ -2,10 +2,12 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"asbefore/internal/changes"
 	"asbefore/internal/project"
 	"asbefore/internal/result"
 )
@@ -32,6 +34,30 @@ func (s *session) after(share float64) time.Time {
 
 func (s *session) past(share float64) bool {
 	return !s.after(share).IsZero() && !time.Now().Before(s.after(share))
+}
+
+// before returns what an action gives, or leaves it behind and reports false once a share of the budget is gone.
+// It is for questions about reach, which cannot be interrupted.
+func before[T any](s *session, share float64, action func() T) (value T, inTime bool) {
+	if s.after(share).IsZero() {
+		return action(), true
+	}
+	if s.past(share) {
+		return value, false
+	}
+	ctx, cancel := context.WithDeadline(context.Background(), s.after(share))
+	defer cancel()
+	value, err := within(ctx, func() (T, error) { return action(), nil })
+	if crashed, ok := errors.AsType[*crash](err); ok {
+		panic(crashed.cause)
+	}
+	return value, err == nil
+}
+
+// identical reports whether a pair is known, in time, to be identical in all that it reaches.
+func (s *session) identical(pair *changes.Pair) bool {
+	same, _ := before(s, deciding, func() bool { return s.changes.Identical(pair) })
+	return same
 }
 
 // timeoutOf returns the time that a task may take in all.

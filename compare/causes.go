@@ -20,22 +20,29 @@ func (s *session) attribute(tasks []*task) {
 		if t.Verdict == result.Proved || t.Reason == leftByBudget {
 			continue
 		}
-		if s.past(attributing) {
+		r := t.Result // a copy, since the work may be left behind
+		attributed, inTime := before(s, attributing, func() result.Result { return s.attributed(r, t.pair, verdicts) })
+		if inTime {
+			t.Result = attributed
+		} else {
 			t.Notes = append(t.Notes, "the budget ran out before its cause and its allowance were looked for")
-			continue
-		}
-		own := s.changes.Fingerprints(t.pair)
-		t.Fingerprints = result.Fingerprints{Old: own[0], New: own[1]}
-		allowance, lapsed := s.allowance(t.ID(), func() [2]string { return own })
-		if t.Allowed = allowance; lapsed {
-			t.Notes = append(t.Notes, "its allowance has lapsed, since it or code that it reaches has changed again")
-		}
-		suspects := s.changes.Origins(t.pair, func(p *changes.Pair) bool { return verdicts[p] == result.Proved })
-		t.Allowed = cmp.Or(t.Allowed, s.inherited(suspects))
-		if t.Verdict == result.Counterexample {
-			t.Cause = likeliest(suspects, verdicts)
 		}
 	}
+}
+
+func (s *session) attributed(r result.Result, pair *changes.Pair, verdicts map[*changes.Pair]result.Verdict) result.Result {
+	own := s.changes.Fingerprints(pair)
+	r.Fingerprints = result.Fingerprints{Old: own[0], New: own[1]}
+	allowance, lapsed := s.allowance(r.ID(), func() [2]string { return own })
+	if r.Allowed = allowance; lapsed {
+		r.Notes = append(slices.Clip(r.Notes), "its allowance has lapsed, since it or code that it reaches has changed again")
+	}
+	suspects := s.changes.Origins(pair, func(p *changes.Pair) bool { return verdicts[p] == result.Proved })
+	r.Allowed = cmp.Or(r.Allowed, s.inherited(suspects))
+	if r.Verdict == result.Counterexample {
+		r.Cause = likeliest(suspects, verdicts)
+	}
+	return r
 }
 
 // allowance returns the reason for which a change is accepted or, if none, whether an earlier form of it was.

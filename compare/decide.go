@@ -62,7 +62,7 @@ func (s *session) byFingerprint(_ context.Context, t *task) error {
 	switch {
 	case t.pair.Old == nil:
 		t.Verdict, t.Reason = result.Unsupported, "it is new, so there is nothing to compare it with"
-	case t.pair.New != nil && !s.NoFingerprints && s.changes.Identical(t.pair) && s.restated(t.pair):
+	case t.pair.New != nil && !s.NoFingerprints && s.identical(t.pair) && s.restated(t.pair):
 		t.Verdict, t.Reason = result.Proved, "it and all that it reaches are identical"
 		t.Proof = &result.Proof{By: result.Identical, Assumptions: []string{}}
 	}

@@ -44,12 +44,12 @@ type Changes struct {
 	calledIn   memo.Table[nameIn, bool]
 	importRuns memo.Table[project.Site, *scan]
 	passed     memo.Table[project.Site, *scan]
-	spelledOut memo.Table[project.Site, string]
+	spelledOut memo.Table[project.Site, *scan]
 	calls      memo.Table[*project.Callable, []call]
 	loads      memo.Table[*project.Module, []*project.Module]
 	loadOrders memo.Table[int, []loading]
 	supplied   memo.Table[*project.Project, map[string][]string]
-	texts      memo.Table[*unit, [2]string]
+	loadTexts  memo.Table[nameIn, *scan]
 }
 
 // nameIn is a name in one revision.

@@ -10,9 +10,10 @@ import (
 )
 
 // describe gives one side of a unit: the text to compare, and the ways onward.
-func (c *Changes) describe(u *unit, side int) *scan {
+func (c *Changes) describe(u *unit, side int, brief bool) *scan {
 	subject := u.both[side]
 	s := c.newScan(moduleOf(subject), nil)
+	s.brief = brief
 	switch subject := subject.(type) {
 	case *project.Callable:
 		if u.kind == runs && subject.Name != project.ModuleCode {

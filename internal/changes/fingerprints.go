@@ -31,20 +31,27 @@ func (c *Changes) reachedFingerprints(name string, from *Pair) [2]string {
 	return c.digests(slices.DeleteFunc(units, func(u *unit) bool { return !u.changed || u.label() != name }))
 }
 
+// mostSpelledOut bounds the text that a fingerprint is computed from. Past it, each changed unit's own digest stands for its text.
+const mostSpelledOut = 16 << 20
+
 func (c *Changes) digests(units []*unit) (digests [2]string) {
+	size := 0
+	for _, u := range units {
+		size += u.size
+	}
 	for side := range digests {
 		var parts []string
 		for _, u := range units {
-			parts = append(parts, c.texts.Get(u, func() [2]string { return [2]string{c.text(u, 0), c.text(u, 1)} })[side])
+			text := u.digests[side]
+			if size <= mostSpelledOut || !u.changed {
+				text = c.describe(u, side, false).text.String()
+			}
+			parts = append(parts, u.label()+"\n"+text)
 		}
 		slices.Sort(parts)
 		digests[side] = digest(slices.Compact(parts)...)
 	}
 	return digests
-}
-
-func (c *Changes) text(u *unit, side int) string {
-	return u.label() + "\n" + c.describe(u, side).text.String()
 }
 
 func digest(parts ...string) string {

@@ -1,6 +1,8 @@
 package changes
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"asbefore/internal/project"
@@ -97,7 +99,9 @@ type unit struct {
 
 	expanded bool
 	changed  bool
-	hidden   trait // the aspects in which it differs
+	size     int       // of both its texts, in full
+	digests  [2]string // of its brief texts, if they differ
+	hidden   trait     // the aspects in which it differs
 	links
 
 	stillness stillness
@@ -179,11 +183,16 @@ func (c *Changes) expand(u *unit) *unit {
 	u.expanded = true
 	var scans [2]*scan
 	for side := range scans {
-		scans[side] = c.describe(u, side)
+		scans[side] = c.describe(u, side, true)
 		u.add(scans[side].links)
 	}
 	u.edges, u.guesses, u.writers = distinct(u.edges), distinct(u.guesses), distinct(u.writers)
 	u.changed = scans[0].text.String() != scans[1].text.String()
+	for side, s := range scans {
+		if u.size += s.text.Len() + s.elided; u.changed {
+			u.digests[side] = fmt.Sprintf("%x", sha256.Sum256([]byte(s.text.String())))
+		}
+	}
 	for aspect := range aspects {
 		if scans[0].hidden[aspect] != scans[1].hidden[aspect] {
 			u.hidden |= 1 << aspect

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -105,11 +106,11 @@ func (s *scan) usesOnImport(m *project.Module, name string, seen map[*pyast.Node
 	for _, use := range m.Uses(name) {
 		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
 			seen[stmt] = true
-			s.write(s.changes.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() string {
+			s.write(s.quote(s.changes.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() *scan {
 				part := s.changes.newScan(use.Module, stmt)
 				part.node(stmt)
-				return part.text.String()
-			}))
+				return part
+			})))
 			s.aliasUses(use.Module, stmt, seen)
 		}
 	}
@@ -129,6 +130,18 @@ func (s *scan) loadOrder(side int) {
 		return
 	}
 	registrars := distinct(s.registrars)
+	var keys strings.Builder
+	for _, m := range registrars {
+		keys.WriteString(m.Path + "\x00")
+	}
+	s.text.WriteString(s.quote(s.changes.loadTexts.Get(nameIn{s.changes.sides()[side], keys.String()}, func() *scan {
+		part := s.changes.newScan(nil, nil)
+		part.loadOrderOf(registrars, side)
+		return part
+	})))
+}
+
+func (s *scan) loadOrderOf(registrars []*project.Module, side int) {
 	for _, l := range s.changes.loadOrders.Get(side, func() []loading { return s.changes.loadings(side) }) {
 		loaded := slices.DeleteFunc(slices.Clone(registrars), func(m *project.Module) bool { return l.places[m] == 0 })
 		slices.SortFunc(loaded, func(a, b *project.Module) int { return l.places[a] - l.places[b] })

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ type scan struct {
 	inline  bool // print the bodies of top-level defs and methods, where otherwise a key stands for them
 
 	text   strings.Builder
+	brief  bool   // print a digest in place of each remembered part
+	elided int    // the bytes that this has saved
+	digest string // of the text, once it has been quoted
 	hidden [aspects]string
 	links
 	linked  map[*unit]bool // the edges, once there are many
@@ -43,6 +47,18 @@ func (c *Changes) newScan(m *project.Module, root *pyast.Node) *scan {
 }
 
 func (s *scan) write(parts ...any) { fmt.Fprintln(&s.text, parts...) }
+
+// quote returns the text of a remembered part. In a large project, some are part of thousands of units.
+func (s *scan) quote(part *scan) string {
+	if !s.brief || part.text.Len() == 0 {
+		return part.text.String()
+	}
+	if part.digest == "" {
+		part.digest = fmt.Sprintf("%x", sha256.Sum256([]byte(part.text.String())))
+	}
+	s.elided += part.text.Len() - len(part.digest)
+	return part.digest
+}
 
 // scanOf reads a def, with whatever else decides what its name means.
 func (c *Changes) scanOf(callable *project.Callable) *scan {

@@ -217,7 +217,7 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 		part.position(stmt)
 		return part
 	})
-	s.write(s.changes.key(m), part.text.String())
+	s.write(s.changes.key(m), s.quote(part))
 	if m != s.module {
 		s.registrars = append(s.registrars, m)
 	}

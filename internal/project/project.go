@@ -43,7 +43,8 @@ type Project struct {
 	index    map[string][]occurrence       // of each word, in the order of the paths; nil until it is needed
 	words    memo.Table[wordUse, []string] // remembers holding
 	writers  memo.Table[string, []string]  // remembers writing
-	carried  memo.Table[Site, *carried]    // remembers carriedTo
+	spelled  memo.Table[string, bool]      // remembers spells
+	carried  memo.Table[Site, *carried]    // for mayHold
 	patched  map[objectAttr][]Site
 	used     map[objectAttr][]Site
 	escaped  map[object]bool

@@ -13,9 +13,10 @@ import (
 // file is a file's bytes and its words. The words tell, without parsing, which files a question
 // about the whole project can skip. They err only towards having more.
 type file struct {
-	source func() (string, error)
-	words  func() map[string]usage
-	isTest bool
+	source       func() (string, error)
+	words        func() map[string]usage
+	findsModules func() bool // remembers mayFindModules
+	isTest       bool
 }
 
 // usage says in which positions a word occurs.
@@ -41,6 +42,7 @@ func newFile(p *Project, name string) *file {
 		source, _ := f.source() // an unreadable file is reported as a broken module
 		return python.Memo(p.Python, wordsKey(source), func() map[string]usage { return scanWords(source) })
 	})
+	f.findsModules = sync.OnceValue(f.mayFindModules)
 	return f
 }
 

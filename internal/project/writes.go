@@ -85,9 +85,11 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 
 // spells reports whether some string of the project is the name.
 func (p *Project) spells(name string) bool {
-	return slices.ContainsFunc(p.holding(name, anywhere), func(path string) bool {
-		source, _ := p.files[path].source()
-		return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
+	return p.spelled.Get(name, func() bool {
+		return slices.ContainsFunc(p.holding(name, anywhere), func(path string) bool {
+			source, _ := p.files[path].source()
+			return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
+		})
 	})
 }
 
@@ -159,7 +161,7 @@ func (p *Project) patches(target object, attr string) []Site {
 	}
 	for _, path := range p.writing(attr) {
 		f := p.files[path]
-		if !f.has(target.name, anywhere) && !f.has("__builtins__", anywhere) && !f.findsModules() && !p.escapes(target) {
+		if !f.findsModules() && !f.has(target.name, anywhere) && !p.escapes(target) {
 			continue
 		}
 		m := p.open(path)
@@ -181,8 +183,9 @@ func (p *Project) patches(target object, attr string) []Site {
 
 var moduleFinders = set("modules import_module __import__")
 
-func (f *file) findsModules() bool {
-	return f.has("modules", dotted) || f.has("import_module", anywhere) || f.has("__import__", anywhere)
+// mayFindModules reports whether a file may come by a module without naming it.
+func (f *file) mayFindModules() bool {
+	return f.has("__builtins__", anywhere) || f.has("modules", dotted) || f.has("import_module", anywhere) || f.has("__import__", anywhere)
 }
 
 // mayDenote reports whether an expression may give an object.
