@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -83,6 +83,10 @@ fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' '*_test.go' | while read -r file name; do \
 		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
 	done
+
+# Measures what ten times the files, changes, lines or commits cost, and fails above twelve times.
+scale: build
+	scripts/scale.py --tool ./asbefore $(SCALE)
 
 lint: lint-go lint-python lint-workflows
 

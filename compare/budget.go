@@ -54,6 +54,14 @@ func before[T any](s *session, share float64, action func() T) (value T, inTime 
 	return value, err == nil
 }
 
+// stopIfSpent ends the questions that were left behind, once the budget is gone. The cache would ask more, so nothing is kept.
+func (s *session) stopIfSpent() {
+	if s.past(attributing) {
+		s.changes.Stop()
+		s.memory = nil
+	}
+}
+
 // identical reports whether a pair is known, in time, to be identical in all that it reaches.
 func (s *session) identical(pair *changes.Pair) bool {
 	same, _ := before(s, deciding, func() bool { return s.changes.Identical(pair) })

@@ -108,6 +108,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 		return nil, err
 	}
 	s.attribute(tasks)
+	s.stopIfSpent()
 	report := s.report(tasks)
 	s.assessRelease(report)
 	s.remember(tasks, report)

@@ -57,7 +57,7 @@ def history(size: int) -> Case:
 
 
 DIMENSIONS: dict[str, tuple[Callable[[int], Case], int]] = {
-    "Files": (files, 200),
+    "Files": (files, 100),
     "Changed callables": (callables, 10),
     "Lines in a function": (length, 100),
     "Commits": (history, 500),

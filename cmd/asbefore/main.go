@@ -33,7 +33,13 @@ const (
 
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// softMemoryLimit is the heap near which Go collects garbage more often, where it would otherwise let the heap double.
+const softMemoryLimit = 1400 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	os.Exit(run())
 }
 

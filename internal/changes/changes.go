@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"asbefore/internal/memo"
 	"asbefore/internal/project"
@@ -25,6 +26,8 @@ type Changes struct {
 
 	edited  [2][]string          // for old and new, the files that the other side lacks or has with other bytes
 	renamed [2]map[string]string // from a path on that side to the path on the other
+
+	stopped atomic.Bool
 
 	mu         sync.Mutex
 	moves      map[project.Value]project.Value // in both directions; nil until needed
@@ -91,6 +94,9 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	c.findRenamedFiles()
 	return c, nil
 }
+
+// Stop ends the questions that a caller has left behind. From then on, each that needs the graph panics.
+func (c *Changes) Stop() { c.stopped.Store(true) }
 
 func (c *Changes) sides() [2]*project.Project { return [2]*project.Project{c.old, c.new} }
 

@@ -177,6 +177,9 @@ func distinct[T comparable](items []T) []T {
 
 // expand reads a unit on both sides, and compares them.
 func (c *Changes) expand(u *unit) *unit {
+	if c.stopped.Load() {
+		panic("the comparison has stopped")
+	}
 	if u.expanded {
 		return u
 	}

@@ -50,6 +50,8 @@ type definitions struct {
 	places    map[string]int                // in listed, by name
 	runnable  []*Class                      // what Classes gave
 	quietness memo.Table[*pyast.Node, bool] // remembers Quiet
+
+	knownQuiet, knownLoud bool // of importing the module
 }
 
 // Callables returns "<module>" and then one callable for each qualified name, in order.

@@ -65,7 +65,7 @@ func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
 			v = Variable{Module: m, Name: "import " + stmt.Word("module") + "." + name}
 		}
 	}
-	return v, m.quietImport(alias, map[*Module]bool{})
+	return v, settleQuiet(func(seen map[*Module]bool) bool { return m.quietImport(alias, seen) })
 }
 
 // imported returns the stable value that an import takes under a name, or nil.

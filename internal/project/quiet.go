@@ -47,8 +47,21 @@ func (m *Module) isWrapper(decorator *pyast.Node) bool {
 // Quiet reports whether a statement that runs on import only defines things.
 func (m *Module) Quiet(stmt *pyast.Node) bool {
 	return locked(m.Project, func() bool {
-		return m.quietness.Get(stmt, func() bool { m.run(); return m.quiet(stmt, map[*Module]bool{}) })
+		return m.quietness.Get(stmt, func() bool {
+			m.run()
+			return settleQuiet(func(seen map[*Module]bool) bool { return m.quiet(stmt, seen) })
+		})
 	})
+}
+
+// settleQuiet asks a question that takes each module for quiet while it is looking into it. If the answer is yes, they all are.
+func settleQuiet(ask func(seen map[*Module]bool) bool) bool {
+	seen := map[*Module]bool{}
+	quiet := ask(seen)
+	for m := range seen {
+		m.knownQuiet = m.knownQuiet || quiet
+	}
+	return quiet
 }
 
 func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
@@ -79,11 +92,12 @@ func (m *Module) quietModule(importer *Module, seen map[*Module]bool) bool {
 			return m.run() // it has been imported already
 		}
 	}
-	if seen[m] {
-		return true
+	if seen[m] || m.knownQuiet || m.knownLoud {
+		return !m.knownLoud
 	}
 	seen[m] = true
-	return m.run() && m.Err == nil && m.quietBlock(m.statements, seen)
+	m.knownLoud = !m.run() || m.Err != nil || !m.quietBlock(m.statements, seen)
+	return !m.knownLoud
 }
 
 func (m *Module) quietBlock(statements []Statement, seen map[*Module]bool) bool {

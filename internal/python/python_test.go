@@ -3,6 +3,7 @@ package python_test
 import (
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -93,5 +94,36 @@ func TestMissingInterpreter(t *testing.T) {
 	_, err := python.Start(t.Context(), "no-such-python")
 	if err == nil || !strings.Contains(err.Error(), "--python") {
 		t.Errorf("got %v, want a remedy", err)
+	}
+}
+
+func TestFilesPastALimitAreRefused(t *testing.T) {
+	py := start(t)
+	sum := func(terms int) string { return "x = a" + strings.Repeat(" + a", terms) }
+	for want, source := range map[string]string{
+		"limit of 16 MiB":       strings.Repeat("#", python.MostSourceBytes+1),
+		"limit of 2,000 levels": sum(2100),
+		"nests too deeply":      "x = " + strings.Repeat("-", 100_000) + "a",
+	} {
+		_, _, err := py.Parse([]byte(source))
+		if refusal, ok := errors.AsType[*python.SyntaxError](err); !ok || !refusal.Limit || !strings.Contains(refusal.Problem, want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, _, err := py.Parse([]byte(sum(1900))); err != nil {
+		t.Errorf("within the limits: %v", err)
+	}
+}
+
+func TestTheInterpretersMemoryIsCapped(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux enforces the cap")
+	}
+	py := start(t)
+	if size, err := py.Eval("len(bytes(3 << 30))"); !errors.Is(err, python.ErrNoValue) {
+		t.Errorf("3 GiB gave %v, %v", size, err)
+	}
+	if _, err := py.Eval("len(bytes(1 << 30))"); err != nil {
+		t.Errorf("1 GiB gave %v", err)
 	}
 }
