@@ -41,7 +41,8 @@ def files(size: int) -> Case:
 
 def callables(size: int) -> Case:
     """Every function of one module changes."""
-    return Case([{"m.py": "".join(function(f"f{i}", f"{twice} + {i}") for i in range(size))} for twice in ("x + x", "2 * x")], size)
+    texts = ("".join(function(f"f{i}", f"{twice} + {i}") for i in range(size)) for twice in ("x + x", "2 * x"))
+    return Case([{"m.py": text} for text in texts], size)
 
 
 def length(size: int) -> Case:
@@ -68,7 +69,8 @@ def commit_all(folder: str, commits: list[Commit]) -> None:
     """Make a repository in which branch `old` is the first commit, and `new` the last."""
     stream = []
     for i, commit in enumerate(commits):
-        stream.append(f"commit refs/heads/{'new' if i else 'old'}\ncommitter scale <scale@example.com> {i + 1} +0000\ndata 0\n")
+        stream.append(f"commit refs/heads/{'new' if i else 'old'}\n")
+        stream.append(f"committer scale <scale@example.com> {i + 1} +0000\ndata 0\n")
         stream.append("from refs/heads/old\n" * (i == 1))
         stream.extend(f"M 644 inline {name}\ndata {len(text)}\n{text}\n" for name, text in commit.items())
     subprocess.run(["git", "init", "--quiet", "--bare", folder], check=True)
