@@ -48,6 +48,13 @@ func TestGlobals(t *testing.T) {
 	for _, c := range [][2]string{
 		{"a = 2\nx = a ** 10 - 1", "1023"},
 		{"x = 1\nx += 2", "3"},
+		{"x = 1\ndef run(code): exec('exec code in here')", "1"},
+		{"x = 1\ndef run(): exec('global x; x = 2')", "variable"},
+		{"x = 1\nexec('x = 2')", "variable"},
+		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)", "3"},
+		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)\nNAME = 'version_info'", "stable m.x"},
+		{"from n import builtins\nx = len\nfor item in builtins: pass\ndef put(o): o.len = 0", "builtins.len"},
+		{"import builtins\nx = len\nkept = [builtins]\ndef put(o): o.len = 0", "variable"},
 		{"a, x = 1, 'b'.upper()", "'B'"},
 		{"import string\nx = string.digits[:3] + f'{1}'", "'0121'"},
 		{"import re\nx = re.compile('a', re.I | re.X)", "re.compile('a', 98)"},
