@@ -262,7 +262,7 @@ func (l *lowerer) applyGhost(args []argument) value {
 	for i := range given {
 		predicate.Params = append(predicate.Params, term.Var("any_"+placeholders(i, 1), term.ValSort))
 	}
-	return boolean(term.Call(l.job.predicate(predicate), given...))
+	return boolean(term.Call(l.predicate(predicate), given...))
 }
 
 // predicate returns the one function that stands for a sidecar's predicate in this encoding.

@@ -42,7 +42,7 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 		l.summaries.known[callable] = nil
 		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
 			made := side.summary
-			made.mentions, made.needs, made.assumed = side.Mentions, append(side.Needs, callable), slices.Collect(maps.Keys(j.assumed))
+			made.mentions, made.needs, made.assumed = side.Mentions, slices.Concat(side.Needs, []*project.Callable{callable}), slices.Collect(maps.Keys(j.assumed))
 			l.summaries.known[callable] = made
 		}
 	}

@@ -140,7 +140,7 @@ func (p *Product) checkFunctions() error {
 		if err := scoped(f.Params, definition(f)); err != nil {
 			return fmt.Errorf("%s: %w", f.Name, err)
 		}
-		if other := byName[f.Name]; other != nil && !(slices.Equal(f.Params, other.Params) && slices.EqualFunc(definition(f), definition(other), alike)) {
+		if other := byName[f.Name]; other != nil && (!slices.Equal(f.Params, other.Params) || !slices.EqualFunc(definition(f), definition(other), alike)) {
 			return fmt.Errorf("%s has two definitions", f.Name)
 		}
 		byName[f.Name] = f

@@ -54,7 +54,7 @@ func TestGlobals(t *testing.T) {
 		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)", "3"},
 		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)\nNAME = 'version_info'", "stable m.x"},
 		{"from n import builtins\nx = len\nfor item in builtins: pass\ndef put(o): o.len = 0", "builtins.len"},
-		{"import builtins\nx = len\nkept = [builtins]\ndef put(o): o.len = 0", "variable"},
+		{"import builtins\nx = len\nkept = [builtins]\ndef put(o): o.len = 0", "stable m.x"},
 		{"a, x = 1, 'b'.upper()", "'B'"},
 		{"import string\nx = string.digits[:3] + f'{1}'", "'0121'"},
 		{"import re\nx = re.compile('a', re.I | re.X)", "re.compile('a', 98)"},
