@@ -99,7 +99,8 @@ func TestEveryMistakeNamesItsLine(t *testing.T) {
 		good + good + "[repository.expect]\nf = 'proved' #":                   "is not PATH::NAME",
 		"[[repository]]\nurl = 'https://me:secret@example.com/a' #\nlast = 1": "credentials in a URL",
 	} {
-		line := 1 + strings.Count(text[:strings.Index(text, "#")], "\n")
+		before, _, _ := strings.Cut(text, "#")
+		line := 1 + strings.Count(before, "\n")
 		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			_, err := load(t, t.TempDir(), "study.toml", saved)
 			if err == nil || !strings.Contains(err.Error(), "study.toml, line "+strconv.Itoa(line)+": ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
