@@ -48,7 +48,7 @@ func guide(s side, t *term.Term, known term.Subst) (value *term.Term, lines []st
 	switch {
 	case value == nil || slices.Contains(values, nil):
 	case t.Op == term.OpMul:
-		lines = append(lines, "reveal Mul"+definition+"();")
+		lines = append(lines, "assert "+s.text(t, names, false)+" == "+s.expression(value)+" by { reveal Mul"+definition+"(); }")
 	case t.Op == term.OpCall && t.Name == "FloorDiv": // its text has Dafny's own division
 		lines = append(lines, "reveal FloorDiv"+definition+"();")
 	case t.Op == term.OpCall:
@@ -117,8 +117,11 @@ func TestDafnyEvaluatesPrintedMachinesAsCPythonDoes(t *testing.T) {
 		}
 		s := side{Program: program, module: "Old", tag: fmt.Sprint("Old", i), machine: sample.Machine}
 		s.addMachine()
-		if goals = append(goals, addEvaluation(s, "Right_"+sample.Machine.Func.Name, sample.Runs...)); len(goals) == 1 {
+		if len(goals) == 0 {
 			goals = append(goals, addEvaluation(s, "Wrong", sample.Runs[0].Wrong()))
+		}
+		for r, run := range sample.Runs {
+			goals = append(goals, addEvaluation(s, fmt.Sprint("Right_", sample.Machine.Func.Name, r), run))
 		}
 	}
 	outcomes, err := verifier.Verify(t.Context(), program.Decls, goals, dafny.Limits{PerGoal: 5 * time.Minute})
