@@ -20,6 +20,9 @@ func (l *lowerer) consult(operation string, mapping value, args ...value) value 
 		slices.ContainsFunc(args, func(arg value) bool { _, held := l.holder(l.resolve(arg)); return held }) {
 		return nil
 	}
+	if operation == "[a2]" { // a copy would not supply what is missing
+		l.showsClass(mapping)
+	}
 	found := t.args[1]
 	if len(args) > 1 {
 		found = join(found, l.typeOf(args[1]).lasting())
