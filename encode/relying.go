@@ -22,21 +22,32 @@ func (e *Encoder) Restates(old, next *contract.Contract, clause *contract.Expr) 
 	if !same {
 		return false
 	}
-	read := changes.Mentions{From: next.Callable.Module}
+	var nodes []*pyast.Node
 	next.Walk(clause, func(n *pyast.Node) {
 		name := n.Word("id")
-		switch was, is := old.SpecNamed(name), next.SpecNamed(name); {
-		case n.Is("Attribute"):
-			read.Attributes = append(read.Attributes, n.Word("attr"))
-		case name == "" || !project.IsGlobal(n.In, name):
-		case was != nil || is != nil:
+		if was, is := old.SpecNamed(name), next.SpecNamed(name); was == nil && is == nil || !project.IsGlobal(n.In, name) {
+			nodes = append(nodes, n)
+		} else {
 			same = same && was != nil && is != nil && was.Python == is.Python
-		default:
-			global := next.Callable.Module.Global(name)
-			same, read.Values = same && e.changes.Key(global) == e.changes.Key(old.Callable.Module.Global(name)), append(read.Values, global)
 		}
 	})
-	return same && len(e.changes.Reach(read)) == 0
+	return same && e.readAlike(old.Callable.Module, next.Callable.Module, nodes)
+}
+
+// readAlike reports whether the globals and attributes among some nodes mean the same in both versions of a module.
+func (e *Encoder) readAlike(old, next *project.Module, nodes []*pyast.Node) bool {
+	read := changes.Mentions{From: next}
+	for _, n := range nodes {
+		if name := n.Word("id"); n.Is("Attribute") {
+			read.Attributes = append(read.Attributes, n.Word("attr"))
+		} else if name != "" && project.IsGlobal(n.In, name) {
+			if e.changes.Key(next.Global(name)) != e.changes.Key(old.Global(name)) {
+				return false
+			}
+			read.Values = append(read.Values, next.Global(name))
+		}
+	}
+	return len(e.changes.Reach(read)) == 0
 }
 
 // omitsAny reports whether a clause reads a parameter whose default differs between the versions.

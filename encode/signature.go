@@ -205,7 +205,16 @@ type Condition struct {
 }
 
 // require narrows the domain to the calls on which a condition holds. Testing it must have no effect.
+// The domain is the old version's, so the new one is not told of a condition that would mean something else to it.
 func (l *lowerer) require(condition Condition, admitted map[string]value) {
+	var nodes []*pyast.Node
+	condition.Lambda.Walk(func(n *pyast.Node) bool {
+		nodes = append(nodes, n)
+		return true
+	})
+	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, nodes) {
+		return
+	}
 	var args []argument
 	for _, param := range condition.Lambda.Params() {
 		args = append(args, argument{"", admitted[param.Name]})

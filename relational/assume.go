@@ -44,6 +44,9 @@ func parseAssumptions(py *python.Interpreter, texts []string) (all []assumption,
 // narrow adds to the options what the user assumes of a goal's parameters and, if it is guessing, the guesses.
 func (p *Prover) narrow(options *encode.Options, g goal) {
 	old := g.pair.Old
+	if old.Name == project.ModuleCode {
+		return
+	}
 	isParam := func(name string) bool {
 		return slices.ContainsFunc(old.Node.Params(), func(param pyast.Param) bool { return param.Name == name })
 	}

@@ -239,6 +239,31 @@ func TestAGuessedTypeGivesNoProofUntilItIsAssumed(t *testing.T) {
 	}
 }
 
+func TestAnAssumptionMeansWhatItDidInTheOldVersion(t *testing.T) {
+	for text, assumption := range map[string]string{
+		"MOST = «10→20→5»\ndef f(n: int): return «n→min(n, 10)→min(n, 5)»":                        "n < MOST",
+		"def small(n: int): return n < «10→20→5»\ndef f(n: int): return «n→min(n, 10)→min(n, 5)»": "small(n)",
+		"«→→def abs(n: int): return 2 * n»\ndef f(n: int): return «n→min(n, 10)→min(n, 5)»":       "abs(n) < 10",
+	} {
+		if !prepare(t, text, sameVersion, assumption).hopeful() || prepare(t, text, nearMiss, assumption).hopeful() {
+			t.Errorf("under %s, only the version that agrees below 10 has a proof, in:\n%s", assumption, text)
+		}
+	}
+}
+
+func TestAnAssumptionDoesNotApplyToCodeThatRunsOnImport(t *testing.T) {
+	const text = "print(«1→2»)\ndef f(n: int): pass"
+	old, next := version(t, text, oldVersion), version(t, text, sameVersion)
+	prover, _, _ := open(t, old, next, "n > 0", "n: int")
+	attempt, err := prover.Prepare(t.Context(), &changes.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := (trial{attempt}).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "runs on import") {
+		t.Errorf("got %s: %s", r.Verdict, r.Reason)
+	}
+}
+
 func TestShowGivesTheWayToAChange(t *testing.T) {
 	shown := prepare(t, "def f(x): return x.g()\nclass A:\n def g(self): return h()\ndef h(): return «1→2»", nearMiss).attempt.Describe()
 	if want := "m.py::h\n    by way of attribute g\n    by way of m.py::A.g\n"; !strings.Contains(shown, want) {
