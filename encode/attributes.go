@@ -226,7 +226,7 @@ func (l *lowerer) field(owner scalar, name string) value {
 	if project.IsSpecial(name) || !l.isOrdinary(owner.typ.class, name, "__getattr__", "__getattribute__") {
 		return nil
 	}
-	if l.checks() && l.takesNamespace && l.mutated[kDict] {
+	if l.checks() && !l.st.dead && slices.ContainsFunc(l.loans, l.mayHoldNames) {
 		l.fail("exception", "", "it reads the attribute "+name+", and changes a dict that may be the instance's own")
 		return never
 	}
@@ -235,16 +235,25 @@ func (l *lowerer) field(owner scalar, name string) value {
 	if !project.IsPrivate(name) && !l.st.clean && l.mentioned["handed "+l.key(owner.typ.class)] { // other code may have set it
 		t = tDynamic
 	}
+	l.receives(t)
 	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.term)
 	if (l.checks() || l.sketching != nil) && l.surelyHas(owner, name) {
 		l.uses[assumeFields] = true
 		l.assume(term.Not(l.read(missing)))
 	}
-	l.when(l.read(missing), func() { l.raiseBuiltin("AttributeError", name, owner.term) })
+	missing, changed := l.read(missing), l.changedEntries(owner, name)
+	for _, entry := range changed {
+		missing = term.Ite(entry.applies, entry.missing, missing)
+	}
+	l.when(missing, func() { l.raiseBuiltin("AttributeError", name, owner.term) })
 	if t.kind != kDynamic {
 		l.uses[AssumeAnnotations] = true
 	}
-	return l.typed(l.read(held), t)
+	held = l.read(held)
+	for _, entry := range changed {
+		held, t = term.Ite(entry.applies, entry.held.term, held), join(t, entry.held.typ)
+	}
+	return l.typed(held, t)
 }
 
 // constructs reports whether the subject gets an instance that is not finished.

@@ -127,9 +127,39 @@ func (l *lowerer) writesNamespace() {
 	}
 }
 
-// mayBeNamespace reports whether a type is that of a dict of the caller's which may have names for keys.
-func mayBeNamespace(t *typ) bool {
-	return t.kind == kDict && t.entry && (t.args[0].kind == kDynamic || t.args[0].member(kStr) != nil)
+// changedEntry is what a loan now has for an attribute. It applies if the loan is the instance's own dict, and differs there from the world.
+type changedEntry struct {
+	applies, missing *term.Term
+	held             scalar
+}
+
+// changedEntries comes before a read of an attribute, which sees what has not yet been written back to the instance's dict.
+func (l *lowerer) changedEntries(owner scalar, name string) (entries []changedEntry) {
+	key := literal(name).term
+	for _, loan := range l.loans {
+		o := l.st.objects[loan.ref]
+		if !l.st.clean || !o.used || !l.mayHoldNames(loan) {
+			continue
+		}
+		now, was := o.fields[1], loan.initial[1]
+		same := term.And(term.Eq(term.Has(now, key), term.Has(was, key)), term.Eq(term.Get(now, key), term.Get(was, key)))
+		if same != term.True {
+			isOwn := term.Pure("getattr(a0, '__dict__', None) is a1", term.BoolSort, owner.term, loan.names[0])
+			entries = append(entries, changedEntry{term.And(isOwn, term.Not(same)), term.Not(term.Has(now, key)), scalar{o.typ.args[1], term.Get(now, key)}})
+		}
+	}
+	return entries
+}
+
+// receives notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
+func (l *lowerer) receives(t *typ) {
+	l.takesNamespace = l.takesNamespace || t.has(func(t *typ) bool { return t.kind == kDict && t.entry })
+}
+
+// mayHoldNames reports whether a loan is a dict through which the callable may have set an attribute.
+func (l *lowerer) mayHoldNames(lent loan) bool {
+	t := l.st.objects[lent.ref].typ
+	return t.kind == kDict && t.args[0].isKey() && t.args[0].member(kStr) != nil
 }
 
 // mayChangeArgument reports whether the callable may change an argument that is annotated as a kind of container.

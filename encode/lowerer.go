@@ -47,7 +47,7 @@ type lowerer struct {
 	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
 	learnsMore bool
-	// takesNamespace means that an argument may be the dict of an instance or a module.
+	// takesNamespace means that a dict of the caller's may be that of an instance or a module.
 	takesNamespace bool
 
 	blocks, vars, frames, refs int

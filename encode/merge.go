@@ -232,9 +232,9 @@ func (j *junction) root(r ref) {
 	}
 	boxed := j.boxed(r)
 	if h.escaped == nil {
-		h.escaped, j.widened = &scalar{boxed.typ, j.param(term.ValSort)}, true
+		h.escaped, j.widened = &scalar{tNever, j.param(term.ValSort)}, true
 	}
-	j.header.objects[r] = object{typ: h.typ, escaped: &scalar{boxed.typ, j.term(h.escaped.term, boxed.term)}}
+	j.header.objects[r] = object{typ: h.typ, escaped: new(j.scalar(*h.escaped, boxed))}
 }
 
 func (j *junction) slot(k slot, h, v value) value {

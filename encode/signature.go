@@ -158,7 +158,7 @@ func (l *lowerer) receive(input *Input, index int) value {
 			t = l.withDefault(t, usual)
 		}
 	}
-	l.takesNamespace = l.takesNamespace || t.has(mayBeNamespace)
+	l.receives(t)
 	each := t
 	if input.Kind == pyast.VarPositional || input.Kind == pyast.VarKeyword {
 		each = t.args[len(t.args)-1]
