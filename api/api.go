@@ -60,7 +60,7 @@ func Write(ctx context.Context, options Options, output string) (Written, error)
 	for _, m := range modules {
 		entries += count(m.entries)
 	}
-	written.Holds = counted(len(modules), "module", "modules") + ", " + counted(entries, "entry", "entries")
+	written.Holds = result.Counted(len(modules), "module", "modules") + ", " + result.Counted(entries, "entry", "entries")
 	for _, old := range before {
 		if !slices.ContainsFunc(file.sources(), func(source string) bool { return holds(source, old) }) {
 			written.Dropped = append(written.Dropped, w.shown(old))
@@ -173,11 +173,4 @@ func (w Written) String() string {
 		line += ". It no longer records " + strings.Join(w.Dropped, ", ")
 	}
 	return line
-}
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

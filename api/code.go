@@ -3,11 +3,10 @@ package api
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/surface"
@@ -20,7 +19,7 @@ type codeReader struct {
 	// homes gives the one name under which each definition is written out. Its other names are re-exports.
 	homes    map[surface.Definition]*surface.Object
 	spellers map[*project.Module]*speller
-	defs     map[*pyast.Scope][]*pyast.Node
+	defs     memo.Table[*pyast.Scope, map[string][]*pyast.Node] // by the name that they bind
 	imports  map[*project.Module][]project.Value
 }
 
@@ -28,7 +27,7 @@ type codeReader struct {
 func readCode(p *project.Project, selected []*project.Module) ([]*module, error) {
 	r := &codeReader{
 		project: p, surface: surface.Of(p), homes: map[surface.Definition]*surface.Object{},
-		spellers: map[*project.Module]*speller{}, defs: map[*pyast.Scope][]*pyast.Node{}, imports: map[*project.Module][]project.Value{},
+		spellers: map[*project.Module]*speller{}, imports: map[*project.Module][]project.Value{},
 	}
 	objects, err := r.objects(selected)
 	if err != nil {
@@ -113,65 +112,6 @@ func (r *codeReader) module(o *surface.Object) *module {
 	return m
 }
 
-// importsOf returns the modules that any import statement in a module names: each a *Module or an External.
-func (r *codeReader) importsOf(m *project.Module) []project.Value {
-	imports, known := r.imports[m]
-	if known {
-		return imports
-	}
-	m.Tree.Walk(func(stmt *pyast.Node) bool {
-		if !stmt.Is("Import", "ImportFrom") || stmt.Word("module") == "__future__" {
-			return true
-		}
-		for _, alias := range stmt.List("names") {
-			var named project.Value = project.External{Name: absolute(m, stmt)}
-			if loads := m.Loads(stmt, alias); len(loads) > 0 {
-				named = loads[len(loads)-1]
-			}
-			if named != project.Value(m) {
-				imports = append(imports, named)
-			}
-		}
-		return false
-	})
-	r.imports[m] = imports
-	return imports
-}
-
-// absolute returns the full name of the module that a from-import reads, even if it has no source, as a compiled one.
-func absolute(m *project.Module, stmt *pyast.Node) string {
-	level, _ := strconv.Atoi(stmt.Word("level"))
-	if level == 0 {
-		return stmt.Word("module")
-	}
-	parts := strings.Split(m.Name, ".")
-	if path.Base(m.Path) == "__init__.py" {
-		parts = append(parts, "__init__")
-	}
-	if level >= len(parts) {
-		return strings.Repeat(".", level) + stmt.Word("module")
-	}
-	return strings.Join(append(parts[:len(parts)-level], stmt.Words("module")...), ".")
-}
-
-// importersOf returns the names of the modules that import one, tests and examples aside.
-func (r *codeReader) importersOf(m *project.Module) (names []string) {
-	candidates := r.project.Mentioning(m.Name[strings.LastIndexByte(m.Name, '.')+1:])
-	if folder, found := strings.CutSuffix(m.Path, "__init__.py"); found { // "from . import x" does not mention it
-		for _, file := range r.project.Paths() {
-			if strings.HasPrefix(file, folder) && !r.project.IsTest(file) {
-				candidates = append(candidates, r.project.Module(file))
-			}
-		}
-	}
-	for _, other := range candidates {
-		if !other.IsExample() && slices.Contains(r.importsOf(other), project.Value(m)) {
-			names = append(names, other.Name)
-		}
-	}
-	return sortedSet(names)
-}
-
 func (r *codeReader) speller(m *project.Module) *speller {
 	if r.spellers[m] == nil {
 		r.spellers[m] = newSpeller(r.project.Python, m.Text)
@@ -179,16 +119,14 @@ func (r *codeReader) speller(m *project.Module) *speller {
 	return r.spellers[m]
 }
 
-func lastPart(dotted string) string { return strings.TrimPrefix(path.Ext("."+dotted), ".") }
-
 // global returns the entry for a member of a module, or none for one that is not recorded, such as a constant.
 func (r *codeReader) global(o *surface.Object) []*entry {
-	name, home := lastPart(o.Name), r.homes[o.Definition]
+	name, home := surface.LastPart(o.Name), r.homes[o.Definition]
 	switch {
 	case o.Kind == surface.External && project.IsSpecial(name):
 		return nil
 	case o.Kind == surface.External && o.Node.Is("ImportFrom"):
-		return r.export(absolute(o.Module, o.Node)+"."+lastPart(o.Origin), name)
+		return r.export(absolute(o.Module, o.Node)+"."+surface.LastPart(o.Origin), name)
 	case o.Kind == surface.External && o.Node.Is("Module"): // it is in __all__, and made at run time
 		return r.export(o.Origin, name)
 	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
@@ -210,7 +148,7 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 
 // export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
 func (r *codeReader) export(origin, name string) []*entry {
-	f := exportForm(strings.TrimSuffix(origin, "."+lastPart(origin)), lastPart(origin), name)
+	f := exportForm(strings.TrimSuffix(origin, "."+surface.LastPart(origin)), surface.LastPart(origin), name)
 	if spelt, _ := r.project.Python.Unparse(f.open); spelt != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
 		return nil
 	}
@@ -219,20 +157,21 @@ func (r *codeReader) export(origin, name string) []*entry {
 
 // namesakes returns the defs of one name in one scope, in order.
 func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
-	if r.defs[def.In] == nil {
+	return r.defs.Get(def.In, func() map[string][]*pyast.Node {
+		defs := map[string][]*pyast.Node{}
 		def.In.Node.Walk(func(n *pyast.Node) bool {
 			if project.IsDef(n) {
-				r.defs[def.In] = append(r.defs[def.In], n)
+				defs[n.Binds()] = append(defs[n.Binds()], n)
 			}
 			return n == def.In.Node || !n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef")
 		})
-	}
-	return slices.DeleteFunc(slices.Clone(r.defs[def.In]), func(other *pyast.Node) bool { return other.Binds() != def.Binds() })
+		return defs
+	})[def.Binds()]
 }
 
 // function returns the entry of a def with its overloads, followed by a property's setter and deleter.
 func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry) {
-	name, s := lastPart(o.Name), r.speller(o.Module)
+	name, s := surface.LastPart(o.Name), r.speller(o.Module)
 	var overloads []form
 	for _, def := range r.namesakes(o.Node) {
 		switch {
@@ -257,7 +196,7 @@ func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry
 }
 
 func (r *codeReader) class(o *surface.Object) *entry {
-	e := &entry{name: lastPart(o.Name), kind: kindClass}
+	e := &entry{name: surface.LastPart(o.Name), kind: kindClass}
 	e.forms = []form{r.speller(o.Module).definition(o.Node, e.name)}
 	// What it inherits is listed only if no ancestor that has an entry of its own shows it.
 	var shown []surface.Definition
@@ -274,7 +213,7 @@ func (r *codeReader) class(o *surface.Object) *entry {
 		}
 	}
 	for _, member := range o.Members {
-		name := lastPart(member.Name)
+		name := surface.LastPart(member.Name)
 		switch {
 		case member.Inherited && slices.ContainsFunc(shown, func(ancestor surface.Definition) bool {
 			found, _ := r.surface.Member(ancestor, name)

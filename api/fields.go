@@ -26,11 +26,11 @@ var (
 
 // flavourOf judges a class by its own decorators and by the names of its ancestors from outside the project.
 func flavourOf(lineage []surface.Definition) flavour {
-	if surface.Decorated(lineage[0].Node, "dataclass", "define", "frozen", "mutable", "s", "attrs") {
+	if surface.IsRecord(lineage[0].Node) {
 		return record
 	}
 	for _, ancestor := range lineage {
-		switch name := lastPart(ancestor.Origin); {
+		switch name := surface.LastPart(ancestor.Origin); {
 		case ancestor.Kind != surface.External:
 		case name == "NamedTuple":
 			return record

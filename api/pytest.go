@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"asbefore/internal/result"
 )
 
 //go:embed templates/provider.py
@@ -55,16 +57,17 @@ type pytestFile struct{ name, text, holds string }
 
 // pytestFiles returns the provider tests and the consumer fixtures for some modules.
 func pytestFiles(modules []*module) []pytestFile {
-	var rows, fixtures, taken []string
+	var rows, fixtures []string
+	taken := map[string]bool{}
 	for _, m := range modules {
 		rows = append(rows, tableRows(m.name, "", m.entries)...)
 		for _, e := range m.entries {
 			if e.kind == kindFunction || e.kind == kindClass {
 				name := identifier("mock_" + m.name + "_" + e.name)
-				for slices.Contains(taken, name) {
+				for taken[name] {
 					name += "_"
 				}
-				taken = append(taken, name)
+				taken[name] = true
 				fixtures = append(fixtures, fmt.Sprintf(fixture, name, strconv.Quote(m.name), strconv.Quote(e.name)))
 			}
 		}
@@ -72,8 +75,8 @@ func pytestFiles(modules []*module) []pytestFile {
 	stem := identifier(commonName(modules))
 	table := strings.TrimSuffix(emptyTable, "]") + "\n" + strings.Join(rows, "") + "]"
 	return []pytestFile{
-		{"test_" + stem + "_interface.py", strings.Replace(providerTemplate, emptyTable, table, 1), counted(len(rows), "test", "tests")},
-		{stem + "_fixtures.py", fmt.Sprintf(fixturesHead, stem+"_fixtures") + strings.Join(fixtures, ""), counted(len(fixtures), "fixture", "fixtures")},
+		{"test_" + stem + "_interface.py", strings.Replace(providerTemplate, emptyTable, table, 1), result.Counted(len(rows), "test", "tests")},
+		{stem + "_fixtures.py", fmt.Sprintf(fixturesHead, stem+"_fixtures") + strings.Join(fixtures, ""), result.Counted(len(fixtures), "fixture", "fixtures")},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
+	"asbefore/internal/surface"
 )
 
 // exceptions maps the name under which each exception is listed to the names of its class and its known ancestors.
@@ -153,7 +154,7 @@ func (r raiser) class(n *pyast.Node) exceptions {
 		written = name
 	}
 	// What is left may be a variable that holds an exception. Only a name tells it from a class.
-	if last := []rune(written[strings.LastIndexByte(written, '.')+1:]); unicode.IsUpper(last[0]) && strings.ContainsFunc(string(last), unicode.IsLower) ||
+	if last := []rune(surface.LastPart(written)); unicode.IsUpper(last[0]) && strings.ContainsFunc(string(last), unicode.IsLower) ||
 		strings.HasSuffix(written, ".error") && project.ExternalName(r.module.Resolve(n)) != "" {
 		return exceptions{written: {written}}
 	}

@@ -8,6 +8,7 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/python"
+	"asbefore/internal/surface"
 	"asbefore/reports"
 )
 
@@ -34,11 +35,21 @@ func (s *speller) within(before string, n *pyast.Node, after string) string {
 	if n.Is("Tuple") {
 		source = "(" + source + ")"
 	}
-	text, err := s.py.Unparse(before + source + after)
+	text, err := unparse(s.py, before+source+after)
 	if err != nil && s.err == nil {
 		s.err = &python.SyntaxError{Line: n.Line, Problem: err.Error()}
 	}
 	return reports.Line(strings.TrimSuffix(strings.TrimPrefix(text, before), after))
+}
+
+type unparseKey string
+
+// unparse asks the interpreter once for each source, since most annotations and defaults recur.
+func unparse(py *python.Interpreter, source string) (string, error) {
+	return python.Memo(py, unparseKey(source), func() func() (string, error) {
+		text, err := py.Unparse(source)
+		return func() (string, error) { return text, err }
+	})()
 }
 
 // expression spells an expression, or an argument such as metaclass=ABCMeta.
@@ -79,7 +90,7 @@ func (s *speller) parameters(def *pyast.Node) (items []string) {
 		if p.Kind == pyast.KeywordOnly && (i == 0 || params[i-1].Kind < pyast.VarPositional) {
 			items = append(items, "*")
 		}
-		name := map[pyast.ParamKind]string{pyast.VarPositional: "*", pyast.VarKeyword: "**"}[p.Kind] + unmangled(p.Name, def.In)
+		name := p.Kind.Stars() + unmangled(p.Name, def.In)
 		items = append(items, s.declaration(name, p.Annotation, p.Default, p.Annotation != nil))
 		if p.Kind == pyast.PositionalOnly && (i == len(params)-1 || params[i+1].Kind != pyast.PositionalOnly) {
 			items = append(items, "/")
@@ -133,7 +144,7 @@ func role(f form, name string, inClass bool) (kind, string) {
 		return kindFunction, name
 	}
 	for _, decorator := range f.decorators {
-		switch last := decorator[strings.LastIndexByte(decorator, '.')+1:]; {
+		switch last := surface.LastPart(decorator); {
 		case last == "setter" || last == "deleter":
 			return kindProperty, fmt.Sprintf("%s.%s", name, last)
 		case last == "getter" || strings.HasSuffix(last, "property"):

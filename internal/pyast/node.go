@@ -89,6 +89,15 @@ func (n *Node) Walk(visit func(*Node) bool) {
 	}
 }
 
+// Any reports whether the node, or one of its descendants, passes a test.
+func (n *Node) Any(test func(*Node) bool) (found bool) {
+	n.Walk(func(part *Node) bool {
+		found = found || test(part)
+		return !found
+	})
+	return found
+}
+
 // ParamKind says how an argument can be passed.
 type ParamKind int
 
@@ -100,6 +109,17 @@ const (
 	KeywordOnly
 	VarKeyword
 )
+
+// Stars returns what a signature puts before the name of such a parameter: "*", "**" or "".
+func (k ParamKind) Stars() string {
+	switch k {
+	case VarPositional:
+		return "*"
+	case VarKeyword:
+		return "**"
+	}
+	return ""
+}
 
 // Param is one parameter of a def or lambda.
 type Param struct {
@@ -149,10 +169,7 @@ func (n *Node) Binds() string {
 
 // IsFolded reports whether the compiler makes a constant of a display, as far as its syntax shows.
 func (n *Node) IsFolded() bool {
-	folded := true
-	n.Walk(func(part *Node) bool {
-		folded = folded && (part == n || part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "Subscript"))
-		return folded
+	return !n.Any(func(part *Node) bool {
+		return part != n && !part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "Subscript")
 	})
-	return folded
 }

@@ -27,10 +27,7 @@ const (
 )
 
 func (a *assessment) compareModules() {
-	var gone, added []string
-	within := func(packages []string, o *surface.Object) bool {
-		return slices.ContainsFunc(packages, func(name string) bool { return strings.HasPrefix(o.Name, name+".") })
-	}
+	gone, added := map[string]bool{}, map[string]bool{} // each name with a dot, as its submodules' names start
 	for _, o := range a.old.modules {
 		if now := a.new.module(o); now != nil {
 			a.compare(o, now.Definition)
@@ -42,14 +39,14 @@ func (a *assessment) compareModules() {
 			a.doubts(o.Definition)
 		case folder:
 			a.compareMembers(o, surface.Definition{Kind: surface.Module, Origin: o.Name, Module: o.Module})
-		case !within(gone, o):
-			gone = append(gone, o.Name)
+		case !startsWithOne(o.Name, gone):
+			gone[o.Name+"."] = true
 			a.breaks(o, o.Definition, objectRemoved, "the module is gone")
 		}
 	}
 	for _, o := range a.new.modules {
-		if a.old.module(o) == nil && !within(added, o) {
-			added = append(added, o.Name)
+		if a.old.module(o) == nil && !startsWithOne(o.Name, added) {
+			added[o.Name+"."] = true
 			a.adds(o, "")
 		}
 	}
@@ -58,7 +55,7 @@ func (a *assessment) compareModules() {
 // findAdditions records the members of a new object that users could not reach on the old one.
 func (a *assessment) findAdditions(before surface.Definition, now *surface.Object) {
 	for _, o := range now.Members {
-		name := lastPart(o.Name)
+		name := surface.LastPart(o.Name)
 		old, existed := a.old.Member(before, name)
 		switch {
 		case before.Node == nil || !a.new.promises(o):
@@ -73,7 +70,7 @@ func (a *assessment) findAdditions(before surface.Definition, now *surface.Objec
 }
 
 func isConstructor(o *surface.Object) bool {
-	return o.Parent.Kind == surface.Class && (lastPart(o.Name) == "__init__" || lastPart(o.Name) == "__new__")
+	return o.Parent.Kind == surface.Class && (surface.LastPart(o.Name) == "__init__" || surface.LastPart(o.Name) == "__new__")
 }
 
 // compare checks an old object against what the new version has under its name.
@@ -160,7 +157,7 @@ func (a *assessment) compareMembers(owner *surface.Object, now surface.Definitio
 		if !a.old.promises(o) || isConstructor(o) {
 			continue
 		}
-		name := lastPart(o.Name)
+		name := surface.LastPart(o.Name)
 		member, found := a.new.Member(now, name)
 		switch {
 		case found && now.Kind == surface.Module && a.old.Lists(owner.Module, name) && !a.new.Offers(now.Module, name):
@@ -181,7 +178,7 @@ func (a *assessment) compareMembers(owner *surface.Object, now surface.Definitio
 
 // mayRemain reports whether a new module or class may have a member that its source does not bind.
 func (a *assessment) mayRemain(o *surface.Object, owner surface.Definition) bool {
-	name := lastPart(o.Name)
+	name := surface.LastPart(o.Name)
 	if owner.Kind == surface.Module {
 		return owner.Node != nil && (a.new.Starred(owner) || a.new.Open(owner) && quotes(owner.Node, name))
 	}
@@ -195,30 +192,21 @@ func (a *assessment) mayRemain(o *surface.Object, owner surface.Definition) bool
 			return quotes(ancestor.Node, name) && isDynamic(ancestor.Node) || assignsOnClass(ancestor.Module, ancestor.Node, name)
 		}
 		return a.new.standard(ancestor) == nil && (overrode || !slices.ContainsFunc(a.old.Lineage(o.Parent.Definition), func(d surface.Definition) bool {
-			return d.Kind == surface.External && lastPart(d.Origin) == lastPart(ancestor.Origin)
+			return d.Kind == surface.External && surface.LastPart(d.Origin) == surface.LastPart(ancestor.Origin)
 		}))
 	})
 }
 
-// has reports whether any part of a tree passes a test.
-func has(tree *pyast.Node, test func(*pyast.Node) bool) (found bool) {
-	tree.Walk(func(n *pyast.Node) bool {
-		found = found || test(n)
-		return !found
-	})
-	return found
-}
-
 // quotes reports whether a name is a string in some code, or the name of a keyword argument.
 func quotes(tree *pyast.Node, name string) bool {
-	return has(tree, func(n *pyast.Node) bool {
+	return tree.Any(func(n *pyast.Node) bool {
 		text, _ := project.StringLiteral(n)
 		return text == name || n.Is("keyword") && n.Word("arg") == name
 	})
 }
 
 func isDynamic(class *pyast.Node) bool {
-	return has(class, func(n *pyast.Node) bool {
+	return class.Any(func(n *pyast.Node) bool {
 		return slices.Contains([]string{"setattr", "__setattr__", "__getattr__", "__dict__", "__slots__"}, surface.LastName(n)) || n.Binds() == "__getattr__"
 	})
 }
@@ -231,7 +219,7 @@ func assignsOnClass(m *project.Module, class *pyast.Node, name string) bool {
 }
 
 func callsSuper(def *pyast.Node, name string) bool {
-	return has(def, func(n *pyast.Node) bool {
+	return def.Any(func(n *pyast.Node) bool {
 		return n.Is("Attribute") && n.Word("attr") == name && n.Child("value").Is("Call") && surface.LastName(n.Child("value").Child("func")) == "super"
 	})
 }

@@ -8,6 +8,7 @@ package release
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -33,11 +34,13 @@ type assessment struct {
 	Options
 	old, new *version
 	verdicts map[string]*result.Result
+	// unpaired holds the old defs that got no verdict, since nothing in the new version stands for them.
+	unpaired map[string]bool
 
 	breakages []finding
 	additions []finding
 	undecided []string
-	gone      []surface.Definition // of the objects that were removed
+	gone      map[string]bool // what was removed, as the start of the IDs within it
 }
 
 // finding is a breakage or an addition under one name. Those that differ only in the name are one.
@@ -49,9 +52,15 @@ type finding struct {
 
 // Assess compares two public surfaces, and gives the smallest bump that they and the results allow.
 func Assess(options Options) *result.Release {
-	a := &assessment{Options: options, old: read(options.Old), new: read(options.New), verdicts: map[string]*result.Result{}}
+	a := &assessment{
+		Options: options, old: read(options.Old), new: read(options.New),
+		verdicts: map[string]*result.Result{}, unpaired: map[string]bool{}, gone: map[string]bool{},
+	}
 	for i := range a.Results {
 		a.verdicts[a.Results[i].ID()] = &a.Results[i]
+	}
+	for _, c := range a.Removed {
+		a.unpaired[c.Path+"::"+c.Name] = true
 	}
 	a.compareModules()
 	release := &result.Release{Breakages: merged(a.breakages)}
@@ -66,30 +75,23 @@ func Assess(options Options) *result.Release {
 func bump(r *result.Release) (level, why string) {
 	var reasons []string
 	if len(r.Breakages) > 0 {
-		reasons = append(reasons, count(len(r.Breakages), "breakage", "breakages")+" of the public surface")
+		reasons = append(reasons, result.Counted(len(r.Breakages), "breakage", "breakages")+" of the public surface")
 	}
 	if len(r.Differences) > 0 {
-		reasons = append(reasons, count(len(r.Differences), "public callable behaves", "public callables behave")+" differently")
+		reasons = append(reasons, result.Counted(len(r.Differences), "public callable behaves", "public callables behave")+" differently")
 	}
 	switch {
 	case len(reasons) > 0:
 		return "major", strings.Join(reasons, ", and ")
 	case len(r.Additions) > 0:
-		level, why = "minor", count(len(r.Additions), "addition", "additions")+" to the public surface"
+		level, why = "minor", result.Counted(len(r.Additions), "addition", "additions")+" to the public surface"
 	default:
 		level, why = "patch", "no addition to the public surface"
 	}
 	if len(r.Undecided) > 0 {
-		return level, why + ", and no breakage found; " + count(len(r.Undecided), "undecided change", "undecided changes") + " could raise it"
+		return level, why + ", and no breakage found; " + result.Counted(len(r.Undecided), "undecided change", "undecided changes") + " could raise it"
 	}
 	return level, why + ", and no breakage"
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }
 
 // merged gives each finding once, under its best name: the shortest, unless that is only inherited.
@@ -126,6 +128,27 @@ func qualified(d surface.Definition) string {
 
 func id(d surface.Definition) string { return d.Module.Path + "::" + qualified(d) }
 
+// inside returns how the IDs of the callables in a package, a module or a class start.
+func inside(d surface.Definition) string {
+	switch {
+	case d.Kind != surface.Module:
+		return id(d) + "."
+	case surface.IsPackage(d.Module):
+		return path.Dir(d.Module.Path) + "/"
+	}
+	return d.Module.Path + "::"
+}
+
+// startsWithOne reports whether a name starts with one of some prefixes.
+func startsWithOne(name string, prefixes map[string]bool) bool {
+	for end := range len(name) {
+		if prefixes[name[:end]] {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *assessment) covers(d surface.Definition) bool {
 	return a.Covers == nil || a.Covers(d.Module.Path, qualified(d))
 }
@@ -143,7 +166,7 @@ func (a *assessment) breaks(o *surface.Object, at surface.Definition, kind, form
 		b.Result, b.Allowed = r.ID(), r.Allowed
 	}
 	if kind == objectRemoved {
-		a.gone = append(a.gone, at)
+		a.gone[inside(at)] = true
 	}
 	a.breakages = append(a.breakages, finding{b, o.Origin, o.Inherited})
 }

@@ -1,10 +1,8 @@
 package release
 
 import (
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -20,42 +18,42 @@ const (
 
 // weigh adds to a release what the verdicts say of public behaviour.
 func (a *assessment) weigh(release *result.Release) {
+	broken, added, differs := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, b := range release.Breakages {
+		broken[b.Result] = true
+	}
+	for _, f := range a.additions {
+		added[surface.LastPart(f.Object)] = true
+	}
 	for i := range a.Results {
 		switch r := &a.Results[i]; {
 		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.Contains(unusedMethods, lastPart(r.Name)) || a.wentWithItsOwner(r):
-		case slices.ContainsFunc(release.Breakages, func(b result.Breakage) bool { return b.Result == r.ID() }):
+		case slices.Contains(unusedMethods, surface.LastPart(r.Name)) || a.wentWithItsOwner(r) || broken[r.ID()]:
 		case r.Verdict != result.Counterexample:
 			a.undecided = append(a.undecided, r.ID())
-		case showsOnlyAdditions(r, a.additions):
+		case showsOnlyAdditions(r, added):
 			r.Allowed, a.undecided = newAttribute, append(a.undecided, r.ID())
 		case r.Name != project.ModuleCode || a.moduleDiffers(r):
-			release.Differences = append(release.Differences, r.ID())
+			release.Differences, differs[r.ID()] = append(release.Differences, r.ID()), true
 		}
 	}
 	slices.Sort(a.undecided)
 	release.Undecided = slices.DeleteFunc(slices.Compact(a.undecided), func(id string) bool {
 		r := a.verdicts[id]
-		return slices.Contains(release.Differences, id) || r != nil && r.Allowed != "" && r.Allowed != newVersion && r.Allowed != newAttribute
+		return differs[id] || r != nil && r.Allowed != "" && r.Allowed != newVersion && r.Allowed != newAttribute
 	})
 }
 
 // wentWithItsOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
 func (a *assessment) wentWithItsOwner(r *result.Result) bool {
-	return r.NewSource.Text == "" && slices.ContainsFunc(a.gone, func(d surface.Definition) bool {
-		if d.Kind == surface.Module && isPackage(d.Module) {
-			return strings.HasPrefix(r.Path, path.Dir(d.Module.Path)+"/")
-		}
-		return r.Path == d.Module.Path && (d.Kind == surface.Module || strings.HasPrefix(r.Name, qualified(d)+"."))
-	})
+	return r.NewSource.Text == "" && startsWithOne(r.ID(), a.gone)
 }
 
 // showsOnlyAdditions reports whether each witness ends by reading a new public attribute, which the old version lacks.
-func showsOnlyAdditions(r *result.Result, additions []finding) bool {
+func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
-		return w.Old != "raises AttributeError" || !slices.ContainsFunc(additions, func(f finding) bool {
-			return identifier.MatchString(lastPart(f.Object)) && strings.HasSuffix(w.Code, "."+lastPart(f.Object))
-		})
+		name := surface.LastPart(w.Code)
+		return w.Old != "raises AttributeError" || name == w.Code || !identifier.MatchString(name) || !added[name]
 	})
 }
 
@@ -95,7 +93,7 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 
 // followsVersion reports whether an attribute is made from the version number, in the same way as before.
 func (a *assessment) followsVersion(before, now surface.Definition) bool {
-	return has(before.Value, isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
+	return before.Value.Any(isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
 }
 
 // ownCode returns a module's top-level statements, other than definitions, docstrings and its version number.
@@ -110,8 +108,3 @@ func ownCode(m *project.Module) (statements []string) {
 }
 
 func isDocstring(stmt *pyast.Node) bool { return stmt.Is("Expr") && stmt.Child("value").Is("Constant") }
-
-// unpaired reports whether an old def was left without a verdict, since nothing in the new version stands for it.
-func (a *assessment) unpaired(d surface.Definition) bool {
-	return slices.ContainsFunc(a.Removed, func(c result.Callable) bool { return c.Path+"::"+c.Name == id(d) })
-}

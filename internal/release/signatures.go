@@ -34,9 +34,7 @@ func (p parameter) isPrivate() bool {
 	return p.isNamed() && p.Default != nil && project.IsPrivate(p.Name)
 }
 
-func (p parameter) String() string {
-	return map[pyast.ParamKind]string{pyast.VarPositional: "*", pyast.VarKeyword: "**"}[p.Kind] + p.Name
-}
+func (p parameter) String() string { return p.Kind.Stars() + p.Name }
 
 // isOperator recognises the special methods that Python calls with operands alone, and never by keyword.
 func isOperator(name string) bool {
@@ -97,12 +95,12 @@ func successor(before, after signature, i int) int {
 
 func (a *assessment) compareFunctions(o *surface.Object, now surface.Definition) {
 	onClass := func(d surface.Definition) bool { return surface.Decorated(d.Node, "staticmethod", "classmethod") }
-	if onClass(o.Definition) && !onClass(now) && now.Kind == surface.Method && !project.IsSpecial(lastPart(o.Name)) {
+	if onClass(o.Definition) && !onClass(now) && now.Kind == surface.Method && !project.IsSpecial(surface.LastPart(o.Name)) {
 		a.breaks(o, now, objectChangedKind, "it could be called on the class, and now needs an instance")
 		return
 	}
 	known := len(a.breakages)
-	if a.compareSignatures(o, signatureOf(o.Definition), signatureOf(now)); len(a.breakages) == known && a.unpaired(o.Definition) {
+	if a.compareSignatures(o, signatureOf(o.Definition), signatureOf(now)); len(a.breakages) == known && a.unpaired[id(o.Definition)] {
 		a.doubts(now)
 	}
 }
@@ -123,7 +121,6 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 		case j < 0:
 		default:
 			q := after.params[j]
-
 			if p.isPositional() && q.isPositional() && i != j {
 				moved, move = append(moved, p.Name), cmp.Or(move, fmt.Sprintf("parameter %s moved from position %d to %d", p, i+1, j+1))
 			} else if p.Kind == pyast.VarPositional && j > i {
@@ -145,7 +142,7 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after signatur
 			a.doubts(after.at) // the old one may have passed it on to something that required it
 		case q.isRequired():
 			a.breaks(o, after.at, parameterAdded, "parameter %s is new, and required", q)
-		case !q.isVariadic() && !before.swallows(q) && !isOperator(lastPart(o.Name)):
+		case !q.isVariadic() && !before.swallows(q) && !isOperator(surface.LastPart(o.Name)):
 			added := *o
 			added.Module = after.at.Module
 			a.adds(&added, "("+q.String()+")")

@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,10 +44,22 @@ func (f form) String() string {
 
 func containerOf(kind string, parts []form) form {
 	if kind == "set" || kind == "frozenset" || kind == "dict" {
-		slices.SortStableFunc(parts, func(a, b form) int { return strings.Compare(a.String(), b.String()) })
-		parts = slices.CompactFunc(parts, func(a, b form) bool { return a.String() == b.String() })
+		distinct := byText(parts)
+		parts = nil
+		for _, text := range slices.Sorted(maps.Keys(distinct)) {
+			parts = append(parts, distinct[text])
+		}
 	}
 	return form{container, kind, parts}
+}
+
+// byText keeps the first of the forms that read alike.
+func byText(forms []form) map[string]form {
+	distinct := map[string]form{}
+	for _, f := range slices.Backward(forms) {
+		distinct[f.String()] = f
+	}
+	return distinct
 }
 
 func valueForm(value pyval.Value) form {
@@ -62,7 +75,18 @@ func valueForm(value pyval.Value) form {
 
 func isVersion(n *pyast.Node) bool { return versionName.MatchString(surface.LastName(n)) }
 
+// expression is a node of a module, and how many names have been followed to get to it.
+type expression struct {
+	module *project.Module
+	node   *pyast.Node
+	depth  int
+}
+
 func (v *version) formOf(m *project.Module, n *pyast.Node, depth int) form {
+	return v.forms.Get(expression{m, n, depth}, func() form { return v.readForm(m, n, depth) })
+}
+
+func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 	switch {
 	case n == nil:
 		return form{}
@@ -75,7 +99,7 @@ func (v *version) formOf(m *project.Module, n *pyast.Node, depth int) form {
 			return f
 		}
 	}
-	if !n.Is("List", "Set", "Dict", "Tuple", "keyword", "comprehension", "arguments", "arg") && !has(n, isVersion) {
+	if !n.Is("List", "Set", "Dict", "Tuple", "keyword", "comprehension", "arguments", "arg") && !n.Any(isVersion) {
 		if c, ok := m.Constant(n); ok {
 			return valueForm(c.Value)
 		}
@@ -138,14 +162,14 @@ func (v *version) nameForm(m *project.Module, n *pyast.Node, depth int) (form, b
 			return form{sort: named, head: class.Ancestors[0]}, true
 		}
 		return form{sort: outside, head: d.Origin}, true
-	case d.Kind != surface.Attribute && project.IsPrivate(lastPart(d.Origin)):
-		return form{sort: private, head: lastPart(d.Origin)}, true
+	case d.Kind != surface.Attribute && project.IsPrivate(surface.LastPart(d.Origin)):
+		return form{sort: private, head: surface.LastPart(d.Origin)}, true
 	case d.Kind != surface.Attribute:
-		return form{sort: named, head: lastPart(d.Origin)}, true
+		return form{sort: named, head: surface.LastPart(d.Origin)}, true
 	case isEnum(d.Node.In.Node) && n.In != d.Node.In:
 		return form{sort: named, head: qualified(d)}, true
-	case d.Value == nil || !settled(d):
-		return form{head: lastPart(d.Origin)}, true
+	case d.Value == nil || !v.settled(d):
+		return form{head: surface.LastPart(d.Origin)}, true
 	}
 	return v.formOf(d.Module, d.Value, depth+1), true
 }
@@ -154,31 +178,6 @@ func isEnum(class *pyast.Node) bool {
 	return slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool {
 		return strings.HasSuffix(surface.LastName(base), "Enum") || strings.HasSuffix(surface.LastName(base), "Flag")
 	})
-}
-
-// settled reports whether the code around an attribute's assignment leaves it alone, so that its value is the one written.
-func settled(d surface.Definition) bool {
-	name, stores, changed := lastPart(d.Origin), 0, false
-	around := d.Node.In.Node
-	around.Walk(func(n *pyast.Node) bool {
-		if surface.LastName(n) == name && n.Is("Attribute") == d.Instance {
-			holder := d.Module.Parent(n)
-			if n.Word("ctx") == "Store" && (!holder.Is("AnnAssign") || holder.Child("value") != nil) {
-				stores++
-			}
-			call := d.Module.Parent(holder)
-			changed = changed || holder.Is("Subscript", "Attribute") && holder.Child("value") == n &&
-				(holder.Word("ctx") != "Load" || call.Is("Call") && d.Module.Parent(call).Is("Expr"))
-		}
-		return n == around || !project.IsDef(n) && !n.Is("ClassDef")
-	})
-	return stores <= 1 && !changed
-}
-
-// setOnClass reports whether its module assigns a class attribute again, on cls or by the class's name.
-func setOnClass(d surface.Definition) bool {
-	class := d.Node.In.Node
-	return class.Is("ClassDef") && assignsOnClass(d.Module, class, lastPart(d.Origin))
 }
 
 type relation int
@@ -214,7 +213,7 @@ func relate(a, b form) relation {
 }
 
 // ownerOf returns what a dotted name is an attribute of.
-func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, lastPart(dotted)) }
+func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, surface.LastPart(dotted)) }
 
 func (f form) isUnordered() bool { return f.head == "set" || f.head == "frozenset" }
 
@@ -224,82 +223,9 @@ func (f form) isKnown() bool {
 
 // grew reports whether a set or dict has only gained items.
 func grew(before, after form) bool {
-	return before.head == after.head && (before.isUnordered() || before.head == "dict") && before.sort == container &&
-		!slices.ContainsFunc(before.parts, func(item form) bool {
-			return !slices.ContainsFunc(after.parts, func(other form) bool { return relate(item, other) == same })
-		})
-}
-
-func (a *assessment) compareValues(o *surface.Object, now surface.Definition) {
-	if o.Value == nil || now.Value == nil || versionName.MatchString(lastPart(o.Name)) || isField(o.Definition) ||
-		o.Parent.Kind == surface.Module && project.IsSpecial(lastPart(o.Name)) {
-		return
+	if before.head != after.head || before.sort != container || !before.isUnordered() && before.head != "dict" {
+		return false
 	}
-	before, after := a.old.formOf(o.Module, o.Value, 0), a.new.formOf(now.Module, now.Value, 0)
-	found := relate(before, after)
-	switch plain := settled(o.Definition) && settled(now) && !setOnClass(o.Definition) && !setOnClass(now); {
-	case found == same || isType(before) || isType(after):
-	case (o.Instance || now.Instance) && (!plain || !before.isKnown() || !after.isKnown()): // the constructor's verdict speaks for it
-	case found == unknown || !plain:
-		a.doubts(now)
-	case grew(before, after):
-		a.adds(o, "[...]")
-	default:
-		a.breaks(o, now, attributeValue, "its value %s", change(o.Module, o.Value, now.Module, now.Value, before, after))
-	}
-}
-
-// isType recognises a type alias or a type variable.
-func isType(f form) bool {
-	if f.sort == opaque && !strings.HasPrefix(f.head, "call ") && len(f.parts) > 0 {
-		return slices.ContainsFunc(f.parts, isType) || strings.HasPrefix(f.head, "Subscript") && f.parts[0].sort == named
-	}
-	return strings.HasPrefix(strings.TrimPrefix(f.head, "call "), "typing")
-}
-
-// mostShown is how many characters of a value are quoted.
-const mostShown = 60
-
-// change says how a value changed: as it is written, or else as it is computed.
-func change(oldModule *project.Module, oldNode *pyast.Node, newModule *project.Module, newNode *pyast.Node, before, after form) string {
-	was, is := written(oldModule, oldNode), written(newModule, newNode)
-	if before.sort == constant && after.sort == constant && (was == is || oldNode.Is("Name", "Attribute") || newNode.Is("Name", "Attribute")) {
-		was, is = before.head, after.head
-	}
-	if was == is {
-		return "is still " + short(was, 0) + ", which now means something else"
-	}
-	shared := 0
-	for old, next := []rune(was), []rune(is); shared < min(len(old), len(next)) && old[shared] == next[shared]; {
-		shared++
-	}
-	from := 0
-	if shared > mostShown*2/3 {
-		from = shared - mostShown/3
-	}
-	return fmt.Sprintf("was %s, and is now %s", short(was, from), short(is, from))
-}
-
-func short(text string, from int) string {
-	runes := []rune(text)
-	text = string(runes[from:min(len(runes), from+mostShown)])
-	if from > 0 {
-		text = "…" + text
-	}
-	if len(runes) > from+mostShown {
-		text += "…"
-	}
-	return text
-}
-
-// written returns an expression's source, on one line.
-func written(m *project.Module, n *pyast.Node) string {
-	lines := slices.Clone(strings.Split(m.Text, "\n")[n.Line-1 : n.EndLine])
-	last := len(lines) - 1
-	lines[last] = lines[last][:min(n.EndCol, len(lines[last]))]
-	lines[0] = lines[0][min(n.Col, len(lines[0])):]
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
-	return strings.Join(lines, " ")
+	items := byText(after.parts)
+	return !slices.ContainsFunc(before.parts, func(item form) bool { return relate(item, items[item.String()]) != same })
 }

@@ -2,11 +2,13 @@ package release
 
 import (
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/surface"
@@ -20,6 +22,11 @@ type version struct {
 	byName    map[string][]*surface.Object // modules; folders of scripts may share a name
 	classes   map[string][]*surface.Object // the public names of each class, by its origin
 	unshipped map[string]bool              // the paths of modules that serve only the project's developers
+
+	// A class's members are compared again for each heir, so these remember the answers.
+	forms   memo.Table[expression, form]
+	stores  memo.Table[*pyast.Node, map[attribute]int] // by the module, class or def around them
+	ownUses memo.Table[*pyast.Node, map[string]bool]   // by the module's tree
 }
 
 var taskFiles = []string{"build.py", "dodo.py", "fabfile.py", "manage.py", "pavement.py", "runtests.py", "tasks.py", "versioneer.py"}
@@ -34,7 +41,7 @@ func read(p *project.Project) *version {
 		found, _ := fs.Glob(p.FS, pattern) // the pattern is well formed
 		return len(found) > 0
 	})
-	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return isPackage(o.Module) })
+	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return surface.IsPackage(o.Module) })
 	for _, o := range all {
 		v.byName[o.Name] = append(v.byName[o.Name], o)
 		if file := o.Module.Path; !isWheel && len(all) > 1 && path.Dir(file) == "." && (hasPackage || slices.Contains(taskFiles, file)) {
@@ -56,8 +63,6 @@ func (v *version) indexClasses(owner *surface.Object) {
 	}
 }
 
-func isPackage(m *project.Module) bool { return path.Base(m.Path) == "__init__.py" }
-
 // counterpart returns what this version has under the name of the other's object.
 func (v *version) counterpart(o *surface.Object) (surface.Definition, bool) {
 	if o.Parent != nil {
@@ -65,7 +70,7 @@ func (v *version) counterpart(o *surface.Object) (surface.Definition, bool) {
 		if !found {
 			return owner, false
 		}
-		return v.Member(owner, lastPart(o.Name))
+		return v.Member(owner, surface.LastPart(o.Name))
 	}
 	if m := v.module(o); m != nil {
 		return m.Definition, true
@@ -89,10 +94,10 @@ func (v *version) hasWithoutSource(m *project.Module) (compiled, folder bool) {
 	compiled = slices.ContainsFunc(siblings, func(file fs.DirEntry) bool {
 		return strings.HasPrefix(file.Name(), path.Base(stem)+".") && slices.Contains([]string{".so", ".pyd", ".pyx"}, path.Ext(file.Name()))
 	})
-	return compiled, slices.ContainsFunc(v.project.Paths(), func(file string) bool { return strings.HasPrefix(file, stem+"/") })
+	paths := v.project.Paths()
+	first, _ := slices.BinarySearch(paths, stem+"/")
+	return compiled, first < len(paths) && strings.HasPrefix(paths[first], stem+"/")
 }
-
-func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 var (
 	// versionName matches the names whose values change with every release.
@@ -108,7 +113,7 @@ var (
 
 // promises reports whether users would rely on a member that is public by the rules, and not there by the way.
 func (v *version) promises(o *surface.Object) bool {
-	name, owner := lastPart(o.Name), o.Parent
+	name, owner := surface.LastPart(o.Name), o.Parent
 	switch {
 	case owner.Kind == surface.Class:
 		return !slices.Contains(unusedMethods, name) && !slices.Contains(hooks, name) && (!o.Instance || constructorOf(o.Definition) != nil)
@@ -119,18 +124,28 @@ func (v *version) promises(o *surface.Object) bool {
 	case o.Value.Is("Call") && slices.Contains(tools, surface.LastName(o.Value.Child("func"))), name == "TYPE_CHECKING":
 		return false
 	}
-	return o.Module == owner.Module && o.Kind != surface.External || !importsForItself(owner.Module, name, o.Definition)
+	return o.Module == owner.Module && o.Kind != surface.External || !v.importsForItself(owner.Module, name, o.Definition)
 }
 
 // importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a module.
-func importsForItself(m *project.Module, name string, d surface.Definition) (used bool) {
-	declared := false
-	m.Tree.Walk(func(n *pyast.Node) bool {
-		declared = declared || n.Binds() == name && (!n.Is("alias") || n.Word("asname") == n.Word("name")) && n.In.Kind == pyast.ModuleScope
-		used = used || n.Is("Name") && n.Word("id") == name && project.Deferred(n.In) && project.IsGlobal(n.In, name)
+func (v *version) importsForItself(m *project.Module, name string, d surface.Definition) bool {
+	return (d.Kind == surface.Module || surface.IsPublic(d.Module)) && v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
+}
+
+// ownUses returns the globals that a module's functions use, less those that it defines, or imports as "x as x".
+func ownUses(module *pyast.Node) map[string]bool {
+	used, declared := map[string]bool{}, map[string]bool{}
+	module.Walk(func(n *pyast.Node) bool {
+		if n.Binds() != "" && (!n.Is("alias") || n.Word("asname") == n.Word("name")) && n.In.Kind == pyast.ModuleScope {
+			declared[n.Binds()] = true
+		}
+		if name := n.Word("id"); n.Is("Name") && n.In != nil && project.Deferred(n.In) && project.IsGlobal(n.In, name) {
+			used[name] = true
+		}
 		return true
 	})
-	return used && !declared && (d.Kind == surface.Module || surface.IsPublic(d.Module))
+	maps.DeleteFunc(used, func(name string, _ bool) bool { return declared[name] })
+	return used
 }
 
 // constructorOf returns the constructor in which an instance attribute is assigned, or nil.

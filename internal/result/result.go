@@ -1,4 +1,7 @@
-// Package result holds what a comparison found. Its JSON form is the report that users' scripts read.
+// Package result holds what each command found, a file for each: the stages fill it in, and package reports presents it.
+//
+// Its JSON form is the report that users' scripts read, so a field is never removed or given another meaning
+// without a new Schema. It imports nothing of asbefore, and decides no verdict.
 package result
 
 import (
@@ -20,6 +23,9 @@ const (
 	Inconclusive   Verdict = "inconclusive"
 	Unsupported    Verdict = "unsupported"
 )
+
+// Verdicts lists them in the order of a report: what needs attention comes first.
+var Verdicts = []Verdict{Counterexample, Inconclusive, Unsupported, Proved}
 
 // Report is the outcome of comparing two revisions.
 type Report struct {
@@ -204,11 +210,4 @@ type Witness struct {
 	Lines []int `json:"lines,omitempty"`
 	// Setup is a line to paste before Code: it imports the module's names, or says where Code must run.
 	Setup string `json:"setup,omitempty"`
-}
-
-// Tool is the state of a program that comparisons need.
-type Tool struct {
-	Name    string
-	Found   string // its version and place
-	Problem string // what is wrong and how to put it right; "" if it works
 }

@@ -218,29 +218,3 @@ func (space *namespace) readInstance() {
 		})
 	}
 }
-
-// LastName returns the identifier that ends a name or an attribute, or "".
-func LastName(n *pyast.Node) string {
-	if n.Is("Name", "Attribute") {
-		return n.Word("id") + n.Word("attr")
-	}
-	return ""
-}
-
-// Decorated reports whether a def or class has a decorator, called or not, that ends in one of the names.
-func Decorated(stmt *pyast.Node, names ...string) bool {
-	return slices.ContainsFunc(stmt.List("decorator_list"), func(d *pyast.Node) bool {
-		if d.Is("Call") {
-			d = d.Child("func")
-		}
-		return slices.Contains(names, LastName(d))
-	})
-}
-
-func mentions(n *pyast.Node, names ...string) (found bool) {
-	n.Walk(func(part *pyast.Node) bool {
-		found = found || slices.Contains(names, LastName(part))
-		return !found
-	})
-	return found
-}

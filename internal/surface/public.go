@@ -51,23 +51,19 @@ func (s *Surface) reachable(m *project.Module, stmt *pyast.Node) bool {
 
 // exposed reports whether a global, or any name that takes its value, is offered by a public module.
 func (s *Surface) exposed(start global) bool {
-	answer, known := s.exposures[start]
-	if known {
-		return answer
-	}
-	queue := []global{start}
-	for i := 0; i < len(queue) && !answer; i++ {
-		at := queue[i]
-		if answer = IsPublic(at.module) && (at.name == "" || s.Offers(at.module, at.name)); !answer {
-			for _, next := range s.takers(at) {
-				if !slices.Contains(queue, next) {
-					queue = append(queue, next)
-				}
+	return s.exposures.Get(start, func() bool {
+		seen := map[global]bool{}
+		for queue := []global{start}; len(queue) > 0; queue = queue[1:] {
+			switch at := queue[0]; {
+			case seen[at]:
+			case IsPublic(at.module) && (at.name == "" || s.Offers(at.module, at.name)):
+				return true
+			default:
+				seen[at], queue = true, append(queue, s.takers(at)...)
 			}
 		}
-	}
-	s.exposures[start] = answer
-	return answer
+		return false
+	})
 }
 
 // takers returns the globals through which a user gets at another: its aliases, imports of it, and its module.
@@ -82,11 +78,14 @@ func (s *Surface) takers(g global) (found []global) {
 		target, exists = s.Member(target, g.name)
 		word = g.name
 	}
-	for _, file := range s.project.Paths() {
-		text, _ := s.project.Source(file) // a file that cannot be read offers nothing
-		if !exists || s.project.IsTest(file) || file != g.module.Path && !mayReexport(file, text, stem, word) {
-			continue
-		}
+	if !exists {
+		return found
+	}
+	files := slices.DeleteFunc(slices.Clone(s.filesWith(stem)), func(file string) bool { return file == g.module.Path || !s.mayReexport(file, word) })
+	if !g.module.IsTest && s.project.Module(g.module.Path) != nil { // a namespace package has no file
+		files = append(files, g.module.Path)
+	}
+	for _, file := range files {
 		space := s.namespace(moduleDefinition(s.project.Module(file)))
 		for name, b := range space.bindings {
 			if (b.name == word || LastName(b.value) == word || b.from == g.module && b.name == "") && s.follow(space, name, b) == target {
@@ -97,11 +96,23 @@ func (s *Surface) takers(g global) (found []global) {
 	return found
 }
 
-// mayReexport judges by a file's text whether it may offer a word of the module with that stem.
-func mayReexport(file, text, stem, word string) bool {
-	if !strings.Contains(text, stem) {
-		return false
-	}
+// filesWith returns the files, tests aside, whose text has the last part of a module's name.
+func (s *Surface) filesWith(stem string) []string {
+	return s.spelling.Get(stem, func() []string {
+		return slices.DeleteFunc(slices.Clone(s.project.Paths()), func(file string) bool {
+			return s.project.IsTest(file) || !strings.Contains(s.text(file), stem)
+		})
+	})
+}
+
+func (s *Surface) text(file string) string {
+	text, _ := s.project.Source(file) // a file that cannot be read offers nothing
+	return text
+}
+
+// mayReexport judges by a file's text whether it may offer a word of a module that it names.
+func (s *Surface) mayReexport(file, word string) bool {
+	text := s.text(file)
 	return strings.Contains(text, "import *") || strings.Contains(text, word) && (path.Base(file) == "__init__.py" ||
 		strings.Contains(text, "__all__") || strings.Contains(text, word+" as ") || strings.Contains(text, "= "+word+"\n") ||
 		strings.Contains(text, "."+word+"\n"))

@@ -35,14 +35,15 @@ func (s *Surface) Member(owner Definition, name string) (Definition, bool) {
 // Open reports whether a module may have names that its source does not show.
 func (s *Surface) Open(module Definition) bool {
 	space := s.namespace(module)
-	return module.Node == nil || space.starred || space.bindings["__getattr__"] != nil || mentions(module.Node, "globals")
+	return module.Node == nil || space.starred || space.bindings["__getattr__"] != nil ||
+		s.reflective.Get(module.Node, func() bool { return mentions(module.Node, "globals") })
 }
 
 // Starred reports whether a module has a star import that cannot be followed.
 func (s *Surface) Starred(module Definition) bool { return s.namespace(module).starred }
 
 func (s *Surface) submodule(m *project.Module, name string) *project.Module {
-	if !isPackage(m) {
+	if !IsPackage(m) {
 		return nil
 	}
 	if sub := s.project.Module(path.Join(path.Dir(m.Path), name, "__init__.py")); sub != nil {

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/memo"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
@@ -73,12 +74,14 @@ type Surface struct {
 	project    *project.Project
 	namespaces map[scope]*namespace
 	lineages   map[scope][]Definition
-	exposures  map[global]bool
+	exposures  memo.Table[global, bool]
+	spelling   memo.Table[string, []string]  // remembers filesWith
+	reflective memo.Table[*pyast.Node, bool] // whether a module's code mentions globals
 }
 
 // Of returns a project's surface. It reads nothing yet.
 func Of(p *project.Project) *Surface {
-	return &Surface{project: p, namespaces: map[scope]*namespace{}, lineages: map[scope][]Definition{}, exposures: map[global]bool{}}
+	return &Surface{project: p, namespaces: map[scope]*namespace{}, lineages: map[scope][]Definition{}}
 }
 
 // Modules returns the public modules, sorted by name, with their members. It parses them all.
@@ -100,19 +103,6 @@ func (s *Surface) Module(m *project.Module) *Object {
 	return s.object(m.Name, moduleDefinition(m), nil)
 }
 
-// All returns the public modules, each followed by its members and theirs.
-func (s *Surface) All() (all []*Object) {
-	var add func([]*Object)
-	add = func(objects []*Object) {
-		for _, o := range objects {
-			all = append(all, o)
-			add(o.Members)
-		}
-	}
-	add(s.Modules())
-	return all
-}
-
 var scriptFolders = []string{"bin", "ci", "script", "scripts", "tools"}
 
 // IsPublic reports whether users are meant to import a module.
@@ -123,8 +113,6 @@ func IsPublic(m *project.Module) bool {
 	}
 	return path.Base(m.Path) != "__main__.py" && !slices.ContainsFunc(strings.Split(m.Name, "."), project.IsPrivate)
 }
-
-func isPackage(m *project.Module) bool { return path.Base(m.Path) == "__init__.py" }
 
 func moduleDefinition(m *project.Module) Definition {
 	if m.Err != nil {
@@ -196,9 +184,9 @@ func (s *Surface) Offers(m *project.Module, name string) bool {
 	case b.from == nil || b.stmt.Is("Import") && b.alias.Word("asname") == "":
 		return false
 	case b.alias.Word("name") == "*":
-		return (isPackage(m) || !IsPublic(b.from)) && b.offered
+		return (IsPackage(m) || !IsPublic(b.from)) && b.offered
 	}
-	return isPackage(m)
+	return IsPackage(m)
 }
 
 // memberNames returns the names that a class offers, sorted.

@@ -81,10 +81,18 @@ def upload(): ...
 def build(): ...
 `
 
+// withMembers follows each object by its members, and theirs.
+func withMembers(objects []*Object) (all []*Object) {
+	for _, o := range objects {
+		all = append(append(all, o), withMembers(o.Members)...)
+	}
+	return all
+}
+
 func list(t *testing.T, text string) string {
 	t.Helper()
 	var lines []string
-	for _, o := range Of(projecttest.Load(t, text)).All() {
+	for _, o := range withMembers(Of(projecttest.Load(t, text)).Modules()) {
 		line := o.Name + " " + string(o.Kind)
 		if o.Reexported() {
 			line += " " + o.Origin
@@ -126,7 +134,7 @@ shop.util.mount function`
 
 func TestPublicAgreesWithTheList(t *testing.T) {
 	p := projecttest.Load(t, shop)
-	all := Of(p).All()
+	all := withMembers(Of(p).Modules())
 	for _, file := range p.Paths() {
 		for _, c := range p.Module(file).Callables() {
 			want := slices.ContainsFunc(all, func(o *Object) bool {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,59 +140,6 @@ func (w *workspace) read(name string) (*interfaceFile, error) {
 	return &interfaceFile{d, name}, nil
 }
 
-// find returns the interface files that some arguments select, sorted, and the files named like one that are not.
-// A Markdown file selects itself. Any other path selects those that lie in it or record a part of it.
-func (w *workspace) find(args []string) (files []*interfaceFile, skipped []string, err error) {
-	if len(args) == 0 {
-		t, err := w.around(w.here, w.here)
-		if err != nil {
-			return nil, nil, err
-		}
-		args = []string{w.shown(t.Root)}
-	}
-	for _, arg := range args {
-		found, others, err := w.selected(w.absolute(arg))
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(found) == 0 {
-			return nil, nil, fmt.Errorf("found no interface file for %q; make one with `asbefore api write PATH`", arg)
-		}
-		files, skipped = append(files, found...), append(skipped, others...)
-	}
-	slices.SortFunc(files, func(a, b *interfaceFile) int { return strings.Compare(a.path, b.path) })
-	return slices.CompactFunc(files, func(a, b *interfaceFile) bool { return a.path == b.path }), sortedSet(skipped), nil
-}
-
-func (w *workspace) selected(target string) (files []*interfaceFile, skipped []string, err error) {
-	if !exists(target) || !isFolder(target) && filepath.Ext(target) != ".py" {
-		file, err := w.read(target)
-		return []*interfaceFile{file}, nil, err
-	}
-	t, err := w.around(target, w.here)
-	if err != nil {
-		return nil, nil, err
-	}
-	err = fs.WalkDir(t.FS, ".", func(name string, found fs.DirEntry, err error) error {
-		full := filepath.Join(t.Root, name)
-		if err != nil || found.IsDir() || path.Ext(name) != ".md" || !exists(full) {
-			return err
-		}
-		switch file, err := w.read(resolved(full)); {
-		case errors.Is(err, errNotOurs):
-			if found.Name() == DefaultFile && holds(target, full) {
-				skipped = append(skipped, w.shown(full))
-			}
-		case err != nil:
-			return err
-		case holds(target, full) || slices.ContainsFunc(file.sources(), func(source string) bool { return holds(source, target) || holds(target, source) }):
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files, skipped, err
-}
-
 // code returns what the code says of the sources of an interface file, and those of them that have no module.
 func (w *workspace) code(file *interfaceFile) (modules []*module, barren []string, err error) {
 	sources := file.sources()
@@ -228,32 +174,4 @@ func modulesIn(p *project.Project, name string) (modules []*project.Module) {
 		}
 	}
 	return modules
-}
-
-// save gives a file its text in one step, so that a failure leaves what was there. It reports whether that changed it.
-func (w *workspace) save(name, text string) (changed bool, err error) {
-	if old, err := os.ReadFile(name); err == nil && string(old) == text {
-		return false, nil
-	}
-	if err := replaceFile(name, text); err != nil {
-		return false, fmt.Errorf("cannot write %s: %w; check its folder and its permissions", w.shown(name), errors.Unwrap(err))
-	}
-	return true, nil
-}
-
-func replaceFile(name, text string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	draft := fmt.Sprintf("%s.%d.tmp", name, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, []byte(text), 0o666); err != nil {
-		return err
-	}
-	if old, err := os.Stat(name); err == nil {
-		if err := os.Chmod(draft, old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	return os.Rename(draft, name)
 }
