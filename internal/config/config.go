@@ -5,15 +5,12 @@ package config
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"asbefore/internal/nearest"
+	"asbefore/internal/tomlplace"
 )
 
 // File is where a project keeps its settings, from its root.
@@ -24,21 +21,21 @@ var FailOn = []string{"unproved", "counterexample", "never"}
 
 // Settings are the table [tool.asbefore]. A zero field is not set.
 type Settings struct {
-	Include []Pattern   `toml:"include"`
-	Ignore  []Pattern   `toml:"ignore"`
-	Assume  []string    `toml:"assume"`
-	Timeout Duration    `toml:"timeout"`
-	Jobs    int         `toml:"jobs"`
-	FailOn  string      `toml:"fail-on"`
-	Allow   []Allowance `toml:"allow"`
+	Include []Pattern
+	Ignore  []Pattern
+	Assume  []string
+	Timeout Duration
+	Jobs    int
+	FailOn  string
+	Allow   []Allowance
 }
 
 // Allowance accepts one change, for as long as its fingerprints are these.
 type Allowance struct {
-	Name   string `toml:"name"`
-	Reason string `toml:"reason"`
-	Old    string `toml:"old"`
-	New    string `toml:"new"`
+	Name   string
+	Reason string
+	Old    string
+	New    string
 }
 
 // Duration is a length of time, written as for --timeout.
@@ -51,7 +48,6 @@ func (d Duration) Value() time.Duration {
 }
 
 var (
-	section = []string{"tool", "asbefore"}
 	// wants says what each key takes.
 	wants = map[string]string{
 		"include": `a list of patterns, such as ["src"]`, "ignore": `a list of patterns, such as ["src/*/_vendor", "cli.py::main"]`,
@@ -60,83 +56,93 @@ var (
 	}
 	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "allow"}
 	allowanceKeys = []string{"name", "reason", "old", "new"}
-	byteOrderMark = []byte("\ufeff")
 )
 
 // Parse reads the text of a pyproject.toml. One that never names asbefore has no settings, and need not be valid.
 func Parse(text []byte) (Settings, error) {
-	var document struct {
-		Tool struct {
-			Asbefore Settings `toml:"asbefore"`
-		} `toml:"tool"`
-	}
+	settings, _, err := read(text)
+	return settings, err
+}
+
+// read also returns the place of the section, if there is one.
+func read(text []byte) (s Settings, section *tomlplace.Place, err error) {
 	if !bytes.Contains(text, []byte("asbefore")) {
-		return Settings{}, nil
+		return s, nil, nil
 	}
-	text = bytes.TrimPrefix(text, byteOrderMark)
-	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
-		line := 0
-		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = located.Position()
-		}
-		return Settings{}, fmt.Errorf("line %d: %s; correct the TOML", max(line, 1), strings.TrimPrefix(err.Error(), "toml: "))
+	document, root, err := tomlplace.Read(text)
+	tool, _ := document["tool"].(map[string]any)
+	if err != nil || tool["asbefore"] == nil {
+		return s, nil, err
 	}
-	var tables []entry
-	for _, e := range entries(text) {
-		if err := e.check(); err != nil {
-			return Settings{}, fmt.Errorf("line %d: %w", e.line, err)
-		} else if e.repeats {
-			tables = append(tables, e)
-		}
+	section = root.At("tool").At("asbefore")
+	table, isTable := tool["asbefore"].(map[string]any)
+	if !isTable {
+		return s, nil, section.Errorf("tool.asbefore is not a table; write it as [tool.asbefore]")
 	}
-	if err := toml.Unmarshal(text, &document); err != nil {
-		return Settings{}, fmt.Errorf("%w; write allowances as [[tool.asbefore.allow]] tables", err)
-	}
-	for i, a := range document.Tool.Asbefore.Allow[:len(tables)] {
-		if slices.Contains([]string{a.Name, a.Reason, a.Old, a.New}, "") {
-			return Settings{}, fmt.Errorf("line %d: this allowance lacks a key; allow takes %s", tables[i].line, wants["allow"])
+	for _, key := range section.Keys() {
+		if err := s.set(key, table[key], section.At(key)); err != nil {
+			return Settings{}, nil, err
 		}
 	}
-	return document.Tool.Asbefore, nil
+	return s, section, nil
 }
 
-// check tests one key and its value.
-func (e entry) check() error {
-	switch {
-	case len(e.key) == 0 && e.value != nil:
-		return errors.New("tool.asbefore is not a table; write it as [tool.asbefore]")
-	case len(e.key) == 0:
-		return nil
-	case !slices.Contains(keys, e.key[0]):
-		return fmt.Errorf("there is no setting %q%s", e.key[0], nearest.Hint(e.key[0], keys, "the settings are "+strings.Join(keys, ", ")))
-	case e.key[0] == "allow" && len(e.key) == 2 && !slices.Contains(allowanceKeys, e.key[1]):
-		return fmt.Errorf("an allowance has no key %q%s", e.key[1], nearest.Hint(e.key[1], allowanceKeys, "its keys are "+strings.Join(allowanceKeys, ", ")))
-	case !e.fits():
-		return fmt.Errorf("%s has the wrong value; it takes %s", strings.Join(e.key, "."), wants[e.key[0]])
-	}
-	return nil
-}
-
-func (e entry) fits() bool {
-	text, isText := e.value.(string)
-	list, isList := e.value.([]any)
-	each := func(fits func(string) bool) bool {
-		return isList && !slices.ContainsFunc(list, func(item any) bool { text, ok := item.(string); return !ok || !fits(text) })
-	}
-	switch strings.Join(e.key, ".") {
-	case "include", "ignore":
-		return each(func(text string) bool { return Pattern(text).valid() })
+func (s *Settings) set(key string, value any, at *tomlplace.Place) (err error) {
+	text, _ := value.(string)
+	var fits bool
+	switch key {
+	case "include":
+		s.Include, fits = texts(value, Pattern.valid)
+	case "ignore":
+		s.Ignore, fits = texts(value, Pattern.valid)
 	case "assume":
-		return each(func(text string) bool { return text != "" })
+		s.Assume, fits = texts(value, func(condition string) bool { return condition != "" })
 	case "timeout":
-		return Duration(text).Value() > 0
+		s.Timeout, fits = Duration(text), Duration(text).Value() > 0
 	case "jobs":
-		jobs, _ := e.value.(int64)
-		return jobs > 0
+		jobs, _ := value.(int64)
+		s.Jobs, fits = int(jobs), jobs > 0
 	case "fail-on":
-		return slices.Contains(FailOn, text)
+		s.FailOn, fits = text, slices.Contains(FailOn, text)
 	case "allow":
-		return e.repeats || isList && len(list) == 0
+		var tables []any
+		tables, fits = value.([]any)
+		s.Allow, err = allowances(tables, at)
+	default:
+		return at.Errorf("there is no setting %q%s", key, nearest.Hint(key, keys, "the settings are "+strings.Join(keys, ", ")))
 	}
-	return e.key[0] == "allow" && len(e.key) == 2 && isText && strings.TrimSpace(text) != ""
+	if !fits {
+		return at.Errorf("%s has the wrong value; it takes %s", key, wants[key])
+	}
+	return err
+}
+
+// texts reads a list of strings, each of which must be valid.
+func texts[Text ~string](value any, valid func(Text) bool) (all []Text, fits bool) {
+	list, fits := value.([]any)
+	for _, item := range list {
+		text, isText := item.(string)
+		all, fits = append(all, Text(text)), fits && isText && valid(Text(text))
+	}
+	return all, fits
+}
+
+func allowances(tables []any, list *tomlplace.Place) (all []Allowance, err error) {
+	for i, value := range tables {
+		table, _ := value.(map[string]any)
+		at, values := list.Item(i), map[string]string{}
+		for _, key := range at.Keys() {
+			if !slices.Contains(allowanceKeys, key) {
+				return nil, at.At(key).Errorf("an allowance has no key %q%s", key, nearest.Hint(key, allowanceKeys, "its keys are "+strings.Join(allowanceKeys, ", ")))
+			}
+			if values[key], _ = table[key].(string); strings.TrimSpace(values[key]) == "" {
+				return nil, at.At(key).Errorf("allow.%s has the wrong value; it takes text that is not blank", key)
+			}
+		}
+		if len(values) < len(allowanceKeys) {
+			return nil, at.Errorf("this allowance lacks a key; allow takes %s", wants["allow"])
+		}
+		all = append(all, Allowance{values["name"], values["reason"], values["old"], values["new"]})
+	}
+	return all, nil
 }

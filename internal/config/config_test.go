@@ -59,6 +59,15 @@ func TestSettingsAreReadHoweverTheyAreSpelt(t *testing.T) {
 	}
 }
 
+// TOML's keys have case, so these are other tools' tables, whose values nothing here has checked.
+func TestATableInAnotherCaseGivesNoSettings(t *testing.T) {
+	for _, header := range []string{"[tool.Asbefore]", "[Tool.asbefore]"} {
+		if got := parse(t, "# asbefore\n"+header+"\njobs = -1\nfail-on = 'sometimes'"); !reflect.DeepEqual(got, Settings{}) {
+			t.Errorf("%s gives %+v", header, got)
+		}
+	}
+}
+
 func TestAMistakeNamesItsLineAndItsRemedy(t *testing.T) {
 	for _, c := range [][3]string{
 		{"fail-on", "fail_on", `line 12: there is no setting "fail_on"; did you mean "fail-on"?`},

@@ -6,7 +6,6 @@
 package manifest
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -19,10 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"asbefore/internal/nearest"
 	"asbefore/internal/result"
+	"asbefore/internal/tomlplace"
 )
 
 // DefaultLimit bounds one comparison, unless the manifest says otherwise.
@@ -101,12 +99,6 @@ type Series struct {
 	Branch  string
 }
 
-// located is a mistake at a line.
-type located struct {
-	line int
-	error
-}
-
 // Load reads a manifest.
 func Load(file string) (*Manifest, error) {
 	text, err := os.ReadFile(file)
@@ -117,25 +109,20 @@ func Load(file string) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, mistake := parse(bytes.TrimPrefix(text, []byte("\ufeff")), folder)
-	if mistake != nil {
-		return nil, fmt.Errorf("%s, line %d: %w", file, mistake.line, mistake.error)
+	m, err := parse(text, folder)
+	if err != nil {
+		return nil, fmt.Errorf("%s, %w", file, err)
 	}
 	return m, nil
 }
 
-func parse(text []byte, folder string) (*Manifest, *located) {
-	var document map[string]any
-	if err := toml.Unmarshal(text, &document); err != nil {
-		line := 1
-		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = at.Position()
-		}
-		return nil, &located{line, fmt.Errorf("%s; correct the TOML", strings.TrimPrefix(err.Error(), "toml: "))}
+func parse(text []byte, folder string) (*Manifest, error) {
+	document, root, err := tomlplace.Read(text)
+	if err != nil {
+		return nil, err
 	}
-	root := outline(text)
 	m, defaults, tables := &Manifest{}, map[string]any{}, []any{}
-	for _, key := range root.inOrder(document) {
+	for _, key := range root.Keys() {
 		var fits bool
 		switch key {
 		case "title":
@@ -146,27 +133,27 @@ func parse(text []byte, folder string) (*Manifest, *located) {
 			tables, fits = document[key].([]any)
 		default:
 			hint := nearest.Hint(key, slices.Sorted(maps.Keys(sections)), "put it in a [[repository]] table, or in [defaults]")
-			return nil, &located{root.at(key).line, fmt.Errorf("there is no top-level key %q%s", key, hint)}
+			return nil, root.At(key).Errorf("there is no top-level key %q%s", key, hint)
 		}
 		if !fits {
-			return nil, &located{root.at(key).line, fmt.Errorf("%s has the wrong form; write it as %s", key, sections[key])}
+			return nil, root.At(key).Errorf("%s has the wrong form; write it as %s", key, sections[key])
 		}
 	}
 	shared := draft{folder: folder}
-	if mistake := shared.read(defaults, root.at("defaults"), true); mistake != nil {
-		return nil, mistake
+	if err := shared.read(defaults, root.At("defaults"), true); err != nil {
+		return nil, err
 	}
 	if len(tables) == 0 {
-		return nil, &located{root.at("repository").line, errors.New("the manifest names no repository; add a [[repository]] table with a url and pairs")}
+		return nil, root.At("repository").Errorf("the manifest names no repository; add a [[repository]] table with a url and pairs")
 	}
 	for i, value := range tables {
-		d, at := shared, root.at("repository").item(i)
+		d, at := shared, root.At("repository").Item(i)
 		table, fits := value.(map[string]any)
 		if !fits {
-			return nil, &located{at.line, fmt.Errorf("a repository has the wrong form; write it as %s", sections["repository"])}
+			return nil, at.Errorf("a repository has the wrong form; write it as %s", sections["repository"])
 		}
-		if mistake := cmp.Or(d.read(table, at, false), d.check(table, at)); mistake != nil {
-			return nil, mistake
+		if err := cmp.Or(d.read(table, at, false), d.check(at)); err != nil {
+			return nil, err
 		}
 		m.add(d.finish())
 	}
@@ -193,43 +180,43 @@ type draft struct {
 	overlays [3][]Overlay // for both revisions, the old and the new
 }
 
-func (d *draft) read(table map[string]any, at *place, isDefaults bool) *located {
-	for _, name := range at.inOrder(table) {
+func (d *draft) read(table map[string]any, at *tomlplace.Place, isDefaults bool) error {
+	for _, name := range at.Keys() {
 		k, known := keys[name]
-		here := at.at(name)
+		here := at.At(name)
 		if !known {
 			all := slices.Sorted(maps.Keys(keys))
-			return &located{here.line, fmt.Errorf("there is no key %q%s", name, nearest.Hint(name, all, "the keys are "+strings.Join(all, ", ")))}
+			return here.Errorf("there is no key %q%s", name, nearest.Hint(name, all, "the keys are "+strings.Join(all, ", ")))
 		}
 		if isDefaults && !k.shared {
-			return &located{here.line, fmt.Errorf("%s cannot have a default; put it in a [[repository]] table", name)}
+			return here.Errorf("%s cannot have a default; put it in a [[repository]] table", name)
 		}
 		if err := k.set(d, table[name]); err != nil {
 			if part, ok := errors.AsType[inPart](err); ok {
 				here = part.within(here)
 			}
-			return &located{here.line, fmt.Errorf("%s: %w; it takes %s", name, err, k.wants)}
+			return here.Errorf("%s: %w; it takes %s", name, err, k.wants)
 		}
 	}
 	return nil
 }
 
 // check tests that the keys of one table go together.
-func (d *draft) check(table map[string]any, at *place) *located {
+func (d *draft) check(at *tomlplace.Place) error {
 	among := func(names ...string) []string {
-		return slices.DeleteFunc(at.inOrder(table), func(name string) bool { return !slices.Contains(names, name) })
+		return slices.DeleteFunc(at.Keys(), func(name string) bool { return !slices.Contains(names, name) })
 	}
 	switch sources := among("url", "package", "folder"); {
 	case len(sources) == 0:
-		return &located{at.line, errors.New("this repository has no source; give it a url, a package or a folder")}
+		return at.Errorf("this repository has no source; give it a url, a package or a folder")
 	case len(sources) > 1:
-		return &located{at.at(sources[1]).line, fmt.Errorf("this repository has both %s and %s; keep one", sources[0], sources[1])}
+		return at.At(sources[1]).Errorf("this repository has both %s and %s; keep one", sources[0], sources[1])
 	case len(among("pairs", "tags", "releases", "commits", "message")) == 0:
-		return &located{at.line, errors.New("this repository has nothing to compare; give it pairs, tags, commits, message or releases")}
+		return at.Errorf("this repository has nothing to compare; give it pairs, tags, commits, message or releases")
 	}
-	for _, name := range at.inOrder(table) {
+	for _, name := range at.Keys() {
 		if needs := keys[name].needs; needs != nil && len(among(needs...)) == 0 {
-			return &located{at.at(name).line, fmt.Errorf("%s goes only with %s; add that, or remove it", name, strings.Join(needs, " or "))}
+			return at.At(name).Errorf("%s goes only with %s; add that, or remove it", name, strings.Join(needs, " or "))
 		}
 	}
 	return nil

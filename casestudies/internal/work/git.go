@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -105,10 +106,7 @@ func (c clone) tags(ctx context.Context) ([]string, error) {
 // history pairs commits with their first parents, oldest first. With a message to match it looks
 // into merged branches and leaves out the merges, which would count the same change again.
 func (c clone) history(ctx context.Context, series manifest.Series) (pairs []Pair, err error) {
-	branch := "HEAD"
-	if series.Branch != "" {
-		branch = series.Branch
-	}
+	branch := cmp.Or(series.Branch, "HEAD")
 	tip := c.commit(ctx, branch)
 	if tip == "" {
 		return nil, lacks(branch)
