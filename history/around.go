@@ -23,19 +23,24 @@ func (f *Folder) Close() { f.close() }
 func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
 	repo, err := openRepository(ctx, folder)
 	if err == nil && repo.workTree != "" {
-		tree, err := repo.workingTree()
-		if err != nil {
-			repo.close()
-			return nil, err
-		}
-		return &Folder{Root: repo.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: repo.close}, nil
+		return repo.folder()
 	}
 	if err == nil {
 		repo.close()
 	}
-	files, err := listFolder(otherwise, func(string, bool) bool { return false })
+	files, err := listFolder(otherwise, skipNothing)
 	if err != nil {
 		return nil, err
 	}
 	return &Folder{Root: otherwise, FS: files.snapshot(), close: func() {}}, nil
+}
+
+// folder reads the working tree. The Folder closes the repository, and so does a failure.
+func (r *repository) folder() (*Folder, error) {
+	tree, err := r.workingTree()
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return &Folder{Root: r.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: r.close}, nil
 }

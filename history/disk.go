@@ -65,19 +65,15 @@ func (p *Pair) readFiles(selectors []string) error {
 // readFolders reads two projects. Two packages are given one name, so that they can be imported.
 func (p *Pair) readFolders(selectors []string) error {
 	pkg := ""
-	if exists(filepath.Join(p.Old.Name, "__init__.py")) && exists(filepath.Join(p.New.Name, "__init__.py")) {
+	if isPackage(p.Old.Name) && isPackage(p.New.Name) {
 		pkg = moduleName(p.New.Name, "package")
 	}
 	for _, revision := range []*Revision{&p.Old, &p.New} {
-		found, err := listFolder(revision.Name, func(string, bool) bool { return false })
+		found, err := listFolder(revision.Name, skipNothing)
 		if err != nil {
 			return err
 		}
-		files := listing{}
-		for name, file := range found {
-			files[path.Join(pkg, name)] = file
-		}
-		revision.FS = files.snapshot()
+		revision.FS = found.renamed(func(name string) string { return path.Join(pkg, name) }).snapshot()
 	}
 	p.Selectors = mapPaths(selectors, func(selected string) string {
 		for _, root := range []string{"", p.New.Name, p.Old.Name} {
@@ -119,6 +115,8 @@ func listFolder(root string, skip func(name string, isFolder bool) bool) (listin
 	}
 	return files, nil
 }
+
+func skipNothing(string, bool) bool { return false }
 
 // isForeign reports whether a folder is git's own, a bytecode cache, a virtual environment or another repository.
 func isForeign(folder string) bool {

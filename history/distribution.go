@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,8 +49,8 @@ func (p *Pair) readDistributions(isFolder [2]bool, selectors []string) (err erro
 
 // listProject lists a folder. One that is itself a package keeps its name.
 func listProject(folder string) (listing, error) {
-	files, err := listFolder(folder, func(string, bool) bool { return false })
-	if pkg := moduleName(folder, "package"); exists(filepath.Join(folder, "__init__.py")) {
+	files, err := listFolder(folder, skipNothing)
+	if pkg := moduleName(folder, "package"); isPackage(folder) {
 		files = files.renamed(func(name string) string { return path.Join(pkg, name) })
 	}
 	return files, err
@@ -84,17 +83,6 @@ func listDistribution(name string, isWheel bool) (listing, error) {
 		}
 	}
 	return files, nil
-}
-
-// renamed returns the files under new names, without those whose new name is "".
-func (l listing) renamed(rename func(string) string) listing {
-	files := listing{}
-	for _, name := range slices.Sorted(maps.Keys(l)) {
-		if to := rename(name); to != "" {
-			files[to] = l[name]
-		}
-	}
-	return files
 }
 
 func topOf(name string) string {

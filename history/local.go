@@ -54,14 +54,12 @@ func workTreeWith(ctx context.Context, places []string) *Folder {
 	if err != nil {
 		return nil
 	}
-	if tree, err := repo.workingTree(); err == nil {
-		found := &Folder{Root: repo.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: repo.close}
-		if !slices.ContainsFunc(places, func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }) {
-			return found
-		}
+	found, err := repo.folder()
+	if err == nil && slices.ContainsFunc(places, func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }) {
+		found.Close()
+		return nil
 	}
-	repo.close()
-	return nil
+	return found
 }
 
 func folderOf(place string) string {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -60,10 +61,7 @@ func (r *repository) mergeBase(ctx context.Context, a, b plumbing.Hash) (*object
 		return nil, nil
 	}
 	return slices.MaxFunc(slices.Collect(maps.Values(best)), func(x, y *object.Commit) int {
-		if order := x.Committer.When.Compare(y.Committer.When); order != 0 {
-			return order
-		}
-		return strings.Compare(x.Hash.String(), y.Hash.String())
+		return cmp.Or(x.Committer.When.Compare(y.Committer.When), strings.Compare(x.Hash.String(), y.Hash.String()))
 	}), nil
 }
 

@@ -4,68 +4,11 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 )
-
-// entry is a file or a symbolic link. A link's content is its target.
-type entry struct {
-	mode fs.FileMode
-	read func() ([]byte, error)
-	hash string // git's name for the content, where that is known
-}
-
-// listing holds the files of a revision by path. Folders are implied.
-type listing map[string]entry
-
-// holds reports whether name is a file or a folder.
-func (l listing) holds(name string) bool {
-	return len(l.under(name)) > 0
-}
-
-// under returns the file at name, or the files below it, keyed by the rest of their paths.
-func (l listing) under(name string) listing {
-	if file, found := l[name]; found {
-		return listing{"": file}
-	}
-	below := listing{}
-	for other, file := range l {
-		if strings.HasPrefix(other, name+"/") {
-			below[other[len(name):]] = file
-		}
-	}
-	return below
-}
-
-// maxLinkDepth bounds a chain of links to links.
-const maxLinkDepth = 8
-
-// withoutLinks replaces each link by the files that it leads to.
-func (l listing) withoutLinks() listing {
-	files, targets := listing{}, map[string]string{}
-	for name, file := range l {
-		if file.mode&fs.ModeSymlink == 0 {
-			files[name] = file
-		} else if target, err := file.read(); err == nil && !path.IsAbs(string(target)) {
-			targets[name] = path.Join(path.Dir(name), string(target))
-		}
-	}
-	for range maxLinkDepth {
-		for _, name := range slices.Sorted(maps.Keys(targets)) {
-			if strings.HasPrefix(name, targets[name]+"/") {
-				continue // a link to a folder above it has no end
-			}
-			for rest, file := range files.under(targets[name]) {
-				files[name+rest] = file
-				delete(targets, name)
-			}
-		}
-	}
-	return files
-}
 
 func (l listing) snapshot() fs.FS {
 	s := snapshot{".": {name: ".", entry: entry{mode: fs.ModeDir | 0o755}}}
@@ -108,18 +51,15 @@ func (s snapshot) Hash(name string) string {
 	return s[name].hash
 }
 
-// ReadFile spares fs.ReadFile a second reading, for the size.
+// ReadFile spares fs.ReadFile a second reading, for the size. The caller may change what it returns.
 func (s snapshot) ReadFile(name string) ([]byte, error) {
 	file, err := s.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	if opened, ok := file.(*openFile); ok {
-		content := make([]byte, opened.Len())
-		_, _ = opened.Read(content) // it is in memory
-		return content, nil
-	}
-	return io.ReadAll(file)
+	var content bytes.Buffer
+	_, err = io.Copy(&content, file)
+	return content.Bytes(), err
 }
 
 func (s snapshot) Open(name string) (fs.File, error) {

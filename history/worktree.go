@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -30,6 +31,9 @@ func (r *repository) workingTree() (*side, error) {
 		return nil, err
 	}
 	for _, file := range staged.Entries {
+		if _, listed := s.files[file.Name]; listed && file.Mode != filemode.Submodule {
+			continue
+		}
 		if file.Mode != filemode.Submodule && (s.files.addFromDisk(file.Name, filepath.Join(r.workTree, file.Name)) || !file.SkipWorktree) {
 			continue
 		}
@@ -67,10 +71,7 @@ func (r *repository) ignoreRules() func(name string, isFolder bool) bool {
 // excludesFile returns the file of the user's own ignore rules.
 func (r *repository) excludesFile() string {
 	home, _ := os.UserHomeDir()
-	settings := os.Getenv("XDG_CONFIG_HOME")
-	if settings == "" {
-		settings = path.Join(home, ".config")
-	}
+	settings := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), path.Join(home, ".config"))
 	for _, file := range []string{path.Join(r.common, "config"), path.Join(home, ".gitconfig"), path.Join(settings, "git", "config")} {
 		config, _ := readConfig(file)
 		if name := config.Section("core").Option("excludesFile"); name != "" {

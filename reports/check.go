@@ -8,9 +8,6 @@ import (
 	"asbefore/internal/result"
 )
 
-// InspectionJSON writes what check found, for scripts.
-func InspectionJSON(w io.Writer, report *result.Inspection) error { return writeJSON(w, report) }
-
 // Inspection writes each problem as a compiler would, what the back ends admit, and the totals.
 func Inspection(w io.Writer, report *result.Inspection, style Style) error {
 	p := newPage(style)

@@ -12,16 +12,6 @@ import (
 // shortPath is how many steps are shown at each end of a long path, unless the style is verbose.
 const shortPath = 8
 
-func verifies(report *result.Report) bool { return report.Command == result.Verify }
-
-// title says what a report is about.
-func title(report *result.Report) string {
-	if verifies(report) {
-		return "verify " + report.New.Revision
-	}
-	return revision(report.Old) + " → " + revision(report.New)
-}
-
 // clause is one line of a contract.
 type clause struct{ Kind, Text string }
 
@@ -147,8 +137,6 @@ func contractFacts(r result.Result) (facts [][2]string) {
 	}
 	return facts
 }
-
-func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 // sourceLine is a line of a callable, for a listing that marks those at which an obligation failed.
 type sourceLine struct {

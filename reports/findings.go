@@ -121,13 +121,6 @@ func (f finding) byObligation(r result.Result) (all []finding) {
 	return all
 }
 
-func orUnset(value string) string {
-	if value == "" {
-		return "not set"
-	}
-	return value
-}
-
 // text is the finding as plain paragraphs.
 func (f finding) text() string {
 	blocks := []string{Line(f.Name + ": " + f.reason)}

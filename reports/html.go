@@ -1,24 +1,12 @@
 package reports
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
 	"html/template"
 	"io"
 	"slices"
 	"strings"
 
 	"asbefore/internal/result"
-)
-
-var (
-	//go:embed page/report.html
-	pageTemplate string
-	//go:embed page/report.css
-	pageStyle string
-	//go:embed page/report.js
-	pageScript string
 )
 
 // kinds are what the page counts, colours and filters by: the verdicts, and two that ask for no attention.
@@ -73,19 +61,9 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 		files, largest = append(files, tallyOf(file[0].Path, file)), max(largest, len(file))
 	}
 	slices.SortStableFunc(files, urgency)
-	scriptHash := sha256.Sum256([]byte(pageScript))
-	page, err := template.New("report").Funcs(template.FuncMap{
-		"line": Line, "text": func(text string) string { return escape(text, "\n\t", pythonEscape) }, "join": strings.Join,
-		"title": title, "kind": kindOf, "cause": causeOf, "witnesses": witnessesOf,
+	return writePage(w, "report", template.FuncMap{
+		"join": strings.Join, "title": title, "cause": causeOf, "sideBySide": sideBySide,
 		"verifies": func() bool { return verifies(report) }, "searched": func(r result.Result) string { return searched(r, verifies(report)) },
 		"clauses": clauses, "capital": capital, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
-		"python": highlight, "sideBySide": sideBySide, "percent": func(n int) float64 { return float64(1000*n/largest) / 10 },
-	}).Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	return page.Execute(w, map[string]any{
-		"Report": report, "Outline": arrange(report), "All": tallyOf("", report.Results), "Files": files,
-		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript), "ScriptHash": base64.StdEncoding.EncodeToString(scriptHash[:]),
-	})
+	}, map[string]any{"Report": report, "Outline": arrange(report), "All": tallyOf("", report.Results), "Files": files, "Largest": largest})
 }

@@ -104,47 +104,6 @@ func commentParts(report *result.Report, o outline) []commentPart {
 	}
 }
 
-// wording is what a command calls its verdicts.
-type wording struct{ refuted, proved string }
-
-func wordsFor(report *result.Report) wording {
-	if verifies(report) {
-		return wording{"counterexample", "proved"}
-	}
-	return wording{"difference", "proved to behave as before"}
-}
-
-// headline is the whole report in one line, of our own words only.
-func headline(report *result.Report, o outline) string {
-	var counts []string
-	add := func(count int, text string) {
-		if count > 0 {
-			counts = append(counts, text)
-		}
-	}
-	differing := 0
-	for _, d := range o.Differences {
-		differing += 1 + len(d.Callers)
-	}
-	if differing > len(o.Differences) {
-		add(differing, plural(len(o.Differences), "difference")+" in "+plural(differing, "callable"))
-	} else {
-		add(differing, plural(differing, wordsFor(report).refuted))
-	}
-	if report.Release != nil {
-		add(len(report.Release.Breakages), plural(len(report.Release.Breakages), "breakage"))
-	}
-	proved := len(o.Proved) + len(o.Identical)
-	add(len(o.Undecided), fmt.Sprintf("%d undecided", len(o.Undecided)))
-	add(len(o.Allowed), fmt.Sprintf("%d allowed", len(o.Allowed)))
-	add(proved, fmt.Sprintf("%d %s", proved, wordsFor(report).proved))
-	if counts == nil {
-		counts = []string{"no existing callable is affected"}
-	}
-	add(len(report.Settings), plural(len(report.Settings), "setting")+" changed")
-	return strings.Join(counts, ", ")
-}
-
 func footnote(report *result.Report) string {
 	short := func(text string) string { return codeSpan(clip(text, 80)) }
 	text := fmt.Sprintf("Compared %s with %s on Python %s.", short(revision(report.Old)), short(revision(report.New)), short(report.Python))
@@ -289,7 +248,7 @@ func caveatFact(r result.Result) [2]string {
 }
 
 func settingEntry(s result.Setting) string {
-	return fmt.Sprintf("- %s was %s, and is now %s", codeSpan(s.Key), cmp.Or(codeSpan(s.Old), "not set"), cmp.Or(codeSpan(s.New), "not set"))
+	return fmt.Sprintf("- %s was %s, and is now %s", codeSpan(s.Key), orUnset(codeSpan(s.Old)), orUnset(codeSpan(s.New)))
 }
 
 func releaseEntries(release *result.Release) []string {

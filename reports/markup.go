@@ -18,9 +18,7 @@ var (
 	listNumber = regexp.MustCompile(`^\d+[.)]$`)
 	quotedCode = regexp.MustCompile("^`([^`]+)`$")
 	backticks  = regexp.MustCompile("`+")
-	// commandStart begins a GitLab quick action or a workflow command.
-	commandStart = regexp.MustCompile(`(?m)^[ \t]*(/|::)`)
-	shellWord    = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
+	shellWord  = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
 )
 
 // prose keeps ordinary words as they are, and sets each run of others as code, up to the end of any bracket or backtick that it opens.
@@ -61,7 +59,7 @@ func codeSpan(text string) string {
 
 // codeBlock sets lines as a block of code.
 func codeBlock(language, text string) string {
-	text = withoutCommands(escape(strings.TrimRight(text, "\n"), "\n\t", pythonEscape), true)
+	text = withoutCommands(block(strings.TrimRight(text, "\n")), true)
 	ticks := longerTicks(text, 3)
 	return ticks + language + "\n" + text + "\n" + ticks
 }
@@ -71,15 +69,6 @@ func longerTicks(text string, least int) string {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)
-}
-
-// withoutCommands respells, as a Python string would, what is a command even in a block of code. A runner that
-// finds the report in its log obeys "##[" anywhere, and older GitLabs do not know every fence.
-func withoutCommands(text string, wholeLines bool) string {
-	if wholeLines {
-		text = commandStart.ReplaceAllStringFunc(text, strings.NewReplacer("/", `\x2f`, "::", `\x3a:`).Replace)
-	}
-	return strings.ReplaceAll(text, "##[", `##\x5b`)
 }
 
 // fold hides blocks behind a title, which must be our own words.

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"slices"
 
 	"asbefore/internal/result"
@@ -51,12 +52,7 @@ func arrange(report *result.Report) (o outline) {
 	return o
 }
 
-func causeOf(r result.Result) string {
-	if r.Cause != "" {
-		return r.Cause
-	}
-	return r.ID()
-}
+func causeOf(r result.Result) string { return cmp.Or(r.Cause, r.ID()) }
 
 func publicFirst[T any](all []T, public func(T) bool) []T {
 	private := func(item T) bool { return !public(item) }

@@ -60,9 +60,9 @@ func (p *page) gap() {
 
 // prose wraps text, with a hanging indent as wide as its label.
 func (p *page) prose(c color, label, text string) {
-	lines, _ := twwarp.WrapString(Line(text), p.Width-len(label))
-	if len(Line(text))+len(label) <= p.Width {
-		lines = []string{text} // runs of spaces may matter
+	lines := []string{text} // if it fits, since runs of spaces may matter
+	if safe := Line(text); len(safe)+len(label) > p.Width {
+		lines, _ = twwarp.WrapString(safe, p.Width-len(label))
 	}
 	for _, line := range lines {
 		p.line(c, label+line)
@@ -97,11 +97,4 @@ func (p *page) table(header []string, rows [][]string, footer []string, align tw
 		table.Footer(footer)
 	}
 	_ = table.Render()
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

@@ -155,7 +155,7 @@ func verdictSheet(study *result.Study) sheet {
 
 func verdictBar(t result.Tally) (bar []segment) {
 	for i, n := range []int{t.Counterexample, t.Inconclusive, t.Unsupported, t.Proved} {
-		bar = append(bar, segment{string(verdicts[i]), string(verdicts[i]), n})
+		bar = append(bar, segment{string(result.Verdicts[i]), string(result.Verdicts[i]), n})
 	}
 	return bar
 }

@@ -57,7 +57,7 @@ func changeCSV(w io.Writer, change *result.StudyChange) error {
 func writeCSV(w io.Writer, rows [][]string) error {
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = escape(cell, "\n\t", pythonEscape)
+			row[i] = block(cell)
 			if strings.IndexAny(strings.TrimLeft(row[i], " "), "=+-@\t\n＝＋－＠") == 0 {
 				row[i] = "'" + row[i]
 			}

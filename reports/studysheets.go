@@ -1,9 +1,6 @@
 package reports
 
 import (
-	"crypto/sha256"
-	_ "embed"
-	"encoding/base64"
 	"html/template"
 	"io"
 	"slices"
@@ -138,15 +135,6 @@ func (b *workbook) markdown() string {
 	return text
 }
 
-var (
-	//go:embed page/study.html
-	studyTemplate string
-	//go:embed page/study.css
-	studyStyle string
-	//go:embed page/study.js
-	studyScript string
-)
-
 // Largest is the length of the longest bar, and 0 if the sheet has no chart.
 func (s sheet) Largest() (largest int) {
 	for _, row := range s.Rows {
@@ -160,17 +148,8 @@ func (s sheet) Largest() (largest int) {
 }
 
 func (b *workbook) html(w io.Writer) error {
-	page, err := template.New("study").Funcs(template.FuncMap{
-		"line": Line, "text": func(text string) string { return escape(text, "\n\t", pythonEscape) },
-		"kind": kindOf, "witnesses": witnessesOf, "python": highlight, "pair": pairLabel,
-		"group": func(r result.Result) string { return r.Group() }, "percent": func(n, of int) float64 { return float64(1000*n/of) / 10 },
+	return writePage(w, "study", template.FuncMap{
+		"pair": pairLabel, "group": func(r result.Result) string { return r.Group() },
 		"link": func(filter string) template.URL { return template.URL("#" + filter) }, // it is already encoded
-	}).Parse(studyTemplate)
-	if err != nil {
-		return err
-	}
-	scriptHash := sha256.Sum256([]byte(studyScript))
-	return page.Execute(w, map[string]any{
-		"Book": b, "Style": template.CSS(pageStyle + studyStyle), "Script": template.JS(studyScript), "ScriptHash": base64.StdEncoding.EncodeToString(scriptHash[:]),
-	})
+	}, map[string]any{"Book": b})
 }

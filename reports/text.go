@@ -20,9 +20,6 @@ const (
 	manyIdentical = 40
 )
 
-// verdicts are in the order of the report: what needs attention comes first.
-var verdicts = []result.Verdict{result.Counterexample, result.Inconclusive, result.Unsupported, result.Proved}
-
 var verdictColors = map[result.Verdict]color{
 	result.Counterexample: red, result.Inconclusive: yellow, result.Unsupported: yellow, result.Proved: green,
 }
@@ -53,16 +50,6 @@ func Text(w io.Writer, report *result.Report, style Style) error {
 	p.summary(report)
 	_, err := io.WriteString(w, withoutCommands(p.String(), false))
 	return err
-}
-
-func revision(r result.Revision) string {
-	if r.Commit == "" {
-		return r.Revision
-	}
-	if strings.HasPrefix(r.Commit, r.Revision) && len(r.Revision) >= 7 {
-		return fmt.Sprintf("%.7s", r.Commit)
-	}
-	return fmt.Sprintf("%s (%.7s)", r.Revision, r.Commit)
 }
 
 func callables(results []result.Result) []result.Callable {
@@ -105,7 +92,7 @@ func (p *page) settings(altered []result.Setting) {
 		p.heading(yellow, "settings that this change alters")
 	}
 	for _, s := range altered {
-		p.prose(plain, "", fmt.Sprintf("%s: %s → %s", s.Key, cmp.Or(s.Old, "not set"), cmp.Or(s.New, "not set")))
+		p.prose(plain, "", fmt.Sprintf("%s: %s → %s", s.Key, orUnset(s.Old), orUnset(s.New)))
 	}
 }
 
@@ -176,16 +163,17 @@ func (p *page) byFile(all []result.Callable, indent string) {
 
 func (p *page) summary(report *result.Report) {
 	p.gap()
-	if len(report.Open().Results) > 0 {
-		p.countsByFile(report.Open())
+	open := report.Open()
+	if len(open.Results) > 0 {
+		p.countsByFile(open)
 	}
 	for _, note := range report.Notes {
 		p.prose(yellow, "note: ", note)
 	}
 	var counts []string
 	worst := green
-	for _, verdict := range verdicts {
-		if count := report.Open().Count(verdict); count > 0 {
+	for _, verdict := range result.Verdicts {
+		if count := open.Count(verdict); count > 0 {
 			if counts == nil {
 				worst = verdictColors[verdict]
 			}
@@ -198,7 +186,7 @@ func (p *page) summary(report *result.Report) {
 	if report.Release.Breaks() {
 		counts, worst = append(counts, plural(len(report.Release.Breakages), "breakage")), red
 	}
-	if allowed := len(report.Results) - len(report.Open().Results); allowed > 0 {
+	if allowed := len(report.Results) - len(open.Results); allowed > 0 {
 		counts = append(counts, fmt.Sprintf("%d allowed", allowed))
 	}
 	setting := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
@@ -211,14 +199,14 @@ func (p *page) summary(report *result.Report) {
 func (p *page) countsByFile(report *result.Report) {
 	row := func(title string, results []result.Result) []string {
 		cells := []string{title}
-		for _, verdict := range verdicts {
+		for _, verdict := range result.Verdicts {
 			count := (&result.Report{Results: results}).Count(verdict)
 			cells = append(cells, strings.TrimPrefix(strconv.Itoa(count), "0"))
 		}
 		return cells
 	}
 	header := []string{"file"}
-	for _, verdict := range verdicts {
+	for _, verdict := range result.Verdicts {
 		header = append(header, string(verdict))
 	}
 	var rows [][]string
@@ -231,18 +219,4 @@ func (p *page) countsByFile(report *result.Report) {
 		total = row("total", report.Results)
 	}
 	p.table(header, rows, total, tw.AlignRight)
-}
-
-// Doctor writes the state of each tool.
-func Doctor(w io.Writer, tools []result.Tool, style Style) error {
-	p := newPage(style)
-	for _, tool := range tools {
-		if tool.Problem == "" {
-			p.line(green, fmt.Sprintf("ok       %-8s %s", tool.Name, tool.Found))
-		} else {
-			p.prose(red, fmt.Sprintf("problem  %-8s ", tool.Name), strings.TrimPrefix(tool.Found+": "+tool.Problem, ": "))
-		}
-	}
-	_, err := io.WriteString(w, p.String())
-	return err
 }

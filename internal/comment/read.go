@@ -17,8 +17,6 @@ import (
 // largestFile bounds what a pull request can make the posting job read.
 const largestFile = 64 << 20
 
-var verdicts = []result.Verdict{result.Proved, result.Counterexample, result.Inconclusive, result.Unsupported}
-
 // Read reads a saved report. Its errors quote none of the report's text.
 func Read(file string) (*result.Report, error) {
 	var report struct {
@@ -33,7 +31,7 @@ func Read(file string) (*result.Report, error) {
 	case *report.Schema != result.Schema:
 		return nil, fmt.Errorf("%s has schema %d, not %d; compare and comment with the same version of asbefore", file, *report.Schema, result.Schema)
 	default:
-		i := slices.IndexFunc(report.Results, func(r result.Result) bool { return !slices.Contains(verdicts, r.Verdict) })
+		i := slices.IndexFunc(report.Results, func(r result.Result) bool { return !slices.Contains(result.Verdicts, r.Verdict) })
 		if i < 0 {
 			return &report.Report, nil
 		}
