@@ -26,7 +26,7 @@ const leftByBudget = "the budget ran out before it was decided; raise --budget, 
 
 // after returns when a share of the budget is gone, or the zero time if there is no budget.
 func (s *session) after(share float64) time.Time {
-	if s.Budget == 0 || s.started.IsZero() {
+	if s.Budget == 0 {
 		return time.Time{}
 	}
 	return s.started.Add(time.Duration(share * float64(s.Budget)))
@@ -110,19 +110,6 @@ func (s *session) leave(left []*task, total int) {
 		s.revisions.Notes = append(s.revisions.Notes,
 			fmt.Sprintf("--budget %s left %d of %d callables undecided, %d of them public", s.Budget, len(left), total, public))
 	}
-}
-
-// verifyInBudget stops the provers when the time for deciding is over. What they had not proved by then stays open.
-func (s *session) verifyInBudget(ctx context.Context, tasks []*task) error {
-	if s.after(deciding).IsZero() {
-		return s.verify(ctx, tasks)
-	}
-	proving, cancel := context.WithDeadline(ctx, s.after(deciding))
-	defer cancel()
-	if err := s.verify(proving, tasks); proving.Err() == nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // byPriority puts public callables before private ones. Within each, edited functions come before those that only reach a change.

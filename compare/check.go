@@ -26,7 +26,7 @@ type Gate struct {
 // Check reads the contracts that Verify would, runs the type checker, and says what each back end admits. It starts no prover.
 // If only the type checker could not be run, it returns the rest of the report with the error.
 func Check(ctx context.Context, options Options, claims Claims, gate Gate) (*result.Inspection, error) {
-	v := &verification{session: &session{Options: options.withDefaults()}, claimed: map[*task]*contract.Contract{}}
+	v := newVerification(ctx, options)
 	defer v.close()
 	tree, tasks, err := v.read(ctx, options, claims)
 	if tree != nil {

@@ -12,7 +12,6 @@ import (
 
 	"asbefore/history"
 	"asbefore/internal/bundle"
-	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/project"
@@ -55,7 +54,7 @@ func confirm(ctx context.Context, given Options, folder string, b *bundle.Bundle
 		for _, selector := range append(b.Given.Selected, b.ID()) {
 			options.Args = append(options.Args, filepath.Join(given.Repo, selector))
 		}
-		v := &verification{session: &session{Options: options.withDefaults()}, claimed: map[*task]*contract.Contract{}}
+		v := newVerification(ctx, options)
 		defer v.close()
 		var tree *history.Folder
 		if tree, tasks, err = v.read(ctx, options, claims); tree != nil {

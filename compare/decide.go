@@ -3,11 +3,8 @@ package compare
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"asbefore/internal/backend"
-	"asbefore/internal/provers"
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/witness"
@@ -21,25 +18,33 @@ func (s *session) decide(ctx context.Context, tasks []*task) error {
 	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil || len(undecided(tasks)) == 0 {
 		return err
 	}
-	return s.settle(ctx, tasks, s.searchQuickly, "building products", s.prepare, seekAgreement)
+	return s.settle(ctx, tasks, s.glance, "building products", s.prepare, seekAgreement)
 }
 
-// settle decides the open tasks: from the cache, by a quick search, then a proof, then a long search.
-func (s *session) settle(ctx context.Context, tasks []*task, searchQuickly step, preparing string, prepare step, seek seeker) error {
-	if _, err := s.prover(); err != nil {
-		return err
+// settle decides the open tasks: from the cache, by a glance for a witness, then a proof, then a long search.
+func (s *session) settle(ctx context.Context, tasks []*task, glance step, preparing string, prepare step, seek seeker) error {
+	if len(s.Assume) > 0 { // a witness must not hide that they are malformed
+		if _, err := s.prover(); err != nil {
+			return err
+		}
 	}
 	s.searches = len(undecided(tasks))
 	if err := s.recallProofs(ctx, tasks, seek); err != nil {
 		return err
 	}
-	if err := s.search(ctx, "searching", tasks, searchQuickly); err != nil {
+	if err := s.search(ctx, "searching", tasks, glance); err != nil {
 		return err
+	}
+	if len(undecided(tasks)) > 0 {
+		s.meanwhile(func() { _, _ = s.backends() }) // if they are needed, so is the error
+		if _, err := s.prover(); err != nil {
+			return err
+		}
 	}
 	if err := s.each(ctx, preparing, tasks, prepare); err != nil {
 		return err
 	}
-	if err := s.verifyInBudget(ctx, undecided(tasks)); err != nil {
+	if err := s.prove(ctx, tasks); err != nil {
 		return err
 	}
 	if err := s.search(ctx, "searching further", tasks, s.searchDeeply); err != nil {
@@ -87,14 +92,14 @@ func (s *session) search(ctx context.Context, stage string, tasks []*task, step 
 	return s.each(ctx, stage, tasks, step)
 }
 
-func (s *session) searchQuickly(ctx context.Context, t *task) error {
+func (s *session) glance(ctx context.Context, t *task) error {
 	t.search = s.searcher.For(t.pair.Old, t.pair.New)
 	claimed, err := s.contractsOf(t.pair)
 	if err != nil {
 		return err
 	}
 	t.search.Within(claimed[0], claimed[1], s.contracts[0])
-	t.record(t.search.Quick(ctx))
+	t.record(t.search.Glance(ctx))
 	return nil
 }
 
@@ -152,41 +157,4 @@ func (s *session) attempt(ctx context.Context, t *task, seek seeker) error {
 func share(ctx context.Context, parts time.Duration) (context.Context, context.CancelFunc) {
 	deadline, _ := ctx.Deadline()
 	return context.WithTimeout(ctx, time.Until(deadline)/parts)
-}
-
-// verify has the back ends check the products of all the tasks together, and closes those that it proves.
-func (s *session) verify(ctx context.Context, tasks []*task) error {
-	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.attempt == nil || !t.attempt.NeedsDafny() })
-	if len(tasks) == 0 {
-		return nil
-	}
-	options := s.Provers()
-	if s.memory != nil {
-		options.Cache = s.memory.Cache
-	}
-	backends, notes, err := provers.Find(ctx, options)
-	if err != nil {
-		return err
-	}
-	s.proverNotes = notes
-	attempts := make([]*relational.Attempt, len(tasks))
-	for i, t := range tasks {
-		attempts[i] = t.attempt
-	}
-	done := 0
-	s.Progress("proving", done, len(tasks))
-	limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Done: func() {
-		done++
-		s.Progress("proving", min(done/len(backends), len(tasks)), len(tasks))
-	}}
-	if err := relational.Verify(ctx, backends, attempts, limits); err != nil {
-		return err
-	}
-	for _, t := range tasks {
-		t.spent += time.Duration(t.attempt.Seconds() * float64(time.Second))
-		if t.attempt.Proved() {
-			t.attempt.Record(&t.Result)
-		}
-	}
-	return s.writeBundles(tasks, backends)
 }

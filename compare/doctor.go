@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -8,13 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/encode"
 	"asbefore/internal/cache"
 	"asbefore/internal/dafny"
 	"asbefore/internal/provers"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/sandbox"
+	"asbefore/internal/smt"
 	"asbefore/internal/smtproof"
+	"asbefore/witness"
 )
 
 // Doctor runs each program that a comparison with these options would, and says what it finds.
@@ -22,20 +26,32 @@ func Doctor(ctx context.Context, options Options) []result.Tool {
 	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkCVC5(ctx, options), checkSandbox(ctx)}
 }
 
-// Prepare compiles Dafny 2.3 to machine code in options.Cache, so that each run that uses that cache starts it sooner.
+// Prepare does in options.Cache what each run would otherwise do again: it compiles Dafny 2.3 to machine code, and reads asbefore's own Python.
 func Prepare(ctx context.Context, options Options) result.Tool {
 	tool, chosen := result.Tool{Name: "cache", Found: "this Dafny needs no preparation"}, options.Provers()
 	var prepared bool
 	var err error
 	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
-		err = fmt.Errorf("%w; name another folder with --cache-dir", err)
-	} else if prepared, err = provers.Prepare(ctx, chosen); prepared {
+		return result.Tool{Name: tool.Name, Problem: fmt.Sprintf("%v; name another folder with --cache-dir", err)}
+	}
+	if prepared, err = provers.Prepare(ctx, chosen); prepared {
 		tool.Found = "Dafny is compiled into " + options.Cache
 	}
-	if err != nil {
+	if err = cmp.Or(err, preparePython(ctx, options.Python, chosen.Cache)); err != nil {
 		return result.Tool{Name: tool.Name, Problem: err.Error()}
 	}
 	return tool
+}
+
+func preparePython(ctx context.Context, executable string, store *cache.Cache) error {
+	py, err := python.Start(ctx, executable)
+	if err != nil {
+		return err
+	}
+	defer py.Close()
+	py.Keep(store)
+	_, err = encode.New(py, nil)
+	return cmp.Or(err, witness.Prepare(py))
 }
 
 // checkCVC5 finds no fault with its absence, unless it was named.
@@ -91,21 +107,17 @@ func checkDafny(ctx context.Context, options Options) result.Tool {
 var z3Version = regexp.MustCompile(`Z3 version (\S+)`)
 
 func checkZ3(ctx context.Context, options Options) result.Tool {
-	const remedy = "install it with `apt-get install z3` or `brew install z3`, or name one with --z3"
-	name := options.Z3
-	if name == "" {
-		name = "z3"
-	}
+	name := cmp.Or(options.Z3, "z3")
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("cannot find %q; %s", name, remedy)}
+		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("cannot find %q; %s", name, smt.Remedy)}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	said, _ := exec.CommandContext(ctx, path, "--version").Output()
 	match := z3Version.FindSubmatch(said)
 	if match == nil {
-		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("%s does not print a Z3 version; %s", path, remedy)}
+		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("%s does not print a Z3 version; %s", path, smt.Remedy)}
 	}
 	return result.Tool{Name: "Z3", Found: fmt.Sprintf("%s at %s", match[1], path)}
 }

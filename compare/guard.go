@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/contract"
 	"asbefore/internal/guard"
 )
 
@@ -26,7 +25,7 @@ type Guards struct {
 
 // Guard writes guards for the callables that Verify would select.
 func Guard(ctx context.Context, options Options, claims Claims, guarding Guarding) (*Guards, error) {
-	v := &verification{session: &session{Options: options.withDefaults()}, claimed: map[*task]*contract.Contract{}}
+	v := newVerification(ctx, options)
 	defer v.close()
 	tree, tasks, err := v.read(ctx, options, claims)
 	if tree != nil {

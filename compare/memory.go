@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"slices"
 	"sync"
@@ -33,7 +32,7 @@ type keptReport struct {
 
 // recallReport opens the cache, and returns the report of an earlier run on the same inputs, or nil.
 // Projects are the folders that the revisions come from.
-func (s *session) recallReport(ctx context.Context, projects ...string) *result.Report {
+func (s *session) recallReport(projects ...string) *result.Report {
 	if s.Cache == "" || s.Out != "" { // the evidence includes the provers' logs
 		return nil
 	}
@@ -42,8 +41,9 @@ func (s *session) recallReport(ctx context.Context, projects ...string) *result.
 		s.revisions.Notes = append(s.revisions.Notes, "the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
 		return nil
 	}
+	s.python.Keep(store)
 	s.memory = &memory{Cache: store, opened: time.Now(), means: s.means()}
-	s.memory.environment = sync.OnceValue(func() cache.Key { return s.environment(ctx) })
+	s.memory.environment = sync.OnceValue(s.environment)
 	if s.memory.inputs, err = s.inputs(); err != nil {
 		s.memory = nil
 		return nil
@@ -125,8 +125,8 @@ func (s *session) inputs() (cache.Key, error) {
 
 // environment digests what the project's code can read beside its revision: the installed packages and the date.
 // It is "" if that code is not confined to those, or if they have changed since the session began.
-func (s *session) environment(ctx context.Context) cache.Key {
-	imports, err := runner.Imports(ctx, s.python)
+func (s *session) environment() cache.Key {
+	imports, err := runner.Imports(s.python)
 	packages, latest := cache.Installed(imports...)
 	if err != nil || latest.After(s.memory.opened) || sandbox.Strongest() == sandbox.None {
 		return ""

@@ -1,9 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"asbefore/history"
 	"asbefore/internal/changes"
@@ -37,6 +40,10 @@ type session struct {
 	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
 	searches int               // how many callables share its budget, with those that the cache spares it
 	prover   func() (*relational.Prover, error)
+	backends func() (backends, error)
+	// errands are what meanwhile started, and stop ends them.
+	errands sync.WaitGroup
+	stop    context.CancelFunc
 	// claims is set where contracts are verified, and known where a bundle's products stand in for the search.
 	claims *Claims
 	known  func(old, next *ir.Machine) *product.Product
@@ -52,10 +59,25 @@ func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) 
 	return relational.New(relational.Options{Python: s.python, Changes: s.changes, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: known})
 }
 
+// newSession returns a session that has read nothing yet. The caller closes it.
+func newSession(ctx context.Context, options Options) *session {
+	s := &session{Options: options.withDefaults(), started: time.Now()}
+	ctx, s.stop = context.WithCancel(ctx)
+	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
+	s.backends = sync.OnceValues(func() (backends, error) { return s.findBackends(ctx) })
+	return s
+}
+
+// meanwhile starts early on something that is remembered, and that is likely to be needed.
+func (s *session) meanwhile(errand func()) {
+	if s.Jobs > 1 {
+		s.errands.Go(errand)
+	}
+}
+
 // open reads the revisions and selects the callables. The caller closes the session.
 func open(ctx context.Context, options Options) (*session, error) {
-	s := &session{Options: options.withDefaults(), started: time.Now()}
-	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
+	s := newSession(ctx, options)
 	if err := s.read(ctx, options); err != nil {
 		s.close()
 		return nil, err
@@ -65,16 +87,15 @@ func open(ctx context.Context, options Options) (*session, error) {
 
 func (s *session) read(ctx context.Context, given Options) (err error) {
 	s.Progress("reading revisions", 0, 0)
-	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err != nil {
+	var starting errgroup.Group
+	starting.Go(func() (err error) { s.python, err = python.Start(ctx, given.Python); return err })
+	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err == nil {
+		err = s.configure(given)
+	}
+	if err = cmp.Or(err, starting.Wait()); err != nil {
 		return err
 	}
-	if err = s.configure(given); err != nil {
-		return err
-	}
-	if s.python, err = python.Start(ctx, s.Python); err != nil {
-		return err
-	}
-	if s.recalled = s.recallReport(ctx, append([]string{s.revisions.WorkTree, s.Repo}, s.Args...)...); s.recalled != nil {
+	if s.recalled = s.recallReport(append([]string{s.revisions.WorkTree, s.Repo}, s.Args...)...); s.recalled != nil {
 		return nil
 	}
 	if s.old, err = project.Load(s.revisions.Old.FS, s.python); err != nil {
@@ -100,6 +121,8 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 }
 
 func (s *session) close() {
+	s.stop()
+	s.errands.Wait()
 	if s.searcher != nil {
 		s.searcher.Close()
 	}

@@ -46,13 +46,17 @@ func undecided(tasks []*task) []*task {
 }
 
 // each runs one stage on the open tasks, Jobs at a time. A step's context ends when its task has no time left.
+// A stage without a name reports no progress, and so may run beside one that does.
 func (s *session) each(ctx context.Context, stage string, tasks []*task, step func(context.Context, *task) error) error {
 	tasks = undecided(tasks)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.Jobs)
 	var mu sync.Mutex
-	done := 0
-	s.Progress(stage, done, len(tasks))
+	done, progress := 0, s.Progress
+	if stage == "" {
+		progress = func(string, int, int) {}
+	}
+	progress(stage, done, len(tasks))
 	for _, t := range tasks {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil || s.past(deciding) {
@@ -62,7 +66,7 @@ func (s *session) each(ctx context.Context, stage string, tasks []*task, step fu
 			mu.Lock()
 			defer mu.Unlock()
 			done++
-			s.Progress(stage, done, len(tasks))
+			progress(stage, done, len(tasks))
 			return err
 		})
 	}

@@ -32,11 +32,15 @@ type verification struct {
 	passedOver int
 }
 
+func newVerification(ctx context.Context, options Options) *verification {
+	return &verification{session: newSession(ctx, options), claimed: map[*task]*contract.Contract{}}
+}
+
 // Verify says of each selected callable whether it meets its contract. Options.Args are PATH[::QUALNAME]...
 // It fails if a contract is malformed, or if nothing is selected.
 func Verify(ctx context.Context, options Options, claims Claims) (*result.Report, error) {
 	started := time.Now()
-	v := &verification{session: &session{Options: options.withDefaults()}, claimed: map[*task]*contract.Contract{}}
+	v := newVerification(ctx, options)
 	defer v.close()
 	tree, tasks, err := v.read(ctx, options, claims)
 	if tree != nil {
@@ -74,16 +78,16 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 }
 
 func (v *verification) decide(ctx context.Context, tasks []*task) error {
-	err := v.settle(ctx, tasks, v.searchQuickly, "building proofs", v.prepare, seekContract)
+	err := v.settle(ctx, tasks, v.glance, "building proofs", v.prepare, seekContract)
 	for _, t := range tasks {
 		t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
 	}
 	return err
 }
 
-func (v *verification) searchQuickly(ctx context.Context, t *task) error {
+func (v *verification) glance(ctx context.Context, t *task) error {
 	t.search = v.searcher.Against(v.claimed[t], v.contracts[0])
-	t.record(t.search.Quick(ctx))
+	t.record(t.search.Glance(ctx))
 	return nil
 }
 

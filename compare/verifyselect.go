@@ -9,7 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"asbefore/history"
 	"asbefore/internal/changes"
@@ -20,7 +19,6 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/surface"
-	"asbefore/relational"
 )
 
 // read loads the project and its contracts, and returns a task for each selected callable. The caller closes the folder, if there is one.
@@ -42,7 +40,7 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	if v.python, err = python.Start(ctx, v.Python); err != nil {
 		return tree, nil, err
 	}
-	if v.recalled = v.recallReport(ctx, tree.Root); v.recalled != nil {
+	if v.recalled = v.recallReport(tree.Root); v.recalled != nil {
 		return tree, nil, nil
 	}
 	if v.new, err = project.Load(tree.FS, v.python); err != nil {
@@ -52,7 +50,6 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	if v.changes, err = changes.Compare(v.new, v.new); err != nil {
 		return tree, nil, err
 	}
-	v.prover = sync.OnceValues(func() (*relational.Prover, error) { return v.newProver(v.known) })
 	tasks, err := v.choose(claims)
 	return tree, tasks, err
 }

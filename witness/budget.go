@@ -11,10 +11,14 @@ const (
 // mostAtFullEffort is how many callables a run can search in full. More share the work that those would get.
 const mostAtFullEffort = 12
 
+// sharedByQuick is how many inputs the short searches of a run have among them, beyond a few each.
+const sharedByQuick = 2400
+
 // budget is the work that one search may do.
 type budget struct {
 	round     int // of one batch of cases
-	quick     int // of the short search, which may be extended up to longest
+	glance    int // of the shortest search, which may be extended up to longest
+	quick     int // likewise, of the short one
 	longest   int
 	after     int // for other kinds of difference, once there is a witness
 	stale     int // of the long search, since an input last reached anything new
@@ -23,8 +27,9 @@ type budget struct {
 	shrink    int // for one difference
 }
 
-// newBudget favours a callable whose own lines changed over one that only reaches a change.
-func newBudget(callables int, edited bool) budget {
+// newBudget favours a callable whose own lines changed over one that only reaches a change. The fewer lines
+// changed in all that it runs, the fewer kinds of difference there are to find.
+func newBudget(callables int, edited bool, changedLines int) budget {
 	share := min(float64(mostAtFullEffort)/float64(max(callables, 1)), 1)
 	inputs := func(full, leastEdited, least float64) int {
 		if edited {
@@ -34,9 +39,10 @@ func newBudget(callables int, edited bool) budget {
 	}
 	return budget{
 		round:     inputs(128, 128, 64),
-		quick:     inputs(600, 400, 120),
+		glance:    inputs(150, 150, 120),
+		quick:     min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
 		longest:   inputs(7200, 1500, 300),
-		after:     inputs(1500, 600, 60),
+		after:     min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
 		stale:     inputs(12000, 600, 120),
 		unreached: inputs(12000, 600, 120) + int(share*share*18000)*workPerInput,
 		sweeps:    inputs(5, 1, 0) / workPerInput,
@@ -57,4 +63,15 @@ func (s *Search) edited() bool {
 		}
 	}
 	return false
+}
+
+// changedLines counts, over both versions, the changed lines of the target and of what it calls.
+func (s *Search) changedLines() (count int) {
+	for side, survey := range s.surveys {
+		for _, extent := range survey.Reach {
+			changed := s.changedIn(side, extent.Path)
+			count += len(slices.DeleteFunc(slices.Clone(extent.Lines), func(line int) bool { return !changed[line] }))
+		}
+	}
+	return count
 }

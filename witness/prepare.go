@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"asbefore/internal/project"
 	"asbefore/witness/internal/inputs"
@@ -13,6 +14,9 @@ import (
 
 // prepare imports both revisions, and gathers what they say about the callable's inputs.
 func (s *Search) prepare(ctx context.Context) (err error) {
+	var sampling sync.WaitGroup
+	defer sampling.Wait()
+	sampling.Go(func() { s.searcher.samples() })
 	if s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) { return w.Survey(ctx) }); err != nil {
 		return err
 	}
@@ -22,7 +26,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		}
 	}
 	old := s.surveys[oldSide]
-	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edited())
+	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edited(), s.changedLines())
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)

@@ -17,7 +17,7 @@ import (
 	"asbefore/witness/internal/worker"
 )
 
-// Search is the search for one callable. It serves one caller at a time, and Deep goes on from where Quick stopped.
+// Search is the search for one callable. It serves one caller at a time, and each stage goes on from where the last stopped.
 type Search struct {
 	searcher *Searcher
 	old, new *project.Callable
@@ -25,7 +25,7 @@ type Search struct {
 	claims   *claims // set if the two are one, and a contract is checked
 	aims     [sides]worker.Aim
 	modules  [sides]runner.Module
-	workers  map[[2]int]*worker.Worker // by side and hash seed, during a call of Quick or Deep
+	workers  map[[2]int]*worker.Worker // by side and hash seed, during a stage
 
 	surveys [sides]*worker.Survey
 	scope   *snippet.Scope
@@ -78,15 +78,27 @@ func aimAt(c *project.Callable) worker.Aim {
 	return aim
 }
 
-// Quick is the short search, for before a proof is tried. It takes longer while inputs reach new code or the project's
-// own examples remain, but leaves over half of the context's time unless it finds a difference.
+// Glance is the shortest search, for before a proof is tried. Most differences show here.
+func (s *Search) Glance(ctx context.Context) Outcome {
+	return s.briefly(ctx, func() int { return s.budget.glance })
+}
+
+// Quick is the short search. It goes on from Glance, if there was one, and is a check on a proof that is under way.
 func (s *Search) Quick(ctx context.Context) Outcome {
-	return s.session(ctx, func() error {
-		return s.explore(ctx, share(ctx, 0.45), func() bool {
-			promising := s.work-s.lastNews < s.budget.quick/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
-			return s.work >= s.budget.quick && !promising || s.work >= s.budget.longest
-		})
-	})
+	return s.briefly(ctx, func() int { return s.budget.quick })
+}
+
+// briefly does at least some work, and more while inputs reach new code or the project's own examples remain.
+// It leaves over half of the context's time unless it finds a difference.
+func (s *Search) briefly(ctx context.Context, least func() int) Outcome {
+	spent := func() bool {
+		promising := s.work-s.lastNews < least()/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+		return s.work >= least() && !promising || s.work >= s.budget.longest
+	}
+	if s.inputs > 0 && spent() {
+		return s.outcome()
+	}
+	return s.session(ctx, func() error { return s.explore(ctx, share(ctx, 0.45), spent) })
 }
 
 // Deep is the long search, for after a proof has failed. It tries the candidates first, each a Python expression for
@@ -138,6 +150,8 @@ func (s *Search) late(moment time.Time) bool {
 // session lends the search its workers for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	s.workers = map[[2]int]*worker.Worker{}
+	s.aims[oldSide].Stage++
+	s.aims[newSide].Stage++
 	defer func() {
 		for _, w := range s.workers {
 			s.searcher.pool.Give(w)

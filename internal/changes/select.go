@@ -84,15 +84,17 @@ func (s *selector) take(text string) error {
 	var modules []*project.Module
 	matched := false
 	for _, p := range []*project.Project{s.new, s.old} {
+		var files []string
 		for _, file := range p.Paths() {
 			if file == place || !named && (place == "." || strings.HasPrefix(file, place+"/")) {
 				matched = true
 				// Tests count where the selector itself points into them.
 				if (file == place || !p.IsTest(file) || place != "." && p.IsTest(place+"/module.py")) && (named || s.anyEdit(file)) {
-					modules = append(modules, p.Module(file))
+					files = append(files, file)
 				}
 			}
 		}
+		modules = append(modules, p.Modules(files)...)
 	}
 	if !matched {
 		return fmt.Errorf("no Python file matches %q in either revision%s", place, nearest.Hint(place, slices.Concat(s.new.Paths(), s.old.Paths()), "give a path from the repository's root"))

@@ -8,6 +8,7 @@
 package dafny
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,18 +58,20 @@ var versionLine = regexp.MustCompile(`(?m)^(?:Dafny )?((\d+)\.(\d+)\.(\d+))`)
 
 // Find locates the named Dafny, or for "" the one on PATH, and asks for its version.
 func Find(ctx context.Context, executable string) (*Dafny, error) {
-	if executable == "" {
-		executable = "dafny"
-	}
-	path, err := sandbox.Executable(executable)
+	path, err := sandbox.Executable(cmp.Or(executable, "dafny"))
 	if err != nil {
-		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", executable, errors.Unwrap(err), Remedy)
+		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", cmp.Or(executable, "dafny"), errors.Unwrap(err), Remedy)
 	}
 	ctx, cancel := context.WithTimeout(ctx, startUp)
 	defer cancel()
 	said, _ := sandbox.Prover(ctx, false, "", nil, path, "/version").Output() // 2.3 prints its version, and then fails
-	d := &Dafny{Executable: path}
-	if d.Version, d.dialect, err = identify(string(said)); err != nil {
+	return At(path, string(said))
+}
+
+// At returns the Dafny at an absolute path, given its version or any text that has it.
+func At(path, version string) (d *Dafny, err error) {
+	d = &Dafny{Executable: path}
+	if d.Version, d.dialect, err = identify(version); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w; %s", path, err, Remedy)
 	}
 	return d, nil

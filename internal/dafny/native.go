@@ -9,7 +9,10 @@ import (
 )
 
 // busiest are the libraries of Debian's Dafny that Mono spends longest compiling at each start.
-var busiest = []string{"DafnyPipeline.dll", "BoogieCore.dll", "BoogieVCExpr.dll", "BoogieVCGeneration.dll", "BoogieExecutionEngine.dll"}
+var busiest = []string{
+	"dafny/Dafny.exe", "dafny/DafnyPipeline.dll", "boogie/BoogieBasetypes.dll", "boogie/BoogieConcurrency.dll", "boogie/BoogieCore.dll",
+	"boogie/BoogieExecutionEngine.dll", "boogie/BoogieGraph.dll", "boogie/BoogieVCExpr.dll", "boogie/BoogieVCGeneration.dll", "boogie/Provers.SMTLib.dll",
+}
 
 // RunsOnMono reports whether it is Dafny 2.3.
 func (d *Dafny) RunsOnMono() bool {
@@ -21,7 +24,7 @@ func (d *Dafny) RunsOnMono() bool {
 // Mono passes over code that was compiled from another version of a library.
 func (d *Dafny) CompileNative(ctx context.Context, folder string) error {
 	for _, name := range busiest {
-		cmd := exec.CommandContext(ctx, "mono", "--aot=outfile="+name+".so", filepath.Join(filepath.Dir(d.Executable), "../lib/dafny", name))
+		cmd := exec.CommandContext(ctx, "mono", "--aot=outfile="+filepath.Base(name)+".so", filepath.Join(filepath.Dir(d.Executable), "../lib", name))
 		cmd.Dir = folder
 		if said, err := cmd.CombinedOutput(); err != nil {
 			lines := strings.Split(strings.TrimSpace(string(said)), "\n")

@@ -16,7 +16,7 @@ const (
 	// minBatch is the fewest that repay the start of another process.
 	minBatch = 30
 	// siftedShare divides the resources for a first try through the sieve. A goal that fails there goes to plain
-	// Dafny with all of them, since Z3's search can take an unlucky turn on any change to its input.
+	// Dafny with all of them, and alone, since Z3's search can take an unlucky turn on any change to its input.
 	siftedShare = 5
 )
 
@@ -38,25 +38,27 @@ func (d *Dafny) Verify(ctx context.Context, decls []Decl, goals []string, limits
 			admitted = append(admitted, p[name])
 		}
 	}
+	runs := batches(admitted, v.limits.Jobs)
 	if d.RunsOnMono() {
 		whole := v.limits
 		v.limits.sifted, v.limits.Resources = true, max(whole.Resources/siftedShare, 1)
-		if err := v.verifyAll(ctx, admitted); err != nil {
+		if err := v.verifyAll(ctx, runs); err != nil {
 			return nil, err
 		}
 		v.limits = whole
 		admitted = slices.DeleteFunc(admitted, func(goal *decl) bool { _, done := v.outcomes[goal.Name]; return done })
+		runs = slices.Collect(slices.Chunk(admitted, 1))
 	}
-	if err := v.verifyAll(ctx, admitted); err != nil {
+	if err := v.verifyAll(ctx, runs); err != nil {
 		return nil, err
 	}
 	return v.outcomes, nil
 }
 
-func (v *verification) verifyAll(ctx context.Context, goals []*decl) error {
+func (v *verification) verifyAll(ctx context.Context, runs [][]*decl) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(v.limits.Jobs)
-	for _, batch := range batches(goals, v.limits.Jobs) {
+	for _, batch := range runs {
 		group.Go(func() error { return v.verify(ctx, batch) })
 	}
 	return group.Wait()
@@ -87,9 +89,9 @@ func needs(goals ...*decl) []*decl {
 
 // batches groups goals in order, so that each worker has a share and none has too much.
 func batches(goals []*decl, jobs int) [][]*decl {
-	limit := min(max(len(needs(goals...))/jobs, minBatch), maxBatch)
 	var all [][]*decl
 	for len(goals) > 0 {
+		limit := min(max(len(needs(goals...))/max(jobs-len(all), 1), minBatch), maxBatch)
 		size := 1
 		for size < len(goals) && len(needs(goals[:size]...)) < limit && len(needs(goals[:size+1]...)) <= maxBatch {
 			size++

@@ -266,7 +266,7 @@ func (c *Callable) Patches() []Site { return locked(c.Module.Project, c.patches)
 func (c *Callable) patches() (sites []Site) {
 	p := c.Module.Project
 	for _, attr := range []string{"__defaults__", "__kwdefaults__", "__code__"} {
-		for _, m := range p.parsed(p.holding(attr, storable)) {
+		for _, m := range p.Modules(p.holding(attr, storable)) {
 			for _, w := range m.writes {
 				if w.attr == attr && (lastName(w.receiver) == c.Node.Word("name") || m.denotes(w.receiver, c.Node.Word("name"))) {
 					sites = append(sites, Site{m, w.node})

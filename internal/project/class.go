@@ -335,7 +335,7 @@ func (c *Class) patches(name string) []Site {
 			paths = append(slices.Clip(paths), class.Module.Path)
 		}
 	}
-	for _, m := range p.parsed(paths) {
+	for _, m := range p.Modules(paths) {
 		for _, w := range m.writes {
 			if (w.attr == name || w.attr == "" && c.inherits(m, w.node)) && GivesClass(w.receiver) {
 				sites = append(sites, Site{m, w.node})

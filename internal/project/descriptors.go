@@ -39,7 +39,7 @@ func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
 
 // namesMethod reports whether any code may call a special method by its name.
 func (p *Project) namesMethod(name string) bool {
-	return slices.ContainsFunc(p.parsed(p.holding(name, dotted)), func(m *Module) bool { return len(m.attrs[name]) > 0 })
+	return slices.ContainsFunc(p.Modules(p.holding(name, dotted)), func(m *Module) bool { return len(m.attrs[name]) > 0 })
 }
 
 // holderOf returns the class in whose body a use of another class is `name = Used(...)` or `@Used`, or nil.

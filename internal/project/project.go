@@ -15,9 +15,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"asbefore/internal/memo"
 	"asbefore/internal/pyast"
@@ -133,6 +136,22 @@ func (p *Project) Module(path string) *Module {
 		return nil
 	}
 	return p.open(path)
+}
+
+// Modules returns the modules in some of Paths. It parses several at a time.
+func (p *Project) Modules(paths []string) []*Module {
+	modules := make([]*Module, len(paths))
+	var parsing errgroup.Group
+	parsing.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		if _, opened := p.modules.Load(path); !opened {
+			parsing.Go(func() error { modules[i] = p.open(path); return nil })
+		} else {
+			modules[i] = p.open(path)
+		}
+	}
+	_ = parsing.Wait()
+	return modules
 }
 
 // open parses a file once. For a namespace package, whose __init__.py is absent, it gives an empty module.

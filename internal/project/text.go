@@ -183,7 +183,7 @@ func merged(lists ...[]string) []string {
 
 // Mentioning returns the modules, tests aside, whose text has the word.
 func (p *Project) Mentioning(word string) []*Module {
-	return locked(p, func() []*Module { return p.parsed(p.holding(word, anywhere)) })
+	return locked(p, func() []*Module { return p.Modules(p.holding(word, anywhere)) })
 }
 
 // Defining returns the modules, tests aside, in which a class may have a member of that name.
@@ -198,15 +198,7 @@ func (p *Project) Defining(word string) []*Module {
 	})
 }
 
-func (p *Project) parsed(paths []string) []*Module {
-	modules := make([]*Module, len(paths))
-	for i, path := range paths {
-		modules[i] = p.open(path)
-	}
-	return modules
-}
-
 // Accessing returns the modules, tests aside, that may assign an attribute of that name, or fill the container in it.
 func (p *Project) Accessing(attr string) []*Module {
-	return locked(p, func() []*Module { return p.parsed(p.holding(attr, storable|holder)) })
+	return locked(p, func() []*Module { return p.Modules(p.holding(attr, storable|holder)) })
 }

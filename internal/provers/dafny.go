@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"asbefore/internal/backend"
+	"asbefore/internal/cache"
 	"asbefore/internal/dafny"
 	"asbefore/internal/dafnyprint"
 	"asbefore/internal/product"
@@ -16,7 +17,7 @@ import (
 type dafnyBackend struct{ *dafny.Dafny }
 
 func findDafny(ctx context.Context, options Options) (backend.Backend, error) {
-	d, err := dafny.Find(ctx, options.Dafny)
+	d, err := locateDafny(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -26,12 +27,31 @@ func findDafny(ctx context.Context, options Options) (backend.Backend, error) {
 	return dafnyBackend{d}, nil
 }
 
+// locateDafny starts Dafny to ask for its version, unless the cache knows it.
+func locateDafny(ctx context.Context, options Options) (*dafny.Dafny, error) {
+	if options.Cache == nil {
+		return dafny.Find(ctx, options.Dafny)
+	}
+	files, _ := cache.Installed(Files(options)...)
+	key := cache.NewKey("the version of Dafny", files)
+	var known struct{ Executable, Version string }
+	if options.Cache.Get(key, &known) {
+		return dafny.At(known.Executable, known.Version)
+	}
+	d, err := dafny.Find(ctx, options.Dafny)
+	if err == nil {
+		known.Executable, known.Version = d.Executable, d.Version
+		options.Cache.Put(key, known)
+	}
+	return d, err
+}
+
 // nativeFolder holds Dafny's machine code, within the cache.
 const nativeFolder = "dafny-native"
 
 // Prepare does in options.Cache the one-time work that makes Dafny start sooner, and reports whether there was any.
 func Prepare(ctx context.Context, options Options) (bool, error) {
-	d, err := dafny.Find(ctx, options.Dafny)
+	d, err := locateDafny(ctx, options)
 	if err != nil || !d.RunsOnMono() {
 		return false, err
 	}

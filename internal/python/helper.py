@@ -6,11 +6,11 @@ It answers one JSON line with one JSON line, and never runs the project's code.
 import array
 import ast
 import base64
-import builtins
 import contextlib
 import gc
 import importlib.util
 import json
+import marshal
 import math
 import re
 import resource
@@ -36,6 +36,7 @@ UNMANGLED = {*DEFINITIONS, ast.alias, ast.keyword}
 VARIABLE_FIELDS = {"id", "attr", "arg", "name", "names", "rest"}
 SKIPPED_FIELDS = {"type_comment", "type_ignores"}
 NO_NODE = CONSTANT = -1
+UNCHECKED = b"\1" + bytes(11)  # the flags and the hash in the header of a .pyc file, as PEP 552 has them
 
 
 class LimitError(Exception):
@@ -121,6 +122,11 @@ def parse(request: Wire) -> Wire:
         return {"problem": problem, "line": 1, "limit": True}
 
 
+def compiled(request: Wire) -> Wire:
+    code = compile(base64.b64decode(request["source"] or ""), "<script>", "exec", dont_inherit=True)
+    return {"compiled": base64.b64encode(importlib.util.MAGIC_NUMBER + UNCHECKED + marshal.dumps(code)).decode()}
+
+
 def unparse(request: Wire) -> Wire:
     try:
         return {"text": ast.unparse(ast.parse(request["source"]))}
@@ -147,18 +153,6 @@ def evaluate(request: Wire) -> Wire:
         signal.alarm(0)
 
 
-def describe(_: Wire) -> Wire:
-    classes = {name: value for name, value in vars(builtins).items() if isinstance(value, type)}
-    return {
-        "version": list(sys.version_info[:3]),
-        "executable": sys.executable,
-        "platform": sys.platform,
-        "stdlib": sorted(sys.stdlib_module_names),
-        "builtins": sorted({*vars(builtins), "exit", "quit", "help", "copyright", "credits", "license"}),
-        "classes": {name: [base.__name__ for base in cls.__mro__] for name, cls in classes.items()},
-    }
-
-
 def main() -> None:
     warnings.simplefilter("ignore")
     sys.setrecursionlimit(2 * MOST_DEPTH)
@@ -166,7 +160,7 @@ def main() -> None:
     with contextlib.suppress(ValueError, OSError):  # a lower limit holds already, or the system has none
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     signal.signal(signal.SIGALRM, give_up)
-    handlers = {"parse": parse, "unparse": unparse, "evaluate": evaluate, "describe": describe}
+    handlers = {"parse": parse, "unparse": unparse, "evaluate": evaluate, "compile": compiled}
     for line in sys.stdin.buffer:
         request = json.loads(line)
         print(json.dumps(handlers[request["do"]](request), separators=(",", ":")), flush=True)

@@ -3,16 +3,14 @@
 package python
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -22,30 +20,12 @@ import (
 	"asbefore/internal/pyval"
 )
 
-//go:embed helper.py
-var helperSource string
-
-//go:embed probe.py
-var probeSource string
-
-// WireSource is the Python module "wire", which reads and writes pyval's JSON.
-//
-//go:embed wire.py
-var WireSource string
-
-// boot runs the helper from its arguments, so that no file is written.
-const boot = `import sys, types
-if sys.version_info < (3, 11): sys.exit("it is Python %d.%d" % sys.version_info[:2])
-for name, source in zip(("wire", "probe"), sys.argv[1:]):
-    sys.modules[name] = types.ModuleType(name)
-    exec(source, vars(sys.modules[name]))
-exec(sys.argv[3])`
-
 // Info describes an interpreter.
 type Info struct {
 	Executable string   `json:"executable"`
 	Version    [3]int   `json:"version"`
 	Platform   string   `json:"platform"`
+	CacheTag   string   `json:"cacheTag"` // as in the names of .pyc files
 	Stdlib     []string `json:"stdlib"`   // top-level modules, sorted
 	Builtins   []string `json:"builtins"` // sorted
 	// Classes gives the method resolution order of each builtin class, itself first.
@@ -69,16 +49,24 @@ func (i *Info) IsBuiltin(name string) bool {
 type Interpreter struct {
 	Info
 
-	mu      sync.Mutex
-	cmd     *exec.Cmd
-	in      io.WriteCloser
-	out     *json.Decoder
-	stderr  bytes.Buffer
-	stopped error
+	ctx    context.Context
+	cancel context.CancelFunc
+	first  *helper
+	// spare holds the other helpers that are not busy. One that is nil has not been needed yet.
+	spare chan *helper
+	asked atomic.Int64 // bytes of source
+	kept  kept
 
 	memo   sync.Map // for Memo
 	parses atomic.Int64
 }
+
+const (
+	// mostHelpers bounds the processes that parse at once.
+	mostHelpers = 4
+	// worthAnother is how many bytes of source the first helper gets before another repays its start.
+	worthAnother = 300 << 10
+)
 
 // Default returns the interpreter of the active environment.
 func Default() string {
@@ -97,56 +85,54 @@ func Start(ctx context.Context, executable string) (*Interpreter, error) {
 	if executable == "" {
 		executable = Default()
 	}
-	p := &Interpreter{cmd: exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, WireSource, probeSource, helperSource)}
-	if err := p.start(); err != nil {
+	p := &Interpreter{spare: make(chan *helper, min(runtime.GOMAXPROCS(0), mostHelpers)-1)}
+	p.ctx, p.cancel = context.WithCancel(ctx)
+	var err error
+	if p.first, err = startHelper(p.ctx, executable, &p.Info); err != nil {
+		p.cancel()
 		return nil, fmt.Errorf("cannot use Python %q: %w; install CPython 3.11 or later, or name one with --python", executable, err)
+	}
+	for range cap(p.spare) {
+		p.spare <- nil
 	}
 	return p, nil
 }
 
-func (p *Interpreter) start() (err error) {
-	p.cmd.Stderr = &p.stderr
-	if p.in, err = p.cmd.StdinPipe(); err != nil {
-		return err
-	}
-	out, err := p.cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	p.out = json.NewDecoder(out)
-	if err := p.cmd.Start(); err != nil {
-		return errors.Unwrap(err)
-	}
-	return p.ask(map[string]any{"do": "describe"}, &p.Info)
-}
-
 // Close ends the interpreter.
 func (p *Interpreter) Close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.stop()
+	p.cancel()
+	p.first.close()
+	var spare []*helper
+	for range cap(p.spare) {
+		spare = append(spare, <-p.spare)
+	}
+	for _, h := range spare {
+		if p.spare <- h; h != nil {
+			h.close()
+		}
+	}
 }
 
-func (p *Interpreter) stop() {
-	if p.stopped != nil {
-		return
-	}
-	_ = p.cmd.Process.Kill()
-	_ = p.cmd.Wait()
-	said := strings.TrimSpace(p.stderr.String())
-	if said == "" {
-		said = "the interpreter stopped without an answer"
-	}
-	p.stopped = errors.New(said[strings.LastIndexByte(said, '\n')+1:])
+// Command prepares another process of the same interpreter, which ends no later than this one.
+func (p *Interpreter) Command(args ...string) *exec.Cmd {
+	return exec.CommandContext(p.ctx, p.Executable, args...)
 }
 
-func (p *Interpreter) ask(request map[string]any, reply any) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.stopped == nil && (json.NewEncoder(p.in).Encode(request) != nil || p.out.Decode(reply) != nil) {
-		p.stop()
+// askAny is for a request about so many bytes of source. While the first helper is busy, it may go to another.
+func (p *Interpreter) askAny(request map[string]any, bytes int, reply any) error {
+	if p.asked.Add(int64(bytes)) < worthAnother || p.first.busy.Load() == 0 {
+		return p.first.ask(request, reply)
 	}
-	return p.stopped
+	select {
+	case h := <-p.spare:
+		if h == nil {
+			h, _ = startHelper(p.ctx, p.Executable, new(Info)) // without it, the first does the work
+		}
+		defer func() { p.spare <- h }()
+		return cmp.Or(h, p.first).ask(request, reply)
+	default:
+		return p.first.ask(request, reply)
+	}
 }
 
 // SyntaxError says why CPython refuses a file.
@@ -174,7 +160,7 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 		Tree *flatTree
 		Text string
 	}
-	if err := p.ask(map[string]any{"do": "parse", "source": source}, &reply); err != nil {
+	if err := p.about("parse", source, &reply, func() bool { return reply.Tree != nil }); err != nil {
 		return nil, "", fmt.Errorf("the Python parser failed: %w", err)
 	}
 	if reply.Tree == nil {
@@ -185,13 +171,20 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 	return tree, reply.Text, nil
 }
 
-// Parses returns how many times CPython has been asked to parse.
+// Parses returns how many times Parse has been called.
 func (p *Interpreter) Parses() int { return int(p.parses.Load()) }
+
+// Compile returns the contents of a .pyc file for one of our own scripts. Python takes it without looking at the source.
+func (p *Interpreter) Compile(source []byte) ([]byte, error) {
+	var reply struct{ Compiled []byte }
+	err := p.about("compile", source, &reply, func() bool { return true })
+	return reply.Compiled, err
+}
 
 // Unparse spells source as ast.unparse does, which forgets its layout, its comments and its choice of quotes.
 func (p *Interpreter) Unparse(source string) (string, error) {
 	var reply struct{ Text, Problem string }
-	if err := p.ask(map[string]any{"do": "unparse", "source": source}, &reply); err != nil {
+	if err := p.first.ask(map[string]any{"do": "unparse", "source": source}, &reply); err != nil {
 		return "", fmt.Errorf("the Python parser failed: %w", err)
 	}
 	if reply.Problem != "" {
@@ -216,7 +209,7 @@ func (p *Interpreter) Eval(expression string, args ...pyval.Value) (pyval.Value,
 		Value  *pyval.Value
 		Raised RaisedError
 	}
-	switch err := p.ask(map[string]any{"do": "evaluate", "expression": expression, "args": args}, &reply); {
+	switch err := p.first.ask(map[string]any{"do": "evaluate", "expression": expression, "args": args}, &reply); {
 	case err != nil:
 		return pyval.Value{}, err
 	case reply.Raised != "":

@@ -110,7 +110,7 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 		}
 	}
 	policy.Mounts = append(policy.Mounts, tools, project, cache, scratch)
-	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[1:])"
+	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
 	argv := []string{r.python, "-P", "-c", enter,
 		r.Sandbox.Path(tools), r.Sandbox.Path(project), r.Sandbox.Path(cache), r.Sandbox.Path(scratch)}
 	return policy, append(argv, r.paths.Imports...)

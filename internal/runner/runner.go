@@ -9,12 +9,10 @@ package runner
 import (
 	"context"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -32,7 +30,7 @@ var ErrNoSandbox = errors.New("no sandbox works here, and in CI the project's co
 // Options configure a Runner.
 type Options struct {
 	Python *python.Interpreter
-	// Script is a Python package, with __init__.py at its top. That file defines
+	// Script is a flat Python package, with an __init__.py. That file defines
 	//
 	//	def main(module: ModuleType, root: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None
 	//
@@ -56,32 +54,30 @@ type Runner struct {
 	folder string
 }
 
-// pythonPaths are the folders from which the user's interpreter loads code.
-type pythonPaths struct {
-	Prefixes []string
-	Imports  []string
-}
-
 // New makes a Runner. Its processes end with ctx; Close removes its files.
 func New(ctx context.Context, options Options) (*Runner, error) {
 	r := &Runner{Sandbox: options.Sandbox, python: options.Python.Executable}
-	var problems []string
-	if r.Sandbox == "" {
-		r.Sandbox, problems = sandbox.Detect(ctx)
-	}
-	if r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed {
-		return nil, fmt.Errorf("%w (%s); install bubblewrap, or pass --no-exec or --allow-unsandboxed",
-			ErrNoSandbox, strings.Join(problems, "; "))
-	}
-	if err := r.findPaths(ctx); err != nil {
-		return nil, fmt.Errorf("cannot ask %s for its import path: %w; name another interpreter with --python", r.python, err)
-	}
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	if err := r.install(options.Script); err != nil {
-		r.Close()
-		return nil, fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
+	var problems []string
+	var pathsErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { r.paths, pathsErr = findPaths(options.Python) })
+	if r.Sandbox == "" {
+		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
 	}
-	return r, nil
+	err := r.install(options.Python, options.Script)
+	switch asking.Wait(); {
+	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
+		err = fmt.Errorf("%w (%s); install bubblewrap, or pass --no-exec or --allow-unsandboxed", ErrNoSandbox, strings.Join(problems, "; "))
+	case pathsErr != nil:
+		err = fmt.Errorf("cannot ask %s for its import path: %w; name another interpreter with --python", r.python, pathsErr)
+	case err != nil:
+		err = fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
+	default:
+		return r, nil
+	}
+	r.Close()
+	return nil, err
 }
 
 func inCI() bool {
@@ -89,40 +85,49 @@ func inCI() bool {
 	return value != "" && value != "false" && value != "0"
 }
 
-// Imports returns the folders from which the project's code can import what is installed.
-func Imports(ctx context.Context, interpreter *python.Interpreter) ([]string, error) {
-	r := &Runner{python: interpreter.Executable}
-	err := r.findPaths(ctx)
-	return r.paths.Imports, err
-}
-
-func (r *Runner) findPaths(ctx context.Context) error {
-	// A checkout on the path is an editable install: not the revision, and it may hold secrets.
-	const ask = `import json, os, sys
-print(json.dumps({
-    "Prefixes": [sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable))],
-    "Imports": [p for p in sys.path if os.path.isabs(p) and not os.path.exists(os.path.join(p, ".git"))]}))`
-	said, err := exec.CommandContext(ctx, r.python, "-P", "-B", "-c", ask).Output()
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(said, &r.paths)
-}
-
-func (r *Runner) install(script fs.FS) (err error) {
+// install writes our scripts, and their compiled form, which each process would otherwise make for itself.
+func (r *Runner) install(interpreter *python.Interpreter, script fs.FS) (err error) {
 	if r.folder, err = os.MkdirTemp("", "asbefore-run-"); err != nil {
 		return err
 	}
 	if r.folder, err = filepath.EvalSymlinks(r.folder); err != nil {
 		return err
 	}
+	return compile(interpreter, script, func(name string, contents []byte) error {
+		name = filepath.Join(r.folder, "tools", name)
+		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, contents, 0o644))
+	})
+}
+
+// Prepare does the part of New that an interpreter with a cache remembers.
+func Prepare(interpreter *python.Interpreter, script fs.FS) error {
+	return compile(interpreter, script, func(string, []byte) error { return nil })
+}
+
+// compile hands over each file of the two packages that a process starts with.
+func compile(interpreter *python.Interpreter, script fs.FS, write func(name string, contents []byte) error) error {
 	bootFiles, err := fs.Sub(boot, "boot")
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		os.CopyFS(filepath.Join(r.folder, "tools", "asbefore_boot"), bootFiles),
-		os.CopyFS(filepath.Join(r.folder, "tools", "asbefore_script"), script))
+	for folder, files := range map[string]fs.FS{"asbefore_boot": bootFiles, "asbefore_script": script} {
+		names, _ := fs.Glob(files, "*.py")
+		for _, name := range names {
+			source, err := fs.ReadFile(files, name)
+			if err != nil {
+				return err
+			}
+			compiled, err := interpreter.Compile(source)
+			if err != nil {
+				return err
+			}
+			cached := filepath.Join(folder, "__pycache__", strings.TrimSuffix(name, "py")+interpreter.CacheTag+".pyc")
+			if err := errors.Join(write(filepath.Join(folder, name), source), write(cached, compiled)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Close ends every process and removes every file.

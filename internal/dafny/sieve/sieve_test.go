@@ -33,6 +33,8 @@ func TestOnlyAxiomsThatCanMatchReachTheSolver(t *testing.T) {
 		{"(+ (h 1) (f b))", []string{"f", "g", "both", "b"}},
 		{"(k 1)", []string{"f", "g", "k"}},
 		{"1", nil},
+		{"(f (! (or %lbl%@1 |b$reqreads#0@1|) :lblneg @1))", nil},
+		{"(f (! (or %lbl%@1 |b$reqreads#0@1|) :lblneg @1) (! (or %lbl%@2 x) :lblneg @2))", []string{"f", "g"}},
 	}
 	check := func(goal string) string {
 		return "(push 1)\n(assert (not (> " + goal + " 0)))\n(check-sat)\n(get-model)\n(pop 1)\n"

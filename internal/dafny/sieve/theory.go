@@ -2,7 +2,9 @@ package sieve
 
 import (
 	"bufio"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // symbol is a declared function or constant.
@@ -147,7 +149,8 @@ func (t *theory) write(out *bufio.Writer, check []string) {
 			s.arises, s.mentioned = t.checks, t.checks
 		}
 	}
-	for t.spread() {
+	for grows := !onlyReads(strings.Join(check, "")); grows; {
+		grows = t.spread()
 	}
 	for _, s := range t.held {
 		if s.declares != nil && s.declares.mentioned == t.checks {
@@ -162,6 +165,15 @@ func (t *theory) write(out *bufio.Writer, check []string) {
 	for _, command := range check {
 		_, _ = out.WriteString(command + "\n")
 	}
+}
+
+// readsAssertion matches an assertion, within a check, that a function reads no more than it may.
+var readsAssertion = regexp.MustCompile(`\(or %lbl%@\d+ \|b\$reqreads#[\d@]+\|\) :lblneg `)
+
+// onlyReads reports whether that is all that a check asserts, as it is for most functions. Ours read no heap, so no axiom is needed.
+func onlyReads(check string) bool {
+	assertions := strings.Count(check, ":lblneg ")
+	return assertions > 0 && assertions == len(readsAssertion.FindAllStringIndex(check, -1))
 }
 
 // spread marks the axioms that have come to matter, and reports whether there were any.

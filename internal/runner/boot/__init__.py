@@ -18,7 +18,7 @@ MOST_FILE_SIZE = 64 << 20
 MOST_IMPORT_SECONDS = 600  # only for a process whose caller was killed outright
 
 
-def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> None:
+def main(project: str, cache: str, scratch: str, *imports: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     encode, decode = json.JSONEncoder().encode, json.loads
 
@@ -34,7 +34,7 @@ def main(tools: str, project: str, cache: str, scratch: str, *imports: str) -> N
 
     wanted = receive()
     root = os.path.normpath(os.path.join(project, wanted["Root"]))
-    loading.cache_bytecode([tools, project], cache)
+    loading.cache_bytecode(project, cache)
     script = importlib.import_module("asbefore_script")
     sys.path[:] = [root, *imports]
     sys.argv[:] = ["python"]

@@ -7,8 +7,8 @@ from importlib import machinery
 from types import ModuleType
 
 
-def cache_bytecode(folders: list[str], cache: str) -> None:
-    """Keep the compiled form of modules from read-only folders in the cache, for the next process."""
+def cache_bytecode(folder: str, cache: str) -> None:
+    """Keep the compiled form of modules from a read-only folder in the cache, for the next process."""
 
     def cached(path: str) -> str:
         return cache + path if path.endswith(".pyc") else path
@@ -23,10 +23,9 @@ def cache_bytecode(folders: list[str], cache: str) -> None:
     make_finder = machinery.FileFinder.path_hook(
         (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (Loader, machinery.SOURCE_SUFFIXES)
     )
-    inside = tuple(folder + os.sep for folder in folders)
 
     def hook(path: str) -> machinery.FileFinder:
-        if not (path + os.sep).startswith(inside):
+        if not (path + os.sep).startswith(folder + os.sep):
             raise ImportError(path)
         return make_finder(path)  # type: ignore[return-value]
 

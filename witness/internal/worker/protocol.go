@@ -19,6 +19,9 @@ type Aim struct {
 	Role      Role       `json:"role"`
 	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
 	StandIns bool `json:"standIns"`
+	// Stage counts the times that the search has borrowed workers. Each time, its trials start in a fresh fork,
+	// so that they do not depend on which worker it got.
+	Stage int `json:"stage"`
 }
 
 // Role says what a comparison does with one version's preconditions. Without one, the target is held to its whole contract.
