@@ -33,12 +33,19 @@ const (
 
 func (s status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// softMemoryLimit is the heap near which Go collects garbage more often, where it would otherwise let the heap double.
-const softMemoryLimit = 1400 << 20
+const (
+	// heapGrowth is by how many percent the heap may grow before Go collects garbage.
+	heapGrowth = 200
+	// softMemoryLimit is the heap near which it collects more often.
+	softMemoryLimit = 1400 << 20
+)
 
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(heapGrowth)
 	}
 	os.Exit(run())
 }

@@ -82,6 +82,9 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	}
 	for side, p := range c.sides() {
 		for _, path := range p.Paths() {
+			if old.SameHash(new, path) {
+				continue
+			}
 			source, err := p.Source(path)
 			if err != nil {
 				return nil, fmt.Errorf("cannot read %s: %w", path, err)
@@ -93,6 +96,16 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	}
 	c.findRenamedFiles()
 	return c, nil
+}
+
+// CodeEdited reports whether a Python file differs, tests aside.
+func (c *Changes) CodeEdited() bool {
+	for side, p := range c.sides() {
+		if slices.ContainsFunc(c.edited[side], func(file string) bool { return !p.IsTest(file) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Stop ends the questions that a caller has left behind. From then on, each that needs the graph panics.

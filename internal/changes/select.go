@@ -38,9 +38,7 @@ func (c *Changes) SelectBy(selectors []string, deadline time.Time) (Selection, e
 	defer c.mu.Unlock()
 	s := &selector{Changes: c, taken: map[*Pair]bool{}, passed: map[*Pair]bool{}, surface: surface.Of(c.old), deadline: deadline}
 	s.listed, s.dataChanged = map[*project.Callable]bool{}, sync.OnceValue(c.dataChanged)
-	for side, p := range c.sides() {
-		s.codeEdited = s.codeEdited || slices.ContainsFunc(c.edited[side], func(file string) bool { return !p.IsTest(file) })
-	}
+	s.codeEdited = c.CodeEdited()
 	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || s.dataChanged()) {
 		selectors = []string{"."}
 	}

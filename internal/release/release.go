@@ -25,6 +25,8 @@ type Options struct {
 	Results []result.Result
 	// Removed are the old callables that got no verdict.
 	Removed []result.Callable
+	// Unedited means that both have the same Python files, tests aside, and so the same surface.
+	Unedited bool
 	// Covers, if set, says whether the report speaks of a definition, by its file and qualified name.
 	Covers func(path, name string) bool
 }
@@ -62,7 +64,9 @@ func Assess(options Options) *result.Release {
 	for _, c := range a.Removed {
 		a.unpaired[c.Path+"::"+c.Name] = true
 	}
-	a.compareModules()
+	if !options.Unedited {
+		a.compareModules()
+	}
 	release := &result.Release{Breakages: merged(a.breakages)}
 	for _, addition := range merged(a.additions) {
 		release.Additions = append(release.Additions, addition.Object)
