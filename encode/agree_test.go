@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/encode"
+	"asbefore/internal/changes"
 	"asbefore/internal/difftest"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
@@ -38,6 +39,20 @@ func load(t *testing.T, py *python.Interpreter, files fs.FS) *project.Project {
 		t.Fatal(err)
 	}
 	return p
+}
+
+// selfEncoder returns an encoder for a project and a copy of it.
+func selfEncoder(t *testing.T, p *project.Project) (*encode.Encoder, *changes.Changes) {
+	t.Helper()
+	c, err := changes.Compare(p, load(t, p.Python, p.FS))
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoder, err := encode.New(p.Python, c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return encoder, c
 }
 
 // outermost returns a project's functions and methods.

@@ -44,7 +44,7 @@ func (l *lowerer) exactAttribute(owner value, name string) value {
 			return never
 		}
 	case kRecord:
-		if at := slices.IndexFunc(t.class.Fields, func(f project.Field) bool { return f.Name == name }); at >= 0 {
+		if at := fieldIndex(t.class, name); at >= 0 {
 			return owner.(compound).items[at]
 		}
 		if name == "_replace" && t.class.Kind == project.NamedTuple && !l.opaque[l.site] {
@@ -237,7 +237,7 @@ func (l *lowerer) field(owner scalar, name string) value {
 	}
 	l.receives(t)
 	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.term)
-	if (l.checks() || l.sketching != nil) && l.surelyHas(owner, name) {
+	if l.forContract() && l.surelyHas(owner, name) {
 		l.uses[assumeFields] = true
 		l.assume(term.Not(l.read(missing)))
 	}
@@ -267,7 +267,7 @@ func (l *lowerer) surelyHas(owner scalar, name string) bool {
 	if l.constructs() || len(class.Subclasses()) > 0 {
 		return false
 	}
-	if slices.ContainsFunc(class.Fields, func(f project.Field) bool { return f.Name == name }) {
+	if fieldIndex(class, name) >= 0 {
 		return true
 	}
 	found, _ := class.Lookup("__init__")
@@ -276,12 +276,7 @@ func (l *lowerer) surelyHas(owner scalar, name string) bool {
 		return false
 	}
 	for _, stmt := range constructor.Node.List("body") {
-		leaves := false
-		stmt.Walk(func(n *pyast.Node) bool {
-			leaves = leaves || n.Is("Return")
-			return !leaves
-		})
-		if leaves {
+		if hasNode(stmt, "Return") {
 			return false
 		}
 		if stmt.Child("value") != nil && slices.ContainsFunc(slices.Concat(stmt.List("targets"), stmt.List("target")), func(target *pyast.Node) bool {

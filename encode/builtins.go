@@ -8,7 +8,6 @@ import (
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
-	"asbefore/internal/term"
 )
 
 // This file holds the builtins that depend on names, classes or frames. The others are models.
@@ -31,28 +30,6 @@ func (l *lowerer) specialForm(call *pyast.Node) value {
 		return l.isInstance(l.expr(args[0]), l.classOperand(args[1]))
 	}
 	return nil
-}
-
-// classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
-func (l *lowerer) classOperand(n *pyast.Node) value {
-	if !n.Is("BinOp") || n.Word("op") != "BitOr" {
-		return l.expr(n)
-	}
-	a, b := l.classOperand(n.Child("left")), l.classOperand(n.Child("right"))
-	_, isUnion := a.(compound)
-	if (isUnion && n.Child("left").Is("BinOp") || l.isClass(a)) && l.isClass(b) {
-		return tuple(a, b)
-	}
-	if isUnion && n.Child("left").Is("BinOp") {
-		l.makeOpaque(l.site)
-	}
-	return l.binary("BitOr", a, b)
-}
-
-func (l *lowerer) isClass(v value) bool {
-	named, _ := v.(static)
-	class, own := named.of.(*project.Class)
-	return own && class.Kind != project.OpaqueClass || l.python.Classes[builtinName(named.of)] != nil
 }
 
 // superOperands returns the class of the method being lowered and the name of its receiver, if a call of super means those.
@@ -85,61 +62,6 @@ func (l *lowerer) super(call *pyast.Node) value {
 		return nil
 	}
 	return l.performOn("super(a0, a1)", l.identity(class), l.plain(self))
-}
-
-func (l *lowerer) isInstance(v, class value) value {
-	if whole, ok := class.(compound); ok && whole.kind == kFixed {
-		if len(whole.items) == 0 {
-			return boolean(term.False)
-		}
-		return l.choose(l.truth(l.isInstance(v, whole.items[0])),
-			func() value { return boolean(term.True) }, func() value { return l.isInstance(v, tuple(whole.items[1:]...)) })
-	}
-	return l.cases(v, func(v value) value {
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kError && l.isPlainException(named.of) {
-			return boolean(l.catches(class, l.plain(v)))
-		}
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kNone && l.isPlainException(named.of) {
-			return boolean(term.False)
-		}
-		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
-			return boolean(term.Bool(answer))
-		}
-		return l.typed(l.box(l.performOn("isinstance(a0, a1)", l.plain(v), l.identity(class))).term, tBool)
-	})
-}
-
-func className(t *typ) string {
-	switch {
-	case t.kind == kFixed:
-		return "tuple"
-	case t.kind == kNone:
-		return "object"
-	case t.is(kBool, kInt, kFloat, kStr, kBytes, kTuple, kList, kByteArray, kDict, kSet, kFrozenSet, kRange):
-		return string(t.kind)
-	}
-	return ""
-}
-
-func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
-	if !l.isClass(class) {
-		return false, false
-	}
-	named := class.(static)
-	own, isOwn := named.of.(*project.Class)
-	if isOwn {
-		l.mentionInstance(own)
-	}
-	if mro := l.python.Classes[className(t)]; mro != nil {
-		noRegistry := isOwn && len(own.Node.List("keywords")) == 0 &&
-			!slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
-		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
-	}
-	if t.class == nil || !isOwn || t.kind == kClassOf {
-		return false, false
-	}
-	mro, certain := t.class.MRO()
-	return true, certain && slices.ContainsFunc(mro, func(ancestor project.Value) bool { return ancestor == project.Value(own) })
 }
 
 // resultTypes gives the documented result of builtins that run the argument's own code.
@@ -207,23 +129,6 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 		return l.typed(l.box(result).term, t)
 	}
 	return result
-}
-
-// fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
-func (l *lowerer) fromSubject(args []argument) ([]argument, string) {
-	depth := l.frame.depth
-	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
-		return args, ""
-	}
-	at := slices.IndexFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" })
-	if at >= 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
-		if level, ok := smallOf(args[at].value); ok && level > depth {
-			args = slices.Clone(args)
-			args[at].value = integer(term.Int(int64(level - depth)))
-			return args, ""
-		}
-	}
-	return args, fmt.Sprintf(" # from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)
 }
 
 // builtin returns nil where there is nothing special about the call.

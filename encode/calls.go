@@ -192,11 +192,11 @@ func (l *lowerer) operate(expression string, args ...value) value {
 			return result
 		}
 	}
-	if !strings.HasPrefix(expression, "del ") && !strings.Contains(expression, " = ") {
-		return l.perform(expression, args...)
+	result := l.perform(expression, args...)
+	if strings.HasPrefix(expression, "del ") || strings.Contains(expression, " = ") {
+		return none
 	}
-	l.perform(expression, args...)
-	return none
+	return result
 }
 
 // bind gives arguments to a def's parameters. It reports false where they do not plainly fit.

@@ -64,7 +64,7 @@ func (l *lowerer) aside(eval func() value) sketch {
 	step, raise := ir.Sketch(entry, endsUnknown)
 	s.assumed, s.why = step.Assumed, own.why
 	for _, edge := range step.Edges {
-		taken := term.Eq(step.Next, term.Int(int64(edge.To.Index)))
+		taken := term.Eq(step.Next, edge.To.Number())
 		if edge.To == raise {
 			s.unknown = factored(term.And(taken, term.Unbox(term.TagBool, edge.Args[1])))
 		} else {

@@ -63,8 +63,8 @@ type Obligation struct {
 
 // checking is what one pass over a callable has gathered for the proof of its contract.
 type checking struct {
-	// impure means that it may change something that its caller can see.
-	impure bool
+	// impure means that it may change something that its caller can see, and acts is as in its summary.
+	impure, acts bool
 	// result is the type of what it returns, and shared means that its caller may have another way to that object.
 	result *typ
 	shared bool
@@ -83,10 +83,15 @@ type checking struct {
 	tables map[project.Variable]pyval.Value
 }
 
+// checks reports whether the encoding is the proof of the subject's own contract.
 func (l *lowerer) checks() bool { return l.options.Contracts.Use == check }
 
-// itemwise reports whether the code at hand is for a contract, where it pays to say what each item of a sequence is.
-func (l *lowerer) itemwise() bool { return l.checks() || l.sketching != nil }
+// forContract reports whether the code at hand is a clause, or is checked against one. It can then do nothing dynamic,
+// and it pays to say what each item of a sequence is.
+func (l *lowerer) forContract() bool { return l.checks() || l.sketching != nil }
+
+// checksBody reports whether the code at hand is checked against a contract, and is no clause.
+func (l *lowerer) checksBody() bool { return l.checks() && l.sketching == nil }
 
 func (j *job) contractOf(callable *project.Callable) *contract.Contract {
 	if of := j.options.Contracts.Of; of != nil && callable != nil {
@@ -233,7 +238,7 @@ func (l *lowerer) grant(s sketch) *term.Term {
 // admit starts the subject's contract: it narrows the domain, and has each way out checked or relied on.
 func (l *lowerer) admit(args map[string]value) {
 	c, use := l.contractOf(l.subject), l.options.Contracts.Use
-	l.isPlain(l.subject)
+	l.isPlain(l.subject) // for what it assumes of the decorators
 	own := l.beginCall(c, args)
 	if own.binding, l.frame.claims = use == check, own; own.binding {
 		l.fixGlobals(c)

@@ -113,7 +113,7 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.loans, l.pinned
 	defer func() { l.st, l.context, l.loans, l.pinned, f.recur = st, outer, loans, pinned, nil }()
 	entry, fits := l.newBlock(), true
-	l.st, l.loans, l.pinned = &state{block: entry, world: entryWorld, vars: map[slot]value{}, objects: map[ref]object{}}, nil, nil
+	l.st, l.loans, l.pinned = entryState(entry, false), nil, nil
 	l.raise = &label{direct: func(value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}
 	l.ret = &label{direct: func(v value) {
 		s, ok := l.resolve(v).(scalar)
@@ -129,7 +129,7 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 			return nil
 		}
 		if at := term.Bind(d.Params, inner); d.Decreases != nil {
-			falls := term.And(term.Le(term.Int(0), d.Decreases), term.Lt(at.Apply(d.Decreases), d.Decreases))
+			falls := term.Falls(at.Apply(d.Decreases), d.Decreases)
 			l.when(term.Or(term.Not(falls), at.Apply(d.raises)), func() { l.jump(done, d.call(d.Params)) })
 		}
 		return d.call(inner)
@@ -149,13 +149,11 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 
 // outcomeOf returns what a function gives and when it raises, if it has no loop and does not touch the world.
 func outcomeOf(f *ir.Func, result *typ) (body, raises *term.Term) {
-	for _, b := range f.Blocks {
-		if _, performs := b.Exit.(ir.Perform); performs || b.Loop {
-			return nil, nil
-		}
+	if slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Performs() || b.Loop }) {
+		return nil, nil
 	}
 	m, tag := f.Cut("r"), tags[result.kind]
-	raises = term.Eq(m.Entry().Next, term.Int(int64(m.Raise().Index)))
+	raises = term.Eq(m.Entry().Next, m.Raise().Number())
 	for _, edge := range m.Entry().Edges {
 		if edge.To != m.Raise() {
 			body = term.Ite(raises, term.Zero(tag.Payload()), term.Unbox(tag, edge.Args[1]))

@@ -6,6 +6,9 @@
 // both versions share. That sharing holds only while the operation reaches nothing
 // that changed, so each Side says what it left opaque, for the caller to check.
 //
+// The input is a pair of callables, or one with its contract. The output is an Encoding:
+// two functions of the IR over the same inputs, and the assumptions under which they are faithful.
+//
 // It does not model memory, the stack, threads, garbage collection, tracebacks,
 // python -O, or the identity of immutable objects.
 package encode
@@ -69,6 +72,8 @@ type Options struct {
 	Unwind bool
 	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
 	Messages bool
+	// Alone lowers only the old version, for those who study one callable. The encoding's New is then nil.
+	Alone bool
 	// Until gives up the lowering, as unsupported, once it is closed.
 	Until <-chan struct{}
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
@@ -176,7 +181,7 @@ func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) 
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
 	encoding, err := e.lowerWith(pair, options, options.Messages)
-	if err == nil && !options.Messages && (e.readsMessages(encoding.Old) || e.readsMessages(encoding.New)) {
+	if err == nil && !options.Messages && (e.readsMessages(encoding.Old) || !options.Alone && e.readsMessages(encoding.New)) {
 		return e.lowerWith(pair, options, true)
 	}
 	return encoding, err
@@ -205,8 +210,10 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err
 	}
-	if encoding.New, err = j.lower(pair.New, "n"); err != nil {
-		return nil, err
+	if !options.Alone {
+		if encoding.New, err = j.lower(pair.New, "n"); err != nil {
+			return nil, err
+		}
 	}
 	encoding.Inputs, encoding.Typed, encoding.Assumptions = j.signature.params, j.typedInputs, slices.Sorted(maps.Keys(j.assumed))
 	return encoding, nil
@@ -215,14 +222,10 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 func (e *Encoder) readsMessages(side *Side) bool {
 	all := changes.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
 	// Only a handler gets at a message, be it here or in the code that an operation runs.
-	handles := slices.ContainsFunc(side.Func.Blocks, func(b *ir.Block) bool { _, performs := b.Exit.(ir.Perform); return performs })
+	handles := slices.ContainsFunc(side.Func.Blocks, (*ir.Block).Performs)
 	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
 		all.Code = append(all.Code, changes.Code{Module: callable.Module, Node: callable.Node})
-		handles = handles || len(callable.Decorators) > 0
-		callable.Node.Walk(func(n *pyast.Node) bool {
-			handles = handles || n.Is("Try", "TryStar", "With", "AsyncWith")
-			return !handles
-		})
+		handles = handles || len(callable.Decorators) > 0 || hasNode(callable.Node, "Try", "TryStar", "With", "AsyncWith")
 	}
 	return handles && e.changes.ReadsMessages(all)
 }

@@ -46,7 +46,7 @@ func isRebuilt(class *project.Class, attribute string) bool {
 }
 
 // becomesBase reports whether a class is passed to something that makes classes.
-func becomesBase(use project.Site) (found bool) {
+func becomesBase(use project.Site) bool {
 	call := use.Module.Parent(use.Node)
 	for call.Is("Tuple", "keyword") {
 		call = use.Module.Parent(call)
@@ -54,13 +54,10 @@ func becomesBase(use project.Site) (found bool) {
 	if !call.Is("Call") || call.Child("func") == use.Node {
 		return false
 	}
-	if callee, ok := use.Module.Resolve(call.Child("func")).(*project.Callable); ok {
-		callee.Node.Walk(func(n *pyast.Node) bool {
-			found = found || n.Is("ClassDef") && len(n.List("bases")) > 0 || makesClass(callee.Module, n)
-			return !found
-		})
-	}
-	return found || makesClass(use.Module, call)
+	callee, own := use.Module.Resolve(call.Child("func")).(*project.Callable)
+	return makesClass(use.Module, call) || own && callee.Node.Any(func(n *pyast.Node) bool {
+		return n.Is("ClassDef") && len(n.List("bases")) > 0 || makesClass(callee.Module, n)
+	})
 }
 
 func makesClass(m *project.Module, n *pyast.Node) bool {
@@ -118,10 +115,9 @@ func (j *job) actsAsValue(class *project.Class) bool {
 }
 
 // hasIdentity reports whether two instances of a frozen dataclass with equal fields can be told apart, now or later.
-func hasIdentity(class *project.Class) (found bool) {
-	class.Node.Walk(func(n *pyast.Node) bool {
-		found = found || n.Word("arg") == "eq" || slices.Contains([]string{"cached_property", "__dict__", "vars", "__setattr__"}, n.Word("id")+n.Word("attr"))
-		return !found
+func hasIdentity(class *project.Class) bool {
+	found := class.Node.Any(func(n *pyast.Node) bool {
+		return n.Word("arg") == "eq" || slices.Contains([]string{"cached_property", "__dict__", "vars", "__setattr__"}, n.Word("id")+n.Word("attr"))
 	})
 	return found || slices.ContainsFunc(class.Module.Project.Mentioning("__setattr__"), func(m *project.Module) bool {
 		return slices.ContainsFunc(m.Attributes("__setattr__"), func(n *pyast.Node) bool {
@@ -130,7 +126,7 @@ func hasIdentity(class *project.Class) (found bool) {
 				return false
 			}
 			name, literal := project.StringLiteral(args[1])
-			return !literal || slices.ContainsFunc(class.Fields, func(f project.Field) bool { return f.Name == name })
+			return !literal || fieldIndex(class, name) >= 0
 		})
 	})
 }

@@ -50,16 +50,9 @@ func (l *lowerer) consumer(n *pyast.Node) string {
 	return ""
 }
 
-func literalText(n *pyast.Node) ([]rune, bool) {
-	if !n.Is("Constant") || n.Value.Kind != "str" {
-		return nil, false
-	}
-	return n.Value.Text, true
-}
-
 func (l *lowerer) builtinCalled(n *pyast.Node) string {
 	callee := n.Child("func")
-	if !n.Is("Call") || len(n.List("keywords")) > 0 || slices.ContainsFunc(n.List("args"), isStarred) || specNamed(l.frame.specs, callee.Word("id")) != nil {
+	if !n.Is("Call") || len(n.List("keywords")) > 0 || slices.ContainsFunc(n.List("args"), isStarred) || l.frame.specs.SpecNamed(callee.Word("id")) != nil {
 		return ""
 	}
 	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
@@ -73,7 +66,7 @@ func (l *lowerer) isLazyNode(n *pyast.Node) bool {
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
 func (l *lowerer) folded(n *pyast.Node) value {
-	if !l.checks() && l.sketching == nil || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) {
+	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) {
 		return nil
 	}
 	if l.sketching != nil && l.raise == l.sketching.raise { // no handler can tell which exception it raises
@@ -98,12 +91,8 @@ func (l *lowerer) folded(n *pyast.Node) value {
 	})
 }
 
-func bindsOrWaits(n *pyast.Node) (found bool) {
-	n.Walk(func(part *pyast.Node) bool {
-		found = found || part.Is("NamedExpr", "Await", "Yield", "YieldFrom") || part.Word("is_async") == "1"
-		return !found
-	})
-	return found
+func bindsOrWaits(n *pyast.Node) bool {
+	return hasNode(n, "NamedExpr", "Yield", "YieldFrom") || waits(n)
 }
 
 func (l *lowerer) foldNow(n *pyast.Node) value {
@@ -280,17 +269,6 @@ func (l *lowerer) entries(dict value, which string) stream {
 		}
 		return tuple(key, item)
 	}}
-}
-
-// strided is items[start:stop:step], for a positive constant step a start that is not negative, and a stop that is in range.
-func (l *lowerer) strided(a []value) value {
-	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
-	k, count := l.newVar(term.IntSort), term.Neg(floorDiv(term.Sub(start, stop), step))
-	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
-	if items.typ.item().kind == kInt {
-		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
-	}
-	return sequence(items.typ.item(), l.table(k, count, item))
 }
 
 // byLastItem defines a function of a sequence, from its value for none and what the last item adds.

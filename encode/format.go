@@ -143,10 +143,9 @@ func (l *lowerer) fString(n *pyast.Node) value {
 
 // formatField formats one replacement field. A letter above 0 is its conversion.
 func (l *lowerer) formatField(v value, letter rune, spec value) value {
-	if letter <= 0 {
-		return l.format(v, spec)
+	if letter > 0 {
+		v = l.convert(letter, v)
 	}
-	v = l.convert(letter, v)
 	return l.format(v, spec) // a subclass of str may have a __format__ of its own
 }
 

@@ -83,26 +83,21 @@ func (l *lowerer) inlineCoroutine(callee value, args []argument, awaited bool) v
 	return nil
 }
 
+// isBare reports whether a function has neither a decorator nor a patch, so that its name means its def.
+func isBare(c *project.Callable) bool { return len(c.Decorators)+len(c.Patches()) == 0 }
+
 // inlines applies the options to a function of the project.
 func (l *lowerer) inlines(callable *project.Callable) bool {
 	pair := l.changes.PairOf(callable)
 	switch {
-	case len(callable.Decorators)+len(callable.Patches()) > 0 || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
+	case !isBare(callable) || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
 		return false
-	case l.checks() || l.sketching != nil || pair.Old == nil || pair.New == nil:
+	case l.forContract() || pair.Old == nil || pair.New == nil:
 		return true
 	case l.changes.Identical(pair):
-		return l.options.Inline == InlineAll && size(callable.Node) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
+		return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
 	}
 	return l.options.Inline != InlineAdded || !Summarises(l.changes, pair)
-}
-
-func size(n *pyast.Node) (count int) {
-	n.Walk(func(*pyast.Node) bool {
-		count++
-		return true
-	})
-	return count
 }
 
 // bindProject binds a call of the project's function, with its defaults.
@@ -122,7 +117,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 		return result
 	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
-		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.checks() && l.sketching == nil
+		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.forContract()
 		if l.frame.depth >= mostDepth && !l.changes.Identical(l.changes.PairOf(callable)) && l.first("limit") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
@@ -176,7 +171,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 // reports whether they are surely in the domain of the callee's annotations.
 func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []argument, admitted bool) {
 	params := callable.Node.Params()
-	if len(callable.Decorators)+len(callable.Patches()) > 0 || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword }) {
+	if !isBare(callable) || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind.Stars() != "" }) {
 		return args, false
 	}
 	bound, ok := l.bindProject(callable, args)
@@ -194,27 +189,4 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 		admitted = admitted && l.current(l.typeOf(arg.value)).within(l.parameterType(declared, declared.Node.Params()[i], i))
 	}
 	return args, admitted
-}
-
-// looksUp reports whether a function may name a frame further up the stack than its own.
-func looksUp(def *pyast.Node) (found bool) {
-	def.Walk(func(n *pyast.Node) bool {
-		found = found || n.Word("arg") == "stacklevel" || n.Word("id") == "warn" || n.Word("attr") == "warn" || frameAttributes[n.Word("attr")]
-		return !found
-	})
-	return found
-}
-
-// wrapsAndLooksUp is looksUp for the code of a decorator.
-func wrapsAndLooksUp(module *project.Module, decorator *pyast.Node) (found bool) {
-	decorator.Walk(func(n *pyast.Node) bool {
-		switch v := module.Resolve(n).(type) {
-		case *project.Callable:
-			found = found || looksUp(v.Node)
-		case *project.Class:
-			found = found || looksUp(v.Node)
-		}
-		return !found
-	})
-	return found || looksUp(decorator)
 }

@@ -19,7 +19,7 @@ func init() { // the table and the lowerer refer to each other
 		"size":     func(l *lowerer, a []value) value { return integer(l.size(a[0])) },
 		"at": func(l *lowerer, a []value) value {
 			items := l.items(a[0])
-			if runs := runsOf(payload(items)); runs != nil && l.itemwise() && !intOf(a[1]).IsConst() {
+			if runs := runsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
 				return integer(runs.at(intOf(a[1])))
 			}
 			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.typ.item())
@@ -32,7 +32,10 @@ func init() { // the table and the lowerer refer to each other
 			items, item := l.items(a[0]), l.box(a[2])
 			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
 		},
-		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.itemwise())) },
+		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.forContract())) },
+		"checked":       func(l *lowerer, _ []value) value { return boolean(term.Bool(l.checksBody())) },
+		"all_between":   (*lowerer).allBetween,
+		"fails":         func(l *lowerer, a []value) value { return boolean(term.Fails(word(a[0]), l.boxAll(a[1:]...)...)) },
 		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
@@ -73,7 +76,7 @@ func init() { // the table and the lowerer refer to each other
 			args := l.boxAll(a[1:]...)
 			l.uses[AssumeAnnotations] = true
 			if l.checks() {
-				l.uses[assumeOutput] = true
+				l.uses[assumeOutput], l.checking.acts = true, true
 			}
 			l.emit(term.Allocate(word(a[0]), l.st.world, args...), !l.checks())
 			return none
@@ -198,14 +201,13 @@ func (l *lowerer) combine(a []value) value {
 
 func (l *lowerer) library(a []value) value {
 	name := word(a[1])
-	at := slices.IndexFunc(library.Entries(), func(e *library.Entry) bool { return e.Name == name })
 	args := make([]*term.Term, len(a)-2)
-	for i, param := range library.Entries()[at].Params {
+	for i, param := range library.Named(name).Params {
 		if args[i] = l.box(a[2+i]).term; param.Sort != term.ValSort {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
-	if name == "IndexOf" && l.itemwise() && args[2] == term.Int(0) && runsOf(args[0]) != nil {
+	if name == "IndexOf" && l.forContract() && args[2] == term.Int(0) && runsOf(args[0]) != nil {
 		return integer(runsOf(args[0]).indexOf(args[1]))
 	}
 	t := l.typeOf(a[0])

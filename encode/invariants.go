@@ -52,7 +52,7 @@ func (l *lowerer) claimLoop(n *pyast.Node) *claimedLoop {
 
 // spreadRange returns a short constant range as a tuple, so that the proof of a contract needs no invariant for an innermost loop over it.
 func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
-	const mostRounds = 8
+	const mostSpread = 8
 	if !l.checks() || l.inModel() {
 		return iterable
 	}
@@ -60,13 +60,9 @@ func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
 	if whole.kind != kRange || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.Loops[loop] != nil {
 		return iterable
 	}
-	s, nested := l.streamOf(whole).fromZero(), false
-	loop.Walk(func(n *pyast.Node) bool {
-		nested = nested || n != loop && n.Is("For", "While")
-		return !nested
-	})
+	s, nested := l.streamOf(whole).fromZero(), loop.Any(func(n *pyast.Node) bool { return n != loop && n.Is("For", "While") })
 	count, known := s.to.Small()
-	if nested || !known || count > mostRounds {
+	if nested || !known || count > mostSpread {
 		return iterable
 	}
 	items := tuple()
@@ -251,7 +247,7 @@ func (l *lowerer) claimedStmt(a *activation, n *pyast.Node) {
 		defer l.useLemmas(a.After[n])
 	}
 	if claim := a.Asserts[n]; claim != nil && l.checks() {
-		l.uses[assumeAsserts] = true
+		l.uses[assumeAsserts], l.checking.acts = true, true
 		l.oblige("assert", claim, "it may not hold", l.holds(a, claim, l.local(l.frame)))
 		return
 	}

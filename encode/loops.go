@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
 )
@@ -211,12 +210,7 @@ func (l *lowerer) comprehension(n *pyast.Node) value {
 }
 
 func (l *lowerer) generatorExpression(n *pyast.Node) value {
-	suspends := false
-	n.Walk(func(part *pyast.Node) bool {
-		suspends = suspends || part.Is("Await") || part.Word("is_async") == "1"
-		return true
-	})
-	if l.opaque[n] || suspends {
+	if l.opaque[n] || waits(n) {
 		return l.opaqueCode(n)
 	}
 	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
@@ -294,7 +288,7 @@ func (l *lowerer) replacesLoop() bool {
 		return ""
 	}
 	loops, searches := 0, 0
-	for _, version := range []*project.Callable{l.pair.Old, l.pair.New} {
+	for _, version := range versions(l.pair) {
 		weight := -1
 		if version == l.subject {
 			weight = 1

@@ -2,7 +2,6 @@ package encode
 
 import (
 	"fmt"
-	"strings"
 
 	"asbefore/internal/changes"
 	"asbefore/internal/project"
@@ -84,37 +83,4 @@ func (l *lowerer) mentionFree(v variable) {
 		}
 		return n != l.subject.Node
 	})
-}
-
-func assigns(stmt *pyast.Node, name string) (found bool) {
-	stmt.Walk(func(n *pyast.Node) bool {
-		found = found || n.Binds() == name
-		return true
-	})
-	return found
-}
-
-// externalName returns what a name or a chain of attributes means, if that is outside the project.
-func externalName(f *frame, n *pyast.Node) string {
-	if f.module == nil || !n.Is("Name", "Attribute") {
-		return ""
-	}
-	return project.ExternalName(f.module.Resolve(n))
-}
-
-// possibleName is externalName, or the builtin that a name means unless something such as exec has rebound it.
-func possibleName(f *frame, n *pyast.Node) string {
-	if f.module != nil && n.Is("Name") && f.module.MayBeBuiltin(n) {
-		return "builtins." + n.Word("id")
-	}
-	return externalName(f, n)
-}
-
-// builtinName returns the name of a builtin, or "".
-func builtinName(v project.Value) string {
-	name, ok := strings.CutPrefix(project.ExternalName(v), "builtins.")
-	if !ok {
-		return ""
-	}
-	return name
 }

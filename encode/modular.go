@@ -19,7 +19,9 @@ import (
 type summary struct {
 	result *typ
 	// raises lists its exceptions. It is nil unless all are constants, but for their messages.
-	raises   []*term.Term
+	raises []*term.Term
+	// acts means that it prints or calls assert_refined, which its caller's contract can ignore and a comparison cannot.
+	acts     bool
 	mentions changes.Mentions
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
 	needs   []*project.Callable
@@ -76,7 +78,7 @@ func (l *lowerer) noteRaised(e *term.Term) {
 func (l *lowerer) conclude() {
 	c := l.checking
 	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.isFrozen() || c.result.kind == kList) {
-		if l.side.summary = (&summary{result: c.result}); !slices.Contains(c.raised, nil) {
+		if l.side.summary = (&summary{result: c.result, acts: c.acts}); !slices.Contains(c.raised, nil) {
 			l.side.summary.raises = append([]*term.Term{}, c.raised...)
 		}
 	}
@@ -152,7 +154,7 @@ func (l *lowerer) standIn(call *activation) *summary {
 
 // adopt takes on all that a summary rests on.
 func (l *lowerer) adopt(known *summary) {
-	l.side.Mentions = known.mentions.Join(l.side.Mentions)
+	l.side.Mentions, l.checking.acts = known.mentions.Join(l.side.Mentions), l.checking.acts || known.acts
 	for _, need := range known.needs {
 		if !slices.Contains(l.side.Needs, need) {
 			l.side.Needs = append(l.side.Needs, need)

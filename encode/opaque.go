@@ -2,13 +2,13 @@ package encode
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
 
@@ -19,18 +19,6 @@ import (
 const OpaqueCode = "_code("
 
 var unbound = term.Object("unbound")
-
-// literalOf returns the value of a literal, or nil for any other node.
-func literalOf(n *pyast.Node) *pyval.Value {
-	if n.Is("UnaryOp") && n.Word("op") == "USub" && n.Child("operand").Is("Constant") && n.Child("operand").Value.Kind == pyval.KindInt {
-		negative := pyval.BigInt(term.Neg(term.BigInt(n.Child("operand").Value.Int)).Int)
-		return &negative
-	}
-	if n.Is("Constant") {
-		return n.Value
-	}
-	return nil
-}
 
 // definition evaluates a nested def, lambda or class.
 func (l *lowerer) definition(n *pyast.Node) value {
@@ -123,17 +111,12 @@ func isStatementOrPattern(n *pyast.Node) bool {
 }
 
 // implicitSelf returns the parameter that a bare super() in the nodes reads, or nil.
-func (l *lowerer) implicitSelf(nodes []*pyast.Node) (self *variable) {
+func (l *lowerer) implicitSelf(nodes []*pyast.Node) *variable {
 	def := l.frame.scope.Function()
-	for _, root := range nodes {
-		root.Walk(func(n *pyast.Node) bool {
-			if n.Word("id") == "super" && len(def.Node.Params()) > 0 {
-				self = &variable{def, def.Node.Params()[0].Name}
-			}
-			return self == nil
-		})
+	if slices.ContainsFunc(nodes, func(n *pyast.Node) bool { return hasName(n, "super") }) && len(def.Node.Params()) > 0 {
+		return &variable{def, def.Node.Params()[0].Name}
 	}
-	return self
+	return nil
 }
 
 // fingerprint names a run of nodes, and lists the outer variables that the name numbers.
@@ -252,3 +235,5 @@ func (l *lowerer) performCode(c code, args ...value) value {
 	}
 	return l.performOn(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), terms...)
 }
+
+func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }

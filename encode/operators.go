@@ -94,7 +94,7 @@ func (l *lowerer) intBinary(op string, a, b *term.Term) value {
 	case "Sub":
 		return integer(term.Sub(a, b))
 	case "Mult":
-		if l.itemwise() {
+		if l.forContract() {
 			return integer(spreadProduct(a, b))
 		}
 		return integer(term.Mul(a, b))
@@ -188,6 +188,7 @@ func bitAnd(a, b *term.Term) *term.Term {
 func (l *lowerer) unary(op string, operand value) value {
 	return l.cases(operand, func(v value) value {
 		switch t := l.typeOf(v); {
+		case t.kind == kBool && op == "Invert" && l.python.Version[1] >= 12: // it warns
 		case t.is(kBool, kInt):
 			n := intOf(v)
 			return integer(map[string]*term.Term{"UAdd": n, "USub": term.Neg(n), "Invert": term.Sub(term.Int(-1), n)}[op])

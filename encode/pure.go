@@ -72,7 +72,6 @@ func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
 	if raises == "" && len(args) > 0 && l.typeOf(args[0]).is(kStr, kBytes) {
 		l.assumeOnEmpty(made, expression, terms)
 	}
-	l.explainParsing(expression, args, fails)
 	l.when(fails, func() {
 		if raises == "any" {
 			l.throw(made)
@@ -81,21 +80,6 @@ func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
 		}
 	})
 	return l.typed(made, t)
-}
-
-// explainParsing tells the proof of a contract that int() refuses empty text, and takes ASCII digits up to the least limit that can be set on them.
-func (l *lowerer) explainParsing(expression string, args []value, fails *term.Term) {
-	const leastLimit = 640
-	if !l.checks() || l.sketching != nil || expression != "int(a0, a1)" {
-		return
-	}
-	if base, _ := smallOf(args[1]); base == 10 {
-		items, k := payload(l.items(args[0])), l.newVar(term.IntSort)
-		digit := inRange(term.Unbox(term.TagInt, l.itemAt(items, k)), term.Int('0'), term.Int('9'+1))
-		n := l.lengthOf(items)
-		plain := term.And(inRange(n, term.Int(1), term.Int(leastLimit)), l.quantify(k, term.Int(0), n, digit))
-		l.assume(term.Ite(fails, term.Not(plain), term.Lt(term.Int(0), n)))
-	}
 }
 
 // assumeOnEmpty states what CPython makes of the operation on empty text, which code often treats apart.

@@ -37,15 +37,11 @@ func (l *lowerer) body() {
 
 // canUnwind reports whether a frame runs a plain function, whose activations nothing can tell apart or keep.
 func canUnwind(f *frame) bool {
-	c, keeps := f.callable, false
-	for _, stmt := range c.Node.List("body") {
-		stmt.Walk(func(n *pyast.Node) bool {
-			keeps = keeps || n.Scope != nil && !n.Is("ListComp", "SetComp", "DictComp")
-			return !keeps
-		})
-	}
-	return !keeps && c.Node.Is("FunctionDef") && !f.scope.Generator && c.Class == nil && c.Parent == nil &&
-		len(c.Decorators)+len(c.Patches()) == 0 && !looksUp(c.Node)
+	c := f.callable
+	keeps := slices.ContainsFunc(c.Node.List("body"), func(stmt *pyast.Node) bool {
+		return stmt.Any(func(n *pyast.Node) bool { return n.Scope != nil && !n.Is("ListComp", "SetComp", "DictComp") })
+	})
+	return !keeps && c.Node.Is("FunctionDef") && !f.scope.Generator && c.Class == nil && c.Parent == nil && isBare(c) && !looksUp(c.Node)
 }
 
 // selfCalls returns the calls in a function that name it.

@@ -1,8 +1,6 @@
 package encode
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"asbefore/internal/changes"
@@ -13,8 +11,6 @@ import (
 
 // A region is a run of statements that is left as opaque code. Statements that both versions
 // have in common can be, and then the product grows with the change and not with the function.
-
-func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }
 
 // region performs statements as one operation. Its result is a tuple: how they
 // ended, the value that they returned or raised, and then the variables that they assign.
@@ -97,14 +93,6 @@ func statementLists(def *pyast.Node) (lists [][]*pyast.Node) {
 	return lists
 }
 
-func hasLoop(n *pyast.Node) (found bool) {
-	n.Walk(func(n *pyast.Node) bool {
-		found = found || n.Is("For", "AsyncFor", "While", "ListComp", "SetComp", "DictComp", "GeneratorExp")
-		return !found
-	})
-	return found
-}
-
 // findRegions returns the length of each region, by its first statement.
 // A statement, or two in a row, are common if each version has as many with that fingerprint.
 func (j *job) findRegions() map[*pyast.Node]int {
@@ -113,7 +101,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 		return regions
 	}
 	surplus := map[string]int{}
-	sides := []*project.Callable{j.pair.Old, j.pair.New}
+	sides := versions(j.pair)
 	for side, callable := range sides {
 		for _, list := range statementLists(callable.Node) {
 			for i := range list {
@@ -153,7 +141,7 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 	if j.options.Share != ShareTail {
 		return early
 	}
-	for _, callable := range []*project.Callable{j.pair.Old, j.pair.New} {
+	for _, callable := range versions(j.pair) {
 		all, changed := slices.Concat(statementLists(callable.Node)...), false
 		slices.SortStableFunc(all, func(a, b *pyast.Node) int { return b.Line - a.Line })
 		for _, n := range all {
@@ -168,13 +156,9 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 // canShare reports whether a statement can be part of a region: it reaches nothing
 // else that changed, and the statements around it lose nothing that they need.
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
-	ok := !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
-		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil)
-	n.Walk(func(n *pyast.Node) bool {
-		ok = ok && n.Word("id") != callable.Node.Word("name")
-		return ok
-	})
-	return ok && !j.reachesChange(callable, n)
+	return !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
+		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil) &&
+		!hasName(n, callable.Node.Word("name")) && !j.reachesChange(callable, n)
 }
 
 // reachesChange reports whether a part of a callable may reach a change other than the callable's own.
@@ -192,37 +176,4 @@ func (j *job) reachesChange(callable *project.Callable, n *pyast.Node) bool {
 		})
 	j.reaching.Store(code, reaches)
 	return reaches
-}
-
-// mostForks bounds the if statements of one version after which the paths stay apart.
-const mostForks = 2
-
-// findForks returns the first if statements of each version's body that the other lacks, where a loop follows.
-// Without a loop, a prover tells the paths apart by itself.
-func (j *job) findForks() map[*pyast.Node]bool {
-	forks := map[*pyast.Node]bool{}
-	if !j.options.Forks {
-		return forks
-	}
-	sides := []*project.Callable{j.pair.Old, j.pair.New}
-	name := func(side int, n *pyast.Node) string {
-		printed, _ := j.fingerprint(sides[side].Module, []*pyast.Node{n})
-		return printed
-	}
-	for side, callable := range sides {
-		body, left := callable.Node.List("body"), mostForks
-		for i, n := range body {
-			if left > 0 && n.Is("If") && !hasLoop(n) && !leaves(n, "Return") && slices.ContainsFunc(body[i+1:], hasLoop) &&
-				!slices.ContainsFunc(sides[1-side].Node.List("body"), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
-				forks[n], left = true, left-1
-			}
-		}
-	}
-	return forks
-}
-
-// forkAt lowers an if statement with the rest of its block in both branches.
-func (l *lowerer) forkAt(n *pyast.Node, rest []*pyast.Node) {
-	yes, no := l.test(n.Child("test"))
-	l.either(yes, no, l.block(slices.Concat(n.List("body"), rest)), l.block(slices.Concat(n.List("orelse"), rest)))
 }

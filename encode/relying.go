@@ -58,14 +58,14 @@ func (l *lowerer) omitsAny(clause *contract.Expr) bool {
 // decoratesOnlyWithChecks reports whether both versions' decorators just check clauses that hold on every call in the domain.
 func (j *job) decoratesOnlyWithChecks() bool {
 	use := j.options.Contracts.Use
-	return use != Guide && !slices.ContainsFunc([]*project.Callable{j.pair.Old, j.pair.New}, func(c *project.Callable) bool {
+	return use != Guide && !slices.ContainsFunc(versions(j.pair), func(c *project.Callable) bool {
 		return !j.isPlain(c) || use != Rely && len(c.Decorators) > 0 && len(j.contractOf(c).Ensures)+len(j.contractOf(c).Snapshots) > 0
 	})
 }
 
 // sharesSidecars reports whether a contract's predicates are those that the provers will be given.
 func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
-	return !slices.ContainsFunc([]*project.Callable{l.pair.Old, l.pair.New}, func(own *project.Callable) bool {
+	return !slices.ContainsFunc(versions(l.pair), func(own *project.Callable) bool {
 		return !maps.EqualFunc(c.Sidecars, l.contractOf(own).Sidecars, func(a, b contract.Sidecar) bool { return a.Text == b.Text })
 	})
 }
@@ -73,7 +73,7 @@ func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
 // rely lowers the subject as a call that stands for its contract. That says all there is of a function which has no effect.
 func (l *lowerer) rely(own *activation) {
 	known := l.summaryOf(own.Callable)
-	if known == nil || l.messages || slices.Contains(known.assumed, assumeOutput) || slices.Contains(known.assumed, assumeAsserts) || !l.fitsContract(own) {
+	if known == nil || l.messages || known.acts || !l.fitsContract(own) {
 		panic(l.refusal("a function that has an effect, returns an object that others may hold, or has a contract only for narrower types"))
 	}
 	l.adopt(known)

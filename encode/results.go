@@ -50,9 +50,9 @@ func (l *lowerer) typedResult(result value, callable *project.Callable, admitted
 }
 
 func (e *Encoder) infer(key resultKey) inferred {
-	if key.depth > mostResultDepth || slices.ContainsFunc([]*project.Callable{key.pair.Old, key.pair.New}, func(c *project.Callable) bool {
-		return c == nil || len(c.Decorators) > 0 || !c.Node.Is("FunctionDef") || c.Node.Scope.Generator || size(c.Node) > mostResultNodes ||
-			len(c.Patches()) > 0 || c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
+	if key.depth > mostResultDepth || slices.ContainsFunc(versions(key.pair), func(c *project.Callable) bool {
+		return c == nil || !isBare(c) || !c.Node.Is("FunctionDef") || c.Node.Scope.Generator || len(nodesIn(c.Node)) > mostResultNodes ||
+			c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
 	}) {
 		return inferred{typ: tDynamic}
 	}

@@ -65,7 +65,7 @@ func (j *job) newSignature() (*signature, error) {
 	s := &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
 	for i, param := range old.Node.Params() {
 		at := slices.IndexFunc(next.Node.Params(), func(p pyast.Param) bool {
-			return p.Name == param.Name && param.Kind == pyast.KeywordOnly || p.Kind == param.Kind && (p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword)
+			return p.Name == param.Name && param.Kind == pyast.KeywordOnly || p.Kind == param.Kind && p.Kind.Stars() != ""
 		})
 		if param.Kind <= pyast.Positional && i < len(next.Node.Params()) && next.Node.Params()[i].Kind <= pyast.Positional {
 			at = i
@@ -160,7 +160,7 @@ func (l *lowerer) receive(input *Input, index int) value {
 	}
 	l.receives(t)
 	each := t
-	if input.Kind == pyast.VarPositional || input.Kind == pyast.VarKeyword {
+	if input.Kind.Stars() != "" {
 		each = t.args[len(t.args)-1]
 	}
 	if isSelf := index == 0 && l.pair.Old.Class != nil && each.class != nil; each.kind != kDynamic && !isSelf {
@@ -207,12 +207,7 @@ type Condition struct {
 // require narrows the domain to the calls on which a condition holds. Testing it must have no effect.
 // The domain is the old version's, so the new one is not told of a condition that would mean something else to it.
 func (l *lowerer) require(condition Condition, admitted map[string]value) {
-	var nodes []*pyast.Node
-	condition.Lambda.Walk(func(n *pyast.Node) bool {
-		nodes = append(nodes, n)
-		return true
-	})
-	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, nodes) {
+	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, nodesIn(condition.Lambda)) {
 		return
 	}
 	var args []argument

@@ -19,15 +19,6 @@ type specName struct {
 	owner *contract.Contract
 }
 
-func specNamed(c *contract.Contract, name string) *contract.Spec {
-	if c != nil {
-		if at := slices.IndexFunc(c.Specs, func(s *contract.Spec) bool { return s.Name == name }); at >= 0 {
-			return c.Specs[at]
-		}
-	}
-	return nil
-}
-
 // specFunction is the definition of a recursive spec function.
 type specFunction struct {
 	*term.Function
@@ -84,12 +75,7 @@ func (l *lowerer) callSpec(name specName, args []argument) value {
 	if !ok || len(bound) < len(def.Params()) {
 		panic(l.refusal("a call that does not fit the spec function " + name.spec.Name))
 	}
-	recurs := false
-	def.Walk(func(n *pyast.Node) bool {
-		recurs = recurs || n.Word("id") == name.spec.Name
-		return !recurs
-	})
-	if !recurs {
+	if !hasName(def, name.spec.Name) {
 		return l.run(l.clauseFrame(name.owner, def), bound)
 	}
 	f := l.specFunction(name)
@@ -123,7 +109,7 @@ func (l *lowerer) specFunction(name specName) *specFunction {
 	for i, param := range def.Params() {
 		t := l.annotated(module.Annotation(param.Annotation), 0)
 		f.types, f.Params = append(f.types, t), append(f.Params, term.Var(fmt.Sprint("any_", i), specSort(t)))
-		readsObjects = readsObjects || !t.isFrozen() && (t.kind != kList || !t.args[0].isFrozen())
+		readsObjects = readsObjects || !t.isFreezable()
 	}
 	if readsObjects {
 		f.Params = append(f.Params, entryWorld)
@@ -140,7 +126,7 @@ func (l *lowerer) specFunction(name specName) *specFunction {
 func (l *lowerer) onParameters(name specName, f *specFunction, eval func(args map[string]value) value) sketch {
 	st, loans, pinned, landmarks := l.st, l.loans, l.pinned, l.landmarks
 	defer func() { l.st, l.loans, l.pinned, l.landmarks = st, loans, pinned, landmarks }()
-	l.st = &state{block: l.newBlock(), world: entryWorld, vars: map[slot]value{}, objects: map[ref]object{}, clean: true}
+	l.st = entryState(l.newBlock(), true)
 	l.loans, l.pinned, l.landmarks = nil, nil, nil
 	return l.aside(func() value {
 		args := map[string]value{}
@@ -171,7 +157,7 @@ func (l *lowerer) defineSpec(name specName, f *specFunction) bool {
 	f.inner = func(args []*term.Term) *term.Term { return term.Call(f.Function, args...) }
 	plain, _ := l.unfoldSpec(name, f)
 	isOwn := func(g *term.Function) bool { return g == f.Function }
-	if plain.returns == term.False || plain.returns.Calls(isOwn) || comparesIdentity(name.spec.Def) || !f.result.isFrozen() && (f.result.kind != kList || !f.result.args[0].isFrozen()) {
+	if plain.returns == term.False || plain.returns.Calls(isOwn) || comparesIdentity(name.spec.Def) || !f.result.isFreezable() {
 		return false
 	}
 	candidates := measures(f.Params)
@@ -199,7 +185,7 @@ func (l *lowerer) defineSpec(name specName, f *specFunction) bool {
 func (l *lowerer) specBody(name specName, f *specFunction) *term.Term {
 	f.inner = func(args []*term.Term) *term.Term {
 		at := term.Bind(f.Params, args)
-		falls := term.Below([]*term.Term{at.Apply(f.Decreases)}, []*term.Term{f.Decreases})
+		falls := term.Falls(at.Apply(f.Decreases), f.Decreases)
 		l.when(term.Not(term.And(falls, at.Apply(f.domain))), l.unknown)
 		return term.Ite(falls, term.Call(f.Function, args...), term.Zero(f.Sort))
 	}
@@ -208,12 +194,13 @@ func (l *lowerer) specBody(name specName, f *specFunction) *term.Term {
 }
 
 // comparesIdentity reports whether code tests with "is" for anything but None. A definition gets copies of its lists.
-func comparesIdentity(def *pyast.Node) (found bool) {
-	def.Walk(func(n *pyast.Node) bool {
+func comparesIdentity(def *pyast.Node) bool {
+	return def.Any(func(n *pyast.Node) bool {
 		for i, op := range n.Words("ops") {
-			found = found || (op == "Is" || op == "IsNot") && !n.List("comparators")[i].Is("Constant")
+			if (op == "Is" || op == "IsNot") && !n.List("comparators")[i].Is("Constant") {
+				return true
+			}
 		}
-		return !found
+		return false
 	})
-	return found
 }

@@ -38,6 +38,10 @@ type fact struct {
 	read, kept *term.Term
 }
 
+func entryState(block *ir.Block, clean bool) *state {
+	return &state{block: block, world: entryWorld, vars: map[slot]value{}, objects: map[ref]object{}, clean: clean}
+}
+
 func deadState() *state {
 	return &state{block: &ir.Block{}, world: term.Zero(term.WorldSort), vars: map[slot]value{}, objects: map[ref]object{}, dead: true}
 }
@@ -265,75 +269,4 @@ func (l *lowerer) release(args []argument) {
 		given[len(args)-1].Is("List", "Dict", "Set") && args[len(args)-1].value == value(l.pinned[last]) {
 		l.pinned = l.pinned[:last]
 	}
-}
-
-// emit performs an effect, and returns its result.
-func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
-	if l.st.dead {
-		return term.None
-	}
-	l.checking.impure = l.checking.impure || !effect.OnlyAllocates()
-	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
-	st := l.st
-	st.world = exit.World
-	if raises {
-		l.st = l.fork(st)
-		exit.Except = l.st.block
-		l.throw(exit.Result)
-		l.st = st
-	}
-	l.end(exit)
-	st.block = exit.Next
-	return exit.Result
-}
-
-// perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
-// Inside a handler, that code can see the exception that is being handled.
-func (l *lowerer) perform(expression string, args ...value) value {
-	return l.performOn(expression, l.boxAll(args...)...)
-}
-
-func (l *lowerer) performOn(expression string, args ...*term.Term) value {
-	if l.st.dead {
-		return never
-	}
-	if l.checks() || l.sketching != nil {
-		l.fail("exception", "", l.describeUnknown())
-		return never
-	}
-	l.disturb()
-	l.uses[AssumeOutside] = true
-	if handled := l.handling; handled != nil && expression != "yield a0" {
-		if !l.messages {
-			handled = term.Silent(handled)
-		}
-		expression, args = fmt.Sprintf("%s # while handling a%d", expression, len(args)), append(slices.Clip(args), handled)
-	}
-	return dynamic(l.emit(term.Effect(expression, l.st.world, args...), true))
-}
-
-// performAs does a dynamic operation whose result has a known type.
-func (l *lowerer) performAs(t *typ, expression string, args ...value) value {
-	return l.typed(l.perform(expression, args...).(scalar).term, t)
-}
-
-// read looks at mutable state, and returns a term that keeps what it saw.
-func (l *lowerer) read(t *term.Term) *term.Term {
-	if t.IsConst() || l.st.dead {
-		return t
-	}
-	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != entryWorld }) {
-		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
-		return t
-	}
-	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
-		if f.read == t {
-			return f.kept
-		}
-	}
-	kept := l.newVar(t.Sort)
-	l.st.learn(term.True)
-	l.st.facts.read, l.st.facts.kept = t, kept
-	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
-	return kept
 }

@@ -118,7 +118,7 @@ func (l *lowerer) assign(target *pyast.Node, v value) {
 		l.assign(target.Child("value"), v)
 	default:
 		targets := target.List("elts")
-		for i, item := range l.unpack(v, len(targets), slices.IndexFunc(targets, func(t *pyast.Node) bool { return t.Is("Starred") })) {
+		for i, item := range l.unpack(v, len(targets), slices.IndexFunc(targets, isStarred)) {
 			l.assign(targets[i], item)
 		}
 	}

@@ -20,6 +20,8 @@ func Summarises(c *changes.Changes, pair *changes.Pair) bool {
 	})
 }
 
+func versions(pair *changes.Pair) []*project.Callable { return []*project.Callable{pair.Old, pair.New} }
+
 func sameDefault(c *changes.Changes, pair *changes.Pair, old, next pyast.Param) bool {
 	if next.Default == nil {
 		return false

@@ -10,7 +10,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
 	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
 	"asbefore/internal/result"
@@ -30,14 +29,7 @@ func TestAllSyntaxLowersAndAgreesWithCPython(t *testing.T) {
 		}
 	}
 	p := load(t, py, files)
-	c, err := changes.Compare(p, load(t, py, files))
-	if err != nil {
-		t.Fatal(err)
-	}
-	encoder, err := encode.New(py, c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	encoder, c := selfEncoder(t, p)
 	used := map[string]bool{}
 	for _, callable := range outermost(t, p) {
 		callable.Node.Walk(func(n *pyast.Node) bool { used[n.Kind] = true; return true })

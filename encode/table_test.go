@@ -10,7 +10,6 @@ import (
 	"testing/fstest"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
 	"asbefore/internal/ir"
 	"asbefore/internal/term"
 )
@@ -74,16 +73,9 @@ func TestTheManualsTableIsTrue(t *testing.T) {
 	if err := p.Module("m.py").Err; err != nil {
 		t.Fatal(err)
 	}
-	c, err := changes.Compare(p, load(t, py, files))
-	if err != nil {
-		t.Fatal(err)
-	}
-	encoder, err := encode.New(py, c)
-	if err != nil {
-		t.Fatal(err)
-	}
+	encoder, c := selfEncoder(t, p)
 	for i, e := range examples {
-		encoding, err := encoder.Lower(c.PairOf(p.Module("m.py").Callable(fmt.Sprint("example_", i))), encode.Options{})
+		encoding, err := encoder.Lower(c.PairOf(p.Module("m.py").Callable(fmt.Sprint("example_", i))), encode.Options{Alone: true})
 		if err != nil {
 			t.Errorf("%s: %v", e.code, err)
 		} else if kind := kindOf(encoding.Old.Func); kind != e.kind {

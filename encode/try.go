@@ -132,115 +132,18 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 }
 
 // needsIdentity reports whether a handler does more with its exception than raise it, or word another from it.
-func (l *lowerer) needsIdentity(handler *pyast.Node, name string) (used bool) {
-	handler.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name") && n.Word("id") == name && !used {
-			user := l.module().Parent(n)
-			for user.Is("FormattedValue", "JoinedStr", "Attribute", "Tuple") || user.Is("BinOp", "Call") && l.formats(user) {
-				user = l.module().Parent(user)
-			}
-			if user.Is("Call") && l.lineage(l.module().Resolve(user.Child("func"))) != nil {
-				user = l.module().Parent(user)
-			}
-			used = !user.Is("Raise")
+func (l *lowerer) needsIdentity(handler *pyast.Node, name string) bool {
+	return handler.Any(func(n *pyast.Node) bool {
+		if !n.Is("Name") || n.Word("id") != name {
+			return false
 		}
-		return !used
-	})
-	return used
-}
-
-func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
-	if len(items) == 0 {
-		l.stmts(n.List("body"))
-		return
-	}
-	body := func(entered value) func() {
-		return func() {
-			if target := items[0].Child("optional_vars"); target != nil {
-				l.assign(target, entered)
-			}
-			l.withStmt(n, items[1:])
+		user := l.module().Parent(n)
+		for user.Is("FormattedValue", "JoinedStr", "Attribute", "Tuple") || user.Is("BinOp", "Call") && l.formats(user) {
+			user = l.module().Parent(user)
 		}
-	}
-	if source := items[0].Child("context_expr"); n.Is("AsyncWith") {
-		l.manage(l.expr(source), "async_", body)
-	} else if !l.knownManager(source, body) {
-		l.manage(l.expr(source), "", body)
-	}
-}
-
-// manage follows the protocol of context managers.
-func (l *lowerer) manage(manager value, flavour string, body func(value) func()) {
-	entered, ok := l.performAs(typeWith(kFixed, tDynamic, tDynamic), "_"+flavour+"enter(a0)", manager).(compound)
-	if !ok {
-		return
-	}
-	exit := entered.items[1]
-	l.finally(body(entered.items[0]), func(e *term.Term, handled *label) {
-		if e == nil {
-			l.perform("_"+flavour+"exit(a0, None)", exit)
-			return
+		if user.Is("Call") && l.lineage(l.module().Resolve(user.Child("func"))) != nil {
+			user = l.module().Parent(user)
 		}
-		swallowed := l.perform("_"+flavour+"exit(a0, a1)", exit, scalar{tError, e})
-		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
-	})
-}
-
-// knownManager lowers a with statement for one of the standard library's simple managers, if it is one.
-func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool {
-	if l.isLock(source) {
-		lock := l.expr(source)
-		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) })
-		l.uses[AssumeAnnotations] = true
-		return true
-	}
-	if !source.Is("Call") {
-		return false
-	}
-	name, args := externalName(l.frame, source.Child("func")), source.List("args")
-	plain := len(source.List("keywords")) == 0 && !slices.ContainsFunc(args, func(n *pyast.Node) bool { return n.Is("Starred") })
-	closing := func(thing value) {
-		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
-	}
-	switch {
-	case name == "builtins.open" || name == "io.open":
-		closing(l.expr(source))
-	case name == "contextlib.closing" && plain && len(args) == 1:
-		closing(l.expr(args[0]))
-	case name == "contextlib.suppress" && plain &&
-		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.isPlainException(l.frame.module.Resolve(n)) }):
-		l.suppress(l.tupleDisplay(args), body(none))
-	default:
-		return false
-	}
-	l.uses[AssumeAnnotations] = true
-	return true
-}
-
-// isLock reports whether an expression names a global that is bound once, to a new lock.
-func (l *lowerer) isLock(n *pyast.Node) bool {
-	global, _ := l.frame.module.Resolve(n).(project.Variable)
-	if !global.Stable {
-		return false
-	}
-	binders := slices.DeleteFunc(slices.Clone(global.Module.Statements()), func(s project.Statement) bool {
-		return !slices.Contains(s.Binds, global.Name) && !slices.Contains(s.Binds, "*")
-	})
-	if len(binders) != 1 || !binders[0].Node.Is("Assign", "AnnAssign") {
-		return false
-	}
-	made := binders[0].Node.Child("value")
-	return made.Is("Call") && project.IsExternal(global.Module.Resolve(made.Child("func")), "threading.Lock", "threading.RLock")
-}
-
-func (l *lowerer) suppress(classes value, body func()) {
-	l.catching(body, func() {}, func(e *term.Term, handled *label) {
-		l.when(l.catches(classes, e), func() { l.jump(handled, none) })
-		if l.python.Version[1] >= 12 { // it also looks inside groups
-			l.when(term.IsA("BaseExceptionGroup", e), func() {
-				l.perform("_suppress(a0, a1)", classes, scalar{tError, e})
-				l.jump(handled, none)
-			})
-		}
+		return !user.Is("Raise")
 	})
 }

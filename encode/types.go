@@ -112,6 +112,9 @@ func (t *typ) isFrozen() bool {
 	})
 }
 
+// isFreezable reports whether the values are frozen, or are lists of frozen items.
+func (t *typ) isFreezable() bool { return t.isFrozen() || t.kind == kList && t.args[0].isFrozen() }
+
 // isKey reports whether Python's == on these values is equality of their terms, and they can be hashed.
 func (t *typ) isKey() bool {
 	return !t.has(func(t *typ) bool {

@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/term"
 )
 
-// value is what an expression gives while lowering: a scalar, compound, ref, static or closure.
-// A variable may also hold a maybe or a poison.
+// value is what an expression gives while lowering: a scalar, compound, ref, static or closure and, in a
+// model or a clause, an intrinsic, specName or ghost. A variable may also hold a maybe or a poison.
 type value any
 
 // scalar is a value that a term of sort Val stands for. If its type has a tag, the term is a box.

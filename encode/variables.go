@@ -3,6 +3,7 @@ package encode
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
@@ -71,8 +72,8 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 		return never
 	case v.scope.Kind == pyast.ModuleScope && l.inModel():
 		return l.modelGlobal(name)
-	case v.scope.Kind == pyast.ModuleScope && specNamed(l.frame.specs, name) != nil:
-		return specName{specNamed(l.frame.specs, name), l.frame.specs}
+	case v.scope.Kind == pyast.ModuleScope && l.frame.specs.SpecNamed(name) != nil:
+		return specName{l.frame.specs.SpecNamed(name), l.frame.specs}
 	case v.scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
 		return ghost{}
 	case v.scope.Kind == pyast.ModuleScope:
@@ -248,4 +249,29 @@ func (l *lowerer) importStmt(n *pyast.Node) {
 		}
 		l.store(n.In, alias.Binds(), bound)
 	}
+}
+
+// externalName returns what a name or a chain of attributes means, if that is outside the project.
+func externalName(f *frame, n *pyast.Node) string {
+	if f.module == nil || !n.Is("Name", "Attribute") {
+		return ""
+	}
+	return project.ExternalName(f.module.Resolve(n))
+}
+
+// possibleName is externalName, or the builtin that a name means unless something such as exec has rebound it.
+func possibleName(f *frame, n *pyast.Node) string {
+	if f.module != nil && n.Is("Name") && f.module.MayBeBuiltin(n) {
+		return "builtins." + n.Word("id")
+	}
+	return externalName(f, n)
+}
+
+// builtinName returns the name of a builtin, or "".
+func builtinName(v project.Value) string {
+	name, ok := strings.CutPrefix(project.ExternalName(v), "builtins.")
+	if !ok {
+		return ""
+	}
+	return name
 }

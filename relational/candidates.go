@@ -4,9 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"asbefore/encode"
 	"asbefore/internal/ir"
-	"asbefore/internal/pyast"
 	"asbefore/internal/smt"
 	"asbefore/internal/term"
 )
@@ -102,7 +100,7 @@ func (u *unrolling) step() (moved bool) {
 			values := term.Bind(point.Vars, u.args[point])
 			moved, u.assumed = true, term.And(u.assumed, term.Implies(here, values.Apply(point.Assumed)))
 			for _, edge := range point.Edges {
-				arrive(edge.To, term.And(here, term.Eq(values.Apply(point.Next), term.Int(int64(edge.To.Index)))), values.All(edge.Args))
+				arrive(edge.To, term.And(here, term.Eq(values.Apply(point.Next), edge.To.Number())), values.All(edge.Args))
 			}
 		}
 	}
@@ -152,31 +150,4 @@ func ownConditions(old, next *unrolling) (conds []*term.Term) {
 		}
 	}
 	return conds
-}
-
-// inputReader turns a model into arguments.
-type inputReader struct {
-	facts, watch []*term.Term
-	params       map[string]func(values term.Subst) string
-}
-
-func newInputReader(inputs []encode.Input) *inputReader {
-	r := &inputReader{params: map[string]func(term.Subst) string{}}
-	for _, input := range inputs {
-		if input.Kind == pyast.VarPositional || input.Kind == pyast.VarKeyword {
-			continue
-		}
-		if spell := r.reader(input.Value, input.Shape); spell != nil {
-			r.params[input.Name] = spell
-		}
-	}
-	return r
-}
-
-func (r *inputReader) read(values []*term.Term) map[string]string {
-	args, model := map[string]string{}, term.Bind(r.watch, values)
-	for name, spell := range r.params {
-		args[name] = spell(model)
-	}
-	return args
 }

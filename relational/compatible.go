@@ -41,8 +41,7 @@ func (p *Prover) Restated(pair *changes.Pair) bool {
 }
 
 func (p *Prover) loanTo(pair *changes.Pair) *loan {
-	made, _ := p.loans.LoadOrStore(*pair, lend(p.contractOf(pair.Old), p.contractOf(pair.New)))
-	return made.(*loan)
+	return p.loans.get(*pair, func() *loan { return lend(p.contractOf(pair.Old), p.contractOf(pair.New)) })
 }
 
 func lend(old, next *contract.Contract) *loan {

@@ -3,9 +3,7 @@ package relational
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"asbefore/encode"
 	"asbefore/internal/changes"
@@ -13,21 +11,17 @@ import (
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
 	"asbefore/internal/result"
-	"asbefore/internal/smt"
 	"asbefore/relational/internal/align"
 )
 
 // contractOf returns a callable's contract. It is nil if there is none, or if it is malformed.
 func (p *Prover) contractOf(callable *project.Callable) *contract.Contract {
-	known, ok := p.contracts.Load(callable)
-	if !ok {
-		var read *contract.Contract
+	return p.contracts.get(callable, func() (read *contract.Contract) {
 		if reader := p.readerOf(callable); reader != nil {
 			read, _ = reader.Of(callable) // whoever selects a callable reports its errors
 		}
-		known, _ = p.contracts.LoadOrStore(callable, read)
-	}
-	return known.(*contract.Contract)
+		return read
+	})
 }
 
 func (p *Prover) readerOf(callable *project.Callable) *contract.Reader {
@@ -60,7 +54,7 @@ func (p *Prover) ownClaim(callable *project.Callable) (goal, error) {
 	}
 	root := claimOn(p.contractOf(callable))
 	root.asked = true
-	return root, checkSidecars(root.claim)
+	return root, p.checkSidecars(root.claim)
 }
 
 // Admits returns why a callable and its contract have no encoding, or nil.
@@ -81,51 +75,38 @@ func (p *Prover) checkOptions(ctx context.Context, g goal) encode.Options {
 	return options
 }
 
-// contractsWith gives each callable's contract, with some in place of those that were read.
-func (p *Prover) contractsWith(own ...*contract.Contract) func(*project.Callable) *contract.Contract {
+// contractsWith gives each callable's contract, with one in place of that which was read.
+func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *contract.Contract {
 	return func(callable *project.Callable) *contract.Contract {
-		if at := slices.IndexFunc(own, func(c *contract.Contract) bool { return c.Callable == callable }); at >= 0 {
-			return own[at]
+		if own.Callable == callable {
+			return own
 		}
 		return p.contractOf(callable)
 	}
 }
 
 // check looks for the proof of a contract. Of a recursive function it tries each measure.
-func (p *Prover) check(ctx context.Context, into *plan) error {
-	options := p.checkOptions(ctx, into.goal)
-	var solver *smt.Solver
-	if p.options.Known == nil {
-		z3, err := p.options.Z3()
-		if err != nil {
-			return err
-		}
-		solver = smt.New(ctx, z3)
-		defer solver.Close()
-	}
-	for ; ; options.Contracts.Measure++ {
-		attempt := &plan{goal: into.goal}
+func (p *Prover) check(f *finder, into *plan) error {
+	for options := p.checkOptions(f.ctx, into.goal); ; options.Contracts.Measure++ {
+		attempt := &plan{goal: into.goal, lemmas: into.goal.claim}
 		if err := p.encodeClaim(attempt, options); err != nil || attempt.encoding == nil {
 			into.adopt(attempt)
 			return err
 		}
-		if solver == nil {
-			attempt.product = p.options.Known(attempt.machines[0], attempt.machines[1])
-		} else {
-			attempt.audit(solver)
+		if err := f.ready(attempt); err != nil {
+			return err
+		}
+		if f.solver != nil {
+			f.audit(attempt)
 		}
 		if into.encoding == nil || len(attempt.unmet) < len(into.unmet) || attempt.product != nil && into.product == nil {
 			into.adopt(attempt)
 		}
-		descends := slices.ContainsFunc(attempt.unmet, func(o result.Obligation) bool { return o.Kind == "decreases" }) || solver == nil && attempt.product == nil
-		if side := attempt.encoding.New; !descends || !side.Recurs || options.Contracts.Measure+1 >= side.Measures || ctx.Err() != nil {
-			break
+		descends := slices.ContainsFunc(attempt.unmet, func(o result.Obligation) bool { return o.Kind == "decreases" }) || f.solver == nil && attempt.product == nil
+		if side := attempt.encoding.New; !descends || !side.Recurs || options.Contracts.Measure+1 >= side.Measures || f.ctx.Err() != nil {
+			return nil
 		}
 	}
-	if solver != nil && ctx.Err() == nil {
-		return solver.Err()
-	}
-	return nil
 }
 
 func (p *Prover) encodeClaim(into *plan, options encode.Options) error {
@@ -144,10 +125,9 @@ func (p *Prover) encodeClaim(into *plan, options encode.Options) error {
 }
 
 // audit has the search prove a contract, and keeps what it could not.
-func (p *plan) audit(solver *smt.Solver) {
+func (f *finder) audit(p *plan) {
 	c := p.goal.claim
-	problem := align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs, Lemmas: statements(c)}
-	found := align.Check(solver, solver.Spent+goalBudget, problem, usesSidecars(c))
+	found := align.Check(f.solver, f.solver.Spent+goalBudget, f.problem(p), usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
 		broken := encode.Obligation{Kind: "invariant", Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}
@@ -177,32 +157,4 @@ func obligation(c *contract.Contract, broken encode.Obligation) result.Obligatio
 		made.ClausePath, made.ClauseLine = clauses[at].Pos.Path, clauses[at].Pos.Line
 	}
 	return made
-}
-
-// whyUnmet says what kept the plan for a contract from being a proof.
-func (p *plan) whyUnmet(missing []string) string {
-	switch {
-	case p.vacuous && p.goal.claim != nil && len(p.goal.claim.Requires) == 0:
-		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
-	case p.vacuous:
-		return "the precondition is contradictory: no call meets it"
-	case p.outcome.Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome.Why, p.product.Sidecars["dfy"].Path):
-		return p.refusal()
-	case len(p.unmet) > 0:
-		first, more := p.unmet[0], ""
-		if len(p.unmet) > 1 {
-			more = fmt.Sprintf(" (and %d more)", len(p.unmet)-1)
-		}
-		if first.Clause == "" {
-			return fmt.Sprintf("line %d: %s%s", first.Line, first.Why, more)
-		}
-		return fmt.Sprintf("line %d: %s `%s`: %s%s", first.Line, first.Kind, first.Clause, first.Why, more)
-	case p.failure != nil:
-		return p.failure.String()
-	case p.outcome.Why != "":
-		return p.refusal()
-	case len(missing) > 0:
-		return "it rests on a contract that is not proved: " + abridge(missing)
-	}
-	return "the time ran out before a proof was found"
 }

@@ -2,12 +2,40 @@ package relational
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"asbefore/encode"
 	"asbefore/internal/pyval"
 	"asbefore/internal/term"
 )
+
+// inputReader turns a model into arguments.
+type inputReader struct {
+	facts, watch []*term.Term
+	params       map[string]func(values term.Subst) string
+}
+
+func newInputReader(inputs []encode.Input) *inputReader {
+	r := &inputReader{params: map[string]func(term.Subst) string{}}
+	for _, input := range inputs {
+		if input.Kind.Stars() != "" {
+			continue
+		}
+		if spell := r.reader(input.Value, input.Shape); spell != nil {
+			r.params[input.Name] = spell
+		}
+	}
+	return r
+}
+
+func (r *inputReader) read(values []*term.Term) map[string]string {
+	args, model := map[string]string{}, term.Bind(r.watch, values)
+	for name, spell := range r.params {
+		args[name] = spell(model)
+	}
+	return args
+}
 
 // speller writes a value as Python, given a model.
 type speller = func(model term.Subst) string
@@ -77,13 +105,9 @@ func (r *inputReader) sequence(items *term.Term, item encode.Shape, open, end st
 	if len(item.Parts) > 0 || item.Class == "str" || item.Class == "bytes" { // these have many parts each
 		count = 3
 	}
-	shapes := make([]encode.Shape, count)
-	for i := range shapes {
-		shapes[i] = item
-	}
 	n := r.length(items)
 	r.facts = append(r.facts, term.Le(n, term.Int(int64(count))))
-	return r.items(items, n, shapes, open, end)
+	return r.items(items, n, slices.Repeat([]encode.Shape{item}, count), open, end)
 }
 
 func (r *inputReader) items(items, n *term.Term, shapes []encode.Shape, open, end string) speller {

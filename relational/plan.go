@@ -1,11 +1,10 @@
 package relational
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	"asbefore/encode"
@@ -15,7 +14,6 @@ import (
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/result"
-	"asbefore/internal/smt"
 	"asbefore/relational/internal/align"
 )
 
@@ -52,7 +50,7 @@ type plan struct {
 	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
 	unmet   []result.Obligation
 	vacuous bool
-	// lemmas is the contract whose sidecars serve a comparison, and note says why the contracts did not finish it.
+	// lemmas is the contract whose sidecars serve the product, and note says why the contracts did not finish it.
 	lemmas *contract.Contract
 	note   string
 
@@ -78,17 +76,20 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	made := p.plans[g]
 	p.mu.Unlock()
 	made.once.Do(func() {
+		f := &finder{prover: p, ctx: ctx}
+		defer f.close()
 		if g.claim != nil {
-			made.err = p.check(ctx, made)
+			made.err = p.check(f, made)
 		} else {
-			made.err = p.search(ctx, made)
+			made.err = p.search(f, made)
 		}
+		made.err = cmp.Or(made.err, f.err())
 	})
 	return made
 }
 
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
-// Those that leave common statements opaque come first, since Dafny's time grows quickly with a product's size.
+// Those that leave common statements opaque come first, since a back end's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	all = []encode.Options{
 		{Share: encode.ShareAll}, {Share: encode.ShareTail}, {Share: encode.ShareLoops}, {},
@@ -109,14 +110,10 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	return all, exact
 }
 
-func (p *Prover) search(ctx context.Context, into *plan) error {
+// search looks for the product of a comparison: in each encoding, then by the contracts, then by the other strategies.
+func (p *Prover) search(f *finder, into *plan) error {
+	ctx := f.ctx
 	all, exact := p.encodings(into.goal)
-	var solver *smt.Solver
-	defer func() {
-		if solver != nil {
-			solver.Close()
-		}
-	}()
 	tried := map[string]*plan{}
 	var best *plan
 	for i, options := range all {
@@ -130,13 +127,13 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 			return err
 		}
 		if attempt.encoding != nil && len(attempt.blockers) == 0 && ctx.Err() == nil {
-			if err := p.ready(ctx, &solver, attempt); err != nil {
+			if err := f.ready(attempt); err != nil {
 				return err
 			}
 			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
 			if tried[text] == nil {
-				if tried[text] = attempt; solver != nil {
-					attempt.align(solver, min(solver.Spent+encodingBudget, goalBudget), false)
+				if tried[text] = attempt; f.solver != nil {
+					f.align(attempt, min(f.solver.Spent+encodingBudget, goalBudget), false)
 				}
 			}
 			attempt.failure = tried[text].failure
@@ -151,40 +148,23 @@ func (p *Prover) search(ctx context.Context, into *plan) error {
 	if best.product == nil && ctx.Err() == nil {
 		relied, note, err := p.relying(ctx, into.goal)
 		if into.note = note; err == nil && relied != nil {
-			err = p.ready(ctx, &solver, relied)
+			err = f.ready(relied)
 		}
 		if err != nil {
 			return err
 		}
-		if relied != nil && solver != nil {
-			relied.align(solver, solver.Spent+encodingBudget, false)
+		if relied != nil && f.solver != nil {
+			f.align(relied, f.solver.Spent+encodingBudget, false)
 		}
 		if relied != nil && relied.product != nil {
 			best, relied.strategy = relied, "exact contracts"
 		}
 	}
 	if best.failure != nil && best.product == nil && ctx.Err() == nil {
-		best.align(solver, goalBudget, true)
+		f.align(best, goalBudget, true)
 	}
-	if into.adopt(best); best.encoding != nil && solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(solver, best.machines[0]) {
+	if into.adopt(best); best.encoding != nil && f.solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(f.solver, best.machines[0]) {
 		into.product, into.failure, into.vacuous = nil, nil, true
-	}
-	if solver != nil && ctx.Err() == nil {
-		return solver.Err()
-	}
-	return nil
-}
-
-// ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
-func (p *Prover) ready(ctx context.Context, solver **smt.Solver, attempt *plan) error {
-	if p.options.Known != nil {
-		attempt.product = p.options.Known(attempt.machines[0], attempt.machines[1])
-	} else if *solver == nil {
-		z3, err := p.options.Z3()
-		if err != nil {
-			return err
-		}
-		*solver = smt.New(ctx, z3)
 	}
 	return nil
 }
@@ -222,54 +202,4 @@ func (p *plan) cut(encoding *encode.Encoding) {
 		}
 		p.machines[i] = side.Func.Cut(side.Prefix)
 	}
-}
-
-// align looks for a product: with the loops in step or, if deep, by the other strategies.
-func (p *plan) align(solver *smt.Solver, budget int, deep bool) {
-	problem := align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs, Lemmas: statements(p.lemmas)}
-	found, strategy, failure := align.Find(solver, budget, problem, deep)
-	p.product, p.strategy = withSidecars(found, p.lemmas), strategy
-	if p.failure == nil || found != nil || failure != nil && failure.Endless {
-		p.failure = failure
-	}
-}
-
-// limits names the limits that the plan's encoding and its reach ran into.
-func (p *plan) limits() (all []string) {
-	if p.encoding != nil {
-		all = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
-	}
-	for _, changed := range p.reached {
-		if changed.Limit != "" {
-			all = append(all, changed.Limit)
-		}
-	}
-	return all
-}
-
-// why says what kept a plan from being a proof.
-func (p *plan) why(missing []string) string {
-	switch {
-	case p.unsupported != nil:
-		return "cannot encode " + p.unsupported.Error()
-	case p.incomparable != nil:
-		return "the versions may not take the same calls: " + p.incomparable.Why
-	case p.goal.claim != nil || p.vacuous:
-		return p.whyUnmet(missing)
-	case p.failure != nil:
-		return p.failure.String()
-	case p.outcome.Why != "":
-		return p.refusal()
-	case len(missing) > 0:
-		return "it may reach what changed and is not proved: " + abridge(missing)
-	}
-	return "the time ran out before a product was found"
-}
-
-func abridge(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -17,6 +17,7 @@ import (
 	"asbefore/internal/backend"
 	"asbefore/internal/changes"
 	"asbefore/internal/contract"
+	"asbefore/internal/memo"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
 	"asbefore/internal/provers"
@@ -119,12 +120,18 @@ func verify(t *testing.T, trials ...trial) {
 	verifyWith(t, backend.Dafny, trials...)
 }
 
+// installed holds the back ends by name, since finding one starts it. No test here runs beside another.
+var installed memo.Table[string, []backend.Backend]
+
 func verifyWith(t *testing.T, name string, trials ...trial) {
 	t.Helper()
-	backends, _, err := provers.Find(t.Context(), provers.Options{Backends: []string{name}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	backends := installed.Get(name, func() []backend.Backend {
+		found, _, err := provers.Find(t.Context(), provers.Options{Backends: []string{name}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found
+	})
 	var attempts []*relational.Attempt
 	for _, trial := range trials {
 		if trial.attempt != nil {

@@ -48,14 +48,6 @@ func (a *Attempt) recordProof(r *result.Result, all []*plan) {
 	r.Proof.Assumptions, r.Proof.Strategy = assumptionsOf(all), a.own.strategy
 }
 
-// refusal says why a back end did not prove the plan's product.
-func (p *plan) refusal() string {
-	if p.outcome.Malformed {
-		return "internal error: " + p.outcome.Checker() + " refused the product: " + p.outcome.Why + "; please report it"
-	}
-	return "Z3 found a product, but " + p.outcome.Checker() + " did not verify it: " + p.outcome.Why
-}
-
 // Basis is what a proof is made of.
 type Basis struct {
 	// Goals are the products, the callable's own first.

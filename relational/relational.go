@@ -1,10 +1,13 @@
 // Package relational decides whether the two versions of a callable are proved to agree.
 //
 // For each callable it tries a few encodings, and has package align look for a
-// product in Z3. The products of a run then go to Dafny together. A callable is
-// proved when Dafny accepts its product, and the product of every changed callable
+// product in Z3. The products of a run then go to the back ends together. A callable
+// is proved when they accept its product, and the product of every changed callable
 // that its opaque operations can reach. Those may depend on each other: a call of
 // the old version finishes only after the calls within it, so induction is sound.
+// That a callable meets its contract is proved in the same way.
+//
+// It runs none of the project's code, and never finds that two versions differ: Candidates only suggests inputs.
 package relational
 
 import (
@@ -20,6 +23,7 @@ import (
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
+	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -46,9 +50,21 @@ type Prover struct {
 
 	mu    sync.Mutex
 	plans map[goal]*plan
-	// contracts gives each callable's one contract, so that goals can be compared.
-	contracts sync.Map
-	loans     sync.Map // by pair
+	// Each callable has one contract, and each pair one loan, so that goals can be compared.
+	contracts shared[*project.Callable, *contract.Contract]
+	loans     shared[changes.Pair, *loan]
+	sidecars  shared[contract.Sidecar, sidecar]
+}
+
+// shared holds what is made once for each key. It is safe for concurrent use.
+type shared[K comparable, V any] struct{ makers sync.Map }
+
+func (s *shared[K, V]) get(key K, build func() V) V {
+	maker, known := s.makers.Load(key)
+	if !known {
+		maker, _ = s.makers.LoadOrStore(key, sync.OnceValue(build))
+	}
+	return maker.(func() V)()
 }
 
 // New returns a prover. It starts no process.
@@ -80,7 +96,7 @@ func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, err
 	a := &Attempt{prover: p}
 	var err error
 	if p.hasContracts(pair) {
-		if err = cmp.Or(checkSidecars(p.contractOf(pair.Old)), checkSidecars(p.contractOf(pair.New))); err != nil {
+		if err = cmp.Or(p.checkSidecars(p.contractOf(pair.Old)), p.checkSidecars(p.contractOf(pair.New))); err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +163,7 @@ func (p *Prover) stands(root *plan, sound func(*plan) bool) bool {
 func hasProduct(p *plan) bool { return p.product != nil }
 func accepted(p *plan) bool   { return p.outcome.Proved }
 
-// Proved reports whether Dafny accepted the callable's product, and each that it rests on.
+// Proved reports whether the back ends accepted the callable's product, and each that it rests on.
 func (a *Attempt) Proved() bool { return a.prover.stands(a.own, accepted) }
 
 // complete returns the plans to verify for an attempt: none, unless each has its product.
@@ -161,7 +177,7 @@ func (a *Attempt) complete() []*plan {
 	return nil
 }
 
-// NeedsDafny reports whether Verify has work to do for the attempt.
+// NeedsDafny reports whether Verify has work to do for the attempt, whichever back end does it.
 func (a *Attempt) NeedsDafny() bool { return len(a.complete()) > 0 }
 
 // Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.

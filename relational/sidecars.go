@@ -13,15 +13,32 @@ import (
 	"asbefore/internal/pyast"
 )
 
-// declarations returns those of a contract's Dafny sidecar.
-func declarations(c *contract.Contract) ([]dafny.Declaration, error) {
+// sidecar is what was read of a Dafny sidecar.
+type sidecar struct {
+	decls []dafny.Declaration
+	// statements are what its lemmas say, as far as the search can read that.
+	statements map[string]*library.Statement
+	err        error
+}
+
+func (p *Prover) sidecarOf(c *contract.Contract) sidecar {
 	file := c.Sidecars["dfy"]
-	return dafny.ReadSidecar(file.Path, file.Text)
+	return p.sidecars.get(file, func() sidecar {
+		read := sidecar{statements: map[string]*library.Statement{}}
+		read.decls, read.err = dafny.ReadSidecar(file.Path, file.Text)
+		for i, d := range dafny.Rename(read.decls, dafny.SidecarPrefix) {
+			if d.Kind == "lemma" {
+				read.statements[read.decls[i].Name] = library.ReadStatement(d.Params, d.Requires, d.Ensures)
+			}
+		}
+		return read
+	})
 }
 
 // checkSidecars fails if a sidecar could assume a fact, or if the contract applies what no sidecar has.
-func checkSidecars(c *contract.Contract) error {
-	decls, err := declarations(c)
+func (p *Prover) checkSidecars(c *contract.Contract) error {
+	read := p.sidecarOf(c)
+	decls, err := read.decls, read.err
 	apply := func(at contract.Pos, name, kind string, count int) {
 		i := slices.IndexFunc(decls, func(d dafny.Declaration) bool { return d.Name == name })
 		switch {
@@ -52,21 +69,6 @@ func checkSidecars(c *contract.Contract) error {
 // usesSidecars reports whether a contract applies a lemma or a predicate.
 func usesSidecars(c *contract.Contract) bool {
 	return len(c.Proofs()) > 0 || slices.ContainsFunc(c.Clauses(), func(clause *contract.Expr) bool { return len(c.Ghosts(clause)) > 0 })
-}
-
-// statements returns what the lemmas of a contract's sidecar say, as far as the search can read that.
-func statements(c *contract.Contract) map[string]*library.Statement {
-	if c == nil {
-		return nil
-	}
-	decls, _ := declarations(c) // checkSidecars reports it, and Dafny refuses such a product
-	all := map[string]*library.Statement{}
-	for i, d := range dafny.Rename(decls, dafny.SidecarPrefix) {
-		if d.Kind == "lemma" {
-			all[decls[i].Name] = library.ReadStatement(d.Params, d.Requires, d.Ensures)
-		}
-	}
-	return all
 }
 
 // withSidecars adds a contract's sidecars to a product, if there is one.

@@ -131,6 +131,14 @@ def itemwise() -> Any:
     """Test, while lowering, whether this is for a contract, whose proof can use what each item of a sequence is."""
 
 
+def checked() -> Any:
+    """Test, while lowering, whether this is for a body that is checked against its contract."""
+
+
+def all_between(items: Any, least: int, most: int) -> Any:
+    """Test whether each of a tuple's ints lies in a closed range, by a quantifier."""
+
+
 def strided(items: Any, start: int, stop: int, step: int) -> Any:
     """Return items[start:stop:step] item by item, for start >= 0, a stop in range and a constant step > 0."""
 
@@ -173,6 +181,10 @@ def library(example: Any, name: str, *args: Any) -> Any:
 
 def total(example: Any, expression: str, *args: Any) -> Any:
     """Do a pure operation that cannot raise, whose result has the example's type."""
+
+
+def fails(expression: str, *args: Any) -> Any:
+    """Test whether a pure operation raises, without doing it."""
 
 
 def dynamic(expression: str, *args: Any) -> Any:

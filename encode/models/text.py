@@ -3,11 +3,11 @@
 from typing import Any
 
 from intrinsics import (
-    Codec, Frozen, Handler, Known, Text, assume, at, chain, codec_name, cut, decline, digit_limit, dynamic, fits,
-    is_constant, items_of, itemwise, library, like, model, output, replaces_loop, same_items, size, thorough,
-    total, typed,
+    Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
+    digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, library, like, model, output, replaces_loop,
+    same_items, size, thorough, total, typed,
 )
-from pure import decoded, encoded, occurrences, split_from_the_end
+from pure import decoded, encoded, occurrences, parsed_int, split_from_the_end
 from sequences import clamp, collect
 
 
@@ -22,6 +22,16 @@ def spell(value: Any) -> Any:
         raise ValueError
     digits = like("", library(items_of(""), "Digits", magnitude))
     return "-" + digits if value < 0 else digits
+
+
+@model("int")
+def parse_int(s: Text, /, base: int = 10) -> Any:
+    """Refuse empty text, and take ASCII digits up to the least limit that can be set on their number."""
+    if checked() and is_constant(base) and base == 10:
+        refused, n = fails("int(a0, a1)", s, base), size(s)
+        assume(refused | (n > 0))
+        assume(not (refused & (n > 0) & (n < 640) & all_between(items_of(s), 48, 57)))
+    return parsed_int(s, base)
 
 
 @model(".startswith")

@@ -204,3 +204,8 @@ Virtual.register(int)
 
 
 def registered(n: int, s: str): return isinstance(n, Virtual), isinstance(s, Virtual)
+def beside_a_dict_1(tally: "Tally", d: dict[str, int], key: str):
+    d[key] = 1
+    return tally.count
+class Tally:
+    def __init__(self, count: int): self.count = count

@@ -39,74 +39,12 @@ var (
 
 var boundCall = regexp.MustCompile(`\b(?:` + strings.Join(slices.Sorted(maps.Keys(boundParams)), "|") + `)\(`)
 
-// mayDefineBounds parses nothing.
+// mayDefineBounds reports, without parsing any, whether some module may define an alias with bounds.
 func mayDefineBounds(p *project.Project) bool {
 	return slices.ContainsFunc(p.Paths(), func(path string) bool {
 		text, _ := p.Source(path) // a file that cannot be read defines nothing
 		return strings.Contains(text, boundsModule) || strings.Contains(text, "Annotated") && boundCall.MatchString(text)
 	})
-}
-
-// meaning is what a name, or a chain of attributes on one, means as a global. It is nil if that is not known.
-func meaning(m *project.Module, n *pyast.Node) project.Value {
-	switch {
-	case n.Is("Name"):
-		return m.Global(n.Word("id"))
-	case !n.Is("Attribute"):
-		return nil
-	}
-	owner, attr := meaning(m, n.Child("value")), n.Word("attr")
-	if owner == nil {
-		return nil
-	} else if v, ok := m.Attr(owner, attr); ok {
-		return v
-	} else if outside := project.ExternalName(owner); outside != "" {
-		return project.External{Name: outside + "." + attr}
-	} else if module, ok := owner.(*project.Module); ok {
-		return module.Global(attr)
-	}
-	return nil
-}
-
-// spelling returns the last part of a name, as it was before any "import as", and the outside package that it comes from.
-func spelling(m *project.Module, n *pyast.Node) (name, from string) {
-	switch v := meaning(m, n).(type) {
-	case project.External:
-		from, _, _ = strings.Cut(v.Name, ".")
-		return v.Name[strings.LastIndexByte(v.Name, '.')+1:], from
-	case *project.Class:
-		return v.Node.Word("name"), ""
-	case *project.Callable:
-		return v.Node.Word("name"), ""
-	}
-	return n.Word("id") + n.Word("attr"), ""
-}
-
-// aliased returns the expression that a global stands for, even if only for type checkers, or nil.
-func aliased(v project.Value, depth int) (text, *pyast.Node) {
-	variable, ok := v.(project.Variable)
-	if !ok || variable.Module == nil || variable.Module.Err != nil || depth > mostAliases {
-		return text{}, nil
-	}
-	m := variable.Module
-	var binders []*pyast.Node
-	m.Tree.Walk(func(n *pyast.Node) bool {
-		if n.Binds() == variable.Name {
-			binders = append(binders, n)
-		}
-		return !project.IsDef(n) && !n.Is("ClassDef")
-	})
-	if len(binders) != 1 {
-		return text{}, nil
-	}
-	switch statement := m.Parent(binders[0]); {
-	case statement.Is("Assign", "AnnAssign", "TypeAlias"):
-		return textOf(m), statement.Child("value")
-	case statement.Is("ImportFrom"):
-		imported, _ := m.Imported(statement, binders[0])
-		return aliased(imported, depth+1)
-	}
-	return text{}, nil
 }
 
 // refinement turns the bounds in an annotation into claims about a subject, which is an expression.
@@ -316,27 +254,6 @@ func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
 			d.require(d.before(), claim)
 		}
 	}
-}
-
-// inCode reads the clauses that are written as Python.
-func (d *draft) inCode() {
-	def := d.Callable.Node
-	for _, p := range def.Params() {
-		d.bounds(p.Name, d.text, p.Annotation)
-	}
-	d.bounds("", d.text, def.Child("returns"))
-	d.decorators()
-	if !strings.Contains(d.text.text, "assert_refined") {
-		return
-	}
-	def.Walk(func(n *pyast.Node) bool {
-		if n.Is("Call") && n.In.Function() == def.Scope && len(n.List("args")) > 1 {
-			if name, _ := spelling(d.module, n.Child("func")); name == "assert_refined" {
-				d.assertRefined(n)
-			}
-		}
-		return true
-	})
 }
 
 func (d *draft) assertRefined(call *pyast.Node) {

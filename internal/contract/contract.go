@@ -126,20 +126,8 @@ type Contract struct {
 	Sidecars map[string]Sidecar
 }
 
-// Project returns the revision whose contracts the reader reads.
-func (r *Reader) Project() *project.Project { return r.project }
-
-// Options name the contracts that do not stand in the source.
-type Options struct {
-	// Overlays are TOML files.
-	Overlays []string
-	// Requires, Ensures and the JSON in File apply to the callables for which Given says so.
-	Requires, Ensures []string
-	File              string
-	Given             func(*project.Callable) bool
-	// Candidates also reads proposed contracts that nobody has accepted.
-	Candidates bool
-	// Lenient is for code that may have been written with no thought of contracts. In a module where no "#@" line looks
-	// like a clause, they are ordinary comments. A bound or a decorator that cannot be read is listed in Contract.Unread.
-	Lenient bool
+// Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
+func (c *Contract) Empty() bool {
+	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
+		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Decorators) == 0
 }

@@ -135,7 +135,7 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	}
 	given := paramNames(def)
 	for _, p := range d.Callable.Node.Params() {
-		if (p.Kind == pyast.VarPositional || p.Kind == pyast.VarKeyword) && slices.Contains(given, p.Name) {
+		if p.Kind.Stars() != "" && slices.Contains(given, p.Name) {
 			d.problems.add(d.of(arg).at(0), "the condition takes %q, but a decorator does not get those arguments under that name", p.Name)
 			return source{}, false
 		}

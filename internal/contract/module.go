@@ -19,29 +19,6 @@ type reading struct {
 	problems  Malformed
 }
 
-// text is a module's source, or that of a quoted annotation in it.
-type text struct {
-	module *project.Module
-	source
-	starts []int // of the lines
-}
-
-func newText(m *project.Module, src source) text {
-	t := text{m, src, []int{0}}
-	for line := range strings.Lines(src.text) {
-		t.starts = append(t.starts, t.starts[len(t.starts)-1]+len(line))
-	}
-	return t
-}
-
-func textOf(m *project.Module) text { return newText(m, file(m.Path, m.Text)) }
-
-func (t text) start(n *pyast.Node) int { return min(t.starts[n.Line-1]+n.Col, len(t.text)) }
-
-func (t text) end(n *pyast.Node) int { return min(t.starts[n.EndLine-1]+n.EndCol, len(t.text)) }
-
-func (t text) of(n *pyast.Node) source { return t.slice(t.start(n), t.end(n)) }
-
 // draft is a contract while it is read.
 type draft struct {
 	*Contract
@@ -229,4 +206,25 @@ func (d *draft) finish() {
 		d.Declared.Python = "isinstance(" + Raised + ", " + classes + ")"
 	}
 	d.problems.note(d.Declared.parse(d.module.Project.Python))
+}
+
+// inCode reads the clauses that are written as Python.
+func (d *draft) inCode() {
+	def := d.Callable.Node
+	for _, p := range def.Params() {
+		d.bounds(p.Name, d.text, p.Annotation)
+	}
+	d.bounds("", d.text, def.Child("returns"))
+	d.decorators()
+	if !strings.Contains(d.text.text, "assert_refined") {
+		return
+	}
+	def.Walk(func(n *pyast.Node) bool {
+		if n.Is("Call") && n.In.Function() == def.Scope && len(n.List("args")) > 1 {
+			if name, _ := spelling(d.module, n.Child("func")); name == "assert_refined" {
+				d.assertRefined(n)
+			}
+		}
+		return true
+	})
 }

@@ -237,18 +237,3 @@ func (d *draft) statement(t table, key string) *pyast.Node {
 	}
 	return nil
 }
-
-// normal spells a statement or a header in one way, whatever its layout, quotes and needless brackets.
-func (r *reading) normal(statement string) string {
-	statement = strings.TrimSuffix(strings.TrimSpace(oneLine(statement)), ":")
-	for _, whole := range []string{statement, statement + ": pass"} {
-		if spelt, err := r.module.Project.Python.Unparse(whole); err == nil {
-			return spelt
-		}
-	}
-	var tokens []string
-	for _, t := range code(statement) {
-		tokens = append(tokens, t.text)
-	}
-	return strings.Join(tokens, " ")
-}

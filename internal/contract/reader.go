@@ -13,6 +13,21 @@ import (
 	"asbefore/internal/project"
 )
 
+// Options name the contracts that do not stand in the source.
+type Options struct {
+	// Overlays are TOML files.
+	Overlays []string
+	// Requires, Ensures and the JSON in File apply to the callables for which Given says so.
+	Requires, Ensures []string
+	File              string
+	Given             func(*project.Callable) bool
+	// Candidates also reads proposed contracts that nobody has accepted.
+	Candidates bool
+	// Lenient is for code that may have been written with no thought of contracts. In a module where no "#@" line looks
+	// like a clause, they are ordinary comments. A bound or a decorator that cannot be read is listed in Contract.Unread.
+	Lenient bool
+}
+
 // Reader reads the contracts of one revision. It is safe for concurrent use.
 type Reader struct {
 	project  *project.Project
@@ -64,6 +79,9 @@ func NewReader(p *project.Project, options Options) (*Reader, error) {
 	return r, nil
 }
 
+// Project returns the revision whose contracts the reader reads.
+func (r *Reader) Project() *project.Project { return r.project }
+
 // listOf makes a list of clauses that stand in no file. Each counts as a line.
 func listOf(label string, clauses []string) *value {
 	list := &value{kind: listValue}
@@ -97,12 +115,6 @@ func (r *Reader) Has(m *project.Module) bool {
 		}
 	}
 	return len(read.problems) > 0
-}
-
-// Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
-func (c *Contract) Empty() bool {
-	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
-		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Decorators) == 0
 }
 
 func (r *Reader) read(m *project.Module) *reading {

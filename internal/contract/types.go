@@ -62,15 +62,14 @@ func (d *draft) writtenType(param string, src source) project.Type {
 	if !d.problems.note(err) {
 		return project.Type{}
 	}
-	usual, own := preludeOf(d.module.Project.Python), false
-	n.Walk(func(part *pyast.Node) bool {
-		if part.Is("Name") {
-			_, isClass := d.module.Global(part.Word("id")).(*project.Class)
-			own = own || isClass
+	own := n.Any(func(part *pyast.Node) bool {
+		if !part.Is("Name") {
+			return false
 		}
-		return true
+		_, isClass := d.module.Global(part.Word("id")).(*project.Class)
+		return isClass
 	})
-	if !own && unknownNames(usual, n) == nil {
+	if usual := preludeOf(d.module.Project.Python); !own && unknownNames(usual, n) == nil {
 		t.module = usual
 	}
 	if !n.Is("Name", "Attribute", "Subscript", "BinOp", "Constant") {

@@ -25,8 +25,11 @@ func (c *Contract) Proofs() []Proof {
 	return slices.Concat(slices.AppendSeq(slices.Collect(maps.Values(c.Before)), maps.Values(c.After))...)
 }
 
-// SpecNamed returns one of the spec functions, or nil.
+// SpecNamed returns one of the spec functions, or nil. A nil contract has none.
 func (c *Contract) SpecNamed(name string) *Spec {
+	if c == nil {
+		return nil
+	}
 	if at := slices.IndexFunc(c.Specs, func(s *Spec) bool { return s.Name == name }); at >= 0 {
 		return c.Specs[at]
 	}

@@ -151,6 +151,7 @@ func (t *Tester) lower(callable *project.Callable, check *result.Check) (encodin
 	}()
 	seen := map[string]bool{}
 	for _, options := range translations {
+		options.Alone = true
 		encoding, lowerErr := t.encoder.Lower(t.changes.PairOf(callable), options)
 		if lowerErr != nil {
 			err = fmt.Errorf("it has no translation: %w", lowerErr)

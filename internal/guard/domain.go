@@ -179,18 +179,14 @@ func storedType(m *project.Module, target *pyast.Node) project.Type {
 // parameterType is the type of a parameter that its function never assigns, if no code can change what is in it.
 func parameterType(m *project.Module, def *pyast.Node, name string) (t project.Type) {
 	for _, param := range def.Params() {
-		if param.Name != name || stars[param.Kind] != "" {
+		if param.Name != name || param.Kind.Stars() != "" {
 			continue
 		}
 		holdsDefault := true
 		if t = m.Annotation(param.Annotation); param.Default != nil {
 			t, holdsDefault = withDefault(t, m.Defined(def).(*project.Callable).Default(name))
 		}
-		isAssigned := false
-		def.Walk(func(n *pyast.Node) bool {
-			isAssigned = isAssigned || n.Binds() == name
-			return true
-		})
+		isAssigned := def.Any(func(n *pyast.Node) bool { return n.Binds() == name })
 		if !holdsDefault || isAssigned || has(t, isContainer) || has(t, isMutableInstance) {
 			return project.Type{}
 		}

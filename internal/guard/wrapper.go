@@ -121,8 +121,8 @@ func (w *wrapper) signature() string {
 	var parts []string
 	params := w.callable.Node.Params()
 	for i, param := range params {
-		text, equals := stars[param.Kind]+param.Name, "="
-		if t := w.received[i].Type; stars[param.Kind] == "" && !has(t, func(t project.Type) bool {
+		text, equals := param.Kind.Stars()+param.Name, "="
+		if t := w.received[i].Type; param.Kind.Stars() == "" && !has(t, func(t project.Type) bool {
 			return t.Kind == project.Any || t.Kind == project.Instance || t.Literals != nil
 		}) {
 			text, equals = text+": "+t.String(), " = "
@@ -141,15 +141,13 @@ func (w *wrapper) signature() string {
 	return strings.Join(parts, ", ")
 }
 
-var stars = map[pyast.ParamKind]string{pyast.VarPositional: "*", pyast.VarKeyword: "**"}
-
 func (w *wrapper) forwarded() string {
 	var parts []string
 	for _, param := range w.callable.Node.Params() {
 		if param.Kind == pyast.KeywordOnly {
 			parts = append(parts, param.Name+"="+param.Name)
 		} else {
-			parts = append(parts, stars[param.Kind]+param.Name)
+			parts = append(parts, param.Kind.Stars()+param.Name)
 		}
 	}
 	return strings.Join(parts, ", ")

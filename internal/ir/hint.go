@@ -58,15 +58,3 @@ func (s *segment) hints(visited []*Block) (all []Hint) {
 	}
 	return all
 }
-
-// Sketch folds the blocks from entry on into one step, whose edges are the return and the raise.
-// A path that comes to a loop or an effect ends there, as beyond says.
-func Sketch(entry *Block, beyond Finish) (step *Point, raise *Point) {
-	for _, b := range NewFunc("", nil, entry, nil).Blocks {
-		if _, performs := b.Exit.(Perform); performs || b.Loop {
-			b.Exit, b.Loop = beyond, false
-		}
-	}
-	m := NewFunc("", nil, entry, nil).cut("r")
-	return m.Entry(), m.Raise()
-}

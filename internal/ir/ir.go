@@ -4,6 +4,9 @@
 // of phi nodes. Operands are terms, which have no effects: a dynamic operation
 // ends its block, defines the next world, and has an edge for its exception.
 // Every cycle passes through a block that is marked as the head of a loop.
+//
+// Cut turns a function into a Machine, whose steps are terms. Provers see only that. Run
+// interprets a function, for tests of the lowering. The package knows nothing of Python's syntax.
 package ir
 
 import (
@@ -113,6 +116,12 @@ func (e Perform) successors() []*Block {
 
 // Successors returns the blocks that can run next.
 func (b *Block) Successors() []*Block { return b.Exit.successors() }
+
+// Performs reports whether the block ends in an effect.
+func (b *Block) Performs() bool {
+	_, performs := b.Exit.(Perform)
+	return performs
+}
 
 // NewFunc orders the blocks that entry reaches, marks the loops, and drops the parameters that nothing needs.
 func NewFunc(name string, inputs []*term.Term, entry *Block, names map[*term.Term]string) *Func {

@@ -87,7 +87,7 @@ func ask(ctx context.Context, program, flag string) (string, error) {
 	cmd := exec.CommandContext(ctx, program, flag)
 	cmd.Dir = "/"
 	out, err := cmd.Output()
-	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && len(exit.Stderr) > 0 {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = fmt.Errorf("%w: %.200s", err, strings.TrimSpace(string(exit.Stderr)))
 	}
 	return strings.TrimSpace(string(out)), err

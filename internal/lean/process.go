@@ -92,7 +92,7 @@ func (l *Lean) compile(ctx context.Context, folder string, module leanprint.Modu
 	skip := fmt.Sprint("-Ddebug.skipKernelTC=", module.Name == leanprint.Proof)
 	output, err := l.run(ctx, slices.Concat(imports, []string{folder}), []sandbox.Mount{{Path: folder, Writable: true}},
 		"--json", "--error=hasSorry", skip, "--root="+folder, "-o", base+".olean", base+".lean")
-	if failure := (*message)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*message](err); ok {
 		failure.module = module.Name
 	} else if err != nil {
 		err = fmt.Errorf("%w: %s", err, phrase(output))

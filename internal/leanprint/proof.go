@@ -31,7 +31,7 @@ func measure(node *product.Node) string {
 
 // mentioned returns the terms that a node's proof prints.
 func mentioned(node *product.Node) []*term.Term {
-	terms := slices.Concat(node.Invariant, node.Measure, node.Hints, node.Unfolded, node.Arithmetic)
+	terms := node.Terms()
 	for _, rewrite := range node.Rewrites {
 		terms = append(append(terms, rewrite.Operation, rewrite.Operation.With(rewrite.Args)), rewrite.Args...)
 	}

@@ -45,14 +45,7 @@ var Entries = sync.OnceValue(func() []*Entry {
 })
 
 // Call applies the library function of this name.
-func Call(name string, args ...*term.Term) *term.Term {
-	for _, entry := range Entries() {
-		if entry.Name == name && entry.Func != nil {
-			return term.Call(entry.Func, args...)
-		}
-	}
-	panic("library: no function " + name)
-}
+func Call(name string, args ...*term.Term) *term.Term { return term.Call(Named(name).Func, args...) }
 
 // For returns the entries whose facts can bear on the given terms.
 func For(roots ...*term.Term) []*Entry {
@@ -89,3 +82,11 @@ func Axioms(roots ...*term.Term) (axioms []*term.Term) {
 
 // Axiom returns the entry's facts as one quantified term.
 func (e *Entry) Axiom() *term.Term { return term.Forall(e.Params, term.And(e.Facts...), e.When...) }
+
+// Named returns the entry of this name, or nil.
+func Named(name string) *Entry {
+	if at := slices.IndexFunc(Entries(), func(entry *Entry) bool { return entry.Name == name }); at >= 0 {
+		return Entries()[at]
+	}
+	return nil
+}

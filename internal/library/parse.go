@@ -50,6 +50,15 @@ type parser struct {
 	functions map[string]*term.Function
 }
 
+// newParser returns a parser that knows the whole library.
+func newParser() *parser {
+	p := &parser{vars: map[string]*term.Term{}, functions: map[string]*term.Function{}}
+	for _, entry := range Entries() {
+		p.functions[entry.Name] = entry.Func
+	}
+	return p
+}
+
 func (p *parser) declare(name, sort string) *term.Term {
 	p.vars[name] = term.Var("any_"+name, sorts[sort])
 	return p.vars[name]
@@ -115,7 +124,7 @@ func (p *parser) binary(level int) *term.Term {
 	return left
 }
 
-// Dafny's own / and % by a variable, which only FloorDiv's definition uses.
+// euclidDiv is Dafny's own / by a variable, which only FloorDiv and its lemmas use.
 var euclidDiv = func() *term.Function {
 	a, b := term.Var("any_a", term.IntSort), term.Var("any_b", term.IntSort)
 	return &term.Function{Name: "/", Params: []*term.Term{a, b}, Sort: term.IntSort, Compute: func(args []*term.Term) *term.Term {
@@ -220,4 +229,57 @@ func (p *parser) subscript(s *term.Term) *term.Term {
 		return term.Slice(s, lo, term.Len(s))
 	}
 	return term.Slice(s, lo, p.until("]"))
+}
+
+// quantifier reads what follows "forall". Without a trigger, it gives a copy for each call that could be one.
+func (p *parser) quantifier() *term.Term {
+	var bound, trigger []*term.Term
+	for more := true; more; more = p.take(",") {
+		name, sort := p.next(), "int"
+		if p.take(":") {
+			sort = p.next()
+		}
+		bound = append(bound, p.declare(name, sort))
+	}
+	if p.take("{:trigger") {
+		trigger = p.list("}")
+	}
+	within := term.True
+	if p.take("|") {
+		within = p.binary(0)
+	}
+	p.take("::")
+	body := term.Implies(within, p.binary(0))
+	if trigger != nil {
+		return term.Forall(bound, body, trigger...)
+	}
+	var copies []*term.Term
+	for _, t := range term.Subterms(body) {
+		plain := func(arg *term.Term) bool {
+			return slices.Contains(bound, arg) || !slices.ContainsFunc(term.Vars(arg), func(v *term.Term) bool { return slices.Contains(bound, v) })
+		}
+		if t.Op == term.OpCall && !slices.ContainsFunc(bound, func(v *term.Term) bool { return !slices.Contains(t.Args, v) }) &&
+			!slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return !plain(arg) }) {
+			copies = append(copies, term.Forall(bound, body, t))
+		}
+	}
+	if copies == nil {
+		panic("library: a quantifier has no trigger")
+	}
+	return term.And(copies...)
+}
+
+// pythonOperator applies one of the functions by which sidecars name Python's //, % and **, or returns nil.
+func (p *parser) pythonOperator(name string, args []*term.Term) *term.Term {
+	switch {
+	case name == "PyPow":
+		return term.Call(p.functions["Pow"], args...)
+	case name != "PyFloorDiv" && name != "PyMod":
+		return nil
+	case args[1].IsConst() && args[1].Int.Sign() > 0:
+		return apply(map[string]string{"PyFloorDiv": "/", "PyMod": "%"}[name], args[0], args[1])
+	case name == "PyMod":
+		return term.Sub(args[0], term.Mul(term.Call(p.functions["FloorDiv"], args...), args[1]))
+	}
+	return term.Call(p.functions["FloorDiv"], args...)
 }

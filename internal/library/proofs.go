@@ -1,7 +1,6 @@
 package library
 
 import (
-	"slices"
 	"strings"
 
 	"asbefore/internal/term"
@@ -24,22 +23,11 @@ type Step struct {
 	Claim *term.Term
 }
 
-// Named returns the entry of this name, or nil.
-func Named(name string) *Entry {
-	if at := slices.IndexFunc(Entries(), func(entry *Entry) bool { return entry.Name == name }); at >= 0 {
-		return Entries()[at]
-	}
-	return nil
-}
-
 // Proof reads the entry's measure and, for a lemma, its body.
 func (e *Entry) Proof() (proof Proof) {
-	p := parser{vars: map[string]*term.Term{}, functions: map[string]*term.Function{}}
+	p := newParser()
 	for _, param := range e.Params {
 		p.vars[strings.TrimPrefix(param.Name, "any_")] = param
-	}
-	for _, entry := range Entries() {
-		p.functions[entry.Name] = entry.Func
 	}
 	if _, rest, found := strings.Cut(e.Text, "\n  decreases "); found {
 		line, _, _ := strings.Cut(rest, "\n")

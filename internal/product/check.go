@@ -34,11 +34,6 @@ func (p *Product) Check() error {
 	return errors.Join(p.checkFunctions(), p.checkBinders())
 }
 
-// Terms returns what the node claims and the help that it gives, but for the user's lemmas and the rewrites.
-func (n *Node) Terms() []*term.Term {
-	return slices.Concat(n.Invariant, n.Measure, n.Hints, n.Unfolded, n.Arithmetic)
-}
-
 func (p *Product) checkMove(from *Node, move *Move, old, next *ir.Point) error {
 	if move == nil || move.Old && old.IsEnd() || move.New && next.IsEnd() {
 		return errors.New("it has no move, or steps a machine that has ended")
@@ -99,39 +94,6 @@ func scoped(vars, terms []*term.Term) error {
 	return nil
 }
 
-// Functions returns the generated functions on which the product rests, in the order of their first mention.
-func (p *Product) Functions() []*term.Function {
-	var all []*term.Function
-	var mention func(*term.Function)
-	within := func(terms ...*term.Term) {
-		for _, t := range term.Subterms(terms...) {
-			if t.Op == term.OpCall {
-				mention(t.Func)
-			}
-		}
-	}
-	mention = func(f *term.Function) {
-		if f.Generated && !slices.Contains(all, f) {
-			all = append(all, f)
-			within(definition(f)...)
-		}
-	}
-	for _, f := range slices.Concat(p.Old.Func.Defined, p.New.Func.Defined) {
-		mention(f)
-	}
-	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
-		within(point.Terms()...)
-	}
-	for _, n := range p.Nodes {
-		within(n.Terms()...)
-	}
-	return all
-}
-
-func definition(f *term.Function) []*term.Term {
-	return slices.DeleteFunc([]*term.Term{f.Body, f.Decreases}, func(t *term.Term) bool { return t == nil })
-}
-
 // checkFunctions demands that each name has one definition, of its parameters alone.
 func (p *Product) checkFunctions() error {
 	byName := map[string]*term.Function{}
@@ -150,17 +112,14 @@ func (p *Product) checkFunctions() error {
 
 // checkBinders demands that no quantifier binds a variable of a machine or a function, which a substitution would capture.
 func (p *Product) checkBinders() error {
-	vars, terms := slices.Clone(p.Old.Func.Inputs), []*term.Term(nil)
+	vars := slices.Clone(p.Old.Func.Inputs)
 	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
-		vars, terms = append(vars, point.Vars...), append(terms, point.Terms()...)
-	}
-	for _, n := range p.Nodes {
-		terms = append(terms, n.Terms()...)
+		vars = append(vars, point.Vars...)
 	}
 	for _, f := range p.Functions() {
-		vars, terms = append(vars, f.Params...), append(terms, definition(f)...)
+		vars = append(vars, f.Params...)
 	}
-	for _, t := range term.Subterms(terms...) {
+	for _, t := range term.Subterms(p.Terms()...) {
 		if t.Op != term.OpForall {
 			continue
 		}

@@ -3,7 +3,8 @@
 // The proof is a simulation. Each Node pairs a point of the old machine with one
 // of the new, under an invariant. Its Move says which machines step, and where
 // each outcome leads: to a node whose invariant then holds, or to the same end.
-// Nothing here is trusted. A wrong product only fails to verify.
+// No claim of a product is trusted: a wrong one only fails to verify. Check refuses
+// one whose form is wrong, and Encode and Decode are how a bundle stores one.
 package product
 
 import (

@@ -58,9 +58,7 @@ type Solver struct {
 
 // Find locates the named Z3, or for "" the one on PATH.
 func Find(executable string) (string, error) {
-	if executable == "" {
-		executable = "z3"
-	}
+	executable = cmp.Or(executable, "z3")
 	path, err := exec.LookPath(executable)
 	if err != nil {
 		return "", fmt.Errorf("cannot use Z3 %q: %w; %s", executable, errors.Unwrap(err), Remedy)

@@ -62,7 +62,7 @@ func (l *lemmas) prove(entry *library.Entry) {
 		if proof.Decreases == nil {
 			return term.False
 		}
-		return falls(proof.Decreases, term.Bind(entry.Params, args).Apply(proof.Decreases))
+		return term.Falls(term.Bind(entry.Params, args).Apply(proof.Decreases), proof.Decreases)
 	}
 	if f := entry.Func; f != nil {
 		proof.Revealed = []*library.Entry{entry}

@@ -56,18 +56,8 @@ func scripts(goal backend.Goal) (library, own *script, err error) {
 // unambiguous fails if two objects or operations are printed alike. Substituting simplifies, and so tells them apart
 // where a solver would not: an invariant could then be shown in one reading, and be contradictory in the other.
 func unambiguous(p *product.Product) error {
-	var terms []*term.Term
-	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
-		terms = append(terms, point.Terms()...)
-	}
-	for _, n := range p.Nodes {
-		terms = append(terms, n.Terms()...)
-	}
-	for _, f := range p.Functions() {
-		terms = append(terms, cmp.Or(f.Body, term.True), cmp.Or(f.Decreases, term.True))
-	}
 	printer, meant := smt.NewPrinter(), map[string]*term.Term{}
-	for _, t := range term.Subterms(terms...) {
+	for _, t := range term.Subterms(p.Terms()...) {
 		printed := t.Symbol()
 		if t.Op == term.OpObject {
 			printed = printer.Name(t)
@@ -149,7 +139,7 @@ func (s simulation) move(from *product.Node, move *product.Move, p path) (duties
 		onward.points = [2]*ir.Point{branch.Old, branch.New}
 		for side, point := range p.points {
 			if at := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To == onward.points[side] }); steps[side] {
-				taken = append(taken, term.Eq(values[side].Apply(point.Next), term.Int(int64(onward.points[side].Index))))
+				taken = append(taken, term.Eq(values[side].Apply(point.Next), onward.points[side].Number()))
 				onward.args[side] = values[side].All(point.Edges[at].Args)
 			}
 		}
@@ -176,10 +166,7 @@ func (s simulation) arrive(from, to *product.Node, p path) (duties []duty) {
 		duties = append(duties, duty{label: "the invariant holds" + place, claim: all(s.texts(invariant)...), facts: p.facts, terms: invariant})
 	}
 	if !p.advanced {
-		smaller := term.False
-		for i, after := range slices.Backward(values.All(to.Measure)) {
-			smaller = term.Or(falls(from.Measure[i], after), term.And(term.Eq(from.Measure[i], after), smaller))
-		}
+		smaller := term.Below(values.All(to.Measure), from.Measure)
 		duties = append(duties, duty{label: "the measure is smaller" + place, claim: s.text(smaller), facts: p.facts, terms: []*term.Term{smaller}})
 	}
 	return duties

@@ -9,15 +9,8 @@ import (
 // A recursive function is declared without a definition. Its body may be used for a call only once its termination
 // has been shown, with no knowledge of its values: there is then exactly one function that meets the equation.
 
-// falls says that a measure was not negative, and is less afterwards.
-func falls(before, after *term.Term) *term.Term {
-	return term.And(term.Le(term.Int(0), before), term.Lt(after, before))
-}
-
 // unfolding equates a call with its function's body.
-func unfolding(call *term.Term) *term.Term {
-	return term.Eq(call, term.Bind(call.Func.Params, call.Args).Apply(call.Func.Body))
-}
+func unfolding(call *term.Term) *term.Term { return term.Eq(call, call.Unfolded()) }
 
 // descends returns the claim that every inner call on which a body's value depends is a smaller one.
 // Smaller returns nil for a call that is no part of the recursion.
@@ -81,7 +74,7 @@ func terminates(f *term.Function) *term.Term {
 		case !isMeasured(f) || !isMeasured(g):
 			return term.False
 		default:
-			return falls(f.Decreases, term.Bind(g.Params, call.Args).Apply(g.Decreases))
+			return term.Falls(term.Bind(g.Params, call.Args).Apply(g.Decreases), f.Decreases)
 		}
 	})
 }

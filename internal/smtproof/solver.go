@@ -3,6 +3,7 @@ package smtproof
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -52,9 +53,7 @@ type solver struct {
 const startUp = 30 * time.Second
 
 func (k kind) find(ctx context.Context, executable string) (*solver, error) {
-	if executable == "" {
-		executable = k.name
-	}
+	executable = cmp.Or(executable, k.name)
 	path, err := sandbox.Executable(executable)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s %q: %w; %s", k.title, executable, errors.Unwrap(err), k.remedy)

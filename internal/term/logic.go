@@ -180,14 +180,16 @@ func displayEq(a, b *Term) *Term {
 	return And(parts...)
 }
 
-// Below is the lexicographic order on measures, in which the part that falls was not negative.
+// Falls states that an int was not negative, and is less afterwards.
+func Falls(after, before *Term) *Term { return And(Lt(after, before), Le(Int(0), before)) }
+
+// Below is the lexicographic order on measures, in which one part Falls.
 // Measures of different lengths are not ordered.
 func Below(after, before []*Term) *Term {
 	if len(after) == 0 || len(after) != len(before) {
 		return False
 	}
-	falls := And(Lt(after[0], before[0]), Le(Int(0), before[0]))
-	return Or(falls, And(Eq(after[0], before[0]), Below(after[1:], before[1:])))
+	return Or(Falls(after[0], before[0]), And(Eq(after[0], before[0]), Below(after[1:], before[1:])))
 }
 
 // Forall quantifies body over vars. Provers use it where all the trigger's terms occur.

@@ -8,6 +8,7 @@
 package term
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"sync"
@@ -32,7 +33,7 @@ func (s Sort) String() string { return [...]string{"bool", "int", "val", "seq", 
 // Op says what a term computes.
 type Op uint8
 
-// The operations, each with its printed form.
+// The operations, each with its printed form. Bundles store their numbers, as they do those of sorts and tags: only append.
 const (
 	OpVar     Op = iota // name
 	OpBool              // true
@@ -191,15 +192,7 @@ func (t *Term) isValue() bool {
 func (t *Term) Hash() uint64 { return t.hash }
 
 // Compare orders terms arbitrarily, but alike in every run.
-func Compare(a, b *Term) int {
-	switch {
-	case a.hash < b.hash:
-		return -1
-	case a.hash > b.hash:
-		return 1
-	}
-	return 0
-}
+func Compare(a, b *Term) int { return cmp.Compare(a.hash, b.hash) }
 
 func node(op Op, sort Sort, args ...*Term) *Term {
 	return intern(Term{Op: op, Sort: sort, Args: slices.Clone(args)})

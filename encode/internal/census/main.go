@@ -147,6 +147,7 @@ func (t *tally) lower(encoder *encode.Encoder, pair *changes.Pair) (cause string
 		}
 	}()
 	for _, options := range t.options {
+		options.Alone = true
 		encoding, err := encoder.Lower(pair, options)
 		if unsupported, ok := errors.AsType[*encode.UnsupportedError](err); ok {
 			return unsupported.Construct

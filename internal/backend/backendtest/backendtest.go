@@ -99,7 +99,7 @@ func Samples(t *testing.T) (samples []Sample) {
 	}
 	calls := callAll(t, p.Python.Executable)
 	for _, callable := range p.Module("m.py").Callables()[1:] {
-		encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{})
+		encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Alone: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -146,7 +146,7 @@ func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 			value, _ := (&term.Evaluator{Steps: 100_000}).Eval(of, known)
 			return value
 		}
-		next := slices.IndexFunc(at.Point.Edges, func(edge ir.Edge) bool { return eval(at.Point.Next) == term.Int(int64(edge.To.Index)) })
+		next := slices.IndexFunc(at.Point.Edges, func(edge ir.Edge) bool { return eval(at.Point.Next) == edge.To.Number() })
 		if next < 0 {
 			t.Fatalf("%s takes a step that is not exact: %s", made.Call, at.Point.Next)
 		}
@@ -159,7 +159,7 @@ func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 	end := &run.States[len(run.States)-1]
 	switch raised := end.Values[1]; {
 	case made.Outcome.term() != nil:
-		*end = State{m.Points[len(m.Points)-2], []*term.Term{nil, made.Outcome.term()}}
+		*end = State{m.Return(), []*term.Term{nil, made.Outcome.term()}}
 	case raised != nil && raised.Op == term.OpError && raised.Lineage()[0] == made.Outcome.Type: // a prover knows it by a symbol
 		*end = State{m.Raise(), []*term.Term{nil, raised}}
 	default:

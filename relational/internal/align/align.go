@@ -52,22 +52,22 @@ func newSearch(solver *smt.Solver, problem Problem, deep bool) (shared search, i
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
 func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
 	shared, inputs := newSearch(solver, problem, deep)
-	plans := strategies[:1]
+	tried := strategies[:1]
 	if deep {
 		seen := shared.trace(inputs)
-		plans = slices.DeleteFunc(slices.Clone(strategies[1:]), func(plan strategy) bool { return seen.differ || !plan.applies(seen) })
+		tried = slices.DeleteFunc(slices.Clone(strategies[1:]), func(one strategy) bool { return seen.differ || !one.applies(seen) })
 		for _, l := range shared.allLoops() {
 			l.addFolds(problem.Old.Func.Inputs)
 		}
 	}
 	var first *Failure
-	for _, plan := range plans {
+	for _, one := range tried {
 		s := shared
-		s.plan, s.budget = plan, min(budget, solver.Spent+strategyBudget)
+		s.strategy, s.budget = one, min(budget, solver.Spent+strategyBudget)
 		if proof := s.run(inputs); proof != nil && len(proof.Nodes) == 1 {
 			return proof, "", nil
 		} else if proof != nil {
-			return proof, plan.name(), nil
+			return proof, one.name(), nil
 		}
 		if first == nil || s.failure.Endless && !first.Endless {
 			first = s.failure
@@ -89,7 +89,7 @@ type search struct {
 	machines [2]*ir.Machine
 	loops    map[*ir.Point]*loop
 	sampler  *sampler
-	plan     strategy
+	strategy strategy
 	deep     bool // whether to try candidates that are costly
 	checking bool // whether it is for a contract: see audit.go
 	lemmas   map[string]*library.Statement
@@ -207,7 +207,7 @@ func (s *search) stride(points [2]*ir.Point) [2]int {
 	case points[newSide].IsEnd():
 		return [2]int{1, 0}
 	}
-	return s.plan.stride(points[oldSide], points[newSide])
+	return s.strategy.stride(points[oldSide], points[newSide])
 }
 
 // check asks whether more facts can hold on a path.
@@ -251,7 +251,7 @@ func (s *search) step(p *path, owed [2]int) *product.Move {
 	moved := *p
 	var outcomes [2]outcome
 	for side := range outcomes {
-		outcomes[side] = outcome{next: index(p.points[side]), assumed: term.True, edges: []ir.Edge{{To: p.points[side], Args: p.args[side]}}}
+		outcomes[side] = outcome{next: p.points[side].Number(), assumed: term.True, edges: []ir.Edge{{To: p.points[side], Args: p.args[side]}}}
 		if owed[side] > 0 {
 			outcomes[side] = p.outcome(side)
 			if moved.steps[side]++; moved.steps[side] > 1 {
@@ -266,7 +266,7 @@ func (s *search) step(p *path, owed [2]int) *product.Move {
 	for _, edges := range s.feasible(&moved, outcomes) {
 		onward, left := moved, owed
 		for side, edge := range edges {
-			onward.facts = append(slices.Clip(onward.facts), term.Eq(outcomes[side].next, index(edge.To)))
+			onward.facts = append(slices.Clip(onward.facts), term.Eq(outcomes[side].next, edge.To.Number()))
 			if edge.To != p.points[side] {
 				left[side] = 0
 			}
@@ -278,8 +278,6 @@ func (s *search) step(p *path, owed [2]int) *product.Move {
 	}
 	return move
 }
-
-func index(point *ir.Point) *term.Term { return term.Int(int64(point.Index)) }
 
 // feasible returns the pairs of edges that the two steps may take together.
 func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
@@ -293,7 +291,7 @@ func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
 				pairs = append(pairs, [2]ir.Edge{a, b}) // comparing their results will ask as much
 				continue
 			}
-			taken := term.And(term.Eq(outcomes[oldSide].next, index(a.To)), term.Eq(outcomes[newSide].next, index(b.To)))
+			taken := term.And(term.Eq(outcomes[oldSide].next, a.To.Number()), term.Eq(outcomes[newSide].next, b.To.Number()))
 			if s.check(p, nil, append(hints, taken)...).Answer != smt.Impossible {
 				pairs = append(pairs, [2]ir.Edge{a, b})
 			}
@@ -329,7 +327,7 @@ func (s *search) lag(p *path) (owed [2]int) {
 		out, stays := p.outcome(side), term.False
 		for _, edge := range out.edges {
 			if edge.To.Within(point) {
-				stays = term.Or(stays, term.Eq(out.next, index(edge.To)))
+				stays = term.Or(stays, term.Eq(out.next, edge.To.Number()))
 			}
 		}
 		if s.check(p, nil, out.assumed, stays).Answer == smt.Impossible {
@@ -338,7 +336,7 @@ func (s *search) lag(p *path) (owed [2]int) {
 		}
 	}
 	entering := !p.from.points[oldSide].Within(p.points[oldSide]) && !p.from.points[newSide].Within(p.points[newSide])
-	if lead := s.plan.lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
+	if lead := s.strategy.lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
 		for side := range owed {
 			if p.steps[side] < stride[side]+lead[side] {
 				owed[side] = 1

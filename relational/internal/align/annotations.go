@@ -51,16 +51,10 @@ func (c *proposal) annotated(p *path, heirs term.Subst) (pinned []*term.Term) {
 		if facts[0].Op == term.OpAnd {
 			facts = append(facts, facts[0].Args...)
 		} else if !slices.Contains(pinned, facts[0]) {
-			c.claimAnnotation(facts[0])
+			c.claimUpTo(mostAnnotationSize, facts[0])
 		}
 	}
 	return pinned
-}
-
-func (c *proposal) claimAnnotation(claim *term.Term) {
-	if !claim.IsConst() && !slices.Contains(c.claims, claim) && c.fits(claim, mostAnnotationSize) {
-		c.claims = append(c.claims, claim)
-	}
 }
 
 // generalised tries what is tested after a loop that has no invariant of the user's, as if the loop stopped here.
@@ -132,36 +126,4 @@ func (s *search) lemmaFacts(points [2]*ir.Point) (facts []*term.Term, made []pro
 		}
 	}
 	return facts, made
-}
-
-// neighbours returns hints that compare the sequences which one machine hands to the same function.
-// One of each pair stands in the facts, and the other there or in the definitions.
-func neighbours(facts, defined []*term.Term) (hints []*term.Term) {
-	isOther := func(t *term.Term) bool { return t.Op != term.OpCall && t.Op != term.OpPure || t.Field != "" }
-	named := len(slices.DeleteFunc(closed(facts), isOther))
-	calls := slices.DeleteFunc(closed(slices.Concat(facts, defined)), isOther)
-	for i, a := range calls {
-		for _, b := range calls[:min(i, named)] {
-			if a.Name != b.Name || len(a.Args) != len(b.Args) {
-				continue
-			}
-			for k, arg := range a.Args {
-				x, y := payloadOf(arg), payloadOf(b.Args[k])
-				if x.Sort != term.SeqSort || y.Sort != term.SeqSort {
-					continue
-				}
-				if hint := term.Eq(x, y); !hint.IsConst() && !slices.Contains(hints, hint) && len(hints) < mostHints {
-					hints = append(hints, hint)
-				}
-			}
-		}
-	}
-	return hints
-}
-
-func payloadOf(t *term.Term) *term.Term {
-	if t.Op == term.OpBox && t != term.None {
-		return t.Args[0]
-	}
-	return t
 }

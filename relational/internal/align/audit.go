@@ -37,7 +37,7 @@ type Audit struct {
 // Check looks for the proof of a contract. Unless hopeful is set, it makes a product only if nothing is unmet.
 func Check(solver *smt.Solver, budget int, problem Problem, hopeful bool) (audit Audit) {
 	s, inputs := newSearch(solver, problem, false)
-	s.plan, s.budget, s.checking = inStep{}, budget, true
+	s.strategy, s.budget, s.checking = inStep{}, budget, true
 	if s.explore(inputs); s.failure == nil {
 		audit = s.audit()
 	}
@@ -98,7 +98,7 @@ func (s *search) isEndless() bool {
 func (s *search) broken(n *node) (numbers []int) {
 	point, raise := n.points[newSide], s.machines[newSide].Raise()
 	for _, edge := range point.Edges {
-		way := &path{from: n, facts: []*term.Term{point.Assumed, term.Eq(point.Next, index(raise))}}
+		way := &path{from: n, facts: []*term.Term{point.Assumed, term.Eq(point.Next, raise.Number())}}
 		if edge.To != raise || s.check(way, nil).Answer == smt.Impossible {
 			continue
 		}

@@ -45,7 +45,7 @@ func (s *search) propose(p *path) *invariant {
 	c.equalities(p.points)
 	heirs := c.heirs(p)
 	c.arrivals(p, heirs)
-	s.plan.propose(c)
+	s.strategy.propose(c)
 	c.conditions(slices.Concat(c.ahead, term.Subterms(heirs.All(p.facts)...)))
 	for _, fact := range heirs.All(slices.Concat(p.from.invariant.equations(), p.from.invariant.claims, p.facts)) {
 		c.conjuncts(fact)
@@ -100,6 +100,16 @@ func (c *proposal) claim(claims ...*term.Term) {
 		}
 	}
 }
+
+// claimUpTo is claim for a term that may be larger, and may hold effects.
+func (c *proposal) claimUpTo(size int, claim *term.Term) {
+	if !claim.IsConst() && !slices.Contains(c.claims, claim) && c.fits(claim, size) {
+		c.claims = append(c.claims, claim)
+	}
+}
+
+// claimLarge is claim for a term that relates two summaries.
+func (c *proposal) claimLarge(claim *term.Term) { c.claimUpTo(2*mostSummarySize, claim) }
 
 // measure adds the atoms of an int to those among which linear equations are sought.
 func (c *proposal) measure(t *term.Term) {
@@ -265,10 +275,7 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 		if d := difference(t); d != nil {
 			c.measureSteady(d)
 		}
-		if t.Op == term.OpMul || t.Op == term.OpDiv || t.Op == term.OpMod || t.Op == term.OpCall && t.Sort == term.IntSort {
-			c.measureSteady(t)
-		}
-		if t.Op == term.OpLen {
+		if t.Sort == term.IntSort && slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall, term.OpLen}, t.Op) {
 			c.measureSteady(t)
 		}
 		if t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !slices.ContainsFunc(moduli, func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }) {

@@ -172,7 +172,7 @@ var placeholder = regexp.MustCompile(`\ba(\d+)\b`)
 // plainWords restates the operations that have no spelling in Python, by how their expressions start.
 var plainWords = [][2]string{
 	{"_code(", "run code that is left opaque"}, {"_refill(", "change a container"}, {"list()", "make a list"},
-	{"{k: a1[k]", "make a dict"}, {"set(a1)", "make a set"}, {"_enter(", "enter a context"}, {"_exit(", "leave a context"},
+	{"{k: a1[k]", "make a dict"}, {"_set(", "make a set"}, {"_enter(", "enter a context"}, {"_exit(", "leave a context"},
 	{"_import(", "import a module"}, {"_caught(", "keep an exception"}, {"_unpack(", "unpack a value"}, {"_exception(", "make an exception"},
 }
 

@@ -39,7 +39,7 @@ func (s *search) onLeaving(side int, point *ir.Point) (end []*term.Term) {
 		stopped[test] = term.Bool(test != l.guard)
 	}
 	for _, edge := range point.Edges {
-		taken := term.Eq(stopped.Apply(point.Next), index(edge.To))
+		taken := term.Eq(stopped.Apply(point.Next), edge.To.Number())
 		if taken == term.False || edge.To.Index <= point.Index || edge.To.Within(point) {
 			continue
 		}

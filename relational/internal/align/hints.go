@@ -99,3 +99,58 @@ func consider(hints []*term.Term) []*term.Term {
 	}
 	return slices.Clip(facts)
 }
+
+// comparisons returns the hints for some facts, given the calls that they name and those calls' definitions.
+func (s *search) comparisons(facts, defined, calls []*term.Term) []*term.Term {
+	if s.checking {
+		return neighbours(facts, defined)
+	}
+	return alike(generatedCalls(defined), calls)
+}
+
+// alike returns hints that compare the sequences which calls of one function take, one from each list.
+func alike(these, those []*term.Term) (hints []*term.Term) {
+	for _, a := range these {
+		for _, b := range those {
+			if a.Func != b.Func || a.Args[0].Sort != term.SeqSort {
+				continue
+			}
+			if hint := term.Eq(a.Args[0], b.Args[0]); !hint.IsConst() && !slices.Contains(hints, hint) {
+				hints = append(hints, hint)
+			}
+		}
+	}
+	return hints
+}
+
+// neighbours returns hints that compare the sequences which one machine hands to the same function.
+// One of each pair stands in the facts, and the other there or in the definitions.
+func neighbours(facts, defined []*term.Term) (hints []*term.Term) {
+	isOther := func(t *term.Term) bool { return t.Op != term.OpCall && t.Op != term.OpPure || t.Field != "" }
+	named := len(slices.DeleteFunc(closed(facts), isOther))
+	calls := slices.DeleteFunc(closed(slices.Concat(facts, defined)), isOther)
+	for i, a := range calls {
+		for _, b := range calls[:min(i, named)] {
+			if a.Name != b.Name || len(a.Args) != len(b.Args) {
+				continue
+			}
+			for k, arg := range a.Args {
+				x, y := payloadOf(arg), payloadOf(b.Args[k])
+				if x.Sort != term.SeqSort || y.Sort != term.SeqSort {
+					continue
+				}
+				if hint := term.Eq(x, y); !hint.IsConst() && !slices.Contains(hints, hint) && len(hints) < mostHints {
+					hints = append(hints, hint)
+				}
+			}
+		}
+	}
+	return hints
+}
+
+func payloadOf(t *term.Term) *term.Term {
+	if t.Op == term.OpBox && t != term.None {
+		return t.Args[0]
+	}
+	return t
+}

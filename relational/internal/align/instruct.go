@@ -1,6 +1,7 @@
 package align
 
 import (
+	"math/big"
 	"slices"
 
 	"asbefore/internal/library"
@@ -98,4 +99,39 @@ func fewest(all []*term.Term, suffice func([]*term.Term) bool) []*term.Term {
 		}
 	}
 	return all
+}
+
+// carries relates the quotients of neighbouring numbers, and the remainders of one number. Solvers are slow to find this themselves.
+func carries(terms []*term.Term) (facts []*term.Term) {
+	all := slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return t.Op != term.OpDiv && t.Op != term.OpMod })
+	isZero := func(t *term.Term) *term.Term { return term.Eq(t, term.Int(0)) }
+	for _, t := range all {
+		following := term.Add(t.Args[0], term.Int(1))
+		quotient := term.Div(following, t.Int)
+		if _, _, atoms := quotient.Linear(); t.Op == term.OpDiv && len(atoms) == 1 && slices.Contains(all, atoms[0]) {
+			facts = append(facts, term.Eq(quotient, term.Add(t, term.Ite(isZero(term.Mod(following, t.Int)), term.Int(1), term.Int(0)))))
+		}
+		for _, u := range all {
+			if t != u && t.Op == term.OpMod && u.Op == term.OpMod && t.Args[0] == u.Args[0] && new(big.Int).Mod(t.Int, u.Int).Sign() == 0 {
+				facts = append(facts, term.Implies(isZero(t), isZero(u)))
+			}
+		}
+	}
+	return facts
+}
+
+// rewrites returns where a substitution multiplies out a product, splits a quotient or computes a call. A prover is told each of these identities.
+func rewrites(values term.Subst, terms []*term.Term) (found []product.Rewrite) {
+	for _, t := range closed(terms) {
+		if !slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall}, t.Op) {
+			continue
+		}
+		if args, result := values.All(t.Args), values.Apply(t); result.Op != t.Op || !slices.Equal(result.Args, args) {
+			if (t.Op == term.OpDiv || t.Op == term.OpMod) && args[0].IsConst() {
+				continue
+			}
+			found = append(found, product.Rewrite{Operation: t, Args: args})
+		}
+	}
+	return found
 }

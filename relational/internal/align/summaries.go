@@ -144,9 +144,3 @@ func (c *proposal) summarise(terms ...*term.Term) {
 		c.summaries = append(c.summaries, t)
 	}
 }
-
-func (c *proposal) claimLarge(claim *term.Term) {
-	if !claim.IsConst() && !slices.Contains(c.claims, claim) && c.fits(claim, 2*mostSummarySize) {
-		c.claims = append(c.claims, claim)
-	}
-}

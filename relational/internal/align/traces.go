@@ -39,7 +39,7 @@ func (s *sampler) run(m *ir.Machine, inputs sample) (end []*term.Term, rounds in
 	point, state := m.Entry(), maps.Clone(inputs)
 	for ; rounds < mostTraced && s.eval(point.Assumed, state) == term.True; rounds++ {
 		next := s.eval(point.Next, state)
-		way := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return index(edge.To) == next })
+		way := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To.Number() == next })
 		if way < 0 {
 			break
 		}

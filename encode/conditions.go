@@ -1,0 +1,90 @@
+package encode
+
+import (
+	"asbefore/internal/pyast"
+	"asbefore/internal/term"
+)
+
+// This file lowers the expressions that branch: not, and, or, and chains of comparisons.
+
+// test evaluates a condition, and returns the paths on which it holds and those on which it does not.
+func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
+	defer l.visiting(n)()
+	switch {
+	case n.Is("UnaryOp") && n.Word("op") == "Not":
+		no, yes = l.test(n.Child("operand"))
+		return yes, no
+	case n.Is("BoolOp"):
+		var early []*state
+		all := n.Word("op") == "And"
+		for _, operand := range n.List("values") {
+			if yes, no = l.test(operand); !all {
+				yes, no = no, yes
+			}
+			l.st, early = yes, append(early, no)
+		}
+		if no = l.meet(early...); !all {
+			return no, yes
+		}
+		return yes, no
+	case n.Is("Compare") && len(n.Words("ops")) > 1:
+		return l.testChain(n)
+	case n.Is("IfExp"):
+		first, second := l.test(n.Child("test"))
+		l.st = first
+		yes, no = l.test(n.Child("body"))
+		l.st = second
+		otherYes, otherNo := l.test(n.Child("orelse"))
+		return l.meet(yes, otherYes), l.meet(no, otherNo)
+	}
+	return l.split(l.truth(l.expr(n)))
+}
+
+func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
+	var failed []*state
+	left := l.expr(n.Child("left"))
+	for i, op := range n.Words("ops") {
+		right := l.comparand(op, n.List("comparators")[i:])
+		yes, no = l.split(l.truth(l.compare(op, left, right)))
+		l.st, failed, left = yes, append(failed, no), right
+	}
+	return yes, l.meet(failed...)
+}
+
+func (l *lowerer) comparisons(left value, ops []string, operands []*pyast.Node) value {
+	right := l.comparand(ops[0], operands)
+	result := l.compare(ops[0], left, right)
+	if len(ops) == 1 {
+		return result
+	}
+	return l.choose(l.truth(result), func() value { return l.comparisons(right, ops[1:], operands[1:]) }, func() value { return result })
+}
+
+// comparand evaluates the next of a comparison's operands. A display that is only searched needs no object.
+func (l *lowerer) comparand(op string, operands []*pyast.Node) value {
+	if op != "In" && op != "NotIn" || len(operands) > 1 {
+		return l.expr(operands[0])
+	}
+	return l.iterable(operands[0])
+}
+
+func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) value {
+	first := l.expr(operands[0])
+	if len(operands) == 1 {
+		return first
+	}
+	goesOn := l.truthAgain(operands[0], first)
+	if !all {
+		goesOn = term.Not(goesOn)
+	}
+	return l.choose(goesOn, func() value { return l.shortCircuit(all, operands[1:]) }, func() value { return l.resolve(first) })
+}
+
+// truthAgain tests the value of n. If n has itself tested that value, whether
+// CPython tests it a second time varies, so the test is an operation of its own.
+func (l *lowerer) truthAgain(n *pyast.Node, v value) *term.Term {
+	if (n.Is("BoolOp") || len(n.Words("ops")) > 1) && l.typeOf(v).is(kDynamic, kInstance) {
+		return l.dynamicTruth("not not a0", v)
+	}
+	return l.truth(v)
+}

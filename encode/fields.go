@@ -1,0 +1,158 @@
+package encode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file infers the type of an attribute from all that the project stores in it.
+
+// fieldQuestion asks for the type of an attribute of a class's instances.
+type fieldQuestion struct {
+	class *project.Class
+	name  string
+	fresh bool // whether nothing has had an effect yet
+}
+
+// fieldType returns what is certain of an attribute of a class's instances, in both versions.
+func (l *lowerer) fieldType(class *project.Class, name string) *typ {
+	question := fieldQuestion{class, name, l.st.world == entryWorld}
+	if l.fieldTypes[question] == nil && !l.options.Untyped {
+		l.fieldTypes[question] = l.agreedField(question)
+	}
+	t := cmp.Or(l.fieldTypes[question], tDynamic)
+	t.has(func(part *typ) bool {
+		if part.class != nil {
+			l.mentionInstance(part.class)
+		}
+		return false
+	})
+	return t
+}
+
+func (l *lowerer) agreedField(q fieldQuestion) (agreed *typ) {
+	for _, version := range versions(l.pair) {
+		viewer := *l
+		viewer.subject = version
+		own := viewer.counterpart(q.class)
+		if own == nil {
+			return tDynamic
+		}
+		t := l.declaredField(own, q.name, q.fresh)
+		if agreed != nil && !agreed.equal(t) {
+			return tDynamic
+		}
+		agreed = t
+	}
+	return agreed
+}
+
+// declaredField is the type of a dataclass's field, or of an attribute that only
+// ever gets a constant, a display, a record or an annotated parameter of a constructor.
+func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *typ {
+	t := tNever
+	sites, certain := class.Assignments(name)
+	if at := fieldIndex(class, name); at >= 0 && len(class.Subclasses()) == 0 {
+		t, sites, certain = l.declared(class.Fields[at], 1), storesTo(class.Module.Project, name), !class.Frozen && !setsByName(class, name)
+		if fresh { // the annotation holds on entry, unless the project plainly breaks it
+			for _, site := range sites {
+				if stored := l.storedType(site.Module, site.Node); stored.isFrozen() && !stored.within(t) {
+					t = join(t, stored)
+				}
+			}
+			return t
+		}
+	}
+	for _, site := range sites {
+		t = join(t, l.storedType(site.Module, site.Node))
+	}
+	if t.kind == kNone && !project.IsPrivate(name) { // it is there for users to set
+		return tDynamic
+	}
+	if !certain || t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord, kEnum) }) {
+		return tDynamic
+	}
+	return t
+}
+
+// storesTo returns the assignments to an attribute of any object.
+func storesTo(p *project.Project, name string) (sites []project.Site) {
+	for _, module := range p.Accessing(name) {
+		for _, n := range module.Attributes(name) {
+			if n.Word("ctx") == "Store" {
+				sites = append(sites, project.Site{Module: module, Node: n})
+			}
+		}
+	}
+	return sites
+}
+
+// setsByName reports whether code that knows of a field may set attributes through their names.
+func setsByName(class *project.Class, name string) bool {
+	return slices.ContainsFunc(class.Module.Project.Mentioning(name), func(m *project.Module) bool {
+		return m.Err != nil || strings.Contains(m.Text, "setattr") || strings.Contains(m.Text, "__dict__") || strings.Contains(m.Text, "vars(")
+	})
+}
+
+// displayTypes gives the class that a display or a call makes. Its contents may change at any time.
+var displayTypes = map[string]*typ{
+	"List": typeWith(kList, tDynamic), "ListComp": typeWith(kList, tDynamic), "Set": typeWith(kSet, tDynamic), "SetComp": typeWith(kSet, tDynamic),
+	"Dict": typeWith(kDict, tDynamic, tDynamic), "DictComp": typeWith(kDict, tDynamic, tDynamic),
+	"builtins.list": typeWith(kList, tDynamic), "builtins.set": typeWith(kSet, tDynamic), "builtins.dict": typeWith(kDict, tDynamic, tDynamic),
+}
+
+// assignedTo returns the expression whose value a target gets, or nil if there is none.
+func assignedTo(module *project.Module, target *pyast.Node) *pyast.Node {
+	parent := module.Parent(target)
+	if parent.Is("Assign", "AnnAssign") {
+		return parent.Child("value")
+	}
+	if !parent.Is("Tuple") {
+		return nil
+	}
+	whole, targets := assignedTo(module, parent), parent.List("elts")
+	if !whole.Is("Tuple") || len(whole.List("elts")) != len(targets) || slices.ContainsFunc(slices.Concat(targets, whole.List("elts")), isStarred) {
+		return nil
+	}
+	return whole.List("elts")[slices.Index(targets, target)]
+}
+
+// storedType is the type that an assignment to an attribute surely stores.
+func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
+	stored, def := assignedTo(module, target), target.In.Node
+	if stored == nil {
+		return tDynamic
+	}
+	if stored.Is("Constant") {
+		return constantType(*stored.Value)
+	}
+	maker := stored.Kind
+	if stored.Is("Call") {
+		callee := module.Resolve(stored.Child("func"))
+		if class, ok := callee.(*project.Class); ok && l.classType(class).kind == kRecord {
+			return l.instanceType(class, 1)
+		}
+		maker = project.ExternalName(callee)
+	}
+	if made := displayTypes[maker]; made != nil {
+		return made
+	}
+	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {
+		return tDynamic
+	}
+	for _, param := range def.Params() {
+		if param.Name == stored.Word("id") && param.Kind.Stars() == "" {
+			t := l.annotated(module.Annotation(param.Annotation), 1)
+			if c := literalOf(param.Default); c != nil {
+				return join(t, constantType(*c))
+			} else if param.Default == nil {
+				return t
+			}
+		}
+	}
+	return tDynamic
+}

@@ -1,0 +1,42 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/pyast"
+)
+
+// With Options.Forks, the paths of a changed if statement stay apart to the end of the function.
+
+// mostForks bounds the if statements of one version after which the paths stay apart.
+const mostForks = 2
+
+// findForks returns the first if statements of each version's body that the other lacks, where a loop follows.
+// Without a loop, a prover tells the paths apart by itself.
+func (j *job) findForks() map[*pyast.Node]bool {
+	forks := map[*pyast.Node]bool{}
+	if !j.options.Forks {
+		return forks
+	}
+	sides := versions(j.pair)
+	name := func(side int, n *pyast.Node) string {
+		printed, _ := j.fingerprint(sides[side].Module, []*pyast.Node{n})
+		return printed
+	}
+	for side, callable := range sides {
+		body, left := callable.Node.List("body"), mostForks
+		for i, n := range body {
+			if left > 0 && n.Is("If") && !hasLoop(n) && !leaves(n, "Return") && slices.ContainsFunc(body[i+1:], hasLoop) &&
+				!slices.ContainsFunc(sides[1-side].Node.List("body"), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
+				forks[n], left = true, left-1
+			}
+		}
+	}
+	return forks
+}
+
+// forkAt lowers an if statement with the rest of its block in both branches.
+func (l *lowerer) forkAt(n *pyast.Node, rest []*pyast.Node) {
+	yes, no := l.test(n.Child("test"))
+	l.either(yes, no, l.block(slices.Concat(n.List("body"), rest)), l.block(slices.Concat(n.List("orelse"), rest)))
+}

@@ -1,0 +1,61 @@
+package relational
+
+import (
+	"context"
+
+	"asbefore/internal/smt"
+	"asbefore/relational/internal/align"
+)
+
+// finder gives the plans for one goal their products.
+type finder struct {
+	prover *Prover
+	ctx    context.Context
+	// solver is nil until there is something to solve, and always where Options.Known stands in for the search.
+	solver *smt.Solver
+}
+
+// ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
+func (f *finder) ready(p *plan) error {
+	if known := f.prover.options.Known; known != nil {
+		p.product = known(p.machines[0], p.machines[1])
+	} else if f.solver == nil {
+		z3, err := f.prover.options.Z3()
+		if err != nil {
+			return err
+		}
+		f.solver = smt.New(f.ctx, z3)
+	}
+	return nil
+}
+
+// err returns why the solver stopped answering, unless that is because the time ran out.
+func (f *finder) err() error {
+	if f.solver == nil || f.ctx.Err() != nil {
+		return nil
+	}
+	return f.solver.Err()
+}
+
+func (f *finder) close() {
+	if f.solver != nil {
+		f.solver.Close()
+	}
+}
+
+func (f *finder) problem(p *plan) align.Problem {
+	problem := align.Problem{Old: p.machines[0], New: p.machines[1], Inputs: p.encoding.Inputs}
+	if p.lemmas != nil {
+		problem.Lemmas = f.prover.sidecarOf(p.lemmas).statements
+	}
+	return problem
+}
+
+// align looks for a product: with the loops in step or, if deep, by the other strategies.
+func (f *finder) align(p *plan, budget int, deep bool) {
+	found, strategy, failure := align.Find(f.solver, budget, f.problem(p), deep)
+	p.product, p.strategy = withSidecars(found, p.lemmas), strategy
+	if p.failure == nil || found != nil || failure != nil && failure.Endless {
+		p.failure = failure
+	}
+}

@@ -1,0 +1,85 @@
+package relational
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// This file says, for a result, why a plan is no proof.
+
+// why says what kept a plan from being a proof.
+func (p *plan) why(missing []string) string {
+	switch {
+	case p.unsupported != nil:
+		return "cannot encode " + p.unsupported.Error()
+	case p.incomparable != nil:
+		return "the versions may not take the same calls: " + p.incomparable.Why
+	case p.goal.claim != nil || p.vacuous:
+		return p.whyUnmet(missing)
+	case p.failure != nil:
+		return p.failure.String()
+	case p.outcome.Why != "":
+		return p.refusal()
+	case len(missing) > 0:
+		return "it may reach what changed and is not proved: " + abridge(missing)
+	}
+	return "the time ran out before a product was found"
+}
+
+func abridge(names []string) string {
+	const most = 3
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// limits names the limits that the plan's encoding and its reach ran into.
+func (p *plan) limits() (all []string) {
+	if p.encoding != nil {
+		all = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
+	}
+	for _, changed := range p.reached {
+		if changed.Limit != "" {
+			all = append(all, changed.Limit)
+		}
+	}
+	return all
+}
+
+// whyUnmet says what kept the plan for a contract from being a proof.
+func (p *plan) whyUnmet(missing []string) string {
+	switch {
+	case p.vacuous && p.goal.claim != nil && len(p.goal.claim.Requires) == 0:
+		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
+	case p.vacuous:
+		return "the precondition is contradictory: no call meets it"
+	case p.outcome.Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome.Why, p.product.Sidecars["dfy"].Path):
+		return p.refusal()
+	case len(p.unmet) > 0:
+		first, more := p.unmet[0], ""
+		if len(p.unmet) > 1 {
+			more = fmt.Sprintf(" (and %d more)", len(p.unmet)-1)
+		}
+		if first.Clause == "" {
+			return fmt.Sprintf("line %d: %s%s", first.Line, first.Why, more)
+		}
+		return fmt.Sprintf("line %d: %s `%s`: %s%s", first.Line, first.Kind, first.Clause, first.Why, more)
+	case p.failure != nil:
+		return p.failure.String()
+	case p.outcome.Why != "":
+		return p.refusal()
+	case len(missing) > 0:
+		return "it rests on a contract that is not proved: " + abridge(missing)
+	}
+	return "the time ran out before a proof was found"
+}
+
+// refusal says why a back end did not prove the plan's product.
+func (p *plan) refusal() string {
+	if p.outcome.Malformed {
+		return "internal error: " + p.outcome.Checker() + " refused the product: " + p.outcome.Why + "; please report it"
+	}
+	return "Z3 found a product, but " + p.outcome.Checker() + " did not verify it: " + p.outcome.Why
+}
