@@ -68,7 +68,7 @@ func calledName(n *pyast.Node) string {
 	if n = n.Child("func"); n.Is("Subscript") {
 		n = n.Child("value")
 	}
-	return surface.LastName(n)
+	return n.LastName()
 }
 
 // makesClass reports whether an expression is a call such as namedtuple("Point", "x y").

@@ -42,7 +42,7 @@ func absolute(m *project.Module, stmt *pyast.Node) string {
 		return stmt.Word("module")
 	}
 	parts := strings.Split(m.Name, ".")
-	if surface.IsPackage(m) {
+	if m.IsPackage() {
 		parts = append(parts, "__init__")
 	}
 	if level >= len(parts) {

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -47,10 +46,7 @@ func before[T any](s *session, share float64, action func() T) (value T, inTime 
 	}
 	ctx, cancel := context.WithDeadline(context.Background(), s.after(share))
 	defer cancel()
-	value, err := within(ctx, func() (T, error) { return action(), nil })
-	if crashed, ok := errors.AsType[*crash](err); ok {
-		panic(crashed.cause)
-	}
+	value, err := interruptible(ctx, func() (T, error) { return action(), nil })
 	return value, err == nil
 }
 

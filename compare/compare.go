@@ -107,13 +107,22 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	if err := s.writeTests(tasks); err != nil {
 		return nil, err
 	}
+	report, err := interruptible(ctx, func() (*result.Report, error) { return s.conclude(tasks), nil })
+	if err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	s.remember(tasks, report)
+	report.Seconds = seconds(time.Since(started))
+	return report, nil
+}
+
+// conclude adds to the verdicts their causes, and what they mean for a release.
+func (s *session) conclude(tasks []*task) *result.Report {
 	s.attribute(tasks)
 	s.stopIfSpent()
 	report := s.report(tasks)
 	s.assessRelease(report)
-	s.remember(tasks, report)
-	report.Seconds = seconds(time.Since(started))
-	return report, nil
+	return report
 }
 
 func (s *session) report(tasks []*task) *result.Report {

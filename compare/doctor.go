@@ -12,6 +12,7 @@ import (
 	"asbefore/encode"
 	"asbefore/internal/cache"
 	"asbefore/internal/dafny"
+	"asbefore/internal/lean"
 	"asbefore/internal/provers"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -23,12 +24,19 @@ import (
 
 // Doctor runs each program that a comparison with these options would, and says what it finds.
 func Doctor(ctx context.Context, options Options) []result.Tool {
-	return []result.Tool{checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options), checkCVC5(ctx, options), checkSandbox(ctx)}
+	cvc5, noCVC5 := smtproof.FindCVC5(ctx, options.CVC5)
+	lean4, noLean := lean.Describe(ctx, options.Lean)
+	return []result.Tool{
+		checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options),
+		optional("cvc5", cvc5, noCVC5, options.CVC5, "only --backend smt uses it, to confirm Z3"),
+		optional("Lean", lean4, noLean, options.Lean, "only --backend lean uses it"),
+		checkSandbox(ctx),
+	}
 }
 
 // Prepare does in options.Cache what each run would otherwise do again: it compiles Dafny 2.3 to machine code, and reads asbefore's own Python.
 func Prepare(ctx context.Context, options Options) result.Tool {
-	tool, chosen := result.Tool{Name: "cache", Found: "this Dafny needs no preparation"}, options.Provers()
+	tool, chosen := result.Tool{Name: "cache", Found: "prepared in " + options.Cache}, options.Provers()
 	var prepared bool
 	var err error
 	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
@@ -54,16 +62,15 @@ func preparePython(ctx context.Context, executable string, store *cache.Cache) e
 	return cmp.Or(err, witness.Prepare(py))
 }
 
-// checkCVC5 finds no fault with its absence, unless it was named.
-func checkCVC5(ctx context.Context, options Options) result.Tool {
-	found, err := smtproof.FindCVC5(ctx, options.CVC5)
+// optional finds no fault with a prover's absence, unless it was named.
+func optional(name, found string, err error, named, use string) result.Tool {
 	switch {
 	case err == nil:
-		return result.Tool{Name: "cvc5", Found: found}
-	case options.CVC5 == "":
-		return result.Tool{Name: "cvc5", Found: "not found; only --backend smt uses it, to confirm Z3"}
+		return result.Tool{Name: name, Found: found}
+	case named == "":
+		return result.Tool{Name: name, Found: "not found; " + use}
 	}
-	return result.Tool{Name: "cvc5", Problem: err.Error()}
+	return result.Tool{Name: name, Problem: err.Error()}
 }
 
 func checkPython(ctx context.Context, options Options) result.Tool {
@@ -79,20 +86,13 @@ func pythonVersion(py *python.Interpreter) string {
 	return fmt.Sprintf("%d.%d.%d", py.Version[0], py.Version[1], py.Version[2])
 }
 
-func findDafny(ctx context.Context, options Options) (*dafny.Dafny, error) {
-	d, err := dafny.Find(ctx, options.Dafny)
-	if err == nil {
-		d.Z3 = options.Z3
-	}
-	return d, err
-}
-
 // checkDafny has it prove a lemma, since one that starts may still fail to drive its solver.
 func checkDafny(ctx context.Context, options Options) result.Tool {
-	d, err := findDafny(ctx, options)
+	d, err := dafny.Find(ctx, options.Dafny)
 	if err != nil {
 		return result.Tool{Name: "Dafny", Problem: err.Error()}
 	}
+	d.Z3 = options.Z3
 	tool := result.Tool{Name: "Dafny", Found: d.Version + " at " + d.Executable}
 	lemma := dafny.Decl{Module: "Product", Name: "Double", Text: "lemma Double(a: int) ensures a + a == 2 * a { }"}
 	outcomes, err := d.Verify(ctx, []dafny.Decl{lemma}, []string{lemma.Name}, dafny.Limits{})

@@ -126,7 +126,7 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 	return nil
 }
 
-// backendsFor finds each back end once. It refuses Lean, which runs what a file tells it to, where nothing would confine it.
+// backendsFor finds each back end once.
 func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends []backend.Backend, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

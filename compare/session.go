@@ -107,6 +107,12 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if err = s.readContracts(); err != nil {
 		return err
 	}
+	_, err = interruptible(ctx, func() (any, error) { return nil, s.choose() })
+	return err
+}
+
+// choose finds what changed, and the callables that get a verdict.
+func (s *session) choose() (err error) {
 	s.surfaces = map[*project.Project]*surface.Surface{s.old: surface.Of(s.old), s.new: surface.Of(s.new)}
 	s.Progress("finding what changed", 0, 0)
 	if s.changes, err = changes.Compare(s.old, s.new); err != nil {

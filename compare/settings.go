@@ -27,6 +27,9 @@ func (s *session) configure(given Options) error {
 		s.settings, err = settingsIn(given.Config)
 	}
 	given.Timeout, given.Jobs = cmp.Or(given.Timeout, s.settings.Timeout.Value()), cmp.Or(given.Jobs, s.settings.Jobs)
+	if s.claims != nil {
+		given.Timeout = cmp.Or(given.Timeout, VerifyTimeout)
+	}
 	given.FailOn, given.Assume = cmp.Or(given.FailOn, s.settings.FailOn), slices.Concat(s.settings.Assume, given.Assume)
 	s.Options = given.withDefaults()
 	return err

@@ -3,8 +3,6 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -87,44 +85,6 @@ func (t *task) run(ctx context.Context, timeout time.Duration, step func(context
 		return nil
 	}
 	return err
-}
-
-// crash is a panic, as an error.
-type crash struct {
-	cause any
-	stack string
-}
-
-func (c *crash) Error() string { return fmt.Sprintf("internal error: %v; please report it", c.cause) }
-
-func guarded(action func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = &crash{cause, string(debug.Stack())}
-		}
-	}()
-	return action()
-}
-
-// grace is how long an action may take to notice that its context has ended.
-const grace = time.Second
-
-var errOverstayed = errors.New("it went on past its time")
-
-// within returns what an action gives, or leaves it behind with errOverstayed if it outlasts ctx.
-func within[T any](ctx context.Context, action func() (T, error)) (none T, _ error) {
-	var value T
-	done, late := make(chan error, 1), make(chan struct{})
-	go func() {
-		done <- guarded(func() (err error) { value, err = action(); return err })
-	}()
-	defer context.AfterFunc(ctx, func() { time.Sleep(grace); close(late) })()
-	select {
-	case err := <-done:
-		return value, err
-	case <-late:
-		return none, errOverstayed
-	}
 }
 
 // record takes in what a search found. A witness decides the task.

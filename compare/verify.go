@@ -24,6 +24,9 @@ type Claims struct {
 	All bool
 }
 
+// VerifyTimeout is the wall-clock limit for one callable that is checked against its contract.
+const VerifyTimeout = 30 * time.Second
+
 // verification is a session whose two revisions are one, and the contracts of its selected callables.
 type verification struct {
 	*session

@@ -39,12 +39,20 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) value {
 	list := l.like(kList, l.items(tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
 		if isStarred(elt) {
-			l.callMethod(list, "extend", l.expr(elt.Child("value")))
+			l.callMethod(list, "extend", l.spread(l.expr(elt.Child("value"))))
 		} else {
 			l.callMethod(list, "append", l.expr(elt))
 		}
 	}
 	return list
+}
+
+// spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
+func (l *lowerer) spread(v value) value {
+	if t := l.typeOf(v); !l.messages || l.isSequence(t) || t.is(kGenerator, kDict, kSet) {
+		return v
+	}
+	return l.performAs(typeWith(kTuple, tDynamic), "(*a0,)", v)
 }
 
 // mostStacked is how many items of a display CPython surely evaluates before it hashes any.

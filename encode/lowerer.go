@@ -108,6 +108,7 @@ type frame struct {
 	kept     bool               // whether a closure or generator may need its variables after it returns
 	recur    selfCall           // set while its function's recursion is being unwound
 	claims   *activation        // its function's contract, if contracts are read
+	wording  string             // in a model, where messages count: its operation, and the classes that it is on
 	specs    *contract.Contract // in a clause, whose spec functions it can call
 }
 

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,6 +15,15 @@ import (
 
 func unknownMessage(cause string, details ...*term.Term) *term.Term {
 	return term.Pure("_message("+literal(cause).term.String()+")", term.ValSort, details...)
+}
+
+// wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
+func (l *lowerer) wordingOf(def *pyast.Node, operation string, bound map[string]value) string {
+	wording := " in " + def.Word("name") + " " + operation
+	for _, param := range def.Params() {
+		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).kind)
+	}
+	return wording
 }
 
 // takesMessage reports whether text given to an exception is prose. A KeyError's may be the key.

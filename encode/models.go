@@ -173,7 +173,11 @@ func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]v
 	if isPure(def) {
 		return l.applyPure(def, operation, bound)
 	}
-	return l.run(l.newFrame(def.Scope, nil), bound)
+	f := l.newFrame(def.Scope, nil)
+	if l.messages {
+		f.wording = l.wordingOf(def, operation, bound)
+	}
+	return l.run(f, bound)
 }
 
 func (l *lowerer) usesModel(def *pyast.Node, operation string) {

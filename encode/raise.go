@@ -86,7 +86,11 @@ func (l *lowerer) modelException(class string, args []*term.Term) *term.Term {
 	if class == "KeyError" || class == "StopIteration" {
 		return term.Error(l.builtinLineage(class), term.Display(args...), term.None)
 	}
-	return term.Error(l.builtinLineage(class), term.Display(), unknownMessage(l.frame.scope.Node.Word("name"), args...))
+	cause := l.frame.scope.Node.Word("name")
+	for f := l.frame; f != nil && f.module == nil; f = f.caller {
+		cause += f.wording
+	}
+	return term.Error(l.builtinLineage(class), term.Display(), unknownMessage(cause, args...))
 }
 
 // newError makes an exception from no argument or one, which is its message if it is text.

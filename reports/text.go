@@ -193,7 +193,7 @@ func (p *page) summary(report *result.Report) {
 	if report.Sandbox != "" {
 		setting += ", sandbox: " + report.Sandbox
 	}
-	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No existing callable is affected"), setting))
+	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No selected callable is affected"), setting))
 }
 
 func (p *page) countsByFile(report *result.Report) {

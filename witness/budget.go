@@ -20,6 +20,7 @@ type budget struct {
 	glance    int // of the shortest search, which may be extended up to longest
 	quick     int // likewise, of the short one
 	longest   int
+	unswept   int // in all, before the sweeps choose their cases
 	after     int // for other kinds of difference, once there is a witness
 	stale     int // of the long search, since an input last reached anything new
 	unreached int // the same, while some changed line has not run
@@ -42,6 +43,7 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		glance:    inputs(150, 150, 120),
 		quick:     min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
 		longest:   inputs(7200, 1500, 300),
+		unswept:   inputs(600, 400, 120),
 		after:     min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
 		stale:     inputs(12000, 600, 120),
 		unreached: inputs(12000, 600, 120) + int(share*share*18000)*workPerInput,

@@ -112,7 +112,8 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		}
 		s.lastNews, s.patient = s.work, true
 		until := share(ctx, 0.8)
-		if err := s.explore(ctx, until, func() bool { return s.inputs-start >= suggested || len(s.queue) == 0 }); err != nil {
+		ready := func() bool { return s.work >= s.budget.unswept && (s.inputs-start >= suggested || len(s.queue) == 0) }
+		if err := s.explore(ctx, until, ready); err != nil {
 			return err
 		}
 		if err := s.noteHang(ctx); err != nil {

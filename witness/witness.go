@@ -87,7 +87,9 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 }
 
 // Prepare does the part of New that an interpreter with a cache remembers.
-func Prepare(interpreter *python.Interpreter) error { return runner.Prepare(interpreter, worker.Script()) }
+func Prepare(interpreter *python.Interpreter) error {
+	return runner.Prepare(interpreter, worker.Script())
+}
 
 // Close ends every process and removes every temporary file.
 func (s *Searcher) Close() { s.runner.Close() }

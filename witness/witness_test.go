@@ -338,7 +338,7 @@ func TestManyCallablesShareTheBudget(t *testing.T) {
 	tried := func(name string, callables int) (inputs int, notes string) {
 		s := searchFor(t, text, name)
 		s.searcher.options.Callables = callables
-		s.Quick(t.Context())
+		search(t, s, time.Minute)
 		if want := name == "f" || callables <= mostAtFullEffort; s.WantsCandidates() != want {
 			t.Errorf("%s among %d: wants the solver's inputs: %t", name, callables, !want)
 		}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -37,10 +36,8 @@ func checkCommand() *cobra.Command {
 		Long:    checkHelp,
 		Example: checkExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
-			options.Progress = progress.Update
-			report, failure := compare.Check(cmd.Context(), options, claims, gate)
-			if progress.Stop(); report == nil {
+			report, failure := withProgress(&options, func() (*result.Inspection, error) { return compare.Check(cmd.Context(), options, claims, gate) })
+			if report == nil {
 				return failure
 			}
 			var err error

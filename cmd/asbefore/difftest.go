@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -44,10 +43,8 @@ func difftestCommand() *cobra.Command {
 			case options.Timeout <= 0 || options.Jobs <= 0 || sampling.Inputs <= 0:
 				return usageError(cmd, errors.New("--inputs, --timeout and --jobs must be above zero"))
 			}
-			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
-			options.Progress = progress.Update
-			report, err := compare.Difftest(cmd.Context(), options, sampling)
-			if progress.Stop(); err != nil {
+			report, err := withProgress(&options, func() (*result.Difftest, error) { return compare.Difftest(cmd.Context(), options, sampling) })
+			if err != nil {
 				return err
 			}
 			if format.value == "json" {

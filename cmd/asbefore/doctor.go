@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Try Python, the provers and the sandbox, and say how to get what is missing",
-		Example: "  asbefore doctor\n  asbefore doctor --python .venv/bin/python",
+		Example: "  asbefore doctor --prepare\n  asbefore doctor --python .venv/bin/python",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tools := compare.Doctor(cmd.Context(), options)
@@ -39,6 +39,6 @@ func doctorCommand() *cobra.Command {
 	}
 	addToolFlags(cmd, &options)
 	addCacheFlag(cmd, &options)
-	cmd.Flags().BoolVar(&prepare, "prepare", false, "also compile Dafny 2.3 into the cache, so that it starts sooner")
+	cmd.Flags().BoolVar(&prepare, "prepare", false, "also compile Dafny 2.3 and asbefore's own Python into the cache, so that each run starts sooner")
 	return cmd
 }

@@ -50,6 +50,13 @@ func addToolFlags(cmd *cobra.Command, options *compare.Options) {
 	flags.StringVar(&options.Lean, "lean", "", "the Lean `EXE` (default: lean, on PATH)")
 }
 
+// hideFlags keeps out of the help some flags that a command accepts and has no use for.
+func hideFlags(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+}
+
 // backendList is a flag that takes names of back ends, with commas or by being repeated.
 type backendList struct{ names *[]string }
 

@@ -45,10 +45,8 @@ func guardCommand() *cobra.Command {
 			if err := mayReplace(out); err != nil {
 				return err
 			}
-			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
-			options.Progress = progress.Update
-			guards, err := compare.Guard(cmd.Context(), options, claims, guarding)
-			if progress.Stop(); err != nil {
+			guards, err := withProgress(&options, func() (*compare.Guards, error) { return compare.Guard(cmd.Context(), options, claims, guarding) })
+			if err != nil {
 				return err
 			}
 			if out == "" || out == "-" {

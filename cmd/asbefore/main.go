@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/internal/contract"
+	"asbefore/internal/result"
 	"asbefore/reports"
 )
 
@@ -92,7 +93,7 @@ func rootCommand() *cobra.Command {
 		Use:           "asbefore",
 		Short:         "Say whether a change to a Python project behaves as before",
 		Example:       "  asbefore doctor\n  asbefore compare HEAD\n  asbefore compare main...HEAD --fail-on counterexample",
-		Version:       version(),
+		Version:       result.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 
@@ -117,12 +118,4 @@ func rootCommand() *cobra.Command {
 
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
-}
-
-// version is what the Go toolchain stamped: a tag, or the commit's date and hash.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -43,10 +42,8 @@ func recheckCommand() *cobra.Command {
 			case cmd.Flags().Changed("repo") && options.Repo == "":
 				return usageError(cmd, errors.New("--repo is empty"))
 			}
-			progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
-			options.Progress = progress.Update
-			report, err := compare.Recheck(cmd.Context(), args[0], options)
-			if progress.Stop(); err != nil {
+			report, err := withProgress(&options, func() (*result.Recheck, error) { return compare.Recheck(cmd.Context(), args[0], options) })
+			if err != nil {
 				return err
 			}
 			if format.value == "json" {
@@ -68,7 +65,8 @@ func recheckCommand() *cobra.Command {
 	flags.Var(format, "format", "the form of the report")
 	flags.DurationVar(&options.Timeout, "timeout", compare.RecheckTimeout, "the wall-clock limit for one product, the start of provers aside")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many bundles to work on at once")
-	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "run Lean even where no sandbox works")
+	flags.Bool("allow-unsandboxed", false, "")
+	hideFlags(cmd, "allow-unsandboxed")
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	flags.Lookup("backend").Usage = "the provers that must all agree (default: each bundle's own)"

@@ -63,7 +63,7 @@ func addCacheFlag(cmd *cobra.Command, options *compare.Options) {
 	cmd.Flags().StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
 }
 
-func withProgress(options *compare.Options, work func() (*result.Report, error)) (*result.Report, error) {
+func withProgress[T any](options *compare.Options, work func() (T, error)) (T, error) {
 	progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
 	defer progress.Stop()
 	options.Progress = progress.Update

@@ -35,5 +35,6 @@ func showCommand() *cobra.Command {
 		},
 	}
 	addRevisionFlags(cmd, &options)
+	hideFlags(cmd, "dafny", "cvc5", "lean")
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 
 	"asbefore/casestudies"
 	"asbefore/compare"
+	"asbefore/internal/result"
 	"asbefore/reports"
 )
 
@@ -135,7 +136,7 @@ func studyWorkerCommand() *cobra.Command {
 // addMachineFlags adds the flags that a run and a worker share. The function that it returns checks them.
 func addMachineFlags(cmd *cobra.Command, jobs *int, temporal *casestudies.Temporal) func() (*casestudies.Machine, error) {
 	var tools compare.Options
-	m := &casestudies.Machine{Version: version()}
+	m := &casestudies.Machine{Version: result.Version()}
 	addToolFlags(cmd, &tools)
 	flags := cmd.Flags()
 	flags.IntVar(jobs, "jobs", runtime.GOMAXPROCS(0), "how many pairs to compare at once on this machine")

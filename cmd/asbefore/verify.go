@@ -23,7 +23,7 @@ Exit status:
   3  asbefore could not do its job, a contract is malformed, or nothing was selected`
 
 const verifyExamples = `  asbefore verify src/shop
-  asbefore verify shop.py::share --requires 'people > 0' --ensures 'result <= cents'
+  asbefore verify shop.py::share --requires 'people > 0' --ensures 'result * people <= total'
   asbefore verify vendor/http.py --overlay contracts/http.toml --format json`
 
 func verifyCommand() *cobra.Command {
@@ -62,7 +62,7 @@ func addSelectionFlags(cmd *cobra.Command, options *compare.Options, claims *com
 	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
 	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
 	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
-	flags.DurationVar(&options.Timeout, "timeout", compare.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", compare.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch options.Args = args; {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"runtime/debug"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/result"
@@ -123,11 +122,3 @@ func escape(name string) string {
 func ProductFile(index int) string { return ofProduct(index, "product.json") }
 
 func ofProduct(index int, name string) string { return fmt.Sprintf("%d/%s", index+1, name) }
-
-// writer is the version of this program.
-func writer() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}

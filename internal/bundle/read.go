@@ -212,4 +212,4 @@ func (b *Bundle) Printed(by backend.Backend) error {
 }
 
 // IsOwn reports whether this version of asbefore wrote the bundle. Another may print a product in other words.
-func (b *Bundle) IsOwn() bool { return b.Writer == writer() }
+func (b *Bundle) IsOwn() bool { return b.Writer == result.Version() }

@@ -14,6 +14,7 @@ import (
 
 	"asbefore/internal/backend"
 	"asbefore/internal/product"
+	"asbefore/internal/result"
 )
 
 // attributes keeps git from changing line endings, and so the hashes.
@@ -45,7 +46,7 @@ func exists(name string) bool {
 // render returns all the files of the bundle.
 func (b *Bundle) render(backends []backend.Backend) (map[string]string, error) {
 	m, files := b.Manifest, maps.Clone(b.Files)
-	m.Format, m.Writer, m.Products = Format, writer(), nil
+	m.Format, m.Writer, m.Products = Format, result.Version(), nil
 	for i, goal := range b.Goals {
 		saved := goal.Product.Encode()
 		var err error

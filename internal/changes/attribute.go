@@ -40,7 +40,7 @@ func (s *scan) access(n *pyast.Node) {
 	owner, name, how := n.Child("value"), n.Word("attr"), inspected
 	if n.Is("Call") {
 		text, _ := s.module.Constant(n.List("args")[1])
-		if owner, name = n.Child("args"), string(text.Text); lastName(n.Child("func")) == "hasattr" {
+		if owner, name = n.Child("args"), string(text.Text); n.Child("func").LastName() == "hasattr" {
 			how = probed
 		}
 	} else if s.module.Parent(n).Child("func") == n {
@@ -52,11 +52,11 @@ func (s *scan) access(n *pyast.Node) {
 	s.member(owner, name, how)
 }
 
-var frameFinders = set("_getframe f_back stack getouterframes")
+var frameFinders = pyast.Names("_getframe f_back stack getouterframes")
 
 func climbsFrames(code *pyast.Node) (found bool) {
 	code.Walk(func(n *pyast.Node) bool {
-		found = found || frameFinders[lastName(n)]
+		found = found || frameFinders[n.LastName()]
 		return !found
 	})
 	return found
@@ -128,7 +128,7 @@ func (s *scan) memberOf(class *project.Class, name string, called bool) {
 func (s *scan) readsModuleName(globals *pyast.Node) bool {
 	use := s.module.Parent(globals)
 	key := use.Child("slice")
-	if lastName(use) == "get" {
+	if use.LastName() == "get" {
 		key = s.module.Parent(use).Child("args")
 	}
 	name, _ := project.StringLiteral(key)
@@ -136,8 +136,8 @@ func (s *scan) readsModuleName(globals *pyast.Node) bool {
 }
 
 var (
-	builtinMakers = set("list set dict tuple sorted bytearray frozenset chr hex bin")
-	textMethods   = set("strip lstrip rstrip lower upper replace join split splitlines zfill")
+	builtinMakers = pyast.Names("list set dict tuple sorted bytearray frozenset chr hex bin")
+	textMethods   = pyast.Names("strip lstrip rstrip lower upper replace join split splitlines zfill")
 )
 
 // isBuiltin reports whether an expression surely gives an object of a builtin type, whose attributes are not the project's.
@@ -148,7 +148,7 @@ func (s *scan) isBuiltin(n *pyast.Node, depth int) bool {
 	case n.Is("Call"):
 		callee := n.Child("func")
 		name, _ := strings.CutPrefix(project.ExternalName(s.module.Resolve(callee)), "builtins.")
-		return builtinMakers[name] || callee.Is("Attribute") && textMethods[lastName(callee)] && s.isBuiltin(callee.Child("value"), depth)
+		return builtinMakers[name] || callee.Is("Attribute") && textMethods[callee.LastName()] && s.isBuiltin(callee.Child("value"), depth)
 	case n.Is("Attribute") && project.IsReceiver(n.Child("value")) && !isReassigned(n.Child("value")):
 		return depth == 0 && s.changes.holdsBuiltin(s.classesOf(n.Child("value"))[0], n.Word("attr"))
 	case !n.Is("Name") || depth > 2 || n.In.Owner(n.Word("id")).Kind != pyast.FunctionScope:

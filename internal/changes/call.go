@@ -11,9 +11,9 @@ import (
 // This file decides what calls and handlers may reach besides the names in them.
 
 var (
-	attributeFunctions = set("getattr hasattr setattr delattr")
+	attributeFunctions = pyast.Names("getattr hasattr setattr delattr")
 	// collectors take objects in, and call only their special methods.
-	collectors = set(`list tuple set frozenset sorted reversed min max sum any all zip enumerate iter next range map filter
+	collectors = pyast.Names(`list tuple set frozenset sorted reversed min max sum any all zip enumerate iter next range map filter
 		round divmod ord chr bytes append extend add insert remove index count get pop setdefault join startswith endswith`)
 )
 
@@ -39,7 +39,7 @@ func (s *scan) call(n *pyast.Node) {
 		}
 	case name == "vars" || name == "dir":
 		s.traits |= reflects
-	case lastName(callee) == "format" || lastName(callee) == "format_map":
+	case callee.LastName() == "format" || callee.LastName() == "format_map":
 		s.formatFields(callee.Child("value"))
 	}
 	if s.handsOn(n, v, name) {
@@ -81,7 +81,7 @@ func (s *scan) handsOn(call *pyast.Node, callee project.Value, name string) bool
 		return false // its outside bases are dealt with where it is built
 	}
 	if harmless[name] || collectors[name] || attributeFunctions[name] || s.changes.old.Python.Classes[name] != nil && name != "dict" ||
-		callee == nil && call.Child("func").Is("Attribute") && collectors[lastName(call.Child("func"))] {
+		callee == nil && call.Child("func").Is("Attribute") && collectors[call.Child("func").LastName()] {
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(call.List("args"), call.List("keywords")), func(arg *pyast.Node) bool {
@@ -96,7 +96,7 @@ func (s *scan) isPlainSuper(call *pyast.Node) bool {
 		return false
 	}
 	class := s.enclosingClass(call)
-	return len(call.List("keywords")) == 0 && (len(args) == 0 && lastName(call.Child("func")) == "super" ||
+	return len(call.List("keywords")) == 0 && (len(args) == 0 && call.Child("func").LastName() == "super" ||
 		len(args) == 2 && len(class.Node.List("decorator_list"))+len(class.Node.List("keywords")) == 0 &&
 			s.module.Resolve(args[0]) == project.Value(class) && project.IsReceiver(args[1]))
 }
@@ -152,11 +152,11 @@ func (s *scan) observeUses(code *pyast.Node, name string) {
 
 func (s *scan) ignoresMessage(use *pyast.Node) bool {
 	parent := s.module.Parent(use)
-	if parent.Is("Raise") || lastName(parent) == "errno" || parent.Is("Compare") && strings.HasPrefix(parent.Word("ops"), "Is") ||
-		parent.Is("Call") && (lastName(parent.Child("func")) == "isinstance" || lastName(parent.Child("func")) == "type") {
+	if parent.Is("Raise") || parent.LastName() == "errno" || parent.Is("Compare") && strings.HasPrefix(parent.Word("ops"), "Is") ||
+		parent.Is("Call") && (parent.Child("func").LastName() == "isinstance" || parent.Child("func").LastName() == "type") {
 		return true
 	}
-	for parent.Is("FormattedValue", "JoinedStr", "BinOp", "Tuple") || parent.Is("Call") && set("str repr format")[lastName(parent.Child("func"))] {
+	for parent.Is("FormattedValue", "JoinedStr", "BinOp", "Tuple") || parent.Is("Call") && pyast.Names("str repr format")[parent.Child("func").LastName()] {
 		parent = s.module.Parent(parent)
 	}
 	if !parent.Is("Call") || !s.module.Parent(parent).Is("Raise") || len(parent.List("args")) != 1 {

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
 )
 
 // A unit of the kind data is named by its file, and counts where reached code spells that name and opens files.
 // The one with no name is all the files in packages, for code that can find its own.
 
-var fileModules = set("pathlib configparser sqlite3 shutil fileinput linecache zipfile")
+var fileModules = pyast.Names("pathlib configparser sqlite3 shutil fileinput linecache zipfile")
 
 // filesReadBy notes which of the project's data files something outside it may read.
 func (s *scan) filesReadBy(name string) {

@@ -228,9 +228,9 @@ func (s *scan) unknownBases(classes []*project.Class, name string) {
 var attributeHooks = []string{"__getattr__", "__getattribute__", "__setattr__", "__delattr__"}
 
 // classData holds the special attributes that are no methods.
-var classData = set("__class__ __dict__ __doc__ __module__ __name__ __qualname__ __slots__")
+var classData = pyast.Names("__class__ __dict__ __doc__ __module__ __name__ __qualname__ __slots__")
 
-var constructors = set("__init__ __new__ __post_init__ __init_subclass__")
+var constructors = pyast.Names("__init__ __new__ __post_init__ __init_subclass__")
 
 // instances links the members that operators, or for a handed instance any code, may use.
 func (s *scan) instances(kind kind, class *project.Class) {
@@ -283,7 +283,7 @@ func (s *scan) showMember(class *project.Class, name string) {
 }
 
 func isOverload(def *pyast.Node) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return lastName(d) == "overload" })
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() == "overload" })
 }
 
 func (s *scan) classStatement(class *project.Class) {
@@ -304,7 +304,7 @@ func (s *scan) classStatement(class *project.Class) {
 	s.hidden[docs], s.hidden[ownName] = docstring(node), class.Module.Name
 	for _, stmt := range node.List("body") {
 		if stmt.Is("AnnAssign") {
-			s.hidden[annotations] += lastName(stmt.Child("target"))
+			s.hidden[annotations] += stmt.Child("target").LastName()
 			s.annotation(stmt.Child("annotation"))
 		}
 	}
@@ -328,8 +328,8 @@ func (s *scan) classStatement(class *project.Class) {
 	// Other attributes that are set from outside are found by their names, when something reads them.
 	for _, use := range s.module.Uses(class.Name) {
 		parent := use.Module.Parent(use.Node)
-		if parent.Is("Attribute") && (parent.Word("ctx") != "Load" && project.IsSpecial(lastName(parent)) || lastName(parent) == "register") ||
-			parent.Child("args") == use.Node && (lastName(parent.Child("func")) == "setattr" || lastName(parent.Child("func")) == "delattr") {
+		if parent.Is("Attribute") && (parent.Word("ctx") != "Load" && project.IsSpecial(parent.LastName()) || parent.LastName() == "register") ||
+			parent.Child("args") == use.Node && (parent.Child("func").LastName() == "setattr" || parent.Child("func").LastName() == "delattr") {
 			s.writer(use, map[*project.Callable]bool{})
 		}
 	}
@@ -354,7 +354,7 @@ func (s *scan) interfaceOf(class *project.Class) {
 }
 
 func isAbstract(def *pyast.Node) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return strings.HasPrefix(lastName(d), "abstract") })
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return strings.HasPrefix(d.LastName(), "abstract") })
 }
 
 // recordFields prints the statements from which something other than Python itself builds a class.
@@ -365,7 +365,7 @@ func (s *scan) recordFields(class *project.Class) {
 	for _, stmt := range class.Statements() {
 		if n := stmt.Node; n.Is("AnnAssign") {
 			text := spelling(n.Child("annotation"))
-			s.write(lastName(n.Child("target")), strings.Contains(text, "ClassVar"), strings.Contains(text, "InitVar"), strings.Contains(text, "KW_ONLY"))
+			s.write(n.Child("target").LastName(), strings.Contains(text, "ClassVar"), strings.Contains(text, "InitVar"), strings.Contains(text, "KW_ONLY"))
 			s.node(n)
 		} else if !project.IsDef(n) {
 			s.node(n)
@@ -418,13 +418,13 @@ func namesOperator(name string) bool {
 	return special && (operatorWords[word] || strings.ContainsAny(word[:1], "ri") && operatorWords[word[1:]])
 }
 
-var operatorWords = set(`add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor neg pos abs invert eq ne lt le gt ge
+var operatorWords = pyast.Names(`add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor neg pos abs invert eq ne lt le gt ge
 	hash bool len iter next reversed contains getitem setitem delitem call str repr bytes format int float index enter exit`)
 
 func holdsContainer(statements []*pyast.Node) bool {
 	return slices.ContainsFunc(statements, func(n *pyast.Node) bool {
 		value := n.Child("value")
-		return value != nil && !value.Is("Constant", "Lambda") && (!value.Is("Call") || lastName(value.Child("func")) != "field")
+		return value != nil && !value.Is("Constant", "Lambda") && (!value.Is("Call") || value.Child("func").LastName() != "field")
 	})
 }
 

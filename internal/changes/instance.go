@@ -15,8 +15,8 @@ func (s *scan) instance(n *pyast.Node, class *project.Class) {
 	parent, receiver := s.module.Parent(n), project.IsReceiver(n)
 	specials, exact := s.specialsFor(n)
 	switch role := s.role(n); {
-	case lastName(parent) == "__class__" && s.role(parent) != tested,
-		parent.Is("Call") && lastName(parent.Child("func")) == "type" && s.role(parent) >= called, role == called:
+	case parent.LastName() == "__class__" && s.role(parent) != tested,
+		parent.Is("Call") && parent.Child("func").LastName() == "type" && s.role(parent) >= called, role == called:
 		s.link(built, class, "")
 		s.link(loose, class, "")
 	case role == tested && receiver:
@@ -85,7 +85,7 @@ func (s *scan) specialsFor(n *pyast.Node) (names string, exact bool) {
 }
 
 // selfContained holds the methods of the builtin containers that call none of their own object's.
-var selfContained = set(`__setitem__ __delitem__ __contains__ __len__ __iter__ __reversed__ get pop popitem setdefault clear keys values
+var selfContained = pyast.Names(`__setitem__ __delitem__ __contains__ __len__ __iter__ __reversed__ get pop popitem setdefault clear keys values
 	items append insert remove index count add discard`)
 
 // outsideMember notes what a method that a class takes from outside the project may call on the instance.

@@ -21,7 +21,7 @@ const (
 )
 
 // harmless builtins call only special methods of their arguments, and do not keep them.
-var harmless = set("len str repr hash id bool int float abs format isinstance issubclass callable type super")
+var harmless = pyast.Names("len str repr hash id bool int float abs format isinstance issubclass callable type super")
 
 func (s *scan) role(n *pyast.Node) role {
 	parent := s.module.Parent(n)
@@ -205,12 +205,12 @@ func (s *scan) use(v project.Value, role role) {
 	}
 }
 
-var findsModules = set("sys.modules importlib.import_module importlib.reload builtins.__import__ pkgutil.resolve_name runpy.run_module")
+var findsModules = pyast.Names("sys.modules importlib.import_module importlib.reload builtins.__import__ pkgutil.resolve_name runpy.run_module")
 
 // moduleAskedFor returns the constant name in sys.modules[name] or import_module(name). A test for presence asks for none.
 func (s *scan) moduleAskedFor(finder *pyast.Node) (name string, ok bool) {
 	parent := s.module.Parent(finder)
-	if lastName(parent) == "get" {
+	if parent.LastName() == "get" {
 		finder, parent = parent, s.module.Parent(parent)
 	}
 	argument := parent.Child("slice")
@@ -222,14 +222,14 @@ func (s *scan) moduleAskedFor(finder *pyast.Node) (name string, ok bool) {
 	}
 	value, constant := s.module.Constant(argument)
 	name = string(value.Text)
-	return name, constant && !strings.HasPrefix(name, ".") && (lastName(finder) != "__import__" || !strings.Contains(name, "."))
+	return name, constant && !strings.HasPrefix(name, ".") && (finder.LastName() != "__import__" || !strings.Contains(name, "."))
 }
 
 // outside links what a mention of something outside the project reaches through the module around it.
 func (s *scan) outside(n *pyast.Node, name string) {
 	top, _, _ := strings.Cut(name, ".")
 	switch args := s.module.Parent(n).List("args"); {
-	case name == "builtins.globals" && lastName(s.module.Parent(s.module.Parent(n)).Child("func")) != "__import__", (name == "builtins.eval" || name == "builtins.exec") && len(args) < 2:
+	case name == "builtins.globals" && s.module.Parent(s.module.Parent(n)).Child("func").LastName() != "__import__", (name == "builtins.eval" || name == "builtins.exec") && len(args) < 2:
 		s.link(namespace, s.module, "")
 		s.traits |= reflects
 	case top != "builtins" && top != "typing":

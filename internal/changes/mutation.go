@@ -9,9 +9,9 @@ import (
 
 var (
 	// queries are the methods of strings and regexes, which change nothing.
-	queries = set(`match search fullmatch sub subn findall finditer split format join startswith endswith lower upper
+	queries = pyast.Names(`match search fullmatch sub subn findall finditer split format join startswith endswith lower upper
 		strip encode decode replace pack unpack unpack_from _replace _asdict`)
-	mutations = set("append extend insert add update pop popitem remove discard clear sort reverse setdefault appendleft popleft")
+	mutations = pyast.Names("append extend insert add update pop popitem remove discard clear sort reverse setdefault appendleft popleft")
 )
 
 // mayWrite reports whether an expression's object, or something inside it, may be changed here or wherever it goes.
@@ -76,13 +76,13 @@ func changesPart(m *project.Module, part *pyast.Node) bool {
 	return false
 }
 
-var readingChanges = set("iter map filter zip enumerate reversed count cycle chain islice defaultdict")
+var readingChanges = pyast.Names("iter map filter zip enumerate reversed count cycle chain islice defaultdict")
 
 // changesWhenRead reports whether a global is bound to an iterator or a defaultdict.
 func changesWhenRead(m *project.Module, name string) bool {
 	return slices.ContainsFunc(m.Statements(), func(stmt project.Statement) bool {
 		value := stmt.Node.Child("value")
-		return slices.Contains(stmt.Binds, name) && (value.Is("GeneratorExp") || value.Is("Call") && readingChanges[lastName(value.Child("func"))])
+		return slices.Contains(stmt.Binds, name) && (value.Is("GeneratorExp") || value.Is("Call") && readingChanges[value.Child("func").LastName()])
 	})
 }
 

@@ -118,7 +118,7 @@ func (s *scan) usesOnImport(m *project.Module, name string, seen map[*pyast.Node
 
 func callsMethod(code *pyast.Node, name string) (found bool) {
 	code.Walk(func(n *pyast.Node) bool {
-		found = found || n.Is("Attribute") && lastName(n) == name
+		found = found || n.Is("Attribute") && n.LastName() == name
 		return !found
 	})
 	return found
@@ -202,7 +202,7 @@ func loadedBy(m *project.Module, code *pyast.Node) (loaded []*project.Module) {
 				}
 			}
 		}
-		return !project.IsDef(n) && lastName(n.Child("test")) != "TYPE_CHECKING"
+		return !project.IsDef(n) && n.Child("test").LastName() != "TYPE_CHECKING"
 	})
 	return loaded
 }

@@ -100,7 +100,7 @@ func (s *scan) extensions(callable *project.Callable) {
 	}
 	extends := func(use *pyast.Node, m *project.Module) bool {
 		attr := m.Parent(use)
-		return attr.Is("Attribute") && !project.IsSpecial(lastName(attr)) && !strings.HasPrefix(lastName(attr), "cache_")
+		return attr.Is("Attribute") && !project.IsSpecial(attr.LastName()) && !strings.HasPrefix(attr.LastName(), "cache_")
 	}
 	if callable.Class == nil {
 		for _, use := range callable.Module.Uses(callable.Name) {
@@ -113,7 +113,7 @@ func (s *scan) extensions(callable *project.Callable) {
 	for _, stmt := range callable.Class.Statements() {
 		for _, decorator := range stmt.Node.List("decorator_list") {
 			decorator.Walk(func(n *pyast.Node) bool {
-				if n.Is("Name") && lastName(n) == callable.Node.Binds() && extends(n, s.module) && stmt.Node.Binds() != callable.Node.Binds() {
+				if n.Is("Name") && n.LastName() == callable.Node.Binds() && extends(n, s.module) && stmt.Node.Binds() != callable.Node.Binds() {
 					s.node(stmt.Node)
 				}
 				return true
@@ -231,14 +231,14 @@ func (s *scan) variable(in *pyast.Scope, name string) {
 	}
 }
 
-var localsReaders = set("locals vars dir eval exec breakpoint")
+var localsReaders = pyast.Names("locals vars dir eval exec breakpoint")
 
 // exposesLocals reports whether a function may read its variables by their names.
 func (s *scan) exposesLocals(scope *pyast.Scope) bool {
 	exposes, seen := s.changes.exposing[scope]
 	if !seen {
 		scope.Node.Walk(func(n *pyast.Node) bool {
-			if name := lastName(n); n.Is("Name") && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
+			if name := n.LastName(); n.Is("Name") && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
 				call := s.module.Parent(n)
 				exposes = exposes || name != "vars" && name != "dir" || call.Child("func") != n || len(call.List("args")) == 0
 			} else if name == "f_locals" || name == "locals" && n.Is("Attribute") {
@@ -444,19 +444,4 @@ func (s *scan) imports(stmt *pyast.Node, only string) {
 			s.variable(stmt.In, alias.Binds())
 		}
 	}
-}
-
-func lastName(n *pyast.Node) string {
-	if n.Is("Name", "Attribute") {
-		return n.Word("id") + n.Word("attr")
-	}
-	return ""
-}
-
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
 }

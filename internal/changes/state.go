@@ -76,7 +76,7 @@ func (s *scan) makesBareInstance(m *project.Module, call *pyast.Node) bool {
 	}
 	bare := true
 	class.Node.Walk(func(n *pyast.Node) bool {
-		bare = bare && (!project.IsReceiver(n) || lastName(class.Module.Parent(n)) == "__class__")
+		bare = bare && (!project.IsReceiver(n) || class.Module.Parent(n).LastName() == "__class__")
 		return bare
 	})
 	return bare
@@ -423,10 +423,10 @@ func (s *scan) isConsumed(n *pyast.Node) bool {
 		return s.isPassedByPosition(n, 0)
 	}
 	parent := s.module.Parent(n)
-	return parent.Is("Call") && consumers[lastName(parent.Child("func"))] || parent.Is("For", "comprehension", "Starred")
+	return parent.Is("Call") && consumers[parent.Child("func").LastName()] || parent.Is("For", "comprehension", "Starred")
 }
 
-var consumers = set("list tuple set frozenset dict sorted sum min max any all next join extend update bytes bytearray")
+var consumers = pyast.Names("list tuple set frozenset dict sorted sum min max any all next join extend update bytes bytearray")
 
 // storedUnder describes what a class's methods assign to an attribute of their instance.
 func (s *scan) storedUnder(class *project.Class, name string) {
@@ -494,16 +494,16 @@ func (s *scan) store(site project.Site) {
 	switch v := site.Module.Resolve(owner); {
 	case def == nil:
 		s.onImport(site.Module, stmt)
-	case lastName(site.Node) == "__class__" && v == nil: // any object may be of any class, as it is
-	case attributeTraits[lastName(site.Node)]&(readsNames|readsDocs) != 0 && v == nil: // a decorator copies a name
+	case site.Node.LastName() == "__class__" && v == nil: // any object may be of any class, as it is
+	case attributeTraits[site.Node.LastName()]&(readsNames|readsDocs) != 0 && v == nil: // a decorator copies a name
 	case v != nil || project.GivesClass(owner): // the object outlives the call
 		s.writer(site, map[*project.Callable]bool{})
 	default:
 		value := storedValue(site.Module, site.Node)
 		s.given(project.Site{Module: site.Module, Node: value})
-		if value.Is("Attribute") && value != site.Node && s.changes.isCalled(site.Module.Project, lastName(site.Node)) { // it may be a bound method
+		if value.Is("Attribute") && value != site.Node && s.changes.isCalled(site.Module.Project, site.Node.LastName()) { // it may be a bound method
 			part := s.changes.newScan(site.Module, nil)
-			part.member(value.Child("value"), lastName(value), attribute)
+			part.member(value.Child("value"), value.LastName(), attribute)
 			s.add(part.links)
 		}
 	}

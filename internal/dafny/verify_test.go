@@ -62,8 +62,8 @@ func TestBatchWithATrueAFalseAndAnEndlessGoal(t *testing.T) {
 		"True_1": "proved", "Endless": "resource limit", "False": "could not verify False", "Last": "proved",
 	})
 	kept, _ := filepath.Glob(filepath.Join(out, "*", "*"))
-	if len(kept) != 6 {
-		t.Errorf("kept %v, want the product, output and log of one run, and of another for Endless", kept)
+	if len(kept) != 9 {
+		t.Errorf("kept %v, want the product, output and log of one run, and of another for each goal that failed there", kept)
 	}
 }
 

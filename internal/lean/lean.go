@@ -66,6 +66,15 @@ func Find(ctx context.Context, name string) (backend.Backend, error) {
 	return l, nil
 }
 
+// Describe returns the version and the folder of the Lean that Find would give.
+func Describe(ctx context.Context, name string) (string, error) {
+	found, err := Find(ctx, name)
+	if l, ok := found.(*Lean); ok {
+		return l.version + " in " + l.prefix, nil
+	}
+	return "", err
+}
+
 func locate(name string) (string, error) {
 	if name == "" {
 		name = "lean"

@@ -54,7 +54,7 @@ var (
 		"Pattern": "re.Pattern", "Match": "re.Match", "Deque": "collections.deque", "DefaultDict": "collections.defaultdict",
 		"OrderedDict": "collections.OrderedDict", "Counter": "collections.Counter", "AbstractSet": "collections.abc.Set",
 	}
-	abstractClasses = set(`Iterable Iterator Sequence MutableSequence Mapping MutableMapping MutableSet Collection Container
+	abstractClasses = pyast.Names(`Iterable Iterator Sequence MutableSequence Mapping MutableMapping MutableSet Collection Container
 		Callable Generator Hashable Sized Reversible Awaitable AsyncIterable AsyncIterator AsyncGenerator Coroutine`)
 )
 
@@ -177,7 +177,7 @@ func (m *Module) namedType(n *pyast.Node, args []*pyast.Node, depth int) Type {
 			return v.Module.annotation(v.Module.aliased(v), depth+2)
 		}
 	case Const:
-		if text := string(v.Text); v.Kind == pyval.KindNone || v.Kind == pyval.KindStr && text != lastName(n) {
+		if text := string(v.Text); v.Kind == pyval.KindNone || v.Kind == pyval.KindStr && text != n.LastName() {
 			return m.annotation(&pyast.Node{Kind: "Constant", Value: &v.Value}, depth)
 		}
 	}

@@ -116,14 +116,14 @@ func (m *Module) qualify(def *pyast.Node) string {
 
 // accessor returns "setter" for a def x under @x.setter, and likewise for other attributes of x.
 func accessor(def *pyast.Node) string {
-	if d := def.Child("decorator_list"); d.Is("Attribute") && lastName(d.Child("value")) == def.Binds() {
+	if d := def.Child("decorator_list"); d.Is("Attribute") && d.Child("value").LastName() == def.Binds() {
 		return d.Word("attr")
 	}
 	return ""
 }
 
 var (
-	inertDecorators = set("typing.final typing.override typing.no_type_check abc.abstractmethod")
+	inertDecorators = pyast.Names("typing.final typing.override typing.no_type_check abc.abstractmethod")
 	bindings        = map[string]Binding{"builtins.classmethod": ClassMethod, "builtins.staticmethod": StaticMethod, "builtins.property": Getter}
 	implicitBinding = map[string]Binding{"__new__": StaticMethod, "__init_subclass__": ClassMethod, "__class_getitem__": ClassMethod}
 )
@@ -268,7 +268,7 @@ func (c *Callable) patches() (sites []Site) {
 	for _, attr := range []string{"__defaults__", "__kwdefaults__", "__code__"} {
 		for _, m := range p.Modules(p.holding(attr, storable)) {
 			for _, w := range m.writes {
-				if w.attr == attr && (lastName(w.receiver) == c.Node.Word("name") || m.denotes(w.receiver, c.Node.Word("name"))) {
+				if w.attr == attr && (w.receiver.LastName() == c.Node.Word("name") || m.denotes(w.receiver, c.Node.Word("name"))) {
 					sites = append(sites, Site{m, w.node})
 				}
 			}

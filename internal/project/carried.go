@@ -108,7 +108,7 @@ func (t tracer) keep(m *Module, code *pyast.Node) {
 
 // note files a use under every name for which denotes may hold.
 func (t tracer) note(m *Module, use *pyast.Node) {
-	names := []string{lastName(use)}
+	names := []string{use.LastName()}
 	if names[0] == "__builtins__" {
 		names = append(names, "builtins")
 	}

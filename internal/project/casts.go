@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	genericBuiltins = set("builtins.list builtins.dict builtins.set builtins.frozenset builtins.tuple builtins.type re.Pattern re.Match os.PathLike")
-	genericModules  = set("typing collections collections.abc")
+	genericBuiltins = pyast.Names("builtins.list builtins.dict builtins.set builtins.frozenset builtins.tuple builtins.type re.Pattern re.Match os.PathLike")
+	genericModules  = pyast.Names("typing collections collections.abc")
 )
 
 // IsSureType reports whether evaluating a type, as the first argument of typing.cast is, neither raises nor runs the project's code.

@@ -223,7 +223,7 @@ func (s *syntax) aliasesOf(name string) (names []string) {
 
 func spells(n *pyast.Node, name string) (found bool) {
 	n.Walk(func(part *pyast.Node) bool {
-		found = found || lastName(part) == name
+		found = found || part.LastName() == name
 		return !found
 	})
 	return found
@@ -366,7 +366,7 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 		}
 	}
 	for _, w := range p.instanceWrites(family, name) {
-		if lastName(w.Node) != name {
+		if w.Node.LastName() != name {
 			return nil, false
 		} else if w.Node.Word("ctx") == "Store" {
 			sites = append(sites, w)
@@ -388,7 +388,7 @@ func (c *Class) inherits(m *Module, n *pyast.Node) bool {
 // GivesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
 func GivesClass(n *pyast.Node) (gives bool) {
 	switch {
-	case lastName(n) == "__class__" || n.Is("Call") && lastName(n.Child("func")) == "type":
+	case n.LastName() == "__class__" || n.Is("Call") && n.Child("func").LastName() == "type":
 		return true
 	case !n.Is("Name"):
 		return false
@@ -398,7 +398,7 @@ func GivesClass(n *pyast.Node) (gives bool) {
 		return hasDecorator(def, "classmethod") || implicitBinding[def.Word("name")] != Plain || strings.HasSuffix(n.Word("id"), "cls")
 	}
 	def.Walk(func(a *pyast.Node) bool {
-		gives = gives || a.Is("Assign") && lastName(a.Child("targets")) == n.Word("id") && !a.Child("value").Is("Name") && GivesClass(a.Child("value"))
+		gives = gives || a.Is("Assign") && a.Child("targets").LastName() == n.Word("id") && !a.Child("value").Is("Name") && GivesClass(a.Child("value"))
 		return !gives
 	})
 	return gives

@@ -8,7 +8,7 @@ import (
 
 // A descriptor often keeps its value in its instance, under a computed name. That concerns only the classes that hold one.
 
-var descriptorMethods = set("__get__ __set__ __delete__")
+var descriptorMethods = pyast.Names("__get__ __set__ __delete__")
 
 // holdersOf returns the classes that hold a descriptor, if an expression is the instance that one of its methods is given.
 // It is not certain for any other expression, or if the descriptor is used in any other way.
@@ -30,7 +30,7 @@ func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
 	for _, use := range m.uses(def.In.Node.Word("name")) {
 		if holder := use.Module.holderOf(use.Node); holder != nil {
 			holders = append(holders, holder)
-		} else if parent := use.Module.parents[use.Node]; !parent.Is("Call") || lastName(parent.Child("func")) != "isinstance" {
+		} else if parent := use.Module.parents[use.Node]; !parent.Is("Call") || parent.Child("func").LastName() != "isinstance" {
 			certain = certain && use.Module.isAnnotation(use.Node)
 		}
 	}

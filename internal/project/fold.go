@@ -186,9 +186,9 @@ var (
 		"bytes.fromhex": "", "re.compile": "", "re.escape": "", "math.sqrt": "", "math.log": "", "math.log2": "",
 		"math.log10": "", "math.floor": "", "math.ceil": "",
 	}
-	methods = set(`lower upper strip lstrip rstrip split rsplit splitlines partition rpartition startswith endswith encode
+	methods = pyast.Names(`lower upper strip lstrip rstrip split rsplit splitlines partition rpartition startswith endswith encode
 		title capitalize casefold keys values items get index count union intersection difference copy`)
-	regexFlags = set("re.I re.IGNORECASE re.M re.MULTILINE re.S re.DOTALL re.X re.VERBOSE re.A re.ASCII re.U re.UNICODE")
+	regexFlags = pyast.Names("re.I re.IGNORECASE re.M re.MULTILINE re.S re.DOTALL re.X re.VERBOSE re.A re.ASCII re.U re.UNICODE")
 )
 
 func (t *template) fail() string {

@@ -157,7 +157,7 @@ func (m *Module) implicit(name string) Value {
 	if name == "__name__" {
 		return Const{pyval.Str(m.Name)}
 	}
-	if m.isPackage() && (m.Project.files[path.Join(path.Dir(m.Path), name+".py")] != nil || m.Project.folders[path.Join(path.Dir(m.Path), name)]) {
+	if m.IsPackage() && (m.Project.files[path.Join(path.Dir(m.Path), name+".py")] != nil || m.Project.folders[path.Join(path.Dir(m.Path), name)]) {
 		return nil // importing the submodule binds it here
 	}
 	return m.Project.builtin(name)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"asbefore/internal/pyast"
 )
 
 var (
@@ -84,7 +86,7 @@ func (p *Project) locate(file, source string) (root, name string) {
 func (p *Project) findRoots() {
 	p.roots = append([]string{"."}, sourceFolders...)
 	var scripts []string
-	listed := set(strings.Join(p.roots, " "))
+	listed := pyast.Names(strings.Join(p.roots, " "))
 	for _, file := range p.paths {
 		root, _ := p.locate(file, "")
 		switch {
@@ -150,11 +152,12 @@ func (p *Project) at(stem string) *Module {
 	return nil
 }
 
-func (m *Module) isPackage() bool { return path.Base(m.Path) == "__init__.py" }
+// IsPackage reports whether it is a package's __init__.py.
+func (m *Module) IsPackage() bool { return path.Base(m.Path) == "__init__.py" }
 
 // submodule returns a package's module of that name, or nil.
 func (m *Module) submodule(name string) *Module {
-	if !m.isPackage() {
+	if !m.IsPackage() {
 		return nil
 	}
 	return m.Project.at(path.Join(path.Dir(m.Path), name))
@@ -163,7 +166,7 @@ func (m *Module) submodule(name string) *Module {
 // Package returns the regular package whose __init__.py runs before the module, or nil.
 func (m *Module) Package() *Module {
 	folder := path.Dir(m.Path)
-	if m.isPackage() {
+	if m.IsPackage() {
 		folder = path.Dir(folder)
 	}
 	for ; folder != "." && folder != m.Root; folder = path.Dir(folder) {

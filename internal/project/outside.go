@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/pyast"
 	"asbefore/internal/python"
 	"asbefore/internal/pyval"
 )
@@ -54,18 +55,18 @@ func texts(list pyval.Value) []string {
 
 var (
 	// constantModules hold only data that never changes.
-	constantModules = set("string math cmath errno stat token")
-	constantNames   = set(`sys.maxsize sys.maxunicode sys.platform sys.byteorder sys.hexversion os.name os.sep os.linesep
+	constantModules = pyast.Names("string math cmath errno stat token")
+	constantNames   = pyast.Names(`sys.maxsize sys.maxunicode sys.platform sys.byteorder sys.hexversion os.name os.sep os.linesep
 		os.pathsep os.curdir os.pardir os.extsep os.devnull os.path.sep os.SEEK_SET os.SEEK_CUR os.SEEK_END
 		io.SEEK_SET io.SEEK_CUR io.SEEK_END typing.TYPE_CHECKING`)
 	// fixedObjects are neither functions nor classes, yet nobody rebinds them.
-	fixedObjects = set(`os.environ sys.version_info sys.modules sys.implementation sys.float_info builtins.NotImplemented
+	fixedObjects = pyast.Names(`os.environ sys.version_info sys.modules sys.implementation sys.float_info builtins.NotImplemented
 		builtins.Ellipsis datetime.timezone.utc`)
 	// reboundFunctions are there to be replaced.
-	reboundFunctions = set(`sys.excepthook sys.displayhook sys.breakpointhook sys.unraisablehook threading.excepthook
+	reboundFunctions = pyast.Names(`sys.excepthook sys.displayhook sys.breakpointhook sys.unraisablehook threading.excepthook
 		warnings.showwarning warnings.formatwarning`)
 	// steadyModules hold nothing but functions, classes and constants.
-	steadyModules = set(`math cmath operator itertools functools collections re string contextlib typing os.path
+	steadyModules = pyast.Names(`math cmath operator itertools functools collections re string contextlib typing os.path
 		base64 binascii struct json bisect heapq copy textwrap unicodedata dataclasses enum`)
 )
 
@@ -112,7 +113,7 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 }
 
 // typingMarkers are the names of typing_extensions that act like those of typing.
-var typingMarkers = set("TYPE_CHECKING cast final override overload Final ClassVar Literal Annotated TypeAlias Self Any Optional Union")
+var typingMarkers = pyast.Names("TYPE_CHECKING cast final override overload Final ClassVar Literal Annotated TypeAlias Self Any Optional Union")
 
 func (p *Project) constant(expression string) Value {
 	if value := p.compute(expression).value; value != nil && value.Immutable() {

@@ -9,17 +9,17 @@ import (
 
 var (
 	// makers build an object that holds no state of interest, and do nothing else.
-	makers = set(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
+	makers = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
 		builtins.classmethod builtins.type builtins.float builtins.int builtins.str builtins.bytes builtins.str.maketrans
 		builtins.bytes.maketrans builtins.slice re.compile struct.Struct logging.getLogger collections.namedtuple typing.TypeVar
 		typing.ParamSpec typing.NewType typing.NamedTuple typing.TypedDict operator.itemgetter operator.attrgetter
 		operator.methodcaller decimal.Decimal fractions.Fraction datetime.timedelta datetime.date datetime.datetime
 		datetime.timezone threading.Lock threading.RLock functools.partial enum.auto`)
 	// containerMakers build an empty or copied container, and do nothing else.
-	containerMakers = set(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
+	containerMakers = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
 		collections.defaultdict collections.deque collections.Counter dataclasses.field`)
 	// wrappers are the decorators that register nothing, and whose result acts alike whatever the docstring and annotations.
-	wrappers = set(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps functools.lru_cache
+	wrappers = pyast.Names(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps functools.lru_cache
 		functools.cache functools.cached_property functools.total_ordering contextlib.contextmanager
 		contextlib.asynccontextmanager abc.abstractmethod abc.abstractproperty typing.final typing.override typing.overload
 		typing.no_type_check typing.runtime_checkable enum.unique dataclasses.dataclass reprlib.recursive_repr`)

@@ -12,10 +12,10 @@ import (
 // This file reads what the standard library makes of a class statement: enums, dataclasses and named tuples.
 
 var (
-	comparisons      = set("__lt__ __le__ __gt__ __ge__")
-	dataclassMethods = set("__init__ __repr__ __eq__ __match_args__ __replace__")
-	tupleMethods     = set("__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields _field_defaults")
-	inertOnClasses   = set("typing.final typing.runtime_checkable enum.unique mypy_extensions.trait mypy_extensions.mypyc_attr")
+	comparisons      = pyast.Names("__lt__ __le__ __gt__ __ge__")
+	dataclassMethods = pyast.Names("__init__ __repr__ __eq__ __match_args__ __replace__")
+	tupleMethods     = pyast.Names("__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields _field_defaults")
+	inertOnClasses   = pyast.Names("typing.final typing.runtime_checkable enum.unique mypy_extensions.trait mypy_extensions.mypyc_attr")
 )
 
 func (c *Class) kind() ClassKind {
@@ -99,7 +99,7 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 				return OpaqueClass
 			}
 			for _, stmt := range c.annotated() {
-				c.generated[lastName(stmt.Child("target"))] = true
+				c.generated[stmt.Child("target").LastName()] = true
 			}
 		case option == "init" && !on, option == "kw_only" && on:
 			c.generated["__post_init__"] = true // the constructor is not the usual one
@@ -122,7 +122,7 @@ func (c *Class) readRecord() {
 		c.readSlots(slots)
 	}
 	if c.body.vars["__eq__"] != nil {
-		c.generateMissing(set("__hash__"))
+		c.generateMissing(pyast.Names("__hash__"))
 	}
 	switch c.Kind {
 	case Enum:
@@ -185,7 +185,7 @@ func (c *Class) readFields() {
 // field reads an annotated statement, and reports whether it declares a field in the plain way.
 func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 	annotation := stmt.Child("annotation")
-	field = Field{Name: lastName(stmt.Child("target")), Type: c.Module.annotation(annotation, 0)}
+	field = Field{Name: stmt.Child("target").LastName(), Type: c.Module.annotation(annotation, 0)}
 	text, _ := StringLiteral(annotation)
 	plain = !spells(annotation, "InitVar") && !spells(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
 	if b := c.body.vars[field.Name]; b != nil {

@@ -107,14 +107,14 @@ func (f *frame) note(nodes ...*pyast.Node) {
 // runsLater is Deferred, except for a generator expression that a builtin consumes at once.
 func (s *syntax) runsLater(scope *pyast.Scope) bool {
 	for ; scope.Node.Is("GeneratorExp"); scope = scope.Parent {
-		if call := s.parents[scope.Node]; !call.Is("Call") || !consumers[lastName(call.Child("func"))] {
+		if call := s.parents[scope.Node]; !call.Is("Call") || !consumers[call.Child("func").LastName()] {
 			return true
 		}
 	}
 	return Deferred(scope)
 }
 
-var consumers = set("tuple list set frozenset dict sorted sum min max any all join")
+var consumers = pyast.Names("tuple list set frozenset dict sorted sum min max any all join")
 
 func (f *frame) read(n *pyast.Node) {
 	name := n.Word("id")
@@ -208,7 +208,7 @@ func (f *frame) define(stmt *pyast.Node) {
 		body.block(stmt.List("body"))
 		f.module.bodies[stmt] = body
 	}
-	if slices.ContainsFunc(stmt.List("decorator_list"), func(d *pyast.Node) bool { return lastName(d) != "overload" }) {
+	if slices.ContainsFunc(stmt.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() != "overload" }) {
 		f.module.tick++
 	}
 	f.bind(stmt.Binds(), &binding{node: stmt})
@@ -231,9 +231,9 @@ func (f *frame) decideIf(stmt *pyast.Node) bool {
 		return true
 	}
 	switch {
-	case lastName(test) == "TYPE_CHECKING":
+	case test.LastName() == "TYPE_CHECKING":
 		f.forTypeCheckers(stmt.List("body"))
-	case test.Is("Compare") && (lastName(test.Child("left")) == "__name__" || lastName(test.Child("comparators")) == "__name__"):
+	case test.Is("Compare") && (test.Child("left").LastName() == "__name__" || test.Child("comparators").LastName() == "__name__"):
 		f.statements = append(f.statements, Statement{Node: stmt, Script: true})
 	}
 	f.block(stmt.List("orelse"))

@@ -95,7 +95,7 @@ func (s *syntax) index(n *pyast.Node) bool {
 			s.rebinds[target.Word("id")] = append(s.rebinds[target.Word("id")], target)
 		}
 	case "Subscript": // a module that puts something else in its own place
-		if n.Word("ctx") == "Store" && lastName(n.Child("value")) == "modules" && lastName(n.Child("slice")) == "__name__" {
+		if n.Word("ctx") == "Store" && n.Child("value").LastName() == "modules" && n.Child("slice").LastName() == "__name__" {
 			s.rebinds[""] = append(s.rebinds[""], n)
 		}
 	case "alias":
@@ -125,14 +125,14 @@ func (s *syntax) indexAttribute(n *pyast.Node) {
 
 func (s *syntax) indexCall(n *pyast.Node) {
 	callee, args := n.Child("func"), n.List("args")
-	switch name := lastName(callee); {
+	switch name := callee.LastName(); {
 	case slices.Contains([]string{"setattr", "delattr", "__setattr__", "__delattr__"}, name) && len(args) > 0:
 		if whole := 2 + strings.Count(name, "set"); len(args) < whole && callee.Is("Attribute") {
 			args = append([]*pyast.Node{callee.Child("value")}, args...)
 		}
 		attr, _ := StringLiteral(args[min(1, len(args)-1)])
 		s.writes = append(s.writes, write{n, args[0], attr})
-	case name == "object" && lastName(callee.Child("value")) == "patch" && len(args) > 1: // of unittest.mock
+	case name == "object" && callee.Child("value").LastName() == "patch" && len(args) > 1: // of unittest.mock
 		attr, _ := StringLiteral(args[1])
 		s.writes = append(s.writes, write{n, args[0], attr})
 	case name == "patch" && len(args) > 0:
@@ -161,7 +161,7 @@ func staysLocal(exec *pyast.Node) bool {
 
 // indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.
 func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
-	if s.parents[n].Is("Call") && lastName(s.parents[n].Child("func")) == "__import__" {
+	if s.parents[n].Is("Call") && s.parents[n].Child("func").LastName() == "__import__" {
 		return
 	}
 	if receiver == nil {
@@ -195,30 +195,13 @@ func StringLiteral(n *pyast.Node) (string, bool) {
 }
 
 // lastName returns the identifier that ends a name or an attribute, or "".
-func lastName(n *pyast.Node) string {
-	switch {
-	case n.Is("Name"):
-		return n.Word("id")
-	case n.Is("Attribute"):
-		return n.Word("attr")
-	}
-	return ""
-}
-
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}
 
 var (
-	readingMethods = set(`get keys values items index count copy union intersection difference symmetric_difference
+	readingMethods = pyast.Names(`get keys values items index count copy union intersection difference symmetric_difference
 		issubset issuperset isdisjoint __contains__ __getitem__`)
-	readingBuiltins = set(`len sorted list tuple set frozenset dict min max sum any all enumerate zip reversed iter
+	readingBuiltins = pyast.Names(`len sorted list tuple set frozenset dict min max sum any all enumerate zip reversed iter
 		isinstance bool str repr bytes bytearray map filter print`)
-	textMethods = set(`join translate maketrans format format_map`)
+	textMethods = pyast.Names(`join translate maketrans format format_map`)
 )
 
 // OnlyReads reports whether an expression that gives a list, set or dict is used here in a way that neither
@@ -237,9 +220,9 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case "Call":
 		callee := parent.Child("func")
 		if callee.Is("Attribute") {
-			return textMethods[lastName(callee)] || lastName(callee) == "update" && lastName(callee.Child("value")) == "__dict__"
+			return textMethods[callee.LastName()] || callee.LastName() == "update" && callee.Child("value").LastName() == "__dict__"
 		}
-		return callee != n && readingBuiltins[lastName(callee)] && !s.binds(callee)
+		return callee != n && readingBuiltins[callee.LastName()] && !s.binds(callee)
 	case "keyword":
 		return parent.Word("arg") == ""
 	case "Dict":

@@ -67,10 +67,10 @@ func (m *Module) importers(name string) (modules []*Module) {
 	anyone := len(p.holding(name, dotted)) > 0 && p.escapes(m.object())
 	takes := func(file string) bool {
 		f := p.files[file]
-		return f.has(stem(m.Path), anywhere) || m.isPackage() && strings.HasPrefix(file, folder) || anyone && f.has(name, dotted)
+		return f.has(stem(m.Path), anywhere) || m.IsPackage() && strings.HasPrefix(file, folder) || anyone && f.has(name, dotted)
 	}
 	candidates := p.holding(stem(m.Path), anywhere) // the shorter of two lists, each of which holds them all
-	if anyone || m.isPackage() || len(candidates) > len(p.holding(name, anywhere))+len(p.holding("*", anywhere)) {
+	if anyone || m.IsPackage() || len(candidates) > len(p.holding(name, anywhere))+len(p.holding("*", anywhere)) {
 		candidates = merged(p.holding(name, anywhere), p.holding("*", anywhere))
 	}
 	for _, file := range candidates {
@@ -90,7 +90,7 @@ func (m *Module) onlyReadBut(name string, allowed func(Site) bool) bool {
 	harmless := func(use Site) bool {
 		parent := use.Module.parents[use.Node]
 		assigned := use.Node.Is("Name") && use.Node.Binds() != "" && !parent.Is("AugAssign")
-		return assigned || allowed(use) || use.Node.Is("Name", "Attribute") && lastName(use.Node) != "__globals__" && use.Module.OnlyReads(use.Node)
+		return assigned || allowed(use) || use.Node.Is("Name", "Attribute") && use.Node.LastName() != "__globals__" && use.Module.OnlyReads(use.Node)
 	}
 	if name == "__all__" { // every module has its own
 		return !slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) })

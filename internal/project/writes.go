@@ -43,7 +43,7 @@ func (c *Class) Shadows(attr string) bool {
 		if !known {
 			answer = slices.ContainsFunc(p.instanceWrites(family, attr), func(w Site) bool {
 				restores := w.Node.In.Node.Word("name") == "__setstate__" // it gives a copy no name that the original lacked
-				return !restores || lastName(w.Node) == attr
+				return !restores || w.Node.LastName() == attr
 			})
 			p.shadowed[key] = answer
 		}
@@ -75,7 +75,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 			}
 		}
 		for _, n := range m.rebinds[""] {
-			if n.Is("Call") && lastName(n.Child("func")) == "exec" {
+			if n.Is("Call") && n.Child("func").LastName() == "exec" {
 				sites = append(sites, Site{m, n})
 			}
 		}
@@ -99,7 +99,7 @@ func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
 		n = m.parents[n]
 	}
 	n.Walk(func(part *pyast.Node) bool {
-		found = found || slices.Contains(names, lastName(part)) || slices.Contains(names, part.Word("name"))
+		found = found || slices.Contains(names, part.LastName()) || slices.Contains(names, part.Word("name"))
 		return !found
 	})
 	return found
@@ -181,7 +181,7 @@ func (p *Project) patches(target object, attr string) []Site {
 	return sites
 }
 
-var moduleFinders = set("modules import_module __import__")
+var moduleFinders = pyast.Names("modules import_module __import__")
 
 // mayFindModules reports whether a file may come by a module without naming it.
 func (f *file) mayFindModules() bool {
@@ -193,7 +193,7 @@ func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
 	case m.spellsObject(n, target):
 		return true
-	case IsReceiver(n) || n.Is("Call") && lastName(n.Child("func")) == "super":
+	case IsReceiver(n) || n.Is("Call") && n.Child("func").LastName() == "super":
 		return false
 	}
 	if finder := m.finder(n); finder != nil {
@@ -208,7 +208,7 @@ func (s *syntax) spellsObject(n *pyast.Node, target object) bool {
 
 // holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
 func (s *syntax) holdsInstance(n *pyast.Node) bool {
-	name := lastName(n)
+	name := n.LastName()
 	return n.Is("Name") && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
 		return use.Binds() != "" && !s.parents[use].Child("value").Is("Call")
 	})
@@ -216,10 +216,10 @@ func (s *syntax) holdsInstance(n *pyast.Node) bool {
 
 // denotes reports whether an expression spells the name, or an alias that an import gave it.
 func (s *syntax) denotes(n *pyast.Node, target string) bool {
-	name := lastName(n)
+	name := n.LastName()
 	if name == target || name == "__builtins__" && target == "builtins" {
 		if n.Is("Attribute") {
-			return rootOf(n).Is("Name") && IsGlobal(n.In, lastName(rootOf(n))) || s.isImported(lastName(rootOf(n)))
+			return rootOf(n).Is("Name") && IsGlobal(n.In, rootOf(n).LastName()) || s.isImported(rootOf(n).LastName())
 		}
 		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }) {
 			return true
@@ -249,18 +249,18 @@ func IsReceiver(n *pyast.Node) bool {
 }
 
 func hasDecorator(def *pyast.Node, name string) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return lastName(d) == name })
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() == name })
 }
 
 // finder returns the argument that names a module in sys.modules[...] or import_module(...),
 // if the expression is such a look-up or a variable that is assigned one.
 func (s *syntax) finder(n *pyast.Node) *pyast.Node {
 	switch {
-	case n.Is("Subscript") && moduleFinders[lastName(n.Child("value"))]:
+	case n.Is("Subscript") && moduleFinders[n.Child("value").LastName()]:
 		return n.Child("slice")
 	case n.Is("Call"):
 		callee := n.Child("func")
-		if moduleFinders[lastName(callee)] || callee.Is("Attribute") && lastName(callee.Child("value")) == "modules" {
+		if moduleFinders[callee.LastName()] || callee.Is("Attribute") && callee.Child("value").LastName() == "modules" {
 			return n.Child("args")
 		}
 	case n.Is("Name"):
@@ -281,7 +281,7 @@ func (s *syntax) assignedTo(name *pyast.Node) []*pyast.Node {
 		values := map[string][]*pyast.Node{}
 		owner.Node.Walk(func(a *pyast.Node) bool {
 			if a.Is("Assign") && !a.Child("value").Is("Name") {
-				target := lastName(a.Child("targets"))
+				target := a.Child("targets").LastName()
 				values[target] = append(values[target], a.Child("value"))
 			}
 			return true
@@ -295,7 +295,7 @@ func (m *Module) mayFind(name *pyast.Node, target string) bool {
 	if text, literal := StringLiteral(name); literal {
 		return text == target || strings.HasSuffix(text, "."+target)
 	}
-	if lastName(name) == "__name__" && name.Is("Name") {
+	if name.LastName() == "__name__" && name.Is("Name") {
 		return stem(m.Path) == target
 	}
 	return m.Project.stems[target]
@@ -332,7 +332,7 @@ func (m *Module) letsEscape(target object) bool {
 	}
 	stdlib := m.Project.Python.IsStdlib
 	for _, n := range m.attrs[target.name] {
-		if root := lastName(rootOf(n)); m.isImported(root) && (!stdlib(root) || m.Project.outside(root+"."+target.name).kind == "submodule") {
+		if root := rootOf(n).LastName(); m.isImported(root) && (!stdlib(root) || m.Project.outside(root+"."+target.name).kind == "submodule") {
 			uses = append(uses, n)
 		}
 	}
@@ -368,14 +368,14 @@ func (s *syntax) loadsOf(binder *pyast.Node) (uses []*pyast.Node) {
 	return uses
 }
 
-var inspectingCalls = set("isinstance issubclass super cast getattr hasattr setattr delattr TypeVar dir")
+var inspectingCalls = pyast.Names("isinstance issubclass super cast getattr hasattr setattr delattr TypeVar dir")
 
 // isKept reports whether an expression's value may end up in a variable.
 func (s *syntax) isKept(n *pyast.Node) bool {
 	parent := s.parents[n]
 	switch parent.Kind {
 	case "Call":
-		return parent.Child("func") != n && !inspectingCalls[lastName(parent.Child("func"))]
+		return parent.Child("func") != n && !inspectingCalls[parent.Child("func").LastName()]
 	case "Tuple", "BinOp", "Subscript":
 		return s.isKept(parent)
 	case "AnnAssign":

@@ -7,7 +7,11 @@
 // "name" of a def or class, whose mangled form is its "binds" word.
 package pyast
 
-import "asbefore/internal/pyval"
+import (
+	"strings"
+
+	"asbefore/internal/pyval"
+)
 
 // Node is one node of a syntax tree. It is never changed after Resolve.
 type Node struct {
@@ -75,6 +79,23 @@ func (n *Node) Is(kinds ...string) bool {
 		}
 	}
 	return false
+}
+
+// LastName returns the identifier that ends a name or an attribute, or "".
+func (n *Node) LastName() string {
+	if n.Is("Name", "Attribute") {
+		return n.Word("id") + n.Word("attr")
+	}
+	return ""
+}
+
+// Names returns the set of the identifiers in a text, which spaces divide.
+func Names(text string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(text) {
+		members[word] = true
+	}
+	return members
 }
 
 // Walk visits the node and, where visit returns true, its descendants, in field order.

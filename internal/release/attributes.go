@@ -53,7 +53,7 @@ func (v *version) settled(d surface.Definition) bool {
 func storesIn(m *project.Module, around *pyast.Node) map[attribute]int {
 	stores := map[attribute]int{}
 	around.Walk(func(n *pyast.Node) bool {
-		if key := (attribute{surface.LastName(n), n.Is("Attribute")}); key.name != "" {
+		if key := (attribute{n.LastName(), n.Is("Attribute")}); key.name != "" {
 			holder := m.Parent(n)
 			if n.Word("ctx") == "Store" && (!holder.Is("AnnAssign") || holder.Child("value") != nil) {
 				stores[key]++

@@ -106,7 +106,7 @@ func (v *version) fields(class surface.Definition) (params []parameter) {
 func annotates(stmt *pyast.Node, marker string) bool {
 	return stmt.Child("annotation").Any(func(n *pyast.Node) bool {
 		text, _ := project.StringLiteral(n)
-		return surface.LastName(n) == marker || strings.Contains(text, marker)
+		return n.LastName() == marker || strings.Contains(text, marker)
 	})
 }
 
@@ -114,7 +114,7 @@ func annotates(stmt *pyast.Node, marker string) bool {
 func fieldOf(m *project.Module, stmt *pyast.Node, byKeyword bool) (field parameter, taken bool) {
 	value := stmt.Child("value")
 	field, taken = parameter{pyast.Param{Name: stmt.Child("target").Word("id"), Kind: pyast.Positional, Default: value}, m}, true
-	if value.Is("Call") && surface.LastName(value.Child("func")) == "field" {
+	if value.Is("Call") && value.Child("func").LastName() == "field" {
 		if field.Default = keyword(value, "default"); keyword(value, "default_factory") != nil {
 			field.Default = value
 		}
@@ -134,5 +134,5 @@ func fieldOf(m *project.Module, stmt *pyast.Node, byKeyword bool) (field paramet
 func isField(d surface.Definition) bool {
 	class := d.Node.In.Node
 	return d.Node.Is("AnnAssign") && class.Is("ClassDef") && !annotates(d.Node, "ClassVar") && (surface.Decorated(class, "dataclass") ||
-		slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool { return surface.LastName(base) == "NamedTuple" }))
+		slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool { return base.LastName() == "NamedTuple" }))
 }

@@ -207,19 +207,19 @@ func quotes(tree *pyast.Node, name string) bool {
 
 func isDynamic(class *pyast.Node) bool {
 	return class.Any(func(n *pyast.Node) bool {
-		return slices.Contains([]string{"setattr", "__setattr__", "__getattr__", "__dict__", "__slots__"}, surface.LastName(n)) || n.Binds() == "__getattr__"
+		return slices.Contains([]string{"setattr", "__setattr__", "__getattr__", "__dict__", "__slots__"}, n.LastName()) || n.Binds() == "__getattr__"
 	})
 }
 
 // assignsOnClass finds C.name = ... or cls.name = ... in the module of a class C.
 func assignsOnClass(m *project.Module, class *pyast.Node, name string) bool {
 	return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
-		return n.Word("ctx") == "Store" && slices.Contains([]string{class.Word("name"), "cls"}, surface.LastName(n.Child("value")))
+		return n.Word("ctx") == "Store" && slices.Contains([]string{class.Word("name"), "cls"}, n.Child("value").LastName())
 	})
 }
 
 func callsSuper(def *pyast.Node, name string) bool {
 	return def.Any(func(n *pyast.Node) bool {
-		return n.Is("Attribute") && n.Word("attr") == name && n.Child("value").Is("Call") && surface.LastName(n.Child("value").Child("func")) == "super"
+		return n.Is("Attribute") && n.Word("attr") == name && n.Child("value").Is("Call") && n.Child("value").Child("func").LastName() == "super"
 	})
 }

@@ -137,7 +137,7 @@ func inside(d surface.Definition) string {
 	switch {
 	case d.Kind != surface.Module:
 		return id(d) + "."
-	case surface.IsPackage(d.Module):
+	case d.Module.IsPackage():
 		return path.Dir(d.Module.Path) + "/"
 	}
 	return d.Module.Path + "::"

@@ -73,7 +73,7 @@ func valueForm(value pyval.Value) form {
 	return containerOf(string(value.Kind), parts)
 }
 
-func isVersion(n *pyast.Node) bool { return versionName.MatchString(surface.LastName(n)) }
+func isVersion(n *pyast.Node) bool { return versionName.MatchString(n.LastName()) }
 
 // expression is a node of a module, and how many names have been followed to get to it.
 type expression struct {
@@ -176,7 +176,7 @@ func (v *version) nameForm(m *project.Module, n *pyast.Node, depth int) (form, b
 
 func isEnum(class *pyast.Node) bool {
 	return slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool {
-		return strings.HasSuffix(surface.LastName(base), "Enum") || strings.HasSuffix(surface.LastName(base), "Flag")
+		return strings.HasSuffix(base.LastName(), "Enum") || strings.HasSuffix(base.LastName(), "Flag")
 	})
 }
 

@@ -41,7 +41,7 @@ func read(p *project.Project) *version {
 		found, _ := fs.Glob(p.FS, pattern) // the pattern is well formed
 		return len(found) > 0
 	})
-	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return surface.IsPackage(o.Module) })
+	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return o.Module.IsPackage() })
 	for _, o := range all {
 		v.byName[o.Name] = append(v.byName[o.Name], o)
 		if file := o.Module.Path; !isWheel && len(all) > 1 && path.Dir(file) == "." && (hasPackage || slices.Contains(taskFiles, file)) {
@@ -121,7 +121,7 @@ func (v *version) promises(o *surface.Object) bool {
 		return true
 	case project.IsSpecial(name):
 		return versionName.MatchString(name)
-	case o.Value.Is("Call") && slices.Contains(tools, surface.LastName(o.Value.Child("func"))), name == "TYPE_CHECKING":
+	case o.Value.Is("Call") && slices.Contains(tools, o.Value.Child("func").LastName()), name == "TYPE_CHECKING":
 		return false
 	}
 	return o.Module == owner.Module && o.Kind != surface.External || !v.importsForItself(owner.Module, name, o.Definition)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"asbefore/internal/project/projecttest"
+	"asbefore/internal/python"
 	"asbefore/internal/sandbox"
 )
 
@@ -22,7 +23,12 @@ def main(module, root, receive, send):
 
 func start(ctx context.Context, t *testing.T, kind sandbox.Kind, module Module, files map[string]string) (*Process, error) {
 	t.Helper()
-	r, err := New(t.Context(), Options{Python: projecttest.Python(t), Script: evaluator, Sandbox: kind, AllowUnsandboxed: true})
+	py, err := python.Start(t.Context(), "") // its own, since an interpreter is asked for its path once
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(py.Close)
+	r, err := New(t.Context(), Options{Python: py, Script: evaluator, Sandbox: kind, AllowUnsandboxed: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -78,9 +78,9 @@ func (s *Surface) listed(space *namespace, n *pyast.Node) (names []string, whole
 		parts = n.List("value")
 	case n.Is("BinOp") && n.Word("op") == "Add":
 		parts = []*pyast.Node{n.Child("left"), n.Child("right")}
-	case n.Is("Call") && slices.Contains([]string{"list", "tuple", "sorted"}, LastName(n.Child("func"))):
+	case n.Is("Call") && slices.Contains([]string{"list", "tuple", "sorted"}, n.Child("func").LastName()):
 		parts = n.List("args")
-	case n.Is("Call") && LastName(n.Child("func")) == "split" && len(n.List("args")) == 0:
+	case n.Is("Call") && n.Child("func").LastName() == "split" && len(n.List("args")) == 0:
 		text, literal = project.StringLiteral(n.Child("func").Child("value"))
 		return strings.Fields(text), literal
 	case n.Is("Name") && n.Word("id") == "__all__":

@@ -100,7 +100,7 @@ func (s *Surface) read(space *namespace, stmt *pyast.Node) {
 			delete(space.bindings, name)
 		}
 	case "If":
-		if test := stmt.Child("test"); LastName(test) == "TYPE_CHECKING" || mentions(test, "__name__") {
+		if test := stmt.Child("test"); test.LastName() == "TYPE_CHECKING" || mentions(test, "__name__") {
 			s.readBranches(space, stmt.List("orelse"))
 		} else {
 			s.readBranches(space, stmt.List("body"), stmt.List("orelse"))

@@ -88,7 +88,7 @@ func (s *Surface) takers(g global) (found []global) {
 	for _, file := range files {
 		space := s.namespace(moduleDefinition(s.project.Module(file)))
 		for name, b := range space.bindings {
-			if (b.name == word || LastName(b.value) == word || b.from == g.module && b.name == "") && s.follow(space, name, b) == target {
+			if (b.name == word || b.value.LastName() == word || b.from == g.module && b.name == "") && s.follow(space, name, b) == target {
 				found = append(found, global{space.owner.Module, name})
 			}
 		}

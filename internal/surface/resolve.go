@@ -43,7 +43,7 @@ func (s *Surface) Open(module Definition) bool {
 func (s *Surface) Starred(module Definition) bool { return s.namespace(module).starred }
 
 func (s *Surface) submodule(m *project.Module, name string) *project.Module {
-	if !IsPackage(m) {
+	if !m.IsPackage() {
 		return nil
 	}
 	if sub := s.project.Module(path.Join(path.Dir(m.Path), name, "__init__.py")); sub != nil {
@@ -87,7 +87,7 @@ func (s *Surface) follow(space *namespace, name string, b *binding) Definition {
 			d.Kind, d.Writable = Property, b.writable || cached
 		}
 	case b.instance:
-	case inClass && b.value.Is("Call") && LastName(b.value.Child("func")) == "property":
+	case inClass && b.value.Is("Call") && b.value.Child("func").LastName() == "property":
 		d.Kind, d.Value = Property, nil
 		d.Writable = b.writable || len(b.value.List("args")) > 1 ||
 			slices.ContainsFunc(b.value.List("keywords"), func(k *pyast.Node) bool { return k.Word("arg") == "fset" })
@@ -104,7 +104,7 @@ func (s *Surface) follow(space *namespace, name string, b *binding) Definition {
 
 func isProperty(def *pyast.Node) bool {
 	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool {
-		return strings.HasSuffix(strings.ToLower(LastName(d)), "property") || slices.Contains([]string{"getter", "setter"}, LastName(d))
+		return strings.HasSuffix(strings.ToLower(d.LastName()), "property") || slices.Contains([]string{"getter", "setter"}, d.LastName())
 	})
 }
 
@@ -160,7 +160,7 @@ func classDefinition(m *project.Module, node *pyast.Node) Definition {
 // with no Origin.
 func (s *Surface) Bases(class Definition) (bases []Definition) {
 	written := class.Node.List("bases")
-	if len(written) == 1 && written[0].Is("Call") && LastName(written[0].Child("func")) == "with_metaclass" && written[0].Child("args") != nil {
+	if len(written) == 1 && written[0].Is("Call") && written[0].Child("func").LastName() == "with_metaclass" && written[0].Child("args") != nil {
 		written = written[0].List("args")[1:]
 	}
 	for _, n := range written {

@@ -184,9 +184,9 @@ func (s *Surface) Offers(m *project.Module, name string) bool {
 	case b.from == nil || b.stmt.Is("Import") && b.alias.Word("asname") == "":
 		return false
 	case b.alias.Word("name") == "*":
-		return (IsPackage(m) || !IsPublic(b.from)) && b.offered
+		return (m.IsPackage() || !IsPublic(b.from)) && b.offered
 	}
-	return IsPackage(m)
+	return m.IsPackage()
 }
 
 // memberNames returns the names that a class offers, sorted.

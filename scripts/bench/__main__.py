@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import verdicts
 from rows import ROWS, Figure, Plan, Row
 from tools import NotRun, Tools
 
@@ -39,15 +40,18 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("benchmark", nargs="?", type=Path, help="the folder that holds traps/, for the witness rows")
     parser.add_argument("--row", action="append", choices=ROWS, help="print only this row, and leave the page alone")
+    parser.add_argument("--verdicts", action="store_true", help="time nothing, and print the peers' verdicts")
     parser.add_argument("--tool", type=Path, default=ROOT / "asbefore", help="the binary to time")
     parser.add_argument("--peers", type=Path, default=ROOT / ".tools/peers", help="where the peers are installed")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/speed.md", help="the page whose table is replaced")
-    parser.add_argument("--rounds", type=positive, default=3, help="how often to time each row but the witnesses")
-    parser.add_argument("--traps", type=positive, default=12, help="how many traps to draw")
+    parser.add_argument("--rounds", type=positive, default=5, help="how often to time each row but the witnesses")
+    parser.add_argument("--traps", type=positive, default=30, help="how many traps to draw")
     parser.add_argument("--limit", type=positive, default=10, help="the seconds that each tool has for a trap")
     options = parser.parse_args()
     if not options.tool.is_file():
         parser.error(f"there is no {options.tool}; run `make build`")
+    if options.verdicts and not options.benchmark:
+        parser.error("--verdicts needs the benchmark's folder")
     if options.benchmark and not any(options.benchmark.glob("traps/*.txtar")):
         parser.error(f"{options.benchmark} has no traps/*.txtar")
     if not (options.page.is_file() and TABLE.search(options.page.read_text("utf-8"))):
@@ -55,30 +59,38 @@ def read_options() -> argparse.Namespace:
     return options
 
 
-def main() -> int:
-    options = read_options()
+def print_times(tools: Tools, options: argparse.Namespace) -> bool:
+    """Return whether every row was run."""
     machine = (
         f"Measured on {platform.system()} with {os.cpu_count()} {platform.machine()} cores, at a load of "
-        f"{os.getloadavg()[0]:.1f} before the run, with CPython {platform.python_version()} "
-        f"and {options.limit} s for a trap."
+        f"{os.getloadavg()[0]:.1f} before the run, with CPython {platform.python_version()}, "
+        f"{options.traps} traps and {options.limit} s for each."
     )
     lines, complete = list(HEAD), True
     print(*HEAD, sep="\n", flush=True)
-    with tempfile.TemporaryDirectory(prefix="asbefore-bench-") as scratch:
-        tools = Tools(options.tool.resolve(), options.peers.resolve(), Path(scratch))
-        plan = Plan(tools, options.benchmark, options.rounds, options.traps, options.limit)
-        for row in (ROWS[name] for name in options.row or ROWS):
-            try:
-                lines.append(line(row, row.measure(plan)))
-            except NotRun as reason:
-                lines.append(line(row, reason))
-                complete = False
-            print(lines[-1], flush=True)
+    plan = Plan(tools, options.benchmark, options.rounds, options.traps, options.limit)
+    for row in (ROWS[name] for name in options.row or ROWS):
+        try:
+            lines.append(line(row, row.measure(plan)))
+        except NotRun as reason:
+            lines.append(line(row, reason))
+            complete = False
+        print(lines[-1], flush=True)
     print(f"\n{machine}")
     if not options.row:
         table = "\n".join(["", *lines, "", machine, "", ""])
         options.page.write_text(TABLE.sub(lambda _: table, options.page.read_text("utf-8")), "utf-8")
-    return int(not complete)
+    return complete
+
+
+def main() -> int:
+    options = read_options()
+    with tempfile.TemporaryDirectory(prefix="asbefore-bench-") as scratch:
+        tools = Tools(options.tool.resolve(), options.peers.resolve(), Path(scratch))
+        if options.verdicts:
+            verdicts.print_table(tools, options.benchmark, options.limit)
+            return 0
+        return int(not print_times(tools, options))
 
 
 if __name__ == "__main__":

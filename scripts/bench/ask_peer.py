@@ -1,49 +1,70 @@
 """Usage: ask_peer.py PEER NAME SECONDS
 
-Ask one peer about the function NAME of old.py and new.py in the current folder, and print its answer.
+Ask one peer about the callable NAME of old.py and new.py in the current folder. It prints `@witness` and the
+monotonic clock on meeting a difference, and `@proved` if the peer calls the two the same.
 This runs in the peers' environment. Each peer is imported only when asked, so that none pays for another.
 """
 
+import contextlib
 import copy
 import inspect
+import io
 import os
+import resource
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
+
+MOST_MEMORY = 4 << 30  # a random int may be the length of a list
+now = time.monotonic  # before CrossHair replaces it
 
 
-def answer(word: str) -> NoReturn:
-    """End at once: the clock stops at the first witness."""
-    print(f"\n{word}", flush=True)
-    os._exit(0)
+def say(words: str) -> None:
+    os.write(1, f"\n@{words}\n".encode())
 
 
 def crosshair(name: str, seconds: str) -> None:
-    """Run `crosshair diffbehavior`, which by itself would go on to look for more witnesses."""
+    """Run `crosshair diffbehavior`, which goes on after its first witness to look for others."""
     engine: Any = import_module("crosshair.diff_behavior")
     search = engine.diff_behavior_with_signature
-    engine.diff_behavior_with_signature = lambda *args: (answer("refuted") for _ in search(*args))
+
+    def watched(*args: object) -> Iterator[object]:
+        for difference in search(*args):
+            say(f"witness {now()}")
+            yield difference
+
+    engine.diff_behavior_with_signature = watched
     flags = ["--exception_equivalence=SAME_TYPE", f"--per_condition_timeout={seconds}"]
-    import_module("crosshair.main").unwalled_main(["diffbehavior", f"old.{name}", f"new.{name}", *flags])
+    with contextlib.redirect_stdout(io.StringIO()) as said:
+        import_module("crosshair.main").unwalled_main(["diffbehavior", f"old.{name}", f"new.{name}", *flags])
+    if "likely the same" in said.getvalue():
+        say("proved")
 
 
 def outcome(function: Callable[..., object], arguments: dict[str, object]) -> tuple[str, str]:
     """Return what a call gives or the class that it raises, and its arguments afterwards."""
-    arguments = copy.deepcopy(arguments)
+    call = inspect.BoundArguments(inspect.signature(function), copy.deepcopy(arguments))  # type: ignore[arg-type]
     try:
-        value = function(**arguments)
+        value = function(*call.args, **call.kwargs)
         if inspect.isgenerator(value):
             value = [item for _, item in zip(range(100), value, strict=False)]
     except Exception as error:
-        return f"raises {type(error).__name__}", repr(arguments)
-    return repr(value), repr(arguments)
+        return f"raises {type(error).__name__}", repr(call.arguments)
+    return repr(value), repr(call.arguments)
+
+
+class DifferenceError(Exception):
+    """The two versions disagree on an example."""
 
 
 def hypothesis(name: str, _seconds: str) -> None:
+    """Run a test of 100 examples, which shrinks the first that fails."""
     library, st = import_module("hypothesis"), import_module("hypothesis.strategies")
-    old, new = (getattr(import_module(side), name) for side in ("old", "new"))
+    old, new = (attrgetter(name)(import_module(side)) for side in ("old", "new"))
     scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
     anything = scalars | st.lists(scalars) | st.dictionaries(st.text(), scalars)
     parameters = {
@@ -55,21 +76,24 @@ def hypothesis(name: str, _seconds: str) -> None:
     def agree(arguments: dict[str, object]) -> None:
         before, after = outcome(old, arguments), outcome(new, arguments)
         if before != after and " at 0x" not in "".join(before):  # an address differs between any two runs
-            answer("refuted")
+            say(f"witness {now()}")
+            raise DifferenceError
 
-    settings = library.settings(max_examples=100, derandomize=True, database=None, deadline=None)
-    settings(library.given(st.fixed_dictionaries(parameters))(agree))()
+    settings = library.settings(derandomize=True, database=None, deadline=None, suppress_health_check=library.HealthCheck)
+    with contextlib.suppress(DifferenceError):
+        settings(library.given(st.fixed_dictionaries(parameters))(agree))()
 
 
 def touchstone(name: str, _seconds: str) -> None:
     core: Any = import_module("touchstone.core")
     core.REQUIRE_CORROBORATION = False  # Z3 alone, as with --backend smt
     old, new = (Path(f"{side}.py").read_text("utf-8") for side in ("old", "new"))
-    answer(import_module("touchstone").verify_equiv(name, name, new, old, {}).status.lower())
+    status = import_module("touchstone").verify_equiv(name, name, new, old, {}).status.lower()
+    say(f"witness {now()}" if status == "refuted" else status)
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
     sys.path.insert(0, os.getcwd())
     peer, *rest = sys.argv[1:]
     {"crosshair": crosshair, "hypothesis": hypothesis, "touchstone": touchstone}[peer](*rest)
-    answer("undecided")

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import workloads
-from tools import NotRun, Tools, timed
+from tools import Answer, NotRun, Tools, timed
 
 Times = tuple[float, float]  # asbefore's seconds, and those of what stands beside it
 FILES = ("old.py", "new.py")
@@ -47,28 +47,31 @@ def repeated(plan: Plan, once: Callable[[], Times]) -> Figure:
 
 
 @cache
-def refuted(plan: Plan) -> list[tuple[str, Path, float]]:
-    """Return the name, the folder and asbefore's seconds for each trap of the sample that it refutes."""
+def refuted(plan: Plan) -> list[tuple[workloads.Case, float]]:
+    """Return each trap of the sample that asbefore refutes, with its seconds."""
     if plan.benchmark is None:
         raise NotRun("no benchmark folder was given")
     found = []
-    for name, folder in workloads.traps(plan.tools, plan.benchmark, plan.traps):
-        seconds, verdicts = plan.tools.compare(folder, *FILES, f"new.py::{name}", "--timeout", f"{plan.limit}s")
+    for case in workloads.cases(plan.tools, plan.benchmark / "traps")[: plan.traps]:
+        seconds, verdicts = plan.tools.compare(case.folder, *FILES, f"new.py::{case.name}", f"--timeout={plan.limit}s")
         if verdicts == ["counterexample"]:
-            found.append((name, folder, seconds))
+            found.append((case, seconds))
     return found
 
 
-def witness(peer: str, plan: Plan) -> Figure:
+@cache
+def refuted_by_both(peer: str, plan: Plan) -> list[tuple[float, Answer]]:
     plan.tools.install(peer)
-    times = [
-        (ours, theirs)
-        for name, folder, ours in refuted(plan)
-        if (theirs := plan.tools.ask(peer, folder, name, "refuted", plan.limit))
-    ]
+    plan.tools.ask(peer, workloads.small_proofs(plan.tools, 1), "fee_0", plan.limit)  # its first start is set-up
+    answers = [(ours, plan.tools.ask(peer, case.folder, case.name, plan.limit)) for case, ours in refuted(plan)]
+    return [(ours, answer) for ours, answer in answers if answer.verdict == "refuted"]
+
+
+def witness(peer: str, to_the_end: bool, plan: Plan) -> Figure:
+    times = [(ours, theirs.seconds if to_the_end else theirs.first) for ours, theirs in refuted_by_both(peer, plan)]
     if not times:
         raise NotRun("no trap was refuted by both")
-    return medians(times, f"{len(times)} of {plan.traps} traps; asbefore refutes {len(refuted(plan))}")
+    return medians(times, f"{len(times)} traps")
 
 
 def release(plan: Plan) -> Figure:
@@ -92,15 +95,15 @@ def proofs(count: int, plan: Plan) -> Figure:
     return repeated(plan, lambda: (plan.tools.prove(folder, count, *FILES, "--backend=dafny"), plan.tools.lemma()))
 
 
-def smt(plan: Plan) -> Figure:
+def smt(flags: list[str], plan: Plan) -> Figure:
     plan.tools.install("touchstone")
     folder = workloads.small_proofs(plan.tools, 1)
 
     def once() -> Times:
-        theirs = plan.tools.ask("touchstone", folder, "fee_0", "proved", 60)
-        if theirs is None:
+        theirs = plan.tools.ask("touchstone", folder, "fee_0", plan.limit)
+        if theirs.verdict != "proved":
             raise NotRun("Touchstone gave no proof")
-        return plan.tools.prove(folder, 1, *FILES, "--backend=smt"), theirs
+        return plan.tools.prove(folder, 1, *FILES, "--backend=smt", *flags), theirs.seconds
 
     return repeated(plan, once)
 
@@ -116,19 +119,22 @@ def again(count: int, second: str, plan: Plan) -> Figure:
     return repeated(plan, once)
 
 
-def cores(count: int, plan: Plan) -> Figure:
-    prove = partial(plan.tools.prove, workloads.small_proofs(plan.tools, count), count, *FILES)
+def cores(plan: Plan) -> Figure:
+    prove = partial(plan.tools.prove, *workloads.loop_proofs(plan.tools), "old", "new")
     return repeated(plan, lambda: (prove("--jobs=2"), prove("--jobs=1")))
 
 
 ROWS = {
-    "crosshair": Row("A witness", "CrossHair", 1 / 3, partial(witness, "crosshair")),
-    "hypothesis": Row("A witness", "Hypothesis", 1 / 3, partial(witness, "hypothesis")),
+    "crosshair": Row("A witness", "CrossHair", 1 / 3, partial(witness, "crosshair", True)),
+    "crosshair-first": Row("A witness", "CrossHair, to its first", 1 / 3, partial(witness, "crosshair", False)),
+    "hypothesis": Row("A witness", "Hypothesis", 1 / 3, partial(witness, "hypothesis", True)),
+    "hypothesis-first": Row("A witness", "Hypothesis, to its first", 1 / 3, partial(witness, "hypothesis", False)),
     "release": Row("A release that changes no behaviour", "`griffe check`", 1 / 3, release),
     "one": Row("One small proof", "Dafny on one lemma", 1.3, partial(proofs, 1)),
     "twenty": Row("Twenty small proofs", "Dafny on one lemma", 3, partial(proofs, 20)),
-    "smt": Row("One small proof with `--backend smt`", "Touchstone", 1, smt),
+    "smt": Row("One small proof with `--backend smt`", "Touchstone", 1, partial(smt, [])),
+    "smt-alone": Row("The same with `--no-exec`", "Touchstone", 1, partial(smt, ["--no-exec"])),
     "cached": Row("One small proof again, cached", "Its first run", 1 / 20, partial(again, 1, "first")),
     "push": Row("A second push that edits one function of fifty", "The first", 1 / 5, partial(again, 50, "second")),
-    "cores": Row("Twenty small proofs with `--jobs 2`", "`--jobs 1`", 1 / 1.6, partial(cores, 20)),
+    "cores": Row("Twenty proofs of loops with `--jobs 2`", "`--jobs 1`", 1 / 1.6, cores),
 }

@@ -1,6 +1,8 @@
 """Install, start and time asbefore and its peers."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -33,9 +35,18 @@ class Run:
         return (self.errors.strip() or self.output.strip()).rpartition("\n")[2]
 
 
-def timed(folder: Path, *command: str | Path, limit: float | None = None) -> Run:
+@dataclass(frozen=True)
+class Answer:
+    """What a peer said, with its seconds to the end and to the first witness."""
+
+    verdict: str
+    seconds: float
+    first: float
+
+
+def timed(folder: Path, *command: str | Path) -> Run:
     started = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=limit)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     return Run(time.perf_counter() - started, done.returncode, done.stdout, done.stderr)
 
 
@@ -56,6 +67,12 @@ class Tools:
     venv: Path
     scratch: Path
 
+    @property
+    def python(self) -> Path:
+        """The interpreter of the peers, which asbefore uses too."""
+        pip(self.venv, "check")
+        return self.venv / "bin/python"
+
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
@@ -70,7 +87,7 @@ class Tools:
 
     def compare(self, folder: Path, *args: str, cache: Path | None = None) -> tuple[float, list[str]]:
         """Return the seconds and the verdicts of a comparison. Its cache is empty unless one is given."""
-        flags = ["--format", "json", "--python", sys.executable, "--cache-dir", str(cache or self.empty_cache())]
+        flags = ["--format", "json", "--python", str(self.python), "--cache-dir", str(cache or self.empty_cache())]
         run = timed(folder, self.asbefore, "compare", *args, *flags)
         if run.status not in (0, 1, 2):
             raise NotRun(run.last_line())
@@ -83,16 +100,19 @@ class Tools:
             raise NotRun(f"asbefore proved {verdicts.count('proved')} of {len(verdicts)} callables, not {count}")
         return seconds
 
-    def ask(self, peer: str, folder: Path, name: str, wanted: str, limit: int) -> float | None:
-        """Return the seconds that a peer takes over old.py and new.py, if it gives the wanted answer in time."""
-        script = Path(__file__).resolve().with_name("ask_peer.py")
+    def ask(self, peer: str, folder: Path, name: str, limit: int) -> Answer:
+        """Ask a peer about old.py and new.py. It is told the limit, and stopped half as late again."""
+        command = [self.python, Path(__file__).resolve().with_name("ask_peer.py"), peer, name, str(limit)]
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(self.venv / "hypothesis")  # it keeps its Unicode tables there
+        started = time.monotonic()
         try:
-            run = timed(folder, self.venv / "bin/python", script, peer, name, str(limit), limit=limit)
-        except subprocess.TimeoutExpired:
-            return None
-        if run.status != 0:
-            print(f"  {peer} failed on {name}: {run.last_line()}", file=sys.stderr)
-        return run.seconds if run.output.endswith(f"\n{wanted}\n") else None
+            said = subprocess.run(command, cwd=folder, capture_output=True, timeout=1.5 * limit).stdout
+        except subprocess.TimeoutExpired as stopped:
+            said = stopped.stdout or b""
+        seconds = time.monotonic() - started
+        if witness := re.search(rb"^@witness (\S+)$", said, re.MULTILINE):
+            return Answer("refuted", seconds, float(witness[1]) - started)
+        return Answer("proved" if b"\n@proved\n" in said else "undecided", seconds, seconds)
 
     def lemma(self) -> float:
         """Return the seconds that Dafny takes over one lemma."""
@@ -107,7 +127,7 @@ class Tools:
 @cache
 def prepared(tools: Tools) -> Path:
     folder = tools.folder()
-    run = timed(tools.scratch, tools.asbefore, "doctor", "--prepare", "--python", sys.executable, "--cache-dir", folder)
+    run = timed(tools.scratch, tools.asbefore, "doctor", "--prepare", "--python", tools.python, "--cache-dir", folder)
     if run.status != 0:
         print(run.output + run.errors, file=sys.stderr)
     return folder

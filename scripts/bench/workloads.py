@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
 from tools import Tools, pip
 
 RELEASED, RELEASES = "blinker", ("1.8.1", "1.8.2")
+LOOPS = Path(__file__).resolve().parents[2] / "compare/internal/mutants/testdata"
 
 OLD = """def fee_{n}(total: int, express: bool) -> int:
     if total >= {free}:
@@ -27,6 +29,13 @@ EDITED = """def fee_{n}(total: int, express: bool) -> int:
     extra = total // 10 if express else 0
     return extra if total > {free} - 1 else extra + {fee}
 """
+
+
+class Case(NamedTuple):
+    """A callable, and the folder with its old.py and new.py."""
+
+    name: str
+    folder: Path
 
 
 def module(shapes: list[str]) -> str:
@@ -75,12 +84,23 @@ def releases(tools: Tools) -> Path:
     return repo
 
 
-def traps(tools: Tools, benchmark: Path, count: int) -> list[tuple[str, Path]]:
-    """Return the name and the folder of each in a seeded sample of the traps that are plain functions."""
-    cases = []
-    for file in sorted(benchmark.glob("traps/*.txtar")):
+def cases(tools: Tools, folder: Path) -> list[Case]:
+    """Return the pairs in a folder of *.txtar files, in a seeded order."""
+    found = []
+    for file in sorted(folder.glob("*.txtar")):
         head, *parts = re.split(r"^-- (\S+) --\n", file.read_text("utf-8"), flags=re.MULTILINE)
-        if name := re.search(r"^name: (\w+)$", head, re.MULTILINE):
-            cases.append((name[1], dict(zip(parts[::2], parts[1::2], strict=True))))
-    random.Random(0).shuffle(cases)
-    return [(name, pair(tools, files["old.py"], files["new.py"])) for name, files in cases[:count]]
+        files = dict(zip(parts[::2], parts[1::2], strict=True))
+        name = re.findall(r"^name: (\S+)$", head, re.MULTILINE)[0]
+        found.append(Case(name, pair(tools, files["old.py"], files["new.py"])))
+    random.Random(0).shuffle(found)
+    return found
+
+
+def loop_proofs(tools: Tools) -> tuple[Path, int]:
+    """Return a folder whose old/ and new/ hold each of this repository's pairs of loops, and how many those are."""
+    folder, found = tools.folder(), cases(tools, LOOPS)
+    for side in ("old", "new"):
+        (folder / side).mkdir()
+        for case in found:
+            shutil.copy(case.folder / f"{side}.py", folder / side / f"{case.name}.py")
+    return folder, len(found)

@@ -228,7 +228,7 @@ class Monitor:
         probes.install(aim, marks)
         self.contracts = [Contract(aim, wanted) for wanted in aim.contracts]
         self.evaluator = Evaluator()
-        vars(builtins)[probes.MONITOR] = self
+        builtins.__contract__ = self  # type: ignore[attr-defined]  # the name that probes call
 
     def start(self, source: str, steps: int, explains: bool, listener: hints.Listener | None = None) -> None:
         self.evaluator.start(2 * steps, listener.add if listener else None)
