@@ -236,7 +236,7 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		return err
 	}
 	if !s.refuted() {
-		s.refutedAt = s.work
+		s.refutedAt, s.queue = s.work, append(inputs.Huge(d.Case), s.queue...)
 	}
 	s.found = append(slices.DeleteFunc(s.found, func(f finding) bool { return f.class == found.class || f.Code == found.Code }), *found)
 	return nil

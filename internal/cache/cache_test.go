@@ -215,4 +215,13 @@ func TestKeysTellThingsApart(t *testing.T) {
 	if !seen[installed("pkg/__pycache__/a.pyc", "")] {
 		t.Error("a compiled module changed the key")
 	}
+	if !seen[installed("site-packages/a.py", "")] {
+		t.Error("a package that is not on the path changed the key")
+	}
+	onPath := filepath.Join(folder, "site-packages")
+	before, _ := Installed(folder, onPath)
+	installed("site-packages/b.py", "")
+	if after, _ := Installed(folder, onPath); after == before {
+		t.Error("a package on the path did not change the key")
+	}
 }

@@ -30,7 +30,8 @@ func Contents(tree fs.FS, wanted func(name string) bool) (Key, error) {
 	return NewKey(hash.Sum(nil)), err
 }
 
-// Installed digests the place, size and time of some files, and of all in some folders but Python's compiled modules.
+// Installed digests the place, size and time of some files, and of all in some folders. Within those it leaves out
+// compiled modules and site-packages, which Python imports from only if that is on its path too.
 // It also returns the latest of those times.
 func Installed(paths ...string) (_ Key, latest time.Time) {
 	hash, seen := sha256.New(), map[string]bool{}
@@ -53,7 +54,7 @@ func Installed(paths ...string) (_ Key, latest time.Time) {
 						latest = info.ModTime()
 					}
 				}
-			case seen[name] || entry.Name() == "__pycache__":
+			case seen[name] || entry.Name() == "__pycache__" || entry.Name() == "site-packages" && name != root:
 				return fs.SkipDir
 			default:
 				seen[name] = true

@@ -89,6 +89,14 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 	return cases
 }
 
+// Huge returns the case with each of its first ints replaced by one that no float can hold.
+func Huge(c snippet.Case) (cases []snippet.Case) {
+	for _, site := range arguments(c, 2, func(n *node) bool { return n.Is(snippet.Int) }) {
+		cases = append(cases, c.Replace(site.Path, snippet.New(snippet.Int, power(10, 400).String()).In(site.Node)))
+	}
+	return cases
+}
+
 // MostSize bounds the values that Large makes.
 const MostSize = 10_000
 

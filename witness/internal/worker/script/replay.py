@@ -24,7 +24,7 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
     os.chdir(tempfile.mkdtemp())
     stdout, guard = Stream(), Guard()
     sys.stdout = stdout.text
-    tracer = Tracer(aim, guard)
+    tracer = Tracer(aim, guard, records=False)
     tracer.start(most_steps)
     tracer.acting = tracer.direct = True
     answer: dict[str, Any] = {"status": "returned"}

@@ -27,7 +27,8 @@ class Watcher(Protocol):
 class Tracer:
     """A step is a call of any Python function, or a line of the project or the snippet."""
 
-    def __init__(self, aim: Aim, guard: Guard) -> None:
+    def __init__(self, aim: Aim, guard: Guard, records: bool = True) -> None:
+        self._follow = self._line if records else self._count
         self.aim = aim
         self.guard = guard
         self.files: dict[str, int] = {}  # 0 for a file that is not the project's
@@ -100,7 +101,7 @@ class Tracer:
             self.inside, self.entered = frame, True
             for watcher in self.watchers:
                 watcher.entered(frame)
-        return self._line if self.direct or self.inside else None
+        return self._follow if self.direct or self.inside else None
 
     def _count(self, frame: FrameType, event: str, arg: object) -> Any:
         self.steps += 1
