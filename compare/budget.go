@@ -14,6 +14,7 @@ import (
 // Each part of a run ends when this share of the budget is gone.
 const (
 	selecting   = 0.5
+	glancing    = 0.7
 	deciding    = 0.9
 	attributing = 1.0
 )
@@ -72,26 +73,61 @@ func (s *session) timeoutOf(t *task) time.Duration {
 	return min(s.Timeout, t.spent+time.Until(s.after(deciding)))
 }
 
-// decideAll gives every task a verdict. Under a budget it takes a few at a time through all the stages, the most pressing first.
+// decideAll gives every task a verdict. Under a budget it glances at all that were edited, and then takes
+// a few at a time through all the stages, the most pressing first.
 func (s *session) decideAll(ctx context.Context, tasks []*task) error {
 	if s.Budget == 0 {
 		return s.decide(ctx, tasks)
 	}
-	progress, done := s.Progress, 0
-	defer func() { s.Progress = progress }()
-	s.Progress = func(stage string, _, _ int) { progress(stage, done, len(tasks)) }
-	for batch := range slices.Chunk(byPriority(tasks), batchPerJob*s.Jobs) {
-		if s.past(deciding) || ctx.Err() != nil {
-			break
-		}
-		if err := s.decide(ctx, batch); err != nil {
+	pressing := byPriority(tasks)
+	if len(tasks) > batchPerJob*s.Jobs {
+		if err := s.inBatches(ctx, slices.DeleteFunc(slices.Clone(pressing), (*task).unedited), glancing, s.glanceAhead); err != nil {
 			return err
 		}
-		done += len(batch)
+	}
+	if err := s.inBatches(ctx, undecided(pressing), deciding, s.decide); err != nil {
+		return err
 	}
 	s.revisions.Notes = slices.Compact(s.revisions.Notes) // each batch repeats those of the provers
 	s.leave(undecided(tasks), len(tasks))
 	return nil
+}
+
+// inBatches works on a few tasks at a time, until a share of the budget is gone.
+func (s *session) inBatches(ctx context.Context, tasks []*task, share float64, work func(context.Context, []*task) error) error {
+	progress, done := s.Progress, 0
+	defer func() { s.Progress = progress }()
+	s.Progress = func(stage string, _, _ int) { progress(stage, done, len(tasks)) }
+	for batch := range slices.Chunk(tasks, batchPerJob*s.Jobs) {
+		if s.past(share) || ctx.Err() != nil {
+			break
+		}
+		if err := work(ctx, batch); err != nil {
+			return err
+		}
+		for _, t := range batch {
+			if len(t.Witnesses) == 0 { // otherwise it may yet write tests
+				t.search = nil
+			}
+		}
+		done += len(batch)
+	}
+	return nil
+}
+
+// glanceAhead closes the tasks that a glance refutes, and leaves the others as they were. In a large project,
+// that takes a small part of the time that a proof needs to find out what one callable reaches.
+func (s *session) glanceAhead(ctx context.Context, tasks []*task) error {
+	s.searches = batchPerJob * s.Jobs
+	untouched := map[*task]task{}
+	for _, t := range tasks {
+		untouched[t] = *t
+	}
+	err := s.search(ctx, "searching what was edited", tasks, s.glance)
+	for _, t := range undecided(tasks) {
+		*t = untouched[t]
+	}
+	return err
 }
 
 // leave gives their verdict to the tasks for which there was no time.
@@ -108,9 +144,13 @@ func (s *session) leave(left []*task, total int) {
 	}
 }
 
+func (t *task) unedited() bool {
+	return t.pair.Old == nil || t.Name == project.ModuleCode || t.OldSource.Text == t.NewSource.Text
+}
+
 // byPriority puts public callables before private ones. Within each, edited functions come before those that only reach a change.
 func byPriority(tasks []*task) []*task {
-	edited := firstThose(tasks, func(t *task) bool { return t.Name != project.ModuleCode && t.OldSource.Text != t.NewSource.Text })
+	edited := firstThose(tasks, func(t *task) bool { return !t.unedited() })
 	return firstThose(edited, func(t *task) bool { return t.Public })
 }
 

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"asbefore/internal/changes"
+	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -51,18 +54,38 @@ func TestABudgetSaysWhatItLeft(t *testing.T) {
 }
 
 func TestABudgetGoesToPublicCallablesFirst(t *testing.T) {
-	edited := result.Source{Text: "edited"}
+	edited, pair := result.Source{Text: "edited"}, &changes.Pair{Old: new(project.Callable)}
 	var got []string
 	for _, next := range byPriority([]*task{
-		{Result: result.Result{Name: "_caller"}},
-		{Result: result.Result{Name: "_edited", NewSource: edited}},
-		{Result: result.Result{Name: "caller", Public: true}},
-		{Result: result.Result{Name: "edited", Public: true, NewSource: edited}},
+		{pair: pair, Result: result.Result{Name: "_caller"}},
+		{pair: pair, Result: result.Result{Name: "_edited", NewSource: edited}},
+		{pair: pair, Result: result.Result{Name: "caller", Public: true}},
+		{pair: pair, Result: result.Result{Name: "edited", Public: true, NewSource: edited}},
 	}) {
 		got = append(got, next.Name)
 	}
 	if want := []string{"edited", "caller", "_edited", "_caller"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestABudgetGlancesAtEveryEditBeforeAnyProof(t *testing.T) {
+	var old, next strings.Builder
+	for i := range batchPerJob {
+		fmt.Fprintf(&old, "def f%d(n: int): return n + n\n", i)
+		fmt.Fprintf(&next, "def f%d(n: int): return 2 * n\n", i)
+	}
+	out, searched := t.TempDir(), map[string]bool{}
+	options := Options{Budget: time.Hour, Jobs: 1, Backends: []string{"smt"}, Unsandboxed: true, Out: out}
+	options.Progress = func(stage string, done, _ int) {
+		if searched[fmt.Sprint(stage, " ", done)] = true; stage == "proving" && !searched["searching what was edited 8"] {
+			t.Error("a proof came before the glance at the second batch")
+		}
+	}
+	report := runTexts(t, old.String()+"def last(n: int): return n\n", next.String()+"def last(n: int): return -n\n", "", options)
+	tests, _ := filepath.Glob(filepath.Join(out, "test_*last*.py"))
+	if report.Count(result.Proved) != batchPerJob || report.Count(result.Counterexample) != 1 || len(tests) != 1 {
+		t.Errorf("%d proved, %d refuted, with the tests %v", report.Count(result.Proved), report.Count(result.Counterexample), tests)
 	}
 }
 

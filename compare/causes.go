@@ -16,10 +16,9 @@ func (s *session) attribute(tasks []*task) {
 	for _, t := range tasks {
 		verdicts[t.pair] = t.Verdict
 	}
-	for _, t := range counterexamplesFirst(tasks) {
-		if t.Verdict == result.Proved || t.Reason == leftByBudget {
-			continue
-		}
+	tasks = slices.DeleteFunc(counterexamplesFirst(tasks), func(t *task) bool { return t.Verdict == result.Proved || t.Reason == leftByBudget })
+	for done, t := range tasks {
+		s.Progress("finding causes", done, len(tasks))
 		r := t.Result // a copy, since the work may be left behind
 		attributed, inTime := before(s, attributing, func() result.Result { return s.attributed(r, t.pair, verdicts) })
 		if inTime {

@@ -72,3 +72,32 @@ func TestStagesShareOneTimeLimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAWitnessOutranksAProofThatIsUnderWay(t *testing.T) {
+	s, err := open(t.Context(), Options{Args: append(shop[:2:2], "shop.py::shipping", "shop.py::share"), Backends: []string{"smt"}, Unsandboxed: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.close()
+	tasks := s.tasks()
+	same, differs := tasks[0], tasks[1]
+	aim := func(_ context.Context, t *task) error { t.search = s.searcher.For(t.pair.Old, t.pair.New); return nil }
+	if err := errors.Join(s.search(t.Context(), "", tasks, aim), s.each(t.Context(), "", tasks[:1], s.prepare)); err != nil {
+		t.Fatal(err)
+	}
+	differs.attempt = same.attempt // as a false proof would
+	if err := s.prove(t.Context(), tasks[:1]); err != nil || same.Verdict != result.Proved {
+		t.Fatalf("alone: %s, %v", same.Verdict, err)
+	}
+	if err := s.prove(t.Context(), tasks); err != nil || differs.Verdict != result.Counterexample || differs.Proof != nil {
+		t.Errorf("beside a witness: %s, %v", differs.Verdict, err)
+	}
+}
+
+func TestWorkThatIgnoresItsContextIsLeftBehind(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := interruptible(ctx, func() (any, error) { cancel(); <-t.Context().Done(); return nil, nil })
+	if !errors.Is(err, errOverstayed) {
+		t.Errorf("got %v", err)
+	}
+}

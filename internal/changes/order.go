@@ -92,36 +92,56 @@ func (s *scan) readsOnImport(n *pyast.Node, v project.Value) bool {
 }
 
 // aliasUses prints the statements that use on import what an assignment has bound, as that may lead to the same state.
-func (s *scan) aliasUses(m *project.Module, assignment *pyast.Node, seen map[*pyast.Node]bool) {
-	if !assignment.Is("Assign", "AnnAssign") || assignment.In.Kind != pyast.ModuleScope {
-		return
-	}
-	for _, alias := range project.BoundBy(assignment) {
-		s.usesOnImport(m, alias, seen)
-	}
+func (s *scan) aliasUses(m *project.Module, assignment *pyast.Node) {
+	s.quoteAll(s.changes.aliasUsers.Get(project.Site{Module: m, Node: assignment}, func() []*scan {
+		return s.changes.usersOfAliases(m, assignment, map[*pyast.Node]bool{assignment: true})
+	}))
 }
 
 // usesOnImport prints the statements that use a global on import. What they reach is not followed.
-func (s *scan) usesOnImport(m *project.Module, name string, seen map[*pyast.Node]bool) {
-	for _, use := range m.Uses(name) {
-		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
-			seen[stmt] = true
-			s.write(s.quote(s.changes.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() *scan {
-				part := s.changes.newScan(use.Module, stmt)
-				part.node(stmt)
-				return part
-			})))
-			s.aliasUses(use.Module, stmt, seen)
-		}
+func (s *scan) usesOnImport(m *project.Module, name string) {
+	s.quoteAll(s.changes.users.Get(project.Variable{Module: m, Name: name}, func() []*scan {
+		return s.changes.usersOf(m, name, map[*pyast.Node]bool{})
+	}))
+}
+
+func (s *scan) quoteAll(parts []*scan) {
+	for _, part := range parts {
+		s.text.WriteString(s.quote(part))
+		s.text.WriteByte('\n')
 	}
 }
 
-func callsMethod(code *pyast.Node, name string) (found bool) {
-	code.Walk(func(n *pyast.Node) bool {
-		found = found || n.Is("Attribute") && n.LastName() == name
-		return !found
-	})
-	return found
+func (c *Changes) usersOfAliases(m *project.Module, assignment *pyast.Node, seen map[*pyast.Node]bool) (users []*scan) {
+	if assignment.Is("Assign", "AnnAssign") && assignment.In.Kind == pyast.ModuleScope {
+		for _, alias := range c.boundBy(m, assignment) {
+			users = append(users, c.usersOf(m, alias, seen)...)
+		}
+	}
+	return users
+}
+
+func (c *Changes) usersOf(m *project.Module, name string, seen map[*pyast.Node]bool) (users []*scan) {
+	for _, use := range m.Uses(name) {
+		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
+			seen[stmt] = true
+			users = append(users, c.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() *scan {
+				part := c.newScan(use.Module, stmt)
+				part.node(stmt)
+				return part
+			}))
+			users = append(users, c.usersOfAliases(use.Module, stmt, seen)...)
+		}
+	}
+	return users
+}
+
+func (c *Changes) boundBy(m *project.Module, stmt *pyast.Node) []string {
+	return c.bound.Get(project.Site{Module: m, Node: stmt}, func() []string { return project.BoundBy(stmt) })
+}
+
+func callsMethod(code *pyast.Node, name string) bool {
+	return code.Any(func(n *pyast.Node) bool { return n.Is("Attribute") && n.LastName() == name })
 }
 
 // loadOrder prints which registrars each edited module loads, and in what order, where its imports have changed.

@@ -68,6 +68,7 @@ func (c *Changes) walk(root links, from *project.Module, firstChange bool) *walk
 // follow goes through the graph, the plainest routes first.
 func (c *Changes) follow(root links, s scope) *walk {
 	w := &walk{changes: c, scope: s}
+	defer func() { w.queues, w.doubted = [len(w.queues)][]step{}, nil }() // its units hold on to it
 	w.enqueue(root, nil, direct)
 	for w.release(); w.plainest() != 0; w.release() {
 		for by := w.plainest(); len(w.queues[by]) > 0; {

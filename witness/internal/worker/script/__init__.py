@@ -111,11 +111,12 @@ class Handlers:
             return monitor.rerun(self.aim, item, request)
         if request["do"] == "replay":
             return replay.run(self.aim, item, request["steps"])
-        from .survey import Survey, parse  # only these requests need all that this imports
+        from .survey import Survey, hide_proxies, parse  # only these requests need all that this imports
 
         if not self.modules:
             effects.Guard(allowed=frozenset({"asbefore.standin"}))
             self.modules = self.aim.modules()
+            hide_proxies(self.modules)
         aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
         return Survey(aim, self.modules).json() if request["do"] == "survey" else parse(aim, item)
 

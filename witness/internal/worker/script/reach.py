@@ -38,7 +38,7 @@ def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
     if type(value) is types.FunctionType:
         yield value
         inner = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
-    if not isinstance(value, (type, types.ModuleType)) and (callable(value) or hasattr(type(value), "__get__")):
+    if not issubclass(type(value), (type, types.ModuleType)) and (callable(value) or hasattr(type(value), "__get__")):
         for name in ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback"):
             held = inspect.getattr_static(value, name, None)
             inner.append(getattr(value, name, None) if isinstance(held, types.MemberDescriptorType) else held)

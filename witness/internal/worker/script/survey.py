@@ -13,6 +13,7 @@ from typing import Any
 from . import annotations, domain, nodes, reach, regexes, usage
 from .aim import Aim, parsed
 from .annotations import Type
+from .effects import Refused
 from .harvest import Harvest
 from .nodes import Node, Unliftable
 
@@ -35,6 +36,17 @@ def parse(aim: Aim, sources: dict[str, str]) -> Json:
         except (SyntaxError, ValueError, Unliftable):
             continue
     return {"status": "returned", "args": args}
+
+
+def hide_proxies(modules: list[types.ModuleType]) -> None:
+    """Blank each global that raises at a look, such as unconfigured settings. No candidate runs in this process."""
+    for scope in map(vars, modules):
+        for name, value in list(scope.items()):
+            try:
+                isinstance(value, type)
+                hasattr(value, "__wrapped__")
+            except (Exception, Refused):
+                scope[name] = object()
 
 
 class Survey:
