@@ -3,11 +3,13 @@ package python_test
 import (
 	"errors"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"asbefore/internal/cache"
 	"asbefore/internal/pyast"
 	"asbefore/internal/python"
 	"asbefore/internal/pyval"
@@ -125,5 +127,30 @@ func TestTheInterpretersMemoryIsCapped(t *testing.T) {
 	}
 	if _, err := py.Eval("len(bytes(1 << 30))"); err != nil {
 		t.Errorf("1 GiB gave %v", err)
+	}
+}
+
+func TestAKeptTreeIsTheOneThatPythonGives(t *testing.T) {
+	store, err := cache.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const source = "def f(x=-0.0):\n    return '\\ud800', b'\\xff', 10**30\n"
+	first, second := start(t), start(t)
+	first.Keep(store)
+	second.Keep(store)
+	second.Close() // so that only the cache can answer
+	tree, text, err := first.Parse([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kept, keptText, err := second.Parse([]byte(source)); err != nil || keptText != text || !reflect.DeepEqual(kept, tree) {
+		t.Errorf("the same source gave another tree, or %v", err)
+	}
+	if _, _, err := second.Parse([]byte(source + "\n")); err == nil {
+		t.Error("another source got a tree")
+	}
+	if _, err := second.Compile([]byte(source)); err == nil {
+		t.Error("a tree was taken for compiled code")
 	}
 }

@@ -79,7 +79,8 @@ def hypothesis(name: str, _seconds: str) -> None:
             say(f"witness {now()}")
             raise DifferenceError
 
-    settings = library.settings(derandomize=True, database=None, deadline=None, suppress_health_check=library.HealthCheck)
+    unchecked = list(library.HealthCheck)
+    settings = library.settings(derandomize=True, database=None, deadline=None, suppress_health_check=unchecked)
     with contextlib.suppress(DifferenceError):
         settings(library.given(st.fixed_dictionaries(parameters))(agree))()
 
