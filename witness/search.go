@@ -72,7 +72,7 @@ func aimAt(c *project.Callable) worker.Aim {
 	if decorators := c.Node.List("decorator_list"); len(decorators) > 0 {
 		aim.FirstLine = decorators[0].Line
 	}
-	if at := strings.LastIndexByte(c.Name, '.'); c.Binding == project.Setter || c.Binding == project.Deleter {
+	if at := strings.LastIndexByte(c.Name, '.'); c.Class != nil && c.Name[at+1:] != c.Node.Word("name") { // a setter or deleter
 		aim.Qualname, aim.Accessor = c.Name[:at], c.Name[at+1:]
 	}
 	return aim

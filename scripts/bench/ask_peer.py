@@ -47,7 +47,7 @@ def crosshair(name: str, seconds: str) -> None:
 
 def outcome(function: Callable[..., object], arguments: dict[str, object]) -> tuple[str, str]:
     """Return what a call gives or the class that it raises, and its arguments afterwards."""
-    call = inspect.BoundArguments(inspect.signature(function), copy.deepcopy(arguments))  # type: ignore[arg-type]
+    call = inspect.BoundArguments(inspect.signature(function), copy.deepcopy(arguments))
     try:
         value = function(*call.args, **call.kwargs)
         if inspect.isgenerator(value):

@@ -102,7 +102,7 @@ class Tools:
 
     def ask(self, peer: str, folder: Path, name: str, limit: int) -> Answer:
         """Ask a peer about old.py and new.py. It is told the limit, and stopped half as late again."""
-        command = [self.python, Path(__file__).resolve().with_name("ask_peer.py"), peer, name, str(limit)]
+        command = (self.python, Path(__file__).resolve().with_name("ask_peer.py"), peer, name, str(limit))
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(self.venv / "hypothesis")  # it keeps its Unicode tables there
         started = time.monotonic()
         try:
