@@ -15,7 +15,7 @@ func (s *session) assessRelease(report *result.Report) {
 	}
 	s.Progress("comparing the public surfaces", 0, 0)
 	report.Release = release.Assess(release.Options{
-		Old: s.old, New: s.new, Results: report.Results, Removed: report.Removed, Unedited: !s.changes.CodeEdited(),
+		Old: s.old, New: s.new, Results: report.Results, Removed: report.Removed, Unedited: s.changes.Unedited(),
 		Covers: func(file, name string) bool { return s.selected(file, name) && !s.leftOut(file, name) },
 	})
 	if len(s.revisions.Selectors) > 0 && len(s.old.Paths()) > 1 {

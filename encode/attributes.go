@@ -131,7 +131,7 @@ func (l *lowerer) memberAttribute(owner scalar, members []*project.Member, name 
 func (l *lowerer) classAttribute(owner value, class *project.Class, name string) value {
 	found, certain := class.Lookup(name)
 	method, _ := found.(*project.Callable)
-	if isProperty := method != nil && method.Binding == project.Getter; !certain || found == nil || !isProperty && class.Shadows(name) {
+	if isProperty := method != nil && method.Binding == project.Getter; !certain || found == nil || !isProperty && (class.Shadows(name) || l.changesDict && class.Kind != project.NamedTuple) {
 		return nil
 	}
 	if l.inFamily(class, func(c *project.Class) bool {

@@ -12,7 +12,7 @@ func (l *lowerer) classType(class *project.Class) *typ {
 	switch {
 	case class.Kind == project.Enum && len(class.Members) > 0 && derivesOnlyFrom(class, "enum.Enum"):
 		t.kind = kEnum
-	case (class.Kind == project.NamedTuple || class.Frozen && derivesOnlyFrom(class)) && len(class.Fields) > 0 && len(class.Subclasses()) == 0:
+	case (class.Kind == project.NamedTuple || class.Frozen && derivesOnlyFrom(class) && !l.changesDict) && len(class.Fields) > 0 && len(class.Subclasses()) == 0:
 		t.kind = kRecord
 	}
 	if t.kind != kInstance && !l.actsAsValue(class) {

@@ -170,6 +170,7 @@ func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) {
 func (l *lowerer) held(container value) bool {
 	container = l.resolve(container)
 	_, ok := l.holder(container)
+	l.changing(container)
 	if s, isScalar := container.(scalar); !ok && isScalar && s.typ.entry && l.st.clean && !l.mutated[s.typ.kind] {
 		l.mutated[s.typ.kind], l.retry, l.learnsMore = true, true, true
 	}

@@ -33,6 +33,9 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 // perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
 // Inside a handler, that code can see the exception that is being handled.
 func (l *lowerer) perform(expression string, args ...value) value {
+	if storesInDict(expression) {
+		l.changing(args[0])
+	}
 	return l.performOn(expression, l.boxAll(args...)...)
 }
 

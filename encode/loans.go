@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"regexp"
 	"slices"
 
 	"asbefore/internal/pyast"
@@ -122,6 +123,16 @@ func (l *lowerer) receives(t *typ) {
 func (l *lowerer) writesNamespace() {
 	if l.takesNamespace {
 		l.disturb()
+	}
+}
+
+// storesInDict matches the dynamic operations that add to a dict.
+var storesInDict = regexp.MustCompile(`^a0(\[a1\] = |\.(update|setdefault|__setitem__)\()|^operator\.ior\(`).MatchString
+
+// changing notes that a container changes, in case it is a dict of the caller's.
+func (l *lowerer) changing(container value) {
+	if s, ok := l.resolve(container).(scalar); ok && !l.changesDict && s.typ.member(kDict) != nil && s.typ.member(kDict).entry {
+		l.changesDict, l.retry, l.learnsMore = true, true, true
 	}
 }
 

@@ -60,13 +60,15 @@ type lowerer struct {
 
 // decisions are what earlier passes over the callable have learnt. They only grow.
 type decisions struct {
-	opaque   map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
-	needed   map[meeting]bool     // variables that are read after paths join
-	cells    map[variable]bool    // variables that opaque code shares with us
-	mutated  map[kind]bool        // the kinds of argument that the callable changes
-	born     map[*pyast.Node]*typ // the items of the lists that enter the world at each site
-	causes   bool                 // whether it reads an exception's cause
-	returned *typ                 // what its calls of itself give, where its contract stands for them
+	opaque map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
+	needed map[meeting]bool     // variables that are read after paths join
+	cells  map[variable]bool    // variables that opaque code shares with us
+	// changesDict means that it changes a dict of the caller's, which may be the one that holds an instance's attributes.
+	changesDict bool
+	mutated     map[kind]bool        // the kinds of argument that the callable changes
+	born        map[*pyast.Node]*typ // the items of the lists that enter the world at each site
+	causes      bool                 // whether it reads an exception's cause
+	returned    *typ                 // what its calls of itself give, where its contract stands for them
 }
 
 // variable is a local variable, in any activation.

@@ -204,6 +204,7 @@ func TestKeysTellThingsApart(t *testing.T) {
 	keys := []Key{
 		NewKey("ab", "c"), NewKey("a", "bc"), NewKey([]string{"a", "bc"}), contents("a", "x"), contents("b", "x"), contents("a", "y"),
 		installed("pkg/a.py", "1"), installed("pkg/a.py", "12"), installed("pkg/b.py", ""),
+		installed("pkg/site-packages/a.py", ""), installed("os.py", ""),
 	}
 	seen := map[Key]bool{}
 	for i, key := range keys {

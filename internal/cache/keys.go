@@ -31,7 +31,7 @@ func Contents(tree fs.FS, wanted func(name string) bool) (Key, error) {
 }
 
 // Installed digests the place, size and time of some files, and of all in some folders. Within those it leaves out
-// compiled modules and site-packages, which Python imports from only if that is on its path too.
+// compiled modules, and the standard library's site-packages, from which Python imports only if that is on its path too.
 // It also returns the latest of those times.
 func Installed(paths ...string) (_ Key, latest time.Time) {
 	hash, seen := sha256.New(), map[string]bool{}
@@ -54,7 +54,7 @@ func Installed(paths ...string) (_ Key, latest time.Time) {
 						latest = info.ModTime()
 					}
 				}
-			case seen[name] || entry.Name() == "__pycache__" || entry.Name() == "site-packages" && name != root:
+			case seen[name] || entry.Name() == "__pycache__" || name != root && isSitePackages(name):
 				return fs.SkipDir
 			default:
 				seen[name] = true
@@ -66,4 +66,12 @@ func Installed(paths ...string) (_ Key, latest time.Time) {
 		visit(path)
 	}
 	return NewKey(hash.Sum(nil)), latest
+}
+
+func isSitePackages(folder string) bool {
+	if filepath.Base(folder) != "site-packages" {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(folder, "../os.py"))
+	return err == nil
 }

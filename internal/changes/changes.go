@@ -50,6 +50,7 @@ type Changes struct {
 	aliasUsers memo.Table[project.Site, []*scan]
 	users      memo.Table[project.Variable, []*scan]
 	bound      memo.Table[project.Site, []string]
+	unbound    memo.Table[*pyast.Scope, map[string]bool]
 	calls      memo.Table[*project.Callable, []call]
 	loads      memo.Table[*project.Module, []*project.Module]
 	loadOrders memo.Table[int, []loading]
@@ -100,10 +101,13 @@ func Compare(old, new *project.Project) (*Changes, error) {
 	return c, nil
 }
 
-// CodeEdited reports whether a Python file differs, tests aside.
-func (c *Changes) CodeEdited() bool {
+// Unedited reports whether both revisions have the same Python files.
+func (c *Changes) Unedited() bool { return len(c.edited[0])+len(c.edited[1]) == 0 }
+
+// codeEdited reports whether a Python file differs, other than a test that no other code names.
+func (c *Changes) codeEdited() bool {
 	for side, p := range c.sides() {
-		if slices.ContainsFunc(c.edited[side], func(file string) bool { return !p.IsTest(file) }) {
+		if slices.ContainsFunc(c.edited[side], func(file string) bool { return !p.IsTest(file) || p.MayImport(file) }) {
 			return true
 		}
 	}
@@ -192,5 +196,5 @@ func (c *Changes) Print(m *project.Module, n *pyast.Node) (fingerprint string, o
 	s := c.newScan(m, n)
 	s.inline = true
 	s.node(n)
-	return s.text.String() + s.hidden[docs] + s.hidden[annotations], s.outer
+	return s.text.String() + s.hidden[docs] + s.hidden[annotations] + s.hidden[unboundNames], s.outer
 }

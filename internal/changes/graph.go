@@ -48,7 +48,7 @@ const (
 type trait uint
 
 const (
-	readsDocs trait = 1 << iota // the first four are in the order of the aspects
+	readsDocs trait = 1 << iota // the first five are in the order of the aspects
 	readsAnnotations
 	readsNames
 	readsLocals

@@ -110,6 +110,9 @@ func (s *scan) variable(in *pyast.Scope, name string) {
 	if at < 0 {
 		at, *list = len(*list), append(*list, Local{owner, name})
 		s.hidden[localNames] += name + " "
+		if s.mayBeUnbound(Local{owner, name}) {
+			s.hidden[unboundNames] += name + " "
+		}
 	}
 	s.write(label, at)
 	for scope := in; label == "local" && scope != owner; scope = scope.Parent { // a first mention does not show whose it is

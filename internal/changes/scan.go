@@ -18,6 +18,7 @@ const (
 	annotations
 	ownName
 	localNames
+	unboundNames
 	aspects
 )
 

@@ -38,8 +38,8 @@ func (c *Changes) SelectBy(selectors []string, deadline time.Time) (Selection, e
 	defer c.mu.Unlock()
 	s := &selector{Changes: c, taken: map[*Pair]bool{}, passed: map[*Pair]bool{}, surface: surface.Of(c.old), deadline: deadline}
 	s.listed, s.dataChanged = map[*project.Callable]bool{}, sync.OnceValue(c.dataChanged)
-	s.codeEdited = c.CodeEdited()
-	if len(selectors) == 0 && (len(c.edited[0])+len(c.edited[1]) > 0 || s.dataChanged()) {
+	s.codeEdited = c.codeEdited()
+	if len(selectors) == 0 && (!c.Unedited() || s.dataChanged()) {
 		selectors = []string{"."}
 	}
 	for _, text := range selectors {
@@ -72,7 +72,7 @@ type selector struct {
 	listed   map[*project.Callable]bool // as added or removed
 	deadline time.Time
 
-	codeEdited  bool // tests aside
+	codeEdited  bool
 	dataChanged func() bool
 }
 

@@ -203,7 +203,7 @@ func (w *walk) changed() (list []Changed) {
 
 // inspected returns the unit to report for u, and whether the walked code can see an aspect in which that differs.
 func (w *walk) inspected(u *unit) (*unit, bool) {
-	visible := w.traits & readsLocals
+	visible := w.traits & (readsLocals | readsMessages)
 	switch u.kind {
 	case runs:
 		if u.traits&makesFunctions != 0 {

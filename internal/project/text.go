@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"asbefore/internal/pyast"
 	"asbefore/internal/python"
 )
 
@@ -184,6 +185,16 @@ func merged(lists ...[]string) []string {
 // Mentioning returns the modules, tests aside, whose text has the word.
 func (p *Project) Mentioning(word string) []*Module {
 	return locked(p, func() []*Module { return p.Modules(p.holding(word, anywhere)) })
+}
+
+// MayImport reports whether some module, tests aside, has an import that spells the name of a file.
+func (p *Project) MayImport(file string) bool {
+	name := stem(file)
+	return slices.ContainsFunc(p.Mentioning(name), func(m *Module) bool {
+		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
+			return n.Is("ImportFrom", "alias") && slices.Contains(strings.Split(n.Word("module")+n.Word("name"), "."), name)
+		})
+	})
 }
 
 // Defining returns the modules, tests aside, in which a class may have a member of that name.

@@ -25,7 +25,7 @@ type Options struct {
 	Results []result.Result
 	// Removed are the old callables that got no verdict.
 	Removed []result.Callable
-	// Unedited means that both have the same Python files, tests aside, and so the same surface.
+	// Unedited means that both have the same Python files, and so the same surface.
 	Unedited bool
 	// Covers, if set, says whether the report speaks of a definition, by its file and qualified name.
 	Covers func(path, name string) bool
