@@ -46,15 +46,14 @@ type Changes struct {
 	calledIn   memo.Table[nameIn, bool]
 	importRuns memo.Table[project.Site, *scan]
 	passed     memo.Table[project.Site, *scan]
-	spelledOut memo.Table[project.Site, *scan]
-	aliasUsers memo.Table[project.Site, []*scan]
-	users      memo.Table[project.Variable, []*scan]
 	bound      memo.Table[project.Site, []string]
 	unbound    memo.Table[*pyast.Scope, map[string]bool]
-	calls      memo.Table[*project.Callable, []call]
+	holderUses memo.Table[holder, []holderUse]
 	loads      memo.Table[*project.Module, []*project.Module]
 	loadOrders memo.Table[int, []loading]
 	supplied   memo.Table[*project.Project, map[string][]string]
+	madeBy     memo.Table[*project.Class, map[string]bool]
+	setups     memo.Table[nameIn, []setup]
 	loadTexts  memo.Table[nameIn, *scan]
 }
 

@@ -45,7 +45,7 @@ func (s *scan) classStatement(class *project.Class) {
 	}
 	s.interfaceOf(class)
 	for _, patch := range class.Patches("") {
-		s.writer(patch, map[*project.Callable]bool{})
+		s.writer(patch, trail{})
 	}
 	if !isTopLevel(class) {
 		return
@@ -55,7 +55,7 @@ func (s *scan) classStatement(class *project.Class) {
 		parent := use.Module.Parent(use.Node)
 		if parent.Is("Attribute") && (parent.Word("ctx") != "Load" && project.IsSpecial(parent.LastName()) || parent.LastName() == "register") ||
 			parent.Child("args") == use.Node && (parent.Child("func").LastName() == "setattr" || parent.Child("func").LastName() == "delattr") {
-			s.writer(use, map[*project.Callable]bool{})
+			s.writer(use, trail{})
 		}
 	}
 }
@@ -127,11 +127,11 @@ func (s *scan) classMember(class *project.Class, name string) {
 	if v, _ := class.Lookup(name); onlyDefs || isConstant(v) || namesOperator(name) || !holdsContainer(s.changes.members(class)[name]) {
 		return
 	}
-	seen := map[*project.Callable]bool{}
+	seen := trail{}
 	for _, m := range s.module.Project.Mentioning(class.Node.Word("name")) {
 		for _, use := range m.Attributes(name) {
-			if site := (project.Site{Module: m, Node: use}); use.Word("ctx") == "Load" && mayWrite(site) {
-				s.writer(site, seen)
+			if use.Word("ctx") == "Load" {
+				s.mutator(project.Site{Module: m, Node: use}, seen)
 			}
 		}
 	}

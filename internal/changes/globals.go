@@ -30,7 +30,7 @@ func (s *scan) global(v project.Variable) {
 		return
 	}
 	stateless := s.binders(v.Name)
-	seen := map[*project.Callable]bool{}
+	seen := trail{}
 	for _, site := range m.Rebinders(v.Name) {
 		s.writer(site, seen)
 	}
@@ -41,7 +41,7 @@ func (s *scan) global(v project.Variable) {
 		} else if !stateless && !s.isMarker(v.Name) {
 			s.mutators(m.Uses(v.Name), seen)
 			if changesWhenRead(m, v.Name) {
-				s.usesOnImport(m, v.Name)
+				s.backFrom(holder{module: m, name: v.Name}, seen)
 			}
 		}
 	case project.Const:
@@ -78,11 +78,17 @@ func (s *scan) makesBareInstance(m *project.Module, call *pyast.Node) bool {
 	return bare
 }
 
-func (s *scan) mutators(uses []project.Site, seen map[*project.Callable]bool) {
+func (s *scan) mutators(uses []project.Site, seen trail) {
 	for _, site := range uses {
-		if mayWrite(site) {
-			s.writer(site, seen)
-		}
+		s.mutator(site, seen)
+	}
+}
+
+func (s *scan) mutator(site project.Site, seen trail) {
+	if plainCall.mayWrite(site) {
+		s.writer(site, seen)
+	} else if anyCall.mayWrite(site) {
+		s.writerOnImport(site, seen)
 	}
 }
 
@@ -94,7 +100,7 @@ func (s *scan) parameterDefault(callable *project.Callable, name string) {
 		if param.Name == name && param.Default != nil {
 			s.node(param.Default)
 			if changesDefault(project.Site{Module: callable.Module, Node: param.Default}) != nil {
-				s.callersOf(callable, map[*project.Callable]bool{})
+				s.callersOf(callable, trail{})
 			}
 		}
 	}
@@ -139,7 +145,7 @@ func (s *scan) binders(name string) (stateless bool) {
 			s.value(sub, kept)
 		}
 		for _, patch := range m.Project.BuiltinPatches(name) {
-			s.writer(patch, map[*project.Callable]bool{})
+			s.writer(patch, trail{})
 		}
 	}
 	return stateless

@@ -38,7 +38,7 @@ const (
 	field                  // what the methods of one class store under a name, on their own instance
 	namespace              // any global of a module
 	effects                // what importing a module does besides defining things
-	settings               // what a module does on import to a library, such as seeding random
+	settings               // what is done on import to a library that a module uses, such as seeding random
 	spelled                // a string names a data file
 	data                   // a file that is not Python
 	everything             // anything in an edited file

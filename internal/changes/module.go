@@ -10,31 +10,20 @@ import (
 
 // moduleUnit describes a module's names, or what importing it does.
 func (s *scan) moduleUnit(kind kind, library string) {
-	m := s.module
-	if kind == namespace {
+	switch m := s.module; kind {
+	case namespace:
 		for _, name := range m.Names() {
 			s.link(variable, project.Variable{Module: m, Name: name}, "")
 		}
-		return
-	}
-	for _, stmt := range m.Statements() {
-		if n := stmt.Node; kind == effects && !stmt.Script && !m.Quiet(n) {
-			s.effect(n)
-		} else if kind == settings && !stmt.Script && !n.Is("Import", "ImportFrom") && n.Scope == nil && (len(stmt.Binds) == 0 || len(n.List("body")) > 0) && s.usesLibrary(n, library) {
-			s.node(n)
+	case effects:
+		for _, stmt := range m.Statements() {
+			if !stmt.Script && !m.Quiet(stmt.Node) {
+				s.effect(stmt.Node)
+			}
 		}
+	case settings:
+		s.settings(library)
 	}
-}
-
-func (s *scan) usesLibrary(stmt *pyast.Node, library string) (uses bool) {
-	stmt.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name") && n.In != nil {
-			top, _, _ := strings.Cut(project.ExternalName(s.module.Resolve(n)), ".")
-			uses = uses || top == library
-		}
-		return !uses && n.Scope == nil
-	})
-	return uses
 }
 
 // effect prints a top-level statement that does more than define something.

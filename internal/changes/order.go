@@ -91,57 +91,8 @@ func (s *scan) readsOnImport(n *pyast.Node, v project.Value) bool {
 	return true
 }
 
-// aliasUses prints the statements that use on import what an assignment has bound, as that may lead to the same state.
-func (s *scan) aliasUses(m *project.Module, assignment *pyast.Node) {
-	s.quoteAll(s.changes.aliasUsers.Get(project.Site{Module: m, Node: assignment}, func() []*scan {
-		return s.changes.usersOfAliases(m, assignment, map[*pyast.Node]bool{assignment: true})
-	}))
-}
-
-// usesOnImport prints the statements that use a global on import. What they reach is not followed.
-func (s *scan) usesOnImport(m *project.Module, name string) {
-	s.quoteAll(s.changes.users.Get(project.Variable{Module: m, Name: name}, func() []*scan {
-		return s.changes.usersOf(m, name, map[*pyast.Node]bool{})
-	}))
-}
-
-func (s *scan) quoteAll(parts []*scan) {
-	for _, part := range parts {
-		s.text.WriteString(s.quote(part))
-		s.text.WriteByte('\n')
-	}
-}
-
-func (c *Changes) usersOfAliases(m *project.Module, assignment *pyast.Node, seen map[*pyast.Node]bool) (users []*scan) {
-	if assignment.Is("Assign", "AnnAssign") && assignment.In.Kind == pyast.ModuleScope {
-		for _, alias := range c.boundBy(m, assignment) {
-			users = append(users, c.usersOf(m, alias, seen)...)
-		}
-	}
-	return users
-}
-
-func (c *Changes) usersOf(m *project.Module, name string, seen map[*pyast.Node]bool) (users []*scan) {
-	for _, use := range m.Uses(name) {
-		if _, stmt := enclosing(use); stmt != nil && stmt.Scope == nil && !seen[stmt] && use.Node.Word("ctx") == "Load" {
-			seen[stmt] = true
-			users = append(users, c.spelledOut.Get(project.Site{Module: use.Module, Node: stmt}, func() *scan {
-				part := c.newScan(use.Module, stmt)
-				part.node(stmt)
-				return part
-			}))
-			users = append(users, c.usersOfAliases(use.Module, stmt, seen)...)
-		}
-	}
-	return users
-}
-
 func (c *Changes) boundBy(m *project.Module, stmt *pyast.Node) []string {
 	return c.bound.Get(project.Site{Module: m, Node: stmt}, func() []string { return project.BoundBy(stmt) })
-}
-
-func callsMethod(code *pyast.Node, name string) bool {
-	return code.Any(func(n *pyast.Node) bool { return n.Is("Attribute") && n.LastName() == name })
 }
 
 // loadOrder prints which registrars each edited module loads, and in what order, where its imports have changed.
@@ -180,34 +131,39 @@ type loading struct {
 // loadings returns the loading of each edited file whose imports have changed.
 func (c *Changes) loadings(side int) (all []loading) {
 	sameKey := func(a, b *project.Module) bool { return c.key(a) == c.key(b) }
-	loads := func(m *project.Module) []*project.Module {
-		return c.loads.Get(m, func() []*project.Module { return loadedBy(m, m.Tree) })
-	}
 	for _, file := range c.edited[side] {
 		if c.sides()[side].IsTest(file) {
 			continue
 		}
 		own, other := c.sides()[side].Module(file), c.sides()[1-side].Module(file)
-		if other == nil || slices.EqualFunc(loads(own), loads(other), sameKey) {
-			continue
+		if other != nil && !slices.EqualFunc(c.loadsOf(own), c.loadsOf(other), sameKey) {
+			all = append(all, loading{file, c.loadedWith(own)})
 		}
-		places, finished := map[*project.Module]int{}, 0
-		var load func(m *project.Module)
-		load = func(m *project.Module) {
-			if _, seen := places[m]; seen {
-				return
-			}
-			places[m] = 0
-			for _, next := range loads(m) {
-				load(next)
-			}
-			finished++
-			places[m] = finished
-		}
-		load(own)
-		all = append(all, loading{file, places})
 	}
 	return all
+}
+
+// loadedWith returns the order, from 1, in which modules finish loading when one is imported.
+func (c *Changes) loadedWith(first *project.Module) map[*project.Module]int {
+	places, finished := map[*project.Module]int{}, 0
+	var load func(m *project.Module)
+	load = func(m *project.Module) {
+		if _, seen := places[m]; seen {
+			return
+		}
+		places[m] = 0
+		for _, next := range c.loadsOf(m) {
+			load(next)
+		}
+		finished++
+		places[m] = finished
+	}
+	load(first)
+	return places
+}
+
+func (c *Changes) loadsOf(m *project.Module) []*project.Module {
+	return c.loads.Get(m, func() []*project.Module { return loadedBy(m, m.Tree) })
 }
 
 // loadedBy returns the project's modules that top-level code imports, in order.

@@ -94,7 +94,7 @@ func (c *Changes) scanOf(callable *project.Callable) *scan {
 // extensions notes the code that patches a def, or changes what a decorator made of it, as @f.register does.
 func (s *scan) extensions(callable *project.Callable) {
 	for _, patch := range callable.Patches() {
-		s.writer(patch, map[*project.Callable]bool{})
+		s.writer(patch, trail{})
 	}
 	if len(callable.Decorators) == 0 || callable.Parent != nil {
 		return
@@ -106,7 +106,7 @@ func (s *scan) extensions(callable *project.Callable) {
 	if callable.Class == nil {
 		for _, use := range callable.Module.Uses(callable.Name) {
 			if extends(use.Node, use.Module) {
-				s.writer(use, map[*project.Callable]bool{})
+				s.writer(use, trail{})
 			}
 		}
 		return

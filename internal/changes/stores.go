@@ -79,7 +79,7 @@ func (s *scan) store(site project.Site) {
 	case site.Node.LastName() == "__class__" && v == nil: // any object may be of any class, as it is
 	case attributeTraits[site.Node.LastName()]&(readsNames|readsDocs) != 0 && v == nil: // a decorator copies a name
 	case v != nil || project.GivesClass(owner): // the object outlives the call
-		s.writer(site, map[*project.Callable]bool{})
+		s.writer(site, trail{})
 	default:
 		value := storedValue(site.Module, site.Node)
 		s.given(project.Site{Module: site.Module, Node: value})

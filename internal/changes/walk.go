@@ -236,7 +236,7 @@ func (u *unit) limit() string {
 	}
 	for at := u; at != nil; at = at.from {
 		if at.traits&writersUnknown != 0 {
-			return fmt.Sprintf("at most %d functions are followed back from the code that writes a variable", mostWriters)
+			return fmt.Sprintf("at most %d functions, classes and globals are followed back from the code that writes a variable", mostWriters)
 		}
 	}
 	return ""

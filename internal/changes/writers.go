@@ -2,7 +2,6 @@ package changes
 
 import (
 	"slices"
-	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -10,7 +9,7 @@ import (
 
 // This file follows the code that writes state back to whatever runs it on import.
 
-// mostWriters bounds the functions followed backwards from one variable. Past it, the variable reaches everything.
+// mostWriters bounds the functions, classes and globals followed backwards from one variable. Past it, the variable reaches everything.
 const mostWriters = 300
 
 // enclosing returns the outermost def whose body holds a node, or else the statement that runs it on import.
@@ -34,7 +33,7 @@ func isInBody(def, child *pyast.Node) bool {
 
 // writer notes a place that writes the state being described. A statement that runs on import becomes part of the
 // description. A function is linked, and so is whatever calls it on import, or gives it a function to keep.
-func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
+func (s *scan) writer(site project.Site, seen trail) {
 	def, stmt := enclosing(site)
 	if def == nil {
 		def = changesDefault(site)
@@ -50,6 +49,16 @@ func (s *scan) writer(site project.Site, seen map[*project.Callable]bool) {
 		for _, alias := range s.changes.boundBy(site.Module, stmt) {
 			s.link(variable, project.Variable{Module: site.Module, Name: alias}, "")
 		}
+	}
+}
+
+// writerOnImport notes a place that may write the state, but only as far as it runs on import.
+func (s *scan) writerOnImport(site project.Site, seen trail) {
+	def, stmt := enclosing(site)
+	if s.onImport(site.Module, stmt); def != nil {
+		h := s.changes.holderOf(def)
+		h.given = false
+		s.backFrom(h, seen)
 	}
 }
 
@@ -70,62 +79,110 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 	s.addOnce(part)
 }
 
-func (s *scan) callersOf(def *project.Callable, seen map[*project.Callable]bool) {
-	if seen[def] {
+// callersOf notes what may run a def on import. It links too the functions that its callers give it to keep.
+func (s *scan) callersOf(def *project.Callable, seen trail) {
+	s.backFrom(s.changes.holderOf(def), seen)
+}
+
+// holder is a global by which code can come to run a def: the def itself, its class, or anything made from those.
+type holder struct {
+	module *project.Module
+	name   string
+	// given means that the arguments of a call of it may be what the def keeps.
+	given bool
+	// named means that a class is told to it when its body binds it, as __set_name__ is.
+	named bool
+	// awaits means that it is a class, and that making an instance or a subclass does not run the def.
+	awaits bool
+}
+
+// trail holds what has been followed back from one piece of state.
+type trail map[holder]bool
+
+func (c *Changes) holderOf(def *project.Callable) holder {
+	return holder{module: def.Module, name: topName(def.Name), given: true, named: def.Node.Word("name") == "__set_name__", awaits: c.awaitsCall(def)}
+}
+
+func (s *scan) backFrom(h holder, seen trail) {
+	if seen[h] {
 		return
 	}
-	if seen[def] = true; len(seen) > mostWriters {
+	if seen[h] = true; len(seen) > mostWriters {
 		s.traits |= writersUnknown
 		s.link(everything, nil, "")
 		return
 	}
-	for _, call := range s.changes.calls.Get(def, func() []call { return s.callsOf(def) }) {
-		switch caller := call.caller; {
-		case caller == nil:
-			s.onImport(call.module, call.stmt)
-			s.aliasUses(call.module, call.stmt)
-		case def.Class == nil:
-			s.addOnce(call.gives)
-			s.callersOf(caller, seen)
-		default:
-			if s.addOnce(call.gives); call.namesMethod {
-				s.usesOnImport(caller.Module, caller.Name)
-			}
+	for _, u := range s.changes.holderUses.Get(h, func() []holderUse { return s.changes.usesOf(h) }) {
+		if s.onImport(u.module, u.stmt); u.gives != nil {
+			s.addOnce(u.gives)
+		}
+		for _, next := range u.next {
+			s.backFrom(next, seen)
 		}
 	}
 }
 
-// call is a place that may call a def: in a function, or else in a statement that runs on import.
-type call struct {
-	caller      *project.Callable
-	gives       *scan // the functions and instances that the caller passes
-	namesMethod bool  // the def is a method, and the caller is a function that has its name
-
+// holderUse is a place that may call a holder or pass it on: in a function, or else in a statement that runs on import.
+type holderUse struct {
 	module *project.Module
-	stmt   *pyast.Node
+	stmt   *pyast.Node // nil in a function, and where it cannot run the def
+	gives  *scan       // the functions and instances that a function passes to it
+	next   []holder    // the function, or the globals that the statement binds
 }
 
-func (s *scan) callsOf(def *project.Callable) (calls []call) {
-	name, _, _ := strings.Cut(def.Name, ".")
-	for _, use := range s.usesOf(def, name) {
-		n := use.Module.Parent(use.Node)
-		for n.Is("Attribute") {
-			n = use.Module.Parent(n)
+func (c *Changes) usesOf(h holder) (uses []holderUse) {
+	for _, use := range h.module.Uses(h.name) {
+		if use.Node.Is("Name") && use.Node.Word("ctx") != "Load" || isAnnotation(use) || c.isOnlyTested(use) {
+			continue
 		}
-		switch caller, stmt := enclosing(use); {
-		case caller != nil && (n.Is("Call") || project.IsDef(n)):
-			calls = append(calls, call{
-				caller: caller, gives: s.changes.passedBy(caller, n),
-				namesMethod: def.Class != nil && caller.Class == nil && callsMethod(caller.Node, def.Node.Word("name")),
-			})
-		case stmt != nil && !isAnnotation(use):
-			if def.Node.Word("name") != "__set_name__" { // no other call in a class's body is given the class
-				stmt = innermost(use, stmt)
-			}
-			calls = append(calls, call{module: use.Module, stmt: stmt})
+		if caller, stmt := enclosing(use); caller != nil {
+			uses = append(uses, c.useInFunction(h, use, caller))
+		} else if stmt != nil {
+			uses = append(uses, c.useOnImport(h, use, stmt))
 		}
 	}
-	return calls
+	return uses
+}
+
+func (c *Changes) useInFunction(h holder, use project.Site, caller *project.Callable) (found holderUse) {
+	n := use.Module.Parent(use.Node)
+	for n.Is("Attribute") {
+		n = use.Module.Parent(n)
+	}
+	if h.given && (n.Is("Call") || project.IsDef(n)) {
+		found.gives = c.passedBy(caller, n)
+	}
+	next := c.holderOf(caller)
+	_, isClass := h.module.Global(h.name).(*project.Class)
+	next.given = found.gives != nil && !isClass
+	found.next = []holder{next}
+	return found
+}
+
+func (c *Changes) useOnImport(h holder, use project.Site, stmt *pyast.Node) holderUse {
+	found := holderUse{module: use.Module, stmt: stmt}
+	if !h.named {
+		found.stmt = innermost(use, stmt)
+	}
+	makes := onlyMakes(use, found.stmt)
+	for _, name := range c.boundBy(use.Module, stmt) {
+		next := holder{}
+		if makes && found.stmt == stmt && stmt.Is("ClassDef") || slices.Contains(stmt.List("keywords"), use.Module.Parent(use.Node)) {
+			next, next.awaits = h, h.awaits && makes // a subclass, or a class that has it as its metaclass
+		}
+		next.module, next.name = use.Module, name
+		found.next = append(found.next, next)
+	}
+	if makes && h.awaits && len(found.stmt.List("decorator_list")) == 0 {
+		found.stmt = nil
+	}
+	return found
+}
+
+// isOnlyTested recognises a class in isinstance, issubclass or except.
+func (c *Changes) isOnlyTested(site project.Site) bool {
+	parent := site.Module.Parent(site.Node)
+	return parent != nil && !parent.Is("Attribute", "ClassDef") && parent.Child("func").LastName() != "super" && c.newScan(site.Module, nil).role(site.Node) == tested
 }
 
 // passedBy links what a function gives away in a call, or by decorating a nested def.
@@ -153,26 +210,6 @@ func innermost(site project.Site, stmt *pyast.Node) *pyast.Node {
 		}
 	}
 	return stmt
-}
-
-// usesOf returns the uses of the global that leads to a def. For a method, they include those of the classes that inherit
-// it or have its class as their metaclass, since defining or calling any of them may run it.
-func (s *scan) usesOf(def *project.Callable, name string) []project.Site {
-	uses := def.Module.Uses(name) // it has no room to spare, so appending copies it
-	if def.Class == nil {
-		return uses
-	}
-	seen := map[project.Site]bool{}
-	for i := 0; i < len(uses); i++ {
-		m, class := uses[i].Module, uses[i].Module.Parent(uses[i].Node)
-		if class.Is("keyword", "Subscript") {
-			class = m.Parent(class)
-		}
-		if site := (project.Site{Module: m, Node: class}); class.Is("ClassDef") && class.In.Kind == pyast.ModuleScope && !seen[site] {
-			seen[site], uses = true, append(uses, m.Uses(class.Binds())...)
-		}
-	}
-	return uses
 }
 
 func isAnnotation(site project.Site) bool {
