@@ -314,7 +314,7 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 		within, past int
 		named        string
 	}{
-		{helpers, 6, 7, "inlined at most 6 deep"}, {constant, 40_000, 66_000, "65,536 items"}, {methods, 15, 16, "at most 15 others"}, {writers, 299, 301, "at most 300 functions"},
+		{helpers, 6, 7, "inlined at most 6 deep"}, {constant, 40_000, 66_000, "65,536 items"}, {methods, 15, 16, "at most 15 others"}, {writers, 999, 1001, "at most 1000 functions"},
 	} {
 		if within := prepare(t, c.text(c.within), sameVersion); !within.hopeful() {
 			t.Errorf("within the limit %q: %s", c.named, within.result().Reason)

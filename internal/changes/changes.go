@@ -53,7 +53,10 @@ type Changes struct {
 	loadOrders memo.Table[int, []loading]
 	supplied   memo.Table[*project.Project, map[string][]string]
 	madeBy     memo.Table[*project.Class, map[string]bool]
-	setups     memo.Table[nameIn, []setup]
+	loadable   memo.Table[*project.Module, map[*project.Module]bool]
+	imported   memo.Table[*project.Module, []*project.Module]
+	leading    memo.Table[holder, leading]
+	setups     memo.Table[nameIn, *scan]
 	loadTexts  memo.Table[nameIn, *scan]
 }
 

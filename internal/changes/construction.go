@@ -24,7 +24,7 @@ func (c *Changes) awaitsCall(def *project.Callable) bool {
 // namedByMakers returns the members that a class's makers may use, directly or not. It returns nil if they may use any.
 func (c *Changes) namedByMakers(class *project.Class) map[string]bool {
 	family, names := c.family(class), map[string]bool{}
-	if slices.ContainsFunc(family, callsBack) {
+	if slices.ContainsFunc(family, func(relative *project.Class) bool { return relative.Kind != project.PlainClass || callsBack(relative) }) {
 		return nil
 	}
 	for queue := slices.Clone(makers); len(queue) > 0; queue = queue[1:] {
@@ -33,22 +33,47 @@ func (c *Changes) namedByMakers(class *project.Class) map[string]bool {
 		}
 		names[queue[0]] = true
 		for _, relative := range family {
+			if len(relative.Patches(queue[0])) > 0 && slices.Contains(makers, queue[0]) {
+				return nil
+			}
 			for _, stmt := range c.members(relative)[queue[0]] {
-				if stmt.Any(func(n *pyast.Node) bool {
-					if n.Is("Attribute", "Name") {
-						queue = append(queue, n.LastName())
-					}
-					return n.In != nil && (project.IsReceiver(n) || n.Child("func").LastName() == "super") && !relative.Module.Parent(n).Is("Attribute")
-				}) {
+				if letsReceiverGo(relative.Module, stmt) {
 					return nil
 				}
+				stmt.Walk(func(n *pyast.Node) bool {
+					if n.Is("Attribute") {
+						queue = append(queue, n.LastName())
+					}
+					return true
+				})
 			}
 		}
 	}
-	if slices.ContainsFunc([]string{"getattr", "__class__", "__dict__"}, func(name string) bool { return names[name] }) {
+	if names["__class__"] {
 		return nil
 	}
 	return names
+}
+
+// letsReceiverGo reports whether using a member may give its instance to code that is not in the member's own text.
+func letsReceiverGo(m *project.Module, member *pyast.Node) bool {
+	if !project.IsDef(member) {
+		return member.Child("value") != nil && !member.Child("value").Is("Constant", "List", "Dict", "Set", "Tuple")
+	}
+	return slices.ContainsFunc(member.List("decorator_list"), func(d *pyast.Node) bool { return !m.IsWrapper(d) }) || member.Any(func(n *pyast.Node) bool {
+		return n.In != nil && (project.IsReceiver(n) || n.Child("func").LastName() == "super") && !m.Parent(n).Is("Attribute")
+	})
+}
+
+// isLeftAlone reports whether nothing is done with what a statement makes before the top-level statement around it ends.
+func isLeftAlone(stmt, top *pyast.Node) bool {
+	if plain := len(top.List("decorator_list"))+len(top.List("keywords")) == 0; !plain || stmt == top {
+		return plain
+	}
+	bound := project.BoundBy(stmt)
+	return len(top.List("bases")) == 0 && slices.Contains(top.List("body"), stmt) && !top.Any(func(n *pyast.Node) bool {
+		return n.Is("Name") && n.Word("ctx") == "Load" && !project.Deferred(n.In) && (slices.Contains(bound, n.LastName()) || n.LastName() == "locals" || n.LastName() == "vars")
+	})
 }
 
 // onlyMakes reports whether a statement uses a class only as a base, or to bind a name to a new instance.

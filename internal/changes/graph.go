@@ -39,6 +39,7 @@ const (
 	namespace              // any global of a module
 	effects                // what importing a module does besides defining things
 	settings               // what is done on import to a library that a module uses, such as seeding random
+	setups                 // the statements of one module that do so: they count only for code that loads it
 	spelled                // a string names a data file
 	data                   // a file that is not Python
 	everything             // anything in an edited file

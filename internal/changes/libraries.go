@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ var setters = map[string]map[string]bool{
 	"decimal":   pyast.Names("DefaultContext getcontext setcontext"),
 	"gettext":   pyast.Names("bindtextdomain textdomain"),
 	"locale":    pyast.Names("setlocale"),
-	"logging":   pyast.Names("addLevelName basicConfig captureWarnings dictConfig disable fileConfig setLoggerClass setLogRecordFactory"),
+	"logging":   pyast.Names("addLevelName basicConfig captureWarnings dictConfig disable fileConfig setLevel setLoggerClass setLogRecordFactory"),
 	"mimetypes": pyast.Names("add_type init types_map"),
 	"os":        pyast.Names("chdir environ environb putenv umask unsetenv"),
 	"random":    pyast.Names("seed setstate"),
@@ -40,58 +41,70 @@ func (s *scan) settings(library string) {
 			s.node(n)
 		}
 	}
-	for _, by := range s.changes.setups.Get(nameIn{m.Project, library}, func() []setup { return s.changes.setupsOf(m.Project, library) }) {
-		if topName(by.module.Name) == topName(m.Name) || s.changes.loadedWith(m)[by.module] > 0 {
-			s.write(s.quote(by.part))
-			s.addOnce(by.part)
-			s.registrars = append(s.registrars, by.part.registrars...)
-		}
+	found := s.changes.setupsOf(m.Project, library)
+	for _, site := range found.statements {
+		s.link(setups, site.Module, library)
+	}
+	if found.traits&writersUnknown != 0 {
+		s.giveUp()
 	}
 }
 
-// setup is the code that sets a library up on import, through one module's statements or functions.
-type setup struct {
-	module *project.Module
-	part   *scan
+// setups describes the statements of the scanned module that may set a library up.
+func (s *scan) setups(library string) {
+	for _, site := range s.changes.setupsOf(s.module.Project, library).statements {
+		if site.Module == s.module {
+			s.onImport(site.Module, site.Node)
+		}
+		s.registrars = append(s.registrars, site.Module) // the last to load wins
+	}
 }
 
-func (c *Changes) setupsOf(p *project.Project, library string) (all []setup) {
-	words := []string{library}
-	if p.Python.IsStdlib(library) {
-		words = slices.Collect(maps.Keys(setters[library]))
-	}
-	modules := map[string]*project.Module{}
-	for _, word := range words {
-		for _, m := range p.Mentioning(word) {
-			modules[c.key(m)] = m
+// setupsOf finds the statements that may set a library up on import, in any module.
+func (c *Changes) setupsOf(p *project.Project, library string) *scan {
+	return c.setups.Get(nameIn{p, library}, func() *scan {
+		words := []string{library}
+		if p.Python.IsStdlib(library) {
+			words = slices.Sorted(maps.Keys(setters[library]))
 		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(modules)) {
-		if part := c.setupBy(modules[key], library); part.text.Len() > 0 || len(part.edges) > 0 {
-			all = append(all, setup{modules[key], part})
+		var modules []*project.Module
+		for _, word := range words {
+			modules = append(modules, p.Mentioning(word)...)
 		}
-	}
-	return all
-}
-
-func (c *Changes) setupBy(m *project.Module, library string) *scan {
-	part, seen := c.newScan(nil, nil), trail{}
-	part.brief = true
-	if m.Err != nil {
-		return part
-	}
-	m.Tree.Walk(func(n *pyast.Node) bool {
-		if site := (project.Site{Module: m, Node: n}); setsUp(site, library) {
-			part.writerOnImport(site, seen)
-			if _, stmt := enclosing(site); stmt != nil {
-				for _, alias := range c.boundBy(m, stmt) {
-					part.mutators(m.Uses(alias), seen)
+		found, seen := c.newScan(nil, nil), trail{}
+		for _, m := range distinct(modules) {
+			m.Tree.Walk(func(n *pyast.Node) bool {
+				if site := (project.Site{Module: m, Node: n}); setsUp(site, library) {
+					found.writerOnImport(site, seen)
 				}
+				return true
+			})
+		}
+		found.statements = distinct(found.statements)
+		slices.SortStableFunc(found.statements, func(a, b project.Site) int { return a.Node.Line - b.Node.Line })
+		return found
+	})
+}
+
+// mayLoad reports whether importing a module, or calling what it defines, may load another in either revision.
+func (c *Changes) mayLoad(from, other *project.Module) bool {
+	return c.loadable.Get(from, func() map[*project.Module]bool {
+		loaded := map[*project.Module]bool{}
+		var load func(m *project.Module)
+		load = func(m *project.Module) {
+			if m == nil || loaded[m] {
+				return
+			}
+			loaded[m] = true
+			load(c.otherModule(m))
+			load(m.Package())
+			for _, next := range c.imported.Get(m, func() []*project.Module { return importedBy(m, m.Tree, true) }) {
+				load(next)
 			}
 		}
-		return true
-	})
-	return part
+		load(from)
+		return loaded
+	})[other]
 }
 
 // setsUp reports whether a mention of a library may change its settings. Those of other libraries than the standard one
@@ -104,9 +117,9 @@ func setsUp(site project.Site, library string) bool {
 	if m.Project.Python.IsStdlib(library) {
 		name := n.LastName()
 		if n.Is("Name") { // an import may have renamed it
-			name = lastName(project.ExternalName(m.Resolve(n)))
+			name = lastName(externalName(m, n))
 		}
-		return setters[library][name] && libraryOf(m, n) == library && anyCall.mayWrite(site)
+		return setters[library][name] && libraryOf(m, n) == library && !m.OnlyReads(n) && !m.Parent(n).Is("keyword")
 	}
 	if !n.Is("Name") || project.Deferred(n.In) || libraryOf(m, n) != library {
 		return false
@@ -125,15 +138,29 @@ func usesLibrary(m *project.Module, stmt *pyast.Node, library string) (uses bool
 	return uses
 }
 
-// libraryOf returns the library in which a name, or the name that starts a chain of attributes, lies.
+// libraryOf returns the library of a name, or of the name that starts a chain of attributes and calls.
 func libraryOf(m *project.Module, n *pyast.Node) string {
-	for n.Is("Attribute") {
-		n = n.Child("value")
+	for n.Is("Attribute", "Call") {
+		n = cmp.Or(n.Child("func"), n.Child("value"))
 	}
 	if !n.Is("Name") {
 		return ""
 	}
-	return topName(project.ExternalName(m.Resolve(n)))
+	return topName(externalName(m, n))
+}
+
+// externalName returns what a name means outside the project, if anything. An import in a function may have bound it.
+func externalName(m *project.Module, name *pyast.Node) string {
+	if project.IsGlobal(name.In, name.LastName()) {
+		return project.ExternalName(m.Resolve(name))
+	}
+	for _, alias := range m.ImportsOf(name.LastName()) {
+		if alias.In == name.In.Owner(name.LastName()) {
+			v, _ := m.Imported(m.Parent(alias), alias)
+			return project.ExternalName(v)
+		}
+	}
+	return ""
 }
 
 // topName returns the first part of a dotted name.

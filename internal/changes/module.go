@@ -23,6 +23,8 @@ func (s *scan) moduleUnit(kind kind, library string) {
 		}
 	case settings:
 		s.settings(library)
+	case setups:
+		s.setups(library)
 	}
 }
 

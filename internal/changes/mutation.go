@@ -71,7 +71,7 @@ func (e evidence) changesPart(m *project.Module, part *pyast.Node) bool {
 		return true
 	case parent.Is("Expr") && !project.Deferred(part.In): // it is there for its effect
 		return true
-	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part:
+	case parent.Is("Attribute", "Subscript") && parent.Child("value") == part, parent.Child("func") == part, parent.Is("BoolOp", "IfExp"):
 		return e.changesPart(m, parent)
 	case parent.Is("keyword"):
 		return e.mayChangeArgument(m, part)
@@ -88,7 +88,7 @@ func (e evidence) changesPart(m *project.Module, part *pyast.Node) bool {
 
 // changesArguments holds the functions of the standard library that change a container which they are given.
 var changesArguments = pyast.Names(`heapify heappop heappush heappushpop heapreplace insort insort_left insort_right shuffle
-	setitem delitem iadd iconcat ior iand isub ixor imul setattr delattr next pack_into update_wrapper`)
+	setitem delitem iadd iconcat ior iand isub ixor imul setattr delattr next pack_into partial update_wrapper`)
 
 // mayChangeArgument reports whether an expression is an argument of a call that may change its object.
 func (e evidence) mayChangeArgument(m *project.Module, argument *pyast.Node) bool {

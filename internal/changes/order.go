@@ -80,6 +80,7 @@ func (s *scan) readsOnImport(n *pyast.Node, v project.Value) bool {
 	parent := s.module.Parent(n)
 	_, isVariable := v.(project.Variable)
 	_, isCallable := v.(*project.Callable)
+	isVariable = isVariable || setters[topName(project.ExternalName(v))] != nil
 	if project.Deferred(n.In) || parent.Is("arguments", "Assign", "AnnAssign", "Tuple", "List") || !isVariable && (!isCallable || parent.Child("func") != n) {
 		return false
 	}
@@ -167,7 +168,11 @@ func (c *Changes) loadsOf(m *project.Module) []*project.Module {
 }
 
 // loadedBy returns the project's modules that top-level code imports, in order.
-func loadedBy(m *project.Module, code *pyast.Node) (loaded []*project.Module) {
+func loadedBy(m *project.Module, code *pyast.Node) []*project.Module {
+	return importedBy(m, code, false)
+}
+
+func importedBy(m *project.Module, code *pyast.Node, inFunctions bool) (loaded []*project.Module) {
 	code.Walk(func(n *pyast.Node) bool {
 		if n.Is("Import", "ImportFrom") {
 			for _, alias := range n.List("names") {
@@ -178,7 +183,7 @@ func loadedBy(m *project.Module, code *pyast.Node) (loaded []*project.Module) {
 				}
 			}
 		}
-		return !project.IsDef(n) && n.Child("test").LastName() != "TYPE_CHECKING"
+		return (inFunctions || !project.IsDef(n)) && n.Child("test").LastName() != "TYPE_CHECKING"
 	})
 	return loaded
 }

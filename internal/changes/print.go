@@ -319,6 +319,9 @@ func (s *scan) imports(stmt *pyast.Node, only string) {
 		s.write("import")
 		for _, loaded := range s.module.Loads(stmt, alias) {
 			s.write(s.changes.key(loaded))
+			if library := topName(project.ExternalName(loaded)); library != "" && project.Deferred(stmt.In) {
+				s.link(settings, s.module, library)
+			}
 			if m, ok := loaded.(*project.Module); ok && star {
 				s.use(m.Global(only), kept)
 				s.write(s.changes.key(m.Global(only)))

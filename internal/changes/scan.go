@@ -40,6 +40,7 @@ type scan struct {
 	added   map[*scan]bool // the remembered parts whose links it has
 
 	inner, outer []Local
+	statements   []project.Site    // those that write it on import
 	registrars   []*project.Module // the other modules that write the state being described when they are imported
 }
 

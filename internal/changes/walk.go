@@ -34,6 +34,8 @@ type doubt struct {
 
 // scope says how far a walk goes.
 type scope struct {
+	// from is the module whose import comes before the code, or nil for any.
+	from *project.Module
 	// evidence limits guesses to the classes that the walk meets in some other way.
 	evidence bool
 	// examples lets it guess the classes of example folders.
@@ -56,12 +58,12 @@ const (
 // walk follows the graph from code in a module, or in any if that is nil. In a large project, guesses by attribute name
 // lead nearly everywhere. So reflection on the whole project counts only if there is evidence for each guess on the way to it.
 func (c *Changes) walk(root links, from *project.Module, firstChange bool) *walk {
-	s := scope{examples: from == nil || from.IsExample(), firstChange: firstChange}
+	s := scope{from: from, examples: from == nil || from.IsExample(), firstChange: firstChange}
 	w := c.follow(root, s)
 	if !w.wide {
 		return w
 	}
-	s.reflection = c.follow(root, scope{evidence: true}).wide
+	s.reflection = c.follow(root, scope{from: from, evidence: true}).wide
 	return c.follow(root, s)
 }
 
@@ -89,6 +91,12 @@ func (w *walk) plainest() route {
 
 // push queues a step, unless the walk has been there by as plain a route.
 func (w *walk) push(to, from *unit, by route) {
+	if to.kind == setups {
+		if w.from != nil && !w.changes.mayLoad(w.from, moduleOf(to.subject())) {
+			return
+		}
+		by = direct // the proof of a callable on the way may come from a module that does not load it
+	}
 	if (to.walk != w || to.route > by) && (w.examples || !to.example || namesIt(from)) {
 		w.queues[by] = append(w.queues[by], step{to, from})
 	}
@@ -97,7 +105,7 @@ func (w *walk) push(to, from *unit, by route) {
 // namesIt reports whether a unit's edges come from names in its code, and not from a search for subclasses or attributes.
 // Examples use the project as outside code does, so only a name leads to them.
 func namesIt(u *unit) bool {
-	return u == nil || u.example || slices.Contains([]kind{runs, extended, variable, defined, member, effects}, u.kind)
+	return u == nil || u.example || slices.Contains([]kind{runs, extended, variable, defined, member, effects, settings, setups}, u.kind)
 }
 
 // visit enters a unit unless the walk has been there by as plain a route, and reports whether it found a change.

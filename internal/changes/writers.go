@@ -7,10 +7,7 @@ import (
 	"asbefore/internal/pyast"
 )
 
-// This file follows the code that writes state back to whatever runs it on import.
-
-// mostWriters bounds the functions, classes and globals followed backwards from one variable. Past it, the variable reaches everything.
-const mostWriters = 300
+// This file describes a piece of state by the code that writes it.
 
 // enclosing returns the outermost def whose body holds a node, or else the statement that runs it on import.
 func enclosing(site project.Site) (def *project.Callable, stmt *pyast.Node) {
@@ -59,6 +56,10 @@ func (s *scan) writerOnImport(site project.Site, seen trail) {
 		h := s.changes.holderOf(def)
 		h.given = false
 		s.backFrom(h, seen)
+	} else if stmt.Is("Assign", "AnnAssign", "For", "With") {
+		for _, alias := range s.changes.boundBy(site.Module, stmt) {
+			s.backFrom(holder{module: site.Module, name: alias}, seen)
+		}
 	}
 }
 
@@ -73,6 +74,7 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 		return part
 	})
 	s.write(s.changes.key(m), s.quote(part))
+	s.statements = append(s.statements, project.Site{Module: m, Node: stmt})
 	if m != s.module {
 		s.registrars = append(s.registrars, m)
 	}
@@ -82,107 +84,6 @@ func (s *scan) onImport(m *project.Module, stmt *pyast.Node) {
 // callersOf notes what may run a def on import. It links too the functions that its callers give it to keep.
 func (s *scan) callersOf(def *project.Callable, seen trail) {
 	s.backFrom(s.changes.holderOf(def), seen)
-}
-
-// holder is a global by which code can come to run a def: the def itself, its class, or anything made from those.
-type holder struct {
-	module *project.Module
-	name   string
-	// given means that the arguments of a call of it may be what the def keeps.
-	given bool
-	// named means that a class is told to it when its body binds it, as __set_name__ is.
-	named bool
-	// awaits means that it is a class, and that making an instance or a subclass does not run the def.
-	awaits bool
-}
-
-// trail holds what has been followed back from one piece of state.
-type trail map[holder]bool
-
-func (c *Changes) holderOf(def *project.Callable) holder {
-	return holder{module: def.Module, name: topName(def.Name), given: true, named: def.Node.Word("name") == "__set_name__", awaits: c.awaitsCall(def)}
-}
-
-func (s *scan) backFrom(h holder, seen trail) {
-	if seen[h] {
-		return
-	}
-	if seen[h] = true; len(seen) > mostWriters {
-		s.traits |= writersUnknown
-		s.link(everything, nil, "")
-		return
-	}
-	for _, u := range s.changes.holderUses.Get(h, func() []holderUse { return s.changes.usesOf(h) }) {
-		if s.onImport(u.module, u.stmt); u.gives != nil {
-			s.addOnce(u.gives)
-		}
-		for _, next := range u.next {
-			s.backFrom(next, seen)
-		}
-	}
-}
-
-// holderUse is a place that may call a holder or pass it on: in a function, or else in a statement that runs on import.
-type holderUse struct {
-	module *project.Module
-	stmt   *pyast.Node // nil in a function, and where it cannot run the def
-	gives  *scan       // the functions and instances that a function passes to it
-	next   []holder    // the function, or the globals that the statement binds
-}
-
-func (c *Changes) usesOf(h holder) (uses []holderUse) {
-	for _, use := range h.module.Uses(h.name) {
-		if use.Node.Is("Name") && use.Node.Word("ctx") != "Load" || isAnnotation(use) || c.isOnlyTested(use) {
-			continue
-		}
-		if caller, stmt := enclosing(use); caller != nil {
-			uses = append(uses, c.useInFunction(h, use, caller))
-		} else if stmt != nil {
-			uses = append(uses, c.useOnImport(h, use, stmt))
-		}
-	}
-	return uses
-}
-
-func (c *Changes) useInFunction(h holder, use project.Site, caller *project.Callable) (found holderUse) {
-	n := use.Module.Parent(use.Node)
-	for n.Is("Attribute") {
-		n = use.Module.Parent(n)
-	}
-	if h.given && (n.Is("Call") || project.IsDef(n)) {
-		found.gives = c.passedBy(caller, n)
-	}
-	next := c.holderOf(caller)
-	_, isClass := h.module.Global(h.name).(*project.Class)
-	next.given = found.gives != nil && !isClass
-	found.next = []holder{next}
-	return found
-}
-
-func (c *Changes) useOnImport(h holder, use project.Site, stmt *pyast.Node) holderUse {
-	found := holderUse{module: use.Module, stmt: stmt}
-	if !h.named {
-		found.stmt = innermost(use, stmt)
-	}
-	makes := onlyMakes(use, found.stmt)
-	for _, name := range c.boundBy(use.Module, stmt) {
-		next := holder{}
-		if makes && found.stmt == stmt && stmt.Is("ClassDef") || slices.Contains(stmt.List("keywords"), use.Module.Parent(use.Node)) {
-			next, next.awaits = h, h.awaits && makes // a subclass, or a class that has it as its metaclass
-		}
-		next.module, next.name = use.Module, name
-		found.next = append(found.next, next)
-	}
-	if makes && h.awaits && len(found.stmt.List("decorator_list")) == 0 {
-		found.stmt = nil
-	}
-	return found
-}
-
-// isOnlyTested recognises a class in isinstance, issubclass or except.
-func (c *Changes) isOnlyTested(site project.Site) bool {
-	parent := site.Module.Parent(site.Node)
-	return parent != nil && !parent.Is("Attribute", "ClassDef") && parent.Child("func").LastName() != "super" && c.newScan(site.Module, nil).role(site.Node) == tested
 }
 
 // passedBy links what a function gives away in a call, or by decorating a nested def.
@@ -200,23 +101,4 @@ func (c *Changes) passedBy(caller *project.Callable, n *pyast.Node) *scan {
 		}
 		return s
 	})
-}
-
-// innermost narrows a class statement to the statement of its body that holds a node, if one does.
-func innermost(site project.Site, stmt *pyast.Node) *pyast.Node {
-	for n := site.Node; n != stmt && stmt.Is("ClassDef"); n = site.Module.Parent(n) {
-		if slices.Contains(stmt.List("body"), n) {
-			return innermost(site, n)
-		}
-	}
-	return stmt
-}
-
-func isAnnotation(site project.Site) bool {
-	for n := site.Node; site.Module.Parent(n) != nil; n = site.Module.Parent(n) {
-		if parent := site.Module.Parent(n); parent.Child("annotation") == n || parent.Child("returns") == n {
-			return true
-		}
-	}
-	return false
 }

@@ -43,7 +43,7 @@ type traced struct {
 
 func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 	t.keep(m, n)
-	if holder := n.Child("value"); n.Is("Subscript") && !(holder.Is("Name") && IsGlobal(holder.In, holder.LastName())) {
+	if holder := n.Child("value"); n.Is("Subscript") && (!holder.Is("Name") || !IsGlobal(holder.In, holder.LastName())) {
 		t.trace(m, holder, depth)
 	}
 	for _, stmt := range m.containersIn(n) {

@@ -204,6 +204,9 @@ var (
 	textMethods = pyast.Names(`join translate maketrans format format_map`)
 )
 
+// ImportsOf returns the aliases of import statements that bind a name, in any scope.
+func (s *syntax) ImportsOf(name string) []*pyast.Node { return s.aliasesBinding[name] }
+
 // OnlyReads reports whether an expression that gives a list, set or dict is used here in a way that neither
 // changes the container nor keeps it. Its items may be taken out. An operand's reflected method is trusted not to
 // change the container.
