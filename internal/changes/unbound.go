@@ -12,12 +12,12 @@ import (
 // mayBeUnbound reports whether some use of a function's variable may come when it has no value.
 func (s *scan) mayBeUnbound(v Local) bool {
 	return s.changes.unbound.Get(v.Scope, func() map[string]bool {
-		names := map[string]bool{}
+		names, b := map[string]bool{}, bindingsIn(s.module, v.Scope.Node)
 		v.Scope.Node.Walk(func(n *pyast.Node) bool {
 			name := n.Word("id")
 			read := n.Word("ctx") == "Load" || s.module.Parent(n).Is("AugAssign")
 			if n.Is("Name") && n.In != nil && !names[name] && n.In.Owner(name) == v.Scope {
-				names[name] = n.Word("ctx") == "Del" || read && !s.isBoundAt(n, v.Scope.Node)
+				names[name] = n.Word("ctx") == "Del" || read && !b.isBoundAt(n)
 			}
 			return true
 		})
@@ -25,27 +25,61 @@ func (s *scan) mayBeUnbound(v Local) bool {
 	})[v.Name]
 }
 
+// bindings says where a function or a comprehension binds its variables.
+type bindings struct {
+	module *project.Module
+	owner  *pyast.Node
+	places map[*pyast.Node]place
+	caught map[string]bool // an except clause unbinds these when it ends
+}
+
+// place is where a statement stands in its block.
+type place struct {
+	inBody bool
+	at     int
+	first  map[string]int // the first statement of the block that surely binds each name
+}
+
+func bindingsIn(m *project.Module, owner *pyast.Node) bindings {
+	b := bindings{m, owner, map[*pyast.Node]place{}, map[string]bool{}}
+	owner.Walk(func(n *pyast.Node) bool {
+		if n.Is("ExceptHandler") {
+			b.caught[n.Binds()] = true
+		}
+		for _, block := range []string{"body", "orelse", "finalbody"} {
+			first := map[string]int{}
+			for at, stmt := range n.List(block) {
+				b.places[stmt] = place{block == "body", at, first}
+				for _, name := range project.BoundBy(stmt) {
+					if _, bound := first[name]; !bound && surelyBinds(stmt, name) {
+						first[name] = at
+					}
+				}
+			}
+		}
+		return true
+	})
+	return b
+}
+
 // isBoundAt reports whether something around a name, or a statement before that, surely binds it.
-func (s *scan) isBoundAt(use, owner *pyast.Node) bool {
+func (b bindings) isBoundAt(use *pyast.Node) bool {
 	name := use.Word("id")
 	binds := func(n *pyast.Node) bool { return surelyBinds(n, name) }
-	unbinds := func(n *pyast.Node) bool { return n.Is("ExceptHandler") && n.Binds() == name }
-	for n := use; n != owner; n = s.module.Parent(n) {
-		parent := s.module.Parent(n)
-		if inBody := slices.Contains(parent.List("body"), n); inBody && (unbinds(parent) ||
+	for n := use; n != b.owner; n = b.module.Parent(n) {
+		parent, place := b.module.Parent(n), b.places[n]
+		if place.inBody && (parent.Is("ExceptHandler") && parent.Binds() == name ||
 			slices.ContainsFunc(slices.Concat(parent.List("target"), parent.List("items"), parent.List("pattern")), binds)) {
 			return true
 		}
-		for _, block := range []string{"body", "orelse", "finalbody"} {
-			if at := slices.Index(parent.List(block), n); at > 0 && slices.ContainsFunc(parent.List(block)[:at], binds) {
-				return !owner.Any(unbinds)
-			}
+		if at, bound := place.first[name]; bound && at < place.at {
+			return !b.caught[name]
 		}
 	}
-	if !project.IsDef(owner) && !owner.Is("Lambda") { // a comprehension
+	if !project.IsDef(b.owner) && !b.owner.Is("Lambda") { // a comprehension
 		return true
 	}
-	return slices.ContainsFunc(owner.Params(), func(p pyast.Param) bool { return p.Name == name }) && !owner.Any(unbinds)
+	return slices.ContainsFunc(b.owner.Params(), func(p pyast.Param) bool { return p.Name == name }) && !b.caught[name]
 }
 
 // surelyBinds reports whether a name is bound whenever a statement or a target comes to its end.
