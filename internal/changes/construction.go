@@ -14,7 +14,7 @@ var makers = slices.Concat([]string{"__new__", "__init__", "__post_init__", "__i
 
 // awaitsCall reports whether a def is a method that making an instance or a subclass of its class cannot run.
 func (c *Changes) awaitsCall(def *project.Callable) bool {
-	if def.Class == nil || def.Class.Node.In.Kind != pyast.ModuleScope {
+	if def.Class == nil || !isTopLevel(def.Class) {
 		return false
 	}
 	names := c.madeBy.Get(def.Class, func() map[string]bool { return c.namedByMakers(def.Class) })

@@ -18,7 +18,7 @@ var fileModules = pyast.Names("pathlib configparser sqlite3 shutil fileinput lin
 
 // filesReadBy notes which of the project's data files something outside it may read.
 func (s *scan) filesReadBy(name string) {
-	top, _, _ := strings.Cut(name, ".")
+	top := topName(name)
 	switch {
 	case top == "pkgutil" || top == "pkg_resources" || top == "importlib_resources" || strings.HasPrefix(name, "importlib.resources"):
 		s.link(data, nil, "")

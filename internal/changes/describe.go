@@ -3,7 +3,6 @@ package changes
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -267,7 +266,7 @@ func (c *Changes) isOneSided(class *project.Class, name string) bool {
 // callsBack reports whether an outside base, metaclass or decorator may call a class's ordinary methods.
 func callsBack(class *project.Class) bool {
 	return class.Kind == project.OpaqueClass && !project.Deferred(class.Node.In) || slices.ContainsFunc(class.Bases, func(base project.Value) bool {
-		top, _, _ := strings.Cut(project.ExternalName(base), ".")
+		top := topName(project.ExternalName(base))
 		_, ours := base.(*project.Class)
 		return !ours && top != "builtins" && top != "typing" && top != "abc" && top != "enum"
 	})

@@ -57,3 +57,12 @@ func (c *Changes) keyOfDefinition(v project.Value) string {
 	}
 	return key
 }
+
+// topName returns the first part of a dotted name.
+func topName(dotted string) string {
+	top, _, _ := strings.Cut(dotted, ".")
+	return top
+}
+
+// lastName returns the last part of a dotted name.
+func lastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }

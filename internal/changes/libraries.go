@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -162,12 +161,3 @@ func externalName(m *project.Module, name *pyast.Node) string {
 	}
 	return ""
 }
-
-// topName returns the first part of a dotted name.
-func topName(dotted string) string {
-	top, _, _ := strings.Cut(dotted, ".")
-	return top
-}
-
-// lastName returns the last part of a dotted name.
-func lastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }

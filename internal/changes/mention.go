@@ -227,7 +227,7 @@ func (s *scan) moduleAskedFor(finder *pyast.Node) (name string, ok bool) {
 
 // outside links what a mention of something outside the project reaches through the module around it.
 func (s *scan) outside(n *pyast.Node, name string) {
-	top, _, _ := strings.Cut(name, ".")
+	top := topName(name)
 	switch args := s.module.Parent(n).List("args"); {
 	case name == "builtins.globals" && s.module.Parent(s.module.Parent(n)).Child("func").LastName() != "__import__", (name == "builtins.eval" || name == "builtins.exec") && len(args) < 2:
 		s.link(namespace, s.module, "")
@@ -238,7 +238,7 @@ func (s *scan) outside(n *pyast.Node, name string) {
 }
 
 func traitsOfOutside(name string) trait {
-	top, _, _ := strings.Cut(name, ".")
+	top := topName(name)
 	switch {
 	case name == "inspect.getargvalues":
 		return readsLocals | readsCaller

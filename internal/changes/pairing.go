@@ -226,7 +226,7 @@ func (c *Changes) unmatched(side int) (values []project.Value) {
 
 // reexported reports whether the old name now means the new thing, by import or inheritance.
 func (c *Changes) reexported(old, new project.Value) bool {
-	last := func(v project.Value) string { return nameOf(v)[strings.LastIndexByte(nameOf(v), '.')+1:] }
+	last := func(v project.Value) string { return lastName(nameOf(v)) }
 	return (isTopLevel(old) || last(old) == last(new)) && c.meaningNow(old) == any(new)
 }
 

@@ -47,6 +47,9 @@ func bindingsIn(m *project.Module, owner *pyast.Node) bindings {
 			b.caught[n.Binds()] = true
 		}
 		for _, block := range []string{"body", "orelse", "finalbody"} {
+			if len(n.List(block)) == 0 {
+				continue
+			}
 			first := map[string]int{}
 			for at, stmt := range n.List(block) {
 				b.places[stmt] = place{block == "body", at, first}

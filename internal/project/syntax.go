@@ -194,8 +194,6 @@ func StringLiteral(n *pyast.Node) (string, bool) {
 	return string(n.Value.Text), true
 }
 
-// lastName returns the identifier that ends a name or an attribute, or "".
-
 var (
 	readingMethods = pyast.Names(`get keys values items index count copy union intersection difference symmetric_difference
 		issubset issuperset isdisjoint __contains__ __getitem__`)
