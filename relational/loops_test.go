@@ -72,3 +72,11 @@ func TestAFailureSaysWhatIsKnownOfTheLoops(t *testing.T) {
 		t.Errorf("with an effect after a loop, got %q", r.Reason)
 	}
 }
+
+func TestAFailureSaysEachThingOnce(t *testing.T) {
+	const text = "def f(rows: list[list[int]]):\n return [[x + «1→1→2» for x in row] for row in rows]"
+	r := prepare(t, text, nearMiss).result()
+	if distinct := slices.Compact(slices.Sorted(slices.Values(r.Notes))); len(distinct) == 0 || len(distinct) != len(r.Notes) {
+		t.Errorf("with two loops on one line, got %q", r.Notes)
+	}
+}

@@ -49,7 +49,10 @@ func (s *search) explain(p *path, gaveUp bool) *Failure {
 		f = &Failure{Exhausted: true}
 	}
 	for _, n := range s.nodes[1:] {
-		f.Loops = append(f.Loops, s.describe(n))
+		// Nodes read alike if their loops share a line, or if only the way that the other side ended differs.
+		if text := s.describe(n); !slices.Contains(f.Loops, text) {
+			f.Loops = append(f.Loops, text)
+		}
 	}
 	return f
 }
