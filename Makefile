@@ -56,9 +56,9 @@ test-dafny:
 	go test ./internal/dafnyprint -run Evaluates -samples .
 
 # Mutates proved pairs, and fails if a mutant gets both a proof and a witness. The tests run a slice of it.
-PAIRS := compare/internal/mutants/testdata
+PAIRS := tools/mutants/testdata
 soundness: deps
-	go run ./compare/internal/mutants $(MUTANTS) $(PAIRS)
+	go run ./tools/mutants $(MUTANTS) $(PAIRS)
 
 # Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
 guard-benchmark: build

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/difftest"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
@@ -42,9 +42,9 @@ func load(t *testing.T, py *python.Interpreter, files fs.FS) *project.Project {
 }
 
 // selfEncoder returns an encoder for a project and a copy of it.
-func selfEncoder(t *testing.T, p *project.Project) (*encode.Encoder, *changes.Changes) {
+func selfEncoder(t *testing.T, p *project.Project) (*encode.Encoder, *edits.Ledger) {
 	t.Helper()
-	c, err := changes.Compare(p, load(t, p.Python, p.FS))
+	c, err := edits.Compare(p, load(t, p.Python, p.FS))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
@@ -123,7 +123,7 @@ func (e *Encoder) LowerContract(callable *project.Callable, options Options) (*E
 
 func (e *Encoder) checker(callable *project.Callable, options Options, known *summaries) *job {
 	options.Contracts.Use, options.Inline, options.Messages = check, InlineAll, false
-	j := &job{Encoder: e, pair: &changes.Pair{Old: callable, New: callable}, options: options, summaries: known}
+	j := &job{Encoder: e, pair: &edits.Pair{Old: callable, New: callable}, options: options, summaries: known}
 	j.adoptTypes()
 	return j
 }

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"sync"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -101,7 +101,7 @@ type Side struct {
 	Func     *ir.Func
 	Prefix   string // of its variables' names
 	// Mentions and Calls are what its opaque operations may reach.
-	Mentions changes.Mentions
+	Mentions edits.Mentions
 	Calls    []Call
 	Inlined  []*project.Callable
 	// Recurs means that a function's call of itself was left opaque.
@@ -143,22 +143,22 @@ func (e *IncomparableError) Error() string { return e.Why }
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
 	python   *python.Interpreter
-	changes  *changes.Changes
+	ledger   *edits.Ledger
 	models   *models
 	results  sync.Map // from a resultKey to what was inferred
 	reaching sync.Map // remembers reachesChange
 }
 
 // New returns an encoder with the semantics of an interpreter.
-func New(py *python.Interpreter, c *changes.Changes) (*Encoder, error) {
+func New(py *python.Interpreter, c *edits.Ledger) (*Encoder, error) {
 	loaded, err := loadModels(py)
-	return &Encoder{python: py, changes: c, models: loaded}, err
+	return &Encoder{python: py, ledger: c, models: loaded}, err
 }
 
 // job is what the two sides of one encoding share.
 type job struct {
 	*Encoder
-	pair        *changes.Pair
+	pair        *edits.Pair
 	options     Options
 	signature   *signature
 	regions     map[*pyast.Node]int
@@ -176,7 +176,7 @@ type job struct {
 }
 
 // Lower encodes a pair that has both versions. It fails with an *UnsupportedError or an *IncomparableError.
-func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) {
+func (e *Encoder) Lower(pair *edits.Pair, options Options) (*Encoding, error) {
 	if pair.Old.Name == project.ModuleCode {
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
@@ -187,7 +187,7 @@ func (e *Encoder) Lower(pair *changes.Pair, options Options) (*Encoding, error) 
 	return encoding, err
 }
 
-func (e *Encoder) lowerWith(pair *changes.Pair, options Options, messages bool) (*Encoding, error) {
+func (e *Encoder) lowerWith(pair *edits.Pair, options Options, messages bool) (*Encoding, error) {
 	return (&job{Encoder: e, pair: pair, options: options, messages: messages}).lowerBoth()
 }
 
@@ -220,12 +220,12 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 }
 
 func (e *Encoder) readsMessages(side *Side) bool {
-	all := changes.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
+	all := edits.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
 	// Only a handler gets at a message, be it here or in the code that an operation runs.
 	handles := slices.ContainsFunc(side.Func.Blocks, (*ir.Block).Performs)
 	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
-		all.Code = append(all.Code, changes.Code{Module: callable.Module, Node: callable.Node})
+		all.Code = append(all.Code, edits.Code{Module: callable.Module, Node: callable.Node})
 		handles = handles || len(callable.Decorators) > 0 || hasNode(callable.Node, "Try", "TryStar", "With", "AsyncWith")
 	}
-	return handles && e.changes.ReadsMessages(all)
+	return handles && e.ledger.ReadsMessages(all)
 }

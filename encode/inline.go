@@ -88,16 +88,16 @@ func isBare(c *project.Callable) bool { return len(c.Decorators)+len(c.Patches()
 
 // inlines applies the options to a function of the project.
 func (l *lowerer) inlines(callable *project.Callable) bool {
-	pair := l.changes.PairOf(callable)
+	pair := l.ledger.PairOf(callable)
 	switch {
 	case !isBare(callable) || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
 		return false
 	case l.forContract() || pair.Old == nil || pair.New == nil:
 		return true
-	case l.changes.Identical(pair):
+	case l.ledger.Identical(pair):
 		return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
 	}
-	return l.options.Inline != InlineAdded || !Summarises(l.changes, pair)
+	return l.options.Inline != InlineAdded || !Summarises(l.ledger, pair)
 }
 
 // bindProject binds a call of the project's function, with its defaults.
@@ -118,7 +118,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
 		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.forContract()
-		if l.frame.depth >= mostDepth && !l.changes.Identical(l.changes.PairOf(callable)) && l.first("limit") {
+		if l.frame.depth >= mostDepth && !l.ledger.Identical(l.ledger.PairOf(callable)) && l.first("limit") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
 		return nil
@@ -178,7 +178,7 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 	if !ok {
 		return args, false
 	}
-	declared := l.changes.PairOf(callable).Old
+	declared := l.ledger.PairOf(callable).Old
 	args, admitted = nil, declared != nil && len(declared.Node.Params()) == len(params)
 	for i, param := range params {
 		arg := argument{"", bound[param.Name]}

@@ -3,7 +3,7 @@ package encode
 import (
 	"fmt"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
@@ -33,7 +33,7 @@ func (l *lowerer) mentionAttribute(name string) {
 	}
 	switch mentions := &l.side.Mentions; {
 	case spelled && l.first(fmt.Sprintf("access %p %p", l.module(), l.site)): // its syntax may tell whose attribute it is
-		mentions.Accesses = append(mentions.Accesses, changes.Code{Module: l.module(), Node: l.site})
+		mentions.Accesses = append(mentions.Accesses, edits.Code{Module: l.module(), Node: l.site})
 	case !spelled && l.first("attribute "+name):
 		mentions.Attributes = append(mentions.Attributes, name)
 	}
@@ -66,7 +66,7 @@ func (l *lowerer) mentionHanded(t *typ) {
 
 func (l *lowerer) mentionCode(n *pyast.Node) {
 	if !l.st.dead {
-		l.side.Mentions.Code = append(l.side.Mentions.Code, changes.Code{Module: l.module(), Node: n})
+		l.side.Mentions.Code = append(l.side.Mentions.Code, edits.Code{Module: l.module(), Node: n})
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/term"
@@ -22,7 +22,7 @@ type summary struct {
 	raises []*term.Term
 	// acts means that it prints or calls assert_refined, which its caller's contract can ignore and a comparison cannot.
 	acts     bool
-	mentions changes.Mentions
+	mentions edits.Mentions
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
 	needs   []*project.Callable
 	assumed []string

@@ -33,7 +33,7 @@ func (l *lowerer) definition(n *pyast.Node) value {
 		return closure{n, l.frame}
 	}
 	if nested, ok := l.frame.module.Defined(n).(*project.Callable); ok && simple {
-		if pair := l.changes.PairOf(nested); pair.Old != nil && pair.New != nil && !l.changes.SameCode(pair) && Summarises(l.changes, pair) && l.changes.SameSurface(pair) {
+		if pair := l.ledger.PairOf(nested); pair.Old != nil && pair.New != nil && !l.ledger.SameCode(pair) && Summarises(l.ledger, pair) && l.ledger.SameSurface(pair) {
 			return l.changedClosure(nested)
 		}
 	}
@@ -124,7 +124,7 @@ func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, 
 	var name strings.Builder
 	var variables []variable
 	for _, n := range nodes {
-		printed, outer := j.changes.Print(module, n)
+		printed, outer := j.ledger.Print(module, n)
 		name.WriteString(printed)
 		for _, local := range outer {
 			v := variable{local.Scope, local.Name}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -74,11 +74,11 @@ func (p pair) replay(t *testing.T, py *python.Interpreter, side int) string {
 func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, why string) {
 	t.Helper()
 	old := load(t, py, p.sides[0])
-	c, err := changes.Compare(old, load(t, py, p.sides[1]))
+	c, err := edits.Compare(old, load(t, py, p.sides[1]))
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := relational.New(relational.Options{Python: py, Changes: c, Z3: func() (string, error) { return exec.LookPath("z3") }})
+	prover, err := relational.New(relational.Options{Python: py, Ledger: c, Z3: func() (string, error) { return exec.LookPath("z3") }})
 	if err != nil {
 		t.Fatal(err)
 	}

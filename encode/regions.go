@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
@@ -164,14 +164,14 @@ func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 // reachesChange reports whether a part of a callable may reach a change other than the callable's own.
 // It asks of the code around the part first, since one answer of no then serves for all within.
 func (j *job) reachesChange(callable *project.Callable, n *pyast.Node) bool {
-	code := changes.Code{Module: callable.Module, Node: n}
+	code := edits.Code{Module: callable.Module, Node: n}
 	answer, known := j.reaching.Load(code)
 	if known {
 		return answer.(bool)
 	}
 	around := callable.Module.Parent(n)
 	reaches := (!around.Is("If", "For", "While", "Try", "With") || j.reachesChange(callable, around)) &&
-		slices.ContainsFunc(j.changes.Reach(changes.Mentions{From: callable.Module, Code: []changes.Code{code}}), func(c changes.Changed) bool {
+		slices.ContainsFunc(j.ledger.Reach(edits.Mentions{From: callable.Module, Code: []edits.Code{code}}), func(c edits.Changed) bool {
 			return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair)
 		})
 	j.reaching.Store(code, reaches)

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -36,18 +36,18 @@ func (e *Encoder) Restates(old, next *contract.Contract, clause *contract.Expr) 
 
 // readAlike reports whether the globals and attributes among some nodes mean the same in both versions of a module.
 func (e *Encoder) readAlike(old, next *project.Module, nodes []*pyast.Node) bool {
-	read := changes.Mentions{From: next}
+	read := edits.Mentions{From: next}
 	for _, n := range nodes {
 		if name := n.Word("id"); n.Is("Attribute") {
 			read.Attributes = append(read.Attributes, n.Word("attr"))
 		} else if name != "" && project.IsGlobal(n.In, name) {
-			if e.changes.Key(next.Global(name)) != e.changes.Key(old.Global(name)) {
+			if e.ledger.Key(next.Global(name)) != e.ledger.Key(old.Global(name)) {
 				return false
 			}
 			read.Values = append(read.Values, next.Global(name))
 		}
 	}
-	return len(e.changes.Reach(read)) == 0
+	return len(e.ledger.Reach(read)) == 0
 }
 
 // omitsAny reports whether a clause reads a parameter whose default differs between the versions.

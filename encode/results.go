@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
@@ -18,7 +18,7 @@ const (
 
 // resultKey is one question about a callee.
 type resultKey struct {
-	pair     *changes.Pair
+	pair     *edits.Pair
 	admitted bool
 	depth    int
 }
@@ -34,7 +34,7 @@ func (l *lowerer) typedResult(result value, callable *project.Callable, admitted
 	if !l.options.Results || l.st.dead {
 		return result
 	}
-	key := resultKey{l.changes.PairOf(callable), admitted && !l.options.Untyped, l.resultDepth + 1}
+	key := resultKey{l.ledger.PairOf(callable), admitted && !l.options.Untyped, l.resultDepth + 1}
 	answer, known := l.results.Load(key)
 	if !known {
 		answer, _ = l.results.LoadOrStore(key, l.infer(key))

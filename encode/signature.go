@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
@@ -49,15 +49,15 @@ type signature struct {
 func (j *job) newSignature() (*signature, error) {
 	old, next := j.pair.Old, j.pair.New
 	refuse := func(why string) (*signature, error) { return nil, &IncomparableError{why} }
-	if problem := changes.Binds(j.pair); problem != "" {
+	if problem := edits.Binds(j.pair); problem != "" {
 		return refuse(problem)
 	}
 	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
 	checked := j.decoratesOnlyWithChecks()
 	switch {
-	case old.Binding != next.Binding || !checked && !sameDecorators(j.changes, j.pair):
+	case old.Binding != next.Binding || !checked && !sameDecorators(j.ledger, j.pair):
 		return refuse("its decorators changed")
-	case !checked && len(old.Decorators) > 0 && (!Summarises(j.changes, j.pair) || !j.changes.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
+	case !checked && len(old.Decorators) > 0 && (!Summarises(j.ledger, j.pair) || !j.ledger.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
 		return refuse("its decorators can see a change of signature, docstring or annotations")
 	case old.Node.Kind != next.Node.Kind || old.Node.Scope.Generator != next.Node.Scope.Generator:
 		return refuse("only one version is a generator or a coroutine")
@@ -75,7 +75,7 @@ func (j *job) newSignature() (*signature, error) {
 		}
 		s.twins[param.Name] = next.Node.Params()[at].Name
 		input := Input{Param: param}
-		if param.Default != nil && !sameDefault(j.changes, j.pair, param, next.Node.Params()[at]) {
+		if param.Default != nil && !sameDefault(j.ledger, j.pair, param, next.Node.Params()[at]) {
 			input.Omitted = term.Var(fmt.Sprint("omitted", i), term.BoolSort)
 			s.inputs = append(s.inputs, input.Omitted)
 		}

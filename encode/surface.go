@@ -3,14 +3,14 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
 
 // Summarises reports whether a proof of the pair would let other code treat its two versions as
 // one function, when it calls them: they take just the same calls.
-func Summarises(c *changes.Changes, pair *changes.Pair) bool {
+func Summarises(c *edits.Ledger, pair *edits.Pair) bool {
 	if pair.Old == nil || pair.New == nil || pair.Old.Name == project.ModuleCode {
 		return false
 	}
@@ -20,9 +20,9 @@ func Summarises(c *changes.Changes, pair *changes.Pair) bool {
 	})
 }
 
-func versions(pair *changes.Pair) []*project.Callable { return []*project.Callable{pair.Old, pair.New} }
+func versions(pair *edits.Pair) []*project.Callable { return []*project.Callable{pair.Old, pair.New} }
 
-func sameDefault(c *changes.Changes, pair *changes.Pair, old, next pyast.Param) bool {
+func sameDefault(c *edits.Ledger, pair *edits.Pair, old, next pyast.Param) bool {
 	if next.Default == nil {
 		return false
 	}
@@ -40,12 +40,12 @@ func isTuple(v project.Value) bool {
 	return ok
 }
 
-func sameDecorators(c *changes.Changes, pair *changes.Pair) bool {
+func sameDecorators(c *edits.Ledger, pair *edits.Pair) bool {
 	return slices.EqualFunc(pair.Old.Decorators, pair.New.Decorators, func(a, b *pyast.Node) bool { return samePrint(c, pair, a, b) })
 }
 
-func samePrint(c *changes.Changes, pair *changes.Pair, old, next *pyast.Node) bool {
+func samePrint(c *edits.Ledger, pair *edits.Pair, old, next *pyast.Node) bool {
 	a, aOuter := c.Print(pair.Old.Module, old)
 	b, bOuter := c.Print(pair.New.Module, next)
-	return a == b && slices.EqualFunc(aOuter, bOuter, func(x, y changes.Local) bool { return x.Name == y.Name })
+	return a == b && slices.EqualFunc(aOuter, bOuter, func(x, y edits.Local) bool { return x.Name == y.Name })
 }

@@ -183,17 +183,17 @@ func (l *lowerer) known(v project.Value) value {
 func (l *lowerer) key(v project.Value) string {
 	switch v := v.(type) {
 	case project.Table:
-		return l.changes.Key(v.Variable)
+		return l.ledger.Key(v.Variable)
 	case project.External:
 		if mro := l.python.Classes[builtinName(v)]; mro != nil { // IOError is OSError
 			return "builtins." + mro[0]
 		}
 	}
 	if _, isClass := v.(*project.Class); !isClass {
-		return l.changes.Key(v)
+		return l.ledger.Key(v)
 	}
 	if l.classKeys[v] == "" {
-		l.classKeys[v] = l.changes.Key(v)
+		l.classKeys[v] = l.ledger.Key(v)
 	}
 	return l.classKeys[v]
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project/projecttest"
 	"asbefore/internal/smt"
 )
@@ -13,11 +13,11 @@ import (
 func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
 	t.Helper()
 	old, new := projecttest.Load(t, oldText), projecttest.Load(t, newText)
-	changed, err := changes.Compare(old, new)
+	changed, err := edits.Compare(old, new)
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := New(Options{Python: projecttest.Python(t), Changes: changed, Z3: func() (string, error) { return smt.Find("") }})
+	prover, err := New(Options{Python: projecttest.Python(t), Ledger: changed, Z3: func() (string, error) { return smt.Find("") }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/pyast"
 )
@@ -29,18 +29,18 @@ func (l *loan) loops() map[*pyast.Node]*contract.Loop {
 	return l.guessed
 }
 
-func (p *Prover) hasContracts(pair *changes.Pair) bool {
+func (p *Prover) hasContracts(pair *edits.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
 	return old != nil && next != nil && (!old.Empty() || !next.Empty())
 }
 
 // Restated reports whether the new version has only preconditions that the old one has too.
-func (p *Prover) Restated(pair *changes.Pair) bool {
+func (p *Prover) Restated(pair *edits.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
 	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, func(clause *contract.Expr) bool { return !p.encoder.Restates(old, next, clause) })
 }
 
-func (p *Prover) loanTo(pair *changes.Pair) *loan {
+func (p *Prover) loanTo(pair *edits.Pair) *loan {
 	return p.loans.get(*pair, func() *loan { return lend(p.contractOf(pair.Old), p.contractOf(pair.New)) })
 }
 
@@ -91,7 +91,7 @@ func loopsOf(c *contract.Contract) (loops []*pyast.Node) {
 }
 
 // bringContracts adds a pair's contracts to the options of an encoding.
-func (p *Prover) bringContracts(options *encode.Options, pair *changes.Pair) {
+func (p *Prover) bringContracts(options *encode.Options, pair *edits.Pair) {
 	lent := p.loanTo(pair)
 	options.Contracts = encode.Contracts{Of: p.contractsWith(lent.hinted), Guessed: lent.guessed}
 	if old := p.contractOf(pair.Old); len(old.Types)+len(old.Requires)+len(lent.hinted.Requires) > 0 {

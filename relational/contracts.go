@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/project"
@@ -33,7 +33,7 @@ func (p *Prover) readerOf(callable *project.Callable) *contract.Reader {
 }
 
 func claimOn(c *contract.Contract) goal {
-	return goal{pair: changes.Pair{Old: c.Callable, New: c.Callable}, claim: c}
+	return goal{pair: edits.Pair{Old: c.Callable, New: c.Callable}, claim: c}
 }
 
 // PrepareContract looks for the products that would prove that a callable meets its contract.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 )
 
 // need is a changed callable that a product treats as one function, and the goal that would justify that.
@@ -15,9 +15,9 @@ type need struct {
 
 // dependencies returns what the opaque operations of an encoding may reach that changed:
 // the callables for which a proof can stand in, and the names of the things for which none can.
-func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string, reached []changes.Changed) {
-	c := p.options.Changes
-	all := changes.Mentions{From: g.pair.New.Module}
+func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string, reached []edits.Changed) {
+	c := p.options.Ledger
+	all := edits.Mentions{From: g.pair.New.Module}
 	var calls []encode.Call
 	for _, side := range []*encode.Side{encoding.Old, encoding.New} {
 		all, calls = all.Join(side.Mentions), append(calls, side.Calls...)
@@ -43,7 +43,7 @@ func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, 
 			blockers = append(blockers, changed.Name)
 		default:
 			wanted := goal{pair: *changed.Pair, messages: encoding.Messages}
-			wanted.untyped = slices.ContainsFunc(reachedLoosely, func(other changes.Changed) bool { return other.Name == changed.Name && other.Direct })
+			wanted.untyped = slices.ContainsFunc(reachedLoosely, func(other edits.Changed) bool { return other.Name == changed.Name && other.Direct })
 			if !p.coversItself(g, encoding, wanted, calls) {
 				needs = append(needs, need{changed.Name, wanted})
 			}
@@ -59,6 +59,6 @@ func (p *Prover) coversItself(g goal, encoding *encode.Encoding, wanted goal, ca
 		return false
 	}
 	return !encoding.Typed || !slices.ContainsFunc(calls, func(call encode.Call) bool {
-		return *p.options.Changes.PairOf(call.Callee) == g.pair && !call.Admitted
+		return *p.options.Ledger.PairOf(call.Callee) == g.pair && !call.Admitted
 	})
 }

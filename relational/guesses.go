@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/pyval"
@@ -31,7 +31,7 @@ var kindsByName = map[pyval.Kind]project.TypeKind{
 }
 
 // guesses returns a type for each parameter that has none, and for which there is a hint.
-func (p *Prover) guesses(pair *changes.Pair) (all []guess) {
+func (p *Prover) guesses(pair *edits.Pair) (all []guess) {
 	for i, param := range pair.Old.Node.Params() {
 		assumed := slices.ContainsFunc(p.assumptions, func(a assumption) bool {
 			return slices.ContainsFunc(a.typed, func(typed pyast.Param) bool { return typed.Name == param.Name })

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"asbefore/encode"
+	"asbefore/history/edits"
 	"asbefore/internal/backend"
-	"asbefore/internal/changes"
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
@@ -19,7 +19,7 @@ import (
 
 // goal is a claim about one pair.
 type goal struct {
-	pair changes.Pair
+	pair edits.Pair
 	// asked marks the claim that the user asked for, to which --assume applies.
 	asked    bool
 	guessing bool
@@ -41,7 +41,7 @@ type plan struct {
 	machines [2]*ir.Machine
 	needs    []need
 	blockers []string
-	reached  []changes.Changed
+	reached  []edits.Changed
 
 	product  *product.Product
 	strategy string

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"asbefore/history/edits"
 	"asbefore/internal/backend"
-	"asbefore/internal/changes"
 	"asbefore/internal/contract"
 	"asbefore/internal/memo"
 	"asbefore/internal/project"
@@ -89,9 +89,9 @@ func prepareUntil(ctx context.Context, t *testing.T, text string, which int, ass
 }
 
 // open returns a prover for two versions, and the pair that is f.
-func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relational.Prover, _ *changes.Pair, identical bool) {
+func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relational.Prover, _ *edits.Pair, identical bool) {
 	t.Helper()
-	c, err := changes.Compare(old, next)
+	c, err := edits.Compare(old, next)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +100,7 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relati
 	if at < 0 {
 		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, old.Module("m.py").Text)
 	}
-	options := relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume}
+	options := relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume}
 	for side, p := range []*project.Project{old, next} {
 		if options.Contracts[side], err = contract.NewReader(p, contract.Options{Lenient: old != next}); err != nil {
 			t.Fatal(err)
@@ -262,7 +262,7 @@ func TestAnAssumptionDoesNotApplyToCodeThatRunsOnImport(t *testing.T) {
 	const text = "print(«1→2»)\ndef f(n: int): pass"
 	old, next := version(t, text, oldVersion), version(t, text, sameVersion)
 	prover, _, _ := open(t, old, next, "n > 0", "n: int")
-	attempt, err := prover.Prepare(t.Context(), &changes.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]})
+	attempt, err := prover.Prepare(t.Context(), &edits.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ import (
 	"sync"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
@@ -30,8 +30,8 @@ import (
 
 // Options configure a Prover.
 type Options struct {
-	Python  *python.Interpreter
-	Changes *changes.Changes
+	Python *python.Interpreter
+	Ledger *edits.Ledger
 	// Z3 finds the solver. It is called only when there is something to solve.
 	Z3 func() (string, error)
 	// Assume holds conditions on parameters, or types for them. Each applies to the callables that have its parameters.
@@ -52,7 +52,7 @@ type Prover struct {
 	plans map[goal]*plan
 	// Each callable has one contract, and each pair one loan, so that goals can be compared.
 	contracts shared[*project.Callable, *contract.Contract]
-	loans     shared[changes.Pair, *loan]
+	loans     shared[edits.Pair, *loan]
 	sidecars  shared[contract.Sidecar, sidecar]
 }
 
@@ -74,7 +74,7 @@ func New(options Options) (*Prover, error) {
 	if p.assumptions, err = parseAssumptions(options.Python, options.Assume); err != nil {
 		return nil, err
 	}
-	p.encoder, err = encode.New(options.Python, options.Changes)
+	p.encoder, err = encode.New(options.Python, options.Ledger)
 	return p, err
 }
 
@@ -92,7 +92,7 @@ type Attempt struct {
 const mostGoals = 16
 
 // Prepare looks for the products that would prove a pair, which must have both versions.
-func (p *Prover) Prepare(ctx context.Context, pair *changes.Pair) (*Attempt, error) {
+func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair) (*Attempt, error) {
 	a := &Attempt{prover: p}
 	var err error
 	if p.hasContracts(pair) {

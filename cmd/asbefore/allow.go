@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/reports"
 )
 
@@ -16,7 +16,7 @@ and no longer fails the run. The allowance lapses when that code changes again.
 The change is the one from where this branch left --base to the working tree.`
 
 func allowCommand() *cobra.Command {
-	var options compare.Options
+	var options pipeline.Options
 	var base, reason string
 	cmd := &cobra.Command{
 		Use:     "allow PATH::NAME --reason TEXT",
@@ -27,7 +27,7 @@ func allowCommand() *cobra.Command {
 			if len(args) != 1 {
 				return usageError(cmd, errors.New("name one change, as PATH::NAME"))
 			}
-			file, err := compare.Allow(cmd.Context(), options, base, args[0], reason)
+			file, err := pipeline.Allow(cmd.Context(), options, base, args[0], reason)
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -26,9 +26,9 @@ const checkExamples = `  asbefore check src/shop
   asbefore check shop.py --backend lean --format json`
 
 func checkCommand() *cobra.Command {
-	var options compare.Options
-	var claims compare.Claims
-	var gate compare.Gate
+	var options pipeline.Options
+	var claims pipeline.Claims
+	var gate pipeline.Gate
 	format := newChoice("text", "json")
 	cmd := &cobra.Command{
 		Use:     "check PATH[::QUALNAME]...",
@@ -36,7 +36,7 @@ func checkCommand() *cobra.Command {
 		Long:    checkHelp,
 		Example: checkExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, failure := withProgress(&options, func() (*result.Inspection, error) { return compare.Check(cmd.Context(), options, claims, gate) })
+			report, failure := withProgress(&options, func() (*result.Inspection, error) { return pipeline.Check(cmd.Context(), options, claims, gate) })
 			if report == nil {
 				return failure
 			}

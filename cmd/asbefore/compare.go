@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/result"
 )
 
@@ -29,14 +29,14 @@ const compareExamples = `  asbefore compare HEAD
   asbefore compare old.py new.py --format json`
 
 func compareCommand() *cobra.Command {
-	var options compare.Options
+	var options pipeline.Options
 	cmd := &cobra.Command{
 		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Compare two revisions, files or folders",
 		Long:    compareHelp,
 		Example: compareExamples,
 	}
-	run := addReporting(cmd, &options, func() (*result.Report, error) { return compare.Run(cmd.Context(), options) })
+	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Run(cmd.Context(), options) })
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("budget") && options.Budget <= 0 {
 			return usageError(cmd, errors.New("--budget must be above zero"))

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/cache"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
 
 func doctorCommand() *cobra.Command {
-	var options compare.Options
+	var options pipeline.Options
 	var prepare bool
 	cmd := &cobra.Command{
 		Use:     "doctor",
@@ -21,9 +21,9 @@ func doctorCommand() *cobra.Command {
 		Example: "  asbefore doctor --prepare\n  asbefore doctor --python .venv/bin/python",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tools := compare.Doctor(cmd.Context(), options)
+			tools := pipeline.Doctor(cmd.Context(), options)
 			if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); prepare {
-				tools = append(tools, compare.Prepare(cmd.Context(), options))
+				tools = append(tools, pipeline.Prepare(cmd.Context(), options))
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return err

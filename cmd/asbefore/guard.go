@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/guard"
 	"asbefore/reports"
 )
@@ -32,9 +32,9 @@ const guardExamples = `  asbefore guard shop.py -o shop_guarded.py
   asbefore guard src/shop --postconditions --fallback -o src/shop/guarded.py`
 
 func guardCommand() *cobra.Command {
-	var options compare.Options
-	var claims compare.Claims
-	var guarding compare.Guarding
+	var options pipeline.Options
+	var claims pipeline.Claims
+	var guarding pipeline.Guarding
 	var out string
 	cmd := &cobra.Command{
 		Use:     "guard PATH[::QUALNAME]...",
@@ -45,7 +45,7 @@ func guardCommand() *cobra.Command {
 			if err := mayReplace(out); err != nil {
 				return err
 			}
-			guards, err := withProgress(&options, func() (*compare.Guards, error) { return compare.Guard(cmd.Context(), options, claims, guarding) })
+			guards, err := withProgress(&options, func() (*pipeline.Guards, error) { return pipeline.Guard(cmd.Context(), options, claims, guarding) })
 			if err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ func mayReplace(out string) error {
 	return nil
 }
 
-func summarise(w io.Writer, guards *compare.Guards) {
+func summarise(w io.Writer, guards *pipeline.Guards) {
 	for _, s := range guards.Summaries {
 		name := s.Original
 		if _, qualified, _ := strings.Cut(name, "::"); qualified != s.Name {

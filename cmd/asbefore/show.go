@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/reports"
 )
 
@@ -15,14 +15,14 @@ and those that are guessed, the IR of both versions, and the Dafny product.
 It runs neither the project's code nor Dafny.`
 
 func showCommand() *cobra.Command {
-	var options compare.Options
+	var options pipeline.Options
 	cmd := &cobra.Command{
 		Use:     "show OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Print the types, the IR and the product of callables",
 		Long:    showHelp,
 		Example: "  asbefore show HEAD src/shop/cart.py::Cart.total",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			text, err := compare.Show(cmd.Context(), options)
+			text, err := pipeline.Show(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/casestudies"
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -135,7 +135,7 @@ func studyWorkerCommand() *cobra.Command {
 
 // addMachineFlags adds the flags that a run and a worker share. The function that it returns checks them.
 func addMachineFlags(cmd *cobra.Command, jobs *int, temporal *casestudies.Temporal) func() (*casestudies.Machine, error) {
-	var tools compare.Options
+	var tools pipeline.Options
 	m := &casestudies.Machine{Version: result.Version()}
 	addToolFlags(cmd, &tools)
 	flags := cmd.Flags()

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/compare"
+	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/result"
 )
 
@@ -27,15 +27,15 @@ const verifyExamples = `  asbefore verify src/shop
   asbefore verify vendor/http.py --overlay contracts/http.toml --format json`
 
 func verifyCommand() *cobra.Command {
-	var options compare.Options
-	var claims compare.Claims
+	var options pipeline.Options
+	var claims pipeline.Claims
 	cmd := &cobra.Command{
 		Use:     "verify PATH[::QUALNAME]...",
 		Short:   "Prove or refute the contracts of functions",
 		Long:    verifyHelp,
 		Example: verifyExamples,
 	}
-	run := addReporting(cmd, &options, func() (*result.Report, error) { return compare.Verify(cmd.Context(), options, claims) })
+	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Verify(cmd.Context(), options, claims) })
 	cmd.RunE = func(*cobra.Command, []string) error {
 		report, err := run()
 		if err != nil {
@@ -55,14 +55,14 @@ func verifyCommand() *cobra.Command {
 }
 
 // addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.
-func addSelectionFlags(cmd *cobra.Command, options *compare.Options, claims *compare.Claims) {
+func addSelectionFlags(cmd *cobra.Command, options *pipeline.Options, claims *pipeline.Claims) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
 	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
 	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
 	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
 	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
-	flags.DurationVar(&options.Timeout, "timeout", compare.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", pipeline.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch options.Args = args; {

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/result"
 	"asbefore/internal/runner"
@@ -45,7 +45,7 @@ var translations = []encode.Options{
 // Tester checks the callables of one revision. It is safe for concurrent use.
 type Tester struct {
 	options  Options
-	changes  *changes.Changes
+	ledger   *edits.Ledger
 	encoder  *encode.Encoder
 	runner   *runner.Runner
 	revision *runner.Revision
@@ -71,10 +71,10 @@ func New(ctx context.Context, p *project.Project, options Options) (*Tester, err
 	if err != nil {
 		return nil, err
 	}
-	if t.changes, err = changes.Compare(p, twin); err != nil {
+	if t.ledger, err = edits.Compare(p, twin); err != nil {
 		return nil, err
 	}
-	if t.encoder, err = encode.New(p.Python, t.changes); err != nil {
+	if t.encoder, err = encode.New(p.Python, t.ledger); err != nil {
 		return nil, err
 	}
 	files, err := fs.Sub(script, "script")
@@ -152,7 +152,7 @@ func (t *Tester) lower(callable *project.Callable, check *result.Check) (encodin
 	seen := map[string]bool{}
 	for _, options := range translations {
 		options.Alone = true
-		encoding, lowerErr := t.encoder.Lower(t.changes.PairOf(callable), options)
+		encoding, lowerErr := t.encoder.Lower(t.ledger.PairOf(callable), options)
 		if lowerErr != nil {
 			err = fmt.Errorf("it has no translation: %w", lowerErr)
 			continue

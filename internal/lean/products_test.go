@@ -10,8 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"asbefore/history/edits"
 	"asbefore/internal/backend"
-	"asbefore/internal/changes"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
 	"asbefore/internal/project/projecttest"
@@ -58,11 +58,11 @@ func (c *collector) Check(_ context.Context, goals []backend.Goal, _ backend.Lim
 func search(t *testing.T, before, after string, known func(old, next *ir.Machine) *product.Product) *product.Product {
 	t.Helper()
 	old := projecttest.Load(t, before+"\n")
-	c, err := changes.Compare(old, projecttest.Load(t, after+"\n"))
+	c, err := edits.Compare(old, projecttest.Load(t, after+"\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := relational.New(relational.Options{Python: old.Python, Changes: c, Z3: func() (string, error) { return smt.Find("") }, Known: known})
+	prover, err := relational.New(relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.Find("") }, Known: known})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/library"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
@@ -91,7 +91,7 @@ func TestPrintedMachinesComputeWhatCPythonDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := projecttest.Load(t, string(text))
-	c, err := changes.Compare(p, projecttest.Load(t, strings.Replace(string(text), "n > 12", "12 < n", 1)))
+	c, err := edits.Compare(p, projecttest.Load(t, strings.Replace(string(text), "n > 12", "12 < n", 1)))
 	if err != nil {
 		t.Fatal(err)
 	}

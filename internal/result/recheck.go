@@ -1,14 +1,14 @@
 package result
 
-// Standing is what came of rechecking a bundle.
-type Standing string
+// BundleState is what came of rechecking a bundle.
+type BundleState string
 
 // The standings.
 const (
-	Holds     Standing = "holds"
-	Damaged   Standing = "damaged"   // a file is missing, cut short or edited
-	Unrelated Standing = "unrelated" // the repository does not have the code that it is about
-	Unproved  Standing = "unproved"  // a prover did not accept it
+	Holds     BundleState = "holds"
+	Damaged   BundleState = "damaged"   // a file is missing, cut short or edited
+	Unrelated BundleState = "unrelated" // the repository does not have the code that it is about
+	Unproved  BundleState = "unproved"  // a prover did not accept it
 )
 
 // Recheck is the outcome of checking saved proofs again.
@@ -21,7 +21,7 @@ type Recheck struct {
 }
 
 // Count returns how many bundles have the standing.
-func (r *Recheck) Count(standing Standing) (count int) {
+func (r *Recheck) Count(standing BundleState) (count int) {
 	for _, one := range r.Bundles {
 		if one.Standing == standing {
 			count++
@@ -32,8 +32,8 @@ func (r *Recheck) Count(standing Standing) (count int) {
 
 // Rechecked is one bundle.
 type Rechecked struct {
-	Folder   string   `json:"folder"`
-	Standing Standing `json:"standing"`
+	Folder   string      `json:"folder"`
+	Standing BundleState `json:"standing"`
 	// File is the one at fault, and Reason says what is wrong with it.
 	File   string `json:"file,omitempty"`
 	Reason string `json:"reason,omitempty"`

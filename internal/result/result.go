@@ -40,10 +40,12 @@ type Report struct {
 	Sandbox string   `json:"sandbox,omitempty"`
 	Results []Result `json:"results"`
 
-	// Added and Removed get no verdict: their callers carry the comparison.
+	// Inert lists the edits that can make no difference, and so get no result.
+	Inert []Inert `json:"inert,omitempty"`
+	// Added lists the callables that only the new version has. Removed lists the private ones that only the old has.
 	Added   []Callable `json:"added,omitempty"`
 	Removed []Callable `json:"removed,omitempty"`
-	// FailOn is the mildest finding that fails the run: "unproved", "counterexample" or "never".
+	// FailOn is the mildest finding that fails the run: "unproved", "unexamined", "counterexample" or "never".
 	FailOn string `json:"fail_on,omitempty"`
 	// Settings are those in [tool.asbefore] that the compared change itself altered.
 	Settings []Setting `json:"settings_changed,omitempty"`
@@ -85,20 +87,32 @@ type Callable struct {
 	Line int    `json:"line"`
 }
 
+// Inert is an edit that can make no difference.
+type Inert struct {
+	Path string `json:"path"`
+	Name string `json:"name"`
+	// Why is a short phrase from a closed list, such as "comments and layout".
+	Why string `json:"why"`
+}
+
 // Revision names one side of a comparison.
 type Revision struct {
 	Revision string `json:"revision"`
 	Commit   string `json:"commit,omitempty"`
 }
 
-// Result is the verdict on one callable, with its evidence.
+// Result is the verdict on one edit or one callable, with its evidence.
 type Result struct {
 	Path    string  `json:"path"`
 	Name    string  `json:"name"`
 	Line    int     `json:"line"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
-	Domain  string  `json:"domain"`
+	// Code names the kind of Reason, for programs. Reports of the first release lack it, and Edited.
+	Code Code `json:"code,omitempty"`
+	// Edited is false for code that is as it was: it was selected, it carries a witness, or it does not import.
+	Edited bool   `json:"edited"`
+	Domain string `json:"domain"`
 	// Public means that the old version's users could name it.
 	Public bool `json:"public"`
 	// Cause is the change, as PATH::NAME, that a callable which differs but was not itself edited reaches.
@@ -113,8 +127,11 @@ type Result struct {
 	Obligations []Obligation `json:"obligations,omitempty"`
 
 	Proof *Proof `json:"proof,omitempty"`
-	// ProvedWhen holds guessed types under which a prover accepted the product.
+	// ProvedWhen holds the types, or else a condition in words, under which a prover accepted the product.
 	ProvedWhen string `json:"proved_when,omitempty"`
+	// ProvedUnless names the other edits, as PATH::NAME, that must make no difference for its proof to hold.
+	// It is EveryOpenEdit alone where they are too many to list.
+	ProvedUnless []string `json:"proved_unless,omitempty"`
 	// DependsOn names the changed things, as PATH::NAME, that keep this one from being proved.
 	DependsOn []string `json:"depends_on,omitempty"`
 
@@ -124,7 +141,7 @@ type Result struct {
 	Caveats []Witness `json:"caveats,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
 
-	// Agreed counts the inputs on which both versions ran alike, and Unreached lists the changed lines that none ran.
+	// Agreed counts the inputs that ran a changed line and ended alike, and Unreached lists the changed lines that none ran.
 	Agreed    int   `json:"agreed,omitempty"`
 	Unreached []int `json:"unreached,omitempty"`
 
@@ -138,7 +155,7 @@ type Result struct {
 // ID returns PATH::NAME, which is also the selector of the result.
 func (r *Result) ID() string { return r.Path + "::" + r.Name }
 
-// Fingerprints stand for the two versions of a callable, each with the changed code that it reaches.
+// Fingerprints stand for the two versions of an edit.
 type Fingerprints struct {
 	Old string `json:"old"`
 	New string `json:"new"`
@@ -149,6 +166,15 @@ type Source struct {
 	Line int    `json:"line"` // of the first
 	Text string `json:"text"`
 }
+
+// The names of the edits that are no callables.
+const (
+	ModuleEdit = "<module>"
+	FileEdit   = "<file>"
+)
+
+// EveryOpenEdit stands in ProvedUnless for all the other edits that are not proved.
+const EveryOpenEdit = "*::*"
 
 // Identical is the Proof.By of code that did not change in any way that can be observed.
 const Identical = "identical"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tools import Tools, pip
 
 RELEASED, RELEASES = "blinker", ("1.8.1", "1.8.2")
-LOOPS = Path(__file__).resolve().parents[2] / "compare/internal/mutants/testdata"
+LOOPS = Path(__file__).resolve().parents[2] / "tools/mutants/testdata"
 
 OLD = """def fee_{n}(total: int, express: bool) -> int:
     if total >= {free}:

@@ -24,7 +24,7 @@ import (
 	"time"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 )
@@ -108,7 +108,7 @@ func (t *tally) count(py *python.Interpreter, files fs.FS) error {
 	if err = cmp.Or(err, twinErr); err != nil {
 		return err
 	}
-	c, err := changes.Compare(p, twin)
+	c, err := edits.Compare(p, twin)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func cpuTime() time.Duration {
 }
 
 // lower returns why a function has no sound IR, or "".
-func (t *tally) lower(encoder *encode.Encoder, pair *changes.Pair) (cause string) {
+func (t *tally) lower(encoder *encode.Encoder, pair *edits.Pair) (cause string) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			cause = fmt.Sprint("PANIC: ", failure)

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"asbefore/encode"
-	"asbefore/internal/changes"
+	"asbefore/history/edits"
 	"asbefore/internal/ir"
 	"asbefore/internal/project/projecttest"
 	"asbefore/internal/term"
@@ -89,7 +89,7 @@ func Samples(t *testing.T) (samples []Sample) {
 	t.Helper()
 	functions, _, _ := strings.Cut(source, "\nCALLS =")
 	p := projecttest.Load(t, functions)
-	c, err := changes.Compare(p, projecttest.Load(t, functions))
+	c, err := edits.Compare(p, projecttest.Load(t, functions))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/backend"
+	"asbefore/internal/bundle"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/internal/result"
+	"asbefore/relational"
+)
+
+// bundlesFolder is where the bundles go, within Options.Out.
+const bundlesFolder = "proofs"
+
+// writeBundles saves each proof that the back ends gave, if Out asks for the evidence.
+func (s *session) writeBundles(tasks []*task, backends []backend.Backend) error {
+	for _, t := range tasks {
+		if s.Out == "" || t.Verdict != result.Proved {
+			continue
+		}
+		b, err := s.bundleOf(t, t.attempt.Basis())
+		if err != nil {
+			return err
+		}
+		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), backends)
+		if fault, ok := errors.AsType[*bundle.Fault](err); ok {
+			t.Notes = append(t.Notes, fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))
+		} else if err != nil {
+			return fmt.Errorf("cannot write a bundle: %w; name another folder with --out", err)
+		} else {
+			t.Proof.Bundle = path.Join(bundlesFolder, name)
+		}
+	}
+	return nil
+}
+
+func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, error) {
+	b := &bundle.Bundle{Goals: basis.Goals, Files: s.sources(basis)}
+	b.Manifest = bundle.Manifest{
+		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: pythonVersion(s.python), Domain: t.Domain, Contract: t.Contract,
+		Proof: *t.Proof, Sources: slices.Sorted(maps.Keys(b.Files)), Given: bundle.Given{Assume: s.Assume},
+	}
+	files := keeper{files: b.Files}
+	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...), files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
+	if s.claims == nil {
+		b.Old = result.Revision{Revision: s.revisions.Old.Name, Commit: s.revisions.Old.Commit}
+		b.New = result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit}
+		return b, files.err
+	}
+	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.claims.Candidates, s.claims.Requires, s.claims.Ensures
+	if s.claims.File != "" {
+		b.Given.Contract = files.keep(s.claims.File)[0]
+	}
+	if len(b.Given.Requires)+len(b.Given.Ensures)+len(b.Given.Contract) > 0 {
+		b.Given.Selected = s.revisions.Selectors
+	}
+	return b, files.err
+}
+
+// keeper copies files of contracts into a bundle, each with the sidecars beside it.
+type keeper struct {
+	files map[string]string
+	count int
+	err   error
+}
+
+func (k *keeper) keep(names ...string) (kept []string) {
+	for _, name := range names {
+		k.count++
+		kept = append(kept, bundle.ContractFile(k.count, filepath.Base(name)))
+		stem := strings.TrimSuffix(name, filepath.Ext(name))
+		for _, file := range []string{name, stem + ".proofs.dfy", stem + ".proofs.lean"} {
+			if data, err := os.ReadFile(file); err == nil {
+				k.files[bundle.ContractFile(k.count, filepath.Base(file))] = string(data)
+			} else if file == name {
+				k.err = fmt.Errorf("cannot copy a contract into its bundle: %w; run the command again", err)
+			}
+		}
+	}
+	return kept
+}
+
+// consulted returns the modules of a proof's callables, and all of the project's that those import.
+func consulted(basis *relational.Basis) (modules []*project.Module) {
+	add := func(m *project.Module) {
+		if m != nil && m.Err == nil && !slices.Contains(modules, m) {
+			modules = append(modules, m)
+		}
+	}
+	for _, c := range basis.Callables {
+		add(c.Module)
+	}
+	for i := 0; i < len(modules); i++ { //nolint:intrange // the list grows
+		m := modules[i]
+		add(m.Package())
+		m.Tree.Walk(func(n *pyast.Node) bool {
+			if !n.Is("Import", "ImportFrom") {
+				return true
+			}
+			for _, alias := range n.List("names") {
+				for _, loaded := range m.Loads(n, alias) {
+					imported, _ := loaded.(*project.Module)
+					add(imported)
+				}
+			}
+			return false
+		})
+	}
+	return modules
+}
+
+// companion is what follows a module's name in the files of its stored contracts and its lemmas.
+var companion = regexp.MustCompile(`^(proofs\.(dfy|lean)|.+\.json)$`)
+
+// sources returns the text of the consulted modules and of their companions, by their names in a bundle.
+func (s *session) sources(basis *relational.Basis) map[string]string {
+	files := map[string]string{}
+	for _, m := range consulted(basis) {
+		side := "old"
+		if m.Project == s.new {
+			side = "new"
+		}
+		if m.Project.Module(m.Path) != nil { // a namespace package has no file
+			files[bundle.SourceFile(side, m.Path)] = m.Text
+		}
+		beside, _ := fs.ReadDir(m.Project.FS, path.Dir(m.Path))
+		for _, entry := range beside {
+			name := path.Join(path.Dir(m.Path), entry.Name())
+			if rest, ok := strings.CutPrefix(name, strings.TrimSuffix(m.Path, "py")); ok && companion.MatchString(rest) {
+				if data, err := fs.ReadFile(m.Project.FS, name); err == nil {
+					files[bundle.SourceFile(side, name)] = strings.ReplaceAll(string(data), "\r\n", "\n")
+				}
+			}
+		}
+	}
+	return files
+}

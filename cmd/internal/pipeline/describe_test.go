@@ -1,0 +1,21 @@
+package pipeline
+
+import (
+	"testing"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project/projecttest"
+)
+
+func TestTheSetUpImportsWhatAWitnessReads(t *testing.T) {
+	f := projecttest.Load(t, "import abc\nLIMIT = 3\ncount = 0\ndef f(text):\n    global count\n    count += 1\n").Module("m.py").Callable("f")
+	for code, want := range map[string]string{
+		`f('abc', "it's count")`: "from m import f",
+		`f(f'{LIMIT}')`:          "from m import f, LIMIT",
+		"f('')\ncount":           "# In the namespace of m.py:",
+	} {
+		if got := setup(&edits.Pair{Old: f, New: f}, code); got != want {
+			t.Errorf("%s: got %q, want %q", code, got, want)
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing/fstest"
+
+	"golang.org/x/sync/errgroup"
+
+	"asbefore/history"
+	"asbefore/history/edits"
+	"asbefore/internal/difftest"
+	"asbefore/internal/project"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+)
+
+// Sampling says how many inputs Difftest tries on each callable, and which.
+type Sampling struct {
+	Inputs int
+	Seed   uint64
+}
+
+// Difftest runs callables beside their translations. Options.Args are [REVISION] [PATH[::QUALNAME]...].
+func Difftest(ctx context.Context, options Options, sampling Sampling) (*result.Difftest, error) {
+	report, err := runDifftest(ctx, options.withDefaults(), sampling)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+func runDifftest(ctx context.Context, options Options, sampling Sampling) (*result.Difftest, error) {
+	options.Progress("reading the code", 0, 0)
+	source, err := openOne(ctx, options.Repo, options.Args)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	py, err := python.Start(ctx, options.Python)
+	if err != nil {
+		return nil, err
+	}
+	defer py.Close()
+	p, err := project.Load(source.New.FS, py)
+	if err != nil {
+		return nil, err
+	}
+	callables, err := selectAll(p, source.Selectors)
+	if err != nil {
+		return nil, err
+	}
+	tester, err := difftest.New(ctx, p, difftest.Options{
+		Inputs: sampling.Inputs, Seed: sampling.Seed, Timeout: options.Timeout, Unsandboxed: options.Unsandboxed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer tester.Close()
+	return &result.Difftest{
+		Revision: result.Revision{Revision: source.New.Name, Commit: source.New.Commit},
+		Python:   pythonVersion(py), Sandbox: tester.Sandbox(), Seed: sampling.Seed,
+		Checks: checkAll(ctx, options, tester, callables),
+	}, nil
+}
+
+// openOne reads one version, as the new side of a pair. A path in the repository
+// around it selects from the working tree. Any other file or folder is a project of its own.
+func openOne(ctx context.Context, repo string, args []string) (*history.Pair, error) {
+	first, _, named := strings.Cut(args[0], "::")
+	info, missing := os.Stat(first)
+	if missing != nil && !named && !strings.HasSuffix(first, ".py") {
+		return history.Open(ctx, repo, slices.Concat(args[:1], args))
+	}
+	tree, err := history.Open(ctx, repo, slices.Concat([]string{"HEAD"}, args))
+	if err == nil {
+		if !slices.ContainsFunc(tree.Selectors, func(selector string) bool {
+			path, _, _ := strings.Cut(selector, "::")
+			_, err := fs.Stat(tree.New.FS, path)
+			return err != nil
+		}) || repo != "" {
+			return tree, nil
+		}
+		tree.Close()
+	}
+	switch {
+	case repo != "":
+		return nil, err
+	case missing != nil:
+		return nil, fmt.Errorf("cannot read %s: %w; name a file, a folder or a revision", first, errors.Unwrap(missing))
+	case info.IsDir():
+		args = args[1:]
+	}
+	if !strings.HasPrefix(first, "/") { // so that it cannot be taken for a revision
+		first = "./" + first
+	}
+	return history.Open(ctx, "", slices.Concat([]string{first, first}, args))
+}
+
+// selectAll returns every selected callable. Against an empty project, each is an added one.
+func selectAll(p *project.Project, selectors []string) ([]*project.Callable, error) {
+	empty, err := project.Load(fstest.MapFS{}, p.Python)
+	if err != nil {
+		return nil, err
+	}
+	all, err := edits.Compare(empty, p)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := all.Select(selectors)
+	if err != nil {
+		return nil, errors.New(strings.Replace(err.Error(), " in either revision", "", 1))
+	}
+	if len(selection.Broken) > 0 {
+		broken := selection.Broken[0]
+		return nil, fmt.Errorf("%s does not parse: %w; fix it, select other files, or name a newer Python with --python", broken.Path, broken.Err)
+	}
+	callables := slices.DeleteFunc(selection.Added, func(c *project.Callable) bool { return c.Parent != nil })
+	for _, pair := range selection.Pairs {
+		if !slices.Contains(callables, pair.New) {
+			callables = append(callables, pair.New)
+		}
+	}
+	if len(callables) == 0 {
+		return nil, errors.New("there is no function to test; name a file that has some, tests too")
+	}
+	slices.SortStableFunc(callables, func(a, b *project.Callable) int {
+		return cmp.Or(cmp.Compare(a.Module.Path, b.Module.Path), a.Node.Line-b.Node.Line)
+	})
+	return callables, nil
+}
+
+func checkAll(ctx context.Context, options Options, tester *difftest.Tester, callables []*project.Callable) []result.Check {
+	checks := make([]result.Check, len(callables))
+	var group errgroup.Group
+	group.SetLimit(options.Jobs)
+	var mu sync.Mutex
+	done := 0
+	for i, callable := range callables {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				checks[i] = tester.Check(ctx, callable)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			options.Progress("running callables", done, len(callables))
+			return nil
+		})
+	}
+	_ = group.Wait() // no step fails
+	return checks
+}

@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"asbefore/history"
+	"asbefore/history/edits"
+	"asbefore/internal/config"
+	"asbefore/internal/contract"
+	"asbefore/internal/ir"
+	"asbefore/internal/product"
+	"asbefore/internal/project"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+	"asbefore/internal/smt"
+	"asbefore/internal/surface"
+	"asbefore/relational"
+	"asbefore/witness"
+)
+
+// session is two revisions, read and matched up, and the processes that serve their comparison.
+type session struct {
+	Options
+	started   time.Time
+	revisions *history.Pair
+	python    *python.Interpreter
+	old, new  *project.Project
+	surfaces  map[*project.Project]*surface.Surface
+	contracts [2]*contract.Reader
+	ledger    *edits.Ledger
+	selection edits.Selection
+	settings  config.Settings
+	altered   []result.Setting
+
+	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
+	searches int               // how many callables share its budget, with those that the cache spares it
+	prover   func() (*relational.Prover, error)
+	backends func() (backends, error)
+	// errands are what meanwhile started, and stop ends them.
+	errands sync.WaitGroup
+	stop    context.CancelFunc
+	// claims is set where contracts are verified, and known where a bundle's products stand in for the search.
+	claims *Claims
+	known  func(old, next *ir.Machine) *product.Product
+
+	proverNotes []string       // on the choice of back ends
+	memory      *memory        // nil if the cache is not used
+	recalled    *result.Report // set if the cache has the whole report, and then nothing more is read
+}
+
+// newProver returns a prover that takes its products from known or, if that is nil, searches for them.
+func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) (*relational.Prover, error) {
+	z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
+	return relational.New(relational.Options{Python: s.python, Ledger: s.ledger, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: known})
+}
+
+// newSession returns a session that has read nothing yet. The caller closes it.
+func newSession(ctx context.Context, options Options) *session {
+	s := &session{Options: options.withDefaults(), started: time.Now()}
+	ctx, s.stop = context.WithCancel(ctx)
+	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
+	s.backends = sync.OnceValues(func() (backends, error) { return s.findBackends(ctx) })
+	return s
+}
+
+// meanwhile starts early on something that is remembered, and that is likely to be needed.
+func (s *session) meanwhile(errand func()) {
+	if s.Jobs > 1 {
+		s.errands.Go(errand)
+	}
+}
+
+// open reads the revisions and selects the callables. The caller closes the session.
+func open(ctx context.Context, options Options) (*session, error) {
+	s := newSession(ctx, options)
+	if err := s.read(ctx, options); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) read(ctx context.Context, given Options) (err error) {
+	s.Progress("reading revisions", 0, 0)
+	var starting errgroup.Group
+	starting.Go(func() (err error) { s.python, err = python.Start(ctx, given.Python); return err })
+	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err == nil {
+		err = s.configure(given)
+	}
+	if err = cmp.Or(err, starting.Wait()); err != nil {
+		return err
+	}
+	if s.recalled = s.recallReport(append([]string{s.revisions.WorkTree, s.Repo}, s.Args...)...); s.recalled != nil {
+		return nil
+	}
+	if s.old, err = project.Load(s.revisions.Old.FS, s.python); err != nil {
+		return err
+	}
+	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
+		return err
+	}
+	if err = s.readContracts(); err != nil {
+		return err
+	}
+	_, err = interruptible(ctx, func() (any, error) { return nil, s.choose() })
+	return err
+}
+
+// choose finds what changed, and the callables that get a verdict.
+func (s *session) choose() (err error) {
+	s.surfaces = map[*project.Project]*surface.Surface{s.old: surface.Of(s.old), s.new: surface.Of(s.new)}
+	s.Progress("finding what changed", 0, 0)
+	if s.ledger, err = edits.Compare(s.old, s.new); err != nil {
+		return err
+	}
+	if s.selection, err = s.ledger.SelectBy(s.revisions.Selectors, s.after(selecting)); err != nil {
+		return err
+	}
+	s.selectNarrowed()
+	s.narrow()
+	return s.checkContracts()
+}
+
+func (s *session) close() {
+	s.stop()
+	s.errands.Wait()
+	if s.searcher != nil {
+		s.searcher.Close()
+	}
+	if s.python != nil {
+		s.python.Close()
+	}
+	if s.revisions != nil {
+		s.revisions.Close()
+	}
+}
+
+func (s *session) describeSandbox(report *result.Report) {
+	if s.searcher != nil {
+		report.Sandbox = s.searcher.Sandbox()
+		report.Notes = append(report.Notes, s.searcher.Notes()...)
+	}
+}

@@ -1,0 +1,73 @@
+package edits
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+)
+
+// findRenamedFiles pairs each file that is gone with the added file that shares most of its lines, if one shares half.
+func (c *Ledger) findRenamedFiles() {
+	c.renamed = [2]map[string]string{{}, {}}
+	gone, added := c.oneSided(0), c.oneSided(1)
+	if len(gone) == 0 {
+		return
+	}
+	holders, sizes := map[string][]int{}, make([]int, len(added)) // for each line, the added files that have it
+	for i, file := range added {
+		for line := range lineSet(c.new, file) {
+			holders[line], sizes[i] = append(holders[line], i), sizes[i]+1
+		}
+	}
+	for _, old := range gone {
+		lines, shared := lineSet(c.old, old), make([]int, len(added))
+		for line := range lines {
+			for _, i := range holders[line] {
+				shared[i]++
+			}
+		}
+		best, bestScore := "", 0.5
+		for i, file := range added {
+			score := float64(shared[i])/float64(max(len(lines), sizes[i], 1)) + pathBonus(old, file)
+			if score > bestScore && c.renamed[1][file] == "" && c.old.IsTest(old) == c.new.IsTest(file) {
+				best, bestScore = file, score
+			}
+		}
+		if best != "" {
+			c.renamed[0][old], c.renamed[1][best] = best, old
+		}
+	}
+}
+
+// oneSided returns the files that the other side lacks.
+func (c *Ledger) oneSided(side int) []string {
+	return slices.DeleteFunc(slices.Clone(c.edited[side]), func(file string) bool {
+		_, kept := slices.BinarySearch(c.sides()[1-side].Paths(), file)
+		return kept
+	})
+}
+
+func lineSet(p *project.Project, file string) map[string]bool {
+	source, _ := p.Source(file) // Compare has read it
+	lines := map[string]bool{}
+	for line := range strings.Lines(source) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines[line] = true
+		}
+	}
+	return lines
+}
+
+// pathBonus favours a move into or out of a folder such as src, a module that became a package, and a kept file name.
+func pathBonus(a, b string) float64 {
+	a, b = "/"+strings.Replace(a, "/__init__.py", ".py", 1), "/"+strings.Replace(b, "/__init__.py", ".py", 1)
+	switch {
+	case a == b || "/src"+a == b || a == "/src"+b:
+		return 2
+	case path.Base(a) == path.Base(b):
+		return 0.25
+	}
+	return 0
+}

@@ -1,8 +1,0 @@
-package changes
-
-// SameSurface reports whether the two callables have the same docstrings and annotations.
-func (c *Changes) SameSurface(p *Pair) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.expand(c.unit(runs, p.either(), "")).hidden&(readsDocs|readsAnnotations) == 0
-}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"testing/fstest"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"asbefore/history/edits"
+	"asbefore/internal/backend"
+	"asbefore/internal/project"
+	"asbefore/internal/provers"
+	"asbefore/internal/python"
+	"asbefore/internal/smt"
+	"asbefore/relational"
+	"asbefore/witness"
+)
+
+// patience is a backstop. Counted budgets end the work long before it, even on a busy machine.
+const patience = 2 * time.Minute
+
+// comparison is a pair's old version beside one new version.
+type comparison struct {
+	python   *python.Interpreter
+	projects [2]*project.Project
+	ledger   *edits.Ledger
+	pair     *edits.Pair
+}
+
+func load(py *python.Interpreter, p pair, version string) (c comparison, err error) {
+	c.python = py
+	for i, source := range []string{p.old, version} {
+		if c.projects[i], err = project.Load(fstest.MapFS{"subject.py": {Data: []byte(source)}}, py); err != nil {
+			return c, err
+		}
+	}
+	if c.ledger, err = edits.Compare(c.projects[0], c.projects[1]); err != nil {
+		return c, err
+	}
+	selection, err := c.ledger.Select([]string{"subject.py::" + p.name})
+	if err != nil {
+		return c, err
+	}
+	if c.pair = selection.Pairs[0]; c.pair.Old == nil || c.pair.New == nil {
+		return c, fmt.Errorf("only one version has %s", p.name)
+	}
+	return c, nil
+}
+
+// judgeEach runs a judge on each version, several at once.
+func judgeEach(ctx context.Context, p pair, versions []string, jobs int, judge func(context.Context, int, comparison) error) error {
+	py, err := python.Start(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer py.Close()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(jobs)
+	for i, version := range versions {
+		group.Go(func() error {
+			c, err := load(py, p, version)
+			if err != nil {
+				return err
+			}
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			return judge(ctx, i, c)
+		})
+	}
+	return group.Wait()
+}
+
+// prove reports which versions are proved, by fingerprint or by Dafny. It runs none of their code.
+func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, error) {
+	proved, attempts := make([]bool, len(versions)), make([]*relational.Attempt, len(versions))
+	err := judgeEach(ctx, p, versions, jobs, func(ctx context.Context, i int, c comparison) error {
+		if proved[i] = c.ledger.Identical(c.pair); proved[i] {
+			return nil
+		}
+		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: func() (string, error) { return smt.Find("") }})
+		if err == nil {
+			attempts[i], err = prover.Prepare(ctx, c.pair)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	backends, _, err := provers.Find(ctx, provers.Options{})
+	if err != nil {
+		return nil, err
+	}
+	pending := slices.DeleteFunc(slices.Clone(attempts), func(a *relational.Attempt) bool { return a == nil })
+	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: patience, Jobs: jobs}); err != nil {
+		return nil, err
+	}
+	for i, a := range attempts {
+		proved[i] = proved[i] || a.Proved()
+	}
+	return proved, ctx.Err()
+}
+
+// search returns the code of a witness for each version, or "". It takes no input from a solver.
+func search(ctx context.Context, p pair, versions []string, jobs int) ([]string, error) {
+	found := make([]string, len(versions))
+	err := judgeEach(ctx, p, versions, jobs, func(ctx context.Context, i int, c comparison) error {
+		searcher, err := witness.New(ctx, witness.Options{Python: c.python, Old: c.projects[0], New: c.projects[1], Jobs: 1, Callables: 1, Unsandboxed: true})
+		if err != nil {
+			return err
+		}
+		defer searcher.Close()
+		search := searcher.For(c.pair.Old, c.pair.New)
+		outcome := search.Quick(ctx)
+		if len(outcome.Witnesses) == 0 {
+			outcome = search.Deep(ctx, nil)
+		}
+		if len(outcome.Witnesses) > 0 {
+			found[i] = outcome.Witnesses[0].Code
+		}
+		return nil
+	})
+	return found, cmp.Or(err, ctx.Err())
+}
