@@ -342,6 +342,16 @@ func (c *Class) patches(name string) []Site {
 			}
 		}
 	}
+	// A class that is handed on may end up in any variable, and a string that spells the name in any other.
+	if own := (object{name: c.Node.Word("name")}); !IsSpecial(name) && p.spells(name) && p.escapes(own) {
+		for _, m := range p.Modules(p.writing("")) {
+			for _, w := range m.writes {
+				if w.attr == "" && m.mayDenote(w.receiver, own) {
+					sites = append(sites, Site{m, w.node})
+				}
+			}
+		}
+	}
 	p.patched[key] = sites
 	return sites
 }

@@ -48,6 +48,9 @@ type Project struct {
 	writers  memo.Table[string, []string]  // remembers writing
 	spelled  memo.Table[string, bool]      // remembers spells
 	carried  memo.Table[Site, *carried]    // for mayHold
+	usages   memo.Table[Value, Usage]
+	showing  memo.Table[frameQuestion, bool]
+	readers  map[string]bool // remembers frameReaders
 	patched  map[objectAttr][]Site
 	used     map[objectAttr][]Site
 	escaped  map[object]bool
