@@ -11,21 +11,26 @@ const (
 // mostAtFullEffort is how many callables a run can search in full. More share the work that those would get.
 const mostAtFullEffort = 12
 
+// mostKept is how many searches keep their progress between tiers. Beyond that, each tier starts afresh.
+const mostKept = 100
+
 // sharedByQuick is how many inputs the short searches of a run have among them, beyond a few each.
 const sharedByQuick = 2400
 
 // budget is the work that one search may do.
 type budget struct {
-	round     int // of one batch of cases
-	glance    int // of the shortest search, which may be extended up to longest
-	quick     int // likewise, of the short one
-	longest   int
-	unswept   int // in all, before the sweeps choose their cases
-	after     int // for other kinds of difference, once there is a witness
-	stale     int // of the long search, since an input last reached anything new
-	unreached int // the same, while some changed line has not run
-	sweeps    int // how many cases the long search varies by rote
-	shrink    int // for one difference
+	round         int // of one batch of cases
+	glance        int // of the first tier, which may be extended up to longestGlance
+	longestGlance int
+	quick         int // likewise, of the short search
+	longest       int
+	deep          int // of the second tier at most, and twice that while some changed line has not run
+	unswept       int // in all, before the sweeps choose their cases
+	after         int // for other kinds of difference, once there is a witness
+	stale         int // of the long search, since an input last reached anything new
+	unreached     int // the same, while some changed line has not run
+	sweeps        int // how many cases the long search varies by rote
+	shrink        int // for one difference
 }
 
 // newBudget favours a callable whose own lines changed over one that only reaches a change. The fewer lines
@@ -39,33 +44,24 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		return int(max(share*share*full, least)) * workPerInput
 	}
 	return budget{
-		round:     inputs(128, 128, 64),
-		glance:    inputs(150, 150, 120),
-		quick:     min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
-		longest:   inputs(7200, 1500, 300),
-		unswept:   inputs(600, 400, 120),
-		after:     min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
-		stale:     inputs(12000, 600, 120),
-		unreached: inputs(12000, 600, 120) + int(share*share*18000)*workPerInput,
-		sweeps:    inputs(5, 1, 0) / workPerInput,
-		shrink:    inputs(4200, 1000, 500),
+		round:         inputs(128, 128, 64),
+		glance:        inputs(150, 150, 120),
+		quick:         min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
+		longestGlance: inputs(1500, 300, 200),
+		longest:       inputs(3000, 600, 300),
+		deep:          inputs(12000, 2000, 400),
+		unswept:       inputs(600, 400, 120),
+		after:         min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
+		stale:         inputs(6000, 600, 120),
+		unreached:     inputs(12000, 600, 120) + int(share*share*8000)*workPerInput,
+		sweeps:        inputs(5, 1, 0) / workPerInput,
+		shrink:        inputs(4200, 1000, 500),
 	}
 }
 
 // WantsCandidates reports whether inputs from a solver are worth their time. They are not if nothing can be run, or if
 // the callable only reaches a change and so many share the budget that the solver would take longer than the search.
 func (s *Search) WantsCandidates() bool { return !s.stopped && s.budget.sweeps > 0 }
-
-// edited reports whether a line of the target itself differs between the versions.
-func (s *Search) edited() bool {
-	for side, survey := range s.surveys {
-		changed := s.changedIn(side, s.aims[side].Path)
-		if len(survey.Reach) == 0 || slices.ContainsFunc(survey.Reach[0].Lines, func(line int) bool { return changed[line] }) {
-			return true
-		}
-	}
-	return false
-}
 
 // changedLines counts, over both versions, the changed lines of the target and of what it calls.
 func (s *Search) changedLines() (count int) {

@@ -1,15 +1,17 @@
 package witness
 
 import (
-	"bytes"
 	"io/fs"
-	"path"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+	"asbefore/witness/internal/worker"
 )
 
 // changedLines holds, for each side, the lines of a file that the other side lacks.
@@ -41,7 +43,7 @@ func (s *Search) changedIn(side int, file string) map[int]bool {
 		return nil
 	}
 	paths := [sides]string{file, file}
-	if file == s.aims[side].Path {
+	if file == s.aims[side].Path && s.member == "" { // it may have moved
 		paths = [sides]string{s.aims[oldSide].Path, s.aims[newSide].Path}
 	}
 	known, ok := s.searcher.changed.Load(paths)
@@ -54,46 +56,138 @@ func (s *Search) changedIn(side int, file string) map[int]bool {
 	return known.(changedLines)[side]
 }
 
-const (
-	mostSamples    = 120
-	mostSampleSize = 1200
-)
-
-var (
-	sampleFolder = regexp.MustCompile(`(^|/)(tests?/(.*/)?(data|cases|fixtures|samples)|testdata)/`)
-	paragraphEnd = regexp.MustCompile(`\n\n+(\S)`)
-)
-
-// changedSamples returns texts from the tests' data files: the paragraphs that changed, and a few others.
-// A change in behaviour usually comes with the input that shows it.
-func changedSamples(old, new fs.FS) (changed, others []string) {
-	_ = fs.WalkDir(new, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !sampleFolder.MatchString(name) || path.Ext(name) == ".png" {
-			return nil
-		}
-		after, _ := fs.ReadFile(new, name)
-		before, _ := fs.ReadFile(old, name)
-		if !utf8.Valid(after) {
-			return nil
-		}
-		parts := slices.DeleteFunc(paragraphs(string(after)), func(part string) bool { return len(part) > mostSampleSize })
-		if bytes.Equal(before, after) {
-			others = append(others, parts[:min(len(parts), 2)]...)
-			return nil
-		}
-		changed = append(changed, slices.DeleteFunc(parts, func(part string) bool { return bytes.Contains(before, []byte(part)) })...)
-		return nil
-	})
-	return thinned(changed), thinned(others)
+// edit is how the target's own text changed.
+type edit struct {
+	// lines holds, for each side, the lines whose running shows that a change in the body ran.
+	lines [sides][]int
+	// any means that something changed, be it only the signature or a comment.
+	any bool
 }
 
-func thinned(texts []string) (kept []string) {
-	for i := 0; i < len(texts); i += 1 + len(texts)/mostSamples {
-		kept = append(kept, texts[i])
+// findEdit compares the target's two texts, wherever each stands. Code says which lines of a side hold code, if that
+// is known.
+func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
+	var texts [sides][]string
+	var first [sides]int
+	for side, c := range versions {
+		if c != nil && c.Name != project.ModuleCode {
+			first[side] = firstOf(c.Node)
+			for _, line := range c.Module.Lines(first[side], c.Node.EndLine) {
+				texts[side] = append(texts[side], strings.TrimPrefix(line, strings.Repeat(" ", c.Node.Col)))
+			}
+		}
 	}
-	return kept
+	changed := diffLines(strings.Join(texts[oldSide], "\n")+"\n", strings.Join(texts[newSide], "\n")+"\n")
+	for side, c := range versions {
+		for at, text := range texts[side] {
+			if !changed[side][at+1] {
+				continue
+			}
+			e.any = true
+			if text = strings.TrimSpace(text); text != "" && text[0] != '#' {
+				e.lines[side] = append(e.lines[side], runsAs(c.Node, first[side]+at, code[side])...)
+			}
+		}
+		e.lines[side] = slices.Compact(slices.Sorted(slices.Values(e.lines[side])))
+	}
+	return e
 }
 
-func paragraphs(text string) []string {
-	return strings.Split(paragraphEnd.ReplaceAllString(text, "\n\x00$1"), "\x00")
+// runsAs returns the line, if any, at which a tracer sees a line of a def's body run. A line within a long literal
+// runs as its statement does, and else: as the statement that follows it.
+func runsAs(def *pyast.Node, line int, code []int) []int {
+	if line < firstOf(def.List("body")[0]) || line == def.Line {
+		return nil
+	}
+	if slices.Contains(code, line) {
+		return []int{line}
+	}
+	var statement *pyast.Node
+	def.Walk(func(n *pyast.Node) bool {
+		for _, field := range []string{"body", "orelse", "finalbody"} {
+			for _, s := range n.List(field) {
+				simple := len(s.List("body")) == 0 || line < firstOf(s.List("body")[0])
+				if simple && line <= s.EndLine && (statement == nil || s.Line < statement.Line) {
+					statement = s
+				}
+			}
+		}
+		return true
+	})
+	if statement == nil || statement.Is("Global", "Nonlocal") || statement.Is("Expr") && statement.Child("value").Is("Constant") {
+		return nil
+	}
+	if code == nil {
+		return []int{statement.Line}
+	}
+	if at, _ := slices.BinarySearch(code, statement.Line); at < len(code) && code[at] <= statement.EndLine {
+		return code[at : at+1]
+	}
+	return nil
+}
+
+// firstOf returns the line at which a statement starts, with its decorators.
+func firstOf(statement *pyast.Node) int {
+	if decorators := statement.List("decorator_list"); len(decorators) > 0 {
+		return decorators[0].Line
+	}
+	return statement.Line
+}
+
+// locateEdit finds the lines that an input must run to count, as exactly as the surveys so far allow.
+func (s *Search) locateEdit() {
+	var code [sides][]int
+	for side, survey := range s.surveys {
+		if survey != nil && len(survey.Reach) > 0 {
+			code[side] = survey.Reach[0].Lines
+		}
+	}
+	s.edit = findEdit([sides]*project.Callable{s.old, s.new}, code)
+	s.wanted = s.edit.lines[newSide]
+	if survey, path := s.surveys[newSide], s.aims[newSide].Path; !s.edit.any && survey != nil {
+		for _, extent := range survey.Reach {
+			if changed := s.changedIn(newSide, path); extent.Path == path {
+				s.wanted = append(s.wanted, slices.DeleteFunc(slices.Clone(extent.Lines), func(line int) bool { return !changed[line] })...)
+			}
+		}
+		s.wanted = slices.Compact(slices.Sorted(slices.Values(s.wanted)))
+	}
+	for side := range s.aims {
+		s.aims[side].Edited = s.edit.lines[side]
+	}
+}
+
+// ranEdit reports whether a run that entered the target also ran what changed in it.
+func (s *Search) ranEdit(r run) bool {
+	return r.old.Edited || r.new.Edited || len(s.edit.lines[oldSide])+len(s.edit.lines[newSide]) == 0
+}
+
+func (s *Search) unreached() []int {
+	if lines := slices.DeleteFunc(slices.Clone(s.wanted), func(line int) bool { return s.ran[line] }); len(lines) > 0 {
+		return lines
+	}
+	return nil
+}
+
+// changedRun returns the changed lines that a run executed, by file.
+func (s *Search) changedRun(side int, answer *worker.Answer) map[string][]int {
+	found := map[string][]int{}
+	for path, lines := range answer.Lines {
+		changed := s.changedIn(side, path)
+		for _, line := range lines {
+			if changed[line] || path == s.aims[side].Path && slices.Contains(s.edit.lines[side], line) {
+				found[path] = append(found[path], line)
+			}
+		}
+	}
+	return found
+}
+
+func places(lines map[string][]int) (all []Place) {
+	for _, path := range slices.Sorted(maps.Keys(lines)) {
+		for _, line := range lines[path] {
+			all = append(all, Place{path, line})
+		}
+	}
+	return all
 }

@@ -54,6 +54,9 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 	case narrowed:
 		return s.confirmRefusal(ctx, d)
 	}
+	if d.facts[0].channel == ending {
+		return s.confirmEnding(ctx, d)
+	}
 	codes, controls := s.snippets(d), []string(nil)
 	if d.standing == hidden {
 		s.attempts["peeks"]++
@@ -64,7 +67,7 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !first[0].differs() || !first[0][oldSide].Entered && !first[0][newSide].Entered && s.aims[oldSide].Line != 0 {
+		if !first[0].differs() || !s.admitted(run{d.Case, &first[0][oldSide], &first[0][newSide]}) {
 			continue
 		}
 		if d.standing == hidden {
@@ -114,21 +117,42 @@ func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool
 	if first[oldSide].Steps > 100_000 {
 		times = 1
 	}
-	if first[oldSide].Clock || first[newSide].Clock {
-		s.unsteady = true
-		select {
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
+	later := time.After(time.Second)
+	again := func(seed, times int) (bool, error) {
+		runs, err := s.replay(ctx, seed, replayLimits, slices.Repeat([]string{code}, times)...)
+		return err == nil && !slices.ContainsFunc(runs, func(r replayed) bool { return !r.equals(first) }), err
+	}
+	if same, err := again(0, 1); !same { // most that do not repeat fail here, before another interpreter starts
+		return false, err
 	}
 	for seed := 1; seed <= seeds; seed++ {
-		again, err := s.replay(ctx, seed, replayLimits, slices.Repeat([]string{code}, times)...)
-		if err != nil || slices.ContainsFunc(again, func(r replayed) bool { return !r.equals(first) }) {
+		if same, err := again(seed, times); !same {
 			return false, err
 		}
 	}
-	return true, nil
+	if !first[oldSide].Clock && !first[newSide].Clock {
+		return true, nil
+	}
+	s.unsteady = true
+	select {
+	case <-later:
+		return again(0, 1)
+	case <-ctx.Done():
+		return false, ctx.Err()
+	}
+}
+
+// confirmEnding returns a finding if the call ends the new version's process every time, and its set-up does not.
+func (s *Search) confirmEnding(ctx context.Context, d difference) (*finding, error) {
+	code := s.write(d, d.facts[0], true)
+	first, err := s.replay(ctx, 0, replayLimits, code, s.scope.Print(d.Case, everything).Text("None"))
+	if err != nil || !first[0][oldSide].Status.Finished() || first[0][newSide].Status != worker.Ended || !first[1][newSide].Status.Finished() {
+		return nil, err
+	}
+	if repeats, err := s.repeats(ctx, code, first[0]); !repeats {
+		return nil, err
+	}
+	return s.describe(d, code, first[0]), nil
 }
 
 func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error) {
@@ -155,8 +179,11 @@ func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error
 }
 
 func (s *Search) describe(d difference, code string, seen replayed) *finding {
+	ran := s.changedRun(newSide, d.new)
+	opened := slices.Compact(slices.Sorted(slices.Values(slices.Concat(seen[oldSide].Opened, seen[newSide].Opened))))
 	f := &finding{
-		Witness:  result.Witness{Kind: d.kind, Code: code, Lines: s.changedRun(newSide, d.new)[s.aims[newSide].Path]},
+		Witness:  result.Witness{Kind: d.kind, Code: code, Lines: ran[s.aims[newSide].Path]},
+		trace:    Trace{Old: places(s.changedRun(oldSide, d.old)), New: places(ran), Opened: opened, Direct: d.private},
 		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
 		weak: d.old.Status != worker.Returned, odd: inputs.Odd(d.Case), rank: float64(len(code)),
 	}
@@ -185,6 +212,7 @@ const (
 
 var reasons = map[string]string{
 	"hang":    "finished at once, now does not finish",
+	ending:    "finished, now ends the process",
 	narrowed:  "its precondition refuses a call that the old version admitted",
 	"value":   "returns another value",
 	"shared":  "shares other objects with its caller",

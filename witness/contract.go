@@ -114,6 +114,9 @@ func (s *Search) watchCallees() error {
 			}
 			switch {
 			case callable == s.old:
+			case slices.ContainsFunc(aim.Contracts, func(known worker.Contract) bool { // from an earlier tier
+				return known.Path == path && known.Line == callable.Node.Line
+			}):
 			case s.claims == nil && len(c.Requires) > 0:
 				aim.Contracts = append(aim.Contracts, s.terms.preconditions(c))
 			case s.claims != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0:
@@ -124,9 +127,7 @@ func (s *Search) watchCallees() error {
 	if s.claims == nil && len(s.terms.clauses) == 0 { // nothing is demanded, so nothing need be watched
 		aim.Contracts, s.terms = nil, nil
 	}
-	w := s.workers[[2]int{oldSide, 0}]
-	aim.StandIns = len(w.Supplied) > 0
-	w.Aim(*aim)
+	aim.StandIns = len(s.workers[[2]int{oldSide, 0}].Supplied) > 0
 	for _, survey := range s.surveys[:s.sides()] {
 		for _, n := range survey.Bounds {
 			s.gen.Constant(inputs.Changed, n)

@@ -30,12 +30,11 @@ type corpus struct {
 	features  map[[3]int64]bool
 	tried     map[uint64]bool
 	seed      maphash.Seed
-	ran       map[int]bool // lines of the new version's file
-	lacking   bool         // some changed line of those has not run
-	surprised bool         // some entry has had the surprising characters
-	instanced bool         // some entry has had the classes that the target tests for
-	flagged   int          // how many entries have had their switches turned
-	hopefuls  int          // how many readers have not reached the target
+	lacking   bool // some changed line has not run
+	surprised bool // some entry has had the surprising characters
+	instanced bool // some entry has had the classes that the target tests for
+	flagged   int  // how many entries have had their switches turned
+	hopefuls  int  // how many readers have not reached the target
 	climbs    int
 	driven    int // how many results have been driven
 	steps     int // the most that a finished run has needed
@@ -43,11 +42,11 @@ type corpus struct {
 
 // keep adds a case to the corpus if it did anything new.
 func (s *Search) keep(r run) {
-	if !r.old.Entered && reads(r) && !r.Direct && s.corpus.hopefuls < 6 {
+	if !s.entered(r) && reads(r) && !r.Direct && s.corpus.hopefuls < 6 {
 		s.corpus.hopefuls++
 		s.corpus.readers = append(s.corpus.readers, &entry{Case: r.Case, reach: 1}) // another text may get there
 	}
-	if !r.old.Status.Finished() || !r.old.Entered && !r.Direct || r.old.Domain == worker.Outside {
+	if !r.old.Status.Finished() || !s.entered(r) && !r.Direct || r.old.Domain == worker.Outside {
 		return
 	}
 	e, arcs := &entry{Case: r.Case, weight: 1}, 0
@@ -73,7 +72,7 @@ func (s *Search) keep(r run) {
 		}
 	}
 	for _, line := range r.new.Lines[s.aims[newSide].Path] {
-		s.corpus.ran[line] = true
+		s.ran[line] = true
 	}
 	if r.Final || arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
 		return
@@ -131,18 +130,4 @@ func (c *corpus) add(feature [3]int64) (isNew bool) {
 	isNew = !c.features[feature]
 	c.features[feature] = true
 	return isNew
-}
-
-// changedRun returns the changed lines that a run executed: first those of the target's own file.
-func (s *Search) changedRun(side int, answer *worker.Answer) map[string][]int {
-	found := map[string][]int{}
-	for path, lines := range answer.Lines {
-		changed := s.changedIn(side, path)
-		for _, line := range lines {
-			if changed[line] {
-				found[path] = append(found[path], line)
-			}
-		}
-	}
-	return found
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
-	"time"
 
 	"asbefore/internal/project"
 	"asbefore/witness/internal/snippet"
@@ -14,23 +13,22 @@ import (
 var (
 	usualLimits = worker.Limits{Steps: 20_000, Seconds: 0.3}
 	heavyLimits = worker.Limits{Steps: 1_500_000, Seconds: 3} // for the project's own examples, and code that needs it
+	// firstLimits stand in for those during the first tier.
+	firstLimits = worker.Limits{Steps: 200_000, Seconds: 1}
 )
 
 // explore runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
-func (s *Search) explore(ctx context.Context, until time.Time, spent func() bool) error {
+func (s *Search) explore(ctx context.Context, spent func() bool) error {
 	if s.corpus.tried == nil {
-		s.corpus = corpus{features: map[[3]int64]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed(), ran: map[int]bool{}}
+		s.corpus = corpus{features: map[[3]int64]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed()}
 		s.corpus.callers = slices.Repeat([]float64{1}, len(s.gen.Entries))
 	}
 	for first := true; ; first = false {
 		if s.refuted() && s.work-s.refutedAt >= s.budget.after || !s.refuted() && spent() && !first {
 			return nil
 		}
-		if s.late(until) && !first {
-			if s.patient && !s.refuted() {
-				s.note(outOfTime)
-			}
-			return nil
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		cases := s.next()
 		if err := s.round(ctx, cases); err != nil {
@@ -95,11 +93,11 @@ func (s *Search) invent() snippet.Case {
 		}
 	}
 	switch roll := g.IntN(100); {
-	case s.old.Name == project.ModuleCode:
+	case s.subject.Name == project.ModuleCode:
 		return snippet.Case{}
 	case len(entries) > 0 && roll < 62 && s.work > 48*workPerInput:
 		return g.Mutate(chosen(), chosen())
-	case len(g.Entries) > 0 && (roll >= 96 || roll >= 85 && s.corpus.lacking || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
+	case len(g.Entries) > 0 && (roll >= 96 || roll >= 85 && s.corpus.lacking || roll >= 70 && s.private || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
 		at := g.Weighted(len(g.Entries), func(i int) float64 { return s.corpus.callers[i] })
 		c := g.Indirect(g.Entries[at])
 		s.corpus.odds[c.Node] = &s.corpus.callers[at]
@@ -112,6 +110,14 @@ func (s *Search) invent() snippet.Case {
 	return c
 }
 
+// retried returns the cases, and lets them pass as untried once more.
+func (s *Search) retried(cases []snippet.Case) []snippet.Case {
+	for _, c := range cases {
+		delete(s.corpus.tried, maphash.String(s.corpus.seed, s.trial(c).Source))
+	}
+	return cases
+}
+
 func everything(string) bool { return true }
 
 func (s *Search) trial(c snippet.Case) worker.Trial {
@@ -120,8 +126,14 @@ func (s *Search) trial(c snippet.Case) worker.Trial {
 	if c.Whole {
 		at = 0
 	}
-	p.Setup = slices.Insert(p.Setup, at, "__ready__()")
-	return worker.Trial{Source: p.Text(append(p.Action, "__result__ = "+p.Value)...), Roots: p.Roots, Direct: c.Direct}
+	const ready = "__ready__()"
+	action, before := append(p.Action, "__result__ = "+p.Value), ""
+	if s.surveys[newSide].Homeless && c.Direct { // the new version fails as soon as the class is named
+		before = ready + "\n"
+	} else {
+		p.Setup = slices.Insert(p.Setup, at, ready)
+	}
+	return worker.Trial{Source: before + p.Text(action...), Roots: p.Roots, Direct: c.Direct}
 }
 
 // run is one case on both sides.
@@ -185,17 +197,27 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 	var cases []snippet.Case
 	var places []int
+	limits, most := firstLimits, 2
+	if s.patient {
+		limits, most = heavyLimits, 6
+	}
 	for i, r := range runs {
 		stopped := r.old.Status == worker.Exhausted || r.old.Status == worker.Killed
-		if stopped && len(cases) < 2 && s.retries < 6 && (r.Given || s.statuses[worker.Returned] == 0 && s.inputs > 0) {
+		if !stopped || !r.Given && (s.statuses[worker.Returned] > 0 || s.inputs == 0) {
+			continue
+		}
+		if len(cases) < 2 && s.retries < most {
 			cases, places = append(cases, r.Case), append(places, i)
 			s.retries++
+		}
+		if !s.patient && len(s.heavy) < 4 {
+			s.heavy = append(s.heavy, r.Case)
 		}
 	}
 	if len(cases) == 0 {
 		return runs, nil
 	}
-	again, err := s.try(ctx, worker.Glance, heavyLimits, cases)
+	again, err := s.try(ctx, worker.Glance, limits, cases)
 	for i, r := range again {
 		runs[places[i]] = r
 		if r.old.Status.Finished() {
@@ -213,16 +235,22 @@ func (s *Search) account(r run) {
 		work /= 3
 	}
 	s.work += work
-	if r.old.Status == worker.Killed || r.new.Status == worker.Killed {
+	switch either := []worker.Status{r.old.Status, r.new.Status}; {
+	case slices.Contains(either, worker.Killed) || slices.Contains(either, worker.Blocked):
 		s.unsteady = true
 		s.work += workPerDeath
+	case slices.Contains(either, worker.Ended):
+		s.work += workPerDeath / 10
+	case r.old.Waited+r.new.Waited > 0:
+		s.unsteady = true
+		s.work += int(max(r.old.Waited, r.new.Waited) * 4 * workPerDeath)
 	}
 	if odds := s.corpus.odds[r.Node]; odds != nil && r.old.Entered && r.old.Status == worker.Returned && r.old.Steps > workPerInput {
 		*odds = min(*odds*1.2, 1000)
 	} else if odds != nil {
 		*odds = max(*odds*0.75, 0.01)
 	}
-	stopped := s.statuses[worker.Exhausted] + 10*s.statuses[worker.Killed] + 5*s.statuses[worker.Starved]
+	stopped := s.statuses[worker.Exhausted] + 10*(s.statuses[worker.Killed]+s.statuses[worker.Blocked]) + 5*s.statuses[worker.Starved]
 	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
 	if r.old.Status == worker.Refused && s.forbidden == "" || r.old.Status == worker.Failed {
 		s.forbidden = r.old.Error

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"asbefore/internal/result"
 	"asbefore/witness/internal/inputs"
@@ -26,6 +27,7 @@ type finding struct {
 	standing standing
 	class    string
 	reason   string
+	trace    Trace
 	old      worker.Answer // of the replay
 	rank     float64       // lower is more readable
 	weak     bool          // old did not return
@@ -35,7 +37,6 @@ type finding struct {
 // findings is what a search has to say.
 type findings struct {
 	found     []finding
-	refutedAt int            // the work done at the first witness
 	attempts  map[string]int // by class and standing
 	doubted   [counts]string // for each standing that does not count, an example
 	starved   bool           // one side ran out of stack or memory where the other finished
@@ -43,9 +44,7 @@ type findings struct {
 	forbidden string         // what a run needed that a witness may not use
 	notes     []string
 	patient   bool // hangs are looked into
-	postponed []run
-	wholes    int // how many cases have been run again with their set-up watched
-	retries   int
+	wholes    int  // how many cases have been run again with their set-up watched
 }
 
 func (f *findings) note(format string, args ...any) {
@@ -54,13 +53,17 @@ func (f *findings) note(format string, args ...any) {
 	}
 }
 
-func (f *findings) refuted() bool {
-	return slices.ContainsFunc(f.found, func(found finding) bool { return found.standing == counts })
+// refuted reports whether there is a witness. One that names a private target does not end the search for one that
+// goes through a caller.
+func (s *Search) refuted() bool {
+	callers := s.gen != nil && (len(s.gen.Entries) > 0 || s.subject.Class != nil)
+	return slices.ContainsFunc(s.found, func(f finding) bool { return f.standing == counts && !(f.trace.Direct && callers) })
 }
 
 func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
-		return cmp.Or(int(b.standing-a.standing), compareBools(a.weak, b.weak), compareBools(a.odd, b.odd), cmp.Compare(a.rank, b.rank))
+		return cmp.Or(int(b.standing-a.standing), compareBools(a.trace.Direct, b.trace.Direct),
+			compareBools(a.weak, b.weak), compareBools(a.odd, b.odd), cmp.Compare(a.rank, b.rank))
 	})
 }
 
@@ -88,6 +91,9 @@ func (s *Search) doubts() (notes []string) {
 	}
 	if s.ended == 0 && s.inputs > 0 {
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran the callable to its end: %s", s.inputs, s.obstacle()))
+	} else if s.reached == 0 && s.inputs > 0 {
+		notes = append(notes, fmt.Sprintf("none of %d inputs ran a changed line to the end in both versions; "+
+			"a test or docstring example that does would give one", s.inputs))
 	}
 	return notes
 }
@@ -96,36 +102,48 @@ func (s *Search) obstacle() string {
 	switch {
 	case s.statuses[worker.Excluded] > s.inputs/2:
 		return "few met the preconditions; a test or docstring example that calls it would give one"
+	case s.statuses[worker.Ended] > 0:
+		return "it exited or crashed"
+	case s.statuses[worker.Blocked] > 0:
+		return "it waits for something"
 	case s.statuses[worker.Killed] > 0:
-		return "it exited, crashed or passed the limit on time"
+		return "it passed the limit on time"
 	case s.statuses[worker.Exhausted] > 0:
 		return "it passed the limit on steps or output"
 	case s.statuses[worker.Starved] > 0:
 		return "it ran out of stack or memory"
 	case s.forbidden != "":
 		return "it needs what a witness may not use (" + s.forbidden + ")"
+	case s.added() && s.statuses[worker.Raised] > 0:
+		return "the old version has nothing to compare it with"
 	}
 	return "no admitted arguments were found; a test or docstring example that calls it would give some"
 }
 
 // suspect says whether a glance is worth a careful run, and counts the agreements.
 func (s *Search) suspect(r run) bool {
-	if !r.old.Status.Finished() || !s.entered(r) || r.old.Domain == worker.Outside {
+	if !s.admitted(r) {
 		s.starved = s.starved || r.old.Status == worker.Starved && r.new.Status.Finished()
 		return false
 	}
 	s.ended++
+	if s.ranEdit(r) && r.new.Status.Finished() {
+		s.reached++
+	}
 	switch {
 	case s.refusal(r) != nil:
 		return true
 	case hangs(r) && !s.patient:
-		s.postponed = append(s.postponed, r)
+		s.hanging = append(s.hanging, r)
 		return false
 	case !r.new.Status.Finished():
 		s.starved = s.starved || r.new.Status == worker.Starved
-		return hangs(r)
-	case r.old.Public == r.new.Public && !r.old.Incidental:
+		return hangs(r) || r.new.Status == worker.Ended
+	case r.old.Public == r.new.Public && !r.old.Incidental && s.ranEdit(r):
 		s.agreed++
+		for _, path := range slices.Concat(r.old.Opened, r.new.Opened) {
+			s.opened[path] = true
+		}
 	}
 	return r.old.Public != r.new.Public || r.old.Private != r.new.Private
 }
@@ -133,7 +151,7 @@ func (s *Search) suspect(r run) bool {
 // investigate takes the simplest suspects through a careful run, shrinking and confirmation.
 func (s *Search) investigate(ctx context.Context, suspects []run) error {
 	if s.patient {
-		suspects, s.postponed = append(suspects, s.postponed...), nil
+		suspects, s.hanging = append(suspects, s.hanging...), nil
 	}
 	cases := s.choose(suspects)
 	if len(cases) == 0 {
@@ -163,7 +181,7 @@ func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 		most = 2
 	}
 	for _, r := range suspects {
-		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct, s.refusal(r) != nil)
+		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
 		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
 			cases = append(cases, r.Case)
 		}
@@ -238,6 +256,9 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 	if !s.refuted() {
 		s.refutedAt, s.queue = s.work, append(inputs.Huge(d.Case), s.queue...)
 	}
+	if d.private {
+		s.queue = append(s.gen.Through(d.Case), s.queue...)
+	}
 	s.found = append(slices.DeleteFunc(s.found, func(f finding) bool { return f.class == found.class || f.Code == found.Code }), *found)
 	return nil
 }
@@ -263,11 +284,14 @@ func (s *Search) ignore(facts []fact) {
 // shrink returns the simplest case that it can find of those that alike accepts.
 func (s *Search) shrink(ctx context.Context, d difference, alike func(difference, run) (difference, bool)) (difference, error) {
 	tried := map[string]bool{}
-	limits, hurry := s.limits(), share(ctx, 0.4) // confirming needs the rest
+	limits := s.limits()
+	deadline, timed := ctx.Deadline()
+	hurry := deadline.Add(-time.Until(deadline) * 3 / 5) // confirming needs the rest
 	for work := 0; ; {
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
-			if work > s.budget.shrink || len(tried) > mostShrinks || s.late(hurry) {
+			late := timed && time.Now().After(hurry)
+			if s.unsteady = s.unsteady || late; work > s.budget.shrink || len(tried) > mostShrinks || late {
 				return d, nil
 			}
 			var cases []snippet.Case
@@ -281,7 +305,9 @@ func (s *Search) shrink(ctx context.Context, d difference, alike func(difference
 				return d, err
 			}
 			for _, r := range runs {
-				work += workPerInput + max(r.old.Work, r.new.Work)
+				if work += workPerInput + max(r.old.Work, r.new.Work); r.new.Status == worker.Killed || r.new.Status == worker.Blocked {
+					work += workPerDeath
+				}
 				if smaller, ok := alike(d, r); !improved && ok {
 					d, improved = smaller, true
 				}

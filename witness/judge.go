@@ -2,6 +2,7 @@ package witness
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"asbefore/internal/project"
 	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
 )
@@ -33,6 +35,9 @@ var channels = []string{
 	"stdout", "stderr", "log", "warning", "frame", "files", "environ", "private",
 }
 
+// ending is the channel of a new version that exits or crashes, and so shows nothing else.
+const ending = "ending"
+
 // fact is one thing that two runs may disagree on.
 type fact struct {
 	channel string
@@ -47,10 +52,11 @@ type difference struct {
 	standing standing
 	kind     string // as reported
 	facts    []fact // of one channel, the most telling first
+	private  bool   // the case calls a private target by its own name
 }
 
 // class is the same for differences that a reader would call the same.
-func (d *difference) class() string { return d.kind + " " + d.facts[0].channel }
+func (d *difference) class() string { return fmt.Sprint(d.kind, " ", d.facts[0].channel, d.private) }
 
 // isJunk reports whether old failed only because an untyped parameter got the wrong sort of thing.
 func (s *Search) isJunk(r run) bool {
@@ -60,10 +66,8 @@ func (s *Search) isJunk(r run) bool {
 // isMisuse reports whether both versions refuse a call of a private callable that the project does not make, the
 // new one by an assertion. If a public caller can get there, that call is a witness.
 func (s *Search) isMisuse(r run) bool {
-	name := s.aims[oldSide].Qualname
-	name = name[strings.LastIndexByte(name, '.')+1:]
-	private := strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
-	return private && r.Direct && !r.Given && r.old.Status == worker.Raised && r.new.Error == "AssertionError"
+	return project.IsPrivate(ownName(s.aims[oldSide].Qualname)) && r.Direct && !r.Given &&
+		r.old.Status == worker.Raised && r.new.Error == "AssertionError"
 }
 
 // invited reports whether an argument is of a class that only the new version tests for, and so was meant to work.
@@ -80,13 +84,15 @@ func (s *Search) invited(c snippet.Case) bool {
 func hangs(r run) bool { return r.old.Status.Finished() && r.new.Status == worker.Exhausted }
 
 func (s *Search) judgeBehaviour(r run) difference {
-	d := difference{run: r}
-	if r.old.Domain == worker.Outside || !r.old.Status.Finished() || !s.entered(r) {
+	d := difference{run: r, private: s.namesPrivate(r.Case)}
+	if !s.admitted(r) {
 		return d
 	}
 	switch {
 	case hangs(r) && r.old.Steps < usualLimits.Steps/10:
 		d.kind, d.facts = "hang", []fact{{channel: "hang", view: "$result"}}
+	case r.new.Status == worker.Ended && r.Direct:
+		d.kind, d.facts = outcomeKind(r), []fact{{channel: ending, view: "$result"}}
 	case !r.new.Status.Finished():
 		return d
 	case r.old.Facts["raises\t\t"] != r.new.Facts["raises\t\t"]:
@@ -101,8 +107,14 @@ func (s *Search) judgeBehaviour(r run) difference {
 	return d
 }
 
+// admitted reports whether a run is a call of the target that the old version accepts and finishes.
+func (s *Search) admitted(r run) bool {
+	return r.old.Domain != worker.Outside && r.old.Status.Finished() && s.entered(r) && !(s.added() && absent(r.old.Error))
+}
+
+// entered reports whether the target ran. One that was added may also stop a call from binding, as __eq__ does hash().
 func (s *Search) entered(r run) bool {
-	return r.old.Entered || r.new.Entered || s.aims[oldSide].Line == 0
+	return r.old.Entered || r.new.Entered || s.subject.Name == project.ModuleCode || s.added() && r.Direct && r.new.Error == "TypeError"
 }
 
 var kinds = map[string]string{
@@ -113,9 +125,8 @@ var kinds = map[string]string{
 }
 
 func outcomeKind(r run) string {
-	unbound := r.new.Error == "TypeError" || r.new.Error == "NameError" || r.new.Error == "AttributeError"
 	switch {
-	case r.Direct && unbound && !r.new.Entered && len(r.new.Lines) == 0 && r.new.Status == worker.Raised:
+	case r.Direct && absent(r.new.Error) && !r.new.Entered && len(r.new.Lines) == 0 && r.new.Status == worker.Raised:
 		return "signature"
 	case r.old.Status == worker.Returned:
 		return "now-raises"
@@ -127,13 +138,15 @@ func outcomeKind(r run) string {
 
 func (s *Search) standing(d difference) standing {
 	switch {
+	case d.private && (d.kind == "signature" || s.unbound(d.run)): // only its callers can tell
+		return nothing
 	case s.isJunk(d.run):
 		return junk
 	case s.isMisuse(d.run):
 		return misuse
 	case differedBefore(d.run):
 		return inSetup
-	case !d.Direct && d.kind != "hang" && !aroseInside(d.run):
+	case !d.Direct && d.kind != "hang" && !aroseInside(d.run) && !s.unbound(d.run):
 		return outside
 	case d.facts[0].channel == "private":
 		return hidden

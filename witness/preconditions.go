@@ -14,9 +14,9 @@ import (
 const narrowed = "precondition"
 
 // Within keeps a comparison to the inputs that the old contract admits, and makes one that the new contract refuses
-// a difference. The reader gives the old version's other contracts. New is nil if the callable is gone.
+// a difference. The reader gives the old version's other contracts. Either is nil if its callable is.
 func (s *Search) Within(old, new *contract.Contract, reader *contract.Reader) {
-	if !project.IsDef(old.Callable.Node) {
+	if old == nil || !project.IsDef(old.Callable.Node) {
 		return
 	}
 	s.terms = &terms{reader: reader}

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,16 +18,35 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	var sampling sync.WaitGroup
 	defer sampling.Wait()
 	sampling.Go(func() { s.searcher.samples() })
-	if s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) { return w.Survey(ctx) }); err != nil {
+	for side := range s.sides() {
+		sampling.Go(func() { s.searcher.examples[side]() })
+	}
+	s.statuses, s.batch = map[worker.Status]int{}, worker.Batch{Limits: usualLimits, Ignore: map[string]bool{}}
+	s.batch.Params = slices.DeleteFunc(parameters(s.old), func(name string) bool { return !slices.Contains(parameters(s.new), name) })
+	s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) {
+		return w.Survey(ctx, s.searcher.examplesOf(slices.Index(s.searcher.revisions[:], w.Revision()), s.subject))
+	})
+	if err != nil {
 		return err
 	}
+	s.locateEdit()
 	for side := range s.sides() {
 		for _, supplied := range s.workers[[2]int{side, 0}].Supplied {
 			s.note("to import %s, asbefore supplied %s", s.modules[side].Name, supplied)
 		}
 	}
 	old := s.surveys[oldSide]
-	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edited(), s.changedLines())
+	if s.added() { // only the new version knows who calls it
+		old.Entries = s.surveys[newSide].Entries
+		for name, class := range s.surveys[newSide].Classes {
+			old.Classes[name] = cmp.Or(old.Classes[name], class)
+		}
+	}
+	if s.member != "" && old.Target != nil && old.Target.Receiver != nil {
+		old.Target.Operations = inputs.Operations(old.Target.Attribute)
+	}
+	s.private = s.claims == nil && s.subject.Private() && !old.Exposed
+	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edit.any || s.claims != nil, s.changedLines())
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
@@ -40,11 +60,14 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	for side := range s.sides() {
+		s.workers[[2]int{side, 0}].Aim(s.aims[side])
+	}
 	s.gatherConstants()
 	s.gatherExamples()
 	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 {
 		s.stopped = true
-		s.note("no input was run: the imported module offers no way to call %s", s.old.Name)
+		s.note("no input was run: the imported module offers no way to call %s", s.subject.Name)
 	}
 	return nil
 }
@@ -96,7 +119,7 @@ func (s *Search) gatherConstants() {
 
 // gatherExamples queues the project's own calls. Those that only one version makes come first.
 func (s *Search) gatherExamples() {
-	if s.old.Name == project.ModuleCode {
+	if s.subject.Name == project.ModuleCode {
 		for _, name := range slices.Sorted(slices.Values(s.surveys[oldSide].Data)) {
 			s.queue = append(s.queue, snippet.NewCase(nil, snippet.New(snippet.Name, s.scope.Module+":"+name), true))
 		}
@@ -132,7 +155,7 @@ func (s *Search) gatherExamples() {
 }
 
 // nested reports whether the target is a function within another, which snippets can only reach.
-func (s *Search) nested() bool { return s.old.Parent != nil }
+func (s *Search) nested() bool { return s.subject.Parent != nil }
 
 // widenGuesses adds what the new version suggests for each parameter that the old one leaves untyped.
 func (s *Search) widenGuesses() {

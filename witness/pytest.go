@@ -27,19 +27,19 @@ var (
 // A witness that no outcome shows gets none.
 func (s *Search) WriteTests(folder string) error {
 	_, showing, _ := strings.Cut(worker.Showing, "\n\n")
-	name := notInAName.ReplaceAllString(strings.TrimSuffix(s.old.Module.Path, ".py")+" "+s.old.Name, "_")
+	name := notInAName.ReplaceAllString(strings.TrimSuffix(s.subject.Module.Path, ".py")+" "+s.subject.Name, "_")
 	for i, found := range s.ranked() {
 		if found.standing != counts || slices.Contains([]string{narrowed, "requires", "invariant"}, found.Kind) {
 			continue
 		}
 		var text strings.Builder
 		err := pytestTemplate.Execute(&text, map[string]any{
-			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root, "Reason": s.old.Name + ": " + found.reason,
+			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root, "Reason": s.subject.Name + ": " + found.reason,
 			"Lines": strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil, "Showing": strings.TrimSpace(showing),
 		})
 		if err == nil {
 			// The line keeps apart names that differ only in punctuation.
-			file := fmt.Sprintf("test_%s_%d_%d.py", name, s.old.Node.Line, i+1)
+			file := fmt.Sprintf("test_%s_%d_%d.py", name, s.subject.Node.Line, i+1)
 			err = os.WriteFile(filepath.Join(folder, file), []byte(text.String()), 0o644)
 		}
 		if err != nil {

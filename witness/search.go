@@ -1,12 +1,13 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,99 +22,129 @@ import (
 type Search struct {
 	searcher *Searcher
 	old, new *project.Callable
-	terms    *terms  // set if there are contracts to keep to
-	claims   *claims // set if the two are one, and a contract is checked
+	subject  *project.Callable // the one that snippets name, in whose module they run
+	member   string            // its name, if in one version its class only inherits it, or lacks it
+	terms    *terms            // set if there are contracts to keep to
+	claims   *claims           // set if the two are one, and a contract is checked
 	aims     [sides]worker.Aim
 	modules  [sides]runner.Module
 	workers  map[[2]int]*worker.Worker // by side and hash seed, during a stage
 
+	edit    edit
+	wanted  []int           // the lines of the new version's file that inputs should run
+	ran     map[int]bool    // those that they did run, and others
+	opened  map[string]bool // by inputs that agreed
+	private bool            // no public name leads to the target
+	budget  budget
+	progress
+	findings
+	last     Outcome
+	unsteady bool
+	stopped  bool // for good: a revision does not import, or there is nothing to call
+}
+
+// progress is what a search has learnt and tried. It is large, and the same work would make it again.
+type progress struct {
 	surveys [sides]*worker.Survey
 	scope   *snippet.Scope
 	gen     *inputs.Generator
 	batch   worker.Batch
 	corpus  corpus
 	queue   []snippet.Case // what to try before anything random
+	heavy   []snippet.Case // what needs more room than a first tier gives
+	hanging []run          // suspects that wait for the second tier
 
-	budget        budget
-	work, inputs  int
-	lastNews      int                   // the work done when an input last reached new code
-	ended, agreed int                   // inputs that old ran to the end; that new ran alike
-	statuses      map[worker.Status]int // of old
-	findings
-	sweeping bool // the cases are too large to keep
-	unsteady bool
-	stopped  bool // for good: a revision does not import, or there is nothing to call
+	work, inputs int
+	lastNews     int                   // the work done when an input last reached new code
+	refutedAt    int                   // the work done at the first witness
+	ended        int                   // inputs that old ran to the end
+	reached      int                   // those that ran the edit, and that new ran to the end
+	agreed       int                   // those that new ran alike
+	statuses     map[worker.Status]int // of old
+	retries      int
+	sweeping     bool // the cases are too large to keep
 }
 
-// For returns the search for a callable. New is nil if it is gone.
+// For returns the search for a callable. Old is nil if it was added, and new if it is gone. Two methods of different
+// classes are compared through the class that, in one version, inherits the other's.
 func (s *Searcher) For(old, new *project.Callable) *Search {
-	search := &Search{searcher: s, old: old, new: new, statuses: map[worker.Status]int{}}
-	for side, c := range [sides]*project.Callable{old, new} {
-		if c == nil {
-			search.aims[side] = worker.Aim{Path: old.Module.Path, Qualname: search.aims[oldSide].Qualname}
-			search.modules[side] = runner.Module{Name: old.Module.Name, Root: old.Module.Root, Optional: true}
-			continue
+	search := &Search{searcher: s, old: old, new: new, subject: cmp.Or(old, new), ran: map[int]bool{}, opened: map[string]bool{}}
+	if old != nil && new != nil && new.Name != old.Name {
+		if search.subject = heirOf(old, new); search.subject == nil {
+			search.subject, search.stopped = old, true
+			search.note("no input was run: one snippet cannot call both %s and %s", old.Name, new.Name)
 		}
-		search.aims[side] = aimAt(c)
-		search.modules[side] = runner.Module{Name: c.Module.Name, Root: c.Module.Root}
 	}
-	s.narrow(&search.aims[oldSide], old)
-	search.batch = worker.Batch{Limits: usualLimits, Ignore: map[string]bool{}}
-	search.batch.Params = slices.DeleteFunc(parameters(old), func(name string) bool { return !slices.Contains(parameters(new), name) })
-	if new != nil && new.Name != old.Name {
-		search.stopped = true
-		search.note("no input was run: one snippet cannot call both %s and %s", old.Name, new.Name)
+	named := aimAt(search.subject)
+	if search.subject.Class != nil && (old == nil || new == nil || new.Name != old.Name) {
+		search.member = named.Qualname
 	}
+	for side, c := range [sides]*project.Callable{old, new} {
+		home := search.subject.Module
+		search.aims[side] = worker.Aim{Path: home.Path, Qualname: named.Qualname, Accessor: named.Accessor}
+		if c != nil {
+			search.aims[side] = aimAt(c)
+		}
+		if c != nil && search.member == "" {
+			home = c.Module
+		}
+		search.aims[side].Member = search.member
+		search.modules[side] = runner.Module{Name: home.Name, Root: home.Root, Optional: c == nil}
+	}
+	s.narrow(&search.aims[oldSide], cmp.Or(old, new))
+	search.locateEdit()
 	return search
 }
 
 func aimAt(c *project.Callable) worker.Aim {
-	aim := worker.Aim{Path: c.Module.Path, Qualname: c.Name, FirstLine: c.Node.Line, Line: c.Node.Line}
-	if decorators := c.Node.List("decorator_list"); len(decorators) > 0 {
-		aim.FirstLine = decorators[0].Line
-	}
+	aim := worker.Aim{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name, FirstLine: firstOf(c.Node), Line: c.Node.Line}
 	if at := strings.LastIndexByte(c.Name, '.'); c.Class != nil && c.Name[at+1:] != c.Node.Word("name") { // a setter or deleter
 		aim.Qualname, aim.Accessor = c.Name[:at], c.Name[at+1:]
 	}
 	return aim
 }
 
-// Glance is the shortest search, for before a proof is tried. Most differences show here.
+// Glance is the first tier, for before a proof is tried. Most differences show here.
 func (s *Search) Glance(ctx context.Context) Outcome {
-	return s.briefly(ctx, func() int { return s.budget.glance })
+	return s.briefly(ctx, func() (int, int) { return s.budget.glance, s.budget.longestGlance })
 }
 
 // Quick is the short search. It goes on from Glance, if there was one, and is a check on a proof that is under way.
 func (s *Search) Quick(ctx context.Context) Outcome {
-	return s.briefly(ctx, func() int { return s.budget.quick })
+	if s.gen == nil && s.budget.glance > 0 { // among so many edits that its progress was dropped, the glance was all
+		return s.last
+	}
+	return s.briefly(ctx, func() (int, int) { return s.budget.quick, s.budget.longest })
 }
 
 // briefly does at least some work, and more while inputs reach new code or the project's own examples remain.
-// It leaves over half of the context's time unless it finds a difference.
-func (s *Search) briefly(ctx context.Context, least func() int) Outcome {
+func (s *Search) briefly(ctx context.Context, bounds func() (least, most int)) Outcome {
 	spent := func() bool {
-		promising := s.work-s.lastNews < least()/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
-		return s.work >= least() && !promising || s.work >= s.budget.longest
+		least, most := bounds()
+		promising := s.work-s.lastNews < least/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+		return s.work >= least && !promising || s.work >= most
 	}
 	if s.inputs > 0 && spent() {
-		return s.outcome()
+		return s.last
 	}
-	return s.session(ctx, func() error { return s.explore(ctx, share(ctx, 0.45), spent) })
+	return s.session(ctx, func() error { return s.explore(ctx, spent) })
 }
 
-// Deep is the long search, for after a proof has failed. It tries the candidates first, each a Python expression for
+// Deep is the second tier, for after a proof has failed. It tries the candidates first, each a Python expression for
 // some of the parameters, and goes on while inputs reach new code. Only Deep reports a hang.
 func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outcome {
 	return s.session(ctx, func() error {
-		start := s.inputs
+		firstInput, start := s.inputs, s.work
+		s.queue, s.heavy = append(s.retried(s.heavy), s.queue...), nil
 		suggested, err := s.suggest(ctx, candidates)
 		if err != nil {
 			return err
 		}
 		s.lastNews, s.patient = s.work, true
-		until := share(ctx, 0.8)
-		ready := func() bool { return s.work >= s.budget.unswept && (s.inputs-start >= suggested || len(s.queue) == 0) }
-		if err := s.explore(ctx, until, ready); err != nil {
+		ready := func() bool {
+			return s.work >= s.budget.unswept && (s.inputs-firstInput >= suggested || len(s.queue) == 0)
+		}
+		if err := s.explore(ctx, ready); err != nil {
 			return err
 		}
 		if err := s.noteHang(ctx); err != nil {
@@ -122,30 +153,13 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
-		return s.explore(ctx, until, func() bool {
+		return s.explore(ctx, func() bool {
 			if s.corpus.lacking {
-				return s.work-s.lastNews >= s.budget.unreached
+				return s.work-s.lastNews >= s.budget.unreached || s.work-start >= 2*s.budget.deep
 			}
-			return s.work-s.lastNews >= s.budget.stale
+			return s.work-s.lastNews >= s.budget.stale || s.work-start >= s.budget.deep
 		})
 	})
-}
-
-// share returns the moment at which a part of the context's time will have passed.
-func share(ctx context.Context, part float64) time.Time {
-	deadline, ok := ctx.Deadline()
-	if !ok {
-		deadline = time.Now().Add(24 * time.Hour)
-	}
-	return time.Now().Add(time.Duration(part * float64(time.Until(deadline))))
-}
-
-func passed(moment time.Time) bool { return time.Now().After(moment) }
-
-// late reports whether a moment has passed, at which the caller is to cut its work short.
-func (s *Search) late(moment time.Time) bool {
-	s.unsteady = s.unsteady || passed(moment)
-	return passed(moment)
 }
 
 // session lends the search its workers for the length of a step, and turns a failure into a note.
@@ -160,7 +174,9 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	}()
 	var err error
 	if !s.stopped && s.gen == nil {
-		err = s.prepare(ctx)
+		if err = s.prepare(ctx); err != nil {
+			s.progress = progress{}
+		}
 	}
 	if err == nil && !s.stopped {
 		err = step()
@@ -174,7 +190,11 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 		s.stopped = true
 		s.note("the search stopped: %v", err)
 	}
-	return s.outcome()
+	s.last = s.outcome()
+	if s.searcher.options.Callables > mostKept {
+		s.progress = progress{}
+	}
+	return s.last
 }
 
 const outOfTime = "the search ran out of time; a larger --timeout may find more"
@@ -224,33 +244,24 @@ func (s *Search) sides() int {
 var sideNames = [sides]string{"old", "new"}
 
 func (s *Search) outcome() Outcome {
-	out := Outcome{Agreed: s.agreed, Notes: slices.Clone(s.notes), Unsteady: s.unsteady}
+	out := Outcome{Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Unsteady: s.unsteady}
+	opened := slices.Collect(maps.Keys(s.opened))
 	for i, found := range s.ranked() {
 		if found.standing == caveat {
 			out.Caveats = append(out.Caveats, found.Witness)
 			continue
 		}
-		if out.Witnesses = append(out.Witnesses, found.Witness); i == 0 {
+		out.Witnesses, out.Traces = append(out.Witnesses, found.Witness), append(out.Traces, found.trace)
+		if opened = append(opened, found.trace.Opened...); i == 0 {
 			out.Reason = found.reason
 		}
 	}
-	if len(out.Witnesses) == 0 && s.patient {
-		out.Notes = append(out.Notes, s.doubts()...)
+	out.Opened = slices.Compact(slices.Sorted(slices.Values(opened)))
+	if len(out.Witnesses) == 0 || out.Traces[0].Direct {
 		out.Unreached = s.unreached()
 	}
-	return out
-}
-
-func (s *Search) unreached() (lines []int) {
-	path := s.aims[newSide].Path
-	changed := s.changedIn(newSide, path)
-	for _, extent := range s.surveys[newSide].Reach {
-		for _, line := range extent.Lines {
-			if extent.Path == path && changed[line] && !s.corpus.ran[line] {
-				lines = append(lines, line)
-			}
-		}
+	if len(out.Witnesses) == 0 {
+		out.Notes = append(out.Notes, s.doubts()...)
 	}
-	slices.Sort(lines)
-	return slices.Compact(lines)
+	return out
 }

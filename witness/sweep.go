@@ -24,14 +24,14 @@ func (s *Search) sweep(ctx context.Context) error {
 		}
 		large = append(large, s.untried(s.gen.Large(e.Case))...)
 	}
-	if s.claims != nil && s.old.Class == nil { // a function's contract speaks of one call
+	if s.claims != nil && s.subject.Class == nil { // a function's contract speaks of one call
 		large = slices.DeleteFunc(large, func(c snippet.Case) bool { return !c.Kids[snippet.DriveAt].Is(snippet.Action) })
 	}
 	defer func(steps int) { s.corpus.steps, s.sweeping = steps, false }(s.corpus.steps)
 	s.corpus.steps, s.sweeping = max(s.corpus.steps, inputs.MostSize/2), true
-	until, start := share(ctx, 0.25), s.work
+	start := s.work
 	for cases := range slices.Chunk(large, 8) {
-		if s.refuted() || s.work-start > s.budget.stale || s.late(until) {
+		if s.refuted() || s.work-start > s.budget.stale {
 			break
 		}
 		if err := s.round(ctx, cases); err != nil {

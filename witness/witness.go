@@ -28,7 +28,7 @@ type Options struct {
 	Assume []string
 	// Jobs is how many searches will run at once.
 	Jobs int
-	// Callables is how many searches there will be. The more, the shorter each is.
+	// Callables is how many edits there are. The more, the shorter each search is.
 	Callables int
 	// Unsandboxed lets the project's code run in CI even where no sandbox works.
 	Unsandboxed bool
@@ -43,6 +43,8 @@ type Searcher struct {
 	pool        worker.Pool
 	changed     sync.Map // from a pair of paths to their changedLines
 	samples     func() (changed, others []string)
+	examples    [sides]func() []example
+	texts       sync.Map // of examples, by their hash
 }
 
 // The two sides, as indices.
@@ -52,18 +54,40 @@ const (
 	sides
 )
 
-// Outcome is all that a Search has found so far.
+// Place is a line of a file.
+type Place struct {
+	Path string
+	Line int
+}
+
+// Trace says what a witness ran, and so which edit it may belong to.
+type Trace struct {
+	// Old and New are the changed lines, in any file of that version, that ran during the call.
+	Old, New []Place
+	// Opened lists the project's files, other than Python, that it opened in either version.
+	Opened []string
+	// Direct means that it calls a private target by a private name, perhaps on an input that no caller passes.
+	Direct bool
+}
+
+// Outcome is all that a Search has found so far. It replaces any earlier one.
 type Outcome struct {
-	// Witnesses holds one for each kind of difference, the most readable first.
+	// Witnesses holds one for each kind of difference, the most readable first, and those that are Direct last.
 	Witnesses []result.Witness
+	// Traces holds one for each of the Witnesses.
+	Traces []Trace
 	// Caveats are differences just outside the domain.
 	Caveats []result.Witness
 	// Reason describes the first witness.
 	Reason string
 	Notes  []string
-	// Agreed counts the admitted inputs on which both versions ran alike.
+	// Agreed counts the admitted inputs that ran a changed line of the target, and on which both versions ran alike.
+	// If only its signature or decorators changed, or nothing, it is enough that they entered it.
 	Agreed int
-	// Unreached lists the changed lines of the new version's file that no input ran.
+	// Opened lists the project's files, other than Python, that those inputs or a witness opened.
+	Opened []string
+	// Unreached lists the changed lines of the target's new version that no input ran. For a target that has none, it
+	// lists those of what it may call in the same file.
 	Unreached []int
 	// Unsteady means that the clock or a failure had a say, so that the same search may end otherwise.
 	Unsteady bool
@@ -81,7 +105,10 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	}
 	s := &Searcher{options: options, assumptions: assumptions, runner: run}
 	s.revisions = [sides]*runner.Revision{run.Revision("old", options.Old.FS), run.Revision("new", options.New.FS)}
-	s.pool.MostIdle = 8 + 2*sides*options.Jobs
+	s.pool.MostIdle, s.pool.MostMemory = 8+2*sides*options.Jobs, 500<<20
+	for side, p := range [sides]*project.Project{options.Old, options.New} {
+		s.examples[side] = sync.OnceValue(func() []example { return s.readExamples(p.FS) })
+	}
 	s.samples = sync.OnceValues(func() (changed, others []string) { return changedSamples(options.Old.FS, options.New.FS) })
 	return s, nil
 }
@@ -103,7 +130,7 @@ func (s *Searcher) Notes() (notes []string) {
 		notes = append(notes, gaps)
 	}
 	if s.options.Callables > mostAtFullEffort {
-		notes = append(notes, fmt.Sprintf("%d callables shared the search's budget; select up to %d by name to search them in full",
+		notes = append(notes, fmt.Sprintf("%d edits shared the search's budget; select up to %d by name to search them in full",
 			s.options.Callables, mostAtFullEffort))
 	}
 	return notes

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -36,7 +37,7 @@ func versions(text string) (old, new string) {
 	return old, new
 }
 
-// searchFor prepares the search for a callable of m.py.
+// searchFor prepares the search for a callable of m.py, or for two as OLD/NEW.
 func searchFor(t *testing.T, text, name string, assume ...string) *Search {
 	t.Helper()
 	oldText, newText := versions(text)
@@ -46,7 +47,8 @@ func searchFor(t *testing.T, text, name string, assume ...string) *Search {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
-	return s.For(old.Module("m.py").Callable(name), new.Module("m.py").Callable(name))
+	oldName, newName, _ := strings.Cut(name, "/")
+	return s.For(old.Module("m.py").Callable(oldName), new.Module("m.py").Callable(cmp.Or(newName, name)))
 }
 
 func search(t *testing.T, s *Search, patience time.Duration) Outcome {
@@ -84,7 +86,7 @@ func passes(t *testing.T, test, source string) bool {
 	cmd := exec.CommandContext(t.Context(), projecttest.Python(t).Executable, "-c", run, test)
 	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir())
 	said, err := cmd.CombinedOutput()
-	if err != nil && !strings.Contains(string(said), "AssertionError") {
+	if err != nil && !strings.Contains(string(said), "AssertionError") && !strings.Contains(string(said), "CalledProcessError") {
 		t.Fatalf("the reproducing test broke: %s", said)
 	}
 	return err == nil
@@ -144,6 +146,91 @@ func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
 	}
 	if second := searchFor(t, text, "f").Quick(t.Context()); !reflect.DeepEqual(first, second) {
 		t.Errorf("two runs differ:\n%+v\n%+v", first, second)
+	}
+}
+
+func TestOnlyInputsThatRanAChangedLineAgree(t *testing.T) {
+	const guard = "import zlib\ndef f(text: str):\n    if zlib.crc32(text.encode(errors='replace')) == 0x3610a686:\n"
+	for name, c := range map[string]struct {
+		text      string
+		agrees    bool
+		unreached []int
+	}{
+		"unreached":           {guard + "-        return 1 + 1\n+        return 2\n    return 0\n", false, []int{4}},
+		"unreached deletion":  {guard + "-        len(text)\n        return 2\n    return 0\n", false, nil},
+		"a comment beside it": {guard + "-        return 1 + 1\n+        return 2\n+    # else\n    return 0\n", false, []int{4}},
+		"deletion":            {"def f(text: str):\n-    len(text)\n    return 0\n", true, nil},
+		"within a literal":    {"def f(n: int):\n    return n in (\n        1,\n+        1,\n    )\n", true, nil},
+		"signature":           {"-def f(n: int):\n+def f(n: int, m=0):\n    return n\n", true, nil},
+		"unedited":            {"-N = 2\n+N = 1 + 1\ndef f(n: int):\n    return n + N\n", true, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out := searchFor(t, c.text, "f").Glance(t.Context())
+			if out.Agreed > 0 != c.agrees || !slices.Equal(out.Unreached, c.unreached) || len(out.Notes) == 0 != c.agrees {
+				t.Errorf("%+v", out)
+			}
+		})
+	}
+}
+
+func TestAWitnessOfAnUneditedCallableSaysWhatItRanAndOpened(t *testing.T) {
+	const text = `import pathlib
+def _read(name):
+-    return pathlib.Path(__file__).with_name(name).read_text()
++    return pathlib.Path(__file__).with_name(name).read_text().upper()
+def f():
+    return _read("a.txt")
+def g():
+    return len(_read("b.txt"))
+-- a.txt --
+a
+-- b.txt --
+b
+`
+	ran := []Place{{"m.py", 3}}
+	if out := searchFor(t, text, "f").Glance(t.Context()); !reflect.DeepEqual(out.Traces, []Trace{{Old: ran, New: ran, Opened: []string{"a.txt"}}}) {
+		t.Errorf("%+v", out)
+	}
+	if out := searchFor(t, text, "g").Glance(t.Context()); out.Agreed == 0 || !slices.Equal(out.Opened, []string{"b.txt"}) {
+		t.Errorf("%+v", out)
+	}
+}
+
+func TestAPrivateTargetIsReachedThroughWhatIsPublic(t *testing.T) {
+	const first = "def _first(xs: list[int]):\n-    return xs[0] if xs else None\n+    return xs[0]\n"
+	const conn = "def connect():\n    return _Conn()\nclass _Conn:\n    size = 1\n"
+	for label, c := range map[string]struct {
+		text, name, code string
+		direct           bool
+	}{
+		"guarded":   {first + "def head(xs: list[int]):\n    return xs and _first(xs)\n", "_first", "_first([])", true},
+		"unguarded": {first + "def head(xs: list[int]):\n    return _first(xs)\n", "_first", "head([])", false},
+		"exported":  {first + "first = _first\n", "_first", "_first([])", false},
+		"signature": {"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n-    return _f(1)\n+    return _f(1, 2)\n", "_f", "", false},
+		"forgotten": {"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n    return _f(1)\n", "_f", "g()", false},
+		"returned":  {conn + "-    def close(self): return 1\n+    def close(self, how): return 1\n", "_Conn.close", "connect().close()", false},
+		"removed":   {conn + "-    def close(self): return 1\n", "_Conn.close", "connect().close()", false},
+	} {
+		t.Run(label, func(t *testing.T) {
+			t.Parallel()
+			out := searchFor(t, c.text, c.name).Glance(t.Context())
+			if len(out.Witnesses) == 0 != (c.code == "") || c.code != "" && (out.Witnesses[0].Code != c.code || out.Traces[0].Direct != c.direct) {
+				t.Errorf("want %q: %+v", c.code, out)
+			}
+		})
+	}
+}
+
+func TestAmongManyEditsASearchKeepsOnlyItsOutcome(t *testing.T) {
+	s := searchFor(t, hashed, "f")
+	s.searcher.options.Callables = mostKept + 1
+	first := s.Glance(t.Context())
+	if first.Agreed == 0 || s.gen != nil || !reflect.DeepEqual(s.Quick(t.Context()), first) {
+		t.Errorf("%+v", first)
+	}
+	if out := s.Deep(t.Context(), []map[string]string{{"text": "'hello'", "n": "0"}}); len(out.Witnesses) != 1 {
+		t.Errorf("%+v", out)
 	}
 }
 
@@ -256,16 +343,17 @@ func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
 		"while True: f.x = 1": "limit on steps",
 		"sum(range(10**15))":  "limit on time",
 		"__import__('signal').setitimer(2, 0); __import__('signal').alarm(0); sum(range(10**15))": "limit on time",
-		"os.system('true')":                   "os.system",
-		"bytearray(1 << 40)":                  "memory",
-		"while True: os.fork()":               "os.fork",
-		"while True: print('x' * 100000)":     "steps or output",
-		"input()":                             "builtins.input",
-		"os._exit(0)":                         "exited",
-		"os.abort()":                          "crashed",
-		"open('/elsewhere.txt', 'w')":         "outside its folder",
-		"__import__('time').sleep(1000)":      "sleep",
-		"__import__('sys').stdin.read()[0]*2": "",
+		"os.system('true')":                      "os.system",
+		"bytearray(1 << 40)":                     "memory",
+		"while True: os.fork()":                  "os.fork",
+		"while True: print('x' * 100000)":        "steps or output",
+		"__import__('threading').Event().wait()": "waits",
+		"input()":                                "builtins.input",
+		"os._exit(0)":                            "exited",
+		"os.abort()":                             "crashed",
+		"open('/elsewhere.txt', 'w')":            "outside its folder",
+		"__import__('time').sleep(1000)":         "sleep",
+		"__import__('sys').stdin.read()[0]*2":    "",
 	} {
 		t.Run(body, func(t *testing.T) {
 			t.Parallel()
@@ -307,7 +395,7 @@ func TestASearchThatIsCutShortLeavesNothingRunning(t *testing.T) {
 		t.Fatal("no process was seen")
 	}
 	s.searcher.Close()
-	for wait := time.Now().Add(5 * time.Second); len(running()) > 0 && !passed(wait); {
+	for wait := time.Now().Add(5 * time.Second); len(running()) > 0 && time.Now().Before(wait); {
 		time.Sleep(20 * time.Millisecond)
 	}
 	if files, _ := filepath.Glob(filepath.Join(folder, "asbefore-run-*")); len(files)+len(running()) > 0 {
@@ -345,9 +433,9 @@ func TestManyCallablesShareTheBudget(t *testing.T) {
 		return s.inputs, strings.Join(s.searcher.Notes(), "\n")
 	}
 	alone, quiet := tried("g", mostAtFullEffort)
-	edited, _ := tried("f", 200)
-	reaching, note := tried("g", 200)
-	if reaching >= edited || edited >= alone || strings.Contains(quiet, "budget") || !strings.Contains(note, "200 callables") {
+	edited, _ := tried("f", mostKept)
+	reaching, note := tried("g", mostKept)
+	if reaching >= edited || edited >= alone || strings.Contains(quiet, "budget") || !strings.Contains(note, "100 edits") {
 		t.Errorf("%d inputs alone (%q); among many, %d if edited and %d if not (%q)", alone, quiet, edited, reaching, note)
 	}
 }

@@ -103,6 +103,30 @@ func (g *Generator) Calling(sig *snippet.Signature, args map[string]*node) snipp
 	return snippet.NewCase(nil, g.call(sig, args, 0), sig == g.Target)
 }
 
+// Through returns calls of the target's callers that pass on the arguments of a direct call, by name or in order.
+func (g *Generator) Through(c snippet.Case) (cases []snippet.Case) {
+	call := c.Kids[snippet.CallAt]
+	if !call.Is(snippet.Call) {
+		return nil
+	}
+	for _, entry := range g.Entries {
+		named, ordered := map[string]*node{}, map[string]*node{}
+		if callee := call.Kids[0]; entry.Receiver != nil && g.Target.Receiver != nil && len(callee.Kids) == 1 {
+			named["self"], ordered["self"] = callee.Kids[0], callee.Kids[0]
+		}
+		for i, arg := range call.Kids[1:] {
+			if named[arg.Param] = arg; i < len(entry.Params) && entry.Params[i].Positional() {
+				ordered[entry.Params[i].Name] = arg
+			}
+		}
+		for _, args := range []map[string]*node{named, ordered, named, ordered} {
+			through := g.Calling(entry, args)
+			cases = append(cases, through.Replace([]int{snippet.SetupAt}, c.Kids[snippet.SetupAt]))
+		}
+	}
+	return cases
+}
+
 // Using makes a call of a method on a receiver, or of a function.
 func (g *Generator) Using(sig *snippet.Signature, receiver *node, like snippet.Case) *node {
 	g.begin(true)
@@ -129,6 +153,9 @@ func (g *Generator) callee(sig *snippet.Signature, receiver *node, depth int) *n
 }
 
 func (g *Generator) call(sig *snippet.Signature, given map[string]*node, depth int) *node {
+	if len(sig.Operations) > 0 {
+		return g.operate(sig, given["self"], depth)
+	}
 	callee := g.callee(sig, given["self"], depth)
 	often := pick(g, []float64{0, 0.3, 0.3, 0.9}) / float64(1+depth/2+len(sig.Params)/6)
 	if given != nil {

@@ -131,6 +131,10 @@ func (g *Generator) simple(class string, args []*typ, depth int) *node {
 		return g.make(hashable, depth)
 	case "type":
 		return name("builtins:" + pick(g, []string{"int", "str", "list", "dict", "ValueError"}))
+	case "UnionType":
+		return snippet.Source("($ | None)", g.simple("type", args, depth))
+	case "GenericAlias":
+		return snippet.Source("$[$]", name("builtins:list"), g.simple("type", args, depth))
 	case "module":
 		return name(pick(g, []string{"math:", "string:"}))
 	case "partial":

@@ -37,6 +37,8 @@ type Signature struct {
 	Attribute string
 	Style     string
 	Params    []Param
+	// Operations, if there are any, stand for a call of a special method: see inputs.Operations.
+	Operations []string `json:"-"`
 }
 
 // Param is a parameter. Its Kind is the name that Python's inspect gives it, in lower case.

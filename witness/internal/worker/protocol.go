@@ -7,8 +7,12 @@ import (
 
 // Aim tells a worker which callable a search is about.
 type Aim struct {
-	Path       string            `json:"path"`
-	Qualname   string            `json:"qualname"`
+	Path     string `json:"path"`
+	Home     string `json:"home"` // the name of the module at the path
+	Qualname string `json:"qualname"`
+	// Member, if set, is how snippets name the target: as the attribute of a class that may inherit it, or lack it.
+	Member     string            `json:"member"`
+	Edited     []int             `json:"edited"`    // the lines that an answer says whether it ran
 	Accessor   string            `json:"accessor"`  // "setter", "deleter" or ""
 	FirstLine  int               `json:"firstLine"` // of its decorators
 	Line       int               `json:"line"`
@@ -84,8 +88,10 @@ const (
 	Exhausted Status = "exhausted" // it passed the limit on steps or output
 	Starved   Status = "starved"   // RecursionError or MemoryError
 	Refused   Status = "refused"   // it did what a witness may not; Error says what
-	Killed    Status = "killed"    // it passed the limit on time, exited or crashed
-	Skipped   Status = "skipped"   // too many before it were killed
+	Killed    Status = "killed"    // it passed the limit on time
+	Blocked   Status = "blocked"   // it waited, and did nothing
+	Ended     Status = "ended"     // it exited or crashed; Shown says how
+	Skipped   Status = "skipped"   // too many before it were killed, or waited
 	Failed    Status = "failed"    // observing it went wrong; Error is the traceback
 )
 
@@ -140,6 +146,9 @@ type Answer struct {
 	Error      string
 	Incidental bool // a TypeError or AttributeError that no raise statement began
 	Entered    bool
+	Edited     bool     // it ran one of the aim's edited lines
+	Opened     []string // the project's files that it opened, other than Python
+	Waited     float64  // the seconds for which it slept, if they were worth telling
 	Steps      int
 	Work       int    // the steps, and an allowance for the rest of what the run cost
 	Shape      string // how a caller would go on to use the result
@@ -186,6 +195,8 @@ type Survey struct {
 
 	Names    map[string]string // the module's globals, and the Name of each that has one
 	Data     []string          // those that are public and hold data
+	Exposed  bool              // a public name of a public module means the target, or its class
+	Homeless bool              // the class of the aim's member is not there
 	Target   *snippet.Signature
 	Entries  []*snippet.Signature
 	Setters  []*snippet.Signature

@@ -45,11 +45,13 @@ type Worker struct {
 	key    Key
 	aim    Aim
 	broken bool
+	memory int // in bytes, with its forks, roughly
 }
 
 // Pool keeps workers between searches, since importing is often what costs most. It is safe for concurrent use.
 type Pool struct {
-	MostIdle int
+	MostIdle   int
+	MostMemory int // in bytes, of the idle ones beyond a pair
 
 	mu     sync.Mutex
 	idle   []*Worker // the longest idle first
@@ -98,11 +100,19 @@ func (p *Pool) Give(w *Worker) {
 	if !w.broken {
 		p.idle = append(p.idle, w)
 	}
-	if len(p.idle) > p.MostIdle {
+	memory := 0
+	for _, idle := range p.idle {
+		memory += idle.memory
+	}
+	for len(p.idle) > p.MostIdle || len(p.idle) > 2 && memory > p.MostMemory {
+		memory -= p.idle[0].memory
 		p.idle[0].Close()
-		p.idle = p.idle[1:]
+		p.idle = slices.Delete(p.idle, 0, 1)
 	}
 }
+
+// Revision returns the one that the worker has imported.
+func (w *Worker) Revision() *runner.Revision { return w.key.Revision }
 
 type request struct {
 	Batch
@@ -112,11 +122,16 @@ type request struct {
 }
 
 func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch, items []Item) ([]Reply, error) {
-	var replies []Reply
+	var reply struct {
+		Answers []Reply
+		Memory  int
+	}
 	if len(items) == 0 {
 		return nil, nil
 	}
-	err := w.Ask(ctx, request{batch, do, w.aim, items}, &replies)
+	err := w.Ask(ctx, request{batch, do, w.aim, items}, &reply)
+	replies := reply.Answers
+	w.memory = reply.Memory
 	if err == nil && len(replies) != len(items) {
 		w.Close()
 		err = fmt.Errorf("%d answers came to %d questions", len(replies), len(items))
@@ -148,9 +163,9 @@ func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]A
 	return ask[Answer](ctx, w, "parse", Batch{Limits: Limits{Seconds: 2}}, candidates)
 }
 
-// Survey describes the callable.
-func (w *Worker) Survey(ctx context.Context) (*Survey, error) {
-	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, []any{nil})
+// Survey describes the callable, with the help of the tests and documents at some paths.
+func (w *Worker) Survey(ctx context.Context, examples []string) (*Survey, error) {
+	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, [][]string{examples})
 	if err != nil {
 		return nil, err
 	}

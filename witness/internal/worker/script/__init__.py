@@ -11,12 +11,13 @@ import mmap
 import os
 import select
 import signal
+import time
 import traceback
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, monitor, replay, trial
+from . import effects, hints, limits, monitor, reach, replay, trial
 from .aim import Aim, definitions
 
 Json = dict[str, Any]
@@ -24,6 +25,9 @@ Json = dict[str, Any]
 ROOM = 32 << 20  # for the answers to one request
 MOST_SURVEYS = 50  # by one child, which keeps all that it has read
 MOST_DEATHS = 2  # after so many, the rest of a request is skipped
+MOST_WAIT = 0.25  # likewise, once its trials have slept for so many seconds
+NAPS = 3  # how often in that time a child is looked at
+CRASHES = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 
 
 class Child:
@@ -32,6 +36,7 @@ class Child:
     def __init__(self, module: ModuleType, project: str, aim: Json) -> None:
         self.aim = aim
         self.asked = 0
+        self.blocked = False
         self.answers = mmap.mmap(-1, ROOM)
         orders, self.orders = os.pipe()
         self.done, done = os.pipe()
@@ -51,14 +56,17 @@ class Child:
                 while True:
                     request = marshal.loads(source.read(int.from_bytes(source.read(8))))
                     self.answers.seek(8)
+                    waited = 0.0
                     for item in request["items"]:
                         limits.start_timers(request["seconds"])
-                        self.answers.write(encode(handlers.answer(request, item)).encode() + b"\n")
+                        answer = handlers.answer(request, item) if waited < MOST_WAIT else {"status": "skipped"}
+                        waited += answer.get("waited", 0)
+                        self.answers.write(encode(answer).encode() + b"\n")
                         self.answers[:8] = self.answers.tell().to_bytes(8)
                     limits.start_timers(0)
                     os.write(done, b".")
         finally:
-            os._exit(1)
+            os.kill(os.getpid(), signal.SIGKILL)  # an exit would pass for the project's
 
     def ask(self, request: Json) -> list[Any]:
         """Return the answers so far: fewer than the items if the child died on one."""
@@ -70,21 +78,36 @@ class Child:
                 pipe.write(len(order).to_bytes(8) + order)
         except BrokenPipeError:
             return []
-        # The child's own timers end it sooner, unless the project has disarmed them.
-        patience, progress = 2 * limits.wall_seconds(request["seconds"]), b""
-        while progress != self.answers[:8]:
-            progress = self.answers[:8]
-            if select.select([self.done], [], [], patience)[0]:
-                os.read(self.done, 1)
-                break
+        self._wait(request)
         return [json.loads(line) for line in self.answers[8 : int.from_bytes(self.answers[:8])].splitlines()]
 
-    def end(self) -> None:
+    def _wait(self, request: Json) -> None:
+        """Return when the child has answered or died, or is stuck on one item."""
+        # The child's own timers end it sooner, unless the project has disarmed them.
+        patience = 2 * limits.wall_seconds(request["seconds"])
+        progress, since, asleep, naps = self.answers[:8], time.monotonic(), None, 0
+        while not select.select([self.done], [], [], MOST_WAIT / NAPS)[0]:
+            if progress != self.answers[:8]:
+                progress, since, asleep = self.answers[:8], time.monotonic(), None
+            before, asleep = asleep, limits.asleep(self.pid)
+            naps = naps + 1 if asleep is not None and asleep == before else 0
+            self.blocked = naps >= NAPS and request["do"] == "try"
+            if self.blocked or time.monotonic() - since > patience:
+                return
+        os.read(self.done, 1)
+
+    def end(self) -> Json:
+        """Kill the child if it lives, and return the answer for an item that it died on."""
         os.kill(self.pid, signal.SIGKILL)
-        os.waitpid(self.pid, 0)
+        status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         os.close(self.orders)
         os.close(self.done)
         self.answers.close()
+        if status >= 0:
+            return {"status": "ended", "shown": f"ends the process with status {status}"}
+        if -status in CRASHES:
+            return {"status": "ended", "shown": f"crashes with {signal.Signals(-status).name}"}
+        return {"status": "blocked" if self.blocked else "killed"}
 
 
 class Handlers:
@@ -93,7 +116,7 @@ class Handlers:
     def __init__(self, aim: Aim) -> None:
         self.aim = aim
         self.trials: trial.Trials | None = None
-        self.modules: list[ModuleType] = []  # those that were loaded before any survey
+        self.catalog: reach.Catalog | None = None  # of the modules that were loaded before any survey
 
     def answer(self, request: Json, item: Any) -> Any:
         try:
@@ -113,12 +136,12 @@ class Handlers:
             return replay.run(self.aim, item, request["steps"])
         from .survey import Survey, hide_proxies, parse  # only these requests need all that this imports
 
-        if not self.modules:
-            effects.Guard(allowed=frozenset({"asbefore.standin"}))
-            self.modules = self.aim.modules()
-            hide_proxies(self.modules)
+        if not self.catalog:
+            effects.Guard(self.aim, allowed=frozenset({"asbefore.standin"}))
+            hide_proxies(self.aim.modules())
+            self.catalog = reach.Catalog(self.aim, self.aim.modules())
         aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
-        return Survey(aim, self.modules).json() if request["do"] == "survey" else parse(aim, item)
+        return Survey(aim, self.catalog).json(item or []) if request["do"] == "survey" else parse(aim, item)
 
 
 class Server:
@@ -138,9 +161,9 @@ class Server:
             answers += answered
             died = len(answered) < len(asked)
             if died:
-                answers.append({"status": "killed"})
-                deaths += 1
-            if died or role == "replay" or role == "survey" and answers[-1]["status"] != "returned":
+                answers.append(child.end())
+                deaths += MOST_DEATHS if child.blocked else 1
+            elif role == "replay" or role == "survey" and answers[-1]["status"] != "returned":
                 child.end()
             else:
                 self.residents[role] = child
@@ -162,4 +185,6 @@ class Server:
 def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
     server = Server(module, project)
     while True:
-        send(server.answer(receive()))
+        answers = server.answer(receive())
+        pids = [os.getpid(), *(child.pid for child in server.residents.values())]
+        send({"answers": answers, "memory": limits.memory(pids)})

@@ -20,9 +20,13 @@ class Aim:
     def __init__(self, module: ModuleType, project: str, wanted: dict[str, Any]) -> None:
         self.module = module
         self.project = project + os.sep
+        self.copies = os.path.dirname(project)  # named after the revision, where no sandbox hides that
         self.scratch = os.getcwd()
         self.file = self.project + wanted["path"]
         self.qualname: str = wanted["qualname"]
+        self.member: str = wanted["member"]  # how snippets name it, if a class inherits it or lacks it
+        self.home: str = wanted["home"] or module.__name__  # the module of its def
+        self.edited: list[int] = wanted["edited"] or []
         self.accessor: str = wanted["accessor"]  # "setter", "deleter" or ""
         self.first_line: int = wanted["firstLine"]  # of the decorators
         self.line: int = wanted["line"]
@@ -55,7 +59,9 @@ class Aim:
         """Erase what differs between any two processes."""
         if " at 0x" in text:
             text = ADDRESS.sub("", text)
-        return text.replace(self.project, "").replace(self.scratch, "")
+        if self.copies not in text and self.scratch not in text:
+            return text
+        return text.replace(self.project, "").replace(self.scratch, "").replace(self.copies, "")
 
     @functools.cached_property
     def definition(self) -> Definition | None:

@@ -109,7 +109,7 @@ def read(hint: Any, module: str, depth: int = 0) -> Type:
     if origin is collections.abc.Callable:
         return Type("callable", read(args[-1] if args else Any, module, depth + 1))
     inner = [read(arg, module, depth + 1) for arg in args if arg is not ...]
-    if origin in (typing.Union, types.UnionType):
+    if origin in (typing.Union, types.UnionType) and inner:
         return Type("union", *inner)
     if origin is tuple:
         fixed = ... not in args and hint not in (tuple, typing.Tuple)  # noqa: UP006

@@ -66,7 +66,7 @@ def declared(aim: Aim) -> dict[str, Type]:
     named = parameters(aim.definition)
     hints = {p.arg: ast.unparse(p.annotation) for p in named if p.annotation}
     hints |= {p.arg: aim.types[p.arg] for p in named if p.arg in aim.types}
-    return {name: annotations.read(hint, aim.module.__name__) for name, hint in hints.items()}
+    return {name: annotations.read(hint, aim.home) for name, hint in hints.items()}
 
 
 class Admission:

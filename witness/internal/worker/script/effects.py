@@ -39,12 +39,14 @@ class Refused(BaseException):
 class Guard:
     """An audit hook. It judges candidates; confining the project is the sandbox's job."""
 
-    def __init__(self, allowed: frozenset[str] = frozenset()) -> None:
+    def __init__(self, aim: Aim, allowed: frozenset[str] = frozenset()) -> None:
         self.watched = WATCHED - allowed
         self.scratch = os.path.realpath(tempfile.gettempdir()) + os.sep
         self.armed = True
         self.refused = ""
         self.used_folder = False
+        self.project = aim.project
+        self.opened: set[str] = set()  # the project's files, other than Python
         self.imports = 0
         sys.addaudithook(self._audit)
 
@@ -61,6 +63,10 @@ class Guard:
             writes = WRITES.get(event, 0) or int(event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR) != 0)
             for path in args[: writes or 1]:
                 self._use(path, writes > 0)
+            if event == "open" and isinstance(args[0], (str, bytes, os.PathLike)):
+                name = os.path.normpath(os.fsdecode(args[0]))
+                if name.startswith(self.project) and not name.endswith((".py", ".pyc")):
+                    self.opened.add(name.removeprefix(self.project))
 
     def _use(self, path: object, writing: bool) -> None:
         if isinstance(path, int):
@@ -125,7 +131,7 @@ class Effects(logging.Handler):
     def __init__(self, aim: Aim) -> None:
         super().__init__()
         self.aim = aim
-        self.guard = Guard()
+        self.guard = Guard(aim)
         self.stdout, self.stderr = Stream(), Stream()
         self.logged: list[str] = []
         self.warned: list[tuple[str, str, str]] = []
@@ -167,6 +173,7 @@ class Effects(logging.Handler):
             warnings.filters[:] = self.warning_filters  # type: ignore[index]
         sys.stdout, sys.stderr = self.stdout.text, self.stderr.text
         self.guard.armed, self.guard.refused, self.guard.used_folder = True, "", False
+        self.guard.opened.clear()
 
     def take(self) -> dict[str, str]:
         """Return, as facts, the output since the last call of this, and the files and environment as they are."""

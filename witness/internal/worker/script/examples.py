@@ -2,7 +2,7 @@
 
 import ast
 import functools
-import os
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
@@ -10,38 +10,23 @@ from collections.abc import Iterator
 from .aim import Aim, Definition, parsed
 
 MOST_FILES = 10
-MOST_FILE_SIZE = 400_000
 MOST_ROWS = 40  # of one parametrized test or loop
-PROSE = (".doctest", ".md", ".rst", ".txt")
-SHOWS_USE = re.compile(r"(^|/)(test|doc|example|README)|_test\.py$")
 
 Rows = dict[str, list[ast.expr]]  # the values that a name takes, row by row
 
 
-def files(aim: Aim, names: set[str]) -> list[tuple[str, str]]:
-    """Return the paths and texts of the tests and documents that say most about the names."""
-    module, target = aim.module.__name__, aim.qualname.split(".")
-    ranked = []
-    for path, text in _mentioning(aim.project, module.partition(".")[0]):
-        if path != aim.file and any(name in text for name in names):
-            named_after = module.rpartition(".")[2] in path.removeprefix(aim.project)
-            rank = 4 * (module in text) + 2 * named_after + sum(3 * (name in text) for name in target)
-            ranked.append((-rank, path, text))
-    ranked.sort()
-    return [(path, text) for rank, path, text in ranked[:MOST_FILES] if rank <= ranked[0][0] + 5]
+def files(aim: Aim, paths: list[str], names: set[str]) -> list[tuple[str, str]]:
+    """Return the first few tests and documents that mention one of the names, with their texts."""
+    found = ((path, _text(path)) for path in (aim.project + path for path in paths))
+    return list(itertools.islice((file for file in found if any(name in file[1] for name in names)), MOST_FILES))
 
 
-@functools.cache
-def _mentioning(project: str, package: str) -> list[tuple[str, str]]:
-    found = []
-    for folder, folders, entries in os.walk(project):
-        folders[:] = [name for name in folders if name not in ("data", "node_modules") and name[0] != "."]
-        for path in (os.path.join(folder, entry) for entry in entries if entry.endswith((".py", *PROSE))):
-            if SHOWS_USE.search(path.removeprefix(project)) and os.path.getsize(path) <= MOST_FILE_SIZE:
-                with open(path, encoding="utf-8", errors="replace") as file:
-                    if package in (text := file.read()):
-                        found.append((path, text))
-    return found
+def _text(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
 
 
 def from_prose(text: str) -> list[ast.stmt]:

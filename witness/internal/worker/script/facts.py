@@ -7,8 +7,10 @@ No method of the project is called, since it may itself have changed.
 
 import collections
 import enum
+import functools
 import io
 import itertools
+import operator
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +25,12 @@ MOST_TRAITS = 500
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented)})
 CONTAINERS = (list, dict, set, bytearray, collections.deque)
-ROUTINES = (types.FunctionType, types.BuiltinFunctionType, types.MethodType)
+# Callables that only a call can tell apart.
+ROUTINES = (
+    *(types.FunctionType, types.BuiltinFunctionType, types.MethodType, functools.partial, type(functools.cache(id))),
+    *(types.MethodDescriptorType, types.MethodWrapperType, types.WrapperDescriptorType),
+    *(operator.attrgetter, operator.itemgetter, operator.methodcaller),
+)
 BASES = (
     *(collections.OrderedDict, dict, list, tuple, collections.deque, set, frozenset),
     *(str, bytes, bytearray, float, int, BaseException, io.BytesIO, io.StringIO),
@@ -52,6 +59,8 @@ class Traits:
         # An object that hashes by value is taken to be immutable.
         self.mutable = cls.__hash__ is None or (cls.__hash__ is object.__hash__ and self.is_open)
         self.is_named = issubclass(cls, (enum.Enum, type, types.ModuleType, *ROUTINES))
+        if self.is_open and cls.__bases__ == (object,) and _is_nameless(cls):  # a closure, written as a class
+            self.is_named |= [name for name, member in vars(cls).items() if _is_offered(name, member)] == ["__call__"]
         self.is_iterator = issubclass(cls, Iterator) and not issubclass(cls, io.IOBase)
         self.base: Any = next((base for base in BASES if issubclass(cls, base)), None)
         self.slots = [
@@ -240,7 +249,15 @@ class Facts:
 def _name(value: Any) -> str:
     if isinstance(value, enum.Enum):
         return f"{type(value).__qualname__}.{value._name_}"
-    return "a function" if isinstance(value, ROUTINES) else f"the {value.__name__}"
+    return f"the {value.__name__}" if isinstance(value, (type, types.ModuleType)) else "a function"
+
+
+def _is_nameless(cls: type) -> bool:
+    return cls.__name__.startswith("_") or "<locals>" in cls.__qualname__
+
+
+def _is_offered(name: str, member: object) -> bool:
+    return name[0] != "_" or callable(member) and name.endswith("__") and name not in ("__init__", "__repr__")
 
 
 def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:

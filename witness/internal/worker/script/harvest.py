@@ -110,16 +110,16 @@ class Harvest:
         self.owner = index.target.owner if index.target else None
         self.classes = {cls.__name__: cls for cls in classes if aim.owns(cls)}
         callers = [f.owner.__name__ if f.owner and f.name == "__init__" else f.name for f in index.callers]
-        self.callers = {name for name in callers if name[0] != "_"} | {aim.qualname.partition(".")[0]}
+        self.callers = {name for name in callers if name[0] != "_"} | {(aim.member or aim.qualname).partition(".")[0]}
         self.found: dict[str, dict[str, Node]] = {kind: {} for kind in MOST_OF_A_KIND}
         self.literals: dict[Any, None] = {}
 
-    def run(self) -> None:
+    def run(self, paths: list[str]) -> None:
         names, module = {self.name, *self.callers, *self.classes} - {"__init__"}, self.aim.module
         for text in examples.docstrings(self.aim.file):
             if any(name in text for name in names):
                 self._take(_prose(text, module))
-        for path, text in examples.files(self.aim, names):
+        for path, text in examples.files(self.aim, paths, names):
             if path.endswith(".py"):
                 tests = [test for test in _tests(path, text, module) if any(name in test[0] for name in names)]
                 for _, example in sorted(tests, key=lambda test: self.name not in test[0])[:MOST_TESTS]:

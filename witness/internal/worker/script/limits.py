@@ -2,9 +2,12 @@
 
 import resource
 import signal
+import time
 
 SPARE_MEMORY = 256 << 20
+USUAL_MEMORY = 30 << 20
 IMPORT_SECONDS = 5.0
+LEAST_NAP = 0.02
 
 
 class Exhausted(BaseException):
@@ -26,6 +29,44 @@ def allow_import() -> None:
     """Give time for an import inside a call, which only the first call pays for."""
     if 0 < signal.getitimer(signal.ITIMER_PROF)[0] < IMPORT_SECONDS / 2:
         start_timers(IMPORT_SECONDS)
+
+
+def asleep(pid: int) -> int | None:
+    """Return the processor time of a process that is sleeping, and None if it is not or the system does not say."""
+    try:
+        with open(f"/proc/{pid}/stat") as file:
+            fields = file.read().rpartition(")")[2].split()
+    except OSError:
+        return None
+    return int(fields[11]) + int(fields[12]) if fields[0] == "S" else None
+
+
+class Naps:
+    """Measures how long this process sleeps. On a busy machine it also waits to run, but does not choose to."""
+
+    def __init__(self) -> None:
+        self.before = self._now()
+
+    @staticmethod
+    def _now() -> tuple[int, float]:
+        usage = resource.getrusage(resource.RUSAGE_SELF)
+        return usage.ru_nvcsw, time.monotonic() - usage.ru_utime - usage.ru_stime
+
+    def seconds(self) -> float:
+        naps, idle = self._now()
+        return idle - self.before[1] if naps > self.before[0] and idle - self.before[1] > LEAST_NAP else 0
+
+
+def memory(pids: list[int]) -> int:
+    """Estimate the bytes that this process and its forks hold. A fork has copied about half of what it sees."""
+    try:
+        pages = []
+        for pid in pids:
+            with open(f"/proc/{pid}/statm") as file:
+                pages.append(int(file.read().split()[1]))
+    except OSError:
+        return len(pids) * USUAL_MEMORY
+    return (pages[0] + sum(max(size - pages[0] // 2, 0) for size in pages[1:])) * resource.getpagesize()
 
 
 def confine_memory() -> None:

@@ -110,6 +110,6 @@ def install(aim: Aim, marks: bool) -> None:
             for code in reach.codes(compiled)
             if any(MONITOR in inner.co_names for inner in reach.codes(code))
         }
-        for code, found in reach.Index(aim, [module]).functions.items():
+        for code, found in reach.Catalog(aim, [module]).functions.items():
             if code.co_filename == file and (new := probed.get((code.co_qualname, code.co_firstlineno))):
                 found.function.__code__ = new

@@ -46,26 +46,27 @@ def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
         yield from plain_functions(item, depth + 1)
 
 
-class Index:
-    """The functions and classes of some modules."""
+class Catalog:
+    """The functions and classes of some modules. It serves every target in them."""
 
     def __init__(self, aim: Aim, modules: list[types.ModuleType]) -> None:
-        self.aim = aim
+        self.aim, self.modules = aim, modules
         self.functions: dict[types.CodeType, Function] = {}
-        self.classes: list[type] = []
-        self.known_attributes: dict[type, set[str]] = {}
+        self.classes: dict[int, type] = {}  # by id, since a metaclass may redefine equality
         for module in modules:
             self._add(vars(module), None)
         self.by_name = collections.defaultdict(list)
+        self.users = collections.defaultdict(list)  # by a name that they mention
         for function in self.functions.values():
             self.by_name[function.name].append(function)
-        self.target = next((f for code, f in self.functions.items() if any(map(aim.is_target, codes(code)))), None)
+            for name in function.names:
+                self.users[name].append(function)
 
     def _add(self, scope: Any, owner: type | None) -> None:
         for value in list(scope.values()):
             if issubclass(type(value), type):
-                if self.aim.owns(value) and value not in self.classes:
-                    self.classes.append(value)
+                if id(value) not in self.classes and self.aim.owns(value):
+                    self.classes[id(value)] = value
                     self._add(vars(value), value)
             elif type(value).__module__ in ("builtins", "functools") or self.aim.owns(type(value)):
                 for function in plain_functions(value):
@@ -73,6 +74,18 @@ class Index:
                     if code.co_filename.startswith(self.aim.project) and code not in self.functions:
                         names = frozenset(name for inner in codes(code) for name in inner.co_names)
                         self.functions[code] = Function(code.co_name, function, owner, names)
+
+
+class Index:
+    """A catalog, seen from one target."""
+
+    def __init__(self, aim: Aim, catalog: Catalog) -> None:
+        self.aim = aim
+        self.functions, self.by_name, self.users = catalog.functions, catalog.by_name, catalog.users
+        self.classes = list(catalog.classes.values())
+        self.known_attributes: dict[type, set[str]] = {}
+        near = (f for code, f in self.functions.items() if code.co_filename == aim.file)
+        self.target = next((f for f in near if any(map(aim.is_target, codes(f.function.__code__)))), None)
 
     @functools.cached_property
     def callees(self) -> list[Function]:
@@ -104,8 +117,8 @@ class Index:
             names = {function.name} - {"__init__"}
             if function.owner and (function is self.target or function.name.startswith(("__", "visit"))):
                 names.add(function.owner.__name__)
-            for other in self.functions.values():
-                if other.function not in seen and names & other.names and len(found) <= MOST_CALLERS:
+            for other in (user for name in sorted(names, key=function.name.__ne__) for user in self.users[name]):
+                if other.function not in seen and len(found) <= MOST_CALLERS:
                     seen.add(other.function)
                     found.append(other)
         return found[1:]

@@ -22,7 +22,7 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
     *setup, last = ast.parse(source).body
     assert isinstance(last, ast.Expr), source
     os.chdir(tempfile.mkdtemp())
-    stdout, guard = Stream(), Guard()
+    stdout, guard = Stream(), Guard(aim)
     sys.stdout = stdout.text
     tracer = Tracer(aim, guard, records=False)
     tracer.start(most_steps)
@@ -58,6 +58,7 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
         "shown": aim.clean(answer.get("shown", "")),
         "printed": stdout.take().replace(aim.project, ""),
         "entered": tracer.entered,
+        "opened": sorted(guard.opened),
         "steps": tracer.steps,
         "clock": bool(called & CLOCKS),
         "chance": bool(called & CHANCE),

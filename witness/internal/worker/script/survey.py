@@ -50,12 +50,12 @@ def hide_proxies(modules: list[types.ModuleType]) -> None:
 
 
 class Survey:
-    def __init__(self, aim: Aim, modules: list[types.ModuleType]) -> None:
-        self.aim = aim
-        self.index = reach.Index(aim, modules)
+    def __init__(self, aim: Aim, catalog: reach.Catalog) -> None:
+        self.aim, self.modules = aim, catalog.modules
+        self.index = reach.Index(aim, catalog)
         self.classes: list[type] = []  # those that some type mentions
 
-    def json(self) -> Json:
+    def json(self, examples: list[str]) -> Json:
         aim, index = self.aim, self.index
         target, value = self._target()
         entries = self._entries()
@@ -65,12 +65,14 @@ class Survey:
             if aim.owns(cls) and len(described) < MOST_CLASSES and (name := nodes.reference(cls)):
                 described[name] = self._class(cls)
         harvest = Harvest(aim, index, value, self.classes[:8])
-        harvest.run()
+        harvest.run(examples)
         return {
             "status": "returned",
             "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
             "data": self._data(),
             "target": target,
+            "exposed": self._is_exposed(),
+            "homeless": bool(aim.member) and self._find(aim.member.rpartition(".")[0]) is None,
             "entries": list(filter(None, entries)),
             "setters": list(filter(None, setters)),
             "classes": described,
@@ -87,27 +89,49 @@ class Survey:
         }
 
     def _data(self) -> list[str]:
-        """Return the public globals that hold data, without type aliases and what is imported only for use."""
+        """Return the public globals that hold data, without aliases, loop variables and what is imported only for use."""
         scope = vars(self.aim.module)
         imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
         if "__path__" in scope and "__all__" not in scope:  # what a package imports from the project is its interface
             own = {name for name, module in sys.modules.items() if self.aim.owns_module(module)}
             imports = [node for node in imports if not node.level and node.module not in own]
         borrowed = {alias.asname or alias.name for node in imports for alias in node.names}
+        loops = [node.target for node in parsed(self.aim.file).body if isinstance(node, ast.For)]
+        borrowed |= {name.id for target in loops for name in ast.walk(target) if isinstance(name, ast.Name)}
         borrowed -= set(scope.get("__all__", ()))
         names = [name for name in scope if name[0] != "_" and name not in borrowed and not _is_alias(scope[name])]
         return [name for name in names if not nodes.reference(scope[name])]
 
+    def _find(self, qualname: str) -> Any:
+        try:
+            return nodes.resolve(f"{self.aim.module.__name__}:{qualname}")
+        except (AttributeError, ModuleNotFoundError):
+            return None
+
+    def _is_exposed(self) -> bool:
+        """Say whether a public module has a public name for the target, or for the class of a public method."""
+        first, *rest = (self.aim.member or self.aim.qualname).split(".")
+        top = self._find(first)
+        if top is None or any(_is_private(name) or name == "<locals>" for name in rest):
+            return False
+        public = [vars(m) for m in self.modules if not any(map(_is_private, m.__name__.split(".")))]
+        return any(
+            value is top and (name in scope["__all__"] if _lists_names(scope) else not _is_private(name))
+            for scope in public
+            for name, value in scope.items()
+        )
+
     def _target(self) -> tuple[Json | None, Any]:
         """Describe the target, or for a nested function the outermost one, and return it as callers see it."""
-        *path, name = self.aim.qualname.partition(".<locals>")[0].split(".")
+        *path, name = (self.aim.member or self.aim.qualname).partition(".<locals>")[0].split(".")
         reference = f"{self.aim.module.__name__}:{'.'.join(path)}"
-        try:
-            holder = nodes.resolve(reference)
-            if path and name.startswith("__") and not name.endswith("__"):
-                name = f"_{path[-1].lstrip('_')}{name}"
-            value = inspect.getattr_static(holder, name)
-        except (AttributeError, ModuleNotFoundError):
+        holder = self._find(".".join(path))
+        if path and name.startswith("__") and not name.endswith("__"):
+            name = f"_{path[-1].lstrip('_')}{name}"
+        value = inspect.getattr_static(holder, name, None) if holder is not None else None
+        if value is None and self.aim.member and isinstance(holder, type):
+            value = _absent
+        elif value is None:
             return None, None
         plain = self.index.target.function if self.index.target else value
         exact = domain.declared(self.aim) if "<locals>" not in self.aim.qualname else None
@@ -116,13 +140,15 @@ class Survey:
         if name in ("__init__", "__new__", "__post_init__"):
             self.classes.append(holder)
             callee = nodes.node("name", reference)
-            if name == "__post_init__":
-                return self._signature(callee, holder, 0), holder
+            if name == "__post_init__" or self.aim.member and not self.index.target:
+                return self._constructor(callee, holder), holder
             return self._signature(callee, plain, 1, exact), holder
         if isinstance(value, (classmethod, staticmethod)):
             callee = nodes.node("code", f"{nodes.HOLE}.{name}", [nodes.node("name", reference)])
             return self._signature(callee, plain, int(isinstance(value, classmethod)), exact), value.__func__
         found = self._signature(None, plain, 1, exact)
+        if not found and self.aim.member:  # inherited from C, or data
+            found = self._signature(None, _absent, 1)
         if found:
             style = self.aim.accessor or ("" if callable(value) else "getter")
             found |= {"attribute": name, "style": style, "receiver": self._receiver(holder, name).json(self.classes)}
@@ -130,7 +156,7 @@ class Survey:
 
     def _receiver(self, cls: type, name: str) -> Type:
         heirs = [heir for heir in self.index.classes if heir is not cls and cls in heir.__mro__]
-        heirs = [heir for heir in heirs if next(base for base in heir.__mro__ if name in vars(base)) is cls]
+        heirs = [heir for heir in heirs if _definer(heir, name) is _definer(cls, name)]
         return Type("union", Type("class", cls=cls).weighing(4), *(Type("class", cls=heir) for heir in heirs[:4]))
 
     def _signature(
@@ -207,8 +233,7 @@ class Survey:
                     makers.append(self._signature(maker, value.__func__, 1))
             elif (name[0] != "_" or name in OPERATORS) and len(methods) < MOST_METHODS and cls in self.classes[:6]:
                 methods.append(self._method(cls, name))
-        factories = [f for f in self.index.functions.values() if f.owner is None and f.name[0] != "_"]
-        makers += [self._function(f) for f in factories if _returns(f.function, cls, unsaid=False)][:3]
+        makers += map(self._function, self._factories(cls)[:3])
         heirs = [Type("class", cls=heir) for heir in self.index.classes if cls in heir.__bases__][:6]
         ready = [name for name, value in vars(sys.modules[cls.__module__]).items() if type(value) is cls]
         return {
@@ -217,6 +242,15 @@ class Survey:
             "heirs": [heir.json(self.classes) for heir in heirs],
             "examples": [nodes.node("name", f"{cls.__module__}:{name}") for name in ready[:8]],
         }
+
+    def _factories(self, cls: type) -> list[reach.Function]:
+        """Return the public functions that give instances. For the target's class, if it is private, methods too."""
+        public = [f for f in self.index.functions.values() if f.name[0] != "_" and f.owner is not cls]
+        found = [f for f in public if f.owner is None and _returns(f.function, cls, unsaid=False)]
+        if self.index.target and self.index.target.owner is cls and not self._is_exposed():
+            builders = [f for f in public if any(f.function.__globals__.get(name) is cls for name in f.names)]
+            found += sorted((f for f in builders if f not in found), key=lambda f: f.owner is not None)
+        return found
 
     def _constructor(self, callee: Node, cls: type) -> Json:
         if found := self._signature(callee, cls, 0):
@@ -265,6 +299,22 @@ class Survey:
         readers = [f for f in self.index.callees if f.names & {"environ", "getenv"}]
         texts = [value for function in readers for value in self.index.constants(function) if isinstance(value, str)]
         return [text for text in texts if re.fullmatch(r"[A-Z][A-Z0-9_]+|\w+_proxy", text)]
+
+
+def _absent(self: object, *args: object) -> None:
+    """Stands for a method that a class lacks, or whose signature is not known."""
+
+
+def _definer(cls: type, name: str) -> type | None:
+    return next((base for base in cls.__mro__ if name in vars(base)), None)
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("_") and not name.endswith("__")
+
+
+def _lists_names(scope: dict[str, Any]) -> bool:
+    return isinstance(scope.get("__all__"), (list, tuple))
 
 
 def _is_alias(value: object) -> bool:

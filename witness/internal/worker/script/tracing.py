@@ -13,6 +13,7 @@ from .limits import Exhausted
 
 LINE_BITS = 20  # a place is a file's number, shifted by this, plus a line
 STEPS_FOR_IMPORT = 200_000
+SPIN = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # a jump to itself, as in "while True: pass", which starts no line
 
 
 class Watcher(Protocol):
@@ -69,6 +70,10 @@ class Tracer:
             found.setdefault(self.paths[place >> LINE_BITS], set()).add(place % (1 << LINE_BITS))
         return {path: sorted(lines) for path, lines in found.items()}
 
+    def ran_any(self, file: str, lines: list[int]) -> bool:
+        number = self.files.get(file, 0)
+        return bool(lines) and not {number + line for line in lines}.isdisjoint(place for _, place in self.arcs)
+
     def _number(self, file: str) -> int:
         number = 0
         if file.startswith(self.aim.project):
@@ -95,6 +100,8 @@ class Tracer:
         number = self.files.get(code.co_filename)
         if number is None:
             number = self._number(code.co_filename)
+        if number and SPIN in code.co_code:
+            frame.f_trace_opcodes = True
         if not number or not self.acting:
             return self._count if number or code.co_filename == SNIPPET else None
         if self.inside is None and self.aim.is_target(code):
@@ -119,6 +126,8 @@ class Tracer:
             self.last = place
             if self.on_line:
                 self.on_line(frame)
+        elif event == "opcode" and frame.f_code.co_code.startswith(SPIN, frame.f_lasti):
+            self._count(frame, event, arg)
         elif event == "return" and frame is self.inside:
             self.inside = None
             for watcher in self.watchers:

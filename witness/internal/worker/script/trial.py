@@ -12,11 +12,11 @@ import zlib
 from types import CodeType, FrameType
 from typing import Any
 
-from . import domain, hints
+from . import domain, hints, masking
 from .aim import SNIPPET, Aim
 from .effects import Effects
 from .facts import Facts, shape
-from .limits import Exhausted
+from .limits import Exhausted, Naps
 from .state import ModuleState
 from .tracing import Tracer
 
@@ -72,6 +72,7 @@ class Trials:
         self.scope = vars(aim.module)
         self.state = ModuleState(aim)
         self.effects = Effects(aim)
+        masking.install(aim)
         self.tracer = Tracer(aim, self.effects.guard)
         self.covered: set[tuple[int, int]] = set()
         self.random_state = random.Random(0).getstate()
@@ -82,6 +83,7 @@ class Trials:
     def run(self, item: Json, request: Json) -> Json:
         aim, tracer, careful = self.aim, self.tracer, request["mode"] == "careful"
         self.effects.start()
+        naps, imports = Naps(), self.effects.guard.imports
         tracer.start(request["steps"])
         tracer.direct, self.roots, self.touched = item["direct"], item["roots"] or [], True
         random.setstate(self.random_state)
@@ -98,6 +100,11 @@ class Trials:
         finally:
             self.state.restore(self.touched)
         answer.update(steps=tracer.steps, entered=tracer.entered, work=self._work(item["source"]))
+        answer["edited"] = tracer.ran_any(aim.file, aim.edited)
+        if self.effects.guard.opened:
+            answer["opened"] = sorted(self.effects.guard.opened)
+        if self.effects.guard.imports == imports and not self.effects.guard.used_folder and (waited := naps.seconds()):
+            answer["waited"] = waited
         if request["ignore"]:
             found = {key: text for key, text in found.items() if INDEX.sub("[]", key) not in request["ignore"]}
         if admission:

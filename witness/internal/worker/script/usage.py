@@ -8,6 +8,7 @@ import io
 import pathlib
 import re
 import types
+import typing
 from typing import Any
 
 from . import annotations, domain
@@ -20,6 +21,8 @@ MOST_CALL_DEPTH = 3
 
 FAMILIAR: list[type] = [str, list, dict, bytes, set, int, float, io.BytesIO, io.StringIO]
 FAMILIAR += [datetime.datetime, datetime.date, datetime.timedelta, re.Pattern, re.Match, pathlib.Path]
+# Methods that mean a real mapping or text. An invented object would have only those that the code happens to call.
+OF_BUILTINS = frozenset("keys values items strip lstrip rstrip lower upper casefold startswith endswith".split())
 # What is likely to be passed to a library function.
 TAKES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys("range chr hex bin divmod pow".split(), (int,)),
@@ -224,7 +227,7 @@ def _classes(function: Function, node: ast.expr) -> list[type]:
     except Exception:
         return []
     for item in pending:
-        pending += item if isinstance(item, tuple) else getattr(item, "__args__", ())
+        pending += item if isinstance(item, tuple) else typing.get_args(item)
     return [item for item in pending if isinstance(item, type)]
 
 
@@ -323,6 +326,8 @@ class Guesser:
         options = [self._of_class(cls, use, depth).weighing(8 / (rank + 1) ** 2) for rank, cls in enumerate(familiar)]
         own = [cls for cls in self.index.classes if names <= self.index.attributes(cls)]
         options += [Type("class", cls=cls).weighing(0.2 if familiar else 3) for cls in own[:3]]
+        if familiar and names & OF_BUILTINS:
+            return options
         names_and_parts = [(name, part) for name, part in members.items() if name.isidentifier()][:12]
         fields = [
             self._callable(part.parts["()"], depth) if "()" in part.parts else self.type(part, depth)

@@ -1,0 +1,84 @@
+package witness
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/witness/internal/snippet"
+	"asbefore/witness/internal/worker"
+)
+
+// ownName returns the last part of a qualified name.
+func ownName(qualname string) string { return qualname[strings.LastIndexByte(qualname, '.')+1:] }
+
+// heirOf returns, of two methods of one name, the one through whose class both can be called: in the other version
+// that class inherits the other method. It returns nil if they are not such a pair.
+func heirOf(old, new *project.Callable) *project.Callable {
+	if old.Class == nil || new.Class == nil ||
+		strings.TrimPrefix(old.Name, old.Class.Name) != strings.TrimPrefix(new.Name, new.Class.Name) {
+		return nil
+	}
+	switch {
+	case inherits(new.Class, old.Class) && twinOf(new.Class, old.Module.Project) != nil:
+		return new
+	case twinOf(old.Class, new.Module.Project) != nil:
+		return old
+	case twinOf(new.Class, old.Module.Project) != nil:
+		return new
+	}
+	return nil
+}
+
+// twinOf returns the class of the same name and file in another revision, or nil.
+func twinOf(class *project.Class, other *project.Project) *project.Class {
+	if m := other.Module(class.Module.Path); m != nil && m.Err == nil {
+		for _, twin := range m.Classes() {
+			if twin.Name == class.Name {
+				return twin
+			}
+		}
+	}
+	return nil
+}
+
+// inherits reports whether a class, as it was in the revision of a base, derives from that.
+func inherits(class, base *project.Class) bool {
+	twin := twinOf(class, base.Module.Project)
+	if twin == nil {
+		return false
+	}
+	order, certain := twin.MRO()
+	return !certain || slices.Contains(order, project.Value(base))
+}
+
+// added reports whether only the new version defines the target. The old one may have it from outside the project.
+func (s *Search) added() bool { return s.old == nil }
+
+// absent reports whether a call failed because what it calls is not there, or does not take such arguments.
+func absent(failure string) bool {
+	return slices.Contains([]string{"TypeError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError"}, failure)
+}
+
+// namesPrivate reports whether a case calls a private target itself, and not as the method of an object that a public
+// name gave it.
+func (s *Search) namesPrivate(c snippet.Case) bool {
+	if !c.Direct || !s.private {
+		return false
+	}
+	class := s.subject.Class
+	if class == nil || project.IsPrivate(s.subject.Node.Word("name")) {
+		return true
+	}
+	return slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool {
+		_, qualname, _ := strings.Cut(site.Text, ":")
+		return site.Is(snippet.Name) && (qualname == class.Name || slices.ContainsFunc(strings.Split(qualname, "."), project.IsPrivate))
+	})
+}
+
+// unbound reports whether a caller reached the old target, and failed on its way to the new one, which is gone or
+// has other parameters.
+func (s *Search) unbound(r run) bool {
+	return r.old.Entered && !r.new.Entered && r.new.Status == worker.Raised && absent(r.new.Error) &&
+		(s.new == nil || !slices.Equal(parameters(s.old), parameters(s.new)))
+}
