@@ -89,13 +89,28 @@ func (l *lowerer) classOf(instance scalar) value {
 func (l *lowerer) staticAttribute(owner static, name string) value {
 	if found, ok := l.module().Attr(owner.of, name); ok {
 		if class, isClass := owner.of.(*project.Class); isClass {
-			l.mentionInstance(class)
+			if l.noteClass(class); !isDefinition(found, name) && !l.staysAsSet(class, name) {
+				return nil
+			}
 		}
 		if shifting, isVariable := found.(project.Variable); !isVariable || shifting.Stable {
 			return l.known(found)
 		}
 	}
 	return nil
+}
+
+// isDefinition reports whether an attribute of a class is a method, a nested class or an enum's member, and so no setting.
+func isDefinition(v project.Value, name string) bool {
+	switch v := v.(type) {
+	case *project.Callable:
+		return true
+	case *project.Class:
+		return strings.HasSuffix(v.Name, "."+name)
+	case *project.Member:
+		return v.Class.Node.Scope.Has(name)
+	}
+	return false
 }
 
 // hasMethod asks CPython whether a builtin class has a public method.
@@ -150,7 +165,7 @@ func (l *lowerer) classAttribute(owner value, class *project.Class, name string)
 		isField := l.inFamily(class, func(c *project.Class) bool {
 			return slices.ContainsFunc(ownAncestors(c), func(a *project.Class) bool { return a.Kind == project.Dataclass })
 		})
-		if !isField && (project.IsPrivate(name) || name == strings.ToUpper(name)) { // users may set any other on an instance
+		if !isField && (project.IsPrivate(name) || name == strings.ToUpper(name)) && l.staysAsSet(class, name) {
 			return l.known(found)
 		}
 	}
@@ -207,7 +222,7 @@ func nextMethod(subclass, after *project.Class, name string) *project.Callable {
 }
 
 func (l *lowerer) boundMethod(owner value, method *project.Callable) value {
-	switch {
+	switch l.noteMeaning(method); {
 	case len(method.Decorators) > 0 || l.opaque[l.site]:
 	case method.Binding == project.Method:
 		return compound{head{kind: kMethod, callable: method, site: l.site}, []value{owner}}
@@ -231,6 +246,7 @@ func (l *lowerer) field(owner scalar, name string) value {
 		return never
 	}
 	l.mentionAttribute(name)
+	l.noteMeaning(nil)
 	t := l.fieldType(owner.typ.class, name)
 	if !project.IsPrivate(name) && !l.st.clean && l.mentioned["handed "+l.key(owner.typ.class)] { // other code may have set it
 		t = tDynamic

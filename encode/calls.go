@@ -15,6 +15,8 @@ type argument struct {
 	value  value
 }
 
+func (a argument) isStarred() bool { return strings.HasPrefix(a.prefix, "*") }
+
 func positional(values ...value) []argument {
 	args := make([]argument, len(values))
 	for i, v := range values {
@@ -48,6 +50,7 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
 	if result == nil {
 		callee := l.expr(n.Child("func"))
 		args := l.arguments(n)
+		l.see(n, callee, args)
 		if result = l.inlineCoroutine(callee, args, awaited); result != nil {
 			return result
 		}

@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"asbefore/internal/project"
@@ -75,17 +77,17 @@ func (l *lowerer) annotated(a project.Type, depth int) *typ {
 func (l *lowerer) instanceType(class *project.Class, depth int) *typ {
 	own := l.counterpart(class)
 	if own == nil {
-		l.mentionInstance(class)
+		l.noteClass(class)
 		return tDynamic
 	}
-	l.mentionInstance(own)
+	l.noteClass(own)
 	t := l.classType(own)
 	if t.kind == kRecord && len(own.Fields) != len(class.Fields) {
 		t.kind = kInstance
 	}
 	if t.kind == kRecord {
 		for _, field := range class.Fields {
-			t.args = append(t.args, l.declared(field, depth+1))
+			t.args = append(t.args, l.declared(class, field, depth+1))
 		}
 	}
 	return t
@@ -96,8 +98,28 @@ func fieldIndex(class *project.Class, name string) int {
 	return slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name == name })
 }
 
-// declared is the type of a record's field, which its default may lie outside.
-func (l *lowerer) declared(field project.Field, depth int) *typ {
+// declared is the type of a record's field, if the project's own code keeps to it.
+func (l *lowerer) declared(class *project.Class, field project.Field, depth int) *typ {
+	t := l.annotatedField(field, depth)
+	if t.kind == kDynamic || !l.annotationHolds(l.inOld(class), field.Name, passesOnly(class.Name, field.Name, field.Type)) {
+		return tDynamic
+	}
+	return t
+}
+
+// inOld returns the old version of a class, if there is one.
+func (l *lowerer) inOld(class *project.Class) *project.Class {
+	viewer := *l
+	viewer.subject = l.pair.Old
+	return cmp.Or(viewer.counterpart(class), class)
+}
+
+func passesOnly(class, param string, t project.Type) string {
+	return fmt.Sprintf("the project passes %s only %s for %s", class, t, param)
+}
+
+// annotatedField is what a field's annotation admits, and its default, which may lie outside.
+func (l *lowerer) annotatedField(field project.Field, depth int) *typ {
 	t := l.annotated(field.Type, depth)
 	if field.Default == nil {
 		return t
@@ -142,6 +164,6 @@ func (l *lowerer) fillRecord(class *project.Class, fields []value, args []argume
 			fields[i] = l.known(field.Default)
 		}
 	}
-	l.mentionInstance(class)
+	l.noteClass(class)
 	return compound{head{kind: kRecord, class: class}, fields}
 }

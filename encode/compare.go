@@ -175,7 +175,7 @@ func isStatic(v value) bool {
 func (l *lowerer) identity(v value) *term.Term {
 	if named, ok := v.(static); ok {
 		if class, isClass := named.of.(*project.Class); isClass {
-			l.mentionInstance(class)
+			l.noteClass(class)
 			return l.object(class)
 		}
 	}

@@ -115,14 +115,16 @@ func (e *Encoder) LowerContract(callable *project.Callable, options Options) (*E
 		j.assumed[assumeTypes] = true
 	}
 	returns := &ir.Block{Exit: ir.Finish{World: entryWorld, Value: term.None}, Pos: side.Func.Blocks[0].Pos}
-	return &Encoding{
+	encoding := &Encoding{
 		Old: &Side{Callable: callable, Prefix: "o", Func: ir.NewFunc("the contract", j.signature.inputs, returns, nil)},
-		New: side, Inputs: j.signature.params, Typed: j.typedInputs, Messages: j.messages, Assumptions: slices.Sorted(maps.Keys(j.assumed)),
-	}, nil
+		New: side, Inputs: j.signature.params, Messages: j.messages,
+	}
+	encoding.Assumptions, encoding.Conditions = j.premises()
+	return encoding, nil
 }
 
 func (e *Encoder) checker(callable *project.Callable, options Options, known *summaries) *job {
-	options.Contracts.Use, options.Inline, options.Messages = check, InlineAll, false
+	options.Contracts.Use, options.Inline, options.Messages, options.Trust = check, InlineAll, false, TrustAll
 	j := &job{Encoder: e, pair: &edits.Pair{Old: callable, New: callable}, options: options, summaries: known}
 	j.adoptTypes()
 	return j
@@ -148,14 +150,11 @@ func (j *job) lowerChecked() (*Side, error) {
 		return nil, &UnsupportedError{Construct: "a function that is decorated, patched or defined twice", Pos: pos}
 	}
 	j.begin()
-	j.signature = &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
-	for _, param := range callable.Node.Params() {
-		j.signature.params, j.signature.twins[param.Name] = append(j.signature.params, Input{Param: param}), param.Name
-	}
+	j.signature = ownSignature(callable)
 	j.summaries.within = append(j.summaries.within, callable)
 	defer func() { j.summaries.within = j.summaries.within[:len(j.summaries.within)-1] }()
 	side, err := j.lower(callable, "n")
-	if err == nil && j.readsMessages(side) {
+	if err == nil && readingIn(side) == read {
 		j.messages = true
 		return j.lower(callable, "n")
 	}

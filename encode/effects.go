@@ -15,6 +15,9 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 	if l.st.dead {
 		return term.None
 	}
+	if raises {
+		l.unresolved()
+	}
 	l.checking.impure = l.checking.impure || !effect.OnlyAllocates()
 	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
 	st := l.st

@@ -3,8 +3,8 @@
 // Python's semantics are decided here, once. An operation is exact where the
 // operands' types are certain and there is a model, pure where it is on the list
 // in models/pure.py, and otherwise dynamic: an unknown function of the world that
-// both versions share. That sharing holds only while the operation reaches nothing
-// that changed, so each Side says what it left opaque, for the caller to check.
+// both versions share. So an encoding judges one edit, on the premise that
+// the others make no difference. Reach says which of those it can run.
 //
 // The input is a pair of callables, or one with its contract. The output is an Encoding:
 // two functions of the IR over the same inputs, and the assumptions under which they are faithful.
@@ -14,8 +14,6 @@
 package encode
 
 import (
-	"maps"
-	"slices"
 	"sync"
 
 	"asbefore/history/edits"
@@ -29,7 +27,8 @@ import (
 // What a proof may assume. An encoding lists those that it used.
 const (
 	AssumeAnnotations = "the old version's parameter annotations hold, and the standard library does what it documents"
-	AssumeGlobals     = "nobody outside the project rebinds its globals or the builtins"
+	AssumeGlobals     = "nobody outside the project rebinds its globals or the builtins, or touches its private names"
+	AssumeDeclared    = "users assign public attributes only within their declared types"
 	AssumeOutside     = "code outside the project, and objects passed in, act alike under both versions"
 	AssumeMessages    = "showing an object in an exception's message has no effect and does not raise"
 	AssumeResources   = "memory and stack suffice"
@@ -40,7 +39,7 @@ type Inlining int
 
 // The policies.
 const (
-	InlineChanged Inlining = iota // those that were added or removed, changed, or reach a change
+	InlineChanged Inlining = iota // those that were added, removed or changed, and private ones that call such
 	InlineAll                     // and small unchanged ones too
 	InlineAdded                   // only those for which no proof of their own could stand in
 )
@@ -70,10 +69,14 @@ type Options struct {
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
 	Unwind bool
-	// Messages has exceptions' messages count, as they do anyway if the callable reaches code that reads one.
+	// Messages has exceptions' messages count, as they do anyway where some code may read one.
 	Messages bool
-	// Alone lowers only the old version, for those who study one callable. The encoding's New is then nil.
+	// Trust is what the encoding may rely on, at the price of a condition.
+	Trust Trust
+	// Alone lowers only the old version, with all on trust, for those who study one callable. The encoding's New is then nil.
 	Alone bool
+	// MostBlocks, if set, lowers the limit on the size of each side.
+	MostBlocks int
 	// Until gives up the lowering, as unsupported, once it is closed.
 	Until <-chan struct{}
 	// Types replace parameters' annotations, and Conditions narrow the domain further.
@@ -86,13 +89,15 @@ type Options struct {
 type Encoding struct {
 	Old, New *Side
 	Inputs   []Input
-	// Typed means that the encoding holds only for arguments of the annotated types.
-	Typed bool
-	// Narrowed means that it holds only under the options' Types or Conditions.
+	// Narrowed means that it holds only under the options' Types or Conditions, or under annotations that are taken on trust.
 	Narrowed bool
-	// Messages means that exceptions' messages count, since some code that is reached reads one.
+	// Messages means that exceptions' messages count.
 	Messages    bool
 	Assumptions []string
+	// Conditions say what it took on trust: a parameter's type as "x: int", or else in words.
+	Conditions []string
+	// Trusted is the trust that it used, and Doubts what it lacked and would have used.
+	Trusted, Doubts Trust
 }
 
 // Side is one version.
@@ -100,10 +105,10 @@ type Side struct {
 	Callable *project.Callable
 	Func     *ir.Func
 	Prefix   string // of its variables' names
-	// Mentions and Calls are what its opaque operations may reach.
-	Mentions edits.Mentions
 	Calls    []Call
 	Inlined  []*project.Callable
+	// Closures are the changed nested functions that it treats as one in both versions. Each needs its own proof, for any arguments.
+	Closures []*project.Callable
 	// Recurs means that a function's call of itself was left opaque.
 	Recurs bool
 	// Limits names each limit that kept a changed function from being lowered in line.
@@ -122,7 +127,9 @@ type Side struct {
 	// Measures is how many there are to pick from, for its calls of itself.
 	Measures int
 
-	returns *typ
+	mentions mentions
+	watched  watched
+	returns  *typ
 	// summary is set if its contract can stand for a call of it.
 	summary *summary
 }
@@ -132,7 +139,7 @@ type Call struct {
 	Callee *project.Callable
 	// Admitted means that the arguments surely have the types that the callee's annotations give.
 	Admitted bool
-	Pos      ir.Pos
+	inDomain bool // see isInDomain
 }
 
 // IncomparableError says why the two versions do not take the same calls.
@@ -142,11 +149,13 @@ func (e *IncomparableError) Error() string { return e.Why }
 
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
-	python   *python.Interpreter
-	ledger   *edits.Ledger
-	models   *models
-	results  sync.Map // from a resultKey to what was inferred
-	reaching sync.Map // remembers reachesChange
+	python  *python.Interpreter
+	ledger  *edits.Ledger
+	models  *models
+	results sync.Map // from a resultKey to what was inferred
+	broken  sync.Map // remembers inquire
+	read    sync.Map // remembers MessagesRead and ignoresMessages
+	calling sync.Map // remembers callsChange
 }
 
 // New returns an encoder with the semantics of an interpreter.
@@ -158,17 +167,23 @@ func New(py *python.Interpreter, c *edits.Ledger) (*Encoder, error) {
 // job is what the two sides of one encoding share.
 type job struct {
 	*Encoder
-	pair        *edits.Pair
-	options     Options
-	signature   *signature
-	regions     map[*pyast.Node]int
-	forks       map[*pyast.Node]bool
-	messages    bool
-	typedInputs bool
-	resultDepth int // how many inferences of a result are waiting for this one
-	assumed     map[string]bool
-	summaries   *summaries
-	predicates  []*term.Function
+	pair            *edits.Pair
+	options         Options
+	signature       *signature
+	regions         map[*pyast.Node]int
+	forks           map[*pyast.Node]bool
+	messages        bool
+	doubts          Trust
+	trusted         Trust
+	trustsArguments bool     // whether a parameter has its annotation only on trust
+	admits          bool     // whether the arguments are known to meet the annotations
+	inquiry         *inquiry // these two are set where it only looks at the arguments of some calls
+	watch           *watch
+	walk            *walk // set where it only looks for what can run
+	resultDepth     int   // how many inferences of a result are waiting for this one
+	assumed         map[string]bool
+	summaries       *summaries
+	predicates      []*term.Function
 	// The rest saves asking the project twice.
 	classKeys  map[project.Value]string
 	open       map[*project.Class]bool
@@ -177,18 +192,45 @@ type job struct {
 
 // Lower encodes a pair that has both versions. It fails with an *UnsupportedError or an *IncomparableError.
 func (e *Encoder) Lower(pair *edits.Pair, options Options) (*Encoding, error) {
+	if options.Alone {
+		options.Trust = TrustAll
+	}
+	return e.lowerPair(pair, options, nil)
+}
+
+const unreadMessages = "nothing reads its exceptions' messages"
+
+func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encoding, error) {
 	if pair.Old.Name == project.ModuleCode {
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
-	encoding, err := e.lowerWith(pair, options, options.Messages)
-	if err == nil && !options.Messages && (e.readsMessages(encoding.Old) || !options.Alone && e.readsMessages(encoding.New)) {
-		return e.lowerWith(pair, options, true)
+	trusting := options.Trust&TrustMessages != 0
+	unknown := !options.Alone && e.MessagesRead(pair) // whether code that is not at hand may read one
+	lower := func(messages bool) (*Encoding, error) {
+		return (&job{Encoder: e, pair: pair, options: options, messages: messages, walk: w}).lowerBoth()
 	}
-	return encoding, err
-}
-
-func (e *Encoder) lowerWith(pair *edits.Pair, options Options, messages bool) (*Encoding, error) {
-	return (&job{Encoder: e, pair: pair, options: options, messages: messages}).lowerBoth()
+	encoding, err := lower(options.Messages || unknown && !trusting)
+	if err != nil {
+		return nil, err
+	}
+	own := readingIn(encoding.Old)
+	if !options.Alone {
+		own = max(own, readingIn(encoding.New))
+		unknown = unknown || own == exposed && !e.ignoresMessages(pair.Old.Module.Project)
+	}
+	if !encoding.Messages && (own == read || unknown && !trusting) {
+		if encoding, err = lower(true); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case !unknown || own == read || options.Messages:
+	case trusting:
+		encoding.Trusted, encoding.Conditions = encoding.Trusted|TrustMessages, append(encoding.Conditions, unreadMessages)
+	default:
+		encoding.Doubts |= TrustMessages
+	}
+	return encoding, nil
 }
 
 func (j *job) begin() {
@@ -215,17 +257,8 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 			return nil, err
 		}
 	}
-	encoding.Inputs, encoding.Typed, encoding.Assumptions = j.signature.params, j.typedInputs, slices.Sorted(maps.Keys(j.assumed))
+	encoding.Inputs, encoding.Trusted, encoding.Doubts = j.signature.params, j.trusted, j.doubts
+	encoding.Narrowed = encoding.Narrowed || j.trustsArguments
+	encoding.Assumptions, encoding.Conditions = j.premises()
 	return encoding, nil
-}
-
-func (e *Encoder) readsMessages(side *Side) bool {
-	all := edits.Mentions{From: side.Callable.Module, Code: slices.Clone(side.Mentions.Code)}
-	// Only a handler gets at a message, be it here or in the code that an operation runs.
-	handles := slices.ContainsFunc(side.Func.Blocks, (*ir.Block).Performs)
-	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
-		all.Code = append(all.Code, edits.Code{Module: callable.Module, Node: callable.Node})
-		handles = handles || len(callable.Decorators) > 0 || hasNode(callable.Node, "Try", "TryStar", "With", "AsyncWith")
-	}
-	return handles && e.ledger.ReadsMessages(all)
 }

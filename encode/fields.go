@@ -27,7 +27,7 @@ func (l *lowerer) fieldType(class *project.Class, name string) *typ {
 	t := cmp.Or(l.fieldTypes[question], tDynamic)
 	t.has(func(part *typ) bool {
 		if part.class != nil {
-			l.mentionInstance(part.class)
+			l.noteClass(part.class)
 		}
 		return false
 	})
@@ -57,7 +57,7 @@ func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *
 	t := tNever
 	sites, certain := class.Assignments(name)
 	if at := fieldIndex(class, name); at >= 0 && len(class.Subclasses()) == 0 {
-		t, sites, certain = l.declared(class.Fields[at], 1), storesTo(class.Module.Project, name), !class.Frozen && !setsByName(class, name)
+		t, sites, certain = l.declared(class, class.Fields[at], 1), storesTo(class.Module.Project, name), !class.Frozen && !setsByName(class, name)
 		if fresh { // the annotation holds on entry, unless the project plainly breaks it
 			for _, site := range sites {
 				if stored := l.storedType(site.Module, site.Node); stored.isFrozen() && !stored.within(t) {
@@ -73,10 +73,46 @@ func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *
 	if t.kind == kNone && !project.IsPrivate(name) { // it is there for users to set
 		return tDynamic
 	}
-	if !certain || t.kind == kNever || t.has(func(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord, kEnum) }) {
+	if !certain || t.kind == kNever || t.has(isUnsteady) {
 		return tDynamic
 	}
+	if fieldIndex(class, name) >= 0 {
+		return t
+	}
+	open, declared := l.assignable(class, name, sites, t)
+	if open.equal(t) || !l.staysAsSet(class, name) {
+		if declared {
+			l.assumed[AssumeDeclared] = true
+		}
+		return open
+	}
 	return t
+}
+
+// assignable widens the type of what the project stores in an attribute to hold what users may: the declared type, or anything.
+func (l *lowerer) assignable(class *project.Class, name string, sites []project.Site, stored *typ) (_ *typ, declared bool) {
+	if project.IsPrivate(name) {
+		return stored, false
+	}
+	annotations := declarations(class, name)
+	for _, site := range sites {
+		annotation := site.Module.Parent(site.Node).Child("annotation")
+		if param := storedParameter(site.Module, site.Node); annotation == nil && param != nil {
+			annotation = param.Annotation
+		}
+		if annotation != nil {
+			annotations = append(annotations, project.Site{Module: site.Module, Node: annotation})
+		}
+	}
+	for _, annotation := range annotations {
+		if t := l.annotated(annotation.Module.Annotation(annotation.Node), 1); !t.within(stored) {
+			stored = join(stored, t.lasting())
+		}
+	}
+	if len(annotations) == 0 || stored.kind == kDynamic {
+		return tDynamic, false
+	}
+	return stored, true
 }
 
 // storesTo returns the assignments to an attribute of any object.
@@ -123,7 +159,7 @@ func assignedTo(module *project.Module, target *pyast.Node) *pyast.Node {
 
 // storedType is the type that an assignment to an attribute surely stores.
 func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
-	stored, def := assignedTo(module, target), target.In.Node
+	stored := assignedTo(module, target)
 	if stored == nil {
 		return tDynamic
 	}
@@ -141,18 +177,36 @@ func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
 	if made := displayTypes[maker]; made != nil {
 		return made
 	}
-	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {
+	param := storedParameter(module, target)
+	if param == nil || param.Default != nil && literalOf(param.Default) == nil {
 		return tDynamic
+	}
+	annotation, init := module.Annotation(param.Annotation), module.Defined(target.In.Node).(*project.Callable)
+	t := l.annotated(annotation, 1)
+	isOld := module.Project == l.pair.Old.Module.Project
+	condition := passesOnly(strings.TrimSuffix(init.Name, ".__init__"), param.Name, annotation)
+	if t.has(isUnsteady) || t.kind == kDynamic || isOld && !l.annotationHolds(init, param.Name, condition) {
+		return tDynamic
+	}
+	if param.Default != nil {
+		return join(t, constantType(*literalOf(param.Default)))
+	}
+	return t
+}
+
+// isUnsteady reports whether other code can change what a type says of a value.
+func isUnsteady(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord, kEnum) }
+
+// storedParameter returns the parameter of a constructor that an assignment stores as it came, or nil.
+func storedParameter(module *project.Module, target *pyast.Node) *pyast.Param {
+	stored, def := assignedTo(module, target), target.In.Node
+	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {
+		return nil
 	}
 	for _, param := range def.Params() {
 		if param.Name == stored.Word("id") && param.Kind.Stars() == "" {
-			t := l.annotated(module.Annotation(param.Annotation), 1)
-			if c := literalOf(param.Default); c != nil {
-				return join(t, constantType(*c))
-			} else if param.Default == nil {
-				return t
-			}
+			return &param
 		}
 	}
-	return tDynamic
+	return nil
 }

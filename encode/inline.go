@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
@@ -88,16 +89,87 @@ func isBare(c *project.Callable) bool { return len(c.Decorators)+len(c.Patches()
 
 // inlines applies the options to a function of the project.
 func (l *lowerer) inlines(callable *project.Callable) bool {
-	pair := l.ledger.PairOf(callable)
 	switch {
 	case !isBare(callable) || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
 		return false
-	case l.forContract() || pair.Old == nil || pair.New == nil:
+	case l.forContract() || l.walk != nil || l.wantsInLine(callable):
 		return true
-	case l.ledger.Identical(pair):
-		return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
 	}
-	return l.options.Inline != InlineAdded || !Summarises(l.ledger, pair)
+	return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
+}
+
+// wantsInLine reports whether a call is to be lowered in line for the sake of a change.
+func (j *job) wantsInLine(callable *project.Callable) bool {
+	pair := j.ledger.PairOf(callable)
+	switch {
+	case j.inquiry != nil:
+		return false
+	case j.options.Inline == InlineAdded:
+		return !Summarises(j.ledger, pair)
+	}
+	return j.isChanged(pair) || project.IsPrivate(callable.Node.Word("name")) && j.callsChange(pair)
+}
+
+func (e *Encoder) isChanged(pair *edits.Pair) bool {
+	return pair.Old == nil || pair.New == nil || !e.ledger.SameCode(pair)
+}
+
+// callsChange reports whether either version of an unchanged function names one that changed.
+func (e *Encoder) callsChange(pair *edits.Pair) bool {
+	calls, known := e.calling.Load(pair)
+	if !known {
+		calls = slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
+			return namesCallee(c, c.Node, func(callee *project.Callable) bool { return e.isChanged(e.ledger.PairOf(callee)) })
+		})
+		e.calling.Store(pair, calls)
+	}
+	return calls.(bool)
+}
+
+// namesCallee reports whether a part of a callable surely names a function of the project that passes a test.
+func namesCallee(c *project.Callable, part *pyast.Node, test func(*project.Callable) bool) bool {
+	return part.Any(func(n *pyast.Node) bool {
+		if !n.Is("Name", "Attribute") || n.In == nil {
+			return false
+		}
+		callee, _ := meaningIn(c, n).(*project.Callable)
+		return callee != nil && test(callee)
+	})
+}
+
+// meaningIn is Resolve, for a callable's nested functions and imports too, and for the methods of its parameters.
+func meaningIn(c *project.Callable, n *pyast.Node) project.Value {
+	m, name := c.Module, n.LastName()
+	if v := m.Resolve(n); v != nil {
+		return v
+	}
+	if n.Is("Name") {
+		if nested := m.Callable(c.Name + ".<locals>." + name); nested != nil {
+			return nested
+		}
+		for _, alias := range m.ImportsOf(name) {
+			if alias.In == c.Node.Scope {
+				imported, _ := m.Imported(m.Parent(alias), alias)
+				return imported
+			}
+		}
+		return nil
+	}
+	owner := n.Child("value")
+	class, _ := m.Resolve(owner).(*project.Class)
+	if project.IsReceiver(owner) {
+		class = c.Class
+	}
+	for _, param := range c.Node.Params() {
+		if class == nil && param.Name == owner.Word("id") {
+			class = m.Annotation(param.Annotation).Class
+		}
+	}
+	if class == nil {
+		return nil
+	}
+	found, _ := class.Lookup(name)
+	return found
 }
 
 // bindProject binds a call of the project's function, with its defaults.
@@ -118,7 +190,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
 		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.forContract()
-		if l.frame.depth >= mostDepth && !l.ledger.Identical(l.ledger.PairOf(callable)) && l.first("limit") {
+		if l.frame.depth >= mostDepth && l.wantsInLine(callable) && l.first("limit") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
 		return nil
@@ -127,6 +199,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	if !ok {
 		return nil
 	}
+	l.noteCall(callable)
 	f := l.newFrame(callable.Node.Scope, nil)
 	f.module, f.callable, f.depth = callable.Module, callable, f.depth+1
 	if !slices.Contains(l.side.Inlined, callable) {
@@ -151,10 +224,10 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 		return result
 	}
 	args, admitted := l.canonical(callable, args)
-	if s, ok := receiver.(scalar); ok && s.typ.kind == kInstance { // what the method does with it is part of the method's reach
+	call := Call{callable, admitted, l.isInDomain(callable, args)}
+	if s, ok := receiver.(scalar); ok && s.typ.kind == kInstance { // a method of the project is no outside code
 		args[0].value = dynamic(s.term)
 	}
-	l.side.Calls = append(l.side.Calls, Call{Callee: callable, Admitted: admitted, Pos: l.pos})
 	remark := ""
 	if (l.frame.depth > 0 || l.frame.recur != nil) && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
 		remark = " # called through"
@@ -164,7 +237,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 			}
 		}
 	}
-	return l.typedResult(l.callDynamic(dynamic(l.object(callable)), args, remark), callable, admitted)
+	return l.typedResult(l.callApart(call, args, remark), callable, admitted)
 }
 
 // canonical spells a call one way, however its arguments were passed, and
@@ -186,7 +259,7 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 			arg.prefix = param.Name + "="
 		}
 		args = append(args, arg)
-		admitted = admitted && l.current(l.typeOf(arg.value)).within(l.parameterType(declared, declared.Node.Params()[i], i))
+		admitted = admitted && l.current(l.typeOf(arg.value)).within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
 	}
 	return args, admitted
 }

@@ -71,7 +71,7 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 	named := class.(static)
 	own, isOwn := named.of.(*project.Class)
 	if isOwn {
-		l.mentionInstance(own)
+		l.noteClass(own)
 	}
 	if mro := l.python.Classes[className(t)]; mro != nil {
 		noRegistry := isOwn && len(own.Node.List("keywords")) == 0 &&

@@ -158,6 +158,8 @@ func (l *lowerer) makeOpaque(n *pyast.Node) {
 type UnsupportedError struct {
 	Construct string
 	Pos       ir.Pos
+	// TooLarge means that it is only past Options.MostBlocks.
+	TooLarge bool
 }
 
 func (e *UnsupportedError) Error() string { return fmt.Sprintf("%s (%s)", e.Construct, e.Pos) }
@@ -192,7 +194,6 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
 			l.side.Func.Defined = l.defined
-			l.side.Mentions.Lowered = append([]*project.Callable{callable}, l.side.Inlined...)
 			maps.Copy(j.assumed, l.uses)
 			return l.side, nil
 		}

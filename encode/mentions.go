@@ -1,15 +1,44 @@
 package encode
 
 import (
-	"fmt"
+	"slices"
 
 	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 )
 
-// An opaque operation means the same in both versions only if it reaches nothing
-// that changed. These functions record what it might reach.
+// mentions are what a side's opaque steps name, besides the functions that they call.
+type mentions struct {
+	values     []project.Value // read or handed on
+	attributes []string
+	code       []project.Site // left opaque, whole
+}
+
+// Names reports whether an opaque step of either side calls a callable, hands it on, or spells its name.
+func (e *Encoding) Names(pair *edits.Pair) bool {
+	return slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
+		return c != nil && (project.IsSpecial(c.Node.Word("name")) || e.Old.names(c) || e.New.names(c))
+	})
+}
+
+func (s *Side) names(c *project.Callable) bool {
+	name := c.Node.Binds()
+	var holds func(v project.Value) bool
+	holds = func(v project.Value) bool {
+		whole, _ := v.(project.Tuple)
+		return v == project.Value(c) || slices.ContainsFunc(whole.Items, holds)
+	}
+	spells := func(code project.Site) bool {
+		return code.Node.Any(func(n *pyast.Node) bool {
+			return n.LastName() == name || n.Is("Name") && (holds(code.Module.Resolve(n)) ||
+				slices.ContainsFunc(code.Module.ImportsOf(n.LastName()), func(a *pyast.Node) bool { return a.Word("name") == name }))
+		})
+	}
+	return slices.ContainsFunc(s.Calls, func(call Call) bool { return call.Callee == c }) ||
+		slices.ContainsFunc(s.mentions.values, holds) || slices.Contains(s.mentions.attributes, name) ||
+		slices.ContainsFunc(s.mentions.code, spells)
+}
 
 // first reports whether a thing is being mentioned for the first time on a live path.
 func (l *lowerer) first(what string) bool {
@@ -19,68 +48,43 @@ func (l *lowerer) first(what string) bool {
 }
 
 func (l *lowerer) mention(v project.Value) {
+	if !isInert(v) {
+		l.unresolved()
+	}
 	if l.first("value " + l.key(v)) {
-		l.side.Mentions.Values = append(l.side.Mentions.Values, v)
+		l.side.mentions.values = append(l.side.mentions.values, v)
 	}
 }
 
 func (l *lowerer) mentionAttribute(name string) {
-	spelled := l.site.Is("Attribute") && l.site.Word("attr") == name
-	if args := l.site.List("args"); l.site.Is("Call") && len(args) > 1 {
-		text, _ := project.StringLiteral(args[1])
-		callee := project.ExternalName(l.module().Resolve(l.site.Child("func")))
-		spelled = text == name && (callee == "builtins.getattr" || callee == "builtins.hasattr")
-	}
-	switch mentions := &l.side.Mentions; {
-	case spelled && l.first(fmt.Sprintf("access %p %p", l.module(), l.site)): // its syntax may tell whose attribute it is
-		mentions.Accesses = append(mentions.Accesses, edits.Code{Module: l.module(), Node: l.site})
-	case !spelled && l.first("attribute "+name):
-		mentions.Attributes = append(mentions.Attributes, name)
+	if l.first("attribute " + name) {
+		l.side.mentions.attributes = append(l.side.mentions.attributes, name)
 	}
 }
 
-// module returns the module of the project's code that is being lowered, or that called the model which is.
-func (l *lowerer) module() *project.Module {
-	f := l.frame
-	for f.module == nil {
-		f = f.caller
-	}
-	return f.module
-}
-
-func (l *lowerer) mentionInstance(class *project.Class) {
-	if l.first("instance " + l.key(class)) {
-		l.side.Mentions.Instances = append(l.side.Mentions.Instances, class)
+func (l *lowerer) mentionCode(n *pyast.Node) {
+	if l.unresolved(); !l.st.dead {
+		l.side.mentions.code = append(l.side.mentions.code, project.Site{Module: l.module(), Node: n})
 	}
 }
 
-// mentionHanded records that values of a type are no longer followed, so that any method of theirs may be called.
+// mentionHanded records that values of a type are no longer followed, so that other code may set their attributes.
 func (l *lowerer) mentionHanded(t *typ) {
 	t.has(func(t *typ) bool {
-		if t.class != nil && l.first("handed "+l.key(t.class)) {
-			l.side.Mentions.Handed = append(l.side.Mentions.Handed, t.class)
+		if t.class != nil {
+			l.first("handed " + l.key(t.class))
 		}
 		return false
 	})
 }
 
-func (l *lowerer) mentionCode(n *pyast.Node) {
-	if !l.st.dead {
-		l.side.Mentions.Code = append(l.side.Mentions.Code, edits.Code{Module: l.module(), Node: n})
+// projectFrame returns the frame of the project's code that is being lowered, or that called the model which is.
+func (l *lowerer) projectFrame() *frame {
+	f := l.frame
+	for f.module == nil {
+		f = f.caller
 	}
+	return f
 }
 
-// mentionFree records a variable of a function around the subject. It may hold anything that function makes.
-func (l *lowerer) mentionFree(v variable) {
-	if !l.first("free " + v.name) {
-		return
-	}
-	v.scope.Node.Walk(func(n *pyast.Node) bool {
-		if n.Binds() == v.name && n.In.Owner(v.name) == v.scope && !n.Is("Name") {
-			l.mentionCode(n)
-		} else if n.Is("Assign", "AnnAssign") && n.In == v.scope && assigns(n, v.name) && n.Child("value") != nil {
-			l.mentionCode(n.Child("value"))
-		}
-		return n != l.subject.Node
-	})
-}
+func (l *lowerer) module() *project.Module { return l.projectFrame().module }

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 	"asbefore/internal/term"
 )
 
@@ -21,8 +21,7 @@ type summary struct {
 	// raises lists its exceptions. It is nil unless all are constants, but for their messages.
 	raises []*term.Term
 	// acts means that it prints or calls assert_refined, which its caller's contract can ignore and a comparison cannot.
-	acts     bool
-	mentions edits.Mentions
+	acts bool
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
 	needs   []*project.Callable
 	assumed []string
@@ -44,7 +43,7 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 		l.summaries.known[callable] = nil
 		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
 			made := side.summary
-			made.mentions, made.needs, made.assumed = side.Mentions, slices.Concat(side.Needs, []*project.Callable{callable}), slices.Collect(maps.Keys(j.assumed))
+			made.needs, made.assumed = slices.Concat(side.Needs, []*project.Callable{callable}), slices.Collect(maps.Keys(j.assumed))
 			l.summaries.known[callable] = made
 		}
 	}
@@ -154,7 +153,7 @@ func (l *lowerer) standIn(call *activation) *summary {
 
 // adopt takes on all that a summary rests on.
 func (l *lowerer) adopt(known *summary) {
-	l.side.Mentions, l.checking.acts = known.mentions.Join(l.side.Mentions), l.checking.acts || known.acts
+	l.checking.acts = l.checking.acts || known.acts
 	for _, need := range known.needs {
 		if !slices.Contains(l.side.Needs, need) {
 			l.side.Needs = append(l.side.Needs, need)
@@ -190,7 +189,7 @@ func (l *lowerer) measureOf(call *activation, read func(string) value) []*term.T
 	}
 	var sizes []*term.Term
 	for i, param := range call.Callable.Node.Params() {
-		switch v, t := read(param.Name), l.parameterType(call.Callable, param, i); {
+		switch v, t := read(param.Name), l.measuredType(call.Callable, param, i); {
 		case t.kind == kInt && l.typeOf(v).kind == kInt:
 			sizes = append(sizes, payload(l.resolve(v)))
 		case l.isSequence(t) && l.isSequence(l.typeOf(v)):
@@ -202,6 +201,13 @@ func (l *lowerer) measureOf(call *activation, read func(string) value) []*term.T
 		return nil
 	}
 	return all[l.options.Contracts.Measure:][:1]
+}
+
+func (l *lowerer) measuredType(callable *project.Callable, param pyast.Param, index int) *typ {
+	if callable == l.pair.Old {
+		return l.parameterType(param, index)
+	}
+	return l.declaredType(callable, param, index, nil, false)
 }
 
 func (l *lowerer) descend(call *activation) {

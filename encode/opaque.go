@@ -52,7 +52,7 @@ func (l *lowerer) changedClosure(nested *project.Callable) value {
 	for _, v := range code.variables {
 		code.name += " " + v.name
 	}
-	l.side.Calls = append(l.side.Calls, Call{Callee: nested, Pos: l.pos})
+	l.side.Closures = append(l.side.Closures, nested)
 	return l.performCode(code)
 }
 

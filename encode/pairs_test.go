@@ -17,15 +17,17 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/relational/relationaltest"
 )
 
 // A pair in testdata/pairs is a diff of m.py, whose function or method f is compared. The line "@ NAME" starts
 // another file. The lines after "?" are a session that tells the versions apart; a pair without one is equivalent.
-// The line "^ 12" has older interpreters than 3.12 skip the pair.
+// The line "^ 12" has older interpreters than 3.12 skip the pair, and "! TEXT" gives the condition of its proof.
 type pair struct {
-	sides   [2]fstest.MapFS
-	session []string
-	since   int
+	sides     [2]fstest.MapFS
+	session   []string
+	since     int
+	condition string
 }
 
 func parsePair(diff string) (p pair) {
@@ -37,6 +39,8 @@ func parsePair(diff string) (p pair) {
 			name = strings.TrimSpace(line[1:])
 		case '^':
 			p.since, _ = strconv.Atoi(strings.TrimSpace(line[1:]))
+		case '!':
+			p.condition = strings.TrimSpace(line[1:])
 		case '?':
 			p.session = append(p.session, line[2:])
 		}
@@ -71,6 +75,7 @@ func (p pair) replay(t *testing.T, py *python.Interpreter, side int) string {
 }
 
 // wouldBeProved reports whether the versions are identical, or have a product that only awaits Dafny's check.
+// Of versions that differ, it asks whether that would stand whatever the other edits do.
 func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, why string) {
 	t.Helper()
 	old := load(t, py, p.sides[0])
@@ -83,16 +88,23 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, 
 		t.Fatal(err)
 	}
 	versions := c.PairOf(subjectOf(t, old.Module("m.py")))
-	if c.Identical(versions) {
-		return true, "They are identical."
+	attempt := relationaltest.Prepare(t, prover, c, versions)
+	r := result.Result{Reason: "They are identical."}
+	if attempt != nil {
+		attempt.Record(&r)
 	}
-	attempt, err := prover.Prepare(t.Context(), versions)
-	if err != nil {
-		t.Fatal(err)
+	if len(p.session) > 0 {
+		return relationaltest.Outright(t, prover, c, versions, attempt), r.Reason
 	}
-	var r result.Result
-	attempt.Record(&r)
-	return attempt.NeedsDafny(), r.Reason
+	if p.condition != "" {
+		return attempt != nil && strings.Contains(attempt.Describe(), "== condition ==\n"+p.condition+"\n"), r.Reason
+	}
+	if attempt != nil {
+		_, w, _ := strings.Cut(attempt.Describe(), "== condition ==\n")
+		w, _, _ = strings.Cut(w, "\n")
+		r.Reason += " WHEN " + w
+	} //DEBUG
+	return relationaltest.Hopeful(attempt), r.Reason
 }
 
 func subjectOf(t *testing.T, m *project.Module) *project.Callable {

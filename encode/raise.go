@@ -23,12 +23,6 @@ func (l *lowerer) raiseBuiltin(class, cause string, details ...*term.Term) {
 	l.throw(term.Error(l.builtinLineage(class), term.Display(), unknownMessage(cause, details...)))
 }
 
-// mentionRaised records an exception's class, whose attributes the caller can read.
-func (l *lowerer) mentionRaised(class *project.Class) {
-	l.mentionInstance(class)
-	l.mentionHanded(&typ{kind: kInstance, class: class})
-}
-
 func (l *lowerer) raiseStmt(n *pyast.Node) {
 	switch {
 	case n.Child("exc") == nil && l.handling != nil:
@@ -70,7 +64,7 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	}
 	lineage := l.plainLineage(class)
 	if own, ok := class.(*project.Class); ok {
-		l.mentionRaised(own)
+		l.noteClass(own)
 	}
 	if lineage != nil && len(args) <= 1 && len(n.List("keywords")) == 0 && !slices.ContainsFunc(args, isStarred) {
 		return l.newError(lineage, args)

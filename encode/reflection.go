@@ -42,6 +42,9 @@ func reflection(f *frame, node *pyast.Node) (found *pyast.Node) {
 	for _, stmt := range node.List("body") {
 		stmt.Walk(visit)
 	}
+	if found == nil && f.module.ShowsLocals(node) {
+		return node
+	}
 	return found
 }
 
@@ -60,7 +63,9 @@ func seesFrame(f *frame, call *pyast.Node) bool {
 }
 
 func (l *lowerer) refuseReflection(node *pyast.Node) {
-	if n := reflection(l.frame, node); n != nil {
+	if n := reflection(l.frame, node); n == node {
+		panic(l.refusal("a call of a function that reads its caller's variables"))
+	} else if n != nil {
 		l.pos.Line = n.Line
 		panic(l.refusal("`" + n.Word("id") + n.Word("attr") + "`, which can read the caller's variables"))
 	}

@@ -3,7 +3,6 @@ package encode
 import (
 	"slices"
 
-	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
 	"asbefore/internal/term"
@@ -153,27 +152,11 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 	return early
 }
 
-// canShare reports whether a statement can be part of a region: it reaches nothing
-// else that changed, and the statements around it lose nothing that they need.
+// canShare reports whether a statement can be part of a region: it names no function
+// that is better lowered in line, and the statements around it lose nothing that they need.
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 	return !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
 		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil) &&
-		!hasName(n, callable.Node.Word("name")) && !j.reachesChange(callable, n)
-}
-
-// reachesChange reports whether a part of a callable may reach a change other than the callable's own.
-// It asks of the code around the part first, since one answer of no then serves for all within.
-func (j *job) reachesChange(callable *project.Callable, n *pyast.Node) bool {
-	code := edits.Code{Module: callable.Module, Node: n}
-	answer, known := j.reaching.Load(code)
-	if known {
-		return answer.(bool)
-	}
-	around := callable.Module.Parent(n)
-	reaches := (!around.Is("If", "For", "While", "Try", "With") || j.reachesChange(callable, around)) &&
-		slices.ContainsFunc(j.ledger.Reach(edits.Mentions{From: callable.Module, Code: []edits.Code{code}}), func(c edits.Changed) bool {
-			return (c.Direct || c.Writer) && (c.Pair == nil || *c.Pair != *j.pair)
-		})
-	j.reaching.Store(code, reaches)
-	return reaches
+		!hasName(n, callable.Node.Word("name")) &&
+		!namesCallee(callable, n, func(callee *project.Callable) bool { return callee != callable && j.wantsInLine(callee) })
 }

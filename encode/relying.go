@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -34,20 +33,60 @@ func (e *Encoder) Restates(old, next *contract.Contract, clause *contract.Expr) 
 	return same && e.readAlike(old.Callable.Module, next.Callable.Module, nodes)
 }
 
+// mostConsulted bounds the functions that a condition can call, directly or not, and still be known to mean the same.
+const mostConsulted = 30
+
 // readAlike reports whether the globals and attributes among some nodes mean the same in both versions of a module.
 func (e *Encoder) readAlike(old, next *project.Module, nodes []*pyast.Node) bool {
-	read := edits.Mentions{From: next}
+	return e.consultAlike(old, next, nodes, map[*project.Callable]bool{})
+}
+
+func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, seen map[*project.Callable]bool) bool {
+	var consulted []*project.Callable
 	for _, n := range nodes {
-		if name := n.Word("id"); n.Is("Attribute") {
-			read.Attributes = append(read.Attributes, n.Word("attr"))
-		} else if name != "" && project.IsGlobal(n.In, name) {
-			if e.ledger.Key(next.Global(name)) != e.ledger.Key(old.Global(name)) {
-				return false
-			}
-			read.Values = append(read.Values, next.Global(name))
+		before, after := meaningOf(old, n), meaningOf(next, n)
+		was, _ := before.(project.Table)
+		is, _ := after.(project.Table)
+		if e.ledger.Key(before) != e.ledger.Key(after) || was.Module != nil && (is.Module == nil || was.Value.String() != is.Value.String()) {
+			return false
+		}
+		if callee, ok := after.(*project.Callable); ok {
+			consulted = append(consulted, callee)
+		} else if n.Is("Attribute") && after == nil {
+			consulted = append(consulted, methodsNamed(next.Project, n.Word("attr"))...)
 		}
 	}
-	return len(e.ledger.Reach(read)) == 0
+	return !slices.ContainsFunc(consulted, func(callee *project.Callable) bool {
+		if seen[callee] {
+			return false
+		}
+		seen[callee] = true
+		pair := e.ledger.PairOf(callee)
+		return len(seen) > mostConsulted || e.isChanged(pair) || !e.consultAlike(pair.Old.Module, callee.Module, nodesIn(callee.Node), seen)
+	})
+}
+
+// meaningOf is Resolve after import, for a node that need not be the module's own.
+func meaningOf(m *project.Module, n *pyast.Node) project.Value {
+	switch {
+	case n.Is("Attribute"):
+		found, _ := m.Attr(meaningOf(m, n.Child("value")), n.Word("attr"))
+		return found
+	case n.Is("Name") && n.In != nil && project.IsGlobal(n.In, n.Word("id")):
+		return m.Global(n.Word("id"))
+	}
+	return nil
+}
+
+func methodsNamed(p *project.Project, name string) (methods []*project.Callable) {
+	for _, m := range p.Defining(name) {
+		for _, c := range m.Callables() {
+			if c.Class != nil && c.Node.Binds() == name {
+				methods = append(methods, c)
+			}
+		}
+	}
+	return methods
 }
 
 // omitsAny reports whether a clause reads a parameter whose default differs between the versions.

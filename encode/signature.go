@@ -46,10 +46,24 @@ type signature struct {
 	twins map[string]string
 }
 
+// ownSignature is the signature of a callable that is lowered by itself.
+func ownSignature(callable *project.Callable) *signature {
+	s := &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
+	if callable.Name != project.ModuleCode {
+		for _, param := range callable.Node.Params() {
+			s.params, s.twins[param.Name] = append(s.params, Input{Param: param}), param.Name
+		}
+	}
+	return s
+}
+
 func (j *job) newSignature() (*signature, error) {
 	old, next := j.pair.Old, j.pair.New
 	refuse := func(why string) (*signature, error) { return nil, &IncomparableError{why} }
 	if problem := edits.Binds(j.pair); problem != "" {
+		return refuse(problem)
+	}
+	if problem := newlyBinds(j.pair); problem != "" {
 		return refuse(problem)
 	}
 	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
@@ -85,14 +99,21 @@ func (j *job) newSignature() (*signature, error) {
 }
 
 // parameterType is the domain of a parameter of the old version, its default aside.
-func (l *lowerer) parameterType(old *project.Callable, param pyast.Param, index int) *typ {
-	if old == l.pair.Old {
-		return l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
+func (l *lowerer) parameterType(param pyast.Param, index int) *typ {
+	old := l.pair.Old
+	t, untyped := l.declaredType(old, param, index, l.options.Types, l.options.Untyped), l.declaredType(old, param, index, l.options.Types, true)
+	if l.admits || t.equal(untyped) {
+		return t
 	}
-	return l.declaredType(old, param, index, nil, false)
+	condition := param.Name + ": " + old.Module.Annotation(param.Annotation).String()
+	if !l.annotationHolds(old, param.Name, condition) {
+		return untyped
+	}
+	l.trustsArguments = l.trustsArguments || l.assumed[conditionMark+condition]
+	return t
 }
 
-// declaredType is parameterType with some types in place of the annotations, or else with none if untyped is set.
+// declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is set.
 func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, types map[string]project.Type, untyped bool) *typ {
 	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
 	if adopted, ok := types[param.Name]; ok {
@@ -103,7 +124,6 @@ func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index i
 	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
 	switch {
 	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Word("name"))):
-		l.mention(old.Class)
 		return tDynamic
 	case isSelf:
 		return l.instanceType(old.Class, 0)
@@ -151,7 +171,7 @@ func (l *lowerer) receiveArguments() map[string]value {
 }
 
 func (l *lowerer) receive(input *Input, index int) value {
-	t := l.parameterType(l.pair.Old, input.Param, index)
+	t := l.parameterType(input.Param, index)
 	if input.Default != nil {
 		usual := l.pair.Old.Default(input.Name)
 		if _, isConstant := usual.(project.Const); isConstant || input.Omitted == nil { // a caller may spell a constant out
@@ -164,7 +184,7 @@ func (l *lowerer) receive(input *Input, index int) value {
 		each = t.args[len(t.args)-1]
 	}
 	if isSelf := index == 0 && l.pair.Old.Class != nil && each.class != nil; each.kind != kDynamic && !isSelf {
-		l.uses[AssumeAnnotations], l.typedInputs = true, true
+		l.uses[AssumeAnnotations] = true
 	}
 	if input.Var == nil {
 		input.Var = term.Var(fmt.Sprint("p", index), term.ValSort)

@@ -57,6 +57,11 @@ func (l *lowerer) newBlock() *ir.Block {
 	if l.blocks++; l.blocks > mostBlocks {
 		panic(l.refusal(fmt.Sprintf("code that lowers to more than %d blocks", mostBlocks)))
 	}
+	if most := l.options.MostBlocks; most > 0 && l.blocks > most {
+		refusal := l.refusal(fmt.Sprintf("code that lowers to more than %d blocks in a first try", most))
+		refusal.TooLarge = true
+		panic(refusal)
+	}
 	select {
 	case <-l.options.Until:
 		panic(l.refusal("code that takes longer to lower than --timeout allows"))

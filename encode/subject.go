@@ -2,6 +2,7 @@ package encode
 
 import (
 	"asbefore/internal/ir"
+	"asbefore/internal/project"
 	"asbefore/internal/term"
 )
 
@@ -12,6 +13,10 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	l.st = entryState(entry, true)
 	l.frame = l.newFrame(node.Scope, nil)
 	l.frame.module, l.frame.callable = l.subject.Module, l.subject
+	if l.subject.Name == project.ModuleCode {
+		l.lowerArguments()
+		return entry
+	}
 	l.raise = &label{direct: func(e value) { l.finish(true, term.Silent(e.(scalar).term)) }}
 	if l.messages {
 		l.raise.direct = func(e value) { l.finish(true, e.(scalar).term) }

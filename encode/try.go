@@ -99,7 +99,7 @@ func (l *lowerer) catches(class value, e *term.Term) *term.Term {
 	named, _ := class.(static)
 	if lineage := l.lineage(named.of); lineage != nil {
 		if own, ok := named.of.(*project.Class); ok {
-			l.mentionInstance(own)
+			l.noteClass(own)
 		}
 		tests := make([]*term.Term, 0, len(lineage))
 		for _, ancestor := range lineage {

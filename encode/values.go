@@ -340,7 +340,7 @@ func (l *lowerer) assemble(h head, parts []*term.Term) *term.Term {
 	case kFixed:
 		return term.Box(term.TagTuple, term.Display(parts...))
 	case kRecord:
-		l.mentionInstance(h.class)
+		l.noteClass(h.class)
 		return term.Pure(fmt.Sprintf("a0(%s)", placeholders(1, len(parts))), term.ValSort, slices.Insert(parts, 0, l.object(h.class))...)
 	}
 	return term.Pure(fmt.Sprintf("%s(%s)", h.kind, placeholders(0, len(parts))), term.ValSort, parts...)

@@ -50,7 +50,7 @@ func (l *lowerer) placeOf(v variable) (place, bool) {
 		l.mention(global)
 		return place{"global " + l.key(global), fmt.Sprintf("_global(%q)", l.register(global)), term.None}, true
 	case k.frame == nil:
-		l.mentionFree(v)
+		l.unresolved()
 		return place{"free " + v.name, fmt.Sprintf("_free(%q)", v.name), term.None}, true
 	case l.cells[v]:
 		if l.cellNumbers[v] == 0 {
@@ -154,6 +154,7 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 // known returns the value that the project's evaluator found.
 func (l *lowerer) known(v project.Value) value {
 	l.uses[AssumeGlobals] = true
+	l.noteMeaning(v)
 	switch v := v.(type) {
 	case project.Variable:
 		if items, fixed := l.checking.tables[v]; fixed && !l.mayChangeArgument(constantType(items).kind) {
@@ -168,12 +169,13 @@ func (l *lowerer) known(v project.Value) value {
 		}
 		return whole
 	case project.Table:
-		if !project.IsPrivate(v.Name) && l.mayChangeArgument(constantType(v.Value).kind) { // the caller may have passed it
+		passed := l.mayChangeArgument(constantType(v.Value).kind)
+		if !project.IsPrivate(v.Name) && (passed || !l.grants(TrustUsers, "users do not change "+v.Name)) {
 			return l.known(v.Variable)
 		}
 	case *project.Member:
 		if t := l.classType(v.Class); t.kind == kEnum {
-			l.mentionInstance(v.Class)
+			l.noteClass(v.Class)
 			return scalar{t, l.object(v)}
 		}
 	}

@@ -22,8 +22,8 @@ const (
 // branch that only one version has. Each maps parameters to Python expressions. They are only worth trying.
 func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 	p := a.own
-	if a.guessed != nil && a.guessed.encoding != nil {
-		p = a.guessed
+	if a.weakest != nil && a.weakest.encoding != nil {
+		p = a.weakest
 	}
 	z3, err := a.prover.options.Z3()
 	if p.encoding == nil || err != nil {

@@ -21,7 +21,7 @@ func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	attempt, err := prover.Prepare(t.Context(), changed.PairOf(old.Module("m.py").Callable("f")))
+	attempt, err := prover.Prepare(t.Context(), changed.PairOf(old.Module("m.py").Callable("f")), Thorough)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -126,12 +126,12 @@ func (p *Prover) relying(ctx context.Context, g goal) (attempt *plan, note strin
 			return nil, claim.name + " is not proved: " + made.why(nil), made.err
 		}
 	}
-	options := encode.Options{Messages: g.messages, Until: ctx.Done(), Inline: encode.InlineAll}
+	options := encode.Options{Messages: g.messages, Trust: g.trust, Until: ctx.Done(), Inline: encode.InlineAll}
 	p.narrow(&options, g)
 	options.Contracts = encode.Contracts{Of: p.contractsWith(lent.claimed), Use: encode.Rely}
 	attempt, err := p.encode(g, options)
-	if attempt.needs = append(attempt.needs, claims...); attempt.encoding == nil || len(attempt.blockers) > 0 {
-		return nil, "the contracts cannot stand for the two versions: " + attempt.why(attempt.blockers), err
+	if attempt.needs = append(attempt.needs, claims...); attempt.encoding == nil {
+		return nil, "the contracts cannot stand for the two versions: " + attempt.why(nil), err
 	}
 	return attempt, "each version meets its contract, but the contracts do not show that the two agree", nil
 }

@@ -33,7 +33,7 @@ func (p *Prover) readerOf(callable *project.Callable) *contract.Reader {
 }
 
 func claimOn(c *contract.Contract) goal {
-	return goal{pair: edits.Pair{Old: c.Callable, New: c.Callable}, claim: c}
+	return goal{pair: edits.Pair{Old: c.Callable, New: c.Callable}, claim: c, effort: Thorough}
 }
 
 // PrepareContract looks for the products that would prove that a callable meets its contract.
@@ -42,8 +42,8 @@ func (p *Prover) PrepareContract(ctx context.Context, callable *project.Callable
 	if err != nil {
 		return nil, err
 	}
-	a := &Attempt{prover: p}
-	a.own, err = a.planAll(ctx, root)
+	a := &Attempt{prover: p, plans: map[goal]*plan{}}
+	a.own, err = a.attain(ctx, root)
 	return a, err
 }
 
@@ -127,7 +127,7 @@ func (p *Prover) encodeClaim(into *plan, options encode.Options) error {
 // audit has the search prove a contract, and keeps what it could not.
 func (f *finder) audit(p *plan) {
 	c := p.goal.claim
-	found := align.Check(f.solver, f.solver.Spent+goalBudget, f.problem(p), usesSidecars(c))
+	found := align.Check(f.solver, f.solver.Spent+allowances[Thorough].goal, f.problem(p), usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
 		broken := encode.Obligation{Kind: "invariant", Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}

@@ -18,7 +18,7 @@ func claim(t *testing.T, text string, which int) (trial, error) {
 	p := version(t, text, which)
 	prover, pair, _ := open(t, p, p)
 	attempt, err := prover.PrepareContract(t.Context(), pair.New)
-	return trial{attempt}, err
+	return trial{attempt: attempt}, err
 }
 
 func mustClaim(t *testing.T, text string, which int) trial {

@@ -1,64 +1,61 @@
 package relational
 
 import (
+	"context"
 	"slices"
 
 	"asbefore/encode"
 	"asbefore/history/edits"
 )
 
-// need is a changed callable that a product treats as one function, and the goal that would justify that.
+// need is something that a product takes for granted, and the goal that would justify that.
 type need struct {
+	// name is empty for the callable itself, on a wider domain.
 	name string
 	goal goal
 }
 
-// dependencies returns what the opaque operations of an encoding may reach that changed:
-// the callables for which a proof can stand in, and the names of the things for which none can.
-func (p *Prover) dependencies(g goal, encoding *encode.Encoding) (needs []need, blockers []string, reached []edits.Changed) {
-	c := p.options.Ledger
-	all := edits.Mentions{From: g.pair.New.Module}
-	var calls []encode.Call
-	for _, side := range []*encode.Side{encoding.Old, encoding.New} {
-		all, calls = all.Join(side.Mentions), append(calls, side.Calls...)
+// needsOf returns what an encoding rests on. Other edits are not among that: each is judged on its own.
+func (p *Prover) needsOf(g goal, encoding *encode.Encoding) (needs []need) {
+	for _, nested := range encoding.Old.Closures {
+		wanted := goal{pair: *p.options.Ledger.PairOf(nested), effort: g.effort, trust: g.trust, untyped: true, messages: encoding.Messages}
+		needs = append(needs, need{nested.String(), wanted})
 	}
-	// A proof under annotations serves only where every way to reach the callable is a call that is known to meet them.
-	unseen := slices.Clone(all.Values)
-	for _, call := range calls {
-		if pair := c.PairOf(call.Callee); !call.Admitted || c.SameCode(pair) {
-			unseen = append(unseen, call.Callee)
-		}
+	if encoding.LeavesDomain() {
+		wider := g
+		wider.asked, wider.guessing, wider.trust = false, false, g.trust&^encode.TrustAnnotations
+		needs = append(needs, need{goal: wider})
 	}
-	loosely := all
-	loosely.Values = unseen
-	reachedLoosely := c.Reach(loosely)
-	for _, call := range calls {
-		all.Values = append(all.Values, call.Callee)
-	}
-	reached = c.Reach(all)
-	for _, changed := range reached {
-		switch {
-		case !changed.Direct && !changed.Writer && !changed.Inspected: // the proof of the changed callable on the way covers it
-		case changed.Pair == nil || changed.Inspected || !encode.Summarises(c, changed.Pair):
-			blockers = append(blockers, changed.Name)
-		default:
-			wanted := goal{pair: *changed.Pair, messages: encoding.Messages}
-			wanted.untyped = slices.ContainsFunc(reachedLoosely, func(other edits.Changed) bool { return other.Name == changed.Name && other.Direct })
-			if !p.coversItself(g, encoding, wanted, calls) {
-				needs = append(needs, need{changed.Name, wanted})
-			}
-		}
-	}
-	return needs, blockers, reached
+	return needs
 }
 
-// coversItself reports whether a goal's own product is the proof that it needs of itself.
-// The callable's annotations are assumed of every call that it does not visibly make.
-func (p *Prover) coversItself(g goal, encoding *encode.Encoding, wanted goal, calls []encode.Call) bool {
-	if wanted.pair != g.pair || encoding.Narrowed {
-		return false
-	}
-	return !encoding.Typed || !slices.ContainsFunc(calls, func(call encode.Call) bool {
-		return *p.options.Ledger.PairOf(call.Callee) == g.pair && !call.Admitted
-	})
+func (p *plan) needsItself() bool {
+	return slices.ContainsFunc(p.needs, func(n need) bool { return n.name == "" })
 }
+
+// InLine reports whether the accepted product, conditional or not, leaves no opaque step that names a helper.
+func (a *Attempt) InLine(helper *edits.Pair) bool {
+	return a.isAccepted() && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
+}
+
+// Reach returns the callables that the accepted product calls opaquely, and those that they call in turn. It is resolved only
+// if every step that the callable can take, in both versions, is exact, pure or a certain call of such a function.
+func (a *Attempt) Reach(ctx context.Context) (runs []*edits.Pair, resolved bool) {
+	if a.best == nil || len(a.best.encoding.Old.Closures) > 0 {
+		return nil, false
+	}
+	options := a.best.options
+	options.Until = ctx.Done()
+	return a.prover.encoder.Reach(&a.best.goal.pair, options, a.best.encoding)
+}
+
+// Reach is Attempt.Reach for code that needs no proof. It returns every callee.
+func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pair, resolved bool) {
+	if pair.Old == nil || pair.New == nil {
+		return nil, false
+	}
+	return p.encoder.Reach(pair, encode.Options{Until: ctx.Done()}, nil)
+}
+
+// MessagesRead reports whether the project may read the message of an exception that leaves a callable.
+func (p *Prover) MessagesRead(pair *edits.Pair) bool { return p.encoder.MessagesRead(pair) }

@@ -18,14 +18,6 @@ type guess struct {
 	source string
 }
 
-func spellGuesses(guesses []guess) string {
-	parts := make([]string, len(guesses))
-	for i, g := range guesses {
-		parts[i] = g.name + ": " + g.typ.String()
-	}
-	return strings.Join(parts, ", ")
-}
-
 var kindsByName = map[pyval.Kind]project.TypeKind{
 	pyval.KindBool: project.Bool, pyval.KindInt: project.Int, pyval.KindFloat: project.Float, pyval.KindStr: project.Str, pyval.KindBytes: project.Bytes,
 }

@@ -23,7 +23,9 @@ type goal struct {
 	// asked marks the claim that the user asked for, to which --assume applies.
 	asked    bool
 	guessing bool
-	// untyped and messages make it strong enough for a caller that needs that. See encode.Options.
+	trust    encode.Trust
+	effort   Effort
+	// untyped and messages make it strong enough for a function that holds it as a closure. See encode.Options.
 	untyped, messages bool
 	// claim, if set, makes it the claim that the new callable meets this contract.
 	claim *contract.Contract
@@ -33,19 +35,23 @@ type goal struct {
 // plan is the search for one goal's product, and what came of it.
 type plan struct {
 	goal goal
-	once sync.Once
-	err  error // no answer is possible, for this goal or any other
+	done chan struct{} // closed once the search has ended; only checked changes after that
+	// stopped means that its context ended before a product was found.
+	stopped bool
+	doubts  encode.Trust // of all the encodings that were tried
+	err     error        // no answer is possible, for this goal or any other
 
 	// These describe the encoding that has a product or, if none has, the most exact one.
+	options  encode.Options
 	encoding *encode.Encoding
 	machines [2]*ir.Machine
 	needs    []need
-	blockers []string
-	reached  []edits.Changed
 
 	product  *product.Product
 	strategy string
-	outcome  backend.Outcome
+
+	mu      sync.Mutex
+	checked backend.Outcome
 
 	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
 	unmet   []result.Obligation
@@ -59,47 +65,97 @@ type plan struct {
 	incomparable *encode.IncomparableError
 }
 
-// Z3's resources for one goal: for each encoding with its loops in step, and in all. A million take about half a second.
-const (
-	encodingBudget = 4_000_000
-	goalBudget     = 24_000_000
-)
+// allowance is what the search for one goal may spend.
+type allowance struct {
+	// encoding and goal are Z3's resources, for each encoding with its loops in step and in all. A million take about half a second.
+	encoding, goal int
+	blocks         int // of each version's IR, if fewer than the encoder allows
+}
 
+var allowances = map[Effort]allowance{FirstTry: {400_000, 900_000, 1500}, Thorough: {4_000_000, 24_000_000, 0}}
+
+// plan returns a goal's plan, which is made once. One that was stopped is forgotten.
 func (p *Prover) plan(ctx context.Context, g goal) *plan {
-	p.mu.Lock()
 	if len(p.assumptions) == 0 && (g.claim != nil || !p.hasContracts(&g.pair)) {
 		g.asked = false
 	}
-	if p.plans[g] == nil {
-		p.plans[g] = &plan{goal: g}
-	}
-	made := p.plans[g]
-	p.mu.Unlock()
-	made.once.Do(func() {
-		f := &finder{prover: p, ctx: ctx}
-		defer f.close()
-		if g.claim != nil {
-			made.err = p.check(f, made)
-		} else {
-			made.err = p.search(f, made)
+	for {
+		made, isNew := p.enter(g)
+		if isNew {
+			p.make(ctx, made)
+			return made
 		}
-		made.err = cmp.Or(made.err, f.err())
-	})
-	return made
+		select {
+		case <-made.done:
+			if !made.stopped {
+				return made
+			}
+		case <-ctx.Done():
+			return &plan{goal: g, stopped: true}
+		}
+	}
+}
+
+// enter returns the plan that serves a goal, and whether it is yet to be made. A first try that succeeded serves for any effort.
+func (p *Prover) enter(g goal) (_ *plan, isNew bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	first := g
+	first.effort = FirstTry
+	if made := p.plans[first]; made != nil {
+		select {
+		case <-made.done:
+			if made.product != nil && len(made.needs) == 0 && !made.isMakeshift() {
+				return made, false
+			}
+		default:
+		}
+	}
+	if isNew = p.plans[g] == nil; isNew {
+		p.plans[g] = &plan{goal: g, done: make(chan struct{}), stopped: true}
+	}
+	return p.plans[g], isNew
+}
+
+func (p *Prover) make(ctx context.Context, made *plan) {
+	f := &finder{prover: p, ctx: ctx}
+	defer func() { // after a panic too, or others would wait for ever
+		f.close()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if close(made.done); made.stopped {
+			delete(p.plans, made.goal)
+		}
+	}()
+	if made.goal.claim != nil {
+		made.err = p.check(f, made)
+	} else {
+		made.err = p.search(f, made)
+	}
+	made.err, made.stopped = cmp.Or(made.err, f.err()), ctx.Err() != nil && made.product == nil
+}
+
+// isMakeshift reports whether a first try's product leaves changed callees opaque, which more effort might lower in line.
+func (p *plan) isMakeshift() bool {
+	return p.goal.effort == FirstTry && p.options.Inline == encode.InlineAdded
 }
 
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
 // Those that leave common statements opaque come first, since a back end's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
-	all = []encode.Options{
-		{Share: encode.ShareAll}, {Share: encode.ShareTail}, {Share: encode.ShareLoops}, {},
-		{Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
-		{Inline: encode.InlineAll, Cases: true, Results: true}, {Untyped: true, Forks: true}, {Inline: encode.InlineAdded, Share: encode.ShareAll},
-		{Unwind: true},
+	shared, tail := encode.Options{Share: encode.ShareAll}, encode.Options{Share: encode.ShareTail}
+	inLine := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
+	apart := encode.Options{Inline: encode.InlineAdded, Share: encode.ShareAll}
+	all, exact = []encode.Options{
+		shared, tail, {Share: encode.ShareLoops}, {}, {Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
+		inLine, {Untyped: true, Forks: true}, apart, {Unwind: true},
+	}, 3
+	if g.effort == FirstTry {
+		all, exact = []encode.Options{shared, tail, {}, inLine, apart}, 2
 	}
-	exact = 3
 	for i := range all {
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
+		all[i].Trust, all[i].MostBlocks = g.trust, allowances[g.effort].blocks
 		if g.asked || g.guessing {
 			p.narrow(&all[i], g)
 		}
@@ -112,7 +168,7 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 
 // search looks for the product of a comparison: in each encoding, then by the contracts, then by the other strategies.
 func (p *Prover) search(f *finder, into *plan) error {
-	ctx := f.ctx
+	ctx, allowed := f.ctx, allowances[into.goal.effort]
 	all, exact := p.encodings(into.goal)
 	tried := map[string]*plan{}
 	var best *plan
@@ -126,26 +182,28 @@ func (p *Prover) search(f *finder, into *plan) error {
 			into.adopt(attempt)
 			return err
 		}
-		if attempt.encoding != nil && len(attempt.blockers) == 0 && ctx.Err() == nil {
+		if into.doubts |= attempt.doubts; attempt.encoding != nil && ctx.Err() == nil {
 			if err := f.ready(attempt); err != nil {
 				return err
 			}
-			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
+			text := fmt.Sprint(attempt.needsItself(), attempt.encoding.Old.Func, attempt.encoding.New.Func)
 			if tried[text] == nil {
 				if tried[text] = attempt; f.solver != nil {
-					f.align(attempt, min(f.solver.Spent+encodingBudget, goalBudget), false)
+					f.align(attempt, min(f.solver.Spent+allowed.encoding, allowed.goal), false)
 				}
 			}
 			attempt.failure = tried[text].failure
 		}
-		if best == nil || attempt.product != nil || attempt.encoding != nil && (i == exact || best.encoding == nil || options.Unwind && !attempt.recurs()) {
+		if best == nil || attempt.product != nil || best.product == nil && attempt.encoding != nil &&
+			(i == exact || best.encoding == nil || options.Unwind && !attempt.recurs()) {
 			best = attempt
 		}
-		if best.product != nil || ctx.Err() != nil {
+		if best.product != nil && !best.needsItself() || ctx.Err() != nil {
 			break
 		}
 	}
-	if best.product == nil && ctx.Err() == nil {
+	thorough := into.goal.effort == Thorough
+	if thorough && best.product == nil && ctx.Err() == nil {
 		relied, note, err := p.relying(ctx, into.goal)
 		if into.note = note; err == nil && relied != nil {
 			err = f.ready(relied)
@@ -154,14 +212,14 @@ func (p *Prover) search(f *finder, into *plan) error {
 			return err
 		}
 		if relied != nil && f.solver != nil {
-			f.align(relied, f.solver.Spent+encodingBudget, false)
+			f.align(relied, f.solver.Spent+allowed.encoding, false)
 		}
 		if relied != nil && relied.product != nil {
 			best, relied.strategy = relied, "exact contracts"
 		}
 	}
-	if best.failure != nil && best.product == nil && ctx.Err() == nil {
-		f.align(best, goalBudget, true)
+	if thorough && best.failure != nil && best.product == nil && ctx.Err() == nil {
+		f.align(best, allowed.goal, true)
 	}
 	if into.adopt(best); best.encoding != nil && f.solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(f.solver, best.machines[0]) {
 		into.product, into.failure, into.vacuous = nil, nil, true
@@ -174,22 +232,25 @@ func (p *plan) recurs() bool {
 }
 
 func (p *plan) adopt(from *plan) {
-	p.encoding, p.machines, p.needs, p.blockers = from.encoding, from.machines, from.needs, from.blockers
-	p.reached, p.unmet, p.vacuous = from.reached, from.unmet, from.vacuous
+	p.options, p.encoding, p.machines, p.needs = from.options, from.encoding, from.machines, from.needs
+	p.unmet, p.vacuous = from.unmet, from.vacuous
 	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
 }
 
 func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
-	attempt := &plan{goal: g, lemmas: p.lemmasFor(g)}
+	attempt := &plan{goal: g, options: options, lemmas: p.lemmasFor(g)}
 	encoding, err := p.encoder.Lower(&g.pair, options)
 	if errors.As(err, &attempt.unsupported) || errors.As(err, &attempt.incomparable) {
+		if len(options.Conditions) > 0 || options.Contracts.Use != encode.Guide { // a clause needs its operands' types
+			attempt.doubts = encode.TrustAll
+		}
 		return attempt, nil
 	}
 	if err != nil {
 		return attempt, err
 	}
 	attempt.cut(encoding)
-	attempt.needs, attempt.blockers, attempt.reached = p.dependencies(g, encoding)
+	attempt.needs, attempt.doubts = p.needsOf(g, encoding), encoding.Doubts
 	return attempt, nil
 }
 

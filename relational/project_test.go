@@ -24,6 +24,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/internal/smt"
 	"asbefore/relational"
+	"asbefore/relational/relationaltest"
 )
 
 // A case in testdata/project is three versions of a project, in which m.py's f is compared. «a→b→c» is a in the old one,
@@ -68,28 +69,26 @@ func evaluate(t *testing.T, p *project.Project, expression string) string {
 // trial is one comparison of f. Its attempt is nil if the fingerprints settled it.
 type trial struct {
 	attempt *relational.Attempt
+	prover  *relational.Prover
+	ledger  *edits.Ledger
+	pair    *edits.Pair
 }
 
-func prepare(t *testing.T, text string, which int, assume ...string) trial {
+func prepare(t *testing.T, text string, which int, assume ...string) (tr trial) {
 	t.Helper()
-	return prepareUntil(t.Context(), t, text, which, assume...)
+	tr.prover, tr.pair, tr.ledger = open(t, version(t, text, oldVersion), version(t, text, which), assume...)
+	tr.attempt = relationaltest.Prepare(t, tr.prover, tr.ledger, tr.pair)
+	return tr
 }
 
-func prepareUntil(ctx context.Context, t *testing.T, text string, which int, assume ...string) trial {
+// outright reports whether the trial would be proved whatever the other edits do.
+func (tr trial) outright(t *testing.T) bool {
 	t.Helper()
-	prover, pair, identical := open(t, version(t, text, oldVersion), version(t, text, which), assume...)
-	if identical && prover.Restated(pair) {
-		return trial{}
-	}
-	attempt, err := prover.Prepare(ctx, pair)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return trial{attempt}
+	return relationaltest.Outright(t, tr.prover, tr.ledger, tr.pair, tr.attempt)
 }
 
 // open returns a prover for two versions, and the pair that is f.
-func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relational.Prover, _ *edits.Pair, identical bool) {
+func open(t *testing.T, old, next *project.Project, assume ...string) (*relational.Prover, *edits.Pair, *edits.Ledger) {
 	t.Helper()
 	c, err := edits.Compare(old, next)
 	if err != nil {
@@ -110,8 +109,7 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (_ *relati
 	if err != nil {
 		t.Fatal(err)
 	}
-	pair := c.PairOf(callables[at])
-	return prover, pair, c.Identical(pair)
+	return prover, c.PairOf(callables[at]), c
 }
 
 // verify has one run of Dafny check all the trials.
@@ -151,7 +149,7 @@ func (tr trial) result() (r result.Result) {
 }
 
 // hopeful reports whether the trial is proved, or would be if Dafny agreed.
-func (tr trial) hopeful() bool { return tr.attempt == nil || tr.attempt.NeedsDafny() }
+func (tr trial) hopeful() bool { return relationaltest.Hopeful(tr.attempt) }
 
 // eachCase checks a file's labels against CPython, and that no near miss gets as far as Dafny.
 func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string)) {
@@ -167,7 +165,7 @@ func eachCase(t *testing.T, file string, each func(t *testing.T, name, text stri
 			if before == evaluate(t, version(t, text, nearMiss), expression) {
 				t.Errorf("the near miss also gives %s", before)
 			}
-			if prepare(t, text, nearMiss).hopeful() {
+			if prepare(t, text, nearMiss).outright(t) {
 				t.Error("the near miss has a proof")
 			}
 			if each == nil {
@@ -199,20 +197,6 @@ func TestRefactoringsAreProvedAndNearMissesAreNot(t *testing.T) {
 
 func TestReflectionAndPatchesGiveNoFalseProof(t *testing.T) {
 	eachCase(t, "hostile.txtar", nil)
-}
-
-func TestAnUndecidedCallerNamesWhatItWaitsFor(t *testing.T) {
-	for text, want := range map[string]string{
-		"def f(x): return x.g()\nclass A:\n def g(self): return «1→2»":                                     "m.py::A.g",
-		"import n\ndef f(): return n.k.x\n@ n.py\nclass K: pass\nk = K()\nk.x = «1→2»":                     "n.py::k",
-		"def f(x): return x.g()\nclass A:\n def g(self, n: int): return «n + n→2 * n»":                     "m.py::A.g",
-		"def f(x): return x.g(), x.h()\nclass A:\n def g(self): «pass→return»\n def h(self): return «1→2»": "m.py::A.h",
-	} {
-		r := prepare(t, text, nearMiss).result()
-		if r.Verdict != result.Inconclusive || !slices.Contains(r.DependsOn, want) || slices.Contains(r.DependsOn, "m.py::A.g") != (want == "m.py::A.g") {
-			t.Errorf("got %s, waiting for %q; want %s, in:\n%s", r.Verdict, r.DependsOn, want, text)
-		}
-	}
 }
 
 func TestAGuessedTypeGivesNoProofUntilItIsAssumed(t *testing.T) {
@@ -262,19 +246,12 @@ func TestAnAssumptionDoesNotApplyToCodeThatRunsOnImport(t *testing.T) {
 	const text = "print(«1→2»)\ndef f(n: int): pass"
 	old, next := version(t, text, oldVersion), version(t, text, sameVersion)
 	prover, _, _ := open(t, old, next, "n > 0", "n: int")
-	attempt, err := prover.Prepare(t.Context(), &edits.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]})
+	attempt, err := prover.Prepare(t.Context(), &edits.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]}, relational.Thorough)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := (trial{attempt}).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "runs on import") {
+	if r := (trial{attempt: attempt}).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "runs on import") {
 		t.Errorf("got %s: %s", r.Verdict, r.Reason)
-	}
-}
-
-func TestShowGivesTheWayToAChange(t *testing.T) {
-	shown := prepare(t, "def f(x): return x.g()\nclass A:\n def g(self): return h()\ndef h(): return «1→2»", nearMiss).attempt.Describe()
-	if want := "m.py::h\n    by way of attribute g\n    by way of m.py::A.g\n"; !strings.Contains(shown, want) {
-		t.Errorf("%q is not in:\n%s", want, shown)
 	}
 }
 
@@ -282,8 +259,16 @@ func TestLoweringStopsWithItsContext(t *testing.T) {
 	const text = "def f(n: int): return «n + n→2 * n»"
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if r := prepareUntil(ctx, t, text, sameVersion).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "--timeout") {
-		t.Errorf("got %s: %s", r.Verdict, r.Reason)
+	prover, pair, _ := open(t, version(t, text, oldVersion), version(t, text, sameVersion))
+	stopped, err := prover.Prepare(ctx, pair, relational.Thorough)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := (trial{attempt: stopped}).result(); r.Code != result.CodeTimeout || !strings.Contains(r.Reason, "--timeout") || stopped.Exhausted() {
+		t.Errorf("got %s: %s", r.Code, r.Reason)
+	}
+	if again, err := prover.Prepare(t.Context(), pair, relational.Thorough); err != nil || !again.NeedsDafny() {
+		t.Errorf("the search that was stopped is taken as final (%v)", err)
 	}
 }
 
@@ -300,27 +285,10 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 	helpers := func(count int) string {
 		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) + fmt.Sprintf("def _g%d(n): return n»", count-1)
 	}
-	constant := func(size int) string {
-		return fmt.Sprintf("K = «'ab' * %d→'abab' * %d»\ndef f(): return K", size/2, size/4)
+	if within := prepare(t, helpers(6), sameVersion); !within.hopeful() {
+		t.Errorf("within the limit: %s", within.result().Reason)
 	}
-	methods := func(count int) string {
-		return "def f(x): x.g()\n" + repeat("class A%d:\n def g(self): return «%d→[%[2]d][0]»\n", count)
-	}
-	writers := func(count int) string {
-		return "R = []\ndef f(): return R[0]\ndef unused(): return «1→2»\ndef w0(): R.append(1)\n" + repeat("def w%[2]d(): w%[1]d()\n", count-1)
-	}
-	for _, c := range []struct {
-		text         func(int) string
-		within, past int
-		named        string
-	}{
-		{helpers, 6, 7, "inlined at most 6 deep"}, {constant, 40_000, 66_000, "65,536 items"}, {methods, 15, 16, "at most 15 others"}, {writers, 999, 1001, "at most 1000 functions"},
-	} {
-		if within := prepare(t, c.text(c.within), sameVersion); !within.hopeful() {
-			t.Errorf("within the limit %q: %s", c.named, within.result().Reason)
-		}
-		if r := prepare(t, c.text(c.past), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, c.named) {
-			t.Errorf("past the limit %q: %s, %s", c.named, r.Verdict, r.Reason)
-		}
+	if r := prepare(t, helpers(7), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "inlined at most 6 deep") {
+		t.Errorf("past the limit: %s, %s", r.Verdict, r.Reason)
 	}
 }

@@ -1,6 +1,7 @@
 package relational
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,21 +11,33 @@ import (
 )
 
 // Verify has the back ends check the products of the attempts, in few runs. A product counts if all of them prove it.
+// It may run beside Prepare, and beside itself.
 func Verify(ctx context.Context, backends []backend.Backend, attempts []*Attempt, limits backend.Limits) error {
 	var plans []*plan
 	var goals []backend.Goal
 	for _, a := range attempts {
 		for _, p := range a.complete() {
-			if !slices.Contains(plans, p) {
+			if !slices.Contains(plans, p) && !accepted(p) {
 				plans, goals = append(plans, p), append(goals, p.toProve())
 			}
 		}
 	}
 	outcomes, err := backend.CheckAll(ctx, backends, goals, limits)
 	for i, p := range plans {
-		p.outcome = outcomes[i]
+		p.mu.Lock()
+		if !p.checked.Proved {
+			p.checked = outcomes[i]
+		}
+		p.mu.Unlock()
 	}
 	return err
+}
+
+// outcome is what the back ends have said of the plan's product so far.
+func (p *plan) outcome() backend.Outcome {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.checked
 }
 
 func (p *plan) toProve() backend.Goal {
@@ -32,20 +45,22 @@ func (p *plan) toProve() backend.Goal {
 }
 
 // Seconds is the time that the back ends spent on the attempt's own product.
-func (a *Attempt) Seconds() float64 { return a.own.outcome.Seconds }
+func (a *Attempt) Seconds() float64 { return cmp.Or(a.best, a.own).outcome().Seconds }
 
-// recordProof writes the verdict of an attempt that is proved, given its own plan and then all that it rests on.
-func (a *Attempt) recordProof(r *result.Result, all []*plan) {
-	outcomes := make([]backend.Outcome, len(all))
-	for i, p := range all {
-		outcomes[i] = p.outcome
+// recordProof writes the verdict of an attempt that is proved.
+func (a *Attempt) recordProof(r *result.Result) {
+	var outcomes []backend.Outcome
+	for _, p := range a.complete() {
+		outcomes = append(outcomes, p.outcome())
 	}
+	r.Code, r.DependsOn = result.CodeVerified, nil
 	r.Proof = backend.Proof(outcomes...)
 	r.Verdict, r.Reason = result.Proved, r.Proof.Checkers()+" verified the product of the two versions"
 	if a.own.goal.claim != nil {
 		r.Reason = r.Proof.Checkers() + " verified every obligation"
 	}
-	r.Proof.Assumptions, r.Proof.Strategy = assumptionsOf(all), a.own.strategy
+	r.Proof.Assumptions, _ = a.premises()
+	r.Proof.Strategy = a.best.strategy
 }
 
 // Basis is what a proof is made of.
@@ -57,14 +72,15 @@ type Basis struct {
 	Callables []*project.Callable
 }
 
-// Basis returns what the back ends must accept for the attempt to be proved. It is nil unless every product was found.
+// Basis returns what the back ends must accept for the attempt to be proved. It is nil unless every product was found,
+// under no condition.
 func (a *Attempt) Basis() *Basis {
-	if !a.prover.stands(a.own, hasProduct) {
+	if a.best == nil || a.condition() != "" {
 		return nil
 	}
-	all, _ := a.prover.support(a.own, hasProduct)
-	basis := &Basis{Assumptions: assumptionsOf(all)}
-	for _, p := range all {
+	basis := &Basis{}
+	basis.Assumptions, _ = a.premises()
+	for _, p := range a.complete() {
 		basis.Goals = append(basis.Goals, p.toProve())
 		basis.Callables = slices.Concat(basis.Callables, []*project.Callable{p.goal.pair.Old, p.goal.pair.New}, p.encoding.Old.Inlined, p.encoding.New.Inlined)
 	}

@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"asbefore/internal/backend"
+	"asbefore/internal/result"
 )
 
 // This file says, for a result, why a plan is no proof.
 
 // why says what kept a plan from being a proof.
-func (p *plan) why(missing []string) string {
+func (p *plan) why(missing []need) string {
 	switch {
 	case p.unsupported != nil:
 		return "cannot encode " + p.unsupported.Error()
@@ -19,12 +22,50 @@ func (p *plan) why(missing []string) string {
 		return p.whyUnmet(missing)
 	case p.failure != nil:
 		return p.failure.String()
-	case p.outcome.Why != "":
+	case p.outcome().Why != "":
 		return p.refusal()
+	case len(namesOf(missing)) > 0:
+		return "it rests on what is not proved: " + abridge(namesOf(missing))
 	case len(missing) > 0:
-		return "it may reach what changed and is not proved: " + abridge(missing)
+		return "it may call itself with arguments outside those that are assumed"
+	case p.product != nil:
+		return "a product was found, but no back end has checked it"
 	}
 	return "the time ran out before a product was found"
+}
+
+// code names the kind of why.
+func (a *Attempt) code(p *plan) result.Code {
+	outcomes := make([]backend.Outcome, 0, len(a.plans))
+	for _, checked := range a.complete() {
+		outcomes = append(outcomes, checked.outcome())
+	}
+	switch {
+	case slices.ContainsFunc(outcomes, func(o backend.Outcome) bool { return o.Malformed }):
+		return result.CodeInternal
+	case p.stopped:
+		return result.CodeTimeout
+	case p.unsupported != nil:
+		return result.CodeUnsupported
+	case p.incomparable != nil:
+		return result.CodeSignature
+	case p != a.best:
+		return result.CodeNoProduct
+	case slices.ContainsFunc(outcomes, func(o backend.Outcome) bool { return o.Why != "" }):
+		return result.CodeRefused
+	}
+	return result.CodeTimeout
+}
+
+// namesOf leaves out the callable itself.
+func namesOf(needs []need) (names []string) {
+	for _, need := range needs {
+		if need.name != "" {
+			names = append(names, need.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func abridge(names []string) string {
@@ -35,27 +76,22 @@ func abridge(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// limits names the limits that the plan's encoding and its reach ran into.
+// limits names the limits that the plan's encoding ran into.
 func (p *plan) limits() (all []string) {
 	if p.encoding != nil {
 		all = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
-	}
-	for _, changed := range p.reached {
-		if changed.Limit != "" {
-			all = append(all, changed.Limit)
-		}
 	}
 	return all
 }
 
 // whyUnmet says what kept the plan for a contract from being a proof.
-func (p *plan) whyUnmet(missing []string) string {
+func (p *plan) whyUnmet(missing []need) string {
 	switch {
 	case p.vacuous && p.goal.claim != nil && len(p.goal.claim.Requires) == 0:
 		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
 	case p.vacuous:
 		return "the precondition is contradictory: no call meets it"
-	case p.outcome.Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome.Why, p.product.Sidecars["dfy"].Path):
+	case p.outcome().Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome().Why, p.product.Sidecars["dfy"].Path):
 		return p.refusal()
 	case len(p.unmet) > 0:
 		first, more := p.unmet[0], ""
@@ -68,18 +104,18 @@ func (p *plan) whyUnmet(missing []string) string {
 		return fmt.Sprintf("line %d: %s `%s`: %s%s", first.Line, first.Kind, first.Clause, first.Why, more)
 	case p.failure != nil:
 		return p.failure.String()
-	case p.outcome.Why != "":
+	case p.outcome().Why != "":
 		return p.refusal()
 	case len(missing) > 0:
-		return "it rests on a contract that is not proved: " + abridge(missing)
+		return "it rests on a contract that is not proved: " + abridge(namesOf(missing))
 	}
 	return "the time ran out before a proof was found"
 }
 
 // refusal says why a back end did not prove the plan's product.
 func (p *plan) refusal() string {
-	if p.outcome.Malformed {
-		return "internal error: " + p.outcome.Checker() + " refused the product: " + p.outcome.Why + "; please report it"
+	if p.outcome().Malformed {
+		return "internal error: " + p.outcome().Checker() + " refused the product: " + p.outcome().Why + "; please report it"
 	}
-	return "Z3 found a product, but " + p.outcome.Checker() + " did not verify it: " + p.outcome.Why
+	return "Z3 found a product, but " + p.outcome().Checker() + " did not verify it: " + p.outcome().Why
 }

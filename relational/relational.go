@@ -1,10 +1,8 @@
 // Package relational decides whether the two versions of a callable are proved to agree.
 //
-// For each callable it tries a few encodings, and has package align look for a
-// product in Z3. The products of a run then go to the back ends together. A callable
-// is proved when they accept its product, and the product of every changed callable
-// that its opaque operations can reach. Those may depend on each other: a call of
-// the old version finishes only after the calls within it, so induction is sound.
+// For each callable it tries a few encodings, and has package align look for a product in Z3, which the back ends then
+// check. A call of another callable is one step that both versions share, so each edit is proved on its own. The proofs
+// may depend on each other: a call of the old version finishes only after the calls within it, so induction is sound.
 // That a callable meets its contract is proved in the same way.
 //
 // It runs none of the project's code, and never finds that two versions differ: Candidates only suggests inputs.
@@ -78,12 +76,24 @@ func New(options Options) (*Prover, error) {
 	return p, err
 }
 
-// Attempt is one callable between the search for its product and the verdict.
+// Effort bounds the search for a product.
+type Effort int
+
+// The tiers of effort.
+const (
+	FirstTry Effort = iota // a few encodings, and a small share of Z3's resources
+	Thorough
+)
+
+// Attempt is one callable between the search for its product and the verdict. It does not change once it is prepared,
+// but for what Verify finds.
 type Attempt struct {
 	prover *Prover
-	own    *plan
-	// guessed is the plan under guessed types, if that has a product and own has none.
-	guessed *plan
+	// own is the plan for what was asked, and weakest that with every concession, if it was tried.
+	own, weakest *plan
+	// best is the strongest plan that has a product, as have all that it rests on, or nil.
+	best  *plan
+	plans map[goal]*plan
 	// crowded means that it rests on more goals than were planned.
 	crowded bool
 }
@@ -92,33 +102,31 @@ type Attempt struct {
 const mostGoals = 16
 
 // Prepare looks for the products that would prove a pair, which must have both versions.
-func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair) (*Attempt, error) {
-	a := &Attempt{prover: p}
+func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort) (*Attempt, error) {
+	a := &Attempt{prover: p, plans: map[goal]*plan{}}
 	var err error
 	if p.hasContracts(pair) {
 		if err = cmp.Or(p.checkSidecars(p.contractOf(pair.Old)), p.checkSidecars(p.contractOf(pair.New))); err != nil {
 			return nil, err
 		}
 	}
-	if a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true}); err != nil || a.own.product != nil || a.own.failure == nil {
-		return a, err
-	}
-	if ctx.Err() == nil && len(p.guesses(pair)) > 0 {
-		a.guessed, err = a.planAll(ctx, goal{pair: *pair, asked: true, guessing: true})
+	a.own, err = a.attain(ctx, goal{pair: *pair, asked: true, effort: effort})
+	if err == nil && a.best == nil && ctx.Err() == nil && a.own.incomparable == nil && (a.own.unsupported == nil || a.own.doubts != 0) {
+		err = a.weaken(ctx)
 	}
 	return a, err
 }
 
-// planAll plans a goal and, while there is hope, all that it rests on.
-func (a *Attempt) planAll(ctx context.Context, root goal) (*plan, error) {
-	p, goals := a.prover, []goal{root}
+// attain plans a goal and, while there is hope, all that it rests on. If each has a product, that plan becomes the best.
+func (a *Attempt) attain(ctx context.Context, root goal) (*plan, error) {
+	goals := []goal{root}
 	for i := 0; i < len(goals); i++ {
 		if a.crowded = len(goals) > mostGoals; a.crowded {
-			break
+			return a.plans[root], nil
 		}
-		made := p.plan(ctx, goals[i])
-		if made.err != nil || made.product == nil {
-			return p.plan(ctx, root), made.err
+		made := a.prover.plan(ctx, goals[i])
+		if a.plans[goals[i]] = made; made.err != nil || made.product == nil {
+			return a.plans[root], made.err
 		}
 		for _, need := range made.needs {
 			if !slices.Contains(goals, need.goal) {
@@ -126,102 +134,109 @@ func (a *Attempt) planAll(ctx context.Context, root goal) (*plan, error) {
 			}
 		}
 	}
-	return p.plan(ctx, root), nil
+	a.best = a.plans[root]
+	return a.best, nil
 }
 
-// support returns a plan and all that it rests on, and the names of what stands in its way.
-func (p *Prover) support(root *plan, sound func(*plan) bool) (all []*plan, missing []string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	all, missing = []*plan{root}, slices.Clone(root.blockers)
+// support returns a plan and all that it rests on, and the needs that stand in its way.
+func (a *Attempt) support(root *plan, sound func(*plan) bool) (all []*plan, missing []need) {
+	all = []*plan{root}
 	for i := 0; i < len(all); i++ {
 		for _, need := range all[i].needs {
-			switch other := p.plans[need.goal]; {
+			switch other := a.plans[need.goal]; {
 			case other == nil || !sound(other):
-				missing = append(missing, need.name)
+				missing = append(missing, need)
 			case !slices.Contains(all, other):
 				all = append(all, other)
 			}
 		}
 	}
-	slices.Sort(missing)
-	return all, slices.Compact(missing)
-}
-
-func (p *Prover) planned(g goal) *plan {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.plans[g]
-}
-
-// stands reports whether a plan and all that it rests on pass a test.
-func (p *Prover) stands(root *plan, sound func(*plan) bool) bool {
-	_, missing := p.support(root, sound)
-	return sound(root) && len(missing) == 0
+	return all, missing
 }
 
 func hasProduct(p *plan) bool { return p.product != nil }
-func accepted(p *plan) bool   { return p.outcome.Proved }
+func accepted(p *plan) bool   { return p.outcome().Proved }
 
-// Proved reports whether the back ends accepted the callable's product, and each that it rests on.
-func (a *Attempt) Proved() bool { return a.prover.stands(a.own, accepted) }
-
-// complete returns the plans to verify for an attempt: none, unless each has its product.
+// complete returns the plans to verify for an attempt, the callable's own first: none, unless each has its product.
 func (a *Attempt) complete() []*plan {
-	for _, root := range []*plan{a.own, a.guessed} {
-		if root != nil && a.prover.stands(root, hasProduct) {
-			all, _ := a.prover.support(root, hasProduct)
-			return all
-		}
+	if a.best == nil {
+		return nil
 	}
-	return nil
+	all, _ := a.support(a.best, hasProduct)
+	return all
 }
 
+func (a *Attempt) isAccepted() bool {
+	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return !accepted(p) })
+}
+
+// Proved reports whether the back ends accepted the callable's product, and that holds under no condition.
+func (a *Attempt) Proved() bool { return a.isAccepted() && a.condition() == "" }
+
 // NeedsDafny reports whether Verify has work to do for the attempt, whichever back end does it.
-func (a *Attempt) NeedsDafny() bool { return len(a.complete()) > 0 }
+func (a *Attempt) NeedsDafny() bool { return a.best != nil }
+
+// Exhausted reports whether a Thorough search could do no better.
+func (a *Attempt) Exhausted() bool {
+	switch own := a.own; {
+	case a.best != nil && a.condition() == "" && !a.best.isMakeshift():
+		return true
+	case a.wasStopped():
+		return false
+	default:
+		return own.goal.effort == Thorough || own.incomparable != nil ||
+			own.unsupported != nil && !own.unsupported.TooLarge && a.weakest == nil
+	}
+}
+
+func (a *Attempt) wasStopped() bool {
+	for _, p := range a.plans {
+		if p.stopped {
+			return true
+		}
+	}
+	return false
+}
 
 // Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
 func (a *Attempt) Record(r *result.Result) {
-	all, missing := a.prover.support(a.own, accepted)
-	if a.Proved() {
-		a.recordProof(r, all)
+	if r.ProvedWhen = ""; a.Proved() {
+		a.recordProof(r)
 		return
 	}
-	if !a.NeedsDafny() {
-		_, missing = a.prover.support(a.own, hasProduct)
+	own, sound := a.own, hasProduct
+	if a.best != nil && a.condition() == "" {
+		own = a.best
 	}
-	r.Verdict, r.DependsOn = result.Inconclusive, missing
-	r.Reason = a.own.why(missing)
-	limits := a.own.limits()
+	if own == a.best {
+		sound = accepted
+	}
+	_, missing := a.support(own, sound)
+	r.Verdict, r.Code, r.Reason, r.DependsOn = result.Inconclusive, a.code(own), own.why(missing), namesOf(missing)
+	limits := own.limits()
 	if a.crowded {
 		limits = append(limits, fmt.Sprintf("a proof rests on at most %d others", mostGoals-1))
 	}
 	if slices.Sort(limits); len(limits) > 0 {
 		r.Reason += " (" + strings.Join(slices.Compact(limits), "; ") + ")"
 	}
-	if a.own.unsupported != nil {
-		r.Verdict = result.Unsupported
+	if r.Obligations = own.unmet; own.failure != nil {
+		r.Notes = append(r.Notes, own.failure.Loops...)
 	}
-	if r.Obligations = a.own.unmet; a.own.failure != nil {
-		r.Notes = append(r.Notes, a.own.failure.Loops...)
+	if own.note != "" && own.product == nil {
+		r.Notes = append(r.Notes, own.note)
 	}
-	if a.own.note != "" && a.own.product == nil {
-		r.Notes = append(r.Notes, a.own.note)
-	}
-	for _, need := range a.own.needs {
-		if other := a.prover.planned(need.goal); other != nil && need.goal.claim != nil && other.outcome.Why != "" {
+	for _, need := range missing {
+		if other := a.plans[need.goal]; other != nil && need.name != "" && (need.goal.claim == nil || other.outcome().Why != "") {
 			r.Notes = append(r.Notes, need.name+" is not proved: "+other.why(nil))
 		}
 	}
-	if a.guessed != nil && a.prover.stands(a.guessed, accepted) {
-		r.ProvedWhen = spellGuesses(a.prover.guesses(&a.own.goal.pair))
+	switch {
+	case a.isAccepted():
+		if r.Code, r.ProvedWhen = result.CodeConditional, a.condition(); own.failure == nil {
+			r.Reason = "it is proved only under a condition"
+		}
+	case own.unsupported != nil:
+		r.Verdict = result.Unsupported
 	}
-}
-
-func assumptionsOf(plans []*plan) (all []string) {
-	for _, p := range plans {
-		all = append(all, p.encoding.Assumptions...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

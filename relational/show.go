@@ -16,7 +16,7 @@ import (
 // Describe prints what was built for the attempt: the types, each version's IR, and the product if there is one.
 func (a *Attempt) Describe() string {
 	var out strings.Builder
-	p := a.own
+	p := cmp.Or(a.best, a.own)
 	if p.encoding == nil {
 		return p.why(nil) + "\n"
 	}
@@ -33,18 +33,12 @@ func (a *Attempt) Describe() string {
 			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.Word("id"), side.Types[target], [2]string{"old", "new"}[i], target.Line)
 		}
 	}
-	if len(p.reached) > 0 {
-		out.WriteString("\n== changes that its opaque operations may reach ==\n")
-	}
-	for _, changed := range p.reached {
-		out.WriteString(changed.Name + "\n")
-		for _, step := range changed.Via {
-			out.WriteString("    by way of " + step + "\n")
-		}
+	if condition := a.condition(); condition != "" {
+		fmt.Fprintf(&out, "\n== condition ==\n%s\n", condition)
 	}
 	fmt.Fprintf(&out, "\n== old ==\n%s\n== new ==\n%s\n== product ==\n", p.encoding.Old.Func, p.encoding.New.Func)
 	if p.product == nil {
-		fmt.Fprintf(&out, "none: %s\n", p.why(p.blockers))
+		fmt.Fprintf(&out, "none: %s\n", p.why(nil))
 		if p.failure != nil {
 			out.WriteString(strings.Join(append(p.failure.Loops, ""), "\n"))
 		}

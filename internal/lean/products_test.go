@@ -67,7 +67,7 @@ func search(t *testing.T, before, after string, known func(old, next *ir.Machine
 		t.Fatal(err)
 	}
 	callables := old.Module("m.py").Callables()
-	attempt, err := prover.Prepare(t.Context(), c.PairOf(callables[len(callables)-1]))
+	attempt, err := prover.Prepare(t.Context(), c.PairOf(callables[len(callables)-1]), relational.Thorough)
 	if err != nil {
 		t.Fatal(err)
 	}

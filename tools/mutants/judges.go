@@ -83,7 +83,7 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		}
 		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: func() (string, error) { return smt.Find("") }})
 		if err == nil {
-			attempts[i], err = prover.Prepare(ctx, c.pair)
+			attempts[i], err = prover.Prepare(ctx, c.pair, relational.Thorough)
 		}
 		return err
 	})

@@ -124,7 +124,7 @@ func (s *session) prepare(ctx context.Context, t *task) error {
 }
 
 func seekAgreement(ctx context.Context, prover *relational.Prover, t *task) (*relational.Attempt, error) {
-	return prover.Prepare(ctx, t.pair)
+	return prover.Prepare(ctx, t.pair, relational.Thorough)
 }
 
 // attempt looks for a proof, and leaves half of the task's time for checking it or for searching on.

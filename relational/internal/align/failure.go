@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"asbefore/encode"
 	"asbefore/internal/ir"
 	"asbefore/internal/smt"
 	"asbefore/internal/term"
@@ -33,7 +34,7 @@ func (f *Failure) String() string {
 		return "the search for a proof used up its budget"
 	case f.Endless:
 		return fmt.Sprintf("equal whenever both finish, but nothing shows that the new loop at line %d ends", f.New.Line)
-	case f.Missing != "":
+	case f.Missing != "" && f.OldDoes == f.NewDoes:
 		return fmt.Sprintf("old (line %d) and new (line %d) both %s, but %s", f.Old.Line, f.New.Line, f.OldDoes, f.Missing)
 	}
 	return fmt.Sprintf("the versions may part where old (line %d) would %s and new (line %d) would %s", f.Old.Line, f.OldDoes, f.New.Line, f.NewDoes)
@@ -103,10 +104,51 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 		case s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(a.effect, b.effect)))...).Answer == smt.Impossible:
 			continue
 		default:
-			f.Missing = "the operands may differ"
+			f.Missing = s.differingOperand(p, hints, a.effect, b.effect)
+		}
+		if f.Missing == "" && a.does == b.does {
+			f.Missing = hiddenDifference(a.effect.Name, b.effect.Name)
 		}
 		return f
 	}
+}
+
+// differingOperand names the first operand in which two like operations may differ.
+func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) string {
+	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
+		x, y := a.Args[i], b.Args[i]
+		if x.Sort == y.Sort && s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == smt.Impossible {
+			continue
+		}
+		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {
+		case strings.HasSuffix(a.Name, fmt.Sprint("while handling a", i-1)):
+			return "the exception that is being handled may differ"
+		case old != next:
+			return fmt.Sprintf("old with `%s` where new has `%s`", old, next)
+		case old != "...":
+			return fmt.Sprintf("the value of `%s` may differ", old)
+		}
+		return fmt.Sprintf("operand %d may differ", i)
+	}
+	return "the operands may differ"
+}
+
+// hiddenDifference says what tells apart two operations that are spelled alike for people.
+func hiddenDifference(old, next string) string {
+	old, next = placeholderOfHandled.ReplaceAllString(old, "in a handler"), placeholderOfHandled.ReplaceAllString(next, "in a handler")
+	oldCode, oldRemark, _ := strings.Cut(old, " # ")
+	newCode, newRemark, _ := strings.Cut(next, " # ")
+	switch {
+	case oldCode != newCode && strings.HasPrefix(old, encode.OpaqueCode):
+		return "not the same code"
+	case oldCode != newCode:
+		return fmt.Sprintf("old as `%s` and new as `%s`", oldCode, newCode)
+	case oldRemark == "":
+		return "only new does so " + newRemark
+	case newRemark == "":
+		return "only old does so " + oldRemark
+	}
+	return fmt.Sprintf("old does so %s, and new %s", oldRemark, newRemark)
 }
 
 // lastLine returns the line at which a side ended on its way to a node. Of several, it is the last.
@@ -170,7 +212,10 @@ func (s *search) arrival(side int, point *ir.Point) string {
 	return fmt.Sprintf("go on with the loop at line %d", point.Pos.Line)
 }
 
-var placeholder = regexp.MustCompile(`\ba(\d+)\b`)
+var (
+	placeholder          = regexp.MustCompile(`\ba(\d+)\b`)
+	placeholderOfHandled = regexp.MustCompile(`while handling a\d+`)
+)
 
 // plainWords restates the operations that have no spelling in Python, by how their expressions start.
 var plainWords = [][2]string{
@@ -197,7 +242,8 @@ func (s *search) spell(side int, t *term.Term, nesting int) string {
 	case name != "":
 		return name
 	case t.Op == term.OpObject:
-		return t.Name[strings.LastIndexAny(t.Name, ".: ")+1:]
+		key := strings.TrimSuffix(strings.TrimSuffix(t.Name, " variable"), " class")
+		return key[strings.LastIndexAny(key, ".: ")+1:]
 	case t.Op == term.OpBox || t.Op == term.OpUnbox || t.Op == term.OpResult:
 		return s.spell(side, t.Args[0], nesting)
 	case t.Op != term.OpEffect && t.Op != term.OpPure || nesting > 2 || strings.HasPrefix(t.Name, "_"):

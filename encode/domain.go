@@ -1,0 +1,59 @@
+package encode
+
+import (
+	"slices"
+
+	"asbefore/internal/project"
+)
+
+// A function's call of itself is one shared step only on arguments for which it is being proved:
+//
+//	def f(n): return f(-n) if n > 0 else abs(n)  # under the assumption n >= 0
+
+// LeavesDomain reports whether an encoding of a narrowed domain may call its callable outside that domain.
+func (e *Encoding) LeavesDomain() bool {
+	if !e.Narrowed {
+		return false
+	}
+	for _, side := range []*Side{e.Old, e.New} {
+		rest := *side
+		rest.Calls = slices.DeleteFunc(slices.Clone(side.Calls), func(call Call) bool { return call.inDomain })
+		if len(rest.Calls)+len(side.mentions.values)+len(side.mentions.attributes)+len(side.mentions.code) > 0 &&
+			slices.ContainsFunc(callersAbove(side.Callable), rest.leadsTo) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Side) leadsTo(c *project.Callable) bool {
+	return s.names(c) || c.IsConstructor() && slices.Contains(s.mentions.values, project.Value(c.Class))
+}
+
+// callersAbove returns a callable and the nearest of the functions that use it, directly or not.
+func callersAbove(callable *project.Callable) []*project.Callable {
+	all := []*project.Callable{callable}
+	for i := 0; i < min(len(all), mostWalkedCallers); i++ {
+		for _, site := range formalsOf(all[i]).usage().Sites {
+			if caller := holderOf(site.Module, site.Node); caller.Name != project.ModuleCode && !slices.Contains(all, caller) {
+				all = append(all, caller)
+			}
+		}
+	}
+	return all
+}
+
+// isInDomain reports whether a call is one of the subject, on arguments that the encoding is for.
+func (l *lowerer) isInDomain(callee *project.Callable, args []argument) bool {
+	if callee != l.subject || l.pair.Old == l.pair.New || len(l.options.Conditions) > 0 || l.options.Contracts.Use != Guide || !Summarises(l.ledger, l.pair) {
+		return false
+	}
+	params := l.pair.Old.Node.Params()
+	for i, param := range params {
+		if len(args) != len(params) || param.Kind.Stars() != "" || args[i].isStarred() ||
+			!l.current(l.typeOf(args[i].value)).within(l.parameterType(param, i)) {
+			return false
+		}
+	}
+	return isBare(callee)
+}

@@ -1,0 +1,188 @@
+package encode
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project"
+)
+
+// To learn all that a callable can run, it is lowered with its callees in line, until a step turns up that is not resolved.
+
+// The limits of that walk.
+const (
+	mostWalkedBlocks  = 4000
+	mostWalkedCallees = 8 // that are lowered on their own, being recursive or too deep
+)
+
+// walk is what the lowerings of one such question have found.
+type walk struct {
+	callees map[*edits.Pair][]*edits.Pair
+	apart   []Call // that were not lowered in line
+	calling bool   // whether the operation at hand is one of those
+	// meanings holds, for each revision, what the names in each callable resolved to.
+	meanings map[spelling]map[*project.Project]map[string]bool
+}
+
+// spelling is a name or an attribute in a callable. A class's is its key alone.
+type spelling struct {
+	in   *edits.Pair
+	name string
+}
+
+// Reach returns the callables that a pair can run. It is resolved only if every step of theirs, in both versions, is exact,
+// pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
+func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
+	w := &walk{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[spelling]map[*project.Project]map[string]bool{}}
+	options = Options{
+		Untyped: options.Untyped, Messages: options.Messages, Trust: options.Trust, Types: options.Types,
+		Until: options.Until, MostBlocks: mostWalkedBlocks,
+	}
+	whole, err := e.lowerPair(pair, options, w)
+	if err != nil {
+		return nil, false
+	}
+	for i := 0; i < len(w.apart); i++ {
+		callee := w.apart[i].Callee
+		j := &job{Encoder: e, pair: &edits.Pair{Old: callee, New: callee}, options: options, walk: w, admits: true}
+		j.options.Untyped, j.options.Types, j.messages = !w.apart[i].Admitted, nil, whole.Messages
+		j.begin()
+		j.signature = ownSignature(callee)
+		if _, err := j.lower(callee, "o"); err != nil || i >= mostWalkedCallees {
+			return nil, false
+		}
+	}
+	own := []*edits.Pair{e.ledger.PairOf(pair.Old), e.ledger.PairOf(pair.New)}
+	runs = w.beyond(covered, own)
+	hasRegions := covered == nil || len(covered.Old.mentions.code)+len(covered.New.mentions.code) > 0
+	for name, revisions := range w.meanings {
+		old, next := revisions[pair.Old.Module.Project], revisions[pair.New.Module.Project]
+		if old != nil && next != nil && !maps.Equal(old, next) && (hasRegions || name.in == nil || slices.Contains(runs, name.in)) {
+			return nil, false // it reads a class that has changed, or a constant that has
+		}
+	}
+	return slices.DeleteFunc(runs, func(callee *edits.Pair) bool { return slices.Contains(own, callee) }), true
+}
+
+// beyond returns the callees that an encoding does not hold in line everywhere, and all that those call.
+func (w *walk) beyond(covered *Encoding, own []*edits.Pair) (runs []*edits.Pair) {
+	add := func(callees []*edits.Pair, wanted func(*edits.Pair) bool) {
+		for _, callee := range callees {
+			if !slices.Contains(runs, callee) && wanted(callee) {
+				runs = append(runs, callee)
+			}
+		}
+	}
+	for _, callees := range w.callees {
+		add(callees, func(callee *edits.Pair) bool {
+			return covered == nil || !slices.Contains(own, callee) && (covered.Names(callee) ||
+				!slices.Contains(covered.Old.Inlined, callee.Old) && !slices.Contains(covered.New.Inlined, callee.New))
+		})
+	}
+	for i := 0; i < len(runs); i++ {
+		add(w.callees[runs[i]], func(*edits.Pair) bool { return true })
+	}
+	slices.SortFunc(runs, compareNames)
+	return runs
+}
+
+func compareNames(a, b *edits.Pair) int {
+	return slices.Compare([]string{fmt.Sprint(a.Old), fmt.Sprint(a.New)}, []string{fmt.Sprint(b.Old), fmt.Sprint(b.New)})
+}
+
+// unresolved ends a walk, unless this pass is to be done again anyway.
+func (l *lowerer) unresolved() {
+	if l.walk != nil && !l.walk.calling && !l.st.dead && !l.retry {
+		panic(l.refusal("a step that may run or read anything"))
+	}
+}
+
+// isInert reports whether a value has no code or state of the project's in it.
+func isInert(v project.Value) bool {
+	switch v := v.(type) {
+	case project.Const, project.External, *project.Member:
+		return true
+	case project.Variable:
+		return v.Sentinel
+	}
+	return false
+}
+
+// noteCall records, in a walk, that the code at hand calls a function.
+func (l *lowerer) noteCall(callee *project.Callable) {
+	if l.walk == nil || l.st.dead {
+		return
+	}
+	from, to := l.ledger.PairOf(l.projectFrame().callable), l.ledger.PairOf(callee)
+	if !slices.Contains(l.walk.callees[from], to) {
+		l.walk.callees[from] = append(l.walk.callees[from], to)
+	}
+}
+
+// callApart performs a call that stays opaque. A walk goes on in the callee.
+func (l *lowerer) callApart(call Call, args []argument, remark string) value {
+	l.side.Calls = append(l.side.Calls, call)
+	if w := l.walk; w != nil && !l.st.dead && isBare(call.Callee) && !slices.ContainsFunc(args, argument.isStarred) {
+		l.noteCall(call.Callee)
+		if !slices.Contains(w.apart, call) {
+			w.apart = append(w.apart, call)
+		}
+		for i := range args {
+			args[i].value = l.box(args[i].value)
+		}
+		w.calling = true
+		defer func() { w.calling = false }()
+	}
+	return l.callDynamic(dynamic(l.object(call.Callee)), args, remark)
+}
+
+// noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own attribute.
+func (l *lowerer) noteMeaning(v project.Value) {
+	if l.walk == nil || l.st.dead {
+		return
+	}
+	meaning := l.ledger.Key(v)
+	switch v := v.(type) {
+	case project.Table:
+		meaning = v.Value.String()
+	case project.Variable:
+		if !v.Sentinel {
+			l.unresolved()
+		}
+	}
+	if name := l.site.LastName(); name != "" {
+		l.note(spelling{l.ledger.PairOf(l.projectFrame().callable), name}, l.subject.Module.Project, meaning)
+	}
+}
+
+// noteClass records, in a walk, what exact operations take from a class: its ancestors, fields and members.
+func (l *lowerer) noteClass(class *project.Class) {
+	if l.walk == nil {
+		return
+	}
+	meaning := fmt.Sprint(class.Kind, class.Frozen)
+	mro, _ := class.MRO()
+	for _, ancestor := range mro {
+		meaning += " " + l.key(ancestor)
+	}
+	for _, field := range class.Fields {
+		meaning += " " + field.Name + "=" + l.key(field.Default)
+	}
+	for _, member := range class.Members {
+		meaning += " " + member.Name + "=" + l.key(member.Value)
+	}
+	l.note(spelling{name: l.key(class)}, class.Module.Project, meaning)
+}
+
+func (l *lowerer) note(name spelling, revision *project.Project, meaning string) {
+	all := l.walk.meanings
+	if all[name] == nil {
+		all[name] = map[*project.Project]map[string]bool{}
+	}
+	if all[name][revision] == nil {
+		all[name][revision] = map[string]bool{}
+	}
+	all[name][revision][meaning] = true
+}

@@ -1,0 +1,247 @@
+package encode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// A message is data if code can get at the exception. A handler can, and so can whoever calls a library that hands it back:
+//
+//	[str(r) for r in await asyncio.gather(job(), return_exceptions=True)]
+
+// The limits of the search for such code. Past one, messages count.
+const (
+	mostWalkedCallers = 40
+	mostScannedBytes  = 300_000 // of a project that is read whole
+)
+
+// harmlessLibraries neither give an exception back as a value, nor show the one that is being handled.
+var harmlessLibraries = pyast.Names(`__future__ abc array base64 binascii bisect calendar cmath collections colorsys copy csv
+	dataclasses datetime decimal difflib enum errno fnmatch fractions functools glob hashlib heapq hmac html io ipaddress
+	itertools json keyword math numbers operator os pathlib platform posixpath pprint random re secrets shlex stat statistics
+	string struct tempfile textwrap time typing typing_extensions unicodedata urllib uuid warnings zlib`)
+
+// harmlessNames are the like in libraries that have other things too.
+var harmlessNames = pyast.Names(`sys.argv sys.byteorder sys.exit sys.float_info sys.maxsize sys.maxunicode sys.platform sys.stderr
+	sys.stdin sys.stdout sys.version_info contextlib.closing contextlib.contextmanager contextlib.nullcontext contextlib.suppress
+	threading.Lock threading.RLock`)
+
+func isHarmless(name string) bool {
+	library, rest, _ := strings.Cut(name, ".")
+	first, _, _ := strings.Cut(rest, ".")
+	return library == "builtins" || harmlessLibraries[library] || harmlessNames[library+"."+first]
+}
+
+// MessagesRead reports whether the project may read the message of an exception that leaves a callable.
+func (e *Encoder) MessagesRead(pair *edits.Pair) bool {
+	callable := cmp.Or(pair.Old, pair.New)
+	read, known := e.read.Load(callable)
+	if !known {
+		read = !callersIgnoreMessages(callable) && !e.ignoresMessages(callable.Module.Project)
+		e.read.Store(callable, read)
+	}
+	return read.(bool)
+}
+
+// callersIgnoreMessages reports whether what a callable raises only passes up through its callers, or is caught unread.
+func callersIgnoreMessages(callable *project.Callable) bool {
+	callables := []*project.Callable{callable}
+	for i := 0; i < len(callables); i++ {
+		usage := formalsOf(callables[i]).usage()
+		if usage.Hidden || usage.Outside || i >= mostWalkedCallers {
+			return false
+		}
+		for _, site := range usage.Sites {
+			def := passesUp(site.Module, runAt(callables[i], site))
+			if def == nil {
+				return false
+			}
+			if caller := site.Module.Defined(def).(*project.Callable); def != site.Module.Tree && !slices.Contains(callables, caller) {
+				callables = append(callables, caller)
+			}
+		}
+	}
+	return true
+}
+
+// runAt returns the expression during which a use of a callable runs all its body, or nil.
+func runAt(c *project.Callable, site project.Site) *pyast.Node {
+	run := callAt(site)
+	if c.Binding >= project.Getter {
+		run = site.Node
+	}
+	switch {
+	case run == nil || c.Node.Scope.Generator && (!c.Node.Is("FunctionDef") || !isDrained(site.Module, run)):
+		return nil
+	case c.Node.Is("AsyncFunctionDef") && !site.Module.Parent(run).Is("Await"):
+		return nil
+	}
+	return run
+}
+
+// isDrained reports whether a generator is only iterated over, right where it is made.
+func isDrained(m *project.Module, made *pyast.Node) bool {
+	user := m.Parent(made)
+	if user.Is("Call") && user.Child("args") == made {
+		return slices.Contains(consumers, builtinName(m.Resolve(user.Child("func")))) ||
+			user.Child("func").Word("attr") == "join" && user.Child("func").Child("value").Is("Constant")
+	}
+	return user.Is("YieldFrom") || user.Child("iter") == made
+}
+
+// passesUp returns the def or module around a node, if nothing on the way there may read what the node raises, and else nil.
+func passesUp(m *project.Module, n *pyast.Node) *pyast.Node {
+	for from := n; n != nil; n = m.Parent(n) {
+		switch {
+		case n == m.Tree || project.IsDef(n) && isInside(from.In, n.Scope):
+			return n
+		case n.Is("Lambda") || n.Is("GeneratorExp") && !isDrained(m, n) || readingOf(m, n) != ignored:
+			return nil
+		}
+	}
+	return nil
+}
+
+// reading is what a piece of code does with the messages of the exceptions that reach it.
+type reading int
+
+const (
+	ignored reading = iota
+	// exposed means that it runs other code meanwhile, which could ask for the exception.
+	exposed
+	read
+)
+
+// readingOf judges a try or with statement. Any other node ignores messages.
+func readingOf(m *project.Module, stmt *pyast.Node) (most reading) {
+	for _, item := range stmt.List("items") {
+		if made := item.Child("context_expr"); !made.Is("Call") || !isHarmless(project.ExternalName(m.Resolve(made.Child("func")))) {
+			most = exposed
+		}
+	}
+	for _, handler := range stmt.List("handlers") {
+		if readsVariable(m, handler, handler.Binds()) {
+			return read
+		}
+		if handler.Any(func(n *pyast.Node) bool { return n.Is("Call") && !callsHarmlessly(m, n) }) {
+			most = exposed
+		}
+	}
+	return most
+}
+
+// containerMethods are taken for those of the builtin classes.
+var containerMethods = pyast.Names("append add extend update get setdefault pop join format strip lower upper split items")
+
+func callsHarmlessly(m *project.Module, call *pyast.Node) bool {
+	callee := m.Resolve(call.Child("func"))
+	return isHarmless(project.ExternalName(callee)) || isBareException(m, callee) ||
+		callee == nil && containerMethods[call.Child("func").Word("attr")]
+}
+
+// isBareException reports whether a value is an exception class with no constructor of the project's.
+func isBareException(m *project.Module, v project.Value) bool {
+	if class, ok := v.(*project.Class); ok {
+		mro, _ := class.MRO()
+		return !defines(class, "__init__", "__new__") &&
+			slices.ContainsFunc(mro, func(base project.Value) bool { return builtinName(base) == "BaseException" })
+	}
+	return slices.Contains(m.Project.Python.Classes[builtinName(v)], "Exception")
+}
+
+// readsVariable reports whether code may read the message of the exception in a variable.
+func readsVariable(m *project.Module, code *pyast.Node, name string) bool {
+	return name != "" && code.Any(func(n *pyast.Node) bool {
+		return n.Is("Name") && n.Word("id") == name && n.Word("ctx") == "Load" && !leavesMessage(m, n)
+	})
+}
+
+// leavesMessage reports whether a use of an exception only raises it, tests its class, or words another from it.
+func leavesMessage(m *project.Module, use *pyast.Node) bool {
+	user := m.Parent(use)
+	calls := func(names ...string) bool {
+		return user.Is("Call") && slices.Contains(names, user.Child("func").LastName())
+	}
+	if user.Is("Raise") || user.LastName() == "errno" || calls("isinstance", "type") ||
+		user.Is("Compare") && strings.HasPrefix(user.Word("ops"), "Is") {
+		return true
+	}
+	for user.Is("FormattedValue", "JoinedStr", "BinOp", "Tuple") || calls("str", "repr", "format") {
+		user = m.Parent(user)
+	}
+	return user.Is("Call") && m.Parent(user).Is("Raise") && len(user.List("args")) == 1 &&
+		isBareException(m, m.Resolve(user.Child("func")))
+}
+
+// readingIn judges the handlers in the code that a side holds.
+func readingIn(side *Side) (most reading) {
+	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
+		callable.Node.Walk(func(n *pyast.Node) bool {
+			most = max(most, readingOf(callable.Module, n))
+			return true
+		})
+	}
+	return most
+}
+
+// ignoresMessages reports whether a project has no code that could get an exception as a value, and read it.
+func (e *Encoder) ignoresMessages(p *project.Project) bool {
+	if answer, known := e.read.Load(p); known {
+		return answer.(bool)
+	}
+	var paths []string
+	size := 0
+	for _, path := range p.Paths() {
+		if size <= mostScannedBytes && !p.IsTest(path) {
+			source, _ := p.Source(path) // a file that cannot be read gives a module with an error
+			paths, size = append(paths, path), size+len(source)
+		}
+	}
+	ignores := size <= mostScannedBytes && !slices.ContainsFunc(p.Modules(paths), func(m *project.Module) bool {
+		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool { return mayRead(m, n) })
+	})
+	e.read.Store(p, ignores)
+	return ignores
+}
+
+// mayRead reports whether a node may read a message, or bring in a library that could hand an exception over.
+func mayRead(m *project.Module, n *pyast.Node) bool {
+	switch n.Kind {
+	case "ExceptHandler":
+		return readsVariable(m, n, n.Binds())
+	case "FunctionDef", "AsyncFunctionDef":
+		params := n.Params()
+		return strings.HasSuffix(n.Word("name"), "exit__") && slices.ContainsFunc(params[min(1, len(params)):], func(p pyast.Param) bool {
+			return (p != params[1] || p.Kind == pyast.VarPositional) && readsVariable(m, n, p.Name)
+		})
+	case "alias":
+		return importsReader(m, n)
+	}
+	return waysToExceptions[n.LastName()] || n.Word("arg") == "exc_info"
+}
+
+// waysToExceptions lead to one with no import: through an object that was passed in, or through code that is data.
+var waysToExceptions = pyast.Names("__context__ __cause__ exception exceptions __import__ eval exec")
+
+func importsReader(m *project.Module, alias *pyast.Node) bool {
+	stmt := m.Parent(alias)
+	loads := m.Loads(stmt, alias)
+	if len(loads) == 0 {
+		return true
+	}
+	library := project.ExternalName(loads[0])
+	switch {
+	case library == "" || isHarmless(library):
+		return false
+	case stmt.Is("ImportFrom"):
+		return !isHarmless(library + "." + alias.Word("name"))
+	}
+	return m.Tree.Any(func(n *pyast.Node) bool {
+		return n.Word("id") == alias.Binds() && !isHarmless(library+"."+m.Parent(n).Word("attr"))
+	})
+}

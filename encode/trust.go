@@ -1,0 +1,68 @@
+package encode
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// Trust is a set of things that no proof may assume. An encoding that relies on one gives a proof under a condition.
+type Trust uint8
+
+// What can be taken on trust.
+const (
+	TrustAnnotations Trust = 1 << iota // they hold though the project's own calls may break them
+	TrustUsers                         // they assign no public attribute, and change no public table
+	TrustMessages                      // unknown code reads no exception's message
+
+	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
+)
+
+// A condition is kept among the assumptions, behind this mark, so that it goes wherever they do.
+const conditionMark = "when "
+
+// grants reports whether something may be taken on trust. It notes the condition if so, and else the doubt.
+func (j *job) grants(trust Trust, condition string) bool {
+	if j.options.Trust&trust == 0 {
+		j.doubts |= trust
+		return false
+	}
+	j.trusted, j.assumed[conditionMark+condition] = j.trusted|trust, true
+	return true
+}
+
+// premises returns the assumptions that were used, and the conditions.
+func (j *job) premises() (assumptions, conditions []string) {
+	for _, premise := range slices.Sorted(maps.Keys(j.assumed)) {
+		if condition, marked := strings.CutPrefix(premise, conditionMark); marked {
+			conditions = append(conditions, condition)
+		} else {
+			assumptions = append(assumptions, premise)
+		}
+	}
+	return assumptions, conditions
+}
+
+// staysAsSet reports whether users leave an attribute of a class, or of its instances, as the project set it.
+func (j *job) staysAsSet(class *project.Class, name string) bool {
+	isFinal := func(annotation project.Site) bool {
+		return annotation.Node.Any(func(n *pyast.Node) bool { return n.LastName() == "Final" })
+	}
+	return strings.HasPrefix(name, "_") || slices.ContainsFunc(declarations(class, name), isFinal) ||
+		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
+}
+
+// declarations returns the annotations that the bodies of a class and its ancestors give a name.
+func declarations(class *project.Class, name string) (annotations []project.Site) {
+	for _, c := range ownAncestors(class) {
+		for _, stmt := range c.Node.List("body") {
+			if stmt.Is("AnnAssign") && stmt.Child("target").Word("id") == name {
+				annotations = append(annotations, project.Site{Module: c.Module, Node: stmt.Child("annotation")})
+			}
+		}
+	}
+	return annotations
+}

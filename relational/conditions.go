@@ -1,0 +1,90 @@
+package relational
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"asbefore/encode"
+)
+
+// Where a claim has no product, a weaker one may: for guessed types, or with something taken on trust.
+
+// weaken looks for the product of the weakest claim and, if there is one, does without each concession that it can.
+func (a *Attempt) weaken(ctx context.Context) error {
+	g := a.own.goal
+	g.asked, g.guessing = true, len(a.prover.guesses(&g.pair)) > 0
+	if !g.guessing && a.own.doubts == 0 {
+		return nil
+	}
+	g.trust = encode.TrustAll
+	var err error
+	if a.weakest, err = a.attain(ctx, g); a.best == nil {
+		return err
+	}
+	g.trust = a.trusted()
+	for _, drop := range []func(*goal){
+		func(g *goal) { g.trust &^= encode.TrustMessages },
+		func(g *goal) { g.trust &^= encode.TrustUsers },
+		func(g *goal) { g.guessing = false },
+		func(g *goal) { g.trust &^= encode.TrustAnnotations },
+	} {
+		stronger := g
+		if drop(&stronger); stronger == g || stronger.trust == 0 && !stronger.guessing || ctx.Err() != nil {
+			continue
+		}
+		made, err := a.attain(ctx, stronger)
+		if err != nil {
+			return err
+		}
+		if made == a.best {
+			g = stronger
+		}
+	}
+	return nil
+}
+
+func (a *Attempt) trusted() (trust encode.Trust) {
+	for _, p := range a.complete() {
+		trust |= p.encoding.Trusted
+	}
+	return trust
+}
+
+// premises returns what the attempt's products take for granted. Of a contract, it is all listed as assumed.
+func (a *Attempt) premises() (assumptions, conditions []string) {
+	for _, p := range a.complete() {
+		assumptions, conditions = append(assumptions, p.encoding.Assumptions...), append(conditions, p.encoding.Conditions...)
+	}
+	if a.own.goal.claim != nil {
+		assumptions, conditions = append(assumptions, conditions...), nil
+	}
+	slices.Sort(assumptions)
+	slices.Sort(conditions)
+	return slices.Compact(assumptions), slices.Compact(conditions)
+}
+
+// condition spells what the products hold under: types, as --assume takes them, and then the rest in words.
+func (a *Attempt) condition() string {
+	if a.best == nil {
+		return ""
+	}
+	_, words := a.premises()
+	var guessed []guess
+	if a.best.goal.guessing {
+		guessed = a.prover.guesses(&a.best.goal.pair)
+	}
+	var types []string
+	for _, input := range a.best.encoding.Inputs {
+		if at := slices.IndexFunc(words, func(text string) bool { return strings.HasPrefix(text, input.Name+": ") }); at >= 0 {
+			types = append(types, words[at])
+			words = slices.Delete(words, at, at+1)
+		} else if at := slices.IndexFunc(guessed, func(g guess) bool { return g.name == input.Name }); at >= 0 {
+			types = append(types, input.Name+": "+guessed[at].typ.String())
+		}
+	}
+	if len(types) > 0 {
+		words = slices.Insert(words, 0, strings.Join(types, ", "))
+	}
+	return strings.Join(words, "; ")
+}

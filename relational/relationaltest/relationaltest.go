@@ -1,0 +1,57 @@
+// Package relationaltest judges, for tests, whether a proof of one callable would stand whatever the other edits do.
+package relationaltest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project"
+	"asbefore/relational"
+)
+
+// Prepare returns the thorough attempt at a pair, or nil if its code needs no proof.
+func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair) *relational.Attempt {
+	t.Helper()
+	if ledger.SameCode(pair) && prover.Restated(pair) {
+		return nil
+	}
+	attempt, err := prover.Prepare(t.Context(), pair, relational.Thorough)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return attempt
+}
+
+// Hopeful reports whether an attempt is proved in itself and under no condition, or would be if a back end agreed.
+func Hopeful(attempt *relational.Attempt) bool { return attempt == nil || attempt.Basis() != nil }
+
+// Outright reports whether a hopeful attempt waits for no other edit: there is none, or all that it can run is hopeful too.
+func Outright(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair, attempt *relational.Attempt) bool {
+	t.Helper()
+	if !Hopeful(attempt) || textAround(pair.Old) == textAround(pair.New) {
+		return Hopeful(attempt)
+	}
+	runs, resolved := prover.Reach(t.Context(), pair)
+	if attempt != nil {
+		runs, resolved = attempt.Reach(t.Context())
+	}
+	return resolved && !slices.ContainsFunc(runs, func(callee *edits.Pair) bool {
+		return callee.Old == nil || callee.New == nil || !Hopeful(Prepare(t, prover, ledger, callee))
+	})
+}
+
+// textAround returns all of a revision's source but a callable's lines.
+func textAround(c *project.Callable) string {
+	var text strings.Builder
+	for _, path := range c.Module.Project.Paths() {
+		source, _ := c.Module.Project.Source(path)
+		lines := strings.Split(source, "\n")
+		if path == c.Module.Path {
+			lines = slices.Delete(lines, c.Node.Line-1, c.Node.EndLine)
+		}
+		text.WriteString(path + "\n" + strings.Join(lines, "\n"))
+	}
+	return text.String()
+}
