@@ -17,6 +17,7 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/runner"
+	"asbefore/witness/internal/importer"
 	"asbefore/witness/internal/worker"
 )
 
@@ -41,6 +42,7 @@ type Searcher struct {
 	runner      *runner.Runner
 	revisions   [sides]*runner.Revision
 	pool        worker.Pool
+	importers   importer.Pool
 	changed     sync.Map // from a pair of paths to their changedLines
 	samples     func() (changed, others []string)
 	examples    [sides]func() []example
@@ -99,12 +101,13 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := runner.New(ctx, runner.Options{Python: options.Python, Script: worker.Script(), AllowUnsandboxed: options.Unsandboxed})
+	run, err := runner.New(ctx, runnerOptions(options.Python, options.Unsandboxed))
 	if err != nil {
 		return nil, err
 	}
 	s := &Searcher{options: options, assumptions: assumptions, runner: run}
-	s.revisions = [sides]*runner.Revision{run.Revision("old", options.Old.FS), run.Revision("new", options.New.FS)}
+	s.revisions[oldSide] = run.Revision("old", options.Old, nil)
+	s.revisions[newSide] = run.Revision("new", options.New, s.revisions[oldSide])
 	s.pool.MostIdle, s.pool.MostMemory = 8+2*sides*options.Jobs, 500<<20
 	for side, p := range [sides]*project.Project{options.Old, options.New} {
 		s.examples[side] = sync.OnceValue(func() []example { return s.readExamples(p.FS) })
@@ -115,7 +118,7 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 
 // Prepare does the part of New that an interpreter with a cache remembers.
 func Prepare(interpreter *python.Interpreter) error {
-	return runner.Prepare(interpreter, worker.Script())
+	return runner.Prepare(runnerOptions(interpreter, false))
 }
 
 // Close ends every process and removes every temporary file.

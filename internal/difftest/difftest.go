@@ -84,7 +84,7 @@ func New(ctx context.Context, p *project.Project, options Options) (*Tester, err
 	if t.runner, err = runner.New(ctx, runner.Options{Python: p.Python, Script: files, AllowUnsandboxed: options.Unsandboxed}); err != nil {
 		return nil, err
 	}
-	t.revision = t.runner.Revision("difftest", p.FS)
+	t.revision = t.runner.Revision("difftest", p, nil)
 	return t, nil
 }
 

@@ -27,7 +27,12 @@ type Module struct {
 	// Unguarded makes a stand-in for a decorator that spells a contract leave its function as it is.
 	Unguarded bool
 	HashSeed  int
+	// Script names one of Options.Importers, to start in place of the usual script. Nothing is imported for it.
+	Script string
 }
+
+// TooSlow is the problem of an import that was cut short.
+const TooSlow = "importing did not finish in time; raise --timeout if it is only slow"
 
 // ImportError says why a revision's module does not import, and what to do about it.
 type ImportError struct{ Module, Problem string }
@@ -76,9 +81,14 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		Problem  string
 		Supplied []string
 	}
-	switch err := p.Ask(ctx, module, &hello); {
+	wanted := struct {
+		Module
+		Roots    []string
+		Provided map[string][]string
+	}{module, v.project.Roots(), v.provided()}
+	switch err := v.Ask(ctx, p, wanted, &hello); {
 	case errors.Is(err, context.DeadlineExceeded):
-		hello.Problem = "importing did not finish in time; raise --timeout if it is only slow"
+		hello.Problem = TooSlow
 	case ctx.Err() != nil:
 		p.Close()
 		return nil, ctx.Err()
@@ -91,6 +101,21 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	}
 	p.Supplied = hello.Supplied
 	return p, nil
+}
+
+// Ask is Process.Ask for a request that imports, during which the process may ask what the environment lacks.
+func (v *Revision) Ask(ctx context.Context, p *Process, request, reply any) error {
+	for {
+		var said json.RawMessage
+		if err := p.Ask(ctx, request, &said); err != nil {
+			return err
+		}
+		var question struct{ Lacks *[2]string }
+		if json.Unmarshal(said, &question) != nil || question.Lacks == nil {
+			return json.Unmarshal(said, reply)
+		}
+		request = v.lacks(question.Lacks[0], question.Lacks[1])
+	}
 }
 
 // command gives every revision the same paths where the sandbox can, so that a path cannot tell them apart.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"asbefore/internal/project"
 )
 
 // media are the extensions of files that are often large and that importing does not read.
@@ -22,18 +24,26 @@ var epoch = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Revision is a snapshot that processes can import. It is copied to disk when the first one starts.
 type Revision struct {
-	runner *Runner
-	files  fs.FS
-	folder string // holds the copy in "project", and compiled modules in "cache"
+	runner  *Runner
+	project *project.Project
+	before  *Revision // the old revision, if this is the new one
+	folder  string    // holds the copy in "project", and compiled modules in "cache"
+
+	provided     func() map[string][]string
+	declarations func() declarations
+	lacking      sync.Map // remembers lacks
 
 	once   sync.Once
 	copied chan struct{}
 	err    error
 }
 
-// Revision registers a snapshot under a name that no other has.
-func (r *Runner) Revision(name string, files fs.FS) *Revision {
-	return &Revision{runner: r, files: files, folder: filepath.Join(r.folder, name), copied: make(chan struct{})}
+// Revision registers a snapshot under a name that no other has. Before is the revision that it changes, or nil.
+func (r *Runner) Revision(name string, p *project.Project, before *Revision) *Revision {
+	v := &Revision{runner: r, project: p, before: before, folder: filepath.Join(r.folder, name), copied: make(chan struct{})}
+	v.provided = sync.OnceValue(v.findProvided)
+	v.declarations = sync.OnceValue(func() declarations { return readDeclarations(p) })
+	return v
 }
 
 // Folder returns the copy on disk. A caller that gives up waiting leaves the copying to go on for the next.
@@ -58,7 +68,7 @@ func (v *Revision) copy() error {
 	if err := os.MkdirAll(filepath.Join(v.folder, "cache"), 0o700); err != nil {
 		return err
 	}
-	return fs.WalkDir(v.files, ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(v.project.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -78,7 +88,7 @@ func (v *Revision) copy() error {
 		case slices.Contains(media, strings.ToLower(path.Ext(name))):
 			return nil
 		}
-		data, err := fs.ReadFile(v.files, name)
+		data, err := fs.ReadFile(v.project.FS, name)
 		if err != nil {
 			return nil // a partial clone lacks it, or it is a link to nowhere: code that needs it fails for itself
 		}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +37,9 @@ type Options struct {
 	//
 	// where root is the folder of the revision, and receive raises EOFError when the caller has gone.
 	Script fs.FS
+	// Importers are more such packages, by name, which import for themselves. Their main is given boot's Importer
+	// in place of a module.
+	Importers map[string]fs.FS
 	// Sandbox chooses a kind; by default it is the strongest that works.
 	Sandbox sandbox.Kind
 	// AllowUnsandboxed lets code run in CI even where no sandbox works.
@@ -65,7 +69,7 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 	if r.Sandbox == "" {
 		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
 	}
-	err := r.install(options.Python, options.Script)
+	err := r.install(options)
 	switch asking.Wait(); {
 	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
 		err = fmt.Errorf("%w (%s); install bubblewrap, or pass --no-exec or --allow-unsandboxed", ErrNoSandbox, strings.Join(problems, "; "))
@@ -86,31 +90,34 @@ func inCI() bool {
 }
 
 // install writes our scripts, and their compiled form, which each process would otherwise make for itself.
-func (r *Runner) install(interpreter *python.Interpreter, script fs.FS) (err error) {
+func (r *Runner) install(options Options) (err error) {
 	if r.folder, err = os.MkdirTemp("", "asbefore-run-"); err != nil {
 		return err
 	}
 	if r.folder, err = filepath.EvalSymlinks(r.folder); err != nil {
 		return err
 	}
-	return compile(interpreter, script, func(name string, contents []byte) error {
+	return compile(options, func(name string, contents []byte) error {
 		name = filepath.Join(r.folder, "tools", name)
 		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, contents, 0o644))
 	})
 }
 
 // Prepare does the part of New that an interpreter with a cache remembers.
-func Prepare(interpreter *python.Interpreter, script fs.FS) error {
-	return compile(interpreter, script, func(string, []byte) error { return nil })
+func Prepare(options Options) error {
+	return compile(options, func(string, []byte) error { return nil })
 }
 
-// compile hands over each file of the two packages that a process starts with.
-func compile(interpreter *python.Interpreter, script fs.FS, write func(name string, contents []byte) error) error {
+// compile hands over each file of the packages that a process starts with.
+func compile(options Options, write func(name string, contents []byte) error) error {
 	bootFiles, err := fs.Sub(boot, "boot")
 	if err != nil {
 		return err
 	}
-	for folder, files := range map[string]fs.FS{"asbefore_boot": bootFiles, "asbefore_script": script} {
+	interpreter, packages := options.Python, map[string]fs.FS{"boot": bootFiles, "script": options.Script}
+	maps.Copy(packages, options.Importers)
+	for name, files := range packages {
+		folder := "asbefore_" + name
 		names, _ := fs.Glob(files, "*.py")
 		for _, name := range names {
 			source, err := fs.ReadFile(files, name)

@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
 	"asbefore/internal/python"
 	"asbefore/internal/sandbox"
@@ -42,7 +43,11 @@ func start(ctx context.Context, t *testing.T, kind sandbox.Kind, module Module, 
 	for name, text := range files {
 		snapshot[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return r.Revision("old", snapshot).Start(ctx, module)
+	p, err := project.Load(snapshot, py)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r.Revision("old", p, nil).Start(ctx, module)
 }
 
 func evaluate(t *testing.T, p *Process, expression string) (reply string) {

@@ -6,7 +6,6 @@ import json
 import os
 import random
 import resource
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,7 +14,6 @@ from . import loading, standins
 
 MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
-MOST_IMPORT_SECONDS = 600  # only for a process whose caller was killed outright
 
 
 def main(project: str, cache: str, scratch: str, *imports: str) -> None:
@@ -33,28 +31,36 @@ def main(project: str, cache: str, scratch: str, *imports: str) -> None:
         replies.flush()
 
     wanted = receive()
-    root = os.path.normpath(os.path.join(project, wanted["Root"]))
+    root = loading.within(project, wanted["Root"])
+    others = [loading.within(project, folder) for folder in wanted["Roots"]]
     loading.cache_bytecode(project, cache)
-    script = importlib.import_module("asbefore_script")
-    sys.path[:] = [root, *imports]
+    script = importlib.import_module("asbefore_" + (wanted["Script"] or "script"))
+    sys.path[:] = dict.fromkeys([root, *imports, *others])
     sys.argv[:] = ["python"]
-    loading.own(wanted["Name"].partition(".")[0], root)
     _limit()
     _silence()
 
+    def lacks(kind: str, name: str) -> bool:
+        send({"Lacks": [kind, name]})
+        return bool(receive())
+
+    importer = standins.Importer(loading.Owner(project, root, wanted["Provided"]), lacks)
     os.chdir(project)
+    if wanted["Script"]:
+        with _seeded(wanted["HashSeed"]):
+            send({})
+            script.main(importer, project, receive, send)
+        return
     if wanted["Unguarded"]:
         standins.HARMLESS.update(["require", "requires", "ensure", "ensures", "snapshot"])
-    signal.alarm(MOST_IMPORT_SECONDS)
     try:
         with _seeded(wanted["HashSeed"]):
-            module, supplied = standins.import_module(wanted["Name"], project, wanted["Optional"])
+            module = importer.load(wanted["Name"], wanted["Optional"])
     except standins.Failure as failure:
         send({"Problem": str(failure)})
         return
-    signal.alarm(0)
     os.chdir(scratch)
-    send({"Supplied": supplied})
+    send({"Supplied": importer.supplied})
     script.main(module, project, receive, send)
 
 

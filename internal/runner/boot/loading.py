@@ -33,24 +33,50 @@ def cache_bytecode(folder: str, cache: str) -> None:
     sys.path_importer_cache.clear()
 
 
-def own(top: str, root: str) -> None:
-    """Resolve a top-level name within the root alone, even if it is missing there or is loaded already."""
+class Owner:
+    """Resolves the project's names within the revision alone, even those that are missing there."""
 
-    class Finder:
-        @staticmethod
-        def find_spec(
-            name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
-        ) -> machinery.ModuleSpec | None:
-            if name.partition(".")[0] != top:
-                return None
-            spec = machinery.PathFinder.find_spec(name, [root] if path is None else path)
-            if spec is None:
-                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-            if spec.submodule_search_locations is not None:
-                # A namespace package would otherwise take in the installed portions too.
-                spec.submodule_search_locations = list(spec.submodule_search_locations)
-            return spec
+    def __init__(self, project: str, root: str, provided: dict[str, list[str]]) -> None:
+        self.project, self.root = project, root
+        self.roots = {name: [within(project, root) for root in roots] for name, roots in provided.items()}
+        self.usual = set(sys.path)
+        self.claimed: set[str] = set()
+        sys.meta_path.insert(0, self)
 
-    for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-        del sys.modules[name]
-    sys.meta_path.insert(0, Finder)
+    def claim(self, top: str) -> None:
+        """Take a top-level name, even if something else is loaded under it."""
+        if top not in self.claimed:
+            self.claimed.add(top)
+            self.roots.setdefault(top, [])
+            for name in [name for name in sys.modules if name.partition(".")[0] == top]:
+                del sys.modules[name]
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> machinery.ModuleSpec | None:
+        if name.partition(".")[0] not in self.roots:
+            return None
+        if path is None:
+            # A script may have put a folder of the project on the path.
+            added = [entry for entry in sys.path if entry not in self.usual]
+            places, installed = [*added, self.root, *self.roots[name]], sys.path
+        else:
+            places = installed = list(path)
+        if name in self.roots:
+            places = [place for place in dict.fromkeys(places) if self.holds(place)]
+        spec = machinery.PathFinder.find_spec(name, places)
+        if spec is None and name in self.roots:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        if spec is not None and spec.origin is None and spec.submodule_search_locations is not None:
+            # Other distributions may share a namespace package.
+            portions = [os.path.join(place, name.rpartition(".")[2]) for place in installed if not self.holds(place)]
+            shared = [at for at in portions if os.path.isdir(at) and not os.path.exists(os.path.join(at, "__init__.py"))]
+            spec.submodule_search_locations = list(dict.fromkeys([*spec.submodule_search_locations, *shared]))
+        return spec
+
+    def holds(self, path: str) -> bool:
+        return (os.path.abspath(path) + os.sep).startswith(self.project + os.sep)
+
+
+def within(project: str, folder: str) -> str:
+    return os.path.normpath(os.path.join(project, folder))

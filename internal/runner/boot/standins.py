@@ -1,12 +1,14 @@
 """Import a module from a bare checkout, supplying what a build, an install or an older Python would have.
 
-Each failure is matched with a remedy, and the import starts again. A stand-in for an absent package only gets the
-import through: any later use of it raises the audit event "asbefore.standin", so that the script can tell.
+Each failure is matched with a remedy, and the import starts again. Our caller, who has both revisions, says whether
+it is the environment that lacks the name. A stand-in for an absent package only gets the import through: any later
+use of it raises the audit event "asbefore.standin", so that the script can tell.
 """
 
 import importlib
 import os
 import re
+import signal
 import sys
 import tempfile
 import traceback
@@ -15,7 +17,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from .loading import Owner
+
 MOST_REMEDIES = 12
+MOST_SECONDS = 600  # only for a process whose caller was killed outright
 VERSION_FILE = re.compile(r"(?:^|[._])version_*$|__about__$")
 VERSION_TEXT = "version = __version__ = VERSION = '0'\nversion_tuple = __version_tuple__ = (0,)\n"
 
@@ -52,6 +57,11 @@ HARMLESS: set[str] = set()
 
 class Failure(Exception):
     """The module does not import. The message gives the cause and the remedy."""
+
+    def __init__(self, message: str, error: str, blame: str) -> None:
+        super().__init__(message)
+        self.error = error  # the name of the exception's class
+        self.blame = blame  # "code", "environment", or "" for either
 
 
 class Absent(type):
@@ -107,22 +117,111 @@ class Supplier:
             vars(module)["__getattr__"] = _module_attribute
 
 
-def import_module(name: str, project: str, optional: bool) -> tuple[ModuleType, list[str]]:
-    """Return the module, and a description of each thing that was supplied."""
-    supplier = Supplier()
-    sys.meta_path.insert(0, supplier)
-    supplied: list[str] = []
-    while True:
-        try:
-            return _import_alone(name), supplied
-        except BaseException as error:
-            if optional and isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
-                return ModuleType(name), supplied
-            remedy = _supply(error, name, supplier) if len(supplied) < MOST_REMEDIES else None
-            if remedy is None or remedy in supplied:
-                raise Failure(_explain(error, project, supplier)) from None
-            supplied.append(remedy)
-        _forget(project)
+class Importer:
+    """Imports modules of the revision."""
+
+    def __init__(self, owner: Owner, lacks: Callable[[str, str], bool]) -> None:
+        self.owner, self.project, self.lacks = owner, owner.project, lacks
+        self.supplied: list[str] = []  # a description of each stand-in
+        self.restarted: Callable[[], None] = lambda: None
+        self.supplier = Supplier()
+        sys.meta_path.insert(0, self.supplier)
+
+    def load(self, name: str, optional: bool = False) -> ModuleType:
+        self.owner.claim(name.partition(".")[0])
+        while True:
+            try:
+                return _import_alone(name)
+            except BaseException as error:
+                if optional and isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+                    return ModuleType(name)
+                remedy = self._supply(error, name)
+                if remedy is None or remedy in self.supplied or len(self.supplied) == MOST_REMEDIES:
+                    blame = "environment" if remedy else self.blame(error)
+                    raise Failure(self._explain(error, blame), type(error).__qualname__, blame) from None
+                self.supplied.append(remedy)
+            _forget(self.project)
+            self.restarted()
+
+    def _supply(self, error: BaseException, importing: str) -> str | None:
+        if type(error).__name__ in ("PackageNotFoundError", "DistributionNotFound"):
+            name = re.split(r"[^\w.-]", str(error.args[0]))[0]
+            return _supply_metadata(name) if self._outside(error) or self.lacks("metadata", name) else None
+        module, attribute = _missing(error)
+        if attribute and module.partition(".")[0] in sys.stdlib_module_names:
+            removed = (module, attribute) in REMOVED or self.lacks("attribute", f"{module}.{attribute}")
+            return _supply_removed(module, attribute) if removed and module in sys.modules else None
+        name = f"{module}.{attribute}" if attribute else module
+        if not name or f"{importing}.".startswith(name + "."):
+            return None
+        if VERSION_FILE.search(name) and self.lacks("generated", name):
+            self.supplier.versions.add(name)
+            return f"the generated module {name}, with version 0"
+        if "." in name or name in self.owner.roots or not (self._outside(error) or self._lacks_package(name)):
+            return None
+        self.supplier.packages.add(name)
+        return f"a stand-in for {name}, and no input that uses it counts (install {DISTRIBUTIONS.get(name, name)})"
+
+    def _lacks_package(self, name: str) -> bool:
+        return self.lacks("package", name) or name in DISTRIBUTIONS and self.lacks("package", DISTRIBUTIONS[name])
+
+    def _outside(self, error: BaseException) -> bool:
+        """Tell whether it was an installed library that asked for what is missing, as it was being imported."""
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
+        return bool(frames) and not self.owner.holds(frames[-1].filename)
+
+    def blame(self, error: BaseException) -> str:
+        """Say whether an error would arise in a complete environment too, and outside the sandbox."""
+        module, attribute = _missing(error)
+        top = module.partition(".")[0]
+        frames = self._frames(error)
+        if isinstance(error, SyntaxError):
+            return "environment" if self.lacks("upgrade", "python") else "code"
+        if isinstance(error, NameError):
+            return "code"
+        if module in self.supplier.versions:
+            return "environment"
+        if top in self.owner.roots:
+            return "environment" if self.lacks("extension", f"{module}.{attribute}".rstrip(".")) else "code"
+        if top in sys.stdlib_module_names:
+            other_system = module == top and not attribute
+            return "environment" if other_system or self.lacks("upgrade", "python") else "code"
+        if top:
+            absent = module == top and not attribute
+            excused = self._lacks_package(top) or self.lacks("unknown", top) if absent else False
+            return "environment" if excused or self.lacks("upgrade", DISTRIBUTIONS.get(top, top)) else "code"
+        confined = isinstance(error, (OSError, MemoryError)) and not isinstance(error, FileNotFoundError)
+        invented = self.supplied and any("version" in (frame.line or "").lower() for frame in frames[-1:])
+        if confined or invented or any("a stand-in" in remedy for remedy in self.supplied):
+            return "environment"
+        mistake = isinstance(error, (TypeError, AttributeError, re.error)) and not self._outside(error)
+        return "code" if mistake and frames and not (frames[-1].line or "").startswith("raise") else ""
+
+    def _frames(self, error: BaseException) -> list[traceback.FrameSummary]:
+        return [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(self.project)]
+
+    def _explain(self, error: BaseException, blame: str) -> str:
+        frames = self._frames(error)
+        where = f" at {os.path.relpath(frames[-1].filename, self.project)}:{frames[-1].lineno}" if frames else ""
+        message = str(error).replace(self.project + os.sep, "").partition("\n")[0][:200]
+        cause = f"{type(error).__name__}{where}" + (f" ({message})" if message else "")
+        if blame == "code" and isinstance(error, ModuleNotFoundError):
+            return f"{cause}; correct the name, or declare the dependency"
+        if blame == "code" or not self.supplier.packages:
+            return f"{cause}; if it imports in another environment, name that one with --python"
+        missing = " ".join(sorted(DISTRIBUTIONS.get(name, name) for name in self.supplier.packages))
+        return f"{cause}; install {missing} for this interpreter"
+
+
+def _missing(error: BaseException) -> tuple[str, str]:
+    """Return the module that an error says is missing, or the module and its attribute."""
+    if isinstance(error, ModuleNotFoundError):
+        return error.name or "", ""
+    if found := re.match(r"cannot import name '(\w+)' from (?:partially initialized module )?'([\w.]+)'", str(error)):
+        return found[2], found[1]
+    if found := re.match(r"(?:partially initialized )?module '([\w.]+)' has no attribute '(\w+)'", str(error)):
+        return found[1], found[2]
+    return "", ""
 
 
 def _import_alone(name: str) -> ModuleType:
@@ -134,10 +233,12 @@ def _import_alone(name: str) -> ModuleType:
             raise PermissionError("an import may not fork")
 
     sys.addaudithook(refuse_fork)
+    signal.alarm(MOST_SECONDS)
     try:
         return importlib.import_module(name)
     finally:
         importing = False
+        signal.alarm(0)
 
 
 def _forget(project: str) -> None:
@@ -147,34 +248,7 @@ def _forget(project: str) -> None:
     importlib.invalidate_caches()
 
 
-def _supply(error: BaseException, importing: str, supplier: Supplier) -> str | None:
-    if type(error).__name__ in ("PackageNotFoundError", "DistributionNotFound"):
-        return _supply_metadata(str(error.args[0]))
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        return _supply_module(error.name, importing, supplier)
-    if found := re.match(r"cannot import name '(\w+)' from (?:partially initialized module )?'([\w.]+)'", str(error)):
-        attribute, module = found.groups()
-    elif found := re.match(r"module '([\w.]+)' has no attribute '(\w+)'", str(error)):
-        module, attribute = found.groups()
-    else:
-        return None
-    if module.partition(".")[0] in sys.stdlib_module_names:
-        return _supply_removed(module, attribute)
-    return _supply_module(f"{module}.{attribute}", importing, supplier)
-
-
-def _supply_module(name: str, importing: str, supplier: Supplier) -> str | None:
-    if VERSION_FILE.search(name) and name != importing:
-        supplier.versions.add(name)
-        return f"the generated module {name}, with version 0"
-    if "." in name or name == importing.partition(".")[0]:
-        return None
-    supplier.packages.add(name)
-    return f"a stand-in for {name}, and no input that uses it counts (install {DISTRIBUTIONS.get(name, name)})"
-
-
-def _supply_metadata(requirement: str) -> str:
-    name = re.split(r"[^\w.-]", requirement)[0]
+def _supply_metadata(name: str) -> str:
     site = tempfile.mkdtemp()
     folder = os.path.join(site, re.sub(r"[-.]", "_", name) + "-0.dist-info")
     os.mkdir(folder)
@@ -195,14 +269,3 @@ def _supply_removed(module: str, attribute: str) -> str:
     stand_in: Callable[..., object] = _absent(attribute)
     setattr(sys.modules[module], attribute, stand_in)
     return f"a stand-in for {module}.{attribute}, which this Python lacks, and no input that uses it counts"
-
-
-def _explain(error: BaseException, project: str, supplier: Supplier) -> str:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(project)]
-    where = f" at {os.path.relpath(frames[-1].filename, project)}:{frames[-1].lineno}" if frames else ""
-    message = str(error).replace(project + os.sep, "").partition("\n")[0][:200]
-    cause = f"{type(error).__name__}{where}" + (f" ({message})" if message else "")
-    if not supplier.packages:
-        return f"{cause}; if it imports in another environment, name that one with --python"
-    missing = " ".join(sorted(DISTRIBUTIONS.get(name, name) for name in supplier.packages))
-    return f"{cause}; install {missing} for this interpreter"

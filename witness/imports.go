@@ -1,0 +1,220 @@
+package witness
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/python"
+	"asbefore/internal/result"
+	"asbefore/internal/runner"
+	"asbefore/witness/internal/importer"
+	"asbefore/witness/internal/worker"
+)
+
+// Import asks for the import check of one module.
+type Import struct {
+	// Either may be nil: an added or a deleted module. For a deleted or renamed one, the old name is imported in both
+	// revisions. New.Err may be set.
+	Old, New *project.Module
+	// Compare also compares what importing did and left.
+	Compare bool
+	// Offered says which of the old module's globals users may rely on. The others never give a witness.
+	// If it is nil, they are those that are not private.
+	Offered func(name string) bool
+	// Script also runs the module as __main__, with no arguments.
+	Script bool
+	// Path names a script of both revisions that is no module, to be run in place of Old and New.
+	Path string
+}
+
+// ImportOutcome is what the import check found.
+type ImportOutcome struct {
+	// Each is "" if that side imports or does not exist, and else the cause and what to do, in one line.
+	OldProblem, NewProblem string
+	// Fails means that old imports and new does not, or that an added module does not, for a cause that is not the
+	// environment's. Witnesses then shows it.
+	Fails     bool
+	Witnesses []result.Witness
+	// Reason describes the first witness.
+	Reason string
+	// Doubt says why the two imports cannot be called alike, though both succeed and there is no witness.
+	Doubt string
+	Notes []string
+	// Agreed counts the observations that agreed: the import itself, each name, each class member, a script's run.
+	Agreed int
+	// Unsteady means that the clock or a failure had a say, so that the same check may end otherwise.
+	Unsteady bool
+}
+
+func runnerOptions(interpreter *python.Interpreter, unsandboxed bool) runner.Options {
+	return runner.Options{Python: interpreter, Script: worker.Script(), Importers: importer.Scripts(), AllowUnsandboxed: unsandboxed}
+}
+
+// importCheck is one call of CheckImport.
+type importCheck struct {
+	Import
+	out      ImportOutcome
+	searcher *Searcher
+	session  *importer.Session
+	targets  [sides]importer.Target
+	name     string
+}
+
+// CheckImport imports a module in both revisions, as the first import of a fresh process. An import that ctx cuts
+// short has a problem. The error is only for a failure of ours.
+func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, error) {
+	c := &importCheck{Import: m, searcher: s}
+	root := path.Dir(m.Path)
+	if module := cmp.Or(m.Old, m.New); module != nil {
+		c.name, root = module.Name, module.Root
+	}
+	for side, revision := range s.revisions {
+		c.targets[side] = importer.Target{Revision: revision, Root: root}
+	}
+	if m.New != nil && m.New.Name == c.name {
+		c.targets[newSide].Root = m.New.Root
+	}
+	if m.Old == nil && m.New != nil {
+		c.targets[oldSide].Revision, c.Compare, c.Script = nil, false, false
+	}
+	c.session = s.importers.Take(ctx)
+	defer s.importers.Give(c.session, c.targets)
+	err := c.run(ctx)
+	if c.out.Unsteady = c.out.Unsteady || ctx.Err() != nil; len(c.out.Witnesses) > 0 {
+		c.out.Doubt = ""
+	}
+	return c.out, err
+}
+
+func (c *importCheck) ask(ctx context.Context, seed int, do, code string) ([sides]importer.Answer, error) {
+	return c.session.Ask(ctx, c.targets, seed, importer.Request{Do: do, Name: c.name, Code: code})
+}
+
+func (c *importCheck) run(ctx context.Context) error {
+	if c.name == "" {
+		return c.runScript(ctx, fmt.Sprintf("runpy.run_path(%q, run_name=\"__main__\")", c.Path))
+	}
+	first, err := c.ask(ctx, 0, "import", "")
+	if err != nil {
+		return err
+	}
+	old, new := first[oldSide], first[newSide]
+	c.out.OldProblem, c.out.NewProblem = old.Problem, new.Problem
+	for _, supplied := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Supplied, new.Supplied)))) {
+		c.out.Notes = append(c.out.Notes, fmt.Sprintf("to import %s, asbefore supplied %s", c.name, supplied))
+		if c.Old != nil && old.Problem == "" && !slices.Contains(old.Supplied, supplied) {
+			c.out.Doubt = "only the new version needs " + supplied
+		}
+	}
+	switch {
+	case old.Problem == "" && new.Problem != "":
+		return c.confirmFailure(ctx, new)
+	case old.Problem == "" && c.Compare:
+		c.out.Agreed++
+		if err := c.compare(ctx); err != nil {
+			return err
+		}
+	}
+	if !c.Script || old.Problem != "" {
+		return nil
+	}
+	return c.runScript(ctx, fmt.Sprintf("runpy.run_module(%q, run_name=\"__main__\")", c.name))
+}
+
+var dottedName = regexp.MustCompile(`^[\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)*$`)
+
+func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answer) error {
+	if failure.Blame == "environment" || c.Old == nil && failure.Blame != "code" {
+		return nil
+	}
+	again, err := c.ask(ctx, 1, "import", "")
+	if err != nil || again[oldSide].Problem != "" || again[newSide].Problem == "" ||
+		again[newSide].Error != failure.Error || again[newSide].Blame != failure.Blame {
+		c.out.Unsteady = true
+		return err
+	}
+	w := result.Witness{Kind: "now-raises", Code: "import " + c.name + "\n\"imported\"", Old: "'imported'", New: "raises " + failure.Error}
+	if !dottedName.MatchString(c.name) {
+		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n\"imported\"", c.name)
+	}
+	if failure.Error == "" {
+		w.New = "ends the process"
+	}
+	cause := failure.Problem
+	if advice := strings.LastIndex(cause, "; "); advice >= 0 {
+		cause = cause[:advice]
+	}
+	switch c.out.Reason = "it no longer imports: " + cause; {
+	case c.Old == nil:
+		w.Old, c.out.Reason = "raises ModuleNotFoundError", "it was added, and does not import: "+cause
+	case c.New == nil || c.New.Name != c.name:
+		w.Kind, c.out.Reason = "signature", "it is gone from the new version"
+	}
+	c.out.Fails, c.out.Witnesses = true, []result.Witness{w}
+	return nil
+}
+
+func (c *importCheck) runScript(ctx context.Context, run string) error {
+	code := "import runpy, sys\nsys.argv[1:], status = [], 0\ntry:\n    " + run +
+		"\nexcept SystemExit as stop:\n    status = 1 if isinstance(stop.code, str) else stop.code or 0\nstatus"
+	seen, err := c.replay(ctx, 0, code)
+	switch old, new := seen[oldSide], seen[newSide]; {
+	case err != nil:
+		return err
+	case old.Status != "returned" || !finished(new):
+		c.out.Notes = append(c.out.Notes, "run as a script with no arguments, it fails, runs long, or reaches outside the sandbox")
+	case !seen.differs():
+		c.out.Agreed++
+	default:
+		_, err = c.confirm(ctx, result.Witness{Kind: "effect", Code: code}, seen, "run as a script, it ends otherwise or prints other text")
+	}
+	return err
+}
+
+// snippetRun is one snippet's answers from the two sides.
+type snippetRun [sides]struct{ Status, Shown, Printed string }
+
+func finished(side struct{ Status, Shown, Printed string }) bool {
+	return side.Status == "returned" || side.Status == "raised"
+}
+
+func (r snippetRun) differs() bool { return r[oldSide] != r[newSide] }
+
+func (c *importCheck) replay(ctx context.Context, seed int, code string) (run snippetRun, _ error) {
+	answers, err := c.ask(ctx, seed, "replay", code)
+	for side, answer := range answers {
+		run[side].Status, run[side].Shown, run[side].Printed = answer.Status, answer.Shown, answer.Printed
+		c.out.Unsteady = c.out.Unsteady || answer.Status == "killed"
+	}
+	return run, err
+}
+
+// confirm adds a witness if each side repeats itself in other interpreters.
+func (c *importCheck) confirm(ctx context.Context, w result.Witness, seen snippetRun, reason string) (bool, error) {
+	old, new := seen[oldSide], seen[newSide]
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	seeds := 1
+	if slices.Equal(letters(old.Shown+old.Printed), letters(new.Shown+new.Printed)) {
+		seeds = 6 // it may be the order of a set
+	}
+	for seed := 1; seed <= seeds; seed++ {
+		if again, err := c.replay(ctx, seed, w.Code); err != nil || again != seen {
+			return false, err
+		}
+	}
+	if w.Old, w.New = old.Shown, new.Shown; old.Printed != new.Printed {
+		w.Old += printsMark + fmt.Sprintf("%+q", old.Printed)
+		w.New += printsMark + fmt.Sprintf("%+q", new.Printed)
+	}
+	if new.Status == "raised" && w.Kind != "signature" {
+		w.Kind = "now-raises"
+	}
+	c.out.Witnesses, c.out.Reason = append(c.out.Witnesses, w), cmp.Or(c.out.Reason, reason)
+	return true, nil
+}
