@@ -1,10 +1,10 @@
 # Both always run, since a commit that only deletes a file names none.
 - id: asbefore-compare
   name: asbefore compare
-  description: Refuse a commit that is shown to change behaviour, unless `asbefore allow` has recorded that.
+  description: Refuse an edit that is shown to differ, or edited Python that was neither proved nor run, unless it is allowed.
   language: golang
   entry: asbefore compare
-  args: [HEAD, --fail-on=counterexample]
+  args: [HEAD, --fail-on=unexamined]
   pass_filenames: false
   always_run: true
   stages: [pre-commit]

@@ -72,7 +72,14 @@ func count(t *result.Tally, c result.Comparison) {
 	t.Seconds = rounded(t.Seconds + c.Seconds)
 	*map[result.PairStatus]*int{result.Compared: &t.Compared, result.Failed: &t.Failed, result.Pending: &t.Pending}[c.Status]++
 	differs, inPublic := 0, 0
+	unproved := func(r result.Result) bool { return r.Verdict != result.Proved }
+	if c.Status == result.Compared && !slices.ContainsFunc(c.Results, unproved) {
+		t.Settled++
+	}
 	for _, r := range c.Results {
+		if r.Edited {
+			*t.Edits.Of(r.Standing())++
+		}
 		switch r.Verdict {
 		case result.Proved:
 			if t.Proved++; r.Proof != nil && r.Proof.By == result.Identical {

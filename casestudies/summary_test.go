@@ -16,6 +16,7 @@ func pair(repository, commit, step string, seconds float64, verdicts string) res
 	for i, word := range strings.Fields(verdicts) {
 		name, verdict, _ := strings.Cut(word, "=")
 		r := result.Result{Name: name, Verdict: result.Verdict(verdict), Public: name[0] != '_', Reason: fmt.Sprintf("cannot encode `%s` (a.py:%d)", name, i)}
+		r.Edited = name != "a"
 		if r.Verdict == result.Counterexample {
 			r.Witness = &result.Witness{Kind: "value"}
 		}
@@ -39,8 +40,11 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 	})
 	for _, check := range [][2]any{
 		{s.Repositories, []result.Tally{
-			{Name: "shop", Compared: 2, Differ: 2, DifferInPublic: 1, Proved: 1, Counterexample: 3, Inconclusive: 1, Unsupported: 1, Seconds: 3},
-			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, Seconds: 39},
+			{
+				Name: "shop", Compared: 2, Differ: 2, DifferInPublic: 1, Proved: 1, Counterexample: 3, Inconclusive: 1, Unsupported: 1, Seconds: 3,
+				Edits: result.Standings{Differs: 2, Unexamined: 2, Settled: 1},
+			},
+			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, Settled: 1, Seconds: 39},
 		}},
 		{[]any{s.Steps[0].Name, s.Steps[1].Name, s.Steps[1].Compared, s.Total.Callables()}, []any{"major", "patch", 2, 6}},
 		{s.Kinds, []result.Share{{Name: "value", Count: 3}}},

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,12 +11,19 @@ import (
 // longValue is how many characters of an observed value are shown, unless the style is verbose.
 const longValue = 400
 
-// detail writes all that is known of one result.
-func (p *page) detail(r result.Result) {
-	p.heading(verdictColors[r.Verdict], fmt.Sprintf("%s: %s  %s:%d", r.Verdict, r.Name, r.Path, r.Line))
+// shownWitnesses is how many witnesses of one difference are shown, unless the style is verbose.
+const shownWitnesses = 3
+
+// detail writes all that is known of one result, with any further facts, each a label and its text.
+func (p *page) detail(r result.Result, further ...[2]string) {
+	stands := standingTitles[r.Standing()]
+	if p.verifies {
+		stands = string(r.Verdict)
+	}
+	p.heading(verdictColors[r.Verdict], stands+": "+place(r))
 	p.fact("", r.Reason)
 	p.fact("allowed: ", r.Allowed)
-	p.fact("reaches: ", r.Cause)
+	p.fact("cause: ", r.Cause)
 	for _, c := range clauses(r) {
 		p.fact(c.Kind+": ", c.Text)
 	}
@@ -33,9 +39,12 @@ func (p *page) detail(r result.Result) {
 		}
 	}
 	p.obligations(r)
-	if r.ProvedWhen != "" {
+	if guessesTypes(r) {
 		p.fact("proved when: ", r.ProvedWhen+" (a guess, which --assume adopts)")
+	} else {
+		p.fact("proved when: ", r.ProvedWhen)
 	}
+	p.fact("proved: ", proviso(r, func(ids []string) string { return p.some(ids, namesInALine) }))
 	p.fact("depends on: ", strings.Join(r.DependsOn, ", "))
 	if r.Verdict == result.Inconclusive || r.Verdict == result.Unsupported {
 		p.fact("search: ", searched(r, p.verifies))
@@ -43,7 +52,16 @@ func (p *page) detail(r result.Result) {
 	for _, note := range r.Notes {
 		p.fact("note: ", note)
 	}
-	for _, w := range witnessesOf(r) {
+	for _, fact := range further {
+		p.fact(fact[0], fact[1])
+	}
+	witnesses := witnessesOf(r)
+	for i, w := range witnesses {
+		if i == shownWitnesses && !p.Verbose && !p.verifies {
+			p.gap()
+			p.line(faint, "# "+plural(len(witnesses)-i, "more example")+"; --verbose shows them")
+			break
+		}
 		p.witness(w, "")
 	}
 	for _, w := range r.Caveats {

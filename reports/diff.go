@@ -19,11 +19,16 @@ type diffLine struct {
 	sign   byte // '-', '+' or ' '
 	number int  // in the old file for '-', and otherwise in the new
 	text   string
+	// foreign marks a changed line of a module that belongs to another edit.
+	foreign bool
 }
 
 func (l diffLine) changed() bool { return l.sign != ' ' }
 
-func diffLines(old, new result.Source) []diffLine {
+func (l diffLine) own() bool { return l.changed() && !l.foreign }
+
+func diffLines(r result.Result) []diffLine {
+	old, new := r.OldSource, r.NewSource
 	differ := diffmatchpatch.New()
 	differ.DiffTimeout = 0 // so that the output does not depend on the machine
 	oldCodes, newCodes, texts := differ.DiffLinesToRunes(old.Text, new.Text)
@@ -33,29 +38,32 @@ func diffLines(old, new result.Source) []diffLine {
 			text = strings.TrimSuffix(text, "\n")
 			switch run.Type {
 			case diffmatchpatch.DiffDelete:
-				lines = append(lines, diffLine{'-', old.Line, text})
+				lines = append(lines, diffLine{'-', old.Line, text, false})
 				old.Line++
 			case diffmatchpatch.DiffInsert:
-				lines = append(lines, diffLine{'+', new.Line, text})
+				lines = append(lines, diffLine{'+', new.Line, text, false})
 				new.Line++
 			case diffmatchpatch.DiffEqual:
-				lines = append(lines, diffLine{' ', new.Line, text})
+				lines = append(lines, diffLine{' ', new.Line, text, false})
 				old.Line++
 				new.Line++
 			}
 		}
+	}
+	if r.Name == result.ModuleEdit {
+		markForeign(lines, r)
 	}
 	return lines
 }
 
 var signColors = map[byte]color{'-': red, '+': green}
 
-// changedLines writes how a callable's own text changed, if it did.
+// changedLines writes how a result's own text changed, if it did.
 func (p *page) changedLines(r result.Result) {
-	lines := diffLines(r.OldSource, r.NewSource)
+	lines := diffLines(r)
 	var shown []int
 	for i := range lines {
-		if slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.changed) {
+		if !lines[i].foreign && slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.own) {
 			shown = append(shown, i)
 		}
 	}

@@ -20,9 +20,9 @@ var (
 	ruleBreakage = rule{"breakage", "error", "Breaks the public interface",
 		"Code that uses the old version's public names may no longer run. Restore the name or the signature, or make this a major release."}
 	ruleInconclusive = rule{string(result.Inconclusive), "warning", "Neither proved nor refuted",
-		"No proof was found, and no difference either. The message says where the proof stopped."}
+		"There is no proof that the edit behaves as before. The message says whether its lines were run, and what to do."}
 	ruleUnsupported = rule{string(result.Unsupported), "warning", "No proof could be attempted",
-		"The code uses something that asbefore does not model, and no difference was found. The message names it."}
+		"The edit uses something that asbefore does not model. The message says whether its lines were run, and what to do."}
 	ruleSetting = rule{"setting", "warning", "A setting of asbefore changed",
 		"The compared change alters the settings under which it was checked. Review that like any other change to a check."}
 
@@ -45,11 +45,15 @@ func rulesOf(report *result.Report) []rule {
 	return rules
 }
 
-// finding is something to point out at a line of a file. Proofs are not findings.
+// finding is something to point out at a line of a file. Proofs are not findings, nor are edits that are safe in themselves.
 type finding struct {
 	rule rule
+	// level and title are the rule's, unless they are set.
+	level, title string
 	result.Callable
 	reason string
+	// advice is our own words, with code in backticks. It may be empty.
+	advice string
 	// contract is the callable's clauses and domain, and obligation tells apart its findings. Both may be empty.
 	contract, obligation string
 	// witness and allow are Python and a command to paste, and allowed is the reason that the project gave. Each may be empty.
@@ -67,13 +71,16 @@ func findings(report *result.Report, o outline) []finding {
 			f.rule = rules[i]
 		}
 		if r.Cause != "" {
-			f.reason += "; the cause is the change to " + r.Cause
+			f.reason += "; the cause is the edit to " + r.Cause
 		}
 		if r.Witness != nil {
 			f.witness = witnessText(*r.Witness)
 		}
-		if r.Verdict == result.Counterexample && r.Allowed == "" {
+		if r.Allowed == "" && (r.Verdict == result.Counterexample || r.Edited && r.Standing() == result.Unexamined) {
 			f.allow = allowCommand(report, r)
+		}
+		if !verifies(report) && r.Verdict != result.Counterexample && r.Allowed == "" {
+			f.stands(report, r)
 		}
 		if r.Contract != nil {
 			lines := mapped(clauses(r), func(c clause) string { return Line(c.Kind + ": " + c.Text) })
@@ -99,12 +106,43 @@ func findings(report *result.Report, o outline) []finding {
 		reason := fmt.Sprintf("was %s, and is now %s", orUnset(s.Old), orUnset(s.New))
 		all = append(all, finding{rule: ruleSetting, Callable: result.Callable{Path: "pyproject.toml", Name: s.Key, Line: 1}, reason: reason})
 	}
-	for _, r := range slices.Concat(o.Undecided, o.Allowed) {
-		if r.Verdict != result.Proved {
+	undecided := o.Undecided
+	if !verifies(report) {
+		undecided = slices.Concat(o.standing(result.Unexamined), o.standing(result.Tested), o.standing(result.Conditional))
+	}
+	for _, r := range slices.Concat(undecided, o.Allowed) {
+		if r.Standing() < result.SafeInItself {
 			all = append(all, of(r, nil)...)
 		}
 	}
+	for i := range all {
+		all[i].level, all[i].title = cmp.Or(all[i].level, all[i].rule.level), cmp.Or(all[i].title, all[i].rule.title)
+	}
 	return all
+}
+
+// stands makes the finding say how far an undecided edit got. Only one that was not examined is a warning.
+func (f *finding) stands(report *result.Report, r result.Result) {
+	stands := standingTitles[r.Standing()]
+	f.title, f.level = capital(stands), "note"
+	switch r.Standing() {
+	case result.Unexamined:
+		a := adviceFor(report, r)
+		f.level, f.reason, f.advice = "warning", stands+": "+r.Reason, a.Why+". "+a.Remedy
+	case result.Tested:
+		f.reason = stands + ": " + searched(r, false)
+	default:
+		f.reason = when(r.ProvedWhen, proviso(r, func(ids []string) string { return shortList(ids, asItIs, few) }))
+		f.advice = adoption([]result.Result{r})
+	}
+}
+
+// subject names what the finding is about.
+func (f finding) subject() string {
+	if f.Name == result.ModuleEdit || f.Name == result.FileEdit {
+		return f.Path
+	}
+	return f.Name
 }
 
 // byObligation returns a finding at the line of each obligation, with the witness that breaks it.
@@ -123,7 +161,10 @@ func (f finding) byObligation(r result.Result) (all []finding) {
 
 // text is the finding as plain paragraphs.
 func (f finding) text() string {
-	blocks := []string{Line(f.Name + ": " + f.reason)}
+	blocks := []string{Line(f.subject() + ": " + f.reason)}
+	if f.advice != "" {
+		blocks = append(blocks, withoutTicks(f.advice))
+	}
 	if f.contract != "" {
 		blocks = append(blocks, f.contract)
 	}
@@ -131,10 +172,10 @@ func (f finding) text() string {
 		blocks = append(blocks, f.witness)
 	}
 	if len(f.callers) > 0 {
-		blocks = append(blocks, "The same change shows in "+shortList(f.callerIDs(), Line)+".")
+		blocks = append(blocks, "It shows in "+shortList(f.callerIDs(), Line, namesInALine)+".")
 	}
 	if f.allow != "" {
-		blocks = append(blocks, "If this is intended: "+f.allow)
+		blocks = append(blocks, "To accept it as it is: "+f.allow)
 	}
 	if f.allowed != "" {
 		blocks = append(blocks, "Allowed because: "+Line(f.allowed))

@@ -16,14 +16,18 @@ var (
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// GitHub writes the workflow commands that annotate lines of a pull request, and then a summary for the log.
+// GitHub writes the workflow commands that annotate lines of a pull request, and a summary for the log.
 func GitHub(w io.Writer, report *result.Report, _ Style) error {
 	var out strings.Builder
 	o := arrange(report)
+	summary := "asbefore: " + headline(report, o) + "\n"
+	if !verifies(report) {
+		out.WriteString(summary)
+	}
 	written, left := map[string]int{}, 0
 	for _, f := range findings(report, o) {
-		level := f.rule.level
-		if f.allowed != "" {
+		level := f.level
+		if f.allowed != "" || level == "note" {
 			level = "notice"
 		}
 		if written[level]++; written[level] > annotationsPerLevel {
@@ -31,7 +35,7 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 			continue
 		}
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n",
-			level, commandProperty.Replace(Line(f.Path)), max(f.Line, 1), commandProperty.Replace(f.rule.title), commandData.Replace(f.text()))
+			level, commandProperty.Replace(Line(f.Path)), max(f.Line, 1), commandProperty.Replace(f.title), commandData.Replace(f.text()))
 	}
 	for _, note := range report.Notes {
 		fmt.Fprintln(&out, "note:", Line(note))
@@ -42,7 +46,9 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 	if left > 0 {
 		fmt.Fprintf(&out, "%s left out, since GitHub shows only %d of each level\n", plural(left, "annotation"), annotationsPerLevel)
 	}
-	fmt.Fprintln(&out, "asbefore:", headline(report, o))
+	if verifies(report) {
+		out.WriteString(summary)
+	}
 	_, err := io.WriteString(w, withoutCommands(out.String(), false))
 	return err
 }

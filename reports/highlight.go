@@ -36,3 +36,11 @@ func highlight(code string) [][]token {
 	take("", len(code))
 	return lines
 }
+
+// plainLines is highlight for text that is not Python.
+func plainLines(text string) (lines [][]token) {
+	for line := range strings.SplitSeq(block(strings.TrimSuffix(text, "\n")), "\n") {
+		lines = append(lines, []token{{Text: line}})
+	}
+	return lines
+}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"html/template"
 	"io"
 	"slices"
@@ -9,8 +10,11 @@ import (
 	"asbefore/internal/result"
 )
 
-// kinds are what the page counts, colours and filters by: the verdicts, and two that ask for no attention.
-var kinds = []string{"counterexample", "inconclusive", "unsupported", "allowed", "proved", "identical"}
+// kinds are what the page counts, colours and filters by, the most pressing first.
+var kinds = []string{
+	"counterexample", "inconclusive", "unsupported", // of contracts
+	"differs", "unexamined", "tested", "allowed", "conditional", "safe", "proved", "identical",
+}
 
 func kindOf(r result.Result) string {
 	switch {
@@ -19,7 +23,35 @@ func kindOf(r result.Result) string {
 	case r.Proof != nil && r.Proof.By == result.Identical:
 		return "identical"
 	}
-	return string(r.Verdict)
+	return r.Standing().String()
+}
+
+func verdictOf(r result.Result) string { return string(r.Verdict) }
+
+// section is a part of the page that has results. Only what was not examined has advice.
+type section struct {
+	Title string
+	Parts []obstacle
+}
+
+// sections follow the differences.
+func sections(report *result.Report, o outline) []section {
+	plain := func(title string, results []result.Result) section {
+		if len(results) == 0 {
+			return section{}
+		}
+		return section{title, []obstacle{{Results: results}}}
+	}
+	standing := func(s result.Standing) section { return plain(capital(standingTitles[s]), o.standing(s)) }
+	all := []section{plain("Undecided", o.Undecided)}
+	if !verifies(report) {
+		all = []section{
+			{capital(standingTitles[result.Unexamined]), obstacles(report, o)}, standing(result.Tested),
+			plain("Allowed", o.Allowed), standing(result.Conditional), standing(result.SafeInItself),
+		}
+	}
+	all = append(all, plain("Proved", o.Proved), plain("Proved identical", o.Identical))
+	return only(all, func(s section) bool { return len(s.Parts) > 0 })
 }
 
 // tally is how many results of one file, or of all, are of each kind. It leaves out the kinds with none.
@@ -34,7 +66,7 @@ type count struct {
 	Count int
 }
 
-func tallyOf(path string, results []result.Result) tally {
+func tallyOf(path string, results []result.Result, kindOf func(result.Result) string) tally {
 	t, counts := tally{Path: path, Total: len(results)}, map[string]int{}
 	for _, r := range results {
 		counts[kindOf(r)]++
@@ -55,15 +87,27 @@ func urgency(a, b tally) int {
 
 // HTML writes the report as one page, which requests nothing and can be read without its script.
 func HTML(w io.Writer, report *result.Report, _ Style) error {
+	o, kind := arrange(report), kindOf
+	if verifies(report) {
+		kind = verdictOf
+	}
 	var files []tally
 	largest := 0
-	for _, file := range groupBy(report.Results, func(r result.Result) string { return r.Path }) {
-		files, largest = append(files, tallyOf(file[0].Path, file)), max(largest, len(file))
+	for _, file := range byPath(o.results()) {
+		files, largest = append(files, tallyOf(file[0].Path, file, kind)), max(largest, len(file))
 	}
-	slices.SortStableFunc(files, urgency)
+	slices.SortStableFunc(files, func(a, b tally) int { return cmp.Or(urgency(a, b), strings.Compare(a.Path, b.Path)) })
 	return writePage(w, "report", template.FuncMap{
-		"join": strings.Join, "title": title, "cause": causeOf, "sideBySide": sideBySide,
-		"verifies": func() bool { return verifies(report) }, "searched": func(r result.Result) string { return searched(r, verifies(report)) },
+		"join": strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
+		"verifies": func() bool { return verifies(report) },
+		"searched": func(r result.Result) string { return searched(r, verifies(report)) },
+		"proviso": func(r result.Result) string {
+			return proviso(r, func(ids []string) string { return strings.Join(ids, ", ") })
+		},
+		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName,
 		"clauses": clauses, "capital": capital, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
-	}, map[string]any{"Report": report, "Outline": arrange(report), "All": tallyOf("", report.Results), "Files": files, "Largest": largest})
+	}, map[string]any{
+		"Report": report, "Headline": headline(report, o), "Differences": o.Differences, "Sections": sections(report, o),
+		"Inert": byWhy(report.Inert), "All": tallyOf("", o.results(), kind), "Files": files, "Largest": largest,
+	})
 }

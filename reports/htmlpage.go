@@ -15,10 +15,10 @@ var pageFiles embed.FS
 // writePage fills in page/NAME.html, which may use the parts in page/shared.html. It adds to the data the page's
 // script, with the hash by which its policy admits that, and the report's style followed by the page's own.
 func writePage(w io.Writer, name string, funcs template.FuncMap, data map[string]any) error {
-	page, err := template.New(name+".html").Funcs(funcs).Funcs(template.FuncMap{
+	page, err := template.New(name+".html").Funcs(template.FuncMap{
 		"line": Line, "text": block, "kind": kindOf, "witnesses": witnessesOf, "python": highlight,
 		"percent": func(n, of int) float64 { return float64(1000*n/of) / 10 },
-	}).ParseFS(pageFiles, "page/"+name+".html", "page/shared.html")
+	}).Funcs(funcs).ParseFS(pageFiles, "page/"+name+".html", "page/shared.html")
 	asset := func(file string) []byte {
 		content, unread := pageFiles.ReadFile("page/" + file)
 		err = errors.Join(err, unread)

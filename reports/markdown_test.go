@@ -24,7 +24,8 @@ func pullRequest() *result.Report {
 	differs := func(path, name, cause string, public bool) result.Result {
 		return result.Result{
 			Path: path, Name: name, Line: 7, Verdict: result.Counterexample, Reason: "returns another value", Cause: cause, Public: public,
-			Witness: &result.Witness{Kind: "value", Code: name + "(1)", Old: "0", New: "1"}, Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
+			Edited:  cause == "",
+			Witness: &result.Witness{Kind: "value", Code: name + "(1)", Old: "0", New: fmt.Sprint(len(name))}, Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
 		}
 	}
 	allowed := differs("shop.py", "tax", "", true)
@@ -32,6 +33,9 @@ func pullRequest() *result.Report {
 	report.Results = append(report.Results, allowed,
 		differs("shop.py", "price", "shop.py::_half", true), differs("my cart.py", "Cart.sum", "shop.py::_half", true),
 		differs("shop.py", "_half", "", false), differs("shop.py", "fee", "my rates.py::FEE", true))
+	report.Results = append(report.Results,
+		edit("shop.py", result.ModuleEdit, result.CodeImportTime, "it binds RATE to another value"),
+		edit("bill.html", result.FileEdit, result.CodeNotPython, "code may read it"), commit().Results[4], commit().Results[5])
 	report.Settings = []result.Setting{{Key: "ignore", New: `["legacy"]`}}
 	report.Release = &result.Release{
 		Bump: "major", Why: "a parameter was removed", Additions: []string{"shop.refund"}, Undecided: []string{"shop.py::label"},
@@ -177,7 +181,7 @@ func TestACommentFitsAndSaysWhatItLeftOut(t *testing.T) {
 		if len(got) > limit || len(got) < limit-4000 {
 			t.Errorf("%d bytes for a limit of %d", len(got), limit)
 		}
-		wants := []string{"1003 differences in 1005 callables", "`ignore` was not set", "the rate rose", "`_half` in", "of 1002 proofs"}
+		wants := []string{"Of 4011 edits, 1002 differ", "`ignore` was not set", "the rate rose", "`_half` in", "of 1002 proofs"}
 		if shown < 1003 {
 			wants = append(wants, fmt.Sprintf("size limit:** %d of 1003 differences", 1003-shown))
 		}
@@ -187,7 +191,7 @@ func TestACommentFitsAndSaysWhatItLeftOut(t *testing.T) {
 			}
 		}
 	}
-	if whole := formatted(t, "markdown", report); strings.Contains(whole, "Left out") || !strings.Contains(whole, "<summary>998 more differences") {
+	if whole := formatted(t, "markdown", report); strings.Contains(whole, "Left out") || !strings.Contains(whole, "<summary>1000 more differences") {
 		t.Error("the format should fold what is long, and cut nothing")
 	}
 }
@@ -208,10 +212,10 @@ func TestAQuietChangeGetsAQuietComment(t *testing.T) {
 	report := sample()
 	report.Results, report.Notes = report.Results[:2], nil
 	got := regexp.MustCompile(`(?s)<details>.*</details>\n\n|<sub>.*`).ReplaceAllString(Comment(report, math.MaxInt), "")
-	if got != "### asbefore: 2 proved to behave as before\n\n" {
+	if got != "### asbefore: Both edits are proved; 1 more is inert.\n\n" {
 		t.Errorf("got %q", got)
 	}
-	if got := Comment(&result.Report{}, math.MaxInt); !strings.HasPrefix(got, "### asbefore: no existing callable is affected\n") {
+	if got := Comment(&result.Report{}, math.MaxInt); !strings.HasPrefix(got, "### asbefore: There is no edit to judge.\n") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"slices"
 
 	"asbefore/internal/result"
@@ -17,8 +16,8 @@ type outline struct {
 	Proved, Identical []result.Result
 }
 
-// difference is a counterexample, and those of other callables with the same cause.
-// If Lead has a Cause, it is not itself the cause: that is no callable, or has no counterexample of its own.
+// difference is a counterexample, and the unedited code that differs for the same cause. Lead has all their witnesses.
+// If Lead has a Cause, it is not itself the cause: that has no counterexample of its own.
 type difference struct {
 	Lead    result.Result
 	Callers []result.Result
@@ -30,7 +29,7 @@ func (d difference) public() bool {
 
 func arrange(report *result.Report) (o outline) {
 	var differing []result.Result
-	for _, r := range publicFirst(report.Results, func(r result.Result) bool { return r.Public }) {
+	for _, r := range withFirst(report.Results, func(r result.Result) bool { return r.Public }) {
 		switch {
 		case r.Allowed != "":
 			o.Allowed = append(o.Allowed, r)
@@ -44,19 +43,69 @@ func arrange(report *result.Report) (o outline) {
 			o.Proved = append(o.Proved, r)
 		}
 	}
-	for _, group := range groupBy(differing, causeOf) {
-		lead := max(slices.IndexFunc(group, func(r result.Result) bool { return r.Cause == "" }), 0)
-		o.Differences = append(o.Differences, difference{group[lead], slices.Concat(group[:lead], group[lead+1:])})
-	}
-	o.Differences = publicFirst(o.Differences, difference.public)
+	o.Differences, o.Allowed = withFirst(byCause(differing), difference.public), leads(byCause(o.Allowed))
 	return o
 }
 
-func causeOf(r result.Result) string { return cmp.Or(r.Cause, r.ID()) }
+func byCause(results []result.Result) (all []difference) {
+	for _, group := range groupBy(results, causeOf) {
+		lead := max(slices.IndexFunc(group, func(r result.Result) bool { return r.ID() == causeOf(r) }), 0)
+		d := difference{group[lead], slices.Concat(group[:lead], group[lead+1:])}
+		witnesses := slices.Clone(witnessesOf(d.Lead))
+		for _, caller := range d.Callers {
+			for _, w := range witnessesOf(caller) {
+				// An edit's copy of a witness has imports before its code, so it is known by what it shows.
+				if !slices.ContainsFunc(witnesses, func(seen result.Witness) bool { return seen.Old == w.Old && seen.New == w.New }) {
+					witnesses = append(witnesses, w)
+				}
+			}
+		}
+		d.Lead.Witnesses = witnesses
+		all = append(all, d)
+	}
+	return all
+}
 
-func publicFirst[T any](all []T, public func(T) bool) []T {
-	private := func(item T) bool { return !public(item) }
-	return slices.Concat(slices.DeleteFunc(slices.Clone(all), private), slices.DeleteFunc(slices.Clone(all), public))
+func leads(all []difference) (results []result.Result) {
+	for _, d := range all {
+		results = append(results, d.Lead)
+	}
+	return results
+}
+
+// standing returns the undecided results that stand so.
+func (o outline) standing(s result.Standing) []result.Result {
+	return only(o.Undecided, func(r result.Result) bool { return r.Standing() == s })
+}
+
+// results returns those that are presented on their own, which a caller under its edit is not.
+func (o outline) results() []result.Result {
+	return slices.Concat(leads(o.Differences), o.Undecided, o.Allowed, o.Proved, o.Identical)
+}
+
+// causeOf names the edit that answers for a result.
+func causeOf(r result.Result) string {
+	if r.Edited || r.Cause == "" {
+		return r.ID()
+	}
+	return r.Cause
+}
+
+func only[T any](all []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
+}
+
+// withFirst moves some items to the front.
+func withFirst[T any](all []T, early func(T) bool) []T {
+	return slices.Concat(only(all, early), slices.DeleteFunc(slices.Clone(all), early))
+}
+
+func byPath(results []result.Result) [][]result.Result {
+	return groupBy(results, func(r result.Result) string { return r.Path })
+}
+
+func byWhy(edits []result.Inert) [][]result.Inert {
+	return groupBy(edits, func(edit result.Inert) string { return edit.Why })
 }
 
 // groupBy keeps the order in which keys first appear.

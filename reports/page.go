@@ -70,6 +70,17 @@ func (p *page) prose(c color, label, text string) {
 	}
 }
 
+// hanging wraps text, and indents all its lines but the first.
+func (p *page) hanging(indent, text string) {
+	lines := []string{text}
+	if safe := Line(text); len(indent+safe) > p.Width {
+		lines, _ = twwarp.WrapString(safe, p.Width-len(indent)-4)
+	}
+	for i, line := range lines {
+		p.line(plain, indent+strings.Repeat(" ", 4*min(i, 1))+line)
+	}
+}
+
 // heading starts a section.
 func (p *page) heading(c color, title string) {
 	p.gap()

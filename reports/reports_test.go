@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "rewrite the expected output")
 
 func sample() *result.Report {
 	witness := result.Witness{Kind: "state", Setup: "from shop import drain", Code: "xs = [0]\n(drain(xs), xs)", Old: "(0, [])", New: "(0, [0])"}
-	return &result.Report{
+	report := &result.Report{
 		Schema: result.Schema, Python: "3.11.2", Sandbox: "bubblewrap", Seconds: 2.5,
 		Old: result.Revision{Revision: "v1", Commit: "0123456789abcdef"}, New: result.Revision{Revision: "working tree"},
 		Results: []result.Result{
@@ -31,7 +31,7 @@ func sample() *result.Report {
 			},
 			{
 				Path: "shop.py", Name: "label", Line: 4, Verdict: result.Inconclusive, Reason: "the versions part at line 5", Domain: "s",
-				ProvedWhen: "s: str", DependsOn: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9}, Notes: []string{"a note"},
+				ProvedWhen: "s: str", ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9}, Notes: []string{"a note"},
 			},
 			{Path: "shop.py", Name: "run", Line: 12, Verdict: result.Unsupported, Reason: "line 13: exec"},
 			{
@@ -41,10 +41,13 @@ func sample() *result.Report {
 				NewSource: result.Source{Line: 21, Text: "def drain(xs: list):\n\ta = 1\n\tb = 2\n\tc = 3\n\td = 4\n\treturn xs[-1]\n"},
 			},
 		},
-		Added:   []result.Callable{{Path: "shop.py", Name: "refund", Line: 40}},
-		Removed: []result.Callable{{Path: "shop.py", Name: "_helper", Line: 30}},
-		Notes:   []string{"submodule vendor changed"},
+		Inert: []result.Inert{{Path: "shop.py", Name: "refund", Why: "an added definition"}},
+		Notes: []string{"submodule vendor changed"},
 	}
+	for i, code := range []result.Code{result.CodeIdentical, result.CodeVerified, result.CodeConditional, result.CodeUnsupported, result.CodeDiffers} {
+		report.Results[i].Code, report.Results[i].Edited = code, true
+	}
+	return report
 }
 
 func text(t *testing.T, report *result.Report, style Style) string {
@@ -66,7 +69,12 @@ func asJSON(t *testing.T, report *result.Report) string {
 }
 
 func TestGolden(t *testing.T) {
-	for file, got := range map[string]string{"testdata/report.txt": text(t, sample(), Style{Width: 80}), "testdata/report.json": asJSON(t, sample())} {
+	for file, got := range map[string]string{
+		"testdata/report.txt":  text(t, sample(), Style{Width: 80}),
+		"testdata/report.json": asJSON(t, sample()),
+		"testdata/commit.txt":  text(t, commit(), Style{}),
+		"testdata/commit.md":   formatted(t, "markdown", commit()),
+	} {
 		if *update {
 			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
 				t.Fatal(err)
@@ -82,7 +90,7 @@ func TestGolden(t *testing.T) {
 func poison(v reflect.Value, suffix string) {
 	switch v.Kind() {
 	case reflect.String:
-		if v.Type() != reflect.TypeFor[result.Verdict]() {
+		if v.Type() != reflect.TypeFor[result.Verdict]() && v.Type() != reflect.TypeFor[result.Code]() {
 			v.SetString(v.String() + suffix)
 		}
 	case reflect.Pointer:
@@ -125,38 +133,19 @@ func TestProjectTextCannotControlTheTerminal(t *testing.T) {
 	}
 }
 
-func TestALongRunNamesEveryCallableInFewLines(t *testing.T) {
-	report := sample()
-	for i := range 200 {
-		report.Results = append(report.Results, result.Result{
-			Path: fmt.Sprintf("m%d.py", i/50), Name: fmt.Sprintf("f%03d", i), Verdict: result.Inconclusive, Reason: fmt.Sprint("cause ", i%3), Agreed: 7,
-		})
+func TestALongRunIsCountedUnlessVerbose(t *testing.T) {
+	report := &result.Report{}
+	for i := range 600 {
+		r := commit().Results[1+i%9]
+		r.Name = fmt.Sprint("f", i)
+		report.Results = append(report.Results, r)
 	}
 	brief, verbose := text(t, report, Style{}), text(t, report, Style{Verbose: true})
-	for _, r := range report.Results {
-		if !strings.Contains(brief, r.Name) {
-			t.Errorf("%s is missing", r.Name)
-		}
-	}
-	if lines := strings.Count(brief, "\n"); lines > 120 || strings.Count(verbose, "7 inputs agreed") != 200 {
+	if lines := strings.Count(brief, "\n"); lines > 140 || strings.Count(brief, "Of 600 edits") != 2 || !strings.Contains(brief, "for all n: int") {
 		t.Errorf("%d lines:\n%s", lines, brief)
 	}
-}
-
-func TestManyProofsKeepTheirDomainsAndManyIdenticalAreCounted(t *testing.T) {
-	report := &result.Report{}
-	for i := range 50 {
-		report.Results = append(report.Results,
-			result.Result{Path: "m.py", Name: fmt.Sprint("same", i), Verdict: result.Proved, Proof: &result.Proof{By: result.Identical}},
-			result.Result{Path: "m.py", Name: fmt.Sprint("f", i), Domain: "n: int", Verdict: result.Proved, Proof: &result.Proof{By: "dafny", Assumptions: []string{"A"}}},
-		)
-	}
-	got := text(t, report, Style{})
-	if !strings.Contains(got, "by dafny, assuming: A\n  m.py: f0(n: int)\n") || !strings.Contains(got, "identical (50)") || strings.Contains(got, "same0") {
-		t.Errorf("got:\n%s", got)
-	}
-	if !strings.Contains(text(t, report, Style{Verbose: true}), "same49") {
-		t.Error("--verbose does not name them")
+	if got := strings.Count(verbose, "\n── "); got != 600 {
+		t.Errorf("--verbose shows %d", got)
 	}
 }
 

@@ -33,13 +33,17 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	notify := func(text string) {
 		notifications = append(notifications, sarifObject{"level": "note", "message": sarifText(Line(text))})
 	}
+	o := arrange(report)
+	if !verifies(report) {
+		notify(headline(report, o))
+	}
 	for _, note := range report.Notes {
 		notify(note)
 	}
 	if report.Release != nil {
 		notify("smallest version bump: " + report.Release.Bump + ": " + report.Release.Why)
 	}
-	all := findings(report, arrange(report))
+	all := findings(report, o)
 	if len(all) > sarifResults {
 		notify(fmt.Sprintf("%s left out, since GitHub accepts only %d", plural(len(all)-sarifResults, "result"), sarifResults))
 		all = all[:sarifResults]
@@ -73,14 +77,14 @@ func sarifResult(f finding, rules []rule) sarifObject {
 	r := sarifObject{
 		"ruleId":              f.rule.id,
 		"ruleIndex":           slices.Index(rules, f.rule),
-		"level":               f.rule.level,
+		"level":               f.level,
 		"message":             message,
 		"locations":           []sarifObject{sarifLocation(f.Callable)},
 		"partialFingerprints": sarifObject{"asbefore/v1": fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))},
 	}
 	var related []sarifObject
-	for i, caller := range callables(f.callers[:min(len(f.callers), namesInALine)]) {
-		location := sarifLocation(caller)
+	for i, caller := range f.callers[:min(len(f.callers), namesInALine)] {
+		location := sarifLocation(result.Callable{Path: caller.Path, Name: caller.Name, Line: caller.Line})
 		location["id"], location["message"] = i+1, sarifText(Line(caller.Name)+" differs for the same cause")
 		related = append(related, location)
 	}
@@ -95,7 +99,10 @@ func sarifResult(f finding, rules []rule) sarifObject {
 }
 
 func (f finding) markdown() string {
-	blocks := []string{codeSpan(f.Name) + ": " + prose(f.reason)}
+	blocks := []string{codeSpan(f.subject()) + ": " + prose(f.reason)}
+	if f.advice != "" {
+		blocks = append(blocks, f.advice)
+	}
 	if f.contract != "" {
 		blocks = append(blocks, codeBlock("text", f.contract))
 	}
@@ -103,10 +110,10 @@ func (f finding) markdown() string {
 		blocks = append(blocks, codeBlock("python", f.witness))
 	}
 	if len(f.callers) > 0 {
-		blocks = append(blocks, "The same change shows in "+codeList(f.callerIDs())+".")
+		blocks = append(blocks, "It shows in "+codeList(f.callerIDs())+".")
 	}
 	if f.allow != "" {
-		blocks = append(blocks, "If this is intended:", codeBlock("sh", f.allow))
+		blocks = append(blocks, "To accept it as it is:", codeBlock("sh", f.allow))
 	}
 	if f.allowed != "" {
 		blocks = append(blocks, "Allowed because: "+prose(f.allowed))

@@ -49,6 +49,7 @@ func studySheets(s *result.Study) *workbook {
 	if len(s.Steps) > 1 {
 		b.add(pairSheet("Pairs by step", "step", s.Steps, s.Total))
 	}
+	b.add(editSheet(s))
 	b.add(verdictSheet(s))
 	b.add(shareSheet("Kinds of difference", "kind", s.Kinds, len(s.Kinds), "counterexample"))
 	b.add(shareSheet("Commonest reasons for no answer", "reason", s.Reasons, mostReasons, "inconclusive"))
@@ -80,6 +81,9 @@ func studySheets(s *result.Study) *workbook {
 
 func studyLead(t result.Tally) string {
 	lead := fmt.Sprintf("A difference was found in %d of %s compared, and in a public callable in %d.", t.Differ, plural(t.Compared, "pair"), t.DifferInPublic)
+	if edits := howTheyStand("edit", predicates(t.Edits, 0)...); edits != "" {
+		lead = capital(edits) + ". " + lead
+	}
 	if t.Failed > 0 {
 		lead += fmt.Sprintf(" Another %d failed.", t.Failed)
 	}
@@ -134,14 +138,33 @@ func pairSheet(title, by string, tallies []result.Tally, total result.Tally) she
 				{Text: t.Name}, figure(t.Compared), count(t.Differ, "verdict", "counterexample"),
 				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"), count(t.Failed, "verdict", "failed"), {Text: fmt.Sprintf("%.0f", t.Seconds)},
 			},
-			Bar: []segment{{"counterexample", "differ", t.Differ}, {"identical", "no difference found", t.Compared - t.Differ}, {"unanswered", "failed", t.Failed}},
+			Bar: []segment{
+				{"counterexample", "differ", t.Differ}, {"inconclusive", "undecided", t.Compared - t.Differ - t.Settled},
+				{"proved", "proved", t.Settled}, {"unanswered", "failed", t.Failed},
+			},
 		}
 	})
 	return s
 }
 
+func editSheet(study *result.Study) sheet {
+	s := sheet{Title: "Edits by repository", Header: []string{"repository"}}
+	for standing := range result.Settled + 1 {
+		s.Header = append(s.Header, standing.String())
+	}
+	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
+		for standing := range result.Settled + 1 {
+			name, edits := standing.String(), *t.Edits.Of(standing)
+			row.Cells, row.Bar = append(row.Cells, count(edits, "edit", name)), append(row.Bar, segment{name, name, edits})
+		}
+		return row
+	})
+	return s
+}
+
 func verdictSheet(study *result.Study) sheet {
-	s := sheet{Title: "Callables by repository", Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
+	s := sheet{Title: "Verdicts by repository", Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
 	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
 		for _, part := range row.Bar {
@@ -161,7 +184,7 @@ func verdictBar(t result.Tally) (bar []segment) {
 }
 
 func shareSheet(title, by string, shares []result.Share, most int, hue string) sheet {
-	s, rest := sheet{Title: title, Header: []string{by, "callables"}}, 0
+	s, rest := sheet{Title: title, Header: []string{by, "results"}}, 0
 	for i, share := range shares {
 		if i >= most {
 			rest += share.Count
@@ -188,7 +211,7 @@ func timeSheet(study *result.Study) sheet {
 func tenths(seconds float64) string { return fmt.Sprintf("%.1f", seconds) }
 
 func slowestSheet(study *result.Study) sheet {
-	s := sheet{Title: "Slowest pairs", Header: []string{"pair", "callables", "seconds"}}
+	s := sheet{Title: "Slowest pairs", Header: []string{"pair", "results", "seconds"}}
 	compared := slices.DeleteFunc(slices.Clone(study.Comparisons), func(c result.Comparison) bool { return c.Status != result.Compared })
 	if len(compared) <= mostSlowest {
 		return s

@@ -21,7 +21,10 @@ func sampleStudy(text string) *result.Study {
 		Title: text, Total: result.Tally{Name: "all", Compared: 2, Differ: 2, Failed: 1, Counterexample: 2, Inconclusive: 1, Unsupported: 1, Proved: 2, Identical: 1},
 		Repositories: []result.Tally{
 			{Name: text, Compared: 1, Differ: 1, Failed: 1, Counterexample: 1},
-			{Name: "acme/shop", Compared: 1, Differ: 1, Counterexample: 1, Inconclusive: 1, Unsupported: 1, Proved: 2, Identical: 1},
+			{
+				Name: "acme/shop", Compared: 1, Differ: 1, Counterexample: 1, Inconclusive: 1, Unsupported: 1, Proved: 2, Identical: 1,
+				Edits: result.Standings{Differs: 1, Unexamined: 1, Conditional: 1, Settled: 2},
+			},
 		},
 		Kinds: []result.Share{{Name: "state", Count: 1}, {Name: "value", Count: 1}}, Tools: map[string][]string{"python": {text}},
 		Comparisons: []result.Comparison{
@@ -86,11 +89,12 @@ func studyPage(b *browser) {
 		return `new Promise(done => { addEventListener('hashchange', done); $$('.sheet')[` + table + `].rows[` + row + `].cells[` + column + `].firstChild.click() }).then(() => ` + shown + `)`
 	}
 	b.expect(shown, markup+",drain")
-	b.expect(follow("1", "1", "1"), markup)
-	b.expect(follow("1", "2", "4"), "Cart.add,total")
-	b.expect(follow("2", "1", "1"), "drain")
+	b.expect(follow("2", "1", "1"), markup)
+	b.expect(follow("2", "2", "4"), "Cart.add,total")
+	b.expect(follow("1", "2", "2"), "run")
+	b.expect(follow("3", "1", "1"), "drain")
 	b.expect(`$$('.result:not([hidden]) .snippet').some(e => e.checkVisibility() && e.textContent.includes('(drain(xs), xs)'))`, "true")
-	b.expect(`[...$$('.sheet')[1].rows[2].querySelectorAll('.bar i')].map(e => e.offsetWidth > 0 && e.style.width)`, "20%,20%,20%,40%")
+	b.expect(`[...$$('.sheet')[2].rows[2].querySelectorAll('.bar i')].map(e => e.offsetWidth > 0 && e.style.width)`, "20%,20%,20%,40%")
 	b.expect(`$$('img').length`, "0")
 	if requests.Load() != 1 {
 		b.t.Errorf("the page made %d requests", requests.Load())

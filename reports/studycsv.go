@@ -10,11 +10,11 @@ import (
 	"asbefore/internal/result"
 )
 
-// studyCSV writes a row for each callable of each pair, and one for a pair that failed.
+// studyCSV writes a row for each result of each pair, and one for a pair that failed.
 func studyCSV(w io.Writer, study *result.Study) error {
 	rows := [][]string{{
 		"repository", "old", "new", "path", "name", "verdict", "kind", "proved_by", "public", "expected", "reason",
-		"witness", "old_outcome", "new_outcome", "step", "old_commit", "new_commit", "seconds",
+		"witness", "old_outcome", "new_outcome", "step", "old_commit", "new_commit", "seconds", "edited", "standing", "code",
 	}}
 	for _, c := range study.Comparisons {
 		results := c.Results
@@ -23,7 +23,7 @@ func studyCSV(w io.Writer, study *result.Study) error {
 		}
 		for _, r := range results {
 			var witness result.Witness
-			var by, public, expected string
+			var by, public, edited, standing, expected string
 			if r.Witness != nil {
 				witness = *r.Witness
 			}
@@ -31,7 +31,7 @@ func studyCSV(w io.Writer, study *result.Study) error {
 				by = r.Proof.By
 			}
 			if c.Status != result.Failed {
-				public = strconv.FormatBool(r.Public)
+				public, edited, standing = strconv.FormatBool(r.Public), strconv.FormatBool(r.Edited), r.Standing().String()
 			}
 			if i := slices.IndexFunc(c.Expected, func(e result.Expectation) bool { return e.Callable == r.ID() }); i >= 0 {
 				expected = string(c.Expected[i].Want)
@@ -39,6 +39,7 @@ func studyCSV(w io.Writer, study *result.Study) error {
 			rows = append(rows, []string{
 				c.Repository, c.Old.Revision, c.New.Revision, r.Path, r.Name, string(r.Verdict), witness.Kind, by, public, expected, r.Reason,
 				witness.Code, witness.Old, witness.New, c.Step, c.Old.Commit, c.New.Commit, strconv.FormatFloat(r.Seconds, 'f', -1, 64),
+				edited, standing, string(r.Code),
 			})
 		}
 	}

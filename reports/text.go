@@ -1,89 +1,204 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/olekukonko/tablewriter/tw"
 
 	"asbefore/internal/result"
 )
 
 const (
-	// fullDetail is how many results of one verdict are shown in full. A counterexample for each cause always is.
-	fullDetail = 5
-	// manyIdentical is how many identical callables are named, before they are only counted.
-	manyIdentical = 40
+	// few is how many entries of a list get a line each. A longer list is grouped or counted.
+	few = 5
+	// fullDifferences is how many differences are shown in full. The rest are named.
+	fullDifferences = 10
+	// screen is how many lines may follow the headline before it is repeated at the end.
+	screen = 40
 )
 
 var verdictColors = map[result.Verdict]color{
 	result.Counterexample: red, result.Inconclusive: yellow, result.Unsupported: yellow, result.Proved: green,
 }
 
-// Text writes the report for a terminal: differences first, and the summary last, where it stays on the screen.
+// Text writes the report for a terminal.
 func Text(w io.Writer, report *result.Report, style Style) error {
 	p := newPage(style)
-	p.verifies = verifies(report)
-	p.line(bold, title(report))
-	o := arrange(report)
-	for _, d := range o.Differences {
-		p.difference(d)
-	}
-	for _, verdict := range []result.Verdict{result.Inconclusive, result.Unsupported} {
-		p.results(verdict, slices.DeleteFunc(slices.Clone(o.Undecided), func(r result.Result) bool { return r.Verdict != verdict }))
-	}
-	p.allowed(o.Allowed)
-	p.results(result.Proved, o.Proved)
-	if len(o.Identical) > manyIdentical && !p.Verbose {
-		p.heading(green, fmt.Sprintf("proved: identical (%d); --verbose names them", len(o.Identical)))
+	if p.verifies = verifies(report); p.verifies {
+		p.verification(report)
 	} else {
-		p.names(green, "proved: identical in all that can be observed", callables(o.Identical))
+		p.comparison(report)
 	}
-	p.names(plain, "added, or private with a new signature; no verdict", report.Added)
-	p.names(plain, "private, and removed or with a new signature; no verdict", report.Removed)
-	p.settings(report.Settings)
-	p.release(report.Release)
-	p.summary(report)
 	_, err := io.WriteString(w, withoutCommands(p.String(), false))
 	return err
 }
 
-func callables(results []result.Result) []result.Callable {
-	var all []result.Callable
-	for _, r := range results {
-		all = append(all, result.Callable{Path: r.Path, Name: r.Name, Line: r.Line})
+func (p *page) comparison(report *result.Report) {
+	o := arrange(report)
+	p.line(bold, headline(report, o))
+	p.differences(o.Differences)
+	// Whoever compares one thing wants all that is known of it.
+	if p.Verbose || len(report.Results) == 1 {
+		p.restInFull(report, o)
+	} else {
+		p.unexamined(obstacles(report, o))
+		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string { return searched(r, false) })
+		p.settled(o)
 	}
-	return all
+	p.inert(report.Inert)
+	p.settings(report.Settings)
+	p.release(report.Release)
+	p.gap()
+	for _, note := range report.Notes {
+		p.prose(yellow, "note: ", note)
+	}
+	p.line(faint, fmt.Sprintf("%s (%s)", title(report), circumstances(report)))
+	if strings.Count(p.String(), "\n") > screen {
+		p.line(bold, headline(report, o))
+	}
 }
 
-// difference writes a counterexample in full, and names the others with its cause.
-func (p *page) difference(d difference) {
-	p.detail(d.Lead)
-	if p.Verbose {
-		for _, r := range d.Callers {
-			p.detail(r)
+func circumstances(report *result.Report) string {
+	text := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
+	if report.Sandbox != "" {
+		text += ", sandbox: " + report.Sandbox
+	}
+	return text
+}
+
+func (p *page) differences(all []difference) {
+	for i, d := range all {
+		if i == fullDifferences && !p.Verbose {
+			p.heading(red, plural(len(all)-i, "more difference")+"; --verbose shows each in full")
+			p.byFile(leads(all[i:]), "", namesInALine)
+			return
 		}
-	} else if len(d.Callers) > 0 {
-		p.gap()
-		p.prose(red, "", fmt.Sprintf("These reach %s, and differ too; --verbose shows their witnesses:", causeOf(d.Lead)))
-		p.byFile(callables(d.Callers), "  ")
-	}
-}
-
-func (p *page) allowed(results []result.Result) {
-	if len(results) > 0 && !p.Verbose {
-		p.heading(plain, fmt.Sprintf("allowed (%d); --verbose shows each in full", len(results)))
-	}
-	for _, r := range results {
-		if p.Verbose {
-			p.detail(r)
+		if d.Callers == nil {
+			p.detail(d.Lead)
 		} else {
-			p.prose(plain, "", fmt.Sprintf("%s (%s): %s", r.ID(), r.Verdict, r.Allowed))
+			p.detail(d.Lead, [2]string{"shows in: ", p.some(callerNames(d), few)})
 		}
+	}
+}
+
+func (p *page) restInFull(report *result.Report, o outline) {
+	for _, b := range obstacles(report, o) {
+		for _, r := range b.Results {
+			p.detail(r, [2]string{"what to do: ", b.Why + ". " + withoutTicks(b.Remedy)})
+		}
+	}
+	undecided := slices.Concat(o.standing(result.Tested), o.standing(result.Conditional), o.standing(result.SafeInItself))
+	for _, r := range slices.Concat(undecided, o.Allowed, o.Proved, o.Identical) {
+		p.detail(r)
+	}
+}
+
+func (p *page) unexamined(all []obstacle) {
+	for i, b := range all {
+		if i == 0 {
+			p.heading(yellow, standingTitles[result.Unexamined])
+		}
+		p.prose(bold, "", b.Why+". "+withoutTicks(b.Remedy))
+		if len(b.Results) > few {
+			p.byFile(b.Results, "  ", 2*few)
+			continue
+		}
+		for _, r := range b.Results {
+			p.entry("  ", r, r.Reason)
+		}
+	}
+}
+
+// settled writes what asks for no attention, and in full any proof whose versions differ outside its domain.
+func (p *page) settled(o outline) {
+	names := func(ids []string) string { return p.some(ids, 3) }
+	conditional := o.standing(result.Conditional)
+	title := standingTitles[result.Conditional]
+	if slices.ContainsFunc(conditional, guessesTypes) {
+		title += "; --assume adopts types"
+	}
+	p.oneLineEach(plain, title, conditional, func(r result.Result) string { return when(r.ProvedWhen, proviso(r, names)) })
+	safe := o.standing(result.SafeInItself)
+	if len(safe) > 0 {
+		p.heading(green, standingTitles[result.SafeInItself])
+		for _, group := range byProviso(safe[:min(len(safe), namesInALine)]) {
+			p.prose(plain, "", "proved, "+proviso(group[0], names)+":")
+			p.byFile(group, "  ", namesInALine)
+		}
+		p.more("", len(safe)-namesInALine)
+	}
+	p.oneLineEach(plain, "allowed", o.Allowed, func(r result.Result) string { return r.Allowed })
+	proved := slices.Concat(o.Proved, o.Identical)
+	p.oneLineEach(green, "proved", proved, func(r result.Result) string {
+		switch {
+		case r.Proof != nil && r.Proof.By == result.Identical:
+			return result.Identical
+		case r.Domain != "":
+			return "for all " + r.Domain
+		}
+		return r.Reason
+	})
+	if made := assumptions(proved); len(made) > 0 && len(proved) <= few {
+		p.prose(faint, "assuming: ", strings.Join(made, "; "))
+	}
+	caveats := only(slices.Concat(o.Undecided, o.Proved), func(r result.Result) bool { return len(r.Caveats) > 0 })
+	for _, r := range caveats[:min(len(caveats), few)] {
+		p.heading(yellow, "differs outside its domain: "+place(r))
+		p.fact("domain: ", r.Domain)
+		p.witness(r.Caveats[0], "")
+	}
+	p.more("# ", len(caveats)-few)
+}
+
+// oneLineEach writes the first few results, and counts the rest.
+func (p *page) oneLineEach(c color, title string, results []result.Result, say func(result.Result) string) {
+	if len(results) == 0 {
+		return
+	}
+	p.heading(c, title)
+	for _, r := range results[:min(len(results), few)] {
+		p.entry("", r, say(r))
+	}
+	p.more("", len(results)-few)
+}
+
+// more counts what a list leaves out, if anything.
+func (p *page) more(indent string, left int) {
+	if left > 0 {
+		p.line(faint, fmt.Sprintf("%sand %d more; --verbose shows them", indent, left))
+	}
+}
+
+func (p *page) entry(indent string, r result.Result, text string) {
+	p.hanging(indent, place(r)+"  "+clip(text, longText))
+	if r.Standing() <= result.Tested && r.Allowed == "" {
+		for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
+			p.prose(faint, indent+"    note: ", clip(note, longText))
+		}
+	}
+}
+
+// place names a result, and says where it is.
+func place(r result.Result) string {
+	if r.Name == result.FileEdit {
+		return r.Path
+	}
+	return fmt.Sprintf("%s  %s:%d", r.Name, r.Path, r.Line)
+}
+
+func (p *page) inert(all []result.Inert) {
+	if len(all) == 0 {
+		return
+	}
+	p.heading(faint, "inert")
+	if !p.Verbose {
+		counted := func(group []result.Inert) string { return fmt.Sprintf("%s (%d)", group[0].Why, len(group)) }
+		p.prose(plain, "", strings.Join(mapped(byWhy(all), counted), "; "))
+		return
+	}
+	for _, group := range byWhy(all) {
+		p.hanging("", group[0].Why+": "+strings.Join(mapped(group, inertName), ", "))
 	}
 }
 
@@ -96,127 +211,24 @@ func (p *page) settings(altered []result.Setting) {
 	}
 }
 
-// results writes those of one verdict: in full if they are few, and otherwise grouped by what they have to say.
-func (p *page) results(verdict result.Verdict, results []result.Result) {
-	var brief []result.Result
-	for _, r := range results {
-		if p.Verbose || len(results) <= fullDetail || len(r.Caveats) > 0 || r.Contract != nil {
-			p.detail(r)
-		} else {
-			brief = append(brief, r)
+// byFile names results with a line for each file, up to the most files and the most names in each.
+func (p *page) byFile(all []result.Result, indent string, most int) {
+	left := len(all)
+	for i, file := range byPath(all) {
+		if i == most {
+			p.more(indent, left)
+			return
 		}
-	}
-	if len(brief) == 0 {
-		return
-	}
-	p.heading(verdictColors[verdict], fmt.Sprintf("%s (%d); --verbose shows each in full", verdict, len(brief)))
-	for i, group := range groupBy(brief, gist) {
-		if i > 0 {
-			p.gap()
-		}
-		p.prose(bold, "", gist(group[0]))
-		if verdict != result.Proved {
-			p.byFile(callables(group), "  ")
-			continue
-		}
-		for _, r := range group { // a proof means little without its domain
-			p.prose(plain, "  ", fmt.Sprintf("%s: %s(%s)", r.Path, r.Name, r.Domain))
-		}
-	}
-}
-
-// gist is what a result says when there is no room for more.
-func gist(r result.Result) string {
-	switch {
-	case r.Proof != nil && len(r.Proof.Assumptions) > 0:
-		return fmt.Sprintf("by %s, assuming: %s", r.Proof.Brief(), strings.Join(r.Proof.Assumptions, "; "))
-	case r.Proof != nil:
-		return "by " + r.Proof.Brief()
-	case r.ProvedWhen != "":
-		return "proved when " + r.ProvedWhen
-	}
-	return r.Reason
-}
-
-func (p *page) names(c color, title string, all []result.Callable) {
-	if len(all) > 0 {
-		p.heading(c, fmt.Sprintf("%s (%d)", title, len(all)))
-		p.byFile(all, "")
-	}
-}
-
-func (p *page) byFile(all []result.Callable, indent string) {
-	for _, file := range groupBy(all, func(c result.Callable) string { return c.Path }) {
-		var names []string
-		for _, c := range file {
-			names = append(names, c.Name)
-		}
-		list := strings.Join(names, ", ")
-		if whole := indent + file[0].Path + ": " + list; len(whole) <= p.Width {
+		left -= len(file)
+		list := p.some(mapped(file, func(r result.Result) string { return r.Name }), most)
+		switch whole := indent + file[0].Path + ": " + list; {
+		case list == result.FileEdit:
+			p.line(plain, indent+file[0].Path)
+		case len(whole) <= p.Width:
 			p.line(plain, whole)
-			continue
-		}
-		p.line(plain, indent+file[0].Path+":")
-		p.prose(plain, indent+"  ", list)
-	}
-}
-
-func (p *page) summary(report *result.Report) {
-	p.gap()
-	open := report.Open()
-	if len(open.Results) > 0 {
-		p.countsByFile(open)
-	}
-	for _, note := range report.Notes {
-		p.prose(yellow, "note: ", note)
-	}
-	var counts []string
-	worst := green
-	for _, verdict := range result.Verdicts {
-		if count := open.Count(verdict); count > 0 {
-			if counts == nil {
-				worst = verdictColors[verdict]
-			}
-			counts = append(counts, fmt.Sprintf("%d %s", count, verdict))
-			if verdict == result.Counterexample {
-				counts[0] = plural(count, string(verdict))
-			}
+		default:
+			p.line(plain, indent+file[0].Path+":")
+			p.prose(plain, indent+"  ", list)
 		}
 	}
-	if report.Release.Breaks() {
-		counts, worst = append(counts, plural(len(report.Release.Breakages), "breakage")), red
-	}
-	if allowed := len(report.Results) - len(open.Results); allowed > 0 {
-		counts = append(counts, fmt.Sprintf("%d allowed", allowed))
-	}
-	setting := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
-	if report.Sandbox != "" {
-		setting += ", sandbox: " + report.Sandbox
-	}
-	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No selected callable is affected"), setting))
-}
-
-func (p *page) countsByFile(report *result.Report) {
-	row := func(title string, results []result.Result) []string {
-		cells := []string{title}
-		for _, verdict := range result.Verdicts {
-			count := (&result.Report{Results: results}).Count(verdict)
-			cells = append(cells, strings.TrimPrefix(strconv.Itoa(count), "0"))
-		}
-		return cells
-	}
-	header := []string{"file"}
-	for _, verdict := range result.Verdicts {
-		header = append(header, string(verdict))
-	}
-	var rows [][]string
-	for _, file := range groupBy(report.Results, func(r result.Result) string { return r.Path }) {
-		rows = append(rows, row(file[0].Path, file))
-	}
-	slices.SortFunc(rows, slices.Compare)
-	var total []string
-	if len(rows) > 1 {
-		total = row("total", report.Results)
-	}
-	p.table(header, rows, total, tw.AlignRight)
 }

@@ -8,45 +8,22 @@ import (
 	"asbefore/internal/result"
 )
 
-// wording is what a command calls its verdicts.
-type wording struct{ refuted, proved string }
-
-func wordsFor(report *result.Report) wording {
-	if verifies(report) {
-		return wording{"counterexample", "proved"}
-	}
-	return wording{"difference", "proved to behave as before"}
+// standingTitles head a result, or a list of them.
+var standingTitles = map[result.Standing]string{
+	result.Differs: "differs", result.Unexamined: "not examined", result.Tested: "only tested",
+	result.Conditional: "proved under a condition", result.SafeInItself: "safe in itself", result.Settled: "proved",
 }
 
-// headline is the whole report in one line, of our own words only.
-func headline(report *result.Report, o outline) string {
-	var counts []string
-	add := func(count int, text string) {
-		if count > 0 {
-			counts = append(counts, text)
-		}
+// callerNames leave out the file that a caller shares with its edit.
+func callerNames(d difference) []string {
+	return mapped(d.Callers, func(r result.Result) string { return strings.TrimPrefix(r.ID(), d.Lead.Path+"::") })
+}
+
+func inertName(edit result.Inert) string {
+	if edit.Name == result.FileEdit || edit.Name == result.ModuleEdit {
+		return edit.Path
 	}
-	differing := 0
-	for _, d := range o.Differences {
-		differing += 1 + len(d.Callers)
-	}
-	if differing > len(o.Differences) {
-		add(differing, plural(len(o.Differences), "difference")+" in "+plural(differing, "callable"))
-	} else {
-		add(differing, plural(differing, wordsFor(report).refuted))
-	}
-	if report.Release != nil {
-		add(len(report.Release.Breakages), plural(len(report.Release.Breakages), "breakage"))
-	}
-	proved := len(o.Proved) + len(o.Identical)
-	add(len(o.Undecided), fmt.Sprintf("%d undecided", len(o.Undecided)))
-	add(len(o.Allowed), fmt.Sprintf("%d allowed", len(o.Allowed)))
-	add(proved, fmt.Sprintf("%d %s", proved, wordsFor(report).proved))
-	if counts == nil {
-		counts = []string{"no existing callable is affected"}
-	}
-	add(len(report.Settings), plural(len(report.Settings), "setting")+" changed")
-	return strings.Join(counts, ", ")
+	return edit.Path + "::" + edit.Name
 }
 
 func verifies(report *result.Report) bool { return report.Command == result.Verify }

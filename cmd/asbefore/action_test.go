@@ -82,8 +82,8 @@ func playPullRequest(t *testing.T, r *runner) {
 		t.Fatal(early.log)
 	}
 	first := origin.commit("shop.py", shop("n // 2 + 100"))
-	push(first, true, "1 difference in 2 callables", "#### `_half` in `shop.py:1`", "shows in `price`", "# new: 10")
-	body := push(origin.commit("shop.py", shop("n // 2 + 700")), true, "1 difference in 2 callables", "# new: 70")
+	push(first, true, "The one edit differs", "#### `_half` in `shop.py:1`", "shows in `price`", "# new: 10")
+	body := push(origin.commit("shop.py", shop("n // 2 + 700")), true, "The one edit differs", "# new: 70")
 	if late := post(first); late.failed || server.State().Comments[0].Body != body {
 		t.Fatalf("a run for an earlier push changed the comment: %s", late.log)
 	}
@@ -93,8 +93,8 @@ func playPullRequest(t *testing.T, r *runner) {
 	if out, err := paste.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", paste, out)
 	}
-	push(origin.commit("CHANGES", "Prices rose.\n"), false, "### asbefore: 2 allowed, 1 setting changed\n", "Allowed because: prices rose")
-	push(origin.commit("shop.py", shop("n // 2 + 900")), true, "1 difference in 2 callables", "# new: 90", "lapsed")
+	push(origin.commit("CHANGES", "Prices rose.\n"), false, "### asbefore: The one edit is allowed; ", "1 setting changed.\n", "Allowed because: prices rose")
+	push(origin.commit("shop.py", shop("n // 2 + 900")), true, "The one edit differs", "# new: 90", "lapsed")
 }
 
 func findBases(t *testing.T, temp string) {

@@ -10,19 +10,21 @@ import (
 	"asbefore/reports"
 )
 
-const allowHelp = `Record in pyproject.toml that a change is intended. Its result stays in the report,
-and no longer fails the run. The allowance lapses when that code changes again.
+const allowHelp = `Record in pyproject.toml that an edit is intended. Its result stays in the report,
+and no longer fails the run. The allowance lapses when that edit changes again.
 
-The change is the one from where this branch left --base to the working tree.`
+NAME is a callable's, <module> or <file>; quote the last two for the shell. The edit
+is the one from where this branch left --base to the working tree.`
 
 func allowCommand() *cobra.Command {
 	var options pipeline.Options
 	var base, reason string
 	cmd := &cobra.Command{
-		Use:     "allow PATH::NAME --reason TEXT",
-		Short:   "Accept one intended change",
-		Long:    allowHelp,
-		Example: `  asbefore allow shop.py::share --base main --reason "large totals were rounded wrongly"`,
+		Use:   "allow PATH::NAME --reason TEXT",
+		Short: "Accept one intended edit",
+		Long:  allowHelp,
+		Example: `  asbefore allow shop.py::share --base main --reason "large totals were rounded wrongly"
+  asbefore allow 'shop/rates.json::<file>' --base main --reason "the rate rose"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return usageError(cmd, errors.New("name one change, as PATH::NAME"))

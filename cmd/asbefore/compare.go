@@ -9,21 +9,26 @@ import (
 	"asbefore/internal/result"
 )
 
-const compareHelp = `Give a verdict for each callable that changed, or is affected by a change.
+const compareHelp = `Judge a change, edit by edit. An edit is a callable, the rest of a module (<module>),
+or a file that is not Python (<file>). Each is proved to behave as before, shown to
+differ, only tested, or not examined. Inert edits, such as comments, are only counted.
 
 OLD and NEW are git revisions, two files, two folders, or wheels and sdists. NEW
 defaults to the working tree, and A...B compares B with its merge base. PATH limits
 the report to a file or a folder. A callable named by PATH::QUALNAME gets a result,
-changed or not.
+edited or not.
 
 Exit status:
-  0  all proved, or nothing changed
-  1  a counterexample, or a breakage in a release
-  2  no counterexample, but something is unproved
-  3  asbefore could not do its job`
+  0  every edit is inert, proved or allowed
+  1  a difference, or a breakage in a release
+  2  no difference was shown, but something is unproved
+  3  asbefore could not do its job
+
+With --fail-on unexamined, 2 is only for edited Python that was neither proved nor run.
+With --fail-on counterexample, 2 becomes 0. With --fail-on never, so does 1.`
 
 const compareExamples = `  asbefore compare HEAD
-  asbefore compare main...HEAD --fail-on counterexample
+  asbefore compare main...HEAD --fail-on unexamined
   asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
   asbefore compare shop-1.0-py3-none-any.whl shop-1.1.tar.gz
   asbefore compare old.py new.py --format json`
@@ -45,13 +50,13 @@ func compareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return exitStatus(report.Open(), report.FailOn)
+		return exitStatus(report)
 	}
 	addRevisionFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	flags := cmd.Flags()
-	flags.DurationVar(&options.Budget, "budget", 0, "the wall-clock limit for the whole run; public callables come first, and the rest are inconclusive")
-	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out a callable whose own code is the same, whatever it reaches")
+	flags.DurationVar(&options.Budget, "budget", 0, "the wall-clock limit for the whole run; each edit gets a first try before any gets more")
+	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out unedited callers that carry a witness for an edit")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
 	return cmd

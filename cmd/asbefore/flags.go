@@ -82,7 +82,7 @@ func addRevisionFlags(cmd *cobra.Command, options *pipeline.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Repo, "repo", "", repoUsage)
 	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
-	flags.DurationVar(&options.Timeout, "timeout", pipeline.DefaultTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", pipeline.DefaultTimeout, "the wall-clock limit for one edit, the start of provers aside")
 	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the new revision's pyproject.toml)")
 	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE` to both revisions; may be repeated")
 	flags.StringArrayVar(&options.OldOverlays, "old-overlay", nil, "attach the contracts in a TOML `FILE` to the old revision; may be repeated")

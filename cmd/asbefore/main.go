@@ -1,8 +1,8 @@
 // Asbefore says whether a change to a Python project behaves as before.
 //
-// Each callable that changed, or is affected by a change, gets one of four
-// verdicts: proved, counterexample, inconclusive or unsupported. Run
-// "asbefore help" for the commands.
+// Each edit that is not inert gets one of four verdicts: proved,
+// counterexample, inconclusive or unsupported. Run "asbefore help" for the
+// commands.
 package main
 
 import (
@@ -92,7 +92,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "asbefore",
 		Short:         "Say whether a change to a Python project behaves as before",
-		Example:       "  asbefore doctor\n  asbefore compare HEAD\n  asbefore compare main...HEAD --fail-on counterexample",
+		Example:       "  asbefore doctor\n  asbefore compare HEAD\n  asbefore compare main...HEAD --fail-on unexamined",
 		Version:       result.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

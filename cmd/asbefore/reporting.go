@@ -27,7 +27,7 @@ func addReporting(cmd *cobra.Command, options *pipeline.Options, work func() (*r
 	flags.Var(format, "format", "the form of the report")
 	flags.Var(failOn, "fail-on", "the mildest finding that gives a status other than 0")
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "show every result in full, however many there are")
-	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
+	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many searches and proofs to run at once")
 	noCache := flags.Bool("no-cache", false, "neither read nor write the cache")
 	addCacheFlag(cmd, options)
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
@@ -92,11 +92,14 @@ func saveReport(file string, report *result.Report) error {
 	return nil
 }
 
-func exitStatus(report *result.Report, failOn string) error {
+func exitStatus(report *result.Report) error {
+	fails := func(r result.Result) bool { return report.Fails(&r) }
+	refutes := func(r result.Result) bool { return r.Verdict == result.Counterexample && fails(r) }
+	undecidedRelease := report.Release != nil && len(report.Release.Undecided) > 0
 	switch {
-	case failOn != "never" && (report.Count(result.Counterexample) > 0 || report.Release.Breaks()):
+	case slices.ContainsFunc(report.Results, refutes) || report.FailOn != result.FailNever && report.Release.Breaks():
 		return statusCounterexample
-	case failOn == "unproved" && (report.Count(result.Proved) < len(report.Results) || report.Release != nil && len(report.Release.Undecided) > 0):
+	case slices.ContainsFunc(report.Results, fails) || report.FailOn == result.FailOnUnproved && undecidedRelease:
 		return statusUnproved
 	}
 	return nil

@@ -41,9 +41,10 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if claims.Candidates {
-			return cmp.Or(exitStatus(report, "unproved"), error(statusUnproved))
+			report.FailOn = result.FailOnUnproved
+			return cmp.Or(exitStatus(report), error(statusUnproved))
 		}
-		return exitStatus(report, report.FailOn)
+		return exitStatus(report)
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&claims.Candidates, "candidates", false, "also use proposed contracts that nobody has accepted, and never exit with 0")

@@ -93,7 +93,7 @@ func (c *client) post(ctx context.Context, report *result.Report) (string, error
 			return "Edited the comment on " + where + ".", err
 		}
 	case len(report.Results) == 0 && len(report.Settings) == 0 && len(report.Notes) == 0 && report.Release == nil:
-		return "Posted nothing: the change affects no existing callable.", nil
+		return "Posted nothing: no edit can make a difference.", nil
 	}
 	var created note
 	if _, err := c.call(ctx, http.MethodPost, c.path(host.comments, number), content, &created); err != nil {

@@ -22,7 +22,7 @@ func differing(names ...string) *result.Report {
 	report := &result.Report{Old: result.Revision{Revision: "main"}, New: result.Revision{Revision: "HEAD"}}
 	for _, name := range names {
 		report.Results = append(report.Results, result.Result{
-			Path: "shop.py", Name: name, Verdict: result.Counterexample, Reason: "returns another value",
+			Path: "shop.py", Name: name, Edited: true, Verdict: result.Counterexample, Reason: "returns another value",
 			Witness: &result.Witness{Code: name + "('é')", Old: "0", New: "1"},
 		})
 	}
@@ -105,7 +105,7 @@ func TestOneCommentIsKeptCurrentAmongOthers(t *testing.T) {
 		}
 		others = append(others, slices.Repeat([]fake.Comment{{Number: 7, Author: "visitor", Body: "+1"}}, 250)...)
 		j := start(t, host, fake.State{Comments: slices.Clone(others)})
-		j.post(differing(), "Posted nothing: the change affects no")
+		j.post(differing(), "Posted nothing: no edit can make")
 		for _, step := range []struct {
 			report     *result.Report
 			did, holds string
@@ -113,7 +113,7 @@ func TestOneCommentIsKeptCurrentAmongOthers(t *testing.T) {
 			{differing("first"), "Posted a comment on", "first('é')"},
 			{differing("first"), "is up to date", head},
 			{differing("second"), "Edited the comment", "second('é')"},
-			{differing(), "Edited the comment", "no existing callable is affected"},
+			{differing(), "Edited the comment", "no edit to judge"},
 		} {
 			j.post(step.report, step.did)
 			got := j.State().Comments
@@ -331,5 +331,21 @@ func TestRead(t *testing.T) {
 	}
 	if _, err := Read(huge); err == nil || !strings.Contains(err.Error(), "larger than 64 MB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAReportOfTheFirstReleaseStillOpens(t *testing.T) {
+	report, err := Read("testdata/first-release.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	body := Body(report, Target{Host: GitHub})
+	for _, want := range []string{
+		"Of 5 edits, 2 differ, 2 were only tested and 1 is proved; of 2 unedited callables, 1 differs and 1 was only tested.",
+		"It shows in `price`", "The cause is the edit to `shop.py::RATE`", "asbefore allow shop.py::_half", "none reached changed line 26",
+	} {
+		if strings.Count(body, want) == 0 || strings.Count(body, "price(1)") != 1 {
+			t.Fatalf("no %q, or not one witness, in:\n%s", want, body)
+		}
 	}
 }

@@ -33,6 +33,9 @@ func Read(file string) (*result.Report, error) {
 	default:
 		i := slices.IndexFunc(report.Results, func(r result.Result) bool { return !slices.Contains(result.Verdicts, r.Verdict) })
 		if i < 0 {
+			for i := range report.Results {
+				report.Results[i].Upgrade()
+			}
 			return &report.Report, nil
 		}
 		err = fmt.Errorf("%s: result %d has no known verdict", file, i+1)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"asbefore/internal/nearest"
+	"asbefore/internal/result"
 	"asbefore/internal/tomlplace"
 )
 
@@ -17,7 +18,7 @@ import (
 const File = "pyproject.toml"
 
 // FailOn lists the values of that setting, the default first.
-var FailOn = []string{"unproved", "counterexample", "never"}
+var FailOn = []string{result.FailOnUnproved, result.FailOnUnexamined, result.FailOnCounterexample, result.FailNever}
 
 // Settings are the table [tool.asbefore]. A zero field is not set.
 type Settings struct {

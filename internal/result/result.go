@@ -6,7 +6,6 @@ package result
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 )
 
@@ -64,13 +63,6 @@ func (r *Report) Count(verdict Verdict) int {
 		}
 	}
 	return count
-}
-
-// Open returns the report without the results that are allowed.
-func (r *Report) Open() *Report {
-	open := *r
-	open.Results = slices.DeleteFunc(slices.Clone(r.Results), func(one Result) bool { return one.Allowed != "" })
-	return &open
 }
 
 // Setting is one key of the configuration, with its value in each revision as TOML. A value that is not set is "".

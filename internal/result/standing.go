@@ -33,3 +33,31 @@ func (r *Result) Standing() Standing {
 	}
 	return Unexamined
 }
+
+var standingNames = [...]string{"differs", "unexamined", "tested", "conditional", "safe", "proved"}
+
+// String is one word, for tables and filters.
+func (s Standing) String() string { return standingNames[s] }
+
+// Standings counts results by how they stand.
+type Standings struct {
+	Differs      int `json:"differs"`
+	Unexamined   int `json:"unexamined"`
+	Tested       int `json:"tested"`
+	Conditional  int `json:"conditional"`
+	SafeInItself int `json:"safe"`
+	Settled      int `json:"proved"`
+}
+
+// Of returns the count of one standing.
+func (s *Standings) Of(standing Standing) *int {
+	return [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.Settled}[standing]
+}
+
+// Upgrade fills in Edited for a stored result of the first release, which has no Code. Where such a result holds
+// neither source, it is taken for an edit.
+func (r *Result) Upgrade() {
+	if r.Code == "" && r.Cause == "" {
+		r.Edited = r.Edited || r.OldSource.Text != r.NewSource.Text || r.NewSource.Text == ""
+	}
+}

@@ -35,6 +35,11 @@ type Tally struct {
 	DifferInPublic int `json:"differ_in_public"`
 	Failed         int `json:"failed"`
 	Pending        int `json:"pending"`
+	// Settled counts the compared pairs in which nothing is left unproved.
+	Settled int `json:"settled"`
+
+	// Edits counts the results that are edits. The verdicts below count all results.
+	Edits Standings `json:"edits"`
 
 	Proved int `json:"proved"`
 	// Identical is how many of the proved needed no prover.
@@ -62,13 +67,15 @@ var (
 	number      = regexp.MustCompile(`\b\d+\b`)
 )
 
-// Group is the Share that a result counts in: a counterexample's kind, or the gist of why there is no answer.
+// Group is the Share that a result counts in: a counterexample's kind, or the code or the gist of why there is no answer.
 func (r *Result) Group() string {
 	switch {
 	case r.Verdict == Proved:
 		return ""
 	case r.Witness != nil:
 		return r.Witness.Kind
+	case r.Code != "" && r.Code != CodeUnsupported && r.Code != CodeNoProduct: // whose reasons are of many sorts
+		return string(r.Code)
 	}
 	return number.ReplaceAllString(particulars.ReplaceAllString(quoted.ReplaceAllString(r.Reason, "…"), ""), "N")
 }

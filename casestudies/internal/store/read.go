@@ -57,6 +57,7 @@ func scanComparison(tx *sql.Tx, row *sql.Rows) (result.Comparison, error) {
 	err = each(tx, func(rows *sql.Rows) error {
 		var r result.Result
 		err := rows.Scan(fromJSON{&r})
+		r.Upgrade()
 		r.OldSource, r.NewSource = result.Source{}, result.Source{}
 		c.Results, got[r.ID()] = append(c.Results, r), r.Verdict
 		return err

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -144,4 +145,27 @@ func TestANewPlanKeepsResultsAndTriesFailuresAgain(t *testing.T) {
 	expect(t, s, Counts{Failed: 1, Pending: 1, Unplanned: 1}, 1)
 	plan(t, s, 3, time.Hour)
 	expect(t, s, Counts{Compared: 1, Pending: 2}, 1)
+}
+
+func TestResultsOfTheFirstReleaseAreToldFromTheirSources(t *testing.T) {
+	var report result.Report
+	text, err := os.ReadFile("../../../internal/comment/testdata/first-release.json")
+	if err != nil || json.Unmarshal(text, &report) != nil {
+		t.Fatal("cannot read the report", err)
+	}
+	s := open(t, filepath.Join(t.TempDir(), "study.db"))
+	save(t, s, plan(t, s, 1, time.Minute)[0], work.Outcome{Report: &report})
+	_, comparisons, err := s.Read(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var edited []string
+	for _, r := range comparisons[0].Results {
+		if r.Edited {
+			edited = append(edited, r.Name)
+		}
+	}
+	if got := strings.Join(edited, " "); got != "<module> _half double run rare" {
+		t.Errorf("the edits are %s", got)
+	}
 }

@@ -27,4 +27,4 @@ jobs:
       - run: pip install .
       - uses: OWNER/asbefore@REF
         with:
-          fail-on: counterexample
+          fail-on: unexamined

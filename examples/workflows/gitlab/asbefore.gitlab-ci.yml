@@ -21,7 +21,7 @@ asbefore:
     # The first is set when HEAD is a trial merge.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git cat-file -e "$base" || git fetch --quiet --depth 1 origin "$base"
-    - asbefore compare "$base" HEAD --fail-on counterexample --save asbefore-report.json
+    - asbefore compare "$base" HEAD --fail-on unexamined --save asbefore-report.json
   artifacts:
     when: always
     paths: [asbefore-report.json]

@@ -1,0 +1,187 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// comparisonParts are those of a comment on edits. What asks for attention is open, and the rest is folded.
+func comparisonParts(report *result.Report, o outline) []commentPart {
+	release := cmp.Or(report.Release, &result.Release{})
+	unexamined, tested := o.standing(result.Unexamined), o.standing(result.Tested)
+	conditional, safe := o.standing(result.Conditional), o.standing(result.SafeInItself)
+	proved := slices.Concat(o.Proved, o.Identical)
+	commands := allowCommands(report, o)
+	undecided := func(r result.Result) string { return undecidedEntry(r, false) }
+	counted := func(count int, title string) frame { return folded(fmt.Sprintf("%d %s", count, title), "") }
+	return []commentPart{
+		{noun: "difference", entries: mapped(o.Differences, differenceEntry), frame: firstOpen(openDifferences, "difference")},
+		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry), frame: titled("Breakages of the public interface")},
+		{noun: "reason", entries: mapped(obstacles(report, o), obstacleEntry), frame: allOpen("Not examined")},
+		{noun: "allow command", entries: commands, frame: allowFrame},
+		{noun: "tested edit", entries: testedEntries(tested), frame: allOpen("Only tested")},
+		{noun: "release verdict", entries: releaseEntries(report.Release), frame: func(entries []string) string { return entries[0] }},
+		{noun: "changed setting", entries: mapped(report.Settings, settingEntry), frame: titled("This change also alters the settings of asbefore")},
+		{noun: "note", entries: mapped(report.Notes, noteEntry), frame: titled("Notes")},
+		{noun: "allowed change", entries: mapped(o.Allowed, allowedEntry), frame: counted(len(o.Allowed), "allowed")},
+		{noun: "unproved result", entries: mapped(slices.Concat(unexamined, tested), undecided),
+			frame: folded(fmt.Sprintf("Why there is no proof for %d", len(unexamined)+len(tested)), "")},
+		{noun: "conditional proof", entries: mapped(conditional, conditionalEntry),
+			frame: folded(fmt.Sprintf("%d proved under a condition", len(conditional)), adoption(conditional))},
+		{noun: "proviso", entries: mapped(byProviso(safe), safeEntry),
+			frame: folded(result.Counted(len(safe), "safe in itself", "safe in themselves"), "")},
+		{noun: "proof", entries: mapped(proved, briefProofEntry), frame: folded(fmt.Sprintf("%d proved", len(proved)), assumed(proved))},
+		{noun: "inert group", entries: mapped(byWhy(report.Inert), inertEntry), frame: counted(len(report.Inert), "inert (comments, tests and the like)")},
+		{noun: "addition", entries: mapped(release.Additions, func(name string) string { return "- " + codeSpan(name) }),
+			frame: counted(len(release.Additions), "newly public")},
+	}
+}
+
+func obstacleEntry(b obstacle) string {
+	text := "- **" + b.Why + ".** " + b.Remedy
+	say := func(r result.Result) string {
+		if b.Particular {
+			return r.Reason
+		}
+		return ""
+	}
+	groups := groupBy(b.Results, say)
+	if len(groups) > shownReasons {
+		return text + "\n  - " + namesByFile(b.Results, namesInAnEntry)
+	}
+	for _, group := range groups {
+		text += "\n  - " + namesByFile(group, namesInAnEntry)
+		if reason := say(group[0]); reason != "" {
+			text += ": " + prose(reason)
+		}
+	}
+	return text
+}
+
+// namesByFile names results, up to the most, and each of their files once.
+func namesByFile(results []result.Result, most int) string {
+	shown := slices.Concat(byPath(results)...)[:min(len(results), most)]
+	text := strings.Join(mapped(byPath(shown), func(file []result.Result) string {
+		if len(file) == 1 && (file[0].Name == result.ModuleEdit || file[0].Name == result.FileEdit) {
+			return located(file[0])
+		}
+		return strings.Join(mapped(file, func(r result.Result) string {
+			if r.Name == result.ModuleEdit {
+				return "the top level"
+			}
+			return codeSpan(r.Name)
+		}), ", ") + " in " + codeSpan(file[0].Path)
+	}), "; ")
+	if left := len(results) - len(shown); left > 0 {
+		text += fmt.Sprintf("; and %d more", left)
+	}
+	return text
+}
+
+// testedEntries give a line to the first few, and first to those with changed lines that never ran.
+func testedEntries(tested []result.Result) []string {
+	tested = withFirst(tested, func(r result.Result) bool { return len(r.Unreached) > 0 })
+	entries := mapped(tested[:min(len(tested), few)], func(r result.Result) string {
+		return "- " + located(r) + ": " + clip(searched(r, false), longText)
+	})
+	if len(tested) > few {
+		entries = append(entries, fmt.Sprintf("- and %d more", len(tested)-few))
+	}
+	return entries
+}
+
+// allowCommands accept the differences, and the edits that fail the run because they were not examined.
+func allowCommands(report *result.Report, o outline) []string {
+	failing := only(o.standing(result.Unexamined), func(r result.Result) bool { return r.Edited && report.Fails(&r) })
+	commands := mapped(slices.Concat(leads(o.Differences), failing), func(r result.Result) string { return allowCommand(report, r) })
+	return only(distinct(commands), func(command string) bool { return command != "" })
+}
+
+func allowFrame(commands []string) string {
+	block := codeBlock("sh", strings.Join(commands, "\n"))
+	switch {
+	case len(commands) == 1:
+		return paragraphs("To accept that edit as it is, run this and commit `pyproject.toml`:", block)
+	case len(commands) <= openDifferences:
+		return paragraphs("To accept an edit as it is, run its line and commit `pyproject.toml`:", block)
+	}
+	return fold("To accept an edit as it is", paragraphs("Run its line, and commit `pyproject.toml`:", block))
+}
+
+func allowedEntry(r result.Result) string {
+	return bullet(located(r)+": "+prose(r.Reason), [2]string{"Allowed because:", prose(r.Allowed)})
+}
+
+func fewNames(ids []string) string { return shortList(ids, codeSpan, few) }
+
+func conditionalEntry(r result.Result) string {
+	condition := prose(r.ProvedWhen)
+	if guessesTypes(r) {
+		condition = codeSpan(r.ProvedWhen)
+	}
+	return bullet(located(r)+": "+when(condition, proviso(r, fewNames)), caveatFact(r))
+}
+
+func safeEntry(group []result.Result) string {
+	var all result.Result
+	for _, r := range group {
+		all.Caveats = append(all.Caveats, r.Caveats...)
+	}
+	return bullet(namesByFile(group, namesInALine)+": proved, "+proviso(group[0], fewNames), caveatFact(all))
+}
+
+func adoption(conditional []result.Result) string {
+	if slices.ContainsFunc(conditional, guessesTypes) {
+		return "The types are guesses. To adopt them, pass them to `--assume`."
+	}
+	return ""
+}
+
+func briefProofEntry(r result.Result) string {
+	text := prose(r.Reason)
+	if r.Proof != nil && r.Proof.By == result.Identical {
+		text = result.Identical
+	} else if r.Domain != "" {
+		text = "for all " + codeSpan(r.Domain)
+	}
+	return bullet(located(r)+": "+text, append(contractFacts(r), caveatFact(r))...)
+}
+
+func assumed(proved []result.Result) string {
+	made := assumptions(proved)
+	if len(made) == 0 {
+		return ""
+	}
+	return "Assuming: " + strings.Join(mapped(made[:min(len(made), namesInALine)], prose), "; ") + "."
+}
+
+func inertEntry(group []result.Inert) string {
+	return "- " + prose(group[0].Why) + ": " + codeList(mapped(group, inertName))
+}
+
+func settingEntry(s result.Setting) string {
+	return fmt.Sprintf("- %s was %s, and is now %s", codeSpan(s.Key), orUnset(codeSpan(s.Old)), orUnset(codeSpan(s.New)))
+}
+
+func releaseEntries(release *result.Release) []string {
+	if release == nil {
+		return nil
+	}
+	text := "**Smallest version bump:** " + prose(release.Bump+": "+release.Why)
+	if len(release.Undecided) > 0 {
+		text += "\n\nUndecided, and so able to raise it: " + codeList(release.Undecided) + "."
+	}
+	return []string{text}
+}
+
+func breakageEntry(b result.Breakage) string {
+	entry := fmt.Sprintf("- %s in %s: %s", codeSpan(b.Object), codeSpan(fmt.Sprintf("%s:%d", b.Path, b.Line)), prose(b.Detail))
+	if b.Allowed != "" {
+		entry += "; allowed: " + prose(b.Allowed)
+	}
+	return entry
+}
