@@ -15,11 +15,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -40,10 +38,18 @@ type Pair struct {
 	Selectors []string
 	// Notes say what was left out of the snapshots, where that may matter.
 	Notes []string
+	// Unread lists what differs between the revisions, and is in neither snapshot.
+	Unread []Unread
 	// WorkTree is the folder in which the repository is checked out, if there is one.
 	WorkTree string
 
 	close func()
+}
+
+// Unread is a submodule, a link or a file that differs between the revisions, and whose content is not compared.
+type Unread struct {
+	Path, Why string
+	Old, New  string // git's hashes; "" where a side lacks it
 }
 
 // Close releases the repository, and removes it if it was cloned from a URL.
@@ -92,7 +98,7 @@ type side struct {
 	name, commit string
 	files        listing
 	submodules   map[string]string // path to commit
-	missing      []string          // files whose contents a partial clone lacks
+	missing      map[string]string // path to hash, for the files whose contents a partial clone lacks
 }
 
 func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
@@ -101,9 +107,11 @@ func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
 		return nil, err
 	}
 	readOnce(old.files, new.files)
-	pair := &Pair{close: r.close, Notes: reconcile(old, new), WorkTree: r.workTree}
+	pair := &Pair{close: r.close, WorkTree: r.workTree}
+	pair.reconcile(old, new)
 	pair.Old = Revision{Name: old.name, Commit: old.commit, FS: old.files.snapshot()}
 	pair.New = Revision{Name: new.name, Commit: new.commit, FS: new.files.snapshot()}
+	pair.noteLinks(old.files, new.files)
 	pair.Selectors = mapPaths(selectors, func(name string) string { return r.fromRoot(name, pair) })
 	return pair, nil
 }
@@ -179,25 +187,6 @@ func mapPaths(selectors []string, rewrite func(string) string) []string {
 		mapped = append(mapped, rewrite(name)+selector[len(name):])
 	}
 	return mapped
-}
-
-// reconcile drops from both sides each file that either lacks, so that its
-// absence cannot pass for a difference, and says what is not compared.
-func reconcile(old, new *side) (notes []string) {
-	missing := slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.missing, new.missing))))
-	for _, name := range missing {
-		delete(old.files, name)
-		delete(new.files, name)
-	}
-	if len(missing) > 0 {
-		notes = append(notes, fmt.Sprintf("this partial clone lacks %d file(s) that are not Python, such as %s; both sides go without them", len(missing), missing[0]))
-	}
-	for _, name := range slices.Sorted(maps.Keys(new.submodules)) {
-		if old.submodules[name] != new.submodules[name] {
-			notes = append(notes, fmt.Sprintf("submodule %s changed and is not compared; compare it with --repo %[1]s", name))
-		}
-	}
-	return notes
 }
 
 // readOnce lets two sides share the reading of each Python file that has the same hash in both.

@@ -18,7 +18,7 @@ func (r *repository) named(name string) (*side, error) {
 }
 
 func (r *repository) commitSide(name string, commit *object.Commit) (*side, error) {
-	s := &side{name: name, commit: commit.Hash.String(), files: listing{}, submodules: map[string]string{}}
+	s := &side{name: name, commit: commit.Hash.String(), files: listing{}, submodules: map[string]string{}, missing: map[string]string{}}
 	return s, r.addTree(s, "", commit.TreeHash)
 }
 
@@ -52,7 +52,7 @@ func (r *repository) addObject(s *side, name string, mode filemode.FileMode, has
 	case isPython(name):
 		return r.unreadable(name+" in "+s.name, plumbing.ErrObjectNotFound)
 	default:
-		s.missing = append(s.missing, name)
+		s.missing[name] = hash.String()
 	}
 	return nil
 }

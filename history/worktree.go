@@ -26,7 +26,7 @@ func (r *repository) workingTree() (*side, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the index: %w; name the new revision, or check the repository with `git status`", err)
 	}
-	s := &side{name: "working tree", submodules: map[string]string{}}
+	s := &side{name: "working tree", submodules: map[string]string{}, missing: map[string]string{}}
 	if s.files, err = listFolder(r.workTree, r.ignoreRules()); err != nil {
 		return nil, err
 	}

@@ -33,9 +33,9 @@ func (p *plan) needsItself() bool {
 	return slices.ContainsFunc(p.needs, func(n need) bool { return n.name == "" })
 }
 
-// InLine reports whether the accepted product, conditional or not, leaves no opaque step that names a helper.
+// InLine reports whether there is a product, conditional or not, that leaves no opaque step that names a helper.
 func (a *Attempt) InLine(helper *edits.Pair) bool {
-	return a.isAccepted() && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
+	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
 }
 
 // Reach returns the callables that the accepted product calls opaquely, and those that they call in turn. It is resolved only

@@ -166,12 +166,13 @@ func (a *Attempt) complete() []*plan {
 	return all
 }
 
-func (a *Attempt) isAccepted() bool {
+// Accepted reports whether the back ends accepted its products, under a condition or none.
+func (a *Attempt) Accepted() bool {
 	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return !accepted(p) })
 }
 
 // Proved reports whether the back ends accepted the callable's product, and that holds under no condition.
-func (a *Attempt) Proved() bool { return a.isAccepted() && a.condition() == "" }
+func (a *Attempt) Proved() bool { return a.Accepted() && a.condition() == "" }
 
 // NeedsDafny reports whether Verify has work to do for the attempt, whichever back end does it.
 func (a *Attempt) NeedsDafny() bool { return a.best != nil }
@@ -232,7 +233,7 @@ func (a *Attempt) Record(r *result.Result) {
 		}
 	}
 	switch {
-	case a.isAccepted():
+	case a.Accepted():
 		if r.Code, r.ProvedWhen = result.CodeConditional, a.condition(); own.failure == nil {
 			r.Reason = "it is proved only under a condition"
 		}

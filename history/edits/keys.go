@@ -2,19 +2,21 @@ package edits
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"asbefore/internal/project"
+	"asbefore/internal/pyast"
 )
 
 // Key names a value so that counterparts in the two revisions have equal keys, and nothing else does.
-func (c *Ledger) Key(v project.Value) string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.key(v)
+func (l *Ledger) Key(v project.Value) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.key(v)
 }
 
-func (c *Ledger) key(v project.Value) string {
+func (l *Ledger) key(v project.Value) string {
 	switch v := v.(type) {
 	case nil:
 		return ""
@@ -23,21 +25,27 @@ func (c *Ledger) key(v project.Value) string {
 	case project.External:
 		return v.Name
 	case project.Table:
-		return c.key(v.Variable)
+		return l.key(v.Variable)
 	case *project.Member:
-		return c.key(v.Class) + "." + v.Name
+		return l.key(v.Class) + "." + v.Name
 	case project.Tuple:
 		keys := make([]string, len(v.Items))
 		for i, item := range v.Items {
-			keys[i] = c.key(item)
+			keys[i] = l.key(item)
 		}
 		return "(" + strings.Join(keys, ", ") + ",)"
 	}
-	return c.keys.Get(v, func() string { return c.keyOfDefinition(v) })
+	return l.keys.Get(v, func() string { return l.keyOfDefinition(v) })
 }
 
-func (c *Ledger) keyOfDefinition(v project.Value) string {
-	both, prefix := c.both(v), ""
+// placeNames are the globals that tell where a module's file is, and so differ once it has moved.
+var placeNames = pyast.Names("__file__ __path__ __spec__ __package__ __loader__ __cached__")
+
+func (l *Ledger) keyOfDefinition(v project.Value) string {
+	if variable, ok := v.(project.Variable); ok && placeNames[variable.Name] {
+		return variable.Module.Path + "::" + variable.Name
+	}
+	both, prefix := l.both(v), ""
 	if v = both[0]; v == nil {
 		v, prefix = both[1], "new "
 	}
@@ -45,11 +53,11 @@ func (c *Ledger) keyOfDefinition(v project.Value) string {
 	switch v := v.(type) {
 	case *project.Callable:
 		if v.Module.Callable(v.Name) != v {
-			return fmt.Sprint(key, " at ", v.Node.Line)
+			return fmt.Sprint(key, " number ", slices.Index(definedAs(v.Module, v.Name), project.Value(v)))
 		}
 	case *project.Class:
-		if len(classesNamed(v.Module, v.Name)) > 1 {
-			return fmt.Sprint(key, " at ", v.Node.Line)
+		if all := classesNamed(v.Module, v.Name); len(all) > 1 {
+			return fmt.Sprint(key, " class number ", slices.Index(all, project.Value(v)))
 		}
 		return key + " class"
 	case project.Variable:

@@ -11,10 +11,10 @@ import (
 )
 
 // otherModule returns a module's counterpart, or nil.
-func (c *Ledger) otherModule(m *project.Module) *project.Module {
-	side := c.side(m)
-	other := c.sides()[1-side]
-	if renamed := c.renamed[side][m.Path]; renamed != "" {
+func (l *Ledger) otherModule(m *project.Module) *project.Module {
+	side := l.side(m)
+	other := l.sides()[1-side]
+	if renamed := l.renamed[side][m.Path]; renamed != "" {
 		return other.Module(renamed)
 	}
 	if m.Project.Module(m.Path) == nil { // a namespace package
@@ -38,21 +38,21 @@ func moduleOf(v project.Value) *project.Module {
 }
 
 // both returns the old and the new form of a module, class, callable or variable. One that does not exist is nil.
-func (c *Ledger) both(v project.Value) (both [2]project.Value) {
+func (l *Ledger) both(v project.Value) (both [2]project.Value) {
 	if variable, ok := v.(project.Variable); ok {
 		v = project.Variable{Module: variable.Module, Name: variable.Name}
 	}
-	if known, ok := c.forms[v]; ok {
+	if known, ok := l.forms[v]; ok {
 		return known
 	}
-	defer func() { c.forms[v] = both }()
-	side := c.side(moduleOf(v))
-	both[side], both[1-side] = v, c.namesake(v)
+	defer func() { l.forms[v] = both }()
+	side := l.side(moduleOf(v))
+	both[side], both[1-side] = v, l.namesake(v)
 	if _, isModule := v.(*project.Module); both[1-side] == nil && !isModule {
-		both[1-side] = c.moved()[v]
+		both[1-side] = l.moved()[v]
 	}
 	if variable, ok := v.(project.Variable); ok && both[1-side] == nil {
-		if other := c.otherModule(variable.Module); other != nil {
+		if other := l.otherModule(variable.Module); other != nil {
 			both[1-side] = project.Variable{Module: other, Name: variable.Name}
 		}
 	}
@@ -60,8 +60,8 @@ func (c *Ledger) both(v project.Value) (both [2]project.Value) {
 }
 
 // namesake returns what has the same name in the module's counterpart, or nil.
-func (c *Ledger) namesake(v project.Value) project.Value {
-	other := c.otherModule(moduleOf(v))
+func (l *Ledger) namesake(v project.Value) project.Value {
+	other := l.otherModule(moduleOf(v))
 	if other == nil {
 		return nil
 	}
@@ -142,21 +142,21 @@ func nameOf(v project.Value) string {
 }
 
 // moved pairs what is gone from an edited file with what was added to one.
-func (c *Ledger) moved() map[project.Value]project.Value {
-	if c.moves != nil {
-		return c.moves
+func (l *Ledger) moved() map[project.Value]project.Value {
+	if l.moves != nil {
+		return l.moves
 	}
-	c.moves = map[project.Value]project.Value{}
-	gone := c.unmatched(0)
+	l.moves = map[project.Value]project.Value{}
+	gone := l.unmatched(0)
 	if len(gone) == 0 {
-		return c.moves
+		return l.moves
 	}
-	added := c.unmatched(1)
+	added := l.unmatched(1)
 	for _, rule := range []movingRule{
-		{c.meaningNow, func(new project.Value) any { return new }, c.reexported},
-		{nameClue, nameClue, c.sameName},
-		{shapeClue, shapeClue, c.sameShape},
-		{memberClue, memberClue, c.sameParent},
+		{l.meaningNow, func(new project.Value) any { return new }, l.reexported},
+		{nameClue, nameClue, l.sameName},
+		{shapeClue, shapeClue, l.sameShape},
+		{memberClue, memberClue, l.sameParent},
 	} {
 		byClue := map[any][]project.Value{}
 		for _, new := range added {
@@ -168,14 +168,14 @@ func (c *Ledger) moved() map[project.Value]project.Value {
 		}
 		for _, old := range gone {
 			candidates := slices.DeleteFunc(slices.Clone(byClue[rule.oldClue(old)]), func(new project.Value) bool {
-				return c.moves[old] != nil || c.moves[new] != nil || reflect.TypeOf(old) != reflect.TypeOf(new) || !rule.same(old, new)
+				return l.moves[old] != nil || l.moves[new] != nil || reflect.TypeOf(old) != reflect.TypeOf(new) || !rule.same(old, new)
 			})
 			if len(candidates) == 1 {
-				c.moves[old], c.moves[candidates[0]] = candidates[0], old
+				l.moves[old], l.moves[candidates[0]] = candidates[0], old
 			}
 		}
 	}
-	return c.moves
+	return l.moves
 }
 
 // movingRule recognises a thing that moved. Only those with equal clues, other than nil, can be the same.
@@ -201,12 +201,12 @@ func memberClue(v project.Value) any {
 }
 
 // unmatched returns one side's classes, callables and variables that have no namesake.
-func (c *Ledger) unmatched(side int) (values []project.Value) {
-	for _, file := range c.edited[side] {
-		if c.sides()[side].IsTest(file) {
+func (l *Ledger) unmatched(side int) (values []project.Value) {
+	for _, file := range l.edited[side] {
+		if l.sides()[side].IsTest(file) {
 			continue
 		}
-		m := c.sides()[side].Module(file)
+		m := l.sides()[side].Module(file)
 		for _, class := range m.Classes() {
 			values = append(values, class)
 		}
@@ -221,18 +221,18 @@ func (c *Ledger) unmatched(side int) (values []project.Value) {
 			}
 		}
 	}
-	return slices.DeleteFunc(values, func(v project.Value) bool { return c.namesake(v) != nil })
+	return slices.DeleteFunc(values, func(v project.Value) bool { return l.namesake(v) != nil })
 }
 
 // reexported reports whether the old name now means the new thing, by import or inheritance.
-func (c *Ledger) reexported(old, new project.Value) bool {
+func (l *Ledger) reexported(old, new project.Value) bool {
 	last := func(v project.Value) string { return lastName(nameOf(v)) }
-	return (isTopLevel(old) || last(old) == last(new)) && c.meaningNow(old) == any(new)
+	return (isTopLevel(old) || last(old) == last(new)) && l.meaningNow(old) == any(new)
 }
 
 // meaningNow returns the variable, callable or class that an old name means in the new revision, or nil.
-func (c *Ledger) meaningNow(old project.Value) any {
-	m := c.otherModule(moduleOf(old))
+func (l *Ledger) meaningNow(old project.Value) any {
+	m := l.otherModule(moduleOf(old))
 	if m == nil {
 		return nil
 	}
@@ -261,18 +261,18 @@ func isInternal(v project.Value) bool {
 	return isTopLevel(v) && slices.ContainsFunc(strings.Split(moduleOf(v).Name+"."+nameOf(v), "."), project.IsPrivate)
 }
 
-func (c *Ledger) sameName(old, new project.Value) bool {
+func (l *Ledger) sameName(old, new project.Value) bool {
 	return isInternal(old) && nameOf(old) == nameOf(new)
 }
 
 // sameShape recognises a private function, or a private method of one class, that was renamed and not otherwise edited.
-func (c *Ledger) sameShape(old, new project.Value) bool {
+func (l *Ledger) sameShape(old, new project.Value) bool {
 	before, ok := old.(*project.Callable)
 	if !ok {
 		return false
 	}
 	after := new.(*project.Callable)
-	method := before.Class != nil && after.Class != nil && before.Parent == nil && c.namesake(before.Class) == project.Value(after.Class) &&
+	method := before.Class != nil && after.Class != nil && before.Parent == nil && l.namesake(before.Class) == project.Value(after.Class) &&
 		project.IsPrivate(before.Node.Word("name")) && before.Binding == after.Binding && before.Binding < project.Getter
 	return (method || isInternal(old) && isTopLevel(new)) && shape(before.Node) == shape(after.Node)
 }
@@ -281,7 +281,10 @@ func (c *Ledger) sameShape(old, new project.Value) bool {
 func shape(def *pyast.Node) string {
 	var text strings.Builder
 	fmt.Fprint(&text, len(def.Params()))
-	for _, stmt := range withoutDocstring(def.List("body")) {
+	for _, stmt := range def.List("body") {
+		if isDocstring(def, stmt) {
+			continue
+		}
 		stmt.Walk(func(n *pyast.Node) bool {
 			fmt.Fprint(&text, n.Kind, n.Word("attr"), n.Word("op"), n.Words("ops"), n.Value)
 			return true
@@ -291,7 +294,7 @@ func shape(def *pyast.Node) string {
 }
 
 // sameParent pairs what is nested under the same name in things that moved.
-func (c *Ledger) sameParent(old, new project.Value) bool {
+func (l *Ledger) sameParent(old, new project.Value) bool {
 	oldTop, oldRest, nested := strings.Cut(nameOf(old), ".")
 	newTop, newRest, _ := strings.Cut(nameOf(new), ".")
 	if !nested || oldRest != newRest {
@@ -299,7 +302,7 @@ func (c *Ledger) sameParent(old, new project.Value) bool {
 	}
 	switch parent := moduleOf(old).Global(oldTop).(type) {
 	case *project.Callable, *project.Class:
-		return c.moves[parent] != nil && moduleOf(c.moves[parent]) == moduleOf(new) && nameOf(c.moves[parent]) == newTop
+		return l.moves[parent] != nil && moduleOf(l.moves[parent]) == moduleOf(new) && nameOf(l.moves[parent]) == newTop
 	}
 	return false
 }

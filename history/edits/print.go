@@ -9,334 +9,279 @@ import (
 	"asbefore/internal/pyast"
 )
 
-// This file prints syntax for a fingerprint, without what cannot be observed.
+// A fingerprint is code as text, with each global resolved to its key, and without what cannot be observed.
+// Code with equal fingerprints acts alike, as long as what it calls and reads does.
 
-func (s *scan) nodes(nodes []*pyast.Node) {
-	s.write("[")
-	for _, n := range nodes {
-		s.node(n)
-	}
-	s.write("]")
+// Local is a variable of a function.
+type Local struct {
+	Scope *pyast.Scope
+	Name  string
 }
 
-func (s *scan) node(n *pyast.Node) {
+// SameCode reports whether a pair has both versions, with equal fingerprints: signature, defaults, decorators, body,
+// and what the names in them mean.
+func (l *Ledger) SameCode(p *Pair) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.sameCode(p)
+}
+
+func (l *Ledger) sameCode(p *Pair) bool {
+	return p.Old != nil && p.New != nil && l.fingerprint(p.Old) == l.fingerprint(p.New)
+}
+
+// SameSurface reports whether the two callables have the same docstrings and annotations.
+func (l *Ledger) SameSurface(p *Pair) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return docstring(p.Old.Node) == docstring(p.New.Node) && l.sameAnnotations(p)
+}
+
+func (l *Ledger) sameAnnotations(p *Pair) bool {
+	var texts [2]string
+	for side, c := range [2]*project.Callable{p.Old, p.New} {
+		printer := l.newPrinter(c.Module, c.Node)
+		printer.annotations(c.Node)
+		texts[side] = printer.text.String()
+	}
+	return texts[0] == texts[1]
+}
+
+// SameWording reports whether two callables with the same code give the same messages. They may not where a variable
+// that can be unbound was renamed, since CPython names it in the UnboundLocalError.
+func (l *Ledger) SameWording(p *Pair) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Equal(l.printCallable(p.Old).unbound, l.printCallable(p.New).unbound)
+}
+
+// Print returns the fingerprint of a statement or expression inside a function, and the variables of enclosing
+// functions that it uses, in the order in which it numbers them.
+func (l *Ledger) Print(m *project.Module, n *pyast.Node) (fingerprint string, outer []Local) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.newPrinter(m, n)
+	p.bodies, p.descriptions = true, true
+	p.node(n)
+	p.write(p.unbound)
+	return p.text.String(), p.outer
+}
+
+// printOnImport returns the fingerprint of code that runs on import. A key stands for each def that can be an edit.
+func (l *Ledger) printOnImport(m *project.Module, nodes ...*pyast.Node) string {
+	var text strings.Builder
+	for _, n := range nodes {
+		p := l.newPrinter(m, n)
+		p.node(n)
+		text.WriteString(p.text.String())
+	}
+	return text.String()
+}
+
+func (l *Ledger) fingerprint(c *project.Callable) string {
+	return l.fingerprints.Get(c, func() string { return Digest(l.printCallable(c).text.String()) })
+}
+
+// printCallable prints a def, with whatever else decides what its name means.
+func (l *Ledger) printCallable(c *project.Callable) *printer {
+	p := l.newPrinter(c.Module, c.Node)
+	p.bodies = true
+	if p.write(c.Dead); c.Name == project.ModuleCode {
+		p.nodes(c.Node.List("body"))
+		return p
+	}
+	p.function(c.Node, false)
+	for _, rival := range c.Decorators {
+		if !slices.Contains(c.Node.List("decorator_list"), rival) {
+			p.node(rival)
+		}
+	}
+	return p
+}
+
+type printer struct {
+	ledger *Ledger
+	module *project.Module
+	root   *pyast.Node
+	// bodies prints the defs of modules and classes in full, and descriptions the docstrings and annotations of all.
+	bodies, descriptions bool
+
+	text         strings.Builder
+	inner, outer []Local
+	unbound      []string // the variables that may be read when they have no value
+}
+
+func (l *Ledger) newPrinter(m *project.Module, root *pyast.Node) *printer {
+	return &printer{ledger: l, module: m, root: root}
+}
+
+func (p *printer) write(parts ...any) { fmt.Fprintln(&p.text, parts...) }
+
+func (p *printer) nodes(nodes []*pyast.Node) {
+	p.write("[")
+	for _, n := range nodes {
+		p.node(n)
+	}
+	p.write("]")
+}
+
+func (p *printer) node(n *pyast.Node) {
 	if n == nil {
-		s.write("-")
+		p.write("-")
 		return
+	}
+	if !isKnown(n) {
+		p.write(spelling(n))
 	}
 	switch n.Kind {
 	case "Constant":
-		s.constant(*n.Value)
+		p.write(*n.Value)
 	case "Name":
-		s.name(n)
+		p.name(n)
 	case "Attribute":
-		s.attribute(n)
+		p.attribute(n)
 	case "BinOp", "UnaryOp", "Tuple":
-		s.foldable(n)
+		p.foldable(n)
 	case "Call":
-		s.call(n)
+		p.call(n)
 	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
-		s.definition(n)
+		p.definition(n)
 	case "Lambda":
-		s.function(n)
+		p.function(n, false)
 	case "Import", "ImportFrom":
-		s.imports(n, "")
+		p.imports(n)
 	case "Assign", "AnnAssign":
-		s.assignment(n)
+		p.assignment(n)
 	case "Pass", "Global", "Nonlocal": // scopes are resolved already
 	case "Expr":
 		if !n.Child("value").Is("Constant") {
-			s.fields(n)
+			p.fields(n)
 		}
+	case "Set":
+		if !p.module.Parent(n).Is("Compare") { // it decides the order
+			p.write(n.IsFolded())
+		}
+		p.fields(n)
 	default:
-		s.observe(n)
-		s.fields(n)
+		p.fields(n)
 	}
 }
 
-func (s *scan) fields(n *pyast.Node) {
-	s.write("(", n.Kind, n.Value)
+// knownFields lists the fields of each kind of node that is not printed field by field.
+var knownFields = map[string]map[string]bool{
+	"Constant":         pyast.Names("value kind"),
+	"Name":             pyast.Names("id ctx"),
+	"Attribute":        pyast.Names("value attr ctx"),
+	"BinOp":            pyast.Names("left op right"),
+	"UnaryOp":          pyast.Names("op operand"),
+	"Tuple":            pyast.Names("elts ctx"),
+	"Call":             pyast.Names("func args keywords"),
+	"FunctionDef":      pyast.Names("name binds args body decorator_list returns type_comment type_params"),
+	"AsyncFunctionDef": pyast.Names("name binds args body decorator_list returns type_comment type_params"),
+	"ClassDef":         pyast.Names("name binds bases keywords body decorator_list type_params"),
+	"Lambda":           pyast.Names("args body"),
+	"arguments":        pyast.Names("posonlyargs args vararg kwonlyargs kw_defaults kwarg defaults"),
+	"arg":              pyast.Names("arg annotation type_comment"),
+	"Import":           pyast.Names("names"),
+	"ImportFrom":       pyast.Names("module names level"),
+	"alias":            pyast.Names("name asname binds"),
+	"Assign":           pyast.Names("targets value type_comment"),
+	"AnnAssign":        pyast.Names("target annotation value simple"),
+	"Pass":             {},
+	"Global":           pyast.Names("names"),
+	"Nonlocal":         pyast.Names("names"),
+	"Expr":             pyast.Names("value"),
+}
+
+// isKnown reports whether a node, with its parameters and aliases, has no field from a later Python.
+func isKnown(n *pyast.Node) bool {
+	known, special := knownFields[n.Kind]
+	return !special || !slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
+		return !known[field.Name] || slices.ContainsFunc(field.Nodes, func(part *pyast.Node) bool {
+			return part.Is("arguments", "arg", "alias") && !isKnown(part)
+		})
+	})
+}
+
+func (p *printer) fields(n *pyast.Node) {
+	p.write("(", n.Kind, n.Value)
 	for _, field := range n.Fields {
-		s.write(field.Name)
+		p.write(field.Name)
 		switch {
-		case (field.Name == "name" || field.Name == "rest") && n.Binds() != "":
-			s.variable(n.In, n.Binds())
+		case (field.Name == "name" || field.Name == "rest") && n.Binds() != "" && field.Words != nil:
+			p.variable(n.In, n.Binds())
 		case field.Words != nil:
-			s.write(field.Words)
+			p.write(field.Words)
 		default:
-			s.nodes(field.Nodes)
+			p.nodes(field.Nodes)
 		}
 	}
-	s.write(")")
+	p.write(")")
 }
 
 // foldable prints an operation on constants as its result.
-func (s *scan) foldable(n *pyast.Node) {
-	if n.Word("ctx") != "Store" && n.Word("ctx") != "Del" && !s.readsShifting(n) {
-		if value, ok := s.module.Constant(n); ok {
-			s.constant(value.Value)
+func (p *printer) foldable(n *pyast.Node) {
+	shifts := func(part *pyast.Node) bool { return part.Is("Name") && p.module.Shifts(part.Word("id")) }
+	if n.Word("ctx") != "Store" && n.Word("ctx") != "Del" && !n.Any(shifts) {
+		if value, ok := p.module.Constant(n); ok {
+			p.write(value.Value)
 			return
 		}
 	}
-	s.fields(n)
+	p.fields(n)
 }
 
-func (s *scan) readsShifting(root *pyast.Node) (found bool) {
-	root.Walk(func(n *pyast.Node) bool {
-		found = found || n.Is("Name") && s.module.Shifts(n.Word("id"))
-		return !found
-	})
-	return found
-}
-
-// variable prints a function's variable as a number, and any other by its name.
-func (s *scan) variable(in *pyast.Scope, name string) {
-	owner := in.Owner(name)
-	switch {
-	case owner.Kind == pyast.ModuleScope && project.Deferred(in):
-		s.write("global", s.ledger.key(project.Variable{Module: s.module, Name: name}))
-		return
-	case owner.Kind == pyast.ModuleScope || owner.Kind == pyast.ClassScope || owner.Kind == pyast.TypeScope:
-		s.write("named", name)
-		return
-	}
-	list, label := &s.outer, "outer"
-	for n := owner.Node; n != nil; n = s.module.Parent(n) {
-		if n == s.root {
-			list, label = &s.inner, "local"
-		}
-	}
-	at := slices.Index(*list, Local{owner, name})
-	if at < 0 {
-		at, *list = len(*list), append(*list, Local{owner, name})
-		s.hidden[localNames] += name + " "
-		if s.mayBeUnbound(Local{owner, name}) {
-			s.hidden[unboundNames] += name + " "
-		}
-	}
-	s.write(label, at)
-	for scope := in; label == "local" && scope != owner; scope = scope.Parent { // a first mention does not show whose it is
-		s.write("up")
-	}
-	if s.exposesLocals(owner.Function()) {
-		s.write(name)
+func (p *printer) call(n *pyast.Node) {
+	args := n.List("args")
+	switch name := project.ExternalName(p.module.Resolve(n.Child("func"))); {
+	case name == "builtins.super" && p.isPlainSuper(n):
+		p.write("super", p.ledger.key(p.module.Defined(n.In.Node.In.Node)))
+		p.variable(n.In, n.In.Node.Params()[0].Name)
+	case name == "typing.cast" && len(args) == 2 && n.Child("keywords") == nil && !args[1].Is("Starred") && p.module.IsSureType(args[0]):
+		p.node(args[1])
+	default:
+		p.fields(n)
 	}
 }
 
-var localsReaders = pyast.Names("locals vars dir eval exec breakpoint")
-
-// exposesLocals reports whether a function may read its variables by their names.
-func (s *scan) exposesLocals(scope *pyast.Scope) bool {
-	exposes, seen := s.ledger.exposing[scope]
-	if !seen {
-		scope.Node.Walk(func(n *pyast.Node) bool {
-			if name := n.LastName(); n.Is("Name") && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
-				call := s.module.Parent(n)
-				exposes = exposes || name != "vars" && name != "dir" || call.Child("func") != n || len(call.List("args")) == 0
-			} else if name == "f_locals" || name == "locals" && n.Is("Attribute") {
-				exposes = true
-			}
-			return !exposes
-		})
-		s.ledger.exposing[scope] = exposes
+// isPlainSuper recognises super(), and super(C, self) where it surely means the same.
+func (p *printer) isPlainSuper(call *pyast.Node) bool {
+	def, args := call.In.Node, call.List("args")
+	if !project.IsDef(def) || def.In.Kind != pyast.ClassScope || call.Child("keywords") != nil ||
+		len(def.Params()) == 0 || def.Params()[0].Kind > pyast.Positional {
+		return false
 	}
-	return exposes
+	if len(args) == 0 {
+		return call.Child("func").LastName() == "super"
+	}
+	class := def.In.Node
+	return len(args) == 2 && class.Child("decorator_list") == nil && class.Child("keywords") == nil &&
+		p.module.Resolve(args[0]) == p.module.Defined(class) && project.IsReceiver(args[1])
 }
 
-func (s *scan) assignment(n *pyast.Node) {
-	annotation := n.Child("annotation")
-	if annotation != nil && n.In.Kind != pyast.FunctionScope {
-		s.annotation(annotation)
+func (p *printer) assignment(n *pyast.Node) {
+	if annotation := n.Child("annotation"); annotation != nil && n.In.Kind != pyast.FunctionScope && project.Deferred(n.In) {
+		p.annotation(annotation)
 	}
 	if target := n.Child("target"); n.Child("value") == nil && target.Is("Name") {
 		return
 	}
-	s.write("assign")
-	s.node(n.Child("value"))
-	s.nodes(slices.Concat(n.List("targets"), n.List("target")))
+	p.write("assign")
+	p.node(n.Child("value"))
+	p.nodes(slices.Concat(n.List("targets"), n.List("target")))
 }
 
-// annotation prints an annotation that Python may evaluate. It is hidden, unless evaluating it could do something.
-func (s *scan) annotation(n *pyast.Node) {
-	if n == nil {
-		s.hidden[annotations] += "-"
-		return
-	}
-	postponed := s.module.Tree.Scope.Has("annotations") // by an import from __future__
-	s.hidden[annotations] += fmt.Sprintln(spelling(n), s.module.Annotation(n), postponed)
-	if s.module.EvaluatesBadly(n) {
-		s.write("annotation", spelling(n))
-	}
-}
-
-// spelling is a node's syntax, with nothing resolved or left out.
-func spelling(root *pyast.Node) string {
-	var text strings.Builder
-	root.Walk(func(n *pyast.Node) bool {
-		fmt.Fprint(&text, n.Kind, n.Value)
-		for _, field := range n.Fields {
-			fmt.Fprint(&text, field.Name, len(field.Nodes), field.Words)
-		}
-		return true
-	})
-	return text.String()
-}
-
-func withoutDocstring(body []*pyast.Node) []*pyast.Node {
-	if len(body) > 0 && body[0].Is("Expr") && body[0].Child("value").Is("Constant") {
-		return body[1:]
-	}
-	return body
-}
-
-func docstring(n *pyast.Node) string {
-	if body := n.List("body"); len(withoutDocstring(body)) < len(body) {
-		return body[0].Child("value").Value.String()
-	}
-	return "-"
-}
-
-// definition prints a def or class statement.
-func (s *scan) definition(n *pyast.Node) {
-	local := project.Deferred(n.In)
-	if !local && (!s.inline || n.Is("ClassDef")) {
-		s.write(n.Kind, s.ledger.key(s.module.Defined(n)))
-		s.use(s.module.Defined(n), kept)
-		return
-	}
-	s.variable(n.In, n.Binds())
-	if !local || n.Is("ClassDef") || len(n.List("decorator_list")) > 0 || s.isKept(n) {
-		s.traits |= makesFunctions
-		s.write(n.Word("name")) // whoever gets the object can read its name
-	}
-	if n.Is("ClassDef") {
-		s.write(docstring(n))
-		n.Walk(func(part *pyast.Node) bool {
-			if part.Is("AnnAssign") {
-				s.write(spelling(part.Child("target")), spelling(part.Child("annotation")))
-			}
-			return true
-		})
-		s.fields(n)
-		return
-	}
-	s.function(n)
-}
-
-// isKept reports whether a nested function is used other than by calling it.
-func (s *scan) isKept(def *pyast.Node) (kept bool) {
-	def.In.Node.Walk(func(n *pyast.Node) bool {
-		kept = kept || n.Is("Name") && n.Word("id") == def.Binds() && s.module.Parent(n).Child("func") != n
-		return !kept
-	})
-	return kept
-}
-
-// function prints a def or lambda, without its name.
-func (s *scan) function(n *pyast.Node) {
-	before := s.hidden
-	s.write("(", n.Kind, n.Scope.Generator)
-	params := n.Params()
-	for i, param := range params {
-		s.write(param.Kind)
-		s.variable(n.Scope, param.Name)
-		if (param.Kind == pyast.Positional || param.Kind == pyast.KeywordOnly) && !s.isPassedByPosition(n, i) {
-			s.write(param.Name)
-		}
-		s.node(param.Default)
-		s.annotation(param.Annotation)
-	}
-	s.annotation(n.Child("returns"))
-	for _, param := range n.List("type_params") {
-		s.hidden[annotations] += spelling(param)
-	}
-	if project.IsDef(n) {
-		s.hidden[docs] += docstring(n)
-	}
-	if s.decorators(n) {
-		s.write(s.hidden[docs][len(before[docs]):], s.hidden[annotations][len(before[annotations]):], n.Word("name"))
-	}
-	if name := n.Word("name"); (name == "__exit__" || name == "__aexit__") && len(params) > 1 {
-		s.observeExit(n)
-	}
-	s.nodes(n.List("body"))
-	s.write(")")
-}
-
-// isPassedByPosition recognises a method's receiver, and the parameters of a lambda that a builtin calls.
-func (s *scan) isPassedByPosition(def *pyast.Node, position int) bool {
-	if hasKind(def.Params(), pyast.VarKeyword) {
-		return false
-	}
-	if project.IsDef(def) {
-		return isReceiver(s.module.Defined(def).(*project.Callable), position)
-	}
-	call := s.module.Parent(def)
-	if call.Is("keyword") && call.Word("arg") == "key" {
-		call = s.module.Parent(call)
-	} else if call.Child("args") != def {
-		return false
-	}
-	return call.Is("Call") && project.IsExternal(s.module.Resolve(call.Child("func")),
-		"builtins.sorted", "builtins.min", "builtins.max", "builtins.map", "builtins.filter", "functools.reduce")
-}
-
-// decorators prints them, and reports whether one is unknown, so that it may read anything of what it decorates.
-func (s *scan) decorators(def *pyast.Node) (unknown bool) {
-	for _, decorator := range def.List("decorator_list") {
-		callee := decorator
-		if decorator.Is("Call") {
-			callee = decorator.Child("func")
-		}
-		v := s.module.Resolve(callee)
-		switch {
-		case project.IsExternal(v, "typing.final", "typing.override"):
-			continue
-		case !s.module.IsWrapper(decorator):
-			_, isCallable := v.(*project.Callable)
-			_, isClass := v.(*project.Class)
-			unknown = unknown || !isCallable && !isClass
-			if def == s.root || !project.Deferred(def.In) {
-				s.use(s.module.Defined(def), decorated)
-			}
-		case callee.Is("Attribute") && v == nil: // x.setter
-			s.write("@", callee.Word("attr"))
-			continue
-		}
-		s.write("@")
-		s.node(decorator)
-	}
-	return unknown
-}
-
-// imports prints what an import statement binds: all its names, or only one.
-func (s *scan) imports(stmt *pyast.Node, only string) {
+// imports prints what an import statement loads and binds.
+func (p *printer) imports(stmt *pyast.Node) {
 	for _, alias := range stmt.List("names") {
-		star := alias.Word("name") == "*"
-		if only != "" && alias.Binds() != only && !star {
-			continue
+		p.write("import")
+		for _, loaded := range p.module.Loads(stmt, alias) {
+			p.write(p.ledger.key(loaded))
 		}
-		s.write("import")
-		for _, loaded := range s.module.Loads(stmt, alias) {
-			s.write(s.ledger.key(loaded))
-			if library := topName(project.ExternalName(loaded)); library != "" && project.Deferred(stmt.In) {
-				s.link(settings, s.module, library)
-			}
-			if m, ok := loaded.(*project.Module); ok && star {
-				s.use(m.Global(only), kept)
-				s.write(s.ledger.key(m.Global(only)))
-			} else if ok && project.Deferred(stmt.In) && m != s.module {
-				s.link(effects, m, "")
-			}
-		}
-		if !star {
-			v, _ := s.module.Imported(stmt, alias)
-			if _, unknown := v.(project.Variable); unknown {
-				s.link(stored, nil, alias.Word("name"))
-				s.link(injected, nil, alias.Word("name"))
-			}
-			s.value(v, kept)
-			s.variable(stmt.In, alias.Binds())
+		if alias.Word("name") != "*" {
+			v, _ := p.module.Imported(stmt, alias)
+			p.value(v)
+			p.variable(stmt.In, alias.Binds())
 		}
 	}
 }

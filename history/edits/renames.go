@@ -9,20 +9,20 @@ import (
 )
 
 // findRenamedFiles pairs each file that is gone with the added file that shares most of its lines, if one shares half.
-func (c *Ledger) findRenamedFiles() {
-	c.renamed = [2]map[string]string{{}, {}}
-	gone, added := c.oneSided(0), c.oneSided(1)
+func (l *Ledger) findRenamedFiles() {
+	l.renamed = [2]map[string]string{{}, {}}
+	gone, added := l.oneSided(0), l.oneSided(1)
 	if len(gone) == 0 {
 		return
 	}
 	holders, sizes := map[string][]int{}, make([]int, len(added)) // for each line, the added files that have it
 	for i, file := range added {
-		for line := range lineSet(c.new, file) {
+		for line := range lineSet(l.new, file) {
 			holders[line], sizes[i] = append(holders[line], i), sizes[i]+1
 		}
 	}
 	for _, old := range gone {
-		lines, shared := lineSet(c.old, old), make([]int, len(added))
+		lines, shared := lineSet(l.old, old), make([]int, len(added))
 		for line := range lines {
 			for _, i := range holders[line] {
 				shared[i]++
@@ -31,20 +31,20 @@ func (c *Ledger) findRenamedFiles() {
 		best, bestScore := "", 0.5
 		for i, file := range added {
 			score := float64(shared[i])/float64(max(len(lines), sizes[i], 1)) + pathBonus(old, file)
-			if score > bestScore && c.renamed[1][file] == "" && c.old.IsTest(old) == c.new.IsTest(file) {
+			if score > bestScore && l.renamed[1][file] == "" && l.old.IsTest(old) == l.new.IsTest(file) {
 				best, bestScore = file, score
 			}
 		}
 		if best != "" {
-			c.renamed[0][old], c.renamed[1][best] = best, old
+			l.renamed[0][old], l.renamed[1][best] = best, old
 		}
 	}
 }
 
 // oneSided returns the files that the other side lacks.
-func (c *Ledger) oneSided(side int) []string {
-	return slices.DeleteFunc(slices.Clone(c.edited[side]), func(file string) bool {
-		_, kept := slices.BinarySearch(c.sides()[1-side].Paths(), file)
+func (l *Ledger) oneSided(side int) []string {
+	return slices.DeleteFunc(slices.Clone(l.edited[side]), func(file string) bool {
+		_, kept := slices.BinarySearch(l.sides()[1-side].Paths(), file)
 		return kept
 	})
 }

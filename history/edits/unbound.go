@@ -10,12 +10,12 @@ import (
 // CPython names a variable in the message of an UnboundLocalError. This file finds those that may meet one.
 
 // mayBeUnbound reports whether some use of a function's variable may come when it has no value.
-func (s *scan) mayBeUnbound(v Local) bool {
-	return s.ledger.unbound.Get(v.Scope, func() map[string]bool {
-		names, b := map[string]bool{}, bindingsIn(s.module, v.Scope.Node)
+func (p *printer) mayBeUnbound(v Local) bool {
+	return p.ledger.unbound.Get(v.Scope, func() map[string]bool {
+		names, b := map[string]bool{}, bindingsIn(p.module, v.Scope.Node)
 		v.Scope.Node.Walk(func(n *pyast.Node) bool {
 			name := n.Word("id")
-			read := n.Word("ctx") == "Load" || s.module.Parent(n).Is("AugAssign")
+			read := n.Word("ctx") == "Load" || p.module.Parent(n).Is("AugAssign")
 			if n.Is("Name") && n.In != nil && !names[name] && n.In.Owner(name) == v.Scope {
 				names[name] = n.Word("ctx") == "Del" || read && !b.isBoundAt(n)
 			}

@@ -292,28 +292,3 @@ func union(types ...Type) Type {
 	}
 	return Type{Kind: Union, Args: members}
 }
-
-// EvaluatesBadly reports whether Python evaluates an annotation where it stands, and that may raise or run code:
-// it holds a call, a name that is not bound yet, or a quoted operand of |.
-func (m *Module) EvaluatesBadly(annotation *pyast.Node) (bad bool) {
-	m.Project.mu.Lock()
-	defer m.Project.mu.Unlock()
-	m.run()
-	if m.Project.Python.Version[1] >= 14 || slices.ContainsFunc(m.aliases, func(alias *pyast.Node) bool {
-		return alias.Word("name") == "annotations" && m.parents[alias].Word("module") == "__future__"
-	}) {
-		return false
-	}
-	annotation.Walk(func(n *pyast.Node) bool {
-		_, quoted := StringLiteral(n)
-		switch name := n.Word("id"); {
-		case n.Is("Call", "NamedExpr") || quoted && m.parents[n].Is("BinOp"):
-			bad = true
-		case n.Is("Name") && IsGlobal(n.In, name) && !m.Project.Python.IsBuiltin(name):
-			r, onImport := m.reads[n]
-			bad = bad || onImport && r.binding == nil || !onImport && m.globals.get(name) == nil && Deferred(n.In)
-		}
-		return !bad
-	})
-	return bad
-}

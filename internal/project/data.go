@@ -1,45 +1,76 @@
 package project
 
 import (
-	"path"
+	"regexp"
 	"slices"
 	"strings"
+
+	"asbefore/internal/pyast"
 )
 
-// proseSuffixes mark the files of a package that are there for people and type checkers.
-var proseSuffixes = []string{".pyi", ".pyc", ".typed", ".md", ".rst"}
-
-// PackagedData returns the files that are not Python and that lie in a package, tests aside.
-func (p *Project) PackagedData() []string {
-	return slices.DeleteFunc(slices.Clone(p.others), func(file string) bool {
-		return p.topPackage(file) == "" || p.IsTest(file) || slices.Contains(proseSuffixes, path.Ext(file))
-	})
-}
-
-// DataNamed returns the files that are not Python and whose name is the last part of a path.
-func (p *Project) DataNamed(text string) []string {
-	return p.dataByName[text[strings.LastIndexAny(text, `/\`)+1:]]
-}
+// This file answers questions about a revision's files from their names and their text, so that it parses few.
 
 // Data returns the files that are not Python.
 func (p *Project) Data() []string { return p.others }
 
-// Names reports whether a file's name ends a string in some module, tests aside.
-func (p *Project) Names(file string) bool {
-	name := path.Base(file)
-	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordByte(byte(min(r, 0xff))) })
-	return len(words) > 0 && locked(p, func() bool {
-		return slices.ContainsFunc(p.holding(words[0], anywhere), func(user string) bool {
-			source, _ := p.files[user].source()
-			return strings.Contains(source, name+`"`) || strings.Contains(source, name+`'`)
-		})
+// InPackage reports whether a file lies in a regular package.
+func (p *Project) InPackage(file string) bool { return p.topPackage(file) != "" }
+
+// Under returns the Python files in a folder and below it.
+func (p *Project) Under(folder string) []string {
+	if folder == "." {
+		return slices.Clip(p.paths)
+	}
+	from, _ := slices.BinarySearch(p.paths, folder+"/")
+	to, _ := slices.BinarySearch(p.paths, folder+"0") // the character after the slash
+	return slices.Clip(p.paths[from:to])
+}
+
+// HasModuleNamed reports whether some module or package has a name as the last part of its own.
+func (p *Project) HasModuleNamed(name string) bool {
+	return p.stems[name] || slices.ContainsFunc(p.roots, func(root string) bool { return p.folders[strings.TrimPrefix(root+"/"+name, "./")] })
+}
+
+// Matching returns the Python files, tests aside, that have a word and whose text matches a pattern.
+func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
+	files := locked(p, func() []string { return slices.Clone(p.holding(word, anywhere)) })
+	return slices.DeleteFunc(files, func(file string) bool {
+		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
+		return !pattern.MatchString(source)
 	})
 }
 
-// SameHash reports whether two revisions are known to have the same bytes in a file, without reading it.
-func (p *Project) SameHash(other *Project, file string) bool {
-	type hashed interface{ Hash(name string) string }
-	ours, known := p.FS.(hashed)
-	theirs, alsoKnown := other.FS.(hashed)
-	return known && alsoKnown && ours.Hash(file) != "" && ours.Hash(file) == theirs.Hash(file)
+// Spells reports whether a string in the project, tests aside, is a name.
+func (p *Project) Spells(name string) bool { return locked(p, func() bool { return p.spells(name) }) }
+
+// Importers returns the modules, tests aside, whose text suggests that they may import this one.
+func (m *Module) Importers() []*Module {
+	p := m.Project
+	files := locked(p, func() []string { return slices.Clone(p.holding(stem(m.Path), anywhere)) })
+	if m.IsPackage() {
+		for _, file := range p.Under(strings.TrimSuffix(m.Path, "/__init__.py")) {
+			if source, _ := p.files[file].source(); !p.IsTest(file) && fromPackage.MatchString(source) {
+				files = append(files, file)
+			}
+		}
+	}
+	return p.Modules(merged(files))
+}
+
+var fromPackage = regexp.MustCompile(`from\s*\.+\s*import\b`)
+
+// Aliases returns the names in all the module's import statements.
+func (s *syntax) Aliases() []*pyast.Node { return slices.Clip(s.aliases) }
+
+// ExposesGlobals reports whether the module's own code may read its globals by computed names.
+func (s *syntax) ExposesGlobals() bool { return len(s.exposers)+len(s.rebinds[""]) > 0 }
+
+// Listed returns the names in __all__, if those are certain.
+func (m *Module) Listed() (names []string, certain bool) {
+	m.Project.mu.Lock()
+	defer m.Project.mu.Unlock()
+	if m.run(); m.globals["__all__"] == nil {
+		return nil, false
+	}
+	return m.exports(m)
 }

@@ -32,15 +32,14 @@ type Project struct {
 	FS     fs.FS
 	Python *python.Interpreter
 
-	paths      []string
-	others     []string            // the files that are not Python
-	dataByName map[string][]string // the same, by the last part of the path
-	files      map[string]*file
-	folders    map[string]bool // those with a .py file somewhere below
-	roots      []string        // the folders from which any module may import
-	stems      map[string]bool // the last parts of the modules' names
-	modules    sync.Map        // path to func() *Module
-	found      sync.Map        // remembers find
+	paths   []string
+	others  []string // the files that are not Python
+	files   map[string]*file
+	folders map[string]bool // those with a .py file somewhere below
+	roots   []string        // the folders from which any module may import
+	stems   map[string]bool // the last parts of the modules' names
+	modules sync.Map        // path to func() *Module
+	found   sync.Map        // remembers find
 
 	mu       sync.Mutex
 	index    map[string][]occurrence       // of each word, in the order of the paths; nil until it is needed
@@ -76,7 +75,7 @@ type Module struct {
 // Load lists a revision's Python files.
 func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 	p := &Project{
-		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{}, dataByName: map[string][]string{},
+		FS: fsys, Python: py, files: map[string]*file{}, folders: map[string]bool{},
 		stems: map[string]bool{}, patched: map[objectAttr][]Site{}, used: map[objectAttr][]Site{},
 		escaped: map[object]bool{}, shadowed: map[objectAttr]bool{},
 	}
@@ -90,7 +89,6 @@ func Load(fsys fs.FS, py *python.Interpreter) (*Project, error) {
 			p.add(name)
 		case !entry.IsDir():
 			p.others = append(p.others, name)
-			p.dataByName[entry.Name()] = append(p.dataByName[entry.Name()], name)
 		}
 		return nil
 	})

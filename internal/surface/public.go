@@ -24,6 +24,9 @@ func (s *Surface) Public(c *project.Callable) bool {
 	return c.Parent == nil && s.reachable(c.Module, c.Node)
 }
 
+// Exposes reports whether a public module offers a module's global, under any name.
+func (s *Surface) Exposes(m *project.Module, name string) bool { return s.exposed(global{m, name}) }
+
 // reachable reports whether a def or class statement has a public name.
 func (s *Surface) reachable(m *project.Module, stmt *pyast.Node) bool {
 	outer := stmt.In.Node

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing/fstest"
@@ -41,11 +42,11 @@ func load(py *python.Interpreter, p pair, version string) (c comparison, err err
 	if c.ledger, err = edits.Compare(c.projects[0], c.projects[1]); err != nil {
 		return c, err
 	}
-	selection, err := c.ledger.Select([]string{"subject.py::" + p.name})
-	if err != nil {
-		return c, err
+	named, _, err := c.ledger.Named(edits.Selectors{"subject.py::" + p.name})
+	if err != nil || len(named) == 0 {
+		return c, cmp.Or(err, errors.New("a version does not parse"))
 	}
-	if c.pair = selection.Pairs[0]; c.pair.Old == nil || c.pair.New == nil {
+	if c.pair = named[0]; c.pair.Old == nil || c.pair.New == nil {
 		return c, fmt.Errorf("only one version has %s", p.name)
 	}
 	return c, nil
@@ -77,9 +78,14 @@ func judgeEach(ctx context.Context, p pair, versions []string, jobs int, judge f
 // prove reports which versions are proved, by fingerprint or by Dafny. It runs none of their code.
 func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, error) {
 	proved, attempts := make([]bool, len(versions)), make([]*relational.Attempt, len(versions))
+	others := make([][]*edits.Edit, len(versions))
 	err := judgeEach(ctx, p, versions, jobs, func(ctx context.Context, i int, c comparison) error {
-		if proved[i] = c.ledger.Identical(c.pair); proved[i] {
-			return nil
+		all, err := c.ledger.Read(ctx, nil)
+		others[i] = slices.DeleteFunc(all, func(e *edits.Edit) bool {
+			return e.Inert != "" || e.Pair == c.pair || e.Pair == nil && len(e.Obstacles)+len(e.Users) == 0
+		})
+		if proved[i] = c.ledger.SameCode(c.pair) && len(others[i]) == 0; proved[i] || err != nil {
+			return err
 		}
 		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: func() (string, error) { return smt.Find("") }})
 		if err == nil {
@@ -99,9 +105,15 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		return nil, err
 	}
 	for i, a := range attempts {
-		proved[i] = proved[i] || a.Proved()
+		proved[i] = proved[i] || a.Proved() && isFreeOf(ctx, a, others[i])
 	}
 	return proved, ctx.Err()
+}
+
+// isFreeOf reports whether a proof holds whatever some other edits do.
+func isFreeOf(ctx context.Context, a *relational.Attempt, others []*edits.Edit) bool {
+	runs, resolved := a.Reach(ctx)
+	return !slices.ContainsFunc(others, func(e *edits.Edit) bool { return !resolved || e.Pair == nil || slices.Contains(runs, e.Pair) })
 }
 
 // search returns the code of a witness for each version, or "". It takes no input from a solver.

@@ -14,10 +14,11 @@ import (
 	"asbefore/history/edits"
 	"asbefore/internal/config"
 	"asbefore/internal/nearest"
+	"asbefore/internal/result"
 )
 
-// Allow records in the working tree's settings that one change is intended, and returns the file that it wrote.
-// The change is that of name, a PATH::NAME, from where the current branch left base to the working tree.
+// Allow records in the working tree's settings that one edit is intended, and returns the file that it wrote.
+// The edit is that of name, a PATH::NAME, from where the current branch left base to the working tree.
 // It runs neither the project's code nor a prover.
 func Allow(ctx context.Context, options Options, base, name, reason string) (file string, err error) {
 	if !strings.Contains(name, "::") || strings.TrimSpace(reason) == "" {
@@ -37,7 +38,7 @@ func Allow(ctx context.Context, options Options, base, name, reason string) (fil
 	defer s.close()
 	digests, known := s.changeNamed(name)
 	if known != nil {
-		return "", fmt.Errorf("%s has no change since %s%s", name, base, nearest.Hint(name, known, "name the branch that it is to be compared with, as in --base main"))
+		return "", fmt.Errorf("%s has no edit since %s%s", name, base, nearest.Hint(name, known, "name the branch that it is to be compared with, as in --base main"))
 	}
 	file = filepath.Join(s.revisions.WorkTree, config.File)
 	text, err := os.ReadFile(file)
@@ -53,24 +54,48 @@ func Allow(ctx context.Context, options Options, base, name, reason string) (fil
 	return file, nil
 }
 
-// changeNamed returns the fingerprints of a changed or affected callable, or of something else that one reaches.
+// changeNamed returns the fingerprints of an edit that is not inert.
 // If there is none of that name, it returns the names that there are, which are then not nil.
 func (s *session) changeNamed(name string) (digests [2]string, known []string) {
 	known = []string{}
-	for _, pair := range s.selection.Pairs {
-		if pair.New != nil && s.ledger.Identical(pair) {
-			continue
+	for _, t := range s.tasks {
+		if t.Edited && t.ID() == name {
+			return s.fingerprintsOf(t), nil
 		}
-		if known = append(known, cmp.Or(pair.New, pair.Old).String()); known[len(known)-1] == name {
-			return s.ledger.Fingerprints(pair), nil
-		}
-	}
-	for _, pair := range s.selection.Pairs {
-		for _, origin := range s.ledger.Origins(pair, func(*edits.Pair) bool { return false }) {
-			if known = append(known, origin.Name); origin.Name == name {
-				return origin.Fingerprints(), nil
-			}
-		}
+		known = append(known, t.ID())
 	}
 	return digests, known
+}
+
+func (s *session) fingerprintsOf(t *task) [2]string {
+	if t.edit != nil {
+		return t.edit.Fingerprints
+	}
+	digests := edits.Fingerprints(t.pair)
+	claimed, _ := s.contractsOf(t.pair) // checkContracts has read them
+	for side, c := range claimed {      // its code is as it was, so the edit is of its contract
+		if c != nil {
+			digests[side] = edits.Digest(append(claim(c).Requires, digests[side])...)
+		}
+	}
+	return digests
+}
+
+// applyAllowance gives an edit that is not proved its fingerprints, and the reason for which it is accepted.
+func (s *session) applyAllowance(t *task) {
+	if !t.Edited || t.Verdict == result.Proved || t.Code == result.CodeBudget && t.pair == nil {
+		return
+	}
+	now, lapsed := s.fingerprintsOf(t), false
+	t.Fingerprints = result.Fingerprints{Old: now[0], New: now[1]}
+	for _, a := range s.settings.Allow {
+		if a.Name == t.ID() && now == [2]string{a.Old, a.New} {
+			t.Allowed = a.Reason
+			return
+		}
+		lapsed = lapsed || a.Name == t.ID() && now[0] == a.Old // otherwise it belongs to some earlier change
+	}
+	if lapsed {
+		t.Notes = append(t.Notes, "its allowance has lapsed, since it has been edited again")
+	}
 }

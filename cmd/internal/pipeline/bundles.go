@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/backend"
 	"asbefore/internal/bundle"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -23,17 +22,21 @@ import (
 // bundlesFolder is where the bundles go, within Options.Out.
 const bundlesFolder = "proofs"
 
+// assumeOthers is what a bundle leaves to the run that made it, since it holds the proof of one edit.
+const assumeOthers = "the other edits that it may run make no difference"
+
 // writeBundles saves each proof that the back ends gave, if Out asks for the evidence.
-func (s *session) writeBundles(tasks []*task, backends []backend.Backend) error {
+func (s *session) writeBundles(tasks []*task) error {
 	for _, t := range tasks {
-		if s.Out == "" || t.Verdict != result.Proved {
+		if s.Out == "" || t.Verdict != result.Proved || t.Code != result.CodeVerified {
 			continue
 		}
 		b, err := s.bundleOf(t, t.attempt.Basis())
 		if err != nil {
 			return err
 		}
-		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), backends)
+		found, _ := s.backends() // they have proved it
+		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), found.all)
 		if fault, ok := errors.AsType[*bundle.Fault](err); ok {
 			t.Notes = append(t.Notes, fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))
 		} else if err != nil {
@@ -54,6 +57,9 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 	files := keeper{files: b.Files}
 	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...), files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
 	if s.claims == nil {
+		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other != t && other.Edited }) {
+			b.Proof.Assumptions = append(slices.Clip(b.Proof.Assumptions), assumeOthers)
+		}
 		b.Old = result.Revision{Revision: s.revisions.Old.Name, Commit: s.revisions.Old.Commit}
 		b.New = result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit}
 		return b, files.err

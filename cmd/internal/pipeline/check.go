@@ -28,7 +28,7 @@ type Gate struct {
 func Check(ctx context.Context, options Options, claims Claims, gate Gate) (*result.Inspection, error) {
 	v := newVerification(ctx, options)
 	defer v.close()
-	tree, tasks, err := v.read(ctx, options, claims)
+	tree, err := v.read(ctx, options, claims)
 	if tree != nil {
 		defer tree.Close()
 	}
@@ -36,13 +36,13 @@ func Check(ctx context.Context, options Options, claims Claims, gate Gate) (*res
 	if err != nil && !isMalformed {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	files, _, err := v.selected()
+	files, _, err := v.selection()
 	if err != nil {
 		return nil, err
 	}
 	modules := slices.SortedFunc(maps.Keys(files), func(a, b *project.Module) int { return cmp.Compare(a.Path, b.Path) })
 	report := &result.Inspection{Schema: result.Schema, Python: pythonVersion(v.python), Problems: v.problems(modules, malformed)}
-	if report.Results, err = v.admissions(ctx, tasks); err != nil || ctx.Err() != nil {
+	if report.Results, err = v.admissions(ctx); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	if !gate.Off {
@@ -95,26 +95,29 @@ func (v *verification) checkTypes(ctx context.Context, gate Gate, root string, m
 	return err
 }
 
-func (v *verification) admissions(ctx context.Context, tasks []*task) ([]result.Admission, error) {
-	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.pair == nil })
-	err := v.each(ctx, "encoding", tasks, func(ctx context.Context, t *task) error {
-		prover, err := v.prover()
-		if err != nil {
-			return err
-		}
-		if _, err := within(ctx, func() (*struct{}, error) { return nil, prover.Admits(ctx, t.pair.New) }); errors.Is(err, errOverstayed) {
-			t.unprepared = "the time ran out before it was encoded"
-		} else if err != nil {
-			t.unprepared = err.Error()
-		}
-		return nil
-	})
+func (v *verification) admissions(ctx context.Context) ([]result.Admission, error) {
+	tasks := slices.DeleteFunc(slices.Clone(v.tasks), func(t *task) bool { return t.pair == nil })
+	refusals := map[*task]string{}
+	for _, t := range tasks {
+		submit(v.session, t, firstTier, true, always, func(ctx context.Context) (refusal error, _ error) {
+			prover, err := v.prover()
+			if err != nil {
+				return nil, err
+			}
+			return prover.Admits(ctx, t.pair.New), nil
+		}, func(refusal error) {
+			if refusal = cmp.Or(refusal, t.trouble); refusal != nil {
+				refusals[t] = refusal.Error()
+			}
+		})
+	}
+	err := v.queue.run(ctx)
 	all := []result.Admission{}
 	for _, t := range tasks {
 		admission := result.Admission{Callable: result.Callable{Path: t.Path, Name: t.Name, Line: t.Line}, Contract: t.Contract}
 		for _, name := range backend.Names {
 			if len(v.Backends) == 0 || slices.Contains(v.Backends, name) {
-				admission.Backends = append(admission.Backends, answerOf(name, v.claimed[t], t.unprepared))
+				admission.Backends = append(admission.Backends, answerOf(name, v.claimOf(t), refusals[t]))
 			}
 		}
 		all = append(all, admission)

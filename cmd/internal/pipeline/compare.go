@@ -1,15 +1,15 @@
-// Package pipeline runs the stages of a comparison: it reads two revisions,
-// finds the callables that changed or are affected, and gives each a verdict.
+// Package pipeline runs a comparison: it reads two revisions, lists their edits, puts the jobs that could settle
+// each into one queue, and derives the verdicts from the outcomes.
 //
-// Every selected callable gets exactly one result, in an order that depends
-// only on the two revisions. Trouble with one callable or one file is that
-// result's reason; an error means that no comparison was possible. Nothing
-// that Run starts or writes outlives it, except what Options.Out and Options.Cache ask for.
+// Every selected edit that is not inert gets exactly one result, in an order that depends only on the two revisions.
+// Trouble with one edit is that result's reason; an error means that no comparison was possible. Nothing that Run
+// starts or writes outlives it, except what Options.Out and Options.Cache ask for.
 package pipeline
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -21,7 +21,7 @@ import (
 	"asbefore/internal/result"
 )
 
-// DefaultTimeout is the wall-clock limit for one callable.
+// DefaultTimeout is the wall-clock limit for one edit.
 const DefaultTimeout = 10 * time.Second
 
 // Options say what to compare, and how. Only Args is required. The project's settings fill in what is not given.
@@ -45,14 +45,14 @@ type Options struct {
 	// BothSolvers adds "smt" to them, and makes it demand that cvc5 confirms what Z3 proves.
 	BothSolvers bool
 
-	Timeout time.Duration // for one callable, the start of provers aside
+	Timeout time.Duration // for one edit, the start of provers aside
 	Budget  time.Duration // for the whole of Run; zero means no limit
 	Jobs    int           // defaults to the number of cores
 
 	NoExec         bool     // never run the project's code
 	Unsandboxed    bool     // in CI, run it even where no sandbox works
 	NoFingerprints bool     // treat identical code like any other
-	EditedOnly     bool     // leave out a callable whose own code is the same, whatever it reaches
+	EditedOnly     bool     // leave out the unedited callers that carry a witness
 	Release        bool     // also compare the public surfaces, as is always done for two archives
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
@@ -99,42 +99,38 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
 		}
 	}
-	tasks := s.tasks()
-	// Once ctx has ended, the stages' answers are those of stopped processes.
-	if err := s.decideAll(ctx, tasks); err != nil || ctx.Err() != nil {
+	// Once ctx has ended, the jobs' answers are those of stopped processes.
+	if err := s.decide(ctx); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	if err := s.writeTests(tasks); err != nil {
+	report, err := s.conclude()
+	if err != nil {
 		return nil, err
 	}
-	report, err := interruptible(ctx, func() (*result.Report, error) { return s.conclude(tasks), nil })
-	if err != nil || ctx.Err() != nil {
+	report.Inert = s.inert()
+	report.Added, report.Removed = s.addedAndRemoved()
+	if _, err = interruptible(ctx, func() (any, error) { s.assessRelease(report); return nil, nil }); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	s.remember(tasks, report)
+	s.remember(report)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
 }
 
-// conclude adds to the verdicts their causes, and what they mean for a release.
-func (s *session) conclude(tasks []*task) *result.Report {
-	s.attribute(tasks)
-	s.stopIfSpent()
-	report := s.report(tasks)
-	s.assessRelease(report)
-	return report
-}
-
-func (s *session) report(tasks []*task) *result.Report {
+// conclude judges the tasks, and keeps their evidence if Out asks for it.
+func (s *session) conclude() (*result.Report, error) {
+	tasks := s.judge()
+	s.withdrawProofs(tasks)
+	if err := errors.Join(s.writeBundles(tasks), s.writeTests(tasks)); err != nil {
+		return nil, err
+	}
 	report := &result.Report{
 		Schema:  result.Schema,
 		Old:     result.Revision{Revision: s.revisions.Old.Name, Commit: s.revisions.Old.Commit},
 		New:     result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit},
 		Python:  pythonVersion(s.python),
 		Results: []result.Result{},
-		Added:   listed(s.selection.Added),
-		Removed: listed(s.selection.Removed),
-		Notes:   slices.Concat(s.revisions.Notes, s.proverNotes),
+		Notes:   slices.Concat(s.revisions.Notes, s.proverNotes, s.cutOff()),
 
 		FailOn: s.FailOn, Settings: s.altered,
 	}
@@ -142,16 +138,28 @@ func (s *session) report(tasks []*task) *result.Report {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")
 	}
 	s.describeSandbox(report)
-	s.withdrawProofs(tasks)
 	for _, t := range tasks {
-		t.Seconds = seconds(t.spent)
 		report.Results = append(report.Results, t.Result)
 	}
-	report.Results = append(report.Results, s.brokenFiles()...)
-	slices.SortStableFunc(report.Results, func(a, b result.Result) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Name, b.Name))
-	})
-	return report
+	slices.SortStableFunc(report.Results, byPlace)
+	return report, nil
+}
+
+// cutOff says what the budget kept from being done.
+func (s *session) cutOff() []string {
+	untried, unfinished, all := 0, 0, listedOf(s.tasks)
+	for _, t := range all {
+		if t.Code == result.CodeBudget {
+			untried++
+		} else if t.pending > 0 {
+			unfinished++
+		}
+	}
+	if untried+unfinished == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("--budget %s ran out: of %d edits, %d had no first try, and %d more had no second",
+		s.Budget, len(all), untried, unfinished)}
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

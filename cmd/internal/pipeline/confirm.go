@@ -38,13 +38,12 @@ func confirm(ctx context.Context, given Options, folder string, b *bundle.Bundle
 	}
 	var s *session
 	var tasks []*task
-	var prepare func(context.Context, *task) error
 	var err error
 	if b.Command == bundle.Compare {
 		options.Repo, options.Args = given.Repo, slices.DeleteFunc([]string{b.Old.Commit, b.New.Commit, b.ID()}, func(arg string) bool { return arg == "" })
 		if s, err = open(ctx, options); err == nil {
 			defer s.close()
-			tasks, prepare = s.tasks(), s.prepare
+			tasks = s.tasks
 		}
 	} else {
 		claims := Claims{Requires: b.Given.Requires, Ensures: b.Given.Ensures, Candidates: b.Given.Candidates, All: true}
@@ -57,15 +56,15 @@ func confirm(ctx context.Context, given Options, folder string, b *bundle.Bundle
 		v := newVerification(ctx, options)
 		defer v.close()
 		var tree *history.Folder
-		if tree, tasks, err = v.read(ctx, options, claims); tree != nil {
+		if tree, err = v.read(ctx, options, claims); tree != nil {
 			defer tree.Close()
 		}
-		s, prepare = v.session, v.prepare
+		s, tasks = v.session, v.tasks
 	}
 	if err != nil {
 		return bundle.Faultf(bundle.ManifestFile, "does not fit %s: %v", given.Repo, err)
 	}
-	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.ID() != b.ID() || t.pair == nil || t.pair.Old == nil || t.pair.New == nil })
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.ID() != b.ID() || t.pair == nil || t.pair.Old == nil || t.pair.New == nil })
 	if len(tasks) != 1 {
 		return bundle.Faultf(bundle.ManifestFile, "is about %s, which %s does not have", b.ID(), given.Repo)
 	}
@@ -77,7 +76,7 @@ func confirm(ctx context.Context, given Options, folder string, b *bundle.Bundle
 		}
 		return nil
 	}
-	if err := s.each(ctx, "", tasks, prepare); err != nil {
+	if err := s.prepare(ctx, tasks); err != nil {
 		return bundle.Faultf(bundle.ManifestFile, "does not fit %s: %v", given.Repo, err)
 	}
 	return s.matches(b, tasks[0])
@@ -115,11 +114,12 @@ func (s *session) matches(b *bundle.Bundle, t *task) error {
 			return bundle.Faultf(name, "is not what the repository has")
 		}
 	}
+	assumed := slices.DeleteFunc(slices.Clone(b.Proof.Assumptions), func(text string) bool { return text == assumeImport || text == assumeOthers })
 	switch {
 	case basis == nil:
 		return bundle.Faultf(bundle.ProductFile(0), "and the other products are no proof of the repository's %s; they were made by asbefore %s for Python %s, and this run has Python %s",
 			b.ID(), b.Writer, b.Python, pythonVersion(s.python))
-	case len(sources) != len(b.Sources) || t.Domain != b.Domain || !reflect.DeepEqual(t.Contract, b.Contract) || !slices.Equal(basis.Assumptions, b.Proof.Assumptions):
+	case len(sources) != len(b.Sources) || t.Domain != b.Domain || !reflect.DeepEqual(t.Contract, b.Contract) || !slices.Equal(basis.Assumptions, assumed):
 		return bundle.Faultf(bundle.ManifestFile, "gives other sources, or another domain, contract or set of assumptions, than the proof has")
 	}
 	for i, goal := range b.Goals {

@@ -37,22 +37,18 @@ func (s *session) contractsOf(pair *edits.Pair) (both [2]*contract.Contract, err
 	return both, nil
 }
 
-// checkContracts fails if a contract is malformed in the module of a selected callable.
+// checkContracts fails if a contract is malformed in the module of a listed callable, and otherwise describes it.
 func (s *session) checkContracts() error {
-	for _, pair := range s.selection.Pairs {
-		if _, err := s.contractsOf(pair); err != nil {
+	for _, t := range listedOf(s.tasks) {
+		if t.pair == nil {
+			continue
+		}
+		if _, err := s.contractsOf(t.pair); err != nil {
 			return err
 		}
+		s.describeContracts(&t.Result, t.pair)
 	}
 	return nil
-}
-
-// selectNarrowed adds the callables whose code is as it was, but whose preconditions may not be.
-func (s *session) selectNarrowed() {
-	s.selection.Include(slices.DeleteFunc(slices.Clone(s.selection.Untouched), func(pair *edits.Pair) bool {
-		_, err := s.contractsOf(pair)
-		return err != nil && pair.Old.Module.Text == pair.New.Module.Text || s.restated(pair)
-	})...)
 }
 
 // restated reports whether the new version asks nothing of a call that the old one did not. If that is not plain, it takes a proof.

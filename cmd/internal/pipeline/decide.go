@@ -2,159 +2,245 @@ package pipeline
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"time"
 
-	"asbefore/internal/result"
+	"asbefore/history/edits"
 	"asbefore/relational"
 	"asbefore/witness"
 )
 
-// step is one stage's work on one task.
-type step = func(context.Context, *task) error
+// This file says which jobs a callable gets, and in which order:
+//
+//	first tier:  identify, glance, align, and then check beside a quick search
+//	second tier: align again and check, search at length, and search its readers
 
-// decide gives every task its verdict, trying the cheapest means first.
-func (s *session) decide(ctx context.Context, tasks []*task) error {
-	if err := s.each(ctx, "comparing fingerprints", tasks, s.byFingerprint); err != nil || len(undecided(tasks)) == 0 {
-		return err
-	}
-	return s.settle(ctx, tasks, s.glance, "building products", s.prepare, seekAgreement)
-}
-
-// settle decides the open tasks: from the cache, by a glance for a witness, then a proof, then a long search.
-func (s *session) settle(ctx context.Context, tasks []*task, glance step, preparing string, prepare step, seek seeker) error {
+// decide runs the queue until every task has had its jobs, or the time is up.
+func (s *session) decide(ctx context.Context) error {
 	if len(s.Assume) > 0 { // a witness must not hide that they are malformed
 		if _, err := s.prover(); err != nil {
 			return err
 		}
 	}
-	s.searches = len(undecided(tasks))
-	if err := s.recallProofs(ctx, tasks, seek); err != nil {
+	first := listedOf(s.tasks)
+	s.selected = len(first)
+	slices.SortFunc(first, func(a, b *task) int { return a.order - b.order })
+	for _, t := range first {
+		s.start(t)
+	}
+	s.checkEditedImports()
+	ctx, cancel := s.withinBudget(ctx)
+	defer cancel()
+	if err := s.queue.run(ctx); err != nil {
 		return err
 	}
-	if err := s.search(ctx, "searching", tasks, glance); err != nil {
-		return err
+	s.askReach()
+	return s.queue.run(ctx)
+}
+
+// reporting is the part of a budget that is kept for the report.
+const reporting = 20
+
+func (s *session) deadline() time.Time { return s.started.Add(s.Budget - s.Budget/reporting) }
+
+func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.Budget == 0 {
+		return context.WithCancel(ctx)
 	}
-	if len(undecided(tasks)) > 0 {
-		s.meanwhile(func() { _, _ = s.backends() }) // if they are needed, so is the error
-		if _, err := s.prover(); err != nil {
-			return err
+	return context.WithDeadline(ctx, s.deadline())
+}
+
+func (s *session) overBudget() bool { return s.Budget != 0 && time.Now().After(s.deadline()) }
+
+// start gives a task its first job. One that is not listed is only put to the prover.
+func (s *session) start(t *task) {
+	if t.started || t.Verdict != "" {
+		return
+	}
+	t.started = true
+	if t.pair == nil {
+		s.startModule(t)
+		return
+	}
+	if s.claims == nil {
+		t.module = s.moduleTask(t.pair.Either().Module)
+		s.checkImport(t.module, t.order)
+	}
+	submit(s, t, firstTier, s.NoExec, always, func(ctx context.Context) (identity, error) { return s.identify(ctx, t) }, func(known identity) {
+		t.identical, t.recalled, t.attempt = known.same, known.recalled, known.attempt
+		if t.helper = known.helper && !t.named; t.helper {
+			for _, caller := range known.callers {
+				t.callers = append(t.callers, s.taskOf(caller))
+			}
 		}
-	}
-	if err := s.each(ctx, preparing, tasks, prepare); err != nil {
-		return err
-	}
-	if err := s.prove(ctx, tasks); err != nil {
-		return err
-	}
-	if err := s.search(ctx, "searching further", tasks, s.searchDeeply); err != nil {
-		return err
-	}
-	if s.past(deciding) { // some stage may have been cut short
-		return nil
-	}
-	for _, t := range undecided(tasks) {
-		if t.attempt != nil {
-			t.attempt.Record(&t.Result)
+		if t.proved() {
+			t.tried = true
+			s.startOthers(t)
+			s.align(t, relational.FirstTry) // if a helper must be in line
 		} else {
-			t.Verdict, t.Reason = result.Unsupported, t.unprepared
+			s.glance(t)
+		}
+	})
+}
+
+// identity is what is known of a callable before any search.
+type identity struct {
+	same     bool
+	recalled *keptProof
+	attempt  *relational.Attempt // of the recalled proof
+	helper   bool
+	callers  []*edits.Pair
+}
+
+// mostCallers bounds the callables that one helper is settled through.
+const mostCallers = 16
+
+func (s *session) identify(ctx context.Context, t *task) (known identity, err error) {
+	if s.claims == nil && t.provable() && !s.NoFingerprints && s.ledger.SameCode(t.pair) && s.restated(t.pair) {
+		if known.same = s.ledger.SameWording(t.pair); !known.same {
+			prover, err := s.prover()
+			if err != nil {
+				return known, err
+			}
+			known.same = !prover.MessagesRead(t.pair)
 		}
 	}
-	return nil
+	if known.same {
+		return known, nil
+	}
+	if t.edit != nil && t.pair.Either().Private() {
+		known.callers, known.helper = s.ledger.Callers(t.edit)
+		// Nothing shows what an edited helper is for, if nothing calls it.
+		known.helper = known.helper && len(known.callers) <= mostCallers && (len(known.callers) > 0 || t.pair.New == nil)
+	}
+	if t.provable() {
+		known.recalled, known.attempt, err = s.recallProof(ctx, t)
+	}
+	return known, err
 }
 
-func (s *session) byFingerprint(_ context.Context, t *task) error {
-	switch {
-	case t.pair.Old == nil:
-		t.Verdict, t.Reason = result.Unsupported, "it is new, so there is nothing to compare it with"
-	case t.pair.New != nil && !s.NoFingerprints && s.identical(t.pair) && s.restated(t.pair):
-		t.Verdict, t.Reason = result.Proved, "it and all that it reaches are identical"
-		t.Proof = &result.Proof{By: result.Identical, Assumptions: []string{}}
-	}
-	return nil
+// searches reports whether a task's code is run.
+func (s *session) searches(t *task) bool {
+	return !s.NoExec && (t.listed || t.owner != nil) && t.trouble == nil
 }
 
-// search runs a stage that runs the project's code, unless that is forbidden.
-func (s *session) search(ctx context.Context, stage string, tasks []*task, step func(context.Context, *task) error) error {
-	if s.NoExec || len(undecided(tasks)) == 0 {
-		return nil
+// look queues a search. It calls next once that has ended, or at once if the task is not searched.
+func (s *session) look(t *task, tier int, last bool, wanted func() bool, search func(context.Context) witness.Outcome, next func()) {
+	if !s.searches(t) {
+		next()
+		return
 	}
-	if s.searcher == nil {
-		var err error
-		s.searcher, err = witness.New(ctx, witness.Options{
-			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs,
-			Callables: s.searches, Unsandboxed: s.Unsandboxed,
-		})
-		if err != nil {
-			return err
+	submit(s, t, tier, last, func() bool { return s.searches(t) && wanted() }, func(ctx context.Context) (*witness.Outcome, error) {
+		if err := s.aim(t); err != nil {
+			return nil, err
 		}
-	}
-	return s.each(ctx, stage, tasks, step)
+		found := search(ctx)
+		return &found, nil
+	}, func(found *witness.Outcome) {
+		if found != nil {
+			t.found, t.disturbed = *found, t.disturbed || found.Unsteady
+		}
+		next()
+	})
 }
 
-func (s *session) glance(ctx context.Context, t *task) error {
-	t.search = s.searcher.For(t.pair.Old, t.pair.New)
+// aim gives a task its search, if it has none yet.
+func (s *session) aim(t *task) error {
+	searcher, err := s.searcher()
+	if err != nil || t.search != nil {
+		return err
+	}
 	claimed, err := s.contractsOf(t.pair)
-	if err != nil {
-		return err
+	switch {
+	case s.claims != nil:
+		t.search = searcher.Against(claimed[1], s.contracts[0])
+	case err == nil:
+		t.search = searcher.For(t.pair.Old, t.pair.New)
+		t.search.Within(claimed[0], claimed[1], s.contracts[0])
 	}
-	t.search.Within(claimed[0], claimed[1], s.contracts[0])
-	t.record(t.search.Glance(ctx))
-	return nil
-}
-
-func (s *session) searchDeeply(ctx context.Context, t *task) error {
-	var candidates []map[string]string
-	if t.attempt != nil && t.search.WantsCandidates() {
-		solving, cancel := share(ctx, 4)
-		defer cancel()
-		candidates = t.attempt.Candidates(solving)
-		t.disturbed = t.disturbed || solving.Err() != nil
-	}
-	t.record(t.search.Deep(ctx, candidates))
-	return nil
-}
-
-func (s *session) prepare(ctx context.Context, t *task) error {
-	if t.pair.New == nil {
-		t.unprepared = "it is gone from the new version"
-		return nil
-	}
-	return s.attempt(ctx, t, seekAgreement)
-}
-
-func seekAgreement(ctx context.Context, prover *relational.Prover, t *task) (*relational.Attempt, error) {
-	return prover.Prepare(ctx, t.pair, relational.Thorough)
-}
-
-// attempt looks for a proof, and leaves half of the task's time for checking it or for searching on.
-// If the prover breaks or overstays, the search for a witness still goes on.
-func (s *session) attempt(ctx context.Context, t *task, seek seeker) error {
-	prover, err := s.prover()
-	if err != nil {
-		return err
-	}
-	if !s.NoExec {
-		var cancel func()
-		ctx, cancel = share(ctx, 2)
-		defer cancel()
-	}
-	attempt, err := within(ctx, func() (*relational.Attempt, error) { return seek(ctx, prover, t) })
-	t.disturbed = t.disturbed || err != nil || ctx.Err() != nil
-	if crashed, ok := errors.AsType[*crash](err); ok {
-		t.unprepared, t.Notes = crashed.Error(), append(t.Notes, crashed.stack)
-		return nil
-	}
-	if errors.Is(err, errOverstayed) {
-		t.unprepared = "the time ran out before it was encoded"
-		return nil
-	}
-	t.attempt = attempt
 	return err
 }
 
-// share returns a context with one of several equal parts of the time that is left.
-func share(ctx context.Context, parts time.Duration) (context.Context, context.CancelFunc) {
-	deadline, _ := ctx.Deadline()
-	return context.WithTimeout(ctx, time.Until(deadline)/parts)
+func (s *session) glance(t *task) {
+	s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Glance(ctx) }, func() {
+		if t.wantsProof() {
+			s.align(t, relational.FirstTry)
+		} else {
+			s.unproved(t, relational.Thorough)
+		}
+	})
 }
+
+// align looks for a product, and has it checked if there is one.
+func (s *session) align(t *task, effort relational.Effort) {
+	if !t.wantsProof() || t.proving {
+		return
+	}
+	t.proving = true
+	s.meanwhile(func() { _, _ = s.backends() }) // if they are needed, so is the error
+	tier := map[relational.Effort]int{relational.FirstTry: firstTier, relational.Thorough: secondTier}[effort]
+	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
+		return s.seek(ctx, s.prover, t.pair, effort)
+	}, func(attempt *relational.Attempt) {
+		if attempt != nil && (attempt.NeedsDafny() || t.attempt == nil || !t.attempt.NeedsDafny()) {
+			t.attempt = attempt
+		}
+		if attempt == nil || !attempt.NeedsDafny() {
+			s.unproved(t, effort)
+			return
+		}
+		s.check(t, tier, func() {
+			if t.proving = false; t.attempt.Proved() {
+				t.tried = true
+				s.startOthers(t)
+			} else {
+				s.unproved(t, effort)
+			}
+		})
+	})
+}
+
+// seek looks for the product of a comparison, or of a contract.
+func (s *session) seek(ctx context.Context, by func() (*relational.Prover, error), pair *edits.Pair, effort relational.Effort) (*relational.Attempt, error) {
+	prover, err := by()
+	if err != nil {
+		return nil, err
+	}
+	if s.claims != nil {
+		return prover.PrepareContract(ctx, pair.New)
+	}
+	return prover.Prepare(ctx, pair, effort)
+}
+
+// unproved goes on from an attempt that gave no proof.
+func (s *session) unproved(t *task, effort relational.Effort) {
+	t.tried, t.proving = true, false
+	if t.refuted() {
+		return
+	}
+	if t.helper {
+		s.startCallers(t)
+	}
+	further := effort == relational.FirstTry && s.claims == nil && t.trouble == nil && (t.attempt == nil || !t.attempt.Exhausted())
+	if further && t.wantsProof() {
+		s.align(t, relational.Thorough)
+		return
+	}
+	open := func() bool { return !t.refuted() && !t.proved() && !s.isSettledByCallers(t) }
+	s.look(t, secondTier, true, open, func(ctx context.Context) witness.Outcome {
+		var candidates []map[string]string
+		if t.attempt != nil && t.search.WantsCandidates() {
+			solving, cancel := context.WithTimeout(ctx, s.Timeout/solvingPart)
+			defer cancel()
+			candidates = t.attempt.Candidates(solving)
+		}
+		return t.search.Deep(ctx, candidates)
+	}, func() {
+		if s.claims == nil && t.owner == nil {
+			s.searchReaders(t, open)
+		}
+	})
+}
+
+// solvingPart bounds the time that the solver may take to suggest inputs, as a part of Timeout.
+const solvingPart = 8

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"asbefore/history/edits"
 	"asbefore/internal/project"
@@ -19,16 +22,63 @@ import (
 func (s *session) describe(pair *edits.Pair) result.Result {
 	c := cmp.Or(pair.New, pair.Old)
 	r := result.Result{
-		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: s.public(cmp.Or(pair.Old, pair.New)),
+		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: s.ledger.Public(cmp.Or(pair.Old, pair.New)),
 		Domain: domain(cmp.Or(pair.Old, pair.New), s.Assume), OldSource: source(pair.Old), NewSource: source(pair.New),
 	}
-	if pair.Old != nil && pair.Old.String() != c.String() {
+	if pair.Old != nil && pair.Old.String() != c.String() && s.ledger.PairOf(pair.Old) == pair {
 		r.Notes = []string{"was " + pair.Old.String()}
 	}
 	return r
 }
 
-func (s *session) public(c *project.Callable) bool { return s.surfaces[c.Module.Project].Public(c) }
+// describeEdit is describe for any edit.
+func (s *session) describeEdit(e *edits.Edit) result.Result {
+	if e.Pair != nil {
+		r := s.describe(e.Pair)
+		if r.ID() != e.ID() { // an override that is gone
+			r.Path, r.Name, r.Line = e.Path, e.Name, e.Pair.Old.Node.Line
+		}
+		return r
+	}
+	r := result.Result{Path: e.Path, Name: e.Name, Line: 1, Public: true}
+	r.OldSource, r.NewSource = fileSource(s.old, e.Path, e.Old), fileSource(s.new, e.Path, e.New)
+	for _, m := range []*project.Module{e.Old, e.New} {
+		if m == nil {
+			continue
+		}
+		if syntax, ok := errors.AsType[*python.SyntaxError](m.Err); ok {
+			r.Line = max(syntax.Line, 1)
+		}
+	}
+	if m := cmp.Or(e.Old, e.New); m != nil && m.Err == nil {
+		r.Public = s.ledger.Public(m.Callables()[0])
+	}
+	return r
+}
+
+// mostFileSource bounds the text of a file that is not Python in a report.
+const mostFileSource = 64 << 10
+
+func fileSource(p *project.Project, file string, m *project.Module) result.Source {
+	text := ""
+	if m != nil {
+		text = m.Text
+	} else if data, err := fs.ReadFile(p.FS, file); err == nil && len(data) <= mostFileSource && utf8.Valid(data) && isShown(file) {
+		text = strings.ReplaceAll(string(data), "\r\n", "\n")
+	}
+	if text == "" || strings.ContainsRune(text, 0) {
+		return result.Source{}
+	}
+	return result.Source{Line: 1, Text: strings.TrimSuffix(text, "\n") + "\n"}
+}
+
+// shownSuffixes are those of the files whose text a report may hold. Any other may hold secrets, as .env does.
+var shownSuffixes = pyast.Names(".py .pyi .pyx .pxd .c .h .cpp .rs .html .jinja .jinja2 .j2 .md .rst .sql .css .js .po")
+
+func isShown(file string) bool {
+	base := path.Base(file)
+	return shownSuffixes[path.Ext(base)] || base == "pyproject.toml" || base == "setup.cfg"
+}
 
 var stars = map[pyast.ParamKind]string{pyast.VarPositional: "*", pyast.VarKeyword: "**"}
 
@@ -51,16 +101,11 @@ func domain(c *project.Callable, assume []string) string {
 	return strings.Join(params, ", ")
 }
 
-// source returns a definition with its decorators. For a module's own code it is the whole file.
 func source(c *project.Callable) result.Source {
 	if c == nil {
 		return result.Source{}
 	}
-	if !project.IsDef(c.Node) {
-		return result.Source{Line: 1, Text: strings.TrimSuffix(c.Module.Text, "\n") + "\n"}
-	}
-	first := cmp.Or(c.Node.Child("decorator_list"), c.Node).Line
-	return result.Source{Line: first, Text: strings.Join(c.Module.Lines(first, c.Node.EndLine), "\n") + "\n"}
+	return edits.Source(c)
 }
 
 var (
@@ -73,7 +118,10 @@ var (
 // setup returns the line that lets a witness be pasted into an interpreter. An
 // import would copy a variable that the witness expects to see change, so then it is a comment.
 func setup(pair *edits.Pair, code string) string {
-	module := pair.Old.Module
+	module := cmp.Or(pair.Old, pair.New).Module
+	if pair.Old != nil && pair.New != nil && pair.Old.Name != pair.New.Name && pair.New.Class != nil && len(pair.New.Class.Bases) > 0 {
+		module = pair.New.Module // an added override is called through its own class
+	}
 	comment := fmt.Sprintf("# In the namespace of %s:", module.Path)
 	if !importable.MatchString(module.Name) || pair.New != nil && pair.New.Module.Name != module.Name || strings.Contains(code, "globals()") {
 		return comment
@@ -99,36 +147,13 @@ func setup(pair *edits.Pair, code string) string {
 	return fmt.Sprintf("from %s import %s", module.Name, strings.Join(names, ", "))
 }
 
-func listed(callables []*project.Callable) []result.Callable {
-	var all []result.Callable
-	for _, c := range callables {
-		all = append(all, result.Callable{Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1)})
+// selfContained returns a reader's witness with the imports that let it run in any namespace.
+func selfContained(reader *task, w result.Witness) string {
+	if strings.HasPrefix(w.Setup, "from ") || strings.HasPrefix(w.Setup, "import ") {
+		return w.Setup + "\n" + w.Code
 	}
-	return all
-}
-
-// brokenFiles gives an unproved result for each file that cannot be read or parsed.
-func (s *session) brokenFiles() []result.Result {
-	var results []result.Result
-	for _, module := range s.selection.Broken {
-		side := "new"
-		if module.Project == s.old {
-			side = "old"
-		}
-		r := result.Result{Path: module.Path, Name: project.ModuleCode, Line: 1, Verdict: result.Unsupported}
-		r.Reason = fmt.Sprintf("the %s version cannot be read: %v", side, module.Err)
-		if syntax, ok := errors.AsType[*python.SyntaxError](module.Err); ok {
-			r.Line = max(syntax.Line, 1)
-			r.Reason = fmt.Sprintf("the %s version does not parse: %v; correct it, or name a newer Python with --python", side, syntax)
-			if syntax.Limit {
-				r.Reason = fmt.Sprintf("the %s version is not read: %s; split the file", side, syntax.Problem)
-			}
-		}
-		if i := slices.IndexFunc(results, func(other result.Result) bool { return other.Path == r.Path }); i >= 0 {
-			results[i].Notes = append(results[i].Notes, r.Reason)
-		} else {
-			results = append(results, r)
-		}
+	if reader.pair == nil {
+		return w.Code
 	}
-	return results
+	return fmt.Sprintf("import importlib\nglobals().update(vars(importlib.import_module(%q)))\n%s", reader.pair.Old.Module.Name, w.Code)
 }

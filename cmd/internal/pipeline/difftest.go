@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing/fstest"
 
 	"golang.org/x/sync/errgroup"
 
@@ -104,28 +103,30 @@ func openOne(ctx context.Context, repo string, args []string) (*history.Pair, er
 	return history.Open(ctx, "", slices.Concat([]string{first, first}, args))
 }
 
-// selectAll returns every selected callable. Against an empty project, each is an added one.
-func selectAll(p *project.Project, selectors []string) ([]*project.Callable, error) {
-	empty, err := project.Load(fstest.MapFS{}, p.Python)
+// selectAll returns every selected callable. Tests count where a selector points into them.
+func selectAll(p *project.Project, selectors edits.Selectors) ([]*project.Callable, error) {
+	ledger, err := edits.Compare(p, p)
 	if err != nil {
 		return nil, err
 	}
-	all, err := edits.Compare(empty, p)
-	if err != nil {
-		return nil, err
-	}
-	selection, err := all.Select(selectors)
+	named, _, err := ledger.Named(selectors)
 	if err != nil {
 		return nil, errors.New(strings.Replace(err.Error(), " in either revision", "", 1))
 	}
-	if len(selection.Broken) > 0 {
-		broken := selection.Broken[0]
-		return nil, fmt.Errorf("%s does not parse: %w; fix it, select other files, or name a newer Python with --python", broken.Path, broken.Err)
-	}
-	callables := slices.DeleteFunc(selection.Added, func(c *project.Callable) bool { return c.Parent != nil })
-	for _, pair := range selection.Pairs {
-		if !slices.Contains(callables, pair.New) {
-			callables = append(callables, pair.New)
+	var callables []*project.Callable
+	for _, file := range p.Paths() {
+		inPlace := selectors.Takes(file, "") && (!p.IsTest(file) || selectors.PointInto(p, file))
+		if !inPlace && !selectors.PointInto(p, file) {
+			continue
+		}
+		m := p.Module(file)
+		if m.Err != nil {
+			return nil, fmt.Errorf("%s does not parse: %w; fix it, select other files, or name a newer Python with --python", file, m.Err)
+		}
+		for _, c := range m.Callables()[1:] {
+			if inPlace && standsAlone(c) || slices.Contains(named, ledger.PairOf(c)) {
+				callables = append(callables, c)
+			}
 		}
 	}
 	if len(callables) == 0 {

@@ -27,24 +27,26 @@ type Guards struct {
 func Guard(ctx context.Context, options Options, claims Claims, guarding Guarding) (*Guards, error) {
 	v := newVerification(ctx, options)
 	defer v.close()
-	tree, tasks, err := v.read(ctx, options, claims)
+	tree, err := v.read(ctx, options, claims)
 	if tree != nil {
 		defer tree.Close()
 	}
 	guards := &Guards{}
 	if err == nil {
-		tasks, guards.Skipped, err = v.guardable(tasks)
+		v.tasks, guards.Skipped, err = v.guardable(v.tasks)
 	}
 	if err == nil && !guarding.NoVerify {
 		v.Assume = nil // no guard checks the settings' assumptions, so no proof may rest on them
-		err = v.decide(ctx, tasks)
+		if err = v.decide(ctx); err == nil {
+			v.withdrawProofs(v.judge())
+		}
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	subjects := make([]guard.Subject, len(tasks))
-	for i, t := range tasks {
-		if subjects[i].Contract = v.claimed[t]; !guarding.NoVerify {
+	subjects := make([]guard.Subject, len(v.tasks))
+	for i, t := range v.tasks {
+		if subjects[i].Contract = v.claimOf(t); !guarding.NoVerify {
 			subjects[i].Result = &t.Result
 		}
 	}
@@ -59,7 +61,7 @@ func (v *verification) guardable(tasks []*task) (kept []*task, skipped []string,
 		if t.pair == nil {
 			return nil, nil, fmt.Errorf("cannot guard %s: %s", t.Path, t.Reason)
 		}
-		switch why := guard.Refusal(v.claimed[t]); {
+		switch why := guard.Refusal(v.claimOf(t)); {
 		case guard.IsModule(t.pair.New.Module.Text):
 		case why == "":
 			kept = append(kept, t)

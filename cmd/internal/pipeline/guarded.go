@@ -30,7 +30,7 @@ func guarded(action func() error) (err error) {
 // grace is how long an action may take to notice that its context has ended.
 const grace = time.Second
 
-var errOverstayed = errors.New("it went on past its time")
+var errOverstayed = errors.New("the time ran out before it was encoded")
 
 // within returns what an action gives, or leaves it behind with errOverstayed if it outlasts ctx.
 func within[T any](ctx context.Context, action func() (T, error)) (none T, _ error) {

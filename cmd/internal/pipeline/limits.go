@@ -14,7 +14,7 @@ func (s *session) withdrawProofs(tasks []*task) {
 		for _, m := range p.Unread() {
 			for _, t := range tasks {
 				if t.Verdict == result.Proved {
-					t.Verdict, t.Proof = result.Inconclusive, nil
+					t.Verdict, t.Code, t.Proof = result.Inconclusive, result.CodeUnreadable, nil
 					t.Reason = fmt.Sprintf("%s may bear on it, and is not read (%v); split that file", m.Path, m.Err)
 				}
 			}

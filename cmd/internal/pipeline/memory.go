@@ -59,7 +59,7 @@ func (s *session) recallReport(projects ...string) *result.Report {
 }
 
 // remember keeps the proofs that were made, and the report unless another run on the same inputs could give another.
-func (s *session) remember(tasks []*task, report *result.Report) {
+func (s *session) remember(report *result.Report) {
 	if s.memory == nil {
 		return
 	}
@@ -67,12 +67,13 @@ func (s *session) remember(tasks []*task, report *result.Report) {
 		return
 	}
 	defer s.memory.Trim()
+	tasks := s.everyTask()
 	s.rememberProofs(tasks)
 	kept := keptReport{Report: report}
-	if s.past(selecting) || slices.ContainsFunc(tasks, (*task).unsteady) {
+	if s.overBudget() || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
 	}
-	if !s.NoExec && slices.ContainsFunc(tasks, (*task).restsOnRuns) {
+	if s.searching != nil {
 		if kept.Environment = s.memory.environment(); kept.Environment == "" {
 			return
 		}
@@ -80,9 +81,13 @@ func (s *session) remember(tasks []*task, report *result.Report) {
 	s.memory.Put(s.memory.inputs, kept)
 }
 
-// restsOnRuns reports whether the result says anything of how the project's code ran.
-func (t *task) restsOnRuns() bool {
-	return t.Verdict != result.Proved || len(t.Caveats)+len(t.searchNotes) > 0
+// everyTask returns the tasks and their readers.
+func (s *session) everyTask() []*task {
+	all := slices.Clone(s.tasks)
+	for _, t := range s.tasks {
+		all = append(all, t.readers...)
+	}
+	return all
 }
 
 // holds reports whether something that was kept with an environment, or with none, may be used now.
@@ -92,7 +97,7 @@ func (m *memory) holds(environment cache.Key) bool {
 
 // unsteady reports whether the clock, or an accident such as a killed prover, may have had a say in the result.
 func (t *task) unsteady() bool {
-	refused := t.attempt != nil && t.attempt.NeedsDafny() && t.Verdict != result.Proved && t.ProvedWhen == ""
+	refused := t.attempt != nil && t.attempt.NeedsDafny() && !t.attempt.Accepted() && t.recalled == nil
 	return t.disturbed || refused
 }
 
@@ -112,7 +117,7 @@ func (s *session) means() cache.Key {
 
 func (s *session) inputs() (cache.Key, error) {
 	r := s.revisions
-	parts := []any{s.means(), s.FailOn, r.Selectors, r.Notes, r.Archives}
+	parts := []any{s.means(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives}
 	for _, revision := range []history.Revision{r.Old, r.New} {
 		files, err := cache.Contents(revision.FS, func(string) bool { return revision.Commit == "" })
 		if err != nil {

@@ -2,14 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"asbefore/internal/backend"
 	"asbefore/internal/provers"
 	"asbefore/relational"
+	"asbefore/witness"
 )
 
 // findBackends starts each prover to ask for its version, unless the cache knows it.
@@ -28,62 +26,60 @@ type backends struct {
 	notes []string
 }
 
-// prove has the back ends check the products of all the open tasks together, and closes those that they prove.
-// Meanwhile the search for a witness of each goes on a little. A witness outranks a proof, whichever comes first.
-func (s *session) prove(ctx context.Context, tasks []*task) error {
-	tasks = slices.DeleteFunc(undecided(tasks), func(t *task) bool { return t.attempt == nil || !t.attempt.NeedsDafny() })
-	if len(tasks) == 0 || s.past(deciding) {
-		return nil
-	}
-	found, err := s.backends()
-	if err != nil {
-		return err
-	}
-	s.proverNotes = found.notes
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(s.Jobs)
-	group.Go(func() error { return s.verify(running, found.all, tasks) })
-	if !s.NoExec {
-		group.Go(func() error { return s.each(running, "", tasks, searchQuickly) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for _, t := range undecided(tasks) {
-		t.spent += time.Duration(t.attempt.Seconds() * float64(time.Second))
-		if t.attempt.Proved() {
-			t.attempt.Record(&t.Result)
+// unchecked is a task whose product awaits the back ends, and what follows once they have answered.
+type unchecked struct {
+	task *task
+	next func()
+}
+
+// productsPerBatch is how many products are worth a start of the provers, while others are still being sought.
+const productsPerBatch = 32
+
+// check has the back ends check a task's product, together with the others that are ready by then.
+// Meanwhile the search for a witness goes on a little, and a witness outranks the proof.
+func (s *session) check(t *task, tier int, next func()) {
+	awaited := 2
+	ended := func() {
+		if awaited--; awaited == 0 {
+			next()
 		}
 	}
-	return s.writeBundles(tasks, found.all)
+	t.pending++
+	s.unchecked = append(s.unchecked, unchecked{t, ended})
+	place := hindmost
+	if len(s.unchecked) >= productsPerBatch {
+		place = foremost
+	}
+	s.queue.add(job{rank{tier, place}, s.startCheck})
+	s.queue.add(job{rank{tier, hindmost + 1}, func() func(context.Context) func() error {
+		s.look(t, tier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Quick(ctx) }, ended)
+		return nil
+	}})
 }
 
-func searchQuickly(ctx context.Context, t *task) error {
-	t.record(t.search.Quick(ctx))
-	return nil
-}
-
-// verify changes nothing of the tasks but their attempts. It stops the provers when a budget's time for deciding is
-// over, and what they had not proved by then stays open.
-func (s *session) verify(ctx context.Context, all []backend.Backend, tasks []*task) error {
-	proving := ctx
-	if deadline := s.after(deciding); !deadline.IsZero() {
-		var cancel func()
-		proving, cancel = context.WithDeadline(ctx, deadline)
-		defer cancel()
+func (s *session) startCheck() func(context.Context) func() error {
+	batch := s.unchecked
+	if s.unchecked = nil; len(batch) == 0 {
+		return nil
 	}
-	attempts := make([]*relational.Attempt, len(tasks))
-	for i, t := range tasks {
-		attempts[i] = t.attempt
+	attempts := make([]*relational.Attempt, len(batch))
+	for i, one := range batch {
+		attempts[i] = one.task.attempt
 	}
-	done := 0
-	s.Progress("proving", done, len(tasks))
-	limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Done: func() {
-		done++
-		s.Progress("proving", min(done/len(all), len(tasks)), len(tasks))
-	}}
-	if err := relational.Verify(proving, all, attempts, limits); proving.Err() == nil {
-		return err
-	}
-	return ctx.Err()
+	return timed(0, func(ctx context.Context) ([]string, error) {
+		found, err := s.backends()
+		if err != nil {
+			return nil, err
+		}
+		return found.notes, relational.Verify(ctx, found.all, attempts, backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out})
+	}, func(o outcome[[]string]) {
+		s.proverNotes = o.value
+		for i, one := range batch {
+			*one.task.clock += time.Duration(attempts[i].Seconds() * float64(time.Second))
+			if one.task.note(o.lost, o.late); !o.stopped {
+				one.task.pending--
+			}
+			one.next()
+		}
+	})
 }

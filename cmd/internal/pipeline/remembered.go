@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"asbefore/history/edits"
 	"asbefore/internal/cache"
 	"asbefore/internal/ir"
 	"asbefore/internal/product"
@@ -11,12 +12,9 @@ import (
 	"asbefore/relational"
 )
 
-// seeker looks for the products that would prove a task.
-type seeker = func(context.Context, *relational.Prover, *task) (*relational.Attempt, error)
-
 // keptProof is the verdict on a callable that the back ends proved.
 //
-// Its key covers the code that the callable reaches, but other code can change what that means, as by assigning to a
+// Its key covers the callable's own code, but other code can change what that means, as by assigning to a
 // global. So the callable is lowered again, and the proof counts only if it is about the very machines that this gives.
 type keptProof struct {
 	Machines []string // the digests of each product's two
@@ -29,7 +27,7 @@ type keptProof struct {
 }
 
 func (s *session) proofKey(t *task) cache.Key {
-	parts := []any{s.memory.means, t.ID(), t.Domain, s.ledger.Reached(t.pair)}
+	parts := []any{s.memory.means, t.ID(), t.Domain, edits.Fingerprints(t.pair)}
 	both, _ := s.contractsOf(t.pair) // they have been read
 	for _, c := range both {
 		if c != nil {
@@ -46,14 +44,20 @@ func machinesOf(basis *relational.Basis) (digests []string) {
 	return digests
 }
 
-// rememberProofs leaves out a result with caveats, which name lines.
+// rememberProofs keeps each callable's own proof, whatever other edits it rests on. It leaves out one with caveats,
+// which name lines.
 func (s *session) rememberProofs(tasks []*task) {
 	for _, t := range tasks {
-		if t.Verdict != result.Proved || t.attempt == nil || len(t.Caveats) > 0 || t.unsteady() {
+		if !t.proved() || t.attempt == nil || !t.attempt.Proved() || t.search == nil && !s.NoExec || len(t.found.Caveats) > 0 || t.unsteady() {
 			continue
 		}
-		kept := keptProof{Machines: machinesOf(t.attempt.Basis()), Reason: t.Reason, Proof: t.Proof, Agreed: t.Agreed, Notes: t.searchNotes, ProverNotes: s.proverNotes}
-		if t.restsOnRuns() {
+		var own result.Result
+		t.attempt.Record(&own)
+		kept := keptProof{
+			Machines: machinesOf(t.attempt.Basis()), Reason: own.Reason, Proof: own.Proof,
+			Agreed: t.found.Agreed, Notes: t.found.Notes, ProverNotes: s.proverNotes,
+		}
+		if len(kept.Notes) > 0 {
 			if kept.Environment = s.memory.environment(); kept.Environment == "" {
 				continue
 			}
@@ -62,49 +66,24 @@ func (s *session) rememberProofs(tasks []*task) {
 	}
 }
 
-// recallProofs closes the tasks that an earlier run proved.
-func (s *session) recallProofs(ctx context.Context, tasks []*task, seek seeker) error {
-	if s.memory == nil {
-		return nil
+// recallProof returns the proof that an earlier run made of a task, and the attempt that shows it to fit, or nil.
+func (s *session) recallProof(ctx context.Context, t *task) (*keptProof, *relational.Attempt, error) {
+	kept := new(keptProof)
+	if s.memory == nil || !s.memory.Get(s.proofKey(t), kept) || !s.memory.holds(kept.Environment) {
+		return nil, nil, nil
 	}
-	kept, proved := map[*task]*keptProof{}, map[string]bool{}
-	for _, t := range undecided(tasks) {
-		if one := new(keptProof); t.pair.New != nil && s.memory.Get(s.proofKey(t), one) && s.memory.holds(one.Environment) {
-			kept[t] = one
-			for _, digest := range one.Machines {
-				proved[digest] = true
+	attempt, err := s.seek(ctx, func() (*relational.Prover, error) {
+		return s.newProver(func(old, next *ir.Machine) *product.Product {
+			if !slices.Contains(kept.Machines, product.Digest(old, next)) {
+				return nil
 			}
-		}
+			return &product.Product{Old: old, New: next}
+		})
+	}, t.pair, relational.Thorough)
+	if err != nil || !kept.fits(attempt.Basis()) { // the usual way will meet any error too
+		return nil, nil, nil
 	}
-	if len(kept) == 0 {
-		return nil
-	}
-	prover, err := s.newProver(func(old, next *ir.Machine) *product.Product {
-		if !proved[product.Digest(old, next)] {
-			return nil
-		}
-		return &product.Product{Old: old, New: next}
-	})
-	if err != nil {
-		return err
-	}
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return kept[t] == nil })
-	err = s.each(ctx, "taking proofs from the cache", tasks, func(ctx context.Context, t *task) error {
-		attempt, err := within(ctx, func() (*relational.Attempt, error) { return seek(ctx, prover, t) })
-		if err == nil && kept[t].fits(attempt.Basis()) { // the usual way will meet any error too
-			t.Verdict, t.Reason, t.Proof, t.Agreed = result.Proved, kept[t].Reason, kept[t].Proof, kept[t].Agreed
-			t.Notes, t.searchNotes = append(t.Notes, kept[t].Notes...), kept[t].Notes
-		}
-		return nil
-	})
-	for _, t := range tasks {
-		if t.Verdict == result.Proved {
-			s.proverNotes = kept[t].ProverNotes
-		} else {
-			t.spent = 0
-		}
-	}
-	return err
+	return kept, attempt, nil
 }
 
 func (k *keptProof) fits(basis *relational.Basis) bool {

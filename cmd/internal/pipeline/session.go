@@ -18,7 +18,6 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/internal/smt"
-	"asbefore/internal/surface"
 	"asbefore/relational"
 	"asbefore/witness"
 )
@@ -30,17 +29,27 @@ type session struct {
 	revisions *history.Pair
 	python    *python.Interpreter
 	old, new  *project.Project
-	surfaces  map[*project.Project]*surface.Surface
 	contracts [2]*contract.Reader
 	ledger    *edits.Ledger
-	selection edits.Selection
+	edits     []*edits.Edit
 	settings  config.Settings
 	altered   []result.Setting
 
-	searcher *witness.Searcher // nil until it is needed, so that a run with nothing to search runs none of the project's code
-	searches int               // how many callables share its budget, with those that the cache spares it
-	prover   func() (*relational.Prover, error)
-	backends func() (backends, error)
+	tasks  []*task
+	byID   map[string]*task
+	byPair map[*edits.Pair]*task
+	queue  queue
+	// unchecked holds the products that await the back ends.
+	unchecked     []unchecked
+	othersStarted bool
+	selected      int // how many tasks were listed at the start
+	importTime    time.Duration
+
+	// searching is nil until searcher is called, so that a run with nothing to search runs none of the project's code.
+	searching *witness.Searcher
+	searcher  func() (*witness.Searcher, error)
+	prover    func() (*relational.Prover, error)
+	backends  func() (backends, error)
 	// errands are what meanwhile started, and stop ends them.
 	errands sync.WaitGroup
 	stop    context.CancelFunc
@@ -61,9 +70,16 @@ func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) 
 
 // newSession returns a session that has read nothing yet. The caller closes it.
 func newSession(ctx context.Context, options Options) *session {
-	s := &session{Options: options.withDefaults(), started: time.Now()}
+	s := &session{Options: options.withDefaults(), started: time.Now(), byID: map[string]*task{}, byPair: map[*edits.Pair]*task{}}
+	s.queue = queue{workers: s.Jobs, progress: s.Progress}
 	ctx, s.stop = context.WithCancel(ctx)
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
+	s.searcher = sync.OnceValues(func() (_ *witness.Searcher, err error) {
+		s.searching, err = witness.New(ctx, witness.Options{
+			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
+		})
+		return s.searching, err
+	})
 	s.backends = sync.OnceValues(func() (backends, error) { return s.findBackends(ctx) })
 	return s
 }
@@ -75,7 +91,7 @@ func (s *session) meanwhile(errand func()) {
 	}
 }
 
-// open reads the revisions and selects the callables. The caller closes the session.
+// open reads the revisions and makes the tasks. The caller closes the session.
 func open(ctx context.Context, options Options) (*session, error) {
 	s := newSession(ctx, options)
 	if err := s.read(ctx, options); err != nil {
@@ -107,30 +123,17 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if err = s.readContracts(); err != nil {
 		return err
 	}
-	_, err = interruptible(ctx, func() (any, error) { return nil, s.choose() })
+	reading, cancel := s.withinBudget(ctx)
+	defer cancel()
+	_, err = interruptible(ctx, func() (any, error) { return nil, s.choose(reading) })
 	return err
-}
-
-// choose finds what changed, and the callables that get a verdict.
-func (s *session) choose() (err error) {
-	s.surfaces = map[*project.Project]*surface.Surface{s.old: surface.Of(s.old), s.new: surface.Of(s.new)}
-	s.Progress("finding what changed", 0, 0)
-	if s.ledger, err = edits.Compare(s.old, s.new); err != nil {
-		return err
-	}
-	if s.selection, err = s.ledger.SelectBy(s.revisions.Selectors, s.after(selecting)); err != nil {
-		return err
-	}
-	s.selectNarrowed()
-	s.narrow()
-	return s.checkContracts()
 }
 
 func (s *session) close() {
 	s.stop()
 	s.errands.Wait()
-	if s.searcher != nil {
-		s.searcher.Close()
+	if s.searching != nil {
+		s.searching.Close()
 	}
 	if s.python != nil {
 		s.python.Close()
@@ -141,8 +144,8 @@ func (s *session) close() {
 }
 
 func (s *session) describeSandbox(report *result.Report) {
-	if s.searcher != nil {
-		report.Sandbox = s.searcher.Sandbox()
-		report.Notes = append(report.Notes, s.searcher.Notes()...)
+	if s.searching != nil {
+		report.Sandbox = s.searching.Sandbox()
+		report.Notes = append(report.Notes, s.searching.Notes()...)
 	}
 }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"asbefore/history/edits"
 	"asbefore/internal/result"
@@ -15,99 +12,132 @@ import (
 	"asbefore/witness"
 )
 
-// task is one callable on its way to a verdict. It is open while it has none.
+// task gathers the outcomes of the jobs on one edit, or on one callable that was not edited.
 type task struct {
+	// Result describes it. The verdict is filled in once the queue has stopped.
 	result.Result
-	pair    *edits.Pair
-	search  *witness.Search
-	attempt *relational.Attempt
-	// unprepared says why there is no attempt, once one has been sought.
-	unprepared string
-	spent      time.Duration // of its Timeout
-	// disturbed means that the clock or an accident cut a stage short.
-	disturbed   bool
-	searchNotes []string
+	edit *edits.Edit // nil if it was not edited
+	pair *edits.Pair // nil for a module or a file
+	// listed means that it gets a result, and named that a selector asks for this very callable.
+	listed, named bool
+	order         int
+	started       bool
+	// clock is the time that it has used, of Timeout. A reader uses that of its edit.
+	clock *time.Duration
+
+	// identical means that its two versions have the same code. That is no proof if a helper must be in line.
+	identical, mustInline bool
+	attempt               *relational.Attempt // the best so far
+	recalled              *keptProof
+	proving               bool
+
+	search *witness.Search
+	found  witness.Outcome
+	// module is the check of its module's import. For the task of a module, it also compares the two.
+	module   *task
+	imported *witness.ImportOutcome
+	checking bool
+
+	// helper means that it is private, and that callers are all the code that uses it.
+	helper bool
+	// callers must be proved for a helper or a module to be settled, and ways must import.
+	callers, ways []*task
+	// readers are unedited code that may show what this edit does. Each has it as its owner.
+	readers []*task
+	owner   *task
+
+	// runs and resolved say what it can run, if that has been asked.
+	runs     []*edits.Pair
+	resolved bool
+
+	// pending counts its jobs that have not ended, and tried is set once it has had its first tier.
+	pending int
+	tried   bool
+	// trouble says why a job gave no outcome. Disturbed means that the clock or an accident had a say.
+	trouble   error
+	disturbed bool
 }
 
-func (s *session) tasks() []*task {
-	var tasks []*task
-	for _, pair := range s.selection.Pairs {
-		t := &task{Result: s.describe(pair), pair: pair}
-		s.describeContracts(&t.Result, pair)
-		tasks = append(tasks, t)
-	}
-	return tasks
-}
-
-func undecided(tasks []*task) []*task {
-	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.Verdict != "" })
-}
-
-// each runs one stage on the open tasks, Jobs at a time. A step's context ends when its task has no time left.
-// A stage without a name reports no progress, and so may run beside one that does.
-func (s *session) each(ctx context.Context, stage string, tasks []*task, step func(context.Context, *task) error) error {
-	tasks = undecided(tasks)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(s.Jobs)
-	var mu sync.Mutex
-	done, progress := 0, s.Progress
-	if stage == "" {
-		progress = func(string, int, int) {}
-	}
-	progress(stage, done, len(tasks))
-	for _, t := range tasks {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil || s.past(deciding) {
-				return err
+// submit queues a job that is charged to a task. It is dropped if, when its turn comes, it is no longer wanted.
+// It may use half of the task's time that is left or, if it is the last, all of it.
+func submit[T any](s *session, t *task, tier int, last bool, wanted func() bool, work func(context.Context) (T, error), record func(T)) {
+	t.pending++
+	s.queue.add(job{rank{tier, t.order}, func() func(context.Context) func() error {
+		if !wanted() {
+			t.pending--
+			return nil
+		}
+		limit := max(s.Timeout-*t.clock, time.Nanosecond)
+		if !last {
+			limit = (limit + 1) / 2
+		}
+		return timed(limit, work, func(o outcome[T]) {
+			*t.clock += o.spent
+			if t.note(o.lost, o.late); !o.stopped {
+				t.pending--
 			}
-			err := t.run(ctx, s.timeoutOf(t), step)
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			progress(stage, done, len(tasks))
-			return err
+			record(o.value)
 		})
-	}
-	return group.Wait()
+	}})
 }
 
-// run charges a step to the task. A panic costs only this task its verdict.
-func (t *task) run(ctx context.Context, timeout time.Duration, step func(context.Context, *task) error) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout-t.spent)
-	defer cancel()
-	started := time.Now()
-	err := guarded(func() error { return step(ctx, t) })
-	t.spent += time.Since(started)
-	t.disturbed = t.disturbed || err != nil || ctx.Err() != nil
-	if crashed, ok := errors.AsType[*crash](err); ok {
-		t.Verdict, t.Proof, t.Reason = result.Unsupported, nil, crashed.Error()
-		t.Notes = append(t.Notes, crashed.stack)
+func always() bool { return true }
+
+// note takes in how a job ended.
+func (t *task) note(lost error, late bool) {
+	t.disturbed = t.disturbed || lost != nil || late
+	if crashed, ok := errors.AsType[*crash](lost); ok {
+		t.Notes, t.trouble = append(t.Notes, crashed.stack), lost
+	} else if t.trouble == nil {
+		t.trouble = lost
+	}
+}
+
+// witnesses returns those that count. A call of a helper does not, once all that calls it is proved.
+func (t *task) witnesses() []result.Witness {
+	if t.imported != nil {
+		return t.imported.Witnesses
+	}
+	var counted []result.Witness
+	for i, w := range t.found.Witnesses {
+		if !t.helper || !t.found.Traces[i].Direct {
+			counted = append(counted, w)
+		}
+	}
+	return counted
+}
+
+// refuted reports whether it has a witness that no proof of other code could set aside.
+func (t *task) refuted() bool { return len(t.witnesses()) > 0 }
+
+// proved reports whether its own two versions are known to agree, as long as all else does.
+func (t *task) proved() bool {
+	return len(t.found.Witnesses) == 0 && (t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved())
+}
+
+// inlines reports whether its proof, if it has one, does not rest on a helper's two versions agreeing.
+func (t *task) inlines(helper *task) bool {
+	return t.attempt != nil && t.attempt.InLine(helper.pair)
+}
+
+func (t *task) obstacles() []string {
+	if t.edit == nil {
 		return nil
 	}
-	return err
+	return t.edit.Obstacles
 }
 
-// record takes in what a search found. A witness decides the task.
-func (t *task) record(found witness.Outcome) {
-	t.Agreed, t.Unreached = found.Agreed, found.Unreached
-	t.disturbed = t.disturbed || found.Unsteady
-	for _, note := range found.Notes {
-		if !slices.Contains(t.Notes, note) {
-			t.Notes, t.searchNotes = append(t.Notes, note), append(t.searchNotes, note)
-		}
-	}
-	t.Caveats = t.withNew(t.Caveats, found.Caveats)
-	if t.Witnesses = t.withNew(t.Witnesses, found.Witnesses); len(t.Witnesses) > 0 {
-		t.Verdict, t.Reason, t.Witness = result.Counterexample, found.Reason, &t.Witnesses[0]
-	}
+// provable reports whether there are two versions of a callable to put to the prover.
+func (t *task) provable() bool {
+	return t.pair != nil && t.pair.Old != nil && t.pair.New != nil && len(t.obstacles()) == 0
 }
 
-func (t *task) withNew(known, found []result.Witness) []result.Witness {
-	for _, w := range found {
-		if !slices.ContainsFunc(known, func(k result.Witness) bool { return k.Code == w.Code }) {
-			w.Setup = setup(t.pair, w.Code)
-			known = append(known, w)
-		}
-	}
-	return known
+// wantsProof reports whether a further attempt could be of use.
+func (t *task) wantsProof() bool {
+	return t.provable() && len(t.found.Witnesses) == 0 && t.recalled == nil && (!t.identical || t.mustInline) &&
+		(t.attempt == nil || !t.attempt.Proved())
+}
+
+func listedOf(tasks []*task) []*task {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return !t.listed })
 }

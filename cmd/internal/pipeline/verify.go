@@ -10,7 +10,6 @@ import (
 
 	"asbefore/internal/contract"
 	"asbefore/internal/result"
-	"asbefore/relational"
 )
 
 // Claims say which contracts Verify reads besides those in the source and in Options.Overlays.
@@ -27,16 +26,15 @@ type Claims struct {
 // VerifyTimeout is the wall-clock limit for one callable that is checked against its contract.
 const VerifyTimeout = 30 * time.Second
 
-// verification is a session whose two revisions are one, and the contracts of its selected callables.
+// verification is a session whose two revisions are one.
 type verification struct {
 	*session
-	claimed map[*task]*contract.Contract
 	// passedOver counts the functions of selected files that have no contract beside some that do, or that are trusted.
 	passedOver int
 }
 
 func newVerification(ctx context.Context, options Options) *verification {
-	return &verification{session: newSession(ctx, options), claimed: map[*task]*contract.Contract{}}
+	return &verification{session: newSession(ctx, options)}
 }
 
 // Verify says of each selected callable whether it meets its contract. Options.Args are PATH[::QUALNAME]...
@@ -45,7 +43,7 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	started := time.Now()
 	v := newVerification(ctx, options)
 	defer v.close()
-	tree, tasks, err := v.read(ctx, options, claims)
+	tree, err := v.read(ctx, options, claims)
 	if tree != nil {
 		defer tree.Close()
 	}
@@ -61,13 +59,13 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 			return nil, fmt.Errorf("%w; give --out a folder that can be written", err)
 		}
 	}
-	if err := v.decide(ctx, tasks); err != nil || ctx.Err() != nil {
+	if err := v.decide(ctx); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	if err := v.writeTests(tasks); err != nil {
+	report, err := v.conclude()
+	if err != nil {
 		return nil, err
 	}
-	report := v.report(tasks)
 	report.Command = result.Verify
 	if v.passedOver > 0 {
 		report.Notes = append(report.Notes, fmt.Sprintf("functions that have no contract or are trusted were left out (%d); --all takes them too", v.passedOver))
@@ -75,23 +73,15 @@ func Verify(ctx context.Context, options Options, claims Claims) (*result.Report
 	if claims.Candidates {
 		report.Notes = append(report.Notes, "--candidates reads contracts that nobody has accepted, so this run does not pass")
 	}
-	v.remember(tasks, report)
+	v.remember(report)
 	report.Seconds = seconds(time.Since(started))
 	return report, nil
 }
 
-func (v *verification) decide(ctx context.Context, tasks []*task) error {
-	err := v.settle(ctx, tasks, v.glance, "building proofs", v.prepare, seekContract)
-	for _, t := range tasks {
-		t.Obligations = append(t.Obligations, violated(t.Witnesses)...)
-	}
-	return err
-}
-
-func (v *verification) glance(ctx context.Context, t *task) error {
-	t.search = v.searcher.Against(v.claimed[t], v.contracts[0])
-	t.record(t.search.Glance(ctx))
-	return nil
+// claimOf returns the contract of a task's callable.
+func (v *verification) claimOf(t *task) *contract.Contract {
+	both, _ := v.contractsOf(t.pair) // it has been read
+	return both[1]
 }
 
 // violated lists each obligation once, as the first witness that breaks it does.
@@ -106,14 +96,6 @@ func violated(witnesses []result.Witness) (all []result.Obligation) {
 		}
 	}
 	return all
-}
-
-func (v *verification) prepare(ctx context.Context, t *task) error {
-	return v.attempt(ctx, t, seekContract)
-}
-
-func seekContract(ctx context.Context, prover *relational.Prover, t *task) (*relational.Attempt, error) {
-	return prover.PrepareContract(ctx, t.pair.New)
 }
 
 // claim returns the clauses of a contract as their author wrote them.

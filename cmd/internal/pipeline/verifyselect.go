@@ -18,87 +18,85 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/internal/surface"
 )
 
-// read loads the project and its contracts, and returns a task for each selected callable. The caller closes the folder, if there is one.
-func (v *verification) read(ctx context.Context, given Options, claims Claims) (*history.Folder, []*task, error) {
+// read loads the project and its contracts, and makes a task for each selected callable. The caller closes the folder, if there is one.
+func (v *verification) read(ctx context.Context, given Options, claims Claims) (*history.Folder, error) {
 	v.Progress("reading the code", 0, 0)
 	v.claims = &claims
 	if len(v.Args) == 0 {
-		return nil, nil, errors.New("nothing to verify; name a file, a folder or a callable")
+		return nil, errors.New("nothing to verify; name a file, a folder or a callable")
 	}
 	tree, selectors, err := history.Local(ctx, v.Args)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	revision := history.Revision{Name: strings.Join(v.Args, " "), FS: tree.FS}
 	v.revisions = &history.Pair{Old: revision, New: revision, Selectors: selectors}
 	if err = v.configure(given); err != nil {
-		return tree, nil, err
+		return tree, err
 	}
 	if v.python, err = python.Start(ctx, v.Python); err != nil {
-		return tree, nil, err
+		return tree, err
 	}
 	if v.recalled = v.recallReport(tree.Root); v.recalled != nil {
-		return tree, nil, nil
+		return tree, nil
 	}
 	if v.new, err = project.Load(tree.FS, v.python); err != nil {
-		return tree, nil, err
+		return tree, err
 	}
-	v.old, v.surfaces = v.new, map[*project.Project]*surface.Surface{v.new: surface.Of(v.new)}
+	v.old = v.new
 	if v.ledger, err = edits.Compare(v.new, v.new); err != nil {
-		return tree, nil, err
+		return tree, err
 	}
-	tasks, err := v.choose(claims)
-	return tree, tasks, err
+	return tree, v.choose(claims)
 }
 
 // choose reads the contracts of the selected files, and makes the tasks.
-func (v *verification) choose(claims Claims) (tasks []*task, _ error) {
-	files, named, err := v.selected()
+func (v *verification) choose(claims Claims) error {
+	files, named, err := v.selection()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	reader, err := contract.NewReader(v.new, contract.Options{
 		Overlays: v.Overlays, Requires: claims.Requires, Ensures: claims.Ensures, File: claims.File, Candidates: claims.Candidates,
 		Given: func(c *project.Callable) bool { return named[c] || files[c.Module] && standsAlone(c) },
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	v.contracts = [2]*contract.Reader{reader, reader}
 	for _, m := range slices.SortedFunc(maps.Keys(files), func(a, b *project.Module) int { return cmp.Compare(a.Path, b.Path) }) {
 		if m.Err != nil {
-			tasks = append(tasks, unreadable(m))
+			v.addTask(unreadable(m), nil, nil).listed = true
 			continue
 		}
 		if err := reader.Check(m); err != nil {
-			return nil, err
+			return err
 		}
 		everyOne := claims.All || !reader.Has(m)
 		for _, callable := range m.Callables()[1:] {
 			c, err := reader.Of(callable)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			wanted := !c.Empty() && !callable.Dead && (claims.All || !c.Trusted) || everyOne && standsAlone(callable)
 			switch inFile := files[m] && !v.leftOut(m.Path, callable.Name); {
 			case named[callable] || inFile && wanted:
-				tasks = append(tasks, v.taskFor(c))
+				v.addClaim(c)
 			case inFile && standsAlone(callable):
 				v.passedOver++
 			}
 		}
 	}
-	if len(tasks) == 0 {
-		return nil, fmt.Errorf("there is no function to verify in %s; name a file that has some, or that the settings do not leave out", v.revisions.New.Name)
+	if len(v.tasks) == 0 {
+		return fmt.Errorf("there is no function to verify in %s; name a file that has some, or that the settings do not leave out", v.revisions.New.Name)
 	}
-	return tasks, nil
+	return nil
 }
 
-// selected returns the modules that the selectors touch, with whether each is selected whole, and the callables that they name.
-func (v *verification) selected() (files map[*project.Module]bool, named map[*project.Callable]bool, _ error) {
+// selection returns the modules that the selectors touch, with whether each is selected whole, and the callables that they name.
+func (v *verification) selection() (files map[*project.Module]bool, named map[*project.Callable]bool, _ error) {
 	p, files, named := v.new, map[*project.Module]bool{}, map[*project.Callable]bool{}
 	for i, selector := range v.revisions.Selectors {
 		place, name, hasName := strings.Cut(selector, "::")
@@ -150,17 +148,16 @@ func standsAlone(c *project.Callable) bool {
 	return project.IsDef(c.Node) && c.Parent == nil && !c.Dead
 }
 
-func (v *verification) taskFor(c *contract.Contract) *task {
+func (v *verification) addClaim(c *contract.Contract) {
 	pair := &edits.Pair{Old: c.Callable, New: c.Callable}
-	t := &task{Result: v.describe(pair), pair: pair}
+	t := v.addTask(v.describe(pair), nil, pair)
+	t.listed = true
 	t.Contract, t.Domain, t.OldSource = claim(c), typedDomain(c, v.Assume), result.Source{}
 	if c.Unaccepted {
 		t.Notes = append(t.Notes, "its contract is a candidate that nobody has accepted")
 	} else if !v.claims.Candidates && v.isStored(c.Callable, contract.Candidate) && !v.isStored(c.Callable, contract.Accepted) {
 		t.Notes = append(t.Notes, "its candidate contract was not used; review it, and run `asbefore accept`")
 	}
-	v.claimed[t] = c
-	return t
 }
 
 func (v *verification) isStored(c *project.Callable, stage contract.Stage) bool {
@@ -184,10 +181,11 @@ func typedDomain(c *contract.Contract, assume []string) string {
 }
 
 // unreadable gives an unproved result for a file that cannot be read or parsed.
-func unreadable(m *project.Module) *task {
-	r := result.Result{Path: m.Path, Name: project.ModuleCode, Line: 1, Verdict: result.Unsupported, Reason: fmt.Sprintf("it cannot be read: %v", m.Err)}
+func unreadable(m *project.Module) result.Result {
+	r := result.Result{Path: m.Path, Name: project.ModuleCode, Line: 1, Verdict: result.Unsupported, Code: result.CodeUnreadable}
+	r.Reason = fmt.Sprintf("it cannot be read: %v", m.Err)
 	if syntax, ok := errors.AsType[*python.SyntaxError](m.Err); ok {
 		r.Line, r.Reason = max(syntax.Line, 1), fmt.Sprintf("it does not parse: %v; correct it, or name a newer Python with --python", syntax)
 	}
-	return &task{Result: r}
+	return r
 }

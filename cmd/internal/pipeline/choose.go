@@ -1,0 +1,187 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project"
+	"asbefore/internal/result"
+)
+
+// choose reads the ledger, and makes a task for each edit that is not inert and for each callable that is named.
+func (s *session) choose(ctx context.Context) (err error) {
+	s.Progress("finding the edits", 0, 0)
+	if s.ledger, err = edits.Compare(s.old, s.new); err != nil {
+		return err
+	}
+	pairs, modules, err := s.ledger.Named(s.selectors())
+	if err != nil {
+		return err
+	}
+	if s.edits, err = s.ledger.Read(ctx, s.selectors()); err != nil {
+		return err
+	}
+	for _, file := range s.revisions.Unread {
+		s.edits = append(s.edits, edits.Unread(file.Path, file.Why, file.Old, file.New))
+	}
+	for _, e := range s.edits {
+		if e.Inert == "" {
+			s.addTask(s.describeEdit(e), e, e.Pair).listed = s.covers(e)
+		}
+	}
+	for _, pair := range pairs {
+		t := s.taskOf(pair)
+		t.listed, t.named = true, true
+	}
+	for _, m := range modules {
+		s.moduleTask(m).listed = true
+	}
+	s.addNarrowed()
+	s.noteLeftOut()
+	return s.checkContracts()
+}
+
+func (s *session) selectors() edits.Selectors { return s.revisions.Selectors }
+
+// covers reports whether the selectors and the settings take an edit, under its name or the one that it had.
+func (s *session) covers(e *edits.Edit) bool {
+	taken := s.selectors().Takes(e.Path, e.Name)
+	if e.Pair != nil && e.Pair.Old != nil && s.ledger.PairOf(e.Pair.Old) == e.Pair {
+		taken = taken || s.selectors().Takes(e.Pair.Old.Module.Path, e.Pair.Old.Name)
+	}
+	return taken && !s.leftOut(e.Path, e.Name)
+}
+
+func (s *session) addTask(r result.Result, e *edits.Edit, pair *edits.Pair) *task {
+	t := &task{Result: r, edit: e, pair: pair, clock: new(time.Duration), order: len(s.tasks)}
+	if t.Edited = e != nil; pair != nil && pair.Either().Private() {
+		t.order += hindmost / 2 // under a budget, what users call comes first
+	}
+	s.tasks = append(s.tasks, t)
+	s.byID[t.ID()] = t
+	if pair != nil {
+		s.byPair[pair] = t
+	}
+	if pair != nil && e != nil { // an override is known by its own pair too
+		for _, c := range []*project.Callable{pair.Old, pair.New} {
+			if c != nil && c.String() == e.ID() {
+				s.byPair[s.ledger.PairOf(c)] = t
+			}
+		}
+	}
+	return t
+}
+
+// taskOf returns the task of a callable, and makes one if it has no edit.
+func (s *session) taskOf(pair *edits.Pair) *task {
+	if t := s.byPair[pair]; t != nil {
+		return t
+	}
+	if pair.Either().Name == project.ModuleCode {
+		return s.moduleTask(pair.Either().Module)
+	}
+	t := s.addTask(s.describe(pair), nil, pair)
+	t.Edited = pair.Old == nil || pair.New == nil || edits.Source(pair.Old).Text != edits.Source(pair.New).Text
+	return t
+}
+
+// moduleTask returns the task of a module of either revision, and makes one if its own code has no edit but an inert one.
+func (s *session) moduleTask(m *project.Module) *task {
+	old, new := s.ledger.Versions(m)
+	for _, version := range []*project.Module{new, old} {
+		if version != nil && s.byID[version.Path+"::"+result.ModuleEdit] != nil {
+			return s.byID[version.Path+"::"+result.ModuleEdit]
+		}
+	}
+	e := &edits.Edit{Path: cmp.Or(new, old).Path, Name: result.ModuleEdit, Old: old, New: new}
+	if m := cmp.Or(new, old); m.Err != nil {
+		e.Code, e.Obstacles = result.CodeUnreadable, []string{edits.Unreadable(m, "new")}
+	}
+	t := s.addTask(s.describeEdit(e), e, nil)
+	t.Edited = false
+	return t
+}
+
+// addNarrowed lists the callables whose code is as it was, but whose preconditions may not be.
+func (s *session) addNarrowed() {
+	var files []string
+	for _, e := range s.edits {
+		if stem, _, isCompanion := strings.Cut(e.Path[strings.LastIndexByte(e.Path, '/')+1:], "."); isCompanion && e.Inert != edits.Tests {
+			files = append(files, e.Path[:strings.LastIndexByte(e.Path, '/')+1]+stem+".py")
+		}
+	}
+	if len(s.OldOverlays)+len(s.NewOverlays) > 0 {
+		files = slices.DeleteFunc(slices.Clone(s.new.Paths()), s.new.IsTest)
+	}
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+		if s.overBudget() || s.new.Module(file) == nil || s.new.Module(file).Err != nil || !s.contracts[1].Has(s.new.Module(file)) {
+			continue
+		}
+		for _, c := range s.new.Module(file).Callables()[1:] {
+			pair := s.ledger.PairOf(c)
+			if pair.Old == nil || !s.selectors().Takes(file, c.Name) || s.leftOut(file, c.Name) {
+				continue
+			}
+			if _, err := s.contractsOf(pair); (err == nil || pair.Old.Module.Text != c.Module.Text) && !s.restated(pair) {
+				t := s.taskOf(pair)
+				t.listed, t.Edited = true, true
+			}
+		}
+	}
+}
+
+// noteLeftOut counts the edits that the settings keep out of the report.
+func (s *session) noteLeftOut() {
+	taken, left := 0, 0
+	for _, t := range s.tasks {
+		if t.Edited && s.selectors().Takes(t.Path, t.Name) {
+			if taken++; !t.listed {
+				left++
+			}
+		}
+	}
+	if left > 0 {
+		s.revisions.Notes = append(s.revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d edits", left, taken))
+	}
+}
+
+// inert returns the inert edits that the selectors and the settings take, and that have no result all the same.
+func (s *session) inert() (all []result.Inert) {
+	for _, e := range s.edits {
+		if t := s.byID[e.ID()]; e.Inert != "" && s.covers(e) && (t == nil || !t.listed) {
+			all = append(all, result.Inert{Path: e.Path, Name: e.Name, Why: string(e.Inert)})
+		}
+	}
+	return all
+}
+
+// addedAndRemoved returns the callables that only the new version has, and the private ones that only the old has.
+func (s *session) addedAndRemoved() (added, removed []result.Callable) {
+	list := func(into *[]result.Callable, c *project.Callable) {
+		if !c.Dead && s.selectors().Takes(c.Module.Path, c.Name) && !s.leftOut(c.Module.Path, c.Name) {
+			*into = append(*into, result.Callable{Path: c.Module.Path, Name: c.Name, Line: c.Node.Line})
+		}
+	}
+	seen := map[*project.Module]bool{nil: true}
+	for _, e := range s.edits {
+		for _, m := range []*project.Module{e.Old, e.New} {
+			if seen[m] || e.Inert == edits.Layout || e.Code == result.CodeUnreadable {
+				continue
+			}
+			seen[m] = true
+			for _, c := range m.Callables()[1:] {
+				if pair := s.ledger.PairOf(c); pair.Old == nil {
+					list(&added, c)
+				} else if pair.New == nil && c.Private() {
+					list(&removed, c)
+				}
+			}
+		}
+	}
+	return added, removed
+}

@@ -1,0 +1,140 @@
+package pipeline
+
+import (
+	"context"
+	"io/fs"
+	"regexp"
+	"time"
+
+	"asbefore/history/edits"
+	"asbefore/internal/result"
+	"asbefore/witness"
+)
+
+// This file has the jobs of a module or a file.
+
+// checkEditedImports checks each selected module that has an edit of more than its layout, be that edit inert.
+func (s *session) checkEditedImports() {
+	for _, e := range s.edits {
+		if e.Inert != "" && e.Inert != edits.Layout && e.New != nil && s.covers(e) {
+			s.checkImport(s.moduleTask(e.New), hindmost-1)
+		}
+	}
+}
+
+func (s *session) startModule(t *task) {
+	e := t.edit
+	open := func() bool { return !t.refuted() && !s.isSettled(t) }
+	if e.Name == result.FileEdit {
+		if t.tried = true; t.listed && !s.NoExec && isPythonScript(s.old.FS, e.Path) && isPythonScript(s.new.FS, e.Path) {
+			s.runImport(t, firstTier, t.order, witness.Import{Path: e.Path, Script: true})
+		}
+		s.searchReaders(t, open)
+		return
+	}
+	if t.tried = e.Code != result.CodeBudget && s.NoExec; e.Code == result.CodeBudget {
+		return
+	}
+	s.checkImport(t, t.order)
+	if len(e.Obstacles) == 0 {
+		for _, user := range e.Users {
+			t.callers = append(t.callers, s.taskOf(user))
+		}
+		s.startCallers(t)
+		s.startOthers(t)
+	}
+	if !s.NoExec && t.Edited {
+		s.checkImporters(t, open)
+	}
+	s.searchReaders(t, open)
+}
+
+var pythonShebang = regexp.MustCompile(`^#!.*\b(python[\d.]*|uv run)\b`)
+
+func isPythonScript(files fs.FS, name string) bool {
+	text, _ := fs.ReadFile(files, name) // what cannot be read is no script
+	return pythonShebang.Match(text)
+}
+
+// checkImport imports both versions of a module, once. If its own code was edited, it also compares the two.
+func (s *session) checkImport(t *task, place int) {
+	e := t.edit
+	if t.checking || s.NoExec || e.Old != nil && e.Old.Err != nil || e.Old == nil && e.New == nil {
+		return
+	}
+	t.checking = true
+	request := witness.Import{Old: e.Old, New: e.New, Compare: t.Edited || t.owner != nil, Script: e.Script}
+	request.Offered = func(name string) bool { return s.ledger.Promises(e.Old, name) }
+	s.runImport(t, map[bool]int{false: firstTier, true: secondTier}[t.owner != nil], place, request)
+}
+
+// leastImportTime is the limit on an import where --timeout is not given. It is paid once for all of a module's edits.
+const leastImportTime = 30 * time.Second
+
+func (s *session) runImport(t *task, tier, place int, request witness.Import) {
+	t.pending++
+	s.queue.add(job{rank{tier, place}, func() func(context.Context) func() error {
+		if t.owner != nil && t.owner.refuted() {
+			t.pending--
+			return nil
+		}
+		return timed(s.importTime, func(ctx context.Context) (*witness.ImportOutcome, error) {
+			searcher, err := s.searcher()
+			if err != nil {
+				return nil, err
+			}
+			found, err := searcher.CheckImport(ctx, request)
+			return &found, err
+		}, func(o outcome[*witness.ImportOutcome]) {
+			if t.note(o.lost, o.late); !o.stopped {
+				t.pending, t.tried, t.imported = t.pending-1, true, o.value
+				t.disturbed = t.disturbed || o.value != nil && o.value.Unsteady
+			}
+			*t.clock += o.spent
+		})
+	}})
+}
+
+// The importers of a module that are checked: all the ways into a cycle if they are few, and some of the rest.
+const (
+	mostWays      = 64
+	mostImporters = 6
+)
+
+func (s *session) checkImporters(t *task, open func() bool) {
+	t.pending++
+	s.queue.add(job{rank{firstTier, t.order}, func() func(context.Context) func() error {
+		return timed(0, func(context.Context) (both [2][]string, _ error) {
+			both[0], both[1] = s.ledger.Importers(t.edit)
+			return both, nil
+		}, func(o outcome[[2][]string]) {
+			t.note(o.lost, o.late)
+			t.pending--
+			cycle, rest := o.value[0], o.value[1]
+			if len(cycle) > mostWays {
+				t.edit.Code, t.edit.Obstacles = result.CodeImportTime, append(t.edit.Obstacles, "its imports are in a cycle with too many modules to try each")
+			} else if len(t.edit.Obstacles) == 0 {
+				for _, file := range cycle {
+					way := s.moduleTask(s.new.Module(file))
+					t.ways = append(t.ways, way)
+					s.checkImport(way, t.order)
+				}
+				cycle = nil
+			}
+			if rest = append(cycle, rest...); t.listed && len(t.edit.Obstacles) > 0 && open() {
+				for _, file := range rest[:min(len(rest), mostImporters)] {
+					if importer := s.moduleTask(s.new.Module(file)); !importer.checking && !importer.Edited {
+						importer.owner, t.readers = t, append(t.readers, importer)
+						s.checkImport(importer, t.order)
+					}
+				}
+			}
+		})
+	}})
+}
+
+// imports reports whether both versions of a module are known to import. Under --no-exec that is assumed.
+func (s *session) imports(module *task) bool {
+	found := module.imported
+	return s.NoExec || found != nil && found.OldProblem == "" && found.NewProblem == "" && found.Doubt == ""
+}

@@ -1,0 +1,321 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// This file turns the outcomes of the jobs into verdicts.
+
+// assumeImport is what a proof assumes under --no-exec.
+const assumeImport = "both versions import"
+
+// mostListed bounds the edits that ProvedUnless names one by one.
+const mostListed = 100
+
+// judge gives the tasks their verdicts, and returns those that are reported.
+func (s *session) judge() []*task {
+	open := s.openTasks()
+	s.listObstacles(open)
+	var readers []*task
+	for _, t := range s.tasks {
+		if t.Verdict == "" && (t.listed || slices.Contains(open, t)) {
+			readers = append(readers, s.judgeAlone(t)...)
+			s.applyAllowance(t)
+		}
+	}
+	for _, t := range listedOf(s.tasks) {
+		if s.claims == nil && (t.Verdict == result.Proved || t.ProvedWhen != "") {
+			s.qualify(t, s.obstaclesTo(t, open))
+		}
+	}
+	for _, reader := range readers {
+		reader.Allowed = reader.owner.Allowed
+	}
+	if s.EditedOnly {
+		readers = nil
+	}
+	reported := listedOf(s.tasks)
+	return append(reported, slices.DeleteFunc(readers, func(reader *task) bool {
+		return reader.listed || s.leftOut(reader.Path, reader.Name) || !s.selectors().Takes(reader.Path, reader.Name)
+	})...)
+}
+
+// listObstacles gives a result to what a report would otherwise pass over in silence.
+func (s *session) listObstacles(open []*task) {
+	explained := slices.ContainsFunc(open, func(t *task) bool { return t.listed && t.imported != nil && t.imported.Fails })
+	for _, t := range open {
+		if t.Edited || !s.selectors().Takes(t.Path, t.Name) && !s.hasListedIn(t) || s.leftOut(t.Path, t.Name) {
+			continue
+		}
+		switch {
+		case t.refuted(): // one failure is enough, since it usually takes the whole package with it
+			t.listed, explained = t.listed || !explained, true
+		case t.imported != nil && t.imported.OldProblem == "" || s.hasListedIn(t):
+			t.listed = t.listed || t.imported != nil
+		}
+	}
+	// A file or folder that was selected may use the edits elsewhere, though it has no result that would say so.
+	if len(open) == 0 || len(listedOf(s.tasks)) > 0 {
+		return
+	}
+	for _, selector := range s.selectors() {
+		if slices.ContainsFunc(open, func(t *task) bool { return t.Edited && !s.selectors().Takes(t.Path, t.Name) }) {
+			place, _, _ := strings.Cut(selector, "::")
+			t := s.addTask(result.Result{Path: place, Name: result.ModuleEdit, Line: 1, Public: true}, nil, nil)
+			t.listed, t.identical = true, true
+		}
+	}
+}
+
+func (s *session) hasListedIn(module *task) bool {
+	return slices.ContainsFunc(s.tasks, func(t *task) bool { return t.listed && (t.module == module || slices.Contains(t.ways, module)) })
+}
+
+// judgeAlone gives a task the verdict that it would have as the only edit. It returns its readers that have a witness.
+func (s *session) judgeAlone(t *task) (readers []*task) {
+	t.Seconds = seconds(*t.clock)
+	s.recordSearch(t)
+	settled := t.identical || s.isSettled(t)
+	witnesses, reason := t.witnesses(), t.found.Reason
+	if !settled && len(witnesses) == 0 {
+		witnesses = t.found.Witnesses // of a helper, whose callers are not all proved
+	}
+	if t.imported != nil {
+		reason = t.imported.Reason
+	}
+	for _, w := range witnesses {
+		t.Witnesses = append(t.Witnesses, s.withSetup(t, w))
+	}
+	for _, reader := range t.readers {
+		if found := s.witnessesFor(reader); len(found) > 0 {
+			s.judgeReader(reader, found)
+			readers = append(readers, reader)
+		}
+	}
+	if len(t.witnesses()) == 0 && len(readers) > 0 {
+		t.Witnesses, reason = append(borrowed(t, readers), t.Witnesses...), fmt.Sprintf("%s: %s", readers[0].Name, readers[0].Reason)
+	}
+	switch {
+	case len(t.Witnesses) > 0:
+		s.recordWitnesses(t, reason)
+	case settled:
+		s.recordProof(t)
+	default:
+		s.recordUndecided(t)
+	}
+	return readers
+}
+
+func (s *session) recordSearch(t *task) {
+	t.Agreed, t.Unreached = t.found.Agreed, t.found.Unreached
+	notes := t.found.Notes
+	if t.recalled != nil {
+		t.Agreed, notes = t.recalled.Agreed, t.recalled.Notes
+	}
+	if t.imported != nil {
+		t.Agreed, notes = t.imported.Agreed, t.imported.Notes
+	}
+	t.Notes = append(t.Notes, notes...)
+	for _, w := range t.found.Caveats {
+		t.Caveats = append(t.Caveats, s.withSetup(t, w))
+	}
+	for _, reader := range t.readers {
+		if t.Name == result.FileEdit && slices.Contains(reader.found.Opened, t.Path) {
+			t.Agreed += reader.found.Agreed
+		}
+	}
+}
+
+func (s *session) withSetup(t *task, w result.Witness) result.Witness {
+	if t.pair != nil {
+		w.Setup = setup(t.pair, w.Code)
+	}
+	return w
+}
+
+func (s *session) judgeReader(reader *task, found []result.Witness) {
+	reader.Witnesses, reader.Cause = nil, reader.owner.ID()
+	for _, w := range found {
+		reader.Witnesses = append(reader.Witnesses, s.withSetup(reader, w))
+	}
+	reason := reader.found.Reason
+	if reader.imported != nil {
+		reason = reader.imported.Reason
+	}
+	s.recordWitnesses(reader, reason)
+}
+
+// borrowed returns the first witness of each reader, written so that it runs where the edit is.
+func borrowed(t *task, readers []*task) (witnesses []result.Witness) {
+	for _, reader := range readers {
+		w := reader.Witnesses[0]
+		if w.Lines = nil; reader.Path != t.Path {
+			w.Code, w.Setup = selfContained(reader, w), ""
+		}
+		witnesses = append(witnesses, w)
+	}
+	return witnesses
+}
+
+func (s *session) recordWitnesses(t *task, reason string) {
+	t.Verdict, t.Code, t.Reason, t.Witness = result.Counterexample, result.CodeDiffers, reason, &t.Witnesses[0]
+	if t.imported != nil && t.imported.Fails {
+		t.Code = result.CodeImportFails
+	}
+	if s.claims != nil {
+		t.Obligations = violated(t.Witnesses)
+	}
+}
+
+func (s *session) recordProof(t *task) {
+	t.Verdict, t.Unreached = result.Proved, nil
+	switch {
+	case t.identical:
+		t.Code, t.Reason = result.CodeIdentical, "its code is identical in all that can be observed"
+		t.Proof = &result.Proof{By: result.Identical, Assumptions: []string{}}
+	case t.recalled != nil:
+		t.Code, t.Reason, t.Proof = result.CodeVerified, t.recalled.Reason, t.recalled.Proof
+		s.proverNotes = t.recalled.ProverNotes
+	case t.proved():
+		t.attempt.Record(&t.Result)
+	case t.helper:
+		t.Code, t.Reason, t.Domain = result.CodeCallers, "it is private, and nothing uses it", "no calls"
+		if t.Proof = s.proofThrough(t); len(t.callers) > 0 {
+			t.Reason, t.Domain = "it is private, and its callers are proved with it in line", "the calls in "+namesOf(t.callers)
+		}
+	default:
+		t.Code, t.Reason, t.Proof = result.CodeImports, "importing runs the same code, and leaves the same public names", s.proofThrough(t)
+		if len(t.callers) > 0 {
+			t.Reason += "; what it changed is private, and " + namesOf(t.callers) + " proved with it"
+		}
+	}
+	if s.claims == nil && s.NoExec {
+		proof := *t.Proof
+		proof.Assumptions = append(slices.Clip(proof.Assumptions), assumeImport)
+		t.Proof = &proof
+	}
+}
+
+// proofThrough sums up the proofs of a task's callers.
+func (s *session) proofThrough(t *task) *result.Proof {
+	proof := &result.Proof{By: result.Identical, Assumptions: []string{}}
+	for _, caller := range t.callers {
+		var own result.Result
+		if caller.recalled != nil {
+			own.Proof = caller.recalled.Proof
+		} else if caller.attempt != nil {
+			caller.attempt.Record(&own)
+		}
+		if own.Proof != nil {
+			proof.By, proof.Backends, proof.Provers = own.Proof.By, own.Proof.Backends, own.Proof.Provers
+			proof.Assumptions = append(proof.Assumptions, own.Proof.Assumptions...)
+		}
+	}
+	proof.Assumptions = append(proof.Assumptions, assumePrivate)
+	slices.Sort(proof.Assumptions)
+	proof.Assumptions = slices.Compact(proof.Assumptions)
+	return proof
+}
+
+const assumePrivate = "nobody outside the project uses its private names, or what a module imports for its own use"
+
+func namesOf(tasks []*task) string {
+	var names []string
+	for _, t := range tasks {
+		names = append(names, t.Name)
+	}
+	return abridged(names)
+}
+
+func abridged(names []string) string {
+	const most = 3
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// recordUndecided says why a task has neither a proof nor a witness.
+func (s *session) recordUndecided(t *task) {
+	_, crashed := errors.AsType[*crash](t.trouble)
+	t.Verdict = result.Inconclusive
+	switch obstacles := t.obstacles(); {
+	case crashed:
+		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeInternal, t.trouble.Error()
+	case t.imported != nil && t.imported.OldProblem != "":
+		t.Code, t.Reason = result.CodeUnimportable, "the old version does not import: "+t.imported.OldProblem
+		t.Notes = append(t.Notes, obstacles...)
+	case len(obstacles) > 0 && t.edit.Code != result.CodeBudget:
+		t.Verdict, t.Code, t.Reason = result.Unsupported, t.edit.Code, strings.Join(obstacles[:min(len(obstacles), 2)], "; ")
+		if len(obstacles) > 2 {
+			t.Reason += fmt.Sprintf("; and %d more", len(obstacles)-2)
+		}
+	case !t.tried && (t.pending > 0 || len(obstacles) > 0):
+		t.Code, t.Reason = result.CodeBudget, "the budget ran out before it was examined; raise --budget, or select it"
+	case t.pair == nil:
+		t.Code, t.Reason = result.CodeImportTime, s.whyModuleIsOpen(t)
+	case t.pair.Old == nil:
+		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeAdded, "it is new, so there is nothing to compare it with"
+	case t.pair.New == nil:
+		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeGone, "it is gone from the new version"
+	case t.attempt != nil:
+		t.attempt.Record(&t.Result)
+	default:
+		t.Code, t.Reason = result.CodeTimeout, "the time ran out before it was encoded"
+	}
+	if unproved := slices.DeleteFunc(slices.Clone(t.callers), (*task).proved); t.helper && len(unproved) > 0 {
+		t.Notes = append(t.Notes, "it is private, but not all its callers are proved: "+namesOf(unproved))
+	}
+	if t.tried && t.pending > 0 {
+		t.Notes = append(t.Notes, "the time ran out before its second tries")
+	}
+}
+
+func (s *session) whyModuleIsOpen(t *task) string {
+	unproved := slices.DeleteFunc(slices.Clone(t.callers), (*task).proved)
+	failing := slices.IndexFunc(t.ways, func(way *task) bool { return !s.imports(way) })
+	switch found := t.imported; {
+	case len(unproved) > 0:
+		return "a private name means something else, and what reads it is not proved: " + namesOf(unproved)
+	case s.NoExec:
+		return "importing may fail at " + t.edit.MayFail + ", which only a run without --no-exec can tell"
+	case found != nil && found.NewProblem != "":
+		return "the new version does not import here: " + found.NewProblem
+	case found != nil && found.Doubt != "":
+		return found.Doubt
+	case failing >= 0:
+		return "it is in a cycle with " + t.ways[failing].Path + ", which is not known to import"
+	}
+	return "the time ran out before it was imported"
+}
+
+// qualify makes a proof rest on the open edits that stand in its way.
+func (s *session) qualify(t *task, obstacles []*task) {
+	if len(obstacles) == 0 {
+		return
+	}
+	for _, other := range obstacles {
+		t.ProvedUnless = append(t.ProvedUnless, other.ID())
+	}
+	slices.Sort(t.ProvedUnless)
+	if t.ProvedWhen == "" {
+		t.Verdict, t.Code, t.Proof = result.Inconclusive, result.CodeOtherEdits, nil
+		t.Reason = "it is safe in itself, but may be affected by " + abridged(t.ProvedUnless)
+		if t.Allowed == "" && !slices.ContainsFunc(obstacles, func(other *task) bool { return other.Allowed == "" }) {
+			t.Allowed = fmt.Sprintf("%s (by way of %s)", obstacles[0].Allowed, obstacles[0].ID())
+		}
+	}
+	if len(obstacles) > mostListed {
+		t.ProvedUnless = []string{result.EveryOpenEdit}
+	}
+}
+
+func byPlace(a, b result.Result) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,172 @@
+package edits
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// Docstrings and annotations describe code. They are inert unless something may read them, or evaluating them may fail.
+
+// mayBeDescribed reports whether code that gets an object may read its descriptions of one kind.
+func (l *Ledger) mayBeDescribed(kind trait) bool {
+	return slices.ContainsFunc([]*project.Project{l.new, l.old}, func(p *project.Project) bool {
+		return l.hasTrait(p, usesLibraries) || l.hasTrait(p, kind)
+	})
+}
+
+// isRead reports whether something may read the descriptions of a new function or class.
+func (l *Ledger) isRead(v project.Value, kind trait) bool {
+	if c, ok := v.(*project.Callable); ok && c.Class == nil {
+		return l.mayBeDescribed(kind) && l.escapes(c)
+	}
+	// Any instance leads to its class and its methods.
+	return l.hasTrait(l.new, kind) || l.mayBeDescribed(kind) && l.escapes(v)
+}
+
+// descriptionsRead names what differs in the descriptions of a callable and may be read, or returns "".
+func (l *Ledger) descriptionsRead(pair *Pair) string {
+	switch {
+	case docstring(pair.Old.Node) != docstring(pair.New.Node) && l.isRead(pair.New, readsDocstrings):
+		return "docstring"
+	case !l.sameAnnotations(pair) && l.isRead(pair.New, readsAnnotations):
+		return "annotations"
+	}
+	return ""
+}
+
+// checkSignatures judges what the defs of a new module evaluate on import, and the descriptions of those that it had.
+func (c *comparison) checkSignatures(m *project.Module) {
+	for _, callable := range outermost(m) {
+		pair := c.pairOf(callable)
+		if pair.Old == nil || callable.Dead {
+			continue
+		}
+		if what := c.descriptionsRead(pair); what != "" {
+			c.edit.names = append(c.edit.names, callable.Node.Binds())
+			c.differs("code may read the %s of %s", what, callable.Name)
+		}
+	}
+	evaluated := map[string]bool{}
+	if old := c.edit.Old; old != nil && old.PostponesAnnotations() == m.PostponesAnnotations() {
+		eachEvaluated(old, func(n *pyast.Node, _ bool) { evaluated[c.printOnImport(old, n)] = true })
+	}
+	eachEvaluated(m, func(n *pyast.Node, isAnnotation bool) {
+		switch {
+		case isAnnotation && !m.EvaluatesBadly(n) || !isAnnotation && surelyEvaluates(m, n) || evaluated[c.printOnImport(m, n)]:
+		case isAnnotation && n.Any(func(part *pyast.Node) bool { return part.Is("Call", "NamedExpr") }):
+			c.differs("the annotation at line %d runs code", n.Line)
+		default:
+			c.mayFail("line %d", n.Line)
+		}
+	})
+}
+
+// eachEvaluated visits the annotations, defaults and decorators in the code that runs on import.
+func eachEvaluated(m *project.Module, visit func(n *pyast.Node, isAnnotation bool)) {
+	var statements []project.Statement
+	for _, class := range m.Classes() {
+		statements = append(statements, class.Statements()...)
+	}
+	for _, stmt := range append(statements, m.Statements()...) {
+		stmt.Node.Walk(func(n *pyast.Node) bool {
+			annotations := n.List("annotation")
+			if project.IsDef(n) {
+				annotations = annotationsOf(n)
+				for _, part := range slices.Concat(n.List("decorator_list"), n.Child("args").List("defaults"), n.Child("args").List("kw_defaults")) {
+					if part != nil {
+						visit(part, false)
+					}
+				}
+			}
+			for _, annotation := range annotations {
+				if annotation != nil {
+					visit(annotation, true)
+				}
+			}
+			return n.Scope == nil && !stmt.Script
+		})
+	}
+}
+
+func (c *comparison) compareClassDescriptions(old, new *project.Class) {
+	what := ""
+	switch {
+	case docstring(old.Node) != docstring(new.Node) && c.isRead(new, readsDocstrings):
+		what = "docstring"
+	case c.annotationsIn(old.Module, old.Statements()) != c.annotationsIn(new.Module, new.Statements()) && c.classAnnotationsRead(new):
+		what = "annotations"
+	default:
+		return
+	}
+	c.edit.names = append(c.edit.names, new.Node.Binds())
+	c.differs("code may read the %s of %s", what, new.Name)
+}
+
+// classAnnotationsRead also counts a class with fields, or one that only annotates them, which a library may be given
+// within another's annotations.
+func (l *Ledger) classAnnotationsRead(class *project.Class) bool {
+	return l.isRead(class, readsAnnotations) || l.mayBeDescribed(readsAnnotations) && slices.ContainsFunc(family(class), hasFields)
+}
+
+func (l *Ledger) annotationsIn(m *project.Module, statements []project.Statement) string {
+	p := l.newPrinter(m, nil)
+	for _, stmt := range statements {
+		if stmt.Node.Is("AnnAssign") {
+			p.write(stmt.Binds)
+			p.annotation(stmt.Node.Child("annotation"))
+		}
+	}
+	return p.text.String()
+}
+
+// describesWith reports whether a global that changed is named in annotations that may be read.
+func (c *comparison) describesWith(before, after *project.Module, name string) bool {
+	names := func(annotation *pyast.Node) bool {
+		return annotation.Any(func(n *pyast.Node) bool { return n.Word("id") == name || spellsWord(n, name) })
+	}
+	for _, m := range []*project.Module{before, after} {
+		for _, callable := range outermost(m) {
+			if pair := c.pairOf(callable); pair.Old != nil && pair.New != nil &&
+				slices.ContainsFunc(annotationsOf(callable.Node), names) && c.isRead(pair.New, readsAnnotations) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(after.Classes(), func(class *project.Class) bool {
+		return slices.ContainsFunc(class.Statements(), func(s project.Statement) bool { return names(s.Node.Child("annotation")) }) &&
+			(hasOutsideBuilder(class) || c.classAnnotationsRead(class))
+	})
+}
+
+func spellsWord(n *pyast.Node, word string) bool {
+	text, _ := project.StringLiteral(n)
+	return strings.Contains(text, word) && regexp.MustCompile(`\b`+regexp.QuoteMeta(word)+`\b`).MatchString(text)
+}
+
+// usedDocstrings returns, with their margins, the docstrings that a module reads as __doc__, or as f.__doc__ for its own f.
+func usedDocstrings(m *project.Module) (texts []string) {
+	if m == nil || !strings.Contains(m.Text, "__doc__") {
+		return nil
+	}
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		owner := m.Tree
+		if n.LastName() != "__doc__" || n.Word("ctx") != "Load" && !m.Parent(n).Is("AugAssign") {
+			return true
+		}
+		switch v := m.Resolve(n.Child("value")).(type) {
+		case *project.Callable:
+			owner = v.Node
+		case *project.Class:
+			owner = v.Node
+		}
+		if (owner != m.Tree || n.Is("Name")) && isDocstring(owner, owner.Child("body")) {
+			texts = append(texts, owner.Child("body").Child("value").Value.String())
+		}
+		return true
+	})
+	return texts
+}

@@ -1,0 +1,156 @@
+package edits
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// A module, class or function escapes when code gets the object itself, and so may list its names or read its
+// docstring and annotations.
+
+// escapes takes a *Module, a *Class or a *Callable.
+func (l *Ledger) escapes(v project.Value) bool {
+	return l.escaping.Get(v, func() bool {
+		switch v := v.(type) {
+		case *project.Module:
+			return l.moduleEscapes(v)
+		case *project.Class:
+			return slices.ContainsFunc(family(v), classEscapes)
+		}
+		c := v.(*project.Callable)
+		if c.Class != nil && (l.escapes(c.Class) || c.IsConstructor() || c.Binding >= project.Getter) {
+			return l.escapes(c.Class) || hasUnknownDecorator(c.Module, c.Node)
+		}
+		usage := c.Usage()
+		return hasUnknownDecorator(c.Module, c.Node) || usage.Hidden || slices.ContainsFunc(usage.Sites, isHandedOn) ||
+			c.Class == nil && l.escapes(c.Module)
+	})
+}
+
+func classEscapes(class *project.Class) bool {
+	usage := class.Usage()
+	return hasOutsideBuilder(class) || usage.Hidden || slices.ContainsFunc(usage.Sites, func(site project.Site) bool {
+		call := site.Module.Parent(site.Node)
+		if call.Child("func") != site.Node {
+			return isHandedOn(site)
+		}
+		return takerOf(project.Site{Module: site.Module, Node: call}) == library // as in fire.Fire(Tool())
+	}) || quotesClass(class)
+}
+
+func quotesClass(class *project.Class) bool {
+	name := class.Node.Binds()
+	return len(class.Module.Project.Matching(name, regexp.MustCompile(`["'][\w.]+[.:]`+regexp.QuoteMeta(name)+`["']`))) > 0
+}
+
+// taker is what receives a value.
+type taker int
+
+const (
+	nobody  taker = iota // it is called, or is an argument of a builtin that only calls or tests it
+	library              // it is an argument of a call into another package
+	unknown
+)
+
+// callsOnly lists the functions that call or test what they are given, and do not keep it.
+var callsOnly = pyast.Names(`builtins.isinstance builtins.issubclass builtins.map builtins.filter builtins.sorted builtins.min
+	builtins.max builtins.super builtins.callable builtins.len builtins.str builtins.repr builtins.print typing.cast functools.reduce`)
+
+func takerOf(site project.Site) taker {
+	m, parent := site.Module, site.Module.Parent(site.Node)
+	if parent.Is("keyword") {
+		parent = m.Parent(parent)
+	}
+	if !parent.Is("Call") {
+		return unknown
+	}
+	callee := parent.Child("func")
+	if callee == site.Node || callsOnly[project.ExternalName(m.Resolve(callee))] {
+		return nobody
+	}
+	for callee.Is("Attribute") {
+		callee = callee.Child("value")
+	}
+	if name := project.ExternalName(m.Resolve(callee)); name != "" && !m.Project.Python.IsStdlib(name) {
+		return library
+	}
+	return unknown
+}
+
+func isHandedOn(site project.Site) bool { return takerOf(site) != nobody }
+
+func (l *Ledger) moduleEscapes(m *project.Module) bool {
+	if m.ExposesGlobals() || l.mayBeDiscovered(m) || l.isQuoted(m) && l.hasTrait(m.Project, loadsByName) {
+		return true
+	}
+	itself := func(n *pyast.Node) bool { // sys.modules[__name__]
+		return n.Is("Subscript", "Call") && n.Any(func(part *pyast.Node) bool { return part.Word("id") == "__name__" }) &&
+			slices.Contains([]string{"modules", "import_module", "__import__"}, n.Child("value").LastName()+n.Child("func").LastName())
+	}
+	return m.Tree.Any(itself) || slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return isUsedAsValue(m, site) })
+}
+
+// isUsedAsValue reports whether a module that an import loads is then used for more than its ordinary attributes.
+func isUsedAsValue(m *project.Module, alias project.Site) bool {
+	user, stem := alias.Module, m.Name[strings.LastIndexByte(m.Name, '.')+1:]
+	if stmt := user.Parent(alias.Node); stmt.Is("ImportFrom") && alias.Node.Word("name") != stem {
+		return false
+	}
+	return user.Tree.Any(func(n *pyast.Node) bool {
+		parent := user.Parent(n)
+		names := n.Word("id") == alias.Node.Binds() && (alias.Node.Word("asname") != "" || n.Word("id") == stem) || n.Word("attr") == stem
+		if v := project.Value(nil); names && n.Word("ctx") == "Load" {
+			v = user.Resolve(n)
+			_, uncertain := v.(project.Variable)
+			names = v == project.Value(m) || n.Is("Name") && (v == nil || uncertain) && n.In.Owner(n.Word("id")) == alias.Node.In.Owner(n.Word("id"))
+		}
+		return names && n.Word("ctx") == "Load" && (!parent.Is("Attribute") || project.IsSpecial(parent.Word("attr")) && !harmlessSpecials[parent.Word("attr")])
+	})
+}
+
+var listsFolders = pyast.Names("iter_modules walk_packages listdir scandir glob rglob iterdir walk files contents")
+
+// mayBeDiscovered reports whether code that is in a module's package, or that names the package, lists files and
+// loads modules by name.
+func (l *Ledger) mayBeDiscovered(m *project.Module) bool {
+	if !l.hasTrait(m.Project, loadsByName) {
+		return false
+	}
+	folder := path.Dir(strings.TrimSuffix(m.Path, "/__init__.py"))
+	return slices.ContainsFunc(loaders(m.Project), func(loader *project.Module) bool {
+		near := folder == "." || strings.HasPrefix(folder+"/", path.Dir(loader.Path)+"/") && path.Dir(loader.Path) == folder
+		return near || strings.Contains(loader.Text, path.Base(folder)) && (strings.Contains(loader.Text, path.Base(folder)+".{") ||
+			strings.Contains(loader.Text, path.Base(folder)+".%") || strings.Contains(loader.Text, path.Base(folder)+".\"") ||
+			strings.Contains(loader.Text, path.Base(folder)+".'") || loader.Tree.Any(func(n *pyast.Node) bool { return listsFolders[n.LastName()] }))
+	}) || m.Package() != nil && slices.ContainsFunc(l.importsOf(m.Package(), ""), func(site project.Site) bool { return isUsedAsValue(m.Package(), site) })
+}
+
+// listsMembers reports whether code in a class's family may go through the members of a class or an instance.
+func (l *Ledger) listsMembers(class *project.Class) bool {
+	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
+		return l.lookups.Get(relative.Node, func() bool {
+			return relative.Node.Any(func(n *pyast.Node) bool {
+				ofClass := n.Word("attr") == "__dict__" && !(project.IsReceiver(n.Child("value")) && !project.GivesClass(n.Child("value")))
+				varsOfClass := n.Child("func").LastName() == "vars" && n.Child("args") != nil && project.GivesClass(n.Child("args"))
+				return ofClass || varsOfClass || n.Word("id") == "dir" || strings.HasPrefix(n.LastName(), "getmembers")
+			})
+		})
+	}) || l.escapes(class) && l.hasTrait(class.Module.Project, listsNames) && !hasOutsideBuilder(class)
+}
+
+// looksUpMembers reports whether the modules of a class's family read attributes by computed names.
+func (l *Ledger) looksUpMembers(class *project.Class) bool {
+	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
+		return l.lookups.Get(relative.Module.Tree, func() bool {
+			return relative.Module.Tree.Any(func(n *pyast.Node) bool {
+				args, name := n.List("args"), n.Child("func").LastName()
+				return n.Is("Call") && (name == "getattr" || name == "hasattr") && (len(args) < 2 || !args[1].Is("Constant"))
+			})
+		})
+	})
+}

@@ -1,0 +1,212 @@
+package edits
+
+import (
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file judges a name of a module or class that is new, is gone, or means something else.
+
+// changedName judges a name that the old version bound.
+func (c *comparison) changedName(old, new *outline, name string) {
+	gone, what := new.meanings[name] == "", "means something else"
+	if gone {
+		what = "is gone"
+	}
+	if c.inert = ""; old.class != nil {
+		c.changedMember(old.class, new.class, name, gone, what)
+		return
+	}
+	before, after := old.module, new.module
+	switch {
+	case name == "__all__" && c.onlyListsMore(before, after):
+		c.inert = Addition
+		return
+	case starred(old, name) && starred(new, name) && c.key(before.Global(name)) == c.key(after.Global(name)):
+		return
+	case c.offers(before, name):
+		c.differs("%s %s", name, what)
+	case c.escapes(before) || c.isQuoted(before) && !isImport(old, name):
+		c.differs("%s %s, and code may look it up by name", name, what)
+	case len(c.importsOf(after, name)) > 0:
+		c.differs("%s %s, and %s imports it", name, what, c.importsOf(after, name)[0].Module.Path)
+	case !gone && len(before.Uses(name)) == 0 && !isImport(old, name):
+		c.differs("%s %s, and no code shows what reads it", name, what)
+	case c.settleByUsers(before, after, name):
+		return
+	default:
+		c.differs("%s %s", name, what)
+	}
+	c.edit.names = append(c.edit.names, name)
+}
+
+func bindersOf(o *outline, name string) []step {
+	return slices.DeleteFunc(slices.Clone(o.steps), func(s step) bool { return !slices.Contains(s.binds, name) })
+}
+
+func isImport(o *outline, name string) bool {
+	return !slices.ContainsFunc(bindersOf(o, name), func(s step) bool { return !s.node.Is("alias") })
+}
+
+func starred(o *outline, name string) bool {
+	binders := bindersOf(o, name)
+	return name != "*" && len(binders) == 1 && binders[0].node.Is("ImportFrom", "alias")
+}
+
+// settleByUsers makes the edit rest on the code that reads a private global, and reports false if that cannot do.
+func (c *comparison) settleByUsers(before, after *project.Module, name string) bool {
+	c.edit.names = append(c.edit.names, name)
+	if c.describesWith(before, after, name) {
+		return false
+	}
+	// A proof sees the change only if the name has another key.
+	hidden := c.key(before.Global(name)) == c.key(after.Global(name))
+	for _, m := range []*project.Module{before, after} {
+		for _, site := range m.Uses(name) {
+			user := enclosing(site)
+			switch {
+			case site.Node.Word("ctx") == "Store" && user == nil && site.Module == m:
+			case inAnnotation(site) && (user == nil || !isInBody(site, user)):
+				if m == after && site.Module.EvaluatesBadly(site.Node) {
+					c.mayFail("the annotation at line %d", site.Node.Line)
+				}
+			case hidden && m == after || !site.Node.Is("Name", "Attribute"):
+				return false
+			case user != nil && isListed(user.Module, user.Node):
+				c.use(c.pairOf(user))
+			case !c.isEdited(site.Module): // otherwise its own outline shows the change
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func inAnnotation(site project.Site) bool {
+	for n := site.Node; site.Module.Parent(n) != nil; n = site.Module.Parent(n) {
+		if parent := site.Module.Parent(n); parent.Child("annotation") == n || parent.Child("returns") == n {
+			return true
+		}
+	}
+	return false
+}
+
+// Offers reports whether a module's users may rely on one of its globals. They may not on a private name, nor on one
+// that the module imports for its own use.
+func (l *Ledger) Offers(m *project.Module, name string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.offers(m, name)
+}
+
+// Promises is Offers, less the imports that may be leftovers as well as re-exports. Only these give a witness.
+func (l *Ledger) Promises(m *project.Module, name string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	aliases := importsBinding(m, name)
+	surface := l.surfaces[l.side(m)]
+	return l.offers(m, name) && (len(aliases) == 0 || surface.Offers(m, name) || len(l.importsOf(m, name)) > 0)
+}
+
+func (l *Ledger) offers(m *project.Module, name string) bool {
+	surface := l.surfaces[l.side(m)]
+	if isPrivateModule(m) {
+		return name == "*" || project.IsSpecial(name) && name != "__all__" || surface.Exposes(m, name)
+	}
+	if surface.Lists(m, name) || project.IsPrivate(name) {
+		return surface.Lists(m, name)
+	}
+	aliases := importsBinding(m, name)
+	if len(aliases) == 0 || surface.Offers(m, name) {
+		return true
+	}
+	// An import that the module does not use is there for others, unless it takes no more than an outside module.
+	stmt := m.Parent(aliases[0])
+	ours := slices.ContainsFunc(m.Loads(stmt, aliases[0]), func(v project.Value) bool { return project.ExternalName(v) == "" })
+	reexports := stmt.Is("ImportFrom") && stmt.Word("module") != "__future__" && (ours || m.IsPackage() && !isStandard(m, aliases[0]))
+	return reexports && !usesName(m, name)
+}
+
+// importsBinding returns the imports that bind a global, unless something else binds it too.
+func importsBinding(m *project.Module, name string) (aliases []*pyast.Node) {
+	for _, stmt := range m.Statements() {
+		if slices.Contains(stmt.Binds, name) && !stmt.Node.Is("Import", "ImportFrom") {
+			return nil
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(m.ImportsOf(name)), func(alias *pyast.Node) bool { return !project.IsGlobal(alias.In, name) })
+}
+
+func usesName(m *project.Module, name string) bool {
+	return m.Tree.Any(func(n *pyast.Node) bool {
+		return n.Word("id") == name || n.Is("Constant") && inAnnotation(project.Site{Module: m, Node: n}) && spellsWord(n, name)
+	})
+}
+
+// onlyListsMore reports whether __all__ keeps its names, and adds only ones that the module has and that hide nothing.
+func (c *comparison) onlyListsMore(before, after *project.Module) bool {
+	old, known := before.Listed()
+	new, alsoKnown := after.Listed()
+	if !known || !alsoKnown || len(before.Uses("__all__")) > 1 || slices.ContainsFunc(old, func(name string) bool { return !slices.Contains(new, name) }) {
+		return false
+	}
+	return !slices.ContainsFunc(new, func(name string) bool {
+		variable, uncertain := after.Global(name).(project.Variable)
+		missing := !slices.Contains(after.Names(), name) || uncertain && !variable.Stable
+		return !slices.Contains(old, name) && (missing || c.hidesThroughStar(after, name, map[*project.Module]bool{}))
+	})
+}
+
+// changedMember judges a name that the old version of a class bound.
+func (c *comparison) changedMember(old, new *project.Class, name string, gone bool, what string) {
+	if gone {
+		was, _ := old.Lookup(name)
+		now, _ := new.Lookup(name)
+		_, isMethod := was.(*project.Callable)
+		inherited := isMethod && now != nil && c.key(was) == c.key(now)
+		unused := project.IsPrivate(name) && !c.mentionsAttribute(c.new, name) && c.memberNoticed(old, new, name) == ""
+		if inherited && !c.listsMembers(new) || unused {
+			return
+		}
+	}
+	c.edit.names = append(c.edit.names, name, new.Node.Binds())
+	c.differs("%s.%s %s", new.Name, name, what)
+}
+
+// addedName judges a name that only the new version binds, other than by a def that is an edit of its own.
+func (c *comparison) addedName(old, new *outline, name string) {
+	scope := old.module.Tree.Scope
+	if old.class != nil {
+		scope = old.class.Node.Scope
+	}
+	binder := bindersOf(new, name)[0].node
+	if def := old.module.Callable(old.qualify(name)); def != nil && !def.Dead && scope.Has(name) && c.pairOf(def).New == nil {
+		c.inert = "" // that def's edit is open
+		return
+	}
+	var defined project.Value
+	if binder.Is("ClassDef") || project.IsDef(binder) {
+		defined = new.module.Defined(binder)
+	}
+	if class, ok := defined.(*project.Class); ok && c.otherClass(class) == nil {
+		c.addedClass(class)
+	}
+	if why := c.noticed(new.module, new.class, name, defined); why != "" {
+		c.edit.names = append(c.edit.names, name)
+		if new.class != nil {
+			c.edit.names = append(c.edit.names, new.class.Node.Binds())
+		}
+		c.differs("%s is new, and %s", new.qualify(name), why)
+	}
+	c.harmless(Addition)
+}
+
+// addedClass notes whether a new class can be found through its bases.
+func (c *comparison) addedClass(class *project.Class) {
+	if class.Node.Child("bases") != nil && c.hasTrait(c.new, listsSubclasses) {
+		c.edit.names = append(c.edit.names, "__subclasses__")
+		c.differs("%s is new, and the project lists subclasses", class.Name)
+	}
+}

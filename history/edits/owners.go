@@ -1,0 +1,75 @@
+package edits
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file checks the ledger against the syntax, so that a slip in sorting edits cannot lose one.
+
+func unowned(what string) error {
+	return fmt.Errorf("internal error: no edit accounts for %s; please report it", what)
+}
+
+// checkPaths fails if a changed file has no edit.
+func (l *Ledger) checkPaths(all []*Edit, changed []string) error {
+	owned := map[string]bool{}
+	for _, e := range all {
+		owned[e.Path], owned[l.renamed[0][e.Path]], owned[l.renamed[1][e.Path]] = true, true, true
+	}
+	for _, file := range changed {
+		if !owned[file] {
+			return unowned(file)
+		}
+	}
+	return nil
+}
+
+// checkStatements fails if a file's statements differ outside the callables that have an edit for more than their
+// layout, and the module has no such edit.
+func (l *Ledger) checkStatements(module *Edit, all []*Edit) error {
+	if slices.Contains(all, module) && module.Inert != Layout {
+		return nil
+	}
+	all = slices.DeleteFunc(slices.Clone(all), func(e *Edit) bool { return e.Inert == Layout })
+	if !slices.Equal(statementsOutside(module.Old, all), statementsOutside(module.New, all)) {
+		return unowned("a statement of " + module.Path)
+	}
+	return nil
+}
+
+// statementsOutside spells each statement of a module, and of its classes, without the defs that have an edit.
+func statementsOutside(m *project.Module, all []*Edit) (statements []string) {
+	if m == nil {
+		return nil
+	}
+	owned := map[*pyast.Node]bool{}
+	for _, e := range all {
+		if e.Pair != nil {
+			for _, c := range []*project.Callable{e.Pair.Old, e.Pair.New} {
+				if c != nil && c.Module == m && (c.Name == e.Name || !overrides(e)) {
+					owned[c.Node] = true
+				}
+			}
+		}
+	}
+	var list func(body []*pyast.Node, within string)
+	list = func(body []*pyast.Node, within string) {
+		for _, stmt := range body {
+			isClass := stmt.Is("ClassDef")
+			if !owned[stmt] {
+				statements = append(statements, within+spell(stmt, func(parent *pyast.Node, field string, n *pyast.Node) bool {
+					return owned[n] || isClass && parent == stmt && field == "body"
+				}))
+			}
+			if isClass {
+				list(stmt.List("body"), within+stmt.Word("name")+".")
+			}
+		}
+	}
+	list(m.Tree.List("body"), "")
+	return statements
+}
