@@ -154,7 +154,7 @@ type Encoder struct {
 	models  *models
 	results sync.Map // from a resultKey to what was inferred
 	broken  sync.Map // remembers inquire
-	read    sync.Map // remembers MessagesRead and ignoresMessages
+	read    sync.Map // remembers readAbove and ignoresMessages
 	calling sync.Map // remembers callsChange
 }
 
@@ -205,7 +205,7 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
 	trusting := options.Trust&TrustMessages != 0
-	unknown := !options.Alone && e.MessagesRead(pair) // whether code that is not at hand may read one
+	unknown := !options.Alone && e.readAbove(pair.Old) // whether code that is not at hand may read one
 	lower := func(messages bool) (*Encoding, error) {
 		return (&job{Encoder: e, pair: pair, options: options, messages: messages, walk: w}).lowerBoth()
 	}

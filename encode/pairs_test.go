@@ -99,11 +99,6 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, 
 	if p.condition != "" {
 		return attempt != nil && strings.Contains(attempt.Describe(), "== condition ==\n"+p.condition+"\n"), r.Reason
 	}
-	if attempt != nil {
-		_, w, _ := strings.Cut(attempt.Describe(), "== condition ==\n")
-		w, _, _ = strings.Cut(w, "\n")
-		r.Reason += " WHEN " + w
-	} //DEBUG
 	return relationaltest.Hopeful(attempt), r.Reason
 }
 

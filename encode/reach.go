@@ -157,7 +157,7 @@ func (l *lowerer) noteMeaning(v project.Value) {
 	}
 }
 
-// noteClass records, in a walk, what exact operations take from a class: its ancestors, fields and members.
+// noteClass records, in a walk, what exact operations take from a class: its ancestors, fields, members and constants.
 func (l *lowerer) noteClass(class *project.Class) {
 	if l.walk == nil {
 		return
@@ -172,6 +172,19 @@ func (l *lowerer) noteClass(class *project.Class) {
 	}
 	for _, member := range class.Members {
 		meaning += " " + member.Name + "=" + l.key(member.Value)
+	}
+	if class.Kind != project.PlainClass || l.lineage(class) != nil { // the callable may make one, for its caller to read
+		for _, c := range ownAncestors(class) {
+			for _, name := range c.Node.Scope.Locals {
+				found, _ := class.Lookup(name)
+				if _, isMethod := found.(*project.Callable); !isMethod && fieldIndex(class, name) < 0 {
+					meaning += " " + name + "=" + l.key(found)
+					if !isInert(found) {
+						l.unresolved()
+					}
+				}
+			}
+		}
 	}
 	l.note(spelling{name: l.key(class)}, class.Module.Project, meaning)
 }

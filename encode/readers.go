@@ -37,15 +37,21 @@ func isHarmless(name string) bool {
 	return library == "builtins" || harmlessLibraries[library] || harmlessNames[library+"."+first]
 }
 
-// MessagesRead reports whether the project may read the message of an exception that leaves a callable.
+// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above it.
 func (e *Encoder) MessagesRead(pair *edits.Pair) bool {
 	callable := cmp.Or(pair.Old, pair.New)
-	read, known := e.read.Load(callable)
+	own := readingIn(&Side{Callable: callable})
+	return own == read || own == exposed && !e.ignoresMessages(callable.Module.Project) || e.readAbove(callable)
+}
+
+// readAbove reports whether the project may read the message of an exception that leaves a callable.
+func (e *Encoder) readAbove(callable *project.Callable) bool {
+	answer, known := e.read.Load(callable)
 	if !known {
-		read = !callersIgnoreMessages(callable) && !e.ignoresMessages(callable.Module.Project)
-		e.read.Store(callable, read)
+		answer = !callersIgnoreMessages(callable) && !e.ignoresMessages(callable.Module.Project)
+		e.read.Store(callable, answer)
 	}
-	return read.(bool)
+	return answer.(bool)
 }
 
 // callersIgnoreMessages reports whether what a callable raises only passes up through its callers, or is caught unread.

@@ -51,9 +51,19 @@ func (j *job) staysAsSet(class *project.Class, name string) bool {
 	isFinal := func(annotation project.Site) bool {
 		return annotation.Node.Any(func(n *pyast.Node) bool { return n.LastName() == "Final" })
 	}
-	return strings.HasPrefix(name, "_") || slices.ContainsFunc(declarations(class, name), isFinal) ||
+	return strings.HasPrefix(name, "_") || slices.ContainsFunc(declarations(class, name), isFinal) || j.isNews(name) ||
 		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
 }
+
+// staysAsFilled reports whether users leave a table as the project made it.
+func (j *job) staysAsFilled(table project.Table) bool {
+	renames := func(m *project.Module) bool { return strings.Contains(m.Text, table.Name+" as ") }
+	return j.isNews(table.Name) && !slices.ContainsFunc(table.Module.Project.Mentioning(table.Name), renames) ||
+		j.grants(TrustUsers, "users do not change "+table.Name)
+}
+
+// isNews reports whether the old revision nowhere spells a name, so that its users cannot know of it.
+func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.Spread(name) == 0 }
 
 // declarations returns the annotations that the bodies of a class and its ancestors give a name.
 func declarations(class *project.Class, name string) (annotations []project.Site) {

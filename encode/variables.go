@@ -170,7 +170,7 @@ func (l *lowerer) known(v project.Value) value {
 		return whole
 	case project.Table:
 		passed := l.mayChangeArgument(constantType(v.Value).kind)
-		if !project.IsPrivate(v.Name) && (passed || !l.grants(TrustUsers, "users do not change "+v.Name)) {
+		if !project.IsPrivate(v.Name) && (passed || !l.staysAsFilled(v)) {
 			return l.known(v.Variable)
 		}
 	case *project.Member:

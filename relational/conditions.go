@@ -14,7 +14,8 @@ import (
 func (a *Attempt) weaken(ctx context.Context) error {
 	g := a.own.goal
 	g.asked, g.guessing = true, len(a.prover.guesses(&g.pair)) > 0
-	if !g.guessing && a.own.doubts == 0 {
+	isHard := g.effort == FirstTry && a.own.failure != nil && a.own.failure.Exhausted
+	if !g.guessing && a.own.doubts == 0 || isHard {
 		return nil
 	}
 	g.trust = encode.TrustAll

@@ -52,6 +52,8 @@ func TestUsersAssignPublicAttributesAndChangePublicTables(t *testing.T) {
 		{"class C: _N = 1\ndef f(): return «C._N + 1→2»\nclass L:\n def load(self, k): setattr(self.to, k, 2)\n" +
 			"l = L()\nl.to = C\nl.load('_N')", "never"},
 		{"T = {'a': 1}\ndef f(k: str): return «T.get(k, 0)→1 if k == 'a' else 0»", "users do not change T"},
+		{"«→T = {'a': 1}»\ndef f(k: str): return «1 if k == 'a' else 0→T.get(k, 0)»", ""},
+		{"T = {'a': 1}\ndef f(k: str): return «1 if k == 'a' else 0→T.get(k, 0)»", "users do not change T"},
 		{"_T = {'a': 1}\ndef f(k: str): return «_T.get(k, 0)→1 if k == 'a' else 0»", ""},
 		{"T = {'a': 1}\ndef f(k: str): return T.get(k« + ''→»)", ""},
 	})
@@ -208,7 +210,7 @@ func TestReachListsCalleesOnlyIfEveryStepIsResolved(t *testing.T) {
 func TestAFailureNeverQuotesOneOperationForTwo(t *testing.T) {
 	for text, want := range map[string]string{
 		"def f(g, a, b): g(«a→b»)":              "would evaluate `g(a)` and new (line 1) would evaluate `g(b)`",
-		"def f(g, a: int): g(1, a + «1→2»)":     "both evaluate `g(1, ...)`, but operand 3 may differ",
+		"def f(g, a: int): g(1, a + «1→2»)":     "both evaluate `g(1, ...)`, but argument 2 may differ",
 		"def f(g, a): g(lambda «x→y, z=[]»: a)": "both run code that is left opaque, but not the same code",
 		"def f(g):\n try: g()\n except KeyError: «g()→pass»\n «else: return→else: return\n g()»": "but only old does so in a handler",
 	} {

@@ -57,5 +57,5 @@ func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pai
 	return p.encoder.Reach(pair, encode.Options{Until: ctx.Done()}, nil)
 }
 
-// MessagesRead reports whether the project may read the message of an exception that leaves a callable.
+// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above it.
 func (p *Prover) MessagesRead(pair *edits.Pair) bool { return p.encoder.MessagesRead(pair) }

@@ -25,6 +25,7 @@ func (f *finder) ready(p *plan) error {
 			return err
 		}
 		f.solver = smt.New(f.ctx, z3)
+		f.solver.PerQuery = allowances[p.goal.effort].query
 	}
 	return nil
 }

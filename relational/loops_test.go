@@ -68,7 +68,7 @@ func TestAFailureSaysWhatIsKnownOfTheLoops(t *testing.T) {
 		t.Errorf("with a side that ended first, got %q", r.Reason)
 	}
 	r = prepare(t, "def f(g, n: int):\n «pass→for _ in range(n): break»\n g(«1→2»)", nearMiss).result()
-	if !strings.HasPrefix(r.Reason, "old (line 3) and new (line 3) both evaluate") {
+	if !strings.HasSuffix(r.Reason, "old (line 3) would evaluate `g(1)` and new (line 3) would evaluate `g(2)`") {
 		t.Errorf("with an effect after a loop, got %q", r.Reason)
 	}
 }

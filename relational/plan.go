@@ -67,12 +67,17 @@ type plan struct {
 
 // allowance is what the search for one goal may spend.
 type allowance struct {
-	// encoding and goal are Z3's resources, for each encoding with its loops in step and in all. A million take about half a second.
-	encoding, goal int
-	blocks         int // of each version's IR, if fewer than the encoder allows
+	// These are Z3's resources: for one check, for each encoding with its loops in step, and in all.
+	// A million take about half a second.
+	query, encoding, goal int
+	blocks                int // of each version's IR
 }
 
-var allowances = map[Effort]allowance{FirstTry: {400_000, 900_000, 1500}, Thorough: {4_000_000, 24_000_000, 0}}
+// allowances leaves a limit to the solver or the encoder where it is zero.
+var allowances = map[Effort]allowance{
+	FirstTry: {query: 300_000, encoding: 600_000, goal: 1_000_000, blocks: 1000},
+	Thorough: {encoding: 4_000_000, goal: 24_000_000},
+}
 
 // plan returns a goal's plan, which is made once. One that was stopped is forgotten.
 func (p *Prover) plan(ctx context.Context, g goal) *plan {
@@ -175,6 +180,9 @@ func (p *Prover) search(f *finder, into *plan) error {
 	for i, options := range all {
 		if options.Unwind && !best.recurs() {
 			continue
+		}
+		if best != nil && best.encoding != nil && into.goal.effort == FirstTry && f.solver != nil && f.solver.Spent > allowed.goal {
+			break
 		}
 		options.Until = ctx.Done()
 		attempt, err := p.encode(into.goal, options)

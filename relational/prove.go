@@ -13,11 +13,16 @@ import (
 // Verify has the back ends check the products of the attempts, in few runs. A product counts if all of them prove it.
 // It may run beside Prepare, and beside itself.
 func Verify(ctx context.Context, backends []backend.Backend, attempts []*Attempt, limits backend.Limits) error {
+	var names []string
+	for _, b := range backends {
+		names = append(names, b.Name())
+	}
+	isSettled := func(o backend.Outcome) bool { return o.Proved && slices.Equal(o.By, names) }
 	var plans []*plan
 	var goals []backend.Goal
 	for _, a := range attempts {
 		for _, p := range a.complete() {
-			if !slices.Contains(plans, p) && !accepted(p) {
+			if !slices.Contains(plans, p) && !isSettled(p.outcome()) {
 				plans, goals = append(plans, p), append(goals, p.toProve())
 			}
 		}
@@ -25,7 +30,7 @@ func Verify(ctx context.Context, backends []backend.Backend, attempts []*Attempt
 	outcomes, err := backend.CheckAll(ctx, backends, goals, limits)
 	for i, p := range plans {
 		p.mu.Lock()
-		if !p.checked.Proved {
+		if !isSettled(p.checked) {
 			p.checked = outcomes[i]
 		}
 		p.mu.Unlock()

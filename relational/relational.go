@@ -199,16 +199,21 @@ func (a *Attempt) wasStopped() bool {
 	return false
 }
 
+// subject returns the plan that holds under no condition, be it with a product or without.
+func (a *Attempt) subject() *plan {
+	if a.best != nil && a.condition() == "" {
+		return a.best
+	}
+	return a.own
+}
+
 // Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
 func (a *Attempt) Record(r *result.Result) {
 	if r.ProvedWhen = ""; a.Proved() {
 		a.recordProof(r)
 		return
 	}
-	own, sound := a.own, hasProduct
-	if a.best != nil && a.condition() == "" {
-		own = a.best
-	}
+	own, sound := a.subject(), hasProduct
 	if own == a.best {
 		sound = accepted
 	}

@@ -16,7 +16,7 @@ import (
 // Describe prints what was built for the attempt: the types, each version's IR, and the product if there is one.
 func (a *Attempt) Describe() string {
 	var out strings.Builder
-	p := cmp.Or(a.best, a.own)
+	p := a.subject()
 	if p.encoding == nil {
 		return p.why(nil) + "\n"
 	}

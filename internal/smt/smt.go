@@ -45,6 +45,8 @@ const queryResources = 1_500_000
 type Solver struct {
 	// Spent counts the resources that checks have used. Unlike time, it does not depend on the machine's load.
 	Spent int
+	// PerQuery, if set, lowers what one check may spend.
+	PerQuery int
 
 	ctx        context.Context
 	executable string
@@ -157,7 +159,7 @@ func (s *Solver) Check(q Query) Reply {
 	}
 	commands, watched, options := s.state(q)
 	said := s.ask(fmt.Sprintf("%s(set-option :rlimit %d)\n(check-sat-assuming (%s))\n(set-option :rlimit 0)\n(get-info :reason-unknown)\n(get-info :rlimit)",
-		commands, min(cmp.Or(q.Resources, queryResources), queryResources), strings.Join(options, " ")))
+		commands, min(cmp.Or(q.Resources, queryResources), s.mostPerQuery()), strings.Join(options, " ")))
 	s.count(said)
 	reply := Reply{Answer: GaveUp}
 	switch {
@@ -202,8 +204,10 @@ func (s *Solver) state(q Query) (_ string, watched, options []string) {
 	return commands.String(), watched, options
 }
 
+func (s *Solver) mostPerQuery() int { return min(cmp.Or(s.PerQuery, queryResources), queryResources) }
+
 func (s *Solver) count(said string) {
-	total := s.counted + queryResources
+	total := s.counted + s.mostPerQuery()
 	if m := countPattern.FindStringSubmatch(said); m != nil {
 		_, _ = fmt.Sscan(m[1], &total)
 	}

@@ -14,7 +14,7 @@ import (
 // Prepare returns the thorough attempt at a pair, or nil if its code needs no proof.
 func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair) *relational.Attempt {
 	t.Helper()
-	if ledger.SameCode(pair) && prover.Restated(pair) {
+	if ledger.SameCode(pair) && prover.Restated(pair) && !prover.MessagesRead(pair) {
 		return nil
 	}
 	attempt, err := prover.Prepare(t.Context(), pair, relational.Thorough)
@@ -49,7 +49,7 @@ func textAround(c *project.Callable) string {
 		source, _ := c.Module.Project.Source(path)
 		lines := strings.Split(source, "\n")
 		if path == c.Module.Path {
-			lines = slices.Delete(lines, c.Node.Line-1, c.Node.EndLine)
+			lines = slices.Replace(lines, c.Node.Line-1, c.Node.EndLine, c.Name)
 		}
 		text.WriteString(path + "\n" + strings.Join(lines, "\n"))
 	}

@@ -127,10 +127,14 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 			return fmt.Sprintf("old with `%s` where new has `%s`", old, next)
 		case old != "...":
 			return fmt.Sprintf("the value of `%s` may differ", old)
+		case i == 1 && strings.HasPrefix(a.Name, "a0("):
+			return "what is called may differ"
+		case i > 1 && isCall(a.Name):
+			return fmt.Sprintf("argument %d may differ", i-1)
 		}
 		return fmt.Sprintf("operand %d may differ", i)
 	}
-	return "the operands may differ"
+	return "their earlier effects may differ"
 }
 
 // hiddenDifference says what tells apart two operations that are spelled alike for people.
@@ -214,6 +218,7 @@ func (s *search) arrival(side int, point *ir.Point) string {
 
 var (
 	placeholder          = regexp.MustCompile(`\ba(\d+)\b`)
+	isCall               = regexp.MustCompile(`^a0(\.\w+)?\(`).MatchString
 	placeholderOfHandled = regexp.MustCompile(`while handling a\d+`)
 )
 
