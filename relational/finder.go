@@ -3,6 +3,7 @@ package relational
 import (
 	"context"
 
+	"asbefore/internal/product"
 	"asbefore/internal/smt"
 	"asbefore/relational/internal/align"
 )
@@ -18,7 +19,7 @@ type finder struct {
 // ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
 func (f *finder) ready(p *plan) error {
 	if known := f.prover.options.Known; known != nil {
-		p.product = known(p.machines[0], p.machines[1])
+		f.give(p, known(p.machines[0], p.machines[1]))
 	} else if f.solver == nil {
 		z3, err := f.prover.options.Z3()
 		if err != nil {
@@ -28,6 +29,13 @@ func (f *finder) ready(p *plan) error {
 		f.solver.PerQuery = allowances[p.goal.effort].query
 	}
 	return nil
+}
+
+// give sets a plan's product, which may be nil. What it rests on is worth finding out only then.
+func (f *finder) give(p *plan, found *product.Product) {
+	if p.product = found; found != nil && p.goal.claim == nil {
+		p.needs = append(p.needs, f.prover.needsOf(p.goal, p.encoding)...)
+	}
 }
 
 // err returns why the solver stopped answering, unless that is because the time ran out.
@@ -55,7 +63,8 @@ func (f *finder) problem(p *plan) align.Problem {
 // align looks for a product: with the loops in step or, if deep, by the other strategies.
 func (f *finder) align(p *plan, budget int, deep bool) {
 	found, strategy, failure := align.Find(f.solver, budget, f.problem(p), deep)
-	p.product, p.strategy = withSidecars(found, p.lemmas), strategy
+	f.give(p, withSidecars(found, p.lemmas))
+	p.strategy = strategy
 	if p.failure == nil || found != nil || failure != nil && failure.Endless {
 		p.failure = failure
 	}

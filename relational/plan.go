@@ -194,7 +194,7 @@ func (p *Prover) search(f *finder, into *plan) error {
 			if err := f.ready(attempt); err != nil {
 				return err
 			}
-			text := fmt.Sprint(attempt.needsItself(), attempt.encoding.Old.Func, attempt.encoding.New.Func)
+			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
 			if tried[text] == nil {
 				if tried[text] = attempt; f.solver != nil {
 					f.align(attempt, min(f.solver.Spent+allowed.encoding, allowed.goal), false)
@@ -258,7 +258,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 		return attempt, err
 	}
 	attempt.cut(encoding)
-	attempt.needs, attempt.doubts = p.needsOf(g, encoding), encoding.Doubts
+	attempt.doubts = encoding.Doubts
 	return attempt, nil
 }
 

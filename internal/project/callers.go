@@ -259,7 +259,8 @@ func (u *Usage) addClass(class *Class) {
 		}
 	}
 	for _, site := range named.Sites {
-		if m, n := site.Module, site.Node; m.parents[n].Child("func") == n || m.isKept(n) && !m.inAnnotation(n) {
+		m, n := site.Module, site.Node
+		if m.parents[n].Child("func") == n || m.parents[n].Word("attr") == "_make" || m.isKept(n) && !m.inAnnotation(n) {
 			u.Sites = append(u.Sites, site)
 		}
 	}

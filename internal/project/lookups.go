@@ -133,7 +133,7 @@ func (s *syntax) lookup(n *pyast.Node) (owner *pyast.Node, names pattern, ok boo
 // addLookups notes a computed name that fits. One of which nothing is known counts only in the modules that are near.
 func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(*Module, *pyast.Node) bool) {
 	modules := slices.Clone(near)
-	for i := 1; i < len(name); i++ {
+	for i := 1; i < len(name) && !u.Hidden; i++ {
 		prefix, suffix := name[:i], name[i:]
 		for word, spellings := range map[string][]string{
 			prefix:       {`"` + prefix + `"`, `'` + prefix + `'`, prefix + "{", prefix + "%"},
@@ -153,7 +153,7 @@ func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(
 		if u.Hidden || slices.Index(modules, m) != i || p.files[m.Path] == nil || !p.files[m.Path].looksUpNames() {
 			continue
 		}
-		u.Hidden = m.Err != nil || m.tree.Any(func(n *pyast.Node) bool {
+		u.Hidden = m.Err != nil || slices.ContainsFunc(m.lookups, func(n *pyast.Node) bool {
 			owner, names, ok := m.lookup(n)
 			return ok && names.fits(name) && (i < len(near) || names != pattern{}) && mayOwn(m, owner)
 		})

@@ -26,6 +26,7 @@ type syntax struct {
 	writes         []write
 	mocks          []*pyast.Node            // the dotted names given to mock.patch
 	rebinds        map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
+	lookups        []*pyast.Node            // what may read attributes by computed names
 	exposers       []*pyast.Node            // what reads globals by computed names
 
 	assigned sync.Map // remembers assignedTo, by scope
@@ -111,6 +112,7 @@ func (s *syntax) indexAttribute(n *pyast.Node) {
 	s.attrs[attr] = append(s.attrs[attr], n)
 	switch {
 	case attr == "__dict__":
+		s.lookups = append(s.lookups, n)
 		s.indexNamespace(n, n.Child("value"))
 	case attr == "__globals__" || attr == "f_globals":
 		// Whose globals they are is unknown, so a write counts as one to any module that is kept, and to this one.
@@ -125,6 +127,9 @@ func (s *syntax) indexAttribute(n *pyast.Node) {
 
 func (s *syntax) indexCall(n *pyast.Node) {
 	callee, args := n.Child("func"), n.List("args")
+	if _, looksUp := lookups[callee.LastName()]; looksUp {
+		s.lookups = append(s.lookups, n)
+	}
 	switch name := callee.LastName(); {
 	case slices.Contains([]string{"setattr", "delattr", "__setattr__", "__delattr__"}, name) && len(args) > 0:
 		if whole := 2 + strings.Count(name, "set"); len(args) < whole && callee.Is("Attribute") {
