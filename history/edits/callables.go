@@ -65,7 +65,11 @@ func (l *Ledger) newEdit(c *project.Callable, pair *Pair) *Edit {
 // pairedEdit returns nil if the callable is as it was.
 func (l *Ledger) pairedEdit(pair *Pair) *Edit {
 	e, old, new := l.newEdit(pair.New, pair), pair.Old.Node, pair.New.Node
+	if marksOf(pair.Old) != marksOf(pair.New) {
+		e.obstruct(result.CodeSignature, "its decorators changed")
+	}
 	switch {
+	case len(e.Obstacles) > 0:
 	case l.namesake(pair.Old) != project.Value(pair.New):
 		l.checkOwnClass(e)
 	case pair.Old.Module.Path != e.Path && !l.sameCode(pair):
@@ -80,6 +84,16 @@ func (l *Ledger) pairedEdit(pair *Pair) *Edit {
 		}
 	}
 	return e
+}
+
+// marksOf lists the decorators that change nothing of a call, which is all that a proof sees, yet are acted on.
+func marksOf(c *project.Callable) (marks string) {
+	for _, decorator := range c.Node.List("decorator_list") {
+		if v := c.Module.Resolve(decorator); project.IsExternal(v, "abc.abstractmethod", "typing.no_type_check") {
+			marks += project.ExternalName(v)
+		}
+	}
+	return marks
 }
 
 // Source returns the lines of a def, with its decorators, and the number of the first.

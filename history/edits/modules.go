@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -291,5 +292,5 @@ func textOutside(m *project.Module, callables []*Edit) (text string) {
 			}
 		}
 	}
-	return fmt.Sprintf("%q", slices.DeleteFunc(lines, func(line string) bool { return line == "" }))
+	return fmt.Sprintf("%q", slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }))
 }

@@ -32,7 +32,7 @@ func (c *comparison) changedName(old, new *outline, name string) {
 		c.differs("%s %s, and code may look it up by name", name, what)
 	case len(c.importsOf(after, name)) > 0:
 		c.differs("%s %s, and %s imports it", name, what, c.importsOf(after, name)[0].Module.Path)
-	case !gone && len(before.Uses(name)) == 0 && !isImport(old, name):
+	case !gone && !slices.ContainsFunc(before.Uses(name), isRead) && !isImport(old, name):
 		c.differs("%s %s, and no code shows what reads it", name, what)
 	case c.settleByUsers(before, after, name):
 		return
@@ -41,6 +41,8 @@ func (c *comparison) changedName(old, new *outline, name string) {
 	}
 	c.edit.names = append(c.edit.names, name)
 }
+
+func isRead(site project.Site) bool { return site.Node.Word("ctx") != "Store" }
 
 func bindersOf(o *outline, name string) []step {
 	return slices.DeleteFunc(slices.Clone(o.steps), func(s step) bool { return !slices.Contains(s.binds, name) })

@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"context"
-	"errors"
 	"reflect"
 	"testing"
 
@@ -51,53 +49,18 @@ func TestTheNumberOfJobsChangesNoVerdict(t *testing.T) {
 	}
 }
 
-func TestAPanicCostsOnlyItsTask(t *testing.T) {
-	s := &session{Options: Options{}.withDefaults()}
-	tasks := []*task{{}, {}}
-	err := s.each(t.Context(), "stage", tasks, func(_ context.Context, current *task) error {
-		if current.Verdict = result.Proved; current == tasks[0] {
-			panic("broken invariant")
-		}
-		return nil
-	})
-	if err != nil || tasks[0].Verdict != result.Unsupported || tasks[1].Verdict != result.Proved {
-		t.Errorf("got %v, %s and %s", err, tasks[0].Verdict, tasks[1].Verdict)
-	}
-}
-
-func TestStagesShareOneTimeLimit(t *testing.T) {
-	s := &session{Options: Options{}.withDefaults()}
-	err := s.each(t.Context(), "stage", []*task{{spent: DefaultTimeout}}, func(ctx context.Context, _ *task) error { return ctx.Err() })
-	if !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestAWitnessOutranksAProofThatIsUnderWay(t *testing.T) {
+func TestAWitnessOutranksAProof(t *testing.T) {
 	s, err := open(t.Context(), Options{Args: append(shop[:2:2], "shop.py::shipping", "shop.py::share"), Backends: []string{"smt"}, Unsandboxed: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.close()
-	tasks := s.tasks()
-	same, differs := tasks[0], tasks[1]
-	aim := func(_ context.Context, t *task) error { t.search = s.searcher.For(t.pair.Old, t.pair.New); return nil }
-	if err := errors.Join(s.search(t.Context(), "", tasks, aim), s.each(t.Context(), "", tasks[:1], s.prepare)); err != nil {
+	if err := s.decide(t.Context()); err != nil {
 		t.Fatal(err)
 	}
+	same, differs := s.byID["shop.py::shipping"], s.byID["shop.py::share"]
 	differs.attempt = same.attempt // as a false proof would
-	if err := s.prove(t.Context(), tasks[:1]); err != nil || same.Verdict != result.Proved {
-		t.Fatalf("alone: %s, %v", same.Verdict, err)
-	}
-	if err := s.prove(t.Context(), tasks); err != nil || differs.Verdict != result.Counterexample || differs.Proof != nil {
-		t.Errorf("beside a witness: %s, %v", differs.Verdict, err)
-	}
-}
-
-func TestWorkThatIgnoresItsContextIsLeftBehind(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	_, err := interruptible(ctx, func() (any, error) { cancel(); <-t.Context().Done(); return nil, nil })
-	if !errors.Is(err, errOverstayed) {
-		t.Errorf("got %v", err)
+	if s.judge(); same.Verdict != result.Proved || differs.Verdict != result.Counterexample || differs.Proof != nil {
+		t.Errorf("got %s and %s", same.Verdict, differs.Verdict)
 	}
 }

@@ -1,0 +1,104 @@
+package edits_test
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"asbefore/history/edits"
+	"asbefore/internal/project"
+	"asbefore/internal/project/projecttest"
+	"asbefore/relational"
+)
+
+var edit = regexp.MustCompile(`(?s)«(.*?)→(.*?)»`)
+
+// compare reads both revisions from one text, in which «a→b» is a in the old one and b in the new.
+func compare(t testing.TB, text string) (c *edits.Ledger, old, new *project.Project) {
+	t.Helper()
+	old, new = projecttest.Load(t, edit.ReplaceAllString(text, "$1")+"\n"), projecttest.Load(t, edit.ReplaceAllString(text, "$2")+"\n")
+	c, err := edits.Compare(old, new)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, old, new
+}
+
+func read(t testing.TB, text string, selectors ...string) (*edits.Ledger, []*edits.Edit) {
+	t.Helper()
+	l, _, _ := compare(t, text)
+	all, err := l.Read(t.Context(), selectors)
+	if err != nil {
+		t.Fatalf("%v, in:\n%s", err, text)
+	}
+	return l, all
+}
+
+var marks = map[edits.Inertness]string{
+	edits.Layout: "layout", edits.Descriptions: "described", edits.Addition: "added", edits.Tests: "test",
+	edits.Documentation: "docs", edits.Tooling: "tool",
+}
+
+// summary lists the edits. An inert one has its reason, one with an obstacle a "!", and one that may fail on import a "?".
+func summary(all []*edits.Edit) string {
+	var parts []string
+	for _, e := range all {
+		text := strings.TrimSuffix(strings.TrimPrefix(e.ID(), "m.py::"), "::<file>")
+		switch {
+		case e.Inert != "":
+			text += "=" + marks[e.Inert]
+		case len(e.Obstacles) > 0:
+			text += "!"
+		case e.MayFail != "":
+			text += "?"
+		}
+		for _, user := range e.Users {
+			text += "+" + user.New.Name
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, " ")
+}
+
+// checkOpen fails unless each case has an edit that neither its fingerprints nor the prover would settle.
+func checkOpen(t *testing.T, cases []string) {
+	t.Helper()
+	for _, text := range cases {
+		l, all := read(t, text)
+		unproved := func(pair *edits.Pair) bool { return !l.SameCode(pair) && !hasProduct(t, l, pair) }
+		if !slices.ContainsFunc(all, func(e *edits.Edit) bool {
+			return e.Inert == "" && (len(e.Obstacles) > 0 || e.MayFail != "" || e.Pair != nil && unproved(e.Pair) || slices.ContainsFunc(e.Users, unproved))
+		}) {
+			t.Errorf("nothing is open of %q, in:\n%s", summary(all), text)
+		}
+	}
+}
+
+// checkSettled fails if a case has an edit that needs a prover, or that nothing could settle.
+func checkSettled(t *testing.T, cases []string) {
+	t.Helper()
+	for _, text := range cases {
+		l, all := read(t, text)
+		for _, e := range all {
+			if e.Inert == "" && (len(e.Obstacles)+len(e.Users) > 0 || e.Pair != nil && !l.SameCode(e.Pair)) {
+				t.Errorf("%s is open (%v), in:\n%s", summary([]*edits.Edit{e}), e.Obstacles, text)
+			}
+		}
+	}
+}
+
+func hasProduct(t *testing.T, l *edits.Ledger, pair *edits.Pair) bool {
+	t.Helper()
+	z3 := func() (string, error) { return exec.LookPath("z3") }
+	prover, err := relational.New(relational.Options{Python: projecttest.Python(t), Ledger: l, Z3: z3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	attempt, err := prover.Prepare(t.Context(), pair, relational.Thorough)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return attempt.Basis() != nil
+}
