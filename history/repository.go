@@ -17,6 +17,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"asbefore/internal/sandbox"
 )
 
 // repository reads a git repository through go-git's storage layer. The layer
@@ -25,7 +27,7 @@ type repository struct {
 	start    string // the folder where the search for the repository began
 	workTree string // "" if bare
 	common   string // the git folder that all linked worktrees share
-	cloned   bool   // common is our own temporary clone
+	remove   func() // set if common is our own temporary clone
 	partial  bool
 	shallow  []string // commits whose parents were cut off
 
@@ -101,12 +103,12 @@ func checkFormat(gitFolder string) error {
 
 // clone fetches a repository into a temporary folder.
 func clone(ctx context.Context, address string) (*repository, error) {
-	folder, err := os.MkdirTemp("", "asbefore-clone-")
+	folder, remove, err := sandbox.TempFolder("asbefore-clone-")
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	if _, err := git.PlainCloneContext(ctx, folder, true, &git.CloneOptions{URL: address, Tags: git.AllTags}); err != nil {
-		_ = os.RemoveAll(folder)
+		remove()
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		message := fmt.Sprintf("cannot clone %s: %s; check the URL, or clone it with git and give --repo the folder", address, strings.TrimRight(cause, ": "))
 		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
@@ -114,13 +116,13 @@ func clone(ctx context.Context, address string) (*repository, error) {
 		}
 		return nil, errors.New(message)
 	}
-	return load(&repository{start: folder, cloned: true}, folder)
+	return load(&repository{start: folder, remove: remove}, folder)
 }
 
 func (r *repository) close() {
 	r.objects.close()
-	if r.cloned {
-		_ = os.RemoveAll(r.common)
+	if r.remove != nil {
+		r.remove()
 	}
 }
 

@@ -75,7 +75,7 @@ func (r *repository) lookUp(name string) (plumbing.Hash, error) {
 		}
 	}
 	if hash, found := r.reference("refs/remotes/origin/" + name); found {
-		if r.cloned {
+		if r.remove != nil {
 			return hash, nil
 		}
 		return hash, fmt.Errorf("unknown revision %q: there is no such local branch; write origin/%[1]s", name)

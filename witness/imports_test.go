@@ -95,3 +95,17 @@ assert "pkg.a" not in sys.modules
 		}
 	}
 }
+
+func TestTheSearchFindsDataFilesBesideTheProjectsRoot(t *testing.T) {
+	for source, want := range map[string]int{
+		`def f(): return open("data/word.txt").read()`:      1,
+		`def f(): return open("data/word.txt", "a").tell()`: 0, // it would write in the project
+		`def f(): return open("pyproject.toml").read()`:     0,
+	} {
+		s, old, new := importSearcher(t, source+"\n== data/word.txt\n-a\n+bb\n== pyproject.toml\n-a\n+b\n")
+		out := s.For(old.Module("m.py").Callable("f"), new.Module("m.py").Callable("f")).Quick(t.Context())
+		if len(out.Witnesses) != want {
+			t.Errorf("%s: %+v", source, out)
+		}
+	}
+}

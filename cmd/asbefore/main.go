@@ -15,11 +15,13 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"asbefore/internal/contract"
 	"asbefore/internal/result"
+	"asbefore/internal/sandbox"
 	"asbefore/reports"
 )
 
@@ -39,6 +41,10 @@ const (
 	heapGrowth = 200
 	// softMemoryLimit is the heap near which it collects more often.
 	softMemoryLimit = 1400 << 20
+
+	// After a signal, the command has windingDown to end by itself. Then clearingUp goes to what it left.
+	windingDown = 500 * time.Millisecond
+	clearingUp  = 150 * time.Millisecond
 )
 
 func main() {
@@ -51,9 +57,29 @@ func main() {
 	os.Exit(run())
 }
 
-func run() (code int) {
+// run returns soon after a signal, whether or not the command has noticed it.
+func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	defer sandbox.Reap(clearingUp)
+	ended := make(chan int, 1)
+	go func() { ended <- execute(ctx) }()
+	select {
+	case code := <-ended:
+		if ctx.Err() == nil {
+			return code
+		}
+	case <-ctx.Done():
+		select {
+		case <-ended:
+		case <-time.After(windingDown):
+		}
+	}
+	fmt.Fprintln(os.Stderr, "asbefore: interrupted")
+	return int(statusFailed)
+}
+
+func execute(ctx context.Context) (code int) {
 	defer func() {
 		// Go's own status for a panic is 2, which a script would read as a verdict.
 		if cause := recover(); cause != nil {
@@ -65,8 +91,7 @@ func run() (code int) {
 	switch err := rootCommand().ExecuteContext(ctx); {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "asbefore: interrupted")
+	case ctx.Err() != nil: // run says so
 	case errors.As(err, &silent):
 		return int(silent)
 	default:

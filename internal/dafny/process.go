@@ -26,11 +26,11 @@ var monoSettings = []string{"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nurser
 
 // run has Dafny check a program that holds some number of goals.
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
-	folder, err := os.MkdirTemp("", "asbefore-dafny-")
+	folder, remove, err := sandbox.TempFolder("asbefore-dafny-")
 	if err != nil {
 		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
-	defer os.RemoveAll(folder)
+	defer remove()
 	if err := os.WriteFile(filepath.Join(folder, ProductFile), []byte(text), 0o644); err != nil {
 		return transcript{}, err
 	}
@@ -50,7 +50,6 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
 	} else if err == nil {
 		_ = cmd.Wait()
-		_ = cmd.Cancel() // Dafny can exit and leave its solver running
 	}
 
 	t := transcript{status: cmd.ProcessState.ExitCode(), output: watch.output.String(), limit: limits.PerGoal}

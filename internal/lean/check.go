@@ -33,14 +33,11 @@ const (
 
 // Check compiles and audits each goal on its own.
 func (l *Lean) Check(ctx context.Context, goals []backend.Goal, limits backend.Limits) ([]backend.Outcome, error) {
-	scratch, err := os.MkdirTemp("", "asbefore-lean-")
+	scratch, remove, err := sandbox.TempFolder("asbefore-lean-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	if scratch, err = filepath.Abs(scratch); err != nil {
-		return nil, err
-	}
+	defer remove()
 	library, err := l.library(ctx, scratch)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), err)

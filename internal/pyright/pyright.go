@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"asbefore/internal/result"
+	"asbefore/internal/sandbox"
 )
 
 const program = "basedpyright"
@@ -49,7 +50,7 @@ func Run(ctx context.Context, executable, python, root string, files []string) (
 		args = append(args, "./"+file) // so that it cannot be taken for a flag
 	}
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, executable, args...)
+	cmd := sandbox.Tie(exec.CommandContext(ctx, executable, args...))
 	cmd.Dir, cmd.Stderr = root, &stderr
 	stdout, err := cmd.Output()
 	complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")

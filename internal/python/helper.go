@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"asbefore/internal/sandbox"
 )
 
 var (
@@ -41,7 +43,7 @@ type helper struct {
 	busy atomic.Int64 // how many requests it has, with those that wait
 
 	mu      sync.Mutex
-	cmd     *exec.Cmd
+	cmd     *sandbox.Cmd
 	in      io.WriteCloser
 	out     *json.Decoder
 	stderr  bytes.Buffer
@@ -50,7 +52,7 @@ type helper struct {
 
 // startHelper returns once the interpreter has described itself.
 func startHelper(ctx context.Context, executable string, info *Info) (_ *helper, err error) {
-	h := &helper{cmd: exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, describeSource, WireSource, probeSource, helperSource)}
+	h := &helper{cmd: sandbox.Tie(exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, describeSource, WireSource, probeSource, helperSource))}
 	h.cmd.Stderr = &h.stderr
 	if h.in, err = h.cmd.StdinPipe(); err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	policy, argv := v.command(project, scratch, module)
 	p, err := v.runner.start(policy, argv, scratch)
 	if err != nil {
-		remove(scratch)
+		_ = sandbox.Remove(scratch)
 		return nil, fmt.Errorf("cannot start Python under the sandbox %q: %w", v.runner.Sandbox, err)
 	}
 	var hello struct {
@@ -159,7 +159,7 @@ func (r *Runner) start(policy sandbox.Policy, argv []string, scratch string) (*P
 		<-ctx.Done()
 		_ = cmd.Cancel() // also where the first process has gone by itself and left others
 		_ = cmd.Wait()
-		remove(scratch)
+		_ = sandbox.Remove(scratch)
 	})
 	return p, nil
 }

@@ -2,25 +2,12 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"asbefore/internal/project"
 )
-
-// media are the extensions of files that are often large and that importing does not read.
-var media = []string{".gif", ".ico", ".ipynb", ".jpeg", ".jpg", ".mov", ".mp4", ".pdf", ".png", ".psd", ".svg", ".webp"}
-
-// epoch is the time of every copied file, so that it cannot tell the revisions apart.
-var epoch = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // Revision is a snapshot that processes can import. It is copied to disk when the first one starts.
 type Revision struct {
@@ -62,36 +49,4 @@ func (v *Revision) Folder(ctx context.Context) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-}
-
-func (v *Revision) copy() error {
-	if err := os.MkdirAll(filepath.Join(v.folder, "cache"), 0o700); err != nil {
-		return err
-	}
-	return fs.WalkDir(v.project.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if err := v.runner.ctx.Err(); err != nil {
-			return err
-		}
-		local, err := filepath.Localize(name)
-		if err != nil {
-			return err
-		}
-		to := filepath.Join(v.folder, "project", local)
-		switch {
-		case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "__pycache__"):
-			return fs.SkipDir
-		case entry.IsDir():
-			return os.MkdirAll(to, 0o700)
-		case slices.Contains(media, strings.ToLower(path.Ext(name))):
-			return nil
-		}
-		data, err := fs.ReadFile(v.project.FS, name)
-		if err != nil {
-			return nil // a partial clone lacks it, or it is a link to nowhere: code that needs it fails for itself
-		}
-		return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, epoch, epoch))
-	})
 }

@@ -17,10 +17,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"asbefore/internal/python"
 	"asbefore/internal/sandbox"
 )
+
+// manyFiles is the size of a copy for whose removal Close does not wait.
+const manyFiles = 1000
 
 //go:embed boot/*.py
 var boot embed.FS
@@ -56,6 +60,9 @@ type Runner struct {
 	python string
 	paths  pythonPaths
 	folder string
+	remove func()
+	files  atomic.Int64 // how many were copied
+	twins  sync.Map     // from a file's name and hash to its *twin
 }
 
 // New makes a Runner. Its processes end with ctx; Close removes its files.
@@ -91,10 +98,7 @@ func inCI() bool {
 
 // install writes our scripts, and their compiled form, which each process would otherwise make for itself.
 func (r *Runner) install(options Options) (err error) {
-	if r.folder, err = os.MkdirTemp("", "asbefore-run-"); err != nil {
-		return err
-	}
-	if r.folder, err = filepath.EvalSymlinks(r.folder); err != nil {
+	if r.folder, r.remove, err = sandbox.TempFolder("asbefore-run-"); err != nil {
 		return err
 	}
 	return compile(options, func(name string, contents []byte) error {
@@ -141,19 +145,10 @@ func compile(options Options, write func(name string, contents []byte) error) er
 func (r *Runner) Close() {
 	r.cancel()
 	r.busy.Wait()
-	remove(r.folder)
-}
-
-// remove deletes a folder in which the project's code may have taken permissions away.
-func remove(folder string) {
-	if os.RemoveAll(folder) == nil {
-		return
+	switch {
+	case r.files.Load() > manyFiles:
+		go r.remove() // which takes seconds on some disks, and goes on after this program has ended
+	case r.remove != nil:
+		r.remove()
 	}
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(folder)
 }

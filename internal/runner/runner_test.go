@@ -148,3 +148,27 @@ func TestCIRefusesToRunWithoutASandbox(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRevisionsShareOnlyEqualFiles(t *testing.T) {
+	r, err := New(t.Context(), Options{Python: projecttest.Python(t), Script: evaluator, Sandbox: sandbox.Landlock})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	files := map[string][]os.FileInfo{}
+	for _, side := range []string{"old", "new"} {
+		p := projecttest.Load(t, "-- m.py --\n'"+side+"'\n-- pkg/logo.png --\nlogo\n-- docs/large.png --\nlarge\n")
+		folder, err := r.Revision(side, p, nil).Folder(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range []string{"m.py", "pkg/logo.png", "docs/large.png"} {
+			if info, err := os.Stat(filepath.Join(folder, name)); err == nil {
+				files[name] = append(files[name], info)
+			}
+		}
+	}
+	if code, logo := files["m.py"], files["pkg/logo.png"]; len(files) != 2 || os.SameFile(code[0], code[1]) || !os.SameFile(logo[0], logo[1]) {
+		t.Errorf("copied %v", files)
+	}
+}

@@ -30,7 +30,7 @@ var runtimes = []string{"/etc/mono", "/etc/dotnet", "/proc"}
 // Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
 // It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
 // can write, and beside the system it reads only this executable, its own installation and those of the helpers, which are executables.
-func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *exec.Cmd {
+func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *Cmd {
 	kind, policy := None, Policy{Env: os.Environ()}
 	if confined {
 		kind, policy = Strongest(), Policy{Env: []string{"HOME=" + folder}}

@@ -85,7 +85,7 @@ func (k Kind) Gaps() string {
 }
 
 // Command prepares a program, named by its absolute path. When ctx ends, so does all that the program started.
-func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *exec.Cmd {
+func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *Cmd {
 	var cmd *exec.Cmd
 	switch k {
 	case Bubblewrap:
@@ -97,10 +97,9 @@ func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *exec.
 	}
 	cmd.Env = append([]string{"PATH=/usr/bin:/bin"}, policy.Env...)
 	cmd.Dir = "/"
-	// A session of its own keeps the program from the terminal, and lets one signal reach its children.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return cmd
+	tied := Tie(cmd)
+	tied.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also keeps the program from the terminal
+	return tied
 }
 
 func bubblewrapArgs(policy Policy) []string {

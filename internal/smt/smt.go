@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"asbefore/internal/library"
+	"asbefore/internal/sandbox"
 	"asbefore/internal/term"
 )
 
@@ -50,7 +51,7 @@ type Solver struct {
 
 	ctx        context.Context
 	executable string
-	cmd        *exec.Cmd
+	cmd        *sandbox.Cmd
 	in         io.WriteCloser
 	out        *bufio.Reader
 	printer    *Printer
@@ -86,7 +87,7 @@ func (s *Solver) Close() {
 }
 
 func (s *Solver) start() (err error) {
-	s.cmd = exec.CommandContext(s.ctx, s.executable, "-in", "-smt2", "-memory:2048")
+	s.cmd = sandbox.Tie(exec.CommandContext(s.ctx, s.executable, "-in", "-smt2", "-memory:2048"))
 	if s.in, err = s.cmd.StdinPipe(); err != nil {
 		return err
 	}

@@ -70,7 +70,9 @@ class Owner:
         if spec is not None and spec.origin is None and spec.submodule_search_locations is not None:
             # Other distributions may share a namespace package.
             portions = [os.path.join(place, name.rpartition(".")[2]) for place in installed if not self.holds(place)]
-            shared = [at for at in portions if os.path.isdir(at) and not os.path.exists(os.path.join(at, "__init__.py"))]
+            shared = [
+                at for at in portions if os.path.isdir(at) and not os.path.exists(os.path.join(at, "__init__.py"))
+            ]
             spec.submodule_search_locations = list(dict.fromkeys([*spec.submodule_search_locations, *shared]))
         return spec
 

@@ -19,7 +19,9 @@ MACHINERY = frozenset(
 
 
 def spellable(name: object) -> bool:
-    return isinstance(name, str) and all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split("."))
+    return isinstance(name, str) and all(
+        part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")
+    )
 
 
 class Notes(Values):
@@ -28,7 +30,9 @@ class Notes(Values):
         scopes = [vars(module) for module in self.recorder.loaded().values()]
         found = [value for scope in scopes for value in scope.values() if is_a(value, (type, types.FunctionType))]
         found = [value for value in found if self.owns(value)]
-        found += [item for cls in found if is_a(cls, type) for item in vars(cls).values() if is_a(item, types.FunctionType)]
+        found += [
+            item for cls in found if is_a(cls, type) for item in vars(cls).values() if is_a(item, types.FunctionType)
+        ]
         return sorted({title(value) for value in found})
 
     def members(self, place: Place, cls: Any) -> None:

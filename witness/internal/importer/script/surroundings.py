@@ -24,7 +24,8 @@ CHANNELS = {
     ),
     "log": (
         "what importing logs",
-        "import importlib, logging.handlers, sys\nlogging.root.addHandler(kept := logging.handlers.BufferingHandler(999))\n"
+        "import importlib, logging.handlers, sys\n"
+        "logging.root.addHandler(kept := logging.handlers.BufferingHandler(999))\n"
         "AGAIN\n[(record.levelname, record.getMessage()) for record in kept.buffer]",
     ),
 }

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, monitor, reach, replay, trial
+from . import effects, hints, limits, monitor, reach, replay, trial, workdir
 from .aim import Aim, definitions
 
 Json = dict[str, Any]
@@ -183,6 +183,7 @@ class Server:
 
 
 def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
+    workdir.linked(project + os.sep)  # found here once, and not by every child
     server = Server(module, project)
     while True:
         answers = server.answer(receive())

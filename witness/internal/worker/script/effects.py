@@ -10,7 +10,7 @@ import time
 import warnings
 from typing import Any
 
-from . import limits
+from . import limits, workdir
 from .aim import Aim
 
 MOST_OUTPUT = 1 << 20
@@ -64,7 +64,7 @@ class Guard:
             for path in args[: writes or 1]:
                 self._use(path, writes > 0)
             if event == "open" and isinstance(args[0], (str, bytes, os.PathLike)):
-                name = os.path.normpath(os.fsdecode(args[0]))
+                name = os.path.normpath(workdir.resolved(os.fsdecode(args[0]), self.project))
                 if name.startswith(self.project) and not name.endswith((".py", ".pyc")):
                     self.opened.add(name.removeprefix(self.project))
 
@@ -73,7 +73,7 @@ class Guard:
             if _opens_a_bare_number():
                 self._refuse("a file descriptor")
         elif path is None or isinstance(path, (str, bytes, os.PathLike)):
-            name = os.fsdecode(path or ".")
+            name = workdir.resolved(os.fsdecode(path or "."), self.project)
             if "\0" in name or name == os.devnull or _importing():
                 return
             inside = (os.path.abspath(name) + os.sep).startswith(self.scratch)
@@ -131,14 +131,14 @@ class Effects(logging.Handler):
     def __init__(self, aim: Aim) -> None:
         super().__init__()
         self.aim = aim
+        self.folder = tempfile.mkdtemp()
+        workdir.enter(self.folder, aim.project)
         self.guard = Guard(aim)
         self.stdout, self.stderr = Stream(), Stream()
         self.logged: list[str] = []
         self.warned: list[tuple[str, str, str]] = []
         self.environ = dict(os.environ)
         self.raw_environ = dict(vars(os.environ)["_data"])
-        self.folder = tempfile.mkdtemp()
-        os.chdir(self.folder)
         logging.root.addHandler(self)
         logging.root.setLevel(logging.DEBUG)
         warnings.simplefilter("always")
@@ -165,7 +165,7 @@ class Effects(logging.Handler):
         if self.guard.used_folder:
             shutil.rmtree(self.folder, ignore_errors=True)
             os.makedirs(self.folder, exist_ok=True)
-            os.chdir(self.folder)
+            workdir.enter(self.folder, self.aim.project)
         if vars(os.environ)["_data"] != self.raw_environ:
             os.environ.clear()
             os.environ.update(self.environ)
@@ -194,6 +194,9 @@ class Effects(logging.Handler):
     def _files(self) -> str:
         contents = []
         for folder, folders, files in os.walk(self.folder):
+            if folder == self.folder:
+                linked = workdir.linked(self.aim.project)
+                folders, files = ([name for name in names if name not in linked] for names in (folders, files))
             contents += [(os.path.relpath(os.path.join(folder, name), self.folder), b"/") for name in folders]
             for path in (os.path.join(folder, name) for name in files):
                 if os.path.isfile(path) and os.access(path, os.R_OK):

@@ -1,12 +1,12 @@
 """Run a finished witness as a reader would, and show only what the reader would see."""
 
 import ast
-import os
 import sys
 import tempfile
 from types import FrameType
 from typing import Any
 
+from . import workdir
 from .aim import SNIPPET, Aim
 from .effects import Guard, Stream
 from .limits import Exhausted
@@ -21,7 +21,7 @@ CHANCE = frozenset({"random", "getrandbits", "urandom", "getpid", "id", "perf_co
 def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
     *setup, last = ast.parse(source).body
     assert isinstance(last, ast.Expr), source
-    os.chdir(tempfile.mkdtemp())
+    workdir.enter(tempfile.mkdtemp(), aim.project)
     stdout, guard = Stream(), Guard(aim)
     sys.stdout = stdout.text
     tracer = Tracer(aim, guard, records=False)

@@ -1,0 +1,42 @@
+"""Let code that expects to run in the project's root find its data files from a snippet's own folder."""
+
+import functools
+import os
+import re
+import sys
+import types
+
+# A call that reads these would differ with each release, whatever the code.
+OF_TOOLS = re.compile(r"^\.|^(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$")
+
+
+@functools.cache
+def linked(project: str) -> frozenset[str]:
+    """Return the entries of the project's root with which a string in its imported code starts a path."""
+    modules = [module for module in list(sys.modules.values()) if type(module) is types.ModuleType]
+    files = {file for module in modules if (file := str(vars(module).get("__file__"))).startswith(project)}
+    paths: set[tuple[str, str]] = set()
+    for file in files:
+        with open(file, errors="replace") as source:
+            paths.update(re.findall(r"""["'](?:\./)?([\w.-]+)(/|(?=["']))""", source.read()))
+    return frozenset(
+        name
+        for name in os.listdir(project)
+        if not OF_TOOLS.search(name)
+        and project + name not in files
+        and ((name, "/") in paths or (name, "") in paths and not os.path.exists(f"{project}{name}/__init__.py"))
+    )
+
+
+def enter(folder: str, project: str) -> None:
+    """Make an empty folder the working directory, with links to those entries."""
+    os.chdir(folder)
+    for name in linked(project):
+        os.symlink(project + name, name)
+
+
+def resolved(path: str, project: str) -> str:
+    """Return the project's own name for a path that leads through one of the links."""
+    normal = os.path.normpath(path)
+    first = normal.partition(os.sep)[0]
+    return project + normal if os.path.islink(first) and first in linked(project) else path
