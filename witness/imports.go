@@ -64,6 +64,7 @@ type importCheck struct {
 	session  *importer.Session
 	targets  [sides]importer.Target
 	name     string
+	wayIn    string // what to import first, if even the old version cannot be the first import
 }
 
 // CheckImport imports a module in both revisions, as the first import of a fresh process. An import that ctx cuts
@@ -89,18 +90,42 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	if c.out.Unsteady = c.out.Unsteady || ctx.Err() != nil; len(c.out.Witnesses) > 0 {
 		c.out.Doubt = ""
 	}
+	for i := range c.out.Witnesses {
+		if w := &c.out.Witnesses[i]; c.wayIn != "" {
+			w.Setup = strings.TrimSuffix("import "+c.wayIn+"; "+w.Setup, "; ")
+		}
+	}
 	return c.out, err
 }
 
 func (c *importCheck) ask(ctx context.Context, seed int, do, code string) ([sides]importer.Answer, error) {
-	return c.session.Ask(ctx, c.targets, seed, importer.Request{Do: do, Name: c.name, Code: code})
+	request := importer.Request{Do: do, Name: c.name, Code: code}
+	if c.wayIn != "" {
+		request.Name, request.Then = c.wayIn, c.name
+	}
+	return c.session.Ask(ctx, c.targets, seed, request)
+}
+
+// enter imports the module. One whose old version is caught in a cycle is reached as its users must reach it.
+func (c *importCheck) enter(ctx context.Context) ([sides]importer.Answer, error) {
+	first, err := c.ask(ctx, 0, "import", "")
+	if c.wayIn = first[oldSide].WayIn; err != nil || c.wayIn == "" {
+		return first, err
+	}
+	second, err := c.ask(ctx, 0, "import", "")
+	if second[oldSide].Problem != "" {
+		c.wayIn = ""
+		return first, err
+	}
+	c.out.Notes = append(c.out.Notes, fmt.Sprintf("the old %s imports only after %s, because of a cycle", c.name, c.wayIn))
+	return second, err
 }
 
 func (c *importCheck) run(ctx context.Context) error {
 	if c.name == "" {
 		return c.runScript(ctx, fmt.Sprintf("runpy.run_path(%q, run_name=\"__main__\")", c.Path))
 	}
-	first, err := c.ask(ctx, 0, "import", "")
+	first, err := c.enter(ctx)
 	if err != nil {
 		return err
 	}

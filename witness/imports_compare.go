@@ -148,7 +148,10 @@ func conflict(old, new importer.Observation, answers [sides]importer.Answer) boo
 
 // rank puts the plainest first. A digest stands for a long value.
 func (m mismatch) rank() int {
-	rank := len(m.Code[0]) + len(m.Seen)/2
+	rank := len(m.Subject)
+	if !m.unpaired {
+		rank += (len(m.Code[0]) + len(m.Seen)) / 2
+	}
 	if m.File != "" || m.Module == "" && m.Name != "" { // another module's, or what a star import gives
 		rank += 1000
 	}

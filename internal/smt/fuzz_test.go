@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"asbefore/internal/sandbox"
 	"asbefore/internal/term"
 )
 
@@ -26,7 +27,7 @@ func FuzzReply(f *testing.F) {
 	query := Query{Watch: []*term.Term{a, term.Lt(a, b)}, Optional: []*term.Term{term.Lt(b, a)}, Bare: true}
 	f.Fuzz(func(t *testing.T, first, second string) {
 		said := first + "\nasbefore-end\n" + second + "\nasbefore-end\n"
-		s := &Solver{ctx: t.Context(), cmd: &exec.Cmd{}, in: discard{io.Discard}, out: bufio.NewReader(strings.NewReader(said)), printer: NewPrinter()}
+		s := &Solver{ctx: t.Context(), cmd: &sandbox.Cmd{Cmd: &exec.Cmd{}}, in: discard{io.Discard}, out: bufio.NewReader(strings.NewReader(said)), printer: NewPrinter()}
 		switch reply := s.Check(query); reply.Answer {
 		case Impossible:
 			if !strings.HasPrefix(first, "unsat") || slices.ContainsFunc(reply.Needed, func(fact *term.Term) bool { return fact != query.Optional[0] }) {

@@ -58,10 +58,9 @@ HARMLESS: set[str] = set()
 class Failure(Exception):
     """The module does not import. The message gives the cause and the remedy."""
 
-    def __init__(self, message: str, error: str, blame: str) -> None:
+    def __init__(self, message: str, error: str, blame: str, way_in: str) -> None:
         super().__init__(message)
-        self.error = error  # the name of the exception's class
-        self.blame = blame  # "code", "environment", or "" for either
+        self.reply = {"Problem": message, "Error": error, "Blame": blame, "WayIn": way_in}
 
 
 class Absent(type):
@@ -138,7 +137,8 @@ class Importer:
                 remedy = self._supply(error, name)
                 if remedy is None or remedy in self.supplied or len(self.supplied) == MOST_REMEDIES:
                     blame = "environment" if remedy else self.blame(error)
-                    raise Failure(self._explain(error, blame), type(error).__qualname__, blame) from None
+                    message = self._explain(error, blame)
+                    raise Failure(message, type(error).__qualname__, blame, _closes_cycle(error)) from None
                 self.supplied.append(remedy)
             _forget(self.project)
             self.restarted()
@@ -222,6 +222,12 @@ def _missing(error: BaseException) -> tuple[str, str]:
     if found := re.match(r"(?:partially initialized )?module '([\w.]+)' has no attribute '(\w+)'", str(error)):
         return found[1], found[2]
     return "", ""
+
+
+def _closes_cycle(error: BaseException) -> str:
+    """Return the module that needed one which was still being imported, if that is what went wrong."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "<module>"]
+    return str(frames[-1].f_globals.get("__name__")) if frames and "partially initialized" in str(error) else ""
 
 
 def _import_alone(name: str) -> ModuleType:

@@ -39,6 +39,7 @@ func Scripts() map[string]fs.FS {
 type Request struct {
 	Do   string // "import", "observe" or "replay"
 	Name string // dotted; "" replays with nothing imported
+	Then string // if set, the request is about this module, which importing Name loads
 	Code string // to replay
 }
 
@@ -47,7 +48,9 @@ type Answer struct {
 	// Problem says why the module does not import. Error is then the exception's class, or "" for a crash.
 	Problem, Error string
 	// Blame is "code", "environment", or "" where it may be either.
-	Blame    string
+	Blame string
+	// WayIn is the module that closed a cycle of imports, if that is the Problem.
+	WayIn    string
 	Supplied []string // the stand-ins
 
 	// Status is "returned", "raised", "refused" or "killed", unless the request was only to import.
@@ -134,7 +137,9 @@ func (p *Pool) Take(ctx context.Context) *Session {
 
 // Give takes a Session back.
 func (p *Pool) Give(s *Session, targets [2]Target) {
-	s.close(func(k key) bool { return k.seed >= keptSeeds || len(s.processes) > 8 && !slices.Contains(targets[:], k.Target) })
+	s.close(func(k key) bool {
+		return k.seed >= keptSeeds || len(s.processes) > 8 && !slices.Contains(targets[:], k.Target)
+	})
 	select {
 	case p.idle <- s:
 	default:

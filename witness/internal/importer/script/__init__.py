@@ -21,7 +21,7 @@ Json = dict[str, Any]
 
 MOST_CHILDREN = 3  # that one process keeps waiting
 MOST_SECONDS = 30  # to describe a module
-CRASH = {"Problem": "the interpreter exited or crashed", "Error": "", "Blame": ""}
+CRASH = {"Problem": "the interpreter exited or crashed"}
 
 
 class Child:
@@ -83,6 +83,8 @@ class Node:
         if self.failure:
             self.send(self.failure | {"Supplied": self.importer.supplied})
         elif request["Do"] == "import" and (request["Name"] == self.name or request["Name"] in self.recorder.loaded()):
+            if request["Then"] and request["Then"] not in sys.modules:
+                return self.send({"Problem": f"importing {request['Name']} does not load it", "Blame": "environment"})
             self.send({"Supplied": self.importer.supplied})
         elif request["Name"] == self.name:
             child = Child(self._examine, list(self.children.values()))
@@ -96,7 +98,7 @@ class Node:
         try:
             self.module = self.importer.load(self.name)
         except Exception as failure:
-            self.failure = {"Problem": str(failure), "Error": vars(failure)["error"], "Blame": vars(failure)["blame"]}
+            self.failure = vars(failure)["reply"]
         gc.freeze()  # or each fork would copy every page to collect it
 
     def _pass_on(self, request: Json) -> None:
@@ -114,15 +116,17 @@ class Node:
             self.send(CRASH)
 
     def _examine(self, request: Json) -> None:
-        assert self.module is not None
+        name = request["Then"] or self.name
+        module = sys.modules[name] if request["Then"] else self.module
+        assert module is not None
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         if request["Do"] == "replay":
-            reply = replay.run(request["Code"], self.module, self.recorder, self.importer)
+            reply = replay.run(request["Code"], module, self.recorder, self.importer)
         else:
             signal.alarm(MOST_SECONDS)
             notes = namespace.Notes(self.recorder)
-            surroundings.observe(self.name, self.module, notes)
-            namespace.observe(self.name, self.module, notes)
+            surroundings.observe(name, module, notes)
+            namespace.observe(name, module, notes)
             reply = {"Observations": notes.all, "Defined": notes.defined(), "Loaded": sorted(self.recorder.loaded())}
         signal.alarm(0)
         self.send({"Status": "returned", "Supplied": self.importer.supplied} | reply)

@@ -8,7 +8,7 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-from .values import MOST_DEPTH, Place, Values, is_a, title
+from .values import INCIDENTAL, MOST_DEPTH, Place, Values, is_a, title
 
 # What the interpreter or the import system sets, and what only describes.
 MACHINERY = frozenset(
@@ -51,7 +51,7 @@ class Notes(Values):
     def _is_public(self, name: str, base: type) -> bool:
         if name[:2] == name[-2:] == "__" and name not in MACHINERY and self.owns(base):
             return name.encode() in self.recorder.source(sys.modules[base.__module__])  # and so not generated
-        return name[0] != "_"
+        return name[0] != "_" and not INCIDENTAL.search(name)
 
     def _member(self, place: Place, name: str, item: Any, base: type, in_body: bool) -> None:
         if is_a(item, type) and item.__qualname__ == f"{base.__qualname__}.{name}" and self.owns(item):
