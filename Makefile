@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -55,10 +55,18 @@ test-dafny:
 	go test ./cmd/asbefore -run Scripts/backends -slow
 	go test ./internal/dafnyprint -run Evaluates -samples .
 
-# Mutates proved pairs, and fails if a mutant gets both a proof and a witness. The tests run a slice of it.
+# The tests run a slice of each.
+soundness: soundness-pairs soundness-projects
+
+# Mutates proved pairs, and fails if a mutant gets both a proof and a witness.
 PAIRS := tools/mutants/testdata
-soundness: deps
+soundness-pairs: deps
 	go run ./tools/mutants $(MUTANTS) $(PAIRS)
+
+# Mutates whole projects, and fails if compare passes a mutant that behaves differently.
+PROJECTS := tools/projectmutants/testdata
+soundness-projects: deps build
+	go run ./tools/projectmutants $(PROJECT_MUTANTS) $(PROJECTS)
 
 # Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
 guard-benchmark: build

@@ -17,6 +17,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+
+	"asbefore/tools/internal/mutation"
 )
 
 // campaign is one run, and what it has counted.
@@ -70,7 +72,7 @@ func (c *campaign) run(ctx context.Context, paths []string) error {
 }
 
 func (c *campaign) try(ctx context.Context, p pair) error {
-	mutants, err := mutate(ctx, p.new)
+	mutants, err := mutation.Of(ctx, p.new)
 	if err != nil {
 		return err
 	}

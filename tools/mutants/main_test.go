@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"asbefore/tools/internal/mutation"
 )
 
 func TestNoMutantHasBothAProofAndAWitness(t *testing.T) {
@@ -34,7 +36,7 @@ func TestAFalseProofOrTooFewMutantsFailsTheRun(t *testing.T) {
 
 func TestEachKindOfEditIsMade(t *testing.T) {
 	const head = "def f(n: 'int'):\n"
-	mutants, err := mutate(t.Context(), head+"    a = range(n)\n    return a[n + 2]\n")
+	mutants, err := mutation.Of(t.Context(), head+"    a = range(n)\n    return a[n + 2]\n")
 	if err != nil {
 		t.Fatal(err)
 	}
