@@ -30,7 +30,7 @@ var (
 		result.CodeNotPython:  {"Not Python", "Review by hand what depends on the content.", false},
 	}
 	adviceUnreached = advice{"No proof, and no input ran the changed lines",
-		"Annotate the parameters' types so that inputs can be built, or cover these lines with a test.", false}
+		"Add a test or a docstring example that runs them, or annotate the parameters: inputs come from those.", false}
 	adviceNotRun = advice{"No proof, and no code was run", "Compare without `--no-exec`, so that inputs are tried.", false}
 )
 

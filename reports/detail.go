@@ -44,7 +44,7 @@ func (p *page) detail(r result.Result, further ...[2]string) {
 	} else {
 		p.fact("proved when: ", r.ProvedWhen)
 	}
-	p.fact("proved: ", proviso(r, func(ids []string) string { return p.some(ids, namesInALine) }))
+	p.fact("proved: ", proviso(r, allNames))
 	p.fact("depends on: ", strings.Join(r.DependsOn, ", "))
 	if r.Verdict == result.Inconclusive || r.Verdict == result.Unsupported {
 		p.fact("search: ", searched(r, p.verifies))

@@ -70,7 +70,7 @@ func TestEveryFormatLeadsWithTheEditsAndShowsAWitnessOnce(t *testing.T) {
 		if format == "sarif" { // whose messages are both text and Markdown
 			copies = 2
 		}
-		if strings.Count(got, "price(1)") != copies || !strings.Contains(got, "shop/till.py") || !strings.Contains(got, "Annotate the") {
+		if strings.Count(got, "price(1)") != copies || !strings.Contains(got, "shop/till.py") || !strings.Contains(got, "Add a test") {
 			t.Errorf("%s lacks the one witness, its caller or the advice:\n%s", format, got)
 		}
 	}

@@ -102,7 +102,7 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 		"verifies": func() bool { return verifies(report) },
 		"searched": func(r result.Result) string { return searched(r, verifies(report)) },
 		"proviso": func(r result.Result) string {
-			return proviso(r, func(ids []string) string { return strings.Join(ids, ", ") })
+			return proviso(r, allNames)
 		},
 		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName,
 		"clauses": clauses, "capital": capital, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,

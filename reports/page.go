@@ -70,15 +70,14 @@ func (p *page) prose(c color, label, text string) {
 	}
 }
 
-// hanging wraps text, and indents all its lines but the first.
-func (p *page) hanging(indent, text string) {
-	lines := []string{text}
-	if safe := Line(text); len(indent+safe) > p.Width {
-		lines, _ = twwarp.WrapString(safe, p.Width-len(indent)-4)
+// hanging writes a label and its text on one line or, if they do not fit, the text below the label.
+func (p *page) hanging(indent, label, text string) {
+	if whole := indent + label + text; len(Line(whole)) <= p.Width {
+		p.line(plain, whole)
+		return
 	}
-	for i, line := range lines {
-		p.line(plain, indent+strings.Repeat(" ", 4*min(i, 1))+line)
-	}
+	p.line(plain, indent+label)
+	p.prose(plain, indent+"    ", text)
 }
 
 // heading starts a section.

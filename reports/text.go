@@ -112,7 +112,7 @@ func (p *page) unexamined(all []obstacle) {
 
 // settled writes what asks for no attention, and in full any proof whose versions differ outside its domain.
 func (p *page) settled(o outline) {
-	names := func(ids []string) string { return p.some(ids, 3) }
+	names := func(ids []string) string { return shortList(ids, asItIs, 3) }
 	conditional := o.standing(result.Conditional)
 	title := standingTitles[result.Conditional]
 	if slices.ContainsFunc(conditional, guessesTypes) {
@@ -171,7 +171,7 @@ func (p *page) more(indent string, left int) {
 }
 
 func (p *page) entry(indent string, r result.Result, text string) {
-	p.hanging(indent, place(r)+"  "+clip(text, longText))
+	p.hanging(indent, place(r)+"  ", clip(text, longText))
 	if r.Standing() <= result.Tested && r.Allowed == "" {
 		for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
 			p.prose(faint, indent+"    note: ", clip(note, longText))
@@ -198,7 +198,7 @@ func (p *page) inert(all []result.Inert) {
 		return
 	}
 	for _, group := range byWhy(all) {
-		p.hanging("", group[0].Why+": "+strings.Join(mapped(group, inertName), ", "))
+		p.hanging("", group[0].Why+": ", strings.Join(mapped(group, inertName), ", "))
 	}
 }
 

@@ -19,6 +19,8 @@ func callerNames(d difference) []string {
 	return mapped(d.Callers, func(r result.Result) string { return strings.TrimPrefix(r.ID(), d.Lead.Path+"::") })
 }
 
+func allNames(ids []string) string { return strings.Join(ids, ", ") }
+
 func inertName(edit result.Inert) string {
 	if edit.Name == result.FileEdit || edit.Name == result.ModuleEdit {
 		return edit.Path

@@ -82,7 +82,7 @@ func playPullRequest(t *testing.T, r *runner) {
 		t.Fatal(early.log)
 	}
 	first := origin.commit("shop.py", shop("n // 2 + 100"))
-	push(first, true, "The one edit differs", "#### `_half` in `shop.py:1`", "shows in `price`", "# new: 10")
+	push(first, true, "The one edit differs", "#### `_half` in `shop.py:1`", "from shop import price", "# new: 10")
 	body := push(origin.commit("shop.py", shop("n // 2 + 700")), true, "The one edit differs", "# new: 70")
 	if late := post(first); late.failed || server.State().Comments[0].Body != body {
 		t.Fatalf("a run for an earlier push changed the comment: %s", late.log)
@@ -105,8 +105,8 @@ func findBases(t *testing.T, temp string) {
 	stale := origin.commit("README", "2")
 	tip := origin.commit("README", "3")
 	origin.git("checkout", "-q", "topic")
-	before := origin.commit("NOTES", "1")
-	head := origin.commit("NOTES", "2")
+	before := origin.commit("CHANGELOG.md", "1")
+	head := origin.commit("CHANGELOG.md", "2")
 	origin.trialMerge()
 	const merge = "refs/pull/7/merge"
 	pull := pullRequestEvent(stale, head)
