@@ -6,6 +6,8 @@ import "slices"
 const (
 	workPerInput = 400
 	workPerDeath = 500 * workPerInput
+	// workPerFailure is charged for a difference that fresh processes did not confirm.
+	workPerFailure = 100 * workPerInput
 )
 
 // mostAtFullEffort is how many callables a run can search in full. More share the work that those would get.
@@ -57,6 +59,14 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		sweeps:        inputs(5, 1, 0) / workPerInput,
 		shrink:        inputs(4200, 1000, 500),
 	}
+}
+
+// surveyed returns how many tests and documents are offered to one survey, and how many classes it may describe.
+func (s *Searcher) surveyed() (files, classes int) {
+	if s.options.Callables > mostKept {
+		return 3, 10
+	}
+	return 40, 25
 }
 
 // WantsCandidates reports whether inputs from a solver are worth their time. They are not if nothing can be run, or if

@@ -77,6 +77,11 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 				continue
 			}
 		}
+		if d.standing != hidden {
+			if code, err = s.withoutPrelude(ctx, d, i, code, first[0]); err != nil {
+				return nil, err
+			}
+		}
 		if repeats, err := s.repeats(ctx, code, first[0]); err != nil {
 			return nil, err
 		} else if repeats {
@@ -90,6 +95,21 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 		s.ignore(d.facts)
 	}
 	return nil, nil
+}
+
+// withoutPrelude returns one of a difference's snippets without the scope's prelude, if it shows the same that way.
+func (s *Search) withoutPrelude(ctx context.Context, d difference, index int, code string, seen replayed) (string, error) {
+	prelude := s.scope.Prelude
+	if prelude == nil {
+		return code, nil
+	}
+	s.scope.Prelude = nil
+	bare := s.snippets(d)[index]
+	s.scope.Prelude = prelude
+	if again, err := s.replay(ctx, 0, replayLimits, bare); err != nil || !again[0].equals(seen) {
+		return code, err
+	}
+	return bare, nil
 }
 
 // fairPeek reports whether a look at an object works in the old version, and agrees until the target has run.

@@ -15,7 +15,6 @@ import (
 
 const (
 	mostExampleSize = 400_000
-	mostExamples    = 40 // files that are offered to one survey
 	mostSamples     = 120
 	mostSampleSize  = 1200
 )
@@ -67,7 +66,7 @@ func (s *Searcher) readExamples(files fs.FS) (all []example) {
 }
 
 // examplesOf returns the paths of the tests and documents that say most about a callable, the best first.
-func (s *Searcher) examplesOf(side int, c *project.Callable) (paths []string) {
+func (s *Searcher) examplesOf(side int, c *project.Callable, most int) (paths []string) {
 	module := c.Module.Name
 	top, _, _ := strings.Cut(module, ".")
 	ranks := map[string]int{}
@@ -88,7 +87,7 @@ func (s *Searcher) examplesOf(side int, c *project.Callable) (paths []string) {
 		paths = append(paths, e.path)
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return ranks[b] - ranks[a] })
-	paths = paths[:min(len(paths), mostExamples)]
+	paths = paths[:min(len(paths), most)]
 	if len(paths) > 0 {
 		best := ranks[paths[0]]
 		paths = slices.DeleteFunc(paths, func(path string) bool { return ranks[path] < best-5 })

@@ -19,6 +19,8 @@ const (
 	mostSuspects = 12 // of one round, that get a careful run
 	mostAttempts = 4  // to confirm differences of one class
 	mostShrinks  = 700
+	// mostEarlyFailures is how many differences may fail to be confirmed before the rest wait for the second tier.
+	mostEarlyFailures = 3
 )
 
 // finding is a confirmed difference.
@@ -92,8 +94,10 @@ func (s *Search) doubts() (notes []string) {
 	if s.ended == 0 && s.inputs > 0 {
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran the callable to its end: %s", s.inputs, s.obstacle()))
 	} else if s.reached == 0 && s.inputs > 0 {
-		notes = append(notes, fmt.Sprintf("none of %d inputs ran a changed line to the end in both versions; "+
+		notes = append(notes, fmt.Sprintf("none of %d inputs ran a changed line and went on to the end; "+
 			"a test or docstring example that does would give one", s.inputs))
+	} else if s.agreed == 0 && s.inputs > 0 && len(notes) == 0 {
+		notes = append(notes, "the inputs that ran a changed line did not agree, but no snippet showed a difference by itself")
 	}
 	return notes
 }
@@ -114,6 +118,8 @@ func (s *Search) obstacle() string {
 		return "it ran out of stack or memory"
 	case s.forbidden != "":
 		return "it needs what a witness may not use (" + s.forbidden + ")"
+	case s.statuses[worker.Setup] > s.inputs/2:
+		return "building its object or arguments failed; a test or docstring example that calls it would show how"
 	case s.added() && s.statuses[worker.Raised] > 0:
 		return "the old version has nothing to compare it with"
 	}
@@ -127,14 +133,14 @@ func (s *Search) suspect(r run) bool {
 		return false
 	}
 	s.ended++
-	if s.ranEdit(r) && r.new.Status.Finished() {
+	if s.ranEdit(r) && r.new.Status.Finished() && !r.old.Incidental {
 		s.reached++
 	}
 	switch {
 	case s.refusal(r) != nil:
 		return true
 	case hangs(r) && !s.patient:
-		s.hanging = append(s.hanging, r)
+		s.postponed = append(s.postponed, r)
 		return false
 	case !r.new.Status.Finished():
 		s.starved = s.starved || r.new.Status == worker.Starved
@@ -151,7 +157,7 @@ func (s *Search) suspect(r run) bool {
 // investigate takes the simplest suspects through a careful run, shrinking and confirmation.
 func (s *Search) investigate(ctx context.Context, suspects []run) error {
 	if s.patient {
-		suspects, s.hanging = append(suspects, s.hanging...), nil
+		suspects, s.postponed = append(suspects, s.postponed...), nil
 	}
 	cases := s.choose(suspects)
 	if len(cases) == 0 {
@@ -237,11 +243,15 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		known >= 0 && s.found[known].standing >= d.standing && (weak || !s.found[known].weak) {
 		return nil
 	}
+	if s.failures >= mostEarlyFailures && !s.patient {
+		s.postponed = append(s.postponed, d.run)
+		return nil
+	}
 	if s.attempts == nil {
 		s.attempts = map[string]int{}
 	}
 	s.attempts[attempt]++
-	if d, err = s.shrink(ctx, d, s.alike); err != nil {
+	if d, err = s.shrinkIfSteady(ctx, d); err != nil {
 		return err
 	}
 	found, err := s.confirm(ctx, d)
@@ -251,6 +261,8 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		}
 	}
 	if found == nil {
+		s.failures++
+		s.work += workPerFailure
 		return err
 	}
 	if !s.refuted() {
@@ -279,6 +291,16 @@ func (s *Search) ignore(facts []fact) {
 			s.batch.Ignore[subscript.ReplaceAllString(f.key, "[]")] = true
 		}
 	}
+}
+
+// shrinkIfSteady shrinks a difference unless the old version's own side of it changes from run to run.
+func (s *Search) shrinkIfSteady(ctx context.Context, d difference) (difference, error) {
+	if key := d.facts[0].key; key != "" {
+		if again, err := s.examine(ctx, d.Case); err != nil || again.old.Facts[key] != d.old.Facts[key] {
+			return d, err
+		}
+	}
+	return s.shrink(ctx, d, s.alike)
 }
 
 // shrink returns the simplest case that it can find of those that alike accepts.

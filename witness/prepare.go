@@ -24,7 +24,12 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.statuses, s.batch = map[worker.Status]int{}, worker.Batch{Limits: usualLimits, Ignore: map[string]bool{}}
 	s.batch.Params = slices.DeleteFunc(parameters(s.old), func(name string) bool { return !slices.Contains(parameters(s.new), name) })
 	s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) {
-		return w.Survey(ctx, s.searcher.examplesOf(slices.Index(s.searcher.revisions[:], w.Revision()), s.subject))
+		side := slices.Index(s.searcher.revisions[:], w.Revision())
+		files, classes := s.searcher.surveyed()
+		if side == newSide && !s.added() { // inputs are built as the old version builds them
+			classes = 0
+		}
+		return w.Survey(ctx, s.searcher.examplesOf(side, s.subject, files), classes)
 	})
 	if err != nil {
 		return err
@@ -77,6 +82,11 @@ func (s *Search) namespace() *snippet.Scope {
 	scope := &snippet.Scope{
 		Module: s.modules[oldSide].Name, Builtins: s.searcher.options.Python.Builtins,
 		Globals: map[string]bool{}, Visible: map[string]string{},
+	}
+	if s.surveys[oldSide].Django && s.surveys[newSide].Django {
+		settings := snippet.Source("$.settings", snippet.New(snippet.Name, "django.conf:"))
+		scope.Prelude = snippet.Source("if not $.configured:\n    $.configure()\n    $.apps.populate([])",
+			settings, settings, snippet.New(snippet.Name, "django.apps:"))
 	}
 	for name := range new {
 		scope.Globals[name] = true

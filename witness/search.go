@@ -45,14 +45,14 @@ type Search struct {
 
 // progress is what a search has learnt and tried. It is large, and the same work would make it again.
 type progress struct {
-	surveys [sides]*worker.Survey
-	scope   *snippet.Scope
-	gen     *inputs.Generator
-	batch   worker.Batch
-	corpus  corpus
-	queue   []snippet.Case // what to try before anything random
-	heavy   []snippet.Case // what needs more room than a first tier gives
-	hanging []run          // suspects that wait for the second tier
+	surveys   [sides]*worker.Survey
+	scope     *snippet.Scope
+	gen       *inputs.Generator
+	batch     worker.Batch
+	corpus    corpus
+	queue     []snippet.Case // what to try before anything random
+	heavy     []snippet.Case // what needs more room than a first tier gives
+	postponed []run          // suspects that wait for the second tier
 
 	work, inputs int
 	lastNews     int                   // the work done when an input last reached new code
@@ -61,6 +61,7 @@ type progress struct {
 	reached      int                   // those that ran the edit, and that new ran to the end
 	agreed       int                   // those that new ran alike
 	statuses     map[worker.Status]int // of old
+	failures     int                   // differences that were not confirmed
 	retries      int
 	sweeping     bool // the cases are too large to keep
 }

@@ -234,6 +234,32 @@ func TestAmongManyEditsASearchKeepsOnlyItsOutcome(t *testing.T) {
 	}
 }
 
+func TestDjangoIsConfiguredWhereAWitnessNeedsIt(t *testing.T) {
+	const text = `from django.conf import settings
+def f():
+-    return settings.DEBUG
++    return not settings.DEBUG
+def g():
+-    return 1
++    return 2
+-- django/__init__.py --
+-- django/apps.py --
+class apps:
+    def populate(names): pass
+-- django/conf.py --
+class settings:
+    configured = False
+    @classmethod
+    def configure(cls): cls.configured, cls.DEBUG = True, False
+`
+	for name, configures := range map[string]bool{"f": true, "g": false} {
+		out := searchFor(t, text, name).Glance(t.Context())
+		if len(out.Witnesses) == 0 || strings.Contains(out.Witnesses[0].Code, "configure()") != configures {
+			t.Errorf("%s: %+v", name, out)
+		}
+	}
+}
+
 func TestALookAtAResultAppliesToAllOfIt(t *testing.T) {
 	const text = `class Span:
     def __init__(self, size):

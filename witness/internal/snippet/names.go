@@ -13,6 +13,7 @@ type Scope struct {
 	Globals  map[string]bool   // of either version
 	Visible  map[string]string // the global that means a Name in both versions
 	Builtins []string          // sorted
+	Prelude  *Node             // a statement with which every snippet starts, or nil
 }
 
 var keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for

@@ -37,6 +37,9 @@ func (s *Scope) Print(c Case, keep func(variable string) bool) *Program {
 		names: names{scope: s, used: map[string]bool{}, imported: map[string]string{}},
 		keep:  keep, vars: map[string]string{}, shared: map[int]string{},
 	}
+	if s.Prelude != nil {
+		p.statement(s.Prelude)
+	}
 	for _, statement := range c.Kids[SetupAt].Kids {
 		p.statement(statement)
 	}

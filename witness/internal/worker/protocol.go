@@ -197,6 +197,7 @@ type Survey struct {
 	Data     []string          // those that are public and hold data
 	Exposed  bool              // a public name of a public module means the target, or its class
 	Homeless bool              // the class of the aim's member is not there
+	Django   bool              // its settings are loaded, and perhaps not configured
 	Target   *snippet.Signature
 	Entries  []*snippet.Signature
 	Setters  []*snippet.Signature

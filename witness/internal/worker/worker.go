@@ -163,9 +163,10 @@ func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]A
 	return ask[Answer](ctx, w, "parse", Batch{Limits: Limits{Seconds: 2}}, candidates)
 }
 
-// Survey describes the callable, with the help of the tests and documents at some paths.
-func (w *Worker) Survey(ctx context.Context, examples []string) (*Survey, error) {
-	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, [][]string{examples})
+// Survey describes the callable, with the help of the tests and documents at some paths, and some of the classes
+// that its inputs need.
+func (w *Worker) Survey(ctx context.Context, examples []string, classes int) (*Survey, error) {
+	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, []map[string]any{{"examples": examples, "classes": classes}})
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ MOST_SURVEYS = 50  # by one child, which keeps all that it has read
 MOST_DEATHS = 2  # after so many, the rest of a request is skipped
 MOST_WAIT = 0.25  # likewise, once its trials have slept for so many seconds
 NAPS = 3  # how often in that time a child is looked at
+SKIPPED: Json = {"status": "skipped"}
 CRASHES = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 
 
@@ -59,7 +60,7 @@ class Child:
                     waited = 0.0
                     for item in request["items"]:
                         limits.start_timers(request["seconds"])
-                        answer = handlers.answer(request, item) if waited < MOST_WAIT else {"status": "skipped"}
+                        answer = handlers.answer(request, item) if waited < MOST_WAIT else SKIPPED
                         waited += answer.get("waited", 0)
                         self.answers.write(encode(answer).encode() + b"\n")
                         self.answers[:8] = self.answers.tell().to_bytes(8)
@@ -138,10 +139,13 @@ class Handlers:
 
         if not self.catalog:
             effects.Guard(self.aim, allowed=frozenset({"asbefore.standin"}))
+            gc.set_threshold(100_000)  # most of what a survey makes, it keeps
             hide_proxies(self.aim.modules())
             self.catalog = reach.Catalog(self.aim, self.aim.modules())
         aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
-        return Survey(aim, self.catalog).json(item or []) if request["do"] == "survey" else parse(aim, item)
+        if request["do"] == "parse":
+            return parse(aim, item)
+        return Survey(aim, self.catalog).json(item["examples"] or [], item["classes"])
 
 
 class Server:
@@ -167,7 +171,7 @@ class Server:
                 child.end()
             else:
                 self.residents[role] = child
-        return answers + [{"status": "skipped"}] * (len(items) - len(answers))
+        return answers + [SKIPPED] * (len(items) - len(answers))
 
     def _take(self, role: str, aim: Json) -> Child:
         if child := self.residents.pop(role, None):

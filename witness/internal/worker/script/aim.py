@@ -90,11 +90,31 @@ def _definitions(node: ast.AST) -> Iterator[Definition]:
             yield from _definitions(child)
 
 
+@functools.cache
+def _lines(file: str) -> list[str]:
+    try:
+        with tokenize.open(file) as source:
+            return source.readlines()
+    except (OSError, SyntaxError, ValueError):
+        return []
+
+
 def definition_of(code: CodeType) -> Definition | None:
-    for node in definitions(code.co_filename):
-        if min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)]) == code.co_firstlineno:
-            return node
-    return None
+    last = max((end for _, end, _, _ in code.co_positions() if end), default=0)
+    return _definition_at(code.co_filename, code.co_firstlineno, last)
+
+
+@functools.cache
+def _definition_at(file: str, first: int, last: int) -> Definition | None:
+    """Parse only the lines that hold a function's code, if they make a def, since its file may be long."""
+    text = "".join(_lines(file)[first - 1 : last])
+    try:
+        above = "\n" * (first - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (first - 1)
+        found = list(_definitions(ast.parse(above + text)))
+    except (SyntaxError, ValueError, RecursionError):
+        found = definitions(file)
+    starts = ((min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)]), node) for node in found)
+    return next((node for start, node in starts if start == first), None)
 
 
 def parameters(node: Definition) -> list[ast.arg]:

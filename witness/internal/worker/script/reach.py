@@ -3,6 +3,7 @@
 import collections
 import functools
 import inspect
+import itertools
 import re
 import types
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ MOST_CALLEES = 60
 MOST_CALLERS = 40
 MOST_NAMESAKES = 3  # a name that more functions share says nothing
 MOST_CONSTANTS = 400
+WRAPPED = ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback")
 
 
 class Function(NamedTuple):
@@ -30,6 +32,10 @@ def codes(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from codes(constant)
 
 
+def _may_wrap(value: object) -> bool:
+    return callable(value) or hasattr(type(value), "__get__")
+
+
 def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
     """Yield the functions behind a method, a property or a decorator."""
     if depth > 3:
@@ -38,8 +44,9 @@ def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
     if type(value) is types.FunctionType:
         yield value
         inner = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
-    if not issubclass(type(value), (type, types.ModuleType)) and (callable(value) or hasattr(type(value), "__get__")):
-        for name in ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback"):
+        inner += map(vars(value).get, WRAPPED)
+    elif not issubclass(type(value), (type, types.ModuleType)) and _may_wrap(value):
+        for name in WRAPPED:
             held = inspect.getattr_static(value, name, None)
             inner.append(getattr(value, name, None) if isinstance(held, types.MemberDescriptorType) else held)
     for item in filter(callable, inner):
@@ -53,6 +60,8 @@ class Catalog:
         self.aim, self.modules = aim, modules
         self.functions: dict[types.CodeType, Function] = {}
         self.classes: dict[int, type] = {}  # by id, since a metaclass may redefine equality
+        self.guesses: dict[types.CodeType, Any] = {}  # as usage makes them
+        self.holders: dict[frozenset[str], list[type]] = {}
         for module in modules:
             self._add(vars(module), None)
         self.by_name = collections.defaultdict(list)
@@ -75,6 +84,22 @@ class Catalog:
                         names = frozenset(name for inner in codes(code) for name in inner.co_names)
                         self.functions[code] = Function(code.co_name, function, owner, names)
 
+    @functools.cached_property
+    def attributes(self) -> list[tuple[type, set[str]]]:
+        """Return each class with the names that its instances probably have."""
+        set_up = {id(f.owner): f.names for f in self.by_name["__init__"]}
+        found = []
+        for cls in self.classes.values():
+            inherited = (names for base in cls.__mro__ for names in (vars(base), set_up.get(id(base), ())))
+            found.append((cls, set(vars(cls).get("__dataclass_fields__", ())).union(*inherited)))
+        return found
+
+    def having(self, names: frozenset[str]) -> list[type]:
+        """Return the first few classes whose instances probably have all the names."""
+        if names not in self.holders:
+            self.holders[names] = list(itertools.islice((cls for cls, has in self.attributes if names <= has), 3))
+        return self.holders[names]
+
 
 class Index:
     """A catalog, seen from one target."""
@@ -83,7 +108,7 @@ class Index:
         self.aim = aim
         self.functions, self.by_name, self.users = catalog.functions, catalog.by_name, catalog.users
         self.classes = list(catalog.classes.values())
-        self.known_attributes: dict[type, set[str]] = {}
+        self.catalog = catalog
         near = (f for code, f in self.functions.items() if code.co_filename == aim.file)
         self.target = next((f for f in near if any(map(aim.is_target, codes(f.function.__code__)))), None)
 
@@ -122,13 +147,6 @@ class Index:
                     seen.add(other.function)
                     found.append(other)
         return found[1:]
-
-    def attributes(self, cls: type) -> set[str]:
-        """Return the names that instances probably have."""
-        if cls not in self.known_attributes:
-            set_up = [f.names for f in self.by_name["__init__"] if f.owner in cls.__mro__]
-            self.known_attributes[cls] = set(dir(cls)).union(getattr(cls, "__dataclass_fields__", ()), *set_up)
-        return self.known_attributes[cls]
 
     def constants(self, function: Function) -> list[Any]:
         """Return the numbers, texts and patterns in a function and in the data that it names."""

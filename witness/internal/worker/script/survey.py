@@ -19,7 +19,6 @@ from .nodes import Node, Unliftable
 
 Json = dict[str, Any]
 
-MOST_CLASSES = 25
 MOST_METHODS = 20
 MOST_ENTRIES = 8
 LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dswDSW]|\[.+\][+*{?]|^\^|\(\?|\.[*+]")
@@ -55,21 +54,22 @@ class Survey:
         self.index = reach.Index(aim, catalog)
         self.classes: list[type] = []  # those that some type mentions
 
-    def json(self, examples: list[str]) -> Json:
+    def json(self, examples: list[str], most_classes: int) -> Json:
         aim, index = self.aim, self.index
         target, value = self._target()
         entries = self._entries()
         setters = [self._function(f) for f in self._setters()]
         described: Json = {}
         for cls in self.classes:  # describing one may add others
-            if aim.owns(cls) and len(described) < MOST_CLASSES and (name := nodes.reference(cls)):
+            if aim.owns(cls) and len(described) < most_classes and (name := nodes.reference(cls)):
                 described[name] = self._class(cls)
         harvest = Harvest(aim, index, value, self.classes[:8])
         harvest.run(examples)
         return {
             "status": "returned",
             "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
-            "data": self._data(),
+            "data": self._data() if aim.qualname == "<module>" else [],
+            "django": "django.conf" in sys.modules,
             "target": target,
             "exposed": self._is_exposed(),
             "homeless": bool(aim.member) and self._find(aim.member.rpartition(".")[0]) is None,
@@ -89,7 +89,7 @@ class Survey:
         }
 
     def _data(self) -> list[str]:
-        """Return the public globals that hold data, without aliases, loop variables and what is imported only for use."""
+        """Return the public globals that hold data: no alias, loop variable, or name imported only for use."""
         scope = vars(self.aim.module)
         imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
         if "__path__" in scope and "__all__" not in scope:  # what a package imports from the project is its interface

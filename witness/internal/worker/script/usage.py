@@ -250,9 +250,15 @@ def read(index: Index, function: Function, definition: Definition, known: dict[s
 def guess(index: Index, plain: Any) -> dict[str, Type]:
     """Return a guess for each parameter of a function of the project."""
     function = index.functions.get(getattr(plain, "__code__", None))  # type: ignore[arg-type]
-    definition = definition_of(plain.__code__) if function else None
-    if function is None or definition is None:
+    if function is None:
         return {}
+    if plain.__code__ not in index.catalog.guesses:
+        definition = definition_of(plain.__code__)
+        index.catalog.guesses[plain.__code__] = _guess(index, function, definition) if definition else {}
+    return dict(index.catalog.guesses[plain.__code__])
+
+
+def _guess(index: Index, function: Function, definition: Definition) -> dict[str, Type]:
     uses = {parameter.arg: Use() for parameter in parameters(definition)}
     read(index, function, definition, dict(uses), 0)
     if function.name == "__init__" and "self" in uses:  # what it stores, the other methods use
@@ -324,8 +330,8 @@ class Guesser:
         awaited = any("await" in part.parts.get("()", part).parts for part in members.values())
         familiar = [cls for cls in FAMILIAR if not awaited and all(hasattr(cls, name) for name in names)]
         options = [self._of_class(cls, use, depth).weighing(8 / (rank + 1) ** 2) for rank, cls in enumerate(familiar)]
-        own = [cls for cls in self.index.classes if names <= self.index.attributes(cls)]
-        options += [Type("class", cls=cls).weighing(0.2 if familiar else 3) for cls in own[:3]]
+        own = self.index.catalog.having(frozenset(names))
+        options += [Type("class", cls=cls).weighing(0.2 if familiar else 3) for cls in own]
         if familiar and names & OF_BUILTINS:
             return options
         names_and_parts = [(name, part) for name, part in members.items() if name.isidentifier()][:12]
