@@ -51,7 +51,7 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		quick:         min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
 		longestGlance: inputs(1500, 300, 200),
 		longest:       inputs(3000, 600, 300),
-		deep:          inputs(12000, 2000, 400),
+		deep:          inputs(8000, 2000, 400),
 		unswept:       inputs(600, 400, 120),
 		after:         min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
 		stale:         inputs(6000, 600, 120),

@@ -34,6 +34,9 @@ func (s *Search) explore(ctx context.Context, spent func() bool) error {
 		if err := s.round(ctx, cases); err != nil {
 			return err
 		}
+		if err := s.rehearse(ctx); err != nil {
+			return err
+		}
 		if err := s.listen(ctx); err != nil {
 			return err
 		}

@@ -186,6 +186,9 @@ func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 	if s.refuted() {
 		most = 2
 	}
+	if s.fruitless > 3*mostSuspects { // another edit makes many inputs differ
+		most = 1
+	}
 	for _, r := range suspects {
 		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
 		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
@@ -229,6 +232,7 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		return err
 	}
 	if d.standing < hidden {
+		s.fruitless++
 		s.doubt(d)
 		return nil
 	}

@@ -62,6 +62,8 @@ type progress struct {
 	agreed       int                   // those that new ran alike
 	statuses     map[worker.Status]int // of old
 	failures     int                   // differences that were not confirmed
+	fruitless    int                   // differences that did not count
+	rehearsals   int
 	retries      int
 	sweeping     bool // the cases are too large to keep
 }

@@ -38,6 +38,7 @@ type Generator struct {
 	*rand.Rand
 	constants [tiers]pool
 	examples  map[string][]*node // arguments that the project passes, by parameter
+	built     map[string][]*node // constructions that are known to work, by class
 	drives    []string           // the shapes that results have had
 	recent    []*node            // the leaves of the case being made, for the next to repeat
 	flavour   *typ               // what most of its untyped values are
@@ -48,7 +49,7 @@ type Generator struct {
 
 // NewGenerator returns a generator with no knowledge of a project yet.
 func NewGenerator(seed uint64) *Generator {
-	return &Generator{Rand: rand.New(rand.NewPCG(seed, 0)), examples: map[string][]*node{}}
+	return &Generator{Rand: rand.New(rand.NewPCG(seed, 0)), examples: map[string][]*node{}, built: map[string][]*node{}}
 }
 
 func (g *Generator) chance(p float64) bool { return g.Float64() < p }

@@ -218,6 +218,8 @@ func (g *Generator) instance(t *typ, depth int) *node {
 	}
 	var made *node
 	switch {
+	case len(g.built[t.Name]) > 0 && g.chance(0.7):
+		made = pick(g, g.built[t.Name])
 	case len(class.Examples) > 0 && (len(class.Makers) == 0 || g.chance(0.45)):
 		made = pick(g, class.Examples)
 	case len(class.Heirs) > 0 && (len(class.Makers) == 0 || depth > 0 && g.chance(0.4)):

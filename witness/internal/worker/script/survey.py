@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import collections.abc
 import dis
 import functools
 import inspect
@@ -172,6 +173,9 @@ class Survey:
             wanted = declared.get(parameter.name)
             if wanted is None or wanted.kind == "any":
                 wanted = self._guess(guesses().get(parameter.name, Type("guess")), parameter.default)
+            elif _is_loose_mapping(wanted):  # the code says which keys it must have
+                records = [t for t in guesses().get(parameter.name, Type("guess")).args if t.kind == "record"]
+                wanted = Type("union", wanted, *records) if records else wanted
             params.append(
                 {
                     "name": parameter.name,
@@ -303,6 +307,11 @@ class Survey:
 
 def _absent(self: object, *args: object) -> None:
     """Stands for a method that a class lacks, or whose signature is not known."""
+
+
+def _is_loose_mapping(wanted: Type) -> bool:
+    mapping = wanted.cls in (dict, collections.abc.Mapping, collections.abc.MutableMapping)
+    return mapping and all(arg.kind in ("str", "any") for arg in wanted.args)
 
 
 def _definer(cls: type, name: str) -> type | None:

@@ -99,7 +99,7 @@ class Trials:
             answer, found = {"status": "setup"}, {}
         finally:
             self.state.restore(self.touched)
-        answer.update(steps=tracer.steps, entered=tracer.entered, work=self._work(item["source"]))
+        answer.update(steps=tracer.steps, entered=tracer.entered, work=self._work(item["source"], found, boundary))
         answer["edited"] = tracer.ran_any(aim.file, aim.edited)
         if self.effects.guard.opened:
             answer["opened"] = sorted(self.effects.guard.opened)
@@ -122,10 +122,11 @@ class Trials:
             self._add_coverage(answer)
         return answer
 
-    def _work(self, source: str) -> int:
+    def _work(self, source: str, found: dict[str, str], boundary: Boundary) -> int:
         """Estimate what a trial cost, in steps, from things that do not depend on the machine's load."""
         on_disk = 3000 if self.effects.guard.used_folder else 0
-        return self.tracer.steps + 3 * self.tracer.calls + 3 * len(source) + 20 * len(self.before) + on_disk
+        facts = 20 * len(self.before) + 10 * (len(found) + boundary.MOST_FACTS - boundary.room)
+        return self.tracer.steps + 3 * self.tracer.calls + 3 * len(source) + facts + on_disk
 
     def _add_coverage(self, answer: Json) -> None:
         if answer["status"] in ("returned", "raised") and not self.tracer.arcs <= self.covered:
