@@ -206,10 +206,11 @@ func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 	}
 	for i, r := range runs {
 		stopped := r.old.Status == worker.Exhausted || r.old.Status == worker.Killed
-		if !stopped || !r.Given && (s.statuses[worker.Returned] > 0 || s.inputs == 0) {
+		driven := !r.Kids[snippet.DriveAt].Is(snippet.Action) // it may be draining an iterator that has no end
+		if !stopped || driven && s.ended > 0 || !r.Given && (s.statuses[worker.Returned] > 0 || s.inputs == 0) {
 			continue
 		}
-		if len(cases) < 2 && s.retries < most {
+		if len(cases) == 0 && s.retries < most {
 			cases, places = append(cases, r.Case), append(places, i)
 			s.retries++
 		}
@@ -225,6 +226,8 @@ func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 		runs[places[i]] = r
 		if r.old.Status.Finished() {
 			s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
+		} else {
+			s.retries++ // the next is less likely to
 		}
 	}
 	return runs, err
