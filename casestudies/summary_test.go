@@ -41,7 +41,8 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 	for _, check := range [][2]any{
 		{s.Repositories, []result.Tally{
 			{
-				Name: "shop", Compared: 2, Differ: 2, DifferInPublic: 1, Proved: 1, Counterexample: 3, Inconclusive: 1, Unsupported: 1, Seconds: 3,
+				Name: "shop", Compared: 2, Differ: 2, DifferInPublic: 1, Proved: 1, Counterexample: 3, Inconclusive: 1,
+				Unsupported: 1, Seconds: 3,
 				Edits: result.Standings{Differs: 2, Unexamined: 2, Settled: 1},
 			},
 			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, Settled: 1, Seconds: 39},

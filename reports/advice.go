@@ -25,13 +25,15 @@ var (
 		result.CodeBudget:     {"The run ended first", "Raise `--budget`, or compare fewer paths.", false},
 		result.CodeSignature:  {"May no longer take the same calls", "Check the callers.", true},
 		result.CodeGone:       {"Removed", "Check that nothing still uses what was removed.", false},
-		result.CodeAdded:      {"New, and existing code may pick it up", "Check what it overrides, and what finds it by name.", false},
+		result.CodeAdded: {"New, and existing code may pick it up",
+			"Check what it overrides, and what finds it by name.", false},
 		result.CodeImportTime: {"Importing may have another effect", "Check what uses the changed names.", true},
 		result.CodeNotPython:  {"Not Python", "Review by hand what depends on the content.", false},
 	}
 	adviceUnreached = advice{"No proof, and no input ran the changed lines",
 		"Add a test or a docstring example that runs them, or annotate the parameters: inputs come from those.", false}
-	adviceNotRun = advice{"No proof, and no code was run", "Compare without `--no-exec`, so that inputs are tried.", false}
+	adviceNotRun = advice{"No proof, and no code was run", "Compare without `--no-exec`, so that inputs are tried.",
+		false}
 )
 
 // obstacle is some results that were not examined, all for one kind of reason.
@@ -57,7 +59,8 @@ func adviceFor(report *result.Report, r result.Result) advice {
 }
 
 func obstacles(report *result.Report, o outline) (all []obstacle) {
-	for _, group := range groupBy(o.standing(result.Unexamined), func(r result.Result) string { return adviceFor(report, r).Why }) {
+	for _, group := range groupBy(o.standing(result.Unexamined),
+		func(r result.Result) string { return adviceFor(report, r).Why }) {
 		all = append(all, obstacle{adviceFor(report, group[0]), group})
 	}
 	rank := func(b obstacle) int {

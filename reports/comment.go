@@ -19,13 +19,18 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 	undecided := func(r result.Result) string { return undecidedEntry(r, false) }
 	counted := func(count int, title string) frame { return folded(fmt.Sprintf("%d %s", count, title), "") }
 	return []commentPart{
-		{noun: "difference", entries: mapped(o.Differences, differenceEntry), frame: firstOpen(openDifferences, "difference")},
-		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry), frame: titled("Breakages of the public interface")},
+		{noun: "difference", entries: mapped(o.Differences, differenceEntry),
+			frame: firstOpen(openDifferences, "difference")},
+		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry),
+			frame: titled("Breakages of the public interface")},
 		{noun: "reason", entries: mapped(obstacles(report, o), obstacleEntry), frame: allOpen("Not examined")},
 		{noun: "allow command", entries: commands, frame: allowFrame},
 		{noun: "tested edit", entries: testedEntries(tested), frame: allOpen("Only tested")},
-		{noun: "release verdict", entries: releaseEntries(report.Release), frame: func(entries []string) string { return entries[0] }},
-		{noun: "changed setting", entries: mapped(report.Settings, settingEntry), frame: titled("This change also alters the settings of asbefore")},
+		{noun: "release verdict", entries: releaseEntries(report.Release), frame: func(entries []string) string {
+			return entries[0]
+		}},
+		{noun: "changed setting", entries: mapped(report.Settings, settingEntry),
+			frame: titled("This change also alters the settings of asbefore")},
 		{noun: "note", entries: mapped(report.Notes, noteEntry), frame: titled("Notes")},
 		{noun: "allowed change", entries: mapped(o.Allowed, allowedEntry), frame: counted(len(o.Allowed), "allowed")},
 		{noun: "unproved result", entries: mapped(slices.Concat(unexamined, tested), undecided),
@@ -34,8 +39,10 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 			frame: folded(fmt.Sprintf("%d proved under a condition", len(conditional)), adoption(conditional))},
 		{noun: "proviso", entries: mapped(byProviso(safe), safeEntry),
 			frame: folded(result.Counted(len(safe), "safe in itself", "safe in themselves"), "")},
-		{noun: "proof", entries: mapped(proved, briefProofEntry), frame: folded(fmt.Sprintf("%d proved", len(proved)), assumed(proved))},
-		{noun: "inert group", entries: mapped(byWhy(report.Inert), inertEntry), frame: counted(len(report.Inert), "inert (comments, tests and the like)")},
+		{noun: "proof", entries: mapped(proved, briefProofEntry),
+			frame: folded(fmt.Sprintf("%d proved", len(proved)), assumed(proved))},
+		{noun: "inert group", entries: mapped(byWhy(report.Inert), inertEntry),
+			frame: counted(len(report.Inert), "inert (comments, tests and the like)")},
 		{noun: "addition", entries: mapped(release.Additions, func(name string) string { return "- " + codeSpan(name) }),
 			frame: counted(len(release.Additions), "newly public")},
 	}
@@ -97,7 +104,9 @@ func testedEntries(tested []result.Result) []string {
 // allowCommands accept the differences, and the edits that fail the run because they were not examined.
 func allowCommands(report *result.Report, o outline) []string {
 	failing := only(o.standing(result.Unexamined), func(r result.Result) bool { return r.Edited && report.Fails(&r) })
-	commands := mapped(slices.Concat(leads(o.Differences), failing), func(r result.Result) string { return allowCommand(report, r) })
+	commands := mapped(slices.Concat(leads(o.Differences), failing), func(r result.Result) string {
+		return allowCommand(report, r)
+	})
 	return only(distinct(commands), func(command string) bool { return command != "" })
 }
 
@@ -179,7 +188,8 @@ func releaseEntries(release *result.Release) []string {
 }
 
 func breakageEntry(b result.Breakage) string {
-	entry := fmt.Sprintf("- %s in %s: %s", codeSpan(b.Object), codeSpan(fmt.Sprintf("%s:%d", b.Path, b.Line)), prose(b.Detail))
+	entry := fmt.Sprintf("- %s in %s: %s", codeSpan(b.Object), codeSpan(fmt.Sprintf("%s:%d", b.Path, b.Line)),
+		prose(b.Detail))
 	if b.Allowed != "" {
 		entry += "; allowed: " + prose(b.Allowed)
 	}

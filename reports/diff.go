@@ -63,7 +63,8 @@ func (p *page) changedLines(r result.Result) {
 	lines := diffLines(r)
 	var shown []int
 	for i := range lines {
-		if !lines[i].foreign && slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.own) {
+		if !lines[i].foreign &&
+			slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.own) {
 			shown = append(shown, i)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 func edit(path, name string, code result.Code, reason string) result.Result {
 	return result.Result{
-		Path: path, Name: name, Line: 7, Edited: true, Public: true, Verdict: result.Inconclusive, Code: code, Reason: reason,
+		Path: path, Name: name, Line: 7, Edited: true, Public: true, Verdict: result.Inconclusive, Code: code,
+		Reason:       reason,
 		Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
 	}
 }
@@ -24,8 +25,10 @@ func commit() *result.Report {
 	half.Witness = &result.Witness{Kind: "value", Code: "from shop.till import price\nprice(1)", Old: "1", New: "2"}
 	caller := half
 	caller.Path, caller.Name, caller.Edited, caller.Cause = "shop/till.py", "price", false, half.ID()
-	caller.Witness = &result.Witness{Kind: "value", Setup: "from shop.till import price", Code: "price(1)", Old: "1", New: "2"}
-	results := []result.Result{caller, half, edit("shop/web.py", "handle", result.CodeNoProduct, "no product was found at line 9")}
+	caller.Witness = &result.Witness{Kind: "value", Setup: "from shop.till import price", Code: "price(1)", Old: "1",
+		New: "2"}
+	results := []result.Result{caller, half,
+		edit("shop/web.py", "handle", result.CodeNoProduct, "no product was found at line 9")}
 	for i, name := range []string{"parse", "Cart.add"} {
 		r := edit("shop/cart.py", name, result.CodeUnsupported, "line 8: eval")
 		r.Agreed, r.Unreached = 200, []int{9, 10}[:2*i]
@@ -38,13 +41,15 @@ func commit() *result.Report {
 	}
 	for _, name := range []string{"double", "triple"} {
 		r := edit("shop/tax.py", name, result.CodeVerified, "Z3 verified the product")
-		r.Verdict, r.Domain, r.Proof = result.Proved, "n: int", &result.Proof{By: "smt", Assumptions: []string{"memory and stack suffice"}}
+		r.Verdict, r.Domain, r.Proof = result.Proved, "n: int",
+			&result.Proof{By: "smt", Assumptions: []string{"memory and stack suffice"}}
 		results = append(results, r)
 	}
 	report := sample()
 	report.Results, report.Notes, report.FailOn, report.Inert = results, nil, result.FailOnUnexamined, nil
 	for i := range 14 {
-		report.Inert = append(report.Inert, result.Inert{Path: fmt.Sprintf("tests/test_%d.py", i), Name: result.FileEdit, Why: "tests"})
+		report.Inert = append(report.Inert,
+			result.Inert{Path: fmt.Sprintf("tests/test_%d.py", i), Name: result.FileEdit, Why: "tests"})
 	}
 	return report
 }
@@ -70,7 +75,8 @@ func TestEveryFormatLeadsWithTheEditsAndShowsAWitnessOnce(t *testing.T) {
 		if format == "sarif" { // whose messages are both text and Markdown
 			copies = 2
 		}
-		if strings.Count(got, "price(1)") != copies || !strings.Contains(got, "shop/till.py") || !strings.Contains(got, "Add a test") {
+		if strings.Count(got, "price(1)") != copies || !strings.Contains(got, "shop/till.py") ||
+			!strings.Contains(got, "Add a test") {
 			t.Errorf("%s lacks the one witness, its caller or the advice:\n%s", format, got)
 		}
 	}
@@ -78,7 +84,8 @@ func TestEveryFormatLeadsWithTheEditsAndShowsAWitnessOnce(t *testing.T) {
 
 func TestATypicalCommentFitsOneScreen(t *testing.T) {
 	open := folds.ReplaceAllString(Comment(commit(), math.MaxInt), "fold")
-	if lines := len(strings.FieldsFunc(open, func(r rune) bool { return r == '\n' })); lines > 30 || strings.Contains(open, "product") {
+	if lines := len(strings.FieldsFunc(open, func(r rune) bool { return r == '\n' })); lines > 30 ||
+		strings.Contains(open, "product") {
 		t.Errorf("%d lines:\n%s", lines, open)
 	}
 }
@@ -89,7 +96,8 @@ func TestTheHeadline(t *testing.T) {
 	selected, allowed, conditional := proved, differs, safe
 	selected.Edited, allowed.Allowed, conditional.ProvedWhen = false, "meant", "n: int"
 	unimportable := result.Result{Name: result.ModuleEdit, Verdict: result.Inconclusive, Code: result.CodeUnimportable}
-	broken := result.Result{Name: result.ModuleEdit, Verdict: result.Counterexample, Code: result.CodeImportFails, Cause: unexamined.ID()}
+	broken := result.Result{Name: result.ModuleEdit, Verdict: result.Counterexample, Code: result.CodeImportFails,
+		Cause: unexamined.ID()}
 	for _, c := range []struct {
 		results []result.Result
 		inert   int
@@ -119,9 +127,11 @@ func TestWhatWasNotExaminedGetsItsAdviceOnce(t *testing.T) {
 			edit(fmt.Sprintf("m%d.py", i/3), fmt.Sprint("f", i), result.CodeBudget, "the budget ran out"),
 			edit(fmt.Sprintf("t%d.html", i), result.FileEdit, result.CodeNotPython, "code may read it"))
 	}
-	report.Results = append(report.Results, edit("db.py", result.ModuleEdit, result.CodeUnimportable, "no module named psycopg"))
+	report.Results = append(report.Results,
+		edit("db.py", result.ModuleEdit, result.CodeUnimportable, "no module named psycopg"))
 	comment := Comment(report, 65536)
-	if len(comment) > 65536 || strings.Contains(comment, "allow 't0.html") || !strings.Contains(comment, "allow m0.py::f0") {
+	if len(comment) > 65536 || strings.Contains(comment, "allow 't0.html") ||
+		!strings.Contains(comment, "allow m0.py::f0") {
 		t.Errorf("%d bytes, or a command for the wrong edit", len(comment))
 	}
 	for _, got := range []string{folds.ReplaceAllString(comment, ""), text(t, report, Style{})} {
@@ -131,7 +141,8 @@ func TestWhatWasNotExaminedGetsItsAdviceOnce(t *testing.T) {
 			}
 		}
 	}
-	if got := text(t, report, Style{Verbose: true}); !strings.Contains(got, "f1499") || !strings.Contains(got, "t1499.html") {
+	if got := text(t, report, Style{Verbose: true}); !strings.Contains(got, "f1499") ||
+		!strings.Contains(got, "t1499.html") {
 		t.Error("--verbose leaves some out")
 	}
 }

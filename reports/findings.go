@@ -45,7 +45,8 @@ func rulesOf(report *result.Report) []rule {
 	return rules
 }
 
-// finding is something to point out at a line of a file. Proofs are not findings, nor are edits that are safe in themselves.
+// finding is something to point out at a line of a file.
+// Proofs are not findings, nor are edits that are safe in themselves.
 type finding struct {
 	rule rule
 	// level and title are the rule's, unless they are set.

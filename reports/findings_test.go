@@ -117,7 +117,8 @@ func TestProjectTextCannotAddAWorkflowCommand(t *testing.T) {
 	}
 	report := sample()
 	report.Results[4].Path, report.Results[4].Reason = "a,b:c%.py", "100%0A"
-	if got := formatted(t, "github", report); !strings.Contains(got, "\n::error file=a%2Cb%3Ac%25.py,line=21,title=Behaves differently::drain: 100%250A%0A") {
+	if got := formatted(t, "github", report); !strings.Contains(got,
+		"\n::error file=a%2Cb%3Ac%25.py,line=21,title=Behaves differently::drain: 100%250A%0A") {
 		t.Error(got)
 	}
 }
@@ -128,7 +129,8 @@ func TestAnnotationsStopAtGitHubsLimit(t *testing.T) {
 		report.Results = append(report.Results, report.Results[3])
 	}
 	got := formatted(t, "github", report)
-	if strings.Count(got, "::warning ") != 10 || strings.Count(got, "::error ") != 1 || !strings.Contains(got, "\n3 annotations left out") {
+	if strings.Count(got, "::warning ") != 10 || strings.Count(got, "::error ") != 1 ||
+		!strings.Contains(got, "\n3 annotations left out") {
 		t.Error(got)
 	}
 }

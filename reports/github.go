@@ -35,7 +35,8 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 			continue
 		}
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n",
-			level, commandProperty.Replace(Line(f.Path)), max(f.Line, 1), commandProperty.Replace(f.title), commandData.Replace(f.text()))
+			level, commandProperty.Replace(Line(f.Path)), max(f.Line, 1), commandProperty.Replace(f.title),
+			commandData.Replace(f.text()))
 	}
 	for _, note := range report.Notes {
 		fmt.Fprintln(&out, "note:", Line(note))

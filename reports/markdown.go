@@ -114,7 +114,8 @@ func firstOpen(most int, noun string) frame {
 		if len(entries) <= most {
 			return paragraphs(entries...)
 		}
-		return paragraphs(paragraphs(entries[:most]...), fold(plural(len(entries)-most, "more "+noun), paragraphs(entries[most:]...)))
+		return paragraphs(paragraphs(entries[:most]...),
+			fold(plural(len(entries)-most, "more "+noun), paragraphs(entries[most:]...)))
 	}
 }
 

@@ -24,8 +24,9 @@ func pullRequest() *result.Report {
 	differs := func(path, name, cause string, public bool) result.Result {
 		return result.Result{
 			Path: path, Name: name, Line: 7, Verdict: result.Counterexample, Reason: "returns another value", Cause: cause, Public: public,
-			Edited:  cause == "",
-			Witness: &result.Witness{Kind: "value", Code: name + "(1)", Old: "0", New: fmt.Sprint(len(name))}, Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
+			Edited:       cause == "",
+			Witness:      &result.Witness{Kind: "value", Code: name + "(1)", Old: "0", New: fmt.Sprint(len(name))},
+			Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
 		}
 	}
 	allowed := differs("shop.py", "tax", "", true)
@@ -35,7 +36,8 @@ func pullRequest() *result.Report {
 		differs("shop.py", "_half", "", false), differs("shop.py", "fee", "my rates.py::FEE", true))
 	report.Results = append(report.Results,
 		edit("shop.py", result.ModuleEdit, result.CodeImportTime, "it binds RATE to another value"),
-		edit("bill.html", result.FileEdit, result.CodeNotPython, "code may read it"), commit().Results[4], commit().Results[5])
+		edit("bill.html", result.FileEdit, result.CodeNotPython, "code may read it"), commit().Results[4],
+		commit().Results[5])
 	report.Settings = []result.Setting{{Key: "ignore", New: `["legacy"]`}}
 	report.Release = &result.Release{
 		Bump: "major", Why: "a parameter was removed", Additions: []string{"shop.refund"}, Undecided: []string{"shop.py::label"},
@@ -181,7 +183,8 @@ func TestACommentFitsAndSaysWhatItLeftOut(t *testing.T) {
 		if len(got) > limit || len(got) < limit-4000 {
 			t.Errorf("%d bytes for a limit of %d", len(got), limit)
 		}
-		wants := []string{"Of 4011 edits, 1002 differ", "`ignore` was not set", "the rate rose", "`_half` in", "of 1002 proofs"}
+		wants := []string{"Of 4011 edits, 1002 differ", "`ignore` was not set", "the rate rose", "`_half` in",
+			"of 1002 proofs"}
 		if shown < 1003 {
 			wants = append(wants, fmt.Sprintf("size limit:** %d of 1003 differences", 1003-shown))
 		}
@@ -191,7 +194,8 @@ func TestACommentFitsAndSaysWhatItLeftOut(t *testing.T) {
 			}
 		}
 	}
-	if whole := formatted(t, "markdown", report); strings.Contains(whole, "Left out") || !strings.Contains(whole, "<summary>1000 more differences") {
+	if whole := formatted(t, "markdown", report); strings.Contains(whole, "Left out") ||
+		!strings.Contains(whole, "<summary>1000 more differences") {
 		t.Error("the format should fold what is long, and cut nothing")
 	}
 }
@@ -215,7 +219,8 @@ func TestAQuietChangeGetsAQuietComment(t *testing.T) {
 	if got != "### asbefore: Both edits are proved; 1 more is inert.\n\n" {
 		t.Errorf("got %q", got)
 	}
-	if got := Comment(&result.Report{}, math.MaxInt); !strings.HasPrefix(got, "### asbefore: There is no edit to judge.\n") {
+	if got := Comment(&result.Report{}, math.MaxInt); !strings.HasPrefix(got,
+		"### asbefore: There is no edit to judge.\n") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -18,7 +18,8 @@ const (
 
 var defStart = regexp.MustCompile(`^(async\s+)?def\s`)
 
-// markForeign leaves a module's edit the changed lines outside its functions or, if there are none, those in their headers.
+// markForeign leaves a module's edit the changed lines outside its functions or, if there are
+// none, those in their headers.
 func markForeign(lines []diffLine, r result.Result) {
 	regions := map[byte][]region{'-': regionsOf(r.OldSource.Text), '+': regionsOf(r.NewSource.Text)}
 	first := map[byte]int{'-': r.OldSource.Line, '+': r.NewSource.Line}

@@ -55,7 +55,8 @@ func byCause(results []result.Result) (all []difference) {
 		for _, caller := range d.Callers {
 			for _, w := range witnessesOf(caller) {
 				// An edit's copy of a witness has imports before its code, so it is known by what it shows.
-				if !slices.ContainsFunc(witnesses, func(seen result.Witness) bool { return seen.Old == w.Old && seen.New == w.New }) {
+				if !slices.ContainsFunc(witnesses,
+					func(seen result.Witness) bool { return seen.Old == w.Old && seen.New == w.New }) {
 					witnesses = append(witnesses, w)
 				}
 			}

@@ -31,7 +31,8 @@ func sample() *result.Report {
 			},
 			{
 				Path: "shop.py", Name: "label", Line: 4, Verdict: result.Inconclusive, Reason: "the versions part at line 5", Domain: "s",
-				ProvedWhen: "s: str", ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9}, Notes: []string{"a note"},
+				ProvedWhen: "s: str", ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9},
+				Notes: []string{"a note"},
 			},
 			{Path: "shop.py", Name: "run", Line: 12, Verdict: result.Unsupported, Reason: "line 13: exec"},
 			{
@@ -44,7 +45,8 @@ func sample() *result.Report {
 		Inert: []result.Inert{{Path: "shop.py", Name: "refund", Why: "an added definition"}},
 		Notes: []string{"submodule vendor changed"},
 	}
-	for i, code := range []result.Code{result.CodeIdentical, result.CodeVerified, result.CodeConditional, result.CodeUnsupported, result.CodeDiffers} {
+	for i, code := range []result.Code{result.CodeIdentical, result.CodeVerified, result.CodeConditional,
+		result.CodeUnsupported, result.CodeDiffers} {
 		report.Results[i].Code, report.Results[i].Edited = code, true
 	}
 	return report
@@ -141,7 +143,8 @@ func TestALongRunIsCountedUnlessVerbose(t *testing.T) {
 		report.Results = append(report.Results, r)
 	}
 	brief, verbose := text(t, report, Style{}), text(t, report, Style{Verbose: true})
-	if lines := strings.Count(brief, "\n"); lines > 140 || strings.Count(brief, "Of 600 edits") != 2 || !strings.Contains(brief, "for all n: int") {
+	if lines := strings.Count(brief, "\n"); lines > 140 || strings.Count(brief, "Of 600 edits") != 2 ||
+		!strings.Contains(brief, "for all n: int") {
 		t.Errorf("%d lines:\n%s", lines, brief)
 	}
 	if got := strings.Count(verbose, "\n── "); got != 600 {

@@ -164,7 +164,8 @@ func editSheet(study *result.Study) sheet {
 }
 
 func verdictSheet(study *result.Study) sheet {
-	s := sheet{Title: "Verdicts by repository", Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
+	s := sheet{Title: "Verdicts by repository",
+		Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
 	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
 		for _, part := range row.Bar {

@@ -22,8 +22,9 @@ func sampleStudy(text string) *result.Study {
 		Repositories: []result.Tally{
 			{Name: text, Compared: 1, Differ: 1, Failed: 1, Counterexample: 1},
 			{
-				Name: "acme/shop", Compared: 1, Differ: 1, Counterexample: 1, Inconclusive: 1, Unsupported: 1, Proved: 2, Identical: 1,
-				Edits: result.Standings{Differs: 1, Unexamined: 1, Conditional: 1, Settled: 2},
+				Name: "acme/shop", Compared: 1, Differ: 1, Counterexample: 1, Inconclusive: 1, Unsupported: 1, Proved: 2,
+				Identical: 1,
+				Edits:     result.Standings{Differs: 1, Unexamined: 1, Conditional: 1, Settled: 2},
 			},
 		},
 		Kinds: []result.Share{{Name: "state", Count: 1}, {Name: "value", Count: 1}}, Tools: map[string][]string{"python": {text}},
@@ -94,7 +95,8 @@ func studyPage(b *browser) {
 	b.expect(follow("1", "2", "2"), "run")
 	b.expect(follow("3", "1", "1"), "drain")
 	b.expect(`$$('.result:not([hidden]) .snippet').some(e => e.checkVisibility() && e.textContent.includes('(drain(xs), xs)'))`, "true")
-	b.expect(`[...$$('.sheet')[2].rows[2].querySelectorAll('.bar i')].map(e => e.offsetWidth > 0 && e.style.width)`, "20%,20%,20%,40%")
+	b.expect(`[...$$('.sheet')[2].rows[2].querySelectorAll('.bar i')].map(e => e.offsetWidth > 0 && e.style.width)`,
+		"20%,20%,20%,40%")
 	b.expect(`$$('img').length`, "0")
 	if requests.Load() != 1 {
 		b.t.Errorf("the page made %d requests", requests.Load())

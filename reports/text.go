@@ -43,7 +43,9 @@ func (p *page) comparison(report *result.Report) {
 		p.restInFull(report, o)
 	} else {
 		p.unexamined(obstacles(report, o))
-		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string { return searched(r, false) })
+		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string {
+			return searched(r, false)
+		})
 		p.settled(o)
 	}
 	p.inert(report.Inert)
@@ -118,7 +120,9 @@ func (p *page) settled(o outline) {
 	if slices.ContainsFunc(conditional, guessesTypes) {
 		title += "; --assume adopts types"
 	}
-	p.oneLineEach(plain, title, conditional, func(r result.Result) string { return when(r.ProvedWhen, proviso(r, names)) })
+	p.oneLineEach(plain, title, conditional, func(r result.Result) string {
+		return when(r.ProvedWhen, proviso(r, names))
+	})
 	safe := o.standing(result.SafeInItself)
 	if len(safe) > 0 {
 		p.heading(green, standingTitles[result.SafeInItself])

@@ -13,7 +13,8 @@ import (
 	"asbefore/internal/result"
 )
 
-// verification writes a report on contracts: counterexamples first, and the summary last, where it stays on the screen.
+// verification writes a report on contracts: counterexamples first, and the summary last, where it
+// stays on the screen.
 func (p *page) verification(report *result.Report) {
 	p.line(bold, title(report))
 	results := arrange(report).results()
@@ -84,7 +85,8 @@ func (p *page) summary(report *result.Report) {
 			}
 		}
 	}
-	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No callable is selected"), circumstances(report)))
+	p.line(worst, fmt.Sprintf("%s (%s)", cmp.Or(strings.Join(counts, ", "), "No callable is selected"),
+		circumstances(report)))
 }
 
 func (p *page) countsByFile(report *result.Report) {

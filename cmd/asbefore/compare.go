@@ -55,8 +55,10 @@ func compareCommand() *cobra.Command {
 	addRevisionFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	flags := cmd.Flags()
-	flags.DurationVar(&options.Budget, "budget", 0, "the wall-clock limit for the whole run; each edit gets a first try before any gets more")
-	flags.BoolVar(&options.EditedOnly, "edited-only", false, "leave out unedited callers that carry a witness for an edit")
+	flags.DurationVar(&options.Budget, "budget", 0,
+		"the wall-clock limit for the whole run; each edit gets a first try before any gets more")
+	flags.BoolVar(&options.EditedOnly, "edited-only", false,
+		"leave out unedited callers that carry a witness for an edit")
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
 	return cmd

@@ -342,7 +342,8 @@ func TestAReportOfTheFirstReleaseStillOpens(t *testing.T) {
 	body := Body(report, Target{Host: GitHub})
 	for _, want := range []string{
 		"Of 5 edits, 2 differ, 2 were only tested and 1 is proved; of 2 unedited callables, 1 differs and 1 was only tested.",
-		"It shows in `price`", "The cause is the edit to `shop.py::RATE`", "asbefore allow shop.py::_half", "none reached changed line 26",
+		"It shows in `price`", "The cause is the edit to `shop.py::RATE`", "asbefore allow shop.py::_half",
+		"none reached changed line 26",
 	} {
 		if strings.Count(body, want) == 0 || strings.Count(body, "price(1)") != 1 {
 			t.Fatalf("no %q, or not one witness, in:\n%s", want, body)

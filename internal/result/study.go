@@ -67,7 +67,8 @@ var (
 	number      = regexp.MustCompile(`\b\d+\b`)
 )
 
-// Group is the Share that a result counts in: a counterexample's kind, or the code or the gist of why there is no answer.
+// Group is the Share that a result counts in: a counterexample's kind, or the code or the gist of
+// why there is no answer.
 func (r *Result) Group() string {
 	switch {
 	case r.Verdict == Proved:

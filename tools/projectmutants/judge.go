@@ -60,7 +60,8 @@ func (p *project) drive(ctx context.Context, folder string) (string, error) {
 	return string(out), err
 }
 
-// baseline records what the driver prints. It must print the same in another folder, or every mutant would seem to differ.
+// baseline records what the driver prints.
+// It must print the same in another folder, or every mutant would seem to differ.
 func (p *project) baseline(ctx context.Context) error {
 	folder, err := os.MkdirTemp("", "projectmutant")
 	if err != nil {
@@ -118,7 +119,8 @@ func staysOpen(r result.Result) bool {
 	return r.Verdict != result.Proved && r.Code != result.CodeImportTime && r.Code != result.CodeOtherEdits
 }
 
-func (j judge) compare(ctx context.Context, old, new string, flags ...string) (report result.Report, fault string, err error) {
+func (j judge) compare(ctx context.Context, old, new string, flags ...string) (report result.Report, fault string,
+	err error) {
 	ctx, cancel := context.WithTimeout(ctx, comparePatience)
 	defer cancel()
 	fixed := []string{"compare", old, new, "--no-cache", "--format=json", "--backend=" + j.backend}
@@ -131,8 +133,10 @@ func (j judge) compare(ctx context.Context, old, new string, flags ...string) (r
 		return report, "status 0", nil
 	case !exited:
 		return report, "", err
-	case exit.ExitCode() != 1 && exit.ExitCode() != 2 || json.Unmarshal(out, &report) != nil: // a crash of Go, too, gives 2
-		return report, fmt.Sprintf("status %d and no report (%s)", exit.ExitCode(), strings.TrimSpace(string(exit.Stderr))), nil
+	// a crash of Go, too, gives 2
+	case exit.ExitCode() != 1 && exit.ExitCode() != 2 || json.Unmarshal(out, &report) != nil:
+		return report, fmt.Sprintf("status %d and no report (%s)", exit.ExitCode(),
+			strings.TrimSpace(string(exit.Stderr))), nil
 	}
 	return report, "", nil
 }

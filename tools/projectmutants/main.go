@@ -120,7 +120,8 @@ func (c *campaign) try(ctx context.Context, m mutant) error {
 		}
 	})
 	if found.fault != "" {
-		fmt.Fprintf(c.log, "FAULT on a mutant of %s (%s): %s\n%s%s\n", m.project.path, m.Kind, found.fault, m.diff(), found.shows)
+		fmt.Fprintf(c.log, "FAULT on a mutant of %s (%s): %s\n%s%s\n", m.project.path, m.Kind, found.fault, m.diff(),
+			found.shows)
 	}
 	return nil
 }

@@ -47,7 +47,8 @@ func TestWhatCountsAsAFault(t *testing.T) {
 		{"import os\nA = os.getpid()\n", "exit 0", ""},
 	} {
 		var log strings.Builder
-		run := campaign{judge: judge{asbefore: written(t, "asbefore", "#!/bin/sh\n"+c.compare)}, log: &log, byKind: map[string]*tally{}}
+		run := campaign{judge: judge{asbefore: written(t, "asbefore", "#!/bin/sh\n"+c.compare)}, log: &log,
+			byKind: map[string]*tally{}}
 		if err := run.try(t.Context(), mutant{project: p, Changes: map[string]*string{"m.py": &c.source}}); err != nil {
 			t.Fatal(err)
 		}
@@ -59,7 +60,8 @@ func TestWhatCountsAsAFault(t *testing.T) {
 }
 
 func TestAnUnsteadyDriverOrTooFewMutantsFailsTheRun(t *testing.T) {
-	for driver, want := range map[string]string{"import os\nos.getcwd()": "does not repeat itself", "1": "fewer than 1 mutants"} {
+	for driver, want := range map[string]string{"import os\nos.getcwd()": "does not repeat itself",
+		"1": "fewer than 1 mutants"} {
 		c := campaign{count: 1, jobs: 1, log: new(strings.Builder)}
 		path := written(t, "p.txtar", "-- driver.py --\n"+driver+"\n-- __init__.py --\n")
 		if err := c.run(t.Context(), []string{path}); err == nil || !strings.Contains(err.Error(), want) {

@@ -88,7 +88,8 @@ func mutantsOf(ctx context.Context, archive mutation.Archive) ([]mutant, error) 
 			return nil, err
 		}
 		for _, source := range sources {
-			if !slices.ContainsFunc(made.Mutants, func(m mutant) bool { return m.Changes[path] != nil && *m.Changes[path] == source }) {
+			if !slices.ContainsFunc(made.Mutants,
+				func(m mutant) bool { return m.Changes[path] != nil && *m.Changes[path] == source }) {
 				made.Mutants = append(made.Mutants, mutant{Kind: "function body", Changes: map[string]*string{path: &source}})
 			}
 		}
