@@ -89,7 +89,7 @@ func (l *lowerer) classOf(instance scalar) value {
 func (l *lowerer) staticAttribute(owner static, name string) value {
 	if found, ok := l.module().Attr(owner.of, name); ok {
 		if class, isClass := owner.of.(*project.Class); isClass {
-			if l.noteClass(class); !isDefinition(found, name) && !l.staysAsSet(class, name) {
+			if l.noteClass(class); !project.IsDefinition(found, name) && !l.staysAsSet(class, name) {
 				return nil
 			}
 		}
@@ -98,19 +98,6 @@ func (l *lowerer) staticAttribute(owner static, name string) value {
 		}
 	}
 	return nil
-}
-
-// isDefinition reports whether an attribute of a class is a method, a nested class or an enum's member, and so no setting.
-func isDefinition(v project.Value, name string) bool {
-	switch v := v.(type) {
-	case *project.Callable:
-		return true
-	case *project.Class:
-		return strings.HasSuffix(v.Name, "."+name)
-	case *project.Member:
-		return v.Class.Node.Scope.Has(name)
-	}
-	return false
 }
 
 // hasMethod asks CPython whether a builtin class has a public method.

@@ -77,9 +77,10 @@ func withReplacements(class *project.Class) project.Usage {
 	usage.Sites = slices.Clone(usage.Sites)
 	for _, m := range class.Module.Project.Mentioning(class.Node.Binds()) {
 		m.Tree.Walk(func(n *pyast.Node) bool {
-			if n.Is("Call") && isReplace(n.Child("func")) && slices.ContainsFunc(n.List("keywords"), func(k *pyast.Node) bool {
-				return k.Word("arg") == "" || fieldIndex(class, k.Word("arg")) >= 0
-			}) {
+			if n.Is("Call") && isReplace(n.Child("func")) &&
+				slices.ContainsFunc(n.List("keywords"), func(k *pyast.Node) bool {
+					return k.Word("arg") == "" || fieldIndex(class, k.Word("arg")) >= 0
+				}) {
 				usage.Sites = append(usage.Sites, project.Site{Module: m, Node: n.Child("func")})
 			}
 			return true
@@ -109,7 +110,8 @@ func (f formals) implied(site project.Site) int {
 	return 1
 }
 
-// taker returns the index of the parameter that takes the argument at a position, or else with a keyword. It is -1 if none does.
+// taker returns the index of the parameter that takes the argument at a position, or else with a keyword. It is -1 if
+// none does.
 func (f formals) taker(position int, keyword string) int {
 	if keyword == "" && position < len(f.params) && f.params[position].Kind <= pyast.Positional {
 		return position
@@ -118,7 +120,8 @@ func (f formals) taker(position int, keyword string) int {
 		if keyword == "" {
 			return p.Kind == pyast.VarPositional
 		}
-		return p.Kind == pyast.VarKeyword || p.Name == keyword && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
+		return p.Kind == pyast.VarKeyword ||
+			p.Name == keyword && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
 	})
 }
 
@@ -158,14 +161,16 @@ func newlyBinds(pair *edits.Pair) string {
 		return ""
 	}
 	for _, site := range pair.Old.Usage().Sites {
-		if call, implied := callAt(site), old.implied(site); call != nil && !old.binds(call, implied) && next.binds(call, implied) {
+		if call, implied := callAt(site), old.implied(site); call != nil && !old.binds(call, implied) &&
+			next.binds(call, implied) {
 			return fmt.Sprintf("the call at %s:%d binds only to the new version", site.Module.Path, call.Line)
 		}
 	}
 	return ""
 }
 
-// annotationHolds reports whether the annotation of a parameter of the old version, or of a record's field, can be relied on.
+// annotationHolds reports whether the annotation of a parameter of the old version, or of a record's field, can be
+// relied on.
 func (j *job) annotationHolds(of project.Value, name, condition string) bool {
 	var broken map[string]bool
 	switch known, ok := j.broken.Load(of); {
@@ -246,7 +251,8 @@ func (q *inquiry) search(f formals) map[string]bool {
 		}
 		at := slices.IndexFunc(watches, func(w *watch) bool { return w.caller == caller })
 		if at < 0 {
-			at, watches = len(watches), append(watches, &watch{formals: f, caller: caller, calls: map[*pyast.Node]int{}})
+			at = len(watches)
+			watches = append(watches, &watch{formals: f, caller: caller, calls: map[*pyast.Node]int{}})
 		}
 		watches[at].calls[call] = f.implied(site)
 	}
@@ -293,7 +299,8 @@ func (e *Encoder) standsAlone(m *project.Module, call *pyast.Node) bool {
 		return arg.Any(func(n *pyast.Node) bool {
 			name := n.Word("id")
 			return n.Scope != nil || n.Is("NamedExpr", "Yield", "YieldFrom", "Await") || n.Is("Name") &&
-				(name == "super" || !project.IsGlobal(n.In, name) || e.ledger.Key(m.Resolve(n)) != e.ledger.Key(m.Global(name)))
+				(name == "super" || !project.IsGlobal(n.In, name) ||
+					e.ledger.Key(m.Resolve(n)) != e.ledger.Key(m.Global(name)))
 		})
 	})
 }

@@ -101,7 +101,8 @@ func fieldIndex(class *project.Class, name string) int {
 // declared is the type of a record's field, if the project's own code keeps to it.
 func (l *lowerer) declared(class *project.Class, field project.Field, depth int) *typ {
 	t := l.annotatedField(field, depth)
-	if t.kind == kDynamic || !l.annotationHolds(l.inOld(class), field.Name, passesOnly(class.Name, field.Name, field.Type)) {
+	if t.kind == kDynamic ||
+		!l.annotationHolds(l.inOld(class), field.Name, passesOnly(class.Name, field.Name, field.Type)) {
 		return tDynamic
 	}
 	return t

@@ -35,7 +35,8 @@ func callersAbove(callable *project.Callable) []*project.Callable {
 	all := []*project.Callable{callable}
 	for i := 0; i < min(len(all), mostWalkedCallers); i++ {
 		for _, site := range formalsOf(all[i]).usage().Sites {
-			if caller := holderOf(site.Module, site.Node); caller.Name != project.ModuleCode && !slices.Contains(all, caller) {
+			if caller := holderOf(site.Module, site.Node); caller.Name != project.ModuleCode &&
+				!slices.Contains(all, caller) {
 				all = append(all, caller)
 			}
 		}
@@ -45,7 +46,8 @@ func callersAbove(callable *project.Callable) []*project.Callable {
 
 // isInDomain reports whether a call is one of the subject, on arguments that the encoding is for.
 func (l *lowerer) isInDomain(callee *project.Callable, args []argument) bool {
-	if callee != l.subject || l.pair.Old == l.pair.New || len(l.options.Conditions) > 0 || l.options.Contracts.Use != Guide || !Summarises(l.ledger, l.pair) {
+	if callee != l.subject || l.pair.Old == l.pair.New || len(l.options.Conditions) > 0 ||
+		l.options.Contracts.Use != Guide || !Summarises(l.ledger, l.pair) {
 		return false
 	}
 	params := l.pair.Old.Node.Params()

@@ -73,7 +73,8 @@ type Options struct {
 	Messages bool
 	// Trust is what the encoding may rely on, at the price of a condition.
 	Trust Trust
-	// Alone lowers only the old version, with all on trust, for those who study one callable. The encoding's New is then nil.
+	// Alone lowers only the old version, with all on trust, for those who study one callable. The encoding's New is
+	// then nil.
 	Alone bool
 	// MostBlocks, if set, lowers the limit on the size of each side.
 	MostBlocks int
@@ -89,7 +90,8 @@ type Options struct {
 type Encoding struct {
 	Old, New *Side
 	Inputs   []Input
-	// Narrowed means that it holds only under the options' Types or Conditions, or under annotations that are taken on trust.
+	// Narrowed means that it holds only under the options' Types or Conditions, or under annotations that are taken on
+	// trust.
 	Narrowed bool
 	// Messages means that exceptions' messages count.
 	Messages    bool
@@ -107,7 +109,8 @@ type Side struct {
 	Prefix   string // of its variables' names
 	Calls    []Call
 	Inlined  []*project.Callable
-	// Closures are the changed nested functions that it treats as one in both versions. Each needs its own proof, for any arguments.
+	// Closures are the changed nested functions that it treats as one in both versions. Each needs its own proof, for
+	// any arguments.
 	Closures []*project.Callable
 	// Recurs means that a function's call of itself was left opaque.
 	Recurs bool
@@ -226,7 +229,8 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 	switch {
 	case !unknown || own == read || options.Messages:
 	case trusting:
-		encoding.Trusted, encoding.Conditions = encoding.Trusted|TrustMessages, append(encoding.Conditions, unreadMessages)
+		encoding.Trusted |= TrustMessages
+		encoding.Conditions = append(encoding.Conditions, unreadMessages)
 	default:
 		encoding.Doubts |= TrustMessages
 	}

@@ -57,7 +57,8 @@ func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *
 	t := tNever
 	sites, certain := class.Assignments(name)
 	if at := fieldIndex(class, name); at >= 0 && len(class.Subclasses()) == 0 {
-		t, sites, certain = l.declared(class, class.Fields[at], 1), storesTo(class.Module.Project, name), !class.Frozen && !setsByName(class, name)
+		t, sites, certain = l.declared(class, class.Fields[at], 1), storesTo(class.Module.Project, name),
+			!class.Frozen && !setsByName(class, name)
 		if fresh { // the annotation holds on entry, unless the project plainly breaks it
 			for _, site := range sites {
 				if stored := l.storedType(site.Module, site.Node); stored.isFrozen() && !stored.within(t) {
@@ -89,8 +90,9 @@ func (l *lowerer) declaredField(class *project.Class, name string, fresh bool) *
 	return t
 }
 
-// assignable widens the type of what the project stores in an attribute to hold what users may: the declared type, or anything.
-func (l *lowerer) assignable(class *project.Class, name string, sites []project.Site, stored *typ) (_ *typ, declared bool) {
+// assignable widens the type of what the project stores in an attribute to hold what users may: the declared type, or
+// anything.
+func (l *lowerer) assignable(class *project.Class, name string, sites []project.Site, stored *typ) (*typ, bool) {
 	if project.IsPrivate(name) {
 		return stored, false
 	}
@@ -200,7 +202,8 @@ func isUnsteady(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord
 // storedParameter returns the parameter of a constructor that an assignment stores as it came, or nil.
 func storedParameter(module *project.Module, target *pyast.Node) *pyast.Param {
 	stored, def := assignedTo(module, target), target.In.Node
-	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") || assigns(def, stored.Word("id")) {
+	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") ||
+		assigns(def, stored.Word("id")) {
 		return nil
 	}
 	for _, param := range def.Params() {

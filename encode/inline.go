@@ -95,7 +95,8 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 	case l.forContract() || l.walk != nil || l.wantsInLine(callable):
 		return true
 	}
-	return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes || l.options.Results && passesFieldOn(callable)
+	return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes ||
+		l.options.Results && passesFieldOn(callable)
 }
 
 // wantsInLine reports whether a call is to be lowered in line for the sake of a change.
@@ -119,7 +120,9 @@ func (e *Encoder) callsChange(pair *edits.Pair) bool {
 	calls, known := e.calling.Load(pair)
 	if !known {
 		calls = slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
-			return namesCallee(c, c.Node, func(callee *project.Callable) bool { return e.isChanged(e.ledger.PairOf(callee)) })
+			return namesCallee(c, c.Node, func(callee *project.Callable) bool {
+				return e.isChanged(e.ledger.PairOf(callee))
+			})
 		})
 		e.calling.Store(pair, calls)
 	}
@@ -259,7 +262,8 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 			arg.prefix = param.Name + "="
 		}
 		args = append(args, arg)
-		admitted = admitted && l.current(l.typeOf(arg.value)).within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
+		admitted = admitted &&
+			l.current(l.typeOf(arg.value)).within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
 	}
 	return args, admitted
 }

@@ -32,7 +32,9 @@ func (s *Side) names(c *project.Callable) bool {
 	spells := func(code project.Site) bool {
 		return code.Node.Any(func(n *pyast.Node) bool {
 			return n.LastName() == name || n.Is("Name") && (holds(code.Module.Resolve(n)) ||
-				slices.ContainsFunc(code.Module.ImportsOf(n.LastName()), func(a *pyast.Node) bool { return a.Word("name") == name }))
+				slices.ContainsFunc(code.Module.ImportsOf(n.LastName()), func(a *pyast.Node) bool {
+					return a.Word("name") == name
+				}))
 		})
 	}
 	return slices.ContainsFunc(s.Calls, func(call Call) bool { return call.Callee == c }) ||

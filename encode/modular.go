@@ -43,7 +43,8 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 		l.summaries.known[callable] = nil
 		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
 			made := side.summary
-			made.needs, made.assumed = slices.Concat(side.Needs, []*project.Callable{callable}), slices.Collect(maps.Keys(j.assumed))
+			made.needs, made.assumed = slices.Concat(side.Needs, []*project.Callable{callable}),
+				slices.Collect(maps.Keys(j.assumed))
 			l.summaries.known[callable] = made
 		}
 	}

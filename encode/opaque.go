@@ -133,6 +133,11 @@ func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, 
 			}
 			fmt.Fprint(&name, ",", slices.Index(variables, v))
 		}
+		for i, part := range nodesIn(n) {
+			if setting, ok := module.Setting(part); ok {
+				fmt.Fprint(&name, ",", i, j.ledger.Key(setting))
+			}
+		}
 		name.WriteString(";")
 	}
 	return digest(name.String()), variables

@@ -9,7 +9,8 @@ import (
 	"asbefore/internal/project"
 )
 
-// To learn all that a callable can run, it is lowered with its callees in line, until a step turns up that is not resolved.
+// To learn all that a callable can run, it is lowered with its callees in line, until a step turns up that is not
+// resolved.
 
 // The limits of that walk.
 const (
@@ -32,8 +33,8 @@ type spelling struct {
 	name string
 }
 
-// Reach returns the callables that a pair can run. It is resolved only if every step of theirs, in both versions, is exact,
-// pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
+// Reach returns the callables that a pair can run. It is resolved only if every step of theirs, in both versions, is
+// exact, pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
 func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
 	w := &walk{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[spelling]map[*project.Project]map[string]bool{}}
 	options = Options{
@@ -59,7 +60,8 @@ func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (r
 	hasRegions := covered == nil || len(covered.Old.mentions.code)+len(covered.New.mentions.code) > 0
 	for name, revisions := range w.meanings {
 		old, next := revisions[pair.Old.Module.Project], revisions[pair.New.Module.Project]
-		if old != nil && next != nil && !maps.Equal(old, next) && (hasRegions || name.in == nil || slices.Contains(runs, name.in)) {
+		if old != nil && next != nil && !maps.Equal(old, next) &&
+			(hasRegions || name.in == nil || slices.Contains(runs, name.in)) {
 			return nil, false // it reads a class that has changed, or a constant that has
 		}
 	}
@@ -89,7 +91,8 @@ func (w *walk) beyond(covered *Encoding, own []*edits.Pair) (runs []*edits.Pair)
 }
 
 func compareNames(a, b *edits.Pair) int {
-	return slices.Compare([]string{fmt.Sprint(a.Old), fmt.Sprint(a.New)}, []string{fmt.Sprint(b.Old), fmt.Sprint(b.New)})
+	return slices.Compare([]string{fmt.Sprint(a.Old), fmt.Sprint(a.New)},
+		[]string{fmt.Sprint(b.Old), fmt.Sprint(b.New)})
 }
 
 // unresolved ends a walk, unless this pass is to be done again anyway.
@@ -138,7 +141,8 @@ func (l *lowerer) callApart(call Call, args []argument, remark string) value {
 	return l.callDynamic(dynamic(l.object(call.Callee)), args, remark)
 }
 
-// noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own attribute.
+// noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own
+// attribute.
 func (l *lowerer) noteMeaning(v project.Value) {
 	if l.walk == nil || l.st.dead {
 		return
@@ -173,7 +177,8 @@ func (l *lowerer) noteClass(class *project.Class) {
 	for _, member := range class.Members {
 		meaning += " " + member.Name + "=" + l.key(member.Value)
 	}
-	if class.Kind != project.PlainClass || l.lineage(class) != nil { // the callable may make one, for its caller to read
+	// the callable may make one, for its caller to read
+	if class.Kind != project.PlainClass || l.lineage(class) != nil {
 		for _, c := range ownAncestors(class) {
 			for _, name := range c.Node.Scope.Locals {
 				found, _ := class.Lookup(name)

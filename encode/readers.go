@@ -10,7 +10,8 @@ import (
 	"asbefore/internal/pyast"
 )
 
-// A message is data if code can get at the exception. A handler can, and so can whoever calls a library that hands it back:
+// A message is data if code can get at the exception. A handler can, and so can whoever calls a library that hands it
+// back:
 //
 //	[str(r) for r in await asyncio.gather(job(), return_exceptions=True)]
 
@@ -21,15 +22,16 @@ const (
 )
 
 // harmlessLibraries neither give an exception back as a value, nor show the one that is being handled.
-var harmlessLibraries = pyast.Names(`__future__ abc array base64 binascii bisect calendar cmath collections colorsys copy csv
-	dataclasses datetime decimal difflib enum errno fnmatch fractions functools glob hashlib heapq hmac html io ipaddress
-	itertools json keyword math numbers operator os pathlib platform posixpath pprint random re secrets shlex stat statistics
-	string struct tempfile textwrap time typing typing_extensions unicodedata urllib uuid warnings zlib`)
+var harmlessLibraries = pyast.Names(`__future__ abc array base64 binascii bisect calendar cmath collections
+	colorsys copy csv dataclasses datetime decimal difflib enum errno fnmatch fractions functools glob hashlib heapq
+	hmac html io ipaddress itertools json keyword math numbers operator os pathlib platform posixpath pprint random re
+	secrets shlex stat statistics string struct tempfile textwrap time typing typing_extensions unicodedata urllib
+	uuid warnings zlib`)
 
 // harmlessNames are the like in libraries that have other things too.
-var harmlessNames = pyast.Names(`sys.argv sys.byteorder sys.exit sys.float_info sys.maxsize sys.maxunicode sys.platform sys.stderr
-	sys.stdin sys.stdout sys.version_info contextlib.closing contextlib.contextmanager contextlib.nullcontext contextlib.suppress
-	threading.Lock threading.RLock`)
+var harmlessNames = pyast.Names(`sys.argv sys.byteorder sys.exit sys.float_info sys.maxsize sys.maxunicode
+	sys.platform sys.stderr sys.stdin sys.stdout sys.version_info contextlib.closing contextlib.contextmanager
+	contextlib.nullcontext contextlib.suppress threading.Lock threading.RLock`)
 
 func isHarmless(name string) bool {
 	library, rest, _ := strings.Cut(name, ".")
@@ -37,7 +39,8 @@ func isHarmless(name string) bool {
 	return library == "builtins" || harmlessLibraries[library] || harmlessNames[library+"."+first]
 }
 
-// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above it.
+// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
+// it.
 func (e *Encoder) MessagesRead(pair *edits.Pair) bool {
 	callable := cmp.Or(pair.Old, pair.New)
 	own := readingIn(&Side{Callable: callable})
@@ -54,7 +57,8 @@ func (e *Encoder) readAbove(callable *project.Callable) bool {
 	return answer.(bool)
 }
 
-// callersIgnoreMessages reports whether what a callable raises only passes up through its callers, or is caught unread.
+// callersIgnoreMessages reports whether what a callable raises only passes up through its callers, or is caught
+// unread.
 func callersIgnoreMessages(callable *project.Callable) bool {
 	callables := []*project.Callable{callable}
 	for i := 0; i < len(callables); i++ {
@@ -67,7 +71,8 @@ func callersIgnoreMessages(callable *project.Callable) bool {
 			if def == nil {
 				return false
 			}
-			if caller := site.Module.Defined(def).(*project.Callable); def != site.Module.Tree && !slices.Contains(callables, caller) {
+			if caller := site.Module.Defined(def).(*project.Callable); def != site.Module.Tree &&
+				!slices.Contains(callables, caller) {
 				callables = append(callables, caller)
 			}
 		}
@@ -100,7 +105,8 @@ func isDrained(m *project.Module, made *pyast.Node) bool {
 	return user.Is("YieldFrom") || user.Child("iter") == made
 }
 
-// passesUp returns the def or module around a node, if nothing on the way there may read what the node raises, and else nil.
+// passesUp returns the def or module around a node, if nothing on the way there may read what the node raises, and
+// else nil.
 func passesUp(m *project.Module, n *pyast.Node) *pyast.Node {
 	for from := n; n != nil; n = m.Parent(n) {
 		switch {
@@ -126,7 +132,8 @@ const (
 // readingOf judges a try or with statement. Any other node ignores messages.
 func readingOf(m *project.Module, stmt *pyast.Node) (most reading) {
 	for _, item := range stmt.List("items") {
-		if made := item.Child("context_expr"); !made.Is("Call") || !isHarmless(project.ExternalName(m.Resolve(made.Child("func")))) {
+		if made := item.Child("context_expr"); !made.Is("Call") ||
+			!isHarmless(project.ExternalName(m.Resolve(made.Child("func")))) {
 			most = exposed
 		}
 	}
@@ -142,7 +149,8 @@ func readingOf(m *project.Module, stmt *pyast.Node) (most reading) {
 }
 
 // containerMethods are taken for those of the builtin classes.
-var containerMethods = pyast.Names("append add extend update get setdefault pop join format strip lower upper split items")
+var containerMethods = pyast.Names(`append add extend update get setdefault pop join format strip lower upper
+	split items`)
 
 func callsHarmlessly(m *project.Module, call *pyast.Node) bool {
 	callee := m.Resolve(call.Child("func"))
@@ -222,9 +230,10 @@ func mayRead(m *project.Module, n *pyast.Node) bool {
 		return readsVariable(m, n, n.Binds())
 	case "FunctionDef", "AsyncFunctionDef":
 		params := n.Params()
-		return strings.HasSuffix(n.Word("name"), "exit__") && slices.ContainsFunc(params[min(1, len(params)):], func(p pyast.Param) bool {
-			return (p != params[1] || p.Kind == pyast.VarPositional) && readsVariable(m, n, p.Name)
-		})
+		return strings.HasSuffix(n.Word("name"), "exit__") &&
+			slices.ContainsFunc(params[min(1, len(params)):], func(p pyast.Param) bool {
+				return (p != params[1] || p.Kind == pyast.VarPositional) && readsVariable(m, n, p.Name)
+			})
 	case "alias":
 		return importsReader(m, n)
 	}

@@ -158,5 +158,7 @@ func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 	return !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
 		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil) &&
 		!hasName(n, callable.Node.Word("name")) &&
-		!namesCallee(callable, n, func(callee *project.Callable) bool { return callee != callable && j.wantsInLine(callee) })
+		!namesCallee(callable, n, func(callee *project.Callable) bool {
+			return callee != callable && j.wantsInLine(callee)
+		})
 }

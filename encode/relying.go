@@ -47,7 +47,8 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		before, after := meaningOf(old, n), meaningOf(next, n)
 		was, _ := before.(project.Table)
 		is, _ := after.(project.Table)
-		if e.ledger.Key(before) != e.ledger.Key(after) || was.Module != nil && (is.Module == nil || was.Value.String() != is.Value.String()) {
+		if e.ledger.Key(before) != e.ledger.Key(after) ||
+			was.Module != nil && (is.Module == nil || was.Value.String() != is.Value.String()) {
 			return false
 		}
 		if callee, ok := after.(*project.Callable); ok {
@@ -62,7 +63,8 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		}
 		seen[callee] = true
 		pair := e.ledger.PairOf(callee)
-		return len(seen) > mostConsulted || e.isChanged(pair) || !e.consultAlike(pair.Old.Module, callee.Module, nodesIn(callee.Node), seen)
+		return len(seen) > mostConsulted || e.isChanged(pair) ||
+			!e.consultAlike(pair.Old.Module, callee.Module, nodesIn(callee.Node), seen)
 	})
 }
 

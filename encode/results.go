@@ -56,7 +56,8 @@ func (e *Encoder) infer(key resultKey) inferred {
 	}) {
 		return inferred{typ: tDynamic}
 	}
-	j := &job{Encoder: e, pair: key.pair, options: Options{Untyped: !key.admitted, Results: true}, resultDepth: key.depth, admits: true}
+	j := &job{Encoder: e, pair: key.pair, options: Options{Untyped: !key.admitted, Results: true},
+		resultDepth: key.depth, admits: true}
 	encoding, err := j.lowerBoth()
 	if err != nil {
 		return inferred{typ: tDynamic}

@@ -101,7 +101,8 @@ func (j *job) newSignature() (*signature, error) {
 // parameterType is the domain of a parameter of the old version, its default aside.
 func (l *lowerer) parameterType(param pyast.Param, index int) *typ {
 	old := l.pair.Old
-	t, untyped := l.declaredType(old, param, index, l.options.Types, l.options.Untyped), l.declaredType(old, param, index, l.options.Types, true)
+	t := l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
+	untyped := l.declaredType(old, param, index, l.options.Types, true)
 	if l.admits || t.equal(untyped) {
 		return t
 	}
@@ -113,7 +114,8 @@ func (l *lowerer) parameterType(param pyast.Param, index int) *typ {
 	return t
 }
 
-// declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is set.
+// declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is
+// set.
 func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, types map[string]project.Type, untyped bool) *typ {
 	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
 	if adopted, ok := types[param.Name]; ok {

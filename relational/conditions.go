@@ -55,7 +55,8 @@ func (a *Attempt) trusted() (trust encode.Trust) {
 // premises returns what the attempt's products take for granted. Of a contract, it is all listed as assumed.
 func (a *Attempt) premises() (assumptions, conditions []string) {
 	for _, p := range a.complete() {
-		assumptions, conditions = append(assumptions, p.encoding.Assumptions...), append(conditions, p.encoding.Conditions...)
+		assumptions = append(assumptions, p.encoding.Assumptions...)
+		conditions = append(conditions, p.encoding.Conditions...)
 	}
 	if a.own.goal.claim != nil {
 		assumptions, conditions = append(assumptions, conditions...), nil
@@ -77,7 +78,8 @@ func (a *Attempt) condition() string {
 	}
 	var types []string
 	for _, input := range a.best.encoding.Inputs {
-		if at := slices.IndexFunc(words, func(text string) bool { return strings.HasPrefix(text, input.Name+": ") }); at >= 0 {
+		isType := func(text string) bool { return strings.HasPrefix(text, input.Name+": ") }
+		if at := slices.IndexFunc(words, isType); at >= 0 {
 			types = append(types, words[at])
 			words = slices.Delete(words, at, at+1)
 		} else if at := slices.IndexFunc(guessed, func(g guess) bool { return g.name == input.Name }); at >= 0 {

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"asbefore/internal/backend"
+	"asbefore/internal/project/projecttest"
 	"asbefore/internal/result"
 	"asbefore/relational"
 )
@@ -54,6 +57,8 @@ func TestUsersAssignPublicAttributesAndChangePublicTables(t *testing.T) {
 		{"T = {'a': 1}\ndef f(k: str): return «T.get(k, 0)→1 if k == 'a' else 0»", "users do not change T"},
 		{"«→T = {'a': 1}»\ndef f(k: str): return «1 if k == 'a' else 0→T.get(k, 0)»", ""},
 		{"T = {'a': 1}\ndef f(k: str): return «1 if k == 'a' else 0→T.get(k, 0)»", "users do not change T"},
+		{"T = {'a': 1}\n_T = {'a': 1}\ndef f(k: str):\n if k: return «T→_T»[k]", "users do not change T"},
+		{"class C: N = 1\ndef f(g):\n if g: return g(«C.N→1»)", "users do not assign C.N"},
 		{"_T = {'a': 1}\ndef f(k: str): return «_T.get(k, 0)→1 if k == 'a' else 0»", ""},
 		{"T = {'a': 1}\ndef f(k: str): return T.get(k« + ''→»)", ""},
 	})
@@ -100,15 +105,24 @@ func TestAMessageIsDataWhereItMayBeRead(t *testing.T) {
 		{"import lib\n" + f + caught + "raise KeyError(f'no {e}') from e", ""},
 		{"import lib\n" + f + caught + "lib.report()", unread},
 		{f + caught + "return str(e)", unread},
-		{"def f(): raise ValueError(«'a b'→'c d'»)\ndef k(): f()\ndef g():\n try: k()\n except Exception as e: return e.args", unread},
+		{f + "def k(): f()\ndef g():\n try: k()\n except Exception as e: return e.args", unread},
 		{f + "def g(): return list(map(f, []))", ""},
 		{f + "def g(pool): return str(pool.submit(f).exception())", unread},
 		{"import lib\n" + f + "def g():\n with lib.catching(): f()", unread},
 		{"import asyncio\nasync " + f + "async def g(): await f()", ""},
-		{"import asyncio\nasync " + f + "async def g(): return await asyncio.gather(f(), return_exceptions=True)", unread},
+		{"import asyncio\nasync " + f + "async def g(): return await asyncio.gather(f(), return_exceptions=True)",
+			unread},
 		{"def f():\n try: raise ValueError(«'a b'→'c d'»)\n except ValueError as e: return str(e)", "never"},
 		{"import lib\ndef f(): raise ValueError(«'a b'→'a ' + 'b'»)\nlib.run(f)", ""},
 	})
+}
+
+func TestAnAliasInTheLibraryIsWhatItNames(t *testing.T) {
+	if projecttest.Python(t).Version[1] < 11 {
+		t.Skip("it needs Python 3.11")
+	}
+	const f = "import datetime\ndef f(g): g(datetime.«timezone.utc→"
+	wantConditions(t, [][2]string{{f + "UTC»)", ""}, {f + "timezone.min»)", "never"}})
 }
 
 func TestAConditionalProofIsRecordedWithItsConditionAndAdopted(t *testing.T) {
@@ -163,7 +177,22 @@ func TestAHelperIsInLineOnlyIfNoOpaqueStepNamesIt(t *testing.T) {
 		trials[text] = prepare(t, text, sameVersion)
 		all = append(all, trials[text])
 	}
-	verify(t, all...)
+	var group sync.WaitGroup
+	backends := backendsNamed(t, backend.Dafny)
+	attempts := make([]*relational.Attempt, len(all))
+	for i, tr := range all {
+		attempts[i] = tr.attempt
+		group.Go(func() { // a second attempt shares the plan that is being verified
+			if again, err := tr.prover.Prepare(t.Context(), tr.pair, relational.Thorough); err == nil {
+				again.Record(&result.Result{})
+			}
+		})
+	}
+	if err := relational.Verify(t.Context(), backends, attempts,
+		backend.Limits{PerGoal: 5 * time.Minute, Jobs: 1}); err != nil {
+		t.Error(err)
+	}
+	group.Wait()
 	for text, tr := range trials {
 		if got := tr.attempt.InLine(tr.ledger.PairOf(tr.pair.Old.Module.Callable("_h"))); got != cases[text] {
 			t.Errorf("in line: %t (%s), in:\n%s", got, tr.result().Reason, text)
@@ -214,7 +243,8 @@ func TestAFailureNeverQuotesOneOperationForTwo(t *testing.T) {
 		"def f(g, a): g(lambda «x→y, z=[]»: a)": "both run code that is left opaque, but not the same code",
 		"def f(g):\n try: g()\n except KeyError: «g()→pass»\n «else: return→else: return\n g()»": "but only old does so in a handler",
 	} {
-		if r := prepare(t, text, sameVersion).result(); r.Code != result.CodeNoProduct || !strings.Contains(r.Reason, want) {
+		if r := prepare(t, text, sameVersion).result(); r.Code != result.CodeNoProduct ||
+			!strings.Contains(r.Reason, want) {
 			t.Errorf("got %s: %q, and not %q", r.Code, r.Reason, want)
 		}
 	}

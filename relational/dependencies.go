@@ -18,7 +18,8 @@ type need struct {
 // needsOf returns what an encoding rests on. Other edits are not among that: each is judged on its own.
 func (p *Prover) needsOf(g goal, encoding *encode.Encoding) (needs []need) {
 	for _, nested := range encoding.Old.Closures {
-		wanted := goal{pair: *p.options.Ledger.PairOf(nested), effort: g.effort, trust: g.trust, untyped: true, messages: encoding.Messages}
+		wanted := goal{pair: *p.options.Ledger.PairOf(nested), effort: g.effort, trust: g.trust, untyped: true,
+			messages: encoding.Messages}
 		needs = append(needs, need{nested.String(), wanted})
 	}
 	if encoding.LeavesDomain() {
@@ -38,8 +39,9 @@ func (a *Attempt) InLine(helper *edits.Pair) bool {
 	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
 }
 
-// Reach returns the callables that the accepted product calls opaquely, and those that they call in turn. It is resolved only
-// if every step that the callable can take, in both versions, is exact, pure or a certain call of such a function.
+// Reach returns the callables that the accepted product calls opaquely, and those that they call in turn. It is
+// resolved only if every step that the callable can take, in both versions, is exact, pure or a certain call of such a
+// function.
 func (a *Attempt) Reach(ctx context.Context) (runs []*edits.Pair, resolved bool) {
 	if a.best == nil || len(a.best.encoding.Old.Closures) > 0 {
 		return nil, false
@@ -57,5 +59,6 @@ func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pai
 	return p.encoder.Reach(pair, encode.Options{Until: ctx.Done()}, nil)
 }
 
-// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above it.
+// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
+// it.
 func (p *Prover) MessagesRead(pair *edits.Pair) bool { return p.encoder.MessagesRead(pair) }

@@ -101,7 +101,8 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	}
 }
 
-// enter returns the plan that serves a goal, and whether it is yet to be made. A first try that succeeded serves for any effort.
+// enter returns the plan that serves a goal, and whether it is yet to be made. A first try that succeeded serves for
+// any effort.
 func (p *Prover) enter(g goal) (_ *plan, isNew bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -140,7 +141,8 @@ func (p *Prover) make(ctx context.Context, made *plan) {
 	made.err, made.stopped = cmp.Or(made.err, f.err()), ctx.Err() != nil && made.product == nil
 }
 
-// isMakeshift reports whether a first try's product leaves changed callees opaque, which more effort might lower in line.
+// isMakeshift reports whether a first try's product leaves changed callees opaque, which more effort might lower in
+// line.
 func (p *plan) isMakeshift() bool {
 	return p.goal.effort == FirstTry && p.options.Inline == encode.InlineAdded
 }
@@ -152,7 +154,8 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	inLine := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
 	apart := encode.Options{Inline: encode.InlineAdded, Share: encode.ShareAll}
 	all, exact = []encode.Options{
-		shared, tail, {Share: encode.ShareLoops}, {}, {Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
+		shared, tail, {Share: encode.ShareLoops}, {},
+		{Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
 		inLine, {Untyped: true, Forks: true}, apart, {Unwind: true},
 	}, 3
 	if g.effort == FirstTry {
@@ -181,7 +184,8 @@ func (p *Prover) search(f *finder, into *plan) error {
 		if options.Unwind && !best.recurs() {
 			continue
 		}
-		if best != nil && best.encoding != nil && into.goal.effort == FirstTry && f.solver != nil && f.solver.Spent > allowed.goal {
+		if best != nil && best.encoding != nil && into.goal.effort == FirstTry && f.solver != nil &&
+			f.solver.Spent > allowed.goal {
 			break
 		}
 		options.Until = ctx.Done()

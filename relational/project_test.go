@@ -88,7 +88,8 @@ func (tr trial) outright(t *testing.T) bool {
 }
 
 // open returns a prover for two versions, and the pair that is f.
-func open(t *testing.T, old, next *project.Project, assume ...string) (*relational.Prover, *edits.Pair, *edits.Ledger) {
+func open(t *testing.T, old, next *project.Project, assume ...string) (*relational.Prover, *edits.Pair,
+	*edits.Ledger) {
 	t.Helper()
 	c, err := edits.Compare(old, next)
 	if err != nil {
@@ -121,15 +122,20 @@ func verify(t *testing.T, trials ...trial) {
 // installed holds the back ends by name, since finding one starts it. No test here runs beside another.
 var installed memo.Table[string, []backend.Backend]
 
-func verifyWith(t *testing.T, name string, trials ...trial) {
+func backendsNamed(t *testing.T, name string) []backend.Backend {
 	t.Helper()
-	backends := installed.Get(name, func() []backend.Backend {
+	return installed.Get(name, func() []backend.Backend {
 		found, _, err := provers.Find(t.Context(), provers.Options{Backends: []string{name}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		return found
 	})
+}
+
+func verifyWith(t *testing.T, name string, trials ...trial) {
+	t.Helper()
+	backends := backendsNamed(t, name)
 	var attempts []*relational.Attempt
 	for _, trial := range trials {
 		if trial.attempt != nil {
@@ -246,11 +252,13 @@ func TestAnAssumptionDoesNotApplyToCodeThatRunsOnImport(t *testing.T) {
 	const text = "print(«1→2»)\ndef f(n: int): pass"
 	old, next := version(t, text, oldVersion), version(t, text, sameVersion)
 	prover, _, _ := open(t, old, next, "n > 0", "n: int")
-	attempt, err := prover.Prepare(t.Context(), &edits.Pair{Old: old.Module("m.py").Callables()[0], New: next.Module("m.py").Callables()[0]}, relational.Thorough)
+	attempt, err := prover.Prepare(t.Context(), &edits.Pair{Old: old.Module("m.py").Callables()[0],
+		New: next.Module("m.py").Callables()[0]}, relational.Thorough)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := (trial{attempt: attempt}).result(); r.Verdict != result.Unsupported || !strings.Contains(r.Reason, "runs on import") {
+	if r := (trial{attempt: attempt}).result(); r.Verdict != result.Unsupported ||
+		!strings.Contains(r.Reason, "runs on import") {
 		t.Errorf("got %s: %s", r.Verdict, r.Reason)
 	}
 }
@@ -264,7 +272,8 @@ func TestLoweringStopsWithItsContext(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := (trial{attempt: stopped}).result(); r.Code != result.CodeTimeout || !strings.Contains(r.Reason, "--timeout") || stopped.Exhausted() {
+	if r := (trial{attempt: stopped}).result(); r.Code != result.CodeTimeout ||
+		!strings.Contains(r.Reason, "--timeout") || stopped.Exhausted() {
 		t.Errorf("got %s: %s", r.Code, r.Reason)
 	}
 	if again, err := prover.Prepare(t.Context(), pair, relational.Thorough); err != nil || !again.NeedsDafny() {
@@ -288,7 +297,8 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 	if within := prepare(t, helpers(6), sameVersion); !within.hopeful() {
 		t.Errorf("within the limit: %s", within.result().Reason)
 	}
-	if r := prepare(t, helpers(7), sameVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "inlined at most 6 deep") {
+	if r := prepare(t, helpers(7), sameVersion).result(); r.Verdict != result.Inconclusive ||
+		!strings.Contains(r.Reason, "inlined at most 6 deep") {
 		t.Errorf("past the limit: %s, %s", r.Verdict, r.Reason)
 	}
 }

@@ -91,7 +91,8 @@ func (p *plan) whyUnmet(missing []need) string {
 		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
 	case p.vacuous:
 		return "the precondition is contradictory: no call meets it"
-	case p.outcome().Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" && strings.HasPrefix(p.outcome().Why, p.product.Sidecars["dfy"].Path):
+	case p.outcome().Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" &&
+		strings.HasPrefix(p.outcome().Why, p.product.Sidecars["dfy"].Path):
 		return p.refusal()
 	case len(p.unmet) > 0:
 		first, more := p.unmet[0], ""
@@ -115,7 +116,8 @@ func (p *plan) whyUnmet(missing []need) string {
 // refusal says why a back end did not prove the plan's product.
 func (p *plan) refusal() string {
 	if p.outcome().Malformed {
-		return "internal error: " + p.outcome().Checker() + " refused the product: " + p.outcome().Why + "; please report it"
+		return "internal error: " + p.outcome().Checker() + " refused the product: " + p.outcome().Why +
+			"; please report it"
 	}
 	return "Z3 found a product, but " + p.outcome().Checker() + " did not verify it: " + p.outcome().Why
 }

@@ -1,9 +1,9 @@
 // Package relational decides whether the two versions of a callable are proved to agree.
 //
 // For each callable it tries a few encodings, and has package align look for a product in Z3, which the back ends then
-// check. A call of another callable is one step that both versions share, so each edit is proved on its own. The proofs
-// may depend on each other: a call of the old version finishes only after the calls within it, so induction is sound.
-// That a callable meets its contract is proved in the same way.
+// check. A call of another callable is one step that both versions share, so each edit is proved on its own. The
+// proofs may depend on each other: a call of the old version finishes only after the calls within it, so induction is
+// sound. That a callable meets its contract is proved in the same way.
 //
 // It runs none of the project's code, and never finds that two versions differ: Candidates only suggests inputs.
 package relational
@@ -111,13 +111,15 @@ func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort) (
 		}
 	}
 	a.own, err = a.attain(ctx, goal{pair: *pair, asked: true, effort: effort})
-	if err == nil && a.best == nil && ctx.Err() == nil && a.own.incomparable == nil && (a.own.unsupported == nil || a.own.doubts != 0) {
+	if err == nil && a.best == nil && ctx.Err() == nil && a.own.incomparable == nil &&
+		(a.own.unsupported == nil || a.own.doubts != 0) {
 		err = a.weaken(ctx)
 	}
 	return a, err
 }
 
-// attain plans a goal and, while there is hope, all that it rests on. If each has a product, that plan becomes the best.
+// attain plans a goal and, while there is hope, all that it rests on. If each has a product, that plan becomes the
+// best.
 func (a *Attempt) attain(ctx context.Context, root goal) (*plan, error) {
 	goals := []goal{root}
 	for i := 0; i < len(goals); i++ {
@@ -233,7 +235,8 @@ func (a *Attempt) Record(r *result.Result) {
 		r.Notes = append(r.Notes, own.note)
 	}
 	for _, need := range missing {
-		if other := a.plans[need.goal]; other != nil && need.name != "" && (need.goal.claim == nil || other.outcome().Why != "") {
+		if other := a.plans[need.goal]; other != nil && need.name != "" &&
+			(need.goal.claim == nil || other.outcome().Why != "") {
 			r.Notes = append(r.Notes, need.name+" is not proved: "+other.why(nil))
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 // Usage is how a revision's code, tests aside, may come by a callable or a class.
 type Usage struct {
-	// Sites are the names and attributes that may give it. For a constructor they give the class, as type(self) may too.
+	// Sites are the names and attributes that may give it. For a constructor they give the class, as type(self) may
+	// too.
 	Sites []Site
 	// Exported means that some __all__ lists it.
 	Exported bool
@@ -114,7 +115,8 @@ func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 	u.Outside = u.Outside || IsSpecial(name)
 	for _, use := range m.uses(name) {
 		switch n := use.Node; {
-		case !n.Is("Name", "Attribute") || IsSpecial(n.LastName()) && n.LastName() != name || n.LastName() == "f_globals":
+		case !n.Is("Name", "Attribute") || IsSpecial(n.LastName()) && n.LastName() != name ||
+			n.LastName() == "f_globals":
 			u.Hidden = u.Hidden || use.Module.keyOf(n).fits(name)
 		case n.Word("ctx") == "Load":
 			u.Sites = append(u.Sites, use)
@@ -216,7 +218,8 @@ func (u *Usage) addMember(class *Class, name string, family []*Class, context st
 // mayHaveMember reports whether an expression may give an object that has its attributes from a class.
 func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class) bool {
 	m.run()
-	if owner.Is("Call") && IsExternal(m.resolve(owner.Child("func")), "builtins.super") && len(owner.List("args")) == 0 {
+	if owner.Is("Call") && IsExternal(m.resolve(owner.Child("func")), "builtins.super") &&
+		len(owner.List("args")) == 0 {
 		return slices.ContainsFunc(family, func(heir *Class) bool {
 			before := heir.order[:max(0, slices.Index(heir.order, Value(class)))]
 			return heir.order == nil || slices.ContainsFunc(before, func(entry Value) bool {
@@ -260,11 +263,13 @@ func (u *Usage) addClass(class *Class) {
 	}
 	for _, site := range named.Sites {
 		m, n := site.Module, site.Node
-		if m.parents[n].Child("func") == n || m.parents[n].Word("attr") == "_make" || m.isKept(n) && !m.inAnnotation(n) {
+		if m.parents[n].Child("func") == n || m.parents[n].Word("attr") == "_make" ||
+			m.isKept(n) && !m.inAnnotation(n) {
 			u.Sites = append(u.Sites, site)
 		}
 	}
-	u.Exported, u.Outside, u.Hidden = u.Exported || named.Exported, u.Outside || named.Outside, u.Hidden || named.Hidden
+	u.Exported, u.Outside = u.Exported || named.Exported, u.Outside || named.Outside
+	u.Hidden = u.Hidden || named.Hidden
 }
 
 // givesOwnClass recognises cls, type(self) and self.__class__.

@@ -14,7 +14,8 @@ func TestCallersAreFoundAndHiddenOnesAdmitted(t *testing.T) {
 		name, text, sites string
 		all               bool
 	}{
-		{"_f", "def _f(): pass\ndef g(_f): _f()\nh = _f\n-- n.py --\nfrom m import _f as k\nimport m\nk()\nm._f()", "m.py:3 n.py:4 n.py:3", true},
+		{"_f", "def _f(): pass\ndef g(_f): _f()\nh = _f\n-- n.py --\nfrom m import _f as k\nimport m\nk()\nm._f()",
+			"m.py:3 n.py:4 n.py:3", true},
 		{"_f", "def _f(): pass\n-- tests/test_m.py --\nfrom m import _f\n_f()", "", true},
 		{"_f", "def _f():\n '_f'\n raise ValueError('_f is sad')", "", true},
 		{"_f", "def _f(): pass\nHOOK = 'm._f'", "", false},
@@ -24,7 +25,8 @@ func TestCallersAreFoundAndHiddenOnesAdmitted(t *testing.T) {
 		{"_f", "import functools\n@functools.cache\ndef _f(): pass", "", true},
 		{"_f", "import app\n@app.route\ndef _f(): pass", "", false},
 		{"g.<locals>.f", "def g():\n def f(): pass\n return f\ndef h(f): f()", "m.py:3", true},
-		{"A._go", method + " def f(self): self._go()\nclass B:\n def f(self, x):\n  self._go()\n  x._go()", "m.py:3 m.py:7", true},
+		{"A._go", method + " def f(self): self._go()\nclass B:\n def f(self, x):\n  self._go()\n  x._go()",
+			"m.py:3 m.py:7", true},
 		{"A._go", method + " run = _go", "m.py:3", true},
 		{"A._go", method + " def f(self, k): getattr(self, k)()", "", false},
 		{"A._go", method + " def f(self, k):\n  name = f'_do_{k}'\n  getattr(self, name)()", "", true},
@@ -49,8 +51,10 @@ func TestCallersAreFoundAndHiddenOnesAdmitted(t *testing.T) {
 
 func TestAFunctionShowsItsLocalsToACalleeThatClimbsFrames(t *testing.T) {
 	m := projecttest.Load(t, "from n import fill as fmt, own\ndef say(s): print(fmt(s))\n"+
-		"def direct(a): fmt('{a}')\ndef indirect(a): say('{a}')\ndef plain(a): own()\n-- n.py --\nimport sys, inspect\n"+
-		"def fill(s): return s.format(**sys._getframe(1).f_locals)\ndef own(): return inspect.currentframe().f_locals\n").Module("m.py")
+		"def direct(a): fmt('{a}')\ndef indirect(a): say('{a}')\ndef plain(a): own()\n"+
+		"-- n.py --\nimport sys, inspect\n"+
+		"def fill(s): return s.format(**sys._getframe(1).f_locals)\n"+
+		"def own(): return inspect.currentframe().f_locals\n").Module("m.py")
 	for name, want := range map[string]bool{"direct": true, "indirect": true, "plain": false} {
 		if got := m.ShowsLocals(m.Callable(name).Node); got != want {
 			t.Errorf("%s shows its locals: %t", name, got)

@@ -19,7 +19,8 @@ func (m *Module) ShowsLocals(def *pyast.Node) bool {
 	return locked(p, func() bool { return len(p.frameReaders()) > 0 && m.showsLocals(def, mostFramesUp) })
 }
 
-// frameReaders returns the names of the functions that read a calling frame's variables. A constructor's is its class's.
+// frameReaders returns the names of the functions that read a calling frame's variables. A constructor's is its
+// class's.
 func (p *Project) frameReaders() map[string]bool {
 	if p.readers != nil {
 		return p.readers

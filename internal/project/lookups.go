@@ -65,7 +65,8 @@ func (s *syntax) patternOf(n *pyast.Node) pattern {
 	case n.Is("Call") && n.Child("func").Word("attr") == "format":
 		template = n.Child("func").Child("value")
 	case n.Is("Name"):
-		if value := s.onlyValue(n); value != nil && !value.Any(func(part *pyast.Node) bool { return s.onlyValue(part) != nil }) {
+		if value := s.onlyValue(n); value != nil &&
+			!value.Any(func(part *pyast.Node) bool { return s.onlyValue(part) != nil }) {
 			return s.patternOf(value)
 		}
 	}
@@ -91,7 +92,8 @@ func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
 		}
 		return true
 	})
-	if bindings != 1 || !value.Is("JoinedStr", "BinOp") && (!value.Is("Call") || value.Child("func").Word("attr") != "format") {
+	if bindings != 1 ||
+		!value.Is("JoinedStr", "BinOp") && (!value.Is("Call") || value.Child("func").Word("attr") != "format") {
 		return nil
 	}
 	return value
@@ -160,7 +162,8 @@ func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(
 	}
 }
 
-// addStrings notes the literals that hold a name: alone, in a dotted path, or as an attribute in a template or in code.
+// addStrings notes the literals that hold a name: alone, in a dotted path, or as an attribute in a template or in
+// code.
 func (u *Usage) addStrings(p *Project, name string) {
 	word := regexp.QuoteMeta(name)
 	holds := regexp.MustCompile(`^([\w.]*[.:])?` + word + `(\.[\w.]*)?$|\w\.` + word + `\b[^{}]*\}`)

@@ -88,6 +88,9 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 		return p.outsideAttr(External{"typing"}, name)
 	}
 	found := p.outside(full)
+	if full == "datetime.UTC" && found.kind == "data" {
+		return p.outsideAttr(External{"datetime.timezone"}, "utc")
+	}
 	if found.kind == "" || found.kind == "missing" || reboundFunctions[full] || strings.HasPrefix(name, "__") && found.kind == "data" {
 		return nil
 	}

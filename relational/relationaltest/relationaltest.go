@@ -27,8 +27,10 @@ func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair
 // Hopeful reports whether an attempt is proved in itself and under no condition, or would be if a back end agreed.
 func Hopeful(attempt *relational.Attempt) bool { return attempt == nil || attempt.Basis() != nil }
 
-// Outright reports whether a hopeful attempt waits for no other edit: there is none, or all that it can run is hopeful too.
-func Outright(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair, attempt *relational.Attempt) bool {
+// Outright reports whether a hopeful attempt waits for no other edit: there is none, or all that it can run is hopeful
+// too.
+func Outright(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair,
+	attempt *relational.Attempt) bool {
 	t.Helper()
 	if !Hopeful(attempt) || textAround(pair.Old) == textAround(pair.New) {
 		return Hopeful(attempt)

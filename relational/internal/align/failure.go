@@ -117,7 +117,8 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) string {
 	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
 		x, y := a.Args[i], b.Args[i]
-		if x.Sort == y.Sort && s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == smt.Impossible {
+		if x.Sort == y.Sort &&
+			s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == smt.Impossible {
 			continue
 		}
 		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {
@@ -139,7 +140,8 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 
 // hiddenDifference says what tells apart two operations that are spelled alike for people.
 func hiddenDifference(old, next string) string {
-	old, next = placeholderOfHandled.ReplaceAllString(old, "in a handler"), placeholderOfHandled.ReplaceAllString(next, "in a handler")
+	old, next = placeholderOfHandled.ReplaceAllString(old, "in a handler"),
+		placeholderOfHandled.ReplaceAllString(next, "in a handler")
 	oldCode, oldRemark, _ := strings.Cut(old, " # ")
 	newCode, newRemark, _ := strings.Cut(next, " # ")
 	switch {
