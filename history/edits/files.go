@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"io/fs"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -81,81 +78,4 @@ func (l *Ledger) lostModes() (all []*Edit) {
 		}
 	}
 	return all
-}
-
-// inertContent looks into the files in which a project declares both its package and its tools.
-func (l *Ledger) inertContent(file string) Inertness {
-	old, _ := fs.ReadFile(l.old.FS, file) // an absent file declares nothing
-	new, _ := fs.ReadFile(l.new.FS, file)
-	var read func([]byte) (any, bool)
-	switch path.Base(file) {
-	case "pyproject.toml":
-		read = packagingInTOML
-	case "setup.cfg":
-		read = packagingInINI
-	default:
-		before, after := l.old.Module(file), l.new.Module(file)
-		if before != nil && after != nil && before.Err == nil && after.Err == nil && spelling(before.Tree) == spelling(after.Tree) {
-			return Layout
-		}
-		return ""
-	}
-	before, understood := read(old)
-	after, alsoUnderstood := read(new)
-	if understood && alsoUnderstood && reflect.DeepEqual(before, after) && !l.isNamed(file) {
-		return Tooling
-	}
-	return ""
-}
-
-// developmentTools only check, format or test code, or build its documentation.
-var developmentTools = pyast.Names(`asbefore ruff black isort flake8 pylint pycodestyle pydocstyle mypy pyright basedpyright ty pyrefly
-	pytest coverage tox nox codespell typos bandit vulture towncrier bumpversion commitizen interrogate docformatter yapf
-	check-manifest check-wheel-contents deptry pyproject-fmt numpydoc_validation sphinx doc8 pytest_env`)
-
-// describesPackage lists the metadata that is there for people, and developmentExtras the groups for developers.
-var (
-	describesPackage  = pyast.Names("description readme authors maintainers keywords classifiers urls license license-files")
-	developmentExtras = pyast.Names("dev test tests testing doc docs lint typing")
-)
-
-// packagingInTOML returns a pyproject.toml without the tables that cannot change what is installed.
-func packagingInTOML(text []byte) (any, bool) {
-	document := map[string]any{}
-	if toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &document) != nil {
-		return nil, false
-	}
-	drop := func(table map[string]any, key string, harmless map[string]bool) {
-		if inner, ok := table[key].(map[string]any); ok {
-			for name := range harmless {
-				delete(inner, name)
-			}
-			if len(inner) == 0 {
-				delete(table, key)
-			}
-		}
-	}
-	metadata, _ := document["project"].(map[string]any)
-	drop(metadata, "optional-dependencies", developmentExtras)
-	drop(document, "project", describesPackage)
-	drop(document, "tool", developmentTools)
-	delete(document, "dependency-groups")
-	return document, true
-}
-
-// packagingInINI returns the lines of a setup.cfg, without comments and the sections of development tools.
-func packagingInINI(text []byte) (any, bool) {
-	var kept []string
-	harmless := false
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		line = strings.TrimRight(line, " \t\r\n")
-		if section, starts := strings.CutPrefix(line, "["); starts {
-			words := strings.FieldsFunc(strings.TrimPrefix(section, "tool:"), func(r rune) bool { return strings.ContainsRune(":-.]", r) })
-			harmless = len(words) > 0 && developmentTools[words[0]]
-		}
-		if !harmless && line != "" && line[0] != '#' && line[0] != ';' {
-			kept = append(kept, line)
-		}
-	}
-	return kept, true
 }

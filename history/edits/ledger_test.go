@@ -166,6 +166,8 @@ func TestOtherFiles(t *testing.T) {
 		{"x = 1\n-- pyproject.toml --\n[project]\nname = 'p'\n«→[tool.ruff]\nline-length = 99»", "pyproject.toml=tool"},
 		{"x = 1\n-- pyproject.toml --\n[project]\ndependencies = ['a==«1→2»']", "pyproject.toml!"},
 		{"x = 1\n-- pyproject.toml --\n[tool.mine]\nlimit = «1→2»", "pyproject.toml!"},
+		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nVersion: «1→2»\nRequires-Dist: a", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA=tool"},
+		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nRequires-Dist: a>«1→2»", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA!"},
 		{"x = 1\n-- setup.cfg --\n[options]\nzip_safe = 0\n[flake8]\nmax = «1→2»", "setup.cfg=tool"},
 		{"x = 1\n-- setup.cfg --\n[options]\nzip_safe = «0→1»\n[flake8]\nmax = 1", "setup.cfg!"},
 	})

@@ -19,7 +19,7 @@ var (
 	toolFolders = pyast.Names(".github .gitlab .circleci .ci ci .azure-pipelines .buildkite .devcontainer .vscode .idea")
 
 	docFile = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|news|release[-_]?notes|authors|contributors|maintainers|thanks|` +
-		`contributing|code_of_conduct|security|support|licen[cs]e|copying|notice|citation|todo|interface|pkg-info)([-_.][\w.-]*)?$`)
+		`contributing|code_of_conduct|security|support|licen[cs]e|copying|notice|citation|todo|interface)([-_.][\w.-]*)?$`)
 	toolFile = regexp.MustCompile(`^(\.(git(ignore|attributes|-blame-ignore-revs|lab-ci\.yml)|editorconfig|mailmap|dockerignore|flake8|` +
 		`pylintrc|coveragerc|isort\.cfg|style\.yapf|bumpversion\.(cfg|toml)|pre-commit-config\.ya?ml|readthedocs\.ya?ml|travis\.yml)|` +
 		`\.?(codecov\.ya?ml|ruff\.toml|mypy\.ini|appveyor\.yml)|tox\.(ini|toml)|pytest\.ini|pyrightconfig\.json|mkdocs\.ya?ml|` +

@@ -36,14 +36,15 @@ func (f *file) passesModule(name string) bool {
 // pattern is what is known of a computed name.
 type pattern struct {
 	prefix, suffix string
-	whole          bool // the prefix is all of it
+	whole          bool   // the prefix is all of it
+	within         string // if it is not empty, the name is a part of this text
 }
 
 func (p pattern) fits(name string) bool {
 	if p.whole {
 		return name == p.prefix
 	}
-	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix)
+	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) && (p.within == "" || strings.Contains(p.within, name))
 }
 
 // placeholders matches a template from its first field to its last.
@@ -51,7 +52,7 @@ var placeholders = regexp.MustCompile(`(?s)[%{].*(\}|%[^a-zA-Z]*[a-zA-Z])|%[a-zA
 
 func (s *syntax) patternOf(n *pyast.Node) pattern {
 	if text, literal := StringLiteral(n); literal {
-		return pattern{text, text, true}
+		return pattern{prefix: text, suffix: text, whole: true}
 	}
 	template := (*pyast.Node)(nil)
 	switch {
@@ -99,9 +100,15 @@ func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
 	return value
 }
 
+// callsOrReads matches an expression that may do more with names than read those that it spells.
+var callsOrReads = regexp.MustCompile(`[\w)\]]\s*[(.]|[^ -~]`)
+
 // keyOf returns the names that code takes from the namespace which an expression gives.
 func (s *syntax) keyOf(namespace *pyast.Node) pattern {
+	code, _ := StringLiteral(namespace.Child("args"))
 	switch parent := s.parents[namespace]; {
+	case namespace.Child("func").LastName() == "eval" && !callsOrReads.MatchString(code):
+		return pattern{within: code}
 	case namespace.Is("Call") && len(namespace.List("args")) > 0 && namespace.Child("func").LastName() != "vars":
 	case parent.Is("Subscript") && parent.Child("value") == namespace:
 		return s.patternOf(parent.Child("slice"))
