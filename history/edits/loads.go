@@ -8,6 +8,8 @@ import (
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
+	"asbefore/internal/result"
+	"asbefore/internal/surface"
 )
 
 // This file compares what two versions of a module load on import, and finds the imports of a module.
@@ -203,7 +205,8 @@ func (l *Ledger) Importers(e *Edit) (cycle, rest []string) {
 	defer l.mu.Unlock()
 	add := func(list *[]string, m *project.Module) {
 		inBoth := has(l.old.Paths(), m.Path) && has(l.new.Paths(), m.Path)
-		if inBoth && m.Path != e.Path && !m.IsExample() && !strings.HasSuffix(m.Path, "__main__.py") && !slices.Contains(*list, m.Path) {
+		runs := strings.HasSuffix(m.Path, "__main__.py") || m.Package() == nil && !m.IsPackage() && !surface.IsPublic(m) && !isPrivateModule(m)
+		if inBoth && m.Path != e.Path && !runs && !slices.Contains(*list, m.Path) {
 			*list = append(*list, m.Path)
 		}
 	}
@@ -230,4 +233,30 @@ func (l *Ledger) Importers(e *Edit) (cycle, rest []string) {
 		}
 	}
 	return cycle, rest
+}
+
+// UserOf returns one of some files whose code may use an edit: it imports the edit's module, be it through others,
+// or the edit is a file that lies in a package or that code names.
+func (l *Ledger) UserOf(e *Edit, among func(file string) bool) (file string, found bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	modules := slices.DeleteFunc([]*project.Module{e.New, e.Old}, func(m *project.Module) bool { return m == nil })
+	if len(modules) == 0 {
+		at := slices.IndexFunc(l.new.Paths(), func(file string) bool { return among(file) && !l.new.IsTest(file) })
+		if at < 0 || !l.new.InPackage(e.Path) && !l.isNamed(e.Path) && e.Code != result.CodeBudget {
+			return "", false
+		}
+		return l.new.Paths()[at], true
+	}
+	for i := 0; i < len(modules); i++ {
+		if among(modules[i].Path) {
+			return modules[i].Path, true
+		}
+		for _, site := range l.importsOf(modules[i], "") {
+			if !slices.Contains(modules, site.Module) {
+				modules = append(modules, site.Module)
+			}
+		}
+	}
+	return "", false
 }

@@ -31,7 +31,7 @@ func (s *session) choose(ctx context.Context) (err error) {
 	}
 	for _, e := range s.edits {
 		if e.Inert == "" {
-			s.addTask(s.describeEdit(e), e, e.Pair).listed = s.covers(e)
+			s.addEdit(e)
 		}
 	}
 	for _, pair := range pairs {
@@ -43,6 +43,7 @@ func (s *session) choose(ctx context.Context) (err error) {
 	}
 	s.addNarrowed()
 	s.noteLeftOut()
+	s.addBystanders()
 	return s.checkContracts()
 }
 
@@ -55,6 +56,38 @@ func (s *session) covers(e *edits.Edit) bool {
 		taken = taken || s.selectors().Takes(e.Pair.Old.Module.Path, e.Pair.Old.Name)
 	}
 	return taken && !s.leftOut(e.Path, e.Name)
+}
+
+// addEdit makes the task of an edit. One that the settings leave out has none, unless code that they take may use it.
+func (s *session) addEdit(e *edits.Edit) {
+	if s.leftOut(e.Path, e.Name) {
+		user, used := s.ledger.UserOf(e, func(file string) bool { return !s.leftOut(file, result.ModuleEdit) })
+		if !used {
+			return
+		}
+		s.users = append(s.users, user)
+	}
+	s.addTask(s.describeEdit(e), e, e.Pair).listed = s.covers(e)
+}
+
+// addBystanders gives a result to unedited code that may use the edits, where none of those gets one itself.
+func (s *session) addBystanders() {
+	if len(s.tasks) == 0 || len(listedOf(s.tasks)) > 0 {
+		return
+	}
+	places := s.users[:min(len(s.users), 1)]
+	if len(s.selectors()) > 0 && slices.ContainsFunc(s.tasks, func(t *task) bool { return !s.selectors().Takes(t.Path, t.Name) }) {
+		places = s.selectors()
+	}
+	for _, place := range places {
+		if place, _, _ = strings.Cut(place, "::"); s.byID[place+"::"+result.ModuleEdit] == nil {
+			t := &task{Result: result.Result{Path: place, Name: result.ModuleEdit, Line: 1, Public: true}, clock: new(time.Duration)}
+			t.listed, t.identical, t.bystander = true, true, true
+			s.tasks = append(s.tasks, t)
+		} else {
+			s.byID[place+"::"+result.ModuleEdit].listed = true
+		}
+	}
 }
 
 func (s *session) addTask(r result.Result, e *edits.Edit, pair *edits.Pair) *task {
@@ -86,7 +119,8 @@ func (s *session) taskOf(pair *edits.Pair) *task {
 		return s.moduleTask(pair.Either().Module)
 	}
 	t := s.addTask(s.describe(pair), nil, pair)
-	t.Edited = pair.Old == nil || pair.New == nil || edits.Source(pair.Old).Text != edits.Source(pair.New).Text
+	digests := edits.Fingerprints(pair)
+	t.Edited = digests[0] != digests[1]
 	return t
 }
 
@@ -138,9 +172,9 @@ func (s *session) addNarrowed() {
 // noteLeftOut counts the edits that the settings keep out of the report.
 func (s *session) noteLeftOut() {
 	taken, left := 0, 0
-	for _, t := range s.tasks {
-		if t.Edited && s.selectors().Takes(t.Path, t.Name) {
-			if taken++; !t.listed {
+	for _, e := range s.edits {
+		if e.Inert == "" && s.selectors().Takes(e.Path, e.Name) {
+			if taken++; !s.covers(e) {
 				left++
 			}
 		}

@@ -58,6 +58,10 @@ func (s *session) start(t *task) {
 		return
 	}
 	t.started = true
+	if t.bystander {
+		s.startOthers(t)
+		return
+	}
 	if t.pair == nil {
 		s.startModule(t)
 		return

@@ -36,6 +36,7 @@ type session struct {
 	altered   []result.Setting
 
 	tasks  []*task
+	users  []string // files that may use the edits which the settings leave out
 	byID   map[string]*task
 	byPair map[*edits.Pair]*task
 	queue  queue

@@ -20,8 +20,10 @@ type task struct {
 	pair *edits.Pair // nil for a module or a file
 	// listed means that it gets a result, and named that a selector asks for this very callable.
 	listed, named bool
-	order         int
-	started       bool
+	// bystander means that it stands for an unedited file or folder, which has no result unless an edit stays open.
+	bystander bool
+	order     int
+	started   bool
 	// clock is the time that it has used, of Timeout. A reader uses that of its edit.
 	clock *time.Duration
 

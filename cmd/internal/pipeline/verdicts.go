@@ -40,7 +40,7 @@ func (s *session) judge() []*task {
 	if s.EditedOnly {
 		readers = nil
 	}
-	reported := listedOf(s.tasks)
+	reported := slices.DeleteFunc(listedOf(s.tasks), func(t *task) bool { return t.bystander && t.Verdict == result.Proved })
 	return append(reported, slices.DeleteFunc(readers, func(reader *task) bool {
 		return reader.listed || s.leftOut(reader.Path, reader.Name) || !s.selectors().Takes(reader.Path, reader.Name)
 	})...)
@@ -58,17 +58,6 @@ func (s *session) listObstacles(open []*task) {
 			t.listed, explained = t.listed || !explained, true
 		case t.imported != nil && t.imported.OldProblem == "" || s.hasListedIn(t):
 			t.listed = t.listed || t.imported != nil
-		}
-	}
-	// A file or folder that was selected may use the edits elsewhere, though it has no result that would say so.
-	if len(open) == 0 || len(listedOf(s.tasks)) > 0 {
-		return
-	}
-	for _, selector := range s.selectors() {
-		if slices.ContainsFunc(open, func(t *task) bool { return t.Edited && !s.selectors().Takes(t.Path, t.Name) }) {
-			place, _, _ := strings.Cut(selector, "::")
-			t := s.addTask(result.Result{Path: place, Name: result.ModuleEdit, Line: 1, Public: true}, nil, nil)
-			t.listed, t.identical = true, true
 		}
 	}
 }
