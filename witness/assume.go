@@ -86,7 +86,7 @@ func (s *Searcher) narrow(aim *worker.Aim, c *project.Callable) {
 }
 
 func parameters(c *project.Callable) (names []string) {
-	if c != nil && c.Name != project.ModuleCode {
+	if c != nil {
 		for _, p := range c.Node.Params() {
 			names = append(names, p.Name)
 		}

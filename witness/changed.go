@@ -70,7 +70,7 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 	var texts [sides][]string
 	var first [sides]int
 	for side, c := range versions {
-		if c != nil && c.Name != project.ModuleCode {
+		if c != nil {
 			first[side] = firstOf(c.Node)
 			for _, line := range c.Module.Lines(first[side], c.Node.EndLine) {
 				texts[side] = append(texts[side], strings.TrimPrefix(line, strings.Repeat(" ", c.Node.Col)))
@@ -114,7 +114,8 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 		}
 		return true
 	})
-	if statement == nil || statement.Is("Global", "Nonlocal") || statement.Is("Expr") && statement.Child("value").Is("Constant") {
+	if statement == nil || statement.Is("Global", "Nonlocal") ||
+		statement.Is("Expr") && statement.Child("value").Is("Constant") {
 		return nil
 	}
 	if code == nil {
@@ -147,7 +148,8 @@ func (s *Search) locateEdit() {
 	if survey, path := s.surveys[newSide], s.aims[newSide].Path; !s.edit.any && survey != nil {
 		for _, extent := range survey.Reach {
 			if changed := s.changedIn(newSide, path); extent.Path == path {
-				s.wanted = append(s.wanted, slices.DeleteFunc(slices.Clone(extent.Lines), func(line int) bool { return !changed[line] })...)
+				lines := slices.DeleteFunc(slices.Clone(extent.Lines), func(line int) bool { return !changed[line] })
+				s.wanted = append(s.wanted, lines...)
 			}
 		}
 		s.wanted = slices.Compact(slices.Sorted(slices.Values(s.wanted)))

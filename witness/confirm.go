@@ -98,13 +98,13 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 }
 
 // withoutPrelude returns one of a difference's snippets without the scope's prelude, if it shows the same that way.
-func (s *Search) withoutPrelude(ctx context.Context, d difference, index int, code string, seen replayed) (string, error) {
+func (s *Search) withoutPrelude(ctx context.Context, d difference, at int, code string, seen replayed) (string, error) {
 	prelude := s.scope.Prelude
 	if prelude == nil {
 		return code, nil
 	}
 	s.scope.Prelude = nil
-	bare := s.snippets(d)[index]
+	bare := s.snippets(d)[at]
 	s.scope.Prelude = prelude
 	if again, err := s.replay(ctx, 0, replayLimits, bare); err != nil || !again[0].equals(seen) {
 		return code, err
@@ -166,7 +166,8 @@ func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool
 func (s *Search) confirmEnding(ctx context.Context, d difference) (*finding, error) {
 	code := s.write(d, d.facts[0], true)
 	first, err := s.replay(ctx, 0, replayLimits, code, s.scope.Print(d.Case, everything).Text("None"))
-	if err != nil || !first[0][oldSide].Status.Finished() || first[0][newSide].Status != worker.Ended || !first[1][newSide].Status.Finished() {
+	if err != nil || !first[0][oldSide].Status.Finished() || first[0][newSide].Status != worker.Ended ||
+		!first[1][newSide].Status.Finished() {
 		return nil, err
 	}
 	if repeats, err := s.repeats(ctx, code, first[0]); !repeats {

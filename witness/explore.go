@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"asbefore/internal/project"
 	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
 )
@@ -95,12 +94,13 @@ func (s *Search) invent() snippet.Case {
 			return c
 		}
 	}
-	switch roll := g.IntN(100); {
-	case s.subject.Name == project.ModuleCode:
-		return snippet.Case{}
+	roll := g.IntN(100)
+	wanting := len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()
+	indirect := roll >= 96 || roll >= 85 && s.corpus.lacking || roll >= 70 && s.private || wanting && roll%3 == 0
+	switch {
 	case len(entries) > 0 && roll < 62 && s.work > 48*workPerInput:
 		return g.Mutate(chosen(), chosen())
-	case len(g.Entries) > 0 && (roll >= 96 || roll >= 85 && s.corpus.lacking || roll >= 70 && s.private || (len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()) && roll%3 == 0 || g.Target == nil):
+	case len(g.Entries) > 0 && (indirect || g.Target == nil):
 		at := g.Weighted(len(g.Entries), func(i int) float64 { return s.corpus.callers[i] })
 		c := g.Indirect(g.Entries[at])
 		s.corpus.odds[c.Node] = &s.corpus.callers[at]
@@ -256,7 +256,8 @@ func (s *Search) account(r run) {
 	} else if odds != nil {
 		*odds = max(*odds*0.75, 0.01)
 	}
-	stopped := s.statuses[worker.Exhausted] + 10*(s.statuses[worker.Killed]+s.statuses[worker.Blocked]) + 5*s.statuses[worker.Starved]
+	killed := s.statuses[worker.Killed] + s.statuses[worker.Blocked]
+	stopped := s.statuses[worker.Exhausted] + 10*killed + 5*s.statuses[worker.Starved]
 	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
 	if r.old.Status == worker.Refused && s.forbidden == "" || r.old.Status == worker.Failed {
 		s.forbidden = r.old.Error

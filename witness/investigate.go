@@ -59,7 +59,9 @@ func (f *findings) note(format string, args ...any) {
 // goes through a caller.
 func (s *Search) refuted() bool {
 	callers := s.gen != nil && (len(s.gen.Entries) > 0 || s.subject.Class != nil)
-	return slices.ContainsFunc(s.found, func(f finding) bool { return f.standing == counts && !(f.trace.Direct && callers) })
+	return slices.ContainsFunc(s.found, func(f finding) bool {
+		return f.standing == counts && (!f.trace.Direct || !callers)
+	})
 }
 
 func (f *findings) ranked() []finding {
@@ -97,7 +99,7 @@ func (s *Search) doubts() (notes []string) {
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran a changed line and went on to the end; "+
 			"a test or docstring example that does would give one", s.inputs))
 	} else if s.agreed == 0 && s.inputs > 0 && len(notes) == 0 {
-		notes = append(notes, "the inputs that ran a changed line did not agree, but no snippet showed a difference by itself")
+		notes = append(notes, "inputs that ran a changed line did not agree, but no snippet showed a difference")
 	}
 	return notes
 }
@@ -190,7 +192,8 @@ func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 		most = 1
 	}
 	for _, r := range suspects {
-		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error, r.Given, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
+		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error,
+			r.Given, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
 		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
 			cases = append(cases, r.Case)
 		}
@@ -331,7 +334,8 @@ func (s *Search) shrink(ctx context.Context, d difference, alike func(difference
 				return d, err
 			}
 			for _, r := range runs {
-				if work += workPerInput + max(r.old.Work, r.new.Work); r.new.Status == worker.Killed || r.new.Status == worker.Blocked {
+				work += workPerInput + max(r.old.Work, r.new.Work)
+				if r.new.Status == worker.Killed || r.new.Status == worker.Blocked {
 					work += workPerDeath
 				}
 				if smaller, ok := alike(d, r); !improved && ok {

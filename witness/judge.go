@@ -109,12 +109,13 @@ func (s *Search) judgeBehaviour(r run) difference {
 
 // admitted reports whether a run is a call of the target that the old version accepts and finishes.
 func (s *Search) admitted(r run) bool {
-	return r.old.Domain != worker.Outside && r.old.Status.Finished() && s.entered(r) && !(s.added() && absent(r.old.Error))
+	return r.old.Domain != worker.Outside && r.old.Status.Finished() && s.entered(r) &&
+		(!s.added() || !absent(r.old.Error))
 }
 
 // entered reports whether the target ran. One that was added may also stop a call from binding, as __eq__ does hash().
 func (s *Search) entered(r run) bool {
-	return r.old.Entered || r.new.Entered || s.subject.Name == project.ModuleCode || s.added() && r.Direct && r.new.Error == "TypeError"
+	return r.old.Entered || r.new.Entered || s.added() && r.Direct && r.new.Error == "TypeError"
 }
 
 var kinds = map[string]string{
@@ -171,6 +172,10 @@ func (s *Search) differing(r run) (found []fact) {
 		_, known := r.old.Before[key]
 		f := fact{channel: parts[0], view: parts[1], key: key, oneSide: inOld != inNew && !known}
 		if f.channel == "global" && !s.inBoth(f.view) {
+			continue
+		}
+		if parts[2] == " of its class" && !inOld { // a constant that was added hides nothing
+			s.ignore([]fact{f})
 			continue
 		}
 		if calls != "" && f.channel == "state" && mentions(f.view, calls) {

@@ -57,7 +57,7 @@ func (s *Search) added() bool { return s.old == nil }
 
 // absent reports whether a call failed because what it calls is not there, or does not take such arguments.
 func absent(failure string) bool {
-	return slices.Contains([]string{"TypeError", "AttributeError", "NameError", "ImportError", "ModuleNotFoundError"}, failure)
+	return slices.Contains(strings.Fields("TypeError AttributeError NameError ImportError ModuleNotFoundError"), failure)
 }
 
 // namesPrivate reports whether a case calls a private target itself, and not as the method of an object that a public
@@ -72,7 +72,8 @@ func (s *Search) namesPrivate(c snippet.Case) bool {
 	}
 	return slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool {
 		_, qualname, _ := strings.Cut(site.Text, ":")
-		return site.Is(snippet.Name) && (qualname == class.Name || slices.ContainsFunc(strings.Split(qualname, "."), project.IsPrivate))
+		return site.Is(snippet.Name) &&
+			(qualname == class.Name || slices.ContainsFunc(strings.Split(qualname, "."), project.IsPrivate))
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
 	"asbefore/witness/internal/inputs"
 	"asbefore/witness/internal/worker"
 )
@@ -16,13 +15,13 @@ const narrowed = "precondition"
 // Within keeps a comparison to the inputs that the old contract admits, and makes one that the new contract refuses
 // a difference. The reader gives the old version's other contracts. Either is nil if its callable is.
 func (s *Search) Within(old, new *contract.Contract, reader *contract.Reader) {
-	if old == nil || !project.IsDef(old.Callable.Node) {
+	if old == nil {
 		return
 	}
 	s.terms = &terms{reader: reader}
 	s.assumeTypes(old)
 	for side, c := range [sides]*contract.Contract{old, new} {
-		if c != nil && project.IsDef(c.Callable.Node) {
+		if c != nil {
 			s.aims[side].Role = [sides]worker.Role{worker.Admits, worker.Refuses}[side]
 			s.modules[side].Unguarded = len(c.Decorators) > 0
 			if side == oldSide || len(c.Requires) > 0 {

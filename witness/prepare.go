@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"asbefore/internal/project"
 	"asbefore/witness/internal/inputs"
 	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
@@ -22,7 +21,9 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		sampling.Go(func() { s.searcher.examples[side]() })
 	}
 	s.statuses, s.batch = map[worker.Status]int{}, worker.Batch{Limits: usualLimits, Ignore: map[string]bool{}}
-	s.batch.Params = slices.DeleteFunc(parameters(s.old), func(name string) bool { return !slices.Contains(parameters(s.new), name) })
+	s.batch.Params = slices.DeleteFunc(parameters(s.old), func(name string) bool {
+		return !slices.Contains(parameters(s.new), name)
+	})
 	s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) {
 		side := slices.Index(s.searcher.revisions[:], w.Revision())
 		files, classes := s.searcher.surveyed()
@@ -51,7 +52,8 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		old.Target.Operations = inputs.Operations(old.Target.Attribute)
 	}
 	s.private = s.claims == nil && s.subject.Private() && !old.Exposed
-	s.scope, s.budget = s.namespace(), newBudget(s.searcher.options.Callables, s.edit.any || s.claims != nil, s.changedLines())
+	s.scope = s.namespace()
+	s.budget = newBudget(s.searcher.options.Callables, s.edit.any || s.claims != nil, s.changedLines())
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
@@ -129,12 +131,6 @@ func (s *Search) gatherConstants() {
 
 // gatherExamples queues the project's own calls. Those that only one version makes come first.
 func (s *Search) gatherExamples() {
-	if s.subject.Name == project.ModuleCode {
-		for _, name := range slices.Sorted(slices.Values(s.surveys[oldSide].Data)) {
-			s.queue = append(s.queue, snippet.NewCase(nil, snippet.New(snippet.Name, s.scope.Module+":"+name), true))
-		}
-		return
-	}
 	for _, survey := range s.surveys {
 		for _, block := range survey.Instance {
 			if class := s.gen.Classes[block.Label]; class != nil {

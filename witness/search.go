@@ -71,7 +71,8 @@ type progress struct {
 // For returns the search for a callable. Old is nil if it was added, and new if it is gone. Two methods of different
 // classes are compared through the class that, in one version, inherits the other's.
 func (s *Searcher) For(old, new *project.Callable) *Search {
-	search := &Search{searcher: s, old: old, new: new, subject: cmp.Or(old, new), ran: map[int]bool{}, opened: map[string]bool{}}
+	search := &Search{searcher: s, old: old, new: new, subject: cmp.Or(old, new)}
+	search.ran, search.opened = map[int]bool{}, map[string]bool{}
 	if old != nil && new != nil && new.Name != old.Name {
 		if search.subject = heirOf(old, new); search.subject == nil {
 			search.subject, search.stopped = old, true
@@ -100,7 +101,8 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 }
 
 func aimAt(c *project.Callable) worker.Aim {
-	aim := worker.Aim{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name, FirstLine: firstOf(c.Node), Line: c.Node.Line}
+	aim := worker.Aim{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name}
+	aim.FirstLine, aim.Line = firstOf(c.Node), c.Node.Line
 	if at := strings.LastIndexByte(c.Name, '.'); c.Class != nil && c.Name[at+1:] != c.Node.Word("name") { // a setter or deleter
 		aim.Qualname, aim.Accessor = c.Name[:at], c.Name[at+1:]
 	}
@@ -124,7 +126,8 @@ func (s *Search) Quick(ctx context.Context) Outcome {
 func (s *Search) briefly(ctx context.Context, bounds func() (least, most int)) Outcome {
 	spent := func() bool {
 		least, most := bounds()
-		promising := s.work-s.lastNews < least/2 || len(s.queue) > 0 && s.queue[0].Given || len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+		promising := s.work-s.lastNews < least/2 || len(s.queue) > 0 && s.queue[0].Given ||
+			len(s.corpus.readers) > 0 && s.gen.Ungrafted()
 		return s.work >= least && !promising || s.work >= most
 	}
 	if s.inputs > 0 && spent() {

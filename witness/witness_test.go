@@ -167,7 +167,7 @@ func TestOnlyInputsThatRanAChangedLineAgree(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			out := searchFor(t, c.text, "f").Glance(t.Context())
-			if out.Agreed > 0 != c.agrees || !slices.Equal(out.Unreached, c.unreached) || len(out.Notes) == 0 != c.agrees {
+			if (out.Agreed > 0) != c.agrees || !slices.Equal(out.Unreached, c.unreached) || (len(out.Notes) == 0) != c.agrees {
 				t.Errorf("%+v", out)
 			}
 		})
@@ -215,7 +215,8 @@ func TestAPrivateTargetIsReachedThroughWhatIsPublic(t *testing.T) {
 		t.Run(label, func(t *testing.T) {
 			t.Parallel()
 			out := searchFor(t, c.text, c.name).Glance(t.Context())
-			if len(out.Witnesses) == 0 != (c.code == "") || c.code != "" && (out.Witnesses[0].Code != c.code || out.Traces[0].Direct != c.direct) {
+			if (len(out.Witnesses) == 0) != (c.code == "") ||
+				c.code != "" && (out.Witnesses[0].Code != c.code || out.Traces[0].Direct != c.direct) {
 				t.Errorf("want %q: %+v", c.code, out)
 			}
 		})

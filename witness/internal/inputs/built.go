@@ -15,8 +15,8 @@ func (g *Generator) Constructions(tries int, all bool) (cases []snippet.Case) {
 	names := slices.Sorted(maps.Keys(g.Classes))
 	if !all {
 		names = slices.DeleteFunc(names, func(class string) bool {
-			return g.Target == nil || !takes(g.Target.Receiver, class) &&
-				!slices.ContainsFunc(g.Target.Params, func(p snippet.Param) bool { return !p.Optional && takes(p.Type, class) })
+			needs := func(p snippet.Param) bool { return !p.Optional && takes(p.Type, class) }
+			return g.Target == nil || !takes(g.Target.Receiver, class) && !slices.ContainsFunc(g.Target.Params, needs)
 		})
 		names = names[:min(len(names), 4)]
 	}

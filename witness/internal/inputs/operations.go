@@ -26,7 +26,8 @@ var (
 		"setattr": {"@builtins:setattr($, #, ?)"}, "delattr": {"@builtins:delattr($, #)"},
 		"int": {"@builtins:int($)"}, "float": {"@builtins:float($)"}, "index": {"@builtins:int($)"},
 		"bytes": {"@builtins:bytes($)"},
-		"copy":  copying, "deepcopy": copying, "reduce": copying, "reduce_ex": copying, "getstate": copying, "setstate": copying,
+		"copy":  copying, "deepcopy": copying, "reduce": copying, "reduce_ex": copying,
+		"getstate": copying, "setstate": copying,
 	}
 	symbols = map[string]string{
 		"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**",

@@ -194,7 +194,6 @@ type Survey struct {
 	Error  string
 
 	Names    map[string]string // the module's globals, and the Name of each that has one
-	Data     []string          // those that are public and hold data
 	Exposed  bool              // a public name of a public module means the target, or its class
 	Homeless bool              // the class of the aim's member is not there
 	Django   bool              // its settings are loaded, and perhaps not configured

@@ -166,7 +166,8 @@ func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]A
 // Survey describes the callable, with the help of the tests and documents at some paths, and some of the classes
 // that its inputs need.
 func (w *Worker) Survey(ctx context.Context, examples []string, classes int) (*Survey, error) {
-	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, []map[string]any{{"examples": examples, "classes": classes}})
+	wanted := []map[string]any{{"examples": examples, "classes": classes}}
+	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -109,6 +109,16 @@ class Facts:
         self.seen, self.room = set(), MOST_FACTS
         self._walk(value, channel, view, "", 0)
 
+    def add_class_data(self, view: str, value: object) -> None:
+        """Add the public constants of a class that callers know only by its instances."""
+        traits = traits_of(type(value), self.aim)
+        if traits.is_open and not traits.is_named and _is_nameless(traits.cls):
+            bases = filter(self.aim.owns, reversed(traits.cls.__mro__))
+            data = {name: item for base in bases for name, item in vars(base).items() if name[0] != "_"}
+            for name in data.keys() - traits.attributes(value).keys():
+                if type(data[name]) in ATOMS or type(data[name]) in (*CONTAINERS, tuple, frozenset):
+                    self.found[f"value\t{view}.{name}\t of its class"] = self._summary(data[name], 0)
+
     def add_error(self, error: BaseException, explicit: bool) -> None:
         """Add what a raise shows. The arguments of an error that the interpreter made are all message."""
         self.found["raises\t\t"] = type(error).__qualname__

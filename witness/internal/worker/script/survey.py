@@ -12,7 +12,7 @@ import types
 from typing import Any
 
 from . import annotations, domain, nodes, reach, regexes, usage
-from .aim import Aim, parsed
+from .aim import Aim
 from .annotations import Type
 from .effects import Refused
 from .harvest import Harvest
@@ -69,7 +69,6 @@ class Survey:
         return {
             "status": "returned",
             "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
-            "data": self._data() if aim.qualname == "<module>" else [],
             "django": "django.conf" in sys.modules,
             "target": target,
             "exposed": self._is_exposed(),
@@ -88,20 +87,6 @@ class Survey:
             "literals": _lifted(list(harvest.literals)),
             **{kind: list(found.values()) for kind, found in harvest.found.items()},
         }
-
-    def _data(self) -> list[str]:
-        """Return the public globals that hold data: no alias, loop variable, or name imported only for use."""
-        scope = vars(self.aim.module)
-        imports = [node for node in ast.walk(parsed(self.aim.file)) if isinstance(node, ast.ImportFrom)]
-        if "__path__" in scope and "__all__" not in scope:  # what a package imports from the project is its interface
-            own = {name for name, module in sys.modules.items() if self.aim.owns_module(module)}
-            imports = [node for node in imports if not node.level and node.module not in own]
-        borrowed = {alias.asname or alias.name for node in imports for alias in node.names}
-        loops = [node.target for node in parsed(self.aim.file).body if isinstance(node, ast.For)]
-        borrowed |= {name.id for target in loops for name in ast.walk(target) if isinstance(name, ast.Name)}
-        borrowed -= set(scope.get("__all__", ()))
-        names = [name for name in scope if name[0] != "_" and name not in borrowed and not _is_alias(scope[name])]
-        return [name for name in names if not nodes.reference(scope[name])]
 
     def _find(self, qualname: str) -> Any:
         try:
@@ -324,10 +309,6 @@ def _is_private(name: str) -> bool:
 
 def _lists_names(scope: dict[str, Any]) -> bool:
     return isinstance(scope.get("__all__"), (list, tuple))
-
-
-def _is_alias(value: object) -> bool:
-    return type(value).__module__ == "typing" or isinstance(value, (types.GenericAlias, types.UnionType))
 
 
 def _lifted(values: list[Any]) -> list[Node]:

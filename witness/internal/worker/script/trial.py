@@ -169,6 +169,8 @@ class Trials:
             result = self.scope.pop("__result__", None)
             answer: Json = {"status": "returned", "shape": shape(result)}
             facts.add("value", "$result", result)
+            if not self.aim.edited:  # so it is searched for what it uses
+                facts.add_class_data("$result", result)
         else:
             explicit = self._is_explicit(error)
             incidental = not explicit and isinstance(error, (TypeError, AttributeError))
