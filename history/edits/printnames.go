@@ -46,6 +46,9 @@ func (p *printer) resolved(n *pyast.Node, v project.Value) {
 	if project.IsExternal(v, "builtins.globals", "builtins.eval", "builtins.exec", "builtins.super") {
 		p.write(p.ledger.key(p.module), p.enclosingClass(n)) // they mean something else in another place
 	}
+	if setting, ok := p.module.Setting(n); ok { // users may change it
+		p.write(p.ledger.key(setting))
+	}
 	p.value(v)
 }
 
