@@ -62,7 +62,7 @@ func (f formals) usage() project.Usage {
 			return withReplacements(class)
 		}
 	case c.Class != nil && project.IsSpecial(c.Node.Binds()):
-		if c.Module.Project.Spread(c.Class.Node.Binds()) <= mostSpread {
+		if c.Module.Project.Spread(c.Class.Node.Binds()) <= mostSpread && (c.IsConstructor() || !mayBeApplied(c)) {
 			return c.Usage()
 		}
 	case c.Class == nil && c.Parent != nil || c.Module.Project.Spread(c.Node.Binds()) <= mostSpread:

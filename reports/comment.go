@@ -90,13 +90,13 @@ func namesByFile(results []result.Result, most int) string {
 }
 
 // testedEntries give a line to the first few, and first to those with changed lines that never ran.
-func testedEntries(tested []result.Result) []string {
-	tested = withFirst(tested, func(r result.Result) bool { return len(r.Unreached) > 0 })
-	entries := mapped(tested[:min(len(tested), few)], func(r result.Result) string {
-		return "- " + located(r) + ": " + clip(searched(r, false), longText)
+func testedEntries(results []result.Result) []string {
+	results = withFirst(results, func(r result.Result) bool { return len(r.Unreached) > 0 })
+	entries := mapped(results[:min(len(results), few)], func(r result.Result) string {
+		return "- " + located(r) + ": " + prose(tested(r))
 	})
-	if len(tested) > few {
-		entries = append(entries, fmt.Sprintf("- and %d more", len(tested)-few))
+	if len(results) > few {
+		entries = append(entries, fmt.Sprintf("- and %d more", len(results)-few))
 	}
 	return entries
 }

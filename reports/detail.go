@@ -94,6 +94,8 @@ func searched(r result.Result, verifies bool) string {
 	text, line := plural(r.Agreed, "input")+" agreed", "changed line"
 	if verifies {
 		text, line = plural(r.Agreed, "input")+" met the contract", "line"
+	} else if r.Name == result.ModuleEdit {
+		text = "both versions import alike"
 	}
 	if len(r.Unreached) == 1 {
 		text += "; none reached " + line + " " + spans(r.Unreached)
@@ -101,6 +103,14 @@ func searched(r result.Result, verifies bool) string {
 		text += "; none reached " + line + "s " + spans(r.Unreached)
 	}
 	return text
+}
+
+// tested says what ran of a result that was only tested. A module's result also says what was edited.
+func tested(r result.Result) string {
+	if r.Name == result.ModuleEdit {
+		return searched(r, false) + ", but " + r.Reason
+	}
+	return searched(r, false)
 }
 
 // spans writes 3, 4, 5, 9 as "3-5, 9".

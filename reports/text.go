@@ -44,7 +44,7 @@ func (p *page) comparison(report *result.Report) {
 	} else {
 		p.unexamined(obstacles(report, o))
 		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string {
-			return searched(r, false)
+			return tested(r)
 		})
 		p.settled(o)
 	}
@@ -176,10 +176,8 @@ func (p *page) more(indent string, left int) {
 
 func (p *page) entry(indent string, r result.Result, text string) {
 	p.hanging(indent, place(r)+"  ", clip(text, longText))
-	if r.Standing() <= result.Tested && r.Allowed == "" {
-		for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
-			p.prose(faint, indent+"    note: ", clip(note, longText))
-		}
+	if r.Standing() == result.Unexamined && r.Allowed == "" && len(r.Notes) > 0 {
+		p.prose(faint, indent+"    note: ", clip(r.Notes[0], longText))
 	}
 }
 

@@ -20,11 +20,16 @@ func (l *Ledger) mayBeDescribed(kind trait) bool {
 
 // isRead reports whether something may read the descriptions of a new function or class.
 func (l *Ledger) isRead(v project.Value, kind trait) bool {
-	if c, ok := v.(*project.Callable); ok && c.Class == nil {
-		return l.mayBeDescribed(kind) && l.escapes(c)
+	if l.mayBeDescribed(kind) && l.escapes(v) {
+		return true
 	}
-	// Any instance leads to its class and its methods.
-	return l.hasTrait(l.new, kind) || l.mayBeDescribed(kind) && l.escapes(v)
+	// Any instance leads to its class, to what Python calls on it, and to the members that code goes through.
+	c, isCallable := v.(*project.Callable)
+	if isCallable && c.Class == nil {
+		return false
+	}
+	named := isCallable && !project.IsSpecial(c.Node.Binds()) && c.Binding < project.Getter
+	return l.hasTrait(l.new, kind) && (!named || l.readsMembers(kind) || hasOutsideBuilder(c.Class))
 }
 
 // descriptionsRead names what differs in the descriptions of a callable and may be read, or returns "".
@@ -42,7 +47,7 @@ func (l *Ledger) descriptionsRead(pair *Pair) string {
 func (c *comparison) checkSignatures(m *project.Module) {
 	for _, callable := range outermost(m) {
 		pair := c.pairOf(callable)
-		if pair.Old == nil || callable.Dead {
+		if pair.Old == nil || callable.Dead || Binds(pair) != "" { // its own edit is then open, unless it is only called
 			continue
 		}
 		if what := c.descriptionsRead(pair); what != "" {

@@ -23,18 +23,22 @@ func (l *Ledger) escapes(v project.Value) bool {
 			return slices.ContainsFunc(family(v), classEscapes)
 		}
 		c := v.(*project.Callable)
-		if c.Class != nil && (l.escapes(c.Class) || c.IsConstructor() || c.Binding >= project.Getter) {
-			return l.escapes(c.Class) || hasUnknownDecorator(c.Module, c.Node)
+		switch private := project.IsPrivate(c.Node.Binds()); {
+		case hasUnknownDecorator(c.Module, c.Node) || c.Class == nil && l.escapes(c.Module):
+			return true
+		case c.Class != nil && !private && l.escapes(c.Class): // outside code leaves private names alone
+			return true
+		case c.IsConstructor() || c.Binding >= project.Getter:
+			return false
 		}
 		usage := c.Usage()
-		return hasUnknownDecorator(c.Module, c.Node) || usage.Hidden || slices.ContainsFunc(usage.Sites, isHandedOn) ||
-			c.Class == nil && l.escapes(c.Module)
+		return usage.Hidden || slices.ContainsFunc(usage.Sites, isHandedOn)
 	})
 }
 
 func classEscapes(class *project.Class) bool {
 	usage := class.Usage()
-	return hasOutsideBuilder(class) || usage.Hidden || slices.ContainsFunc(usage.Sites, func(site project.Site) bool {
+	return class.Kind == project.OpaqueClass || usage.Hidden || slices.ContainsFunc(usage.Sites, func(site project.Site) bool {
 		call := site.Module.Parent(site.Node)
 		if call.Child("func") != site.Node {
 			return isHandedOn(site)
@@ -115,20 +119,26 @@ func isUsedAsValue(m *project.Module, alias project.Site) bool {
 
 var listsFolders = pyast.Names("iter_modules walk_packages listdir scandir glob rglob iterdir walk files contents")
 
-// mayBeDiscovered reports whether code that is in a module's package, or that names the package, lists files and
-// loads modules by name.
+// mayBeDiscovered reports whether the project loads modules by names that it computes, in a way that may give this one.
 func (l *Ledger) mayBeDiscovered(m *project.Module) bool {
 	if !l.hasTrait(m.Project, loadsByName) {
 		return false
 	}
 	folder := path.Dir(strings.TrimSuffix(m.Path, "/__init__.py"))
-	return slices.ContainsFunc(loaders(m.Project), func(loader *project.Module) bool {
-		near := folder == "." || strings.HasPrefix(folder+"/", path.Dir(loader.Path)+"/") && path.Dir(loader.Path) == folder
-		return near || strings.Contains(loader.Text, path.Base(folder)) && (strings.Contains(loader.Text, path.Base(folder)+".{") ||
-			strings.Contains(loader.Text, path.Base(folder)+".%") || strings.Contains(loader.Text, path.Base(folder)+".\"") ||
-			strings.Contains(loader.Text, path.Base(folder)+".'") || loader.Tree.Any(func(n *pyast.Node) bool { return listsFolders[n.LastName()] }))
-	}) || m.Package() != nil && slices.ContainsFunc(l.importsOf(m.Package(), ""), func(site project.Site) bool { return isUsedAsValue(m.Package(), site) })
+	name := path.Base(folder)
+	prefix := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `[./][{%"']`) // as in f"shop.plugins.{name}"
+	return slices.ContainsFunc(l.loaders(m.Project), func(loader *project.Module) bool {
+		beside := path.Dir(loader.Path) == folder
+		lists := loader.Tree.Any(func(n *pyast.Node) bool { return listsFolders[n.LastName()] })
+		return folder == "." || lists && (beside || strings.Contains(loader.Text, name)) || prefix.MatchString(loader.Text) ||
+			(beside || path.Dir(loader.Path) == path.Dir(folder)) && relativeName.MatchString(loader.Text)
+	}) || m.Package() != nil && slices.ContainsFunc(l.importsOf(m.Package(), ""), func(site project.Site) bool {
+		return isUsedAsValue(m.Package(), site)
+	})
 }
+
+// relativeName matches code that makes a module's name from that of its own package.
+var relativeName = regexp.MustCompile(`__package__|__name__\}\.|__name__ *\+|["']\.(\{|%s|["'] *\+)|, *(package *= *)?__name__\)`)
 
 // listsMembers reports whether code in a class's family may go through the members of a class or an instance.
 func (l *Ledger) listsMembers(class *project.Class) bool {
@@ -145,12 +155,14 @@ func (l *Ledger) listsMembers(class *project.Class) bool {
 
 // looksUpMembers reports whether the modules of a class's family read attributes by computed names.
 func (l *Ledger) looksUpMembers(class *project.Class) bool {
-	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
-		return l.lookups.Get(relative.Module.Tree, func() bool {
-			return relative.Module.Tree.Any(func(n *pyast.Node) bool {
-				args, name := n.List("args"), n.Child("func").LastName()
-				return n.Is("Call") && (name == "getattr" || name == "hasattr") && (len(args) < 2 || !args[1].Is("Constant"))
-			})
+	return slices.ContainsFunc(family(class), func(relative *project.Class) bool { return l.looksUpNames(relative.Module) })
+}
+
+func (l *Ledger) looksUpNames(m *project.Module) bool {
+	return m.Err != nil || l.lookups.Get(m.Tree, func() bool {
+		return m.Tree.Any(func(n *pyast.Node) bool {
+			args, name := n.List("args"), n.Child("func").LastName()
+			return n.Is("Call") && (name == "getattr" || name == "hasattr") && (len(args) < 2 || !args[1].Is("Constant"))
 		})
 	})
 }

@@ -39,6 +39,7 @@ type Ledger struct {
 	importedBy   memo.Table[*project.Module, []project.Site]
 	escaping     memo.Table[project.Value, bool]
 	lookups      memo.Table[*pyast.Node, bool]
+	reflecting   memo.Table[traitOf, []*project.Module]
 	traits       memo.Table[traitOf, bool]
 }
 

@@ -65,6 +65,21 @@ type trace struct {
 // loudStandard holds the standard modules that do something when they are imported.
 var loudStandard = pyast.Names("this antigravity readline rlcompleter site idlelib turtledemo __hello__ __phello__")
 
+// isSilent reports whether importing a module outside the project does nothing but define things.
+func isSilent(p *project.Project, name string) bool {
+	return p.Python.IsStdlib(name) && !loudStandard[topName(name)] || topName(name) == "typing_extensions"
+}
+
+// loudActions returns the keys of a module's own actions, without the loads that are silent.
+func (l *Ledger) loudActions(m *project.Module) (keys []string) {
+	for _, a := range l.actionsOf(m) {
+		if name := project.ExternalName(a.loads); name == "" || !isSilent(m.Project, name) {
+			keys = append(keys, l.key(a.loads))
+		}
+	}
+	return keys
+}
+
 func (l *Ledger) trace(first *project.Module) (t trace) {
 	seen := map[project.Value]bool{}
 	var load func(v project.Value)
@@ -78,7 +93,7 @@ func (l *Ledger) trace(first *project.Module) (t trace) {
 		}
 		seen[v], t.loaded = true, append(t.loaded, v)
 		if name := project.ExternalName(v); !ours {
-			if top := topName(name); !first.Project.Python.IsStdlib(name) && top != "typing_extensions" || loudStandard[top] {
+			if !isSilent(first.Project, name) {
 				t.effects = append(t.effects, name)
 			}
 			return
@@ -103,7 +118,7 @@ func (c *comparison) compareLoads(old, new *project.Module) {
 		return
 	}
 	before, after := c.trace(old), c.trace(new)
-	if !slices.Equal(before.effects, after.effects) && len(c.edit.Obstacles) == 0 {
+	if !slices.Equal(c.loudActions(old), c.loudActions(new)) && !slices.Equal(before.effects, after.effects) && len(c.edit.Obstacles) == 0 {
 		c.reportLoads(old, new)
 	}
 	keys := map[string]bool{}

@@ -109,6 +109,9 @@ func (l *Ledger) Promises(m *project.Module, name string) bool {
 	defer l.mu.Unlock()
 	aliases := importsBinding(m, name)
 	surface := l.surfaces[l.side(m)]
+	if c := m.Callable(name); c != nil && l.pairOf(c).New == nil && l.otherModule(m) != nil {
+		return false // that is an edit of its own
+	}
 	return l.offers(m, name) && (len(aliases) == 0 || surface.Offers(m, name) || len(l.importsOf(m, name)) > 0)
 }
 

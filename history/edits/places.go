@@ -13,17 +13,17 @@ import (
 // This file has the closed list of places whose files are inert, unless the project's own code names them.
 
 var (
-	testFolders = pyast.Names("test tests testing unittests unit_tests")
+	testFolders = pyast.Names("test tests testing unittests unit_tests testdata")
 	docFolders  = pyast.Names(`doc docs documentation example examples demo demos benchmarks changelog changelog.d changes
 		news newsfragments licenses licences LICENSES`)
 	toolFolders = pyast.Names(".github .gitlab .circleci .ci ci .azure-pipelines .buildkite .devcontainer .vscode .idea")
 
-	docFile = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|news|release[-_]?notes|authors|contributors|maintainers|thanks|` +
+	docFile = regexp.MustCompile(`(?i)^(readme|changelog|changes|history|news|(release[-_]?)?notes|authors|contributors|maintainers|thanks|` +
 		`contributing|code_of_conduct|security|support|licen[cs]e|copying|notice|citation|todo|interface)([-_.][\w.-]*)?$`)
 	toolFile = regexp.MustCompile(`^(\.(git(ignore|attributes|-blame-ignore-revs|lab-ci\.yml)|editorconfig|mailmap|dockerignore|flake8|` +
 		`pylintrc|coveragerc|isort\.cfg|style\.yapf|bumpversion\.(cfg|toml)|pre-commit-config\.ya?ml|readthedocs\.ya?ml|travis\.yml)|` +
 		`\.?(codecov\.ya?ml|ruff\.toml|mypy\.ini|appveyor\.yml)|tox\.(ini|toml)|pytest\.ini|pyrightconfig\.json|mkdocs\.ya?ml|` +
-		`azure-pipelines\.yml|noxfile\.py|toxfile\.py|CODEOWNERS|(dev|test|docs?)[-_]requirements\.(txt|in)|` +
+		`azure-pipelines\.yml|noxfile\.py|[Jj]ustfile|toxfile\.py|CODEOWNERS|(dev|test|docs?)[-_]requirements\.(txt|in)|` +
 		`requirements[-_](dev|tests?|docs?|lint)\.(txt|in))$`)
 	developmentRequirements = regexp.MustCompile(`(^|/)requirements/(dev|test|doc|lint|typing)\w*\.(txt|in)$`)
 )
@@ -52,6 +52,8 @@ func placeOf(p *project.Project, file string) Inertness {
 		return Tests
 	case p.InPackage(file):
 		return ""
+	case testFolders[folders[0]] && !isPython:
+		return Tests
 	case docFolders[folders[0]] && !(isPython && len(p.Paths()) == len(p.Under(folders[0]))) || !isPython && docFile.MatchString(base):
 		return Documentation
 	case toolFolders[folders[0]] || toolFile.MatchString(base) || developmentRequirements.MatchString(file):
@@ -79,10 +81,20 @@ func (l *Ledger) isNamed(file string) bool {
 	})
 }
 
+// scriptFolders hold what a project's developers run, and its users do not.
+var scriptFolders = pyast.Names("scripts tools")
+
+func topFolder(file string) string {
+	top, _, _ := strings.Cut(file, "/")
+	return top
+}
+
 var firstWord = regexp.MustCompile(`\w+`)
 
 // namesPath reports whether code that is not inert by its own place spells a name between two patterns.
 func namesPath(p *project.Project, before, name, after string) bool {
 	pattern := regexp.MustCompile(before + regexp.QuoteMeta(name) + after)
-	return name != "__init__.py" && slices.ContainsFunc(p.Matching(firstWord.FindString(name), pattern), func(user string) bool { return placeOf(p, user) == "" })
+	return name != "__init__.py" && slices.ContainsFunc(p.Matching(firstWord.FindString(name), pattern), func(user string) bool {
+		return placeOf(p, user) == "" && (p.InPackage(user) || !scriptFolders[topFolder(user)])
+	})
 }

@@ -92,7 +92,7 @@ func (l *Ledger) scoreUsers(e *Edit, scores map[*project.Callable]int) {
 		near = append(near, l.new.Mentioning(stem)...)
 		beside := l.new.Under(path.Dir(m.Path))
 		near = append(near, l.new.Modules(beside[:min(len(beside), mostNear)])...)
-		near = append(near, loaders(l.new)...)
+		near = append(near, l.loaders(l.new)...)
 	}
 	near = slices.DeleteFunc(near, func(other *project.Module) bool { return other.IsTest })
 	near = near[:min(len(near), mostNear)]

@@ -38,7 +38,7 @@ var reflection = map[trait]string{
 	listsNames:      "builtins.dir builtins.vars __dict__ getmembers getmembers_static classify_class_attrs",
 	listsSubclasses: "__subclasses__",
 	loadsByName: `import_module __import__ iter_modules walk_packages resolve_name run_module run_path spec_from_file_location
-		find_spec SourceFileLoader entry_points import_string builtins.exec sys.modules`,
+		module_from_spec load_module exec_module import_string builtins.exec sys.modules`,
 }
 
 func (l *Ledger) hasTrait(p *project.Project, t trait) bool {
@@ -46,21 +46,30 @@ func (l *Ledger) hasTrait(p *project.Project, t trait) bool {
 		if t == usesLibraries {
 			return importsLibrary(p)
 		}
-		return len(modulesWith(p, t)) > 0
+		return len(l.modulesWith(p, t)) > 0
 	})
 }
 
-func loaders(p *project.Project) []*project.Module { return modulesWith(p, loadsByName) }
+func (l *Ledger) loaders(p *project.Project) []*project.Module { return l.modulesWith(p, loadsByName) }
 
-func modulesWith(p *project.Project, t trait) (modules []*project.Module) {
-	for word := range strings.FieldsSeq(reflection[t]) {
-		for _, m := range p.Mentioning(lastName(word)) {
-			if !m.IsExample() && !slices.Contains(modules, m) && spellsReflection(m, word) {
-				modules = append(modules, m)
+func (l *Ledger) modulesWith(p *project.Project, t trait) []*project.Module {
+	return l.reflecting.Get(traitOf{p, t}, func() (modules []*project.Module) {
+		for word := range strings.FieldsSeq(reflection[t]) {
+			for _, m := range p.Mentioning(lastName(word)) {
+				if !m.IsExample() && !slices.Contains(modules, m) && spellsReflection(m, word) {
+					modules = append(modules, m)
+				}
 			}
 		}
-	}
-	return modules
+		return slices.Clip(modules)
+	})
+}
+
+// readsMembers reports whether some module both reads descriptions of one kind and goes through members by name.
+func (l *Ledger) readsMembers(kind trait) bool {
+	return slices.ContainsFunc(l.modulesWith(l.new, kind), func(m *project.Module) bool {
+		return slices.Contains(l.modulesWith(l.new, listsNames), m) || l.looksUpNames(m)
+	})
 }
 
 func spellsReflection(m *project.Module, word string) bool {

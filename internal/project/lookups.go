@@ -65,6 +65,9 @@ func (s *syntax) patternOf(n *pyast.Node) pattern {
 		template = n.Child("left")
 	case n.Is("Call") && n.Child("func").Word("attr") == "format":
 		template = n.Child("func").Child("value")
+	case n.Is("Call") && n.Child("func").Word("attr") == "lower":
+		p := s.patternOf(n.Child("func").Child("value"))
+		return pattern{prefix: strings.ToLower(p.prefix), suffix: strings.ToLower(p.suffix), whole: p.whole}
 	case n.Is("Name"):
 		if value := s.onlyValue(n); value != nil &&
 			!value.Any(func(part *pyast.Node) bool { return s.onlyValue(part) != nil }) {

@@ -102,6 +102,11 @@ func TestHowEditsStand(t *testing.T) {
 		"a caller forgets the new parameter": {
 			"def _h(n«→, k»): return n + «1→k»\ndef f(n: int): return _h(n«→, 1»)\ndef g(n: int): return _h(n)",
 			Options{NoExec: true}, "_h:signature f:verified"},
+		"the project's own operators may break an annotation": {
+			"class P:\n def __eq__(self, n: int): return «n is not None and →»n > 0\ndef unset(p): return p == None",
+			Options{NoExec: true}, "P.__eq__:conditional"},
+		"those of its users do not": {
+			"class P:\n def __eq__(self, n: int): return «n is not None and →»n > 0", Options{NoExec: true}, "P.__eq__:verified"},
 		"a private constant is settled by its readers": {
 			"_K = «2→3»\ndef f(n: int): return n * _K - n * _K", Options{}, "<module>:imports"},
 		"a reader shows what a private constant does": {
