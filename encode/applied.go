@@ -47,13 +47,13 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 	switch {
 	case n.Is("Call") && method == "call":
 		return append(slices.Clone(n.List("args")), n.Child("func"))
-	case n.Is("Call") && !inert[n.Child("func").LastName()]:
+	case n.Is("Call") && !passesNothingOn[n.Child("func").LastName()]:
 		return n.List("args")
 	case n.Is("BinOp", "AugAssign") && n.Word("op") == operator:
 		return slices.Concat(n.List("left"), n.List("right"), n.List("target"), n.List("value"))
-	case n.Is("Subscript") && operator == "" && n.Word("ctx") != "" && !slices.Contains(comparing, method):
+	case n.Is("Subscript") && (strings.HasSuffix(method, "item") || method == "missing"):
 		return n.List("value")
-	case n.Is("Compare") && operator == "":
+	case n.Is("Compare") && slices.ContainsFunc(n.Words("ops"), func(op string) bool { return methodsOfComparison[op][method] }):
 		return slices.Concat(n.List("left"), n.List("comparators"))
 	case n.Is("Attribute") && strings.Contains(method, "attr"):
 		return n.List("value")
@@ -62,7 +62,13 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 }
 
 var (
-	comparing = []string{"eq", "ne", "lt", "le", "gt", "ge", "contains"}
-	// inert lists the builtins that pass no argument to a special method.
-	inert = pyast.Names("isinstance len str repr hash id bool int float abs type print super")
+	equality, ordering = pyast.Names("eq ne"), pyast.Names("lt le gt ge")
+	membership         = pyast.Names("eq contains getitem")
+	// methodsOfComparison gives the methods that each comparison may call.
+	methodsOfComparison = map[string]map[string]bool{
+		"Eq": equality, "NotEq": equality, "In": membership, "NotIn": membership,
+		"Lt": ordering, "LtE": ordering, "Gt": ordering, "GtE": ordering,
+	}
+	// passesNothingOn lists the builtins that pass no argument to a special method.
+	passesNothingOn = pyast.Names("isinstance len str repr hash id bool int float abs type print super")
 )
