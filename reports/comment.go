@@ -93,7 +93,7 @@ func namesByFile(results []result.Result, most int) string {
 func testedEntries(results []result.Result) []string {
 	results = withFirst(results, func(r result.Result) bool { return len(r.Unreached) > 0 })
 	entries := mapped(results[:min(len(results), few)], func(r result.Result) string {
-		return "- " + located(r) + ": " + prose(tested(r))
+		return "- " + located(r) + ": " + tested(r, prose)
 	})
 	if len(results) > few {
 		entries = append(entries, fmt.Sprintf("- and %d more", len(results)-few))

@@ -106,11 +106,11 @@ func searched(r result.Result, verifies bool) string {
 }
 
 // tested says what ran of a result that was only tested. A module's result also says what was edited.
-func tested(r result.Result) string {
+func tested(r result.Result, quote func(string) string) string {
 	if r.Name == result.ModuleEdit {
-		return searched(r, false) + ", but " + r.Reason
+		return searched(r, false) + ", but " + quote(r.Reason)
 	}
-	return searched(r, false)
+	return clip(searched(r, false), longText)
 }
 
 // spans writes 3, 4, 5, 9 as "3-5, 9".

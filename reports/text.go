@@ -44,7 +44,7 @@ func (p *page) comparison(report *result.Report) {
 	} else {
 		p.unexamined(obstacles(report, o))
 		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string {
-			return tested(r)
+			return tested(r, asItIs)
 		})
 		p.settled(o)
 	}
