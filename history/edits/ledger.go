@@ -40,6 +40,7 @@ type Ledger struct {
 	escaping     memo.Table[project.Value, bool]
 	lookups      memo.Table[*pyast.Node, bool]
 	reflecting   memo.Table[traitOf, []*project.Module]
+	namedFolders memo.Table[nameIn, bool]
 	traits       memo.Table[traitOf, bool]
 }
 

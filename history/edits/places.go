@@ -73,12 +73,27 @@ func holdsTests(p *project.Project, file string) bool {
 // isNamed reports whether the project's own code imports a file, or spells its name or that of its folder as a path.
 func (l *Ledger) isNamed(file string) bool {
 	return slices.ContainsFunc([]*project.Project{l.new, l.old}, func(p *project.Project) bool {
-		if m := p.Module(file); m != nil && slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return placeOf(p, site.Module.Path) == "" }) {
+		if has(p.Paths(), file) && l.isImported(p, file) {
 			return true
 		}
 		top, _, nested := strings.Cut(file, "/")
-		return namesPath(p, `["'/]`, path.Base(file), `["']`) || nested && !testFolders[top] && namesPath(p, `(["'](\.\.?/)*|/ *["'])`, top, `(/|["'] *[/,)])`)
+		return namesPath(p, `["'/]`, path.Base(file), `["']`) || nested && !testFolders[top] && l.namedFolders.Get(nameIn{p, top}, func() bool {
+			return namesPath(p, `(["'](\.\.?/)*|/ *["'])`, top, `(/|["'] *[/,)])`)
+		})
 	})
+}
+
+type nameIn struct {
+	project *project.Project
+	name    string
+}
+
+// isImported parses a file only if code that is not inert by its own place spells its name.
+func (l *Ledger) isImported(p *project.Project, file string) bool {
+	stem := path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__"))
+	counts := func(user string) bool { return placeOf(p, user) == "" }
+	return slices.ContainsFunc(p.Spelling(stem), counts) &&
+		slices.ContainsFunc(l.importsOf(p.Module(file), ""), func(site project.Site) bool { return counts(site.Module.Path) })
 }
 
 // scriptFolders hold what a project's developers run, and its users do not.
@@ -94,7 +109,9 @@ var firstWord = regexp.MustCompile(`\w+`)
 // namesPath reports whether code that is not inert by its own place spells a name between two patterns.
 func namesPath(p *project.Project, before, name, after string) bool {
 	pattern := regexp.MustCompile(before + regexp.QuoteMeta(name) + after)
-	return name != "__init__.py" && slices.ContainsFunc(p.Matching(firstWord.FindString(name), pattern), func(user string) bool {
-		return placeOf(p, user) == "" && (p.InPackage(user) || !scriptFolders[topFolder(user)])
+	return name != "__init__.py" && slices.ContainsFunc(p.Spelling(firstWord.FindString(name)), func(user string) bool {
+		source, _ := p.Source(user) // one that cannot be read names nothing
+		return placeOf(p, user) == "" && (p.InPackage(user) || !scriptFolders[topFolder(user)]) &&
+			strings.Contains(source, name) && pattern.MatchString(source)
 	})
 }

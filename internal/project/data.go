@@ -31,10 +31,14 @@ func (p *Project) HasModuleNamed(name string) bool {
 	return p.stems[name] || slices.ContainsFunc(p.roots, func(root string) bool { return p.folders[strings.TrimPrefix(root+"/"+name, "./")] })
 }
 
+// Spelling returns the Python files, tests aside, that have a word.
+func (p *Project) Spelling(word string) []string {
+	return locked(p, func() []string { return slices.Clone(p.holding(word, anywhere)) })
+}
+
 // Matching returns the Python files, tests aside, that have a word and whose text matches a pattern.
 func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
-	files := locked(p, func() []string { return slices.Clone(p.holding(word, anywhere)) })
-	return slices.DeleteFunc(files, func(file string) bool {
+	return slices.DeleteFunc(p.Spelling(word), func(file string) bool {
 		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
 		return !pattern.MatchString(source)
 	})
@@ -46,7 +50,7 @@ func (p *Project) Spells(name string) bool { return locked(p, func() bool { retu
 // Importers returns the modules, tests aside, whose text suggests that they may import this one.
 func (m *Module) Importers() []*Module {
 	p := m.Project
-	files := locked(p, func() []string { return slices.Clone(p.holding(stem(m.Path), anywhere)) })
+	files := p.Spelling(stem(m.Path))
 	if m.IsPackage() {
 		for _, file := range p.Under(strings.TrimSuffix(m.Path, "/__init__.py")) {
 			if source, _ := p.files[file].source(); !p.IsTest(file) && fromPackage.MatchString(source) {

@@ -35,6 +35,10 @@ func (s *session) decide(ctx context.Context) error {
 		return err
 	}
 	s.askReach()
+	if err := s.queue.run(ctx); err != nil {
+		return err
+	}
+	s.searchNamed()
 	return s.queue.run(ctx)
 }
 

@@ -84,6 +84,8 @@ func TestHowEditsStand(t *testing.T) {
 			"def f(n: int, k): return k(«n + n→2 * n»)\n" + differs, Options{}, "f:other-edits[g] g:differs"},
 		"an open edit counts where it is not selected": {
 			"def f(n: int): return h(n)\ndef h(n: int): return g(n)\n" + differs, Options{Args: []string{"m.py::f"}, NoExec: true}, "f:other-edits[g]"},
+		"and gives the selected callable a witness": {
+			"def f(n: int): return g(n)\n" + differs, Options{Args: []string{"m.py::f"}}, "f:differs<g"},
 		"an edit that is not selected is proved for the sake of one that is": {
 			doubles + "def h(k): return k()", Options{Args: []string{"m.py::h"}}, "h:identical"},
 		"an unedited file may use the edits elsewhere": {

@@ -159,4 +159,14 @@ func (s *session) askReach() {
 	}
 }
 
+// searchNamed looks for a witness in each callable that was asked for by name, and that other edits keep unproved.
+func (s *session) searchNamed() {
+	open := s.openTasks()
+	for _, t := range s.tasks {
+		if t.named && t.proved() && len(s.obstaclesTo(t, open)) > 0 {
+			s.searchInTurn([]*task{t}, secondTier, func() bool { return !t.refuted() })
+		}
+	}
+}
+
 func isModule(t *task) bool { return t.Name == result.ModuleEdit }

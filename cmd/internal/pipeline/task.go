@@ -114,7 +114,11 @@ func (t *task) refuted() bool { return len(t.witnesses()) > 0 }
 
 // proved reports whether its own two versions are known to agree, as long as all else does.
 func (t *task) proved() bool {
-	return len(t.found.Witnesses) == 0 && (t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved())
+	return len(t.found.Witnesses) == 0 && t.hasProof()
+}
+
+func (t *task) hasProof() bool {
+	return t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved()
 }
 
 // inlines reports whether its proof, if it has one, does not rest on a helper's two versions agreeing.

@@ -32,6 +32,8 @@ func (s *session) judge() []*task {
 	for _, t := range listedOf(s.tasks) {
 		if s.claims == nil && (t.Verdict == result.Proved || t.ProvedWhen != "") {
 			s.qualify(t, s.obstaclesTo(t, open))
+		} else if t.Verdict == result.Counterexample && t.hasProof() {
+			s.blame(t, s.obstaclesTo(t, open))
 		}
 	}
 	for _, reader := range readers {
@@ -296,12 +298,33 @@ func (s *session) qualify(t *task, obstacles []*task) {
 	if t.ProvedWhen == "" {
 		t.Verdict, t.Code, t.Proof = result.Inconclusive, result.CodeOtherEdits, nil
 		t.Reason = "it is safe in itself, but may be affected by " + abridged(t.ProvedUnless)
-		if t.Allowed == "" && !slices.ContainsFunc(obstacles, func(other *task) bool { return other.Allowed == "" }) {
-			t.Allowed = fmt.Sprintf("%s (by way of %s)", obstacles[0].Allowed, obstacles[0].ID())
-		}
+		inheritAllowance(t, obstacles)
 	}
 	if len(obstacles) > mostListed {
 		t.ProvedUnless = []string{result.EveryOpenEdit}
+	}
+}
+
+func inheritAllowance(t *task, obstacles []*task) {
+	if t.Allowed == "" && !slices.ContainsFunc(obstacles, func(other *task) bool { return other.Allowed == "" }) {
+		t.Allowed = fmt.Sprintf("%s (by way of %s)", obstacles[0].Allowed, obstacles[0].ID())
+	}
+}
+
+// blame deals with a callable that is proved on its own and has a witness, which another edit must then explain.
+func (s *session) blame(t *task, obstacles []*task) {
+	if len(obstacles) == 0 {
+		t.Notes = append(t.Notes, "internal error: it also has a proof; please report it")
+		return
+	}
+	inheritAllowance(t, obstacles)
+	ran := slices.DeleteFunc(slices.Clone(obstacles), func(other *task) bool { return !ranIn(other.pair, t.found.Traces[0]) })
+	if len(ran) > 0 || len(obstacles) == 1 {
+		if cause := append(ran, obstacles...)[0]; !t.Edited {
+			t.Cause = cause.ID()
+		} else {
+			t.Notes = append(t.Notes, "its own edit is proved, so the difference comes from "+cause.ID())
+		}
 	}
 }
 
