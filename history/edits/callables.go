@@ -71,7 +71,9 @@ func (l *Ledger) pairedEdit(pair *Pair) *Edit {
 	switch {
 	case len(e.Obstacles) > 0:
 	case l.namesake(pair.Old) != project.Value(pair.New):
-		l.checkOwnClass(e)
+		if l.checkOwnClass(e); l.isNamedAsText(pair.Old.Module, old.Binds()) && pair.Old.Private() {
+			e.obstruct(result.CodeGone, "a string or a file in the project spells its old name")
+		}
 	case pair.Old.Module.Path != e.Path && !l.sameCode(pair):
 	case Source(pair.Old).Text == Source(pair.New).Text:
 		return nil
@@ -121,7 +123,20 @@ func (l *Ledger) addedEdit(c *project.Callable) *Edit {
 	if !c.Dead && c.Class == nil && !c.Module.Quiet(c.Node) {
 		return nil
 	}
-	if why := l.noticed(c.Module, c.Class, c.Node.Binds(), c); why != "" && !c.Dead {
+	why := ""
+	switch name := c.Node.Binds(); {
+	case c.Dead:
+	case c.Class == nil:
+		why = l.globalHides(e.Old, c.Module, name)
+		e.doubt = l.globalNoticed(c.Module, name, c.Node)
+	default:
+		why = l.memberHides(c.Class, name, c)
+		if why == "" {
+			e.doubt = l.memberNoticed(c.Class, name, c)
+		}
+	}
+	if why != "" {
+		e.doubt = ""
 		e.obstruct(result.CodeAdded, "it is new, and %s", why)
 	} else {
 		e.Inert = Addition
@@ -222,13 +237,16 @@ func (l *Ledger) Callers(e *Edit) (callers []*Pair, all bool) {
 // instances of a private class reach users all the same.
 func (l *Ledger) isHelper(c *project.Callable) bool {
 	name := c.Node.Binds()
+	if !c.Private() || l.isNamedAsText(c.Module, name) {
+		return false
+	}
 	if c.Class != nil {
 		overridden := slices.ContainsFunc(family(c.Class), func(class *project.Class) bool {
 			return class != c.Class && class.Node.Scope.Has(name)
 		})
 		return project.IsPrivate(name) && !overridden && !l.surfaces[l.side(c.Module)].Public(c)
 	}
-	return c.Private() && !project.IsSpecial(name) && !l.escapes(c.Module) && !l.surfaces[l.side(c.Module)].Public(c)
+	return !project.IsSpecial(name) && !l.escapes(c.Module) && !l.surfaces[l.side(c.Module)].Public(c)
 }
 
 // stillNamed reports whether the new version names a helper that is gone.

@@ -97,12 +97,26 @@ func eachEvaluated(m *project.Module, visit func(n *pyast.Node, isAnnotation boo
 	}
 }
 
+func (c *comparison) compareModuleDescriptions(old, new *project.Module) {
+	isImported := func(name string) bool {
+		return slices.ContainsFunc(c.importsOf(new, name), func(site project.Site) bool { return site.Node.Word("name") == name })
+	}
+	if docstring(old.Tree) != docstring(new.Tree) && (isImported("__doc__") || c.escapes(new) && c.mayBeDescribed(readsDocstrings)) {
+		c.edit.names = append(c.edit.names, "__doc__")
+		c.differs("code may read its docstring")
+	}
+	if c.annotationsIn(old, old.Statements()) != c.annotationsIn(new, new.Statements()) &&
+		(usesName(new, "__annotations__") || isImported("__annotations__") || c.escapes(new) && c.mayBeDescribed(readsAnnotations)) {
+		c.differs("code may read the annotations of its globals")
+	}
+}
+
 func (c *comparison) compareClassDescriptions(old, new *project.Class) {
 	what := ""
 	switch {
-	case docstring(old.Node) != docstring(new.Node) && c.isRead(new, readsDocstrings):
+	case docstring(old.Node) != docstring(new.Node) && c.classIsRead(new, readsDocstrings):
 		what = "docstring"
-	case c.annotationsIn(old.Module, old.Statements()) != c.annotationsIn(new.Module, new.Statements()) && c.classAnnotationsRead(new):
+	case c.annotationsIn(old.Module, old.Statements()) != c.annotationsIn(new.Module, new.Statements()) && c.classIsRead(new, readsAnnotations):
 		what = "annotations"
 	default:
 		return
@@ -111,10 +125,11 @@ func (c *comparison) compareClassDescriptions(old, new *project.Class) {
 	c.differs("code may read the %s of %s", what, new.Name)
 }
 
-// classAnnotationsRead also counts a class with fields, or one that only annotates them, which a library may be given
-// within another's annotations.
-func (l *Ledger) classAnnotationsRead(class *project.Class) bool {
-	return l.isRead(class, readsAnnotations) || l.mayBeDescribed(readsAnnotations) && slices.ContainsFunc(family(class), hasFields)
+// classIsRead also counts a class with fields, which a library may be given within another's annotations, and the
+// annotations of a protocol, which are its members.
+func (l *Ledger) classIsRead(class *project.Class, kind trait) bool {
+	return l.isRead(class, kind) || l.mayBeDescribed(kind) && slices.ContainsFunc(family(class), hasFields) ||
+		kind == readsAnnotations && isProtocol(class) && class.Node.Child("decorator_list") != nil
 }
 
 func (l *Ledger) annotationsIn(m *project.Module, statements []project.Statement) string {
@@ -143,7 +158,7 @@ func (c *comparison) describesWith(before, after *project.Module, name string) b
 	}
 	return slices.ContainsFunc(after.Classes(), func(class *project.Class) bool {
 		return slices.ContainsFunc(class.Statements(), func(s project.Statement) bool { return names(s.Node.Child("annotation")) }) &&
-			(hasOutsideBuilder(class) || c.classAnnotationsRead(class))
+			(hasOutsideBuilder(class) || c.classIsRead(class, readsAnnotations))
 	})
 }
 
@@ -152,7 +167,8 @@ func spellsWord(n *pyast.Node, word string) bool {
 	return strings.Contains(text, word) && regexp.MustCompile(`\b`+regexp.QuoteMeta(word)+`\b`).MatchString(text)
 }
 
-// usedDocstrings returns, with their margins, the docstrings that a module reads as __doc__, or as f.__doc__ for its own f.
+// usedDocstrings returns, with their margins, the docstrings that a module reads as __doc__, self.__doc__, or f.__doc__
+// for its own f.
 func usedDocstrings(m *project.Module) (texts []string) {
 	if m == nil || !strings.Contains(m.Text, "__doc__") {
 		return nil
@@ -168,8 +184,19 @@ func usedDocstrings(m *project.Module) (texts []string) {
 		case *project.Class:
 			owner = v.Node
 		}
-		if (owner != m.Tree || n.Is("Name")) && isDocstring(owner, owner.Child("body")) {
-			texts = append(texts, owner.Child("body").Child("value").Value.String())
+		owners := []*pyast.Node{owner}
+		if receiver := n.Child("value"); receiver != nil && owner == m.Tree {
+			owners = nil
+			for _, class := range m.Classes() {
+				if receiver.Any(func(part *pyast.Node) bool { return part.Is("Name") && project.IsReceiver(part) }) {
+					owners = append(owners, class.Node)
+				}
+			}
+		}
+		for _, owner := range owners {
+			if isDocstring(owner, owner.Child("body")) {
+				texts = append(texts, owner.Child("body").Child("value").Value.String())
+			}
 		}
 		return true
 	})

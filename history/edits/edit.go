@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/python"
@@ -49,6 +50,9 @@ type Edit struct {
 	// Fingerprints digest the two versions of this edit alone, alike under every Python.
 	Fingerprints [2]string
 
+	// doubt says how code may find an added def that hides nothing. There is no old version of it to run, so it then
+	// belongs to its module's edit.
+	doubt string
 	names []string // of a module and its classes, that mean something else now
 }
 
@@ -170,7 +174,13 @@ func (l *Ledger) editsOf(ctx context.Context, file [2]string) ([]*Edit, error) {
 		module.Inert = Layout
 		return []*Edit{module}, nil
 	}
-	all := l.callableEdits(module.Old, module.New)
+	all := slices.DeleteFunc(l.callableEdits(module.Old, module.New), func(e *Edit) bool {
+		if e.doubt != "" {
+			module.obstruct(result.CodeAdded, "%s is new, and %s", e.Name, e.doubt)
+			module.names = append(module.names, strings.Split(e.Name, ".")...)
+		}
+		return e.doubt != ""
+	})
 	if l.compareModules(module, all) {
 		all = append([]*Edit{module}, all...)
 	}

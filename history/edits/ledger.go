@@ -40,7 +40,9 @@ type Ledger struct {
 	escaping     memo.Table[project.Value, bool]
 	lookups      memo.Table[*pyast.Node, bool]
 	reflecting   memo.Table[traitOf, []*project.Module]
-	namedFolders memo.Table[nameIn, bool]
+	namedPaths   memo.Table[nameIn, bool]
+	libraries    memo.Table[*project.Project, []string]
+	dataWords    map[string]bool // nil until needed
 	traits       memo.Table[traitOf, bool]
 }
 

@@ -45,11 +45,11 @@ func TestEditsOfCallables(t *testing.T) {
 func TestAddedDefinitions(t *testing.T) {
 	const class = "class C:\n def f(self): pass\n"
 	checkLedger(t, [][2]string{
-		{"def f(): pass\n«→import os\nK = 1\ndef g(): pass»", "<module>=added g=added"},
+		{"def f(): pass\n«→import os\nK = 1\ndef g(): return K»", "<module>=added g=added"},
 		{"def f(a): return abs(a)\n«→def abs(a): pass»", "abs!"},
-		{"def f(): return globals()\n«→def g(): pass»", "g!"},
+		{"def f(): return globals()\n«→def g(): pass»", "<module>!"},
 		{"def f(): pass\n«→def __getattr__(name): pass»", "__getattr__!"},
-		{"def f(): pass\n«→def g(): pass»\n-- n.py --\nimport m\ndef h(): return dir(m)", "g!"},
+		{"def f(): pass\n«→def g(): pass»\n-- n.py --\nimport m\ndef h(): return dir(m)", "<module>!"},
 		{"def f(): pass\n«→def g(): pass»\n-- n.py --\nimport m\ndef h(): return m.f()", "g=added"},
 		{"def f(): pass\n«→def g(): pass»\n-- n.py --\ndef g(): return 1\nfrom m import *", "g!"},
 		{"def f(): pass\n«→def g(): pass»\n-- n.py --\ntry: from m import g\nexcept ImportError: g = None", "g!"},
@@ -62,8 +62,8 @@ func TestAddedDefinitions(t *testing.T) {
 		{"def f(): pass\n«→_K = f()»", "<module>!"},
 		{class + " «→def g(self): pass»", "C.g=added"},
 		{class + " «→def __len__(self): return 0»", "C.__len__!"},
-		{class + " «→def close(self): pass»\ndef h(o): return hasattr(o, 'close')", "C.close!"},
-		{class + " «→def visit_x(self): pass»\n def visit(self, k): return getattr(self, 'visit_' + k)", "C.visit_x!"},
+		{class + " «→def close(self): pass»\ndef h(o): return hasattr(o, 'close')", "<module>!"},
+		{class + " «→def visit_x(self): pass»\n def visit(self, k): return getattr(self, 'visit_' + k)", "<module>!"},
 		{class + " «→@property\n def x(self): pass»\n def g(self): self.x = 1", "C.x!"},
 		{"import ast\nclass C(ast.NodeVisitor):\n pass\n «→def visit_Name(self, n): pass»", "C.visit_Name!"},
 		{"class C(dict):\n pass\n «→def get(self, k): pass»", "C.get!"},
@@ -117,11 +117,11 @@ func TestNamesOfAModule(t *testing.T) {
 }
 
 func TestImports(t *testing.T) {
-	const quiet, loud = "\n-- n.py --\nA = 1", "\n-- n.py --\nA = 1\nprint(1)\n-- o.py --\nprint(2)"
+	const quiet, loud = "\n-- n.py --\na = 1", "\n-- n.py --\na = 1\nprint(1)\n-- o.py --\nprint(2)"
 	checkLedger(t, [][2]string{
-		{"«→from n import A»\ndef f(): pass" + quiet, "<module>=added"},
-		{"«→from n import A»\ndef f(): pass" + loud, "<module>!"},
-		{"import n\n«→from n import A»\ndef f(): pass" + loud, "<module>?"},
+		{"«→from n import a»\ndef f(): pass" + quiet, "<module>=added"},
+		{"«→from n import a»\ndef f(): pass" + loud, "<module>!"},
+		{"import n\n«→from n import a»\ndef f(): pass" + loud, "<module>?"},
 		{"import «n, o→o, n»" + loud, "<module>!"},
 		{"import «os, re→re, os»", "<module>"},
 		{"«→import jsno»\ndef f(): pass", "<module>!"},

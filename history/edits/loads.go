@@ -25,7 +25,7 @@ func (l *Ledger) actionsOf(m *project.Module) []action {
 		for _, stmt := range m.Statements() {
 			n := stmt.Node
 			if !n.Is("Import", "ImportFrom") {
-				if !stmt.Script && !m.Quiet(n) {
+				if !stmt.Script && !l.isQuiet(m, n) {
 					actions = append(actions, action{line: n.Line})
 				}
 				continue
@@ -125,12 +125,24 @@ func (c *comparison) compareLoads(old, new *project.Module) {
 	for _, v := range after.loaded {
 		keys[c.key(v)] = true
 	}
+	for _, v := range after.loaded {
+		if m, ours := v.(*project.Module); ours && c.replacesAttribute(m) && !slices.Contains(before.loaded, project.Value(c.otherModule(m))) {
+			c.edit.names = append(c.edit.names, lastName(m.Name))
+			c.differs("it now loads %s, which takes the place of its package's attribute of that name", m.Name)
+		}
+	}
 	for _, v := range before.loaded {
 		if name := loadedName(v); !keys[c.key(v)] && strings.Contains(name, ".") && c.mayBeMissed(new, v, name) {
 			c.edit.names = append(c.edit.names, lastName(name))
 			c.differs("it no longer loads %s, which code may expect as an attribute of its package", name)
 		}
 	}
+}
+
+// replacesAttribute reports whether a submodule's package binds its name to something else.
+func (l *Ledger) replacesAttribute(m *project.Module) bool {
+	name, pack := lastName(m.Name), m.Package()
+	return pack != nil && slices.Contains(pack.Names(), name) && pack.Global(name) != project.Value(m)
 }
 
 func loadedName(v project.Value) string {
@@ -174,11 +186,13 @@ func (c *comparison) mayBeMissed(importer *project.Module, submodule project.Val
 			return true
 		}
 	}
-	parent := lastName(name[:strings.LastIndexByte(name, '.')])
-	return slices.ContainsFunc(importer.Project.Mentioning(lastName(name)), func(m *project.Module) bool {
-		return slices.ContainsFunc(m.Attributes(lastName(name)), func(n *pyast.Node) bool {
+	// A library's submodule may have loaded its neighbours too.
+	parent, isLibrary := name[:strings.LastIndexByte(name, '.')], project.ExternalName(submodule) != ""
+	return slices.ContainsFunc(importer.Project.Mentioning(lastName(parent)), func(m *project.Module) bool {
+		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
 			owner := n.Child("value")
-			return m.Resolve(n) == nil && lastName(cmp.Or(loadedName(m.Resolve(owner)), owner.LastName())) == parent
+			return n.Is("Attribute") && owner.Is("Name", "Attribute") && (isLibrary || n.Word("attr") == lastName(name)) &&
+				lastName(cmp.Or(loadedName(m.Resolve(owner)), owner.LastName())) == lastName(parent) && m.Resolve(n) == nil
 		})
 	})
 }

@@ -31,6 +31,9 @@ func (l *Ledger) compareModules(e *Edit, callables []*Edit) bool {
 	default:
 		c.paired()
 	}
+	if e.Old != nil {
+		c.checkMovedVariables(e.Old)
+	}
 	same := slices.Equal(statementsOutside(e.Old, callables), statementsOutside(e.New, callables))
 	if len(e.Obstacles)+len(e.Users)+len(e.MayFail) > 0 {
 		c.inert = ""
@@ -87,9 +90,6 @@ func (c *comparison) added(m *project.Module) {
 			c.edit.obstruct(result.CodeAdded, "it is new, and runs code on import at line %d", s.node.Line)
 			break
 		}
-		if class, ok := certainClass(m, s.node); ok && c.otherClass(class) == nil {
-			c.addedClass(class)
-		}
 	}
 	c.compareClasses(m)
 	c.checkSignatures(m)
@@ -98,20 +98,13 @@ func (c *comparison) added(m *project.Module) {
 	}
 }
 
-func certainClass(m *project.Module, stmt *pyast.Node) (*project.Class, bool) {
-	if !stmt.Is("ClassDef") {
-		return nil, false
-	}
-	return m.Defined(stmt).(*project.Class), true
-}
-
 // removed deals with a module that its old name no longer imports.
 func (c *comparison) removed(m *project.Module, what string) {
 	c.inert = ""
 	switch {
 	case !isPrivateModule(m):
 		c.edit.obstruct(result.CodeGone, "%s", what)
-	case c.escapes(m) || c.isQuoted(m) || c.stillImported(m):
+	case c.escapes(m) || c.isQuoted(m) || c.isNamedAsText(m, "") || c.stillImported(m):
 		c.edit.obstruct(result.CodeGone, "%s, and the project may still ask for it", what)
 	}
 }
@@ -123,7 +116,7 @@ func isPrivateModule(m *project.Module) bool {
 func (c *comparison) paired() {
 	old, new := c.edit.Old, c.edit.New
 	if old.Path != new.Path {
-		c.moved(old, new)
+		c.movedFile(old, new)
 	}
 	before, after := c.outline(old, nil), c.outline(new, nil)
 	if before.script != after.script {
@@ -134,9 +127,7 @@ func (c *comparison) paired() {
 	c.compareLoads(old, new)
 	c.compareClasses(new)
 	c.checkSignatures(new)
-	if docstring(old.Tree) != docstring(new.Tree) && c.escapes(new) && c.mayBeDescribed(readsDocstrings) {
-		c.differs("its docstring may be read")
-	}
+	c.compareModuleDescriptions(old, new)
 	if old.PostponesAnnotations() != new.PostponesAnnotations() {
 		for _, callable := range outermost(new) { // a nested def's annotations are evaluated by the code around it
 			c.use(c.pairOf(callable))
@@ -144,7 +135,7 @@ func (c *comparison) paired() {
 	}
 }
 
-func (c *comparison) moved(old, new *project.Module) {
+func (c *comparison) movedFile(old, new *project.Module) {
 	if c.inert = ""; old.Name != new.Name {
 		c.edit.Path = old.Path
 		c.removed(old, "it has moved to "+new.Path)

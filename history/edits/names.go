@@ -1,7 +1,9 @@
 package edits
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -28,7 +30,7 @@ func (c *comparison) changedName(old, new *outline, name string) {
 		return
 	case c.offers(before, name):
 		c.differs("%s %s", name, what)
-	case c.escapes(before) || c.isQuoted(before) && !isImport(old, name):
+	case c.escapes(before) || !isImport(old, name) && (c.isQuoted(before) || c.isNamedAsText(before, name)):
 		c.differs("%s %s, and code may look it up by name", name, what)
 	case len(c.importsOf(after, name)) > 0:
 		c.differs("%s %s, and %s imports it", name, what, c.importsOf(after, name)[0].Module.Path)
@@ -127,11 +129,13 @@ func (l *Ledger) offers(m *project.Module, name string) bool {
 	if len(aliases) == 0 || surface.Offers(m, name) {
 		return true
 	}
-	// An import that the module does not use is there for others, unless it takes no more than an outside module.
+	// An import that the module does not use is there for others, if it is the project's own or is marked, or if the
+	// module only gathers names.
 	stmt := m.Parent(aliases[0])
 	ours := slices.ContainsFunc(m.Loads(stmt, aliases[0]), func(v project.Value) bool { return project.ExternalName(v) == "" })
-	reexports := stmt.Is("ImportFrom") && stmt.Word("module") != "__future__" && (ours || m.IsPackage() && !isStandard(m, aliases[0]))
-	return reexports && !usesName(m, name)
+	marked := strings.Contains(strings.Join(m.Lines(stmt.Line, stmt.EndLine), ""), "noqa")
+	gathers := len(m.Callables()) == 1 || m.IsPackage() && !isStandard(m, aliases[0])
+	return stmt.Word("module") != "__future__" && (marked || stmt.Is("ImportFrom") && (ours || gathers)) && !usesName(m, name)
 }
 
 // importsBinding returns the imports that bind a global, unless something else binds it too.
@@ -171,13 +175,20 @@ func (c *comparison) changedMember(old, new *project.Class, name string, gone bo
 		now, _ := new.Lookup(name)
 		_, isMethod := was.(*project.Callable)
 		inherited := isMethod && now != nil && c.key(was) == c.key(now)
-		unused := project.IsPrivate(name) && !c.mentionsAttribute(c.new, name) && c.memberNoticed(old, new, name) == ""
+		unused := project.IsPrivate(name) && !c.mentionsAttribute(c.new, name) && !slices.ContainsFunc(family(new), hasOutsideBuilder) &&
+			!c.dataSpells(name) && !c.listsMembers(new) && !c.looksUpMembers(new) && (isMethod || certainMember(was))
 		if inherited && !c.listsMembers(new) || unused {
 			return
 		}
 	}
 	c.edit.names = append(c.edit.names, name, new.Node.Binds())
 	c.differs("%s.%s %s", new.Name, name, what)
+}
+
+// certainMember reports whether a member is known to be no descriptor, whose __set_name__ may have done something.
+func certainMember(v project.Value) bool {
+	_, unknown := v.(project.Variable)
+	return v != nil && !unknown
 }
 
 // addedName judges a name that only the new version binds, other than by a def that is an edit of its own.
@@ -191,27 +202,36 @@ func (c *comparison) addedName(old, new *outline, name string) {
 		c.inert = "" // that def's edit is open
 		return
 	}
-	var defined project.Value
-	if binder.Is("ClassDef") || project.IsDef(binder) {
-		defined = new.module.Defined(binder)
-	}
-	if class, ok := defined.(*project.Class); ok && c.otherClass(class) == nil {
-		c.addedClass(class)
-	}
-	if why := c.noticed(new.module, new.class, name, defined); why != "" {
-		c.edit.names = append(c.edit.names, name)
-		if new.class != nil {
-			c.edit.names = append(c.edit.names, new.class.Node.Binds())
+	why := ""
+	if new.class == nil {
+		why = cmp.Or(c.globalHides(old.module, new.module, name), c.globalNoticed(new.module, name, binder))
+	} else {
+		var method *project.Callable
+		if project.IsDef(binder) {
+			method = new.module.Defined(binder).(*project.Callable)
 		}
+		why = cmp.Or(c.memberHides(new.class, name, method), c.memberNoticed(new.class, name, method))
+	}
+	if why != "" {
+		c.edit.names = append(c.edit.names, strings.Split(new.qualify(name), ".")...)
 		c.differs("%s is new, and %s", new.qualify(name), why)
 	}
 	c.harmless(Addition)
 }
 
-// addedClass notes whether a new class can be found through its bases.
-func (c *comparison) addedClass(class *project.Class) {
-	if class.Node.Child("bases") != nil && c.hasTrait(c.new, listsSubclasses) {
-		c.edit.names = append(c.edit.names, "__subclasses__")
-		c.differs("%s is new, and the project lists subclasses", class.Name)
+// checkMovedVariables compares how each variable that left a module was made, with how it is made now.
+func (c *comparison) checkMovedVariables(old *project.Module) {
+	for _, name := range old.Names() {
+		before := project.Variable{Module: old, Name: name}
+		if after, moved := c.moved()[before].(project.Variable); moved && c.meaning(before) != c.meaning(after) {
+			c.edit.names = append(c.edit.names, name)
+			c.differs("%s has moved to %s, and is made in another way", name, after.Module.Path)
+		}
+	}
+	for _, class := range old.Classes() {
+		if now := c.otherClass(class); now != nil && now.Module.Name != old.Name && c.hasTrait(c.new, readsPlaces) {
+			c.edit.names = append(c.edit.names, class.Node.Binds(), "__module__")
+			c.differs("%s has moved to %s, and the project reads where things are defined", class.Name, now.Module.Path)
+		}
 	}
 }

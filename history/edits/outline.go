@@ -36,11 +36,14 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		switch n := stmt.Node; {
 		case stmt.Script:
 			o.script += l.printOnImport(m, n.List("body")...)
+		case n.Is("Expr") && class != nil && class.Kind == project.OpaqueClass && !isDocstring(class.Node, n) && n.Child("value").Is("Constant"):
+			o.steps = append(o.steps, step{node: n, text: spelling(n), ordered: true}) // a library may take it for a field's docstring
 		case n.Is("Pass") || n.Is("Expr") && n.Child("value").Is("Constant") || isOverload(m, n):
 		case n.Is("Import", "ImportFrom") && class == nil && isKnown(n) && n.Child("names").Word("name") != "*":
 			for _, alias := range n.List("names") {
 				v, _ := m.Imported(n, alias)
-				o.steps = append(o.steps, step{node: alias, text: l.meaning(v), binds: []string{alias.Binds()}})
+				variable, uncertain := v.(project.Variable) // so it matters when its value is taken
+				o.steps = append(o.steps, step{node: alias, text: l.meaning(v), binds: []string{alias.Binds()}, ordered: uncertain && !variable.Stable})
 			}
 		default:
 			o.steps = append(o.steps, l.stepOf(o, stmt))
@@ -63,6 +66,11 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 	return o
 }
 
+// isQuiet reports whether a statement only defines things. Deriving a class does more, if the project lists subclasses.
+func (l *Ledger) isQuiet(m *project.Module, stmt *pyast.Node) bool {
+	return m.Quiet(stmt) && (stmt.Child("bases") == nil || !l.hasTrait(m.Project, listsSubclasses))
+}
+
 func isOverload(m *project.Module, def *pyast.Node) bool {
 	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool {
 		return project.IsExternal(m.Resolve(d), "typing.overload")
@@ -71,7 +79,7 @@ func isOverload(m *project.Module, def *pyast.Node) bool {
 
 func (l *Ledger) stepOf(o *outline, stmt project.Statement) step {
 	m, n := o.module, stmt.Node
-	s := step{node: n, binds: stmt.Binds, runs: !isKnown(n) || !m.Quiet(n)}
+	s := step{node: n, binds: stmt.Binds, runs: !isKnown(n) || !l.isQuiet(m, n)}
 	switch {
 	case n.Is("ClassDef") || project.IsDef(n) && isListed(m, n):
 		return l.definitionStep(o, s)

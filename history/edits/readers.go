@@ -142,7 +142,7 @@ func (l *Ledger) scoreOpeners(file string, scores map[*project.Callable]int) {
 	}
 	stem, suffix := strings.TrimSuffix(base, path.Ext(base)), strings.TrimPrefix(path.Ext(base), ".")
 	for word, score := range map[string]int{stem: 6, path.Base(path.Dir(file)): 4, suffix: 2} {
-		if word == firstWord.FindString(word) && word != "" {
+		if word == wordPattern.FindString(word) && word != "" {
 			scoreMentions(l.new, word, score, scores)
 		}
 	}

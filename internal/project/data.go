@@ -1,6 +1,7 @@
 package project
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,9 +27,12 @@ func (p *Project) Under(folder string) []string {
 	return slices.Clip(p.paths[from:to])
 }
 
-// HasModuleNamed reports whether some module or package has a name as the last part of its own.
-func (p *Project) HasModuleNamed(name string) bool {
-	return p.stems[name] || slices.ContainsFunc(p.roots, func(root string) bool { return p.folders[strings.TrimPrefix(root+"/"+name, "./")] })
+// Owns reports whether an absolute import of a top-level name, in a file, finds the project's own code.
+func (p *Project) Owns(name, file string) bool {
+	own, _ := p.locate(file, "")
+	return slices.ContainsFunc(append([]string{own}, p.roots...), func(root string) bool {
+		return p.folders[path.Join(root, name)] || p.files[path.Join(root, name+".py")] != nil
+	})
 }
 
 // Spelling returns the Python files, tests aside, that have a word.

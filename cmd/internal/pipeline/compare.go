@@ -151,12 +151,15 @@ func (s *session) cutOff() []string {
 	for _, t := range all {
 		if t.Code == result.CodeBudget {
 			untried++
-		} else if t.pending > 0 {
+		} else if t.pending > 0 && t.Standing() > result.Differs && t.Standing() < result.SafeInItself {
 			unfinished++
 		}
 	}
 	if untried+unfinished == 0 {
 		return nil
+	}
+	if s.Budget == 0 {
+		return []string{fmt.Sprintf("the second tries of %d of %d edits were cut short; give --budget to allow them more time", unfinished, len(all))}
 	}
 	return []string{fmt.Sprintf("--budget %s ran out: of %d edits, %d had no first try, and %d more had no second",
 		s.Budget, len(all), untried, unfinished)}

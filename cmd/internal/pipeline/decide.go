@@ -47,6 +47,14 @@ const reporting = 20
 
 func (s *session) deadline() time.Time { return s.started.Add(s.Budget - s.Budget/reporting) }
 
+// leastPatience is how long a run with no limits given may go on with second tries, from its start.
+const leastPatience = 45 * time.Second
+
+// patience returns when such a run stops its second tries. They get at least half the time that the first took.
+func (s *session) patience() time.Time {
+	return s.started.Add(max(leastPatience, time.Since(s.started)*3/2))
+}
+
 func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.Budget == 0 {
 		return context.WithCancel(ctx)
@@ -197,7 +205,7 @@ func (s *session) align(t *task, effort relational.Effort) {
 			s.unproved(t, effort)
 			return
 		}
-		s.check(t, tier, func() {
+		s.check(t, func() {
 			if t.proving = false; t.attempt.Proved() {
 				t.tried = true
 				s.startOthers(t)

@@ -64,6 +64,12 @@ func (s *session) checkImport(t *task, place int) {
 	}
 	t.checking = true
 	request := witness.Import{Old: e.Old, New: e.New, Compare: t.Edited || t.owner != nil, Script: e.Script}
+	if e.Old != nil && (e.New == nil || e.New.Name != e.Old.Name) && !t.Public && len(e.Obstacles) == 0 { // nobody may ask for the old name
+		if request.Old = nil; e.New == nil {
+			t.imported, t.tried = &witness.ImportOutcome{}, true
+			return
+		}
+	}
 	request.Offered = func(name string) bool { return s.ledger.Promises(e.Old, name) }
 	s.runImport(t, map[bool]int{false: firstTier, true: secondTier}[t.owner != nil], place, request)
 }
@@ -109,7 +115,7 @@ func (s *session) checkImporters(t *task, open func() bool) {
 			return both, nil
 		}, func(o outcome[[2][]string]) {
 			t.note(o.lost, o.late)
-			t.pending--
+			t.pending, t.waysKnown = t.pending-1, o.lost == nil
 			cycle, rest := o.value[0], o.value[1]
 			if len(cycle) > mostWays {
 				t.edit.Code, t.edit.Obstacles = result.CodeImportTime, append(t.edit.Obstacles, "its imports are in a cycle with too many modules to try each")

@@ -70,7 +70,7 @@ func (s *session) remember(report *result.Report) {
 	tasks := s.everyTask()
 	s.rememberProofs(tasks)
 	kept := keptReport{Report: report}
-	if s.overBudget() || slices.ContainsFunc(tasks, (*task).unsteady) {
+	if s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
 	}
 	if s.searching != nil {

@@ -143,7 +143,7 @@ func (s *session) askReach() {
 		if t.pair == nil || !t.proved() && (t.attempt == nil || !t.attempt.NeedsDafny()) {
 			continue
 		}
-		s.queue.add(job{rank{secondTier, t.order}, func() func(context.Context) func() error {
+		s.queue.add(job{rank{firstTier, t.order}, func() func(context.Context) func() error {
 			return timed(s.Timeout, func(ctx context.Context) (found reach, _ error) {
 				prover, err := s.prover()
 				if t.attempt != nil && !t.identical {
@@ -162,9 +162,14 @@ func (s *session) askReach() {
 // searchNamed looks for a witness in each callable that was asked for by name, and that other edits keep unproved.
 func (s *session) searchNamed() {
 	open := s.openTasks()
+	anyCode := slices.ContainsFunc(s.edits, func(e *edits.Edit) bool { return e.Pair == nil && e.New != nil && e.Inert != edits.Layout })
 	for _, t := range s.tasks {
-		if t.named && t.proved() && len(s.obstaclesTo(t, open)) > 0 {
-			s.searchInTurn([]*task{t}, secondTier, func() bool { return !t.refuted() })
+		switch {
+		case !t.named || !t.proved():
+		case len(s.obstaclesTo(t, open)) > 0:
+			s.searchInTurn([]*task{t}, firstTier, func() bool { return !t.refuted() })
+		case t.identical && anyCode: // as a check on the ledger
+			s.look(t, firstTier, true, always, func(ctx context.Context) witness.Outcome { return t.search.Glance(ctx) }, func() {})
 		}
 	}
 }

@@ -37,7 +37,7 @@ const productsPerBatch = 32
 
 // check has the back ends check a task's product, together with the others that are ready by then.
 // Meanwhile the search for a witness goes on a little, and a witness outranks the proof.
-func (s *session) check(t *task, tier int, next func()) {
+func (s *session) check(t *task, next func()) {
 	awaited := 2
 	ended := func() {
 		if awaited--; awaited == 0 {
@@ -50,9 +50,9 @@ func (s *session) check(t *task, tier int, next func()) {
 	if len(s.unchecked) >= productsPerBatch {
 		place = foremost
 	}
-	s.queue.add(job{rank{tier, place}, s.startCheck})
-	s.queue.add(job{rank{tier, hindmost + 1}, func() func(context.Context) func() error {
-		s.look(t, tier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Quick(ctx) }, ended)
+	s.queue.add(job{rank{firstTier, place}, s.startCheck})
+	s.queue.add(job{rank{firstTier, hindmost + 1}, func() func(context.Context) func() error {
+		s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Quick(ctx) }, ended)
 		return nil
 	}})
 }

@@ -40,7 +40,13 @@ type queue struct {
 	workers  int
 	progress func(stage string, done, total int)
 
+	// secondTierEnd, if it is set, is asked once, when the first job of the second tier is next. No such job runs
+	// past the moment that it gives.
+	secondTierEnd func() time.Time
+	end           time.Time
+
 	waiting []job // the next is last
+	tier    int   // the highest that has started
 	added   [secondTier + 1]int
 	done    [secondTier + 1]int
 }
@@ -53,7 +59,7 @@ func (q *queue) add(j job) {
 	q.added[j.tier]++
 }
 
-// run works until no job is left, or until ctx ends. The jobs that never started stay in the queue.
+// run works until no job is left that may start, or until ctx ends. The jobs that never started stay in the queue.
 func (q *queue) run(ctx context.Context) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -61,13 +67,29 @@ func (q *queue) run(ctx context.Context) (err error) {
 	for {
 		for running < q.workers && len(q.waiting) > 0 && ctx.Err() == nil {
 			next := q.waiting[len(q.waiting)-1]
-			q.waiting = q.waiting[:len(q.waiting)-1]
-			q.progress(tierNames[next.tier], q.done[next.tier], q.added[next.tier])
-			q.done[next.tier]++
-			if work := next.start(); work != nil {
-				running++
-				go func() { finished <- work(ctx) }()
+			if next.tier == secondTier && q.secondTierEnd != nil && q.end.IsZero() {
+				q.end = q.secondTierEnd()
 			}
+			limited, cancel := ctx, func() {}
+			if next.tier == secondTier && !q.end.IsZero() {
+				if time.Now().After(q.end) {
+					break
+				}
+				limited, cancel = context.WithDeadline(ctx, q.end)
+			}
+			q.waiting, q.tier = q.waiting[:len(q.waiting)-1], max(q.tier, next.tier)
+			q.progress(tierNames[q.tier], q.done[q.tier], q.added[q.tier])
+			q.done[next.tier]++
+			work := next.start()
+			if work == nil {
+				cancel()
+				continue
+			}
+			running++
+			go func() {
+				defer cancel()
+				finished <- work(limited)
+			}()
 		}
 		if running == 0 {
 			return err

@@ -29,7 +29,9 @@ func (s *session) configure(given Options) error {
 	}
 	given.FailOn, given.Assume = cmp.Or(given.FailOn, s.settings.FailOn), slices.Concat(s.settings.Assume, given.Assume)
 	s.Options, s.importTime = given.withDefaults(), cmp.Or(given.Timeout, leastImportTime)
-	s.queue.workers = s.Jobs
+	if s.queue.workers = s.Jobs; given.Timeout == 0 && given.Budget == 0 {
+		s.queue.secondTierEnd = s.patience
+	}
 	return err
 }
 

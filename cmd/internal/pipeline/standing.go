@@ -14,7 +14,7 @@ func (s *session) isSettled(t *task) bool {
 	}
 	e := t.edit
 	return !t.refuted() && len(e.Obstacles) == 0 && s.imports(t) && (e.MayFail == "" || !s.NoExec) && (t.started || !t.Edited) &&
-		t.pending == 0 && t.trouble == nil && len(t.callers) == len(e.Users) &&
+		(s.NoExec || !t.Edited || t.waysKnown) && len(t.callers) == len(e.Users) &&
 		!slices.ContainsFunc(t.ways, func(way *task) bool { return !s.imports(way) }) &&
 		!slices.ContainsFunc(t.callers, func(user *task) bool { return !user.proved() })
 }

@@ -44,6 +44,7 @@ type task struct {
 	helper bool
 	// callers must be proved for a helper or a module to be settled, and ways must import.
 	callers, ways []*task
+	waysKnown     bool
 	// readers are unedited code that may show what this edit does. Each has it as its owner.
 	readers []*task
 	owner   *task
