@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"asbefore/history/edits"
 	"asbefore/internal/project"
 	"asbefore/internal/project/projecttest"
@@ -18,12 +20,22 @@ var edit = regexp.MustCompile(`(?s)«(.*?)→(.*?)»`)
 // compare reads both revisions from one text, in which «a→b» is a in the old one and b in the new.
 func compare(t testing.TB, text string) (c *edits.Ledger, old, new *project.Project) {
 	t.Helper()
-	old, new = projecttest.Load(t, edit.ReplaceAllString(text, "$1")+"\n"), projecttest.Load(t, edit.ReplaceAllString(text, "$2")+"\n")
+	old, new = version(t, text, "$1", "+", "-"), version(t, text, "$2", "-", "+")
 	c, err := edits.Compare(old, new)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c, old, new
+}
+
+// version loads one side. A file whose name starts with one mark is not in it, and one with the other mark is.
+func version(t testing.TB, text, choice, absent, present string) *project.Project {
+	archive := txtar.Parse([]byte(edit.ReplaceAllString(text, choice) + "\n"))
+	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool { return strings.HasPrefix(file.Name, absent) })
+	for i, file := range archive.Files {
+		archive.Files[i].Name = strings.TrimPrefix(file.Name, present)
+	}
+	return projecttest.Load(t, string(txtar.Format(archive)))
 }
 
 func read(t testing.TB, text string, selectors ...string) (*edits.Ledger, []*edits.Edit) {

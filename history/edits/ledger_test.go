@@ -165,6 +165,7 @@ func TestOtherFiles(t *testing.T) {
 		{file("requirements-dev.txt"), "requirements-dev.txt=tool"},
 		{"x = 1\n-- pyproject.toml --\n[project]\nname = 'p'\n«→[tool.ruff]\nline-length = 99»", "pyproject.toml=tool"},
 		{"x = 1\n-- pyproject.toml --\n[project]\ndependencies = ['a==«1→2»']", "pyproject.toml!"},
+		{"import tomllib\n-- pyproject.toml --\n«→[tool.asbefore]\njobs = 1»", "pyproject.toml=tool"},
 		{"x = 1\n-- pyproject.toml --\n[tool.mine]\nlimit = «1→2»", "pyproject.toml!"},
 		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nVersion: «1→2»\nRequires-Dist: a", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA=tool"},
 		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nRequires-Dist: a>«1→2»", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA!"},

@@ -132,6 +132,9 @@ func (c *comparison) compareLoads(old, new *project.Module) {
 		}
 	}
 	for _, v := range before.loaded {
+		if name := project.ExternalName(v); name != "" && !keys[name] && new.Tree.Any(new.MayBeUnloaded) {
+			c.differs("it no longer loads %s, which may have loaded a submodule that it uses", name)
+		}
 		if name := loadedName(v); !keys[c.key(v)] && strings.Contains(name, ".") && c.mayBeMissed(new, v, name) {
 			c.edit.names = append(c.edit.names, lastName(name))
 			c.differs("it no longer loads %s, which code may expect as an attribute of its package", name)

@@ -63,8 +63,8 @@ func (l *Ledger) memberNoticed(class *project.Class, name string, method *projec
 		return "code that is given its class may use it"
 	case inProtocol(p, name):
 		return "a protocol has a member of that name"
-	case !hasInstances(class):
-	case l.hasTrait(p, listsNames) || public && (l.hasTrait(p, looksUpNames) || l.hasTrait(p, handsObjectsOut) || builtinProbes[name]):
+	case (public || hasInstances(class)) && l.hasTrait(p, listsNames), public && l.hasTrait(p, looksUpNames),
+		public && (l.hasTrait(p, handsObjectsOut) || builtinProbes[name]) && hasInstances(class):
 		return "code that is given an instance may look for it"
 	}
 	return ""

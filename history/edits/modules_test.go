@@ -1,6 +1,10 @@
 package edits_test
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+)
 
 func TestEditsOutsideFunctionsCount(t *testing.T) {
 	const registry = "R = {}\ndef add(g):\n R[g.__name__] = g\n return g\ndef f(a): return R[a]()\n"
@@ -73,4 +77,15 @@ func TestEditsOutsideFunctionsCount(t *testing.T) {
 		"import numpy, n\ndef f(a): return numpy.log(a)\n-- n.py --\nimport numpy as np\nnp.seterr(all='«warn→raise»')",
 		"import numpy, n\ndef f(a): return numpy.log(a)\n-- n.py --\nimport numpy\nnumpy.options['a'] = «1→2»",
 	})
+}
+
+func TestChangesThatAreEasyToOverlookCount(t *testing.T) {
+	text, err := os.ReadFile("testdata/overlooked.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, one := range strings.Split(string(text), "\n=== ")[1:] {
+		name, files, _ := strings.Cut(one, "\n")
+		t.Run(name, func(t *testing.T) { checkOpen(t, []string{files}) })
+	}
 }

@@ -68,7 +68,9 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 
 // isQuiet reports whether a statement only defines things. Deriving a class does more, if the project lists subclasses.
 func (l *Ledger) isQuiet(m *project.Module, stmt *pyast.Node) bool {
-	return m.Quiet(stmt) && (stmt.Child("bases") == nil || !l.hasTrait(m.Project, listsSubclasses))
+	holdsObject := func(member *pyast.Node) bool { return readsState(m, member.Child("value")) } // it may have a __set_name__
+	return m.Quiet(stmt) && (stmt.Child("bases") == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
+		(!stmt.Is("ClassDef") || !slices.ContainsFunc(stmt.List("body"), holdsObject))
 }
 
 func isOverload(m *project.Module, def *pyast.Node) bool {

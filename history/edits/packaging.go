@@ -3,6 +3,7 @@ package edits
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"path"
 	"reflect"
 	"regexp"
@@ -27,8 +28,13 @@ func (l *Ledger) inertContent(file string) Inertness {
 	switch path.Base(file) {
 	case "pyproject.toml":
 		read = packagingInTOML
+		if l.isNamed(file) || l.importsAny("tomllib", "tomli", "toml", "tomlkit") {
+			read = withoutOurSettings
+		}
 	case "setup.cfg":
-		read = packagingInINI
+		if read = packagingInINI; l.isNamed(file) {
+			return ""
+		}
 	default:
 		before, after := l.old.Module(file), l.new.Module(file)
 		if before != nil && after != nil && before.Err == nil && after.Err == nil && spelling(before.Tree) == spelling(after.Tree) {
@@ -38,14 +44,14 @@ func (l *Ledger) inertContent(file string) Inertness {
 	}
 	before, understood := read(old)
 	after, alsoUnderstood := read(new)
-	if understood && alsoUnderstood && reflect.DeepEqual(before, after) && !l.isNamed(file) {
+	if understood && alsoUnderstood && reflect.DeepEqual(before, after) {
 		return Tooling
 	}
 	return ""
 }
 
 // developmentTools only check, format or test code, or build its documentation.
-var developmentTools = pyast.Names(`asbefore ruff black isort flake8 pylint pycodestyle pydocstyle mypy pyright basedpyright ty pyrefly
+var developmentTools = pyast.Names(`ruff black isort flake8 pylint pycodestyle pydocstyle mypy pyright basedpyright ty pyrefly
 	pytest coverage tox nox codespell typos bandit vulture towncrier bumpversion commitizen interrogate docformatter yapf
 	check-manifest check-wheel-contents deptry pyproject-fmt numpydoc_validation sphinx doc8 pytest_env`)
 
@@ -55,28 +61,37 @@ var (
 	developmentExtras = pyast.Names("dev test tests testing doc docs lint typing")
 )
 
+func (l *Ledger) importsAny(libraries ...string) bool {
+	return slices.ContainsFunc(l.librariesOf(l.new), func(name string) bool { return slices.Contains(libraries, name) })
+}
+
+// withoutOurSettings returns a pyproject.toml without [tool.asbefore], so that an allowance is never an edit to allow.
+func withoutOurSettings(text []byte) (any, bool) {
+	document := map[string]any{}
+	err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &document)
+	dropKeys(document, "tool", pyast.Names("asbefore"))
+	return document, err == nil
+}
+
 // packagingInTOML returns a pyproject.toml without the tables that cannot change what is installed.
 func packagingInTOML(text []byte) (any, bool) {
-	document := map[string]any{}
-	if toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &document) != nil {
-		return nil, false
-	}
-	drop := func(table map[string]any, key string, harmless map[string]bool) {
-		if inner, ok := table[key].(map[string]any); ok {
-			for name := range harmless {
-				delete(inner, name)
-			}
-			if len(inner) == 0 {
-				delete(table, key)
-			}
+	read, understood := withoutOurSettings(text)
+	document := read.(map[string]any)
+	metadata, _ := document["project"].(map[string]any)
+	dropKeys(metadata, "optional-dependencies", developmentExtras)
+	dropKeys(document, "project", describesPackage)
+	dropKeys(document, "tool", developmentTools)
+	delete(document, "dependency-groups")
+	return document, understood
+}
+
+// dropKeys deletes some keys of a table within another, and that table too if it is then empty.
+func dropKeys(outer map[string]any, table string, keys map[string]bool) {
+	if inner, ok := outer[table].(map[string]any); ok {
+		if maps.DeleteFunc(inner, func(key string, _ any) bool { return keys[key] }); len(inner) == 0 {
+			delete(outer, table)
 		}
 	}
-	metadata, _ := document["project"].(map[string]any)
-	drop(metadata, "optional-dependencies", developmentExtras)
-	drop(document, "project", describesPackage)
-	drop(document, "tool", developmentTools)
-	delete(document, "dependency-groups")
-	return document, true
 }
 
 // packagingInINI returns the lines of a setup.cfg, without comments and the sections of development tools.

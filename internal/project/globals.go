@@ -221,6 +221,16 @@ func (m *Module) resolve(n *pyast.Node) Value {
 	return m.global(name)
 }
 
+// MayBeUnloaded reports whether a node is an attribute that only some other module's import provides, as
+// urllib.parse is after `import urllib`.
+func (m *Module) MayBeUnloaded(n *pyast.Node) bool {
+	return n.Is("Attribute") && locked(m.Project, func() bool {
+		m.run()
+		owner := m.resolve(n.Child("value"))
+		return owner != nil && m.mayBeUnloaded(owner, m.Project.attr(owner, n.Word("attr")), n.Word("attr"))
+	})
+}
+
 // mayBeUnloaded reports whether an attribute is a submodule that neither its package nor this module imports.
 func (m *Module) mayBeUnloaded(owner, attr Value, name string) bool {
 	if pack, ok := owner.(*Module); ok {

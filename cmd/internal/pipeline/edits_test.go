@@ -122,6 +122,11 @@ func TestHowEditsStand(t *testing.T) {
 		"a cycle fails only by way of the other module": {
 			"def f(): pass\n«→from n import g»\n-- n.py --\nfrom m import f\ndef g(): pass", Options{},
 			"<module>:import-time n.py::<module>:import-fails"},
+		"a private module may be renamed": {
+			"from «_a→_b» import f\ndef g(): return f()\n-- «_a→_b».py --\ndef f(): return 1", Options{}, "_a.py::<module>:imports <module>:imports"},
+		"a public one may not": {
+			"from «a→b» import f\ndef g(): return f()\n-- «a→b».py --\ndef f(): return 1", Options{},
+			"a.py::<module>:import-fails <module>:other-edits[a.py::<module>]"},
 		"a script does not run under --no-exec": {"x = 1\n-- tool --\n#!/usr/bin/python3\nprint(«1→2»)", Options{NoExec: true}, "tool::<file>:not-python"},
 	} {
 		t.Run(name, func(t *testing.T) {
