@@ -111,6 +111,8 @@ func TestNamesOfAModule(t *testing.T) {
 		{"«def a(): pass\ndef b(): pass→def b(): pass\ndef a(): pass»", "<module>?"},
 		{"«def a(): pass\ndef b(): pass→def b(): pass\ndef a(): pass»\ndef c(): return globals()", "<module>!"},
 		{"if __name__ == '__main__': print(«1→2»)", "<module>!"},
+		{"«def f(): pass→»\nif __name__ == '__main__': f()\n«→def f(): pass»", "<module>!"},
+		{"-- tool«→/__init__».py --\nif __name__ == '__main__': print(1)", "tool/__init__.py::<module>!"},
 		{"import sys\n«if sys.version_info < (3,): str = unicode→»", "<module>"},
 		{"class C:\n _k = «1→2»", "<module>!"},
 	})

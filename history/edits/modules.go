@@ -124,6 +124,7 @@ func (c *comparison) paired() {
 		c.differs("it runs other code as the main program")
 	}
 	c.compareOutlines(before, after)
+	c.checkScript(new)
 	c.compareLoads(old, new)
 	c.compareClasses(new)
 	c.checkSignatures(new)
@@ -143,8 +144,24 @@ func (c *comparison) movedFile(old, new *project.Module) {
 			c.differs("it has moved to %s, and %s", new.Path, why)
 		}
 	}
+	if slices.ContainsFunc(old.Statements(), func(s project.Statement) bool { return s.Script }) {
+		c.differs("it is a script, and has moved from %s to %s", old.Path, new.Path)
+	}
 	if old.Tree.Any(func(n *pyast.Node) bool { return placeNames[n.LastName()] }) || c.escapes(old) {
 		c.differs("it has moved from %s to %s, and code may read where it is", old.Path, new.Path)
+	}
+}
+
+// checkScript has the script run if it calls a function that may no longer take its calls.
+func (c *comparison) checkScript(m *project.Module) {
+	for _, stmt := range m.Statements() {
+		if stmt.Script && stmt.Node.Any(func(n *pyast.Node) bool {
+			callee := m.Callable(n.Word("id"))
+			return callee != nil && Binds(c.pairOf(callee)) != ""
+		}) {
+			c.edit.Script = true
+			c.differs("as the main program, it calls a function whose signature changed")
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"fmt"
 	"slices"
 
 	"asbefore/internal/project"
@@ -33,6 +34,9 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		statements = class.Statements()
 	}
 	for _, stmt := range statements {
+		if o.script != "" && !stmt.Script { // it comes too late for the script
+			o.script += fmt.Sprintln("then", stmt.Binds)
+		}
 		switch n := stmt.Node; {
 		case stmt.Script:
 			o.script += l.printOnImport(m, n.List("body")...)
