@@ -244,8 +244,12 @@ func (l *lowerer) importStmt(n *pyast.Node) {
 		}
 		l.mentionCode(n)
 		name := alias.Word("name")
-		bound := l.perform(fmt.Sprintf("_import(%q, %q, %q, %q, %d)", module.Name, n.Word("module"), n.Word("level"), name,
-			slices.Index([]bool{true, false}, alias.Word("asname") == "" || n.Is("ImportFrom"))))
+		remark := ""
+		if module.IsPackage() && n.Word("level") > "0" { // the same dots mean one level more in a plain module
+			remark = " # in a package"
+		}
+		bound := l.perform(fmt.Sprintf("_import(%q, %q, %q, %q, %d)%s", module.Name, n.Word("module"), n.Word("level"), name,
+			slices.Index([]bool{true, false}, alias.Word("asname") == "" || n.Is("ImportFrom")), remark))
 		if imported != nil && !isVariable {
 			bound = l.known(imported)
 		}
