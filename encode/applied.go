@@ -24,6 +24,9 @@ var arithmetic = map[string]string{
 func mayBeApplied(c *project.Callable) bool {
 	p := c.Module.Project
 	files := slices.DeleteFunc(slices.Clone(p.Paths()), p.IsTest)
+	if isDescriptorMethod[c.Node.Binds()] {
+		return len(c.Class.Usage().Sites) > 0 || len(c.Class.Subclasses()) > 0
+	}
 	if len(files) > mostSpread {
 		return true
 	}
@@ -47,6 +50,8 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 	switch {
 	case n.Is("Call") && method == "call":
 		return append(slices.Clone(n.List("args")), n.Child("func"))
+	case n.Is("Call") && n.Child("func").Is("Attribute") && operator == "": // as xs.count(None) compares
+		return append(slices.Clone(n.List("args")), n.Child("func").Child("value"))
 	case n.Is("Call") && !passesNothingOn[n.Child("func").LastName()]:
 		return n.List("args")
 	case n.Is("BinOp", "AugAssign") && n.Word("op") == operator:
@@ -62,6 +67,7 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 }
 
 var (
+	isDescriptorMethod = pyast.Names("__get__ __set__ __delete__ __set_name__")
 	equality, ordering = pyast.Names("eq ne"), pyast.Names("lt le gt ge")
 	membership         = pyast.Names("eq contains getitem")
 	// methodsOfComparison gives the methods that each comparison may call.

@@ -3,6 +3,7 @@ package encode
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,7 +76,8 @@ func (f formals) usage() project.Usage {
 func withReplacements(class *project.Class) project.Usage {
 	usage := class.Usage()
 	usage.Sites = slices.Clone(usage.Sites)
-	for _, m := range class.Module.Project.Mentioning(class.Node.Binds()) {
+	p := class.Module.Project
+	for _, m := range p.Modules(slices.Concat(p.Matching("replace", replaces), p.Spelling("_replace"))) {
 		m.Tree.Walk(func(n *pyast.Node) bool {
 			if n.Is("Call") && isReplace(n.Child("func")) &&
 				slices.ContainsFunc(n.List("keywords"), func(k *pyast.Node) bool {
@@ -88,6 +90,9 @@ func withReplacements(class *project.Class) project.Usage {
 	}
 	return usage
 }
+
+// replaces matches a call of replace with a keyword, which that of a string has not.
+var replaces = regexp.MustCompile(`(?s)replace\(.{0,400}(=|\*\*)`)
 
 func isReplace(callee *pyast.Node) bool {
 	return callee.LastName() == "replace" || callee.LastName() == "_replace"
@@ -256,7 +261,9 @@ func (q *inquiry) search(f formals) map[string]bool {
 		}
 		watches[at].calls[call] = f.implied(site)
 	}
-	if usage.Hidden || len(watches) > mostCallers {
+	c, isCallable := f.of.(*project.Callable)
+	byLibrary := usage.Outside && isCallable && !project.IsSpecial(c.Node.Binds()) // with what the project had it pass
+	if usage.Hidden || byLibrary || len(watches) > mostCallers {
 		return f.names()
 	}
 	if isAbove {

@@ -185,11 +185,18 @@ func (l *Ledger) inheritedInPlaceOf(c *project.Callable) *project.Callable {
 func (l *Ledger) checkOverride(e *Edit, override *project.Callable) {
 	l.checkOwnClass(e)
 	mixes := func(class *project.Class) bool { return len(class.Bases) > 1 }
+	hasOwnDefault := func(p pyast.Param) bool { return p.Default != nil && certainValue(override.Module, p.Default) == nil }
 	switch code := result.CodeAdded; {
 	case override.Binding >= project.Getter:
 		e.obstruct(code, "a property hides the setter and the deleter of the one that it overrides")
 	case override.Node.Binds() == "__eq__":
 		e.obstruct(code, "a class that defines __eq__ does not inherit __hash__")
+	case marksOf(e.Pair.Old) != marksOf(e.Pair.New):
+		e.obstruct(code, "only one of the two methods is abstract")
+	case slices.ContainsFunc(override.Node.Params(), hasOwnDefault):
+		e.obstruct(code, "each of the two methods has a default object of its own")
+	case slices.ContainsFunc(override.Usage().Sites, isHandedOn) && override.Binding == project.Method:
+		e.obstruct(code, "the project takes the method as a value, and so may tell the two apart")
 	case slices.ContainsFunc(override.Class.Subclasses(), mixes):
 		e.obstruct(code, "in a subclass with several bases it may hide another method")
 	case l.listsMembers(override.Class):

@@ -20,7 +20,10 @@ func (l *Ledger) escapes(v project.Value) bool {
 		case *project.Module:
 			return l.moduleEscapes(v)
 		case *project.Class:
-			return slices.ContainsFunc(family(v), classEscapes)
+			return slices.ContainsFunc(family(v), func(class *project.Class) bool {
+				name := class.Node.Binds()
+				return classEscapes(class) || l.dataSpells(class.Module.Name+"."+name) || l.dataSpells(class.Module.Name+":"+name)
+			})
 		}
 		c := v.(*project.Callable)
 		switch private := project.IsPrivate(c.Node.Binds()); {

@@ -59,7 +59,7 @@ func (l *Ledger) memberNoticed(class *project.Class, name string, method *projec
 		return "a string or a file in the project spells its name"
 	case l.listsMembers(class) || method == nil && l.looksUpMembers(class) || method != nil && method.Usage().Hidden:
 		return "the project lists the members of its class, or looks them up by name"
-	case method == nil && (hasFields(class) || class.Node.In.Kind == pyast.ClassScope) || public && l.escapes(class):
+	case method == nil && hasFields(class) || class.Node.In.Kind == pyast.ClassScope || public && l.escapes(class):
 		return "code that is given its class may use it"
 	case inProtocol(p, name):
 		return "a protocol has a member of that name"

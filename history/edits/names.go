@@ -80,12 +80,17 @@ func (c *comparison) settleByUsers(before, after *project.Module, name string) b
 				return false
 			case user != nil && isListed(user.Module, user.Node):
 				c.use(c.pairOf(user))
-			case !c.isEdited(site.Module): // otherwise its own outline shows the change
+			case !c.hasOtherSyntax(site.Module): // otherwise its own outline shows the change
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func (l *Ledger) hasOtherSyntax(m *project.Module) bool {
+	other := l.otherModule(m)
+	return l.isEdited(m) && (other == nil || other.Err != nil || spelling(other.Tree) != spelling(m.Tree))
 }
 
 func inAnnotation(site project.Site) bool {

@@ -43,7 +43,10 @@ func (l *Ledger) globalNoticed(m *project.Module, name string, binder *pyast.Nod
 		return "code may list the module's names"
 	case !importable.MatchString(m.Name) || strings.Contains(strings.TrimSuffix(path.Base(m.Path), ".py"), "."):
 		return "a tool reads the file, since no import can name it"
-	case isDefinition || project.IsPrivate(name) || harmlessSpecials[name]:
+	case project.IsPrivate(name) || harmlessSpecials[name]:
+	case l.isLoadedWhole(m) && !(binder.Is("alias") && slices.ContainsFunc(m.Uses(name), isRead)):
+		return "a tool that loads the module by its name may look for it"
+	case isDefinition:
 	case l.isQuoted(m) && (!binder.Is("alias") || name == strings.ToUpper(name)) || l.mayBeSetting(m, name, binder):
 		return "the module may be read as settings"
 	}
@@ -70,13 +73,24 @@ func (l *Ledger) hidesThroughStar(m *project.Module, name string, seen map[*proj
 	})
 }
 
-// mayBeSetting recognises a value that no code reads, in a module that no other imports by name. Only a tool can be
-// reading that.
+// isLoadedWhole reports whether a string or a data file is just a module's name, as that of a plugin or of settings is.
+// A top-level package's name is also that of its distribution.
+func (l *Ledger) isLoadedWhole(m *project.Module) bool {
+	quoted := regexp.MustCompile(`["']` + regexp.QuoteMeta(m.Name) + `["']`)
+	return (!m.IsPackage() || strings.Contains(m.Name, ".")) &&
+		(l.dataSpells(m.Name) || l.dataSpells(path.Base(m.Path)) && !m.IsPackage() || len(m.Project.Matching(lastName(m.Name), quoted)) > 0)
+}
+
+// mayBeSetting recognises a value that the project does not read by name, so that it may be there for a library or a tool.
 func (l *Ledger) mayBeSetting(m *project.Module, name string, binder *pyast.Node) bool {
-	isValue := !binder.Is("alias") || name == strings.ToUpper(name)
-	isImported := slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return site.Node.Word("name") != "*" })
-	unread := !slices.ContainsFunc(m.Uses(name), isRead) && !l.surfaces[1].Lists(m, name)
-	return isValue && !isImported && !m.IsPackage() && (unread || len(outermost(m)) == 0)
+	if binder.Is("alias") && name != strings.ToUpper(name) {
+		return false
+	}
+	isImported := m.IsPackage() || slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return site.Node.Word("name") != "*" })
+	if slices.ContainsFunc(m.Uses(name), isRead) || l.surfaces[1].Lists(m, name) {
+		return !isImported && len(outermost(m)) == 0
+	}
+	return !isImported || l.hasTrait(l.new, usesLibraries) || l.hasTrait(l.new, loadsByName)
 }
 
 // moduleNoticed says how a module that only the new version has may make a difference, or returns "".

@@ -139,11 +139,13 @@ const mostDataBytes = 256 << 10
 
 var (
 	wordPattern = regexp.MustCompile(`\w+`)
+	dottedName  = regexp.MustCompile(`\w+([.:]\w+)+`)
 	// holdsNoNames lists the suffixes of files that cannot name Python code.
 	holdsNoNames = pyast.Names(".po .pot .mo .css .js .map .svg .png .gif .jpg .jpeg .ico .woff .woff2 .ttf .lock")
 )
 
-// dataSpells reports whether a file of the new revision, other than Python and not inert by its place, has a word.
+// dataSpells reports whether a file of the new revision, other than Python and not inert by its place, has a word
+// or a whole dotted name.
 func (l *Ledger) dataSpells(name string) bool {
 	if l.dataWords == nil {
 		l.dataWords = map[string]bool{}
@@ -152,7 +154,7 @@ func (l *Ledger) dataSpells(name string) bool {
 				continue
 			}
 			if content, _ := fs.ReadFile(l.new.FS, file); len(content) <= mostDataBytes && utf8.Valid(content) {
-				for _, found := range wordPattern.FindAll(content, -1) {
+				for _, found := range slices.Concat(wordPattern.FindAll(content, -1), dottedName.FindAll(content, -1)) {
 					l.dataWords[string(found)] = true
 				}
 			}

@@ -84,6 +84,7 @@ func (s *session) start(t *task) {
 	}
 	submit(s, t, firstTier, s.NoExec, always, func(ctx context.Context) (identity, error) { return s.identify(ctx, t) }, func(known identity) {
 		t.identical, t.recalled, t.attempt = known.same, known.recalled, known.attempt
+		t.adapted = known.adapted && !t.named
 		if t.helper = known.helper && !t.named; t.helper {
 			for _, caller := range known.callers {
 				t.callers = append(t.callers, s.taskOf(caller))
@@ -101,11 +102,11 @@ func (s *session) start(t *task) {
 
 // identity is what is known of a callable before any search.
 type identity struct {
-	same     bool
-	recalled *keptProof
-	attempt  *relational.Attempt // of the recalled proof
-	helper   bool
-	callers  []*edits.Pair
+	same            bool
+	recalled        *keptProof
+	attempt         *relational.Attempt // of the recalled proof
+	helper, adapted bool
+	callers         []*edits.Pair
 }
 
 // mostCallers bounds the callables that one helper is settled through.
@@ -126,6 +127,7 @@ func (s *session) identify(ctx context.Context, t *task) (known identity, err er
 	}
 	if t.edit != nil && t.pair.Either().Private() {
 		known.callers, known.helper = s.ledger.Callers(t.edit)
+		known.adapted = s.isAdapted(t.edit, known.callers, known.helper)
 		// Nothing shows what an edited helper is for, if nothing calls it.
 		known.helper = known.helper && len(known.callers) <= mostCallers && (len(known.callers) > 0 || t.pair.New == nil)
 	}
@@ -133,6 +135,14 @@ func (s *session) identify(ctx context.Context, t *task) (known identity, err er
 		known.recalled, known.attempt, err = s.recallProof(ctx, t)
 	}
 	return known, err
+}
+
+// isAdapted reports whether code that uses a private callable was edited too. If not all of that code is known, any
+// other edit of its file may be such code.
+func (s *session) isAdapted(e *edits.Edit, callers []*edits.Pair, all bool) bool {
+	return slices.ContainsFunc(s.edits, func(other *edits.Edit) bool {
+		return other != e && other.Inert == "" && (slices.Contains(callers, other.Pair) || !all && other.Path == e.Path)
+	}) && (e.Pair.Old == nil || !s.ledger.Public(e.Pair.Old))
 }
 
 // searches reports whether a task's code is run.

@@ -97,6 +97,9 @@ func TestHowEditsStand(t *testing.T) {
 			unguards + "def head(xs: list[int]): return _first(xs) if xs else 0", Options{}, "_first:callers"},
 		"a helper differs where a caller shows it": {
 			unguards + "def head(xs: list[int]): return _first(xs)", Options{}, "_first:differs"},
+		"a helper whose callers were adapted has no witness of its own": {
+			"def _a(«x, y→y, x»): return x - y\n_T = [_a]\ndef f(a: int, b: int): return _T[0](«a, b→b, a»)",
+			Options{}, "_a:no-product f:no-product"},
 		"a helper that is named is judged by itself": {
 			unguards + "def head(xs: list[int]): return _first(xs) if xs else 0", Options{Args: []string{"m.py::_first"}}, "_first:differs"},
 		"a helper takes a new parameter": {

@@ -42,6 +42,8 @@ type task struct {
 
 	// helper means that it is private, and that callers are all the code that uses it.
 	helper bool
+	// adapted means that it is private, and that its users were edited too. What a direct call shows is then no difference.
+	adapted bool
 	// callers must be proved for a helper or a module to be settled, and ways must import.
 	callers, ways []*task
 	waysKnown     bool
@@ -103,7 +105,7 @@ func (t *task) witnesses() []result.Witness {
 	}
 	var counted []result.Witness
 	for i, w := range t.found.Witnesses {
-		if !t.helper || !t.found.Traces[i].Direct {
+		if !t.helper && !t.adapted || !t.found.Traces[i].Direct {
 			counted = append(counted, w)
 		}
 	}

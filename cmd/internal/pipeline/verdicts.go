@@ -74,8 +74,10 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 	s.recordSearch(t)
 	settled := t.identical || s.isSettled(t)
 	witnesses, reason := t.witnesses(), t.found.Reason
-	if !settled && len(witnesses) == 0 {
-		witnesses = t.found.Witnesses // of a helper, whose callers are not all proved
+	if direct := t.found.Witnesses; !settled && len(witnesses) == 0 && len(direct) > 0 && t.adapted {
+		t.Notes = append(t.Notes, "a direct call differs, but it is private and its users were edited too: "+direct[0].Code)
+	} else if !settled && len(witnesses) == 0 {
+		witnesses = direct // of a helper, whose callers are as they were and are not all proved
 	}
 	if t.imported != nil {
 		reason = t.imported.Reason
@@ -255,6 +257,8 @@ func (s *session) recordUndecided(t *task) {
 		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeAdded, "it is new, so there is nothing to compare it with"
 	case t.pair.New == nil:
 		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeGone, "it is gone from the new version"
+	case len(t.found.Witnesses) > 0:
+		t.Code, t.Reason = result.CodeNoProduct, "it differs by itself, and not all that uses it is proved"
 	case t.attempt != nil:
 		t.attempt.Record(&t.Result)
 	default:
