@@ -33,7 +33,7 @@ func (s *Side) leadsTo(c *project.Callable) bool {
 // callersAbove returns a callable and the nearest of the functions that use it, directly or not.
 func callersAbove(callable *project.Callable) []*project.Callable {
 	all := []*project.Callable{callable}
-	for i := 0; i < min(len(all), mostWalkedCallers); i++ {
+	for i := 0; i < min(len(all), mostWalkedCallers); i++ { //nolint:intrange // the list grows
 		for _, site := range formalsOf(all[i]).usage().Sites {
 			if caller := holderOf(site.Module, site.Node); caller.Name != project.ModuleCode &&
 				!slices.Contains(all, caller) {

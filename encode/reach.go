@@ -45,7 +45,7 @@ func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (r
 	if err != nil {
 		return nil, false
 	}
-	for i := 0; i < len(w.apart); i++ {
+	for i := 0; i < len(w.apart); i++ { //nolint:intrange // the list grows
 		callee := w.apart[i].Callee
 		j := &job{Encoder: e, pair: &edits.Pair{Old: callee, New: callee}, options: options, walk: w, admits: true}
 		j.options.Untyped, j.options.Types, j.messages = !w.apart[i].Admitted, nil, whole.Messages
@@ -83,7 +83,7 @@ func (w *walk) beyond(covered *Encoding, own []*edits.Pair) (runs []*edits.Pair)
 				!slices.Contains(covered.Old.Inlined, callee.Old) && !slices.Contains(covered.New.Inlined, callee.New))
 		})
 	}
-	for i := 0; i < len(runs); i++ {
+	for i := 0; i < len(runs); i++ { //nolint:intrange // the list grows
 		add(w.callees[runs[i]], func(*edits.Pair) bool { return true })
 	}
 	slices.SortFunc(runs, compareNames)
@@ -150,7 +150,7 @@ func (l *lowerer) noteMeaning(v project.Value) {
 	meaning := l.ledger.Key(v)
 	switch v := v.(type) {
 	case project.Table:
-		meaning = v.Value.String()
+		meaning = v.String()
 	case project.Variable:
 		if !v.Sentinel {
 			l.unresolved()

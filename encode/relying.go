@@ -48,7 +48,7 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		was, _ := before.(project.Table)
 		is, _ := after.(project.Table)
 		if e.ledger.Key(before) != e.ledger.Key(after) ||
-			was.Module != nil && (is.Module == nil || was.Value.String() != is.Value.String()) {
+			was.Module != nil && (is.Module == nil || was.String() != is.String()) {
 			return false
 		}
 		if callee, ok := after.(*project.Callable); ok {

@@ -130,7 +130,7 @@ func (s *Search) trial(c snippet.Case) worker.Trial {
 		at = 0
 	}
 	const ready = "__ready__()"
-	action, before := append(p.Action, "__result__ = "+p.Value), ""
+	action, before := slices.Concat(p.Action, []string{"__result__ = " + p.Value}), ""
 	if s.surveys[newSide].Homeless && c.Direct { // the new version fails as soon as the class is named
 		before = ready + "\n"
 	} else {

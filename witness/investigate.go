@@ -93,12 +93,14 @@ func (s *Search) doubts() (notes []string) {
 	if s.unstable {
 		notes = append(notes, "some differences did not repeat in fresh processes: time, chance or hash order may decide them")
 	}
-	if s.ended == 0 && s.inputs > 0 {
+	switch {
+	case s.inputs == 0:
+	case s.ended == 0:
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran the callable to its end: %s", s.inputs, s.obstacle()))
-	} else if s.reached == 0 && s.inputs > 0 {
+	case s.reached == 0:
 		notes = append(notes, fmt.Sprintf("none of %d inputs ran a changed line and went on to the end; "+
 			"a test or docstring example that does would give one", s.inputs))
-	} else if s.agreed == 0 && s.inputs > 0 && len(notes) == 0 {
+	case s.agreed == 0 && len(notes) == 0:
 		notes = append(notes, "inputs that ran a changed line did not agree, but no snippet showed a difference")
 	}
 	return notes

@@ -112,7 +112,7 @@ func (c *comparison) compareModuleDescriptions(old, new *project.Module) {
 }
 
 func (c *comparison) compareClassDescriptions(old, new *project.Class) {
-	what := ""
+	var what string
 	switch {
 	case docstring(old.Node) != docstring(new.Node) && c.classIsRead(new, readsDocstrings):
 		what = "docstring"

@@ -108,15 +108,16 @@ func isUsedAsValue(m *project.Module, alias project.Site) bool {
 	if stmt := user.Parent(alias.Node); stmt.Is("ImportFrom") && alias.Node.Word("name") != stem {
 		return false
 	}
+	bound := alias.Node.Binds()
 	return user.Tree.Any(func(n *pyast.Node) bool {
-		parent := user.Parent(n)
-		names := n.Word("id") == alias.Node.Binds() && (alias.Node.Word("asname") != "" || n.Word("id") == stem) || n.Word("attr") == stem
-		if v := project.Value(nil); names && n.Word("ctx") == "Load" {
-			v = user.Resolve(n)
-			_, uncertain := v.(project.Variable)
-			names = v == project.Value(m) || n.Is("Name") && (v == nil || uncertain) && n.In.Owner(n.Word("id")) == alias.Node.In.Owner(n.Word("id"))
+		spelled := n.Word("id") == bound && (alias.Node.Word("asname") != "" || bound == stem) || n.Word("attr") == stem
+		if !spelled || n.Word("ctx") != "Load" {
+			return false
 		}
-		return names && n.Word("ctx") == "Load" && (!parent.Is("Attribute") || project.IsSpecial(parent.Word("attr")) && !harmlessSpecials[parent.Word("attr")])
+		v, attribute := user.Resolve(n), user.Parent(n).Word("attr")
+		_, uncertain := v.(project.Variable)
+		mayBeIt := v == project.Value(m) || n.Is("Name") && (v == nil || uncertain) && n.In.Owner(bound) == alias.Node.In.Owner(bound)
+		return mayBeIt && (attribute == "" || project.IsSpecial(attribute) && !harmlessSpecials[attribute])
 	})
 }
 
@@ -148,7 +149,8 @@ func (l *Ledger) listsMembers(class *project.Class) bool {
 	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
 		return l.lookups.Get(relative.Node, func() bool {
 			return relative.Node.Any(func(n *pyast.Node) bool {
-				ofClass := n.Word("attr") == "__dict__" && !(project.IsReceiver(n.Child("value")) && !project.GivesClass(n.Child("value")))
+				owner := n.Child("value")
+				ofClass := n.Word("attr") == "__dict__" && (!project.IsReceiver(owner) || project.GivesClass(owner))
 				varsOfClass := n.Child("func").LastName() == "vars" && n.Child("args") != nil && project.GivesClass(n.Child("args"))
 				return ofClass || varsOfClass || n.Word("id") == "dir" || strings.HasPrefix(n.LastName(), "getmembers")
 			})

@@ -247,7 +247,7 @@ func (c *comparison) checkNewSteps(old, new *outline) {
 		if (at == 0 || s.node.Is("alias") && !old.steps[at-1].node.Is("alias")) && !c.cannotFail(new.module, s.node) {
 			c.mayFail("line %d", s.node.Line)
 		}
-		if at != 0 && !(s.node.Is("alias") && isStandard(new.module, s.node)) {
+		if standard := s.node.Is("alias") && isStandard(new.module, s.node); at != 0 && !standard {
 			last, reordered = at, reordered || at < last
 		}
 	}

@@ -207,7 +207,7 @@ func (c *comparison) addedName(old, new *outline, name string) {
 		c.inert = "" // that def's edit is open
 		return
 	}
-	why := ""
+	var why string
 	if new.class == nil {
 		why = cmp.Or(c.globalHides(old.module, new.module, name), c.globalNoticed(new.module, name, binder))
 	} else {

@@ -44,7 +44,7 @@ func (l *Ledger) globalNoticed(m *project.Module, name string, binder *pyast.Nod
 	case !importable.MatchString(m.Name) || strings.Contains(strings.TrimSuffix(path.Base(m.Path), ".py"), "."):
 		return "a tool reads the file, since no import can name it"
 	case project.IsPrivate(name) || harmlessSpecials[name]:
-	case l.isLoadedWhole(m) && !(binder.Is("alias") && slices.ContainsFunc(m.Uses(name), isRead)):
+	case l.isLoadedWhole(m) && (!binder.Is("alias") || !slices.ContainsFunc(m.Uses(name), isRead)):
 		return "a tool that loads the module by its name may look for it"
 	case isDefinition:
 	case l.isQuoted(m) && (!binder.Is("alias") || name == strings.ToUpper(name)) || l.mayBeSetting(m, name, binder):

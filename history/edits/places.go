@@ -52,7 +52,7 @@ func placeOf(p *project.Project, file string) Inertness {
 		return ""
 	case testFolders[folders[0]] && !isPython:
 		return Tests
-	case docFolders[folders[0]] && !(isPython && len(p.Paths()) == len(p.Under(folders[0]))), newsFolders[folders[0]] && !isPython:
+	case docFolders[folders[0]] && (!isPython || len(p.Under(folders[0])) < len(p.Paths())), newsFolders[folders[0]] && !isPython:
 		return Documentation
 	case docFile.MatchString(base) && isRoot(p, path.Dir(file)):
 		return Documentation

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -100,48 +99,29 @@ func (m *Module) truth(test *pyast.Node) (holds, known bool) {
 }
 
 // fold has CPython compute an expression, if it can be written with allowed operations on constants alone.
-func (m *Module) fold(format string, n *pyast.Node) *pyval.Value { return m.attempt(format, n).value }
-
-func (m *Module) attempt(format string, n *pyast.Node) computed {
+func (m *Module) fold(format string, n *pyast.Node) *pyval.Value {
 	t := &template{module: m, locals: map[*pyast.Scope]bool{}}
 	text := t.expr(n)
 	if t.failed {
-		return computed{}
+		return nil
 	}
 	return m.Project.compute(fmt.Sprintf(format, text))
 }
 
 type computeKey string
 
-// computed is an expression's value, or nil and whether that is for one of the limits.
-type computed struct {
-	value   *pyval.Value
-	refused bool
-}
-
-func (p *Project) compute(expression string) computed {
+// compute returns an expression's value, or nil.
+func (p *Project) compute(expression string) *pyval.Value {
 	if len(expression) > mostTemplateBytes {
-		return computed{refused: true}
+		return nil
 	}
-	return python.Memo(p.Python, computeKey(expression), func() computed {
+	return python.Memo(p.Python, computeKey(expression), func() *pyval.Value {
 		value, err := p.Python.Eval(expression)
 		if err != nil {
-			return computed{refused: errors.Is(err, python.ErrNoValue)}
+			return nil
 		}
 		sortSets(value)
-		return computed{value: &value}
-	})
-}
-
-// EvaluatorLimits says what the evaluator refuses to compute.
-const EvaluatorLimits = "the evaluator computes no constant that has over 65,536 items, takes over two seconds, or depends on the order of a set"
-
-// PastLimits reports whether a global would be a constant but for the EvaluatorLimits.
-func (m *Module) PastLimits(name string) bool {
-	return locked(m.Project, func() bool {
-		m.run()
-		b := m.globals[name]
-		return b != nil && b.node != nil && m.attempt("%s", b.node).refused
+		return &value
 	})
 }
 

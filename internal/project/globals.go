@@ -17,7 +17,6 @@ type environment struct {
 	globals    variables
 	statements []Statement
 	reads      map[*pyast.Node]read   // for the names that are read on import
-	topLevel   map[*pyast.Node]bool   // the statements, but for scripts; nil until it is needed
 	live       map[*pyast.Node]bool   // the statements that may run on import
 	bodies     map[*pyast.Node]*frame // of class statements
 	typing     map[string]*pyast.Node // names bound only for type checkers
@@ -64,19 +63,6 @@ func (m *Module) run() bool {
 // Statements returns what runs when the module is imported, in order.
 func (m *Module) Statements() []Statement {
 	return locked(m.Project, func() []Statement { m.run(); return m.statements })
-}
-
-// RunsOnImport reports whether a node is one of the module's Statements, and no script.
-func (m *Module) RunsOnImport(n *pyast.Node) bool {
-	return locked(m.Project, func() bool {
-		if m.run(); m.topLevel == nil {
-			m.topLevel = map[*pyast.Node]bool{}
-			for _, s := range m.statements {
-				m.topLevel[s.Node] = m.topLevel[s.Node] || !s.Script
-			}
-		}
-		return m.topLevel[n]
-	})
 }
 
 // Names returns the globals that may be bound after import, sorted.

@@ -188,7 +188,7 @@ func (u *Usage) addStrings(p *Project, name string) {
 			text, _ := StringLiteral(n)
 			switch {
 			case !strings.Contains(text, name) || m.parents[n].Is("Expr") || m.inAnnotation(n):
-			case !holds.MatchString(text) && !(runsText && code.MatchString(text)):
+			case !holds.MatchString(text) && (!runsText || !code.MatchString(text)):
 			case m.isExport(n):
 				u.Exported = true
 			case runsText || p.looksUpNames():

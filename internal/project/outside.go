@@ -119,7 +119,7 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 var typingMarkers = pyast.Names("TYPE_CHECKING cast final override overload Final ClassVar Literal Annotated TypeAlias Self Any Optional Union")
 
 func (p *Project) constant(expression string) Value {
-	if value := p.compute(expression).value; value != nil && value.Immutable() {
+	if value := p.compute(expression); value != nil && value.Immutable() {
 		return Const{*value}
 	}
 	return nil

@@ -25,10 +25,6 @@ var (
 		typing.no_type_check typing.runtime_checkable enum.unique dataclasses.dataclass reprlib.recursive_repr`)
 )
 
-// IsStateless reports whether a function of the standard library only builds an object that cannot be changed,
-// or whose changes no result shows, such as a regex or a logger.
-func IsStateless(v Value) bool { return makers[ExternalName(v)] }
-
 // IsWrapper reports whether a decorator is one of the standard library's that only wrap what they are given.
 func (m *Module) IsWrapper(decorator *pyast.Node) bool {
 	return locked(m.Project, func() bool { m.run(); return m.isWrapper(decorator) })

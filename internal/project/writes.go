@@ -144,11 +144,6 @@ type objectAttr struct {
 	attr string
 }
 
-// BuiltinPatches returns the places that may set a name in the builtins module.
-func (p *Project) BuiltinPatches(name string) []Site {
-	return locked(p, func() []Site { return p.patches(builtins, name) })
-}
-
 // patches returns the places that may set an attribute on an object.
 func (p *Project) patches(target object, attr string) []Site {
 	key := objectAttr{target, attr}
@@ -384,11 +379,7 @@ func (s *syntax) isKept(n *pyast.Node) bool {
 	return !parent.Is("Attribute", "Compare", "ExceptHandler", "Raise", "ClassDef", "arg", "FunctionDef", "AsyncFunctionDef", "MatchClass")
 }
 
-// Rebinders returns the places, outside the module's own top-level flow, that may rebind one of its globals.
-func (m *Module) Rebinders(name string) []Site {
-	return locked(m.Project, func() []Site { return m.rebinders(name) })
-}
-
+// rebinders returns the places, outside the module's own top-level flow, that may rebind one of its globals.
 func (m *Module) rebinders(name string) (sites []Site) {
 	for _, n := range slices.Concat(m.rebinds[name], m.rebinds[""]) {
 		sites = append(sites, Site{m, n})

@@ -89,8 +89,11 @@ func Reap(patience time.Duration) {
 		return
 	}
 	_ = reaper.notices.Close()
-	done := make(chan error, 1)
-	go func() { done <- reaper.cmd.Wait() }()
+	done := make(chan struct{})
+	go func() {
+		_ = reaper.cmd.Wait() // there is nobody left to tell
+		close(done)
+	}()
 	select {
 	case <-done:
 	case <-time.After(patience):

@@ -204,7 +204,10 @@ func (s *session) align(t *task, effort relational.Effort) {
 	}
 	t.proving = true
 	s.meanwhile(func() { _, _ = s.backends() }) // if they are needed, so is the error
-	tier := map[relational.Effort]int{relational.FirstTry: firstTier, relational.Thorough: secondTier}[effort]
+	tier := firstTier
+	if effort == relational.Thorough {
+		tier = secondTier
+	}
 	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
 		return s.seek(ctx, s.prover, t.pair, effort)
 	}, func(attempt *relational.Attempt) {

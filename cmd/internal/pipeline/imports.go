@@ -70,8 +70,12 @@ func (s *session) checkImport(t *task, place int) {
 			return
 		}
 	}
+	tier := firstTier
+	if t.owner != nil {
+		tier = secondTier
+	}
 	request.Offered = func(name string) bool { return s.ledger.Promises(e.Old, name) }
-	s.runImport(t, map[bool]int{false: firstTier, true: secondTier}[t.owner != nil], place, request)
+	s.runImport(t, tier, place, request)
 }
 
 // leastImportTime is the limit on an import where --timeout is not given. It is paid once for all of a module's edits.

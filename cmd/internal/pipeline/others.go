@@ -53,8 +53,10 @@ func (s *session) searchReaders(t *task, open func() bool) {
 	unwitnessed := func() bool {
 		return open() && !slices.ContainsFunc(t.readers, func(reader *task) bool { return len(s.witnessesFor(reader)) > 0 })
 	}
-	// A module or a file has no other search, so that this is its first tier.
-	tier := map[bool]int{true: firstTier, false: secondTier}[t.pair == nil]
+	tier := secondTier
+	if t.pair == nil { // a module or a file has no other search
+		tier = firstTier
+	}
 	t.pending++
 	s.queue.add(job{rank{tier, hindmost + 2}, func() func(context.Context) func() error {
 		if !unwitnessed() {

@@ -28,7 +28,8 @@ func (s *session) isSettledByCallers(helper *task) bool {
 		}
 		// A caller that is new, or a helper that differs too, is in line in other proofs. None may share a call of this one.
 		return !slices.ContainsFunc(t.callers, func(caller *task) bool {
-			return caller.pair.Old != nil && !(caller.proved() && caller.inlines(t)) && !covered(caller, append(seen, t))
+			inLine := caller.proved() && caller.inlines(t)
+			return caller.pair.Old != nil && !inLine && !covered(caller, append(seen, t))
 		}) && !slices.ContainsFunc(s.tasks, func(other *task) bool {
 			return other != t && other.attempt != nil && (other.attempt.Accepted() || other.recalled != nil) && !other.inlines(t)
 		})
@@ -43,7 +44,8 @@ func (s *session) openTasks() []*task {
 	}
 	return slices.DeleteFunc(slices.Clone(s.tasks), func(t *task) bool {
 		failed := t.pair == nil && t.checking && t.owner == nil && !s.imports(t)
-		return !(t.Edited && (t.edit != nil || t.listed) && !s.isSettled(t) || failed)
+		unsettled := t.Edited && (t.edit != nil || t.listed) && !s.isSettled(t)
+		return !unsettled && !failed
 	})
 }
 

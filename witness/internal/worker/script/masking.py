@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from stat import S_ISREG
@@ -14,6 +15,10 @@ def install(aim: Aim) -> None:
     """Mask for good, but only while a candidate is traced."""
     _mask(traceback.StackSummary, "format", lambda stack, **_: ["  a frame\n"])
     _mask(traceback.TracebackException, "format", _headline)
+    # The interpreter's own printers do not go through that module.
+    _mask(sys, "excepthook", lambda kind, *_: _name(kind))
+    _mask(sys, "unraisablehook", lambda ignored: _name(ignored.exc_type))
+    threading.excepthook = lambda uncaught: _name(uncaught.exc_type)  # no thread is traced
     for name in ("stat", "lstat"):
         _mask(os, name, _timeless(getattr(os, name), aim.project))
 
@@ -27,6 +32,10 @@ def _headline(error: traceback.TracebackException, **_: object) -> list[str]:
     """Leave of a traceback only the class: lines, source, causes and messages do not count."""
     last = [line for line in error.format_exception_only() if line[0] != " "]
     return ["Traceback (most recent call last):\n", last[0].partition(":")[0].strip() + "\n"]
+
+
+def _name(kind: type[BaseException]) -> None:
+    print(kind.__name__, file=sys.stderr)
 
 
 def _timeless(stat: Callable[..., os.stat_result], project: str) -> Callable[..., os.stat_result]:

@@ -332,7 +332,8 @@ class Guesser:
         options = [self._of_class(cls, use, depth).weighing(8 / (rank + 1) ** 2) for rank, cls in enumerate(familiar)]
         own = self.index.catalog.having(frozenset(names))
         options += [Type("class", cls=cls).weighing(0.2 if familiar else 3) for cls in own]
-        if familiar and names & OF_BUILTINS:
+        # Rows, elements and messages have keys() too, and iterate over something else.
+        if familiar and names & OF_BUILTINS and use.parts.keys() != {".keys"}:
             return options
         names_and_parts = [(name, part) for name, part in members.items() if name.isidentifier()][:12]
         fields = [
