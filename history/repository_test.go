@@ -134,8 +134,8 @@ func TestLinksRenamesAndSubmodules(t *testing.T) {
 	holds(t, same.Old.FS, want)
 	holds(t, same.New.FS, want)
 	r.must(fstest.TestFS(same.Old.FS, "pkg/a.py", "alias/a.py"))
-	if added := r.open("v3"); len(same.Notes) > 0 || !strings.Contains(fmt.Sprint(added.Notes), "submodule vendor changed") {
-		t.Errorf("notes: %v and %v", same.Notes, added.Notes)
+	if added := r.open("v3"); len(same.Unread) > 0 || !strings.Contains(fmt.Sprint(added.Unread), "vendor it is a submodule") {
+		t.Errorf("unread: %v and %v", same.Unread, added.Unread)
 	}
 }
 

@@ -161,8 +161,9 @@ func (s trial) rows(db string) [][]string {
 	if err != nil {
 		s.Fatal(err)
 	}
+	at := slices.Index(rows[0], "seconds")
 	for i, row := range rows {
-		rows[i] = row[:len(row)-1]
+		rows[i] = slices.Delete(row, at, at+1)
 	}
 	return rows
 }

@@ -80,15 +80,19 @@ func (u Usage) settled() Usage {
 	return u
 }
 
+// forwarders are the decorators of other libraries that call a function only with the arguments of a call of it.
+var forwarders = pyast.Names("icontract.require icontract.ensure icontract.snapshot")
+
 func (u *Usage) addDecorators(m *Module, decorators []*pyast.Node) {
 	for _, decorator := range decorators {
 		named := decorator
 		if named.Is("Call") {
 			named = named.Child("func")
 		}
+		name, root := ExternalName(m.resolve(named)), ExternalName(m.resolve(rootOf(named)))
 		switch {
-		case m.isWrapper(decorator):
-		case ExternalName(m.resolve(named)) != "" || ExternalName(m.resolve(rootOf(named))) != "":
+		case m.isWrapper(decorator) || forwarders[name] || forwarders[root+"."+named.Word("attr")]:
+		case name != "" || root != "":
 			u.Outside = true
 		default:
 			u.Hidden = true
