@@ -26,7 +26,23 @@ var (
 	errorLine   = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(ProductFile) + `\((\d+),\d+\): Error: (.*)`)
 	// unchecked matches the notices of a module that was skipped, and of a statement that was taken on trust.
 	unchecked = regexp.MustCompile(`(?i)internal translation error|internal error occurred|fatal|has no body|body-?less`)
+	// harmlessWarning matches those about layout and triggers. Dafny 2.3 marks the latter with /!\.
+	harmlessWarning = regexp.MustCompile(`Warning: (/!\\ |Could not find a trigger|unusual indentation)`)
 )
+
+// givesNotice reports whether a diagnostic may mean that something went unchecked. A line of progress is none: it
+// holds words of the user's code.
+func givesNotice(d dialect, output string) bool {
+	for line := range strings.Lines(output) {
+		if name, _ := d.progress(strings.TrimSpace(line)); name != "" {
+			continue
+		}
+		if unchecked.MatchString(line) || strings.Contains(line, "Warning: ") && !harmlessWarning.MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
 
 // errNoSolver ends a whole verification, since no other batch can do better.
 var errNoSolver = errors.New("cannot prove anything, because Dafny finds no Z3; install it with `apt-get install z3` or `brew install z3`, or name one with --z3")
@@ -37,7 +53,7 @@ type evidence map[string][]check
 // readEvidence returns nil unless Dafny checked the whole program and the log accounts for its exit status.
 func readEvidence(d dialect, t transcript, printed []*decl) evidence {
 	checks, err := d.checks(t.log)
-	if err != nil || t.status != 0 && t.status != 4 || !summaryLine.MatchString(t.output) || unchecked.MatchString(t.output) {
+	if err != nil || t.status != 0 && t.status != 4 || !summaryLine.MatchString(t.output) || givesNotice(d, t.output) {
 		return nil
 	}
 	found, failed := evidence{}, false

@@ -80,7 +80,7 @@ func (r recording) accepted() (names []string) {
 
 func TestAcceptsJustWhatEachRecordedRunLists(t *testing.T) {
 	files, _ := filepath.Glob("testdata/dafny4/*.txtar")
-	if len(files) < 13 {
+	if len(files) < 19 {
 		t.Fatalf("found only %d recorded runs", len(files))
 	}
 	for _, file := range files {
@@ -95,6 +95,16 @@ func TestAcceptsJustWhatEachRecordedRunLists(t *testing.T) {
 	}
 }
 
+func TestTheRecordedForallsWithNoBodyNeverReachDafny(t *testing.T) {
+	for _, name := range []string{"bodiless-forall.txtar", "bodiless-forall-before-if.txtar"} {
+		decls, _ := split(readRecording(t, name).fields[ProductFile])
+		decls[0].Text += "}\n"
+		if got := newProgram(decls)["Wrong"].refusal; !strings.Contains(got, "no body") {
+			t.Errorf("%s: refused for %q", name, got)
+		}
+	}
+}
+
 func TestDamagedEvidenceProvesNothing(t *testing.T) {
 	replace := func(old, new string) func(*recording) {
 		return func(r *recording) { r.log = []byte(strings.ReplaceAll(string(r.log), old, new)) }
@@ -105,6 +115,7 @@ func TestDamagedEvidenceProvesNothing(t *testing.T) {
 		"crash after the log":     func(r *recording) { r.status = 134 },
 		"failure not in the log":  func(r *recording) { r.status = 4 },
 		"statement taken as true": func(r *recording) { r.output += "Warning: this forall statement has no body\n" },
+		"warning of a later day":  func(r *recording) { r.output += "product.dfy(1,1): Warning: this is taken as given\n" },
 		"lemma absent":            replace("Product.True", "Product.Other"),
 		"only well-formedness":    replace("(correctness)", "(well-formedness)"),
 		"outcome of a later day":  replace(`"Correct"`, `"Bounded"`),
@@ -151,13 +162,12 @@ func TestDafny4IsCalledAsRecorded(t *testing.T) {
 
 func TestVersions(t *testing.T) {
 	for said, want := range map[string]dialect{
-		"Dafny 2.3.0.10506\n*** Error: '/version'": dafny2{},
-		"Dafny 4.9.1.0\n":                          dafny4{},
-		"Warning: old interface\n4.11.0+fcb2042\n": dafny4{},
-		"Dafny 5.0.0\n":                            dafny4{},
-		"Dafny 4.8.1.0\n":                          nil,
-		"Dafny 3.13.1\n":                           nil,
-		"Python 3.11.2\n":                          nil,
+		"Dafny 2.3.0.10506\n*** Error: '/version'":          dafny2{},
+		"dafny 4.9.1.0\n":                                   dafny4{},
+		"dafny 4.11.0.0\n":                                  dafny4{},
+		"4.11.0+fcb2042d6d043a2634f0854338c08feeaaaf4ae2\n": dafny4{},
+		"dafny 4.8.1.0\n":                                   nil,
+		"Python 3.11.2\n":                                   nil,
 	} {
 		if _, got, err := identify(said); got != want || (err == nil) != (want != nil) {
 			t.Errorf("%q: got %T, %v", said, got, err)

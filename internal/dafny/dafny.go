@@ -54,7 +54,7 @@ type dialect interface {
 // ProductFile is the name under which Dafny gets a program.
 const ProductFile = "product.dfy"
 
-var versionLine = regexp.MustCompile(`(?m)^(?:Dafny )?((\d+)\.(\d+)\.(\d+))`)
+var versionLine = regexp.MustCompile(`(?m)^(?:[Dd]afny )?((\d+)\.(\d+)\.(\d+))`)
 
 // Find locates the named Dafny, or for "" the one on PATH, and asks for its version.
 func Find(ctx context.Context, executable string) (*Dafny, error) {

@@ -21,6 +21,10 @@ func TestTextThatCanAssumeAFactIsRefusedBeforeDafnyStarts(t *testing.T) {
 		"lemma Goal() ensures false { forall x: int ensures false }":                           "no body",
 		"lemma Goal() ensures false { forall x: int ensures false if true { } }":               "no body",
 		"lemma Goal() ensures false { forall x: int ensures false; if true { } }":              "no body",
+		"lemma Goal() ensures false { forall x: int ensures |{x}| < 0 }":                       "no body",
+		"lemma Goal() ensures false { forall x: int ensures false || {x} == {} }":              "no body",
+		"lemma Goal(s: seq<int>) ensures false { forall x: int ensures 0 > |s| if true { } }":  "no body",
+		"lemma Goal(s: seq<int>) ensures false { forall x: int ensures 0 > |s| calc { 0; } }":  "no body",
 		"lemma {:verify false} Goal() ensures false { }":                                       "attribute verify",
 		"lemma {:selective_checking} Goal() ensures false { }":                                 "attribute selective_checking",
 		"lemma Goal() ensures false { assert { :only} true; }":                                 "attribute only",
@@ -53,6 +57,7 @@ function Opaque(w: World): seq<int>
 function {:opaque} Size(s: seq<int>): nat ensures Size(s) == |s| { |s| } // we assume nothing
 lemma {:induction false} Sets(x: int) requires x in {1, 2} ensures x !in {3} && {x} <= {1, 2} decreases x { }
 lemma Lets(o: Out<int>) ensures var y: int := 1; if o.Ret? then y > 0 else y as int == 1 { }
+lemma Bars(x: int) ensures |{x}| == 1 ensures |if x > 0 then [x] else []| < 2 || if x > 0 then true else false { }
 lemma Quantified(s: seq<int>) ensures forall i | 0 <= i < |s| :: s[i] == s[i] ensures 0 <= |s| {
     forall w': World, n: int {:trigger Opaque(w')} | n > 0 ensures Opaque(w') == Opaque(w') { }
 }`)
@@ -61,7 +66,7 @@ lemma Quantified(s: seq<int>) ensures forall i | 0 <= i < |s| :: s[i] == s[i] en
 			t.Errorf("%s %s", name, d.refusal)
 		}
 	}
-	if len(decls) != 7 {
+	if len(decls) != 8 {
 		t.Errorf("read %d declarations", len(decls))
 	}
 }

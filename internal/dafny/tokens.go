@@ -10,7 +10,7 @@ import (
 type tokens []string
 
 var (
-	token = regexp.MustCompile(`//[^\r\n]*|/\*|\{\s*:|\w[\w'?]*|[-+*/%<>=!&:.]+|\S`)
+	token = regexp.MustCompile(`//[^\r\n]*|/\*|\{\s*:|\w[\w'?]*|\|\||[-+*/%<>=!&:.]+|\S`)
 	word  = regexp.MustCompile(`^\w`)
 )
 
@@ -85,8 +85,10 @@ func (t tokens) constructors() (names []string) {
 var (
 	clauseWords = []string{"requires", "ensures", "decreases", "reads"}
 	// infixWords may follow an operand, and prefixWords come before one.
-	infixWords  = append([]string{"in", "as", "then", "else", "case", "returns"}, clauseWords...)
+	infixWords  = append([]string{"in", "as", "is", "then", "else", "case", "returns"}, clauseWords...)
 	prefixWords = []string{"if", "var", "match", "forall", "exists", "set", "iset", "map", "imap", "multiset", "assert", "by", "calc"}
+	// eitherWords may start a statement as well as an expression.
+	eitherWords = []string{"if", "var", "match", "forall", "assert", "calc"}
 )
 
 // endsOperand reports whether an expression can end with the token at i.
@@ -111,14 +113,25 @@ func (t tokens) body(i int) int {
 		if afterAttribute || !t.endsOperand(i-1) {
 			continue
 		}
-		if t[i] == "{" && t.at(i+1) != "case" {
+		afterBar := t[i-1] == "|" // which may close a length, open one, or start a range
+		if t[i] == "{" && t.at(i+1) != "case" && (!afterBar || t.mayStartStatement(t.skip(i))) {
 			return i
 		}
-		if t[i-1] != "|" && word.MatchString(t[i]) && !slices.Contains(infixWords, t[i]) {
-			return -1 // the next statement has begun
+		if t.startsWithWord(i) && (!afterBar || t.endsOperand(i-2) && slices.Contains(eitherWords, t[i])) {
+			return -1 // the next statement has begun, or may have
 		}
 	}
 	return -1
+}
+
+// startsWithWord reports whether the token at i is a word that cannot continue an expression after an operand.
+func (t tokens) startsWithWord(i int) bool {
+	return word.MatchString(t.at(i)) && !slices.Contains(infixWords, t[i])
+}
+
+// mayStartStatement reports whether a statement starts at i, or the block or the text ends there.
+func (t tokens) mayStartStatement(i int) bool {
+	return t.at(i) == "" || t[i] == "}" || t.startsWithWord(i)
 }
 
 // firstOf returns the index of the first of the words that stands outside brackets from i on, or len(t).
