@@ -157,17 +157,21 @@ func (f formals) binds(call *pyast.Node, position int) bool {
 	return !given[-1]
 }
 
-// newlyBinds names a call in the old project that only the new signature takes, or returns "".
+// newlyBinds names a place in the old project that may make a call which only the new signature takes, or returns "".
 func newlyBinds(pair *edits.Pair) string {
 	old, next := formalsOf(pair.Old), formalsOf(pair.New)
 	if slices.EqualFunc(old.params, next.params, func(a, b pyast.Param) bool {
-		return a.Name == b.Name && a.Kind == b.Kind && (a.Default == nil) == (b.Default == nil)
+		return a.Kind == b.Kind && (a.Default == nil) == (b.Default == nil) &&
+			(a.Name == b.Name || a.Kind != pyast.Positional && a.Kind != pyast.KeywordOnly)
 	}) {
 		return ""
 	}
 	for _, site := range pair.Old.Usage().Sites {
-		if call, implied := callAt(site), old.implied(site); call != nil && !old.binds(call, implied) &&
-			next.binds(call, implied) {
+		call, implied := callAt(site), old.implied(site)
+		switch {
+		case call == nil && !pair.Old.IsConstructor():
+			return fmt.Sprintf("it is passed on at %s:%d, and takes more calls than it did", site.Module.Path, site.Node.Line)
+		case call != nil && !old.binds(call, implied) && next.binds(call, implied):
 			return fmt.Sprintf("the call at %s:%d binds only to the new version", site.Module.Path, call.Line)
 		}
 	}

@@ -45,6 +45,7 @@ func TestUsersAssignPublicAttributesAndChangePublicTables(t *testing.T) {
 	wantConditions(t, [][2]string{
 		{client(" def __init__(self): self.t = 30", "t"), "users do not assign C.t"},
 		{client(" def __init__(self): self._t = 30", "_t"), ""},
+		{client(" def __init__(self): self._t = 30", "_t") + "\ndef load(o, d): vars(o).update(d)", "never"},
 		{client(" def __init__(self): self.t: int = 30", "t"), ""},
 		{client(" def __init__(self, t: int): self.t = t", "t"), ""},
 		{client(" t: int | None\n def __init__(self, t: int): self.t = t", "t"), "users do not assign C.t"},
@@ -94,6 +95,7 @@ func TestTheProjectsOwnCallsCountWhateverTheAnnotation(t *testing.T) {
 		{point + "P(1)._replace(x=[])", "the project passes P only int for x"},
 		{"def f(a«→, b=0»): return a\ndef g(): f(1)", ""},
 		{"def f(a«→, b=0»): return a\ndef g(): f(1, b=2)", "never"},
+		{"def f(a«→, b=0»): return a\ndef g(): return map(f, [1], [2])", "never"},
 	})
 }
 

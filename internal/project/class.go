@@ -375,7 +375,7 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 			return nil, false
 		}
 	}
-	for _, w := range p.instanceWrites(family, name) {
+	for _, w := range p.instanceWrites(family, name, true) {
 		if w.Node.LastName() != name {
 			return nil, false
 		} else if w.Node.Word("ctx") == "Store" {

@@ -41,7 +41,7 @@ func (c *Class) Shadows(attr string) bool {
 		key := objectAttr{object{name: c.Module.Path + "::" + c.Name}, attr}
 		answer, known := p.shadowed[key]
 		if !known {
-			answer = slices.ContainsFunc(p.instanceWrites(family, attr), func(w Site) bool {
+			answer = slices.ContainsFunc(p.instanceWrites(family, attr, false), func(w Site) bool {
 				restores := w.Node.In.Node.Word("name") == "__setstate__" // it gives a copy no name that the original lacked
 				return !restores || w.Node.LastName() == attr
 			})
@@ -54,7 +54,8 @@ func (c *Class) Shadows(attr string) bool {
 // instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
 // A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
 // name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
-func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
+// For an attribute that instances are known to have, and so may be loaded back, it is enough that the file names one.
+func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (sites []Site) {
 	spelled := attr[0] != '_' || attr != "__class__" && p.spells(attr)
 	var names []string
 	for _, class := range classes {
@@ -70,7 +71,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string) (sites []Site) {
 		}
 		m := p.open(path)
 		for _, w := range m.writes {
-			if (w.attr == attr || w.attr == "" && (spelled || m.definitionNames(w.node, names))) && m.mayBeInstance(w.receiver, classes) {
+			if (w.attr == attr || w.attr == "" && (spelled || isField || m.definitionNames(w.node, names))) && m.mayBeInstance(w.receiver, classes) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
