@@ -102,7 +102,7 @@ func TestPrintedMachinesComputeWhatCPythonDoes(t *testing.T) {
 	var e evaluation
 	calls, used := callsOf(t, p), map[term.Op]bool{}
 	for _, callable := range p.Module("m.py").Callables()[1:] {
-		encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Unwind: true})
+		encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Unwind: true, Alone: true})
 		if err != nil {
 			t.Fatal(err)
 		}
