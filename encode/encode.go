@@ -201,7 +201,7 @@ func (e *Encoder) Lower(pair *edits.Pair, options Options) (*Encoding, error) {
 	return e.lowerPair(pair, options, nil)
 }
 
-const unreadMessages = "nothing reads its exceptions' messages"
+const unreadMessages = "nothing reads the messages of its exceptions"
 
 func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encoding, error) {
 	if pair.Old.Name == project.ModuleCode {

@@ -100,7 +100,7 @@ func TestTheProjectsOwnCallsCountWhateverTheAnnotation(t *testing.T) {
 }
 
 func TestAMessageIsDataWhereItMayBeRead(t *testing.T) {
-	const f, unread = "def f(): raise ValueError(«'a b'→'c d'»)\n", "nothing reads its exceptions' messages"
+	const f, unread = "def f(): raise ValueError(«'a b'→'c d'»)\n", "nothing reads the messages of its exceptions"
 	const caught = "def g():\n try: f()\n except ValueError as e: "
 	wantConditions(t, [][2]string{
 		{"import lib\n" + f + "def g(): f()\ndef h(): g()", ""},

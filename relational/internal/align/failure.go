@@ -229,6 +229,9 @@ var plainWords = [][2]string{
 	{"_code(", "run code that is left opaque"}, {"_refill(", "change a container"}, {"list()", "make a list"},
 	{"{k: a1[k]", "make a dict"}, {"_set(", "make a set"}, {"_enter(", "enter a context"}, {"_exit(", "leave a context"},
 	{"_import(", "import a module"}, {"_caught(", "keep an exception"}, {"_unpack(", "unpack a value"}, {"_exception(", "make an exception"},
+	{"_in_context(", "raise while handling another exception"}, {"_chain(", "give an exception its cause"},
+	{"_reraise(", "raise again"}, {"_suppress(", "ask a context whether to suppress an exception"},
+	{"types.CellType(", "share a variable with a nested function"},
 }
 
 func (s *search) spellEffect(side int, effect *term.Term) string {
