@@ -8,6 +8,7 @@ import (
 	"asbefore/internal/backend"
 	"asbefore/internal/project"
 	"asbefore/internal/result"
+	"asbefore/internal/term"
 )
 
 // Verify has the back ends check the products of the attempts, in few runs. A product counts if all of them prove it.
@@ -47,6 +48,15 @@ func (p *plan) outcome() backend.Outcome {
 
 func (p *plan) toProve() backend.Goal {
 	return backend.Goal{Title: p.goal.pair.New.String(), Product: p.product}
+}
+
+// Size is the number of distinct terms in the products that the back ends must check.
+func (a *Attempt) Size() int {
+	var terms []*term.Term
+	for _, p := range a.complete() {
+		terms = slices.Concat(terms, p.product.Old.Terms(), p.product.New.Terms())
+	}
+	return len(term.Subterms(terms...))
 }
 
 // Seconds is the time that the back ends spent on the attempt's own product.

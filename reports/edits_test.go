@@ -106,6 +106,8 @@ func TestTheHeadline(t *testing.T) {
 		{nil, 0, "There is no edit to judge."},
 		{nil, 3, "All 3 edits are inert."},
 		{all[:2], 1, "The one edit differs; 1 more is inert."},
+		{[]result.Result{all[2], all[2]}, 0, "Neither edit was examined."},
+		{[]result.Result{all[2], all[2], all[2]}, 0, "None of the 3 edits was examined."},
 		{all[8:], 0, "Both edits are proved."},
 		{[]result.Result{selected}, 0, "1 unedited callable is proved."},
 		{[]result.Result{allowed, conditional}, 0, "Of 2 edits, 1 is allowed and 1 is proved under a condition."},

@@ -53,7 +53,11 @@ func howTheyStand(noun string, all ...predicate) string {
 	case total == 1:
 		return "the one " + noun + " " + all[0].one
 	case len(all) == 1 && strings.Contains(all[0].one, " not "):
-		return "none of the " + plural(total, noun) + " " + strings.Replace(all[0].one, " not", "", 1)
+		subject := "none of the " + plural(total, noun)
+		if total == 2 {
+			subject = "neither " + noun
+		}
+		return subject + " " + strings.Replace(all[0].one, " not", "", 1)
 	case len(all) == 1 && total == 2:
 		return "both " + noun + "s " + all[0].many
 	case len(all) == 1:

@@ -109,6 +109,7 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	s.revisions[oldSide] = run.Revision("old", options.Old, nil)
 	s.revisions[newSide] = run.Revision("new", options.New, s.revisions[oldSide])
 	s.pool.MostIdle, s.pool.MostMemory = 8+2*sides*options.Jobs, 500<<20
+	s.pool.Kept = sides * max(options.Jobs, 1) // as many as are busy at once, or a job's proof would cost its next search an import
 	for side, p := range [sides]*project.Project{options.Old, options.New} {
 		s.examples[side] = sync.OnceValue(func() []example { return s.readExamples(p.FS) })
 	}

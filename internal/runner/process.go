@@ -43,6 +43,8 @@ func (e *ImportError) Error() string { return e.Module + " does not import: " + 
 type Process struct {
 	// Supplied describes each stand-in without which the module would not import.
 	Supplied []string
+	// Alike names the modules that a process would be no different for having imported instead.
+	Alike []string
 
 	in     io.Writer
 	out    *io.LimitedReader
@@ -78,8 +80,8 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		return nil, fmt.Errorf("cannot start Python under the sandbox %q: %w", v.runner.Sandbox, err)
 	}
 	var hello struct {
-		Problem  string
-		Supplied []string
+		Problem         string
+		Supplied, Alike []string
 	}
 	wanted := struct {
 		Module
@@ -99,7 +101,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		p.Close()
 		return nil, &ImportError{module.Name, hello.Problem}
 	}
-	p.Supplied = hello.Supplied
+	p.Supplied, p.Alike = hello.Supplied, hello.Alike
 	return p, nil
 }
 

@@ -75,6 +75,19 @@ func TestEverySandboxImportsAPackage(t *testing.T) {
 	}
 }
 
+func TestOnlyModulesThatTheirPackageLoadsAreAlike(t *testing.T) {
+	files := map[string]string{"p/__init__.py": "import json\nfrom . import a\n", "p/a.py": "import p.b\n", "p/b.py": "", "p/c.py": ""}
+	for name, want := range map[string]string{"p": "p.b p.a p", "p.b": "p.b p.a p", "p.c": ""} {
+		p, err := start(t.Context(), t, sandbox.None, Module{Name: name, Root: "."}, files)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(p.Alike, " "); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestWhatABareCheckoutLacksIsSupplied(t *testing.T) {
 	for source, supplied := range map[string]string{
 		"from ._version import __version__ as value":                                "generated module shop._version",
@@ -129,7 +142,7 @@ func TestABadImportIsAnErrorWithinItsLimit(t *testing.T) {
 			t.Parallel()
 			limit := time.Minute
 			if problem == "did not finish" {
-				limit = time.Second
+				limit = 4 * time.Second // the interpreters must start within it too
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), limit)
 			defer cancel()

@@ -92,8 +92,8 @@ func (s *session) addBystanders() {
 
 func (s *session) addTask(r result.Result, e *edits.Edit, pair *edits.Pair) *task {
 	t := &task{Result: r, edit: e, pair: pair, clock: new(time.Duration), order: len(s.tasks)}
-	if t.Edited = e != nil; pair != nil && pair.Either().Private() {
-		t.order += hindmost / 2 // under a budget, what users call comes first
+	if t.Edited = e != nil; s.Budget != 0 && pair != nil && pair.Either().Private() {
+		t.order += hindmost / 2 // what users call comes first, at the price of importing each module again
 	}
 	s.tasks = append(s.tasks, t)
 	s.byID[t.ID()] = t

@@ -50,9 +50,10 @@ func (s *session) deadline() time.Time { return s.started.Add(s.Budget - s.Budge
 // leastPatience is how long a run with no limits given may go on with second tries, from its start.
 const leastPatience = 45 * time.Second
 
-// patience returns when such a run stops its second tries. They get at least half the time that the first took.
+// patience returns when such a run stops its second tries. They get half the time that the first took, up to 30 s.
 func (s *session) patience() time.Time {
-	return s.started.Add(max(leastPatience, time.Since(s.started)*3/2))
+	spent := time.Since(s.started)
+	return s.started.Add(max(leastPatience, spent+min(spent/2, 30*time.Second)))
 }
 
 func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {

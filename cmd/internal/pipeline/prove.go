@@ -35,6 +35,10 @@ type unchecked struct {
 // productsPerBatch is how many products are worth a start of the provers, while others are still being sought.
 const productsPerBatch = 32
 
+// mostInFirstTier is the size past which a product is checked alone, in the second tier. Dafny can take longer to read
+// such a product than to check a batch of others.
+const mostInFirstTier = 250
+
 // check has the back ends check a task's product, together with the others that are ready by then.
 // Meanwhile the search for a witness goes on a little, and a witness outranks the proof.
 func (s *session) check(t *task, next func()) {
@@ -45,12 +49,19 @@ func (s *session) check(t *task, next func()) {
 		}
 	}
 	t.pending++
-	s.unchecked = append(s.unchecked, unchecked{t, ended})
-	place := hindmost
-	if len(s.unchecked) >= productsPerBatch {
-		place = foremost
+	if s.claims == nil && t.attempt.Size() > mostInFirstTier {
+		t.tried = true
+		s.queue.add(job{rank{secondTier, foremost}, func() func(context.Context) func() error {
+			return s.checkBatch([]unchecked{{t, ended}})
+		}})
+	} else {
+		s.unchecked = append(s.unchecked, unchecked{t, ended})
+		place := hindmost
+		if len(s.unchecked) >= productsPerBatch {
+			place = foremost
+		}
+		s.queue.add(job{rank{firstTier, place}, s.startCheck})
 	}
-	s.queue.add(job{rank{firstTier, place}, s.startCheck})
 	s.queue.add(job{rank{firstTier, hindmost + 1}, func() func(context.Context) func() error {
 		s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Quick(ctx) }, ended)
 		return nil
@@ -62,6 +73,10 @@ func (s *session) startCheck() func(context.Context) func() error {
 	if s.unchecked = nil; len(batch) == 0 {
 		return nil
 	}
+	return s.checkBatch(batch)
+}
+
+func (s *session) checkBatch(batch []unchecked) func(context.Context) func() error {
 	attempts := make([]*relational.Attempt, len(batch))
 	for i, one := range batch {
 		attempts[i] = one.task.attempt

@@ -60,8 +60,15 @@ def main(project: str, cache: str, scratch: str, *imports: str) -> None:
         send({"Problem": str(failure)})
         return
     os.chdir(scratch)
-    send({"Supplied": importer.supplied})
+    send({"Supplied": importer.supplied, "Alike": _loaded_alike(wanted["Name"])})
     script.main(module, project, receive, send)
+
+
+def _loaded_alike(name: str) -> list[str]:
+    """Return the modules whose import does just what that of a module did, since its package loads them all."""
+    package, order = name.partition(".")[0], list(sys.modules)  # each goes last when its import ends
+    loaded = order[: order.index(package) + 1] if package in order else []
+    return [other for other in loaded if other.partition(".")[0] == package] if name in loaded else []
 
 
 @contextlib.contextmanager

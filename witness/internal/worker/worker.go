@@ -51,7 +51,8 @@ type Worker struct {
 // Pool keeps workers between searches, since importing is often what costs most. It is safe for concurrent use.
 type Pool struct {
 	MostIdle   int
-	MostMemory int // in bytes, of the idle ones beyond a pair
+	MostMemory int // in bytes, of the idle ones
+	Kept       int // how many may be idle whatever their memory
 
 	mu     sync.Mutex
 	idle   []*Worker // the longest idle first
@@ -62,7 +63,7 @@ type Pool struct {
 func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
 	if w, err := p.known(key); w != nil || err != nil {
 		if w != nil {
-			w.aim = aim
+			w.key, w.aim = key, aim
 		}
 		return w, err
 	}
@@ -86,6 +87,13 @@ func (p *Pool) known(key Key) (*Worker, error) {
 	defer p.mu.Unlock()
 	at := slices.IndexFunc(p.idle, func(w *Worker) bool { return w.key == key })
 	if at < 0 {
+		at = slices.IndexFunc(p.idle, func(w *Worker) bool {
+			renamed := w.key
+			renamed.Module.Name = key.Module.Name
+			return renamed == key && slices.Contains(w.Alike, key.Module.Name)
+		})
+	}
+	if at < 0 {
 		return nil, p.failed[key]
 	}
 	w := p.idle[at]
@@ -104,7 +112,7 @@ func (p *Pool) Give(w *Worker) {
 	for _, idle := range p.idle {
 		memory += idle.memory
 	}
-	for len(p.idle) > p.MostIdle || len(p.idle) > 2 && memory > p.MostMemory {
+	for len(p.idle) > p.MostIdle || len(p.idle) > p.Kept && memory > p.MostMemory {
 		memory -= p.idle[0].memory
 		p.idle[0].Close()
 		p.idle = slices.Delete(p.idle, 0, 1)
@@ -116,9 +124,10 @@ func (w *Worker) Revision() *runner.Revision { return w.key.Revision }
 
 type request struct {
 	Batch
-	Do    string `json:"do"`
-	Aim   Aim    `json:"aim"`
-	Items any    `json:"items"`
+	Do     string `json:"do"`
+	Module string `json:"module"`
+	Aim    Aim    `json:"aim"`
+	Items  any    `json:"items"`
 }
 
 func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch, items []Item) ([]Reply, error) {
@@ -129,7 +138,7 @@ func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch
 	if len(items) == 0 {
 		return nil, nil
 	}
-	err := w.Ask(ctx, request{batch, do, w.aim, items}, &reply)
+	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.aim, items}, &reply)
 	replies := reply.Answers
 	w.memory = reply.Memory
 	if err == nil && len(replies) != len(items) {

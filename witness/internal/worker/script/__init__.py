@@ -11,6 +11,7 @@ import mmap
 import os
 import select
 import signal
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -173,6 +174,10 @@ class Server:
                 self.residents[role] = child
         return answers + [SKIPPED] * (len(items) - len(answers))
 
+    def close(self) -> None:
+        for child in self.residents.values():
+            child.end()
+
     def _take(self, role: str, aim: Json) -> Child:
         if child := self.residents.pop(role, None):
             if child.aim == aim if role == "try" else child.asked < MOST_SURVEYS:
@@ -190,6 +195,11 @@ def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Cal
     workdir.linked(project + os.sep)  # found here once, and not by every child
     server = Server(module, project)
     while True:
-        answers = server.answer(receive())
+        request = receive()
+        wanted = sys.modules.get(request["module"], server.module)
+        if wanted is not server.module:  # another that the same import loaded
+            server.close()
+            server = Server(wanted, project)
+        answers = server.answer(request)
         pids = [os.getpid(), *(child.pid for child in server.residents.values())]
         send({"answers": answers, "memory": limits.memory(pids)})
