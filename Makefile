@@ -20,7 +20,7 @@ deps:
 	@scripts/install-deps
 
 demo: deps build
-	@scripts/demo ./asbefore
+	@tools/scripts/demo ./asbefore
 
 test:
 	@scripts/install-deps test
@@ -36,24 +36,24 @@ $(TYPE_CHECKER)/bin/basedpyright:
 
 # These need programs from conda-forge, which their scripts install.
 test-lean:
-	scripts/test-lean
+	tools/scripts/test-lean
 
 test-temporal:
-	scripts/with-temporal go test -tags temporal -run Temporal ./casestudies/internal/fleet ./cmd/asbefore
+	tools/scripts/with-temporal go test -tags temporal -run Temporal ./casestudies/internal/fleet ./cmd/asbefore
 
 # Runs 10,000 tiny comparisons through Temporal, and fails if a history or the memory grows too large.
 synthetic-study: build
-	scripts/with-temporal go run ./casestudies/internal/synthetic -asbefore ./asbefore $(SYNTHETIC)
+	tools/scripts/with-temporal go run ./casestudies/internal/synthetic -asbefore ./asbefore $(SYNTHETIC)
 
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:
-	go run ./encode/internal/census
+	go run ./tools/census
 
 # What the tests leave out because Dafny is slow: most samples of its printer, and its bundles.
 test-dafny:
 	@scripts/install-deps test
 	go test ./cmd/asbefore -run Scripts/backends -slow
-	go test ./internal/dafnyprint -run Evaluates -samples .
+	go test ./relational/provers/dafny/dafnyprint -run Evaluates -samples .
 
 # The tests run a slice of each.
 soundness: soundness-pairs soundness-projects
@@ -70,20 +70,20 @@ soundness-projects: deps build
 
 # Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
 guard-benchmark: build
-	scripts/guard_benchmark.py --tool ./asbefore
+	tools/scripts/guard_benchmark.py --tool ./asbefore
 
 # Verifies examples/contracts on the released code that it is for, with and without a bug in each function.
 published-contracts: deps build
-	scripts/published_contracts.py --tool ./asbefore -- $(FLAGS)
+	tools/scripts/published_contracts.py --tool ./asbefore -- $(FLAGS)
 
 # Times asbefore beside its peers, and writes the table of docs/speed.md. BENCH is the benchmark's folder, and any flags.
 bench: deps build
-	python3 scripts/bench --peers $(TOOLS)/peers $(BENCH)
+	python3 tools/bench --peers $(TOOLS)/peers $(BENCH)
 
 # Builds the binaries in dist, with their checksums.
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 release:
-	scripts/release dist $(TARGETS)
+	tools/scripts/release dist $(TARGETS)
 
 # Runs each fuzz target in turn. The tests run only their seeds.
 FUZZTIME := 10s
@@ -94,7 +94,7 @@ fuzz:
 
 # Measures what ten times the files, changes, lines or commits cost, and fails above twelve times.
 scale: build
-	scripts/scale.py --tool ./asbefore $(SCALE)
+	tools/scripts/scale.py --tool ./asbefore $(SCALE)
 
 lint: lint-go lint-python lint-workflows
 
@@ -105,7 +105,7 @@ lint-go: $(GO_LINTER)
 
 lint-python: $(VENV)/bin/mypy
 	$(VENV)/bin/ruff check .
-	scripts/check-types $(VENV)/bin/mypy
+	tools/scripts/check-types $(VENV)/bin/mypy
 
 lint-workflows: $(WORKFLOW_LINTER)
 	$(WORKFLOW_LINTER) examples/workflows/github/*.yml

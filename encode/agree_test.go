@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/encode"
+	"asbefore/encode/difftest"
 	"asbefore/history/edits"
-	"asbefore/internal/difftest"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 func (l *lowerer) attribute(owner value, name string) value {

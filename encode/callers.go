@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Users are assumed to meet an annotation. The project is not, so its calls are lowered to see what they pass:

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // classType returns the type of a class's instances. A record's field types are left to the caller.

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // A clause is Python, and goes through the same lowering as any code, but aside from the path at hand. What comes of it is a term.

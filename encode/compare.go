@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 )
 
 var relations = map[string]string{"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="}

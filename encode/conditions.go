@@ -1,8 +1,8 @@
 package encode
 
 import (
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // This file lowers the expressions that branch: not, and, or, and chains of comparisons.

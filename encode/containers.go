@@ -3,9 +3,9 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyval"
 )
 
 // object is a container that is held by value, or a generator that has not left the callable.

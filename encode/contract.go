@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // A callable meets its contract if it behaves as a function that only returns None. For that it is lowered with its

@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // A defaultdict or Counter is held as a dict with a mark, for as long as no other code gets hold of it

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"asbefore/internal/ir"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 )
 
 // A recursive function of ints, bools and text that has no effect and no loop is a mathematical definition.

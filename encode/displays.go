@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 func (l *lowerer) collection(n *pyast.Node) value {

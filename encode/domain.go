@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // A function's call of itself is one shared step only on arguments for which it is being proved:

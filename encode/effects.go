@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/ir"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 )
 
 // This file has the operations that change or read the world.

@@ -16,12 +16,12 @@ package encode
 import (
 	"sync"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // What a proof may assume. An encoding lists those that it used.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/term"
 )
 
 // This file checks a contract at each way out of the callable.

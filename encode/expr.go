@@ -3,8 +3,8 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // expr evaluates an expression. Only the formatting at the top of a message stays part of that message.

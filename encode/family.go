@@ -3,8 +3,8 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file says what is certain of every instance of a class, whichever subclass it has.

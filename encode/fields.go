@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file infers the type of an attribute from all that the project stores in it.

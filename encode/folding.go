@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/library"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // A comprehension, or a builtin that consumes one, is a loop that nobody can give an invariant. Where a contract is

@@ -3,7 +3,7 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // With Options.Forks, the paths of a changed if statement stay apart to the end of the function.

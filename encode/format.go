@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // f-strings, % and str.format all come down to convert and format, so that they meet in one form.

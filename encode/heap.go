@@ -3,8 +3,8 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // A list that is not held by value keeps its items in a field of the world, so that a read looks past

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // mostHelperNodes bounds the size of an unchanged function that is worth inlining.

@@ -3,9 +3,9 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/library"
-	"asbefore/internal/project"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 )
 
 // intrinsic is one of the functions that models/intrinsics.py declares and describes.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // This file lowers the clauses that stand in a body: invariants, measures, uses of lemmas and assert_refined.

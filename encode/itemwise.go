@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
 )
 
 // For a contract, a sequence is described by its length and by what each item is.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // This file says what is certain of an exception's class.

@@ -3,10 +3,10 @@ package encode
 import (
 	"slices"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // A precondition "name == literal" lets the proof of a contract compute with the literal.

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // An argument that the callable changes is lent to it: held by value until other code could see it, and then written back.

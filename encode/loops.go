@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // Every loop lowers to the one form in merge.go. A for statement gets there by

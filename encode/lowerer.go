@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"maps"
 
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // The limits of lowering. Past one, a call stays opaque or the callable is unsupported.

@@ -3,8 +3,8 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 func (l *lowerer) matchStmt(n *pyast.Node) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // mentions are what a side's opaque steps name, besides the functions that they call.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file tells the text that is only an exception's message from the text that is data.

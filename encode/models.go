@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
 )
 
 //go:embed models/*.py

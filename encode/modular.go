@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // In the proof of a contract, a call of a function that has postconditions stands for them, if the function changes

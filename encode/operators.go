@@ -4,8 +4,8 @@ import (
 	"math/big"
 	"slices"
 
-	"asbefore/internal/library"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/term"
 )
 
 // operators gives each binary operator's sign, and its name in the operator module.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/pyast"
+	"asbefore/encode/ir/term"
 	"asbefore/internal/python"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // applyPure does an operation that a def of pure.py describes.

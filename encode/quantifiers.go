@@ -7,7 +7,7 @@ import (
 	"math/big"
 	"slices"
 
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
 )
 
 // This file states things of every index in a range, in forms that provers can instantiate.

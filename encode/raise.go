@@ -3,9 +3,9 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // An exception that is raised where it is made is a term.Error: its class, the

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // To learn all that a callable can run, it is lowered with its callees in line, until a step turns up that is not

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // A message is data if code can get at the exception. A handler can, and so can whoever calls a library that hands it

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // A function's call of itself is usually opaque, and justified by the very proof that it stands in. That serves only

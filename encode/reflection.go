@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Code that looks at frames sees what lowering leaves out: the names of variables, and which calls were made.

@@ -3,9 +3,9 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // A region is a run of statements that is left as opaque code. Statements that both versions

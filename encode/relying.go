@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // This file has what contracts add to the comparison of two versions.

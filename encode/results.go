@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // What a call that stays opaque returns is found by lowering the callee, and keeping only the type.

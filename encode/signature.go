@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Input is one parameter of the old version, and the terms that both versions receive for it.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/term"
 	"asbefore/internal/contract"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // A spec function that does not call itself is lowered in line. One that does is a definition, as in definitions.go:

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/ir"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // state is what is known at one point of one path.

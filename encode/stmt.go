@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 func (l *lowerer) stmts(list []*pyast.Node) {

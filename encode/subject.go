@@ -1,9 +1,9 @@
 package encode
 
 import (
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 )
 
 // lowerSubject lowers the callable itself, and returns its entry block.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Summarises reports whether a proof of the pair would let other code treat its two versions as

@@ -1,9 +1,9 @@
 package encode
 
 import (
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // This file asks plain questions of a syntax tree.

@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/encode"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 	"asbefore/internal/result"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing/fstest"
 
 	"asbefore/encode"
-	"asbefore/internal/ir"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 )
 
 var kinds = []string{"exact", "pure", "dynamic"}

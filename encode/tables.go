@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // consult looks any object up in a dict of plain values that the object's own code cannot get at: a table, or one held by value.

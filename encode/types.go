@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // kind is the exact class of a value, as far as lowering knows it.

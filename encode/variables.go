@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/internal/python/pyast"
 )
 
 // slotOf finds a variable of a function. Its frame is nil for one of a function around the subject.

@@ -3,9 +3,9 @@ package encode
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {

@@ -18,7 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
-	"asbefore/internal/sandbox"
+	"asbefore/internal/proc/sandbox"
 )
 
 // repository reads a git repository through go-git's storage layer. The layer

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"asbefore/encode"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
 )
 
 // assumption is one --assume: types for parameters, or a condition on them.

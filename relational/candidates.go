@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"asbefore/internal/ir"
-	"asbefore/internal/smt"
-	"asbefore/internal/term"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/provers/smt"
 )
 
 // The limits of the search for inputs.

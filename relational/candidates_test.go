@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project/projecttest"
-	"asbefore/internal/smt"
+	"asbefore/internal/analysis/project/projecttest"
+	"asbefore/relational/provers/smt"
 )
 
 func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {

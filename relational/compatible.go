@@ -8,7 +8,7 @@ import (
 	"asbefore/encode"
 	"asbefore/history/edits"
 	"asbefore/internal/contract"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // Contracts enter a comparison in three ways. The old preconditions narrow the domain, and must imply the new ones.

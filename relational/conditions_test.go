@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"asbefore/internal/backend"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/relational/provers/backend"
 )
 
 // condition returns what a trial's product holds under: "" for nothing, and "never" if it has none.

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"asbefore/encode"
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/project"
 	"asbefore/internal/result"
-	"asbefore/relational/internal/align"
+	"asbefore/relational/align"
 )
 
 // contractOf returns a callable's contract. It is nil if there is none, or if it is malformed.

@@ -3,9 +3,9 @@ package relational
 import (
 	"context"
 
-	"asbefore/internal/product"
-	"asbefore/internal/smt"
-	"asbefore/relational/internal/align"
+	"asbefore/relational/align"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
 )
 
 // finder gives the plans for one goal their products.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"asbefore/encode"
-	"asbefore/internal/pyval"
-	"asbefore/internal/term"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyval"
 )
 
 // inputReader turns a model into arguments.

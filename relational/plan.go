@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"asbefore/encode"
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
-	"asbefore/internal/backend"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/product"
 	"asbefore/internal/result"
-	"asbefore/relational/internal/align"
+	"asbefore/relational/align"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/backend"
 )
 
 // goal is a claim about one pair.

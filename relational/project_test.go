@@ -15,15 +15,15 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/history/edits"
-	"asbefore/internal/backend"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/contract"
 	"asbefore/internal/memo"
-	"asbefore/internal/project"
-	"asbefore/internal/project/projecttest"
-	"asbefore/internal/provers"
 	"asbefore/internal/result"
-	"asbefore/internal/smt"
 	"asbefore/relational"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/backend"
+	"asbefore/relational/provers/smt"
 	"asbefore/relational/relationaltest"
 )
 

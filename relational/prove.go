@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"asbefore/internal/backend"
-	"asbefore/internal/project"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
-	"asbefore/internal/term"
+	"asbefore/relational/provers/backend"
 )
 
 // Verify has the back ends check the products of the attempts, in few runs. A product counts if all of them prove it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/backend"
 	"asbefore/internal/result"
+	"asbefore/relational/provers/backend"
 )
 
 // This file says, for a result, why a plan is no proof.

@@ -17,13 +17,13 @@ import (
 	"sync"
 
 	"asbefore/encode"
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/product"
-	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
+	"asbefore/relational/product"
 )
 
 // Options configure a Prover.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"asbefore/encode"
-	"asbefore/internal/dafny"
-	"asbefore/internal/dafnyprint"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
+	"asbefore/relational/provers/dafny"
+	"asbefore/relational/provers/dafny/dafnyprint"
 )
 
 // Describe prints what was built for the attempt: the types, each version's IR, and the product if there is one.

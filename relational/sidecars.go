@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"slices"
 
+	"asbefore/encode/ir/library"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/dafny"
-	"asbefore/internal/library"
-	"asbefore/internal/product"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/dafny"
 )
 
 // sidecar is what was read of a Dafny sidecar.

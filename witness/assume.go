@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/python/pyast"
+	"asbefore/witness/worker"
 )
 
 // assumption is types for some parameters, or a condition with the names that it reads.

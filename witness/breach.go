@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 const mostBreaches = 3 // witnesses of one callable

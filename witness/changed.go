@@ -9,9 +9,9 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+	"asbefore/witness/worker"
 )
 
 // changedLines holds, for each side, the lines of a file that the other side lacks.

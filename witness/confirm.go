@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"asbefore/internal/result"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/worker"
 )
 
 var (

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"asbefore/internal/contract"
-	"asbefore/internal/pyast"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/python/pyast"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // terms are the contracts that a search keeps to, and what it has learnt of their preconditions.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/contract"
-	"asbefore/internal/project/projecttest"
 )
 
 // eachContract searches each callable that a file of an archive names, with a part of the budget unless the name ends in "!".

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // entry is a case that reached something new.

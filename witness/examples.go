@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 var (

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
-	"asbefore/internal/runner"
-	"asbefore/witness/internal/importer"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/importer"
+	"asbefore/witness/worker"
 )
 
 // Import asks for the import check of one module.

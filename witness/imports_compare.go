@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
-	"asbefore/witness/internal/importer"
+	"asbefore/witness/importer"
 )
 
 const (

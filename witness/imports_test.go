@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"asbefore/internal/project"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/project/projecttest"
 )
 
 // revisionOf loads files that start at "== NAME", without those that are empty.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"asbefore/internal/result"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 const (

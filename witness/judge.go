@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/analysis/project"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // standing says what a difference is worth.

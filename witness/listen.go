@@ -6,9 +6,9 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // listen runs the most promising new entries again for their hints, and queues what those suggest.

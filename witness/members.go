@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/analysis/project"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // ownName returns the last part of a qualified name.

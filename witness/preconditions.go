@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"asbefore/internal/contract"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/worker"
 )
 
 // narrowed is the kind of a witness that the old preconditions admit, and the new ones refuse.

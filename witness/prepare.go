@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // prepare imports both revisions, and gathers what they say about the callable's inputs.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"text/template"
 
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 //go:embed pytest.tmpl

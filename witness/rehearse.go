@@ -3,7 +3,7 @@ package witness
 import (
 	"context"
 
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/worker"
 )
 
 // rehearse builds the project's classes by themselves if many inputs fail in their set-up, so that later ones can use

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"asbefore/internal/project"
-	"asbefore/internal/runner"
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/runner"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // Search is the search for one callable. It serves one caller at a time, and each stage goes on from where the last stopped.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // mostSequels bounds the ways to go on that are tried for one difference in private state.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"asbefore/witness/internal/inputs"
-	"asbefore/witness/internal/snippet"
+	"asbefore/witness/inputs"
+	"asbefore/witness/snippet"
 )
 
 // sweep tries unusual and large variants of the best cases so far. A proof would have covered them.

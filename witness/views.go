@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/witness/internal/snippet"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/snippet"
+	"asbefore/witness/worker"
 )
 
 // write returns the snippet that shows one fact of a difference. Plain keeps only the variables that it must.

@@ -13,12 +13,12 @@ import (
 	"fmt"
 	"sync"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
-	"asbefore/internal/runner"
-	"asbefore/witness/internal/importer"
-	"asbefore/witness/internal/worker"
+	"asbefore/witness/importer"
+	"asbefore/witness/worker"
 )
 
 // Options configure a Searcher.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project/projecttest"
 )
 
 // versions splits a text whose lines may start with - or +.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"asbefore/internal/propose"
+	"asbefore/cmd/internal/propose"
 )
 
 const acceptHelp = `Check each function's candidate against its signature, and save it as

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"asbefore/internal/comment"
-	fake "asbefore/internal/comment/commenttest"
+	"asbefore/reports/comment"
+	fake "asbefore/reports/comment/commenttest"
 )
 
 type object = map[string]any

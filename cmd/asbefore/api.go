@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/api"
+	"asbefore/cmd/internal/api"
 	"asbefore/reports"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/internal/comment"
 	"asbefore/reports"
+	"asbefore/reports/comment"
 )
 
 const commentHelp = `Post a report that "asbefore compare --save" wrote on a GitHub pull request or a

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"asbefore/cmd/internal/pipeline"
-	"asbefore/internal/backend"
-	"asbefore/internal/provers"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/backend"
 	"asbefore/reports"
 )
 

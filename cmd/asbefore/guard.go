@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asbefore/cmd/internal/guard"
 	"asbefore/cmd/internal/pipeline"
-	"asbefore/internal/guard"
 	"asbefore/reports"
 )
 

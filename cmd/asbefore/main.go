@@ -20,8 +20,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/internal/contract"
+	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
-	"asbefore/internal/sandbox"
 	"asbefore/reports"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/internal/propose"
+	"asbefore/cmd/internal/propose"
 	"asbefore/internal/python"
 	"asbefore/reports"
 )

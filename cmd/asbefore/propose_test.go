@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project/projecttest"
 )
 
 const shop = `#@ intent Split the bill evenly.

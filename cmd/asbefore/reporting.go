@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asbefore/cmd/internal/config"
 	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/cache"
-	"asbefore/internal/config"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"asbefore/internal/config"
+	"asbefore/cmd/internal/config"
 	"asbefore/internal/result"
 )
 

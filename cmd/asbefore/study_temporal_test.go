@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"asbefore/internal/devserver"
+	"asbefore/tools/devserver"
 )
 
 func TestTemporalGivesTheSameRowsWhenAProcessIsKilled(t *testing.T) {

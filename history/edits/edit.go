@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file knows which steps of an import cannot raise. Only the import check can tell of the others.

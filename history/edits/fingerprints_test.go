@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 func TestHarmlessEditsNeedNoProver(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/relational"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Key names a value so that counterparts in the two revisions have equal keys, and nothing else does.

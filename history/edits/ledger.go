@@ -12,10 +12,10 @@ import (
 	"slices"
 	"sync"
 
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/memo"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
-	"asbefore/internal/surface"
+	"asbefore/internal/python/pyast"
 )
 
 // Ledger compares two revisions, on demand.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/result"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
-	"asbefore/internal/surface"
 )
 
 // This file compares what two versions of a module load on import, and finds the imports of a module.

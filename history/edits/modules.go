@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // outline is one version of the code that a module or a class body runs on import, with a key for each def.

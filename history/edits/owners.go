@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file checks the ledger against the syntax, so that a slip in sorting edits cannot lose one.

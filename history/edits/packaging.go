@@ -12,7 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // This file tells what a project declares of its package, such as its dependencies, from what only tools read.

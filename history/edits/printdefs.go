@@ -3,8 +3,8 @@ package edits
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file prints the defs, lambdas and classes in a fingerprint.

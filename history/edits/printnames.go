@@ -3,8 +3,8 @@ package edits
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file prints the names in a fingerprint: globals by what they mean, and local variables by number.

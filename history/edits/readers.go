@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file suggests where to look for a witness of an edit that cannot be called. Nothing is proved from it.

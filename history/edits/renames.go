@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // findRenamedFiles pairs each file that is gone with the added file that shares most of its lines, if one shares half.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
 	"asbefore/internal/result"
 )
 

@@ -3,8 +3,8 @@ package edits
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Binds returns "" if every call that binds to the old signature binds to the new one, to the same parameters.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // A spelling is syntax as text, with no name resolved. It is the same under every Python that parses the source.

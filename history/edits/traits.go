@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // trait is a way in which a project's code, tests aside, may look at itself.

@@ -3,8 +3,8 @@ package edits
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // CPython names a variable in the message of an UnboundLocalError. This file finds those that may meet one.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // Intent is a line that tells a model what a callable is for. It claims nothing.

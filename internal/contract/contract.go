@@ -8,8 +8,8 @@ package contract
 import (
 	"fmt"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // The names that the special forms become in Expr.Python.

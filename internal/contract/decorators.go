@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // decorator is a call of require, ensure or snapshot above a def.

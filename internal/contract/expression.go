@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
 )
 
 // scope says what a clause may mention where it stands.

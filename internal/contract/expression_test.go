@@ -7,8 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"asbefore/internal/project/projecttest"
-	"asbefore/internal/pyval"
+	"asbefore/internal/analysis/project/projecttest"
+	"asbefore/internal/python/pyval"
 )
 
 func postcondition(t testing.TB) *scope {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"asbefore/internal/project"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/project/projecttest"
 )
 
 var mutants = flag.Int("mutants", 12, "how many damaged copies of each archive to read")

@@ -3,8 +3,8 @@ package contract
 import (
 	"strings"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // This file says what a name in an annotation, a decorator or a clause stands for.

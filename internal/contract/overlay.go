@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // overlay is a file of contracts for code that cannot be edited.

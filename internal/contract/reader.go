@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // Options name the contracts that do not stand in the source.

@@ -15,9 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"asbefore/internal/project"
-	"asbefore/internal/project/projecttest"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/project/projecttest"
+	"asbefore/internal/python/pyast"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected contracts")

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // source is some text, and the place of each of its bytes.

@@ -3,7 +3,7 @@ package contract
 import (
 	"slices"
 
-	"asbefore/internal/pyast"
+	"asbefore/internal/python/pyast"
 )
 
 // specText is a spec function as it is written.

@@ -1,7 +1,7 @@
 package contract
 
 import (
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 )
 
 // Subject is a callable for which a contract can be proposed.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
 )
 
 // prelude is a module in which the usual names of types have their usual meanings.

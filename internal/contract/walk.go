@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // Clauses returns every expression of the contract, in no order.

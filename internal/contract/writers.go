@@ -3,8 +3,8 @@ package contract
 import (
 	"slices"
 
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 var actingBuiltins = words(`print input open exec setattr delattr`)

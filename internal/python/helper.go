@@ -13,7 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"asbefore/internal/sandbox"
+	"asbefore/internal/proc/sandbox"
 )
 
 var (

@@ -16,8 +16,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // Info describes an interpreter.

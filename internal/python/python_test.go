@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"asbefore/internal/cache"
-	"asbefore/internal/pyast"
 	"asbefore/internal/python"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 func start(t *testing.T) *python.Interpreter {

@@ -3,8 +3,8 @@ package python
 import (
 	"encoding/binary"
 
-	"asbefore/internal/pyast"
-	"asbefore/internal/pyval"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // flatTree is a syntax tree as the helper sends it. Both sides handle it several times faster than nested JSON.

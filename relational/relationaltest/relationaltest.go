@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/relational"
 )
 

@@ -12,12 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/history/edits"
-	"asbefore/internal/backend"
-	"asbefore/internal/project"
-	"asbefore/internal/provers"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/smt"
 	"asbefore/relational"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/backend"
+	"asbefore/relational/provers/smt"
 	"asbefore/witness"
 )
 

@@ -19,8 +19,8 @@ import (
 	"asbefore/casestudies/internal/manifest"
 	"asbefore/casestudies/internal/store"
 	"asbefore/casestudies/internal/work"
-	"asbefore/internal/devserver"
 	"asbefore/internal/result"
+	"asbefore/tools/devserver"
 )
 
 type comparer = func(context.Context, work.Job) (work.Outcome, error)

@@ -15,9 +15,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"asbefore/internal/provers"
 	"asbefore/internal/result"
 	"asbefore/internal/tomlplace"
+	"asbefore/relational/provers"
 )
 
 func into[T any](field *T, read func(any) (T, error), value any) (err error) {

@@ -149,7 +149,7 @@ func TestANewPlanKeepsResultsAndTriesFailuresAgain(t *testing.T) {
 
 func TestResultsOfTheFirstReleaseAreToldFromTheirSources(t *testing.T) {
 	var report result.Report
-	text, err := os.ReadFile("../../../internal/comment/testdata/first-release.json")
+	text, err := os.ReadFile("../../../reports/comment/testdata/first-release.json")
 	if err != nil || json.Unmarshal(text, &report) != nil {
 		t.Fatal("cannot read the report", err)
 	}

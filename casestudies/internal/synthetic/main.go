@@ -26,7 +26,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/casestudies"
-	"asbefore/internal/devserver"
+	"asbefore/tools/devserver"
 )
 
 var (

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"asbefore/casestudies/internal/manifest"
-	"asbefore/internal/dafny"
 	"asbefore/internal/result"
+	"asbefore/relational/provers/dafny"
 )
 
 // Compare does one job, in a child process, so that a crash or a hang ends only that job.

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"asbefore/cmd/internal/config"
 	"asbefore/history"
 	"asbefore/history/edits"
-	"asbefore/internal/config"
 	"asbefore/internal/nearest"
 	"asbefore/internal/result"
 )

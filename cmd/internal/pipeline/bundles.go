@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/bundle"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/relational/bundle"
 )
 
 // bundlesFolder is where the bundles go, within Options.Out.

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/backend"
+	"asbefore/cmd/internal/pyright"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
-	"asbefore/internal/pyright"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
+	"asbefore/relational/provers/backend"
 )
 
 // Gate says how Check looks at types.

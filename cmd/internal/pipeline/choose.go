@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
 )
 

@@ -16,9 +16,9 @@ import (
 	"slices"
 	"time"
 
-	"asbefore/internal/config"
-	"asbefore/internal/provers"
+	"asbefore/cmd/internal/config"
 	"asbefore/internal/result"
+	"asbefore/relational/provers"
 )
 
 // DefaultTimeout is the wall-clock limit for one edit.

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir"
 	"asbefore/history"
-	"asbefore/internal/bundle"
-	"asbefore/internal/ir"
-	"asbefore/internal/product"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/relational/bundle"
+	"asbefore/relational/product"
 )
 
 // confirm lowers a bundle's callable again from the repository, with the bundle's products in place of the search.

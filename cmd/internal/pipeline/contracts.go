@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/project"
 	"asbefore/internal/result"
 )
 

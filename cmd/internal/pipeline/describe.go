@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project"
-	"asbefore/internal/pyast"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 )
 

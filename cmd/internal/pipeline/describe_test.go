@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/project/projecttest"
+	"asbefore/internal/analysis/project/projecttest"
 )
 
 func TestTheSetUpImportsWhatAWitnessReads(t *testing.T) {

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"asbefore/encode/difftest"
 	"asbefore/history"
 	"asbefore/history/edits"
-	"asbefore/internal/difftest"
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )

@@ -11,14 +11,14 @@ import (
 
 	"asbefore/encode"
 	"asbefore/internal/cache"
-	"asbefore/internal/dafny"
-	"asbefore/internal/lean"
-	"asbefore/internal/provers"
+	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/internal/sandbox"
-	"asbefore/internal/smt"
-	"asbefore/internal/smtproof"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/dafny"
+	"asbefore/relational/provers/lean"
+	"asbefore/relational/provers/smt"
+	"asbefore/relational/provers/smt/smtproof"
 	"asbefore/witness"
 )
 

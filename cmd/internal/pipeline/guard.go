@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/internal/guard"
+	"asbefore/cmd/internal/guard"
 )
 
 // Guarding says what Guard's module checks, and whether the verifier runs first.

@@ -3,7 +3,7 @@ package pipeline
 import (
 	"fmt"
 
-	"asbefore/internal/project"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"asbefore/history"
 	"asbefore/internal/cache"
-	"asbefore/internal/provers"
+	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
-	"asbefore/internal/runner"
-	"asbefore/internal/sandbox"
+	"asbefore/relational/provers"
 )
 
 // memory is a session's use of the cache. This file keeps whole reports in it, and remembered.go single proofs.

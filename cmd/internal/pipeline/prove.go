@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"asbefore/internal/backend"
-	"asbefore/internal/provers"
 	"asbefore/relational"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/backend"
 	"asbefore/witness"
 )
 

@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"asbefore/internal/backend"
-	"asbefore/internal/bundle"
-	"asbefore/internal/provers"
+	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
-	"asbefore/internal/sandbox"
+	"asbefore/relational/bundle"
+	"asbefore/relational/provers"
+	"asbefore/relational/provers/backend"
 )
 
 // RecheckTimeout is the wall-clock limit for one product of a bundle. It is generous, since the machine may be a slower one.

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"asbefore/internal/release"
+	"asbefore/history/release"
 	"asbefore/internal/result"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/cache"
-	"asbefore/internal/ir"
-	"asbefore/internal/product"
 	"asbefore/internal/result"
 	"asbefore/relational"
+	"asbefore/relational/product"
 )
 
 // keptProof is the verdict on a callable that the back ends proved.

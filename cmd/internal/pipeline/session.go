@@ -8,17 +8,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"asbefore/cmd/internal/config"
+	"asbefore/encode/ir"
 	"asbefore/history"
 	"asbefore/history/edits"
-	"asbefore/internal/config"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/ir"
-	"asbefore/internal/product"
-	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/internal/smt"
 	"asbefore/relational"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
 	"asbefore/witness"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"asbefore/cmd/internal/config"
 	"asbefore/history"
-	"asbefore/internal/config"
 )
 
 // configure reads the project's settings, and fills in the options that were not given.

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/guard"
 	"asbefore/history"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
-	"asbefore/internal/guard"
 	"asbefore/internal/nearest"
-	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )

@@ -1,0 +1,255 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/memo"
+	"asbefore/internal/python/pyast"
+)
+
+// codeReader turns the public surface of some modules into what an interface file records.
+type codeReader struct {
+	project *project.Project
+	surface *surface.Surface
+	// homes gives the one name under which each definition is written out. Its other names are re-exports.
+	homes    map[surface.Definition]*surface.Object
+	spellers map[*project.Module]*speller
+	defs     memo.Table[*pyast.Scope, map[string][]*pyast.Node] // by the name that they bind
+	imports  map[*project.Module][]project.Value
+}
+
+// readCode returns the records of some modules, sorted by name.
+func readCode(p *project.Project, selected []*project.Module) ([]*module, error) {
+	r := &codeReader{
+		project: p, surface: surface.Of(p), homes: map[surface.Definition]*surface.Object{},
+		spellers: map[*project.Module]*speller{}, imports: map[*project.Module][]project.Value{},
+	}
+	objects, err := r.objects(selected)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objects {
+		for _, member := range o.Members {
+			if r.homes[member.Definition] == nil || !member.Reexported() {
+				r.homes[member.Definition] = member
+			}
+		}
+	}
+	var modules []*module
+	for _, o := range objects {
+		modules = append(modules, r.module(o))
+	}
+	for m, s := range r.spellers {
+		if s.err != nil {
+			return nil, unreadable(m, s.err)
+		}
+	}
+	return modules, nil
+}
+
+func unreadable(m *project.Module, cause error) error {
+	return fmt.Errorf("cannot read %s: %w; correct it, or name a Python that can with --python", m.Path, cause)
+}
+
+// objects returns the selected modules, and the private ones that they offer under a public name.
+func (r *codeReader) objects(selected []*project.Module) (objects []*surface.Object, err error) {
+	for _, m := range selected {
+		if err := r.parses(m, map[*project.Module]bool{}); err != nil {
+			return nil, err
+		}
+		objects = append(objects, r.surface.Module(m))
+	}
+	for i := 0; i < len(objects); i++ {
+		for _, member := range objects[i].Members {
+			if member.Kind == surface.Module && len(member.Members) > 0 && !slices.Contains(selected, member.Module) {
+				objects = append(objects, member)
+			}
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b *surface.Object) int { return strings.Compare(a.Name, b.Name) })
+	for i := 1; i < len(objects); i++ {
+		if a, b := objects[i-1], objects[i]; a.Name == b.Name {
+			return nil, fmt.Errorf("%s and %s are both module %s; record them in separate files, with --output", a.Module.Path, b.Module.Path, a.Name)
+		}
+	}
+	return objects, nil
+}
+
+// parses fails if a module does not parse, or a private one that it imports, whose names would then go missing.
+func (r *codeReader) parses(m *project.Module, seen map[*project.Module]bool) error {
+	if seen[m] = true; m.Err != nil {
+		return unreadable(m, m.Err)
+	}
+	for _, imported := range r.importsOf(m) {
+		if other, ok := imported.(*project.Module); ok && !seen[other] && !surface.IsPublic(other) && !other.IsTest {
+			if err := r.parses(other, seen); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *codeReader) module(o *surface.Object) *module {
+	m := &module{name: o.Name, summary: summary(o.Node), importers: r.importersOf(o.Module)}
+	for _, imported := range r.importsOf(o.Module) {
+		if other, ok := imported.(*project.Module); ok {
+			m.imports = append(m.imports, other.Name)
+		} else {
+			m.imports = append(m.imports, project.ExternalName(imported))
+		}
+	}
+	m.imports = sortedSet(m.imports)
+	for _, member := range o.Members {
+		m.entries = append(m.entries, r.global(member)...)
+	}
+	arrange(m.entries)
+	return m
+}
+
+func (r *codeReader) speller(m *project.Module) *speller {
+	if r.spellers[m] == nil {
+		r.spellers[m] = newSpeller(r.project.Python, m.Text)
+	}
+	return r.spellers[m]
+}
+
+// global returns the entry for a member of a module, or none for one that is not recorded, such as a constant.
+func (r *codeReader) global(o *surface.Object) []*entry {
+	name, home := surface.LastPart(o.Name), r.homes[o.Definition]
+	switch {
+	case o.Kind == surface.External && project.IsSpecial(name):
+		return nil
+	case o.Kind == surface.External && o.Node.Is("ImportFrom"):
+		return r.export(absolute(o.Module, o.Node)+"."+surface.LastPart(o.Origin), name)
+	case o.Kind == surface.External && o.Node.Is("Module"): // it is in __all__, and made at run time
+		return r.export(o.Origin, name)
+	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
+		return nil
+	}
+	if home != o {
+		if export := r.export(home.Name, name); export != nil {
+			return export
+		}
+	}
+	switch o.Kind {
+	case surface.Class:
+		return []*entry{r.class(o)}
+	case surface.Attribute:
+		return []*entry{{name: name, kind: kindType, forms: []form{{open: r.speller(o.Module).declaration(name, nil, o.Value, true)}}}}
+	}
+	return r.function(o, false)
+}
+
+// export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
+func (r *codeReader) export(origin, name string) []*entry {
+	f := exportForm(strings.TrimSuffix(origin, "."+surface.LastPart(origin)), surface.LastPart(origin), name)
+	if spelt, _ := r.project.Python.Unparse(f.open); spelt != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
+		return nil
+	}
+	return []*entry{{name: name, kind: kindExport, forms: []form{f}}}
+}
+
+// namesakes returns the defs of one name in one scope, in order.
+func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
+	return r.defs.Get(def.In, func() map[string][]*pyast.Node {
+		defs := map[string][]*pyast.Node{}
+		def.In.Node.Walk(func(n *pyast.Node) bool {
+			if project.IsDef(n) {
+				defs[n.Binds()] = append(defs[n.Binds()], n)
+			}
+			return n == def.In.Node || !n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef")
+		})
+		return defs
+	})[def.Binds()]
+}
+
+// function returns the entry of a def with its overloads, followed by a property's setter and deleter.
+func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry) {
+	name, s := surface.LastPart(o.Name), r.speller(o.Module)
+	var overloads []form
+	for _, def := range r.namesakes(o.Node) {
+		switch {
+		case def.Line < o.Node.Line && surface.Decorated(def, "overload"):
+			f := s.definition(def, name)
+			f.summary = ""
+			overloads = append(overloads, f)
+		case def.Line < o.Node.Line:
+			overloads = nil
+		case def == o.Node || def.Line > o.Node.Line && inClass && surface.Decorated(def, "setter", "deleter"):
+			f := s.definition(def, name)
+			f.raises = raisedBy(o.Module, def)
+			e := &entry{forms: append(overloads, f)}
+			e.kind, e.name = role(f, name, inClass)
+			if !slices.ContainsFunc(entries, func(other *entry) bool { return other.name == e.name }) {
+				entries = append(entries, e)
+			}
+			overloads = nil
+		}
+	}
+	return entries
+}
+
+func (r *codeReader) class(o *surface.Object) *entry {
+	e := &entry{name: surface.LastPart(o.Name), kind: kindClass}
+	e.forms = []form{r.speller(o.Module).definition(o.Node, e.name)}
+	// What it inherits is listed only if no ancestor that has an entry of its own shows it.
+	var shown []surface.Definition
+	lineage := r.surface.Lineage(o.Definition)
+	for _, ancestor := range lineage[1:] {
+		if ancestor.Kind == surface.Class && r.homes[ancestor] != nil {
+			shown = append(shown, r.surface.Lineage(ancestor)...)
+		}
+	}
+	var own []surface.Definition
+	for _, ancestor := range lineage {
+		if ancestor.Kind == surface.Class && (ancestor == o.Definition || !slices.Contains(shown, ancestor)) {
+			own = append(own, ancestor)
+		}
+	}
+	for _, member := range o.Members {
+		name := surface.LastPart(member.Name)
+		switch {
+		case member.Inherited && slices.ContainsFunc(shown, func(ancestor surface.Definition) bool {
+			found, _ := r.surface.Member(ancestor, name)
+			return found == member.Definition
+		}):
+		case project.IsDef(member.Node) && (member.Node.In.Kind == pyast.ClassScope || !declares(own, name)):
+			e.members = append(e.members, r.function(member, true)...)
+		case member.Kind == surface.Class && member.Node.In.Kind == pyast.ClassScope:
+			e.members = append(e.members, r.class(member))
+		}
+	}
+	r.addFields(e, own, flavourOf(lineage))
+	arrange(e.members)
+	return e
+}
+
+// addFields adds what some class bodies declare, nearest class first, unless a def has taken the name.
+func (r *codeReader) addFields(class *entry, bodies []surface.Definition, flavour flavour) {
+	var fields []*entry
+	for _, body := range slices.Backward(bodies) {
+		for _, stmt := range body.Node.List("body") {
+			name := assigned(stmt)
+			text := flavour.field(r.speller(body.Module), stmt)
+			if text == "" || slices.ContainsFunc(class.members, func(e *entry) bool { return e.name == name }) {
+				continue
+			}
+			field := &entry{name: name, kind: kindField, forms: []form{{open: text}}}
+			if at := slices.IndexFunc(fields, func(e *entry) bool { return e.name == name }); at >= 0 {
+				fields[at] = field
+			} else {
+				fields = append(fields, field)
+			}
+		}
+	}
+	if class.ordered = flavour == record || flavour == enumeration; !class.ordered {
+		slices.SortFunc(fields, func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
+	}
+	class.members = append(class.members, fields...)
+}

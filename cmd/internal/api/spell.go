@@ -1,0 +1,155 @@
+package api
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
+	"asbefore/reports"
+)
+
+// speller turns the statements of one Python text, a module or a stub, into forms.
+type speller struct {
+	py    *python.Interpreter
+	lines []string
+	err   error // the first failure, which starts with its line
+}
+
+func newSpeller(py *python.Interpreter, text string) *speller {
+	return &speller{py: py, lines: strings.SplitAfter(text, "\n")}
+}
+
+// written returns a node as it stands in the text.
+func (s *speller) written(n *pyast.Node) string {
+	text := strings.Join(s.lines[n.Line-1:n.EndLine], "")
+	return text[n.Col : len(text)-len(s.lines[n.EndLine-1])+n.EndCol]
+}
+
+// within spells a node in a statement where it can stand, on one line and without control characters.
+func (s *speller) within(before string, n *pyast.Node, after string) string {
+	source := s.written(n)
+	if n.Is("Tuple") {
+		source = "(" + source + ")"
+	}
+	text, err := unparse(s.py, before+source+after)
+	if err != nil && s.err == nil {
+		s.err = &python.SyntaxError{Line: n.Line, Problem: err.Error()}
+	}
+	return reports.Line(strings.TrimSuffix(strings.TrimPrefix(text, before), after))
+}
+
+type unparseKey string
+
+// unparse asks the interpreter once for each source, since most annotations and defaults recur.
+func unparse(py *python.Interpreter, source string) (string, error) {
+	return python.Memo(py, unparseKey(source), func() func() (string, error) {
+		text, err := py.Unparse(source)
+		return func() (string, error) { return text, err }
+	})()
+}
+
+// expression spells an expression, or an argument such as metaclass=ABCMeta.
+func (s *speller) expression(n *pyast.Node) string { return s.within("f(", n, ")") }
+
+func (s *speller) expressions(nodes []*pyast.Node) (texts []string) {
+	for _, n := range nodes {
+		texts = append(texts, s.expression(n))
+	}
+	return texts
+}
+
+// definition returns the form of a def or class statement that is known by a name.
+func (s *speller) definition(n *pyast.Node, name string) form {
+	f := form{decorators: s.expressions(n.List("decorator_list")), summary: summary(n)}
+	f.open = map[string]string{"FunctionDef": "def ", "AsyncFunctionDef": "async def ", "ClassDef": "class "}[n.Kind] + name
+	var generic []string
+	for _, param := range n.List("type_params") {
+		generic = append(generic, s.within("type A[", param, "] = B"))
+	}
+	if len(generic) > 0 {
+		f.open += "[" + strings.Join(generic, ", ") + "]"
+	}
+	if n.Is("ClassDef") {
+		f.items = s.expressions(slices.Concat(n.List("bases"), n.List("keywords")))
+		return f
+	}
+	f.items = s.parameters(n)
+	if returns := n.Child("returns"); returns != nil {
+		f.end = " -> " + s.expression(returns)
+	}
+	return f
+}
+
+func (s *speller) parameters(def *pyast.Node) (items []string) {
+	params := def.Params()
+	for i, p := range params {
+		if p.Kind == pyast.KeywordOnly && (i == 0 || params[i-1].Kind < pyast.VarPositional) {
+			items = append(items, "*")
+		}
+		name := p.Kind.Stars() + unmangled(p.Name, def.In)
+		items = append(items, s.declaration(name, p.Annotation, p.Default, p.Annotation != nil))
+		if p.Kind == pyast.PositionalOnly && (i == len(params)-1 || params[i+1].Kind != pyast.PositionalOnly) {
+			items = append(items, "/")
+		}
+	}
+	return items
+}
+
+// declaration spells a parameter or a field. Its annotation and its value may be nil.
+func (s *speller) declaration(name string, annotation, value *pyast.Node, spaced bool) string {
+	if annotation != nil {
+		name += ": " + s.expression(annotation)
+	}
+	switch {
+	case value == nil:
+		return name
+	case spaced:
+		return name + " = " + s.expression(value)
+	}
+	return name + "=" + s.expression(value)
+}
+
+// unmangled returns __name for the _Class__name that the compiler makes of it in a class.
+func unmangled(name string, in *pyast.Scope) string {
+	if in.Kind == pyast.ClassScope {
+		if rest, found := strings.CutPrefix(name, "_"+strings.TrimLeft(in.Node.Word("name"), "_")+"__"); found {
+			return "__" + rest
+		}
+	}
+	return name
+}
+
+// docstring returns the text that a statement is, if it is a string.
+func docstring(stmt *pyast.Node) (string, bool) {
+	if !stmt.Is("Expr") {
+		return "", false
+	}
+	return project.StringLiteral(stmt.Child("value"))
+}
+
+// summary returns the first line of a module's, class's or def's docstring that is not blank.
+func summary(n *pyast.Node) string {
+	text, _ := docstring(n.Child("body"))
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.Join(strings.Fields(first), " ")
+}
+
+// role returns the kind of a def, and the name of its entry.
+func role(f form, name string, inClass bool) (kind, string) {
+	if !inClass {
+		return kindFunction, name
+	}
+	for _, decorator := range f.decorators {
+		switch last := surface.LastPart(decorator); {
+		case last == "setter" || last == "deleter":
+			return kindProperty, fmt.Sprintf("%s.%s", name, last)
+		case last == "getter" || strings.HasSuffix(last, "property"):
+			return kindProperty, name
+		}
+	}
+	return kindMethod, name
+}

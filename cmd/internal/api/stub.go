@@ -1,0 +1,210 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
+	"asbefore/reports"
+)
+
+const (
+	width  = 100
+	indent = "    "
+)
+
+// stub returns a module's summary and entries as lines of Python.
+// No text of the project starts a line, so none can close the Markdown fence around them.
+func (m *module) stub() []string { return body(m.summary, nil, m.entries, "") }
+
+// body returns the lines inside a module, class or def.
+func body(summary string, raises []string, entries []*entry, margin string) (lines []string) {
+	if summary != "" {
+		lines = append(lines, margin+tripleQuoted(summary))
+	}
+	for _, name := range raises {
+		lines = append(lines, margin+"raise "+name)
+	}
+	for i, e := range entries {
+		simple := e.kind.isSimple()
+		if len(lines) > 0 && (!simple || i == 0 || entries[i-1].kind != e.kind) {
+			lines = append(lines, "")
+		}
+		for _, f := range e.forms {
+			if simple {
+				lines = append(lines, margin+f.open)
+			} else {
+				lines = append(lines, f.lines(margin, body(f.summary, f.raises, e.members, margin+indent))...)
+			}
+		}
+	}
+	return lines
+}
+
+// lines returns a def or class statement. A head that is too long gets a line for each item.
+func (f form) lines(margin string, inside []string) []string {
+	lines, colon := f.decoratorLines(margin), ":"
+	if len(inside) == 0 {
+		colon = ": ..."
+	}
+	if whole := margin + f.head() + colon; utf8.RuneCountInString(whole) <= width || len(f.items) == 0 {
+		return slices.Concat(lines, []string{whole}, inside)
+	}
+	lines = append(lines, margin+f.open+"(")
+	for _, item := range f.items {
+		lines = append(lines, margin+indent+item+",")
+	}
+	return slices.Concat(lines, []string{margin + ")" + f.end + colon}, inside)
+}
+
+func (f form) decoratorLines(margin string) (lines []string) {
+	for _, decorator := range f.decorators {
+		lines = append(lines, margin+"@"+decorator)
+	}
+	return lines
+}
+
+// tripleQuoted spells text as a docstring on one line.
+func tripleQuoted(text string) string {
+	text = strings.ReplaceAll(text, `\`, `\\`)
+	if strings.Contains(text, `"""`) || strings.HasSuffix(text, `"`) {
+		text = strings.ReplaceAll(text, `"`, `\"`)
+	}
+	return `"""` + reports.Line(text) + `"""`
+}
+
+// stubReader reads what stub writes, in any layout.
+type stubReader struct {
+	*speller
+	// foreign is the first line of something that a person added and that writing the stub again would lose, or 0.
+	foreign int
+}
+
+// readStub sets a module's summary and entries. Line numbers, in a *python.SyntaxError too, count from the stub's start.
+func readStub(py *python.Interpreter, m *module, source string) (foreign int, err error) {
+	tree, text, err := py.Parse([]byte(source))
+	if err != nil {
+		return 0, err
+	}
+	r := stubReader{speller: newSpeller(py, text)}
+	r.findComment(tree)
+	m.summary, m.entries = summary(tree), r.entries(tree)
+	return r.foreign, r.err
+}
+
+func (r *stubReader) notOurs(line int) {
+	if r.foreign == 0 || line < r.foreign {
+		r.foreign = line
+	}
+}
+
+// findComment looks for a # outside the strings.
+func (r *stubReader) findComment(tree *pyast.Node) {
+	hashes := make([]int, len(r.lines))
+	for i, line := range r.lines {
+		hashes[i] = strings.Count(line, "#")
+	}
+	tree.Walk(func(n *pyast.Node) bool {
+		if !n.Is("Constant", "JoinedStr", "TemplateStr") {
+			return true
+		}
+		for i, line := range strings.Split(r.written(n), "\n") {
+			hashes[n.Line-1+i] -= strings.Count(line, "#")
+		}
+		return false
+	})
+	if at := slices.IndexFunc(hashes, func(n int) bool { return n > 0 }); at >= 0 {
+		r.notOurs(at + 1)
+	}
+}
+
+// statements returns the body of a module, class or def without its docstring and its placeholders.
+func (r *stubReader) statements(n *pyast.Node) (statements []*pyast.Node) {
+	for i, stmt := range n.List("body") {
+		if text, found := docstring(stmt); found && i == 0 {
+			if strings.Contains(strings.TrimSpace(text), "\n") {
+				r.notOurs(stmt.Line)
+			}
+		} else if !stmt.Is("Pass") && r.written(stmt) != "..." {
+			statements = append(statements, stmt)
+		}
+	}
+	return statements
+}
+
+func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
+	add := func(line int, name string, k kind, f form, members []*entry) {
+		at := slices.IndexFunc(entries, func(e *entry) bool { return e.name == name })
+		switch {
+		case at < 0:
+			entries = append(entries, &entry{name: name, kind: k, forms: []form{f}, members: members})
+		case f.isDef() && entries[at].last().isDef():
+			entries[at].forms = append(entries[at].forms, f)
+		case r.err == nil:
+			r.err = &python.SyntaxError{Line: line, Problem: name + " is listed twice"}
+		}
+	}
+	for _, stmt := range r.statements(owner) {
+		switch name := stmt.Word("name"); {
+		case stmt.Is("ClassDef"):
+			add(stmt.Line, name, kindClass, r.definition(stmt, name), r.entries(stmt))
+		case stmt.Is("FunctionDef", "AsyncFunctionDef"):
+			f := r.definition(stmt, name)
+			f.raises = r.raises(stmt)
+			k, name := role(f, name, owner.Is("ClassDef"))
+			add(stmt.Line, name, k, f, nil)
+		case stmt.Is("ImportFrom") && stmt.Word("level") == "0" && owner.Is("Module"):
+			for _, alias := range stmt.List("names") {
+				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.Word("module"), alias.Word("name"), alias.Binds()), nil)
+			}
+		case assigned(stmt) != "" && (owner.Is("ClassDef") || makesClass(stmt.Child("value"))):
+			f := form{open: r.declaration(assigned(stmt), stmt.Child("annotation"), stmt.Child("value"), true)}
+			add(stmt.Line, assigned(stmt), map[string]kind{"ClassDef": kindField, "Module": kindType}[owner.Kind], f, nil)
+		default:
+			r.notOurs(stmt.Line)
+		}
+	}
+	return entries
+}
+
+func (r *stubReader) raises(def *pyast.Node) (names []string) {
+	for _, stmt := range r.statements(def) {
+		if stmt.Is("Raise") && stmt.Child("exc").Is("Name", "Attribute") && stmt.Child("cause") == nil {
+			names = append(names, r.expression(stmt.Child("exc")))
+		} else {
+			r.notOurs(stmt.Line)
+		}
+	}
+	return sortedSet(names)
+}
+
+// assigned returns the name in "name = value", "name: type" or "name: type = value", or "".
+func assigned(stmt *pyast.Node) string {
+	target := stmt.Child("target")
+	if stmt.Is("Assign") && len(stmt.List("targets")) == 1 {
+		target = stmt.Child("targets")
+	}
+	if !stmt.Is("Assign", "AnnAssign") || !target.Is("Name") {
+		return ""
+	}
+	return unmangled(target.Word("id"), stmt.In)
+}
+
+func exportForm(from, name, as string) form {
+	if name != as {
+		name += " as " + as
+	}
+	return form{open: fmt.Sprintf("from %s import %s", from, name)}
+}
+
+// shifted moves the line of a stub's syntax error to its place in the file.
+func shifted(err error, by int) error {
+	if syntax, ok := errors.AsType[*python.SyntaxError](err); ok {
+		return &python.SyntaxError{Line: syntax.Line + by, Problem: syntax.Problem}
+	}
+	return err
+}

@@ -1,0 +1,201 @@
+// Package difftest checks the translation of a callable by running its IR beside CPython.
+//
+// Both get the same seeded inputs. The IR's exact operations are computed here,
+// and its opaque ones are performed in CPython on the objects that its references
+// stand for. The two runs must end alike, leave the arguments and the module alike,
+// and have the same effects in the same order. An input on which the IR cannot be
+// run is skipped, and never counts as agreement.
+package difftest
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"asbefore/encode"
+	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/runner"
+	"asbefore/internal/result"
+)
+
+//go:embed script/*.py
+var script embed.FS
+
+// Options configure a Tester.
+type Options struct {
+	Inputs  int // for each callable
+	Seed    uint64
+	Timeout time.Duration // for one callable
+	// Unsandboxed lets code run in CI even where no sandbox works.
+	Unsandboxed bool
+}
+
+// translations are the encodings to try. Those that give the same IR count once.
+// None shares statements, since shared code is kept whole and cannot be interpreted.
+var translations = []encode.Options{
+	{}, {Inline: encode.InlineAll, Cases: true}, {Inline: encode.InlineAll}, {Untyped: true}, {Messages: true},
+}
+
+// Tester checks the callables of one revision. It is safe for concurrent use.
+type Tester struct {
+	options  Options
+	ledger   *edits.Ledger
+	encoder  *encode.Encoder
+	runner   *runner.Runner
+	revision *runner.Revision
+
+	mu     sync.Mutex
+	idle   []imported
+	broken map[*project.Module]error
+}
+
+// imported is a process that has imported a module.
+type imported struct {
+	module  *project.Module
+	process *runner.Process
+}
+
+// mostIdle bounds the processes that wait for another callable of their module.
+const mostIdle = 8
+
+// New returns a Tester for a project. Its processes end with ctx, or at Close.
+func New(ctx context.Context, p *project.Project, options Options) (*Tester, error) {
+	t := &Tester{options: options, broken: map[*project.Module]error{}}
+	twin, err := project.Load(p.FS, p.Python)
+	if err != nil {
+		return nil, err
+	}
+	if t.ledger, err = edits.Compare(p, twin); err != nil {
+		return nil, err
+	}
+	if t.encoder, err = encode.New(p.Python, t.ledger); err != nil {
+		return nil, err
+	}
+	files, err := fs.Sub(script, "script")
+	if err != nil {
+		return nil, err
+	}
+	if t.runner, err = runner.New(ctx, runner.Options{Python: p.Python, Script: files, AllowUnsandboxed: options.Unsandboxed}); err != nil {
+		return nil, err
+	}
+	t.revision = t.runner.Revision("difftest", p, nil)
+	return t, nil
+}
+
+// Sandbox names what confines the project's code.
+func (t *Tester) Sandbox() string { return string(t.runner.Sandbox) }
+
+// Close ends every process and removes every file.
+func (t *Tester) Close() { t.runner.Close() }
+
+// Check compares a callable of the project with its translations.
+func (t *Tester) Check(ctx context.Context, callable *project.Callable) result.Check {
+	check := result.Check{Path: callable.Module.Path, Name: callable.Name, Line: callable.Node.Line, Status: result.Untested, Skipped: map[string]int{}}
+	ctx, cancel := context.WithTimeout(ctx, t.options.Timeout)
+	defer cancel()
+	if err := t.fill(ctx, callable, &check); errors.Is(err, context.DeadlineExceeded) {
+		check.Reason = "it ran out of time; raise --timeout"
+	} else if err != nil {
+		check.Reason = err.Error()
+	}
+	if check.Disagreement != nil {
+		check.Status = result.Disagrees
+	} else if check.Agreed > 0 {
+		check.Status = result.Agrees
+	}
+	return check
+}
+
+func (t *Tester) fill(ctx context.Context, callable *project.Callable, check *result.Check) error {
+	if callable.Parent != nil {
+		return errors.New("a nested function cannot be called alone; test the function around it")
+	}
+	encodings, err := t.lower(callable, check)
+	if err != nil || check.Disagreement != nil {
+		return err
+	}
+	process, err := t.acquire(ctx, callable.Module)
+	if err != nil {
+		return err
+	}
+	seeds := make([]uint64, t.options.Inputs)
+	for i := range seeds {
+		seeds[i] = t.options.Seed<<32 + uint64(i) + 1
+	}
+	w := &worker{process: process, subject: newSubject(callable, encodings)}
+	if err := (&trial{ctx, w, check}).run(encodings, seeds); err != nil {
+		process.Close()
+		return err
+	}
+	if w.reset(ctx); ctx.Err() == nil {
+		t.release(imported{callable.Module, process})
+	}
+	return nil
+}
+
+// lower returns a callable's distinct translations. One that is malformed, or a panic, is a disagreement.
+func (t *Tester) lower(callable *project.Callable, check *result.Check) (encodings []*encode.Encoding, err error) {
+	malformed := func(why any) {
+		check.Disagreement = &result.Disagreement{What: "translation", Python: "compiles", IR: fmt.Sprint(why)}
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			malformed(cause)
+		}
+	}()
+	seen := map[string]bool{}
+	for _, options := range translations {
+		options.Alone = true
+		encoding, lowerErr := t.encoder.Lower(t.ledger.PairOf(callable), options)
+		if lowerErr != nil {
+			err = fmt.Errorf("it has no translation: %w", lowerErr)
+			continue
+		}
+		if problem := encoding.Old.Func.Check(); problem != nil {
+			malformed(problem)
+		} else if text := encoding.Old.Func.String(); !seen[text] {
+			seen[text], encodings = true, append(encodings, encoding)
+			check.Models = append(check.Models, encoding.Old.Models...)
+		}
+	}
+	if len(encodings) > 0 {
+		return encodings, nil
+	}
+	return nil, err
+}
+
+func (t *Tester) acquire(ctx context.Context, module *project.Module) (*runner.Process, error) {
+	t.mu.Lock()
+	at, err := slices.IndexFunc(t.idle, func(i imported) bool { return i.module == module }), t.broken[module]
+	if at >= 0 {
+		defer t.mu.Unlock()
+		process := t.idle[at].process
+		t.idle = slices.Delete(t.idle, at, at+1)
+		return process, nil
+	}
+	if t.mu.Unlock(); err != nil {
+		return nil, err
+	}
+	process, err := t.revision.Start(ctx, runner.Module{Name: module.Name, Root: module.Root})
+	if errors.As(err, new(*runner.ImportError)) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.broken[module] = err
+	}
+	return process, err
+}
+
+func (t *Tester) release(i imported) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.idle = append(t.idle, i); len(t.idle) > mostIdle {
+		t.idle[0].process.Close()
+		t.idle = t.idle[1:]
+	}
+}

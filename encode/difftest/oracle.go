@@ -1,0 +1,126 @@
+package difftest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/encode"
+	"asbefore/encode/ir/term"
+)
+
+// someMessage stands for a message whose text the IR leaves unknown.
+var someMessage = term.Box(term.TagStr, term.Text([]rune("a message")))
+
+// answer is how an operation ended.
+type answer struct {
+	raised bool
+	value  *term.Term
+}
+
+// oracle has CPython perform the opaque operations of one run. Like a prover, it gives equal terms equal values.
+type oracle struct {
+	ctx    context.Context
+	worker *worker
+
+	now     *term.Term
+	answers map[*term.Term]answer // by pure operation, and by the world that an effect made
+	history []step
+	// guessed means that a message was made up.
+	guessed bool
+}
+
+// step is an effect on constants, and the world that it made.
+type step struct{ effect, world *term.Term }
+
+var entry = term.Zero(term.WorldSort)
+
+func newOracle(ctx context.Context, w *worker) *oracle {
+	return &oracle{ctx: ctx, worker: w, now: entry, answers: map[*term.Term]answer{}}
+}
+
+func (o *oracle) value(t *term.Term) (*term.Term, error) {
+	switch t.Op {
+	case term.OpEffect:
+		return o.perform(t)
+	case term.OpRaised:
+		return term.Bool(o.answers[t.Args[0]].raised), nil
+	case term.OpResult:
+		return o.answers[t.Args[0]].value, nil
+	case term.OpIsA:
+		return o.value(term.Pure("a1 in type(a0).__mro__", term.BoolSort, t.Args[0], term.Object(t.Name)))
+	case term.OpFails:
+		found, err := o.pure(t)
+		return term.Bool(found.raised), err
+	case term.OpPure:
+		found, err := o.pure(t)
+		if err != nil {
+			return nil, err
+		}
+		return as(t.Sort, found.value), nil
+	}
+	return nil, fmt.Errorf("%s has no value", t)
+}
+
+// reading is what a pure operation and the test for its failure have in common.
+func reading(name string, args ...*term.Term) *term.Term {
+	return term.Pure(name, term.ValSort, args...)
+}
+
+func (o *oracle) pure(t *term.Term) (answer, error) {
+	if strings.HasPrefix(t.Name, "_message(") {
+		o.guessed = true
+		return answer{value: someMessage}, nil
+	}
+	key := reading(t.Name, t.Args...)
+	if found, ok := o.answers[key]; ok {
+		return found, nil
+	}
+	r, args := request{Expression: t.Name, Table: t.Sort == term.MapSort}, t.Args
+	if len(args) > 0 && args[0].Sort == term.WorldSort {
+		r.OnEntry, args = args[0] == entry && t.Field == "", args[1:]
+	}
+	found, err := o.apply(r, args)
+	if err == nil {
+		o.answers[key] = found
+	}
+	return found, err
+}
+
+func (o *oracle) perform(effect *term.Term) (*term.Term, error) {
+	if strings.HasPrefix(effect.Name, encode.OpaqueCode) {
+		return nil, skipError("it reaches code that is kept whole, such as a function that is passed on")
+	}
+	if before := effect.Args[0]; before != o.now && !o.onlyRefilledSince(before) {
+		return nil, faultError(fmt.Sprintf("performs `%s` in a world that has passed", effect.Name))
+	}
+	found, err := o.apply(request{Expression: effect.Name}, effect.Args[1:])
+	o.now = term.Instant(fmt.Sprint(len(o.history)))
+	o.answers[o.now], o.history = found, append(o.history, step{effect, o.now})
+	return o.now, err
+}
+
+// onlyRefilledSince allows for writing back an argument that has not changed, which the IR then takes not to have happened.
+func (o *oracle) onlyRefilledSince(world *term.Term) bool {
+	for _, s := range slices.Backward(o.history) {
+		if !strings.HasPrefix(s.effect.Name, "_refill(") {
+			break
+		}
+		if s.effect.Args[0] == world {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *oracle) apply(r request, args []*term.Term) (answer, error) {
+	r.Do, r.Args = "apply", allToWire(args)
+	found, err := o.worker.ask(o.ctx, r)
+	return answer{found.Raised, found.Value.value()}, err
+}
+
+// faultError says what the IR does that no run of Python can.
+type faultError string
+
+func (e faultError) Error() string { return string(e) }

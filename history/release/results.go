@@ -1,0 +1,110 @@
+package release
+
+import (
+	"regexp"
+	"slices"
+
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/result"
+)
+
+// The reasons for which a counterexample is allowed without asking. What else its callable does may stay undecided.
+const (
+	newVersion   = "a release has a new version number"
+	newAttribute = "it shows only that an attribute is new"
+)
+
+// weigh adds to a release what the verdicts say of public behaviour.
+func (a *assessment) weigh(release *result.Release) {
+	broken, added, differs := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, b := range release.Breakages {
+		broken[b.Result] = true
+	}
+	for _, f := range a.additions {
+		added[surface.LastPart(f.Object)] = true
+	}
+	for i := range a.Results {
+		switch r := &a.Results[i]; {
+		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
+		case slices.Contains(unusedMethods, surface.LastPart(r.Name)) || a.wentWithItsOwner(r) || broken[r.ID()]:
+		case r.Verdict != result.Counterexample:
+			a.undecided = append(a.undecided, r.ID())
+		case showsOnlyAdditions(r, added):
+			r.Allowed, a.undecided = newAttribute, append(a.undecided, r.ID())
+		case r.Name != project.ModuleCode || a.moduleDiffers(r):
+			release.Differences, differs[r.ID()] = append(release.Differences, r.ID()), true
+		}
+	}
+	slices.Sort(a.undecided)
+	release.Undecided = slices.DeleteFunc(slices.Compact(a.undecided), func(id string) bool {
+		r := a.verdicts[id]
+		return differs[id] || r != nil && r.Allowed != "" && r.Allowed != newVersion && r.Allowed != newAttribute
+	})
+}
+
+// wentWithItsOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
+func (a *assessment) wentWithItsOwner(r *result.Result) bool {
+	return r.NewSource.Text == "" && startsWithOne(r.ID(), a.gone)
+}
+
+// showsOnlyAdditions reports whether each witness ends by reading a new public attribute, which the old version lacks.
+func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
+	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
+		name := surface.LastPart(w.Code)
+		return w.Old != "raises AttributeError" || name == w.Code || !identifier.MatchString(name) || !added[name]
+	})
+}
+
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+// moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised, or
+// a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
+func (a *assessment) moduleDiffers(r *result.Result) bool {
+	at := slices.IndexFunc(a.new.modules, func(o *surface.Object) bool { return o.Module.Path == r.Path })
+	if len(r.Witnesses) == 0 || at < 0 || a.old.module(a.new.modules[at]) == nil {
+		return true
+	}
+	now, before := a.new.modules[at], a.old.module(a.new.modules[at])
+	versionOnly := true
+	for _, w := range r.Witnesses {
+		name := before.Name + "." + w.Code
+		at := slices.IndexFunc(before.Members, func(o *surface.Object) bool { return o.Name == name })
+		member, kept := a.new.Member(now.Definition, w.Code)
+		switch {
+		case !identifier.MatchString(w.Code):
+			return true
+		case kept && (versionName.MatchString(w.Code) || at >= 0 && a.followsVersion(before.Members[at].Definition, member)):
+		case at < 0 || !a.old.promises(before.Members[at]) || slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name }):
+			versionOnly = false
+		default:
+			return true
+		}
+	}
+	if versionOnly {
+		r.Allowed = newVersion
+	}
+	if !slices.Equal(ownCode(before.Module), ownCode(now.Module)) {
+		a.undecided = append(a.undecided, r.ID())
+	}
+	return false
+}
+
+// followsVersion reports whether an attribute is made from the version number, in the same way as before.
+func (a *assessment) followsVersion(before, now surface.Definition) bool {
+	return before.Value.Any(isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
+}
+
+// ownCode returns a module's top-level statements, other than definitions, docstrings and its version number.
+func ownCode(m *project.Module) (statements []string) {
+	for _, stmt := range m.Tree.List("body") {
+		numbers := stmt.Is("Assign", "AnnAssign") && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
+		if stmt.Scope == nil && !numbers && !isDocstring(stmt) {
+			statements = append(statements, written(m, stmt))
+		}
+	}
+	return statements
+}
+
+func isDocstring(stmt *pyast.Node) bool { return stmt.Is("Expr") && stmt.Child("value").Is("Constant") }

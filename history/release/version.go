@@ -1,0 +1,158 @@
+package release
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/memo"
+	"asbefore/internal/python/pyast"
+)
+
+// version is one side: the part of its surface that a release promises.
+type version struct {
+	*surface.Surface
+	project   *project.Project
+	modules   []*surface.Object
+	byName    map[string][]*surface.Object // modules; folders of scripts may share a name
+	classes   map[string][]*surface.Object // the public names of each class, by its origin
+	unshipped map[string]bool              // the paths of modules that serve only the project's developers
+
+	// A class's members are compared again for each heir, so these remember the answers.
+	forms   memo.Table[expression, form]
+	stores  memo.Table[*pyast.Node, map[attribute]int] // by the module, class or def around them
+	ownUses memo.Table[*pyast.Node, map[string]bool]   // by the module's tree
+}
+
+var taskFiles = []string{"build.py", "dodo.py", "fabfile.py", "manage.py", "pavement.py", "runtests.py", "tasks.py", "versioneer.py"}
+
+func read(p *project.Project) *version {
+	v := &version{
+		Surface: surface.Of(p), project: p,
+		byName: map[string][]*surface.Object{}, classes: map[string][]*surface.Object{}, unshipped: map[string]bool{},
+	}
+	all := v.Modules()
+	isWheel := slices.ContainsFunc([]string{"*.dist-info", "*/*.dist-info"}, func(pattern string) bool {
+		found, _ := fs.Glob(p.FS, pattern) // the pattern is well formed
+		return len(found) > 0
+	})
+	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return o.Module.IsPackage() })
+	for _, o := range all {
+		v.byName[o.Name] = append(v.byName[o.Name], o)
+		if file := o.Module.Path; !isWheel && len(all) > 1 && path.Dir(file) == "." && (hasPackage || slices.Contains(taskFiles, file)) {
+			v.unshipped[file] = true
+		} else {
+			v.modules = append(v.modules, o)
+			v.indexClasses(o)
+		}
+	}
+	return v
+}
+
+func (v *version) indexClasses(owner *surface.Object) {
+	for _, o := range owner.Members {
+		if o.Kind == surface.Class {
+			v.classes[o.Origin] = append(v.classes[o.Origin], o)
+		}
+		v.indexClasses(o)
+	}
+}
+
+// counterpart returns what this version has under the name of the other's object.
+func (v *version) counterpart(o *surface.Object) (surface.Definition, bool) {
+	if o.Parent != nil {
+		owner, found := v.counterpart(o.Parent)
+		if !found {
+			return owner, false
+		}
+		return v.Member(owner, surface.LastPart(o.Name))
+	}
+	if m := v.module(o); m != nil {
+		return m.Definition, true
+	}
+	return surface.Definition{}, false
+}
+
+// module returns this version's module of the same name as one of the other's, or nil.
+func (v *version) module(o *surface.Object) *surface.Object {
+	namesakes := v.byName[o.Name]
+	if len(namesakes) == 0 {
+		return nil
+	}
+	return namesakes[max(0, slices.IndexFunc(namesakes, func(m *surface.Object) bool { return m.Module.Path == o.Module.Path }))]
+}
+
+// hasWithoutSource reports whether this version has the other's module as a compiled one, or as a folder with no __init__.py.
+func (v *version) hasWithoutSource(m *project.Module) (compiled, folder bool) {
+	stem := strings.TrimSuffix(strings.TrimSuffix(m.Path, ".py"), "/__init__")
+	siblings, _ := fs.ReadDir(v.project.FS, path.Dir(stem)) // a folder that is gone holds nothing
+	compiled = slices.ContainsFunc(siblings, func(file fs.DirEntry) bool {
+		return strings.HasPrefix(file.Name(), path.Base(stem)+".") && slices.Contains([]string{".so", ".pyd", ".pyx"}, path.Ext(file.Name()))
+	})
+	paths := v.project.Paths()
+	first, _ := slices.BinarySearch(paths, stem+"/")
+	return compiled, first < len(paths) && strings.HasPrefix(paths[first], stem+"/")
+}
+
+var (
+	// versionName matches the names whose values change with every release.
+	versionName = regexp.MustCompile(`(?i)^_*(version|version_?(info|tuple|string)|commit_id|release_date)_*$`)
+	// unusedMethods are special methods that only Python 2 calls.
+	unusedMethods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__ __oct__ __coerce__
+		__getslice__ __setslice__ __delslice__`)
+	// hooks are special methods that no user calls.
+	hooks = strings.Fields("__del__ __post_init__ __attrs_post_init__")
+	// tools make the values that a module keeps for its own use.
+	tools = strings.Fields("TypeVar ParamSpec TypeVarTuple getLogger get_logger")
+)
+
+// promises reports whether users would rely on a member that is public by the rules, and not there by the way.
+func (v *version) promises(o *surface.Object) bool {
+	name, owner := surface.LastPart(o.Name), o.Parent
+	switch {
+	case owner.Kind == surface.Class:
+		return !slices.Contains(unusedMethods, name) && !slices.Contains(hooks, name) && (!o.Instance || constructorOf(o.Definition) != nil)
+	case v.Lists(owner.Module, name):
+		return true
+	case project.IsSpecial(name):
+		return versionName.MatchString(name)
+	case o.Value.Is("Call") && slices.Contains(tools, o.Value.Child("func").LastName()), name == "TYPE_CHECKING":
+		return false
+	}
+	return o.Module == owner.Module && o.Kind != surface.External || !v.importsForItself(owner.Module, name, o.Definition)
+}
+
+// importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a module.
+func (v *version) importsForItself(m *project.Module, name string, d surface.Definition) bool {
+	return (d.Kind == surface.Module || surface.IsPublic(d.Module)) && v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
+}
+
+// ownUses returns the globals that a module's functions use, less those that it defines, or imports as "x as x".
+func ownUses(module *pyast.Node) map[string]bool {
+	used, declared := map[string]bool{}, map[string]bool{}
+	module.Walk(func(n *pyast.Node) bool {
+		if n.Binds() != "" && (!n.Is("alias") || n.Word("asname") == n.Word("name")) && n.In.Kind == pyast.ModuleScope {
+			declared[n.Binds()] = true
+		}
+		if name := n.Word("id"); n.Is("Name") && n.In != nil && project.Deferred(n.In) && project.IsGlobal(n.In, name) {
+			used[name] = true
+		}
+		return true
+	})
+	maps.DeleteFunc(used, func(name string, _ bool) bool { return declared[name] })
+	return used
+}
+
+// constructorOf returns the constructor in which an instance attribute is assigned, or nil.
+func constructorOf(d surface.Definition) *pyast.Node {
+	def := d.Node.In.Node
+	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Word("name")) {
+		return nil
+	}
+	return def
+}

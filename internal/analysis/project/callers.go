@@ -1,0 +1,297 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+// Usage is how a revision's code, tests aside, may come by a callable or a class.
+type Usage struct {
+	// Sites are the names and attributes that may give it. For a constructor they give the class, as type(self) may
+	// too.
+	Sites []Site
+	// Exported means that some __all__ lists it.
+	Exported bool
+	// Outside means that Python or a library may call it: as a special method, or by way of a base or a decorator.
+	Outside bool
+	// Hidden means that the project may call it where no site shows that: by a computed name, or in a decorator.
+	Hidden bool
+}
+
+// Callers returns the expressions that may give the callable, and whether there is no other way to it.
+func (c *Callable) Callers() (sites []Site, all bool) {
+	u := c.Usage()
+	return u.Sites, !u.Exported && !u.Outside && !u.Hidden
+}
+
+// Usage parses only the files that spell the callable's name or a part of it, and those of its class's family.
+func (c *Callable) Usage() Usage {
+	if c.Name == ModuleCode {
+		return Usage{Outside: true}
+	}
+	var family []*Class
+	if c.Class != nil {
+		family = append([]*Class{c.Class}, c.Class.Subclasses()...)
+	}
+	p := c.Module.Project
+	return locked(p, func() Usage {
+		return p.usages.Get(c, func() (u Usage) {
+			if c.Class == nil {
+				u.addVariable(c.Module, c.Node)
+			} else {
+				u.addMethod(c, family)
+			}
+			u.addDecorators(c.Module, c.Decorators)
+			return u.settled()
+		})
+	})
+}
+
+// Usage gives the places that may call the class itself, or hand it on.
+func (c *Class) Usage() Usage {
+	p := c.Module.Project
+	return locked(p, func() Usage {
+		return p.usages.Get(c, func() (u Usage) {
+			u.addClass(c)
+			return u.settled()
+		})
+	})
+}
+
+// IsConstructor reports whether calling a class runs the callable.
+func (c *Callable) IsConstructor() bool {
+	return c.Class != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__"}, c.Node.Word("name"))
+}
+
+// Spread returns how many files, tests aside, spell a word. It parses none.
+func (p *Project) Spread(word string) int {
+	return locked(p, func() int { return len(p.holding(word, anywhere)) })
+}
+
+func (u Usage) settled() Usage {
+	seen := map[Site]bool{}
+	u.Sites = slices.Clip(slices.DeleteFunc(u.Sites, func(site Site) bool {
+		repeated := seen[site]
+		seen[site] = true
+		return repeated
+	}))
+	return u
+}
+
+// forwarders are the decorators of other libraries that call a function only with the arguments of a call of it.
+var forwarders = pyast.Names("icontract.require icontract.ensure icontract.snapshot")
+
+func (u *Usage) addDecorators(m *Module, decorators []*pyast.Node) {
+	for _, decorator := range decorators {
+		named := decorator
+		if named.Is("Call") {
+			named = named.Child("func")
+		}
+		name, root := ExternalName(m.resolve(named)), ExternalName(m.resolve(rootOf(named)))
+		switch {
+		case m.isWrapper(decorator) || forwarders[name] || forwarders[root+"."+named.Word("attr")]:
+		case name != "" || root != "":
+			u.Outside = true
+		default:
+			u.Hidden = true
+		}
+	}
+}
+
+// addVariable adds the uses of what a def or class statement binds.
+func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
+	name := stmt.Binds()
+	if m.run(); stmt.In.Kind == pyast.ClassScope {
+		u.addMember(m.class(stmt.In.Node), name, []*Class{m.class(stmt.In.Node)}, "Load")
+		return
+	}
+	if !IsGlobal(stmt.In, name) {
+		for _, n := range m.loadsOf(stmt) {
+			if n.Word("ctx") == "Load" && n.In.Owner(name) == stmt.In.Owner(name) {
+				u.Sites = append(u.Sites, Site{m, n})
+			}
+		}
+		u.Hidden = u.Hidden || stmt.In.Node.Any(func(n *pyast.Node) bool { return showsVariables[n.Word("id")] })
+		return
+	}
+	u.Outside = u.Outside || IsSpecial(name)
+	for _, use := range m.uses(name) {
+		switch n := use.Node; {
+		case !n.Is("Name", "Attribute") || IsSpecial(n.LastName()) && n.LastName() != name ||
+			n.LastName() == "f_globals":
+			u.Hidden = u.Hidden || use.Module.keyOf(n).fits(name)
+		case n.Word("ctx") == "Load":
+			u.Sites = append(u.Sites, use)
+		}
+	}
+	u.addStrings(m.Project, name)
+	near := []*Module{m}
+	for _, path := range m.Project.holding(stem(m.Path), anywhere) {
+		if f := m.Project.files[path]; f.looksUpNames() && f.passesModule(stem(m.Path)) {
+			near = append(near, m.Project.open(path))
+		}
+	}
+	u.addLookups(m.Project, name, near, func(user *Module, owner *pyast.Node) bool {
+		return owner != nil && user.mayDenote(owner, m.object())
+	})
+}
+
+var showsVariables = pyast.Names("locals vars eval exec")
+
+func (u *Usage) addMethod(c *Callable, family []*Class) {
+	name := c.Node.Binds()
+	context := map[Binding]string{Setter: "Store", Deleter: "Del"}[c.Binding]
+	if context == "" {
+		context = "Load"
+	}
+	u.addMember(c.Class, name, family, context)
+	u.Outside = u.Outside || IsSpecial(name) && !c.IsConstructor()
+	for _, class := range family {
+		u.addBuilders(class, name)
+		if found, sure := class.lookup(name); c.IsConstructor() && (!sure || found == Value(c)) {
+			u.addClass(class)
+		}
+	}
+}
+
+// addBuilders notes the bases, decorators and metaclasses that may call a method of a class.
+func (u *Usage) addBuilders(class *Class, name string) {
+	p := class.Module.Project
+	u.Outside = u.Outside || class.order == nil
+	for _, entry := range append([]Value{class}, class.order...) {
+		if own, ours := entry.(*Class); ours {
+			u.addDecorators(own.Module, own.Node.List("decorator_list"))
+			for _, keyword := range own.Node.List("keywords") {
+				u.Outside = u.Outside || !IsExternal(own.Module.resolve(keyword.Child("value")), "abc.ABCMeta")
+			}
+			continue
+		}
+		base := ExternalName(entry)
+		library, _, _ := strings.Cut(base, ".")
+		unknownToIt := IsPrivate(name) && !strings.HasSuffix(name, "_") && len(p.outside(base).bases) > 0 &&
+			!slices.Contains(p.outside(base).names, name)
+		u.Outside = u.Outside || !slices.Contains([]string{"builtins", "typing", "abc"}, library) && !unknownToIt
+	}
+}
+
+// modulesOf returns the modules of some classes and of their ancestors.
+func modulesOf(classes []*Class) (modules []*Module) {
+	for _, class := range classes {
+		for _, entry := range append([]Value{class}, class.order...) {
+			if own, ours := entry.(*Class); ours && !slices.Contains(modules, own.Module) {
+				modules = append(modules, own.Module)
+			}
+		}
+	}
+	return modules
+}
+
+// addMember adds the attributes that may give what a class's body binds.
+func (u *Usage) addMember(class *Class, name string, family []*Class, context string) {
+	p, near := class.Module.Project, modulesOf(family)
+	users := slices.Clone(near)
+	if !IsSpecial(name) {
+		users = p.Modules(p.holding(name, dotted))
+		u.addStrings(p, name)
+		u.addLookups(p, name, near, func(user *Module, owner *pyast.Node) bool {
+			return owner == nil || user.mayHaveMember(owner, class, family)
+		})
+	} else { // nearly every file has such a name
+		users = append(users, p.Modules(p.holding(class.Node.Word("name"), anywhere))...)
+	}
+	for _, user := range users {
+		u.Hidden = u.Hidden || user.Err != nil
+		for _, n := range user.attrs[name] {
+			used := n.Word("ctx") == context || context == "Load" && user.parents[n].Is("AugAssign")
+			if used && user.mayHaveMember(n.Child("value"), class, family) {
+				u.Sites = append(u.Sites, Site{user, n})
+			}
+		}
+	}
+	m := class.Module
+	for _, n := range m.names[name] {
+		extends := m.parents[n].Is("Attribute") && IsDef(m.parents[m.parents[n]]) // as in @size.setter
+		if n.In == class.Node.Scope && n.Word("ctx") == "Load" && !extends {
+			u.Sites = append(u.Sites, Site{m, n})
+		}
+	}
+}
+
+// mayHaveMember reports whether an expression may give an object that has its attributes from a class.
+func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class) bool {
+	m.run()
+	if owner.Is("Call") && IsExternal(m.resolve(owner.Child("func")), "builtins.super") &&
+		len(owner.List("args")) == 0 {
+		return slices.ContainsFunc(family, func(heir *Class) bool {
+			before := heir.order[:max(0, slices.Index(heir.order, Value(class)))]
+			return heir.order == nil || slices.ContainsFunc(before, func(entry Value) bool {
+				own, ours := entry.(*Class)
+				return ours && own.Module == m && m.isWithin(owner, own.Node)
+			})
+		})
+	}
+	switch v := m.resolve(owner).(type) {
+	case *Class:
+		return slices.Contains(family, v) || v.Kind == OpaqueClass
+	case External, Const, Table, Tuple:
+		return false
+	}
+	return !owner.Is("Constant", "JoinedStr", "List", "Dict", "Set", "Tuple") && m.mayBeInstance(owner, family)
+}
+
+func (s *syntax) isWithin(n, outer *pyast.Node) bool {
+	for n != nil && n != outer {
+		n = s.parents[n]
+	}
+	return n != nil
+}
+
+// addClass adds the places that call a class or keep it, be it by name or as cls or type(self).
+func (u *Usage) addClass(class *Class) {
+	var named Usage
+	named.addVariable(class.Module, class.Node)
+	for _, m := range modulesOf([]*Class{class}) {
+		for _, stmt := range m.scopes {
+			if !stmt.Is("ClassDef") || !class.inherits(m, stmt) && stmt != class.Node {
+				continue
+			}
+			stmt.Walk(func(n *pyast.Node) bool {
+				if n.Is("Name", "Attribute", "Call") && n.Word("ctx") != "Store" && givesOwnClass(n) {
+					named.Sites = append(named.Sites, Site{m, n})
+				}
+				return true
+			})
+		}
+	}
+	for _, site := range named.Sites {
+		m, n := site.Module, site.Node
+		if m.parents[n].Child("func") == n || m.parents[n].Word("attr") == "_make" ||
+			m.isKept(n) && !m.inAnnotation(n) {
+			u.Sites = append(u.Sites, site)
+		}
+	}
+	u.Exported, u.Outside = u.Exported || named.Exported, u.Outside || named.Outside
+	u.Hidden = u.Hidden || named.Hidden
+}
+
+// givesOwnClass recognises cls, type(self) and self.__class__.
+func givesOwnClass(n *pyast.Node) bool {
+	switch {
+	case n.Is("Name"):
+		return n.In != nil && IsReceiver(n) && GivesClass(n)
+	case n.Is("Call"):
+		return GivesClass(n) && IsReceiver(n.Child("args"))
+	}
+	return GivesClass(n) && IsReceiver(n.Child("value"))
+}
+
+func (s *syntax) inAnnotation(n *pyast.Node) bool {
+	for ; s.parents[n] != nil; n = s.parents[n] {
+		if s.parents[n].Child("annotation") == n || s.parents[n].Child("returns") == n {
+			return true
+		}
+	}
+	return false
+}

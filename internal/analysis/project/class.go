@@ -1,0 +1,422 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+// ClassKind says what builds a class.
+type ClassKind int
+
+// The kinds of class.
+const (
+	PlainClass ClassKind = iota
+	Enum
+	NamedTuple
+	Dataclass
+	OpaqueClass // it has a metaclass, decorator or base that is not understood
+)
+
+// Class is a class statement.
+type Class struct {
+	Module *Module
+	Name   string // qualified
+	Node   *pyast.Node
+	Bases  []Value // an unknown one is a Variable
+	Kind   ClassKind
+	Frozen bool
+	// Fields is set for a dataclass or named tuple only if it is built by the generated constructor alone.
+	Fields  []Field
+	Members []*Member // of an enum, without aliases
+
+	order     []Value // the MRO; nil if it is not certain
+	body      *frame
+	generated map[string]bool // attributes that a decorator, a base or __slots__ may put in the class
+	members   map[string]*Member
+	children  []*Class
+	searched  bool
+	heirs     []*Class // what Subclasses gave
+}
+
+// Field is a field of a dataclass or named tuple.
+type Field struct {
+	Name    string
+	Type    Type
+	Default Value // nil if it has none
+}
+
+// Classes returns the module's class statements that can run, nested ones too.
+func (m *Module) Classes() []*Class {
+	return locked(m.Project, func() []*Class {
+		if m.run(); m.runnable == nil {
+			m.runnable = []*Class{}
+			for _, node := range m.scopes {
+				if node.Is("ClassDef") && m.mayRun(node) {
+					m.runnable = append(m.runnable, m.class(node))
+				}
+			}
+		}
+		return slices.Clip(m.runnable)
+	})
+}
+
+func (m *Module) class(node *pyast.Node) *Class {
+	if c := m.classes[node]; c != nil {
+		return c
+	}
+	if m.classes == nil {
+		m.classes = map[*pyast.Node]*Class{}
+	}
+	// It stays opaque while it is being read, in case it refers to itself.
+	c := &Class{Module: m, Name: m.qualify(node), Node: node, Kind: OpaqueClass, body: m.bodies[node], generated: map[string]bool{}}
+	m.classes[node] = c
+	for _, base := range node.List("bases") {
+		c.Bases = append(c.Bases, c.base(base))
+	}
+	c.order = c.linearize()
+	if kind := c.kind(); c.order != nil && c.body != nil && c.body.vars != nil {
+		c.Kind = kind
+		c.readRecord()
+	}
+	return c
+}
+
+func (c *Class) base(n *pyast.Node) Value {
+	generic := n.Is("Subscript")
+	if generic {
+		n = n.Child("value")
+	}
+	switch v := c.Module.resolve(n).(type) {
+	case External, Variable:
+		return v
+	case *Class:
+		if own, _ := v.lookup("__class_getitem__"); !generic || own == nil {
+			return v
+		}
+	}
+	return Variable{Module: c.Module, Name: c.Name + ".__bases__"}
+}
+
+// MRO returns the class and its ancestors, each a *Class or an External, in the order of look-up.
+func (c *Class) MRO() ([]Value, bool) { return c.order, c.order != nil }
+
+// linearize is Python's C3 algorithm.
+func (c *Class) linearize() []Value {
+	var chains [][]Value
+	var heads []Value
+	for _, base := range c.Bases {
+		chain := c.Module.Project.ancestry(base)
+		if chain == nil {
+			return nil
+		}
+		chains, heads = append(chains, chain), append(heads, chain[0])
+	}
+	chains = append(chains, heads, []Value{External{"builtins.object"}})
+	order := []Value{c}
+	for {
+		chains = slices.DeleteFunc(chains, func(chain []Value) bool { return len(chain) == 0 })
+		if len(chains) == 0 {
+			return order
+		}
+		at := slices.IndexFunc(chains, func(chain []Value) bool {
+			return !slices.ContainsFunc(chains, func(other []Value) bool { return slices.Contains(other[1:], chain[0]) })
+		})
+		if at < 0 {
+			return nil
+		}
+		order = append(order, chains[at][0])
+		for i, chain := range chains {
+			if chain[0] == order[len(order)-1] {
+				chains[i] = chain[1:]
+			}
+		}
+	}
+}
+
+func (p *Project) ancestry(base Value) (chain []Value) {
+	if class, ok := base.(*Class); ok {
+		return class.order
+	}
+	name := ExternalName(base)
+	if name == "typing.NamedTuple" {
+		name = "builtins.tuple"
+	}
+	for _, ancestor := range p.outside(name).bases {
+		chain = append(chain, External{ancestor})
+	}
+	return chain
+}
+
+// Statements returns what the class body runs, in order. It is empty for a class in a function.
+func (c *Class) Statements() []Statement {
+	if c.body == nil {
+		return nil
+	}
+	return c.body.statements
+}
+
+// Subclasses returns the classes of the project, tests aside, that may derive from this one, directly or not.
+func (c *Class) Subclasses() []*Class {
+	return locked(c.Module.Project, func() []*Class {
+		if c.heirs != nil {
+			return c.heirs
+		}
+		all, seen := []*Class{c}, map[*Class]bool{c: true}
+		for i := 0; i < len(all); i++ {
+			for _, child := range all[i].directSubclasses() {
+				if !seen[child] {
+					all, seen[child] = append(all, child), true
+				}
+			}
+		}
+		c.heirs = slices.Clip(all[1:])
+		return c.heirs
+	})
+}
+
+func (c *Class) directSubclasses() []*Class {
+	if c.searched {
+		return c.children
+	}
+	c.searched = true
+	names := []string{c.Node.Word("name")}
+	for i := 0; i < len(names); i++ {
+		modules := []*Module{c.Module}
+		for _, path := range c.Module.Project.holding(names[i], anywhere) {
+			modules = append(modules, c.Module.Project.open(path))
+		}
+		for _, m := range modules {
+			for _, alias := range m.aliasesOf(names[i]) {
+				if !slices.Contains(names, alias) {
+					names = append(names, alias)
+				}
+			}
+			for _, node := range m.scopes {
+				if node.Is("ClassDef") && slices.ContainsFunc(node.List("bases"), func(base *pyast.Node) bool { return spells(base, names[i]) }) {
+					c.adopt(m, node)
+				}
+			}
+		}
+	}
+	return c.children
+}
+
+// aliasesOf returns the other names that imports and assignments give to a name.
+func (s *syntax) aliasesOf(name string) (names []string) {
+	for _, alias := range s.aliases {
+		if alias.Word("name") == name && alias.Word("asname") != "" {
+			names = append(names, alias.Binds())
+		}
+	}
+	for _, n := range slices.Concat(s.names[name], s.attrs[name]) {
+		for s.parents[n].Is("IfExp", "Subscript", "BoolOp") {
+			n = s.parents[n]
+		}
+		if stmt := s.parents[n]; stmt.Is("Assign", "AnnAssign") && stmt.Child("value") == n && !Deferred(stmt.In) {
+			names = append(names, BoundBy(stmt)...)
+		}
+	}
+	return names
+}
+
+func spells(n *pyast.Node, name string) (found bool) {
+	n.Walk(func(part *pyast.Node) bool {
+		found = found || part.LastName() == name
+		return !found
+	})
+	return found
+}
+
+// adopt takes a class whose bases spell this one's name as a child, unless they surely mean something else.
+func (c *Class) adopt(m *Module, node *pyast.Node) {
+	if m.run(); !m.mayRun(node) {
+		return
+	}
+	child := m.class(node)
+	if child != c && !slices.Contains(c.children, child) && slices.ContainsFunc(child.Bases, func(base Value) bool {
+		_, unknown := base.(Variable)
+		return unknown || base == Value(c)
+	}) {
+		c.children = append(c.children, child)
+	}
+}
+
+// Lookup returns what the project's classes in the MRO define under a name: (nil, true) if none of them does.
+// A property gives its getter. It says nothing of the attributes of instances.
+func (c *Class) Lookup(name string) (v Value, certain bool) {
+	c.Module.Project.mu.Lock()
+	defer c.Module.Project.mu.Unlock()
+	return c.lookup(name)
+}
+
+func (c *Class) lookup(name string) (v Value, sure bool) {
+	if c.Kind == OpaqueClass {
+		return nil, false
+	}
+	hidden := false // by an outside class that comes first
+	for _, entry := range c.order {
+		class, ok := entry.(*Class)
+		if !ok {
+			hidden = hidden || c.Module.Project.defines(ExternalName(entry), name)
+			continue
+		}
+		if class.generated[name] || len(class.patches(name)) > 0 {
+			return nil, false
+		}
+		if b := class.body.vars[name]; b != nil {
+			if hidden || b.maybe {
+				return nil, false
+			}
+			return class.own(name, b), true
+		}
+	}
+	return nil, true
+}
+
+// defines reports whether an outside class may have an attribute that hides those of later classes.
+func (p *Project) defines(class, name string) bool {
+	if class == "typing.Generic" || class == "abc.ABC" {
+		return name == "__class_getitem__" || name == "__init_subclass__"
+	}
+	found := p.outside(class)
+	return found.kind != "class" || slices.Contains(found.names, name)
+}
+
+func (c *Class) own(name string, b *binding) Value {
+	if member := c.members[name]; member != nil {
+		return member
+	}
+	switch v := c.Module.valueOf(b).(type) {
+	case *Callable:
+		if v.Binding == Setter || v.Binding == Deleter {
+			return c.own(name, c.Module.reads[v.Node.Child("decorator_list").Child("value")].binding)
+		}
+		if v.Node.In == c.Node.Scope {
+			return v
+		}
+	case Const, Tuple, *Class, *Member, *Module:
+		return v
+	}
+	return Variable{Module: c.Module, Name: c.Name + "." + name, Stable: true}
+}
+
+// attribute returns what reading a name on the class itself gives, or nil.
+func (c *Class) attribute(name string) Value {
+	v, _ := c.lookup(name)
+	switch v := v.(type) {
+	case *Callable:
+		if v.Binding != Method && v.Binding != StaticMethod || len(v.Decorators) > 0 {
+			return nil
+		}
+	case Variable:
+		return nil // it may be a descriptor
+	}
+	return v
+}
+
+// Patches returns the places that may set or delete an attribute on the class itself.
+func (c *Class) Patches(name string) []Site {
+	return locked(c.Module.Project, func() []Site { return c.patches(name) })
+}
+
+func (c *Class) patches(name string) []Site {
+	p := c.Module.Project
+	key := objectAttr{object{name: c.Module.Path + "::" + c.Name}, name}
+	sites, known := p.patched[key]
+	if known {
+		return sites
+	}
+	sites = slices.Clone(p.patches(object{name: c.Node.Word("name")}, name))
+	paths := p.holding(name, storable)
+	for _, entry := range c.order {
+		if class, ok := entry.(*Class); ok && !slices.Contains(paths, class.Module.Path) {
+			paths = append(slices.Clip(paths), class.Module.Path)
+		}
+	}
+	for _, m := range p.Modules(paths) {
+		for _, w := range m.writes {
+			if (w.attr == name || w.attr == "" && c.inherits(m, w.node)) && GivesClass(w.receiver) {
+				sites = append(sites, Site{m, w.node})
+			}
+		}
+	}
+	// A class that is handed on may end up in any variable, and a string that spells the name in any other.
+	if own := (object{name: c.Node.Word("name")}); !IsSpecial(name) && p.spells(name) && p.escapes(own) {
+		for _, m := range p.Modules(p.writing("")) {
+			for _, w := range m.writes {
+				if w.attr == "" && m.mayDenote(w.receiver, own) {
+					sites = append(sites, Site{m, w.node})
+				}
+			}
+		}
+	}
+	p.patched[key] = sites
+	return sites
+}
+
+// Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the attribute
+// may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
+func (c *Class) Assignments(name string) (sites []Site, certain bool) {
+	family := append([]*Class{c}, c.Subclasses()...)
+	p := c.Module.Project
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, class := range family {
+		for _, attr := range []string{name, "__getattr__", "__getattribute__", "__setattr__"} {
+			if own, sure := class.lookup(attr); own != nil || !sure {
+				return nil, false
+			}
+		}
+		if class.Kind != PlainClass || class.InheritsFromOutside(name) || slices.ContainsFunc(class.order, func(ancestor Value) bool {
+			return ExternalName(ancestor) != "" && !strings.HasPrefix(ExternalName(ancestor), "builtins.") && !IsExternal(ancestor, "typing.Generic", "abc.ABC")
+		}) {
+			return nil, false
+		}
+	}
+	for _, w := range p.instanceWrites(family, name, true) {
+		if w.Node.LastName() != name {
+			return nil, false
+		} else if w.Node.Word("ctx") == "Store" {
+			sites = append(sites, w)
+		}
+	}
+	return sites, true
+}
+
+// inherits reports whether a node lies in the class or one of its ancestors.
+func (c *Class) inherits(m *Module, n *pyast.Node) bool {
+	for ; n != nil; n = m.parents[n] {
+		if class := m.classes[n]; class != nil && slices.Contains(c.order, Value(class)) {
+			return true
+		}
+	}
+	return false
+}
+
+// GivesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
+func GivesClass(n *pyast.Node) (gives bool) {
+	switch {
+	case n.LastName() == "__class__" || n.Is("Call") && n.Child("func").LastName() == "type":
+		return true
+	case !n.Is("Name"):
+		return false
+	}
+	def := n.In.Owner(n.Word("id")).Node
+	if IsReceiver(n) {
+		return hasDecorator(def, "classmethod") || implicitBinding[def.Word("name")] != Plain || strings.HasSuffix(n.Word("id"), "cls")
+	}
+	def.Walk(func(a *pyast.Node) bool {
+		gives = gives || a.Is("Assign") && a.Child("targets").LastName() == n.Word("id") && !a.Child("value").Is("Name") && GivesClass(a.Child("value"))
+		return !gives
+	})
+	return gives
+}
+
+// InheritsFromOutside reports whether a base outside the project may define an attribute.
+func (c *Class) InheritsFromOutside(name string) bool {
+	return c.order == nil || slices.ContainsFunc(c.order, func(entry Value) bool {
+		return ExternalName(entry) != "" && c.Module.Project.defines(ExternalName(entry), name)
+	})
+}

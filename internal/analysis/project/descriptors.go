@@ -1,0 +1,75 @@
+package project
+
+import (
+	"slices"
+
+	"asbefore/internal/python/pyast"
+)
+
+// A descriptor often keeps its value in its instance, under a computed name. That concerns only the classes that hold one.
+
+var descriptorMethods = pyast.Names("__get__ __set__ __delete__")
+
+// holdersOf returns the classes that hold a descriptor, if an expression is the instance that one of its methods is given.
+// It is not certain for any other expression, or if the descriptor is used in any other way.
+func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
+	if !n.Is("Name") {
+		return nil, false
+	}
+	name := n.Word("id")
+	def := n.In.Owner(name).Node
+	if !IsDef(def) || !descriptorMethods[def.Word("name")] || len(def.Params()) < 2 || def.Params()[1].Name != name ||
+		def.In.Kind != pyast.ClassScope || def.In.Node.In.Kind != pyast.ModuleScope || m.Project.namesMethod(def.Word("name")) {
+		return nil, false
+	}
+	certain = true
+	def.Walk(func(part *pyast.Node) bool {
+		certain = certain && part.Binds() != name
+		return certain
+	})
+	for _, use := range m.uses(def.In.Node.Word("name")) {
+		if holder := use.Module.holderOf(use.Node); holder != nil {
+			holders = append(holders, holder)
+		} else if parent := use.Module.parents[use.Node]; !parent.Is("Call") || parent.Child("func").LastName() != "isinstance" {
+			certain = certain && use.Module.isAnnotation(use.Node)
+		}
+	}
+	return holders, certain
+}
+
+// namesMethod reports whether any code may call a special method by its name.
+func (p *Project) namesMethod(name string) bool {
+	return slices.ContainsFunc(p.Modules(p.holding(name, dotted)), func(m *Module) bool { return len(m.attrs[name]) > 0 })
+}
+
+// holderOf returns the class in whose body a use of another class is `name = Used(...)` or `@Used`, or nil.
+func (m *Module) holderOf(use *pyast.Node) *Class {
+	stmt := m.parents[use]
+	if stmt.Is("Call") && stmt.Child("func") == use {
+		use, stmt = stmt, m.parents[stmt]
+	}
+	made := use.Is("Call") && stmt.Is("Assign", "AnnAssign") && stmt.Child("value") == use || IsDef(stmt) && stmt.Child("decorator_list") == use
+	if !made || stmt.In.Kind != pyast.ClassScope {
+		return nil
+	}
+	m.run()
+	return m.class(stmt.In.Node)
+}
+
+// isAnnotation reports whether a node is the annotation of a variable, or the generic class in it.
+func (s *syntax) isAnnotation(n *pyast.Node) bool {
+	if s.parents[n].Is("Subscript") {
+		n = s.parents[n]
+	}
+	return s.parents[n].Child("annotation") == n
+}
+
+// mayTakeFrom reports whether a class may have another's attributes: it derives from it, or its body names it.
+func (c *Class) mayTakeFrom(other *Class) bool {
+	return c.order == nil || slices.ContainsFunc(c.order, func(entry Value) bool {
+		ancestor, ours := entry.(*Class)
+		return ours && (ancestor == other || slices.ContainsFunc(ancestor.Module.names[other.Node.Word("name")], func(n *pyast.Node) bool {
+			return n.In == ancestor.Node.Scope
+		}))
+	})
+}

@@ -1,0 +1,351 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
+)
+
+// mostTemplateBytes bounds an expression, with the constants that it reads written out.
+const mostTemplateBytes = 1 << 18
+
+// Constant returns the value of an expression that gives the same immutable value every time, without effect.
+func (m *Module) Constant(n *pyast.Node) (Const, bool) {
+	c, ok := locked(m.Project, func() Value { m.run(); v, _ := m.evaluate(n); return v }).(Const)
+	return c, ok
+}
+
+// Literal returns the value of an expression that reads no name: a constant, or a list, set or dict of them.
+func (m *Module) Literal(n *pyast.Node) (value pyval.Value, ok bool) {
+	ok = true
+	n.Walk(func(part *pyast.Node) bool {
+		ok = ok && !part.Is("Name")
+		return ok
+	})
+	if !ok {
+		return value, false
+	}
+	folded := locked(m.Project, func() *pyval.Value { return m.fold("%s", n) })
+	if folded == nil || !folded.Immutable() && !pyval.Tuple(folded.Items...).Immutable() {
+		return value, false
+	}
+	return *folded, true
+}
+
+// evaluate returns an expression's certain value or, if it makes a new list, set or dict of constants, that container.
+func (m *Module) evaluate(n *pyast.Node) (v Value, container *pyval.Value) {
+	switch n.Kind {
+	case "Constant":
+		return Const{*n.Value}, nil
+	case "Name", "Attribute":
+		return certain(m.resolve(n)), nil
+	case "Tuple":
+		if v := m.tuple(n.List("elts")); v != nil {
+			return v, nil
+		}
+	case "IfExp":
+		if holds, known := m.truth(n.Child("test")); known && holds {
+			return m.evaluate(n.Child("body"))
+		} else if known {
+			return m.evaluate(n.Child("orelse"))
+		}
+	}
+	switch value := m.fold("%s", n); {
+	case value == nil:
+	case value.Immutable():
+		return Const{*value}, nil
+	case value.Kind != pyval.KindTuple && pyval.Tuple(value.Items...).Immutable() && !n.Is("AugAssign"):
+		return nil, value
+	}
+	return nil, nil
+}
+
+func (m *Module) tuple(parts []*pyast.Node) Value {
+	var items []Value
+	var constants []pyval.Value
+	for _, part := range parts {
+		item, _ := m.evaluate(part)
+		if item == nil {
+			return nil
+		}
+		if c, ok := item.(Const); ok {
+			constants = append(constants, c.Value)
+		}
+		items = append(items, item)
+	}
+	if len(constants) == len(items) {
+		return Const{pyval.Tuple(constants...)}
+	}
+	return Tuple{items}
+}
+
+// truth returns whether a test holds, if that is certain.
+func (m *Module) truth(test *pyast.Node) (holds, known bool) {
+	if test.Is("BoolOp") { // the first operands may settle it, whatever follows
+		for _, operand := range test.List("values") {
+			if holds, known = m.truth(operand); !known || holds == (test.Word("op") == "Or") {
+				break
+			}
+		}
+		return holds, known
+	}
+	value := m.fold("bool(%s)", test)
+	return value != nil && value.Int.Sign() != 0, value != nil
+}
+
+// fold has CPython compute an expression, if it can be written with allowed operations on constants alone.
+func (m *Module) fold(format string, n *pyast.Node) *pyval.Value {
+	t := &template{module: m, locals: map[*pyast.Scope]bool{}}
+	text := t.expr(n)
+	if t.failed {
+		return nil
+	}
+	return m.Project.compute(fmt.Sprintf(format, text))
+}
+
+type computeKey string
+
+// compute returns an expression's value, or nil.
+func (p *Project) compute(expression string) *pyval.Value {
+	if len(expression) > mostTemplateBytes {
+		return nil
+	}
+	return python.Memo(p.Python, computeKey(expression), func() *pyval.Value {
+		value, err := p.Python.Eval(expression)
+		if err != nil {
+			return nil
+		}
+		sortSets(value)
+		return &value
+	})
+}
+
+// sortSets gives a fixed order to the sets whose order changes from one process to the next.
+func sortSets(v pyval.Value) {
+	for _, item := range v.Items {
+		sortSets(item)
+	}
+	if (v.Kind == pyval.KindSet || v.Kind == pyval.KindFrozenSet) && slices.ContainsFunc(v.Items, hashesAtRandom) {
+		slices.SortFunc(v.Items, func(a, b pyval.Value) int { return cmp.Compare(a.String(), b.String()) })
+	}
+}
+
+func hashesAtRandom(v pyval.Value) bool {
+	return v.Kind == pyval.KindStr || v.Kind == pyval.KindBytes || v.Kind == pyval.KindNone || slices.ContainsFunc(v.Items, hashesAtRandom)
+}
+
+// template writes an expression anew, from literals and allowed operations. No identifier of the project gets into it.
+type template struct {
+	module *Module
+	locals map[*pyast.Scope]bool // the comprehensions within the expression
+	failed bool
+}
+
+var (
+	operators = map[string]string{
+		"Add": "(%s + %s)", "Sub": "(%s - %s)", "Div": "(%s / %s)", "FloorDiv": "(%s // %s)", "RShift": "(%s >> %s)",
+		"BitOr": "(%s | %s)", "BitAnd": "(%s & %s)", "BitXor": "(%s ^ %s)", "Mult": "probe.times(%s, %s)",
+		"Pow": "probe.power(%s, %s)", "LShift": "probe.shift(%s, %s)", "Mod": "probe.modulo(%s, %s)",
+	}
+	symbols = map[string]string{
+		"Not": "not", "USub": "-", "UAdd": "+", "Invert": "~", "And": "and", "Or": "or",
+		"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "In": "in", "NotIn": "not in",
+	}
+	// functions gives the guard for the arguments of each function that may be called.
+	functions = map[string]string{
+		"len": "", "set": "", "frozenset": "", "bool": "", "abs": "", "ord": "", "chr": "", "int": "", "float": "",
+		"hex": "", "bin": "", "oct": "", "divmod": "", "range": "", "sorted": "",
+		"tuple": "ordered", "list": "ordered", "dict": "ordered", "zip": "ordered", "enumerate": "ordered",
+		"reversed": "ordered", "min": "ordered", "max": "ordered", "sum": "ordered", "any": "", "all": "",
+		"str": "scalar", "repr": "scalar", "dict.fromkeys": "ordered", "str.maketrans": "", "bytes.maketrans": "",
+		"bytes.fromhex": "", "re.compile": "", "re.escape": "", "math.sqrt": "", "math.log": "", "math.log2": "",
+		"math.log10": "", "math.floor": "", "math.ceil": "",
+	}
+	methods = pyast.Names(`lower upper strip lstrip rstrip split rsplit splitlines partition rpartition startswith endswith encode
+		title capitalize casefold keys values items get index count union intersection difference copy`)
+	regexFlags = pyast.Names("re.I re.IGNORECASE re.M re.MULTILINE re.S re.DOTALL re.X re.VERBOSE re.A re.ASCII re.U re.UNICODE")
+)
+
+func (t *template) fail() string {
+	t.failed = true
+	return ""
+}
+
+func (t *template) expr(n *pyast.Node) string {
+	if t.failed || n == nil {
+		return ""
+	}
+	switch n.Kind {
+	case "Constant":
+		return "(" + n.Value.String() + ")"
+	case "Name", "Attribute":
+		return t.name(n)
+	case "Tuple":
+		return "(" + t.list(n.List("elts"), "") + ")"
+	case "List":
+		return "[" + t.list(n.List("elts"), "") + "]"
+	case "Set":
+		return "{" + t.list(n.List("elts"), "") + "}"
+	case "Dict":
+		return t.dict(n)
+	case "Starred":
+		return "*probe.ordered(" + t.expr(n.Child("value")) + ")"
+	case "Subscript":
+		return t.operand(n.Child("value")) + "[" + t.expr(n.Child("slice")) + "]"
+	case "Slice":
+		return t.expr(n.Child("lower")) + ":" + t.expr(n.Child("upper")) + ":" + t.expr(n.Child("step"))
+	case "Call":
+		return t.call(n)
+	case "ListComp", "SetComp", "DictComp", "GeneratorExp":
+		return t.comprehension(n)
+	case "JoinedStr":
+		return "''.join([" + t.list(n.List("values"), "") + "])"
+	case "FormattedValue":
+		if n.Word("conversion") == "-1" && n.Child("format_spec") == nil {
+			return "format(probe.scalar(" + t.expr(n.Child("value")) + "))"
+		}
+	}
+	return t.operation(n)
+}
+
+func (t *template) operation(n *pyast.Node) string {
+	op := n.Word("op")
+	switch {
+	case n.Is("BinOp") && operators[op] != "":
+		return fmt.Sprintf(operators[op], t.operand(n.Child("left")), t.operand(n.Child("right")))
+	case n.Is("AugAssign") && operators[op] != "":
+		return fmt.Sprintf(operators[op], t.expr(n.Child("target")), t.operand(n.Child("value")))
+	case n.Is("UnaryOp"):
+		return "(" + symbols[op] + " " + t.operand(n.Child("operand")) + ")"
+	case n.Is("BoolOp"):
+		var operands []string
+		for _, operand := range n.List("values") {
+			operands = append(operands, t.expr(operand))
+		}
+		return "(" + strings.Join(operands, " "+symbols[op]+" ") + ")"
+	case n.Is("IfExp"):
+		return "(" + t.expr(n.Child("body")) + " if " + t.operand(n.Child("test")) + " else " + t.expr(n.Child("orelse")) + ")"
+	case n.Is("Compare"):
+		text := t.operand(n.Child("left"))
+		for i, op := range n.Words("ops") {
+			if symbols[op] == "" {
+				return t.fail()
+			}
+			text += " " + symbols[op] + " " + t.operand(n.List("comparators")[i])
+		}
+		return "(" + text + ")"
+	}
+	return t.fail()
+}
+
+// operand is expr in a place that only reads, where a table may stand.
+func (t *template) operand(n *pyast.Node) string {
+	if table, ok := t.module.resolve(n).(Table); ok {
+		return table.String()
+	}
+	return t.expr(n)
+}
+
+func (t *template) name(n *pyast.Node) string {
+	if id := n.Word("id"); n.Is("Name") && n.In != nil && t.locals[n.In.Owner(id)] {
+		return fmt.Sprintf("v%x", id)
+	}
+	switch v := t.module.resolve(n).(type) {
+	case Const:
+		// A generator expression may run before a later assignment, or after it.
+		if _, onImport := t.module.reads[n]; onImport || !n.Is("Name") || n.In == nil || n.In.Function().Kind == pyast.FunctionScope {
+			return "(" + v.String() + ")"
+		}
+	case External:
+		if v.Name == "sys.version_info" || regexFlags[v.Name] {
+			return v.Name
+		}
+	}
+	return t.fail()
+}
+
+func (t *template) list(items []*pyast.Node, guard string) string {
+	var text strings.Builder
+	for _, item := range items {
+		if guard == "" {
+			text.WriteString(t.expr(item) + ",")
+		} else {
+			text.WriteString("probe." + guard + "(" + t.operand(item) + "),")
+		}
+	}
+	return text.String()
+}
+
+func (t *template) dict(n *pyast.Node) string {
+	var text strings.Builder
+	for i, value := range n.List("values") {
+		if key := n.List("keys")[i]; key != nil {
+			text.WriteString(t.expr(key) + ":" + t.expr(value) + ",")
+		} else {
+			text.WriteString("**" + t.operand(value) + ",")
+		}
+	}
+	return "{" + text.String() + "}"
+}
+
+func (t *template) call(n *pyast.Node) string {
+	callee, args := n.Child("func"), n.List("args")
+	name := strings.TrimPrefix(ExternalName(t.module.resolve(callee)), "builtins.")
+	guard, allowed := functions[name]
+	method := callee.Word("attr")
+	switch {
+	case slices.ContainsFunc(args, func(arg *pyast.Node) bool { return arg.Is("Starred") }):
+		return t.fail()
+	case allowed:
+	case name == "" && (method == "join" || method == "replace"):
+		return "probe." + method + "(" + t.expr(callee.Child("value")) + "," + t.list(args, "small") + t.keywords(n) + ")"
+	case name == "" && methods[method]:
+		name = t.operand(callee.Child("value")) + "." + method
+	default:
+		return t.fail()
+	}
+	return "probe.small(" + name + "(" + t.list(args, cmp.Or(guard, "small")) + t.keywords(n) + "))"
+}
+
+func (t *template) keywords(call *pyast.Node) (text string) {
+	for _, keyword := range call.List("keywords") {
+		if keyword.Word("arg") == "" {
+			return t.fail()
+		}
+		text += "**{" + pyval.Str(keyword.Word("arg")).String() + ":" + t.expr(keyword.Child("value")) + "},"
+	}
+	return text
+}
+
+func (t *template) comprehension(n *pyast.Node) string {
+	t.locals[n.Scope] = true
+	text := t.expr(n.Child("elt"))
+	if n.Is("DictComp") {
+		text = t.expr(n.Child("key")) + ":" + t.expr(n.Child("value"))
+	}
+	clauses := n.List("generators")
+	if len(clauses) > 2 {
+		return t.fail()
+	}
+	for _, clause := range clauses {
+		if clause.Word("is_async") != "0" {
+			return t.fail()
+		}
+		text += " for " + t.expr(clause.Child("target")) + " in probe.ordered(" + t.operand(clause.Child("iter")) + ")"
+		for _, test := range clause.List("ifs") {
+			text += " if " + t.operand(test)
+		}
+	}
+	switch n.Kind {
+	case "ListComp":
+		return "[" + text + "]"
+	case "GeneratorExp":
+		return "(" + text + ")"
+	}
+	return "{" + text + "}"
+}

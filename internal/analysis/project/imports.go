@@ -1,0 +1,203 @@
+package project
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+// named returns the *Module or External that an absolute import finds.
+func (m *Module) named(dotted string) Value {
+	if found := m.Project.find(dotted, m.Root); found != nil {
+		return found
+	}
+	return External{dotted}
+}
+
+// source returns the *Module or External from which a from-import takes its names, or nil.
+func (m *Module) source(stmt *pyast.Node) Value {
+	level, _ := strconv.Atoi(stmt.Word("level"))
+	switch {
+	case !stmt.Is("ImportFrom"):
+		return nil
+	case level == 0:
+		return m.named(stmt.Word("module"))
+	}
+	at := path.Join(m.Path, strings.Repeat("../", level), strings.ReplaceAll(stmt.Word("module"), ".", "/"))
+	if found := m.Project.at(at); found != nil {
+		return found
+	}
+	return nil
+}
+
+// Loads returns the modules that an import statement runs for one of its names: each a *Module or an External.
+// The list is empty if a relative import finds nothing.
+func (m *Module) Loads(stmt, alias *pyast.Node) []Value {
+	if stmt.Is("Import") {
+		return []Value{m.named(alias.Word("name"))}
+	}
+	switch source := m.source(stmt).(type) {
+	case *Module:
+		if inner := source.submodule(alias.Word("name")); inner != nil {
+			return []Value{source, inner}
+		}
+		return []Value{source}
+	case External:
+		return []Value{source}
+	}
+	return nil
+}
+
+// Imported returns what an import statement binds to one of its names. It is quiet if the import surely
+// succeeds, and running it earlier or later shows nothing.
+func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
+	m.Project.mu.Lock()
+	defer m.Project.mu.Unlock()
+	name := alias.Word("name")
+	if v = m.imported(alias, name); v == nil {
+		if source, ok := m.source(stmt).(*Module); ok {
+			v = Variable{Module: source, Name: name}
+		} else {
+			v = Variable{Module: m, Name: "import " + stmt.Word("module") + "." + name}
+		}
+	}
+	return v, settleQuiet(func(seen map[*Module]bool) bool { return m.quietImport(alias, seen) })
+}
+
+// imported returns the stable value that an import takes under a name, or nil.
+func (m *Module) imported(alias *pyast.Node, name string) Value {
+	stmt := m.parents[alias]
+	if stmt.Is("Import") {
+		if alias.Word("asname") == "" {
+			name, _, _ = strings.Cut(name, ".")
+		}
+		return m.named(name)
+	}
+	switch source := m.source(stmt).(type) {
+	case *Module:
+		if source == m && m.submodule(name) != nil {
+			return m.submodule(name)
+		}
+		// In an import cycle, a name that is bound twice may be taken too early.
+		if v := stable(source.attribute(name)); !source.shifting[name] {
+			return v
+		}
+	case External:
+		if v := m.Project.outsideAttr(source, name); v != nil || m.Project.Python.IsStdlib(source.Name) {
+			return v
+		}
+		return External{source.Name + "." + name}
+	}
+	return nil
+}
+
+// importFailure returns "ImportError" for an import that surely fails, and "" for one that surely succeeds.
+func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
+	for _, alias := range stmt.List("names") {
+		name := alias.Word("name")
+		if stmt.Is("ImportFrom") {
+			name = strings.TrimSuffix(stmt.Word("module")+"."+name, ".*")
+		}
+		if loads := m.Loads(stmt, alias); len(loads) != 1 || ExternalName(loads[0]) == "" {
+			return "", false
+		}
+		switch m.Project.outside(name).kind {
+		case "":
+			return "", false
+		case "missing":
+			return "ImportError", true
+		}
+	}
+	return "", true
+}
+
+func (f *frame) importNames(stmt *pyast.Node) {
+	m := f.module
+	if stmt.Word("module") == "" && stmt.Is("ImportFrom") || stmt.Word("level") > "0" || !m.Project.Python.IsStdlib(stmt.Word("module")+importedModule(stmt)) {
+		m.tick++
+	}
+	for _, alias := range stmt.List("names") {
+		if alias.Word("name") == "*" {
+			f.importStar(alias, false)
+			continue
+		}
+		// "import a.b" after "import a" binds the same module again.
+		if old := f.vars[alias.Binds()]; old != nil && old.node.Is("alias") && stmt.Is("Import") && m.parents[old.node].Is("Import") &&
+			old.node.Word("asname")+alias.Word("asname") == "" {
+			continue
+		}
+		f.bind(alias.Binds(), &binding{node: alias, name: alias.Word("name")})
+	}
+}
+
+func importedModule(stmt *pyast.Node) string {
+	if stmt.Is("Import") {
+		return stmt.Child("names").Word("name")
+	}
+	return ""
+}
+
+// importStar binds what a star import takes. If unsure is set, the import may or may not have run.
+func (f *frame) importStar(alias *pyast.Node, unsure bool) {
+	m := f.module
+	names, exact := m.exports(m.source(m.parents[alias]))
+	if !exact {
+		names = append(slices.Sorted(maps.Keys(f.vars)), "*")
+	}
+	if unsure || !exact {
+		f.forget(names, true)
+	} else {
+		for _, name := range names {
+			f.bind(name, &binding{node: alias, name: name})
+		}
+	}
+	last := &f.statements[len(f.statements)-1]
+	last.Binds = append(last.Binds, names...)
+}
+
+// exports returns the names that a star takes from a module, if they are certain.
+func (m *Module) exports(source Value) (names []string, exact bool) {
+	from, ok := source.(*Module)
+	if !ok {
+		found := m.Project.outside(ExternalName(source))
+		return found.names, strings.HasSuffix(found.kind, "module")
+	}
+	if !from.run() || from.Err != nil || from.globals["*"] != nil || len(from.rebinds[""]) > 0 {
+		return nil, false
+	}
+	if from.globals["__all__"] != nil {
+		switch all := from.global("__all__").(type) {
+		case Const:
+			return texts(all.Value), true
+		case Table:
+			return texts(all.Value), true
+		}
+		return nil, false
+	}
+	for _, name := range slices.Sorted(maps.Keys(from.globals)) {
+		if name[0] != '_' {
+			names = append(names, name)
+		}
+	}
+	return names, true
+}
+
+// loadsItself reports whether an import in the module names the submodule, which is then an attribute of its package.
+func (m *Module) loadsItself(sub Value) bool {
+	return slices.ContainsFunc(m.aliases, func(alias *pyast.Node) bool {
+		return slices.ContainsFunc(m.Loads(m.parents[alias], alias), func(loaded Value) bool {
+			return strings.HasPrefix(moduleName(loaded)+".", moduleName(sub)+".")
+		})
+	})
+}
+
+func moduleName(v Value) string {
+	if m, ok := v.(*Module); ok {
+		return m.Name
+	}
+	return ExternalName(v)
+}

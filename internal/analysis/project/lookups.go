@@ -1,0 +1,221 @@
+package project
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+// This file finds the code that may come by a definition through a name that is data.
+
+// lookups gives, for each function that takes an attribute by name, the position of that name among its arguments.
+// It is -1 for one that takes all the attributes.
+var lookups = map[string]int{
+	"getattr": 1, "getattr_static": 1, "__getattribute__": 0, "methodcaller": 0, "attrgetter": 0, "vars": -1, "getmembers": -1,
+}
+
+func (f *file) looksUpNames() bool {
+	for word := range lookups {
+		if f.has(word, anywhere) {
+			return true
+		}
+	}
+	return f.has("__dict__", anywhere)
+}
+
+// passesModule reports whether a file's text may give a module to one of the lookups.
+func (f *file) passesModule(name string) bool {
+	source, _ := f.source()
+	return slices.ContainsFunc([]string{",", ")", " as ", ".__dict__"}, func(after string) bool {
+		return strings.Contains(source, name+after)
+	})
+}
+
+// pattern is what is known of a computed name.
+type pattern struct {
+	prefix, suffix string
+	whole          bool   // the prefix is all of it
+	within         string // if it is not empty, the name is a part of this text
+}
+
+func (p pattern) fits(name string) bool {
+	if p.whole {
+		return name == p.prefix
+	}
+	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) && (p.within == "" || strings.Contains(p.within, name))
+}
+
+// placeholders matches a template from its first field to its last.
+var placeholders = regexp.MustCompile(`(?s)[%{].*(\}|%[^a-zA-Z]*[a-zA-Z])|%[a-zA-Z]|\{\}`)
+
+func (s *syntax) patternOf(n *pyast.Node) pattern {
+	if text, literal := StringLiteral(n); literal {
+		return pattern{prefix: text, suffix: text, whole: true}
+	}
+	template := (*pyast.Node)(nil)
+	switch {
+	case n.Is("JoinedStr") && len(n.List("values")) > 1:
+		parts := n.List("values")
+		return pattern{prefix: s.patternOf(parts[0]).prefix, suffix: s.patternOf(parts[len(parts)-1]).suffix}
+	case n.Is("BinOp") && n.Word("op") == "Add":
+		return pattern{prefix: s.patternOf(n.Child("left")).prefix, suffix: s.patternOf(n.Child("right")).suffix}
+	case n.Is("BinOp") && n.Word("op") == "Mod":
+		template = n.Child("left")
+	case n.Is("Call") && n.Child("func").Word("attr") == "format":
+		template = n.Child("func").Child("value")
+	case n.Is("Call") && n.Child("func").Word("attr") == "lower":
+		p := s.patternOf(n.Child("func").Child("value"))
+		return pattern{prefix: strings.ToLower(p.prefix), suffix: strings.ToLower(p.suffix), whole: p.whole}
+	case n.Is("Name"):
+		if value := s.onlyValue(n); value != nil &&
+			!value.Any(func(part *pyast.Node) bool { return s.onlyValue(part) != nil }) {
+			return s.patternOf(value)
+		}
+	}
+	text, _ := StringLiteral(template)
+	if at := placeholders.FindStringIndex(text); at != nil && !strings.Contains(text, "%(") {
+		return pattern{prefix: text[:at[0]], suffix: text[at[1]:]}
+	}
+	return pattern{}
+}
+
+// onlyValue returns what a function's variable is assigned, if that is text which is built in one place, and else nil.
+func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
+	if !n.Is("Name") || n.In.Owner(n.Word("id")).Kind != pyast.FunctionScope {
+		return nil
+	}
+	name, bindings := n.Word("id"), 0
+	def := n.In.Owner(name).Node
+	def.Walk(func(part *pyast.Node) bool {
+		if part.Binds() == name || part.Is("arg") && part.Word("arg") == name {
+			if bindings++; s.parents[part].Is("Assign") {
+				value = s.parents[part].Child("value")
+			}
+		}
+		return true
+	})
+	if bindings != 1 ||
+		!value.Is("JoinedStr", "BinOp") && (!value.Is("Call") || value.Child("func").Word("attr") != "format") {
+		return nil
+	}
+	return value
+}
+
+// callsOrReads matches an expression that may do more with names than read those that it spells.
+var callsOrReads = regexp.MustCompile(`[\w)\]]\s*[(.]|[^ -~]`)
+
+// keyOf returns the names that code takes from the namespace which an expression gives.
+func (s *syntax) keyOf(namespace *pyast.Node) pattern {
+	code, _ := StringLiteral(namespace.Child("args"))
+	switch parent := s.parents[namespace]; {
+	case namespace.Child("func").LastName() == "eval" && !callsOrReads.MatchString(code):
+		return pattern{within: code}
+	case namespace.Is("Call") && len(namespace.List("args")) > 0 && namespace.Child("func").LastName() != "vars":
+	case parent.Is("Subscript") && parent.Child("value") == namespace:
+		return s.patternOf(parent.Child("slice"))
+	case parent.Word("attr") == "get":
+		return s.patternOf(s.parents[parent].Child("args"))
+	}
+	return pattern{}
+}
+
+// lookup returns the object from which a node takes attributes by name, or nil for any, and which names.
+func (s *syntax) lookup(n *pyast.Node) (owner *pyast.Node, names pattern, ok bool) {
+	if n.Is("Attribute") && n.Word("attr") == "__dict__" {
+		return n.Child("value"), s.keyOf(n), !IsReceiver(n.Child("value")) || GivesClass(n.Child("value"))
+	}
+	if !n.Is("Call") {
+		return nil, pattern{}, false
+	}
+	at, known := lookups[n.Child("func").LastName()]
+	switch args := n.List("args"); {
+	case !known || len(args) == 0:
+		return nil, pattern{}, false
+	case at < 0 || at >= len(args):
+		return args[0], s.keyOf(n), true
+	case at == 0:
+		return nil, s.patternOf(args[len(args)-1]), true
+	default:
+		return args[0], s.patternOf(args[at]), true
+	}
+}
+
+// addLookups notes a computed name that fits. One of which nothing is known counts only in the modules that are near.
+func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(*Module, *pyast.Node) bool) {
+	modules := slices.Clone(near)
+	for i := 1; i < len(name) && !u.Hidden; i++ {
+		prefix, suffix := name[:i], name[i:]
+		for word, spellings := range map[string][]string{
+			prefix:       {`"` + prefix + `"`, `'` + prefix + `'`, prefix + "{", prefix + "%"},
+			suffix:       {`"` + suffix + `"`, `'` + suffix + `'`, "}" + suffix},
+			"s" + suffix: {"%s" + suffix},
+		} {
+			for _, path := range p.holding(word, anywhere) {
+				source, _ := p.files[path].source()
+				spelled := func(text string) bool { return strings.Contains(source, text) }
+				if p.files[path].looksUpNames() && slices.ContainsFunc(spellings, spelled) {
+					modules = append(modules, p.open(path))
+				}
+			}
+		}
+	}
+	for i, m := range modules {
+		if u.Hidden || slices.Index(modules, m) != i || p.files[m.Path] == nil || !p.files[m.Path].looksUpNames() {
+			continue
+		}
+		u.Hidden = m.Err != nil || slices.ContainsFunc(m.lookups, func(n *pyast.Node) bool {
+			owner, names, ok := m.lookup(n)
+			return ok && names.fits(name) && (i < len(near) || names != pattern{}) && mayOwn(m, owner)
+		})
+	}
+}
+
+// addStrings notes the literals that hold a name: alone, in a dotted path, or as an attribute in a template or in
+// code.
+func (u *Usage) addStrings(p *Project, name string) {
+	word := regexp.QuoteMeta(name)
+	holds := regexp.MustCompile(`^([\w.]*[.:])?` + word + `(\.[\w.]*)?$|\w\.` + word + `\b[^{}]*\}`)
+	code := regexp.MustCompile(`\b` + word + `\b`)
+	for _, m := range p.Modules(p.holding(name, anywhere)) {
+		u.Hidden = u.Hidden || m.Err != nil
+		runsText := len(m.names["eval"])+len(m.names["exec"]) > 0
+		m.tree.Walk(func(n *pyast.Node) bool {
+			if n.Is("MatchClass") && slices.Contains(n.Words("kwd_attrs"), name) {
+				u.Outside = true
+			}
+			text, _ := StringLiteral(n)
+			switch {
+			case !strings.Contains(text, name) || m.parents[n].Is("Expr") || m.inAnnotation(n):
+			case !holds.MatchString(text) && (!runsText || !code.MatchString(text)):
+			case m.isExport(n):
+				u.Exported = true
+			case runsText || p.looksUpNames():
+				u.Hidden = true
+			default:
+				u.Outside = true
+			}
+			return true
+		})
+	}
+}
+
+// isExport reports whether a literal is an item of __all__.
+func (s *syntax) isExport(n *pyast.Node) bool {
+	for s.parents[n].Is("List", "Tuple", "BinOp") {
+		n = s.parents[n]
+	}
+	stmt := s.parents[n]
+	return stmt.Is("Assign", "AugAssign", "AnnAssign") && slices.Contains(BoundBy(stmt), "__all__")
+}
+
+// looksUpNames reports whether any code may turn a string into what it names.
+func (p *Project) looksUpNames() bool {
+	for word := range lookups {
+		if len(p.holding(word, anywhere)) > 0 {
+			return true
+		}
+	}
+	return len(p.holding("globals", anywhere))+len(p.holding("__dict__", anywhere)) > 0
+}

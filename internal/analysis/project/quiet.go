@@ -1,0 +1,172 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+var (
+	// makers build an object that holds no state of interest, and do nothing else.
+	makers = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
+		builtins.classmethod builtins.type builtins.float builtins.int builtins.str builtins.bytes builtins.str.maketrans
+		builtins.bytes.maketrans builtins.slice re.compile struct.Struct logging.getLogger collections.namedtuple typing.TypeVar
+		typing.ParamSpec typing.NewType typing.NamedTuple typing.TypedDict operator.itemgetter operator.attrgetter
+		operator.methodcaller decimal.Decimal fractions.Fraction datetime.timedelta datetime.date datetime.datetime
+		datetime.timezone threading.Lock threading.RLock functools.partial enum.auto`)
+	// containerMakers build an empty or copied container, and do nothing else.
+	containerMakers = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
+		collections.defaultdict collections.deque collections.Counter dataclasses.field`)
+	// wrappers are the decorators that register nothing, and whose result acts alike whatever the docstring and annotations.
+	wrappers = pyast.Names(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps functools.lru_cache
+		functools.cache functools.cached_property functools.total_ordering contextlib.contextmanager
+		contextlib.asynccontextmanager abc.abstractmethod abc.abstractproperty typing.final typing.override typing.overload
+		typing.no_type_check typing.runtime_checkable enum.unique dataclasses.dataclass reprlib.recursive_repr`)
+)
+
+// IsWrapper reports whether a decorator is one of the standard library's that only wrap what they are given.
+func (m *Module) IsWrapper(decorator *pyast.Node) bool {
+	return locked(m.Project, func() bool { m.run(); return m.isWrapper(decorator) })
+}
+
+func (m *Module) isWrapper(decorator *pyast.Node) bool {
+	if decorator.Is("Call") {
+		decorator = decorator.Child("func")
+	}
+	if def := m.parents[decorator]; IsDef(def) && def.Child("decorator_list") == decorator && m.callable(def).Binding > Getter {
+		return true
+	}
+	return wrappers[ExternalName(m.resolve(decorator))]
+}
+
+// Quiet reports whether a statement that runs on import only defines things.
+func (m *Module) Quiet(stmt *pyast.Node) bool {
+	return locked(m.Project, func() bool {
+		return m.quietness.Get(stmt, func() bool {
+			m.run()
+			return settleQuiet(func(seen map[*Module]bool) bool { return m.quiet(stmt, seen) })
+		})
+	})
+}
+
+// settleQuiet asks a question that takes each module for quiet while it is looking into it. If the answer is yes, they all are.
+func settleQuiet(ask func(seen map[*Module]bool) bool) bool {
+	seen := map[*Module]bool{}
+	quiet := ask(seen)
+	for m := range seen {
+		m.knownQuiet = m.knownQuiet || quiet
+	}
+	return quiet
+}
+
+func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
+	stmt := m.parents[alias]
+	loads := m.Loads(stmt, alias)
+	for _, loaded := range loads {
+		module, ok := loaded.(*Module)
+		if !ok {
+			raises, known := m.importFailure(stmt)
+			return known && raises == ""
+		}
+		for ; module != nil; module = module.Package() {
+			if !module.quietModule(m, seen) {
+				return false
+			}
+		}
+	}
+	if len(loads) == 1 && stmt.Is("ImportFrom") && alias.Word("name") != "*" {
+		b := loads[0].(*Module).globals[alias.Word("name")]
+		return b != nil && !b.maybe
+	}
+	return len(loads) > 0
+}
+
+func (m *Module) quietModule(importer *Module, seen map[*Module]bool) bool {
+	for loaded := importer; loaded != nil; loaded = loaded.Package() {
+		if loaded == m {
+			return m.run() // it has been imported already
+		}
+	}
+	if seen[m] || m.knownQuiet || m.knownLoud {
+		return !m.knownLoud
+	}
+	seen[m] = true
+	m.knownLoud = !m.run() || m.Err != nil || !m.quietBlock(m.statements, seen)
+	return !m.knownLoud
+}
+
+func (m *Module) quietBlock(statements []Statement, seen map[*Module]bool) bool {
+	return !slices.ContainsFunc(statements, func(s Statement) bool { return !s.Script && !m.quiet(s.Node, seen) })
+}
+
+func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
+	loud := func(n *pyast.Node) bool { return !m.quietExpr(n) }
+	for _, decorator := range stmt.List("decorator_list") {
+		if !m.isWrapper(decorator) || slices.ContainsFunc(slices.Concat(decorator.List("args"), decorator.List("keywords")), loud) {
+			return false
+		}
+	}
+	switch stmt.Kind {
+	case "Pass", "TypeAlias", "Global":
+		return true
+	case "Import", "ImportFrom":
+		return !slices.ContainsFunc(stmt.List("names"), func(alias *pyast.Node) bool { return !m.quietImport(alias, seen) })
+	case "FunctionDef", "AsyncFunctionDef":
+		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
+	case "ClassDef":
+		class := m.class(stmt)
+		hook, sure := class.lookup("__init_subclass__")
+		return sure && hook == nil && m.quietBlock(class.Statements(), seen)
+	case "Expr", "Assign", "AnnAssign":
+		targets := slices.Concat(stmt.List("targets"), stmt.List("target"))
+		return !loud(stmt.Child("value")) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool { return !t.Is("Name") })
+	}
+	return false
+}
+
+func (m *Module) quietExpr(n *pyast.Node) bool {
+	if n == nil {
+		return true
+	}
+	parts := slices.Concat(n.List("elts"), n.List("keys"), n.List("values"), n.List("keywords"))
+	switch n.Kind {
+	case "Constant":
+		return true
+	case "Name", "Attribute":
+		return stable(m.resolve(n)) != nil || n.Is("Name") && m.reads[n].binding != nil && !m.reads[n].binding.maybe
+	case "keyword":
+		return m.quietExpr(n.Child("value"))
+	case "Lambda":
+		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return !m.quietExpr(p.Default) })
+	case "Tuple", "List", "Set", "Dict":
+		return !slices.ContainsFunc(parts, func(part *pyast.Node) bool { return !m.quietExpr(part) })
+	}
+	if v, container := m.evaluate(n); v != nil || container != nil {
+		return true
+	}
+	if name := ExternalName(m.resolve(n.Child("func"))); makers[name] || containerMakers[name] {
+		return !slices.ContainsFunc(append(parts, n.List("args")...), func(part *pyast.Node) bool { return !m.quietExpr(part) })
+	}
+	return n.Is("Subscript", "BinOp") && m.isTypeExpression(n)
+}
+
+// isTypeExpression recognises the right side of an alias such as Pair = tuple[int, str] | None.
+func (m *Module) isTypeExpression(n *pyast.Node) bool {
+	switch n.Kind {
+	case "BinOp":
+		return n.Word("op") == "BitOr" && m.isTypeExpression(n.Child("left")) && m.isTypeExpression(n.Child("right"))
+	case "Subscript":
+		calls := false
+		n.Walk(func(part *pyast.Node) bool { calls = calls || part.Is("Call"); return true })
+		return !calls && m.isTypeExpression(n.Child("value"))
+	}
+	switch v := m.resolve(n).(type) {
+	case *Class:
+		return v.Kind != OpaqueClass
+	case External:
+		kind := m.Project.outside(v.Name).kind
+		return kind == "class" || strings.HasPrefix(v.Name, "typing.")
+	}
+	return n.Is("Constant")
+}

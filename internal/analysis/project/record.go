@@ -1,0 +1,256 @@
+package project
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
+)
+
+// This file reads what the standard library makes of a class statement: enums, dataclasses and named tuples.
+
+var (
+	comparisons      = pyast.Names("__lt__ __le__ __gt__ __ge__")
+	dataclassMethods = pyast.Names("__init__ __repr__ __eq__ __match_args__ __replace__")
+	tupleMethods     = pyast.Names("__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields _field_defaults")
+	inertOnClasses   = pyast.Names("typing.final typing.runtime_checkable enum.unique mypy_extensions.trait mypy_extensions.mypyc_attr")
+)
+
+func (c *Class) kind() ClassKind {
+	m, kind := c.Module, PlainClass
+	for _, keyword := range c.Node.List("keywords") {
+		if keyword.Word("arg") != "metaclass" || !IsExternal(m.resolve(keyword.Child("value")), "abc.ABCMeta", "builtins.type") {
+			return OpaqueClass
+		}
+	}
+	for _, base := range c.Bases {
+		kind = max(kind, c.kindFrom(base))
+	}
+	for _, decorator := range c.Node.List("decorator_list") {
+		callee := decorator
+		if decorator.Is("Call") {
+			callee = decorator.Child("func")
+		}
+		switch name := ExternalName(m.resolve(callee)); {
+		case inertOnClasses[name]:
+		case name == "functools.total_ordering":
+			c.generateMissing(comparisons)
+		case name == "dataclasses.dataclass" && kind == PlainClass && c.body != nil:
+			kind = c.readOptions(decorator)
+		default:
+			return OpaqueClass
+		}
+	}
+	if slices.ContainsFunc(m.exposing(), func(n *pyast.Node) bool { return n.In == c.Node.Scope }) {
+		return OpaqueClass
+	}
+	return kind
+}
+
+// exposing returns the module's mentions of the builtins that can write to a class body's variables.
+func (s *syntax) exposing() []*pyast.Node {
+	return slices.Concat(s.names["locals"], s.names["vars"], s.names["exec"])
+}
+
+func (c *Class) kindFrom(base Value) ClassKind {
+	if class, ok := base.(*Class); ok {
+		if class.Kind == Enum || class.Kind == OpaqueClass {
+			return class.Kind
+		}
+		return PlainClass
+	}
+	switch name := ExternalName(base); {
+	case name == "typing.NamedTuple":
+		return NamedTuple
+	case name == "enum.Enum" || name == "enum.IntEnum" || name == "enum.StrEnum":
+		return Enum
+	case name == "typing.Protocol" || name != "builtins.type" && c.Module.Project.outside(name).kind == "class":
+		return PlainClass
+	}
+	return OpaqueClass
+}
+
+func (c *Class) generateMissing(names map[string]bool) {
+	for name := range names {
+		if c.body != nil && c.body.vars[name] == nil {
+			c.generated[name] = true
+		}
+	}
+}
+
+// readOptions reads the arguments of @dataclass.
+func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
+	c.generateMissing(dataclassMethods)
+	c.generated["__hash__"] = true
+	for _, keyword := range decorator.List("keywords") {
+		on, known := c.Module.truth(keyword.Child("value"))
+		switch option := keyword.Word("arg"); {
+		case !known || option == "":
+			return OpaqueClass
+		case option == "frozen" && on:
+			c.Frozen, c.generated["__setattr__"], c.generated["__delattr__"] = true, true, true
+		case option == "order" && on:
+			maps.Copy(c.generated, comparisons)
+		case option == "slots" && on:
+			// The class is built a second time, and methods that name their own class keep the first.
+			if spells(c.Node, "super") || spells(c.Node, "__class__") {
+				return OpaqueClass
+			}
+			for _, stmt := range c.annotated() {
+				c.generated[stmt.Child("target").LastName()] = true
+			}
+		case option == "init" && !on, option == "kw_only" && on:
+			c.generated["__post_init__"] = true // the constructor is not the usual one
+		}
+	}
+	return Dataclass
+}
+
+func (c *Class) annotated() (statements []*pyast.Node) {
+	for _, s := range c.body.statements {
+		if s.Node.Is("AnnAssign") && s.Node.Child("target").Is("Name") && !spells(s.Node.Child("annotation"), "ClassVar") {
+			statements = append(statements, s.Node)
+		}
+	}
+	return statements
+}
+
+func (c *Class) readRecord() {
+	if slots := c.body.vars["__slots__"]; slots != nil {
+		c.readSlots(slots)
+	}
+	if c.body.vars["__eq__"] != nil {
+		c.generateMissing(pyast.Names("__hash__"))
+	}
+	switch c.Kind {
+	case Enum:
+		if !c.readMembers() {
+			c.Kind, c.Members, c.members = OpaqueClass, nil, nil
+		}
+	case NamedTuple:
+		c.Frozen = true
+		c.generateMissing(tupleMethods)
+		c.readFields()
+	case Dataclass:
+		c.readFields()
+	}
+}
+
+func (c *Class) readSlots(slots *binding) {
+	var names *pyval.Value
+	if v, ok := c.Module.valueOf(slots).(Const); ok {
+		names = &v.Value
+	} else if names = slots.container; names == nil {
+		return // a slot only hides an inherited attribute by an instance's own, which Shadows covers
+	}
+	for _, name := range append(texts(*names), string(names.Text)) {
+		c.generated[name] = true
+	}
+}
+
+func (c *Class) readFields() {
+	usual := !c.generated["__post_init__"] && c.body.vars["__init__"] == nil
+	var fields []Field
+	for _, entry := range slices.Backward(c.order) {
+		class, ok := entry.(*Class)
+		if !ok {
+			usual = usual && IsExternal(entry, "builtins.object", "builtins.tuple", "typing.Generic", "abc.ABC")
+			continue
+		}
+		for _, hook := range []string{"__new__", "__post_init__", "__setattr__", "__getattribute__"} {
+			usual = usual && class.body.vars[hook] == nil
+		}
+		if class != c && class.Kind == Dataclass {
+			usual = usual && class.Fields != nil && len(c.Bases) == 1
+			fields = slices.Clone(class.Fields)
+		}
+	}
+	for _, stmt := range c.annotated() {
+		field, plain := c.field(stmt)
+		usual = usual && plain
+		if at := slices.IndexFunc(fields, func(f Field) bool { return f.Name == field.Name }); at >= 0 {
+			usual = usual && field.Default != nil
+			fields[at] = field
+		} else {
+			fields = append(fields, field)
+		}
+	}
+	if usual && !slices.ContainsFunc(c.body.statements, func(s Statement) bool { return len(s.Node.List("body")) > 0 && s.Node.Scope == nil }) {
+		c.Fields = fields
+	}
+}
+
+// field reads an annotated statement, and reports whether it declares a field in the plain way.
+func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
+	annotation := stmt.Child("annotation")
+	field = Field{Name: stmt.Child("target").LastName(), Type: c.Module.annotation(annotation, 0)}
+	text, _ := StringLiteral(annotation)
+	plain = !spells(annotation, "InitVar") && !spells(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
+	if b := c.body.vars[field.Name]; b != nil {
+		field.Default = c.Module.valueOf(b)
+		plain = plain && field.Default != nil && b.node == stmt.Child("value")
+		c.generated[field.Name] = c.generated[field.Name] || field.Default == nil
+	} else {
+		plain = plain && !slices.ContainsFunc(c.order[1:], func(entry Value) bool {
+			class, ok := entry.(*Class)
+			return ok && class.body.vars[field.Name] != nil
+		})
+	}
+	if c.Kind == NamedTuple {
+		c.generated[field.Name] = true
+	}
+	return field, plain
+}
+
+// readMembers reads an enum, and reports whether all its members are certain.
+func (c *Class) readMembers() bool {
+	for _, entry := range c.order {
+		if class, ok := entry.(*Class); ok && slices.ContainsFunc([]string{"__new__", "__init__", "_generate_next_value_", "_ignore_"},
+			func(hook string) bool { return class.body.vars[hook] != nil }) {
+			return false
+		}
+	}
+	c.members = map[string]*Member{}
+	for _, s := range c.body.statements {
+		for _, name := range s.Binds {
+			b := c.body.vars[name]
+			if b == nil || IsDef(b.node) || IsSpecial(name) {
+				continue
+			}
+			value, ok := c.memberValue(name, b)
+			if !ok || name[0] == '_' {
+				return false
+			}
+			at := slices.IndexFunc(c.Members, func(m *Member) bool { return m.Value.(Const).String() == value.String() })
+			if at < 0 {
+				at, c.Members = len(c.Members), append(c.Members, &Member{c, name, value})
+			}
+			c.members[name] = c.Members[at]
+		}
+	}
+	return true
+}
+
+func (c *Class) memberValue(name string, b *binding) (Const, bool) {
+	has := func(base string) bool { return slices.Contains(c.order, Value(External{base})) }
+	value, ok := c.Module.valueOf(b).(Const)
+	if b.node.Is("Call") && IsExternal(c.Module.resolve(b.node.Child("func")), "enum.auto") && !b.shared {
+		value, ok = Const{pyval.Int(int64(len(c.Members) + 1))}, true
+		for i, member := range c.Members {
+			ok = ok && member.Value.(Const).String() == pyval.Int(int64(i+1)).String()
+		}
+		if has("enum.StrEnum") {
+			value, ok = Const{pyval.Str(strings.ToLower(name))}, true
+		}
+	}
+	// Other kinds may equal one another, as 1 and 1.0 do, or be converted by a mixed-in type.
+	switch value.Kind {
+	case pyval.KindInt:
+		return value, ok && !has("builtins.str") && !has("builtins.float") && !has("builtins.bytes")
+	case pyval.KindStr:
+		return value, ok && !has("builtins.int") && !has("builtins.float")
+	}
+	return value, false
+}

@@ -1,0 +1,215 @@
+package project
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"asbefore/internal/python"
+	"asbefore/internal/python/pyast"
+)
+
+// file is a file's bytes and its words. The words tell, without parsing, which files a question
+// about the whole project can skip. They err only towards having more.
+type file struct {
+	source       func() (string, error)
+	words        func() map[string]usage
+	findsModules func() bool // remembers mayFindModules
+	isTest       bool
+}
+
+// usage says in which positions a word occurs.
+type usage uint8
+
+const (
+	anywhere usage = 1 << iota
+	dotted         // after a dot
+	storable       // after a dot, and not called, indexed or followed by another dot
+	holder         // after a dot, and indexed or followed by another dot
+	defined        // after def or class, or where it may be assigned
+	bare           // used as a value: outside an import line, and before no dot or parenthesis
+)
+
+type wordsKey string
+
+func newFile(p *Project, name string) *file {
+	f := &file{source: sync.OnceValues(func() (string, error) {
+		data, err := fs.ReadFile(p.FS, name)
+		return string(data), err
+	})}
+	f.words = sync.OnceValue(func() map[string]usage {
+		source, _ := f.source() // an unreadable file is reported as a broken module
+		return python.Memo(p.Python, wordsKey(source), func() map[string]usage { return scanWords(source) })
+	})
+	f.findsModules = sync.OnceValue(f.mayFindModules)
+	return f
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b >= utf8.RuneSelf || 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9'
+}
+
+func scanWords(source string) map[string]usage {
+	words := map[string]usage{}
+	source = strings.TrimPrefix(source, "\ufeff")
+	previous, importing, dotBeforeComment := "", false, false
+	for i := 0; i < len(source); {
+		start := i
+		for i < len(source) && isWordByte(source[i]) {
+			i++
+		}
+		if i == start {
+			i++
+			switch c := source[start]; c {
+			case '\n', '\r', ';', ':':
+				importing = false
+			case ' ', '\t', '\f', '\\':
+			default:
+				dotBeforeComment = dotBeforeComment || c == '#' && previous == "."
+				previous = source[start:i]
+				if c == '*' && importing {
+					words["*"] = anywhere
+				}
+			}
+			continue
+		}
+		word := source[start:i]
+		importing = importing || word == "import"
+		words[word] |= usageOf(previous, strings.TrimLeft(source[i:], " \t"), importing, dotBeforeComment)
+		previous = word
+	}
+	return words
+}
+
+func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
+	use := anywhere
+	ends := rest == "" || !strings.ContainsAny(rest[:1], "(.[")
+	if previous == "." || dotBeforeComment {
+		use |= dotted
+		if ends {
+			use |= storable
+		} else if rest[0] != '(' {
+			use |= holder
+		}
+	}
+	if previous == "def" || previous == "class" || ends {
+		use |= defined
+	}
+	if ends && !importing && !strings.HasPrefix(rest, "import ") {
+		use |= bare
+	}
+	return use
+}
+
+func (f *file) has(word string, use usage) bool {
+	if !isSearchable(word) || f.words()[word]&use != 0 {
+		return true
+	}
+	written := unmangled(word)
+	return written != "" && f.has(written, use)
+}
+
+// isSearchable reports whether a word is ASCII. Python normalises other identifiers, and files differ in encoding.
+func isSearchable(word string) bool {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// unmangled returns __name for what may be _Class__name, and otherwise "".
+func unmangled(word string) string {
+	if !strings.HasPrefix(word, "_") || strings.HasSuffix(word, "__") {
+		return ""
+	}
+	if at := strings.Index(word[1:], "__"); at >= 0 {
+		return word[at+1:]
+	}
+	return ""
+}
+
+// occurrence is how one file, known by its place among the paths, uses a word.
+type occurrence struct {
+	file int32
+	use  usage
+}
+
+type wordUse struct {
+	word string
+	use  usage
+}
+
+// holding returns the files, tests aside, that have the word in such a position.
+func (p *Project) holding(word string, use usage) []string {
+	return p.words.Get(wordUse{word, use}, func() (paths []string) {
+		if !isSearchable(word) {
+			return slices.DeleteFunc(slices.Clone(p.paths), p.IsTest)
+		}
+		for _, found := range p.occurrences(word) {
+			if found.use&use != 0 {
+				paths = append(paths, p.paths[found.file])
+			}
+		}
+		if written := unmangled(word); written != "" {
+			paths = merged(paths, p.holding(written, use))
+		}
+		return slices.Clip(paths)
+	})
+}
+
+func (p *Project) occurrences(word string) []occurrence {
+	if p.index == nil {
+		p.index = map[string][]occurrence{}
+		for i, path := range p.paths {
+			if f := p.files[path]; !f.isTest {
+				for word, use := range f.words() {
+					p.index[word] = append(p.index[word], occurrence{int32(i), use})
+				}
+			}
+		}
+	}
+	return p.index[word]
+}
+
+// merged returns the paths of all the lists, sorted and each once.
+func merged(lists ...[]string) []string {
+	paths := slices.Concat(lists...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Mentioning returns the modules, tests aside, whose text has the word.
+func (p *Project) Mentioning(word string) []*Module {
+	return locked(p, func() []*Module { return p.Modules(p.holding(word, anywhere)) })
+}
+
+// MayImport reports whether some module, tests aside, has an import that spells the name of a file.
+func (p *Project) MayImport(file string) bool {
+	name := stem(file)
+	return slices.ContainsFunc(p.Mentioning(name), func(m *Module) bool {
+		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
+			return n.Is("ImportFrom", "alias") && slices.Contains(strings.Split(n.Word("module")+n.Word("name"), "."), name)
+		})
+	})
+}
+
+// Defining returns the modules, tests aside, in which a class may have a member of that name.
+func (p *Project) Defining(word string) []*Module {
+	return locked(p, func() (modules []*Module) {
+		for _, path := range p.holding(word, defined) {
+			if p.files[path].has("class", anywhere) {
+				modules = append(modules, p.open(path))
+			}
+		}
+		return modules
+	})
+}
+
+// Accessing returns the modules, tests aside, that may assign an attribute of that name, or fill the container in it.
+func (p *Project) Accessing(attr string) []*Module {
+	return locked(p, func() []*Module { return p.Modules(p.holding(attr, storable|holder)) })
+}

@@ -1,0 +1,389 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/python/pyast"
+)
+
+// The questions in this file concern the whole project. They are answered from syntax and by name,
+// never by evaluation, so that the evaluator can ask them at any point.
+
+// Site is a place in a module.
+type Site struct {
+	Module *Module
+	Node   *pyast.Node
+}
+
+var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars", "patch"}
+
+// writing returns the files that have the name, and may write an attribute of it. For "", a computed name, it need not be there.
+func (p *Project) writing(attr string) []string {
+	return p.writers.Get(attr, func() (paths []string) {
+		if attr == "" {
+			for _, word := range reflectiveWrites {
+				paths = merged(paths, p.holding(word, anywhere))
+			}
+			return paths
+		}
+		return slices.DeleteFunc(slices.Clone(p.holding(attr, anywhere)), func(path string) bool {
+			_, reflects := slices.BinarySearch(p.writing(""), path)
+			return !reflects && !p.files[path].has(attr, storable)
+		})
+	})
+}
+
+// Shadows reports whether any code but tests may store or delete an attribute of that name on an instance of the class.
+func (c *Class) Shadows(attr string) bool {
+	family, p := append([]*Class{c}, c.Subclasses()...), c.Module.Project
+	return locked(p, func() bool {
+		key := objectAttr{object{name: c.Module.Path + "::" + c.Name}, attr}
+		answer, known := p.shadowed[key]
+		if !known {
+			answer = slices.ContainsFunc(p.instanceWrites(family, attr, false), func(w Site) bool {
+				restores := w.Node.In.Node.Word("name") == "__setstate__" // it gives a copy no name that the original lacked
+				return !restores || w.Node.LastName() == attr
+			})
+			p.shadowed[key] = answer
+		}
+		return answer
+	})
+}
+
+// instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
+// A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
+// name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
+// For an attribute that instances are known to have, and so may be loaded back, it is enough that the file names one.
+func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (sites []Site) {
+	spelled := attr[0] != '_' || attr != "__class__" && p.spells(attr)
+	var names []string
+	for _, class := range classes {
+		for _, entry := range append([]Value{class}, class.order...) {
+			if ancestor, ours := entry.(*Class); ours {
+				names = append(names, ancestor.Node.Word("name"))
+			}
+		}
+	}
+	for _, path := range slices.Concat(merged(p.writing(attr), p.writing("")), p.holding("exec", anywhere)) {
+		if f := p.files[path]; !spelled && !f.has(attr, anywhere) && !slices.ContainsFunc(names, func(name string) bool { return f.has(name, anywhere) }) {
+			continue
+		}
+		m := p.open(path)
+		for _, w := range m.writes {
+			if (w.attr == attr || w.attr == "" && (spelled || isField || m.definitionNames(w.node, names))) && m.mayBeInstance(w.receiver, classes) {
+				sites = append(sites, Site{m, w.node})
+			}
+		}
+		for _, n := range m.rebinds[""] {
+			if n.Is("Call") && n.Child("func").LastName() == "exec" {
+				sites = append(sites, Site{m, n})
+			}
+		}
+	}
+	return sites
+}
+
+// spells reports whether some string of the project is the name.
+func (p *Project) spells(name string) bool {
+	return p.spelled.Get(name, func() bool {
+		return slices.ContainsFunc(p.holding(name, anywhere), func(path string) bool {
+			source, _ := p.files[path].source()
+			return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
+		})
+	})
+}
+
+// definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in it.
+func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
+	for m.parents[n] != nil && (m.parents[n] != m.tree || n.Scope == nil) {
+		n = m.parents[n]
+	}
+	n.Walk(func(part *pyast.Node) bool {
+		found = found || slices.Contains(names, part.LastName()) || slices.Contains(names, part.Word("name"))
+		return !found
+	})
+	return found
+}
+
+// mayBeInstance reports whether an expression may give an instance of one of the classes.
+func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
+	if m.run(); IsReceiver(n) {
+		return slices.ContainsFunc(classes, func(class *Class) bool { return class.order == nil || class.inherits(m, n) })
+	}
+	if holders, certain := m.holdersOf(n); certain {
+		return slices.ContainsFunc(classes, func(class *Class) bool { return slices.ContainsFunc(holders, class.mayTakeFrom) })
+	}
+	switch v := m.resolve(n).(type) {
+	case *Module, *Callable:
+		return false
+	case Variable:
+		if b := v.Module.globals[v.Name]; v.Stable && b != nil && b.node.Is("Call") {
+			made, ok := v.Module.resolve(b.node.Child("func")).(*Class)
+			if ok {
+				hook, sure := made.lookup("__new__")
+				return hook != nil || !sure || slices.Contains(classes, made)
+			}
+		}
+	}
+	return true
+}
+
+// object is a module, or else a class or function, by the last part of its name.
+type object struct {
+	name   string
+	module bool
+}
+
+func (m *Module) object() object { return object{stem(m.Path), true} }
+
+var builtins = object{"builtins", true}
+
+// objectAttr is an attribute of an object.
+type objectAttr struct {
+	object
+	attr string
+}
+
+// patches returns the places that may set an attribute on an object.
+func (p *Project) patches(target object, attr string) []Site {
+	key := objectAttr{target, attr}
+	sites, known := p.patched[key]
+	if known {
+		return sites
+	}
+	if attr != "" {
+		sites = slices.Clone(p.patches(target, ""))
+	}
+	for _, path := range p.writing(attr) {
+		f := p.files[path]
+		if !f.findsModules() && !f.has(target.name, anywhere) && !p.escapes(target) {
+			continue
+		}
+		m := p.open(path)
+		for _, mock := range m.mocks {
+			if dotted, _ := StringLiteral(mock); strings.HasSuffix("."+dotted, "."+target.name+"."+attr) {
+				sites = append(sites, Site{m, m.parents[mock]})
+			}
+		}
+		for _, w := range m.writes {
+			if w.attr == attr && m.mayDenote(w.receiver, target) &&
+				(w.attr != "" || m.spellsObject(w.receiver, target) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target)) {
+				sites = append(sites, Site{m, w.node})
+			}
+		}
+	}
+	p.patched[key] = sites
+	return sites
+}
+
+var moduleFinders = pyast.Names("modules import_module __import__")
+
+// mayFindModules reports whether a file may come by a module without naming it.
+func (f *file) mayFindModules() bool {
+	return f.has("__builtins__", anywhere) || f.has("modules", dotted) || f.has("import_module", anywhere) || f.has("__import__", anywhere)
+}
+
+// mayDenote reports whether an expression may give an object.
+func (m *Module) mayDenote(n *pyast.Node, target object) bool {
+	switch {
+	case m.spellsObject(n, target):
+		return true
+	case IsReceiver(n) || n.Is("Call") && n.Child("func").LastName() == "super":
+		return false
+	}
+	if finder := m.finder(n); finder != nil {
+		return target.module && m.mayFind(finder, target.name)
+	}
+	return m.Project.escapes(target)
+}
+
+func (s *syntax) spellsObject(n *pyast.Node, target object) bool {
+	return s.denotes(n, target.name) && (!target.module || !s.holdsInstance(rootOf(n)))
+}
+
+// holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
+func (s *syntax) holdsInstance(n *pyast.Node) bool {
+	name := n.LastName()
+	return n.Is("Name") && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
+		return use.Binds() != "" && !s.parents[use].Child("value").Is("Call")
+	})
+}
+
+// denotes reports whether an expression spells the name, or an alias that an import gave it.
+func (s *syntax) denotes(n *pyast.Node, target string) bool {
+	name := n.LastName()
+	if name == target || name == "__builtins__" && target == "builtins" {
+		if n.Is("Attribute") {
+			return rootOf(n).Is("Name") && IsGlobal(n.In, rootOf(n).LastName()) || s.isImported(rootOf(n).LastName())
+		}
+		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }) {
+			return true
+		}
+	}
+	return n.Is("Name") && s.imports(name, target)
+}
+
+func (s *syntax) imports(name, target string) bool {
+	return slices.ContainsFunc(s.aliasesBinding[name], func(alias *pyast.Node) bool {
+		full := alias.Word("name")
+		return full == target || alias.Word("asname") != "" && strings.HasSuffix(full, "."+target)
+	})
+}
+
+// IsReceiver reports whether a node is the first parameter of a method: self or cls.
+func IsReceiver(n *pyast.Node) bool {
+	if !n.Is("Name") {
+		return false
+	}
+	def := n.In.Owner(n.Word("id")).Node
+	if !IsDef(def) || def.In.Kind != pyast.ClassScope || hasDecorator(def, "staticmethod") {
+		return false
+	}
+	params := def.Params()
+	return len(params) > 0 && params[0].Name == n.Word("id") && params[0].Kind <= pyast.Positional
+}
+
+func hasDecorator(def *pyast.Node, name string) bool {
+	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() == name })
+}
+
+// finder returns the argument that names a module in sys.modules[...] or import_module(...),
+// if the expression is such a look-up or a variable that is assigned one.
+func (s *syntax) finder(n *pyast.Node) *pyast.Node {
+	switch {
+	case n.Is("Subscript") && moduleFinders[n.Child("value").LastName()]:
+		return n.Child("slice")
+	case n.Is("Call"):
+		callee := n.Child("func")
+		if moduleFinders[callee.LastName()] || callee.Is("Attribute") && callee.Child("value").LastName() == "modules" {
+			return n.Child("args")
+		}
+	case n.Is("Name"):
+		for _, value := range s.assignedTo(n) {
+			if found := s.finder(value); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// assignedTo returns the values, other than names, that are assigned to something of a variable's name within its scope.
+func (s *syntax) assignedTo(name *pyast.Node) []*pyast.Node {
+	owner := name.In.Owner(name.Word("id"))
+	known, found := s.assigned.Load(owner)
+	if !found {
+		values := map[string][]*pyast.Node{}
+		owner.Node.Walk(func(a *pyast.Node) bool {
+			if a.Is("Assign") && !a.Child("value").Is("Name") {
+				target := a.Child("targets").LastName()
+				values[target] = append(values[target], a.Child("value"))
+			}
+			return true
+		})
+		known, _ = s.assigned.LoadOrStore(owner, values)
+	}
+	return known.(map[string][]*pyast.Node)[name.Word("id")]
+}
+
+func (m *Module) mayFind(name *pyast.Node, target string) bool {
+	if text, literal := StringLiteral(name); literal {
+		return text == target || strings.HasSuffix(text, "."+target)
+	}
+	if name.LastName() == "__name__" && name.Is("Name") {
+		return stem(m.Path) == target
+	}
+	return m.Project.stems[target]
+}
+
+// escapes reports whether an object is kept in a variable or passed
+// to a function, so that an unknown object may be it.
+func (p *Project) escapes(target object) bool {
+	answer, known := p.escaped[target]
+	if !known {
+		paths := p.holding(target.name, bare)
+		for _, path := range p.holding(target.name, anywhere) {
+			if source, _ := p.files[path].source(); strings.Contains(source, target.name+" as ") {
+				paths = append(slices.Clip(paths), path)
+			}
+		}
+		answer = slices.ContainsFunc(paths, func(path string) bool { return p.open(path).letsEscape(target) })
+		p.escaped[target] = answer
+	}
+	return answer
+}
+
+func (m *Module) letsEscape(target object) bool {
+	var uses []*pyast.Node
+	for _, alias := range m.aliases {
+		if m.imports(alias.Binds(), target.name) {
+			uses = append(uses, m.loadsOf(alias)...)
+		}
+	}
+	for _, def := range m.scopes {
+		if !target.module && def.Word("name") == target.name && (def.Is("ClassDef") || def.In.Kind != pyast.ClassScope) {
+			uses = append(uses, m.loadsOf(def)...)
+		}
+	}
+	stdlib := m.Project.Python.IsStdlib
+	for _, n := range m.attrs[target.name] {
+		if root := rootOf(n).LastName(); m.isImported(root) && (!stdlib(root) || m.Project.outside(root+"."+target.name).kind == "submodule") {
+			uses = append(uses, n)
+		}
+	}
+	return slices.ContainsFunc(uses, func(n *pyast.Node) bool {
+		iterated := target.module && m.parents[n].Child("iter") == n // a module cannot be, so it is a namesake
+		return n.Word("ctx") == "Load" && !iterated && m.isKept(n)
+	})
+}
+
+func (s *syntax) isImported(name string) bool {
+	return len(s.aliasesBinding[name]) > 0
+}
+
+func rootOf(n *pyast.Node) *pyast.Node {
+	for n.Is("Attribute") {
+		n = n.Child("value")
+	}
+	return n
+}
+
+// loadsOf returns the Name nodes for the variable that a node binds.
+func (s *syntax) loadsOf(binder *pyast.Node) (uses []*pyast.Node) {
+	name := binder.Binds()
+	if IsGlobal(binder.In, name) {
+		return s.names[name]
+	}
+	binder.In.Node.Walk(func(n *pyast.Node) bool {
+		if n.Is("Name") && n.Word("id") == name {
+			uses = append(uses, n)
+		}
+		return true
+	})
+	return uses
+}
+
+var inspectingCalls = pyast.Names("isinstance issubclass super cast getattr hasattr setattr delattr TypeVar dir")
+
+// isKept reports whether an expression's value may end up in a variable.
+func (s *syntax) isKept(n *pyast.Node) bool {
+	parent := s.parents[n]
+	switch parent.Kind {
+	case "Call":
+		return parent.Child("func") != n && !inspectingCalls[parent.Child("func").LastName()]
+	case "Tuple", "BinOp", "Subscript":
+		return s.isKept(parent)
+	case "AnnAssign":
+		return parent.Child("value") == n
+	}
+	return !parent.Is("Attribute", "Compare", "ExceptHandler", "Raise", "ClassDef", "arg", "FunctionDef", "AsyncFunctionDef", "MatchClass")
+}
+
+// rebinders returns the places, outside the module's own top-level flow, that may rebind one of its globals.
+func (m *Module) rebinders(name string) (sites []Site) {
+	for _, n := range slices.Concat(m.rebinds[name], m.rebinds[""]) {
+		sites = append(sites, Site{m, n})
+	}
+	return append(sites, m.Project.patches(m.object(), name)...)
+}

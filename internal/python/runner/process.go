@@ -1,0 +1,190 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"asbefore/internal/proc/sandbox"
+)
+
+// mostReply bounds what one reply can make us hold.
+const mostReply = 64 << 20
+
+// Module says what a process imports.
+type Module struct {
+	Name string // dotted
+	Root string // the import root within the snapshot, such as "src" or "."
+	// Optional accepts a revision that lacks the module, and gives the script an empty one.
+	Optional bool
+	// Unguarded makes a stand-in for a decorator that spells a contract leave its function as it is.
+	Unguarded bool
+	HashSeed  int
+	// Script names one of Options.Importers, to start in place of the usual script. Nothing is imported for it.
+	Script string
+}
+
+// TooSlow is the problem of an import that was cut short.
+const TooSlow = "importing did not finish in time; raise --timeout if it is only slow"
+
+// ImportError says why a revision's module does not import, and what to do about it.
+type ImportError struct{ Module, Problem string }
+
+func (e *ImportError) Error() string { return e.Module + " does not import: " + e.Problem }
+
+// Process is a script beside an imported module. It serves one caller at a time.
+type Process struct {
+	// Supplied describes each stand-in without which the module would not import.
+	Supplied []string
+	// Alike names the modules that a process would be no different for having imported instead.
+	Alike []string
+
+	in     io.Writer
+	out    *io.LimitedReader
+	decode *json.Decoder
+	stderr head
+	kill   context.CancelFunc
+	ended  chan struct{}
+}
+
+// head keeps the start of what is written to it.
+type head []byte
+
+func (h *head) Write(data []byte) (int, error) {
+	*h = append(*h, data[:min(len(data), 4096-len(*h))]...)
+	return len(data), nil
+}
+
+// Start imports the module in a new process. Ctx bounds only the wait for that; the process lasts until Close.
+// The error is an *ImportError where the revision is at fault.
+func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
+	project, err := v.Folder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp(v.folder, "scratch-")
+	if err != nil {
+		return nil, err
+	}
+	policy, argv := v.command(project, scratch, module)
+	p, err := v.runner.start(policy, argv, scratch)
+	if err != nil {
+		_ = sandbox.Remove(scratch)
+		return nil, fmt.Errorf("cannot start Python under the sandbox %q: %w", v.runner.Sandbox, err)
+	}
+	var hello struct {
+		Problem         string
+		Supplied, Alike []string
+	}
+	wanted := struct {
+		Module
+		Roots    []string
+		Provided map[string][]string
+	}{module, v.project.Roots(), v.provided()}
+	switch err := v.Ask(ctx, p, wanted, &hello); {
+	case errors.Is(err, context.DeadlineExceeded):
+		hello.Problem = TooSlow
+	case ctx.Err() != nil:
+		p.Close()
+		return nil, ctx.Err()
+	case err != nil:
+		hello.Problem = err.Error()
+	}
+	if hello.Problem != "" {
+		p.Close()
+		return nil, &ImportError{module.Name, hello.Problem}
+	}
+	p.Supplied, p.Alike = hello.Supplied, hello.Alike
+	return p, nil
+}
+
+// Ask is Process.Ask for a request that imports, during which the process may ask what the environment lacks.
+func (v *Revision) Ask(ctx context.Context, p *Process, request, reply any) error {
+	for {
+		var said json.RawMessage
+		if err := p.Ask(ctx, request, &said); err != nil {
+			return err
+		}
+		var question struct{ Lacks *[2]string }
+		if json.Unmarshal(said, &question) != nil || question.Lacks == nil {
+			return json.Unmarshal(said, reply)
+		}
+		request = v.lacks(question.Lacks[0], question.Lacks[1])
+	}
+}
+
+// command gives every revision the same paths where the sandbox can, so that a path cannot tell them apart.
+func (v *Revision) command(projectFolder, scratchFolder string, module Module) (sandbox.Policy, []string) {
+	r := v.runner
+	tools := sandbox.Mount{Path: filepath.Join(r.folder, "tools"), At: "/asbefore/tools"}
+	project := sandbox.Mount{Path: projectFolder, At: "/asbefore/project"}
+	cache := sandbox.Mount{Path: filepath.Join(v.folder, "cache"), At: "/asbefore/cache", Writable: true}
+	scratch := sandbox.Mount{Path: scratchFolder, At: "/asbefore/scratch", Writable: true}
+	policy := sandbox.Policy{Env: []string{
+		"HOME=" + r.Sandbox.Path(scratch), "TMPDIR=" + r.Sandbox.Path(scratch), "TZ=UTC",
+		"PYTHONHASHSEED=" + strconv.Itoa(module.HashSeed), "PYTHONUTF8=1", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
+	}}
+	for _, paths := range [][]string{r.paths.Prefixes, r.paths.Imports} {
+		for _, path := range paths {
+			policy.Mounts = append(policy.Mounts, sandbox.Mount{Path: path})
+		}
+	}
+	policy.Mounts = append(policy.Mounts, tools, project, cache, scratch)
+	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
+	argv := []string{r.python, "-P", "-c", enter,
+		r.Sandbox.Path(tools), r.Sandbox.Path(project), r.Sandbox.Path(cache), r.Sandbox.Path(scratch)}
+	return policy, append(argv, r.paths.Imports...)
+}
+
+func (r *Runner) start(policy sandbox.Policy, argv []string, scratch string) (*Process, error) {
+	ctx, kill := context.WithCancel(r.ctx)
+	p := &Process{kill: kill, ended: make(chan struct{})}
+	cmd := r.Sandbox.Command(ctx, policy, argv...)
+	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		kill()
+		return nil, err
+	}
+	p.in, p.out = in, &io.LimitedReader{R: out}
+	p.decode = json.NewDecoder(p.out)
+	r.busy.Go(func() {
+		defer close(p.ended)
+		<-ctx.Done()
+		_ = cmd.Cancel() // also where the first process has gone by itself and left others
+		_ = cmd.Wait()
+		_ = sandbox.Remove(scratch)
+	})
+	return p, nil
+}
+
+// Ask sends a request and decodes the reply. After an error, the process has ended.
+func (p *Process) Ask(ctx context.Context, request, reply any) error {
+	defer context.AfterFunc(ctx, p.kill)()
+	p.out.N = mostReply
+	if json.NewEncoder(p.in).Encode(request) == nil && p.decode.Decode(reply) == nil && ctx.Err() == nil {
+		return nil
+	}
+	p.Close()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if said := strings.TrimSpace(string(p.stderr)); said != "" {
+		return errors.New("the interpreter stopped: " + said[strings.LastIndexByte(said, '\n')+1:])
+	}
+	return errors.New("the interpreter exited or crashed")
+}
+
+// Close ends the process and all that it started. It may be called twice.
+func (p *Process) Close() {
+	p.kill()
+	<-p.ended
+}

@@ -1,0 +1,154 @@
+// Package runner runs our own Python scripts beside a revision's code. Nothing else imports the project.
+//
+// A Runner copies a snapshot to a temporary folder, starts the user's
+// interpreter in a sandbox, imports one module of the copy, and hands it to a
+// script. The script and its caller then exchange JSON values, one reply for
+// each request. What the project prints is dropped, and its standard input is empty.
+package runner
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/python"
+)
+
+// manyFiles is the size of a copy for whose removal Close does not wait.
+const manyFiles = 1000
+
+//go:embed boot/*.py
+var boot embed.FS
+
+// ErrNoSandbox refuses to run code that nothing confines where nobody is watching.
+var ErrNoSandbox = errors.New("no sandbox works here, and in CI the project's code does not run without one")
+
+// Options configure a Runner.
+type Options struct {
+	Python *python.Interpreter
+	// Script is a flat Python package, with an __init__.py. That file defines
+	//
+	//	def main(module: ModuleType, root: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None
+	//
+	// where root is the folder of the revision, and receive raises EOFError when the caller has gone.
+	Script fs.FS
+	// Importers are more such packages, by name, which import for themselves. Their main is given boot's Importer
+	// in place of a module.
+	Importers map[string]fs.FS
+	// Sandbox chooses a kind; by default it is the strongest that works.
+	Sandbox sandbox.Kind
+	// AllowUnsandboxed lets code run in CI even where no sandbox works.
+	AllowUnsandboxed bool
+}
+
+// Runner starts processes, and owns their files. It is safe for concurrent use.
+type Runner struct {
+	Sandbox sandbox.Kind
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	busy   sync.WaitGroup // processes, and copies under way
+	python string
+	paths  pythonPaths
+	folder string
+	remove func()
+	files  atomic.Int64 // how many were copied
+	twins  sync.Map     // from a file's name and hash to its *twin
+}
+
+// New makes a Runner. Its processes end with ctx; Close removes its files.
+func New(ctx context.Context, options Options) (*Runner, error) {
+	r := &Runner{Sandbox: options.Sandbox, python: options.Python.Executable}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	var problems []string
+	var pathsErr error
+	var asking sync.WaitGroup
+	asking.Go(func() { r.paths, pathsErr = findPaths(options.Python) })
+	if r.Sandbox == "" {
+		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
+	}
+	err := r.install(options)
+	switch asking.Wait(); {
+	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
+		err = fmt.Errorf("%w (%s); install bubblewrap, or pass --no-exec or --allow-unsandboxed", ErrNoSandbox, strings.Join(problems, "; "))
+	case pathsErr != nil:
+		err = fmt.Errorf("cannot ask %s for its import path: %w; name another interpreter with --python", r.python, pathsErr)
+	case err != nil:
+		err = fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
+	default:
+		return r, nil
+	}
+	r.Close()
+	return nil, err
+}
+
+func inCI() bool {
+	value := strings.ToLower(os.Getenv("CI"))
+	return value != "" && value != "false" && value != "0"
+}
+
+// install writes our scripts, and their compiled form, which each process would otherwise make for itself.
+func (r *Runner) install(options Options) (err error) {
+	if r.folder, r.remove, err = sandbox.TempFolder("asbefore-run-"); err != nil {
+		return err
+	}
+	return compile(options, func(name string, contents []byte) error {
+		name = filepath.Join(r.folder, "tools", name)
+		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, contents, 0o644))
+	})
+}
+
+// Prepare does the part of New that an interpreter with a cache remembers.
+func Prepare(options Options) error {
+	return compile(options, func(string, []byte) error { return nil })
+}
+
+// compile hands over each file of the packages that a process starts with.
+func compile(options Options, write func(name string, contents []byte) error) error {
+	bootFiles, err := fs.Sub(boot, "boot")
+	if err != nil {
+		return err
+	}
+	interpreter, packages := options.Python, map[string]fs.FS{"boot": bootFiles, "script": options.Script}
+	maps.Copy(packages, options.Importers)
+	for name, files := range packages {
+		folder := "asbefore_" + name
+		names, _ := fs.Glob(files, "*.py")
+		for _, name := range names {
+			source, err := fs.ReadFile(files, name)
+			if err != nil {
+				return err
+			}
+			compiled, err := interpreter.Compile(source)
+			if err != nil {
+				return err
+			}
+			cached := filepath.Join(folder, "__pycache__", strings.TrimSuffix(name, "py")+interpreter.CacheTag+".pyc")
+			if err := errors.Join(write(filepath.Join(folder, name), source), write(cached, compiled)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Close ends every process and removes every file.
+func (r *Runner) Close() {
+	r.cancel()
+	r.busy.Wait()
+	switch {
+	case r.files.Load() > manyFiles:
+		go r.remove() // which takes seconds on some disks, and goes on after this program has ended
+	case r.remove != nil:
+		r.remove()
+	}
+}

@@ -1,0 +1,393 @@
+// Package align finds a proof that two machines agree: which loops to pair, how
+// to step them, and an invariant for each pair.
+//
+// It runs both machines symbolically in Z3. A pair's invariant starts as strong as
+// its candidates allow, and is weakened until every way of reaching the pair keeps
+// it. The search is heuristic. Its result is only a product, which a prover must check.
+package align
+
+import (
+	"slices"
+
+	"asbefore/encode"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
+)
+
+// The limits of one search.
+const (
+	mostNodes    = 60
+	mostCatchUps = 3 // steps that a side takes alone between two nodes
+)
+
+// strategyBudget is what one strategy may spend of Z3's resources, so that a hopeless one leaves some to the rest.
+const strategyBudget = 8_000_000
+
+// Problem is two machines over the same inputs.
+type Problem struct {
+	Old, New *ir.Machine
+	Inputs   []encode.Input
+	// Lemmas are the statements of the user's lemmas, by name, where they could be read.
+	Lemmas map[string]*library.Statement
+}
+
+// newSearch returns what the strategies share, and the inputs to sample.
+func newSearch(solver *smt.Solver, problem Problem, deep bool) (shared search, inputs []sample) {
+	shared = search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}, lemmas: problem.Lemmas}
+	for _, m := range shared.machines {
+		for _, point := range m.Loops() {
+			shared.loops[point] = readLoop(m, point)
+		}
+	}
+	if shared.sampler = newSampler(problem); len(shared.loops) > 0 {
+		inputs = shared.sampler.inputs(problem)
+	}
+	return shared, inputs
+}
+
+// Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
+// the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
+func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
+	shared, inputs := newSearch(solver, problem, deep)
+	tried := strategies[:1]
+	if deep {
+		seen := shared.trace(inputs)
+		tried = slices.DeleteFunc(slices.Clone(strategies[1:]), func(one strategy) bool { return seen.differ || !one.applies(seen) })
+		for _, l := range shared.allLoops() {
+			l.addFolds(problem.Old.Func.Inputs)
+		}
+	}
+	var first *Failure
+	for _, one := range tried {
+		s := shared
+		s.strategy, s.budget = one, min(budget, solver.Spent+strategyBudget)
+		if proof := s.run(inputs); proof != nil && len(proof.Nodes) == 1 {
+			return proof, "", nil
+		} else if proof != nil {
+			return proof, one.name(), nil
+		}
+		if first == nil || s.failure.Endless && !first.Endless {
+			first = s.failure
+		}
+	}
+	return nil, "", first
+}
+
+// The two sides, as indices.
+const (
+	oldSide = 0
+	newSide = 1
+)
+
+// search is one strategy's attempt.
+type search struct {
+	solver   *smt.Solver
+	budget   int
+	machines [2]*ir.Machine
+	loops    map[*ir.Point]*loop
+	sampler  *sampler
+	strategy strategy
+	deep     bool // whether to try candidates that are costly
+	checking bool // whether it is for a contract: see audit.go
+	lemmas   map[string]*library.Statement
+	nodes    []*node
+	queue    []*node
+	failure  *Failure
+	// parting is where the effects of the two sides first stopped matching.
+	parting *Failure
+}
+
+// node is a pair of points, with what is still believed there.
+type node struct {
+	points    [2]*ir.Point
+	invariant *invariant
+	given     []*term.Term // what the user's lemmas say there
+	move      *product.Move
+	exits     []*path      // the ends of its move
+	excluded  []*term.Term // the ways in which its move leaves the domain
+	samples   []sample
+	passed    int      // how many samples have come here
+	waiting   []sample // those that have not yet taken an exit
+}
+
+// path is one way through a node's move, so far.
+type path struct {
+	from   *node
+	points [2]*ir.Point
+	args   [2][]*term.Term // for the points' variables
+	steps  [2]int
+	facts  []*term.Term    // that choose this way; the node's invariant holds too
+	terms  [2][]*term.Term // that each side computed
+	// rewrites are those that later steps made, on the results of earlier ones.
+	rewrites []product.Rewrite
+	to       *node // where it ends, or nil at the end of both machines
+}
+
+func (s *search) run(inputs []sample) *product.Product {
+	if s.explore(inputs); s.failure != nil {
+		return nil
+	}
+	return s.assemble()
+}
+
+// explore finds the nodes, their moves and their invariants.
+func (s *search) explore(inputs []sample) {
+	entry := &node{points: [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}, invariant: &invariant{}}
+	entry.samples, entry.waiting = inputs, inputs
+	s.nodes, s.queue = []*node{entry}, []*node{entry}
+	for len(s.queue) > 0 && s.failure == nil {
+		n := s.queue[0]
+		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
+		n.given, _ = s.lemmaFacts(n.points)
+		start := &path{from: n, points: n.points, args: [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}}
+		n.move = s.step(start, s.stride(n.points))
+		s.settle(n)
+	}
+}
+
+// settle checks the exits of a node, but stops if that changes its invariant, since they may then be others.
+// New nodes come last, so that their candidates are drawn from an invariant that is likely to stand.
+func (s *search) settle(n *node) {
+	var known, fresh, ends []*path
+	for _, p := range n.exits {
+		switch p.to = s.nodeAt(p.points); {
+		case p.to != nil:
+			known = append(known, p)
+		case p.points[oldSide].IsEnd() && p.points[newSide].IsEnd():
+			ends = append(ends, p)
+		default:
+			fresh = append(fresh, p)
+		}
+	}
+	goesOn := func() bool { return s.failure == nil && !slices.Contains(s.queue, n) }
+	for _, paths := range [][]*path{known, fresh} {
+		for _, p := range paths {
+			if goesOn() {
+				s.arrive(p)
+			}
+		}
+		s.flow()
+		for _, p := range paths {
+			if goesOn() && (s.weaken(p) || p.to.move == nil) {
+				s.enqueue(p.to)
+			}
+		}
+	}
+	for _, p := range ends {
+		if goesOn() && !s.checking {
+			s.compareEnds(p)
+		}
+	}
+}
+
+func (s *search) enqueue(n *node) {
+	if !slices.Contains(s.queue, n) {
+		s.queue = append(s.queue, n)
+	}
+}
+
+// allLoops returns the loops of both machines, in order.
+func (s *search) allLoops() (all []*loop) {
+	for _, point := range slices.Concat(s.machines[oldSide].Loops(), s.machines[newSide].Loops()) {
+		all = append(all, s.loops[point])
+	}
+	return all
+}
+
+// stride is how many steps each side takes from a node.
+func (s *search) stride(points [2]*ir.Point) [2]int {
+	switch {
+	case points[oldSide].Index == 0:
+		return [2]int{1, 1}
+	case points[oldSide].IsEnd():
+		return [2]int{0, 1}
+	case points[newSide].IsEnd():
+		return [2]int{1, 0}
+	}
+	return s.strategy.stride(points[oldSide], points[newSide])
+}
+
+// check asks whether more facts can hold on a path.
+func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) smt.Reply {
+	if s.solver.Spent > s.budget || s.solver.Err() != nil {
+		s.fail(&Failure{Exhausted: true})
+		return smt.Reply{Answer: smt.GaveUp}
+	}
+	facts := slices.Concat(p.facts, more)
+	if watch == nil && slices.ContainsFunc(p.from.samples, func(at sample) bool { return s.sampler.meets(at, facts) }) {
+		return smt.Reply{Answer: smt.Possible}
+	}
+	return s.solve(smt.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Watch: watch})
+}
+
+func (s *search) fail(f *Failure) {
+	if s.failure == nil {
+		s.failure = f
+	}
+}
+
+// outcome is one side's step from where a path has it.
+type outcome struct {
+	next, assumed *term.Term
+	edges         []ir.Edge
+}
+
+func (p *path) outcome(side int) outcome {
+	point := p.points[side]
+	values := term.Bind(point.Vars, p.args[side])
+	out := outcome{next: values.Apply(point.Next), assumed: values.Apply(point.Assumed)}
+	for _, edge := range point.Edges {
+		out.edges = append(out.edges, ir.Edge{To: edge.To, Args: values.All(edge.Args)})
+	}
+	return out
+}
+
+// step takes one step on each side that is owed any, and follows every way that it can go.
+func (s *search) step(p *path, owed [2]int) *product.Move {
+	move := &product.Move{Old: owed[oldSide] > 0, New: owed[newSide] > 0}
+	moved := *p
+	var outcomes [2]outcome
+	for side := range outcomes {
+		outcomes[side] = outcome{next: p.points[side].Number(), assumed: term.True, edges: []ir.Edge{{To: p.points[side], Args: p.args[side]}}}
+		if owed[side] > 0 {
+			outcomes[side] = p.outcome(side)
+			if moved.steps[side]++; moved.steps[side] > 1 {
+				moved.rewrites = slices.Concat(moved.rewrites, rewrites(term.Bind(p.points[side].Vars, p.args[side]), p.points[side].Terms()))
+			}
+			owed[side]--
+			p.from.excluded = append(p.from.excluded, term.And(append(slices.Clip(p.facts), term.Not(outcomes[side].assumed))...))
+			moved.facts = append(slices.Clip(moved.facts), outcomes[side].assumed)
+			moved.terms[side] = slices.Concat(moved.terms[side], []*term.Term{outcomes[side].next, outcomes[side].assumed})
+		}
+	}
+	for _, edges := range s.feasible(&moved, outcomes) {
+		onward, left := moved, owed
+		for side, edge := range edges {
+			onward.facts = append(slices.Clip(onward.facts), term.Eq(outcomes[side].next, edge.To.Number()))
+			if edge.To != p.points[side] {
+				left[side] = 0
+			}
+			onward.points[side], onward.args[side] = edge.To, edge.Args
+		}
+		if s.failure == nil {
+			move.Branches = append(move.Branches, s.follow(&onward, left))
+		}
+	}
+	return move
+}
+
+// feasible returns the pairs of edges that the two steps may take together.
+func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
+	hints := consider(hintsFor(p))
+	for _, a := range outcomes[oldSide].edges {
+		for _, b := range outcomes[newSide].edges {
+			if s.checking && s.isRaise(newSide, b.To) {
+				continue
+			}
+			if a.To.IsEnd() && b.To.IsEnd() && s.isRaise(oldSide, a.To) == s.isRaise(newSide, b.To) {
+				pairs = append(pairs, [2]ir.Edge{a, b}) // comparing their results will ask as much
+				continue
+			}
+			taken := term.And(term.Eq(outcomes[oldSide].next, a.To.Number()), term.Eq(outcomes[newSide].next, b.To.Number()))
+			if s.check(p, nil, append(hints, taken)...).Answer != smt.Impossible {
+				pairs = append(pairs, [2]ir.Edge{a, b})
+			}
+		}
+	}
+	return pairs
+}
+
+func (s *search) isRaise(side int, point *ir.Point) bool { return point == s.machines[side].Raise() }
+
+// follow decides what comes after a step: more steps, a node, or the comparison of two ends.
+func (s *search) follow(p *path, owed [2]int) *product.Branch {
+	branch := &product.Branch{Old: p.points[oldSide], New: p.points[newSide]}
+	if owed == [2]int{} && !s.checking && !s.hasLemmas() {
+		owed = s.lag(p)
+	}
+	if owed != [2]int{} {
+		branch.Move = s.step(p, owed)
+		return branch
+	}
+	p.from.exits = append(p.from.exits, p)
+	return branch
+}
+
+// lag returns the steps that a side should take alone before the path reaches a node:
+// to leave a loop that it cannot go round again, or to get ahead where the strategy says so.
+func (s *search) lag(p *path) (owed [2]int) {
+	stride := s.stride(p.from.points)
+	for side, point := range p.points {
+		if point.IsEnd() || p.steps[side] >= stride[side]+mostCatchUps {
+			continue
+		}
+		out, stays := p.outcome(side), term.False
+		for _, edge := range out.edges {
+			if edge.To.Within(point) {
+				stays = term.Or(stays, term.Eq(out.next, edge.To.Number()))
+			}
+		}
+		if s.check(p, nil, out.assumed, stays).Answer == smt.Impossible {
+			owed[side] = 1
+			return owed
+		}
+	}
+	entering := !p.from.points[oldSide].Within(p.points[oldSide]) && !p.from.points[newSide].Within(p.points[newSide])
+	if lead := s.strategy.lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
+		for side := range owed {
+			if p.steps[side] < stride[side]+lead[side] {
+				owed[side] = 1
+			}
+		}
+	}
+	return owed
+}
+
+func (s *search) sameEnds(p *path) *term.Term {
+	if !p.points[oldSide].IsEnd() || !p.points[newSide].IsEnd() {
+		return term.False
+	}
+	same := term.Bool(s.isRaise(oldSide, p.points[oldSide]) == s.isRaise(newSide, p.points[newSide]))
+	for i, arg := range p.args[oldSide] {
+		same = term.And(same, term.Eq(arg, p.args[newSide][i]))
+	}
+	return same
+}
+
+func (s *search) compareEnds(p *path) {
+	if answer := s.check(p, nil, append(consider(hintsFor(p)), term.Not(s.sameEnds(p)))...).Answer; answer != smt.Impossible {
+		s.fail(s.explain(p, answer == smt.GaveUp))
+	}
+}
+
+func (s *search) nodeAt(points [2]*ir.Point) *node {
+	if at := slices.IndexFunc(s.nodes, func(n *node) bool { return n.points == points }); at >= 0 {
+		return s.nodes[at]
+	}
+	return nil
+}
+
+// arrive ends a path at the node for its points, which it makes if there is none.
+func (s *search) arrive(p *path) {
+	if p.to = s.nodeAt(p.points); p.to != nil {
+		return
+	}
+	if len(s.nodes) >= mostNodes {
+		s.fail(&Failure{Exhausted: true})
+		return
+	}
+	p.to = &node{points: p.points, invariant: s.propose(p)}
+	s.nodes = append(s.nodes, p.to)
+}
+
+// values returns what a path gives the variables of its points.
+func (p *path) values() term.Subst {
+	return term.Bind(varsAt(p.points), slices.Concat(p.args[oldSide], p.args[newSide]))
+}
+
+func varsAt(points [2]*ir.Point) []*term.Term {
+	return slices.Concat(points[oldSide].Vars, points[newSide].Vars)
+}

@@ -1,0 +1,135 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/encode/ir/term"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
+)
+
+// assemble turns a finished search into a product, with no more in it than the proof needs.
+func (s *search) assemble() *product.Product {
+	live := s.reachable()
+	measures := s.measures(live)
+	if s.failure != nil {
+		return nil
+	}
+	proof := &product.Product{Old: s.machines[oldSide], New: s.machines[newSide]}
+	for i, n := range live {
+		proof.Nodes = append(proof.Nodes, &product.Node{Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i], Uses: s.uses(n.points)})
+	}
+	for _, made := range proof.Nodes {
+		link(made.Move, proof.Nodes)
+	}
+	s.trim(live, proof.Nodes)
+	for i, n := range live {
+		s.instruct(n, live, proof.Nodes, proof.Nodes[i])
+	}
+	return proof
+}
+
+// reachable returns the nodes that the final moves lead to, the entry first.
+func (s *search) reachable() []*node {
+	live := []*node{s.nodes[0]}
+	for i := 0; i < len(live); i++ {
+		for _, exit := range live[i].exits {
+			if exit.to != nil && !slices.Contains(live, exit.to) {
+				live = append(live, exit.to)
+			}
+		}
+	}
+	return live
+}
+
+func link(move *product.Move, nodes []*product.Node) {
+	for _, branch := range move.Branches {
+		if branch.Move != nil {
+			link(branch.Move, nodes)
+		} else if at := slices.IndexFunc(nodes, func(n *product.Node) bool { return n.Old == branch.Old && n.New == branch.New }); at >= 0 {
+			branch.Node = nodes[at]
+		}
+	}
+}
+
+// trim gives each node only the facts that some obligation needs, and hints only if it needs any.
+func (s *search) trim(live []*node, made []*product.Node) {
+	queue := slices.Clone(live)
+	for len(queue) > 0 {
+		n := queue[0]
+		queue = queue[1:]
+		own := made[slices.Index(live, n)]
+		var hints []*term.Term
+		for _, exit := range n.exits {
+			hints = append(hints, slices.DeleteFunc(hintsFor(exit), func(hint *term.Term) bool { return slices.Contains(hints, hint) })...)
+		}
+		needed, withHints := s.needs(n, s.obligation(n, live, made), own.Invariant, hints)
+		if withHints {
+			own.Hints = hints
+		}
+		if len(needed) == 0 {
+			continue
+		}
+		own.Invariant = append(own.Invariant, needed...)
+		for _, source := range live {
+			if !slices.Contains(queue, source) && slices.ContainsFunc(source.exits, func(p *path) bool { return p.to == n }) {
+				queue = append(queue, source)
+			}
+		}
+	}
+}
+
+// needs returns which more of a node's facts its obligation takes, and whether it takes the hints.
+func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term) (needed []*term.Term, withHints bool) {
+	others := slices.DeleteFunc(n.invariant.facts(), func(fact *term.Term) bool { return slices.Contains(have, fact) })
+	facts := append(slices.Concat(have, n.given), term.Not(obligation))
+	if len(others)+len(hints) == 0 {
+		return nil, false
+	}
+	before := s.solver.Spent
+	reply := s.solve(smt.Query{Facts: facts, Optional: others})
+	if withHints = reply.Answer != smt.Impossible && len(hints) > 0; withHints {
+		facts, before = slices.Concat(facts, consider(hints)), s.solver.Spent
+		reply = s.solve(smt.Query{Facts: facts, Optional: others})
+	}
+	if reply.Answer != smt.Impossible {
+		return others, withHints
+	}
+	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
+	resources := s.leeway(before)
+	suffice := func(some []*term.Term) bool {
+		return s.solve(smt.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == smt.Impossible
+	}
+	if needed = reply.Needed; len(generatedCalls(others)) > 0 && !suffice(needed) {
+		needed = others // a fact can matter just for the calls that it names
+	}
+	slices.SortStableFunc(needed, func(a, b *term.Term) int { return len(term.Subterms(a)) - len(term.Subterms(b)) })
+	for i := len(needed) - 1; i >= 0; i-- {
+		if without := slices.Delete(slices.Clone(needed), i, i+1); suffice(without) {
+			needed = without
+		}
+	}
+	return needed, withHints
+}
+
+// leeway is what Z3 may spend on a proof with fewer facts than one that it began after spending so much.
+// Showing that a fact cannot go takes much longer than a proof does, so it gets little more than the proof took.
+func (s *search) leeway(before int) int { return 2*(s.solver.Spent-before) + 20_000 }
+
+// obligation is what a node's lemma must show: one of its exits is taken, unless
+// the call is outside the domain, and the exit leads to equal ends or keeps the next invariant.
+func (s *search) obligation(n *node, live []*node, made []*product.Node) *term.Term {
+	var met []*term.Term
+	for _, exit := range n.exits {
+		holds := s.sameEnds(exit)
+		if exit.to != nil {
+			from, to := made[slices.Index(live, n)], made[slices.Index(live, exit.to)]
+			holds = term.And(exit.values().All(to.Invariant)...)
+			if exit.steps[oldSide] == 0 {
+				holds = term.And(holds, term.Below(exit.values().All(to.Measure), from.Measure))
+			}
+		}
+		met = append(met, term.And(append(slices.Clip(exit.facts), holds)...))
+	}
+	return term.Or(slices.Concat(met, n.excluded)...)
+}

@@ -1,0 +1,113 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
+)
+
+// The proof of a contract is a product whose old machine only returns, and whose new one raises where it breaks an
+// obligation. The search takes the user's invariants and every obligation for granted, and infers what else holds.
+// Then it audits each of them, so that one that fails hides no other.
+
+// Unmet is an obligation that Z3 did not prove.
+type Unmet struct {
+	// Number is what the new machine raises for it. It is -1 for an invariant, which Clause and Pos give.
+	Number int
+	Clause string
+	Pos    ir.Pos
+	// OnEntry means that the invariant may fail before the first round, and not after one.
+	OnEntry bool
+}
+
+// Audit is what the search made of a contract.
+type Audit struct {
+	// Product is a proof if nothing is unmet. Otherwise only the user's lemmas can make it one.
+	Product *product.Product
+	Unmet   []Unmet
+	// Vacuous means that no call meets the precondition.
+	Vacuous bool
+	// Failure is set where there is no product.
+	Failure *Failure
+}
+
+// Check looks for the proof of a contract. Unless hopeful is set, it makes a product only if nothing is unmet.
+func Check(solver *smt.Solver, budget int, problem Problem, hopeful bool) (audit Audit) {
+	s, inputs := newSearch(solver, problem, false)
+	s.strategy, s.budget, s.checking = inStep{}, budget, true
+	if s.explore(inputs); s.failure == nil {
+		audit = s.audit()
+	}
+	if s.failure == nil && !audit.Vacuous {
+		if len(audit.Unmet) == 0 || hopeful {
+			audit.Product = s.assemble()
+		} else {
+			s.measures(s.reachable())
+		}
+	}
+	audit.Failure = s.failure
+	return audit
+}
+
+func (s *search) audit() (audit Audit) {
+	ends := false
+	note := func(u Unmet) {
+		if !slices.Contains(audit.Unmet, u) {
+			audit.Unmet = append(audit.Unmet, u)
+		}
+	}
+	for _, n := range s.reachable() {
+		for _, number := range s.broken(n) {
+			note(Unmet{Number: number})
+		}
+		for _, exit := range n.exits {
+			if exit.to == nil {
+				ends = ends || s.check(exit, nil).Answer != smt.Impossible
+				continue
+			}
+			values, head := exit.values(), exit.points[newSide]
+			for _, hint := range hintsOf(ir.Claimed, head) {
+				if s.check(exit, nil, term.Not(values.Apply(stated(hint)))).Answer != smt.Impossible {
+					note(Unmet{Number: -1, Clause: hint.Name, Pos: hint.Pos, OnEntry: !n.points[newSide].Within(head)})
+				}
+			}
+		}
+	}
+	audit.Vacuous = Contradictory(s.solver, s.machines[newSide]) || !ends && len(audit.Unmet) == 0 && !s.isEndless()
+	return audit
+}
+
+// Contradictory reports whether Z3 shows that no call is in a machine's domain.
+func Contradictory(solver *smt.Solver, m *ir.Machine) bool {
+	s, facts := &search{solver: solver}, []*term.Term{m.Entry().Assumed}
+	multiplies := slices.ContainsFunc(term.Subterms(facts...), func(t *term.Term) bool { return t.Op == term.OpMul })
+	return s.solve(smt.Query{Facts: facts}).Answer == smt.Impossible ||
+		multiplies && s.solve(smt.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == smt.Impossible
+}
+
+// isEndless reports whether some loop has no rank. It records that as the failure.
+func (s *search) isEndless() bool {
+	s.measures(s.reachable())
+	return s.failure != nil
+}
+
+// broken returns the numbers that the new machine may raise in its step from a node.
+func (s *search) broken(n *node) (numbers []int) {
+	point, raise := n.points[newSide], s.machines[newSide].Raise()
+	for _, edge := range point.Edges {
+		way := &path{from: n, facts: []*term.Term{point.Assumed, term.Eq(point.Next, raise.Number())}}
+		if edge.To != raise || s.check(way, nil).Answer == smt.Impossible {
+			continue
+		}
+		raised := term.Unbox(term.TagInt, edge.Args[1])
+		for _, leaf := range leaves(raised) {
+			if number, _ := leaf.Small(); s.check(way, nil, term.Eq(raised, leaf)).Answer != smt.Impossible {
+				numbers = append(numbers, number)
+			}
+		}
+	}
+	return numbers
+}

@@ -1,0 +1,299 @@
+package align
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/encode"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/provers/smt"
+)
+
+// Failure says where a search stopped.
+type Failure struct {
+	// Exhausted means that the budget ran out first.
+	Exhausted bool
+	// Endless means that the versions agree whenever both finish, but the loop at New may not.
+	Endless bool
+	// Old and New are where the versions part, and OldDoes and NewDoes what each does there, in Python's terms.
+	Old, New         ir.Pos
+	OldDoes, NewDoes string
+	// Missing says what could not be shown of two operations that look alike.
+	Missing string
+	// Loops describes each pair of loops, with what was established there.
+	Loops []string
+}
+
+func (f *Failure) String() string {
+	switch {
+	case f.Exhausted:
+		return "the search for a proof used up its budget"
+	case f.Endless:
+		return fmt.Sprintf("equal whenever both finish, but nothing shows that the new loop at line %d ends", f.New.Line)
+	case f.Missing != "" && f.OldDoes == f.NewDoes:
+		return fmt.Sprintf("old (line %d) and new (line %d) both %s, but %s", f.Old.Line, f.New.Line, f.OldDoes, f.Missing)
+	}
+	return fmt.Sprintf("the versions may part where old (line %d) would %s and new (line %d) would %s", f.Old.Line, f.OldDoes, f.New.Line, f.NewDoes)
+}
+
+// explain says why two ends may differ.
+func (s *search) explain(p *path, gaveUp bool) *Failure {
+	f := s.parting
+	if f == nil && !gaveUp {
+		f = s.partingOf(p, p.args[oldSide][0], p.args[newSide][0])
+	}
+	if f == nil {
+		f = &Failure{Exhausted: true}
+	}
+	for _, n := range s.nodes[1:] {
+		// Nodes read alike if their loops share a line, or if only the way that the other side ended differs.
+		if text := s.describe(n); !slices.Contains(f.Loops, text) {
+			f.Loops = append(f.Loops, text)
+		}
+	}
+	return f
+}
+
+// partingOf follows both sides' effects in one model, to the first pair that may differ.
+func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
+	if slices.ContainsFunc(term.Vars(worlds[0]), func(v *term.Term) bool { return slices.Contains(p.from.points[newSide].Vars, v) }) {
+		slices.Reverse(worlds)
+	}
+	differ, places := term.Not(term.Eq(worlds[0], worlds[1])), []*term.Term{p.from.points[oldSide].Where, p.from.points[newSide].Where}
+	if p.points[oldSide].IsEnd() && p.points[newSide].IsEnd() {
+		differ = term.Not(s.sameEnds(p))
+	}
+	var conds []*term.Term
+	for _, t := range term.Subterms(slices.Concat(worlds, places)...) {
+		if t.Op == term.OpIte {
+			conds = append(conds, t.Args[0])
+		}
+	}
+	hints := consider(hintsFor(p))
+	reply := s.check(p, conds, append(hints, differ)...)
+	if reply.Answer != smt.Possible {
+		return nil
+	}
+	truths := term.Bind(conds, reply.Values)
+	var sides [2][]event
+	for side := range sides {
+		sides[side] = s.events(side, worlds[side], truths)
+		line, _ := chosen(places[side], truths).Small()
+		if p.from.points[side].IsEnd() {
+			line = s.lastLine(side, p.from)
+		}
+		sides[side] = append(sides[side], event{pos: ir.Pos{Path: p.from.points[side].Pos.Path, Line: line}, does: s.arrival(side, p.points[side])})
+	}
+	for i, cond := range conds {
+		hints = append(hints, term.Eq(cond, reply.Values[i]))
+	}
+	for i := 0; ; i++ {
+		a, b := sides[oldSide][i], sides[newSide][i]
+		f := &Failure{Old: a.pos, New: b.pos, OldDoes: a.does, NewDoes: b.does}
+		switch {
+		case a.effect == nil && a.does == b.does:
+			f.Missing = map[string]string{"return": "the values may differ", "raise": "the exceptions may differ"}[a.does]
+			if f.Missing == "" || s.check(p, nil, append(hints, term.Not(term.Eq(worlds[0], worlds[1])))...).Answer != smt.Impossible {
+				f.Missing = "their earlier effects may differ"
+			}
+		case a.effect == nil || b.effect == nil || a.effect.Name != b.effect.Name:
+		case s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(a.effect, b.effect)))...).Answer == smt.Impossible:
+			continue
+		default:
+			f.Missing = s.differingOperand(p, hints, a.effect, b.effect)
+		}
+		if f.Missing == "" && a.does == b.does {
+			f.Missing = hiddenDifference(a.effect.Name, b.effect.Name)
+		}
+		return f
+	}
+}
+
+// differingOperand names the first operand in which two like operations may differ.
+func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) string {
+	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
+		x, y := a.Args[i], b.Args[i]
+		if x.Sort == y.Sort &&
+			s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == smt.Impossible {
+			continue
+		}
+		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {
+		case strings.HasSuffix(a.Name, fmt.Sprint("while handling a", i-1)):
+			return "the exception that is being handled may differ"
+		case old != next:
+			return fmt.Sprintf("old with `%s` where new has `%s`", old, next)
+		case old != "...":
+			return fmt.Sprintf("the value of `%s` may differ", old)
+		case i == 1 && strings.HasPrefix(a.Name, "a0("):
+			return "what is called may differ"
+		case i > 1 && isCall(a.Name):
+			return fmt.Sprintf("argument %d may differ", i-1)
+		}
+		return fmt.Sprintf("operand %d may differ", i)
+	}
+	return "their earlier effects may differ"
+}
+
+// hiddenDifference says what tells apart two operations that are spelled alike for people.
+func hiddenDifference(old, next string) string {
+	old, next = placeholderOfHandled.ReplaceAllString(old, "in a handler"),
+		placeholderOfHandled.ReplaceAllString(next, "in a handler")
+	oldCode, oldRemark, _ := strings.Cut(old, " # ")
+	newCode, newRemark, _ := strings.Cut(next, " # ")
+	switch {
+	case oldCode != newCode && strings.HasPrefix(old, encode.OpaqueCode):
+		return "not the same code"
+	case oldCode != newCode:
+		return fmt.Sprintf("old as `%s` and new as `%s`", oldCode, newCode)
+	case oldRemark == "":
+		return "only new does so " + newRemark
+	case newRemark == "":
+		return "only old does so " + oldRemark
+	}
+	return fmt.Sprintf("old does so %s, and new %s", oldRemark, newRemark)
+}
+
+// lastLine returns the line at which a side ended on its way to a node. Of several, it is the last.
+func (s *search) lastLine(side int, n *node) (last int) {
+	for _, source := range s.nodes {
+		if point := source.points[side]; !point.IsEnd() && slices.ContainsFunc(point.Edges, func(e ir.Edge) bool { return e.To == n.points[side] }) {
+			for _, leaf := range leaves(point.Where) {
+				line, _ := leaf.Small()
+				last = max(last, line)
+			}
+		}
+	}
+	return last
+}
+
+// event is an effect or, with none, the end of a step.
+type event struct {
+	effect *term.Term
+	pos    ir.Pos
+	does   string
+}
+
+func chosen(t *term.Term, truths term.Subst) *term.Term {
+	for t.Op == term.OpIte {
+		if truths[t.Args[0]] == term.True {
+			t = t.Args[1]
+		} else {
+			t = t.Args[2]
+		}
+	}
+	return t
+}
+
+func (s *search) events(side int, world *term.Term, truths term.Subst) (events []event) {
+	for world = chosen(world, truths); world.Op == term.OpEffect; world = chosen(world.Args[0], truths) {
+		events = append(events, event{world, s.source(side, world), s.spellEffect(side, world)})
+	}
+	slices.Reverse(events)
+	return events
+}
+
+// source returns where an effect is performed. One from a later step has other operands, and gets the last line with that operation.
+func (s *search) source(side int, effect *term.Term) ir.Pos {
+	sources := s.machines[side].Sources
+	found, exact := sources[effect]
+	for other, pos := range sources {
+		if !exact && other.Name == effect.Name && pos.Line > found.Line {
+			found = pos
+		}
+	}
+	return found
+}
+
+func (s *search) arrival(side int, point *ir.Point) string {
+	switch {
+	case s.isRaise(side, point):
+		return "raise"
+	case point.IsEnd():
+		return "return"
+	}
+	return fmt.Sprintf("go on with the loop at line %d", point.Pos.Line)
+}
+
+var (
+	placeholder          = regexp.MustCompile(`\ba(\d+)\b`)
+	isCall               = regexp.MustCompile(`^a0(\.\w+)?\(`).MatchString
+	placeholderOfHandled = regexp.MustCompile(`while handling a\d+`)
+)
+
+// plainWords restates the operations that have no spelling in Python, by how their expressions start.
+var plainWords = [][2]string{
+	{"_code(", "run code that is left opaque"}, {"_refill(", "change a container"}, {"list()", "make a list"},
+	{"{k: a1[k]", "make a dict"}, {"_set(", "make a set"}, {"_enter(", "enter a context"}, {"_exit(", "leave a context"},
+	{"_import(", "import a module"}, {"_caught(", "keep an exception"}, {"_unpack(", "unpack a value"}, {"_exception(", "make an exception"},
+	{"_in_context(", "raise while handling another exception"}, {"_chain(", "give an exception its cause"},
+	{"_reraise(", "raise again"}, {"_suppress(", "ask a context whether to suppress an exception"},
+	{"types.CellType(", "share a variable with a nested function"},
+}
+
+func (s *search) spellEffect(side int, effect *term.Term) string {
+	for _, words := range plainWords {
+		if strings.HasPrefix(effect.Name, words[0]) {
+			return words[1]
+		}
+	}
+	return "evaluate `" + s.spell(side, effect, 0) + "`"
+}
+
+// spell writes a term as the Python that it came from, as far as that is plain.
+func (s *search) spell(side int, t *term.Term, nesting int) string {
+	if constant, ok := t.Python(); ok {
+		return fmt.Sprintf("%.30s", constant)
+	}
+	switch name := s.machines[side].Func.Names[t]; {
+	case name != "":
+		return name
+	case t.Op == term.OpObject:
+		key := strings.TrimSuffix(strings.TrimSuffix(t.Name, " variable"), " class")
+		return key[strings.LastIndexAny(key, ".: ")+1:]
+	case t.Op == term.OpBox || t.Op == term.OpUnbox || t.Op == term.OpResult:
+		return s.spell(side, t.Args[0], nesting)
+	case t.Op != term.OpEffect && t.Op != term.OpPure || nesting > 2 || strings.HasPrefix(t.Name, "_"):
+		return "..."
+	}
+	args := slices.DeleteFunc(slices.Clone(t.Args), func(arg *term.Term) bool { return arg.Sort == term.WorldSort })
+	expression, _, _ := strings.Cut(t.Name, " # ")
+	return placeholder.ReplaceAllStringFunc(expression, func(word string) string {
+		if i, err := strconv.Atoi(word[1:]); err == nil && i < len(args) {
+			return s.spell(side, args[i], nesting+1)
+		}
+		return word
+	})
+}
+
+// describe says which loops a node pairs, and which of their variables are known to be equal there.
+func (s *search) describe(n *node) string {
+	var places, equal, loose []string
+	for side, point := range n.points {
+		if !point.IsEnd() {
+			places = append(places, fmt.Sprintf("the %s loop at line %d", [2]string{"old", "new"}[side], point.Pos.Line))
+		}
+	}
+	if len(places) == 1 {
+		return places[0] + " runs on its own"
+	}
+	for _, a := range n.points[oldSide].Vars {
+		name := s.machines[oldSide].Func.Names[a]
+		at := slices.IndexFunc(n.points[newSide].Vars, func(b *term.Term) bool { return a.Sort == b.Sort && slices.Contains(n.invariant.claims, term.Eq(a, b)) })
+		switch {
+		case name == "" || slices.Contains(loose, name):
+		case at < 0:
+			loose = append(loose, name)
+		case s.machines[newSide].Func.Names[n.points[newSide].Vars[at]] != "":
+			equal = append(equal, fmt.Sprintf("old %s equals new %s", name, s.machines[newSide].Func.Names[n.points[newSide].Vars[at]]))
+		}
+	}
+	text := strings.Join(slices.Concat([]string{places[0] + " was paired with " + places[1]}, slices.Compact(equal)), "; ")
+	if len(loose) > 0 {
+		text += "; nothing in new is known to equal old " + strings.Join(loose, ", ")
+	}
+	return text
+}

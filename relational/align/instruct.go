@@ -1,0 +1,137 @@
+package align
+
+import (
+	"math/big"
+	"slices"
+
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/product"
+	"asbefore/relational/provers/smt"
+)
+
+// instruct tells a prover the lemmas, definitions and identities that the search used at a node without asking.
+func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
+	s.choose(own, slices.Concat([]*term.Term{term.Not(s.obligation(n, live, made))}, own.Invariant, n.given, consider(own.Hints)))
+	_, own.Rewrites = s.lemmaFacts(n.points)
+	for _, call := range own.Unfolded {
+		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
+	}
+	for _, exit := range n.exits {
+		own.Rewrites = append(own.Rewrites, exit.rewrites...)
+		if exit.to != nil {
+			to := made[slices.Index(live, exit.to)]
+			own.Rewrites = append(own.Rewrites, rewrites(exit.values(), slices.Concat(to.Invariant, to.Measure))...)
+		}
+	}
+}
+
+// choose gives a node the lemmas, unfoldings and hints with which some facts contradict each other.
+// They are as few as is cheap to find, since Dafny slows with each one, and much more than Z3 does.
+func (s *search) choose(own *product.Node, facts []*term.Term) {
+	calls := generatedCalls(facts)
+	if s.solveFolded(smt.Query{Facts: facts}, facts, calls).Answer == smt.Impossible {
+		calls = nil
+	}
+	help, about := definitions(calls)
+	hints, lemmas := s.comparisons(facts, help, calls), library.For(slices.Concat(facts, help)...)
+	var given []*term.Term // a function's own facts always come with it
+	for _, entry := range lemmas {
+		if entry.Func != nil {
+			given = append(given, entry.Axiom())
+		} else {
+			help = append(help, entry.Axiom())
+		}
+	}
+	arithmetic := carries(facts)
+	help, hints = s.least(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
+	own.Arithmetic = slices.DeleteFunc(arithmetic, func(fact *term.Term) bool { return !slices.Contains(help, fact) })
+	own.Hints = slices.Concat(own.Hints, hints)
+	own.Lemmas = slices.DeleteFunc(lemmas, func(entry *library.Entry) bool { return !slices.Contains(help, entry.Axiom()) })
+	for _, fact := range help {
+		if call := about[fact]; call != nil && !slices.Contains(own.Unfolded, call) {
+			own.Unfolded = append(own.Unfolded, call)
+		}
+	}
+}
+
+// least returns the help and the hints without which Z3 does not soon find that some facts contradict each other.
+func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
+	if len(help)+len(hints) == 0 {
+		return nil, nil
+	}
+	before := s.solver.Spent
+	reply := s.solver.Check(smt.Query{Facts: slices.Concat(facts, consider(hints)), Optional: help, Bare: true})
+	if reply.Answer != smt.Impossible {
+		return help, hints
+	}
+	resources := s.leeway(before)
+	suffice := func(help, hints []*term.Term) bool {
+		return s.solver.Check(smt.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}).Answer == smt.Impossible
+	}
+	if len(reply.Needed) < len(help) && suffice(reply.Needed, hints) {
+		help = reply.Needed
+	}
+	for _, fact := range slices.Clone(help) {
+		if without := slices.DeleteFunc(slices.Clone(help), func(t *term.Term) bool { return t == fact }); multiplies(fact) && suffice(without, hints) {
+			help = without
+		}
+	}
+	return help, fewest(hints, func(some []*term.Term) bool { return suffice(help, some) })
+}
+
+// multiplies reports whether a fact has an instance for each combination of several terms.
+func multiplies(fact *term.Term) bool {
+	if fact.Op != term.OpForall {
+		return false
+	}
+	_, _, trigger := fact.Quantified()
+	return len(trigger) > 1
+}
+
+// fewest drops what it can from a list that suffices, in runs that halve.
+func fewest(all []*term.Term, suffice func([]*term.Term) bool) []*term.Term {
+	for run := len(all); run > 0; run = min(run/2, len(all)) {
+		for end := len(all); end > 0; end -= run {
+			if without := slices.Delete(slices.Clone(all), max(end-run, 0), end); suffice(without) {
+				all = without
+			}
+		}
+	}
+	return all
+}
+
+// carries relates the quotients of neighbouring numbers, and the remainders of one number. Solvers are slow to find this themselves.
+func carries(terms []*term.Term) (facts []*term.Term) {
+	all := slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return t.Op != term.OpDiv && t.Op != term.OpMod })
+	isZero := func(t *term.Term) *term.Term { return term.Eq(t, term.Int(0)) }
+	for _, t := range all {
+		following := term.Add(t.Args[0], term.Int(1))
+		quotient := term.Div(following, t.Int)
+		if _, _, atoms := quotient.Linear(); t.Op == term.OpDiv && len(atoms) == 1 && slices.Contains(all, atoms[0]) {
+			facts = append(facts, term.Eq(quotient, term.Add(t, term.Ite(isZero(term.Mod(following, t.Int)), term.Int(1), term.Int(0)))))
+		}
+		for _, u := range all {
+			if t != u && t.Op == term.OpMod && u.Op == term.OpMod && t.Args[0] == u.Args[0] && new(big.Int).Mod(t.Int, u.Int).Sign() == 0 {
+				facts = append(facts, term.Implies(isZero(t), isZero(u)))
+			}
+		}
+	}
+	return facts
+}
+
+// rewrites returns where a substitution multiplies out a product, splits a quotient or computes a call. A prover is told each of these identities.
+func rewrites(values term.Subst, terms []*term.Term) (found []product.Rewrite) {
+	for _, t := range closed(terms) {
+		if !slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall}, t.Op) {
+			continue
+		}
+		if args, result := values.All(t.Args), values.Apply(t); result.Op != t.Op || !slices.Equal(result.Args, args) {
+			if (t.Op == term.OpDiv || t.Op == term.OpMod) && args[0].IsConst() {
+				continue
+			}
+			found = append(found, product.Rewrite{Operation: t, Args: args})
+		}
+	}
+	return found
+}

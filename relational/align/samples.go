@@ -1,0 +1,260 @@
+package align
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"asbefore/encode"
+	"asbefore/encode/ir/term"
+)
+
+// Most candidates are false on the first input that one tries, and trying is far cheaper than asking Z3.
+// So the search carries samples along: states that the machines reach on made-up inputs, where
+// each uninterpreted operation is some fixed function of its operands.
+
+// The limits of sampling.
+const (
+	sampleCount   = 28
+	mostAtNode    = 600   // samples that pass one node
+	mostKept      = 80    // of those, to answer questions in place of Z3
+	sampleEffort  = 20000 // for one evaluation
+	longestSample = 5     // items of a list
+)
+
+// sample gives constants to the inputs and to a node's variables. It also remembers what was computed from them.
+type sample = term.Subst
+
+var errNoSample = errors.New("no value can be made up for this operation")
+
+// sampler makes up inputs, and the results of uninterpreted operations.
+type sampler struct {
+	numbers  []int64
+	letters  []rune
+	contents map[*term.Term]*term.Term // of the lists among the inputs
+	tags     map[string]term.Tag       // that the code assumes of an operation's result, or of its items
+}
+
+func newSampler(problem Problem) *sampler {
+	s := &sampler{letters: []rune("ab"), contents: map[*term.Term]*term.Term{}, tags: map[string]term.Tag{}}
+	var assumed, computed []*term.Term
+	for _, point := range slices.Concat(problem.Old.Points, problem.New.Points) {
+		if !point.IsEnd() {
+			assumed, computed = append(assumed, point.Assumed), append(computed, point.Terms()...)
+		}
+	}
+	for _, t := range term.Subterms(assumed...) {
+		if t.Op == term.OpIs {
+			s.tags[origin(t.Args[0])] = t.Tag
+		}
+	}
+	for _, t := range term.Subterms(computed...) {
+		if text, ok := t.Runes(); ok && len(text) <= 2 {
+			s.letters = append(s.letters, text...)
+		}
+		if t.Int != nil && t.Int.BitLen() < 16 && t.Int.BitLen() > 2 {
+			s.numbers = append(s.numbers, max(t.Int.Int64(), -t.Int.Int64()))
+		}
+	}
+	return s
+}
+
+// origin names the operation that a value comes from.
+func origin(t *term.Term) string {
+	switch t.Op {
+	case term.OpResult:
+		return origin(t.Args[0])
+	case term.OpAt:
+		return origin(t.Args[0]) + "[]"
+	case term.OpObject:
+		name, _, _ := strings.Cut(t.Name, "\x00")
+		return name
+	}
+	return t.Name
+}
+
+// inputs makes up the arguments of some calls.
+func (s *sampler) inputs(problem Problem) []sample {
+	random := rand.New(rand.NewPCG(1, 2))
+	samples := make([]sample, sampleCount)
+	for i := range samples {
+		made := sample{}
+		for _, v := range problem.Old.Func.Inputs {
+			made[v] = term.Zero(v.Sort)
+		}
+		for _, input := range problem.Inputs {
+			value := s.value(random, input.Shape)
+			if input.Value.Op == term.OpBox && input.Value != term.None {
+				value = term.Unbox(input.Value.Tag, value)
+			}
+			if made[input.Var] != nil && input.Var.Sort == value.Sort {
+				made[input.Var] = value
+			}
+		}
+		samples[i] = made
+	}
+	return samples
+}
+
+func (s *sampler) number(random *rand.Rand) *term.Term {
+	switch kind := random.IntN(8); {
+	case kind == 0:
+		return term.Int(-random.Int64N(4))
+	case kind == 1:
+		return term.Int(random.Int64N(60))
+	case kind == 2 && len(s.numbers) > 0:
+		return term.Int(s.numbers[random.IntN(len(s.numbers))] + random.Int64N(5) - 1)
+	}
+	return term.Int(random.Int64N(8))
+}
+
+func (s *sampler) items(random *rand.Rand, longest int, shape encode.Shape) *term.Term {
+	items := make([]*term.Term, random.IntN(longest+1))
+	for i := range items {
+		items[i] = s.value(random, shape)
+	}
+	return term.Display(items...)
+}
+
+func (s *sampler) value(random *rand.Rand, shape encode.Shape) *term.Term {
+	switch shape.Class {
+	case "None":
+		return term.None
+	case "bool":
+		return term.Box(term.TagBool, term.Bool(random.IntN(2) == 0))
+	case "int":
+		return term.Box(term.TagInt, s.number(random))
+	case "float":
+		return term.Box(term.TagFloat, term.Int(term.FloatCode(float64(random.IntN(9)-2))))
+	case "letter":
+		return term.Box(term.TagInt, term.Int(int64(s.letters[random.IntN(len(s.letters))])))
+	case "str":
+		return term.Box(term.TagStr, s.items(random, 3, encode.Shape{Class: "letter"}))
+	case "bytes":
+		return term.Box(term.TagBytes, s.items(random, longestSample, encode.Shape{Class: "letter"}))
+	case "union":
+		return s.value(random, shape.Parts[random.IntN(len(shape.Parts))])
+	case "tuple":
+		return term.Box(term.TagTuple, s.items(random, longestSample, slices.Concat(shape.Parts, []encode.Shape{{}})[0]))
+	case "fixed":
+		items := make([]*term.Term, len(shape.Parts))
+		for i, part := range shape.Parts {
+			items[i] = s.value(random, part)
+		}
+		return term.Box(term.TagTuple, term.Display(items...))
+	}
+	object := term.Object(fmt.Sprint(random.Uint64()))
+	if shape.Class == "list" {
+		s.contents[object] = s.items(random, longestSample, shape.Parts[0])
+	}
+	return object
+}
+
+// shapeFrom returns the shape that the code assumes of what comes from an origin.
+func (s *sampler) shapeFrom(origin, otherwise string) encode.Shape {
+	if tag, ok := s.tags[origin]; ok && tag != term.TagNone {
+		return encode.Shape{Class: strings.ToLower(tag.String())}
+	}
+	return encode.Shape{Class: otherwise}
+}
+
+// answer is the oracle: the same operation on the same constants always has the same result.
+func (s *sampler) answer(t *term.Term) (*term.Term, error) {
+	random := rand.New(rand.NewPCG(t.Hash(), 0))
+	switch {
+	case t.Field != "" && t.Op != term.OpEffect, t.Sort == term.MapSort: // these obey laws that a hash does not
+		return nil, errNoSample
+	case t.Op == term.OpEffect:
+		return term.Instant(fmt.Sprint(t.Name, "\x00", t.Hash())), nil
+	case t.Op == term.OpRaised || t.Op == term.OpFails:
+		return term.False, nil
+	case t.Sort == term.BoolSort:
+		return term.Bool(t.Name == considered || random.IntN(2) == 0), nil
+	case t.Sort == term.IntSort:
+		return s.number(random), nil
+	case t.Sort == term.ValSort:
+		return s.value(random, s.shapeFrom(origin(t), "object")), nil
+	case len(t.Args) == 2 && s.contents[t.Args[1]] != nil:
+		return s.contents[t.Args[1]], nil
+	}
+	return s.items(random, 3, s.shapeFrom(origin(t)+"[]", "letter")), nil
+}
+
+// eval returns a term's value in a sample, or nil if that is not known.
+// A claim about every index is tried on the indices that samples have.
+func (s *sampler) eval(t *term.Term, at sample) *term.Term {
+	if t.Op == term.OpForall {
+		vars, body, _ := t.Quantified()
+		for k := int64(0); vars[0].Sort == term.IntSort && k <= longestSample; k++ {
+			if s.eval(term.Subst{vars[0]: term.Int(k)}.Apply(body), at) == term.False {
+				return term.False
+			}
+		}
+		return nil
+	}
+	evaluator := term.Evaluator{Steps: sampleEffort, Oracle: s.answer}
+	value, _ := evaluator.Eval(t, at)
+	return value
+}
+
+// all returns the values of the terms, or nil unless each is known.
+func (s *sampler) all(terms []*term.Term, at sample) []*term.Term {
+	values := make([]*term.Term, len(terms))
+	for i, t := range terms {
+		if values[i] = s.eval(t, at); values[i] == nil {
+			return nil
+		}
+	}
+	return values
+}
+
+// meets reports whether the facts surely hold in a sample.
+func (s *sampler) meets(at sample, facts []*term.Term) bool {
+	return !slices.ContainsFunc(facts, func(fact *term.Term) bool { return s.eval(fact, at) != term.True })
+}
+
+// flow takes the samples through the moves that are known, and weakens each invariant to hold of those that reach it.
+func (s *search) flow() {
+	for moved := true; moved; {
+		moved = false
+		for _, n := range s.nodes {
+			waiting := n.waiting
+			n.waiting = nil
+			for _, at := range waiting {
+				way := slices.IndexFunc(n.exits, func(p *path) bool { return s.sampler.meets(at, p.facts) })
+				if way < 0 || n.exits[way].to == nil { // a weaker invariant may yet lead it to a node
+					n.waiting = append(n.waiting, at)
+				} else if s.carry(at, n.exits[way]) {
+					moved = true
+				}
+			}
+		}
+	}
+}
+
+// carry takes a sample along a path, and reports whether a node took it.
+func (s *search) carry(at sample, p *path) bool {
+	if p.to.passed >= mostAtNode {
+		return false
+	}
+	inputs := s.machines[oldSide].Func.Inputs
+	values := s.sampler.all(slices.Concat(inputs, p.args[oldSide], p.args[newSide]), at)
+	if values == nil {
+		return false
+	}
+	next, inv := term.Bind(slices.Concat(inputs, varsAt(p.points)), values), p.to.invariant
+	p.to.waiting = append(p.to.waiting, next)
+	if p.to.passed++; len(p.to.samples) < mostKept {
+		p.to.samples = append(p.to.samples, next)
+	}
+	truths := make([]*term.Term, len(inv.claims))
+	for i, claim := range inv.claims {
+		truths[i] = term.Bool(s.sampler.eval(claim, next) != term.False)
+	}
+	if inv.admit(truths, s.sampler.all(inv.measured, next)) {
+		s.enqueue(p.to)
+	}
+	return true
+}

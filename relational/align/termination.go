@@ -1,0 +1,110 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/provers/smt"
+)
+
+// The new version must finish wherever the old one does. A move in which the old
+// machine steps uses up some of its fuel. Where it waits, each loop of the new machine needs a rank.
+
+// measures returns a measure for each node: whether old waits there, then the place and rank of each loop around new's point.
+func (s *search) measures(live []*node) [][]*term.Term {
+	var waits []*path
+	ranks, deepest, widest := map[*ir.Point][]*term.Term{}, 0, 1
+	isWaiting := func(n *node) bool { return !n.move.Old }
+	for _, n := range live {
+		for _, exit := range n.exits {
+			if exit.to != nil && exit.steps[oldSide] == 0 && isWaiting(exit.to) {
+				waits = append(waits, exit)
+			}
+		}
+		if isWaiting(n) {
+			deepest = max(deepest, depth(n.points[newSide]))
+		}
+	}
+	for _, loop := range s.machines[newSide].Loops() {
+		if ranks[loop] = s.rank(loop, waits); ranks[loop] == nil {
+			s.fail(&Failure{Endless: true, New: loop.Pos})
+		}
+		widest = max(widest, len(ranks[loop]))
+	}
+	last := len(s.machines[newSide].Points)
+	measures := make([][]*term.Term, len(live))
+	for i, n := range live {
+		if deepest == 0 || s.failure != nil {
+			continue
+		}
+		for loop := n.points[newSide]; loop != nil && isWaiting(n); loop = loop.Outer {
+			padding := slices.Repeat([]*term.Term{term.Int(0)}, widest-len(ranks[loop]))
+			measures[i] = slices.Concat([]*term.Term{term.Int(int64(last - loop.Index))}, ranks[loop], padding, measures[i])
+		}
+		measures[i] = slices.Insert(measures[i], 0, term.Ite(term.Bool(isWaiting(n)), term.Int(1), term.Int(0)))
+		for len(measures[i]) < 1+(1+widest)*deepest { // a loop's head stands above the loops within it
+			measures[i] = append(measures[i], term.Int(int64(last)))
+		}
+	}
+	return measures
+}
+
+// rank finds ints that fall in each round that a loop makes alone, and never rise within one. It is nil if there are none.
+func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
+	inside := slices.DeleteFunc(slices.Clone(waits), func(p *path) bool {
+		return !p.from.points[newSide].Within(loop) || !p.points[newSide].Within(loop)
+	})
+	if !slices.ContainsFunc(inside, func(p *path) bool { return p.points[newSide] == loop }) {
+		return []*term.Term{term.Int(0)}
+	}
+	var candidates [][]*term.Term
+	for _, hint := range hintsOf(ir.Rank, loop) {
+		if s.checking { // that it falls is among the obligations
+			return hint.Terms
+		}
+		candidates = append(candidates, hint.Terms)
+	}
+	for _, candidate := range rankCandidates(loop) {
+		candidates = append(candidates, []*term.Term{candidate})
+	}
+	for _, candidate := range candidates {
+		if !slices.ContainsFunc(inside, func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+func (s *search) falls(rank []*term.Term, p *path, strictly bool) bool {
+	for _, points := range [][2]*ir.Point{p.from.points, p.points} {
+		known := slices.Concat(varsAt(points), s.machines[oldSide].Func.Inputs)
+		if slices.ContainsFunc(term.Vars(rank...), func(v *term.Term) bool { return !slices.Contains(known, v) }) {
+			return false
+		}
+	}
+	after, stays := p.values().All(rank), term.Bool(!strictly)
+	for i := range rank {
+		stays = term.And(stays, term.Eq(after[i], rank[i]))
+	}
+	return s.check(p, nil, term.Not(term.Or(term.Below(after, rank), stays))).Answer == smt.Impossible
+}
+
+// rankCandidates reads ranks off the comparisons that decide whether a loop goes on.
+func rankCandidates(loop *ir.Point) (ranks []*term.Term) {
+	for _, t := range term.Subterms(loop.Next) {
+		if d := difference(t); d != nil && !slices.Contains(ranks, d) {
+			ranks = append(ranks, d, term.Neg(d), term.Sub(term.Int(1), d))
+		}
+	}
+	sum := term.Int(0)
+	for _, v := range loop.Vars {
+		switch v.Sort {
+		case term.IntSort:
+			ranks, sum = append(ranks, v), term.Add(sum, v)
+		case term.SeqSort:
+			ranks = append(ranks, term.Len(v))
+		}
+	}
+	return append(ranks, sum)
+}

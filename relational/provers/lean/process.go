@@ -1,0 +1,101 @@
+package lean
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"asbefore/internal/proc/sandbox"
+	"asbefore/relational/provers/lean/leanprint"
+)
+
+// options are those of every run: one thread, with a stack of 64 MB, and 4 GB in all.
+var options = []string{"--threads=1", "--tstack=65536", "--memory=4096"}
+
+// mostOutput bounds what is read of a run, which may be a sidecar's.
+const mostOutput = 1 << 20
+
+// message is a line of Lean's output under --json.
+type message struct {
+	Severity, Data string
+	Pos            struct{ Line int }
+	module         string
+}
+
+func (m *message) Error() string {
+	return fmt.Sprintf("%s.lean:%d: %s", m.module, m.Pos.Line, m.summary())
+}
+
+// summary is the start of the message, on one line.
+func (m *message) summary() string { return phrase(m.Data) }
+
+func phrase(text string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
+	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(first), " "))
+}
+
+// run starts Lean in the sandbox, with modules from the folders in imports, and returns what it printed.
+// It is stopped at the first error that it reports, which is then returned as a *message.
+func (l *Lean) run(ctx context.Context, imports []string, mounts []sandbox.Mount, args ...string) (string, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, folder := range append([]string{l.prefix}, imports...) {
+		mounts = append([]sandbox.Mount{{Path: folder}}, mounts...)
+	}
+	policy := sandbox.Policy{Mounts: mounts, Env: []string{"LEAN_PATH=" + strings.Join(imports, string(os.PathListSeparator))}}
+	cmd := l.sandbox.Command(ctx, policy, append(append([]string{filepath.Join(l.prefix, "bin", "lean")}, options...), args...)...)
+	pipe, err := cmd.StdoutPipe()
+	if err != nil {
+		return "", err
+	}
+	cmd.Stderr, cmd.WaitDelay = cmd.Stdout, time.Second
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	defer context.AfterFunc(ctx, func() { pipe.Close() })() // something that Lean started may hold it open
+	var output strings.Builder
+	var failure *message
+	lines := bufio.NewScanner(io.LimitReader(pipe, mostOutput))
+	for lines.Buffer(nil, mostOutput+1); failure == nil && lines.Scan(); {
+		output.WriteString(lines.Text() + "\n")
+		if said := new(message); json.Unmarshal(lines.Bytes(), said) == nil && said.Severity == "error" {
+			failure = said
+		}
+	}
+	if failure != nil || output.Len() >= mostOutput {
+		stop()
+	}
+	if err = cmd.Wait(); failure != nil {
+		return output.String(), failure
+	}
+	return output.String(), err
+}
+
+// compile writes a module into a folder and compiles it there. That folder is all that Lean can write.
+func (l *Lean) compile(ctx context.Context, folder string, module leanprint.Module, imports []string) (string, error) {
+	base := filepath.Join(folder, module.Name)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(base+".lean", []byte(module.Text), 0o644); err != nil {
+		return "", err
+	}
+	// The kernel's work is much of a proof's, and the audit does it anyway.
+	skip := fmt.Sprint("-Ddebug.skipKernelTC=", module.Name == leanprint.Proof)
+	output, err := l.run(ctx, slices.Concat(imports, []string{folder}), []sandbox.Mount{{Path: folder, Writable: true}},
+		"--json", "--error=hasSorry", skip, "--root="+folder, "-o", base+".olean", base+".lean")
+	if failure, ok := errors.AsType[*message](err); ok {
+		failure.module = module.Name
+	} else if err != nil {
+		err = fmt.Errorf("%w: %s", err, phrase(output))
+	}
+	return output, err
+}

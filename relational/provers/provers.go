@@ -1,0 +1,94 @@
+// Package provers finds the back ends that a run asks for.
+package provers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"asbefore/internal/cache"
+	"asbefore/internal/proc/sandbox"
+	"asbefore/relational/provers/backend"
+	"asbefore/relational/provers/lean"
+	"asbefore/relational/provers/smt/smtproof"
+)
+
+// Options say which back ends to use, and where their programs are. Each program defaults to the one on PATH.
+type Options struct {
+	// Backends must all prove a goal. None means Dafny where it is installed, and otherwise the SMT back end.
+	Backends              []string
+	Dafny, Z3, CVC5, Lean string
+	// BothSolvers adds the SMT back end, and makes it demand that cvc5 confirms what Z3 proves.
+	BothSolvers bool
+	// Cache, if set, may hold what Prepare made.
+	Cache *cache.Cache
+}
+
+// Validate fails if a name is not that of a back end.
+func Validate(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(backend.Names, name) {
+			return fmt.Errorf("there is no back end %q; choose among %s", name, strings.Join(backend.Names, ", "))
+		}
+	}
+	return nil
+}
+
+// Find returns the back ends, each once and in the order asked for, and what a report should say of the choice.
+func Find(ctx context.Context, options Options) (found []backend.Backend, notes []string, err error) {
+	names := options.Backends
+	if err := Validate(names); err != nil {
+		return nil, nil, err
+	}
+	if len(names) == 0 {
+		names = []string{backend.Dafny}
+		if _, missing := exec.LookPath("dafny"); missing != nil && options.Dafny == "" {
+			names, notes = []string{backend.SMT}, []string{"Dafny is not installed, so the SMT back end checked the proofs"}
+		}
+	}
+	if options.BothSolvers {
+		names = append(slices.Clip(names), backend.SMT)
+	}
+	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			continue
+		}
+		one, err := find(ctx, name, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		if solvers, ok := one.(*smtproof.Backend); ok && !solvers.Confirms() {
+			notes = append(notes, "no cvc5 was found, so nothing confirmed what Z3 proved")
+		}
+		found = append(found, one)
+	}
+	return found, notes, nil
+}
+
+// Files returns the files and folders that make up the provers, as far as that is known without starting one.
+func Files(options Options) (paths []string) {
+	for _, name := range []string{cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"), cmp.Or(options.Dafny, "dafny")} {
+		path, _ := sandbox.Executable(name)
+		paths = append(paths, path)
+	}
+	if script := paths[len(paths)-1]; script != "" { // Debian's Dafny only starts these
+		for _, part := range []string{"z3", "../lib/dafny", "../lib/boogie"} {
+			paths = append(paths, filepath.Join(filepath.Dir(script), part))
+		}
+	}
+	return paths
+}
+
+func find(ctx context.Context, name string, options Options) (backend.Backend, error) {
+	switch name {
+	case backend.Dafny:
+		return findDafny(ctx, options)
+	case backend.Lean:
+		return lean.Find(ctx, options.Lean)
+	}
+	return smtproof.Find(ctx, smtproof.Options{Z3: options.Z3, CVC5: options.CVC5, Both: options.BothSolvers})
+}

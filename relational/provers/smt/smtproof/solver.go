@@ -1,0 +1,156 @@
+package smtproof
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/result"
+	"asbefore/relational/provers/backend"
+	"asbefore/relational/provers/smt"
+)
+
+// kind is how one make of solver is called.
+type kind struct {
+	name, title, remedy string
+	version             *regexp.Regexp
+	// options hold its budget for one query, in its own resources. Unlike time, they do not depend on the machine's load.
+	options string
+	// piped makes it read standard input.
+	piped string
+}
+
+var (
+	z3 = kind{
+		name: "z3", title: "Z3", remedy: smt.Remedy, version: regexp.MustCompile(`Z3 version (\S+)`), piped: "-in",
+		options: "-smt2 -memory:2048 rlimit=10000000 auto_config=false smt.mbqi=false smt.qi.eager_threshold=100 smt.case_split=3 smt.delay_units=true smt.arith.solver=2",
+	}
+	cvc5 = kind{
+		name: "cvc5", title: "cvc5", remedy: "install it with `apt-get install cvc5`, or name one with --cvc5",
+		version: regexp.MustCompile(`cvc5 (?:version )?(\d\S+)`), piped: "-",
+		options: "--lang=smt2 --incremental --quiet --rlimit-per=200000 --user-pat=strict --no-cbqi --decision=internal",
+	}
+)
+
+// solver is an installed one.
+type solver struct {
+	kind
+	executable, installed string
+}
+
+// startUp is how long a solver may take to print its version.
+const startUp = 30 * time.Second
+
+func (k kind) find(ctx context.Context, executable string) (*solver, error) {
+	executable = cmp.Or(executable, k.name)
+	path, err := sandbox.Executable(executable)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s %q: %w; %s", k.title, executable, errors.Unwrap(err), k.remedy)
+	}
+	ctx, cancel := context.WithTimeout(ctx, startUp)
+	defer cancel()
+	said, _ := sandbox.Prover(ctx, false, "", nil, path, "--version").Output()
+	match := k.version.FindSubmatch(said)
+	if match == nil {
+		return nil, fmt.Errorf("%s does not print a %s version; %s", path, k.title, k.remedy)
+	}
+	return &solver{kind: k, executable: path, installed: string(match[1])}, nil
+}
+
+func (s *solver) prover() result.Prover {
+	if s == nil {
+		return result.Prover{}
+	}
+	return result.Prover{Name: s.name, Version: s.installed, Options: s.options}
+}
+
+// run is what a solver made of a file.
+type run struct {
+	solver *solver
+	// holds means that it answered unsat to every query, said nothing else, and exited with 0.
+	holds bool
+	// unsat counts those answers, and stop is the first line that was something else.
+	unsat int
+	stop  string
+	// trouble says how it ended, if not well.
+	trouble  string
+	timedOut bool
+}
+
+func (s *solver) run(ctx context.Context, f file, confined bool) run {
+	r := run{solver: s}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := sandbox.Prover(running, confined, "", nil, append([]string{s.executable}, strings.Fields(s.options+" "+s.piped)...)...)
+	var complaints bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(f.text), &complaints
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		stopped := context.AfterFunc(running, func() { _ = out.Close() })
+		defer stopped()
+		for lines := bufio.NewScanner(out); r.stop == "" && lines.Scan(); {
+			if line := strings.TrimSpace(lines.Text()); line == "unsat" && r.unsat < len(f.labels) {
+				r.unsat++
+			} else if r.stop = line; line != "" {
+				stop()
+			}
+		}
+		err = cmd.Wait()
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		complaint, _, _ := strings.Cut(strings.TrimSpace(complaints.String()), "\n")
+		r.trouble = strings.TrimSuffix(fmt.Sprintf("%s: %.120s", exit, complaint), ": ")
+	} else if err != nil {
+		r.trouble = err.Error()
+	}
+	r.holds = err == nil && r.stop == "" && r.unsat == len(f.labels)
+	r.timedOut = !r.holds && r.stop == "" && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	return r
+}
+
+// contradicts reports whether it found a model for a query that the other refuted.
+func (r run) contradicts(other run) bool { return r.stop == "sat" && other.unsat > r.unsat }
+
+// failure explains a run that does not hold.
+func (r run) failure(f file, limit time.Duration) backend.Outcome {
+	title, label := r.solver.title, f.labels[min(r.unsat, len(f.labels)-1)]
+	switch {
+	case r.timedOut:
+		return backend.Outcome{Why: fmt.Sprintf("%s did not finish within %s", title, limit), TimedOut: true}
+	case r.stop == "sat":
+		return backend.Outcome{Why: fmt.Sprintf("%s refutes that %s", title, label)}
+	case r.stop == "unknown" || outOfBudget.MatchString(r.stop):
+		return backend.Outcome{Why: fmt.Sprintf("%s cannot show within its budget that %s", title, label)}
+	case r.stop != "":
+		return backend.Outcome{Why: fmt.Sprintf("%s says %.160q", title, r.stop), Malformed: strings.HasPrefix(r.stop, "(error")}
+	case r.trouble != "":
+		return backend.Outcome{Why: fmt.Sprintf("%s stopped (%s)", title, r.trouble)}
+	}
+	return backend.Outcome{Why: fmt.Sprintf("%s answered only %d of %d queries", title, r.unsat, len(f.labels))}
+}
+
+var outOfBudget = regexp.MustCompile(`canceled|resource|memory`)
+
+// save writes a file into a folder, with what the solvers answered as its last lines, and returns its path.
+func save(folder string, f file, runs ...run) (string, error) {
+	text := f.text
+	for _, r := range runs {
+		text += fmt.Sprintf("; %s %s (%s) answered unsat %d times, then %q\n", r.solver.title, r.solver.installed, r.solver.options, r.unsat, r.stop)
+	}
+	name := filepath.Join(folder, fmt.Sprintf("smt-%.6x.smt2", sha256.Sum256([]byte(f.text))))
+	return name, errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(name, []byte(text), 0o644))
+}

@@ -1,0 +1,144 @@
+package inputs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"asbefore/witness/snippet"
+)
+
+var action = snippet.New(snippet.Action, "")
+
+// Drives returns the case under each usual way of using a result of the shape. It remembers the shape for later cases.
+func (g *Generator) Drives(c snippet.Case, shape string) []snippet.Case {
+	if shape == "" || !c.Kids[snippet.DriveAt].Is(snippet.Action) {
+		return nil
+	}
+	if (c.Direct || c.Kids[snippet.CallAt].Sig == g.Target) && !slices.Contains(g.drives, shape) {
+		g.drives = append(g.drives, shape)
+	}
+	var cases []snippet.Case
+	for _, drive := range g.drivesFor(shape) {
+		driven := c.Replace([]int{snippet.DriveAt}, drive)
+		driven.Given = c.Given && !strings.HasPrefix(shape, "callable")
+		cases = append(cases, driven)
+	}
+	return cases
+}
+
+func (g *Generator) redrive(c snippet.Case) snippet.Case {
+	drive := snippet.Source("($, $)", action, action) // a second call shows caches, and results that share
+	if len(g.drives) > 0 && g.chance(0.9) {
+		drive = pick(g, g.drivesFor(pick(g, g.drives)))
+	}
+	return c.Replace([]int{snippet.DriveAt}, drive)
+}
+
+func (g *Generator) drivesFor(shape string) []*node {
+	it, run, next := snippet.New(snippet.Var, "it"), name("asyncio:run"), name("builtins:next")
+	held := func(value *node) *node {
+		return snippet.New(snippet.Block, "", snippet.Source("$ = $", it, action), value)
+	}
+	after := func(step *node) *node {
+		return held(snippet.Source("([$($) for _ in range($)], $)", next, it, g.between(1, 3), step))
+	}
+	async := func(body string) *node {
+		use := snippet.New(snippet.Var, "use")
+		return snippet.New(snippet.Block, "",
+			snippet.Source("async def $(it):\n    "+body, use), snippet.Source("$($($))", run, use, action))
+	}
+	all := apply("builtins:list", action)
+	switch shape {
+	case "iterator":
+		return []*node{all, apply("builtins:next", action)}
+	case "generator":
+		return []*node{
+			all, all, apply("builtins:next", action),
+			held(snippet.Source("[$($) for _ in range(50)]", next, it)), // ends in StopIteration, with the returned value
+			after(snippet.Source("$.close()", it)),
+			after(snippet.Source("$.send($)", it, g.value(intType, 2))),
+			after(snippet.Source("$.throw("+pick(g, usualErrors[:3])+"())", it)),
+		}
+	case "awaitable":
+		return []*node{snippet.Source("$($)", run, action)}
+	case "async-iterator":
+		return []*node{async("return [item async for item in it]")}
+	case "async-manager":
+		return []*node{
+			async("async with it as entered:\n        return entered"),
+			async("async with it:\n        raise ValueError"),
+		}
+	case "callable-items", "callable-values":
+		items := action
+		if shape == "callable-values" {
+			items = snippet.Source("$.values()", action)
+		}
+		one := snippet.Source("list($)[$]", items, snippet.New(snippet.Int, strconv.Itoa(g.IntN(10))))
+		return []*node{
+			g.called(one), g.called(one),
+			snippet.Source("[call() for call in $]", items),
+			snippet.Source("[call($) for call in $]", g.value(anything, 2), items),
+			snippet.Source("[call($, $) for call in $]", g.value(intType, 2), g.value(anything, 2), items),
+		}
+	case "manager":
+		return []*node{
+			snippet.New(snippet.Block, "", snippet.Source("with $ as $:\n    pass", action, it), it),
+			snippet.New(snippet.Block, "", snippet.Source("with $:\n    raise "+pick(g, usualErrors[:3]), action), none),
+		}
+	}
+	return g.callsOf(it, held)
+}
+
+// callsOf calls a result: with a few values, twice over, or as a decorator whose own result is then called.
+func (g *Generator) callsOf(it *node, held func(*node) *node) []*node {
+	called := g.called
+	decorated := snippet.New(snippet.Call, "", action, g.value(of("callable", anything), 1))
+	return []*node{called(action), called(action), held(snippet.New(snippet.Tuple, "", called(it), called(it))), called(decorated)}
+}
+
+func (g *Generator) called(callee *node) *node {
+	call := snippet.New(snippet.Call, "", callee)
+	for range pick(g, []int{0, 1, 1, 1, 2, 3}) {
+		call.Kids = append(call.Kids, g.value(anything, 1))
+	}
+	return call
+}
+
+// Sequels returns cases that go on, after a call of a method, to call others on the same object. The first statement
+// of each drive is the call itself.
+func (g *Generator) Sequels(c snippet.Case, count int) (cases []snippet.Case) {
+	call := c.Kids[snippet.CallAt]
+	if !c.Direct || !call.Is(snippet.Call) || call.Text != "" || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
+		return nil
+	}
+	receiver := call.Kids[0].Kids[0]
+	methods := g.Classes[receiver.Sig.Receiver.Name].Methods
+	if len(methods) == 0 {
+		return nil
+	}
+	it := snippet.New(snippet.Var, receiver.Text)
+	setup := append(slices.Clone(c.Kids[snippet.SetupAt].Kids), snippet.Source("$ = $", it, receiver.Kids[0]))
+	for _, step := range receiver.Kids[1:] {
+		setup = append(setup, withSelf(step, it))
+	}
+	base := snippet.NewCase(setup, call.With([]int{0, 0}, it), true)
+	for range count {
+		drive := snippet.New(snippet.Block, "", action)
+		for range 2 + g.IntN(2) {
+			drive.Kids = append(drive.Kids, g.Using(pick(g, methods), it, c))
+		}
+		if drive.Kids[len(drive.Kids)-1].Text != snippet.Setter {
+			cases = append(cases, base.Replace([]int{snippet.DriveAt}, drive))
+		}
+	}
+	return cases
+}
+
+// withSelf puts a variable in place of the object on which a step acts.
+func withSelf(step, variable *node) *node {
+	if len(step.Kids) == 0 || len(step.Kids[0].Kids) != 1 {
+		return step
+	}
+	return step.With([]int{0, 0}, variable)
+}

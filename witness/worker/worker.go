@@ -1,0 +1,187 @@
+// Package worker runs candidate witnesses beside one revision, through the Python package in script/.
+//
+// A worker imports its module once. Trials share one fork of it, which puts the module's state back after each;
+// surveys share another, and each replay gets its own. Nothing here compares the two revisions.
+package worker
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"asbefore/internal/python/runner"
+)
+
+//go:embed script/*.py
+var files embed.FS
+
+// Showing is the source of a Python module whose function show gives the text of an Answer's Shown.
+//
+//go:embed script/showing.py
+var Showing string
+
+// Script returns the Python package that a runner must be given.
+func Script() fs.FS {
+	script, err := fs.Sub(files, "script")
+	if err != nil {
+		panic(err)
+	}
+	return script
+}
+
+// Key names interchangeable workers.
+type Key struct {
+	Revision *runner.Revision
+	Module   runner.Module
+}
+
+// Worker is a process that one search has borrowed.
+type Worker struct {
+	*runner.Process
+	key    Key
+	aim    Aim
+	broken bool
+	memory int // in bytes, with its forks, roughly
+}
+
+// Pool keeps workers between searches, since importing is often what costs most. It is safe for concurrent use.
+type Pool struct {
+	MostIdle   int
+	MostMemory int // in bytes, of the idle ones
+	Kept       int // how many may be idle whatever their memory
+
+	mu     sync.Mutex
+	idle   []*Worker // the longest idle first
+	failed map[Key]error
+}
+
+// Take returns an idle worker, or starts one.
+func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
+	if w, err := p.known(key); w != nil || err != nil {
+		if w != nil {
+			w.key, w.aim = key, aim
+		}
+		return w, err
+	}
+	process, err := key.Revision.Start(ctx, key.Module)
+	if _, ok := errors.AsType[*runner.ImportError](err); ok && ctx.Err() == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.failed == nil {
+			p.failed = map[Key]error{}
+		}
+		p.failed[key] = err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Worker{Process: process, key: key, aim: aim}, nil
+}
+
+func (p *Pool) known(key Key) (*Worker, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := slices.IndexFunc(p.idle, func(w *Worker) bool { return w.key == key })
+	if at < 0 {
+		at = slices.IndexFunc(p.idle, func(w *Worker) bool {
+			renamed := w.key
+			renamed.Module.Name = key.Module.Name
+			return renamed == key && slices.Contains(w.Alike, key.Module.Name)
+		})
+	}
+	if at < 0 {
+		return nil, p.failed[key]
+	}
+	w := p.idle[at]
+	p.idle = slices.Delete(p.idle, at, at+1)
+	return w, nil
+}
+
+// Give takes a worker back.
+func (p *Pool) Give(w *Worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !w.broken {
+		p.idle = append(p.idle, w)
+	}
+	memory := 0
+	for _, idle := range p.idle {
+		memory += idle.memory
+	}
+	for len(p.idle) > p.MostIdle || len(p.idle) > p.Kept && memory > p.MostMemory {
+		memory -= p.idle[0].memory
+		p.idle[0].Close()
+		p.idle = slices.Delete(p.idle, 0, 1)
+	}
+}
+
+// Revision returns the one that the worker has imported.
+func (w *Worker) Revision() *runner.Revision { return w.key.Revision }
+
+type request struct {
+	Batch
+	Do     string `json:"do"`
+	Module string `json:"module"`
+	Aim    Aim    `json:"aim"`
+	Items  any    `json:"items"`
+}
+
+func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch, items []Item) ([]Reply, error) {
+	var reply struct {
+		Answers []Reply
+		Memory  int
+	}
+	if len(items) == 0 {
+		return nil, nil
+	}
+	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.aim, items}, &reply)
+	replies := reply.Answers
+	w.memory = reply.Memory
+	if err == nil && len(replies) != len(items) {
+		w.Close()
+		err = fmt.Errorf("%d answers came to %d questions", len(replies), len(items))
+	}
+	w.broken = w.broken || err != nil
+	return replies, err
+}
+
+// Try runs trials, and returns an answer for each.
+func (w *Worker) Try(ctx context.Context, batch Batch, trials []Trial) ([]Answer, error) {
+	return ask[Answer](ctx, w, "try", batch, trials)
+}
+
+// Replay runs each finished snippet in a process that has done nothing but import the module.
+func (w *Worker) Replay(ctx context.Context, limits Limits, snippets ...string) ([]Answer, error) {
+	return ask[Answer](ctx, w, "replay", Batch{Limits: limits}, snippets)
+}
+
+// Rerun is Replay for an aim that has contracts.
+func (w *Worker) Rerun(ctx context.Context, mode Mode, limits Limits, snippet string) ([]Answer, error) {
+	return ask[Answer](ctx, w, "replay", Batch{Limits: limits, Mode: mode}, []string{snippet})
+}
+
+// Aim changes what the worker's next requests are about.
+func (w *Worker) Aim(aim Aim) { w.aim = aim }
+
+// Parse turns expressions, by parameter, into trees.
+func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]Answer, error) {
+	return ask[Answer](ctx, w, "parse", Batch{Limits: Limits{Seconds: 2}}, candidates)
+}
+
+// Survey describes the callable, with the help of the tests and documents at some paths, and some of the classes
+// that its inputs need.
+func (w *Worker) Survey(ctx context.Context, examples []string, classes int) (*Survey, error) {
+	wanted := []map[string]any{{"examples": examples, "classes": classes}}
+	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, wanted)
+	if err != nil {
+		return nil, err
+	}
+	if s := surveys[0]; s.Status != Returned {
+		return nil, fmt.Errorf("reading the imported module %s %s", s.Status, s.Error)
+	}
+	return surveys[0], nil
+}
