@@ -14,9 +14,9 @@ import (
 //	def is_unset(point): return point == None
 
 // arithmetic gives the syntax's name for each operator that has a special method of its own.
-var arithmetic = map[string]string{
-	"add": "Add", "sub": "Sub", "mul": "Mult", "truediv": "Div", "floordiv": "FloorDiv", "mod": "Mod", "pow": "Pow",
-	"matmul": "MatMult", "and": "BitAnd", "or": "BitOr", "xor": "BitXor", "lshift": "LShift", "rshift": "RShift",
+var arithmetic = map[string]pyast.Operator{
+	"add": pyast.Add, "sub": pyast.Sub, "mul": pyast.Mult, "truediv": pyast.Div, "floordiv": pyast.FloorDiv, "mod": pyast.Mod, "pow": pyast.Pow,
+	"matmul": pyast.MatMult, "and": pyast.BitAnd, "or": pyast.BitOr, "xor": pyast.BitXor, "lshift": pyast.LShift, "rshift": pyast.RShift,
 }
 
 // mayBeApplied reports whether the project's own code may run a special method by way of an operator or a builtin.
@@ -34,7 +34,7 @@ func mayBeApplied(c *project.Callable) bool {
 		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
 			own := m == c.Module && isInside(n.In, c.Class.Node.Scope)
 			return slices.ContainsFunc(receiversIn(n, strings.Trim(c.Node.Binds(), "_")), func(operand *pyast.Node) bool {
-				return operand.Is("Name") || !own && !operand.Is("Constant", "JoinedStr")
+				return operand.Is(pyast.Name) || !own && !operand.Is(pyast.Constant, pyast.JoinedStr)
 			})
 		})
 	})
@@ -44,24 +44,24 @@ func mayBeApplied(c *project.Callable) bool {
 // A builtin or a library may call any on its arguments.
 func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 	operator := arithmetic[method]
-	if operator == "" && len(method) > 1 && strings.ContainsAny(method[:1], "ri") {
+	if operator == pyast.NoOperator && len(method) > 1 && strings.ContainsAny(method[:1], "ri") {
 		operator = arithmetic[method[1:]]
 	}
 	switch {
-	case n.Is("Call") && method == "call":
-		return append(slices.Clone(n.List("args")), n.Child("func"))
-	case n.Is("Call") && n.Child("func").Is("Attribute") && operator == "": // as xs.count(None) compares
-		return append(slices.Clone(n.List("args")), n.Child("func").Child("value"))
-	case n.Is("Call") && !passesNothingOn[n.Child("func").LastName()]:
-		return n.List("args")
-	case n.Is("BinOp", "AugAssign") && n.Word("op") == operator:
-		return slices.Concat(n.List("left"), n.List("right"), n.List("target"), n.List("value"))
-	case n.Is("Subscript") && (strings.HasSuffix(method, "item") || method == "missing"):
-		return n.List("value")
-	case n.Is("Compare") && slices.ContainsFunc(n.Words("ops"), func(op string) bool { return methodsOfComparison[op][method] }):
-		return slices.Concat(n.List("left"), n.List("comparators"))
-	case n.Is("Attribute") && strings.Contains(method, "attr"):
-		return n.List("value")
+	case n.Is(pyast.Call) && method == "call":
+		return append(slices.Clone(n.Args()), n.Func())
+	case n.Is(pyast.Call) && n.Func().Is(pyast.Attribute) && operator == pyast.NoOperator: // as xs.count(None) compares
+		return append(slices.Clone(n.Args()), n.Func().Value())
+	case n.Is(pyast.Call) && !passesNothingOn[n.Func().LastName()]:
+		return n.Args()
+	case n.Is(pyast.BinOp, pyast.AugAssign) && n.Op() == operator:
+		return slices.Concat(n.List(pyast.FieldLeft), n.List(pyast.FieldRight), n.List(pyast.FieldTarget), n.List(pyast.FieldValue))
+	case n.Is(pyast.Subscript) && (strings.HasSuffix(method, "item") || method == "missing"):
+		return n.List(pyast.FieldValue)
+	case n.Is(pyast.Compare) && slices.ContainsFunc(n.Ops(), func(op pyast.Operator) bool { return methodsOfComparison[op][method] }):
+		return slices.Concat(n.List(pyast.FieldLeft), n.Comparators())
+	case n.Is(pyast.Attribute) && strings.Contains(method, "attr"):
+		return n.List(pyast.FieldValue)
 	}
 	return nil
 }
@@ -71,9 +71,9 @@ var (
 	equality, ordering = pyast.Names("eq ne"), pyast.Names("lt le gt ge")
 	membership         = pyast.Names("eq contains getitem")
 	// methodsOfComparison gives the methods that each comparison may call.
-	methodsOfComparison = map[string]map[string]bool{
-		"Eq": equality, "NotEq": equality, "In": membership, "NotIn": membership,
-		"Lt": ordering, "LtE": ordering, "Gt": ordering, "GtE": ordering,
+	methodsOfComparison = map[pyast.Operator]map[string]bool{
+		pyast.Eq: equality, pyast.NotEq: equality, pyast.In: membership, pyast.NotIn: membership,
+		pyast.Lt: ordering, pyast.LtE: ordering, pyast.Gt: ordering, pyast.GtE: ordering,
 	}
 	// passesNothingOn lists the builtins that pass no argument to a special method.
 	passesNothingOn = pyast.Names("isinstance len str repr hash id bool int float abs type print super")

@@ -168,8 +168,8 @@ func sameValue(a, b project.Value) bool {
 
 // inheritedMethod is super().name, where every subclass leads to the same method of the project. It returns nil for any other attribute.
 func (l *lowerer) inheritedMethod(n *pyast.Node) value {
-	call, name := n.Child("value"), n.Word("attr")
-	if !call.Is("Call") || externalName(l.frame, call.Child("func")) != "builtins.super" || l.opaque[n] {
+	call, name := n.Value(), n.Attr()
+	if !call.Is(pyast.Call) || externalName(l.frame, call.Func()) != "builtins.super" || l.opaque[n] {
 		return nil
 	}
 	class, self := l.superOperands(call)
@@ -261,7 +261,7 @@ func (l *lowerer) field(owner scalar, name string) value {
 
 // constructs reports whether the subject gets an instance that is not finished.
 func (l *lowerer) constructs() bool {
-	return slices.Contains([]string{"__init__", "__new__", "__post_init__", "__setstate__"}, l.subject.Node.Word("name"))
+	return slices.Contains([]string{"__init__", "__new__", "__post_init__", "__setstate__"}, l.subject.Node.Name())
 }
 
 // surelyHas reports whether a finished instance has an attribute: it is a dataclass's field, or the constructor always sets it.
@@ -278,12 +278,12 @@ func (l *lowerer) surelyHas(owner scalar, name string) bool {
 	if constructor == nil {
 		return false
 	}
-	for _, stmt := range constructor.Node.List("body") {
-		if hasNode(stmt, "Return") {
+	for _, stmt := range constructor.Node.Body() {
+		if hasNode(stmt, pyast.Return) {
 			return false
 		}
-		if stmt.Child("value") != nil && slices.ContainsFunc(slices.Concat(stmt.List("targets"), stmt.List("target")), func(target *pyast.Node) bool {
-			return target.Word("attr") == name && project.IsReceiver(target.Child("value"))
+		if stmt.Value() != nil && slices.ContainsFunc(slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget)), func(target *pyast.Node) bool {
+			return target.Attr() == name && project.IsReceiver(target.Value())
 		}) {
 			return true
 		}

@@ -14,11 +14,11 @@ import (
 
 // specialForm lowers the calls whose arguments are not evaluated in the usual way, and returns nil for any other.
 func (l *lowerer) specialForm(call *pyast.Node) value {
-	args := call.List("args")
-	if len(call.List("keywords")) > 0 || slices.ContainsFunc(args, isStarred) {
+	args := call.Args()
+	if len(call.Keywords()) > 0 || slices.ContainsFunc(args, isStarred) {
 		return nil
 	}
-	switch name := externalName(l.frame, call.Child("func")); {
+	switch name := externalName(l.frame, call.Func()); {
 	case name == "builtins.super":
 		return l.super(call)
 	case name == "typing.cast" && len(args) == 2:
@@ -34,12 +34,12 @@ func (l *lowerer) specialForm(call *pyast.Node) value {
 
 // superOperands returns the class of the method being lowered and the name of its receiver, if a call of super means those.
 func (l *lowerer) superOperands(call *pyast.Node) (*project.Class, string) {
-	method, args := l.frame.callable, call.List("args")
+	method, args := l.frame.callable, call.Args()
 	params := method.Node.Params()
-	if method.Class == nil || l.frame.scope != method.Node.Scope || len(params) == 0 || params[0].Kind > pyast.Positional || len(call.List("keywords")) > 0 {
+	if method.Class == nil || l.frame.scope != method.Node.Scope || len(params) == 0 || params[0].Kind > pyast.Positional || len(call.Keywords()) > 0 {
 		return nil, ""
 	}
-	if len(args) == 0 || len(args) == 2 && l.frame.module.Resolve(args[0]) == project.Value(method.Class) && args[1].Word("id") == params[0].Name {
+	if len(args) == 0 || len(args) == 2 && l.frame.module.Resolve(args[0]) == project.Value(method.Class) && args[1].ID() == params[0].Name {
 		return method.Class, params[0].Name
 	}
 	return nil, ""
@@ -47,7 +47,7 @@ func (l *lowerer) superOperands(call *pyast.Node) (*project.Class, string) {
 
 func (l *lowerer) super(call *pyast.Node) value {
 	var class, self value
-	args := call.List("args")
+	args := call.Args()
 	switch owner, receiver := l.superOperands(call); {
 	case len(args) == 2:
 		class, self = l.expr(args[0]), l.expr(args[1])

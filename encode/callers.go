@@ -79,11 +79,11 @@ func withReplacements(class *project.Class) project.Usage {
 	p := class.Module.Project
 	for _, m := range p.Modules(slices.Concat(p.Matching("replace", replaces), p.Spelling("_replace"))) {
 		m.Tree.Walk(func(n *pyast.Node) bool {
-			if n.Is("Call") && isReplace(n.Child("func")) &&
-				slices.ContainsFunc(n.List("keywords"), func(k *pyast.Node) bool {
-					return k.Word("arg") == "" || fieldIndex(class, k.Word("arg")) >= 0
+			if n.Is(pyast.Call) && isReplace(n.Func()) &&
+				slices.ContainsFunc(n.Keywords(), func(k *pyast.Node) bool {
+					return k.ArgName() == "" || fieldIndex(class, k.ArgName()) >= 0
 				}) {
-				usage.Sites = append(usage.Sites, project.Site{Module: m, Node: n.Child("func")})
+				usage.Sites = append(usage.Sites, project.Site{Module: m, Node: n.Func()})
 			}
 			return true
 		})
@@ -106,10 +106,10 @@ func (f formals) implied(site project.Site) int {
 		return 0
 	case c.IsConstructor() && n.LastName() != c.Node.Binds() || c.Binding == project.ClassMethod:
 		return 1
-	case c.Binding == project.StaticMethod || !n.Is("Attribute") || project.GivesClass(n.Child("value")):
+	case c.Binding == project.StaticMethod || !n.Is(pyast.Attribute) || project.GivesClass(n.Value()):
 		return 0
 	}
-	if _, unbound := site.Module.Resolve(site.Node.Child("value")).(*project.Class); unbound {
+	if _, unbound := site.Module.Resolve(site.Node.Value()).(*project.Class); unbound {
 		return 0
 	}
 	return 1
@@ -132,7 +132,7 @@ func (f formals) taker(position int, keyword string) int {
 
 // callAt returns the call whose callee is a site, or nil.
 func callAt(site project.Site) *pyast.Node {
-	if parent := site.Module.Parent(site.Node); parent.Is("Call") && parent.Child("func") == site.Node {
+	if parent := site.Module.Parent(site.Node); parent.Is(pyast.Call) && parent.Func() == site.Node {
 		return parent
 	}
 	return nil
@@ -141,12 +141,12 @@ func callAt(site project.Site) *pyast.Node {
 // binds reports whether the arguments that a call spells out fit, and leave no parameter empty that stars cannot fill.
 func (f formals) binds(call *pyast.Node, position int) bool {
 	given, starred := map[int]bool{0: position > 0}, false
-	for _, arg := range slices.Concat(call.List("args"), call.List("keywords")) {
-		if isStarred(arg) || arg.Is("keyword") && arg.Word("arg") == "" {
+	for _, arg := range slices.Concat(call.Args(), call.Keywords()) {
+		if isStarred(arg) || arg.Is(pyast.Keyword) && arg.ArgName() == "" {
 			starred = true
 			continue
 		}
-		given[f.taker(position, arg.Word("arg"))] = true
+		given[f.taker(position, arg.ArgName())] = true
 		position++
 	}
 	for i, param := range f.params {
@@ -306,10 +306,10 @@ func isInside(scope, outer *pyast.Scope) bool {
 
 // standsAlone reports whether a call's arguments read only globals, with the meaning that they keep after import.
 func (e *Encoder) standsAlone(m *project.Module, call *pyast.Node) bool {
-	return !slices.ContainsFunc(slices.Concat(call.List("args"), call.List("keywords")), func(arg *pyast.Node) bool {
+	return !slices.ContainsFunc(slices.Concat(call.Args(), call.Keywords()), func(arg *pyast.Node) bool {
 		return arg.Any(func(n *pyast.Node) bool {
-			name := n.Word("id")
-			return n.Scope != nil || n.Is("NamedExpr", "Yield", "YieldFrom", "Await") || n.Is("Name") &&
+			name := n.ID()
+			return n.Scope != nil || n.Is(pyast.NamedExpr, pyast.Yield, pyast.YieldFrom, pyast.Await) || n.Is(pyast.Name) &&
 				(name == "super" || !project.IsGlobal(n.In, name) ||
 					e.ledger.Key(m.Resolve(n)) != e.ledger.Key(m.Global(name)))
 		})
@@ -361,7 +361,7 @@ func (l *lowerer) see(call *pyast.Node, callee value, args []argument) {
 	given := map[int]bool{}
 	for _, arg := range args {
 		switch at := w.taker(position, strings.TrimSuffix(arg.prefix, "=")); {
-		case isRecord && isReplace(call.Child("func")) && arg.prefix == "":
+		case isRecord && isReplace(call.Func()) && arg.prefix == "":
 		case arg.isStarred():
 			for i, param := range w.params {
 				seen.broken[param.Name] = seen.broken[param.Name] || !given[i] || param.Kind.Stars() != ""

@@ -48,7 +48,7 @@ func spell(args []argument, first int) (string, []value) {
 func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
 	result := l.specialForm(n)
 	if result == nil {
-		callee := l.expr(n.Child("func"))
+		callee := l.expr(n.Func())
 		args := l.arguments(n)
 		l.see(n, callee, args)
 		if result = l.inlineCoroutine(callee, args, awaited); result != nil {
@@ -65,13 +65,13 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
 // arguments evaluates a call's arguments. One with a star is taken apart before the next is evaluated,
 // unless it is the only positional one: that waits for the keywords.
 func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
-	given, keywords := call.List("args"), call.List("keywords")
+	given, keywords := call.Args(), call.Keywords()
 	for _, n := range given {
 		if !isStarred(n) {
 			args = append(args, argument{"", l.argument(call, n)})
 			continue
 		}
-		v := l.iterable(n.Child("value"))
+		v := l.iterable(n.Value())
 		whole, isCompound := v.(compound)
 		switch t := l.typeOf(v); {
 		case isCompound && l.isTuple(whole):
@@ -86,7 +86,7 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	}
 	for i, keyword := range keywords {
 		v := l.argument(call, keyword)
-		if name := keyword.Word("arg"); name != "" {
+		if name := keyword.ArgName(); name != "" {
 			args = append(args, argument{name + "=", v})
 			continue
 		}

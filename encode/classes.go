@@ -29,7 +29,7 @@ func (l *lowerer) counterpart(class *project.Class) *project.Class {
 	if class.Module.Project == own {
 		return class
 	}
-	for _, module := range slices.Concat([]*project.Module{l.subject.Module, own.Module(class.Module.Path)}, own.Defining(class.Node.Word("name"))) {
+	for _, module := range slices.Concat([]*project.Module{l.subject.Module, own.Module(class.Module.Path)}, own.Defining(class.Node.Name())) {
 		if module == nil || module.Err != nil {
 			continue
 		}

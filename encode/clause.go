@@ -89,7 +89,7 @@ func (l *lowerer) leaves(before *state) bool {
 
 // rebind notes that a variable changes. A sketch cannot tell of that, unless the variable is its own or a comprehension's.
 func (l *lowerer) rebind(k slot) {
-	if l.sketching != nil && k.frame.number() <= l.sketching.frames && !k.frame.scope.Node.Is("GeneratorExp", "ListComp") {
+	if l.sketching != nil && k.frame.number() <= l.sketching.frames && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
 		l.fail("", "", "assigns to "+k.name)
 	}
 }
@@ -172,7 +172,7 @@ func (l *lowerer) remember(a *activation) {
 }
 
 func (l *lowerer) snapshot(a *activation, old *contract.Expr) func() value {
-	if whole := a.args[old.Lambda.Child("body").Word("id")]; whole != nil && l.undisturbed(kDict) {
+	if whole := a.args[old.Lambda.BodyExpr().ID()]; whole != nil && l.undisturbed(kDict) {
 		if t := l.typeOf(whole); t.kind == kDict && t.args[0].isKey() && t.args[1].isFrozen() {
 			held := l.contents(whole)
 			return func() value { return l.allocate(object{typ: typeWith(kDict, t.args...), fields: held.fields}) }

@@ -7,23 +7,24 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
-var relations = map[string]string{"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="}
+var relations = map[pyast.Operator]string{pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">="}
 
-func (l *lowerer) compare(op string, a, b value) value {
+func (l *lowerer) compare(op pyast.Operator, a, b value) value {
 	switch op {
-	case "Is":
+	case pyast.Is:
 		return boolean(l.identical(a, b))
-	case "IsNot":
+	case pyast.IsNot:
 		return boolean(term.Not(l.identical(a, b)))
-	case "In":
+	case pyast.In:
 		return boolean(l.contains(b, a))
-	case "NotIn":
+	case pyast.NotIn:
 		return boolean(term.Not(l.contains(b, a)))
 	}
-	if (op == "Eq" || op == "NotEq") && join(l.typeOf(a), l.typeOf(b)).isKey() {
-		return boolean(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == "Eq")))
+	if (op == pyast.Eq || op == pyast.NotEq) && join(l.typeOf(a), l.typeOf(b)).isKey() {
+		return boolean(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == pyast.Eq)))
 	}
 	return l.pairCases(a, b, func(a, b value) value {
 		if result := l.exactCompare(op, a, b); result != nil {
@@ -42,33 +43,33 @@ func (l *lowerer) plain(v value) *term.Term {
 }
 
 // exactCompare returns nil where the comparison is dynamic.
-func (l *lowerer) exactCompare(op string, a, b value) value {
+func (l *lowerer) exactCompare(op pyast.Operator, a, b value) value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	x, xWhole := a.(compound)
 	y, yWhole := b.(compound)
-	equality := op == "Eq" || op == "NotEq"
+	equality := op == pyast.Eq || op == pyast.NotEq
 	switch {
 	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
 		return boolean(order(op, intOf(a), intOf(b)))
 	case ta.is(kBool, kInt, kFloat) && tb.is(kBool, kInt, kFloat):
 		if p, q := exactFloat(a), exactFloat(b); p != nil && q != nil {
 			unordered := term.Or(isNaN(p), isNaN(q))
-			return boolean(term.Ite(unordered, term.Bool(op == "NotEq"), order(op, rank(p), rank(q))))
+			return boolean(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
 		}
 		a, b = promote(a), promote(b)
 	case xWhole && yWhole && l.isTuple(x) && l.isTuple(y) && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
 		return l.lexicographic(op, x.items, y.items)
 	case equality && l.neverEqual(ta, tb):
-		return boolean(term.Bool(op == "NotEq"))
+		return boolean(term.Bool(op == pyast.NotEq))
 	}
 	switch op { // the models know only ==, < and <=
-	case "NotEq":
+	case pyast.NotEq:
 		if equal := l.applyModel("a0 == a1", positional(a, b)); equal != nil {
 			return boolean(term.Not(l.truth(equal)))
 		}
 		return nil
-	case "Gt", "GtE":
-		return l.applyModel("a0 "+map[string]string{"Gt": "<", "GtE": "<="}[op]+" a1", positional(b, a))
+	case pyast.Gt, pyast.GtE:
+		return l.applyModel("a0 "+map[pyast.Operator]string{pyast.Gt: "<", pyast.GtE: "<="}[op]+" a1", positional(b, a))
 	}
 	return l.applyModel("a0 "+relations[op]+" a1", positional(a, b))
 }
@@ -91,7 +92,7 @@ func (l *lowerer) totallyOrdered(x, y compound) bool {
 	return true
 }
 
-func (l *lowerer) lexicographic(op string, x, y []value) value {
+func (l *lowerer) lexicographic(op pyast.Operator, x, y []value) value {
 	if len(x) == 0 {
 		return boolean(order(op, term.Int(0), term.Int(0)))
 	}
@@ -99,17 +100,17 @@ func (l *lowerer) lexicographic(op string, x, y []value) value {
 		func() value { return l.lexicographic(op, x[1:], y[1:]) }, func() value { return l.compare(op, x[0], y[0]) })
 }
 
-func order(op string, a, b *term.Term) *term.Term {
+func order(op pyast.Operator, a, b *term.Term) *term.Term {
 	switch op {
-	case "Eq":
+	case pyast.Eq:
 		return term.Eq(a, b)
-	case "NotEq":
+	case pyast.NotEq:
 		return term.Not(term.Eq(a, b))
-	case "Lt":
+	case pyast.Lt:
 		return term.Lt(a, b)
-	case "LtE":
+	case pyast.LtE:
 		return term.Le(a, b)
-	case "Gt":
+	case pyast.Gt:
 		return term.Lt(b, a)
 	}
 	return term.Le(b, a)
@@ -191,7 +192,7 @@ func (l *lowerer) contains(container, item value) *term.Term {
 		if isCompound && l.isTuple(whole) && l.typeOf(item).isKey() && !slices.ContainsFunc(whole.items, func(v value) bool { return !l.typeOf(v).isKey() }) {
 			found := term.False
 			for _, candidate := range whole.items {
-				found = term.Or(found, l.truth(l.compare("Eq", item, candidate)))
+				found = term.Or(found, l.truth(l.compare(pyast.Eq, item, candidate)))
 			}
 			return boolean(found)
 		}

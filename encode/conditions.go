@@ -11,13 +11,13 @@ import (
 func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 	defer l.visiting(n)()
 	switch {
-	case n.Is("UnaryOp") && n.Word("op") == "Not":
-		no, yes = l.test(n.Child("operand"))
+	case n.Is(pyast.UnaryOp) && n.Op() == pyast.Not:
+		no, yes = l.test(n.Operand())
 		return yes, no
-	case n.Is("BoolOp"):
+	case n.Is(pyast.BoolOp):
 		var early []*state
-		all := n.Word("op") == "And"
-		for _, operand := range n.List("values") {
+		all := n.Op() == pyast.And
+		for _, operand := range n.Values() {
 			if yes, no = l.test(operand); !all {
 				yes, no = no, yes
 			}
@@ -27,14 +27,14 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 			return no, yes
 		}
 		return yes, no
-	case n.Is("Compare") && len(n.Words("ops")) > 1:
+	case n.Is(pyast.Compare) && len(n.Ops()) > 1:
 		return l.testChain(n)
-	case n.Is("IfExp"):
-		first, second := l.test(n.Child("test"))
+	case n.Is(pyast.IfExp):
+		first, second := l.test(n.Test())
 		l.st = first
-		yes, no = l.test(n.Child("body"))
+		yes, no = l.test(n.BodyExpr())
 		l.st = second
-		otherYes, otherNo := l.test(n.Child("orelse"))
+		otherYes, otherNo := l.test(n.ElseExpr())
 		return l.meet(yes, otherYes), l.meet(no, otherNo)
 	}
 	return l.split(l.truth(l.expr(n)))
@@ -42,16 +42,16 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 
 func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 	var failed []*state
-	left := l.expr(n.Child("left"))
-	for i, op := range n.Words("ops") {
-		right := l.comparand(op, n.List("comparators")[i:])
+	left := l.expr(n.Left())
+	for i, op := range n.Ops() {
+		right := l.comparand(op, n.Comparators()[i:])
 		yes, no = l.split(l.truth(l.compare(op, left, right)))
 		l.st, failed, left = yes, append(failed, no), right
 	}
 	return yes, l.meet(failed...)
 }
 
-func (l *lowerer) comparisons(left value, ops []string, operands []*pyast.Node) value {
+func (l *lowerer) comparisons(left value, ops []pyast.Operator, operands []*pyast.Node) value {
 	right := l.comparand(ops[0], operands)
 	result := l.compare(ops[0], left, right)
 	if len(ops) == 1 {
@@ -61,8 +61,8 @@ func (l *lowerer) comparisons(left value, ops []string, operands []*pyast.Node) 
 }
 
 // comparand evaluates the next of a comparison's operands. A display that is only searched needs no object.
-func (l *lowerer) comparand(op string, operands []*pyast.Node) value {
-	if op != "In" && op != "NotIn" || len(operands) > 1 {
+func (l *lowerer) comparand(op pyast.Operator, operands []*pyast.Node) value {
+	if !op.IsMembership() || len(operands) > 1 {
 		return l.expr(operands[0])
 	}
 	return l.iterable(operands[0])
@@ -83,7 +83,7 @@ func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) value {
 // truthAgain tests the value of n. If n has itself tested that value, whether
 // CPython tests it a second time varies, so the test is an operation of its own.
 func (l *lowerer) truthAgain(n *pyast.Node, v value) *term.Term {
-	if (n.Is("BoolOp") || len(n.Words("ops")) > 1) && l.typeOf(v).is(kDynamic, kInstance) {
+	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).is(kDynamic, kInstance) {
 		return l.dynamicTruth("not not a0", v)
 	}
 	return l.truth(v)

@@ -144,7 +144,7 @@ func (j *job) lowerChecked() (*Side, error) {
 	switch {
 	case callable.Name == project.ModuleCode:
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: pos}
-	case !callable.Node.Is("FunctionDef") || callable.Node.Scope.Generator:
+	case !callable.Node.Is(pyast.FunctionDef) || callable.Node.Scope.Generator:
 		return nil, &UnsupportedError{Construct: "a generator or coroutine", Pos: pos}
 	case !j.isPlain(callable):
 		return nil, &UnsupportedError{Construct: "a function that is decorated, patched or defined twice", Pos: pos}
@@ -175,7 +175,7 @@ func inheritsContracts(class *project.Class) bool {
 	if class == nil || len(class.Module.Project.Mentioning("DBC"))+len(class.Module.Project.Mentioning("DBCMeta")) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(class.Node.List("bases"), func(base *pyast.Node) bool { return project.ExternalName(class.Module.Resolve(base)) == "" })
+	return slices.ContainsFunc(class.Node.Bases(), func(base *pyast.Node) bool { return project.ExternalName(class.Module.Resolve(base)) == "" })
 }
 
 // fail ends the path at an obligation that it breaks. Within a clause, it only makes the clause's value unknown.
@@ -209,7 +209,7 @@ func (l *lowerer) describeUnknown() string {
 func (l *lowerer) sourceOf(n *pyast.Node) string {
 	lines := strings.Split(l.module().Text, "\n")
 	if n.Line < 1 || n.Line > len(lines) || n.Col > len(lines[n.Line-1]) {
-		return n.Kind
+		return n.Kind.String()
 	}
 	line := lines[n.Line-1]
 	if n.EndLine == n.Line && n.EndCol <= len(line) {

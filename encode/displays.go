@@ -8,17 +8,17 @@ import (
 
 func (l *lowerer) collection(n *pyast.Node) value {
 	switch n.Kind {
-	case "Tuple":
-		return l.tupleDisplay(n.List("elts"))
-	case "List":
-		return l.listDisplay(n.List("elts"))
-	case "Set":
-		return l.setDisplay(n.List("elts"))
-	case "Dict":
-		return l.dictDisplay(n.List("keys"), n.List("values"))
-	case "ListComp", "SetComp", "DictComp":
+	case pyast.Tuple:
+		return l.tupleDisplay(n.Elts())
+	case pyast.List:
+		return l.listDisplay(n.Elts())
+	case pyast.Set:
+		return l.setDisplay(n.Elts())
+	case pyast.Dict:
+		return l.dictDisplay(n.Keys(), n.Values())
+	case pyast.ListComp, pyast.SetComp, pyast.DictComp:
 		return l.comprehension(n)
-	case "GeneratorExp":
+	case pyast.GeneratorExp:
 		return l.generatorExpression(n)
 	}
 	return l.opaqueCode(n) // template strings, and whatever a later Python brings
@@ -39,7 +39,7 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) value {
 	list := l.like(kList, l.items(tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
 		if isStarred(elt) {
-			l.callMethod(list, "extend", l.spread(l.expr(elt.Child("value"))))
+			l.callMethod(list, "extend", l.spread(l.expr(elt.Value())))
 		} else {
 			l.callMethod(list, "append", l.expr(elt))
 		}
@@ -65,7 +65,7 @@ func (l *lowerer) setDisplay(elts []*pyast.Node) value {
 	how := "by add"
 	if l.node.IsFolded() {
 		how = "from constants"
-		if l.module().Parent(l.node).Child("iter") == l.node {
+		if l.module().Parent(l.node).Iter() == l.node {
 			how = "frozen"
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // expr evaluates an expression. Only the formatting at the top of a message stays part of that message.
 func (l *lowerer) expr(n *pyast.Node) value {
 	outer := l.message
-	l.message = outer && l.site.Is("BinOp") && l.site.Word("op") == "Add" && l.formats(n)
+	l.message = outer && l.site.Is(pyast.BinOp) && l.site.Op() == pyast.Add && l.formats(n)
 	v := l.evaluate(n)
 	l.message = outer
 	return v
@@ -43,7 +43,7 @@ func (l *lowerer) optional(n *pyast.Node) value {
 
 // versionTest returns the value of a comparison or subscript of sys.version_info, or nil.
 func (l *lowerer) versionTest(n *pyast.Node) value {
-	operands := slices.Concat(n.List("left"), n.List("comparators"), n.List("value"))
+	operands := slices.Concat(n.List(pyast.FieldLeft), n.Comparators(), n.List(pyast.FieldValue))
 	if !slices.ContainsFunc(operands, func(operand *pyast.Node) bool { return externalName(l.frame, operand) == "sys.version_info" }) {
 		return nil
 	}
@@ -54,69 +54,69 @@ func (l *lowerer) versionTest(n *pyast.Node) value {
 }
 
 func (l *lowerer) dispatch(n *pyast.Node) value {
-	if n.Is("Compare", "Subscript") {
+	if n.Is(pyast.Compare, pyast.Subscript) {
 		if known := l.versionTest(n); known != nil {
 			return known
 		}
 	}
-	if n.Is("Call", "ListComp") {
+	if n.Is(pyast.Call, pyast.ListComp) {
 		if made := l.folded(n); made != nil {
 			return made
 		}
 	}
 	switch n.Kind {
-	case "Constant":
-		return l.constant(*n.Value)
-	case "Name":
-		return l.load(n.In, n.Word("id"))
-	case "NamedExpr":
-		v := l.expr(n.Child("value"))
-		l.assign(n.Child("target"), v)
+	case pyast.Constant:
+		return l.constant(*n.Literal)
+	case pyast.Name:
+		return l.load(n.In, n.ID())
+	case pyast.NamedExpr:
+		v := l.expr(n.Value())
+		l.assign(n.Target(), v)
 		return v
-	case "Attribute":
+	case pyast.Attribute:
 		if method := l.inheritedMethod(n); method != nil {
 			return method
 		}
-		return l.attribute(l.expr(n.Child("value")), n.Word("attr"))
-	case "Subscript":
-		return l.subscript(l.expr(n.Child("value")), l.expr(n.Child("slice")))
-	case "Slice":
-		return compound{head{kind: kSlice}, []value{l.optional(n.Child("lower")), l.optional(n.Child("upper")), l.optional(n.Child("step"))}}
-	case "BinOp":
+		return l.attribute(l.expr(n.Value()), n.Attr())
+	case pyast.Subscript:
+		return l.subscript(l.expr(n.Value()), l.expr(n.Slice()))
+	case pyast.Slice:
+		return compound{head{kind: kSlice}, []value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}}
+	case pyast.BinOp:
 		if shown := l.compiledPercent(n); shown != nil {
 			return shown
 		}
-		return l.binary(n.Word("op"), l.expr(n.Child("left")), l.expr(n.Child("right")))
-	case "UnaryOp":
-		if n.Word("op") == "Not" {
-			return boolean(term.Not(l.truthAgain(n.Child("operand"), l.expr(n.Child("operand")))))
+		return l.binary(n.Op(), l.expr(n.Left()), l.expr(n.Right()))
+	case pyast.UnaryOp:
+		if n.Op() == pyast.Not {
+			return boolean(term.Not(l.truthAgain(n.Operand(), l.expr(n.Operand()))))
 		}
-		return l.unary(n.Word("op"), l.expr(n.Child("operand")))
-	case "BoolOp":
-		return l.shortCircuit(n.Word("op") == "And", n.List("values"))
-	case "Compare":
-		return l.comparisons(l.expr(n.Child("left")), n.Words("ops"), n.List("comparators"))
-	case "IfExp":
-		yes, no := l.test(n.Child("test"))
-		return l.either(yes, no, func() value { return l.expr(n.Child("body")) }, func() value { return l.expr(n.Child("orelse")) })
-	case "Call":
+		return l.unary(n.Op(), l.expr(n.Operand()))
+	case pyast.BoolOp:
+		return l.shortCircuit(n.Op() == pyast.And, n.Values())
+	case pyast.Compare:
+		return l.comparisons(l.expr(n.Left()), n.Ops(), n.Comparators())
+	case pyast.IfExp:
+		yes, no := l.test(n.Test())
+		return l.either(yes, no, func() value { return l.expr(n.BodyExpr()) }, func() value { return l.expr(n.ElseExpr()) })
+	case pyast.Call:
 		return l.callExpr(n, false)
-	case "JoinedStr":
+	case pyast.JoinedStr:
 		return l.fString(n)
-	case "Await":
-		return l.await(n.Child("value"))
-	case "Yield":
-		return l.yield(l.optional(n.Child("value")))
-	case "YieldFrom":
-		return l.yieldFrom(l.expr(n.Child("value")))
-	case "Lambda":
+	case pyast.Await:
+		return l.await(n.Value())
+	case pyast.Yield:
+		return l.yield(l.optional(n.Value()))
+	case pyast.YieldFrom:
+		return l.yieldFrom(l.expr(n.Value()))
+	case pyast.Lambda:
 		return l.definition(n)
 	}
 	return l.collection(n)
 }
 
 func (l *lowerer) await(n *pyast.Node) value {
-	if n.Is("Call") {
+	if n.Is(pyast.Call) {
 		defer l.visiting(n)()
 		return l.callExpr(n, true)
 	}

@@ -27,7 +27,7 @@ func (j *job) isOpen(class *project.Class) bool {
 	open, known := j.open[class]
 	if !known {
 		open = isRebuilt(class, "__class__") || isRebuilt(class, "__dict__") ||
-			slices.ContainsFunc(class.Module.Uses(class.Node.Word("name")), becomesBase)
+			slices.ContainsFunc(class.Module.Uses(class.Node.Name()), becomesBase)
 		j.open[class] = open
 	}
 	return open
@@ -36,11 +36,11 @@ func (j *job) isOpen(class *project.Class) bool {
 // isRebuilt reports whether an instance may be given another class, or a dict that others share.
 func isRebuilt(class *project.Class, attribute string) bool {
 	return slices.ContainsFunc(storesTo(class.Module.Project, attribute), func(site project.Site) bool {
-		owner := site.Node.Child("value")
+		owner := site.Node.Value()
 		if !project.IsReceiver(owner) {
 			return true
 		}
-		holder := owner.In.Owner(owner.Word("id")).Node.In.Node
+		holder := owner.In.Owner(owner.ID()).Node.In.Node
 		return slices.ContainsFunc(ownAncestors(class), func(c *project.Class) bool { return c.Node == holder })
 	})
 }
@@ -48,25 +48,25 @@ func isRebuilt(class *project.Class, attribute string) bool {
 // becomesBase reports whether a class is passed to something that makes classes.
 func becomesBase(use project.Site) bool {
 	call := use.Module.Parent(use.Node)
-	for call.Is("Tuple", "keyword") {
+	for call.Is(pyast.Tuple, pyast.Keyword) {
 		call = use.Module.Parent(call)
 	}
-	if !call.Is("Call") || call.Child("func") == use.Node {
+	if !call.Is(pyast.Call) || call.Func() == use.Node {
 		return false
 	}
-	callee, own := use.Module.Resolve(call.Child("func")).(*project.Callable)
+	callee, own := use.Module.Resolve(call.Func()).(*project.Callable)
 	return makesClass(use.Module, call) || own && callee.Node.Any(func(n *pyast.Node) bool {
-		return n.Is("ClassDef") && len(n.List("bases")) > 0 || makesClass(callee.Module, n)
+		return n.Is(pyast.ClassDef) && len(n.Bases()) > 0 || makesClass(callee.Module, n)
 	})
 }
 
 func makesClass(m *project.Module, n *pyast.Node) bool {
-	if !n.Is("Call") {
+	if !n.Is(pyast.Call) {
 		return false
 	}
-	callee := m.Resolve(n.Child("func"))
+	callee := m.Resolve(n.Func())
 	return project.IsExternal(callee, "types.new_class", "dataclasses.make_dataclass") ||
-		len(n.List("args")) == 3 && project.IsExternal(callee, "builtins.type", "abc.ABCMeta")
+		len(n.Args()) == 3 && project.IsExternal(callee, "builtins.type", "abc.ABCMeta")
 }
 
 // defines reports whether one of the project's classes may give a class any of the names.
@@ -117,11 +117,11 @@ func (j *job) actsAsValue(class *project.Class) bool {
 // hasIdentity reports whether two instances of a frozen dataclass with equal fields can be told apart, now or later.
 func hasIdentity(class *project.Class) bool {
 	found := class.Node.Any(func(n *pyast.Node) bool {
-		return n.Word("arg") == "eq" || slices.Contains([]string{"cached_property", "__dict__", "vars", "__setattr__"}, n.Word("id")+n.Word("attr"))
+		return n.ArgName() == "eq" || slices.Contains([]string{"cached_property", "__dict__", "vars", "__setattr__"}, n.ID()+n.Attr())
 	})
 	return found || slices.ContainsFunc(class.Module.Project.Mentioning("__setattr__"), func(m *project.Module) bool {
 		return slices.ContainsFunc(m.Attributes("__setattr__"), func(n *pyast.Node) bool {
-			args := m.Parent(n).List("args")
+			args := m.Parent(n).Args()
 			if len(args) != 3 || project.IsReceiver(args[0]) {
 				return false
 			}

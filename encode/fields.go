@@ -98,7 +98,7 @@ func (l *lowerer) assignable(class *project.Class, name string, sites []project.
 	}
 	annotations := declarations(class, name)
 	for _, site := range sites {
-		annotation := site.Module.Parent(site.Node).Child("annotation")
+		annotation := site.Module.Parent(site.Node).Annotation()
 		if param := storedParameter(site.Module, site.Node); annotation == nil && param != nil {
 			annotation = param.Annotation
 		}
@@ -121,7 +121,7 @@ func (l *lowerer) assignable(class *project.Class, name string, sites []project.
 func storesTo(p *project.Project, name string) (sites []project.Site) {
 	for _, module := range p.Accessing(name) {
 		for _, n := range module.Attributes(name) {
-			if n.Word("ctx") == "Store" {
+			if n.Ctx() == pyast.Store {
 				sites = append(sites, project.Site{Module: module, Node: n})
 			}
 		}
@@ -146,17 +146,17 @@ var displayTypes = map[string]*typ{
 // assignedTo returns the expression whose value a target gets, or nil if there is none.
 func assignedTo(module *project.Module, target *pyast.Node) *pyast.Node {
 	parent := module.Parent(target)
-	if parent.Is("Assign", "AnnAssign") {
-		return parent.Child("value")
+	if parent.Is(pyast.Assign, pyast.AnnAssign) {
+		return parent.Value()
 	}
-	if !parent.Is("Tuple") {
+	if !parent.Is(pyast.Tuple) {
 		return nil
 	}
-	whole, targets := assignedTo(module, parent), parent.List("elts")
-	if !whole.Is("Tuple") || len(whole.List("elts")) != len(targets) || slices.ContainsFunc(slices.Concat(targets, whole.List("elts")), isStarred) {
+	whole, targets := assignedTo(module, parent), parent.Elts()
+	if !whole.Is(pyast.Tuple) || len(whole.Elts()) != len(targets) || slices.ContainsFunc(slices.Concat(targets, whole.Elts()), isStarred) {
 		return nil
 	}
-	return whole.List("elts")[slices.Index(targets, target)]
+	return whole.Elts()[slices.Index(targets, target)]
 }
 
 // storedType is the type that an assignment to an attribute surely stores.
@@ -165,12 +165,12 @@ func (l *lowerer) storedType(module *project.Module, target *pyast.Node) *typ {
 	if stored == nil {
 		return tDynamic
 	}
-	if stored.Is("Constant") {
-		return constantType(*stored.Value)
+	if stored.Is(pyast.Constant) {
+		return constantType(*stored.Literal)
 	}
-	maker := stored.Kind
-	if stored.Is("Call") {
-		callee := module.Resolve(stored.Child("func"))
+	maker := stored.Kind.String()
+	if stored.Is(pyast.Call) {
+		callee := module.Resolve(stored.Func())
 		if class, ok := callee.(*project.Class); ok && l.classType(class).kind == kRecord {
 			return l.instanceType(class, 1)
 		}
@@ -202,12 +202,12 @@ func isUnsteady(t *typ) bool { return t.entry || t.class != nil && !t.is(kRecord
 // storedParameter returns the parameter of a constructor that an assignment stores as it came, or nil.
 func storedParameter(module *project.Module, target *pyast.Node) *pyast.Param {
 	stored, def := assignedTo(module, target), target.In.Node
-	if def.Word("name") != "__init__" || !def.Is("FunctionDef") || !stored.Is("Name") ||
-		assigns(def, stored.Word("id")) {
+	if def.Name() != "__init__" || !def.Is(pyast.FunctionDef) || !stored.Is(pyast.Name) ||
+		assigns(def, stored.ID()) {
 		return nil
 	}
 	for _, param := range def.Params() {
-		if param.Name == stored.Word("id") && param.Kind.Stars() == "" {
+		if param.Name == stored.ID() && param.Kind.Stars() == "" {
 			return &param
 		}
 	}

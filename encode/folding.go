@@ -32,11 +32,11 @@ type folder struct {
 
 // consumer names the builtin that a call applies to one iterable, or returns "".
 func (l *lowerer) consumer(n *pyast.Node) string {
-	args := n.List("args")
-	if !n.Is("Call") || len(args) != 1 || len(n.List("keywords")) > 0 || isStarred(args[0]) {
+	args := n.Args()
+	if !n.Is(pyast.Call) || len(args) != 1 || len(n.Keywords()) > 0 || isStarred(args[0]) {
 		return ""
 	}
-	if _, isText := literalText(n.Child("func").Child("value")); isText && n.Child("func").Word("attr") == "join" && l.isLazyNode(args[0]) {
+	if _, isText := literalText(n.Func().Value()); isText && n.Func().Attr() == "join" && l.isLazyNode(args[0]) {
 		return "join"
 	}
 	switch name := l.builtinCalled(n); name {
@@ -51,8 +51,8 @@ func (l *lowerer) consumer(n *pyast.Node) string {
 }
 
 func (l *lowerer) builtinCalled(n *pyast.Node) string {
-	callee := n.Child("func")
-	if !n.Is("Call") || len(n.List("keywords")) > 0 || slices.ContainsFunc(n.List("args"), isStarred) || l.frame.specs.SpecNamed(callee.Word("id")) != nil {
+	callee := n.Func()
+	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), isStarred) || l.frame.specs.SpecNamed(callee.ID()) != nil {
 		return ""
 	}
 	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
@@ -60,13 +60,13 @@ func (l *lowerer) builtinCalled(n *pyast.Node) string {
 }
 
 func (l *lowerer) isLazyNode(n *pyast.Node) bool {
-	return n.Is("GeneratorExp") || slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
+	return n.Is(pyast.GeneratorExp) || slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
 }
 
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
 func (l *lowerer) folded(n *pyast.Node) value {
-	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) {
+	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) {
 		return nil
 	}
 	if l.sketching != nil && l.raise == l.sketching.raise { // no handler can tell which exception it raises
@@ -92,21 +92,21 @@ func (l *lowerer) folded(n *pyast.Node) value {
 }
 
 func bindsOrWaits(n *pyast.Node) bool {
-	return hasNode(n, "NamedExpr", "Yield", "YieldFrom") || waits(n)
+	return hasNode(n, pyast.NamedExpr, pyast.Yield, pyast.YieldFrom) || waits(n)
 }
 
 func (l *lowerer) foldNow(n *pyast.Node) value {
 	name := l.consumer(n)
-	if n.Is("ListComp") {
+	if n.Is(pyast.ListComp) {
 		return l.asList(l.collect(n))
 	}
-	source := n.List("args")[0]
+	source := n.Args()[0]
 	switch name {
 	case "all", "any":
 		flip := func(v value) value { return boolean(term.Eq(l.truth(v), term.Bool(name == "all"))) }
 		return flip(l.over(source, folder{flip, boolean(term.True), l.every}))
 	case "sum":
-		if source.Is("GeneratorExp") {
+		if source.Is(pyast.GeneratorExp) {
 			return l.over(source, folder{l.summand, integer(term.Int(0)), func(s stream) value { return l.total(l.tabulate(s)) }})
 		}
 	}
@@ -134,12 +134,12 @@ func (l *lowerer) consumeItems(n *pyast.Node, name string, items value) value {
 	case name == "list":
 		return l.asList(items)
 	case name == "join":
-		separator, _ := literalText(n.Child("func").Child("value"))
+		separator, _ := literalText(n.Func().Value())
 		return l.callMethod(text(term.Text(separator)), "join", items)
 	case t.is(kList, kTuple, kBytes, kByteArray) && name == "sorted" && isOrdered(l.items(items).typ.item()):
 		return l.asList(l.sorted(l.items(items)))
 	case !t.is(kList, kTuple, kBytes, kByteArray) || !l.items(items).typ.item().is(kInt, kNever) || name == "sorted":
-		return l.call(l.expr(n.Child("func")), positional(items))
+		return l.call(l.expr(n.Func()), positional(items))
 	case name == "sum":
 		return l.total(l.items(items))
 	}
@@ -156,8 +156,8 @@ func (l *lowerer) summand(item value) value {
 
 // collect returns as a tuple what a comprehension or an iterator gives.
 func (l *lowerer) collect(n *pyast.Node) value {
-	clauses := n.List("generators")
-	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].List("ifs")) == 0 {
+	clauses := n.Generators()
+	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].Ifs()) == 0 {
 		return l.over(n, folder{one: func(item value) value { return item }, all: func(s stream) value { return l.tabulate(s) }})
 	}
 	single := func(item value) value { return l.items(tuple(item)) }
@@ -179,22 +179,22 @@ func (l *lowerer) over(n *pyast.Node, how folder) value {
 		}
 		return how.all(stream{s.from, s.to, func(k *term.Term) value { return share(s.item(k)) }})
 	}
-	if !n.Is("GeneratorExp", "ListComp") {
+	if !n.Is(pyast.GeneratorExp, pyast.ListComp) {
 		return each(n, how.one)
 	}
 	own := l.newFrame(n.Scope, l.frame)
 	var from func(clauses []*pyast.Node) value
 	from = func(clauses []*pyast.Node) value {
 		if len(clauses) == 0 {
-			return how.one(l.expr(n.Child("elt")))
+			return how.one(l.expr(n.Elt()))
 		}
-		return each(clauses[0].Child("iter"), func(item value) value {
+		return each(clauses[0].Iter(), func(item value) value {
 			l.frame = own
-			l.assign(clauses[0].Child("target"), item)
-			return l.filtered(clauses[0].List("ifs"), func() value { return from(clauses[1:]) }, how.none)
+			l.assign(clauses[0].Target(), item)
+			return l.filtered(clauses[0].Ifs(), func() value { return from(clauses[1:]) }, how.none)
 		})
 	}
-	return from(n.List("generators"))
+	return from(n.Generators())
 }
 
 func (l *lowerer) filtered(filters []*pyast.Node, passed func() value, dropped value) value {
@@ -207,7 +207,7 @@ func (l *lowerer) filtered(filters []*pyast.Node, passed func() value, dropped v
 
 // stream evaluates an iterable. The path ends if it is none that a term can stand for.
 func (l *lowerer) stream(n *pyast.Node) stream {
-	args := n.List("args")
+	args := n.Args()
 	switch name := l.builtinCalled(n); {
 	case name == "enumerate" && len(args) == 1:
 		s := l.stream(args[0]).fromZero()

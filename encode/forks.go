@@ -24,10 +24,10 @@ func (j *job) findForks() map[*pyast.Node]bool {
 		return printed
 	}
 	for side, callable := range sides {
-		body, left := callable.Node.List("body"), mostForks
+		body, left := callable.Node.Body(), mostForks
 		for i, n := range body {
-			if left > 0 && n.Is("If") && !hasLoop(n) && !leaves(n, "Return") && slices.ContainsFunc(body[i+1:], hasLoop) &&
-				!slices.ContainsFunc(sides[1-side].Node.List("body"), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
+			if left > 0 && n.Is(pyast.If) && !hasLoop(n) && !leaves(n, pyast.Return) && slices.ContainsFunc(body[i+1:], hasLoop) &&
+				!slices.ContainsFunc(sides[1-side].Node.Body(), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
 				forks[n], left = true, left-1
 			}
 		}
@@ -37,6 +37,6 @@ func (j *job) findForks() map[*pyast.Node]bool {
 
 // forkAt lowers an if statement with the rest of its block in both branches.
 func (l *lowerer) forkAt(n *pyast.Node, rest []*pyast.Node) {
-	yes, no := l.test(n.Child("test"))
-	l.either(yes, no, l.block(slices.Concat(n.List("body"), rest)), l.block(slices.Concat(n.List("orelse"), rest)))
+	yes, no := l.test(n.Test())
+	l.either(yes, no, l.block(slices.Concat(n.Body(), rest)), l.block(slices.Concat(n.OrElse(), rest)))
 }

@@ -118,15 +118,15 @@ func (l *lowerer) concatenate(pieces []value) value {
 
 func (l *lowerer) fString(n *pyast.Node) value {
 	var pieces []value
-	for _, part := range n.List("values") {
-		if !part.Is("FormattedValue") {
+	for _, part := range n.Values() {
+		if !part.Is(pyast.FormattedValue) {
 			pieces = append(pieces, l.expr(part))
 			continue
 		}
-		v := l.expr(part.Child("value"))
-		letter, _ := strconv.Atoi(part.Word("conversion"))
-		spec := part.Child("format_spec")
-		if spec != nil && letter > 0 && slices.ContainsFunc(spec.List("values"), isComputed) && l.python.Version[1] >= 13 {
+		v := l.expr(part.Value())
+		letter, _ := strconv.Atoi(part.Conversion())
+		spec := part.FormatSpec()
+		if spec != nil && letter > 0 && slices.ContainsFunc(spec.Values(), isComputed) && l.python.Version[1] >= 13 {
 			v, letter = l.convert(rune(letter), v), 0 // the conversion now comes before the spec
 		}
 		how := value(literal(""))
@@ -219,9 +219,9 @@ var compiledField = regexp.MustCompile(`(?s)%%|%([-+ #0]*)([1-9]\d?)?(\.\d{0,2})
 // compiledPercent lowers `"%s %r" % (a, b)`, which CPython compiles as an f-string: each
 // item is shown before the next is evaluated. It returns nil for any other operation.
 func (l *lowerer) compiledPercent(n *pyast.Node) value {
-	source, isText := project.StringLiteral(n.Child("left"))
-	items := n.Child("right").List("elts")
-	if n.Word("op") != "Mod" || !isText || !n.Child("right").Is("Tuple") || slices.ContainsFunc(items, isStarred) {
+	source, isText := project.StringLiteral(n.Left())
+	items := n.Right().Elts()
+	if n.Op() != pyast.Mod || !isText || !n.Right().Is(pyast.Tuple) || slices.ContainsFunc(items, isStarred) {
 		return nil
 	}
 	parts, fields := compiledField.FindAllStringSubmatch(source, -1), 0
@@ -231,7 +231,7 @@ func (l *lowerer) compiledPercent(n *pyast.Node) value {
 		}
 		fields += len(m[4])
 	}
-	if _, exact := stringOf(l.constant(*n.Child("left").Value)); fields != len(items) || !exact {
+	if _, exact := stringOf(l.constant(*n.Left().Literal)); fields != len(items) || !exact {
 		return nil
 	}
 	pieces := make([]value, len(parts))

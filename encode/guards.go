@@ -18,18 +18,18 @@ type guard struct {
 
 func guardsOf(annotation *pyast.Node) []guard {
 	switch annotation.Kind {
-	case "BinOp":
-		return slices.Concat(guardsOf(annotation.Child("left")), guardsOf(annotation.Child("right")))
-	case "Constant":
+	case pyast.BinOp:
+		return slices.Concat(guardsOf(annotation.Left()), guardsOf(annotation.Right()))
+	case pyast.Constant:
 		return []guard{{name: "None"}}
-	case "Subscript":
-		item := annotation.Child("slice")
-		if item.Is("Tuple") {
-			item = item.Child("elts")
+	case pyast.Subscript:
+		item := annotation.Slice()
+		if item.Is(pyast.Tuple) {
+			item = item.FirstElt()
 		}
-		return []guard{{annotation.Child("value").Word("id"), item.Word("id")}}
+		return []guard{{annotation.Value().ID(), item.ID()}}
 	}
-	return []guard{{name: annotation.Word("id")}}
+	return []guard{{name: annotation.ID()}}
 }
 
 // parseGuards reads an annotation that a model gives as a string.

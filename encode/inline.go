@@ -19,8 +19,8 @@ func (l *lowerer) run(f *frame, args map[string]value) value {
 	l.enter(args)
 	l.frame = caller
 	body := func() {
-		if def.Is("Lambda") {
-			l.jump(l.ret, l.expr(def.Child("body")))
+		if def.Is(pyast.Lambda) {
+			l.jump(l.ret, l.expr(def.BodyExpr()))
 		} else {
 			l.body()
 		}
@@ -30,7 +30,7 @@ func (l *lowerer) run(f *frame, args map[string]value) value {
 	}
 	returned := l.newLabel()
 	returned.frames = f.id - 1
-	l.activate(f, def.Is("AsyncFunctionDef"), body, returned)
+	l.activate(f, def.Is(pyast.AsyncFunctionDef), body, returned)
 	return l.land(returned)
 }
 
@@ -41,7 +41,7 @@ func (l *lowerer) canRun(def *pyast.Node, awaited bool) bool {
 			return false
 		}
 	}
-	return l.frame.depth < mostDepth && def.Is("AsyncFunctionDef") == awaited &&
+	return l.frame.depth < mostDepth && def.Is(pyast.AsyncFunctionDef) == awaited &&
 		(!def.Scope.Generator || runsInLine(def) && !l.opaque[l.site])
 }
 
@@ -108,7 +108,7 @@ func (j *job) wantsInLine(callable *project.Callable) bool {
 	case j.options.Inline == InlineAdded:
 		return !Summarises(j.ledger, pair)
 	}
-	return j.isChanged(pair) || project.IsPrivate(callable.Node.Word("name")) && j.callsChange(pair)
+	return j.isChanged(pair) || project.IsPrivate(callable.Node.Name()) && j.callsChange(pair)
 }
 
 func (e *Encoder) isChanged(pair *edits.Pair) bool {
@@ -132,7 +132,7 @@ func (e *Encoder) callsChange(pair *edits.Pair) bool {
 // namesCallee reports whether a part of a callable surely names a function of the project that passes a test.
 func namesCallee(c *project.Callable, part *pyast.Node, test func(*project.Callable) bool) bool {
 	return part.Any(func(n *pyast.Node) bool {
-		if !n.Is("Name", "Attribute") || n.In == nil {
+		if !n.Is(pyast.Name, pyast.Attribute) || n.In == nil {
 			return false
 		}
 		callee, _ := meaningIn(c, n).(*project.Callable)
@@ -146,7 +146,7 @@ func meaningIn(c *project.Callable, n *pyast.Node) project.Value {
 	if v := m.Resolve(n); v != nil {
 		return v
 	}
-	if n.Is("Name") {
+	if n.Is(pyast.Name) {
 		if nested := m.Callable(c.Name + ".<locals>." + name); nested != nil {
 			return nested
 		}
@@ -158,13 +158,13 @@ func meaningIn(c *project.Callable, n *pyast.Node) project.Value {
 		}
 		return nil
 	}
-	owner := n.Child("value")
+	owner := n.Value()
 	class, _ := m.Resolve(owner).(*project.Class)
 	if project.IsReceiver(owner) {
 		class = c.Class
 	}
 	for _, param := range c.Node.Params() {
-		if class == nil && param.Name == owner.Word("id") {
+		if class == nil && param.Name == owner.ID() {
 			class = m.Annotation(param.Annotation).Class
 		}
 	}
@@ -236,7 +236,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 		remark = " # called through"
 		for f := l.frame; f.depth > 0; f = f.caller {
 			if f.module != nil {
-				remark += fmt.Sprintf(" %s.%s", l.key(f.callable), f.scope.Node.Word("name"))
+				remark += fmt.Sprintf(" %s.%s", l.key(f.callable), f.scope.Node.Name())
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
 	if whole.kind != kRange || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.Loops[loop] != nil {
 		return iterable
 	}
-	s, nested := l.streamOf(whole).fromZero(), loop.Any(func(n *pyast.Node) bool { return n != loop && n.Is("For", "While") })
+	s, nested := l.streamOf(whole).fromZero(), loop.Any(func(n *pyast.Node) bool { return n != loop && n.Is(pyast.For, pyast.While) })
 	count, known := s.to.Small()
 	if nested || !known || count > mostSpread {
 		return iterable
@@ -75,17 +75,17 @@ func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
 // follow tells a for statement's loop which iterator drives it.
 func (l *lowerer) follow(loop *claimedLoop, target *pyast.Node, iterator value) {
 	if r, ok := l.resolve(iterator).(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module == nil {
-		switch f := l.st.objects[r].generator.frame; f.scope.Node.Word("name") {
+		switch f := l.st.objects[r].generator.frame; f.scope.Node.Name() {
 		case "iterate_range":
-			loop.counter, loop.next = target.Word("id"), slot{f, "i"}
+			loop.counter, loop.next = target.ID(), slot{f, "i"}
 		case "step_numbered":
-			if len(target.List("elts")) == 2 {
-				loop.counter, loop.next = target.List("elts")[0].Word("id"), slot{f, "number"}
+			if len(target.Elts()) == 2 {
+				loop.counter, loop.next = target.Elts()[0].ID(), slot{f, "number"}
 			}
 		}
 	}
 	target.Walk(func(n *pyast.Node) bool {
-		if name := n.Word("id"); name != "" && name != loop.counter {
+		if name := n.ID(); name != "" && name != loop.counter {
 			loop.items = append(loop.items, name)
 		}
 		return true

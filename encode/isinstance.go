@@ -10,18 +10,18 @@ import (
 
 // classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
 func (l *lowerer) classOperand(n *pyast.Node) value {
-	if !n.Is("BinOp") || n.Word("op") != "BitOr" {
+	if !n.Is(pyast.BinOp) || n.Op() != pyast.BitOr {
 		return l.expr(n)
 	}
-	a, b := l.classOperand(n.Child("left")), l.classOperand(n.Child("right"))
+	a, b := l.classOperand(n.Left()), l.classOperand(n.Right())
 	_, isUnion := a.(compound)
-	if (isUnion && n.Child("left").Is("BinOp") || l.isClass(a)) && l.isClass(b) {
+	if (isUnion && n.Left().Is(pyast.BinOp) || l.isClass(a)) && l.isClass(b) {
 		return tuple(a, b)
 	}
-	if isUnion && n.Child("left").Is("BinOp") {
+	if isUnion && n.Left().Is(pyast.BinOp) {
 		l.makeOpaque(l.site)
 	}
-	return l.binary("BitOr", a, b)
+	return l.binary(pyast.BitOr, a, b)
 }
 
 func (l *lowerer) isClass(v value) bool {
@@ -74,7 +74,7 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 		l.noteClass(own)
 	}
 	if mro := l.python.Classes[className(t)]; mro != nil {
-		noRegistry := isOwn && len(own.Node.List("keywords")) == 0 &&
+		noRegistry := isOwn && len(own.Node.Keywords()) == 0 &&
 			!slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
 		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
 	}

@@ -92,9 +92,9 @@ func ownAncestors(class *project.Class) (classes []*project.Class) {
 // showsArguments reports whether an exception class has code that may turn its message into data.
 func showsArguments(class *project.Class) (found bool) {
 	for _, c := range ownAncestors(class) {
-		for _, stmt := range c.Node.List("body") {
+		for _, stmt := range c.Node.Body() {
 			stmt.Walk(func(n *pyast.Node) bool {
-				found = found || n.Scope != nil && n.Scope.Kind == pyast.FunctionScope && !slices.Contains([]string{"__str__", "__repr__"}, n.Word("name"))
+				found = found || n.Scope != nil && n.Scope.Kind == pyast.FunctionScope && !slices.Contains([]string{"__str__", "__repr__"}, n.Name())
 				return n.Scope == nil
 			})
 		}
@@ -105,5 +105,5 @@ func showsArguments(class *project.Class) (found bool) {
 // isPlainException reports whether issubclass and an except clause surely agree about a class.
 func (l *lowerer) isPlainException(class project.Value) bool {
 	own, isOwn := class.(*project.Class)
-	return l.lineage(class) != nil && (!isOwn || !slices.ContainsFunc(ownAncestors(own), func(c *project.Class) bool { return len(c.Node.List("keywords")) > 0 }))
+	return l.lineage(class) != nil && (!isOwn || !slices.ContainsFunc(ownAncestors(own), func(c *project.Class) bool { return len(c.Node.Keywords()) > 0 }))
 }

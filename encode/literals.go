@@ -16,16 +16,16 @@ const assumeLiterals = "a global that a precondition equates with a literal has 
 // equations calls a function for each name that a contract's preconditions equate with a literal.
 func equations(c *contract.Contract, equate func(name *pyast.Node, literal pyval.Value)) {
 	for _, clause := range c.Requires {
-		parts := []*pyast.Node{clause.Lambda.Child("body")}
-		if parts[0].Is("BoolOp") && parts[0].Word("op") == "And" {
-			parts = parts[0].List("values")
+		parts := []*pyast.Node{clause.Lambda.BodyExpr()}
+		if parts[0].Is(pyast.BoolOp) && parts[0].Op() == pyast.And {
+			parts = parts[0].Values()
 		}
 		for _, n := range parts {
-			if !n.Is("Compare") || !slices.Equal(n.Words("ops"), []string{"Eq"}) || !n.Child("left").Is("Name") {
+			if !n.Is(pyast.Compare) || !slices.Equal(n.Ops(), []pyast.Operator{pyast.Eq}) || !n.Left().Is(pyast.Name) {
 				continue
 			}
-			if literal, ok := c.Callable.Module.Literal(n.Child("comparators")); ok {
-				equate(n.Child("left"), literal)
+			if literal, ok := c.Callable.Module.Literal(n.FirstComparator()); ok {
+				equate(n.Left(), literal)
 			}
 		}
 	}
@@ -35,10 +35,10 @@ func equations(c *contract.Contract, equate func(name *pyast.Node, literal pyval
 func (l *lowerer) fixGlobals(c *contract.Contract) {
 	l.checking.tables = map[project.Variable]pyval.Value{}
 	equations(c, func(name *pyast.Node, literal pyval.Value) {
-		if !project.IsGlobal(name.In, name.Word("id")) || literal.Kind != pyval.KindList {
+		if !project.IsGlobal(name.In, name.ID()) || literal.Kind != pyval.KindList {
 			return
 		}
-		if global, ok := c.Callable.Module.Global(name.Word("id")).(project.Variable); ok && global.Stable && global.Module.SettledOnImport(global.Name) {
+		if global, ok := c.Callable.Module.Global(name.ID()).(project.Variable); ok && global.Stable && global.Module.SettledOnImport(global.Name) {
 			l.checking.tables[global], l.uses[assumeLiterals] = literal, true
 		}
 	})
@@ -47,10 +47,10 @@ func (l *lowerer) fixGlobals(c *contract.Contract) {
 // fixArguments replaces each argument by the literal of its own type that it equals.
 func (l *lowerer) fixArguments(own *activation) {
 	equations(own.Contract, func(name *pyast.Node, literal pyval.Value) {
-		given := own.args[name.Word("id")]
+		given := own.args[name.ID()]
 		if t := constantType(literal); given != nil && !l.st.dead && t.is(kInt, kStr, kBytes) && l.typeOf(given).kind == t.kind {
-			own.args[name.Word("id")] = l.constant(literal)
-			l.store(l.frame.scope, name.Word("id"), own.args[name.Word("id")])
+			own.args[name.ID()] = l.constant(literal)
+			l.store(l.frame.scope, name.ID(), own.args[name.ID()])
 		}
 	})
 }

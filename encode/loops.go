@@ -2,7 +2,6 @@ package encode
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"asbefore/encode/ir/term"
@@ -22,7 +21,7 @@ type generator struct {
 
 // endsByItself reports whether the StopIteration at the end is the generator's own, and not one that it passes on.
 func (g *generator) endsByItself() bool {
-	name := g.frame.scope.Node.Word("name")
+	name := g.frame.scope.Node.Name()
 	return g.frame.module != nil || !strings.HasPrefix(name, "step_")
 }
 
@@ -82,8 +81,8 @@ func (l *lowerer) iterate(it value, body func(value)) {
 
 // iterable evaluates an expression that is only iterated over or searched, so that a list display may be a tuple.
 func (l *lowerer) iterable(n *pyast.Node) value {
-	if n.Is("List") {
-		return l.tupleDisplay(n.List("elts"))
+	if n.Is(pyast.List) {
+		return l.tupleDisplay(n.Elts())
 	}
 	return l.expr(n)
 }
@@ -100,23 +99,23 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 
 func (l *lowerer) forStmt(n *pyast.Node) {
 	after := l.newLabel()
-	iterator := l.iterator(l.spreadRange(n, l.iterable(n.Child("iter"))), n.Is("AsyncFor"))
+	iterator := l.iterator(l.spreadRange(n, l.iterable(n.Iter())), n.Is(pyast.AsyncFor))
 	claimed, outer := l.claimLoop(n), l.entering
 	if claimed != nil {
-		l.follow(claimed, n.Child("target"), iterator)
+		l.follow(claimed, n.Target(), iterator)
 	}
 	if !l.inModel() {
 		l.entering = claimed
 	}
 	l.iterate(iterator, func(item value) {
-		l.assign(n.Child("target"), item)
+		l.assign(n.Target(), item)
 		l.enterRound(claimed, item)
-		l.loopBody(n.List("body"), after)
+		l.loopBody(n.Body(), after)
 		l.countRound(claimed)
 	})
 	l.entering = outer
 	l.leaveUnrolled(claimed)
-	l.stmts(n.List("orelse"))
+	l.stmts(n.OrElse())
 	l.jump(after, none)
 	l.land(after)
 }
@@ -131,18 +130,18 @@ func (l *lowerer) whileStmt(n *pyast.Node) {
 		pinned := len(l.pinned)
 		l.entering = nil
 		l.enterLoop(claimed)
-		yes, no := l.test(n.Child("test"))
+		yes, no := l.test(n.Test())
 		l.st, l.pinned = no, l.pinned[:pinned]
 		l.jump(exhausted, none)
 		l.st = yes
-		l.loopBody(n.List("body"), after)
+		l.loopBody(n.Body(), after)
 		l.countRound(claimed)
 		l.goRound(claimed)
 		l.jump(again, none)
 	})
 	l.entering, l.innermost = outer.entering, outer.innermost
 	l.land(exhausted)
-	l.stmts(n.List("orelse"))
+	l.stmts(n.OrElse())
 	l.jump(after, none)
 	l.land(after)
 }
@@ -152,8 +151,8 @@ const firstIterator = ".0"
 
 // openComprehension evaluates the outermost iterable, and makes the comprehension's frame.
 func (l *lowerer) openComprehension(n *pyast.Node) *frame {
-	clause := n.List("generators")[0]
-	it := l.iterator(l.iterable(clause.Child("iter")), clause.Word("is_async") == "1")
+	clause := n.Generators()[0]
+	it := l.iterator(l.iterable(clause.Iter()), clause.IsAsync())
 	f := l.newFrame(n.Scope, l.frame)
 	l.st.vars[slot{f, firstIterator}] = it
 	return f
@@ -165,8 +164,8 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 	from = func(clauses []*pyast.Node, it value) {
 		l.iterate(it, func(item value) {
 			next, pinned := l.newLabel(), len(l.pinned)
-			l.assign(clauses[0].Child("target"), item)
-			for _, filter := range clauses[0].List("ifs") {
+			l.assign(clauses[0].Target(), item)
+			for _, filter := range clauses[0].Ifs() {
 				yes, no := l.test(filter)
 				l.st = no
 				l.jump(next, none)
@@ -175,7 +174,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 			if rest := clauses[1:]; len(rest) == 0 {
 				each()
 			} else {
-				from(rest, l.iterator(l.iterable(rest[0].Child("iter")), rest[0].Word("is_async") == "1"))
+				from(rest, l.iterator(l.iterable(rest[0].Iter()), rest[0].IsAsync()))
 			}
 			l.pinned = l.pinned[:pinned]
 			l.jump(next, none)
@@ -183,7 +182,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 		})
 	}
 	l.enter(nil)
-	from(n.List("generators"), l.content(slot{l.frame, firstIterator}))
+	from(n.Generators(), l.content(slot{l.frame, firstIterator}))
 }
 
 func (l *lowerer) comprehension(n *pyast.Node) value {
@@ -192,15 +191,15 @@ func (l *lowerer) comprehension(n *pyast.Node) value {
 	var result value
 	var add func()
 	switch n.Kind {
-	case "ListComp":
+	case pyast.ListComp:
 		result = l.newList(tNever, term.Display())
-		add = func() { l.callMethod(result, "append", l.expr(n.Child("elt"))) }
-	case "SetComp":
+		add = func() { l.callMethod(result, "append", l.expr(n.Elt())) }
+	case pyast.SetComp:
 		result = l.newSet("by add")
-		add = func() { l.callMethod(result, "add", l.expr(n.Child("elt"))) }
+		add = func() { l.callMethod(result, "add", l.expr(n.Elt())) }
 	default:
 		result = l.newDict()
-		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Child("key")), l.expr(n.Child("value"))) }
+		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Key()), l.expr(n.Value())) }
 	}
 	l.clauses(n, add)
 	l.frame = outer
@@ -214,9 +213,9 @@ func (l *lowerer) generatorExpression(n *pyast.Node) value {
 		return l.opaqueCode(n)
 	}
 	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
-	l.site = n.List("generators")[0]
+	l.site = n.Generators()[0]
 	return l.newGenerator(l.openComprehension(n), n, func() {
-		l.clauses(n, func() { l.yield(l.expr(n.Child("elt"))) })
+		l.clauses(n, func() { l.yield(l.expr(n.Elt())) })
 	})
 }
 
@@ -255,22 +254,22 @@ func (l *lowerer) yieldFrom(source value) value {
 // runsInLine reports whether a generator function can be run in line: nothing
 // can tell that it was abandoned, and no value is sent to it or returned by it.
 func runsInLine(def *pyast.Node) bool {
-	ok := def.Is("FunctionDef")
+	ok := def.Is(pyast.FunctionDef)
 	var visit func(n *pyast.Node, parent *pyast.Node, guarded bool)
 	visit = func(n, parent *pyast.Node, guarded bool) {
 		if n == nil {
 			return
 		}
-		if n.In == def.Scope && (n.Is("Yield", "YieldFrom") && (guarded || !parent.Is("Expr")) || n.Is("Return") && n.Child("value") != nil) {
+		if n.In == def.Scope && (n.Is(pyast.Yield, pyast.YieldFrom) && (guarded || !parent.Is(pyast.Expr)) || n.Is(pyast.Return) && n.Value() != nil) {
 			ok = false
 		}
 		for _, field := range n.Fields {
 			for _, child := range field.Nodes {
-				visit(child, n, guarded || slices.Contains([]string{"Try", "TryStar", "With"}, n.Kind))
+				visit(child, n, guarded || n.Is(pyast.Try, pyast.TryStar, pyast.With))
 			}
 		}
 	}
-	for _, stmt := range def.List("body") {
+	for _, stmt := range def.Body() {
 		visit(stmt, def, false)
 	}
 	return ok
@@ -279,11 +278,11 @@ func runsInLine(def *pyast.Node) bool {
 // replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.
 func (l *lowerer) replacesLoop() bool {
 	search := func(n *pyast.Node) string {
-		if strings.HasSuffix(n.Word("ops"), "In") {
+		if n.FirstOp().IsMembership() {
 			return "in"
 		}
-		if n.Is("Call") {
-			return n.Child("func").Word("attr")
+		if n.Is(pyast.Call) {
+			return n.Func().Attr()
 		}
 		return ""
 	}
@@ -294,7 +293,7 @@ func (l *lowerer) replacesLoop() bool {
 			weight = 1
 		}
 		version.Node.Walk(func(n *pyast.Node) bool {
-			if n.Is("For", "While", "comprehension") {
+			if n.Is(pyast.For, pyast.While, pyast.Comprehension) {
 				loops += weight
 			} else if search(n) == search(l.site) {
 				searches += weight

@@ -8,23 +8,23 @@ import (
 )
 
 func (l *lowerer) matchStmt(n *pyast.Node) {
-	subject, after := l.expr(n.Child("subject")), l.newLabel()
-	for _, arm := range n.List("cases") {
+	subject, after := l.expr(n.Subject()), l.newLabel()
+	for _, arm := range n.Cases() {
 		if l.st.dead {
 			break
 		}
 		next := l.newLabel()
-		captured := l.pattern(arm.Child("pattern"), subject, next)
+		captured := l.pattern(arm.Pattern(), subject, next)
 		for _, c := range captured {
 			l.store(n.In, c.name, c.value)
 		}
-		if guard := arm.Child("guard"); guard != nil {
+		if guard := arm.Guard(); guard != nil {
 			yes, no := l.test(guard)
 			l.st = no
 			l.jump(next, none)
 			l.st = yes
 		}
-		l.stmts(arm.List("body"))
+		l.stmts(arm.Body())
 		l.jump(after, none)
 		l.land(next)
 	}
@@ -44,20 +44,20 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, none) }) }
 	v = l.resolve(v)
 	whole, isCompound := v.(compound)
-	parts := n.List("patterns")
+	parts := n.Patterns()
 	switch {
-	case n.Is("MatchValue"):
-		require(l.truth(l.compare("Eq", v, l.expr(n.Child("value")))))
-	case n.Is("MatchSingleton"):
-		require(l.identical(v, l.constant(*n.Value)))
-	case n.Is("MatchAs"):
-		if inner := n.Child("pattern"); inner != nil {
+	case n.Is(pyast.MatchValue):
+		require(l.truth(l.compare(pyast.Eq, v, l.expr(n.Value()))))
+	case n.Is(pyast.MatchSingleton):
+		require(l.identical(v, l.constant(*n.Literal)))
+	case n.Is(pyast.MatchAs):
+		if inner := n.Pattern(); inner != nil {
 			captured = l.pattern(inner, v, fail)
 		}
 		if n.Binds() != "" {
 			captured = append(captured, capture{n.Binds(), v})
 		}
-	case n.Is("MatchOr") && len(captures(n)) == 0:
+	case n.Is(pyast.MatchOr) && len(captures(n)) == 0:
 		matched := l.newLabel()
 		for _, option := range parts {
 			next := l.newLabel()
@@ -67,18 +67,18 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 		}
 		l.jump(fail, none)
 		l.land(matched)
-	case n.Is("MatchSequence") && isCompound && l.isTuple(whole) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is("MatchStar") }):
+	case n.Is(pyast.MatchSequence) && isCompound && l.isTuple(whole) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
 		require(term.Bool(len(parts) == len(whole.items)))
 		for i := range min(len(parts), len(whole.items)) {
 			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)
 		}
-	case n.Is("MatchSequence") && l.typeOf(v).is(kList, kTuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is("MatchAs") || p.Child("pattern") != nil }):
+	case n.Is(pyast.MatchSequence) && l.typeOf(v).is(kList, kTuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is(pyast.MatchAs) || p.Pattern() != nil }):
 		require(term.Eq(l.size(v), term.Int(int64(len(parts)))))
 		for i, item := range l.unpack(v, len(parts), -1) {
 			captured = append(captured, l.pattern(parts[i], item, fail)...)
 		}
-	case n.Is("MatchClass") && len(parts)+len(n.List("kwd_patterns")) == 0 && l.isClass(l.expr(n.Child("cls"))):
-		require(l.truth(l.isInstance(v, l.expr(n.Child("cls")))))
+	case n.Is(pyast.MatchClass) && len(parts)+len(n.KwdPatterns()) == 0 && l.isClass(l.expr(n.Cls())):
+		require(l.truth(l.isInstance(v, l.expr(n.Cls()))))
 	default:
 		return l.opaquePattern(n, v, require)
 	}

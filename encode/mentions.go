@@ -18,7 +18,7 @@ type mentions struct {
 // Names reports whether an opaque step of either side calls a callable, hands it on, or spells its name.
 func (e *Encoding) Names(pair *edits.Pair) bool {
 	return slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
-		return c != nil && (project.IsSpecial(c.Node.Word("name")) || e.Old.names(c) || e.New.names(c))
+		return c != nil && (project.IsSpecial(c.Node.Name()) || e.Old.names(c) || e.New.names(c))
 	})
 }
 
@@ -31,9 +31,9 @@ func (s *Side) names(c *project.Callable) bool {
 	}
 	spells := func(code project.Site) bool {
 		return code.Node.Any(func(n *pyast.Node) bool {
-			return n.LastName() == name || n.Is("Name") && (holds(code.Module.Resolve(n)) ||
+			return n.LastName() == name || n.Is(pyast.Name) && (holds(code.Module.Resolve(n)) ||
 				slices.ContainsFunc(code.Module.ImportsOf(n.LastName()), func(a *pyast.Node) bool {
-					return a.Word("name") == name
+					return a.Name() == name
 				}))
 		})
 	}

@@ -19,7 +19,7 @@ func unknownMessage(cause string, details ...*term.Term) *term.Term {
 
 // wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
 func (l *lowerer) wordingOf(def *pyast.Node, operation string, bound map[string]value) string {
-	wording := " in " + def.Word("name") + " " + operation
+	wording := " in " + def.Name() + " " + operation
 	for _, param := range def.Params() {
 		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).kind)
 	}
@@ -35,7 +35,7 @@ func takesMessage(lineage []string, arg *pyast.Node) bool {
 	arg.Walk(func(n *pyast.Node) bool {
 		words, _ := project.StringLiteral(n)
 		prose = prose || strings.Contains(words, " ") && strings.ContainsFunc(words, unicode.IsLetter)
-		return !n.Is("Call", "Subscript", "FormattedValue") || n.Is("Call") && n.Child("func").Child("value").Is("Constant")
+		return !n.Is(pyast.Call, pyast.Subscript, pyast.FormattedValue) || n.Is(pyast.Call) && n.Func().Value().Is(pyast.Constant)
 	})
 	return prose
 }
@@ -52,39 +52,39 @@ func (l *lowerer) messageExpr(n *pyast.Node) value {
 // formats reports whether an expression builds text from its parts.
 func (l *lowerer) formats(n *pyast.Node) bool {
 	switch n.Kind {
-	case "JoinedStr":
+	case pyast.JoinedStr:
 		return true
-	case "Constant":
+	case pyast.Constant:
 		_, isText := project.StringLiteral(n)
 		return isText
-	case "BinOp":
-		return n.Word("op") == "Mod" && n.Child("left").Is("Constant") ||
-			n.Word("op") == "Add" && l.formats(n.Child("left")) && (l.formats(n.Child("right")) || n.Child("right").Is("Name"))
-	case "Call":
-		callee := n.Child("func")
+	case pyast.BinOp:
+		return n.Op() == pyast.Mod && n.Left().Is(pyast.Constant) ||
+			n.Op() == pyast.Add && l.formats(n.Left()) && (l.formats(n.Right()) || n.Right().Is(pyast.Name))
+	case pyast.Call:
+		callee := n.Func()
 		name := externalName(l.frame, callee)
-		return name == "builtins.str" || name == "builtins.repr" || callee.Word("attr") == "format" && callee.Child("value").Is("Constant")
+		return name == "builtins.str" || name == "builtins.repr" || callee.Attr() == "format" && callee.Value().Is(pyast.Constant)
 	}
 	return false
 }
 
 // preparesMessage recognises `msg = ...` before `raise Error(msg)`, where msg has no other use.
 func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
-	if l.inModel() || !assign.Is("Assign") || len(assign.List("targets")) != 1 || !assign.List("targets")[0].Is("Name") {
+	if l.inModel() || !assign.Is(pyast.Assign) || len(assign.Targets()) != 1 || !assign.Targets()[0].Is(pyast.Name) {
 		return false
 	}
-	name := assign.List("targets")[0].Word("id")
+	name := assign.Targets()[0].ID()
 	isMessage := func(n *pyast.Node) bool {
-		if !n.Is("Raise") || !n.Child("exc").Is("Call") || !n.Child("exc").Child("func").Is("Name", "Attribute") {
+		if !n.Is(pyast.Raise) || !n.Exc().Is(pyast.Call) || !n.Exc().Func().Is(pyast.Name, pyast.Attribute) {
 			return false
 		}
-		call := n.Child("exc")
-		args, lineage := call.List("args"), l.plainLineage(l.frame.module.Resolve(call.Child("func")))
-		return lineage != nil && len(args) == 1 && len(call.List("keywords")) == 0 && args[0].Word("id") == name && takesMessage(lineage, args[0])
+		call := n.Exc()
+		args, lineage := call.Args(), l.plainLineage(l.frame.module.Resolve(call.Func()))
+		return lineage != nil && len(args) == 1 && len(call.Keywords()) == 0 && args[0].ID() == name && takesMessage(lineage, args[0])
 	}
 	only := isMessage(raise) && assign.In.Owner(name) == assign.In
 	assign.In.Node.Walk(func(n *pyast.Node) bool {
-		only = only && (n.Word("id") != name || n.Word("ctx") == "Store") && (!n.Is("AugAssign") || !assigns(n, name))
+		only = only && (n.ID() != name || n.Ctx() == pyast.Store) && (!n.Is(pyast.AugAssign) || !assigns(n, name))
 		return only && !isMessage(n)
 	})
 	return only

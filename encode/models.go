@@ -45,14 +45,14 @@ func readModels(py *python.Interpreter) (*models, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the models of %s: %w", name, err)
 		}
-		for _, def := range tree.List("body") {
-			if !def.Is("FunctionDef") {
+		for _, def := range tree.Body() {
+			if !def.Is(pyast.FunctionDef) {
 				continue
 			}
-			if m.defs[def.Word("name")] != nil {
-				return nil, fmt.Errorf("two models are called %s", def.Word("name"))
+			if m.defs[def.Name()] != nil {
+				return nil, fmt.Errorf("two models are called %s", def.Name())
 			}
-			m.defs[def.Word("name")] = def
+			m.defs[def.Name()] = def
 			for _, operation := range operationsOf(def) {
 				if name == "signatures" {
 					m.signatures[operation] = def
@@ -66,17 +66,17 @@ func readModels(py *python.Interpreter) (*models, error) {
 }
 
 func operationsOf(def *pyast.Node) (operations []string) {
-	for _, decorator := range def.List("decorator_list") {
-		for _, arg := range decorator.List("args") {
-			operations = append(operations, string(arg.Value.Text))
+	for _, decorator := range def.Decorators() {
+		for _, arg := range decorator.Args() {
+			operations = append(operations, string(arg.Literal.Text))
 		}
 	}
 	return operations
 }
 
 func isPure(def *pyast.Node) bool {
-	decorator := def.Child("decorator_list")
-	return decorator != nil && decorator.Child("func").Word("id") == "pure"
+	decorator := def.FirstDecorator()
+	return decorator != nil && decorator.Func().ID() == "pure"
 }
 
 func (l *lowerer) modelGlobal(name string) value {
@@ -163,7 +163,7 @@ func spellOperation(operation string, args []string) string {
 // runModel lowers a model on bound arguments. The operation is the one of its own that is wanted, or "" for its first.
 func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]value) value {
 	for _, param := range def.Params() {
-		if bound[param.Name] == nil && param.Default.Is("Tuple") {
+		if bound[param.Name] == nil && param.Default.Is(pyast.Tuple) {
 			bound[param.Name] = tuple()
 		} else if bound[param.Name] == nil {
 			bound[param.Name] = l.constant(*literalOf(param.Default))
@@ -181,7 +181,7 @@ func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]v
 }
 
 func (l *lowerer) usesModel(def *pyast.Node, operation string) {
-	if name := def.Word("name") + " " + operation; l.first("model " + name) {
+	if name := def.Name() + " " + operation; l.first("model " + name) {
 		l.side.Models = append(l.side.Models, name)
 	}
 }

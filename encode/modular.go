@@ -139,7 +139,7 @@ func (l *lowerer) standIn(call *activation) *summary {
 		if call.Returns != nil {
 			return &summary{result: l.annotated(*call.Returns, 0)}
 		}
-		return &summary{result: l.annotated(callable.Module.Annotation(callable.Node.Child("returns")), 0)}
+		return &summary{result: l.annotated(callable.Module.Annotation(callable.Node.Returns()), 0)}
 	case len(call.Ensures)+len(call.Decorators)+len(selfCalls(callable)) == 0:
 		return nil
 	case len(l.mutated) > 0 || l.st.world != entryWorld || l.constructs(): // the callee is proved only where all is as its types say

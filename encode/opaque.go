@@ -22,10 +22,10 @@ var unbound = term.Object("unbound")
 
 // definition evaluates a nested def, lambda or class.
 func (l *lowerer) definition(n *pyast.Node) value {
-	simple := !n.Is("ClassDef") && len(n.List("decorator_list"))+len(n.List("type_params")) == 0 &&
+	simple := !n.Is(pyast.ClassDef) && len(n.Decorators())+len(n.TypeParams()) == 0 &&
 		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool {
 			return p.Default != nil && literalOf(p.Default) == nil || l.evaluatesBadly(p.Annotation)
-		}) && !l.evaluatesBadly(n.Child("returns"))
+		}) && !l.evaluatesBadly(n.Returns())
 	if simple && !l.opaque[n] {
 		for f := l.frame; f != nil; f = f.parent {
 			f.kept = true
@@ -74,22 +74,22 @@ type code struct {
 func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 	c := code{assigned: map[variable]bool{}, read: map[variable]bool{}}
 	c.name, c.variables = l.fingerprint(l.frame.module, nodes)
-	isStatement := nodes[0].In == l.frame.scope && !nodes[0].Is("Lambda", "GeneratorExp", "FunctionDef", "AsyncFunctionDef", "ClassDef") && isStatementOrPattern(nodes[0])
+	isStatement := nodes[0].In == l.frame.scope && !nodes[0].Is(pyast.Lambda, pyast.GeneratorExp, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && isStatementOrPattern(nodes[0])
 	for _, root := range nodes {
 		if root.Scope != nil {
-			c.name += " " + root.Word("name")
+			c.name += " " + root.Name()
 		}
 		root.Walk(func(n *pyast.Node) bool {
-			name := cmp.Or(n.Binds(), n.Word("id"))
-			c.deleted = c.deleted || n.Word("ctx") == "Del" || n.Is("ExceptHandler") && name != ""
-			if n.Is("Name") && n.In != nil && l.annotatesDef(n, root) && l.isOuter(variable{n.In.Owner(name), name}) && !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
+			name := cmp.Or(n.Binds(), n.ID())
+			c.deleted = c.deleted || n.Ctx() == pyast.Del || n.Is(pyast.ExceptHandler) && name != ""
+			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) && l.isOuter(variable{n.In.Owner(name), name}) && !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
 				c.variables = append(c.variables, variable{n.In.Owner(name), name}) // in an annotation, which a fingerprint leaves out
 			}
 			if name == "" || n.In == nil || !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
 				return true
 			}
 			v, writes := variable{n.In.Owner(name), name}, n.Binds() != ""
-			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is("Name")
+			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is(pyast.Name)
 			late := runsLater(n.In, root.In) || l.isLazy(n, root)
 			if writes && n != root && (late || !isStatement) || late && rebound(v, nodes[0]) {
 				l.share(v)
@@ -107,7 +107,7 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 }
 
 func isStatementOrPattern(n *pyast.Node) bool {
-	return strings.HasPrefix(n.Kind, "Match") || !n.Is("Set", "Dict", "TemplateStr")
+	return !n.Is(pyast.Set, pyast.Dict, pyast.TemplateStr)
 }
 
 // implicitSelf returns the parameter that a bare super() in the nodes reads, or nil.
@@ -146,7 +146,7 @@ func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, 
 // runsLater reports whether code in one scope may run after the scope around it has moved on.
 func runsLater(inner, outer *pyast.Scope) bool {
 	for ; inner != outer && inner != nil; inner = inner.Parent {
-		if inner.Kind != pyast.ComprehensionScope || inner.Node.Is("GeneratorExp") {
+		if inner.Kind != pyast.ComprehensionScope || inner.Node.Is(pyast.GeneratorExp) {
 			return true
 		}
 	}
@@ -169,7 +169,7 @@ func (l *lowerer) isLazy(n, root *pyast.Node) bool {
 	}
 	for ; n != root; n = l.frame.module.Parent(n) {
 		parent := l.frame.module.Parent(n)
-		if parent.Is("TypeAlias") && parent.Child("value") == n {
+		if parent.Is(pyast.TypeAlias) && parent.Value() == n {
 			return true
 		}
 	}
@@ -179,7 +179,7 @@ func (l *lowerer) isLazy(n, root *pyast.Node) bool {
 // annotatesDef reports whether a node lies in the annotation of a parameter or a result.
 func (l *lowerer) annotatesDef(n, root *pyast.Node) bool {
 	for ; n != root; n = l.frame.module.Parent(n) {
-		if parent := l.frame.module.Parent(n); parent.Is("arg") || parent.Child("returns") == n {
+		if parent := l.frame.module.Parent(n); parent.Is(pyast.Arg) || parent.Returns() == n {
 			return true
 		}
 	}
@@ -193,7 +193,7 @@ func rebound(v variable, from *pyast.Node) (found bool) {
 		if n == nil || found {
 			return
 		}
-		if !inLoop && (n.Is("For", "AsyncFor", "While") || n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope) {
+		if !inLoop && (n.Is(pyast.For, pyast.AsyncFor, pyast.While) || n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope) {
 			last, inLoop = n, true
 		}
 		if n.Binds() == v.name && n.In.Owner(v.name) == v.scope {
@@ -202,7 +202,7 @@ func rebound(v variable, from *pyast.Node) (found bool) {
 		}
 		for _, field := range n.Fields {
 			for _, child := range field.Nodes {
-				if !inLoop && slices.Contains([]string{"body", "orelse", "finalbody", "handlers"}, field.Name) && !n.Is("IfExp", "Lambda") {
+				if !inLoop && (slices.Contains(pyast.Blocks, field.Name) || field.Name == pyast.FieldHandlers) && !n.Is(pyast.IfExp, pyast.Lambda) {
 					visit(child, child, false)
 				} else {
 					visit(child, last, inLoop)

@@ -6,13 +6,14 @@ import (
 
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyast"
 )
 
 // operators gives each binary operator's sign, and its name in the operator module.
-var operators = map[string][2]string{
-	"Add": {"+", "add"}, "Sub": {"-", "sub"}, "Mult": {"*", "mul"}, "MatMult": {"@", "matmul"}, "Div": {"/", "truediv"},
-	"FloorDiv": {"//", "floordiv"}, "Mod": {"%", "mod"}, "Pow": {"**", "pow"}, "LShift": {"<<", "lshift"},
-	"RShift": {">>", "rshift"}, "BitAnd": {"&", "and"}, "BitOr": {"|", "or"}, "BitXor": {"^", "xor"},
+var operators = map[pyast.Operator][2]string{
+	pyast.Add: {"+", "add"}, pyast.Sub: {"-", "sub"}, pyast.Mult: {"*", "mul"}, pyast.MatMult: {"@", "matmul"}, pyast.Div: {"/", "truediv"},
+	pyast.FloorDiv: {"//", "floordiv"}, pyast.Mod: {"%", "mod"}, pyast.Pow: {"**", "pow"}, pyast.LShift: {"<<", "lshift"},
+	pyast.RShift: {">>", "rshift"}, pyast.BitAnd: {"&", "and"}, pyast.BitOr: {"|", "or"}, pyast.BitXor: {"^", "xor"},
 }
 
 // pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not matter.
@@ -23,7 +24,7 @@ func (l *lowerer) pairCases(a, b value, f func(a, b value) value) value {
 	return l.cases(a, func(a value) value { return l.cases(b, func(b value) value { return f(a, b) }) })
 }
 
-func (l *lowerer) binary(op string, a, b value) value {
+func (l *lowerer) binary(op pyast.Operator, a, b value) value {
 	return l.pairCases(a, b, func(a, b value) value {
 		if result := l.exactBinary(op, a, b); result != nil {
 			return result
@@ -32,7 +33,7 @@ func (l *lowerer) binary(op string, a, b value) value {
 	})
 }
 
-func (l *lowerer) inPlace(op string, a, b value) value {
+func (l *lowerer) inPlace(op pyast.Operator, a, b value) value {
 	return l.pairCases(a, b, func(a, b value) value {
 		if l.typeOf(a).isFrozen() && !l.messages { // it has no operator in place, and only an error's wording differs
 			return l.binary(op, a, b)
@@ -47,22 +48,22 @@ func (l *lowerer) inPlace(op string, a, b value) value {
 }
 
 // exactBinary returns nil where the operation is dynamic.
-func (l *lowerer) exactBinary(op string, a, b value) value {
+func (l *lowerer) exactBinary(op pyast.Operator, a, b value) value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	switch {
-	case ta.kind == kBool && tb.kind == kBool && (op == "BitAnd" || op == "BitOr" || op == "BitXor"):
+	case ta.kind == kBool && tb.kind == kBool && (op == pyast.BitAnd || op == pyast.BitOr || op == pyast.BitXor):
 		x, y := payload(a), payload(b)
-		return boolean(map[string]*term.Term{"BitAnd": term.And(x, y), "BitOr": term.Or(x, y), "BitXor": term.Not(term.Eq(x, y))}[op])
+		return boolean(map[pyast.Operator]*term.Term{pyast.BitAnd: term.And(x, y), pyast.BitOr: term.Or(x, y), pyast.BitXor: term.Not(term.Eq(x, y))}[op])
 	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
 		if result := l.intBinary(op, intOf(a), intOf(b)); result != nil {
 			return result
 		}
-	case ta.kind == kStr && op == "Mod":
+	case ta.kind == kStr && op == pyast.Mod:
 		if result := l.percentFormat(a, b); result != nil {
 			return result
 		}
 		return l.applyModel("a0 % a1", positional(a, b))
-	case ta.kind == kFixed && tb.kind == kFixed && op == "Add":
+	case ta.kind == kFixed && tb.kind == kFixed && op == pyast.Add:
 		return tuple(slices.Concat(a.(compound).items, b.(compound).items)...)
 	}
 	return l.applyModel("a0 "+operators[op][0]+" a1", positional(promote(a), promote(b)))
@@ -87,36 +88,36 @@ func promote(v value) value {
 // mostShift bounds the constant shifts and powers that are computed.
 const mostShift = 4096
 
-func (l *lowerer) intBinary(op string, a, b *term.Term) value {
+func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) value {
 	switch op {
-	case "Add":
+	case pyast.Add:
 		return integer(term.Add(a, b))
-	case "Sub":
+	case pyast.Sub:
 		return integer(term.Sub(a, b))
-	case "Mult":
+	case pyast.Mult:
 		if l.forContract() {
 			return integer(spreadProduct(a, b))
 		}
 		return integer(term.Mul(a, b))
-	case "FloorDiv", "Mod":
-		l.when(term.Eq(b, term.Int(0)), func() { l.raiseBuiltin("ZeroDivisionError", op) })
-		if op == "Mod" {
+	case pyast.FloorDiv, pyast.Mod:
+		l.when(term.Eq(b, term.Int(0)), func() { l.raiseBuiltin("ZeroDivisionError", op.String()) })
+		if op == pyast.Mod {
 			return integer(floorMod(a, b))
 		}
 		return integer(floorDiv(a, b))
-	case "LShift", "RShift":
+	case pyast.LShift, pyast.RShift:
 		l.when(term.Lt(b, term.Int(0)), func() { l.raiseBuiltin("ValueError", "negative shift count") })
-		if op == "LShift" {
+		if op == pyast.LShift {
 			return integer(term.Mul(a, power(term.Int(2), b)))
 		}
 		return integer(floorDiv(a, power(term.Int(2), b)))
-	case "BitAnd":
+	case pyast.BitAnd:
 		return integer(bitAnd(a, b))
-	case "BitOr":
+	case pyast.BitOr:
 		return integer(term.Sub(term.Add(a, b), bitAnd(a, b)))
-	case "BitXor":
+	case pyast.BitXor:
 		return integer(term.Sub(term.Add(a, b), term.Mul(term.Int(2), bitAnd(a, b))))
-	case "Pow":
+	case pyast.Pow:
 		if l.sketching != nil && !b.IsConst() {
 			l.when(term.Lt(b, term.Int(0)), func() { l.fail("", "", "may raise an int to a negative power") })
 		}
@@ -185,18 +186,18 @@ func bitAnd(a, b *term.Term) *term.Term {
 	return sum
 }
 
-func (l *lowerer) unary(op string, operand value) value {
+func (l *lowerer) unary(op pyast.Operator, operand value) value {
 	return l.cases(operand, func(v value) value {
 		switch t := l.typeOf(v); {
-		case t.kind == kBool && op == "Invert" && l.python.Version[1] >= 12: // it warns
+		case t.kind == kBool && op == pyast.Invert && l.python.Version[1] >= 12: // it warns
 		case t.is(kBool, kInt):
 			n := intOf(v)
-			return integer(map[string]*term.Term{"UAdd": n, "USub": term.Neg(n), "Invert": term.Sub(term.Int(-1), n)}[op])
-		case t.kind == kFloat && op == "USub":
+			return integer(map[pyast.Operator]*term.Term{pyast.UAdd: n, pyast.USub: term.Neg(n), pyast.Invert: term.Sub(term.Int(-1), n)}[op])
+		case t.kind == kFloat && op == pyast.USub:
 			return float(term.Sub(term.Int(-1), payload(v)))
-		case t.kind == kFloat && op == "UAdd":
+		case t.kind == kFloat && op == pyast.UAdd:
 			return v
 		}
-		return l.perform(map[string]string{"UAdd": "+", "USub": "-", "Invert": "~"}[op]+"a0", v)
+		return l.perform(map[pyast.Operator]string{pyast.UAdd: "+", pyast.USub: "-", pyast.Invert: "~"}[op]+"a0", v)
 	})
 }

@@ -108,7 +108,7 @@ func subjectOf(t *testing.T, m *project.Module) *project.Callable {
 		t.Fatal(m.Err)
 	}
 	for _, callable := range m.Callables() {
-		if callable.Node.Word("name") == "f" {
+		if callable.Node.Name() == "f" {
 			return callable
 		}
 	}

@@ -21,7 +21,7 @@ func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]
 		args = append(args, bound[param.Name])
 	}
 	expression := spellOperation(operation, strings.Split(placeholders(0, len(args)), ", "))
-	t := resultType(def.Child("returns"), l.typeOf(args[0]))
+	t := resultType(def.Returns(), l.typeOf(args[0]))
 	if t.kind == kList {
 		items := l.pure(typeWith(kTuple, t.args[0]), "tuple("+expression+")", raisesOf(def), args)
 		return l.like(kList, l.items(items))
@@ -30,27 +30,27 @@ func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]
 }
 
 func raisesOf(def *pyast.Node) string {
-	if keyword := def.Child("decorator_list").Child("keywords"); keyword != nil {
-		return string(keyword.Child("value").Value.Text)
+	if keyword := def.FirstDecorator().FirstKeyword(); keyword != nil {
+		return string(keyword.Value().Literal.Text)
 	}
 	return ""
 }
 
 func resultType(annotation *pyast.Node, first *typ) *typ {
 	switch annotation.Kind {
-	case "BinOp":
-		return join(resultType(annotation.Child("left"), first), resultType(annotation.Child("right"), first))
-	case "Constant":
+	case pyast.BinOp:
+		return join(resultType(annotation.Left(), first), resultType(annotation.Right(), first))
+	case pyast.Constant:
 		return tNone
-	case "Subscript":
-		return typeWith(kind(annotation.Child("value").Word("id")), resultType(annotation.Child("slice"), first))
-	case "Tuple":
-		return resultType(annotation.Child("elts"), first)
+	case pyast.Subscript:
+		return typeWith(kind(annotation.Value().ID()), resultType(annotation.Slice(), first))
+	case pyast.Tuple:
+		return resultType(annotation.FirstElt(), first)
 	}
-	if annotation.Word("id") == "Text" {
+	if annotation.ID() == "Text" {
 		return typeWith(first.kind)
 	}
-	return typeWith(kind(annotation.Word("id")))
+	return typeWith(kind(annotation.ID()))
 }
 
 // pure applies a pure operation. It raises the named class only, or anything for "any", or nothing for "".

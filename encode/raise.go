@@ -25,18 +25,18 @@ func (l *lowerer) raiseBuiltin(class, cause string, details ...*term.Term) {
 
 func (l *lowerer) raiseStmt(n *pyast.Node) {
 	switch {
-	case n.Child("exc") == nil && l.handling != nil:
+	case n.Exc() == nil && l.handling != nil:
 		e := l.handling
 		if l.messages { // the code that reads exceptions may have changed this one
 			e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
 		}
 		l.throw(e)
-	case n.Child("exc") == nil:
+	case n.Exc() == nil:
 		l.throw(l.box(l.perform("_reraise()")).term)
 	default:
-		e := l.exception(n.Child("exc"))
-		if n.Child("cause") != nil {
-			e = l.withCause(e, l.expr(n.Child("cause")))
+		e := l.exception(n.Exc())
+		if n.Cause() != nil {
+			e = l.withCause(e, l.expr(n.Cause()))
 		}
 		l.throw(e)
 	}
@@ -51,26 +51,26 @@ func (l *lowerer) withCause(e *term.Term, cause value) *term.Term {
 
 // exception evaluates the operand of raise.
 func (l *lowerer) exception(n *pyast.Node) *term.Term {
-	callee, args := n, n.List("args")
-	if n.Is("Call") {
-		callee = n.Child("func")
+	callee, args := n, n.Args()
+	if n.Is(pyast.Call) {
+		callee = n.Func()
 	}
 	if l.inModel() {
-		return l.modelException(callee.Word("id"), l.boxAll(l.exprs(args)...))
+		return l.modelException(callee.ID(), l.boxAll(l.exprs(args)...))
 	}
 	var class project.Value
-	if callee.Is("Name", "Attribute") {
+	if callee.Is(pyast.Name, pyast.Attribute) {
 		class = l.frame.module.Resolve(callee)
 	}
 	lineage := l.plainLineage(class)
 	if own, ok := class.(*project.Class); ok {
 		l.noteClass(own)
 	}
-	if lineage != nil && len(args) <= 1 && len(n.List("keywords")) == 0 && !slices.ContainsFunc(args, isStarred) {
+	if lineage != nil && len(args) <= 1 && len(n.Keywords()) == 0 && !slices.ContainsFunc(args, isStarred) {
 		return l.newError(lineage, args)
 	}
 	made := l.expr(n)
-	if l.typeOf(made).kind != kError && (!n.Is("Call") || l.lineage(class) == nil) {
+	if l.typeOf(made).kind != kError && (!n.Is(pyast.Call) || l.lineage(class) == nil) {
 		made = l.perform("_exception(a0)", made)
 	}
 	return l.box(made).term
@@ -80,7 +80,7 @@ func (l *lowerer) modelException(class string, args []*term.Term) *term.Term {
 	if class == "KeyError" || class == "StopIteration" {
 		return term.Error(l.builtinLineage(class), term.Display(args...), term.None)
 	}
-	cause := l.frame.scope.Node.Word("name")
+	cause := l.frame.scope.Node.Name()
 	for f := l.frame; f != nil && f.module == nil; f = f.caller {
 		cause += f.wording
 	}
@@ -103,10 +103,10 @@ func (l *lowerer) newError(lineage []string, args []*pyast.Node) *term.Term {
 }
 
 func (l *lowerer) assertStmt(n *pyast.Node) {
-	holds, fails := l.test(n.Child("test"))
+	holds, fails := l.test(n.Test())
 	if l.st = fails; l.checksBody() {
-		l.fail("assert", l.sourceOf(n.Child("test")), "it may not hold")
+		l.fail("assert", l.sourceOf(n.Test()), "it may not hold")
 	}
-	l.throw(l.newError(l.builtinLineage("AssertionError"), n.List("msg")))
+	l.throw(l.newError(l.builtinLineage("AssertionError"), n.List(pyast.FieldMsg)))
 	l.st = holds
 }

@@ -87,9 +87,9 @@ func runAt(c *project.Callable, site project.Site) *pyast.Node {
 		run = site.Node
 	}
 	switch {
-	case run == nil || c.Node.Scope.Generator && (!c.Node.Is("FunctionDef") || !isDrained(site.Module, run)):
+	case run == nil || c.Node.Scope.Generator && (!c.Node.Is(pyast.FunctionDef) || !isDrained(site.Module, run)):
 		return nil
-	case c.Node.Is("AsyncFunctionDef") && !site.Module.Parent(run).Is("Await"):
+	case c.Node.Is(pyast.AsyncFunctionDef) && !site.Module.Parent(run).Is(pyast.Await):
 		return nil
 	}
 	return run
@@ -98,11 +98,11 @@ func runAt(c *project.Callable, site project.Site) *pyast.Node {
 // isDrained reports whether a generator is only iterated over, right where it is made.
 func isDrained(m *project.Module, made *pyast.Node) bool {
 	user := m.Parent(made)
-	if user.Is("Call") && user.Child("args") == made {
-		return slices.Contains(consumers, builtinName(m.Resolve(user.Child("func")))) ||
-			user.Child("func").Word("attr") == "join" && user.Child("func").Child("value").Is("Constant")
+	if user.Is(pyast.Call) && user.FirstArg() == made {
+		return slices.Contains(consumers, builtinName(m.Resolve(user.Func()))) ||
+			user.Func().Attr() == "join" && user.Func().Value().Is(pyast.Constant)
 	}
-	return user.Is("YieldFrom") || user.Child("iter") == made
+	return user.Is(pyast.YieldFrom) || user.Iter() == made
 }
 
 // passesUp returns the def or module around a node, if nothing on the way there may read what the node raises, and
@@ -112,7 +112,7 @@ func passesUp(m *project.Module, n *pyast.Node) *pyast.Node {
 		switch {
 		case n == m.Tree || project.IsDef(n) && isInside(from.In, n.Scope):
 			return n
-		case n.Is("Lambda") || n.Is("GeneratorExp") && !isDrained(m, n) || readingOf(m, n) != ignored:
+		case n.Is(pyast.Lambda) || n.Is(pyast.GeneratorExp) && !isDrained(m, n) || readingOf(m, n) != ignored:
 			return nil
 		}
 	}
@@ -131,17 +131,17 @@ const (
 
 // readingOf judges a try or with statement. Any other node ignores messages.
 func readingOf(m *project.Module, stmt *pyast.Node) (most reading) {
-	for _, item := range stmt.List("items") {
-		if made := item.Child("context_expr"); !made.Is("Call") ||
-			!isHarmless(project.ExternalName(m.Resolve(made.Child("func")))) {
+	for _, item := range stmt.Items() {
+		if made := item.ContextExpr(); !made.Is(pyast.Call) ||
+			!isHarmless(project.ExternalName(m.Resolve(made.Func()))) {
 			most = exposed
 		}
 	}
-	for _, handler := range stmt.List("handlers") {
+	for _, handler := range stmt.Handlers() {
 		if readsVariable(m, handler, handler.Binds()) {
 			return read
 		}
-		if handler.Any(func(n *pyast.Node) bool { return n.Is("Call") && !callsHarmlessly(m, n) }) {
+		if handler.Any(func(n *pyast.Node) bool { return n.Is(pyast.Call) && !callsHarmlessly(m, n) }) {
 			most = exposed
 		}
 	}
@@ -153,9 +153,9 @@ var containerMethods = pyast.Names(`append add extend update get setdefault pop 
 	split items`)
 
 func callsHarmlessly(m *project.Module, call *pyast.Node) bool {
-	callee := m.Resolve(call.Child("func"))
+	callee := m.Resolve(call.Func())
 	return isHarmless(project.ExternalName(callee)) || isBareException(m, callee) ||
-		callee == nil && containerMethods[call.Child("func").Word("attr")]
+		callee == nil && containerMethods[call.Func().Attr()]
 }
 
 // isBareException reports whether a value is an exception class with no constructor of the project's.
@@ -171,7 +171,7 @@ func isBareException(m *project.Module, v project.Value) bool {
 // readsVariable reports whether code may read the message of the exception in a variable.
 func readsVariable(m *project.Module, code *pyast.Node, name string) bool {
 	return name != "" && code.Any(func(n *pyast.Node) bool {
-		return n.Is("Name") && n.Word("id") == name && n.Word("ctx") == "Load" && !leavesMessage(m, n)
+		return n.Is(pyast.Name) && n.ID() == name && n.Ctx() == pyast.Load && !leavesMessage(m, n)
 	})
 }
 
@@ -179,17 +179,17 @@ func readsVariable(m *project.Module, code *pyast.Node, name string) bool {
 func leavesMessage(m *project.Module, use *pyast.Node) bool {
 	user := m.Parent(use)
 	calls := func(names ...string) bool {
-		return user.Is("Call") && slices.Contains(names, user.Child("func").LastName())
+		return user.Is(pyast.Call) && slices.Contains(names, user.Func().LastName())
 	}
-	if user.Is("Raise") || user.LastName() == "errno" || calls("isinstance", "type") ||
-		user.Is("Compare") && strings.HasPrefix(user.Word("ops"), "Is") {
+	if user.Is(pyast.Raise) || user.LastName() == "errno" || calls("isinstance", "type") ||
+		user.Is(pyast.Compare) && user.FirstOp().IsIdentity() {
 		return true
 	}
-	for user.Is("FormattedValue", "JoinedStr", "BinOp", "Tuple") || calls("str", "repr", "format") {
+	for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.BinOp, pyast.Tuple) || calls("str", "repr", "format") {
 		user = m.Parent(user)
 	}
-	return user.Is("Call") && m.Parent(user).Is("Raise") && len(user.List("args")) == 1 &&
-		isBareException(m, m.Resolve(user.Child("func")))
+	return user.Is(pyast.Call) && m.Parent(user).Is(pyast.Raise) && len(user.Args()) == 1 &&
+		isBareException(m, m.Resolve(user.Func()))
 }
 
 // readingIn judges the handlers in the code that a side holds.
@@ -226,18 +226,18 @@ func (e *Encoder) ignoresMessages(p *project.Project) bool {
 // mayRead reports whether a node may read a message, or bring in a library that could hand an exception over.
 func mayRead(m *project.Module, n *pyast.Node) bool {
 	switch n.Kind {
-	case "ExceptHandler":
+	case pyast.ExceptHandler:
 		return readsVariable(m, n, n.Binds())
-	case "FunctionDef", "AsyncFunctionDef":
+	case pyast.FunctionDef, pyast.AsyncFunctionDef:
 		params := n.Params()
-		return strings.HasSuffix(n.Word("name"), "exit__") &&
+		return strings.HasSuffix(n.Name(), "exit__") &&
 			slices.ContainsFunc(params[min(1, len(params)):], func(p pyast.Param) bool {
 				return (p != params[1] || p.Kind == pyast.VarPositional) && readsVariable(m, n, p.Name)
 			})
-	case "alias":
+	case pyast.Alias:
 		return importsReader(m, n)
 	}
-	return waysToExceptions[n.LastName()] || n.Word("arg") == "exc_info"
+	return waysToExceptions[n.LastName()] || n.ArgName() == "exc_info"
 }
 
 // waysToExceptions lead to one with no import: through an object that was passed in, or through code that is data.
@@ -253,10 +253,10 @@ func importsReader(m *project.Module, alias *pyast.Node) bool {
 	switch {
 	case library == "" || isHarmless(library):
 		return false
-	case stmt.Is("ImportFrom"):
-		return !isHarmless(library + "." + alias.Word("name"))
+	case stmt.Is(pyast.ImportFrom):
+		return !isHarmless(library + "." + alias.Name())
 	}
 	return m.Tree.Any(func(n *pyast.Node) bool {
-		return n.Word("id") == alias.Binds() && !isHarmless(library+"."+m.Parent(n).Word("attr"))
+		return n.ID() == alias.Binds() && !isHarmless(library+"."+m.Parent(n).Attr())
 	})
 }

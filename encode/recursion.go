@@ -18,12 +18,12 @@ type selfCall func(args map[string]value) value
 // body lowers the statements of the def that the current frame runs.
 func (l *lowerer) body() {
 	f := l.frame
-	stmts := func() { l.stmts(f.scope.Node.List("body")) }
+	stmts := func() { l.stmts(f.scope.Node.Body()) }
 	if !l.options.Unwind || f.callable == nil || f.callable.Node != f.scope.Node || !canUnwind(f) {
 		stmts()
 		return
 	}
-	calls, tails := selfCalls(f.callable), tailCalls(f.scope.Node.List("body"))
+	calls, tails := selfCalls(f.callable), tailCalls(f.scope.Node.Body())
 	switch {
 	case len(calls) == 0:
 		stmts()
@@ -38,17 +38,19 @@ func (l *lowerer) body() {
 // canUnwind reports whether a frame runs a plain function, whose activations nothing can tell apart or keep.
 func canUnwind(f *frame) bool {
 	c := f.callable
-	keeps := slices.ContainsFunc(c.Node.List("body"), func(stmt *pyast.Node) bool {
-		return stmt.Any(func(n *pyast.Node) bool { return n.Scope != nil && !n.Is("ListComp", "SetComp", "DictComp") })
+	keeps := slices.ContainsFunc(c.Node.Body(), func(stmt *pyast.Node) bool {
+		return stmt.Any(func(n *pyast.Node) bool {
+			return n.Scope != nil && !n.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp)
+		})
 	})
-	return !keeps && c.Node.Is("FunctionDef") && !f.scope.Generator && c.Class == nil && c.Parent == nil && isBare(c) && !looksUp(c.Node)
+	return !keeps && c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && isBare(c) && !looksUp(c.Node)
 }
 
 // selfCalls returns the calls in a function that name it.
 func selfCalls(c *project.Callable) (calls []*pyast.Node) {
-	for _, stmt := range c.Node.List("body") {
+	for _, stmt := range c.Node.Body() {
 		stmt.Walk(func(n *pyast.Node) bool {
-			if n.Is("Call") && n.Child("func").Is("Name") && c.Module.Resolve(n.Child("func")) == project.Value(c) {
+			if n.Is(pyast.Call) && n.Func().Is(pyast.Name) && c.Module.Resolve(n.Func()) == project.Value(c) {
 				calls = append(calls, n)
 			}
 			return true
@@ -61,11 +63,11 @@ func selfCalls(c *project.Callable) (calls []*pyast.Node) {
 func tailCalls(list []*pyast.Node) (calls []*pyast.Node) {
 	for _, n := range list {
 		switch n.Kind {
-		case "If", "IfExp":
-			calls = append(calls, tailCalls(slices.Concat(n.List("body"), n.List("orelse")))...)
-		case "Return":
-			calls = append(calls, tailCalls(n.List("value"))...)
-		case "Call":
+		case pyast.If, pyast.IfExp:
+			calls = append(calls, tailCalls(slices.Concat(n.Body(), n.OrElse()))...)
+		case pyast.Return:
+			calls = append(calls, tailCalls(n.List(pyast.FieldValue))...)
+		case pyast.Call:
 			calls = append(calls, n)
 		}
 	}

@@ -24,22 +24,22 @@ func reflection(f *frame, node *pyast.Node) (found *pyast.Node) {
 		if found != nil {
 			return false
 		}
-		if n.Is("Call") && !seesFrame(f, n) {
+		if n.Is(pyast.Call) && !seesFrame(f, n) {
 			for _, field := range n.Fields {
 				for _, part := range field.Nodes {
-					if field.Name != "func" || !part.Is("Name") {
+					if field.Name != pyast.FieldFunc || !part.Is(pyast.Name) {
 						part.Walk(visit)
 					}
 				}
 			}
 			return false
 		}
-		if n.Is("Name", "Attribute") && reflective[possibleName(f, n)] || n.Is("Attribute") && frameAttributes[n.Word("attr")] {
+		if n.Is(pyast.Name, pyast.Attribute) && reflective[possibleName(f, n)] || n.Is(pyast.Attribute) && frameAttributes[n.Attr()] {
 			found = n
 		}
 		return true
 	}
-	for _, stmt := range node.List("body") {
+	for _, stmt := range node.Body() {
 		stmt.Walk(visit)
 	}
 	if found == nil && f.module.ShowsLocals(node) {
@@ -52,12 +52,12 @@ var frameAttributes = map[string]bool{"_getframe": true, "currentframe": true, "
 
 // seesFrame reports whether a call may be one that reads its caller's variables.
 func seesFrame(f *frame, call *pyast.Node) bool {
-	args := call.List("args")
-	switch possibleName(f, call.Child("func")) {
+	args := call.Args()
+	switch possibleName(f, call.Func()) {
 	case "builtins.vars", "builtins.dir":
-		return len(args) == 0 || args[0].Is("Starred")
+		return len(args) == 0 || args[0].Is(pyast.Starred)
 	case "builtins.eval", "builtins.exec":
-		return len(args) < 2 || !args[1].Is("Dict")
+		return len(args) < 2 || !args[1].Is(pyast.Dict)
 	}
 	return true
 }
@@ -67,14 +67,14 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 		panic(l.refusal("a call of a function that reads its caller's variables"))
 	} else if n != nil {
 		l.pos.Line = n.Line
-		panic(l.refusal("`" + n.Word("id") + n.Word("attr") + "`, which can read the caller's variables"))
+		panic(l.refusal("`" + n.ID() + n.Attr() + "`, which can read the caller's variables"))
 	}
 }
 
 // looksUp reports whether a function may name a frame further up the stack than its own.
 func looksUp(def *pyast.Node) bool {
 	return def.Any(func(n *pyast.Node) bool {
-		return n.Word("arg") == "stacklevel" || n.Word("id") == "warn" || n.Word("attr") == "warn" || frameAttributes[n.Word("attr")]
+		return n.ArgName() == "stacklevel" || n.ID() == "warn" || n.Attr() == "warn" || frameAttributes[n.Attr()]
 	})
 }
 

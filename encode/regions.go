@@ -42,11 +42,11 @@ func (l *lowerer) region(list []*pyast.Node) {
 	ended := func(how string) *term.Term { return term.Eq(part(0), term.Object(how)) }
 	l.when(ended("Raise"), func() { l.throw(part(1)) })
 	for _, exit := range []struct {
-		kind string
+		kind pyast.Kind
 		to   *label
-	}{{"Return", l.ret}, {"Break", l.brk}, {"Continue", l.cont}} {
+	}{{pyast.Return, l.ret}, {pyast.Break, l.brk}, {pyast.Continue, l.cont}} {
 		if slices.ContainsFunc(list, func(n *pyast.Node) bool { return leaves(n, exit.kind) }) {
-			l.when(ended(exit.kind), func() { l.jump(exit.to, dynamic(part(1))) })
+			l.when(ended(exit.kind.String()), func() { l.jump(exit.to, dynamic(part(1))) })
 		}
 	}
 	for _, k := range fresh {
@@ -54,7 +54,7 @@ func (l *lowerer) region(list []*pyast.Node) {
 			l.st.vars[k] = partly.scalar
 		}
 	}
-	if list[len(list)-1].Is("Return", "Raise", "Break", "Continue") {
+	if list[len(list)-1].Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue) {
 		l.stop()
 	}
 }
@@ -62,20 +62,20 @@ func (l *lowerer) region(list []*pyast.Node) {
 // surelyAssigns reports whether statements that run to their end have bound a name.
 func surelyAssigns(list []*pyast.Node, name string) bool {
 	return slices.ContainsFunc(list, func(n *pyast.Node) bool {
-		if n.Is("If") {
-			return surelyAssigns(n.List("body"), name) && surelyAssigns(n.List("orelse"), name)
+		if n.Is(pyast.If) {
+			return surelyAssigns(n.Body(), name) && surelyAssigns(n.OrElse(), name)
 		}
-		return n.Is("Assign") && slices.ContainsFunc(n.List("targets"), func(t *pyast.Node) bool { return t.Binds() == name })
+		return n.Is(pyast.Assign) && slices.ContainsFunc(n.Targets(), func(t *pyast.Node) bool { return t.Binds() == name })
 	})
 }
 
 // leaves reports whether a statement holds a return, or a break or continue of a loop around it.
-func leaves(n *pyast.Node, kind string) bool {
+func leaves(n *pyast.Node, kind pyast.Kind) bool {
 	if n == nil || n.Is(kind) || n.Scope != nil {
 		return n.Is(kind)
 	}
 	return slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
-		ownLoop := kind != "Return" && field.Name == "body" && n.Is("For", "AsyncFor", "While")
+		ownLoop := kind != pyast.Return && field.Name == pyast.FieldBody && n.Is(pyast.For, pyast.AsyncFor, pyast.While)
 		return !ownLoop && slices.ContainsFunc(field.Nodes, func(child *pyast.Node) bool { return leaves(child, kind) })
 	})
 }
@@ -83,10 +83,10 @@ func leaves(n *pyast.Node, kind string) bool {
 // statementLists returns every list of statements in a function, nested definitions aside.
 func statementLists(def *pyast.Node) (lists [][]*pyast.Node) {
 	def.Walk(func(n *pyast.Node) bool {
-		if n != def && n.Scope != nil || n.Is("IfExp") {
+		if n != def && n.Scope != nil || n.Is(pyast.IfExp) {
 			return false
 		}
-		lists = append(lists, n.List("body"), n.List("orelse"), n.List("finalbody"))
+		lists = append(lists, n.Body(), n.OrElse(), n.FinalBody())
 		return true
 	})
 	return lists
@@ -125,7 +125,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 				for j.options.Share != ShareLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || hasLoop(list[i]) || j.options.Share != ShareLoops && list[i].List("body") != nil {
+				if end-i > 1 || hasLoop(list[i]) || j.options.Share != ShareLoops && list[i].Body() != nil {
 					regions[list[i]] = end - i
 				}
 			}
@@ -155,9 +155,9 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 // canShare reports whether a statement can be part of a region: it names no function
 // that is better lowered in line, and the statements around it lose nothing that they need.
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
-	return !n.Is("Global", "Nonlocal", "Import", "ImportFrom", "FunctionDef", "AsyncFunctionDef") &&
-		(!n.Is("Expr") || !n.Child("value").Is("Constant")) && (!n.Is("Raise") || n.Child("exc") != nil) &&
-		!hasName(n, callable.Node.Word("name")) &&
+	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
+		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
+		!hasName(n, callable.Node.Name()) &&
 		!namesCallee(callable, n, func(callee *project.Callable) bool {
 			return callee != callable && j.wantsInLine(callee)
 		})

@@ -23,7 +23,7 @@ func (e *Encoder) Restates(old, next *contract.Contract, clause *contract.Expr) 
 	}
 	var nodes []*pyast.Node
 	next.Walk(clause, func(n *pyast.Node) {
-		name := n.Word("id")
+		name := n.ID()
 		if was, is := old.SpecNamed(name), next.SpecNamed(name); was == nil && is == nil || !project.IsGlobal(n.In, name) {
 			nodes = append(nodes, n)
 		} else {
@@ -53,8 +53,8 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		}
 		if callee, ok := after.(*project.Callable); ok {
 			consulted = append(consulted, callee)
-		} else if n.Is("Attribute") && after == nil {
-			consulted = append(consulted, methodsNamed(next.Project, n.Word("attr"))...)
+		} else if n.Is(pyast.Attribute) && after == nil {
+			consulted = append(consulted, methodsNamed(next.Project, n.Attr())...)
 		}
 	}
 	return !slices.ContainsFunc(consulted, func(callee *project.Callable) bool {
@@ -71,11 +71,11 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 // meaningOf is Resolve after import, for a node that need not be the module's own.
 func meaningOf(m *project.Module, n *pyast.Node) project.Value {
 	switch {
-	case n.Is("Attribute"):
-		found, _ := m.Attr(meaningOf(m, n.Child("value")), n.Word("attr"))
+	case n.Is(pyast.Attribute):
+		found, _ := m.Attr(meaningOf(m, n.Value()), n.Attr())
 		return found
-	case n.Is("Name") && n.In != nil && project.IsGlobal(n.In, n.Word("id")):
-		return m.Global(n.Word("id"))
+	case n.Is(pyast.Name) && n.In != nil && project.IsGlobal(n.In, n.ID()):
+		return m.Global(n.ID())
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (l *lowerer) typedResult(result value, callable *project.Callable, admitted
 
 func (e *Encoder) infer(key resultKey) inferred {
 	if key.depth > mostResultDepth || slices.ContainsFunc(versions(key.pair), func(c *project.Callable) bool {
-		return c == nil || !isBare(c) || !c.Node.Is("FunctionDef") || c.Node.Scope.Generator || len(nodesIn(c.Node)) > mostResultNodes ||
+		return c == nil || !isBare(c) || !c.Node.Is(pyast.FunctionDef) || c.Node.Scope.Generator || len(nodesIn(c.Node)) > mostResultNodes ||
 			c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
 	}) {
 		return inferred{typ: tDynamic}
@@ -86,6 +86,6 @@ func (t *typ) lasting() *typ {
 
 // passesFieldOn reports whether a property only returns an attribute, so that lowering it in line costs no more than calling it.
 func passesFieldOn(callable *project.Callable) bool {
-	body := slices.DeleteFunc(slices.Clone(callable.Node.List("body")), func(n *pyast.Node) bool { return n.Is("Expr") && n.Child("value").Is("Constant") })
-	return callable.Binding == project.Getter && len(body) == 1 && body[0].Is("Return") && body[0].Child("value").Is("Attribute")
+	body := slices.DeleteFunc(slices.Clone(callable.Node.Body()), func(n *pyast.Node) bool { return n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) })
+	return callable.Binding == project.Getter && len(body) == 1 && body[0].Is(pyast.Return) && body[0].Value().Is(pyast.Attribute)
 }

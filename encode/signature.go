@@ -125,7 +125,7 @@ func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index i
 	}
 	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
 	switch {
-	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Word("name"))):
+	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Name())):
 		return tDynamic
 	case isSelf:
 		return l.instanceType(old.Class, 0)

@@ -103,7 +103,7 @@ func (l *lowerer) specFunction(name specName) *specFunction {
 		return f
 	}
 	def, module := name.spec.Def, name.owner.Callable.Module
-	f := &specFunction{Function: &term.Function{Name: name.spec.Name, Generated: true}, result: l.annotated(module.Annotation(def.Child("returns")), 0)}
+	f := &specFunction{Function: &term.Function{Name: name.spec.Name, Generated: true}, result: l.annotated(module.Annotation(def.Returns()), 0)}
 	f.Sort = specSort(f.result)
 	readsObjects := false
 	for i, param := range def.Params() {
@@ -196,8 +196,8 @@ func (l *lowerer) specBody(name specName, f *specFunction) *term.Term {
 // comparesIdentity reports whether code tests with "is" for anything but None. A definition gets copies of its lists.
 func comparesIdentity(def *pyast.Node) bool {
 	return def.Any(func(n *pyast.Node) bool {
-		for i, op := range n.Words("ops") {
-			if (op == "Is" || op == "IsNot") && !n.List("comparators")[i].Is("Constant") {
+		for i, op := range n.Ops() {
+			if (op == pyast.Is || op == pyast.IsNot) && !n.Comparators()[i].Is(pyast.Constant) {
 				return true
 			}
 		}

@@ -62,10 +62,10 @@ func (l *lowerer) argument(call, n *pyast.Node) value {
 	if flags := l.regexFlags(call, n); flags != nil {
 		return flags
 	}
-	if n.Is("keyword") {
-		return l.expr(n.Child("value"))
+	if n.Is(pyast.Keyword) {
+		return l.expr(n.Value())
 	}
-	if name, _ := strings.CutPrefix(externalName(l.frame, call.Child("func")), "builtins."); slices.Contains(consumers, name) && len(call.List("args")) == 1 {
+	if name, _ := strings.CutPrefix(externalName(l.frame, call.Func()), "builtins."); slices.Contains(consumers, name) && len(call.Args()) == 1 {
 		return l.iterable(n)
 	}
 	return l.expr(n)
@@ -78,10 +78,10 @@ var flagsAt = map[string]int{
 
 // regexFlags returns the int that an argument stands for, if it is constant flags for a function of re, and else nil.
 func (l *lowerer) regexFlags(call, arg *pyast.Node) value {
-	at, takesFlags := flagsAt[externalName(l.frame, call.Child("func"))]
-	args := call.List("args")
-	if arg.Is("keyword") {
-		takesFlags, arg = takesFlags && arg.Word("arg") == "flags", arg.Child("value")
+	at, takesFlags := flagsAt[externalName(l.frame, call.Func())]
+	args := call.Args()
+	if arg.Is(pyast.Keyword) {
+		takesFlags, arg = takesFlags && arg.ArgName() == "flags", arg.Value()
 	} else {
 		takesFlags = takesFlags && slices.Index(args, arg) == at && !slices.ContainsFunc(args, isStarred)
 	}
@@ -90,7 +90,7 @@ func (l *lowerer) regexFlags(call, arg *pyast.Node) value {
 	}
 	var names []string
 	arg.Walk(func(n *pyast.Node) bool {
-		isUnion := n.Is("BinOp") && n.Word("op") == "BitOr"
+		isUnion := n.Is(pyast.BinOp) && n.Op() == pyast.BitOr
 		if !isUnion {
 			names = append(names, externalName(l.frame, n))
 		}
@@ -111,8 +111,8 @@ var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|
 // keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
 func (l *lowerer) keywordsIn(call *pyast.Node, v value) (args []argument, ok bool) {
 	r, local := l.resolve(v).(ref)
-	others := slices.DeleteFunc(slices.Clone(call.List("keywords")), func(keyword *pyast.Node) bool { return keyword.Word("arg") == "" })
-	if !local || l.typeOf(r).kind != kDict || len(others) != len(call.List("keywords"))-1 {
+	others := slices.DeleteFunc(slices.Clone(call.Keywords()), func(keyword *pyast.Node) bool { return keyword.ArgName() == "" })
+	if !local || l.typeOf(r).kind != kDict || len(others) != len(call.Keywords())-1 {
 		return nil, false
 	}
 	o := l.contents(r)
@@ -121,7 +121,7 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v value) (args []argument, ok boo
 	}
 	for _, key := range o.fields[0].Args {
 		name, isText := stringOf(dynamic(key))
-		if !isText || !isIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.Word("arg") == name }) {
+		if !isText || !isIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
 		args = append(args, argument{name + "=", l.typed(term.Get(o.fields[1], key), o.typ.args[1])})
@@ -160,5 +160,5 @@ func (l *lowerer) frozenSetOf(v value) value {
 // onlySearched reports whether the expression being lowered is the right operand of in, so that its order cannot show.
 func (l *lowerer) onlySearched() bool {
 	test := l.module().Parent(l.site)
-	return test.Is("Compare") && len(test.Words("ops")) == 1 && strings.HasSuffix(test.Word("ops"), "In") && test.Child("comparators") == l.site
+	return test.Is(pyast.Compare) && len(test.Ops()) == 1 && test.FirstOp().IsMembership() && test.FirstComparator() == l.site
 }

@@ -269,9 +269,9 @@ func (l *lowerer) pin(v value) {
 // release unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
 // No paths may join before the callee has it.
 func (l *lowerer) release(args []argument) {
-	given, last := l.site.List("args"), len(l.pinned)-1
+	given, last := l.site.Args(), len(l.pinned)-1
 	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
-		given[len(args)-1].Is("List", "Dict", "Set") && args[len(args)-1].value == value(l.pinned[last]) {
+		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == value(l.pinned[last]) {
 		l.pinned = l.pinned[:last]
 	}
 }

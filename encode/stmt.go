@@ -20,7 +20,7 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 			l.forkAt(list[i], list[i+1:])
 			i = len(list)
 		case i+1 < len(list) && l.preparesMessage(list[i], list[i+1]):
-			l.assign(list[i].List("targets")[0], l.messageExpr(list[i].Child("value")))
+			l.assign(list[i].Targets()[0], l.messageExpr(list[i].Value()))
 		case l.frame.claims != nil:
 			l.claimedStmt(l.frame.claims, list[i])
 		default:
@@ -33,45 +33,45 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 
 func (l *lowerer) stmt(n *pyast.Node) {
 	switch n.Kind {
-	case "Pass", "Global", "Nonlocal":
-	case "Expr":
-		l.expr(n.Child("value"))
-	case "Assign":
-		v := l.expr(n.Child("value"))
-		for _, target := range n.List("targets") {
+	case pyast.Pass, pyast.Global, pyast.Nonlocal:
+	case pyast.Expr:
+		l.expr(n.Value())
+	case pyast.Assign:
+		v := l.expr(n.Value())
+		for _, target := range n.Targets() {
 			l.assign(target, v)
 		}
-	case "AnnAssign":
+	case pyast.AnnAssign:
 		l.annotatedAssign(n)
-	case "AugAssign":
+	case pyast.AugAssign:
 		l.augmentedAssign(n)
-	case "Delete":
-		l.delete(n.List("targets"))
-	case "Return":
-		l.jump(l.ret, l.optional(n.Child("value")))
-	case "Break":
+	case pyast.Delete:
+		l.delete(n.Targets())
+	case pyast.Return:
+		l.jump(l.ret, l.optional(n.Value()))
+	case pyast.Break:
 		l.jump(l.brk, none)
-	case "Continue":
+	case pyast.Continue:
 		l.jump(l.cont, none)
-	case "If":
+	case pyast.If:
 		l.ifStmt(n)
-	case "While":
+	case pyast.While:
 		l.whileStmt(n)
-	case "For", "AsyncFor":
+	case pyast.For, pyast.AsyncFor:
 		l.forStmt(n)
-	case "Raise":
+	case pyast.Raise:
 		l.raiseStmt(n)
-	case "Assert":
+	case pyast.Assert:
 		l.assertStmt(n)
-	case "Try":
+	case pyast.Try:
 		l.tryStmt(n)
-	case "With", "AsyncWith":
-		l.withStmt(n, n.List("items"))
-	case "Match":
+	case pyast.With, pyast.AsyncWith:
+		l.withStmt(n, n.Items())
+	case pyast.Match:
 		l.matchStmt(n)
-	case "Import", "ImportFrom":
+	case pyast.Import, pyast.ImportFrom:
 		l.importStmt(n)
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		l.store(n.In, n.Binds(), l.definition(n))
 	default: // except*, type aliases, and whatever a later Python brings
 		l.region([]*pyast.Node{n})
@@ -80,9 +80,9 @@ func (l *lowerer) stmt(n *pyast.Node) {
 
 func (l *lowerer) ifStmt(n *pyast.Node) {
 	pinned := len(l.pinned)
-	yes, no := l.test(n.Child("test"))
+	yes, no := l.test(n.Test())
 	l.pinned = l.pinned[:pinned]
-	l.either(yes, no, l.block(n.List("body")), l.block(n.List("orelse")))
+	l.either(yes, no, l.block(n.Body()), l.block(n.OrElse()))
 }
 
 func (l *lowerer) block(list []*pyast.Node) func() value {
@@ -93,31 +93,31 @@ func (l *lowerer) block(list []*pyast.Node) func() value {
 }
 
 func (l *lowerer) annotatedAssign(n *pyast.Node) {
-	target := n.Child("target")
-	if n.Child("value") != nil {
-		l.assign(target, l.expr(n.Child("value")))
-	} else if !target.Is("Name") { // only the parts of the target are evaluated
-		l.expr(target.Child("value"))
-		l.optional(target.Child("slice"))
+	target := n.Target()
+	if n.Value() != nil {
+		l.assign(target, l.expr(n.Value()))
+	} else if !target.Is(pyast.Name) { // only the parts of the target are evaluated
+		l.expr(target.Value())
+		l.optional(target.Slice())
 	}
 }
 
 func (l *lowerer) assign(target *pyast.Node, v value) {
 	defer l.visiting(target)()
 	switch target.Kind {
-	case "Name":
+	case pyast.Name:
 		if l.frame.depth == 0 && !l.inModel() && !l.st.dead {
 			l.side.Types[target] = l.typeOf(v).String()
 		}
-		l.store(target.In, target.Word("id"), v)
-	case "Attribute":
-		l.setAttribute(l.expr(target.Child("value")), target.Word("attr"), v)
-	case "Subscript":
-		l.operate("a0[a1] = a2", l.expr(target.Child("value")), l.expr(target.Child("slice")), v)
-	case "Starred":
-		l.assign(target.Child("value"), v)
+		l.store(target.In, target.ID(), v)
+	case pyast.Attribute:
+		l.setAttribute(l.expr(target.Value()), target.Attr(), v)
+	case pyast.Subscript:
+		l.operate("a0[a1] = a2", l.expr(target.Value()), l.expr(target.Slice()), v)
+	case pyast.Starred:
+		l.assign(target.Value(), v)
 	default:
-		targets := target.List("elts")
+		targets := target.Elts()
 		for i, item := range l.unpack(v, len(targets), slices.IndexFunc(targets, isStarred)) {
 			l.assign(targets[i], item)
 		}
@@ -174,18 +174,18 @@ func (l *lowerer) unpackSequence(v value, count, star int) value {
 }
 
 func (l *lowerer) augmentedAssign(n *pyast.Node) {
-	target := n.Child("target")
-	apply := func(old value) value { return l.inPlace(n.Word("op"), old, l.expr(n.Child("value"))) }
+	target := n.Target()
+	apply := func(old value) value { return l.inPlace(n.Op(), old, l.expr(n.Value())) }
 	switch target.Kind {
-	case "Name":
-		old := l.resolve(l.load(target.In, target.Word("id")))
+	case pyast.Name:
+		old := l.resolve(l.load(target.In, target.ID()))
 		l.pin(old)
 		l.assign(target, apply(old))
-	case "Attribute":
-		owner := l.expr(target.Child("value"))
-		l.setAttribute(owner, target.Word("attr"), apply(l.attribute(owner, target.Word("attr"))))
+	case pyast.Attribute:
+		owner := l.expr(target.Value())
+		l.setAttribute(owner, target.Attr(), apply(l.attribute(owner, target.Attr())))
 	default:
-		owner, index := l.expr(target.Child("value")), l.expr(target.Child("slice"))
+		owner, index := l.expr(target.Value()), l.expr(target.Slice())
 		l.operate("a0[a1] = a2", owner, index, apply(l.subscript(owner, index)))
 	}
 }
@@ -193,16 +193,16 @@ func (l *lowerer) augmentedAssign(n *pyast.Node) {
 func (l *lowerer) delete(targets []*pyast.Node) {
 	for _, target := range targets {
 		switch target.Kind {
-		case "Name":
-			l.load(target.In, target.Word("id"))
-			l.unbind(target.In, target.Word("id"))
-		case "Attribute":
-			l.mentionAttribute(target.Word("attr"))
-			l.perform(fmt.Sprintf("delattr(a0, %q)", target.Word("attr")), l.expr(target.Child("value")))
-		case "Subscript":
-			l.operate("del a0[a1]", l.expr(target.Child("value")), l.expr(target.Child("slice")))
+		case pyast.Name:
+			l.load(target.In, target.ID())
+			l.unbind(target.In, target.ID())
+		case pyast.Attribute:
+			l.mentionAttribute(target.Attr())
+			l.perform(fmt.Sprintf("delattr(a0, %q)", target.Attr()), l.expr(target.Value()))
+		case pyast.Subscript:
+			l.operate("del a0[a1]", l.expr(target.Value()), l.expr(target.Slice()))
 		default:
-			l.delete(target.List("elts"))
+			l.delete(target.Elts())
 		}
 	}
 }

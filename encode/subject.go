@@ -4,6 +4,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
 // lowerSubject lowers the callable itself, and returns its entry block.
@@ -35,7 +36,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	if l.options.Contracts.Of != nil {
 		l.admit(args)
 	}
-	resumable := node.Scope.Generator || node.Is("AsyncFunctionDef")
+	resumable := node.Scope.Generator || node.Is(pyast.AsyncFunctionDef)
 	if resumable { // the caller may change the arguments before the body starts
 		l.disturb()
 	}

@@ -8,17 +8,17 @@ import (
 
 // This file asks plain questions of a syntax tree.
 
-func hasNode(root *pyast.Node, kinds ...string) bool {
+func hasNode(root *pyast.Node, kinds ...pyast.Kind) bool {
 	return root.Any(func(n *pyast.Node) bool { return n.Is(kinds...) })
 }
 
 func hasName(root *pyast.Node, name string) bool {
-	return root.Any(func(n *pyast.Node) bool { return n.Word("id") == name })
+	return root.Any(func(n *pyast.Node) bool { return n.ID() == name })
 }
 
 // waits reports whether an expression has an await or an async for.
 func waits(root *pyast.Node) bool {
-	return root.Any(func(n *pyast.Node) bool { return n.Is("Await") || n.Word("is_async") == "1" })
+	return root.Any(func(n *pyast.Node) bool { return n.Is(pyast.Await) || n.IsAsync() })
 }
 
 // nodesIn returns a node and its descendants.
@@ -30,24 +30,24 @@ func nodesIn(root *pyast.Node) (all []*pyast.Node) {
 	return all
 }
 
-func isStarred(n *pyast.Node) bool { return n.Is("Starred") }
+func isStarred(n *pyast.Node) bool { return n.Is(pyast.Starred) }
 
 func assigns(stmt *pyast.Node, name string) bool {
 	return stmt.Any(func(n *pyast.Node) bool { return n.Binds() == name })
 }
 
 func hasLoop(n *pyast.Node) bool {
-	return hasNode(n, "For", "AsyncFor", "While", "ListComp", "SetComp", "DictComp", "GeneratorExp")
+	return hasNode(n, pyast.For, pyast.AsyncFor, pyast.While, pyast.ListComp, pyast.SetComp, pyast.DictComp, pyast.GeneratorExp)
 }
 
 // literalOf returns the value of a literal, or nil for any other node.
 func literalOf(n *pyast.Node) *pyval.Value {
-	if n.Is("UnaryOp") && n.Word("op") == "USub" && n.Child("operand").Is("Constant") && n.Child("operand").Value.Kind == pyval.KindInt {
-		negative := pyval.BigInt(term.Neg(term.BigInt(n.Child("operand").Value.Int)).Int)
+	if n.Is(pyast.UnaryOp) && n.Op() == pyast.USub && n.Operand().Is(pyast.Constant) && n.Operand().Literal.Kind == pyval.KindInt {
+		negative := pyval.BigInt(term.Neg(term.BigInt(n.Operand().Literal.Int)).Int)
 		return &negative
 	}
-	if n.Is("Constant") {
-		return n.Value
+	if n.Is(pyast.Constant) {
+		return n.Literal
 	}
 	return nil
 }
@@ -55,8 +55,8 @@ func literalOf(n *pyast.Node) *pyval.Value {
 func isComputed(n *pyast.Node) bool { return literalOf(n) == nil }
 
 func literalText(n *pyast.Node) ([]rune, bool) {
-	if !n.Is("Constant") || n.Value.Kind != "str" {
+	if !n.Is(pyast.Constant) || n.Literal.Kind != "str" {
 		return nil, false
 	}
-	return n.Value.Text, true
+	return n.Literal.Text, true
 }

@@ -32,7 +32,7 @@ func TestAllSyntaxLowersAndAgreesWithCPython(t *testing.T) {
 	encoder, c := selfEncoder(t, p)
 	used := map[string]bool{}
 	for _, callable := range outermost(t, p) {
-		callable.Node.Walk(func(n *pyast.Node) bool { used[n.Kind] = true; return true })
+		callable.Node.Walk(func(n *pyast.Node) bool { used[n.Kind.String()] = true; return true })
 		for _, share := range []encode.Sharing{encode.ShareNothing, encode.ShareAll} {
 			encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Share: share})
 			if err == nil {

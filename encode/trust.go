@@ -68,9 +68,9 @@ func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.Spread
 // declarations returns the annotations that the bodies of a class and its ancestors give a name.
 func declarations(class *project.Class, name string) (annotations []project.Site) {
 	for _, c := range ownAncestors(class) {
-		for _, stmt := range c.Node.List("body") {
-			if stmt.Is("AnnAssign") && stmt.Child("target").Word("id") == name {
-				annotations = append(annotations, project.Site{Module: c.Module, Node: stmt.Child("annotation")})
+		for _, stmt := range c.Node.Body() {
+			if stmt.Is(pyast.AnnAssign) && stmt.Target().ID() == name {
+				annotations = append(annotations, project.Site{Module: c.Module, Node: stmt.Annotation()})
 			}
 		}
 	}

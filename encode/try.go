@@ -10,12 +10,12 @@ import (
 
 func (l *lowerer) tryStmt(n *pyast.Node) {
 	body := func() {
-		if len(n.List("handlers")) == 0 {
-			l.stmts(n.List("body"))
+		if len(n.Handlers()) == 0 {
+			l.stmts(n.Body())
 			return
 		}
-		l.catching(func() { l.stmts(n.List("body")) }, func() { l.stmts(n.List("orelse")) }, func(e *term.Term, handled *label) {
-			for _, handler := range n.List("handlers") {
+		l.catching(func() { l.stmts(n.Body()) }, func() { l.stmts(n.OrElse()) }, func(e *term.Term, handled *label) {
+			for _, handler := range n.Handlers() {
 				l.when(l.handles(handler, e), func() {
 					l.handler(handler, e)
 					l.jump(handled, none)
@@ -23,7 +23,7 @@ func (l *lowerer) tryStmt(n *pyast.Node) {
 			}
 		})
 	}
-	if final := n.List("finalbody"); len(final) > 0 {
+	if final := n.FinalBody(); len(final) > 0 {
 		l.finally(body, func(*term.Term, *label) { l.stmts(final) })
 	} else {
 		body()
@@ -77,10 +77,10 @@ func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label
 }
 
 func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
-	if handler.Child("type") == nil || l.st.dead {
+	if handler.Type() == nil || l.st.dead {
 		return term.True
 	}
-	class := l.expr(handler.Child("type"))
+	class := l.expr(handler.Type())
 	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, func(item value) bool { return l.typeOf(item).kind == kFixed }) {
 		l.raiseBuiltin("TypeError", "not an exception class") // unlike isinstance, except takes no tuple within a tuple
 	}
@@ -115,8 +115,8 @@ func (l *lowerer) catches(class value, e *term.Term) *term.Term {
 }
 
 func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
-	name := n.Word("name")
-	body := func() { l.stmts(n.List("body")) }
+	name := n.Name()
+	body := func() { l.stmts(n.Body()) }
 	if name == "" {
 		body()
 		return
@@ -134,16 +134,16 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 // needsIdentity reports whether a handler does more with its exception than raise it, or word another from it.
 func (l *lowerer) needsIdentity(handler *pyast.Node, name string) bool {
 	return handler.Any(func(n *pyast.Node) bool {
-		if !n.Is("Name") || n.Word("id") != name {
+		if !n.Is(pyast.Name) || n.ID() != name {
 			return false
 		}
 		user := l.module().Parent(n)
-		for user.Is("FormattedValue", "JoinedStr", "Attribute", "Tuple") || user.Is("BinOp", "Call") && l.formats(user) {
+		for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.Attribute, pyast.Tuple) || user.Is(pyast.BinOp, pyast.Call) && l.formats(user) {
 			user = l.module().Parent(user)
 		}
-		if user.Is("Call") && l.lineage(l.module().Resolve(user.Child("func"))) != nil {
+		if user.Is(pyast.Call) && l.lineage(l.module().Resolve(user.Func())) != nil {
 			user = l.module().Parent(user)
 		}
-		return !user.Is("Raise")
+		return !user.Is(pyast.Raise)
 	})
 }

@@ -112,7 +112,7 @@ func (l *lowerer) content(k slot) value {
 
 func (l *lowerer) raiseUnbound(v variable) {
 	scope := l.frame.scope
-	for scope != v.scope && l.python.Version[1] >= 12 && scope.Node.Is("ListComp", "SetComp", "DictComp") { // these have no frame
+	for scope != v.scope && l.python.Version[1] >= 12 && scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) { // these have no frame
 		scope = scope.Parent
 	}
 	if scope == v.scope {
@@ -235,7 +235,7 @@ func (l *lowerer) object(v project.Value) *term.Term {
 
 func (l *lowerer) importStmt(n *pyast.Node) {
 	module := l.frame.module
-	for _, alias := range n.List("names") {
+	for _, alias := range n.Aliases() {
 		imported, quiet := module.Imported(n, alias)
 		shifting, isVariable := imported.(project.Variable)
 		if quiet && imported != nil && (!isVariable || shifting.Stable) {
@@ -243,13 +243,13 @@ func (l *lowerer) importStmt(n *pyast.Node) {
 			continue
 		}
 		l.mentionCode(n)
-		name := alias.Word("name")
+		name := alias.Name()
 		remark := ""
-		if module.IsPackage() && n.Word("level") > "0" { // the same dots mean one level more in a plain module
+		if module.IsPackage() && n.Level() > "0" { // the same dots mean one level more in a plain module
 			remark = " # in a package"
 		}
-		bound := l.perform(fmt.Sprintf("_import(%q, %q, %q, %q, %d)%s", module.Name, n.Word("module"), n.Word("level"), name,
-			slices.Index([]bool{true, false}, alias.Word("asname") == "" || n.Is("ImportFrom")), remark))
+		bound := l.perform(fmt.Sprintf("_import(%q, %q, %q, %q, %d)%s", module.Name, n.ModuleName(), n.Level(), name,
+			slices.Index([]bool{true, false}, alias.AsName() == "" || n.Is(pyast.ImportFrom)), remark))
 		if imported != nil && !isVariable {
 			bound = l.known(imported)
 		}
@@ -259,7 +259,7 @@ func (l *lowerer) importStmt(n *pyast.Node) {
 
 // externalName returns what a name or a chain of attributes means, if that is outside the project.
 func externalName(f *frame, n *pyast.Node) string {
-	if f.module == nil || !n.Is("Name", "Attribute") {
+	if f.module == nil || !n.Is(pyast.Name, pyast.Attribute) {
 		return ""
 	}
 	return project.ExternalName(f.module.Resolve(n))
@@ -267,8 +267,8 @@ func externalName(f *frame, n *pyast.Node) string {
 
 // possibleName is externalName, or the builtin that a name means unless something such as exec has rebound it.
 func possibleName(f *frame, n *pyast.Node) string {
-	if f.module != nil && n.Is("Name") && f.module.MayBeBuiltin(n) {
-		return "builtins." + n.Word("id")
+	if f.module != nil && n.Is(pyast.Name) && f.module.MayBeBuiltin(n) {
+		return "builtins." + n.ID()
 	}
 	return externalName(f, n)
 }

@@ -10,18 +10,18 @@ import (
 
 func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
 	if len(items) == 0 {
-		l.stmts(n.List("body"))
+		l.stmts(n.Body())
 		return
 	}
 	body := func(entered value) func() {
 		return func() {
-			if target := items[0].Child("optional_vars"); target != nil {
+			if target := items[0].OptionalVars(); target != nil {
 				l.assign(target, entered)
 			}
 			l.withStmt(n, items[1:])
 		}
 	}
-	if source := items[0].Child("context_expr"); n.Is("AsyncWith") {
+	if source := items[0].ContextExpr(); n.Is(pyast.AsyncWith) {
 		l.manage(l.expr(source), "async_", body)
 	} else if !l.knownManager(source, body) {
 		l.manage(l.expr(source), "", body)
@@ -53,11 +53,11 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool
 		l.uses[AssumeAnnotations] = true
 		return true
 	}
-	if !source.Is("Call") {
+	if !source.Is(pyast.Call) {
 		return false
 	}
-	name, args := externalName(l.frame, source.Child("func")), source.List("args")
-	plain := len(source.List("keywords")) == 0 && !slices.ContainsFunc(args, isStarred)
+	name, args := externalName(l.frame, source.Func()), source.Args()
+	plain := len(source.Keywords()) == 0 && !slices.ContainsFunc(args, isStarred)
 	closing := func(thing value) {
 		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
 	}
@@ -85,11 +85,11 @@ func (l *lowerer) isLock(n *pyast.Node) bool {
 	binders := slices.DeleteFunc(slices.Clone(global.Module.Statements()), func(s project.Statement) bool {
 		return !slices.Contains(s.Binds, global.Name) && !slices.Contains(s.Binds, "*")
 	})
-	if len(binders) != 1 || !binders[0].Node.Is("Assign", "AnnAssign") {
+	if len(binders) != 1 || !binders[0].Node.Is(pyast.Assign, pyast.AnnAssign) {
 		return false
 	}
-	made := binders[0].Node.Child("value")
-	return made.Is("Call") && project.IsExternal(global.Module.Resolve(made.Child("func")), "threading.Lock", "threading.RLock")
+	made := binders[0].Node.Value()
+	return made.Is(pyast.Call) && project.IsExternal(global.Module.Resolve(made.Func()), "threading.Lock", "threading.RLock")
 }
 
 func (l *lowerer) suppress(classes value, body func()) {

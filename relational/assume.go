@@ -21,15 +21,15 @@ type assumption struct {
 func parseAssumptions(py *python.Interpreter, texts []string) (all []assumption, _ error) {
 	for _, text := range texts {
 		a := assumption{text: text}
-		if tree, _, err := py.Parse([]byte("(" + text + "\n)")); err == nil && len(tree.List("body")) == 1 {
+		if tree, _, err := py.Parse([]byte("(" + text + "\n)")); err == nil && len(tree.Body()) == 1 {
 			tree.Walk(func(n *pyast.Node) bool {
-				if name := n.Word("id"); name != "" && n.In.Owner(name) == tree.Scope && !slices.Contains(a.names, name) {
+				if name := n.ID(); name != "" && n.In.Owner(name) == tree.Scope && !slices.Contains(a.names, name) {
 					a.names = append(a.names, name)
 				}
 				return true
 			})
-		} else if tree, _, err := py.Parse([]byte("def f(" + text + "\n): pass")); err == nil && len(tree.List("body")) == 1 {
-			a.typed = tree.Child("body").Params()
+		} else if tree, _, err := py.Parse([]byte("def f(" + text + "\n): pass")); err == nil && len(tree.Body()) == 1 {
+			a.typed = tree.FirstOfBody().Params()
 		} else {
 			return nil, fmt.Errorf("--assume %q is neither a Python expression nor a list of types; write it as \"n > 0\" or \"s: str, n: int\"", text)
 		}
@@ -67,7 +67,7 @@ func (p *Prover) narrow(options *encode.Options, g goal) {
 			continue
 		}
 		if tree, _, err := p.options.Python.Parse([]byte("lambda " + strings.Join(params, ", ") + ": (" + a.text + "\n)")); err == nil {
-			options.Conditions = append(options.Conditions, encode.Condition{Text: a.text, Lambda: tree.Child("body").Child("value")})
+			options.Conditions = append(options.Conditions, encode.Condition{Text: a.text, Lambda: tree.FirstOfBody().Value()})
 		}
 	}
 }

@@ -75,14 +75,14 @@ func lend(old, next *contract.Contract) *loan {
 
 func mentions(c *contract.Contract, name string) (found bool) {
 	for _, clause := range c.Clauses() {
-		c.Walk(clause, func(n *pyast.Node) { found = found || n.Word("id") == name })
+		c.Walk(clause, func(n *pyast.Node) { found = found || n.ID() == name })
 	}
 	return found
 }
 
 func loopsOf(c *contract.Contract) (loops []*pyast.Node) {
 	c.Callable.Node.Walk(func(n *pyast.Node) bool {
-		if n.Is("For", "While") && n.In == c.Callable.Node.Scope {
+		if n.Is(pyast.For, pyast.While) && n.In == c.Callable.Node.Scope {
 			loops = append(loops, n)
 		}
 		return true

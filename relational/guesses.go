@@ -58,11 +58,11 @@ func newAnnotation(callable *project.Callable, name string) project.Type {
 
 // documentedType reads the forms of Sphinx, Google and NumPy docstrings.
 func documentedType(callable *project.Callable, name string) project.Type {
-	first := callable.Node.Child("body")
-	if !first.Is("Expr") {
+	first := callable.Node.FirstOfBody()
+	if !first.Is(pyast.Expr) {
 		return project.Type{}
 	}
-	doc, _ := project.StringLiteral(first.Child("value"))
+	doc, _ := project.StringLiteral(first.Value())
 	const types = `(bool|int|float|str|bytes)`
 	name = regexp.QuoteMeta(name)
 	m := regexp.MustCompile(`(?m):param ` + types + ` ` + name + `:|(?::type |^\s*)` + name + `(?: \(| ?: )` + types + `(?:\)|,|\s*$)`).FindStringSubmatch(doc)
@@ -73,8 +73,8 @@ func documentedType(callable *project.Callable, name string) project.Type {
 }
 
 func literalType(n *pyast.Node) project.Type {
-	if n.Is("Constant") {
-		return project.Type{Kind: kindsByName[n.Value.Kind]}
+	if n.Is(pyast.Constant) {
+		return project.Type{Kind: kindsByName[n.Literal.Kind]}
 	}
 	return project.Type{}
 }
@@ -82,15 +82,15 @@ func literalType(n *pyast.Node) project.Type {
 // passedType is the type of a literal that some call in the module passes.
 func passedType(callable *project.Callable, name string, index int) (t project.Type) {
 	callable.Module.Tree.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Call") || callable.Class != nil || n.Child("func").Word("id") != callable.Name {
+		if !n.Is(pyast.Call) || callable.Class != nil || n.Func().ID() != callable.Name {
 			return t.Kind == project.Any
 		}
-		if args := n.List("args"); index < len(args) && t.Kind == project.Any {
+		if args := n.Args(); index < len(args) && t.Kind == project.Any {
 			t = literalType(args[index])
 		}
-		for _, keyword := range n.List("keywords") {
-			if keyword.Word("arg") == name && t.Kind == project.Any {
-				t = literalType(keyword.Child("value"))
+		for _, keyword := range n.Keywords() {
+			if keyword.ArgName() == name && t.Kind == project.Any {
+				t = literalType(keyword.Value())
 			}
 		}
 		return true
@@ -105,12 +105,12 @@ func usedType(callable *project.Callable, name string) (t project.Type) {
 	callable.Node.Walk(func(n *pyast.Node) bool {
 		switch {
 		case t.Kind != project.Any:
-		case n.Is("Attribute") && n.Child("value").Word("id") == name && slices.Contains(strMethods, n.Word("attr")):
+		case n.Is(pyast.Attribute) && n.Value().ID() == name && slices.Contains(strMethods, n.Attr()):
 			t.Kind = project.Str
-		case n.Is("Compare") && n.Child("left").Word("id") == name && !strings.HasSuffix(n.Word("ops"), "In"):
-			t = literalType(n.Child("comparators"))
-		case n.Is("BinOp") && n.Child("left").Word("id") == name:
-			t = literalType(n.Child("right"))
+		case n.Is(pyast.Compare) && n.Left().ID() == name && !n.FirstOp().IsMembership():
+			t = literalType(n.FirstComparator())
+		case n.Is(pyast.BinOp) && n.Left().ID() == name:
+			t = literalType(n.Right())
 		}
 		return true
 	})

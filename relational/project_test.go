@@ -96,7 +96,7 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (*relation
 		t.Fatal(err)
 	}
 	callables := old.Module("m.py").Callables()
-	at := slices.IndexFunc(callables, func(c *project.Callable) bool { return c.Node.Word("name") == "f" })
+	at := slices.IndexFunc(callables, func(c *project.Callable) bool { return c.Node.Name() == "f" })
 	if at < 0 {
 		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, old.Module("m.py").Text)
 	}

@@ -30,7 +30,7 @@ func (a *Attempt) Describe() string {
 	for i, side := range []*encode.Side{p.encoding.Old, p.encoding.New} {
 		targets := slices.SortedFunc(maps.Keys(side.Types), func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) })
 		for _, target := range targets {
-			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.Word("id"), side.Types[target], [2]string{"old", "new"}[i], target.Line)
+			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.ID(), side.Types[target], [2]string{"old", "new"}[i], target.Line)
 		}
 	}
 	if condition := a.condition(); condition != "" {

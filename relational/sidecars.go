@@ -53,11 +53,11 @@ func (p *Prover) checkSidecars(c *contract.Contract) error {
 	}
 	byPlace := func(a, b contract.Pos) int { return a.Line - b.Line }
 	for _, proof := range slices.SortedFunc(slices.Values(c.Proofs()), func(a, b contract.Proof) int { return byPlace(a.Args.Pos, b.Args.Pos) }) {
-		apply(proof.Args.Pos, proof.Lemma, "lemma", len(proof.Args.Lambda.Child("body").List("elts")))
+		apply(proof.Args.Pos, proof.Lemma, "lemma", len(proof.Args.Lambda.BodyExpr().Elts()))
 	}
 	for _, clause := range slices.SortedFunc(slices.Values(c.Clauses()), func(a, b *contract.Expr) int { return byPlace(a.Pos, b.Pos) }) {
 		c.Walk(clause, func(n *pyast.Node) {
-			if args := n.List("args"); n.Is("Call") && n.Child("func").Word("id") == contract.Ghost {
+			if args := n.Args(); n.Is(pyast.Call) && n.Func().ID() == contract.Ghost {
 				name, _ := project.StringLiteral(args[0])
 				apply(clause.Pos, name, "predicate", len(args)-1)
 			}

@@ -43,11 +43,11 @@ func parseTypes(py *python.Interpreter, text string) map[string]string {
 	}
 	var types map[string]string
 	tree.Walk(func(n *pyast.Node) bool {
-		if annotation := n.Child("annotation"); n.Is("arg") && annotation != nil {
+		if annotation := n.Annotation(); n.Is(pyast.Arg) && annotation != nil {
 			if types == nil {
 				types = map[string]string{}
 			}
-			types[n.Word("arg")] = source[annotation.Col:annotation.EndCol]
+			types[n.ArgName()] = source[annotation.Col:annotation.EndCol]
 		}
 		return true
 	})
@@ -58,10 +58,10 @@ func freeNames(tree *pyast.Node) []string {
 	var read, bound []string
 	tree.Walk(func(n *pyast.Node) bool {
 		switch {
-		case n.Is("Name") && n.Word("ctx") == "Load":
-			read = append(read, n.Word("id"))
-		case n.Is("Name", "arg"):
-			bound = append(bound, n.Word("id")+n.Word("arg"))
+		case n.Is(pyast.Name) && n.Ctx() == pyast.Load:
+			read = append(read, n.ID())
+		case n.Is(pyast.Name, pyast.Arg):
+			bound = append(bound, n.ID()+n.ArgName())
 		}
 		return true
 	})

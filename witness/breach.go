@@ -190,7 +190,7 @@ func (s *Search) obligation(b worker.Breach) result.Obligation {
 		o.Clause, o.ClausePath, o.ClauseLine = clause.Text, clause.Pos.Path, clause.Pos.Line
 	} else if b.Kind == "assert" {
 		s.old.Node.Walk(func(n *pyast.Node) bool {
-			if test := n.Child("test"); n.Is("Assert") && n.Line <= b.Line && b.Line <= n.EndLine && test.Line == test.EndLine {
+			if test := n.Test(); n.Is(pyast.Assert) && n.Line <= b.Line && b.Line <= n.EndLine && test.Line == test.EndLine {
 				o.Clause = strings.Split(s.old.Module.Text, "\n")[test.Line-1][test.Col:test.EndCol]
 			}
 			return true

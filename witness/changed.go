@@ -96,7 +96,7 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 // runsAs returns the line, if any, at which a tracer sees a line of a def's body run. A line within a long literal
 // runs as its statement does, and else: as the statement that follows it.
 func runsAs(def *pyast.Node, line int, code []int) []int {
-	if line < firstOf(def.List("body")[0]) || line == def.Line {
+	if line < firstOf(def.Body()[0]) || line == def.Line {
 		return nil
 	}
 	if slices.Contains(code, line) {
@@ -104,9 +104,9 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 	}
 	var statement *pyast.Node
 	def.Walk(func(n *pyast.Node) bool {
-		for _, field := range []string{"body", "orelse", "finalbody"} {
+		for _, field := range pyast.Blocks {
 			for _, s := range n.List(field) {
-				simple := len(s.List("body")) == 0 || line < firstOf(s.List("body")[0])
+				simple := len(s.Body()) == 0 || line < firstOf(s.Body()[0])
 				if simple && line <= s.EndLine && (statement == nil || s.Line < statement.Line) {
 					statement = s
 				}
@@ -114,8 +114,8 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 		}
 		return true
 	})
-	if statement == nil || statement.Is("Global", "Nonlocal") ||
-		statement.Is("Expr") && statement.Child("value").Is("Constant") {
+	if statement == nil || statement.Is(pyast.Global, pyast.Nonlocal) ||
+		statement.Is(pyast.Expr) && statement.Value().Is(pyast.Constant) {
 		return nil
 	}
 	if code == nil {
@@ -129,7 +129,7 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 
 // firstOf returns the line at which a statement starts, with its decorators.
 func firstOf(statement *pyast.Node) int {
-	if decorators := statement.List("decorator_list"); len(decorators) > 0 {
+	if decorators := statement.Decorators(); len(decorators) > 0 {
 		return decorators[0].Line
 	}
 	return statement.Line

@@ -67,7 +67,7 @@ func (s *Search) namesPrivate(c snippet.Case) bool {
 		return false
 	}
 	class := s.subject.Class
-	if class == nil || project.IsPrivate(s.subject.Node.Word("name")) {
+	if class == nil || project.IsPrivate(s.subject.Node.Name()) {
 		return true
 	}
 	return slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool {

@@ -48,10 +48,10 @@ type recipe struct {
 
 func newSubject(callable *project.Callable, encodings []*encode.Encoding) subject {
 	s := subject{
-		Path: callable.Name, Name: callable.Node.Word("name"), Line: callable.Node.Line,
+		Path: callable.Name, Name: callable.Node.Name(), Line: callable.Node.Line,
 		Params: paramsOf(callable, 0), Objects: map[string]place{}, ShowingCounts: true,
 	}
-	if first := callable.Node.Child("decorator_list"); first != nil {
+	if first := callable.Node.FirstDecorator(); first != nil {
 		s.Line = first.Line
 	}
 	if callable.Class != nil && callable.Binding != project.StaticMethod && len(s.Params) > 0 && s.Params[0].Passed == "" {
@@ -67,7 +67,7 @@ func newSubject(callable *project.Callable, encodings []*encode.Encoding) subjec
 }
 
 func receiver(method *project.Callable) domain {
-	d, name := instances(method.Class, 0), method.Node.Word("name")
+	d, name := instances(method.Class, 0), method.Node.Name()
 	switch {
 	case method.Binding == project.ClassMethod || slices.Contains([]string{"__new__", "__init_subclass__", "__class_getitem__"}, name):
 		d.Kind = "class"

@@ -90,7 +90,7 @@ func (l *Ledger) pairedEdit(pair *Pair) *Edit {
 
 // marksOf lists the decorators that change nothing of a call, which is all that a proof sees, yet are acted on.
 func marksOf(c *project.Callable) (marks string) {
-	for _, decorator := range c.Node.List("decorator_list") {
+	for _, decorator := range c.Node.Decorators() {
 		if v := c.Module.Resolve(decorator); project.IsExternal(v, "abc.abstractmethod", "typing.no_type_check") {
 			marks += project.ExternalName(v)
 		}
@@ -101,7 +101,7 @@ func marksOf(c *project.Callable) (marks string) {
 // Source returns the lines of a def, with its decorators, and the number of the first.
 func Source(c *project.Callable) (text result.Source) {
 	text.Line = c.Node.Line
-	if decorator := c.Node.Child("decorator_list"); decorator != nil {
+	if decorator := c.Node.FirstDecorator(); decorator != nil {
 		text.Line = decorator.Line
 	}
 	text.Text = strings.Join(c.Module.Lines(text.Line, c.Node.EndLine), "\n") + "\n"
@@ -206,7 +206,7 @@ func (l *Ledger) checkOverride(e *Edit, override *project.Callable) {
 
 // checkOwnClass refuses a method that is now in another class, if it names the class that it is in.
 func (l *Ledger) checkOwnClass(e *Edit) {
-	namesClass := func(n *pyast.Node) bool { return n.Word("id") == "super" || n.Word("id") == "__class__" }
+	namesClass := func(n *pyast.Node) bool { return n.ID() == "super" || n.ID() == "__class__" }
 	old, new := e.Pair.Old, e.Pair.New
 	if old.Class != nil && l.otherClass(old.Class) != new.Class && (old.Node.Any(namesClass) || new.Node.Any(namesClass)) {
 		e.obstruct(result.CodeAdded, "the two versions are in different classes, so super() does not mean the same")
@@ -285,5 +285,5 @@ func isInBody(site project.Site, c *project.Callable) bool {
 	for site.Module.Parent(n) != c.Node {
 		n = site.Module.Parent(n)
 	}
-	return slices.Contains(c.Node.List("body"), n) && isListed(c.Module, c.Node)
+	return slices.Contains(c.Node.Body(), n) && isListed(c.Module, c.Node)
 }

@@ -62,7 +62,7 @@ func (c *comparison) checkSignatures(m *project.Module) {
 	eachEvaluated(m, func(n *pyast.Node, isAnnotation bool) {
 		switch {
 		case isAnnotation && !m.EvaluatesBadly(n) || !isAnnotation && surelyEvaluates(m, n) || evaluated[c.printOnImport(m, n)]:
-		case isAnnotation && n.Any(func(part *pyast.Node) bool { return part.Is("Call", "NamedExpr") }):
+		case isAnnotation && n.Any(func(part *pyast.Node) bool { return part.Is(pyast.Call, pyast.NamedExpr) }):
 			c.differs("the annotation at line %d runs code", n.Line)
 		default:
 			c.mayFail("line %d", n.Line)
@@ -78,10 +78,10 @@ func eachEvaluated(m *project.Module, visit func(n *pyast.Node, isAnnotation boo
 	}
 	for _, stmt := range append(statements, m.Statements()...) {
 		stmt.Node.Walk(func(n *pyast.Node) bool {
-			annotations := n.List("annotation")
+			annotations := n.List(pyast.FieldAnnotation)
 			if project.IsDef(n) {
 				annotations = annotationsOf(n)
-				for _, part := range slices.Concat(n.List("decorator_list"), n.Child("args").List("defaults"), n.Child("args").List("kw_defaults")) {
+				for _, part := range slices.Concat(n.Decorators(), n.Signature().Defaults(), n.Signature().KwDefaults()) {
 					if part != nil {
 						visit(part, false)
 					}
@@ -99,7 +99,7 @@ func eachEvaluated(m *project.Module, visit func(n *pyast.Node, isAnnotation boo
 
 func (c *comparison) compareModuleDescriptions(old, new *project.Module) {
 	isImported := func(name string) bool {
-		return slices.ContainsFunc(c.importsOf(new, name), func(site project.Site) bool { return site.Node.Word("name") == name })
+		return slices.ContainsFunc(c.importsOf(new, name), func(site project.Site) bool { return site.Node.Name() == name })
 	}
 	if docstring(old.Tree) != docstring(new.Tree) && (isImported("__doc__") || c.escapes(new) && c.mayBeDescribed(readsDocstrings)) {
 		c.edit.names = append(c.edit.names, "__doc__")
@@ -129,15 +129,15 @@ func (c *comparison) compareClassDescriptions(old, new *project.Class) {
 // annotations of a protocol, which are its members.
 func (l *Ledger) classIsRead(class *project.Class, kind trait) bool {
 	return l.isRead(class, kind) || l.mayBeDescribed(kind) && slices.ContainsFunc(family(class), hasFields) ||
-		kind == readsAnnotations && isProtocol(class) && class.Node.Child("decorator_list") != nil
+		kind == readsAnnotations && isProtocol(class) && class.Node.FirstDecorator() != nil
 }
 
 func (l *Ledger) annotationsIn(m *project.Module, statements []project.Statement) string {
 	p := l.newPrinter(m, nil)
 	for _, stmt := range statements {
-		if stmt.Node.Is("AnnAssign") {
+		if stmt.Node.Is(pyast.AnnAssign) {
 			p.write(stmt.Binds)
-			p.annotation(stmt.Node.Child("annotation"))
+			p.annotation(stmt.Node.Annotation())
 		}
 	}
 	return p.text.String()
@@ -146,7 +146,7 @@ func (l *Ledger) annotationsIn(m *project.Module, statements []project.Statement
 // describesWith reports whether a global that changed is named in annotations that may be read.
 func (c *comparison) describesWith(before, after *project.Module, name string) bool {
 	names := func(annotation *pyast.Node) bool {
-		return annotation.Any(func(n *pyast.Node) bool { return n.Word("id") == name || spellsWord(n, name) })
+		return annotation.Any(func(n *pyast.Node) bool { return n.ID() == name || spellsWord(n, name) })
 	}
 	for _, m := range []*project.Module{before, after} {
 		for _, callable := range outermost(m) {
@@ -157,7 +157,7 @@ func (c *comparison) describesWith(before, after *project.Module, name string) b
 		}
 	}
 	return slices.ContainsFunc(after.Classes(), func(class *project.Class) bool {
-		return slices.ContainsFunc(class.Statements(), func(s project.Statement) bool { return names(s.Node.Child("annotation")) }) &&
+		return slices.ContainsFunc(class.Statements(), func(s project.Statement) bool { return names(s.Node.Annotation()) }) &&
 			(hasOutsideBuilder(class) || c.classIsRead(class, readsAnnotations))
 	})
 }
@@ -175,27 +175,27 @@ func usedDocstrings(m *project.Module) (texts []string) {
 	}
 	m.Tree.Walk(func(n *pyast.Node) bool {
 		owner := m.Tree
-		if n.LastName() != "__doc__" || n.Word("ctx") != "Load" && !m.Parent(n).Is("AugAssign") {
+		if n.LastName() != "__doc__" || n.Ctx() != pyast.Load && !m.Parent(n).Is(pyast.AugAssign) {
 			return true
 		}
-		switch v := m.Resolve(n.Child("value")).(type) {
+		switch v := m.Resolve(n.Value()).(type) {
 		case *project.Callable:
 			owner = v.Node
 		case *project.Class:
 			owner = v.Node
 		}
 		owners := []*pyast.Node{owner}
-		if receiver := n.Child("value"); receiver != nil && owner == m.Tree {
+		if receiver := n.Value(); receiver != nil && owner == m.Tree {
 			owners = nil
 			for _, class := range m.Classes() {
-				if receiver.Any(func(part *pyast.Node) bool { return part.Is("Name") && project.IsReceiver(part) }) {
+				if receiver.Any(func(part *pyast.Node) bool { return part.Is(pyast.Name) && project.IsReceiver(part) }) {
 					owners = append(owners, class.Node)
 				}
 			}
 		}
 		for _, owner := range owners {
-			if isDocstring(owner, owner.Child("body")) {
-				texts = append(texts, owner.Child("body").Child("value").Value.String())
+			if isDocstring(owner, owner.FirstOfBody()) {
+				texts = append(texts, owner.FirstOfBody().Value().Literal.String())
 			}
 		}
 		return true

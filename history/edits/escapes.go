@@ -43,7 +43,7 @@ func classEscapes(class *project.Class) bool {
 	usage := class.Usage()
 	return class.Kind == project.OpaqueClass || usage.Hidden || slices.ContainsFunc(usage.Sites, func(site project.Site) bool {
 		call := site.Module.Parent(site.Node)
-		if call.Child("func") != site.Node {
+		if call.Func() != site.Node {
 			return isHandedOn(site)
 		}
 		return takerOf(project.Site{Module: site.Module, Node: call}) == library // as in fire.Fire(Tool())
@@ -70,18 +70,18 @@ var callsOnly = pyast.Names(`builtins.isinstance builtins.issubclass builtins.ma
 
 func takerOf(site project.Site) taker {
 	m, parent := site.Module, site.Module.Parent(site.Node)
-	if parent.Is("keyword") {
+	if parent.Is(pyast.Keyword) {
 		parent = m.Parent(parent)
 	}
-	if !parent.Is("Call") {
+	if !parent.Is(pyast.Call) {
 		return unknown
 	}
-	callee := parent.Child("func")
+	callee := parent.Func()
 	if callee == site.Node || callsOnly[project.ExternalName(m.Resolve(callee))] {
 		return nobody
 	}
-	for callee.Is("Attribute") {
-		callee = callee.Child("value")
+	for callee.Is(pyast.Attribute) {
+		callee = callee.Value()
 	}
 	if name := project.ExternalName(m.Resolve(callee)); name != "" && !m.Project.Python.IsStdlib(name) {
 		return library
@@ -96,8 +96,8 @@ func (l *Ledger) moduleEscapes(m *project.Module) bool {
 		return true
 	}
 	itself := func(n *pyast.Node) bool { // sys.modules[__name__]
-		return n.Is("Subscript", "Call") && n.Any(func(part *pyast.Node) bool { return part.Word("id") == "__name__" }) &&
-			slices.Contains([]string{"modules", "import_module", "__import__"}, n.Child("value").LastName()+n.Child("func").LastName())
+		return n.Is(pyast.Subscript, pyast.Call) && n.Any(func(part *pyast.Node) bool { return part.ID() == "__name__" }) &&
+			slices.Contains([]string{"modules", "import_module", "__import__"}, n.Value().LastName()+n.Func().LastName())
 	}
 	return m.Tree.Any(itself) || slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return isUsedAsValue(m, site) })
 }
@@ -105,18 +105,18 @@ func (l *Ledger) moduleEscapes(m *project.Module) bool {
 // isUsedAsValue reports whether a module that an import loads is then used for more than its ordinary attributes.
 func isUsedAsValue(m *project.Module, alias project.Site) bool {
 	user, stem := alias.Module, m.Name[strings.LastIndexByte(m.Name, '.')+1:]
-	if stmt := user.Parent(alias.Node); stmt.Is("ImportFrom") && alias.Node.Word("name") != stem {
+	if stmt := user.Parent(alias.Node); stmt.Is(pyast.ImportFrom) && alias.Node.Name() != stem {
 		return false
 	}
 	bound := alias.Node.Binds()
 	return user.Tree.Any(func(n *pyast.Node) bool {
-		spelled := n.Word("id") == bound && (alias.Node.Word("asname") != "" || bound == stem) || n.Word("attr") == stem
-		if !spelled || n.Word("ctx") != "Load" {
+		spelled := n.ID() == bound && (alias.Node.AsName() != "" || bound == stem) || n.Attr() == stem
+		if !spelled || n.Ctx() != pyast.Load {
 			return false
 		}
-		v, attribute := user.Resolve(n), user.Parent(n).Word("attr")
+		v, attribute := user.Resolve(n), user.Parent(n).Attr()
 		_, uncertain := v.(project.Variable)
-		mayBeIt := v == project.Value(m) || n.Is("Name") && (v == nil || uncertain) && n.In.Owner(bound) == alias.Node.In.Owner(bound)
+		mayBeIt := v == project.Value(m) || n.Is(pyast.Name) && (v == nil || uncertain) && n.In.Owner(bound) == alias.Node.In.Owner(bound)
 		return mayBeIt && (attribute == "" || project.IsSpecial(attribute) && !harmlessSpecials[attribute])
 	})
 }
@@ -149,10 +149,10 @@ func (l *Ledger) listsMembers(class *project.Class) bool {
 	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
 		return l.lookups.Get(relative.Node, func() bool {
 			return relative.Node.Any(func(n *pyast.Node) bool {
-				owner := n.Child("value")
-				ofClass := n.Word("attr") == "__dict__" && (!project.IsReceiver(owner) || project.GivesClass(owner))
-				varsOfClass := n.Child("func").LastName() == "vars" && n.Child("args") != nil && project.GivesClass(n.Child("args"))
-				return ofClass || varsOfClass || n.Word("id") == "dir" || strings.HasPrefix(n.LastName(), "getmembers")
+				owner := n.Value()
+				ofClass := n.Attr() == "__dict__" && (!project.IsReceiver(owner) || project.GivesClass(owner))
+				varsOfClass := n.Func().LastName() == "vars" && n.FirstArg() != nil && project.GivesClass(n.FirstArg())
+				return ofClass || varsOfClass || n.ID() == "dir" || strings.HasPrefix(n.LastName(), "getmembers")
 			})
 		})
 	}) || l.escapes(class) && l.hasTrait(class.Module.Project, listsNames) && !hasOutsideBuilder(class)
@@ -166,8 +166,8 @@ func (l *Ledger) looksUpMembers(class *project.Class) bool {
 func (l *Ledger) looksUpNames(m *project.Module) bool {
 	return m.Err != nil || l.lookups.Get(m.Tree, func() bool {
 		return m.Tree.Any(func(n *pyast.Node) bool {
-			args, name := n.List("args"), n.Child("func").LastName()
-			return n.Is("Call") && (name == "getattr" || name == "hasattr") && (len(args) < 2 || !args[1].Is("Constant"))
+			args, name := n.Args(), n.Func().LastName()
+			return n.Is(pyast.Call) && (name == "getattr" || name == "hasattr") && (len(args) < 2 || !args[1].Is(pyast.Constant))
 		})
 	})
 }

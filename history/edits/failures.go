@@ -13,18 +13,18 @@ import (
 // cannotFail takes a statement that runs nothing, or one name of an import. The signature of a def is checked apart.
 func (l *Ledger) cannotFail(m *project.Module, n *pyast.Node) bool {
 	switch n.Kind {
-	case "alias":
+	case pyast.Alias:
 		return l.importCannotFail(m, n)
-	case "ImportFrom":
-		return l.importCannotFail(m, n.Child("names"))
-	case "FunctionDef", "AsyncFunctionDef", "Pass":
+	case pyast.ImportFrom:
+		return l.importCannotFail(m, n.FirstAlias())
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.Pass:
 		return true
-	case "ClassDef":
+	case pyast.ClassDef:
 		return l.classCannotFail(m.Defined(n).(*project.Class))
-	case "Assign", "AnnAssign", "Expr":
-		targets := slices.Concat(n.List("targets"), n.List("target"))
-		return !slices.ContainsFunc(targets, func(target *pyast.Node) bool { return !target.Is("Name") || target.Word("id") == "__slots__" }) &&
-			(n.Child("value") == nil || surelyEvaluates(m, n.Child("value")))
+	case pyast.Assign, pyast.AnnAssign, pyast.Expr:
+		targets := slices.Concat(n.Targets(), n.List(pyast.FieldTarget))
+		return !slices.ContainsFunc(targets, func(target *pyast.Node) bool { return !target.Is(pyast.Name) || target.ID() == "__slots__" }) &&
+			(n.Value() == nil || surelyEvaluates(m, n.Value()))
 	}
 	return false
 }
@@ -49,14 +49,14 @@ func isStandard(m *project.Module, alias *pyast.Node) bool {
 
 func (l *Ledger) classCannotFail(class *project.Class) bool {
 	n, m := class.Node, class.Module
-	if class.Kind != project.PlainClass || n.Child("decorator_list") != nil || n.Child("keywords") != nil || len(class.Bases) > 1 {
+	if class.Kind != project.PlainClass || n.FirstDecorator() != nil || n.FirstKeyword() != nil || len(class.Bases) > 1 {
 		return false
 	}
 	for i, base := range class.Bases {
 		name := project.ExternalName(base)
 		_, ours := base.(*project.Class)
 		extensible := name == "builtins.object" || strings.HasPrefix(name, "builtins.") && slices.Contains(m.Project.Python.Classes[lastName(name)], "BaseException")
-		if !n.List("bases")[i].Is("Name") || !ours && !extensible {
+		if !n.Bases()[i].Is(pyast.Name) || !ours && !extensible {
 			return false
 		}
 	}
@@ -70,15 +70,15 @@ func surelyEvaluates(m *project.Module, n *pyast.Node) bool {
 		return true
 	}
 	switch n.Kind {
-	case "Tuple", "List":
-		return !slices.ContainsFunc(n.List("elts"), unsure)
-	case "Dict":
-		return !slices.ContainsFunc(n.List("keys"), func(key *pyast.Node) bool { return !key.Is("Constant") }) && !slices.ContainsFunc(n.List("values"), unsure)
-	case "Lambda":
+	case pyast.Tuple, pyast.List:
+		return !slices.ContainsFunc(n.Elts(), unsure)
+	case pyast.Dict:
+		return !slices.ContainsFunc(n.Keys(), func(key *pyast.Node) bool { return !key.Is(pyast.Constant) }) && !slices.ContainsFunc(n.Values(), unsure)
+	case pyast.Lambda:
 		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return unsure(p.Default) })
-	case "Call":
-		return len(n.Fields) == 1 && project.IsExternal(m.Resolve(n.Child("func")), "builtins.object", "builtins.list", "builtins.dict", "builtins.set")
-	case "Attribute":
+	case pyast.Call:
+		return len(n.Fields) == 1 && project.IsExternal(m.Resolve(n.Func()), "builtins.object", "builtins.list", "builtins.dict", "builtins.set")
+	case pyast.Attribute:
 		return m.IsWrapper(n) && project.IsDef(m.Parent(n)) // x.setter
 	}
 	return false

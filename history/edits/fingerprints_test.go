@@ -74,7 +74,7 @@ func TestPrintNumbersOuterVariables(t *testing.T) {
 	var prints, names [2]string
 	for side, p := range []*project.Project{old, new} {
 		m := p.Module("m.py")
-		text, outer := c.Print(m, m.Callable("f").Node.Child("body").Child("value"))
+		text, outer := c.Print(m, m.Callable("f").Node.FirstOfBody().Value())
 		prints[side], names[side] = text, outer[0].Name+outer[1].Name
 	}
 	if prints[0] != prints[1] || names != [2]string{"ab", "ba"} {

@@ -24,13 +24,13 @@ func (l *Ledger) actionsOf(m *project.Module) []action {
 	return l.actions.Get(m, func() (actions []action) {
 		for _, stmt := range m.Statements() {
 			n := stmt.Node
-			if !n.Is("Import", "ImportFrom") {
+			if !n.Is(pyast.Import, pyast.ImportFrom) {
 				if !stmt.Script && !l.isQuiet(m, n) {
 					actions = append(actions, action{line: n.Line})
 				}
 				continue
 			}
-			for _, alias := range n.List("names") {
+			for _, alias := range n.Aliases() {
 				for _, loaded := range loadsOf(m, alias) {
 					actions = append(actions, action{loaded, n.Line})
 				}
@@ -45,10 +45,10 @@ func loadsOf(m *project.Module, alias *pyast.Node) []project.Value {
 	stmt := m.Parent(alias)
 	loads := m.Loads(stmt, alias)
 	if len(loads) == 0 {
-		return []project.Value{project.External{Name: "." + stmt.Word("module")}}
+		return []project.Value{project.External{Name: "." + stmt.ModuleName()}}
 	}
-	if name := project.ExternalName(loads[0]); name != "" && stmt.Is("ImportFrom") && isLower(alias.Word("name")) && !isStandard(m, alias) {
-		return append(loads, project.External{Name: name + "." + alias.Word("name")})
+	if name := project.ExternalName(loads[0]); name != "" && stmt.Is(pyast.ImportFrom) && isLower(alias.Name()) && !isStandard(m, alias) {
+		return append(loads, project.External{Name: name + "." + alias.Name()})
 	}
 	return loads
 }
@@ -193,8 +193,8 @@ func (c *comparison) mayBeMissed(importer *project.Module, submodule project.Val
 	parent, isLibrary := name[:strings.LastIndexByte(name, '.')], project.ExternalName(submodule) != ""
 	return slices.ContainsFunc(importer.Project.Mentioning(lastName(parent)), func(m *project.Module) bool {
 		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
-			owner := n.Child("value")
-			return n.Is("Attribute") && owner.Is("Name", "Attribute") && (isLibrary || n.Word("attr") == lastName(name)) &&
+			owner := n.Value()
+			return n.Is(pyast.Attribute) && owner.Is(pyast.Name, pyast.Attribute) && (isLibrary || n.Attr() == lastName(name)) &&
 				lastName(cmp.Or(loadedName(m.Resolve(owner)), owner.LastName())) == lastName(parent) && m.Resolve(n) == nil
 		})
 	})
@@ -214,8 +214,8 @@ func (l *Ledger) importsOf(m *project.Module, name string) []project.Site {
 		return sites
 	})
 	return slices.DeleteFunc(slices.Clone(all), func(site project.Site) bool {
-		stmt, taken := site.Module.Parent(site.Node), site.Node.Word("name")
-		fromIt := stmt.Is("ImportFrom") && site.Module.Loads(stmt, site.Node)[0] == project.Value(m)
+		stmt, taken := site.Module.Parent(site.Node), site.Node.Name()
+		fromIt := stmt.Is(pyast.ImportFrom) && site.Module.Loads(stmt, site.Node)[0] == project.Value(m)
 		return name != "" && (!fromIt || taken != name && (taken != "*" || project.IsPrivate(name)))
 	})
 }

@@ -24,7 +24,7 @@ func (l *Ledger) memberHides(class *project.Class, name string, method *project.
 		return "it may hide something that the class had"
 	case l.probesFor(old, name):
 		return "the old version uses an attribute of that name"
-	case method != nil && slices.ContainsFunc(method.Node.List("decorator_list"), isAbstract):
+	case method != nil && slices.ContainsFunc(method.Node.Decorators(), isAbstract):
 		return "it is abstract"
 	}
 	return ""
@@ -45,7 +45,7 @@ var storesAttributes = pyast.Names("setattr __setattr__ __dict__ vars __slots__"
 
 // readsInBody reports whether a class's own statements read a name, which a member would then hide.
 func readsInBody(class *project.Class, name string) bool {
-	return class.Node.Any(func(n *pyast.Node) bool { return n.Word("id") == name && n.In == class.Node.Scope })
+	return class.Node.Any(func(n *pyast.Node) bool { return n.ID() == name && n.In == class.Node.Scope })
 }
 
 // builtinProbes are the ordinary names that the language and its builtins look for on an object.
@@ -74,7 +74,7 @@ func (l *Ledger) memberNoticed(class *project.Class, name string, method *projec
 func hasInstances(class *project.Class) bool {
 	return slices.ContainsFunc(family(class), func(relative *project.Class) bool {
 		return len(relative.Usage().Sites) > 0 || relative.Node.Any(func(n *pyast.Node) bool {
-			return n.Is("Name") && n.In != nil && project.IsReceiver(n) && !relative.Module.Parent(n).Is("Attribute", "Return", "Compare")
+			return n.Is(pyast.Name) && n.In != nil && project.IsReceiver(n) && !relative.Module.Parent(n).Is(pyast.Attribute, pyast.Return, pyast.Compare)
 		})
 	})
 }
@@ -87,7 +87,7 @@ func inProtocol(p *project.Project, name string) bool {
 }
 
 func isProtocol(class *project.Class) bool {
-	return slices.ContainsFunc(class.Node.List("bases"), func(base *pyast.Node) bool {
+	return slices.ContainsFunc(class.Node.Bases(), func(base *pyast.Node) bool {
 		return base.Any(func(n *pyast.Node) bool { return n.LastName() == "Protocol" })
 	})
 }
@@ -134,13 +134,13 @@ func (l *Ledger) probesFor(class *project.Class, name string) bool {
 	relatives := family(class)
 	for _, m := range class.Module.Project.Mentioning(name) {
 		for _, n := range m.Attributes(name) {
-			onSelf := project.IsReceiver(n.Child("value"))
+			onSelf := project.IsReceiver(n.Value())
 			if onSelf && slices.ContainsFunc(relatives, func(c *project.Class) bool { return c.Module == m && isWithin(m, n, c.Node) }) ||
-				!onSelf && (n.Word("ctx") != "Load" || mayCatchAbsence(m, n)) {
+				!onSelf && (n.Ctx() != pyast.Load || mayCatchAbsence(m, n)) {
 				return true
 			}
 		}
-		if m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool { return slices.Contains(n.Words("kwd_attrs"), name) }) {
+		if m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool { return slices.Contains(n.KwdAttrs(), name) }) {
 			return true
 		}
 	}
@@ -158,13 +158,13 @@ func isWithin(m *project.Module, n, outer *pyast.Node) bool {
 func mayCatchAbsence(m *project.Module, n *pyast.Node) bool {
 	for ; n != nil; n = m.Parent(n) {
 		catches := func(handler *pyast.Node) bool {
-			caught := project.ExternalName(m.Resolve(handler.Child("type")))
+			caught := project.ExternalName(m.Resolve(handler.Type()))
 			return !strings.HasPrefix(caught, "builtins.") || !strings.HasSuffix(caught, "Error") || caught == "builtins.AttributeError"
 		}
 		suppresses := func(item *pyast.Node) bool {
 			return item.Any(func(n *pyast.Node) bool { return n.LastName() == "suppress" })
 		}
-		if slices.ContainsFunc(n.List("handlers"), catches) || slices.ContainsFunc(n.List("items"), suppresses) {
+		if slices.ContainsFunc(n.Handlers(), catches) || slices.ContainsFunc(n.Items(), suppresses) {
 			return true
 		}
 	}

@@ -56,9 +56,9 @@ func (c *comparison) otherwise(callables []*Edit) Inertness {
 
 // describes leaves out all docstrings and annotations, what only type checkers run, and the defs that are edits.
 func describes(callables []*Edit) omission {
-	return func(parent *pyast.Node, field string, n *pyast.Node) bool {
-		return field == "annotation" || field == "returns" || n.Is("Expr") && n.Child("value").Is("Constant") ||
-			n.Is("AnnAssign") && n.Child("value") == nil || field == "body" && parent.Is("If") && parent.Child("test").LastName() == "TYPE_CHECKING" ||
+	return func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
+		return field == pyast.FieldAnnotation || field == pyast.FieldReturns || n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) ||
+			n.Is(pyast.AnnAssign) && n.Value() == nil || field == pyast.FieldBody && parent.Is(pyast.If) && parent.Test().LastName() == "TYPE_CHECKING" ||
 			project.IsDef(n) && slices.ContainsFunc(callables, func(e *Edit) bool {
 				return e.Pair.Old != nil && e.Pair.Old.Node == n || e.Pair.New != nil && e.Pair.New.Node == n
 			})
@@ -156,7 +156,7 @@ func (c *comparison) movedFile(old, new *project.Module) {
 func (c *comparison) checkScript(m *project.Module) {
 	for _, stmt := range m.Statements() {
 		if stmt.Script && stmt.Node.Any(func(n *pyast.Node) bool {
-			callee := m.Callable(n.Word("id"))
+			callee := m.Callable(n.ID())
 			return callee != nil && Binds(c.pairOf(callee)) != ""
 		}) {
 			c.edit.Script = true
@@ -244,10 +244,10 @@ func (c *comparison) checkNewSteps(old, new *outline) {
 	last, reordered := 0, false
 	for _, s := range new.steps {
 		at := places[fmt.Sprint(s.binds, s.text)]
-		if (at == 0 || s.node.Is("alias") && !old.steps[at-1].node.Is("alias")) && !c.cannotFail(new.module, s.node) {
+		if (at == 0 || s.node.Is(pyast.Alias) && !old.steps[at-1].node.Is(pyast.Alias)) && !c.cannotFail(new.module, s.node) {
 			c.mayFail("line %d", s.node.Line)
 		}
-		if standard := s.node.Is("alias") && isStandard(new.module, s.node); at != 0 && !standard {
+		if standard := s.node.Is(pyast.Alias) && isStandard(new.module, s.node); at != 0 && !standard {
 			last, reordered = at, reordered || at < last
 		}
 	}
@@ -279,12 +279,12 @@ func (c *comparison) compareClasses(m *project.Module) {
 
 func (c *comparison) header(class *project.Class) string {
 	n, m := class.Node, class.Module
-	bases := n.List("bases")
+	bases := n.Bases()
 	if len(bases) == 1 && project.IsExternal(m.Resolve(bases[0]), "builtins.object") {
 		bases = nil
 	}
-	return fmt.Sprint(n.Word("name"), c.printOnImport(m, bases...), "|", c.printOnImport(m, n.List("keywords")...), "|",
-		c.printOnImport(m, n.List("decorator_list")...), "|", c.printOnImport(m, n.List("type_params")...))
+	return fmt.Sprint(n.Name(), c.printOnImport(m, bases...), "|", c.printOnImport(m, n.Keywords()...), "|",
+		c.printOnImport(m, n.Decorators()...), "|", c.printOnImport(m, n.TypeParams()...))
 }
 
 // textOutside returns the lines of a module that are not blank, and not those of a def that is an edit.

@@ -44,19 +44,19 @@ func (c *comparison) changedName(old, new *outline, name string) {
 	c.edit.names = append(c.edit.names, name)
 }
 
-func isRead(site project.Site) bool { return site.Node.Word("ctx") != "Store" }
+func isRead(site project.Site) bool { return site.Node.Ctx() != pyast.Store }
 
 func bindersOf(o *outline, name string) []step {
 	return slices.DeleteFunc(slices.Clone(o.steps), func(s step) bool { return !slices.Contains(s.binds, name) })
 }
 
 func isImport(o *outline, name string) bool {
-	return !slices.ContainsFunc(bindersOf(o, name), func(s step) bool { return !s.node.Is("alias") })
+	return !slices.ContainsFunc(bindersOf(o, name), func(s step) bool { return !s.node.Is(pyast.Alias) })
 }
 
 func starred(o *outline, name string) bool {
 	binders := bindersOf(o, name)
-	return name != "*" && len(binders) == 1 && binders[0].node.Is("ImportFrom", "alias")
+	return name != "*" && len(binders) == 1 && binders[0].node.Is(pyast.ImportFrom, pyast.Alias)
 }
 
 // settleByUsers makes the edit rest on the code that reads a private global, and reports false if that cannot do.
@@ -71,12 +71,12 @@ func (c *comparison) settleByUsers(before, after *project.Module, name string) b
 		for _, site := range m.Uses(name) {
 			user := enclosing(site)
 			switch {
-			case site.Node.Word("ctx") == "Store" && user == nil && site.Module == m:
+			case site.Node.Ctx() == pyast.Store && user == nil && site.Module == m:
 			case inAnnotation(site) && (user == nil || !isInBody(site, user)):
 				if m == after && site.Module.EvaluatesBadly(site.Node) {
 					c.mayFail("the annotation at line %d", site.Node.Line)
 				}
-			case hidden && m == after || !site.Node.Is("Name", "Attribute"):
+			case hidden && m == after || !site.Node.Is(pyast.Name, pyast.Attribute):
 				return false
 			case user != nil && isListed(user.Module, user.Node):
 				c.use(c.pairOf(user))
@@ -95,7 +95,7 @@ func (l *Ledger) hasOtherSyntax(m *project.Module) bool {
 
 func inAnnotation(site project.Site) bool {
 	for n := site.Node; site.Module.Parent(n) != nil; n = site.Module.Parent(n) {
-		if parent := site.Module.Parent(n); parent.Child("annotation") == n || parent.Child("returns") == n {
+		if parent := site.Module.Parent(n); parent.Annotation() == n || parent.Returns() == n {
 			return true
 		}
 	}
@@ -140,13 +140,13 @@ func (l *Ledger) offers(m *project.Module, name string) bool {
 	ours := slices.ContainsFunc(m.Loads(stmt, aliases[0]), func(v project.Value) bool { return project.ExternalName(v) == "" })
 	marked := strings.Contains(strings.Join(m.Lines(stmt.Line, stmt.EndLine), ""), "noqa")
 	gathers := len(m.Callables()) == 1 || m.IsPackage() && !isStandard(m, aliases[0])
-	return stmt.Word("module") != "__future__" && (marked || stmt.Is("ImportFrom") && (ours || gathers)) && !usesName(m, name)
+	return stmt.ModuleName() != "__future__" && (marked || stmt.Is(pyast.ImportFrom) && (ours || gathers)) && !usesName(m, name)
 }
 
 // importsBinding returns the imports that bind a global, unless something else binds it too.
 func importsBinding(m *project.Module, name string) (aliases []*pyast.Node) {
 	for _, stmt := range m.Statements() {
-		if slices.Contains(stmt.Binds, name) && !stmt.Node.Is("Import", "ImportFrom") {
+		if slices.Contains(stmt.Binds, name) && !stmt.Node.Is(pyast.Import, pyast.ImportFrom) {
 			return nil
 		}
 	}
@@ -155,7 +155,7 @@ func importsBinding(m *project.Module, name string) (aliases []*pyast.Node) {
 
 func usesName(m *project.Module, name string) bool {
 	return m.Tree.Any(func(n *pyast.Node) bool {
-		return n.Word("id") == name || n.Is("Constant") && inAnnotation(project.Site{Module: m, Node: n}) && spellsWord(n, name)
+		return n.ID() == name || n.Is(pyast.Constant) && inAnnotation(project.Site{Module: m, Node: n}) && spellsWord(n, name)
 	})
 }
 

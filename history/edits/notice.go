@@ -32,22 +32,22 @@ func (l *Ledger) globalHides(old, new *project.Module, name string) string {
 	return ""
 }
 
-func isNamedUse(site project.Site) bool { return site.Node.Is("Name", "Attribute") }
+func isNamedUse(site project.Site) bool { return site.Node.Is(pyast.Name, pyast.Attribute) }
 
 // globalNoticed says how code may find a new global without naming it, or returns "". Binder is what binds it.
 func (l *Ledger) globalNoticed(m *project.Module, name string, binder *pyast.Node) string {
-	isDefinition := binder.Is("ClassDef") || project.IsDef(binder)
+	isDefinition := binder.Is(pyast.ClassDef) || project.IsDef(binder)
 	switch {
-	case binder.Is("alias") && m.Parent(binder).Is("Import") && isStandard(m, binder) && !m.ExposesGlobals():
+	case binder.Is(pyast.Alias) && m.Parent(binder).Is(pyast.Import) && isStandard(m, binder) && !m.ExposesGlobals():
 	case l.escapes(m):
 		return "code may list the module's names"
 	case !importable.MatchString(m.Name) || strings.Contains(strings.TrimSuffix(path.Base(m.Path), ".py"), "."):
 		return "a tool reads the file, since no import can name it"
 	case project.IsPrivate(name) || harmlessSpecials[name]:
-	case l.isLoadedWhole(m) && (!binder.Is("alias") || !slices.ContainsFunc(m.Uses(name), isRead)):
+	case l.isLoadedWhole(m) && (!binder.Is(pyast.Alias) || !slices.ContainsFunc(m.Uses(name), isRead)):
 		return "a tool that loads the module by its name may look for it"
 	case isDefinition:
-	case l.isQuoted(m) && (!binder.Is("alias") || name == strings.ToUpper(name)) || l.mayBeSetting(m, name, binder):
+	case l.isQuoted(m) && (!binder.Is(pyast.Alias) || name == strings.ToUpper(name)) || l.mayBeSetting(m, name, binder):
 		return "the module may be read as settings"
 	}
 	return ""
@@ -60,7 +60,7 @@ func hasSubmodule(m *project.Module, name string) bool {
 }
 
 func (l *Ledger) onlyStars(m *project.Module, name string) bool {
-	return !slices.ContainsFunc(l.importsOf(m, name), func(site project.Site) bool { return site.Node.Word("name") != "*" })
+	return !slices.ContainsFunc(l.importsOf(m, name), func(site project.Site) bool { return site.Node.Name() != "*" })
 }
 
 // hidesThroughStar reports whether a module that takes all the names of a new module already had one of them.
@@ -83,10 +83,10 @@ func (l *Ledger) isLoadedWhole(m *project.Module) bool {
 
 // mayBeSetting recognises a value that the project does not read by name, so that it may be there for a library or a tool.
 func (l *Ledger) mayBeSetting(m *project.Module, name string, binder *pyast.Node) bool {
-	if binder.Is("alias") && name != strings.ToUpper(name) {
+	if binder.Is(pyast.Alias) && name != strings.ToUpper(name) {
 		return false
 	}
-	isImported := m.IsPackage() || slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return site.Node.Word("name") != "*" })
+	isImported := m.IsPackage() || slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool { return site.Node.Name() != "*" })
 	if slices.ContainsFunc(m.Uses(name), isRead) || l.surfaces[1].Lists(m, name) {
 		return !isImported && len(outermost(m)) == 0
 	}
@@ -118,14 +118,14 @@ func (l *Ledger) wasAskedFor(m *project.Module) bool {
 	return slices.ContainsFunc(l.importsOf(m, ""), func(site project.Site) bool {
 		old, written := l.otherModule(site.Module), importSpelling(site)
 		return old != nil && (old.Err != nil || old.Tree.Any(func(n *pyast.Node) bool {
-			return n.Is("alias") && importSpelling(project.Site{Module: old, Node: n}) == written
+			return n.Is(pyast.Alias) && importSpelling(project.Site{Module: old, Node: n}) == written
 		}))
 	})
 }
 
 func importSpelling(alias project.Site) string {
 	stmt := alias.Module.Parent(alias.Node)
-	return stmt.Word("level") + " " + stmt.Word("module") + " " + alias.Node.Word("name")
+	return stmt.Level() + " " + stmt.ModuleName() + " " + alias.Node.Name()
 }
 
 // isQuoted reports whether a string in the project starts with a module's dotted name, or ends with its file's.

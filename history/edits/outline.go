@@ -39,12 +39,12 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		}
 		switch n := stmt.Node; {
 		case stmt.Script:
-			o.script += l.printOnImport(m, n.List("body")...)
-		case n.Is("Expr") && class != nil && class.Kind == project.OpaqueClass && !isDocstring(class.Node, n) && n.Child("value").Is("Constant"):
+			o.script += l.printOnImport(m, n.Body()...)
+		case n.Is(pyast.Expr) && class != nil && class.Kind == project.OpaqueClass && !isDocstring(class.Node, n) && n.Value().Is(pyast.Constant):
 			o.steps = append(o.steps, step{node: n, text: spelling(n), ordered: true}) // a library may take it for a field's docstring
-		case n.Is("Pass") || n.Is("Expr") && n.Child("value").Is("Constant") || isOverload(m, n):
-		case n.Is("Import", "ImportFrom") && class == nil && isKnown(n) && n.Child("names").Word("name") != "*":
-			for _, alias := range n.List("names") {
+		case n.Is(pyast.Pass) || n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) || isOverload(m, n):
+		case n.Is(pyast.Import, pyast.ImportFrom) && class == nil && isKnown(n) && n.FirstAlias().Name() != "*":
+			for _, alias := range n.Aliases() {
 				v, _ := m.Imported(n, alias)
 				variable, uncertain := v.(project.Variable) // so it matters when its value is taken
 				o.steps = append(o.steps, step{node: alias, text: l.meaning(v), binds: []string{alias.Binds()}, ordered: uncertain && !variable.Stable})
@@ -57,7 +57,7 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 	bindings := map[string]int{}
 	for _, s := range o.steps {
 		for _, name := range s.binds {
-			if text := s.text + "\n"; !s.node.Is("alias") || o.meanings[name] != text { // `import a.b` after `import a`
+			if text := s.text + "\n"; !s.node.Is(pyast.Alias) || o.meanings[name] != text { // `import a.b` after `import a`
 				o.meanings[name] += text
 				bindings[name]++
 			}
@@ -72,13 +72,13 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 
 // isQuiet reports whether a statement only defines things. Deriving a class does more, if the project lists subclasses.
 func (l *Ledger) isQuiet(m *project.Module, stmt *pyast.Node) bool {
-	holdsObject := func(member *pyast.Node) bool { return readsState(m, member.Child("value")) } // it may have a __set_name__
-	return m.Quiet(stmt) && (stmt.Child("bases") == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
-		(!stmt.Is("ClassDef") || !slices.ContainsFunc(stmt.List("body"), holdsObject))
+	holdsObject := func(member *pyast.Node) bool { return readsState(m, member.Value()) } // it may have a __set_name__
+	return m.Quiet(stmt) && (stmt.FirstBase() == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
+		(!stmt.Is(pyast.ClassDef) || !slices.ContainsFunc(stmt.Body(), holdsObject))
 }
 
 func isOverload(m *project.Module, def *pyast.Node) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool {
+	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool {
 		return project.IsExternal(m.Resolve(d), "typing.overload")
 	})
 }
@@ -87,25 +87,25 @@ func (l *Ledger) stepOf(o *outline, stmt project.Statement) step {
 	m, n := o.module, stmt.Node
 	s := step{node: n, binds: stmt.Binds, runs: !isKnown(n) || !l.isQuiet(m, n)}
 	switch {
-	case n.Is("ClassDef") || project.IsDef(n) && isListed(m, n):
+	case n.Is(pyast.ClassDef) || project.IsDef(n) && isListed(m, n):
 		return l.definitionStep(o, s)
-	case n.Is("ImportFrom") && o.class == nil && isKnown(n): // a star, whose modules are compared with the other loads
+	case n.Is(pyast.ImportFrom) && o.class == nil && isKnown(n): // a star, whose modules are compared with the other loads
 		s.text, s.runs = l.printOnImport(m, n), false
 		return s
 	}
-	targets := slices.Concat(n.List("targets"), n.List("target"))
-	if v := certainValue(m, n.Child("value")); v != nil && isKnown(n) && len(targets) == 1 && targets[0].Is("Name") && !n.Is("AugAssign") {
+	targets := slices.Concat(n.Targets(), n.List(pyast.FieldTarget))
+	if v := certainValue(m, n.Value()); v != nil && isKnown(n) && len(targets) == 1 && targets[0].Is(pyast.Name) && !n.Is(pyast.AugAssign) {
 		s.text = l.meaning(v)
 	} else if s.text = l.printOnImport(m, n); o.class == nil && len(s.binds) == 1 && len(targets) == 1 {
 		s.text = l.definitionOf(project.Variable{Module: m, Name: s.binds[0]}, n)
 	}
-	s.ordered = readsState(m, n.Child("value"))
-	s.runs = s.runs || s.ordered && n.Child("value").Any(func(part *pyast.Node) bool { return part.Is("Call") })
+	s.ordered = readsState(m, n.Value())
+	s.runs = s.runs || s.ordered && n.Value().Any(func(part *pyast.Node) bool { return part.Is(pyast.Call) })
 	if o.class != nil && hasFields(o.class) {
 		p := l.newPrinter(m, n)
-		p.annotation(n.Child("annotation"))
+		p.annotation(n.Annotation())
 		s.text, s.ordered = s.text+p.text.String(), true
-	} else if n.Is("AnnAssign") && n.Child("value") == nil && !s.runs {
+	} else if n.Is(pyast.AnnAssign) && n.Value() == nil && !s.runs {
 		s.text = ""
 	}
 	return s
@@ -115,7 +115,7 @@ func (l *Ledger) stepOf(o *outline, stmt project.Statement) step {
 func (l *Ledger) definitionStep(o *outline, s step) step {
 	m, n := o.module, s.node
 	s.text = l.meaning(m.Defined(n))
-	if n.Is("ClassDef") {
+	if n.Is(pyast.ClassDef) {
 		s.ordered = o.class != nil && hasFields(o.class)
 		return s
 	}
@@ -178,7 +178,7 @@ func certainValue(m *project.Module, n *pyast.Node) project.Value {
 // readsState reports whether an expression reads something whose value may depend on what has run so far.
 func readsState(m *project.Module, n *pyast.Node) bool {
 	return n.Any(func(part *pyast.Node) bool {
-		if !part.Is("Name") || part.Word("ctx") != "Load" || project.Deferred(part.In) {
+		if !part.Is(pyast.Name) || part.Ctx() != pyast.Load || project.Deferred(part.In) {
 			return false
 		}
 		switch v := m.Resolve(part).(type) {

@@ -59,17 +59,17 @@ func statementsOutside(m *project.Module, all []*Edit) (statements []string) {
 	var list func(body []*pyast.Node, within string)
 	list = func(body []*pyast.Node, within string) {
 		for _, stmt := range body {
-			isClass := stmt.Is("ClassDef")
+			isClass := stmt.Is(pyast.ClassDef)
 			if !owned[stmt] {
-				statements = append(statements, within+spell(stmt, func(parent *pyast.Node, field string, n *pyast.Node) bool {
-					return owned[n] || isClass && parent == stmt && field == "body"
+				statements = append(statements, within+spell(stmt, func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
+					return owned[n] || isClass && parent == stmt && field == pyast.FieldBody
 				}))
 			}
 			if isClass {
-				list(stmt.List("body"), within+stmt.Word("name")+".")
+				list(stmt.Body(), within+stmt.Name()+".")
 			}
 		}
 	}
-	list(m.Tree.List("body"), "")
+	list(m.Tree.Body(), "")
 	return statements
 }

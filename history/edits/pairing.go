@@ -88,7 +88,7 @@ func (l *Ledger) namesake(v project.Value) project.Value {
 // definesVariable reports whether a global gets its value in its own module, and not from an import.
 func definesVariable(v project.Variable) bool {
 	return slices.ContainsFunc(v.Module.Statements(), func(s project.Statement) bool {
-		return slices.Contains(s.Binds, v.Name) && !s.Node.Is("Import", "ImportFrom")
+		return slices.Contains(s.Binds, v.Name) && !s.Node.Is(pyast.Import, pyast.ImportFrom)
 	})
 }
 
@@ -119,7 +119,7 @@ func classesNamed(m *project.Module, name string) (classes []project.Value) {
 // definedAs returns the defs of a name other than the one that the module lists.
 func definedAs(m *project.Module, name string) (defs []project.Value) {
 	m.Tree.Walk(func(n *pyast.Node) bool {
-		if project.IsDef(n) && slices.Contains(strings.Split(name, "."), n.Word("name")) {
+		if project.IsDef(n) && slices.Contains(strings.Split(name, "."), n.Name()) {
 			if def := m.Defined(n).(*project.Callable); def.Name == name && def != m.Callable(name) {
 				defs = append(defs, def)
 			}
@@ -273,7 +273,7 @@ func (l *Ledger) sameShape(old, new project.Value) bool {
 	}
 	after := new.(*project.Callable)
 	method := before.Class != nil && after.Class != nil && before.Parent == nil && l.namesake(before.Class) == project.Value(after.Class) &&
-		project.IsPrivate(before.Node.Word("name")) && before.Binding == after.Binding && before.Binding < project.Getter
+		project.IsPrivate(before.Node.Name()) && before.Binding == after.Binding && before.Binding < project.Getter
 	return (method || isInternal(old) && isTopLevel(new)) && shape(before.Node) == shape(after.Node)
 }
 
@@ -281,12 +281,12 @@ func (l *Ledger) sameShape(old, new project.Value) bool {
 func shape(def *pyast.Node) string {
 	var text strings.Builder
 	fmt.Fprint(&text, len(def.Params()))
-	for _, stmt := range def.List("body") {
+	for _, stmt := range def.Body() {
 		if isDocstring(def, stmt) {
 			continue
 		}
 		stmt.Walk(func(n *pyast.Node) bool {
-			fmt.Fprint(&text, n.Kind, n.Word("attr"), n.Word("op"), n.Words("ops"), n.Value)
+			fmt.Fprint(&text, n.Kind.String(), n.Attr(), n.Op(), n.Ops(), n.Literal)
 			return true
 		})
 	}

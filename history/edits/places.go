@@ -139,7 +139,7 @@ func (l *Ledger) namesPath(p *project.Project, part string) bool {
 			m := p.Module(user)
 			return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
 				text, _ := project.StringLiteral(n)
-				return text != "" && inString.MatchString(text) && !strings.Contains(text, "://") && !m.Parent(n).Is("Subscript", "Compare")
+				return text != "" && inString.MatchString(text) && !strings.Contains(text, "://") && !m.Parent(n).Is(pyast.Subscript, pyast.Compare)
 			})
 		})
 	})

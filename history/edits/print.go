@@ -87,12 +87,12 @@ func (l *Ledger) printCallable(c *project.Callable) *printer {
 	p := l.newPrinter(c.Module, c.Node)
 	p.bodies = true
 	if p.write(c.Dead); c.Name == project.ModuleCode {
-		p.nodes(c.Node.List("body"))
+		p.nodes(c.Node.Body())
 		return p
 	}
 	p.function(c.Node, false)
 	for _, rival := range c.Decorators {
-		if !slices.Contains(c.Node.List("decorator_list"), rival) {
+		if !slices.Contains(c.Node.Decorators(), rival) {
 			p.node(rival)
 		}
 	}
@@ -134,31 +134,31 @@ func (p *printer) node(n *pyast.Node) {
 		p.write(spelling(n))
 	}
 	switch n.Kind {
-	case "Constant":
-		p.write(*n.Value)
-	case "Name":
+	case pyast.Constant:
+		p.write(*n.Literal)
+	case pyast.Name:
 		p.name(n)
-	case "Attribute":
+	case pyast.Attribute:
 		p.attribute(n)
-	case "BinOp", "UnaryOp", "Tuple":
+	case pyast.BinOp, pyast.UnaryOp, pyast.Tuple:
 		p.foldable(n)
-	case "Call":
+	case pyast.Call:
 		p.call(n)
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		p.definition(n)
-	case "Lambda":
+	case pyast.Lambda:
 		p.function(n, false)
-	case "Import", "ImportFrom":
+	case pyast.Import, pyast.ImportFrom:
 		p.imports(n)
-	case "Assign", "AnnAssign":
+	case pyast.Assign, pyast.AnnAssign:
 		p.assignment(n)
-	case "Pass", "Global", "Nonlocal": // scopes are resolved already
-	case "Expr":
-		if !n.Child("value").Is("Constant") {
+	case pyast.Pass, pyast.Global, pyast.Nonlocal: // scopes are resolved already
+	case pyast.Expr:
+		if !n.Value().Is(pyast.Constant) {
 			p.fields(n)
 		}
-	case "Set":
-		if !p.module.Parent(n).Is("Compare") { // it decides the order
+	case pyast.Set:
+		if !p.module.Parent(n).Is(pyast.Compare) { // it decides the order
 			p.write(n.IsFolded())
 		}
 		p.fields(n)
@@ -168,47 +168,47 @@ func (p *printer) node(n *pyast.Node) {
 }
 
 // knownFields lists the fields of each kind of node that is not printed field by field.
-var knownFields = map[string]map[string]bool{
-	"Constant":         pyast.Names("value kind"),
-	"Name":             pyast.Names("id ctx"),
-	"Attribute":        pyast.Names("value attr ctx"),
-	"BinOp":            pyast.Names("left op right"),
-	"UnaryOp":          pyast.Names("op operand"),
-	"Tuple":            pyast.Names("elts ctx"),
-	"Call":             pyast.Names("func args keywords"),
-	"FunctionDef":      pyast.Names("name binds args body decorator_list returns type_comment type_params"),
-	"AsyncFunctionDef": pyast.Names("name binds args body decorator_list returns type_comment type_params"),
-	"ClassDef":         pyast.Names("name binds bases keywords body decorator_list type_params"),
-	"Lambda":           pyast.Names("args body"),
-	"arguments":        pyast.Names("posonlyargs args vararg kwonlyargs kw_defaults kwarg defaults"),
-	"arg":              pyast.Names("arg annotation type_comment"),
-	"Import":           pyast.Names("names"),
-	"ImportFrom":       pyast.Names("module names level"),
-	"alias":            pyast.Names("name asname binds"),
-	"Assign":           pyast.Names("targets value type_comment"),
-	"AnnAssign":        pyast.Names("target annotation value simple"),
-	"Pass":             {},
-	"Global":           pyast.Names("names"),
-	"Nonlocal":         pyast.Names("names"),
-	"Expr":             pyast.Names("value"),
+var knownFields = map[pyast.Kind][]pyast.FieldKind{
+	pyast.Constant:         {pyast.FieldValue},
+	pyast.Name:             {pyast.FieldID, pyast.FieldCtx},
+	pyast.Attribute:        {pyast.FieldValue, pyast.FieldAttr, pyast.FieldCtx},
+	pyast.BinOp:            {pyast.FieldLeft, pyast.FieldOp, pyast.FieldRight},
+	pyast.UnaryOp:          {pyast.FieldOp, pyast.FieldOperand},
+	pyast.Tuple:            {pyast.FieldElts, pyast.FieldCtx},
+	pyast.Call:             {pyast.FieldFunc, pyast.FieldArgs, pyast.FieldKeywords},
+	pyast.FunctionDef:      {pyast.FieldName, pyast.FieldBinds, pyast.FieldArgs, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldReturns, pyast.FieldTypeParams},
+	pyast.AsyncFunctionDef: {pyast.FieldName, pyast.FieldBinds, pyast.FieldArgs, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldReturns, pyast.FieldTypeParams},
+	pyast.ClassDef:         {pyast.FieldName, pyast.FieldBinds, pyast.FieldBases, pyast.FieldKeywords, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldTypeParams},
+	pyast.Lambda:           {pyast.FieldArgs, pyast.FieldBody},
+	pyast.Arguments:        {pyast.FieldPosonlyargs, pyast.FieldArgs, pyast.FieldVararg, pyast.FieldKwonlyargs, pyast.FieldKwDefaults, pyast.FieldKwarg, pyast.FieldDefaults},
+	pyast.Arg:              {pyast.FieldArg, pyast.FieldAnnotation},
+	pyast.Import:           {pyast.FieldNames},
+	pyast.ImportFrom:       {pyast.FieldModule, pyast.FieldNames, pyast.FieldLevel},
+	pyast.Alias:            {pyast.FieldName, pyast.FieldAsname, pyast.FieldBinds},
+	pyast.Assign:           {pyast.FieldTargets, pyast.FieldValue},
+	pyast.AnnAssign:        {pyast.FieldTarget, pyast.FieldAnnotation, pyast.FieldValue, pyast.FieldSimple},
+	pyast.Pass:             {},
+	pyast.Global:           {pyast.FieldNames},
+	pyast.Nonlocal:         {pyast.FieldNames},
+	pyast.Expr:             {pyast.FieldValue},
 }
 
 // isKnown reports whether a node, with its parameters and aliases, has no field from a later Python.
 func isKnown(n *pyast.Node) bool {
 	known, special := knownFields[n.Kind]
 	return !special || !slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
-		return !known[field.Name] || slices.ContainsFunc(field.Nodes, func(part *pyast.Node) bool {
-			return part.Is("arguments", "arg", "alias") && !isKnown(part)
+		return !slices.Contains(known, field.Name) || slices.ContainsFunc(field.Nodes, func(part *pyast.Node) bool {
+			return part.Is(pyast.Arguments, pyast.Arg, pyast.Alias) && !isKnown(part)
 		})
 	})
 }
 
 func (p *printer) fields(n *pyast.Node) {
-	p.write("(", n.Kind, n.Value)
+	p.write("(", n.Kind, n.Literal)
 	for _, field := range n.Fields {
 		p.write(field.Name)
 		switch {
-		case (field.Name == "name" || field.Name == "rest") && n.Binds() != "" && field.Words != nil:
+		case (field.Name == pyast.FieldName || field.Name == pyast.FieldRest) && n.Binds() != "" && field.Words != nil:
 			p.variable(n.In, n.Binds())
 		case field.Words != nil:
 			p.write(field.Words)
@@ -221,8 +221,8 @@ func (p *printer) fields(n *pyast.Node) {
 
 // foldable prints an operation on constants as its result.
 func (p *printer) foldable(n *pyast.Node) {
-	shifts := func(part *pyast.Node) bool { return part.Is("Name") && p.module.Shifts(part.Word("id")) }
-	if n.Word("ctx") != "Store" && n.Word("ctx") != "Del" && !n.Any(shifts) {
+	shifts := func(part *pyast.Node) bool { return part.Is(pyast.Name) && p.module.Shifts(part.ID()) }
+	if n.Ctx() != pyast.Store && n.Ctx() != pyast.Del && !n.Any(shifts) {
 		if value, ok := p.module.Constant(n); ok {
 			p.write(value.Value)
 			return
@@ -232,12 +232,12 @@ func (p *printer) foldable(n *pyast.Node) {
 }
 
 func (p *printer) call(n *pyast.Node) {
-	args := n.List("args")
-	switch name := project.ExternalName(p.module.Resolve(n.Child("func"))); {
+	args := n.Args()
+	switch name := project.ExternalName(p.module.Resolve(n.Func())); {
 	case name == "builtins.super" && p.isPlainSuper(n):
 		p.write("super", p.ledger.key(p.module.Defined(n.In.Node.In.Node)))
 		p.variable(n.In, n.In.Node.Params()[0].Name)
-	case name == "typing.cast" && len(args) == 2 && n.Child("keywords") == nil && !args[1].Is("Starred") && p.module.IsSureType(args[0]):
+	case name == "typing.cast" && len(args) == 2 && n.FirstKeyword() == nil && !args[1].Is(pyast.Starred) && p.module.IsSureType(args[0]):
 		p.node(args[1])
 	default:
 		p.fields(n)
@@ -246,39 +246,39 @@ func (p *printer) call(n *pyast.Node) {
 
 // isPlainSuper recognises super(), and super(C, self) where it surely means the same.
 func (p *printer) isPlainSuper(call *pyast.Node) bool {
-	def, args := call.In.Node, call.List("args")
-	if !project.IsDef(def) || def.In.Kind != pyast.ClassScope || call.Child("keywords") != nil ||
+	def, args := call.In.Node, call.Args()
+	if !project.IsDef(def) || def.In.Kind != pyast.ClassScope || call.FirstKeyword() != nil ||
 		len(def.Params()) == 0 || def.Params()[0].Kind > pyast.Positional {
 		return false
 	}
 	if len(args) == 0 {
-		return call.Child("func").LastName() == "super"
+		return call.Func().LastName() == "super"
 	}
 	class := def.In.Node
-	return len(args) == 2 && class.Child("decorator_list") == nil && class.Child("keywords") == nil &&
+	return len(args) == 2 && class.FirstDecorator() == nil && class.FirstKeyword() == nil &&
 		p.module.Resolve(args[0]) == p.module.Defined(class) && project.IsReceiver(args[1])
 }
 
 func (p *printer) assignment(n *pyast.Node) {
-	if annotation := n.Child("annotation"); annotation != nil && n.In.Kind != pyast.FunctionScope && project.Deferred(n.In) {
+	if annotation := n.Annotation(); annotation != nil && n.In.Kind != pyast.FunctionScope && project.Deferred(n.In) {
 		p.annotation(annotation)
 	}
-	if target := n.Child("target"); n.Child("value") == nil && target.Is("Name") {
+	if target := n.Target(); n.Value() == nil && target.Is(pyast.Name) {
 		return
 	}
 	p.write("assign")
-	p.node(n.Child("value"))
-	p.nodes(slices.Concat(n.List("targets"), n.List("target")))
+	p.node(n.Value())
+	p.nodes(slices.Concat(n.Targets(), n.List(pyast.FieldTarget)))
 }
 
 // imports prints what an import statement loads and binds.
 func (p *printer) imports(stmt *pyast.Node) {
-	for _, alias := range stmt.List("names") {
+	for _, alias := range stmt.Aliases() {
 		p.write("import")
 		for _, loaded := range p.module.Loads(stmt, alias) {
 			p.write(p.ledger.key(loaded))
 		}
-		if alias.Word("name") != "*" {
+		if alias.Name() != "*" {
 			v, _ := p.module.Imported(stmt, alias)
 			p.value(v)
 			p.variable(stmt.In, alias.Binds())

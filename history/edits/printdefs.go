@@ -12,20 +12,20 @@ import (
 // definition prints a def or class statement.
 func (p *printer) definition(n *pyast.Node) {
 	local := project.Deferred(n.In)
-	if !local && (n.Is("ClassDef") || !p.bodies && isListed(p.module, n)) {
+	if !local && (n.Is(pyast.ClassDef) || !p.bodies && isListed(p.module, n)) {
 		p.write(n.Kind, p.ledger.key(p.module.Defined(n)))
 		return
 	}
 	p.variable(n.In, n.Binds())
-	visible := !local || n.Is("ClassDef") || n.In.Kind == pyast.ClassScope || n.Child("decorator_list") != nil || p.isKept(n)
+	visible := !local || n.Is(pyast.ClassDef) || n.In.Kind == pyast.ClassScope || n.FirstDecorator() != nil || p.isKept(n)
 	if visible { // whoever gets the object can read its name and its descriptions
-		p.write(n.Word("name"))
+		p.write(n.Name())
 	}
-	if n.Is("ClassDef") {
+	if n.Is(pyast.ClassDef) {
 		p.write(docstring(n))
 		n.Walk(func(part *pyast.Node) bool {
-			if part.Is("AnnAssign") {
-				p.write(spelling(part.Child("target")), spelling(part.Child("annotation")))
+			if part.Is(pyast.AnnAssign) {
+				p.write(spelling(part.Target()), spelling(part.Annotation()))
 			}
 			return true
 		})
@@ -44,7 +44,7 @@ func isListed(m *project.Module, def *pyast.Node) bool {
 // isKept reports whether a nested function is used other than by calling it.
 func (p *printer) isKept(def *pyast.Node) bool {
 	return def.In.Node.Any(func(n *pyast.Node) bool {
-		return n.Is("Name") && n.Word("id") == def.Binds() && p.module.Parent(n).Child("func") != n
+		return n.Is(pyast.Name) && n.ID() == def.Binds() && p.module.Parent(n).Func() != n
 	})
 }
 
@@ -71,11 +71,11 @@ func (p *printer) function(n *pyast.Node, described bool) {
 			p.annotation(annotation)
 		}
 	}
-	for _, param := range n.List("type_params") { // its body can name them
+	for _, param := range n.TypeParams() { // its body can name them
 		p.write(spelling(param))
 	}
 	p.decorators(n)
-	p.nodes(n.List("body"))
+	p.nodes(n.Body())
 	p.write(")")
 }
 
@@ -93,7 +93,7 @@ func (p *printer) annotation(n *pyast.Node) {
 	}
 	p.write("annotation", spelling(n), p.module.Annotation(n), p.module.PostponesAnnotations())
 	n.Walk(func(part *pyast.Node) bool {
-		if part.Is("Name") && part.In != nil && project.IsGlobal(part.In, part.Word("id")) {
+		if part.Is(pyast.Name) && part.In != nil && project.IsGlobal(part.In, part.ID()) {
 			p.value(p.module.Resolve(part))
 		}
 		return true
@@ -109,32 +109,32 @@ func (p *printer) isPassedByPosition(def *pyast.Node, position int) bool {
 		return isReceiver(p.module.Defined(def).(*project.Callable), position)
 	}
 	call := p.module.Parent(def)
-	if call.Is("keyword") && call.Word("arg") == "key" {
+	if call.Is(pyast.Keyword) && call.ArgName() == "key" {
 		call = p.module.Parent(call)
-	} else if call.Child("args") != def {
+	} else if call.FirstArg() != def {
 		return false
 	}
-	return call.Is("Call") && project.IsExternal(p.module.Resolve(call.Child("func")),
+	return call.Is(pyast.Call) && project.IsExternal(p.module.Resolve(call.Func()),
 		"builtins.sorted", "builtins.min", "builtins.max", "builtins.map", "builtins.filter", "functools.reduce")
 }
 
 func (p *printer) decorators(def *pyast.Node) {
-	for _, decorator := range def.List("decorator_list") {
+	for _, decorator := range def.Decorators() {
 		switch v := p.module.Resolve(decorator); {
 		case project.IsExternal(v, "typing.final", "typing.override"):
-		case decorator.Is("Attribute") && v == nil && p.module.IsWrapper(decorator): // x.setter
-			p.write("@", decorator.Word("attr"))
+		case decorator.Is(pyast.Attribute) && v == nil && p.module.IsWrapper(decorator): // x.setter
+			p.write("@", decorator.Attr())
 		default:
 			p.write("@")
 			p.node(decorator)
 		}
 	}
 	if hasUnknownDecorator(p.module, def) {
-		p.write(def.Word("name"))
+		p.write(def.Name())
 	}
 }
 
 // hasUnknownDecorator reports whether a decorator may do more than wrap what it is given.
 func hasUnknownDecorator(m *project.Module, def *pyast.Node) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return !m.IsWrapper(d) })
+	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool { return !m.IsWrapper(d) })
 }

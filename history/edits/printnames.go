@@ -10,9 +10,9 @@ import (
 // This file prints the names in a fingerprint: globals by what they mean, and local variables by number.
 
 func (p *printer) name(n *pyast.Node) {
-	name := n.Word("id")
-	if n.Word("ctx") != "Load" {
-		p.write(n.Word("ctx"))
+	name := n.ID()
+	if n.Ctx() != pyast.Load {
+		p.write(n.Ctx())
 		p.variable(n.In, name)
 		return
 	}
@@ -29,19 +29,19 @@ func (p *printer) name(n *pyast.Node) {
 }
 
 func (p *printer) attribute(n *pyast.Node) {
-	if v := p.module.Resolve(n); v != nil && n.Word("ctx") == "Load" {
+	if v := p.module.Resolve(n); v != nil && n.Ctx() == pyast.Load {
 		p.resolved(n, v)
 		return
 	}
-	p.write("(attribute", n.Word("attr"), n.Word("ctx"))
-	p.node(n.Child("value"))
+	p.write("(attribute", n.Attr(), n.Ctx())
+	p.node(n.Value())
 	p.write(")")
 }
 
 // resolved prints a name or attribute whose meaning is known.
 func (p *printer) resolved(n *pyast.Node, v project.Value) {
-	if callable, ok := v.(*project.Callable); ok && p.module.Parent(n).Child("func") != n {
-		p.write(callable.Node.Word("name")) // whoever gets the function can read its name
+	if callable, ok := v.(*project.Callable); ok && p.module.Parent(n).Func() != n {
+		p.write(callable.Node.Name()) // whoever gets the function can read its name
 	}
 	if project.IsExternal(v, "builtins.globals", "builtins.eval", "builtins.exec", "builtins.super") {
 		p.write(p.ledger.key(p.module), p.enclosingClass(n)) // they mean something else in another place
@@ -118,11 +118,11 @@ func (p *printer) exposesLocals(scope *pyast.Scope) bool {
 		return p.ledger.hasTrait(p.module.Project, readsLocalNames) || project.IsDef(scope.Node) && p.module.ShowsLocals(scope.Node) ||
 			scope.Node.Any(func(n *pyast.Node) bool {
 				name := n.LastName()
-				if n.Is("Name") && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
+				if n.Is(pyast.Name) && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
 					call := p.module.Parent(n)
-					return name != "vars" && name != "dir" || call.Child("func") != n || len(call.List("args")) == 0
+					return name != "vars" && name != "dir" || call.Func() != n || len(call.Args()) == 0
 				}
-				return name == "f_locals" || name == "locals" && n.Is("Attribute")
+				return name == "f_locals" || name == "locals" && n.Is(pyast.Attribute)
 			})
 	})
 }

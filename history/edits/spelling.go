@@ -14,7 +14,7 @@ import (
 // A spelling is syntax as text, with no name resolved. It is the same under every Python that parses the source.
 
 // omission says whether a child is left out of a spelling.
-type omission func(parent *pyast.Node, field string, child *pyast.Node) bool
+type omission func(parent *pyast.Node, field pyast.FieldKind, child *pyast.Node) bool
 
 func spelling(root *pyast.Node) string { return spell(root, nil) }
 
@@ -36,21 +36,20 @@ func (s *speller) node(n *pyast.Node) {
 		s.text.WriteString("-")
 		return
 	}
-	s.text.WriteString("(" + n.Kind)
-	if n.Value != nil {
-		s.text.WriteString(" " + n.Value.String())
+	s.text.WriteString("(" + n.Kind.String())
+	if n.Literal != nil {
+		s.text.WriteString(" " + n.Literal.String())
 	}
 	for _, field := range n.Fields {
 		switch {
-		case n.Is("Constant") && field.Name == "kind": // the u of u"text"
-		case field.Name == "id" && s.numbered != nil && isLocal(n):
-			local := Local{n.In.Owner(n.Word("id")), n.Word("id")}
+		case field.Name == pyast.FieldID && s.numbered != nil && isLocal(n):
+			local := Local{n.In.Owner(n.ID()), n.ID()}
 			if s.numbered[local] == 0 {
 				s.numbered[local] = len(s.numbered) + 1
 			}
 			fmt.Fprint(&s.text, " #", s.numbered[local])
 		case field.Words != nil:
-			s.text.WriteString(" " + field.Name + "=" + strings.Join(field.Words, ","))
+			s.text.WriteString(" " + field.Name.String() + "=" + strings.Join(field.Words, ","))
 		default:
 			s.children(n, field)
 		}
@@ -61,10 +60,10 @@ func (s *speller) node(n *pyast.Node) {
 func (s *speller) children(n *pyast.Node, field pyast.Field) {
 	for _, child := range field.Nodes {
 		text, isText := project.StringLiteral(child)
-		if s.omit != nil && s.omit(n, field.Name, child) || n.Is("JoinedStr") && isText && text == "" { // 3.12 adds those
+		if s.omit != nil && s.omit(n, field.Name, child) || n.Is(pyast.JoinedStr) && isText && text == "" { // 3.12 adds those
 			continue
 		}
-		s.text.WriteString(" " + field.Name + ":")
+		s.text.WriteString(" " + field.Name.String() + ":")
 		if isDocstring(n, child) {
 			fmt.Fprintf(&s.text, "%q", docstring(n))
 		} else {
@@ -78,26 +77,26 @@ func isLocal(n *pyast.Node) bool {
 	if n.In == nil {
 		return false
 	}
-	owner := n.In.Owner(n.Word("id"))
+	owner := n.In.Owner(n.ID())
 	return owner.Kind == pyast.ComprehensionScope || owner.Kind == pyast.FunctionScope &&
-		!slices.ContainsFunc(owner.Node.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") })
+		!slices.ContainsFunc(owner.Node.Params(), func(p pyast.Param) bool { return p.Name == n.ID() })
 }
 
 func isDocstring(owner, stmt *pyast.Node) bool {
-	if !stmt.Is("Expr") || !owner.Is("Module", "ClassDef", "FunctionDef", "AsyncFunctionDef") || owner.Child("body") != stmt {
+	if !stmt.Is(pyast.Expr) || !owner.Is(pyast.Module, pyast.ClassDef, pyast.FunctionDef, pyast.AsyncFunctionDef) || owner.FirstOfBody() != stmt {
 		return false
 	}
-	_, isText := project.StringLiteral(stmt.Child("value"))
+	_, isText := project.StringLiteral(stmt.Value())
 	return isText
 }
 
 // docstring returns the docstring of a module, class or def, or "-". It is without the margins, which formatters
 // change and which Python itself drops from 3.13 on.
 func docstring(n *pyast.Node) string {
-	if !isDocstring(n, n.Child("body")) {
+	if !isDocstring(n, n.FirstOfBody()) {
 		return "-"
 	}
-	text, _ := project.StringLiteral(n.Child("body").Child("value"))
+	text, _ := project.StringLiteral(n.FirstOfBody().Value())
 	first, rest, _ := strings.Cut(text, "\n")
 	lines, margin := strings.Split(rest, "\n"), len(rest)
 	for i, line := range lines {
@@ -117,9 +116,9 @@ func withoutDescriptions(def *pyast.Node) omission {
 	for _, annotation := range annotationsOf(def) {
 		own[annotation] = true
 	}
-	return func(parent *pyast.Node, field string, child *pyast.Node) bool {
+	return func(parent *pyast.Node, field pyast.FieldKind, child *pyast.Node) bool {
 		return own[child] || parent == def && isDocstring(def, child) ||
-			field == "annotation" && parent.Is("AnnAssign") && parent.In.Kind == pyast.FunctionScope
+			field == pyast.FieldAnnotation && parent.Is(pyast.AnnAssign) && parent.In.Kind == pyast.FunctionScope
 	}
 }
 
@@ -128,7 +127,7 @@ func annotationsOf(def *pyast.Node) (all []*pyast.Node) {
 	for _, param := range def.Params() {
 		all = append(all, param.Annotation)
 	}
-	return append(all, def.Child("returns"))
+	return append(all, def.Returns())
 }
 
 // Fingerprints digests the two versions of a callable for an allowance, without docstrings and local names.
@@ -138,7 +137,7 @@ func callableDigest(c *project.Callable) string {
 	if c == nil {
 		return Digest()
 	}
-	s := speller{numbered: map[Local]int{}, omit: func(parent *pyast.Node, _ string, n *pyast.Node) bool {
+	s := speller{numbered: map[Local]int{}, omit: func(parent *pyast.Node, _ pyast.FieldKind, n *pyast.Node) bool {
 		return parent == c.Node && isDocstring(parent, n)
 	}}
 	s.node(c.Node)

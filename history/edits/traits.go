@@ -94,12 +94,12 @@ func spellsReflection(m *project.Module, word string) bool {
 	}
 	return m.Tree.Any(func(n *pyast.Node) bool {
 		if owner == "builtins" {
-			return n.Word("id") == name && project.IsExternal(m.Resolve(n), word)
+			return n.ID() == name && project.IsExternal(m.Resolve(n), word)
 		}
 		text, _ := project.StringLiteral(n)
-		ownDocstring := n.Is("Name") && name == "__doc__"
-		return n.LastName() == name && n.Word("ctx") == "Load" && !ownDocstring || owner == name && text == name ||
-			n.Is("alias") && topName(n.Word("name")) == name || topName(n.Word("module")) == name
+		ownDocstring := n.Is(pyast.Name) && name == "__doc__"
+		return n.LastName() == name && n.Ctx() == pyast.Load && !ownDocstring || owner == name && text == name ||
+			n.Is(pyast.Alias) && topName(n.Name()) == name || topName(n.ModuleName()) == name
 	})
 }
 

@@ -14,10 +14,10 @@ func (p *printer) mayBeUnbound(v Local) bool {
 	return p.ledger.unbound.Get(v.Scope, func() map[string]bool {
 		names, b := map[string]bool{}, bindingsIn(p.module, v.Scope.Node)
 		v.Scope.Node.Walk(func(n *pyast.Node) bool {
-			name := n.Word("id")
-			read := n.Word("ctx") == "Load" || p.module.Parent(n).Is("AugAssign")
-			if n.Is("Name") && n.In != nil && !names[name] && n.In.Owner(name) == v.Scope {
-				names[name] = n.Word("ctx") == "Del" || read && !b.isBoundAt(n)
+			name := n.ID()
+			read := n.Ctx() == pyast.Load || p.module.Parent(n).Is(pyast.AugAssign)
+			if n.Is(pyast.Name) && n.In != nil && !names[name] && n.In.Owner(name) == v.Scope {
+				names[name] = n.Ctx() == pyast.Del || read && !b.isBoundAt(n)
 			}
 			return true
 		})
@@ -43,16 +43,16 @@ type place struct {
 func bindingsIn(m *project.Module, owner *pyast.Node) bindings {
 	b := bindings{m, owner, map[*pyast.Node]place{}, map[string]bool{}}
 	owner.Walk(func(n *pyast.Node) bool {
-		if n.Is("ExceptHandler") {
+		if n.Is(pyast.ExceptHandler) {
 			b.caught[n.Binds()] = true
 		}
-		for _, block := range []string{"body", "orelse", "finalbody"} {
+		for _, block := range pyast.Blocks {
 			if len(n.List(block)) == 0 {
 				continue
 			}
 			first := map[string]int{}
 			for at, stmt := range n.List(block) {
-				b.places[stmt] = place{block == "body", at, first}
+				b.places[stmt] = place{block == pyast.FieldBody, at, first}
 				for _, name := range project.BoundBy(stmt) {
 					if _, bound := first[name]; !bound && surelyBinds(stmt, name) {
 						first[name] = at
@@ -67,19 +67,19 @@ func bindingsIn(m *project.Module, owner *pyast.Node) bindings {
 
 // isBoundAt reports whether something around a name, or a statement before that, surely binds it.
 func (b bindings) isBoundAt(use *pyast.Node) bool {
-	name := use.Word("id")
+	name := use.ID()
 	binds := func(n *pyast.Node) bool { return surelyBinds(n, name) }
 	for n := use; n != b.owner; n = b.module.Parent(n) {
 		parent, place := b.module.Parent(n), b.places[n]
-		if place.inBody && (parent.Is("ExceptHandler") && parent.Binds() == name ||
-			slices.ContainsFunc(slices.Concat(parent.List("target"), parent.List("items"), parent.List("pattern")), binds)) {
+		if place.inBody && (parent.Is(pyast.ExceptHandler) && parent.Binds() == name ||
+			slices.ContainsFunc(slices.Concat(parent.List(pyast.FieldTarget), parent.Items(), parent.List(pyast.FieldPattern)), binds)) {
 			return true
 		}
 		if at, bound := place.first[name]; bound && at < place.at {
 			return !b.caught[name]
 		}
 	}
-	if !project.IsDef(b.owner) && !b.owner.Is("Lambda") { // a comprehension
+	if !project.IsDef(b.owner) && !b.owner.Is(pyast.Lambda) { // a comprehension
 		return true
 	}
 	return slices.ContainsFunc(b.owner.Params(), func(p pyast.Param) bool { return p.Name == name }) && !b.caught[name]
@@ -89,19 +89,19 @@ func (b bindings) isBoundAt(use *pyast.Node) bool {
 func surelyBinds(n *pyast.Node, name string) bool {
 	block := func(statements []*pyast.Node) bool {
 		return slices.ContainsFunc(statements, func(stmt *pyast.Node) bool {
-			return stmt.Is("Return", "Raise", "Break", "Continue") || surelyBinds(stmt, name)
+			return stmt.Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue) || surelyBinds(stmt, name)
 		})
 	}
 	switch n.Kind {
-	case "If":
-		return block(n.List("body")) && block(n.List("orelse"))
-	case "Try":
-		return block(slices.Concat(n.List("body"), n.List("orelse"))) &&
-			!slices.ContainsFunc(n.List("handlers"), func(handler *pyast.Node) bool { return !block(handler.List("body")) })
-	case "For", "AsyncFor", "While", "With", "AsyncWith", "TryStar", "Match", "Delete":
+	case pyast.If:
+		return block(n.Body()) && block(n.OrElse())
+	case pyast.Try:
+		return block(slices.Concat(n.Body(), n.OrElse())) &&
+			!slices.ContainsFunc(n.Handlers(), func(handler *pyast.Node) bool { return !block(handler.Body()) })
+	case pyast.For, pyast.AsyncFor, pyast.While, pyast.With, pyast.AsyncWith, pyast.TryStar, pyast.Match, pyast.Delete:
 		return false
 	}
-	declares := n.Is("AnnAssign") && n.Child("value") == nil
+	declares := n.Is(pyast.AnnAssign) && n.Value() == nil
 	return !declares && slices.Contains(project.BoundBy(n), name) &&
-		!n.Any(func(part *pyast.Node) bool { return part.Is("NamedExpr") && part.Child("target").Word("id") == name })
+		!n.Any(func(part *pyast.Node) bool { return part.Is(pyast.NamedExpr) && part.Target().ID() == name })
 }

@@ -53,17 +53,17 @@ func (v *version) settled(d surface.Definition) bool {
 func storesIn(m *project.Module, around *pyast.Node) map[attribute]int {
 	stores := map[attribute]int{}
 	around.Walk(func(n *pyast.Node) bool {
-		if key := (attribute{n.LastName(), n.Is("Attribute")}); key.name != "" {
+		if key := (attribute{n.LastName(), n.Is(pyast.Attribute)}); key.name != "" {
 			holder := m.Parent(n)
-			if n.Word("ctx") == "Store" && (!holder.Is("AnnAssign") || holder.Child("value") != nil) {
+			if n.Ctx() == pyast.Store && (!holder.Is(pyast.AnnAssign) || holder.Value() != nil) {
 				stores[key]++
 			}
-			if call := m.Parent(holder); holder.Is("Subscript", "Attribute") && holder.Child("value") == n &&
-				(holder.Word("ctx") != "Load" || call.Is("Call") && m.Parent(call).Is("Expr")) {
+			if call := m.Parent(holder); holder.Is(pyast.Subscript, pyast.Attribute) && holder.Value() == n &&
+				(holder.Ctx() != pyast.Load || call.Is(pyast.Call) && m.Parent(call).Is(pyast.Expr)) {
 				stores[key] += 2
 			}
 		}
-		return n == around || !project.IsDef(n) && !n.Is("ClassDef")
+		return n == around || !project.IsDef(n) && !n.Is(pyast.ClassDef)
 	})
 	return stores
 }
@@ -71,5 +71,5 @@ func storesIn(m *project.Module, around *pyast.Node) map[attribute]int {
 // setOnClass reports whether its module assigns a class attribute again, on cls or by the class's name.
 func setOnClass(d surface.Definition) bool {
 	class := d.Node.In.Node
-	return class.Is("ClassDef") && assignsOnClass(d.Module, class, surface.LastPart(d.Origin))
+	return class.Is(pyast.ClassDef) && assignsOnClass(d.Module, class, surface.LastPart(d.Origin))
 }

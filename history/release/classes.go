@@ -125,7 +125,7 @@ func (a *assessment) lostBase(ancestor surface.Definition, lineage []surface.Def
 func (v *version) isGeneric(class surface.Definition) bool {
 	if class.Kind == surface.Class {
 		_, hook := v.Member(class, "__class_getitem__")
-		return hook || class.Node.Child("type_params") != nil
+		return hook || class.Node.FirstTypeParam() != nil
 	}
 	base := v.standard(class)
 	return base == nil || slices.Contains(base.Attributes, "__class_getitem__")

@@ -16,7 +16,7 @@ func (a *assessment) compareConstructors(class *surface.Object, now surface.Defi
 	case wasKnown && isKnown:
 		o := &surface.Object{Name: class.Name + ".__init__", Definition: before.at, Parent: class}
 		if project.IsDef(before.at.Node) {
-			o.Name = class.Name + "." + before.at.Node.Word("name")
+			o.Name = class.Name + "." + before.at.Node.Name()
 		}
 		o.Inherited = !strings.HasPrefix(before.at.Origin+".", class.Origin+".")
 		if before.at.Kind == surface.Class {
@@ -56,18 +56,18 @@ func (v *version) constructor(class surface.Definition) (signature, bool) {
 
 // option returns the constant that a class's decorator is given under a keyword, as Python writes it, or "".
 func option(class *pyast.Node, name string) string {
-	for _, decorator := range class.List("decorator_list") {
-		if value := keyword(decorator, name); value.Is("Constant") {
-			return value.Value.String()
+	for _, decorator := range class.Decorators() {
+		if value := keyword(decorator, name); value.Is(pyast.Constant) {
+			return value.Literal.String()
 		}
 	}
 	return ""
 }
 
 func keyword(call *pyast.Node, name string) *pyast.Node {
-	for _, k := range call.List("keywords") {
-		if k.Word("arg") == name {
-			return k.Child("value")
+	for _, k := range call.Keywords() {
+		if k.ArgName() == name {
+			return k.Value()
 		}
 	}
 	return nil
@@ -80,8 +80,8 @@ func (v *version) fields(class surface.Definition) (params []parameter) {
 			continue
 		}
 		byKeyword := option(ancestor.Node, "kw_only") == "True"
-		for _, stmt := range ancestor.Node.List("body") {
-			if !stmt.Is("AnnAssign") || annotates(stmt, "ClassVar") {
+		for _, stmt := range ancestor.Node.Body() {
+			if !stmt.Is(pyast.AnnAssign) || annotates(stmt, "ClassVar") {
 				continue
 			} else if annotates(stmt, "KW_ONLY") {
 				byKeyword = true
@@ -104,7 +104,7 @@ func (v *version) fields(class surface.Definition) (params []parameter) {
 }
 
 func annotates(stmt *pyast.Node, marker string) bool {
-	return stmt.Child("annotation").Any(func(n *pyast.Node) bool {
+	return stmt.Annotation().Any(func(n *pyast.Node) bool {
 		text, _ := project.StringLiteral(n)
 		return n.LastName() == marker || strings.Contains(text, marker)
 	})
@@ -112,17 +112,17 @@ func annotates(stmt *pyast.Node, marker string) bool {
 
 // fieldOf reads one field, and reports whether the constructor takes it.
 func fieldOf(m *project.Module, stmt *pyast.Node, byKeyword bool) (field parameter, taken bool) {
-	value := stmt.Child("value")
-	field, taken = parameter{pyast.Param{Name: stmt.Child("target").Word("id"), Kind: pyast.Positional, Default: value}, m}, true
-	if value.Is("Call") && value.Child("func").LastName() == "field" {
+	value := stmt.Value()
+	field, taken = parameter{pyast.Param{Name: stmt.Target().ID(), Kind: pyast.Positional, Default: value}, m}, true
+	if value.Is(pyast.Call) && value.Func().LastName() == "field" {
 		if field.Default = keyword(value, "default"); keyword(value, "default_factory") != nil {
 			field.Default = value
 		}
-		if flag := keyword(value, "kw_only"); flag.Is("Constant") {
-			byKeyword = flag.Value.String() == "True"
+		if flag := keyword(value, "kw_only"); flag.Is(pyast.Constant) {
+			byKeyword = flag.Literal.String() == "True"
 		}
 		flag := keyword(value, "init")
-		taken = !flag.Is("Constant") || flag.Value.String() != "False"
+		taken = !flag.Is(pyast.Constant) || flag.Literal.String() != "False"
 	}
 	if byKeyword {
 		field.Kind = pyast.KeywordOnly
@@ -133,6 +133,6 @@ func fieldOf(m *project.Module, stmt *pyast.Node, byKeyword bool) (field paramet
 // isField reports whether an attribute's value is a default of its class's constructor, and so is compared there.
 func isField(d surface.Definition) bool {
 	class := d.Node.In.Node
-	return d.Node.Is("AnnAssign") && class.Is("ClassDef") && !annotates(d.Node, "ClassVar") && (surface.Decorated(class, "dataclass") ||
-		slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool { return base.LastName() == "NamedTuple" }))
+	return d.Node.Is(pyast.AnnAssign) && class.Is(pyast.ClassDef) && !annotates(d.Node, "ClassVar") && (surface.Decorated(class, "dataclass") ||
+		slices.ContainsFunc(class.Bases(), func(base *pyast.Node) bool { return base.LastName() == "NamedTuple" }))
 }

@@ -115,19 +115,19 @@ const data = "an attribute"
 // nature says how an object is used, or gives "" if its source does not tell.
 func (v *version) nature(d surface.Definition) string {
 	noun := "function"
-	if d.Kind == surface.Method || d.Value.Is("Lambda") && d.Node.In.Kind == pyast.ClassScope {
+	if d.Kind == surface.Method || d.Value.Is(pyast.Lambda) && d.Node.In.Kind == pyast.ClassScope {
 		noun = "method"
 	}
 	switch {
 	case d.Kind == surface.Module || d.Kind == surface.Class:
 		return "a " + string(d.Kind)
-	case d.Kind == surface.Property || d.Instance && d.Value.Is("Constant") || d.Node.Is("AnnAssign") && d.Value == nil:
+	case d.Kind == surface.Property || d.Instance && d.Value.Is(pyast.Constant) || d.Node.Is(pyast.AnnAssign) && d.Value == nil:
 		return data
-	case d.Node.Is("AsyncFunctionDef"):
+	case d.Node.Is(pyast.AsyncFunctionDef):
 		return "an async " + noun
-	case d.Node.Is("FunctionDef") && d.Kind == surface.Method && mayBeProperty(d.Node):
+	case d.Node.Is(pyast.FunctionDef) && d.Kind == surface.Method && mayBeProperty(d.Node):
 		return ""
-	case d.Node.Is("FunctionDef") || d.Value.Is("Lambda") && !d.Instance:
+	case d.Node.Is(pyast.FunctionDef) || d.Value.Is(pyast.Lambda) && !d.Instance:
 		return "a " + noun
 	case d.Value != nil && v.formOf(d.Module, d.Value, 0).isData():
 		return data
@@ -142,7 +142,7 @@ func mayBeProperty(def *pyast.Node) bool {
 
 // compareData checks two attributes or properties.
 func (a *assessment) compareData(o *surface.Object, now surface.Definition) {
-	writable := o.Writable || o.Instance || o.Node.Is("AnnAssign") && o.Value == nil
+	writable := o.Writable || o.Instance || o.Node.Is(pyast.AnnAssign) && o.Value == nil
 	switch {
 	case now.Kind == surface.Property && !now.Writable && writable:
 		a.breaks(o, now, attributeReadOnly, "it can no longer be assigned")
@@ -201,7 +201,7 @@ func (a *assessment) mayRemain(o *surface.Object, owner surface.Definition) bool
 func quotes(tree *pyast.Node, name string) bool {
 	return tree.Any(func(n *pyast.Node) bool {
 		text, _ := project.StringLiteral(n)
-		return text == name || n.Is("keyword") && n.Word("arg") == name
+		return text == name || n.Is(pyast.Keyword) && n.ArgName() == name
 	})
 }
 
@@ -214,12 +214,12 @@ func isDynamic(class *pyast.Node) bool {
 // assignsOnClass finds C.name = ... or cls.name = ... in the module of a class C.
 func assignsOnClass(m *project.Module, class *pyast.Node, name string) bool {
 	return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
-		return n.Word("ctx") == "Store" && slices.Contains([]string{class.Word("name"), "cls"}, n.Child("value").LastName())
+		return n.Ctx() == pyast.Store && slices.Contains([]string{class.Name(), "cls"}, n.Value().LastName())
 	})
 }
 
 func callsSuper(def *pyast.Node, name string) bool {
 	return def.Any(func(n *pyast.Node) bool {
-		return n.Is("Attribute") && n.Word("attr") == name && n.Child("value").Is("Call") && n.Child("value").Child("func").LastName() == "super"
+		return n.Is(pyast.Attribute) && n.Attr() == name && n.Value().Is(pyast.Call) && n.Value().Func().LastName() == "super"
 	})
 }

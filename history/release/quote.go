@@ -15,7 +15,7 @@ const mostShown = 60
 // change says how a value changed: as it is written, or else as it is computed.
 func change(oldModule *project.Module, oldNode *pyast.Node, newModule *project.Module, newNode *pyast.Node, before, after form) string {
 	was, is := written(oldModule, oldNode), written(newModule, newNode)
-	if before.sort == constant && after.sort == constant && (was == is || oldNode.Is("Name", "Attribute") || newNode.Is("Name", "Attribute")) {
+	if before.sort == constant && after.sort == constant && (was == is || oldNode.Is(pyast.Name, pyast.Attribute) || newNode.Is(pyast.Name, pyast.Attribute)) {
 		was, is = before.head, after.head
 	}
 	if was == is {

@@ -98,8 +98,8 @@ func (a *assessment) followsVersion(before, now surface.Definition) bool {
 
 // ownCode returns a module's top-level statements, other than definitions, docstrings and its version number.
 func ownCode(m *project.Module) (statements []string) {
-	for _, stmt := range m.Tree.List("body") {
-		numbers := stmt.Is("Assign", "AnnAssign") && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
+	for _, stmt := range m.Tree.Body() {
+		numbers := stmt.Is(pyast.Assign, pyast.AnnAssign) && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
 		if stmt.Scope == nil && !numbers && !isDocstring(stmt) {
 			statements = append(statements, written(m, stmt))
 		}
@@ -107,4 +107,6 @@ func ownCode(m *project.Module) (statements []string) {
 	return statements
 }
 
-func isDocstring(stmt *pyast.Node) bool { return stmt.Is("Expr") && stmt.Child("value").Is("Constant") }
+func isDocstring(stmt *pyast.Node) bool {
+	return stmt.Is(pyast.Expr) && stmt.Value().Is(pyast.Constant)
+}

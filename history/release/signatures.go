@@ -43,10 +43,10 @@ func isOperator(name string) bool {
 
 func signatureOf(d surface.Definition) signature {
 	s, def := signature{at: d}, cmp.Or(d.Value, d.Node)
-	if !def.Is("FunctionDef", "AsyncFunctionDef", "Lambda") {
+	if !def.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.Lambda) {
 		return s
 	}
-	name := def.Word("name")
+	name := def.Name()
 	for i, p := range def.Params() {
 		if i == 0 && p.Kind <= pyast.Positional && takesReceiver(d) {
 			continue
@@ -62,7 +62,7 @@ func signatureOf(d surface.Definition) signature {
 
 func takesReceiver(d surface.Definition) bool {
 	inClass := d.Kind == surface.Method || d.Kind == surface.Attribute && d.Node.In.Kind == pyast.ClassScope
-	return inClass && (!surface.Decorated(d.Node, "staticmethod") || d.Node.Word("name") == "__new__")
+	return inClass && (!surface.Decorated(d.Node, "staticmethod") || d.Node.Name() == "__new__")
 }
 
 func (s signature) has(kind pyast.ParamKind) bool {

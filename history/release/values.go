@@ -90,16 +90,16 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 	switch {
 	case n == nil:
 		return form{}
-	case n.Is("Constant"):
-		return valueForm(*n.Value)
+	case n.Is(pyast.Constant):
+		return valueForm(*n.Literal)
 	case isVersion(n):
 		return form{head: "version"}
-	case n.Is("Name", "Attribute"):
+	case n.Is(pyast.Name, pyast.Attribute):
 		if f, ok := v.nameForm(m, n, depth); ok {
 			return f
 		}
 	}
-	if !n.Is("List", "Set", "Dict", "Tuple", "keyword", "comprehension", "arguments", "arg") && !n.Any(isVersion) {
+	if !n.Is(pyast.List, pyast.Set, pyast.Dict, pyast.Tuple, pyast.Keyword, pyast.Comprehension, pyast.Arguments, pyast.Arg) && !n.Any(isVersion) {
 		if c, ok := m.Constant(n); ok {
 			return valueForm(c.Value)
 		}
@@ -111,20 +111,20 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 		return all
 	}
 	switch {
-	case n.Is("List", "Tuple", "Set") && !slices.ContainsFunc(n.List("elts"), func(e *pyast.Node) bool { return e.Is("Starred") }):
-		return containerOf(strings.ToLower(n.Kind), forms(n.List("elts")))
-	case n.Is("Dict") && !slices.Contains(n.List("keys"), nil):
+	case n.Is(pyast.List, pyast.Tuple, pyast.Set) && !slices.ContainsFunc(n.Elts(), func(e *pyast.Node) bool { return e.Is(pyast.Starred) }):
+		return containerOf(strings.ToLower(n.Kind.String()), forms(n.Elts()))
+	case n.Is(pyast.Dict) && !slices.Contains(n.Keys(), nil):
 		var items []form
-		for i, key := range n.List("keys") {
-			items = append(items, containerOf("item", forms([]*pyast.Node{key, n.List("values")[i]})))
+		for i, key := range n.Keys() {
+			items = append(items, containerOf("item", forms([]*pyast.Node{key, n.Values()[i]})))
 		}
 		return containerOf("dict", items)
-	case n.Is("Call"):
-		return callForm(v.formOf(m, n.Child("func"), depth), forms(n.List("args")), forms(n.List("keywords")))
-	case n.Is("keyword"):
-		return containerOf("item", []form{valueForm(pyval.Str(n.Word("arg"))), v.formOf(m, n.Child("value"), depth)})
+	case n.Is(pyast.Call):
+		return callForm(v.formOf(m, n.Func(), depth), forms(n.Args()), forms(n.Keywords()))
+	case n.Is(pyast.Keyword):
+		return containerOf("item", []form{valueForm(pyval.Str(n.ArgName())), v.formOf(m, n.Value(), depth)})
 	}
-	f := form{head: n.Kind}
+	f := form{head: n.Kind.String()}
 	for _, field := range n.Fields {
 		f.head += fmt.Sprint(" ", field.Name, field.Words)
 		f.parts = append(f.parts, forms(field.Nodes)...)
@@ -175,7 +175,7 @@ func (v *version) nameForm(m *project.Module, n *pyast.Node, depth int) (form, b
 }
 
 func isEnum(class *pyast.Node) bool {
-	return slices.ContainsFunc(class.List("bases"), func(base *pyast.Node) bool {
+	return slices.ContainsFunc(class.Bases(), func(base *pyast.Node) bool {
 		return strings.HasSuffix(base.LastName(), "Enum") || strings.HasSuffix(base.LastName(), "Flag")
 	})
 }

@@ -121,7 +121,7 @@ func (v *version) promises(o *surface.Object) bool {
 		return true
 	case project.IsSpecial(name):
 		return versionName.MatchString(name)
-	case o.Value.Is("Call") && slices.Contains(tools, o.Value.Child("func").LastName()), name == "TYPE_CHECKING":
+	case o.Value.Is(pyast.Call) && slices.Contains(tools, o.Value.Func().LastName()), name == "TYPE_CHECKING":
 		return false
 	}
 	return o.Module == owner.Module && o.Kind != surface.External || !v.importsForItself(owner.Module, name, o.Definition)
@@ -136,10 +136,10 @@ func (v *version) importsForItself(m *project.Module, name string, d surface.Def
 func ownUses(module *pyast.Node) map[string]bool {
 	used, declared := map[string]bool{}, map[string]bool{}
 	module.Walk(func(n *pyast.Node) bool {
-		if n.Binds() != "" && (!n.Is("alias") || n.Word("asname") == n.Word("name")) && n.In.Kind == pyast.ModuleScope {
+		if n.Binds() != "" && (!n.Is(pyast.Alias) || n.AsName() == n.Name()) && n.In.Kind == pyast.ModuleScope {
 			declared[n.Binds()] = true
 		}
-		if name := n.Word("id"); n.Is("Name") && n.In != nil && project.Deferred(n.In) && project.IsGlobal(n.In, name) {
+		if name := n.ID(); n.Is(pyast.Name) && n.In != nil && project.Deferred(n.In) && project.IsGlobal(n.In, name) {
 			used[name] = true
 		}
 		return true
@@ -151,7 +151,7 @@ func ownUses(module *pyast.Node) map[string]bool {
 // constructorOf returns the constructor in which an instance attribute is assigned, or nil.
 func constructorOf(d surface.Definition) *pyast.Node {
 	def := d.Node.In.Node
-	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Word("name")) {
+	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Name()) {
 		return nil
 	}
 	return def

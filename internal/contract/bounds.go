@@ -78,13 +78,13 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 	}
 	var args []*pyast.Node
 	switch {
-	case n.Is("BinOp"):
+	case n.Is(pyast.BinOp):
 		return r.union(members(n), subject)
-	case n.Is("Subscript"):
-		if n, args = n.Child("value"), n.List("slice"); args[0].Is("Tuple") {
-			args = args[0].List("elts")
+	case n.Is(pyast.Subscript):
+		if n, args = n.Value(), n.List(pyast.FieldSlice); args[0].Is(pyast.Tuple) {
+			args = args[0].Elts()
 		}
-	case !n.Is("Name", "Attribute"):
+	case !n.Is(pyast.Name, pyast.Attribute):
 		return nil
 	}
 	if next, value := r.follow(n); value != nil {
@@ -114,7 +114,7 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		return r.union(args, subject)
 	case name == "Final":
 		return r.annotation(args[0], subject)
-	case collections[name], tuple && len(args) == 2 && args[1].Is("Constant") && args[1].Value.Kind == pyval.KindEllipsis:
+	case collections[name], tuple && len(args) == 2 && args[1].Is(pyast.Constant) && args[1].Literal.Kind == pyval.KindEllipsis:
 		return r.each(args[0], subject)
 	case mappings[name] && len(args) == 2:
 		return append(r.each(args[0], subject), r.each(args[1], subject+".values()")...)
@@ -143,15 +143,15 @@ func (r refinement) each(item *pyast.Node, subject string) []source {
 }
 
 func members(n *pyast.Node) []*pyast.Node {
-	if n.Is("BinOp") {
-		return append(members(n.Child("left")), members(n.Child("right"))...)
+	if n.Is(pyast.BinOp) {
+		return append(members(n.Left()), members(n.Right())...)
 	}
 	return []*pyast.Node{n}
 }
 
 // union claims each member's bounds of the values of its class.
 func (r refinement) union(nodes []*pyast.Node, subject string) (claims []source) {
-	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *pyast.Node) bool { return n.Is("Constant") && n.Value.Kind == pyval.KindNone })
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *pyast.Node) bool { return n.Is(pyast.Constant) && n.Literal.Kind == pyval.KindNone })
 	for _, n := range nodes {
 		own := r.annotation(n, subject)
 		if own == nil {
@@ -183,10 +183,10 @@ func (r refinement) unsupported(n *pyast.Node, name string) {
 func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
 	if next, value := r.follow(n); value != nil {
 		return next.bound(value, subject)
-	} else if !n.Is("Call") {
+	} else if !n.Is(pyast.Call) {
 		return nil
 	}
-	name, from := spelling(r.module, n.Child("func"))
+	name, from := spelling(r.module, n.Func())
 	params := boundParams[name]
 	if params == nil {
 		if from == boundsModule && !slices.Contains([]string{"doc", "Doc", "DocInfo", "Unit"}, name) {
@@ -194,11 +194,11 @@ func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
 		}
 		return nil
 	}
-	args := slices.Concat(n.List("args"), n.List("keywords"))
+	args := slices.Concat(n.Args(), n.Keywords())
 	for i, arg := range args {
 		param := ""
-		if arg.Is("keyword") {
-			param, arg = arg.Word("arg"), arg.Child("value")
+		if arg.Is(pyast.Keyword) {
+			param, arg = arg.ArgName(), arg.Value()
 		} else if i < len(params) && name != "Interval" {
 			param = params[i]
 		}
@@ -216,7 +216,7 @@ func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
 
 // operand spells an expression so that it can stand beside any operator.
 func (t text) operand(n *pyast.Node) string {
-	if n.Is("Name", "Constant", "Attribute", "Subscript", "Call") {
+	if n.Is(pyast.Name, pyast.Constant, pyast.Attribute, pyast.Subscript, pyast.Call) {
 		return oneLine(t.of(n).text)
 	}
 	return "(" + oneLine(t.of(n).text) + ")"
@@ -257,8 +257,8 @@ func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
 }
 
 func (d *draft) assertRefined(call *pyast.Node) {
-	statement, args, pos := d.module.Parent(call), call.List("args"), d.of(call).at(0)
-	if !statement.Is("Expr") || call.Child("keywords") != nil {
+	statement, args, pos := d.module.Parent(call), call.Args(), d.of(call).at(0)
+	if !statement.Is(pyast.Expr) || call.FirstKeyword() != nil {
 		d.problems.add(pos, "write assert_refined(value, BOUND) as a statement of its own")
 		return
 	}

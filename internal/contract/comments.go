@@ -115,9 +115,9 @@ type places struct {
 
 func statements(root *pyast.Node, visit func(*pyast.Node)) {
 	root.Walk(func(n *pyast.Node) bool {
-		for _, field := range []string{"body", "orelse", "finalbody"} {
+		for _, field := range pyast.Blocks {
 			for _, child := range n.List(field) {
-				if !n.Is("Lambda", "IfExp") {
+				if !n.Is(pyast.Lambda, pyast.IfExp) {
 					visit(child)
 				}
 			}
@@ -129,16 +129,16 @@ func statements(root *pyast.Node, visit func(*pyast.Node)) {
 func (r *reading) findPlaces() places {
 	p := places{map[int]*pyast.Node{}, map[int][]*pyast.Node{}, map[int]*pyast.Node{}}
 	statements(r.module.Tree, func(n *pyast.Node) {
-		if n.Is("If") && strings.HasPrefix(r.of(n).text, "elif") {
+		if n.Is(pyast.If) && strings.HasPrefix(r.of(n).text, "elif") {
 			return
 		}
 		start := r.start(n)
-		if first := n.Child("decorator_list"); first != nil {
+		if first := n.FirstDecorator(); first != nil {
 			start = strings.LastIndexByte(r.text.text[:r.start(first)], '@')
 		}
 		p.starting[start], p.ending[n.EndLine] = n, append(p.ending[n.EndLine], n)
 		if project.IsDef(n) {
-			for _, head := range append([]*pyast.Node{n}, n.List("decorator_list")...) {
+			for _, head := range append([]*pyast.Node{n}, n.Decorators()...) {
 				p.heads[head.Line] = n
 			}
 			p.heads[r.at(start).Line] = n
@@ -222,7 +222,7 @@ func (r *reading) attachInBody(c comment, at anchor) {
 	if at.statement != nil && project.IsDef(at.statement.In.Node) {
 		d, loop = r.draftOf(at.statement.In.Node), r.loopOf(at.statement)
 	}
-	first := loop != nil && at == anchor{statement: loop.Child("body")}
+	first := loop != nil && at == anchor{statement: loop.FirstOfBody()}
 	switch {
 	case c.word == "proof" && d != nil && !r.isTrailing(c):
 		d.proof(at, c.rest)

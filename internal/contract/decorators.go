@@ -18,13 +18,13 @@ type decorator struct {
 
 // arguments returns the conditions, or what a snapshot captures.
 func (dec decorator) arguments() []*pyast.Node {
-	for _, keyword := range dec.call.List("keywords") {
-		if name := keyword.Word("arg"); name == "condition" || name == "capture" {
-			return keyword.List("value")
+	for _, keyword := range dec.call.Keywords() {
+		if name := keyword.ArgName(); name == "condition" || name == "capture" {
+			return keyword.List(pyast.FieldValue)
 		}
 	}
-	args := dec.call.List("args")
-	if len(args) > 1 && (dec.checked || args[0].Is("Lambda")) {
+	args := dec.call.Args()
+	if len(args) > 1 && (dec.checked || args[0].Is(pyast.Lambda)) {
 		return args[:1] // a description follows
 	}
 	return args
@@ -35,16 +35,16 @@ func (dec decorator) arguments() []*pyast.Node {
 func (d *draft) decorators() {
 	var found []decorator
 	known := len(d.problems)
-	for _, call := range d.Callable.Node.List("decorator_list") {
-		if !call.Is("Call") {
+	for _, call := range d.Callable.Node.Decorators() {
+		if !call.Is(pyast.Call) {
 			continue
 		}
-		name, from := spelling(d.module, call.Child("func"))
+		name, from := spelling(d.module, call.Func())
 		dec := decorator{call, strings.TrimSuffix(name, "s"), from == "icontract"}
 		if !slices.Contains([]string{"require", "ensure", "snapshot"}, dec.word) || !dec.checked && !d.looksLikeClauses(dec) {
 			continue
 		}
-		if found = append(found, dec); d.onlySpells(call.Child("func")) {
+		if found = append(found, dec); d.onlySpells(call.Func()) {
 			d.Decorators = append(d.Decorators, call)
 		}
 	}
@@ -71,7 +71,7 @@ func (d *draft) looksLikeClauses(dec decorator) bool {
 	known := append(paramNames(d.Callable.Node), Result, "OLD")
 	args := dec.arguments()
 	return len(args) > 0 && !slices.ContainsFunc(args, func(arg *pyast.Node) bool {
-		if arg.Is("Lambda") {
+		if arg.Is(pyast.Lambda) {
 			return !slices.ContainsFunc(paramNames(arg), func(name string) bool { return slices.Contains(known, name) })
 		}
 		claim, _ := project.StringLiteral(arg)
@@ -89,22 +89,22 @@ func (d *draft) onlySpells(name *pyast.Node) bool {
 		return true
 	case *project.Callable:
 		body := withoutDocstring(v.Node)
-		if len(v.Decorators) > 0 || len(body) == 0 || !body[len(body)-1].Is("Return") {
+		if len(v.Decorators) > 0 || len(body) == 0 || !body[len(body)-1].Is(pyast.Return) {
 			return false
 		}
-		made := body[len(body)-1].Child("value")
-		if len(body) == 2 && body[0].Is("FunctionDef") && body[0].Child("decorator_list") == nil && made.Is("Name") && made.Word("id") == body[0].Binds() {
+		made := body[len(body)-1].Value()
+		if len(body) == 2 && body[0].Is(pyast.FunctionDef) && body[0].FirstDecorator() == nil && made.Is(pyast.Name) && made.ID() == body[0].Binds() {
 			inner := withoutDocstring(body[0])
-			return len(inner) == 1 && inner[0].Is("Return") && isOnlyParam(body[0], inner[0].Child("value"))
+			return len(inner) == 1 && inner[0].Is(pyast.Return) && isOnlyParam(body[0], inner[0].Value())
 		}
-		return len(body) == 1 && made.Is("Lambda") && isOnlyParam(made, made.Child("body"))
+		return len(body) == 1 && made.Is(pyast.Lambda) && isOnlyParam(made, made.FirstOfBody())
 	}
 	return false
 }
 
 func withoutDocstring(def *pyast.Node) []*pyast.Node {
-	body := def.List("body")
-	if body[0].Is("Expr") && body[0].Child("value").Is("Constant") {
+	body := def.Body()
+	if body[0].Is(pyast.Expr) && body[0].Value().Is(pyast.Constant) {
 		return body[1:]
 	}
 	return body
@@ -112,7 +112,7 @@ func withoutDocstring(def *pyast.Node) []*pyast.Node {
 
 func isOnlyParam(def, n *pyast.Node) bool {
 	params := def.Params()
-	return n.Is("Name") && len(params) == 1 && params[0].Kind <= pyast.Positional && params[0].Name == n.Word("id")
+	return n.Is(pyast.Name) && len(params) == 1 && params[0].Kind <= pyast.Positional && params[0].Name == n.ID()
 }
 
 // condition returns the text of a string, a lambda or a named function as an expression, and narrows the scope to what it is given.
@@ -123,7 +123,7 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	def := arg
 	if named, ok := meaning(d.module, arg).(*project.Callable); ok {
 		def = named.Node
-	} else if !arg.Is("Lambda") {
+	} else if !arg.Is(pyast.Lambda) {
 		d.problems.add(d.of(arg).at(0), "a condition is a string, a lambda, or one of the project's functions")
 		return source{}, false
 	}
@@ -145,7 +145,7 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	}
 	s.variables = slices.DeleteFunc(s.variables, func(name string) bool { return d.Callable.Node.Scope.Has(name) && !slices.Contains(given, name) })
 	s.later = nil
-	return d.of(arg.Child("body")), true
+	return d.of(arg.FirstOfBody()), true
 }
 
 func (d *draft) conditions(dec decorator, snapshots map[string]source) {
@@ -166,13 +166,13 @@ func (d *draft) conditions(dec decorator, snapshots map[string]source) {
 
 func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
 	args, name := dec.arguments(), ""
-	if len(args) > 0 && args[0].Is("Lambda") && len(args[0].Params()) == 1 {
+	if len(args) > 0 && args[0].Is(pyast.Lambda) && len(args[0].Params()) == 1 {
 		name = args[0].Params()[0].Name
 	}
-	for i, arg := range slices.Concat(dec.call.List("args"), dec.call.List("keywords")) {
-		if arg.Is("keyword") && arg.Word("arg") == "name" {
-			name, _ = project.StringLiteral(arg.Child("value"))
-		} else if i == 1 && !arg.Is("keyword") {
+	for i, arg := range slices.Concat(dec.call.Args(), dec.call.Keywords()) {
+		if arg.Is(pyast.Keyword) && arg.ArgName() == "name" {
+			name, _ = project.StringLiteral(arg.Value())
+		} else if i == 1 && !arg.Is(pyast.Keyword) {
 			name, _ = project.StringLiteral(arg)
 		}
 	}

@@ -51,20 +51,20 @@ func (s *scope) mayBeException(name string) bool {
 
 // call refuses a call, or a function that is handed to a builtin, that may have side effects.
 func (c *checker) call(n *pyast.Node) {
-	callee := n.Child("func")
+	callee := n.Func()
 	c.function(callee)
-	if name := callee.Word("id"); (name == "map" || name == "filter") && n.Child("args") != nil && !n.Child("args").Is("Constant") {
-		c.function(n.Child("args"))
+	if name := callee.ID(); (name == "map" || name == "filter") && n.FirstArg() != nil && !n.FirstArg().Is(pyast.Constant) {
+		c.function(n.FirstArg())
 	}
-	for _, keyword := range n.List("keywords") {
-		if keyword.Word("arg") == "key" && slices.Contains([]string{"sorted", "min", "max"}, callee.Word("id")) {
-			c.function(keyword.Child("value"))
+	for _, keyword := range n.Keywords() {
+		if keyword.ArgName() == "key" && slices.Contains([]string{"sorted", "min", "max"}, callee.ID()) {
+			c.function(keyword.Value())
 		}
 	}
 }
 
 func (c *checker) function(n *pyast.Node) {
-	name, at := cmp.Or(n.Word("id"), n.Word("attr"), "a computed function"), c.pieceOn(n.EndLine).at
+	name, at := cmp.Or(n.ID(), n.Attr(), "a computed function"), c.pieceOn(n.EndLine).at
 	if !c.isPure(n) {
 		c.fail(at, "a clause may have no side effects, and a call of %s may have some", name)
 	} else if effect := c.effectOf(n); effect != nil {
@@ -73,13 +73,13 @@ func (c *checker) function(n *pyast.Node) {
 }
 
 func (c *checker) isPure(n *pyast.Node) bool {
-	s, name := c.scope, n.Word("id")
+	s, name := c.scope, n.ID()
 	switch {
-	case n.Is("Lambda"):
+	case n.Is(pyast.Lambda):
 		return true
-	case n.Is("Name") && !c.isGlobal(n):
+	case n.Is(pyast.Name) && !c.isGlobal(n):
 		return project.IsGlobal(n.In, name) && !slices.Contains(s.variables, name) && name != Result
-	case n.Is("Name") && !s.hasGlobal(name):
+	case n.Is(pyast.Name) && !s.hasGlobal(name):
 		return true // it is judged as a name
 	}
 	switch v := c.value(n).(type) {
@@ -97,17 +97,17 @@ func (c *checker) isPure(n *pyast.Node) bool {
 			return true
 		}
 	}
-	method := n.Word("attr")
-	return n.Is("Attribute") && !mutatingMethods[method] && (pureMethods[method] || s.methodsNamed(method) != nil)
+	method := n.Attr()
+	return n.Is(pyast.Attribute) && !mutatingMethods[method] && (pureMethods[method] || s.methodsNamed(method) != nil)
 }
 
 // value is what a global, or a chain of attributes on one, means. It is nil if that is not known.
 func (c *checker) value(n *pyast.Node) project.Value {
 	root := n
-	for root.Is("Attribute") {
-		root = root.Child("value")
+	for root.Is(pyast.Attribute) {
+		root = root.Value()
 	}
-	if !root.Is("Name") || !c.isGlobal(root) {
+	if !root.Is(pyast.Name) || !c.isGlobal(root) {
 		return nil
 	}
 	return meaning(c.scope.module, n)

@@ -46,7 +46,7 @@ func (s *scope) expression(src source) (*Expr, error) {
 // claim reads an expression that is to be true.
 func (s *scope) claim(src source) (clause, error) {
 	c, err := s.read(src)
-	if err == nil && c.Lambda.Child("body").Is("Tuple", "GeneratorExp", "Lambda") {
+	if err == nil && c.Lambda.BodyExpr().Is(pyast.Tuple, pyast.GeneratorExp, pyast.Lambda) {
 		return clause{}, problemAt(c.Pos, "this is a tuple, a generator or a lambda, not a claim; join claims with \"and\" or all(...)")
 	}
 	return c, err
@@ -70,7 +70,7 @@ func (s *scope) read(src source) (clause, error) {
 		return clause{}, err
 	}
 	e := &Expr{Text: oneLine(w.src.text), Pos: src.at(0), Python: w.python(0), Olds: w.olds}
-	if body := tree.Child("body"); body.Is("Tuple", "GeneratorExp") && body.Line == 1 {
+	if body := tree.FirstOfBody(); body.Is(pyast.Tuple, pyast.GeneratorExp) && body.Line == 1 {
 		e.Python = "(" + e.Python + ")"
 	}
 	check := checker{rewriter: w, lines: pieces}
@@ -101,7 +101,7 @@ func (e *Expr) parse(py *python.Interpreter) error {
 	if err != nil {
 		return problemAt(e.Pos, "%s", syntaxProblem(err))
 	}
-	e.Lambda = tree.Child("body").Child("value")
+	e.Lambda = tree.FirstOfBody().Value()
 	return nil
 }
 
@@ -128,7 +128,7 @@ func (w *rewriter) parse() (lambda *pyast.Node, lines []piece, err error) {
 	} else if err != nil {
 		return nil, nil, w.src.problem(0, "%s", err)
 	}
-	return tree.Child("body").Child("value"), lines, nil
+	return tree.FirstOfBody().Value(), lines, nil
 }
 
 // checker finds the names that a clause reads, and refuses those that it may not.
@@ -142,11 +142,11 @@ func (c *checker) pieceOn(line int) piece { return c.lines[min(line, len(c.lines
 
 func (c *checker) visit(n *pyast.Node) bool {
 	switch n.Kind {
-	case "Name":
+	case pyast.Name:
 		c.name(n, c.pieceOn(n.Line))
-	case "Call":
+	case pyast.Call:
 		c.call(n)
-	case "NamedExpr", "Yield", "YieldFrom", "Await": // in an f-string
+	case pyast.NamedExpr, pyast.Yield, pyast.YieldFrom, pyast.Await: // in an f-string
 		c.fail(c.pieceOn(n.Line).at, "a clause may have no side effects")
 	}
 	return true
@@ -160,13 +160,13 @@ func (c *checker) use(name string) {
 
 // isGlobal reports whether a Name means one of the module's globals or a builtin.
 func (c *checker) isGlobal(n *pyast.Node) bool {
-	name := n.Word("id")
+	name := n.ID()
 	return project.IsGlobal(n.In, name) && !slices.Contains(c.scope.variables, name) && !slices.Contains(c.scope.specs, name) &&
 		(name != Result || !c.scope.atExit)
 }
 
 func (c *checker) name(n *pyast.Node, p piece) {
-	s, name := c.scope, n.Word("id")
+	s, name := c.scope, n.ID()
 	switch {
 	case p.added && project.IsSpecial(name):
 		c.use(name)
@@ -202,12 +202,12 @@ const boundInOld = "old(...) is computed on entry, where a quantifier's variable
 // checkOld refuses an operand of old(...) in which a name seems to be a quantifier's.
 func (c *checker) checkOld(n *pyast.Node, p piece) {
 	for i, old := range c.olds {
-		if n.Word("id") != OldName(i) {
+		if n.ID() != OldName(i) {
 			continue
 		}
 		old.Lambda.Walk(func(part *pyast.Node) bool {
-			name := part.Word("id")
-			if part.Is("Name") && (project.IsGlobal(part.In, name) || part.In.Owner(name) == old.Lambda.Scope) && !project.IsGlobal(n.In, name) {
+			name := part.ID()
+			if part.Is(pyast.Name) && (project.IsGlobal(part.In, name) || part.In.Owner(name) == old.Lambda.Scope) && !project.IsGlobal(n.In, name) {
 				c.fail(p.at, boundInOld)
 			}
 			return true

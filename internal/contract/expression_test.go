@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"asbefore/internal/analysis/project/projecttest"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
 
@@ -96,7 +97,7 @@ func FuzzClause(f *testing.F) {
 			}
 			return
 		}
-		if !e.Lambda.Is("Lambda") || !slices.Equal(paramNames(e.Lambda), e.Names) {
+		if !e.Lambda.Is(pyast.Lambda) || !slices.Equal(paramNames(e.Lambda), e.Names) {
 			t.Fatalf("%q: %q is not one expression", text, e.Python)
 		}
 		again, err := s.expression(file("clause", e.Text))

@@ -57,7 +57,7 @@ func (d *draft) onEntry(what string) *scope {
 	s := &scope{module: d.module, what: what, specs: d.specNames, variables: paramNames(def), later: def.Scope.Locals}
 	for outer := def.In; outer != nil; outer = outer.Parent {
 		if outer.Kind == pyast.ClassScope && s.class == "" {
-			s.class = outer.Node.Word("name")
+			s.class = outer.Node.Name()
 		} else if outer.Kind == pyast.FunctionScope {
 			s.variables = append(s.variables, outer.Locals...)
 		}
@@ -147,11 +147,11 @@ func (r *reading) following(statement *pyast.Node) anchor {
 	return anchor{statement, true}
 }
 
-func isLoop(n *pyast.Node) bool { return n.Is("For", "AsyncFor", "While") }
+func isLoop(n *pyast.Node) bool { return n.Is(pyast.For, pyast.AsyncFor, pyast.While) }
 
 // loopOf returns the loop in whose own body a statement stands, or nil.
 func (r *reading) loopOf(statement *pyast.Node) *pyast.Node {
-	if loop := r.module.Parent(statement); isLoop(loop) && slices.Contains(loop.List("body"), statement) {
+	if loop := r.module.Parent(statement); isLoop(loop) && slices.Contains(loop.Body(), statement) {
 		return loop
 	}
 	return nil
@@ -214,14 +214,14 @@ func (d *draft) inCode() {
 	for _, p := range def.Params() {
 		d.bounds(p.Name, d.text, p.Annotation)
 	}
-	d.bounds("", d.text, def.Child("returns"))
+	d.bounds("", d.text, def.Returns())
 	d.decorators()
 	if !strings.Contains(d.text.text, "assert_refined") {
 		return
 	}
 	def.Walk(func(n *pyast.Node) bool {
-		if n.Is("Call") && n.In.Function() == def.Scope && len(n.List("args")) > 1 {
-			if name, _ := spelling(d.module, n.Child("func")); name == "assert_refined" {
+		if n.Is(pyast.Call) && n.In.Function() == def.Scope && len(n.Args()) > 1 {
+			if name, _ := spelling(d.module, n.Func()); name == "assert_refined" {
 				d.assertRefined(n)
 			}
 		}

@@ -12,12 +12,12 @@ import (
 // meaning is what a name, or a chain of attributes on one, means as a global. It is nil if that is not known.
 func meaning(m *project.Module, n *pyast.Node) project.Value {
 	switch {
-	case n.Is("Name"):
-		return m.Global(n.Word("id"))
-	case !n.Is("Attribute"):
+	case n.Is(pyast.Name):
+		return m.Global(n.ID())
+	case !n.Is(pyast.Attribute):
 		return nil
 	}
-	owner, attr := meaning(m, n.Child("value")), n.Word("attr")
+	owner, attr := meaning(m, n.Value()), n.Attr()
 	if owner == nil {
 		return nil
 	} else if v, ok := m.Attr(owner, attr); ok {
@@ -37,11 +37,11 @@ func spelling(m *project.Module, n *pyast.Node) (name, from string) {
 		from, _, _ = strings.Cut(v.Name, ".")
 		return v.Name[strings.LastIndexByte(v.Name, '.')+1:], from
 	case *project.Class:
-		return v.Node.Word("name"), ""
+		return v.Node.Name(), ""
 	case *project.Callable:
-		return v.Node.Word("name"), ""
+		return v.Node.Name(), ""
 	}
-	return n.Word("id") + n.Word("attr"), ""
+	return n.ID() + n.Attr(), ""
 }
 
 // aliased returns the expression that a global stands for, even if only for type checkers, or nil.
@@ -56,15 +56,15 @@ func aliased(v project.Value, depth int) (text, *pyast.Node) {
 		if n.Binds() == variable.Name {
 			binders = append(binders, n)
 		}
-		return !project.IsDef(n) && !n.Is("ClassDef")
+		return !project.IsDef(n) && !n.Is(pyast.ClassDef)
 	})
 	if len(binders) != 1 {
 		return text{}, nil
 	}
 	switch statement := m.Parent(binders[0]); {
-	case statement.Is("Assign", "AnnAssign", "TypeAlias"):
-		return textOf(m), statement.Child("value")
-	case statement.Is("ImportFrom"):
+	case statement.Is(pyast.Assign, pyast.AnnAssign, pyast.TypeAlias):
+		return textOf(m), statement.Value()
+	case statement.Is(pyast.ImportFrom):
 		imported, _ := m.Imported(statement, binders[0])
 		return aliased(imported, depth+1)
 	}

@@ -88,10 +88,10 @@ func (t text) of(n *pyast.Node) source { return t.slice(t.start(n), t.end(n)) }
 
 // header is a statement's text up to its body.
 func (t text) header(n *pyast.Node) string {
-	body := n.Child("body")
+	body := n.FirstOfBody()
 	if body == nil {
 		return t.of(n).text
-	} else if first := body.Child("decorator_list"); first != nil {
+	} else if first := body.FirstDecorator(); first != nil {
 		return t.text[t.start(n):strings.LastIndexByte(t.text[:t.start(first)], '@')]
 	}
 	return t.text[t.start(n):t.start(body)]

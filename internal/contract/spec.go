@@ -47,7 +47,7 @@ func (r *reading) spec(written specText) {
 		}
 		r.knowsTypeNames(heading, p.Annotation)
 	}
-	r.knowsTypeNames(heading, spec.Def.Child("returns"))
+	r.knowsTypeNames(heading, spec.Def.Returns())
 	s := &scope{module: r.module, what: "a spec function", variables: paramNames(spec.Def), specs: r.specNames}
 	for _, measure := range written.decreases {
 		r.measure(&spec.Decreases, s, measure)
@@ -65,5 +65,5 @@ func (r *reading) parseDef(python string, pos Pos) *pyast.Node {
 		r.problems.add(pos, "%s", syntaxProblem(err))
 		return nil
 	}
-	return tree.Child("body")
+	return tree.FirstOfBody()
 }

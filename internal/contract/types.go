@@ -35,13 +35,13 @@ func parseType(m *project.Module, src source) (text, *pyast.Node, error) {
 	if err != nil {
 		return text{}, nil, src.problem(0, "this is not a type: %s", syntaxProblem(err))
 	}
-	return newText(m, src), tree.Child("body").Child("value"), nil
+	return newText(m, src), tree.FirstOfBody().Value(), nil
 }
 
 // unknownNames returns the names in an annotation that a module does not have.
 func unknownNames(m *project.Module, annotation *pyast.Node) (unknown []*pyast.Node) {
 	annotation.Walk(func(n *pyast.Node) bool {
-		if name := n.Word("id"); n.Is("Name") && !m.Tree.Scope.Has(name) && !m.Project.Python.IsBuiltin(name) && !slices.Contains(m.Names(), name) {
+		if name := n.ID(); n.Is(pyast.Name) && !m.Tree.Scope.Has(name) && !m.Project.Python.IsBuiltin(name) && !slices.Contains(m.Names(), name) {
 			unknown = append(unknown, n)
 		}
 		return true
@@ -52,7 +52,7 @@ func unknownNames(m *project.Module, annotation *pyast.Node) (unknown []*pyast.N
 func (r *reading) knowsTypeNames(t text, annotation *pyast.Node) {
 	for _, n := range unknownNames(t.module, annotation) {
 		known := append(strings.Fields("int float bool str bytes list tuple dict set"), t.module.Names()...)
-		r.problems.add(t.of(n).at(0), "unknown type %q%s", n.Word("id"), nearest.Hint(n.Word("id"), known, "a type is a builtin, or a global of "+t.module.Path))
+		r.problems.add(t.of(n).at(0), "unknown type %q%s", n.ID(), nearest.Hint(n.ID(), known, "a type is a builtin, or a global of "+t.module.Path))
 	}
 }
 
@@ -63,16 +63,16 @@ func (d *draft) writtenType(param string, src source) project.Type {
 		return project.Type{}
 	}
 	own := n.Any(func(part *pyast.Node) bool {
-		if !part.Is("Name") {
+		if !part.Is(pyast.Name) {
 			return false
 		}
-		_, isClass := d.module.Global(part.Word("id")).(*project.Class)
+		_, isClass := d.module.Global(part.ID()).(*project.Class)
 		return isClass
 	})
 	if usual := preludeOf(d.module.Project.Python); !own && unknownNames(usual, n) == nil {
 		t.module = usual
 	}
-	if !n.Is("Name", "Attribute", "Subscript", "BinOp", "Constant") {
+	if !n.Is(pyast.Name, pyast.Attribute, pyast.Subscript, pyast.BinOp, pyast.Constant) {
 		d.problems.add(src.at(0), "%q is not a type", src.text)
 	}
 	d.knowsTypeNames(t, n)

@@ -42,7 +42,7 @@ func (c *Contract) Walk(clause *Expr, visit func(*pyast.Node)) {
 	var step func(*pyast.Node) bool
 	step = func(n *pyast.Node) bool {
 		visit(n)
-		if spec := c.SpecNamed(n.Word("id")); spec != nil && !entered[spec] && project.IsGlobal(n.In, spec.Name) {
+		if spec := c.SpecNamed(n.ID()); spec != nil && !entered[spec] && project.IsGlobal(n.In, spec.Name) {
 			entered[spec] = true
 			spec.Def.Walk(step)
 		}
@@ -56,8 +56,8 @@ func (c *Contract) Walk(clause *Expr, visit func(*pyast.Node)) {
 // Ghosts returns the sidecar's predicates that a clause applies.
 func (c *Contract) Ghosts(clause *Expr) (names []string) {
 	c.Walk(clause, func(n *pyast.Node) {
-		if n.Is("Call") && n.Child("func").Word("id") == Ghost {
-			name, _ := project.StringLiteral(n.List("args")[0])
+		if n.Is(pyast.Call) && n.Func().ID() == Ghost {
+			name, _ := project.StringLiteral(n.Args()[0])
 			names = append(names, name)
 		}
 	})

@@ -18,29 +18,29 @@ func firstEffect(c *project.Callable, seen map[*project.Callable]bool) (found *P
 	seen[c] = true
 	assigned := map[string]bool{}
 	c.Node.Walk(func(n *pyast.Node) bool {
-		assigned[n.Binds()] = assigned[n.Binds()] || n.Is("Name")
+		assigned[n.Binds()] = assigned[n.Binds()] || n.Is(pyast.Name)
 		return true
 	})
 	isShared := func(n *pyast.Node) bool {
-		for n.Is("Attribute", "Subscript") {
-			n = n.Child("value")
+		for n.Is(pyast.Attribute, pyast.Subscript) {
+			n = n.Value()
 		}
-		if name := n.Word("id"); n.Is("Name") && project.IsGlobal(n.In, name) {
+		if name := n.ID(); n.Is(pyast.Name) && project.IsGlobal(n.In, name) {
 			_, isVariable := c.Module.Global(name).(project.Variable)
 			return isVariable
 		}
-		return n.Is("Name") && n.In.Owner(n.Word("id")) == c.Node.Scope && slices.Contains(paramNames(c.Node), n.Word("id")) && !assigned[n.Word("id")]
+		return n.Is(pyast.Name) && n.In.Owner(n.ID()) == c.Node.Scope && slices.Contains(paramNames(c.Node), n.ID()) && !assigned[n.ID()]
 	}
 	c.Node.Walk(func(n *pyast.Node) bool {
-		writes, callee := n.Word("ctx") == "Store" || n.Word("ctx") == "Del", n.Child("func")
+		writes, callee := n.Ctx() == pyast.Store || n.Ctx() == pyast.Del, n.Func()
 		switch {
 		case found != nil:
-		case writes && n.Is("Name") && project.IsGlobal(n.In, n.Word("id")),
-			writes && n.Is("Attribute", "Subscript") && isShared(n),
-			callee.Is("Attribute") && mutatingMethods[callee.Word("attr")] && isShared(callee),
-			callee.Is("Name") && actingBuiltins[callee.Word("id")] && project.IsExternal(c.Module.Resolve(callee), "builtins."+callee.Word("id")):
+		case writes && n.Is(pyast.Name) && project.IsGlobal(n.In, n.ID()),
+			writes && n.Is(pyast.Attribute, pyast.Subscript) && isShared(n),
+			callee.Is(pyast.Attribute) && mutatingMethods[callee.Attr()] && isShared(callee),
+			callee.Is(pyast.Name) && actingBuiltins[callee.ID()] && project.IsExternal(c.Module.Resolve(callee), "builtins."+callee.ID()):
 			found = &Pos{Path: c.Module.Path, Line: n.Line}
-		case callee != nil && !slices.ContainsFunc(n.List("args"), func(arg *pyast.Node) bool { return !isShared(arg) }) && n.Child("keywords") == nil:
+		case callee != nil && !slices.ContainsFunc(n.Args(), func(arg *pyast.Node) bool { return !isShared(arg) }) && n.FirstKeyword() == nil:
 			if next, ok := c.Module.Resolve(callee).(*project.Callable); ok {
 				found = firstEffect(next, seen)
 			}
@@ -56,10 +56,10 @@ func (c *checker) effectOf(callee *pyast.Node) (found *Pos) {
 	called, known := c.value(callee).(*project.Callable)
 	all := []*project.Callable{called}
 	if !known {
-		if !callee.Is("Attribute") || pureMethods[callee.Word("attr")] {
+		if !callee.Is(pyast.Attribute) || pureMethods[callee.Attr()] {
 			return nil
 		}
-		all = c.scope.methodsNamed(callee.Word("attr"))
+		all = c.scope.methodsNamed(callee.Attr())
 	}
 	for _, one := range all {
 		if found = firstEffect(one, map[*project.Callable]bool{}); found == nil {

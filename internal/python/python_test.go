@@ -79,9 +79,9 @@ def outer(a, b=default):
 	}
 	var got []string
 	tree.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name") && n.Word("ctx") == "Load" {
-			owner := n.In.Owner(n.Word("id")).Node
-			got = append(got, n.Word("id")+"@"+owner.Kind+owner.Word("name"))
+		if n.Is(pyast.Name) && n.Ctx() == pyast.Load {
+			owner := n.In.Owner(n.ID()).Node
+			got = append(got, n.ID()+"@"+owner.Kind.String()+owner.Name())
 		}
 		return true
 	})

@@ -29,10 +29,10 @@ func (t *flatTree) node() *pyast.Node {
 	if kind < 0 {
 		return nil
 	}
-	n := &pyast.Node{Kind: t.Words[kind], Line: t.next(), Col: t.next(), EndLine: t.next(), EndCol: t.next()}
+	n := &pyast.Node{Kind: pyast.ParseKind(t.Words[kind]), Line: t.next(), Col: t.next(), EndLine: t.next(), EndCol: t.next()}
 	fields := t.next()
 	if fields < 0 {
-		n.Value, t.Values = &t.Values[0], t.Values[1:]
+		n.Literal, t.Values = &t.Values[0], t.Values[1:]
 		return n
 	}
 	n.Fields = make([]pyast.Field, fields)
@@ -43,7 +43,7 @@ func (t *flatTree) node() *pyast.Node {
 }
 
 func (t *flatTree) field() pyast.Field {
-	f := pyast.Field{Name: t.Words[t.next()]}
+	f := pyast.Field{Name: pyast.ParseFieldKind(t.Words[t.next()])}
 	switch count := t.next(); {
 	case count == -1:
 		at := t.next()

@@ -125,9 +125,9 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 	switch {
 	case o.Kind == surface.External && project.IsSpecial(name):
 		return nil
-	case o.Kind == surface.External && o.Node.Is("ImportFrom"):
+	case o.Kind == surface.External && o.Node.Is(pyast.ImportFrom):
 		return r.export(absolute(o.Module, o.Node)+"."+surface.LastPart(o.Origin), name)
-	case o.Kind == surface.External && o.Node.Is("Module"): // it is in __all__, and made at run time
+	case o.Kind == surface.External && o.Node.Is(pyast.Module): // it is in __all__, and made at run time
 		return r.export(o.Origin, name)
 	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
 		return nil
@@ -163,7 +163,7 @@ func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
 			if project.IsDef(n) {
 				defs[n.Binds()] = append(defs[n.Binds()], n)
 			}
-			return n == def.In.Node || !n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef")
+			return n == def.In.Node || !n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef)
 		})
 		return defs
 	})[def.Binds()]
@@ -234,7 +234,7 @@ func (r *codeReader) class(o *surface.Object) *entry {
 func (r *codeReader) addFields(class *entry, bodies []surface.Definition, flavour flavour) {
 	var fields []*entry
 	for _, body := range slices.Backward(bodies) {
-		for _, stmt := range body.Node.List("body") {
+		for _, stmt := range body.Node.Body() {
 			name := assigned(stmt)
 			text := flavour.field(r.speller(body.Module), stmt)
 			if text == "" || slices.ContainsFunc(class.members, func(e *entry) bool { return e.name == name }) {

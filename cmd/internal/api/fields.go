@@ -45,7 +45,7 @@ func flavourOf(lineage []surface.Definition) flavour {
 
 // field spells a statement of a class's body, or returns "" if it is no part of the interface.
 func (f flavour) field(s *speller, stmt *pyast.Node) string {
-	name, annotation, value := assigned(stmt), stmt.Child("annotation"), stmt.Child("value")
+	name, annotation, value := assigned(stmt), stmt.Annotation(), stmt.Value()
 	called := calledName(value)
 	switch {
 	case name == "" || project.IsSpecial(name) || project.IsPrivate(name) && (f != record || annotation == nil):
@@ -62,11 +62,11 @@ func (f flavour) field(s *speller, stmt *pyast.Node) string {
 
 // calledName returns the last name of what a call calls, or "".
 func calledName(n *pyast.Node) string {
-	if !n.Is("Call") {
+	if !n.Is(pyast.Call) {
 		return ""
 	}
-	if n = n.Child("func"); n.Is("Subscript") {
-		n = n.Child("value")
+	if n = n.Func(); n.Is(pyast.Subscript) {
+		n = n.Value()
 	}
 	return n.LastName()
 }
@@ -77,6 +77,6 @@ func makesClass(n *pyast.Node) bool { return slices.Contains(classCalls, calledN
 // declares reports whether one of some class bodies annotates a name.
 func declares(classes []surface.Definition, name string) bool {
 	return slices.ContainsFunc(classes, func(class surface.Definition) bool {
-		return slices.ContainsFunc(class.Node.List("body"), func(stmt *pyast.Node) bool { return stmt.Is("AnnAssign") && assigned(stmt) == name })
+		return slices.ContainsFunc(class.Node.Body(), func(stmt *pyast.Node) bool { return stmt.Is(pyast.AnnAssign) && assigned(stmt) == name })
 	})
 }

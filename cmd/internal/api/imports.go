@@ -17,10 +17,10 @@ func (r *codeReader) importsOf(m *project.Module) []project.Value {
 		return imports
 	}
 	m.Tree.Walk(func(stmt *pyast.Node) bool {
-		if !stmt.Is("Import", "ImportFrom") || stmt.Word("module") == "__future__" {
+		if !stmt.Is(pyast.Import, pyast.ImportFrom) || stmt.ModuleName() == "__future__" {
 			return true
 		}
-		for _, alias := range stmt.List("names") {
+		for _, alias := range stmt.Aliases() {
 			var named project.Value = project.External{Name: absolute(m, stmt)}
 			if loads := m.Loads(stmt, alias); len(loads) > 0 {
 				named = loads[len(loads)-1]
@@ -37,18 +37,18 @@ func (r *codeReader) importsOf(m *project.Module) []project.Value {
 
 // absolute returns the full name of the module that a from-import reads, even if it has no source, as a compiled one.
 func absolute(m *project.Module, stmt *pyast.Node) string {
-	level, _ := strconv.Atoi(stmt.Word("level"))
+	level, _ := strconv.Atoi(stmt.Level())
 	if level == 0 {
-		return stmt.Word("module")
+		return stmt.ModuleName()
 	}
 	parts := strings.Split(m.Name, ".")
 	if m.IsPackage() {
 		parts = append(parts, "__init__")
 	}
 	if level >= len(parts) {
-		return strings.Repeat(".", level) + stmt.Word("module")
+		return strings.Repeat(".", level) + stmt.ModuleName()
 	}
-	return strings.Join(append(parts[:len(parts)-level], stmt.Words("module")...), ".")
+	return strings.Join(append(parts[:len(parts)-level], stmt.Words(pyast.FieldModule)...), ".")
 }
 
 // importersOf returns the names of the modules that import one, tests and examples aside.

@@ -24,7 +24,7 @@ type raiser struct {
 
 func raisedBy(m *project.Module, def *pyast.Node) []string {
 	r := raiser{module: m, def: def, helpers: map[*pyast.Node]exceptions{def: nil}}
-	return slices.Sorted(maps.Keys(r.escaping(def.List("body"), handler{})))
+	return slices.Sorted(maps.Keys(r.escaping(def.Body(), handler{})))
 }
 
 // handler is the except clause around some statements.
@@ -37,16 +37,16 @@ func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
 	found := exceptions{}
 	for _, stmt := range statements {
 		stmt.Walk(func(n *pyast.Node) bool {
-			switch exc := n.Child("exc"); {
-			case n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef", "Lambda"):
+			switch exc := n.Exc(); {
+			case n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef, pyast.Lambda):
 				return false
-			case n.Is("Try", "TryStar"):
+			case n.Is(pyast.Try, pyast.TryStar):
 				maps.Copy(found, r.try(n, around))
 				return false
-			case n.Is("Call"):
-				maps.Copy(found, r.helper(n.Child("func")))
-			case !n.Is("Raise"):
-			case exc == nil || exc.Is("Name") && exc.Word("id") == around.name:
+			case n.Is(pyast.Call):
+				maps.Copy(found, r.helper(n.Func()))
+			case !n.Is(pyast.Raise):
+			case exc == nil || exc.Is(pyast.Name) && exc.ID() == around.name:
 				maps.Copy(found, around.caught)
 			default:
 				maps.Copy(found, r.classes(exc))
@@ -58,22 +58,22 @@ func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
 }
 
 func (r raiser) try(n *pyast.Node, around handler) exceptions {
-	pending := r.escaping(n.List("body"), around)
-	found := r.escaping(slices.Concat(n.List("orelse"), n.List("finalbody")), around)
-	for _, clause := range n.List("handlers") {
-		caught := r.classes(clause.Child("type"))
-		everything := clause.Child("type") == nil || caught["Exception"] != nil || caught["BaseException"] != nil
+	pending := r.escaping(n.Body(), around)
+	found := r.escaping(slices.Concat(n.OrElse(), n.FinalBody()), around)
+	for _, clause := range n.Handlers() {
+		caught := r.classes(clause.Type())
+		everything := clause.Type() == nil || caught["Exception"] != nil || caught["BaseException"] != nil
 		named := slices.Collect(maps.Keys(caught))
 		delete(caught, "Exception") // to clean up and raise again says nothing about what is raised
 		delete(caught, "BaseException")
 		for name, lineage := range pending {
-			if everything && !slices.Contains(lineage, "BaseException") || clause.Child("type") == nil ||
+			if everything && !slices.Contains(lineage, "BaseException") || clause.Type() == nil ||
 				slices.ContainsFunc(lineage, func(ancestor string) bool { return slices.Contains(named, ancestor) }) {
 				caught[name] = lineage
 				delete(pending, name)
 			}
 		}
-		maps.Copy(found, r.escaping(clause.List("body"), handler{clause.Word("name"), caught}))
+		maps.Copy(found, r.escaping(clause.Body(), handler{clause.Name(), caught}))
 	}
 	maps.Copy(found, pending)
 	return found
@@ -82,10 +82,10 @@ func (r raiser) try(n *pyast.Node, around handler) exceptions {
 // callee returns the project's def that an expression names, as a global or as a method of self or cls, or nil.
 func (r raiser) callee(n *pyast.Node) *project.Callable {
 	value := project.Value(nil)
-	if own := r.def.Params(); n.Is("Attribute") && r.def.In.Kind == pyast.ClassScope && len(own) > 0 &&
-		n.Child("value").Is("Name") && n.Child("value").Word("id") == own[0].Name && slices.Contains([]string{"self", "cls"}, own[0].Name) {
-		value, _ = r.module.Defined(r.def.In.Node).(*project.Class).Lookup(n.Word("attr"))
-	} else if n.Is("Name", "Attribute") {
+	if own := r.def.Params(); n.Is(pyast.Attribute) && r.def.In.Kind == pyast.ClassScope && len(own) > 0 &&
+		n.Value().Is(pyast.Name) && n.Value().ID() == own[0].Name && slices.Contains([]string{"self", "cls"}, own[0].Name) {
+		value, _ = r.module.Defined(r.def.In.Node).(*project.Class).Lookup(n.Attr())
+	} else if n.Is(pyast.Name, pyast.Attribute) {
 		value = r.module.Resolve(n)
 	}
 	callable, _ := value.(*project.Callable)
@@ -93,7 +93,7 @@ func (r raiser) callee(n *pyast.Node) *project.Callable {
 }
 
 func (r raiser) helper(callee *pyast.Node) exceptions {
-	if !project.IsPrivate(callee.Word("id") + callee.Word("attr")) {
+	if !project.IsPrivate(callee.ID() + callee.Attr()) {
 		return nil
 	}
 	c := r.callee(callee)
@@ -103,7 +103,7 @@ func (r raiser) helper(callee *pyast.Node) exceptions {
 	if _, seen := r.helpers[c.Node]; !seen {
 		r.helpers[c.Node] = nil // a recursive call adds nothing
 		r.module, r.def = c.Module, c.Node
-		r.helpers[c.Node] = r.escaping(c.Node.List("body"), handler{})
+		r.helpers[c.Node] = r.escaping(c.Node.Body(), handler{})
 	}
 	return r.helpers[c.Node]
 }
@@ -111,20 +111,20 @@ func (r raiser) helper(callee *pyast.Node) exceptions {
 // classes returns the exception classes that an expression names or makes an instance of, as far as its text shows.
 func (r raiser) classes(n *pyast.Node) exceptions {
 	switch {
-	case n.Is("Tuple"):
+	case n.Is(pyast.Tuple):
 		found := exceptions{}
-		for _, item := range n.List("elts") {
+		for _, item := range n.Elts() {
 			maps.Copy(found, r.classes(item))
 		}
 		return found
-	case n.Is("Call") && n.Child("func").Word("attr") == "with_traceback":
-		return r.classes(n.Child("func").Child("value"))
-	case n.Is("Call"):
-		if factory := r.callee(n.Child("func")); factory != nil {
+	case n.Is(pyast.Call) && n.Func().Attr() == "with_traceback":
+		return r.classes(n.Func().Value())
+	case n.Is(pyast.Call):
+		if factory := r.callee(n.Func()); factory != nil {
 			r.module = factory.Module
-			return r.class(factory.Node.Child("returns"))
+			return r.class(factory.Node.Returns())
 		}
-		return r.class(n.Child("func"))
+		return r.class(n.Func())
 	}
 	return r.class(n)
 }
@@ -170,10 +170,10 @@ func className(c *project.Class) string {
 // dotted returns a name or a chain of attributes on one as text, and "" for anything else.
 func dotted(n *pyast.Node) string {
 	switch {
-	case n.Is("Name"):
-		return n.Word("id")
-	case n.Is("Attribute") && dotted(n.Child("value")) != "":
-		return dotted(n.Child("value")) + "." + n.Word("attr")
+	case n.Is(pyast.Name):
+		return n.ID()
+	case n.Is(pyast.Attribute) && dotted(n.Value()) != "":
+		return dotted(n.Value()) + "." + n.Attr()
 	}
 	return ""
 }

@@ -32,7 +32,7 @@ func (s *speller) written(n *pyast.Node) string {
 // within spells a node in a statement where it can stand, on one line and without control characters.
 func (s *speller) within(before string, n *pyast.Node, after string) string {
 	source := s.written(n)
-	if n.Is("Tuple") {
+	if n.Is(pyast.Tuple) {
 		source = "(" + source + ")"
 	}
 	text, err := unparse(s.py, before+source+after)
@@ -64,21 +64,21 @@ func (s *speller) expressions(nodes []*pyast.Node) (texts []string) {
 
 // definition returns the form of a def or class statement that is known by a name.
 func (s *speller) definition(n *pyast.Node, name string) form {
-	f := form{decorators: s.expressions(n.List("decorator_list")), summary: summary(n)}
-	f.open = map[string]string{"FunctionDef": "def ", "AsyncFunctionDef": "async def ", "ClassDef": "class "}[n.Kind] + name
+	f := form{decorators: s.expressions(n.Decorators()), summary: summary(n)}
+	f.open = map[pyast.Kind]string{pyast.FunctionDef: "def ", pyast.AsyncFunctionDef: "async def ", pyast.ClassDef: "class "}[n.Kind] + name
 	var generic []string
-	for _, param := range n.List("type_params") {
+	for _, param := range n.TypeParams() {
 		generic = append(generic, s.within("type A[", param, "] = B"))
 	}
 	if len(generic) > 0 {
 		f.open += "[" + strings.Join(generic, ", ") + "]"
 	}
-	if n.Is("ClassDef") {
-		f.items = s.expressions(slices.Concat(n.List("bases"), n.List("keywords")))
+	if n.Is(pyast.ClassDef) {
+		f.items = s.expressions(slices.Concat(n.Bases(), n.Keywords()))
 		return f
 	}
 	f.items = s.parameters(n)
-	if returns := n.Child("returns"); returns != nil {
+	if returns := n.Returns(); returns != nil {
 		f.end = " -> " + s.expression(returns)
 	}
 	return f
@@ -116,7 +116,7 @@ func (s *speller) declaration(name string, annotation, value *pyast.Node, spaced
 // unmangled returns __name for the _Class__name that the compiler makes of it in a class.
 func unmangled(name string, in *pyast.Scope) string {
 	if in.Kind == pyast.ClassScope {
-		if rest, found := strings.CutPrefix(name, "_"+strings.TrimLeft(in.Node.Word("name"), "_")+"__"); found {
+		if rest, found := strings.CutPrefix(name, "_"+strings.TrimLeft(in.Node.Name(), "_")+"__"); found {
 			return "__" + rest
 		}
 	}
@@ -125,15 +125,15 @@ func unmangled(name string, in *pyast.Scope) string {
 
 // docstring returns the text that a statement is, if it is a string.
 func docstring(stmt *pyast.Node) (string, bool) {
-	if !stmt.Is("Expr") {
+	if !stmt.Is(pyast.Expr) {
 		return "", false
 	}
-	return project.StringLiteral(stmt.Child("value"))
+	return project.StringLiteral(stmt.Value())
 }
 
 // summary returns the first line of a module's, class's or def's docstring that is not blank.
 func summary(n *pyast.Node) string {
-	text, _ := docstring(n.Child("body"))
+	text, _ := docstring(n.FirstOfBody())
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.Join(strings.Fields(first), " ")
 }

@@ -109,7 +109,7 @@ func (r *stubReader) findComment(tree *pyast.Node) {
 		hashes[i] = strings.Count(line, "#")
 	}
 	tree.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Constant", "JoinedStr", "TemplateStr") {
+		if !n.Is(pyast.Constant, pyast.JoinedStr, pyast.TemplateStr) {
 			return true
 		}
 		for i, line := range strings.Split(r.written(n), "\n") {
@@ -124,12 +124,12 @@ func (r *stubReader) findComment(tree *pyast.Node) {
 
 // statements returns the body of a module, class or def without its docstring and its placeholders.
 func (r *stubReader) statements(n *pyast.Node) (statements []*pyast.Node) {
-	for i, stmt := range n.List("body") {
+	for i, stmt := range n.Body() {
 		if text, found := docstring(stmt); found && i == 0 {
 			if strings.Contains(strings.TrimSpace(text), "\n") {
 				r.notOurs(stmt.Line)
 			}
-		} else if !stmt.Is("Pass") && r.written(stmt) != "..." {
+		} else if !stmt.Is(pyast.Pass) && r.written(stmt) != "..." {
 			statements = append(statements, stmt)
 		}
 	}
@@ -149,21 +149,21 @@ func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
 		}
 	}
 	for _, stmt := range r.statements(owner) {
-		switch name := stmt.Word("name"); {
-		case stmt.Is("ClassDef"):
+		switch name := stmt.Name(); {
+		case stmt.Is(pyast.ClassDef):
 			add(stmt.Line, name, kindClass, r.definition(stmt, name), r.entries(stmt))
-		case stmt.Is("FunctionDef", "AsyncFunctionDef"):
+		case stmt.Is(pyast.FunctionDef, pyast.AsyncFunctionDef):
 			f := r.definition(stmt, name)
 			f.raises = r.raises(stmt)
-			k, name := role(f, name, owner.Is("ClassDef"))
+			k, name := role(f, name, owner.Is(pyast.ClassDef))
 			add(stmt.Line, name, k, f, nil)
-		case stmt.Is("ImportFrom") && stmt.Word("level") == "0" && owner.Is("Module"):
-			for _, alias := range stmt.List("names") {
-				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.Word("module"), alias.Word("name"), alias.Binds()), nil)
+		case stmt.Is(pyast.ImportFrom) && stmt.Level() == "0" && owner.Is(pyast.Module):
+			for _, alias := range stmt.Aliases() {
+				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.ModuleName(), alias.Name(), alias.Binds()), nil)
 			}
-		case assigned(stmt) != "" && (owner.Is("ClassDef") || makesClass(stmt.Child("value"))):
-			f := form{open: r.declaration(assigned(stmt), stmt.Child("annotation"), stmt.Child("value"), true)}
-			add(stmt.Line, assigned(stmt), map[string]kind{"ClassDef": kindField, "Module": kindType}[owner.Kind], f, nil)
+		case assigned(stmt) != "" && (owner.Is(pyast.ClassDef) || makesClass(stmt.Value())):
+			f := form{open: r.declaration(assigned(stmt), stmt.Annotation(), stmt.Value(), true)}
+			add(stmt.Line, assigned(stmt), map[pyast.Kind]kind{pyast.ClassDef: kindField, pyast.Module: kindType}[owner.Kind], f, nil)
 		default:
 			r.notOurs(stmt.Line)
 		}
@@ -173,8 +173,8 @@ func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
 
 func (r *stubReader) raises(def *pyast.Node) (names []string) {
 	for _, stmt := range r.statements(def) {
-		if stmt.Is("Raise") && stmt.Child("exc").Is("Name", "Attribute") && stmt.Child("cause") == nil {
-			names = append(names, r.expression(stmt.Child("exc")))
+		if stmt.Is(pyast.Raise) && stmt.Exc().Is(pyast.Name, pyast.Attribute) && stmt.Cause() == nil {
+			names = append(names, r.expression(stmt.Exc()))
 		} else {
 			r.notOurs(stmt.Line)
 		}
@@ -184,14 +184,14 @@ func (r *stubReader) raises(def *pyast.Node) (names []string) {
 
 // assigned returns the name in "name = value", "name: type" or "name: type = value", or "".
 func assigned(stmt *pyast.Node) string {
-	target := stmt.Child("target")
-	if stmt.Is("Assign") && len(stmt.List("targets")) == 1 {
-		target = stmt.Child("targets")
+	target := stmt.Target()
+	if stmt.Is(pyast.Assign) && len(stmt.Targets()) == 1 {
+		target = stmt.FirstTarget()
 	}
-	if !stmt.Is("Assign", "AnnAssign") || !target.Is("Name") {
+	if !stmt.Is(pyast.Assign, pyast.AnnAssign) || !target.Is(pyast.Name) {
 		return ""
 	}
-	return unmangled(target.Word("id"), stmt.In)
+	return unmangled(target.ID(), stmt.In)
 }
 
 func exportForm(from, name, as string) form {

@@ -98,15 +98,15 @@ func (w *wrapper) takeOlds(ensures []*contract.Expr) {
 func readsAttribute(code *pyast.Node, variable string) (reads bool) {
 	methods := map[*pyast.Node]bool{}
 	code.Walk(func(n *pyast.Node) bool {
-		if n.Is("Call") {
-			methods[n.Child("func")] = true
+		if n.Is(pyast.Call) {
+			methods[n.Func()] = true
 		}
-		if n.Is("Attribute") && !methods[n] {
-			owner := n.Child("value")
-			for owner.Is("Subscript") {
-				owner = owner.Child("value")
+		if n.Is(pyast.Attribute) && !methods[n] {
+			owner := n.Value()
+			for owner.Is(pyast.Subscript) {
+				owner = owner.Value()
 			}
-			reads = reads || owner.Is("Name") && owner.Word("id") == variable
+			reads = reads || owner.Is(pyast.Name) && owner.ID() == variable
 		}
 		return true
 	})
@@ -117,8 +117,8 @@ func readsAttribute(code *pyast.Node, variable string) (reads bool) {
 func (w *wrapper) expression(e *contract.Expr, special map[string]string) string {
 	head := "lambda " + strings.Join(e.Names, ", ") + ": "
 	code := w.rewrite(head+"("+w.unparse("("+e.Python+"\n)")+")", func(n *pyast.Node) string {
-		name := n.Word("id")
-		if other := special[name]; other != "" && n.Is("Name") && isOutermost(n.In.Owner(name)) {
+		name := n.ID()
+		if other := special[name]; other != "" && n.Is(pyast.Name) && isOutermost(n.In.Owner(name)) {
 			return other
 		}
 		return w.reference(n, w.params)
@@ -137,9 +137,9 @@ func (m *module) unparse(source string) string {
 
 // reference spells a name in a clause as the guard module must, or gives "" if it can stay.
 func (w *wrapper) reference(n *pyast.Node, params []string) string {
-	source, name := w.callable.Module, n.Word("id")+n.Word("attr")
-	if class := w.callable.Class; class != nil && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") && n.Is("Attribute") {
-		if owner := strings.TrimLeft(class.Node.Word("name"), "_"); owner != "" {
+	source, name := w.callable.Module, n.ID()+n.Attr()
+	if class := w.callable.Class; class != nil && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") && n.Is(pyast.Attribute) {
+		if owner := strings.TrimLeft(class.Node.Name(), "_"); owner != "" {
 			return "_" + owner + name
 		}
 	}

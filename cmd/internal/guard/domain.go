@@ -111,13 +111,13 @@ func fieldsOf(class *project.Class) (fields []project.Field) {
 			continue
 		}
 		own.Node.Walk(func(n *pyast.Node) bool {
-			switch name := n.Word("attr"); {
-			case n.Is("AnnAssign") && n.In == own.Node.Scope && own.Kind != project.PlainClass:
+			switch name := n.Attr(); {
+			case n.Is(pyast.AnnAssign) && n.In == own.Node.Scope && own.Kind != project.PlainClass:
 				// By now a quoted annotation resolves, which may name this class or a later one.
-				if at := index(n.Child("target").Word("id")); at >= 0 {
-					fields[at].Type = own.Module.Annotation(n.Child("annotation"))
+				if at := index(n.Target().ID()); at >= 0 {
+					fields[at].Type = own.Module.Annotation(n.Annotation())
 				}
-			case class.Kind == project.PlainClass && n.Is("Attribute") && n.Word("ctx") == "Store" && index(name) < 0:
+			case class.Kind == project.PlainClass && n.Is(pyast.Attribute) && n.Ctx() == pyast.Store && index(name) < 0:
 				fields = append(fields, project.Field{Name: name, Type: attributeType(class, name)})
 			}
 			return true
@@ -145,33 +145,33 @@ func attributeType(class *project.Class, name string) project.Type {
 // storedType knows constants, displays, records, and the parameters of __init__ that hold nothing mutable.
 func storedType(m *project.Module, target *pyast.Node) project.Type {
 	stmt, def := m.Parent(target), target.In.Node
-	value := stmt.Child("value")
-	if targets := stmt.List("elts"); stmt.Is("Tuple") {
+	value := stmt.Value()
+	if targets := stmt.Elts(); stmt.Is(pyast.Tuple) {
 		stmt = m.Parent(stmt)
-		if values := stmt.Child("value"); stmt.Is("Assign") && values.Is("Tuple") && len(values.List("elts")) == len(targets) {
-			value = values.List("elts")[slices.Index(targets, target)]
+		if values := stmt.Value(); stmt.Is(pyast.Assign) && values.Is(pyast.Tuple) && len(values.Elts()) == len(targets) {
+			value = values.Elts()[slices.Index(targets, target)]
 		}
 	}
-	if !stmt.Is("Assign", "AnnAssign") || value == nil {
+	if !stmt.Is(pyast.Assign, pyast.AnnAssign) || value == nil {
 		return project.Type{}
 	}
-	maker := strings.ToLower(strings.TrimSuffix(value.Kind, "Comp"))
-	if value.Is("Call") {
-		callee := m.Resolve(value.Child("func"))
+	maker := strings.ToLower(strings.TrimSuffix(value.Kind.String(), "Comp"))
+	if value.Is(pyast.Call) {
+		callee := m.Resolve(value.Func())
 		if class, ok := callee.(*project.Class); ok && len(class.Fields) > 0 {
 			return project.Type{Kind: project.Instance, Class: class}
 		}
 		maker = strings.TrimPrefix(project.ExternalName(callee), "builtins.")
 	}
 	switch {
-	case value.Is("Constant"):
-		return project.Type{Kind: scalarKind(*value.Value)}
+	case value.Is(pyast.Constant):
+		return project.Type{Kind: scalarKind(*value.Literal)}
 	case maker == "list" || maker == "set":
 		return project.Type{Kind: map[string]project.TypeKind{"list": project.List, "set": project.Set}[maker], Args: make([]project.Type, 1)}
 	case maker == "dict":
 		return project.Type{Kind: project.Dict, Args: make([]project.Type, 2)}
-	case value.Is("Name") && def.Is("FunctionDef") && def.Word("name") == "__init__":
-		return parameterType(m, def, value.Word("id"))
+	case value.Is(pyast.Name) && def.Is(pyast.FunctionDef) && def.Name() == "__init__":
+		return parameterType(m, def, value.ID())
 	}
 	return project.Type{}
 }

@@ -118,7 +118,7 @@ func (m *module) introduce(out *lines, summaries []Summary) {
 	_, shared, _ := strings.Cut(support, "\"\"\"\n\n") // all after the docstring
 	shared = privateName.ReplaceAllString(strings.ReplaceAll(shared, "  # noqa: F401", ""), m.prefix+"$1")
 	out.add("\n%s\n", m.rewrite(shared, func(n *pyast.Node) string {
-		if name := n.Word("id"); isGlobal(n) && m.python.IsBuiltin(name) {
+		if name := n.ID(); isGlobal(n) && m.python.IsBuiltin(name) {
 			return m.builtin(name, nil)
 		}
 		return ""

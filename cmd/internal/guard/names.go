@@ -91,7 +91,7 @@ func variables(c *contract.Contract) (names []string) {
 		names = append(names, param.Name)
 	}
 	bound := func(n *pyast.Node) bool {
-		if name := cmp.Or(n.Binds(), n.Word("arg")); name != "" && !project.IsSpecial(name) {
+		if name := cmp.Or(n.Binds(), n.ArgName()); name != "" && !project.IsSpecial(name) {
 			names = append(names, name)
 		}
 		return true
@@ -156,7 +156,7 @@ func (m *module) original(c *project.Callable) string {
 	})
 }
 
-func isGlobal(n *pyast.Node) bool { return n.Is("Name") && project.IsGlobal(n.In, n.Word("id")) }
+func isGlobal(n *pyast.Node) bool { return n.Is(pyast.Name) && project.IsGlobal(n.In, n.ID()) }
 
 // rewrite returns source with other text for each name, or name of an attribute, for which spell gives some.
 func (m *module) rewrite(source string, spell func(*pyast.Node) string) string {
@@ -167,7 +167,7 @@ func (m *module) rewrite(source string, spell func(*pyast.Node) string) string {
 	}
 	var found []*pyast.Node
 	tree.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name", "Attribute") {
+		if n.Is(pyast.Name, pyast.Attribute) {
 			found = append(found, n)
 		}
 		return true
@@ -175,7 +175,7 @@ func (m *module) rewrite(source string, spell func(*pyast.Node) string) string {
 	slices.SortFunc(found, func(a, b *pyast.Node) int { return b.EndCol - a.EndCol })
 	rows := strings.Split(source, "\n")
 	for _, n := range found {
-		name, text := n.Word("id")+n.Word("attr"), spell(n)
+		name, text := n.ID()+n.Attr(), spell(n)
 		if text == "" || text == name {
 			continue
 		}

@@ -78,7 +78,7 @@ func (t *trail) isNew(at stop) bool {
 
 func (t *trail) code(m *project.Module, code *pyast.Node) {
 	code.Walk(func(n *pyast.Node) bool {
-		if n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef") && !t.definition(m, n) {
+		if n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && !t.definition(m, n) {
 			return false
 		}
 		switch text, isText := project.StringLiteral(n); {
@@ -86,25 +86,25 @@ func (t *trail) code(m *project.Module, code *pyast.Node) {
 			for _, word := range notInName.Split(text, -1) {
 				t.global(m, word)
 			}
-		case n.Is("alias"):
-			t.imports(m, n, n.Word("name"))
+		case n.Is(pyast.Alias):
+			t.imports(m, n, n.Name())
 		default:
 			t.reference(m, n)
 		}
-		return !n.Is("Expr") || !n.Child("value").Is("Constant")
+		return !n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)
 	})
 }
 
 // reference follows a global name, or an attribute of a module, and returns what it means.
 func (t *trail) reference(m *project.Module, n *pyast.Node) project.Value {
 	if isGlobal(n) {
-		t.global(m, n.Word("id"))
-		return m.Global(n.Word("id"))
+		t.global(m, n.ID())
+		return m.Global(n.ID())
 	}
-	if n.Is("Attribute") {
-		if owner, ok := t.reference(m, n.Child("value")).(*project.Module); ok {
-			t.global(owner, n.Word("attr"))
-			value, _ := project.Attr(owner, n.Word("attr"))
+	if n.Is(pyast.Attribute) {
+		if owner, ok := t.reference(m, n.Value()).(*project.Module); ok {
+			t.global(owner, n.Attr())
+			value, _ := project.Attr(owner, n.Attr())
 			return value
 		}
 	}
@@ -155,14 +155,14 @@ func (t *trail) global(m *project.Module, name string) {
 	if !t.isNew(stop{module: m, name: name}) || name == "" || m.Tree == nil {
 		return
 	}
-	for _, statement := range m.Tree.List("body") {
+	for _, statement := range m.Tree.Body() {
 		statement.Walk(func(n *pyast.Node) bool {
 			switch {
-			case n.Is("alias") && n.Word("name") == "*":
+			case n.Is(pyast.Alias) && n.Name() == "*":
 				t.imports(m, n, name)
 			case n.Binds() != name:
-			case n.Is("alias"):
-				t.imports(m, n, n.Word("name"))
+			case n.Is(pyast.Alias):
+				t.imports(m, n, n.Name())
 			default:
 				t.code(m, statement)
 			}
@@ -173,7 +173,7 @@ func (t *trail) global(m *project.Module, name string) {
 
 func (t *trail) imports(m *project.Module, alias *pyast.Node, name string) {
 	for _, loaded := range m.Loads(m.Parent(alias), alias) {
-		if source, ok := loaded.(*project.Module); ok && (alias.Word("name") != "*" || slices.Contains(source.Names(), name)) {
+		if source, ok := loaded.(*project.Module); ok && (alias.Name() != "*" || slices.Contains(source.Names(), name)) {
 			t.global(source, name)
 		}
 	}

@@ -45,7 +45,7 @@ func (m *module) wrap(subject Subject, name string) *wrapper {
 	}
 
 	def, call := "def", m.original(c)+"("+w.forwarded()+")"
-	if c.Node.Is("AsyncFunctionDef") && !c.Node.Scope.Generator {
+	if c.Node.Is(pyast.AsyncFunctionDef) && !c.Node.Scope.Generator {
 		def, call = "async def", "await "+call
 	}
 	w.add("@%s(%s)", m.own("like"), m.original(c))
@@ -66,7 +66,7 @@ func (w *wrapper) arguments() (all []argument) {
 		}
 		a := argument{code: param.Name, place: param.Name}
 		switch isFirst := i == 0 && c.Class != nil && param.Kind <= pyast.Positional; {
-		case isFirst && (c.Binding == project.ClassMethod || c.Node.Word("name") == "__new__"):
+		case isFirst && (c.Binding == project.ClassMethod || c.Node.Name() == "__new__"):
 			t = project.Type{}
 		case isFirst && c.Binding != project.StaticMethod:
 			t = project.Type{Kind: project.Instance, Class: c.Class}
@@ -108,13 +108,13 @@ func (w *wrapper) defaultOf(param pyast.Param) string {
 // literal spells a scalar literal, perhaps negated, and gives "" for any other expression.
 func literal(n *pyast.Node) string {
 	sign := ""
-	if n.Is("UnaryOp") && n.Word("op") == "USub" {
-		sign, n = "-", n.Child("operand")
+	if n.Is(pyast.UnaryOp) && n.Op() == pyast.USub {
+		sign, n = "-", n.Operand()
 	}
-	if !n.Is("Constant") || scalarKind(*n.Value) == project.Any || strings.HasPrefix(n.Value.String(), "float(") {
+	if !n.Is(pyast.Constant) || scalarKind(*n.Literal) == project.Any || strings.HasPrefix(n.Literal.String(), "float(") {
 		return ""
 	}
-	return sign + n.Value.String()
+	return sign + n.Literal.String()
 }
 
 func (w *wrapper) signature() string {

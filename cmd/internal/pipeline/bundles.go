@@ -111,10 +111,10 @@ func consulted(basis *relational.Basis) (modules []*project.Module) {
 		m := modules[i]
 		add(m.Package())
 		m.Tree.Walk(func(n *pyast.Node) bool {
-			if !n.Is("Import", "ImportFrom") {
+			if !n.Is(pyast.Import, pyast.ImportFrom) {
 				return true
 			}
-			for _, alias := range n.List("names") {
+			for _, alias := range n.Aliases() {
 				for _, loaded := range m.Loads(n, alias) {
 					imported, _ := loaded.(*project.Module)
 					add(imported)

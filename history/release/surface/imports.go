@@ -10,15 +10,15 @@ import (
 )
 
 func (s *Surface) readImport(space *namespace, stmt, alias *pyast.Node) {
-	b := &binding{stmt: stmt, alias: alias, name: alias.Word("name")}
+	b := &binding{stmt: stmt, alias: alias, name: alias.Name()}
 	if b.name == "*" {
 		s.readStar(space, stmt, alias)
 		return
 	}
-	if stmt.Is("Import") {
+	if stmt.Is(pyast.Import) {
 		b.name = ""
 	}
-	if stmt.Is("Import") && alias.Word("asname") == "" {
+	if stmt.Is(pyast.Import) && alias.AsName() == "" {
 		b.from = s.project.Import(alias.Binds())
 	} else {
 		b.from = source(space.owner.Module, stmt, alias)
@@ -72,21 +72,21 @@ func (s *Surface) listed(space *namespace, n *pyast.Node) (names []string, whole
 	switch text, literal := project.StringLiteral(n); {
 	case literal:
 		return []string{text}, true
-	case n.Is("List", "Tuple", "Set"):
-		parts = n.List("elts")
-	case n.Is("Starred"):
-		parts = n.List("value")
-	case n.Is("BinOp") && n.Word("op") == "Add":
-		parts = []*pyast.Node{n.Child("left"), n.Child("right")}
-	case n.Is("Call") && slices.Contains([]string{"list", "tuple", "sorted"}, n.Child("func").LastName()):
-		parts = n.List("args")
-	case n.Is("Call") && n.Child("func").LastName() == "split" && len(n.List("args")) == 0:
-		text, literal = project.StringLiteral(n.Child("func").Child("value"))
+	case n.Is(pyast.List, pyast.Tuple, pyast.Set):
+		parts = n.Elts()
+	case n.Is(pyast.Starred):
+		parts = n.List(pyast.FieldValue)
+	case n.Is(pyast.BinOp) && n.Op() == pyast.Add:
+		parts = []*pyast.Node{n.Left(), n.Right()}
+	case n.Is(pyast.Call) && slices.Contains([]string{"list", "tuple", "sorted"}, n.Func().LastName()):
+		parts = n.Args()
+	case n.Is(pyast.Call) && n.Func().LastName() == "split" && len(n.Args()) == 0:
+		text, literal = project.StringLiteral(n.Func().Value())
 		return strings.Fields(text), literal
-	case n.Is("Name") && n.Word("id") == "__all__":
+	case n.Is(pyast.Name) && n.ID() == "__all__":
 		return slices.Clone(space.all), space.closed
-	case n.Is("Attribute") && n.Word("attr") == "__all__":
-		if d, ok := s.Resolve(space.owner.Module, n.Child("value")); ok && d.Kind == Module {
+	case n.Is(pyast.Attribute) && n.Attr() == "__all__":
+		if d, ok := s.Resolve(space.owner.Module, n.Value()); ok && d.Kind == Module {
 			return s.allOf(d.Module)
 		}
 		return nil, false
@@ -106,11 +106,11 @@ func (s *Surface) listed(space *namespace, n *pyast.Node) (names []string, whole
 
 // amendAll follows +=, append, extend and remove on __all__.
 func (s *Surface) amendAll(space *namespace, stmt *pyast.Node) {
-	target, method, operand := stmt.Child("target"), "extend", stmt.Child("value")
-	if stmt.Is("Expr") && operand.Is("Call") {
-		target, method, operand = operand.Child("func").Child("value"), operand.Child("func").Word("attr"), operand.Child("args")
+	target, method, operand := stmt.Target(), "extend", stmt.Value()
+	if stmt.Is(pyast.Expr) && operand.Is(pyast.Call) {
+		target, method, operand = operand.Func().Value(), operand.Func().Attr(), operand.FirstArg()
 	}
-	if !target.Is("Name") || target.Word("id") != "__all__" || operand == nil {
+	if !target.Is(pyast.Name) || target.ID() != "__all__" || operand == nil {
 		return
 	}
 	names, whole := s.listed(space, operand)

@@ -60,10 +60,10 @@ func (s *Surface) namespace(owner Definition) *namespace {
 		}
 	}
 	if len(statements) == 0 && owner.Kind == Class { // it is defined only on another platform
-		s.readBranches(space, owner.Node.List("body"))
+		s.readBranches(space, owner.Node.Body())
 	}
-	for _, stmt := range owner.Node.List("body") {
-		if stmt.Is("If") && mentions(stmt.Child("test"), "platform", "os") {
+	for _, stmt := range owner.Node.Body() {
+		if stmt.Is(pyast.If) && mentions(stmt.Test(), "platform", "os") {
 			other := &namespace{owner: owner, bindings: maps.Clone(space.bindings), all: space.all, closed: space.closed}
 			s.read(other, stmt)
 			maps.Copy(other.bindings, space.bindings)
@@ -78,43 +78,43 @@ func (s *Surface) namespace(owner Definition) *namespace {
 
 func (s *Surface) read(space *namespace, stmt *pyast.Node) {
 	switch stmt.Kind {
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		space.define(stmt)
-	case "Assign", "AnnAssign":
-		for _, target := range slices.Concat(stmt.List("targets"), stmt.List("target")) {
-			space.assign(stmt, target, stmt.Child("value"))
-			if target.Is("Name") && target.Word("id") == "__all__" && stmt.Child("value") != nil {
-				space.all, space.closed = s.listed(space, stmt.Child("value"))
+	case pyast.Assign, pyast.AnnAssign:
+		for _, target := range slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget)) {
+			space.assign(stmt, target, stmt.Value())
+			if target.Is(pyast.Name) && target.ID() == "__all__" && stmt.Value() != nil {
+				space.all, space.closed = s.listed(space, stmt.Value())
 			}
 		}
-	case "TypeAlias":
-		space.assign(stmt, stmt.Child("name"), stmt.Child("value"))
-	case "AugAssign", "Expr":
+	case pyast.TypeAlias:
+		space.assign(stmt, stmt.AliasName(), stmt.Value())
+	case pyast.AugAssign, pyast.Expr:
 		s.amendAll(space, stmt)
-	case "Import", "ImportFrom":
-		for _, alias := range stmt.List("names") {
+	case pyast.Import, pyast.ImportFrom:
+		for _, alias := range stmt.Aliases() {
 			s.readImport(space, stmt, alias)
 		}
-	case "Delete":
+	case pyast.Delete:
 		for _, name := range project.BoundBy(stmt) {
 			delete(space.bindings, name)
 		}
-	case "If":
-		if test := stmt.Child("test"); test.LastName() == "TYPE_CHECKING" || mentions(test, "__name__") {
-			s.readBranches(space, stmt.List("orelse"))
+	case pyast.If:
+		if test := stmt.Test(); test.LastName() == "TYPE_CHECKING" || mentions(test, "__name__") {
+			s.readBranches(space, stmt.OrElse())
 		} else {
-			s.readBranches(space, stmt.List("body"), stmt.List("orelse"))
+			s.readBranches(space, stmt.Body(), stmt.OrElse())
 		}
-	case "Try", "TryStar":
-		s.readBranches(space, append([][]*pyast.Node{slices.Concat(stmt.List("body"), stmt.List("orelse"))}, bodies(stmt.List("handlers"))...)...)
-		s.readBranches(space, stmt.List("finalbody"))
-	case "Match":
-		s.readBranches(space, bodies(stmt.List("cases"))...)
-	case "For", "While", "With":
+	case pyast.Try, pyast.TryStar:
+		s.readBranches(space, append([][]*pyast.Node{slices.Concat(stmt.Body(), stmt.OrElse())}, bodies(stmt.Handlers())...)...)
+		s.readBranches(space, stmt.FinalBody())
+	case pyast.Match:
+		s.readBranches(space, bodies(stmt.Cases())...)
+	case pyast.For, pyast.While, pyast.With:
 		known := maps.Clone(space.bindings)
-		s.readBranches(space, slices.Concat(stmt.List("body"), stmt.List("orelse")))
+		s.readBranches(space, slices.Concat(stmt.Body(), stmt.OrElse()))
 		for _, name := range project.BoundBy(stmt) {
-			if b := space.bindings[name]; known[name] == nil && (b == nil || !stmt.Is("With")) {
+			if b := space.bindings[name]; known[name] == nil && (b == nil || !stmt.Is(pyast.With)) {
 				space.bindings[name] = &binding{stmt: stmt, scratch: true}
 			}
 		}
@@ -123,7 +123,7 @@ func (s *Surface) read(space *namespace, stmt *pyast.Node) {
 
 func bodies(clauses []*pyast.Node) (all [][]*pyast.Node) {
 	for _, clause := range clauses {
-		all = append(all, clause.List("body"))
+		all = append(all, clause.Body())
 	}
 	return all
 }
@@ -152,7 +152,7 @@ func (s *Surface) readBranches(space *namespace, branches ...[]*pyast.Node) {
 }
 
 func (b *binding) defines() bool {
-	return b.from != nil || b.stmt.Is("FunctionDef", "AsyncFunctionDef", "ClassDef")
+	return b.from != nil || b.stmt.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef)
 }
 
 func (space *namespace) define(stmt *pyast.Node) {
@@ -168,19 +168,19 @@ func (space *namespace) define(stmt *pyast.Node) {
 
 func (space *namespace) assign(stmt, target, value *pyast.Node) {
 	switch {
-	case target.Is("Tuple", "List"):
-		for i, part := range target.List("elts") {
-			if value.Is("Tuple", "List") && len(value.List("elts")) == len(target.List("elts")) {
-				space.assign(stmt, part, value.List("elts")[i])
+	case target.Is(pyast.Tuple, pyast.List):
+		for i, part := range target.Elts() {
+			if value.Is(pyast.Tuple, pyast.List) && len(value.Elts()) == len(target.Elts()) {
+				space.assign(stmt, part, value.Elts()[i])
 			} else {
 				space.assign(stmt, part, nil)
 			}
 		}
-	case target.Is("Name"):
+	case target.Is(pyast.Name):
 		// Neither an annotation alone nor f = wrap(f) hides a definition.
-		name := target.Word("id")
+		name := target.ID()
 		old := space.bindings[name]
-		if stays := old != nil && (stmt.Child("value") == nil || old.defines() && value.Is("Call") && mentions(value, name)); !stays {
+		if stays := old != nil && (stmt.Value() == nil || old.defines() && value.Is(pyast.Call) && mentions(value, name)); !stays {
 			space.bindings[name] = &binding{stmt: stmt, value: value}
 		}
 	}
@@ -189,10 +189,10 @@ func (space *namespace) assign(stmt, target, value *pyast.Node) {
 // readInstance adds the attributes that a class's methods assign to self. The constructor's assignments come first.
 func (space *namespace) readInstance() {
 	var methods []*pyast.Node
-	for _, stmt := range space.owner.Node.List("body") {
+	for _, stmt := range space.owner.Node.Body() {
 		switch {
 		case !project.IsDef(stmt) || len(stmt.Params()) == 0 || Decorated(stmt, "staticmethod", "classmethod"):
-		case stmt.Word("name") == "__init__":
+		case stmt.Name() == "__init__":
 			methods = slices.Insert(methods, 0, stmt)
 		default:
 			methods = append(methods, stmt)
@@ -200,21 +200,21 @@ func (space *namespace) readInstance() {
 	}
 	for _, method := range methods {
 		self := method.Params()[0].Name
-		if method.Word("name") == "__new__" {
+		if method.Name() == "__new__" {
 			self = "self"
 		}
 		method.Walk(func(n *pyast.Node) bool {
-			if n.Is("Attribute") && n.Word("ctx") == "Store" && n.Child("value").Word("id") == self && space.bindings[n.Word("attr")] == nil {
+			if n.Is(pyast.Attribute) && n.Ctx() == pyast.Store && n.Value().ID() == self && space.bindings[n.Attr()] == nil {
 				b := &binding{stmt: n, instance: true}
-				for len(b.stmt.List("body")) == 0 && !b.stmt.Is("Assign", "AnnAssign", "AugAssign") {
+				for len(b.stmt.Body()) == 0 && !b.stmt.Is(pyast.Assign, pyast.AnnAssign, pyast.AugAssign) {
 					b.stmt = space.owner.Module.Parent(b.stmt)
 				}
-				if b.stmt.Is("Assign", "AnnAssign") && b.stmt == space.owner.Module.Parent(n) {
-					b.value = b.stmt.Child("value")
+				if b.stmt.Is(pyast.Assign, pyast.AnnAssign) && b.stmt == space.owner.Module.Parent(n) {
+					b.value = b.stmt.Value()
 				}
-				space.bindings[n.Word("attr")] = b
+				space.bindings[n.Attr()] = b
 			}
-			return !n.Is("ClassDef")
+			return !n.Is(pyast.ClassDef)
 		})
 	}
 }

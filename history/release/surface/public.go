@@ -30,7 +30,7 @@ func (s *Surface) Exposes(m *project.Module, name string) bool { return s.expose
 // reachable reports whether a def or class statement has a public name.
 func (s *Surface) reachable(m *project.Module, stmt *pyast.Node) bool {
 	outer := stmt.In.Node
-	if !outer.Is("ClassDef") {
+	if !outer.Is(pyast.ClassDef) {
 		return stmt.In.Kind == pyast.ModuleScope && s.exposed(global{m, stmt.Binds()})
 	}
 	owner := classDefinition(m, outer)

@@ -77,7 +77,7 @@ func (s *Surface) follow(space *namespace, name string, b *binding) Definition {
 	switch {
 	case b.alias != nil:
 		return s.imported(m, b)
-	case b.stmt.Is("ClassDef"):
+	case b.stmt.Is(pyast.ClassDef):
 		d.Kind = Class
 	case project.IsDef(b.stmt) && !inClass:
 		d.Kind = Function
@@ -87,10 +87,10 @@ func (s *Surface) follow(space *namespace, name string, b *binding) Definition {
 			d.Kind, d.Writable = Property, b.writable || cached
 		}
 	case b.instance:
-	case inClass && b.value.Is("Call") && b.value.Child("func").LastName() == "property":
+	case inClass && b.value.Is(pyast.Call) && b.value.Func().LastName() == "property":
 		d.Kind, d.Value = Property, nil
-		d.Writable = b.writable || len(b.value.List("args")) > 1 ||
-			slices.ContainsFunc(b.value.List("keywords"), func(k *pyast.Node) bool { return k.Word("arg") == "fset" })
+		d.Writable = b.writable || len(b.value.Args()) > 1 ||
+			slices.ContainsFunc(b.value.Keywords(), func(k *pyast.Node) bool { return k.ArgName() == "fset" })
 	default:
 		if target, ok := s.Resolve(m, b.value); ok && slices.Contains([]Kind{Module, Class, Function, Method, Property}, target.Kind) {
 			if target.Kind == Function && inClass {
@@ -103,13 +103,13 @@ func (s *Surface) follow(space *namespace, name string, b *binding) Definition {
 }
 
 func isProperty(def *pyast.Node) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool {
+	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool {
 		return strings.HasSuffix(strings.ToLower(d.LastName()), "property") || slices.Contains([]string{"getter", "setter"}, d.LastName())
 	})
 }
 
 func (s *Surface) imported(m *project.Module, b *binding) Definition {
-	origin := b.stmt.Word("module") + "." + b.name
+	origin := b.stmt.ModuleName() + "." + b.name
 	switch {
 	case b.from != nil && b.name == "":
 		return moduleDefinition(b.from)
@@ -118,25 +118,25 @@ func (s *Surface) imported(m *project.Module, b *binding) Definition {
 			return d
 		}
 		origin = b.from.Name + "." + b.name
-	case b.stmt.Is("Import") && b.alias.Word("asname") == "":
+	case b.stmt.Is(pyast.Import) && b.alias.AsName() == "":
 		origin = b.alias.Binds()
-	case b.stmt.Is("Import"):
-		origin = b.alias.Word("name")
+	case b.stmt.Is(pyast.Import):
+		origin = b.alias.Name()
 	}
 	return Definition{Kind: External, Origin: origin, Module: m, Node: b.stmt}
 }
 
 // Resolve returns what a name, or a chain of attributes on one, means in a module or one of its class bodies.
 func (s *Surface) Resolve(m *project.Module, n *pyast.Node) (Definition, bool) {
-	if n.Is("Attribute") {
-		if owner, ok := s.Resolve(m, n.Child("value")); ok {
-			return s.Member(owner, n.Word("attr"))
+	if n.Is(pyast.Attribute) {
+		if owner, ok := s.Resolve(m, n.Value()); ok {
+			return s.Member(owner, n.Attr())
 		}
 	}
-	if !n.Is("Name") || n.In == nil {
+	if !n.Is(pyast.Name) || n.In == nil {
 		return Definition{}, false
 	}
-	name := n.Word("id")
+	name := n.ID()
 	switch owner := n.In.Owner(name); owner.Kind {
 	case pyast.ClassScope:
 		space := s.namespace(classDefinition(m, owner.Node))
@@ -159,13 +159,13 @@ func classDefinition(m *project.Module, node *pyast.Node) Definition {
 // Bases returns a class's direct bases, without their type arguments. One that cannot be followed is an External
 // with no Origin.
 func (s *Surface) Bases(class Definition) (bases []Definition) {
-	written := class.Node.List("bases")
-	if len(written) == 1 && written[0].Is("Call") && written[0].Child("func").LastName() == "with_metaclass" && written[0].Child("args") != nil {
-		written = written[0].List("args")[1:]
+	written := class.Node.Bases()
+	if len(written) == 1 && written[0].Is(pyast.Call) && written[0].Func().LastName() == "with_metaclass" && written[0].FirstArg() != nil {
+		written = written[0].Args()[1:]
 	}
 	for _, n := range written {
-		if n.Is("Subscript") {
-			n = n.Child("value")
+		if n.Is(pyast.Subscript) {
+			n = n.Value()
 		}
 		base, ok := s.Resolve(class.Module, n)
 		if ok && base.Kind == Attribute {

@@ -179,11 +179,11 @@ func (s *Surface) Offers(m *project.Module, name string) bool {
 		return false
 	case b.alias == nil:
 		return true
-	case b.alias.Word("asname") == b.alias.Word("name"):
+	case b.alias.AsName() == b.alias.Name():
 		return true
-	case b.from == nil || b.stmt.Is("Import") && b.alias.Word("asname") == "":
+	case b.from == nil || b.stmt.Is(pyast.Import) && b.alias.AsName() == "":
 		return false
-	case b.alias.Word("name") == "*":
+	case b.alias.Name() == "*":
 		return (m.IsPackage() || !IsPublic(b.from)) && b.offered
 	}
 	return m.IsPackage()

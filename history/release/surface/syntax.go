@@ -9,9 +9,9 @@ import (
 
 // Decorated reports whether a def or class has a decorator, called or not, that ends in one of the names.
 func Decorated(stmt *pyast.Node, names ...string) bool {
-	return slices.ContainsFunc(stmt.List("decorator_list"), func(d *pyast.Node) bool {
-		if d.Is("Call") {
-			d = d.Child("func")
+	return slices.ContainsFunc(stmt.Decorators(), func(d *pyast.Node) bool {
+		if d.Is(pyast.Call) {
+			d = d.Func()
 		}
 		return slices.Contains(names, d.LastName())
 	})

@@ -98,63 +98,63 @@ func (m *Module) annotation(n *pyast.Node, depth int) Type {
 	}
 	depth++
 	switch n.Kind {
-	case "Constant":
+	case pyast.Constant:
 		if text, quoted := StringLiteral(n); quoted {
 			// Parsed by itself, its names are globals, as they are to typing.get_type_hints.
-			if body := parse(m.Project.Python, "("+text+"\n)").tree.List("body"); len(body) == 1 {
-				return m.annotation(body[0].Child("value"), depth+2)
+			if body := parse(m.Project.Python, "("+text+"\n)").tree.Body(); len(body) == 1 {
+				return m.annotation(body[0].Value(), depth+2)
 			}
-		} else if n.Value.Kind == pyval.KindNone {
+		} else if n.Literal.Kind == pyval.KindNone {
 			return Type{Kind: None}
 		}
-	case "BinOp":
-		if n.Word("op") == "BitOr" {
-			return union(m.annotation(n.Child("left"), depth-1), m.annotation(n.Child("right"), depth-1))
+	case pyast.BinOp:
+		if n.Op() == pyast.BitOr {
+			return union(m.annotation(n.Left(), depth-1), m.annotation(n.Right(), depth-1))
 		}
-	case "Call":
-		if args := n.List("args"); len(args) == 2 && m.typeName(n.Child("func")) == "typing.NewType" {
+	case pyast.Call:
+		if args := n.Args(); len(args) == 2 && m.typeName(n.Func()) == "typing.NewType" {
 			return m.annotation(args[1], depth)
 		}
-	case "Name", "Attribute":
+	case pyast.Name, pyast.Attribute:
 		return m.namedType(n, nil, depth)
-	case "Subscript":
-		args := n.List("slice")
-		if args[0].Is("Tuple") {
-			args = append([]*pyast.Node{}, args[0].List("elts")...)
+	case pyast.Subscript:
+		args := n.List(pyast.FieldSlice)
+		if args[0].Is(pyast.Tuple) {
+			args = append([]*pyast.Node{}, args[0].Elts()...)
 		}
-		return m.namedType(n.Child("value"), args, depth)
+		return m.namedType(n.Value(), args, depth)
 	}
 	return Type{}
 }
 
 // typeValue resolves a name as a type checker would: it may be defined later, or only for type checkers.
 func (m *Module) typeValue(n *pyast.Node) Value {
-	if n.Is("Attribute") {
-		switch owner := m.typeValue(n.Child("value")).(type) {
+	if n.Is(pyast.Attribute) {
+		switch owner := m.typeValue(n.Value()).(type) {
 		case External:
-			return External{owner.Name + "." + n.Word("attr")}
+			return External{owner.Name + "." + n.Attr()}
 		case *Module:
-			return owner.typeGlobal(n.Word("attr"), owner.attribute(n.Word("attr")), 0)
+			return owner.typeGlobal(n.Attr(), owner.attribute(n.Attr()), 0)
 		default:
-			return m.Project.attr(owner, n.Word("attr"))
+			return m.Project.attr(owner, n.Attr())
 		}
 	}
 	v := m.resolve(n)
-	if r, onImport := m.reads[n]; onImport && r.binding == nil && m.globals[n.Word("id")] != nil {
-		v = m.global(n.Word("id"))
+	if r, onImport := m.reads[n]; onImport && r.binding == nil && m.globals[n.ID()] != nil {
+		v = m.global(n.ID())
 	}
-	return m.typeGlobal(n.Word("id"), v, 0)
+	return m.typeGlobal(n.ID(), v, 0)
 }
 
 func (m *Module) typeGlobal(name string, v Value, depth int) Value {
 	alias := m.typing[name]
-	if _, unknown := v.(Variable); !unknown || !alias.Is("alias") || depth > mostAliasDepth {
+	if _, unknown := v.(Variable); !unknown || !alias.Is(pyast.Alias) || depth > mostAliasDepth {
 		return v
 	}
 	if source, ok := m.source(m.parents[alias]).(*Module); ok {
-		return source.typeGlobal(alias.Word("name"), source.attribute(alias.Word("name")), depth+1)
+		return source.typeGlobal(alias.Name(), source.attribute(alias.Name()), depth+1)
 	}
-	return m.imported(alias, alias.Word("name"))
+	return m.imported(alias, alias.Name())
 }
 
 func (m *Module) typeName(n *pyast.Node) string {
@@ -178,7 +178,7 @@ func (m *Module) namedType(n *pyast.Node, args []*pyast.Node, depth int) Type {
 		}
 	case Const:
 		if text := string(v.Text); v.Kind == pyval.KindNone || v.Kind == pyval.KindStr && text != n.LastName() {
-			return m.annotation(&pyast.Node{Kind: "Constant", Value: &v.Value}, depth)
+			return m.annotation(&pyast.Node{Kind: pyast.Constant, Literal: &v.Value}, depth)
 		}
 	}
 	return Type{}
@@ -190,8 +190,8 @@ func (m *Module) aliased(v Variable) *pyast.Node {
 		return b.node
 	}
 	for _, s := range m.statements {
-		if s.Node.Is("TypeAlias") && v.Stable && slices.Contains(s.Binds, v.Name) {
-			return s.Node.Child("value")
+		if s.Node.Is(pyast.TypeAlias) && v.Stable && slices.Contains(s.Binds, v.Name) {
+			return s.Node.Value()
 		}
 	}
 	return m.typing[v.Name]
@@ -235,11 +235,11 @@ func (m *Module) outsideType(name string, nodes []*pyast.Node, depth int) Type {
 }
 
 func (m *Module) tupleType(nodes []*pyast.Node, args []Type) Type {
-	unpacks := func(n *pyast.Node) bool { return n.Is("Starred") || spells(n, "Unpack") }
+	unpacks := func(n *pyast.Node) bool { return n.Is(pyast.Starred) || spells(n, "Unpack") }
 	switch {
 	case nodes == nil || slices.ContainsFunc(nodes, unpacks):
 		return Type{Kind: VarTuple, Args: []Type{{}}}
-	case len(nodes) == 2 && nodes[1].Is("Constant") && nodes[1].Value.Kind == pyval.KindEllipsis:
+	case len(nodes) == 2 && nodes[1].Is(pyast.Constant) && nodes[1].Literal.Kind == pyval.KindEllipsis:
 		return Type{Kind: VarTuple, Args: args[:1]}
 	}
 	return Type{Kind: FixedTuple, Args: args}

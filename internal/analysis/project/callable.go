@@ -92,7 +92,7 @@ func (m *Module) Callable(name string) *Callable {
 // Defined returns the *Callable or *Class that a def or class statement makes.
 func (m *Module) Defined(stmt *pyast.Node) Value {
 	return locked(m.Project, func() Value {
-		if m.run(); stmt.Is("ClassDef") {
+		if m.run(); stmt.Is(pyast.ClassDef) {
 			return m.class(stmt)
 		}
 		return m.callable(stmt)
@@ -101,12 +101,12 @@ func (m *Module) Defined(stmt *pyast.Node) Value {
 
 // qualify returns the qualified name of a def or class.
 func (m *Module) qualify(def *pyast.Node) string {
-	name := def.Word("name")
+	name := def.Name()
 	if role := accessor(def); role == "setter" || role == "deleter" {
 		name += "." + role
 	}
 	switch outer := def.In.Node; {
-	case outer.Is("ClassDef"):
+	case outer.Is(pyast.ClassDef):
 		return m.qualify(outer) + "." + name
 	case IsDef(outer):
 		return m.qualify(outer) + ".<locals>." + name
@@ -116,8 +116,8 @@ func (m *Module) qualify(def *pyast.Node) string {
 
 // accessor returns "setter" for a def x under @x.setter, and likewise for other attributes of x.
 func accessor(def *pyast.Node) string {
-	if d := def.Child("decorator_list"); d.Is("Attribute") && d.Child("value").LastName() == def.Binds() {
-		return d.Word("attr")
+	if d := def.FirstDecorator(); d.Is(pyast.Attribute) && d.Value().LastName() == def.Binds() {
+		return d.Attr()
 	}
 	return ""
 }
@@ -142,7 +142,7 @@ func (m *Module) callable(def *pyast.Node) *Callable {
 	}
 	c.Name, c.Dead = m.qualify(def), !m.mayRun(def)
 	if def.In.Kind == pyast.ClassScope {
-		c.Binding = max(Method, implicitBinding[def.Word("name")])
+		c.Binding = max(Method, implicitBinding[def.Name()])
 	}
 	c.readDecorators()
 	if def.In.Kind == pyast.ClassScope {
@@ -167,10 +167,10 @@ func (m *Module) mayRun(def *pyast.Node) bool {
 
 func (c *Callable) readDecorators() {
 	outermost := c.Node.In.Kind == pyast.ClassScope
-	for i, decorator := range c.Node.List("decorator_list") {
+	for i, decorator := range c.Node.Decorators() {
 		name := ExternalName(c.Module.resolve(decorator))
 		switch role := accessor(c.Node); {
-		case inertDecorators[name] || decorator.Is("Call") && IsExternal(c.Module.resolve(decorator.Child("func")), "mypy_extensions.mypyc_attr"):
+		case inertDecorators[name] || decorator.Is(pyast.Call) && IsExternal(c.Module.resolve(decorator.Func()), "mypy_extensions.mypyc_attr"):
 			continue
 		case outermost && bindings[name] != Plain:
 			c.Binding = bindings[name]
@@ -186,7 +186,7 @@ func (c *Callable) readDecorators() {
 }
 
 func (c *Callable) extendsProperty(decorator *pyast.Node) bool {
-	b := c.Module.reads[decorator.Child("value")].binding
+	b := c.Module.reads[decorator.Value()].binding
 	return b != nil && IsDef(b.node) && c.Module.callable(b.node).Binding >= Getter
 }
 
@@ -212,9 +212,9 @@ func (c *Callable) rivals() (rivals []*pyast.Node) {
 			if name == "_" || accessor(c.Node) == "register" {
 				return c.namesakes(statements)
 			}
-		case !slices.Contains(s.Binds, name) && !slices.Contains(s.Binds, "*") || s.Node.Is("Delete"):
+		case !slices.Contains(s.Binds, name) && !slices.Contains(s.Binds, "*") || s.Node.Is(pyast.Delete):
 		case IsDef(s.Node) && m.qualify(s.Node) != c.Name:
-		case s.Node.Is("AnnAssign") && s.Node.Child("value") == nil:
+		case s.Node.Is(pyast.AnnAssign) && s.Node.Value() == nil:
 		default:
 			rivals = append(rivals, s.Node)
 		}
@@ -268,7 +268,7 @@ func (c *Callable) patches() (sites []Site) {
 	for _, attr := range []string{"__defaults__", "__kwdefaults__", "__code__"} {
 		for _, m := range p.Modules(p.holding(attr, storable)) {
 			for _, w := range m.writes {
-				if w.attr == attr && (w.receiver.LastName() == c.Node.Word("name") || m.denotes(w.receiver, c.Node.Word("name"))) {
+				if w.attr == attr && (w.receiver.LastName() == c.Node.Name() || m.denotes(w.receiver, c.Node.Name())) {
 					sites = append(sites, Site{m, w.node})
 				}
 			}

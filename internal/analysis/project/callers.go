@@ -62,7 +62,7 @@ func (c *Class) Usage() Usage {
 
 // IsConstructor reports whether calling a class runs the callable.
 func (c *Callable) IsConstructor() bool {
-	return c.Class != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__"}, c.Node.Word("name"))
+	return c.Class != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__"}, c.Node.Name())
 }
 
 // Spread returns how many files, tests aside, spell a word. It parses none.
@@ -86,12 +86,12 @@ var forwarders = pyast.Names("icontract.require icontract.ensure icontract.snaps
 func (u *Usage) addDecorators(m *Module, decorators []*pyast.Node) {
 	for _, decorator := range decorators {
 		named := decorator
-		if named.Is("Call") {
-			named = named.Child("func")
+		if named.Is(pyast.Call) {
+			named = named.Func()
 		}
 		name, root := ExternalName(m.resolve(named)), ExternalName(m.resolve(rootOf(named)))
 		switch {
-		case m.isWrapper(decorator) || forwarders[name] || forwarders[root+"."+named.Word("attr")]:
+		case m.isWrapper(decorator) || forwarders[name] || forwarders[root+"."+named.Attr()]:
 		case name != "" || root != "":
 			u.Outside = true
 		default:
@@ -104,25 +104,25 @@ func (u *Usage) addDecorators(m *Module, decorators []*pyast.Node) {
 func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 	name := stmt.Binds()
 	if m.run(); stmt.In.Kind == pyast.ClassScope {
-		u.addMember(m.class(stmt.In.Node), name, []*Class{m.class(stmt.In.Node)}, "Load")
+		u.addMember(m.class(stmt.In.Node), name, []*Class{m.class(stmt.In.Node)}, pyast.Load)
 		return
 	}
 	if !IsGlobal(stmt.In, name) {
 		for _, n := range m.loadsOf(stmt) {
-			if n.Word("ctx") == "Load" && n.In.Owner(name) == stmt.In.Owner(name) {
+			if n.Ctx() == pyast.Load && n.In.Owner(name) == stmt.In.Owner(name) {
 				u.Sites = append(u.Sites, Site{m, n})
 			}
 		}
-		u.Hidden = u.Hidden || stmt.In.Node.Any(func(n *pyast.Node) bool { return showsVariables[n.Word("id")] })
+		u.Hidden = u.Hidden || stmt.In.Node.Any(func(n *pyast.Node) bool { return showsVariables[n.ID()] })
 		return
 	}
 	u.Outside = u.Outside || IsSpecial(name)
 	for _, use := range m.uses(name) {
 		switch n := use.Node; {
-		case !n.Is("Name", "Attribute") || IsSpecial(n.LastName()) && n.LastName() != name ||
+		case !n.Is(pyast.Name, pyast.Attribute) || IsSpecial(n.LastName()) && n.LastName() != name ||
 			n.LastName() == "f_globals":
 			u.Hidden = u.Hidden || use.Module.keyOf(n).fits(name)
-		case n.Word("ctx") == "Load":
+		case n.Ctx() == pyast.Load:
 			u.Sites = append(u.Sites, use)
 		}
 	}
@@ -142,9 +142,9 @@ var showsVariables = pyast.Names("locals vars eval exec")
 
 func (u *Usage) addMethod(c *Callable, family []*Class) {
 	name := c.Node.Binds()
-	context := map[Binding]string{Setter: "Store", Deleter: "Del"}[c.Binding]
-	if context == "" {
-		context = "Load"
+	context := map[Binding]pyast.Context{Setter: pyast.Store, Deleter: pyast.Del}[c.Binding]
+	if context == pyast.NoContext {
+		context = pyast.Load
 	}
 	u.addMember(c.Class, name, family, context)
 	u.Outside = u.Outside || IsSpecial(name) && !c.IsConstructor()
@@ -162,9 +162,9 @@ func (u *Usage) addBuilders(class *Class, name string) {
 	u.Outside = u.Outside || class.order == nil
 	for _, entry := range append([]Value{class}, class.order...) {
 		if own, ours := entry.(*Class); ours {
-			u.addDecorators(own.Module, own.Node.List("decorator_list"))
-			for _, keyword := range own.Node.List("keywords") {
-				u.Outside = u.Outside || !IsExternal(own.Module.resolve(keyword.Child("value")), "abc.ABCMeta")
+			u.addDecorators(own.Module, own.Node.Decorators())
+			for _, keyword := range own.Node.Keywords() {
+				u.Outside = u.Outside || !IsExternal(own.Module.resolve(keyword.Value()), "abc.ABCMeta")
 			}
 			continue
 		}
@@ -189,7 +189,7 @@ func modulesOf(classes []*Class) (modules []*Module) {
 }
 
 // addMember adds the attributes that may give what a class's body binds.
-func (u *Usage) addMember(class *Class, name string, family []*Class, context string) {
+func (u *Usage) addMember(class *Class, name string, family []*Class, context pyast.Context) {
 	p, near := class.Module.Project, modulesOf(family)
 	users := slices.Clone(near)
 	if !IsSpecial(name) {
@@ -199,21 +199,21 @@ func (u *Usage) addMember(class *Class, name string, family []*Class, context st
 			return owner == nil || user.mayHaveMember(owner, class, family)
 		})
 	} else { // nearly every file has such a name
-		users = append(users, p.Modules(p.holding(class.Node.Word("name"), anywhere))...)
+		users = append(users, p.Modules(p.holding(class.Node.Name(), anywhere))...)
 	}
 	for _, user := range users {
 		u.Hidden = u.Hidden || user.Err != nil
 		for _, n := range user.attrs[name] {
-			used := n.Word("ctx") == context || context == "Load" && user.parents[n].Is("AugAssign")
-			if used && user.mayHaveMember(n.Child("value"), class, family) {
+			used := n.Ctx() == context || context == pyast.Load && user.parents[n].Is(pyast.AugAssign)
+			if used && user.mayHaveMember(n.Value(), class, family) {
 				u.Sites = append(u.Sites, Site{user, n})
 			}
 		}
 	}
 	m := class.Module
 	for _, n := range m.names[name] {
-		extends := m.parents[n].Is("Attribute") && IsDef(m.parents[m.parents[n]]) // as in @size.setter
-		if n.In == class.Node.Scope && n.Word("ctx") == "Load" && !extends {
+		extends := m.parents[n].Is(pyast.Attribute) && IsDef(m.parents[m.parents[n]]) // as in @size.setter
+		if n.In == class.Node.Scope && n.Ctx() == pyast.Load && !extends {
 			u.Sites = append(u.Sites, Site{m, n})
 		}
 	}
@@ -222,8 +222,8 @@ func (u *Usage) addMember(class *Class, name string, family []*Class, context st
 // mayHaveMember reports whether an expression may give an object that has its attributes from a class.
 func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class) bool {
 	m.run()
-	if owner.Is("Call") && IsExternal(m.resolve(owner.Child("func")), "builtins.super") &&
-		len(owner.List("args")) == 0 {
+	if owner.Is(pyast.Call) && IsExternal(m.resolve(owner.Func()), "builtins.super") &&
+		len(owner.Args()) == 0 {
 		return slices.ContainsFunc(family, func(heir *Class) bool {
 			before := heir.order[:max(0, slices.Index(heir.order, Value(class)))]
 			return heir.order == nil || slices.ContainsFunc(before, func(entry Value) bool {
@@ -238,7 +238,7 @@ func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class)
 	case External, Const, Table, Tuple:
 		return false
 	}
-	return !owner.Is("Constant", "JoinedStr", "List", "Dict", "Set", "Tuple") && m.mayBeInstance(owner, family)
+	return !owner.Is(pyast.Constant, pyast.JoinedStr, pyast.List, pyast.Dict, pyast.Set, pyast.Tuple) && m.mayBeInstance(owner, family)
 }
 
 func (s *syntax) isWithin(n, outer *pyast.Node) bool {
@@ -254,11 +254,11 @@ func (u *Usage) addClass(class *Class) {
 	named.addVariable(class.Module, class.Node)
 	for _, m := range modulesOf([]*Class{class}) {
 		for _, stmt := range m.scopes {
-			if !stmt.Is("ClassDef") || !class.inherits(m, stmt) && stmt != class.Node {
+			if !stmt.Is(pyast.ClassDef) || !class.inherits(m, stmt) && stmt != class.Node {
 				continue
 			}
 			stmt.Walk(func(n *pyast.Node) bool {
-				if n.Is("Name", "Attribute", "Call") && n.Word("ctx") != "Store" && givesOwnClass(n) {
+				if n.Is(pyast.Name, pyast.Attribute, pyast.Call) && n.Ctx() != pyast.Store && givesOwnClass(n) {
 					named.Sites = append(named.Sites, Site{m, n})
 				}
 				return true
@@ -267,7 +267,7 @@ func (u *Usage) addClass(class *Class) {
 	}
 	for _, site := range named.Sites {
 		m, n := site.Module, site.Node
-		if m.parents[n].Child("func") == n || m.parents[n].Word("attr") == "_make" ||
+		if m.parents[n].Func() == n || m.parents[n].Attr() == "_make" ||
 			m.isKept(n) && !m.inAnnotation(n) {
 			u.Sites = append(u.Sites, site)
 		}
@@ -279,17 +279,17 @@ func (u *Usage) addClass(class *Class) {
 // givesOwnClass recognises cls, type(self) and self.__class__.
 func givesOwnClass(n *pyast.Node) bool {
 	switch {
-	case n.Is("Name"):
+	case n.Is(pyast.Name):
 		return n.In != nil && IsReceiver(n) && GivesClass(n)
-	case n.Is("Call"):
-		return GivesClass(n) && IsReceiver(n.Child("args"))
+	case n.Is(pyast.Call):
+		return GivesClass(n) && IsReceiver(n.FirstArg())
 	}
-	return GivesClass(n) && IsReceiver(n.Child("value"))
+	return GivesClass(n) && IsReceiver(n.Value())
 }
 
 func (s *syntax) inAnnotation(n *pyast.Node) bool {
 	for ; s.parents[n] != nil; n = s.parents[n] {
-		if s.parents[n].Child("annotation") == n || s.parents[n].Child("returns") == n {
+		if s.parents[n].Annotation() == n || s.parents[n].Returns() == n {
 			return true
 		}
 	}

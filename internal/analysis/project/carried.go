@@ -43,16 +43,16 @@ type traced struct {
 
 func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 	t.keep(m, n)
-	if holder := n.Child("value"); n.Is("Subscript") && (!holder.Is("Name") || !IsGlobal(holder.In, holder.LastName())) {
+	if holder := n.Value(); n.Is(pyast.Subscript) && (!holder.Is(pyast.Name) || !IsGlobal(holder.In, holder.LastName())) {
 		t.trace(m, holder, depth)
 	}
 	for _, stmt := range m.containersIn(n) {
 		t.keep(m, stmt)
 	}
-	if !n.Is("Name") || IsReceiver(n) {
+	if !n.Is(pyast.Name) || IsReceiver(n) {
 		return
 	}
-	def := n.In.Owner(n.Word("id")).Node
+	def := n.In.Owner(n.ID()).Node
 	if !t.scopes[Site{m, def}] {
 		t.scopes[Site{m, def}] = true
 		t.keep(m, def)
@@ -60,12 +60,12 @@ func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 			t.keep(m, stmt)
 		}
 	}
-	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.Word("id") }) {
+	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.ID() }) {
 		return
 	}
-	name := def.Word("name")
+	name := def.Name()
 	if name == "__init__" {
-		name = def.In.Node.Word("name")
+		name = def.In.Node.Name()
 	}
 	if IsSpecial(name) || t.traced[traced{name, depth}] {
 		return
@@ -82,16 +82,16 @@ func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 func (t tracer) traceCalls(m *Module, name string, depth int) {
 	for _, callee := range slices.Concat(m.names[name], m.attrs[name]) {
 		call := m.parents[callee]
-		if call.Child("func") != callee {
+		if call.Func() != callee {
 			continue
 		}
-		for _, arg := range slices.Concat(call.List("args"), call.List("keywords")) {
-			if arg.Is("keyword") {
-				arg = arg.Child("value")
+		for _, arg := range slices.Concat(call.Args(), call.Keywords()) {
+			if arg.Is(pyast.Keyword) {
+				arg = arg.Value()
 			}
 			if depth < mostCallers {
 				t.trace(m, arg, depth+1)
-			} else if arg.Is("Name") && !IsReceiver(arg) {
+			} else if arg.Is(pyast.Name) && !IsReceiver(arg) {
 				t.anything = true
 			}
 		}
@@ -105,7 +105,7 @@ func (t tracer) keep(m *Module, code *pyast.Node) {
 	}
 	t.read[Site{m, code}] = true
 	code.Walk(func(use *pyast.Node) bool {
-		if use.Is("Name", "Attribute") && use.In != nil && (use == code || m.isKept(use)) {
+		if use.Is(pyast.Name, pyast.Attribute) && use.In != nil && (use == code || m.isKept(use)) {
 			t.note(m, use)
 		}
 		return true
@@ -119,7 +119,7 @@ func (t tracer) note(m *Module, use *pyast.Node) {
 		names = append(names, "builtins")
 	}
 	for _, alias := range m.aliasesBinding[names[0]] {
-		for name, more := alias.Word("name"), true; more; _, name, more = strings.Cut(name, ".") {
+		for name, more := alias.Name(), true; more; _, name, more = strings.Cut(name, ".") {
 			names = append(names, name)
 		}
 	}
@@ -131,11 +131,11 @@ func (t tracer) note(m *Module, use *pyast.Node) {
 // containersIn returns the statements that name a global from which some code takes items.
 func (s *syntax) containersIn(code *pyast.Node) (statements []*pyast.Node) {
 	code.Walk(func(n *pyast.Node) bool {
-		if !n.Is("Name") || n.In == nil || !IsGlobal(n.In, n.Word("id")) || !s.parents[n].Is("Subscript", "Attribute", "For", "comprehension") {
+		if !n.Is(pyast.Name) || n.In == nil || !IsGlobal(n.In, n.ID()) || !s.parents[n].Is(pyast.Subscript, pyast.Attribute, pyast.For, pyast.Comprehension) {
 			return true
 		}
-		for _, use := range s.names[n.Word("id")] {
-			for s.parents[use] != nil && !use.Is("Assign", "AnnAssign", "AugAssign", "Expr") {
+		for _, use := range s.names[n.ID()] {
+			for s.parents[use] != nil && !use.Is(pyast.Assign, pyast.AnnAssign, pyast.AugAssign, pyast.Expr) {
 				use = s.parents[use]
 			}
 			if use != s.tree {

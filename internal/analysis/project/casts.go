@@ -18,7 +18,7 @@ import (
 // PostponesAnnotations reports whether Python leaves the module's annotations unevaluated until they are asked for.
 func (m *Module) PostponesAnnotations() bool {
 	return m.Project.Python.Version[1] >= 14 || slices.ContainsFunc(m.aliasesBinding["annotations"], func(alias *pyast.Node) bool {
-		return m.parents[alias].Word("module") == "__future__"
+		return m.parents[alias].ModuleName() == "__future__"
 	})
 }
 
@@ -30,27 +30,27 @@ func (m *Module) EvaluatesBadly(annotation *pyast.Node) bool {
 // IsSureType reports whether evaluating a type neither raises nor runs the project's code.
 func (m *Module) IsSureType(n *pyast.Node) bool {
 	switch n.Kind {
-	case "Constant":
+	case pyast.Constant:
 		return true
-	case "Name", "Attribute":
+	case pyast.Name, pyast.Attribute:
 		v := m.Resolve(n)
 		variable, isVariable := v.(Variable)
 		return v != nil && (!isVariable || variable.Stable)
-	case "Subscript":
+	case pyast.Subscript:
 		return m.isSureSubscript(n)
-	case "BinOp":
-		left, right := n.Child("left"), n.Child("right")
-		return n.Word("op") == "BitOr" && (!left.Is("Constant") || !right.Is("Constant")) && m.takesOr(left) && m.takesOr(right)
+	case pyast.BinOp:
+		left, right := n.Left(), n.Right()
+		return n.Op() == pyast.BitOr && (!left.Is(pyast.Constant) || !right.Is(pyast.Constant)) && m.takesOr(left) && m.takesOr(right)
 	}
 	return false
 }
 
 // takesOr reports whether an expression surely gives None, a class or a generic alias.
 func (m *Module) takesOr(n *pyast.Node) bool {
-	if n.Is("Constant") {
-		return n.Value.String() == "None"
+	if n.Is(pyast.Constant) {
+		return n.Literal.String() == "None"
 	}
-	if !n.Is("Name", "Attribute") {
+	if !n.Is(pyast.Name, pyast.Attribute) {
 		return m.IsSureType(n)
 	}
 	switch v := m.Resolve(n).(type) {
@@ -88,17 +88,17 @@ var genericArities = func() map[string]int {
 }()
 
 func (m *Module) isSureSubscript(n *pyast.Node) bool {
-	generic, args := m.Resolve(n.Child("value")), n.List("slice")
-	if args[0].Is("Tuple") {
-		args = args[0].List("elts")
+	generic, args := m.Resolve(n.Value()), n.List(pyast.FieldSlice)
+	if args[0].Is(pyast.Tuple) {
+		args = args[0].Elts()
 	}
 	name := ExternalName(generic)
 	arity := genericArities[name]
 	switch class, ours := generic.(*Class); {
 	case ours:
 		arity = class.arity()
-	case (name == "typing.Callable" || name == "collections.abc.Callable") && len(args) == 2 && args[0].Is("List"):
-		arity, args = anyArity, append(slices.Clone(args[0].List("elts")), args[1])
+	case (name == "typing.Callable" || name == "collections.abc.Callable") && len(args) == 2 && args[0].Is(pyast.List):
+		arity, args = anyArity, append(slices.Clone(args[0].Elts()), args[1])
 	case name == "typing.Callable" || name == "collections.abc.Callable":
 		return len(args) == 2 && isEllipsis(args[0]) && m.isSureArgument(args[1])
 	case name == "typing.Literal":
@@ -110,7 +110,9 @@ func (m *Module) isSureSubscript(n *pyast.Node) bool {
 		!slices.ContainsFunc(args, func(arg *pyast.Node) bool { return !m.isSureArgument(arg) })
 }
 
-func isEllipsis(n *pyast.Node) bool { return n.Is("Constant") && n.Value.Kind == pyval.KindEllipsis }
+func isEllipsis(n *pyast.Node) bool {
+	return n.Is(pyast.Constant) && n.Literal.Kind == pyval.KindEllipsis
+}
 
 var forwardReference = regexp.MustCompile(`^[A-Z]\w*$`)
 
@@ -122,15 +124,15 @@ func (m *Module) isSureArgument(n *pyast.Node) bool {
 	if variable, ok := m.Resolve(n).(Variable); ok {
 		return variable.Stable && variable.Module.isTypeVariable(variable.Name)
 	}
-	special := IsExternal(m.Resolve(n.Child("value")), "typing.ClassVar", "typing.Final") ||
+	special := IsExternal(m.Resolve(n.Value()), "typing.ClassVar", "typing.Final") ||
 		IsExternal(m.Resolve(n), "typing.ClassVar", "typing.Final", "typing.Optional", "typing.Generic", "typing.Protocol")
 	return !special && m.takesOr(n)
 }
 
 func (m *Module) isTypeVariable(name string) bool {
 	return slices.ContainsFunc(m.Statements(), func(s Statement) bool {
-		value := s.Node.Child("value")
-		return slices.Contains(s.Binds, name) && value.Is("Call") && IsExternal(m.Resolve(value.Child("func")), "typing.TypeVar")
+		value := s.Node.Value()
+		return slices.Contains(s.Binds, name) && value.Is(pyast.Call) && IsExternal(m.Resolve(value.Func()), "typing.TypeVar")
 	})
 }
 
@@ -139,9 +141,9 @@ func (c *Class) arity() int {
 	if own, certain := c.Lookup("__class_getitem__"); own != nil || !certain {
 		return 0
 	}
-	for _, base := range c.Node.List("bases") {
-		if base.Is("Subscript") && IsExternal(c.Module.Resolve(base.Child("value")), "typing.Generic") {
-			return max(len(base.Child("slice").List("elts")), 1)
+	for _, base := range c.Node.Bases() {
+		if base.Is(pyast.Subscript) && IsExternal(c.Module.Resolve(base.Value()), "typing.Generic") {
+			return max(len(base.Slice().Elts()), 1)
 		}
 	}
 	return 0

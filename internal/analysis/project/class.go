@@ -53,7 +53,7 @@ func (m *Module) Classes() []*Class {
 		if m.run(); m.runnable == nil {
 			m.runnable = []*Class{}
 			for _, node := range m.scopes {
-				if node.Is("ClassDef") && m.mayRun(node) {
+				if node.Is(pyast.ClassDef) && m.mayRun(node) {
 					m.runnable = append(m.runnable, m.class(node))
 				}
 			}
@@ -72,7 +72,7 @@ func (m *Module) class(node *pyast.Node) *Class {
 	// It stays opaque while it is being read, in case it refers to itself.
 	c := &Class{Module: m, Name: m.qualify(node), Node: node, Kind: OpaqueClass, body: m.bodies[node], generated: map[string]bool{}}
 	m.classes[node] = c
-	for _, base := range node.List("bases") {
+	for _, base := range node.Bases() {
 		c.Bases = append(c.Bases, c.base(base))
 	}
 	c.order = c.linearize()
@@ -84,9 +84,9 @@ func (m *Module) class(node *pyast.Node) *Class {
 }
 
 func (c *Class) base(n *pyast.Node) Value {
-	generic := n.Is("Subscript")
+	generic := n.Is(pyast.Subscript)
 	if generic {
-		n = n.Child("value")
+		n = n.Value()
 	}
 	switch v := c.Module.resolve(n).(type) {
 	case External, Variable:
@@ -181,7 +181,7 @@ func (c *Class) directSubclasses() []*Class {
 		return c.children
 	}
 	c.searched = true
-	names := []string{c.Node.Word("name")}
+	names := []string{c.Node.Name()}
 	for i := 0; i < len(names); i++ {
 		modules := []*Module{c.Module}
 		for _, path := range c.Module.Project.holding(names[i], anywhere) {
@@ -194,7 +194,7 @@ func (c *Class) directSubclasses() []*Class {
 				}
 			}
 			for _, node := range m.scopes {
-				if node.Is("ClassDef") && slices.ContainsFunc(node.List("bases"), func(base *pyast.Node) bool { return spells(base, names[i]) }) {
+				if node.Is(pyast.ClassDef) && slices.ContainsFunc(node.Bases(), func(base *pyast.Node) bool { return spells(base, names[i]) }) {
 					c.adopt(m, node)
 				}
 			}
@@ -206,15 +206,15 @@ func (c *Class) directSubclasses() []*Class {
 // aliasesOf returns the other names that imports and assignments give to a name.
 func (s *syntax) aliasesOf(name string) (names []string) {
 	for _, alias := range s.aliases {
-		if alias.Word("name") == name && alias.Word("asname") != "" {
+		if alias.Name() == name && alias.AsName() != "" {
 			names = append(names, alias.Binds())
 		}
 	}
 	for _, n := range slices.Concat(s.names[name], s.attrs[name]) {
-		for s.parents[n].Is("IfExp", "Subscript", "BoolOp") {
+		for s.parents[n].Is(pyast.IfExp, pyast.Subscript, pyast.BoolOp) {
 			n = s.parents[n]
 		}
-		if stmt := s.parents[n]; stmt.Is("Assign", "AnnAssign") && stmt.Child("value") == n && !Deferred(stmt.In) {
+		if stmt := s.parents[n]; stmt.Is(pyast.Assign, pyast.AnnAssign) && stmt.Value() == n && !Deferred(stmt.In) {
 			names = append(names, BoundBy(stmt)...)
 		}
 	}
@@ -291,7 +291,7 @@ func (c *Class) own(name string, b *binding) Value {
 	switch v := c.Module.valueOf(b).(type) {
 	case *Callable:
 		if v.Binding == Setter || v.Binding == Deleter {
-			return c.own(name, c.Module.reads[v.Node.Child("decorator_list").Child("value")].binding)
+			return c.own(name, c.Module.reads[v.Node.FirstDecorator().Value()].binding)
 		}
 		if v.Node.In == c.Node.Scope {
 			return v
@@ -328,7 +328,7 @@ func (c *Class) patches(name string) []Site {
 	if known {
 		return sites
 	}
-	sites = slices.Clone(p.patches(object{name: c.Node.Word("name")}, name))
+	sites = slices.Clone(p.patches(object{name: c.Node.Name()}, name))
 	paths := p.holding(name, storable)
 	for _, entry := range c.order {
 		if class, ok := entry.(*Class); ok && !slices.Contains(paths, class.Module.Path) {
@@ -343,7 +343,7 @@ func (c *Class) patches(name string) []Site {
 		}
 	}
 	// A class that is handed on may end up in any variable, and a string that spells the name in any other.
-	if own := (object{name: c.Node.Word("name")}); !IsSpecial(name) && p.spells(name) && p.escapes(own) {
+	if own := (object{name: c.Node.Name()}); !IsSpecial(name) && p.spells(name) && p.escapes(own) {
 		for _, m := range p.Modules(p.writing("")) {
 			for _, w := range m.writes {
 				if w.attr == "" && m.mayDenote(w.receiver, own) {
@@ -378,7 +378,7 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 	for _, w := range p.instanceWrites(family, name, true) {
 		if w.Node.LastName() != name {
 			return nil, false
-		} else if w.Node.Word("ctx") == "Store" {
+		} else if w.Node.Ctx() == pyast.Store {
 			sites = append(sites, w)
 		}
 	}
@@ -398,17 +398,17 @@ func (c *Class) inherits(m *Module, n *pyast.Node) bool {
 // GivesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
 func GivesClass(n *pyast.Node) (gives bool) {
 	switch {
-	case n.LastName() == "__class__" || n.Is("Call") && n.Child("func").LastName() == "type":
+	case n.LastName() == "__class__" || n.Is(pyast.Call) && n.Func().LastName() == "type":
 		return true
-	case !n.Is("Name"):
+	case !n.Is(pyast.Name):
 		return false
 	}
-	def := n.In.Owner(n.Word("id")).Node
+	def := n.In.Owner(n.ID()).Node
 	if IsReceiver(n) {
-		return hasDecorator(def, "classmethod") || implicitBinding[def.Word("name")] != Plain || strings.HasSuffix(n.Word("id"), "cls")
+		return hasDecorator(def, "classmethod") || implicitBinding[def.Name()] != Plain || strings.HasSuffix(n.ID(), "cls")
 	}
 	def.Walk(func(a *pyast.Node) bool {
-		gives = gives || a.Is("Assign") && a.Child("targets").LastName() == n.Word("id") && !a.Child("value").Is("Name") && GivesClass(a.Child("value"))
+		gives = gives || a.Is(pyast.Assign) && a.FirstTarget().LastName() == n.ID() && !a.Value().Is(pyast.Name) && GivesClass(a.Value())
 		return !gives
 	})
 	return gives

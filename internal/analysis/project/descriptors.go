@@ -13,13 +13,13 @@ var descriptorMethods = pyast.Names("__get__ __set__ __delete__")
 // holdersOf returns the classes that hold a descriptor, if an expression is the instance that one of its methods is given.
 // It is not certain for any other expression, or if the descriptor is used in any other way.
 func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
-	if !n.Is("Name") {
+	if !n.Is(pyast.Name) {
 		return nil, false
 	}
-	name := n.Word("id")
+	name := n.ID()
 	def := n.In.Owner(name).Node
-	if !IsDef(def) || !descriptorMethods[def.Word("name")] || len(def.Params()) < 2 || def.Params()[1].Name != name ||
-		def.In.Kind != pyast.ClassScope || def.In.Node.In.Kind != pyast.ModuleScope || m.Project.namesMethod(def.Word("name")) {
+	if !IsDef(def) || !descriptorMethods[def.Name()] || len(def.Params()) < 2 || def.Params()[1].Name != name ||
+		def.In.Kind != pyast.ClassScope || def.In.Node.In.Kind != pyast.ModuleScope || m.Project.namesMethod(def.Name()) {
 		return nil, false
 	}
 	certain = true
@@ -27,10 +27,10 @@ func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
 		certain = certain && part.Binds() != name
 		return certain
 	})
-	for _, use := range m.uses(def.In.Node.Word("name")) {
+	for _, use := range m.uses(def.In.Node.Name()) {
 		if holder := use.Module.holderOf(use.Node); holder != nil {
 			holders = append(holders, holder)
-		} else if parent := use.Module.parents[use.Node]; !parent.Is("Call") || parent.Child("func").LastName() != "isinstance" {
+		} else if parent := use.Module.parents[use.Node]; !parent.Is(pyast.Call) || parent.Func().LastName() != "isinstance" {
 			certain = certain && use.Module.isAnnotation(use.Node)
 		}
 	}
@@ -45,10 +45,10 @@ func (p *Project) namesMethod(name string) bool {
 // holderOf returns the class in whose body a use of another class is `name = Used(...)` or `@Used`, or nil.
 func (m *Module) holderOf(use *pyast.Node) *Class {
 	stmt := m.parents[use]
-	if stmt.Is("Call") && stmt.Child("func") == use {
+	if stmt.Is(pyast.Call) && stmt.Func() == use {
 		use, stmt = stmt, m.parents[stmt]
 	}
-	made := use.Is("Call") && stmt.Is("Assign", "AnnAssign") && stmt.Child("value") == use || IsDef(stmt) && stmt.Child("decorator_list") == use
+	made := use.Is(pyast.Call) && stmt.Is(pyast.Assign, pyast.AnnAssign) && stmt.Value() == use || IsDef(stmt) && stmt.FirstDecorator() == use
 	if !made || stmt.In.Kind != pyast.ClassScope {
 		return nil
 	}
@@ -58,17 +58,17 @@ func (m *Module) holderOf(use *pyast.Node) *Class {
 
 // isAnnotation reports whether a node is the annotation of a variable, or the generic class in it.
 func (s *syntax) isAnnotation(n *pyast.Node) bool {
-	if s.parents[n].Is("Subscript") {
+	if s.parents[n].Is(pyast.Subscript) {
 		n = s.parents[n]
 	}
-	return s.parents[n].Child("annotation") == n
+	return s.parents[n].Annotation() == n
 }
 
 // mayTakeFrom reports whether a class may have another's attributes: it derives from it, or its body names it.
 func (c *Class) mayTakeFrom(other *Class) bool {
 	return c.order == nil || slices.ContainsFunc(c.order, func(entry Value) bool {
 		ancestor, ours := entry.(*Class)
-		return ours && (ancestor == other || slices.ContainsFunc(ancestor.Module.names[other.Node.Word("name")], func(n *pyast.Node) bool {
+		return ours && (ancestor == other || slices.ContainsFunc(ancestor.Module.names[other.Node.Name()], func(n *pyast.Node) bool {
 			return n.In == ancestor.Node.Scope
 		}))
 	})

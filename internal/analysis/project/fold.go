@@ -24,7 +24,7 @@ func (m *Module) Constant(n *pyast.Node) (Const, bool) {
 func (m *Module) Literal(n *pyast.Node) (value pyval.Value, ok bool) {
 	ok = true
 	n.Walk(func(part *pyast.Node) bool {
-		ok = ok && !part.Is("Name")
+		ok = ok && !part.Is(pyast.Name)
 		return ok
 	})
 	if !ok {
@@ -40,26 +40,26 @@ func (m *Module) Literal(n *pyast.Node) (value pyval.Value, ok bool) {
 // evaluate returns an expression's certain value or, if it makes a new list, set or dict of constants, that container.
 func (m *Module) evaluate(n *pyast.Node) (v Value, container *pyval.Value) {
 	switch n.Kind {
-	case "Constant":
-		return Const{*n.Value}, nil
-	case "Name", "Attribute":
+	case pyast.Constant:
+		return Const{*n.Literal}, nil
+	case pyast.Name, pyast.Attribute:
 		return certain(m.resolve(n)), nil
-	case "Tuple":
-		if v := m.tuple(n.List("elts")); v != nil {
+	case pyast.Tuple:
+		if v := m.tuple(n.Elts()); v != nil {
 			return v, nil
 		}
-	case "IfExp":
-		if holds, known := m.truth(n.Child("test")); known && holds {
-			return m.evaluate(n.Child("body"))
+	case pyast.IfExp:
+		if holds, known := m.truth(n.Test()); known && holds {
+			return m.evaluate(n.BodyExpr())
 		} else if known {
-			return m.evaluate(n.Child("orelse"))
+			return m.evaluate(n.ElseExpr())
 		}
 	}
 	switch value := m.fold("%s", n); {
 	case value == nil:
 	case value.Immutable():
 		return Const{*value}, nil
-	case value.Kind != pyval.KindTuple && pyval.Tuple(value.Items...).Immutable() && !n.Is("AugAssign"):
+	case value.Kind != pyval.KindTuple && pyval.Tuple(value.Items...).Immutable() && !n.Is(pyast.AugAssign):
 		return nil, value
 	}
 	return nil, nil
@@ -86,9 +86,9 @@ func (m *Module) tuple(parts []*pyast.Node) Value {
 
 // truth returns whether a test holds, if that is certain.
 func (m *Module) truth(test *pyast.Node) (holds, known bool) {
-	if test.Is("BoolOp") { // the first operands may settle it, whatever follows
-		for _, operand := range test.List("values") {
-			if holds, known = m.truth(operand); !known || holds == (test.Word("op") == "Or") {
+	if test.Is(pyast.BoolOp) { // the first operands may settle it, whatever follows
+		for _, operand := range test.Values() {
+			if holds, known = m.truth(operand); !known || holds == (test.Op() == pyast.Or) {
 				break
 			}
 		}
@@ -147,14 +147,14 @@ type template struct {
 }
 
 var (
-	operators = map[string]string{
-		"Add": "(%s + %s)", "Sub": "(%s - %s)", "Div": "(%s / %s)", "FloorDiv": "(%s // %s)", "RShift": "(%s >> %s)",
-		"BitOr": "(%s | %s)", "BitAnd": "(%s & %s)", "BitXor": "(%s ^ %s)", "Mult": "probe.times(%s, %s)",
-		"Pow": "probe.power(%s, %s)", "LShift": "probe.shift(%s, %s)", "Mod": "probe.modulo(%s, %s)",
+	operators = map[pyast.Operator]string{
+		pyast.Add: "(%s + %s)", pyast.Sub: "(%s - %s)", pyast.Div: "(%s / %s)", pyast.FloorDiv: "(%s // %s)", pyast.RShift: "(%s >> %s)",
+		pyast.BitOr: "(%s | %s)", pyast.BitAnd: "(%s & %s)", pyast.BitXor: "(%s ^ %s)", pyast.Mult: "probe.times(%s, %s)",
+		pyast.Pow: "probe.power(%s, %s)", pyast.LShift: "probe.shift(%s, %s)", pyast.Mod: "probe.modulo(%s, %s)",
 	}
-	symbols = map[string]string{
-		"Not": "not", "USub": "-", "UAdd": "+", "Invert": "~", "And": "and", "Or": "or",
-		"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "In": "in", "NotIn": "not in",
+	symbols = map[pyast.Operator]string{
+		pyast.Not: "not", pyast.USub: "-", pyast.UAdd: "+", pyast.Invert: "~", pyast.And: "and", pyast.Or: "or",
+		pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">=", pyast.In: "in", pyast.NotIn: "not in",
 	}
 	// functions gives the guard for the arguments of each function that may be called.
 	functions = map[string]string{
@@ -181,62 +181,62 @@ func (t *template) expr(n *pyast.Node) string {
 		return ""
 	}
 	switch n.Kind {
-	case "Constant":
-		return "(" + n.Value.String() + ")"
-	case "Name", "Attribute":
+	case pyast.Constant:
+		return "(" + n.Literal.String() + ")"
+	case pyast.Name, pyast.Attribute:
 		return t.name(n)
-	case "Tuple":
-		return "(" + t.list(n.List("elts"), "") + ")"
-	case "List":
-		return "[" + t.list(n.List("elts"), "") + "]"
-	case "Set":
-		return "{" + t.list(n.List("elts"), "") + "}"
-	case "Dict":
+	case pyast.Tuple:
+		return "(" + t.list(n.Elts(), "") + ")"
+	case pyast.List:
+		return "[" + t.list(n.Elts(), "") + "]"
+	case pyast.Set:
+		return "{" + t.list(n.Elts(), "") + "}"
+	case pyast.Dict:
 		return t.dict(n)
-	case "Starred":
-		return "*probe.ordered(" + t.expr(n.Child("value")) + ")"
-	case "Subscript":
-		return t.operand(n.Child("value")) + "[" + t.expr(n.Child("slice")) + "]"
-	case "Slice":
-		return t.expr(n.Child("lower")) + ":" + t.expr(n.Child("upper")) + ":" + t.expr(n.Child("step"))
-	case "Call":
+	case pyast.Starred:
+		return "*probe.ordered(" + t.expr(n.Value()) + ")"
+	case pyast.Subscript:
+		return t.operand(n.Value()) + "[" + t.expr(n.Slice()) + "]"
+	case pyast.Slice:
+		return t.expr(n.Lower()) + ":" + t.expr(n.Upper()) + ":" + t.expr(n.Step())
+	case pyast.Call:
 		return t.call(n)
-	case "ListComp", "SetComp", "DictComp", "GeneratorExp":
+	case pyast.ListComp, pyast.SetComp, pyast.DictComp, pyast.GeneratorExp:
 		return t.comprehension(n)
-	case "JoinedStr":
-		return "''.join([" + t.list(n.List("values"), "") + "])"
-	case "FormattedValue":
-		if n.Word("conversion") == "-1" && n.Child("format_spec") == nil {
-			return "format(probe.scalar(" + t.expr(n.Child("value")) + "))"
+	case pyast.JoinedStr:
+		return "''.join([" + t.list(n.Values(), "") + "])"
+	case pyast.FormattedValue:
+		if n.Conversion() == "-1" && n.FormatSpec() == nil {
+			return "format(probe.scalar(" + t.expr(n.Value()) + "))"
 		}
 	}
 	return t.operation(n)
 }
 
 func (t *template) operation(n *pyast.Node) string {
-	op := n.Word("op")
+	op := n.Op()
 	switch {
-	case n.Is("BinOp") && operators[op] != "":
-		return fmt.Sprintf(operators[op], t.operand(n.Child("left")), t.operand(n.Child("right")))
-	case n.Is("AugAssign") && operators[op] != "":
-		return fmt.Sprintf(operators[op], t.expr(n.Child("target")), t.operand(n.Child("value")))
-	case n.Is("UnaryOp"):
-		return "(" + symbols[op] + " " + t.operand(n.Child("operand")) + ")"
-	case n.Is("BoolOp"):
+	case n.Is(pyast.BinOp) && operators[op] != "":
+		return fmt.Sprintf(operators[op], t.operand(n.Left()), t.operand(n.Right()))
+	case n.Is(pyast.AugAssign) && operators[op] != "":
+		return fmt.Sprintf(operators[op], t.expr(n.Target()), t.operand(n.Value()))
+	case n.Is(pyast.UnaryOp):
+		return "(" + symbols[op] + " " + t.operand(n.Operand()) + ")"
+	case n.Is(pyast.BoolOp):
 		var operands []string
-		for _, operand := range n.List("values") {
+		for _, operand := range n.Values() {
 			operands = append(operands, t.expr(operand))
 		}
 		return "(" + strings.Join(operands, " "+symbols[op]+" ") + ")"
-	case n.Is("IfExp"):
-		return "(" + t.expr(n.Child("body")) + " if " + t.operand(n.Child("test")) + " else " + t.expr(n.Child("orelse")) + ")"
-	case n.Is("Compare"):
-		text := t.operand(n.Child("left"))
-		for i, op := range n.Words("ops") {
+	case n.Is(pyast.IfExp):
+		return "(" + t.expr(n.BodyExpr()) + " if " + t.operand(n.Test()) + " else " + t.expr(n.ElseExpr()) + ")"
+	case n.Is(pyast.Compare):
+		text := t.operand(n.Left())
+		for i, op := range n.Ops() {
 			if symbols[op] == "" {
 				return t.fail()
 			}
-			text += " " + symbols[op] + " " + t.operand(n.List("comparators")[i])
+			text += " " + symbols[op] + " " + t.operand(n.Comparators()[i])
 		}
 		return "(" + text + ")"
 	}
@@ -252,13 +252,13 @@ func (t *template) operand(n *pyast.Node) string {
 }
 
 func (t *template) name(n *pyast.Node) string {
-	if id := n.Word("id"); n.Is("Name") && n.In != nil && t.locals[n.In.Owner(id)] {
+	if id := n.ID(); n.Is(pyast.Name) && n.In != nil && t.locals[n.In.Owner(id)] {
 		return fmt.Sprintf("v%x", id)
 	}
 	switch v := t.module.resolve(n).(type) {
 	case Const:
 		// A generator expression may run before a later assignment, or after it.
-		if _, onImport := t.module.reads[n]; onImport || !n.Is("Name") || n.In == nil || n.In.Function().Kind == pyast.FunctionScope {
+		if _, onImport := t.module.reads[n]; onImport || !n.Is(pyast.Name) || n.In == nil || n.In.Function().Kind == pyast.FunctionScope {
 			return "(" + v.String() + ")"
 		}
 	case External:
@@ -283,8 +283,8 @@ func (t *template) list(items []*pyast.Node, guard string) string {
 
 func (t *template) dict(n *pyast.Node) string {
 	var text strings.Builder
-	for i, value := range n.List("values") {
-		if key := n.List("keys")[i]; key != nil {
+	for i, value := range n.Values() {
+		if key := n.Keys()[i]; key != nil {
 			text.WriteString(t.expr(key) + ":" + t.expr(value) + ",")
 		} else {
 			text.WriteString("**" + t.operand(value) + ",")
@@ -294,18 +294,18 @@ func (t *template) dict(n *pyast.Node) string {
 }
 
 func (t *template) call(n *pyast.Node) string {
-	callee, args := n.Child("func"), n.List("args")
+	callee, args := n.Func(), n.Args()
 	name := strings.TrimPrefix(ExternalName(t.module.resolve(callee)), "builtins.")
 	guard, allowed := functions[name]
-	method := callee.Word("attr")
+	method := callee.Attr()
 	switch {
-	case slices.ContainsFunc(args, func(arg *pyast.Node) bool { return arg.Is("Starred") }):
+	case slices.ContainsFunc(args, func(arg *pyast.Node) bool { return arg.Is(pyast.Starred) }):
 		return t.fail()
 	case allowed:
 	case name == "" && (method == "join" || method == "replace"):
-		return "probe." + method + "(" + t.expr(callee.Child("value")) + "," + t.list(args, "small") + t.keywords(n) + ")"
+		return "probe." + method + "(" + t.expr(callee.Value()) + "," + t.list(args, "small") + t.keywords(n) + ")"
 	case name == "" && methods[method]:
-		name = t.operand(callee.Child("value")) + "." + method
+		name = t.operand(callee.Value()) + "." + method
 	default:
 		return t.fail()
 	}
@@ -313,38 +313,38 @@ func (t *template) call(n *pyast.Node) string {
 }
 
 func (t *template) keywords(call *pyast.Node) (text string) {
-	for _, keyword := range call.List("keywords") {
-		if keyword.Word("arg") == "" {
+	for _, keyword := range call.Keywords() {
+		if keyword.ArgName() == "" {
 			return t.fail()
 		}
-		text += "**{" + pyval.Str(keyword.Word("arg")).String() + ":" + t.expr(keyword.Child("value")) + "},"
+		text += "**{" + pyval.Str(keyword.ArgName()).String() + ":" + t.expr(keyword.Value()) + "},"
 	}
 	return text
 }
 
 func (t *template) comprehension(n *pyast.Node) string {
 	t.locals[n.Scope] = true
-	text := t.expr(n.Child("elt"))
-	if n.Is("DictComp") {
-		text = t.expr(n.Child("key")) + ":" + t.expr(n.Child("value"))
+	text := t.expr(n.Elt())
+	if n.Is(pyast.DictComp) {
+		text = t.expr(n.Key()) + ":" + t.expr(n.Value())
 	}
-	clauses := n.List("generators")
+	clauses := n.Generators()
 	if len(clauses) > 2 {
 		return t.fail()
 	}
 	for _, clause := range clauses {
-		if clause.Word("is_async") != "0" {
+		if clause.IsAsync() {
 			return t.fail()
 		}
-		text += " for " + t.expr(clause.Child("target")) + " in probe.ordered(" + t.operand(clause.Child("iter")) + ")"
-		for _, test := range clause.List("ifs") {
+		text += " for " + t.expr(clause.Target()) + " in probe.ordered(" + t.operand(clause.Iter()) + ")"
+		for _, test := range clause.Ifs() {
 			text += " if " + t.operand(test)
 		}
 	}
 	switch n.Kind {
-	case "ListComp":
+	case pyast.ListComp:
 		return "[" + text + "]"
-	case "GeneratorExp":
+	case pyast.GeneratorExp:
 		return "(" + text + ")"
 	}
 	return "{" + text + "}"

@@ -61,15 +61,15 @@ func (m *Module) showsLocals(def *pyast.Node, calls int) bool {
 	return p.showing.Get(frameQuestion{Site{m, def}, calls}, func() bool {
 		m.run()
 		return def.Any(func(n *pyast.Node) bool {
-			if !n.Is("Name", "Attribute") || n.In == nil {
+			if !n.Is(pyast.Name, pyast.Attribute) || n.In == nil {
 				return false
 			}
 			if p.readers[n.LastName()] {
 				return true
 			}
 			callee := m.resolve(n)
-			if owner := n.Child("value"); IsReceiver(owner) {
-				callee, _ = m.class(owner.In.Owner(owner.Word("id")).Node.In.Node).lookup(n.Word("attr"))
+			if owner := n.Value(); IsReceiver(owner) {
+				callee, _ = m.class(owner.In.Owner(owner.ID()).Node.In.Node).lookup(n.Attr())
 			}
 			c, ours := callee.(*Callable)
 			return ours && (readsCallers(c.Node) || calls > 1 && c.Module.showsLocals(c.Node, calls-1))

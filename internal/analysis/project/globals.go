@@ -53,7 +53,7 @@ func (m *Module) run() bool {
 		shifting: map[string]bool{}, shadowing: map[string]bool{},
 	}
 	top := &frame{module: m, vars: variables{}}
-	if !top.block(m.tree.List("body")) || m.Err != nil {
+	if !top.block(m.tree.Body()) || m.Err != nil {
 		top.vars = variables{"*": {maybe: true}}
 	}
 	m.globals, m.statements, m.done = top.vars, top.statements, true
@@ -103,7 +103,7 @@ func (m *Module) attribute(name string) Value {
 		return sub
 	case b == nil && name != "__name__":
 		return unknown
-	case sub != nil && (!b.node.Is("alias") || !slices.Contains(m.Loads(m.parents[b.node], b.node), Value(sub))):
+	case sub != nil && (!b.node.Is(pyast.Alias) || !slices.Contains(m.Loads(m.parents[b.node], b.node), Value(sub))):
 		return unknown // importing the submodule would overwrite it
 	}
 	return m.global(name)
@@ -125,8 +125,8 @@ func (m *Module) meaning(name string, b *binding) Value {
 		return v
 	}
 	variable.Stable = m.globals[name] == b
-	variable.Sentinel = variable.Stable && !b.shared && b.node.Is("Call") && len(b.node.Fields) == 1 &&
-		IsExternal(m.resolve(b.node.Child("func")), "builtins.object")
+	variable.Sentinel = variable.Stable && !b.shared && b.node.Is(pyast.Call) && len(b.node.Fields) == 1 &&
+		IsExternal(m.resolve(b.node.Func()), "builtins.object")
 	if b.container != nil && !b.checked {
 		if b.checked = true; b.shared || !m.onlyRead(name) {
 			b.container = nil
@@ -156,11 +156,11 @@ func (m *Module) valueOf(b *binding) Value {
 	}
 	b.evaluated = true
 	switch {
-	case b.node.Is("alias"):
+	case b.node.Is(pyast.Alias):
 		b.value = m.imported(b.node, b.name)
 	case IsDef(b.node):
 		b.value = m.callable(b.node)
-	case b.node.Is("ClassDef"):
+	case b.node.Is(pyast.ClassDef):
 		b.value = m.class(b.node)
 	default:
 		b.value, b.container = m.evaluate(b.node)
@@ -179,19 +179,19 @@ func (m *Module) MayBeBuiltin(n *pyast.Node) bool {
 	return locked(m.Project, func() bool {
 		m.run()
 		_, unknown := m.resolve(n).(Variable)
-		b := m.globals[n.Word("id")]
-		return unknown && m.Project.Python.IsBuiltin(n.Word("id")) && (b == nil || b.maybe || b.node == nil)
+		b := m.globals[n.ID()]
+		return unknown && m.Project.Python.IsBuiltin(n.ID()) && (b == nil || b.maybe || b.node == nil)
 	})
 }
 
 func (m *Module) resolve(n *pyast.Node) Value {
 	switch {
-	case n.Is("Attribute"):
-		return m.attr(m.resolve(n.Child("value")), n.Word("attr"))
-	case !n.Is("Name"):
+	case n.Is(pyast.Attribute):
+		return m.attr(m.resolve(n.Value()), n.Attr())
+	case !n.Is(pyast.Name):
 		return nil
 	}
-	name := n.Word("id")
+	name := n.ID()
 	r, onImport := m.reads[n]
 	switch {
 	case r.class != nil:
@@ -210,10 +210,10 @@ func (m *Module) resolve(n *pyast.Node) Value {
 // MayBeUnloaded reports whether a node is an attribute that only some other module's import provides, as
 // urllib.parse is after `import urllib`.
 func (m *Module) MayBeUnloaded(n *pyast.Node) bool {
-	return n.Is("Attribute") && locked(m.Project, func() bool {
+	return n.Is(pyast.Attribute) && locked(m.Project, func() bool {
 		m.run()
-		owner := m.resolve(n.Child("value"))
-		return owner != nil && m.mayBeUnloaded(owner, m.Project.attr(owner, n.Word("attr")), n.Word("attr"))
+		owner := m.resolve(n.Value())
+		return owner != nil && m.mayBeUnloaded(owner, m.Project.attr(owner, n.Attr()), n.Attr())
 	})
 }
 

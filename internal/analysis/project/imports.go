@@ -20,14 +20,14 @@ func (m *Module) named(dotted string) Value {
 
 // source returns the *Module or External from which a from-import takes its names, or nil.
 func (m *Module) source(stmt *pyast.Node) Value {
-	level, _ := strconv.Atoi(stmt.Word("level"))
+	level, _ := strconv.Atoi(stmt.Level())
 	switch {
-	case !stmt.Is("ImportFrom"):
+	case !stmt.Is(pyast.ImportFrom):
 		return nil
 	case level == 0:
-		return m.named(stmt.Word("module"))
+		return m.named(stmt.ModuleName())
 	}
-	at := path.Join(m.Path, strings.Repeat("../", level), strings.ReplaceAll(stmt.Word("module"), ".", "/"))
+	at := path.Join(m.Path, strings.Repeat("../", level), strings.ReplaceAll(stmt.ModuleName(), ".", "/"))
 	if found := m.Project.at(at); found != nil {
 		return found
 	}
@@ -37,12 +37,12 @@ func (m *Module) source(stmt *pyast.Node) Value {
 // Loads returns the modules that an import statement runs for one of its names: each a *Module or an External.
 // The list is empty if a relative import finds nothing.
 func (m *Module) Loads(stmt, alias *pyast.Node) []Value {
-	if stmt.Is("Import") {
-		return []Value{m.named(alias.Word("name"))}
+	if stmt.Is(pyast.Import) {
+		return []Value{m.named(alias.Name())}
 	}
 	switch source := m.source(stmt).(type) {
 	case *Module:
-		if inner := source.submodule(alias.Word("name")); inner != nil {
+		if inner := source.submodule(alias.Name()); inner != nil {
 			return []Value{source, inner}
 		}
 		return []Value{source}
@@ -57,12 +57,12 @@ func (m *Module) Loads(stmt, alias *pyast.Node) []Value {
 func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
 	m.Project.mu.Lock()
 	defer m.Project.mu.Unlock()
-	name := alias.Word("name")
+	name := alias.Name()
 	if v = m.imported(alias, name); v == nil {
 		if source, ok := m.source(stmt).(*Module); ok {
 			v = Variable{Module: source, Name: name}
 		} else {
-			v = Variable{Module: m, Name: "import " + stmt.Word("module") + "." + name}
+			v = Variable{Module: m, Name: "import " + stmt.ModuleName() + "." + name}
 		}
 	}
 	return v, settleQuiet(func(seen map[*Module]bool) bool { return m.quietImport(alias, seen) })
@@ -71,8 +71,8 @@ func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
 // imported returns the stable value that an import takes under a name, or nil.
 func (m *Module) imported(alias *pyast.Node, name string) Value {
 	stmt := m.parents[alias]
-	if stmt.Is("Import") {
-		if alias.Word("asname") == "" {
+	if stmt.Is(pyast.Import) {
+		if alias.AsName() == "" {
 			name, _, _ = strings.Cut(name, ".")
 		}
 		return m.named(name)
@@ -97,10 +97,10 @@ func (m *Module) imported(alias *pyast.Node, name string) Value {
 
 // importFailure returns "ImportError" for an import that surely fails, and "" for one that surely succeeds.
 func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
-	for _, alias := range stmt.List("names") {
-		name := alias.Word("name")
-		if stmt.Is("ImportFrom") {
-			name = strings.TrimSuffix(stmt.Word("module")+"."+name, ".*")
+	for _, alias := range stmt.Aliases() {
+		name := alias.Name()
+		if stmt.Is(pyast.ImportFrom) {
+			name = strings.TrimSuffix(stmt.ModuleName()+"."+name, ".*")
 		}
 		if loads := m.Loads(stmt, alias); len(loads) != 1 || ExternalName(loads[0]) == "" {
 			return "", false
@@ -117,26 +117,26 @@ func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
 
 func (f *frame) importNames(stmt *pyast.Node) {
 	m := f.module
-	if stmt.Word("module") == "" && stmt.Is("ImportFrom") || stmt.Word("level") > "0" || !m.Project.Python.IsStdlib(stmt.Word("module")+importedModule(stmt)) {
+	if stmt.ModuleName() == "" && stmt.Is(pyast.ImportFrom) || stmt.Level() > "0" || !m.Project.Python.IsStdlib(stmt.ModuleName()+importedModule(stmt)) {
 		m.tick++
 	}
-	for _, alias := range stmt.List("names") {
-		if alias.Word("name") == "*" {
+	for _, alias := range stmt.Aliases() {
+		if alias.Name() == "*" {
 			f.importStar(alias, false)
 			continue
 		}
 		// "import a.b" after "import a" binds the same module again.
-		if old := f.vars[alias.Binds()]; old != nil && old.node.Is("alias") && stmt.Is("Import") && m.parents[old.node].Is("Import") &&
-			old.node.Word("asname")+alias.Word("asname") == "" {
+		if old := f.vars[alias.Binds()]; old != nil && old.node.Is(pyast.Alias) && stmt.Is(pyast.Import) && m.parents[old.node].Is(pyast.Import) &&
+			old.node.AsName()+alias.AsName() == "" {
 			continue
 		}
-		f.bind(alias.Binds(), &binding{node: alias, name: alias.Word("name")})
+		f.bind(alias.Binds(), &binding{node: alias, name: alias.Name()})
 	}
 }
 
 func importedModule(stmt *pyast.Node) string {
-	if stmt.Is("Import") {
-		return stmt.Child("names").Word("name")
+	if stmt.Is(pyast.Import) {
+		return stmt.FirstAlias().Name()
 	}
 	return ""
 }

@@ -56,19 +56,19 @@ func (s *syntax) patternOf(n *pyast.Node) pattern {
 	}
 	template := (*pyast.Node)(nil)
 	switch {
-	case n.Is("JoinedStr") && len(n.List("values")) > 1:
-		parts := n.List("values")
+	case n.Is(pyast.JoinedStr) && len(n.Values()) > 1:
+		parts := n.Values()
 		return pattern{prefix: s.patternOf(parts[0]).prefix, suffix: s.patternOf(parts[len(parts)-1]).suffix}
-	case n.Is("BinOp") && n.Word("op") == "Add":
-		return pattern{prefix: s.patternOf(n.Child("left")).prefix, suffix: s.patternOf(n.Child("right")).suffix}
-	case n.Is("BinOp") && n.Word("op") == "Mod":
-		template = n.Child("left")
-	case n.Is("Call") && n.Child("func").Word("attr") == "format":
-		template = n.Child("func").Child("value")
-	case n.Is("Call") && n.Child("func").Word("attr") == "lower":
-		p := s.patternOf(n.Child("func").Child("value"))
+	case n.Is(pyast.BinOp) && n.Op() == pyast.Add:
+		return pattern{prefix: s.patternOf(n.Left()).prefix, suffix: s.patternOf(n.Right()).suffix}
+	case n.Is(pyast.BinOp) && n.Op() == pyast.Mod:
+		template = n.Left()
+	case n.Is(pyast.Call) && n.Func().Attr() == "format":
+		template = n.Func().Value()
+	case n.Is(pyast.Call) && n.Func().Attr() == "lower":
+		p := s.patternOf(n.Func().Value())
 		return pattern{prefix: strings.ToLower(p.prefix), suffix: strings.ToLower(p.suffix), whole: p.whole}
-	case n.Is("Name"):
+	case n.Is(pyast.Name):
 		if value := s.onlyValue(n); value != nil &&
 			!value.Any(func(part *pyast.Node) bool { return s.onlyValue(part) != nil }) {
 			return s.patternOf(value)
@@ -83,21 +83,21 @@ func (s *syntax) patternOf(n *pyast.Node) pattern {
 
 // onlyValue returns what a function's variable is assigned, if that is text which is built in one place, and else nil.
 func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
-	if !n.Is("Name") || n.In.Owner(n.Word("id")).Kind != pyast.FunctionScope {
+	if !n.Is(pyast.Name) || n.In.Owner(n.ID()).Kind != pyast.FunctionScope {
 		return nil
 	}
-	name, bindings := n.Word("id"), 0
+	name, bindings := n.ID(), 0
 	def := n.In.Owner(name).Node
 	def.Walk(func(part *pyast.Node) bool {
-		if part.Binds() == name || part.Is("arg") && part.Word("arg") == name {
-			if bindings++; s.parents[part].Is("Assign") {
-				value = s.parents[part].Child("value")
+		if part.Binds() == name || part.Is(pyast.Arg) && part.ArgName() == name {
+			if bindings++; s.parents[part].Is(pyast.Assign) {
+				value = s.parents[part].Value()
 			}
 		}
 		return true
 	})
 	if bindings != 1 ||
-		!value.Is("JoinedStr", "BinOp") && (!value.Is("Call") || value.Child("func").Word("attr") != "format") {
+		!value.Is(pyast.JoinedStr, pyast.BinOp) && (!value.Is(pyast.Call) || value.Func().Attr() != "format") {
 		return nil
 	}
 	return value
@@ -108,29 +108,29 @@ var callsOrReads = regexp.MustCompile(`[\w)\]]\s*[(.]|[^ -~]`)
 
 // keyOf returns the names that code takes from the namespace which an expression gives.
 func (s *syntax) keyOf(namespace *pyast.Node) pattern {
-	code, _ := StringLiteral(namespace.Child("args"))
+	code, _ := StringLiteral(namespace.FirstArg())
 	switch parent := s.parents[namespace]; {
-	case namespace.Child("func").LastName() == "eval" && !callsOrReads.MatchString(code):
+	case namespace.Func().LastName() == "eval" && !callsOrReads.MatchString(code):
 		return pattern{within: code}
-	case namespace.Is("Call") && len(namespace.List("args")) > 0 && namespace.Child("func").LastName() != "vars":
-	case parent.Is("Subscript") && parent.Child("value") == namespace:
-		return s.patternOf(parent.Child("slice"))
-	case parent.Word("attr") == "get":
-		return s.patternOf(s.parents[parent].Child("args"))
+	case namespace.Is(pyast.Call) && len(namespace.Args()) > 0 && namespace.Func().LastName() != "vars":
+	case parent.Is(pyast.Subscript) && parent.Value() == namespace:
+		return s.patternOf(parent.Slice())
+	case parent.Attr() == "get":
+		return s.patternOf(s.parents[parent].FirstArg())
 	}
 	return pattern{}
 }
 
 // lookup returns the object from which a node takes attributes by name, or nil for any, and which names.
 func (s *syntax) lookup(n *pyast.Node) (owner *pyast.Node, names pattern, ok bool) {
-	if n.Is("Attribute") && n.Word("attr") == "__dict__" {
-		return n.Child("value"), s.keyOf(n), !IsReceiver(n.Child("value")) || GivesClass(n.Child("value"))
+	if n.Is(pyast.Attribute) && n.Attr() == "__dict__" {
+		return n.Value(), s.keyOf(n), !IsReceiver(n.Value()) || GivesClass(n.Value())
 	}
-	if !n.Is("Call") {
+	if !n.Is(pyast.Call) {
 		return nil, pattern{}, false
 	}
-	at, known := lookups[n.Child("func").LastName()]
-	switch args := n.List("args"); {
+	at, known := lookups[n.Func().LastName()]
+	switch args := n.Args(); {
 	case !known || len(args) == 0:
 		return nil, pattern{}, false
 	case at < 0 || at >= len(args):
@@ -182,12 +182,12 @@ func (u *Usage) addStrings(p *Project, name string) {
 		u.Hidden = u.Hidden || m.Err != nil
 		runsText := len(m.names["eval"])+len(m.names["exec"]) > 0
 		m.tree.Walk(func(n *pyast.Node) bool {
-			if n.Is("MatchClass") && slices.Contains(n.Words("kwd_attrs"), name) {
+			if n.Is(pyast.MatchClass) && slices.Contains(n.KwdAttrs(), name) {
 				u.Outside = true
 			}
 			text, _ := StringLiteral(n)
 			switch {
-			case !strings.Contains(text, name) || m.parents[n].Is("Expr") || m.inAnnotation(n):
+			case !strings.Contains(text, name) || m.parents[n].Is(pyast.Expr) || m.inAnnotation(n):
 			case !holds.MatchString(text) && (!runsText || !code.MatchString(text)):
 			case m.isExport(n):
 				u.Exported = true
@@ -203,11 +203,11 @@ func (u *Usage) addStrings(p *Project, name string) {
 
 // isExport reports whether a literal is an item of __all__.
 func (s *syntax) isExport(n *pyast.Node) bool {
-	for s.parents[n].Is("List", "Tuple", "BinOp") {
+	for s.parents[n].Is(pyast.List, pyast.Tuple, pyast.BinOp) {
 		n = s.parents[n]
 	}
 	stmt := s.parents[n]
-	return stmt.Is("Assign", "AugAssign", "AnnAssign") && slices.Contains(BoundBy(stmt), "__all__")
+	return stmt.Is(pyast.Assign, pyast.AugAssign, pyast.AnnAssign) && slices.Contains(BoundBy(stmt), "__all__")
 }
 
 // looksUpNames reports whether any code may turn a string into what it names.

@@ -130,8 +130,8 @@ func TestQuietImports(t *testing.T) {
 		"import n\n-- n.py --\nimport o\n-- o.py --\nprint(1)":                           "false",
 	} {
 		m := module(t, "def f():\n "+text)
-		stmt := m.Callable("f").Node.Child("body")
-		_, quiet := m.Imported(stmt, stmt.Child("names"))
+		stmt := m.Callable("f").Node.FirstOfBody()
+		_, quiet := m.Imported(stmt, stmt.FirstAlias())
 		expect(t, quiet, want, text)
 	}
 }

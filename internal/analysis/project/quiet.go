@@ -31,10 +31,10 @@ func (m *Module) IsWrapper(decorator *pyast.Node) bool {
 }
 
 func (m *Module) isWrapper(decorator *pyast.Node) bool {
-	if decorator.Is("Call") {
-		decorator = decorator.Child("func")
+	if decorator.Is(pyast.Call) {
+		decorator = decorator.Func()
 	}
-	if def := m.parents[decorator]; IsDef(def) && def.Child("decorator_list") == decorator && m.callable(def).Binding > Getter {
+	if def := m.parents[decorator]; IsDef(def) && def.FirstDecorator() == decorator && m.callable(def).Binding > Getter {
 		return true
 	}
 	return wrappers[ExternalName(m.resolve(decorator))]
@@ -75,8 +75,8 @@ func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
 			}
 		}
 	}
-	if len(loads) == 1 && stmt.Is("ImportFrom") && alias.Word("name") != "*" {
-		b := loads[0].(*Module).globals[alias.Word("name")]
+	if len(loads) == 1 && stmt.Is(pyast.ImportFrom) && alias.Name() != "*" {
+		b := loads[0].(*Module).globals[alias.Name()]
 		return b != nil && !b.maybe
 	}
 	return len(loads) > 0
@@ -102,25 +102,25 @@ func (m *Module) quietBlock(statements []Statement, seen map[*Module]bool) bool 
 
 func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 	loud := func(n *pyast.Node) bool { return !m.quietExpr(n) }
-	for _, decorator := range stmt.List("decorator_list") {
-		if !m.isWrapper(decorator) || slices.ContainsFunc(slices.Concat(decorator.List("args"), decorator.List("keywords")), loud) {
+	for _, decorator := range stmt.Decorators() {
+		if !m.isWrapper(decorator) || slices.ContainsFunc(slices.Concat(decorator.Args(), decorator.Keywords()), loud) {
 			return false
 		}
 	}
 	switch stmt.Kind {
-	case "Pass", "TypeAlias", "Global":
+	case pyast.Pass, pyast.TypeAlias, pyast.Global:
 		return true
-	case "Import", "ImportFrom":
-		return !slices.ContainsFunc(stmt.List("names"), func(alias *pyast.Node) bool { return !m.quietImport(alias, seen) })
-	case "FunctionDef", "AsyncFunctionDef":
+	case pyast.Import, pyast.ImportFrom:
+		return !slices.ContainsFunc(stmt.Aliases(), func(alias *pyast.Node) bool { return !m.quietImport(alias, seen) })
+	case pyast.FunctionDef, pyast.AsyncFunctionDef:
 		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
-	case "ClassDef":
+	case pyast.ClassDef:
 		class := m.class(stmt)
 		hook, sure := class.lookup("__init_subclass__")
 		return sure && hook == nil && m.quietBlock(class.Statements(), seen)
-	case "Expr", "Assign", "AnnAssign":
-		targets := slices.Concat(stmt.List("targets"), stmt.List("target"))
-		return !loud(stmt.Child("value")) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool { return !t.Is("Name") })
+	case pyast.Expr, pyast.Assign, pyast.AnnAssign:
+		targets := slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool { return !t.Is(pyast.Name) })
 	}
 	return false
 }
@@ -129,37 +129,37 @@ func (m *Module) quietExpr(n *pyast.Node) bool {
 	if n == nil {
 		return true
 	}
-	parts := slices.Concat(n.List("elts"), n.List("keys"), n.List("values"), n.List("keywords"))
+	parts := slices.Concat(n.Elts(), n.Keys(), n.Values(), n.Keywords())
 	switch n.Kind {
-	case "Constant":
+	case pyast.Constant:
 		return true
-	case "Name", "Attribute":
-		return stable(m.resolve(n)) != nil || n.Is("Name") && m.reads[n].binding != nil && !m.reads[n].binding.maybe
-	case "keyword":
-		return m.quietExpr(n.Child("value"))
-	case "Lambda":
+	case pyast.Name, pyast.Attribute:
+		return stable(m.resolve(n)) != nil || n.Is(pyast.Name) && m.reads[n].binding != nil && !m.reads[n].binding.maybe
+	case pyast.Keyword:
+		return m.quietExpr(n.Value())
+	case pyast.Lambda:
 		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return !m.quietExpr(p.Default) })
-	case "Tuple", "List", "Set", "Dict":
+	case pyast.Tuple, pyast.List, pyast.Set, pyast.Dict:
 		return !slices.ContainsFunc(parts, func(part *pyast.Node) bool { return !m.quietExpr(part) })
 	}
 	if v, container := m.evaluate(n); v != nil || container != nil {
 		return true
 	}
-	if name := ExternalName(m.resolve(n.Child("func"))); makers[name] || containerMakers[name] {
-		return !slices.ContainsFunc(append(parts, n.List("args")...), func(part *pyast.Node) bool { return !m.quietExpr(part) })
+	if name := ExternalName(m.resolve(n.Func())); makers[name] || containerMakers[name] {
+		return !slices.ContainsFunc(append(parts, n.Args()...), func(part *pyast.Node) bool { return !m.quietExpr(part) })
 	}
-	return n.Is("Subscript", "BinOp") && m.isTypeExpression(n)
+	return n.Is(pyast.Subscript, pyast.BinOp) && m.isTypeExpression(n)
 }
 
 // isTypeExpression recognises the right side of an alias such as Pair = tuple[int, str] | None.
 func (m *Module) isTypeExpression(n *pyast.Node) bool {
 	switch n.Kind {
-	case "BinOp":
-		return n.Word("op") == "BitOr" && m.isTypeExpression(n.Child("left")) && m.isTypeExpression(n.Child("right"))
-	case "Subscript":
+	case pyast.BinOp:
+		return n.Op() == pyast.BitOr && m.isTypeExpression(n.Left()) && m.isTypeExpression(n.Right())
+	case pyast.Subscript:
 		calls := false
-		n.Walk(func(part *pyast.Node) bool { calls = calls || part.Is("Call"); return true })
-		return !calls && m.isTypeExpression(n.Child("value"))
+		n.Walk(func(part *pyast.Node) bool { calls = calls || part.Is(pyast.Call); return true })
+		return !calls && m.isTypeExpression(n.Value())
 	}
 	switch v := m.resolve(n).(type) {
 	case *Class:
@@ -168,5 +168,5 @@ func (m *Module) isTypeExpression(n *pyast.Node) bool {
 		kind := m.Project.outside(v.Name).kind
 		return kind == "class" || strings.HasPrefix(v.Name, "typing.")
 	}
-	return n.Is("Constant")
+	return n.Is(pyast.Constant)
 }

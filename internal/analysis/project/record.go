@@ -20,18 +20,18 @@ var (
 
 func (c *Class) kind() ClassKind {
 	m, kind := c.Module, PlainClass
-	for _, keyword := range c.Node.List("keywords") {
-		if keyword.Word("arg") != "metaclass" || !IsExternal(m.resolve(keyword.Child("value")), "abc.ABCMeta", "builtins.type") {
+	for _, keyword := range c.Node.Keywords() {
+		if keyword.ArgName() != "metaclass" || !IsExternal(m.resolve(keyword.Value()), "abc.ABCMeta", "builtins.type") {
 			return OpaqueClass
 		}
 	}
 	for _, base := range c.Bases {
 		kind = max(kind, c.kindFrom(base))
 	}
-	for _, decorator := range c.Node.List("decorator_list") {
+	for _, decorator := range c.Node.Decorators() {
 		callee := decorator
-		if decorator.Is("Call") {
-			callee = decorator.Child("func")
+		if decorator.Is(pyast.Call) {
+			callee = decorator.Func()
 		}
 		switch name := ExternalName(m.resolve(callee)); {
 		case inertOnClasses[name]:
@@ -84,9 +84,9 @@ func (c *Class) generateMissing(names map[string]bool) {
 func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 	c.generateMissing(dataclassMethods)
 	c.generated["__hash__"] = true
-	for _, keyword := range decorator.List("keywords") {
-		on, known := c.Module.truth(keyword.Child("value"))
-		switch option := keyword.Word("arg"); {
+	for _, keyword := range decorator.Keywords() {
+		on, known := c.Module.truth(keyword.Value())
+		switch option := keyword.ArgName(); {
 		case !known || option == "":
 			return OpaqueClass
 		case option == "frozen" && on:
@@ -99,7 +99,7 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 				return OpaqueClass
 			}
 			for _, stmt := range c.annotated() {
-				c.generated[stmt.Child("target").LastName()] = true
+				c.generated[stmt.Target().LastName()] = true
 			}
 		case option == "init" && !on, option == "kw_only" && on:
 			c.generated["__post_init__"] = true // the constructor is not the usual one
@@ -110,7 +110,7 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 
 func (c *Class) annotated() (statements []*pyast.Node) {
 	for _, s := range c.body.statements {
-		if s.Node.Is("AnnAssign") && s.Node.Child("target").Is("Name") && !spells(s.Node.Child("annotation"), "ClassVar") {
+		if s.Node.Is(pyast.AnnAssign) && s.Node.Target().Is(pyast.Name) && !spells(s.Node.Annotation(), "ClassVar") {
 			statements = append(statements, s.Node)
 		}
 	}
@@ -177,20 +177,20 @@ func (c *Class) readFields() {
 			fields = append(fields, field)
 		}
 	}
-	if usual && !slices.ContainsFunc(c.body.statements, func(s Statement) bool { return len(s.Node.List("body")) > 0 && s.Node.Scope == nil }) {
+	if usual && !slices.ContainsFunc(c.body.statements, func(s Statement) bool { return len(s.Node.Body()) > 0 && s.Node.Scope == nil }) {
 		c.Fields = fields
 	}
 }
 
 // field reads an annotated statement, and reports whether it declares a field in the plain way.
 func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
-	annotation := stmt.Child("annotation")
-	field = Field{Name: stmt.Child("target").LastName(), Type: c.Module.annotation(annotation, 0)}
+	annotation := stmt.Annotation()
+	field = Field{Name: stmt.Target().LastName(), Type: c.Module.annotation(annotation, 0)}
 	text, _ := StringLiteral(annotation)
 	plain = !spells(annotation, "InitVar") && !spells(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
 	if b := c.body.vars[field.Name]; b != nil {
 		field.Default = c.Module.valueOf(b)
-		plain = plain && field.Default != nil && b.node == stmt.Child("value")
+		plain = plain && field.Default != nil && b.node == stmt.Value()
 		c.generated[field.Name] = c.generated[field.Name] || field.Default == nil
 	} else {
 		plain = plain && !slices.ContainsFunc(c.order[1:], func(entry Value) bool {
@@ -236,7 +236,7 @@ func (c *Class) readMembers() bool {
 func (c *Class) memberValue(name string, b *binding) (Const, bool) {
 	has := func(base string) bool { return slices.Contains(c.order, Value(External{base})) }
 	value, ok := c.Module.valueOf(b).(Const)
-	if b.node.Is("Call") && IsExternal(c.Module.resolve(b.node.Child("func")), "enum.auto") && !b.shared {
+	if b.node.Is(pyast.Call) && IsExternal(c.Module.resolve(b.node.Func()), "enum.auto") && !b.shared {
 		value, ok = Const{pyval.Int(int64(len(c.Members) + 1))}, true
 		for i, member := range c.Members {
 			ok = ok && member.Value.(Const).String() == pyval.Int(int64(i+1)).String()

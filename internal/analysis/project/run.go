@@ -52,33 +52,33 @@ func (f *frame) block(body []*pyast.Node) bool {
 func (f *frame) statement(stmt *pyast.Node) {
 	m := f.module
 	m.live[stmt] = true
-	if stmt.Is("If") && f.decideIf(stmt) || stmt.Is("Try") && f.decideTry(stmt) {
+	if stmt.Is(pyast.If) && f.decideIf(stmt) || stmt.Is(pyast.Try) && f.decideTry(stmt) {
 		return
 	}
 	if f.guessing == 0 {
 		f.statements = append(f.statements, Statement{Node: stmt, Binds: BoundBy(stmt)})
 	}
 	switch stmt.Kind {
-	case "Assign", "AnnAssign":
+	case pyast.Assign, pyast.AnnAssign:
 		f.assign(stmt)
-	case "AugAssign":
-		f.note(stmt.Child("target"), stmt.Child("value"))
-		f.bindTarget(stmt.Child("target"), stmt)
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
+	case pyast.AugAssign:
+		f.note(stmt.Target(), stmt.Value())
+		f.bindTarget(stmt.Target(), stmt)
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		f.define(stmt)
-	case "Import", "ImportFrom":
+	case pyast.Import, pyast.ImportFrom:
 		f.importNames(stmt)
-	case "Delete":
+	case pyast.Delete:
 		f.note(stmt)
 		for _, name := range BoundBy(stmt) {
 			f.bind(name, nil)
 		}
-	case "If", "Try", "TryStar", "For", "While", "With", "Match":
+	case pyast.If, pyast.Try, pyast.TryStar, pyast.For, pyast.While, pyast.With, pyast.Match:
 		f.guess(stmt)
 	default:
 		f.note(stmt)
 		f.forget(BoundBy(stmt), false)
-		if stmt.Is("Raise") && f.guessing > 0 {
+		if stmt.Is(pyast.Raise) && f.guessing > 0 {
 			f.vars = nil
 		}
 	}
@@ -88,15 +88,15 @@ func (f *frame) statement(stmt *pyast.Node) {
 func (f *frame) note(nodes ...*pyast.Node) {
 	for _, root := range nodes {
 		root.Walk(func(n *pyast.Node) bool {
-			if n.Is("NamedExpr") && !Deferred(n.In) {
-				f.forget([]string{n.Child("target").Word("id")}, true)
+			if n.Is(pyast.NamedExpr) && !Deferred(n.In) {
+				f.forget([]string{n.Target().ID()}, true)
 			}
 			return true
 		})
 		root.Walk(func(n *pyast.Node) bool {
-			if n.Is("Call") && !Deferred(n.In) {
+			if n.Is(pyast.Call) && !Deferred(n.In) {
 				f.module.tick++
-			} else if n.Is("Name") && n.In != nil && !f.module.runsLater(n.In) {
+			} else if n.Is(pyast.Name) && n.In != nil && !f.module.runsLater(n.In) {
 				f.read(n)
 			}
 			return true
@@ -106,8 +106,8 @@ func (f *frame) note(nodes ...*pyast.Node) {
 
 // runsLater is Deferred, except for a generator expression that a builtin consumes at once.
 func (s *syntax) runsLater(scope *pyast.Scope) bool {
-	for ; scope.Node.Is("GeneratorExp"); scope = scope.Parent {
-		if call := s.parents[scope.Node]; !call.Is("Call") || !consumers[call.Child("func").LastName()] {
+	for ; scope.Node.Is(pyast.GeneratorExp); scope = scope.Parent {
+		if call := s.parents[scope.Node]; !call.Is(pyast.Call) || !consumers[call.Func().LastName()] {
 			return true
 		}
 	}
@@ -117,7 +117,7 @@ func (s *syntax) runsLater(scope *pyast.Scope) bool {
 var consumers = pyast.Names("tuple list set frozenset dict sorted sum min max any all join")
 
 func (f *frame) read(n *pyast.Node) {
-	name := n.Word("id")
+	name := n.ID()
 	switch owner := n.In.Owner(name); {
 	case owner.Kind == pyast.ClassScope && f.vars[name] != nil:
 		f.module.reads[n] = read{f.vars[name], owner.Node}
@@ -165,29 +165,29 @@ func (f *frame) forget(names []string, maybe bool) {
 }
 
 func (f *frame) assign(stmt *pyast.Node) {
-	value, targets := stmt.Child("value"), slices.Concat(stmt.List("targets"), stmt.List("target"))
-	f.note(value, stmt.Child("annotation"))
+	value, targets := stmt.Value(), slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+	f.note(value, stmt.Annotation())
 	f.note(targets...)
 	if value == nil {
 		return
 	}
 	for _, target := range targets {
 		f.bindTarget(target, value)
-		if len(targets) > 1 && target.Is("Name") {
-			f.vars[target.Word("id")].shared = true
+		if len(targets) > 1 && target.Is(pyast.Name) {
+			f.vars[target.ID()].shared = true
 		}
 	}
 }
 
 func (f *frame) bindTarget(target, value *pyast.Node) {
-	parts := target.List("elts")
-	starred := func(n *pyast.Node) bool { return n.Is("Starred") }
+	parts := target.Elts()
+	starred := func(n *pyast.Node) bool { return n.Is(pyast.Starred) }
 	switch {
-	case target.Is("Name"):
-		f.bind(target.Word("id"), &binding{node: value})
-	case value.Is("Tuple", "List") && len(parts) == len(value.List("elts")) && !slices.ContainsFunc(slices.Concat(parts, value.List("elts")), starred):
+	case target.Is(pyast.Name):
+		f.bind(target.ID(), &binding{node: value})
+	case value.Is(pyast.Tuple, pyast.List) && len(parts) == len(value.Elts()) && !slices.ContainsFunc(slices.Concat(parts, value.Elts()), starred):
 		for i, part := range parts {
-			f.bindTarget(part, value.List("elts")[i])
+			f.bindTarget(part, value.Elts()[i])
 		}
 	default:
 		f.forget(BoundBy(target), false)
@@ -196,19 +196,19 @@ func (f *frame) bindTarget(target, value *pyast.Node) {
 
 func (f *frame) define(stmt *pyast.Node) {
 	for _, field := range stmt.Fields {
-		if field.Name != "body" {
+		if field.Name != pyast.FieldBody {
 			f.note(field.Nodes...)
 		}
 	}
-	if stmt.Is("ClassDef") {
+	if stmt.Is(pyast.ClassDef) {
 		body := &frame{module: f.module, outer: f, vars: variables{}}
 		if f.outer != nil {
 			body.outer = f.outer
 		}
-		body.block(stmt.List("body"))
+		body.block(stmt.Body())
 		f.module.bodies[stmt] = body
 	}
-	if slices.ContainsFunc(stmt.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() != "overload" }) {
+	if slices.ContainsFunc(stmt.Decorators(), func(d *pyast.Node) bool { return d.LastName() != "overload" }) {
 		f.module.tick++
 	}
 	f.bind(stmt.Binds(), &binding{node: stmt})
@@ -219,7 +219,7 @@ func (f *frame) define(stmt *pyast.Node) {
 
 // decideIf runs the branch that an if statement surely takes, if there is one.
 func (f *frame) decideIf(stmt *pyast.Node) bool {
-	m, test, tick := f.module, stmt.Child("test"), f.module.tick
+	m, test, tick := f.module, stmt.Test(), f.module.tick
 	f.note(test)
 	holds, known := m.truth(test)
 	if !known {
@@ -227,41 +227,41 @@ func (f *frame) decideIf(stmt *pyast.Node) bool {
 	}
 	m.tick = tick
 	if holds {
-		f.block(stmt.List("body"))
+		f.block(stmt.Body())
 		return true
 	}
 	switch {
 	case test.LastName() == "TYPE_CHECKING":
-		f.forTypeCheckers(stmt.List("body"))
-	case test.Is("Compare") && (test.Child("left").LastName() == "__name__" || test.Child("comparators").LastName() == "__name__"):
+		f.forTypeCheckers(stmt.Body())
+	case test.Is(pyast.Compare) && (test.Left().LastName() == "__name__" || test.FirstComparator().LastName() == "__name__"):
 		f.statements = append(f.statements, Statement{Node: stmt, Script: true})
 	}
-	f.block(stmt.List("orelse"))
+	f.block(stmt.OrElse())
 	return true
 }
 
 // forTypeCheckers keeps the imports and aliases of a block that never runs, for annotations to use.
 func (f *frame) forTypeCheckers(body []*pyast.Node) {
 	for _, stmt := range body {
-		for _, alias := range stmt.List("names") {
+		for _, alias := range stmt.Aliases() {
 			f.module.typing[alias.Binds()] = alias
 		}
-		if names := BoundBy(stmt); stmt.Is("Assign", "AnnAssign") && len(names) == 1 && stmt.Child("value") != nil {
-			f.module.typing[names[0]] = stmt.Child("value")
+		if names := BoundBy(stmt); stmt.Is(pyast.Assign, pyast.AnnAssign) && len(names) == 1 && stmt.Value() != nil {
+			f.module.typing[names[0]] = stmt.Value()
 		}
-		if stmt.Is("If") {
-			f.forTypeCheckers(slices.Concat(stmt.List("orelse"), stmt.List("body")))
+		if stmt.Is(pyast.If) {
+			f.forTypeCheckers(slices.Concat(stmt.OrElse(), stmt.Body()))
 		}
 	}
 }
 
 // decideTry runs a try statement whose body surely succeeds, or surely fails at its first statement.
 func (f *frame) decideTry(stmt *pyast.Node) bool {
-	body := stmt.List("body")
-	course := slices.Concat(body, stmt.List("orelse"))
+	body := stmt.Body()
+	course := slices.Concat(body, stmt.OrElse())
 	for i, step := range body {
 		raises, known := f.failure(step, slices.ContainsFunc(body[:i], func(s *pyast.Node) bool { return len(BoundBy(s)) > 0 }))
-		if !known || raises != "" && step.Is("Import", "ImportFrom") && len(step.List("names")) > 1 {
+		if !known || raises != "" && step.Is(pyast.Import, pyast.ImportFrom) && len(step.Aliases()) > 1 {
 			return false
 		}
 		if raises != "" {
@@ -269,32 +269,32 @@ func (f *frame) decideTry(stmt *pyast.Node) bool {
 			if handler == nil || handler.Binds() != "" {
 				return false
 			}
-			course = slices.Concat(body[:i], handler.List("body"))
+			course = slices.Concat(body[:i], handler.Body())
 			break
 		}
 	}
-	f.block(slices.Concat(course, stmt.List("finalbody")))
+	f.block(slices.Concat(course, stmt.FinalBody()))
 	return true
 }
 
 // failure returns the builtin exception that a simple statement raises, or "" if it succeeds.
 // If stale is set, earlier statements have yet to bind their names.
 func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool) {
-	m, value := f.module, stmt.Child("value")
+	m, value := f.module, stmt.Value()
 	switch {
-	case stmt.Is("Import", "ImportFrom"):
+	case stmt.Is(pyast.Import, pyast.ImportFrom):
 		return m.importFailure(stmt)
-	case stmt.Is("Pass"):
+	case stmt.Is(pyast.Pass):
 		return "", true
-	case !stmt.Is("Expr") && (!stmt.Is("Assign") || len(stmt.List("targets")) > 1 || !stmt.Child("targets").Is("Name")):
+	case !stmt.Is(pyast.Expr) && (!stmt.Is(pyast.Assign) || len(stmt.Targets()) > 1 || !stmt.FirstTarget().Is(pyast.Name)):
 		return "", false
-	case value.Is("Constant"):
+	case value.Is(pyast.Constant):
 		return "", true
-	case !value.Is("Name") || stale:
+	case !value.Is(pyast.Name) || stale:
 		return "", false
 	}
 	f.note(value)
-	name := value.Word("id")
+	name := value.ID()
 	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.submodule(name) == nil {
 		return "NameError", len(m.rebinders(name))+len(m.Project.patches(builtins, name)) == 0
 	}
@@ -303,14 +303,14 @@ func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool
 
 // handler returns the clause that surely catches a builtin exception, or nil.
 func (f *frame) handler(try *pyast.Node, raised string) *pyast.Node {
-	for _, clause := range try.List("handlers") {
-		caught := clause.List("type")
+	for _, clause := range try.Handlers() {
+		caught := clause.List(pyast.FieldType)
 		if len(caught) == 0 {
 			return clause
 		}
 		f.note(caught...)
-		if caught[0].Is("Tuple") {
-			caught = caught[0].List("elts")
+		if caught[0].Is(pyast.Tuple) {
+			caught = caught[0].Elts()
 		}
 		for _, class := range caught {
 			name := ExternalName(f.module.resolve(class))
@@ -336,31 +336,31 @@ func (f *frame) guess(stmt *pyast.Node) {
 		f.block(body)
 		return f.vars
 	}
-	if stmt.Is("If") {
-		f.vars = merge(branch(before, stmt.List("body")...), branch(before, stmt.List("orelse")...))
+	if stmt.Is(pyast.If) {
+		f.vars = merge(branch(before, stmt.Body()...), branch(before, stmt.OrElse()...))
 		return
 	}
 	// Any prefix of the statement may have run when a handler, a later round or the code after it starts.
 	f.vars = maps.Clone(before)
 	f.forgetAllOf(stmt)
 	midway := f.vars
-	if stmt.Is("Try", "TryStar") {
-		after := branch(before, slices.Concat(stmt.List("body"), stmt.List("orelse"))...)
-		for _, clause := range stmt.List("handlers") {
+	if stmt.Is(pyast.Try, pyast.TryStar) {
+		after := branch(before, slices.Concat(stmt.Body(), stmt.OrElse())...)
+		for _, clause := range stmt.Handlers() {
 			f.vars = maps.Clone(midway)
-			f.note(clause.Child("type"))
-			handled := branch(midway, clause.List("body")...)
+			f.note(clause.Type())
+			handled := branch(midway, clause.Body()...)
 			delete(handled, clause.Binds())
 			after = merge(after, handled)
 		}
-		f.vars = branch(after, stmt.List("finalbody")...)
+		f.vars = branch(after, stmt.FinalBody()...)
 		return
 	}
-	for _, part := range slices.Concat([]*pyast.Node{stmt}, stmt.List("cases")) {
+	for _, part := range slices.Concat([]*pyast.Node{stmt}, stmt.Cases()) {
 		for _, field := range part.Fields {
-			if f.vars = maps.Clone(midway); field.Name == "body" || field.Name == "orelse" {
+			if f.vars = maps.Clone(midway); field.Name == pyast.FieldBody || field.Name == pyast.FieldOrelse {
 				f.block(field.Nodes)
-			} else if field.Name != "cases" {
+			} else if field.Name != pyast.FieldCases {
 				f.note(field.Nodes...)
 			}
 		}
@@ -372,9 +372,9 @@ func (f *frame) forgetAllOf(stmt *pyast.Node) {
 	f.forget(BoundBy(stmt), true)
 	stmt.Walk(func(n *pyast.Node) bool {
 		switch {
-		case n.Is("alias") && n.Word("name") == "*":
+		case n.Is(pyast.Alias) && n.Name() == "*":
 			f.importStar(n, true)
-		case n.In == stmt.In && n.Binds() != "" && (n.Is("ExceptHandler") || n.Word("ctx") == "Del"):
+		case n.In == stmt.In && n.Binds() != "" && (n.Is(pyast.ExceptHandler) || n.Ctx() == pyast.Del):
 			f.bind(n.Binds(), &binding{maybe: true})
 		}
 		return true

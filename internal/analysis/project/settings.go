@@ -9,14 +9,14 @@ import (
 // Setting returns the public table or class attribute that a name or an attribute reads. Resolve gives the value that
 // the project puts there, but users may change it, so two with equal values do not mean the same.
 func (m *Module) Setting(n *pyast.Node) (Variable, bool) {
-	if !n.Is("Name", "Attribute") {
+	if !n.Is(pyast.Name, pyast.Attribute) {
 		return Variable{}, false
 	}
 	v, name := m.Resolve(n), n.LastName()
 	if table, ok := v.(Table); ok {
 		return table.Variable, !IsPrivate(table.Name)
 	}
-	class, ok := m.Resolve(n.Child("value")).(*Class)
+	class, ok := m.Resolve(n.Value()).(*Class)
 	if !ok || v == nil || strings.HasPrefix(name, "_") || IsDefinition(v, name) {
 		return Variable{}, false
 	}

@@ -49,7 +49,7 @@ func parse(py *python.Interpreter, source string) *syntax {
 		}
 		s.lines = sync.OnceValue(func() []string { return strings.Split(s.text, "\n") })
 		if s.tree, s.text, s.err = py.Parse([]byte(source)); s.err != nil {
-			s.tree = &pyast.Node{Kind: "Module"}
+			s.tree = &pyast.Node{Kind: pyast.Module}
 			pyast.Resolve(s.tree)
 		}
 		s.tree.Walk(func(n *pyast.Node) bool {
@@ -83,68 +83,68 @@ func (s *syntax) index(n *pyast.Node) bool {
 		s.rebinds[name] = append(s.rebinds[name], n)
 	}
 	switch n.Kind {
-	case "Name":
-		if id := n.Word("id"); n.In != nil && (IsGlobal(n.In, id) || n.In.Kind == pyast.ClassScope) {
+	case pyast.Name:
+		if id := n.ID(); n.In != nil && (IsGlobal(n.In, id) || n.In.Kind == pyast.ClassScope) {
 			s.names[id] = append(s.names[id], n)
 		}
-	case "Attribute":
+	case pyast.Attribute:
 		s.indexAttribute(n)
-	case "Call":
+	case pyast.Call:
 		s.indexCall(n)
-	case "NamedExpr":
-		if target := n.Child("target"); n.In.Kind == pyast.ComprehensionScope && IsGlobal(target.In, target.Word("id")) {
-			s.rebinds[target.Word("id")] = append(s.rebinds[target.Word("id")], target)
+	case pyast.NamedExpr:
+		if target := n.Target(); n.In.Kind == pyast.ComprehensionScope && IsGlobal(target.In, target.ID()) {
+			s.rebinds[target.ID()] = append(s.rebinds[target.ID()], target)
 		}
-	case "Subscript": // a module that puts something else in its own place
-		if n.Word("ctx") == "Store" && n.Child("value").LastName() == "modules" && n.Child("slice").LastName() == "__name__" {
+	case pyast.Subscript: // a module that puts something else in its own place
+		if n.Ctx() == pyast.Store && n.Value().LastName() == "modules" && n.Slice().LastName() == "__name__" {
 			s.rebinds[""] = append(s.rebinds[""], n)
 		}
-	case "alias":
+	case pyast.Alias:
 		s.aliases, s.aliasesBinding[n.Binds()] = append(s.aliases, n), append(s.aliasesBinding[n.Binds()], n)
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
+	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		s.scopes = append(s.scopes, n)
 	}
 	return true
 }
 
 func (s *syntax) indexAttribute(n *pyast.Node) {
-	attr := n.Word("attr")
+	attr := n.Attr()
 	s.attrs[attr] = append(s.attrs[attr], n)
 	switch {
 	case attr == "__dict__":
 		s.lookups = append(s.lookups, n)
-		s.indexNamespace(n, n.Child("value"))
+		s.indexNamespace(n, n.Value())
 	case attr == "__globals__" || attr == "f_globals":
 		// Whose globals they are is unknown, so a write counts as one to any module that is kept, and to this one.
-		if parent := s.parents[n]; parent.Is("Subscript", "Attribute") {
+		if parent := s.parents[n]; parent.Is(pyast.Subscript, pyast.Attribute) {
 			s.indexNamespace(n, nil)
-			s.indexNamespace(n, n.Child("value"))
+			s.indexNamespace(n, n.Value())
 		}
-	case n.Word("ctx") != "Load":
-		s.writes = append(s.writes, write{n, n.Child("value"), attr})
+	case n.Ctx() != pyast.Load:
+		s.writes = append(s.writes, write{n, n.Value(), attr})
 	}
 }
 
 func (s *syntax) indexCall(n *pyast.Node) {
-	callee, args := n.Child("func"), n.List("args")
+	callee, args := n.Func(), n.Args()
 	if _, looksUp := lookups[callee.LastName()]; looksUp {
 		s.lookups = append(s.lookups, n)
 	}
 	switch name := callee.LastName(); {
 	case slices.Contains([]string{"setattr", "delattr", "__setattr__", "__delattr__"}, name) && len(args) > 0:
-		if whole := 2 + strings.Count(name, "set"); len(args) < whole && callee.Is("Attribute") {
-			args = append([]*pyast.Node{callee.Child("value")}, args...)
+		if whole := 2 + strings.Count(name, "set"); len(args) < whole && callee.Is(pyast.Attribute) {
+			args = append([]*pyast.Node{callee.Value()}, args...)
 		}
 		attr, _ := StringLiteral(args[min(1, len(args)-1)])
 		s.writes = append(s.writes, write{n, args[0], attr})
-	case name == "object" && callee.Child("value").LastName() == "patch" && len(args) > 1: // of unittest.mock
+	case name == "object" && callee.Value().LastName() == "patch" && len(args) > 1: // of unittest.mock
 		attr, _ := StringLiteral(args[1])
 		s.writes = append(s.writes, write{n, args[0], attr})
 	case name == "patch" && len(args) > 0:
 		if target, _ := StringLiteral(args[0]); strings.Contains(target, ".") {
 			s.mocks = append(s.mocks, args[0])
 		}
-	case !callee.Is("Name"):
+	case !callee.Is(pyast.Name):
 	case name == "vars" && len(args) == 1:
 		s.indexNamespace(n, args[0])
 	case name == "globals", (name == "locals" || name == "vars") && n.In.Kind == pyast.ModuleScope:
@@ -160,13 +160,13 @@ var reachesOut = regexp.MustCompile(`[(.\[@]|global|import|[^\x00-\x7f]`)
 
 // staysLocal reports whether a call of exec runs, within a function, a literal that can bind only that function's names.
 func staysLocal(exec *pyast.Node) bool {
-	code, literal := StringLiteral(exec.Child("args"))
-	return literal && len(exec.List("keywords")) == 0 && exec.In.Kind == pyast.FunctionScope && !reachesOut.MatchString(code)
+	code, literal := StringLiteral(exec.FirstArg())
+	return literal && len(exec.Keywords()) == 0 && exec.In.Kind == pyast.FunctionScope && !reachesOut.MatchString(code)
 }
 
 // indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.
 func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
-	if s.parents[n].Is("Call") && s.parents[n].Child("func").LastName() == "__import__" {
+	if s.parents[n].Is(pyast.Call) && s.parents[n].Func().LastName() == "__import__" {
 		return
 	}
 	if receiver == nil {
@@ -176,8 +176,8 @@ func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
 		return
 	}
 	key := ""
-	if parent := s.parents[n]; parent.Is("Subscript") {
-		key, _ = StringLiteral(parent.Child("slice"))
+	if parent := s.parents[n]; parent.Is(pyast.Subscript) {
+		key, _ = StringLiteral(parent.Slice())
 	}
 	if receiver == nil {
 		s.rebinds[key] = append(s.rebinds[key], n)
@@ -193,10 +193,10 @@ func IsGlobal(scope *pyast.Scope, name string) bool {
 
 // StringLiteral returns the text of a str literal.
 func StringLiteral(n *pyast.Node) (string, bool) {
-	if !n.Is("Constant") || n.Value.Kind != pyval.KindStr {
+	if !n.Is(pyast.Constant) || n.Literal.Kind != pyval.KindStr {
 		return "", false
 	}
-	return string(n.Value.Text), true
+	return string(n.Literal.Text), true
 }
 
 var (
@@ -215,37 +215,37 @@ func (s *syntax) ImportsOf(name string) []*pyast.Node { return s.aliasesBinding[
 // change the container.
 func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	parent := s.parents[n]
-	if ctx := n.Word("ctx"); parent == nil || ctx != "" && ctx != "Load" {
+	if ctx := n.Ctx(); parent == nil || ctx != pyast.NoContext && ctx != pyast.Load {
 		return false
 	}
 	switch parent.Kind {
-	case "Subscript":
-		return parent.Child("value") == n && parent.Word("ctx") == "Load"
-	case "Attribute":
-		return readingMethods[parent.Word("attr")]
-	case "Call":
-		callee := parent.Child("func")
-		if callee.Is("Attribute") {
-			return textMethods[callee.LastName()] || callee.LastName() == "update" && callee.Child("value").LastName() == "__dict__"
+	case pyast.Subscript:
+		return parent.Value() == n && parent.Ctx() == pyast.Load
+	case pyast.Attribute:
+		return readingMethods[parent.Attr()]
+	case pyast.Call:
+		callee := parent.Func()
+		if callee.Is(pyast.Attribute) {
+			return textMethods[callee.LastName()] || callee.LastName() == "update" && callee.Value().LastName() == "__dict__"
 		}
 		return callee != n && readingBuiltins[callee.LastName()] && !s.binds(callee)
-	case "keyword":
-		return parent.Word("arg") == ""
-	case "Dict":
-		at := slices.Index(parent.List("values"), n)
-		return at >= 0 && parent.List("keys")[at] == nil
-	case "IfExp", "BoolOp":
-		return parent.Child("test") == n || s.OnlyReads(parent)
-	case "Assign":
-		return !slices.ContainsFunc(parent.List("targets"), func(t *pyast.Node) bool { return !t.Is("Tuple", "List") })
+	case pyast.Keyword:
+		return parent.ArgName() == ""
+	case pyast.Dict:
+		at := slices.Index(parent.Values(), n)
+		return at >= 0 && parent.Keys()[at] == nil
+	case pyast.IfExp, pyast.BoolOp:
+		return parent.Test() == n || s.OnlyReads(parent)
+	case pyast.Assign:
+		return !slices.ContainsFunc(parent.Targets(), func(t *pyast.Node) bool { return !t.Is(pyast.Tuple, pyast.List) })
 	}
-	return parent.Is("Compare", "BinOp", "UnaryOp", "For", "comprehension", "Starred", "If", "While", "Assert",
-		"FormattedValue", "YieldFrom", "Expr")
+	return parent.Is(pyast.Compare, pyast.BinOp, pyast.UnaryOp, pyast.For, pyast.Comprehension, pyast.Starred, pyast.If, pyast.While, pyast.Assert,
+		pyast.FormattedValue, pyast.YieldFrom, pyast.Expr)
 }
 
 // binds reports whether the module or an enclosing function gives a Name a meaning of its own.
 func (s *syntax) binds(name *pyast.Node) bool {
-	return name.In.Owner(name.Word("id")).Has(name.Word("id"))
+	return name.In.Owner(name.ID()).Has(name.ID())
 }
 
 // BoundBy returns the variables of its own scope that a statement may bind or delete.
@@ -254,18 +254,18 @@ func BoundBy(stmt *pyast.Node) (names []string) {
 		if name := n.Binds(); name != "" && n.In == stmt.In && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
-		return !n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef", "Lambda")
+		return !n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef, pyast.Lambda)
 	})
 	return names
 }
 
 // IsDef reports whether a node is a def statement.
-func IsDef(n *pyast.Node) bool { return n.Is("FunctionDef", "AsyncFunctionDef") }
+func IsDef(n *pyast.Node) bool { return n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef) }
 
 // Deferred reports whether code in a scope may run after its module has been imported.
 func Deferred(scope *pyast.Scope) bool {
 	for ; scope != nil; scope = scope.Parent {
-		if scope.Kind == pyast.FunctionScope || scope.Node.Is("GeneratorExp", "TypeAlias") {
+		if scope.Kind == pyast.FunctionScope || scope.Node.Is(pyast.GeneratorExp, pyast.TypeAlias) {
 			return true
 		}
 	}

@@ -192,7 +192,7 @@ func (p *Project) MayImport(file string) bool {
 	name := stem(file)
 	return slices.ContainsFunc(p.Mentioning(name), func(m *Module) bool {
 		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
-			return n.Is("ImportFrom", "alias") && slices.Contains(strings.Split(n.Word("module")+n.Word("name"), "."), name)
+			return n.Is(pyast.ImportFrom, pyast.Alias) && slices.Contains(strings.Split(n.ModuleName()+n.Name(), "."), name)
 		})
 	})
 }

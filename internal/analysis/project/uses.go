@@ -34,13 +34,13 @@ func (m *Module) findUses(name string) (sites []Site) {
 		}
 		for _, user := range h.module.importers(h.name) {
 			for _, n := range user.attrs[h.name] {
-				if user.mayDenote(n.Child("value"), h.module.object()) {
+				if user.mayDenote(n.Value(), h.module.object()) {
 					sites = append(sites, Site{user, n})
 				}
 			}
 			for _, alias := range user.aliases {
 				next := holder{user, alias.Binds()}
-				switch imported := alias.Word("name"); {
+				switch imported := alias.Name(); {
 				case imported != "*" && imported != h.name || user.source(user.parents[alias]) != Value(h.module):
 					continue
 				case imported == "*":
@@ -89,8 +89,8 @@ func (m *Module) onlyRead(name string) bool {
 func (m *Module) onlyReadBut(name string, allowed func(Site) bool) bool {
 	harmless := func(use Site) bool {
 		parent := use.Module.parents[use.Node]
-		assigned := use.Node.Is("Name") && use.Node.Binds() != "" && !parent.Is("AugAssign")
-		return assigned || allowed(use) || use.Node.Is("Name", "Attribute") && use.Node.LastName() != "__globals__" && use.Module.OnlyReads(use.Node)
+		assigned := use.Node.Is(pyast.Name) && use.Node.Binds() != "" && !parent.Is(pyast.AugAssign)
+		return assigned || allowed(use) || use.Node.Is(pyast.Name, pyast.Attribute) && use.Node.LastName() != "__globals__" && use.Module.OnlyReads(use.Node)
 	}
 	if name == "__all__" { // every module has its own
 		return !slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) })
@@ -107,8 +107,8 @@ func (m *Module) SettledOnImport(name string) bool {
 		return m.onlyReadBut(name, func(use Site) bool {
 			parents := use.Module.parents
 			call := parents[parents[use.Node]]
-			return use.Module == m && use.Node.In.Kind == pyast.ModuleScope && parents[use.Node].Is("Attribute") &&
-				call.Is("Call") && call.Child("func") == parents[use.Node] && parents[call].Is("Expr")
+			return use.Module == m && use.Node.In.Kind == pyast.ModuleScope && parents[use.Node].Is(pyast.Attribute) &&
+				call.Is(pyast.Call) && call.Func() == parents[use.Node] && parents[call].Is(pyast.Expr)
 		})
 	})
 }

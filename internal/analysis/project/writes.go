@@ -42,7 +42,7 @@ func (c *Class) Shadows(attr string) bool {
 		answer, known := p.shadowed[key]
 		if !known {
 			answer = slices.ContainsFunc(p.instanceWrites(family, attr, false), func(w Site) bool {
-				restores := w.Node.In.Node.Word("name") == "__setstate__" // it gives a copy no name that the original lacked
+				restores := w.Node.In.Node.Name() == "__setstate__" // it gives a copy no name that the original lacked
 				return !restores || w.Node.LastName() == attr
 			})
 			p.shadowed[key] = answer
@@ -61,7 +61,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 	for _, class := range classes {
 		for _, entry := range append([]Value{class}, class.order...) {
 			if ancestor, ours := entry.(*Class); ours {
-				names = append(names, ancestor.Node.Word("name"))
+				names = append(names, ancestor.Node.Name())
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 			}
 		}
 		for _, n := range m.rebinds[""] {
-			if n.Is("Call") && n.Child("func").LastName() == "exec" {
+			if n.Is(pyast.Call) && n.Func().LastName() == "exec" {
 				sites = append(sites, Site{m, n})
 			}
 		}
@@ -100,7 +100,7 @@ func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
 		n = m.parents[n]
 	}
 	n.Walk(func(part *pyast.Node) bool {
-		found = found || slices.Contains(names, part.LastName()) || slices.Contains(names, part.Word("name"))
+		found = found || slices.Contains(names, part.LastName()) || slices.Contains(names, part.Name())
 		return !found
 	})
 	return found
@@ -118,8 +118,8 @@ func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
 	case *Module, *Callable:
 		return false
 	case Variable:
-		if b := v.Module.globals[v.Name]; v.Stable && b != nil && b.node.Is("Call") {
-			made, ok := v.Module.resolve(b.node.Child("func")).(*Class)
+		if b := v.Module.globals[v.Name]; v.Stable && b != nil && b.node.Is(pyast.Call) {
+			made, ok := v.Module.resolve(b.node.Func()).(*Class)
 			if ok {
 				hook, sure := made.lookup("__new__")
 				return hook != nil || !sure || slices.Contains(classes, made)
@@ -189,7 +189,7 @@ func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
 	case m.spellsObject(n, target):
 		return true
-	case IsReceiver(n) || n.Is("Call") && n.Child("func").LastName() == "super":
+	case IsReceiver(n) || n.Is(pyast.Call) && n.Func().LastName() == "super":
 		return false
 	}
 	if finder := m.finder(n); finder != nil {
@@ -205,8 +205,8 @@ func (s *syntax) spellsObject(n *pyast.Node, target object) bool {
 // holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
 func (s *syntax) holdsInstance(n *pyast.Node) bool {
 	name := n.LastName()
-	return n.Is("Name") && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
-		return use.Binds() != "" && !s.parents[use].Child("value").Is("Call")
+	return n.Is(pyast.Name) && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
+		return use.Binds() != "" && !s.parents[use].Value().Is(pyast.Call)
 	})
 }
 
@@ -214,52 +214,52 @@ func (s *syntax) holdsInstance(n *pyast.Node) bool {
 func (s *syntax) denotes(n *pyast.Node, target string) bool {
 	name := n.LastName()
 	if name == target || name == "__builtins__" && target == "builtins" {
-		if n.Is("Attribute") {
-			return rootOf(n).Is("Name") && IsGlobal(n.In, rootOf(n).LastName()) || s.isImported(rootOf(n).LastName())
+		if n.Is(pyast.Attribute) {
+			return rootOf(n).Is(pyast.Name) && IsGlobal(n.In, rootOf(n).LastName()) || s.isImported(rootOf(n).LastName())
 		}
 		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }) {
 			return true
 		}
 	}
-	return n.Is("Name") && s.imports(name, target)
+	return n.Is(pyast.Name) && s.imports(name, target)
 }
 
 func (s *syntax) imports(name, target string) bool {
 	return slices.ContainsFunc(s.aliasesBinding[name], func(alias *pyast.Node) bool {
-		full := alias.Word("name")
-		return full == target || alias.Word("asname") != "" && strings.HasSuffix(full, "."+target)
+		full := alias.Name()
+		return full == target || alias.AsName() != "" && strings.HasSuffix(full, "."+target)
 	})
 }
 
 // IsReceiver reports whether a node is the first parameter of a method: self or cls.
 func IsReceiver(n *pyast.Node) bool {
-	if !n.Is("Name") {
+	if !n.Is(pyast.Name) {
 		return false
 	}
-	def := n.In.Owner(n.Word("id")).Node
+	def := n.In.Owner(n.ID()).Node
 	if !IsDef(def) || def.In.Kind != pyast.ClassScope || hasDecorator(def, "staticmethod") {
 		return false
 	}
 	params := def.Params()
-	return len(params) > 0 && params[0].Name == n.Word("id") && params[0].Kind <= pyast.Positional
+	return len(params) > 0 && params[0].Name == n.ID() && params[0].Kind <= pyast.Positional
 }
 
 func hasDecorator(def *pyast.Node, name string) bool {
-	return slices.ContainsFunc(def.List("decorator_list"), func(d *pyast.Node) bool { return d.LastName() == name })
+	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool { return d.LastName() == name })
 }
 
 // finder returns the argument that names a module in sys.modules[...] or import_module(...),
 // if the expression is such a look-up or a variable that is assigned one.
 func (s *syntax) finder(n *pyast.Node) *pyast.Node {
 	switch {
-	case n.Is("Subscript") && moduleFinders[n.Child("value").LastName()]:
-		return n.Child("slice")
-	case n.Is("Call"):
-		callee := n.Child("func")
-		if moduleFinders[callee.LastName()] || callee.Is("Attribute") && callee.Child("value").LastName() == "modules" {
-			return n.Child("args")
+	case n.Is(pyast.Subscript) && moduleFinders[n.Value().LastName()]:
+		return n.Slice()
+	case n.Is(pyast.Call):
+		callee := n.Func()
+		if moduleFinders[callee.LastName()] || callee.Is(pyast.Attribute) && callee.Value().LastName() == "modules" {
+			return n.FirstArg()
 		}
-	case n.Is("Name"):
+	case n.Is(pyast.Name):
 		for _, value := range s.assignedTo(n) {
 			if found := s.finder(value); found != nil {
 				return found
@@ -271,27 +271,27 @@ func (s *syntax) finder(n *pyast.Node) *pyast.Node {
 
 // assignedTo returns the values, other than names, that are assigned to something of a variable's name within its scope.
 func (s *syntax) assignedTo(name *pyast.Node) []*pyast.Node {
-	owner := name.In.Owner(name.Word("id"))
+	owner := name.In.Owner(name.ID())
 	known, found := s.assigned.Load(owner)
 	if !found {
 		values := map[string][]*pyast.Node{}
 		owner.Node.Walk(func(a *pyast.Node) bool {
-			if a.Is("Assign") && !a.Child("value").Is("Name") {
-				target := a.Child("targets").LastName()
-				values[target] = append(values[target], a.Child("value"))
+			if a.Is(pyast.Assign) && !a.Value().Is(pyast.Name) {
+				target := a.FirstTarget().LastName()
+				values[target] = append(values[target], a.Value())
 			}
 			return true
 		})
 		known, _ = s.assigned.LoadOrStore(owner, values)
 	}
-	return known.(map[string][]*pyast.Node)[name.Word("id")]
+	return known.(map[string][]*pyast.Node)[name.ID()]
 }
 
 func (m *Module) mayFind(name *pyast.Node, target string) bool {
 	if text, literal := StringLiteral(name); literal {
 		return text == target || strings.HasSuffix(text, "."+target)
 	}
-	if name.LastName() == "__name__" && name.Is("Name") {
+	if name.LastName() == "__name__" && name.Is(pyast.Name) {
 		return stem(m.Path) == target
 	}
 	return m.Project.stems[target]
@@ -322,7 +322,7 @@ func (m *Module) letsEscape(target object) bool {
 		}
 	}
 	for _, def := range m.scopes {
-		if !target.module && def.Word("name") == target.name && (def.Is("ClassDef") || def.In.Kind != pyast.ClassScope) {
+		if !target.module && def.Name() == target.name && (def.Is(pyast.ClassDef) || def.In.Kind != pyast.ClassScope) {
 			uses = append(uses, m.loadsOf(def)...)
 		}
 	}
@@ -333,8 +333,8 @@ func (m *Module) letsEscape(target object) bool {
 		}
 	}
 	return slices.ContainsFunc(uses, func(n *pyast.Node) bool {
-		iterated := target.module && m.parents[n].Child("iter") == n // a module cannot be, so it is a namesake
-		return n.Word("ctx") == "Load" && !iterated && m.isKept(n)
+		iterated := target.module && m.parents[n].Iter() == n // a module cannot be, so it is a namesake
+		return n.Ctx() == pyast.Load && !iterated && m.isKept(n)
 	})
 }
 
@@ -343,8 +343,8 @@ func (s *syntax) isImported(name string) bool {
 }
 
 func rootOf(n *pyast.Node) *pyast.Node {
-	for n.Is("Attribute") {
-		n = n.Child("value")
+	for n.Is(pyast.Attribute) {
+		n = n.Value()
 	}
 	return n
 }
@@ -356,7 +356,7 @@ func (s *syntax) loadsOf(binder *pyast.Node) (uses []*pyast.Node) {
 		return s.names[name]
 	}
 	binder.In.Node.Walk(func(n *pyast.Node) bool {
-		if n.Is("Name") && n.Word("id") == name {
+		if n.Is(pyast.Name) && n.ID() == name {
 			uses = append(uses, n)
 		}
 		return true
@@ -370,14 +370,14 @@ var inspectingCalls = pyast.Names("isinstance issubclass super cast getattr hasa
 func (s *syntax) isKept(n *pyast.Node) bool {
 	parent := s.parents[n]
 	switch parent.Kind {
-	case "Call":
-		return parent.Child("func") != n && !inspectingCalls[parent.Child("func").LastName()]
-	case "Tuple", "BinOp", "Subscript":
+	case pyast.Call:
+		return parent.Func() != n && !inspectingCalls[parent.Func().LastName()]
+	case pyast.Tuple, pyast.BinOp, pyast.Subscript:
 		return s.isKept(parent)
-	case "AnnAssign":
-		return parent.Child("value") == n
+	case pyast.AnnAssign:
+		return parent.Value() == n
 	}
-	return !parent.Is("Attribute", "Compare", "ExceptHandler", "Raise", "ClassDef", "arg", "FunctionDef", "AsyncFunctionDef", "MatchClass")
+	return !parent.Is(pyast.Attribute, pyast.Compare, pyast.ExceptHandler, pyast.Raise, pyast.ClassDef, pyast.Arg, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.MatchClass)
 }
 
 // rebinders returns the places, outside the module's own top-level flow, that may rebind one of its globals.

@@ -1,10 +1,13 @@
 // Package pyast holds Python syntax trees, as CPython's ast module gives them, and their scopes.
 //
-// One Node type serves every kind, with CPython's own names for kinds and
-// fields, so that syntax from a later Python arrives whole and can be refused
-// by name. Operators and contexts are words: n.Word("op") is "Add", and
-// n.Word("ctx") is "Store". Private names in classes arrive mangled, except the
-// "name" of a def or class, whose mangled form is its "binds" word.
+// Kinds, fields and operators are constants with CPython's own names, and each field has a method, so a misspelt one
+// does not compile:
+//
+//	n.Is(pyast.Call) && n.Func().Attr() == "append" // xs.append(...)
+//
+// One Node type serves every kind. A fingerprint can then cover all fields, and syntax from a later Python arrives
+// whole and can be refused by name. Private names in classes arrive mangled, except the Name of a def or class,
+// whose mangled form is its MangledName.
 package pyast
 
 import (
@@ -15,7 +18,7 @@ import (
 
 // Node is one node of a syntax tree. It is never changed after Resolve.
 type Node struct {
-	Kind    string
+	Kind    Kind
 	Line    int // from 1; 0 for a kind that has no position
 	Col     int // in UTF-8 bytes, from 0
 	EndLine int
@@ -23,8 +26,8 @@ type Node struct {
 
 	// Fields are in CPython's order. Those that are None or empty are left out.
 	Fields []Field
-	// Value is set on a Constant and a MatchSingleton.
-	Value *pyval.Value
+	// Literal is set on a Constant and a MatchSingleton.
+	Literal *pyval.Value
 	// Scope is the scope that the node opens: a module, def, lambda, class or comprehension.
 	Scope *Scope
 	// In is the scope in which the node is evaluated.
@@ -33,14 +36,14 @@ type Node struct {
 
 // Field is a named part of a node: child nodes, or words (identifiers, operators and numbers).
 type Field struct {
-	Name  string
+	Name  FieldKind
 	Nodes []*Node // an entry is nil for None, as in the keys of {**a}
 	Words []string
 }
 
 var noField Field
 
-func (n *Node) field(name string) *Field {
+func (n *Node) field(name FieldKind) *Field {
 	for i := range n.Fields {
 		if n.Fields[i].Name == name {
 			return &n.Fields[i]
@@ -50,10 +53,10 @@ func (n *Node) field(name string) *Field {
 }
 
 // List returns the nodes of a list field.
-func (n *Node) List(name string) []*Node { return n.field(name).Nodes }
+func (n *Node) List(name FieldKind) []*Node { return n.field(name).Nodes }
 
 // Child returns the node in a field, or nil.
-func (n *Node) Child(name string) *Node {
+func (n *Node) Child(name FieldKind) *Node {
 	if nodes := n.List(name); len(nodes) > 0 {
 		return nodes[0]
 	}
@@ -61,10 +64,10 @@ func (n *Node) Child(name string) *Node {
 }
 
 // Words returns the words of a list field.
-func (n *Node) Words(name string) []string { return n.field(name).Words }
+func (n *Node) Words(name FieldKind) []string { return n.field(name).Words }
 
 // Word returns the word in a field, or "".
-func (n *Node) Word(name string) string {
+func (n *Node) Word(name FieldKind) string {
 	if words := n.Words(name); len(words) > 0 {
 		return words[0]
 	}
@@ -72,7 +75,7 @@ func (n *Node) Word(name string) string {
 }
 
 // Is reports whether the node exists and has one of the kinds.
-func (n *Node) Is(kinds ...string) bool {
+func (n *Node) Is(kinds ...Kind) bool {
 	for _, kind := range kinds {
 		if n != nil && n.Kind == kind {
 			return true
@@ -83,8 +86,8 @@ func (n *Node) Is(kinds ...string) bool {
 
 // LastName returns the identifier that ends a name or an attribute, or "".
 func (n *Node) LastName() string {
-	if n.Is("Name", "Attribute") {
-		return n.Word("id") + n.Word("attr")
+	if n.Is(Name, Attribute) {
+		return n.ID() + n.Attr()
 	}
 	return ""
 }
@@ -152,21 +155,21 @@ type Param struct {
 
 // Params returns the parameters of a def or lambda, in order.
 func (n *Node) Params() []Param {
-	args := n.Child("args")
+	args := n.Signature()
 	var params []Param
-	add := func(field string, kind ParamKind, defaults []*Node) {
+	add := func(field FieldKind, kind ParamKind, defaults []*Node) {
 		for _, arg := range args.List(field) {
-			params = append(params, Param{Name: arg.Word("arg"), Kind: kind, Annotation: arg.Child("annotation")})
+			params = append(params, Param{Name: arg.ArgName(), Kind: kind, Annotation: arg.Annotation()})
 		}
 		for i, value := range defaults {
 			params[len(params)-len(defaults)+i].Default = value
 		}
 	}
-	add("posonlyargs", PositionalOnly, nil)
-	add("args", Positional, args.List("defaults"))
-	add("vararg", VarPositional, nil)
-	add("kwonlyargs", KeywordOnly, args.List("kw_defaults"))
-	add("kwarg", VarKeyword, nil)
+	add(FieldPosonlyargs, PositionalOnly, nil)
+	add(FieldArgs, Positional, args.Defaults())
+	add(FieldVararg, VarPositional, nil)
+	add(FieldKwonlyargs, KeywordOnly, args.KwDefaults())
+	add(FieldKwarg, VarKeyword, nil)
 	return params
 }
 
@@ -174,16 +177,16 @@ func (n *Node) Params() []Param {
 // Parameters are not included, and neither is a star import.
 func (n *Node) Binds() string {
 	switch n.Kind {
-	case "Name":
-		if n.Word("ctx") != "Load" {
-			return n.Word("id")
+	case Name:
+		if n.Ctx() != Load {
+			return n.ID()
 		}
-	case "FunctionDef", "AsyncFunctionDef", "ClassDef", "alias":
-		return n.Word("binds")
-	case "ExceptHandler", "MatchAs", "MatchStar", "TypeVar", "ParamSpec", "TypeVarTuple":
-		return n.Word("name")
-	case "MatchMapping":
-		return n.Word("rest")
+	case FunctionDef, AsyncFunctionDef, ClassDef, Alias:
+		return n.MangledName()
+	case ExceptHandler, MatchAs, MatchStar, TypeVar, ParamSpec, TypeVarTuple:
+		return n.Name()
+	case MatchMapping:
+		return n.Rest()
 	}
 	return ""
 }
@@ -191,6 +194,6 @@ func (n *Node) Binds() string {
 // IsFolded reports whether the compiler makes a constant of a display, as far as its syntax shows.
 func (n *Node) IsFolded() bool {
 	return !n.Any(func(part *Node) bool {
-		return part != n && !part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "Subscript")
+		return part != n && !part.Is(Constant, UnaryOp, BinOp, Tuple, Subscript)
 	})
 }

@@ -26,7 +26,7 @@ type Scope struct {
 	Generator bool
 
 	locals   map[string]bool
-	declared map[string]string // "Global" or "Nonlocal"
+	declared map[string]Kind // Global or Nonlocal
 }
 
 // Owner returns the scope whose variable a name means here. It is the module for
@@ -40,7 +40,7 @@ func (s *Scope) Owner(name string) *Scope {
 			}
 			continue
 		}
-		if at.declared[name] == "Global" {
+		if at.declared[name] == Global {
 			return s.Module()
 		}
 		if at.locals[name] || at.Parent == nil {
@@ -72,17 +72,17 @@ func (s *Scope) Has(name string) bool { return s.locals[name] }
 func Resolve(module *Node) {
 	module.Scope = newScope(ModuleScope, module, nil)
 	module.In = module.Scope
-	module.Scope.resolve(module.List("body")...)
+	module.Scope.resolve(module.Body()...)
 }
 
 func newScope(kind ScopeKind, node *Node, parent *Scope) *Scope {
-	return &Scope{Kind: kind, Node: node, Parent: parent, locals: map[string]bool{}, declared: map[string]string{}}
+	return &Scope{Kind: kind, Node: node, Parent: parent, locals: map[string]bool{}, declared: map[string]Kind{}}
 }
 
 func (s *Scope) bind(name string) {
-	if s.declared[name] == "Global" {
+	if s.declared[name] == Global {
 		s = s.Module()
-	} else if s.declared[name] != "" {
+	} else if s.declared[name] != NoKind {
 		return
 	}
 	if name != "" && !s.locals[name] {
@@ -102,31 +102,31 @@ func (s *Scope) visit(n *Node) bool {
 	n.In = s
 	s.bind(n.Binds())
 	switch n.Kind {
-	case "Global", "Nonlocal":
-		for _, name := range n.Words("names") {
+	case Global, Nonlocal:
+		for _, name := range n.Names() {
 			s.declared[name] = n.Kind
 		}
-	case "Yield", "YieldFrom":
+	case Yield, YieldFrom:
 		s.Function().Generator = true
-	case "NamedExpr":
-		s.resolve(n.Child("value"))
-		s.Function().resolve(n.Child("target"))
+	case NamedExpr:
+		s.resolve(n.Value())
+		s.Function().resolve(n.Target())
 		return false
-	case "FunctionDef", "AsyncFunctionDef", "Lambda":
+	case FunctionDef, AsyncFunctionDef, Lambda:
 		s.resolveFunction(n)
 		return false
-	case "ClassDef":
-		s.resolve(n.List("decorator_list")...)
+	case ClassDef:
+		s.resolve(n.Decorators()...)
 		outer := s.withTypeParams(n)
-		outer.resolve(slices.Concat(n.List("bases"), n.List("keywords"))...)
+		outer.resolve(slices.Concat(n.Bases(), n.Keywords())...)
 		n.Scope = newScope(ClassScope, n, outer)
-		n.Scope.resolve(n.List("body")...)
+		n.Scope.resolve(n.Body()...)
 		return false
-	case "TypeAlias":
-		s.resolve(n.Child("name"))
-		s.withTypeParams(n).resolve(n.Child("value"))
+	case TypeAlias:
+		s.resolve(n.AliasName())
+		s.withTypeParams(n).resolve(n.Value())
 		return false
-	case "ListComp", "SetComp", "DictComp", "GeneratorExp":
+	case ListComp, SetComp, DictComp, GeneratorExp:
 		s.resolveComprehension(n)
 		return false
 	}
@@ -134,16 +134,16 @@ func (s *Scope) visit(n *Node) bool {
 }
 
 func (s *Scope) withTypeParams(n *Node) *Scope {
-	if len(n.List("type_params")) == 0 {
+	if len(n.TypeParams()) == 0 {
 		return s
 	}
 	inner := newScope(TypeScope, n, s)
-	inner.resolve(n.List("type_params")...)
+	inner.resolve(n.TypeParams()...)
 	return inner
 }
 
 func (s *Scope) resolveFunction(n *Node) {
-	s.resolve(n.List("decorator_list")...)
+	s.resolve(n.Decorators()...)
 	outer := s.withTypeParams(n)
 	n.Scope = newScope(FunctionScope, n, outer)
 	for _, param := range n.Params() {
@@ -151,21 +151,21 @@ func (s *Scope) resolveFunction(n *Node) {
 		outer.resolve(param.Annotation)
 		n.Scope.bind(param.Name)
 	}
-	outer.resolve(n.Child("returns"))
-	n.Scope.resolve(n.List("body")...)
+	outer.resolve(n.Returns())
+	n.Scope.resolve(n.Body()...)
 }
 
 func (s *Scope) resolveComprehension(n *Node) {
 	n.Scope = newScope(ComprehensionScope, n, s)
-	for i, clause := range n.List("generators") {
+	for i, clause := range n.Generators() {
 		clause.In = n.Scope
 		if i == 0 {
-			s.resolve(clause.Child("iter"))
+			s.resolve(clause.Iter())
 		} else {
-			n.Scope.resolve(clause.Child("iter"))
+			n.Scope.resolve(clause.Iter())
 		}
-		n.Scope.resolve(clause.Child("target"))
-		n.Scope.resolve(clause.List("ifs")...)
+		n.Scope.resolve(clause.Target())
+		n.Scope.resolve(clause.Ifs()...)
 	}
-	n.Scope.resolve(n.Child("elt"), n.Child("key"), n.Child("value"))
+	n.Scope.resolve(n.Elt(), n.Key(), n.Value())
 }
