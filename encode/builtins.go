@@ -2,20 +2,21 @@ package encode
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
 // This file holds the builtins that depend on names, classes or frames. The others are models.
 
 // specialForm lowers the calls whose arguments are not evaluated in the usual way, and returns nil for any other.
-func (l *lowerer) specialForm(call *pyast.Node) value {
+func (l *lowerer) specialForm(call *pyast.Node) Value {
 	args := call.Args()
-	if len(call.Keywords()) > 0 || slices.ContainsFunc(args, isStarred) {
+	if len(call.Keywords()) > 0 || slices.ContainsFunc(args, syntax.IsStarred) {
 		return nil
 	}
 	switch name := externalName(l.frame, call.Func()); {
@@ -45,8 +46,8 @@ func (l *lowerer) superOperands(call *pyast.Node) (*project.Class, string) {
 	return nil, ""
 }
 
-func (l *lowerer) super(call *pyast.Node) value {
-	var class, self value
+func (l *lowerer) super(call *pyast.Node) Value {
+	var class, self Value
 	args := call.Args()
 	switch owner, receiver := l.superOperands(call); {
 	case len(args) == 2:
@@ -65,10 +66,10 @@ func (l *lowerer) super(call *pyast.Node) value {
 }
 
 // resultTypes gives the documented result of builtins that run the argument's own code.
-var resultTypes = map[string]*typ{
-	"int": tInt, "float": tFloat, "tuple": typeWith(kTuple, tDynamic), "sorted": typeWith(kList, tDynamic), "set": typeWith(kSet, tDynamic),
-	"dict": typeWith(kDict, tDynamic, tDynamic), "chr": tStr, "len": tInt, "hash": tInt, "ord": tInt, "isinstance": tBool, "issubclass": tBool, "hasattr": tBool, "callable": tBool,
-	"os.urandom": tBytes, "os.getpid": tInt, "os.getcwd": tStr, "time.time": tFloat, "time.monotonic": tFloat, "socket.gethostname": tStr,
+var resultTypes = map[string]*types.Type{
+	"int": types.IntType, "float": types.FloatType, "tuple": types.Of(types.Tuple, types.UnknownType), "sorted": types.Of(types.List, types.UnknownType), "set": types.Of(types.Set, types.UnknownType),
+	"dict": types.Of(types.Dict, types.UnknownType, types.UnknownType), "chr": types.StrType, "len": types.IntType, "hash": types.IntType, "ord": types.IntType, "isinstance": types.BoolType, "issubclass": types.BoolType, "hasattr": types.BoolType, "callable": types.BoolType,
+	"os.urandom": types.BytesType, "os.getpid": types.IntType, "os.getcwd": types.StrType, "time.time": types.FloatType, "time.monotonic": types.FloatType, "socket.gethostname": types.StrType,
 }
 
 // steadyQueries take no argument, and give the same text for as long as the process lives.
@@ -82,7 +83,7 @@ var seesModule = strings.Fields(`globals __import__ collections.namedtuple typin
 	typing.ParamSpec typing.TypeVarTuple typing.TypeAliasType dataclasses.make_dataclass abc.ABCMeta
 	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
-func (l *lowerer) callExternal(f project.External, args []argument) value {
+func (l *lowerer) callExternal(f project.External, args []argument) Value {
 	name, args := l.respell(strings.TrimPrefix(f.Name, "builtins."), args)
 	if l.python.IsBuiltin(name) && strings.Contains(f.Name, ".") {
 		f.Name = "builtins." + name
@@ -93,13 +94,13 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 			return result
 		}
 	}
-	if name == "dataclasses.replace" && len(args) > 0 && l.typeOf(args[0].value).kind == kRecord && l.typeOf(args[0].value).class.Kind == project.Dataclass {
+	if name == "dataclasses.replace" && len(args) > 0 && l.typeOf(args[0].value).Kind == types.Record && l.typeOf(args[0].value).Class.Kind == project.Dataclass {
 		if replaced := l.replace(args[0].value, args[1:]); replaced != nil {
 			return replaced
 		}
 	}
 	if class, method, _ := strings.Cut(name, "."); len(args) > 0 && args[0].prefix == "" && (class == "str" || class == "bytes") {
-		if t := l.typeOf(args[0].value); string(t.kind) == class && l.hasMethod(t.kind, method) && method != "maketrans" && method != "fromhex" {
+		if t := l.typeOf(args[0].value); string(t.Kind) == class && l.hasMethod(t.Kind, method) && method != "maketrans" && method != "fromhex" {
 			return l.callBuiltinMethod(args[0].value, method, args[1:])
 		}
 	}
@@ -110,7 +111,7 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 		return result
 	}
 	if len(args) == 0 && slices.Contains(steadyQueries, name) {
-		return l.pure(tStr, "a0()", "", []value{l.known(f)})
+		return l.pure(types.StrType, "a0()", "", []Value{l.known(f)})
 	}
 	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
 		l.mentionCode(l.site)
@@ -126,16 +127,16 @@ func (l *lowerer) callExternal(f project.External, args []argument) value {
 	result := l.callDynamic(l.known(f), args, remark)
 	if t := resultTypes[name]; t != nil {
 		l.uses[AssumeAnnotations] = true
-		return l.typed(l.box(result).term, t)
+		return l.typed(l.box(result).Term, t)
 	}
 	return result
 }
 
 // builtin returns nil where there is nothing special about the call.
-func (l *lowerer) builtin(name string, args []value) value {
+func (l *lowerer) builtin(name string, args []Value) Value {
 	v := args[0]
 	attr, named := stringOf(args[min(1, len(args)-1)])
-	named = named && isIdentifier(attr)
+	named = named && syntax.IsIdentifier(attr)
 	switch fmt.Sprint(name, "/", len(args)) {
 	case "bool/1":
 		return boolean(l.truth(v))
@@ -149,8 +150,8 @@ func (l *lowerer) builtin(name string, args []value) value {
 		return l.format(v, args[1])
 	case "type/1":
 		l.showsClass(v)
-		if l.hasPlainClass(l.typeOf(v)) {
-			return l.classOf(l.resolve(v).(scalar))
+		if hasPlainClass(l.typeOf(v)) {
+			return l.classOf(l.resolve(v).(Scalar))
 		}
 		if class := className(l.typeOf(v)); class != "" && class != "object" {
 			return l.known(project.External{Name: "builtins." + class})
@@ -159,7 +160,7 @@ func (l *lowerer) builtin(name string, args []value) value {
 		return l.frozenSetOf(v)
 	case "operator.itemgetter/1", "operator.attrgetter/1":
 		if _, constant := constantOf(v); constant && (named || name == "operator.itemgetter") && !l.opaque[l.site] {
-			return compound{head{kind: kMethod, name: name, site: l.site}, []value{v}}
+			return compound{head{kind: types.Method, name: name, site: l.site}, []Value{v}}
 		}
 	case "getattr/2":
 		if named {
@@ -174,32 +175,24 @@ func (l *lowerer) builtin(name string, args []value) value {
 	return nil
 }
 
-var (
-	isWord        = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
-	reservedWords = strings.Fields(`False None True and as assert async await break class continue def del elif else except finally
-		for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
-)
-
-func isIdentifier(s string) bool { return isWord(s) && !slices.Contains(reservedWords, s) }
-
 // builtinMethod returns nil where a method of a builtin class is dynamic.
-func (l *lowerer) builtinMethod(receiver value, name string, args []argument) value {
+func (l *lowerer) builtinMethod(receiver Value, name string, args []argument) Value {
 	receiver = l.resolve(receiver)
 	switch t := l.typeOf(receiver); {
-	case t.kind == kRecord:
+	case t.Kind == types.Record:
 		return l.replace(receiver, args)
-	case t.kind == kDict && name == "setdefault":
+	case t.Kind == types.Dict && name == "setdefault":
 		l.release(args)
-	case t.kind == kStr && name == "format":
+	case t.Kind == types.Str && name == "format":
 		return l.braceFormat(receiver, args)
-	case t.kind == kDict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
-		return compound{head{kind: kView, name: name, site: l.site}, []value{receiver}}
+	case t.Kind == types.Dict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
+		return compound{head{kind: types.View, name: name, site: l.site}, []Value{receiver}}
 	}
 	return l.applyModel("."+name, slices.Concat(positional(receiver), args))
 }
 
 // replace is dataclasses.replace, or a named tuple's _replace.
-func (l *lowerer) replace(v value, args []argument) value {
+func (l *lowerer) replace(v Value, args []argument) Value {
 	record, ok := l.resolve(v).(compound)
 	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return !strings.HasSuffix(arg.prefix, "=") }) {
 		return nil

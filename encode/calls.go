@@ -6,18 +6,20 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
 // argument is one argument of a call. Its prefix is "", "*", "**" or "name=".
 type argument struct {
 	prefix string
-	value  value
+	value  Value
 }
 
 func (a argument) isStarred() bool { return strings.HasPrefix(a.prefix, "*") }
 
-func positional(values ...value) []argument {
+func positional(values ...Value) []argument {
 	args := make([]argument, len(values))
 	for i, v := range values {
 		args[i].value = v
@@ -26,8 +28,8 @@ func positional(values ...value) []argument {
 }
 
 // plainValues returns the arguments' values if all are positional.
-func plainValues(args []argument) ([]value, bool) {
-	values := make([]value, len(args))
+func plainValues(args []argument) ([]Value, bool) {
+	values := make([]Value, len(args))
 	for i, arg := range args {
 		if values[i] = arg.value; arg.prefix != "" {
 			return nil, false
@@ -37,15 +39,15 @@ func plainValues(args []argument) ([]value, bool) {
 }
 
 // spell returns arguments as Python, numbered from first on, and their values.
-func spell(args []argument, first int) (string, []value) {
-	parts, values := make([]string, len(args)), make([]value, len(args))
+func spell(args []argument, first int) (string, []Value) {
+	parts, values := make([]string, len(args)), make([]Value, len(args))
 	for i, arg := range args {
 		parts[i], values[i] = fmt.Sprintf("%sa%d", arg.prefix, first+i), arg.value
 	}
 	return strings.Join(parts, ", "), values
 }
 
-func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
+func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 	result := l.specialForm(n)
 	if result == nil {
 		callee := l.expr(n.Func())
@@ -67,7 +69,7 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) value {
 func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	given, keywords := call.Args(), call.Keywords()
 	for _, n := range given {
-		if !isStarred(n) {
+		if !syntax.IsStarred(n) {
 			args = append(args, argument{"", l.argument(call, n)})
 			continue
 		}
@@ -76,7 +78,7 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 		switch t := l.typeOf(v); {
 		case isCompound && l.isTuple(whole):
 			args = append(args, positional(whole.items...)...)
-		case t.kind == kStr || len(given) == 1 && (len(keywords) > 0 || !l.isSequence(t)):
+		case t.Kind == types.Str || len(given) == 1 && (len(keywords) > 0 || !l.isSequence(t)):
 			args = append(args, argument{"*", v})
 		case l.isSequence(t):
 			args = append(args, argument{"*", l.items(v)})
@@ -102,11 +104,11 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	return args
 }
 
-func (l *lowerer) call(callee value, args []argument) value {
+func (l *lowerer) call(callee Value, args []argument) Value {
 	if l.st.dead {
 		return never
 	}
-	var result value
+	var result Value
 	switch f := l.resolve(callee).(type) {
 	case intrinsic:
 		values, _ := plainValues(args)
@@ -120,13 +122,13 @@ func (l *lowerer) call(callee value, args []argument) value {
 			l.makeOpaque(f.node)
 		}
 	case compound:
-		if f.kind == kMethod && f.callable != nil {
+		if f.kind == types.Method && f.callable != nil {
 			return l.callProject(f.callable, f.items[0], args)
 		}
-		if f.kind == kMethod && strings.HasPrefix(f.name, "operator.") {
+		if f.kind == types.Method && strings.HasPrefix(f.name, "operator.") {
 			return l.callGetter(f, args)
 		}
-		if f.kind == kMethod {
+		if f.kind == types.Method {
 			return l.callBuiltinMethod(f.items[0], f.name, args)
 		}
 	case static:
@@ -146,7 +148,7 @@ func (l *lowerer) call(callee value, args []argument) value {
 }
 
 // callGetter calls what operator.itemgetter or attrgetter made of one constant.
-func (l *lowerer) callGetter(getter compound, args []argument) value {
+func (l *lowerer) callGetter(getter compound, args []argument) Value {
 	values, plain := plainValues(args)
 	switch {
 	case !plain || len(values) != 1:
@@ -158,16 +160,16 @@ func (l *lowerer) callGetter(getter compound, args []argument) value {
 }
 
 // callDynamic makes a call one operation. The remark tells it from the same call made from another frame.
-func (l *lowerer) callDynamic(callee value, args []argument, remark string) value {
+func (l *lowerer) callDynamic(callee Value, args []argument, remark string) Value {
 	list, values := spell(args, 1)
 	return l.perform("a0("+list+")"+remark, slices.Insert(values, 0, callee)...)
 }
 
-func (l *lowerer) callMethod(receiver value, name string, args ...value) value {
+func (l *lowerer) callMethod(receiver Value, name string, args ...Value) Value {
 	return l.callBuiltinMethod(receiver, name, positional(args...))
 }
 
-func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument) value {
+func (l *lowerer) callBuiltinMethod(receiver Value, name string, args []argument) Value {
 	if l.st.dead {
 		return never
 	}
@@ -186,7 +188,7 @@ func (l *lowerer) callBuiltinMethod(receiver value, name string, args []argument
 }
 
 // operate applies an operator through its model, or else as a dynamic operation.
-func (l *lowerer) operate(expression string, args ...value) value {
+func (l *lowerer) operate(expression string, args ...Value) Value {
 	if result := l.applyModel(expression, positional(args...)); result != nil {
 		return result
 	}
@@ -204,9 +206,9 @@ func (l *lowerer) operate(expression string, args ...value) value {
 
 // bind gives arguments to a def's parameters. It reports false where they do not plainly fit.
 // Parameters that are left to their defaults are absent.
-func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]value, bool) {
-	params, bound := def.Params(), map[string]value{}
-	var extra []value
+func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]Value, bool) {
+	params, bound := def.Params(), map[string]Value{}
+	var extra []Value
 	var named []argument
 	for i, arg := range args {
 		name := strings.TrimSuffix(arg.prefix, "=")

@@ -6,6 +6,8 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -16,7 +18,7 @@ import (
 type sketch struct {
 	// returns holds where it gives its value, and unknown where it does what no term can say. Elsewhere it raises.
 	returns, unknown *term.Term
-	value            scalar
+	value            Scalar
 	// assumed holds in any case.
 	assumed *term.Term
 	// why says what the first unknown thing is, if that has a name.
@@ -45,7 +47,7 @@ func (l *lowerer) unknown() {
 }
 
 // aside sketches what eval lowers. A container that it gives must be frozen.
-func (l *lowerer) aside(eval func() value) sketch {
+func (l *lowerer) aside(eval func() Value) sketch {
 	s := sketch{returns: term.False, unknown: term.False, value: never, assumed: term.True}
 	if l.st.dead {
 		return s
@@ -53,11 +55,11 @@ func (l *lowerer) aside(eval func() value) sketch {
 	before, outer, pinned, impure := l.st, l.context, slices.Clone(l.pinned), l.checking.impure
 	defer func() { l.st, l.context, l.pinned, l.checking.impure = before, outer, pinned, impure }()
 	l.st = l.fork(before)
-	entry, own := l.st.block, &sketching{frames: l.frames, raise: &label{direct: func(value) { l.end(endsRaising) }}}
+	entry, own := l.st.block, &sketching{frames: l.frames, raise: &label{direct: func(Value) { l.end(endsRaising) }}}
 	l.sketching, l.exits, l.message = own, exits{raise: own.raise}, false
 	if v := l.box(eval()); !l.st.dead && l.leaves(before) {
-		s.value.typ = v.typ
-		l.end(ir.Finish{World: entryWorld, Value: v.term})
+		s.value.Type = v.Type
+		l.end(ir.Finish{World: entryWorld, Value: v.Term})
 	} else {
 		l.unknown()
 	}
@@ -68,7 +70,7 @@ func (l *lowerer) aside(eval func() value) sketch {
 		if edge.To == raise {
 			s.unknown = factored(term.And(taken, term.Unbox(term.TagBool, edge.Args[1])))
 		} else {
-			s.returns, s.value.term = factored(taken), edge.Args[1]
+			s.returns, s.value.Term = factored(taken), edge.Args[1]
 		}
 	}
 	if outer.sketching != nil && outer.sketching.why == "" {
@@ -108,23 +110,23 @@ func factored(cond *term.Term) *term.Term {
 }
 
 // freeze returns a value as one that cannot change: itself, or a list's items as a tuple.
-func (l *lowerer) freeze(v value) (frozen scalar, isList, ok bool) {
+func (l *lowerer) freeze(v Value) (frozen Scalar, isList, ok bool) {
 	switch t := l.typeOf(v); {
 	case l.st.dead:
 		return never, false, false
-	case t.kind == kList && t.args[0].isFrozen():
+	case t.Kind == types.List && t.Args[0].IsFrozen():
 		return l.items(v), true, true
-	case t.isFrozen() && !t.has(func(t *typ) bool { return t.kind == kRange }):
+	case t.IsFrozen() && !t.Has(func(t *types.Type) bool { return t.Kind == types.Range }):
 		return l.box(v), false, true
 	}
 	return never, false, false
 }
 
 // thaw undoes freeze.
-func (l *lowerer) thaw(frozen *term.Term, t *typ, isList bool) value {
+func (l *lowerer) thaw(frozen *term.Term, t *types.Type, isList bool) Value {
 	v := l.typed(frozen, t)
 	if isList && !l.st.dead {
-		return l.like(kList, l.items(v))
+		return l.like(types.List, l.items(v))
 	}
 	return v
 }
@@ -132,20 +134,20 @@ func (l *lowerer) thaw(frozen *term.Term, t *typ, isList bool) value {
 // activation is one call of a function that has a contract.
 type activation struct {
 	*contract.Contract
-	args map[string]value
+	args map[string]Value
 	// olds make anew what each old(...) was on entry.
-	olds map[*contract.Expr]func() value
+	olds map[*contract.Expr]func() Value
 	// binding means that its loops' clauses are obligations, and not only hints.
 	binding bool
 }
 
-func (a *activation) argument(name string) value { return a.args[name] }
+func (a *activation) argument(name string) Value { return a.args[name] }
 
-func (l *lowerer) beginCall(c *contract.Contract, args map[string]value) *activation {
+func (l *lowerer) beginCall(c *contract.Contract, args map[string]Value) *activation {
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		l.pin(args[name])
 	}
-	return &activation{Contract: c, args: args, olds: map[*contract.Expr]func() value{}}
+	return &activation{Contract: c, args: args, olds: map[*contract.Expr]func() Value{}}
 }
 
 // remember computes each old(...) of a contract, now.
@@ -171,31 +173,31 @@ func (l *lowerer) remember(a *activation) {
 	}
 }
 
-func (l *lowerer) snapshot(a *activation, old *contract.Expr) func() value {
-	if whole := a.args[old.Lambda.BodyExpr().ID()]; whole != nil && l.undisturbed(kDict) {
-		if t := l.typeOf(whole); t.kind == kDict && t.args[0].isKey() && t.args[1].isFrozen() {
+func (l *lowerer) snapshot(a *activation, old *contract.Expr) func() Value {
+	if whole := a.args[old.Lambda.BodyExpr().ID()]; whole != nil && l.undisturbed(types.Dict) {
+		if t := l.typeOf(whole); t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[1].IsFrozen() {
 			held := l.contents(whole)
-			return func() value { return l.allocate(object{typ: typeWith(kDict, t.args...), fields: held.fields}) }
+			return func() Value { return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: held.fields}) }
 		}
 	}
 	wasList := false
-	s := l.aside(func() value {
+	s := l.aside(func() Value {
 		frozen, isList, ok := l.freeze(l.clause(a, old, a.argument))
 		if wasList = isList; !ok {
 			l.fail("", "", "needs a copy of an object that is not modelled")
 		}
 		return frozen
 	})
-	return func() value {
+	return func() Value {
 		l.assume(s.assumed)
 		l.when(term.Not(s.returns), func() { l.fail("", "", "needs old("+old.Text+"), which may raise or is not modelled") })
-		return l.thaw(s.value.term, s.value.typ, wasList)
+		return l.thaw(s.value.Term, s.value.Type, wasList)
 	}
 }
 
 // clause lowers an expression of a contract, within a sketch. A name for which read gives nil is not bound.
-func (l *lowerer) clause(a *activation, e *contract.Expr, read func(name string) value) value {
-	args := map[string]value{}
+func (l *lowerer) clause(a *activation, e *contract.Expr, read func(name string) Value) Value {
+	args := map[string]Value{}
 	for _, name := range e.Names {
 		if v := l.clauseName(a, e, name, read); v != nil {
 			args[name] = v
@@ -205,7 +207,7 @@ func (l *lowerer) clause(a *activation, e *contract.Expr, read func(name string)
 	return l.run(l.clauseFrame(a.Contract, e.Lambda), args)
 }
 
-func (l *lowerer) clauseName(a *activation, e *contract.Expr, name string, read func(name string) value) value {
+func (l *lowerer) clauseName(a *activation, e *contract.Expr, name string, read func(name string) Value) Value {
 	for i, old := range e.Olds {
 		if name == contract.OldName(i) {
 			return a.olds[old]()
@@ -225,24 +227,24 @@ func (l *lowerer) clauseFrame(c *contract.Contract, def *pyast.Node) *frame {
 }
 
 // holds sketches a clause as code that returns if it is true, and raises if it is false.
-func (l *lowerer) holds(a *activation, e *contract.Expr, read func(name string) value) sketch {
-	return l.aside(func() value {
+func (l *lowerer) holds(a *activation, e *contract.Expr, read func(name string) Value) sketch {
+	return l.aside(func() Value {
 		l.when(term.Not(l.truth(l.clause(a, e, read))), func() { l.jump(l.raise, none) })
 		return none
 	})
 }
 
 // local reads a variable of the function whose frame is at hand, for a clause in its body.
-func (l *lowerer) local(f *frame) func(name string) value {
-	return func(name string) value {
-		if v := (variable{f.scope, name}); !f.scope.Has(name) || l.cells[v] {
+func (l *lowerer) local(f *frame) func(name string) Value {
+	return func(name string) Value {
+		if v := (flow.Variable{Scope: f.scope, Name: name}); !f.scope.Has(name) || l.cells[v] {
 			l.fail("", "", "reads "+name+", which other functions share")
 			return never
 		}
 		held := l.content(slot{f, name})
 		if partly, ok := held.(maybe); ok {
 			l.when(term.Not(partly.bound), func() { l.jump(l.raise, none) })
-			return partly.scalar
+			return partly.Scalar
 		}
 		return held
 	}
@@ -251,7 +253,7 @@ func (l *lowerer) local(f *frame) func(name string) value {
 // ghost applies a sidecar's predicate.
 type ghost struct{}
 
-func (l *lowerer) applyGhost(args []argument) value {
+func (l *lowerer) applyGhost(args []argument) Value {
 	if !l.sharesSidecars(l.frame.specs) {
 		l.fail("", "", "applies a predicate of another module's sidecar")
 		return never
@@ -274,11 +276,11 @@ func (j *job) predicate(f *term.Function) *term.Function {
 	return j.predicates[at]
 }
 
-func (l *lowerer) sidecarArguments(values []value) []*term.Term {
+func (l *lowerer) sidecarArguments(values []Value) []*term.Term {
 	terms := make([]*term.Term, len(values))
 	for i, v := range values {
 		frozen, _, ok := l.freeze(v)
-		if terms[i] = frozen.term; !ok {
+		if terms[i] = frozen.Term; !ok {
 			l.fail("", "", "gives a sidecar an object that is not a plain value")
 		}
 	}

@@ -6,13 +6,15 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
 var relations = map[pyast.Operator]string{pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">="}
 
-func (l *lowerer) compare(op pyast.Operator, a, b value) value {
+func (l *lowerer) compare(op pyast.Operator, a, b Value) Value {
 	switch op {
 	case pyast.Is:
 		return boolean(l.identical(a, b))
@@ -23,10 +25,10 @@ func (l *lowerer) compare(op pyast.Operator, a, b value) value {
 	case pyast.NotIn:
 		return boolean(term.Not(l.contains(b, a)))
 	}
-	if (op == pyast.Eq || op == pyast.NotEq) && join(l.typeOf(a), l.typeOf(b)).isKey() {
+	if (op == pyast.Eq || op == pyast.NotEq) && types.Join(l.typeOf(a), l.typeOf(b)).IsKey() {
 		return boolean(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == pyast.Eq)))
 	}
-	return l.pairCases(a, b, func(a, b value) value {
+	return l.pairCases(a, b, func(a, b Value) Value {
 		if result := l.exactCompare(op, a, b); result != nil {
 			return result
 		}
@@ -35,23 +37,23 @@ func (l *lowerer) compare(op pyast.Operator, a, b value) value {
 }
 
 // plain boxes a value that is only compared, and so is handed to no code.
-func (l *lowerer) plain(v value) *term.Term {
-	if s, ok := l.resolve(v).(scalar); ok {
-		return s.term
+func (l *lowerer) plain(v Value) *term.Term {
+	if s, ok := l.resolve(v).(Scalar); ok {
+		return s.Term
 	}
-	return l.box(v).term
+	return l.box(v).Term
 }
 
 // exactCompare returns nil where the comparison is dynamic.
-func (l *lowerer) exactCompare(op pyast.Operator, a, b value) value {
+func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	x, xWhole := a.(compound)
 	y, yWhole := b.(compound)
 	equality := op == pyast.Eq || op == pyast.NotEq
 	switch {
-	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
+	case ta.Is(types.Bool, types.Int) && tb.Is(types.Bool, types.Int):
 		return boolean(order(op, intOf(a), intOf(b)))
-	case ta.is(kBool, kInt, kFloat) && tb.is(kBool, kInt, kFloat):
+	case ta.Is(types.Bool, types.Int, types.Float) && tb.Is(types.Bool, types.Int, types.Float):
 		if p, q := exactFloat(a), exactFloat(b); p != nil && q != nil {
 			unordered := term.Or(isNaN(p), isNaN(q))
 			return boolean(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
@@ -74,10 +76,10 @@ func (l *lowerer) exactCompare(op pyast.Operator, a, b value) value {
 	return l.applyModel("a0 "+relations[op]+" a1", positional(a, b))
 }
 
-func (l *lowerer) neverEqual(a, b *typ) bool {
-	family := func(t *typ) int {
-		return slices.IndexFunc([][]kind{{kNone}, {kBool, kInt, kFloat}, {kStr}, {kBytes, kByteArray}, {kTuple, kFixed}, {kList}, {kDict},
-			{kSet, kFrozenSet}, {kEnum}}, func(kinds []kind) bool { return t.is(kinds...) })
+func (l *lowerer) neverEqual(a, b *types.Type) bool {
+	family := func(t *types.Type) int {
+		return slices.IndexFunc([][]types.Kind{{types.None}, {types.Bool, types.Int, types.Float}, {types.Str}, {types.Bytes, types.ByteArray}, {types.Tuple, types.FixedTuple}, {types.List}, {types.Dict},
+			{types.Set, types.FrozenSet}, {types.Enum}}, func(kinds []types.Kind) bool { return t.Is(kinds...) })
 	}
 	return family(a) >= 0 && family(b) >= 0 && family(a) != family(b)
 }
@@ -85,19 +87,19 @@ func (l *lowerer) neverEqual(a, b *typ) bool {
 func (l *lowerer) totallyOrdered(x, y compound) bool {
 	for i := range x.items {
 		a, b := l.typeOf(x.items[i]), l.typeOf(y.items[i])
-		if a.kind != b.kind || !a.is(kBool, kInt, kStr, kBytes) {
+		if a.Kind != b.Kind || !a.Is(types.Bool, types.Int, types.Str, types.Bytes) {
 			return false
 		}
 	}
 	return true
 }
 
-func (l *lowerer) lexicographic(op pyast.Operator, x, y []value) value {
+func (l *lowerer) lexicographic(op pyast.Operator, x, y []Value) Value {
 	if len(x) == 0 {
 		return boolean(order(op, term.Int(0), term.Int(0)))
 	}
 	return l.choose(term.Eq(l.plain(x[0]), l.plain(y[0])),
-		func() value { return l.lexicographic(op, x[1:], y[1:]) }, func() value { return l.compare(op, x[0], y[0]) })
+		func() Value { return l.lexicographic(op, x[1:], y[1:]) }, func() Value { return l.compare(op, x[0], y[0]) })
 }
 
 func order(op pyast.Operator, a, b *term.Term) *term.Term {
@@ -116,11 +118,11 @@ func order(op pyast.Operator, a, b *term.Term) *term.Term {
 	return term.Le(b, a)
 }
 
-func float(code *term.Term) scalar { return scalar{tFloat, term.Box(term.TagFloat, code)} }
+func float(code *term.Term) Scalar { return Scalar{types.FloatType, term.Box(term.TagFloat, code)} }
 
 // exactFloat returns the code of a float, or of a constant int that a float holds exactly; else nil.
-func exactFloat(v value) *term.Term {
-	if v.(scalar).typ.kind == kFloat {
+func exactFloat(v Value) *term.Term {
+	if v.(Scalar).Type.Kind == types.Float {
 		return payload(v)
 	}
 	if n := intOf(v); n.IsConst() {
@@ -141,7 +143,7 @@ func isNaN(code *term.Term) *term.Term {
 }
 
 // identical is the is operator.
-func (l *lowerer) identical(a, b value) *term.Term {
+func (l *lowerer) identical(a, b Value) *term.Term {
 	a, b = l.resolve(a), l.resolve(b)
 	x, xHeld := a.(ref)
 	y, yHeld := b.(ref)
@@ -149,14 +151,16 @@ func (l *lowerer) identical(a, b value) *term.Term {
 		return term.Bool(xHeld && yHeld && x == y)
 	}
 	ta, tb := l.typeOf(a), l.typeOf(b)
-	for _, pair := range [][2]value{{a, b}, {b, a}} {
-		if _, isScalar := pair[1].(scalar); l.typeOf(pair[0]).kind == kNone && !isScalar && (!isStatic(pair[1]) || builtinName(pair[1].(static).of) != "") {
+	for _, pair := range [][2]Value{{a, b}, {b, a}} {
+		if _, isScalar := pair[1].(Scalar); l.typeOf(pair[0]).Kind == types.None && !isScalar && (!isStatic(pair[1]) || project.BuiltinName(pair[1].(static).of) != "") {
 			return term.False
 		}
 	}
 	p, q := l.identity(a), l.identity(b)
-	byValue := func(v value, t *typ) bool { // whether equal terms are then surely one object
-		return isStatic(v) || !slices.ContainsFunc(t.members(), func(m *typ) bool { return !m.is(kNone, kBool, kEnum, kInstance) && !m.isMutable() })
+	byValue := func(v Value, t *types.Type) bool { // whether equal terms are then surely one object
+		return isStatic(v) || !slices.ContainsFunc(t.Members(), func(m *types.Type) bool {
+			return !m.Is(types.None, types.Bool, types.Enum, types.Instance) && !m.IsMutable()
+		})
 	}
 	if byValue(a, ta) || byValue(b, tb) {
 		return term.Eq(p, q)
@@ -167,13 +171,13 @@ func (l *lowerer) identical(a, b value) *term.Term {
 	return term.And(term.Eq(p, q), term.Pure("a0 is a1", term.BoolSort, p, q))
 }
 
-func isStatic(v value) bool {
+func isStatic(v Value) bool {
 	_, ok := v.(static)
 	return ok
 }
 
 // identity boxes a value of which only the identity matters.
-func (l *lowerer) identity(v value) *term.Term {
+func (l *lowerer) identity(v Value) *term.Term {
 	if named, ok := v.(static); ok {
 		if class, isClass := named.of.(*project.Class); isClass {
 			l.noteClass(class)
@@ -183,13 +187,13 @@ func (l *lowerer) identity(v value) *term.Term {
 	return l.plain(v)
 }
 
-func (l *lowerer) contains(container, item value) *term.Term {
-	return l.truth(l.pairCases(container, item, func(container, item value) value {
+func (l *lowerer) contains(container, item Value) *term.Term {
+	return l.truth(l.pairCases(container, item, func(container, item Value) Value {
 		whole, isCompound := container.(compound)
-		if isCompound && whole.kind == kView && whole.name == "keys" {
+		if isCompound && whole.kind == types.View && whole.name == "keys" {
 			container = whole.items[0]
 		}
-		if isCompound && l.isTuple(whole) && l.typeOf(item).isKey() && !slices.ContainsFunc(whole.items, func(v value) bool { return !l.typeOf(v).isKey() }) {
+		if isCompound && l.isTuple(whole) && l.typeOf(item).IsKey() && !slices.ContainsFunc(whole.items, func(v Value) bool { return !l.typeOf(v).IsKey() }) {
 			found := term.False
 			for _, candidate := range whole.items {
 				found = term.Or(found, l.truth(l.compare(pyast.Eq, item, candidate)))
@@ -202,14 +206,14 @@ func (l *lowerer) contains(container, item value) *term.Term {
 		if result := l.applyModel("a1 in a0", positional(container, item)); result != nil {
 			return result
 		}
-		return l.performAs(tBool, "a1 in a0", container, item)
+		return l.performAs(types.BoolType, "a1 in a0", container, item)
 	}))
 }
 
 // amongCharacters tests for one character in a constant str, whatever the order there. It is nil for any other operands.
-func (l *lowerer) amongCharacters(container, item value) *term.Term {
+func (l *lowerer) amongCharacters(container, item Value) *term.Term {
 	const mostCharacters = 128
-	if l.typeOf(container).kind != kStr || l.typeOf(item).kind != kStr {
+	if l.typeOf(container).Kind != types.Str || l.typeOf(item).Kind != types.Str {
 		return nil
 	}
 	all, one := payload(container), payload(item)
@@ -224,30 +228,30 @@ func (l *lowerer) amongCharacters(container, item value) *term.Term {
 }
 
 // truth is bool(v).
-func (l *lowerer) truth(v value) *term.Term {
+func (l *lowerer) truth(v Value) *term.Term {
 	v = l.resolve(v)
 	t := l.typeOf(v)
-	switch t.kind {
-	case kNever, kNone:
+	switch t.Kind {
+	case types.Never, types.None:
 		return term.False
-	case kBool:
+	case types.Bool:
 		return payload(v)
-	case kInt:
+	case types.Int:
 		return term.Not(term.Eq(payload(v), term.Int(0)))
-	case kFloat:
+	case types.Float:
 		return term.Not(term.Eq(rank(payload(v)), term.Int(0)))
-	case kStr, kBytes, kTuple, kFixed, kList, kByteArray, kDict, kSet, kFrozenSet:
+	case types.Str, types.Bytes, types.Tuple, types.FixedTuple, types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet:
 		return term.Not(term.Eq(l.size(v), term.Int(0)))
-	case kView:
+	case types.View:
 		return l.truth(v.(compound).items[0])
-	case kPattern, kMatch, kEnum, kRecord, kGenerator:
+	case types.Pattern, types.Match, types.Enum, types.Record, types.Generator:
 		return term.True
-	case kUnion:
-		s := v.(scalar)
-		result := l.truth(l.cases(v, func(v value) value { return boolean(l.truth(v)) }))
-		return term.And(term.Not(term.Is(term.TagNone, s.term)), result) // a path can learn from this that it is not None
-	case kInstance:
-		if l.isOrdinary(t.class, "__bool__", "__len__") {
+	case types.Union:
+		s := v.(Scalar)
+		result := l.truth(l.cases(v, func(v Value) Value { return boolean(l.truth(v)) }))
+		return term.And(term.Not(term.Is(term.TagNone, s.Term)), result) // a path can learn from this that it is not None
+	case types.Instance:
+		if classes.IsOrdinary(t.Class, "__bool__", "__len__") {
 			return term.True
 		}
 	}
@@ -255,8 +259,8 @@ func (l *lowerer) truth(v value) *term.Term {
 }
 
 // dynamicTruth tests an unknown object. Where paths have joined, it may be a flag on some of them.
-func (l *lowerer) dynamicTruth(expression string, v value) *term.Term {
-	boxed := l.box(v).term
+func (l *lowerer) dynamicTruth(expression string, v Value) *term.Term {
+	boxed := l.box(v).Term
 	simple := term.Or(term.Is(term.TagNone, boxed), term.Is(term.TagBool, boxed))
 	if _, joined := l.names[boxed]; !l.options.Cases && joined {
 		simple = term.And(term.Known(boxed), simple)
@@ -264,6 +268,6 @@ func (l *lowerer) dynamicTruth(expression string, v value) *term.Term {
 		simple = term.False
 	}
 	return l.truth(l.choose(simple,
-		func() value { return boolean(term.Eq(boxed, boolean(term.True).term)) },
-		func() value { return l.performAs(tBool, expression, dynamic(boxed)) }))
+		func() Value { return boolean(term.Eq(boxed, boolean(term.True).Term)) },
+		func() Value { return l.performAs(types.BoolType, expression, dynamic(boxed)) }))
 }

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -51,24 +52,24 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 	return yes, l.meet(failed...)
 }
 
-func (l *lowerer) comparisons(left value, ops []pyast.Operator, operands []*pyast.Node) value {
+func (l *lowerer) comparisons(left Value, ops []pyast.Operator, operands []*pyast.Node) Value {
 	right := l.comparand(ops[0], operands)
 	result := l.compare(ops[0], left, right)
 	if len(ops) == 1 {
 		return result
 	}
-	return l.choose(l.truth(result), func() value { return l.comparisons(right, ops[1:], operands[1:]) }, func() value { return result })
+	return l.choose(l.truth(result), func() Value { return l.comparisons(right, ops[1:], operands[1:]) }, func() Value { return result })
 }
 
 // comparand evaluates the next of a comparison's operands. A display that is only searched needs no object.
-func (l *lowerer) comparand(op pyast.Operator, operands []*pyast.Node) value {
+func (l *lowerer) comparand(op pyast.Operator, operands []*pyast.Node) Value {
 	if !op.IsMembership() || len(operands) > 1 {
 		return l.expr(operands[0])
 	}
 	return l.iterable(operands[0])
 }
 
-func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) value {
+func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) Value {
 	first := l.expr(operands[0])
 	if len(operands) == 1 {
 		return first
@@ -77,13 +78,13 @@ func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) value {
 	if !all {
 		goesOn = term.Not(goesOn)
 	}
-	return l.choose(goesOn, func() value { return l.shortCircuit(all, operands[1:]) }, func() value { return l.resolve(first) })
+	return l.choose(goesOn, func() Value { return l.shortCircuit(all, operands[1:]) }, func() Value { return l.resolve(first) })
 }
 
 // truthAgain tests the value of n. If n has itself tested that value, whether
 // CPython tests it a second time varies, so the test is an operation of its own.
-func (l *lowerer) truthAgain(n *pyast.Node, v value) *term.Term {
-	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).is(kDynamic, kInstance) {
+func (l *lowerer) truthAgain(n *pyast.Node, v Value) *term.Term {
+	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).Is(types.Unknown, types.Instance) {
 		return l.dynamicTruth("not not a0", v)
 	}
 	return l.truth(v)

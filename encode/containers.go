@@ -5,12 +5,13 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyval"
 )
 
 // object is a container that is held by value, or a generator that has not left the callable.
 type object struct {
-	typ *typ
+	typ *types.Type
 	// fields are a sequence's items; a dict's keys in order, and its table; or a set's
 	// history, which decides its order in ways that we do not model, and its table.
 	fields     []*term.Term
@@ -19,7 +20,7 @@ type object struct {
 	// used means that a generator has started, or that a loan has been changed.
 	used bool
 	// escaped is set once other code may hold the object. The world then has its contents.
-	escaped *scalar
+	escaped *Scalar
 }
 
 // mostTableEntries bounds the constant dicts and sets whose entries a prover gets to see.
@@ -32,42 +33,42 @@ func (l *lowerer) allocate(o object) ref {
 	return ref(l.refs)
 }
 
-func (l *lowerer) newList(item *typ, items *term.Term) ref {
-	return l.allocate(object{typ: typeWith(kList, item), fields: []*term.Term{items}})
+func (l *lowerer) newList(item *types.Type, items *term.Term) ref {
+	return l.allocate(object{typ: types.Of(types.List, item), fields: []*term.Term{items}})
 }
 
 func (l *lowerer) newDict() ref {
-	return l.allocate(object{typ: typeWith(kDict, tNever, tNever), fields: []*term.Term{term.Display(), term.NoKeys}})
+	return l.allocate(object{typ: types.Of(types.Dict, types.NeverType, types.NeverType), fields: []*term.Term{term.Display(), term.NoKeys}})
 }
 
 // newSet makes an empty set. How it is being built starts its history.
 func (l *lowerer) newSet(how string) ref {
-	return l.allocate(object{typ: typeWith(kSet, tNever), fields: []*term.Term{term.Display(literal(how).term), term.NoKeys}})
+	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{term.Display(literal(how).Term), term.NoKeys}})
 }
 
-var makers = map[kind]string{kByteArray: "bytearray(a0)", kDict: "{k: a1[k] for k in a0}", kSet: "_set(a0, a1)"}
+var makers = map[types.Kind]string{types.ByteArray: "bytearray(a0)", types.Dict: "{k: a1[k] for k in a0}", types.Set: "_set(a0, a1)"}
 
 // escape puts an object into the world.
-func (l *lowerer) escape(r ref) scalar {
+func (l *lowerer) escape(r ref) Scalar {
 	o := l.st.objects[r]
 	if o.generator != nil {
 		l.makeOpaque(o.generator.site)
 		return dynamic(term.None)
 	}
 	l.showsClass(r)
-	var made scalar
-	if o.typ.kind == kList {
+	var made Scalar
+	if o.typ.Kind == types.List {
 		made = l.escapeList(o)
 	} else {
-		made = scalar{o.typ.erased(), l.emit(term.Allocate(makers[o.typ.kind], l.st.world, o.fields...), false)}
+		made = Scalar{o.typ.Erased(), l.emit(term.Allocate(makers[o.typ.Kind], l.st.world, o.fields...), false)}
 	}
 	l.st.objects[r] = object{typ: o.typ, escaped: &made}
 	return made
 }
 
 // holder returns the object that holds a container by value, if one does.
-func (l *lowerer) holder(v value) (ref, bool) {
-	if s, ok := v.(scalar); ok {
+func (l *lowerer) holder(v Value) (ref, bool) {
+	if s, ok := v.(Scalar); ok {
 		return l.loan(s)
 	}
 	r, ok := v.(ref)
@@ -75,7 +76,7 @@ func (l *lowerer) holder(v value) (ref, bool) {
 }
 
 // contents returns what a str, bytes, tuple or container holds now.
-func (l *lowerer) contents(v value) object {
+func (l *lowerer) contents(v Value) object {
 	v = l.resolve(v)
 	if r, ok := l.holder(v); ok {
 		return l.st.objects[r]
@@ -83,43 +84,43 @@ func (l *lowerer) contents(v value) object {
 	switch v := v.(type) {
 	case compound:
 		items := l.box(tuple(v.items...))
-		return object{typ: typeWith(kTuple, items.typ.item()), fields: []*term.Term{payload(items)}}
+		return object{typ: types.Of(types.Tuple, items.Type.Item()), fields: []*term.Term{payload(items)}}
 	case static:
 		return constantContents(v.of.(project.Table).Value)
 	}
-	s := v.(scalar)
-	switch s.typ.kind {
-	case kNever:
-		return object{typ: typeWith(kDict, tNever, tNever), fields: []*term.Term{term.Display(), term.NoKeys}}
-	case kStr:
-		return object{typ: typeWith(kStr, tCode), fields: []*term.Term{payload(s)}}
-	case kBytes:
-		return object{typ: typeWith(kBytes, tOctet), fields: []*term.Term{payload(s)}}
-	case kTuple:
-		return object{typ: s.typ, fields: []*term.Term{payload(s)}}
+	s := v.(Scalar)
+	switch s.Type.Kind {
+	case types.Never:
+		return object{typ: types.Of(types.Dict, types.NeverType, types.NeverType), fields: []*term.Term{term.Display(), term.NoKeys}}
+	case types.Str:
+		return object{typ: types.Of(types.Str, types.CodePointType), fields: []*term.Term{payload(s)}}
+	case types.Bytes:
+		return object{typ: types.Of(types.Bytes, types.OctetType), fields: []*term.Term{payload(s)}}
+	case types.Tuple:
+		return object{typ: s.Type, fields: []*term.Term{payload(s)}}
 	}
-	if c, ok := l.constants[s.term]; ok {
+	if c, ok := l.constants[s.Term]; ok {
 		return constantContents(c)
 	}
 	return l.resident(s)
 }
 
 // resident reads a container from the world.
-func (l *lowerer) resident(s scalar) object {
-	if !l.undisturbed(s.typ.kind) && s.typ.births == nil {
+func (l *lowerer) resident(s Scalar) object {
+	if !l.undisturbed(s.Type.Kind) && s.Type.AllocatedAt == nil {
 		l.disturb()
 	}
 	o, world := object{typ: l.typeOf(s)}, l.st.world
-	if o.typ.kind == kList && !o.typ.entry {
-		o.fields = []*term.Term{l.loadItems(s.term)}
+	if o.typ.Kind == types.List && !o.typ.FromCaller {
+		o.fields = []*term.Term{l.loadItems(s.Term)}
 		return o
 	}
-	if o.typ.entry || o.typ.kind == kFrozenSet {
+	if o.typ.FromCaller || o.typ.Kind == types.FrozenSet {
 		world = entryWorld
 	}
-	o.fields = []*term.Term{l.read(itemsIn(world, s.term))}
-	if o.typ.is(kDict, kSet, kFrozenSet) && o.typ.args[0].isKey() {
-		o.fields = append(o.fields, l.read(term.Pure("_table(a0)", term.MapSort, world, s.term)))
+	o.fields = []*term.Term{l.read(itemsIn(world, s.Term))}
+	if o.typ.Is(types.Dict, types.Set, types.FrozenSet) && o.typ.Args[0].IsKey() {
+		o.fields = append(o.fields, l.read(term.Pure("_table(a0)", term.MapSort, world, s.Term)))
 	}
 	return o
 }
@@ -144,7 +145,7 @@ func constantContents(c pyval.Value) object {
 			table = term.Put(table, key, item)
 		}
 	}
-	o := object{typ: constantType(c), fields: []*term.Term{term.Display(keys...), table}}
+	o := object{typ: types.OfConstant(c), fields: []*term.Term{term.Display(keys...), table}}
 	if len(keys) > mostTableEntries {
 		o.fields[1] = term.Pure("_table("+c.String()+")", term.MapSort)
 	}
@@ -153,50 +154,50 @@ func constantContents(c pyval.Value) object {
 
 // update gives a container new contents, with the types of what is new in it.
 // It must be held by value.
-func (l *lowerer) update(container value, fields []*term.Term, added ...*typ) {
+func (l *lowerer) update(container Value, fields []*term.Term, added ...*types.Type) {
 	r, _ := l.holder(l.resolve(container))
 	o := l.st.objects[r]
-	t := typeWith(o.typ.kind, slices.Clone(o.typ.args)...)
+	t := types.Of(o.typ.Kind, slices.Clone(o.typ.Args)...)
 	for i, arg := range added {
-		if t.kind != kByteArray {
-			t.args[i] = join(t.args[i], arg)
+		if t.Kind != types.ByteArray {
+			t.Args[i] = types.Join(t.Args[i], arg)
 		}
 	}
-	_, lent := l.resolve(container).(scalar)
+	_, lent := l.resolve(container).(Scalar)
 	l.st.objects[r] = object{typ: t, fields: fields, used: lent, defaulting: o.defaulting}
 }
 
 // held reports whether a container is held by value, and asks for that of an argument that could be.
-func (l *lowerer) held(container value) bool {
+func (l *lowerer) held(container Value) bool {
 	container = l.resolve(container)
 	_, ok := l.holder(container)
 	l.changing(container)
-	if s, isScalar := container.(scalar); !ok && isScalar && s.typ.entry && l.st.clean && !l.mutated[s.typ.kind] {
-		l.mutated[s.typ.kind], l.retry, l.learnsMore = true, true, true
+	if s, isScalar := container.(Scalar); !ok && isScalar && s.Type.FromCaller && l.st.clean && !l.mutated[s.Type.Kind] {
+		l.mutated[s.Type.Kind], l.retry, l.learnsMore = true, true, true
 	}
 	return ok
 }
 
 // like returns a value of the same class as a sequence, with other items.
-func (l *lowerer) like(k kind, items scalar) value {
+func (l *lowerer) like(k types.Kind, items Scalar) Value {
 	switch k {
-	case kStr, kBytes:
-		return scalar{typeWith(k), term.Box(tags[k], payload(items))}
-	case kList:
-		return l.newList(items.typ.item(), payload(items))
-	case kByteArray:
-		return l.allocate(object{typ: typeWith(kByteArray, tOctet), fields: []*term.Term{payload(items)}})
+	case types.Str, types.Bytes:
+		return Scalar{types.Of(k), term.Box(tags[k], payload(items))}
+	case types.List:
+		return l.newList(items.Type.Item(), payload(items))
+	case types.ByteArray:
+		return l.allocate(object{typ: types.Of(types.ByteArray, types.OctetType), fields: []*term.Term{payload(items)}})
 	}
 	return items
 }
 
 // items returns what iterating over a str, bytes, tuple or container gives, as a tuple.
-func (l *lowerer) items(v value) scalar {
-	if l.typeOf(v).is(kSet, kFrozenSet) { // only the world knows a set's order
+func (l *lowerer) items(v Value) Scalar {
+	if l.typeOf(v).Is(types.Set, types.FrozenSet) { // only the world knows a set's order
 		set := l.box(v)
-		set.typ = l.typeOf(v)
-		if _, wasLocal := v.(ref); wasLocal || set.typ.kind == kDynamic {
-			set.typ = typeWith(kSet, tDynamic)
+		set.Type = l.typeOf(v)
+		if _, wasLocal := v.(ref); wasLocal || set.Type.Kind == types.Unknown {
+			set.Type = types.Of(types.Set, types.UnknownType)
 		}
 		v = l.resident(set)
 	}
@@ -204,16 +205,16 @@ func (l *lowerer) items(v value) scalar {
 	if !ok {
 		o = l.contents(v)
 	}
-	return sequence(o.typ.args[0], o.fields[0])
+	return sequence(o.typ.Args[0], o.fields[0])
 }
 
 // size is len of a str, bytes, tuple or container.
-func (l *lowerer) size(v value) *term.Term {
+func (l *lowerer) size(v Value) *term.Term {
 	if whole, ok := v.(compound); ok {
 		return term.Int(int64(len(whole.items)))
 	}
 	o := l.contents(v)
-	if !o.typ.is(kSet, kFrozenSet) || len(o.fields) == 1 {
+	if !o.typ.Is(types.Set, types.FrozenSet) || len(o.fields) == 1 {
 		return l.lengthOf(o.fields[0])
 	}
 	table := o.fields[1]

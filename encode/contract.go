@@ -10,7 +10,9 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -66,7 +68,7 @@ type checking struct {
 	// impure means that it may change something that its caller can see, and acts is as in its summary.
 	impure, acts bool
 	// result is the type of what it returns, and shared means that its caller may have another way to that object.
-	result *typ
+	result *types.Type
 	shared bool
 	// raised are the exceptions that may leave it, without their messages. One is nil if it is not a constant.
 	raised []*term.Term
@@ -132,10 +134,10 @@ func (e *Encoder) checker(callable *project.Callable, options Options, known *su
 
 // adoptTypes gives the parameters the types that the old version's contract names, unless the options name others.
 func (j *job) adoptTypes() {
-	types := map[string]project.Type{}
-	maps.Copy(types, j.contractOf(j.pair.Old).Types)
-	maps.Copy(types, j.options.Types)
-	j.options.Types = types
+	given := map[string]project.Type{}
+	maps.Copy(given, j.contractOf(j.pair.Old).Types)
+	maps.Copy(given, j.options.Types)
+	j.options.Types = given
 }
 
 func (j *job) lowerChecked() (*Side, error) {
@@ -154,7 +156,7 @@ func (j *job) lowerChecked() (*Side, error) {
 	j.summaries.within = append(j.summaries.within, callable)
 	defer func() { j.summaries.within = j.summaries.within[:len(j.summaries.within)-1] }()
 	side, err := j.lower(callable, "n")
-	if err == nil && readingIn(side) == read {
+	if err == nil && side.messageUse() == effects.Read {
 		j.messages = true
 		return j.lower(callable, "n")
 	}
@@ -235,7 +237,7 @@ func (l *lowerer) grant(s sketch) *term.Term {
 }
 
 // admit starts the subject's contract: it narrows the domain, and has each way out checked or relied on.
-func (l *lowerer) admit(args map[string]value) {
+func (l *lowerer) admit(args map[string]Value) {
 	c, use := l.contractOf(l.subject), l.options.Contracts.Use
 	l.isPlain(l.subject) // for what it assumes of the decorators
 	own := l.beginCall(c, args)

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
@@ -12,7 +13,7 @@ import (
 // defaulting is that mark. Its factory is a builtin class, or None for a Counter.
 type defaulting struct {
 	site    *pyast.Node
-	factory value
+	factory Value
 }
 
 // dictOperations are those that treat such a dict as they do any other, or whose models know the difference.
@@ -21,9 +22,9 @@ var dictOperations = []string{
 	"enumerate", ".get", ".setdefault", ".pop", ".join",
 }
 
-func (l *lowerer) newDefaulting(a []value) value {
+func (l *lowerer) newDefaulting(a []Value) Value {
 	named, _ := a[0].(static)
-	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, builtinName(named.of)) && a[0] != value(none) {
+	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, project.BuiltinName(named.of)) && a[0] != Value(none) {
 		l.makeOpaque(l.site)
 	}
 	r := l.newDict()
@@ -34,7 +35,7 @@ func (l *lowerer) newDefaulting(a []value) value {
 }
 
 // defaultingOf returns a value's mark, or nil.
-func (l *lowerer) defaultingOf(v value) *defaulting {
+func (l *lowerer) defaultingOf(v Value) *defaulting {
 	if r, ok := l.resolve(v).(ref); ok {
 		return l.st.objects[r].defaulting
 	}
@@ -42,7 +43,7 @@ func (l *lowerer) defaultingOf(v value) *defaulting {
 }
 
 // showsClass comes before an operation whose outcome may depend on the exact class of a dict.
-func (l *lowerer) showsClass(v value) {
+func (l *lowerer) showsClass(v Value) {
 	if mark := l.defaultingOf(v); mark != nil {
 		l.makeOpaque(mark.site)
 	}

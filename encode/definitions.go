@@ -9,6 +9,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 )
 
 // A recursive function of ints, bools and text that has no effect and no loop is a mathematical definition.
@@ -18,10 +19,10 @@ import (
 // its termination has thereby shown that those places are out of reach, even for a call whose result is dropped.
 
 // definable gives the types that a definition's parameters and result can have.
-var definable = []*typ{tInt, tBool, tStr, tBytes}
+var definable = []*types.Type{types.IntType, types.BoolType, types.StrType, types.BytesType}
 
-func definableType(t *typ) *typ {
-	if at := slices.IndexFunc(definable, func(d *typ) bool { return d.kind == t.kind }); at >= 0 {
+func definableType(t *types.Type) *types.Type {
+	if at := slices.IndexFunc(definable, func(d *types.Type) bool { return d.Kind == t.Kind }); at >= 0 {
 		return definable[at]
 	}
 	return nil
@@ -30,18 +31,18 @@ func definableType(t *typ) *typ {
 // definition is the function that the current frame runs, as a term.
 type definition struct {
 	names  []string
-	types  []*typ
-	result *typ
+	types  []*types.Type
+	result *types.Type
 	*term.Function
 	// raises holds of the parameters where the function's own statements raise.
 	raises *term.Term
 }
 
 // payloads returns the arguments in order, or nil if one has another type than the definition takes.
-func (d *definition) payloads(l *lowerer, args map[string]value) (terms []*term.Term) {
+func (d *definition) payloads(l *lowerer, args map[string]Value) (terms []*term.Term) {
 	for i, name := range d.names {
-		s, ok := l.resolve(args[name]).(scalar)
-		if !ok || s.typ.kind != d.types[i].kind {
+		s, ok := l.resolve(args[name]).(Scalar)
+		if !ok || s.Type.Kind != d.types[i].Kind {
 			return nil
 		}
 		terms = append(terms, payload(s))
@@ -49,22 +50,22 @@ func (d *definition) payloads(l *lowerer, args map[string]value) (terms []*term.
 	return terms
 }
 
-func (d *definition) call(args []*term.Term) value {
-	return scalar{d.result, term.Box(tags[d.result.kind], term.Call(d.Function, args...))}
+func (d *definition) call(args []*term.Term) Value {
+	return Scalar{d.result, term.Box(tags[d.result.Kind], term.Call(d.Function, args...))}
 }
 
 // byDefinition lowers a recursive function as a call of its definition or, if it has none, as its statements.
 func (l *lowerer) byDefinition(stmts func()) {
-	f, args := l.frame, map[string]value{}
+	f, args := l.frame, map[string]Value{}
 	d := &definition{Function: &term.Function{Name: "Recursive", Generated: true}}
 	for i, param := range f.scope.Node.Params() {
 		args[param.Name] = l.st.vars[slot{f, param.Name}]
-		s, ok := l.resolve(args[param.Name]).(scalar)
-		if !ok || definableType(s.typ) == nil {
+		s, ok := l.resolve(args[param.Name]).(Scalar)
+		if !ok || definableType(s.Type) == nil {
 			stmts()
 			return
 		}
-		d.names, d.types = append(d.names, param.Name), append(d.types, definableType(s.typ))
+		d.names, d.types = append(d.names, param.Name), append(d.types, definableType(s.Type))
 		d.Params = append(d.Params, term.Var(fmt.Sprint("any_", i), payload(s).Sort))
 	}
 	if !l.define(d, stmts) {
@@ -74,7 +75,7 @@ func (l *lowerer) byDefinition(stmts func()) {
 	l.defined = append(l.defined, d.Function)
 	given := d.payloads(l, args)
 	l.when(term.Not(term.Bind(d.Params, given).Apply(d.raises)), func() { l.jump(l.ret, d.call(given)) })
-	f.recur = func(args map[string]value) value {
+	f.recur = func(args map[string]Value) Value {
 		if inner := d.payloads(l, args); inner != nil {
 			return d.call(inner)
 		}
@@ -86,7 +87,7 @@ func (l *lowerer) byDefinition(stmts func()) {
 // define looks for a definition's result type, measure and body.
 func (l *lowerer) define(d *definition, stmts func()) bool {
 	for _, d.result = range definable {
-		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: tags[d.result.kind].Payload(), Generated: true}
+		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: tags[d.result.Kind].Payload(), Generated: true}
 		var body *term.Term
 		if body, d.raises = l.unfold(d, stmts); body != nil {
 			break
@@ -114,16 +115,16 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 	defer func() { l.st, l.context, l.loans, l.pinned, f.recur = st, outer, loans, pinned, nil }()
 	entry, fits := l.newBlock(), true
 	l.st, l.loans, l.pinned = entryState(entry, false), nil, nil
-	l.raise = &label{direct: func(value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}
-	l.ret = &label{direct: func(v value) {
-		s, ok := l.resolve(v).(scalar)
-		if !ok || s.typ.kind != d.result.kind {
+	l.raise = &label{direct: func(Value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}
+	l.ret = &label{direct: func(v Value) {
+		s, ok := l.resolve(v).(Scalar)
+		if !ok || s.Type.Kind != d.result.Kind {
 			s, fits = none, false
 		}
-		l.end(ir.Finish{World: l.st.world, Value: s.term})
+		l.end(ir.Finish{World: l.st.world, Value: s.Term})
 	}}
 	done := l.ret // not the label of the moment, which may have a finally clause to run
-	f.recur = func(args map[string]value) value {
+	f.recur = func(args map[string]Value) Value {
 		inner := d.payloads(l, args)
 		if inner == nil {
 			return nil
@@ -134,9 +135,9 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 		}
 		return d.call(inner)
 	}
-	args := map[string]value{}
+	args := map[string]Value{}
 	for i, name := range d.names {
-		args[name] = scalar{d.types[i], term.Box(tags[d.types[i].kind], d.Params[i])}
+		args[name] = Scalar{d.types[i], term.Box(tags[d.types[i].Kind], d.Params[i])}
 	}
 	l.enter(args)
 	stmts()
@@ -148,11 +149,11 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 }
 
 // outcomeOf returns what a function gives and when it raises, if it has no loop and does not touch the world.
-func outcomeOf(f *ir.Func, result *typ) (body, raises *term.Term) {
+func outcomeOf(f *ir.Func, result *types.Type) (body, raises *term.Term) {
 	if slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Performs() || b.Loop }) {
 		return nil, nil
 	}
-	m, tag := f.Cut("r"), tags[result.kind]
+	m, tag := f.Cut("r"), tags[result.Kind]
 	raises = term.Eq(m.Entry().Next, m.Raise().Number())
 	for _, edge := range m.Entry().Edges {
 		if edge.To != m.Raise() {

@@ -3,10 +3,12 @@ package encode
 import (
 	"slices"
 
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
-func (l *lowerer) collection(n *pyast.Node) value {
+func (l *lowerer) collection(n *pyast.Node) Value {
 	switch n.Kind {
 	case pyast.Tuple:
 		return l.tupleDisplay(n.Elts())
@@ -24,21 +26,21 @@ func (l *lowerer) collection(n *pyast.Node) value {
 	return l.opaqueCode(n) // template strings, and whatever a later Python brings
 }
 
-func (l *lowerer) tupleDisplay(elts []*pyast.Node) value {
-	if slices.ContainsFunc(elts, isStarred) {
+func (l *lowerer) tupleDisplay(elts []*pyast.Node) Value {
+	if slices.ContainsFunc(elts, syntax.IsStarred) {
 		return l.items(l.listDisplay(elts))
 	}
 	return tuple(l.exprs(elts)...)
 }
 
-func (l *lowerer) listDisplay(elts []*pyast.Node) value {
+func (l *lowerer) listDisplay(elts []*pyast.Node) Value {
 	plain := len(elts)
-	if i := slices.IndexFunc(elts, isStarred); i >= 0 {
+	if i := slices.IndexFunc(elts, syntax.IsStarred); i >= 0 {
 		plain = i
 	}
-	list := l.like(kList, l.items(tuple(l.exprs(elts[:plain])...)))
+	list := l.like(types.List, l.items(tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
-		if isStarred(elt) {
+		if syntax.IsStarred(elt) {
 			l.callMethod(list, "extend", l.spread(l.expr(elt.Value())))
 		} else {
 			l.callMethod(list, "append", l.expr(elt))
@@ -48,18 +50,18 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) value {
 }
 
 // spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
-func (l *lowerer) spread(v value) value {
-	if t := l.typeOf(v); !l.messages || l.isSequence(t) || t.is(kGenerator, kDict, kSet) {
+func (l *lowerer) spread(v Value) Value {
+	if t := l.typeOf(v); !l.messages || l.isSequence(t) || t.Is(types.Generator, types.Dict, types.Set) {
 		return v
 	}
-	return l.performAs(typeWith(kTuple, tDynamic), "(*a0,)", v)
+	return l.performAs(types.Of(types.Tuple, types.UnknownType), "(*a0,)", v)
 }
 
 // mostStacked is how many items of a display CPython surely evaluates before it hashes any.
 const mostStacked = 15
 
-func (l *lowerer) setDisplay(elts []*pyast.Node) value {
-	if slices.ContainsFunc(elts, isStarred) || len(elts) > mostStacked && slices.ContainsFunc(elts, isComputed) {
+func (l *lowerer) setDisplay(elts []*pyast.Node) Value {
+	if slices.ContainsFunc(elts, syntax.IsStarred) || len(elts) > mostStacked && slices.ContainsFunc(elts, syntax.IsComputed) {
 		return l.opaqueCode(l.node)
 	}
 	how := "by add"
@@ -76,12 +78,12 @@ func (l *lowerer) setDisplay(elts []*pyast.Node) value {
 	return set
 }
 
-func (l *lowerer) dictDisplay(keys, values []*pyast.Node) value {
-	if len(keys) > mostStacked && slices.ContainsFunc(keys, isComputed) {
+func (l *lowerer) dictDisplay(keys, values []*pyast.Node) Value {
+	if len(keys) > mostStacked && slices.ContainsFunc(keys, syntax.IsComputed) {
 		return l.opaqueCode(l.node)
 	}
 	dict := l.newDict()
-	var pending [][2]value
+	var pending [][2]Value
 	flush := func() {
 		for _, entry := range pending {
 			l.operate("a0[a1] = a2", dict, entry[0], entry[1])
@@ -90,11 +92,11 @@ func (l *lowerer) dictDisplay(keys, values []*pyast.Node) value {
 	}
 	for i, key := range keys {
 		if key != nil {
-			pending = append(pending, [2]value{l.expr(key), l.expr(values[i])})
+			pending = append(pending, [2]Value{l.expr(key), l.expr(values[i])})
 			continue
 		}
 		flush()
-		if more := l.expr(values[i]); l.typeOf(more).kind == kDict {
+		if more := l.expr(values[i]); l.typeOf(more).Kind == types.Dict {
 			l.callMethod(dict, "update", more)
 		} else {
 			l.perform("a0.update({**a1})", dict, more)

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
 )
 
@@ -19,7 +20,7 @@ func (e *Encoding) LeavesDomain() bool {
 		rest := *side
 		rest.Calls = slices.DeleteFunc(slices.Clone(side.Calls), func(call Call) bool { return call.inDomain })
 		if len(rest.Calls)+len(side.mentions.values)+len(side.mentions.attributes)+len(side.mentions.code) > 0 &&
-			slices.ContainsFunc(callersAbove(side.Callable), rest.leadsTo) {
+			slices.ContainsFunc(calls.Above(side.Callable), rest.leadsTo) {
 			return true
 		}
 	}
@@ -28,20 +29,6 @@ func (e *Encoding) LeavesDomain() bool {
 
 func (s *Side) leadsTo(c *project.Callable) bool {
 	return s.names(c) || c.IsConstructor() && slices.Contains(s.mentions.values, project.Value(c.Class))
-}
-
-// callersAbove returns a callable and the nearest of the functions that use it, directly or not.
-func callersAbove(callable *project.Callable) []*project.Callable {
-	all := []*project.Callable{callable}
-	for i := 0; i < min(len(all), mostWalkedCallers); i++ { //nolint:intrange // the list grows
-		for _, site := range formalsOf(all[i]).usage().Sites {
-			if caller := holderOf(site.Module, site.Node); caller.Name != project.ModuleCode &&
-				!slices.Contains(all, caller) {
-				all = append(all, caller)
-			}
-		}
-	}
-	return all
 }
 
 // isInDomain reports whether a call is one of the subject, on arguments that the encoding is for.
@@ -53,9 +40,9 @@ func (l *lowerer) isInDomain(callee *project.Callable, args []argument) bool {
 	params := l.pair.Old.Node.Params()
 	for i, param := range params {
 		if len(args) != len(params) || param.Kind.Stars() != "" || args[i].isStarred() ||
-			!l.current(l.typeOf(args[i].value)).within(l.parameterType(param, i)) {
+			!l.current(l.typeOf(args[i].value)).Within(l.parameterType(param, i)) {
 			return false
 		}
 	}
-	return isBare(callee)
+	return callee.IsBare()
 }

@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 )
 
 // This file has the operations that change or read the world.
@@ -35,14 +36,14 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 
 // perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
 // Inside a handler, that code can see the exception that is being handled.
-func (l *lowerer) perform(expression string, args ...value) value {
+func (l *lowerer) perform(expression string, args ...Value) Value {
 	if storesInDict(expression) {
 		l.changing(args[0])
 	}
 	return l.performOn(expression, l.boxAll(args...)...)
 }
 
-func (l *lowerer) performOn(expression string, args ...*term.Term) value {
+func (l *lowerer) performOn(expression string, args ...*term.Term) Value {
 	if l.st.dead {
 		return never
 	}
@@ -62,8 +63,8 @@ func (l *lowerer) performOn(expression string, args ...*term.Term) value {
 }
 
 // performAs does a dynamic operation whose result has a known type.
-func (l *lowerer) performAs(t *typ, expression string, args ...value) value {
-	return l.typed(l.perform(expression, args...).(scalar).term, t)
+func (l *lowerer) performAs(t *types.Type, expression string, args ...Value) Value {
+	return l.typed(l.perform(expression, args...).(Scalar).Term, t)
 }
 
 // read looks at mutable state, and returns a term that keeps what it saw.

@@ -19,7 +19,10 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
+	"asbefore/internal/memo"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 )
@@ -132,7 +135,7 @@ type Side struct {
 
 	mentions mentions
 	watched  watched
-	returns  *typ
+	returns  *types.Type
 	// summary is set if its contract can stand for a call of it.
 	summary *summary
 }
@@ -157,7 +160,6 @@ type Encoder struct {
 	models  *models
 	results sync.Map // from a resultKey to what was inferred
 	broken  sync.Map // remembers inquire
-	read    sync.Map // remembers readAbove and ignoresMessages
 	calling sync.Map // remembers callsChange
 }
 
@@ -188,9 +190,8 @@ type job struct {
 	summaries       *summaries
 	predicates      []*term.Function
 	// The rest saves asking the project twice.
-	classKeys  map[project.Value]string
-	open       map[*project.Class]bool
-	fieldTypes map[fieldQuestion]*typ
+	classKeys  memo.Table[*project.Class, string]
+	fieldTypes memo.Table[fieldRead, *types.Type]
 }
 
 // Lower encodes a pair that has both versions. It fails with an *UnsupportedError or an *IncomparableError.
@@ -208,7 +209,7 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
 	trusting := options.Trust&TrustMessages != 0
-	unknown := !options.Alone && e.readAbove(pair.Old) // whether code that is not at hand may read one
+	unknown := !options.Alone && effects.CallersReadMessages(pair.Old) // whether code that is not at hand may read one
 	lower := func(messages bool) (*Encoding, error) {
 		return (&job{Encoder: e, pair: pair, options: options, messages: messages, walk: w}).lowerBoth()
 	}
@@ -216,18 +217,18 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 	if err != nil {
 		return nil, err
 	}
-	own := readingIn(encoding.Old)
+	own := encoding.Old.messageUse()
 	if !options.Alone {
-		own = max(own, readingIn(encoding.New))
-		unknown = unknown || own == exposed && !e.ignoresMessages(pair.Old.Module.Project)
+		own = max(own, encoding.New.messageUse())
+		unknown = unknown || own == effects.Exposed && !effects.IgnoresMessages(pair.Old.Module.Project)
 	}
-	if !encoding.Messages && (own == read || unknown && !trusting) {
+	if !encoding.Messages && (own == effects.Read || unknown && !trusting) {
 		if encoding, err = lower(true); err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case !unknown || own == read || options.Messages:
+	case !unknown || own == effects.Read || options.Messages:
 	case trusting:
 		encoding.Trusted |= TrustMessages
 		encoding.Conditions = append(encoding.Conditions, unreadMessages)
@@ -239,7 +240,6 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 
 func (j *job) begin() {
 	j.assumed = map[string]bool{AssumeResources: true}
-	j.classKeys, j.open, j.fieldTypes = map[project.Value]string{}, map[*project.Class]bool{}, map[fieldQuestion]*typ{}
 }
 
 func (j *job) lowerBoth() (_ *Encoding, err error) {

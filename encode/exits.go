@@ -6,19 +6,20 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 )
 
 // This file checks a contract at each way out of the callable.
 
 // outcome returns the names that a postcondition can read, after a return or else an exception.
-func (a *activation) outcome(result value, raised *term.Term) func(string) value {
-	return func(name string) value {
+func (a *activation) outcome(result Value, raised *term.Term) func(string) Value {
+	return func(name string) Value {
 		switch {
 		case name == contract.Result:
 			return result
 		case name == contract.Raised && raised != nil:
-			return scalar{tError, raised}
+			return Scalar{types.ExceptionType, raised}
 		case name == contract.Raised:
 			return none
 		}
@@ -34,16 +35,16 @@ func after(c *contract.Contract, raises bool) []*contract.Expr {
 func (l *lowerer) checkExits(own *activation) {
 	l.checking.measure = l.measureOf(own, own.argument)
 	for _, capture := range own.Snapshots {
-		l.oblige("exception", capture, "the snapshot may raise", l.aside(func() value {
+		l.oblige("exception", capture, "the snapshot may raise", l.aside(func() Value {
 			made := ref(l.refs)
 			v := l.clause(own, capture, own.argument)
-			if held, _ := l.resolve(v).(ref); held <= made && !l.typeOf(v).isFrozen() {
+			if held, _ := l.resolve(v).(ref); held <= made && !l.typeOf(v).IsFrozen() {
 				l.fail("", "", "keeps an object that may change, and no copy of it")
 			}
 			return none
 		}))
 	}
-	met := func(result value, raised *term.Term) {
+	met := func(result Value, raised *term.Term) {
 		for _, clause := range after(own.Contract, raised != nil) {
 			why := "it may not hold on return"
 			if raised != nil {
@@ -53,13 +54,13 @@ func (l *lowerer) checkExits(own *activation) {
 		}
 		l.end(ir.Finish{World: entryWorld, Value: term.None})
 	}
-	l.ret = &label{direct: func(v value) {
+	l.ret = &label{direct: func(v Value) {
 		l.pin(v)
 		l.noteResult(v)
 		met(v, nil)
 	}}
-	l.raise = &label{direct: func(v value) {
-		e, declared := v.(scalar).term, term.False
+	l.raise = &label{direct: func(v Value) {
+		e, declared := v.(Scalar).Term, term.False
 		l.noteRaised(e)
 		if own.Declared != nil {
 			s := l.holds(own, own.Declared, own.outcome(nil, e))

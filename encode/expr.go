@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
 // expr evaluates an expression. Only the formatting at the top of a message stays part of that message.
-func (l *lowerer) expr(n *pyast.Node) value {
+func (l *lowerer) expr(n *pyast.Node) Value {
 	outer := l.message
 	l.message = outer && l.site.Is(pyast.BinOp) && l.site.Op() == pyast.Add && l.formats(n)
 	v := l.evaluate(n)
@@ -16,7 +17,7 @@ func (l *lowerer) expr(n *pyast.Node) value {
 	return v
 }
 
-func (l *lowerer) evaluate(n *pyast.Node) value {
+func (l *lowerer) evaluate(n *pyast.Node) Value {
 	if l.st.dead {
 		return never
 	}
@@ -26,15 +27,15 @@ func (l *lowerer) evaluate(n *pyast.Node) value {
 	return v
 }
 
-func (l *lowerer) exprs(list []*pyast.Node) []value {
-	values := make([]value, len(list))
+func (l *lowerer) exprs(list []*pyast.Node) []Value {
+	values := make([]Value, len(list))
 	for i, n := range list {
 		values[i] = l.expr(n)
 	}
 	return values
 }
 
-func (l *lowerer) optional(n *pyast.Node) value {
+func (l *lowerer) optional(n *pyast.Node) Value {
 	if n == nil {
 		return none
 	}
@@ -42,7 +43,7 @@ func (l *lowerer) optional(n *pyast.Node) value {
 }
 
 // versionTest returns the value of a comparison or subscript of sys.version_info, or nil.
-func (l *lowerer) versionTest(n *pyast.Node) value {
+func (l *lowerer) versionTest(n *pyast.Node) Value {
 	operands := slices.Concat(n.List(pyast.FieldLeft), n.Comparators(), n.List(pyast.FieldValue))
 	if !slices.ContainsFunc(operands, func(operand *pyast.Node) bool { return externalName(l.frame, operand) == "sys.version_info" }) {
 		return nil
@@ -53,7 +54,7 @@ func (l *lowerer) versionTest(n *pyast.Node) value {
 	return nil
 }
 
-func (l *lowerer) dispatch(n *pyast.Node) value {
+func (l *lowerer) dispatch(n *pyast.Node) Value {
 	if n.Is(pyast.Compare, pyast.Subscript) {
 		if known := l.versionTest(n); known != nil {
 			return known
@@ -81,7 +82,7 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 	case pyast.Subscript:
 		return l.subscript(l.expr(n.Value()), l.expr(n.Slice()))
 	case pyast.Slice:
-		return compound{head{kind: kSlice}, []value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}}
+		return compound{head{kind: types.Slice}, []Value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}}
 	case pyast.BinOp:
 		if shown := l.compiledPercent(n); shown != nil {
 			return shown
@@ -98,7 +99,7 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 		return l.comparisons(l.expr(n.Left()), n.Ops(), n.Comparators())
 	case pyast.IfExp:
 		yes, no := l.test(n.Test())
-		return l.either(yes, no, func() value { return l.expr(n.BodyExpr()) }, func() value { return l.expr(n.ElseExpr()) })
+		return l.either(yes, no, func() Value { return l.expr(n.BodyExpr()) }, func() Value { return l.expr(n.ElseExpr()) })
 	case pyast.Call:
 		return l.callExpr(n, false)
 	case pyast.JoinedStr:
@@ -115,7 +116,7 @@ func (l *lowerer) dispatch(n *pyast.Node) value {
 	return l.collection(n)
 }
 
-func (l *lowerer) await(n *pyast.Node) value {
+func (l *lowerer) await(n *pyast.Node) Value {
 	if n.Is(pyast.Call) {
 		defer l.visiting(n)()
 		return l.callExpr(n, true)
@@ -123,7 +124,7 @@ func (l *lowerer) await(n *pyast.Node) value {
 	return l.perform("await a0", l.expr(n))
 }
 
-func (l *lowerer) subscript(owner, index value) value {
+func (l *lowerer) subscript(owner, index Value) Value {
 	if whole, ok := l.resolve(owner).(compound); ok && l.isTuple(whole) {
 		n := len(whole.items)
 		if i, ok := smallOf(index); ok && -n <= i && i < n {

@@ -6,6 +6,8 @@ import (
 
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -15,28 +17,28 @@ import (
 // stream is what an iterable gives: an item for each index in a range.
 type stream struct {
 	from, to *term.Term
-	item     func(k *term.Term) value
+	item     func(k *term.Term) Value
 }
 
 func (s stream) fromZero() stream {
-	return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) value { return s.item(term.Add(s.from, k)) }}
+	return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) Value { return s.item(term.Add(s.from, k)) }}
 }
 
 // folder is how the items of a comprehension come together.
 type folder struct {
 	// one gives the share of an item, and none is that of one which a filter drops.
-	one  func(item value) value
-	none value
-	all  func(shares stream) value
+	one  func(item Value) Value
+	none Value
+	all  func(shares stream) Value
 }
 
 // consumer names the builtin that a call applies to one iterable, or returns "".
 func (l *lowerer) consumer(n *pyast.Node) string {
 	args := n.Args()
-	if !n.Is(pyast.Call) || len(args) != 1 || len(n.Keywords()) > 0 || isStarred(args[0]) {
+	if !n.Is(pyast.Call) || len(args) != 1 || len(n.Keywords()) > 0 || syntax.IsStarred(args[0]) {
 		return ""
 	}
-	if _, isText := literalText(n.Func().Value()); isText && n.Func().Attr() == "join" && l.isLazyNode(args[0]) {
+	if _, isText := syntax.Text(n.Func().Value()); isText && n.Func().Attr() == "join" && l.isLazyNode(args[0]) {
 		return "join"
 	}
 	switch name := l.builtinCalled(n); name {
@@ -52,7 +54,7 @@ func (l *lowerer) consumer(n *pyast.Node) string {
 
 func (l *lowerer) builtinCalled(n *pyast.Node) string {
 	callee := n.Func()
-	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), isStarred) || l.frame.specs.SpecNamed(callee.ID()) != nil {
+	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), syntax.IsStarred) || l.frame.specs.SpecNamed(callee.ID()) != nil {
 		return ""
 	}
 	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
@@ -65,7 +67,7 @@ func (l *lowerer) isLazyNode(n *pyast.Node) bool {
 
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
-func (l *lowerer) folded(n *pyast.Node) value {
+func (l *lowerer) folded(n *pyast.Node) Value {
 	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) {
 		return nil
 	}
@@ -73,7 +75,7 @@ func (l *lowerer) folded(n *pyast.Node) value {
 		return l.foldNow(n)
 	}
 	wasList := false
-	s := l.aside(func() value {
+	s := l.aside(func() Value {
 		frozen, isList, ok := l.freeze(l.foldNow(n))
 		if wasList = isList; !ok {
 			l.unknown()
@@ -81,7 +83,7 @@ func (l *lowerer) folded(n *pyast.Node) value {
 		return frozen
 	})
 	l.assume(s.assumed)
-	return l.choose(s.returns, func() value { return l.thaw(s.value.term, s.value.typ, wasList) }, func() value {
+	return l.choose(s.returns, func() Value { return l.thaw(s.value.Term, s.value.Type, wasList) }, func() Value {
 		outer := l.unfolded
 		l.unfolded = n
 		defer func() { l.unfolded = outer }()
@@ -92,10 +94,10 @@ func (l *lowerer) folded(n *pyast.Node) value {
 }
 
 func bindsOrWaits(n *pyast.Node) bool {
-	return hasNode(n, pyast.NamedExpr, pyast.Yield, pyast.YieldFrom) || waits(n)
+	return syntax.HasKind(n, pyast.NamedExpr, pyast.Yield, pyast.YieldFrom) || syntax.Awaits(n)
 }
 
-func (l *lowerer) foldNow(n *pyast.Node) value {
+func (l *lowerer) foldNow(n *pyast.Node) Value {
 	name := l.consumer(n)
 	if n.Is(pyast.ListComp) {
 		return l.asList(l.collect(n))
@@ -103,14 +105,14 @@ func (l *lowerer) foldNow(n *pyast.Node) value {
 	source := n.Args()[0]
 	switch name {
 	case "all", "any":
-		flip := func(v value) value { return boolean(term.Eq(l.truth(v), term.Bool(name == "all"))) }
+		flip := func(v Value) Value { return boolean(term.Eq(l.truth(v), term.Bool(name == "all"))) }
 		return flip(l.over(source, folder{flip, boolean(term.True), l.every}))
 	case "sum":
 		if source.Is(pyast.GeneratorExp) {
-			return l.over(source, folder{l.summand, integer(term.Int(0)), func(s stream) value { return l.total(l.tabulate(s)) }})
+			return l.over(source, folder{l.summand, integer(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
 		}
 	}
-	var items value
+	var items Value
 	if l.isLazyNode(source) || l.builtinCalled(source) == "range" {
 		items = l.collect(source)
 	} else {
@@ -119,14 +121,14 @@ func (l *lowerer) foldNow(n *pyast.Node) value {
 	return l.consumeItems(n, name, items)
 }
 
-func (l *lowerer) asList(items value) value {
+func (l *lowerer) asList(items Value) Value {
 	if l.st.dead {
 		return never
 	}
-	return l.like(kList, l.items(items))
+	return l.like(types.List, l.items(items))
 }
 
-func (l *lowerer) consumeItems(n *pyast.Node, name string, items value) value {
+func (l *lowerer) consumeItems(n *pyast.Node, name string, items Value) Value {
 	t := l.typeOf(items)
 	switch {
 	case l.st.dead || name == "tuple":
@@ -134,11 +136,11 @@ func (l *lowerer) consumeItems(n *pyast.Node, name string, items value) value {
 	case name == "list":
 		return l.asList(items)
 	case name == "join":
-		separator, _ := literalText(n.Func().Value())
+		separator, _ := syntax.Text(n.Func().Value())
 		return l.callMethod(text(term.Text(separator)), "join", items)
-	case t.is(kList, kTuple, kBytes, kByteArray) && name == "sorted" && isOrdered(l.items(items).typ.item()):
+	case t.Is(types.List, types.Tuple, types.Bytes, types.ByteArray) && name == "sorted" && isOrdered(l.items(items).Type.Item()):
 		return l.asList(l.sorted(l.items(items)))
-	case !t.is(kList, kTuple, kBytes, kByteArray) || !l.items(items).typ.item().is(kInt, kNever) || name == "sorted":
+	case !t.Is(types.List, types.Tuple, types.Bytes, types.ByteArray) || !l.items(items).Type.Item().Is(types.Int, types.Never) || name == "sorted":
 		return l.call(l.expr(n.Func()), positional(items))
 	case name == "sum":
 		return l.total(l.items(items))
@@ -146,8 +148,8 @@ func (l *lowerer) consumeItems(n *pyast.Node, name string, items value) value {
 	return l.extreme(payload(l.items(items)), name)
 }
 
-func (l *lowerer) summand(item value) value {
-	if !l.typeOf(item).is(kInt, kBool) {
+func (l *lowerer) summand(item Value) Value {
+	if !l.typeOf(item).Is(types.Int, types.Bool) {
 		l.fail("", "", "sums something other than ints")
 		return never
 	}
@@ -155,54 +157,54 @@ func (l *lowerer) summand(item value) value {
 }
 
 // collect returns as a tuple what a comprehension or an iterator gives.
-func (l *lowerer) collect(n *pyast.Node) value {
+func (l *lowerer) collect(n *pyast.Node) Value {
 	clauses := n.Generators()
 	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].Ifs()) == 0 {
-		return l.over(n, folder{one: func(item value) value { return item }, all: func(s stream) value { return l.tabulate(s) }})
+		return l.over(n, folder{one: func(item Value) Value { return item }, all: func(s stream) Value { return l.tabulate(s) }})
 	}
-	single := func(item value) value { return l.items(tuple(item)) }
-	return l.over(n, folder{single, sequence(tNever, term.Display()), func(s stream) value {
+	single := func(item Value) Value { return l.items(tuple(item)) }
+	return l.over(n, folder{single, sequence(types.NeverType, term.Display()), func(s stream) Value {
 		parts := l.tabulate(s)
 		if l.st.dead {
 			return never
 		}
-		return sequence(parts.typ.item().item(), term.Call(flattened, payload(parts)))
+		return sequence(parts.Type.Item().Item(), term.Call(flattened, payload(parts)))
 	}})
 }
 
 // over folds the items of a comprehension, or of any other iterable.
-func (l *lowerer) over(n *pyast.Node, how folder) value {
-	each := func(source *pyast.Node, share func(item value) value) value {
+func (l *lowerer) over(n *pyast.Node, how folder) Value {
+	each := func(source *pyast.Node, share func(item Value) Value) Value {
 		s := l.stream(source)
 		if l.st.dead {
 			return never
 		}
-		return how.all(stream{s.from, s.to, func(k *term.Term) value { return share(s.item(k)) }})
+		return how.all(stream{s.from, s.to, func(k *term.Term) Value { return share(s.item(k)) }})
 	}
 	if !n.Is(pyast.GeneratorExp, pyast.ListComp) {
 		return each(n, how.one)
 	}
 	own := l.newFrame(n.Scope, l.frame)
-	var from func(clauses []*pyast.Node) value
-	from = func(clauses []*pyast.Node) value {
+	var from func(clauses []*pyast.Node) Value
+	from = func(clauses []*pyast.Node) Value {
 		if len(clauses) == 0 {
 			return how.one(l.expr(n.Elt()))
 		}
-		return each(clauses[0].Iter(), func(item value) value {
+		return each(clauses[0].Iter(), func(item Value) Value {
 			l.frame = own
 			l.assign(clauses[0].Target(), item)
-			return l.filtered(clauses[0].Ifs(), func() value { return from(clauses[1:]) }, how.none)
+			return l.filtered(clauses[0].Ifs(), func() Value { return from(clauses[1:]) }, how.none)
 		})
 	}
 	return from(n.Generators())
 }
 
-func (l *lowerer) filtered(filters []*pyast.Node, passed func() value, dropped value) value {
+func (l *lowerer) filtered(filters []*pyast.Node, passed func() Value, dropped Value) Value {
 	if len(filters) == 0 {
 		return passed()
 	}
 	yes, no := l.test(filters[0])
-	return l.either(yes, no, func() value { return l.filtered(filters[1:], passed, dropped) }, func() value { return dropped })
+	return l.either(yes, no, func() Value { return l.filtered(filters[1:], passed, dropped) }, func() Value { return dropped })
 }
 
 // stream evaluates an iterable. The path ends if it is none that a term can stand for.
@@ -211,59 +213,59 @@ func (l *lowerer) stream(n *pyast.Node) stream {
 	switch name := l.builtinCalled(n); {
 	case name == "enumerate" && len(args) == 1:
 		s := l.stream(args[0]).fromZero()
-		return stream{s.from, s.to, func(k *term.Term) value { return tuple(integer(k), s.item(k)) }}
+		return stream{s.from, s.to, func(k *term.Term) Value { return tuple(integer(k), s.item(k)) }}
 	case name == "zip" && len(args) == 2:
 		a, b := l.stream(args[0]).fromZero(), l.stream(args[1]).fromZero()
 		if l.isLazyNode(args[0]) || l.isLazyNode(args[1]) { // the longer one may be asked for an item too many
 			l.unknown()
 		}
-		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) value { return tuple(a.item(k), b.item(k)) }}
+		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) Value { return tuple(a.item(k), b.item(k)) }}
 	case name == "map" && len(args) == 2:
 		f, s := l.expr(args[0]), l.stream(args[1])
-		return stream{s.from, s.to, func(k *term.Term) value {
+		return stream{s.from, s.to, func(k *term.Term) Value {
 			outer := l.raise // a StopIteration would end the map
-			l.raise = &label{direct: func(value) { l.end(endsUnknown) }}
+			l.raise = &label{direct: func(Value) { l.end(endsUnknown) }}
 			defer func() { l.raise = outer }()
 			return l.call(f, positional(s.item(k)))
 		}}
 	case name == "reversed" && len(args) == 1 && !l.isLazyNode(args[0]):
 		s := l.stream(args[0])
-		return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) value { return s.item(term.Sub(term.Sub(s.to, term.Int(1)), k)) }}
+		return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) Value { return s.item(term.Sub(term.Sub(s.to, term.Int(1)), k)) }}
 	}
 	return l.streamOf(l.resolve(l.iterable(n)))
 }
 
-func (l *lowerer) streamOf(v value) stream {
+func (l *lowerer) streamOf(v Value) stream {
 	whole, _ := v.(compound)
 	switch t := l.typeOf(v); {
 	case l.st.dead:
-	case t.kind == kRange && whole.items != nil && intOf(whole.items[2]).IsConst():
+	case t.Kind == types.Range && whole.items != nil && intOf(whole.items[2]).IsConst():
 		start, stop, step := intOf(whole.items[0]), intOf(whole.items[1]), intOf(whole.items[2])
 		if step == term.Int(1) {
-			return stream{start, stop, func(k *term.Term) value { return integer(k) }}
+			return stream{start, stop, func(k *term.Term) Value { return integer(k) }}
 		}
 		count := term.Neg(floorDiv(term.Sub(start, stop), step))
-		return stream{term.Int(0), count, func(k *term.Term) value { return integer(term.Add(start, term.Mul(k, step))) }}
+		return stream{term.Int(0), count, func(k *term.Term) Value { return integer(term.Add(start, term.Mul(k, step))) }}
 	case l.isSequence(t):
-		return stream{term.Int(0), l.size(v), func(k *term.Term) value { return l.callModel("element", v, integer(k)) }}
-	case t.kind == kDict && t.args[0].isKey():
+		return stream{term.Int(0), l.size(v), func(k *term.Term) Value { return l.callModel("element", v, integer(k)) }}
+	case t.Kind == types.Dict && t.Args[0].IsKey():
 		return l.entries(v, "keys")
-	case t.kind == kView && l.typeOf(whole.items[0]).args[0].isKey():
+	case t.Kind == types.View && l.typeOf(whole.items[0]).Args[0].IsKey():
 		return l.entries(whole.items[0], whole.name)
 	}
 	l.fail("", "", "iterates over something that is not modelled")
-	return stream{term.Int(0), term.Int(0), func(*term.Term) value { return never }}
+	return stream{term.Int(0), term.Int(0), func(*term.Term) Value { return never }}
 }
 
-func (l *lowerer) entries(dict value, which string) stream {
+func (l *lowerer) entries(dict Value, which string) stream {
 	held := l.contents(dict)
-	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) value {
-		key := l.typed(term.At(held.fields[0], k), held.typ.args[0])
+	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) Value {
+		key := l.typed(term.At(held.fields[0], k), held.typ.Args[0])
 		l.explain(term.Has(held.fields[1], l.plain(key)))
 		if which == "keys" {
 			return key
 		}
-		item := l.typed(term.Get(held.fields[1], l.plain(key)), held.typ.args[1])
+		item := l.typed(term.Get(held.fields[1], l.plain(key)), held.typ.Args[1])
 		if which == "values" {
 			return item
 		}
@@ -289,7 +291,7 @@ var (
 	})
 )
 
-func (l *lowerer) total(items scalar) value {
+func (l *lowerer) total(items Scalar) Value {
 	if l.st.dead {
 		return never
 	}
@@ -307,7 +309,7 @@ func (l *lowerer) total(items scalar) value {
 }
 
 // extreme is max or min of some ints: one of them, which none passes.
-func (l *lowerer) extreme(items *term.Term, name string) value {
+func (l *lowerer) extreme(items *term.Term, name string) Value {
 	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
 	at, k := term.Pure("where "+name, term.IntSort, items), l.newVar(term.IntSort)
 	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
@@ -319,21 +321,23 @@ func (l *lowerer) extreme(items *term.Term, name string) value {
 	return integer(best)
 }
 
-func isOrdered(t *typ) bool {
-	return !t.has(func(t *typ) bool { return !t.is(kNever, kInt, kStr, kBytes, kFixed) })
+func isOrdered(t *types.Type) bool {
+	return !t.Has(func(t *types.Type) bool {
+		return !t.Is(types.Never, types.Int, types.Str, types.Bytes, types.FixedTuple)
+	})
 }
 
 // sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
-func (l *lowerer) sorted(items scalar) scalar {
+func (l *lowerer) sorted(items Scalar) Scalar {
 	given := payload(items)
-	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure("tuple(sorted(a0))", term.ValSort, items.term)), term.Int(0), term.Len(given)
+	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure("tuple(sorted(a0))", term.ValSort, items.Term)), term.Int(0), term.Len(given)
 	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
 	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
 	l.explain(term.And(term.Eq(term.Len(ordered), n), l.forall(k, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
-	if items.typ.item().kind == kInt {
+	if items.Type.Item().Kind == types.Int {
 		first, second := term.At(ordered, i), term.At(ordered, j)
 		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
 		l.explain(term.Forall([]*term.Term{i, j}, term.Implies(term.And(inRange(i, zero, j), term.Lt(j, n)), ascend), first, second))
 	}
-	return sequence(items.typ.item(), ordered)
+	return sequence(items.Type.Item(), ordered)
 }

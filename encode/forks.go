@@ -3,6 +3,8 @@ package encode
 import (
 	"slices"
 
+	"asbefore/internal/analysis/flow"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -26,7 +28,7 @@ func (j *job) findForks() map[*pyast.Node]bool {
 	for side, callable := range sides {
 		body, left := callable.Node.Body(), mostForks
 		for i, n := range body {
-			if left > 0 && n.Is(pyast.If) && !hasLoop(n) && !leaves(n, pyast.Return) && slices.ContainsFunc(body[i+1:], hasLoop) &&
+			if left > 0 && n.Is(pyast.If) && !syntax.HasLoop(n) && !flow.Leaves(n, pyast.Return) && slices.ContainsFunc(body[i+1:], syntax.HasLoop) &&
 				!slices.ContainsFunc(sides[1-side].Node.Body(), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
 				forks[n], left = true, left-1
 			}

@@ -8,6 +8,8 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -15,19 +17,19 @@ import (
 // f-strings, % and str.format all come down to convert and format, so that they meet in one form.
 
 // convert is str, repr or ascii, by the letter of the conversion.
-func (l *lowerer) convert(letter rune, v value) value {
+func (l *lowerer) convert(letter rune, v Value) Value {
 	function := map[rune]string{'s': "str", 'r': "repr", 'a': "ascii"}[letter]
-	if l.message && (letter != 's' || l.typeOf(v).kind != kStr) {
+	if l.message && (letter != 's' || l.typeOf(v).Kind != types.Str) {
 		return l.shown(function, v)
 	}
-	return l.cases(v, func(v value) value {
+	return l.cases(v, func(v Value) Value {
 		function := function // each member of a union has its own
 		switch t := l.typeOf(v); {
-		case t.kind == kStr && letter == 's':
+		case t.Kind == types.Str && letter == 's':
 			return v
-		case t.is(kNone, kBool, kInt):
+		case t.Is(types.None, types.Bool, types.Int):
 			return l.callModel("spell", v)
-		case t.kind == kFloat || t.isFrozen() && !t.is(kStr, kBytes) && letter == 's':
+		case t.Kind == types.Float || t.IsFrozen() && !t.Is(types.Str, types.Bytes) && letter == 's':
 			function = "repr"
 		}
 		if result := l.applyModel(function, positional(v)); result != nil {
@@ -38,21 +40,21 @@ func (l *lowerer) convert(letter rune, v value) value {
 }
 
 // shown is the text of a value in a message. Showing it is assumed to do nothing else.
-func (l *lowerer) shown(how string, v value) value {
+func (l *lowerer) shown(how string, v Value) Value {
 	l.uses[AssumeMessages] = true
 	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.peek(v))))
 }
 
 // peek returns a term that determines a value's text, and lets nothing escape.
-func (l *lowerer) peek(v value) *term.Term {
+func (l *lowerer) peek(v Value) *term.Term {
 	v = l.resolve(v)
 	var parts []*term.Term
 	if r, ok := l.holder(v); ok {
-		return unknownMessage(string(l.st.objects[r].typ.kind), l.st.objects[r].fields...)
+		return unknownMessage(string(l.st.objects[r].typ.Kind), l.st.objects[r].fields...)
 	}
 	switch v := v.(type) {
-	case scalar:
-		return v.term
+	case Scalar:
+		return v.Term
 	case static:
 		return l.object(v.of)
 	case compound:
@@ -61,7 +63,7 @@ func (l *lowerer) peek(v value) *term.Term {
 		}
 		return unknownMessage(string(v.kind)+v.name, parts...)
 	}
-	return l.box(v).term
+	return l.box(v).Term
 }
 
 var (
@@ -70,26 +72,26 @@ var (
 )
 
 // format is the builtin of that name.
-func (l *lowerer) format(v, spec value) value {
+func (l *lowerer) format(v, spec Value) Value {
 	how, constant := stringOf(spec)
-	if constant && how == "" && l.message && l.typeOf(v).kind != kStr {
+	if constant && how == "" && l.message && l.typeOf(v).Kind != types.Str {
 		return l.shown("format", v)
 	}
-	return l.cases(v, func(v value) value {
+	return l.cases(v, func(v Value) Value {
 		t := l.typeOf(v)
-		padded := func(v value, method, width string, fill ...value) value {
+		padded := func(v Value, method, width string, fill ...Value) Value {
 			if n, err := strconv.Atoi(width); err == nil {
-				return l.callMethod(v, method, slices.Concat([]value{integer(term.Int(int64(n)))}, fill)...)
+				return l.callMethod(v, method, slices.Concat([]Value{integer(term.Int(int64(n)))}, fill)...)
 			}
 			return v
 		}
-		if m := intSpec.FindStringSubmatch(how); constant && m != nil && t.kind == kInt {
+		if m := intSpec.FindStringSubmatch(how); constant && m != nil && t.Kind == types.Int {
 			return padded(l.convert('s', v), map[string]string{"": "rjust", "0": "zfill"}[m[1]], m[2])
 		}
-		if m := strSpec.FindStringSubmatch(how); constant && m != nil && t.kind == kStr {
+		if m := strSpec.FindStringSubmatch(how); constant && m != nil && t.Kind == types.Str {
 			return padded(v, map[bool]string{true: "rjust", false: "ljust"}[m[2] == ">"], m[3], literal((m[1] + " ")[:1]))
 		}
-		if constant && how == "" && t.isFrozen() {
+		if constant && how == "" && t.IsFrozen() {
 			return l.convert('s', v)
 		}
 		if result := l.applyModel("format", positional(v, spec)); result != nil {
@@ -100,15 +102,15 @@ func (l *lowerer) format(v, spec value) value {
 }
 
 // asText returns the characters of a str, or of what formatting an object gave, which may be of a subclass.
-func (l *lowerer) asText(v value) scalar {
-	if s := l.box(v); s.typ.kind != kStr {
+func (l *lowerer) asText(v Value) Scalar {
+	if s := l.box(v); s.Type.Kind != types.Str {
 		l.uses[AssumeAnnotations] = true
-		return text(term.Pure("tuple(map(ord, str.__str__(a0)))", term.SeqSort, s.term))
+		return text(term.Pure("tuple(map(ord, str.__str__(a0)))", term.SeqSort, s.Term))
 	}
 	return l.box(v)
 }
 
-func (l *lowerer) concatenate(pieces []value) value {
+func (l *lowerer) concatenate(pieces []Value) Value {
 	seqs := make([]*term.Term, len(pieces))
 	for i, piece := range pieces {
 		seqs[i] = payload(l.asText(piece))
@@ -116,8 +118,8 @@ func (l *lowerer) concatenate(pieces []value) value {
 	return text(term.Concat(seqs...))
 }
 
-func (l *lowerer) fString(n *pyast.Node) value {
-	var pieces []value
+func (l *lowerer) fString(n *pyast.Node) Value {
+	var pieces []Value
 	for _, part := range n.Values() {
 		if !part.Is(pyast.FormattedValue) {
 			pieces = append(pieces, l.expr(part))
@@ -126,10 +128,10 @@ func (l *lowerer) fString(n *pyast.Node) value {
 		v := l.expr(part.Value())
 		letter, _ := strconv.Atoi(part.Conversion())
 		spec := part.FormatSpec()
-		if spec != nil && letter > 0 && slices.ContainsFunc(spec.Values(), isComputed) && l.python.Version[1] >= 13 {
+		if spec != nil && letter > 0 && slices.ContainsFunc(spec.Values(), syntax.IsComputed) && l.python.Version[1] >= 13 {
 			v, letter = l.convert(rune(letter), v), 0 // the conversion now comes before the spec
 		}
-		how := value(literal(""))
+		how := Value(literal(""))
 		if spec != nil {
 			how = l.expr(spec)
 		}
@@ -142,7 +144,7 @@ func (l *lowerer) fString(n *pyast.Node) value {
 }
 
 // formatField formats one replacement field. A letter above 0 is its conversion.
-func (l *lowerer) formatField(v value, letter rune, spec value) value {
+func (l *lowerer) formatField(v Value, letter rune, spec Value) Value {
 	if letter > 0 {
 		v = l.convert(letter, v)
 	}
@@ -152,7 +154,7 @@ func (l *lowerer) formatField(v value, letter rune, spec value) value {
 // piece is literal text, or a value with how to show it.
 type piece struct {
 	text   string
-	value  value
+	value  Value
 	letter rune
 	spec   string
 	// percent marks a conversion by %, which takes the characters of the result as they are.
@@ -160,12 +162,12 @@ type piece struct {
 }
 
 // render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str as it is.
-func (l *lowerer) render(pieces []piece) value {
+func (l *lowerer) render(pieces []piece) Value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
-	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).isFrozen() {
+	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).IsFrozen() {
 		return nil
 	}
-	shown := make([]value, len(pieces))
+	shown := make([]Value, len(pieces))
 	for i, p := range pieces {
 		if shown[i] = literal(p.text); p.percent {
 			shown[i] = l.format(l.asText(l.convert(p.letter, p.value)), literal(p.spec))
@@ -182,15 +184,15 @@ func (l *lowerer) render(pieces []piece) value {
 var percentField = regexp.MustCompile(`(?s)%%|%([-0]?)([1-9]\d{0,3})?(\.\d{1,2})?([a-zX])|[^%]+|%`)
 
 // percentFormat is template % operand. It returns nil where that is no concatenation of simple fields.
-func (l *lowerer) percentFormat(template, operand value) value {
+func (l *lowerer) percentFormat(template, operand Value) Value {
 	source, ok := stringOf(template)
 	if !ok {
 		return nil
 	}
-	args := []value{operand}
+	args := []Value{operand}
 	if whole, isCompound := operand.(compound); isCompound && l.isTuple(whole) {
 		args = whole.items
-	} else if t := l.typeOf(operand); className(t) == "" || t.is(kTuple, kDict) || !strings.Contains(strings.ReplaceAll(source, "%%", ""), "%") {
+	} else if t := l.typeOf(operand); className(t) == "" || t.Is(types.Tuple, types.Dict) || !strings.Contains(strings.ReplaceAll(source, "%%", ""), "%") {
 		return l.percentMessage(source, operand)
 	}
 	var pieces []piece
@@ -218,10 +220,10 @@ var compiledField = regexp.MustCompile(`(?s)%%|%([-+ #0]*)([1-9]\d?)?(\.\d{0,2})
 
 // compiledPercent lowers `"%s %r" % (a, b)`, which CPython compiles as an f-string: each
 // item is shown before the next is evaluated. It returns nil for any other operation.
-func (l *lowerer) compiledPercent(n *pyast.Node) value {
+func (l *lowerer) compiledPercent(n *pyast.Node) Value {
 	source, isText := project.StringLiteral(n.Left())
 	items := n.Right().Elts()
-	if n.Op() != pyast.Mod || !isText || !n.Right().Is(pyast.Tuple) || slices.ContainsFunc(items, isStarred) {
+	if n.Op() != pyast.Mod || !isText || !n.Right().Is(pyast.Tuple) || slices.ContainsFunc(items, syntax.IsStarred) {
 		return nil
 	}
 	parts, fields := compiledField.FindAllStringSubmatch(source, -1), 0
@@ -234,7 +236,7 @@ func (l *lowerer) compiledPercent(n *pyast.Node) value {
 	if _, exact := stringOf(l.constant(*n.Left().Literal)); fields != len(items) || !exact {
 		return nil
 	}
-	pieces := make([]value, len(parts))
+	pieces := make([]Value, len(parts))
 	for i, m := range parts {
 		if m[4] == "" {
 			pieces[i] = literal(strings.Replace(m[0], "%%", "%", 1))
@@ -256,7 +258,7 @@ func (l *lowerer) compiledPercent(n *pyast.Node) value {
 }
 
 // percentPiece restates a % field as a format spec, where the two agree for the type.
-func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece, bool) {
+func percentPiece(v Value, t *types.Type, flag, width, precision, letter string) (piece, bool) {
 	align := map[string]string{"-": "<", "0": "0"}[flag]
 	if width == "" {
 		align = ""
@@ -267,18 +269,18 @@ func percentPiece(v value, t *typ, flag, width, precision, letter string) (piece
 			align = ">"
 		}
 		return piece{value: v, letter: rune(letter[0]), spec: align + width, percent: true}, true
-	case strings.ContainsAny(letter, "dixXo") && precision == "" && t.is(kInt, kBool):
+	case strings.ContainsAny(letter, "dixXo") && precision == "" && t.Is(types.Int, types.Bool):
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
-	case letter == "c" && width+precision == "" && t.kind == kStr:
+	case letter == "c" && width+precision == "" && t.Kind == types.Str:
 		return piece{value: v, letter: 'c'}, true
-	case strings.ContainsAny(letter, "efg") && t.is(kInt, kFloat):
+	case strings.ContainsAny(letter, "efg") && t.Is(types.Int, types.Float):
 		return piece{value: v, spec: align + width + precision + letter}, true
 	}
 	return piece{}, false
 }
 
 // percentMessage lowers % in a message for an operand that may not fit. Only the fields decide whether it raises.
-func (l *lowerer) percentMessage(source string, operand value) value {
+func (l *lowerer) percentMessage(source string, operand Value) Value {
 	if !l.message {
 		return nil
 	}
@@ -297,7 +299,7 @@ func (l *lowerer) percentMessage(source string, operand value) value {
 var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!([sra]))?(?::([^{}]*))?\}|[^{}]+|.`)
 
 // braceFormat is str.format. It returns nil unless the template is a constant with simple fields.
-func (l *lowerer) braceFormat(template value, args []argument) value {
+func (l *lowerer) braceFormat(template Value, args []argument) Value {
 	source, ok := stringOf(template)
 	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return strings.HasPrefix(arg.prefix, "*") }) {
 		return nil

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -41,21 +43,21 @@ func parseGuards(annotation string) (guards []guard) {
 	return guards
 }
 
-func (l *lowerer) fitsAll(def *pyast.Node, bound map[string]value) bool {
+func (l *lowerer) fitsAll(def *pyast.Node, bound map[string]Value) bool {
 	params := def.Params()
 	return !slices.ContainsFunc(params, func(param pyast.Param) bool {
-		args := []value{bound[param.Name]}
+		args := []Value{bound[param.Name]}
 		if param.Kind == pyast.VarPositional {
 			args = args[0].(compound).items
 		}
-		return slices.ContainsFunc(args, func(arg value) bool {
+		return slices.ContainsFunc(args, func(arg Value) bool {
 			return arg != nil && !l.fits(arg, guardsOf(param.Annotation), bound[params[0].Name])
 		})
 	})
 }
 
 // fits reports whether a value surely passes one of the guards. Some of them relate it to the first argument.
-func (l *lowerer) fits(v value, guards []guard, first value) bool {
+func (l *lowerer) fits(v Value, guards []guard, first Value) bool {
 	t := l.typeOf(v)
 	for _, g := range guards {
 		switch g.name {
@@ -67,7 +69,7 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 			return l.held(v)
 		case "Word":
 			name, ok := stringOf(v)
-			return ok && isIdentifier(name)
+			return ok && syntax.IsIdentifier(name)
 		case "Codec":
 			return codecOf(v) != ""
 		case "Handler":
@@ -75,65 +77,65 @@ func (l *lowerer) fits(v value, guards []guard, first value) bool {
 			return slices.Contains([]string{"strict", "ignore", "replace", "backslashreplace", "surrogateescape", "surrogatepass"}, name)
 		case "Local":
 			_, local := l.resolve(v).(ref)
-			return local && t.kind == kList
+			return local && t.Kind == types.List
 		case "Defaulting":
 			return l.defaultingOf(v) != nil
 		case "Source":
 			r, inLine := l.resolve(v).(ref)
-			return inLine && t.kind == kGenerator && l.st.objects[r].generator.endsByItself()
+			return inLine && t.Kind == types.Generator && l.st.objects[r].generator.endsByItself()
 		case "Fixed":
 			named, _ := v.(static)
 			table, _ := named.of.(project.Table)
-			return t.kind == kFixed && len(t.args) <= mostUnrolled || t.kind == kList && table.Kind != "" && len(table.Items) <= mostUnrolled
+			return t.Kind == types.FixedTuple && len(t.Args) <= mostUnrolled || t.Kind == types.List && table.Kind != "" && len(table.Items) <= mostUnrolled
 		}
 	}
-	return !slices.ContainsFunc(t.members(), func(member *typ) bool {
+	return !slices.ContainsFunc(t.Members(), func(member *types.Type) bool {
 		return !slices.ContainsFunc(guards, func(g guard) bool { return l.passes(member, g, first) }) ||
-			t.kind == kUnion && !member.is(kNone, kBool, kInt, kFloat, kStr, kBytes)
-	}) && (t.kind != kUnion || len(guards) > 1 || guards[0].name == "Frozen")
+			t.Kind == types.Union && !member.Is(types.None, types.Bool, types.Int, types.Float, types.Str, types.Bytes)
+	}) && (t.Kind != types.Union || len(guards) > 1 || guards[0].name == "Frozen")
 }
 
-func (l *lowerer) isKeyOf(key, container *typ) bool {
-	held := tNever
-	if container.is(kTuple, kFixed, kRecord) {
-		held = container.item()
-	} else if len(container.args) > 0 {
-		held = container.args[0]
+func (l *lowerer) isKeyOf(key, container *types.Type) bool {
+	held := types.NeverType
+	if container.Is(types.Tuple, types.FixedTuple, types.Record) {
+		held = container.Item()
+	} else if len(container.Args) > 0 {
+		held = container.Args[0]
 	}
-	return join(held, key).isKey()
+	return types.Join(held, key).IsKey()
 }
 
-func (l *lowerer) passes(t *typ, g guard, first value) bool {
-	class := func(t *typ) kind {
-		if t.is(kFixed, kRecord) && l.isSequence(t) {
-			return kTuple
+func (l *lowerer) passes(t *types.Type, g guard, first Value) bool {
+	class := func(t *types.Type) types.Kind {
+		if t.Is(types.FixedTuple, types.Record) && l.isSequence(t) {
+			return types.Tuple
 		}
-		return t.kind
+		return t.Kind
 	}
-	keyed := t.is(kDict, kSet, kFrozenSet) && t.args[0].isKey()
+	keyed := t.Is(types.Dict, types.Set, types.FrozenSet) && t.Args[0].IsKey()
 	switch g.name {
 	case "Text":
-		return t.is(kStr, kBytes) && t.kind == l.typeOf(first).kind
+		return t.Is(types.Str, types.Bytes) && t.Kind == l.typeOf(first).Kind
 	case "Seq":
 		return l.isSequence(t)
 	case "Mutable":
-		return t.is(kList, kByteArray)
+		return t.Is(types.List, types.ByteArray)
 	case "Same":
 		return class(t) == class(l.typeOf(first))
 	case "Sized":
-		return l.isSequence(t) || t.is(kDict, kSet, kFrozenSet)
+		return l.isSequence(t) || t.Is(types.Dict, types.Set, types.FrozenSet)
 	case "Keyed":
 		return keyed
 	case "Sets":
-		return keyed && t.kind != kDict && l.isKeyOf(t.args[0], l.typeOf(first))
+		return keyed && t.Kind != types.Dict && l.isKeyOf(t.Args[0], l.typeOf(first))
 	case "Frozen":
-		return t.isFrozen() && !t.has(func(t *typ) bool { return t.is(kFrozenSet, kMatch) })
+		return t.IsFrozen() && !t.Has(func(t *types.Type) bool { return t.Is(types.FrozenSet, types.Match) })
 	case "Lazy":
-		return t.kind == kGenerator
+		return t.Kind == types.Generator
 	case "View":
-		return t.kind == kView
+		return t.Kind == types.View
 	case "Known":
-		return l.isSequence(t) || keyed || t.is(kGenerator, kRange) || t.kind == kView && t.args[0].args[0].isKey()
+		return l.isSequence(t) || keyed || t.Is(types.Generator, types.Range) || t.Kind == types.View && t.Args[0].Args[0].IsKey()
 	}
-	return string(class(t)) == g.name && (g.item == "" || g.item == "Any" || t.item().is(kind(g.item), kNever))
+	return string(class(t)) == g.name && (g.item == "" || g.item == "Any" || t.Item().Is(types.Kind(g.item), types.Never))
 }

@@ -1,9 +1,8 @@
 package encode
 
 import (
-	"slices"
-
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -17,12 +16,12 @@ const (
 )
 
 // escapeList puts a list into the world.
-func (l *lowerer) escapeList(o object) scalar {
-	made := scalar{o.typ.erased(), l.emit(term.Allocate("list()", l.st.world), false)}
+func (l *lowerer) escapeList(o object) Scalar {
+	made := Scalar{o.typ.Erased(), l.emit(term.Allocate("list()", l.st.world), false)}
 	if l.st.clean && !l.st.dead {
-		made.typ.births = []*pyast.Node{l.site}
+		made.Type.AllocatedAt = []*pyast.Node{l.site}
 	}
-	l.storeItems(made, sequence(o.typ.args[0], o.fields[0]))
+	l.storeItems(made, sequence(o.typ.Args[0], o.fields[0]))
 	return made
 }
 
@@ -31,37 +30,29 @@ func (l *lowerer) loadItems(list *term.Term) *term.Term {
 	return term.Unbox(term.TagTuple, l.read(held))
 }
 
-func (l *lowerer) storeItems(list, items scalar) {
-	if list.typ.births == nil {
+func (l *lowerer) storeItems(list, items Scalar) {
+	if list.Type.AllocatedAt == nil {
 		l.disturb()
 	}
-	for _, site := range list.typ.births {
+	for _, site := range list.Type.AllocatedAt {
 		before := l.born[site]
 		if before == nil {
-			l.born[site] = items.typ.item()
-		} else if after := join(before, items.typ.item()); !after.equal(before) && l.st.clean {
+			l.born[site] = items.Type.Item()
+		} else if after := types.Join(before, items.Type.Item()); !after.Equal(before) && l.st.clean {
 			l.born[site], l.retry = after, true
 		}
 	}
-	l.emit(term.Store(itemsField, "_refill(a0, a1)", l.st.world, list.term, items.term), false)
+	l.emit(term.Store(itemsField, "_refill(a0, a1)", l.st.world, list.Term, items.Term), false)
 }
 
 // ownList returns the type of a list that the callable has made, as it is now.
-func (l *lowerer) ownList(t *typ) *typ {
+func (l *lowerer) ownList(t *types.Type) *types.Type {
 	if !l.st.clean {
-		return t.erased()
+		return t.Erased()
 	}
-	item := tNever
-	for _, site := range t.births {
-		item = join(item, l.born[site])
+	item := types.NeverType
+	for _, site := range t.AllocatedAt {
+		item = types.Join(item, l.born[site])
 	}
-	return &typ{kind: kList, args: []*typ{item}, births: t.births}
-}
-
-func joinBirths(a, b *typ) *typ {
-	joined := a.erased()
-	if a.births != nil && b.births != nil {
-		joined.births = slices.Concat(a.births, slices.DeleteFunc(slices.Clone(b.births), func(n *pyast.Node) bool { return slices.Contains(a.births, n) }))
-	}
-	return joined
+	return &types.Type{Kind: types.List, Args: []*types.Type{item}, AllocatedAt: t.AllocatedAt}
 }

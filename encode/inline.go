@@ -5,7 +5,12 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/effects"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -13,7 +18,7 @@ import (
 const mostHelperNodes = 400
 
 // run lowers a def or lambda in a frame, on bound arguments. A generator function gives its generator.
-func (l *lowerer) run(f *frame, args map[string]value) value {
+func (l *lowerer) run(f *frame, args map[string]Value) Value {
 	def, caller := f.scope.Node, l.frame
 	l.frame = f
 	l.enter(args)
@@ -42,11 +47,11 @@ func (l *lowerer) canRun(def *pyast.Node, awaited bool) bool {
 		}
 	}
 	return l.frame.depth < mostDepth && def.Is(pyast.AsyncFunctionDef) == awaited &&
-		(!def.Scope.Generator || runsInLine(def) && !l.opaque[l.site])
+		(!def.Scope.Generator || escape.IsSimpleGenerator(def) && !l.opaque[l.site])
 }
 
 // callClosure returns nil where the call cannot be lowered in line.
-func (l *lowerer) callClosure(c closure, args []argument, awaited bool) value {
+func (l *lowerer) callClosure(c closure, args []argument, awaited bool) Value {
 	bound, ok := l.bind(c.node, args)
 	switch {
 	case ok && c.parent == nil:
@@ -56,7 +61,7 @@ func (l *lowerer) callClosure(c closure, args []argument, awaited bool) value {
 	}
 	for _, param := range c.node.Params() {
 		if bound[param.Name] == nil {
-			bound[param.Name] = l.constant(*literalOf(param.Default))
+			bound[param.Name] = l.constant(*syntax.Literal(param.Default))
 		}
 	}
 	f := l.newFrame(c.node.Scope, c.parent)
@@ -65,7 +70,7 @@ func (l *lowerer) callClosure(c closure, args []argument, awaited bool) value {
 }
 
 // inlineCoroutine lowers `await f(...)` in line, or returns nil.
-func (l *lowerer) inlineCoroutine(callee value, args []argument, awaited bool) value {
+func (l *lowerer) inlineCoroutine(callee Value, args []argument, awaited bool) Value {
 	if !awaited || l.st.dead {
 		return nil
 	}
@@ -77,25 +82,22 @@ func (l *lowerer) inlineCoroutine(callee value, args []argument, awaited bool) v
 			return l.inline(callable, args, true)
 		}
 	case compound:
-		if f.kind == kMethod && f.callable != nil {
+		if f.kind == types.Method && f.callable != nil {
 			return l.inline(f.callable, slices.Concat(positional(f.items[0]), args), true)
 		}
 	}
 	return nil
 }
 
-// isBare reports whether a function has neither a decorator nor a patch, so that its name means its def.
-func isBare(c *project.Callable) bool { return len(c.Decorators)+len(c.Patches()) == 0 }
-
 // inlines applies the options to a function of the project.
 func (l *lowerer) inlines(callable *project.Callable) bool {
 	switch {
-	case !isBare(callable) || callable.Parent != nil || reflection(&frame{module: callable.Module}, callable.Node) != nil:
+	case !callable.IsBare() || callable.Parent != nil || effects.FrameAccess(callable.Module, callable.Node) != nil:
 		return false
 	case l.forContract() || l.walk != nil || l.wantsInLine(callable):
 		return true
 	}
-	return l.options.Inline == InlineAll && len(nodesIn(callable.Node)) <= mostHelperNodes ||
+	return l.options.Inline == InlineAll && len(syntax.Nodes(callable.Node)) <= mostHelperNodes ||
 		l.options.Results && passesFieldOn(callable)
 }
 
@@ -117,66 +119,19 @@ func (e *Encoder) isChanged(pair *edits.Pair) bool {
 
 // callsChange reports whether either version of an unchanged function names one that changed.
 func (e *Encoder) callsChange(pair *edits.Pair) bool {
-	calls, known := e.calling.Load(pair)
+	answer, known := e.calling.Load(pair)
 	if !known {
-		calls = slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
-			return namesCallee(c, c.Node, func(callee *project.Callable) bool {
-				return e.isChanged(e.ledger.PairOf(callee))
-			})
+		isChanged := func(callee *project.Callable) bool { return e.isChanged(e.ledger.PairOf(callee)) }
+		answer = slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
+			return calls.NamesCallee(c, c.Node, isChanged)
 		})
-		e.calling.Store(pair, calls)
+		e.calling.Store(pair, answer)
 	}
-	return calls.(bool)
-}
-
-// namesCallee reports whether a part of a callable surely names a function of the project that passes a test.
-func namesCallee(c *project.Callable, part *pyast.Node, test func(*project.Callable) bool) bool {
-	return part.Any(func(n *pyast.Node) bool {
-		if !n.Is(pyast.Name, pyast.Attribute) || n.In == nil {
-			return false
-		}
-		callee, _ := meaningIn(c, n).(*project.Callable)
-		return callee != nil && test(callee)
-	})
-}
-
-// meaningIn is Resolve, for a callable's nested functions and imports too, and for the methods of its parameters.
-func meaningIn(c *project.Callable, n *pyast.Node) project.Value {
-	m, name := c.Module, n.LastName()
-	if v := m.Resolve(n); v != nil {
-		return v
-	}
-	if n.Is(pyast.Name) {
-		if nested := m.Callable(c.Name + ".<locals>." + name); nested != nil {
-			return nested
-		}
-		for _, alias := range m.ImportsOf(name) {
-			if alias.In == c.Node.Scope {
-				imported, _ := m.Imported(m.Parent(alias), alias)
-				return imported
-			}
-		}
-		return nil
-	}
-	owner := n.Value()
-	class, _ := m.Resolve(owner).(*project.Class)
-	if project.IsReceiver(owner) {
-		class = c.Class
-	}
-	for _, param := range c.Node.Params() {
-		if class == nil && param.Name == owner.ID() {
-			class = m.Annotation(param.Annotation).Class
-		}
-	}
-	if class == nil {
-		return nil
-	}
-	found, _ := class.Lookup(name)
-	return found
+	return answer.(bool)
 }
 
 // bindProject binds a call of the project's function, with its defaults.
-func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[string]value, bool) {
+func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[string]Value, bool) {
 	bound, ok := l.bind(callable.Node, args)
 	for _, param := range callable.Node.Params() {
 		if ok && bound[param.Name] == nil {
@@ -187,7 +142,7 @@ func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[
 }
 
 // inline returns nil where the call stays opaque.
-func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) value {
+func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) Value {
 	if result := l.recurs(callable, args); result != nil {
 		return result
 	}
@@ -216,7 +171,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 }
 
 // callProject calls a function of the project, or a method on a receiver that is not nil.
-func (l *lowerer) callProject(callable *project.Callable, receiver value, args []argument) value {
+func (l *lowerer) callProject(callable *project.Callable, receiver Value, args []argument) Value {
 	if receiver != nil {
 		args = slices.Concat(positional(receiver), args)
 	}
@@ -228,11 +183,11 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 	}
 	args, admitted := l.canonical(callable, args)
 	call := Call{callable, admitted, l.isInDomain(callable, args)}
-	if s, ok := receiver.(scalar); ok && s.typ.kind == kInstance { // a method of the project is no outside code
-		args[0].value = dynamic(s.term)
+	if s, ok := receiver.(Scalar); ok && s.Type.Kind == types.Instance { // a method of the project is no outside code
+		args[0].value = dynamic(s.Term)
 	}
 	remark := ""
-	if (l.frame.depth > 0 || l.frame.recur != nil) && (looksUp(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return wrapsAndLooksUp(callable.Module, n) })) {
+	if (l.frame.depth > 0 || l.frame.recur != nil) && (effects.SeesCallers(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return effects.DecoratorSeesCallers(callable.Module, n) })) {
 		remark = " # called through"
 		for f := l.frame; f.depth > 0; f = f.caller {
 			if f.module != nil {
@@ -247,7 +202,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver value, args [
 // reports whether they are surely in the domain of the callee's annotations.
 func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []argument, admitted bool) {
 	params := callable.Node.Params()
-	if !isBare(callable) || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind.Stars() != "" }) {
+	if !callable.IsBare() || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind.Stars() != "" }) {
 		return args, false
 	}
 	bound, ok := l.bindProject(callable, args)
@@ -263,7 +218,7 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 		}
 		args = append(args, arg)
 		admitted = admitted &&
-			l.current(l.typeOf(arg.value)).within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
+			l.current(l.typeOf(arg.value)).Within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
 	}
 	return args, admitted
 }

@@ -6,73 +6,76 @@ import (
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 )
 
 // intrinsic is one of the functions that models/intrinsics.py declares and describes.
 type intrinsic string
 
-var intrinsics map[intrinsic]func(l *lowerer, a []value) value
+var intrinsics map[intrinsic]func(l *lowerer, a []Value) Value
 
 func init() { // the table and the lowerer refer to each other
-	intrinsics = map[intrinsic]func(l *lowerer, a []value) value{
-		"items_of": func(l *lowerer, a []value) value { return l.items(a[0]) },
-		"size":     func(l *lowerer, a []value) value { return integer(l.size(a[0])) },
-		"at": func(l *lowerer, a []value) value {
+	intrinsics = map[intrinsic]func(l *lowerer, a []Value) Value{
+		"items_of": func(l *lowerer, a []Value) Value { return l.items(a[0]) },
+		"size":     func(l *lowerer, a []Value) Value { return integer(l.size(a[0])) },
+		"at": func(l *lowerer, a []Value) Value {
 			items := l.items(a[0])
 			if runs := runsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
 				return integer(runs.at(intOf(a[1])))
 			}
-			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.typ.item())
+			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.Type.Item())
 		},
-		"cut": func(l *lowerer, a []value) value {
+		"cut": func(l *lowerer, a []Value) Value {
 			items := l.items(a[0])
-			return sequence(items.typ.item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
+			return sequence(items.Type.Item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
 		},
-		"put": func(l *lowerer, a []value) value {
+		"put": func(l *lowerer, a []Value) Value {
 			items, item := l.items(a[0]), l.box(a[2])
-			return sequence(join(items.typ.item(), item.typ), term.Update(payload(items), intOf(a[1]), item.term))
+			return sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
 		},
-		"itemwise":      func(l *lowerer, _ []value) value { return boolean(term.Bool(l.forContract())) },
-		"checked":       func(l *lowerer, _ []value) value { return boolean(term.Bool(l.checksBody())) },
+		"itemwise":      func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.forContract())) },
+		"checked":       func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.checksBody())) },
 		"all_between":   (*lowerer).allBetween,
-		"fails":         func(l *lowerer, a []value) value { return boolean(term.Fails(word(a[0]), l.boxAll(a[1:]...)...)) },
+		"fails":         func(l *lowerer, a []Value) Value { return boolean(term.Fails(word(a[0]), l.boxAll(a[1:]...)...)) },
 		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
-		"like":          func(l *lowerer, a []value) value { return l.like(l.typeOf(a[0]).kind, l.items(a[1])) },
-		"new_bytearray": func(l *lowerer, a []value) value { return l.like(kByteArray, l.items(a[0])) },
+		"like":          func(l *lowerer, a []Value) Value { return l.like(l.typeOf(a[0]).Kind, l.items(a[1])) },
+		"new_bytearray": func(l *lowerer, a []Value) Value { return l.like(types.ByteArray, l.items(a[0])) },
 		"refill":        (*lowerer).refill,
-		"part":          func(_ *lowerer, a []value) value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
-		"make_range":    func(_ *lowerer, a []value) value { return compound{head{kind: kRange}, a} },
-		"copy_into": func(l *lowerer, a []value) value {
+		"part":          func(_ *lowerer, a []Value) Value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
+		"make_range":    func(_ *lowerer, a []Value) Value { return compound{head{kind: types.Range}, a} },
+		"copy_into": func(l *lowerer, a []Value) Value {
 			o := l.contents(a[1])
-			l.update(a[0], o.fields, o.typ.args...)
+			l.update(a[0], o.fields, o.typ.Args...)
 			return none
 		},
-		"reordered":  func(l *lowerer, a []value) value { return l.typed(l.box(a[1]).term, l.items(a[0]).typ) },
-		"throw":      func(l *lowerer, a []value) value { l.throw(l.box(a[0]).term); return never },
-		"thorough":   func(l *lowerer, _ []value) value { return boolean(term.Bool(l.options.Cases)) },
-		"codec_name": func(_ *lowerer, a []value) value { return literal(codecOf(a[0])) },
-		"view_name":  func(_ *lowerer, a []value) value { return literal(a[0].(compound).name) },
-		"has":        func(l *lowerer, a []value) value { return boolean(l.hasKey(a[0], a[1])) },
-		"get": func(l *lowerer, a []value) value {
+		"reordered":  func(l *lowerer, a []Value) Value { return l.typed(l.box(a[1]).Term, l.items(a[0]).Type) },
+		"throw":      func(l *lowerer, a []Value) Value { l.throw(l.box(a[0]).Term); return never },
+		"thorough":   func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.options.Cases)) },
+		"codec_name": func(_ *lowerer, a []Value) Value { return literal(codecOf(a[0])) },
+		"view_name":  func(_ *lowerer, a []Value) Value { return literal(a[0].(compound).name) },
+		"has":        func(l *lowerer, a []Value) Value { return boolean(l.hasKey(a[0], a[1])) },
+		"get": func(l *lowerer, a []Value) Value {
 			o := l.contents(a[0])
-			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.args[1])
+			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
 		},
-		"replaces_loop":  func(l *lowerer, _ []value) value { return boolean(term.Bool(l.options.Cases && l.replacesLoop())) },
+		"replaces_loop":  func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.options.Cases && l.replacesLoop())) },
 		"new_defaulting": (*lowerer).newDefaulting,
-		"factory_of":     func(l *lowerer, a []value) value { return l.defaultingOf(a[0]).factory },
-		"store":          func(l *lowerer, a []value) value { l.storeEntry(a[0], a[1], a[2]); return none },
+		"factory_of":     func(l *lowerer, a []Value) Value { return l.defaultingOf(a[0]).factory },
+		"store":          func(l *lowerer, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return none },
 		"drop":           (*lowerer).dropEntry,
 		"combine":        (*lowerer).combine,
-		"new_set":        func(l *lowerer, _ []value) value { return l.newSet("by add") },
-		"same_items": func(l *lowerer, a []value) value {
+		"new_set":        func(l *lowerer, _ []Value) Value { return l.newSet("by add") },
+		"same_items": func(l *lowerer, a []Value) Value {
 			return boolean(l.sameItems(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
 		"library": (*lowerer).library,
-		"total":   func(l *lowerer, a []value) value { return l.pure(l.typeOf(a[0]).general(), word(a[1]), "", a[2:]) },
-		"dynamic": func(l *lowerer, a []value) value { return l.perform(word(a[0]), a[1:]...) },
-		"output": func(l *lowerer, a []value) value {
+		"total": func(l *lowerer, a []Value) Value {
+			return l.pure(l.typeOf(a[0]).WithoutLiterals(), word(a[1]), "", a[2:])
+		},
+		"dynamic": func(l *lowerer, a []Value) Value { return l.perform(word(a[0]), a[1:]...) },
+		"output": func(l *lowerer, a []Value) Value {
 			args := l.boxAll(a[1:]...)
 			l.uses[AssumeAnnotations] = true
 			if l.checks() {
@@ -81,28 +84,28 @@ func init() { // the table and the lowerer refer to each other
 			l.emit(term.Allocate(word(a[0]), l.st.world, args...), !l.checks())
 			return none
 		},
-		"typed": func(l *lowerer, a []value) value {
+		"typed": func(l *lowerer, a []Value) Value {
 			l.uses[AssumeAnnotations] = true
-			t := l.typeOf(a[0]).general()
-			switch t.kind {
-			case kTuple:
-				t = typeWith(kTuple, tDynamic)
-			case kFixed:
-				t = typeWith(kFixed, slices.Repeat([]*typ{tDynamic}, len(t.args))...)
+			t := l.typeOf(a[0]).WithoutLiterals()
+			switch t.Kind {
+			case types.Tuple:
+				t = types.Of(types.Tuple, types.UnknownType)
+			case types.FixedTuple:
+				t = types.Of(types.FixedTuple, slices.Repeat([]*types.Type{types.UnknownType}, len(t.Args))...)
 			}
-			return l.typed(l.box(a[1]).term, t)
+			return l.typed(l.box(a[1]).Term, t)
 		},
-		"assume": func(l *lowerer, a []value) value { l.assume(l.truth(a[0])); return none },
-		"fits": func(l *lowerer, a []value) value {
+		"assume": func(l *lowerer, a []Value) Value { l.assume(l.truth(a[0])); return none },
+		"fits": func(l *lowerer, a []Value) Value {
 			return boolean(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
 		},
-		"is_constant": func(_ *lowerer, a []value) value { _, ok := constantOf(a[0]); return boolean(term.Bool(ok)) },
-		"unchanged":   func(l *lowerer, a []value) value { return boolean(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
-		"float_code":  func(_ *lowerer, a []value) value { return integer(payload(a[0])) },
-		"from_code":   func(_ *lowerer, a []value) value { return float(payload(a[0])) },
-		"digit_limit": func(*lowerer, []value) value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
-		"version":     func(l *lowerer, _ []value) value { return integer(term.Int(int64(l.python.Version[1]))) },
-		"decline": func(l *lowerer, _ []value) value {
+		"is_constant": func(_ *lowerer, a []Value) Value { _, ok := constantOf(a[0]); return boolean(term.Bool(ok)) },
+		"unchanged":   func(l *lowerer, a []Value) Value { return boolean(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
+		"float_code":  func(_ *lowerer, a []Value) Value { return integer(payload(a[0])) },
+		"from_code":   func(_ *lowerer, a []Value) Value { return float(payload(a[0])) },
+		"digit_limit": func(*lowerer, []Value) Value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
+		"version":     func(l *lowerer, _ []Value) Value { return integer(term.Int(int64(l.python.Version[1]))) },
+		"decline": func(l *lowerer, _ []Value) Value {
 			l.makeOpaque(l.site)
 			l.stop()
 			return never
@@ -111,21 +114,21 @@ func init() { // the table and the lowerer refer to each other
 }
 
 // word is the text of a constant that a model passes.
-func word(v value) string {
+func word(v Value) string {
 	s, _ := stringOf(v)
 	return s
 }
 
-func (l *lowerer) chain(parts []value) value {
-	item, seqs := tNever, make([]*term.Term, len(parts))
+func (l *lowerer) chain(parts []Value) Value {
+	item, seqs := types.NeverType, make([]*term.Term, len(parts))
 	for i, part := range parts {
 		items := l.items(part)
-		item, seqs[i] = join(item, items.typ.item()), payload(items)
+		item, seqs[i] = types.Join(item, items.Type.Item()), payload(items)
 	}
 	return sequence(item, term.Concat(seqs...))
 }
 
-func (l *lowerer) keysOf(a []value) value {
+func (l *lowerer) keysOf(a []Value) Value {
 	keys := l.items(a[0])
 	count, known := term.Len(payload(keys)).Small()
 	if !known || count > mostUnrolled {
@@ -133,25 +136,25 @@ func (l *lowerer) keysOf(a []value) value {
 	}
 	whole := tuple()
 	for i := range count {
-		whole.items = append(whole.items, l.typed(term.At(payload(keys), term.Int(int64(i))), keys.typ.item()))
+		whole.items = append(whole.items, l.typed(term.At(payload(keys), term.Int(int64(i))), keys.Type.Item()))
 	}
 	return whole
 }
 
-func (l *lowerer) refill(a []value) value {
+func (l *lowerer) refill(a []Value) Value {
 	items := l.items(a[1])
 	switch {
 	case l.held(a[0]):
-		l.update(a[0], []*term.Term{payload(items)}, items.typ.item())
-	case l.typeOf(a[0]).kind == kList:
+		l.update(a[0], []*term.Term{payload(items)}, items.Type.Item())
+	case l.typeOf(a[0]).Kind == types.List:
 		l.storeItems(l.box(a[0]), items)
 	default:
-		l.performOn("_refill(a0, a1)", l.box(a[0]).term, payload(items))
+		l.performOn("_refill(a0, a1)", l.box(a[0]).Term, payload(items))
 	}
 	return none
 }
 
-func (l *lowerer) hasKey(container, key value) *term.Term {
+func (l *lowerer) hasKey(container, key Value) *term.Term {
 	o := l.contents(container)
 	found := term.Has(o.fields[1], l.plain(key))
 	if o.fields[1].Op == term.OpPure {
@@ -160,25 +163,25 @@ func (l *lowerer) hasKey(container, key value) *term.Term {
 	return found
 }
 
-func (l *lowerer) storeEntry(container, key, v value) {
+func (l *lowerer) storeEntry(container, key, v Value) {
 	k, item := l.box(key), l.box(v)
 	if !l.held(container) { // it was the value, and has just escaped
 		l.perform("a0[a1] = a2", container, k, item)
 		return
 	}
 	o := l.contents(container)
-	keys, types := term.Concat(o.fields[0], term.Display(k.term)), []*typ{k.typ}
-	if o.typ.kind == kDict {
-		types = append(types, item.typ)
+	keys, added := term.Concat(o.fields[0], term.Display(k.Term)), []*types.Type{k.Type}
+	if o.typ.Kind == types.Dict {
+		added = append(added, item.Type)
 	}
-	keys = term.Ite(l.decided(term.Has(o.fields[1], k.term)), o.fields[0], keys)
-	l.update(container, []*term.Term{keys, term.Put(o.fields[1], k.term, item.term)}, types...)
+	keys = term.Ite(l.decided(term.Has(o.fields[1], k.Term)), o.fields[0], keys)
+	l.update(container, []*term.Term{keys, term.Put(o.fields[1], k.Term, item.Term)}, added...)
 }
 
-func (l *lowerer) dropEntry(a []value) value {
+func (l *lowerer) dropEntry(a []Value) Value {
 	o, k := l.contents(a[0]), l.plain(a[1])
-	keys := term.Concat(o.fields[0], term.Display(literal("without").term, k))
-	if o.typ.kind == kDict {
+	keys := term.Concat(o.fields[0], term.Display(literal("without").Term, k))
+	if o.typ.Kind == types.Dict {
 		at := library.Call("IndexOf", o.fields[0], k, term.Int(0))
 		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0])))
 	}
@@ -186,24 +189,24 @@ func (l *lowerer) dropEntry(a []value) value {
 	return none
 }
 
-func (l *lowerer) combine(a []value) value {
+func (l *lowerer) combine(a []Value) Value {
 	sign, left, right := word(a[0]), l.contents(a[1]), l.contents(a[2])
 	tables := []*term.Term{left.fields[1], right.fields[1]}
 	if sign != "-" {
 		slices.SortFunc(tables, term.Compare)
 	}
-	history := term.Display(literal(sign).term, l.peek(a[1]), l.peek(a[2]), unknownMessage("now", l.st.world))
+	history := term.Display(literal(sign).Term, l.peek(a[1]), l.peek(a[2]), unknownMessage("now", l.st.world))
 	return l.allocate(object{
-		typ:    typeWith(kSet, join(left.typ.args[0], right.typ.args[0])),
+		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
 		fields: []*term.Term{history, term.Pure("dict.fromkeys(a0.keys() "+sign+" a1.keys())", term.MapSort, tables...)},
 	})
 }
 
-func (l *lowerer) library(a []value) value {
+func (l *lowerer) library(a []Value) Value {
 	name := word(a[1])
 	args := make([]*term.Term, len(a)-2)
 	for i, param := range library.Named(name).Params {
-		if args[i] = l.box(a[2+i]).term; param.Sort != term.ValSort {
+		if args[i] = l.box(a[2+i]).Term; param.Sort != term.ValSort {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
@@ -211,16 +214,16 @@ func (l *lowerer) library(a []value) value {
 		return integer(runsOf(args[0]).indexOf(args[1]))
 	}
 	t := l.typeOf(a[0])
-	return scalar{t, term.Box(tags[t.kind], library.Call(name, args...))}
+	return Scalar{t, term.Box(tags[t.Kind], library.Call(name, args...))}
 }
 
 // unrolled returns the items of a short tuple or constant list.
-func (l *lowerer) unrolled(v value) []value {
+func (l *lowerer) unrolled(v Value) []Value {
 	named, ok := v.(static)
 	if !ok {
 		return v.(compound).items
 	}
-	var items []value
+	var items []Value
 	for _, item := range named.of.(project.Table).Items {
 		items = append(items, l.constant(item))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -51,13 +52,13 @@ func (l *lowerer) claimLoop(n *pyast.Node) *claimedLoop {
 }
 
 // spreadRange returns a short constant range as a tuple, so that the proof of a contract needs no invariant for an innermost loop over it.
-func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
+func (l *lowerer) spreadRange(loop *pyast.Node, iterable Value) Value {
 	const mostSpread = 8
 	if !l.checks() || l.inModel() {
 		return iterable
 	}
 	whole, _ := l.resolve(iterable).(compound)
-	if whole.kind != kRange || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.Loops[loop] != nil {
+	if whole.kind != types.Range || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.Loops[loop] != nil {
 		return iterable
 	}
 	s, nested := l.streamOf(whole).fromZero(), loop.Any(func(n *pyast.Node) bool { return n != loop && n.Is(pyast.For, pyast.While) })
@@ -73,7 +74,7 @@ func (l *lowerer) spreadRange(loop *pyast.Node, iterable value) value {
 }
 
 // follow tells a for statement's loop which iterator drives it.
-func (l *lowerer) follow(loop *claimedLoop, target *pyast.Node, iterator value) {
+func (l *lowerer) follow(loop *claimedLoop, target *pyast.Node, iterator Value) {
 	if r, ok := l.resolve(iterator).(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module == nil {
 		switch f := l.st.objects[r].generator.frame; f.scope.Node.Name() {
 		case "iterate_range":
@@ -93,8 +94,8 @@ func (l *lowerer) follow(loop *claimedLoop, target *pyast.Node, iterator value) 
 }
 
 // reader gives the names that a loop's clauses read at its head.
-func (l *lowerer) reader(loop *claimedLoop, atHead bool) func(string) value {
-	return func(name string) value {
+func (l *lowerer) reader(loop *claimedLoop, atHead bool) func(string) Value {
+	return func(name string) Value {
 		switch {
 		case name == contract.Rounds:
 			return l.content(loop.rounds)
@@ -114,11 +115,11 @@ func (l *lowerer) enterLoop(loop *claimedLoop) {
 }
 
 // enterRound comes once a for statement has its next item. A loop that is unrolled has no head but here.
-func (l *lowerer) enterRound(loop *claimedLoop, item value) {
+func (l *lowerer) enterRound(loop *claimedLoop, item Value) {
 	if l.inModel() {
 		return
 	}
-	if l.entering = nil; l.checks() && l.typeOf(item).kind == kInt {
+	if l.entering = nil; l.checks() && l.typeOf(item).Kind == types.Int {
 		n := payload(l.resolve(item))
 		l.landmarks = []*term.Term{n, term.Add(n, term.Int(1))}
 	}
@@ -191,16 +192,16 @@ func (l *lowerer) goRound(loop *claimedLoop) {
 }
 
 // ints returns the parts of a measure: an int, a sequence by its length, or a tuple of those. It is nil if it has none.
-func (l *lowerer) ints(a *activation, e *contract.Expr, read func(string) value, binding bool) (parts []*term.Term) {
-	s := l.aside(func() value {
+func (l *lowerer) ints(a *activation, e *contract.Expr, read func(string) Value, binding bool) (parts []*term.Term) {
+	s := l.aside(func() Value {
 		whole, ok := l.clause(a, e, read).(compound)
-		if !ok || whole.kind != kFixed {
+		if !ok || whole.kind != types.FixedTuple {
 			whole = tuple(l.clause(a, e, read))
 		}
 		whole.items = slices.Clone(whole.items)
 		for i, item := range whole.items {
 			switch t := l.typeOf(item); {
-			case t.is(kInt, kBool):
+			case t.Is(types.Int, types.Bool):
 				whole.items[i] = integer(intOf(l.resolve(item)))
 			case l.isSequence(t):
 				whole.items[i] = integer(l.size(item))
@@ -213,8 +214,8 @@ func (l *lowerer) ints(a *activation, e *contract.Expr, read func(string) value,
 	if binding {
 		l.oblige("decreases", e, "it may raise", s)
 	}
-	for i := range s.value.typ.args {
-		parts = append(parts, term.Unbox(term.TagInt, term.At(term.Unbox(term.TagTuple, s.value.term), term.Int(int64(i)))))
+	for i := range s.value.Type.Args {
+		parts = append(parts, term.Unbox(term.TagInt, term.At(term.Unbox(term.TagTuple, s.value.Term), term.Int(int64(i)))))
 	}
 	return parts
 }
@@ -223,16 +224,16 @@ func (l *lowerer) ints(a *activation, e *contract.Expr, read func(string) value,
 func (l *lowerer) useLemmas(proofs []contract.Proof) {
 	for _, proof := range proofs {
 		a, loop := l.frame.claims, l.innermost
-		s := l.aside(func() value {
+		s := l.aside(func() Value {
 			read := l.local(l.frame)
 			if loop != nil && loop.frame == l.frame {
 				read = l.reader(loop, false)
 			}
 			given, _ := l.clause(a, proof.Args, read).(compound)
-			return sequence(tDynamic, term.Display(l.sidecarArguments(given.items)...))
+			return sequence(types.UnknownType, term.Display(l.sidecarArguments(given.items)...))
 		})
 		l.assume(s.assumed)
-		if args := term.Unbox(term.TagTuple, s.value.term); s.returns != term.False && args.Op == term.OpDisplay {
+		if args := term.Unbox(term.TagTuple, s.value.Term); s.returns != term.False && args.Op == term.OpDisplay {
 			l.hint(ir.Lemma, proof.Lemma, args.Args...)
 		} else if a.binding {
 			l.fail("proof", proof.Args.Text, "its arguments are not plain values that are known here")

@@ -5,11 +5,12 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
 // classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
-func (l *lowerer) classOperand(n *pyast.Node) value {
+func (l *lowerer) classOperand(n *pyast.Node) Value {
 	if !n.Is(pyast.BinOp) || n.Op() != pyast.BitOr {
 		return l.expr(n)
 	}
@@ -24,47 +25,47 @@ func (l *lowerer) classOperand(n *pyast.Node) value {
 	return l.binary(pyast.BitOr, a, b)
 }
 
-func (l *lowerer) isClass(v value) bool {
+func (l *lowerer) isClass(v Value) bool {
 	named, _ := v.(static)
 	class, own := named.of.(*project.Class)
-	return own && class.Kind != project.OpaqueClass || l.python.Classes[builtinName(named.of)] != nil
+	return own && class.Kind != project.OpaqueClass || l.python.Classes[project.BuiltinName(named.of)] != nil
 }
 
-func (l *lowerer) isInstance(v, class value) value {
-	if whole, ok := class.(compound); ok && whole.kind == kFixed {
+func (l *lowerer) isInstance(v, class Value) Value {
+	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
 		if len(whole.items) == 0 {
 			return boolean(term.False)
 		}
 		return l.choose(l.truth(l.isInstance(v, whole.items[0])),
-			func() value { return boolean(term.True) }, func() value { return l.isInstance(v, tuple(whole.items[1:]...)) })
+			func() Value { return boolean(term.True) }, func() Value { return l.isInstance(v, tuple(whole.items[1:]...)) })
 	}
-	return l.cases(v, func(v value) value {
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kError && l.isPlainException(named.of) {
+	return l.cases(v, func(v Value) Value {
+		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).Kind == types.Exception && l.lineage(named.of).MatchesLikeIsinstance() {
 			return boolean(l.catches(class, l.plain(v)))
 		}
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).kind == kNone && l.isPlainException(named.of) {
+		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).Kind == types.None && l.lineage(named.of).MatchesLikeIsinstance() {
 			return boolean(term.False)
 		}
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
 			return boolean(term.Bool(answer))
 		}
-		return l.typed(l.box(l.performOn("isinstance(a0, a1)", l.plain(v), l.identity(class))).term, tBool)
+		return l.typed(l.box(l.performOn("isinstance(a0, a1)", l.plain(v), l.identity(class))).Term, types.BoolType)
 	})
 }
 
-func className(t *typ) string {
+func className(t *types.Type) string {
 	switch {
-	case t.kind == kFixed:
+	case t.Kind == types.FixedTuple:
 		return "tuple"
-	case t.kind == kNone:
+	case t.Kind == types.None:
 		return "object"
-	case t.is(kBool, kInt, kFloat, kStr, kBytes, kTuple, kList, kByteArray, kDict, kSet, kFrozenSet, kRange):
-		return string(t.kind)
+	case t.Is(types.Bool, types.Int, types.Float, types.Str, types.Bytes, types.Tuple, types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet, types.Range):
+		return string(t.Kind)
 	}
 	return ""
 }
 
-func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
+func (l *lowerer) surelyInstance(t *types.Type, class Value) (answer, sure bool) {
 	if !l.isClass(class) {
 		return false, false
 	}
@@ -76,11 +77,11 @@ func (l *lowerer) surelyInstance(t *typ, class value) (answer, sure bool) {
 	if mro := l.python.Classes[className(t)]; mro != nil {
 		noRegistry := isOwn && len(own.Node.Keywords()) == 0 &&
 			!slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
-		return !isOwn && slices.Contains(mro, builtinName(named.of)), !isOwn || noRegistry
+		return !isOwn && slices.Contains(mro, project.BuiltinName(named.of)), !isOwn || noRegistry
 	}
-	if t.class == nil || !isOwn || t.kind == kClassOf {
+	if t.Class == nil || !isOwn || t.Kind == types.ClassOf {
 		return false, false
 	}
-	mro, certain := t.class.MRO()
+	mro, certain := t.Class.MRO()
 	return true, certain && slices.ContainsFunc(mro, func(ancestor project.Value) bool { return ancestor == project.Value(own) })
 }

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 )
 
 // For a contract, a sequence is described by its length and by what each item is.
 
 // tabulate returns a stream's items as a tuple.
-func (l *lowerer) tabulate(s stream) scalar {
+func (l *lowerer) tabulate(s stream) Scalar {
 	s = s.fromZero()
 	k, item := l.sketchItem(s)
 	l.when(term.Not(l.quantify(k, s.from, s.to, item.returns)), func() { l.jump(l.raise, none) })
 	if l.st.dead {
 		return never
 	}
-	return sequence(item.value.typ, l.table(k, s.to, item.value.term))
+	return sequence(item.value.Type, l.table(k, s.to, item.value.Term))
 }
 
 // table returns the sequence of what a term is for each k below a count.
@@ -74,21 +75,21 @@ func (l *lowerer) sameItems(a, b *term.Term) *term.Term {
 	return same
 }
 
-func (l *lowerer) allBetween(a []value) value {
+func (l *lowerer) allBetween(a []Value) Value {
 	items, k := payload(l.items(a[0])), l.newVar(term.IntSort)
 	item := term.Unbox(term.TagInt, l.itemAt(items, k))
 	return boolean(l.quantify(k, term.Int(0), l.lengthOf(items), term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))))
 }
 
 // strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in range.
-func (l *lowerer) strided(a []value) value {
+func (l *lowerer) strided(a []Value) Value {
 	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
 	k, count := l.newVar(term.IntSort), term.Neg(floorDiv(term.Sub(start, stop), step))
 	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
-	if items.typ.item().kind == kInt {
+	if items.Type.Item().Kind == types.Int {
 		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
 	}
-	return sequence(items.typ.item(), l.table(k, count, item))
+	return sequence(items.Type.Item(), l.table(k, count, item))
 }
 
 // runs are the items of a short constant sequence of ints, in runs that count up. Provers do better with those than with a display.

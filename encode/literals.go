@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -48,7 +49,7 @@ func (l *lowerer) fixGlobals(c *contract.Contract) {
 func (l *lowerer) fixArguments(own *activation) {
 	equations(own.Contract, func(name *pyast.Node, literal pyval.Value) {
 		given := own.args[name.ID()]
-		if t := constantType(literal); given != nil && !l.st.dead && t.is(kInt, kStr, kBytes) && l.typeOf(given).kind == t.kind {
+		if t := types.OfConstant(literal); given != nil && !l.st.dead && t.Is(types.Int, types.Str, types.Bytes) && l.typeOf(given).Kind == t.Kind {
 			own.args[name.ID()] = l.constant(literal)
 			l.store(l.frame.scope, name.ID(), own.args[name.ID()])
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -21,12 +22,12 @@ type loan struct {
 const mostAliases = 3
 
 // lendable returns the arguments to hold by value: all those of each kind that the callable changes.
-func (l *lowerer) lendable(args map[string]value) (lent []scalar) {
-	for _, k := range []kind{kList, kByteArray, kDict} {
-		var alike []scalar
+func (l *lowerer) lendable(args map[string]Value) (lent []Scalar) {
+	for _, k := range []types.Kind{types.List, types.ByteArray, types.Dict} {
+		var alike []Scalar
 		for _, param := range l.subject.Node.Params() {
-			if arg, ok := args[param.Name].(scalar); ok && arg.term.Op == term.OpVar && arg.typ.member(k) != nil {
-				alike = append(alike, scalar{arg.typ.member(k), arg.term})
+			if arg, ok := args[param.Name].(Scalar); ok && arg.Term.Op == term.OpVar && arg.Type.Member(k) != nil {
+				alike = append(alike, Scalar{arg.Type.Member(k), arg.Term})
 			}
 		}
 		if l.st.clean && l.mutated[k] && len(alike) <= mostAliases {
@@ -37,17 +38,17 @@ func (l *lowerer) lendable(args map[string]value) (lent []scalar) {
 }
 
 // lend runs the body once for each way in which the arguments can be one object.
-func (l *lowerer) lend(args []scalar, body func()) {
+func (l *lowerer) lend(args []Scalar, body func()) {
 	if len(args) == 0 {
 		body()
 		return
 	}
 	arg, before := args[0], l.loans
 	for i, other := range before {
-		if o := l.st.objects[other.ref]; o.typ.kind == arg.typ.kind {
-			l.when(term.Eq(arg.term, other.names[0]), func() {
+		if o := l.st.objects[other.ref]; o.typ.Kind == arg.Type.Kind {
+			l.when(term.Eq(arg.Term, other.names[0]), func() {
 				l.loans = slices.Clone(before)
-				l.loans[i].names = append(slices.Clone(other.names), arg.term)
+				l.loans[i].names = append(slices.Clone(other.names), arg.Term)
 				l.lend(args[1:], body)
 			})
 		}
@@ -55,15 +56,15 @@ func (l *lowerer) lend(args []scalar, body func()) {
 	l.loans = before
 	o := l.contents(arg)
 	l.refs++
-	l.st.objects[ref(l.refs)] = object{typ: typeWith(o.typ.kind, o.typ.args...), fields: o.fields}
-	l.loans = append(slices.Clone(before), loan{ref: ref(l.refs), names: []*term.Term{arg.term}, initial: o.fields})
+	l.st.objects[ref(l.refs)] = object{typ: types.Of(o.typ.Kind, o.typ.Args...), fields: o.fields}
+	l.loans = append(slices.Clone(before), loan{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields})
 	l.lend(args[1:], body)
 }
 
 // loan returns the object that holds an argument's contents, if there is one.
-func (l *lowerer) loan(v scalar) (ref, bool) {
+func (l *lowerer) loan(v Scalar) (ref, bool) {
 	for _, loan := range l.loans {
-		if l.st.clean && slices.Contains(loan.names, v.term) && l.st.objects[loan.ref].typ.kind == v.typ.kind {
+		if l.st.clean && slices.Contains(loan.names, v.Term) && l.st.objects[loan.ref].typ.Kind == v.Type.Kind {
 			return loan.ref, true
 		}
 	}
@@ -71,18 +72,18 @@ func (l *lowerer) loan(v scalar) (ref, bool) {
 }
 
 // undisturbed reports whether all the caller's containers of a kind are surely as they came.
-func (l *lowerer) undisturbed(k kind) bool {
+func (l *lowerer) undisturbed(k types.Kind) bool {
 	return l.st.clean && !slices.ContainsFunc(l.loans, func(loan loan) bool {
 		o := l.st.objects[loan.ref]
-		return o.used && o.typ.kind == k
+		return o.used && o.typ.Kind == k
 	})
 }
 
 // current drops what a type says of the contents of the caller's containers, at any depth, where they may have changed.
-func (l *lowerer) current(t *typ) *typ {
-	return t.rewritten(func(t typ) *typ {
-		if t.births != nil || t.entry && !l.undisturbed(t.kind) {
-			return t.erased()
+func (l *lowerer) current(t *types.Type) *types.Type {
+	return t.Rewrite(func(t types.Type) *types.Type {
+		if t.AllocatedAt != nil || t.FromCaller && !l.undisturbed(t.Kind) {
+			return t.Erased()
 		}
 		return &t
 	})
@@ -108,15 +109,15 @@ func (l *lowerer) disturb() {
 }
 
 // mayChangeArgument reports whether the callable may change an argument that is annotated as a kind of container.
-func (l *lowerer) mayChangeArgument(k kind) bool {
+func (l *lowerer) mayChangeArgument(k types.Kind) bool {
 	return l.mutated[k] || l.options.Untyped && slices.ContainsFunc(l.pair.Old.Node.Params(), func(param pyast.Param) bool {
-		return annotationKinds[l.pair.Old.Module.Annotation(param.Annotation).Kind] == k
+		return types.BuiltinKind(l.pair.Old.Module.Annotation(param.Annotation)) == k
 	})
 }
 
 // receives notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
-func (l *lowerer) receives(t *typ) {
-	l.takesNamespace = l.takesNamespace || t.has(func(t *typ) bool { return t.kind == kDict && t.entry })
+func (l *lowerer) receives(t *types.Type) {
+	l.takesNamespace = l.takesNamespace || t.Has(func(t *types.Type) bool { return t.Kind == types.Dict && t.FromCaller })
 }
 
 // writesNamespace comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
@@ -130,8 +131,8 @@ func (l *lowerer) writesNamespace() {
 var storesInDict = regexp.MustCompile(`^a0(\[a1\] = |\.(update|setdefault|__setitem__)\()|^operator\.ior\(`).MatchString
 
 // changing notes that a container changes, in case it is a dict of the caller's.
-func (l *lowerer) changing(container value) {
-	if s, ok := l.resolve(container).(scalar); ok && !l.changesDict && s.typ.member(kDict) != nil && s.typ.member(kDict).entry {
+func (l *lowerer) changing(container Value) {
+	if s, ok := l.resolve(container).(Scalar); ok && !l.changesDict && s.Type.Member(types.Dict) != nil && s.Type.Member(types.Dict).FromCaller {
 		l.changesDict, l.retry, l.learnsMore = true, true, true
 	}
 }
@@ -139,18 +140,18 @@ func (l *lowerer) changing(container value) {
 // mayHoldNames reports whether a loan is a dict through which the callable may have set an attribute.
 func (l *lowerer) mayHoldNames(lent loan) bool {
 	t := l.st.objects[lent.ref].typ
-	return t.kind == kDict && t.args[0].isKey() && t.args[0].member(kStr) != nil
+	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
 }
 
 // changedEntry is what a loan now has for an attribute. It applies if the loan is the instance's own dict, and differs there from the world.
 type changedEntry struct {
 	applies, missing *term.Term
-	held             scalar
+	held             Scalar
 }
 
 // changedEntries comes before a read of an attribute, which sees what has not yet been written back to the instance's dict.
-func (l *lowerer) changedEntries(owner scalar, name string) (entries []changedEntry) {
-	key := literal(name).term
+func (l *lowerer) changedEntries(owner Scalar, name string) (entries []changedEntry) {
+	key := literal(name).Term
 	for _, loan := range l.loans {
 		o := l.st.objects[loan.ref]
 		if !l.st.clean || !o.used || !l.mayHoldNames(loan) {
@@ -159,8 +160,8 @@ func (l *lowerer) changedEntries(owner scalar, name string) (entries []changedEn
 		now, was := o.fields[1], loan.initial[1]
 		same := term.And(term.Eq(term.Has(now, key), term.Has(was, key)), term.Eq(term.Get(now, key), term.Get(was, key)))
 		if same != term.True {
-			isOwn := term.Pure("getattr(a0, '__dict__', None) is a1", term.BoolSort, owner.term, loan.names[0])
-			entries = append(entries, changedEntry{term.And(isOwn, term.Not(same)), term.Not(term.Has(now, key)), scalar{o.typ.args[1], term.Get(now, key)}})
+			isOwn := term.Pure("getattr(a0, '__dict__', None) is a1", term.BoolSort, owner.Term, loan.names[0])
+			entries = append(entries, changedEntry{term.And(isOwn, term.Not(same)), term.Not(term.Has(now, key)), Scalar{o.typ.Args[1], term.Get(now, key)}})
 		}
 	}
 	return entries

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -29,11 +31,11 @@ func (l *lowerer) newGenerator(f *frame, site *pyast.Node, body func()) ref {
 	for kept := f; kept != nil; kept = kept.parent {
 		kept.kept = true
 	}
-	return l.allocate(object{typ: typeWith(kGenerator), generator: &generator{site, f, body}})
+	return l.allocate(object{typ: types.Of(types.Generator), generator: &generator{site, f, body}})
 }
 
 // drain runs a generator. Its yields call consume or, if that is nil, are the subject's own.
-func (l *lowerer) drain(r ref, consume func(value)) {
+func (l *lowerer) drain(r ref, consume func(Value)) {
 	o := l.st.objects[r]
 	if o.used {
 		l.makeOpaque(o.generator.site)
@@ -46,11 +48,11 @@ func (l *lowerer) drain(r ref, consume func(value)) {
 	l.activate(f, f.module != nil, o.generator.body, end)
 	l.context = outer
 	l.land(end)
-	maps.DeleteFunc(l.st.vars, func(k slot, _ value) bool { return k.frame == f && f.module == nil })
+	maps.DeleteFunc(l.st.vars, func(k slot, _ Value) bool { return k.frame == f && f.module == nil })
 }
 
 // iterator is iter(v), as a generator.
-func (l *lowerer) iterator(v value, async bool) value {
+func (l *lowerer) iterator(v Value, async bool) Value {
 	if async {
 		return l.callModel("iterate_async", v)
 	}
@@ -64,14 +66,14 @@ func (l *lowerer) iterator(v value, async bool) value {
 }
 
 // iterate runs body on each item of an iterator.
-func (l *lowerer) iterate(it value, body func(value)) {
+func (l *lowerer) iterate(it Value, body func(Value)) {
 	r, ok := l.resolve(it).(ref)
 	if !ok { // paths gave different generators, and the next pass will have none of them
 		l.retry = l.retry || !l.st.dead
 		return
 	}
 	outer := l.context
-	l.drain(r, func(item value) {
+	l.drain(r, func(item Value) {
 		inner := l.context
 		l.context = outer
 		body(item)
@@ -80,7 +82,7 @@ func (l *lowerer) iterate(it value, body func(value)) {
 }
 
 // iterable evaluates an expression that is only iterated over or searched, so that a list display may be a tuple.
-func (l *lowerer) iterable(n *pyast.Node) value {
+func (l *lowerer) iterable(n *pyast.Node) Value {
 	if n.Is(pyast.List) {
 		return l.tupleDisplay(n.Elts())
 	}
@@ -107,7 +109,7 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 	if !l.inModel() {
 		l.entering = claimed
 	}
-	l.iterate(iterator, func(item value) {
+	l.iterate(iterator, func(item Value) {
 		l.assign(n.Target(), item)
 		l.enterRound(claimed, item)
 		l.loopBody(n.Body(), after)
@@ -160,9 +162,9 @@ func (l *lowerer) openComprehension(n *pyast.Node) *frame {
 
 // clauses runs the clauses of the current frame's comprehension, and calls each for every round that passes them.
 func (l *lowerer) clauses(n *pyast.Node, each func()) {
-	var from func(clauses []*pyast.Node, it value)
-	from = func(clauses []*pyast.Node, it value) {
-		l.iterate(it, func(item value) {
+	var from func(clauses []*pyast.Node, it Value)
+	from = func(clauses []*pyast.Node, it Value) {
+		l.iterate(it, func(item Value) {
 			next, pinned := l.newLabel(), len(l.pinned)
 			l.assign(clauses[0].Target(), item)
 			for _, filter := range clauses[0].Ifs() {
@@ -185,14 +187,14 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 	from(n.Generators(), l.content(slot{l.frame, firstIterator}))
 }
 
-func (l *lowerer) comprehension(n *pyast.Node) value {
+func (l *lowerer) comprehension(n *pyast.Node) Value {
 	end, outer := l.newLabel(), l.frame
 	l.frame = l.openComprehension(n)
-	var result value
+	var result Value
 	var add func()
 	switch n.Kind {
 	case pyast.ListComp:
-		result = l.newList(tNever, term.Display())
+		result = l.newList(types.NeverType, term.Display())
 		add = func() { l.callMethod(result, "append", l.expr(n.Elt())) }
 	case pyast.SetComp:
 		result = l.newSet("by add")
@@ -208,8 +210,8 @@ func (l *lowerer) comprehension(n *pyast.Node) value {
 	return result
 }
 
-func (l *lowerer) generatorExpression(n *pyast.Node) value {
-	if l.opaque[n] || waits(n) {
+func (l *lowerer) generatorExpression(n *pyast.Node) Value {
+	if l.opaque[n] || syntax.Awaits(n) {
 		return l.opaqueCode(n)
 	}
 	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
@@ -219,7 +221,7 @@ func (l *lowerer) generatorExpression(n *pyast.Node) value {
 	})
 }
 
-func (l *lowerer) yield(v value) value {
+func (l *lowerer) yield(v Value) Value {
 	if l.consume == nil {
 		return l.perform("yield a0", v)
 	}
@@ -230,7 +232,7 @@ func (l *lowerer) yield(v value) value {
 	return none
 }
 
-func (l *lowerer) yieldFrom(source value) value {
+func (l *lowerer) yieldFrom(source Value) Value {
 	if l.inModel() {
 		for _, item := range l.unrolled(source) {
 			l.yield(item)
@@ -247,32 +249,8 @@ func (l *lowerer) yieldFrom(source value) value {
 	if !l.fits(source, parseGuards("Known | dict | set | frozenset | View"), nil) { // to abandon the generator would close it
 		l.makeOpaque(l.drained)
 	}
-	l.iterate(l.iterator(source, false), func(item value) { l.yield(item) })
+	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })
 	return none
-}
-
-// runsInLine reports whether a generator function can be run in line: nothing
-// can tell that it was abandoned, and no value is sent to it or returned by it.
-func runsInLine(def *pyast.Node) bool {
-	ok := def.Is(pyast.FunctionDef)
-	var visit func(n *pyast.Node, parent *pyast.Node, guarded bool)
-	visit = func(n, parent *pyast.Node, guarded bool) {
-		if n == nil {
-			return
-		}
-		if n.In == def.Scope && (n.Is(pyast.Yield, pyast.YieldFrom) && (guarded || !parent.Is(pyast.Expr)) || n.Is(pyast.Return) && n.Value() != nil) {
-			ok = false
-		}
-		for _, field := range n.Fields {
-			for _, child := range field.Nodes {
-				visit(child, n, guarded || n.Is(pyast.Try, pyast.TryStar, pyast.With))
-			}
-		}
-	}
-	for _, stmt := range def.Body() {
-		visit(stmt, def, false)
-	}
-	return ok
 }
 
 // replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.

@@ -6,7 +6,9 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -15,10 +17,10 @@ import (
 // The limits of lowering. Past one, a call stays opaque or the callable is unsupported.
 const (
 	mostBlocks    = 20_000
-	mostDepth     = 6  // of inlined calls
-	mostUnrolled  = 12 // items of a tuple
-	mostWidenings = 30 // passes over one loop
-	mostRounds    = 40 // passes over the callable
+	mostDepth     = 6               // of inlined calls
+	mostUnrolled  = types.MostFixed // items of a tuple
+	mostWidenings = 30              // passes over one loop
+	mostRounds    = 40              // passes over the callable
 )
 
 var entryWorld = term.Var("world", term.WorldSort)
@@ -53,28 +55,22 @@ type lowerer struct {
 	blocks, vars, frames, refs int
 	names                      map[*term.Term]string
 	constants                  map[*term.Term]pyval.Value
-	cellNumbers                map[variable]int
+	cellNumbers                map[flow.Variable]int
 	mentioned                  map[string]bool
 	uses                       map[string]bool // assumptions
 }
 
 // decisions are what earlier passes over the callable have learnt. They only grow.
 type decisions struct {
-	opaque map[*pyast.Node]bool // calls, closures and loops that are not to be run in line
-	needed map[meeting]bool     // variables that are read after paths join
-	cells  map[variable]bool    // variables that opaque code shares with us
+	opaque map[*pyast.Node]bool   // calls, closures and loops that are not to be run in line
+	needed map[meeting]bool       // variables that are read after paths join
+	cells  map[flow.Variable]bool // variables that opaque code shares with us
 	// changesDict means that it changes a dict of the caller's, which may be the one that holds an instance's attributes.
 	changesDict bool
-	mutated     map[kind]bool        // the kinds of argument that the callable changes
-	born        map[*pyast.Node]*typ // the items of the lists that enter the world at each site
-	causes      bool                 // whether it reads an exception's cause
-	returned    *typ                 // what its calls of itself give, where its contract stands for them
-}
-
-// variable is a local variable, in any activation.
-type variable struct {
-	scope *pyast.Scope
-	name  string
+	mutated     map[types.Kind]bool         // the kinds of argument that the callable changes
+	born        map[*pyast.Node]*types.Type // the items of the lists that enter the world at each site
+	causes      bool                        // whether it reads an exception's cause
+	returned    *types.Type                 // what its calls of itself give, where its contract stands for them
 }
 
 // context is where the code being lowered stands.
@@ -84,7 +80,7 @@ type context struct {
 	pos      ir.Pos
 	site     *pyast.Node // the project's own node that is being lowered
 	handling *term.Term  // the exception that a handler is dealing with, or nil
-	consume  func(value) // what yield does in a generator that runs in line
+	consume  func(Value) // what yield does in a generator that runs in line
 	drained  *pyast.Node // the site of that generator
 	message  bool        // whether the text being formatted is only an exception's message
 
@@ -171,8 +167,8 @@ func (l *lowerer) refusal(construct string) *UnsupportedError {
 
 // lower makes passes over one version until one needs no new decision.
 func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err error) {
-	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[variable]bool{}, mutated: map[kind]bool{}, returned: tNever}
-	learnt.born, learnt.causes = map[*pyast.Node]*typ{}, j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0
+	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[flow.Variable]bool{}, mutated: map[types.Kind]bool{}, returned: types.NeverType}
+	learnt.born, learnt.causes = map[*pyast.Node]*types.Type{}, j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0
 	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
 	defer func() {
 		if failure := recover(); failure != nil {
@@ -186,10 +182,10 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 	for range mostRounds {
 		l := &lowerer{
 			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
-			side:  &Side{Callable: callable, Prefix: prefix, returns: tNever, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
-			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[variable]int{},
+			side:  &Side{Callable: callable, Prefix: prefix, returns: types.NeverType, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
+			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[flow.Variable]int{},
 			mentioned: map[string]bool{}, uses: map[string]bool{},
-			checking: checking{result: tNever, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
+			checking: checking{result: types.NeverType, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -34,12 +36,12 @@ func (l *lowerer) matchStmt(n *pyast.Node) {
 
 type capture struct {
 	name  string
-	value value
+	value Value
 }
 
 // pattern goes on with the paths on which v matches, and sends the others to fail.
 // Names are bound only once the whole pattern has matched, so it returns them.
-func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []capture) {
+func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []capture) {
 	defer l.visiting(n)()
 	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, none) }) }
 	v = l.resolve(v)
@@ -57,7 +59,7 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 		if n.Binds() != "" {
 			captured = append(captured, capture{n.Binds(), v})
 		}
-	case n.Is(pyast.MatchOr) && len(captures(n)) == 0:
+	case n.Is(pyast.MatchOr) && len(syntax.Captures(n)) == 0:
 		matched := l.newLabel()
 		for _, option := range parts {
 			next := l.newLabel()
@@ -72,7 +74,7 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 		for i := range min(len(parts), len(whole.items)) {
 			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)
 		}
-	case n.Is(pyast.MatchSequence) && l.typeOf(v).is(kList, kTuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is(pyast.MatchAs) || p.Pattern() != nil }):
+	case n.Is(pyast.MatchSequence) && l.typeOf(v).Is(types.List, types.Tuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is(pyast.MatchAs) || p.Pattern() != nil }):
 		require(term.Eq(l.size(v), term.Int(int64(len(parts)))))
 		for i, item := range l.unpack(v, len(parts), -1) {
 			captured = append(captured, l.pattern(parts[i], item, fail)...)
@@ -86,21 +88,11 @@ func (l *lowerer) pattern(n *pyast.Node, v value, fail *label) (captured []captu
 }
 
 // opaquePattern matches by one dynamic operation, which gives None or a tuple of what was captured.
-func (l *lowerer) opaquePattern(n *pyast.Node, v value, require func(*term.Term)) (captured []capture) {
-	result := l.box(l.opaqueCode(n, v)).term
+func (l *lowerer) opaquePattern(n *pyast.Node, v Value, require func(*term.Term)) (captured []capture) {
+	result := l.box(l.opaqueCode(n, v)).Term
 	require(term.Not(term.Is(term.TagNone, result)))
-	for i, name := range captures(n) {
+	for i, name := range syntax.Captures(n) {
 		captured = append(captured, capture{name, dynamic(term.At(term.Unbox(term.TagTuple, result), term.Int(int64(i))))})
 	}
 	return captured
-}
-
-func captures(pattern *pyast.Node) (names []string) {
-	pattern.Walk(func(n *pyast.Node) bool {
-		if name := n.Binds(); name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-		return true
-	})
-	return names
 }

@@ -5,6 +5,7 @@ import (
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -71,10 +72,10 @@ func (l *lowerer) mentionCode(n *pyast.Node) {
 }
 
 // mentionHanded records that values of a type are no longer followed, so that other code may set their attributes.
-func (l *lowerer) mentionHanded(t *typ) {
-	t.has(func(t *typ) bool {
-		if t.class != nil {
-			l.first("handed " + l.key(t.class))
+func (l *lowerer) mentionHanded(t *types.Type) {
+	t.Has(func(t *types.Type) bool {
+		if t.Class != nil {
+			l.first("handed " + l.key(t.Class))
 		}
 		return false
 	})

@@ -7,6 +7,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -80,7 +81,7 @@ func (l *lowerer) loop(body func(again *label)) {
 		j.learnSigns(l.st, j.params)
 		body(again)
 		for _, s := range again.states {
-			maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame == nil || k.frame.id > again.frames })
+			maps.DeleteFunc(s.vars, func(k slot, _ Value) bool { return k.frame == nil || k.frame.id > again.frames })
 		}
 		states := append([]*state{entry}, again.states...)
 		l.pos, j.widened = pos, false
@@ -183,7 +184,7 @@ func (j *junction) accept() {
 func (j *junction) unsettled() (slots []slot) {
 	for k, h := range j.header.vars {
 		_, spoilt := h.(poison)
-		if s, ok := h.(scalar); !spoilt && (!ok || j.st.vars[k] != value(s) || j.cyclic && j.owns(s.term)) {
+		if s, ok := h.(Scalar); !spoilt && (!ok || j.st.vars[k] != Value(s) || j.cyclic && j.owns(s.Term)) {
 			slots = append(slots, k)
 		}
 	}
@@ -232,12 +233,12 @@ func (j *junction) root(r ref) {
 	}
 	boxed := j.boxed(r)
 	if h.escaped == nil {
-		h.escaped, j.widened = &scalar{tNever, j.param(term.ValSort)}, true
+		h.escaped, j.widened = &Scalar{types.NeverType, j.param(term.ValSort)}, true
 	}
 	j.header.objects[r] = object{typ: h.typ, escaped: new(j.scalar(*h.escaped, boxed))}
 }
 
-func (j *junction) slot(k slot, h, v value) value {
+func (j *junction) slot(k slot, h, v Value) Value {
 	if _, spoilt := h.(poison); spoilt {
 		return h
 	}
@@ -256,23 +257,23 @@ func (j *junction) slot(k slot, h, v value) value {
 		return j.value(h, v)
 	}
 	if !hMaybe {
-		h, j.widened = maybe{scalar{tNever, j.param(term.ValSort)}, j.param(term.BoolSort)}, true
+		h, j.widened = maybe{Scalar{types.NeverType, j.param(term.ValSort)}, j.param(term.BoolSort)}, true
 	}
 	joined, bound := h.(maybe), term.Bool(v != nil)
 	if partly, ok := v.(maybe); ok {
-		v, bound = partly.scalar, partly.bound
+		v, bound = partly.Scalar, partly.bound
 	}
 	if v != nil {
-		joined.scalar = j.scalar(joined.scalar, j.boxed(v))
-	} else if !j.owns(joined.term) { // it may have been computed on another path alone
-		joined.scalar = scalar{tNever, j.param(term.ValSort)}
+		joined.Scalar = j.scalar(joined.Scalar, j.boxed(v))
+	} else if !j.owns(joined.Term) { // it may have been computed on another path alone
+		joined.Scalar = Scalar{types.NeverType, j.param(term.ValSort)}
 	}
 	joined.bound = j.term(joined.bound, bound)
 	return joined
 }
 
 // settled replaces a ref to an object that has escaped by its scalar.
-func settled(s *state, v value) value {
+func settled(s *state, v Value) Value {
 	if r, ok := v.(ref); ok && s.objects[r].escaped != nil {
 		return *s.objects[r].escaped
 	}
@@ -280,15 +281,15 @@ func settled(s *state, v value) value {
 }
 
 // alike reports whether two values join without boxing. It adds to matches the objects that it pairs.
-func (j *junction) alike(h, v value, matches map[ref]ref) bool {
+func (j *junction) alike(h, v Value, matches map[ref]ref) bool {
 	switch v = settled(j.st, v); h := settled(j.header, h).(type) {
-	case scalar:
-		_, ok := v.(scalar)
+	case Scalar:
+		_, ok := v.(Scalar)
 		return ok
 	case compound:
 		other, ok := v.(compound)
 		return ok && h.head == other.head &&
-			slices.EqualFunc(h.items, other.items, func(a, b value) bool { return j.alike(a, b, matches) })
+			slices.EqualFunc(h.items, other.items, func(a, b Value) bool { return j.alike(a, b, matches) })
 	case static:
 		other, ok := v.(static)
 		return ok && h.key == other.key
@@ -303,12 +304,12 @@ func (j *junction) alike(h, v value, matches map[ref]ref) bool {
 		a, b := j.header.objects[h], j.st.objects[other]
 		taken := slices.Contains(slices.Collect(maps.Values(matches)), other)
 		matches[h] = other
-		return !taken && a.typ.kind == b.typ.kind && a.generator == b.generator && a.defaulting == b.defaulting
+		return !taken && a.typ.Kind == b.typ.Kind && a.generator == b.generator && a.defaulting == b.defaulting
 	}
 	return false
 }
 
-func (j *junction) value(h, v value) value {
+func (j *junction) value(h, v Value) Value {
 	h, v = settled(j.header, h), settled(j.st, v)
 	whole, isCompound := h.(compound)
 	if other, ok := v.(compound); isCompound && ok && whole.head == other.head && len(whole.items) == len(other.items) {
@@ -318,12 +319,12 @@ func (j *junction) value(h, v value) value {
 		}
 		return whole
 	}
-	s, isScalar := h.(scalar)
+	s, isScalar := h.(Scalar)
 	switch {
 	case isScalar:
 		return j.scalar(s, j.boxed(v))
 	case !j.alike(h, v, maps.Clone(j.matches)):
-		return j.scalar(scalar{tNever, j.param(term.ValSort)}, j.boxed(v))
+		return j.scalar(Scalar{types.NeverType, j.param(term.ValSort)}, j.boxed(v))
 	}
 	if r, ok := h.(ref); ok {
 		j.object(r, v.(ref))
@@ -332,8 +333,8 @@ func (j *junction) value(h, v value) value {
 }
 
 // boxed boxes a value on the path, which may change the form of other variables there.
-func (j *junction) boxed(v value) scalar {
-	if s, ok := v.(scalar); ok {
+func (j *junction) boxed(v Value) Scalar {
+	if s, ok := v.(Scalar); ok {
 		return s
 	}
 	world := j.st.world
@@ -342,30 +343,30 @@ func (j *junction) boxed(v value) scalar {
 	return s
 }
 
-func (j *junction) scalar(h, v scalar) scalar {
-	owned := j.owns(h.term)
-	same := !owned && h.term == v.term
+func (j *junction) scalar(h, v Scalar) Scalar {
+	owned := j.owns(h.Term)
+	same := !owned && h.Term == v.Term
 	if !same {
-		v.typ = j.narrowed(v)
+		v.Type = j.narrowed(v)
 	}
-	t := join(h.typ, v.typ)
+	t := types.Join(h.Type, v.Type)
 	if !same && !owned {
-		t = v.typ // the other paths add theirs in the next round
+		t = v.Type // the other paths add theirs in the next round
 	}
-	if t.kind == kDynamic {
-		j.mentionHanded(v.typ)
+	if t.Kind == types.Unknown {
+		j.mentionHanded(v.Type)
 	}
-	j.widened = j.widened || !t.equal(h.typ)
-	tag, tagged := tags[t.kind]
+	j.widened = j.widened || !t.Equal(h.Type)
+	tag, tagged := tags[t.Kind]
 	switch {
 	case same:
-		return scalar{t, h.term}
-	case !tagged || t.is(kNone, kFixed):
-		return scalar{t, j.term(h.term, v.term)}
-	case h.term.Op != term.OpBox || h.term.Tag != tag:
-		h.term = term.Box(tag, j.param(tag.Payload()))
+		return Scalar{t, h.Term}
+	case !tagged || t.Is(types.None, types.FixedTuple):
+		return Scalar{t, j.term(h.Term, v.Term)}
+	case h.Term.Op != term.OpBox || h.Term.Tag != tag:
+		h.Term = term.Box(tag, j.param(tag.Payload()))
 	}
-	return scalar{t, term.Box(tag, j.term(h.term.Args[0], term.Unbox(tag, v.term)))}
+	return Scalar{t, term.Box(tag, j.term(h.Term.Args[0], term.Unbox(tag, v.Term)))}
 }
 
 func (j *junction) object(h, v ref) {
@@ -374,11 +375,11 @@ func (j *junction) object(h, v ref) {
 	}
 	j.matches[h] = v
 	joined, other := j.header.objects[h], j.st.objects[v]
-	t := &typ{kind: joined.typ.kind}
-	for i, arg := range joined.typ.args {
-		t.args = append(t.args, join(arg, other.typ.args[i]))
+	t := &types.Type{Kind: joined.typ.Kind}
+	for i, arg := range joined.typ.Args {
+		t.Args = append(t.Args, types.Join(arg, other.typ.Args[i]))
 	}
-	j.widened = j.widened || !t.equal(joined.typ) || other.used && !joined.used
+	j.widened = j.widened || !t.Equal(joined.typ) || other.used && !joined.used
 	joined.typ, joined.used, joined.fields = t, joined.used || other.used, slices.Clone(joined.fields)
 	for i := range joined.fields {
 		joined.fields[i] = j.term(joined.fields[i], other.fields[i])

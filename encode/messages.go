@@ -2,36 +2,38 @@ package encode
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
 // This file tells the text that is only an exception's message from the text that is data.
 
 func unknownMessage(cause string, details ...*term.Term) *term.Term {
-	return term.Pure("_message("+literal(cause).term.String()+")", term.ValSort, details...)
+	return term.Pure("_message("+literal(cause).Term.String()+")", term.ValSort, details...)
 }
 
 // wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
-func (l *lowerer) wordingOf(def *pyast.Node, operation string, bound map[string]value) string {
+func (l *lowerer) wordingOf(def *pyast.Node, operation string, bound map[string]Value) string {
 	wording := " in " + def.Name() + " " + operation
 	for _, param := range def.Params() {
-		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).kind)
+		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).Kind)
 	}
 	return wording
 }
 
 // takesMessage reports whether text given to an exception is prose. A KeyError's may be the key.
-func takesMessage(lineage []string, arg *pyast.Node) bool {
-	if slices.ContainsFunc(lineage, func(c string) bool { return c == "SystemExit" || strings.HasPrefix(c, "Stop") }) {
+func takesMessage(lineage classes.Lineage, arg *pyast.Node) bool {
+	if lineage.Has("SystemExit", "StopIteration", "StopAsyncIteration") {
 		return false
 	}
-	prose := !slices.Contains(lineage, "KeyError")
+	prose := !lineage.Has("KeyError")
 	arg.Walk(func(n *pyast.Node) bool {
 		words, _ := project.StringLiteral(n)
 		prose = prose || strings.Contains(words, " ") && strings.ContainsFunc(words, unicode.IsLetter)
@@ -41,7 +43,7 @@ func takesMessage(lineage []string, arg *pyast.Node) bool {
 }
 
 // messageExpr evaluates an exception's message, in which showing an object counts as no effect.
-func (l *lowerer) messageExpr(n *pyast.Node) value {
+func (l *lowerer) messageExpr(n *pyast.Node) Value {
 	outer := l.message
 	l.message = !l.messages && l.formats(n)
 	v := l.evaluate(n)
@@ -79,13 +81,18 @@ func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
 			return false
 		}
 		call := n.Exc()
-		args, lineage := call.Args(), l.plainLineage(l.frame.module.Resolve(call.Func()))
-		return lineage != nil && len(args) == 1 && len(call.Keywords()) == 0 && args[0].ID() == name && takesMessage(lineage, args[0])
+		args, lineage := call.Args(), l.lineage(l.frame.module.Resolve(call.Func()))
+		return lineage.OnlyKeepsArgument() && len(args) == 1 && len(call.Keywords()) == 0 && args[0].ID() == name && takesMessage(lineage, args[0])
 	}
 	only := isMessage(raise) && assign.In.Owner(name) == assign.In
 	assign.In.Node.Walk(func(n *pyast.Node) bool {
-		only = only && (n.ID() != name || n.Ctx() == pyast.Store) && (!n.Is(pyast.AugAssign) || !assigns(n, name))
+		only = only && (n.ID() != name || n.Ctx() == pyast.Store) && (!n.Is(pyast.AugAssign) || !syntax.Assigns(n, name))
 		return only && !isMessage(n)
 	})
 	return only
+}
+
+// messageUse returns what the code that a side holds does with messages.
+func (s *Side) messageUse() effects.MessageUse {
+	return effects.MessageUseIn(append([]*project.Callable{s.Callable}, s.Inlined...)...)
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 )
@@ -79,7 +81,7 @@ func isPure(def *pyast.Node) bool {
 	return decorator != nil && decorator.Func().ID() == "pure"
 }
 
-func (l *lowerer) modelGlobal(name string) value {
+func (l *lowerer) modelGlobal(name string) Value {
 	if def := l.models.defs[name]; def != nil {
 		return closure{node: def}
 	}
@@ -91,12 +93,12 @@ func (l *lowerer) modelGlobal(name string) value {
 }
 
 // callModel calls a function of the models by its name.
-func (l *lowerer) callModel(name string, args ...value) value {
+func (l *lowerer) callModel(name string, args ...Value) Value {
 	return l.call(closure{node: l.models.defs[name]}, positional(args...))
 }
 
 // applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
-func (l *lowerer) applyModel(operation string, args []argument) value {
+func (l *lowerer) applyModel(operation string, args []argument) Value {
 	if l.st.dead {
 		return never
 	}
@@ -115,11 +117,11 @@ func (l *lowerer) applyModel(operation string, args []argument) value {
 			return l.runModel(def, operation, bound)
 		}
 	}
-	at := slices.IndexFunc(args, func(arg argument) bool { return l.typeOf(arg.value).kind == kUnion })
+	at := slices.IndexFunc(args, func(arg argument) bool { return l.typeOf(arg.value).Kind == types.Union })
 	if at < 0 || !l.anyMemberFits(operation, args, at) {
 		return nil
 	}
-	return l.cases(args[at].value, func(member value) value {
+	return l.cases(args[at].value, func(member Value) Value {
 		narrow := slices.Clone(args)
 		narrow[at].value = member
 		if result := l.applyModel(operation, narrow); result != nil {
@@ -133,11 +135,11 @@ func (l *lowerer) applyModel(operation string, args []argument) value {
 // anyMemberFits reports whether splitting the unions from an argument on can lead to a model.
 func (l *lowerer) anyMemberFits(operation string, args []argument, from int) bool {
 	for at := from; at < len(args); at++ {
-		if s, ok := args[at].value.(scalar); ok && s.typ.kind == kUnion {
-			return slices.ContainsFunc(s.typ.args, func(member *typ) bool {
+		if s, ok := args[at].value.(Scalar); ok && s.Type.Kind == types.Union {
+			return slices.ContainsFunc(s.Type.Args, func(member *types.Type) bool {
 				narrow := slices.Clone(args)
-				narrow[at].value = scalar{member, s.term}
-				return !member.is(kFixed, kRecord) && l.anyMemberFits(operation, narrow, at+1)
+				narrow[at].value = Scalar{member, s.Term}
+				return !member.Is(types.FixedTuple, types.Record) && l.anyMemberFits(operation, narrow, at+1)
 			})
 		}
 	}
@@ -161,12 +163,12 @@ func spellOperation(operation string, args []string) string {
 }
 
 // runModel lowers a model on bound arguments. The operation is the one of its own that is wanted, or "" for its first.
-func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]value) value {
+func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]Value) Value {
 	for _, param := range def.Params() {
 		if bound[param.Name] == nil && param.Default.Is(pyast.Tuple) {
 			bound[param.Name] = tuple()
 		} else if bound[param.Name] == nil {
-			bound[param.Name] = l.constant(*literalOf(param.Default))
+			bound[param.Name] = l.constant(*syntax.Literal(param.Default))
 		}
 	}
 	l.usesModel(def, operation)

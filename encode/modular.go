@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -17,7 +19,7 @@ import (
 
 // summary is what lowering a function shows of all its calls.
 type summary struct {
-	result *typ
+	result *types.Type
 	// raises lists its exceptions. It is nil unless all are constants, but for their messages.
 	raises []*term.Term
 	// acts means that it prints or calls assert_refined, which its caller's contract can ignore and a comparison cannot.
@@ -52,12 +54,12 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 }
 
 // noteResult records what the subject returns on one path.
-func (l *lowerer) noteResult(v value) {
+func (l *lowerer) noteResult(v Value) {
 	_, local := l.resolve(v).(ref)
-	t := l.typeOf(v).general()
+	t := l.typeOf(v).WithoutLiterals()
 	if _, isList, ok := l.freeze(v); !l.st.dead {
 		l.checking.shared = l.checking.shared || !ok || isList && !local
-		l.checking.result = join(l.checking.result, t)
+		l.checking.result = types.Join(l.checking.result, t)
 	}
 }
 
@@ -77,7 +79,7 @@ func (l *lowerer) noteRaised(e *term.Term) {
 // conclude ends a pass over a callable whose contract is checked.
 func (l *lowerer) conclude() {
 	c := l.checking
-	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.isFrozen() || c.result.kind == kList) {
+	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.IsFrozen() || c.result.Kind == types.List) {
 		if l.side.summary = (&summary{result: c.result, acts: c.acts}); !slices.Contains(c.raised, nil) {
 			l.side.summary.raises = append([]*term.Term{}, c.raised...)
 		}
@@ -86,13 +88,13 @@ func (l *lowerer) conclude() {
 	case !l.side.Recurs || l.retry:
 	case l.side.summary == nil:
 		panic(l.refusal("a recursive function that changes something, or returns an object that others may hold"))
-	case !join(l.returned, c.result).equal(l.returned):
-		l.returned, l.retry = join(l.returned, c.result), true
+	case !types.Join(l.returned, c.result).Equal(l.returned):
+		l.returned, l.retry = types.Join(l.returned, c.result), true
 	}
 }
 
 // callChecked lowers a call of the project's function in the proof of a contract.
-func (l *lowerer) callChecked(callable *project.Callable, args []argument) value {
+func (l *lowerer) callChecked(callable *project.Callable, args []argument) Value {
 	bound, ok := l.bindProject(callable, args)
 	if !ok || !l.isPlain(callable) || slices.Contains(l.checking.applying, callable) || l.sketching != nil && callable == l.subject {
 		l.fail("exception", "", "it calls "+callable.Name+" in a way that is not modelled")
@@ -137,10 +139,10 @@ func (l *lowerer) standIn(call *activation) *summary {
 	case call.Trusted:
 		l.uses[fmt.Sprintf("%s meets its contract, has no effect, and gives equal results for equal arguments: an overlay says so, and nothing checks it", callable)] = true
 		if call.Returns != nil {
-			return &summary{result: l.annotated(*call.Returns, 0)}
+			return &summary{result: l.infer().Annotated(*call.Returns)}
 		}
-		return &summary{result: l.annotated(callable.Module.Annotation(callable.Node.Returns()), 0)}
-	case len(call.Ensures)+len(call.Decorators)+len(selfCalls(callable)) == 0:
+		return &summary{result: l.infer().Annotated(callable.Module.Annotation(callable.Node.Returns()))}
+	case len(call.Ensures)+len(call.Decorators)+len(calls.OfItself(callable)) == 0:
 		return nil
 	case len(l.mutated) > 0 || l.st.world != entryWorld || l.constructs(): // the callee is proved only where all is as its types say
 		return nil
@@ -167,16 +169,16 @@ func (l *lowerer) adopt(known *summary) {
 
 // fitsContract reports whether the arguments surely have the types under which the callee's contract is proved.
 func (l *lowerer) fitsContract(call *activation) bool {
-	types := call.Types
+	given := call.Types
 	if call.Callable == l.subject && l.checks() {
-		types = l.options.Types
+		given = l.options.Types
 	}
 	for i, param := range call.Callable.Node.Params() {
-		t := l.declaredType(call.Callable, param, i, types, false)
+		t := l.declaredType(call.Callable, param, i, given, false)
 		if usual := call.Callable.Default(param.Name); usual != nil {
-			t = l.withDefault(t, usual)
+			t = l.infer().WithDefault(t, usual)
 		}
-		if !l.current(l.typeOf(call.args[param.Name])).within(t) {
+		if !l.current(l.typeOf(call.args[param.Name])).Within(t) {
 			return false
 		}
 	}
@@ -184,14 +186,14 @@ func (l *lowerer) fitsContract(call *activation) bool {
 }
 
 // measureOf returns what must fall at each call that a function makes of itself.
-func (l *lowerer) measureOf(call *activation, read func(string) value) []*term.Term {
+func (l *lowerer) measureOf(call *activation, read func(string) Value) []*term.Term {
 	if call.Decreases != nil {
 		return l.ints(call, call.Decreases, read, true)
 	}
 	var sizes []*term.Term
 	for i, param := range call.Callable.Node.Params() {
 		switch v, t := read(param.Name), l.measuredType(call.Callable, param, i); {
-		case t.kind == kInt && l.typeOf(v).kind == kInt:
+		case t.Kind == types.Int && l.typeOf(v).Kind == types.Int:
 			sizes = append(sizes, payload(l.resolve(v)))
 		case l.isSequence(t) && l.isSequence(l.typeOf(v)):
 			sizes = append(sizes, l.size(v))
@@ -204,7 +206,7 @@ func (l *lowerer) measureOf(call *activation, read func(string) value) []*term.T
 	return all[l.options.Contracts.Measure:][:1]
 }
 
-func (l *lowerer) measuredType(callable *project.Callable, param pyast.Param, index int) *typ {
+func (l *lowerer) measuredType(callable *project.Callable, param pyast.Param, index int) *types.Type {
 	if callable == l.pair.Old {
 		return l.parameterType(param, index)
 	}
@@ -220,14 +222,14 @@ func (l *lowerer) descend(call *activation) {
 }
 
 // byContract gives a call an outcome of which only the contract is known.
-func (l *lowerer) byContract(call *activation, known *summary) value {
+func (l *lowerer) byContract(call *activation, known *summary) Value {
 	if l.st.dead {
 		return never
 	}
 	result := known.result
 	name, given := l.callSymbol(call)
 	l.remember(call)
-	granted := func(clauses []*contract.Expr, read func(string) value) {
+	granted := func(clauses []*contract.Expr, read func(string) Value) {
 		l.applying(call.Callable, func() {
 			for _, clause := range clauses {
 				l.checking.definitions++
@@ -243,18 +245,18 @@ func (l *lowerer) byContract(call *activation, known *summary) value {
 				e = term.Ite(term.Or(term.Bool(i == 0), term.Pure(fmt.Sprint("exception ", i, " of ", name), term.BoolSort, given...)), one, e)
 			}
 			if known.raises == nil {
-				l.assume(l.inhabits(e, tError))
+				l.assume(l.inhabits(e, types.ExceptionType))
 			}
 			granted(append(after(call.Contract, true), call.Declared), call.outcome(nil, e))
 			l.throw(e)
 		})
 	}
 	made := term.Pure("result of "+name, term.ValSort, given...)
-	var v value
+	var v Value
 	switch {
-	case result.kind == kList && result.args[0].isFrozen():
-		v = l.thaw(made, typeWith(kTuple, result.args[0]), true)
-	case !result.isFrozen() && (l.st.world != entryWorld || len(l.mutated) > 0):
+	case result.Kind == types.List && result.Args[0].IsFrozen():
+		v = l.thaw(made, types.Of(types.Tuple, result.Args[0]), true)
+	case !result.IsFrozen() && (l.st.world != entryWorld || len(l.mutated) > 0):
 		l.fail("exception", "", "it calls "+call.Callable.Name+" for an object, after changing others")
 		return never
 	default:
@@ -273,7 +275,7 @@ func (l *lowerer) assumeAncestors(fact *term.Term) {
 		}
 		lineage := l.builtinLineage(test.Name)
 		if class := l.side.Objects[test.Name]; class != nil {
-			lineage = l.lineage(class)
+			lineage = l.classNames(l.lineage(class))
 		}
 		for _, ancestor := range lineage {
 			l.assume(term.Implies(test, term.IsA(ancestor, test.Args[0])))
@@ -288,8 +290,8 @@ func (l *lowerer) callSymbol(call *activation) (name string, given []*term.Term)
 		name += " in " + l.side.Prefix
 	}
 	var seen []ref
-	var add func(v value)
-	add = func(v value) {
+	var add func(v Value)
+	add = func(v Value) {
 		switch v := l.resolve(v).(type) {
 		case ref:
 			if !slices.Contains(seen, v) {
@@ -299,10 +301,10 @@ func (l *lowerer) callSymbol(call *activation) (name string, given []*term.Term)
 			if o.generator != nil || o.defaulting != nil {
 				l.box(v)
 			}
-			name, given = fmt.Sprint(name, " ", o.typ.kind, slices.Index(seen, v)), append(given, o.fields...)
+			name, given = fmt.Sprint(name, " ", o.typ.Kind, slices.Index(seen, v)), append(given, o.fields...)
 		case compound:
-			if v.kind != kFixed || l.typeOf(v).isFrozen() {
-				name, given = name+" value", append(given, l.box(v).term)
+			if v.kind != types.FixedTuple || l.typeOf(v).IsFrozen() {
+				name, given = name+" value", append(given, l.box(v).Term)
 				return
 			}
 			name += fmt.Sprint(" tuple", len(v.items))
@@ -310,7 +312,7 @@ func (l *lowerer) callSymbol(call *activation) (name string, given []*term.Term)
 				add(item)
 			}
 		default:
-			name, given = name+" value", append(given, l.box(v).term)
+			name, given = name+" value", append(given, l.box(v).Term)
 		}
 	}
 	for _, param := range call.Callable.Node.Params() {

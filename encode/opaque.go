@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -21,10 +23,10 @@ const OpaqueCode = "_code("
 var unbound = term.Object("unbound")
 
 // definition evaluates a nested def, lambda or class.
-func (l *lowerer) definition(n *pyast.Node) value {
+func (l *lowerer) definition(n *pyast.Node) Value {
 	simple := !n.Is(pyast.ClassDef) && len(n.Decorators())+len(n.TypeParams()) == 0 &&
 		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool {
-			return p.Default != nil && literalOf(p.Default) == nil || l.evaluatesBadly(p.Annotation)
+			return p.Default != nil && syntax.Literal(p.Default) == nil || l.evaluatesBadly(p.Annotation)
 		}) && !l.evaluatesBadly(n.Returns())
 	if simple && !l.opaque[n] {
 		for f := l.frame; f != nil; f = f.parent {
@@ -45,18 +47,18 @@ func (l *lowerer) evaluatesBadly(annotation *pyast.Node) bool {
 }
 
 // changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally named variables.
-func (l *lowerer) changedClosure(nested *project.Callable) value {
+func (l *lowerer) changedClosure(nested *project.Callable) Value {
 	code := l.inspect(nested.Node)
-	slices.SortFunc(code.variables, func(a, b variable) int { return cmp.Compare(a.name, b.name) })
+	slices.SortFunc(code.variables, func(a, b flow.Variable) int { return cmp.Compare(a.Name, b.Name) })
 	code.name = l.key(nested)
 	for _, v := range code.variables {
-		code.name += " " + v.name
+		code.name += " " + v.Name
 	}
 	l.side.Closures = append(l.side.Closures, nested)
 	return l.performCode(code)
 }
 
-func (l *lowerer) opaqueCode(n *pyast.Node, args ...value) value {
+func (l *lowerer) opaqueCode(n *pyast.Node, args ...Value) Value {
 	l.mentionCode(n)
 	return l.performCode(l.inspect(n), args...)
 }
@@ -64,15 +66,15 @@ func (l *lowerer) opaqueCode(n *pyast.Node, args ...value) value {
 // code is what the rest of a function needs to know of a piece of it.
 type code struct {
 	name      string
-	variables []variable // of the functions around it
-	assigned  map[variable]bool
-	read      map[variable]bool
+	variables []flow.Variable // of the functions around it
+	assigned  map[flow.Variable]bool
+	read      map[flow.Variable]bool
 	deleted   bool
 }
 
 // inspect fingerprints some nodes. A variable that they may use later, after it has been bound anew, becomes a cell.
 func (l *lowerer) inspect(nodes ...*pyast.Node) code {
-	c := code{assigned: map[variable]bool{}, read: map[variable]bool{}}
+	c := code{assigned: map[flow.Variable]bool{}, read: map[flow.Variable]bool{}}
 	c.name, c.variables = l.fingerprint(l.frame.module, nodes)
 	isStatement := nodes[0].In == l.frame.scope && !nodes[0].Is(pyast.Lambda, pyast.GeneratorExp, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && isStatementOrPattern(nodes[0])
 	for _, root := range nodes {
@@ -82,22 +84,22 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 		root.Walk(func(n *pyast.Node) bool {
 			name := cmp.Or(n.Binds(), n.ID())
 			c.deleted = c.deleted || n.Ctx() == pyast.Del || n.Is(pyast.ExceptHandler) && name != ""
-			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) && l.isOuter(variable{n.In.Owner(name), name}) && !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
-				c.variables = append(c.variables, variable{n.In.Owner(name), name}) // in an annotation, which a fingerprint leaves out
+			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) && l.isOuter(flow.VariableOf(n.In, name)) && !slices.Contains(c.variables, flow.VariableOf(n.In, name)) {
+				c.variables = append(c.variables, flow.VariableOf(n.In, name)) // in an annotation, which a fingerprint leaves out
 			}
-			if name == "" || n.In == nil || !slices.Contains(c.variables, variable{n.In.Owner(name), name}) {
+			if name == "" || n.In == nil || !slices.Contains(c.variables, flow.VariableOf(n.In, name)) {
 				return true
 			}
-			v, writes := variable{n.In.Owner(name), name}, n.Binds() != ""
+			v, writes := flow.VariableOf(n.In, name), n.Binds() != ""
 			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is(pyast.Name)
-			late := runsLater(n.In, root.In) || l.isLazy(n, root)
-			if writes && n != root && (late || !isStatement) || late && rebound(v, nodes[0]) {
+			late := flow.RunsLater(n.In, root.In) || l.isLazy(n, root)
+			if writes && n != root && (late || !isStatement) || late && flow.MayBeRebound(v, nodes[0]) {
 				l.share(v)
 			}
 			return true
 		})
-		if name := root.Binds(); root.Scope != nil && !c.read[variable{root.In.Owner(name), name}] {
-			c.variables = slices.DeleteFunc(c.variables, func(v variable) bool { return v == variable{root.In.Owner(name), name} && len(nodes) == 1 })
+		if name := root.Binds(); root.Scope != nil && !c.read[flow.VariableOf(root.In, name)] {
+			c.variables = slices.DeleteFunc(c.variables, func(v flow.Variable) bool { return v == flow.VariableOf(root.In, name) && len(nodes) == 1 })
 		}
 	}
 	if self := l.implicitSelf(nodes); self != nil {
@@ -111,29 +113,29 @@ func isStatementOrPattern(n *pyast.Node) bool {
 }
 
 // implicitSelf returns the parameter that a bare super() in the nodes reads, or nil.
-func (l *lowerer) implicitSelf(nodes []*pyast.Node) *variable {
+func (l *lowerer) implicitSelf(nodes []*pyast.Node) *flow.Variable {
 	def := l.frame.scope.Function()
-	if slices.ContainsFunc(nodes, func(n *pyast.Node) bool { return hasName(n, "super") }) && len(def.Node.Params()) > 0 {
-		return &variable{def, def.Node.Params()[0].Name}
+	if slices.ContainsFunc(nodes, func(n *pyast.Node) bool { return syntax.HasName(n, "super") }) && len(def.Node.Params()) > 0 {
+		return &flow.Variable{Scope: def, Name: def.Node.Params()[0].Name}
 	}
 	return nil
 }
 
 // fingerprint names a run of nodes, and lists the outer variables that the name numbers.
-func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, []variable) {
+func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, []flow.Variable) {
 	var name strings.Builder
-	var variables []variable
+	var variables []flow.Variable
 	for _, n := range nodes {
 		printed, outer := j.ledger.Print(module, n)
 		name.WriteString(printed)
 		for _, local := range outer {
-			v := variable{local.Scope, local.Name}
+			v := flow.Variable{Scope: local.Scope, Name: local.Name}
 			if !slices.Contains(variables, v) {
 				variables = append(variables, v)
 			}
 			fmt.Fprint(&name, ",", slices.Index(variables, v))
 		}
-		for i, part := range nodesIn(n) {
+		for i, part := range syntax.Nodes(n) {
 			if setting, ok := module.Setting(part); ok {
 				fmt.Fprint(&name, ",", i, j.ledger.Key(setting))
 			}
@@ -143,20 +145,10 @@ func (j *job) fingerprint(module *project.Module, nodes []*pyast.Node) (string, 
 	return digest(name.String()), variables
 }
 
-// runsLater reports whether code in one scope may run after the scope around it has moved on.
-func runsLater(inner, outer *pyast.Scope) bool {
-	for ; inner != outer && inner != nil; inner = inner.Parent {
-		if inner.Kind != pyast.ComprehensionScope || inner.Node.Is(pyast.GeneratorExp) {
-			return true
-		}
-	}
-	return false
-}
-
 // isOuter reports whether a variable belongs to the function being lowered, or to one around it.
-func (l *lowerer) isOuter(v variable) bool {
+func (l *lowerer) isOuter(v flow.Variable) bool {
 	scope := l.frame.scope
-	for scope != nil && scope != v.scope {
+	for scope != nil && scope != v.Scope {
 		scope = scope.Parent
 	}
 	return scope != nil && (scope.Kind == pyast.FunctionScope || scope.Kind == pyast.ComprehensionScope)
@@ -186,42 +178,14 @@ func (l *lowerer) annotatesDef(n, root *pyast.Node) bool {
 	return false
 }
 
-// rebound reports whether a variable may be bound or deleted once a node has started to run.
-func rebound(v variable, from *pyast.Node) (found bool) {
-	var visit func(n, last *pyast.Node, inLoop bool)
-	visit = func(n, last *pyast.Node, inLoop bool) { // last is the loop or statement that n belongs to
-		if n == nil || found {
-			return
-		}
-		if !inLoop && (n.Is(pyast.For, pyast.AsyncFor, pyast.While) || n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope) {
-			last, inLoop = n, true
-		}
-		if n.Binds() == v.name && n.In.Owner(v.name) == v.scope {
-			found = n.In.Function() != v.scope.Function() || runsLater(n.In, v.scope) ||
-				cmp.Or(last.EndLine-from.Line, last.EndCol-from.Col) > 0
-		}
-		for _, field := range n.Fields {
-			for _, child := range field.Nodes {
-				if !inLoop && (slices.Contains(pyast.Blocks, field.Name) || field.Name == pyast.FieldHandlers) && !n.Is(pyast.IfExp, pyast.Lambda) {
-					visit(child, child, false)
-				} else {
-					visit(child, last, inLoop)
-				}
-			}
-		}
-	}
-	visit(v.scope.Node, v.scope.Node, false)
-	return found
-}
-
-func (l *lowerer) share(v variable) {
+func (l *lowerer) share(v flow.Variable) {
 	if !l.cells[v] && l.slotOf(v).frame != nil && !l.st.dead {
 		l.cells[v], l.retry = true, true
 	}
 }
 
 // performCode hands the variables to the code. One that lives in the world goes by its place.
-func (l *lowerer) performCode(c code, args ...value) value {
+func (l *lowerer) performCode(c code, args ...Value) Value {
 	terms := l.boxAll(args...)
 	for _, v := range c.variables {
 		if at, ok := l.placeOf(v); ok {
@@ -233,9 +197,9 @@ func (l *lowerer) performCode(c code, args ...value) value {
 		case nil:
 			terms = append(terms, unbound)
 		case maybe:
-			terms = append(terms, term.Ite(held.bound, l.box(held.scalar).term, unbound))
+			terms = append(terms, term.Ite(held.bound, l.box(held.Scalar).Term, unbound))
 		default:
-			terms = append(terms, l.box(held).term)
+			terms = append(terms, l.box(held).Term)
 		}
 	}
 	return l.performOn(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), terms...)

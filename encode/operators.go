@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -17,15 +18,15 @@ var operators = map[pyast.Operator][2]string{
 }
 
 // pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not matter.
-func (l *lowerer) pairCases(a, b value, f func(a, b value) value) value {
-	if l.typeOf(a).kind == kDynamic || l.typeOf(b).kind == kDynamic {
+func (l *lowerer) pairCases(a, b Value, f func(a, b Value) Value) Value {
+	if l.typeOf(a).Kind == types.Unknown || l.typeOf(b).Kind == types.Unknown {
 		return f(l.resolve(a), l.resolve(b))
 	}
-	return l.cases(a, func(a value) value { return l.cases(b, func(b value) value { return f(a, b) }) })
+	return l.cases(a, func(a Value) Value { return l.cases(b, func(b Value) Value { return f(a, b) }) })
 }
 
-func (l *lowerer) binary(op pyast.Operator, a, b value) value {
-	return l.pairCases(a, b, func(a, b value) value {
+func (l *lowerer) binary(op pyast.Operator, a, b Value) Value {
+	return l.pairCases(a, b, func(a, b Value) Value {
 		if result := l.exactBinary(op, a, b); result != nil {
 			return result
 		}
@@ -33,12 +34,12 @@ func (l *lowerer) binary(op pyast.Operator, a, b value) value {
 	})
 }
 
-func (l *lowerer) inPlace(op pyast.Operator, a, b value) value {
-	return l.pairCases(a, b, func(a, b value) value {
-		if l.typeOf(a).isFrozen() && !l.messages { // it has no operator in place, and only an error's wording differs
+func (l *lowerer) inPlace(op pyast.Operator, a, b Value) Value {
+	return l.pairCases(a, b, func(a, b Value) Value {
+		if l.typeOf(a).IsFrozen() && !l.messages { // it has no operator in place, and only an error's wording differs
 			return l.binary(op, a, b)
 		}
-		if !l.typeOf(a).isMutable() {
+		if !l.typeOf(a).IsMutable() {
 			if result := l.exactBinary(op, a, b); result != nil {
 				return result
 			}
@@ -48,38 +49,38 @@ func (l *lowerer) inPlace(op pyast.Operator, a, b value) value {
 }
 
 // exactBinary returns nil where the operation is dynamic.
-func (l *lowerer) exactBinary(op pyast.Operator, a, b value) value {
+func (l *lowerer) exactBinary(op pyast.Operator, a, b Value) Value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	switch {
-	case ta.kind == kBool && tb.kind == kBool && (op == pyast.BitAnd || op == pyast.BitOr || op == pyast.BitXor):
+	case ta.Kind == types.Bool && tb.Kind == types.Bool && (op == pyast.BitAnd || op == pyast.BitOr || op == pyast.BitXor):
 		x, y := payload(a), payload(b)
 		return boolean(map[pyast.Operator]*term.Term{pyast.BitAnd: term.And(x, y), pyast.BitOr: term.Or(x, y), pyast.BitXor: term.Not(term.Eq(x, y))}[op])
-	case ta.is(kBool, kInt) && tb.is(kBool, kInt):
+	case ta.Is(types.Bool, types.Int) && tb.Is(types.Bool, types.Int):
 		if result := l.intBinary(op, intOf(a), intOf(b)); result != nil {
 			return result
 		}
-	case ta.kind == kStr && op == pyast.Mod:
+	case ta.Kind == types.Str && op == pyast.Mod:
 		if result := l.percentFormat(a, b); result != nil {
 			return result
 		}
 		return l.applyModel("a0 % a1", positional(a, b))
-	case ta.kind == kFixed && tb.kind == kFixed && op == pyast.Add:
+	case ta.Kind == types.FixedTuple && tb.Kind == types.FixedTuple && op == pyast.Add:
 		return tuple(slices.Concat(a.(compound).items, b.(compound).items)...)
 	}
 	return l.applyModel("a0 "+operators[op][0]+" a1", positional(promote(a), promote(b)))
 }
 
 // intOf returns an int or a bool as a number.
-func intOf(v value) *term.Term {
-	if v.(scalar).typ.kind == kBool {
+func intOf(v Value) *term.Term {
+	if v.(Scalar).Type.Kind == types.Bool {
 		return term.Ite(payload(v), term.Int(1), term.Int(0))
 	}
 	return payload(v)
 }
 
 // promote turns a bool into the int that arithmetic takes it for.
-func promote(v value) value {
-	if s, ok := v.(scalar); ok && s.typ.kind == kBool {
+func promote(v Value) Value {
+	if s, ok := v.(Scalar); ok && s.Type.Kind == types.Bool {
 		return integer(intOf(s))
 	}
 	return v
@@ -88,7 +89,7 @@ func promote(v value) value {
 // mostShift bounds the constant shifts and powers that are computed.
 const mostShift = 4096
 
-func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) value {
+func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) Value {
 	switch op {
 	case pyast.Add:
 		return integer(term.Add(a, b))
@@ -121,8 +122,8 @@ func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) value {
 		if l.sketching != nil && !b.IsConst() {
 			l.when(term.Lt(b, term.Int(0)), func() { l.fail("", "", "may raise an int to a negative power") })
 		}
-		return l.choose(term.Le(term.Int(0), b), func() value { return integer(power(a, b)) },
-			func() value { return l.callModel("negative_power", integer(a), integer(b)) })
+		return l.choose(term.Le(term.Int(0), b), func() Value { return integer(power(a, b)) },
+			func() Value { return l.callModel("negative_power", integer(a), integer(b)) })
 	}
 	return nil
 }
@@ -186,16 +187,16 @@ func bitAnd(a, b *term.Term) *term.Term {
 	return sum
 }
 
-func (l *lowerer) unary(op pyast.Operator, operand value) value {
-	return l.cases(operand, func(v value) value {
+func (l *lowerer) unary(op pyast.Operator, operand Value) Value {
+	return l.cases(operand, func(v Value) Value {
 		switch t := l.typeOf(v); {
-		case t.kind == kBool && op == pyast.Invert && l.python.Version[1] >= 12: // it warns
-		case t.is(kBool, kInt):
+		case t.Kind == types.Bool && op == pyast.Invert && l.python.Version[1] >= 12: // it warns
+		case t.Is(types.Bool, types.Int):
 			n := intOf(v)
 			return integer(map[pyast.Operator]*term.Term{pyast.UAdd: n, pyast.USub: term.Neg(n), pyast.Invert: term.Sub(term.Int(-1), n)}[op])
-		case t.kind == kFloat && op == pyast.USub:
+		case t.Kind == types.Float && op == pyast.USub:
 			return float(term.Sub(term.Int(-1), payload(v)))
-		case t.kind == kFloat && op == pyast.UAdd:
+		case t.Kind == types.Float && op == pyast.UAdd:
 			return v
 		}
 		return l.perform(map[pyast.Operator]string{pyast.UAdd: "+", pyast.USub: "-", pyast.Invert: "~"}[op]+"a0", v)

@@ -6,25 +6,26 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
 
 // applyPure does an operation that a def of pure.py describes.
-func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]value) value {
+func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]Value) Value {
 	if operation == "" {
 		operation = operationsOf(def)[0]
 	}
-	var args []value
+	var args []Value
 	for _, param := range def.Params() {
 		args = append(args, bound[param.Name])
 	}
 	expression := spellOperation(operation, strings.Split(placeholders(0, len(args)), ", "))
 	t := resultType(def.Returns(), l.typeOf(args[0]))
-	if t.kind == kList {
-		items := l.pure(typeWith(kTuple, t.args[0]), "tuple("+expression+")", raisesOf(def), args)
-		return l.like(kList, l.items(items))
+	if t.Kind == types.List {
+		items := l.pure(types.Of(types.Tuple, t.Args[0]), "tuple("+expression+")", raisesOf(def), args)
+		return l.like(types.List, l.items(items))
 	}
 	return l.pure(t, expression, raisesOf(def), args)
 }
@@ -36,25 +37,25 @@ func raisesOf(def *pyast.Node) string {
 	return ""
 }
 
-func resultType(annotation *pyast.Node, first *typ) *typ {
+func resultType(annotation *pyast.Node, first *types.Type) *types.Type {
 	switch annotation.Kind {
 	case pyast.BinOp:
-		return join(resultType(annotation.Left(), first), resultType(annotation.Right(), first))
+		return types.Join(resultType(annotation.Left(), first), resultType(annotation.Right(), first))
 	case pyast.Constant:
-		return tNone
+		return types.NoneType
 	case pyast.Subscript:
-		return typeWith(kind(annotation.Value().ID()), resultType(annotation.Slice(), first))
+		return types.Of(types.Kind(annotation.Value().ID()), resultType(annotation.Slice(), first))
 	case pyast.Tuple:
 		return resultType(annotation.FirstElt(), first)
 	}
 	if annotation.ID() == "Text" {
-		return typeWith(first.kind)
+		return types.Of(first.Kind)
 	}
-	return typeWith(kind(annotation.ID()))
+	return types.Of(types.Kind(annotation.ID()))
 }
 
 // pure applies a pure operation. It raises the named class only, or anything for "any", or nothing for "".
-func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
+func (l *lowerer) pure(t *types.Type, expression, raises string, args []Value) Value {
 	l.uses[AssumeAnnotations] = true
 	terms := l.boxAll(args...)
 	made, fails := term.Pure(expression, term.ValSort, terms...), term.Bool(raises != "")
@@ -62,14 +63,14 @@ func (l *lowerer) pure(t *typ, expression, raises string, args []value) value {
 		fails = term.Fails(expression, terms...)
 	}
 	switch folded, err := l.fold(expression, terms); {
-	case err == nil && t.kind == kTuple:
-		return scalar{t, term.FromPython(folded)}
+	case err == nil && t.Kind == types.Tuple:
+		return Scalar{t, term.FromPython(folded)}
 	case err == nil:
 		return l.constant(folded)
 	case errors.As(err, new(python.RaisedError)) && raises != "":
 		fails = term.True
 	}
-	if raises == "" && len(args) > 0 && l.typeOf(args[0]).is(kStr, kBytes) {
+	if raises == "" && len(args) > 0 && l.typeOf(args[0]).Is(types.Str, types.Bytes) {
 		l.assumeOnEmpty(made, expression, terms)
 	}
 	l.when(fails, func() {

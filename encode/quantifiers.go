@@ -24,7 +24,7 @@ func (l *lowerer) explain(fact *term.Term) {
 func (l *lowerer) sketchItem(s stream) (k *term.Term, item sketch) {
 	k, definitions := l.newVar(term.IntSort), l.checking.definitions
 	sketched := func(natural bool) sketch {
-		return l.aside(func() value {
+		return l.aside(func() Value {
 			if l.st.learn(inRange(k, s.from, s.to)); natural {
 				l.st.learn(term.Le(term.Int(0), k))
 			}
@@ -38,7 +38,7 @@ func (l *lowerer) sketchItem(s stream) (k *term.Term, item sketch) {
 		item = sketched(true)
 	}
 	if l.checking.definitions > definitions {
-		l.assume(l.quantifyLike(k, s.from, s.to, item.assumed, item.value.term, item.returns))
+		l.assume(l.quantifyLike(k, s.from, s.to, item.assumed, item.value.Term, item.returns))
 	}
 	l.when(term.Not(l.quantify(k, s.from, s.to, term.Not(item.unknown))), l.unknown)
 	return k, item
@@ -51,16 +51,16 @@ func seemsNatural(n *term.Term) bool {
 
 // testsSign reports whether a sketch reads an item at a position that depends on the sign of k.
 func testsSign(k *term.Term, s sketch) bool {
-	return slices.ContainsFunc(term.Subterms(s.returns, s.value.term), func(t *term.Term) bool {
+	return slices.ContainsFunc(term.Subterms(s.returns, s.value.Term), func(t *term.Term) bool {
 		return t.Op == term.OpAt && t.Args[1].Op == term.OpIte && t.Args[1].Args[0] == term.Le(term.Int(0), k)
 	})
 }
 
 // every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
-func (l *lowerer) every(s stream) value {
+func (l *lowerer) every(s stream) Value {
 	k, item := l.sketchItem(s)
-	holds := term.And(item.returns, term.Unbox(term.TagBool, item.value.term))
-	return l.choose(l.quantify(k, s.from, s.to, holds), func() value { return boolean(term.True) }, func() value {
+	holds := term.And(item.returns, term.Unbox(term.TagBool, item.value.Term))
+	return l.choose(l.quantify(k, s.from, s.to, holds), func() Value { return boolean(term.True) }, func() Value {
 		name, args := abstracted(k, term.Ite(item.returns, term.Box(term.TagBool, holds), term.None))
 		first := term.Pure("raises first "+name, term.BoolSort, append(args, s.from, s.to)...)
 		l.when(term.And(first, term.Not(l.quantify(k, s.from, s.to, item.returns))), func() { l.jump(l.raise, none) })

@@ -4,7 +4,10 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -15,7 +18,7 @@ func (l *lowerer) throw(e *term.Term) {
 	if l.causes && l.handling != nil && e != l.handling {
 		e = l.emit(term.Effect("_in_context(a0, a1)", l.st.world, e, l.handling), false)
 	}
-	l.jump(l.raise, scalar{tError, e})
+	l.jump(l.raise, Scalar{types.ExceptionType, e})
 }
 
 // raiseBuiltin raises an exception of Python's own. Its message is some function of the cause and the details.
@@ -32,7 +35,7 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 		}
 		l.throw(e)
 	case n.Exc() == nil:
-		l.throw(l.box(l.perform("_reraise()")).term)
+		l.throw(l.box(l.perform("_reraise()")).Term)
 	default:
 		e := l.exception(n.Exc())
 		if n.Cause() != nil {
@@ -42,9 +45,9 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 	}
 }
 
-func (l *lowerer) withCause(e *term.Term, cause value) *term.Term {
-	if l.causes || l.messages || !l.typeOf(cause).is(kNone, kError) {
-		return l.box(l.perform("_chain(a0, a1)", dynamic(e), cause)).term
+func (l *lowerer) withCause(e *term.Term, cause Value) *term.Term {
+	if l.causes || l.messages || !l.typeOf(cause).Is(types.None, types.Exception) {
+		return l.box(l.perform("_chain(a0, a1)", dynamic(e), cause)).Term
 	}
 	return e
 }
@@ -62,18 +65,18 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	if callee.Is(pyast.Name, pyast.Attribute) {
 		class = l.frame.module.Resolve(callee)
 	}
-	lineage := l.plainLineage(class)
+	lineage := l.lineage(class)
 	if own, ok := class.(*project.Class); ok {
 		l.noteClass(own)
 	}
-	if lineage != nil && len(args) <= 1 && len(n.Keywords()) == 0 && !slices.ContainsFunc(args, isStarred) {
+	if lineage.OnlyKeepsArgument() && len(args) <= 1 && len(n.Keywords()) == 0 && !slices.ContainsFunc(args, syntax.IsStarred) {
 		return l.newError(lineage, args)
 	}
 	made := l.expr(n)
-	if l.typeOf(made).kind != kError && (!n.Is(pyast.Call) || l.lineage(class) == nil) {
+	if l.typeOf(made).Kind != types.Exception && (!n.Is(pyast.Call) || l.lineage(class) == nil) {
 		made = l.perform("_exception(a0)", made)
 	}
-	return l.box(made).term
+	return l.box(made).Term
 }
 
 func (l *lowerer) modelException(class string, args []*term.Term) *term.Term {
@@ -88,18 +91,19 @@ func (l *lowerer) modelException(class string, args []*term.Term) *term.Term {
 }
 
 // newError makes an exception from no argument or one, which is its message if it is text.
-func (l *lowerer) newError(lineage []string, args []*pyast.Node) *term.Term {
+func (l *lowerer) newError(class classes.Lineage, args []*pyast.Node) *term.Term {
+	lineage := l.classNames(class)
 	if len(args) == 0 {
 		return term.Error(lineage, term.Display(), term.None)
 	}
-	if !takesMessage(lineage, args[0]) {
-		return term.Error(lineage, term.Display(l.box(l.expr(args[0])).term), term.None)
+	if !takesMessage(class, args[0]) {
+		return term.Error(lineage, term.Display(l.box(l.expr(args[0])).Term), term.None)
 	}
 	arg := l.box(l.messageExpr(args[0]))
-	if arg.typ.kind == kStr {
-		return term.Error(lineage, term.Display(), arg.term)
+	if arg.Type.Kind == types.Str {
+		return term.Error(lineage, term.Display(), arg.Term)
 	}
-	return term.Error(lineage, term.Display(arg.term), term.None)
+	return term.Error(lineage, term.Display(arg.Term), term.None)
 }
 
 func (l *lowerer) assertStmt(n *pyast.Node) {
@@ -107,6 +111,23 @@ func (l *lowerer) assertStmt(n *pyast.Node) {
 	if l.st = fails; l.checksBody() {
 		l.fail("assert", l.sourceOf(n.Test()), "it may not hold")
 	}
-	l.throw(l.newError(l.builtinLineage("AssertionError"), n.List(pyast.FieldMsg)))
+	l.throw(l.newError(classes.BuiltinLineage(l.python, "AssertionError"), n.List(pyast.FieldMsg)))
 	l.st = holds
+}
+
+func (j *job) lineage(class project.Value) classes.Lineage { return classes.LineageOf(j.python, class) }
+
+// classNames names the classes of a lineage as the IR does: a builtin by its name, and any other by its key.
+func (l *lowerer) classNames(lineage classes.Lineage) []string {
+	names := make([]string, len(lineage))
+	for i, class := range lineage {
+		if names[i] = project.BuiltinName(class); names[i] == "" {
+			names[i] = l.register(class)
+		}
+	}
+	return names
+}
+
+func (l *lowerer) builtinLineage(class string) []string {
+	return l.classNames(classes.BuiltinLineage(l.python, class))
 }

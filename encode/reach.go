@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 )
 
@@ -125,9 +126,9 @@ func (l *lowerer) noteCall(callee *project.Callable) {
 }
 
 // callApart performs a call that stays opaque. A walk goes on in the callee.
-func (l *lowerer) callApart(call Call, args []argument, remark string) value {
+func (l *lowerer) callApart(call Call, args []argument, remark string) Value {
 	l.side.Calls = append(l.side.Calls, call)
-	if w := l.walk; w != nil && !l.st.dead && isBare(call.Callee) && !slices.ContainsFunc(args, argument.isStarred) {
+	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, argument.isStarred) {
 		l.noteCall(call.Callee)
 		if !slices.Contains(w.apart, call) {
 			w.apart = append(w.apart, call)
@@ -179,10 +180,10 @@ func (l *lowerer) noteClass(class *project.Class) {
 	}
 	// the callable may make one, for its caller to read
 	if class.Kind != project.PlainClass || l.lineage(class) != nil {
-		for _, c := range ownAncestors(class) {
+		for _, c := range classes.Ancestors(class) {
 			for _, name := range c.Node.Scope.Locals {
 				found, _ := class.Lookup(name)
-				if _, isMethod := found.(*project.Callable); !isMethod && fieldIndex(class, name) < 0 {
+				if _, isMethod := found.(*project.Callable); !isMethod && classes.FieldIndex(class, name) < 0 {
 					meaning += " " + name + "=" + l.key(found)
 					if !isInert(found) {
 						l.unresolved()

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -13,7 +15,7 @@ import (
 // and otherwise, where it can, a definition: see definitions.go.
 
 // selfCall lowers a function's call of itself, on bound arguments. It returns nil to leave the call opaque.
-type selfCall func(args map[string]value) value
+type selfCall func(args map[string]Value) Value
 
 // body lowers the statements of the def that the current frame runs.
 func (l *lowerer) body() {
@@ -23,11 +25,11 @@ func (l *lowerer) body() {
 		stmts()
 		return
 	}
-	calls, tails := selfCalls(f.callable), tailCalls(f.scope.Node.Body())
+	own, tails := calls.OfItself(f.callable), calls.InTailPosition(f.scope.Node.Body())
 	switch {
-	case len(calls) == 0:
+	case len(own) == 0:
 		stmts()
-	case !slices.ContainsFunc(calls, func(call *pyast.Node) bool { return !slices.Contains(tails, call) }):
+	case !slices.ContainsFunc(own, func(call *pyast.Node) bool { return !slices.Contains(tails, call) }):
 		l.tailLoop(stmts)
 	default:
 		l.byDefinition(stmts)
@@ -43,35 +45,7 @@ func canUnwind(f *frame) bool {
 			return n.Scope != nil && !n.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp)
 		})
 	})
-	return !keeps && c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && isBare(c) && !looksUp(c.Node)
-}
-
-// selfCalls returns the calls in a function that name it.
-func selfCalls(c *project.Callable) (calls []*pyast.Node) {
-	for _, stmt := range c.Node.Body() {
-		stmt.Walk(func(n *pyast.Node) bool {
-			if n.Is(pyast.Call) && n.Func().Is(pyast.Name) && c.Module.Resolve(n.Func()) == project.Value(c) {
-				calls = append(calls, n)
-			}
-			return true
-		})
-	}
-	return calls
-}
-
-// tailCalls returns the calls whose result some statements return, with no loop, handler or context left to finish.
-func tailCalls(list []*pyast.Node) (calls []*pyast.Node) {
-	for _, n := range list {
-		switch n.Kind {
-		case pyast.If, pyast.IfExp:
-			calls = append(calls, tailCalls(slices.Concat(n.Body(), n.OrElse()))...)
-		case pyast.Return:
-			calls = append(calls, tailCalls(n.List(pyast.FieldValue))...)
-		case pyast.Call:
-			calls = append(calls, n)
-		}
-	}
-	return calls
+	return !keeps && c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && c.IsBare() && !effects.SeesCallers(c.Node)
 }
 
 // tailLoop lowers a function's statements as a loop, in which a call of itself starts the next round.
@@ -79,8 +53,8 @@ func (l *lowerer) tailLoop(stmts func()) {
 	f := l.frame
 	defer l.visiting(f.scope.Node)()
 	l.loop(func(again *label) {
-		f.recur = func(args map[string]value) value {
-			maps.DeleteFunc(l.st.vars, func(k slot, _ value) bool { return k.frame == f })
+		f.recur = func(args map[string]Value) Value {
+			maps.DeleteFunc(l.st.vars, func(k slot, _ Value) bool { return k.frame == f })
 			l.enter(args)
 			l.jump(again, none)
 			return never
@@ -91,8 +65,8 @@ func (l *lowerer) tailLoop(stmts func()) {
 }
 
 // recurs lowers a call that a function makes of itself by name, or returns nil.
-func (l *lowerer) recurs(callable *project.Callable, args []argument) value {
-	if l.frame.recur != nil && l.frame.callable == callable && slices.Contains(selfCalls(callable), l.site) {
+func (l *lowerer) recurs(callable *project.Callable, args []argument) Value {
+	if l.frame.recur != nil && l.frame.callable == callable && slices.Contains(calls.OfItself(callable), l.site) {
 		if bound, ok := l.bindProject(callable, args); ok {
 			return l.frame.recur(bound)
 		}

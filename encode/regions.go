@@ -4,7 +4,10 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -22,8 +25,8 @@ func (l *lowerer) region(list []*pyast.Node) {
 		l.mentionCode(n)
 	}
 	outer := l.raise
-	l.raise = &label{direct: func(value) { l.stop() }} // an exception is one of the ways to end, so the operation has none
-	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c)).term)
+	l.raise = &label{direct: func(Value) { l.stop() }} // an exception is one of the ways to end, so the operation has none
+	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c)).Term)
 	l.raise = outer
 	part := func(i int) *term.Term { return term.At(parts, term.Int(int64(i))) }
 
@@ -35,7 +38,7 @@ func (l *lowerer) region(list []*pyast.Node) {
 		k, held := l.slotOf(v), dynamic(part(2+i))
 		if _, partly := l.st.vars[k].(maybe); l.st.vars[k] != nil && !partly && !c.deleted {
 			l.st.vars[k] = held
-		} else if l.st.vars[k] = (maybe{held, term.Not(term.Eq(held.term, unbound))}); !c.deleted && surelyAssigns(list, v.name) {
+		} else if l.st.vars[k] = (maybe{held, term.Not(term.Eq(held.Term, unbound))}); !c.deleted && flow.SurelyAssigns(list, v.Name) {
 			fresh = append(fresh, k)
 		}
 	}
@@ -45,51 +48,18 @@ func (l *lowerer) region(list []*pyast.Node) {
 		kind pyast.Kind
 		to   *label
 	}{{pyast.Return, l.ret}, {pyast.Break, l.brk}, {pyast.Continue, l.cont}} {
-		if slices.ContainsFunc(list, func(n *pyast.Node) bool { return leaves(n, exit.kind) }) {
+		if slices.ContainsFunc(list, func(n *pyast.Node) bool { return flow.Leaves(n, exit.kind) }) {
 			l.when(ended(exit.kind.String()), func() { l.jump(exit.to, dynamic(part(1))) })
 		}
 	}
 	for _, k := range fresh {
 		if partly, ok := l.st.vars[k].(maybe); ok {
-			l.st.vars[k] = partly.scalar
+			l.st.vars[k] = partly.Scalar
 		}
 	}
 	if list[len(list)-1].Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue) {
 		l.stop()
 	}
-}
-
-// surelyAssigns reports whether statements that run to their end have bound a name.
-func surelyAssigns(list []*pyast.Node, name string) bool {
-	return slices.ContainsFunc(list, func(n *pyast.Node) bool {
-		if n.Is(pyast.If) {
-			return surelyAssigns(n.Body(), name) && surelyAssigns(n.OrElse(), name)
-		}
-		return n.Is(pyast.Assign) && slices.ContainsFunc(n.Targets(), func(t *pyast.Node) bool { return t.Binds() == name })
-	})
-}
-
-// leaves reports whether a statement holds a return, or a break or continue of a loop around it.
-func leaves(n *pyast.Node, kind pyast.Kind) bool {
-	if n == nil || n.Is(kind) || n.Scope != nil {
-		return n.Is(kind)
-	}
-	return slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
-		ownLoop := kind != pyast.Return && field.Name == pyast.FieldBody && n.Is(pyast.For, pyast.AsyncFor, pyast.While)
-		return !ownLoop && slices.ContainsFunc(field.Nodes, func(child *pyast.Node) bool { return leaves(child, kind) })
-	})
-}
-
-// statementLists returns every list of statements in a function, nested definitions aside.
-func statementLists(def *pyast.Node) (lists [][]*pyast.Node) {
-	def.Walk(func(n *pyast.Node) bool {
-		if n != def && n.Scope != nil || n.Is(pyast.IfExp) {
-			return false
-		}
-		lists = append(lists, n.Body(), n.OrElse(), n.FinalBody())
-		return true
-	})
-	return lists
 }
 
 // findRegions returns the length of each region, by its first statement.
@@ -102,7 +72,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 	surplus := map[string]int{}
 	sides := versions(j.pair)
 	for side, callable := range sides {
-		for _, list := range statementLists(callable.Node) {
+		for _, list := range syntax.Blocks(callable.Node) {
 			for i := range list {
 				for end := i + 1; end <= min(i+2, len(list)); end++ {
 					name, _ := j.fingerprint(callable.Module, list[i:end])
@@ -117,7 +87,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 			name, _ := j.fingerprint(callable.Module, run)
 			return surplus[name] == 0 && !early[name] && j.canShare(callable, run[len(run)-1])
 		}
-		for _, list := range statementLists(callable.Node) {
+		for _, list := range syntax.Blocks(callable.Node) {
 			for i, end := 0, 1; i < len(list); i, end = end, end+1 {
 				if !common(list[i:end]) {
 					continue
@@ -125,7 +95,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 				for j.options.Share != ShareLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || hasLoop(list[i]) || j.options.Share != ShareLoops && list[i].Body() != nil {
+				if end-i > 1 || syntax.HasLoop(list[i]) || j.options.Share != ShareLoops && list[i].Body() != nil {
 					regions[list[i]] = end - i
 				}
 			}
@@ -141,7 +111,7 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 		return early
 	}
 	for _, callable := range versions(j.pair) {
-		all, changed := slices.Concat(statementLists(callable.Node)...), false
+		all, changed := slices.Concat(syntax.Blocks(callable.Node)...), false
 		slices.SortStableFunc(all, func(a, b *pyast.Node) int { return b.Line - a.Line })
 		for _, n := range all {
 			name, _ := j.fingerprint(callable.Module, []*pyast.Node{n})
@@ -157,8 +127,8 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
 		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
-		!hasName(n, callable.Node.Name()) &&
-		!namesCallee(callable, n, func(callee *project.Callable) bool {
+		!syntax.HasName(n, callable.Node.Name()) &&
+		!calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
 			return callee != callable && j.wantsInLine(callee)
 		})
 }

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -54,7 +56,7 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		if callee, ok := after.(*project.Callable); ok {
 			consulted = append(consulted, callee)
 		} else if n.Is(pyast.Attribute) && after == nil {
-			consulted = append(consulted, methodsNamed(next.Project, n.Attr())...)
+			consulted = append(consulted, calls.MethodsNamed(next.Project, n.Attr())...)
 		}
 	}
 	return !slices.ContainsFunc(consulted, func(callee *project.Callable) bool {
@@ -64,7 +66,7 @@ func (e *Encoder) consultAlike(old, next *project.Module, nodes []*pyast.Node, s
 		seen[callee] = true
 		pair := e.ledger.PairOf(callee)
 		return len(seen) > mostConsulted || e.isChanged(pair) ||
-			!e.consultAlike(pair.Old.Module, callee.Module, nodesIn(callee.Node), seen)
+			!e.consultAlike(pair.Old.Module, callee.Module, syntax.Nodes(callee.Node), seen)
 	})
 }
 
@@ -78,17 +80,6 @@ func meaningOf(m *project.Module, n *pyast.Node) project.Value {
 		return m.Global(n.ID())
 	}
 	return nil
-}
-
-func methodsNamed(p *project.Project, name string) (methods []*project.Callable) {
-	for _, m := range p.Defining(name) {
-		for _, c := range m.Callables() {
-			if c.Class != nil && c.Node.Binds() == name {
-				methods = append(methods, c)
-			}
-		}
-	}
-	return methods
 }
 
 // omitsAny reports whether a clause reads a parameter whose default differs between the versions.

@@ -5,6 +5,8 @@ import (
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -25,63 +27,47 @@ type resultKey struct {
 
 // inferred is the type of all that both versions of a callee return, and the assumptions that it rests on.
 type inferred struct {
-	typ     *typ
+	typ     *types.Type
 	assumed []string
 }
 
 // typedResult gives the result of an opaque call the type that its callee surely returns.
-func (l *lowerer) typedResult(result value, callable *project.Callable, admitted bool) value {
+func (l *lowerer) typedResult(result Value, callable *project.Callable, admitted bool) Value {
 	if !l.options.Results || l.st.dead {
 		return result
 	}
 	key := resultKey{l.ledger.PairOf(callable), admitted && !l.options.Untyped, l.resultDepth + 1}
 	answer, known := l.results.Load(key)
 	if !known {
-		answer, _ = l.results.LoadOrStore(key, l.infer(key))
+		answer, _ = l.results.LoadOrStore(key, l.inferResult(key))
 	}
 	found := answer.(inferred)
-	if found.typ.kind == kDynamic {
+	if found.typ.Kind == types.Unknown {
 		return result
 	}
 	for _, assumption := range found.assumed {
 		l.uses[assumption] = true
 	}
-	return l.typed(l.box(result).term, found.typ)
+	return l.typed(l.box(result).Term, found.typ)
 }
 
-func (e *Encoder) infer(key resultKey) inferred {
+func (e *Encoder) inferResult(key resultKey) inferred {
 	if key.depth > mostResultDepth || slices.ContainsFunc(versions(key.pair), func(c *project.Callable) bool {
-		return c == nil || !isBare(c) || !c.Node.Is(pyast.FunctionDef) || c.Node.Scope.Generator || len(nodesIn(c.Node)) > mostResultNodes ||
+		return c == nil || !c.IsBare() || !c.Node.Is(pyast.FunctionDef) || c.Node.Scope.Generator || len(syntax.Nodes(c.Node)) > mostResultNodes ||
 			c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
 	}) {
-		return inferred{typ: tDynamic}
+		return inferred{typ: types.UnknownType}
 	}
 	j := &job{Encoder: e, pair: key.pair, options: Options{Untyped: !key.admitted, Results: true},
 		resultDepth: key.depth, admits: true}
 	encoding, err := j.lowerBoth()
 	if err != nil {
-		return inferred{typ: tDynamic}
+		return inferred{typ: types.UnknownType}
 	}
-	if t := join(encoding.Old.returns, encoding.New.returns); t.kind != kNever {
+	if t := types.Join(encoding.Old.returns, encoding.New.returns); t.Kind != types.Never {
 		return inferred{t, encoding.Assumptions}
 	}
-	return inferred{typ: tDynamic}
-}
-
-// lasting is what stays true of a value after other code has had it, in terms of the builtin classes.
-func (t *typ) lasting() *typ {
-	return t.rewritten(func(t typ) *typ {
-		_, tagged := tags[t.kind]
-		switch {
-		case t.kind == kUnion:
-			return joinAll(t.args)
-		case t.isMutable():
-			return t.erased()
-		case tagged || t.kind == kNever:
-			return &t
-		}
-		return tDynamic
-	})
+	return inferred{typ: types.UnknownType}
 }
 
 // passesFieldOn reports whether a property only returns an attribute, so that lowering it in line costs no more than calling it.

@@ -7,6 +7,8 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -19,23 +21,9 @@ type Input struct {
 	Value *term.Term
 	// Omitted is set where the two versions' defaults differ. It holds if the call leaves the argument out.
 	Omitted *term.Term
-	// Type is the domain, as an annotation.
-	Type  string
-	Shape Shape
-}
-
-// Shape is a type as a tree: a builtin class's name, "fixed" for a tuple with a part for each item, or "union".
-type Shape struct {
-	Class string
-	Parts []Shape
-}
-
-func (t *typ) shape() Shape {
-	shape := Shape{Class: string(t.kind)}
-	for _, arg := range t.args {
-		shape.Parts = append(shape.Parts, arg.shape())
-	}
-	return shape
+	// Type is the domain, and Annotation spells it: for *args and **kwargs, that of each item.
+	Type       *types.Type
+	Annotation string
 }
 
 // signature is how calls of the old version reach both versions.
@@ -99,11 +87,11 @@ func (j *job) newSignature() (*signature, error) {
 }
 
 // parameterType is the domain of a parameter of the old version, its default aside.
-func (l *lowerer) parameterType(param pyast.Param, index int) *typ {
+func (l *lowerer) parameterType(param pyast.Param, index int) *types.Type {
 	old := l.pair.Old
 	t := l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
 	untyped := l.declaredType(old, param, index, l.options.Types, true)
-	if l.admits || t.equal(untyped) {
+	if l.admits || t.Equal(untyped) {
 		return t
 	}
 	condition := param.Name + ": " + old.Module.Annotation(param.Annotation).String()
@@ -116,23 +104,23 @@ func (l *lowerer) parameterType(param pyast.Param, index int) *typ {
 
 // declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is
 // set.
-func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, types map[string]project.Type, untyped bool) *typ {
-	t := l.annotated(old.Module.Annotation(param.Annotation), 0)
-	if adopted, ok := types[param.Name]; ok {
-		t = l.annotated(adopted, 0)
+func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool) *types.Type {
+	t := l.infer().Annotated(old.Module.Annotation(param.Annotation))
+	if adopted, ok := given[param.Name]; ok {
+		t = l.infer().Annotated(adopted)
 	} else if untyped {
-		t = tDynamic
+		t = types.UnknownType
 	}
 	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
 	switch {
 	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Name())):
-		return tDynamic
+		return types.UnknownType
 	case isSelf:
-		return l.instanceType(old.Class, 0)
+		return l.infer().Instance(old.Class)
 	case param.Kind == pyast.VarPositional:
-		return typeWith(kTuple, t)
+		return types.Of(types.Tuple, t)
 	case param.Kind == pyast.VarKeyword:
-		return typeWith(kDict, tStr, t)
+		return types.Of(types.Dict, types.StrType, t)
 	}
 	return t
 }
@@ -140,8 +128,8 @@ func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index i
 var implicitClassMethods = []string{"__new__", "__init_subclass__", "__class_getitem__"}
 
 // receiveArguments returns this version's arguments by name, for any call that the old version admits.
-func (l *lowerer) receiveArguments() map[string]value {
-	args, admitted := map[string]value{}, map[string]value{}
+func (l *lowerer) receiveArguments() map[string]Value {
+	args, admitted := map[string]Value{}, map[string]Value{}
 	for i := range l.signature.params {
 		input := &l.signature.params[i]
 		name := input.Name
@@ -152,7 +140,7 @@ func (l *lowerer) receiveArguments() map[string]value {
 		admitted[input.Name] = args[name]
 		if input.Omitted != nil {
 			given := args[name]
-			args[name] = l.choose(input.Omitted, func() value { return l.known(l.subject.Default(name)) }, func() value { return given })
+			args[name] = l.choose(input.Omitted, func() Value { return l.known(l.subject.Default(name)) }, func() Value { return given })
 		}
 	}
 	for _, param := range l.subject.Node.Params() {
@@ -172,26 +160,26 @@ func (l *lowerer) receiveArguments() map[string]value {
 	return args
 }
 
-func (l *lowerer) receive(input *Input, index int) value {
+func (l *lowerer) receive(input *Input, index int) Value {
 	t := l.parameterType(input.Param, index)
 	if input.Default != nil {
 		usual := l.pair.Old.Default(input.Name)
 		if _, isConstant := usual.(project.Const); isConstant || input.Omitted == nil { // a caller may spell a constant out
-			t = l.withDefault(t, usual)
+			t = l.infer().WithDefault(t, usual)
 		}
 	}
 	l.receives(t)
 	each := t
 	if input.Kind.Stars() != "" {
-		each = t.args[len(t.args)-1]
+		each = t.Args[len(t.Args)-1]
 	}
-	if isSelf := index == 0 && l.pair.Old.Class != nil && each.class != nil; each.kind != kDynamic && !isSelf {
+	if isSelf := index == 0 && l.pair.Old.Class != nil && each.Class != nil; each.Kind != types.Unknown && !isSelf {
 		l.uses[AssumeAnnotations] = true
 	}
 	if input.Var == nil {
 		input.Var = term.Var(fmt.Sprint("p", index), term.ValSort)
-		input.Value, input.Type, input.Shape = input.Var, each.String(), t.shape()
-		if tag, tagged := tags[t.kind]; tagged && !t.is(kNone, kFixed) {
+		input.Value, input.Annotation, input.Type = input.Var, each.String(), t
+		if tag, tagged := tags[t.Kind]; tagged && !t.Is(types.None, types.FixedTuple) {
 			input.Var = term.Var(input.Var.Name, tag.Payload())
 			input.Value = term.Box(tag, input.Var)
 		}
@@ -201,23 +189,8 @@ func (l *lowerer) receive(input *Input, index int) value {
 	if input.Kind != pyast.VarKeyword {
 		return l.typed(input.Value, t)
 	}
-	t.entry = true // nobody else has this dict
-	return l.allocate(object{typ: typeWith(kDict, t.args...), fields: l.resident(scalar{t, input.Value}).fields})
-}
-
-// withDefault widens a parameter's type to hold its default.
-func (l *lowerer) withDefault(t *typ, value project.Value) *typ {
-	if c, ok := value.(project.Const); ok {
-		if constant := constantType(c.Value); !constant.within(t) {
-			return join(t, constant)
-		}
-		return t
-	}
-	l.mention(value)
-	if member, ok := value.(*project.Member); ok && slices.ContainsFunc(t.members(), func(m *typ) bool { return m.class != nil && l.key(m.class) == l.key(member.Class) }) {
-		return t
-	}
-	return tDynamic
+	t.FromCaller = true // nobody else has this dict
+	return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: l.resident(Scalar{t, input.Value}).fields})
 }
 
 // Condition is a user's assumption about the arguments, as a lambda that takes them by name.
@@ -228,8 +201,8 @@ type Condition struct {
 
 // require narrows the domain to the calls on which a condition holds. Testing it must have no effect.
 // The domain is the old version's, so the new one is not told of a condition that would mean something else to it.
-func (l *lowerer) require(condition Condition, admitted map[string]value) {
-	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, nodesIn(condition.Lambda)) {
+func (l *lowerer) require(condition Condition, admitted map[string]Value) {
+	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, syntax.Nodes(condition.Lambda)) {
 		return
 	}
 	var args []argument
@@ -237,7 +210,7 @@ func (l *lowerer) require(condition Condition, admitted map[string]value) {
 		args = append(args, argument{"", admitted[param.Name]})
 	}
 	outer, world := l.raise, l.st.world
-	l.raise = &label{direct: func(value) { l.stop() }}
+	l.raise = &label{direct: func(Value) { l.stop() }}
 	holds := l.truth(l.callClosure(closure{condition.Lambda, l.frame}, args, false))
 	l.raise = outer
 	if l.st.world != world && !l.st.dead {

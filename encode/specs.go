@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -22,8 +24,8 @@ type specName struct {
 // specFunction is the definition of a recursive spec function.
 type specFunction struct {
 	*term.Function
-	types  []*typ
-	result *typ
+	types  []*types.Type
+	result *types.Type
 	// domain holds of the parameters where the definition is the Python function.
 	domain *term.Term
 	// inner, while the body is being lowered, is what its calls of itself become.
@@ -31,51 +33,51 @@ type specFunction struct {
 }
 
 // specSort is the sort of a parameter or result. A bool is an int, since provers check a call under a choice but not under a conjunction.
-func specSort(t *typ) term.Sort {
-	switch t.kind {
-	case kInt, kBool:
+func specSort(t *types.Type) term.Sort {
+	switch t.Kind {
+	case types.Int, types.Bool:
 		return term.IntSort
-	case kStr, kBytes, kTuple, kList:
+	case types.Str, types.Bytes, types.Tuple, types.List:
 		return term.SeqSort
 	}
 	return term.ValSort
 }
 
 // toSpec returns a value as a term of its type's sort. The path ends if it has another type.
-func (l *lowerer) toSpec(v value, t *typ) *term.Term {
+func (l *lowerer) toSpec(v Value, t *types.Type) *term.Term {
 	switch {
 	case l.st.dead:
-	case !l.current(l.typeOf(v)).within(t):
+	case !l.current(l.typeOf(v)).Within(t):
 		l.fail("", "", fmt.Sprintf("gives a spec function %s for %s", l.typeOf(v), t))
-	case t.is(kInt, kBool):
+	case t.Is(types.Int, types.Bool):
 		return intOf(l.resolve(v))
 	case specSort(t) == term.SeqSort:
 		return payload(l.items(v))
 	default:
-		return l.box(v).term
+		return l.box(v).Term
 	}
 	return term.Zero(specSort(t))
 }
 
-func (l *lowerer) fromSpec(held *term.Term, t *typ) value {
-	switch t.kind {
-	case kBool:
+func (l *lowerer) fromSpec(held *term.Term, t *types.Type) Value {
+	switch t.Kind {
+	case types.Bool:
 		return boolean(term.Eq(held, term.Int(1)))
-	case kList:
-		return l.newList(t.args[0], held)
-	case kInt, kStr, kBytes, kTuple:
-		return scalar{t, term.Box(tags[t.kind], held)}
+	case types.List:
+		return l.newList(t.Args[0], held)
+	case types.Int, types.Str, types.Bytes, types.Tuple:
+		return Scalar{t, term.Box(tags[t.Kind], held)}
 	}
 	return l.typed(held, t)
 }
 
-func (l *lowerer) callSpec(name specName, args []argument) value {
+func (l *lowerer) callSpec(name specName, args []argument) Value {
 	def := name.spec.Def
 	bound, ok := l.bind(def, args)
 	if !ok || len(bound) < len(def.Params()) {
 		panic(l.refusal("a call that does not fit the spec function " + name.spec.Name))
 	}
-	if !hasName(def, name.spec.Name) {
+	if !syntax.HasName(def, name.spec.Name) {
 		return l.run(l.clauseFrame(name.owner, def), bound)
 	}
 	f := l.specFunction(name)
@@ -84,7 +86,7 @@ func (l *lowerer) callSpec(name specName, args []argument) value {
 		given = append(given, l.toSpec(bound[param.Name], f.types[i]))
 	}
 	if len(f.Params) > len(given) { // it reads objects, as they were on entry
-		if given = append(given, entryWorld); l.st.world != entryWorld || !l.undisturbed(kList) || !l.undisturbed(kDict) || !l.undisturbed(kByteArray) {
+		if given = append(given, entryWorld); l.st.world != entryWorld || !l.undisturbed(types.List) || !l.undisturbed(types.Dict) || !l.undisturbed(types.ByteArray) {
 			l.fail("", "", "has "+name.spec.Name+" read objects that may have changed")
 		}
 	}
@@ -103,13 +105,13 @@ func (l *lowerer) specFunction(name specName) *specFunction {
 		return f
 	}
 	def, module := name.spec.Def, name.owner.Callable.Module
-	f := &specFunction{Function: &term.Function{Name: name.spec.Name, Generated: true}, result: l.annotated(module.Annotation(def.Returns()), 0)}
+	f := &specFunction{Function: &term.Function{Name: name.spec.Name, Generated: true}, result: l.infer().Annotated(module.Annotation(def.Returns()))}
 	f.Sort = specSort(f.result)
 	readsObjects := false
 	for i, param := range def.Params() {
-		t := l.annotated(module.Annotation(param.Annotation), 0)
+		t := l.infer().Annotated(module.Annotation(param.Annotation))
 		f.types, f.Params = append(f.types, t), append(f.Params, term.Var(fmt.Sprint("any_", i), specSort(t)))
-		readsObjects = readsObjects || !t.isFreezable()
+		readsObjects = readsObjects || !isFreezable(t)
 	}
 	if readsObjects {
 		f.Params = append(f.Params, entryWorld)
@@ -123,13 +125,13 @@ func (l *lowerer) specFunction(name specName) *specFunction {
 }
 
 // onParameters sketches something of a spec function's parameters, apart from any path.
-func (l *lowerer) onParameters(name specName, f *specFunction, eval func(args map[string]value) value) sketch {
+func (l *lowerer) onParameters(name specName, f *specFunction, eval func(args map[string]Value) Value) sketch {
 	st, loans, pinned, landmarks := l.st, l.loans, l.pinned, l.landmarks
 	defer func() { l.st, l.loans, l.pinned, l.landmarks = st, loans, pinned, landmarks }()
 	l.st = entryState(l.newBlock(), true)
 	l.loans, l.pinned, l.landmarks = nil, nil, nil
-	return l.aside(func() value {
-		args := map[string]value{}
+	return l.aside(func() Value {
+		args := map[string]Value{}
 		for i, param := range name.spec.Def.Params() {
 			args[param.Name] = l.fromSpec(f.Params[i], f.types[i])
 		}
@@ -140,7 +142,7 @@ func (l *lowerer) onParameters(name specName, f *specFunction, eval func(args ma
 // unfoldSpec sketches the body. Its value is a tuple of the one term.
 func (l *lowerer) unfoldSpec(name specName, f *specFunction) (s sketch, result *term.Term) {
 	box := map[term.Sort]term.Tag{term.IntSort: term.TagInt, term.SeqSort: term.TagTuple}
-	s = l.onParameters(name, f, func(args map[string]value) value {
+	s = l.onParameters(name, f, func(args map[string]Value) Value {
 		held := l.toSpec(l.run(l.clauseFrame(name.owner, name.spec.Def), args), f.result)
 		if f.Sort != term.ValSort {
 			held = term.Box(box[f.Sort], held)
@@ -148,24 +150,24 @@ func (l *lowerer) unfoldSpec(name specName, f *specFunction) (s sketch, result *
 		return dynamic(held)
 	})
 	if f.Sort == term.ValSort {
-		return s, s.value.term
+		return s, s.value.Term
 	}
-	return s, term.Unbox(box[f.Sort], s.value.term)
+	return s, term.Unbox(box[f.Sort], s.value.Term)
 }
 
 func (l *lowerer) defineSpec(name specName, f *specFunction) bool {
 	f.inner = func(args []*term.Term) *term.Term { return term.Call(f.Function, args...) }
 	plain, _ := l.unfoldSpec(name, f)
 	isOwn := func(g *term.Function) bool { return g == f.Function }
-	if plain.returns == term.False || plain.returns.Calls(isOwn) || comparesIdentity(name.spec.Def) || !f.result.isFreezable() {
+	if plain.returns == term.False || plain.returns.Calls(isOwn) || comparesIdentity(name.spec.Def) || !isFreezable(f.result) {
 		return false
 	}
 	candidates := measures(f.Params)
 	if clause := name.spec.Decreases; clause != nil {
-		s := l.onParameters(name, f, func(args map[string]value) value {
-			return integer(l.toSpec(l.clause(&activation{Contract: name.owner}, clause, func(name string) value { return args[name] }), tInt))
+		s := l.onParameters(name, f, func(args map[string]Value) Value {
+			return integer(l.toSpec(l.clause(&activation{Contract: name.owner}, clause, func(name string) Value { return args[name] }), types.IntType))
 		})
-		candidates = []*term.Term{term.Unbox(term.TagInt, s.value.term)}
+		candidates = []*term.Term{term.Unbox(term.TagInt, s.value.Term)}
 	}
 	for _, narrow := range []bool{false, true} { // it may not end where its measure starts below 0
 		for _, f.Decreases = range candidates {

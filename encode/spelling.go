@@ -6,7 +6,11 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -33,7 +37,7 @@ func (l *lowerer) respell(operation string, args []argument) (string, []argument
 			args = append(args, positional(given.(compound).items...)...)
 		case param.Default == nil:
 			args = append(args, argument{"", given})
-		case given == nil || isConstant && constant.String() == literalOf(param.Default).String():
+		case given == nil || isConstant && constant.String() == syntax.Literal(param.Default).String():
 		case param.Kind == pyast.PositionalOnly: // each signature has at most one of these with a default
 			args = append(args, argument{"", given})
 		default:
@@ -47,25 +51,22 @@ func (l *lowerer) respell(operation string, args []argument) (string, []argument
 func (l *lowerer) constructorArguments(class *project.Class, args []argument) []argument {
 	found, certain := class.Lookup("__init__")
 	init, ok := found.(*project.Callable)
-	if !certain || !ok || class.Kind != project.PlainClass || defines(class, "__new__") || !derivesOnlyFrom(class) {
+	if !certain || !ok || class.Kind != project.PlainClass || classes.Defines(class, "__new__") || !classes.DerivesOnlyFrom(class) {
 		return args
 	}
 	spelt, _ := l.canonical(init, slices.Concat(positional(none), args))
 	return spelt[1:]
 }
 
-// consumers are the builtins that only iterate over their first argument, once, and keep nothing of it.
-var consumers = []string{"set", "frozenset", "sorted", "sum", "any", "all", "min", "max", "tuple", "list", "dict"}
-
 // argument evaluates an argument or a keyword of a call. A list display that is only consumed needs no object.
-func (l *lowerer) argument(call, n *pyast.Node) value {
+func (l *lowerer) argument(call, n *pyast.Node) Value {
 	if flags := l.regexFlags(call, n); flags != nil {
 		return flags
 	}
 	if n.Is(pyast.Keyword) {
 		return l.expr(n.Value())
 	}
-	if name, _ := strings.CutPrefix(externalName(l.frame, call.Func()), "builtins."); slices.Contains(consumers, name) && len(call.Args()) == 1 {
+	if escape.OnlyIterates(project.External{Name: externalName(l.frame, call.Func())}) && len(call.Args()) == 1 {
 		return l.iterable(n)
 	}
 	return l.expr(n)
@@ -77,13 +78,13 @@ var flagsAt = map[string]int{
 }
 
 // regexFlags returns the int that an argument stands for, if it is constant flags for a function of re, and else nil.
-func (l *lowerer) regexFlags(call, arg *pyast.Node) value {
+func (l *lowerer) regexFlags(call, arg *pyast.Node) Value {
 	at, takesFlags := flagsAt[externalName(l.frame, call.Func())]
 	args := call.Args()
 	if arg.Is(pyast.Keyword) {
 		takesFlags, arg = takesFlags && arg.ArgName() == "flags", arg.Value()
 	} else {
-		takesFlags = takesFlags && slices.Index(args, arg) == at && !slices.ContainsFunc(args, isStarred)
+		takesFlags = takesFlags && slices.Index(args, arg) == at && !slices.ContainsFunc(args, syntax.IsStarred)
 	}
 	if !takesFlags {
 		return nil
@@ -109,10 +110,10 @@ func (l *lowerer) regexFlags(call, arg *pyast.Node) value {
 var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|DOTALL|UNICODE|VERBOSE)$`).MatchString
 
 // keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
-func (l *lowerer) keywordsIn(call *pyast.Node, v value) (args []argument, ok bool) {
+func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []argument, ok bool) {
 	r, local := l.resolve(v).(ref)
 	others := slices.DeleteFunc(slices.Clone(call.Keywords()), func(keyword *pyast.Node) bool { return keyword.ArgName() == "" })
-	if !local || l.typeOf(r).kind != kDict || len(others) != len(call.Keywords())-1 {
+	if !local || l.typeOf(r).Kind != types.Dict || len(others) != len(call.Keywords())-1 {
 		return nil, false
 	}
 	o := l.contents(r)
@@ -121,10 +122,10 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v value) (args []argument, ok boo
 	}
 	for _, key := range o.fields[0].Args {
 		name, isText := stringOf(dynamic(key))
-		if !isText || !isIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
+		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
-		args = append(args, argument{name + "=", l.typed(term.Get(o.fields[1], key), o.typ.args[1])})
+		args = append(args, argument{name + "=", l.typed(term.Get(o.fields[1], key), o.typ.Args[1])})
 	}
 	return args, true
 }
@@ -136,7 +137,7 @@ var codecs = map[string]string{
 var isCodecName = regexp.MustCompile(`(?i)^(utf[-_]?8|ascii|us-ascii|latin[-_]?1|iso-8859-1)$`).MatchString
 
 // codecOf returns the usual name of a constant codec that Python has built in, or "".
-func codecOf(v value) string {
+func codecOf(v Value) string {
 	name, _ := stringOf(v)
 	if !isCodecName(name) {
 		return ""
@@ -145,9 +146,9 @@ func codecOf(v value) string {
 }
 
 // frozenSetOf folds frozenset(...) of constants.
-func (l *lowerer) frozenSetOf(v value) value {
+func (l *lowerer) frozenSetOf(v Value) Value {
 	items, ok := constantOf(v)
-	if !ok || items.Kind != pyval.KindTuple || !l.typeOf(v).isKey() || len(items.Items) > 1 && !l.onlySearched() {
+	if !ok || items.Kind != pyval.KindTuple || !l.typeOf(v).IsKey() || len(items.Items) > 1 && !l.onlySearched() {
 		return nil
 	}
 	made, err := l.python.Eval("frozenset(a0)", items)

@@ -14,7 +14,7 @@ import (
 type state struct {
 	block   *ir.Block
 	world   *term.Term
-	vars    map[slot]value
+	vars    map[slot]Value
 	objects map[ref]object
 	facts   *fact
 	// clean means that no dynamic operation has run, so the caller's containers are as they came.
@@ -39,11 +39,11 @@ type fact struct {
 }
 
 func entryState(block *ir.Block, clean bool) *state {
-	return &state{block: block, world: entryWorld, vars: map[slot]value{}, objects: map[ref]object{}, clean: clean}
+	return &state{block: block, world: entryWorld, vars: map[slot]Value{}, objects: map[ref]object{}, clean: clean}
 }
 
 func deadState() *state {
-	return &state{block: &ir.Block{}, world: term.Zero(term.WorldSort), vars: map[slot]value{}, objects: map[ref]object{}, dead: true}
+	return &state{block: &ir.Block{}, world: term.Zero(term.WorldSort), vars: map[slot]Value{}, objects: map[ref]object{}, dead: true}
 }
 
 // fork copies a state onto a new block.
@@ -181,12 +181,12 @@ func (l *lowerer) when(cond *term.Term, f func()) {
 }
 
 // choose is a conditional expression.
-func (l *lowerer) choose(cond *term.Term, ifYes, ifNo func() value) value {
+func (l *lowerer) choose(cond *term.Term, ifYes, ifNo func() Value) Value {
 	yes, no := l.split(cond)
 	return l.either(yes, no, ifYes, ifNo)
 }
 
-func (l *lowerer) either(yes, no *state, ifYes, ifNo func() value) value {
+func (l *lowerer) either(yes, no *state, ifYes, ifNo func() Value) Value {
 	after := l.newLabel()
 	if l.st = yes; !yes.dead {
 		l.jump(after, ifYes())
@@ -204,7 +204,7 @@ type label struct {
 	pinned int // and how many pinned objects: only those outlive it
 	node   *pyast.Node
 	// direct, if set, takes each path at once, in place of collecting it.
-	direct func(value)
+	direct func(Value)
 }
 
 func (l *lowerer) newLabel() *label {
@@ -212,7 +212,7 @@ func (l *lowerer) newLabel() *label {
 }
 
 // jump sends the current path to a label.
-func (l *lowerer) jump(to *label, v value) {
+func (l *lowerer) jump(to *label, v Value) {
 	switch {
 	case l.st.dead:
 		return
@@ -226,13 +226,13 @@ func (l *lowerer) jump(to *label, v value) {
 }
 
 // land joins the paths that went to a label, goes on from there, and returns their value.
-func (l *lowerer) land(at *label) value {
+func (l *lowerer) land(at *label) Value {
 	if len(at.states) == 0 {
 		l.st = deadState()
 		return never
 	}
 	for _, s := range at.states {
-		maps.DeleteFunc(s.vars, func(k slot, _ value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
+		maps.DeleteFunc(s.vars, func(k slot, _ Value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
 	}
 	l.pinned = l.pinned[:min(at.pinned, len(l.pinned))]
 	l.st = l.merge(at.states, at.node)
@@ -253,7 +253,7 @@ func (l *lowerer) meet(states ...*state) *state {
 }
 
 // pin keeps the objects in a value alive until the statement ends, although no variable may hold them.
-func (l *lowerer) pin(v value) {
+func (l *lowerer) pin(v Value) {
 	switch v := v.(type) {
 	case ref:
 		if !slices.Contains(l.pinned, v) {
@@ -271,7 +271,7 @@ func (l *lowerer) pin(v value) {
 func (l *lowerer) release(args []argument) {
 	given, last := l.site.Args(), len(l.pinned)-1
 	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
-		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == value(l.pinned[last]) {
+		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == Value(l.pinned[last]) {
 		l.pinned = l.pinned[:last]
 	}
 }

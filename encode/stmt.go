@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -85,8 +87,8 @@ func (l *lowerer) ifStmt(n *pyast.Node) {
 	l.either(yes, no, l.block(n.Body()), l.block(n.OrElse()))
 }
 
-func (l *lowerer) block(list []*pyast.Node) func() value {
-	return func() value {
+func (l *lowerer) block(list []*pyast.Node) func() Value {
+	return func() Value {
 		l.stmts(list)
 		return none
 	}
@@ -102,7 +104,7 @@ func (l *lowerer) annotatedAssign(n *pyast.Node) {
 	}
 }
 
-func (l *lowerer) assign(target *pyast.Node, v value) {
+func (l *lowerer) assign(target *pyast.Node, v Value) {
 	defer l.visiting(target)()
 	switch target.Kind {
 	case pyast.Name:
@@ -118,23 +120,23 @@ func (l *lowerer) assign(target *pyast.Node, v value) {
 		l.assign(target.Value(), v)
 	default:
 		targets := target.Elts()
-		for i, item := range l.unpack(v, len(targets), slices.IndexFunc(targets, isStarred)) {
+		for i, item := range l.unpack(v, len(targets), slices.IndexFunc(targets, syntax.IsStarred)) {
 			l.assign(targets[i], item)
 		}
 	}
 }
 
 // unpack splits a value among count targets. The one at index star, if that is not -1, takes a list.
-func (l *lowerer) unpack(v value, count, star int) []value {
-	parts := l.cases(v, func(v value) value {
+func (l *lowerer) unpack(v Value, count, star int) []Value {
+	parts := l.cases(v, func(v Value) Value {
 		whole, isTuple := v.(compound)
 		switch {
 		case isTuple && l.isTuple(whole) && star < 0 && len(whole.items) == count:
 			return tuple(whole.items...)
-		case l.typeOf(v).kind == kGenerator && star < 0 && !l.messages:
+		case l.typeOf(v).Kind == types.Generator && star < 0 && !l.messages:
 			v = l.callModel("first_few", v, integer(term.Int(int64(count))))
 		case !l.isSequence(l.typeOf(v)):
-			v = l.performAs(typeWith(kTuple, tDynamic), fmt.Sprintf("_unpack(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
+			v = l.performAs(types.Of(types.Tuple, types.UnknownType), fmt.Sprintf("_unpack(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
 			if !l.st.dead && star < 0 {
 				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
 			}
@@ -144,10 +146,10 @@ func (l *lowerer) unpack(v value, count, star int) []value {
 	if whole, ok := l.resolve(parts).(compound); ok {
 		return whole.items
 	}
-	return slices.Repeat([]value{never}, count)
+	return slices.Repeat([]Value{never}, count)
 }
 
-func (l *lowerer) unpackSequence(v value, count, star int) value {
+func (l *lowerer) unpackSequence(v Value, count, star int) Value {
 	if l.st.dead {
 		return never
 	}
@@ -157,7 +159,7 @@ func (l *lowerer) unpackSequence(v value, count, star int) value {
 		spare = term.Sub(n, term.Int(int64(count)))
 		fits = term.Le(term.Int(-1), spare)
 	}
-	l.when(term.Not(fits), func() { l.raiseBuiltin("ValueError", fmt.Sprint("unpack ", count, star), integer(n).term) })
+	l.when(term.Not(fits), func() { l.raiseBuiltin("ValueError", fmt.Sprint("unpack ", count, star), integer(n).Term) })
 	parts := tuple()
 	for i := range count {
 		at := term.Int(int64(i))
@@ -175,7 +177,7 @@ func (l *lowerer) unpackSequence(v value, count, star int) value {
 
 func (l *lowerer) augmentedAssign(n *pyast.Node) {
 	target := n.Target()
-	apply := func(old value) value { return l.inPlace(n.Op(), old, l.expr(n.Value())) }
+	apply := func(old Value) Value { return l.inPlace(n.Op(), old, l.expr(n.Value())) }
 	switch target.Kind {
 	case pyast.Name:
 		old := l.resolve(l.load(target.In, target.ID()))

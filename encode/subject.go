@@ -4,6 +4,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -18,12 +19,12 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.lowerArguments()
 		return entry
 	}
-	l.raise = &label{direct: func(e value) { l.finish(true, term.Silent(e.(scalar).term)) }}
+	l.raise = &label{direct: func(e Value) { l.finish(true, term.Silent(e.(Scalar).Term)) }}
 	if l.messages {
-		l.raise.direct = func(e value) { l.finish(true, e.(scalar).term) }
+		l.raise.direct = func(e Value) { l.finish(true, e.(Scalar).Term) }
 	}
-	l.ret = &label{direct: func(v value) {
-		l.side.returns = join(l.side.returns, l.typeOf(v).lasting())
+	l.ret = &label{direct: func(v Value) {
+		l.side.returns = types.Join(l.side.returns, l.typeOf(v).Stable())
 		l.finish(false, l.boxResult(v))
 	}}
 	l.refuseReflection(node)
@@ -50,11 +51,11 @@ func (l *lowerer) lowerSubject() *ir.Block {
 }
 
 // boxResult boxes what the subject returns. An instance that goes back to the caller is handed to no code.
-func (l *lowerer) boxResult(v value) *term.Term {
-	if s, ok := v.(scalar); ok && s.typ.kind == kInstance {
-		return s.term
+func (l *lowerer) boxResult(v Value) *term.Term {
+	if s, ok := v.(Scalar); ok && s.Type.Kind == types.Instance {
+		return s.Term
 	}
-	return l.box(v).term
+	return l.box(v).Term
 }
 
 func (l *lowerer) finish(raises bool, v *term.Term) {
@@ -77,7 +78,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	l.jump(ret, none)
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
-		e := l.land(escaped).(scalar).term
+		e := l.land(escaped).(Scalar).Term
 		l.when(term.IsA("StopIteration", e), func() { l.raiseBuiltin("RuntimeError", "a generator raised StopIteration") })
 		l.throw(e)
 	}

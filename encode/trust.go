@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -46,18 +47,13 @@ func (j *job) premises() (assumptions, conditions []string) {
 	return assumptions, conditions
 }
 
-// staysAsSet reports whether users leave an attribute of a class, or of its instances, as the project set it.
-func (j *job) staysAsSet(class *project.Class, name string) bool {
-	isFinal := func(annotation project.Site) bool {
-		return annotation.Node.Any(func(n *pyast.Node) bool { return n.LastName() == "Final" })
-	}
-	return strings.HasPrefix(name, "_") || slices.ContainsFunc(declarations(class, name), isFinal) || j.isNews(name) ||
-		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
-}
-
 // staysAsFilled reports whether users leave a table as the project made it.
 func (j *job) staysAsFilled(table project.Table) bool {
-	renames := func(m *project.Module) bool { return strings.Contains(m.Text, table.Name+" as ") }
+	renames := func(m *project.Module) bool { // from tables import _UNITS as UNITS
+		return m.Err != nil || slices.ContainsFunc(m.Aliases(), func(alias *pyast.Node) bool {
+			return alias.Name() == table.Name && alias.AsName() != ""
+		})
+	}
 	return j.isNews(table.Name) && !slices.ContainsFunc(table.Module.Project.Mentioning(table.Name), renames) ||
 		j.grants(TrustUsers, "users do not change "+table.Name)
 }
@@ -65,14 +61,8 @@ func (j *job) staysAsFilled(table project.Table) bool {
 // isNews reports whether the old revision nowhere spells a name, so that its users cannot know of it.
 func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.Spread(name) == 0 }
 
-// declarations returns the annotations that the bodies of a class and its ancestors give a name.
-func declarations(class *project.Class, name string) (annotations []project.Site) {
-	for _, c := range ownAncestors(class) {
-		for _, stmt := range c.Node.Body() {
-			if stmt.Is(pyast.AnnAssign) && stmt.Target().ID() == name {
-				annotations = append(annotations, project.Site{Module: c.Module, Node: stmt.Annotation()})
-			}
-		}
-	}
-	return annotations
+// usersLeave reports whether users leave an attribute of a class, or of its instances, as the project set it.
+func (j *job) usersLeave(class *project.Class, name string) bool {
+	return strings.HasPrefix(name, "_") || classes.IsFinal(class, name) || j.isNews(name) ||
+		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
 }

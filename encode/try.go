@@ -5,6 +5,7 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -39,7 +40,7 @@ func (l *lowerer) catching(body, orElse func(), handle func(e *term.Term, handle
 	l.raise = outer.raise
 	orElse()
 	l.jump(after, none)
-	if e := l.land(raised).(scalar).term; !l.st.dead {
+	if e := l.land(raised).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		handle(e, after)
 		l.handling = outer.handling
@@ -67,7 +68,7 @@ func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label
 			l.jump(way[1], v)
 		}
 	}
-	if e := l.land(inner.raise).(scalar).term; !l.st.dead {
+	if e := l.land(inner.raise).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		cleanup(e, after)
 		l.handling = outer.handling
@@ -81,15 +82,15 @@ func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
 		return term.True
 	}
 	class := l.expr(handler.Type())
-	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, func(item value) bool { return l.typeOf(item).kind == kFixed }) {
+	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, func(item Value) bool { return l.typeOf(item).Kind == types.FixedTuple }) {
 		l.raiseBuiltin("TypeError", "not an exception class") // unlike isinstance, except takes no tuple within a tuple
 	}
 	return l.catches(class, e)
 }
 
 // catches tests whether an except clause for a class, or a tuple of them, takes an exception.
-func (l *lowerer) catches(class value, e *term.Term) *term.Term {
-	if whole, ok := class.(compound); ok && whole.kind == kFixed {
+func (l *lowerer) catches(class Value, e *term.Term) *term.Term {
+	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
 		tests := make([]*term.Term, len(whole.items))
 		for i, item := range whole.items {
 			tests[i] = l.catches(item, e)
@@ -102,14 +103,14 @@ func (l *lowerer) catches(class value, e *term.Term) *term.Term {
 			l.noteClass(own)
 		}
 		tests := make([]*term.Term, 0, len(lineage))
-		for _, ancestor := range lineage {
+		for _, ancestor := range l.classNames(lineage) {
 			if ancestor != "BaseException" {
 				tests = append(tests, term.IsA(ancestor, e))
 			}
 		}
 		return term.And(tests...)
 	}
-	boxed := l.box(class).term
+	boxed := l.box(class).Term
 	l.when(term.Fails("_catches(None, a0)", boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
 	return term.Pure("_catches(a0, a1)", term.BoolSort, term.Silent(e), boxed)
 }
@@ -126,7 +127,7 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 		e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
 		l.handling = e
 	}
-	l.store(n.In, name, scalar{tError, e})
+	l.store(n.In, name, Scalar{types.ExceptionType, e})
 	l.finally(body, func(*term.Term, *label) { l.unbind(n.In, name) })
 	l.handling = outer
 }

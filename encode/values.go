@@ -6,31 +6,33 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
 
-// value is what an expression gives while lowering: a scalar, compound, ref, static or closure and, in a
+// Value is what an expression gives while lowering: a scalar, compound, ref, static or closure and, in a
 // model or a clause, an intrinsic, specName or ghost. A variable may also hold a maybe or a poison.
-type value any
+type Value any
 
-// scalar is a value that a term of sort Val stands for. If its type has a tag, the term is a box.
-type scalar struct {
-	typ  *typ
-	term *term.Term
+// Scalar is a value that a term of sort Val stands for. If its type has a tag, the term is a box.
+type Scalar struct {
+	Type *types.Type
+	Term *term.Term
 }
 
 // compound is an immutable value that is held as its parts.
 type compound struct {
 	head
-	items []value
+	items []Value
 }
 
 // head says what a compound is: a tuple, record, range or slice, a method with
 // its receiver as the one item, or a view of the dict that is the one item.
 type head struct {
-	kind     kind
+	kind     types.Kind
 	name     string
 	class    *project.Class
 	callable *project.Callable
@@ -54,7 +56,7 @@ type closure struct {
 
 // maybe is the content of a variable that is bound on some paths only.
 type maybe struct {
-	scalar
+	Scalar
 	bound *term.Term
 }
 
@@ -62,36 +64,36 @@ type maybe struct {
 type poison struct{ meeting meeting }
 
 var (
-	none  = scalar{tNone, term.None}
-	never = scalar{tNever, term.None}
+	none  = Scalar{types.NoneType, term.None}
+	never = Scalar{types.NeverType, term.None}
 )
 
-func boolean(t *term.Term) scalar { return scalar{tBool, term.Box(term.TagBool, t)} }
-func integer(t *term.Term) scalar { return scalar{tInt, term.Box(term.TagInt, t)} }
-func text(t *term.Term) scalar    { return scalar{tStr, term.Box(term.TagStr, t)} }
-func literal(s string) scalar     { return text(term.Text([]rune(s))) }
-func dynamic(t *term.Term) scalar { return scalar{tDynamic, t} }
-func tuple(items ...value) compound {
-	return compound{head{kind: kFixed}, items}
+func boolean(t *term.Term) Scalar { return Scalar{types.BoolType, term.Box(term.TagBool, t)} }
+func integer(t *term.Term) Scalar { return Scalar{types.IntType, term.Box(term.TagInt, t)} }
+func text(t *term.Term) Scalar    { return Scalar{types.StrType, term.Box(term.TagStr, t)} }
+func literal(s string) Scalar     { return text(term.Text([]rune(s))) }
+func dynamic(t *term.Term) Scalar { return Scalar{types.UnknownType, t} }
+func tuple(items ...Value) compound {
+	return compound{head{kind: types.FixedTuple}, items}
 }
 
 // sequence is a tuple of any length.
-func sequence(item *typ, items *term.Term) scalar {
-	return scalar{typeWith(kTuple, item), term.Box(term.TagTuple, items)}
+func sequence(item *types.Type, items *term.Term) Scalar {
+	return Scalar{types.Of(types.Tuple, item), term.Box(term.TagTuple, items)}
 }
 
 // payload unboxes a value whose type has a tag.
-func payload(v value) *term.Term {
-	s := v.(scalar)
-	return term.Unbox(tags[s.typ.kind], s.term)
+func payload(v Value) *term.Term {
+	s := v.(Scalar)
+	return term.Unbox(tags[s.Type.Kind], s.Term)
 }
 
 // constantOf returns the value itself, if it is a constant that needs no oracle.
-func constantOf(v value) (pyval.Value, bool) {
+func constantOf(v Value) (pyval.Value, bool) {
 	switch v := v.(type) {
-	case scalar:
-		if v.typ.kind != kNever {
-			return v.term.Python()
+	case Scalar:
+		if v.Type.Kind != types.Never {
+			return v.Term.Python()
 		}
 	case compound:
 		whole := pyval.Tuple()
@@ -102,36 +104,36 @@ func constantOf(v value) (pyval.Value, bool) {
 			}
 			whole.Items = append(whole.Items, part)
 		}
-		return whole, v.kind == kFixed
+		return whole, v.kind == types.FixedTuple
 	}
 	return pyval.Value{}, false
 }
 
 // stringOf returns the text of a constant str.
-func stringOf(v value) (string, bool) {
+func stringOf(v Value) (string, bool) {
 	c, ok := constantOf(v)
 	s := string(c.Text)
 	return s, ok && c.Kind == pyval.KindStr && slices.Equal([]rune(s), c.Text)
 }
 
 // smallOf returns a constant int that fits 32 bits.
-func smallOf(v value) (int, bool) {
-	if s, ok := v.(scalar); ok && s.typ.kind == kInt {
+func smallOf(v Value) (int, bool) {
+	if s, ok := v.(Scalar); ok && s.Type.Kind == types.Int {
 		return payload(s).Small()
 	}
 	return 0, false
 }
 
-func (l *lowerer) constant(v pyval.Value) value {
-	t := constantType(v)
-	if t.kind != kFixed && v.Kind != pyval.KindRange {
+func (l *lowerer) constant(v pyval.Value) Value {
+	t := types.OfConstant(v)
+	if t.Kind != types.FixedTuple && v.Kind != pyval.KindRange {
 		made := term.FromPython(v)
 		l.constants[made] = v
-		return scalar{t, made}
+		return Scalar{t, made}
 	}
 	whole := tuple()
 	if v.Kind == pyval.KindRange {
-		whole.kind = kRange
+		whole.kind = types.Range
 	}
 	for _, item := range v.Items {
 		whole.items = append(whole.items, l.constant(item))
@@ -141,29 +143,29 @@ func (l *lowerer) constant(v pyval.Value) value {
 
 // resolve returns the best form of a value in the current state: an object
 // that has escaped is a scalar, and a union has lost the members that this path rules out.
-func (l *lowerer) resolve(v value) value {
+func (l *lowerer) resolve(v Value) Value {
 	v = settled(l.st, v)
-	s, ok := v.(scalar)
+	s, ok := v.(Scalar)
 	switch {
 	case l.st.dead:
 		return never
-	case !ok || !s.typ.is(kUnion, kFixed, kRecord):
+	case !ok || !s.Type.Is(types.Union, types.FixedTuple, types.Record):
 		return v
 	}
-	if s.typ = l.narrowed(s); s.typ.kind == kUnion {
+	if s.Type = l.narrowed(s); s.Type.Kind == types.Union {
 		return s
 	}
-	return l.typed(s.term, s.typ)
+	return l.typed(s.Term, s.Type)
 }
 
 // narrowed returns a scalar's type without the members that this path rules out.
-func (l *lowerer) narrowed(s scalar) *typ {
-	if s.typ.kind != kUnion {
-		return s.typ
+func (l *lowerer) narrowed(s Scalar) *types.Type {
+	if s.Type.Kind != types.Union {
+		return s.Type
 	}
-	var left []*typ
-	for _, m := range s.typ.args {
-		switch l.decided(s.typ.test(m, s.term)) {
+	var left []*types.Type
+	for _, m := range s.Type.Args {
+		switch l.decided(memberTest(s.Type, m, s.Term)) {
 		case term.True:
 			return m
 		case term.False:
@@ -171,17 +173,17 @@ func (l *lowerer) narrowed(s scalar) *typ {
 			left = append(left, m)
 		}
 	}
-	return unionOf(left)
+	return types.UnionOf(left)
 }
 
-// test tells one member of a union from the others.
-func (t *typ) test(member *typ, v *term.Term) *term.Term {
-	if tag, ok := tags[member.kind]; ok {
+// memberTest tells one member of a union from the others.
+func memberTest(t, member *types.Type, v *term.Term) *term.Term {
+	if tag, ok := tags[member.Kind]; ok {
 		return term.Is(tag, v)
 	}
 	test := term.True
-	for _, other := range t.members() {
-		if tag, ok := tags[other.kind]; ok {
+	for _, other := range t.Members() {
+		if tag, ok := tags[other.Kind]; ok {
 			test = term.And(test, term.Not(term.Is(tag, v)))
 		}
 	}
@@ -189,67 +191,67 @@ func (t *typ) test(member *typ, v *term.Term) *term.Term {
 }
 
 // cases runs f on each member of a union, on a path of its own.
-func (l *lowerer) cases(v value, f func(value) value) value {
+func (l *lowerer) cases(v Value, f func(Value) Value) Value {
 	v = l.resolve(v)
-	s, ok := v.(scalar)
-	if !ok || s.typ.kind != kUnion {
+	s, ok := v.(Scalar)
+	if !ok || s.Type.Kind != types.Union {
 		return f(v)
 	}
-	return l.choose(s.typ.test(s.typ.args[0], s.term),
-		func() value { return f(l.typed(s.term, s.typ.args[0])) },
-		func() value { return l.cases(s, f) })
+	return l.choose(memberTest(s.Type, s.Type.Args[0], s.Term),
+		func() Value { return f(l.typed(s.Term, s.Type.Args[0])) },
+		func() Value { return l.cases(s, f) })
 }
 
 // typed returns a term as a value of a type that it is known to have.
-func (l *lowerer) typed(v *term.Term, t *typ) value {
-	if t.kind == kNever { // an item of an empty container: no path reads one
+func (l *lowerer) typed(v *term.Term, t *types.Type) Value {
+	if t.Kind == types.Never { // an item of an empty container: no path reads one
 		l.stop()
 		return never
 	}
 	l.assume(l.inhabits(v, t))
-	tag, tagged := tags[t.kind]
+	tag, tagged := tags[t.Kind]
 	switch {
-	case t.kind == kNone:
+	case t.Kind == types.None:
 		return none
-	case t.is(kFixed, kRecord):
-		whole := compound{head: head{kind: t.kind, class: t.class}}
-		parts := make([]*term.Term, len(t.args))
-		for i, arg := range t.args {
-			if parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i))); t.kind == kRecord {
-				parts[i] = term.Pure("a0."+t.class.Fields[i].Name, term.ValSort, v)
+	case t.Is(types.FixedTuple, types.Record):
+		whole := compound{head: head{kind: t.Kind, class: t.Class}}
+		parts := make([]*term.Term, len(t.Args))
+		for i, arg := range t.Args {
+			if parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i))); t.Kind == types.Record {
+				parts[i] = term.Pure("a0."+t.Class.Fields[i].Name, term.ValSort, v)
 			}
 			whole.items = append(whole.items, l.typed(parts[i], arg))
 		}
 		l.assume(term.Eq(v, l.assemble(whole.head, parts)))
 		return whole
 	case tagged:
-		return scalar{t, term.Box(tag, term.Unbox(tag, v))}
+		return Scalar{t, term.Box(tag, term.Unbox(tag, v))}
 	}
-	return scalar{t, v}
+	return Scalar{t, v}
 }
 
 // inhabits states what a type says of a value, short of its items.
-func (l *lowerer) inhabits(v *term.Term, t *typ) *term.Term {
+func (l *lowerer) inhabits(v *term.Term, t *types.Type) *term.Term {
 	var options []*term.Term
-	switch tag, tagged := tags[t.kind]; {
-	case t.literals != nil:
-		for _, c := range t.literals {
+	switch tag, tagged := tags[t.Kind]; {
+	case t.Literals != nil:
+		for _, c := range t.Literals {
 			options = append(options, term.Eq(v, term.FromPython(c)))
 		}
-	case t.kind == kEnum:
-		for _, member := range t.class.Members {
+	case t.Kind == types.Enum:
+		for _, member := range t.Class.Members {
 			options = append(options, term.Eq(v, l.object(member)))
 		}
-	case t.kind == kUnion:
-		for _, m := range t.args {
-			options = append(options, term.And(t.test(m, v), l.inhabits(v, m)))
+	case t.Kind == types.Union:
+		for _, m := range t.Args {
+			options = append(options, term.And(memberTest(t, m, v), l.inhabits(v, m)))
 		}
-	case t.limit > 0:
+	case t.Limit > 0:
 		n := term.Unbox(tag, v)
-		return term.And(term.Is(tag, v), term.Le(term.Int(0), n), term.Lt(n, term.Int(t.limit)))
+		return term.And(term.Is(tag, v), term.Le(term.Int(0), n), term.Lt(n, term.Int(t.Limit)))
 	case tagged:
 		return term.Is(tag, v)
-	case t.kind == kDynamic:
+	case t.Kind == types.Unknown:
 		return term.True
 	default:
 		return term.Not(term.Is(term.TagNone, v))
@@ -258,51 +260,51 @@ func (l *lowerer) inhabits(v *term.Term, t *typ) *term.Term {
 }
 
 // typeOf returns a value's type in the current state.
-func (l *lowerer) typeOf(v value) *typ {
+func (l *lowerer) typeOf(v Value) *types.Type {
 	switch v := l.resolve(v).(type) {
-	case scalar:
+	case Scalar:
 		if r, ok := l.loan(v); ok {
 			return l.st.objects[r].typ
 		}
-		if v.typ.births != nil {
-			return l.ownList(v.typ)
+		if v.Type.AllocatedAt != nil {
+			return l.ownList(v.Type)
 		}
-		if v.typ.entry && !l.undisturbed(v.typ.kind) {
-			return v.typ.erased()
+		if v.Type.FromCaller && !l.undisturbed(v.Type.Kind) {
+			return v.Type.Erased()
 		}
-		return v.typ
+		return v.Type
 	case ref:
 		return l.st.objects[v].typ
 	case compound:
-		t := &typ{kind: v.kind, class: v.class}
+		t := &types.Type{Kind: v.kind, Class: v.class}
 		for _, item := range v.items {
-			t.args = append(t.args, l.typeOf(item))
+			t.Args = append(t.Args, l.typeOf(item))
 		}
 		return t
 	case static:
 		if table, ok := v.of.(project.Table); ok {
-			return constantType(table.Value)
+			return types.OfConstant(table.Value)
 		}
 	}
-	return tDynamic
+	return types.UnknownType
 }
 
 // box returns a value as one term. From then on, other code may hold what it refers to.
-func (l *lowerer) box(v value) scalar {
+func (l *lowerer) box(v Value) Scalar {
 	if l.st.dead {
 		return never
 	}
 	switch v := settled(l.st, v).(type) {
-	case scalar:
-		v.typ = l.narrowed(v)
-		l.mentionHanded(v.typ)
-		if v.typ.kind == kClassOf { // it may now be called
-			for _, class := range family(v.typ.class) {
+	case Scalar:
+		v.Type = l.narrowed(v)
+		l.mentionHanded(v.Type)
+		if v.Type.Kind == types.ClassOf { // it may now be called
+			for _, class := range classes.Family(v.Type.Class) {
 				l.mention(class)
 			}
 		}
-		if tag, tagged := tags[v.typ.kind]; tagged && v.typ.kind != kNone {
-			v.term = term.Box(tag, term.Unbox(tag, v.term))
+		if tag, tagged := tags[v.Type.Kind]; tagged && v.Type.Kind != types.None {
+			v.Term = term.Box(tag, term.Unbox(tag, v.Term))
 		}
 		return v
 	case ref:
@@ -318,28 +320,28 @@ func (l *lowerer) box(v value) scalar {
 	return dynamic(term.None) // this lowering is to be done again
 }
 
-func (l *lowerer) boxCompound(v compound) scalar {
-	if v.kind == kView || v.kind == kMethod {
+func (l *lowerer) boxCompound(v compound) Scalar {
+	if v.kind == types.View || v.kind == types.Method {
 		l.makeOpaque(v.site)
 		return dynamic(term.None)
 	}
-	t := &typ{kind: v.kind, class: v.class}
+	t := &types.Type{Kind: v.kind, Class: v.class}
 	parts := make([]*term.Term, len(v.items))
 	for i, item := range v.items {
 		part := l.box(item)
-		t.args, parts[i] = append(t.args, part.typ), part.term
+		t.Args, parts[i] = append(t.Args, part.Type), part.Term
 	}
-	if !t.is(kFixed, kRecord) {
-		t = tDynamic
+	if !t.Is(types.FixedTuple, types.Record) {
+		t = types.UnknownType
 	}
-	return scalar{t, l.assemble(v.head, parts)}
+	return Scalar{t, l.assemble(v.head, parts)}
 }
 
 func (l *lowerer) assemble(h head, parts []*term.Term) *term.Term {
 	switch h.kind {
-	case kFixed:
+	case types.FixedTuple:
 		return term.Box(term.TagTuple, term.Display(parts...))
-	case kRecord:
+	case types.Record:
 		l.noteClass(h.class)
 		return term.Pure(fmt.Sprintf("a0(%s)", placeholders(1, len(parts))), term.ValSort, slices.Insert(parts, 0, l.object(h.class))...)
 	}
@@ -356,10 +358,21 @@ func placeholders(first, count int) string {
 }
 
 // boxAll boxes values in order.
-func (l *lowerer) boxAll(values ...value) []*term.Term {
+func (l *lowerer) boxAll(values ...Value) []*term.Term {
 	terms := make([]*term.Term, len(values))
 	for i, v := range values {
-		terms[i] = l.box(v).term
+		terms[i] = l.box(v).Term
 	}
 	return terms
+}
+
+// tags gives the tag under which a term boxes each immutable builtin.
+var tags = map[types.Kind]term.Tag{
+	types.None: term.TagNone, types.Bool: term.TagBool, types.Int: term.TagInt, types.Float: term.TagFloat,
+	types.Str: term.TagStr, types.Bytes: term.TagBytes, types.Tuple: term.TagTuple, types.FixedTuple: term.TagTuple,
+}
+
+// isFreezable reports whether the values are frozen, or are lists of frozen items.
+func isFreezable(t *types.Type) bool {
+	return t.IsFrozen() || t.Kind == types.List && t.Args[0].IsFrozen()
 }

@@ -3,28 +3,29 @@ package encode
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
 
 // slotOf finds a variable of a function. Its frame is nil for one of a function around the subject.
-func (l *lowerer) slotOf(v variable) slot {
+func (l *lowerer) slotOf(v flow.Variable) slot {
 	f := l.frame
-	for f != nil && f.scope != v.scope {
+	for f != nil && f.scope != v.Scope {
 		f = f.parent
 	}
-	return slot{f, v.name}
+	return slot{f, v.Name}
 }
 
 // enter gives the current frame its cells and its arguments.
-func (l *lowerer) enter(args map[string]value) {
+func (l *lowerer) enter(args map[string]Value) {
 	scope := l.frame.scope
 	for _, name := range scope.Locals {
-		if l.cells[variable{scope, name}] {
+		if l.cells[flow.Variable{Scope: scope, Name: name}] {
 			l.st.vars[slot{l.frame, name}] = dynamic(l.emit(term.Allocate("types.CellType()", l.st.world), false))
 		}
 	}
@@ -42,46 +43,46 @@ type place struct {
 }
 
 // placeOf returns where a variable lives, if not in the state.
-func (l *lowerer) placeOf(v variable) (place, bool) {
+func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 	k := l.slotOf(v)
 	switch {
-	case v.scope.Kind == pyast.ModuleScope:
-		global := project.Variable{Module: l.frame.module, Name: v.name}
+	case v.Scope.Kind == pyast.ModuleScope:
+		global := project.Variable{Module: l.frame.module, Name: v.Name}
 		l.mention(global)
 		return place{"global " + l.key(global), fmt.Sprintf("_global(%q)", l.register(global)), term.None}, true
 	case k.frame == nil:
 		l.unresolved()
-		return place{"free " + v.name, fmt.Sprintf("_free(%q)", v.name), term.None}, true
+		return place{"free " + v.Name, fmt.Sprintf("_free(%q)", v.Name), term.None}, true
 	case l.cells[v]:
 		if l.cellNumbers[v] == 0 {
 			l.cellNumbers[v] = len(l.cellNumbers) + 1
 		}
-		cell, _ := l.st.vars[k].(scalar)
-		if cell.term == nil { // it has only just become a cell
+		cell, _ := l.st.vars[k].(Scalar)
+		if cell.Term == nil { // it has only just become a cell
 			cell = none
 		}
-		return place{fmt.Sprint("cell ", l.cellNumbers[v]), fmt.Sprintf("_cell(a0, %d)", l.cellNumbers[v]), cell.term}, true
+		return place{fmt.Sprint("cell ", l.cellNumbers[v]), fmt.Sprintf("_cell(a0, %d)", l.cellNumbers[v]), cell.Term}, true
 	}
 	return place{}, false
 }
 
-func (l *lowerer) load(in *pyast.Scope, name string) value {
-	v := variable{in.Owner(name), name}
+func (l *lowerer) load(in *pyast.Scope, name string) Value {
+	v := flow.VariableOf(in, name)
 	switch {
 	case l.st.dead:
 		return never
-	case v.scope.Kind == pyast.ModuleScope && l.inModel():
+	case v.Scope.Kind == pyast.ModuleScope && l.inModel():
 		return l.modelGlobal(name)
-	case v.scope.Kind == pyast.ModuleScope && l.frame.specs.SpecNamed(name) != nil:
+	case v.Scope.Kind == pyast.ModuleScope && l.frame.specs.SpecNamed(name) != nil:
 		return specName{l.frame.specs.SpecNamed(name), l.frame.specs}
-	case v.scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
+	case v.Scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
 		return ghost{}
-	case v.scope.Kind == pyast.ModuleScope:
+	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {
 			return l.known(global)
 		}
-	case v.scope.Kind == pyast.ClassScope && l.frame.callable.Class != nil && name == "__class__":
+	case v.Scope.Kind == pyast.ClassScope && l.frame.callable.Class != nil && name == "__class__":
 		return l.known(l.frame.callable.Class)
 	}
 	if at, ok := l.placeOf(v); ok {
@@ -92,7 +93,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 	held := l.content(l.slotOf(v))
 	if partly, ok := held.(maybe); ok {
 		l.when(term.Not(partly.bound), func() { l.raiseUnbound(v) })
-		return partly.scalar
+		return partly.Scalar
 	}
 	if held == nil {
 		l.raiseUnbound(v)
@@ -102,7 +103,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 }
 
 // content returns what a slot holds, which is nil if it is unbound.
-func (l *lowerer) content(k slot) value {
+func (l *lowerer) content(k slot) Value {
 	if spoilt, ok := l.st.vars[k].(poison); ok {
 		l.needed[spoilt.meeting], l.retry, l.learnsMore = true, true, true
 		return dynamic(term.None)
@@ -110,26 +111,26 @@ func (l *lowerer) content(k slot) value {
 	return l.st.vars[k]
 }
 
-func (l *lowerer) raiseUnbound(v variable) {
+func (l *lowerer) raiseUnbound(v flow.Variable) {
 	scope := l.frame.scope
-	for scope != v.scope && l.python.Version[1] >= 12 && scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) { // these have no frame
+	for scope != v.Scope && l.python.Version[1] >= 12 && scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) { // these have no frame
 		scope = scope.Parent
 	}
-	if scope == v.scope {
-		l.raiseBuiltin("UnboundLocalError", v.name)
+	if scope == v.Scope {
+		l.raiseBuiltin("UnboundLocalError", v.Name)
 	} else {
-		l.raiseBuiltin("NameError", v.name)
+		l.raiseBuiltin("NameError", v.Name)
 	}
 }
 
-func (l *lowerer) store(in *pyast.Scope, name string, held value) {
-	v := variable{in.Owner(name), name}
+func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
+	v := flow.VariableOf(in, name)
 	if l.st.dead {
 		return
 	}
 	if at, ok := l.placeOf(v); ok {
-		boxed := l.box(held).term
-		if v.scope.Kind == pyast.ModuleScope {
+		boxed := l.box(held).Term
+		if v.Scope.Kind == pyast.ModuleScope {
 			l.writesNamespace()
 		}
 		l.emit(term.Store(at.field, at.spelling+".set(a1)", l.st.world, at.owner, boxed), false)
@@ -142,7 +143,7 @@ func (l *lowerer) store(in *pyast.Scope, name string, held value) {
 
 // unbind is del, for a variable that is known to be bound.
 func (l *lowerer) unbind(in *pyast.Scope, name string) {
-	v := variable{in.Owner(name), name}
+	v := flow.VariableOf(in, name)
 	if at, ok := l.placeOf(v); ok {
 		l.performOn(at.spelling+".delete()", at.owner)
 		return
@@ -152,12 +153,12 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 }
 
 // known returns the value that the project's evaluator found.
-func (l *lowerer) known(v project.Value) value {
+func (l *lowerer) known(v project.Value) Value {
 	l.uses[AssumeGlobals] = true
 	l.noteMeaning(v)
 	switch v := v.(type) {
 	case project.Variable:
-		if items, fixed := l.checking.tables[v]; fixed && !l.mayChangeArgument(constantType(items).kind) {
+		if items, fixed := l.checking.tables[v]; fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
 			return static{l.key(v), project.Table{Value: items, Variable: v}}
 		}
 	case project.Const:
@@ -169,35 +170,17 @@ func (l *lowerer) known(v project.Value) value {
 		}
 		return whole
 	case project.Table:
-		passed := l.mayChangeArgument(constantType(v.Value).kind)
+		passed := l.mayChangeArgument(types.OfConstant(v.Value).Kind)
 		if !project.IsPrivate(v.Name) && (passed || !l.staysAsFilled(v)) {
 			return l.known(v.Variable)
 		}
 	case *project.Member:
-		if t := l.classType(v.Class); t.kind == kEnum {
+		if l.infer().KindOf(v.Class) == types.Enum {
 			l.noteClass(v.Class)
-			return scalar{t, l.object(v)}
+			return Scalar{&types.Type{Kind: types.Enum, Class: v.Class}, l.object(v)}
 		}
 	}
 	return static{l.key(v), v}
-}
-
-func (l *lowerer) key(v project.Value) string {
-	switch v := v.(type) {
-	case project.Table:
-		return l.ledger.Key(v.Variable)
-	case project.External:
-		if mro := l.python.Classes[builtinName(v)]; mro != nil { // IOError is OSError
-			return "builtins." + mro[0]
-		}
-	}
-	if _, isClass := v.(*project.Class); !isClass {
-		return l.ledger.Key(v)
-	}
-	if l.classKeys[v] == "" {
-		l.classKeys[v] = l.ledger.Key(v)
-	}
-	return l.classKeys[v]
 }
 
 // register returns a value's key, by which an interpreter can ask for it.
@@ -214,7 +197,7 @@ func (l *lowerer) object(v project.Value) *term.Term {
 	case *project.Module:
 		return named
 	case *project.Member:
-		if l.classType(v.Class).kind == kEnum {
+		if l.infer().KindOf(v.Class) == types.Enum {
 			return named
 		}
 	case *project.Callable:
@@ -226,7 +209,7 @@ func (l *lowerer) object(v project.Value) *term.Term {
 			return named
 		}
 	case project.External:
-		if l.python.Classes[builtinName(v)] != nil {
+		if l.python.Classes[project.BuiltinName(v)] != nil {
 			return named
 		}
 	}
@@ -263,21 +246,4 @@ func externalName(f *frame, n *pyast.Node) string {
 		return ""
 	}
 	return project.ExternalName(f.module.Resolve(n))
-}
-
-// possibleName is externalName, or the builtin that a name means unless something such as exec has rebound it.
-func possibleName(f *frame, n *pyast.Node) string {
-	if f.module != nil && n.Is(pyast.Name) && f.module.MayBeBuiltin(n) {
-		return "builtins." + n.ID()
-	}
-	return externalName(f, n)
-}
-
-// builtinName returns the name of a builtin, or "".
-func builtinName(v project.Value) string {
-	name, ok := strings.CutPrefix(project.ExternalName(v), "builtins.")
-	if !ok {
-		return ""
-	}
-	return name
 }

@@ -5,6 +5,8 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -13,7 +15,7 @@ func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
 		l.stmts(n.Body())
 		return
 	}
-	body := func(entered value) func() {
+	body := func(entered Value) func() {
 		return func() {
 			if target := items[0].OptionalVars(); target != nil {
 				l.assign(target, entered)
@@ -29,8 +31,8 @@ func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
 }
 
 // manage follows the protocol of context managers.
-func (l *lowerer) manage(manager value, flavour string, body func(value) func()) {
-	entered, ok := l.performAs(typeWith(kFixed, tDynamic, tDynamic), "_"+flavour+"enter(a0)", manager).(compound)
+func (l *lowerer) manage(manager Value, flavour string, body func(Value) func()) {
+	entered, ok := l.performAs(types.Of(types.FixedTuple, types.UnknownType, types.UnknownType), "_"+flavour+"enter(a0)", manager).(compound)
 	if !ok {
 		return
 	}
@@ -40,13 +42,13 @@ func (l *lowerer) manage(manager value, flavour string, body func(value) func())
 			l.perform("_"+flavour+"exit(a0, None)", exit)
 			return
 		}
-		swallowed := l.perform("_"+flavour+"exit(a0, a1)", exit, scalar{tError, e})
+		swallowed := l.perform("_"+flavour+"exit(a0, a1)", exit, Scalar{types.ExceptionType, e})
 		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
 	})
 }
 
 // knownManager lowers a with statement for one of the standard library's simple managers, if it is one.
-func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool {
+func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool {
 	if l.isLock(source) {
 		lock := l.expr(source)
 		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) })
@@ -57,8 +59,8 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool
 		return false
 	}
 	name, args := externalName(l.frame, source.Func()), source.Args()
-	plain := len(source.Keywords()) == 0 && !slices.ContainsFunc(args, isStarred)
-	closing := func(thing value) {
+	plain := len(source.Keywords()) == 0 && !slices.ContainsFunc(args, syntax.IsStarred)
+	closing := func(thing Value) {
 		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
 	}
 	switch {
@@ -67,7 +69,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(value) func()) bool
 	case name == "contextlib.closing" && plain && len(args) == 1:
 		closing(l.expr(args[0]))
 	case name == "contextlib.suppress" && plain &&
-		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.isPlainException(l.frame.module.Resolve(n)) }):
+		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.lineage(l.frame.module.Resolve(n)).MatchesLikeIsinstance() }):
 		l.suppress(l.tupleDisplay(args), body(none))
 	default:
 		return false
@@ -92,12 +94,12 @@ func (l *lowerer) isLock(n *pyast.Node) bool {
 	return made.Is(pyast.Call) && project.IsExternal(global.Module.Resolve(made.Func()), "threading.Lock", "threading.RLock")
 }
 
-func (l *lowerer) suppress(classes value, body func()) {
+func (l *lowerer) suppress(caught Value, body func()) {
 	l.catching(body, func() {}, func(e *term.Term, handled *label) {
-		l.when(l.catches(classes, e), func() { l.jump(handled, none) })
+		l.when(l.catches(caught, e), func() { l.jump(handled, none) })
 		if l.python.Version[1] >= 12 { // it also looks inside groups
 			l.when(term.IsA("BaseExceptionGroup", e), func() {
-				l.perform("_suppress(a0, a1)", classes, scalar{tError, e})
+				l.perform("_suppress(a0, a1)", caught, Scalar{types.ExceptionType, e})
 				l.jump(handled, none)
 			})
 		}

@@ -1,11 +1,13 @@
 package relational
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"asbefore/encode"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/effects"
 )
 
 // need is something that a product takes for granted, and the goal that would justify that.
@@ -61,4 +63,6 @@ func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pai
 
 // MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
 // it.
-func (p *Prover) MessagesRead(pair *edits.Pair) bool { return p.encoder.MessagesRead(pair) }
+func (p *Prover) MessagesRead(pair *edits.Pair) bool {
+	return effects.MessagesRead(cmp.Or(pair.Old, pair.New))
+}

@@ -7,6 +7,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyval"
 )
 
@@ -22,7 +23,7 @@ func newInputReader(inputs []encode.Input) *inputReader {
 		if input.Kind.Stars() != "" {
 			continue
 		}
-		if spell := r.reader(input.Value, input.Shape); spell != nil {
+		if spell := r.reader(input.Value, input.Type); spell != nil {
 			r.params[input.Name] = spell
 		}
 	}
@@ -41,30 +42,30 @@ func (r *inputReader) read(values []*term.Term) map[string]string {
 type speller = func(model term.Subst) string
 
 // reader watches the parts of a value, and returns how to spell it. It returns nil for a value that a model cannot give.
-func (r *inputReader) reader(v *term.Term, shape encode.Shape) speller {
-	switch shape.Class {
-	case "None":
+func (r *inputReader) reader(v *term.Term, t *types.Type) speller {
+	switch t.Kind {
+	case types.None:
 		return func(term.Subst) string { return "None" }
-	case "bool":
+	case types.Bool:
 		return r.scalar(v, term.TagBool)
-	case "int":
+	case types.Int:
 		return r.scalar(v, term.TagInt)
-	case "float":
+	case types.Float:
 		code := term.Unbox(term.TagFloat, v)
 		r.facts = append(r.facts, term.Le(term.Int(math.MinInt64), code), term.Le(code, term.Int(math.MaxInt64)))
 		return r.scalar(v, term.TagFloat)
-	case "str":
+	case types.Str:
 		return r.text(term.Unbox(term.TagStr, v), pyval.KindStr, 0xd800)
-	case "bytes":
+	case types.Bytes:
 		return r.text(term.Unbox(term.TagBytes, v), pyval.KindBytes, 256)
-	case "list":
-		return r.sequence(encode.ItemsOnEntry(v), shape.Parts[0], "[", "]")
-	case "tuple":
-		return r.sequence(term.Unbox(term.TagTuple, v), shape.Parts[0], "(", ")")
-	case "fixed":
-		return r.items(term.Unbox(term.TagTuple, v), term.Int(int64(len(shape.Parts))), shape.Parts, "(", ")")
-	case "union":
-		return r.optional(v, shape.Parts)
+	case types.List:
+		return r.sequence(encode.ItemsOnEntry(v), t.Args[0], "[", "]")
+	case types.Tuple:
+		return r.sequence(term.Unbox(term.TagTuple, v), t.Args[0], "(", ")")
+	case types.FixedTuple:
+		return r.items(term.Unbox(term.TagTuple, v), term.Int(int64(len(t.Args))), t.Args, "(", ")")
+	case types.Union:
+		return r.optional(v, t.Args)
 	}
 	return nil
 }
@@ -100,20 +101,20 @@ func (r *inputReader) text(items *term.Term, kind pyval.Kind, limit int64) spell
 	}
 }
 
-func (r *inputReader) sequence(items *term.Term, item encode.Shape, open, end string) speller {
+func (r *inputReader) sequence(items *term.Term, item *types.Type, open, end string) speller {
 	count := mostItems
-	if len(item.Parts) > 0 || item.Class == "str" || item.Class == "bytes" { // these have many parts each
+	if len(item.Args) > 0 || item.Kind == types.Str || item.Kind == types.Bytes { // these have many parts each
 		count = 3
 	}
 	n := r.length(items)
 	r.facts = append(r.facts, term.Le(n, term.Int(int64(count))))
-	return r.items(items, n, slices.Repeat([]encode.Shape{item}, count), open, end)
+	return r.items(items, n, slices.Repeat([]*types.Type{item}, count), open, end)
 }
 
-func (r *inputReader) items(items, n *term.Term, shapes []encode.Shape, open, end string) speller {
-	spellers := make([]speller, len(shapes))
-	for i, shape := range shapes {
-		if spellers[i] = r.reader(term.At(items, term.Int(int64(i))), shape); spellers[i] == nil {
+func (r *inputReader) items(items, n *term.Term, parts []*types.Type, open, end string) speller {
+	spellers := make([]speller, len(parts))
+	for i, t := range parts {
+		if spellers[i] = r.reader(term.At(items, term.Int(int64(i))), t); spellers[i] == nil {
 			return nil
 		}
 	}
@@ -127,8 +128,8 @@ func (r *inputReader) items(items, n *term.Term, shapes []encode.Shape, open, en
 }
 
 // optional reads a union of None and one other type.
-func (r *inputReader) optional(v *term.Term, members []encode.Shape) speller {
-	if len(members) != 2 || members[0].Class != "None" {
+func (r *inputReader) optional(v *term.Term, members []*types.Type) speller {
+	if len(members) != 2 || members[0].Kind != types.None {
 		return nil
 	}
 	absent, spell := term.Is(term.TagNone, v), r.reader(v, members[1])

@@ -22,7 +22,7 @@ func (a *Attempt) Describe() string {
 	}
 	out.WriteString("== types ==\n")
 	for _, input := range p.encoding.Inputs {
-		fmt.Fprintf(&out, "certain  %s: %s\n", input.Name, input.Type)
+		fmt.Fprintf(&out, "certain  %s: %s\n", input.Name, input.Annotation)
 	}
 	for _, g := range a.prover.guesses(&p.goal.pair) {
 		fmt.Fprintf(&out, "guessed  %s: %s, from %s\n", g.name, g.typ, g.source)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/encode"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 )
 
 // Most candidates are false on the first input that one tries, and trying is far cheaper than asking Z3.
@@ -85,7 +85,7 @@ func (s *sampler) inputs(problem Problem) []sample {
 			made[v] = term.Zero(v.Sort)
 		}
 		for _, input := range problem.Inputs {
-			value := s.value(random, input.Shape)
+			value := s.value(random, input.Type)
 			if input.Value.Op == term.OpBox && input.Value != term.None {
 				value = term.Unbox(input.Value.Tag, value)
 			}
@@ -110,54 +110,55 @@ func (s *sampler) number(random *rand.Rand) *term.Term {
 	return term.Int(random.Int64N(8))
 }
 
-func (s *sampler) items(random *rand.Rand, longest int, shape encode.Shape) *term.Term {
+func (s *sampler) items(random *rand.Rand, longest int, t *types.Type) *term.Term {
 	items := make([]*term.Term, random.IntN(longest+1))
 	for i := range items {
-		items[i] = s.value(random, shape)
+		items[i] = s.value(random, t)
 	}
 	return term.Display(items...)
 }
 
-func (s *sampler) value(random *rand.Rand, shape encode.Shape) *term.Term {
-	switch shape.Class {
-	case "None":
-		return term.None
-	case "bool":
-		return term.Box(term.TagBool, term.Bool(random.IntN(2) == 0))
-	case "int":
-		return term.Box(term.TagInt, s.number(random))
-	case "float":
-		return term.Box(term.TagFloat, term.Int(term.FloatCode(float64(random.IntN(9)-2))))
-	case "letter":
+func (s *sampler) value(random *rand.Rand, t *types.Type) *term.Term {
+	if t == types.CodePointType {
 		return term.Box(term.TagInt, term.Int(int64(s.letters[random.IntN(len(s.letters))])))
-	case "str":
-		return term.Box(term.TagStr, s.items(random, 3, encode.Shape{Class: "letter"}))
-	case "bytes":
-		return term.Box(term.TagBytes, s.items(random, longestSample, encode.Shape{Class: "letter"}))
-	case "union":
-		return s.value(random, shape.Parts[random.IntN(len(shape.Parts))])
-	case "tuple":
-		return term.Box(term.TagTuple, s.items(random, longestSample, slices.Concat(shape.Parts, []encode.Shape{{}})[0]))
-	case "fixed":
-		items := make([]*term.Term, len(shape.Parts))
-		for i, part := range shape.Parts {
+	}
+	switch t.Kind {
+	case types.None:
+		return term.None
+	case types.Bool:
+		return term.Box(term.TagBool, term.Bool(random.IntN(2) == 0))
+	case types.Int:
+		return term.Box(term.TagInt, s.number(random))
+	case types.Float:
+		return term.Box(term.TagFloat, term.Int(term.FloatCode(float64(random.IntN(9)-2))))
+	case types.Str:
+		return term.Box(term.TagStr, s.items(random, 3, types.CodePointType))
+	case types.Bytes:
+		return term.Box(term.TagBytes, s.items(random, longestSample, types.CodePointType))
+	case types.Union:
+		return s.value(random, t.Args[random.IntN(len(t.Args))])
+	case types.Tuple:
+		return term.Box(term.TagTuple, s.items(random, longestSample, slices.Concat(t.Args, []*types.Type{types.UnknownType})[0]))
+	case types.FixedTuple:
+		items := make([]*term.Term, len(t.Args))
+		for i, part := range t.Args {
 			items[i] = s.value(random, part)
 		}
 		return term.Box(term.TagTuple, term.Display(items...))
 	}
 	object := term.Object(fmt.Sprint(random.Uint64()))
-	if shape.Class == "list" {
-		s.contents[object] = s.items(random, longestSample, shape.Parts[0])
+	if t.Kind == types.List {
+		s.contents[object] = s.items(random, longestSample, t.Args[0])
 	}
 	return object
 }
 
-// shapeFrom returns the shape that the code assumes of what comes from an origin.
-func (s *sampler) shapeFrom(origin, otherwise string) encode.Shape {
+// typeFrom returns the type that the code assumes of what comes from an origin.
+func (s *sampler) typeFrom(origin string, otherwise *types.Type) *types.Type {
 	if tag, ok := s.tags[origin]; ok && tag != term.TagNone {
-		return encode.Shape{Class: strings.ToLower(tag.String())}
+		return types.Of(types.Kind(strings.ToLower(tag.String())))
 	}
-	return encode.Shape{Class: otherwise}
+	return otherwise
 }
 
 // answer is the oracle: the same operation on the same constants always has the same result.
@@ -175,11 +176,11 @@ func (s *sampler) answer(t *term.Term) (*term.Term, error) {
 	case t.Sort == term.IntSort:
 		return s.number(random), nil
 	case t.Sort == term.ValSort:
-		return s.value(random, s.shapeFrom(origin(t), "object")), nil
+		return s.value(random, s.typeFrom(origin(t), types.UnknownType)), nil
 	case len(t.Args) == 2 && s.contents[t.Args[1]] != nil:
 		return s.contents[t.Args[1]], nil
 	}
-	return s.items(random, 3, s.shapeFrom(origin(t)+"[]", "letter")), nil
+	return s.items(random, 3, s.typeFrom(origin(t)+"[]", types.CodePointType)), nil
 }
 
 // eval returns a term's value in a sample, or nil if that is not known.

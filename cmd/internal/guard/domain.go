@@ -2,10 +2,10 @@ package guard
 
 import (
 	"slices"
-	"strings"
 
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/python/pyast"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyval"
 )
 
@@ -98,98 +98,15 @@ func withDefault(t project.Type, usual project.Value) (widened project.Type, hol
 	return unionOf(t, own), true
 }
 
-// fieldsOf returns the attributes of a class's instances whose types proofs may take on trust.
-func fieldsOf(class *project.Class) (fields []project.Field) {
-	fields = slices.Clone(class.Fields)
-	ancestors, _ := class.MRO()
-	index := func(name string) int {
-		return slices.IndexFunc(fields, func(f project.Field) bool { return f.Name == name })
-	}
-	for _, ancestor := range slices.Backward(ancestors) {
-		own, ok := ancestor.(*project.Class)
-		if !ok {
-			continue
+// fieldsOf returns the attributes of a class's instances that a guard checks: the declared fields of a dataclass or a
+// named tuple, and each other attribute of which the proof of a contract assumes a type.
+func fieldsOf(class *project.Class) []project.Field {
+	fields := classes.DeclaredFields(class)
+	proofs := types.Inference{Premises: types.Trusting{}}
+	for _, name := range types.Attributes(class) {
+		if classes.FieldIndex(class, name) < 0 {
+			fields = append(fields, project.Field{Name: name, Type: proofs.Field(class, name, types.OnEntry).Annotation()})
 		}
-		own.Node.Walk(func(n *pyast.Node) bool {
-			switch name := n.Attr(); {
-			case n.Is(pyast.AnnAssign) && n.In == own.Node.Scope && own.Kind != project.PlainClass:
-				// By now a quoted annotation resolves, which may name this class or a later one.
-				if at := index(n.Target().ID()); at >= 0 {
-					fields[at].Type = own.Module.Annotation(n.Annotation())
-				}
-			case class.Kind == project.PlainClass && n.Is(pyast.Attribute) && n.Ctx() == pyast.Store && index(name) < 0:
-				fields = append(fields, project.Field{Name: name, Type: attributeType(class, name)})
-			}
-			return true
-		})
 	}
 	return slices.DeleteFunc(fields, func(f project.Field) bool { return admitsAll(f.Type) })
-}
-
-// attributeType is the type of all that the project stores in an attribute.
-func attributeType(class *project.Class, name string) project.Type {
-	sites, certain := class.Assignments(name)
-	if !certain || len(sites) == 0 {
-		return project.Type{}
-	}
-	var stored []project.Type
-	for _, site := range sites {
-		stored = append(stored, storedType(site.Module, site.Node))
-	}
-	if t := unionOf(stored...); t.Kind != project.None { // an attribute that is only ever None is there for users to set
-		return t
-	}
-	return project.Type{}
-}
-
-// storedType knows constants, displays, records, and the parameters of __init__ that hold nothing mutable.
-func storedType(m *project.Module, target *pyast.Node) project.Type {
-	stmt, def := m.Parent(target), target.In.Node
-	value := stmt.Value()
-	if targets := stmt.Elts(); stmt.Is(pyast.Tuple) {
-		stmt = m.Parent(stmt)
-		if values := stmt.Value(); stmt.Is(pyast.Assign) && values.Is(pyast.Tuple) && len(values.Elts()) == len(targets) {
-			value = values.Elts()[slices.Index(targets, target)]
-		}
-	}
-	if !stmt.Is(pyast.Assign, pyast.AnnAssign) || value == nil {
-		return project.Type{}
-	}
-	maker := strings.ToLower(strings.TrimSuffix(value.Kind.String(), "Comp"))
-	if value.Is(pyast.Call) {
-		callee := m.Resolve(value.Func())
-		if class, ok := callee.(*project.Class); ok && len(class.Fields) > 0 {
-			return project.Type{Kind: project.Instance, Class: class}
-		}
-		maker = strings.TrimPrefix(project.ExternalName(callee), "builtins.")
-	}
-	switch {
-	case value.Is(pyast.Constant):
-		return project.Type{Kind: scalarKind(*value.Literal)}
-	case maker == "list" || maker == "set":
-		return project.Type{Kind: map[string]project.TypeKind{"list": project.List, "set": project.Set}[maker], Args: make([]project.Type, 1)}
-	case maker == "dict":
-		return project.Type{Kind: project.Dict, Args: make([]project.Type, 2)}
-	case value.Is(pyast.Name) && def.Is(pyast.FunctionDef) && def.Name() == "__init__":
-		return parameterType(m, def, value.ID())
-	}
-	return project.Type{}
-}
-
-// parameterType is the type of a parameter that its function never assigns, if no code can change what is in it.
-func parameterType(m *project.Module, def *pyast.Node, name string) (t project.Type) {
-	for _, param := range def.Params() {
-		if param.Name != name || param.Kind.Stars() != "" {
-			continue
-		}
-		holdsDefault := true
-		if t = m.Annotation(param.Annotation); param.Default != nil {
-			t, holdsDefault = withDefault(t, m.Defined(def).(*project.Callable).Default(name))
-		}
-		isAssigned := def.Any(func(n *pyast.Node) bool { return n.Binds() == name })
-		if !holdsDefault || isAssigned || has(t, isContainer) || has(t, isMutableInstance) {
-			return project.Type{}
-		}
-	}
-	return t
 }

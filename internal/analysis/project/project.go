@@ -40,6 +40,7 @@ type Project struct {
 	stems   map[string]bool // the last parts of the modules' names
 	modules sync.Map        // path to func() *Module
 	found   sync.Map        // remembers find
+	derived sync.Map        // remembers Memo
 
 	mu       sync.Mutex
 	index    map[string][]occurrence       // of each word, in the order of the paths; nil until it is needed

@@ -1,10 +1,11 @@
-package encode
+package calls
 
 import (
 	"slices"
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -19,20 +20,20 @@ var arithmetic = map[string]pyast.Operator{
 	"matmul": pyast.MatMult, "and": pyast.BitAnd, "or": pyast.BitOr, "xor": pyast.BitXor, "lshift": pyast.LShift, "rshift": pyast.RShift,
 }
 
-// mayBeApplied reports whether the project's own code may run a special method by way of an operator or a builtin.
+// mayRunImplicitly reports whether the project's own code may run a special method by way of an operator or a builtin.
 // Within the method's class, only an operand that is a plain variable counts as one that may be an instance.
-func mayBeApplied(c *project.Callable) bool {
+func mayRunImplicitly(c *project.Callable) bool {
 	p := c.Module.Project
 	files := slices.DeleteFunc(slices.Clone(p.Paths()), p.IsTest)
 	if isDescriptorMethod[c.Node.Binds()] {
 		return len(c.Class.Usage().Sites) > 0 || len(c.Class.Subclasses()) > 0
 	}
-	if len(files) > mostSpread {
+	if len(files) > mostFiles {
 		return true
 	}
 	return slices.ContainsFunc(p.Modules(files), func(m *project.Module) bool {
 		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
-			own := m == c.Module && isInside(n.In, c.Class.Node.Scope)
+			own := m == c.Module && syntax.IsInside(n.In, c.Class.Node.Scope)
 			return slices.ContainsFunc(receiversIn(n, strings.Trim(c.Node.Binds(), "_")), func(operand *pyast.Node) bool {
 				return operand.Is(pyast.Name) || !own && !operand.Is(pyast.Constant, pyast.JoinedStr)
 			})

@@ -1,25 +1,70 @@
-package encode
+package effects
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"asbefore/history/edits"
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
-// A message is data if code can get at the exception. A handler can, and so can whoever calls a library that hands it
-// back:
+// An exception's message is data if some code can get at the exception. A handler can, and so can whoever calls a
+// library that hands it back:
 //
 //	[str(r) for r in await asyncio.gather(job(), return_exceptions=True)]
 
-// The limits of the search for such code. Past one, messages count.
-const (
-	mostWalkedCallers = 40
-	mostScannedBytes  = 300_000 // of a project that is read whole
-)
+// mostScannedBytes bounds a project that is read whole. In a larger one, any message may be read.
+const mostScannedBytes = 300_000
+
+// MessagesRead reports whether the project may read the message of an exception that a callable raises, in the
+// callable itself or in those above it.
+func MessagesRead(callable *project.Callable) bool {
+	own := MessageUseIn(callable)
+	return own == Read || own == Exposed && !IgnoresMessages(callable.Module.Project) || CallersReadMessages(callable)
+}
+
+// MessageUseIn returns the most that the handlers and with statements in some callables do with messages.
+func MessageUseIn(callables ...*project.Callable) (most MessageUse) {
+	for _, callable := range callables {
+		callable.Node.Walk(func(n *pyast.Node) bool {
+			most = max(most, useOf(callable.Module, n))
+			return true
+		})
+	}
+	return most
+}
+
+type callersKey struct{ callable *project.Callable }
+
+// CallersReadMessages reports whether the project may read the message of an exception that leaves a callable.
+func CallersReadMessages(callable *project.Callable) bool {
+	p := callable.Module.Project
+	return project.Memo(p, callersKey{callable}, func() bool {
+		return !callersIgnoreMessages(callable) && !IgnoresMessages(p)
+	})
+}
+
+type ignoresKey struct{}
+
+// IgnoresMessages reports whether a project has no code that could get an exception as a value, and read it.
+func IgnoresMessages(p *project.Project) bool {
+	return project.Memo(p, ignoresKey{}, func() bool {
+		paths, size := slices.DeleteFunc(slices.Clone(p.Paths()), p.IsTest), 0
+		for _, path := range paths {
+			source, _ := p.Source(path) // a file that cannot be read gives a module with an error
+			if size += len(source); size > mostScannedBytes {
+				return false
+			}
+		}
+		return !slices.ContainsFunc(p.Modules(paths), func(m *project.Module) bool {
+			return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool { return mayRead(m, n) })
+		})
+	})
+}
 
 // harmlessLibraries neither give an exception back as a value, nor show the one that is being handled.
 var harmlessLibraries = pyast.Names(`__future__ abc array base64 binascii bisect calendar cmath collections
@@ -28,7 +73,7 @@ var harmlessLibraries = pyast.Names(`__future__ abc array base64 binascii bisect
 	secrets shlex stat statistics string struct tempfile textwrap time typing typing_extensions unicodedata urllib
 	uuid warnings zlib`)
 
-// harmlessNames are the like in libraries that have other things too.
+// harmlessNames are harmless in the same way, though the rest of their libraries may not be.
 var harmlessNames = pyast.Names(`sys.argv sys.byteorder sys.exit sys.float_info sys.maxsize sys.maxunicode
 	sys.platform sys.stderr sys.stdin sys.stdout sys.version_info contextlib.closing contextlib.contextmanager
 	contextlib.nullcontext contextlib.suppress threading.Lock threading.RLock`)
@@ -39,31 +84,13 @@ func isHarmless(name string) bool {
 	return library == "builtins" || harmlessLibraries[library] || harmlessNames[library+"."+first]
 }
 
-// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
-// it.
-func (e *Encoder) MessagesRead(pair *edits.Pair) bool {
-	callable := cmp.Or(pair.Old, pair.New)
-	own := readingIn(&Side{Callable: callable})
-	return own == read || own == exposed && !e.ignoresMessages(callable.Module.Project) || e.readAbove(callable)
-}
-
-// readAbove reports whether the project may read the message of an exception that leaves a callable.
-func (e *Encoder) readAbove(callable *project.Callable) bool {
-	answer, known := e.read.Load(callable)
-	if !known {
-		answer = !callersIgnoreMessages(callable) && !e.ignoresMessages(callable.Module.Project)
-		e.read.Store(callable, answer)
-	}
-	return answer.(bool)
-}
-
 // callersIgnoreMessages reports whether what a callable raises only passes up through its callers, or is caught
 // unread.
 func callersIgnoreMessages(callable *project.Callable) bool {
 	callables := []*project.Callable{callable}
 	for i := 0; i < len(callables); i++ {
-		usage := formalsOf(callables[i]).usage()
-		if usage.Hidden || usage.Outside || i >= mostWalkedCallers {
+		usage := calls.UsageOf(callables[i])
+		if usage.Hidden || usage.Outside || i >= calls.MostCallers {
 			return false
 		}
 		for _, site := range usage.Sites {
@@ -82,7 +109,7 @@ func callersIgnoreMessages(callable *project.Callable) bool {
 
 // runAt returns the expression during which a use of a callable runs all its body, or nil.
 func runAt(c *project.Callable, site project.Site) *pyast.Node {
-	run := callAt(site)
+	run := calls.At(site)
 	if c.Binding >= project.Getter {
 		run = site.Node
 	}
@@ -99,7 +126,7 @@ func runAt(c *project.Callable, site project.Site) *pyast.Node {
 func isDrained(m *project.Module, made *pyast.Node) bool {
 	user := m.Parent(made)
 	if user.Is(pyast.Call) && user.FirstArg() == made {
-		return slices.Contains(consumers, builtinName(m.Resolve(user.Func()))) ||
+		return escape.OnlyIterates(m.Resolve(user.Func())) ||
 			user.Func().Attr() == "join" && user.Func().Value().Is(pyast.Constant)
 	}
 	return user.Is(pyast.YieldFrom) || user.Iter() == made
@@ -110,39 +137,40 @@ func isDrained(m *project.Module, made *pyast.Node) bool {
 func passesUp(m *project.Module, n *pyast.Node) *pyast.Node {
 	for from := n; n != nil; n = m.Parent(n) {
 		switch {
-		case n == m.Tree || project.IsDef(n) && isInside(from.In, n.Scope):
+		case n == m.Tree || project.IsDef(n) && syntax.IsInside(from.In, n.Scope):
 			return n
-		case n.Is(pyast.Lambda) || n.Is(pyast.GeneratorExp) && !isDrained(m, n) || readingOf(m, n) != ignored:
+		case n.Is(pyast.Lambda) || n.Is(pyast.GeneratorExp) && !isDrained(m, n) || useOf(m, n) != Ignored:
 			return nil
 		}
 	}
 	return nil
 }
 
-// reading is what a piece of code does with the messages of the exceptions that reach it.
-type reading int
+// MessageUse is what a piece of code does with the messages of the exceptions that reach it.
+type MessageUse int
 
+// The uses, from the least to the most.
 const (
-	ignored reading = iota
-	// exposed means that it runs other code meanwhile, which could ask for the exception.
-	exposed
-	read
+	Ignored MessageUse = iota
+	// Exposed means that it runs other code meanwhile, which could ask for the exception.
+	Exposed
+	Read
 )
 
-// readingOf judges a try or with statement. Any other node ignores messages.
-func readingOf(m *project.Module, stmt *pyast.Node) (most reading) {
+// useOf judges a try or with statement. Any other node ignores messages.
+func useOf(m *project.Module, stmt *pyast.Node) (most MessageUse) {
 	for _, item := range stmt.Items() {
 		if made := item.ContextExpr(); !made.Is(pyast.Call) ||
 			!isHarmless(project.ExternalName(m.Resolve(made.Func()))) {
-			most = exposed
+			most = Exposed
 		}
 	}
 	for _, handler := range stmt.Handlers() {
 		if readsVariable(m, handler, handler.Binds()) {
-			return read
+			return Read
 		}
 		if handler.Any(func(n *pyast.Node) bool { return n.Is(pyast.Call) && !callsHarmlessly(m, n) }) {
-			most = exposed
+			most = Exposed
 		}
 	}
 	return most
@@ -162,10 +190,10 @@ func callsHarmlessly(m *project.Module, call *pyast.Node) bool {
 func isBareException(m *project.Module, v project.Value) bool {
 	if class, ok := v.(*project.Class); ok {
 		mro, _ := class.MRO()
-		return !defines(class, "__init__", "__new__") &&
-			slices.ContainsFunc(mro, func(base project.Value) bool { return builtinName(base) == "BaseException" })
+		return !classes.Defines(class, "__init__", "__new__") &&
+			slices.ContainsFunc(mro, func(base project.Value) bool { return project.BuiltinName(base) == "BaseException" })
 	}
-	return slices.Contains(m.Project.Python.Classes[builtinName(v)], "Exception")
+	return slices.Contains(m.Project.Python.Classes[project.BuiltinName(v)], "Exception")
 }
 
 // readsVariable reports whether code may read the message of the exception in a variable.
@@ -178,49 +206,18 @@ func readsVariable(m *project.Module, code *pyast.Node, name string) bool {
 // leavesMessage reports whether a use of an exception only raises it, tests its class, or words another from it.
 func leavesMessage(m *project.Module, use *pyast.Node) bool {
 	user := m.Parent(use)
-	calls := func(names ...string) bool {
+	isCallOf := func(names ...string) bool {
 		return user.Is(pyast.Call) && slices.Contains(names, user.Func().LastName())
 	}
-	if user.Is(pyast.Raise) || user.LastName() == "errno" || calls("isinstance", "type") ||
+	if user.Is(pyast.Raise) || user.LastName() == "errno" || isCallOf("isinstance", "type") ||
 		user.Is(pyast.Compare) && user.FirstOp().IsIdentity() {
 		return true
 	}
-	for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.BinOp, pyast.Tuple) || calls("str", "repr", "format") {
+	for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.BinOp, pyast.Tuple) || isCallOf("str", "repr", "format") {
 		user = m.Parent(user)
 	}
 	return user.Is(pyast.Call) && m.Parent(user).Is(pyast.Raise) && len(user.Args()) == 1 &&
 		isBareException(m, m.Resolve(user.Func()))
-}
-
-// readingIn judges the handlers in the code that a side holds.
-func readingIn(side *Side) (most reading) {
-	for _, callable := range append([]*project.Callable{side.Callable}, side.Inlined...) {
-		callable.Node.Walk(func(n *pyast.Node) bool {
-			most = max(most, readingOf(callable.Module, n))
-			return true
-		})
-	}
-	return most
-}
-
-// ignoresMessages reports whether a project has no code that could get an exception as a value, and read it.
-func (e *Encoder) ignoresMessages(p *project.Project) bool {
-	if answer, known := e.read.Load(p); known {
-		return answer.(bool)
-	}
-	var paths []string
-	size := 0
-	for _, path := range p.Paths() {
-		if size <= mostScannedBytes && !p.IsTest(path) {
-			source, _ := p.Source(path) // a file that cannot be read gives a module with an error
-			paths, size = append(paths, path), size+len(source)
-		}
-	}
-	ignores := size <= mostScannedBytes && !slices.ContainsFunc(p.Modules(paths), func(m *project.Module) bool {
-		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool { return mayRead(m, n) })
-	})
-	e.read.Store(p, ignores)
-	return ignores
 }
 
 // mayRead reports whether a node may read a message, or bring in a library that could hand an exception over.

@@ -1,0 +1,129 @@
+package classes
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/python/pyast"
+)
+
+// FieldIndex returns the position of a record's field, or -1.
+func FieldIndex(class *project.Class, name string) int {
+	return slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name == name })
+}
+
+// Declarations returns the annotations that the bodies of a class and its ancestors give a name.
+func Declarations(class *project.Class, name string) (annotations []project.Site) {
+	for _, c := range Ancestors(class) {
+		for _, stmt := range c.Node.Body() {
+			if stmt.Is(pyast.AnnAssign) && stmt.Target().ID() == name {
+				annotations = append(annotations, project.Site{Module: c.Module, Node: stmt.Annotation()})
+			}
+		}
+	}
+	return annotations
+}
+
+func sameValue(a, b project.Value) bool {
+	x, xConst := a.(project.Const)
+	y, yConst := b.(project.Const)
+	callable, isCallable := a.(*project.Callable)
+	return xConst && yConst && x.String() == y.String() || isCallable && project.Value(callable) == b
+}
+
+// IsFinal reports whether a class or an ancestor declares an attribute as typing.Final.
+func IsFinal(class *project.Class, name string) bool {
+	return slices.ContainsFunc(Declarations(class, name), func(annotation project.Site) bool {
+		return annotation.Node.Any(func(n *pyast.Node) bool { return n.LastName() == "Final" })
+	})
+}
+
+// Inherits reports whether every class of the family has the same constant or method under a name, and no
+// __getattribute__ in front of it.
+func Inherits(class *project.Class, name string, v project.Value) bool {
+	return !MayBe(class, func(c *project.Class) bool {
+		own, certain := c.Lookup(name)
+		return !certain || own == nil || !sameValue(own, v) || Defines(c, "__getattribute__")
+	})
+}
+
+// MayBeDataclass reports whether an instance may belong to a dataclass, where a class attribute is only a default.
+func MayBeDataclass(class *project.Class) bool {
+	return MayBe(class, func(c *project.Class) bool {
+		return slices.ContainsFunc(Ancestors(c), func(a *project.Class) bool { return a.Kind == project.Dataclass })
+	})
+}
+
+// StoresPlainly reports whether x.name = v only puts v in the instance's dict, and cannot fail.
+func StoresPlainly(class *project.Class, name string) bool {
+	return !project.IsSpecial(name) && IsOrdinary(class, name, "__setattr__", "__slots__") &&
+		!slices.ContainsFunc(Family(class), func(c *project.Class) bool { return c.Frozen })
+}
+
+// AlwaysSets reports whether an instance has an attribute once its constructor has returned: it is a field of a
+// record, or __init__ assigns it outside any branch and before any return.
+func AlwaysSets(class *project.Class, name string) bool {
+	if len(class.Subclasses()) > 0 {
+		return false
+	}
+	if FieldIndex(class, name) >= 0 {
+		return true
+	}
+	found, _ := class.Lookup("__init__")
+	constructor, _ := found.(*project.Callable)
+	if constructor == nil {
+		return false
+	}
+	isAttribute := func(target *pyast.Node) bool { return target.Attr() == name && project.IsReceiver(target.Value()) }
+	for _, stmt := range constructor.Node.Body() {
+		if syntax.HasKind(stmt, pyast.Return) {
+			return false
+		}
+		targets := slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+		if stmt.Value() != nil && slices.ContainsFunc(targets, isAttribute) {
+			return true
+		}
+	}
+	return false
+}
+
+type storesKey struct{ name string }
+
+// StoresTo returns the assignments to an attribute of any object.
+func StoresTo(p *project.Project, name string) []project.Site {
+	return project.Memo(p, storesKey{name}, func() (sites []project.Site) {
+		for _, module := range p.Accessing(name) {
+			for _, n := range module.Attributes(name) {
+				if n.Ctx() == pyast.Store {
+					sites = append(sites, project.Site{Module: module, Node: n})
+				}
+			}
+		}
+		return slices.Clip(sites)
+	})
+}
+
+type reflectsKey struct{ module *project.Module }
+
+// MayBeSetByName reports whether a module that mentions an attribute may also set attributes through their names:
+//
+//	for key in ("width", "height"): setattr(box, key, None)
+func MayBeSetByName(p *project.Project, name string) bool {
+	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+		return project.Memo(p, reflectsKey{m}, func() bool { return m.Err != nil || m.Tree.Any(reachesAttributes) })
+	})
+}
+
+// reachesAttributes reports whether a node names a way to attributes by computed names, or a helper that is called
+// after one, such as safe_setattr.
+func reachesAttributes(n *pyast.Node) bool {
+	name := n.LastName()
+	if n.Is(pyast.Alias) {
+		name = n.Name()
+	} else if text, ok := project.StringLiteral(n); ok && project.IsSpecial(text) {
+		name = text // getattr(box, "__dict__")
+	}
+	return name == "__dict__" || name == "vars" || name == "exec" || strings.Contains(name, "setattr")
+}

@@ -1,0 +1,38 @@
+// Package escape says which of a function's closures and generators may be seen by other code.
+//
+// It reads syntax and what global names mean. Answers never change, and all functions are safe for concurrent use.
+package escape
+
+import (
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+)
+
+var consumers = pyast.Names("set frozenset sorted sum any all min max tuple list dict")
+
+// OnlyIterates reports whether a callee is a builtin that iterates over its first argument once, and does not keep it.
+func OnlyIterates(callee project.Value) bool { return consumers[project.BuiltinName(callee)] }
+
+// IsSimpleGenerator reports whether a generator function can be fused with the loop that consumes it: nothing can tell
+// that it was abandoned, and no value is sent to it or returned by it.
+func IsSimpleGenerator(def *pyast.Node) bool {
+	ok := def.Is(pyast.FunctionDef)
+	var visit func(n *pyast.Node, parent *pyast.Node, guarded bool)
+	visit = func(n, parent *pyast.Node, guarded bool) {
+		if n == nil {
+			return
+		}
+		if n.In == def.Scope && (n.Is(pyast.Yield, pyast.YieldFrom) && (guarded || !parent.Is(pyast.Expr)) || n.Is(pyast.Return) && n.Value() != nil) {
+			ok = false
+		}
+		for _, field := range n.Fields {
+			for _, child := range field.Nodes {
+				visit(child, n, guarded || n.Is(pyast.Try, pyast.TryStar, pyast.With))
+			}
+		}
+	}
+	for _, stmt := range def.Body() {
+		visit(stmt, def, false)
+	}
+	return ok
+}
