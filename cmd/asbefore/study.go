@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -31,7 +32,7 @@ limit = "5m" bounds each clone and comparison. docs/studies.md has every key.
 Exit status:
   0  the study is complete, whatever it found
   1  it is complete, but a verdict is not the one that the manifest expects
-  3  it could not be completed`
+  3  it could not be completed, or not one pair could be compared`
 
 func studyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -89,9 +90,26 @@ func studyRunCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if counts.Compared == 0 {
+			return nothingCompared(cmd.Context(), options.Database)
+		}
 		return concludeStudy(cmd, counts, reports.Line(options.Database))
 	}
 	return cmd
+}
+
+// nothingCompared is the error of a study without one result, which must not pass for one that found no difference.
+func nothingCompared(ctx context.Context, database string) error {
+	study, err := casestudies.Read(ctx, database)
+	if err != nil {
+		return err
+	}
+	if len(study.Comparisons) == 0 {
+		return errors.New("the manifest yields no pair to compare; check its tags, commits and message")
+	}
+	first := study.Comparisons[0]
+	return fmt.Errorf("every pair failed (%s: %s); `asbefore study report --db %s` gives each reason",
+		first.Repository, first.Failure, database)
 }
 
 func concludeStudy(cmd *cobra.Command, counts casestudies.Counts, database string) error {

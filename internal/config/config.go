@@ -67,7 +67,8 @@ func Parse(text []byte) (Settings, error) {
 
 // read also returns the place of the section, if there is one.
 func read(text []byte) (s Settings, section *tomlplace.Place, err error) {
-	if !bytes.Contains(text, []byte("asbefore")) {
+	// UTF-16 has a zero byte beside each letter. Such settings are refused below, and must not pass for none.
+	if !bytes.Contains(bytes.ReplaceAll(text, []byte{0}, nil), []byte("asbefore")) {
 		return s, nil, nil
 	}
 	document, root, err := tomlplace.Read(text)

@@ -1,12 +1,16 @@
 package config
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"asbefore/internal/result"
+	"asbefore/internal/tomlplace"
 )
 
 const usual = `# Our project.
@@ -90,6 +94,21 @@ func TestAMistakeNamesItsLineAndItsRemedy(t *testing.T) {
 		for _, text := range []string{text, asSaved(text)} {
 			if _, err := Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), c[2]) {
 				t.Errorf("with %s for %s: %v", c[1], c[0], err)
+			}
+		}
+	}
+}
+
+func TestUTF16IsRefused(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
+			encoder := unicode.UTF16(order, mark).NewEncoder()
+			settings, _ := encoder.Bytes([]byte(usual))
+			none, _ := encoder.Bytes([]byte("[project]\n"))
+			_, unread := Parse(settings)
+			_, unwritten := Record(none, Allowance{"a.py::f", "meant", "a", "b"})
+			if !errors.Is(unread, tomlplace.ErrEncoding) || !errors.Is(unwritten, tomlplace.ErrEncoding) {
+				t.Errorf("%.8q: %v, and %v", settings, unread, unwritten)
 			}
 		}
 	}

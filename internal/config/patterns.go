@@ -23,9 +23,15 @@ func (p Pattern) valid() bool {
 
 // Matches reports whether the pattern covers a callable of a file.
 func (p Pattern) Matches(file, callable string) bool {
-	place, name := p.parts()
-	return (place == "." || doublestar.MatchUnvalidated(place, file) || doublestar.MatchUnvalidated(place+"/**", file)) &&
+	_, name := p.parts()
+	return p.MatchesPath(file) &&
 		(name == "" || doublestar.MatchUnvalidated(name, callable) || doublestar.MatchUnvalidated(name+".*", callable))
+}
+
+// MatchesPath reports whether the pattern's PATH covers a file.
+func (p Pattern) MatchesPath(file string) bool {
+	place, _ := p.parts()
+	return place == "." || doublestar.MatchUnvalidated(place, file) || doublestar.MatchUnvalidated(place+"/**", file)
 }
 
 // Any reports whether any of some patterns covers a callable of a file.

@@ -24,7 +24,9 @@ func Record(text []byte, allowance Allowance) ([]byte, error) {
 	} else {
 		text = slices.Concat(text, table(bytes.TrimPrefix(text, []byte("\ufeff")), values))
 	}
-	if after, err := Parse(text); err != nil || !slices.Contains(after.Allow, allowance) {
+	if after, err := Parse(text); errors.Is(err, tomlplace.ErrEncoding) {
+		return nil, err
+	} else if err != nil || !slices.Contains(after.Allow, allowance) {
 		return nil, errors.New("no table can be added to it; correct its TOML, and write allowances as [[tool.asbefore.allow]] tables")
 	}
 	return text, nil

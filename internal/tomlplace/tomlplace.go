@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -27,8 +28,16 @@ type Place struct {
 	items  []*Place
 }
 
+// ErrEncoding is wrapped by Read's error for a text in another encoding, such as UTF-16.
+var ErrEncoding = errors.New("this is not UTF-8 text, as TOML must be; save the file as UTF-8")
+
 // Read decodes a text, which may start with a byte order mark. Its error is like those of Errorf.
 func Read(text []byte) (document map[string]any, root *Place, err error) {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.ContainsRune(line, 0) {
+			return nil, nil, fmt.Errorf("line %d: %w", i+1, ErrEncoding)
+		}
+	}
 	body := bytes.TrimPrefix(text, []byte("\ufeff"))
 	if err := toml.Unmarshal(body, &document); err != nil {
 		line := 1

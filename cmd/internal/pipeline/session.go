@@ -121,6 +121,9 @@ func (s *session) read(ctx context.Context, given Options) (err error) {
 	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
 		return err
 	}
+	if err = s.checkInclude(); err != nil {
+		return err
+	}
 	if err = s.readContracts(); err != nil {
 		return err
 	}

@@ -1,0 +1,46 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/history"
+	"asbefore/internal/config"
+	"asbefore/internal/project"
+	"asbefore/internal/result"
+)
+
+// checkInclude refuses a pattern of the setting include that matches nothing in either revision.
+// It is misspelt or out of date, and the code that it was meant for would pass unexamined.
+func (s *session) checkInclude() error {
+	if len(s.selectors()) > 0 { // they take its place
+		return nil
+	}
+	idle := slices.DeleteFunc(slices.Clone(s.settings.Include), func(p config.Pattern) bool {
+		unread := func(file history.Unread) bool { return p.MatchesPath(file.Path) }
+		return matchesIn(s.new, p) || matchesIn(s.old, p) || slices.ContainsFunc(s.revisions.Unread, unread)
+	})
+	// A release ships only a part of the project, so one pattern that matches is enough.
+	released := s.revisions.Archives ||
+		strings.HasSuffix(s.revisions.Old.Name, ".whl") || strings.HasSuffix(s.revisions.New.Name, ".whl")
+	if len(idle) == 0 || released && len(idle) < len(s.settings.Include) {
+		return nil
+	}
+	return fmt.Errorf("the setting include has %q, which matches nothing in %s; "+
+		"correct it or remove it, and write paths from the project's root", idle[0], s.revisions.New.Name)
+}
+
+// matchesIn reports whether a pattern covers anything in a revision. It parses files only if the pattern has a NAME.
+func matchesIn(revision *project.Project, p config.Pattern) bool {
+	return slices.ContainsFunc(revision.Paths(), func(file string) bool {
+		if !p.MatchesPath(file) {
+			return false
+		} else if p.Matches(file, result.ModuleEdit) {
+			return true
+		}
+		m := revision.Module(file)
+		named := func(c *project.Callable) bool { return p.Matches(file, c.Name) }
+		return m.Err != nil || slices.ContainsFunc(m.Callables(), named)
+	}) || slices.ContainsFunc(revision.Data(), func(file string) bool { return p.Matches(file, result.FileEdit) })
+}
