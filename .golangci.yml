@@ -7,6 +7,7 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -16,6 +17,10 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^os\.(WriteFile|Create|OpenFile)$
+          msg: use wholefile.Write, so that a failure leaves what was there
     revive:
       # The defaults, less redefines-builtin-id: the two sides are always called old and new.
       rules:
@@ -35,6 +40,12 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - linters: [forbidigo]
+        path: _test\.go$|^tools/|^internal/wholefile/
+      # These write only into folders that are temporary, or that are put in place once they are whole.
+      - linters: [forbidigo]
+        path: ^(history|casestudies/internal/(work|synthetic)|internal/(runner|sandbox))/|^internal/lean/(library|process)\.go$
 
 formatters:
   enable:

@@ -3,13 +3,13 @@ package witness
 import (
 	_ "embed"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 
+	"asbefore/internal/wholefile"
 	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
 )
@@ -41,7 +41,7 @@ func (s *Search) WriteTests(folder string) error {
 		if err == nil {
 			// The line keeps apart names that differ only in punctuation.
 			file := fmt.Sprintf("test_%s_%d_%d.py", name, s.subject.Node.Line, i+1)
-			err = os.WriteFile(filepath.Join(folder, file), []byte(text.String()), 0o644)
+			err = wholefile.Write(filepath.Join(folder, file), []byte(text.String()))
 		}
 		if err != nil {
 			return fmt.Errorf("cannot write a reproducing test: %w; name another folder with --out", err)

@@ -13,6 +13,7 @@ import (
 
 	"asbefore/cmd/internal/pipeline"
 	"asbefore/internal/guard"
+	"asbefore/internal/wholefile"
 	"asbefore/reports"
 )
 
@@ -51,7 +52,7 @@ func guardCommand() *cobra.Command {
 			}
 			if out == "" || out == "-" {
 				_, err = io.WriteString(cmd.OutOrStdout(), guards.Text)
-			} else if err = os.WriteFile(out, []byte(guards.Text), 0o644); err != nil {
+			} else if err = wholefile.Write(out, []byte(guards.Text)); err != nil {
 				err = fmt.Errorf("%w; give --out a file that can be written", err)
 			}
 			if err == nil {

@@ -15,6 +15,7 @@ import (
 	"asbefore/internal/cache"
 	"asbefore/internal/config"
 	"asbefore/internal/result"
+	"asbefore/internal/wholefile"
 	"asbefore/reports"
 )
 
@@ -86,7 +87,7 @@ func saveReport(file string, report *result.Report) error {
 	if err := reports.JSON(&text, report); err != nil {
 		return err
 	}
-	if err := os.WriteFile(file, text.Bytes(), 0o666); err != nil {
+	if err := wholefile.Write(file, text.Bytes()); err != nil {
 		return fmt.Errorf("%w; give --save a file that can be written", err)
 	}
 	return nil

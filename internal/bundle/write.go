@@ -15,6 +15,7 @@ import (
 	"asbefore/internal/backend"
 	"asbefore/internal/product"
 	"asbefore/internal/result"
+	"asbefore/internal/wholefile"
 )
 
 // attributes keeps git from changing line endings, and so the hashes.
@@ -31,7 +32,7 @@ func (b *Bundle) Write(within string, backends []backend.Backend) (string, error
 		return "", err
 	}
 	if name := filepath.Join(within, ".gitattributes"); !exists(name) {
-		if err := os.WriteFile(name, []byte(attributes), 0o644); err != nil {
+		if err := wholefile.Write(name, []byte(attributes)); err != nil {
 			return "", err
 		}
 	}
@@ -92,6 +93,7 @@ func replace(folder string, files map[string]string) error {
 	defer os.RemoveAll(draft)
 	for name, text := range files {
 		name = filepath.Join(draft, "new", name)
+		//nolint:forbidigo // the folder is put in place only once it is whole
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
 			return err
 		}
@@ -101,5 +103,8 @@ func replace(folder string, files map[string]string) error {
 			return err
 		}
 	}
-	return os.Rename(filepath.Join(draft, "new"), folder)
+	if err = os.Rename(filepath.Join(draft, "new"), folder); err != nil {
+		_ = os.Rename(filepath.Join(draft, "old"), folder) // there may have been none
+	}
+	return err
 }

@@ -17,6 +17,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"asbefore/internal/wholefile"
 )
 
 const (
@@ -81,18 +83,11 @@ func (c *Cache) Put(key Key, value any) {
 	if err != nil || int64(len(contents)) > c.limit/4 || os.MkdirAll(c.folder, 0o700) != nil {
 		return
 	}
-	draft, err := os.CreateTemp(c.folder, string(key)+".")
-	if err != nil {
-		return
-	}
-	_, err = draft.Write(slices.Concat(seal(key, contents), contents))
-	if draft.Close() != nil || err != nil || os.Rename(draft.Name(), filepath.Join(c.folder, string(key))) != nil {
-		_ = os.Remove(draft.Name())
-	}
+	_ = wholefile.WriteUnsynced(filepath.Join(c.folder, string(key)), slices.Concat(seal(key, contents), contents))
 }
 
 // ours matches an entry, and a draft that a killed run left.
-var ours = regexp.MustCompile(`^[0-9a-f]{64}(\.\d+)?$`)
+var ours = regexp.MustCompile(`^\.?[0-9a-f]{64}\.?\d*$`)
 
 // Trim removes the entries that have gone unused the longest, until the rest fit the limit.
 func (c *Cache) Trim() {

@@ -12,6 +12,7 @@ import (
 
 	"asbefore/internal/dafny/sieve"
 	"asbefore/internal/sandbox"
+	"asbefore/internal/wholefile"
 )
 
 const (
@@ -31,6 +32,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
 	defer remove()
+	//nolint:forbidigo // the folder is temporary
 	if err := os.WriteFile(filepath.Join(folder, ProductFile), []byte(text), 0o644); err != nil {
 		return transcript{}, err
 	}
@@ -125,7 +127,7 @@ func (d *Dafny) keep(out, text string, t transcript) error {
 		}
 	}
 	for name, content := range map[string]string{ProductFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644); err != nil {
+		if err := wholefile.Write(filepath.Join(folder, name), []byte(content)); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"asbefore/internal/leanprint"
 	"asbefore/internal/result"
 	"asbefore/internal/sandbox"
+	"asbefore/internal/wholefile"
 )
 
 // verdict is all that the audit prints when it accepts.
@@ -134,9 +135,9 @@ func (j *job) keep(out string, modules []leanprint.Module) error {
 	if err != nil {
 		return err
 	}
-	err = os.WriteFile(filepath.Join(folder, "output.txt"), []byte(j.log.String()), 0o644)
+	err = wholefile.Write(filepath.Join(folder, "output.txt"), []byte(j.log.String()))
 	for _, module := range modules {
-		err = cmp.Or(err, os.WriteFile(filepath.Join(folder, module.Name+".lean"), []byte(module.Text), 0o644))
+		err = cmp.Or(err, wholefile.Write(filepath.Join(folder, module.Name+".lean"), []byte(module.Text)))
 	}
 	return err
 }

@@ -6,9 +6,8 @@
 package propose
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"strings"
 
 	"asbefore/internal/contract"
+	"asbefore/internal/wholefile"
 )
 
 // Outcome is what became of one function, or of a file that cannot be read.
@@ -86,21 +86,17 @@ func (o *Outcome) save(t target, model *Model, reply string) {
 
 // write makes a new file, which must not be there yet, or puts a whole file in the place of one.
 func (o *Outcome) write(stored contract.Stored, replace bool) {
-	name := o.File
-	if replace {
-		name += "." + rand.Text()
+	if _, err := os.Lstat(o.File); err == nil && !replace {
+		o.Err = fmt.Errorf("%s is already there, and is never overwritten; delete it, and try again", o.File)
+		return
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(stored)
 	if err == nil {
-		encoder := json.NewEncoder(file)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		if err = cmp.Or(encoder.Encode(stored), file.Close()); err == nil && replace {
-			err = os.Rename(name, o.File)
-		}
-		if err != nil {
-			_ = os.Remove(name)
-		}
+		err = wholefile.Write(o.File, text.Bytes())
 	}
 	if err != nil {
 		o.Err = fmt.Errorf("cannot write %s: %w; check the folder", o.File, errors.Unwrap(err))

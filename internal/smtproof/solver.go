@@ -19,6 +19,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/internal/sandbox"
 	"asbefore/internal/smt"
+	"asbefore/internal/wholefile"
 )
 
 // kind is how one make of solver is called.
@@ -152,5 +153,5 @@ func save(folder string, f file, runs ...run) (string, error) {
 		text += fmt.Sprintf("; %s %s (%s) answered unsat %d times, then %q\n", r.solver.title, r.solver.installed, r.solver.options, r.unsat, r.stop)
 	}
 	name := filepath.Join(folder, fmt.Sprintf("smt-%.6x.smt2", sha256.Sum256([]byte(f.text))))
-	return name, errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(name, []byte(text), 0o644))
+	return name, errors.Join(os.MkdirAll(folder, 0o755), wholefile.Write(name, []byte(text)))
 }

@@ -15,6 +15,7 @@ import (
 	"asbefore/internal/config"
 	"asbefore/internal/nearest"
 	"asbefore/internal/result"
+	"asbefore/internal/wholefile"
 )
 
 // Allow records in the working tree's settings that one edit is intended, and returns the file that it wrote.
@@ -48,8 +49,8 @@ func Allow(ctx context.Context, options Options, base, name, reason string) (fil
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}
-	if err := os.WriteFile(file, text, 0o666); err != nil {
-		return "", fmt.Errorf("%w; make it writable", err)
+	if err := wholefile.Write(file, text); err != nil {
+		return "", fmt.Errorf("%w; it is as it was, so check its permissions, its folder's and the disk", err)
 	}
 	return file, nil
 }
