@@ -88,11 +88,25 @@ func TestASARIFAlertKeepsItsIdentityWhenItMoves(t *testing.T) {
 	}
 	after, seen := sarifResultsOf(t, moved), map[string]bool{}
 	for i, before := range sarifResultsOf(t, pullRequest()) {
-		identity := before.PartialFingerprints["asbefore/v1"]
-		if seen[identity] || identity != after[i].PartialFingerprints["asbefore/v1"] {
-			t.Errorf("%s has the identity %q", *before.Message.Text, identity)
+		for _, key := range []string{"asbefore/v1", "primaryLocationLineHash"} {
+			identity := before.PartialFingerprints[key]
+			if identity == "" || seen[identity] || identity != after[i].PartialFingerprints[key] {
+				t.Errorf("%s has the %s %q", *before.Message.Text, key, identity)
+			}
+			seen[identity] = true
 		}
-		seen[identity] = true
+	}
+}
+
+func TestAnAllowedChangeOpensNoAlert(t *testing.T) {
+	report := sample()
+	open := len(sarifResultsOf(t, report))
+	report.Results[4].Allowed = "it was wrong"
+	if got := len(sarifResultsOf(t, report)); got != open-1 {
+		t.Errorf("%d results of %d are left", got, open)
+	}
+	if text := formatted(t, "sarif", report); !strings.Contains(text, "::drain is allowed: it was wrong") {
+		t.Error(text)
 	}
 }
 

@@ -17,7 +17,8 @@ const sarifResults = 25000
 // sarifObject is a JSON object. The schema names each of its keys, and each is used once here.
 type sarifObject = map[string]any
 
-// SARIF writes the findings in SARIF 2.1.0, for code scanning and editors. An allowed change is a suppressed result.
+// SARIF writes the findings in SARIF 2.1.0, for code scanning and editors.
+// An allowed change is only a notification, since GitHub opens an alert even for a suppressed result.
 func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	var descriptors []sarifObject
 	for _, r := range rulesOf(report) {
@@ -43,7 +44,14 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	if report.Release != nil {
 		notify("smallest version bump: " + report.Release.Bump + ": " + report.Release.Why)
 	}
-	all := findings(report, o)
+	var all []finding
+	for _, f := range findings(report, o) {
+		if f.allowed == "" {
+			all = append(all, f)
+		} else {
+			notify(f.Path + "::" + f.Name + " is allowed: " + f.allowed)
+		}
+	}
 	if len(all) > sarifResults {
 		notify(fmt.Sprintf("%s left out, since GitHub accepts only %d", plural(len(all)-sarifResults, "result"), sarifResults))
 		all = all[:sarifResults]
@@ -72,15 +80,17 @@ func sarifResult(f finding, rules []rule) sarifObject {
 	if f.obligation != "" {
 		identity = append(identity, f.obligation)
 	}
+	fingerprint := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))
 	message := sarifText(f.text())
 	message["markdown"] = sarifBraces.Replace(f.markdown())
 	r := sarifObject{
-		"ruleId":              f.rule.id,
-		"ruleIndex":           slices.Index(rules, f.rule),
-		"level":               f.level,
-		"message":             message,
-		"locations":           []sarifObject{sarifLocation(f.Callable)},
-		"partialFingerprints": sarifObject{"asbefore/v1": fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))},
+		"ruleId":    f.rule.id,
+		"ruleIndex": slices.Index(rules, f.rule),
+		"level":     f.level,
+		"message":   message,
+		"locations": []sarifObject{sarifLocation(f.Callable)},
+		// GitHub reads only the second, which it writes as a hash and a count of that hash's occurrences.
+		"partialFingerprints": sarifObject{"asbefore/v1": fingerprint, "primaryLocationLineHash": fingerprint[:16] + ":1"},
 	}
 	var related []sarifObject
 	for i, caller := range f.callers[:min(len(f.callers), namesInALine)] {
@@ -90,10 +100,6 @@ func sarifResult(f finding, rules []rule) sarifObject {
 	}
 	if related != nil {
 		r["relatedLocations"] = related
-	}
-	if f.allowed != "" {
-		r["level"] = "note" // for readers that do not know suppressions
-		r["suppressions"] = []sarifObject{{"kind": "external", "status": "accepted", "justification": Line(f.allowed)}}
 	}
 	return r
 }
@@ -114,9 +120,6 @@ func (f finding) markdown() string {
 	}
 	if f.allow != "" {
 		blocks = append(blocks, "To accept it as it is:", codeBlock("sh", f.allow))
-	}
-	if f.allowed != "" {
-		blocks = append(blocks, "Allowed because: "+prose(f.allowed))
 	}
 	return paragraphs(blocks...)
 }
