@@ -31,6 +31,8 @@ type Model struct {
 	name, key string
 	url       *url.URL
 	client    *http.Client
+	// needsSchema is set once the server has refused to answer with just any JSON object, as LM Studio does.
+	needsSchema bool
 }
 
 // NewModel checks the user's choice, and sends nothing. The key, if any, is in the environment variable keyVariable.
@@ -54,7 +56,7 @@ func NewModel(name, endpoint, keyVariable string, timeout time.Duration) (*Model
 		address.Path = cmp.Or(address.Path, "/v1") + "/chat/completions"
 	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Model{name, key, address, &http.Client{Timeout: timeout, CheckRedirect: stay}}, nil
+	return &Model{name: name, key: key, url: address, client: &http.Client{Timeout: timeout, CheckRedirect: stay}}, nil
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
@@ -64,10 +66,24 @@ type message struct {
 	Content string `json:"content"`
 }
 
-// ask makes one request, and returns the model's answer. No error or answer holds the key.
+// Some servers take only the first of these formats of a reply, and some only the second.
+const (
+	anyObject    = `{"type": "json_object"}`
+	contractOnly = `{"type": "json_schema", "json_schema": {"name": "contract", "strict": true, "schema": {
+		"type": "object", "required": ["requires", "ensures"], "additionalProperties": false,
+		"properties": {
+			"requires": {"type": "array", "items": {"type": "string"}},
+			"ensures": {"type": "array", "items": {"type": "string"}}}}}}`
+)
+
+// ask returns the model's answer. No error or answer holds the key.
 func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
+	format := anyObject
+	if m.needsSchema {
+		format = contractOnly
+	}
 	body, err := json.Marshal(map[string]any{
-		"model": m.name, "stream": false, "response_format": map[string]string{"type": "json_object"},
+		"model": m.name, "stream": false, "response_format": json.RawMessage(format),
 		"messages": []message{{"system", system}, {"user", user}},
 	})
 	if err != nil {
@@ -92,6 +108,9 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 	switch {
 	case response.StatusCode/100 == 3:
 		return "", fmt.Errorf("%s answered with a redirect, which is never followed; name the final address with --endpoint", m.url.Host)
+	case response.StatusCode == http.StatusBadRequest && !m.needsSchema && bytes.Contains(body, []byte("response_format")):
+		m.needsSchema = true
+		return m.ask(ctx, system, user)
 	case response.StatusCode != http.StatusOK:
 		return "", fmt.Errorf("%s answered %d %q; check --model, --endpoint and the key", m.url.Host, response.StatusCode, m.quote(string(body)))
 	case len(body) > mostReplyBytes:
