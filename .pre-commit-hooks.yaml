@@ -1,4 +1,4 @@
-# Both always run, since a commit that only deletes a file names none.
+# Both always run, since a commit that only deletes a file names none. The stage has had this name since pre-commit 3.2.
 - id: asbefore-compare
   name: asbefore compare
   description: Refuse an edit that is shown to differ, or edited Python that was neither proved nor run, unless it is allowed.
@@ -8,6 +8,7 @@
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"
 
 - id: asbefore-api-check
   name: asbefore api check
@@ -17,3 +18,4 @@
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"

@@ -15,7 +15,7 @@ VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 build:
 	go build -o asbefore ./cmd/asbefore
 
-# Installs whichever of git, Python, Dafny, Z3 and bubblewrap is missing.
+# Installs whichever of git, Python, Z3 and bubblewrap is missing. Dafny comes with Z3, where there is a package of it.
 deps:
 	@scripts/install-deps
 

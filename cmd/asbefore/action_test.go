@@ -153,11 +153,15 @@ func TestPreCommitHooksAreCommands(t *testing.T) {
 	hooks := readYAML[[]struct {
 		Entry string
 		Args  []string
+		Needs string `yaml:"minimum_pre_commit_version"`
 	}](t, ".pre-commit-hooks.yaml")
 	for _, hook := range hooks {
 		cmd, args, err := rootCommand().Find(slices.Concat(strings.Fields(hook.Entry)[1:], hook.Args))
 		if err != nil || cmd.CommandPath() != hook.Entry || cmd.ParseFlags(args) != nil || cmd.ValidateArgs(cmd.Flags().Args()) != nil {
 			t.Errorf("%v is no command: %v", hook, err)
+		}
+		if hook.Needs != "3.2.0" {
+			t.Errorf("%v does not ask for the first pre-commit that knows its stage", hook)
 		}
 	}
 	if len(hooks) != 2 {

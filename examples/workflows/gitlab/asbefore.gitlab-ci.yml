@@ -1,13 +1,13 @@
-# Include this from .gitlab-ci.yml, and set ASBEFORE_URL and ASBEFORE_REF.
+# Include this from .gitlab-ci.yml, and set ASBEFORE_URL and ASBEFORE_REF among its variables.
+# ASBEFORE_REF is a branch, a tag, or a commit's full hash. Neither has a default here, since a job's would override yours.
 # Give GITLAB_TOKEN the environment scope asbefore-comment, so that the job that runs the merge request's code lacks it.
 .asbefore:
   image: golang:1.26-bookworm
-  variables:
-    ASBEFORE_URL: https://HOST/OWNER/asbefore.git
-    ASBEFORE_REF: REF
   before_script:
     - source=$(mktemp -d)
-    - git clone --quiet --depth 1 --branch "$ASBEFORE_REF" "$ASBEFORE_URL" "$source"
+    - git init --quiet "$source"
+    - git -C "$source" fetch --quiet --depth 1 "${ASBEFORE_URL:?set it to the repository of asbefore}" "${ASBEFORE_REF:?set it to a revision of asbefore}"
+    - git -C "$source" checkout --quiet FETCH_HEAD
     - go install -C "$source" ./cmd/asbefore
 
 asbefore:
