@@ -51,6 +51,9 @@ const nativeFolder = "dafny-native"
 
 // Prepare does in options.Cache the one-time work that makes Dafny start sooner, and reports whether there was any.
 func Prepare(ctx context.Context, options Options) (bool, error) {
+	if options.LacksDafny() {
+		return false, nil
+	}
 	d, err := locateDafny(ctx, options)
 	if err != nil || !d.RunsOnMono() {
 		return false, err

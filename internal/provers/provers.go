@@ -28,6 +28,12 @@ type Options struct {
 	Cache *cache.Cache
 }
 
+// LacksDafny reports whether no Dafny is named, and none is on PATH.
+func (o Options) LacksDafny() bool {
+	_, missing := exec.LookPath("dafny")
+	return missing != nil && o.Dafny == ""
+}
+
 // Validate fails if a name is not that of a back end.
 func Validate(names []string) error {
 	for _, name := range names {
@@ -46,7 +52,7 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 	}
 	if len(names) == 0 {
 		names = []string{backend.Dafny}
-		if _, missing := exec.LookPath("dafny"); missing != nil && options.Dafny == "" {
+		if options.LacksDafny() {
 			names, notes = []string{backend.SMT}, []string{"Dafny is not installed, so the SMT back end checked the proofs"}
 		}
 	}

@@ -88,6 +88,9 @@ func pythonVersion(py *python.Interpreter) string {
 
 // checkDafny has it prove a lemma, since one that starts may still fail to drive its solver.
 func checkDafny(ctx context.Context, options Options) result.Tool {
+	if options.Provers().LacksDafny() {
+		return result.Tool{Name: "Dafny", Found: "not found; Z3 checks the proofs without it"}
+	}
 	d, err := dafny.Find(ctx, options.Dafny)
 	if err != nil {
 		return result.Tool{Name: "Dafny", Problem: err.Error()}
