@@ -87,7 +87,7 @@ func (s *session) applyAllowance(t *task) {
 	if !t.Edited || t.Verdict == result.Proved || t.Code == result.CodeBudget && t.pair == nil {
 		return
 	}
-	now, lapsed := s.fingerprintsOf(t), false
+	now, lapsed, named := s.fingerprintsOf(t), false, false
 	t.Fingerprints = result.Fingerprints{Old: now[0], New: now[1]}
 	for _, a := range s.settings.Allow {
 		if a.Name == t.ID() && now == [2]string{a.Old, a.New} {
@@ -95,8 +95,12 @@ func (s *session) applyAllowance(t *task) {
 			return
 		}
 		lapsed = lapsed || a.Name == t.ID() && now[0] == a.Old // otherwise it belongs to some earlier change
+		named = named || a.Name == t.ID()
 	}
 	if lapsed {
 		t.Notes = append(t.Notes, "its allowance has lapsed, since it has been edited again")
+	} else if named {
+		t.Notes = append(t.Notes, "its allowance is for another change, or from an earlier asbefore; "+
+			"if this change is intended, run `asbefore allow` again")
 	}
 }
