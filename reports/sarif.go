@@ -90,7 +90,10 @@ func sarifResult(f finding, rules []rule) sarifObject {
 		"message":   message,
 		"locations": []sarifObject{sarifLocation(f.Callable)},
 		// GitHub reads only the second, which it writes as a hash and a count of that hash's occurrences.
-		"partialFingerprints": sarifObject{"asbefore/v1": fingerprint, "primaryLocationLineHash": fingerprint[:16] + ":1"},
+		"partialFingerprints": sarifObject{
+			"asbefore/v1":             fingerprint,
+			"primaryLocationLineHash": fingerprint[:16] + ":1",
+		},
 	}
 	var related []sarifObject
 	for i, caller := range f.callers[:min(len(f.callers), namesInALine)] {

@@ -25,7 +25,8 @@ func TestTheGitLabTemplateBuildsTheRevisionThatTheUserNames(t *testing.T) {
 	origin.commit("version", "by branch")
 	// In place of the build, show what would be built.
 	script := "go() { cat \"$3/version\"; }\n" + strings.Join(jobs[".asbefore"].Before, "\n")
-	for ref, want := range map[string]string{commit: "by commit", "v1": "by tag", "main": "by branch", "": "REF: set it"} {
+	wants := map[string]string{commit: "by commit", "v1": "by tag", "main": "by branch", "": "REF: set it"}
+	for ref, want := range wants {
 		cmd := exec.Command("bash", "-ec", script)
 		cmd.Env = append(os.Environ(), "ASBEFORE_URL=file://"+origin.dir, "ASBEFORE_REF="+ref, "TMPDIR="+t.TempDir())
 		if out, err := cmd.CombinedOutput(); !strings.Contains(string(out), want) || (err != nil) != (ref == "") {

@@ -108,7 +108,8 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 	switch {
 	case response.StatusCode/100 == 3:
 		return "", fmt.Errorf("%s answered with a redirect, which is never followed; name the final address with --endpoint", m.url.Host)
-	case response.StatusCode == http.StatusBadRequest && !m.needsSchema && bytes.Contains(body, []byte("response_format")):
+	case response.StatusCode == http.StatusBadRequest && !m.needsSchema &&
+		bytes.Contains(body, []byte("response_format")):
 		m.needsSchema = true
 		return m.ask(ctx, system, user)
 	case response.StatusCode != http.StatusOK:

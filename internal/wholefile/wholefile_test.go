@@ -34,7 +34,8 @@ func TestAWriteThatIsCutShortLeavesWhatWasThere(t *testing.T) {
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: most, Max: limit.Max}))
 	errs := []error{Write("old", tooMuch), WriteUnsynced("old", tooMuch), Write("new", tooMuch)}
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
-	if got := fmt.Sprint(errs); got != "[write old: file too large write old: file too large write new: file too large]" {
+	got := fmt.Sprint(errs)
+	if got != "[write old: file too large write old: file too large write new: file too large]" {
 		t.Error(got)
 	}
 	holds(t, "old", "kept")
@@ -99,7 +100,8 @@ func TestWhatCannotBeWrittenIsNamed(t *testing.T) {
 		causes["locked"] = fs.ErrPermission
 	}
 	for name, cause := range causes {
-		if err := Write(name, []byte("x")); !errors.Is(err, cause) || !strings.HasPrefix(err.Error(), "write "+name+": ") {
+		err := Write(name, []byte("x"))
+		if !errors.Is(err, cause) || !strings.HasPrefix(err.Error(), "write "+name+": ") {
 			t.Errorf("%s: got %v, want %v", name, err, cause)
 		}
 	}
