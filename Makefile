@@ -10,7 +10,7 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -37,6 +37,9 @@ $(TYPE_CHECKER)/bin/basedpyright:
 # These need programs from conda-forge, which their scripts install.
 test-lean:
 	scripts/test-lean
+
+test-pythons:
+	scripts/test-pythons $(PYTHONS)
 
 test-temporal:
 	scripts/with-temporal go test -tags temporal -run Temporal ./casestudies/internal/fleet ./cmd/asbefore

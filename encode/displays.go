@@ -21,7 +21,7 @@ func (l *lowerer) collection(n *pyast.Node) value {
 	case "GeneratorExp":
 		return l.generatorExpression(n)
 	}
-	return l.opaqueCode(n) // template strings, and whatever a later Python brings
+	return l.opaqueCode(n) // a template string
 }
 
 func (l *lowerer) tupleDisplay(elts []*pyast.Node) value {
@@ -38,13 +38,17 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) value {
 	}
 	list := l.like(kList, l.items(tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
-		if isStarred(elt) {
-			l.callMethod(list, "extend", l.spread(l.expr(elt.Child("value"))))
-		} else {
-			l.callMethod(list, "append", l.expr(elt))
-		}
+		l.addToList(list, elt)
 	}
 	return list
+}
+
+func (l *lowerer) addToList(list value, elt *pyast.Node) {
+	if isStarred(elt) {
+		l.callMethod(list, "extend", l.spread(l.expr(elt.Child("value"))))
+	} else {
+		l.callMethod(list, "append", l.expr(elt))
+	}
 }
 
 // spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
@@ -94,12 +98,17 @@ func (l *lowerer) dictDisplay(keys, values []*pyast.Node) value {
 			continue
 		}
 		flush()
-		if more := l.expr(values[i]); l.typeOf(more).kind == kDict {
-			l.callMethod(dict, "update", more)
-		} else {
-			l.perform("a0.update({**a1})", dict, more)
-		}
+		l.unpackInto(dict, l.expr(values[i]))
 	}
 	flush()
 	return dict
+}
+
+// unpackInto adds what ** takes from a mapping.
+func (l *lowerer) unpackInto(dict, more value) {
+	if l.typeOf(more).kind == kDict {
+		l.callMethod(dict, "update", more)
+	} else {
+		l.perform("a0.update({**a1})", dict, more)
+	}
 }

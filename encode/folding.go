@@ -66,7 +66,7 @@ func (l *lowerer) isLazyNode(n *pyast.Node) bool {
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
 func (l *lowerer) folded(n *pyast.Node) value {
-	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) {
+	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is("ListComp") && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(unpacks) {
 		return nil
 	}
 	if l.sketching != nil && l.raise == l.sketching.raise { // no handler can tell which exception it raises

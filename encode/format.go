@@ -203,7 +203,7 @@ func (l *lowerer) percentFormat(template, operand value) value {
 			return nil
 		}
 		p, ok := percentPiece(args[0], l.typeOf(args[0]), m[1], m[2], m[3], m[4])
-		if !ok {
+		if !ok || p.letter == 'c' && l.messages { // from 3.14, its error tells of the text, and from 3.15 of its place
 			return l.percentMessage(source, operand)
 		}
 		pieces, args = append(pieces, p), args[1:]

@@ -194,13 +194,19 @@ func (l *lowerer) comprehension(n *pyast.Node) value {
 	switch n.Kind {
 	case "ListComp":
 		result = l.newList(tNever, term.Display())
-		add = func() { l.callMethod(result, "append", l.expr(n.Child("elt"))) }
+		add = func() { l.addToList(result, n.Child("elt")) }
 	case "SetComp":
 		result = l.newSet("by add")
 		add = func() { l.callMethod(result, "add", l.expr(n.Child("elt"))) }
+		if unpacks(n) {
+			add = func() { l.callMethod(result, "update", l.expr(n.Child("elt").Child("value"))) }
+		}
 	default:
 		result = l.newDict()
 		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Child("key")), l.expr(n.Child("value"))) }
+		if unpacks(n) {
+			add = func() { l.unpackInto(result, l.expr(n.Child("key"))) }
+		}
 	}
 	l.clauses(n, add)
 	l.frame = outer
@@ -216,7 +222,13 @@ func (l *lowerer) generatorExpression(n *pyast.Node) value {
 	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
 	l.site = n.List("generators")[0]
 	return l.newGenerator(l.openComprehension(n), n, func() {
-		l.clauses(n, func() { l.yield(l.expr(n.Child("elt"))) })
+		l.clauses(n, func() {
+			if elt := n.Child("elt"); isStarred(elt) { // unlike yield from, it does not pass on what is sent or thrown
+				l.iterate(l.iterator(l.expr(elt.Child("value")), false), func(item value) { l.yield(item) })
+			} else {
+				l.yield(l.expr(elt))
+			}
+		})
 	})
 }
 

@@ -22,11 +22,13 @@ import (
 
 // A pair in testdata/pairs is a diff of m.py, whose function or method f is compared. The line "@ NAME" starts
 // another file. The lines after "?" are a session that tells the versions apart; a pair without one is equivalent.
-// The line "^ 12" has older interpreters than 3.12 skip the pair, and "! TEXT" gives the condition of its proof.
+// The line "^ 12" has older interpreters than 3.12 skip the pair, and "v 13" has later ones than 3.13 skip it.
+// The line "! TEXT" gives the condition of its proof.
 type pair struct {
 	sides     [2]fstest.MapFS
 	session   []string
 	since     int
+	until     int
 	condition string
 }
 
@@ -39,6 +41,8 @@ func parsePair(diff string) (p pair) {
 			name = strings.TrimSpace(line[1:])
 		case '^':
 			p.since, _ = strconv.Atoi(strings.TrimSpace(line[1:]))
+		case 'v':
+			p.until, _ = strconv.Atoi(strings.TrimSpace(line[1:]))
 		case '!':
 			p.condition = strings.TrimSpace(line[1:])
 		case '?':
@@ -137,6 +141,9 @@ func TestOnlyEquivalentPairsHaveProducts(t *testing.T) {
 				p := parsePair(string(file.Data))
 				if py.Version[1] < p.since {
 					t.Skipf("it needs Python 3.%d", p.since)
+				}
+				if p.until > 0 && py.Version[1] > p.until {
+					t.Skipf("it holds up to Python 3.%d", p.until)
 				}
 				equivalent := len(p.session) == 0
 				if !equivalent {

@@ -73,7 +73,7 @@ func (l *lowerer) stmt(n *pyast.Node) {
 		l.importStmt(n)
 	case "FunctionDef", "AsyncFunctionDef", "ClassDef":
 		l.store(n.In, n.Binds(), l.definition(n))
-	default: // except*, type aliases, and whatever a later Python brings
+	default: // except* and type aliases
 		l.region([]*pyast.Node{n})
 	}
 }

@@ -32,6 +32,11 @@ func nodesIn(root *pyast.Node) (all []*pyast.Node) {
 
 func isStarred(n *pyast.Node) bool { return n.Is("Starred") }
 
+// unpacks reports whether a comprehension has * or ** before what it adds.
+func unpacks(n *pyast.Node) bool {
+	return isStarred(n.Child("elt")) || n.Is("DictComp") && n.Child("value") == nil
+}
+
 func assigns(stmt *pyast.Node, name string) bool {
 	return stmt.Any(func(n *pyast.Node) bool { return n.Binds() == name })
 }

@@ -76,6 +76,9 @@ func (l *lowerer) load(in *pyast.Scope, name string) value {
 		return specName{l.frame.specs.SpecNamed(name), l.frame.specs}
 	case v.scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
 		return ghost{}
+	case v.scope.Kind == pyast.ModuleScope && l.frame.module.ImportsOnRead(name):
+		l.mention(project.Variable{Module: l.frame.module, Name: name})
+		return l.perform(fmt.Sprintf("getattr(a0, %q) # a lazy import", name), l.known(l.frame.module))
 	case v.scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {

@@ -259,7 +259,7 @@ func (s *Search) account(r run) {
 	killed := s.statuses[worker.Killed] + s.statuses[worker.Blocked]
 	stopped := s.statuses[worker.Exhausted] + 10*killed + 5*s.statuses[worker.Starved]
 	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
-	if r.old.Status == worker.Refused && s.forbidden == "" || r.old.Status == worker.Failed {
+	if r.old.Status == worker.Refused && s.forbidden == "" {
 		s.forbidden = r.old.Error
 	}
 }

@@ -48,6 +48,8 @@ type ImportOutcome struct {
 	Notes []string
 	// Agreed counts the observations that agreed: the import itself, each name, each class member, a script's run.
 	Agreed int
+	// Crash is the traceback of a failure of the check's own code.
+	Crash string
 	// Unsteady means that the clock or a failure had a say, so that the same check may end otherwise.
 	Unsteady bool
 }
@@ -87,6 +89,9 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	c.session = s.importers.Take(ctx)
 	defer s.importers.Give(c.session, c.targets)
 	err := c.run(ctx)
+	if c.out.Crash != "" {
+		c.out.Agreed, c.out.Doubt, c.out.Unsteady = 0, "the import check failed", true
+	}
 	if c.out.Unsteady = c.out.Unsteady || ctx.Err() != nil; len(c.out.Witnesses) > 0 {
 		c.out.Doubt = ""
 	}
@@ -103,7 +108,9 @@ func (c *importCheck) ask(ctx context.Context, seed int, do, code string) ([side
 	if c.wayIn != "" {
 		request.Name, request.Then = c.wayIn, c.name
 	}
-	return c.session.Ask(ctx, c.targets, seed, request)
+	answers, err := c.session.Ask(ctx, c.targets, seed, request)
+	c.out.Crash = cmp.Or(c.out.Crash, answers[oldSide].Crash, answers[newSide].Crash)
+	return answers, err
 }
 
 // enter imports the module. One whose old version is caught in a cycle is reached as its users must reach it.

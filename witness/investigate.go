@@ -110,6 +110,8 @@ func (s *Search) obstacle() string {
 	switch {
 	case s.statuses[worker.Excluded] > s.inputs/2:
 		return "few met the preconditions; a test or docstring example that calls it would give one"
+	case s.statuses[worker.Failed] > 0:
+		return "asbefore failed to watch it"
 	case s.statuses[worker.Ended] > 0:
 		return "it exited or crashed"
 	case s.statuses[worker.Blocked] > 0:

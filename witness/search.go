@@ -39,6 +39,7 @@ type Search struct {
 	progress
 	findings
 	last     Outcome
+	crash    string
 	unsteady bool
 	stopped  bool // for good: a revision does not import, or there is nothing to call
 }
@@ -187,8 +188,11 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	if err == nil && !s.stopped {
 		err = step()
 	}
+	for _, w := range s.workers {
+		s.crash = cmp.Or(s.crash, w.TakeCrash())
+	}
 	_, unimportable := errors.AsType[*runner.ImportError](err)
-	s.unsteady = s.unsteady || ctx.Err() != nil || err != nil && !unimportable
+	s.unsteady = s.unsteady || s.crash != "" || ctx.Err() != nil || err != nil && !unimportable
 	// Once the module has been imported, another interpreter that is late to start is not the module's fault.
 	if errors.Is(err, context.DeadlineExceeded) || err != nil && s.gen != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		s.note(outOfTime)
@@ -250,7 +254,7 @@ func (s *Search) sides() int {
 var sideNames = [sides]string{"old", "new"}
 
 func (s *Search) outcome() Outcome {
-	out := Outcome{Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Unsteady: s.unsteady}
+	out := Outcome{Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Crash: s.crash, Unsteady: s.unsteady}
 	opened := slices.Collect(maps.Keys(s.opened))
 	for i, found := range s.ranked() {
 		if found.standing == caveat {

@@ -91,6 +91,8 @@ type Outcome struct {
 	// Unreached lists the changed lines of the target's new version that no input ran. For a target that has none, it
 	// lists those of what it may call in the same file.
 	Unreached []int
+	// Crash is the traceback of a failure of the worker's own code.
+	Crash string
 	// Unsteady means that the clock or a failure had a say, so that the same search may end otherwise.
 	Unsteady bool
 }

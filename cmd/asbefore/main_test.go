@@ -52,6 +52,9 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus, "commit": cmdCommit},
 		Condition: func(name string) (bool, error) {
+			if minor, ok := strings.CutPrefix(name, "python3."); ok { // that version or a later one
+				return exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info[1] < "+minor+")").Run() == nil, nil
+			}
 			if name != "slow" {
 				return false, errors.New("there is no such condition")
 			}

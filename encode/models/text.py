@@ -5,7 +5,7 @@ from typing import Any
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
     digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, library, like, model, output, replaces_loop,
-    same_items, size, thorough, total, typed,
+    same_items, size, thorough, total, typed, version,
 )
 from pure import decoded, encoded, occurrences, parsed_int, split_from_the_end
 from sequences import clamp, collect
@@ -170,7 +170,7 @@ def bytes_to_text(octets: bytes, /, encoding: Codec, errors: Handler = "strict")
 
 def padding(s: Any, width: int, fill: Any) -> Any:
     if size(fill) != 1:
-        raise TypeError
+        raise TypeError(size(fill) if version() >= 14 else 0)
     return like(s, library(items_of(s), "Copies", at(items_of(fill), 0), width - size(s)))
 
 

@@ -146,7 +146,7 @@ func Unreadable(m *project.Module, version string) string {
 	case !parsed:
 		return fmt.Sprintf("the %s version cannot be read: %v", version, m.Err)
 	case syntax.Limit:
-		return fmt.Sprintf("the %s version is not read: %s; split the file", version, syntax.Problem)
+		return fmt.Sprintf("the %s version is not read: %s; %s", version, syntax.Problem, syntax.Remedy())
 	}
 	return fmt.Sprintf("the %s version does not parse: %v; correct it, or name a newer Python with --python", version, syntax)
 }

@@ -38,7 +38,7 @@ func (l *Ledger) importCannotFail(m *project.Module, alias *pyast.Node) bool {
 	}
 	return !slices.ContainsFunc(m.Loads(stmt, alias), func(loaded project.Value) bool {
 		target, ours := loaded.(*project.Module)
-		return ours && slices.Contains(l.trace(target).loaded, project.Value(m))
+		return ours && slices.Contains(l.mayLoad(target), project.Value(m))
 	})
 }
 

@@ -55,7 +55,6 @@ func TestEditsToACallableCount(t *testing.T) {
 		"def d(g): return lambda: g.__annotations__\n@d\ndef f(a: «int→str»): pass",
 		"import functools\n@functools.singledispatch\ndef f(a): pass\n@f.register\ndef _(a: «int→str»): return 1\n@f.register\ndef _(a: list): return 2",
 		"«→from __future__ import annotations»\ndef f(a: int): return f.__annotations__",
-		"def f():\n def g(a: «int→Missing»): pass",
 		"def f(): pass\nf = «staticmethod→classmethod»(f)",
 		"import os\nif os.getenv('A'):\n def f(): return «1→2»\nelse:\n def f(): return 3",
 		"def f(a=1): return a\n«→f.__defaults__ = (2,)»",

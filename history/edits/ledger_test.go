@@ -83,14 +83,10 @@ func TestDescriptions(t *testing.T) {
 		{"import click\ndef f(): '«a→b»'\nmain = click.command()(f)", "<module>!"},
 		{"import typer\napp = typer.Typer()\n@app.command()\ndef f(a: «int→str»): pass", "<module>!"},
 		{"import fire\nclass C:\n def f(self): '«a→b»'\ndef main(): fire.Fire(C())", "<module>!"},
-		{"from typing import Dict\ndef f(a: Dict[str«, int→»]): pass", "<module>? f=described"},
-		{"import threading\ndef f(a«→: threading.Lock | None»): pass", "<module>? f=described"},
 		{"from typing import Dict\ndef f(a«→: Dict[str, list[int | None]]»): pass", "f=described"},
-		{"def f(a«→: print()»): pass", "<module>! f=described"},
 		{"from dataclasses import dataclass\n@dataclass\nclass P:\n x: «int→float»", "<module>!"},
 		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\ndef f(a: Decimal): pass", "<module>"},
 		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\ndef f(a: Decimal): pass\nK = typing.get_type_hints(f)", "<module>!"},
-		{"«from decimal import Decimal→»\ndef f(a: Decimal): pass", "<module>?"},
 	})
 }
 

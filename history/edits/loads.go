@@ -18,6 +18,8 @@ import (
 type action struct {
 	loads project.Value
 	line  int
+	// later holds what a lazy import loads, now or when its name is read.
+	later []project.Value
 }
 
 func (l *Ledger) actionsOf(m *project.Module) []action {
@@ -31,8 +33,15 @@ func (l *Ledger) actionsOf(m *project.Module) []action {
 				continue
 			}
 			for _, alias := range n.List("names") {
+				if m.MayBeLazy(n) {
+					actions = append(actions, action{line: n.Line, later: loadsOf(m, alias)})
+					continue
+				}
 				for _, loaded := range loadsOf(m, alias) {
-					actions = append(actions, action{loaded, n.Line})
+					actions = append(actions, action{loads: loaded, line: n.Line})
+				}
+				if m.TakesLazyName(alias) {
+					actions = append(actions, action{line: n.Line})
 				}
 			}
 		}
@@ -80,7 +89,12 @@ func (l *Ledger) loudActions(m *project.Module) (keys []string) {
 	return keys
 }
 
-func (l *Ledger) trace(first *project.Module) (t trace) {
+func (l *Ledger) trace(first *project.Module) trace { return l.follow(first, false) }
+
+// mayLoad returns what importing a module loads, if it also reads each name that is imported lazily.
+func (l *Ledger) mayLoad(first *project.Module) []project.Value { return l.follow(first, true).loaded }
+
+func (l *Ledger) follow(first *project.Module, lazyToo bool) (t trace) {
 	seen := map[project.Value]bool{}
 	var load func(v project.Value)
 	load = func(v project.Value) {
@@ -100,6 +114,11 @@ func (l *Ledger) trace(first *project.Module) (t trace) {
 		}
 		count := 0
 		for _, a := range l.actionsOf(m) {
+			if lazyToo {
+				for _, later := range a.later {
+					load(later)
+				}
+			}
 			if a.loads != nil {
 				load(a.loads)
 			} else {
@@ -247,9 +266,9 @@ func (l *Ledger) Importers(e *Edit) (cycle, rest []string) {
 		if e.New.Package() != nil {
 			byPackage = l.trace(e.New.Package())
 		}
-		for _, v := range l.trace(e.New).loaded {
+		for _, v := range l.mayLoad(e.New) {
 			m, ours := v.(*project.Module)
-			if ours && !slices.Contains(byPackage.loaded, v) && slices.Contains(l.trace(m).loaded, project.Value(e.New)) {
+			if ours && !slices.Contains(byPackage.loaded, v) && slices.Contains(l.mayLoad(m), project.Value(e.New)) {
 				add(&cycle, m)
 			}
 		}

@@ -129,7 +129,7 @@ func (c *comparison) paired() {
 	c.compareClasses(new)
 	c.checkSignatures(new)
 	c.compareModuleDescriptions(old, new)
-	if old.PostponesAnnotations() != new.PostponesAnnotations() {
+	if old.QuotesAnnotations() != new.QuotesAnnotations() {
 		for _, callable := range outermost(new) { // a nested def's annotations are evaluated by the code around it
 			c.use(c.pairOf(callable))
 		}

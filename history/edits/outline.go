@@ -43,7 +43,7 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		case n.Is("Expr") && class != nil && class.Kind == project.OpaqueClass && !isDocstring(class.Node, n) && n.Child("value").Is("Constant"):
 			o.steps = append(o.steps, step{node: n, text: spelling(n), ordered: true}) // a library may take it for a field's docstring
 		case n.Is("Pass") || n.Is("Expr") && n.Child("value").Is("Constant") || isOverload(m, n):
-		case n.Is("Import", "ImportFrom") && class == nil && isKnown(n) && n.Child("names").Word("name") != "*":
+		case n.Is("Import", "ImportFrom") && class == nil && !m.MayBeLazy(n) && n.Child("names").Word("name") != "*":
 			for _, alias := range n.List("names") {
 				v, _ := m.Imported(n, alias)
 				variable, uncertain := v.(project.Variable) // so it matters when its value is taken
@@ -85,16 +85,16 @@ func isOverload(m *project.Module, def *pyast.Node) bool {
 
 func (l *Ledger) stepOf(o *outline, stmt project.Statement) step {
 	m, n := o.module, stmt.Node
-	s := step{node: n, binds: stmt.Binds, runs: !isKnown(n) || !l.isQuiet(m, n)}
+	s := step{node: n, binds: stmt.Binds, runs: m.MayBeLazy(n) || !l.isQuiet(m, n)}
 	switch {
 	case n.Is("ClassDef") || project.IsDef(n) && isListed(m, n):
 		return l.definitionStep(o, s)
-	case n.Is("ImportFrom") && o.class == nil && isKnown(n): // a star, whose modules are compared with the other loads
+	case n.Is("ImportFrom") && o.class == nil && !m.MayBeLazy(n): // a star, whose modules are compared with the other loads
 		s.text, s.runs = l.printOnImport(m, n), false
 		return s
 	}
 	targets := slices.Concat(n.List("targets"), n.List("target"))
-	if v := certainValue(m, n.Child("value")); v != nil && isKnown(n) && len(targets) == 1 && targets[0].Is("Name") && !n.Is("AugAssign") {
+	if v := certainValue(m, n.Child("value")); v != nil && len(targets) == 1 && targets[0].Is("Name") && !n.Is("AugAssign") {
 		s.text = l.meaning(v)
 	} else if s.text = l.printOnImport(m, n); o.class == nil && len(s.binds) == 1 && len(targets) == 1 {
 		s.text = l.definitionOf(project.Variable{Module: m, Name: s.binds[0]}, n)

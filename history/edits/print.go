@@ -130,9 +130,6 @@ func (p *printer) node(n *pyast.Node) {
 		p.write("-")
 		return
 	}
-	if !isKnown(n) {
-		p.write(spelling(n))
-	}
 	switch n.Kind {
 	case "Constant":
 		p.write(*n.Value)
@@ -165,42 +162,6 @@ func (p *printer) node(n *pyast.Node) {
 	default:
 		p.fields(n)
 	}
-}
-
-// knownFields lists the fields of each kind of node that is not printed field by field.
-var knownFields = map[string]map[string]bool{
-	"Constant":         pyast.Names("value kind"),
-	"Name":             pyast.Names("id ctx"),
-	"Attribute":        pyast.Names("value attr ctx"),
-	"BinOp":            pyast.Names("left op right"),
-	"UnaryOp":          pyast.Names("op operand"),
-	"Tuple":            pyast.Names("elts ctx"),
-	"Call":             pyast.Names("func args keywords"),
-	"FunctionDef":      pyast.Names("name binds args body decorator_list returns type_comment type_params"),
-	"AsyncFunctionDef": pyast.Names("name binds args body decorator_list returns type_comment type_params"),
-	"ClassDef":         pyast.Names("name binds bases keywords body decorator_list type_params"),
-	"Lambda":           pyast.Names("args body"),
-	"arguments":        pyast.Names("posonlyargs args vararg kwonlyargs kw_defaults kwarg defaults"),
-	"arg":              pyast.Names("arg annotation type_comment"),
-	"Import":           pyast.Names("names"),
-	"ImportFrom":       pyast.Names("module names level"),
-	"alias":            pyast.Names("name asname binds"),
-	"Assign":           pyast.Names("targets value type_comment"),
-	"AnnAssign":        pyast.Names("target annotation value simple"),
-	"Pass":             {},
-	"Global":           pyast.Names("names"),
-	"Nonlocal":         pyast.Names("names"),
-	"Expr":             pyast.Names("value"),
-}
-
-// isKnown reports whether a node, with its parameters and aliases, has no field from a later Python.
-func isKnown(n *pyast.Node) bool {
-	known, special := knownFields[n.Kind]
-	return !special || !slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
-		return !known[field.Name] || slices.ContainsFunc(field.Nodes, func(part *pyast.Node) bool {
-			return part.Is("arguments", "arg", "alias") && !isKnown(part)
-		})
-	})
 }
 
 func (p *printer) fields(n *pyast.Node) {
@@ -273,6 +234,9 @@ func (p *printer) assignment(n *pyast.Node) {
 
 // imports prints what an import statement loads and binds.
 func (p *printer) imports(stmt *pyast.Node) {
+	if p.module.MayBeLazy(stmt) {
+		p.write("lazy", spelling(stmt))
+	}
 	for _, alias := range stmt.List("names") {
 		p.write("import")
 		for _, loaded := range p.module.Loads(stmt, alias) {

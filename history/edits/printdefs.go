@@ -50,9 +50,6 @@ func (p *printer) isKept(def *pyast.Node) bool {
 
 // function prints a def or lambda, without its name. Its docstring and annotations are left out unless it is described.
 func (p *printer) function(n *pyast.Node, described bool) {
-	if !isKnown(n) {
-		p.write(spelling(n))
-	}
 	p.write("(", n.Kind, n.Scope.Generator)
 	for i, param := range n.Params() {
 		p.write(param.Kind)
@@ -91,7 +88,7 @@ func (p *printer) annotation(n *pyast.Node) {
 		p.write("-")
 		return
 	}
-	p.write("annotation", spelling(n), p.module.Annotation(n), p.module.PostponesAnnotations())
+	p.write("annotation", spelling(n), p.module.Annotation(n), p.module.QuotesAnnotations())
 	n.Walk(func(part *pyast.Node) bool {
 		if part.Is("Name") && part.In != nil && project.IsGlobal(part.In, part.Word("id")) {
 			p.value(p.module.Resolve(part))

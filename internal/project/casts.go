@@ -17,7 +17,12 @@ import (
 
 // PostponesAnnotations reports whether Python leaves the module's annotations unevaluated until they are asked for.
 func (m *Module) PostponesAnnotations() bool {
-	return m.Project.Python.Version[1] >= 14 || slices.ContainsFunc(m.aliasesBinding["annotations"], func(alias *pyast.Node) bool {
+	return m.Project.Python.Version[1] >= 14 || m.QuotesAnnotations()
+}
+
+// QuotesAnnotations reports whether code that asks for the module's annotations gets their text, and not their values.
+func (m *Module) QuotesAnnotations() bool {
+	return slices.ContainsFunc(m.aliasesBinding["annotations"], func(alias *pyast.Node) bool {
 		return m.parents[alias].Word("module") == "__future__"
 	})
 }

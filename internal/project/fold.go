@@ -325,7 +325,9 @@ func (t *template) keywords(call *pyast.Node) (text string) {
 func (t *template) comprehension(n *pyast.Node) string {
 	t.locals[n.Scope] = true
 	text := t.expr(n.Child("elt"))
-	if n.Is("DictComp") {
+	if n.Is("DictComp") && n.Child("value") == nil {
+		text = "**" + t.operand(n.Child("key"))
+	} else if n.Is("DictComp") {
 		text = t.expr(n.Child("key")) + ":" + t.expr(n.Child("value"))
 	}
 	clauses := n.List("generators")

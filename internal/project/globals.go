@@ -25,6 +25,9 @@ type environment struct {
 	tick      int
 	shifting  map[string]bool
 	shadowing map[string]bool // likewise, where the earlier value was a builtin
+
+	lazyImports map[*pyast.Node]bool // the plain import statements that may be lazy
+	lazyNames   map[string]bool      // the globals for which ImportsOnRead holds
 }
 
 // read is the binding that a name had when it was read: nil if it had none.
@@ -51,6 +54,7 @@ func (m *Module) run() bool {
 		started: true, reads: map[*pyast.Node]read{}, live: map[*pyast.Node]bool{},
 		bodies: map[*pyast.Node]*frame{}, typing: map[string]*pyast.Node{},
 		shifting: map[string]bool{}, shadowing: map[string]bool{},
+		lazyImports: map[*pyast.Node]bool{}, lazyNames: map[string]bool{},
 	}
 	top := &frame{module: m, vars: variables{}}
 	if !top.block(m.tree.List("body")) || m.Err != nil {

@@ -120,9 +120,17 @@ func (f *frame) importNames(stmt *pyast.Node) {
 	if stmt.Word("module") == "" && stmt.Is("ImportFrom") || stmt.Word("level") > "0" || !m.Project.Python.IsStdlib(stmt.Word("module")+importedModule(stmt)) {
 		m.tick++
 	}
+	if f.turnsLazy(stmt) {
+		m.lazyImports[stmt] = true
+	}
 	for _, alias := range stmt.List("names") {
 		if alias.Word("name") == "*" {
 			f.importStar(alias, false)
+			continue
+		}
+		if m.mayBeLazy(stmt) && !m.meansTheSameLater(alias) {
+			m.lazyNames[alias.Binds()] = true
+			f.bind(alias.Binds(), &binding{maybe: true})
 			continue
 		}
 		// "import a.b" after "import a" binds the same module again.
@@ -188,7 +196,13 @@ func (m *Module) exports(source Value) (names []string, exact bool) {
 
 // loadsItself reports whether an import in the module names the submodule, which is then an attribute of its package.
 func (m *Module) loadsItself(sub Value) bool {
+	if m.Project.hasLazyImports() {
+		m.run() // which finds those that are
+	}
 	return slices.ContainsFunc(m.aliases, func(alias *pyast.Node) bool {
+		if m.mayBeLazy(m.parents[alias]) {
+			return false
+		}
 		return slices.ContainsFunc(m.Loads(m.parents[alias], alias), func(loaded Value) bool {
 			return strings.HasPrefix(moduleName(loaded)+".", moduleName(sub)+".")
 		})

@@ -111,7 +111,9 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 	case "Pass", "TypeAlias", "Global":
 		return true
 	case "Import", "ImportFrom":
-		return !slices.ContainsFunc(stmt.List("names"), func(alias *pyast.Node) bool { return !m.quietImport(alias, seen) })
+		return !slices.ContainsFunc(stmt.List("names"), func(alias *pyast.Node) bool {
+			return m.lazyNames[alias.Binds()] || !m.quietImport(alias, seen)
+		})
 	case "FunctionDef", "AsyncFunctionDef":
 		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
 	case "ClassDef":
@@ -120,7 +122,9 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 		return sure && hook == nil && m.quietBlock(class.Statements(), seen)
 	case "Expr", "Assign", "AnnAssign":
 		targets := slices.Concat(stmt.List("targets"), stmt.List("target"))
-		return !loud(stmt.Child("value")) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool { return !t.Is("Name") })
+		return !loud(stmt.Child("value")) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
+			return !t.Is("Name") || t.Word("id") == lazyList && m.Project.hasLazyImports()
+		})
 	}
 	return false
 }

@@ -97,7 +97,9 @@ func (f *frame) note(nodes ...*pyast.Node) {
 			if n.Is("Call") && !Deferred(n.In) {
 				f.module.tick++
 			} else if n.Is("Name") && n.In != nil && !f.module.runsLater(n.In) {
-				f.read(n)
+				if f.read(n); f.module.lazyNames[n.Word("id")] {
+					f.module.tick++
+				}
 			}
 			return true
 		})

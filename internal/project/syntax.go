@@ -234,6 +234,8 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case "Dict":
 		at := slices.Index(parent.List("values"), n)
 		return at >= 0 && parent.List("keys")[at] == nil
+	case "DictComp":
+		return parent.Child("value") == nil
 	case "IfExp", "BoolOp":
 		return parent.Child("test") == n || s.OnlyReads(parent)
 	case "Assign":

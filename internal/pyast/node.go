@@ -1,8 +1,8 @@
 // Package pyast holds Python syntax trees, as CPython's ast module gives them, and their scopes.
 //
 // One Node type serves every kind, with CPython's own names for kinds and
-// fields, so that syntax from a later Python arrives whole and can be refused
-// by name. Operators and contexts are words: n.Word("op") is "Add", and
+// fields. The parser refuses those that its grammar.py does not list.
+// Operators and contexts are words: n.Word("op") is "Add", and
 // n.Word("ctx") is "Store". Private names in classes arrive mangled, except the
 // "name" of a def or class, whose mangled form is its "binds" word.
 package pyast
@@ -21,7 +21,7 @@ type Node struct {
 	EndLine int
 	EndCol  int
 
-	// Fields are in CPython's order. Those that are None or empty are left out.
+	// Fields are in CPython's order. Those that are None or empty, and flags that are off, are left out.
 	Fields []Field
 	// Value is set on a Constant and a MatchSingleton.
 	Value *pyval.Value

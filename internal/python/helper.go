@@ -19,6 +19,8 @@ import (
 var (
 	//go:embed describe.py
 	describeSource string
+	//go:embed grammar.py
+	grammarSource string
 	//go:embed helper.py
 	helperSource string
 	//go:embed probe.py
@@ -33,10 +35,10 @@ var WireSource string
 // boot runs the helper from its arguments, so that no file is written.
 const boot = `import sys, types
 if sys.version_info < (3, 11): sys.exit("it is Python %d.%d" % sys.version_info[:2])
-for name, source in zip(("describe", "wire", "probe"), sys.argv[1:]):
+for name, source in zip(("describe", "wire", "probe", "grammar"), sys.argv[1:]):
     sys.modules[name] = types.ModuleType(name)
     exec(source, vars(sys.modules[name]))
-exec(sys.argv[4])`
+exec(sys.argv[5])`
 
 // helper is one process that runs helper.py. It is safe for concurrent use.
 type helper struct {
@@ -52,7 +54,7 @@ type helper struct {
 
 // startHelper returns once the interpreter has described itself.
 func startHelper(ctx context.Context, executable string, info *Info) (_ *helper, err error) {
-	h := &helper{cmd: sandbox.Tie(exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, describeSource, WireSource, probeSource, helperSource))}
+	h := &helper{cmd: sandbox.Tie(exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, describeSource, WireSource, probeSource, grammarSource, helperSource))}
 	h.cmd.Stderr = &h.stderr
 	if h.in, err = h.cmd.StdinPipe(); err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ from itertools import count
 from typing import Any
 
 import probe
+from grammar import NUMBERS, OPERATORS, WHOLLY_KNOWN, UnknownSyntaxError, check
 from wire import NotPlainError, Wire, from_wire, to_wire
 
 EVAL_SECONDS = 2
@@ -29,8 +30,7 @@ MOST_REPLY_BYTES = 1 << 20
 MOST_DEPTH = 2000
 MOST_NODES = 2_000_000
 MOST_MEMORY = 2 << 30
-OPERATORS = (ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context)
-WORDS = {str, int, bool, *(kind for family in OPERATORS for kind in family.__subclasses__())}
+WORDS = {str, int, bool, *OPERATORS}
 DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef}
 UNMANGLED = {*DEFINITIONS, ast.alias, ast.keyword}
 VARIABLE_FIELDS = {"id", "attr", "arg", "name", "names", "rest"}
@@ -67,6 +67,8 @@ def flatten(tree: ast.AST) -> Wire:
         if number() > MOST_NODES:
             raise LimitError(f"it has more than the limit of {MOST_NODES:,} syntax nodes")
         kind = type(node)
+        if kind not in WHOLLY_KNOWN:
+            check(node)
         if kind._attributes:
             codes += (words[kind.__name__], node.lineno, node.col_offset, node.end_lineno, node.end_col_offset, 0)
         else:
@@ -79,7 +81,7 @@ def flatten(tree: ast.AST) -> Wire:
         for name in kind._fields:
             value = getattr(node, name, None)
             items = value if type(value) is list else (value,)
-            if value is None or not items or name in SKIPPED_FIELDS:
+            if value is None or not items or name in SKIPPED_FIELDS or (value == 0 and name not in NUMBERS):
                 continue
             codes[fields] += 1
             if type(items[0]) not in WORDS:
@@ -90,6 +92,8 @@ def flatten(tree: ast.AST) -> Wire:
                 continue
             codes += (words[name], -len(items))
             for item in items:
+                if type(item) not in WORDS:
+                    raise UnknownSyntaxError(type(item).__name__, node)
                 if type(item) is not str:
                     codes.append(words[str(item) if isinstance(item, int) else type(item).__name__])
                 elif owner and "__" in item and name in VARIABLE_FIELDS and kind not in UNMANGLED:
@@ -115,6 +119,8 @@ def parse(request: Wire) -> Wire:
         return {"problem": error.msg, "line": max(error.lineno or 1, 1)}
     except ValueError as error:
         return {"problem": str(error), "line": 1}
+    except UnknownSyntaxError as error:
+        return {"problem": str(error), "line": error.line, "limit": True, "unknown": True}
     except LimitError as error:
         return {"problem": str(error), "line": 1, "limit": True}
     except (RecursionError, MemoryError):

@@ -21,7 +21,7 @@ type kept struct {
 // Keep makes Parse and Compile use a cache. Call it before either.
 func (p *Interpreter) Keep(store *cache.Cache) {
 	program, _ := cache.Installed(p.Executable)
-	p.kept.store, p.kept.means = store, cache.NewKey(program, p.Version, helperSource, WireSource)
+	p.kept.store, p.kept.means = store, cache.NewKey(program, p.Version, helperSource, grammarSource, WireSource)
 }
 
 // about asks a helper to do something with a source, unless the cache has its reply. A reply is kept if it is complete.

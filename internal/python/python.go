@@ -32,6 +32,12 @@ type Info struct {
 	Classes map[string][]string `json:"classes"`
 }
 
+// NewestMinor is the minor version of the newest Python 3 whose behaviour the models were checked against.
+const NewestMinor = 15
+
+// IsTooNew reports whether the interpreter may behave in ways that the models do not know.
+func (i *Info) IsTooNew() bool { return i.Version[0] > 3 || i.Version[1] > NewestMinor }
+
 // IsStdlib reports whether a dotted name starts with a module of the standard library.
 func (i *Info) IsStdlib(name string) bool {
 	top, _, _ := strings.Cut(name, ".")
@@ -139,8 +145,16 @@ func (p *Interpreter) askAny(request map[string]any, bytes int, reply any) error
 type SyntaxError struct {
 	Line    int
 	Problem string
-	// Limit is set if the file may be valid, and is past a limit on size or nesting.
-	Limit bool
+	// Limit is set if the file may be valid, and is past a limit on size or nesting, or has Unknown syntax.
+	Limit, Unknown bool
+}
+
+// Remedy says what to do about a file that is past a Limit.
+func (e *SyntaxError) Remedy() string {
+	if e.Unknown {
+		return "upgrade asbefore"
+	}
+	return "split the file"
 }
 
 // MostSourceBytes is the size of the largest file that is parsed.

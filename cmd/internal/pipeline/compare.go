@@ -130,7 +130,7 @@ func (s *session) conclude() (*result.Report, error) {
 		New:     result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit},
 		Python:  pythonVersion(s.python),
 		Results: []result.Result{},
-		Notes:   slices.Concat(s.revisions.Notes, s.proverNotes, s.cutOff()),
+		Notes:   slices.Concat(s.crashNotes(), s.tooNew(), s.revisions.Notes, s.proverNotes, s.cutOff()),
 
 		FailOn: s.FailOn, Settings: s.altered,
 	}

@@ -102,6 +102,7 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 	default:
 		s.recordUndecided(t)
 	}
+	t.recordTraceback()
 	return readers
 }
 

@@ -122,7 +122,7 @@ class Trial:
             f"{name}={shown.of(value)}"
             for name, value in sorted(vars(self.names.module).items())
             if not name.startswith("__") and not isinstance(value, (type, types.FunctionType, types.ModuleType))
-            if type(value).__module__ != "typing"
+            if type(value).__module__ != "typing" and type(value).__name__ != "lazy_import"
         ]
         effects = re.sub(r" at 0x\w+", "", events)
         return {"Result": ending, "Arguments": arguments, "Effects": effects, "Globals": ", ".join(variables)}

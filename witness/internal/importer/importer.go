@@ -52,6 +52,8 @@ type Answer struct {
 	// WayIn is the module that closed a cycle of imports, if that is the Problem.
 	WayIn    string
 	Supplied []string // the stand-ins
+	// Crash is the traceback, if the script itself failed.
+	Crash string
 
 	// Status is "returned", "raised", "refused" or "killed", unless the request was only to import.
 	Status         string

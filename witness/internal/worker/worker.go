@@ -5,6 +5,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -44,6 +45,7 @@ type Worker struct {
 	*runner.Process
 	key    Key
 	aim    Aim
+	crash  string
 	broken bool
 	memory int // in bytes, with its forks, roughly
 }
@@ -122,6 +124,12 @@ func (p *Pool) Give(w *Worker) {
 // Revision returns the one that the worker has imported.
 func (w *Worker) Revision() *runner.Revision { return w.key.Revision }
 
+// TakeCrash returns the first traceback of a failure of the script since it was last called, or "".
+func (w *Worker) TakeCrash() (traceback string) {
+	traceback, w.crash = w.crash, ""
+	return traceback
+}
+
 type request struct {
 	Batch
 	Do     string `json:"do"`
@@ -134,13 +142,14 @@ func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch
 	var reply struct {
 		Answers []Reply
 		Memory  int
+		Crash   string
 	}
 	if len(items) == 0 {
 		return nil, nil
 	}
 	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.aim, items}, &reply)
 	replies := reply.Answers
-	w.memory = reply.Memory
+	w.memory, w.crash = reply.Memory, cmp.Or(w.crash, reply.Crash)
 	if err == nil && len(replies) != len(items) {
 		w.Close()
 		err = fmt.Errorf("%d answers came to %d questions", len(replies), len(items))
@@ -181,7 +190,7 @@ func (w *Worker) Survey(ctx context.Context, examples []string, classes int) (*S
 		return nil, err
 	}
 	if s := surveys[0]; s.Status != Returned {
-		return nil, fmt.Errorf("reading the imported module %s %s", s.Status, s.Error)
+		return nil, fmt.Errorf("reading the imported module ended as %q", s.Status)
 	}
 	return surveys[0], nil
 }

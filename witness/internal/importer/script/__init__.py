@@ -10,6 +10,7 @@ import os
 import random
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -78,6 +79,16 @@ class Node:
         self.children: dict[str, Child] = {}
 
     def answer(self, request: Json) -> None:
+        self._guarded(self._answer, request)
+
+    def _guarded(self, action: Callable[[Json], None], request: Json) -> None:
+        """Report a failure of our own as such, or it would pass for the module's."""
+        try:
+            action(request)
+        except Exception:
+            self.send({"Crash": traceback.format_exc(), "Problem": "the import check failed", "Blame": "environment"})
+
+    def _answer(self, request: Json) -> None:
         if self.module is None and not self.failure:
             self._load()
         if self.failure:
@@ -87,7 +98,7 @@ class Node:
                 return self.send({"Problem": f"importing {request['Name']} does not load it", "Blame": "environment"})
             self.send({"Supplied": self.importer.supplied})
         elif request["Name"] == self.name:
-            child = Child(self._examine, list(self.children.values()))
+            child = Child(lambda asked: self._guarded(self._examine, asked), list(self.children.values()))
             if not child.ask(request):
                 self.send({"Status": "killed"})
             child.end()

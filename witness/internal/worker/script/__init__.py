@@ -32,6 +32,11 @@ SKIPPED: Json = {"status": "skipped"}
 CRASHES = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 
 
+def failure() -> Json:
+    """Return the answer for an item on which our own code has just raised."""
+    return {"status": "failed", "error": traceback.format_exc()}
+
+
 class Child:
     """A fork that answers items into shared memory, which outlives it and costs no system call."""
 
@@ -63,7 +68,11 @@ class Child:
                         limits.start_timers(request["seconds"])
                         answer = handlers.answer(request, item) if waited < MOST_WAIT else SKIPPED
                         waited += answer.get("waited", 0)
-                        self.answers.write(encode(answer).encode() + b"\n")
+                        try:
+                            line = encode(answer)
+                        except (TypeError, ValueError):
+                            line = encode(failure())
+                        self.answers.write(line.encode() + b"\n")
                         self.answers[:8] = self.answers.tell().to_bytes(8)
                     limits.start_timers(0)
                     os.write(done, b".")
@@ -126,7 +135,7 @@ class Handlers:
         except (MemoryError, RecursionError):
             return {"status": "starved"}
         except (Exception, effects.Refused):
-            return {"status": "failed", "error": traceback.format_exc()}
+            return failure()
 
     def _answer(self, request: Json, item: Any) -> Any:
         if request["do"] == "try":
@@ -200,6 +209,10 @@ def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Cal
         if wanted is not server.module:  # another that the same import loaded
             server.close()
             server = Server(wanted, project)
-        answers = server.answer(request)
+        try:
+            answers = server.answer(request)
+        except Exception:
+            answers = [failure()] * len(request["items"])
+        crash = next((answer["error"] for answer in answers if answer.get("status") == "failed"), "")
         pids = [os.getpid(), *(child.pid for child in server.residents.values())]
-        send({"answers": answers, "memory": limits.memory(pids)})
+        send({"answers": answers, "memory": limits.memory(pids), "crash": crash})

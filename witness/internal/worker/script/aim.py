@@ -120,3 +120,8 @@ def _definition_at(file: str, first: int, last: int) -> Definition | None:
 def parameters(node: Definition) -> list[ast.arg]:
     args = node.args
     return [arg for arg in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg) if arg]
+
+
+def is_lazy(value: object) -> bool:
+    """Say whether a global is a lazy import of Python 3.15 that has not run yet."""
+    return type(value).__name__ == "lazy_import" and type(value).__module__ == "builtins"

@@ -62,7 +62,7 @@ class Names(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         for scope in (self.module, builtins):
             if name in vars(scope):
-                return vars(scope)[name]
+                return getattr(scope, name)  # which runs a lazy import
         if not self.checked:
             self.checked = True
             self._run_checking_blocks()

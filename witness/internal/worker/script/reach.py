@@ -1,6 +1,7 @@
 """Find, by the names in compiled code, what the target may call and what may call it. A guess is good enough here."""
 
 import collections
+import dis
 import functools
 import inspect
 import itertools
@@ -15,6 +16,7 @@ MOST_CALLEES = 60
 MOST_CALLERS = 40
 MOST_NAMESAKES = 3  # a name that more functions share says nothing
 MOST_CONSTANTS = 400
+SMALL_INT = dis.opmap.get("LOAD_SMALL_INT")
 WRAPPED = ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback")
 
 
@@ -151,12 +153,20 @@ class Index:
     def constants(self, function: Function) -> list[Any]:
         """Return the numbers, texts and patterns in a function and in the data that it names."""
         plain = function.function
-        values = [value for code in codes(plain.__code__) for value in code.co_consts if value is not plain.__doc__]
+        values = [value for code in codes(plain.__code__) for value in _literals(code) if value is not plain.__doc__]
         values += [plain.__defaults__, plain.__kwdefaults__]
         modules = [vars(m) for m in map(plain.__globals__.get, sorted(function.names)) if self.aim.owns_module(m)]
         for scope in (plain.__globals__, *modules, *map(vars, function.owner.__mro__[:-1] if function.owner else ())):
             values += [scope[name] for name in sorted(function.names) if name in scope and name[:2] != "__"]
         return list(_scalars(values, 0))[:MOST_CONSTANTS]
+
+
+def _literals(code: types.CodeType) -> Iterator[Any]:
+    """From Python 3.14, a small int is part of its instruction, and the bounds of a slice are one constant."""
+    for value in code.co_consts:
+        yield from (value.start, value.stop, value.step) if type(value) is slice else (value,)
+    instructions = zip(code.co_code[::2], code.co_code[1::2], strict=True)
+    yield from dict.fromkeys(argument for operation, argument in instructions if operation == SMALL_INT)
 
 
 def _scalars(value: Any, depth: int) -> Iterator[Any]:

@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .aim import Aim
+from .aim import Aim, is_lazy
 from .facts import CONTAINERS, Facts
 
 MOST_CONTAINERS = 300
@@ -19,6 +19,7 @@ class ModuleState:
     def __init__(self, aim: Aim) -> None:
         self.scope = vars(aim.module)
         self.globals = dict(self.scope)
+        self.lazy = [name for name, value in self.globals.items() if is_lazy(value)]
         self.aim = aim
         self.saved: dict[int, tuple[str, Any, Any]] = {}  # the name that leads to a container, itself, and a copy
         self.classes: list[tuple[str, type, dict[str, Any]]] = []
@@ -56,6 +57,9 @@ class ModuleState:
         """Return the globals and class attributes that are no longer as they were imported."""
         names = [name for name, now, before in self.saved.values() if not _same(now, before)]
         scope = self.scope
+        for name in self.lazy:  # an import that has now run is no change, and cannot be undone
+            if is_lazy(self.globals[name]) and name in scope:
+                self.globals[name] = scope[name]
         names += [name for name, before in self.globals.items() if scope.get(name, self) is not before]
         for name, cls, before in self.classes:
             if not _same(vars(cls), before):

@@ -12,7 +12,7 @@ import types
 from typing import Any
 
 from . import annotations, domain, nodes, reach, regexes, usage
-from .aim import Aim
+from .aim import Aim, is_lazy
 from .annotations import Type
 from .effects import Refused
 from .harvest import Harvest
@@ -40,9 +40,11 @@ def parse(aim: Aim, sources: dict[str, str]) -> Json:
 
 def hide_proxies(modules: list[types.ModuleType]) -> None:
     """Blank each global that raises at a look, such as unconfigured settings. No candidate runs in this process."""
-    for scope in map(vars, modules):
-        for name, value in list(scope.items()):
+    for module in modules:
+        scope = vars(module)
+        for name, held in list(scope.items()):
             try:
+                value = getattr(module, name) if is_lazy(held) else held
                 isinstance(value, type)
                 hasattr(value, "__wrapped__")
             except (Exception, Refused):

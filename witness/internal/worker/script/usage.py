@@ -120,7 +120,8 @@ class Reader(ast.NodeVisitor):
 
     def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> None:
         for child in [*node.generators, *([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])]:
-            self.visit(child)
+            if child:  # {**d for d in ds} has no value
+                self.visit(child)
 
     visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp
 

@@ -1,0 +1,55 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// This file makes a failure of ours known, whatever the verdict, and even if its task is not reported.
+
+// crashOf says in one line how a job of ours failed for a task, or returns "".
+func crashOf(t *task) string {
+	if crashed, ok := errors.AsType[*crash](t.trouble); ok {
+		return fmt.Sprint(crashed.cause)
+	}
+	lines := strings.Split(strings.TrimSpace(t.traceback()), "\n")
+	return lines[len(lines)-1]
+}
+
+// traceback returns that of the search's worker or the import check, if one of them failed.
+func (t *task) traceback() string {
+	if t.imported != nil && t.imported.Crash != "" {
+		return t.imported.Crash
+	}
+	return t.found.Crash
+}
+
+// recordTraceback keeps it with the result, and blames it for a result that was not examined.
+func (t *task) recordTraceback() {
+	if t.traceback() == "" {
+		return
+	}
+	if t.Notes = append(t.Notes, t.traceback()); t.Standing() == result.Unexamined {
+		t.Code, t.Reason = result.CodeInternal, (&crash{cause: crashOf(t)}).Error()
+	}
+}
+
+// crashNotes are notes of the report, since every format shows those.
+func (s *session) crashNotes() (notes []string) {
+	places := map[string][]string{}
+	for _, t := range s.everyTask() {
+		if cause := crashOf(t); cause != "" {
+			places[cause] = append(places[cause], t.ID())
+		}
+	}
+	for cause, ids := range places {
+		slices.Sort(ids)
+		notes = append(notes, fmt.Sprintf("internal error at %s: %s; please report it", abridged(slices.Compact(ids)), cause))
+	}
+	slices.Sort(notes)
+	return notes
+}

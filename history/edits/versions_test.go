@@ -1,0 +1,56 @@
+package edits_test
+
+import (
+	"testing"
+
+	"asbefore/internal/project/projecttest"
+)
+
+func since(t *testing.T, minor int) bool { return projecttest.Python(t).Version[1] >= minor }
+
+func TestAnnotationsAreEvaluatedOnImportBefore314(t *testing.T) {
+	cases := [][2]string{
+		{"from typing import Dict\ndef f(a: Dict[str«, int→»]): pass", "<module>? f=described"},
+		{"import threading\ndef f(a«→: threading.Lock | None»): pass", "<module>? f=described"},
+		{"def f(a«→: print()»): pass", "<module>! f=described"},
+	}
+	if since(t, 14) {
+		for i := range cases {
+			cases[i][1] = "f=described"
+		}
+	} else {
+		checkLedger(t, [][2]string{{"«from decimal import Decimal→»\ndef f(a: Decimal): pass", "<module>?"}})
+		checkOpen(t, []string{"def f():\n def g(a: «int→Missing»): pass"})
+	}
+	checkLedger(t, cases)
+}
+
+func TestLazyImports(t *testing.T) {
+	const loud = "\n-- n.py --\na = 1\nprint(1)"
+	if !since(t, 15) {
+		checkSettled(t, []string{"«__lazy_modules__ = ['n']\nimport n→import n\n__lazy_modules__ = ['n']»" + loud})
+		return
+	}
+	checkOpen(t, []string{
+		"«→lazy »import n" + loud,
+		"«→lazy »from n import a" + loud,
+		"lazy import «n→o» as x\n-- n.py --\n-- o.py --",
+		"lazy from n import «a→b» as x" + loud,
+		"«→__lazy_modules__ = ['n']»\nimport n" + loud,
+		"__lazy_modules__ = [«→'n'»]\nimport n" + loud,
+		"import os\nif os.getenv('A'):\n «→lazy »import n" + loud,
+	})
+	checkLedger(t, [][2]string{
+		{"«__lazy_modules__ = ['n']\nimport n→import n\n__lazy_modules__ = ['n']»" + loud, "<module>!"},
+		{"_L = [«→'n'»]\n__lazy_modules__ = _L\nimport n" + loud, "<module>!"},
+		{"import o\n«→import n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→import n»" + loud + "\n-- o.py --\n__lazy_modules__ = ['n']\nimport n", "<module>!"},
+		{"import o\n«→from o import n as _n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"«→from o import *»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→from o import *»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→_x = o.n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"lazy import n\n«→_x = n»" + loud, "<module>!"},
+		{"lazy import n\n«_x = n→»" + loud, "<module>!"},
+		{"lazy import n\n«→def g(): return n.a»" + loud, "g=added"},
+	})
+}
