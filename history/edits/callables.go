@@ -230,7 +230,7 @@ func (l *Ledger) Callers(e *Edit) (callers []*Pair, all bool) {
 		all = all && complete && l.isHelper(c)
 		for _, site := range sites {
 			caller := enclosing(site)
-			if caller == nil || !isInBody(site, caller) {
+			if caller == nil || !isInBody(site, caller) || isDisguised(site, c) {
 				all = false
 			} else if pair := l.pairOf(caller); pair != e.Pair && !slices.Contains(callers, pair) {
 				callers = append(callers, pair)
@@ -238,6 +238,24 @@ func (l *Ledger) Callers(e *Edit) (callers []*Pair, all bool) {
 		}
 	}
 	return callers, all && !l.stillNamed(e.Pair)
+}
+
+// isDisguised reports whether a site may give a function by way of a variable, as after an import that is lazy or in a
+// branch. A proof of the code there takes the call for an unknown one, which is alike in both versions.
+func isDisguised(site project.Site, c *project.Callable) bool {
+	m, n := site.Module, site.Node
+	switch v := m.Resolve(n); {
+	case c.Class != nil || c.Parent != nil || v == project.Value(c):
+		return false
+	case n.Is("Attribute"): // a proof does note the attributes that it reads
+		return n.Word("attr") != c.Node.Binds()
+	case v != nil:
+		return true
+	}
+	return slices.ContainsFunc(m.ImportsOf(n.Word("id")), func(alias *pyast.Node) bool {
+		imported, _ := m.Imported(m.Parent(alias), alias)
+		return imported != project.Value(c)
+	})
 }
 
 // isHelper reports whether only the project may call something. A method with a public name is never one, since

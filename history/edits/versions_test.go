@@ -54,3 +54,24 @@ func TestLazyImports(t *testing.T) {
 		{"lazy import n\n«→def g(): return n.a»" + loud, "g=added"},
 	})
 }
+
+func TestAHelperThatIsCalledThroughAVariableIsNotSettledByItsCallers(t *testing.T) {
+	const helper = "def _h(n): return «n→0»\n-- b.py --\nimport os\nif os.getenv('A'):\n from m import _h as k\n-- n.py --\n"
+	cases := map[string]bool{
+		"from m import _h\ndef g(n): return _h(n)":                                 true,
+		"def g(n):\n from m import _h as k\n return k(n)":                          true,
+		"import m\ndef g(n): return m._h(n)":                                       true,
+		"import os\nif os.getenv('A'):\n from m import _h\ndef g(n): return _h(n)": false,
+		"import b\ndef g(n): return b.k(n)":                                        false,
+		"def g(n):\n from b import k\n return k(n)":                                false,
+	}
+	if since(t, 15) {
+		cases["lazy from m import _h\ndef g(n): return _h(n)"] = false
+	}
+	for user, want := range cases {
+		l, all := read(t, helper+user)
+		if _, settles := l.Callers(all[0]); settles != want {
+			t.Errorf("its callers settle it: %t, in:\n%s", settles, user)
+		}
+	}
+}
