@@ -41,22 +41,14 @@ def body_of(function: Any) -> Any:
     return inspect.unwrap(start if inspect.isfunction(start) else function)
 
 
-def _signature(function: Any) -> inspect.Signature:
-    """From Python 3.14 this evaluates the annotations. Those with metadata stay text, since it may be a stand-in's."""
-    if sys.version_info >= (3, 14):
-        formats = __import__("annotationlib").Format
-        spelled = inspect.signature(function, annotation_format=formats.STRING)
-        if any("Annotated" in str(parameter.annotation) for parameter in spelled.parameters.values()):
-            return spelled
-        return inspect.signature(function, annotation_format=formats.FORWARDREF)
-    return inspect.signature(function)
-
-
 @functools.cache
 def signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Type]] | None:
     """Return a class's or function's signature, with the types of its annotated parameters."""
+    options: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):
+        options["annotation_format"] = __import__("annotationlib").Format.FORWARDREF
     try:
-        signature = _signature(function)
+        signature = inspect.signature(function, **options)
     except (ValueError, TypeError):
         return None
     home = body_of(function)

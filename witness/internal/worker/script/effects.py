@@ -57,7 +57,7 @@ class Guard:
             self.imports += 1
             limits.allow_import()
         elif event in REFUSED:
-            if event != "asbefore.standin" or not _importing():
+            if event != "asbefore.standin" or not (_importing() or _annotating()):
                 self._refuse(event)
         else:
             writes = WRITES.get(event, 0) or int(event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR) != 0)
@@ -89,6 +89,14 @@ class Guard:
 def _importing() -> bool:
     frame: Any = sys._getframe()
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    return frame is not None
+
+
+def _annotating() -> bool:
+    """Say whether annotations are being evaluated, which before Python 3.14 happened on import."""
+    frame: Any = sys._getframe()
+    while frame and frame.f_code.co_name != "__annotate__":
         frame = frame.f_back
     return frame is not None
 
