@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"io/fs"
+	"maps"
 )
 
 // Folder is a project as it is on disk.
@@ -18,29 +19,38 @@ type Folder struct {
 // Close releases the repository.
 func (f *Folder) Close() { f.close() }
 
-// Around reads the working tree that holds a folder. Where there is none, it reads the folder named otherwise,
-// which must be absolute and without links.
+// Around reads the working tree that holds a folder, without its submodules. Where there is none, it reads the folder
+// named otherwise, which must be absolute and without links.
 func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
 	repo, err := openRepository(ctx, folder)
-	if err == nil && repo.workTree != "" {
-		return repo.folder()
-	}
-	if err == nil {
-		repo.close()
-	}
-	files, err := listFolder(otherwise, skipNothing)
 	if err != nil {
+		return readFolder(ctx, otherwise, choice{})
+	}
+	if repo.workTree == "" {
+		repo.close()
+		return readFolder(ctx, otherwise, choice{})
+	}
+	files, err := repo.listDisk(repo.workTree, repo.ignoreRules(), choice{})
+	if err != nil {
+		repo.close()
 		return nil, err
 	}
-	return &Folder{Root: otherwise, FS: files.snapshot(), close: func() {}}, nil
+	return &Folder{Root: repo.workTree, FS: files.snapshot(), IsWorkTree: true, close: repo.close}, nil
 }
 
-// folder reads the working tree. The Folder closes the repository, and so does a failure.
-func (r *repository) folder() (*Folder, error) {
-	tree, err := r.workingTree()
+// readFolder reads a folder with its submodules.
+func readFolder(ctx context.Context, root string, chosen choice) (*Folder, error) {
+	folder, err := openFolderOnDisk(ctx, root)
 	if err != nil {
-		r.close()
 		return nil, err
 	}
-	return &Folder{Root: r.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: r.close}, nil
+	files, err := folder.list(chosen)
+	if err != nil {
+		folder.close()
+		return nil, err
+	}
+	for name := range files.large(map[string]bool{}) {
+		maps.DeleteFunc(files, func(other string, _ entry) bool { return within(name, other) })
+	}
+	return &Folder{Root: root, FS: files.snapshot(), close: folder.close}, nil
 }

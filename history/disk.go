@@ -1,22 +1,21 @@
 package history
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // importable matches a name that an import statement can spell, other than __init__ and __main__.
 var importable = regexp.MustCompile(`^_?\pL[\pL\pN_]*$`)
 
 // openPaths reads two files, two folders, or an archive and another or a folder.
-func openPaths(args []string) (*Pair, error) {
+func openPaths(ctx context.Context, args []string) (*Pair, error) {
 	if len(args) < 2 {
 		return nil, fmt.Errorf("%s is a path, not a revision; name a second file or folder to compare it with", args[0])
 	}
@@ -31,13 +30,31 @@ func openPaths(args []string) (*Pair, error) {
 	pair := &Pair{Old: Revision{Name: args[0]}, New: Revision{Name: args[1]}}
 	switch {
 	case !isFolder[0] && isArchive(args[0]) || !isFolder[1] && isArchive(args[1]):
-		return pair, pair.readDistributions(isFolder, args[2:])
+		return pair.closedAfter(pair.readDistributions(ctx, isFolder, args[2:]))
 	case isFolder[0] != isFolder[1]:
 		return nil, fmt.Errorf("%s and %s are a file and a folder; name two files or two folders", args[0], args[1])
 	case isFolder[0]:
-		return pair, pair.readFolders(args[2:])
+		return pair.closedAfter(pair.readFolders(ctx, args[2:]))
 	}
 	return pair, pair.readFiles(args[2:])
+}
+
+// closedAfter closes the pair if there is an error.
+func (p *Pair) closedAfter(err error) (*Pair, error) {
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// openSide opens a folder that is one side of the pair, and is closed with it.
+func (p *Pair) openSide(ctx context.Context, location string) (*diskFolder, error) {
+	folder, err := openFolderOnDisk(ctx, location)
+	if err == nil {
+		p.closers = append(p.closers, folder.close)
+	}
+	return folder, err
 }
 
 // readFiles makes two files versions of one module, named after the new one.
@@ -63,18 +80,29 @@ func (p *Pair) readFiles(selectors []string) error {
 }
 
 // readFolders reads two projects. Two packages are given one name, so that they can be imported.
-func (p *Pair) readFolders(selectors []string) error {
+func (p *Pair) readFolders(ctx context.Context, selectors []string) (err error) {
 	pkg := ""
 	if isPackage(p.Old.Name) && isPackage(p.New.Name) {
 		pkg = moduleName(p.New.Name, "package")
 	}
-	for _, revision := range []*Revision{&p.Old, &p.New} {
-		found, err := listFolder(revision.Name, skipNothing)
-		if err != nil {
+	var folders [2]*diskFolder
+	var sides [2]listing
+	for i, location := range []string{p.Old.Name, p.New.Name} {
+		if folders[i], err = p.openSide(ctx, location); err != nil {
 			return err
 		}
-		revision.FS = found.renamed(func(name string) string { return path.Join(pkg, name) }).snapshot()
 	}
+	for i, folder := range folders {
+		if sides[i], err = folder.list(choice{asCheckout: folders[0].isWorkTree() && folders[1].isWorkTree()}); err != nil {
+			return err
+		}
+	}
+	for i := range sides {
+		sides[i].withholdIgnoredBy(folders[1-i], sides[1-i])
+		sides[i].matchSubmodules(sides[1-i])
+	}
+	inPackage := func(name string) string { return path.Join(pkg, name) }
+	p.fill(sides[0].renamed(inPackage), sides[1].renamed(inPackage))
 	p.Selectors = mapPaths(selectors, func(selected string) string {
 		for _, root := range []string{"", p.New.Name, p.Old.Name} {
 			if relative, err := filepath.Rel(root, selected); err == nil && p.holds(path.Join(pkg, relative)) {
@@ -91,62 +119,4 @@ func moduleName(location, otherwise string) string {
 		return filepath.Base(full)
 	}
 	return otherwise
-}
-
-// listFolder lists the files below root, except those that skip refuses and
-// folders that are no part of a project. It asks skip about a folder before its contents.
-func listFolder(root string, skip func(name string, isFolder bool) bool) (listing, error) {
-	files := listing{}
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, found fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return err
-		}
-		full := filepath.Join(root, name)
-		if found.IsDir() && (isForeign(full) || skip(name, true)) {
-			return fs.SkipDir
-		}
-		if !found.IsDir() && found.Name() != ".git" && !skip(name, false) {
-			files.addFromDisk(name, full)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot list %s: %w; check its permissions", root, err)
-	}
-	return files, nil
-}
-
-func skipNothing(string, bool) bool { return false }
-
-// isForeign reports whether a folder is git's own, a bytecode cache, a virtual environment or another repository.
-func isForeign(folder string) bool {
-	name := filepath.Base(folder)
-	return name == ".git" || name == "__pycache__" || exists(filepath.Join(folder, "pyvenv.cfg")) || exists(filepath.Join(folder, ".git"))
-}
-
-// addFromDisk adds a regular file or a link, and reports whether there is one.
-func (l listing) addFromDisk(name, full string) bool {
-	info, err := os.Lstat(full)
-	switch {
-	case err != nil:
-		return false
-	case info.Mode()&fs.ModeSymlink != 0:
-		l[name] = entry{mode: fs.ModeSymlink, read: func() ([]byte, error) {
-			target, err := os.Readlink(full)
-			return []byte(target), err
-		}}
-	case info.Mode().IsRegular():
-		read := func() ([]byte, error) { return os.ReadFile(full) }
-		if isPython(name) {
-			read = sync.OnceValues(read) // every stage sees one text, even if the file is saved meanwhile
-		}
-		l[name] = entry{mode: 0o644 | info.Mode()&0o111, read: read}
-	default:
-		return false
-	}
-	return true
-}
-
-func isPython(name string) bool {
-	return path.Ext(name) == ".py"
 }

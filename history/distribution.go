@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -11,14 +12,14 @@ import (
 )
 
 // readDistributions reads two archives, or an archive and a folder.
-func (p *Pair) readDistributions(isFolder [2]bool, selectors []string) (err error) {
+func (p *Pair) readDistributions(ctx context.Context, isFolder [2]bool, selectors []string) (err error) {
 	revisions := [2]*Revision{&p.Old, &p.New}
 	var sides [2]listing
 	var isWheel [2]bool
 	for i, revision := range revisions {
 		switch {
 		case isFolder[i]:
-			sides[i], err = listProject(revision.Name)
+			sides[i], err = p.listProject(ctx, revision.Name)
 		case isArchive(revision.Name):
 			isWheel[i] = suffix(revision.Name) == ".whl"
 			sides[i], err = listDistribution(revision.Name, isWheel[i])
@@ -42,14 +43,20 @@ func (p *Pair) readDistributions(isFolder [2]bool, selectors []string) (err erro
 		}
 	}
 	p.Archives = !isFolder[0] && !isFolder[1]
-	p.Old.FS, p.New.FS = sides[0].snapshot(), sides[1].snapshot()
+	sides[0].matchSubmodules(sides[1])
+	sides[1].matchSubmodules(sides[0])
+	p.fill(sides[0], sides[1])
 	p.Selectors = mapPaths(selectors, path.Clean)
 	return nil
 }
 
 // listProject lists a folder. One that is itself a package keeps its name.
-func listProject(folder string) (listing, error) {
-	files, err := listFolder(folder, skipNothing)
+func (p *Pair) listProject(ctx context.Context, folder string) (listing, error) {
+	opened, err := p.openSide(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	files, err := opened.list(choice{})
 	if pkg := moduleName(folder, "package"); isPackage(folder) {
 		files = files.renamed(func(name string) string { return path.Join(pkg, name) })
 	}
@@ -144,7 +151,7 @@ func align(source, wheel listing, root string) (_, _ listing, unshipped []string
 		return ""
 	})
 	moved := wheel.renamed(func(name string) string { return root + name })
-	if settings, found := source["pyproject.toml"]; found {
+	if settings, found := source["pyproject.toml"]; found && settings.isGiven() {
 		kept["pyproject.toml"], moved["pyproject.toml"] = settings, settings
 	}
 	return kept, moved, slices.Compact(unshipped)

@@ -4,7 +4,8 @@
 // a wheel, an sdist or a single file. Its paths start at the project's root, it holds only
 // regular files and folders, it reads contents on demand, and it is safe for
 // concurrent use. A symbolic link stands for its target where that is in the
-// snapshot; other links, and submodules, are left out.
+// snapshot; other links are left out. A commit holds what a checkout of it would,
+// with its submodules. No snapshot holds an untracked file that is ignored or hidden.
 //
 // Nothing here writes to the user's repository, and a revision that cannot be
 // read as git would read it is an error that names the remedy.
@@ -12,6 +13,8 @@ package history
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +30,8 @@ type Revision struct {
 	Name   string // as the user would say it
 	Commit string // empty for what is not a commit
 	FS     fs.FS
+	// Checkout tells apart the snapshots that one commit gives under other settings of git, or with other objects fetched.
+	Checkout string
 }
 
 // Pair is the two sides of a comparison.
@@ -40,10 +45,13 @@ type Pair struct {
 	Notes []string
 	// Unread lists what differs between the revisions, and is in neither snapshot.
 	Unread []Unread
+	// Absent lists the files and folders that a revision has and the snapshots lack, whether they differ or not.
+	// A run that opens one shows nothing about the revisions.
+	Absent []string
 	// WorkTree is the folder in which the repository is checked out, if there is one.
 	WorkTree string
 
-	close func()
+	closers []func()
 }
 
 // Unread is a submodule, a link or a file that differs between the revisions, and whose content is not compared.
@@ -54,8 +62,8 @@ type Unread struct {
 
 // Close releases the repository, and removes it if it was cloned from a URL.
 func (p *Pair) Close() {
-	if p.close != nil {
-		p.close()
+	for _, release := range p.closers {
+		release()
 	}
 }
 
@@ -72,9 +80,9 @@ func Open(ctx context.Context, location string, args []string) (*Pair, error) {
 		if err == nil {
 			repo.close()
 		}
-		return openPaths(args)
+		return openPaths(ctx, args)
 	case err != nil && location == "" && len(args) > 1 && exists(args[1]) && path.Ext(args[0]) == ".py":
-		return openPaths(args)
+		return openPaths(ctx, args)
 	case err != nil:
 		return nil, err
 	case onDisk && len(args) > 1 && exists(args[0]) && exists(args[1]):
@@ -97,8 +105,18 @@ func exists(name string) bool {
 type side struct {
 	name, commit string
 	files        listing
-	submodules   map[string]string // path to commit
-	missing      map[string]string // path to hash, for the files whose contents a partial clone lacks
+}
+
+// revision returns all but the snapshot.
+func (s *side) revision() Revision {
+	if s.commit == "" {
+		return Revision{Name: s.name}
+	}
+	sum := sha256.New()
+	for _, name := range keysOf(s.files, nil) {
+		fmt.Fprintf(sum, "%q %q\n", name, s.files[name].hash)
+	}
+	return Revision{Name: s.name, Commit: s.commit, Checkout: hex.EncodeToString(sum.Sum(nil))}
 }
 
 func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
@@ -106,11 +124,9 @@ func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	readOnce(old.files, new.files)
-	pair := &Pair{close: r.close, WorkTree: r.workTree}
-	pair.reconcile(old, new)
-	pair.Old = Revision{Name: old.name, Commit: old.commit, FS: old.files.snapshot()}
-	pair.New = Revision{Name: new.name, Commit: new.commit, FS: new.files.snapshot()}
+	pair := &Pair{closers: []func(){r.close}, WorkTree: r.workTree}
+	pair.Old, pair.New = old.revision(), new.revision()
+	pair.fill(old.files, new.files)
 	pair.noteLinks(old.files, new.files)
 	pair.Selectors = mapPaths(selectors, func(name string) string { return r.fromRoot(name, pair) })
 	return pair, nil
@@ -128,8 +144,8 @@ func (r *repository) sides(ctx context.Context, args []string) (old, new *side, 
 		new, err = r.named(args[1])
 		return old, new, args[2:], err
 	}
-	new, err = r.workingTree()
-	return old, new, args[1:], err
+	files, err := r.workingTree()
+	return old, &side{name: "working tree", files: files}, args[1:], err
 }
 
 // rangeSides reads A..B, or A...B when to starts with the third dot. An end left out is HEAD.
@@ -192,8 +208,8 @@ func mapPaths(selectors []string, rewrite func(string) string) []string {
 // readOnce lets two sides share the reading of each Python file that has the same hash in both.
 func readOnce(old, new listing) {
 	for name, file := range old {
-		if twin := new[name]; isPython(name) && file.hash != "" && file.hash == twin.hash {
-			file.read = sync.OnceValues(file.read)
+		if twin := new[name]; isPython(name) && twin.read != nil && file.hash != "" && file.hash == twin.hash {
+			file.read = sync.OnceValues(twin.read) // the new side may be on disk, which is quicker
 			twin.read = file.read
 			old[name], new[name] = file, twin
 		}

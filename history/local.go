@@ -29,7 +29,7 @@ func Local(ctx context.Context, selectors []string) (*Folder, []string, error) {
 	found := workTreeWith(ctx, places)
 	if found == nil {
 		var err error
-		if found, err = withNeighbours(places); err != nil {
+		if found, err = withNeighbours(ctx, places); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -54,8 +54,15 @@ func workTreeWith(ctx context.Context, places []string) *Folder {
 	if err != nil {
 		return nil
 	}
-	found, err := repo.folder()
-	if err == nil && slices.ContainsFunc(places, func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }) {
+	if repo.close(); repo.workTree == "" {
+		return nil
+	}
+	found, err := readFolder(ctx, repo.workTree, choice{})
+	if err != nil {
+		return nil
+	}
+	found.IsWorkTree = true
+	if slices.ContainsFunc(places, func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }) {
 		found.Close()
 		return nil
 	}
@@ -81,7 +88,7 @@ const mostNeighbour = 1 << 20
 
 // withNeighbours lists the places, the projects that they belong to, and the modules and packages beside them.
 // It leaves out the rest of their folders, which may be as large as a home folder is.
-func withNeighbours(places []string) (*Folder, error) {
+func withNeighbours(ctx context.Context, places []string) (*Folder, error) {
 	whole, homes := slices.Clone(places), []string(nil)
 	for _, place := range places {
 		home := folderOf(place)
@@ -102,7 +109,7 @@ func withNeighbours(places []string) (*Folder, error) {
 			root = filepath.Dir(root)
 		}
 	}
-	files, err := listFolder(root, func(name string, isFolder bool) bool {
+	return readFolder(ctx, root, choice{named: places, skip: func(name string, isFolder bool) bool {
 		full := filepath.Join(root, name)
 		beside := slices.Contains(homes, filepath.Dir(full))
 		switch {
@@ -116,9 +123,5 @@ func withNeighbours(places []string) (*Folder, error) {
 		}
 		info, err := os.Lstat(full)
 		return !beside || err != nil || !isPython(name) && info.Size() > mostNeighbour
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &Folder{Root: root, FS: files.snapshot(), close: func() {}}, nil
+	}})
 }

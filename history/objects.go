@@ -21,20 +21,21 @@ import (
 
 // objects reads a repository's own object store and those that it borrows from. It is safe for concurrent use.
 type objects struct {
-	mu     sync.Mutex
-	stores []*filesystem.Storage
+	mu      sync.Mutex
+	stores  []*filesystem.Storage
+	folders []string // of the stores
 }
 
 func openObjects(folder string) *objects {
-	o := &objects{}
+	o := &objects{folders: []string{folder}}
 	recent := cache.NewObjectLRUDefault()
-	for folders := []string{folder}; len(o.stores) < len(folders); {
-		folder := folders[len(o.stores)]
+	for len(o.stores) < len(o.folders) {
+		folder := o.folders[len(o.stores)]
 		files := allPacks{osfs.New(filepath.Dir(folder))}
 		o.stores = append(o.stores, filesystem.NewStorageWithOptions(files, recent, filesystem.Options{MaxOpenDescriptors: 16}))
 		for line := range strings.Lines(readText(filepath.Join(folder, "info", "alternates"))) {
-			if other := from(folder, strings.TrimSpace(line)); line[0] != '#' && !slices.Contains(folders, other) {
-				folders = append(folders, other)
+			if other := from(folder, strings.TrimSpace(line)); line[0] != '#' && !slices.Contains(o.folders, other) {
+				o.folders = append(o.folders, other)
 			}
 		}
 	}

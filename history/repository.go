@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
@@ -24,15 +22,18 @@ import (
 // repository reads a git repository through go-git's storage layer. The layer
 // above it refuses extensions that do not matter to a reader, and misreads some revisions.
 type repository struct {
-	start    string // the folder where the search for the repository began
-	workTree string // "" if bare
-	common   string // the git folder that all linked worktrees share
-	remove   func() // set if common is our own temporary clone
-	partial  bool
-	shallow  []string // commits whose parents were cut off
+	start     string // the folder where the search for the repository began
+	workTree  string // "" if bare
+	gitFolder string
+	common    string // the git folder that all linked worktrees share
+	remove    func() // set if common is our own temporary clone
+	partial   bool
+	shallow   []string // commits whose parents were cut off
 
-	refs    *filesystem.Storage
-	objects *objects
+	refs       *filesystem.Storage
+	objects    *objects
+	config     config
+	submodules map[string]*repository // those that are open, by path
 }
 
 // remote matches scheme://... and git's short form for SSH, user@host:path.
@@ -50,22 +51,26 @@ func openRepository(ctx context.Context, location string) (*repository, error) {
 		return nil, fmt.Errorf("cannot open repository %s: %w; give --repo a folder or a URL", location, errors.Unwrap(err))
 	}
 	for folder := start; ; folder = filepath.Dir(folder) {
-		dotGit := filepath.Join(folder, ".git")
-		if target, found := strings.CutPrefix(readText(dotGit), "gitdir: "); found {
-			dotGit = from(folder, target)
-			if !isGitFolder(dotGit) {
-				return nil, fmt.Errorf("%s points to a repository at %s that is gone; run `git worktree repair`", folder, dotGit)
-			}
-		}
+		gitFolder := dotGit(folder)
 		switch {
-		case isGitFolder(dotGit):
-			return load(&repository{start: start, workTree: folder}, dotGit)
+		case isGitFolder(gitFolder):
+			return load(&repository{start: start, workTree: folder}, gitFolder)
+		case gitFolder != filepath.Join(folder, ".git"):
+			return nil, fmt.Errorf("%s points to a repository at %s that is gone; run `git worktree repair`", folder, gitFolder)
 		case isGitFolder(folder):
 			return load(&repository{start: start}, folder)
 		case folder == filepath.Dir(folder):
 			return nil, fmt.Errorf("%s is not in a git repository; name one with --repo, or compare two files or two folders", start)
 		}
 	}
+}
+
+// dotGit returns a folder's .git, or the folder to which that points if it is a file.
+func dotGit(folder string) string {
+	if target, found := strings.CutPrefix(readText(filepath.Join(folder, ".git")), "gitdir: "); found {
+		return from(folder, target)
+	}
+	return filepath.Join(folder, ".git")
 }
 
 func isGitFolder(folder string) bool {
@@ -77,28 +82,13 @@ func load(r *repository, gitFolder string) (*repository, error) {
 	if err := checkFormat(r.common); err != nil {
 		return nil, err
 	}
+	r.gitFolder, r.config, r.submodules = gitFolder, readConfig(gitFolder, r.common), map[string]*repository{}
 	promised, _ := filepath.Glob(filepath.Join(r.common, "objects", "pack", "*.promisor"))
 	r.partial = len(promised) > 0
 	r.shallow = strings.Fields(readText(filepath.Join(r.common, "shallow")))
 	r.refs = filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(gitFolder), osfs.New(r.common)), cache.NewObjectLRU(0))
 	r.objects = openObjects(filepath.Join(r.common, "objects"))
 	return r, nil
-}
-
-// checkFormat refuses the extensions that change how objects or references are stored.
-func checkFormat(gitFolder string) error {
-	settings, err := readConfig(filepath.Join(gitFolder, "config"))
-	if err != nil {
-		return fmt.Errorf("cannot read %s/config: %w; check it with `git config --list`", gitFolder, err)
-	}
-	extensions := settings.Section("extensions")
-	if format := extensions.Option("objectFormat"); format != "" && format != "sha1" {
-		return fmt.Errorf("cannot read a repository with %s hashes; export both revisions with `git archive` and compare the folders", format)
-	}
-	if format := extensions.Option("refStorage"); format != "" && format != "files" {
-		return fmt.Errorf("cannot read references stored as %s; run `git refs migrate --ref-format=files`", format)
-	}
-	return nil
 }
 
 // clone fetches a repository into a temporary folder.
@@ -121,6 +111,9 @@ func clone(ctx context.Context, address string) (*repository, error) {
 
 func (r *repository) close() {
 	r.objects.close()
+	for _, sub := range r.submodules {
+		sub.close()
+	}
 	if r.remove != nil {
 		r.remove()
 	}
@@ -130,12 +123,6 @@ func (r *repository) close() {
 func readText(file string) string {
 	text, _ := os.ReadFile(file)
 	return strings.TrimSpace(string(text))
-}
-
-func readConfig(file string) (*config.Config, error) {
-	text, _ := os.ReadFile(file)
-	settings := config.New()
-	return settings, config.NewDecoder(bytes.NewReader(text)).Decode(settings)
 }
 
 // from resolves a path that may be relative to a folder.

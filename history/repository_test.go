@@ -128,13 +128,13 @@ func TestLinksRenamesAndSubmodules(t *testing.T) {
 	r.commit(nil)
 	want := files{
 		"pkg/a.py": "3", "link.py": "3", "chain.py": "3", "alias/a.py": "3", "docs/é b.py": "b",
-		".gitmodules": r.git("show", "HEAD:.gitmodules") + "\n",
+		".gitmodules": r.git("show", "HEAD:.gitmodules") + "\n", "vendor/pkg/a.py": "3", "vendor/docs/b.py": "b",
 	}
 	same := r.open("HEAD")
 	holds(t, same.Old.FS, want)
 	holds(t, same.New.FS, want)
 	r.must(fstest.TestFS(same.Old.FS, "pkg/a.py", "alias/a.py"))
-	if added := r.open("v3"); len(same.Unread) > 0 || !strings.Contains(fmt.Sprint(added.Unread), "vendor it is a submodule") {
+	if added := r.open("v3"); len(same.Unread) > 0 || !strings.Contains(fmt.Sprint(added.Unread), "outside.py it is a link") {
 		t.Errorf("unread: %v and %v", same.Unread, added.Unread)
 	}
 }

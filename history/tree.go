@@ -18,43 +18,52 @@ func (r *repository) named(name string) (*side, error) {
 }
 
 func (r *repository) commitSide(name string, commit *object.Commit) (*side, error) {
-	s := &side{name: name, commit: commit.Hash.String(), files: listing{}, submodules: map[string]string{}, missing: map[string]string{}}
-	return s, r.addTree(s, "", commit.TreeHash)
+	files := listing{}
+	if err := r.addTree(files, name, "", commit.TreeHash); err != nil {
+		return nil, err
+	}
+	r.checkOut(files)
+	r.addSubmodules(files, "", nil)
+	return &side{name: name, commit: commit.Hash.String(), files: files}, nil
 }
 
-func (r *repository) addTree(s *side, prefix string, hash plumbing.Hash) error {
+func (r *repository) addTree(files listing, revision, prefix string, hash plumbing.Hash) error {
 	tree, err := as[*object.Tree](r.objects.get(hash))
 	if err != nil {
-		return r.unreadable("the folders of "+s.name, err)
+		return r.unreadable("the folders of "+revision, err)
 	}
 	for _, child := range tree.Entries {
-		if err := r.addObject(s, prefix+child.Name, child.Mode, child.Hash); err != nil {
+		if err := r.addObject(files, revision, prefix+child.Name, child.Mode, child.Hash); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *repository) addObject(s *side, name string, mode filemode.FileMode, hash plumbing.Hash) error {
+func (r *repository) addObject(files listing, revision, name string, mode filemode.FileMode, hash plumbing.Hash) error {
 	switch {
 	case mode == filemode.Dir:
-		return r.addTree(s, name+"/", hash)
+		return r.addTree(files, revision, name+"/", hash)
 	case mode == filemode.Submodule:
-		s.submodules[name] = hash.String()
+		files[name] = submodule(hash)
 	case !r.partial || r.objects.has(hash):
-		s.files[name] = entry{mode: fileMode(mode), hash: hash.String(), read: func() ([]byte, error) {
-			content, err := r.objects.content(hash)
-			if err != nil {
-				return nil, r.unreadable(name+" in "+s.name, err)
-			}
-			return content, nil
-		}}
+		files[name] = r.blob(name+" in "+revision, fileMode(mode), hash)
 	case isPython(name):
-		return r.unreadable(name+" in "+s.name, plumbing.ErrObjectNotFound)
+		return r.unreadable(name+" in "+revision, plumbing.ErrObjectNotFound)
 	default:
-		s.missing[name] = hash.String()
+		files[name] = entry{hash: hash.String(), absent: "this partial clone lacks its content; run `git fetch --refetch --no-filter`"}
 	}
 	return nil
+}
+
+func (r *repository) blob(what string, mode fs.FileMode, hash plumbing.Hash) entry {
+	return entry{mode: mode, hash: hash.String(), read: func() ([]byte, error) {
+		content, err := r.objects.content(hash)
+		if err != nil {
+			return nil, r.unreadable(what, err)
+		}
+		return content, nil
+	}}
 }
 
 func fileMode(mode filemode.FileMode) fs.FileMode {

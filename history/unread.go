@@ -8,23 +8,56 @@ import (
 	"slices"
 )
 
-// reconcile drops from both sides each file that either lacks, so that its absence cannot pass for a difference,
-// and lists what differs and is not compared.
-func (p *Pair) reconcile(old, new *side) {
-	missing := keysOf(old.missing, new.missing)
-	for _, name := range missing {
-		p.unread(name, cmp.Or(old.missing[name], old.files[name].hash), cmp.Or(new.missing[name], new.files[name].hash),
-			"this partial clone lacks its content; run `git fetch --refetch --no-filter`")
-		delete(old.files, name)
-		delete(new.files, name)
+// fill makes the two snapshots.
+func (p *Pair) fill(old, new listing) {
+	p.reconcileWithheld(old, new)
+	leaveOutLarge(old, new)
+	p.reconcileAbsent(old, new)
+	readOnce(old, new)
+	p.Old.FS, p.New.FS = old.snapshot(), new.snapshot()
+}
+
+// reconcileAbsent drops from both sides each file or folder that either lacks, so that its absence cannot pass for
+// a difference, and lists those that differ.
+func (p *Pair) reconcileAbsent(old, new listing) {
+	dropped, byReason := map[string]bool{}, map[string][]string{}
+	for _, name := range keysOf(old, new) {
+		before, after := old[name], new[name]
+		why := cmp.Or(before.absent, after.absent)
+		inDropped := slices.ContainsFunc(slices.Collect(foldersOf(name)), func(folder string) bool { return dropped[folder] })
+		if why != "" && !inDropped {
+			p.unread(name, before.version(), after.version(), why)
+			p.Absent, byReason[why], dropped[name] = append(p.Absent, name), append(byReason[why], name), true
+		}
+		if why != "" || inDropped {
+			delete(old, name)
+			delete(new, name)
+		}
 	}
-	if len(missing) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf(
-			"this partial clone lacks %d file(s) that are not Python, such as %s; both sides go without them", len(missing), missing[0]))
+	for _, why := range keysOf(byReason, nil) {
+		what := byReason[why][0]
+		if others := len(byReason[why]) - 1; others > 0 {
+			what += fmt.Sprintf(" and %d more like it", others)
+		}
+		p.Notes = append(p.Notes, fmt.Sprintf("both sides go without %s, since %s", what, why))
 	}
-	for _, name := range keysOf(old.submodules, new.submodules) {
-		p.unread(name, old.submodules[name], new.submodules[name], "it is a submodule; compare it with --repo "+name)
+}
+
+// version returns the hash of a file, and reads it if that is not known.
+func (e entry) version() string {
+	if e.hash != "" || e.read == nil {
+		return e.hash
 	}
+	content, err := e.read()
+	if err != nil {
+		return "unreadable"
+	}
+	return blobHash(content).String()
+}
+
+// Lacks reports whether a path is in Absent, or in a folder that is.
+func (p *Pair) Lacks(name string) bool {
+	return slices.ContainsFunc(p.Absent, func(absent string) bool { return within(absent, name) })
 }
 
 // noteLinks lists the links that differ, and that lead to nothing in a snapshot.
@@ -38,7 +71,7 @@ func (p *Pair) noteLinks(old, new listing) {
 	}
 	for _, name := range keysOf(old, new) {
 		if before, after := target(old[name]), target(new[name]); before != after && !p.holds(name) {
-			p.unread(name, before, after, "it is a link to something outside the repository")
+			p.unread(name, before, after, "it is a link to something that is ignored, or outside the repository")
 		}
 	}
 }

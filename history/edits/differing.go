@@ -38,14 +38,15 @@ func (l *Ledger) differing(old, new []string) ([]string, error) {
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" }), err
 }
 
-// sameBytes reads a version only if its hash is not known.
+// sameBytes reads a version only if its hash is not known. A file that a checkout converts has a hash that is not git's,
+// and may have the bytes of a file with another hash.
 func sameBytes(old, new fs.FS, file string) (bool, error) {
-	known := knownHash(old, file)
-	if other := knownHash(new, file); known != "" && other != "" {
+	known, other := knownHash(old, file), knownHash(new, file)
+	if known != "" && known == other || plumbing.IsHash(known) && plumbing.IsHash(other) {
 		return known == other, nil
 	}
 	after, err := fs.ReadFile(new, file)
-	if err != nil || known != "" {
+	if err != nil || plumbing.IsHash(known) {
 		return err == nil && plumbing.ComputeHash(plumbing.BlobObject, after).String() == known, err
 	}
 	before, err := fs.ReadFile(old, file)

@@ -165,7 +165,7 @@ func (s *session) look(t *task, tier int, last bool, wanted func() bool, search 
 		return &found, nil
 	}, func(found *witness.Outcome) {
 		if found != nil {
-			t.found, t.disturbed = *found, t.disturbed || found.Unsteady
+			t.found, t.disturbed = s.discountAbsent(*found), t.disturbed || found.Unsteady
 		}
 		next()
 	})

@@ -123,7 +123,7 @@ func (s *session) inputs() (cache.Key, error) {
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, revision.Name, revision.Commit, files)
+		parts = append(parts, revision.Name, revision.Commit, revision.Checkout, files)
 	}
 	return cache.NewKey(parts...), nil
 }
