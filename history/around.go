@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
+	"slices"
 )
 
 // Folder is a project as it is on disk.
@@ -13,7 +14,15 @@ type Folder struct {
 	// IsWorkTree says that it is a whole working tree, less what git ignores.
 	IsWorkTree bool
 
-	close func()
+	submodules []string
+	close      func()
+}
+
+// Selects reports whether a folder stands for a file below it. It does not if a submodule lies between them.
+func (f *Folder) Selects(folder, file string) bool {
+	return within(folder, file) && !slices.ContainsFunc(f.submodules, func(submodule string) bool {
+		return within(submodule, file) && !within(submodule, folder)
+	})
 }
 
 // Close releases the repository.
@@ -52,5 +61,6 @@ func readFolder(ctx context.Context, root string, chosen choice) (*Folder, error
 	for name := range files.large(map[string]bool{}) {
 		maps.DeleteFunc(files, func(other string, _ entry) bool { return within(name, other) })
 	}
-	return &Folder{Root: root, FS: files.snapshot(), close: folder.close}, nil
+	submodules := slices.DeleteFunc(keysOf(files, nil), func(name string) bool { return !files[name].isSubmodule() })
+	return &Folder{Root: root, FS: files.snapshot(), submodules: submodules, close: folder.close}, nil
 }

@@ -27,7 +27,7 @@ func (r *repository) checkOut(files listing) {
 		case found["filter"] == "lfs":
 			files[name] = r.fromLFS(file)
 		case smudge != "cat":
-			files[name] = file.lacking(fmt.Sprintf("a checkout passes it through the filter %s, which is not run", found["filter"]))
+			files[name] = file.lacking("a checkout passes it through the filter " + found["filter"] + ", which is not run")
 		default:
 			files[name] = r.converted(name, file, conversionOf(found, r.config))
 		}
@@ -74,7 +74,8 @@ func blobHash(content []byte) plumbing.Hash {
 // mostPointerBytes is the bound that Git LFS sets for the file that stands for an object.
 const mostPointerBytes = 1024
 
-var lfsPointer = regexp.MustCompile(`^version https://\S+\r?\n((?:ext-.*\n)*)oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*$`)
+var lfsPointer = regexp.MustCompile(
+	`^version https://\S+\r?\n((?:ext-.*\n)*)oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*$`)
 
 // fromLFS replaces a pointer by its object. On disk there is a pointer if the object was not checked out.
 func (r *repository) fromLFS(file entry) entry {

@@ -45,9 +45,11 @@ func (f folder) leavesUnread(pair *Pair, want ...string) {
 }
 
 func TestBothSidesHoldWhatGitChecksOut(t *testing.T) {
+	const windows = "[core]\nautocrlf = true\n"
 	samples := files{
 		"lf.txt": "a\nb\n", "crlf.txt": "a\r\nb\r\n", "mixed.txt": "a\r\nb\n", "cr.txt": "a\rb\n", "nul.txt": "a\x00\n",
-		"control.txt": "\x01\x02\n", "empty.txt": "", "id.txt": "$Id$ $Id: old $\n", "sub/lf.txt": "é\n", "sub/a b.txt": "a\n",
+		"control.txt": "\x01\x02\n", "empty.txt": "", "id.txt": "$Id$ $Id: old $\n",
+		"sub/lf.txt": "é\n", "sub/a b.txt": "a\n",
 	}
 	for name, setup := range map[string]files{
 		"eol":           {".gitattributes": "*.txt eol=crlf\n"},
@@ -56,8 +58,8 @@ func TestBothSidesHoldWhatGitChecksOut(t *testing.T) {
 		"core.eol":      {".gitattributes": "*.txt text\n", "~/.gitconfig": "[core]\neol = crlf\n"},
 		"autocrlf":      {"~/.gitconfig": "[core] autocrlf\n", ".gitattributes": "lf.txt binary\n"},
 		"input":         {"~/.gitconfig": "[core]\nautocrlf = input\neol = crlf\n", ".gitattributes": "lf.txt text\n"},
-		"included":      {"~/.gitconfig": "[includeIf \"gitdir:**/.git\"]\npath = more\n", "~/more": "[core]\nautocrlf = true\n"},
-		"not included":  {"~/.gitconfig": "[includeIf \"onbranch:other\"]\npath = more\n", "~/more": "[core]\nautocrlf = true\n"},
+		"included":      {"~/.gitconfig": "[includeIf \"gitdir:**/.git\"]\npath = more\n", "~/more": windows},
+		"not included":  {"~/.gitconfig": "[includeIf \"onbranch:other\"]\npath = more\n", "~/more": windows},
 		"ident":         {".gitattributes": "*.txt ident eol=crlf\n"},
 		"info":          {".git/info/attributes": "lf.txt eol=crlf\n", ".gitattributes": "*.txt eol=lf\n"},
 		"user's":        {"~/.config/git/attributes": "*.txt eol=crlf\n", "sub/.gitattributes": "/lf.txt !eol\n"},
@@ -188,7 +190,8 @@ func TestSubmodulesAreReadAtEachSidesCommit(t *testing.T) {
 	expect := func(pair *Pair, old, new string) {
 		t.Helper()
 		r.leavesUnread(pair)
-		if a, b := read(t, pair.Old.FS)["vendor/pkg/a.py"], read(t, pair.New.FS)["vendor/pkg/a.py"]; a != old || b != new {
+		a, b := read(t, pair.Old.FS)["vendor/pkg/a.py"], read(t, pair.New.FS)["vendor/pkg/a.py"]
+		if a != old || b != new {
 			t.Errorf("got %q and %q, want %q and %q", a, b, old, new)
 		}
 	}
@@ -210,7 +213,8 @@ func TestSubmodulesAreReadAtEachSidesCommit(t *testing.T) {
 
 func TestLargeSubmodulesAreLeftOut(t *testing.T) {
 	sides := func(edit string) *Pair {
-		old, new := listing{"vendor": {mode: submoduleMode, hash: "c"}}, listing{"vendor": {mode: submoduleMode, hash: "c"}}
+		old := listing{"vendor": {mode: submoduleMode, hash: "c"}}
+		new := maps.Clone(old)
 		for i := range mostSubmoduleFiles + 1 {
 			name := fmt.Sprint("vendor/", i)
 			old[name], new[name] = entry{hash: name}, entry{hash: name}

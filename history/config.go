@@ -14,7 +14,8 @@ import (
 
 // This file reads git's configuration. go-git's parser refuses files that git accepts, and follows no include.
 
-// setting is one line of a configuration file. Its key is section.subsection.name, in lower case but for the subsection.
+// setting is one line of a configuration file.
+// Its key is section.subsection.name, in lower case but for the subsection.
 type setting struct{ key, value string }
 
 // config holds settings in the order in which git reads them, so that the last of a key counts.
@@ -164,7 +165,8 @@ func (r configReader) read(files []string, depth int) (all config) {
 	return all
 }
 
-var conditionalInclude = regexp.MustCompile(`^includeif\.(gitdir|gitdir/i|onbranch|hasconfig:remote\.\*\.url):(.*)\.path$`)
+var conditionalInclude = regexp.MustCompile(
+	`^includeif\.(gitdir|gitdir/i|onbranch|hasconfig:remote\.\*\.url):(.*)\.path$`)
 
 // includes reports whether a key, of a file in some folder, names a file that is to be read too.
 func (r configReader) includes(key, folder string) bool {

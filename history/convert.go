@@ -89,7 +89,8 @@ func (c conversion) checkedOut(content []byte) []byte {
 		content = bytes.ReplaceAll(bytes.ReplaceAll(content, crlf, lf), lf, crlf)
 	}
 	if codec := c.codec(); codec != nil && len(content) > 0 {
-		if encoded, err := codec.NewEncoder().Bytes(content); err == nil { // git too writes what it cannot encode as it is
+		// Git too writes what it cannot encode as it is.
+		if encoded, err := codec.NewEncoder().Bytes(content); err == nil {
 			content = encoded
 		}
 	}

@@ -92,8 +92,9 @@ func (p *Pair) readFolders(ctx context.Context, selectors []string) (err error) 
 			return err
 		}
 	}
+	chosen := choice{asCheckout: folders[0].isWorkTree() && folders[1].isWorkTree()}
 	for i, folder := range folders {
-		if sides[i], err = folder.list(choice{asCheckout: folders[0].isWorkTree() && folders[1].isWorkTree()}); err != nil {
+		if sides[i], err = folder.list(chosen); err != nil {
 			return err
 		}
 	}

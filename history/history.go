@@ -30,7 +30,7 @@ type Revision struct {
 	Name   string // as the user would say it
 	Commit string // empty for what is not a commit
 	FS     fs.FS
-	// Checkout tells apart the snapshots that one commit gives under other settings of git, or with other objects fetched.
+	// Checkout tells apart the snapshots that one commit gives under other settings, or after a fetch.
 	Checkout string
 }
 

@@ -17,7 +17,8 @@ import (
 type entry struct {
 	mode fs.FileMode
 	read func() ([]byte, error)
-	// hash is a name that only this content has, where one is known. It is git's own unless a checkout converts the file.
+	// hash is a name that only this content has, where one is known.
+	// It is git's own unless a checkout converts the file.
 	hash string
 
 	disk      string        // where it is, if it is read from disk

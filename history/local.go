@@ -62,7 +62,8 @@ func workTreeWith(ctx context.Context, places []string) *Folder {
 		return nil
 	}
 	found.IsWorkTree = true
-	if slices.ContainsFunc(places, func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }) {
+	isMissing := func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }
+	if slices.ContainsFunc(places, isMissing) {
 		found.Close()
 		return nil
 	}

@@ -56,7 +56,8 @@ func openRepository(ctx context.Context, location string) (*repository, error) {
 		case isGitFolder(gitFolder):
 			return load(&repository{start: start, workTree: folder}, gitFolder)
 		case gitFolder != filepath.Join(folder, ".git"):
-			return nil, fmt.Errorf("%s points to a repository at %s that is gone; run `git worktree repair`", folder, gitFolder)
+			return nil, fmt.Errorf("%s points to a repository at %s that is gone; run `git worktree repair`",
+				folder, gitFolder)
 		case isGitFolder(folder):
 			return load(&repository{start: start}, folder)
 		case folder == filepath.Dir(folder):

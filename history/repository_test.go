@@ -134,7 +134,8 @@ func TestLinksRenamesAndSubmodules(t *testing.T) {
 	holds(t, same.Old.FS, want)
 	holds(t, same.New.FS, want)
 	r.must(fstest.TestFS(same.Old.FS, "pkg/a.py", "alias/a.py"))
-	if added := r.open("v3"); len(same.Unread) > 0 || !strings.Contains(fmt.Sprint(added.Unread), "outside.py it is a link") {
+	added := r.open("v3")
+	if len(same.Unread) > 0 || !strings.Contains(fmt.Sprint(added.Unread), "outside.py it is a link") {
 		t.Errorf("unread: %v and %v", same.Unread, added.Unread)
 	}
 }

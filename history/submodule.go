@@ -41,7 +41,8 @@ func (r *repository) addSubmodules(files listing, prefix string, onDisk func(*re
 			}
 		}
 		if inner == nil {
-			own = own.lacking("it is a submodule whose commit cannot be read here; run `git submodule update --init`, and fetch in it")
+			own = own.lacking("it is a submodule whose commit cannot be read here; " +
+				"run `git submodule update --init`, and fetch in it")
 		}
 		files[name] = own
 		for rest, file := range inner {
@@ -56,7 +57,8 @@ func (r *repository) openSubmodule(place string, gitmodules entry) *repository {
 		return r.submodules[place]
 	}
 	sub, gitFolder := &repository{}, ""
-	if folder := filepath.Join(r.workTree, place); r.workTree != "" && isWithoutLinks(folder) && isGitFolder(dotGit(folder)) {
+	folder := filepath.Join(r.workTree, place)
+	if r.workTree != "" && isWithoutLinks(folder) && isGitFolder(dotGit(folder)) {
 		sub.workTree, gitFolder = folder, dotGit(folder)
 	} else {
 		name := submoduleName(place, gitmodules)

@@ -51,7 +51,8 @@ func (r *repository) addObject(files listing, revision, name string, mode filemo
 	case isPython(name):
 		return r.unreadable(name+" in "+revision, plumbing.ErrObjectNotFound)
 	default:
-		files[name] = entry{hash: hash.String(), absent: "this partial clone lacks its content; run `git fetch --refetch --no-filter`"}
+		files[name] = entry{hash: hash.String()}.lacking(
+			"this partial clone lacks its content; run `git fetch --refetch --no-filter`")
 	}
 	return nil
 }

@@ -24,7 +24,10 @@ func (p *Pair) reconcileAbsent(old, new listing) {
 	for _, name := range keysOf(old, new) {
 		before, after := old[name], new[name]
 		why := cmp.Or(before.absent, after.absent)
-		inDropped := slices.ContainsFunc(slices.Collect(foldersOf(name)), func(folder string) bool { return dropped[folder] })
+		inDropped := false
+		for folder := range foldersOf(name) {
+			inDropped = inDropped || dropped[folder]
+		}
 		if why != "" && !inDropped {
 			p.unread(name, before.version(), after.version(), why)
 			p.Absent, byReason[why], dropped[name] = append(p.Absent, name), append(byReason[why], name), true

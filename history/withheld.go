@@ -24,7 +24,7 @@ var (
 	harmless = regexp.MustCompile(`^\.(git(ignore|attributes|keep|hub|lab|-blame-ignore-revs|lab-ci\.yml)|keep|` +
 		`editorconfig|mailmap|dockerignore|flake8|pylintrc|coveragerc|isort\.cfg|style\.yapf|python-version|` +
 		`bumpversion\.(cfg|toml)|(pre-commit-(config|hooks)|readthedocs|travis|codecov|appveyor)\.ya?ml|` +
-		`ruff\.toml|mypy\.ini|circleci|ci|azure-pipelines|buildkite|libs|dylibs|asbefore)$`)
+		`ruff\.toml|mypy\.ini|circleci|ci|azure-pipelines|buildkite|libs|dylibs)$`)
 	// litter matches what editors, test runners and builds leave behind. A difference in it is no edit.
 	litter = regexp.MustCompile(`^(build|dist|htmlcov)$|(^|/)(\.(\w+_cache|cache|hypothesis|tox|nox|eggs|idea|vscode|` +
 		`ipynb_checkpoints|DS_Store|coverage(\.[^/]*)?|[^/]*\.sw[a-p]|_[^/]*)|node_modules|` +
@@ -92,7 +92,8 @@ func (p *Pair) reconcileWithheld(old, new listing) {
 	}
 	if len(differing) > 0 {
 		const most = 5
-		p.Notes = append(p.Notes, fmt.Sprintf("both sides go without %d ignored or hidden path(s) that differ, such as %s",
+		p.Notes = append(p.Notes, fmt.Sprintf(
+			"both sides go without %d ignored or hidden path(s) that differ, such as %s",
 			len(differing), strings.Join(differing[:min(len(differing), most)], ", ")))
 	}
 }
@@ -117,7 +118,8 @@ func admit(name string, sides [2]listing, places [2]string) bool {
 func (p *Pair) lendPublished(lender, borrower listing) {
 	for _, name := range keysOf(lender, nil) {
 		file := lender[name]
-		if own, listed := borrower[name]; !file.isGiven() || file.untracked || file.mode.IsDir() || listed && own.isGiven() {
+		own, listed := borrower[name]
+		if !file.isGiven() || file.untracked || file.mode.IsDir() || listed && own.isGiven() {
 			continue
 		}
 		full, _ := borrower.onDiskAt(name)

@@ -81,7 +81,8 @@ func TestNoModeReadsAPrivateFile(t *testing.T) {
 		r.leavesUnread(pair)
 	}
 
-	r.write(files{".netrc": secret, "pkg/.aws/credentials": secret, "pkg/script.key.py": "", ".git/info/exclude": "mine.txt\nscript*"})
+	r.write(files{".netrc": secret, "pkg/.aws/credentials": secret, "pkg/script.key.py": ""})
+	r.write(files{".git/info/exclude": "mine.txt\nscript*"})
 	pair := r.open("HEAD")
 	hasNoSecret(t, pair.New.FS)
 	r.leavesUnread(pair, ".netrc", "pkg/.aws", "pkg/linked", "pkg/settings.txt")
@@ -146,8 +147,10 @@ func TestAFolderThatIsItselfIgnored(t *testing.T) {
 
 func TestIgnoreRulesAreGits(t *testing.T) {
 	r := newRepo(t)
-	r.commit(files{".gitignore": "*.key\n!sub/\n[!a]x\n{a,b}\nlogs/**\n!logs/keep\n**/deep/*.c\nn[[:digit:]]\nsp\\ \n\\#h\nq**r\n"})
-	for _, name := range strings.Split("sub/a.key,ax,bx,a,logs/x,logs/keep,u/v/deep/a.c,deep/e/a.c,n1,nn,sp ,sp,#h,qqr", ",") {
+	r.commit(files{".gitignore": "*.key\n!sub/\n[!a]x\n{a,b}\nlogs/**\n!logs/keep\n" +
+		"**/deep/*.c\nn[[:digit:]]\nsp\\ \n\\#h\nq**r\n"})
+	const names = "sub/a.key,ax,bx,a,logs/x,logs/keep,u/v/deep/a.c,deep/e/a.c,n1,nn,sp ,sp,#h,qqr"
+	for name := range strings.SplitSeq(names, ",") {
 		r.write(files{name: ""})
 	}
 	want := strings.Split(r.git("ls-files", "--cached", "--others", "--exclude-standard"), "\n")

@@ -25,7 +25,8 @@ func (r *repository) workingTree() (listing, error) {
 	for name, file := range files {
 		if file.withheld == hidden && !isLitter(name) {
 			file.withheld, file.hash = "", stamp(file.disk)
-			files[name] = file.lacking("it is hidden and untracked, so it may hold credentials; add it to git, or ignore it")
+			files[name] = file.lacking(
+				"it is hidden and untracked, so it may hold credentials; add it to git, or ignore it")
 		} else if file.withheld != "" {
 			delete(files, name)
 		}
@@ -70,7 +71,8 @@ func (r *repository) listDisk(root string, rules *ignoreRules, chosen choice) (l
 				return nil, err
 			}
 		case found && file.isGiven():
-			if known.Mode == filemode.Symlink && !links || !modes && file.mode.IsRegular() && known.Mode != filemode.Symlink {
+			isLink := known.Mode == filemode.Symlink
+			if isLink && !links || !isLink && !modes && file.mode.IsRegular() {
 				file.mode = fileMode(known.Mode)
 			}
 			if file.staged = known.Hash; isUntouched(file.disk, known, written) {

@@ -38,8 +38,8 @@ func (l *Ledger) differing(old, new []string) ([]string, error) {
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" }), err
 }
 
-// sameBytes reads a version only if its hash is not known. A file that a checkout converts has a hash that is not git's,
-// and may have the bytes of a file with another hash.
+// sameBytes reads a version only if its hash is not known. A file that a checkout converts has a hash that is not
+// git's, and may have the bytes of a file with another hash.
 func sameBytes(old, new fs.FS, file string) (bool, error) {
 	known, other := knownHash(old, file), knownHash(new, file)
 	if known != "" && known == other || plumbing.IsHash(known) && plumbing.IsHash(other) {

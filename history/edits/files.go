@@ -58,7 +58,17 @@ func (l *Ledger) contentDigest(side int, file string) string {
 }
 
 // Unread returns the edit of something that the snapshots leave out, such as a submodule, from its two hashes.
-func Unread(file, why, old, new string) *Edit {
+// Only what is named like a data file can be inert by its place, since anything else may be code that is imported.
+func (l *Ledger) Unread(file, why, old, new string) *Edit {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if suffix := path.Ext(file); suffix != "" && suffix != ".py" && l.inertPlace(file) != "" {
+		return &Edit{Path: file, Name: result.FileEdit, Inert: l.inertPlace(file)}
+	}
+	return undecided(file, why, old, new)
+}
+
+func undecided(file, why, old, new string) *Edit {
 	e := &Edit{Path: file, Name: result.FileEdit, Fingerprints: [2]string{Digest(old), Digest(new)}}
 	e.obstruct(result.CodeNotPython, "%s", why)
 	return e
@@ -73,7 +83,7 @@ func (l *Ledger) lostModes() (all []*Edit) {
 	for _, file := range slices.Concat(l.old.Paths(), l.old.Data()) {
 		if l.old != l.new && executable(l.old, file) && !executable(l.new, file) && l.inertPlace(file) == "" {
 			if content, _ := fs.ReadFile(l.new.FS, file); bytes.HasPrefix(content, []byte("#!")) && l.contentDigest(0, file) == l.contentDigest(1, file) {
-				all = append(all, Unread(file, "it can no longer be executed", "executable", ""))
+				all = append(all, undecided(file, "it can no longer be executed", "executable", ""))
 			}
 		}
 	}

@@ -64,7 +64,7 @@ func (s *Selection) targets(interesting func(file string) bool, report func(Outc
 		var others []string
 		found := false
 		for _, file := range s.project.Paths() {
-			if file != place && (place != "." && !strings.HasPrefix(file, place+"/") || !interesting(file)) {
+			if file != place && (!s.folder.Selects(place, file) || !interesting(file)) {
 				continue
 			}
 			subjects, err := s.subjects(file)

@@ -8,7 +8,8 @@ import (
 )
 
 // discountAbsent drops what a search found by opening a file that a revision has and the snapshots lack, such as an
-// object that Git LFS has not fetched. That both versions fail to find it is no agreement, and that one does is no witness.
+// object that Git LFS has not fetched. That both versions fail to find it is no agreement,
+// and that one does is no witness.
 func (s *session) discountAbsent(found witness.Outcome) witness.Outcome {
 	at := slices.IndexFunc(found.Opened, s.revisions.Lacks)
 	if at < 0 {

@@ -36,7 +36,7 @@ func Check(ctx context.Context, options Options, claims Claims, gate Gate) (*res
 	if err != nil && !isMalformed {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
-	files, _, err := v.selection()
+	files, _, err := v.selection(tree)
 	if err != nil {
 		return nil, err
 	}

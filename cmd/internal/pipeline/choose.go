@@ -27,7 +27,7 @@ func (s *session) choose(ctx context.Context) (err error) {
 		return err
 	}
 	for _, file := range s.revisions.Unread {
-		s.edits = append(s.edits, edits.Unread(file.Path, file.Why, file.Old, file.New))
+		s.edits = append(s.edits, s.ledger.Unread(file.Path, file.Why, file.Old, file.New))
 	}
 	for _, e := range s.edits {
 		if e.Inert == "" {

@@ -49,12 +49,12 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 	if v.ledger, err = edits.Compare(v.new, v.new); err != nil {
 		return tree, err
 	}
-	return tree, v.choose(claims)
+	return tree, v.choose(tree, claims)
 }
 
 // choose reads the contracts of the selected files, and makes the tasks.
-func (v *verification) choose(claims Claims) error {
-	files, named, err := v.selection()
+func (v *verification) choose(tree *history.Folder, claims Claims) error {
+	files, named, err := v.selection(tree)
 	if err != nil {
 		return err
 	}
@@ -96,13 +96,13 @@ func (v *verification) choose(claims Claims) error {
 }
 
 // selection returns the modules that the selectors touch, with whether each is selected whole, and the callables that they name.
-func (v *verification) selection() (files map[*project.Module]bool, named map[*project.Callable]bool, _ error) {
+func (v *verification) selection(tree *history.Folder) (files map[*project.Module]bool, named map[*project.Callable]bool, _ error) {
 	p, files, named := v.new, map[*project.Module]bool{}, map[*project.Callable]bool{}
 	for i, selector := range v.revisions.Selectors {
 		place, name, hasName := strings.Cut(selector, "::")
 		found := false
 		for _, file := range p.Paths() {
-			below := !hasName && (place == "." || strings.HasPrefix(file, place+"/"))
+			below := !hasName && tree.Selects(place, file)
 			// Tests count where the selector itself points into them.
 			if file == place || below && (!p.IsTest(file) || place != "." && p.IsTest(place+"/module.py")) && !isGuard(p, file) {
 				files[p.Module(file)], found = files[p.Module(file)] || !hasName, true
