@@ -133,7 +133,9 @@ func TestLFS(t *testing.T) {
 	r.git("lfs", "install", "--local")
 	r.git("lfs", "track", "*.bin")
 	large := strings.Repeat("large", 1000)
-	r.commit(files{"a.bin": "old", "same.bin": large})
+	r.must(os.Symlink("same.bin", r.in("latest").path))
+	r.must(os.Symlink("docs", r.in("alias").path))
+	r.commit(files{"docs/c.bin": "c", "a.bin": "old", "same.bin": large})
 	r.commit(files{"a.bin": "new"})
 	expect := func(pair *Pair, old, new string) {
 		t.Helper()
@@ -154,6 +156,9 @@ func TestLFS(t *testing.T) {
 	r.leavesUnread(pair, "a.bin")
 	if _, err := fs.Stat(pair.New.FS, "same.bin"); err == nil || !pair.Lacks("same.bin") || pair.Lacks("pkg/a.py") {
 		t.Errorf("absent: %v", pair.Absent)
+	}
+	if !pair.Lacks("latest") || !pair.Lacks("alias/c.bin") || pair.Lacks("alias/b.py") {
+		t.Errorf("absent by way of a link: %v", pair.Absent)
 	}
 	r.leavesUnread(unfetched.open("HEAD"))
 }

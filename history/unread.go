@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 )
 
 // fill makes the two snapshots.
@@ -37,12 +39,35 @@ func (p *Pair) reconcileAbsent(old, new listing) {
 			delete(new, name)
 		}
 	}
+	p.noteLinksToAbsent(old)
+	p.noteLinksToAbsent(new)
 	for _, why := range keysOf(byReason, nil) {
 		what := byReason[why][0]
 		if others := len(byReason[why]) - 1; others > 0 {
 			what += fmt.Sprintf(" and %d more like it", others)
 		}
 		p.Notes = append(p.Notes, fmt.Sprintf("both sides go without %s, since %s", what, why))
+	}
+}
+
+// noteLinksToAbsent adds to Absent the other names by which code may open those files.
+func (p *Pair) noteLinksToAbsent(files listing) {
+	if len(p.Absent) == 0 {
+		return
+	}
+	for name, file := range files {
+		if file.mode&fs.ModeSymlink == 0 || !file.isGiven() {
+			continue
+		}
+		text, _ := file.read() // one that cannot be read leads nowhere
+		target := path.Join(path.Dir(name), string(text))
+		for _, absent := range p.Absent {
+			if within(absent, target) {
+				p.Absent = append(p.Absent, name)
+			} else if rest, below := strings.CutPrefix(absent, target+"/"); below && !within(target, name) {
+				p.Absent = append(p.Absent, name+"/"+rest)
+			}
+		}
 	}
 }
 
