@@ -10,12 +10,12 @@ WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
 
-# Installs whichever of git, Python, Dafny, Z3 and bubblewrap is missing.
+# Installs whichever of git, Python, Z3 and bubblewrap is missing. Dafny comes with Z3, where there is a package of it.
 deps:
 	@scripts/install-deps
 
@@ -37,6 +37,9 @@ $(TYPE_CHECKER)/bin/basedpyright:
 # These need programs from conda-forge, which their scripts install.
 test-lean:
 	tools/scripts/test-lean
+
+test-pythons:
+	tools/scripts/test-pythons $(PYTHONS)
 
 test-temporal:
 	tools/scripts/with-temporal go test -tags temporal -run Temporal ./casestudies/internal/fleet ./cmd/asbefore

@@ -23,7 +23,7 @@ func (l *lowerer) collection(n *pyast.Node) Value {
 	case pyast.GeneratorExp:
 		return l.generatorExpression(n)
 	}
-	return l.opaqueCode(n) // template strings, and whatever a later Python brings
+	return l.opaqueCode(n) // a template string
 }
 
 func (l *lowerer) tupleDisplay(elts []*pyast.Node) Value {
@@ -40,13 +40,17 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) Value {
 	}
 	list := l.like(types.List, l.items(tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
-		if syntax.IsStarred(elt) {
-			l.callMethod(list, "extend", l.spread(l.expr(elt.Value())))
-		} else {
-			l.callMethod(list, "append", l.expr(elt))
-		}
+		l.addToList(list, elt)
 	}
 	return list
+}
+
+func (l *lowerer) addToList(list Value, elt *pyast.Node) {
+	if syntax.IsStarred(elt) {
+		l.callMethod(list, "extend", l.spread(l.expr(elt.Value())))
+	} else {
+		l.callMethod(list, "append", l.expr(elt))
+	}
 }
 
 // spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
@@ -96,12 +100,17 @@ func (l *lowerer) dictDisplay(keys, values []*pyast.Node) Value {
 			continue
 		}
 		flush()
-		if more := l.expr(values[i]); l.typeOf(more).Kind == types.Dict {
-			l.callMethod(dict, "update", more)
-		} else {
-			l.perform("a0.update({**a1})", dict, more)
-		}
+		l.unpackInto(dict, l.expr(values[i]))
 	}
 	flush()
 	return dict
+}
+
+// unpackInto adds what ** takes from a mapping.
+func (l *lowerer) unpackInto(dict, more Value) {
+	if l.typeOf(more).Kind == types.Dict {
+		l.callMethod(dict, "update", more)
+	} else {
+		l.perform("a0.update({**a1})", dict, more)
+	}
 }

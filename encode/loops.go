@@ -195,13 +195,19 @@ func (l *lowerer) comprehension(n *pyast.Node) Value {
 	switch n.Kind {
 	case pyast.ListComp:
 		result = l.newList(types.NeverType, term.Display())
-		add = func() { l.callMethod(result, "append", l.expr(n.Elt())) }
+		add = func() { l.addToList(result, n.Elt()) }
 	case pyast.SetComp:
 		result = l.newSet("by add")
 		add = func() { l.callMethod(result, "add", l.expr(n.Elt())) }
+		if syntax.Unpacks(n) {
+			add = func() { l.callMethod(result, "update", l.expr(n.Elt().Value())) }
+		}
 	default:
 		result = l.newDict()
 		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Key()), l.expr(n.Value())) }
+		if syntax.Unpacks(n) {
+			add = func() { l.unpackInto(result, l.expr(n.Key())) }
+		}
 	}
 	l.clauses(n, add)
 	l.frame = outer
@@ -217,7 +223,13 @@ func (l *lowerer) generatorExpression(n *pyast.Node) Value {
 	// The iterator has a site of its own, so that giving it up does not give up the whole expression.
 	l.site = n.Generators()[0]
 	return l.newGenerator(l.openComprehension(n), n, func() {
-		l.clauses(n, func() { l.yield(l.expr(n.Elt())) })
+		l.clauses(n, func() {
+			if elt := n.Elt(); syntax.IsStarred(elt) { // unlike yield from, it does not pass on what is sent or thrown
+				l.iterate(l.iterator(l.expr(elt.Value()), false), func(item Value) { l.yield(item) })
+			} else {
+				l.yield(l.expr(elt))
+			}
+		})
 	})
 }
 

@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"io/fs"
+	"maps"
+	"slices"
 )
 
 // Folder is a project as it is on disk.
@@ -12,35 +14,53 @@ type Folder struct {
 	// IsWorkTree says that it is a whole working tree, less what git ignores.
 	IsWorkTree bool
 
-	close func()
+	submodules []string
+	close      func()
+}
+
+// Selects reports whether a folder stands for a file below it. It does not if a submodule lies between them.
+func (f *Folder) Selects(folder, file string) bool {
+	return within(folder, file) && !slices.ContainsFunc(f.submodules, func(submodule string) bool {
+		return within(submodule, file) && !within(submodule, folder)
+	})
 }
 
 // Close releases the repository.
 func (f *Folder) Close() { f.close() }
 
-// Around reads the working tree that holds a folder. Where there is none, it reads the folder named otherwise,
-// which must be absolute and without links.
+// Around reads the working tree that holds a folder, without its submodules. Where there is none, it reads the folder
+// named otherwise, which must be absolute and without links.
 func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
 	repo, err := openRepository(ctx, folder)
-	if err == nil && repo.workTree != "" {
-		return repo.folder()
-	}
-	if err == nil {
-		repo.close()
-	}
-	files, err := listFolder(otherwise, skipNothing)
 	if err != nil {
+		return readFolder(ctx, otherwise, choice{})
+	}
+	if repo.workTree == "" {
+		repo.close()
+		return readFolder(ctx, otherwise, choice{})
+	}
+	files, err := repo.listDisk(repo.workTree, repo.ignoreRules(), choice{})
+	if err != nil {
+		repo.close()
 		return nil, err
 	}
-	return &Folder{Root: otherwise, FS: files.snapshot(), close: func() {}}, nil
+	return &Folder{Root: repo.workTree, FS: files.snapshot(), IsWorkTree: true, close: repo.close}, nil
 }
 
-// folder reads the working tree. The Folder closes the repository, and so does a failure.
-func (r *repository) folder() (*Folder, error) {
-	tree, err := r.workingTree()
+// readFolder reads a folder with its submodules.
+func readFolder(ctx context.Context, root string, chosen choice) (*Folder, error) {
+	folder, err := openFolderOnDisk(ctx, root)
 	if err != nil {
-		r.close()
 		return nil, err
 	}
-	return &Folder{Root: r.workTree, FS: tree.files.snapshot(), IsWorkTree: true, close: r.close}, nil
+	files, err := folder.list(chosen)
+	if err != nil {
+		folder.close()
+		return nil, err
+	}
+	for name := range files.large(map[string]bool{}) {
+		maps.DeleteFunc(files, func(other string, _ entry) bool { return within(name, other) })
+	}
+	submodules := slices.DeleteFunc(keysOf(files, nil), func(name string) bool { return !files[name].isSubmodule() })
+	return &Folder{Root: root, FS: files.snapshot(), submodules: submodules, close: folder.close}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,11 +43,18 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	testdata, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus, "commit": cmdCommit},
 		Condition: func(name string) (bool, error) {
+			if minor, ok := strings.CutPrefix(name, "python3."); ok { // that version or a later one
+				return exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info[1] < "+minor+")").Run() == nil, nil
+			}
 			if name != "slow" {
 				return false, errors.New("there is no such condition")
 			}
@@ -56,6 +64,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", env.Getenv("PATH")+string(os.PathListSeparator)+string(python)+"/bin")
 			env.Setenv("VIRTUAL_ENV", string(python))
 			env.Setenv(cache.Variable, t.TempDir())
+			env.Setenv("TESTDATA", testdata)
 			return nil
 		},
 	})

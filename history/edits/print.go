@@ -130,9 +130,6 @@ func (p *printer) node(n *pyast.Node) {
 		p.write("-")
 		return
 	}
-	if !isKnown(n) {
-		p.write(spelling(n))
-	}
 	switch n.Kind {
 	case pyast.Constant:
 		p.write(*n.Literal)
@@ -165,42 +162,6 @@ func (p *printer) node(n *pyast.Node) {
 	default:
 		p.fields(n)
 	}
-}
-
-// knownFields lists the fields of each kind of node that is not printed field by field.
-var knownFields = map[pyast.Kind][]pyast.FieldKind{
-	pyast.Constant:         {pyast.FieldValue},
-	pyast.Name:             {pyast.FieldID, pyast.FieldCtx},
-	pyast.Attribute:        {pyast.FieldValue, pyast.FieldAttr, pyast.FieldCtx},
-	pyast.BinOp:            {pyast.FieldLeft, pyast.FieldOp, pyast.FieldRight},
-	pyast.UnaryOp:          {pyast.FieldOp, pyast.FieldOperand},
-	pyast.Tuple:            {pyast.FieldElts, pyast.FieldCtx},
-	pyast.Call:             {pyast.FieldFunc, pyast.FieldArgs, pyast.FieldKeywords},
-	pyast.FunctionDef:      {pyast.FieldName, pyast.FieldBinds, pyast.FieldArgs, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldReturns, pyast.FieldTypeParams},
-	pyast.AsyncFunctionDef: {pyast.FieldName, pyast.FieldBinds, pyast.FieldArgs, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldReturns, pyast.FieldTypeParams},
-	pyast.ClassDef:         {pyast.FieldName, pyast.FieldBinds, pyast.FieldBases, pyast.FieldKeywords, pyast.FieldBody, pyast.FieldDecoratorList, pyast.FieldTypeParams},
-	pyast.Lambda:           {pyast.FieldArgs, pyast.FieldBody},
-	pyast.Arguments:        {pyast.FieldPosonlyargs, pyast.FieldArgs, pyast.FieldVararg, pyast.FieldKwonlyargs, pyast.FieldKwDefaults, pyast.FieldKwarg, pyast.FieldDefaults},
-	pyast.Arg:              {pyast.FieldArg, pyast.FieldAnnotation},
-	pyast.Import:           {pyast.FieldNames},
-	pyast.ImportFrom:       {pyast.FieldModule, pyast.FieldNames, pyast.FieldLevel},
-	pyast.Alias:            {pyast.FieldName, pyast.FieldAsname, pyast.FieldBinds},
-	pyast.Assign:           {pyast.FieldTargets, pyast.FieldValue},
-	pyast.AnnAssign:        {pyast.FieldTarget, pyast.FieldAnnotation, pyast.FieldValue, pyast.FieldSimple},
-	pyast.Pass:             {},
-	pyast.Global:           {pyast.FieldNames},
-	pyast.Nonlocal:         {pyast.FieldNames},
-	pyast.Expr:             {pyast.FieldValue},
-}
-
-// isKnown reports whether a node, with its parameters and aliases, has no field from a later Python.
-func isKnown(n *pyast.Node) bool {
-	known, special := knownFields[n.Kind]
-	return !special || !slices.ContainsFunc(n.Fields, func(field pyast.Field) bool {
-		return !slices.Contains(known, field.Name) || slices.ContainsFunc(field.Nodes, func(part *pyast.Node) bool {
-			return part.Is(pyast.Arguments, pyast.Arg, pyast.Alias) && !isKnown(part)
-		})
-	})
 }
 
 func (p *printer) fields(n *pyast.Node) {
@@ -273,6 +234,9 @@ func (p *printer) assignment(n *pyast.Node) {
 
 // imports prints what an import statement loads and binds.
 func (p *printer) imports(stmt *pyast.Node) {
+	if p.module.MayBeLazy(stmt) {
+		p.write("lazy", spelling(stmt))
+	}
 	for _, alias := range stmt.Aliases() {
 		p.write("import")
 		for _, loaded := range p.module.Loads(stmt, alias) {

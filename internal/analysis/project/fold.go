@@ -325,7 +325,9 @@ func (t *template) keywords(call *pyast.Node) (text string) {
 func (t *template) comprehension(n *pyast.Node) string {
 	t.locals[n.Scope] = true
 	text := t.expr(n.Elt())
-	if n.Is(pyast.DictComp) {
+	if n.Is(pyast.DictComp) && n.Value() == nil {
+		text = "**" + t.operand(n.Key())
+	} else if n.Is(pyast.DictComp) {
 		text = t.expr(n.Key()) + ":" + t.expr(n.Value())
 	}
 	clauses := n.Generators()

@@ -111,7 +111,9 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 	case pyast.Pass, pyast.TypeAlias, pyast.Global:
 		return true
 	case pyast.Import, pyast.ImportFrom:
-		return !slices.ContainsFunc(stmt.Aliases(), func(alias *pyast.Node) bool { return !m.quietImport(alias, seen) })
+		return !slices.ContainsFunc(stmt.Aliases(), func(alias *pyast.Node) bool {
+			return m.lazyNames[alias.Binds()] || !m.quietImport(alias, seen)
+		})
 	case pyast.FunctionDef, pyast.AsyncFunctionDef:
 		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
 	case pyast.ClassDef:
@@ -120,7 +122,9 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 		return sure && hook == nil && m.quietBlock(class.Statements(), seen)
 	case pyast.Expr, pyast.Assign, pyast.AnnAssign:
 		targets := slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
-		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool { return !t.Is(pyast.Name) })
+		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
+			return !t.Is(pyast.Name) || t.ID() == lazyList && m.Project.hasLazyImports()
+		})
 	}
 	return false
 }

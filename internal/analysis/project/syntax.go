@@ -234,6 +234,8 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case pyast.Dict:
 		at := slices.Index(parent.Values(), n)
 		return at >= 0 && parent.Keys()[at] == nil
+	case pyast.DictComp:
+		return parent.Value() == nil
 	case pyast.IfExp, pyast.BoolOp:
 		return parent.Test() == n || s.OnlyReads(parent)
 	case pyast.Assign:

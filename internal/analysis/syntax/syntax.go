@@ -112,3 +112,8 @@ var (
 
 // IsIdentifier reports whether a text can follow a dot. It accepts only ASCII.
 func IsIdentifier(s string) bool { return isWord(s) && !slices.Contains(reservedWords, s) }
+
+// Unpacks reports whether a comprehension has * or ** before what it adds, as in [*xs for xs in rows].
+func Unpacks(n *pyast.Node) bool {
+	return IsStarred(n.Elt()) || n.Is(pyast.DictComp) && n.Value() == nil
+}

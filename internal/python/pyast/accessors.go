@@ -229,3 +229,6 @@ func (n *Node) Values() []*Node { return n.List(FieldValues) }
 
 // IsAsync reports whether a Comprehension is an "async for".
 func (n *Node) IsAsync() bool { return n.Word(FieldIsAsync) == "1" }
+
+// IsLazy reports whether an import is written "lazy import" or "lazy from".
+func (n *Node) IsLazy() bool { return n.Word(FieldIsLazy) != "" }

@@ -109,5 +109,5 @@ func (f FieldKind) String() string { return fieldNames.names[f] }
 // Blocks are the fields that hold statements directly.
 var Blocks = []FieldKind{FieldBody, FieldOrelse, FieldFinalbody}
 
-// ParseFieldKind returns the field that has one of CPython's names. One from a later Python gets a value of its own.
-func ParseFieldKind(name string) FieldKind { return fieldNames.parse(name) }
+// ParseFieldKind returns the field that has one of CPython's names, or NoFieldKind.
+func ParseFieldKind(name string) FieldKind { return fieldNames.values[name] }

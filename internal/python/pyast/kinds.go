@@ -119,5 +119,5 @@ var kindNames = newSpellings(map[Kind]string{
 // String returns CPython's name for it.
 func (k Kind) String() string { return kindNames.names[k] }
 
-// ParseKind returns the kind that has one of CPython's names. One from a later Python gets a value of its own.
-func ParseKind(name string) Kind { return kindNames.parse(name) }
+// ParseKind returns the kind that has one of CPython's names, or NoKind.
+func ParseKind(name string) Kind { return kindNames.values[name] }

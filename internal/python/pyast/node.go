@@ -5,9 +5,9 @@
 //
 //	n.Is(pyast.Call) && n.Func().Attr() == "append" // xs.append(...)
 //
-// One Node type serves every kind. A fingerprint can then cover all fields, and syntax from a later Python arrives
-// whole and can be refused by name. Private names in classes arrive mangled, except the Name of a def or class,
-// whose mangled form is its MangledName.
+// One Node type serves every kind, so that a fingerprint covers all fields without naming them. The parser refuses
+// the syntax that its grammar.py does not list. Private names in classes arrive mangled, except the Name of a def or
+// class, whose mangled form is its MangledName.
 package pyast
 
 import (
@@ -24,7 +24,7 @@ type Node struct {
 	EndLine int
 	EndCol  int
 
-	// Fields are in CPython's order. Those that are None or empty are left out.
+	// Fields are in CPython's order. Those that are None or empty, and flags that are off, are left out.
 	Fields []Field
 	// Literal is set on a Constant and a MatchSingleton.
 	Literal *pyval.Value
