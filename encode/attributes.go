@@ -1,10 +1,10 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
@@ -29,7 +29,7 @@ func (l *lowerer) attribute(owner Value, name string) Value {
 		if s, ok := owner.(Scalar); ok && s.Type.Kind == types.Instance { // looking a name up hands the instance to no outside code
 			owner = dynamic(s.Term)
 		}
-		return l.perform("a0."+name, owner)
+		return l.perform(pyop.Attribute(name), owner)
 	})
 }
 
@@ -57,9 +57,9 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 		return l.memberAttribute(owner.(Scalar), t.Class.Members, name)
 	case types.ClassOf:
 		if name == "__name__" || name == "__qualname__" {
-			l.uses[AssumeAnnotations] = true
+			l.reliesOn(AssumeAnnotations)
 			l.mentionAttribute(name)
-			return l.typed(l.read(term.Pure("a0."+name, term.ValSort, l.st.world, owner.(Scalar).Term)), types.StrType)
+			return l.typed(l.read(term.Pure(pyop.Attribute(name), term.ValSort, l.st.world, owner.(Scalar).Term)), types.StrType)
 		}
 	case types.Instance:
 		if name == "__class__" && hasPlainClass(t) {
@@ -78,7 +78,7 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 
 // classOf is type(instance).
 func (l *lowerer) classOf(instance Scalar) Value {
-	return Scalar{&types.Type{Kind: types.ClassOf, Class: instance.Type.Class}, l.read(term.Pure("type(a0)", term.ValSort, l.st.world, instance.Term))}
+	return Scalar{&types.Type{Kind: types.ClassOf, Class: instance.Type.Class}, l.read(term.Pure(pyop.Function("type").Of(1), term.ValSort, l.st.world, instance.Term))}
 }
 
 func (l *lowerer) staticAttribute(owner static, name string) Value {
@@ -199,13 +199,13 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	l.mentionAttribute(name)
 	l.noteMeaning(nil)
 	t := l.fieldType(owner.Type.Class, name)
-	if !project.IsPrivate(name) && !l.st.clean && l.mentioned["handed "+l.key(owner.Type.Class)] { // other code may have set it
+	if !project.IsPrivate(name) && !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}] { // other code may have set it
 		t = types.UnknownType
 	}
 	l.receives(t)
-	held, missing := term.Load("attribute "+name, "a0."+name, l.st.world, owner.Term)
+	held, missing := term.Load("attribute "+name, pyop.Attribute(name), l.st.world, owner.Term)
 	if l.forContract() && !l.constructs() && classes.AlwaysSets(owner.Type.Class, name) {
-		l.uses[assumeFields] = true
+		l.reliesOn(assumeFields)
 		l.assume(term.Not(l.read(missing)))
 	}
 	missing, changed := l.read(missing), l.changedEntries(owner, name)
@@ -214,7 +214,7 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	}
 	l.when(missing, func() { l.raiseBuiltin("AttributeError", name, owner.Term) })
 	if t.Kind != types.Unknown {
-		l.uses[AssumeAnnotations] = true
+		l.reliesOn(AssumeAnnotations)
 	}
 	held = l.read(held)
 	for _, entry := range changed {
@@ -230,18 +230,18 @@ func (l *lowerer) constructs() bool {
 
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 	l.mentionAttribute(name)
-	expression := fmt.Sprintf("a0.%s = a1", name)
+	op := pyop.SetAttribute(name)
 	s, ok := l.resolve(owner).(Scalar)
 	if !ok || s.Type.Kind != types.Instance {
-		l.perform(expression, owner, v)
+		l.perform(op, owner, v)
 		return
 	}
 	plain := classes.StoresPlainly(s.Type.Class, name)
 	if stored := l.box(v).Term; plain {
 		l.writesNamespace()
-		l.emit(term.Store("attribute "+name, expression, l.st.world, s.Term, stored), false)
+		l.emit(term.Store("attribute "+name, op, l.st.world, s.Term, stored), false)
 	} else {
-		l.performOn(expression+" # through a hook", s.Term, stored)
+		l.performOn(op.In("through a hook"), s.Term, stored)
 	}
 }
 

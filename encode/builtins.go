@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -55,14 +56,14 @@ func (l *lowerer) super(call *pyast.Node) Value {
 	case owner != nil:
 		class, self = l.known(owner), l.load(l.frame.scope, receiver)
 		if owner.Kind != project.PlainClass { // a decorator may have replaced the class that __class__ still names
-			return l.performOn("super(a0, a1) # from __class__", l.identity(class), l.plain(self))
+			return l.performOn(pyop.Function("super").Of(2).In("from __class__"), l.identity(class), l.plain(self))
 		}
 	case len(args) == 0:
 		panic(l.refusal("super() outside a method's own body"))
 	default:
 		return nil
 	}
-	return l.performOn("super(a0, a1)", l.identity(class), l.plain(self))
+	return l.performOn(pyop.Function("super").Of(2), l.identity(class), l.plain(self))
 }
 
 // resultTypes gives the documented result of builtins that run the argument's own code.
@@ -84,13 +85,14 @@ var seesModule = strings.Fields(`globals __import__ collections.namedtuple typin
 	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
 func (l *lowerer) callExternal(f project.External, args []argument) Value {
-	name, args := l.respell(strings.TrimPrefix(f.Name, "builtins."), args)
+	function, args := l.normalize(pyop.Function(strings.TrimPrefix(f.Name, "builtins.")), args)
+	name := function.Name
 	if l.python.IsBuiltin(name) && strings.Contains(f.Name, ".") {
 		f.Name = "builtins." + name
 	}
 	if values, plain := plainValues(args); plain && len(values) > 0 {
 		if result := l.builtin(name, values); result != nil {
-			l.uses[AssumeAnnotations] = true
+			l.reliesOn(AssumeAnnotations)
 			return result
 		}
 	}
@@ -99,34 +101,34 @@ func (l *lowerer) callExternal(f project.External, args []argument) Value {
 			return replaced
 		}
 	}
-	if class, method, _ := strings.Cut(name, "."); len(args) > 0 && args[0].prefix == "" && (class == "str" || class == "bytes") {
+	if class, method, _ := strings.Cut(name, "."); len(args) > 0 && args[0].IsPositional() && (class == "str" || class == "bytes") {
 		if t := l.typeOf(args[0].value); string(t.Kind) == class && l.hasMethod(t.Kind, method) && method != "maketrans" && method != "fromhex" {
 			return l.callBuiltinMethod(args[0].value, method, args[1:])
 		}
 	}
-	if name == "iter" && len(args) == 1 && args[0].prefix == "" && !l.inModel() && !l.fits(args[0].value, parseGuards("Known"), nil) {
-		return l.perform("iter(a0)", args[0].value) // what it gives may not be iterable in its turn
+	if name == "iter" && len(args) == 1 && args[0].IsPositional() && !l.inModel() && !l.fits(args[0].value, guardsNamed("Known"), nil) {
+		return l.perform(pyop.Function("iter").Of(1), args[0].value) // what it gives may not be iterable in its turn
 	}
-	if result := l.applyModel(name, args); result != nil {
+	if result := l.applyModel(function, args); result != nil {
 		return result
 	}
 	if len(args) == 0 && slices.Contains(steadyQueries, name) {
-		return l.pure(types.StrType, "a0()", "", []Value{l.known(f)})
+		return l.pure(types.StrType, pyop.Call.Of(0), "", []Value{l.known(f)})
 	}
 	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
 		l.mentionCode(l.site)
 	}
-	remark := ""
-	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" }) {
-		args, remark = l.fromSubject(args)
-		_, args = l.respell(name, args)
+	var contexts []string
+	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg argument) bool { return arg.Keyword == "stacklevel" }) {
+		args, contexts = l.fromSubject(args)
+		_, args = l.normalize(function, args)
 	}
 	if slices.Contains(seesModule, name) || name == "type" && len(args) != 1 {
-		remark += " # in " + l.key(l.module())
+		contexts = append(contexts, "in "+l.key(l.module()))
 	}
-	result := l.callDynamic(l.known(f), args, remark)
+	result := l.callDynamic(l.known(f), args, contexts...)
 	if t := resultTypes[name]; t != nil {
-		l.uses[AssumeAnnotations] = true
+		l.reliesOn(AssumeAnnotations)
 		return l.typed(l.box(result).Term, t)
 	}
 	return result
@@ -188,13 +190,13 @@ func (l *lowerer) builtinMethod(receiver Value, name string, args []argument) Va
 	case t.Kind == types.Dict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
 		return compound{head{kind: types.View, name: name, site: l.site}, []Value{receiver}}
 	}
-	return l.applyModel("."+name, slices.Concat(positional(receiver), args))
+	return l.applyModel(pyop.Method(name), slices.Concat(positional(receiver), args))
 }
 
 // replace is dataclasses.replace, or a named tuple's _replace.
 func (l *lowerer) replace(v Value, args []argument) Value {
 	record, ok := l.resolve(v).(compound)
-	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return !strings.HasSuffix(arg.prefix, "=") }) {
+	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return arg.Keyword == "" }) {
 		return nil
 	}
 	return l.fillRecord(record.class, slices.Clone(record.items), args)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
@@ -214,9 +213,9 @@ func (l *lowerer) see(call *pyast.Node, callee Value, args []argument) {
 	}
 	given := map[int]bool{}
 	for _, arg := range args {
-		switch at := w.Index(position, strings.TrimSuffix(arg.prefix, "=")); {
-		case isRecord && calls.IsReplace(call.Func()) && arg.prefix == "":
-		case arg.isStarred():
+		switch at := w.Index(position, arg.Keyword); {
+		case isRecord && calls.IsReplace(call.Func()) && arg.IsPositional():
+		case arg.IsStarred():
 			for i, param := range w.Params {
 				seen.broken[param.Name] = seen.broken[param.Name] || !given[i] || param.Kind.Stars() != ""
 			}

@@ -1,23 +1,32 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
-// argument is one argument of a call. Its prefix is "", "*", "**" or "name=".
+// argument is one argument of a call.
 type argument struct {
-	prefix string
-	value  Value
+	pyop.Arg
+	value Value
 }
 
-func (a argument) isStarred() bool { return strings.HasPrefix(a.prefix, "*") }
+func starred(stars int, v Value) argument     { return argument{pyop.Arg{Stars: stars}, v} }
+func byKeyword(name string, v Value) argument { return argument{pyop.Arg{Keyword: name}, v} }
+
+// unzip returns how each argument is passed, and its value.
+func unzip(args []argument) ([]pyop.Arg, []Value) {
+	shape, values := make([]pyop.Arg, len(args)), make([]Value, len(args))
+	for i, arg := range args {
+		shape[i], values[i] = arg.Arg, arg.value
+	}
+	return shape, values
+}
 
 func positional(values ...Value) []argument {
 	args := make([]argument, len(values))
@@ -31,20 +40,11 @@ func positional(values ...Value) []argument {
 func plainValues(args []argument) ([]Value, bool) {
 	values := make([]Value, len(args))
 	for i, arg := range args {
-		if values[i] = arg.value; arg.prefix != "" {
+		if values[i] = arg.value; !arg.IsPositional() {
 			return nil, false
 		}
 	}
 	return values, true
-}
-
-// spell returns arguments as Python, numbered from first on, and their values.
-func spell(args []argument, first int) (string, []Value) {
-	parts, values := make([]string, len(args)), make([]Value, len(args))
-	for i, arg := range args {
-		parts[i], values[i] = fmt.Sprintf("%sa%d", arg.prefix, first+i), arg.value
-	}
-	return strings.Join(parts, ", "), values
 }
 
 func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
@@ -59,7 +59,7 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 		result = l.call(callee, args)
 	}
 	if awaited {
-		return l.perform("await a0", result)
+		return l.perform(pyop.Await, result)
 	}
 	return result
 }
@@ -70,7 +70,7 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	given, keywords := call.Args(), call.Keywords()
 	for _, n := range given {
 		if !syntax.IsStarred(n) {
-			args = append(args, argument{"", l.argument(call, n)})
+			args = append(args, argument{value: l.argument(call, n)})
 			continue
 		}
 		v := l.iterable(n.Value())
@@ -79,26 +79,26 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 		case isCompound && l.isTuple(whole):
 			args = append(args, positional(whole.items...)...)
 		case t.Kind == types.Str || len(given) == 1 && (len(keywords) > 0 || !l.isSequence(t)):
-			args = append(args, argument{"*", v})
+			args = append(args, starred(1, v))
 		case l.isSequence(t):
-			args = append(args, argument{"*", l.items(v)})
+			args = append(args, starred(1, l.items(v)))
 		default:
-			args = append(args, argument{"*", l.perform("(*a0,)", v)})
+			args = append(args, starred(1, l.perform(pyop.Spread, v)))
 		}
 	}
 	for i, keyword := range keywords {
 		v := l.argument(call, keyword)
 		if name := keyword.ArgName(); name != "" {
-			args = append(args, argument{name + "=", v})
+			args = append(args, byKeyword(name, v))
 			continue
 		}
 		switch spread, known := l.keywordsIn(call, v); {
 		case known:
 			args = append(args, spread...)
 		case i < len(keywords)-1:
-			args = append(args, argument{"**", l.perform("dict(**a0)", v)})
+			args = append(args, starred(2, l.perform(pyop.Function("dict").With(pyop.Arg{Stars: 2}), v)))
 		default:
-			args = append(args, argument{"**", v})
+			args = append(args, starred(2, v))
 		}
 	}
 	return args
@@ -125,7 +125,7 @@ func (l *lowerer) call(callee Value, args []argument) Value {
 		if f.kind == types.Method && f.callable != nil {
 			return l.callProject(f.callable, f.items[0], args)
 		}
-		if f.kind == types.Method && strings.HasPrefix(f.name, "operator.") {
+		if f.kind == types.Method && (f.name == "operator.itemgetter" || f.name == "operator.attrgetter") {
 			return l.callGetter(f, args)
 		}
 		if f.kind == types.Method {
@@ -142,7 +142,7 @@ func (l *lowerer) call(callee Value, args []argument) Value {
 		}
 	}
 	if result == nil {
-		result = l.callDynamic(callee, args, "")
+		result = l.callDynamic(callee, args)
 	}
 	return result
 }
@@ -159,10 +159,10 @@ func (l *lowerer) callGetter(getter compound, args []argument) Value {
 	return l.attribute(values[0], word(getter.items[0]))
 }
 
-// callDynamic makes a call one operation. The remark tells it from the same call made from another frame.
-func (l *lowerer) callDynamic(callee Value, args []argument, remark string) Value {
-	list, values := spell(args, 1)
-	return l.perform("a0("+list+")"+remark, slices.Insert(values, 0, callee)...)
+// callDynamic makes a call one operation. Its contexts tell it from the same call made from another frame.
+func (l *lowerer) callDynamic(callee Value, args []argument, contexts ...string) Value {
+	shape, values := unzip(args)
+	return l.perform(pyop.Call.With(shape...).In(contexts...), slices.Insert(values, 0, callee)...)
 }
 
 func (l *lowerer) callMethod(receiver Value, name string, args ...Value) Value {
@@ -176,29 +176,29 @@ func (l *lowerer) callBuiltinMethod(receiver Value, name string, args []argument
 	if result := l.builtinMethod(receiver, name, args); result != nil {
 		return result
 	}
-	if result := l.consultGet(receiver, name, args); result != nil {
+	if result := l.getFromCopy(receiver, name, args); result != nil {
 		return result
 	}
-	_, args = l.respell("."+name, slices.Concat(positional(receiver), args))
-	list, values := spell(args[1:], 1)
+	_, args = l.normalize(pyop.Method(name), slices.Concat(positional(receiver), args))
+	shape, values := unzip(args[1:])
 	if name == "format" || name == "format_map" { // a template can name attributes
 		l.mentionCode(l.site)
 	}
-	return l.perform(fmt.Sprintf("a0.%s(%s)", name, list), slices.Insert(values, 0, receiver)...)
+	return l.perform(pyop.Method(name).With(shape...), slices.Insert(values, 0, receiver)...)
 }
 
 // operate applies an operator through its model, or else as a dynamic operation.
-func (l *lowerer) operate(expression string, args ...Value) Value {
-	if result := l.applyModel(expression, positional(args...)); result != nil {
+func (l *lowerer) operate(op pyop.Op, args ...Value) Value {
+	if result := l.applyModel(op, positional(args...)); result != nil {
 		return result
 	}
-	if expression == "a0[a1]" {
-		if result := l.consult("[a2]", args[0], args[1]); result != nil {
+	if op.Is(pyop.Item) {
+		if result := l.lookUpInCopy(pyop.ItemOfCopy, args[0], args[1]); result != nil {
 			return result
 		}
 	}
-	result := l.perform(expression, args...)
-	if strings.HasPrefix(expression, "del ") || strings.Contains(expression, " = ") {
+	result := l.perform(op, args...)
+	if op.Is(pyop.SetItem, pyop.DeleteItem) { // these are statements
 		return none
 	}
 	return result
@@ -211,17 +211,17 @@ func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]Value, bool
 	var extra []Value
 	var named []argument
 	for i, arg := range args {
-		name := strings.TrimSuffix(arg.prefix, "=")
+		name := arg.Keyword
 		at := slices.IndexFunc(params, func(p pyast.Param) bool {
 			return p.Name == name && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
 		})
 		switch {
-		case strings.HasPrefix(name, "*") || at >= 0 && bound[name] != nil:
+		case arg.IsStarred() || at >= 0 && bound[name] != nil:
 			return nil, false
 		case at >= 0:
 			bound[name] = arg.value
 		case name != "":
-			named = append(named, argument{name, arg.value})
+			named = append(named, arg)
 		case i < len(params) && params[i].Kind <= pyast.Positional:
 			bound[params[i].Name] = arg.value
 		default:
@@ -235,7 +235,7 @@ func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]Value, bool
 		case param.Kind == pyast.VarKeyword:
 			dict := l.newDict()
 			for _, arg := range named {
-				l.storeEntry(dict, literal(arg.prefix), arg.value)
+				l.storeEntry(dict, literal(arg.Keyword), arg.value)
 			}
 			bound[param.Name], named = dict, nil
 		case bound[param.Name] == nil && param.Default == nil:

@@ -22,15 +22,15 @@ func (l *lowerer) construct(class *project.Class, args []argument) Value {
 			return record
 		}
 	}
-	return l.callDynamic(l.known(class), l.constructorArguments(class, args), "")
+	return l.callDynamic(l.known(class), l.constructorArguments(class, args))
 }
 
 // fillRecord makes a record from arguments, which replace the fields given. It returns nil where they do not fit.
 func (l *lowerer) fillRecord(class *project.Class, fields []Value, args []argument) Value {
 	given := make([]bool, len(fields))
 	for i, arg := range args {
-		if arg.prefix != "" {
-			i = slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name+"=" == arg.prefix })
+		if !arg.IsPositional() {
+			i = slices.IndexFunc(class.Fields, func(f project.Field) bool { return f.Name == arg.Keyword })
 		}
 		if i < 0 || i >= len(fields) || given[i] {
 			return nil

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -262,7 +263,7 @@ func (l *lowerer) applyGhost(args []argument) Value {
 	predicate := &term.Function{Name: word(values[0]), Sort: term.BoolSort, Sidecar: true}
 	given := l.sidecarArguments(values[1:])
 	for i := range given {
-		predicate.Params = append(predicate.Params, term.Var("any_"+placeholders(i, 1), term.ValSort))
+		predicate.Params = append(predicate.Params, term.Var(fmt.Sprint("any_a", i), term.ValSort))
 	}
 	return boolean(term.Call(l.predicate(predicate), given...))
 }

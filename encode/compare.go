@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
@@ -32,7 +33,7 @@ func (l *lowerer) compare(op pyast.Operator, a, b Value) Value {
 		if result := l.exactCompare(op, a, b); result != nil {
 			return result
 		}
-		return l.perform("a0 "+relations[op]+" a1", a, b)
+		return l.perform(pyop.Binary(relations[op]), a, b)
 	})
 }
 
@@ -66,14 +67,14 @@ func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
 	}
 	switch op { // the models know only ==, < and <=
 	case pyast.NotEq:
-		if equal := l.applyModel("a0 == a1", positional(a, b)); equal != nil {
+		if equal := l.applyModel(pyop.Binary("=="), positional(a, b)); equal != nil {
 			return boolean(term.Not(l.truth(equal)))
 		}
 		return nil
 	case pyast.Gt, pyast.GtE:
-		return l.applyModel("a0 "+map[pyast.Operator]string{pyast.Gt: "<", pyast.GtE: "<="}[op]+" a1", positional(b, a))
+		return l.applyModel(pyop.Binary(mirrored[op]), positional(b, a))
 	}
-	return l.applyModel("a0 "+relations[op]+" a1", positional(a, b))
+	return l.applyModel(pyop.Binary(relations[op]), positional(a, b))
 }
 
 func (l *lowerer) neverEqual(a, b *types.Type) bool {
@@ -168,7 +169,7 @@ func (l *lowerer) identical(a, b Value) *term.Term {
 	if term.Compare(p, q) > 0 {
 		p, q = q, p
 	}
-	return term.And(term.Eq(p, q), term.Pure("a0 is a1", term.BoolSort, p, q))
+	return term.And(term.Eq(p, q), term.Pure(pyop.Binary("is"), term.BoolSort, p, q))
 }
 
 func isStatic(v Value) bool {
@@ -203,10 +204,10 @@ func (l *lowerer) contains(container, item Value) *term.Term {
 		if among := l.amongCharacters(container, item); among != nil {
 			return boolean(among)
 		}
-		if result := l.applyModel("a1 in a0", positional(container, item)); result != nil {
+		if result := l.applyModel(pyop.Contains, positional(container, item)); result != nil {
 			return result
 		}
-		return l.performAs(types.BoolType, "a1 in a0", container, item)
+		return l.performAs(types.BoolType, pyop.Contains, container, item)
 	}))
 }
 
@@ -255,11 +256,11 @@ func (l *lowerer) truth(v Value) *term.Term {
 			return term.True
 		}
 	}
-	return l.dynamicTruth("bool(a0)", v)
+	return l.dynamicTruth(pyop.Function("bool").Of(1), v)
 }
 
 // dynamicTruth tests an unknown object. Where paths have joined, it may be a flag on some of them.
-func (l *lowerer) dynamicTruth(expression string, v Value) *term.Term {
+func (l *lowerer) dynamicTruth(op pyop.Op, v Value) *term.Term {
 	boxed := l.box(v).Term
 	simple := term.Or(term.Is(term.TagNone, boxed), term.Is(term.TagBool, boxed))
 	if _, joined := l.names[boxed]; !l.options.Cases && joined {
@@ -269,5 +270,8 @@ func (l *lowerer) dynamicTruth(expression string, v Value) *term.Term {
 	}
 	return l.truth(l.choose(simple,
 		func() Value { return boolean(term.Eq(boxed, boolean(term.True).Term)) },
-		func() Value { return l.performAs(types.BoolType, expression, dynamic(boxed)) }))
+		func() Value { return l.performAs(types.BoolType, op, dynamic(boxed)) }))
 }
+
+// mirrored gives the sign that says the same of the operands in the other order.
+var mirrored = map[pyast.Operator]string{pyast.Gt: "<", pyast.GtE: "<="}

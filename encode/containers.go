@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
@@ -46,7 +47,9 @@ func (l *lowerer) newSet(how string) ref {
 	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{term.Display(literal(how).Term), term.NoKeys}})
 }
 
-var makers = map[types.Kind]string{types.ByteArray: "bytearray(a0)", types.Dict: "{k: a1[k] for k in a0}", types.Set: "_set(a0, a1)"}
+var constructors = map[types.Kind]pyop.Op{
+	types.ByteArray: pyop.NewByteArray, types.Dict: pyop.NewDict, types.Set: pyop.NewSet,
+}
 
 // escape puts an object into the world.
 func (l *lowerer) escape(r ref) Scalar {
@@ -60,7 +63,7 @@ func (l *lowerer) escape(r ref) Scalar {
 	if o.typ.Kind == types.List {
 		made = l.escapeList(o)
 	} else {
-		made = Scalar{o.typ.Erased(), l.emit(term.Allocate(makers[o.typ.Kind], l.st.world, o.fields...), false)}
+		made = Scalar{o.typ.Erased(), l.emit(term.Allocate(constructors[o.typ.Kind], l.st.world, o.fields...), false)}
 	}
 	l.st.objects[r] = object{typ: o.typ, escaped: &made}
 	return made
@@ -120,13 +123,13 @@ func (l *lowerer) resident(s Scalar) object {
 	}
 	o.fields = []*term.Term{l.read(itemsIn(world, s.Term))}
 	if o.typ.Is(types.Dict, types.Set, types.FrozenSet) && o.typ.Args[0].IsKey() {
-		o.fields = append(o.fields, l.read(term.Pure("_table(a0)", term.MapSort, world, s.Term)))
+		o.fields = append(o.fields, l.read(term.Pure(pyop.Table.Of(1), term.MapSort, world, s.Term)))
 	}
 	return o
 }
 
 func itemsIn(world, container *term.Term) *term.Term {
-	return term.Pure(itemsRead, term.SeqSort, world, container)
+	return term.Pure(pyop.Items, term.SeqSort, world, container)
 }
 
 // ItemsOnEntry is the term for what a list holds when the call starts.
@@ -147,7 +150,7 @@ func constantContents(c pyval.Value) object {
 	}
 	o := object{typ: types.OfConstant(c), fields: []*term.Term{term.Display(keys...), table}}
 	if len(keys) > mostTableEntries {
-		o.fields[1] = term.Pure("_table("+c.String()+")", term.MapSort)
+		o.fields[1] = term.Pure(pyop.Table.Then("(%s)", c), term.MapSort)
 	}
 	return o
 }
@@ -221,7 +224,7 @@ func (l *lowerer) size(v Value) *term.Term {
 	if table.IsConst() {
 		return term.Int(int64(len(table.Keys())))
 	}
-	n := term.Pure("len(a0)", term.IntSort, table)
+	n := term.Pure(pyop.Function("len").Of(1), term.IntSort, table)
 	l.assume(term.Le(term.Ite(term.Bool(table.Op == term.OpPut), term.Int(1), term.Int(0)), n))
 	return n
 }

@@ -112,16 +112,16 @@ func (e *Encoder) LowerContract(callable *project.Callable, options Options) (*E
 	if err != nil {
 		return nil, err
 	}
-	if j.assumed[AssumeAnnotations] { // there is no old version to speak of
-		delete(j.assumed, AssumeAnnotations)
-		j.assumed[assumeTypes] = true
+	if j.assumed.assumptions[AssumeAnnotations] { // there is no old version to speak of
+		delete(j.assumed.assumptions, AssumeAnnotations)
+		j.assumed.assumptions[assumeTypes] = true
 	}
 	returns := &ir.Block{Exit: ir.Finish{World: entryWorld, Value: term.None}, Pos: side.Func.Blocks[0].Pos}
 	encoding := &Encoding{
 		Old: &Side{Callable: callable, Prefix: "o", Func: ir.NewFunc("the contract", j.signature.inputs, returns, nil)},
 		New: side, Inputs: j.signature.params, Messages: j.messages,
 	}
-	encoding.Assumptions, encoding.Conditions = j.premises()
+	encoding.Assumptions, encoding.Conditions = j.assumed.sorted()
 	return encoding, nil
 }
 
@@ -166,8 +166,8 @@ func (j *job) lowerChecked() (*Side, error) {
 // isPlain reports whether a call of the callable runs its body, and at most the checks of its contract.
 func (j *job) isPlain(callable *project.Callable) bool {
 	own := j.contractOf(callable).Decorators
-	if len(own) > 0 && j.assumed != nil {
-		j.assumed[assumeDecorators] = true
+	if len(own) > 0 && j.assumed.assumptions != nil {
+		j.assumed.assumptions[assumeDecorators] = true
 	}
 	return len(callable.Patches()) == 0 && !inheritsContracts(callable.Class) && !slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return !slices.Contains(own, n) })
 }

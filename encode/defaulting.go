@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -17,9 +18,12 @@ type defaulting struct {
 }
 
 // dictOperations are those that treat such a dict as they do any other, or whose models know the difference.
-var dictOperations = []string{
-	"a0[a1]", "a0[a1] = a2", "a1 in a0", "len", "iter", "list", "tuple", "dict", "sorted", "max", "min", "sum", "any", "all",
-	"enumerate", ".get", ".setdefault", ".pop", ".join",
+var dictOperations = []pyop.Op{
+	pyop.Item, pyop.SetItem, pyop.Contains,
+	pyop.Function("len"), pyop.Function("iter"), pyop.Function("list"), pyop.Function("tuple"), pyop.Function("dict"),
+	pyop.Function("sorted"), pyop.Function("max"), pyop.Function("min"), pyop.Function("sum"), pyop.Function("any"),
+	pyop.Function("all"), pyop.Function("enumerate"),
+	pyop.Method("get"), pyop.Method("setdefault"), pyop.Method("pop"), pyop.Method("join"),
 }
 
 func (l *lowerer) newDefaulting(a []Value) Value {

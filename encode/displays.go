@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -58,7 +59,7 @@ func (l *lowerer) spread(v Value) Value {
 	if t := l.typeOf(v); !l.messages || l.isSequence(t) || t.Is(types.Generator, types.Dict, types.Set) {
 		return v
 	}
-	return l.performAs(types.Of(types.Tuple, types.UnknownType), "(*a0,)", v)
+	return l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Spread, v)
 }
 
 // mostStacked is how many items of a display CPython surely evaluates before it hashes any.
@@ -90,7 +91,7 @@ func (l *lowerer) dictDisplay(keys, values []*pyast.Node) Value {
 	var pending [][2]Value
 	flush := func() {
 		for _, entry := range pending {
-			l.operate("a0[a1] = a2", dict, entry[0], entry[1])
+			l.operate(pyop.SetItem, dict, entry[0], entry[1])
 		}
 		pending = nil
 	}
@@ -111,6 +112,6 @@ func (l *lowerer) unpackInto(dict, more Value) {
 	if l.typeOf(more).Kind == types.Dict {
 		l.callMethod(dict, "update", more)
 	} else {
-		l.perform("a0.update({**a1})", dict, more)
+		l.perform(pyop.Method("update").Then("({**a1})"), dict, more)
 	}
 }

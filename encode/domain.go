@@ -39,7 +39,7 @@ func (l *lowerer) isInDomain(callee *project.Callable, args []argument) bool {
 	}
 	params := l.pair.Old.Node.Params()
 	for i, param := range params {
-		if len(args) != len(params) || param.Kind.Stars() != "" || args[i].isStarred() ||
+		if len(args) != len(params) || param.Kind.Stars() != "" || args[i].IsStarred() ||
 			!l.current(l.typeOf(args[i].value)).Within(l.parameterType(param, i)) {
 			return false
 		}

@@ -1,10 +1,10 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 )
@@ -34,16 +34,16 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 	return exit.Result
 }
 
-// perform does a dynamic operation, which may run any code. The expression spells it over a0, a1 and so on.
+// perform does a dynamic operation, which may run any code.
 // Inside a handler, that code can see the exception that is being handled.
-func (l *lowerer) perform(expression string, args ...Value) Value {
-	if storesInDict(expression) {
+func (l *lowerer) perform(op pyop.Op, args ...Value) Value {
+	if op.MayAddToDict() {
 		l.changing(args[0])
 	}
-	return l.performOn(expression, l.boxAll(args...)...)
+	return l.performOn(op, l.boxAll(args...)...)
 }
 
-func (l *lowerer) performOn(expression string, args ...*term.Term) Value {
+func (l *lowerer) performOn(op pyop.Op, args ...*term.Term) Value {
 	if l.st.dead {
 		return never
 	}
@@ -52,19 +52,19 @@ func (l *lowerer) performOn(expression string, args ...*term.Term) Value {
 		return never
 	}
 	l.disturb()
-	l.uses[AssumeOutside] = true
-	if handled := l.handling; handled != nil && expression != "yield a0" {
+	l.reliesOn(AssumeOutside)
+	if handled := l.handling; handled != nil && !op.Is(pyop.Yield) {
 		if !l.messages {
 			handled = term.Silent(handled)
 		}
-		expression, args = fmt.Sprintf("%s # while handling a%d", expression, len(args)), append(slices.Clip(args), handled)
+		op, args = op.WhileHandling(len(args)), append(slices.Clip(args), handled)
 	}
-	return dynamic(l.emit(term.Effect(expression, l.st.world, args...), true))
+	return dynamic(l.emit(term.Effect(op, l.st.world, args...), true))
 }
 
 // performAs does a dynamic operation whose result has a known type.
-func (l *lowerer) performAs(t *types.Type, expression string, args ...Value) Value {
-	return l.typed(l.perform(expression, args...).(Scalar).Term, t)
+func (l *lowerer) performAs(t *types.Type, op pyop.Op, args ...Value) Value {
+	return l.typed(l.perform(op, args...).(Scalar).Term, t)
 }
 
 // read looks at mutable state, and returns a term that keeps what it saw.

@@ -186,7 +186,7 @@ type job struct {
 	watch           *watch
 	walk            *walk // set where it only looks for what can run
 	resultDepth     int   // how many inferences of a result are waiting for this one
-	assumed         map[string]bool
+	assumed         premises
 	summaries       *summaries
 	predicates      []*term.Function
 	// The rest saves asking the project twice.
@@ -239,7 +239,8 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 }
 
 func (j *job) begin() {
-	j.assumed = map[string]bool{AssumeResources: true}
+	j.assumed = newPremises()
+	j.assumed.assumptions[AssumeResources] = true
 }
 
 func (j *job) lowerBoth() (_ *Encoding, err error) {
@@ -263,6 +264,6 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	}
 	encoding.Inputs, encoding.Trusted, encoding.Doubts = j.signature.params, j.trusted, j.doubts
 	encoding.Narrowed = encoding.Narrowed || j.trustsArguments
-	encoding.Assumptions, encoding.Conditions = j.premises()
+	encoding.Assumptions, encoding.Conditions = j.assumed.sorted()
 	return encoding, nil
 }

@@ -1,10 +1,10 @@
 package encode
 
 import (
-	"maps"
 	"slices"
 	"testing"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/python"
 )
 
@@ -21,7 +21,7 @@ func AllModels(t *testing.T, py *python.Interpreter) (all []string) {
 			continue
 		}
 		for _, operation := range operationsOf(def) {
-			all = append(all, name+" "+operation)
+			all = append(all, name+" "+operation.String())
 		}
 	}
 	slices.Sort(all)
@@ -35,5 +35,11 @@ func ModelledNames(t *testing.T, py *python.Interpreter) (names []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.byOperation)), func(operation string) bool { return !isFunctionName(operation) })
+	for selector := range m.byOperation {
+		if selector.Kind == pyop.KindFunction || selector.Kind == pyop.KindMethod {
+			names = append(names, pyop.Op{Selector: selector}.String())
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -121,7 +122,7 @@ func (l *lowerer) await(n *pyast.Node) Value {
 		defer l.visiting(n)()
 		return l.callExpr(n, true)
 	}
-	return l.perform("await a0", l.expr(n))
+	return l.perform(pyop.Await, l.expr(n))
 }
 
 func (l *lowerer) subscript(owner, index Value) Value {
@@ -131,5 +132,5 @@ func (l *lowerer) subscript(owner, index Value) Value {
 			return whole.items[(i+n)%n]
 		}
 	}
-	return l.operate("a0[a1]", owner, index)
+	return l.operate(pyop.Item, owner, index)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -311,7 +312,7 @@ func (l *lowerer) total(items Scalar) Value {
 // extreme is max or min of some ints: one of them, which none passes.
 func (l *lowerer) extreme(items *term.Term, name string) Value {
 	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
-	at, k := term.Pure("where "+name, term.IntSort, items), l.newVar(term.IntSort)
+	at, k := term.Pure(pyop.Other("where "+name), term.IntSort, items), l.newVar(term.IntSort)
 	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
 	bounds := term.Le(other, best)
 	if name == "min" {
@@ -330,7 +331,7 @@ func isOrdered(t *types.Type) bool {
 // sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
 func (l *lowerer) sorted(items Scalar) Scalar {
 	given := payload(items)
-	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure("tuple(sorted(a0))", term.ValSort, items.Term)), term.Int(0), term.Len(given)
+	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)), term.Int(0), term.Len(given)
 	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
 	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
 	l.explain(term.And(term.Eq(term.Len(ordered), n), l.forall(k, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
@@ -32,16 +33,16 @@ func (l *lowerer) convert(letter rune, v Value) Value {
 		case t.Kind == types.Float || t.IsFrozen() && !t.Is(types.Str, types.Bytes) && letter == 's':
 			function = "repr"
 		}
-		if result := l.applyModel(function, positional(v)); result != nil {
+		if result := l.applyModel(pyop.Function(function), positional(v)); result != nil {
 			return result
 		}
-		return l.perform(function+"(a0)", v) // it may give a subclass of str
+		return l.perform(pyop.Function(function).Of(1), v) // it may give a subclass of str
 	})
 }
 
 // shown is the text of a value in a message. Showing it is assumed to do nothing else.
 func (l *lowerer) shown(how string, v Value) Value {
-	l.uses[AssumeMessages] = true
+	l.reliesOn(AssumeMessages)
 	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.peek(v))))
 }
 
@@ -94,18 +95,20 @@ func (l *lowerer) format(v, spec Value) Value {
 		if constant && how == "" && t.IsFrozen() {
 			return l.convert('s', v)
 		}
-		if result := l.applyModel("format", positional(v, spec)); result != nil {
+		if result := l.applyModel(pyop.Function("format"), positional(v, spec)); result != nil {
 			return result
 		}
-		return l.perform("format(a0, a1)", v, spec)
+		return l.perform(pyop.Function("format").Of(2), v, spec)
 	})
 }
+
+var codePoints = pyop.Function("tuple").Then("(map(ord, str.__str__(a0)))")
 
 // asText returns the characters of a str, or of what formatting an object gave, which may be of a subclass.
 func (l *lowerer) asText(v Value) Scalar {
 	if s := l.box(v); s.Type.Kind != types.Str {
-		l.uses[AssumeAnnotations] = true
-		return text(term.Pure("tuple(map(ord, str.__str__(a0)))", term.SeqSort, s.Term))
+		l.reliesOn(AssumeAnnotations)
+		return text(term.Pure(codePoints, term.SeqSort, s.Term))
 	}
 	return l.box(v)
 }
@@ -292,7 +295,7 @@ func (l *lowerer) percentMessage(source string, operand Value) Value {
 			fields = append(fields, m)
 		}
 	}
-	filled := l.perform(pyval.Str(strings.Join(fields, " ")).String()+" % a0", operand)
+	filled := l.perform(pyop.Other(pyval.Str(strings.Join(fields, " ")).String()+" % a0"), operand)
 	return l.shown(source, filled)
 }
 
@@ -301,7 +304,7 @@ var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!(
 // braceFormat is str.format. It returns nil unless the template is a constant with simple fields.
 func (l *lowerer) braceFormat(template Value, args []argument) Value {
 	source, ok := stringOf(template)
-	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return strings.HasPrefix(arg.prefix, "*") }) {
+	if !ok || slices.ContainsFunc(args, argument.IsStarred) {
 		return nil
 	}
 	var pieces []piece
@@ -318,9 +321,9 @@ func (l *lowerer) braceFormat(template Value, args []argument) Value {
 		if manual = manual || err == nil; m[1] == "" {
 			at, automatic = automatic, automatic+1
 		} else if err != nil {
-			at = slices.IndexFunc(args, func(arg argument) bool { return arg.prefix == m[1]+"=" })
+			at = slices.IndexFunc(args, func(arg argument) bool { return arg.Keyword == m[1] })
 		}
-		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 || args[at].prefix != "" && args[at].prefix != m[1]+"=" {
+		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 || !args[at].IsPositional() && args[at].Keyword != m[1] {
 			return nil
 		}
 		pieces = append(pieces, piece{value: args[at].value, letter: rune((m[2] + "\x00")[0]), spec: m[3]})

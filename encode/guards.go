@@ -34,6 +34,13 @@ func guardsOf(annotation *pyast.Node) []guard {
 	return []guard{{name: annotation.ID()}}
 }
 
+func guardsNamed(names ...string) (guards []guard) {
+	for _, name := range names {
+		guards = append(guards, guard{name: name})
+	}
+	return guards
+}
+
 // parseGuards reads an annotation that a model gives as a string.
 func parseGuards(annotation string) (guards []guard) {
 	for _, option := range strings.Split(annotation, " | ") {

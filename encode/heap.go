@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -10,14 +11,11 @@ import (
 // the effects that leave them alone. Until the first dynamic operation, only the callable itself can
 // change a list that it has made, so the items of one have a type: that of all the lists born at its site.
 
-const (
-	itemsField = "items"
-	itemsRead  = "tuple(a0 or ())"
-)
+const itemsField = "items"
 
 // escapeList puts a list into the world.
 func (l *lowerer) escapeList(o object) Scalar {
-	made := Scalar{o.typ.Erased(), l.emit(term.Allocate("list()", l.st.world), false)}
+	made := Scalar{o.typ.Erased(), l.emit(term.Allocate(pyop.NewList, l.st.world), false)}
 	if l.st.clean && !l.st.dead {
 		made.Type.AllocatedAt = []*pyast.Node{l.site}
 	}
@@ -26,7 +24,7 @@ func (l *lowerer) escapeList(o object) Scalar {
 }
 
 func (l *lowerer) loadItems(list *term.Term) *term.Term {
-	held, _ := term.Load(itemsField, itemsRead, l.st.world, list)
+	held, _ := term.Load(itemsField, pyop.Items, l.st.world, list)
 	return term.Unbox(term.TagTuple, l.read(held))
 }
 
@@ -42,7 +40,7 @@ func (l *lowerer) storeItems(list, items Scalar) {
 			l.born[site], l.retry = after, true
 		}
 	}
-	l.emit(term.Store(itemsField, "_refill(a0, a1)", l.st.world, list.Term, items.Term), false)
+	l.emit(term.Store(itemsField, pyop.Refill.Of(2), l.st.world, list.Term, items.Term), false)
 }
 
 // ownList returns the type of a list that the callable has made, as it is now.

@@ -55,7 +55,7 @@ func (l *lowerer) callClosure(c closure, args []argument, awaited bool) Value {
 	bound, ok := l.bind(c.node, args)
 	switch {
 	case ok && c.parent == nil:
-		return l.runModel(c.node, "", bound)
+		return l.runModel(c.node, byName, bound)
 	case !ok || !l.canRun(c.node, awaited):
 		return nil
 	}
@@ -148,7 +148,7 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	}
 	if !l.canRun(callable.Node, awaited) || !l.inlines(callable) {
 		l.side.Recurs = l.side.Recurs || l.frame.callable == callable && !l.forContract()
-		if l.frame.depth >= mostDepth && l.wantsInLine(callable) && l.first("limit") {
+		if l.frame.depth >= mostDepth && l.wantsInLine(callable) && l.first(depthLimitReached, "") {
 			l.side.Limits = append(l.side.Limits, fmt.Sprintf("calls are inlined at most %d deep", mostDepth))
 		}
 		return nil
@@ -186,16 +186,25 @@ func (l *lowerer) callProject(callable *project.Callable, receiver Value, args [
 	if s, ok := receiver.(Scalar); ok && s.Type.Kind == types.Instance { // a method of the project is no outside code
 		args[0].value = dynamic(s.Term)
 	}
-	remark := ""
-	if (l.frame.depth > 0 || l.frame.recur != nil) && (effects.SeesCallers(callable.Node) || slices.ContainsFunc(callable.Decorators, func(n *pyast.Node) bool { return effects.DecoratorSeesCallers(callable.Module, n) })) {
-		remark = " # called through"
-		for f := l.frame; f.depth > 0; f = f.caller {
-			if f.module != nil {
-				remark += fmt.Sprintf(" %s.%s", l.key(f.callable), f.scope.Node.Name())
-			}
+	return l.typedResult(l.callApart(call, args, l.callChain(callable)), callable, admitted)
+}
+
+// callChain names the inlined calls that lead to a callee which may look up the stack, and so can tell them apart.
+func (l *lowerer) callChain(callee *project.Callable) (contexts []string) {
+	if l.frame.depth == 0 && l.frame.recur == nil {
+		return nil
+	}
+	seesCallers := func(decorator *pyast.Node) bool { return effects.DecoratorSeesCallers(callee.Module, decorator) }
+	if !effects.SeesCallers(callee.Node) && !slices.ContainsFunc(callee.Decorators, seesCallers) {
+		return nil
+	}
+	chain := "called through"
+	for f := l.frame; f.depth > 0; f = f.caller {
+		if f.module != nil {
+			chain += fmt.Sprintf(" %s.%s", l.key(f.callable), f.scope.Node.Name())
 		}
 	}
-	return l.typedResult(l.callApart(call, args, remark), callable, admitted)
+	return []string{chain}
 }
 
 // canonical spells a call one way, however its arguments were passed, and
@@ -212,9 +221,9 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 	declared := l.ledger.PairOf(callable).Old
 	args, admitted = nil, declared != nil && len(declared.Node.Params()) == len(params)
 	for i, param := range params {
-		arg := argument{"", bound[param.Name]}
+		arg := argument{value: bound[param.Name]}
 		if param.Kind == pyast.KeywordOnly {
-			arg.prefix = param.Name + "="
+			arg.Keyword = param.Name
 		}
 		args = append(args, arg)
 		admitted = admitted &&

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
@@ -33,10 +34,12 @@ func init() { // the table and the lowerer refer to each other
 			items, item := l.items(a[0]), l.box(a[2])
 			return sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
 		},
-		"itemwise":      func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.forContract())) },
-		"checked":       func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.checksBody())) },
-		"all_between":   (*lowerer).allBetween,
-		"fails":         func(l *lowerer, a []Value) Value { return boolean(term.Fails(word(a[0]), l.boxAll(a[1:]...)...)) },
+		"itemwise":    func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.forContract())) },
+		"checked":     func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.checksBody())) },
+		"all_between": (*lowerer).allBetween,
+		"fails": func(l *lowerer, a []Value) Value {
+			return boolean(term.Fails(l.models.operation(a[0]), l.boxAll(a[1:]...)...))
+		},
 		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
 		"chain":         (*lowerer).chain,
@@ -72,20 +75,21 @@ func init() { // the table and the lowerer refer to each other
 		},
 		"library": (*lowerer).library,
 		"total": func(l *lowerer, a []Value) Value {
-			return l.pure(l.typeOf(a[0]).WithoutLiterals(), word(a[1]), "", a[2:])
+			return l.pure(l.typeOf(a[0]).WithoutLiterals(), l.models.operation(a[1]), "", a[2:])
 		},
-		"dynamic": func(l *lowerer, a []Value) Value { return l.perform(word(a[0]), a[1:]...) },
+		"dynamic": func(l *lowerer, a []Value) Value { return l.perform(l.models.operation(a[0]), a[1:]...) },
 		"output": func(l *lowerer, a []Value) Value {
 			args := l.boxAll(a[1:]...)
-			l.uses[AssumeAnnotations] = true
+			l.reliesOn(AssumeAnnotations)
 			if l.checks() {
-				l.uses[assumeOutput], l.checking.acts = true, true
+				l.reliesOn(assumeOutput)
+				l.checking.acts = true
 			}
-			l.emit(term.Allocate(word(a[0]), l.st.world, args...), !l.checks())
+			l.emit(term.Allocate(l.models.operation(a[0]), l.st.world, args...), !l.checks())
 			return none
 		},
 		"typed": func(l *lowerer, a []Value) Value {
-			l.uses[AssumeAnnotations] = true
+			l.reliesOn(AssumeAnnotations)
 			t := l.typeOf(a[0]).WithoutLiterals()
 			switch t.Kind {
 			case types.Tuple:
@@ -103,7 +107,7 @@ func init() { // the table and the lowerer refer to each other
 		"unchanged":   func(l *lowerer, a []Value) Value { return boolean(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
 		"float_code":  func(_ *lowerer, a []Value) Value { return integer(payload(a[0])) },
 		"from_code":   func(_ *lowerer, a []Value) Value { return float(payload(a[0])) },
-		"digit_limit": func(*lowerer, []Value) Value { return integer(term.Pure("_digit_limit()", term.IntSort)) },
+		"digit_limit": func(*lowerer, []Value) Value { return integer(term.Pure(pyop.DigitLimit, term.IntSort)) },
 		"version":     func(l *lowerer, _ []Value) Value { return integer(term.Int(int64(l.python.Version[1]))) },
 		"decline": func(l *lowerer, _ []Value) Value {
 			l.makeOpaque(l.site)
@@ -149,7 +153,7 @@ func (l *lowerer) refill(a []Value) Value {
 	case l.typeOf(a[0]).Kind == types.List:
 		l.storeItems(l.box(a[0]), items)
 	default:
-		l.performOn("_refill(a0, a1)", l.box(a[0]).Term, payload(items))
+		l.performOn(pyop.Refill.Of(2), l.box(a[0]).Term, payload(items))
 	}
 	return none
 }
@@ -166,7 +170,7 @@ func (l *lowerer) hasKey(container, key Value) *term.Term {
 func (l *lowerer) storeEntry(container, key, v Value) {
 	k, item := l.box(key), l.box(v)
 	if !l.held(container) { // it was the value, and has just escaped
-		l.perform("a0[a1] = a2", container, k, item)
+		l.perform(pyop.SetItem, container, k, item)
 		return
 	}
 	o := l.contents(container)
@@ -178,6 +182,8 @@ func (l *lowerer) storeEntry(container, key, v Value) {
 	l.update(container, []*term.Term{keys, term.Put(o.fields[1], k.Term, item.Term)}, added...)
 }
 
+var withoutKey = pyop.Other("{k: v for k, v in a0.items() if k != a1}")
+
 func (l *lowerer) dropEntry(a []Value) Value {
 	o, k := l.contents(a[0]), l.plain(a[1])
 	keys := term.Concat(o.fields[0], term.Display(literal("without").Term, k))
@@ -185,7 +191,7 @@ func (l *lowerer) dropEntry(a []Value) Value {
 		at := library.Call("IndexOf", o.fields[0], k, term.Int(0))
 		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0])))
 	}
-	l.update(a[0], []*term.Term{keys, term.Pure("{k: v for k, v in a0.items() if k != a1}", term.MapSort, o.fields[1], k)})
+	l.update(a[0], []*term.Term{keys, term.Pure(withoutKey, term.MapSort, o.fields[1], k)})
 	return none
 }
 
@@ -198,7 +204,7 @@ func (l *lowerer) combine(a []Value) Value {
 	history := term.Display(literal(sign).Term, l.peek(a[1]), l.peek(a[2]), unknownMessage("now", l.st.world))
 	return l.allocate(object{
 		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
-		fields: []*term.Term{history, term.Pure("dict.fromkeys(a0.keys() "+sign+" a1.keys())", term.MapSort, tables...)},
+		fields: []*term.Term{history, term.Pure(pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign), term.MapSort, tables...)},
 	})
 }
 

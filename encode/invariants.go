@@ -248,7 +248,8 @@ func (l *lowerer) claimedStmt(a *activation, n *pyast.Node) {
 		defer l.useLemmas(a.After[n])
 	}
 	if claim := a.Asserts[n]; claim != nil && l.checks() {
-		l.uses[assumeAsserts], l.checking.acts = true, true
+		l.reliesOn(assumeAsserts)
+		l.checking.acts = true
 		l.oblige("assert", claim, "it may not hold", l.holds(a, claim, l.local(l.frame)))
 		return
 	}

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
@@ -49,7 +50,7 @@ func (l *lowerer) isInstance(v, class Value) Value {
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
 			return boolean(term.Bool(answer))
 		}
-		return l.typed(l.box(l.performOn("isinstance(a0, a1)", l.plain(v), l.identity(class))).Term, types.BoolType)
+		return l.typed(l.box(l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))).Term, types.BoolType)
 	})
 }
 

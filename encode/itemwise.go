@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 )
@@ -27,7 +28,7 @@ func (l *lowerer) table(k, count, item *term.Term) *term.Term {
 		return term.Display(instances(k, item, 0, n)...)
 	}
 	name, args := abstracted(k, item)
-	made, zero := term.Pure("table "+name, term.SeqSort, append(args, count)...), term.Int(0)
+	made, zero := term.Pure(pyop.Other("table "+name), term.SeqSort, append(args, count)...), term.Int(0)
 	each := l.forall(k, term.Implies(inRange(k, zero, count), term.Eq(term.At(made, k), item)), term.At(made, k))
 	l.checking.tabled[made] = tabled{k, count, item}
 	l.explain(term.And(term.Eq(term.Len(made), l.lengthOf(made)), each))

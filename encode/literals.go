@@ -40,7 +40,8 @@ func (l *lowerer) fixGlobals(c *contract.Contract) {
 			return
 		}
 		if global, ok := c.Callable.Module.Global(name.ID()).(project.Variable); ok && global.Stable && global.Module.SettledOnImport(global.Name) {
-			l.checking.tables[global], l.uses[assumeLiterals] = literal, true
+			l.checking.tables[global] = literal
+			l.reliesOn(assumeLiterals)
 		}
 	})
 }

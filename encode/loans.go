@@ -1,9 +1,9 @@
 package encode
 
 import (
-	"regexp"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -101,7 +101,7 @@ func (l *lowerer) disturb() {
 				same = term.And(same, term.Eq(field, loan.initial[i]))
 			}
 			before := l.st.world
-			l.emit(term.Effect("_refill("+placeholders(0, 1+len(o.fields))+")", before, slices.Concat(loan.names[:1], o.fields)...), false)
+			l.emit(term.Effect(pyop.Refill.Of(1+len(o.fields)), before, slices.Concat(loan.names[:1], o.fields)...), false)
 			l.st.world = term.Ite(same, before, l.st.world)
 		}
 	}
@@ -127,9 +127,6 @@ func (l *lowerer) writesNamespace() {
 	}
 }
 
-// storesInDict matches the dynamic operations that add to a dict.
-var storesInDict = regexp.MustCompile(`^a0(\[a1\] = |\.(update|setdefault|__setitem__)\()|^operator\.ior\(`).MatchString
-
 // changing notes that a container changes, in case it is a dict of the caller's.
 func (l *lowerer) changing(container Value) {
 	if s, ok := l.resolve(container).(Scalar); ok && !l.changesDict && s.Type.Member(types.Dict) != nil && s.Type.Member(types.Dict).FromCaller {
@@ -142,6 +139,8 @@ func (l *lowerer) mayHoldNames(lent loan) bool {
 	t := l.st.objects[lent.ref].typ
 	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
 }
+
+var hasAsDict = pyop.Function("getattr").Then("(a0, '__dict__', None) is a1")
 
 // changedEntry is what a loan now has for an attribute. It applies if the loan is the instance's own dict, and differs there from the world.
 type changedEntry struct {
@@ -160,7 +159,7 @@ func (l *lowerer) changedEntries(owner Scalar, name string) (entries []changedEn
 		now, was := o.fields[1], loan.initial[1]
 		same := term.And(term.Eq(term.Has(now, key), term.Has(was, key)), term.Eq(term.Get(now, key), term.Get(was, key)))
 		if same != term.True {
-			isOwn := term.Pure("getattr(a0, '__dict__', None) is a1", term.BoolSort, owner.Term, loan.names[0])
+			isOwn := term.Pure(hasAsDict, term.BoolSort, owner.Term, loan.names[0])
 			entries = append(entries, changedEntry{term.And(isOwn, term.Not(same)), term.Not(term.Has(now, key)), Scalar{o.typ.Args[1], term.Get(now, key)}})
 		}
 	}

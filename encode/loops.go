@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -56,7 +57,7 @@ func (l *lowerer) iterator(v Value, async bool) Value {
 	if async {
 		return l.callModel("iterate_async", v)
 	}
-	if it := l.applyModel("iter", positional(v)); it != nil {
+	if it := l.applyModel(pyop.Function("iter"), positional(v)); it != nil {
 		if _, inLine := l.resolve(it).(ref); inLine || l.st.dead {
 			return it
 		}
@@ -204,7 +205,7 @@ func (l *lowerer) comprehension(n *pyast.Node) Value {
 		}
 	default:
 		result = l.newDict()
-		add = func() { l.operate("a0[a1] = a2", result, l.expr(n.Key()), l.expr(n.Value())) }
+		add = func() { l.operate(pyop.SetItem, result, l.expr(n.Key()), l.expr(n.Value())) }
 		if syntax.Unpacks(n) {
 			add = func() { l.unpackInto(result, l.expr(n.Key())) }
 		}
@@ -235,7 +236,7 @@ func (l *lowerer) generatorExpression(n *pyast.Node) Value {
 
 func (l *lowerer) yield(v Value) Value {
 	if l.consume == nil {
-		return l.perform("yield a0", v)
+		return l.perform(pyop.Yield, v)
 	}
 	if !l.st.dead {
 		l.pin(v)
@@ -256,9 +257,9 @@ func (l *lowerer) yieldFrom(source Value) Value {
 		return none
 	}
 	if l.consume == nil {
-		return l.perform("yield from a0", source)
+		return l.perform(pyop.YieldFrom, source)
 	}
-	if !l.fits(source, parseGuards("Known | dict | set | frozenset | View"), nil) { // to abandon the generator would close it
+	if !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) { // to abandon the generator would close it
 		l.makeOpaque(l.drained)
 	}
 	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })

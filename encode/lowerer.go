@@ -2,7 +2,6 @@ package encode
 
 import (
 	"fmt"
-	"maps"
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
@@ -56,8 +55,8 @@ type lowerer struct {
 	names                      map[*term.Term]string
 	constants                  map[*term.Term]pyval.Value
 	cellNumbers                map[flow.Variable]int
-	mentioned                  map[string]bool
-	uses                       map[string]bool // assumptions
+	mentioned                  map[event]bool
+	uses                       premises
 }
 
 // decisions are what earlier passes over the callable have learnt. They only grow.
@@ -184,13 +183,13 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
 			side:  &Side{Callable: callable, Prefix: prefix, returns: types.NeverType, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
 			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[flow.Variable]int{},
-			mentioned: map[string]bool{}, uses: map[string]bool{},
+			mentioned: map[event]bool{}, uses: newPremises(),
 			checking: checking{result: types.NeverType, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
 		}
 		if entry := l.lowerSubject(); !l.retry {
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
 			l.side.Func.Defined = l.defined
-			maps.Copy(j.assumed, l.uses)
+			j.assumed.add(l.uses)
 			return l.side, nil
 		}
 	}

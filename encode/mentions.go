@@ -43,24 +43,42 @@ func (s *Side) names(c *project.Callable) bool {
 		slices.ContainsFunc(s.mentions.code, spells)
 }
 
-// first reports whether a thing is being mentioned for the first time on a live path.
-func (l *lowerer) first(what string) bool {
-	seen := l.mentioned[what] || l.st.dead
-	l.mentioned[what] = l.mentioned[what] || !l.st.dead
-	return !seen
+// event is something that a pass records only once.
+type event struct {
+	kind eventKind
+	name string
+}
+
+type eventKind uint8
+
+const (
+	valueMentioned eventKind = iota
+	attributeMentioned
+	instanceEscaped
+	modelUsed
+	depthLimitReached
+)
+
+// first records an event on a live path, and reports whether it is new.
+func (l *lowerer) first(kind eventKind, name string) bool {
+	if l.st.dead || l.mentioned[event{kind, name}] {
+		return false
+	}
+	l.mentioned[event{kind, name}] = true
+	return true
 }
 
 func (l *lowerer) mention(v project.Value) {
 	if !isInert(v) {
 		l.unresolved()
 	}
-	if l.first("value " + l.key(v)) {
+	if l.first(valueMentioned, l.key(v)) {
 		l.side.mentions.values = append(l.side.mentions.values, v)
 	}
 }
 
 func (l *lowerer) mentionAttribute(name string) {
-	if l.first("attribute " + name) {
+	if l.first(attributeMentioned, name) {
 		l.side.mentions.attributes = append(l.side.mentions.attributes, name)
 	}
 }
@@ -75,7 +93,7 @@ func (l *lowerer) mentionCode(n *pyast.Node) {
 func (l *lowerer) mentionHanded(t *types.Type) {
 	t.Has(func(t *types.Type) bool {
 		if t.Class != nil {
-			l.first("handed " + l.key(t.Class))
+			l.first(instanceEscaped, l.key(t.Class))
 		}
 		return false
 	})

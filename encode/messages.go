@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/effects"
@@ -16,12 +17,12 @@ import (
 // This file tells the text that is only an exception's message from the text that is data.
 
 func unknownMessage(cause string, details ...*term.Term) *term.Term {
-	return term.Pure("_message("+literal(cause).Term.String()+")", term.ValSort, details...)
+	return term.Pure(pyop.Message.Then("(%s)", literal(cause).Term), term.ValSort, details...)
 }
 
 // wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
-func (l *lowerer) wordingOf(def *pyast.Node, operation string, bound map[string]Value) string {
-	wording := " in " + def.Name() + " " + operation
+func (l *lowerer) wordingOf(def *pyast.Node, op pyop.Op, bound map[string]Value) string {
+	wording := " in " + def.Name() + " " + op.String()
 	for _, param := range def.Params() {
 		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).Kind)
 	}

@@ -3,11 +3,10 @@ package encode
 import (
 	"embed"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -24,8 +23,11 @@ var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
 type models struct {
 	defs        map[string]*pyast.Node
-	byOperation map[string][]*pyast.Node
-	signatures  map[string]*pyast.Node
+	byOperation map[pyop.Selector][]*pyast.Node
+	signatures  map[pyop.Selector]*pyast.Node
+	// operations gives what each def stands for, and spelled remembers the operations that bodies spell out.
+	operations map[*pyast.Node][]pyop.Op
+	spelled    sync.Map
 }
 
 // loadModels reads the models once for each interpreter.
@@ -37,7 +39,10 @@ func loadModels(py *python.Interpreter) (*models, error) {
 }
 
 func readModels(py *python.Interpreter) (*models, error) {
-	m := &models{defs: map[string]*pyast.Node{}, byOperation: map[string][]*pyast.Node{}, signatures: map[string]*pyast.Node{}}
+	m := &models{
+		defs: map[string]*pyast.Node{}, operations: map[*pyast.Node][]pyop.Op{},
+		byOperation: map[pyop.Selector][]*pyast.Node{}, signatures: map[pyop.Selector]*pyast.Node{},
+	}
 	for _, name := range modelOrder {
 		source, err := modelFiles.ReadFile("models/" + name + ".py")
 		if err != nil {
@@ -54,12 +59,12 @@ func readModels(py *python.Interpreter) (*models, error) {
 			if m.defs[def.Name()] != nil {
 				return nil, fmt.Errorf("two models are called %s", def.Name())
 			}
-			m.defs[def.Name()] = def
-			for _, operation := range operationsOf(def) {
+			m.defs[def.Name()], m.operations[def] = def, operationsOf(def)
+			for _, op := range m.operations[def] {
 				if name == "signatures" {
-					m.signatures[operation] = def
+					m.signatures[op.Selector] = def
 				} else {
-					m.byOperation[operation] = append(m.byOperation[operation], def)
+					m.byOperation[op.Selector] = append(m.byOperation[op.Selector], def)
 				}
 			}
 		}
@@ -67,13 +72,22 @@ func readModels(py *python.Interpreter) (*models, error) {
 	return m, nil
 }
 
-func operationsOf(def *pyast.Node) (operations []string) {
+func operationsOf(def *pyast.Node) (operations []pyop.Op) {
 	for _, decorator := range def.Decorators() {
 		for _, arg := range decorator.Args() {
-			operations = append(operations, string(arg.Literal.Text))
+			operations = append(operations, pyop.ParseCallee(string(arg.Literal.Text)))
 		}
 	}
 	return operations
+}
+
+// operation reads one that a model's body spells out, as in dynamic("iter(a0)", x).
+func (m *models) operation(spelling Value) pyop.Op {
+	op, known := m.spelled.Load(word(spelling))
+	if !known {
+		op, _ = m.spelled.LoadOrStore(word(spelling), pyop.Parse(word(spelling)))
+	}
+	return op.(pyop.Op)
 }
 
 func isPure(def *pyast.Node) bool {
@@ -98,7 +112,7 @@ func (l *lowerer) callModel(name string, args ...Value) Value {
 }
 
 // applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
-func (l *lowerer) applyModel(operation string, args []argument) Value {
+func (l *lowerer) applyModel(op pyop.Op, args []argument) Value {
 	if l.st.dead {
 		return never
 	}
@@ -108,62 +122,52 @@ func (l *lowerer) applyModel(operation string, args []argument) Value {
 	args = slices.Clone(args)
 	for i := range args {
 		args[i].value = l.resolve(args[i].value)
-		if !slices.Contains(dictOperations, operation) && (operation != ".update" || i == 0) {
+		if !op.Is(dictOperations...) && (!op.Is(pyop.Method("update")) || i == 0) {
 			l.showsClass(args[i].value)
 		}
 	}
-	for _, def := range l.models.byOperation[operation] {
+	for _, def := range l.models.byOperation[op.Selector] {
 		if bound, ok := l.bind(def, args); ok && l.fitsAll(def, bound) {
-			return l.runModel(def, operation, bound)
+			return l.runModel(def, op, bound)
 		}
 	}
 	at := slices.IndexFunc(args, func(arg argument) bool { return l.typeOf(arg.value).Kind == types.Union })
-	if at < 0 || !l.anyMemberFits(operation, args, at) {
+	if at < 0 || !l.anyMemberFits(op, args, at) {
 		return nil
 	}
 	return l.cases(args[at].value, func(member Value) Value {
 		narrow := slices.Clone(args)
 		narrow[at].value = member
-		if result := l.applyModel(operation, narrow); result != nil {
+		if result := l.applyModel(op, narrow); result != nil {
 			return result
 		}
-		list, values := spell(narrow, 0)
-		return l.perform(spellOperation(operation, strings.Split(list, ", ")), values...)
+		shape, values := unzip(narrow)
+		return l.perform(op.On(shape), values...)
 	})
 }
 
 // anyMemberFits reports whether splitting the unions from an argument on can lead to a model.
-func (l *lowerer) anyMemberFits(operation string, args []argument, from int) bool {
+func (l *lowerer) anyMemberFits(op pyop.Op, args []argument, from int) bool {
 	for at := from; at < len(args); at++ {
 		if s, ok := args[at].value.(Scalar); ok && s.Type.Kind == types.Union {
 			return slices.ContainsFunc(s.Type.Args, func(member *types.Type) bool {
 				narrow := slices.Clone(args)
 				narrow[at].value = Scalar{member, s.Term}
-				return !member.Is(types.FixedTuple, types.Record) && l.anyMemberFits(operation, narrow, at+1)
+				return !member.Is(types.FixedTuple, types.Record) && l.anyMemberFits(op, narrow, at+1)
 			})
 		}
 	}
-	return slices.ContainsFunc(l.models.byOperation[operation], func(def *pyast.Node) bool {
+	return slices.ContainsFunc(l.models.byOperation[op.Selector], func(def *pyast.Node) bool {
 		bound, ok := l.bind(def, args)
 		return ok && l.fitsAll(def, bound)
 	})
 }
 
-var isFunctionName = regexp.MustCompile(`^[\w.]+$`).MatchString
+// byName stands for the operation of a model that is called by its own name.
+var byName = pyop.Other("")
 
-// spellOperation writes an operation on the given arguments as Python.
-func spellOperation(operation string, args []string) string {
-	switch {
-	case strings.HasPrefix(operation, "."):
-		return args[0] + operation + "(" + strings.Join(args[1:], ", ") + ")"
-	case isFunctionName(operation):
-		return operation + "(" + strings.Join(args, ", ") + ")"
-	}
-	return operation
-}
-
-// runModel lowers a model on bound arguments. The operation is the one of its own that is wanted, or "" for its first.
-func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]Value) Value {
+// runModel lowers a model on bound arguments, for one of its operations.
+func (l *lowerer) runModel(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
 	for _, param := range def.Params() {
 		if bound[param.Name] == nil && param.Default.Is(pyast.Tuple) {
 			bound[param.Name] = tuple()
@@ -171,19 +175,22 @@ func (l *lowerer) runModel(def *pyast.Node, operation string, bound map[string]V
 			bound[param.Name] = l.constant(*syntax.Literal(param.Default))
 		}
 	}
-	l.usesModel(def, operation)
+	l.usesModel(def, op)
 	if isPure(def) {
-		return l.applyPure(def, operation, bound)
+		if op.Is(byName) {
+			op = l.models.operations[def][0]
+		}
+		return l.applyPure(def, op, bound)
 	}
 	f := l.newFrame(def.Scope, nil)
 	if l.messages {
-		f.wording = l.wordingOf(def, operation, bound)
+		f.wording = l.wordingOf(def, op, bound)
 	}
 	return l.run(f, bound)
 }
 
-func (l *lowerer) usesModel(def *pyast.Node, operation string) {
-	if name := def.Name() + " " + operation; l.first("model " + name) {
+func (l *lowerer) usesModel(def *pyast.Node, op pyop.Op) {
+	if name := def.Name() + " " + op.String(); l.first(modelUsed, name) {
 		l.side.Models = append(l.side.Models, name)
 	}
 }

@@ -2,9 +2,9 @@ package encode
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
@@ -26,7 +26,7 @@ type summary struct {
 	acts bool
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
 	needs   []*project.Callable
-	assumed []string
+	assumed premises
 }
 
 // summaries are those of the callees of one proof. A function that has none is nil.
@@ -46,7 +46,7 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
 			made := side.summary
 			made.needs, made.assumed = slices.Concat(side.Needs, []*project.Callable{callable}),
-				slices.Collect(maps.Keys(j.assumed))
+				j.assumed
 			l.summaries.known[callable] = made
 		}
 	}
@@ -137,7 +137,7 @@ func (l *lowerer) standIn(call *activation) *summary {
 		l.descend(call)
 		return &summary{result: l.returned}
 	case call.Trusted:
-		l.uses[fmt.Sprintf("%s meets its contract, has no effect, and gives equal results for equal arguments: an overlay says so, and nothing checks it", callable)] = true
+		l.reliesOn(fmt.Sprintf("%s meets its contract, has no effect, and gives equal results for equal arguments: an overlay says so, and nothing checks it", callable))
 		if call.Returns != nil {
 			return &summary{result: l.infer().Annotated(*call.Returns)}
 		}
@@ -162,9 +162,7 @@ func (l *lowerer) adopt(known *summary) {
 			l.side.Needs = append(l.side.Needs, need)
 		}
 	}
-	for _, assumption := range known.assumed {
-		l.uses[assumption] = true
-	}
+	l.uses.add(known.assumed)
 }
 
 // fitsContract reports whether the arguments surely have the types under which the callee's contract is proved.
@@ -238,11 +236,11 @@ func (l *lowerer) byContract(call *activation, known *summary) Value {
 		})
 	}
 	if call.Declared != nil && (known.raises == nil || len(known.raises) > 0) {
-		l.when(term.Pure("raises "+name, term.BoolSort, given...), func() {
-			e := term.Pure("exception of "+name, term.ValSort, given...)
+		l.when(term.Pure(pyop.Other("raises "+name), term.BoolSort, given...), func() {
+			e := term.Pure(pyop.Other("exception of "+name), term.ValSort, given...)
 			for i, one := range known.raises {
-				one = term.Error(one.Lineage(), one.Args[0], term.Pure("message of "+name, term.ValSort, given...))
-				e = term.Ite(term.Or(term.Bool(i == 0), term.Pure(fmt.Sprint("exception ", i, " of ", name), term.BoolSort, given...)), one, e)
+				one = term.Error(one.Lineage(), one.Args[0], term.Pure(pyop.Other("message of "+name), term.ValSort, given...))
+				e = term.Ite(term.Or(term.Bool(i == 0), term.Pure(pyop.Other(fmt.Sprint("exception ", i, " of ", name)), term.BoolSort, given...)), one, e)
 			}
 			if known.raises == nil {
 				l.assume(l.inhabits(e, types.ExceptionType))
@@ -251,7 +249,7 @@ func (l *lowerer) byContract(call *activation, known *summary) Value {
 			l.throw(e)
 		})
 	}
-	made := term.Pure("result of "+name, term.ValSort, given...)
+	made := term.Pure(pyop.Other("result of "+name), term.ValSort, given...)
 	var v Value
 	switch {
 	case result.Kind == types.List && result.Args[0].IsFrozen():

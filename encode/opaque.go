@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
@@ -16,9 +17,6 @@ import (
 
 // Code that is not lowered is one dynamic operation, named by its fingerprint,
 // on the local variables that it uses. Equal code on equal values acts alike.
-
-// OpaqueCode starts the expression of such an operation, which no interpreter can perform.
-const OpaqueCode = "_code("
 
 var unbound = term.Object("unbound")
 
@@ -202,7 +200,7 @@ func (l *lowerer) performCode(c code, args ...Value) Value {
 			terms = append(terms, l.box(held).Term)
 		}
 	}
-	return l.performOn(fmt.Sprintf("%s%q, %d)", OpaqueCode, digest(c.name), l.frame.depth), terms...)
+	return l.performOn(pyop.OpaqueCode.Then("(%q, %d)", digest(c.name), l.frame.depth), terms...)
 }
 
 func digest(s string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(s))) }

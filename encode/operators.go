@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -30,7 +31,7 @@ func (l *lowerer) binary(op pyast.Operator, a, b Value) Value {
 		if result := l.exactBinary(op, a, b); result != nil {
 			return result
 		}
-		return l.perform("a0 "+operators[op][0]+" a1", a, b)
+		return l.perform(pyop.Binary(operators[op][0]), a, b)
 	})
 }
 
@@ -44,7 +45,7 @@ func (l *lowerer) inPlace(op pyast.Operator, a, b Value) Value {
 				return result
 			}
 		}
-		return l.operate("operator.i"+operators[op][1]+"(a0, a1)", a, b)
+		return l.operate(pyop.InPlace(operators[op][1]), a, b)
 	})
 }
 
@@ -63,11 +64,11 @@ func (l *lowerer) exactBinary(op pyast.Operator, a, b Value) Value {
 		if result := l.percentFormat(a, b); result != nil {
 			return result
 		}
-		return l.applyModel("a0 % a1", positional(a, b))
+		return l.applyModel(pyop.Binary("%"), positional(a, b))
 	case ta.Kind == types.FixedTuple && tb.Kind == types.FixedTuple && op == pyast.Add:
 		return tuple(slices.Concat(a.(compound).items, b.(compound).items)...)
 	}
-	return l.applyModel("a0 "+operators[op][0]+" a1", positional(promote(a), promote(b)))
+	return l.applyModel(pyop.Binary(operators[op][0]), positional(promote(a), promote(b)))
 }
 
 // intOf returns an int or a bool as a number.
@@ -187,6 +188,8 @@ func bitAnd(a, b *term.Term) *term.Term {
 	return sum
 }
 
+var unarySigns = map[pyast.Operator]string{pyast.UAdd: "+", pyast.USub: "-", pyast.Invert: "~"}
+
 func (l *lowerer) unary(op pyast.Operator, operand Value) Value {
 	return l.cases(operand, func(v Value) Value {
 		switch t := l.typeOf(v); {
@@ -199,6 +202,6 @@ func (l *lowerer) unary(op pyast.Operator, operand Value) Value {
 		case t.Kind == types.Float && op == pyast.UAdd:
 			return v
 		}
-		return l.perform(map[pyast.Operator]string{pyast.UAdd: "+", pyast.USub: "-", pyast.Invert: "~"}[op]+"a0", v)
+		return l.perform(pyop.Unary(unarySigns[op]), v)
 	})
 }

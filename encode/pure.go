@@ -3,8 +3,8 @@ package encode
 import (
 	"errors"
 	"slices"
-	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python"
@@ -13,21 +13,18 @@ import (
 )
 
 // applyPure does an operation that a def of pure.py describes.
-func (l *lowerer) applyPure(def *pyast.Node, operation string, bound map[string]Value) Value {
-	if operation == "" {
-		operation = operationsOf(def)[0]
-	}
+func (l *lowerer) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
 	var args []Value
 	for _, param := range def.Params() {
 		args = append(args, bound[param.Name])
 	}
-	expression := spellOperation(operation, strings.Split(placeholders(0, len(args)), ", "))
+	op = op.On(make([]pyop.Arg, len(args)))
 	t := resultType(def.Returns(), l.typeOf(args[0]))
 	if t.Kind == types.List {
-		items := l.pure(types.Of(types.Tuple, t.Args[0]), "tuple("+expression+")", raisesOf(def), args)
+		items := l.pure(types.Of(types.Tuple, t.Args[0]), op.AsTuple(), raisesOf(def), args)
 		return l.like(types.List, l.items(items))
 	}
-	return l.pure(t, expression, raisesOf(def), args)
+	return l.pure(t, op, raisesOf(def), args)
 }
 
 func raisesOf(def *pyast.Node) string {
@@ -55,14 +52,14 @@ func resultType(annotation *pyast.Node, first *types.Type) *types.Type {
 }
 
 // pure applies a pure operation. It raises the named class only, or anything for "any", or nothing for "".
-func (l *lowerer) pure(t *types.Type, expression, raises string, args []Value) Value {
-	l.uses[AssumeAnnotations] = true
+func (l *lowerer) pure(t *types.Type, op pyop.Op, raises string, args []Value) Value {
+	l.reliesOn(AssumeAnnotations)
 	terms := l.boxAll(args...)
-	made, fails := term.Pure(expression, term.ValSort, terms...), term.Bool(raises != "")
+	made, fails := term.Pure(op, term.ValSort, terms...), term.Bool(raises != "")
 	if raises != "" {
-		fails = term.Fails(expression, terms...)
+		fails = term.Fails(op, terms...)
 	}
-	switch folded, err := l.fold(expression, terms); {
+	switch folded, err := l.fold(op, terms); {
 	case err == nil && t.Kind == types.Tuple:
 		return Scalar{t, term.FromPython(folded)}
 	case err == nil:
@@ -71,30 +68,30 @@ func (l *lowerer) pure(t *types.Type, expression, raises string, args []Value) V
 		fails = term.True
 	}
 	if raises == "" && len(args) > 0 && l.typeOf(args[0]).Is(types.Str, types.Bytes) {
-		l.assumeOnEmpty(made, expression, terms)
+		l.assumeOnEmpty(made, op, terms)
 	}
 	l.when(fails, func() {
 		if raises == "any" {
 			l.throw(made)
 		} else {
-			l.raiseBuiltin(raises, expression, terms...)
+			l.raiseBuiltin(raises, op.String(), terms...)
 		}
 	})
 	return l.typed(made, t)
 }
 
 // assumeOnEmpty states what CPython makes of the operation on empty text, which code often treats apart.
-func (l *lowerer) assumeOnEmpty(made *term.Term, expression string, args []*term.Term) {
+func (l *lowerer) assumeOnEmpty(made *term.Term, op pyop.Op, args []*term.Term) {
 	empty := term.Box(args[0].Tag, term.Display())
-	if result, err := l.fold(expression, slices.Concat([]*term.Term{empty}, args[1:])); err == nil && result.Immutable() {
+	if result, err := l.fold(op, slices.Concat([]*term.Term{empty}, args[1:])); err == nil && result.Immutable() {
 		l.assume(term.Implies(term.Eq(args[0], empty), term.Eq(made, term.FromPython(result))))
 	}
 }
 
 // fold has CPython compute a pure operation on constants, unless one could make the result huge.
-func (l *lowerer) fold(expression string, args []*term.Term) (pyval.Value, error) {
+func (l *lowerer) fold(op pyop.Op, args []*term.Term) (pyval.Value, error) {
 	values := make([]pyval.Value, len(args))
-	grows := slices.ContainsFunc([]string{"center", "expandtabs", "factorial"}, func(name string) bool { return strings.Contains(expression, name) })
+	grows := op.Is(pyop.Method("center"), pyop.Method("expandtabs"), pyop.Function("math.factorial"))
 	for i, arg := range args {
 		v, ok := arg.Python()
 		if !ok {
@@ -104,5 +101,5 @@ func (l *lowerer) fold(expression string, args []*term.Term) (pyval.Value, error
 			return pyval.Value{}, python.ErrNoValue
 		}
 	}
-	return l.python.Eval(expression, values...)
+	return l.python.Eval(op.String(), values...)
 }

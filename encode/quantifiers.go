@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -62,7 +63,7 @@ func (l *lowerer) every(s stream) Value {
 	holds := term.And(item.returns, term.Unbox(term.TagBool, item.value.Term))
 	return l.choose(l.quantify(k, s.from, s.to, holds), func() Value { return boolean(term.True) }, func() Value {
 		name, args := abstracted(k, term.Ite(item.returns, term.Box(term.TagBool, holds), term.None))
-		first := term.Pure("raises first "+name, term.BoolSort, append(args, s.from, s.to)...)
+		first := term.Pure(pyop.Other("raises first "+name), term.BoolSort, append(args, s.from, s.to)...)
 		l.when(term.And(first, term.Not(l.quantify(k, s.from, s.to, item.returns))), func() { l.jump(l.raise, none) })
 		return boolean(term.False)
 	})
@@ -111,7 +112,7 @@ func abstracted(k, t *term.Term) (name string, args []*term.Term) {
 
 // anonymous renames the variables that are bound where some index is free, and that index, in the order in which they were made.
 func anonymous(t, k *term.Term) term.Subst {
-	bound, open := []*term.Term{k}, term.Open(term.Forall([]*term.Term{k}, term.Pure("", term.BoolSort, t)))
+	bound, open := []*term.Term{k}, term.Open(term.Forall([]*term.Term{k}, term.Pure(pyop.Other(""), term.BoolSort, t)))
 	for _, part := range term.Subterms(t) {
 		if part.Op == term.OpForall && open[part] {
 			vars, _, _ := part.Quantified()
@@ -139,7 +140,7 @@ func (l *lowerer) forall(k, body, trigger *term.Term) *term.Term {
 // marked is 0 for every index. Provers are not told so, and their proofs hold whatever it means. It serves as the
 // trigger of a quantifier that has none of its own, so that one such quantifier can follow from another.
 func marked(k *term.Term) *term.Term {
-	return term.Pure("index", term.IntSort, k)
+	return term.Pure(pyop.Other("index"), term.IntSort, k)
 }
 
 // quantify states that a condition holds for each k in a range.
@@ -229,7 +230,7 @@ func (l *lowerer) triggerFor(k *term.Term, roots []*term.Term) (best *term.Term)
 			return 0
 		case slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return arg != k && slices.Contains(term.Subterms(arg), k) }):
 			return 0
-		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay && t.Args[0].Name != itemsRead:
+		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay && !readsItems(t.Args[0]):
 			return 5
 		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay:
 			return 4
@@ -248,4 +249,8 @@ func (l *lowerer) triggerFor(k *term.Term, roots []*term.Term) (best *term.Term)
 		}
 	}
 	return best
+}
+
+func readsItems(t *term.Term) bool {
+	return t.Applies(pyop.Items) && t.Operation.Tail == pyop.Items.Tail
 }

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
@@ -16,7 +17,7 @@ import (
 
 func (l *lowerer) throw(e *term.Term) {
 	if l.causes && l.handling != nil && e != l.handling {
-		e = l.emit(term.Effect("_in_context(a0, a1)", l.st.world, e, l.handling), false)
+		e = l.emit(term.Effect(pyop.InContext, l.st.world, e, l.handling), false)
 	}
 	l.jump(l.raise, Scalar{types.ExceptionType, e})
 }
@@ -31,11 +32,11 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 	case n.Exc() == nil && l.handling != nil:
 		e := l.handling
 		if l.messages { // the code that reads exceptions may have changed this one
-			e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
+			e = l.emit(term.Allocate(pyop.Caught, l.st.world, e), false)
 		}
 		l.throw(e)
 	case n.Exc() == nil:
-		l.throw(l.box(l.perform("_reraise()")).Term)
+		l.throw(l.box(l.perform(pyop.Reraise)).Term)
 	default:
 		e := l.exception(n.Exc())
 		if n.Cause() != nil {
@@ -47,7 +48,7 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 
 func (l *lowerer) withCause(e *term.Term, cause Value) *term.Term {
 	if l.causes || l.messages || !l.typeOf(cause).Is(types.None, types.Exception) {
-		return l.box(l.perform("_chain(a0, a1)", dynamic(e), cause)).Term
+		return l.box(l.perform(pyop.Chain, dynamic(e), cause)).Term
 	}
 	return e
 }
@@ -74,7 +75,7 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	}
 	made := l.expr(n)
 	if l.typeOf(made).Kind != types.Exception && (!n.Is(pyast.Call) || l.lineage(class) == nil) {
-		made = l.perform("_exception(a0)", made)
+		made = l.perform(pyop.Exception, made)
 	}
 	return l.box(made).Term
 }

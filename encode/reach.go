@@ -126,9 +126,9 @@ func (l *lowerer) noteCall(callee *project.Callable) {
 }
 
 // callApart performs a call that stays opaque. A walk goes on in the callee.
-func (l *lowerer) callApart(call Call, args []argument, remark string) Value {
+func (l *lowerer) callApart(call Call, args []argument, contexts []string) Value {
 	l.side.Calls = append(l.side.Calls, call)
-	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, argument.isStarred) {
+	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, argument.IsStarred) {
 		l.noteCall(call.Callee)
 		if !slices.Contains(w.apart, call) {
 			w.apart = append(w.apart, call)
@@ -139,7 +139,7 @@ func (l *lowerer) callApart(call Call, args []argument, remark string) Value {
 		w.calling = true
 		defer func() { w.calling = false }()
 	}
-	return l.callDynamic(dynamic(l.object(call.Callee)), args, remark)
+	return l.callDynamic(dynamic(l.object(call.Callee)), args, contexts...)
 }
 
 // noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own

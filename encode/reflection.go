@@ -21,18 +21,18 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 }
 
 // fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
-func (l *lowerer) fromSubject(args []argument) ([]argument, string) {
+func (l *lowerer) fromSubject(args []argument) (_ []argument, contexts []string) {
 	depth := l.frame.depth
 	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
-		return args, ""
+		return args, nil
 	}
-	at := slices.IndexFunc(args, func(arg argument) bool { return arg.prefix == "stacklevel=" })
+	at := slices.IndexFunc(args, func(arg argument) bool { return arg.Keyword == "stacklevel" })
 	if at >= 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
 		if level, ok := smallOf(args[at].value); ok && level > depth {
 			args = slices.Clone(args)
 			args[at].value = integer(term.Int(int64(level - depth)))
-			return args, ""
+			return args, nil
 		}
 	}
-	return args, fmt.Sprintf(" # from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)
+	return args, []string{fmt.Sprintf("from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)}
 }

@@ -46,7 +46,7 @@ func (l *lowerer) typedResult(result Value, callable *project.Callable, admitted
 		return result
 	}
 	for _, assumption := range found.assumed {
-		l.uses[assumption] = true
+		l.reliesOn(assumption)
 	}
 	return l.typed(l.box(result).Term, found.typ)
 }

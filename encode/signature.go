@@ -98,7 +98,7 @@ func (l *lowerer) parameterType(param pyast.Param, index int) *types.Type {
 	if !l.annotationHolds(old, param.Name, condition) {
 		return untyped
 	}
-	l.trustsArguments = l.trustsArguments || l.assumed[conditionMark+condition]
+	l.trustsArguments = l.trustsArguments || l.assumed.conditions[condition]
 	return t
 }
 
@@ -174,7 +174,7 @@ func (l *lowerer) receive(input *Input, index int) Value {
 		each = t.Args[len(t.Args)-1]
 	}
 	if isSelf := index == 0 && l.pair.Old.Class != nil && each.Class != nil; each.Kind != types.Unknown && !isSelf {
-		l.uses[AssumeAnnotations] = true
+		l.reliesOn(AssumeAnnotations)
 	}
 	if input.Var == nil {
 		input.Var = term.Var(fmt.Sprint("p", index), term.ValSort)
@@ -207,7 +207,7 @@ func (l *lowerer) require(condition Condition, admitted map[string]Value) {
 	}
 	var args []argument
 	for _, param := range condition.Lambda.Params() {
-		args = append(args, argument{"", admitted[param.Name]})
+		args = append(args, argument{value: admitted[param.Name]})
 	}
 	outer, world := l.raise, l.st.world
 	l.raise = &label{direct: func(Value) { l.stop() }}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/escape"
@@ -17,17 +18,17 @@ import (
 
 // Two dynamic calls meet only if they are spelled alike. This file gives a call one spelling.
 
-// respell applies models/signatures.py to a call. It returns the operation's usual name, and the arguments.
-func (l *lowerer) respell(operation string, args []argument) (string, []argument) {
-	def := l.models.signatures[operation]
+// normalize applies models/signatures.py to a call. It returns the operation's usual name, and the arguments.
+func (l *lowerer) normalize(op pyop.Op, args []argument) (pyop.Op, []argument) {
+	def := l.models.signatures[op.Selector]
 	if def == nil {
-		return operation, args
+		return op, args
 	}
 	bound, ok := l.bind(def, args)
 	if !ok || !l.fitsAll(def, bound) {
-		return operation, args
+		return op, args
 	}
-	l.usesModel(def, operation)
+	l.usesModel(def, op)
 	args = nil
 	for _, param := range def.Params() {
 		given := bound[param.Name]
@@ -36,15 +37,15 @@ func (l *lowerer) respell(operation string, args []argument) (string, []argument
 		case param.Kind == pyast.VarPositional:
 			args = append(args, positional(given.(compound).items...)...)
 		case param.Default == nil:
-			args = append(args, argument{"", given})
+			args = append(args, argument{value: given})
 		case given == nil || isConstant && constant.String() == syntax.Literal(param.Default).String():
 		case param.Kind == pyast.PositionalOnly: // each signature has at most one of these with a default
-			args = append(args, argument{"", given})
+			args = append(args, argument{value: given})
 		default:
-			args = append(args, argument{param.Name + "=", given})
+			args = append(args, byKeyword(param.Name, given))
 		}
 	}
-	return operationsOf(def)[0], args
+	return l.models.operations[def][0], args
 }
 
 // constructorArguments spells the arguments of a call of a class as its __init__ takes them.
@@ -125,7 +126,7 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []argument, ok boo
 		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
-		args = append(args, argument{name + "=", l.typed(term.Get(o.fields[1], key), o.typ.Args[1])})
+		args = append(args, byKeyword(name, l.typed(term.Get(o.fields[1], key), o.typ.Args[1])))
 	}
 	return args, true
 }

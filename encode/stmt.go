@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -115,7 +116,7 @@ func (l *lowerer) assign(target *pyast.Node, v Value) {
 	case pyast.Attribute:
 		l.setAttribute(l.expr(target.Value()), target.Attr(), v)
 	case pyast.Subscript:
-		l.operate("a0[a1] = a2", l.expr(target.Value()), l.expr(target.Slice()), v)
+		l.operate(pyop.SetItem, l.expr(target.Value()), l.expr(target.Slice()), v)
 	case pyast.Starred:
 		l.assign(target.Value(), v)
 	default:
@@ -136,7 +137,7 @@ func (l *lowerer) unpack(v Value, count, star int) []Value {
 		case l.typeOf(v).Kind == types.Generator && star < 0 && !l.messages:
 			v = l.callModel("first_few", v, integer(term.Int(int64(count))))
 		case !l.isSequence(l.typeOf(v)):
-			v = l.performAs(types.Of(types.Tuple, types.UnknownType), fmt.Sprintf("_unpack(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
+			v = l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Unpack.Then("(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
 			if !l.st.dead && star < 0 {
 				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
 			}
@@ -188,7 +189,7 @@ func (l *lowerer) augmentedAssign(n *pyast.Node) {
 		l.setAttribute(owner, target.Attr(), apply(l.attribute(owner, target.Attr())))
 	default:
 		owner, index := l.expr(target.Value()), l.expr(target.Slice())
-		l.operate("a0[a1] = a2", owner, index, apply(l.subscript(owner, index)))
+		l.operate(pyop.SetItem, owner, index, apply(l.subscript(owner, index)))
 	}
 }
 
@@ -200,9 +201,9 @@ func (l *lowerer) delete(targets []*pyast.Node) {
 			l.unbind(target.In, target.ID())
 		case pyast.Attribute:
 			l.mentionAttribute(target.Attr())
-			l.perform(fmt.Sprintf("delattr(a0, %q)", target.Attr()), l.expr(target.Value()))
+			l.perform(pyop.Function("delattr").Then("(a0, %q)", target.Attr()), l.expr(target.Value()))
 		case pyast.Subscript:
-			l.operate("del a0[a1]", l.expr(target.Value()), l.expr(target.Slice()))
+			l.operate(pyop.DeleteItem, l.expr(target.Value()), l.expr(target.Slice()))
 		default:
 			l.delete(target.Elts())
 		}

@@ -3,6 +3,7 @@ package encode_test
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -46,18 +48,22 @@ func readTable(t *testing.T) (examples []example, module string) {
 	return examples, module
 }
 
+// computesNothing reports whether an operation only names or reads the caller's objects.
+func computesNothing(op pyop.Op) bool {
+	return op.Kind == pyop.KindAttribute || op.Is(pyop.Message, pyop.Table, pyop.DigitLimit, pyop.Other("a0")) ||
+		reflect.DeepEqual(op, pyop.Items) || reflect.DeepEqual(op, pyop.Call.Of(2))
+}
+
 // kindOf returns the least exact kind of operation in a function.
 func kindOf(f *ir.Func) string {
-	// These name or read the caller's objects, and compute nothing.
-	plumbing := regexp.MustCompile(`^(_message\(.*|_table\(.*|_digit_limit\(\)|a0|a0\.\w+|a0\(a1, a2\)|tuple\(a0 or \(\)\))$`)
 	kind := 0
 	for _, point := range f.Cut("end").Points {
 		computed := point.Terms()
 		for _, t := range term.Subterms(computed[min(1, len(computed)):]...) { // the first is what it assumes
 			switch {
-			case t.Op == term.OpEffect && (t.Field == "" && !strings.HasPrefix(t.Name, "_refill(") || strings.HasPrefix(t.Name, "print(")):
+			case t.Op == term.OpEffect && (t.Field == "" && !t.Applies(pyop.Refill) || t.Applies(pyop.Function("print"))):
 				kind = 2
-			case t.Op == term.OpPure && !plumbing.MatchString(t.Name):
+			case t.Op == term.OpPure && !computesNothing(*t.Operation):
 				kind = max(kind, 1)
 			}
 		}

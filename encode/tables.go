@@ -1,17 +1,17 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 )
 
-// consult looks any object up in a dict of plain values that the object's own code cannot get at: a table, or one held by value.
-// The look-up is dynamic, but it is made in a copy, so that equal dicts act alike and keep their types.
-// The operation is "[a2]" or a call of get. It returns nil for any other dict.
-func (l *lowerer) consult(operation string, mapping Value, args ...Value) Value {
+// lookUpInCopy looks any key up in a dict of immutable values that the key's own code cannot reach: a constant table,
+// or a dict that is held by value. The look-up is dynamic, but it is made in a copy, so that equal dicts act alike and
+// keep their types. It returns nil for any other dict.
+func (l *lowerer) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Value {
 	mapping = l.resolve(mapping)
 	_, own := mapping.(ref)
 	named, _ := mapping.(static)
@@ -21,7 +21,7 @@ func (l *lowerer) consult(operation string, mapping Value, args ...Value) Value 
 		slices.ContainsFunc(args, func(arg Value) bool { _, held := l.holder(l.resolve(arg)); return held }) {
 		return nil
 	}
-	if operation == "[a2]" { // a copy would not supply what is missing
+	if op.Is(pyop.ItemOfCopy) { // a copy would not supply what is missing
 		l.showsClass(mapping)
 	}
 	found := t.Args[1]
@@ -29,14 +29,14 @@ func (l *lowerer) consult(operation string, mapping Value, args ...Value) Value 
 		found = types.Join(found, l.typeOf(args[1]).Stable())
 	}
 	terms := slices.Concat(l.contents(mapping).fields, l.boxAll(args...))
-	return l.typed(l.box(l.performOn(fmt.Sprint(makers[types.Dict], operation), terms...)).Term, found.Stable())
+	return l.typed(l.box(l.performOn(op, terms...)).Term, found.Stable())
 }
 
-// consultGet is consult for the method get.
-func (l *lowerer) consultGet(mapping Value, name string, args []argument) Value {
+// getFromCopy is lookUpInCopy for the method get.
+func (l *lowerer) getFromCopy(mapping Value, name string, args []argument) Value {
 	values, plain := plainValues(args)
 	if name != "get" || !plain || len(values) == 0 || len(values) > 2 {
 		return nil
 	}
-	return l.consult(".get(a2, a3)", mapping, append(values, none)[:2]...)
+	return l.lookUpInCopy(pyop.GetFromCopy, mapping, append(values, none)[:2]...)
 }

@@ -22,29 +22,14 @@ const (
 	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
 )
 
-// A condition is kept among the assumptions, behind this mark, so that it goes wherever they do.
-const conditionMark = "when "
-
 // grants reports whether something may be taken on trust. It notes the condition if so, and else the doubt.
 func (j *job) grants(trust Trust, condition string) bool {
 	if j.options.Trust&trust == 0 {
 		j.doubts |= trust
 		return false
 	}
-	j.trusted, j.assumed[conditionMark+condition] = j.trusted|trust, true
+	j.trusted, j.assumed.conditions[condition] = j.trusted|trust, true
 	return true
-}
-
-// premises returns the assumptions that were used, and the conditions.
-func (j *job) premises() (assumptions, conditions []string) {
-	for _, premise := range slices.Sorted(maps.Keys(j.assumed)) {
-		if condition, marked := strings.CutPrefix(premise, conditionMark); marked {
-			conditions = append(conditions, condition)
-		} else {
-			assumptions = append(assumptions, premise)
-		}
-	}
-	return assumptions, conditions
 }
 
 // staysAsFilled reports whether users leave a table as the project made it.
@@ -66,3 +51,21 @@ func (j *job) usersLeave(class *project.Class, name string) bool {
 	return strings.HasPrefix(name, "_") || classes.IsFinal(class, name) || j.isNews(name) ||
 		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
 }
+
+// premises are what an encoding rests on. An assumption is one that any proof may make, and a condition is what was
+// taken on trust.
+type premises struct{ assumptions, conditions map[string]bool }
+
+func newPremises() premises { return premises{map[string]bool{}, map[string]bool{}} }
+
+func (p premises) add(other premises) {
+	maps.Copy(p.assumptions, other.assumptions)
+	maps.Copy(p.conditions, other.conditions)
+}
+
+func (p premises) sorted() (assumptions, conditions []string) {
+	return slices.Sorted(maps.Keys(p.assumptions)), slices.Sorted(maps.Keys(p.conditions))
+}
+
+// reliesOn notes an assumption of this pass.
+func (l *lowerer) reliesOn(assumption string) { l.uses.assumptions[assumption] = true }

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
@@ -111,8 +112,8 @@ func (l *lowerer) catches(class Value, e *term.Term) *term.Term {
 		return term.And(tests...)
 	}
 	boxed := l.box(class).Term
-	l.when(term.Fails("_catches(None, a0)", boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
-	return term.Pure("_catches(a0, a1)", term.BoolSort, term.Silent(e), boxed)
+	l.when(term.Fails(pyop.Catches.Then("(None, a0)"), boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
+	return term.Pure(pyop.Catches.Of(2), term.BoolSort, term.Silent(e), boxed)
 }
 
 func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
@@ -124,7 +125,7 @@ func (l *lowerer) handler(n *pyast.Node, e *term.Term) {
 	}
 	outer := l.handling
 	if l.needsIdentity(n, name) { // other code may get hold of it, so it needs an identity
-		e = l.emit(term.Allocate("_caught(a0)", l.st.world, e), false)
+		e = l.emit(term.Allocate(pyop.Caught, l.st.world, e), false)
 		l.handling = e
 	}
 	l.store(n.In, name, Scalar{types.ExceptionType, e})

@@ -1,10 +1,9 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
@@ -218,7 +217,7 @@ func (l *lowerer) typed(v *term.Term, t *types.Type) Value {
 		parts := make([]*term.Term, len(t.Args))
 		for i, arg := range t.Args {
 			if parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i))); t.Kind == types.Record {
-				parts[i] = term.Pure("a0."+t.Class.Fields[i].Name, term.ValSort, v)
+				parts[i] = term.Pure(pyop.Attribute(t.Class.Fields[i].Name), term.ValSort, v)
 			}
 			whole.items = append(whole.items, l.typed(parts[i], arg))
 		}
@@ -343,18 +342,9 @@ func (l *lowerer) assemble(h head, parts []*term.Term) *term.Term {
 		return term.Box(term.TagTuple, term.Display(parts...))
 	case types.Record:
 		l.noteClass(h.class)
-		return term.Pure(fmt.Sprintf("a0(%s)", placeholders(1, len(parts))), term.ValSort, slices.Insert(parts, 0, l.object(h.class))...)
+		return term.Pure(pyop.Call.Of(len(parts)), term.ValSort, slices.Insert(parts, 0, l.object(h.class))...)
 	}
-	return term.Pure(fmt.Sprintf("%s(%s)", h.kind, placeholders(0, len(parts))), term.ValSort, parts...)
-}
-
-// placeholders lists count arguments of an operation, from a given one on.
-func placeholders(first, count int) string {
-	names := make([]string, count)
-	for i := range names {
-		names[i] = fmt.Sprintf("a%d", first+i)
-	}
-	return strings.Join(names, ", ")
+	return term.Pure(pyop.Function(string(h.kind)).Of(len(parts)), term.ValSort, parts...)
 }
 
 // boxAll boxes values in order.

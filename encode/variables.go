@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
@@ -26,7 +27,7 @@ func (l *lowerer) enter(args map[string]Value) {
 	scope := l.frame.scope
 	for _, name := range scope.Locals {
 		if l.cells[flow.Variable{Scope: scope, Name: name}] {
-			l.st.vars[slot{l.frame, name}] = dynamic(l.emit(term.Allocate("types.CellType()", l.st.world), false))
+			l.st.vars[slot{l.frame, name}] = dynamic(l.emit(term.Allocate(pyop.NewCell, l.st.world), false))
 		}
 	}
 	for _, name := range scope.Locals {
@@ -38,9 +39,13 @@ func (l *lowerer) enter(args map[string]Value) {
 
 // place is a variable that lives in the world: a global, a cell, or one of a function around the subject.
 type place struct {
-	field, spelling string
-	owner           *term.Term
+	field string
+	op    pyop.Op // gives an object that stands for the variable
+	owner *term.Term
 }
+
+// then returns the operation that goes on from the variable's object.
+func (p place) then(code string) pyop.Op { return p.op.Then("%s%s", p.op.Tail, code) }
 
 // placeOf returns where a variable lives, if not in the state.
 func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
@@ -49,10 +54,10 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := project.Variable{Module: l.frame.module, Name: v.Name}
 		l.mention(global)
-		return place{"global " + l.key(global), fmt.Sprintf("_global(%q)", l.register(global)), term.None}, true
+		return place{"global " + l.key(global), pyop.Global.Then("(%q)", l.register(global)), term.None}, true
 	case k.frame == nil:
 		l.unresolved()
-		return place{"free " + v.Name, fmt.Sprintf("_free(%q)", v.Name), term.None}, true
+		return place{"free " + v.Name, pyop.Free.Then("(%q)", v.Name), term.None}, true
 	case l.cells[v]:
 		if l.cellNumbers[v] == 0 {
 			l.cellNumbers[v] = len(l.cellNumbers) + 1
@@ -61,7 +66,7 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 		if cell.Term == nil { // it has only just become a cell
 			cell = none
 		}
-		return place{fmt.Sprint("cell ", l.cellNumbers[v]), fmt.Sprintf("_cell(a0, %d)", l.cellNumbers[v]), cell.Term}, true
+		return place{fmt.Sprint("cell ", l.cellNumbers[v]), pyop.Cell.Then("(a0, %d)", l.cellNumbers[v]), cell.Term}, true
 	}
 	return place{}, false
 }
@@ -79,7 +84,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		return ghost{}
 	case v.Scope.Kind == pyast.ModuleScope && l.frame.module.ImportsOnRead(name):
 		l.mention(project.Variable{Module: l.frame.module, Name: name})
-		return l.perform(fmt.Sprintf("getattr(a0, %q) # a lazy import", name), l.known(l.frame.module))
+		return l.perform(pyop.Function("getattr").Then("(a0, %q)", name).In("a lazy import"), l.known(l.frame.module))
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {
@@ -89,7 +94,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		return l.known(l.frame.callable.Class)
 	}
 	if at, ok := l.placeOf(v); ok {
-		held, missing := term.Load(at.field, at.spelling+".value", l.st.world, at.owner)
+		held, missing := term.Load(at.field, at.then(".value"), l.st.world, at.owner)
 		l.when(l.read(missing), func() { l.raiseUnbound(v) })
 		return dynamic(l.read(held))
 	}
@@ -136,7 +141,7 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 		if v.Scope.Kind == pyast.ModuleScope {
 			l.writesNamespace()
 		}
-		l.emit(term.Store(at.field, at.spelling+".set(a1)", l.st.world, at.owner, boxed), false)
+		l.emit(term.Store(at.field, at.then(".set(a1)"), l.st.world, at.owner, boxed), false)
 		return
 	}
 	if l.rebind(l.slotOf(v)); !l.st.dead {
@@ -148,7 +153,7 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 func (l *lowerer) unbind(in *pyast.Scope, name string) {
 	v := flow.VariableOf(in, name)
 	if at, ok := l.placeOf(v); ok {
-		l.performOn(at.spelling+".delete()", at.owner)
+		l.performOn(at.then(".delete()"), at.owner)
 		return
 	}
 	l.rebind(l.slotOf(v))
@@ -157,7 +162,7 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 
 // known returns the value that the project's evaluator found.
 func (l *lowerer) known(v project.Value) Value {
-	l.uses[AssumeGlobals] = true
+	l.reliesOn(AssumeGlobals)
 	l.noteMeaning(v)
 	switch v := v.(type) {
 	case project.Variable:
@@ -216,7 +221,7 @@ func (l *lowerer) object(v project.Value) *term.Term {
 			return named
 		}
 	}
-	return term.Pure("a0", term.ValSort, named) // it may be the same object as another
+	return term.Pure(pyop.Other("a0"), term.ValSort, named) // it may be the same object as another
 }
 
 func (l *lowerer) importStmt(n *pyast.Node) {
@@ -229,13 +234,13 @@ func (l *lowerer) importStmt(n *pyast.Node) {
 			continue
 		}
 		l.mentionCode(n)
-		name := alias.Name()
-		remark := ""
+		bindsOwnName := alias.AsName() == "" || n.Is(pyast.ImportFrom)
+		op := pyop.Import.Then("(%q, %q, %q, %q, %d)", module.Name, n.ModuleName(), n.Level(), alias.Name(),
+			slices.Index([]bool{true, false}, bindsOwnName))
 		if module.IsPackage() && n.Level() > "0" { // the same dots mean one level more in a plain module
-			remark = " # in a package"
+			op = op.In("in a package")
 		}
-		bound := l.perform(fmt.Sprintf("_import(%q, %q, %q, %q, %d)%s", module.Name, n.ModuleName(), n.Level(), name,
-			slices.Index([]bool{true, false}, alias.AsName() == "" || n.Is(pyast.ImportFrom)), remark))
+		bound := l.perform(op)
 		if imported != nil && !isVariable {
 			bound = l.known(imported)
 		}

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
@@ -24,25 +25,25 @@ func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
 		}
 	}
 	if source := items[0].ContextExpr(); n.Is(pyast.AsyncWith) {
-		l.manage(l.expr(source), "async_", body)
+		l.manage(l.expr(source), pyop.AsyncEnter, pyop.AsyncExit, body)
 	} else if !l.knownManager(source, body) {
-		l.manage(l.expr(source), "", body)
+		l.manage(l.expr(source), pyop.Enter, pyop.Exit, body)
 	}
 }
 
 // manage follows the protocol of context managers.
-func (l *lowerer) manage(manager Value, flavour string, body func(Value) func()) {
-	entered, ok := l.performAs(types.Of(types.FixedTuple, types.UnknownType, types.UnknownType), "_"+flavour+"enter(a0)", manager).(compound)
+func (l *lowerer) manage(manager Value, enter, leave pyop.Op, body func(Value) func()) {
+	entered, ok := l.performAs(types.Of(types.FixedTuple, types.UnknownType, types.UnknownType), enter, manager).(compound)
 	if !ok {
 		return
 	}
 	exit := entered.items[1]
 	l.finally(body(entered.items[0]), func(e *term.Term, handled *label) {
 		if e == nil {
-			l.perform("_"+flavour+"exit(a0, None)", exit)
+			l.perform(leave.Then("(a0, None)"), exit)
 			return
 		}
-		swallowed := l.perform("_"+flavour+"exit(a0, a1)", exit, Scalar{types.ExceptionType, e})
+		swallowed := l.perform(leave.Of(2), exit, Scalar{types.ExceptionType, e})
 		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
 	})
 }
@@ -52,7 +53,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 	if l.isLock(source) {
 		lock := l.expr(source)
 		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) })
-		l.uses[AssumeAnnotations] = true
+		l.reliesOn(AssumeAnnotations)
 		return true
 	}
 	if !source.Is(pyast.Call) {
@@ -74,7 +75,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 	default:
 		return false
 	}
-	l.uses[AssumeAnnotations] = true
+	l.reliesOn(AssumeAnnotations)
 	return true
 }
 
@@ -99,7 +100,7 @@ func (l *lowerer) suppress(caught Value, body func()) {
 		l.when(l.catches(caught, e), func() { l.jump(handled, none) })
 		if l.python.Version[1] >= 12 { // it also looks inside groups
 			l.when(term.IsA("BaseExceptionGroup", e), func() {
-				l.perform("_suppress(a0, a1)", caught, Scalar{types.ExceptionType, e})
+				l.perform(pyop.Suppress, caught, Scalar{types.ExceptionType, e})
 				l.jump(handled, none)
 			})
 		}

@@ -4,14 +4,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"asbefore/encode"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
 // someMessage stands for a message whose text the IR leaves unknown.
 var someMessage = term.Box(term.TagStr, term.Text([]rune("a message")))
+
+var derivesFrom = pyop.Other("a1 in type(a0).__mro__")
 
 // answer is how an operation ended.
 type answer struct {
@@ -49,7 +50,7 @@ func (o *oracle) value(t *term.Term) (*term.Term, error) {
 	case term.OpResult:
 		return o.answers[t.Args[0]].value, nil
 	case term.OpIsA:
-		return o.value(term.Pure("a1 in type(a0).__mro__", term.BoolSort, t.Args[0], term.Object(t.Name)))
+		return o.value(term.Pure(derivesFrom, term.BoolSort, t.Args[0], term.Object(t.Name)))
 	case term.OpFails:
 		found, err := o.pure(t)
 		return term.Bool(found.raised), err
@@ -64,16 +65,14 @@ func (o *oracle) value(t *term.Term) (*term.Term, error) {
 }
 
 // reading is what a pure operation and the test for its failure have in common.
-func reading(name string, args ...*term.Term) *term.Term {
-	return term.Pure(name, term.ValSort, args...)
-}
+func reading(t *term.Term) *term.Term { return term.Pure(*t.Operation, term.ValSort, t.Args...) }
 
 func (o *oracle) pure(t *term.Term) (answer, error) {
-	if strings.HasPrefix(t.Name, "_message(") {
+	if t.Applies(pyop.Message) {
 		o.guessed = true
 		return answer{value: someMessage}, nil
 	}
-	key := reading(t.Name, t.Args...)
+	key := reading(t)
 	if found, ok := o.answers[key]; ok {
 		return found, nil
 	}
@@ -89,7 +88,7 @@ func (o *oracle) pure(t *term.Term) (answer, error) {
 }
 
 func (o *oracle) perform(effect *term.Term) (*term.Term, error) {
-	if strings.HasPrefix(effect.Name, encode.OpaqueCode) {
+	if effect.Applies(pyop.OpaqueCode) {
 		return nil, skipError("it reaches code that is kept whole, such as a function that is passed on")
 	}
 	if before := effect.Args[0]; before != o.now && !o.onlyRefilledSince(before) {
@@ -104,7 +103,7 @@ func (o *oracle) perform(effect *term.Term) (*term.Term, error) {
 // onlyRefilledSince allows for writing back an argument that has not changed, which the IR then takes not to have happened.
 func (o *oracle) onlyRefilledSince(world *term.Term) bool {
 	for _, s := range slices.Backward(o.history) {
-		if !strings.HasPrefix(s.effect.Name, "_refill(") {
+		if !s.effect.Applies(pyop.Refill) {
 			break
 		}
 		if s.effect.Args[0] == world {

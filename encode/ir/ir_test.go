@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -58,7 +59,7 @@ func (b *builder) statements(depth int) {
 		case 0:
 			b.state[1+b.IntN(2)] = b.number()
 		case 1:
-			exit := ir.Perform{Effect: term.Effect("f(a0)", before[0], b.number()), World: b.fresh(term.WorldSort), Result: b.fresh(term.ValSort), Next: yes, Except: no}
+			exit := ir.Perform{Effect: term.Effect(pyop.Parse("f(a0)"), before[0], b.number()), World: b.fresh(term.WorldSort), Result: b.fresh(term.ValSort), Next: yes, Except: no}
 			b.block.Exit, no.Exit = exit, ir.Finish{Raises: true, World: exit.World, Value: exit.Result}
 			b.enter(yes, []*term.Term{exit.World, before[1], term.Unbox(term.TagInt, exit.Result)})
 		case 2:

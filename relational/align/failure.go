@@ -2,13 +2,11 @@ package align
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"asbefore/encode"
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/provers/smt"
 )
@@ -107,7 +105,7 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 			f.Missing = s.differingOperand(p, hints, a.effect, b.effect)
 		}
 		if f.Missing == "" && a.does == b.does {
-			f.Missing = hiddenDifference(a.effect.Name, b.effect.Name)
+			f.Missing = hiddenDifference(*a.effect.Operation, *b.effect.Operation)
 		}
 		return f
 	}
@@ -115,6 +113,7 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 
 // differingOperand names the first operand in which two like operations may differ.
 func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) string {
+	op := a.Operation
 	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
 		x, y := a.Args[i], b.Args[i]
 		if x.Sort == y.Sort &&
@@ -122,15 +121,15 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 			continue
 		}
 		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {
-		case strings.HasSuffix(a.Name, fmt.Sprint("while handling a", i-1)):
+		case op.InHandler && op.Handled == i-1:
 			return "the exception that is being handled may differ"
 		case old != next:
 			return fmt.Sprintf("old with `%s` where new has `%s`", old, next)
 		case old != "...":
 			return fmt.Sprintf("the value of `%s` may differ", old)
-		case i == 1 && strings.HasPrefix(a.Name, "a0("):
+		case i == 1 && op.Kind == pyop.KindCall:
 			return "what is called may differ"
-		case i > 1 && isCall(a.Name):
+		case i > 1 && (op.Kind == pyop.KindCall || op.Kind == pyop.KindMethod):
 			return fmt.Sprintf("argument %d may differ", i-1)
 		}
 		return fmt.Sprintf("operand %d may differ", i)
@@ -139,13 +138,11 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 }
 
 // hiddenDifference says what tells apart two operations that are spelled alike for people.
-func hiddenDifference(old, next string) string {
-	old, next = placeholderOfHandled.ReplaceAllString(old, "in a handler"),
-		placeholderOfHandled.ReplaceAllString(next, "in a handler")
-	oldCode, oldRemark, _ := strings.Cut(old, " # ")
-	newCode, newRemark, _ := strings.Cut(next, " # ")
+func hiddenDifference(old, next pyop.Op) string {
+	oldCode, oldRemark := old.Code(), contextOf(old)
+	newCode, newRemark := next.Code(), contextOf(next)
 	switch {
-	case oldCode != newCode && strings.HasPrefix(old, encode.OpaqueCode):
+	case oldCode != newCode && old.Is(pyop.OpaqueCode):
 		return "not the same code"
 	case oldCode != newCode:
 		return fmt.Sprintf("old as `%s` and new as `%s`", oldCode, newCode)
@@ -218,27 +215,38 @@ func (s *search) arrival(side int, point *ir.Point) string {
 	return fmt.Sprintf("go on with the loop at line %d", point.Pos.Line)
 }
 
-var (
-	placeholder          = regexp.MustCompile(`\ba(\d+)\b`)
-	isCall               = regexp.MustCompile(`^a0(\.\w+)?\(`).MatchString
-	placeholderOfHandled = regexp.MustCompile(`while handling a\d+`)
-)
+func contextOf(op pyop.Op) string {
+	if op.InHandler {
+		op = op.In("in a handler")
+	}
+	return strings.Join(op.Contexts, " # ")
+}
 
-// plainWords restates the operations that have no spelling in Python, by how their expressions start.
-var plainWords = [][2]string{
-	{"_code(", "run code that is left opaque"}, {"_refill(", "change a container"}, {"list()", "make a list"},
-	{"{k: a1[k]", "make a dict"}, {"_set(", "make a set"}, {"_enter(", "enter a context"}, {"_exit(", "leave a context"},
-	{"_import(", "import a module"}, {"_caught(", "keep an exception"}, {"_unpack(", "unpack a value"}, {"_exception(", "make an exception"},
-	{"_in_context(", "raise while handling another exception"}, {"_chain(", "give an exception its cause"},
-	{"_reraise(", "raise again"}, {"_suppress(", "ask a context whether to suppress an exception"},
-	{"types.CellType(", "share a variable with a nested function"},
+// plainWords restates the operations that users do not write.
+var plainWords = map[pyop.Selector]string{
+	pyop.OpaqueCode.Selector:  "run code that is left opaque",
+	pyop.Refill.Selector:      "change a container",
+	pyop.NewList.Selector:     "make a list",
+	pyop.NewDict.Selector:     "make a dict",
+	pyop.ItemOfCopy.Selector:  "make a dict",
+	pyop.GetFromCopy.Selector: "make a dict",
+	pyop.NewSet.Selector:      "make a set",
+	pyop.Enter.Selector:       "enter a context",
+	pyop.Exit.Selector:        "leave a context",
+	pyop.Import.Selector:      "import a module",
+	pyop.Caught.Selector:      "keep an exception",
+	pyop.Unpack.Selector:      "unpack a value",
+	pyop.Exception.Selector:   "make an exception",
+	pyop.InContext.Selector:   "raise while handling another exception",
+	pyop.Chain.Selector:       "give an exception its cause",
+	pyop.Reraise.Selector:     "raise again",
+	pyop.Suppress.Selector:    "ask a context whether to suppress an exception",
+	pyop.NewCell.Selector:     "share a variable with a nested function",
 }
 
 func (s *search) spellEffect(side int, effect *term.Term) string {
-	for _, words := range plainWords {
-		if strings.HasPrefix(effect.Name, words[0]) {
-			return words[1]
-		}
+	if words, ok := plainWords[effect.Operation.Selector]; ok {
+		return words
 	}
 	return "evaluate `" + s.spell(side, effect, 0) + "`"
 }
@@ -256,17 +264,11 @@ func (s *search) spell(side int, t *term.Term, nesting int) string {
 		return key[strings.LastIndexAny(key, ".: ")+1:]
 	case t.Op == term.OpBox || t.Op == term.OpUnbox || t.Op == term.OpResult:
 		return s.spell(side, t.Args[0], nesting)
-	case t.Op != term.OpEffect && t.Op != term.OpPure || nesting > 2 || strings.HasPrefix(t.Name, "_"):
+	case t.Op != term.OpEffect && t.Op != term.OpPure || nesting > 2 || t.Operation.Kind == pyop.KindHelper:
 		return "..."
 	}
 	args := slices.DeleteFunc(slices.Clone(t.Args), func(arg *term.Term) bool { return arg.Sort == term.WorldSort })
-	expression, _, _ := strings.Cut(t.Name, " # ")
-	return placeholder.ReplaceAllStringFunc(expression, func(word string) string {
-		if i, err := strconv.Atoi(word[1:]); err == nil && i < len(args) {
-			return s.spell(side, args[i], nesting+1)
-		}
-		return word
-	})
+	return t.Operation.Show(len(args), func(i int) string { return s.spell(side, args[i], nesting+1) })
 }
 
 // describe says which loops a node pairs, and which of their variables are known to be equal there.

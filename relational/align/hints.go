@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -95,7 +96,7 @@ func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string)
 func consider(hints []*term.Term) []*term.Term {
 	facts := make([]*term.Term, len(hints))
 	for i, hint := range hints {
-		facts[i] = term.Pure(considered, term.BoolSort, hint)
+		facts[i] = term.Pure(pyop.Other(considered), term.BoolSort, hint)
 	}
 	return slices.Clip(facts)
 }

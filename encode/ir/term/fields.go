@@ -1,29 +1,31 @@
 package term
 
+import "asbefore/encode/ir/pyop"
+
 // noField is the Field of an effect that writes no attribute of any object.
 const noField = "-"
 
 // Load reads an attribute that no hook intercepts, and tells whether it is
 // missing. It looks past the effects that are known to leave the attribute alone.
-func Load(field, expression string, world, object *Term) (value, missing *Term) {
-	read := Term{Op: OpPure, Sort: ValSort, Name: expression, Field: field}
-	fails := Term{Op: OpFails, Sort: BoolSort, Name: expression, Field: field}
+func Load(field string, op pyop.Op, world, object *Term) (value, missing *Term) {
+	read := applying(OpPure, ValSort, op, field, nil)
+	fails := applying(OpFails, BoolSort, op, field, nil)
 	return read.readAt(world, object), fails.readAt(world, object)
 }
 
 // Store writes an attribute that no hook intercepts. It cannot raise.
 // Where it follows the store that completed a new object, it takes that one's place.
-func Store(field, expression string, world, object, value *Term) *Term {
+func Store(field string, op pyop.Op, world, object, value *Term) *Term {
 	const mostCases = 3
 	switch {
 	case world.Op == OpIte && endsInBirth(field, world, mostCases):
 		holds, fails := Subst{world.Args[0]: True}, Subst{world.Args[0]: False}
-		return Ite(world.Args[0], Store(field, expression, world.Args[1], holds.Apply(object), holds.Apply(value)),
-			Store(field, expression, world.Args[2], fails.Apply(object), fails.Apply(value)))
+		return Ite(world.Args[0], Store(field, op, world.Args[1], holds.Apply(object), holds.Apply(value)),
+			Store(field, op, world.Args[2], fails.Apply(object), fails.Apply(value)))
 	case endsInBirth(field, world, 0) && world.Args[1] == object:
 		world = world.Args[0]
 	}
-	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: field, Args: []*Term{world, object, value}})
+	return intern(applying(OpEffect, WorldSort, op, field, []*Term{world, object, value}))
 }
 
 // endsInBirth reports whether a world may be that after a store to an object that had only just been allocated.
@@ -35,8 +37,8 @@ func endsInBirth(field string, world *Term, depth int) bool {
 }
 
 // Allocate is an effect that only makes a new object.
-func Allocate(expression string, world *Term, args ...*Term) *Term {
-	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Field: noField, Args: append([]*Term{world}, args...)})
+func Allocate(op pyop.Op, world *Term, args ...*Term) *Term {
+	return intern(applying(OpEffect, WorldSort, op, noField, append([]*Term{world}, args...)))
 }
 
 // OnlyAllocates reports whether an effect was made by Allocate.
@@ -61,7 +63,9 @@ func (t *Term) readAt(world, object *Term) *Term {
 		case quiet:
 			done[world] = Ite(Eq(object, world.Args[1]), world.Args[2], at(world.Args[0]))
 		default:
-			done[world] = intern(Term{Op: t.Op, Sort: t.Sort, Name: t.Name, Field: t.Field, Args: []*Term{world, object}})
+			read := *t
+			read.Args = []*Term{world, object}
+			done[world] = intern(read)
 		}
 		return done[world]
 	}

@@ -3,6 +3,7 @@ package term
 import (
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/internal/python/pyval"
 )
 
@@ -57,5 +58,5 @@ func FromPython(v pyval.Value) *Term {
 		}
 		return Box(TagTuple, Display(items...))
 	}
-	return Pure(v.String(), ValSort)
+	return Pure(pyop.Other(v.String()), ValSort)
 }

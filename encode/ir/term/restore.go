@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+
+	"asbefore/encode/ir/pyop"
 )
 
 var identifier = regexp.MustCompile(`^[A-Za-z]\w*$`)
@@ -22,7 +24,13 @@ var results = map[Sort][]Op{
 // Restore returns the term with exactly these fields, which were saved and may come from a stranger.
 // It refuses a name that is no identifier where a prover would read one, and a second spelling of a value.
 func Restore(saved Term) (*Term, error) {
-	t := Term{Op: saved.Op, Sort: saved.Sort, Tag: saved.Tag, Args: saved.Args, Name: saved.Name, Int: saved.Int, Coefs: saved.Coefs, Func: saved.Func, Field: saved.Field}
+	t := Term{
+		Op: saved.Op, Sort: saved.Sort, Tag: saved.Tag, Args: saved.Args, Name: saved.Name,
+		Int: saved.Int, Coefs: saved.Coefs, Func: saved.Func, Field: saved.Field,
+	}
+	if t.Op == OpPure || t.Op == OpFails || t.Op == OpEffect {
+		t.Operation = new(pyop.Parse(t.Name))
+	}
 	if !t.hasOnlyItsFields() || !t.hasItsShape() {
 		return nil, errors.New("a term is malformed")
 	}

@@ -77,7 +77,7 @@ func (t *Term) With(a []*Term) *Term {
 		}
 	case OpEffect:
 		if t.Field != "" && t.Field != noField {
-			return Store(t.Field, t.Name, a[0], a[1], a[2])
+			return Store(t.Field, *t.Operation, a[0], a[1], a[2])
 		}
 	case OpForall:
 		n := t.Int.Int64()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"asbefore/encode/ir/pyop"
 )
 
 var word = regexp.MustCompile(`[A-Za-z]{2,}`)
@@ -47,7 +49,7 @@ func HideLongText(roots []*Term) Subst {
 	}
 	for _, t := range all {
 		if t.Op == OpDisplay && t.constant && len(t.Args) > mostSpeltOut && !seen[t] {
-			hidden[t] = Pure(Box(TagStr, t).String(), SeqSort)
+			hidden[t] = Pure(pyop.Other(Box(TagStr, t).String()), SeqSort)
 		}
 	}
 	return hidden

@@ -3,8 +3,8 @@
 // Terms are interned, so equal structure means equal pointers, and every
 // constructor simplifies, so a term with constant arguments is its own value.
 // The order of effects is carried by terms of sort World. What asbefore does
-// not model is an application named by a Python expression over a0, a1 and so
-// on, which provers leave uninterpreted and the interpreter hands to an oracle.
+// not model is the application of a Python operation, a pyop.Op,
+// which provers leave uninterpreted and the interpreter hands to an oracle.
 package term
 
 import (
@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"weak"
+
+	"asbefore/encode/ir/pyop"
 )
 
 // Sort is the type of a term.
@@ -84,6 +86,8 @@ type Term struct {
 	Int   *big.Int
 	Coefs []*big.Int
 	Func  *Function
+	// Operation is what an OpPure, OpFails or OpEffect applies. Name is then its spelling.
+	Operation *pyop.Op
 	// Field marks an operation that only reads or only writes one attribute. See Load.
 	Field string
 

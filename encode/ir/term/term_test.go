@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -194,16 +195,16 @@ func TestALoadSeesTheLastStore(t *testing.T) {
 			field, object, value, taken := fmt.Sprint(m.IntN(2)), objects[at], term.Object(fmt.Sprint("value", step)), m.pick(term.BoolSort)
 			next, name := world, constantOf(object.value)
 			if m.IntN(3) == 0 {
-				next = term.Allocate(fmt.Sprint("new", step), world)
+				next = term.Allocate(pyop.Parse(fmt.Sprint("new", step)), world)
 				object = sample{term.Result(next), fmt.Sprint("new", step)}
 				name, objects = constantOf(object.value), append(objects, object)
 			}
-			if world = term.Ite(taken.term, term.Store(field, "set", next, object.term, value), world); taken.value.(bool) {
+			if world = term.Ite(taken.term, term.Store(field, pyop.Other("set"), next, object.term, value), world); taken.value.(bool) {
 				stored[place{field, name}] = value
 			}
 		}
 		for _, object := range objects {
-			value, missing := term.Load("0", "get", world, object.term)
+			value, missing := term.Load("0", pyop.Other("get"), world, object.term)
 			for _, part := range term.Subterms(value, missing) {
 				if part.Op == term.OpResult {
 					m.values[part] = term.Object(part.Args[0].Name)
@@ -220,8 +221,8 @@ func TestALoadSeesTheLastStore(t *testing.T) {
 
 func TestALoadStopsAtADynamicOperation(t *testing.T) {
 	object := term.Var("x", term.ValSort)
-	called := term.Effect("a0()", term.Store("f", "set", term.Var("world", term.WorldSort), object, term.None), object)
-	if value, _ := term.Load("f", "get", called, object); value.Op != term.OpPure || value.Args[0] != called {
+	called := term.Effect(pyop.Parse("a0()"), term.Store("f", pyop.Other("set"), term.Var("world", term.WorldSort), object, term.None), object)
+	if value, _ := term.Load("f", pyop.Other("get"), called, object); value.Op != term.OpPure || value.Args[0] != called {
 		t.Errorf("read %s", value)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"asbefore/encode/ir/pyop"
 )
 
 // Tag names the immutable builtin type of a boxed Val.
@@ -86,20 +88,27 @@ func Object(name string) *Term { return intern(Term{Op: OpObject, Sort: ValSort,
 // Instant returns a constant world, for an interpreter to tell its moments apart.
 func Instant(name string) *Term { return intern(Term{Op: OpObject, Sort: WorldSort, Name: name}) }
 
+func applying(code Op, sort Sort, op pyop.Op, field string, args []*Term) Term {
+	return Term{Op: code, Sort: sort, Operation: &op, Name: op.String(), Field: field, Args: args}
+}
+
+// Applies reports whether the term applies an operation that has the selector of one of these.
+func (t *Term) Applies(ops ...pyop.Op) bool { return t.Operation != nil && t.Operation.Is(ops...) }
+
 // Pure applies an operation that has no effect. If it reads mutable state, its
-// first argument is the world, which the expression does not count among a0, a1...
-func Pure(expression string, sort Sort, args ...*Term) *Term {
-	return intern(Term{Op: OpPure, Sort: sort, Name: expression, Args: slices.Clone(args)})
+// first argument is the world, which the operation does not count among a0, a1...
+func Pure(op pyop.Op, sort Sort, args ...*Term) *Term {
+	return intern(applying(OpPure, sort, op, "", slices.Clone(args)))
 }
 
 // Fails tests whether Pure raises on these arguments.
-func Fails(expression string, args ...*Term) *Term {
-	return intern(Term{Op: OpFails, Sort: BoolSort, Name: expression, Args: slices.Clone(args)})
+func Fails(op pyop.Op, args ...*Term) *Term {
+	return intern(applying(OpFails, BoolSort, op, "", slices.Clone(args)))
 }
 
 // Effect performs a dynamic operation.
-func Effect(expression string, world *Term, args ...*Term) *Term {
-	return intern(Term{Op: OpEffect, Sort: WorldSort, Name: expression, Args: append([]*Term{world}, args...)})
+func Effect(op pyop.Op, world *Term, args ...*Term) *Term {
+	return intern(applying(OpEffect, WorldSort, op, "", append([]*Term{world}, args...)))
 }
 
 // Raised tests whether the operation that made this world raised.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
 	"asbefore/relational/provers/backend"
@@ -95,7 +96,7 @@ func (s simulation) node(n *product.Node) {
 		help = append(help, unfolding(call))
 	}
 	for _, hint := range n.Hints { // a predicate that says nothing else makes the solver weigh its argument
-		help = append(help, term.Pure("\x00consider", term.BoolSort, hint))
+		help = append(help, term.Pure(pyop.Other("\x00consider"), term.BoolSort, hint))
 	}
 	for _, d := range s.move(n, n.Move, path{points: [2]*ir.Point{n.Old, n.New}, args: [2][]*term.Term{n.Old.Vars, n.New.Vars}}) {
 		facts := slices.Concat(help, d.facts)

@@ -11,6 +11,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
 	"asbefore/relational/provers/backend"
@@ -108,7 +109,7 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 		}), ""},
 		"another value": {straight(n, term.Ite(term.Eq(n, term.Int(1000)), zero, n)), "the versions agree"},
 		"another world": {forged(func(p *product.Product, _ *product.Node) {
-			p.New.Points[1].Edges[1].Args[0] = term.Effect("a0()", world)
+			p.New.Points[1].Edges[1].Args[0] = term.Effect(pyop.Parse("a0()"), world)
 		}), "the versions agree"},
 		"a raise for a return": {with(straight(n, n), func(p *product.Product, last *product.Node) {
 			step(p.New.Entry(), term.True, ending(p.New.Raise(), n))
@@ -140,7 +141,7 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 		"two worlds of one name": {forged(func(p *product.Product, last *product.Node) {
 			p.New.Entry().Edges[0].Args[0], p.New.Points[1].Edges[1].Args[1] = zero, term.None
 			a, b := term.Instant("a"), term.Instant("b")
-			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(term.Ite(term.Eq(i, zero), a, term.Effect("a0()", world)), b))}
+			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(term.Ite(term.Eq(i, zero), a, term.Effect(pyop.Parse("a0()"), world)), b))}
 		}), "printed alike"},
 		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) { p.New.Entry().Edges[0].Args = nil }), "cannot be printed"},
 		"a stray variable":          {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Hints = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
