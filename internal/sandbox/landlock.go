@@ -2,10 +2,11 @@ package sandbox
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -21,47 +22,86 @@ const launcher = "asbefore-landlock"
 const firstWithTCP = 4
 
 func init() {
-	if len(os.Args) > 2 && os.Args[0] == launcher {
-		fmt.Fprintln(os.Stderr, launch(os.Args[1], os.Args[2:]))
+	if end := slices.Index(os.Args, "--"); end > 0 && os.Args[0] == launcher {
+		fmt.Fprintln(os.Stderr, launch(os.Args[1:end], os.Args[end+1:]))
 		os.Exit(1)
 	}
 }
 
+// The launcher's arguments are paths, each after one of these letters.
+const (
+	mayWrite = "w"
+	mayRead  = "r"
+	mayList  = "l"
+)
+
 func landlockCommand(ctx context.Context, policy Policy, argv []string) *exec.Cmd {
-	mounts, _ := json.Marshal(policy.Mounts) // strings and booleans always encode
-	cmd := exec.CommandContext(ctx, "/proc/self/exe", append([]string{string(mounts)}, argv...)...)
+	var grants []string
+	places := layOut(policy)
+	for _, p := range places {
+		switch p.use {
+		case writable:
+			grants = append(grants, mayWrite+p.path)
+		case readable:
+			grants = append(grants, around(p.path, places)...)
+		}
+	}
+	for _, m := range policy.Mounts {
+		if m.At != "" && m.Writable {
+			grants = append(grants, mayWrite+m.Path)
+		} else if m.At != "" {
+			grants = append(grants, mayRead+m.Path)
+		}
+	}
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", slices.Concat(grants, []string{"--"}, argv)...)
 	cmd.Args[0] = launcher
 	return cmd
 }
 
+// around grants all of a folder but what is hidden in it. Landlock cannot take a right back, so each of the other
+// entries is named.
+func around(path string, places []place) []string {
+	first := slices.IndexFunc(places, func(p place) bool { return p.use == hidden && Within(path, p.path) })
+	switch {
+	case first < 0:
+		return []string{mayRead + path}
+	case places[first].path == path:
+		return nil
+	}
+	grants := []string{mayList + path}
+	entries, _ := os.ReadDir(path) // what cannot be listed is not granted
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 { // a right to a link would be one to its target
+			grants = append(grants, around(filepath.Join(path, entry.Name()), places)...)
+		}
+	}
+	return grants
+}
+
 // launch returns only if it fails.
-func launch(encodedMounts string, argv []string) error {
+func launch(grants, argv []string) error {
 	if abi, _ := kernel.LandlockGetABIVersion(); abi < firstWithTCP {
 		return fmt.Errorf("the kernel offers ABI %d, and blocking the network needs %d (Linux 6.7)", max(abi, 0), firstWithTCP)
 	}
-	var mounts []Mount
-	if err := json.Unmarshal([]byte(encodedMounts), &mounts); err != nil {
-		return err
-	}
-	for _, path := range system {
-		mounts = append(mounts, Mount{Path: path})
-	}
 	rules := []landlock.Rule{landlock.RWFiles("/dev/null"), landlock.ROFiles("/dev/urandom")}
-	for _, m := range mounts {
-		switch info, err := os.Stat(m.Path); {
+	for _, grant := range grants {
+		right, path := grant[:1], grant[1:]
+		switch info, err := os.Stat(path); {
 		case err != nil:
-		case m.Writable:
-			rules = append(rules, landlock.RWDirs(m.Path).WithRefer())
+		case right == mayWrite:
+			rules = append(rules, landlock.RWDirs(path).WithRefer())
+		case right == mayList:
+			rules = append(rules, landlock.PathAccess(kernel.AccessFSReadDir, path))
 		case info.IsDir():
-			rules = append(rules, landlock.RODirs(m.Path))
+			rules = append(rules, landlock.RODirs(path))
 		default:
-			rules = append(rules, landlock.ROFiles(m.Path))
+			rules = append(rules, landlock.ROFiles(path))
 		}
 	}
 	if err := landlock.V10.BestEffort().Restrict(rules...); err != nil {
 		return err
 	}
-	return syscall.Exec(argv[0], argv, os.Environ())
+	return fmt.Errorf("cannot run %s: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
 }
 
 func landlockGaps() string {
@@ -75,5 +115,5 @@ func landlockGaps() string {
 			open = append(open, gap.what)
 		}
 	}
-	return "Landlock does not prevent " + strings.Join(open, ", ") + "; install bubblewrap to close that"
+	return "Landlock does not prevent " + strings.Join(open, ", ") + "; to close that, " + Remedy()
 }

@@ -25,7 +25,7 @@ const (
 	None       Kind = "none"
 )
 
-// Mount is a folder that the program may use.
+// Mount is a file or a folder that the program may use. Its path may lead through symbolic links.
 type Mount struct {
 	Path     string
 	At       string // where it appears, under a kind that can move it; "" leaves it in place
@@ -35,12 +35,16 @@ type Mount struct {
 // Policy is all that a program is given.
 type Policy struct {
 	Mounts []Mount
+	// Hidden is left out of the mounts that stay in place, and of the system's folders. A mount inside it still counts.
+	Hidden []string
 	Env    []string
 }
 
-// system is what any dynamically linked program reads. It leaves out the rest of /etc, which can hold secrets.
+// system is what any dynamically linked program reads.
+// It leaves out the rest of /etc and /usr, where people keep their settings and projects.
 var system = []string{
-	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
+	"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec", "/usr/share",
+	"/usr/local/lib", "/usr/local/lib64", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
 	"/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/ssl/certs",
 }
 
@@ -100,19 +104,4 @@ func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *Cmd {
 	tied := Tie(cmd)
 	tied.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also keeps the program from the terminal
 	return tied
-}
-
-func bubblewrapArgs(policy Policy) []string {
-	args := []string{"--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"}
-	for _, path := range system {
-		args = append(args, "--ro-bind-try", path, path)
-	}
-	for _, m := range policy.Mounts {
-		flag := "--ro-bind-try"
-		if m.Writable {
-			flag = "--bind"
-		}
-		args = append(args, flag, m.Path, Bubblewrap.Path(m))
-	}
-	return append(args, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/", "--")
 }

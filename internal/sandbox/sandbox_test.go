@@ -81,7 +81,8 @@ func TestASandboxThatIsInstalledAndCannotStartIsPassedOver(t *testing.T) {
 		t.Fatal(err)
 	}
 	kind, problems := Detect(t.Context())
-	if kind == Bubblewrap || !strings.Contains(problems[0], "no uid map") || kind.Gaps() == "" {
+	if kind == Bubblewrap || !strings.Contains(problems[0], "no uid map") || kind.Gaps() == "" ||
+		strings.Contains(kind.Gaps(), "install") {
 		t.Errorf("%s, %q, %q", kind, problems, kind.Gaps())
 	}
 }

@@ -1,0 +1,103 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// use says what a program finds at a path. Of two for one path, the earlier holds.
+type use int
+
+const (
+	writable use = iota
+	readable
+	hidden
+	link
+)
+
+// place is a path with no link in its folders.
+type place struct {
+	path   string
+	use    use
+	target string // of a link
+}
+
+// mostLinks is how many links Linux follows in one path.
+const mostLinks = 40
+
+// Within reports whether a path is a folder or lies below it. Both must be absolute and clean.
+func Within(folder, path string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+// IsSystem reports whether every program may read a path, which must have no link in it.
+func IsSystem(path string) bool {
+	return slices.ContainsFunc(system, func(folder string) bool { return Within(folder, path) })
+}
+
+// layOut returns what a policy leaves in place, each folder before its contents. It drops what changes nothing.
+func layOut(policy Policy) (places []place) {
+	var all []place
+	for _, path := range system {
+		all = append(all, follow(path, readable)...)
+	}
+	for _, m := range policy.Mounts {
+		if m.At == "" && m.Writable {
+			all = append(all, follow(m.Path, writable)...)
+		} else if m.At == "" {
+			all = append(all, follow(m.Path, readable)...)
+		}
+	}
+	for _, path := range policy.Hidden {
+		all = append(all, slices.DeleteFunc(follow(path, hidden), func(p place) bool { return p.use == link })...)
+	}
+	slices.SortFunc(all, func(a, b place) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.use, b.use)) })
+	uses := map[string]use{}
+	for _, p := range slices.CompactFunc(all, func(a, b place) bool { return a.path == b.path }) {
+		outer := hidden
+		for folder := p.path; folder != "/"; {
+			folder = filepath.Dir(folder)
+			if found, known := uses[folder]; known {
+				outer = found
+				break
+			}
+		}
+		if p.use == link && outer == hidden || p.use != link && p.use != outer {
+			places, uses[p.path] = append(places, p), p.use
+		}
+	}
+	return places
+}
+
+// follow returns each link on the way to a path, and then the file or folder itself. It is empty if there is none.
+func follow(path string, as use) (places []place) {
+	if !filepath.IsAbs(path) {
+		path, _ = filepath.Abs(path) // without a working folder, nothing is found
+	}
+	at, rest := "/", strings.Split(path, "/")
+	for len(rest) > 0 {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		info, err := os.Lstat(next)
+		if err != nil || path == "" || len(places) > mostLinks {
+			return nil
+		}
+		if info.Mode()&os.ModeSymlink == 0 {
+			at = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if err != nil {
+			return nil
+		}
+		places, rest = append(places, place{next, link, target}), append(strings.Split(target, "/"), rest...)
+		if filepath.IsAbs(target) {
+			at = "/"
+		}
+	}
+	return append(places, place{path: at, use: as})
+}
