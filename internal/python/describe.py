@@ -2,12 +2,14 @@
 
 import builtins
 import json
+import os
 import sys
 
 classes = {name: value for name, value in vars(builtins).items() if isinstance(value, type)}
 info = {
     "version": list(sys.version_info[:3]),
     "executable": sys.executable,
+    "libraryPath": os.environ.get("LD_LIBRARY_PATH", ""),
     "platform": sys.platform,
     "cacheTag": sys.implementation.cache_tag,
     "stdlib": sorted(sys.stdlib_module_names),

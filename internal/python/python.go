@@ -28,6 +28,8 @@ type Info struct {
 	CacheTag   string   `json:"cacheTag"` // as in the names of .pyc files
 	Stdlib     []string `json:"stdlib"`   // top-level modules, sorted
 	Builtins   []string `json:"builtins"` // sorted
+	// LibraryPath is LD_LIBRARY_PATH as the interpreter had it. A script that starts it may have set that.
+	LibraryPath string `json:"libraryPath"`
 	// Classes gives the method resolution order of each builtin class, itself first.
 	Classes map[string][]string `json:"classes"`
 }
@@ -121,7 +123,11 @@ func (p *Interpreter) Close() {
 
 // Command prepares another process of the same interpreter, which ends no later than this one.
 func (p *Interpreter) Command(args ...string) *exec.Cmd {
-	return exec.CommandContext(p.ctx, p.Executable, args...)
+	cmd := exec.CommandContext(p.ctx, p.Executable, args...)
+	if p.LibraryPath != "" {
+		cmd.Env = append(cmd.Environ(), "LD_LIBRARY_PATH="+p.LibraryPath)
+	}
+	return cmd
 }
 
 // askAny is for a request about so many bytes of source. While the first helper is busy, it may go to another.

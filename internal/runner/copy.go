@@ -49,7 +49,14 @@ func (v *Revision) copy() error {
 	errs[copiers] = v.makeFolders(".", batches)
 	close(batches)
 	copying.Wait()
-	return cmp.Or(errs...)
+	if err := cmp.Or(errs...); err != nil || len(v.runner.env.built) == 0 {
+		return err
+	}
+	built := v.runner.env.built
+	if v.before != nil {
+		built = built[len(built)-1:]
+	}
+	return lend(v.onDisk("."), built[0])
 }
 
 func (v *Revision) onDisk(name string) string {

@@ -143,7 +143,7 @@ func (v *Revision) says(word, pattern string) bool {
 }
 
 func (r *Runner) installed(distribution string) bool {
-	return slices.ContainsFunc(r.paths.Imports, func(folder string) bool {
+	return slices.ContainsFunc(r.env.paths.Imports, func(folder string) bool {
 		found, _ := filepath.Glob(filepath.Join(folder, "*-info"))
 		return slices.ContainsFunc(found, func(info string) bool {
 			name, _, _ := strings.Cut(filepath.Base(info), "-")

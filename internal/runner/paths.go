@@ -1,22 +1,31 @@
 package runner
 
 import (
+	"bytes"
+	_ "embed"
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"asbefore/internal/python"
 )
 
-// pythonPaths are the folders from which the user's interpreter loads code.
-type pythonPaths struct {
-	Prefixes []string
-	Imports  []string
-}
+//go:embed paths.py
+var pathsSource string
 
-// Imports returns the folders from which the project's code can import what is installed.
-func Imports(interpreter *python.Interpreter) ([]string, error) {
-	paths, err := findPaths(interpreter)
-	return paths.Imports, err
+// pythonPaths say from where the user's interpreter loads code.
+type pythonPaths struct {
+	Executables []string // as it was started, and the one that a virtual environment was made from
+	Prefix      string
+	Bases       []string
+	Installed   []string          // the standard library, and the folders that pip installs into
+	Imports     []string          // sys.path
+	Mapped      map[string]string // from a module's name to its folder, or to its file less ".py"
+	Libraries   []string          // the shared libraries that it has loaded
+	Suffixes    []string          // of extension modules, the longest first
 }
 
 // findPaths asks once for each interpreter.
@@ -28,15 +37,49 @@ func findPaths(interpreter *python.Interpreter) (pythonPaths, error) {
 }
 
 func askPaths(interpreter *python.Interpreter) (paths pythonPaths, _ error) {
-	// A checkout on the path is an editable install: not the revision, and it may hold secrets.
-	const ask = `import json, os, sys
-print(json.dumps({
-    "Prefixes": [sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable))],
-    "Imports": [p for p in sys.path if os.path.isabs(p) and not os.path.exists(os.path.join(p, ".git"))]}))`
-	said, err := interpreter.Command("-P", "-B", "-c", ask).Output()
-	if err != nil {
-		return paths, err
+	var complaint head
+	cmd := interpreter.Command("-P", "-S", "-B", "-c", pathsSource)
+	// PYTHONPATH may name the project, whose code must not run here.
+	cmd.Env, cmd.Stderr = append(cmd.Environ(), "PYTHONPATH="), &complaint
+	said, err := cmd.Output()
+	if said = bytes.TrimSpace(said); err == nil {
+		err = json.Unmarshal(said[bytes.LastIndexByte(said, '\n')+1:], &paths) // a .pth file may print
+	} else if line := complaint.lastLine(); line != "" {
+		err = fmt.Errorf("%w (%s)", err, line)
 	}
-	err = json.Unmarshal(said, &paths)
+	paths.Imports = slices.Concat(absolute(os.Getenv("PYTHONPATH")), paths.Imports)
 	return paths, err
+}
+
+// absolute splits a list of folders, such as PYTHONPATH.
+func absolute(list string) (folders []string) {
+	for _, folder := range filepath.SplitList(list) {
+		if folder, err := filepath.Abs(folder); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// resolved returns a path without its links, or "" if there is nothing there.
+func resolved(path string) string {
+	path, _ = filepath.EvalSymlinks(path)
+	return path
+}
+
+func exists(elements ...string) bool {
+	_, err := os.Stat(filepath.Join(elements...))
+	return err == nil
+}
+
+// list returns what can be read of a folder, which may be nothing.
+func list(folder string) []os.DirEntry {
+	entries, _ := os.ReadDir(folder)
+	return entries
+}
+
+// relative returns the name of a path in a folder that holds it.
+func relative(folder, path string) string {
+	name, _ := filepath.Rel(folder, path) // both are absolute
+	return name
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,6 +62,11 @@ func (h *head) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+func (h *head) lastLine() string {
+	said := strings.TrimSpace(string(*h))
+	return said[strings.LastIndexByte(said, '\n')+1:]
+}
+
 // Start imports the module in a new process. Ctx bounds only the wait for that; the process lasts until Close.
 // The error is an *ImportError where the revision is at fault.
 func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
@@ -77,7 +82,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	p, err := v.runner.start(policy, argv, scratch)
 	if err != nil {
 		_ = sandbox.Remove(scratch)
-		return nil, fmt.Errorf("cannot start Python under the sandbox %q: %w", v.runner.Sandbox, err)
+		return nil, v.runner.cannotStart(err)
 	}
 	var hello struct {
 		Problem         string
@@ -87,8 +92,15 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		Module
 		Roots    []string
 		Provided map[string][]string
-	}{module, v.project.Roots(), v.provided()}
-	switch err := v.Ask(ctx, p, wanted, &hello); {
+		Layout
+	}{module, v.project.Roots(), v.provided(), v.runner.env.Layout}
+	// The first reply comes before any of the project's code has run, so a failure up to there is not the module's.
+	if err = p.Ask(ctx, wanted, new(struct{})); err == nil {
+		err = v.Ask(ctx, p, "import", &hello)
+	} else if ctx.Err() == nil {
+		return nil, v.runner.cannotStart(err)
+	}
+	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		hello.Problem = TooSlow
 	case ctx.Err() != nil:
@@ -131,16 +143,15 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 		"HOME=" + r.Sandbox.Path(scratch), "TMPDIR=" + r.Sandbox.Path(scratch), "TZ=UTC",
 		"PYTHONHASHSEED=" + strconv.Itoa(module.HashSeed), "PYTHONUTF8=1", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
 	}}
-	for _, paths := range [][]string{r.paths.Prefixes, r.paths.Imports} {
-		for _, path := range paths {
-			policy.Mounts = append(policy.Mounts, sandbox.Mount{Path: path})
-		}
-	}
-	policy.Mounts = append(policy.Mounts, tools, project, cache, scratch)
+	borrowed := sandbox.Mount{Path: filepath.Join(r.folder, "borrowed"), At: "/asbefore/borrowed"}
+	policy.Mounts = append(slices.Clone(r.env.policy.Mounts), tools, project, borrowed, cache, scratch)
+	policy.Hidden, policy.Env = r.env.policy.Hidden, append(policy.Env, r.env.policy.Env...)
 	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
-	argv := []string{r.python, "-P", "-c", enter,
-		r.Sandbox.Path(tools), r.Sandbox.Path(project), r.Sandbox.Path(cache), r.Sandbox.Path(scratch)}
-	return policy, append(argv, r.paths.Imports...)
+	argv := []string{r.python, "-P", "-c", enter}
+	for _, m := range []sandbox.Mount{tools, project, borrowed, cache, scratch} {
+		argv = append(argv, r.Sandbox.Path(m))
+	}
+	return policy, argv
 }
 
 func (r *Runner) start(policy sandbox.Policy, argv []string, scratch string) (*Process, error) {
@@ -177,8 +188,8 @@ func (p *Process) Ask(ctx context.Context, request, reply any) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if said := strings.TrimSpace(string(p.stderr)); said != "" {
-		return errors.New("the interpreter stopped: " + said[strings.LastIndexByte(said, '\n')+1:])
+	if said := p.stderr.lastLine(); said != "" {
+		return errors.New("the interpreter stopped: " + said)
 	}
 	return errors.New("the interpreter exited or crashed")
 }

@@ -15,10 +15,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/sandbox"
 )
@@ -35,6 +37,8 @@ var ErrNoSandbox = errors.New("no sandbox works here, and in CI the project's co
 // Options configure a Runner.
 type Options struct {
 	Python *python.Interpreter
+	// Environment is what Survey found for the revisions. Without it, nothing is known of where they are kept.
+	Environment *Environment
 	// Script is a flat Python package, with an __init__.py. That file defines
 	//
 	//	def main(module: ModuleType, root: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None
@@ -58,30 +62,38 @@ type Runner struct {
 	cancel context.CancelFunc
 	busy   sync.WaitGroup // processes, and copies under way
 	python string
-	paths  pythonPaths
+	env    *Environment
 	folder string
 	remove func()
 	files  atomic.Int64 // how many were copied
 	twins  sync.Map     // from a file's name and hash to its *twin
+	failed atomic.Pointer[error]
 }
 
 // New makes a Runner. Its processes end with ctx; Close removes its files.
 func New(ctx context.Context, options Options) (*Runner, error) {
-	r := &Runner{Sandbox: options.Sandbox, python: options.Python.Executable}
+	r := &Runner{Sandbox: options.Sandbox, python: options.Python.Executable, env: options.Environment}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var problems []string
-	var pathsErr error
+	var surveyErr error
 	var asking sync.WaitGroup
-	asking.Go(func() { r.paths, pathsErr = findPaths(options.Python) })
+	if r.env == nil {
+		asking.Go(func() { r.env, surveyErr = Survey(ctx, options.Python, nil) })
+	}
 	if r.Sandbox == "" {
 		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
 	}
 	err := r.install(options)
-	switch asking.Wait(); {
+	if asking.Wait(); err == nil && surveyErr == nil {
+		r.files.Add(int64(len(r.env.borrowed)))
+		err = lend(filepath.Join(r.folder, "borrowed"), r.env.borrowed)
+	}
+	switch {
 	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
-		err = fmt.Errorf("%w (%s); install bubblewrap, or pass --no-exec or --allow-unsandboxed", ErrNoSandbox, strings.Join(problems, "; "))
-	case pathsErr != nil:
-		err = fmt.Errorf("cannot ask %s for its import path: %w; name another interpreter with --python", r.python, pathsErr)
+		err = fmt.Errorf("%w (%s); %s, or pass --no-exec or --allow-unsandboxed",
+			ErrNoSandbox, strings.Join(problems, "; "), sandbox.Remedy())
+	case surveyErr != nil:
+		err = surveyErr
 	case err != nil:
 		err = fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
 	default:
@@ -89,6 +101,44 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 	}
 	r.Close()
 	return nil, err
+}
+
+// Notes says what the project's code was not given, where that may matter.
+func (r *Runner) Notes() []string { return slices.Clone(r.env.notes) }
+
+// Err returns the first failure of the interpreter to start. After one, no result of the run can be trusted to be whole.
+func (r *Runner) Err() error {
+	if err := r.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (r *Runner) cannotStart(cause error) error {
+	err := fmt.Errorf("%s cannot start in the sandbox (%s): %w; name another interpreter with --python, or pass --no-exec",
+		r.python, r.Sandbox, cause)
+	if r.ctx.Err() == nil {
+		r.failed.CompareAndSwap(nil, &err)
+	}
+	return err
+}
+
+// Try starts the interpreter in the sandbox as a comparison would, beside an empty project.
+func Try(ctx context.Context, options Options) error {
+	r, err := New(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	folder := filepath.Join(r.folder, "nothing")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	empty, err := project.Load(os.DirFS(folder), options.Python)
+	if err == nil {
+		_, err = r.Revision("empty", empty, nil).Start(ctx, Module{Name: "nothing", Root: ".", Optional: true})
+	}
+	return err
 }
 
 func inCI() bool {

@@ -16,7 +16,7 @@ MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
 
 
-def main(project: str, cache: str, scratch: str, *imports: str) -> None:
+def main(project: str, borrowed: str, cache: str, scratch: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     encode, decode = json.JSONEncoder().encode, json.loads
 
@@ -33,18 +33,29 @@ def main(project: str, cache: str, scratch: str, *imports: str) -> None:
     wanted = receive()
     root = loading.within(project, wanted["Root"])
     others = [loading.within(project, folder) for folder in wanted["Roots"]]
+    areas = ["/", project, borrowed]  # in the order of our caller's constants
+    imports = [loading.within(areas[entry["In"]], entry["Path"]) for entry in wanted["Imports"]]
+    mapped = {name: loading.within(areas[entry["In"]], entry["Path"]) for name, entry in wanted["Mapped"].items()}
     loading.cache_bytecode(project, cache)
+    loading.cache_bytecode(borrowed, cache)
     script = importlib.import_module("asbefore_" + (wanted["Script"] or "script"))
     sys.path[:] = dict.fromkeys([root, *imports, *others])
     sys.argv[:] = ["python"]
+    loading.forget_editable_installs()
+    # Set here and not by our caller, so that the settings cannot steer the sandbox or the start of Python.
+    os.environ.update(wanted["Variables"] or {})
     _limit()
     _silence()
+    send({})
+    receive()
 
     def lacks(kind: str, name: str) -> bool:
         send({"Lacks": [kind, name]})
         return bool(receive())
 
-    importer = standins.Importer(loading.Owner(project, root, wanted["Provided"]), lacks)
+    loading.Editable(mapped, project, root)
+    withheld = [loading.within(project, stem) for stem in wanted["Withheld"] or ()]
+    importer = standins.Importer(loading.Owner(project, root, wanted["Provided"]), lacks, withheld)
     os.chdir(project)
     if wanted["Script"]:
         with _seeded(wanted["HashSeed"]):

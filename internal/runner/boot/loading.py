@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from importlib import machinery
+from importlib import machinery, util
 from types import ModuleType
 
 
@@ -31,6 +31,56 @@ def cache_bytecode(folder: str, cache: str) -> None:
 
     sys.path_hooks.insert(0, hook)
     sys.path_importer_cache.clear()
+
+
+def forget_editable_installs() -> None:
+    """Undo what their .pth files did as Python started, since that points into the user's own folders."""
+    sys.meta_path[:] = [
+        finder
+        for finder in sys.meta_path
+        if not getattr(finder, "__module__", "").startswith(("__editable__", "editables."))
+    ]
+    for name, module in list(sys.modules.items()):
+        if isinstance(getattr(getattr(module, "__dict__", {}).get("__spec__"), "loader", 0), machinery.NamespaceLoader):
+            del sys.modules[name]
+
+
+class Editable:
+    """Finds the modules that editable installs name one by one, each in the revision or among the borrowed files."""
+
+    def __init__(self, mapped: dict[str, str], project: str, root: str) -> None:
+        self.mapped, self.project, self.root = mapped, project, root
+        sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> machinery.ModuleSpec | None:
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        if name not in self.mapped:
+            around = any(inner.startswith(name + ".") for inner in self.mapped)
+            return (machinery.PathFinder.find_spec(name, path) or _namespace(name, [])) if around else None
+        own = machinery.PathFinder.find_spec(name, [self.root]) if path is None else None
+        if own is not None and own.origin is not None:
+            return own
+        stem = self.mapped[name]
+        for file in [stem + "/__init__.py", *(stem + suffix for suffix in machinery.all_suffixes())]:
+            if os.path.isfile(file):
+                return util.spec_from_file_location(name, file)
+        if os.path.isdir(stem):
+            portions = machinery.PathFinder.find_spec(name, path)
+            return _namespace(name, [stem, *(portions and portions.submodule_search_locations or ())])
+        # The change may have moved it.
+        moved = machinery.PathFinder.find_spec(name, [at for at in path or sys.path if at.startswith(self.project)])
+        if moved is None:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return moved
+
+
+def _namespace(name: str, folders: list[str]) -> machinery.ModuleSpec:
+    spec = machinery.ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = folders
+    return spec
 
 
 class Owner:

@@ -17,6 +17,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from . import variables
 from .loading import Owner
 
 MOST_REMEDIES = 12
@@ -97,13 +98,20 @@ def _module_attribute(name: str) -> Absent:
 class Supplier:
     """A finder and loader for the modules that were supplied."""
 
-    def __init__(self) -> None:
+    def __init__(self, withheld: list[str], supplied: list[str]) -> None:
+        self.withheld, self.supplied = withheld, supplied
         self.versions: set[str] = set()
         self.packages: set[str] = set()
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in self.versions or name.partition(".")[0] in self.packages:
             return ModuleSpec(name, self, is_package=name not in self.versions)  # type: ignore[arg-type]
+        # This does not wait for the import to fail, or code with a fallback in Python would be tested on that.
+        last = os.sep + name.rpartition(".")[2]
+        if any(os.path.normpath(str(at)) + last == stem for stem in self.withheld for at in path or sys.path):
+            remedy = f"a stand-in for the extension {name}, and no input that uses it counts"
+            self.supplied += [remedy] if remedy not in self.supplied else []
+            return ModuleSpec(name, self)  # type: ignore[arg-type]
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -119,25 +127,27 @@ class Supplier:
 class Importer:
     """Imports modules of the revision."""
 
-    def __init__(self, owner: Owner, lacks: Callable[[str, str], bool]) -> None:
+    def __init__(self, owner: Owner, lacks: Callable[[str, str], bool], withheld: list[str]) -> None:
         self.owner, self.project, self.lacks = owner, owner.project, lacks
         self.supplied: list[str] = []  # a description of each stand-in
         self.restarted: Callable[[], None] = lambda: None
-        self.supplier = Supplier()
+        self.supplier = Supplier(withheld, self.supplied)
         sys.meta_path.insert(0, self.supplier)
 
     def load(self, name: str, optional: bool = False) -> ModuleType:
         self.owner.claim(name.partition(".")[0])
         while True:
+            unset: list[str] = []
             try:
-                return _import_alone(name)
+                with variables.noting(unset, self.project):
+                    return _import_alone(name)
             except BaseException as error:
                 if optional and isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
                     return ModuleType(name)
                 remedy = self._supply(error, name)
                 if remedy is None or remedy in self.supplied or len(self.supplied) == MOST_REMEDIES:
                     blame = "environment" if remedy else self.blame(error)
-                    message = self._explain(error, blame)
+                    message = self._explain(error, blame, variables.to_blame(error, unset))
                     raise Failure(message, type(error).__qualname__, blame, _closes_cycle(error)) from None
                 self.supplied.append(remedy)
             _forget(self.project)
@@ -154,7 +164,7 @@ class Importer:
         name = f"{module}.{attribute}" if attribute else module
         if not name or f"{importing}.".startswith(name + "."):
             return None
-        if VERSION_FILE.search(name) and self.lacks("generated", name):
+        if VERSION_FILE.search(name) and (self._outside(error) or self.lacks("generated", name)):
             self.supplier.versions.add(name)
             return f"the generated module {name}, with version 0"
         if "." in name or name in self.owner.roots or not (self._outside(error) or self._lacks_package(name)):
@@ -200,11 +210,13 @@ class Importer:
     def _frames(self, error: BaseException) -> list[traceback.FrameSummary]:
         return [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(self.project)]
 
-    def _explain(self, error: BaseException, blame: str) -> str:
+    def _explain(self, error: BaseException, blame: str, unset: list[str]) -> str:
         frames = self._frames(error)
         where = f" at {os.path.relpath(frames[-1].filename, self.project)}:{frames[-1].lineno}" if frames else ""
         message = str(error).replace(self.project + os.sep, "").partition("\n")[0][:200]
         cause = f"{type(error).__name__}{where}" + (f" ({message})" if message else "")
+        if unset:
+            return f"{cause}; if it needs the environment variable {' or '.join(unset)}, set it in [tool.asbefore.env]"
         if blame == "code" and isinstance(error, ModuleNotFoundError):
             return f"{cause}; correct the name, or declare the dependency"
         if blame == "code" or not self.supplier.packages:

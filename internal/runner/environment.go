@@ -1,0 +1,216 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"asbefore/history"
+	"asbefore/internal/python"
+	"asbefore/internal/sandbox"
+)
+
+// Source is a revision, and where the user keeps it.
+type Source struct {
+	FS fs.FS
+	// Home is the folder on disk that stands for its root: absolute and without links. It is "" if there is none.
+	Home string
+	// Whole says that Home is a working tree. What a revision then lacks is not to be taken from there.
+	Whole bool
+}
+
+// Environment is all that the project's code gets beside its revision.
+//
+// An entry of the import path is one of three things. What is installed is read where it is (installation.go). What
+// belongs to the project comes from the revision. Of any other, the importable code is borrowed (borrow.go).
+type Environment struct {
+	Layout
+
+	paths     pythonPaths
+	sources   []Source
+	policy    sandbox.Policy
+	installed []string          // folders, without links
+	borrowed  map[string]string // from a name in the folder of borrowed files to the file
+	built     []map[string]string
+	notes     []string
+
+	checkouts map[string]*history.Checkout
+	builds    []string // ignored folders of the project that are on the import path
+}
+
+// Layout says where a process finds modules, and which variables it has.
+type Layout struct {
+	Imports []location
+	Mapped  map[string]location // by a module's name
+	// Withheld names the project's extension modules whose builds are not to be used, each as a path less its suffix.
+	Withheld  []string
+	Variables map[string]string
+}
+
+// location is a path that is absolute, or in the revision, or in the folder of borrowed files.
+type location struct {
+	In   area
+	Path string
+}
+
+type area int
+
+const (
+	inPlace area = iota
+	inRevision
+	inBorrowed
+)
+
+// Survey finds out what the code of some revisions, the oldest first, may see. It runs none of that code.
+func Survey(
+	ctx context.Context, interpreter *python.Interpreter, variables map[string]string, sources ...Source,
+) (*Environment, error) {
+	paths, err := findPaths(interpreter)
+	if err != nil {
+		return nil, fmt.Errorf("cannot ask %s for its import path: %w; name another interpreter with --python",
+			interpreter.Executable, err)
+	}
+	e := &Environment{
+		Layout: Layout{Mapped: map[string]location{}, Variables: variables},
+		paths:  paths, sources: sources, borrowed: map[string]string{}, checkouts: map[string]*history.Checkout{},
+	}
+	mapped := maps.Clone(paths.Mapped)
+	for _, entry := range paths.Imports {
+		switch path := resolved(entry); {
+		case path == "":
+		case e.isInstalled(ctx, path):
+			e.Imports = append(e.Imports, location{inPlace, entry})
+			maps.Copy(mapped, e.addInstalled(entry, path))
+		default:
+			e.addEntry(ctx, path)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(mapped)) {
+		e.addMapped(ctx, name, mapped[name])
+	}
+	e.findExtensions(ctx)
+	e.addInterpreter(interpreter)
+	e.hideCheckouts()
+	return e, ctx.Err()
+}
+
+// Files lists the files and folders whose contents the project's code may import.
+func (e *Environment) Files() []string {
+	files := slices.Concat(e.installed, e.copied())
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// copied lists the files that a process finds in another place than their own.
+func (e *Environment) copied() []string {
+	files := slices.Collect(maps.Values(e.borrowed))
+	for _, built := range e.built {
+		files = slices.AppendSeq(files, maps.Values(built))
+	}
+	slices.Sort(files)
+	return files
+}
+
+func (e *Environment) checkoutOf(ctx context.Context, folder string) *history.Checkout {
+	if e.checkouts[folder] == nil {
+		e.checkouts[folder] = history.CheckoutOf(ctx, folder)
+	}
+	return e.checkouts[folder]
+}
+
+// holds reports whether some revision has a file, or a folder that is not empty.
+func (e *Environment) holds(name string) bool {
+	return slices.ContainsFunc(e.sources, func(s Source) bool {
+		info, err := fs.Stat(s.FS, name)
+		if err != nil || !info.IsDir() {
+			return err == nil
+		}
+		entries, _ := fs.ReadDir(s.FS, name)
+		return len(entries) > 0
+	})
+}
+
+// own returns the name that a path on disk has in the revisions, and the source whose home has it.
+// The name is "" for a path outside the project, as is one in a checkout of its own that no revision has.
+func (e *Environment) own(path string, checkout *history.Checkout) (string, Source) {
+	for _, s := range e.sources {
+		if s.Home == "" || !sandbox.Within(s.Home, path) {
+			continue
+		}
+		nested := checkout.IsGit && !sandbox.Within(checkout.Root, s.Home)
+		if name := relative(s.Home, path); !nested || e.holds(name) {
+			return name, s
+		}
+	}
+	return "", Source{}
+}
+
+// addEntry adds an entry of the import path that is not installed.
+func (e *Environment) addEntry(ctx context.Context, path string) {
+	b := e.newBorrower(ctx, path)
+	name, source := e.own(path, b.checkout)
+	if name != "" {
+		e.Imports = append(e.Imports, location{inRevision, name})
+		if b.inIgnored {
+			e.builds = append(e.builds, name)
+		} else if source.Whole {
+			return
+		}
+	}
+	before := len(e.borrowed)
+	if b.scan(path, "", 0); len(e.borrowed) > before {
+		e.Imports = append(e.Imports, location{inBorrowed, b.folder})
+	}
+}
+
+// addMapped adds a module that an editable install names by itself.
+func (e *Environment) addMapped(ctx context.Context, module, stem string) {
+	folder := resolved(filepath.Dir(stem))
+	if folder == "" {
+		return
+	}
+	stem, home := filepath.Join(folder, filepath.Base(stem)), folder
+	if exists(stem) {
+		stem = resolved(stem)
+		home = stem
+	}
+	b := e.newBorrower(ctx, home)
+	if name, source := e.own(stem, b.checkout); name != "" && source.Whole {
+		e.Mapped[module] = location{inRevision, name}
+		return
+	}
+	name := strings.ReplaceAll(module, ".", "/")
+	e.Mapped[module] = location{inBorrowed, filepath.Join(b.folder, name)}
+	if home == stem {
+		b.addPackage(stem, name)
+	}
+	for _, suffix := range append([]string{".py"}, e.paths.Suffixes...) {
+		b.offer(stem+suffix, name+suffix, 0)
+	}
+}
+
+// hideCheckouts covers the case of a project or a checkout that lies among the system's files, or the interpreter's.
+func (e *Environment) hideCheckouts() {
+	var folders []string
+	for _, s := range e.sources {
+		folders = append(folders, s.Home)
+	}
+	for _, checkout := range e.checkouts {
+		if checkout.IsGit {
+			folders = append(folders, checkout.Root)
+		}
+	}
+	for _, folder := range folders {
+		if folder != "" && !anyHolds(e.installed, folder) {
+			e.policy.Hidden = append(e.policy.Hidden, folder)
+		}
+	}
+}
+
+func anyHolds(folders []string, path string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && sandbox.Within(folder, path) })
+}
