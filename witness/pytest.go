@@ -35,8 +35,9 @@ func (s *Search) WriteTests(folder string) error {
 		var text strings.Builder
 		err := pytestTemplate.Execute(&text, map[string]any{
 			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root,
-			"Reason": s.subject.Name + ": " + found.reason,
-			"Lines":  strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil, "Showing": strings.TrimSpace(showing),
+			"SetVariables": s.searcher.SetVariables(),
+			"Reason":       s.subject.Name + ": " + found.reason,
+			"Lines":        strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil, "Showing": strings.TrimSpace(showing),
 		})
 		if err == nil {
 			// The line keeps apart names that differ only in punctuation.

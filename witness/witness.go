@@ -11,6 +11,9 @@ package witness
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 
 	"asbefore/internal/project"
@@ -18,6 +21,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/internal/runner"
 	"asbefore/witness/internal/importer"
+	"asbefore/witness/internal/snippet"
 	"asbefore/witness/internal/worker"
 )
 
@@ -25,6 +29,8 @@ import (
 type Options struct {
 	Python   *python.Interpreter
 	Old, New *project.Project
+	// Environment, if set, is what their code gets beside them.
+	Environment *runner.Environment
 	// Assume narrows the domain. Each is a condition on parameters, or types for them, as in "s: str, n: int".
 	Assume []string
 	// Jobs is how many searches will run at once.
@@ -103,7 +109,9 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := runner.New(ctx, runnerOptions(options.Python, options.Unsandboxed))
+	running := runnerOptions(options.Python, options.Unsandboxed)
+	running.Environment = options.Environment
+	run, err := runner.New(ctx, running)
 	if err != nil {
 		return nil, err
 	}
@@ -124,14 +132,35 @@ func Prepare(interpreter *python.Interpreter) error {
 	return runner.Prepare(runnerOptions(interpreter, false))
 }
 
+// Try starts an interpreter in the sandbox as a search would, and runs no project's code.
+func Try(ctx context.Context, interpreter *python.Interpreter) error {
+	return runner.Try(ctx, runnerOptions(interpreter, true))
+}
+
+// Err returns the first failure of Python to start in the sandbox. Searches may have found nothing because of it.
+func (s *Searcher) Err() error { return s.runner.Err() }
+
+// SetVariables returns a line of Python that sets the environment variables of the settings, or "" if there are none.
+func (s *Searcher) SetVariables() string {
+	if s.options.Environment == nil || len(s.options.Environment.Variables) == 0 {
+		return ""
+	}
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(s.options.Environment.Variables)) {
+		pairs = append(pairs, snippet.Quote(name)+": "+snippet.Quote(s.options.Environment.Variables[name]))
+	}
+	return "import os; os.environ.update({" + strings.Join(pairs, ", ") + "})"
+}
+
 // Close ends every process and removes every temporary file.
 func (s *Searcher) Close() { s.runner.Close() }
 
 // Sandbox names what confines the project's code: "bubblewrap", "landlock" or "none".
 func (s *Searcher) Sandbox() string { return string(s.runner.Sandbox) }
 
-// Notes says what that sandbox fails to prevent, and whether the searches were shortened.
-func (s *Searcher) Notes() (notes []string) {
+// Notes says what that sandbox fails to prevent, what it withheld, and whether the searches were shortened.
+func (s *Searcher) Notes() []string {
+	notes := s.runner.Notes()
 	if gaps := s.runner.Sandbox.Gaps(); gaps != "" {
 		notes = append(notes, gaps)
 	}

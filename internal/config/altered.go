@@ -29,6 +29,7 @@ func Altered(old, new Settings) (altered []result.Setting) {
 // spelt gives each setting that is set, as TOML.
 func (s Settings) spelt() map[string]string {
 	values := map[string]string{"include": list(s.Include), "ignore": list(s.Ignore), "assume": list(s.Assume)}
+	values["env"] = spellVariables(s.Env)
 	if s.Timeout != "" {
 		values["timeout"] = quote(string(s.Timeout))
 	}

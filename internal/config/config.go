@@ -29,6 +29,8 @@ type Settings struct {
 	Jobs    int
 	FailOn  string
 	Allow   []Allowance
+	// Env holds the environment variables that the project's code gets.
+	Env map[string]string
 }
 
 // Allowance accepts one change, for as long as its fingerprints are these.
@@ -53,9 +55,10 @@ var (
 	wants = map[string]string{
 		"include": `a list of patterns, such as ["src"]`, "ignore": `a list of patterns, such as ["src/*/_vendor", "cli.py::main"]`,
 		"assume": `a list of Python expressions, such as ["n >= 0"]`, "timeout": `a time above zero, such as "30s"`, "jobs": "a whole number above zero",
+		"env":     `a table of variables and their text, such as { MODE = "test" }`,
 		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`, "allow": "tables with a name, a reason, old and new, as `asbefore allow` writes them",
 	}
-	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "allow"}
+	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "allow"}
 	allowanceKeys = []string{"name", "reason", "old", "new"}
 )
 
@@ -106,6 +109,10 @@ func (s *Settings) set(key string, value any, at *tomlplace.Place) (err error) {
 		s.Jobs, fits = int(jobs), jobs > 0
 	case "fail-on":
 		s.FailOn, fits = text, slices.Contains(FailOn, text)
+	case "env":
+		var table map[string]any
+		table, fits = value.(map[string]any)
+		s.Env, err = variables(table, at)
 	case "allow":
 		var tables []any
 		tables, fits = value.([]any)

@@ -34,6 +34,8 @@ type Options struct {
 	Timeout time.Duration // for one callable
 	// Unsandboxed lets code run in CI even where no sandbox works.
 	Unsandboxed bool
+	// Environment, if set, is what the code gets beside its revision.
+	Environment *runner.Environment
 }
 
 // translations are the encodings to try. Those that give the same IR count once.
@@ -81,7 +83,10 @@ func New(ctx context.Context, p *project.Project, options Options) (*Tester, err
 	if err != nil {
 		return nil, err
 	}
-	if t.runner, err = runner.New(ctx, runner.Options{Python: p.Python, Script: files, AllowUnsandboxed: options.Unsandboxed}); err != nil {
+	t.runner, err = runner.New(ctx, runner.Options{
+		Python: p.Python, Environment: options.Environment, Script: files, AllowUnsandboxed: options.Unsandboxed,
+	})
+	if err != nil {
 		return nil, err
 	}
 	t.revision = t.runner.Revision("difftest", p, nil)
@@ -90,6 +95,9 @@ func New(ctx context.Context, p *project.Project, options Options) (*Tester, err
 
 // Sandbox names what confines the project's code.
 func (t *Tester) Sandbox() string { return string(t.runner.Sandbox) }
+
+// Err returns the first failure of Python to start in the sandbox.
+func (t *Tester) Err() error { return t.runner.Err() }
 
 // Close ends every process and removes every file.
 func (t *Tester) Close() { t.runner.Close() }

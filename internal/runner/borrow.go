@@ -140,7 +140,7 @@ func lend(folder string, files map[string]string) error {
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 			return err
 		}
-		if os.Link(file, to) == nil {
+		if os.Link(file, to) == nil || exists(to) {
 			continue
 		}
 		from, err := os.Open(file)

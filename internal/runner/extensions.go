@@ -33,7 +33,7 @@ var (
 // that no difference comes of that.
 func (e *Environment) findExtensions(ctx context.Context) {
 	found := map[string]map[string]string{}
-	for _, s := range e.sources {
+	for _, s := range slices.Backward(e.sources) {
 		if s.Home != "" && found[s.Home] == nil {
 			found[s.Home] = e.builtIn(ctx, s)
 		}
@@ -46,6 +46,10 @@ func (e *Environment) findExtensions(ctx context.Context) {
 		return
 	}
 	for _, s := range e.sources {
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(names)), func(name string) bool { return !has(s.FS, name) }) {
+			e.built = append(e.built, nil) // a wheel brings its own
+			continue
+		}
 		built, why := e.buildFor(s, found)
 		if built == nil {
 			e.withhold(slices.Sorted(maps.Keys(names)), why)
@@ -125,12 +129,17 @@ func (e *Environment) builtIn(ctx context.Context, s Source) map[string]string {
 			name := relative(s.Home, file)
 			stem, target := e.moduleStem(name), resolved(file)
 			otherPython := stem == "" && strings.Contains(path.Base(name), ".cpython-")
-			if !e.holds(name) && !otherPython && !e.holds(stem+".py") && sharedLibrary.MatchString(filepath.Base(target)) {
+			if !has(s.FS, name) && !otherPython && !e.holds(stem+".py") && sharedLibrary.MatchString(filepath.Base(target)) {
 				built[name] = target
 			}
 		}
 	}
 	return built
+}
+
+func has(files fs.FS, name string) bool {
+	_, err := fs.Stat(files, name)
+	return err == nil
 }
 
 func walk(files fs.FS, visit func(name string)) {
@@ -176,7 +185,7 @@ func builtAfter(source string) func(library string) bool {
 // missingSource returns a source that another revision and the folder have, and this revision lacks, or "".
 func missingSource(revision, other fs.FS, home string) (missing string) {
 	walk(other, func(name string) {
-		if _, err := fs.Stat(revision, name); err != nil && maybeSource(name) && exists(home, name) {
+		if !has(revision, name) && maybeSource(name) && exists(home, name) {
 			missing = name
 		}
 	})

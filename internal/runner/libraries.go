@@ -88,7 +88,7 @@ func (e *Environment) mountLibraries(folder string) {
 // librariesIn leaves out the other links, which show nothing by themselves.
 func librariesIn(folder string) (libraries, others []string) {
 	for _, entry := range list(folder) {
-		switch path := filepath.Join(folder, entry.Name()); {
+		switch path := folder + "/" + entry.Name(); { // as the linker spells it, with any ".."
 		case sharedLibrary.MatchString(entry.Name()) && isFile(path):
 			libraries = append(libraries, path)
 		case entry.IsDir() || entry.Type().IsRegular():

@@ -19,6 +19,8 @@ func bubblewrapArgs(policy Policy) []string {
 			args = append(args, "--ro-bind-try", p.path, p.path)
 		case link:
 			args = append(args, "--symlink", p.target, p.path)
+		case passage:
+			args = append(args, "--dir", p.path)
 		case hidden:
 			if info, err := os.Stat(p.path); err == nil && info.IsDir() {
 				args, made = append(args, "--tmpfs", p.path), append(made, p.path)

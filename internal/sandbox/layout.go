@@ -16,6 +16,7 @@ const (
 	readable
 	hidden
 	link
+	passage // an empty folder, through which a path with ".." leads
 )
 
 // place is a path with no link in its folders.
@@ -25,8 +26,8 @@ type place struct {
 	target string // of a link
 }
 
-// mostLinks is how many links Linux follows in one path.
-const mostLinks = 40
+// mostSteps ends a loop of links.
+const mostSteps = 255
 
 // Within reports whether a path is a folder or lies below it. Both must be absolute and clean.
 func Within(folder, path string) bool {
@@ -53,11 +54,12 @@ func layOut(policy Policy) (places []place) {
 		}
 	}
 	for _, path := range policy.Hidden {
-		all = append(all, slices.DeleteFunc(follow(path, hidden), func(p place) bool { return p.use == link })...)
+		all = append(all, slices.DeleteFunc(follow(path, hidden), func(p place) bool { return p.use != hidden })...)
 	}
 	slices.SortFunc(all, func(a, b place) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.use, b.use)) })
 	uses := map[string]use{}
-	for _, p := range slices.CompactFunc(all, func(a, b place) bool { return a.path == b.path }) {
+	same := func(a, b place) bool { return a.path == b.path && (a.use == passage) == (b.use == passage) }
+	for _, p := range slices.CompactFunc(all, same) {
 		outer := hidden
 		for folder := p.path; folder != "/"; {
 			folder = filepath.Dir(folder)
@@ -66,24 +68,29 @@ func layOut(policy Policy) (places []place) {
 				break
 			}
 		}
-		if p.use == link && outer == hidden || p.use != link && p.use != outer {
+		if p.use >= link && outer == hidden {
+			places = append(places, p)
+		} else if p.use < link && p.use != outer {
 			places, uses[p.path] = append(places, p), p.use
 		}
 	}
 	return places
 }
 
-// follow returns each link on the way to a path, and then the file or folder itself. It is empty if there is none.
+// follow returns each link and passage on the way to a path, and then the file or folder itself. It is empty if there is none.
 func follow(path string, as use) (places []place) {
 	if !filepath.IsAbs(path) {
 		path, _ = filepath.Abs(path) // without a working folder, nothing is found
 	}
 	at, rest := "/", strings.Split(path, "/")
 	for len(rest) > 0 {
+		if rest[0] == ".." {
+			places = append(places, place{path: at, use: passage})
+		}
 		next := filepath.Join(at, rest[0])
 		rest = rest[1:]
 		info, err := os.Lstat(next)
-		if err != nil || path == "" || len(places) > mostLinks {
+		if err != nil || path == "" || len(places) > mostSteps {
 			return nil
 		}
 		if info.Mode()&os.ModeSymlink == 0 {

@@ -21,7 +21,7 @@ func TestLinksLeadToAMountAndHiddenPathsStayOut(t *testing.T) {
 		}
 	}
 	for name, target := range map[string]string{
-		"alias": "real", "first": root + "/second", "second": "alias/lib/../bin/tool", "loop": "loop",
+		"alias": "real", "first": root + "/second", "second": "private/../alias/lib/../bin/tool", "loop": "loop",
 		"real/lib/out": "../../private", "real/lib/app/link": "env",
 	} {
 		if err := os.Symlink(target, filepath.Join(root, name)); err != nil {

@@ -25,7 +25,7 @@ var Strongest = sync.OnceValue(func() Kind {
 })
 
 // runtimes is what Mono and .NET read, beside the system's libraries.
-var runtimes = []string{"/etc/mono", "/etc/dotnet", "/proc"}
+var runtimes = []string{"/usr", "/etc/mono", "/etc/dotnet", "/proc"}
 
 // Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
 // It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it

@@ -119,6 +119,9 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 
 // conclude judges the tasks, and keeps their evidence if Out asks for it.
 func (s *session) conclude() (*result.Report, error) {
+	if s.searching != nil && s.searching.Err() != nil {
+		return nil, s.searching.Err()
+	}
 	tasks := s.judge()
 	s.withdrawProofs(tasks)
 	if err := errors.Join(s.writeBundles(tasks), s.writeTests(tasks)); err != nil {
@@ -137,10 +140,10 @@ func (s *session) conclude() (*result.Report, error) {
 	if len(s.old.Paths()) == 0 {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")
 	}
-	s.describeSandbox(report)
 	for _, t := range tasks {
 		report.Results = append(report.Results, t.Result)
 	}
+	s.describeSandbox(report)
 	slices.SortStableFunc(report.Results, byPlace)
 	return report, nil
 }

@@ -56,18 +56,28 @@ func runDifftest(ctx context.Context, options Options, sampling Sampling) (*resu
 	if err != nil {
 		return nil, err
 	}
+	settings, err := settingsOf(source.New)
+	if err != nil {
+		return nil, err
+	}
+	environment, err := survey(ctx, py, settings.Env, source, source.New)
+	if err != nil {
+		return nil, err
+	}
 	tester, err := difftest.New(ctx, p, difftest.Options{
-		Inputs: sampling.Inputs, Seed: sampling.Seed, Timeout: options.Timeout, Unsandboxed: options.Unsandboxed,
+		Environment: environment,
+		Inputs:      sampling.Inputs, Seed: sampling.Seed, Timeout: options.Timeout, Unsandboxed: options.Unsandboxed,
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer tester.Close()
+	checks := checkAll(ctx, options, tester, callables)
 	return &result.Difftest{
 		Revision: result.Revision{Revision: source.New.Name, Commit: source.New.Commit},
 		Python:   pythonVersion(py), Sandbox: tester.Sandbox(), Seed: sampling.Seed,
-		Checks: checkAll(ctx, options, tester, callables),
-	}, nil
+		Checks: checks,
+	}, tester.Err()
 }
 
 // openOne reads one version, as the new side of a pair. A path in the repository

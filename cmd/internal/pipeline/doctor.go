@@ -79,6 +79,9 @@ func checkPython(ctx context.Context, options Options) result.Tool {
 		return result.Tool{Name: "Python", Problem: err.Error()}
 	}
 	defer py.Close()
+	if err := witness.Try(ctx, py); err != nil {
+		return result.Tool{Name: "Python", Problem: err.Error()}
+	}
 	return result.Tool{Name: "Python", Found: pythonVersion(py) + " at " + py.Executable}
 }
 
@@ -129,7 +132,8 @@ func checkSandbox(ctx context.Context) result.Tool {
 	kind, problems := sandbox.Detect(ctx)
 	tool := result.Tool{Name: "sandbox", Found: string(kind)}
 	if kind == sandbox.None {
-		tool.Problem = fmt.Sprintf("a project's code would run with your rights (%s); on Linux run `apt-get install bubblewrap`, and elsewhere pass --no-exec for code that you do not trust", strings.Join(problems, ", "))
+		tool.Problem = fmt.Sprintf("a project's code would run with your rights (%s); %s, or pass --no-exec for code "+
+			"that you do not trust", strings.Join(problems, ", "), sandbox.Remedy())
 	} else if gaps := kind.Gaps(); gaps != "" {
 		tool.Found += " (" + gaps + ")"
 	}

@@ -11,7 +11,6 @@ import (
 	"asbefore/internal/cache"
 	"asbefore/internal/provers"
 	"asbefore/internal/result"
-	"asbefore/internal/runner"
 	"asbefore/internal/sandbox"
 )
 
@@ -112,7 +111,8 @@ func (s *session) means() cache.Key {
 	files.keep(slices.Concat(s.Overlays, s.OldOverlays, s.NewOverlays, []string{s.Config})...)
 	files.keep(claims.File)
 	// In CI, a run that would be refused for want of a sandbox is refused with a cache too.
-	return cache.NewKey(programs, s.python.Version, options, s.claims != nil, *claims, files.files, os.Getenv("CI"))
+	return cache.NewKey(programs, s.python.Version, options, s.claims != nil, *claims, files.files,
+		s.settings.Env, os.Getenv("CI"))
 }
 
 func (s *session) inputs() (cache.Key, error) {
@@ -131,10 +131,13 @@ func (s *session) inputs() (cache.Key, error) {
 // environment digests what the project's code can read beside its revision: the installed packages and the date.
 // It is "" if that code is not confined to those, or if they have changed since the session began.
 func (s *session) environment() cache.Key {
-	imports, err := runner.Imports(s.python)
-	packages, latest := cache.Installed(imports...)
-	if err != nil || latest.After(s.memory.opened) || sandbox.Strongest() == sandbox.None {
+	seen, err := s.surveyed()
+	if err != nil {
 		return ""
 	}
-	return cache.NewKey(packages, sandbox.Strongest(), s.memory.opened.UTC().Format(time.DateOnly))
+	packages, latest := cache.Installed(seen.Files()...)
+	if latest.After(s.memory.opened) || sandbox.Strongest() == sandbox.None {
+		return ""
+	}
+	return cache.NewKey(packages, seen.Layout, sandbox.Strongest(), s.memory.opened.UTC().Format(time.DateOnly))
 }

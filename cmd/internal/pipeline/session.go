@@ -17,6 +17,7 @@ import (
 	"asbefore/internal/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
+	"asbefore/internal/runner"
 	"asbefore/internal/smt"
 	"asbefore/relational"
 	"asbefore/witness"
@@ -49,6 +50,7 @@ type session struct {
 	// searching is nil until searcher is called, so that a run with nothing to search runs none of the project's code.
 	searching *witness.Searcher
 	searcher  func() (*witness.Searcher, error)
+	surveyed  func() (*runner.Environment, error)
 	prover    func() (*relational.Prover, error)
 	backends  func() (backends, error)
 	// errands are what meanwhile started, and stop ends them.
@@ -75,9 +77,17 @@ func newSession(ctx context.Context, options Options) *session {
 	s.queue = queue{workers: s.Jobs, progress: s.Progress}
 	ctx, s.stop = context.WithCancel(ctx)
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
-	s.searcher = sync.OnceValues(func() (_ *witness.Searcher, err error) {
+	s.surveyed = sync.OnceValues(func() (*runner.Environment, error) {
+		return survey(ctx, s.python, s.settings.Env, s.revisions, s.revisions.Old, s.revisions.New)
+	})
+	s.searcher = sync.OnceValues(func() (*witness.Searcher, error) {
+		environment, err := s.surveyed()
+		if err != nil {
+			return nil, err
+		}
 		s.searching, err = witness.New(ctx, witness.Options{
-			Python: s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
+			Environment: environment,
+			Python:      s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
 		})
 		return s.searching, err
 	})
@@ -151,5 +161,8 @@ func (s *session) describeSandbox(report *result.Report) {
 	if s.searching != nil {
 		report.Sandbox = s.searching.Sandbox()
 		report.Notes = append(report.Notes, s.searching.Notes()...)
+		for i := range report.Results {
+			setVariables(s.searching.SetVariables(), &report.Results[i])
+		}
 	}
 }

@@ -32,7 +32,7 @@ func (v *verification) read(ctx context.Context, given Options, claims Claims) (
 		return nil, err
 	}
 	revision := history.Revision{Name: strings.Join(v.Args, " "), FS: tree.FS}
-	v.revisions = &history.Pair{Old: revision, New: revision, Selectors: selectors}
+	v.revisions = &history.Pair{Old: revision, New: revision, Selectors: selectors, WorkTree: tree.Root}
 	if err = v.configure(given); err != nil {
 		return tree, err
 	}

@@ -3,9 +3,9 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"embed"
-	"errors"
 	"io/fs"
 	"slices"
 	"sync"
@@ -168,7 +168,7 @@ func (s *Session) Ask(ctx context.Context, targets [2]Target, seed int, request 
 		}
 	}
 	asking.Wait()
-	return answers, errors.Join(errs[:]...)
+	return answers, cmp.Or(errs[:]...)
 }
 
 func (s *Session) ask(ctx context.Context, k key, request Request) (answer Answer, err error) {
