@@ -104,7 +104,7 @@ func mayHoldToken(file string) bool {
 // addInterpreter shows the executable, and what it reads in order to start.
 func (e *Environment) addInterpreter(interpreter *python.Interpreter) {
 	e.mount(e.paths.Executables...)
-	e.mount(filepath.Join(e.paths.Prefix, "pyvenv.cfg"))
+	e.mount(interpreter.Executable, filepath.Join(e.paths.Prefix, "pyvenv.cfg"))
 	if home := os.Getenv("PYTHONHOME"); home != "" {
 		e.policy.Env = append(e.policy.Env, "PYTHONHOME="+home)
 	}
