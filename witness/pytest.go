@@ -37,7 +37,8 @@ func (s *Search) WriteTests(folder string) error {
 			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root,
 			"SetVariables": s.searcher.SetVariables(),
 			"Reason":       s.subject.Name + ": " + found.reason,
-			"Lines":        strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil, "Showing": strings.TrimSpace(showing),
+			"Lines":        strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil,
+			"Showing": strings.TrimSpace(showing),
 		})
 		if err == nil {
 			// The line keeps apart names that differ only in punctuation.

@@ -61,8 +61,8 @@ func Find(ctx context.Context, name string) (backend.Backend, error) {
 	l.version = found[1]
 	var problems []string
 	if l.sandbox, problems = sandbox.Detect(ctx); l.sandbox == sandbox.None {
-		return nil, fmt.Errorf("a proof can make Lean run code, and no sandbox works here (%s); %s, or choose another --backend",
-			strings.Join(problems, "; "), sandbox.Remedy())
+		return nil, fmt.Errorf("a proof can make Lean run code, and no sandbox works here (%s); %s, "+
+			"or choose another --backend", strings.Join(problems, "; "), sandbox.Remedy())
 	}
 	return l, nil
 }

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"asbefore/history"
 	"asbefore/internal/project"
@@ -65,7 +64,8 @@ func (m *machine) each(module string, check func(kind sandbox.Kind, r *Runner, o
 	py, err := python.Start(m.Context(), m.python)
 	m.must(err)
 	defer py.Close()
-	env, err := Survey(m.Context(), py, nil, Source{pair.Old.FS, pair.WorkTree, true}, Source{pair.New.FS, pair.WorkTree, true})
+	env, err := Survey(m.Context(), py, nil,
+		Source{pair.Old.FS, pair.WorkTree, true}, Source{pair.New.FS, pair.WorkTree, true})
 	m.must(err)
 	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Landlock} {
 		if kind.Probe(m.Context()) != nil {
@@ -119,7 +119,8 @@ def leaks(*places):
 func TestNoSecretCanBeRead(t *testing.T) {
 	for _, venv := range []string{"repo", "repo/.venv"} {
 		m := newMachine(t, venv)
-		m.write("repo/.gitignore", ".env\n/lib*\n/bin\n/share\n.venv\n*.cfg\n*.conf\nlocal_*\n", "repo/backend/api/__init__.py", "",
+		m.write("repo/.gitignore", ".env\n/lib*\n/bin\n/share\n.venv\n*.cfg\n*.conf\nlocal_*\n",
+			"repo/backend/api/__init__.py", "",
 			"repo/m.py", leaks+"import api, dep, tool, kit, mapped, acme.part\n",
 			"dep/.gitignore", "local_*\n/generated\n", "dep/dep/__init__.py", "", "dep/dep/words.txt", "words",
 			"dep/acme/part.py", "", "other/.gitignore", "local_*\n", "other/code/__init__.py", "",
@@ -131,7 +132,8 @@ func TestNoSecretCanBeRead(t *testing.T) {
 		for _, name := range []string{
 			"repo/backend/.env", "repo/backend/api/local_settings.py", "repo/.git/credentials", "repo/lib/keys.json",
 			venv + "/pip.conf", venv + "/bin/activate", m.site + "/x-1.dist-info/direct_url.json", m.site + "/.env",
-			"dep/.env", "dep/deploy.yaml", "dep/acme/notes.txt", "dep/dep/.env", "dep/dep/local_keys.json", "dep/local_keys.py",
+			"dep/.env", "dep/deploy.yaml", "dep/acme/notes.txt", "dep/dep/.env", "dep/dep/local_keys.json",
+			"dep/local_keys.py",
 			"dep/generated/__init__.py", "dep/.git/credentials", "other/code/local_keys.py", "other/deploy.yaml",
 			"home/.netrc", "home/.ssh/id", "home/notes.txt", "home/Documents/keys.py", "home/kit/local_keys.json",
 		} {
@@ -143,12 +145,14 @@ func TestNoSecretCanBeRead(t *testing.T) {
 		}
 		m.each("m", func(kind sandbox.Kind, _ *Runner, old, new *Process) {
 			for _, p := range []*Process{old, new} {
-				everywhere := strings.Join(places, ", ") + `, *[os.path.dirname(os.path.dirname(x.__file__)) for x in (api, dep, kit, mapped)]`
+				everywhere := strings.Join(places, ", ") +
+					`, *[os.path.dirname(os.path.dirname(x.__file__)) for x in (api, dep, kit, mapped)]`
 				if got := evaluate(t, p, "leaks("+everywhere+")"); got != "[]" || len(p.Supplied) > 0 {
 					t.Errorf("%s, %s: read %s, supplied %q", venv, kind, got, p.Supplied)
 				}
 			}
-			const usable = `open(dep.__path__[0] + "/words.txt").read(), __import__("importlib.metadata").metadata.version("x")`
+			const usable = `open(dep.__path__[0] + "/words.txt").read(), ` +
+				`__import__("importlib.metadata").metadata.version("x")`
 			if got := evaluate(t, new, usable); got != "('words', '1')" {
 				t.Errorf("%s, %s: %s", venv, kind, got)
 			}
@@ -165,8 +169,9 @@ func TestEveryPackageOfAMonorepoComesFromTheRevision(t *testing.T) {
 	for _, name := range files {
 		m.write("repo/"+name, "WHO = 'old'")
 	}
-	m.write("repo/.gitignore", "build\n", "repo/m.py", "import single, acme.b, renamed, acme.d, linked, strict, cloned\n"+
-		"who = {x.WHO for x in (single, acme.b, renamed, acme.d, linked, strict, cloned)}\n",
+	m.write("repo/.gitignore", "build\n",
+		"repo/m.py", "import single, acme.b, renamed, acme.d, linked, strict, cloned\n"+
+			"who = {x.WHO for x in (single, acme.b, renamed, acme.d, linked, strict, cloned)}\n",
 		"SITE/own.pth", "ROOT/repo/libs/a\nROOT/repo/libs/b\nROOT/repo/libs/f/build/tree\nROOT/clone/libs/g\n")
 	m.write(finder("c", `{"renamed": "ROOT/repo/libs/c/code", "acme.d": "ROOT/repo/libs/d/acme/d"}`)...)
 	m.run(`(cd repo; commit); git clone -q repo clone; mkdir -p repo/libs/f/build/tree
@@ -223,7 +228,8 @@ void *PyInit__fast(void) {
 }
 `
 
-const buildAnswer = "mkdir -p libs; echo 'int answer(void) { return 42; }' | cc -shared -fPIC -xc - -o libs/libanswer.so\n"
+const buildAnswer = "mkdir -p libs\n" +
+	"echo 'int answer(void) { return 42; }' | cc -shared -fPIC -xc - -o libs/libanswer.so\n"
 
 func TestLibrariesAreFoundAsOutsideTheSandbox(t *testing.T) {
 	m := newMachine(t, "venv")
@@ -253,11 +259,11 @@ func TestAnExtensionIsSharedOnlyWhileItsSourcesAreUnchanged(t *testing.T) {
 	m.run(buildAnswer + `cd repo; commit`)
 	for change, why := range map[string]string{
 		"echo >> shop/__init__.py; echo hi > README.md; printf '[tool.asbefore]\njobs = 1' > pyproject.toml": "",
-		"echo >> native/fast.c": "native/fast.c is not the same",
-		"echo > native/added.h": "native/added.h is not the same",
-		"echo >> setup.py":      "setup.py is not the same",
-		"printf '[tool.maturin]\nstrip = true' > pyproject.toml":                            "pyproject.toml is not the same",
-		"touch -d " + time.Now().Add(48*time.Hour).Format(time.DateOnly) + " native/fast.c": "newer than the build",
+		"echo >> native/fast.c":                "native/fast.c is not the same",
+		"echo > native/added.h":                "native/added.h is not the same",
+		"echo >> setup.py":                     "setup.py is not the same",
+		"echo [tool.maturin] > pyproject.toml": "pyproject.toml is not the same",
+		"touch -d tomorrow native/fast.c":      "newer than the build",
 	} {
 		m.run("cd repo; git checkout -q .; git clean -qf; touch native/fast.c\n" + change +
 			"\ncc -shared -fPIC native/fast.c -o shop/_fast.so -L../libs -lanswer -Wl,-rpath,$PWD/../libs")
@@ -276,13 +282,15 @@ func TestAnExtensionIsSharedOnlyWhileItsSourcesAreUnchanged(t *testing.T) {
 
 func TestAFailureToStartIsNotTheModules(t *testing.T) {
 	m := newMachine(t, "venv")
-	m.write("SITE/needs.pth", "import os, sys; 'NEEDED' in os.environ or (print('it is needed', file=sys.stderr), os._exit(1))\n")
+	m.write("SITE/needs.pth",
+		"import os, sys; 'NEEDED' in os.environ or (print('it is needed', file=sys.stderr), os._exit(1))\n")
 	t.Setenv("NEEDED", "1")
 	py, err := python.Start(t.Context(), m.python)
 	m.must(err)
 	defer py.Close()
 	err = Try(t.Context(), Options{Python: py, Script: evaluator, AllowUnsandboxed: true})
-	if _, blamed := errors.AsType[*ImportError](err); err == nil || blamed || !strings.Contains(err.Error(), "it is needed") {
+	_, blamed := errors.AsType[*ImportError](err)
+	if err == nil || blamed || !strings.Contains(err.Error(), "it is needed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -294,7 +302,8 @@ func TestAMissingVariableIsNamed(t *testing.T) {
 		"os.getenv('OTHER')\nimport os.absent":      "",
 		"1 / 0":                                     "",
 	} {
-		_, err := start(t.Context(), t, "", Module{Name: "m", Root: "."}, map[string]string{"m.py": "import os\n" + source})
+		files := map[string]string{"m.py": "import os\n" + source}
+		_, err := start(t.Context(), t, "", Module{Name: "m", Root: "."}, files)
 		if err == nil || strings.Contains(err.Error(), "environment variable "+name) != (name != "") {
 			t.Errorf("%s: %v", source, err)
 		}

@@ -88,8 +88,9 @@ func (e *Environment) withhold(names []string, why string) {
 			e.Withheld = append(e.Withheld, stem)
 		}
 	}
-	e.notes = append(e.notes, fmt.Sprintf("what was built in place (%s) was not used, and no input that needs it counts: "+
-		"%s; build it again if it is out of date, or compare two folders that each have their own build",
+	e.notes = append(e.notes, fmt.Sprintf("what was built in place (%s) was not used, "+
+		"and no input that needs it counts: %s; build it again if it is out of date, "+
+		"or compare two folders that each have their own build",
 		strings.Join(names[:min(len(names), 3)], ", "), why))
 }
 
@@ -129,7 +130,8 @@ func (e *Environment) builtIn(ctx context.Context, s Source) map[string]string {
 			name := relative(s.Home, file)
 			stem, target := e.moduleStem(name), resolved(file)
 			otherPython := stem == "" && strings.Contains(path.Base(name), ".cpython-")
-			if !has(s.FS, name) && !otherPython && !e.holds(stem+".py") && sharedLibrary.MatchString(filepath.Base(target)) {
+			isLibrary := sharedLibrary.MatchString(filepath.Base(target))
+			if isLibrary && !has(s.FS, name) && !otherPython && !e.holds(stem+".py") {
 				built[name] = target
 			}
 		}

@@ -126,7 +126,8 @@ func (e *Environment) addInterpreter(interpreter *python.Interpreter) {
 
 // isShared reports whether a prefix also holds the user's own files.
 func (e *Environment) isShared(prefix string) bool {
-	return holdsHome(prefix) || exists(prefix, ".git") || exists(prefix, "pyproject.toml") || exists(prefix, "setup.py") ||
+	return holdsHome(prefix) || exists(prefix, ".git") || exists(prefix, "pyproject.toml") ||
+		exists(prefix, "setup.py") ||
 		slices.ContainsFunc(e.sources, func(s Source) bool { return s.Home == prefix })
 }
 

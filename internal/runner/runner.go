@@ -106,7 +106,7 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 // Notes says what the project's code was not given, where that may matter.
 func (r *Runner) Notes() []string { return slices.Clone(r.env.notes) }
 
-// Err returns the first failure of the interpreter to start. After one, no result of the run can be trusted to be whole.
+// Err returns the first failure of the interpreter to start. After one, the run's results are not whole.
 func (r *Runner) Err() error {
 	if err := r.failed.Load(); err != nil {
 		return *err
@@ -115,8 +115,8 @@ func (r *Runner) Err() error {
 }
 
 func (r *Runner) cannotStart(cause error) error {
-	err := fmt.Errorf("%s cannot start in the sandbox (%s): %w; name another interpreter with --python, or pass --no-exec",
-		r.python, r.Sandbox, cause)
+	err := fmt.Errorf("%s cannot start in the sandbox (%s): %w; "+
+		"name another interpreter with --python, or pass --no-exec", r.python, r.Sandbox, cause)
 	if r.ctx.Err() == nil {
 		r.failed.CompareAndSwap(nil, &err)
 	}

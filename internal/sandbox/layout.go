@@ -77,7 +77,8 @@ func layOut(policy Policy) (places []place) {
 	return places
 }
 
-// follow returns each link and passage on the way to a path, and then the file or folder itself. It is empty if there is none.
+// follow returns each link and passage on the way to a path, and then the file or folder itself.
+// It is empty if there is none.
 func follow(path string, as use) (places []place) {
 	if !filepath.IsAbs(path) {
 		path, _ = filepath.Abs(path) // without a working folder, nothing is found

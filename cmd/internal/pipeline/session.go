@@ -86,8 +86,8 @@ func newSession(ctx context.Context, options Options) *session {
 			return nil, err
 		}
 		s.searching, err = witness.New(ctx, witness.Options{
-			Environment: environment,
-			Python:      s.python, Old: s.old, New: s.new, Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
+			Environment: environment, Python: s.python, Old: s.old, New: s.new,
+			Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
 		})
 		return s.searching, err
 	})
