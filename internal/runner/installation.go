@@ -108,6 +108,9 @@ func (e *Environment) addInterpreter(interpreter *python.Interpreter) {
 	if home := os.Getenv("PYTHONHOME"); home != "" {
 		e.policy.Env = append(e.policy.Env, "PYTHONHOME="+home)
 	}
+	// What pip has installed for another interpreter is among the system's libraries, with its records of origin.
+	others, _ := filepath.Glob("/usr/local/lib*/python*/*-packages")
+	e.policy.Hidden = append(e.policy.Hidden, others...)
 	var whole, libraries []string
 	for _, prefix := range append([]string{e.paths.Prefix}, e.paths.Bases...) {
 		lib := filepath.Join(prefix, "lib")
