@@ -24,7 +24,7 @@ func (l *lowerer) specialForm(call *pyast.Node) Value {
 	case name == "builtins.super":
 		return l.super(call)
 	case name == "typing.cast" && len(args) == 2:
-		if !l.frame.module.IsSureType(args[0]) {
+		if !l.frame.module.IsSafeType(args[0]) {
 			l.expr(args[0])
 		}
 		return l.expr(args[1])

@@ -39,7 +39,7 @@ func (l *lowerer) fixGlobals(c *contract.Contract) {
 		if !project.IsGlobal(name.In, name.ID()) || literal.Kind != pyval.KindList {
 			return
 		}
-		if global, ok := c.Callable.Module.Global(name.ID()).(project.Variable); ok && global.Stable && global.Module.SettledOnImport(global.Name) {
+		if global, ok := c.Callable.Module.Global(name.ID()).(project.Variable); ok && global.Stable && global.Module.FilledOnlyOnImport(global.Name) {
 			l.checking.tables[global] = literal
 			l.reliesOn(assumeLiterals)
 		}

@@ -41,7 +41,7 @@ func (l *lowerer) definition(n *pyast.Node) Value {
 }
 
 func (l *lowerer) evaluatesBadly(annotation *pyast.Node) bool {
-	return annotation != nil && !l.inModel() && l.frame.module.EvaluatesBadly(annotation)
+	return annotation != nil && !l.inModel() && l.frame.module.AnnotationMayFail(annotation)
 }
 
 // changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally named variables.

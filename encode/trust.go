@@ -44,7 +44,7 @@ func (j *job) staysAsFilled(table project.Table) bool {
 }
 
 // isNews reports whether the old revision nowhere spells a name, so that its users cannot know of it.
-func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.Spread(name) == 0 }
+func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.CountFilesWith(name) == 0 }
 
 // usersLeave reports whether users leave an attribute of a class, or of its instances, as the project set it.
 func (j *job) usersLeave(class *project.Class, name string) bool {

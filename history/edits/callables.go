@@ -120,7 +120,7 @@ func (l *Ledger) addedEdit(c *project.Callable) *Edit {
 	} else if !c.Dead && slices.Contains(e.Old.Names(), c.Node.Binds()) {
 		return nil
 	}
-	if !c.Dead && c.Class == nil && !c.Module.Quiet(c.Node) {
+	if !c.Dead && c.Class == nil && !c.Module.OnlyDefines(c.Node) {
 		return nil
 	}
 	why := ""

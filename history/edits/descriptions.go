@@ -61,7 +61,7 @@ func (c *comparison) checkSignatures(m *project.Module) {
 	}
 	eachEvaluated(m, func(n *pyast.Node, isAnnotation bool) {
 		switch {
-		case isAnnotation && !m.EvaluatesBadly(n) || !isAnnotation && surelyEvaluates(m, n) || evaluated[c.printOnImport(m, n)]:
+		case isAnnotation && !m.AnnotationMayFail(n) || !isAnnotation && surelyEvaluates(m, n) || evaluated[c.printOnImport(m, n)]:
 		case isAnnotation && n.Any(func(part *pyast.Node) bool { return part.Is(pyast.Call, pyast.NamedExpr) }):
 			c.differs("the annotation at line %d runs code", n.Line)
 		default:

@@ -66,7 +66,7 @@ func (l *Ledger) classCannotFail(class *project.Class) bool {
 // surelyEvaluates reports whether an expression gives a value without raising or running code.
 func surelyEvaluates(m *project.Module, n *pyast.Node) bool {
 	unsure := func(part *pyast.Node) bool { return part != nil && !surelyEvaluates(m, part) }
-	if _, literal := m.Literal(n); literal || certainValue(m, n) != nil || m.IsSureType(n) {
+	if _, literal := m.Literal(n); literal || certainValue(m, n) != nil || m.IsSafeType(n) {
 		return true
 	}
 	switch n.Kind {

@@ -55,7 +55,7 @@ var builtinProbes = pyast.Names("keys write flush readline fileno close send thr
 func (l *Ledger) memberNoticed(class *project.Class, name string, method *project.Callable) string {
 	p, public := class.Module.Project, !project.IsPrivate(name)
 	switch {
-	case l.old.Spells(name) || !public && l.dataSpells(name):
+	case l.old.HasString(name) || !public && l.dataSpells(name):
 		return "a string or a file in the project spells its name"
 	case l.listsMembers(class) || method == nil && l.looksUpMembers(class) || method != nil && method.Usage().Hidden:
 		return "the project lists the members of its class, or looks them up by name"
@@ -172,7 +172,7 @@ func mayCatchAbsence(m *project.Module, n *pyast.Node) bool {
 }
 
 func (l *Ledger) mentionsAttribute(p *project.Project, name string) bool {
-	return p.Spells(name) || slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+	return p.HasString(name) || slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
 		return m.Err != nil || len(m.Attributes(name)) > 0 || usesName(m, name)
 	})
 }

@@ -73,7 +73,7 @@ func (c *comparison) settleByUsers(before, after *project.Module, name string) b
 			switch {
 			case site.Node.Ctx() == pyast.Store && user == nil && site.Module == m:
 			case inAnnotation(site) && (user == nil || !isInBody(site, user)):
-				if m == after && site.Module.EvaluatesBadly(site.Node) {
+				if m == after && site.Module.AnnotationMayFail(site.Node) {
 					c.mayFail("the annotation at line %d", site.Node.Line)
 				}
 			case hidden && m == after || !site.Node.Is(pyast.Name, pyast.Attribute):

@@ -143,7 +143,7 @@ func (l *Ledger) isQuoted(m *project.Module) bool {
 func (l *Ledger) isNamedAsText(m *project.Module, name string) bool {
 	stem := lastName(m.Name)
 	if project.IsPrivate(name) {
-		return l.dataSpells(name) || l.new.Spells(name)
+		return l.dataSpells(name) || l.new.HasString(name)
 	}
-	return (name == "" || l.dataSpells(name) || l.new.Spells(name)) && (l.dataSpells(stem) || l.new.Spells(stem))
+	return (name == "" || l.dataSpells(name) || l.new.HasString(name)) && (l.dataSpells(stem) || l.new.HasString(stem))
 }

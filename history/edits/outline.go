@@ -73,7 +73,7 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 // isQuiet reports whether a statement only defines things. Deriving a class does more, if the project lists subclasses.
 func (l *Ledger) isQuiet(m *project.Module, stmt *pyast.Node) bool {
 	holdsObject := func(member *pyast.Node) bool { return readsState(m, member.Value()) } // it may have a __set_name__
-	return m.Quiet(stmt) && (stmt.FirstBase() == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
+	return m.OnlyDefines(stmt) && (stmt.FirstBase() == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
 		(!stmt.Is(pyast.ClassDef) || !slices.ContainsFunc(stmt.Body(), holdsObject))
 }
 

@@ -96,7 +96,7 @@ func (l *Ledger) isImported(p *project.Project, file string, seen map[string]boo
 	stem := path.Base(strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__"))
 	top := topFolder(file)
 	counts := func(user string) bool { return placeOf(p, user) == "" }
-	if !slices.ContainsFunc(p.Spelling(stem), counts) && (top == file || !l.importsFolder(p, top)) {
+	if !slices.ContainsFunc(p.FilesWith(stem), counts) && (top == file || !l.importsFolder(p, top)) {
 		return false
 	}
 	return slices.ContainsFunc(l.importsOf(p.Module(file), ""), func(site project.Site) bool {
@@ -131,7 +131,7 @@ func (l *Ledger) namesPath(p *project.Project, part string) bool {
 	return l.namedPaths.Get(nameIn{p, part}, func() bool {
 		inText := regexp.MustCompile(`["'/}]` + regexp.QuoteMeta(part) + `["'/.]`)
 		inString := regexp.MustCompile(`^(\S*/)?` + regexp.QuoteMeta(part) + `([/.]\S*)?$`)
-		return slices.ContainsFunc(p.Spelling(wordPattern.FindString(part)), func(user string) bool {
+		return slices.ContainsFunc(p.FilesWith(wordPattern.FindString(part)), func(user string) bool {
 			source, _ := p.Source(user) // one that cannot be read names nothing
 			if placeOf(p, user) != "" || !p.InPackage(user) && scriptFolders[topFolder(user)] || !strings.Contains(source, part) || !inText.MatchString(source) {
 				return false

@@ -182,7 +182,7 @@ func (p *printer) fields(n *pyast.Node) {
 
 // foldable prints an operation on constants as its result.
 func (p *printer) foldable(n *pyast.Node) {
-	shifts := func(part *pyast.Node) bool { return part.Is(pyast.Name) && p.module.Shifts(part.ID()) }
+	shifts := func(part *pyast.Node) bool { return part.Is(pyast.Name) && p.module.ChangesDuringImport(part.ID()) }
 	if n.Ctx() != pyast.Store && n.Ctx() != pyast.Del && !n.Any(shifts) {
 		if value, ok := p.module.Constant(n); ok {
 			p.write(value.Value)
@@ -198,7 +198,7 @@ func (p *printer) call(n *pyast.Node) {
 	case name == "builtins.super" && p.isPlainSuper(n):
 		p.write("super", p.ledger.key(p.module.Defined(n.In.Node.In.Node)))
 		p.variable(n.In, n.In.Node.Params()[0].Name)
-	case name == "typing.cast" && len(args) == 2 && n.FirstKeyword() == nil && !args[1].Is(pyast.Starred) && p.module.IsSureType(args[0]):
+	case name == "typing.cast" && len(args) == 2 && n.FirstKeyword() == nil && !args[1].Is(pyast.Starred) && p.module.IsSafeType(args[0]):
 		p.node(args[1])
 	default:
 		p.fields(n)

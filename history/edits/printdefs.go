@@ -64,7 +64,7 @@ func (p *printer) function(n *pyast.Node, described bool) {
 		p.annotations(n)
 	}
 	for _, annotation := range annotationsOf(n) {
-		if annotation != nil && project.Deferred(n.In) && p.module.EvaluatesBadly(annotation) {
+		if annotation != nil && project.Deferred(n.In) && p.module.AnnotationMayFail(annotation) {
 			p.annotation(annotation)
 		}
 	}

@@ -59,7 +59,7 @@ func (l *Ledger) hasTrait(p *project.Project, t trait) bool {
 			return slices.ContainsFunc(l.librariesOf(p), func(name string) bool { return !probesNothing[name] })
 		case looksUpNames:
 			return slices.ContainsFunc(slices.Concat(p.Mentioning("getattr"), p.Mentioning("hasattr")), l.looksUpNames) ||
-				len(p.Spelling("attrgetter"))+len(p.Spelling("methodcaller")) > 0
+				len(p.FilesWith("attrgetter"))+len(p.FilesWith("methodcaller")) > 0
 		}
 		return len(l.modulesWith(p, t)) > 0
 	})

@@ -116,9 +116,9 @@ func callableUsage(c *project.Callable) project.Usage {
 	p := c.Module.Project
 	var visible bool
 	if c.Class != nil && project.IsSpecial(c.Node.Binds()) {
-		visible = p.Spread(c.Class.Node.Binds()) <= mostFiles && (c.IsConstructor() || !mayRunImplicitly(c))
+		visible = p.CountFilesWith(c.Class.Node.Binds()) <= mostFiles && (c.IsConstructor() || !mayRunImplicitly(c))
 	} else {
-		visible = c.Class == nil && c.Parent != nil || p.Spread(c.Node.Binds()) <= mostFiles
+		visible = c.Class == nil && c.Parent != nil || p.CountFilesWith(c.Node.Binds()) <= mostFiles
 	}
 	if !visible {
 		return project.Usage{Hidden: true}
@@ -129,13 +129,13 @@ func callableUsage(c *project.Callable) project.Usage {
 // classUsage also counts each call of replace or _replace that may name one of the class's fields.
 func classUsage(class *project.Class) project.Usage {
 	p := class.Module.Project
-	if p.Spread(class.Node.Binds()) > mostFiles {
+	if p.CountFilesWith(class.Node.Binds()) > mostFiles {
 		return project.Usage{Hidden: true}
 	}
 	usage := class.Usage()
 	usage.Sites = slices.Clone(usage.Sites)
 	mayBeField := func(k *pyast.Node) bool { return k.ArgName() == "" || classes.FieldIndex(class, k.ArgName()) >= 0 }
-	for _, m := range p.Modules(slices.Concat(p.Spelling("replace"), p.Spelling("_replace"))) {
+	for _, m := range p.Modules(slices.Concat(p.FilesWith("replace"), p.FilesWith("_replace"))) {
 		m.Tree.Walk(func(n *pyast.Node) bool {
 			if n.Is(pyast.Call) && IsReplace(n.Func()) && slices.ContainsFunc(n.Keywords(), mayBeField) {
 				usage.Sites = append(usage.Sites, project.Site{Module: m, Node: n.Func()})

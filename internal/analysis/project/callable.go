@@ -49,7 +49,7 @@ type definitions struct {
 	listed    []*Callable
 	places    map[string]int                // in listed, by name
 	runnable  []*Class                      // what Classes gave
-	quietness memo.Table[*pyast.Node, bool] // remembers Quiet
+	quietness memo.Table[*pyast.Node, bool] // remembers OnlyDefines
 
 	knownQuiet, knownLoud bool // of importing the module
 }

@@ -65,8 +65,8 @@ func (c *Callable) IsConstructor() bool {
 	return c.Class != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__"}, c.Node.Name())
 }
 
-// Spread returns how many files, tests aside, spell a word. It parses none.
-func (p *Project) Spread(word string) int {
+// CountFilesWith returns how many files, tests aside, spell a word. It parses none.
+func (p *Project) CountFilesWith(word string) int {
 	return locked(p, func() int { return len(p.holding(word, anywhere)) })
 }
 

@@ -27,13 +27,13 @@ func (m *Module) QuotesAnnotations() bool {
 	})
 }
 
-// EvaluatesBadly reports whether Python evaluates an annotation where it stands, and that may raise or run code.
-func (m *Module) EvaluatesBadly(annotation *pyast.Node) bool {
-	return !m.PostponesAnnotations() && !m.IsSureType(annotation)
+// AnnotationMayFail reports whether Python evaluates an annotation where it stands, and that may raise or run code.
+func (m *Module) AnnotationMayFail(annotation *pyast.Node) bool {
+	return !m.PostponesAnnotations() && !m.IsSafeType(annotation)
 }
 
-// IsSureType reports whether evaluating a type neither raises nor runs the project's code.
-func (m *Module) IsSureType(n *pyast.Node) bool {
+// IsSafeType reports whether evaluating a type neither raises nor runs the project's code.
+func (m *Module) IsSafeType(n *pyast.Node) bool {
 	switch n.Kind {
 	case pyast.Constant:
 		return true
@@ -56,7 +56,7 @@ func (m *Module) takesOr(n *pyast.Node) bool {
 		return n.Literal.String() == "None"
 	}
 	if !n.Is(pyast.Name, pyast.Attribute) {
-		return m.IsSureType(n)
+		return m.IsSafeType(n)
 	}
 	switch v := m.Resolve(n).(type) {
 	case *Class:

@@ -35,26 +35,28 @@ func (p *Project) Owns(name, file string) bool {
 	})
 }
 
-// Spelling returns the Python files, tests aside, that have a word.
-func (p *Project) Spelling(word string) []string {
+// FilesWith returns the Python files, tests aside, that have a word.
+func (p *Project) FilesWith(word string) []string {
 	return locked(p, func() []string { return slices.Clone(p.holding(word, anywhere)) })
 }
 
 // Matching returns the Python files, tests aside, that have a word and whose text matches a pattern.
 func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(p.Spelling(word), func(file string) bool {
+	return slices.DeleteFunc(p.FilesWith(word), func(file string) bool {
 		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
 		return !pattern.MatchString(source)
 	})
 }
 
-// Spells reports whether a string in the project, tests aside, is a name.
-func (p *Project) Spells(name string) bool { return locked(p, func() bool { return p.spells(name) }) }
+// HasString reports whether a string in the project, tests aside, is a name.
+func (p *Project) HasString(name string) bool {
+	return locked(p, func() bool { return p.spells(name) })
+}
 
 // Importers returns the modules, tests aside, whose text suggests that they may import this one.
 func (m *Module) Importers() []*Module {
 	p := m.Project
-	files := p.Spelling(stem(m.Path))
+	files := p.FilesWith(stem(m.Path))
 	if m.IsPackage() {
 		for _, file := range p.Under(strings.TrimSuffix(m.Path, "/__init__.py")) {
 			if source, _ := p.files[file].source(); !p.IsTest(file) && fromPackage.MatchString(source) {

@@ -74,8 +74,8 @@ func (m *Module) Names() []string {
 	return locked(m.Project, func() []string { m.run(); return slices.Sorted(maps.Keys(m.globals)) })
 }
 
-// Shifts reports whether code that ran during import may have seen an earlier value of a global.
-func (m *Module) Shifts(name string) bool {
+// ChangesDuringImport reports whether code that ran during import may have seen an earlier value of a global.
+func (m *Module) ChangesDuringImport(name string) bool {
 	return locked(m.Project, func() bool { m.run(); return m.shifting[name] || m.shadowing[name] })
 }
 

@@ -40,8 +40,8 @@ func (m *Module) isWrapper(decorator *pyast.Node) bool {
 	return wrappers[ExternalName(m.resolve(decorator))]
 }
 
-// Quiet reports whether a statement that runs on import only defines things.
-func (m *Module) Quiet(stmt *pyast.Node) bool {
+// OnlyDefines reports whether a statement that runs on import only defines things.
+func (m *Module) OnlyDefines(stmt *pyast.Node) bool {
 	return locked(m.Project, func() bool {
 		return m.quietness.Get(stmt, func() bool {
 			m.run()

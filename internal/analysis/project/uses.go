@@ -101,8 +101,8 @@ func (m *Module) onlyReadBut(name string, allowed func(Site) bool) bool {
 	return !slices.ContainsFunc(m.uses(name), func(use Site) bool { return !harmless(use) })
 }
 
-// SettledOnImport reports whether a global is only read, but by the module's own top-level statements that call one of its methods.
-func (m *Module) SettledOnImport(name string) bool {
+// FilledOnlyOnImport reports whether a global is only read, but by the module's own top-level statements that call one of its methods.
+func (m *Module) FilledOnlyOnImport(name string) bool {
 	return locked(m.Project, func() bool {
 		return m.onlyReadBut(name, func(use Site) bool {
 			parents := use.Module.parents
