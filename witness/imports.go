@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
 	"asbefore/witness/worker"

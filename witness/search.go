@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/python/runner"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"

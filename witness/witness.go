@@ -16,9 +16,9 @@ import (
 	"strings"
 	"sync"
 
+	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
-	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
 	"asbefore/witness/snippet"

@@ -19,8 +19,8 @@ import (
 
 	"asbefore/encode"
 	"asbefore/history/edits"
+	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
 )
 

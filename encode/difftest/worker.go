@@ -3,7 +3,7 @@ package difftest
 import (
 	"context"
 
-	"asbefore/internal/python/runner"
+	"asbefore/history/runner"
 )
 
 // request is a message to the script. Do names a method of its Trial, or is "end".

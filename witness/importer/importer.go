@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"asbefore/internal/python/runner"
+	"asbefore/history/runner"
 )
 
 //go:embed script/*.py

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"sync"
 
-	"asbefore/internal/python/runner"
+	"asbefore/history/runner"
 )
 
 //go:embed script/*.py

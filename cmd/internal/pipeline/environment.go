@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"asbefore/history"
+	"asbefore/history/runner"
 	"asbefore/internal/python"
-	"asbefore/internal/python/runner"
 	"asbefore/internal/result"
 )
 
