@@ -15,8 +15,8 @@ import (
 )
 
 func (l *lowerer) attribute(owner Value, name string) Value {
-	if slices.Contains([]string{"__cause__", "__context__", "__suppress_context__"}, name) && !l.causes {
-		l.causes, l.retry = true, true
+	if slices.Contains([]string{"__cause__", "__context__", "__suppress_context__"}, name) && l.causes.set() {
+		l.retry = true
 	}
 	return l.cases(owner, func(owner Value) Value {
 		if l.st.dead {
@@ -132,7 +132,7 @@ func (l *lowerer) classAttribute(owner Value, class *project.Class, name string)
 	}
 	method, _ := found.(*project.Callable)
 	isProperty := method != nil && method.Binding == project.Getter
-	if !isProperty && (class.Shadows(name) || l.changesDict && class.Kind != project.NamedTuple) {
+	if !isProperty && (class.Shadows(name) || class.Kind != project.NamedTuple && l.changesDict.get()) {
 		return nil // the instance's own dict may have the name
 	}
 	if !classes.Inherits(class, name, found) {

@@ -173,12 +173,17 @@ func (l *lowerer) update(container Value, fields []*term.Term, added ...*types.T
 // held reports whether a container is held by value, and asks for that of an argument that could be.
 func (l *lowerer) held(container Value) bool {
 	container = l.resolve(container)
-	_, ok := l.holder(container)
+	_, isHeld := l.holder(container)
 	l.changing(container)
-	if s, isScalar := container.(Scalar); !ok && isScalar && s.Type.FromCaller && l.st.clean && !l.mutated[s.Type.Kind] {
+	s, isScalar := container.(Scalar)
+	if !isScalar || !s.Type.FromCaller || !l.st.clean {
+		return isHeld
+	}
+	delete(l.expected, s.Type.Kind)
+	if !isHeld && !l.mutated[s.Type.Kind] {
 		l.mutated[s.Type.Kind], l.retry, l.learnsMore = true, true, true
 	}
-	return ok
+	return isHeld
 }
 
 // like returns a value of the same class as a sequence, with other items.

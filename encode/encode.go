@@ -126,6 +126,8 @@ type Side struct {
 	// Types gives the type that was inferred at each assignment.
 	Types map[*pyast.Node]string
 
+	// Passes is how often the callable had to be lowered.
+	Passes int
 	// Obligations are the ways in which it may break its contract, by the number that it then raises.
 	Obligations []Obligation
 	// Needs are the callees whose contracts it takes for granted.
@@ -155,12 +157,13 @@ func (e *IncomparableError) Error() string { return e.Why }
 
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
-	python  *python.Interpreter
-	ledger  *edits.Ledger
-	models  *models
-	results sync.Map // from a resultKey to what was inferred
-	broken  sync.Map // remembers inquire
-	calling sync.Map // remembers callsChange
+	python   *python.Interpreter
+	ledger   *edits.Ledger
+	models   *models
+	results  sync.Map // from a resultKey to what was inferred
+	broken   sync.Map // remembers inquire
+	liveness sync.Map // remembers flow.LivenessOf, by scope
+	calling  sync.Map // remembers callsChange
 }
 
 // New returns an encoder with the semantics of an interpreter.

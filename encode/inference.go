@@ -24,7 +24,7 @@ func (p typePremises) Class(class *project.Class) *project.Class {
 }
 
 func (p typePremises) Default(v project.Value)     { p.l.mention(v) }
-func (p typePremises) InstanceDictMayChange() bool { return p.l.changesDict }
+func (p typePremises) InstanceDictMayChange() bool { return p.l.changesDict.get() }
 func (p typePremises) UsersKeepToAnnotations()     { p.l.assumed.assumptions[AssumeDeclared] = true }
 
 func (p typePremises) UsersLeave(class *project.Class, name string) bool {

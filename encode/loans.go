@@ -21,9 +21,11 @@ type loan struct {
 // mostAliases bounds the arguments of one kind for which each way of sharing gets its own copy of the body.
 const mostAliases = 3
 
+var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict}
+
 // lendable returns the arguments to hold by value: all those of each kind that the callable changes.
 func (l *lowerer) lendable(args map[string]Value) (lent []Scalar) {
-	for _, k := range []types.Kind{types.List, types.ByteArray, types.Dict} {
+	for _, k := range byValueKinds {
 		var alike []Scalar
 		for _, param := range l.subject.Node.Params() {
 			if arg, ok := args[param.Name].(Scalar); ok && arg.Term.Op == term.OpVar && arg.Type.Member(k) != nil {
@@ -129,8 +131,12 @@ func (l *lowerer) writesNamespace() {
 
 // changing notes that a container changes, in case it is a dict of the caller's.
 func (l *lowerer) changing(container Value) {
-	if s, ok := l.resolve(container).(Scalar); ok && !l.changesDict && s.Type.Member(types.Dict) != nil && s.Type.Member(types.Dict).FromCaller {
-		l.changesDict, l.retry, l.learnsMore = true, true, true
+	s, ok := l.resolve(container).(Scalar)
+	if !ok {
+		return
+	}
+	if dict := s.Type.Member(types.Dict); dict != nil && dict.FromCaller && l.changesDict.set() {
+		l.retry, l.learnsMore = true, true
 	}
 }
 

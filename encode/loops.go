@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -110,13 +111,14 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 	if !l.inModel() {
 		l.entering = claimed
 	}
+	l.frame.next.Where = flow.LoopHead
 	l.iterate(iterator, func(item Value) {
 		l.assign(n.Target(), item)
 		l.enterRound(claimed, item)
 		l.loopBody(n.Body(), after)
 		l.countRound(claimed)
 	})
-	l.entering = outer
+	l.entering, l.frame.next.Where = outer, flow.After
 	l.leaveUnrolled(claimed)
 	l.stmts(n.OrElse())
 	l.jump(after, none)
@@ -129,6 +131,7 @@ func (l *lowerer) whileStmt(n *pyast.Node) {
 	if l.inModel() {
 		claimed = l.entering
 	}
+	l.frame.next.Where = flow.LoopHead
 	l.loop(func(again *label) {
 		pinned := len(l.pinned)
 		l.entering = nil
@@ -143,6 +146,7 @@ func (l *lowerer) whileStmt(n *pyast.Node) {
 		l.jump(again, none)
 	})
 	l.entering, l.innermost = outer.entering, outer.innermost
+	l.frame.next.Where = flow.After
 	l.land(exhausted)
 	l.stmts(n.OrElse())
 	l.jump(after, none)

@@ -25,10 +25,6 @@ const (
 var entryWorld = term.Var("world", term.WorldSort)
 
 // lowerer runs one version of a callable abstractly, and leaves IR behind.
-//
-// It is optimistic. It holds containers by value, runs closures and generators in
-// line, and uses a model wherever the types fit. When one of those choices turns
-// out wrong, it notes so among its decisions, and the callable is lowered again.
 type lowerer struct {
 	*job
 	*decisions
@@ -57,19 +53,6 @@ type lowerer struct {
 	cellNumbers                map[flow.Variable]int
 	mentioned                  map[event]bool
 	uses                       premises
-}
-
-// decisions are what earlier passes over the callable have learnt. They only grow.
-type decisions struct {
-	opaque map[*pyast.Node]bool   // calls, closures and loops that are not to be run in line
-	needed map[meeting]bool       // variables that are read after paths join
-	cells  map[flow.Variable]bool // variables that opaque code shares with us
-	// changesDict means that it changes a dict of the caller's, which may be the one that holds an instance's attributes.
-	changesDict bool
-	mutated     map[types.Kind]bool         // the kinds of argument that the callable changes
-	born        map[*pyast.Node]*types.Type // the items of the lists that enter the world at each site
-	causes      bool                        // whether it reads an exception's cause
-	returned    *types.Type                 // what its calls of itself give, where its contract stands for them
 }
 
 // context is where the code being lowered stands.
@@ -103,6 +86,7 @@ type frame struct {
 	callable *project.Callable  // the outermost def around the code
 	depth    int                // how many of the project's calls lie between the subject and here
 	kept     bool               // whether a closure or generator may need its variables after it returns
+	next     flow.Point         // where its function goes on after the paths that are now being joined
 	recur    selfCall           // set while its function's recursion is being unwound
 	claims   *activation        // its function's contract, if contracts are read
 	wording  string             // in a model, where messages count: its operation, and the classes that it is on
@@ -165,20 +149,10 @@ func (l *lowerer) refusal(construct string) *UnsupportedError {
 }
 
 // lower makes passes over one version until one needs no new decision.
-func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err error) {
-	learnt := &decisions{opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[flow.Variable]bool{}, mutated: map[types.Kind]bool{}, returned: types.NeverType}
-	learnt.born, learnt.causes = map[*pyast.Node]*types.Type{}, j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0
+func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
+	learnt := j.newDecisions(callable)
 	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
-	defer func() {
-		if failure := recover(); failure != nil {
-			refusal, ok := failure.(*UnsupportedError)
-			if !ok {
-				panic(failure)
-			}
-			side, err = nil, refusal
-		}
-	}()
-	for range mostRounds {
+	for pass := range mostRounds {
 		l := &lowerer{
 			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
 			side:  &Side{Callable: callable, Prefix: prefix, returns: types.NeverType, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
@@ -186,12 +160,30 @@ func (j *job) lower(callable *project.Callable, prefix string) (side *Side, err 
 			mentioned: map[event]bool{}, uses: newPremises(),
 			checking: checking{result: types.NeverType, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
 		}
-		if entry := l.lowerSubject(); !l.retry {
+		entry, refusal := l.tryPass()
+		switch {
+		case refusal != nil && len(learnt.expected) == 0:
+			return nil, refusal
+		case refusal != nil: // it may come of a wrong expectation
+			l.dropExpectations()
+		case !l.retry:
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
-			l.side.Func.Defined = l.defined
+			l.side.Func.Defined, l.side.Passes = l.defined, pass+1
 			j.assumed.add(l.uses)
 			return l.side, nil
 		}
 	}
-	return nil, &UnsupportedError{Construct: fmt.Sprintf("code that needs more than %d passes to lower", mostRounds), Pos: pos}
+	construct := fmt.Sprintf("code that needs more than %d passes to lower", mostRounds)
+	return nil, &UnsupportedError{Construct: construct, Pos: pos}
+}
+
+// tryPass makes one pass, and catches its refusal.
+func (l *lowerer) tryPass() (entry *ir.Block, refusal *UnsupportedError) {
+	defer func() {
+		failure := recover()
+		if refusal, _ = failure.(*UnsupportedError); refusal == nil && failure != nil {
+			panic(failure)
+		}
+	}()
+	return l.lowerSubject(), nil
 }

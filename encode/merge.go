@@ -247,7 +247,7 @@ func (j *junction) slot(k slot, h, v Value) Value {
 		return v
 	}
 	if k.frame != nil && !j.alike(h, v, maps.Clone(j.matches)) {
-		if here := (meeting{j.at, k.frame.scope, k.name}); !j.needed[here] {
+		if here := (meeting{j.at, k.frame.scope, k.name}); !j.needed[here] && !j.isLive(k) {
 			j.widened = true
 			return poison{here}
 		}

@@ -90,6 +90,8 @@ func (m *models) operation(spelling Value) pyop.Op {
 	return op.(pyop.Op)
 }
 
+func (m *models) has(op pyop.Op) bool { return len(m.byOperation[op.Selector]) > 0 }
+
 func isPure(def *pyast.Node) bool {
 	decorator := def.FirstDecorator()
 	return decorator != nil && decorator.Func().ID() == "pure"

@@ -16,7 +16,7 @@ import (
 // arguments that count, and a message that counts only if some code reads it.
 
 func (l *lowerer) throw(e *term.Term) {
-	if l.causes && l.handling != nil && e != l.handling {
+	if l.handling != nil && e != l.handling && l.causes.get() {
 		e = l.emit(term.Effect(pyop.InContext, l.st.world, e, l.handling), false)
 	}
 	l.jump(l.raise, Scalar{types.ExceptionType, e})
@@ -47,7 +47,7 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 }
 
 func (l *lowerer) withCause(e *term.Term, cause Value) *term.Term {
-	if l.causes || l.messages || !l.typeOf(cause).Is(types.None, types.Exception) {
+	if l.causes.get() || l.messages || !l.typeOf(cause).Is(types.None, types.Exception) {
 		return l.box(l.perform(pyop.Chain, dynamic(e), cause)).Term
 	}
 	return e

@@ -7,6 +7,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/python/pyast"
 )
 
@@ -240,6 +241,14 @@ func (l *lowerer) land(at *label) Value {
 	delete(l.st.vars, slot{})
 	l.pin(v)
 	return v
+}
+
+// landAt is land, for a label that leads elsewhere than to the next statement.
+func (l *lowerer) landAt(at *label, where flow.Where) Value {
+	f, outer := l.frame, l.frame.next
+	defer func() { f.next = outer }()
+	f.next.Where = where
+	return l.land(at)
 }
 
 // meet joins paths that carry no value.

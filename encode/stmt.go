@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -13,8 +14,11 @@ import (
 )
 
 func (l *lowerer) stmts(list []*pyast.Node) {
+	f, outer := l.frame, l.frame.next
+	defer func() { f.next = outer }()
 	for i := 0; i < len(list) && !l.st.dead; i++ {
 		done, pinned := l.visiting(list[i]), len(l.pinned)
+		f.next = flow.Point{Stmt: list[i]}
 		switch run := l.regions[list[i]]; {
 		case run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil:
 			l.region(list[i : i+run])

@@ -3,6 +3,7 @@ package encode
 import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -33,6 +34,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	}
 
 	args := l.receiveArguments()
+	l.expectMutations(args)
 	l.enter(args)
 	if l.options.Contracts.Of != nil {
 		l.admit(args)
@@ -44,6 +46,9 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	l.lend(l.lendable(args), func() {
 		l.activate(l.frame, resumable, l.body, l.ret)
 	})
+	if !l.retry {
+		l.dropExpectations()
+	}
 	if l.checks() {
 		l.conclude()
 	}
@@ -78,7 +83,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	l.jump(ret, none)
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
-		e := l.land(escaped).(Scalar).Term
+		e := l.landAt(escaped, flow.Leaving).(Scalar).Term
 		l.when(term.IsA("StopIteration", e), func() { l.raiseBuiltin("RuntimeError", "a generator raised StopIteration") })
 		l.throw(e)
 	}

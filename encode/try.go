@@ -5,6 +5,7 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -41,7 +42,7 @@ func (l *lowerer) catching(body, orElse func(), handle func(e *term.Term, handle
 	l.raise = outer.raise
 	orElse()
 	l.jump(after, none)
-	if e := l.land(raised).(Scalar).Term; !l.st.dead {
+	if e := l.landAt(raised, flow.Handlers).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		handle(e, after)
 		l.handling = outer.handling
@@ -64,12 +65,12 @@ func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label
 		l.jump(after, none)
 	}
 	for _, way := range [][2]*label{{inner.ret, outer.ret}, {inner.brk, outer.brk}, {inner.cont, outer.cont}} {
-		if v := l.land(way[0]); !l.st.dead {
+		if v := l.landAt(way[0], flow.Leaving); !l.st.dead {
 			cleanup(nil, after)
 			l.jump(way[1], v)
 		}
 	}
-	if e := l.land(inner.raise).(Scalar).Term; !l.st.dead {
+	if e := l.landAt(inner.raise, flow.Leaving).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		cleanup(e, after)
 		l.handling = outer.handling

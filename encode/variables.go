@@ -24,6 +24,7 @@ func (l *lowerer) slotOf(v flow.Variable) slot {
 
 // enter gives the current frame its cells and its arguments.
 func (l *lowerer) enter(args map[string]Value) {
+	l.expectEscapes()
 	scope := l.frame.scope
 	for _, name := range scope.Locals {
 		if l.cells[flow.Variable{Scope: scope, Name: name}] {

@@ -1,4 +1,8 @@
-// Package escape says which of a function's closures and generators may be seen by other code.
+// Package escape says where a function's closures and generator expressions go, which of its variables they share,
+// and which of its arguments it changes.
+//
+// It reports only what the function's own text shows, and says nothing of a use that it cannot follow. So it serves
+// to choose an encoding beforehand. No proof may rest on the absence of an escape.
 //
 // It reads syntax and what global names mean. Answers never change, and all functions are safe for concurrent use.
 package escape

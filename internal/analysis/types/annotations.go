@@ -97,11 +97,10 @@ func (in Inference) annotated(a project.Type, depth int) *Type {
 
 // KindOf returns the kind of a class's instances: Enum, Record or Instance.
 func (in Inference) KindOf(class *project.Class) Kind {
-	mayChange := class.Kind != project.NamedTuple && in.Premises.InstanceDictMayChange()
 	switch {
 	case classes.IsPlainEnum(class):
 		return Enum
-	case !mayChange && classes.IsRecord(class):
+	case classes.IsRecord(class) && (class.Kind == project.NamedTuple || !in.Premises.InstanceDictMayChange()):
 		return Record
 	}
 	return Instance
