@@ -237,6 +237,39 @@ func TestLimitsAndFailures(t *testing.T) {
 	}
 }
 
+func TestGitLabHasTheSameGuards(t *testing.T) {
+	other := fake.Start(t, fake.State{})
+	const notes = "GET /api/v4/projects/acme/shop/merge_requests/7/notes"
+	for _, c := range []struct {
+		state  fake.State
+		pauses int
+		want   string
+	}{
+		{failing("GET", 2, 502, ""), 2, "Posted a comment"},
+		{failing("POST", 1, 429, "", "Retry-After", "7"), 1, "Posted a comment"},
+		{failing("POST", 1, 502, ""), 0, "error: POST /projects/acme%2Fshop/merge_requests/7/notes got 502"},
+		{failing("POST", 1, 403, "not "+fake.UserToken), 0, "(not ***); GITLAB_TOKEN needs the api scope"},
+		{failing("POST", 1, 307, "", "Location", other.URL), 0, "points to another host"},
+		{failing(notes, 1, 200, "", "Link", "<"+other.URL+`>; rel="next"`), 0, "points to another host"},
+		{failing(notes, 1, 200, ""), 0, "is not the JSON of this API"},
+	} {
+		j := start(t, GitLab, c.state)
+		j.post(differing("f"), c.want)
+		if len(j.pauses) != c.pauses || len(other.State().Requests) > 0 {
+			t.Errorf("%s: paused for %v, and sent %v to another host", c.want, j.pauses, other.State().Requests)
+		}
+	}
+}
+
+func TestAnAPIMayLieUnderAPath(t *testing.T) {
+	onEachHost(t, func(t *testing.T, host, _ string) {
+		prefix := map[string]string{GitHub: "/api/v3", GitLab: "/gitlab"}[host]
+		j := start(t, host, fake.State{Prefix: prefix})
+		j.post(differing("f"), "Posted a comment")
+		j.post(differing("g"), "Edited the comment")
+	})
+}
+
 func TestACommentDeletedMeanwhileIsPostedAgain(t *testing.T) {
 	j := start(t, GitHub, failing("PATCH", 1, 404, "Not Found"))
 	j.post(differing("f"), "Posted a comment")
@@ -265,13 +298,14 @@ func TestTheTokenGoesToNoOtherHost(t *testing.T) {
 			t.Errorf("%q, after %v", said, got)
 		}
 	}
-	start(t, GitHub, link(func(r *http.Request) string { return "http://" + r.Host + r.URL.Path })).post(differing("f"), "has not ended")
+	endless := link(func(r *http.Request) string { return "http://" + r.Host + r.URL.Path + "?page=2" })
+	start(t, GitHub, endless).post(differing("f"), "has not ended")
 }
 
 func TestOnlyLoopbackMayDoWithoutTLS(t *testing.T) {
 	// Making a client sends nothing.
 	for api, want := range map[string]string{"http://host.invalid": "not https", "https://me:secret@host.invalid": "malformed", "host.invalid": "malformed"} {
-		_, err := newClient(Target{Host: GitHub, API: api, Project: fake.Project, Number: 1, token: "t"})
+		_, err := newTransport(Target{Host: GitHub, API: api, Project: fake.Project, Number: 1, token: "t"})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", api, err)
 		}
@@ -331,6 +365,20 @@ func TestRead(t *testing.T) {
 	}
 	if _, err := Read(huge); err == nil || !strings.Contains(err.Error(), "larger than 64 MB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOldReportsConditionGetsItsKind(t *testing.T) {
+	for condition, adoptable := range map[string]bool{"n: int": true, "messages do not matter": false} {
+		report, err := Read(written(t, `{"schema": 1, "old": {"revision": "main"}, "results": [
+			{"name": "f", "verdict": "inconclusive", "code": "conditional", "proved_when": "`+condition+`"}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		body := Body(report, Target{})
+		if !strings.Contains(body, condition) || strings.Contains(body, "--assume") != adoptable {
+			t.Error(body)
+		}
 	}
 }
 

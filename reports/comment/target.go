@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,26 +17,39 @@ const (
 	GitLab = "gitlab"
 )
 
-// host is what differs between them.
+// host is what differs between GitHub and GitLab.
 type host struct {
-	request string // its word for a pull request
-	limit   int    // of a comment, in characters, which are never more than its bytes
-	// The paths under a project of one request, of its comments and of one comment, and the method that edits that.
-	one, comments, comment, edit string
-	token, permission            string
+	request    string // its word for a pull request
+	limit      int    // of a comment, in characters, which are never more than its bytes
+	token      string // the environment variable
+	permission string // what the token needs
+	connect    func(*transport) (forge, error)
 }
 
 var hosts = map[string]host{
 	GitHub: {
-		request: "pull request", limit: 65536,
-		one: "/pulls/%d", comments: "/issues/%d/comments", comment: "/issues/comments/%[2]d", edit: http.MethodPatch,
+		request: "pull request", limit: 65536, connect: newGitHub,
 		token: "GITHUB_TOKEN", permission: "`pull-requests: write`, which a fork's pull_request run never has",
 	},
 	GitLab: {
-		request: "merge request", limit: 1000000,
-		one: "/merge_requests/%d", comments: "/merge_requests/%d/notes", comment: "/merge_requests/%d/notes/%d", edit: http.MethodPut,
+		request: "merge request", limit: 1000000, connect: newGitLab,
 		token: "GITLAB_TOKEN", permission: "the api scope, which CI_JOB_TOKEN lacks",
 	},
+}
+
+// remedy says what to do about a request that was refused with a status.
+func (h host) remedy(status int) string {
+	switch {
+	case status == http.StatusUnauthorized:
+		return h.token + " is wrong or has expired"
+	case status == http.StatusForbidden:
+		return h.token + " needs " + h.permission
+	case status == http.StatusNotFound:
+		return "check the project and the number, and that the token can see them"
+	case status/100 == 3:
+		return "the project may have moved, so check its name"
+	}
+	return "run this again later"
 }
 
 // Target says where to post, and as whom.
@@ -63,19 +75,9 @@ type branch struct {
 	owner, name string
 }
 
-func (b branch) query() string {
-	return url.Values{"state": {"open"}, "head": {b.owner + ":" + b.name}, "per_page": {"100"}}.Encode()
-}
-
 func (t Target) host() host { return hosts[cmp.Or(t.Host, GitHub)] }
 
-// path returns the address of something in the project.
-func (t Target) path(format string, args ...any) string {
-	if t.Host == GitLab {
-		return t.API + "/projects/" + url.PathEscape(t.Project) + fmt.Sprintf(format, args...)
-	}
-	return t.API + "/repos/" + t.Project + fmt.Sprintf(format, args...)
-}
+func (t Target) redact(text string) string { return strings.ReplaceAll(text, t.token, "***") }
 
 var (
 	commitHash  = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
@@ -94,12 +96,15 @@ func (t Target) Complete(getenv func(string) string) (Target, error) {
 	t.token = strings.TrimSpace(getenv(t.host().token))
 	switch t.Host {
 	case GitHub:
-		t.API, t.Project = cmp.Or(t.API, getenv("GITHUB_API_URL")), cmp.Or(t.Project, getenv("GITHUB_REPOSITORY"))
+		t.API = cmp.Or(t.API, getenv("GITHUB_API_URL"))
+		t.Project = cmp.Or(t.Project, getenv("GITHUB_REPOSITORY"))
 		if file := getenv("GITHUB_EVENT_PATH"); file != "" && t.Number == 0 {
-			return t, t.readEvent(file)
+			err := t.readEvent(file)
+			return t, err
 		}
 	case GitLab:
-		t.API, t.Project = cmp.Or(t.API, getenv("CI_API_V4_URL")), cmp.Or(t.Project, getenv("CI_MERGE_REQUEST_PROJECT_ID"))
+		t.API = cmp.Or(t.API, getenv("CI_API_V4_URL"))
+		t.Project = cmp.Or(t.Project, getenv("CI_MERGE_REQUEST_PROJECT_ID"))
 		if t.Number == 0 {
 			t.Number, _ = strconv.Atoi(getenv("CI_MERGE_REQUEST_IID")) // unset in other pipelines
 			t.Commit = cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), getenv("CI_COMMIT_SHA"))
@@ -111,14 +116,21 @@ func (t Target) Complete(getenv func(string) string) (Target, error) {
 // readEvent reads the event that started the workflow. GitHub writes it, so no pull request can forge it.
 func (t *Target) readEvent(file string) error {
 	var event struct {
-		PullRequest request `json:"pull_request"`
-		Run         struct {
+		PullRequest struct {
+			Number int `json:"number"`
+			Head   struct {
+				SHA string `json:"sha"`
+			} `json:"head"`
+		} `json:"pull_request"`
+		Run struct {
 			Event      string `json:"event"`
 			SHA        string `json:"head_sha"`
 			Branch     string `json:"head_branch"`
 			Repository struct {
-				ID    int64   `json:"id"`
-				Owner account `json:"owner"`
+				ID    int64 `json:"id"`
+				Owner struct {
+					Login string `json:"login"`
+				} `json:"owner"`
 			} `json:"head_repository"`
 		} `json:"workflow_run"`
 	}
@@ -138,11 +150,13 @@ func (t Target) check() error {
 	host := t.host()
 	switch {
 	case t.Host == "":
-		return errors.New("this is neither GitHub Actions nor GitLab CI; say where to post with --to, --api, --project and --number")
+		return errors.New("this is neither GitHub Actions nor GitLab CI; " +
+			"say where to post with --to, --api, --project and --number")
 	case t.Number < 0 || t.Number == 0 && t.branch == branch{}:
 		return fmt.Errorf("no %s started this run; name one with --number", host.request)
 	case t.API == "":
-		return errors.New("the API's address is not known; pass --api, as in https://api.github.com or https://gitlab.com/api/v4")
+		return errors.New("the API's address is not known; " +
+			"pass --api, as in https://api.github.com or https://gitlab.com/api/v4")
 	case !projectName.MatchString(t.Project) || t.Host == GitHub && strings.Count(t.Project, "/") != 1:
 		return errors.New("the project's name is missing or malformed; pass --project OWNER/NAME")
 	case t.token == "":

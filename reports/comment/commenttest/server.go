@@ -46,6 +46,8 @@ type Pull struct {
 
 // State is what the server holds. A comment's id is its index.
 type State struct {
+	// Prefix is the path under which both APIs lie, as on GitHub Enterprise Server or a self-managed GitLab.
+	Prefix   string
 	Pulls    []Pull
 	Comments []Comment
 	// Requests lists each as its method and path.
@@ -90,11 +92,11 @@ func Start(t *testing.T, state State) *Server {
 		case accounts[token(r)] == "":
 			Fail(w, http.StatusUnauthorized, "Bad credentials")
 		default:
-			mux.ServeHTTP(w, r)
+			http.StripPrefix(state.Prefix, mux).ServeHTTP(w, r)
 		}
 	}))
 	t.Cleanup(server.Close)
-	s.URL = server.URL
+	s.URL = server.URL + state.Prefix
 	return s
 }
 
@@ -146,9 +148,13 @@ func page(w http.ResponseWriter, r *http.Request, items []object) {
 	links := link(1, "first")
 	if number*size < len(items) {
 		links += ", " + link(number+1, "next")
+		if isGitLab(r) {
+			w.Header().Set("X-Next-Page", strconv.Itoa(number+1))
+		}
 	}
 	w.Header().Set("Link", links)
-	answer(w, http.StatusOK, append([]object{}, items[min((number-1)*size, len(items)):min(number*size, len(items))]...))
+	first, end := min((number-1)*size, len(items)), min(number*size, len(items))
+	answer(w, http.StatusOK, append([]object{}, items[first:end]...))
 }
 
 func (s *Server) user(w http.ResponseWriter, r *http.Request) {
