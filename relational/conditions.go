@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asbefore/encode"
+	"asbefore/internal/result"
 )
 
 // Where a claim has no product, a weaker one may: for guessed types, or with something taken on trust.
@@ -68,8 +69,13 @@ func (a *Attempt) premises() (assumptions, conditions []string) {
 
 // condition spells what the products hold under: types, as --assume takes them, and then the rest in words.
 func (a *Attempt) condition() string {
+	text, _ := a.conditionAndKind()
+	return text
+}
+
+func (a *Attempt) conditionAndKind() (string, result.ConditionKind) {
 	if a.best == nil {
-		return ""
+		return "", ""
 	}
 	_, words := a.premises()
 	var guessed []guess
@@ -86,8 +92,11 @@ func (a *Attempt) condition() string {
 			types = append(types, input.Name+": "+guessed[at].typ.String())
 		}
 	}
-	if len(types) > 0 {
-		words = slices.Insert(words, 0, strings.Join(types, ", "))
+	switch {
+	case len(types) > 0:
+		return strings.Join(slices.Insert(words, 0, strings.Join(types, ", ")), "; "), result.GuessedTypes
+	case len(words) > 0:
+		return strings.Join(words, "; "), result.InWords
 	}
-	return strings.Join(words, "; ")
+	return "", ""
 }

@@ -211,7 +211,8 @@ func (a *Attempt) subject() *plan {
 
 // Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
 func (a *Attempt) Record(r *result.Result) {
-	if r.ProvedWhen = ""; a.Proved() {
+	r.ProvedWhen, r.Condition = "", ""
+	if a.Proved() {
 		a.recordProof(r)
 		return
 	}
@@ -242,7 +243,9 @@ func (a *Attempt) Record(r *result.Result) {
 	}
 	switch {
 	case a.Accepted():
-		if r.Code, r.ProvedWhen = result.CodeConditional, a.condition(); own.failure == nil {
+		r.Code = result.CodeConditional
+		r.ProvedWhen, r.Condition = a.conditionAndKind()
+		if own.failure == nil {
 			r.Reason = "it is proved only under a condition"
 		}
 	case own.unsupported != nil:

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -75,10 +74,8 @@ func obstacles(report *result.Report, o outline) (all []obstacle) {
 
 func withoutTicks(ours string) string { return strings.ReplaceAll(ours, "`", "") }
 
-var typeList = regexp.MustCompile(`^\*{0,2}[\pL_][\pL\pN_.]*: `)
-
-// guessesTypes tells a ProvedWhen that --assume adopts from a condition in words.
-func guessesTypes(r result.Result) bool { return typeList.MatchString(r.ProvedWhen) }
+// guessesTypes reports whether the result is proved under types that --assume can adopt.
+func guessesTypes(r result.Result) bool { return r.Condition == result.GuessedTypes }
 
 // proviso says which other edits must make no difference for a proof to hold. List marks up their names.
 func proviso(r result.Result, list func([]string) string) string {

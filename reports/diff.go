@@ -56,6 +56,11 @@ func diffLines(r result.Result) []diffLine {
 	return lines
 }
 
+// around returns the item at an index, with its neighbours up to a distance.
+func around[T any](items []T, index, distance int) []T {
+	return items[max(index-distance, 0):min(index+distance+1, len(items))]
+}
+
 var signColors = map[byte]color{'-': red, '+': green}
 
 // changedLines writes how a result's own text changed, if it did.
@@ -63,8 +68,7 @@ func (p *page) changedLines(r result.Result) {
 	lines := diffLines(r)
 	var shown []int
 	for i := range lines {
-		if !lines[i].foreign &&
-			slices.ContainsFunc(lines[max(i-contextLines, 0):min(i+contextLines+1, len(lines))], diffLine.own) {
+		if !lines[i].foreign && slices.ContainsFunc(around(lines, i, contextLines), diffLine.own) {
 			shown = append(shown, i)
 		}
 	}

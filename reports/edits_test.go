@@ -169,6 +169,8 @@ class Cart:
 	for changes, want := range map[string]string{"123456": "2 15", "345": "", "234": "6"} {
 		r := result.Result{Name: result.ModuleEdit, OldSource: result.Source{Line: 1, Text: source}}
 		r.NewSource = result.Source{Line: 1, Text: regexp.MustCompile("["+changes+"]").ReplaceAllString(source, "0")}
+		r.OldSource.Functions = []result.FunctionLines{{Line: 5, Body: 10, End: 13}}
+		r.NewSource.Functions = r.OldSource.Functions
 		p := newPage(Style{})
 		p.changedLines(r)
 		var inText, onPage []string

@@ -63,6 +63,10 @@ type finding struct {
 	callers []result.Result
 }
 
+func callableOf(r result.Result) result.Callable {
+	return result.Callable{Path: r.Path, Name: r.Name, Line: r.Line}
+}
+
 // findings lists them with the most important first.
 func findings(report *result.Report, o outline) []finding {
 	rules := rulesOf(report)

@@ -1,7 +1,7 @@
 package reports
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	"asbefore/internal/result"
@@ -16,65 +16,36 @@ const (
 	elsewhere               // a function's body, a comment or a blank line
 )
 
-var defStart = regexp.MustCompile(`^(async\s+)?def\s`)
-
-// markForeign leaves a module's edit the changed lines outside its functions or, if there are
-// none, those in their headers.
+// markForeign marks the changed lines of a module that belong to the edits of its functions. The module's own
+// edit keeps the changed lines outside functions or, if there are none, those in their headers.
 func markForeign(lines []diffLine, r result.Result) {
-	regions := map[byte][]region{'-': regionsOf(r.OldSource.Text), '+': regionsOf(r.NewSource.Text)}
-	first := map[byte]int{'-': r.OldSource.Line, '+': r.NewSource.Line}
-	at := func(l diffLine) region { return regions[l.sign][l.number-first[l.sign]] }
+	regionOf := func(l diffLine) region {
+		if l.sign == '-' {
+			return regionIn(r.OldSource.Functions, l)
+		}
+		return regionIn(r.NewSource.Functions, l)
+	}
 	own := header
 	for _, l := range lines {
 		if l.changed() {
-			own = min(own, at(l))
+			own = min(own, regionOf(l))
 		}
 	}
 	for i, l := range lines {
-		lines[i].foreign = l.changed() && at(l) != own
+		lines[i].foreign = l.changed() && regionOf(l) != own
 	}
 }
 
-// regionsOf goes by indentation and brackets, since a report holds no syntax tree and its source may not parse.
-func regionsOf(source string) (regions []region) {
-	current, depth, defIndent := topLevel, 0, -1
-	var decorators []int
-	for i, tokens := range highlight(source) {
-		var whole, code string
-		for _, t := range tokens {
-			if t.Class != "comment" {
-				whole += t.Text
-			}
-			if t.Class != "comment" && t.Class != "string" {
-				code += t.Text
-			}
-		}
-		text := strings.TrimLeft(whole, " \t")
-		if text == "" {
-			regions = append(regions, elsewhere)
-			continue
-		}
-		if continues := depth > 0 || tokens[0].Class == "string"; !continues {
-			switch indent := len(whole) - len(text); {
-			case defIndent >= 0 && indent > defIndent:
-				current = elsewhere
-			case defStart.MatchString(text):
-				for _, line := range decorators {
-					regions[line] = header
-				}
-				current, defIndent, decorators = header, indent, nil
-			case text[0] == '@':
-				current, defIndent, decorators = topLevel, -1, append(decorators, i)
-			default:
-				current, defIndent, decorators = topLevel, -1, nil
-			}
-		} else if decorators != nil {
-			decorators = append(decorators, i)
-		}
-		regions = append(regions, current)
-		for _, pair := range []string{"()", "[]", "{}"} {
-			depth += strings.Count(code, pair[:1]) - strings.Count(code, pair[1:])
-		}
+func regionIn(functions []result.FunctionLines, l diffLine) region {
+	if text := strings.TrimSpace(l.text); text == "" || text[0] == '#' {
+		return elsewhere
 	}
-	return regions
+	i, _ := slices.BinarySearchFunc(functions, l.number, func(f result.FunctionLines, n int) int { return f.End - n })
+	switch {
+	case i == len(functions) || l.number < functions[i].Line:
+		return topLevel
+	case l.number < functions[i].Body:
+		return header
+	}
+	return elsewhere
 }

@@ -96,6 +96,9 @@ func only[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
 }
 
+// firstN returns at most n items.
+func firstN[T any](all []T, n int) []T { return all[:min(len(all), n)] }
+
 // withFirst moves some items to the front.
 func withFirst[T any](all []T, early func(T) bool) []T {
 	return slices.Concat(only(all, early), slices.DeleteFunc(slices.Clone(all), early))

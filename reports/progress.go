@@ -5,15 +5,14 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/schollz/progressbar/v3"
 )
 
 // Progress tells how far a long run has come. A short run prints nothing.
 type Progress struct {
-	out      io.Writer
-	terminal bool
-	started  time.Time
-	stop     chan struct{}
-	ticking  sync.WaitGroup
+	stop    chan struct{}
+	ticking sync.WaitGroup
 
 	mu    sync.Mutex
 	state string
@@ -21,12 +20,22 @@ type Progress struct {
 
 // StartProgress redraws one line on a terminal, and elsewhere adds a line every ten seconds.
 func StartProgress(out io.Writer, terminal bool) *Progress {
-	interval := 10 * time.Second
-	if terminal {
-		interval = 500 * time.Millisecond
+	p := &Progress{stop: make(chan struct{}), state: "starting"}
+	if !terminal {
+		logLine := func(line string) { _, _ = fmt.Fprintln(out, line) }
+		p.ticking.Go(func() { p.every(10*time.Second, logLine) })
+		return p
 	}
-	p := &Progress{out: out, terminal: terminal, started: time.Now(), stop: make(chan struct{}), state: "starting"}
-	p.ticking.Go(func() { p.tick(interval) })
+	const unknownTotal = -1 // each stage has its own, which is part of the line
+	spinner := progressbar.NewOptions(unknownTotal,
+		progressbar.OptionSetWriter(out),
+		progressbar.OptionUseANSICodes(true),
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionSetSpinnerChangeInterval(0)) // it then draws only when it is told to
+	p.ticking.Go(func() {
+		p.every(500*time.Millisecond, spinner.Describe)
+		_ = spinner.Clear()
+	})
 	return p
 }
 
@@ -34,7 +43,8 @@ func StartProgress(out io.Writer, terminal bool) *Progress {
 func (p *Progress) Update(stage string, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.state = Line(stage); total > 0 {
+	p.state = Line(stage)
+	if total > 0 {
 		p.state += fmt.Sprintf(" %d/%d", done, total)
 	}
 }
@@ -45,26 +55,19 @@ func (p *Progress) Stop() {
 	p.ticking.Wait()
 }
 
-func (p *Progress) tick(interval time.Duration) {
-	const erase = "\r\x1b[K"
-	ticker := time.NewTicker(interval)
+// every shows the state after each interval, until Stop.
+func (p *Progress) every(interval time.Duration, show func(line string)) {
+	started, ticker := time.Now(), time.NewTicker(interval)
 	defer ticker.Stop()
-	for drawn := false; ; drawn = true {
+	for {
 		select {
 		case <-p.stop:
-			if drawn && p.terminal {
-				_, _ = io.WriteString(p.out, erase)
-			}
 			return
 		case <-ticker.C:
 		}
 		p.mu.Lock()
-		line := fmt.Sprintf("asbefore: %s (%.0f s)", p.state, time.Since(p.started).Seconds())
+		line := fmt.Sprintf("asbefore: %s (%.0f s)", p.state, time.Since(started).Seconds())
 		p.mu.Unlock()
-		if p.terminal {
-			_, _ = io.WriteString(p.out, erase+line)
-		} else {
-			_, _ = io.WriteString(p.out, line+"\n")
-		}
+		show(line)
 	}
 }

@@ -31,7 +31,8 @@ func sample() *result.Report {
 			},
 			{
 				Path: "shop.py", Name: "label", Line: 4, Verdict: result.Inconclusive, Reason: "the versions part at line 5", Domain: "s",
-				ProvedWhen: "s: str", ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9},
+				ProvedWhen: "s: str", Condition: result.GuessedTypes,
+				ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9},
 				Notes: []string{"a note"},
 			},
 			{Path: "shop.py", Name: "run", Line: 12, Verdict: result.Unsupported, Reason: "line 13: exec"},
@@ -92,7 +93,9 @@ func TestGolden(t *testing.T) {
 func poison(v reflect.Value, suffix string) {
 	switch v.Kind() {
 	case reflect.String:
-		if v.Type() != reflect.TypeFor[result.Verdict]() && v.Type() != reflect.TypeFor[result.Code]() {
+		switch v.Interface().(type) {
+		case result.Verdict, result.Code, result.ConditionKind: // these are ours, and decide what is shown
+		default:
 			v.SetString(v.String() + suffix)
 		}
 	case reflect.Pointer:
@@ -173,7 +176,8 @@ func TestProgress(t *testing.T) {
 		want     string
 	}{
 		{true, 400 * time.Millisecond, ""},
-		{true, 1100 * time.Millisecond, "\r\x1b[Kasbefore: searching 3/8 (0 s)\r\x1b[Kasbefore: searching 3/8 (1 s)\r\x1b[K"},
+		{true, 1100 * time.Millisecond, "\r| asbefore: searching 3/8 (0 s)  \x1b[0K" +
+			"\r/ asbefore: searching 3/8 (1 s)  \x1b[0K\x1b[2K\r"},
 		{false, 9 * time.Second, ""},
 		{false, 11 * time.Second, "asbefore: searching 3/8 (10 s)\n"},
 	} {

@@ -8,31 +8,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
 	"asbefore/internal/result"
 )
 
-// sarifResults is the most that GitHub accepts in one run.
-const sarifResults = 25000
-
-// sarifObject is a JSON object. The schema names each of its keys, and each is used once here.
-type sarifObject = map[string]any
+// maxSARIFResults is the most that GitHub accepts in one run.
+const maxSARIFResults = 25000
 
 // SARIF writes the findings in SARIF 2.1.0, for code scanning and editors.
 // An allowed change is only a notification, since GitHub opens an alert even for a suppressed result.
 func SARIF(w io.Writer, report *result.Report, _ Style) error {
-	var descriptors []sarifObject
-	for _, r := range rulesOf(report) {
-		descriptors = append(descriptors, sarifObject{
-			"id":                   r.id,
-			"shortDescription":     sarifText(r.title),
-			"fullDescription":      sarifText(r.help),
-			"help":                 sarifText(r.help),
-			"defaultConfiguration": sarifObject{"level": r.level},
-		})
-	}
-	notifications := []sarifObject{}
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
 	notify := func(text string) {
-		notifications = append(notifications, sarifObject{"level": "note", "message": sarifText(Line(text))})
+		notification := sarif.NewNotification().WithLevel(sarif.LevelNote).WithMessage(sarifMessage(Line(text)))
+		invocation.AddToolExecutionNotification(notification)
 	}
 	o := arrange(report)
 	if !verifies(report) {
@@ -44,67 +34,76 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	if report.Release != nil {
 		notify("smallest version bump: " + report.Release.Bump + ": " + report.Release.Why)
 	}
-	var all []finding
+	var alerts []finding
 	for _, f := range findings(report, o) {
 		if f.allowed == "" {
-			all = append(all, f)
+			alerts = append(alerts, f)
 		} else {
 			notify(f.Path + "::" + f.Name + " is allowed: " + f.allowed)
 		}
 	}
-	if len(all) > sarifResults {
-		notify(fmt.Sprintf("%s left out, since GitHub accepts only %d", plural(len(all)-sarifResults, "result"), sarifResults))
-		all = all[:sarifResults]
+	if excess := len(alerts) - maxSARIFResults; excess > 0 {
+		notify(fmt.Sprintf("%s left out, since GitHub accepts only %d", plural(excess, "result"), maxSARIFResults))
+		alerts = alerts[:maxSARIFResults]
 	}
-	results := []sarifObject{}
-	for _, f := range all {
-		results = append(results, sarifResult(f, rulesOf(report)))
+
+	rules := rulesOf(report)
+	run := sarif.NewRun().WithTool(sarifTool(rules)).AddInvocation(invocation)
+	for _, f := range alerts {
+		run.Results = append(run.Results, sarifResult(f, rules))
 	}
-	return writeJSON(w, sarifObject{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []sarifObject{{
-			"tool":        sarifObject{"driver": sarifObject{"name": "asbefore", "rules": descriptors}},
-			"invocations": []sarifObject{{"executionSuccessful": true, "toolExecutionNotifications": notifications}},
-			"results":     results,
-		}},
-	})
+	log := sarif.NewReport()
+	log.Schema = "https://json.schemastore.org/sarif-2.1.0.json"
+	log.AddRun(run)
+	return writeJSON(w, log)
 }
 
-func sarifResult(f finding, rules []rule) sarifObject {
-	// An alert follows its callable from line to line. One object can have several breakages.
+func sarifTool(rules []rule) *sarif.Tool {
+	text := func(text string) *sarif.MultiformatMessageString {
+		return sarif.NewMultiformatMessageString().WithText(sarifEscape(text))
+	}
+	driver := sarif.NewToolComponent().WithName("asbefore")
+	for _, r := range rules {
+		driver.AddRule(sarif.NewReportingDescriptor().
+			WithID(r.id).
+			WithShortDescription(text(r.title)).
+			WithFullDescription(text(r.help)).
+			WithHelp(text(r.help)).
+			WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(r.level)))
+	}
+	return sarif.NewTool().WithDriver(driver)
+}
+
+func sarifResult(f finding, rules []rule) *sarif.Result {
+	fingerprint := f.fingerprint()
+	r := sarif.NewResult().
+		WithRuleID(f.rule.id).
+		WithRuleIndex(slices.Index(rules, f.rule)).
+		WithLevel(f.level).
+		WithMessage(sarifMessage(f.text()).WithMarkdown(sarifBraces.Replace(f.markdown()))).
+		AddLocation(sarifLocation(f.Callable)).
+		WithPartialFingerprints(map[string]string{
+			"asbefore/v1": fingerprint,
+			// GitHub reads only this one, which it writes as a hash and a count of that hash's occurrences.
+			"primaryLocationLineHash": fingerprint[:16] + ":1",
+		})
+	for i, caller := range firstN(f.callers, namesInALine) {
+		message := sarifMessage(Line(caller.Name) + " differs for the same cause")
+		r.AddRelatedLocation(sarifLocation(callableOf(caller)).WithID(i + 1).WithMessage(message))
+	}
+	return r
+}
+
+// fingerprint leaves out the line, so that an alert follows its callable when that moves.
+func (f finding) fingerprint() string {
 	identity := []string{f.rule.id, f.Path, f.Name}
-	if f.rule == ruleBreakage {
+	if f.rule == ruleBreakage { // one object can have several
 		identity = append(identity, f.reason)
 	}
 	if f.obligation != "" {
 		identity = append(identity, f.obligation)
 	}
-	fingerprint := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))
-	message := sarifText(f.text())
-	message["markdown"] = sarifBraces.Replace(f.markdown())
-	r := sarifObject{
-		"ruleId":    f.rule.id,
-		"ruleIndex": slices.Index(rules, f.rule),
-		"level":     f.level,
-		"message":   message,
-		"locations": []sarifObject{sarifLocation(f.Callable)},
-		// GitHub reads only the second, which it writes as a hash and a count of that hash's occurrences.
-		"partialFingerprints": sarifObject{
-			"asbefore/v1":             fingerprint,
-			"primaryLocationLineHash": fingerprint[:16] + ":1",
-		},
-	}
-	var related []sarifObject
-	for i, caller := range f.callers[:min(len(f.callers), namesInALine)] {
-		location := sarifLocation(result.Callable{Path: caller.Path, Name: caller.Name, Line: caller.Line})
-		location["id"], location["message"] = i+1, sarifText(Line(caller.Name)+" differs for the same cause")
-		related = append(related, location)
-	}
-	if related != nil {
-		r["relatedLocations"] = related
-	}
-	return r
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(identity, "\x00"))))
 }
 
 func (f finding) markdown() string {
@@ -127,14 +126,12 @@ func (f finding) markdown() string {
 	return paragraphs(blocks...)
 }
 
-func sarifLocation(c result.Callable) sarifObject {
-	return sarifObject{
-		"physicalLocation": sarifObject{
-			"artifactLocation": sarifObject{"uri": (&url.URL{Path: c.Path}).String(), "uriBaseId": "%SRCROOT%"},
-			"region":           sarifObject{"startLine": max(c.Line, 1)},
-		},
-		"logicalLocations": []sarifObject{{"fullyQualifiedName": Line(c.Name)}},
-	}
+func sarifLocation(c result.Callable) *sarif.Location {
+	file := sarif.NewArtifactLocation().WithURI((&url.URL{Path: c.Path}).String()).WithURIBaseID("%SRCROOT%")
+	region := sarif.NewRegion().WithStartLine(max(c.Line, 1))
+	return sarif.NewLocation().
+		WithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(file).WithRegion(region)).
+		AddLogicalLocation(sarif.NewLogicalLocation().WithFullyQualifiedName(Line(c.Name)))
 }
 
 // In a message, {0} is a placeholder and [text](target) a link, even in plain text.
@@ -143,9 +140,11 @@ var (
 	sarifBrackets = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 )
 
-func sarifText(text string) sarifObject {
+func sarifMessage(text string) *sarif.Message { return sarif.NewTextMessage(sarifEscape(text)) }
+
+func sarifEscape(text string) string {
 	if strings.Contains(text, "](") {
 		text = sarifBrackets.Replace(text)
 	}
-	return sarifObject{"text": sarifBraces.Replace(text)}
+	return sarifBraces.Replace(text)
 }

@@ -30,46 +30,66 @@ const sideContext = 3
 const mostRows = 200
 
 // sideBySide lays out how a result's own text changed. It is empty if that did not.
-func sideBySide(r result.Result) (rows []row) {
+func sideBySide(r result.Result) []row {
 	if r.OldSource.Text == r.NewSource.Text {
 		return nil
 	}
-	sources := [2]result.Source{r.OldSource, r.NewSource}
-	tokens := [2][][]token{highlight(r.OldSource.Text), highlight(r.NewSource.Text)}
-	if r.Name == result.FileEdit {
-		tokens = [2][][]token{plainLines(r.OldSource.Text), plainLines(r.NewSource.Text)}
+	all := pairLines(r)
+	if !slices.ContainsFunc(all, row.changed) {
+		return nil
 	}
-	var all []row
-	var used, next [2]int // for each side, its lines so far and the row for the next
+	rows, lex := skipUnchanged(all), highlight
+	if r.Name == result.FileEdit {
+		lex = plainLines
+	}
+	for side, source := range []result.Source{r.OldSource, r.NewSource} {
+		tokensAt := lazyTokens(source, lex)
+		for i := range rows {
+			if c := &rows[i].Sides[side]; c.Number > 0 {
+				c.Tokens = tokensAt(c.Number)
+			}
+		}
+	}
+	return rows
+}
+
+// pairLines sets each run of removed lines beside the added lines that follow it.
+func pairLines(r result.Result) (rows []row) {
+	number := [2]int{r.OldSource.Line, r.NewSource.Line} // of each side's next line
+	var next [2]int                                      // the row for that line
 	for _, line := range diffLines(r) {
 		if !line.changed() {
-			next = [2]int{len(all), len(all)}
+			next = [2]int{len(rows), len(rows)}
 		}
 		for side, sign := range []byte{'-', '+'} {
 			if line.changed() && line.sign != sign {
 				continue
 			}
-			if next[side] == len(all) {
-				all = append(all, row{})
+			if next[side] == len(rows) {
+				rows = append(rows, row{})
 			}
-			if at := &all[next[side]]; line.foreign {
+			if at := &rows[next[side]]; line.foreign {
 				at.foreign = true
 			} else {
-				at.Sides[side] = cell{sources[side].Line + used[side], line.changed(), tokens[side][used[side]]}
+				at.Sides[side] = cell{Number: number[side], Changed: line.changed()}
 			}
-			used[side]++
+			number[side]++
 			next[side]++
 		}
 	}
-	if !slices.ContainsFunc(all, row.changed) {
-		return nil
-	}
-	for i, own := range all {
-		switch near := all[max(i-sideContext, 0):min(i+sideContext+1, len(all))]; {
-		case len(rows) < mostRows && (own.changed() || !own.foreign && slices.ContainsFunc(near, row.changed)):
-			rows = append(rows, own)
-		case len(rows) > 0 && rows[len(rows)-1].Skipped > 0:
-			rows[len(rows)-1].Skipped++
+	return rows
+}
+
+// skipUnchanged puts one row in place of each run that is far from any change, or past the limit.
+func skipUnchanged(all []row) (rows []row) {
+	for i, current := range all {
+		nearChange := slices.ContainsFunc(around(all, i, sideContext), row.changed)
+		wanted := current.changed() || nearChange && !current.foreign
+		switch last := len(rows) - 1; {
+		case wanted && len(rows) < mostRows:
+			rows = append(rows, current)
+		case last >= 0 && rows[last].Skipped > 0:
+			rows[last].Skipped++
 		default:
 			rows = append(rows, row{Skipped: 1})
 		}

@@ -121,6 +121,8 @@ type Result struct {
 	Proof *Proof `json:"proof,omitempty"`
 	// ProvedWhen holds the types, or else a condition in words, under which a prover accepted the product.
 	ProvedWhen string `json:"proved_when,omitempty"`
+	// Condition says which of the two ProvedWhen holds.
+	Condition ConditionKind `json:"condition,omitempty"`
 	// ProvedUnless names the other edits, as PATH::NAME, that must make no difference for its proof to hold.
 	// It is EveryOpenEdit alone where they are too many to list.
 	ProvedUnless []string `json:"proved_unless,omitempty"`
@@ -147,6 +149,15 @@ type Result struct {
 // ID returns PATH::NAME, which is also the selector of the result.
 func (r *Result) ID() string { return r.Path + "::" + r.Name }
 
+// ConditionKind is the kind of condition under which a result is proved.
+type ConditionKind string
+
+// The kinds of condition.
+const (
+	GuessedTypes ConditionKind = "types" // it starts with types, as --assume takes them
+	InWords      ConditionKind = "words"
+)
+
 // Fingerprints stand for the two versions of an edit.
 type Fingerprints struct {
 	Old string `json:"old"`
@@ -157,6 +168,16 @@ type Fingerprints struct {
 type Source struct {
 	Line int    `json:"line"` // of the first
 	Text string `json:"text"`
+	// Functions is set for a module, if both its versions parse. It lists, in order, the functions and methods
+	// that are not inside another, so that a report can leave out the lines that belong to their edits.
+	Functions []FunctionLines `json:"functions,omitempty"`
+}
+
+// FunctionLines says where a function lies in its file.
+type FunctionLines struct {
+	Line int `json:"line"` // of its first decorator, or else of its def
+	Body int `json:"body"` // the first line after its header
+	End  int `json:"end"`  // its last line
 }
 
 // The names of the edits that are no callables.

@@ -53,11 +53,3 @@ type Standings struct {
 func (s *Standings) Of(standing Standing) *int {
 	return [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.Settled}[standing]
 }
-
-// Upgrade fills in Edited for a stored result of the first release, which has no Code. Where such a result holds
-// neither source, it is taken for an edit.
-func (r *Result) Upgrade() {
-	if r.Code == "" && r.Cause == "" {
-		r.Edited = r.Edited || r.OldSource.Text != r.NewSource.Text || r.NewSource.Text == ""
-	}
-}

@@ -42,6 +42,7 @@ func (s *session) describeEdit(e *edits.Edit) result.Result {
 	}
 	r := result.Result{Path: e.Path, Name: e.Name, Line: 1, Public: true}
 	r.OldSource, r.NewSource = fileSource(s.old, e.Path, e.Old), fileSource(s.new, e.Path, e.New)
+	r.OldSource.Functions, r.NewSource.Functions = functionLines(e.Old, e.New)
 	for _, m := range []*project.Module{e.Old, e.New} {
 		if m == nil {
 			continue

@@ -27,7 +27,7 @@ func withdraw(tasks []*task, code result.Code, reason string) {
 	for _, t := range tasks {
 		if t.Standing() >= result.Conditional {
 			t.Verdict, t.Code, t.Reason = result.Inconclusive, code, reason
-			t.Proof, t.ProvedWhen, t.ProvedUnless = nil, "", nil
+			t.Proof, t.ProvedWhen, t.Condition, t.ProvedUnless = nil, "", "", nil
 		}
 	}
 }
