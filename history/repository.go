@@ -16,7 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 )
 
 // repository reads a git repository through go-git's storage layer. The layer
@@ -94,7 +94,7 @@ func load(r *repository, gitFolder string) (*repository, error) {
 
 // clone fetches a repository into a temporary folder.
 func clone(ctx context.Context, address string) (*repository, error) {
-	folder, remove, err := sandbox.TempFolder("asbefore-clone-")
+	folder, remove, err := proc.TempFolder("asbefore-clone-")
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}

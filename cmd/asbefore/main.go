@@ -20,7 +20,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/internal/contract"
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -61,7 +61,7 @@ func main() {
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	defer sandbox.Reap(clearingUp)
+	defer proc.Reap(clearingUp)
 	ended := make(chan int, 1)
 	go func() { ended <- execute(ctx) }()
 	select {

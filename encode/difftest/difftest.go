@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +20,7 @@ import (
 	"asbefore/history/edits"
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/proc"
 	"asbefore/internal/result"
 )
 
@@ -52,15 +52,14 @@ type Tester struct {
 	runner   *runner.Runner
 	revision *runner.Revision
 
-	mu     sync.Mutex
-	idle   []imported
-	broken map[*project.Module]error
+	idle   proc.Pool[imported]
+	failed sync.Map // from a *project.Module to its *runner.ImportError
 }
 
 // imported is a process that has imported a module.
 type imported struct {
-	module  *project.Module
-	process *runner.Process
+	*runner.Process
+	module *project.Module
 }
 
 // mostIdle bounds the processes that wait for another callable of their module.
@@ -68,7 +67,7 @@ const mostIdle = 8
 
 // New returns a Tester for a project. Its processes end with ctx, or at Close.
 func New(ctx context.Context, p *project.Project, options Options) (*Tester, error) {
-	t := &Tester{options: options, broken: map[*project.Module]error{}}
+	t := &Tester{options: options}
 	twin, err := project.Load(p.FS, p.Python)
 	if err != nil {
 		return nil, err
@@ -141,8 +140,9 @@ func (t *Tester) fill(ctx context.Context, callable *project.Callable, check *re
 		process.Close()
 		return err
 	}
-	if w.reset(ctx); ctx.Err() == nil {
-		t.release(imported{callable.Module, process})
+	w.reset(ctx)
+	if ctx.Err() == nil {
+		t.idle.Put(imported{process, callable.Module}, func(idle []imported) bool { return len(idle) > mostIdle })
 	}
 	return nil
 }
@@ -178,32 +178,17 @@ func (t *Tester) lower(callable *project.Callable, check *result.Check) (encodin
 	return nil, err
 }
 
+// acquire returns a process that has imported the module: an idle one, or else a new one.
 func (t *Tester) acquire(ctx context.Context, module *project.Module) (*runner.Process, error) {
-	t.mu.Lock()
-	at, err := slices.IndexFunc(t.idle, func(i imported) bool { return i.module == module }), t.broken[module]
-	if at >= 0 {
-		defer t.mu.Unlock()
-		process := t.idle[at].process
-		t.idle = slices.Delete(t.idle, at, at+1)
-		return process, nil
+	if idle, found := t.idle.Take(func(i imported) bool { return i.module == module }); found {
+		return idle.Process, nil
 	}
-	if t.mu.Unlock(); err != nil {
-		return nil, err
+	if err, failed := t.failed.Load(module); failed {
+		return nil, err.(error)
 	}
 	process, err := t.revision.Start(ctx, runner.Module{Name: module.Name, Root: module.Root})
 	if errors.As(err, new(*runner.ImportError)) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.broken[module] = err
+		t.failed.Store(module, err)
 	}
 	return process, err
-}
-
-func (t *Tester) release(i imported) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.idle = append(t.idle, i); len(t.idle) > mostIdle {
-		t.idle[0].process.Close()
-		t.idle = t.idle[1:]
-	}
 }

@@ -37,14 +37,13 @@ func findPaths(interpreter *python.Interpreter) (pythonPaths, error) {
 }
 
 func askPaths(interpreter *python.Interpreter) (paths pythonPaths, _ error) {
-	var complaint head
 	cmd := interpreter.Command("-P", "-S", "-B", "-c", pathsSource)
 	// PYTHONPATH may name the project, whose code must not run here.
-	cmd.Env, cmd.Stderr = append(cmd.Environ(), "PYTHONPATH="), &complaint
+	cmd.Env = append(cmd.Environ(), "PYTHONPATH=")
 	said, err := cmd.Output()
 	if said = bytes.TrimSpace(said); err == nil {
 		err = json.Unmarshal(said[bytes.LastIndexByte(said, '\n')+1:], &paths) // a .pth file may print
-	} else if line := complaint.lastLine(); line != "" {
+	} else if line := cmd.Log.LastLine(); line != "" {
 		err = fmt.Errorf("%w (%s)", err, line)
 	}
 	paths.Imports = slices.Concat(absolute(os.Getenv("PYTHONPATH")), paths.Imports)

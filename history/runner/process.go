@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 )
 
@@ -46,25 +44,8 @@ type Process struct {
 	// Alike names the modules that a process would be no different for having imported instead.
 	Alike []string
 
-	in     io.Writer
-	out    *io.LimitedReader
-	decode *json.Decoder
-	stderr head
-	kill   context.CancelFunc
-	ended  chan struct{}
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), 4096-len(*h))]...)
-	return len(data), nil
-}
-
-func (h *head) lastLine() string {
-	said := strings.TrimSpace(string(*h))
-	return said[strings.LastIndexByte(said, '\n')+1:]
+	resident *proc.Resident
+	cleaned  chan struct{} // closed once it has ended and its scratch folder is gone
 }
 
 // Start imports the module in a new process. Ctx bounds only the wait for that; the process lasts until Close.
@@ -81,7 +62,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	policy, argv := v.command(project, scratch, module)
 	p, err := v.runner.start(policy, argv, scratch)
 	if err != nil {
-		_ = sandbox.Remove(scratch)
+		_ = proc.Remove(scratch)
 		return nil, v.runner.cannotStart(err)
 	}
 	var hello struct {
@@ -155,40 +136,26 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 }
 
 func (r *Runner) start(policy sandbox.Policy, argv []string, scratch string) (*Process, error) {
-	ctx, kill := context.WithCancel(r.ctx)
-	p := &Process{kill: kill, ended: make(chan struct{})}
-	cmd := r.Sandbox.Command(ctx, policy, argv...)
-	cmd.Stderr, cmd.WaitDelay = &p.stderr, time.Second
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		kill()
+	resident, err := r.Sandbox.Command(r.ctx, policy, argv...).StartResident(mostReply)
+	if err != nil {
 		return nil, err
 	}
-	p.in, p.out = in, &io.LimitedReader{R: out}
-	p.decode = json.NewDecoder(p.out)
+	p := &Process{resident: resident, cleaned: make(chan struct{})}
 	r.busy.Go(func() {
-		defer close(p.ended)
-		<-ctx.Done()
-		_ = cmd.Cancel() // also where the first process has gone by itself and left others
-		_ = cmd.Wait()
-		_ = sandbox.Remove(scratch)
+		defer close(p.cleaned)
+		<-resident.Ended()
+		_ = proc.Remove(scratch)
 	})
 	return p, nil
 }
 
 // Ask sends a request and decodes the reply. After an error, the process has ended.
 func (p *Process) Ask(ctx context.Context, request, reply any) error {
-	defer context.AfterFunc(ctx, p.kill)()
-	p.out.N = mostReply
-	if json.NewEncoder(p.in).Encode(request) == nil && p.decode.Decode(reply) == nil && ctx.Err() == nil {
-		return nil
+	err := p.resident.Ask(ctx, request, reply)
+	if !errors.Is(err, proc.ErrStopped) {
+		return err
 	}
-	p.Close()
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if said := p.stderr.lastLine(); said != "" {
+	if said := p.resident.Log().LastLine(); said != "" {
 		return errors.New("the interpreter stopped: " + said)
 	}
 	return errors.New("the interpreter exited or crashed")
@@ -196,6 +163,6 @@ func (p *Process) Ask(ctx context.Context, request, reply any) error {
 
 // Close ends the process and all that it started. It may be called twice.
 func (p *Process) Close() {
-	p.kill()
-	<-p.ended
+	p.resident.Close()
+	<-p.cleaned
 }

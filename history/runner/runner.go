@@ -21,6 +21,7 @@ import (
 	"sync/atomic"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/python"
 )
@@ -148,7 +149,7 @@ func inCI() bool {
 
 // install writes our scripts, and their compiled form, which each process would otherwise make for itself.
 func (r *Runner) install(options Options) (err error) {
-	if r.folder, r.remove, err = sandbox.TempFolder("asbefore-run-"); err != nil {
+	if r.folder, r.remove, err = proc.TempFolder("asbefore-run-"); err != nil {
 		return err
 	}
 	return compile(options, func(name string, contents []byte) error {

@@ -1,19 +1,14 @@
 package python
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"io"
-	"os/exec"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 )
 
 var (
@@ -40,54 +35,36 @@ for name, source in zip(("describe", "wire", "probe", "grammar"), sys.argv[1:]):
     exec(source, vars(sys.modules[name]))
 exec(sys.argv[5])`
 
+// mostReply is above the size of the largest tree that the helper sends.
+const mostReply = 1 << 30
+
 // helper is one process that runs helper.py. It is safe for concurrent use.
 type helper struct {
-	busy atomic.Int64 // how many requests it has, with those that wait
+	busy atomic.Int64 // how many requests it has, counting those that wait
 
 	mu      sync.Mutex
-	cmd     *sandbox.Cmd
-	in      io.WriteCloser
-	out     *json.Decoder
-	stderr  bytes.Buffer
-	stopped error
+	process *proc.Resident
 }
 
 // startHelper returns once the interpreter has described itself.
-func startHelper(ctx context.Context, executable string, info *Info) (_ *helper, err error) {
-	h := &helper{cmd: sandbox.Tie(exec.CommandContext(ctx, executable, "-I", "-S", "-B", "-c", boot, describeSource, WireSource, probeSource, grammarSource, helperSource))}
-	h.cmd.Stderr = &h.stderr
-	if h.in, err = h.cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	out, err := h.cmd.StdoutPipe()
+func startHelper(ctx context.Context, executable string, info *Info) (*helper, error) {
+	cmd := proc.Command(ctx, executable, "-I", "-S", "-B", "-c", boot,
+		describeSource, WireSource, probeSource, grammarSource, helperSource)
+	process, err := cmd.StartResident(mostReply)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(errors.Unwrap(err), err) // the caller names the executable
 	}
-	h.out = json.NewDecoder(out)
-	if err := h.cmd.Start(); err != nil {
-		return nil, cmp.Or(errors.Unwrap(err), err)
-	}
-	if h.out.Decode(info) != nil {
-		h.stop()
-		return nil, h.stopped
+	h := &helper{process: process}
+	if process.Receive(ctx, info) != nil {
+		return nil, h.whyStopped()
 	}
 	return h, nil
 }
 
-func (h *helper) close() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.stop()
-}
+func (h *helper) close() { h.process.Close() }
 
-func (h *helper) stop() {
-	if h.stopped != nil {
-		return
-	}
-	_ = h.cmd.Process.Kill()
-	_ = h.cmd.Wait()
-	said := cmp.Or(strings.TrimSpace(h.stderr.String()), "the interpreter stopped without an answer")
-	h.stopped = errors.New(said[strings.LastIndexByte(said, '\n')+1:])
+func (h *helper) whyStopped() error {
+	return errors.New(cmp.Or(h.process.Log().LastLine(), "the interpreter stopped without an answer"))
 }
 
 func (h *helper) ask(request map[string]any, reply any) error {
@@ -95,8 +72,9 @@ func (h *helper) ask(request map[string]any, reply any) error {
 	defer h.busy.Add(-1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.stopped == nil && (json.NewEncoder(h.in).Encode(request) != nil || h.out.Decode(reply) != nil) {
-		h.stop()
+	// Callers share the helper, so no caller's deadline may end it.
+	if h.process.Ask(context.Background(), request, reply) != nil {
+		return h.whyStopped()
 	}
-	return h.stopped
+	return nil
 }

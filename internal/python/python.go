@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -122,8 +123,8 @@ func (p *Interpreter) Close() {
 }
 
 // Command prepares another process of the same interpreter, which ends no later than this one.
-func (p *Interpreter) Command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(p.ctx, p.Executable, args...)
+func (p *Interpreter) Command(args ...string) *proc.Cmd {
+	cmd := proc.Command(p.ctx, p.Executable, args...)
 	if p.LibraryPath != "" {
 		cmd.Env = append(cmd.Environ(), "LD_LIBRARY_PATH="+p.LibraryPath)
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"asbefore/internal/cache"
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 	"asbefore/relational/provers/backend"
 	"asbefore/relational/provers/lean"
 	"asbefore/relational/provers/smt/smtproof"
@@ -78,7 +78,7 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 // Files returns the files and folders that make up the provers, as far as that is known without starting one.
 func Files(options Options) (paths []string) {
 	for _, name := range []string{cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"), cmp.Or(options.Dafny, "dafny")} {
-		path, _ := sandbox.Executable(name)
+		path, _ := proc.Executable(name)
 		paths = append(paths, path)
 	}
 	if script := paths[len(paths)-1]; script != "" { // Debian's Dafny only starts these

@@ -16,7 +16,6 @@ import (
 	"log"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -64,7 +63,7 @@ func (t *tally) run(ctx context.Context, executable string, names []string) erro
 		return err
 	}
 	defer py.Close()
-	folder, err := exec.CommandContext(ctx, py.Executable, "-c", "import sysconfig; print(sysconfig.get_path('stdlib'), end='')").Output()
+	folder, err := py.Command("-c", "import sysconfig; print(sysconfig.get_path('stdlib'), end='')").Output()
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -54,7 +55,7 @@ func (j judge) examine(ctx context.Context, m mutant) (found finding, err error)
 func (p *project) drive(ctx context.Context, folder string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, driverPatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, python.Default(), "-I", "-S", "-B", "-c", harness)
+	cmd := proc.Command(ctx, python.Default(), "-I", "-S", "-B", "-c", harness)
 	cmd.Dir, cmd.Stdin = folder, strings.NewReader(p.driver)
 	out, err := cmd.Output()
 	return string(out), err
@@ -124,8 +125,8 @@ func (j judge) compare(ctx context.Context, old, new string, flags ...string) (r
 	ctx, cancel := context.WithTimeout(ctx, comparePatience)
 	defer cancel()
 	fixed := []string{"compare", old, new, "--no-cache", "--format=json", "--backend=" + j.backend}
-	cmd := exec.CommandContext(ctx, j.asbefore, append(fixed, flags...)...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
+	cmd := proc.Command(ctx, j.asbefore, append(fixed, flags...)...)
+	cmd.StopGently(5 * time.Second)
 	out, err := cmd.Output()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -135,8 +136,7 @@ func (j judge) compare(ctx context.Context, old, new string, flags ...string) (r
 		return report, "", err
 	// a crash of Go, too, gives 2
 	case exit.ExitCode() != 1 && exit.ExitCode() != 2 || json.Unmarshal(out, &report) != nil:
-		return report, fmt.Sprintf("status %d and no report (%s)", exit.ExitCode(),
-			strings.TrimSpace(string(exit.Stderr))), nil
+		return report, fmt.Sprintf("status %d and no report (%s)", exit.ExitCode(), cmd.Log.String()), nil
 	}
 	return report, "", nil
 }

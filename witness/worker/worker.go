@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"asbefore/history/runner"
+	"asbefore/internal/proc"
 )
 
 //go:embed script/*.py
@@ -56,27 +57,22 @@ type Pool struct {
 	MostMemory int // in bytes, of the idle ones
 	Kept       int // how many may be idle whatever their memory
 
-	mu     sync.Mutex
-	idle   []*Worker // the longest idle first
-	failed map[Key]error
+	idle   proc.Pool[*Worker]
+	failed sync.Map // from a Key to its module's *runner.ImportError
 }
 
 // Take returns an idle worker, or starts one.
 func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
-	if w, err := p.known(key); w != nil || err != nil {
-		if w != nil {
-			w.key, w.aim = key, aim
-		}
-		return w, err
+	if w, found := p.takeIdle(key); found {
+		w.key, w.aim = key, aim
+		return w, nil
+	}
+	if err, failed := p.failed.Load(key); failed {
+		return nil, err.(error)
 	}
 	process, err := key.Revision.Start(ctx, key.Module)
 	if _, ok := errors.AsType[*runner.ImportError](err); ok && ctx.Err() == nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.failed == nil {
-			p.failed = map[Key]error{}
-		}
-		p.failed[key] = err
+		p.failed.Store(key, err)
 	}
 	if err != nil {
 		return nil, err
@@ -84,41 +80,30 @@ func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
 	return &Worker{Process: process, key: key, aim: aim}, nil
 }
 
-func (p *Pool) known(key Key) (*Worker, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	at := slices.IndexFunc(p.idle, func(w *Worker) bool { return w.key == key })
-	if at < 0 {
-		at = slices.IndexFunc(p.idle, func(w *Worker) bool {
-			renamed := w.key
-			renamed.Module.Name = key.Module.Name
-			return renamed == key && slices.Contains(w.Alike, key.Module.Name)
-		})
+func (p *Pool) takeIdle(key Key) (*Worker, bool) {
+	if w, found := p.idle.Take(func(w *Worker) bool { return w.key == key }); found {
+		return w, true
 	}
-	if at < 0 {
-		return nil, p.failed[key]
-	}
-	w := p.idle[at]
-	p.idle = slices.Delete(p.idle, at, at+1)
-	return w, nil
+	return p.idle.Take(func(w *Worker) bool {
+		renamed := w.key
+		renamed.Module.Name = key.Module.Name
+		return renamed == key && slices.Contains(w.Alike, key.Module.Name)
+	})
 }
 
 // Give takes a worker back.
 func (p *Pool) Give(w *Worker) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if !w.broken {
-		p.idle = append(p.idle, w)
+		p.idle.Put(w, p.tooMany)
 	}
+}
+
+func (p *Pool) tooMany(idle []*Worker) bool {
 	memory := 0
-	for _, idle := range p.idle {
-		memory += idle.memory
+	for _, w := range idle {
+		memory += w.memory
 	}
-	for len(p.idle) > p.MostIdle || len(p.idle) > p.Kept && memory > p.MostMemory {
-		memory -= p.idle[0].memory
-		p.idle[0].Close()
-		p.idle = slices.Delete(p.idle, 0, 1)
-	}
+	return len(idle) > p.MostIdle || len(idle) > p.Kept && memory > p.MostMemory
 }
 
 // Revision returns the one that the worker has imported.

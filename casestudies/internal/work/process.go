@@ -1,7 +1,6 @@
 package work
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"asbefore/internal/proc"
 )
 
 // grace is how long a child that was asked to stop may take to end its own children.
@@ -33,28 +33,26 @@ func limited(ctx context.Context, step string, limit time.Duration) (context.Con
 
 // run returns what a program prints. Its error is the program's own complaint, or the context's cause.
 func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd := proc.Command(ctx, program, args...)
 	// In a git hook, these would lead git to another repository.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
 	}), env...)
-	// A group of its own does not get the study's Ctrl-C. git gets a whole session, so that ssh has no terminal to
-	// ask for a password on. The others do not, since Linux shares time among sessions without regard to nice.
-	cmd.SysProcAttr = endWithParent(&syscall.SysProcAttr{Setsid: program == "git", Setpgid: program != "git"})
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = grace
-	err := cmd.Run()
+	// Detached, git leaves ssh no terminal to ask for a password on. The others stay in our session, since Linux
+	// shares time among sessions without regard to nice.
+	if program == "git" {
+		cmd.Detach()
+	}
+	cmd.StopGently(grace)
+	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		_ = syscall.Kill(-exit.Pid(), syscall.SIGKILL) // what it left running
-		err = errors.New(complaint(filepath.Base(program), stderr.String(), exit))
+		err = errors.New(complaint(filepath.Base(program), cmd.Log.String(), exit))
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return stdout.Bytes(), err
+	return output, err
 }
 
 // complaint picks the line in which git, pip, Go's runtime or asbefore says what went wrong.

@@ -11,6 +11,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/internal/cache"
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -120,7 +121,7 @@ func checkZ3(ctx context.Context, options Options) result.Tool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	said, _ := exec.CommandContext(ctx, path, "--version").Output()
+	said, _ := proc.Command(ctx, path, "--version").Output()
 	match := z3Version.FindSubmatch(said)
 	if match == nil {
 		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("%s does not print a Z3 version; %s", path, smt.Remedy)}

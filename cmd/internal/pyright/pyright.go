@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 	"asbefore/internal/result"
 )
 
@@ -49,11 +49,10 @@ func Run(ctx context.Context, executable, python, root string, files []string) (
 	for _, file := range files {
 		args = append(args, "./"+file) // so that it cannot be taken for a flag
 	}
-	var stderr strings.Builder
-	cmd := sandbox.Tie(exec.CommandContext(ctx, executable, args...))
-	cmd.Dir, cmd.Stderr = root, &stderr
+	cmd := proc.Command(ctx, executable, args...)
+	cmd.Dir = root
 	stdout, err := cmd.Output()
-	complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+	complaint := cmd.Log.FirstLine()
 	if cmd.ProcessState.ExitCode() == 1 { // it found errors
 		err = nil
 	}

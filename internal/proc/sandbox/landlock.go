@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	kernel "github.com/landlock-lsm/go-landlock/landlock/syscall"
+
+	"asbefore/internal/proc"
 )
 
 // launcher is the name under which this executable restricts itself and then becomes the program.
@@ -35,7 +36,7 @@ const (
 	mayList  = "l"
 )
 
-func landlockCommand(ctx context.Context, policy Policy, argv []string) *exec.Cmd {
+func landlockCommand(ctx context.Context, policy Policy, argv []string) *proc.Cmd {
 	var grants []string
 	places := layOut(policy)
 	for _, p := range places {
@@ -53,7 +54,7 @@ func landlockCommand(ctx context.Context, policy Policy, argv []string) *exec.Cm
 			grants = append(grants, mayRead+m.Path)
 		}
 	}
-	cmd := exec.CommandContext(ctx, "/proc/self/exe", slices.Concat(grants, []string{"--"}, argv)...)
+	cmd := proc.Command(ctx, "/proc/self/exe", slices.Concat(grants, []string{"--"}, argv)...)
 	cmd.Args[0] = launcher
 	return cmd
 }

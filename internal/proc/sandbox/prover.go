@@ -3,20 +3,11 @@ package sandbox
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
-	"time"
-)
 
-// Executable finds a program by a path that holds in any folder.
-func Executable(name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(path)
-}
+	"asbefore/internal/proc"
+)
 
 // Strongest is the kind that Detect finds, which is asked once.
 var Strongest = sync.OnceValue(func() Kind {
@@ -30,7 +21,7 @@ var runtimes = []string{"/usr", "/etc/mono", "/etc/dotnet", "/proc"}
 // Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
 // It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
 // can write, and beside the system it reads only this executable, its own installation and those of the helpers, which are executables.
-func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *Cmd {
+func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *proc.Cmd {
 	kind, policy := None, Policy{Env: os.Environ()}
 	if confined {
 		kind, policy = Strongest(), Policy{Env: []string{"HOME=" + folder}}
@@ -50,7 +41,7 @@ func Prover(ctx context.Context, confined bool, folder string, helpers []string,
 		policy.Mounts, policy.Env = append(policy.Mounts, Mount{Path: folder, Writable: true}), append(policy.Env, "TMPDIR="+folder)
 	}
 	cmd := kind.Command(ctx, policy, argv...)
-	cmd.Dir, cmd.WaitDelay = folder, time.Second
+	cmd.Dir = folder
 	return cmd
 }
 

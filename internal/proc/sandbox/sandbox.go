@@ -10,9 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
-	"syscall"
+
+	"asbefore/internal/proc"
 )
 
 // Kind names a way to confine a program.
@@ -89,19 +89,18 @@ func (k Kind) Gaps() string {
 }
 
 // Command prepares a program, named by its absolute path. When ctx ends, so does all that the program started.
-func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *Cmd {
-	var cmd *exec.Cmd
+func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *proc.Cmd {
+	var cmd *proc.Cmd
 	switch k {
 	case Bubblewrap:
-		cmd = exec.CommandContext(ctx, "bwrap", append(bubblewrapArgs(policy), argv...)...)
+		cmd = proc.Command(ctx, "bwrap", append(bubblewrapArgs(policy), argv...)...)
 	case Landlock:
 		cmd = landlockCommand(ctx, policy, argv)
 	default:
-		cmd = exec.CommandContext(ctx, argv[0], argv[1:]...)
+		cmd = proc.Command(ctx, argv[0], argv[1:]...)
 	}
 	cmd.Env = append([]string{"PATH=/usr/bin:/bin"}, policy.Env...)
 	cmd.Dir = "/"
-	tied := Tie(cmd)
-	tied.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // which also keeps the program from the terminal
-	return tied
+	cmd.Detach()
+	return cmd
 }

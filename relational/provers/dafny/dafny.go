@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 )
 
@@ -58,7 +59,7 @@ var versionLine = regexp.MustCompile(`(?m)^(?:[Dd]afny )?((\d+)\.(\d+)\.(\d+))`)
 
 // Find locates the named Dafny, or for "" the one on PATH, and asks for its version.
 func Find(ctx context.Context, executable string) (*Dafny, error) {
-	path, err := sandbox.Executable(cmp.Or(executable, "dafny"))
+	path, err := proc.Executable(cmp.Or(executable, "dafny"))
 	if err != nil {
 		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", cmp.Or(executable, "dafny"), errors.Unwrap(err), Remedy)
 	}

@@ -3,11 +3,10 @@ package dafny
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 )
 
 // busiest are the libraries of Debian's Dafny that Mono spends longest compiling at each start.
@@ -26,7 +25,7 @@ func (d *Dafny) RunsOnMono() bool {
 // Mono passes over code that was compiled from another version of a library.
 func (d *Dafny) CompileNative(ctx context.Context, folder string) error {
 	for _, name := range busiest {
-		cmd := sandbox.Tie(exec.CommandContext(ctx, "mono", "--aot=outfile="+filepath.Base(name)+".so", filepath.Join(filepath.Dir(d.Executable), "../lib", name)))
+		cmd := proc.Command(ctx, "mono", "--aot=outfile="+filepath.Base(name)+".so", filepath.Join(filepath.Dir(d.Executable), "../lib", name))
 		cmd.Dir = folder
 		if said, err := cmd.CombinedOutput(); err != nil {
 			lines := strings.Split(strings.TrimSpace(string(said)), "\n")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/wholefile"
 	"asbefore/relational/provers/dafny/sieve"
@@ -27,7 +28,7 @@ var monoSettings = []string{"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nurser
 
 // run has Dafny check a program that holds some number of goals.
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
-	folder, remove, err := sandbox.TempFolder("asbefore-dafny-")
+	folder, remove, err := proc.TempFolder("asbefore-dafny-")
 	if err != nil {
 		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
@@ -66,11 +67,11 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 // Both are "" if Dafny is to find its own.
 func (d *Dafny) solver(folder string, sifted bool) (z3, program string, settings []string, err error) {
 	if d.Z3 != "" {
-		if z3, err = sandbox.Executable(d.Z3); err != nil {
+		if z3, err = proc.Executable(d.Z3); err != nil {
 			return "", "", nil, errNoSolver
 		}
 	} else if sifted {
-		z3, _ = sandbox.Executable(filepath.Join(filepath.Dir(d.Executable), "z3")) // the one that Debian's Dafny takes
+		z3, _ = proc.Executable(filepath.Join(filepath.Dir(d.Executable), "z3")) // the one that Debian's Dafny takes
 	}
 	if z3 == "" || !sifted {
 		return z3, z3, nil, nil

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
 	"asbefore/internal/wholefile"
@@ -34,7 +35,7 @@ const (
 
 // Check compiles and audits each goal on its own.
 func (l *Lean) Check(ctx context.Context, goals []backend.Goal, limits backend.Limits) ([]backend.Outcome, error) {
-	scratch, remove, err := sandbox.TempFolder("asbefore-lean-")
+	scratch, remove, err := proc.TempFolder("asbefore-lean-")
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ package lean
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/relational/provers/backend"
 	"asbefore/relational/provers/lean/leanprint"
@@ -89,16 +89,16 @@ func locate(name string) (string, error) {
 			}
 		}
 	}
-	return sandbox.Executable(name)
+	return proc.Executable(name)
 }
 
 // ask puts a question that reads no file of Lean. It is asked at the root, where no project's lean-toolchain steers elan.
 func ask(ctx context.Context, program, flag string) (string, error) {
-	cmd := exec.CommandContext(ctx, program, flag)
+	cmd := proc.Command(ctx, program, flag)
 	cmd.Dir = "/"
 	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = fmt.Errorf("%w: %.200s", err, strings.TrimSpace(string(exit.Stderr)))
+	if said := cmd.Log.String(); err != nil && said != "" {
+		err = fmt.Errorf("%w: %.200s", err, said)
 	}
 	return strings.TrimSpace(string(out)), err
 }

@@ -1,18 +1,16 @@
 package lean
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/relational/provers/lean/leanprint"
 )
@@ -45,35 +43,21 @@ func phrase(text string) string {
 // run starts Lean in the sandbox, with modules from the folders in imports, and returns what it printed.
 // It is stopped at the first error that it reports, which is then returned as a *message.
 func (l *Lean) run(ctx context.Context, imports []string, mounts []sandbox.Mount, args ...string) (string, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	for _, folder := range append([]string{l.prefix}, imports...) {
 		mounts = append([]sandbox.Mount{{Path: folder}}, mounts...)
 	}
 	policy := sandbox.Policy{Mounts: mounts, Env: []string{"LEAN_PATH=" + strings.Join(imports, string(os.PathListSeparator))}}
 	cmd := l.sandbox.Command(ctx, policy, append(append([]string{filepath.Join(l.prefix, "bin", "lean")}, options...), args...)...)
-	pipe, err := cmd.StdoutPipe()
-	if err != nil {
-		return "", err
-	}
-	cmd.Stderr, cmd.WaitDelay = cmd.Stdout, time.Second
-	if err := cmd.Start(); err != nil {
-		return "", err
-	}
-	defer context.AfterFunc(ctx, func() { pipe.Close() })() // something that Lean started may hold it open
 	var output strings.Builder
 	var failure *message
-	lines := bufio.NewScanner(io.LimitReader(pipe, mostOutput))
-	for lines.Buffer(nil, mostOutput+1); failure == nil && lines.Scan(); {
-		output.WriteString(lines.Text() + "\n")
-		if said := new(message); json.Unmarshal(lines.Bytes(), said) == nil && said.Severity == "error" {
+	err := cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, func(line string) bool {
+		output.WriteString(line + "\n")
+		if said := new(message); json.Unmarshal([]byte(line), said) == nil && said.Severity == "error" {
 			failure = said
 		}
-	}
-	if failure != nil || output.Len() >= mostOutput {
-		stop()
-	}
-	if err = cmd.Wait(); failure != nil {
+		return failure == nil
+	})
+	if failure != nil {
 		return output.String(), failure
 	}
 	return output.String(), err

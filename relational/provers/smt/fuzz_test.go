@@ -1,20 +1,24 @@
 package smt
 
 import (
-	"bufio"
-	"io"
-	"os/exec"
+	"context"
 	"slices"
 	"strings"
 	"testing"
 
 	"asbefore/encode/ir/term"
-	"asbefore/internal/proc/sandbox"
 )
 
-type discard struct{ io.Writer }
+// scripted stands for Z3, and gives these replies in turn.
+type scripted []string
 
-func (discard) Close() error { return nil }
+func (s *scripted) AskText(context.Context, string, string) (string, error) {
+	reply := (*s)[0]
+	*s = (*s)[1:]
+	return reply + "\n", nil
+}
+
+func (*scripted) Close() {}
 
 // FuzzReply checks that whatever a solver says to a check, and then to the question that follows, gives a well-formed reply.
 func FuzzReply(f *testing.F) {
@@ -26,8 +30,7 @@ func FuzzReply(f *testing.F) {
 	f.Add("sat", "((w0i true) (w1b 3))")
 	query := Query{Watch: []*term.Term{a, term.Lt(a, b)}, Optional: []*term.Term{term.Lt(b, a)}, Bare: true}
 	f.Fuzz(func(t *testing.T, first, second string) {
-		said := first + "\nasbefore-end\n" + second + "\nasbefore-end\n"
-		s := &Solver{ctx: t.Context(), cmd: &sandbox.Cmd{Cmd: &exec.Cmd{}}, in: discard{io.Discard}, out: bufio.NewReader(strings.NewReader(said)), printer: NewPrinter()}
+		s := &Solver{ctx: t.Context(), process: &scripted{first, second}, printer: NewPrinter()}
 		switch reply := s.Check(query); reply.Answer {
 		case Impossible:
 			if !strings.HasPrefix(first, "unsat") || slices.ContainsFunc(reply.Needed, func(fact *term.Term) bool { return fact != query.Optional[0] }) {
@@ -38,7 +41,7 @@ func FuzzReply(f *testing.F) {
 				t.Errorf("got the values %v", reply.Values)
 			}
 		case GaveUp:
-			if s.cmd != nil {
+			if s.process != nil {
 				t.Error("a solver that gave up is kept")
 			}
 		}

@@ -5,13 +5,11 @@
 package smt
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"os/exec"
 	"regexp"
@@ -20,7 +18,7 @@ import (
 
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
-	"asbefore/internal/proc/sandbox"
+	"asbefore/internal/proc"
 )
 
 //go:embed options.smt2
@@ -51,13 +49,20 @@ type Solver struct {
 
 	ctx        context.Context
 	executable string
-	cmd        *sandbox.Cmd
-	in         io.WriteCloser
-	out        *bufio.Reader
+	process    process // nil until the next check starts one
 	printer    *Printer
 	counted    int // Z3's own count so far
 	err        error
 }
+
+// process is what a Solver needs of a *proc.Resident.
+type process interface {
+	AskText(ctx context.Context, request, marker string) (string, error)
+	Close()
+}
+
+// mostReply bounds what Z3 may say to one request.
+const mostReply = 64 << 20
 
 // Find locates the named Z3, or for "" the one on PATH.
 func Find(executable string) (string, error) {
@@ -79,44 +84,32 @@ func (s *Solver) Err() error { return s.err }
 
 // Close ends the process.
 func (s *Solver) Close() {
-	if s.cmd != nil && s.cmd.Process != nil {
-		_ = s.cmd.Process.Kill()
-		_ = s.cmd.Wait()
+	if s.process != nil {
+		s.process.Close()
 	}
-	s.cmd = nil
+	s.process = nil
 }
 
-func (s *Solver) start() (err error) {
-	s.cmd = sandbox.Tie(exec.CommandContext(s.ctx, s.executable, "-in", "-smt2", "-memory:2048"))
-	if s.in, err = s.cmd.StdinPipe(); err != nil {
-		return err
-	}
-	out, err := s.cmd.StdoutPipe()
+func (s *Solver) start() error {
+	resident, err := proc.Command(s.ctx, s.executable, "-in", "-smt2", "-memory:2048").StartResident(mostReply)
 	if err != nil {
 		return err
 	}
-	s.out, s.counted = bufio.NewReader(out), 0
+	s.process, s.counted = resident, 0
 	s.printer = NewPrinter()
 	s.printer.declarations.WriteString(setUp + Prelude)
-	return s.cmd.Start()
+	return nil
 }
 
 // ask sends commands, and returns all that Z3 says to them.
 func (s *Solver) ask(commands string) string {
 	const end = "asbefore-end"
-	text := s.printer.Declarations() + commands + "\n(echo \"" + end + "\")\n"
-	go func() { _, _ = io.WriteString(s.in, text) }() // a failure shows as the end of the output
-	var reply strings.Builder
-	for {
-		line, err := s.out.ReadString('\n')
-		if strings.Contains(line, end) {
-			return reply.String()
-		}
-		if reply.WriteString(line); err != nil {
-			s.err = errors.Join(s.ctx.Err(), fmt.Errorf("Z3 stopped: %s", strings.TrimSpace(reply.String())))
-			return ""
-		}
+	reply, err := s.process.AskText(s.ctx, s.printer.Declarations()+commands+"\n(echo \""+end+"\")\n", end)
+	if err != nil {
+		s.err = errors.Join(s.ctx.Err(), fmt.Errorf("Z3 stopped: %s", strings.TrimSpace(reply)))
+		return ""
 	}
+	return reply
 }
 
 // Query is one question.
@@ -152,7 +145,7 @@ func (s *Solver) Check(q Query) Reply {
 	if slices.Contains(q.Facts, term.False) {
 		return Reply{Answer: Impossible}
 	}
-	if s.cmd == nil && s.err == nil {
+	if s.process == nil && s.err == nil {
 		s.err = s.start()
 	}
 	if s.err != nil {

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/python"
 )
 
@@ -59,7 +59,7 @@ func Of(ctx context.Context, source string) (mutants []string, err error) {
 
 // Ask runs a mutator, which is a Python script that answers in JSON.
 func Ask(ctx context.Context, script string, input []byte, answer any) error {
-	cmd := exec.CommandContext(ctx, python.Default(), "-I", "-S", "-W", "ignore", "-c", script)
+	cmd := proc.Command(ctx, python.Default(), "-I", "-S", "-W", "ignore", "-c", script)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"math"
 	"math/big"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project/projecttest"
+	"asbefore/internal/proc"
 )
 
 //go:embed samples.py
@@ -115,7 +115,7 @@ func Samples(t *testing.T) (samples []Sample) {
 }
 
 func callAll(t *testing.T, python string) (calls []call) {
-	cmd := exec.CommandContext(t.Context(), python, "-I", "-")
+	cmd := proc.Command(t.Context(), python, "-I", "-")
 	cmd.Stdin = strings.NewReader(source)
 	out, err := cmd.CombinedOutput()
 	for line := range bytes.Lines(out) {

@@ -1,8 +1,6 @@
 package smtproof
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -15,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/internal/proc"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
 	"asbefore/internal/wholefile"
@@ -55,7 +54,7 @@ const startUp = 30 * time.Second
 
 func (k kind) find(ctx context.Context, executable string) (*solver, error) {
 	executable = cmp.Or(executable, k.name)
-	path, err := sandbox.Executable(executable)
+	path, err := proc.Executable(executable)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s %q: %w; %s", k.title, executable, errors.Unwrap(err), k.remedy)
 	}
@@ -89,32 +88,24 @@ type run struct {
 	timedOut bool
 }
 
+// mostOutput bounds what is read of a solver, which prints one word for each query.
+const mostOutput = 16 << 20
+
 func (s *solver) run(ctx context.Context, f file, confined bool) run {
 	r := run{solver: s}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	cmd := sandbox.Prover(running, confined, "", nil, append([]string{s.executable}, strings.Fields(s.options+" "+s.piped)...)...)
-	var complaints bytes.Buffer
-	cmd.Stdin, cmd.Stderr = strings.NewReader(f.text), &complaints
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err == nil {
-		stopped := context.AfterFunc(running, func() { _ = out.Close() })
-		defer stopped()
-		for lines := bufio.NewScanner(out); r.stop == "" && lines.Scan(); {
-			if line := strings.TrimSpace(lines.Text()); line == "unsat" && r.unsat < len(f.labels) {
-				r.unsat++
-			} else if r.stop = line; line != "" {
-				stop()
-			}
+	cmd := sandbox.Prover(ctx, confined, "", nil, append([]string{s.executable}, strings.Fields(s.options+" "+s.piped)...)...)
+	cmd.Stdin = strings.NewReader(f.text)
+	err := cmd.ScanLines(proc.Scan{Most: mostOutput}, func(line string) bool {
+		line = strings.TrimSpace(line)
+		if line == "unsat" && r.unsat < len(f.labels) {
+			r.unsat++
+		} else {
+			r.stop = line
 		}
-		err = cmd.Wait()
-	}
+		return r.stop == ""
+	})
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		complaint, _, _ := strings.Cut(strings.TrimSpace(complaints.String()), "\n")
-		r.trouble = strings.TrimSuffix(fmt.Sprintf("%s: %.120s", exit, complaint), ": ")
+		r.trouble = strings.TrimSuffix(fmt.Sprintf("%s: %.120s", exit, cmd.Log.FirstLine()), ": ")
 	} else if err != nil {
 		r.trouble = err.Error()
 	}
