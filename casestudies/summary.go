@@ -74,7 +74,7 @@ func count(t *result.Tally, c result.Comparison) {
 	differs, inPublic := 0, 0
 	unproved := func(r result.Result) bool { return r.Verdict != result.Proved }
 	if c.Status == result.Compared && !slices.ContainsFunc(c.Results, unproved) {
-		t.Settled++
+		t.AllProved++
 	}
 	for _, r := range c.Results {
 		if r.Edited {
@@ -99,12 +99,12 @@ func count(t *result.Tally, c result.Comparison) {
 	t.Differ, t.DifferInPublic = t.Differ+differs, t.DifferInPublic+inPublic
 }
 
-func commonest(counts map[string]int) []result.Share {
-	shares := []result.Share{}
+func commonest(counts map[string]int) []result.GroupCount {
+	shares := []result.GroupCount{}
 	for name, n := range counts {
-		shares = append(shares, result.Share{Name: name, Count: n})
+		shares = append(shares, result.GroupCount{Name: name, Count: n})
 	}
-	slices.SortFunc(shares, func(a, b result.Share) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(shares, func(a, b result.GroupCount) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
 	return shares
 }
 

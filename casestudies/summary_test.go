@@ -43,13 +43,13 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 			{
 				Name: "shop", Compared: 2, Differ: 2, DifferInPublic: 1, Proved: 1, Counterexample: 3, Inconclusive: 1,
 				Unsupported: 1, Seconds: 3,
-				Edits: result.Standings{Differs: 2, Unexamined: 2, Settled: 1},
+				Edits: result.Standings{Differs: 2, Unexamined: 2, FullyProved: 1},
 			},
-			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, Settled: 1, Seconds: 39},
+			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, AllProved: 1, Seconds: 39},
 		}},
 		{[]any{s.Steps[0].Name, s.Steps[1].Name, s.Steps[1].Compared, s.Total.Callables()}, []any{"major", "patch", 2, 6}},
-		{s.Kinds, []result.Share{{Name: "value", Count: 3}}},
-		{s.Reasons, []result.Share{{Name: "cannot encode …", Count: 2}}},
+		{s.Kinds, []result.GroupCount{{Name: "value", Count: 3}}},
+		{s.Reasons, []result.GroupCount{{Name: "cannot encode …", Count: 2}}},
 		{s.PairTimes, result.Times{Count: 3, Median: 2, P90: 9, Longest: 9, Total: 12}},
 	} {
 		if !reflect.DeepEqual(check[0], check[1]) {

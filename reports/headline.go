@@ -23,7 +23,7 @@ func predicates(s result.Standings, allowed int) []predicate {
 		{allowed, "is allowed", "are allowed"},
 		{s.Conditional, "is proved under a condition", "are proved under a condition"},
 		{s.SafeInItself, "is safe in itself", "are safe in themselves"},
-		{s.Settled, "is proved", "are proved"},
+		{s.FullyProved, "is proved", "are proved"},
 	}
 }
 

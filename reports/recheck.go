@@ -14,7 +14,7 @@ func Recheck(w io.Writer, report *result.Recheck, style Style) error {
 	confirmed := true
 	for _, one := range report.Bundles {
 		p.rechecked(one)
-		confirmed = confirmed && (one.Confirmed || one.Standing != result.Holds)
+		confirmed = confirmed && (one.Confirmed || one.State != result.Holds)
 	}
 	for _, note := range report.Notes {
 		p.prose(plain, "note: ", note)
@@ -33,13 +33,13 @@ func (p *page) rechecked(one result.Rechecked) {
 	if one.Name != "" {
 		subject = one.Path + "::" + one.Name
 	}
-	if one.Standing != result.Holds {
-		p.line(red, fmt.Sprintf("%s: %s", one.Standing, subject))
+	if one.State != result.Holds {
+		p.line(red, fmt.Sprintf("%s: %s", one.State, subject))
 		p.line(plain, "  "+one.File)
 		p.prose(plain, "  ", one.Reason)
 		return
 	}
-	p.line(green, fmt.Sprintf("%s: %s", one.Standing, subject))
+	p.line(green, fmt.Sprintf("%s: %s", one.State, subject))
 	p.fact("verified by: ", one.Proof.Checkers())
 	if one.Old.Revision != "" {
 		name := func(r result.Revision) string {

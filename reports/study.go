@@ -139,8 +139,8 @@ func pairSheet(title, by string, tallies []result.Tally, total result.Tally) she
 				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"), count(t.Failed, "verdict", "failed"), {Text: fmt.Sprintf("%.0f", t.Seconds)},
 			},
 			Bar: []segment{
-				{"counterexample", "differ", t.Differ}, {"inconclusive", "undecided", t.Compared - t.Differ - t.Settled},
-				{"proved", "proved", t.Settled}, {"unanswered", "failed", t.Failed},
+				{"counterexample", "differ", t.Differ}, {"inconclusive", "undecided", t.Compared - t.Differ - t.AllProved},
+				{"proved", "proved", t.AllProved}, {"unanswered", "failed", t.Failed},
 			},
 		}
 	})
@@ -149,12 +149,12 @@ func pairSheet(title, by string, tallies []result.Tally, total result.Tally) she
 
 func editSheet(study *result.Study) sheet {
 	s := sheet{Title: "Edits by repository", Header: []string{"repository"}}
-	for standing := range result.Settled + 1 {
+	for standing := range result.FullyProved + 1 {
 		s.Header = append(s.Header, standing.String())
 	}
 	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
-		for standing := range result.Settled + 1 {
+		for standing := range result.FullyProved + 1 {
 			name, edits := standing.String(), *t.Edits.Of(standing)
 			row.Cells, row.Bar = append(row.Cells, count(edits, "edit", name)), append(row.Bar, segment{name, name, edits})
 		}
@@ -184,7 +184,7 @@ func verdictBar(t result.Tally) (bar []segment) {
 	return bar
 }
 
-func shareSheet(title, by string, shares []result.Share, most int, hue string) sheet {
+func shareSheet(title, by string, shares []result.GroupCount, most int, hue string) sheet {
 	s, rest := sheet{Title: title, Header: []string{by, "results"}}, 0
 	for i, share := range shares {
 		if i >= most {

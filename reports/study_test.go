@@ -24,10 +24,10 @@ func sampleStudy(text string) *result.Study {
 			{
 				Name: "acme/shop", Compared: 1, Differ: 1, Counterexample: 1, Inconclusive: 1, Unsupported: 1, Proved: 2,
 				Identical: 1,
-				Edits:     result.Standings{Differs: 1, Unexamined: 1, Conditional: 1, Settled: 2},
+				Edits:     result.Standings{Differs: 1, Unexamined: 1, Conditional: 1, FullyProved: 2},
 			},
 		},
-		Kinds: []result.Share{{Name: "state", Count: 1}, {Name: "value", Count: 1}}, Tools: map[string][]string{"python": {text}},
+		Kinds: []result.GroupCount{{Name: "state", Count: 1}, {Name: "value", Count: 1}}, Tools: map[string][]string{"python": {text}},
 		Comparisons: []result.Comparison{
 			{PairName: name, Subject: text, Status: result.Compared, Results: []result.Result{own}},
 			{PairName: name, Status: result.Failed, Failure: text, Expected: []result.Expectation{{Callable: text, Want: result.Proved}}},

@@ -11,7 +11,7 @@ import (
 // standingTitles head a result, or a list of them.
 var standingTitles = map[result.Standing]string{
 	result.Differs: "differs", result.Unexamined: "not examined", result.Tested: "only tested",
-	result.Conditional: "proved under a condition", result.SafeInItself: "safe in itself", result.Settled: "proved",
+	result.Conditional: "proved under a condition", result.SafeInItself: "safe in itself", result.FullyProved: "proved",
 }
 
 // callerNames leave out the file that a caller shares with its edit.

@@ -11,7 +11,7 @@ const (
 // Fails reports whether one of its results fails the run, under FailOn.
 func (r *Report) Fails(one *Result) bool {
 	switch standing := one.Standing(); {
-	case r.FailOn == FailNever || one.Allowed != "" || standing == Settled:
+	case r.FailOn == FailNever || one.Allowed != "" || standing == FullyProved:
 		return false
 	case standing == Differs || r.FailOn == FailOnUnproved:
 		return true

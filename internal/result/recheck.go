@@ -23,7 +23,7 @@ type Recheck struct {
 // Count returns how many bundles have the standing.
 func (r *Recheck) Count(standing BundleState) (count int) {
 	for _, one := range r.Bundles {
-		if one.Standing == standing {
+		if one.State == standing {
 			count++
 		}
 	}
@@ -32,8 +32,8 @@ func (r *Recheck) Count(standing BundleState) (count int) {
 
 // Rechecked is one bundle.
 type Rechecked struct {
-	Folder   string      `json:"folder"`
-	Standing BundleState `json:"standing"`
+	Folder string      `json:"folder"`
+	State  BundleState `json:"standing"`
 	// File is the one at fault, and Reason says what is wrong with it.
 	File   string `json:"file,omitempty"`
 	Reason string `json:"reason,omitempty"`

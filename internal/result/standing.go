@@ -14,7 +14,7 @@ const (
 	Conditional
 	// SafeInItself is proved, provided that the edits in ProvedUnless make no difference.
 	SafeInItself
-	Settled
+	FullyProved
 )
 
 // Standing returns how the result stands.
@@ -23,7 +23,7 @@ func (r *Result) Standing() Standing {
 	case r.Verdict == Counterexample:
 		return Differs
 	case r.Verdict == Proved:
-		return Settled
+		return FullyProved
 	case r.ProvedWhen != "":
 		return Conditional
 	case len(r.ProvedUnless) > 0:
@@ -46,10 +46,10 @@ type Standings struct {
 	Tested       int `json:"tested"`
 	Conditional  int `json:"conditional"`
 	SafeInItself int `json:"safe"`
-	Settled      int `json:"proved"`
+	FullyProved  int `json:"proved"`
 }
 
 // Of returns the count of one standing.
 func (s *Standings) Of(standing Standing) *int {
-	return [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.Settled}[standing]
+	return [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.FullyProved}[standing]
 }

@@ -15,8 +15,8 @@ type Study struct {
 	// Steps tallies the pairs by how far apart they are, such as "patch" or "commit".
 	Steps []Tally `json:"steps"`
 	// Kinds counts counterexamples by the kind of their first witness, and Reasons the undecided callables, the commonest first.
-	Kinds   []Share `json:"kinds"`
-	Reasons []Share `json:"reasons"`
+	Kinds   []GroupCount `json:"kinds"`
+	Reasons []GroupCount `json:"reasons"`
 	// PairTimes and CallableTimes are of the wall clock.
 	PairTimes     Times `json:"pair_times"`
 	CallableTimes Times `json:"callable_times"`
@@ -35,8 +35,8 @@ type Tally struct {
 	DifferInPublic int `json:"differ_in_public"`
 	Failed         int `json:"failed"`
 	Pending        int `json:"pending"`
-	// Settled counts the compared pairs in which nothing is left unproved.
-	Settled int `json:"settled"`
+	// AllProved counts the compared pairs in which nothing is left unproved.
+	AllProved int `json:"settled"`
 
 	// Edits counts the results that are edits. The verdicts below count all results.
 	Edits Standings `json:"edits"`
@@ -54,8 +54,8 @@ type Tally struct {
 // Callables counts all verdicts.
 func (t Tally) Callables() int { return t.Proved + t.Counterexample + t.Inconclusive + t.Unsupported }
 
-// Share is how many callables have something in common.
-type Share struct {
+// GroupCount is how many callables have something in common.
+type GroupCount struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"`
 }
@@ -67,7 +67,7 @@ var (
 	number      = regexp.MustCompile(`\b\d+\b`)
 )
 
-// Group is the Share that a result counts in: a counterexample's kind, or the code or the gist of
+// Group is the GroupCount that a result counts in: a counterexample's kind, or the code or the gist of
 // why there is no answer.
 func (r *Result) Group() string {
 	switch {

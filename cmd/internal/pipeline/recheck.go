@@ -66,7 +66,7 @@ func Recheck(ctx context.Context, place string, options Options) (*result.Rechec
 }
 
 func (r *rechecker) recheck(ctx context.Context, folder string, into *result.Rechecked) error {
-	into.Folder, into.Standing = folder, result.Damaged
+	into.Folder, into.State = folder, result.Damaged
 	err := guarded(func() error { return r.judge(ctx, folder, into) })
 	if crashed, ok := errors.AsType[*crash](err); ok {
 		err = bundle.Faultf(bundle.ManifestFile, "lists a product that is malformed: %v", crashed.cause)
@@ -105,13 +105,13 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 				"so its products were printed afresh and those files were not checked", one.Name(), b.Writer))
 		}
 	}
-	if into.Standing = result.Unrelated; r.Repo != "" {
+	if into.State = result.Unrelated; r.Repo != "" {
 		if err := confirm(ctx, r.Options, folder, b); err != nil {
 			return err
 		}
 		into.Confirmed = true
 	}
-	into.Standing = result.Unproved
+	into.State = result.Unproved
 	outcomes, err := backend.CheckAll(ctx, backends, b.Goals, backend.Limits{PerGoal: r.Timeout, Sandbox: true})
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 			return bundle.Faultf(bundle.ProductFile(i), "is not verified by %s: %s", outcome.Checker(), outcome.Why)
 		}
 	}
-	into.Standing, into.Proof = result.Holds, backend.Proof(outcomes...)
+	into.State, into.Proof = result.Holds, backend.Proof(outcomes...)
 	into.Proof.Assumptions, into.Proof.Strategy = append(into.Proof.Assumptions, b.Proof.Assumptions...), b.Proof.Strategy
 	return nil
 }
