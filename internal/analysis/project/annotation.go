@@ -41,8 +41,8 @@ type Type struct {
 	Name     string        // for Any, the outside class or protocol that was named, if any
 }
 
-// mostAliasDepth bounds the nesting of an annotation, so that a recursive alias ends in Any.
-const mostAliasDepth = 12
+// maxAliasDepth bounds the nesting of an annotation, so that a recursive alias ends in Any.
+const maxAliasDepth = 12
 
 var (
 	kindNames = []string{"Any", "None", "bool", "int", "float", "complex", "str", "bytes", "bytearray", "list", "set", "frozenset", "dict", "tuple", "tuple"}
@@ -93,7 +93,7 @@ func (m *Module) Annotation(n *pyast.Node) Type {
 }
 
 func (m *Module) annotation(n *pyast.Node, depth int) Type {
-	if n == nil || depth > mostAliasDepth {
+	if n == nil || depth > maxAliasDepth {
 		return Type{}
 	}
 	depth++
@@ -148,7 +148,7 @@ func (m *Module) typeValue(n *pyast.Node) Value {
 
 func (m *Module) typeGlobal(name string, v Value, depth int) Value {
 	alias := m.typing[name]
-	if _, unknown := v.(Variable); !unknown || !alias.Is(pyast.Alias) || depth > mostAliasDepth {
+	if _, unknown := v.(Variable); !unknown || !alias.Is(pyast.Alias) || depth > maxAliasDepth {
 		return v
 	}
 	if source, ok := m.source(m.parents[alias]).(*Module); ok {
@@ -235,7 +235,7 @@ func (m *Module) outsideType(name string, nodes []*pyast.Node, depth int) Type {
 }
 
 func (m *Module) tupleType(nodes []*pyast.Node, args []Type) Type {
-	unpacks := func(n *pyast.Node) bool { return n.Is(pyast.Starred) || spells(n, "Unpack") }
+	unpacks := func(n *pyast.Node) bool { return n.Is(pyast.Starred) || mentions(n, "Unpack") }
 	switch {
 	case nodes == nil || slices.ContainsFunc(nodes, unpacks):
 		return Type{Kind: VarTuple, Args: []Type{{}}}

@@ -44,14 +44,14 @@ type Callable struct {
 
 // definitions holds a module's callables and classes, each made when it is first needed.
 type definitions struct {
-	callables map[*pyast.Node]*Callable
-	classes   map[*pyast.Node]*Class
-	listed    []*Callable
-	places    map[string]int                // in listed, by name
-	runnable  []*Class                      // what Classes gave
-	quietness memo.Table[*pyast.Node, bool] // remembers OnlyDefines
+	callables      map[*pyast.Node]*Callable
+	classes        map[*pyast.Node]*Class
+	listed         []*Callable
+	places         map[string]int                // in listed, by name
+	runnable       []*Class                      // what Classes gave
+	pureStatements memo.Table[*pyast.Node, bool] // remembers OnlyDefines
 
-	knownQuiet, knownLoud bool // of importing the module
+	knownPure, knownImpure bool // of importing the module
 }
 
 // Callables returns "<module>" and then one callable for each qualified name, in order.
@@ -153,7 +153,7 @@ func (m *Module) callable(def *pyast.Node) *Callable {
 			c.Parent = m.callable(scope.Node)
 		}
 	}
-	c.Decorators = append(c.Decorators, c.rivals()...)
+	c.Decorators = append(c.Decorators, c.otherBinders()...)
 	return c
 }
 
@@ -190,8 +190,8 @@ func (c *Callable) extendsProperty(decorator *pyast.Node) bool {
 	return b != nil && IsDef(b.node) && c.Module.callable(b.node).Binding >= Getter
 }
 
-// rivals returns the other statements of the def's scope that may decide what its name means.
-func (c *Callable) rivals() (rivals []*pyast.Node) {
+// otherBinders returns the other statements of the def's scope that may decide what its name means.
+func (c *Callable) otherBinders() (rivals []*pyast.Node) {
 	m, name := c.Module, c.Node.Binds()
 	if Deferred(c.Node.In) || c.Dead {
 		for _, other := range m.scopes {
@@ -210,7 +210,7 @@ func (c *Callable) rivals() (rivals []*pyast.Node) {
 		case s.Node == c.Node:
 			rivals = nil // what came before is overwritten
 			if name == "_" || accessor(c.Node) == "register" {
-				return c.namesakes(statements)
+				return c.sameNamedDefs(statements)
 			}
 		case !slices.Contains(s.Binds, name) && !slices.Contains(s.Binds, "*") || s.Node.Is(pyast.Delete):
 		case IsDef(s.Node) && m.qualify(s.Node) != c.Name:
@@ -222,8 +222,8 @@ func (c *Callable) rivals() (rivals []*pyast.Node) {
 	return rivals
 }
 
-// namesakes returns the other defs of the same name, for those that are reached only through a registry.
-func (c *Callable) namesakes(statements []Statement) (defs []*pyast.Node) {
+// sameNamedDefs returns the other defs of the same name, for those that are reached only through a registry.
+func (c *Callable) sameNamedDefs(statements []Statement) (defs []*pyast.Node) {
 	for _, s := range statements {
 		if s.Node != c.Node && IsDef(s.Node) && s.Node.Binds() == c.Node.Binds() {
 			defs = append(defs, s.Node)
@@ -266,7 +266,7 @@ func (c *Callable) Patches() []Site { return locked(c.Module.Project, c.patches)
 func (c *Callable) patches() (sites []Site) {
 	p := c.Module.Project
 	for _, attr := range []string{"__defaults__", "__kwdefaults__", "__code__"} {
-		for _, m := range p.Modules(p.holding(attr, storable)) {
+		for _, m := range p.Modules(p.filesWith(attr, assignable)) {
 			for _, w := range m.writes {
 				if w.attr == attr && (w.receiver.LastName() == c.Node.Name() || m.denotes(w.receiver, c.Node.Name())) {
 					sites = append(sites, Site{m, w.node})

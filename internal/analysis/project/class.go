@@ -31,13 +31,13 @@ type Class struct {
 	Fields  []Field
 	Members []*Member // of an enum, without aliases
 
-	order     []Value // the MRO; nil if it is not certain
-	body      *frame
-	generated map[string]bool // attributes that a decorator, a base or __slots__ may put in the class
-	members   map[string]*Member
-	children  []*Class
-	searched  bool
-	heirs     []*Class // what Subclasses gave
+	order      []Value // the MRO; nil if it is not certain
+	body       *frame
+	generated  map[string]bool // attributes that a decorator, a base or __slots__ may put in the class
+	members    map[string]*Member
+	children   []*Class
+	searched   bool
+	subclasses []*Class // what Subclasses gave
 }
 
 // Field is a field of a dataclass or named tuple.
@@ -107,7 +107,7 @@ func (c *Class) linearize() []Value {
 	var chains [][]Value
 	var heads []Value
 	for _, base := range c.Bases {
-		chain := c.Module.Project.ancestry(base)
+		chain := c.Module.Project.mroOf(base)
 		if chain == nil {
 			return nil
 		}
@@ -135,7 +135,7 @@ func (c *Class) linearize() []Value {
 	}
 }
 
-func (p *Project) ancestry(base Value) (chain []Value) {
+func (p *Project) mroOf(base Value) (chain []Value) {
 	if class, ok := base.(*Class); ok {
 		return class.order
 	}
@@ -160,8 +160,8 @@ func (c *Class) Statements() []Statement {
 // Subclasses returns the classes of the project, tests aside, that may derive from this one, directly or not.
 func (c *Class) Subclasses() []*Class {
 	return locked(c.Module.Project, func() []*Class {
-		if c.heirs != nil {
-			return c.heirs
+		if c.subclasses != nil {
+			return c.subclasses
 		}
 		all, seen := []*Class{c}, map[*Class]bool{c: true}
 		for i := 0; i < len(all); i++ {
@@ -171,8 +171,8 @@ func (c *Class) Subclasses() []*Class {
 				}
 			}
 		}
-		c.heirs = slices.Clip(all[1:])
-		return c.heirs
+		c.subclasses = slices.Clip(all[1:])
+		return c.subclasses
 	})
 }
 
@@ -184,7 +184,7 @@ func (c *Class) directSubclasses() []*Class {
 	names := []string{c.Node.Name()}
 	for i := 0; i < len(names); i++ {
 		modules := []*Module{c.Module}
-		for _, path := range c.Module.Project.holding(names[i], anywhere) {
+		for _, path := range c.Module.Project.filesWith(names[i], anywhere) {
 			modules = append(modules, c.Module.Project.open(path))
 		}
 		for _, m := range modules {
@@ -194,8 +194,8 @@ func (c *Class) directSubclasses() []*Class {
 				}
 			}
 			for _, node := range m.scopes {
-				if node.Is(pyast.ClassDef) && slices.ContainsFunc(node.Bases(), func(base *pyast.Node) bool { return spells(base, names[i]) }) {
-					c.adopt(m, node)
+				if node.Is(pyast.ClassDef) && slices.ContainsFunc(node.Bases(), func(base *pyast.Node) bool { return mentions(base, names[i]) }) {
+					c.addIfSubclass(m, node)
 				}
 			}
 		}
@@ -221,7 +221,7 @@ func (s *syntax) aliasesOf(name string) (names []string) {
 	return names
 }
 
-func spells(n *pyast.Node, name string) (found bool) {
+func mentions(n *pyast.Node, name string) (found bool) {
 	n.Walk(func(part *pyast.Node) bool {
 		found = found || part.LastName() == name
 		return !found
@@ -229,8 +229,8 @@ func spells(n *pyast.Node, name string) (found bool) {
 	return found
 }
 
-// adopt takes a class whose bases spell this one's name as a child, unless they surely mean something else.
-func (c *Class) adopt(m *Module, node *pyast.Node) {
+// addIfSubclass takes a class whose bases spell this one's name as a child, unless they surely mean something else.
+func (c *Class) addIfSubclass(m *Module, node *pyast.Node) {
 	if m.run(); !m.mayRun(node) {
 		return
 	}
@@ -329,7 +329,7 @@ func (c *Class) patches(name string) []Site {
 		return sites
 	}
 	sites = slices.Clone(p.patches(object{name: c.Node.Name()}, name))
-	paths := p.holding(name, storable)
+	paths := p.filesWith(name, assignable)
 	for _, entry := range c.order {
 		if class, ok := entry.(*Class); ok && !slices.Contains(paths, class.Module.Path) {
 			paths = append(slices.Clip(paths), class.Module.Path)
@@ -343,8 +343,8 @@ func (c *Class) patches(name string) []Site {
 		}
 	}
 	// A class that is handed on may end up in any variable, and a string that spells the name in any other.
-	if own := (object{name: c.Node.Name()}); !IsSpecial(name) && p.spells(name) && p.escapes(own) {
-		for _, m := range p.Modules(p.writing("")) {
+	if own := (object{name: c.Node.Name()}); !IsSpecial(name) && p.hasString(name) && p.escapes(own) {
+		for _, m := range p.Modules(p.filesWriting("")) {
 			for _, w := range m.writes {
 				if w.attr == "" && m.mayDenote(w.receiver, own) {
 					sites = append(sites, Site{m, w.node})

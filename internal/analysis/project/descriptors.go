@@ -10,9 +10,9 @@ import (
 
 var descriptorMethods = pyast.Names("__get__ __set__ __delete__")
 
-// holdersOf returns the classes that hold a descriptor, if an expression is the instance that one of its methods is given.
+// descriptorOwners returns the classes that hold a descriptor, if an expression is the instance that one of its methods is given.
 // It is not certain for any other expression, or if the descriptor is used in any other way.
-func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
+func (m *Module) descriptorOwners(n *pyast.Node) (holders []*Class, certain bool) {
 	if !n.Is(pyast.Name) {
 		return nil, false
 	}
@@ -28,7 +28,7 @@ func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
 		return certain
 	})
 	for _, use := range m.uses(def.In.Node.Name()) {
-		if holder := use.Module.holderOf(use.Node); holder != nil {
+		if holder := use.Module.descriptorOwner(use.Node); holder != nil {
 			holders = append(holders, holder)
 		} else if parent := use.Module.parents[use.Node]; !parent.Is(pyast.Call) || parent.Func().LastName() != "isinstance" {
 			certain = certain && use.Module.isAnnotation(use.Node)
@@ -39,11 +39,11 @@ func (m *Module) holdersOf(n *pyast.Node) (holders []*Class, certain bool) {
 
 // namesMethod reports whether any code may call a special method by its name.
 func (p *Project) namesMethod(name string) bool {
-	return slices.ContainsFunc(p.Modules(p.holding(name, dotted)), func(m *Module) bool { return len(m.attrs[name]) > 0 })
+	return slices.ContainsFunc(p.Modules(p.filesWith(name, dotted)), func(m *Module) bool { return len(m.attrs[name]) > 0 })
 }
 
-// holderOf returns the class in whose body a use of another class is `name = Used(...)` or `@Used`, or nil.
-func (m *Module) holderOf(use *pyast.Node) *Class {
+// descriptorOwner returns the class in whose body a use of another class is `name = Used(...)` or `@Used`, or nil.
+func (m *Module) descriptorOwner(use *pyast.Node) *Class {
 	stmt := m.parents[use]
 	if stmt.Is(pyast.Call) && stmt.Func() == use {
 		use, stmt = stmt, m.parents[stmt]

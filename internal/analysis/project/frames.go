@@ -9,14 +9,14 @@ var (
 	frameFinders   = pyast.Names("_getframe f_back stack getouterframes")
 )
 
-// mostFramesUp bounds the calls between a function and the code that reads its variables.
-const mostFramesUp = 3
+// maxFramesUp bounds the calls between a function and the code that reads its variables.
+const maxFramesUp = 3
 
 // ShowsLocals reports whether a def names, directly or through a few calls, a function of the project that reads
 // the variables of a calling frame.
 func (m *Module) ShowsLocals(def *pyast.Node) bool {
 	p := m.Project
-	return locked(p, func() bool { return len(p.frameReaders()) > 0 && m.showsLocals(def, mostFramesUp) })
+	return locked(p, func() bool { return len(p.frameReaders()) > 0 && m.showsLocals(def, maxFramesUp) })
 }
 
 // frameReaders returns the names of the functions that read a calling frame's variables. A constructor's is its
@@ -27,7 +27,7 @@ func (p *Project) frameReaders() map[string]bool {
 	}
 	p.readers = map[string]bool{}
 	for word := range frameVariables {
-		for _, m := range p.Modules(p.holding(word, anywhere)) {
+		for _, m := range p.Modules(p.filesWith(word, anywhere)) {
 			for _, def := range m.scopes {
 				if !IsDef(def) || !readsCallers(def) {
 					continue

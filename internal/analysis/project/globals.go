@@ -20,11 +20,11 @@ type environment struct {
 	live       map[*pyast.Node]bool   // the statements that may run on import
 	bodies     map[*pyast.Node]*frame // of class statements
 	typing     map[string]*pyast.Node // names bound only for type checkers
-	// tick counts the points at which other code may have run, and shifting holds the
+	// epoch counts the points at which other code may have run, and shifting holds the
 	// globals that such code may have seen with an earlier value.
-	tick      int
-	shifting  map[string]bool
-	shadowing map[string]bool // likewise, where the earlier value was a builtin
+	epoch      int
+	changed    map[string]bool
+	hidBuiltin map[string]bool // likewise, where the earlier value was a builtin
 
 	lazyImports map[*pyast.Node]bool // the plain import statements that may be lazy
 	lazyNames   map[string]bool      // the globals for which ImportsOnRead holds
@@ -53,7 +53,7 @@ func (m *Module) run() bool {
 	m.environment = environment{
 		started: true, reads: map[*pyast.Node]read{}, live: map[*pyast.Node]bool{},
 		bodies: map[*pyast.Node]*frame{}, typing: map[string]*pyast.Node{},
-		shifting: map[string]bool{}, shadowing: map[string]bool{},
+		changed: map[string]bool{}, hidBuiltin: map[string]bool{},
 		lazyImports: map[*pyast.Node]bool{}, lazyNames: map[string]bool{},
 	}
 	top := &frame{module: m, vars: variables{}}
@@ -76,7 +76,7 @@ func (m *Module) Names() []string {
 
 // ChangesDuringImport reports whether code that ran during import may have seen an earlier value of a global.
 func (m *Module) ChangesDuringImport(name string) bool {
-	return locked(m.Project, func() bool { m.run(); return m.shifting[name] || m.shadowing[name] })
+	return locked(m.Project, func() bool { m.run(); return m.changed[name] || m.hidBuiltin[name] })
 }
 
 // Global returns what a global or builtin name means in a function that is called after import.
@@ -88,7 +88,7 @@ func (m *Module) global(name string) Value {
 	if !m.run() {
 		return Variable{Module: m, Name: name}
 	}
-	return m.meaning(name, m.globals.get(name))
+	return m.globalValue(name, m.globals.get(name))
 }
 
 // attribute returns what a name means as an attribute of the module.
@@ -113,8 +113,8 @@ func (m *Module) attribute(name string) Value {
 	return m.global(name)
 }
 
-// meaning returns the value of a global under one of its bindings.
-func (m *Module) meaning(name string, b *binding) Value {
+// globalValue returns the value of a global under one of its bindings.
+func (m *Module) globalValue(name string, b *binding) Value {
 	variable := Variable{Module: m, Name: name}
 	switch {
 	case len(m.rebinders(name)) > 0 || b != nil && b.maybe:
@@ -204,7 +204,7 @@ func (m *Module) resolve(n *pyast.Node) Value {
 		}
 		return Variable{Module: m, Name: m.qualify(r.class) + "." + name}
 	case onImport:
-		return m.meaning(name, r.binding)
+		return m.globalValue(name, r.binding)
 	case n.In != nil && !IsGlobal(n.In, name):
 		return nil
 	}
@@ -225,8 +225,8 @@ func (m *Module) MayBeUnloaded(n *pyast.Node) bool {
 func (m *Module) mayBeUnloaded(owner, attr Value, name string) bool {
 	if pack, ok := owner.(*Module); ok {
 		sub, ok := attr.(*Module)
-		return ok && sub == pack.submodule(name) && !m.loadsItself(sub) && !pack.loadsItself(sub)
+		return ok && sub == pack.submodule(name) && !m.importsSubmodule(sub) && !pack.importsSubmodule(sub)
 	}
 	full := ExternalName(attr)
-	return strings.Contains(full, ".") && m.Project.outside(full).kind == "submodule" && !m.loadsItself(attr)
+	return strings.Contains(full, ".") && m.Project.outside(full).kind == "submodule" && !m.importsSubmodule(attr)
 }

@@ -10,8 +10,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// named returns the *Module or External that an absolute import finds.
-func (m *Module) named(dotted string) Value {
+// resolveAbsolute returns the *Module or External that an absolute import finds.
+func (m *Module) resolveAbsolute(dotted string) Value {
 	if found := m.Project.find(dotted, m.Root); found != nil {
 		return found
 	}
@@ -25,7 +25,7 @@ func (m *Module) source(stmt *pyast.Node) Value {
 	case !stmt.Is(pyast.ImportFrom):
 		return nil
 	case level == 0:
-		return m.named(stmt.ModuleName())
+		return m.resolveAbsolute(stmt.ModuleName())
 	}
 	at := path.Join(m.Path, strings.Repeat("../", level), strings.ReplaceAll(stmt.ModuleName(), ".", "/"))
 	if found := m.Project.at(at); found != nil {
@@ -38,7 +38,7 @@ func (m *Module) source(stmt *pyast.Node) Value {
 // The list is empty if a relative import finds nothing.
 func (m *Module) Loads(stmt, alias *pyast.Node) []Value {
 	if stmt.Is(pyast.Import) {
-		return []Value{m.named(alias.Name())}
+		return []Value{m.resolveAbsolute(alias.Name())}
 	}
 	switch source := m.source(stmt).(type) {
 	case *Module:
@@ -65,7 +65,7 @@ func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
 			v = Variable{Module: m, Name: "import " + stmt.ModuleName() + "." + name}
 		}
 	}
-	return v, settleQuiet(func(seen map[*Module]bool) bool { return m.quietImport(alias, seen) })
+	return v, assumingPure(func(seen map[*Module]bool) bool { return m.isPureImport(alias, seen) })
 }
 
 // imported returns the stable value that an import takes under a name, or nil.
@@ -75,7 +75,7 @@ func (m *Module) imported(alias *pyast.Node, name string) Value {
 		if alias.AsName() == "" {
 			name, _, _ = strings.Cut(name, ".")
 		}
-		return m.named(name)
+		return m.resolveAbsolute(name)
 	}
 	switch source := m.source(stmt).(type) {
 	case *Module:
@@ -83,7 +83,7 @@ func (m *Module) imported(alias *pyast.Node, name string) Value {
 			return m.submodule(name)
 		}
 		// In an import cycle, a name that is bound twice may be taken too early.
-		if v := stable(source.attribute(name)); !source.shifting[name] {
+		if v := stable(source.attribute(name)); !source.changed[name] {
 			return v
 		}
 	case External:
@@ -118,7 +118,7 @@ func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
 func (f *frame) importNames(stmt *pyast.Node) {
 	m := f.module
 	if stmt.ModuleName() == "" && stmt.Is(pyast.ImportFrom) || stmt.Level() > "0" || !m.Project.Python.IsStdlib(stmt.ModuleName()+importedModule(stmt)) {
-		m.tick++
+		m.epoch++
 	}
 	if f.turnsLazy(stmt) {
 		m.lazyImports[stmt] = true
@@ -157,7 +157,7 @@ func (f *frame) importStar(alias *pyast.Node, unsure bool) {
 		names = append(slices.Sorted(maps.Keys(f.vars)), "*")
 	}
 	if unsure || !exact {
-		f.forget(names, true)
+		f.havoc(names, true)
 	} else {
 		for _, name := range names {
 			f.bind(name, &binding{node: alias, name: name})
@@ -194,8 +194,8 @@ func (m *Module) exports(source Value) (names []string, exact bool) {
 	return names, true
 }
 
-// loadsItself reports whether an import in the module names the submodule, which is then an attribute of its package.
-func (m *Module) loadsItself(sub Value) bool {
+// importsSubmodule reports whether an import in the module names the submodule, which is then an attribute of its package.
+func (m *Module) importsSubmodule(sub Value) bool {
 	if m.Project.hasLazyImports() {
 		m.run() // which finds those that are
 	}

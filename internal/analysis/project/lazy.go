@@ -48,13 +48,13 @@ func (f *frame) turnsLazy(stmt *pyast.Node) bool {
 	switch {
 	case !p.hasLazyImports() || f.outer != nil || stmt.ModuleName() == "__future__" || stmt.FirstAlias().Name() == "*":
 		return false
-	case len(p.holding("set_lazy_imports", anywhere)) > 0:
+	case len(p.filesWith("set_lazy_imports", anywhere)) > 0:
 		return true
 	case f.vars[lazyList] == nil: // some code may still set it, by its name
-		return p.spells(lazyList) || len(p.holding(lazyList, dotted)) > 0
+		return p.hasString(lazyList) || len(p.filesWith(lazyList, dotted)) > 0
 	}
 	var listed pyval.Value
-	switch v := m.meaning(lazyList, f.vars[lazyList]).(type) {
+	switch v := m.globalValue(lazyList, f.vars[lazyList]).(type) {
 	case Table:
 		listed = v.Value
 	case Const:

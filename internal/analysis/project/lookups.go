@@ -152,7 +152,7 @@ func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(
 			suffix:       {`"` + suffix + `"`, `'` + suffix + `'`, "}" + suffix},
 			"s" + suffix: {"%s" + suffix},
 		} {
-			for _, path := range p.holding(word, anywhere) {
+			for _, path := range p.filesWith(word, anywhere) {
 				source, _ := p.files[path].source()
 				spelled := func(text string) bool { return strings.Contains(source, text) }
 				if p.files[path].looksUpNames() && slices.ContainsFunc(spellings, spelled) {
@@ -178,7 +178,7 @@ func (u *Usage) addStrings(p *Project, name string) {
 	word := regexp.QuoteMeta(name)
 	holds := regexp.MustCompile(`^([\w.]*[.:])?` + word + `(\.[\w.]*)?$|\w\.` + word + `\b[^{}]*\}`)
 	code := regexp.MustCompile(`\b` + word + `\b`)
-	for _, m := range p.Modules(p.holding(name, anywhere)) {
+	for _, m := range p.Modules(p.filesWith(name, anywhere)) {
 		u.Hidden = u.Hidden || m.Err != nil
 		runsText := len(m.names["eval"])+len(m.names["exec"]) > 0
 		m.tree.Walk(func(n *pyast.Node) bool {
@@ -213,9 +213,9 @@ func (s *syntax) isExport(n *pyast.Node) bool {
 // looksUpNames reports whether any code may turn a string into what it names.
 func (p *Project) looksUpNames() bool {
 	for word := range lookups {
-		if len(p.holding(word, anywhere)) > 0 {
+		if len(p.filesWith(word, anywhere)) > 0 {
 			return true
 		}
 	}
-	return len(p.holding("globals", anywhere))+len(p.holding("__dict__", anywhere)) > 0
+	return len(p.filesWith("globals", anywhere))+len(p.filesWith("__dict__", anywhere)) > 0
 }

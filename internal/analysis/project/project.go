@@ -44,10 +44,10 @@ type Project struct {
 
 	mu       sync.Mutex
 	index    map[string][]occurrence       // of each word, in the order of the paths; nil until it is needed
-	words    memo.Table[wordUse, []string] // remembers holding
-	writers  memo.Table[string, []string]  // remembers writing
-	spelled  memo.Table[string, bool]      // remembers spells
-	carried  memo.Table[Site, *carried]    // for mayHold
+	words    memo.Table[wordUse, []string] // remembers filesWith
+	writers  memo.Table[string, []string]  // remembers filesWriting
+	quoted   memo.Table[string, bool]      // remembers hasString
+	origins  memo.Table[Site, *carried]    // for mayHold
 	usages   memo.Table[Value, Usage]
 	showing  memo.Table[frameQuestion, bool]
 	readers  map[string]bool // remembers frameReaders

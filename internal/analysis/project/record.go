@@ -95,7 +95,7 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 			maps.Copy(c.generated, comparisons)
 		case option == "slots" && on:
 			// The class is built a second time, and methods that name their own class keep the first.
-			if spells(c.Node, "super") || spells(c.Node, "__class__") {
+			if mentions(c.Node, "super") || mentions(c.Node, "__class__") {
 				return OpaqueClass
 			}
 			for _, stmt := range c.annotated() {
@@ -110,7 +110,7 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 
 func (c *Class) annotated() (statements []*pyast.Node) {
 	for _, s := range c.body.statements {
-		if s.Node.Is(pyast.AnnAssign) && s.Node.Target().Is(pyast.Name) && !spells(s.Node.Annotation(), "ClassVar") {
+		if s.Node.Is(pyast.AnnAssign) && s.Node.Target().Is(pyast.Name) && !mentions(s.Node.Annotation(), "ClassVar") {
 			statements = append(statements, s.Node)
 		}
 	}
@@ -187,7 +187,7 @@ func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 	annotation := stmt.Annotation()
 	field = Field{Name: stmt.Target().LastName(), Type: c.Module.annotation(annotation, 0)}
 	text, _ := StringLiteral(annotation)
-	plain = !spells(annotation, "InitVar") && !spells(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
+	plain = !mentions(annotation, "InitVar") && !mentions(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
 	if b := c.body.vars[field.Name]; b != nil {
 		field.Default = c.Module.valueOf(b)
 		plain = plain && field.Default != nil && b.node == stmt.Value()

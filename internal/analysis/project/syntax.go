@@ -27,7 +27,7 @@ type syntax struct {
 	mocks          []*pyast.Node            // the dotted names given to mock.patch
 	rebinds        map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
 	lookups        []*pyast.Node            // what may read attributes by computed names
-	exposers       []*pyast.Node            // what reads globals by computed names
+	globalReaders  []*pyast.Node            // what reads globals by computed names
 
 	assigned sync.Map // remembers assignedTo, by scope
 	lines    func() []string
@@ -152,7 +152,7 @@ func (s *syntax) indexCall(n *pyast.Node) {
 	case name == "exec" && len(args) < 2 && !staysLocal(n):
 		s.rebinds[""] = append(s.rebinds[""], n)
 	case name == "eval" && len(args) < 2:
-		s.exposers = append(s.exposers, n)
+		s.globalReaders = append(s.globalReaders, n)
 	}
 }
 
@@ -170,7 +170,7 @@ func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
 		return
 	}
 	if receiver == nil {
-		s.exposers = append(s.exposers, n)
+		s.globalReaders = append(s.globalReaders, n)
 	}
 	if s.OnlyReads(n) {
 		return

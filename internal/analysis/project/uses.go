@@ -29,10 +29,10 @@ func (m *Module) findUses(name string) (sites []Site) {
 	holders := []holder{{m, name}}
 	for i := 0; i < len(holders); i++ {
 		h := holders[i]
-		for _, n := range slices.Concat(h.module.names[h.name], h.module.exposers, h.module.rebinds[""]) {
+		for _, n := range slices.Concat(h.module.names[h.name], h.module.globalReaders, h.module.rebinds[""]) {
 			sites = append(sites, Site{h.module, n})
 		}
-		for _, user := range h.module.importers(h.name) {
+		for _, user := range h.module.mayTakeName(h.name) {
 			for _, n := range user.attrs[h.name] {
 				if user.mayDenote(n.Value(), h.module.object()) {
 					sites = append(sites, Site{user, n})
@@ -60,18 +60,18 @@ func (m *Module) findUses(name string) (sites []Site) {
 	return sites
 }
 
-// importers returns the modules whose text could take a name from this one.
-func (m *Module) importers(name string) (modules []*Module) {
+// mayTakeName returns the modules whose text could take a name from this one.
+func (m *Module) mayTakeName(name string) (modules []*Module) {
 	p := m.Project
 	folder := path.Dir(m.Path) + "/"
-	anyone := len(p.holding(name, dotted)) > 0 && p.escapes(m.object())
+	anyone := len(p.filesWith(name, dotted)) > 0 && p.escapes(m.object())
 	takes := func(file string) bool {
 		f := p.files[file]
 		return f.has(stem(m.Path), anywhere) || m.IsPackage() && strings.HasPrefix(file, folder) || anyone && f.has(name, dotted)
 	}
-	candidates := p.holding(stem(m.Path), anywhere) // the shorter of two lists, each of which holds them all
-	if anyone || m.IsPackage() || len(candidates) > len(p.holding(name, anywhere))+len(p.holding("*", anywhere)) {
-		candidates = merged(p.holding(name, anywhere), p.holding("*", anywhere))
+	candidates := p.filesWith(stem(m.Path), anywhere) // the shorter of two lists, each of which holds them all
+	if anyone || m.IsPackage() || len(candidates) > len(p.filesWith(name, anywhere))+len(p.filesWith("*", anywhere)) {
+		candidates = merged(p.filesWith(name, anywhere), p.filesWith("*", anywhere))
 	}
 	for _, file := range candidates {
 		if f := p.files[file]; (f.has(name, anywhere) || f.has("*", anywhere)) && takes(file) {

@@ -18,18 +18,18 @@ type Site struct {
 
 var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars", "patch"}
 
-// writing returns the files that have the name, and may write an attribute of it. For "", a computed name, it need not be there.
-func (p *Project) writing(attr string) []string {
+// filesWriting returns the files that have the name, and may write an attribute of it. For "", a computed name, it need not be there.
+func (p *Project) filesWriting(attr string) []string {
 	return p.writers.Get(attr, func() (paths []string) {
 		if attr == "" {
 			for _, word := range reflectiveWrites {
-				paths = merged(paths, p.holding(word, anywhere))
+				paths = merged(paths, p.filesWith(word, anywhere))
 			}
 			return paths
 		}
-		return slices.DeleteFunc(slices.Clone(p.holding(attr, anywhere)), func(path string) bool {
-			_, reflects := slices.BinarySearch(p.writing(""), path)
-			return !reflects && !p.files[path].has(attr, storable)
+		return slices.DeleteFunc(slices.Clone(p.filesWith(attr, anywhere)), func(path string) bool {
+			_, reflects := slices.BinarySearch(p.filesWriting(""), path)
+			return !reflects && !p.files[path].has(attr, assignable)
 		})
 	})
 }
@@ -56,7 +56,7 @@ func (c *Class) Shadows(attr string) bool {
 // name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
 // For an attribute that instances are known to have, and so may be loaded back, it is enough that the file names one.
 func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (sites []Site) {
-	spelled := attr[0] != '_' || attr != "__class__" && p.spells(attr)
+	spelled := attr[0] != '_' || attr != "__class__" && p.hasString(attr)
 	var names []string
 	for _, class := range classes {
 		for _, entry := range append([]Value{class}, class.order...) {
@@ -65,7 +65,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 			}
 		}
 	}
-	for _, path := range slices.Concat(merged(p.writing(attr), p.writing("")), p.holding("exec", anywhere)) {
+	for _, path := range slices.Concat(merged(p.filesWriting(attr), p.filesWriting("")), p.filesWith("exec", anywhere)) {
 		if f := p.files[path]; !spelled && !f.has(attr, anywhere) && !slices.ContainsFunc(names, func(name string) bool { return f.has(name, anywhere) }) {
 			continue
 		}
@@ -84,10 +84,10 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 	return sites
 }
 
-// spells reports whether some string of the project is the name.
-func (p *Project) spells(name string) bool {
-	return p.spelled.Get(name, func() bool {
-		return slices.ContainsFunc(p.holding(name, anywhere), func(path string) bool {
+// hasString reports whether some string of the project is the name.
+func (p *Project) hasString(name string) bool {
+	return p.quoted.Get(name, func() bool {
+		return slices.ContainsFunc(p.filesWith(name, anywhere), func(path string) bool {
 			source, _ := p.files[path].source()
 			return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
 		})
@@ -111,7 +111,7 @@ func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
 	if m.run(); IsReceiver(n) {
 		return slices.ContainsFunc(classes, func(class *Class) bool { return class.order == nil || class.inherits(m, n) })
 	}
-	if holders, certain := m.holdersOf(n); certain {
+	if holders, certain := m.descriptorOwners(n); certain {
 		return slices.ContainsFunc(classes, func(class *Class) bool { return slices.ContainsFunc(holders, class.mayTakeFrom) })
 	}
 	switch v := m.resolve(n).(type) {
@@ -155,7 +155,7 @@ func (p *Project) patches(target object, attr string) []Site {
 	if attr != "" {
 		sites = slices.Clone(p.patches(target, ""))
 	}
-	for _, path := range p.writing(attr) {
+	for _, path := range p.filesWriting(attr) {
 		f := p.files[path]
 		if !f.findsModules() && !f.has(target.name, anywhere) && !p.escapes(target) {
 			continue
@@ -168,7 +168,7 @@ func (p *Project) patches(target object, attr string) []Site {
 		}
 		for _, w := range m.writes {
 			if w.attr == attr && m.mayDenote(w.receiver, target) &&
-				(w.attr != "" || m.spellsObject(w.receiver, target) || m.finder(w.receiver) != nil || m.mayHold(w.receiver, target)) {
+				(w.attr != "" || m.namesObject(w.receiver, target) || m.moduleLookup(w.receiver) != nil || m.mayHold(w.receiver, target)) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -187,25 +187,25 @@ func (f *file) mayFindModules() bool {
 // mayDenote reports whether an expression may give an object.
 func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	switch {
-	case m.spellsObject(n, target):
+	case m.namesObject(n, target):
 		return true
 	case IsReceiver(n) || n.Is(pyast.Call) && n.Func().LastName() == "super":
 		return false
 	}
-	if finder := m.finder(n); finder != nil {
+	if finder := m.moduleLookup(n); finder != nil {
 		return target.module && m.mayFind(finder, target.name)
 	}
 	return m.Project.escapes(target)
 }
 
-func (s *syntax) spellsObject(n *pyast.Node, target object) bool {
+func (s *syntax) namesObject(n *pyast.Node, target object) bool {
 	return s.denotes(n, target.name) && (!target.module || !s.holdsInstance(rootOf(n)))
 }
 
 // holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
 func (s *syntax) holdsInstance(n *pyast.Node) bool {
 	name := n.LastName()
-	return n.Is(pyast.Name) && !s.isImported(name) && s.tree.Scope.Has(name) && s.finder(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
+	return n.Is(pyast.Name) && !s.isImported(name) && s.tree.Scope.Has(name) && s.moduleLookup(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
 		return use.Binds() != "" && !s.parents[use].Value().Is(pyast.Call)
 	})
 }
@@ -248,9 +248,9 @@ func hasDecorator(def *pyast.Node, name string) bool {
 	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool { return d.LastName() == name })
 }
 
-// finder returns the argument that names a module in sys.modules[...] or import_module(...),
+// moduleLookup returns the argument that names a module in sys.modules[...] or import_module(...),
 // if the expression is such a look-up or a variable that is assigned one.
-func (s *syntax) finder(n *pyast.Node) *pyast.Node {
+func (s *syntax) moduleLookup(n *pyast.Node) *pyast.Node {
 	switch {
 	case n.Is(pyast.Subscript) && moduleFinders[n.Value().LastName()]:
 		return n.Slice()
@@ -261,7 +261,7 @@ func (s *syntax) finder(n *pyast.Node) *pyast.Node {
 		}
 	case n.Is(pyast.Name):
 		for _, value := range s.assignedTo(n) {
-			if found := s.finder(value); found != nil {
+			if found := s.moduleLookup(value); found != nil {
 				return found
 			}
 		}
@@ -302,8 +302,8 @@ func (m *Module) mayFind(name *pyast.Node, target string) bool {
 func (p *Project) escapes(target object) bool {
 	answer, known := p.escaped[target]
 	if !known {
-		paths := p.holding(target.name, bare)
-		for _, path := range p.holding(target.name, anywhere) {
+		paths := p.filesWith(target.name, bare)
+		for _, path := range p.filesWith(target.name, anywhere) {
 			if source, _ := p.files[path].source(); strings.Contains(source, target.name+" as ") {
 				paths = append(slices.Clip(paths), path)
 			}
@@ -334,7 +334,7 @@ func (m *Module) letsEscape(target object) bool {
 	}
 	return slices.ContainsFunc(uses, func(n *pyast.Node) bool {
 		iterated := target.module && m.parents[n].Iter() == n // a module cannot be, so it is a namesake
-		return n.Ctx() == pyast.Load && !iterated && m.isKept(n)
+		return n.Ctx() == pyast.Load && !iterated && m.isStored(n)
 	})
 }
 
@@ -366,14 +366,14 @@ func (s *syntax) loadsOf(binder *pyast.Node) (uses []*pyast.Node) {
 
 var inspectingCalls = pyast.Names("isinstance issubclass super cast getattr hasattr setattr delattr TypeVar dir")
 
-// isKept reports whether an expression's value may end up in a variable.
-func (s *syntax) isKept(n *pyast.Node) bool {
+// isStored reports whether an expression's value may end up in a variable.
+func (s *syntax) isStored(n *pyast.Node) bool {
 	parent := s.parents[n]
 	switch parent.Kind {
 	case pyast.Call:
 		return parent.Func() != n && !inspectingCalls[parent.Func().LastName()]
 	case pyast.Tuple, pyast.BinOp, pyast.Subscript:
-		return s.isKept(parent)
+		return s.isStored(parent)
 	case pyast.AnnAssign:
 		return parent.Value() == n
 	}

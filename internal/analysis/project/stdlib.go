@@ -65,14 +65,14 @@ var (
 	// reboundFunctions are there to be replaced.
 	reboundFunctions = pyast.Names(`sys.excepthook sys.displayhook sys.breakpointhook sys.unraisablehook threading.excepthook
 		warnings.showwarning warnings.formatwarning`)
-	// steadyModules hold nothing but functions, classes and constants.
-	steadyModules = pyast.Names(`math cmath operator itertools functools collections re string contextlib typing os.path
+	// immutableModules hold nothing but functions, classes and constants.
+	immutableModules = pyast.Names(`math cmath operator itertools functools collections re string contextlib typing os.path
 		base64 binascii struct json bisect heapq copy textwrap unicodedata dataclasses enum`)
 )
 
 // externalAttr is the part of outsideAttr that needs no interpreter.
 func externalAttr(owner External, name string) (Value, bool) {
-	if !steadyModules[owner.Name] && owner.Name+"."+name != "os.path" && owner.Name+"."+name != "warnings.warn" {
+	if !immutableModules[owner.Name] && owner.Name+"."+name != "os.path" && owner.Name+"."+name != "warnings.warn" {
 		return nil, false
 	}
 	return External{owner.Name + "." + name}, true
@@ -96,7 +96,7 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 	}
 	module := object{owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], true}
 	patches := len(p.patches(module, name))
-	if full == "sys.version_info" && !p.spells(name) { // a computed name is then one of sys's streams or hooks
+	if full == "sys.version_info" && !p.hasString(name) { // a computed name is then one of sys's streams or hooks
 		patches -= len(p.patches(module, ""))
 	}
 	if patches > 0 {

@@ -15,21 +15,21 @@ import (
 // about the whole project can skip. They err only towards having more.
 type file struct {
 	source       func() (string, error)
-	words        func() map[string]usage
+	words        func() map[string]position
 	findsModules func() bool // remembers mayFindModules
 	isTest       bool
 }
 
-// usage says in which positions a word occurs.
-type usage uint8
+// position says in which positions a word occurs.
+type position uint8
 
 const (
-	anywhere usage = 1 << iota
-	dotted         // after a dot
-	storable       // after a dot, and not called, indexed or followed by another dot
-	holder         // after a dot, and indexed or followed by another dot
-	defined        // after def or class, or where it may be assigned
-	bare           // used as a value: outside an import line, and before no dot or parenthesis
+	anywhere   position = 1 << iota
+	dotted              // after a dot
+	assignable          // after a dot, and not called, indexed or followed by another dot
+	indexed             // after a dot, and indexed or followed by another dot
+	defined             // after def or class, or where it may be assigned
+	bare                // used as a value: outside an import line, and before no dot or parenthesis
 )
 
 type wordsKey string
@@ -39,9 +39,9 @@ func newFile(p *Project, name string) *file {
 		data, err := fs.ReadFile(p.FS, name)
 		return string(data), err
 	})}
-	f.words = sync.OnceValue(func() map[string]usage {
+	f.words = sync.OnceValue(func() map[string]position {
 		source, _ := f.source() // an unreadable file is reported as a broken module
-		return python.Memo(p.Python, wordsKey(source), func() map[string]usage { return scanWords(source) })
+		return python.Memo(p.Python, wordsKey(source), func() map[string]position { return scanWords(source) })
 	})
 	f.findsModules = sync.OnceValue(f.mayFindModules)
 	return f
@@ -51,8 +51,8 @@ func isWordByte(b byte) bool {
 	return b == '_' || b >= utf8.RuneSelf || 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9'
 }
 
-func scanWords(source string) map[string]usage {
-	words := map[string]usage{}
+func scanWords(source string) map[string]position {
+	words := map[string]position{}
 	source = strings.TrimPrefix(source, "\ufeff")
 	previous, importing, dotBeforeComment := "", false, false
 	for i := 0; i < len(source); {
@@ -77,21 +77,21 @@ func scanWords(source string) map[string]usage {
 		}
 		word := source[start:i]
 		importing = importing || word == "import"
-		words[word] |= usageOf(previous, strings.TrimLeft(source[i:], " \t"), importing, dotBeforeComment)
+		words[word] |= positionOf(previous, strings.TrimLeft(source[i:], " \t"), importing, dotBeforeComment)
 		previous = word
 	}
 	return words
 }
 
-func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
+func positionOf(previous, rest string, importing, dotBeforeComment bool) position {
 	use := anywhere
 	ends := rest == "" || !strings.ContainsAny(rest[:1], "(.[")
 	if previous == "." || dotBeforeComment {
 		use |= dotted
 		if ends {
-			use |= storable
+			use |= assignable
 		} else if rest[0] != '(' {
-			use |= holder
+			use |= indexed
 		}
 	}
 	if previous == "def" || previous == "class" || ends {
@@ -103,7 +103,7 @@ func usageOf(previous, rest string, importing, dotBeforeComment bool) usage {
 	return use
 }
 
-func (f *file) has(word string, use usage) bool {
+func (f *file) has(word string, use position) bool {
 	if !isSearchable(word) || f.words()[word]&use != 0 {
 		return true
 	}
@@ -135,16 +135,16 @@ func unmangled(word string) string {
 // occurrence is how one file, known by its place among the paths, uses a word.
 type occurrence struct {
 	file int32
-	use  usage
+	use  position
 }
 
 type wordUse struct {
 	word string
-	use  usage
+	use  position
 }
 
-// holding returns the files, tests aside, that have the word in such a position.
-func (p *Project) holding(word string, use usage) []string {
+// filesWith returns the files, tests aside, that have the word in such a position.
+func (p *Project) filesWith(word string, use position) []string {
 	return p.words.Get(wordUse{word, use}, func() (paths []string) {
 		if !isSearchable(word) {
 			return slices.DeleteFunc(slices.Clone(p.paths), p.IsTest)
@@ -155,7 +155,7 @@ func (p *Project) holding(word string, use usage) []string {
 			}
 		}
 		if written := unmangled(word); written != "" {
-			paths = merged(paths, p.holding(written, use))
+			paths = merged(paths, p.filesWith(written, use))
 		}
 		return slices.Clip(paths)
 	})
@@ -184,7 +184,7 @@ func merged(lists ...[]string) []string {
 
 // Mentioning returns the modules, tests aside, whose text has the word.
 func (p *Project) Mentioning(word string) []*Module {
-	return locked(p, func() []*Module { return p.Modules(p.holding(word, anywhere)) })
+	return locked(p, func() []*Module { return p.Modules(p.filesWith(word, anywhere)) })
 }
 
 // MayImport reports whether some module, tests aside, has an import that spells the name of a file.
@@ -200,7 +200,7 @@ func (p *Project) MayImport(file string) bool {
 // Defining returns the modules, tests aside, in which a class may have a member of that name.
 func (p *Project) Defining(word string) []*Module {
 	return locked(p, func() (modules []*Module) {
-		for _, path := range p.holding(word, defined) {
+		for _, path := range p.filesWith(word, defined) {
 			if p.files[path].has("class", anywhere) {
 				modules = append(modules, p.open(path))
 			}
@@ -211,5 +211,5 @@ func (p *Project) Defining(word string) []*Module {
 
 // Accessing returns the modules, tests aside, that may assign an attribute of that name, or fill the container in it.
 func (p *Project) Accessing(attr string) []*Module {
-	return locked(p, func() []*Module { return p.Modules(p.holding(attr, storable|holder)) })
+	return locked(p, func() []*Module { return p.Modules(p.filesWith(attr, assignable|indexed)) })
 }

@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-// mostTemplateBytes bounds an expression, with the constants that it reads written out.
-const mostTemplateBytes = 1 << 18
+// maxTemplateBytes bounds an expression, with the constants that it reads written out.
+const maxTemplateBytes = 1 << 18
 
 // Constant returns the value of an expression that gives the same immutable value every time, without effect.
 func (m *Module) Constant(n *pyast.Node) (Const, bool) {
@@ -112,7 +112,7 @@ type computeKey string
 
 // compute returns an expression's value, or nil.
 func (p *Project) compute(expression string) *pyval.Value {
-	if len(expression) > mostTemplateBytes {
+	if len(expression) > maxTemplateBytes {
 		return nil
 	}
 	return python.Memo(p.Python, computeKey(expression), func() *pyval.Value {

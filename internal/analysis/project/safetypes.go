@@ -42,16 +42,16 @@ func (m *Module) IsSafeType(n *pyast.Node) bool {
 		variable, isVariable := v.(Variable)
 		return v != nil && (!isVariable || variable.Stable)
 	case pyast.Subscript:
-		return m.isSureSubscript(n)
+		return m.isSafeSubscript(n)
 	case pyast.BinOp:
 		left, right := n.Left(), n.Right()
-		return n.Op() == pyast.BitOr && (!left.Is(pyast.Constant) || !right.Is(pyast.Constant)) && m.takesOr(left) && m.takesOr(right)
+		return n.Op() == pyast.BitOr && (!left.Is(pyast.Constant) || !right.Is(pyast.Constant)) && m.supportsUnion(left) && m.supportsUnion(right)
 	}
 	return false
 }
 
-// takesOr reports whether an expression surely gives None, a class or a generic alias.
-func (m *Module) takesOr(n *pyast.Node) bool {
+// supportsUnion reports whether an expression surely gives None, a class or a generic alias.
+func (m *Module) supportsUnion(n *pyast.Node) bool {
 	if n.Is(pyast.Constant) {
 		return n.Literal.String() == "None"
 	}
@@ -92,7 +92,7 @@ var genericArities = func() map[string]int {
 	return all
 }()
 
-func (m *Module) isSureSubscript(n *pyast.Node) bool {
+func (m *Module) isSafeSubscript(n *pyast.Node) bool {
 	generic, args := m.Resolve(n.Value()), n.List(pyast.FieldSlice)
 	if args[0].Is(pyast.Tuple) {
 		args = args[0].Elts()
@@ -105,14 +105,14 @@ func (m *Module) isSureSubscript(n *pyast.Node) bool {
 	case (name == "typing.Callable" || name == "collections.abc.Callable") && len(args) == 2 && args[0].Is(pyast.List):
 		arity, args = anyArity, append(slices.Clone(args[0].Elts()), args[1])
 	case name == "typing.Callable" || name == "collections.abc.Callable":
-		return len(args) == 2 && isEllipsis(args[0]) && m.isSureArgument(args[1])
+		return len(args) == 2 && isEllipsis(args[0]) && m.isSafeArgument(args[1])
 	case name == "typing.Literal":
 		return !slices.ContainsFunc(args, func(arg *pyast.Node) bool { _, constant := m.Constant(arg); return !constant })
 	case (name == "typing.Tuple" || name == "builtins.tuple") && len(args) == 2 && isEllipsis(args[1]):
 		args = args[:1]
 	}
 	return arity != 0 && len(args) > 0 && (arity == anyArity || arity == len(args)) &&
-		!slices.ContainsFunc(args, func(arg *pyast.Node) bool { return !m.isSureArgument(arg) })
+		!slices.ContainsFunc(args, func(arg *pyast.Node) bool { return !m.isSafeArgument(arg) })
 }
 
 func isEllipsis(n *pyast.Node) bool {
@@ -121,8 +121,8 @@ func isEllipsis(n *pyast.Node) bool {
 
 var forwardReference = regexp.MustCompile(`^[A-Z]\w*$`)
 
-// isSureArgument reports whether a generic surely takes something as a type.
-func (m *Module) isSureArgument(n *pyast.Node) bool {
+// isSafeArgument reports whether a generic surely takes something as a type.
+func (m *Module) isSafeArgument(n *pyast.Node) bool {
 	if text, quoted := StringLiteral(n); quoted {
 		return forwardReference.MatchString(text)
 	}
@@ -131,7 +131,7 @@ func (m *Module) isSureArgument(n *pyast.Node) bool {
 	}
 	special := IsExternal(m.Resolve(n.Value()), "typing.ClassVar", "typing.Final") ||
 		IsExternal(m.Resolve(n), "typing.ClassVar", "typing.Final", "typing.Optional", "typing.Generic", "typing.Protocol")
-	return !special && m.takesOr(n)
+	return !special && m.supportsUnion(n)
 }
 
 func (m *Module) isTypeVariable(name string) bool {

@@ -37,7 +37,7 @@ func (p *Project) Owns(name, file string) bool {
 
 // FilesWith returns the Python files, tests aside, that have a word.
 func (p *Project) FilesWith(word string) []string {
-	return locked(p, func() []string { return slices.Clone(p.holding(word, anywhere)) })
+	return locked(p, func() []string { return slices.Clone(p.filesWith(word, anywhere)) })
 }
 
 // Matching returns the Python files, tests aside, that have a word and whose text matches a pattern.
@@ -50,7 +50,7 @@ func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
 
 // HasString reports whether a string in the project, tests aside, is a name.
 func (p *Project) HasString(name string) bool {
-	return locked(p, func() bool { return p.spells(name) })
+	return locked(p, func() bool { return p.hasString(name) })
 }
 
 // Importers returns the modules, tests aside, whose text suggests that they may import this one.
@@ -73,7 +73,7 @@ var fromPackage = regexp.MustCompile(`from\s*\.+\s*import\b`)
 func (s *syntax) Aliases() []*pyast.Node { return slices.Clip(s.aliases) }
 
 // ExposesGlobals reports whether the module's own code may read its globals by computed names.
-func (s *syntax) ExposesGlobals() bool { return len(s.exposers)+len(s.rebinds[""]) > 0 }
+func (s *syntax) ExposesGlobals() bool { return len(s.globalReaders)+len(s.rebinds[""]) > 0 }
 
 // Listed returns the names in __all__, if those are certain.
 func (m *Module) Listed() (names []string, certain bool) {

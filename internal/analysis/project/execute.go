@@ -21,7 +21,7 @@ type binding struct {
 	node  *pyast.Node // the expression, def, class or import alias that gives the value; nil if it is unknown
 	name  string      // what a star import takes from its module
 	maybe bool        // the variable may be unbound
-	tick  int
+	epoch int
 
 	evaluation
 }
@@ -35,7 +35,7 @@ type frame struct {
 	outer      *frame // the module's frame, for a class body
 	vars       variables
 	statements []Statement
-	guessing   int // the depth of compound statements whose course is unknown
+	undecided  int // the depth of compound statements whose course is unknown
 }
 
 // block runs statements, and reports whether control may reach their end.
@@ -55,50 +55,50 @@ func (f *frame) statement(stmt *pyast.Node) {
 	if stmt.Is(pyast.If) && f.decideIf(stmt) || stmt.Is(pyast.Try) && f.decideTry(stmt) {
 		return
 	}
-	if f.guessing == 0 {
+	if f.undecided == 0 {
 		f.statements = append(f.statements, Statement{Node: stmt, Binds: BoundBy(stmt)})
 	}
 	switch stmt.Kind {
 	case pyast.Assign, pyast.AnnAssign:
 		f.assign(stmt)
 	case pyast.AugAssign:
-		f.note(stmt.Target(), stmt.Value())
+		f.recordReads(stmt.Target(), stmt.Value())
 		f.bindTarget(stmt.Target(), stmt)
 	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		f.define(stmt)
 	case pyast.Import, pyast.ImportFrom:
 		f.importNames(stmt)
 	case pyast.Delete:
-		f.note(stmt)
+		f.recordReads(stmt)
 		for _, name := range BoundBy(stmt) {
 			f.bind(name, nil)
 		}
 	case pyast.If, pyast.Try, pyast.TryStar, pyast.For, pyast.While, pyast.With, pyast.Match:
-		f.guess(stmt)
+		f.runUndecided(stmt)
 	default:
-		f.note(stmt)
-		f.forget(BoundBy(stmt), false)
-		if stmt.Is(pyast.Raise) && f.guessing > 0 {
+		f.recordReads(stmt)
+		f.havoc(BoundBy(stmt), false)
+		if stmt.Is(pyast.Raise) && f.undecided > 0 {
 			f.vars = nil
 		}
 	}
 }
 
-// note records which binding each name in the expressions reads at this point.
-func (f *frame) note(nodes ...*pyast.Node) {
+// recordReads records which binding each name in the expressions reads at this point.
+func (f *frame) recordReads(nodes ...*pyast.Node) {
 	for _, root := range nodes {
 		root.Walk(func(n *pyast.Node) bool {
 			if n.Is(pyast.NamedExpr) && !Deferred(n.In) {
-				f.forget([]string{n.Target().ID()}, true)
+				f.havoc([]string{n.Target().ID()}, true)
 			}
 			return true
 		})
 		root.Walk(func(n *pyast.Node) bool {
 			if n.Is(pyast.Call) && !Deferred(n.In) {
-				f.module.tick++
+				f.module.epoch++
 			} else if n.Is(pyast.Name) && n.In != nil && !f.module.runsLater(n.In) {
 				if f.read(n); f.module.lazyNames[n.ID()] {
-					f.module.tick++
+					f.module.epoch++
 				}
 			}
 			return true
@@ -145,21 +145,21 @@ func (f *frame) bind(name string, b *binding) {
 	m := f.module
 	switch old := f.vars[name]; {
 	case f.outer != nil:
-	case old != nil && old.tick != m.tick:
-		m.shifting[name] = true
-	case old == nil && m.tick > 0 && m.Project.Python.IsBuiltin(name):
-		m.shadowing[name] = true
+	case old != nil && old.epoch != m.epoch:
+		m.changed[name] = true
+	case old == nil && m.epoch > 0 && m.Project.Python.IsBuiltin(name):
+		m.hidBuiltin[name] = true
 	}
 	if b == nil {
 		delete(f.vars, name)
 		return
 	}
-	b.tick = m.tick
+	b.epoch = m.epoch
 	f.vars[name] = b
 }
 
-// forget gives variables unknown values. If maybe is set, those that were unbound may stay so.
-func (f *frame) forget(names []string, maybe bool) {
+// havoc gives variables unknown values. If maybe is set, those that were unbound may stay so.
+func (f *frame) havoc(names []string, maybe bool) {
 	for _, name := range names {
 		old := f.vars[name]
 		f.bind(name, &binding{maybe: maybe && (old == nil || old.maybe)})
@@ -168,8 +168,8 @@ func (f *frame) forget(names []string, maybe bool) {
 
 func (f *frame) assign(stmt *pyast.Node) {
 	value, targets := stmt.Value(), slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
-	f.note(value, stmt.Annotation())
-	f.note(targets...)
+	f.recordReads(value, stmt.Annotation())
+	f.recordReads(targets...)
 	if value == nil {
 		return
 	}
@@ -192,14 +192,14 @@ func (f *frame) bindTarget(target, value *pyast.Node) {
 			f.bindTarget(part, value.Elts()[i])
 		}
 	default:
-		f.forget(BoundBy(target), false)
+		f.havoc(BoundBy(target), false)
 	}
 }
 
 func (f *frame) define(stmt *pyast.Node) {
 	for _, field := range stmt.Fields {
 		if field.Name != pyast.FieldBody {
-			f.note(field.Nodes...)
+			f.recordReads(field.Nodes...)
 		}
 	}
 	if stmt.Is(pyast.ClassDef) {
@@ -211,23 +211,23 @@ func (f *frame) define(stmt *pyast.Node) {
 		f.module.bodies[stmt] = body
 	}
 	if slices.ContainsFunc(stmt.Decorators(), func(d *pyast.Node) bool { return d.LastName() != "overload" }) {
-		f.module.tick++
+		f.module.epoch++
 	}
 	f.bind(stmt.Binds(), &binding{node: stmt})
 	if hasDecorator(stmt, "overload") {
-		delete(f.module.shifting, stmt.Binds())
+		delete(f.module.changed, stmt.Binds())
 	}
 }
 
 // decideIf runs the branch that an if statement surely takes, if there is one.
 func (f *frame) decideIf(stmt *pyast.Node) bool {
-	m, test, tick := f.module, stmt.Test(), f.module.tick
-	f.note(test)
+	m, test, tick := f.module, stmt.Test(), f.module.epoch
+	f.recordReads(test)
 	holds, known := m.truth(test)
 	if !known {
 		return false
 	}
-	m.tick = tick
+	m.epoch = tick
 	if holds {
 		f.block(stmt.Body())
 		return true
@@ -295,7 +295,7 @@ func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool
 	case !value.Is(pyast.Name) || stale:
 		return "", false
 	}
-	f.note(value)
+	f.recordReads(value)
 	name := value.ID()
 	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.submodule(name) == nil {
 		return "NameError", len(m.rebinders(name))+len(m.Project.patches(builtins, name)) == 0
@@ -310,7 +310,7 @@ func (f *frame) handler(try *pyast.Node, raised string) *pyast.Node {
 		if len(caught) == 0 {
 			return clause
 		}
-		f.note(caught...)
+		f.recordReads(caught...)
 		if caught[0].Is(pyast.Tuple) {
 			caught = caught[0].Elts()
 		}
@@ -327,11 +327,11 @@ func (f *frame) handler(try *pyast.Node, raised string) *pyast.Node {
 	return nil
 }
 
-// guess runs a compound statement whose course is unknown, and keeps what holds on every course.
-func (f *frame) guess(stmt *pyast.Node) {
-	f.guessing++
-	defer func() { f.guessing-- }()
-	f.module.tick++
+// runUndecided runs a compound statement whose course is unknown, and keeps what holds on every course.
+func (f *frame) runUndecided(stmt *pyast.Node) {
+	f.undecided++
+	defer func() { f.undecided-- }()
+	f.module.epoch++
 	before := f.vars
 	branch := func(start variables, body ...*pyast.Node) variables {
 		f.vars = maps.Clone(start)
@@ -344,13 +344,13 @@ func (f *frame) guess(stmt *pyast.Node) {
 	}
 	// Any prefix of the statement may have run when a handler, a later round or the code after it starts.
 	f.vars = maps.Clone(before)
-	f.forgetAllOf(stmt)
+	f.havocAllOf(stmt)
 	midway := f.vars
 	if stmt.Is(pyast.Try, pyast.TryStar) {
 		after := branch(before, slices.Concat(stmt.Body(), stmt.OrElse())...)
 		for _, clause := range stmt.Handlers() {
 			f.vars = maps.Clone(midway)
-			f.note(clause.Type())
+			f.recordReads(clause.Type())
 			handled := branch(midway, clause.Body()...)
 			delete(handled, clause.Binds())
 			after = merge(after, handled)
@@ -363,15 +363,15 @@ func (f *frame) guess(stmt *pyast.Node) {
 			if f.vars = maps.Clone(midway); field.Name == pyast.FieldBody || field.Name == pyast.FieldOrelse {
 				f.block(field.Nodes)
 			} else if field.Name != pyast.FieldCases {
-				f.note(field.Nodes...)
+				f.recordReads(field.Nodes...)
 			}
 		}
 	}
 	f.vars = midway
 }
 
-func (f *frame) forgetAllOf(stmt *pyast.Node) {
-	f.forget(BoundBy(stmt), true)
+func (f *frame) havocAllOf(stmt *pyast.Node) {
+	f.havoc(BoundBy(stmt), true)
 	stmt.Walk(func(n *pyast.Node) bool {
 		switch {
 		case n.Is(pyast.Alias) && n.Name() == "*":
@@ -392,12 +392,12 @@ func merge(a, b variables) variables {
 	}
 	for name, x := range a {
 		if y := b[name]; x != y {
-			a[name] = &binding{maybe: y == nil || x.maybe || y.maybe, tick: -1}
+			a[name] = &binding{maybe: y == nil || x.maybe || y.maybe, epoch: -1}
 		}
 	}
 	for name := range b {
 		if a[name] == nil {
-			a[name] = &binding{maybe: true, tick: -1}
+			a[name] = &binding{maybe: true, epoch: -1}
 		}
 	}
 	return a

@@ -44,7 +44,7 @@ func (c *Callable) Usage() Usage {
 				u.addMethod(c, family)
 			}
 			u.addDecorators(c.Module, c.Decorators)
-			return u.settled()
+			return u.deduplicated()
 		})
 	})
 }
@@ -55,7 +55,7 @@ func (c *Class) Usage() Usage {
 	return locked(p, func() Usage {
 		return p.usages.Get(c, func() (u Usage) {
 			u.addClass(c)
-			return u.settled()
+			return u.deduplicated()
 		})
 	})
 }
@@ -67,10 +67,10 @@ func (c *Callable) IsConstructor() bool {
 
 // CountFilesWith returns how many files, tests aside, spell a word. It parses none.
 func (p *Project) CountFilesWith(word string) int {
-	return locked(p, func() int { return len(p.holding(word, anywhere)) })
+	return locked(p, func() int { return len(p.filesWith(word, anywhere)) })
 }
 
-func (u Usage) settled() Usage {
+func (u Usage) deduplicated() Usage {
 	seen := map[Site]bool{}
 	u.Sites = slices.Clip(slices.DeleteFunc(u.Sites, func(site Site) bool {
 		repeated := seen[site]
@@ -113,7 +113,7 @@ func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 				u.Sites = append(u.Sites, Site{m, n})
 			}
 		}
-		u.Hidden = u.Hidden || stmt.In.Node.Any(func(n *pyast.Node) bool { return showsVariables[n.ID()] })
+		u.Hidden = u.Hidden || stmt.In.Node.Any(func(n *pyast.Node) bool { return exposingBuiltins[n.ID()] })
 		return
 	}
 	u.Outside = u.Outside || IsSpecial(name)
@@ -128,7 +128,7 @@ func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 	}
 	u.addStrings(m.Project, name)
 	near := []*Module{m}
-	for _, path := range m.Project.holding(stem(m.Path), anywhere) {
+	for _, path := range m.Project.filesWith(stem(m.Path), anywhere) {
 		if f := m.Project.files[path]; f.looksUpNames() && f.passesModule(stem(m.Path)) {
 			near = append(near, m.Project.open(path))
 		}
@@ -138,7 +138,7 @@ func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 	})
 }
 
-var showsVariables = pyast.Names("locals vars eval exec")
+var exposingBuiltins = pyast.Names("locals vars eval exec")
 
 func (u *Usage) addMethod(c *Callable, family []*Class) {
 	name := c.Node.Binds()
@@ -149,15 +149,15 @@ func (u *Usage) addMethod(c *Callable, family []*Class) {
 	u.addMember(c.Class, name, family, context)
 	u.Outside = u.Outside || IsSpecial(name) && !c.IsConstructor()
 	for _, class := range family {
-		u.addBuilders(class, name)
+		u.addClassMachinery(class, name)
 		if found, sure := class.lookup(name); c.IsConstructor() && (!sure || found == Value(c)) {
 			u.addClass(class)
 		}
 	}
 }
 
-// addBuilders notes the bases, decorators and metaclasses that may call a method of a class.
-func (u *Usage) addBuilders(class *Class, name string) {
+// addClassMachinery notes the bases, decorators and metaclasses that may call a method of a class.
+func (u *Usage) addClassMachinery(class *Class, name string) {
 	p := class.Module.Project
 	u.Outside = u.Outside || class.order == nil
 	for _, entry := range append([]Value{class}, class.order...) {
@@ -193,13 +193,13 @@ func (u *Usage) addMember(class *Class, name string, family []*Class, context py
 	p, near := class.Module.Project, modulesOf(family)
 	users := slices.Clone(near)
 	if !IsSpecial(name) {
-		users = p.Modules(p.holding(name, dotted))
+		users = p.Modules(p.filesWith(name, dotted))
 		u.addStrings(p, name)
 		u.addLookups(p, name, near, func(user *Module, owner *pyast.Node) bool {
 			return owner == nil || user.mayHaveMember(owner, class, family)
 		})
 	} else { // nearly every file has such a name
-		users = append(users, p.Modules(p.holding(class.Node.Name(), anywhere))...)
+		users = append(users, p.Modules(p.filesWith(class.Node.Name(), anywhere))...)
 	}
 	for _, user := range users {
 		u.Hidden = u.Hidden || user.Err != nil
@@ -268,7 +268,7 @@ func (u *Usage) addClass(class *Class) {
 	for _, site := range named.Sites {
 		m, n := site.Module, site.Node
 		if m.parents[n].Func() == n || m.parents[n].Attr() == "_make" ||
-			m.isKept(n) && !m.inAnnotation(n) {
+			m.isStored(n) && !m.inAnnotation(n) {
 			u.Sites = append(u.Sites, site)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// mostCallers bounds the chain of calls through which a class or module is followed to a write. Past it, the write counts.
-const mostCallers = 3
+// maxCallDepth bounds the chain of calls through which a class or module is followed to a write. Past it, the write counts.
+const maxCallDepth = 3
 
 // carried is what may come to an expression through variables and arguments.
 type carried struct {
@@ -19,12 +19,12 @@ type carried struct {
 // mayHold reports whether a class or module may come to an expression through variables and arguments. Most programs keep their
 // classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
 func (m *Module) mayHold(n *pyast.Node, target object) bool {
-	found := m.Project.carried.Get(Site{m, n}, func() *carried {
+	found := m.Project.origins.Get(Site{m, n}, func() *carried {
 		t := tracer{&carried{uses: map[string][]Site{}}, map[Site]bool{}, map[Site]bool{}, map[traced]bool{}}
 		t.trace(m, n, 0)
 		return t.carried
 	})
-	return found.anything || slices.ContainsFunc(found.uses[target.name], func(use Site) bool { return use.Module.spellsObject(use.Node, target) })
+	return found.anything || slices.ContainsFunc(found.uses[target.name], func(use Site) bool { return use.Module.namesObject(use.Node, target) })
 }
 
 // tracer follows an expression back.
@@ -71,7 +71,7 @@ func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 		return
 	}
 	t.traced[traced{name, depth}] = true
-	for _, path := range m.Project.holding(name, anywhere) {
+	for _, path := range m.Project.filesWith(name, anywhere) {
 		if !t.anything {
 			t.traceCalls(m.Project.open(path), name, depth)
 		}
@@ -89,7 +89,7 @@ func (t tracer) traceCalls(m *Module, name string, depth int) {
 			if arg.Is(pyast.Keyword) {
 				arg = arg.Value()
 			}
-			if depth < mostCallers {
+			if depth < maxCallDepth {
 				t.trace(m, arg, depth+1)
 			} else if arg.Is(pyast.Name) && !IsReceiver(arg) {
 				t.anything = true
@@ -105,7 +105,7 @@ func (t tracer) keep(m *Module, code *pyast.Node) {
 	}
 	t.read[Site{m, code}] = true
 	code.Walk(func(use *pyast.Node) bool {
-		if use.Is(pyast.Name, pyast.Attribute) && use.In != nil && (use == code || m.isKept(use)) {
+		if use.Is(pyast.Name, pyast.Attribute) && use.In != nil && (use == code || m.isStored(use)) {
 			t.note(m, use)
 		}
 		return true

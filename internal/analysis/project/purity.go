@@ -8,15 +8,15 @@ import (
 )
 
 var (
-	// makers build an object that holds no state of interest, and do nothing else.
-	makers = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
+	// pureConstructors build an object that holds no state of interest, and do nothing else.
+	pureConstructors = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
 		builtins.classmethod builtins.type builtins.float builtins.int builtins.str builtins.bytes builtins.str.maketrans
 		builtins.bytes.maketrans builtins.slice re.compile struct.Struct logging.getLogger collections.namedtuple typing.TypeVar
 		typing.ParamSpec typing.NewType typing.NamedTuple typing.TypedDict operator.itemgetter operator.attrgetter
 		operator.methodcaller decimal.Decimal fractions.Fraction datetime.timedelta datetime.date datetime.datetime
 		datetime.timezone threading.Lock threading.RLock functools.partial enum.auto`)
-	// containerMakers build an empty or copied container, and do nothing else.
-	containerMakers = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
+	// containerConstructors build an empty or copied container, and do nothing else.
+	containerConstructors = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
 		collections.defaultdict collections.deque collections.Counter dataclasses.field`)
 	// wrappers are the decorators that register nothing, and whose result acts alike whatever the docstring and annotations.
 	wrappers = pyast.Names(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps functools.lru_cache
@@ -43,24 +43,24 @@ func (m *Module) isWrapper(decorator *pyast.Node) bool {
 // OnlyDefines reports whether a statement that runs on import only defines things.
 func (m *Module) OnlyDefines(stmt *pyast.Node) bool {
 	return locked(m.Project, func() bool {
-		return m.quietness.Get(stmt, func() bool {
+		return m.pureStatements.Get(stmt, func() bool {
 			m.run()
-			return settleQuiet(func(seen map[*Module]bool) bool { return m.quiet(stmt, seen) })
+			return assumingPure(func(seen map[*Module]bool) bool { return m.isPure(stmt, seen) })
 		})
 	})
 }
 
-// settleQuiet asks a question that takes each module for quiet while it is looking into it. If the answer is yes, they all are.
-func settleQuiet(ask func(seen map[*Module]bool) bool) bool {
+// assumingPure asks a question that takes each module for quiet while it is looking into it. If the answer is yes, they all are.
+func assumingPure(ask func(seen map[*Module]bool) bool) bool {
 	seen := map[*Module]bool{}
 	quiet := ask(seen)
 	for m := range seen {
-		m.knownQuiet = m.knownQuiet || quiet
+		m.knownPure = m.knownPure || quiet
 	}
 	return quiet
 }
 
-func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
+func (m *Module) isPureImport(alias *pyast.Node, seen map[*Module]bool) bool {
 	stmt := m.parents[alias]
 	loads := m.Loads(stmt, alias)
 	for _, loaded := range loads {
@@ -70,7 +70,7 @@ func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
 			return known && raises == ""
 		}
 		for ; module != nil; module = module.Package() {
-			if !module.quietModule(m, seen) {
+			if !module.isPureModule(m, seen) {
 				return false
 			}
 		}
@@ -82,26 +82,26 @@ func (m *Module) quietImport(alias *pyast.Node, seen map[*Module]bool) bool {
 	return len(loads) > 0
 }
 
-func (m *Module) quietModule(importer *Module, seen map[*Module]bool) bool {
+func (m *Module) isPureModule(importer *Module, seen map[*Module]bool) bool {
 	for loaded := importer; loaded != nil; loaded = loaded.Package() {
 		if loaded == m {
 			return m.run() // it has been imported already
 		}
 	}
-	if seen[m] || m.knownQuiet || m.knownLoud {
-		return !m.knownLoud
+	if seen[m] || m.knownPure || m.knownImpure {
+		return !m.knownImpure
 	}
 	seen[m] = true
-	m.knownLoud = !m.run() || m.Err != nil || !m.quietBlock(m.statements, seen)
-	return !m.knownLoud
+	m.knownImpure = !m.run() || m.Err != nil || !m.isPureBlock(m.statements, seen)
+	return !m.knownImpure
 }
 
-func (m *Module) quietBlock(statements []Statement, seen map[*Module]bool) bool {
-	return !slices.ContainsFunc(statements, func(s Statement) bool { return !s.Script && !m.quiet(s.Node, seen) })
+func (m *Module) isPureBlock(statements []Statement, seen map[*Module]bool) bool {
+	return !slices.ContainsFunc(statements, func(s Statement) bool { return !s.Script && !m.isPure(s.Node, seen) })
 }
 
-func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
-	loud := func(n *pyast.Node) bool { return !m.quietExpr(n) }
+func (m *Module) isPure(stmt *pyast.Node, seen map[*Module]bool) bool {
+	loud := func(n *pyast.Node) bool { return !m.isPureExpr(n) }
 	for _, decorator := range stmt.Decorators() {
 		if !m.isWrapper(decorator) || slices.ContainsFunc(slices.Concat(decorator.Args(), decorator.Keywords()), loud) {
 			return false
@@ -112,14 +112,14 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 		return true
 	case pyast.Import, pyast.ImportFrom:
 		return !slices.ContainsFunc(stmt.Aliases(), func(alias *pyast.Node) bool {
-			return m.lazyNames[alias.Binds()] || !m.quietImport(alias, seen)
+			return m.lazyNames[alias.Binds()] || !m.isPureImport(alias, seen)
 		})
 	case pyast.FunctionDef, pyast.AsyncFunctionDef:
 		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
 	case pyast.ClassDef:
 		class := m.class(stmt)
 		hook, sure := class.lookup("__init_subclass__")
-		return sure && hook == nil && m.quietBlock(class.Statements(), seen)
+		return sure && hook == nil && m.isPureBlock(class.Statements(), seen)
 	case pyast.Expr, pyast.Assign, pyast.AnnAssign:
 		targets := slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
 		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
@@ -129,7 +129,7 @@ func (m *Module) quiet(stmt *pyast.Node, seen map[*Module]bool) bool {
 	return false
 }
 
-func (m *Module) quietExpr(n *pyast.Node) bool {
+func (m *Module) isPureExpr(n *pyast.Node) bool {
 	if n == nil {
 		return true
 	}
@@ -140,17 +140,17 @@ func (m *Module) quietExpr(n *pyast.Node) bool {
 	case pyast.Name, pyast.Attribute:
 		return stable(m.resolve(n)) != nil || n.Is(pyast.Name) && m.reads[n].binding != nil && !m.reads[n].binding.maybe
 	case pyast.Keyword:
-		return m.quietExpr(n.Value())
+		return m.isPureExpr(n.Value())
 	case pyast.Lambda:
-		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return !m.quietExpr(p.Default) })
+		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return !m.isPureExpr(p.Default) })
 	case pyast.Tuple, pyast.List, pyast.Set, pyast.Dict:
-		return !slices.ContainsFunc(parts, func(part *pyast.Node) bool { return !m.quietExpr(part) })
+		return !slices.ContainsFunc(parts, func(part *pyast.Node) bool { return !m.isPureExpr(part) })
 	}
 	if v, container := m.evaluate(n); v != nil || container != nil {
 		return true
 	}
-	if name := ExternalName(m.resolve(n.Func())); makers[name] || containerMakers[name] {
-		return !slices.ContainsFunc(append(parts, n.Args()...), func(part *pyast.Node) bool { return !m.quietExpr(part) })
+	if name := ExternalName(m.resolve(n.Func())); pureConstructors[name] || containerConstructors[name] {
+		return !slices.ContainsFunc(append(parts, n.Args()...), func(part *pyast.Node) bool { return !m.isPureExpr(part) })
 	}
 	return n.Is(pyast.Subscript, pyast.BinOp) && m.isTypeExpression(n)
 }
