@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -34,11 +35,11 @@ func (a *assessment) compareModules() {
 			a.findAdditions(o.Definition, now)
 			continue
 		}
-		switch compiled, folder := a.new.hasWithoutSource(o.Module); {
-		case compiled:
+		switch folder := a.new.folderFor(o.Module); {
+		case a.new.hasCompiled(o.Module):
 			a.doubts(o.Definition)
-		case folder:
-			a.compareMembers(o, surface.Definition{Kind: surface.Module, Origin: o.Name, Module: o.Module})
+		case folder != nil:
+			a.compareMembers(o, likely.ModuleOf(folder))
 		case !startsWithOne(o.Name, gone):
 			gone[o.Name+"."] = true
 			a.breaks(o, o.Definition, objectRemoved, "the module is gone")
@@ -53,35 +54,35 @@ func (a *assessment) compareModules() {
 }
 
 // findAdditions records the members of a new object that users could not reach on the old one.
-func (a *assessment) findAdditions(before surface.Definition, now *surface.Object) {
+func (a *assessment) findAdditions(before likely.Definition, now *surface.Object) {
 	for _, o := range now.Members {
-		name := surface.LastPart(o.Name)
-		old, existed := a.old.Member(before, name)
+		name := likely.LastPart(o.Name)
+		old, existed := before.Member(name)
 		switch {
 		case before.Node == nil || !a.new.promises(o):
-		case existed && before.Kind == surface.Module && project.IsPrivate(name) && !a.old.Lists(before.Module, name):
+		case existed && before.Kind == likely.Module && project.IsPrivate(name) && !a.old.Lists(before.Module, name):
 			a.adds(o, "")
 		case existed && old.Kind == o.Kind:
 			a.findAdditions(old, o)
-		case !existed && !isConstructor(o) && (before.Kind != surface.Class || !a.old.provides(before, name)):
+		case !existed && !isConstructor(o) && (before.Kind != likely.Class || !before.GetsFromStandardLibrary(name)):
 			a.adds(o, "")
 		}
 	}
 }
 
 func isConstructor(o *surface.Object) bool {
-	return o.Parent.Kind == surface.Class && (surface.LastPart(o.Name) == "__init__" || surface.LastPart(o.Name) == "__new__")
+	return o.Parent.Kind == likely.Class && (likely.LastPart(o.Name) == "__init__" || likely.LastPart(o.Name) == "__new__")
 }
 
 // compare checks an old object against what the new version has under its name.
-func (a *assessment) compare(o *surface.Object, now surface.Definition) {
+func (a *assessment) compare(o *surface.Object, now likely.Definition) {
 	before := o.Definition
 	was, is := a.old.nature(before), a.new.nature(now)
 	switch {
-	case before.Kind == surface.External:
-	case now.Kind == surface.External:
+	case before.Kind == likely.External:
+	case now.Kind == likely.External:
 		a.doubts(before)
-	case (was == "" || is == "") && before.Kind != now.Kind && before.Kind != surface.Property && now.Kind != surface.Property:
+	case (was == "" || is == "") && before.Kind != now.Kind && before.Kind != likely.Property && now.Kind != likely.Property:
 		a.doubts(now)
 	case was == "" || is == "":
 		a.compareData(o, now)
@@ -89,12 +90,12 @@ func (a *assessment) compare(o *surface.Object, now surface.Definition) {
 		a.breaks(o, now, objectChangedKind, "it was %s, and is now %s", was, is)
 	case was == data:
 		a.compareData(o, now)
-	case before.Kind == surface.Module && (before.Node == nil || now.Node == nil):
+	case before.Kind == likely.Module && (before.Node == nil || now.Node == nil):
 		a.doubts(now)
-	case before.Kind == surface.Module:
+	case before.Kind == likely.Module:
 		a.compareMembers(o, now)
-	case before.Kind == surface.Class && len(o.Members) == 0 && o.Parent.Kind == surface.Class:
-	case before.Kind == surface.Class:
+	case before.Kind == likely.Class && len(o.Members) == 0 && o.Parent.Kind == likely.Class:
+	case before.Kind == likely.Class:
 		a.compareConstructors(o, now)
 		a.compareMembers(o, now, a.compareBases(o, now)...)
 	default:
@@ -103,8 +104,8 @@ func (a *assessment) compare(o *surface.Object, now surface.Definition) {
 }
 
 // place returns the new definition or, if that is outside the project, the old.
-func place(now, before surface.Definition) surface.Definition {
-	if now.Kind == surface.External {
+func place(now, before likely.Definition) likely.Definition {
+	if now.Kind == likely.External {
 		return before
 	}
 	return now
@@ -113,19 +114,19 @@ func place(now, before surface.Definition) surface.Definition {
 const data = "an attribute"
 
 // nature says how an object is used, or gives "" if its source does not tell.
-func (v *version) nature(d surface.Definition) string {
+func (v *version) nature(d likely.Definition) string {
 	noun := "function"
-	if d.Kind == surface.Method || d.Value.Is(pyast.Lambda) && d.Node.In.Kind == pyast.ClassScope {
+	if d.Kind == likely.Method || d.Value.Is(pyast.Lambda) && d.Node.In.Kind == pyast.ClassScope {
 		noun = "method"
 	}
 	switch {
-	case d.Kind == surface.Module || d.Kind == surface.Class:
+	case d.Kind == likely.Module || d.Kind == likely.Class:
 		return "a " + string(d.Kind)
-	case d.Kind == surface.Property || d.Instance && d.Value.Is(pyast.Constant) || d.Node.Is(pyast.AnnAssign) && d.Value == nil:
+	case d.Kind == likely.Property || d.Instance && d.Value.Is(pyast.Constant) || d.Node.Is(pyast.AnnAssign) && d.Value == nil:
 		return data
 	case d.Node.Is(pyast.AsyncFunctionDef):
 		return "an async " + noun
-	case d.Node.Is(pyast.FunctionDef) && d.Kind == surface.Method && mayBeProperty(d.Node):
+	case d.Node.Is(pyast.FunctionDef) && d.Kind == likely.Method && mayBeProperty(d.Node):
 		return ""
 	case d.Node.Is(pyast.FunctionDef) || d.Value.Is(pyast.Lambda) && !d.Instance:
 		return "a " + noun
@@ -137,84 +138,63 @@ func (v *version) nature(d surface.Definition) string {
 
 // mayBeProperty reports whether a method has a decorator that is named like those that make a lazy attribute.
 func mayBeProperty(def *pyast.Node) bool {
-	return surface.Decorated(def, "reify", "lazy", "lazyval", "lazy_attribute", "cached_attribute", "cache_readonly")
+	return likely.Decorated(def, "reify", "lazy", "lazyval", "lazy_attribute", "cached_attribute", "cache_readonly")
 }
 
 // compareData checks two attributes or properties.
-func (a *assessment) compareData(o *surface.Object, now surface.Definition) {
+func (a *assessment) compareData(o *surface.Object, now likely.Definition) {
 	writable := o.Writable || o.Instance || o.Node.Is(pyast.AnnAssign) && o.Value == nil
 	switch {
-	case now.Kind == surface.Property && !now.Writable && writable:
+	case now.Kind == likely.Property && !now.Writable && writable:
 		a.breaks(o, now, attributeReadOnly, "it can no longer be assigned")
-	case o.Kind == surface.Attribute && now.Kind == surface.Attribute:
+	case o.Kind == likely.Attribute && now.Kind == likely.Attribute:
 		a.compareValues(o, now)
 	}
 }
 
 // compareMembers checks what a module or class offered. What went with a lost ancestor is not reported again.
-func (a *assessment) compareMembers(owner *surface.Object, now surface.Definition, lost ...surface.Definition) {
+func (a *assessment) compareMembers(owner *surface.Object, now likely.Definition, lost ...likely.Definition) {
 	for _, o := range owner.Members {
 		if !a.old.promises(o) || isConstructor(o) {
 			continue
 		}
-		name := surface.LastPart(o.Name)
-		member, found := a.new.Member(now, name)
+		name := likely.LastPart(o.Name)
+		member, found := now.Member(name)
 		switch {
-		case found && now.Kind == surface.Module && a.old.Lists(owner.Module, name) && !a.new.Offers(now.Module, name):
+		case found && now.Kind == likely.Module && a.old.Lists(owner.Module, name) && !a.new.Offers(now.Module, name):
 			a.breaks(o, place(member, o.Definition), objectUnexported, "it is no longer in __all__")
 			a.compare(o, member)
-		case found && o.Kind == surface.Module && surface.IsPublic(o.Module) && member.Origin == o.Origin:
+		case found && o.Kind == likely.Module && surface.IsPublic(o.Module) && member.Origin == o.Origin:
 		case found:
 			a.compare(o, member)
-		case now.Kind == surface.Class && a.new.provides(now, name):
-		case slices.ContainsFunc(lost, func(ancestor surface.Definition) bool { return o.Origin == ancestor.Origin+"."+name }):
+		case now.Kind == likely.Class && now.GetsFromStandardLibrary(name):
+		case slices.ContainsFunc(lost, func(ancestor likely.Definition) bool { return o.Origin == ancestor.Origin+"."+name }):
 		case a.mayRemain(o, now):
 			a.doubts(o.Definition)
 		default:
-			a.breaks(o, o.Definition, objectRemoved, "the %s is gone", strings.Replace(string(o.Kind), string(surface.External), "name", 1))
+			a.breaks(o, o.Definition, objectRemoved, "the %s is gone", strings.Replace(string(o.Kind), string(likely.External), "name", 1))
 		}
 	}
 }
 
 // mayRemain reports whether a new module or class may have a member that its source does not bind.
-func (a *assessment) mayRemain(o *surface.Object, owner surface.Definition) bool {
-	name := surface.LastPart(o.Name)
-	if owner.Kind == surface.Module {
-		return owner.Node != nil && (a.new.Starred(owner) || a.new.Open(owner) && quotes(owner.Node, name))
+func (a *assessment) mayRemain(o *surface.Object, owner likely.Definition) bool {
+	name := likely.LastPart(o.Name)
+	if owner.Kind == likely.Module {
+		return owner.MayGainAtRunTime(name)
 	}
-	_, hadHook := a.old.Member(o.Parent.Definition, "__getattr__")
-	if _, hasHook := a.new.Member(owner, "__getattr__"); hasHook && !hadHook && !project.IsSpecial(name) {
+	_, hadHook := o.Parent.Member("__getattr__")
+	if _, hasHook := owner.Member("__getattr__"); hasHook && !hadHook && !project.IsSpecial(name) {
 		return true
 	}
-	overrode := project.IsDef(o.Node) && (surface.Decorated(o.Node, "override") || callsSuper(o.Node, name))
-	return slices.ContainsFunc(a.new.Lineage(owner), func(ancestor surface.Definition) bool {
-		if ancestor.Kind == surface.Class {
-			return quotes(ancestor.Node, name) && isDynamic(ancestor.Node) || assignsOnClass(ancestor.Module, ancestor.Node, name)
+	overrode := project.IsDef(o.Node) && (likely.Decorated(o.Node, "override") || callsSuper(o.Node, name))
+	return slices.ContainsFunc(owner.MRO(), func(ancestor likely.Definition) bool {
+		if ancestor.Kind == likely.Class {
+			return ancestor.MayGainAtRunTime(name)
 		}
-		return a.new.standard(ancestor) == nil && (overrode || !slices.ContainsFunc(a.old.Lineage(o.Parent.Definition), func(d surface.Definition) bool {
-			return d.Kind == surface.External && surface.LastPart(d.Origin) == surface.LastPart(ancestor.Origin)
+		return ancestor.StandardClass() == nil && (overrode || !slices.ContainsFunc(o.Parent.MRO(), func(d likely.Definition) bool {
+			return d.Kind == likely.External && d.Name() == ancestor.Name()
 		}))
-	})
-}
-
-// quotes reports whether a name is a string in some code, or the name of a keyword argument.
-func quotes(tree *pyast.Node, name string) bool {
-	return tree.Any(func(n *pyast.Node) bool {
-		text, _ := project.StringLiteral(n)
-		return text == name || n.Is(pyast.Keyword) && n.ArgName() == name
-	})
-}
-
-func isDynamic(class *pyast.Node) bool {
-	return class.Any(func(n *pyast.Node) bool {
-		return slices.Contains([]string{"setattr", "__setattr__", "__getattr__", "__dict__", "__slots__"}, n.LastName()) || n.Binds() == "__getattr__"
-	})
-}
-
-// assignsOnClass finds C.name = ... or cls.name = ... in the module of a class C.
-func assignsOnClass(m *project.Module, class *pyast.Node, name string) bool {
-	return slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
-		return n.Ctx() == pyast.Store && slices.Contains([]string{class.Name(), "cls"}, n.Value().LastName())
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
 )
@@ -123,19 +124,19 @@ func merged(findings []finding) (all []result.Breakage) {
 }
 
 // qualified returns a definition's name within its file.
-func qualified(d surface.Definition) string {
-	if name, found := strings.CutPrefix(d.Origin, d.Module.Name+"."); found && d.Kind != surface.Module {
+func qualified(d likely.Definition) string {
+	if name, found := strings.CutPrefix(d.Origin, d.Module.Name+"."); found && d.Kind != likely.Module {
 		return name
 	}
 	return project.ModuleCode
 }
 
-func id(d surface.Definition) string { return d.Module.Path + "::" + qualified(d) }
+func id(d likely.Definition) string { return d.Module.Path + "::" + qualified(d) }
 
 // inside returns how the IDs of the callables in a package, a module or a class start.
-func inside(d surface.Definition) string {
+func inside(d likely.Definition) string {
 	switch {
-	case d.Kind != surface.Module:
+	case d.Kind != likely.Module:
 		return id(d) + "."
 	case d.Module.IsPackage():
 		return path.Dir(d.Module.Path) + "/"
@@ -153,12 +154,12 @@ func startsWithOne(name string, prefixes map[string]bool) bool {
 	return false
 }
 
-func (a *assessment) covers(d surface.Definition) bool {
+func (a *assessment) covers(d likely.Definition) bool {
 	return a.Covers == nil || a.Covers(d.Module.Path, qualified(d))
 }
 
 // breaks records a breakage of an old object, at the place of a definition.
-func (a *assessment) breaks(o *surface.Object, at surface.Definition, kind, format string, args ...any) {
+func (a *assessment) breaks(o *surface.Object, at likely.Definition, kind, format string, args ...any) {
 	if !a.covers(at) {
 		return
 	}
@@ -166,7 +167,7 @@ func (a *assessment) breaks(o *surface.Object, at surface.Definition, kind, form
 	if at.Node != nil {
 		b.Line = max(at.Node.Line, 1)
 	}
-	if r := a.verdicts[id(at)]; r != nil && (at.Kind == surface.Module || project.IsDef(at.Node)) {
+	if r := a.verdicts[id(at)]; r != nil && (at.Kind == likely.Module || project.IsDef(at.Node)) {
 		b.Result, b.Allowed = r.ID(), r.Allowed
 	}
 	if kind == objectRemoved {
@@ -183,14 +184,14 @@ func (a *assessment) adds(o *surface.Object, suffix string) {
 }
 
 // doubts records that a change may or may not break something.
-func (a *assessment) doubts(at surface.Definition) {
+func (a *assessment) doubts(at likely.Definition) {
 	if a.covers(at) && !a.proved(at) {
 		a.undecided = append(a.undecided, id(at))
 	}
 }
 
 // proved reports whether a def is known to behave as before, with its defaults.
-func (a *assessment) proved(d surface.Definition) bool {
+func (a *assessment) proved(d likely.Definition) bool {
 	r := a.verdicts[id(d)]
 	return r != nil && r.Verdict == result.Proved && project.IsDef(d.Node)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
@@ -23,12 +24,12 @@ func (a *assessment) weigh(release *result.Release) {
 		broken[b.Result] = true
 	}
 	for _, f := range a.additions {
-		added[surface.LastPart(f.Object)] = true
+		added[likely.LastPart(f.Object)] = true
 	}
 	for i := range a.Results {
 		switch r := &a.Results[i]; {
 		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.Contains(unusedMethods, surface.LastPart(r.Name)) || a.wentWithItsOwner(r) || broken[r.ID()]:
+		case slices.Contains(unusedMethods, likely.LastPart(r.Name)) || a.wentWithItsOwner(r) || broken[r.ID()]:
 		case r.Verdict != result.Counterexample:
 			a.undecided = append(a.undecided, r.ID())
 		case showsOnlyAdditions(r, added):
@@ -52,7 +53,7 @@ func (a *assessment) wentWithItsOwner(r *result.Result) bool {
 // showsOnlyAdditions reports whether each witness ends by reading a new public attribute, which the old version lacks.
 func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
-		name := surface.LastPart(w.Code)
+		name := likely.LastPart(w.Code)
 		return w.Old != "raises AttributeError" || name == w.Code || !identifier.MatchString(name) || !added[name]
 	})
 }
@@ -71,7 +72,7 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 	for _, w := range r.Witnesses {
 		name := before.Name + "." + w.Code
 		at := slices.IndexFunc(before.Members, func(o *surface.Object) bool { return o.Name == name })
-		member, kept := a.new.Member(now.Definition, w.Code)
+		member, kept := now.Member(w.Code)
 		switch {
 		case !identifier.MatchString(w.Code):
 			return true
@@ -92,7 +93,7 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 }
 
 // followsVersion reports whether an attribute is made from the version number, in the same way as before.
-func (a *assessment) followsVersion(before, now surface.Definition) bool {
+func (a *assessment) followsVersion(before, now likely.Definition) bool {
 	return before.Value.Any(isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -151,33 +151,27 @@ func callForm(callee form, args, keywords []form) form {
 }
 
 func (v *version) nameForm(m *project.Module, n *pyast.Node, depth int) (form, bool) {
-	d, found := v.Resolve(m, n)
+	d, found := likely.Resolve(m, n)
 	switch {
-	case !found || depth > mostDepth || d.Kind == surface.Property || d.Instance:
+	case !found || depth > mostDepth || d.Kind == likely.Property || d.Instance:
 		return form{}, false
-	case d.Kind == surface.External:
+	case d.Kind == likely.External:
 		if c, ok := m.Constant(n); ok {
 			return valueForm(c.Value), true
 		} else if class := v.project.StandardClass(d.Origin); class != nil {
 			return form{sort: named, head: class.Ancestors[0]}, true
 		}
 		return form{sort: outside, head: d.Origin}, true
-	case d.Kind != surface.Attribute && project.IsPrivate(surface.LastPart(d.Origin)):
-		return form{sort: private, head: surface.LastPart(d.Origin)}, true
-	case d.Kind != surface.Attribute:
-		return form{sort: named, head: surface.LastPart(d.Origin)}, true
-	case isEnum(d.Node.In.Node) && n.In != d.Node.In:
+	case d.Kind != likely.Attribute && project.IsPrivate(d.Name()):
+		return form{sort: private, head: d.Name()}, true
+	case d.Kind != likely.Attribute:
+		return form{sort: named, head: d.Name()}, true
+	case d.IsEnumMember() && n.In != d.Node.In:
 		return form{sort: named, head: qualified(d)}, true
-	case d.Value == nil || !v.settled(d):
-		return form{head: surface.LastPart(d.Origin)}, true
+	case d.Value == nil || !d.KeepsValue():
+		return form{head: d.Name()}, true
 	}
 	return v.formOf(d.Module, d.Value, depth+1), true
-}
-
-func isEnum(class *pyast.Node) bool {
-	return slices.ContainsFunc(class.Bases(), func(base *pyast.Node) bool {
-		return strings.HasSuffix(base.LastName(), "Enum") || strings.HasSuffix(base.LastName(), "Flag")
-	})
 }
 
 type relation int
@@ -213,7 +207,7 @@ func relate(a, b form) relation {
 }
 
 // ownerOf returns what a dotted name is an attribute of.
-func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, surface.LastPart(dotted)) }
+func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, likely.LastPart(dotted)) }
 
 func (f form) isUnordered() bool { return f.head == "set" || f.head == "frozenset" }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/memo"
 	"asbefore/internal/python/pyast"
@@ -25,8 +26,7 @@ type version struct {
 
 	// A class's members are compared again for each heir, so these remember the answers.
 	forms   memo.Table[expression, form]
-	stores  memo.Table[*pyast.Node, map[attribute]int] // by the module, class or def around them
-	ownUses memo.Table[*pyast.Node, map[string]bool]   // by the module's tree
+	ownUses memo.Table[*pyast.Node, map[string]bool] // by the module's tree
 }
 
 var taskFiles = []string{"build.py", "dodo.py", "fabfile.py", "manage.py", "pavement.py", "runtests.py", "tasks.py", "versioneer.py"}
@@ -56,7 +56,7 @@ func read(p *project.Project) *version {
 
 func (v *version) indexClasses(owner *surface.Object) {
 	for _, o := range owner.Members {
-		if o.Kind == surface.Class {
+		if o.Kind == likely.Class {
 			v.classes[o.Origin] = append(v.classes[o.Origin], o)
 		}
 		v.indexClasses(o)
@@ -64,18 +64,18 @@ func (v *version) indexClasses(owner *surface.Object) {
 }
 
 // counterpart returns what this version has under the name of the other's object.
-func (v *version) counterpart(o *surface.Object) (surface.Definition, bool) {
+func (v *version) counterpart(o *surface.Object) (likely.Definition, bool) {
 	if o.Parent != nil {
 		owner, found := v.counterpart(o.Parent)
 		if !found {
 			return owner, false
 		}
-		return v.Member(owner, surface.LastPart(o.Name))
+		return owner.Member(likely.LastPart(o.Name))
 	}
 	if m := v.module(o); m != nil {
 		return m.Definition, true
 	}
-	return surface.Definition{}, false
+	return likely.Definition{}, false
 }
 
 // module returns this version's module of the same name as one of the other's, or nil.
@@ -87,16 +87,28 @@ func (v *version) module(o *surface.Object) *surface.Object {
 	return namesakes[max(0, slices.IndexFunc(namesakes, func(m *surface.Object) bool { return m.Module.Path == o.Module.Path }))]
 }
 
-// hasWithoutSource reports whether this version has the other's module as a compiled one, or as a folder with no __init__.py.
-func (v *version) hasWithoutSource(m *project.Module) (compiled, folder bool) {
-	stem := strings.TrimSuffix(strings.TrimSuffix(m.Path, ".py"), "/__init__")
+// stemOf returns a module's path without ".py" or "/__init__.py".
+func stemOf(m *project.Module) string {
+	return strings.TrimSuffix(strings.TrimSuffix(m.Path, ".py"), "/__init__")
+}
+
+// hasCompiled reports whether this version has the other's module as an extension module.
+func (v *version) hasCompiled(m *project.Module) bool {
+	stem := stemOf(m)
 	siblings, _ := fs.ReadDir(v.project.FS, path.Dir(stem)) // a folder that is gone holds nothing
-	compiled = slices.ContainsFunc(siblings, func(file fs.DirEntry) bool {
-		return strings.HasPrefix(file.Name(), path.Base(stem)+".") && slices.Contains([]string{".so", ".pyd", ".pyx"}, path.Ext(file.Name()))
+	return slices.ContainsFunc(siblings, func(file fs.DirEntry) bool {
+		isCompiled := slices.Contains([]string{".so", ".pyd", ".pyx"}, path.Ext(file.Name()))
+		return isCompiled && strings.HasPrefix(file.Name(), path.Base(stem)+".")
 	})
-	paths := v.project.Paths()
-	first, _ := slices.BinarySearch(paths, stem+"/")
-	return compiled, first < len(paths) && strings.HasPrefix(paths[first], stem+"/")
+}
+
+// folderFor returns the namespace package that this version has in the place of the other's module, or nil.
+func (v *version) folderFor(m *project.Module) *project.Module {
+	folder := v.project.At(stemOf(m))
+	if folder == nil || v.project.Module(folder.Path) != nil {
+		return nil
+	}
+	return folder
 }
 
 var (
@@ -113,9 +125,9 @@ var (
 
 // promises reports whether users would rely on a member that is public by the rules, and not there by the way.
 func (v *version) promises(o *surface.Object) bool {
-	name, owner := surface.LastPart(o.Name), o.Parent
+	name, owner := likely.LastPart(o.Name), o.Parent
 	switch {
-	case owner.Kind == surface.Class:
+	case owner.Kind == likely.Class:
 		return !slices.Contains(unusedMethods, name) && !slices.Contains(hooks, name) && (!o.Instance || constructorOf(o.Definition) != nil)
 	case v.Lists(owner.Module, name):
 		return true
@@ -124,12 +136,12 @@ func (v *version) promises(o *surface.Object) bool {
 	case o.Value.Is(pyast.Call) && slices.Contains(tools, o.Value.Func().LastName()), name == "TYPE_CHECKING":
 		return false
 	}
-	return o.Module == owner.Module && o.Kind != surface.External || !v.importsForItself(owner.Module, name, o.Definition)
+	return o.Module == owner.Module && o.Kind != likely.External || !v.importsForItself(owner.Module, name, o.Definition)
 }
 
 // importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a module.
-func (v *version) importsForItself(m *project.Module, name string, d surface.Definition) bool {
-	return (d.Kind == surface.Module || surface.IsPublic(d.Module)) && v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
+func (v *version) importsForItself(m *project.Module, name string, d likely.Definition) bool {
+	return (d.Kind == likely.Module || surface.IsPublic(d.Module)) && v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
 }
 
 // ownUses returns the globals that a module's functions use, less those that it defines, or imports as "x as x".
@@ -149,7 +161,7 @@ func ownUses(module *pyast.Node) map[string]bool {
 }
 
 // constructorOf returns the constructor in which an instance attribute is assigned, or nil.
-func constructorOf(d surface.Definition) *pyast.Node {
+func constructorOf(d likely.Definition) *pyast.Node {
 	def := d.Node.In.Node
 	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Name()) {
 		return nil

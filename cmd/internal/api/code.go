@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/memo"
 	"asbefore/internal/python/pyast"
@@ -17,17 +18,16 @@ type codeReader struct {
 	project *project.Project
 	surface *surface.Surface
 	// homes gives the one name under which each definition is written out. Its other names are re-exports.
-	homes    map[surface.Definition]*surface.Object
+	homes    map[likely.Definition]*surface.Object
 	spellers map[*project.Module]*speller
 	defs     memo.Table[*pyast.Scope, map[string][]*pyast.Node] // by the name that they bind
-	imports  map[*project.Module][]project.Value
 }
 
 // readCode returns the records of some modules, sorted by name.
 func readCode(p *project.Project, selected []*project.Module) ([]*module, error) {
 	r := &codeReader{
-		project: p, surface: surface.Of(p), homes: map[surface.Definition]*surface.Object{},
-		spellers: map[*project.Module]*speller{}, imports: map[*project.Module][]project.Value{},
+		project: p, surface: surface.Of(p), homes: map[likely.Definition]*surface.Object{},
+		spellers: map[*project.Module]*speller{},
 	}
 	objects, err := r.objects(selected)
 	if err != nil {
@@ -66,7 +66,7 @@ func (r *codeReader) objects(selected []*project.Module) (objects []*surface.Obj
 	}
 	for i := 0; i < len(objects); i++ {
 		for _, member := range objects[i].Members {
-			if member.Kind == surface.Module && len(member.Members) > 0 && !slices.Contains(selected, member.Module) {
+			if member.Kind == likely.Module && len(member.Members) > 0 && !slices.Contains(selected, member.Module) {
 				objects = append(objects, member)
 			}
 		}
@@ -85,7 +85,7 @@ func (r *codeReader) parses(m *project.Module, seen map[*project.Module]bool) er
 	if seen[m] = true; m.Err != nil {
 		return unreadable(m, m.Err)
 	}
-	for _, imported := range r.importsOf(m) {
+	for _, imported := range m.Dependencies() {
 		if other, ok := imported.(*project.Module); ok && !seen[other] && !surface.IsPublic(other) && !other.IsTest {
 			if err := r.parses(other, seen); err != nil {
 				return err
@@ -96,15 +96,17 @@ func (r *codeReader) parses(m *project.Module, seen map[*project.Module]bool) er
 }
 
 func (r *codeReader) module(o *surface.Object) *module {
-	m := &module{name: o.Name, summary: summary(o.Node), importers: r.importersOf(o.Module)}
-	for _, imported := range r.importsOf(o.Module) {
-		if other, ok := imported.(*project.Module); ok {
-			m.imports = append(m.imports, other.Name)
-		} else {
-			m.imports = append(m.imports, project.ExternalName(imported))
+	m := &module{name: o.Name, summary: summary(o.Node)}
+	for _, imported := range o.Module.Dependencies() {
+		m.imports = append(m.imports, project.ModuleName(imported))
+	}
+	for _, user := range o.Module.Importers() {
+		// "from shop import cart" loads both, and is recorded only as an import of shop.cart.
+		if !user.IsExample() && slices.Contains(user.Dependencies(), project.Value(o.Module)) {
+			m.importers = append(m.importers, user.Name)
 		}
 	}
-	m.imports = sortedSet(m.imports)
+	m.imports, m.importers = sortedSet(m.imports), sortedSet(m.importers)
 	for _, member := range o.Members {
 		m.entries = append(m.entries, r.global(member)...)
 	}
@@ -121,15 +123,15 @@ func (r *codeReader) speller(m *project.Module) *speller {
 
 // global returns the entry for a member of a module, or none for one that is not recorded, such as a constant.
 func (r *codeReader) global(o *surface.Object) []*entry {
-	name, home := surface.LastPart(o.Name), r.homes[o.Definition]
+	name, home := likely.LastPart(o.Name), r.homes[o.Definition]
 	switch {
-	case o.Kind == surface.External && project.IsSpecial(name):
+	case o.Kind == likely.External && project.IsSpecial(name):
 		return nil
-	case o.Kind == surface.External && o.Node.Is(pyast.ImportFrom):
-		return r.export(absolute(o.Module, o.Node)+"."+surface.LastPart(o.Origin), name)
-	case o.Kind == surface.External && o.Node.Is(pyast.Module): // it is in __all__, and made at run time
+	case o.Kind == likely.External && o.Node.Is(pyast.ImportFrom):
+		return r.export(o.Module.AbsoluteName(o.Node)+"."+likely.LastPart(o.Origin), name)
+	case o.Kind == likely.External && o.Node.Is(pyast.Module): // it is in __all__, and made at run time
 		return r.export(o.Origin, name)
-	case o.Kind == surface.External || o.Kind == surface.Module || o.Kind == surface.Property || o.Kind == surface.Attribute && !makesClass(o.Value):
+	case o.Kind == likely.External || o.Kind == likely.Module || o.Kind == likely.Property || o.Kind == likely.Attribute && !likely.MakesClass(o.Value):
 		return nil
 	}
 	if home != o {
@@ -138,9 +140,9 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 		}
 	}
 	switch o.Kind {
-	case surface.Class:
+	case likely.Class:
 		return []*entry{r.class(o)}
-	case surface.Attribute:
+	case likely.Attribute:
 		return []*entry{{name: name, kind: kindType, forms: []form{{open: r.speller(o.Module).declaration(name, nil, o.Value, true)}}}}
 	}
 	return r.function(o, false)
@@ -148,7 +150,7 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 
 // export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
 func (r *codeReader) export(origin, name string) []*entry {
-	f := exportForm(strings.TrimSuffix(origin, "."+surface.LastPart(origin)), surface.LastPart(origin), name)
+	f := exportForm(strings.TrimSuffix(origin, "."+likely.LastPart(origin)), likely.LastPart(origin), name)
 	if spelt, _ := r.project.Python.Unparse(f.open); spelt != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
 		return nil
 	}
@@ -171,19 +173,19 @@ func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
 
 // function returns the entry of a def with its overloads, followed by a property's setter and deleter.
 func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry) {
-	name, s := surface.LastPart(o.Name), r.speller(o.Module)
+	name, s := likely.LastPart(o.Name), r.speller(o.Module)
 	var overloads []form
 	for _, def := range r.namesakes(o.Node) {
 		switch {
-		case def.Line < o.Node.Line && surface.Decorated(def, "overload"):
+		case def.Line < o.Node.Line && likely.Decorated(def, "overload"):
 			f := s.definition(def, name)
 			f.summary = ""
 			overloads = append(overloads, f)
 		case def.Line < o.Node.Line:
 			overloads = nil
-		case def == o.Node || def.Line > o.Node.Line && inClass && surface.Decorated(def, "setter", "deleter"):
+		case def == o.Node || def.Line > o.Node.Line && inClass && likely.Decorated(def, "setter", "deleter"):
 			f := s.definition(def, name)
-			f.raises = raisedBy(o.Module, def)
+			f.raises = likely.Raises(o.Module, def)
 			e := &entry{forms: append(overloads, f)}
 			e.kind, e.name = role(f, name, inClass)
 			if !slices.ContainsFunc(entries, func(other *entry) bool { return other.name == e.name }) {
@@ -196,47 +198,47 @@ func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry
 }
 
 func (r *codeReader) class(o *surface.Object) *entry {
-	e := &entry{name: surface.LastPart(o.Name), kind: kindClass}
+	e := &entry{name: likely.LastPart(o.Name), kind: kindClass}
 	e.forms = []form{r.speller(o.Module).definition(o.Node, e.name)}
 	// What it inherits is listed only if no ancestor that has an entry of its own shows it.
-	var shown []surface.Definition
-	lineage := r.surface.Lineage(o.Definition)
-	for _, ancestor := range lineage[1:] {
-		if ancestor.Kind == surface.Class && r.homes[ancestor] != nil {
-			shown = append(shown, r.surface.Lineage(ancestor)...)
+	var shown []likely.Definition
+	mro := o.MRO()
+	for _, ancestor := range mro[1:] {
+		if ancestor.Kind == likely.Class && r.homes[ancestor] != nil {
+			shown = append(shown, ancestor.MRO()...)
 		}
 	}
-	var own []surface.Definition
-	for _, ancestor := range lineage {
-		if ancestor.Kind == surface.Class && (ancestor == o.Definition || !slices.Contains(shown, ancestor)) {
+	var own []likely.Definition
+	for _, ancestor := range mro {
+		if ancestor.Kind == likely.Class && (ancestor == o.Definition || !slices.Contains(shown, ancestor)) {
 			own = append(own, ancestor)
 		}
 	}
 	for _, member := range o.Members {
-		name := surface.LastPart(member.Name)
+		name := likely.LastPart(member.Name)
 		switch {
-		case member.Inherited && slices.ContainsFunc(shown, func(ancestor surface.Definition) bool {
-			found, _ := r.surface.Member(ancestor, name)
+		case member.Inherited && slices.ContainsFunc(shown, func(ancestor likely.Definition) bool {
+			found, _ := ancestor.Member(name)
 			return found == member.Definition
 		}):
 		case project.IsDef(member.Node) && (member.Node.In.Kind == pyast.ClassScope || !declares(own, name)):
 			e.members = append(e.members, r.function(member, true)...)
-		case member.Kind == surface.Class && member.Node.In.Kind == pyast.ClassScope:
+		case member.Kind == likely.Class && member.Node.In.Kind == pyast.ClassScope:
 			e.members = append(e.members, r.class(member))
 		}
 	}
-	r.addFields(e, own, flavourOf(lineage))
+	r.addFields(e, own, o.Style())
 	arrange(e.members)
 	return e
 }
 
 // addFields adds what some class bodies declare, nearest class first, unless a def has taken the name.
-func (r *codeReader) addFields(class *entry, bodies []surface.Definition, flavour flavour) {
+func (r *codeReader) addFields(class *entry, bodies []likely.Definition, style likely.Style) {
 	var fields []*entry
 	for _, body := range slices.Backward(bodies) {
 		for _, stmt := range body.Node.Body() {
 			name := assigned(stmt)
-			text := flavour.field(r.speller(body.Module), stmt)
+			text := spellField(r.speller(body.Module), style, stmt)
 			if text == "" || slices.ContainsFunc(class.members, func(e *entry) bool { return e.name == name }) {
 				continue
 			}
@@ -248,7 +250,8 @@ func (r *codeReader) addFields(class *entry, bodies []surface.Definition, flavou
 			}
 		}
 	}
-	if class.ordered = flavour == record || flavour == enumeration; !class.ordered {
+	class.ordered = style == likely.Record || style == likely.Enum
+	if !class.ordered {
 		slices.SortFunc(fields, func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
 	}
 	class.members = append(class.members, fields...)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project/projecttest"
 )
 
@@ -97,7 +98,7 @@ class C:
 		"try: e()\nexcept Bad: pass\nelse: raise Bad":         "Bad",
 	} {
 		m := projecttest.Load(t, around+"    "+strings.ReplaceAll(body, "\n", "\n    ")+"\n").Module("m.py")
-		if got := strings.Join(raisedBy(m, m.Callable("C.f").Node), " "); got != want {
+		if got := strings.Join(likely.Raises(m, m.Callable("C.f").Node), " "); got != want {
 			t.Errorf("got %q, want %q, for\n%s", got, want, body)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/history/release/surface"
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
@@ -144,7 +144,7 @@ func role(f form, name string, inClass bool) (kind, string) {
 		return kindFunction, name
 	}
 	for _, decorator := range f.decorators {
-		switch last := surface.LastPart(decorator); {
+		switch last := likely.LastPart(decorator); {
 		case last == "setter" || last == "deleter":
 			return kindProperty, fmt.Sprintf("%s.%s", name, last)
 		case last == "getter" || strings.HasSuffix(last, "property"):

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/reports"
@@ -161,7 +162,7 @@ func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
 			for _, alias := range stmt.Aliases() {
 				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.ModuleName(), alias.Name(), alias.Binds()), nil)
 			}
-		case assigned(stmt) != "" && (owner.Is(pyast.ClassDef) || makesClass(stmt.Value())):
+		case assigned(stmt) != "" && (owner.Is(pyast.ClassDef) || likely.MakesClass(stmt.Value())):
 			f := form{open: r.declaration(assigned(stmt), stmt.Annotation(), stmt.Value(), true)}
 			add(stmt.Line, assigned(stmt), map[pyast.Kind]kind{pyast.ClassDef: kindField, pyast.Module: kindType}[owner.Kind], f, nil)
 		default:

@@ -1,10 +1,9 @@
 package surface
 
 import (
-	"path"
 	"slices"
-	"strings"
 
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -16,7 +15,7 @@ type global struct {
 }
 
 // Public reports whether users can reach a callable by a public name. Beside its own module, it parses only those
-// whose text suggests that they re-export it, or derive from its class.
+// whose words suggest that they re-export it, or derive from its class.
 func (s *Surface) Public(c *project.Callable) bool {
 	if c.Name == project.ModuleCode {
 		return s.exposed(global{c.Module, ""})
@@ -33,22 +32,39 @@ func (s *Surface) reachable(m *project.Module, stmt *pyast.Node) bool {
 	if !outer.Is(pyast.ClassDef) {
 		return stmt.In.Kind == pyast.ModuleScope && s.exposed(global{m, stmt.Binds()})
 	}
-	owner := classDefinition(m, outer)
-	var names []string
-	for name, b := range s.namespace(owner).bindings {
-		if isOffered(name) && (name == stmt.Binds() || !b.instance && mentions(b.value, stmt.Binds())) {
+	owner := likely.ClassOf(m, outer)
+	names := publicNamesOf(owner, stmt.Binds())
+	if len(names) == 0 {
+		return false
+	}
+	if s.reachable(m, outer) {
+		return true
+	}
+	return slices.ContainsFunc(m.Defined(outer).(*project.Class).Subclasses(), func(child *project.Class) bool {
+		if child.Node.In.Kind != pyast.ModuleScope {
+			return false
+		}
+		subclass := likely.ClassOf(child.Module, child.Node)
+		return inheritsAny(subclass, owner, names) && s.reachable(child.Module, child.Node)
+	})
+}
+
+// publicNamesOf returns the public names in a class's body that are a member, or are made from it: add = _add.
+func publicNamesOf(class likely.Definition, member string) (names []string) {
+	for name, b := range class.Namespace().Bindings {
+		if isPublicName(name) && (name == member || !b.Instance && likely.Mentions(b.Value, member)) {
 			names = append(names, name)
 		}
 	}
-	if len(names) == 0 || s.reachable(m, outer) {
-		return len(names) > 0
-	}
-	return slices.ContainsFunc(m.Defined(outer).(*project.Class).Subclasses(), func(child *project.Class) bool {
-		return child.Node.In.Kind == pyast.ModuleScope && slices.ContainsFunc(names, func(name string) bool {
-			inherited, _ := s.Member(classDefinition(child.Module, child.Node), name)
-			own, _ := s.Member(owner, name)
-			return inherited == own
-		}) && s.reachable(child.Module, child.Node)
+	return names
+}
+
+// inheritsAny reports whether a subclass leaves one of some members of an ancestor as it is.
+func inheritsAny(subclass, ancestor likely.Definition, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		inherited, _ := subclass.Member(name)
+		own, _ := ancestor.Member(name)
+		return inherited == own
 	})
 }
 
@@ -57,66 +73,56 @@ func (s *Surface) exposed(start global) bool {
 	return s.exposures.Get(start, func() bool {
 		seen := map[global]bool{}
 		for queue := []global{start}; len(queue) > 0; queue = queue[1:] {
-			switch at := queue[0]; {
-			case seen[at]:
-			case IsPublic(at.module) && (at.name == "" || s.Offers(at.module, at.name)):
-				return true
-			default:
-				seen[at], queue = true, append(queue, s.takers(at)...)
+			at := queue[0]
+			if seen[at] {
+				continue
 			}
+			if IsPublic(at.module) && (at.name == "" || s.Offers(at.module, at.name)) {
+				return true
+			}
+			seen[at] = true
+			queue = append(queue, s.routesTo(at)...)
 		}
 		return false
 	})
 }
 
-// takers returns the globals through which a user gets at another: its aliases, imports of it, and its module.
-func (s *Surface) takers(g global) (found []global) {
-	if g.name != "" && !IsPublic(g.module) && s.Offers(g.module, g.name) {
-		found = append(found, global{g.module, ""})
-	}
-	target, exists := moduleDefinition(g.module), true
-	stem := path.Base(strings.TrimSuffix(strings.TrimSuffix(g.module.Path, ".py"), "/__init__"))
-	word := stem
+// routesTo returns the globals through which a user gets at another: its aliases, imports of it, and its module.
+func (s *Surface) routesTo(g global) (routes []global) {
+	target := likely.ModuleOf(g.module)
+	word := target.Name()
 	if g.name != "" {
-		target, exists = s.Member(target, g.name)
-		word = g.name
+		if !IsPublic(g.module) && s.Offers(g.module, g.name) {
+			routes = append(routes, global{g.module, ""})
+		}
+		member, found := target.Member(g.name)
+		if !found {
+			return routes
+		}
+		target, word = member, g.name
 	}
-	if !exists {
-		return found
+	users := slices.DeleteFunc(g.module.MayReexport(g.name), func(m *project.Module) bool { return m == g.module })
+	if !g.module.IsTest {
+		users = append(users, g.module)
 	}
-	files := slices.DeleteFunc(slices.Clone(s.filesWith(stem)), func(file string) bool { return file == g.module.Path || !s.mayReexport(file, word) })
-	if !g.module.IsTest && s.project.Module(g.module.Path) != nil { // a namespace package has no file
-		files = append(files, g.module.Path)
-	}
-	for _, file := range files {
-		space := s.namespace(moduleDefinition(s.project.Module(file)))
-		for name, b := range space.bindings {
-			if (b.name == word || b.value.LastName() == word || b.from == g.module && b.name == "") && s.follow(space, name, b) == target {
-				found = append(found, global{space.owner.Module, name})
+	for _, user := range users {
+		module := likely.ModuleOf(user)
+		for name, b := range module.Namespace().Bindings {
+			if !mayTake(b, g.module, word) {
+				continue
+			}
+			if d, _ := module.Member(name); d == target {
+				routes = append(routes, global{user, name})
 			}
 		}
 	}
-	return found
+	return routes
 }
 
-// filesWith returns the files, tests aside, whose text has the last part of a module's name.
-func (s *Surface) filesWith(stem string) []string {
-	return s.spelling.Get(stem, func() []string {
-		return slices.DeleteFunc(slices.Clone(s.project.Paths()), func(file string) bool {
-			return s.project.IsTest(file) || !strings.Contains(s.text(file), stem)
-		})
-	})
-}
-
-func (s *Surface) text(file string) string {
-	text, _ := s.project.Source(file) // a file that cannot be read offers nothing
-	return text
-}
-
-// mayReexport judges by a file's text whether it may offer a word of a module that it names.
-func (s *Surface) mayReexport(file, word string) bool {
-	text := s.text(file)
-	return strings.Contains(text, "import *") || strings.Contains(text, word) && (path.Base(file) == "__init__.py" ||
-		strings.Contains(text, "__all__") || strings.Contains(text, word+" as ") || strings.Contains(text, "= "+word+"\n") ||
-		strings.Contains(text, "."+word+"\n"))
+// mayTake reports whether a binding imports a module, or takes its value from something with a name.
+func mayTake(b *likely.Binding, from *project.Module, name string) bool {
+	if i := b.Import; i != nil {
+		return i.Name == name || i.Name == "" && i.From == from
+	}
+	return b.Value.LastName() == name
 }

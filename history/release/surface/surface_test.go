@@ -147,6 +147,15 @@ func TestPublicAgreesWithTheList(t *testing.T) {
 	}
 }
 
+func TestAnAliasIsFoundHoweverItsLineEnds(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "  # the old name\n"} {
+		p := projecttest.Load(t, "import _n\ng = _n.f"+end+"-- _n.py --\ndef f(): ...\n")
+		if !Of(p).Public(p.Module("_n.py").Callable("f")) {
+			t.Errorf("f is not public where the line ends in %q", end)
+		}
+	}
+}
+
 func TestCyclesEnd(t *testing.T) {
 	got := list(t, `-- p/__init__.py --
 from .a import *

@@ -99,12 +99,10 @@ func (m *Module) annotation(n *pyast.Node, depth int) Type {
 	depth++
 	switch n.Kind {
 	case pyast.Constant:
-		if text, quoted := StringLiteral(n); quoted {
-			// Parsed by itself, its names are globals, as they are to typing.get_type_hints.
-			if body := parse(m.Project.Python, "("+text+"\n)").tree.Body(); len(body) == 1 {
-				return m.annotation(body[0].Value(), depth+2)
-			}
-		} else if n.Literal.Kind == pyval.KindNone {
+		if inner := m.Unquote(n); inner != n {
+			return m.annotation(inner, depth+2)
+		}
+		if n.Literal.Kind == pyval.KindNone {
 			return Type{Kind: None}
 		}
 	case pyast.BinOp:
@@ -200,7 +198,7 @@ func (m *Module) aliased(v Variable) *pyast.Node {
 func (m *Module) outsideType(name string, nodes []*pyast.Node, depth int) Type {
 	short, typing := strings.CutPrefix(name, "typing.")
 	if typing && short == "Literal" {
-		return m.literals(nodes, depth)
+		return m.literalType(nodes, depth)
 	}
 	var args []Type
 	for _, node := range nodes {
@@ -245,7 +243,7 @@ func (m *Module) tupleType(nodes []*pyast.Node, args []Type) Type {
 	return Type{Kind: FixedTuple, Args: args}
 }
 
-func (m *Module) literals(nodes []*pyast.Node, depth int) Type {
+func (m *Module) literalType(nodes []*pyast.Node, depth int) Type {
 	var types []Type
 	for _, node := range nodes {
 		switch v, _ := m.evaluate(node); v := v.(type) {

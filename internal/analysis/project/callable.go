@@ -260,6 +260,9 @@ func (c *Callable) Default(param string) Value {
 	})
 }
 
+// IsBare reports whether a function has neither a decorator nor a patch, so that calling its name runs its def.
+func (c *Callable) IsBare() bool { return len(c.Decorators)+len(c.Patches()) == 0 }
+
 // Patches returns the places that assign the function's code or defaults.
 func (c *Callable) Patches() []Site { return locked(c.Module.Project, c.patches) }
 

@@ -99,56 +99,6 @@ func (c *Class) base(n *pyast.Node) Value {
 	return Variable{Module: c.Module, Name: c.Name + ".__bases__"}
 }
 
-// MRO returns the class and its ancestors, each a *Class or an External, in the order of look-up.
-func (c *Class) MRO() ([]Value, bool) { return c.order, c.order != nil }
-
-// linearize is Python's C3 algorithm.
-func (c *Class) linearize() []Value {
-	var chains [][]Value
-	var heads []Value
-	for _, base := range c.Bases {
-		chain := c.Module.Project.mroOf(base)
-		if chain == nil {
-			return nil
-		}
-		chains, heads = append(chains, chain), append(heads, chain[0])
-	}
-	chains = append(chains, heads, []Value{External{"builtins.object"}})
-	order := []Value{c}
-	for {
-		chains = slices.DeleteFunc(chains, func(chain []Value) bool { return len(chain) == 0 })
-		if len(chains) == 0 {
-			return order
-		}
-		at := slices.IndexFunc(chains, func(chain []Value) bool {
-			return !slices.ContainsFunc(chains, func(other []Value) bool { return slices.Contains(other[1:], chain[0]) })
-		})
-		if at < 0 {
-			return nil
-		}
-		order = append(order, chains[at][0])
-		for i, chain := range chains {
-			if chain[0] == order[len(order)-1] {
-				chains[i] = chain[1:]
-			}
-		}
-	}
-}
-
-func (p *Project) mroOf(base Value) (chain []Value) {
-	if class, ok := base.(*Class); ok {
-		return class.order
-	}
-	name := ExternalName(base)
-	if name == "typing.NamedTuple" {
-		name = "builtins.tuple"
-	}
-	for _, ancestor := range p.outside(name).bases {
-		chain = append(chain, External{ancestor})
-	}
-	return chain
-}
-
 // Statements returns what the class body runs, in order. It is empty for a class in a function.
 func (c *Class) Statements() []Statement {
 	if c.body == nil {

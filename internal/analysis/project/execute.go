@@ -167,7 +167,7 @@ func (f *frame) havoc(names []string, maybe bool) {
 }
 
 func (f *frame) assign(stmt *pyast.Node) {
-	value, targets := stmt.Value(), slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+	value, targets := stmt.Value(), Targets(stmt)
 	f.recordReads(value, stmt.Annotation())
 	f.recordReads(targets...)
 	if value == nil {
@@ -182,17 +182,8 @@ func (f *frame) assign(stmt *pyast.Node) {
 }
 
 func (f *frame) bindTarget(target, value *pyast.Node) {
-	parts := target.Elts()
-	starred := func(n *pyast.Node) bool { return n.Is(pyast.Starred) }
-	switch {
-	case target.Is(pyast.Name):
-		f.bind(target.ID(), &binding{node: value})
-	case value.Is(pyast.Tuple, pyast.List) && len(parts) == len(value.Elts()) && !slices.ContainsFunc(slices.Concat(parts, value.Elts()), starred):
-		for i, part := range parts {
-			f.bindTarget(part, value.Elts()[i])
-		}
-	default:
-		f.havoc(BoundBy(target), false)
+	for _, assignment := range Unpack(target, value) {
+		f.bind(assignment.Name, &binding{node: assignment.Value})
 	}
 }
 
@@ -297,7 +288,7 @@ func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool
 	}
 	f.recordReads(value)
 	name := value.ID()
-	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.submodule(name) == nil {
+	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.Submodule(name) == nil {
 		return "NameError", len(m.rebinders(name))+len(m.Project.patches(builtins, name)) == 0
 	}
 	return "", certain(m.resolve(value)) != nil

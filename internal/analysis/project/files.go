@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"asbefore/internal/python/pyast"
 )
@@ -29,7 +28,7 @@ func (p *Project) Under(folder string) []string {
 
 // Owns reports whether an absolute import of a top-level name, in a file, finds the project's own code.
 func (p *Project) Owns(name, file string) bool {
-	own, _ := p.locate(file, "")
+	own, _ := p.locate(file, false)
 	return slices.ContainsFunc(append([]string{own}, p.roots...), func(root string) bool {
 		return p.folders[path.Join(root, name)] || p.files[path.Join(root, name+".py")] != nil
 	})
@@ -47,27 +46,6 @@ func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
 		return !pattern.MatchString(source)
 	})
 }
-
-// HasString reports whether a string in the project, tests aside, is a name.
-func (p *Project) HasString(name string) bool {
-	return locked(p, func() bool { return p.hasString(name) })
-}
-
-// Importers returns the modules, tests aside, whose text suggests that they may import this one.
-func (m *Module) Importers() []*Module {
-	p := m.Project
-	files := p.FilesWith(stem(m.Path))
-	if m.IsPackage() {
-		for _, file := range p.Under(strings.TrimSuffix(m.Path, "/__init__.py")) {
-			if source, _ := p.files[file].source(); !p.IsTest(file) && fromPackage.MatchString(source) {
-				files = append(files, file)
-			}
-		}
-	}
-	return p.Modules(merged(files))
-}
-
-var fromPackage = regexp.MustCompile(`from\s*\.+\s*import\b`)
 
 // Aliases returns the names in all the module's import statements.
 func (s *syntax) Aliases() []*pyast.Node { return slices.Clip(s.aliases) }

@@ -94,7 +94,7 @@ func (m *Module) global(name string) Value {
 // attribute returns what a name means as an attribute of the module.
 func (m *Module) attribute(name string) Value {
 	unknown := Variable{Module: m, Name: name}
-	sub := m.submodule(name)
+	sub := m.Submodule(name)
 	if !m.run() {
 		if sub != nil && !m.tree.Scope.Has(name) {
 			return sub
@@ -225,7 +225,7 @@ func (m *Module) MayBeUnloaded(n *pyast.Node) bool {
 func (m *Module) mayBeUnloaded(owner, attr Value, name string) bool {
 	if pack, ok := owner.(*Module); ok {
 		sub, ok := attr.(*Module)
-		return ok && sub == pack.submodule(name) && !m.importsSubmodule(sub) && !pack.importsSubmodule(sub)
+		return ok && sub == pack.Submodule(name) && !m.importsSubmodule(sub) && !pack.importsSubmodule(sub)
 	}
 	full := ExternalName(attr)
 	return strings.Contains(full, ".") && m.Project.outside(full).kind == "submodule" && !m.importsSubmodule(attr)

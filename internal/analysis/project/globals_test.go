@@ -50,6 +50,8 @@ func TestGlobals(t *testing.T) {
 		{"x = 1\nx += 2", "3"},
 		{"x = 1\ndef run(code): exec('exec code in here')", "1"},
 		{"x = 1\ndef run(): exec('global x; x = 2')", "variable"},
+		{"x = 1\ndef run(): exec('x = 2.5  # not global')", "1"},
+		{"x = 1\ndef run(d): exec('d[0] = 2')", "variable"},
 		{"x = 1\nexec('x = 2')", "variable"},
 		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)", "3"},
 		{"import sys\nx = sys.version_info[0]\ndef swap(name): setattr(sys, name, 0)\nNAME = 'version_info'", "stable m.x"},

@@ -2,55 +2,13 @@ package project
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"asbefore/internal/python/pyast"
 )
 
-// resolveAbsolute returns the *Module or External that an absolute import finds.
-func (m *Module) resolveAbsolute(dotted string) Value {
-	if found := m.Project.find(dotted, m.Root); found != nil {
-		return found
-	}
-	return External{dotted}
-}
-
-// source returns the *Module or External from which a from-import takes its names, or nil.
-func (m *Module) source(stmt *pyast.Node) Value {
-	level, _ := strconv.Atoi(stmt.Level())
-	switch {
-	case !stmt.Is(pyast.ImportFrom):
-		return nil
-	case level == 0:
-		return m.resolveAbsolute(stmt.ModuleName())
-	}
-	at := path.Join(m.Path, strings.Repeat("../", level), strings.ReplaceAll(stmt.ModuleName(), ".", "/"))
-	if found := m.Project.at(at); found != nil {
-		return found
-	}
-	return nil
-}
-
-// Loads returns the modules that an import statement runs for one of its names: each a *Module or an External.
-// The list is empty if a relative import finds nothing.
-func (m *Module) Loads(stmt, alias *pyast.Node) []Value {
-	if stmt.Is(pyast.Import) {
-		return []Value{m.resolveAbsolute(alias.Name())}
-	}
-	switch source := m.source(stmt).(type) {
-	case *Module:
-		if inner := source.submodule(alias.Name()); inner != nil {
-			return []Value{source, inner}
-		}
-		return []Value{source}
-	case External:
-		return []Value{source}
-	}
-	return nil
-}
+// This file says what an import binds, and whether it can fail. importgraph.go says which module it names.
 
 // Imported returns what an import statement binds to one of its names. It is quiet if the import surely
 // succeeds, and running it earlier or later shows nothing.
@@ -72,15 +30,12 @@ func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
 func (m *Module) imported(alias *pyast.Node, name string) Value {
 	stmt := m.parents[alias]
 	if stmt.Is(pyast.Import) {
-		if alias.AsName() == "" {
-			name, _, _ = strings.Cut(name, ".")
-		}
-		return m.resolveAbsolute(name)
+		return Import{m, stmt, alias}.Source()
 	}
 	switch source := m.source(stmt).(type) {
 	case *Module:
-		if source == m && m.submodule(name) != nil {
-			return m.submodule(name)
+		if source == m && m.Submodule(name) != nil {
+			return m.Submodule(name)
 		}
 		// In an import cycle, a name that is bound twice may be taken too early.
 		if v := stable(source.attribute(name)); !source.changed[name] {
@@ -204,14 +159,7 @@ func (m *Module) importsSubmodule(sub Value) bool {
 			return false
 		}
 		return slices.ContainsFunc(m.Loads(m.parents[alias], alias), func(loaded Value) bool {
-			return strings.HasPrefix(moduleName(loaded)+".", moduleName(sub)+".")
+			return strings.HasPrefix(ModuleName(loaded)+".", ModuleName(sub)+".")
 		})
 	})
-}
-
-func moduleName(v Value) string {
-	if m, ok := v.(*Module); ok {
-		return m.Name
-	}
-	return ExternalName(v)
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ var (
 	buildScripts   = []string{"setup.py", "noxfile.py", "toxfile.py", "hatch_build.py", "pdm_build.py", "conf.py", "ez_setup.py"}
 	exampleFolders = []string{"example", "examples", "demo", "demos", "doc", "docs", "benchmarks"}
 	sourceFolders  = []string{"src", "lib"}
-	relativeImport = regexp.MustCompile(`(?m)^\s*from\s+\.`)
 )
 
 // IsTest reports whether a file is a test or a build script.
@@ -63,12 +61,13 @@ func (p *Project) topPackage(file string) (top string) {
 }
 
 // locate returns the folder from which a file is imported, and its name from there.
-func (p *Project) locate(file, source string) (root, name string) {
+// A file with a relative import is in a package, even if that has no __init__.py.
+func (p *Project) locate(file string, hasRelativeImport bool) (root, name string) {
 	top := p.topPackage(file)
 	switch {
 	case top != "":
 		root = path.Dir(top)
-	case relativeImport.MatchString(source) || path.Base(file) == "__init__.py":
+	case hasRelativeImport || path.Base(file) == "__init__.py":
 		root = "."
 	default:
 		root = path.Dir(file)
@@ -88,7 +87,7 @@ func (p *Project) findRoots() {
 	var scripts []string
 	listed := pyast.Names(strings.Join(p.roots, " "))
 	for _, file := range p.paths {
-		root, _ := p.locate(file, "")
+		root, _ := p.locate(file, false)
 		switch {
 		case p.IsTest(file):
 		case p.topPackage(file) == "":
@@ -127,22 +126,22 @@ func (p *Project) search(dotted, own string) *Module {
 	relative := strings.ReplaceAll(dotted, ".", "/")
 	for _, root := range roots {
 		if at := path.Join(root, top); p.isPackage(at) || p.files[at+".py"] != nil {
-			return p.at(path.Join(root, relative))
+			return p.At(path.Join(root, relative))
 		}
 	}
 	if p.Python.IsStdlib(top) {
 		return nil
 	}
 	for _, root := range roots {
-		if m := p.at(path.Join(root, relative)); m != nil {
+		if m := p.At(path.Join(root, relative)); m != nil {
 			return m
 		}
 	}
 	return nil
 }
 
-// at returns the package or module that a path without its suffix names, or nil.
-func (p *Project) at(stem string) *Module {
+// At returns the package or module that a path without its suffix names, or nil.
+func (p *Project) At(stem string) *Module {
 	switch {
 	case !p.isPackage(stem) && p.files[stem+".py"] != nil:
 		return p.open(stem + ".py")
@@ -155,12 +154,12 @@ func (p *Project) at(stem string) *Module {
 // IsPackage reports whether it is a package's __init__.py.
 func (m *Module) IsPackage() bool { return path.Base(m.Path) == "__init__.py" }
 
-// submodule returns a package's module of that name, or nil.
-func (m *Module) submodule(name string) *Module {
+// Submodule returns a package's module of that name, or nil.
+func (m *Module) Submodule(name string) *Module {
 	if !m.IsPackage() {
 		return nil
 	}
-	return m.Project.at(path.Join(path.Dir(m.Path), name))
+	return m.Project.At(path.Join(path.Dir(m.Path), name))
 }
 
 // Package returns the regular package whose __init__.py runs before the module, or nil.

@@ -25,26 +25,48 @@ func (f *file) looksUpNames() bool {
 	return f.has("__dict__", anywhere)
 }
 
-// passesModule reports whether a file's text may give a module to one of the lookups.
-func (f *file) passesModule(name string) bool {
-	source, _ := f.source()
-	return slices.ContainsFunc([]string{",", ")", " as ", ".__dict__"}, func(after string) bool {
-		return strings.Contains(source, name+after)
+// passingModule returns the modules that look attributes up by name, and may do so on this one.
+func (m *Module) passingModule() (users []*Module) {
+	p, name := m.Project, stem(m.Path)
+	for _, path := range p.filesWith(name, anywhere) {
+		f := p.files[path]
+		mayPass := f.has(name, bare|renamed) || f.has("__dict__", dotted)
+		if mayPass && f.looksUpNames() && p.open(path).usesAsValue(name) {
+			users = append(users, p.open(path))
+		}
+	}
+	return users
+}
+
+// usesAsValue reports whether the module may do more with an imported name than read fixed attributes of it.
+func (m *Module) usesAsValue(name string) bool {
+	uses := m.attrs[name]
+	for _, alias := range m.aliases {
+		if m.imports(alias.Binds(), name) {
+			uses = slices.Concat(uses, m.loadsOf(alias))
+		}
+	}
+	return m.Err != nil || slices.ContainsFunc(slices.Concat(uses, m.names[name]), func(n *pyast.Node) bool {
+		parent := m.parents[n]
+		return !parent.Is(pyast.Attribute) || parent.Attr() == "__dict__"
 	})
 }
 
 // pattern is what is known of a computed name.
 type pattern struct {
 	prefix, suffix string
-	whole          bool   // the prefix is all of it
-	within         string // if it is not empty, the name is a part of this text
+	whole          bool    // the prefix is all of it
+	readBy         *syntax // if it is set, the name is one that this code reads
 }
 
 func (p pattern) fits(name string) bool {
 	if p.whole {
 		return name == p.prefix
 	}
-	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) && (p.within == "" || strings.Contains(p.within, name))
+	if p.readBy != nil {
+		return len(p.readBy.names[name]) > 0
+	}
+	return strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix)
 }
 
 // placeholders matches a template from its first field to its last.
@@ -103,15 +125,12 @@ func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
 	return value
 }
 
-// callsOrReads matches an expression that may do more with names than read those that it spells.
-var callsOrReads = regexp.MustCompile(`[\w)\]]\s*[(.]|[^ -~]`)
-
 // keyOf returns the names that code takes from the namespace which an expression gives.
 func (s *syntax) keyOf(namespace *pyast.Node) pattern {
-	code, _ := StringLiteral(namespace.FirstArg())
+	if code := s.evaluated(namespace); code != nil {
+		return pattern{readBy: code}
+	}
 	switch parent := s.parents[namespace]; {
-	case namespace.Func().LastName() == "eval" && !callsOrReads.MatchString(code):
-		return pattern{within: code}
 	case namespace.Is(pyast.Call) && len(namespace.Args()) > 0 && namespace.Func().LastName() != "vars":
 	case parent.Is(pyast.Subscript) && parent.Value() == namespace:
 		return s.patternOf(parent.Slice())
@@ -147,15 +166,10 @@ func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(
 	modules := slices.Clone(near)
 	for i := 1; i < len(name) && !u.Hidden; i++ {
 		prefix, suffix := name[:i], name[i:]
-		for word, spellings := range map[string][]string{
-			prefix:       {`"` + prefix + `"`, `'` + prefix + `'`, prefix + "{", prefix + "%"},
-			suffix:       {`"` + suffix + `"`, `'` + suffix + `'`, "}" + suffix},
-			"s" + suffix: {"%s" + suffix},
-		} {
-			for _, path := range p.filesWith(word, anywhere) {
-				source, _ := p.files[path].source()
-				spelled := func(text string) bool { return strings.Contains(source, text) }
-				if p.files[path].looksUpNames() && slices.ContainsFunc(spellings, spelled) {
+		pieces := []string{prefix, suffix, "s" + suffix} // in "%s_size", the s is a part of the word
+		for _, piece := range pieces {
+			for _, path := range p.filesWith(piece, inQuotes|inTemplate) {
+				if p.files[path].looksUpNames() {
 					modules = append(modules, p.open(path))
 				}
 			}

@@ -167,8 +167,10 @@ func (p *Project) open(path string) *Module {
 		if f := p.files[path]; f != nil {
 			source, m.Err = f.source()
 		}
-		m.Root, m.Name = p.locate(path, source)
 		m.syntax = parse(p.Python, source)
+		// A syntax error must not change the module's name, so the words stand in for a tree that is missing.
+		relative := m.hasRelativeImport() || m.err != nil && p.files[path] != nil && p.files[path].has("from", beforeDot)
+		m.Root, m.Name = p.locate(path, relative)
 		if m.Err == nil {
 			m.Tree, m.Text, m.Err = m.tree, m.text, m.err
 		}

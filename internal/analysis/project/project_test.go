@@ -77,6 +77,7 @@ func TestClasses(t *testing.T) {
 		"@dataclass\nclass C:\n a: list = field(default_factory=list)":                                "3 C builtins.object",
 		"@dataclass\nclass C:\n a: int\n def __post_init__(self): pass":                               "3 C builtins.object",
 		"@dataclass(slots=True)\nclass C:\n def f(self): super().f()":                                 "4 C builtins.object",
+		"@dataclass\nclass C:\n a: int\n _: 'KW_ONLY'":                                                "3 C builtins.object",
 		"class C(NamedTuple):\n a: int":                                                               "2 C builtins.tuple builtins.object a:int",
 		"class C(enum.Enum):\n A = 1\n B = 1\n D = 2":                                                 "1 C enum.Enum builtins.object A D",
 		"class C(enum.Enum):\n A = f()":                                                               "4 C enum.Enum builtins.object",

@@ -121,7 +121,7 @@ func (m *Module) isPure(stmt *pyast.Node, seen map[*Module]bool) bool {
 		hook, sure := class.lookup("__init_subclass__")
 		return sure && hook == nil && m.isPureBlock(class.Statements(), seen)
 	case pyast.Expr, pyast.Assign, pyast.AnnAssign:
-		targets := slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+		targets := Targets(stmt)
 		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
 			return !t.Is(pyast.Name) || t.ID() == lazyList && m.Project.hasLazyImports()
 		})

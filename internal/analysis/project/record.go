@@ -182,12 +182,34 @@ func (c *Class) readFields() {
 	}
 }
 
+// FieldMarker is a type that makes an annotated statement of a dataclass something other than a field.
+type FieldMarker string
+
+// The markers.
+const (
+	NoMarker    FieldMarker = ""
+	ClassVar    FieldMarker = "ClassVar"
+	InitVar     FieldMarker = "InitVar"
+	KeywordOnly FieldMarker = "KW_ONLY"
+)
+
+// FieldMarker returns the marker in an annotation, be it quoted or imported under another name.
+func (m *Module) FieldMarker(annotation *pyast.Node) FieldMarker {
+	annotation = m.Unquote(annotation)
+	for _, marker := range []FieldMarker{ClassVar, InitVar, KeywordOnly} {
+		name := string(marker)
+		if annotation.Any(func(n *pyast.Node) bool { return n.LastName() == name || m.imports(n.ID(), name) }) {
+			return marker
+		}
+	}
+	return NoMarker
+}
+
 // field reads an annotated statement, and reports whether it declares a field in the plain way.
 func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 	annotation := stmt.Annotation()
 	field = Field{Name: stmt.Target().LastName(), Type: c.Module.annotation(annotation, 0)}
-	text, _ := StringLiteral(annotation)
-	plain = !mentions(annotation, "InitVar") && !mentions(annotation, "KW_ONLY") && !strings.Contains(text, "Var")
+	plain = c.Module.FieldMarker(annotation) == NoMarker
 	if b := c.body.vars[field.Name]; b != nil {
 		field.Default = c.Module.valueOf(b)
 		plain = plain && field.Default != nil && b.node == stmt.Value()

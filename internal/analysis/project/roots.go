@@ -17,7 +17,7 @@ func (p *Project) Roots() []string {
 func (p *Project) Provided() map[string][]string {
 	provided := map[string][]string{}
 	for _, file := range p.paths {
-		root, name := p.locate(file, "")
+		root, name := p.locate(file, false)
 		top := p.topPackage(file)
 		if top != "" {
 			name = strings.ReplaceAll(strings.TrimPrefix(top, root+"/"), "/", ".")

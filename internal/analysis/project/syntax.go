@@ -1,7 +1,6 @@
 package project
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,8 @@ import (
 
 // syntax is what a file says by itself. Equal files share it.
 type syntax struct {
+	python *python.Interpreter
+
 	tree *pyast.Node // empty if err is set
 	text string
 	err  error
@@ -23,6 +24,7 @@ type syntax struct {
 	aliases        []*pyast.Node            // what import statements bind
 	aliasesBinding map[string][]*pyast.Node // the same, by the name that they bind
 	scopes         []*pyast.Node            // def and class statements, in order
+	literals       []string                 // the texts of the str and bytes literals
 	writes         []write
 	mocks          []*pyast.Node            // the dotted names given to mock.patch
 	rebinds        map[string][]*pyast.Node // what binds a global from outside the module's own flow; "" may bind any
@@ -44,8 +46,12 @@ type syntaxKey string
 func parse(py *python.Interpreter, source string) *syntax {
 	return python.Memo(py, syntaxKey(source), func() *syntax {
 		s := &syntax{
-			parents: map[*pyast.Node]*pyast.Node{}, names: map[string][]*pyast.Node{},
-			attrs: map[string][]*pyast.Node{}, rebinds: map[string][]*pyast.Node{}, aliasesBinding: map[string][]*pyast.Node{},
+			python:         py,
+			parents:        map[*pyast.Node]*pyast.Node{},
+			names:          map[string][]*pyast.Node{},
+			attrs:          map[string][]*pyast.Node{},
+			rebinds:        map[string][]*pyast.Node{},
+			aliasesBinding: map[string][]*pyast.Node{},
 		}
 		s.lines = sync.OnceValue(func() []string { return strings.Split(s.text, "\n") })
 		if s.tree, s.text, s.err = py.Parse([]byte(source)); s.err != nil {
@@ -86,6 +92,10 @@ func (s *syntax) index(n *pyast.Node) bool {
 	case pyast.Name:
 		if id := n.ID(); n.In != nil && (IsGlobal(n.In, id) || n.In.Kind == pyast.ClassScope) {
 			s.names[id] = append(s.names[id], n)
+		}
+	case pyast.Constant:
+		if kind := n.Literal.Kind; kind == pyval.KindStr || kind == pyval.KindBytes {
+			s.literals = append(s.literals, string(n.Literal.Text))
 		}
 	case pyast.Attribute:
 		s.indexAttribute(n)
@@ -149,19 +159,11 @@ func (s *syntax) indexCall(n *pyast.Node) {
 		s.indexNamespace(n, args[0])
 	case name == "globals", (name == "locals" || name == "vars") && n.In.Kind == pyast.ModuleScope:
 		s.indexNamespace(n, nil)
-	case name == "exec" && len(args) < 2 && !staysLocal(n):
+	case name == "exec" && len(args) < 2 && !s.staysLocal(n):
 		s.rebinds[""] = append(s.rebinds[""], n)
 	case name == "eval" && len(args) < 2:
 		s.globalReaders = append(s.globalReaders, n)
 	}
-}
-
-var reachesOut = regexp.MustCompile(`[(.\[@]|global|import|[^\x00-\x7f]`)
-
-// staysLocal reports whether a call of exec runs, within a function, a literal that can bind only that function's names.
-func staysLocal(exec *pyast.Node) bool {
-	code, literal := StringLiteral(exec.FirstArg())
-	return literal && len(exec.Keywords()) == 0 && exec.In.Kind == pyast.FunctionScope && !reachesOut.MatchString(code)
 }
 
 // indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.
@@ -189,14 +191,6 @@ func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
 // IsGlobal reports whether a name means a global or a builtin in a scope.
 func IsGlobal(scope *pyast.Scope, name string) bool {
 	return scope.Owner(name).Kind == pyast.ModuleScope
-}
-
-// StringLiteral returns the text of a str literal.
-func StringLiteral(n *pyast.Node) (string, bool) {
-	if !n.Is(pyast.Constant) || n.Literal.Kind != pyval.KindStr {
-		return "", false
-	}
-	return string(n.Literal.Text), true
 }
 
 var (
@@ -259,6 +253,46 @@ func BoundBy(stmt *pyast.Node) (names []string) {
 		return !n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef, pyast.Lambda)
 	})
 	return names
+}
+
+// Targets returns the targets of an assignment of any kind: two for "a = b = 0".
+func Targets(stmt *pyast.Node) []*pyast.Node {
+	return slices.Concat(stmt.Targets(), stmt.List(pyast.FieldTarget))
+}
+
+// Assignment is a variable, and the expression that gives its value, or nil if there is no such expression.
+type Assignment struct {
+	Name  string
+	Value *pyast.Node
+}
+
+// Unpack returns the variables that assigning a value to a target binds, in order.
+//
+//	a, b = 1, 2  # a is 1, and b is 2
+//	a, b = pair  # neither has an expression of its own
+func Unpack(target, value *pyast.Node) (assignments []Assignment) {
+	if target.Is(pyast.Name) {
+		return []Assignment{{target.ID(), value}}
+	}
+	if pairsUp(target, value) {
+		for i, part := range target.Elts() {
+			assignments = append(assignments, Unpack(part, value.Elts()[i])...)
+		}
+		return assignments
+	}
+	for _, name := range BoundBy(target) {
+		assignments = append(assignments, Assignment{Name: name})
+	}
+	return assignments
+}
+
+// pairsUp reports whether a value is a display with exactly one item for each part of a target.
+func pairsUp(target, value *pyast.Node) bool {
+	if !value.Is(pyast.Tuple, pyast.List) || len(target.Elts()) != len(value.Elts()) {
+		return false
+	}
+	isStarred := func(n *pyast.Node) bool { return n.Is(pyast.Starred) }
+	return !slices.ContainsFunc(slices.Concat(target.Elts(), value.Elts()), isStarred)
 }
 
 // IsDef reports whether a node is a def statement.

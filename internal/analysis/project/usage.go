@@ -127,12 +127,7 @@ func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 		}
 	}
 	u.addStrings(m.Project, name)
-	near := []*Module{m}
-	for _, path := range m.Project.filesWith(stem(m.Path), anywhere) {
-		if f := m.Project.files[path]; f.looksUpNames() && f.passesModule(stem(m.Path)) {
-			near = append(near, m.Project.open(path))
-		}
-	}
+	near := append([]*Module{m}, m.passingModule()...)
 	u.addLookups(m.Project, name, near, func(user *Module, owner *pyast.Node) bool {
 		return owner != nil && user.mayDenote(owner, m.object())
 	})

@@ -2,6 +2,7 @@ package project
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/internal/python/pyval"
 )
@@ -133,4 +134,13 @@ func IsExternal(v Value, names ...string) bool {
 func ExternalName(v Value) string {
 	external, _ := v.(External)
 	return external.Name
+}
+
+// BuiltinName returns the name of a builtin, or "".
+func BuiltinName(v Value) string {
+	name, ok := strings.CutPrefix(ExternalName(v), "builtins.")
+	if !ok {
+		return ""
+	}
+	return name
 }

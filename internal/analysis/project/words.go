@@ -1,18 +1,21 @@
 package project
 
 import (
+	"cmp"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"asbefore/internal/python"
-	"asbefore/internal/python/pyast"
 )
 
-// file is a file's bytes and its words. The words tell, without parsing, which files a question
-// about the whole project can skip. They err only towards having more.
+// This file is the index of words. It tells, without parsing, which files a question about the whole project can
+// skip. It does not know comments and strings from code, so it errs towards listing a file.
+
+// file is a file's bytes and its words.
 type file struct {
 	source       func() (string, error)
 	words        func() map[string]position
@@ -21,7 +24,7 @@ type file struct {
 }
 
 // position says in which positions a word occurs.
-type position uint8
+type position uint16
 
 const (
 	anywhere   position = 1 << iota
@@ -30,6 +33,11 @@ const (
 	indexed             // after a dot, and indexed or followed by another dot
 	defined             // after def or class, or where it may be assigned
 	bare                // used as a value: outside an import line, and before no dot or parenthesis
+	beforeDot           // as "from" is in a relative import
+	renamed             // before "as"
+	aliased             // last in its statement, and after "=" or a dot: y = x, or y = m.x
+	inQuotes            // with a quotation mark on each side
+	inTemplate          // next to a placeholder: "get_%s", f"{kind}_size"
 )
 
 type wordsKey string
@@ -78,6 +86,7 @@ func scanWords(source string) map[string]position {
 		word := source[start:i]
 		importing = importing || word == "import"
 		words[word] |= positionOf(previous, strings.TrimLeft(source[i:], " \t"), importing, dotBeforeComment)
+		words[word] |= positionInString(source[:start], source[i:])
 		previous = word
 	}
 	return words
@@ -85,7 +94,7 @@ func scanWords(source string) map[string]position {
 
 func positionOf(previous, rest string, importing, dotBeforeComment bool) position {
 	use := anywhere
-	ends := rest == "" || !strings.ContainsAny(rest[:1], "(.[")
+	ends := !startsWithAny(rest, "(.[")
 	if previous == "." || dotBeforeComment {
 		use |= dotted
 		if ends {
@@ -100,7 +109,33 @@ func positionOf(previous, rest string, importing, dotBeforeComment bool) positio
 	if ends && !importing && !strings.HasPrefix(rest, "import ") {
 		use |= bare
 	}
+	if strings.HasPrefix(rest, ".") {
+		use |= beforeDot
+	}
+	if after, found := strings.CutPrefix(rest, "as"); found && startsWithAny(after, " \t\\\r\n") {
+		use |= renamed
+	}
+	if (previous == "=" || previous == ".") && (rest == "" || startsWithAny(rest, "\r\n;#")) {
+		use |= aliased
+	}
 	return use
+}
+
+// positionInString judges a word by the characters that touch it.
+func positionInString(before, after string) (use position) {
+	const quotes = `"'`
+	last := before[max(0, len(before)-1):]
+	if startsWithAny(last, quotes) && startsWithAny(after, quotes) {
+		use |= inQuotes
+	}
+	if startsWithAny(last, "}%") || startsWithAny(after, "{%") {
+		use |= inTemplate
+	}
+	return use
+}
+
+func startsWithAny(text, characters string) bool {
+	return text != "" && strings.IndexByte(characters, text[0]) >= 0
 }
 
 func (f *file) has(word string, use position) bool {
@@ -187,14 +222,20 @@ func (p *Project) Mentioning(word string) []*Module {
 	return locked(p, func() []*Module { return p.Modules(p.filesWith(word, anywhere)) })
 }
 
-// MayImport reports whether some module, tests aside, has an import that spells the name of a file.
-func (p *Project) MayImport(file string) bool {
-	name := stem(file)
-	return slices.ContainsFunc(p.Mentioning(name), func(m *Module) bool {
-		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
-			return n.Is(pyast.ImportFrom, pyast.Alias) && slices.Contains(strings.Split(n.ModuleName()+n.Name(), "."), name)
-		})
-	})
+// MayReexport returns the modules, tests aside, whose words suggest that they may offer one of this module's globals
+// to their own users. For the name "", it is the module itself that they may offer.
+func (m *Module) MayReexport(name string) []*Module {
+	p := m.Project
+	word := cmp.Or(name, stem(m.Path))
+	var files []string
+	for _, file := range p.FilesWith(stem(m.Path)) {
+		f := p.files[file]
+		offersImports := path.Base(file) == "__init__.py" || f.has("__all__", anywhere)
+		if f.has("*", anywhere) || f.has(word, renamed|aliased) || offersImports && f.has(word, anywhere) {
+			files = append(files, file)
+		}
+	}
+	return p.Modules(files)
 }
 
 // Defining returns the modules, tests aside, in which a class may have a member of that name.

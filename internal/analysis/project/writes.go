@@ -84,16 +84,6 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 	return sites
 }
 
-// hasString reports whether some string of the project is the name.
-func (p *Project) hasString(name string) bool {
-	return p.quoted.Get(name, func() bool {
-		return slices.ContainsFunc(p.filesWith(name, anywhere), func(path string) bool {
-			source, _ := p.files[path].source()
-			return strings.Contains(source, "'"+name+"'") || strings.Contains(source, `"`+name+`"`)
-		})
-	})
-}
-
 // definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in it.
 func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
 	for m.parents[n] != nil && (m.parents[n] != m.tree || n.Scope == nil) {
@@ -302,12 +292,7 @@ func (m *Module) mayFind(name *pyast.Node, target string) bool {
 func (p *Project) escapes(target object) bool {
 	answer, known := p.escaped[target]
 	if !known {
-		paths := p.filesWith(target.name, bare)
-		for _, path := range p.filesWith(target.name, anywhere) {
-			if source, _ := p.files[path].source(); strings.Contains(source, target.name+" as ") {
-				paths = append(slices.Clip(paths), path)
-			}
-		}
+		paths := p.filesWith(target.name, bare|renamed)
 		answer = slices.ContainsFunc(paths, func(path string) bool { return p.open(path).letsEscape(target) })
 		p.escaped[target] = answer
 	}

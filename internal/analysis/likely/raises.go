@@ -1,4 +1,4 @@
-package api
+package likely
 
 import (
 	"maps"
@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -22,7 +21,8 @@ type raiser struct {
 	helpers map[*pyast.Node]exceptions // those already read for this def
 }
 
-func raisedBy(m *project.Module, def *pyast.Node) []string {
+// Raises returns the names of the exceptions that a def can raise by a raise statement, sorted.
+func Raises(m *project.Module, def *pyast.Node) []string {
 	r := raiser{module: m, def: def, helpers: map[*pyast.Node]exceptions{def: nil}}
 	return slices.Sorted(maps.Keys(r.escaping(def.Body(), handler{})))
 }
@@ -37,7 +37,9 @@ func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
 	found := exceptions{}
 	for _, stmt := range statements {
 		stmt.Walk(func(n *pyast.Node) bool {
-			switch exc := n.Exc(); {
+			exc := n.Exc()
+			reraises := exc == nil || exc.Is(pyast.Name) && exc.ID() == around.name
+			switch {
 			case n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef, pyast.Lambda):
 				return false
 			case n.Is(pyast.Try, pyast.TryStar):
@@ -46,7 +48,7 @@ func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
 			case n.Is(pyast.Call):
 				maps.Copy(found, r.helper(n.Func()))
 			case !n.Is(pyast.Raise):
-			case exc == nil || exc.Is(pyast.Name) && exc.ID() == around.name:
+			case reraises:
 				maps.Copy(found, around.caught)
 			default:
 				maps.Copy(found, r.classes(exc))
@@ -67,8 +69,10 @@ func (r raiser) try(n *pyast.Node, around handler) exceptions {
 		delete(caught, "Exception") // to clean up and raise again says nothing about what is raised
 		delete(caught, "BaseException")
 		for name, lineage := range pending {
-			if everything && !slices.Contains(lineage, "BaseException") || clause.Type() == nil ||
-				slices.ContainsFunc(lineage, func(ancestor string) bool { return slices.Contains(named, ancestor) }) {
+			byName := slices.ContainsFunc(lineage, func(class string) bool { return slices.Contains(named, class) })
+			// An ancestry that ends in BaseException is fully known, so the names decide. Any other is an Exception.
+			unknownAncestry := !slices.Contains(lineage, "BaseException")
+			if byName || clause.Type() == nil || everything && unknownAncestry {
 				caught[name] = lineage
 				delete(pending, name)
 			}
@@ -81,19 +85,24 @@ func (r raiser) try(n *pyast.Node, around handler) exceptions {
 
 // callee returns the project's def that an expression names, as a global or as a method of self or cls, or nil.
 func (r raiser) callee(n *pyast.Node) *project.Callable {
-	value := project.Value(nil)
-	if own := r.def.Params(); n.Is(pyast.Attribute) && r.def.In.Kind == pyast.ClassScope && len(own) > 0 &&
-		n.Value().Is(pyast.Name) && n.Value().ID() == own[0].Name && slices.Contains([]string{"self", "cls"}, own[0].Name) {
+	value := r.module.Resolve(n)
+	if n.Is(pyast.Attribute) && r.isReceiver(n.Value()) {
 		value, _ = r.module.Defined(r.def.In.Node).(*project.Class).Lookup(n.Attr())
-	} else if n.Is(pyast.Name, pyast.Attribute) {
-		value = r.module.Resolve(n)
 	}
 	callable, _ := value.(*project.Callable)
 	return callable
 }
 
+// isReceiver reports whether an expression is the self or cls of the def that is being read.
+func (r raiser) isReceiver(n *pyast.Node) bool {
+	params := r.def.Params()
+	isMethod := r.def.In.Kind == pyast.ClassScope && len(params) > 0
+	return isMethod && n.ID() == params[0].Name && (n.ID() == "self" || n.ID() == "cls")
+}
+
+// helper returns what a call raises, if it is of a private function of the project.
 func (r raiser) helper(callee *pyast.Node) exceptions {
-	if !project.IsPrivate(callee.ID() + callee.Attr()) {
+	if !project.IsPrivate(callee.LastName()) {
 		return nil
 	}
 	c := r.callee(callee)
@@ -108,7 +117,7 @@ func (r raiser) helper(callee *pyast.Node) exceptions {
 	return r.helpers[c.Node]
 }
 
-// classes returns the exception classes that an expression names or makes an instance of, as far as its text shows.
+// classes returns the exception classes that an expression names or makes an instance of, as far as its syntax shows.
 func (r raiser) classes(n *pyast.Node) exceptions {
 	switch {
 	case n.Is(pyast.Tuple):
@@ -154,8 +163,10 @@ func (r raiser) class(n *pyast.Node) exceptions {
 		written = name
 	}
 	// What is left may be a variable that holds an exception. Only a name tells it from a class.
-	if last := []rune(surface.LastPart(written)); unicode.IsUpper(last[0]) && strings.ContainsFunc(string(last), unicode.IsLower) ||
-		strings.HasSuffix(written, ".error") && project.ExternalName(r.module.Resolve(n)) != "" {
+	last := LastPart(written)
+	isCamelCase := unicode.IsUpper([]rune(last)[0]) && strings.ContainsFunc(last, unicode.IsLower)
+	isLibraryError := strings.HasSuffix(written, ".error") && project.ExternalName(r.module.Resolve(n)) != ""
+	if isCamelCase || isLibraryError {
 		return exceptions{written: {written}}
 	}
 	return exceptions{}
