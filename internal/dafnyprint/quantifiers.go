@@ -40,7 +40,7 @@ func (p *Program) named(q *term.Term) string {
 		return strings.Join(parts, ", ")
 	}
 	params, binders := declare(p.operands(q), "x"), declare(bound, "k")
-	lets, texts := p.lets(layout{given: names}, body)
+	lets, texts := p.lets(layout{given: names, quantified: true}, body)
 	parts, _ := above(trigger, func(t *term.Term) bool { return names[t] != "" })
 	for _, t := range parts {
 		names[t] = p.text(t, names, true)
@@ -49,6 +49,22 @@ func (p *Program) named(q *term.Term) string {
 	name := fmt.Sprintf("Every_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "predicate "+name+text)
 	return name
+}
+
+// inPlace prints an item or a division by a constant without the function that otherwise stands for it, and gives ""
+// for any other term. From Dafny 4.10 on, a quantifier is of no use if its body reaches its trigger only
+// through a call.
+func inPlace(t *term.Term, names map[*term.Term]string) string {
+	switch t.Op {
+	case term.OpAt:
+		return fmt.Sprintf("(if 0 <= %[2]s < |%[1]s| then %[1]s[%[2]s] else Val.None)",
+			names[t.Args[0]], names[t.Args[1]])
+	case term.OpDiv:
+		return fmt.Sprintf("(%s / %s)", names[t.Args[0]], t.Int)
+	case term.OpMod:
+		return fmt.Sprintf("(%s %% %s)", names[t.Args[0]], t.Int)
+	}
+	return ""
 }
 
 // quantifier prints one in line, given the text of its parts.

@@ -100,6 +100,8 @@ type layout struct {
 	given map[*term.Term]string
 	// flat prints choices and conjunctions as calls, so that the text has no branch.
 	flat bool
+	// quantified means that the terms are the body of a quantifier.
+	quantified bool
 }
 
 // lets prints terms that share their subterms. It returns the bindings, a line each, and the text of each term.
@@ -118,7 +120,12 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 	names := map[*term.Term]string{}
 	maps.Copy(names, how.given)
 	for _, t := range all {
-		names[t] = p.text(t, names, how.flat && !open[t])
+		if how.quantified || open[t] {
+			names[t] = inPlace(t, names)
+		}
+		if names[t] == "" {
+			names[t] = p.text(t, names, how.flat && !open[t])
+		}
 		always := slices.Contains([]term.Op{term.OpIte, term.OpDisplay, term.OpNoKeys}, t.Op)
 		if !open[t] && (always || uses[t] > 1 && len(t.Args) > 0 && len(names[t]) > 16) {
 			name := fmt.Sprint("t", len(bindings))
