@@ -45,9 +45,12 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	defer stop()
 	watch := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals, timer: time.AfterFunc(startUp, stop)}
 	defer watch.timer.Stop()
+	helpers, located := runtimePrograms()
 	// Whatever the runtime leaves behind when it is killed goes with the folder.
-	cmd := sandbox.Prover(running, limits.Sandbox, folder, []string{z3}, append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = slices.Concat(cmd.Env, monoSettings, settings, d.nativeSettings(limits)), watch, watch
+	cmd := sandbox.Prover(running, limits.Sandbox, folder, append(helpers, z3),
+		append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
+	cmd.Env = slices.Concat(cmd.Env, monoSettings, located, settings, d.nativeSettings(limits))
+	cmd.Stdout, cmd.Stderr = watch, watch
 	if err := cmd.Start(); err != nil && ctx.Err() == nil {
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
 	} else if err == nil {

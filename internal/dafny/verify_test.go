@@ -58,12 +58,17 @@ func expect(t *testing.T, d *Dafny, text string, limits Limits, want map[string]
 
 func TestBatchWithATrueAFalseAndAnEndlessGoal(t *testing.T) {
 	out := t.TempDir()
-	expect(t, installed(t), trueGoal+endlessGoal+falseGoal+lastGoal, Limits{Resources: 500_000, Out: out}, map[string]string{
+	d := installed(t)
+	expect(t, d, trueGoal+endlessGoal+falseGoal+lastGoal, Limits{Resources: 500_000, Out: out}, map[string]string{
 		"True_1": "proved", "Endless": "resource limit", "False": "could not verify False", "Last": "proved",
 	})
 	kept, _ := filepath.Glob(filepath.Join(out, "*", "*"))
-	if len(kept) != 9 {
-		t.Errorf("kept %v, want the product, output and log of one run, and of another for each goal that failed there", kept)
+	runs := 1 // as in batch.txtar
+	if d.RunsOnMono() {
+		runs += 2 // each goal that fails behind the sieve gets another
+	}
+	if len(kept) != 3*runs {
+		t.Errorf("kept %v, want the product, output and log of %d runs", kept, runs)
 	}
 }
 
@@ -135,7 +140,7 @@ func TestMissingTools(t *testing.T) {
 	}
 }
 
-// faultySolver puts a filter before the real Z3, which runs a shell command on the query of a lemma named Doomed.
+// faultySolver puts a filter before the real Z3, which runs a shell command on the query of doomedGoal.
 // It returns the file that lists the process group of each Dafny that started it.
 func faultySolver(t *testing.T, d *Dafny, fault string) string {
 	t.Helper()
@@ -145,9 +150,9 @@ case "$*" in *version*) exec z3 "$@";; esac
 ps -o pgid= -p $$ | tr -d " " >>"$0.groups"
 python3 -uc 'import os, sys
 for line in sys.stdin:
-    if "vc-id" in line and "Doomed" in line: os.system(sys.argv[1]); break
+    if "%s" in line: os.system(sys.argv[1]); break
     print(line, end="")' %q | z3 "$@"
-`, fault)
+`, rareNumber, fault)
 	if err := exec.Command("sh", "-c", `printf %s "$1" >"$0" && chmod +x "$0"`, d.Z3, script).Run(); err != nil {
 		t.Fatal(err) // written by a child, so that no parallel test inherits it open
 	}
@@ -172,7 +177,11 @@ func checkNothingRuns(t *testing.T, groupsFile string) {
 	}
 }
 
-const doomedGoal = "lemma Doomed(a: int) ensures a * 1 == a { }\n"
+// Dafny 4 tells the solver no lemma's name, so a number marks the query.
+const (
+	rareNumber = "7340033"
+	doomedGoal = "lemma Doomed(a: int) ensures a + " + rareNumber + " > a { }\n"
+)
 
 func TestASolverThatHangsCostsOnlyItsGoal(t *testing.T) {
 	d := installed(t)

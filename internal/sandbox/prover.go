@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 )
@@ -29,7 +30,8 @@ var runtimes = []string{"/usr", "/etc/mono", "/etc/dotnet", "/proc"}
 
 // Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
 // It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
-// can write, and beside the system it reads only this executable, its own installation and those of the helpers, which are executables.
+// can write, and beside the system it reads only this executable, its own installation and those of the helpers,
+// which are executables that it also finds on its PATH.
 func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *Cmd {
 	kind, policy := None, Policy{Env: os.Environ()}
 	if confined {
@@ -42,9 +44,18 @@ func Prover(ctx context.Context, confined bool, folder string, helpers []string,
 		if self, err := os.Executable(); err == nil {
 			policy.Mounts = append(policy.Mounts, Mount{Path: self})
 		}
-		for _, executable := range append([]string{argv[0]}, helpers...) {
-			policy.Mounts = append(policy.Mounts, installation(executable)...)
+		var needed installations
+		var searched []string
+		needed.add(argv[0])
+		for _, helper := range helpers {
+			if needed.add(helper); filepath.IsAbs(helper) {
+				searched = append(searched, filepath.Dir(helper))
+			}
 		}
+		for _, path := range needed.paths {
+			policy.Mounts = append(policy.Mounts, Mount{Path: path})
+		}
+		policy.Env = append(policy.Env, "PATH="+strings.Join(append(searched, "/usr/bin", "/bin"), ":"))
 	}
 	if folder != "" {
 		policy.Mounts, policy.Env = append(policy.Mounts, Mount{Path: folder, Writable: true}), append(policy.Env, "TMPDIR="+folder)
@@ -52,16 +63,4 @@ func Prover(ctx context.Context, confined bool, folder string, helpers []string,
 	cmd := kind.Command(ctx, policy, argv...)
 	cmd.Dir, cmd.WaitDelay = folder, time.Second
 	return cmd
-}
-
-// installation returns the folder of an executable and the libraries beside that, both for its name and for what that links to.
-func installation(executable string) (mounts []Mount) {
-	target, err := filepath.EvalSymlinks(executable)
-	if err != nil || executable == "" {
-		return nil
-	}
-	for _, folder := range []string{filepath.Dir(executable), filepath.Dir(target)} {
-		mounts = append(mounts, Mount{Path: folder}, Mount{Path: filepath.Join(folder, "..", "lib")})
-	}
-	return mounts
 }
