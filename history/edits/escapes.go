@@ -52,7 +52,8 @@ func classEscapes(class *project.Class) bool {
 
 func quotesClass(class *project.Class) bool {
 	name := class.Node.Binds()
-	return len(class.Module.Project.Matching(name, regexp.MustCompile(`["'][\w.]+[.:]`+regexp.QuoteMeta(name)+`["']`))) > 0
+	dotted := regexp.MustCompile(`["'][\w.]+[.:]` + regexp.QuoteMeta(name) + `["']`)
+	return len(class.Module.Project.MatchingLine(name, dotted)) > 0
 }
 
 // taker is what receives a value.

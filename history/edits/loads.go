@@ -211,11 +211,13 @@ func (c *comparison) mayBeMissed(importer *project.Module, submodule project.Val
 	// A library's submodule may have loaded its neighbours too.
 	parent, isLibrary := name[:strings.LastIndexByte(name, '.')], project.ExternalName(submodule) != ""
 	return slices.ContainsFunc(importer.Project.Mentioning(lastName(parent)), func(m *project.Module) bool {
-		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
+		isUnknown := func(n *pyast.Node) bool {
 			owner := n.Child("value")
-			return n.Is("Attribute") && owner.Is("Name", "Attribute") && (isLibrary || n.Word("attr") == lastName(name)) &&
+			return n.Is("Attribute") && owner.Is("Name", "Attribute") &&
 				lastName(cmp.Or(loadedName(m.Resolve(owner)), owner.LastName())) == lastName(parent) && m.Resolve(n) == nil
-		})
+		}
+		return m.Err != nil || slices.ContainsFunc(m.Attributes(lastName(name)), isUnknown) ||
+			isLibrary && m.Tree.Any(isUnknown)
 	})
 }
 

@@ -78,7 +78,8 @@ func (l *Ledger) hidesThroughStar(m *project.Module, name string, seen map[*proj
 func (l *Ledger) isLoadedWhole(m *project.Module) bool {
 	quoted := regexp.MustCompile(`["']` + regexp.QuoteMeta(m.Name) + `["']`)
 	return (!m.IsPackage() || strings.Contains(m.Name, ".")) &&
-		(l.dataSpells(m.Name) || l.dataSpells(path.Base(m.Path)) && !m.IsPackage() || len(m.Project.Matching(lastName(m.Name), quoted)) > 0)
+		(l.dataSpells(m.Name) || l.dataSpells(path.Base(m.Path)) && !m.IsPackage() ||
+			len(m.Project.MatchingLine(lastName(m.Name), quoted)) > 0)
 }
 
 // mayBeSetting recognises a value that the project does not read by name, so that it may be there for a library or a tool.
@@ -135,7 +136,7 @@ func (l *Ledger) isQuoted(m *project.Module) bool {
 	if m.IsPackage() { // a package's name is also that of its distribution, its logger and its resources
 		forms = `["']` + regexp.QuoteMeta(m.Name) + `(:\w|\.[A-Z]\w*["'])`
 	}
-	return len(m.Project.Matching(stem, regexp.MustCompile(forms))) > 0
+	return len(m.Project.MatchingLine(stem, regexp.MustCompile(forms))) > 0
 }
 
 // isNamedAsText reports whether a string or a data file may name a private module, or a private global of any module,

@@ -108,7 +108,8 @@ func (l *Ledger) isImported(p *project.Project, file string, seen map[string]boo
 func (l *Ledger) importsFolder(p *project.Project, top string) bool {
 	return l.namedPaths.Get(nameIn{p, "import " + top}, func() bool {
 		pattern := regexp.MustCompile(`(from|import) +` + regexp.QuoteMeta(top) + `\b`)
-		return slices.ContainsFunc(p.Matching(top, pattern), func(user string) bool { return placeOf(p, user) == "" })
+		return slices.ContainsFunc(p.MatchingLine(top, pattern),
+			func(user string) bool { return placeOf(p, user) == "" })
 	})
 }
 

@@ -48,6 +48,19 @@ func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
 	})
 }
 
+// MatchingLine is Matching for a pattern that lies within one line, and has the word. It is far quicker.
+func (p *Project) MatchingLine(word string, pattern *regexp.Regexp) []string {
+	return slices.DeleteFunc(p.Spelling(word), func(file string) bool {
+		source, _ := p.files[file].source() // as above
+		for line := range strings.Lines(source) {
+			if strings.Contains(line, word) && pattern.MatchString(line) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
 // Spells reports whether a string in the project, tests aside, is a name.
 func (p *Project) Spells(name string) bool { return locked(p, func() bool { return p.spells(name) }) }
 
