@@ -51,11 +51,10 @@ const nativeFolder = "dafny-native"
 
 // Prepare does in options.Cache the one-time work that makes Dafny start sooner, and reports whether there was any.
 func Prepare(ctx context.Context, options Options) (bool, error) {
-	if options.LacksDafny() {
-		return false, nil
-	}
 	d, err := locateDafny(ctx, options)
-	if err != nil || !d.RunsOnMono() {
+	if err != nil && options.DafnyIsOptional() {
+		return false, nil
+	} else if err != nil || !d.RunsOnMono() {
 		return false, err
 	}
 	return true, options.Cache.PutFolder(nativeFolder, func(folder string) error { return d.CompileNative(ctx, folder) })

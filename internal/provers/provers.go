@@ -19,7 +19,7 @@ import (
 
 // Options say which back ends to use, and where their programs are. Each program defaults to the one on PATH.
 type Options struct {
-	// Backends must all prove a goal. None means Dafny where it is installed, and otherwise the SMT back end.
+	// Backends must all prove a goal. None means Dafny where it can be used, and otherwise the SMT back end.
 	Backends              []string
 	Dafny, Z3, CVC5, Lean string
 	// BothSolvers adds the SMT back end, and makes it demand that cvc5 confirms what Z3 proves.
@@ -28,10 +28,29 @@ type Options struct {
 	Cache *cache.Cache
 }
 
+// DafnyIsOptional reports whether neither a back end nor a Dafny is named.
+func (o Options) DafnyIsOptional() bool { return len(o.Backends) == 0 && o.Dafny == "" }
+
 // LacksDafny reports whether no Dafny is named, and none is on PATH.
 func (o Options) LacksDafny() bool {
 	_, missing := exec.LookPath("dafny")
 	return missing != nil && o.Dafny == ""
+}
+
+// Instead returns what takes the place of a Dafny that has failed. If it was asked for, nothing does, and
+// the failure stands.
+func Instead(ctx context.Context, options Options, failure error) ([]backend.Backend, []string, error) {
+	if !options.DafnyIsOptional() || ctx.Err() != nil {
+		return nil, nil, failure
+	}
+	why := "Dafny is not installed"
+	if !options.LacksDafny() {
+		cause, _, _ := strings.Cut(failure.Error(), "; ") // a remedy follows
+		why = "Dafny was not used (" + cause + ")"
+	}
+	options.Backends = []string{backend.SMT}
+	found, notes, err := Find(ctx, options)
+	return found, append([]string{why + ", so the SMT back end checked the proofs"}, notes...), err
 }
 
 // Validate fails if a name is not that of a back end.
@@ -52,9 +71,6 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 	}
 	if len(names) == 0 {
 		names = []string{backend.Dafny}
-		if options.LacksDafny() {
-			names, notes = []string{backend.SMT}, []string{"Dafny is not installed, so the SMT back end checked the proofs"}
-		}
 	}
 	if options.BothSolvers {
 		names = append(slices.Clip(names), backend.SMT)
@@ -64,7 +80,9 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 			continue
 		}
 		one, err := find(ctx, name, options)
-		if err != nil {
+		if err != nil && name == backend.Dafny {
+			return Instead(ctx, options, err)
+		} else if err != nil {
 			return nil, nil, err
 		}
 		if solvers, ok := one.(*smtproof.Backend); ok && !solvers.Confirms() {

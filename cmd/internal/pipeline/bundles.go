@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/backend"
 	"asbefore/internal/bundle"
 	"asbefore/internal/project"
 	"asbefore/internal/pyast"
@@ -36,6 +37,9 @@ func (s *session) writeBundles(tasks []*task) error {
 			return err
 		}
 		found, _ := s.backends() // they have proved it
+		if standIns := s.standIns.Load(); standIns != nil && !slices.Contains(t.Proof.Backends, backend.Dafny) {
+			found.all = *standIns
+		}
 		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), found.all)
 		if fault, ok := errors.AsType[*bundle.Fault](err); ok {
 			t.Notes = append(t.Notes, fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))

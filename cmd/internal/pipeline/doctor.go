@@ -94,16 +94,22 @@ func checkDafny(ctx context.Context, options Options) result.Tool {
 	if options.Provers().LacksDafny() {
 		return result.Tool{Name: "Dafny", Found: "not found; Z3 checks the proofs without it"}
 	}
+	unusable := func(err error) result.Tool {
+		if options.Provers().DafnyIsOptional() {
+			return result.Tool{Name: "Dafny", Found: "not used, and Z3 checks the proofs without it: " + err.Error()}
+		}
+		return result.Tool{Name: "Dafny", Problem: err.Error()}
+	}
 	d, err := dafny.Find(ctx, options.Dafny)
 	if err != nil {
-		return result.Tool{Name: "Dafny", Problem: err.Error()}
+		return unusable(err)
 	}
 	d.Z3 = options.Z3
 	tool := result.Tool{Name: "Dafny", Found: d.Version + " at " + d.Executable}
 	lemma := dafny.Decl{Module: "Product", Name: "Double", Text: "lemma Double(a: int) ensures a + a == 2 * a { }"}
 	outcomes, err := d.Verify(ctx, []dafny.Decl{lemma}, []string{lemma.Name}, dafny.Limits{})
 	if err != nil {
-		tool.Problem = err.Error()
+		return unusable(err)
 	} else if outcome := outcomes[lemma.Name]; !outcome.Proved {
 		tool.Problem = fmt.Sprintf("it cannot prove a + a == 2 * a (%s); try another Z3 with --z3, or %s", outcome.Why, dafny.Remedy)
 	}

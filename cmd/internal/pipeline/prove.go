@@ -86,7 +86,16 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 		if err != nil {
 			return nil, err
 		}
-		return found.notes, relational.Verify(ctx, found.all, attempts, backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out})
+		limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out}
+		err = relational.Verify(ctx, found.all, attempts, limits)
+		if err == nil || found.all[0].Name() != backend.Dafny {
+			return found.notes, err
+		}
+		if found.all, found.notes, err = provers.Instead(ctx, s.Provers(), err); err != nil {
+			return nil, err
+		}
+		s.standIns.Store(&found.all)
+		return found.notes, relational.Verify(ctx, found.all, attempts, limits)
 	}, func(o outcome[[]string]) {
 		s.proverNotes = o.value
 		for i, one := range batch {

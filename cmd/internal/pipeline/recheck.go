@@ -112,7 +112,7 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 		into.Confirmed = true
 	}
 	into.Standing = result.Unproved
-	outcomes, err := backend.CheckAll(ctx, backends, b.Goals, backend.Limits{PerGoal: r.Timeout, Sandbox: true})
+	outcomes, err := r.check(ctx, backends, b.Goals)
 	if err != nil {
 		return err
 	}
@@ -124,6 +124,30 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 	into.Standing, into.Proof = result.Holds, backend.Proof(outcomes...)
 	into.Proof.Assumptions, into.Proof.Strategy = append(into.Proof.Assumptions, b.Proof.Assumptions...), b.Proof.Strategy
 	return nil
+}
+
+// check has the back ends check the goals. A Dafny that fails to run, and that only the bundle names, gives way to Z3.
+func (r *rechecker) check(
+	ctx context.Context, backends []backend.Backend, goals []backend.Goal,
+) ([]backend.Outcome, error) {
+	limits := backend.Limits{PerGoal: r.Timeout, Sandbox: true}
+	outcomes, err := backend.CheckAll(ctx, backends, goals, limits)
+	if err == nil || backends[0].Name() != backend.Dafny { // they are in the order of their names
+		return outcomes, err
+	}
+	standIns, notes, err := provers.Instead(ctx, r.Provers(), err)
+	if err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	r.report.Notes = append(r.report.Notes, notes...)
+	r.mu.Unlock()
+	return backend.CheckAll(ctx, withoutRepeats(append(standIns, backends[1:]...)), goals, limits)
+}
+
+func withoutRepeats(backends []backend.Backend) []backend.Backend {
+	slices.SortStableFunc(backends, func(a, b backend.Backend) int { return cmp.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(backends, func(a, b backend.Backend) bool { return a.Name() == b.Name() })
 }
 
 // backendsFor finds each back end once.
@@ -144,6 +168,9 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if options.Backends, options.BothSolvers = []string{name}, r.BothSolvers && name == backend.SMT; r.found[name] == nil {
 			found, notes, err := provers.Find(ctx, options)
+			if err != nil && name == backend.Dafny {
+				found, notes, err = provers.Instead(ctx, r.Provers(), err)
+			}
 			if err != nil {
 				return nil, fmt.Errorf("%w, or choose among %s with --backend", err, strings.Join(backend.Names, ", "))
 			}
@@ -151,5 +178,5 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 		}
 		backends = append(backends, r.found[name])
 	}
-	return backends, nil
+	return withoutRepeats(backends), nil
 }

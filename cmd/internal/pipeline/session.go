@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/history"
 	"asbefore/history/edits"
+	"asbefore/internal/backend"
 	"asbefore/internal/config"
 	"asbefore/internal/contract"
 	"asbefore/internal/ir"
@@ -53,6 +55,7 @@ type session struct {
 	surveyed  func() (*runner.Environment, error)
 	prover    func() (*relational.Prover, error)
 	backends  func() (backends, error)
+	standIns  atomic.Pointer[[]backend.Backend] // set once Dafny, though found, has failed to run
 	// errands are what meanwhile started, and stop ends them.
 	errands sync.WaitGroup
 	stop    context.CancelFunc
