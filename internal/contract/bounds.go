@@ -29,6 +29,8 @@ var (
 		"gt": "%s > %s", "ge": "%s >= %s", "lt": "%s < %s", "le": "%s <= %s", "multiple_of": "%s %% %s == 0",
 		"min_length": "len(%s) >= %s", "max_length": "len(%s) <= %s",
 	}
+	// remarks are the metadata, and the keywords in it, that are known to claim nothing.
+	remarks     = words(`doc Doc DocInfo Unit deprecated title description examples alias default default_factory`)
 	collections = words(`list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
 	mappings    = words(`dict Dict Mapping MutableMapping`)
 	classOfKind = map[project.TypeKind]string{
@@ -54,11 +56,37 @@ type refinement struct {
 	depth    int
 	// live says that the bounds are computed where the claim is, so they need not be constants.
 	live bool
+	// The rest is nil where only annotated-types is read. Within holds the classes whose fields are being read, and met
+	// all that were, with whether each was met again on the way.
+	doubtful *Malformed
+	within   *[]*project.Class
+	met      map[*project.Class]bool
+	// unbounded holds those that gave no claim, and need not be read again.
+	unbounded map[*project.Class]bool
+}
+
+func (d *draft) refinement(t text) refinement {
+	r := refinement{text: t, problems: &d.problems}
+	if !d.lenient {
+		r.doubtful, r.within, r.met = &d.Doubtful, new([]*project.Class), map[*project.Class]bool{}
+		r.unbounded = map[*project.Class]bool{}
+	}
+	return r
+}
+
+// doubt records what another tool may take for a bound.
+func (r refinement) doubt(n *pyast.Node) {
+	if r.doubtful != nil {
+		r.doubtful.add(r.of(n).at(0), "%s may be a bound, and is not read; use annotated-types, "+
+			"or write a requires or ensures clause in its place", r.operand(n))
+	}
 }
 
 func (r refinement) follow(n *pyast.Node) (refinement, *pyast.Node) {
-	t, value := aliased(meaning(r.module, n), r.depth)
-	return refinement{text: t, problems: r.problems, depth: r.depth + 1}, value
+	var value *pyast.Node
+	r.text, value = aliased(meaning(r.module, n), r.depth)
+	r.depth, r.live = r.depth+1, false
+	return r, value
 }
 
 func wrap(claims []source, format string, args ...any) []source {
@@ -74,7 +102,8 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 		if err != nil {
 			return nil // an annotation may be any string
 		}
-		return refinement{text: t, problems: r.problems, depth: r.depth}.annotation(inner, subject)
+		r.text, r.live = t, false
+		return r.annotation(inner, subject)
 	}
 	var args []*pyast.Node
 	switch {
@@ -84,6 +113,9 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 		if n, args = n.Child("value"), n.List("slice"); args[0].Is("Tuple") {
 			args = args[0].List("elts")
 		}
+	case n.Is("Call"): // such as conint(gt=0)
+		r.doubt(n)
+		return nil
 	case !n.Is("Name", "Attribute"):
 		return nil
 	}
@@ -91,6 +123,12 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 		return next.annotation(value, subject)
 	} else if name, from := spelling(r.module, n); from == boundsModule {
 		r.unsupported(n, name)
+	} else if from == "pydantic" && name != "BaseModel" {
+		r.doubt(n)
+	} else if class := r.class(n); class != nil && len(args) == 0 {
+		return r.fields(class, subject)
+	} else if class != nil {
+		return append(r.fields(class, subject), r.generic(class.Name, args, subject)...)
 	} else if len(args) > 0 {
 		return r.generic(name, args, subject)
 	}
@@ -112,7 +150,7 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		return wrap(r.annotation(args[0], subject), "%s is not None ==> ", subject)
 	case name == "Union":
 		return r.union(args, subject)
-	case name == "Final":
+	case name == "Final" || name == "Required" || name == "NotRequired" || name == "ReadOnly":
 		return r.annotation(args[0], subject)
 	case collections[name], tuple && len(args) == 2 && args[1].Is("Constant") && args[1].Value.Kind == pyval.KindEllipsis:
 		return r.each(args[0], subject)
@@ -122,6 +160,7 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		for i, arg := range args {
 			claims = append(claims, r.annotation(arg, fmt.Sprintf("%s[%d]", subject, i))...)
 		}
+	case name == "type" || name == "Type" || name == "ClassVar": // these speak of no instance
 	case name != "Literal" && name != "Callable":
 		for _, arg := range args {
 			for _, claim := range r.annotation(arg, subject) {
@@ -130,6 +169,13 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		}
 	}
 	return claims
+}
+
+func (r refinement) class(n *pyast.Node) *project.Class {
+	if r.within == nil {
+		return nil
+	}
+	return classOf(r.module, n)
 }
 
 func isNone(t project.Type) bool { return t.Kind == project.None }
@@ -179,19 +225,29 @@ func (r refinement) unsupported(n *pyast.Node, name string) {
 	r.problems.add(r.of(n).at(0), "%s of annotated-types is not read; write a requires or ensures clause", name)
 }
 
-// bound reads one piece of metadata. What belongs to other tools claims nothing.
+// bound reads one piece of metadata.
 func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
 	if next, value := r.follow(n); value != nil {
 		return next.bound(value, subject)
 	} else if !n.Is("Call") {
+		if text, _ := project.StringLiteral(n); !n.Is("Constant") || strings.ContainsAny(text, "<>=") {
+			r.doubt(n)
+		}
 		return nil
 	}
 	name, from := spelling(r.module, n.Child("func"))
 	params := boundParams[name]
-	if params == nil {
-		if from == boundsModule && !slices.Contains([]string{"doc", "Doc", "DocInfo", "Unit"}, name) {
-			r.unsupported(n, name)
-		}
+	switch {
+	case params != nil:
+	case remarks[name]:
+		return nil
+	case from == boundsModule:
+		r.unsupported(n, name)
+		return nil
+	case r.doubtful != nil && (from == "pydantic" && name == "Field" || from == "msgspec" && name == "Meta"):
+		return r.keywords(n, subject)
+	default:
+		r.doubt(n)
 		return nil
 	}
 	args := slices.Concat(n.List("args"), n.List("keywords"))
@@ -210,6 +266,20 @@ func (r refinement) bound(n *pyast.Node, subject string) (claims []source) {
 	}
 	if len(args) == 0 {
 		r.problems.add(r.of(n).at(0), "write this bound as %s(%s=...)", name, strings.Join(params, "=..., "))
+	}
+	return claims
+}
+
+// keywords reads the bounds of pydantic's Field and msgspec's Meta.
+func (r refinement) keywords(call *pyast.Node, subject string) (claims []source) {
+	for _, keyword := range call.List("keywords") {
+		if name := keyword.Word("arg"); boundClaims[name] == "" && !remarks[name] {
+			r.doubt(keyword)
+		} else if boundClaims[name] != "" {
+			if limit := r.limit(keyword.Child("value")); limit != "None" {
+				claims = append(claims, made(fmt.Sprintf(boundClaims[name], subject, limit), r.of(keyword).at(0)))
+			}
+		}
 	}
 	return claims
 }
@@ -236,8 +306,12 @@ func (r refinement) limit(n *pyast.Node) string {
 
 // bounds adds those in the annotation of a parameter, or of the result if that is "".
 func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
-	r := refinement{text: t, problems: &d.problems}
-	claims := func() []source {
+	r := d.refinement(t)
+	if r.doubtful != nil { // an overlay's type takes the place of the annotation, and of the doubts about it
+		r.doubtful = new(Malformed)
+		d.doubts[param] = r.doubtful
+	}
+	claims := func(r refinement) []source {
 		for _, p := range d.Callable.Node.Params() {
 			if p.Name == param && p.Kind == pyast.VarPositional {
 				return r.each(annotation, param)
@@ -247,13 +321,30 @@ func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
 		}
 		return r.annotation(annotation, cmp.Or(param, Result))
 	}
-	for _, claim := range claims() {
+	plain := claims(refinement{text: t, problems: r.problems})
+	add := func(claim source) {
 		if param == "" {
 			d.ensure(d.after(), claim)
 		} else {
 			d.require(d.before(), claim)
 		}
 	}
+	for _, claim := range plain {
+		add(claim)
+	}
+	if d.lenient {
+		return
+	}
+	d.aside(func() {
+		for _, claim := range claims(r) {
+			if slices.ContainsFunc(plain, func(known source) bool { return known.text == claim.text }) {
+				continue
+			}
+			if add(claim); param != "" && len(r.met) > 0 { // an instance must keep its bounds
+				d.ensure(d.after(), claim)
+			}
+		}
+	})
 }
 
 func (d *draft) assertRefined(call *pyast.Node) {

@@ -29,7 +29,10 @@ type comment struct {
 
 var (
 	clauseWords = []string{"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent", "equation"}
-	clauseStart = regexp.MustCompile(`^#(?:@[\s\p{Zs}]*(\w*)|\s*proofside\s+(intent|equation)\s*:)`)
+	clauseStart = regexp.MustCompile(`^#(?:\s*@[\s\p{Zs}]*(\w*)|\s*proofside\s+(\w+)\s*:)`)
+	// spacedMark is what formatters make of "#@". A decorator in a comment starts in the same way.
+	spacedMark  = regexp.MustCompile(`^#\s+@( ?)`)
+	commentMark = regexp.MustCompile(`#\s*(?:@|proofside)`)
 	blankLine   = regexp.MustCompile(`\n[ \t\f]*\n`)
 )
 
@@ -37,7 +40,8 @@ func (c comment) isProse() bool { return c.word == "intent" || c.word == "equati
 
 // looksLikeClause tells a clause, even a misspelt one, from a decorator in a comment or another tool's mark.
 func (r *reading) looksLikeClause(c comment) bool {
-	spaced := strings.HasPrefix(r.text.text[c.start:], "#@ ")
+	_, after, _ := strings.Cut(r.text.text[c.start:c.end], "@")
+	spaced := strings.HasPrefix(after, " ")
 	if slices.Contains(clauseWords, c.word) {
 		return spaced || !strings.HasPrefix(c.rest.text, "(") && !strings.HasPrefix(c.rest.text, ".")
 	}
@@ -46,17 +50,28 @@ func (r *reading) looksLikeClause(c comment) bool {
 	})
 }
 
-// goesOn reports whether a bracket is open.
-func (c comment) goesOn() bool {
-	depth := 0
-	for _, t := range tokenize(c.rest.text) {
-		depth += t.nesting()
-	}
-	return depth > 0 && !c.isProse()
+// isMeant is false for a comment that starts with "# @" and is not plainly a clause.
+func (r *reading) isMeant(c comment) bool {
+	mark := spacedMark.FindStringSubmatch(r.text.text[c.start:c.end])
+	return mark == nil || r.looksLikeClause(c) && (mark[1] != "" || !r.lenient)
 }
 
+// goesOn reports whether a bracket is open.
+func (c comment) goesOn() bool { return hasOpenBracket(c.rest.text) && !c.isProse() }
+
+func hasOpenBracket(text string) bool {
+	depth := 0
+	for _, t := range tokenize(text) {
+		depth += t.nesting()
+	}
+	return depth > 0
+}
+
+// MayHaveComments reports whether a module's text may have a clause in a comment.
+func MayHaveComments(text string) bool { return commentMark.MatchString(text) }
+
 func (r *reading) findComments() (found []comment) {
-	if !strings.Contains(r.text.text, "#@") && !strings.Contains(r.text.text, "proofside") {
+	if !MayHaveComments(r.text.text) {
 		return nil
 	}
 	var before token
@@ -75,8 +90,8 @@ func (r *reading) findComments() (found []comment) {
 		line, word := r.slice(t.at, t.end()), max(match[2], match[4])
 		c := comment{word: t.text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.at, end: t.end(), before: before}
 		if last := len(found) - 1; last >= waiting && found[last].goesOn() && !r.startsClause(c) {
-			found[last].rest, found[last].end = found[last].rest.join(line.from(len("#@"))), c.end
-		} else {
+			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.text, '@')+1)), c.end
+		} else if r.isMeant(c) {
 			found = append(found, c)
 		}
 	}
@@ -212,7 +227,9 @@ func (d *draft) headClause(c comment) {
 		if intent.Text == "" {
 			d.problems.add(c.pos, "this %s line is empty", c.word)
 		}
-		d.intents = append(d.intents, intent)
+		if d.intents = append(d.intents, intent); c.word == "equation" {
+			d.equation = c.pos
+		}
 	}
 }
 

@@ -92,8 +92,9 @@ type Contract struct {
 	// Unaccepted means that some clause comes from a candidate that nobody accepted.
 	Unaccepted bool
 
-	// Unread is what a lenient reader has left out.
-	Unread Malformed
+	// Unread is what claims something of the callable and was left out. Doubtful is what may do so, such as
+	// another tool's metadata; a lenient reader passes over that. A callable that has either cannot be verified.
+	Unread, Doubtful Malformed
 
 	// Types replace parameters' annotations, and Returns, if set, that of the result.
 	Types   map[string]project.Type

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +12,65 @@ import (
 // decorator is a call of require, ensure or snapshot above a def.
 type decorator struct {
 	call *pyast.Node
-	word string // without a final "s"
-	// checked says that it is icontract's, which takes one condition and tests those of the inner decorators first.
+	word string // require, ensure or snapshot
+	// name and from are as spelling gives them.
+	name, from string
+	// checked says that it is icontract's or deal's, which take one condition and test those of the inner
+	// decorators first.
 	checked bool
+}
+
+// libraries are those all of whose decorators claim something.
+var libraries = words(`icontract deal dpcontracts contracts`)
+
+// contractDecorator returns the name of a decorator that comes from one of them, perhaps by way of a variable, or "".
+func contractDecorator(m *project.Module, n *pyast.Node, depth int) string {
+	if n.Is("Call") {
+		n = n.Child("func")
+	}
+	if t, value := aliased(meaning(m, n), depth); value != nil {
+		return contractDecorator(t.module, value, depth+1)
+	} else if name, from := spelling(m, n); libraries[from] {
+		return from + "." + name
+	}
+	return ""
+}
+
+// testsArguments reports whether a lambda or a string is a test of the callable's parameters or result.
+func (d *draft) testsArguments(arg *pyast.Node) bool {
+	known := append(paramNames(d.Callable.Node), Result)
+	isKnown := func(name string) bool { return slices.Contains(known, name) }
+	if arg.Is("Lambda") {
+		return givesBool(arg.Child("body")) && slices.ContainsFunc(paramNames(arg), isKnown)
+	}
+	claim, _ := project.StringLiteral(arg)
+	return comparison.MatchString(claim) &&
+		slices.ContainsFunc(code(claim), func(t token) bool { return isKnown(t.text) })
+}
+
+var comparison = regexp.MustCompile(` ([<>]=?|[=!]=) `)
+
+// refuseOtherDecorators refuses those that were not read, and that seem to claim something. The rest need no refusal:
+// a decorator that is not known to do nothing keeps the callable from being proved.
+func (d *draft) refuseOtherDecorators() {
+	for _, n := range d.Callable.Node.List("decorator_list") {
+		if slices.Contains(d.spelt, n) {
+			continue
+		}
+		if name := contractDecorator(d.module, n, 0); name != "" {
+			d.problems.add(d.of(n).at(0),
+				"this use of %s is not read; write requires and ensures clauses in its place", name)
+		} else if !d.lenient && n.Is("Call") && slices.ContainsFunc(n.List("args"), d.testsArguments) {
+			d.problems.add(d.of(n).at(0),
+				"this decorator seems to claim something, and is not read; name it require or ensure")
+		}
+	}
 }
 
 // arguments returns the conditions, or what a snapshot captures.
 func (dec decorator) arguments() []*pyast.Node {
 	for _, keyword := range dec.call.List("keywords") {
-		if name := keyword.Word("arg"); name == "condition" || name == "capture" {
+		if name := keyword.Word("arg"); name == "condition" || name == "capture" || name == "validator" {
 			return keyword.List("value")
 		}
 	}
@@ -40,11 +91,14 @@ func (d *draft) decorators() {
 			continue
 		}
 		name, from := spelling(d.module, call.Child("func"))
-		dec := decorator{call, strings.TrimSuffix(name, "s"), from == "icontract"}
+		dec := decorator{call, strings.TrimSuffix(name, "s"), name, from, from == "icontract" || from == "deal"}
+		if from == "deal" {
+			dec.word = dealWords[name]
+		}
 		if !slices.Contains([]string{"require", "ensure", "snapshot"}, dec.word) || !dec.checked && !d.looksLikeClauses(dec) {
 			continue
 		}
-		if found = append(found, dec); d.onlySpells(call.Child("func")) {
+		if found, d.spelt = append(found, dec), append(d.spelt, call); d.onlySpells(call.Child("func")) {
 			d.Decorators = append(d.Decorators, call)
 		}
 	}
@@ -158,7 +212,11 @@ func (d *draft) conditions(dec decorator, snapshots map[string]source) {
 			s, add = d.after(), d.ensure
 			s.snapshots = snapshots
 		}
-		if src, ok := d.condition(arg, s); ok {
+		read := d.condition
+		if dec.from == "deal" {
+			read = func(arg *pyast.Node, s *scope) (source, bool) { return d.validator(dec, arg, s) }
+		}
+		if src, ok := read(arg, s); ok {
 			add(s, src)
 		}
 	}

@@ -45,8 +45,8 @@ func (m *Malformed) note(err error) bool {
 
 func (m *Malformed) add(pos Pos, format string, args ...any) { m.note(problemAt(pos, format, args...)) }
 
-// err returns the problems in order of place, or nil.
-func (m Malformed) err() error {
+// Err returns the problems in order of place, or nil.
+func (m Malformed) Err() error {
 	if len(m) == 0 {
 		return nil
 	}

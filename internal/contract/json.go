@@ -21,7 +21,7 @@ func parseJSON(src source) (*value, error) {
 	if root.kind != tableValue {
 		r.problems.add(root.at(0), `a contract is an object, such as {"requires": ["n > 0"], "ensures": ["result > 0"]}`)
 	}
-	return root, r.problems.err()
+	return root, r.problems.Err()
 }
 
 // jsonReader walks text that is known to be valid.

@@ -25,11 +25,17 @@ type draft struct {
 	*reading
 	raises  []string
 	intents []Intent
+	// doubts are about the annotation of each parameter, and for "" that of the result.
+	doubts map[string]*Malformed
+	// spelt are the decorators that were read as clauses.
+	spelt []*pyast.Node
+	// equation is where its last equation line stands, if it has one.
+	equation Pos
 }
 
 func (r *reading) draft(c *project.Callable) *draft {
 	if r.drafts[c] == nil {
-		r.drafts[c] = &draft{reading: r, Contract: &Contract{
+		r.drafts[c] = &draft{reading: r, doubts: map[string]*Malformed{}, Contract: &Contract{
 			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{}, Asserts: map[*pyast.Node]*Expr{},
 			Before: map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
 		}}
@@ -191,6 +197,13 @@ func (d *draft) proof(at anchor, src source) {
 // finish fills in what follows from the clauses.
 func (d *draft) finish() {
 	d.Specs, d.Sidecars = d.specs, d.sidecars
+	for _, doubts := range d.doubts {
+		d.Doubtful = append(d.Doubtful, *doubts...)
+	}
+	if d.equation != (Pos{}) && len(d.Ensures) == 0 && !d.lenient {
+		d.Unread.add(d.equation, "an equation is not verified; write an ensures clause, "+
+			"or draft one with `asbefore propose` and run `asbefore accept`")
+	}
 	first := slices.IndexFunc(d.Ensures, func(e *Expr) bool { return slices.Contains(e.Names, Raised) })
 	if first < 0 {
 		return
@@ -206,6 +219,27 @@ func (d *draft) finish() {
 		d.Declared.Python = "isinstance(" + Raised + ", " + classes + ")"
 	}
 	d.problems.note(d.Declared.parse(d.module.Project.Python))
+}
+
+// aside makes what goes wrong in a step the callable's own trouble, and no fault of its module.
+func (d *draft) aside(step func()) {
+	known := len(d.problems)
+	step()
+	d.Unread, d.problems = append(d.Unread, d.problems[known:]...), d.problems[:known]
+}
+
+// around reads what is claimed of the callable outside its signature and its comments.
+func (d *draft) around() {
+	d.docClauses()
+	d.refuseOtherDecorators()
+	if d.lenient {
+		return
+	}
+	d.refuseInvariants(d.text, d.module.Tree)
+	d.refuseInnerBounds()
+	if d.Callable.Class != nil {
+		d.fromClass()
+	}
 }
 
 // inCode reads the clauses that are written as Python.

@@ -55,7 +55,7 @@ func readOverlay(p *project.Project, name string) (*overlay, error) {
 	if len(o.entries) == 0 && problems == nil {
 		problems.add(root.at(0), "this overlay is attached to nothing; it needs a [[function]] table")
 	}
-	return o, problems.err()
+	return o, problems.Err()
 }
 
 // locate finds PATH::QUALNAME.

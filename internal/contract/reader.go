@@ -25,6 +25,7 @@ type Options struct {
 	Candidates bool
 	// Lenient is for code that may have been written with no thought of contracts. In a module where no "#@" line looks
 	// like a clause, they are ordinary comments. A bound or a decorator that cannot be read is listed in Contract.Unread.
+	// What classes claim, and the bounds of other libraries than annotated-types, are passed over.
 	Lenient bool
 }
 
@@ -73,7 +74,7 @@ func NewReader(p *project.Project, options Options) (*Reader, error) {
 			problems.note(r.Check(e.callable.Module))
 		}
 	}
-	if err := problems.err(); err != nil {
+	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -94,7 +95,7 @@ func listOf(label string, clauses []string) *value {
 // Of returns a callable's contract. It fails, with a Malformed, if any contract in the callable's module is malformed.
 func (r *Reader) Of(callable *project.Callable) (*Contract, error) {
 	read := r.read(callable.Module)
-	if err := read.problems.err(); err != nil {
+	if err := read.problems.Err(); err != nil {
 		return nil, err
 	}
 	if d := read.drafts[callable]; d != nil {
@@ -104,13 +105,13 @@ func (r *Reader) Of(callable *project.Callable) (*Contract, error) {
 }
 
 // Check returns all that is malformed in a module's contracts, even if it has no function.
-func (r *Reader) Check(m *project.Module) error { return r.read(m).problems.err() }
+func (r *Reader) Check(m *project.Module) error { return r.read(m).problems.Err() }
 
 // Has reports whether anything is claimed in a module, well or badly. It is quick where nothing is.
 func (r *Reader) Has(m *project.Module) bool {
 	read := r.read(m)
 	for _, d := range read.drafts {
-		if !d.Empty() {
+		if !d.Empty() || len(d.Unread) > 0 {
 			return true
 		}
 	}
@@ -127,11 +128,16 @@ func (r *Reader) read(m *project.Module) *reading {
 	return once.(func() *reading)()
 }
 
-// signs are words of which a module with a contract in its source has one.
-var signs = []string{"#@", "proofside", "icontract", "@require", "@ensure", ".require", ".ensure", "Annotated", "assert_refined"}
+// signs are the words that a lenient reader looks for. Any other reads every module, since a contract may come from
+// an alias or a class that is defined elsewhere.
+var signs = []string{
+	"#@", "# @ ", "proofside", "icontract", "deal", "@require", "@ensure", ".require", ".ensure", "Annotated",
+	"assert_refined", "pre:", "post:", "post[",
+}
 
 func (r *Reader) mayHave(m *project.Module) bool {
-	return r.given != nil || slices.ContainsFunc(r.overlays, func(o *overlay) bool { return o.covers(m) }) ||
+	return !r.options.Lenient || r.given != nil ||
+		slices.ContainsFunc(r.overlays, func(o *overlay) bool { return o.covers(m) }) ||
 		slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(m.Text, sign) }) ||
 		r.storedFiles(m, Accepted) != nil || r.storedFiles(m, Candidate) != nil || r.hasBounds()
 }
@@ -154,10 +160,13 @@ func (r *reading) readSource(overlays []*overlay) {
 		r.spec(spec)
 	}
 	for _, c := range r.module.Callables()[1:] {
-		d, known := r.draft(c), len(r.problems)
-		if d.inCode(); r.lenient {
-			d.Unread, r.problems = slices.Clone(r.problems[known:]), r.problems[:known]
+		d := r.draft(c)
+		if r.lenient {
+			d.aside(d.inCode)
+		} else {
+			d.inCode()
 		}
+		d.aside(d.around)
 	}
 	r.attach(comments)
 }

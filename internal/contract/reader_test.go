@@ -95,6 +95,9 @@ func describeAll(p *project.Project, options Options) string {
 			} else if !c.Empty() {
 				out.WriteString(describe(c))
 			}
+			if err := slices.Concat(c.Unread, c.Doubtful).Err(); err != nil {
+				fmt.Fprintf(&out, "%s cannot be verified:\n%s\n", callable, err)
+			}
 		}
 	}
 	return out.String()

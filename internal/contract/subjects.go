@@ -22,7 +22,7 @@ func Subjects(m *project.Module) (subjects []Subject, err error) {
 		d := read.draft(c)
 		subjects = append(subjects, Subject{c, d.signature(), d.of(c.Node).text, d.intents, d})
 	}
-	return subjects, read.problems.err()
+	return subjects, read.problems.Err()
 }
 
 // Reply reads what a model answered: a JSON object with two lists of clauses, and nothing else.
@@ -62,5 +62,5 @@ func (s Subject) check(name string, data []byte, shape func(table)) (Stored, err
 	if trial.problems == nil && len(stored.Requires)+len(stored.Ensures) == 0 {
 		t.problems.add(root.at(0), "this contract has no clause")
 	}
-	return stored, trial.problems.err()
+	return stored, trial.problems.Err()
 }

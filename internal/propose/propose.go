@@ -43,7 +43,7 @@ func (s *Selection) Propose(ctx context.Context, model *Model, withBody bool, re
 	report, reported := counting(report)
 	targets, err := s.targets(func(file string) bool {
 		text, err := s.project.Source(file)
-		return err != nil || strings.Contains(text, "#@") || strings.Contains(text, "proofside")
+		return err != nil || contract.MayHaveComments(text)
 	}, report)
 	if err != nil {
 		return err

@@ -66,6 +66,7 @@ func (v *verification) choose(tree *history.Folder, claims Claims) error {
 		return err
 	}
 	v.contracts = [2]*contract.Reader{reader, reader}
+	var incomplete contract.Malformed
 	for _, m := range slices.SortedFunc(maps.Keys(files), func(a, b *project.Module) int { return cmp.Compare(a.Path, b.Path) }) {
 		if m.Err != nil {
 			v.addTask(unreadable(m), nil, nil).listed = true
@@ -80,14 +81,20 @@ func (v *verification) choose(tree *history.Folder, claims Claims) error {
 			if err != nil {
 				return err
 			}
-			wanted := !c.Empty() && !callable.Dead && (claims.All || !c.Trusted) || everyOne && standsAlone(callable)
+			claimed := !c.Empty() || len(c.Unread) > 0
+			wanted := claimed && !callable.Dead && (claims.All || !c.Trusted) || everyOne && standsAlone(callable)
 			switch inFile := files[m] && !v.leftOut(m.Path, callable.Name); {
 			case named[callable] || inFile && wanted:
 				v.addClaim(c)
+				incomplete = append(incomplete, c.Unread...)
+				incomplete = append(incomplete, c.Doubtful...)
 			case inFile && standsAlone(callable):
 				v.passedOver++
 			}
 		}
+	}
+	if err := incomplete.Err(); err != nil {
+		return err
 	}
 	if len(v.tasks) == 0 {
 		return fmt.Errorf("there is no function to verify in %s; name a file that has some, or that the settings do not leave out", v.revisions.New.Name)

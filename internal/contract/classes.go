@@ -1,0 +1,174 @@
+package contract
+
+import (
+	"slices"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file has what a class claims: the bounds on its fields, which are read, and its invariants and the clauses that
+// its methods inherit, which are errors.
+
+// classOf returns the project's class that a name stands for, even if a decorator may have replaced it, or nil.
+func classOf(m *project.Module, n *pyast.Node) *project.Class {
+	if n.Is("Subscript") {
+		n = n.Child("value")
+	}
+	switch v := meaning(m, n).(type) {
+	case *project.Class:
+		return v
+	case project.Variable:
+		if v.Module != nil && v.Module.Err == nil {
+			all := v.Module.Classes()
+			if at := slices.IndexFunc(all, func(c *project.Class) bool { return c.Name == v.Name }); at >= 0 {
+				return all[at]
+			}
+		}
+	}
+	return nil
+}
+
+// lineage returns a class and its ancestors in the project.
+func lineage(class *project.Class) []*project.Class {
+	all := []*project.Class{class}
+	for i := 0; i < len(all); i++ {
+		for _, base := range all[i].Node.List("bases") {
+			if parent := classOf(all[i].Module, base); parent != nil && !slices.Contains(all, parent) {
+				all = append(all, parent)
+			}
+		}
+	}
+	return all
+}
+
+// derivesFrom reports whether a base or the metaclass of any of some classes passes a test of its spelling.
+func derivesFrom(classes []*project.Class, test func(name, from string) bool) bool {
+	return slices.ContainsFunc(classes, func(c *project.Class) bool {
+		parents := slices.Concat(c.Node.List("bases"), c.Node.List("keywords"))
+		return slices.ContainsFunc(parents, func(n *pyast.Node) bool {
+			if n.Is("keyword") {
+				n = n.Child("value")
+			}
+			return test(spelling(c.Module, n))
+		})
+	})
+}
+
+// fields returns the claims that the bounds on a class's fields make of an instance.
+func (r refinement) fields(class *project.Class, subject string) (claims []source) {
+	if slices.Contains(*r.within, class) {
+		r.met[class] = true
+		return nil
+	}
+	if r.unbounded[class] {
+		return nil
+	}
+	*r.within, r.met[class] = append(*r.within, class), false
+	defer func() { *r.within = (*r.within)[:len(*r.within)-1] }()
+	family, seen := lineage(class), map[string]bool{}
+	for _, c := range family {
+		own := r
+		own.text, own.depth = textOf(c.Module), 0
+		for _, statement := range c.Node.List("body") {
+			if !statement.Is("AnnAssign") {
+				continue
+			}
+			if name := statement.Child("target").Word("id"); name != "" && !seen[name] {
+				seen[name] = true
+				claims = append(claims, own.annotation(statement.Child("annotation"), subject+"."+name)...)
+			}
+		}
+	}
+	r.unbounded[class] = claims == nil
+	isDict := func(name, _ string) bool { return name == "TypedDict" }
+	if claims != nil && (r.met[class] || derivesFrom(family, isDict)) {
+		r.problems.add(claims[0].at(0), "a bound on a field of a recursive class or a TypedDict cannot be checked; "+
+			"write a requires or ensures clause")
+		return nil
+	}
+	return claims
+}
+
+// constructors are the methods whose instance need not be complete.
+var constructors = words(`__init__ __new__ __post_init__ __setattr__ __setstate__ __getattr__ __getattribute__`)
+
+// fromClass adds what a method's class claims.
+func (d *draft) fromClass() {
+	class, def := d.Callable.Class, d.Callable.Node
+	family := lineage(class)
+	for _, c := range family {
+		t := textOf(c.Module)
+		for _, n := range c.Node.List("decorator_list") {
+			if name := contractDecorator(c.Module, n, 0); name != "" {
+				d.problems.add(t.of(n).at(0), "%s on a class is not read, so its methods cannot be verified; "+
+					"write requires and ensures clauses in its place", name)
+			}
+		}
+		d.refuseInvariants(t, c.Node)
+		if c != class && def.Binds() != "__init__" && def.Binds() != "__new__" {
+			d.refuseInherited(t, c, family)
+		}
+	}
+	params, binding := def.Params(), d.Callable.Binding
+	if len(params) == 0 || params[0].Annotation != nil ||
+		binding == project.ClassMethod || binding == project.StaticMethod {
+		return
+	}
+	for _, claim := range d.refinement(d.text).fields(class, params[0].Name) {
+		if !constructors[def.Binds()] {
+			d.require(d.before(), claim)
+		}
+		if !constructors[def.Binds()] || def.Binds() == "__init__" || def.Binds() == "__post_init__" {
+			d.ensure(d.after(), claim)
+		}
+	}
+}
+
+// refuseInvariants refuses those in the docstring of a class or a module.
+func (d *draft) refuseInvariants(t text, owner *pyast.Node) {
+	for _, c := range t.docConditions(owner) {
+		if c.word == "inv" {
+			d.problems.add(c.text.at(0),
+				"an inv: line is not read; write pre: and post: lines on each function in its place")
+		}
+	}
+}
+
+// refuseInherited refuses the clauses of the method that the callable overrides. Without icontract's metaclass, the
+// method's own decorators take their place.
+func (d *draft) refuseInherited(t text, ancestor *project.Class, family []*project.Class) {
+	for _, def := range ancestor.Node.List("body") {
+		if !project.IsDef(def) || def.Binds() != d.Callable.Node.Binds() {
+			continue
+		}
+		decorated := slices.ContainsFunc(def.List("decorator_list"), func(n *pyast.Node) bool {
+			return contractDecorator(ancestor.Module, n, 0) != ""
+		})
+		replaced := len(d.Decorators) > 0 && !derivesFrom(family, func(_, from string) bool { return libraries[from] })
+		if decorated && !replaced || t.docConditions(def) != nil {
+			d.problems.add(d.of(d.Callable.Node).at(0), "%s overrides a method that has a contract, at %s, "+
+				"and inherited clauses are not read", d.Callable.Name, t.of(def).at(0))
+		}
+	}
+}
+
+// refuseInnerBounds refuses the bounds that a body declares, or that are on what it builds, if no clause checks them.
+func (d *draft) refuseInnerBounds() {
+	def, r := d.Callable.Node, d.refinement(d.text)
+	r.problems, r.doubtful = new(Malformed), new(Malformed)
+	checksResult := len(r.annotation(def.Child("returns"), Result)) > 0
+	def.Walk(func(n *pyast.Node) bool {
+		switch {
+		case !n.Is("AnnAssign", "Call") || n.In.Function() != def.Scope:
+		case n.Is("AnnAssign") && r.annotation(n.Child("annotation"), "value") != nil:
+			d.problems.add(d.of(n).at(0), "a bound on a variable is not checked; write an assert in its place")
+		case n.Is("Call") && !checksResult:
+			if class := classOf(d.module, n.Child("func")); class != nil && r.fields(class, "value") != nil {
+				d.problems.add(d.of(n).at(0), "the bounds on the fields of %s are checked only on a parameter "+
+					"or the result; annotate the result", class.Name)
+			}
+		}
+		return true
+	})
+}

@@ -1,0 +1,72 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// dealWords gives the kind of clause that each of deal's decorators spells.
+var dealWords = map[string]string{"pre": "require", "post": "ensure", "ensure": "ensure"}
+
+// validator returns what one of deal's validators claims. Unlike icontract's conditions, it takes its arguments by
+// position, and it fails where it returns a string.
+func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, bool) {
+	def, pos := arg, d.of(arg).at(0)
+	if named, ok := meaning(d.module, arg).(*project.Callable); ok {
+		def = named.Node
+	} else if !arg.Is("Lambda") {
+		d.problems.add(pos, "a validator is a lambda, or one of the project's functions")
+		return source{}, false
+	}
+	wanted, given := paramNames(d.Callable.Node), paramNames(def)
+	if dec.name == "post" {
+		wanted = nil
+	}
+	if dec.word == "ensure" {
+		wanted = append(wanted, Result)
+	}
+	var claim source
+	switch short := slices.Equal(given, []string{"_"}); {
+	case short && def == arg && dec.name != "post":
+		claim = withoutPrefix(d.of(arg.Child("body")))
+	case !short && dec.name == "post" && len(given) == 1 && (given[0] != Result || def != arg):
+		s.variables, s.later = nil, nil
+		claim = made(d.operand(arg)+"("+Result+")", pos)
+	case short || !slices.Equal(given, wanted):
+		d.problems.add(pos, "this validator must take (%s)", strings.Join(wanted, ", "))
+		return source{}, false
+	case def != arg:
+		claim = made(d.operand(arg)+"("+strings.Join(given, ", ")+")", pos)
+	default:
+		if claim = d.of(arg.Child("body")); dec.name == "post" {
+			s.variables, s.later = nil, nil
+		}
+	}
+	if def == arg && givesBool(arg.Child("body")) {
+		return claim, true
+	}
+	value := "(" + oneLine(claim.text) + ")"
+	return made(value+" and not isinstance("+value+", str)", pos), true
+}
+
+// withoutPrefix turns _.name into name, and leaves all else in its place.
+func withoutPrefix(src source) source {
+	text, tokens := []byte(src.text), code(src.text)
+	for i, t := range tokens[:len(tokens)-1] {
+		if t.text == "_" && tokens[i+1].text == "." && (i == 0 || tokens[i-1].text != ".") {
+			text[t.at], text[tokens[i+1].at] = ' ', ' '
+		}
+	}
+	return source{string(text), src.at}
+}
+
+func givesBool(n *pyast.Node) bool {
+	if n.Is("BoolOp") {
+		return !slices.ContainsFunc(n.List("values"), func(operand *pyast.Node) bool { return !givesBool(operand) })
+	}
+	return n.Is("Compare", "UnaryOp") ||
+		n.Is("Call") && slices.Contains([]string{"all", "any", "bool", "isinstance"}, n.Child("func").Word("id"))
+}

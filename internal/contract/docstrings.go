@@ -1,0 +1,122 @@
+package contract
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"asbefore/internal/project"
+	"asbefore/internal/pyast"
+)
+
+// This file reads the conditions of PEP 316, with the additions of CrossHair.
+
+var (
+	conditionStart = regexp.MustCompile(`^([ \t]*):?(pre|post|inv|raises)[ \t]*(?:\[[\w\s.,]*\][ \t]*)?::?`)
+	// claimInProse matches a line such as "Precondition: n > 0", which has no agreed meaning.
+	claimInProse = regexp.MustCompile(`(?im)^[ \t]*:?` +
+		`(pre|post|(?:pre|post)-?conditions?|requires|ensures|invariants?):\s*.*(?:[<>]|[=!]=)`)
+)
+
+// docCondition is one expression after "pre:", "post:", "inv:" or "raises:".
+type docCondition struct {
+	word string
+	text source
+}
+
+// docstring returns that of a module, a class or a def. It is empty if there is none.
+func (t text) docstring(owner *pyast.Node) source {
+	if first := owner.Child("body"); first.Is("Expr") {
+		if value, ok := project.StringLiteral(first.Child("value")); ok {
+			return t.of(first).literal(value)
+		}
+	}
+	return made("", Pos{})
+}
+
+// docConditions finds the conditions in a docstring. One stands after its word, or several stand indented below it.
+func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
+	doc, offset := t.docstring(owner), 0
+	word, margin := "", 0
+	for whole := range strings.Lines(doc.text) {
+		line := doc.slice(offset, offset+len(strings.TrimRight(whole, blanks)))
+		indent := len(line.text) - len(strings.TrimLeft(line.text, " \t"))
+		if offset == 0 { // it starts at the quotes
+			indent = doc.at(0).Col - len(`"""`) - 1
+		}
+		offset += len(whole)
+		match, last := conditionStart.FindStringSubmatch(line.text), len(found)-1
+		switch {
+		case line.text == "":
+		case word != "" && last >= 0 && hasOpenBracket(found[last].text.text):
+			found[last].text = found[last].text.join(line)
+		case match != nil && !(project.IsDef(owner) && slices.Contains(paramNames(owner), match[2])):
+			if word, margin = match[2], indent; len(match[0]) < len(line.text) {
+				found = append(found, docCondition{word, line.from(len(match[0])).trim()})
+			}
+		case word != "" && indent > margin:
+			found = append(found, docCondition{word, line.trim()})
+		default:
+			word = ""
+		}
+	}
+	if !slices.ContainsFunc(found, func(c docCondition) bool { return c.word != "raises" }) {
+		return nil // on its own, "raises:" is ordinary documentation
+	}
+	return found
+}
+
+// docClauses reads a function's docstring.
+func (d *draft) docClauses() {
+	conditions := d.docConditions(d.Callable.Node)
+	for _, c := range conditions {
+		switch c.word {
+		case "pre":
+			d.require(d.before(), c.text)
+		case "post":
+			d.ensure(d.after(), respelt(c.text))
+		case "raises":
+			for class := range strings.SplitSeq(c.text.text, ",") {
+				d.ensure(d.after(), made("raised("+strings.TrimSpace(class)+") ==> True", c.text.at(0)))
+			}
+		default:
+			d.problems.add(c.text.at(0), "an inv: line is not read; write pre: and post: lines")
+		}
+	}
+	if doc := d.docstring(d.Callable.Node); conditions == nil && !d.lenient {
+		at := claimInProse.FindStringSubmatchIndex(doc.text)
+		if at != nil && !slices.Contains(paramNames(d.Callable.Node), doc.text[at[2]:at[3]]) {
+			d.Doubtful.add(doc.at(at[2]),
+				"this line may be a contract, and is not read; begin it with pre: or post:, or reword it")
+		}
+	}
+}
+
+// respelt turns __return__ and _ into result, and __old__.a.b into old(a.b).
+func respelt(src source) source {
+	var out strings.Builder
+	tokens, end := code(src.text), 0
+	at := func(i int) string {
+		if i < 0 || i >= len(tokens) {
+			return ""
+		}
+		return tokens[i].text
+	}
+	for i := 0; i < len(tokens); i++ {
+		out.WriteString(src.text[end:tokens[i].at])
+		switch word := at(i); {
+		case at(i-1) != "." && (word == "__return__" || word == "_"):
+			out.WriteString(Result)
+		case word == "__old__" && at(i+1) == "." && at(i+2) != "":
+			first := i + 2
+			for i = first; at(i+1) == "." && at(i+2) != "" && at(i+3) != "("; {
+				i += 2
+			}
+			out.WriteString("old(" + src.text[tokens[first].at:tokens[i].end()] + ")")
+		default:
+			out.WriteString(word)
+		}
+		end = tokens[i].end()
+	}
+	return made(out.String(), src.at(0))
+}
