@@ -68,8 +68,10 @@ type checking struct {
 	// result is the type of what it returns, and shared means that its caller may have another way to that object.
 	result *typ
 	shared bool
-	// raised are the exceptions that may leave it, without their messages. One is nil if it is not a constant.
+	// raised are the exceptions that may leave it. One is nil if its class and arguments are not constants.
 	raised []*term.Term
+	// chains means that one may be raised from another, or while another is handled.
+	chains bool
 	// measure is what must fall at a call of itself.
 	measure []*term.Term
 	// applying are the callees whose clauses are being lowered.

@@ -187,6 +187,8 @@ type job struct {
 	assumed         map[string]bool
 	summaries       *summaries
 	predicates      []*term.Function
+	// instead, if set, is lowered in place of the subject's body.
+	instead func(l *lowerer, args map[string]value)
 	// The rest saves asking the project twice.
 	classKeys  map[project.Value]string
 	open       map[*project.Class]bool

@@ -20,6 +20,8 @@ type summary struct {
 	result *typ
 	// raises lists its exceptions. It is nil unless all are constants, but for their messages.
 	raises []*term.Term
+	// worded lists the same with their messages. It is nil if one may have a cause or a context.
+	worded []*term.Term
 	// acts means that it prints or calls assert_refined, which its caller's contract can ignore and a comparison cannot.
 	acts bool
 	// needs are the functions whose contracts that rests on, and assumed its assumptions.
@@ -40,7 +42,7 @@ func (l *lowerer) summaryOf(callable *project.Callable) *summary {
 	}
 	if _, known := l.summaries.known[callable]; !known {
 		j := l.checker(callable, Options{Until: l.options.Until, Contracts: Contracts{Of: l.options.Contracts.Of}}, l.summaries)
-		l.summaries.known[callable] = nil
+		l.summaries.known[callable], j.walk = nil, l.walk
 		if side, err := j.lowerChecked(); err == nil && side.summary != nil {
 			made := side.summary
 			made.needs, made.assumed = slices.Concat(side.Needs, []*project.Callable{callable}),
@@ -63,15 +65,31 @@ func (l *lowerer) noteResult(v value) {
 
 // noteRaised records an exception that leaves the subject.
 func (l *lowerer) noteRaised(e *term.Term) {
-	switch e = term.Silent(e); {
+	switch {
 	case e.Op == term.OpIte:
 		l.noteRaised(e.Args[1])
 		l.noteRaised(e.Args[2])
 	case e.Op != term.OpError || !e.Args[0].IsConst():
 		l.checking.raised = append(l.checking.raised, nil)
-	case !slices.Contains(l.checking.raised, e):
+	case e.Args[1].IsConst():
 		l.checking.raised = append(l.checking.raised, e)
+	default:
+		l.checking.raised = append(l.checking.raised, term.Error(e.Lineage(), e.Args[0], computedMessage))
 	}
+}
+
+// computedMessage stands, in a summary, for a message that is not a constant.
+var computedMessage = term.Object("a computed message")
+
+// distinct returns each of some terms once, in order. It is not nil.
+func distinct(terms []*term.Term, form func(*term.Term) *term.Term) []*term.Term {
+	all := []*term.Term{}
+	for _, t := range terms {
+		if t = form(t); !slices.Contains(all, t) {
+			all = append(all, t)
+		}
+	}
+	return all
 }
 
 // conclude ends a pass over a callable whose contract is checked.
@@ -79,7 +97,9 @@ func (l *lowerer) conclude() {
 	c := l.checking
 	if !c.impure && len(l.mutated) == 0 && !c.shared && (c.result.isFrozen() || c.result.kind == kList) {
 		if l.side.summary = (&summary{result: c.result, acts: c.acts}); !slices.Contains(c.raised, nil) {
-			l.side.summary.raises = append([]*term.Term{}, c.raised...)
+			if l.side.summary.raises = distinct(c.raised, term.Silent); !c.chains {
+				l.side.summary.worded = distinct(c.raised, func(e *term.Term) *term.Term { return e })
+			}
 		}
 	}
 	switch {
@@ -99,6 +119,10 @@ func (l *lowerer) callChecked(callable *project.Callable, args []argument) value
 		return never
 	}
 	c := l.contractOf(callable)
+	if len(c.Unread)+len(c.Doubtful) > 0 && !c.Trusted {
+		l.fail("requires", "", "it calls "+callable.Name+", whose contract is not all read")
+		return never
+	}
 	call := l.beginCall(c, bound)
 	l.applying(callable, func() {
 		for _, clause := range c.Requires {
@@ -238,8 +262,14 @@ func (l *lowerer) byContract(call *activation, known *summary) value {
 	if call.Declared != nil && (known.raises == nil || len(known.raises) > 0) {
 		l.when(term.Pure("raises "+name, term.BoolSort, given...), func() {
 			e := term.Pure("exception of "+name, term.ValSort, given...)
-			for i, one := range known.raises {
-				one = term.Error(one.Lineage(), one.Args[0], term.Pure("message of "+name, term.ValSort, given...))
+			raises, worded := known.raises, l.messages && !l.checks() && known.worded != nil
+			if worded {
+				raises = known.worded
+			}
+			for i, one := range raises {
+				if !worded || one.Args[1] == computedMessage {
+					one = term.Error(one.Lineage(), one.Args[0], term.Pure("message of "+name, term.ValSort, given...))
+				}
 				e = term.Ite(term.Or(term.Bool(i == 0), term.Pure(fmt.Sprint("exception ", i, " of ", name), term.BoolSort, given...)), one, e)
 			}
 			if known.raises == nil {

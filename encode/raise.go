@@ -12,6 +12,7 @@ import (
 // arguments that count, and a message that counts only if some code reads it.
 
 func (l *lowerer) throw(e *term.Term) {
+	l.checking.chains = l.checking.chains || l.handling != nil
 	if l.causes && l.handling != nil && e != l.handling {
 		e = l.emit(term.Effect("_in_context(a0, a1)", l.st.world, e, l.handling), false)
 	}
@@ -43,7 +44,7 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 }
 
 func (l *lowerer) withCause(e *term.Term, cause value) *term.Term {
-	if l.causes || l.messages || !l.typeOf(cause).is(kNone, kError) {
+	if l.checking.chains = true; l.causes || l.messages || !l.typeOf(cause).is(kNone, kError) {
 		return l.box(l.perform("_chain(a0, a1)", dynamic(e), cause)).term
 	}
 	return e

@@ -37,9 +37,13 @@ type spelling struct {
 // exact, pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
 func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
 	w := &walk{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[spelling]map[*project.Project]map[string]bool{}}
+	contracts := options.Contracts
 	options = Options{
 		Untyped: options.Untyped, Messages: options.Messages, Trust: options.Trust, Types: options.Types,
 		Until: options.Until, MostBlocks: mostWalkedBlocks,
+	}
+	if contracts.Use == Rely { // the bodies are then walked under their contracts' types
+		options.Contracts = contracts
 	}
 	whole, err := e.lowerPair(pair, options, w)
 	if err != nil {

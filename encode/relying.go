@@ -114,7 +114,7 @@ func (l *lowerer) sharesSidecars(c *contract.Contract) bool {
 // rely lowers the subject as a call that stands for its contract. That says all there is of a function which has no effect.
 func (l *lowerer) rely(own *activation) {
 	known := l.summaryOf(own.Callable)
-	if known == nil || l.messages || known.acts || !l.fitsContract(own) {
+	if known == nil || known.acts || !l.fitsContract(own) {
 		panic(l.refusal("a function that has an effect, returns an object that others may hold, or has a contract only for narrower types"))
 	}
 	l.adopt(known)

@@ -32,6 +32,10 @@ func (l *lowerer) lowerSubject() *ir.Block {
 
 	args := l.receiveArguments()
 	l.enter(args)
+	if l.instead != nil {
+		l.instead(l, args)
+		return entry
+	}
 	if l.options.Contracts.Of != nil {
 		l.admit(args)
 	}

@@ -43,8 +43,10 @@ func (p *Prover) PrepareContract(ctx context.Context, callable *project.Callable
 		return nil, err
 	}
 	a := &Attempt{prover: p, plans: map[goal]*plan{}}
-	a.own, err = a.attain(ctx, root)
-	return a, err
+	if a.own, err = a.attain(ctx, root); err != nil {
+		return a, err
+	}
+	return a, a.survey(ctx)
 }
 
 func (p *Prover) ownClaim(callable *project.Callable) (goal, error) {
@@ -88,7 +90,7 @@ func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *
 // check looks for the proof of a contract. Of a recursive function it tries each measure.
 func (p *Prover) check(f *finder, into *plan) error {
 	for options := p.checkOptions(f.ctx, into.goal); ; options.Contracts.Measure++ {
-		attempt := &plan{goal: into.goal, lemmas: into.goal.claim}
+		attempt := &plan{goal: into.goal, options: options, lemmas: into.goal.claim}
 		if err := p.encodeClaim(attempt, options); err != nil || attempt.encoding == nil {
 			into.adopt(attempt)
 			return err

@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/history/edits"
+	"asbefore/internal/project"
 )
 
 // need is something that a product takes for granted, and the goal that would justify that.
@@ -62,3 +63,13 @@ func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pai
 // MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
 // it.
 func (p *Prover) MessagesRead(pair *edits.Pair) bool { return p.encoder.MessagesRead(pair) }
+
+// ByContracts reports whether the product rests on two proofs, each that one version meets its contract in its own
+// revision. The two then share no step. It holds only of a function that its name surely means after import.
+func (a *Attempt) ByContracts() bool {
+	if a.best == nil || a.best.options.Contracts.Use != encode.Rely {
+		return false
+	}
+	isGlobal := func(c *project.Callable) bool { return c.Module.Global(c.Name) == project.Value(c) }
+	return isGlobal(a.best.goal.pair.Old) && isGlobal(a.best.goal.pair.New)
+}

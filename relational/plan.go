@@ -233,9 +233,7 @@ func (p *Prover) search(f *finder, into *plan) error {
 	if thorough && best.failure != nil && best.product == nil && ctx.Err() == nil {
 		f.align(best, allowed.goal, true)
 	}
-	if into.adopt(best); best.encoding != nil && f.solver != nil && into.goal.asked && p.hasContracts(&into.goal.pair) && align.Contradictory(f.solver, best.machines[0]) {
-		into.product, into.failure, into.vacuous = nil, nil, true
-	}
+	into.adopt(best)
 	return nil
 }
 

@@ -11,6 +11,8 @@ import (
 
 // This file says, for a result, why a plan is no proof.
 
+const contradictory = "the precondition is contradictory: no call meets it"
+
 // why says what kept a plan from being a proof.
 func (p *plan) why(missing []need) string {
 	switch {
@@ -18,7 +20,7 @@ func (p *plan) why(missing []need) string {
 		return "cannot encode " + p.unsupported.Error()
 	case p.incomparable != nil:
 		return "the versions may not take the same calls: " + p.incomparable.Why
-	case p.goal.claim != nil || p.vacuous:
+	case p.goal.claim != nil:
 		return p.whyUnmet(missing)
 	case p.failure != nil:
 		return p.failure.String()
@@ -87,10 +89,10 @@ func (p *plan) limits() (all []string) {
 // whyUnmet says what kept the plan for a contract from being a proof.
 func (p *plan) whyUnmet(missing []need) string {
 	switch {
-	case p.vacuous && p.goal.claim != nil && len(p.goal.claim.Requires) == 0:
+	case p.vacuous && len(p.goal.claim.Requires)+len(p.options.Conditions) == 0:
 		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
 	case p.vacuous:
-		return "the precondition is contradictory: no call meets it"
+		return contradictory
 	case p.outcome().Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" &&
 		strings.HasPrefix(p.outcome().Why, p.product.Sidecars["dfy"].Path):
 		return p.refusal()

@@ -96,6 +96,7 @@ type Attempt struct {
 	plans map[goal]*plan
 	// crowded means that it rests on more goals than were planned.
 	crowded bool
+	calls   population
 }
 
 // mostGoals bounds the proofs that one callable's proof may rest on.
@@ -115,7 +116,10 @@ func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort) (
 		(a.own.unsupported == nil || a.own.doubts != 0) {
 		err = a.weaken(ctx)
 	}
-	return a, err
+	if err != nil {
+		return a, err
+	}
+	return a, a.survey(ctx)
 }
 
 // attain plans a goal and, while there is hope, all that it rests on. If each has a product, that plan becomes the
@@ -182,7 +186,7 @@ func (a *Attempt) NeedsDafny() bool { return a.best != nil }
 // Exhausted reports whether a Thorough search could do no better.
 func (a *Attempt) Exhausted() bool {
 	switch own := a.own; {
-	case a.best != nil && a.condition() == "" && !a.best.isMakeshift():
+	case a.calls == noCall, a.best != nil && a.condition() == "" && !a.best.isMakeshift():
 		return true
 	case a.wasStopped():
 		return false
@@ -213,6 +217,10 @@ func (a *Attempt) subject() *plan {
 func (a *Attempt) Record(r *result.Result) {
 	if r.ProvedWhen = ""; a.Proved() {
 		a.recordProof(r)
+		return
+	}
+	if a.calls == noCall {
+		r.Verdict, r.Code, r.Reason = result.Inconclusive, result.CodeNoProduct, contradictory
 		return
 	}
 	own, sound := a.subject(), hasProduct

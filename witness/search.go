@@ -255,6 +255,7 @@ var sideNames = [sides]string{"old", "new"}
 
 func (s *Search) outcome() Outcome {
 	out := Outcome{Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Crash: s.crash, Unsteady: s.unsteady}
+	out.Admitted = s.ended+s.agreed > 0 || s.last.Admitted
 	opened := slices.Collect(maps.Keys(s.opened))
 	for i, found := range s.ranked() {
 		if found.standing == caveat {

@@ -92,6 +92,8 @@ type Outcome struct {
 	// Agreed counts the admitted inputs that ran a changed line of the target, and on which both versions ran alike.
 	// If only its signature or decorators changed, or nothing, it is enough that they entered it.
 	Agreed int
+	// Admitted means that some input met the preconditions and the assumptions, and ran to its end.
+	Admitted bool
 	// Opened lists the project's files, other than Python, that those inputs or a witness opened.
 	Opened []string
 	// Unreached lists the changed lines of the target's new version that no input ran. For a target that has none, it

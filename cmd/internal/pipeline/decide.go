@@ -220,7 +220,7 @@ func (s *session) align(t *task, effort relational.Effort) {
 			return
 		}
 		s.check(t, func() {
-			if t.proving = false; t.attempt.Proved() {
+			if t.proving = false; t.attempt.Proved() && !t.mayBeVacuous() {
 				t.tried = true
 				s.startOthers(t)
 			} else {
@@ -266,7 +266,9 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 		}
 		return t.search.Deep(ctx, candidates)
 	}, func() {
-		if s.claims == nil && t.owner == nil {
+		if t.proved() { // the search has shown a call that the proof is about
+			s.startOthers(t)
+		} else if s.claims == nil && t.owner == nil {
 			s.searchReaders(t, open)
 		}
 	})

@@ -134,15 +134,17 @@ func ranIn(pair *edits.Pair, trace witness.Trace) bool {
 // askReach finds out what each proved callable can run, if that could free it of the edits that are open.
 func (s *session) askReach() {
 	open := s.openTasks()
-	if len(open) == 0 || slices.ContainsFunc(open, isModule) {
+	if len(open) == 0 {
 		return
 	}
+	anyModule := slices.ContainsFunc(open, isModule)
 	type reach struct {
 		runs     []*edits.Pair
 		resolved bool
 	}
 	for _, t := range listedOf(s.tasks) {
-		if t.pair == nil || !t.proved() && (t.attempt == nil || !t.attempt.NeedsDafny()) {
+		if t.pair == nil || !t.proved() && (t.attempt == nil || !t.attempt.NeedsDafny()) ||
+			anyModule && !s.isIndependent(t) {
 			continue
 		}
 		s.queue.add(job{rank{firstTier, t.order}, func() func(context.Context) func() error {

@@ -50,10 +50,11 @@ func (s *session) openTasks() []*task {
 }
 
 // obstaclesTo returns the open edits on which a task's proof rests. Those are all of them, unless every step that it
-// can take is resolved. An open module is always among them.
+// can take is resolved. An open module is among them even then, unless the proof is independent of it.
 func (s *session) obstaclesTo(t *task, open []*task) []*task {
+	independent := s.isIndependent(t)
 	return slices.DeleteFunc(slices.Clone(open), func(other *task) bool {
-		if other == t || !t.resolved || isModule(other) || mayStandIn(other, t) {
+		if other == t || !t.resolved || isModule(other) && !independent || mayStandIn(other, t) {
 			return other == t
 		}
 		for _, pair := range t.runs {
@@ -63,6 +64,12 @@ func (s *session) obstaclesTo(t *task, open []*task) []*task {
 		}
 		return true
 	})
+}
+
+// isIndependent reports whether a proof can do without corresponding namespaces: each version was verified in its own
+// revision, and was seen to import.
+func (s *session) isIndependent(t *task) bool {
+	return t.attempt != nil && t.attempt.ByContracts() && !s.NoExec && t.module != nil && s.imports(t.module)
 }
 
 // mayStandIn reports whether a call of a method may find an added or removed override in its place.

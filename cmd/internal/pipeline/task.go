@@ -121,7 +121,12 @@ func (t *task) proved() bool {
 }
 
 func (t *task) hasProof() bool {
-	return t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved()
+	return t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved() && !t.mayBeVacuous()
+}
+
+// mayBeVacuous reports whether it has a proof under conditions that no call is known to meet.
+func (t *task) mayBeVacuous() bool {
+	return t.attempt != nil && t.attempt.Proved() && t.attempt.MayBeVacuous() && !t.found.Admitted
 }
 
 // inlines reports whether its proof, if it has one, does not rest on a helper's two versions agreeing.

@@ -260,6 +260,11 @@ func (s *session) recordUndecided(t *task) {
 		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeGone, "it is gone from the new version"
 	case len(t.found.Witnesses) > 0:
 		t.Code, t.Reason = result.CodeNoProduct, "it differs by itself, and not all that uses it is proved"
+	case t.mayBeVacuous():
+		t.Code, t.Reason = result.CodeNoProduct, "no call is known to meet the precondition, so it may be contradictory"
+		if s.NoExec {
+			t.Reason += "; a run without --no-exec looks for one"
+		}
 	case t.attempt != nil:
 		t.attempt.Record(&t.Result)
 	default:

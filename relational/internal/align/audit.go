@@ -76,16 +76,22 @@ func (s *search) audit() (audit Audit) {
 			}
 		}
 	}
-	audit.Vacuous = Contradictory(s.solver, s.machines[newSide]) || !ends && len(audit.Unmet) == 0 && !s.isEndless()
+	audit.Vacuous = Contradictory(s.solver, s.machines[newSide].Entry().Assumed) ||
+		!ends && len(audit.Unmet) == 0 && !s.isEndless()
 	return audit
 }
 
-// Contradictory reports whether Z3 shows that no call is in a machine's domain.
-func Contradictory(solver *smt.Solver, m *ir.Machine) bool {
-	s, facts := &search{solver: solver}, []*term.Term{m.Entry().Assumed}
-	multiplies := slices.ContainsFunc(term.Subterms(facts...), func(t *term.Term) bool { return t.Op == term.OpMul })
+// Contradictory reports whether Z3 shows that a fact cannot hold.
+func Contradictory(solver *smt.Solver, fact *term.Term) bool {
+	s, facts := &search{solver: solver}, []*term.Term{fact}
 	return s.solve(smt.Query{Facts: facts}).Answer == smt.Impossible ||
-		multiplies && s.solve(smt.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == smt.Impossible
+		Multiplies(fact) &&
+			s.solve(smt.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == smt.Impossible
+}
+
+// Multiplies reports whether a term has a product of two unknowns.
+func Multiplies(t *term.Term) bool {
+	return slices.ContainsFunc(term.Subterms(t), func(part *term.Term) bool { return part.Op == term.OpMul })
 }
 
 // isEndless reports whether some loop has no rank. It records that as the failure.
