@@ -125,6 +125,10 @@ class Survey:
         exact = domain.declared(self.aim) if "<locals>" not in self.aim.qualname else None
         if not path:
             return self._signature(nodes.node("name", reference + name), plain, 0, exact), value
+        attribute = nodes.node("code", f"{nodes.HOLE}.{name}", [nodes.node("name", reference)])
+        if not isinstance(holder, type):  # the name of the class now means its one instance
+            found = self._signature(attribute, plain, 1, exact) if isinstance(value, types.FunctionType) else None
+            return found, value
         if name in ("__init__", "__new__", "__post_init__"):
             self.classes.append(holder)
             callee = nodes.node("name", reference)
@@ -132,8 +136,7 @@ class Survey:
                 return self._constructor(callee, holder), holder
             return self._signature(callee, plain, 1, exact), holder
         if isinstance(value, (classmethod, staticmethod)):
-            callee = nodes.node("code", f"{nodes.HOLE}.{name}", [nodes.node("name", reference)])
-            return self._signature(callee, plain, int(isinstance(value, classmethod)), exact), value.__func__
+            return self._signature(attribute, plain, int(isinstance(value, classmethod)), exact), value.__func__
         found = self._signature(None, plain, 1, exact)
         if not found and self.aim.member:  # inherited from C, or data
             found = self._signature(None, _absent, 1)
