@@ -192,6 +192,8 @@ type job struct {
 	assumed         premises
 	summaries       *summaries
 	predicates      []*term.Function
+	// instead, if set, is lowered in place of the subject's body.
+	instead func(l *lowerer, args map[string]Value)
 	// The rest saves asking the project twice.
 	classKeys  memo.Table[*project.Class, string]
 	fieldTypes memo.Table[fieldRead, *types.Type]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +20,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/relational/product"
+	"asbefore/relational/provers/backend"
 	"asbefore/relational/provers/smt"
 	"asbefore/witness"
 )
@@ -53,6 +55,7 @@ type session struct {
 	surveyed  func() (*runner.Environment, error)
 	prover    func() (*relational.Prover, error)
 	backends  func() (backends, error)
+	standIns  atomic.Pointer[[]backend.Backend] // set once Dafny, though found, has failed to run
 	// errands are what meanwhile started, and stop ends them.
 	errands sync.WaitGroup
 	stop    context.CancelFunc

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"asbefore/internal/python/pyast"
 )
@@ -44,6 +45,19 @@ func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
 	return slices.DeleteFunc(p.FilesWith(word), func(file string) bool {
 		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
 		return !pattern.MatchString(source)
+	})
+}
+
+// MatchingLine is Matching for a pattern that lies within one line, and has the word. It is far quicker.
+func (p *Project) MatchingLine(word string, pattern *regexp.Regexp) []string {
+	return slices.DeleteFunc(p.FilesWith(word), func(file string) bool {
+		source, _ := p.files[file].source() // as above
+		for line := range strings.Lines(source) {
+			if strings.Contains(line, word) && pattern.MatchString(line) {
+				return false
+			}
+		}
+		return true
 	})
 }
 
