@@ -10,38 +10,41 @@ import (
 	"time"
 )
 
-// Lock takes a file's lock, which the system gives up when the process ends in any way.
+// Lock takes a file's lock, which the system releases when the process ends in any way.
 // If another holds it, Lock calls waiting once, and waits.
 func Lock(ctx context.Context, name string, waiting func()) (release func(), err error) {
 	file, err := os.OpenFile(name, os.O_CREATE|os.O_RDWR, 0o666)
 	if err != nil {
 		return nil, err
 	}
+	release = func() { _ = file.Close() }
 	for first := true; ; first = false {
-		if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			return func() { _ = file.Close() }, nil
-		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
-			break
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return release, nil
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			release()
+			return nil, err
 		}
 		if first {
 			waiting()
 		}
-		if time.Sleep(50 * time.Millisecond); ctx.Err() != nil {
-			err = context.Cause(ctx)
-			break
+		time.Sleep(50 * time.Millisecond)
+		if ctx.Err() != nil {
+			release()
+			return nil, context.Cause(ctx)
 		}
 	}
-	_ = file.Close()
-	return nil, err
 }
 
-// setback is a failure to fill a folder. For a while, the other pairs that need the folder get the same answer.
-type setback struct {
+// fillFailure is remembered for a while, so that the other pairs that need the folder do not each try again.
+type fillFailure struct {
 	err   error
 	until time.Time
 }
 
-const setbackLasts = 10 * time.Minute
+const retryFillAfter = 10 * time.Minute
 
 // cached returns a folder of the cache, which fill makes the first time. Each attempt has a folder
 // of its own, since the children of a killed process may still be writing to the last one.
@@ -63,8 +66,8 @@ func (m *Machine) cached(ctx context.Context, kind, id string, fill func(folder 
 	if folder, err := filepath.EvalSymlinks(link); err == nil {
 		return folder, nil
 	}
-	if last, found := m.setbacks.Load(attempts); found && time.Now().Before(last.(setback).until) {
-		return "", last.(setback).err
+	if last, found := m.fillFailures.Load(attempts); found && time.Now().Before(last.(fillFailure).until) {
+		return "", last.(fillFailure).err
 	}
 	_ = os.RemoveAll(attempts) // what cannot be removed does no harm
 	if err := os.MkdirAll(attempts, 0o777); err != nil {
@@ -73,8 +76,8 @@ func (m *Machine) cached(ctx context.Context, kind, id string, fill func(folder 
 	attempt := rand.Text()[:8]
 	if err := fill(filepath.Join(attempts, attempt)); err != nil {
 		_ = os.RemoveAll(attempts)
-		if !errors.Is(err, context.Canceled) && !blamesDisk(err.Error()) {
-			m.setbacks.Store(attempts, setback{err, time.Now().Add(setbackLasts)})
+		if !errors.Is(err, context.Canceled) && m.checkDisks(minFreeSpace) == nil {
+			m.fillFailures.Store(attempts, fillFailure{err, time.Now().Add(retryFillAfter)})
 		}
 		return "", err
 	}

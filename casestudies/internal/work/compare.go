@@ -35,7 +35,7 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 	}
 	if err != nil {
 		outcome.Failure = err.Error()
-		return outcome, m.halt(ctx, outcome.Failure)
+		return outcome, m.machineError(ctx)
 	}
 	outcome.Report.Old, outcome.Report.New = pair.Old, pair.New
 	outcome.Tools["python"], outcome.Tools["sandbox"] = outcome.Report.Python, outcome.Report.Sandbox
@@ -47,7 +47,8 @@ func (m *Machine) Compare(ctx context.Context, job Job) (Outcome, error) {
 		}
 	}
 	maps.DeleteFunc(outcome.Tools, func(_, version string) bool { return version == "" })
-	return outcome, m.halt(context.WithoutCancel(ctx), complaints(outcome.Report)...)
+	// A full disk may have cost the comparison an answer, which must not be stored for good.
+	return outcome, m.checkDisks(minFreeSpace)
 }
 
 func (m *Machine) compare(ctx context.Context, args []string) (*result.Report, error) {
@@ -64,7 +65,8 @@ func (m *Machine) compare(ctx context.Context, args []string) (*result.Report, e
 	return report, nil
 }
 
-// prepare fetches and installs what a job needs. It returns the arguments of compare, and the pair with both its commits.
+// prepare fetches and installs what a job needs.
+// It returns the arguments of compare, and the pair with both its commits.
 func (m *Machine) prepare(ctx context.Context, job Job, outcome *Outcome) (args []string, pair Pair, err error) {
 	ctx, cancel := limited(ctx, "fetching", job.Spec.FetchLimit)
 	defer cancel()
@@ -74,7 +76,8 @@ func (m *Machine) prepare(ctx context.Context, job Job, outcome *Outcome) (args 
 		return nil, pair, err
 	}
 	interpreter := m.interpreter(job.Spec)
-	if requirements := strings.TrimSpace(strings.Join(append([]string{s.requirements}, options.Requirements...), "\n")); requirements != "" {
+	requirements := strings.TrimSpace(s.requirements + "\n" + strings.Join(options.Requirements, "\n"))
+	if requirements != "" {
 		if interpreter, outcome.Installed, err = m.environment(ctx, job.Spec, requirements); err != nil {
 			return nil, pair, err
 		}
@@ -123,7 +126,8 @@ func (m *Machine) sources(ctx context.Context, job *Job) (s sources, err error) 
 		return m.commits(ctx, *job)
 	}
 	for i, side := range []*result.Revision{&job.Pair.Old, &job.Pair.New} {
-		if s.sides[i] = filepath.Join(source.Folder, side.Revision); source.Package != "" {
+		s.sides[i] = filepath.Join(source.Folder, side.Revision)
+		if source.Package != "" {
 			if s.sides[i], err = m.download(ctx, job.Spec, side.Revision); err != nil {
 				return s, err
 			}
@@ -132,7 +136,8 @@ func (m *Machine) sources(ctx context.Context, job *Job) (s sources, err error) 
 		if err != nil {
 			return s, err
 		}
-		if side.Commit = cmp.Or(side.Commit, digest); side.Commit != digest {
+		side.Commit = cmp.Or(side.Commit, digest)
+		if side.Commit != digest {
 			return s, fmt.Errorf("%s is not what it was when the study began", s.sides[i])
 		}
 		if patterns := job.Spec.Options.Unpack; len(patterns) > 0 {
@@ -184,7 +189,8 @@ func (m *Machine) tools(ctx context.Context) map[string]string {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		m.versions = map[string]string{"asbefore": m.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH}
-		if strings.Contains(m.Version, "devel") || strings.Contains(m.Version, "dirty") { // such a version names no one build
+		// Such a version does not identify one build.
+		if strings.Contains(m.Version, "devel") || strings.Contains(m.Version, "dirty") {
 			digest, _ := digestFiles(m.Self)
 			m.versions["asbefore"] += fmt.Sprintf(" %.19s", digest)
 		}

@@ -27,7 +27,7 @@ func git(ctx context.Context, env []string, args ...string) (string, error) {
 	return strings.TrimSpace(string(said)), err
 }
 
-// git does not take a folder for the repository around it.
+// git runs in the clone. The ceiling keeps git from using a repository above a folder that is none.
 func (c clone) git(ctx context.Context, args ...string) (string, error) {
 	folder, err := filepath.Abs(c.folder)
 	if err == nil {
@@ -36,7 +36,8 @@ func (c clone) git(ctx context.Context, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return git(ctx, []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(folder)}, append([]string{"-C", folder}, args...)...)
+	env := []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(folder)}
+	return git(ctx, env, append([]string{"-C", folder}, args...)...)
 }
 
 // clone finds a repository where it is, in the mirror, or in the cache.
@@ -79,8 +80,9 @@ func (c clone) fetch(ctx context.Context, hash string) error {
 	if hash != "" {
 		wanted = []string{hash + ":refs/kept/" + hash}
 	}
-	// Repacking would pull the packs from under a comparison that is reading them.
-	_, err = c.git(ctx, append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "fetch", "--quiet", "--prune", "origin"}, wanted...)...)
+	// No repacking: it would delete packs that a running comparison is reading.
+	args := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "fetch", "--quiet", "--prune", "origin"}
+	_, err = c.git(ctx, append(args, wanted...)...)
 	return err
 }
 
@@ -126,7 +128,8 @@ func (c clone) history(ctx context.Context, series manifest.Series) (pairs []Pai
 		header, message, _ := strings.Cut(entry, "\n")
 		if hashes := strings.Fields(header); len(hashes) > 1 && matches(strings.TrimSpace(message)) {
 			subject, _, _ := strings.Cut(message, "\n")
-			pairs = append(pairs, Pair{Old: byHash(hashes[1]), New: byHash(hashes[0]), Subject: strings.ToValidUTF8(subject[:min(len(subject), 200)], "")})
+			subject = strings.ToValidUTF8(subject[:min(len(subject), 200)], "")
+			pairs = append(pairs, Pair{Old: byHash(hashes[1]), New: byHash(hashes[0]), Subject: subject})
 		}
 	}
 	slices.Reverse(pairs)

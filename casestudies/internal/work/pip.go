@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"asbefore/casestudies/internal/manifest"
@@ -21,12 +22,13 @@ func (m *Machine) interpreter(spec manifest.Spec) string {
 // pip runs the interpreter's own pip, and so uses the index that the user has set. -P keeps a
 // pip.py in the current folder from standing in for it.
 func pip(ctx context.Context, interpreter string, args ...string) (string, error) {
-	said, err := run(ctx, nil, interpreter, append([]string{"-P", "-m", "pip", "--disable-pip-version-check", "--no-input"}, args...)...)
+	fixed := []string{"-P", "-m", "pip", "--disable-pip-version-check", "--no-input"}
+	said, err := run(ctx, nil, interpreter, append(fixed, args...)...)
 	return string(said), err
 }
 
-// wanted gives pip's flags for the files of a package. To download an sdist, pip runs its setup.py.
-func wanted(source manifest.Source) []string {
+// fileFlags gives pip's flags for the files of a package. To download an sdist, pip runs its setup.py.
+func fileFlags(source manifest.Source) []string {
 	flags := []string{"--ignore-requires-python", "--only-binary=:all:"}
 	if source.Sdists {
 		flags = flags[:1]
@@ -40,7 +42,8 @@ func wanted(source manifest.Source) []string {
 var available = regexp.MustCompile(`(?m)^Available versions: (.*)$`)
 
 func (m *Machine) releases(ctx context.Context, spec manifest.Spec) ([]string, error) {
-	said, err := pip(ctx, m.interpreter(spec), append(append([]string{"index", "versions"}, wanted(spec.Source)...), spec.Source.Package)...)
+	args := slices.Concat([]string{"index", "versions"}, fileFlags(spec.Source), []string{spec.Source.Package})
+	said, err := pip(ctx, m.interpreter(spec), args...)
 	match := available.FindStringSubmatch(said)
 	if match == nil {
 		return nil, fmt.Errorf("cannot list the releases: %w", cmp.Or(err, errors.New("pip names none")))
@@ -52,11 +55,13 @@ func (m *Machine) releases(ctx context.Context, spec manifest.Spec) ([]string, e
 func (m *Machine) download(ctx context.Context, spec manifest.Spec, version string) (string, error) {
 	requirement := spec.Source.Package + "==" + version
 	folder, err := m.cached(ctx, "packages", Digest(spec.Source, version), func(folder string) error {
-		_, err := pip(ctx, m.interpreter(spec), append(append([]string{"download", "--quiet", "--no-deps", "--dest=" + folder}, wanted(spec.Source)...), requirement)...)
+		args := append([]string{"download", "--quiet", "--no-deps", "--dest=" + folder}, fileFlags(spec.Source)...)
+		_, err := pip(ctx, m.interpreter(spec), append(args, requirement)...)
 		return err
 	})
 	if err != nil && !spec.Source.Sdists && strings.HasPrefix(err.Error(), "No matching") {
-		return "", fmt.Errorf("pip finds no wheel of %s; if it has only an sdist, sdists = true lets pip run its setup.py", requirement)
+		return "", fmt.Errorf("pip finds no wheel of %s; if it has only an sdist, "+
+			"sdists = true lets pip run its setup.py", requirement)
 	} else if err != nil {
 		return "", fmt.Errorf("cannot download %s: %w", requirement, err)
 	}

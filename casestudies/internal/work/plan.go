@@ -35,12 +35,16 @@ func (m *Machine) Plan(ctx context.Context, r manifest.Repository) (plan Plan, e
 	case r.Source.Package != "":
 		plan.Pairs, err = m.planReleases(fetching, r)
 	default:
-		plan.Pairs = pinned(r.Series.Pairs, func(name string) (string, error) { return digestFiles(filepath.Join(r.Source.Folder, name)) })
+		digest := func(name string) (string, error) { return digestFiles(filepath.Join(r.Source.Folder, name)) }
+		plan.Pairs = pinned(r.Series.Pairs, digest)
 	}
 	if err != nil {
 		plan = Plan{Failure: err.Error()}
 	}
-	return plan, m.halt(ctx, plan.Failure, plan.Warning)
+	if plan.Failure == "" && plan.Warning == "" {
+		return plan, ctx.Err()
+	}
+	return plan, m.machineError(ctx)
 }
 
 func (m *Machine) planGit(ctx, fetching context.Context, r manifest.Repository) (plan Plan, err error) {
@@ -89,14 +93,18 @@ func (m *Machine) planReleases(ctx context.Context, r manifest.Repository) ([]Pa
 		}
 	}
 	following, problem := consecutive(releases, "releases", r.Series)
-	return append(pinned(slices.Concat(r.Series.Pairs, following), func(string) (string, error) { return "", nil }), problem...), nil
+	noCommit := func(string) (string, error) { return "", nil }
+	return append(pinned(slices.Concat(r.Series.Pairs, following), noCommit), problem...), nil
 }
 
 func pinned(names [][2]string, pin func(name string) (string, error)) (pairs []Pair) {
 	for _, both := range names {
 		old, oldErr := pin(both[0])
 		next, newErr := pin(both[1])
-		pair := Pair{Old: result.Revision{Revision: both[0], Commit: old}, New: result.Revision{Revision: both[1], Commit: next}}
+		pair := Pair{
+			Old: result.Revision{Revision: both[0], Commit: old},
+			New: result.Revision{Revision: both[1], Commit: next},
+		}
 		if err := cmp.Or(oldErr, newErr); err != nil {
 			pair.Problem = err.Error()
 		}
@@ -105,7 +113,8 @@ func pinned(names [][2]string, pin func(name string) (string, error)) (pairs []P
 	return pairs
 }
 
-// consecutive pairs each version that the series matches with the next. If there are not two, it returns a pair that says so.
+// consecutive pairs each version that the series matches with the next.
+// If there are not two, it returns a pair that says so.
 func consecutive(versions []string, noun string, series manifest.Series) (pairs [][2]string, problem []Pair) {
 	if series.Versions == "" {
 		return nil, nil
@@ -115,7 +124,8 @@ func consecutive(versions []string, noun string, series manifest.Series) (pairs 
 		return !matches(series.Versions) || slices.ContainsFunc(series.Except, matches)
 	})
 	if len(versions) < 2 {
-		return nil, []Pair{{Problem: fmt.Sprintf("a pair needs two %s that match %q, and it has %d", noun, series.Versions, len(versions))}}
+		text := fmt.Sprintf("a pair needs two %s that match %q, and it has %d", noun, series.Versions, len(versions))
+		return nil, []Pair{{Problem: text}}
 	}
 	slices.SortFunc(versions, compareVersions)
 	for i := range versions[1:] {
@@ -125,7 +135,12 @@ func consecutive(versions []string, noun string, series manifest.Series) (pairs 
 }
 
 // lastOf keeps everything for 0.
-func lastOf[T any](all []T, n int) []T { return all[len(all)-min(cmp.Or(n, len(all)), len(all)):] }
+func lastOf[T any](all []T, n int) []T {
+	if n == 0 || n > len(all) {
+		return all
+	}
+	return all[len(all)-n:]
+}
 
 // digestFiles stands for the contents of a file or a folder, so that an edit is not taken for a finished comparison.
 func digestFiles(name string) (string, error) {

@@ -31,13 +31,21 @@ func limited(ctx context.Context, step string, limit time.Duration) (context.Con
 	return context.WithTimeoutCause(ctx, limit, overLimit{step, limit})
 }
 
-// run returns what a program prints. Its error is the program's own complaint, or the context's cause.
+// gitLocation holds the variables that a git hook sets. They would lead a child's git to another repository.
+var gitLocation = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+
+// errorPrefixes start the lines that say what went wrong, the most telling first.
+var errorPrefixes = []string{
+	"asbefore: internal error", "panic: ", "fatal error: ", "fatal: ", "ERROR: No matching", "ERROR: ", "error: ",
+}
+
+// run returns what a program prints. Its error is the program's own message, or the context's cause.
 func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
 	cmd := proc.Command(ctx, program, args...)
-	// In a git hook, these would lead git to another repository.
+
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+		return slices.Contains(gitLocation, name)
 	}), env...)
 	// Detached, git leaves ssh no terminal to ask for a password on. The others stay in our session, since Linux
 	// shares time among sessions without regard to nice.
@@ -47,7 +55,7 @@ func run(ctx context.Context, env []string, program string, args ...string) ([]b
 	cmd.StopGently(grace)
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = errors.New(complaint(filepath.Base(program), cmd.Log.String(), exit))
+		err = errors.New(errorLine(filepath.Base(program), cmd.Log.String(), exit))
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -55,13 +63,13 @@ func run(ctx context.Context, env []string, program string, args ...string) ([]b
 	return output, err
 }
 
-// complaint picks the line in which git, pip, Go's runtime or asbefore says what went wrong.
-func complaint(program, said string, exit *exec.ExitError) string {
+// errorLine picks the line in which git, pip, Go's runtime or asbefore says what went wrong.
+func errorLine(program, said string, exit *exec.ExitError) string {
 	if !exit.Exited() {
 		return fmt.Sprintf("%s was ended by a %v", program, exit)
 	}
 	lines := strings.Split(strings.TrimSpace(said), "\n")
-	for _, start := range []string{"asbefore: internal error", "panic: ", "fatal error: ", "fatal: ", "ERROR: No matching", "ERROR: ", "error: "} {
+	for _, start := range errorPrefixes {
 		if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) }); i >= 0 {
 			lines = lines[:i+1]
 			break

@@ -13,7 +13,12 @@ var (
 	versionParts = regexp.MustCompile(`^(.*?)(\d+(?:\.\d+)+|\d+$)(.*)$`)
 	suffixPart   = regexp.MustCompile(`([a-z]*)[._-]?(\d+)|([a-z]+)`)
 	// stages puts what comes before a release below zero. Any other suffix, such as "post", comes after it.
-	stages = map[string]int{"dev": -4, "a": -3, "alpha": -3, "b": -2, "beta": -2, "c": -1, "rc": -1, "pre": -1, "preview": -1}
+	stages = map[string]int{
+		"dev": -4,
+		"a":   -3, "alpha": -3,
+		"b": -2, "beta": -2,
+		"c": -1, "rc": -1, "pre": -1, "preview": -1,
+	}
 )
 
 // compareVersions orders tags as Python orders versions: 1.9 before 1.10rc1, and that before 1.10.
@@ -50,7 +55,8 @@ func (p Pair) Step() string {
 	}
 	old, _ := splitVersion(p.Old.Revision)
 	next, _ := splitVersion(p.New.Revision)
-	if !strings.Contains(p.Old.Revision, ".") || !strings.Contains(p.New.Revision, ".") || old == nil || next == nil || slices.Equal(old, next) {
+	dotted := strings.Contains(p.Old.Revision, ".") && strings.Contains(p.New.Revision, ".")
+	if !dotted || old == nil || next == nil || slices.Equal(old, next) {
 		return "other"
 	}
 	old, next = append(old, 0, 0), append(next, 0, 0)

@@ -28,9 +28,9 @@ type Machine struct {
 	Python, Dafny, Z3, CVC5, Lean string
 	Unsandboxed                   bool
 
-	askVersions sync.Once
-	versions    map[string]string
-	setbacks    sync.Map // by the cache's folder
+	askVersions  sync.Once
+	versions     map[string]string
+	fillFailures sync.Map // by the cache's folder
 }
 
 // Pair is two revisions. Their Commit is a git commit, the digest of local files, or empty for a package.

@@ -31,9 +31,14 @@ func TestVersionsSortAsPythonSortsThem(t *testing.T) {
 }
 
 func TestAStepIsNamedByTheFirstNumberThatDiffers(t *testing.T) {
-	for _, line := range []string{"1.9 2.0 major", "v1.9.3 v1.10 minor", "1.0 1.0.1 patch", "1.0rc1 1.0 other", "main~1 main other", "1.0 0123456 commit"} {
+	for _, line := range []string{
+		"1.9 2.0 major", "v1.9.3 v1.10 minor", "1.0 1.0.1 patch", "1.0rc1 1.0 other", "main~1 main other",
+		"1.0 0123456 commit",
+	} {
 		words := strings.Fields(line)
-		pair := Pair{Old: result.Revision{Revision: words[0]}, New: result.Revision{Revision: words[1], Commit: "0123456789"}}
+		pair := Pair{
+			Old: result.Revision{Revision: words[0]}, New: result.Revision{Revision: words[1], Commit: "0123456789"},
+		}
 		if got := pair.Step(); got != words[2] {
 			t.Errorf("%s: got %s", line, got)
 		}
@@ -70,10 +75,21 @@ func TestTheCacheKeepsOnlyWhatWasFilledWhole(t *testing.T) {
 	}
 }
 
+func TestADiskWithTooLittleRoomIsFull(t *testing.T) {
+	m := &Machine{Cache: t.TempDir()}
+	if err := m.checkDisks(1); err != nil {
+		t.Error(err)
+	}
+	if err := m.checkDisks(1 << 63); err == nil || !strings.Contains(err.Error(), "is full") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnOverlayIsWrittenOutWithItsSidecars(t *testing.T) {
 	m := &Machine{Cache: t.TempDir()}
 	for _, lemmas := range []string{"// first", "// edited"} {
-		file, err := m.overlay(t.Context(), manifest.Overlay{Name: "o.toml", Files: map[string]string{"o.toml": "# none", "o.proofs.dfy": lemmas}})
+		file, err := m.overlay(t.Context(),
+			manifest.Overlay{Name: "o.toml", Files: map[string]string{"o.toml": "# none", "o.proofs.dfy": lemmas}})
 		got, _ := os.ReadFile(strings.TrimSuffix(file, ".toml") + ".proofs.dfy")
 		if err != nil || !exists(file) || string(got) != lemmas {
 			t.Errorf("got %q beside %s, %v", got, file, err)
@@ -93,7 +109,8 @@ func TestAChildsFailureIsOneLine(t *testing.T) {
 	}
 	ctx, cancel := limited(t.Context(), "sleeping", 50*time.Millisecond)
 	defer cancel()
-	if _, err := run(ctx, nil, "sh", "-c", "sleep 1000; sleep 1000"); err == nil || err.Error() != "sleeping took longer than its limit of 50ms" {
+	_, err := run(ctx, nil, "sh", "-c", "sleep 1000; sleep 1000")
+	if err == nil || err.Error() != "sleeping took longer than its limit of 50ms" {
 		t.Errorf("got %v", err)
 	}
 }
