@@ -39,7 +39,7 @@ type Options struct {
 	Jobs     int
 	Temporal Temporal
 
-	// Progress is told of each stage and of how many of its steps are done, and Say of what the user should know.
+	// Progress is called with each stage and how many of its steps are done. Say prints a line for the user.
 	Progress func(stage string, done, total int)
 	Say      func(string)
 }
@@ -76,9 +76,9 @@ func Run(ctx context.Context, o Options) (Counts, error) {
 	if err != nil {
 		return counts, err
 	}
-	l := newLedger(db, counts, o)
+	l := newReportingStore(db, counts, o)
 	for err == nil && counts.Pending > 0 {
-		// One round is enough, unless it takes up a workflow that began under an earlier plan.
+		// This runs once, unless it resumes a workflow that began under an earlier plan.
 		if o.Temporal.Address != "" {
 			err = fleet.Run(ctx, o.Temporal, l, o.Say)
 		} else {
@@ -120,7 +120,8 @@ func (o Options) pairsOf(ctx context.Context, r manifest.Repository, db *store.S
 		return nil, err
 	}
 	if plan.Failure != "" {
-		if plan.Pairs, err = db.Planned(ctx, r); len(plan.Pairs) > 0 {
+		plan.Pairs, err = db.Planned(ctx, r)
+		if len(plan.Pairs) > 0 {
 			plan.Warning = plan.Failure + ", so the last run's pairs stand"
 		} else {
 			plan.Pairs = []work.Pair{{Problem: plan.Failure}}
@@ -137,7 +138,7 @@ func (o Options) pairsOf(ctx context.Context, r manifest.Repository, db *store.S
 	return plan.Pairs, err
 }
 
-func (o Options) compareHere(ctx context.Context, l *ledger) error {
+func (o Options) compareHere(ctx context.Context, l *reportingStore) error {
 	group, comparing := errgroup.WithContext(ctx)
 	group.SetLimit(o.Jobs)
 	for at := (store.Cursor{Lanes: 1}); ; {

@@ -10,7 +10,12 @@ import (
 // Change says what a study gained and lost against an earlier one. Two pairs are the same if
 // their repository's name and their commits are. A pair that is pending is not yet in its study.
 func Change(before, after *result.Study) *result.StudyChange {
-	change := &result.StudyChange{Schema: result.Schema, Before: result.Tally{Name: "before"}, After: result.Tally{Name: "after"}, Moves: []result.Move{}}
+	change := &result.StudyChange{
+		Schema: result.Schema,
+		Before: result.Tally{Name: "before"},
+		After:  result.Tally{Name: "after"},
+		Moves:  []result.Move{},
+	}
 	earlier, matched := map[result.PairName][]int{}, map[int]bool{}
 	for i, c := range before.Comparisons {
 		if c.Status != result.Pending {
@@ -22,7 +27,8 @@ func Change(before, after *result.Study) *result.StudyChange {
 			continue
 		}
 		candidates := earlier[labels(c)]
-		at := slices.IndexFunc(candidates, func(i int) bool { return !matched[i] && sameCode(before.Comparisons[i], c) })
+		fits := func(i int) bool { return !matched[i] && sameCode(before.Comparisons[i], c) }
+		at := slices.IndexFunc(candidates, fits)
 		if at < 0 {
 			change.OnlyAfter = append(change.OnlyAfter, c.PairName)
 			continue

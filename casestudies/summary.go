@@ -55,22 +55,33 @@ func summarize(title string, comparisons []result.Comparison) *result.Study {
 			}
 		}
 	}
-	slices.SortFunc(s.Steps, func(a, b result.Tally) int { return slices.Index(steps, a.Name) - slices.Index(steps, b.Name) })
-	s.Kinds, s.Reasons, s.PairTimes, s.CallableTimes = commonest(kinds), commonest(reasons), timesOf(pairTimes), timesOf(callableTimes)
+	slices.SortFunc(s.Steps, func(a, b result.Tally) int {
+		return slices.Index(steps, a.Name) - slices.Index(steps, b.Name)
+	})
+	s.Kinds, s.Reasons = commonest(kinds), commonest(reasons)
+	s.PairTimes, s.CallableTimes = timesOf(pairTimes), timesOf(callableTimes)
 	return s
 }
 
 func named(tallies *[]result.Tally, name string) *result.Tally {
 	i := slices.IndexFunc(*tallies, func(t result.Tally) bool { return t.Name == name })
 	if i < 0 {
-		i, *tallies = len(*tallies), append(*tallies, result.Tally{Name: name})
+		i = len(*tallies)
+		*tallies = append(*tallies, result.Tally{Name: name})
 	}
 	return &(*tallies)[i]
 }
 
 func count(t *result.Tally, c result.Comparison) {
 	t.Seconds = rounded(t.Seconds + c.Seconds)
-	*map[result.PairStatus]*int{result.Compared: &t.Compared, result.Failed: &t.Failed, result.Pending: &t.Pending}[c.Status]++
+	switch c.Status {
+	case result.Compared:
+		t.Compared++
+	case result.Failed:
+		t.Failed++
+	case result.Pending:
+		t.Pending++
+	}
 	differs, inPublic := 0, 0
 	unproved := func(r result.Result) bool { return r.Verdict != result.Proved }
 	if c.Status == result.Compared && !slices.ContainsFunc(c.Results, unproved) {
@@ -82,12 +93,14 @@ func count(t *result.Tally, c result.Comparison) {
 		}
 		switch r.Verdict {
 		case result.Proved:
-			if t.Proved++; r.Proof != nil && r.Proof.By == result.Identical {
+			t.Proved++
+			if r.Proof != nil && r.Proof.By == result.Identical {
 				t.Identical++
 			}
 		case result.Counterexample:
 			t.Counterexample++
-			if differs = 1; r.Public {
+			differs = 1
+			if r.Public {
 				inPublic = 1
 			}
 		case result.Inconclusive:
@@ -100,25 +113,33 @@ func count(t *result.Tally, c result.Comparison) {
 }
 
 func commonest(counts map[string]int) []result.GroupCount {
-	shares := []result.GroupCount{}
+	groups := []result.GroupCount{}
 	for name, n := range counts {
-		shares = append(shares, result.GroupCount{Name: name, Count: n})
+		groups = append(groups, result.GroupCount{Name: name, Count: n})
 	}
-	slices.SortFunc(shares, func(a, b result.GroupCount) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
-	return shares
+	slices.SortFunc(groups, func(a, b result.GroupCount) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name))
+	})
+	return groups
 }
 
-func timesOf(seconds []float64) (t result.Times) {
-	if t.Count = len(seconds); t.Count == 0 {
-		return t
+func timesOf(seconds []float64) result.Times {
+	n := len(seconds)
+	if n == 0 {
+		return result.Times{}
 	}
 	slices.Sort(seconds)
+	total := 0.0
 	for _, s := range seconds {
-		t.Total += s
+		total += s
 	}
-	t.Total, t.Median = rounded(t.Total), rounded((seconds[(t.Count-1)/2]+seconds[t.Count/2])/2)
-	t.P90, t.Longest = seconds[(9*t.Count+9)/10-1], seconds[t.Count-1]
-	return t
+	return result.Times{
+		Count:   n,
+		Median:  rounded((seconds[(n-1)/2] + seconds[n/2]) / 2),
+		P90:     seconds[(9*n+9)/10-1], // the nearest rank, which is 0.9 n rounded up
+		Longest: seconds[n-1],
+		Total:   rounded(total),
+	}
 }
 
 func rounded(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }

@@ -15,7 +15,10 @@ func pair(repository, commit, step string, seconds float64, verdicts string) res
 	c.Repository, c.New = repository, result.Revision{Revision: "main", Commit: commit}
 	for i, word := range strings.Fields(verdicts) {
 		name, verdict, _ := strings.Cut(word, "=")
-		r := result.Result{Name: name, Verdict: result.Verdict(verdict), Public: name[0] != '_', Reason: fmt.Sprintf("cannot encode `%s` (a.py:%d)", name, i)}
+		r := result.Result{
+			Name: name, Verdict: result.Verdict(verdict), Public: name[0] != '_',
+			Reason: fmt.Sprintf("cannot encode `%s` (a.py:%d)", name, i),
+		}
 		r.Edited = name != "a"
 		if r.Verdict == result.Counterexample {
 			r.Witness = &result.Witness{Kind: "value"}
@@ -47,7 +50,8 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 			},
 			{Name: "bank", Compared: 1, Failed: 1, Pending: 1, AllProved: 1, Seconds: 39},
 		}},
-		{[]any{s.Steps[0].Name, s.Steps[1].Name, s.Steps[1].Compared, s.Total.Callables()}, []any{"major", "patch", 2, 6}},
+		{[]any{s.Steps[0].Name, s.Steps[1].Name, s.Steps[1].Compared, s.Total.Callables()},
+			[]any{"major", "patch", 2, 6}},
 		{s.Kinds, []result.GroupCount{{Name: "value", Count: 3}}},
 		{s.Reasons, []result.GroupCount{{Name: "cannot encode …", Count: 2}}},
 		{s.PairTimes, result.Times{Count: 3, Median: 2, P90: 9, Longest: 9, Total: 12}},
@@ -60,7 +64,8 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 
 func TestTwoStudiesAreComparedOverTheSameCommits(t *testing.T) {
 	change := Change(summarize("", []result.Comparison{
-		pair("shop", "1", "", 0, "same=proved up=inconclusive down=proved both=proved aside=unsupported gone=counterexample"),
+		pair("shop", "1", "", 0, "same=proved up=inconclusive down=proved both=proved aside=unsupported "+
+			"gone=counterexample"),
 		pair("bank", "2", "", 0, "f=proved"),
 		pair("moved", "3", "", 0, "f=proved"),
 	}), summarize("", []result.Comparison{
@@ -73,8 +78,10 @@ func TestTwoStudiesAreComparedOverTheSameCommits(t *testing.T) {
 	for _, m := range change.Moves {
 		got = append(got, fmt.Sprint(m.Change, " ", m.Name, " ", m.After))
 	}
-	want := "contradicted both counterexample, lost down unsupported, lost gone absent, lost f failed, gained up proved, other aside inconclusive"
-	if strings.Join(got, ", ") != want || change.Same != 1 || len(change.OnlyBefore) != 1 || len(change.OnlyAfter) != 1 {
+	want := "contradicted both counterexample, lost down unsupported, lost gone absent, lost f failed, " +
+		"gained up proved, other aside inconclusive"
+	if strings.Join(got, ", ") != want || change.Same != 1 || len(change.OnlyBefore) != 1 ||
+		len(change.OnlyAfter) != 1 {
 		t.Errorf("got %q in %+v", got, change)
 	}
 }

@@ -10,8 +10,8 @@ import (
 // advice says why something was not examined, and what to do about it. Both are our own words, with code in backticks.
 type advice struct {
 	Why, Remedy string
-	// Particular means that a result's own reason adds something. The others' reasons say only where a proof stopped.
-	Particular bool
+	// ShowReason means that a result's own reason helps the user. Other reasons say only where a proof stopped.
+	ShowReason bool
 }
 
 var (
@@ -41,7 +41,7 @@ type obstacle struct {
 	Results []result.Result
 }
 
-// Advice comes in this order: what a setting of the run can mend, then Python, then other files.
+// adviceOrder puts first what a flag can mend, then the edits to Python, then other files. "" is any other code.
 var adviceOrder = []result.Code{
 	result.CodeUnimportable, result.CodeUnreadable, result.CodeInternal, result.CodeBudget, result.CodeTimeout,
 	"", result.CodeSignature, result.CodeGone, result.CodeAdded, result.CodeImportTime, result.CodeNotPython,
@@ -58,8 +58,8 @@ func adviceFor(report *result.Report, r result.Result) advice {
 }
 
 func obstacles(report *result.Report, o outline) (all []obstacle) {
-	for _, group := range groupBy(o.standing(result.Unexamined),
-		func(r result.Result) string { return adviceFor(report, r).Why }) {
+	why := func(r result.Result) string { return adviceFor(report, r).Why }
+	for _, group := range groupBy(o.standing(result.Unexamined), why) {
 		all = append(all, obstacle{adviceFor(report, group[0]), group})
 	}
 	rank := func(b obstacle) int {

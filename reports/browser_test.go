@@ -39,10 +39,13 @@ func startBrowser(t *testing.T) *browser {
 		}
 	}
 	flags := []string{
-		"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking", "--no-proxy-server",
+		"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
+		"--no-proxy-server",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	}
-	created := b.send(http.MethodPost, "", object{"capabilities": object{"alwaysMatch": object{"goog:chromeOptions": object{"args": flags}}}})
+	created := b.send(http.MethodPost, "", object{
+		"capabilities": object{"alwaysMatch": object{"goog:chromeOptions": object{"args": flags}}},
+	})
 	b.session += "/" + created.(object)["sessionId"].(string)
 	t.Cleanup(func() { b.send(http.MethodDelete, "", object{}) })
 	return b
@@ -95,9 +98,12 @@ func (b *browser) press(keys string) {
 	b.t.Helper()
 	var actions []object
 	for _, key := range keys {
-		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+		actions = append(actions, object{"type": "keyDown", "value": string(key)},
+			object{"type": "keyUp", "value": string(key)})
 	}
-	b.send(http.MethodPost, "/actions", object{"actions": []object{{"type": "key", "id": "keyboard", "actions": actions}}})
+	b.send(http.MethodPost, "/actions", object{
+		"actions": []object{{"type": "key", "id": "keyboard", "actions": actions}},
+	})
 }
 
 func (b *browser) command(name string, params object) {
@@ -108,7 +114,8 @@ func (b *browser) command(name string, params object) {
 // expect checks a JavaScript expression, as text.
 func (b *browser) expect(expression, want string) {
 	b.t.Helper()
-	script := "const $ = s => document.querySelector(s), $$ = s => [...document.querySelectorAll(s)]; return Promise.resolve(" + expression + ").then(String)"
+	script := "const $ = s => document.querySelector(s), $$ = s => [...document.querySelectorAll(s)]; " +
+		"return Promise.resolve(" + expression + ").then(String)"
 	if got := b.send(http.MethodPost, "/execute/sync", object{"script": script, "args": []any{}}); got != want {
 		b.t.Errorf("%s is %q, want %q", expression, got, want)
 	}

@@ -16,7 +16,8 @@ func Inspection(w io.Writer, report *result.Inspection, style Style) error {
 		if problem.Rule != "" {
 			first += " (" + problem.Rule + ")"
 		}
-		p.line(red, fmt.Sprintf("%s:%d:%d: %s error: %s", problem.Path, problem.Line, problem.Column, problem.Kind, first))
+		p.line(red, fmt.Sprintf("%s:%d:%d: %s error: %s",
+			problem.Path, problem.Line, problem.Column, problem.Kind, first))
 		for line := range strings.Lines(more) {
 			p.line(plain, "  "+strings.TrimSuffix(line, "\n"))
 		}
@@ -59,7 +60,8 @@ func (p *page) admission(admission result.Admission) {
 		if givers[text] == nil {
 			answers = append(answers, text)
 		}
-		givers[text], tones[text] = append(givers[text], answer.Backend), tone
+		givers[text] = append(givers[text], answer.Backend)
+		tones[text] = tone
 	}
 	for _, text := range answers {
 		p.prose(tones[text], "  "+strings.Join(givers[text], ", ")+": ", text)

@@ -9,7 +9,7 @@ import (
 	"asbefore/internal/result"
 )
 
-// comparisonParts are those of a comment on edits. What asks for attention is open, and the rest is folded.
+// comparisonParts are the parts of a comment on edits. Those that need attention are open, and the rest folded.
 func comparisonParts(report *result.Report, o outline) []commentPart {
 	release := cmp.Or(report.Release, &result.Release{})
 	unexamined, tested := o.standing(result.Unexamined), o.standing(result.Tested)
@@ -43,7 +43,7 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 			frame: folded(fmt.Sprintf("%d proved", len(proved)), assumed(proved))},
 		{noun: "inert group", entries: mapped(byWhy(report.Inert), inertEntry),
 			frame: counted(len(report.Inert), "inert (comments, tests and the like)")},
-		{noun: "addition", entries: mapped(release.Additions, func(name string) string { return "- " + codeSpan(name) }),
+		{noun: "addition", entries: mapped(release.Additions, additionEntry),
 			frame: counted(len(release.Additions), "newly public")},
 	}
 }
@@ -51,7 +51,7 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 func obstacleEntry(b obstacle) string {
 	text := "- **" + b.Why + ".** " + b.Remedy
 	say := func(r result.Result) string {
-		if b.Particular {
+		if b.ShowReason {
 			return r.Reason
 		}
 		return ""
@@ -69,9 +69,9 @@ func obstacleEntry(b obstacle) string {
 	return text
 }
 
-// namesByFile names results, up to the most, and each of their files once.
+// namesByFile names up to most results, and each of their files once.
 func namesByFile(results []result.Result, most int) string {
-	shown := slices.Concat(byPath(results)...)[:min(len(results), most)]
+	shown := firstN(slices.Concat(byPath(results)...), most)
 	text := strings.Join(mapped(byPath(shown), func(file []result.Result) string {
 		if len(file) == 1 && (file[0].Name == result.ModuleEdit || file[0].Name == result.FileEdit) {
 			return located(file[0])
@@ -92,7 +92,7 @@ func namesByFile(results []result.Result, most int) string {
 // testedEntries give a line to the first few, and first to those with changed lines that never ran.
 func testedEntries(results []result.Result) []string {
 	results = withFirst(results, func(r result.Result) bool { return len(r.Unreached) > 0 })
-	entries := mapped(results[:min(len(results), few)], func(r result.Result) string {
+	entries := mapped(firstN(results, few), func(r result.Result) string {
 		return "- " + located(r) + ": " + tested(r, prose)
 	})
 	if len(results) > few {
@@ -165,15 +165,18 @@ func assumed(proved []result.Result) string {
 	if len(made) == 0 {
 		return ""
 	}
-	return "Assuming: " + strings.Join(mapped(made[:min(len(made), namesInALine)], prose), "; ") + "."
+	return "Assuming: " + strings.Join(mapped(firstN(made, namesInALine), prose), "; ") + "."
 }
+
+func additionEntry(name string) string { return "- " + codeSpan(name) }
 
 func inertEntry(group []result.Inert) string {
 	return "- " + prose(group[0].Why) + ": " + codeList(mapped(group, inertName))
 }
 
 func settingEntry(s result.Setting) string {
-	return fmt.Sprintf("- %s was %s, and is now %s", codeSpan(s.Key), orUnset(codeSpan(s.Old)), orUnset(codeSpan(s.New)))
+	old, new := orUnset(codeSpan(s.Old)), orUnset(codeSpan(s.New))
+	return fmt.Sprintf("- %s was %s, and is now %s", codeSpan(s.Key), old, new)
 }
 
 func releaseEntries(release *result.Release) []string {

@@ -15,7 +15,7 @@ const shortPath = 8
 // clause is one line of a contract.
 type clause struct{ Kind, Text string }
 
-// clauses lists a result's contract. One without postconditions still claims something, and says so.
+// clauses lists a result's contract. An empty one still claims that the callable finishes, so that is listed.
 func clauses(r result.Result) (all []clause) {
 	if r.Contract == nil {
 		return nil
@@ -32,7 +32,7 @@ func clauses(r result.Result) (all []clause) {
 	return all
 }
 
-// failure says which obligation failed and why. Code marks up the user's text, and words the rest.
+// failure says which obligation failed and why. It marks up the user's clause with code, and the rest with words.
 func failure(o result.Obligation, code, words func(string) string) string {
 	text := words(o.Kind)
 	if o.Clause != "" {
@@ -128,7 +128,7 @@ func contractFacts(r result.Result) (facts [][2]string) {
 		}
 		facts = append(facts, [2]string{capital(c.Kind) + ":", text})
 	}
-	for _, o := range r.Obligations[:min(len(r.Obligations), foldedWitnesses)] {
+	for _, o := range firstN(r.Obligations, foldedWitnesses) {
 		label := capital(failureLabel(r)) + " at " + codeSpan(fmt.Sprintf("%s:%d", o.Path, o.Line)) + ":"
 		facts = append(facts, [2]string{label, failure(o, codeSpan, prose)})
 	}
@@ -151,7 +151,8 @@ func listing(r result.Result) (lines []sourceLine) {
 	}
 	for i, tokens := range highlight(strings.TrimSuffix(r.NewSource.Text, "\n")) {
 		number := r.NewSource.Line + i
-		failed := slices.ContainsFunc(r.Obligations, func(o result.Obligation) bool { return o.Path == r.Path && o.Line == number })
+		here := func(o result.Obligation) bool { return o.Path == r.Path && o.Line == number }
+		failed := slices.ContainsFunc(r.Obligations, here)
 		lines = append(lines, sourceLine{number, failed, tokens})
 	}
 	return lines

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -77,7 +76,7 @@ func witnessesOf(r result.Result) []result.Witness {
 	if r.Witness == nil {
 		return r.Witnesses
 	}
-	others := slices.DeleteFunc(slices.Clone(r.Witnesses), func(w result.Witness) bool { return w.Code == r.Witness.Code })
+	others := only(r.Witnesses, func(w result.Witness) bool { return w.Code != r.Witness.Code })
 	return append([]result.Witness{*r.Witness}, others...)
 }
 
@@ -105,7 +104,7 @@ func searched(r result.Result, verifies bool) string {
 	return text
 }
 
-// tested says what ran of a result that was only tested. A module's result also says what was edited.
+// tested says which inputs ran. For a module it also says what was edited, marked up with quote.
 func tested(r result.Result, quote func(string) string) string {
 	if r.Name == result.ModuleEdit {
 		return searched(r, false) + ", but " + quote(r.Reason)

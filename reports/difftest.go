@@ -22,10 +22,13 @@ func Difftest(w io.Writer, report *result.Difftest, style Style) error {
 			p.check(check)
 		}
 	}
-	p.prose(plain, "", fmt.Sprintf("Callables: %d agree, %d disagree, %d untested. Runs: %d agreed, %d skipped. Python %s, seed %d.",
-		report.Count(result.Agrees), report.Count(result.Disagrees), report.Count(result.Untested), agreed, skipped, report.Python, report.Seed))
+	callables := fmt.Sprintf("Callables: %d agree, %d disagree, %d untested.",
+		report.Count(result.Agrees), report.Count(result.Disagrees), report.Count(result.Untested))
+	runs := fmt.Sprintf("Runs: %d agreed, %d skipped.", agreed, skipped)
+	p.prose(plain, "", fmt.Sprintf("%s %s Python %s, seed %d.", callables, runs, report.Python, report.Seed))
 	if report.Count(result.Disagrees) > 0 {
-		p.prose(red, "", "A disagreement is a bug in asbefore. Please report it, and trust no proof of that callable or its callers.")
+		p.prose(red, "", "A disagreement is a bug in asbefore. Please report it, "+
+			"and trust no proof of that callable or its callers.")
 	}
 	_, err := io.WriteString(w, p.String())
 	return err

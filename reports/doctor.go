@@ -15,7 +15,8 @@ func Doctor(w io.Writer, tools []result.Tool, style Style) error {
 		if tool.Problem == "" {
 			p.line(green, fmt.Sprintf("ok       %-8s %s", tool.Name, tool.Found))
 		} else {
-			p.prose(red, fmt.Sprintf("problem  %-8s ", tool.Name), strings.TrimPrefix(tool.Found+": "+tool.Problem, ": "))
+			text := strings.TrimPrefix(tool.Found+": "+tool.Problem, ": ")
+			p.prose(red, fmt.Sprintf("problem  %-8s ", tool.Name), text)
 		}
 	}
 	_, err := io.WriteString(w, p.String())

@@ -19,7 +19,9 @@ func Drift(w io.Writer, drift *result.Drift) error {
 			continue
 		}
 		lines = slices.Concat(lines, []string{file.Path + " has drifted from the code.", ""},
-			mismatches("Missing in the doc", file.MissingInDoc), mismatches("Missing in the code", file.MissingInCode), mismatches("Changed", file.Changed))
+			mismatches("Missing in the doc", file.MissingInDoc),
+			mismatches("Missing in the code", file.MissingInCode),
+			mismatches("Changed", file.Changed))
 		if file.Path == "INTERFACE.md" {
 			lines = append(lines, "If the code is right, run `asbefore api write`.")
 		} else {
@@ -57,7 +59,9 @@ func mismatches(title string, all []result.Mismatch) []string {
 				lines = append(lines, "    only in the code: "+only)
 			}
 		default:
-			lines = append(lines, name+m.Aspect, "    doc:  "+cmp.Or(doc, "(none)"), "    code: "+cmp.Or(code, "(none)"))
+			lines = append(lines, name+m.Aspect,
+				"    doc:  "+cmp.Or(doc, "(none)"),
+				"    code: "+cmp.Or(code, "(none)"))
 		}
 	}
 	return append(lines, "")
@@ -66,5 +70,6 @@ func mismatches(title string, all []result.Mismatch) []string {
 // without returns the names of one list that another lacks.
 func without(names, others string) string {
 	known := strings.Split(others, ", ")
-	return strings.Join(slices.DeleteFunc(strings.Split(names, ", "), func(name string) bool { return slices.Contains(known, name) }), ", ")
+	unknown := func(name string) bool { return !slices.Contains(known, name) }
+	return strings.Join(only(strings.Split(names, ", "), unknown), ", ")
 }

@@ -57,7 +57,8 @@ func commit() *result.Report {
 var folds = regexp.MustCompile(`(?s)<details>.*?</details>`)
 
 func TestEveryFormatLeadsWithTheEditsAndShowsAWitnessOnce(t *testing.T) {
-	const sentence = "Of 9 edits, 1 differs, 1 was not examined, 2 were only tested, 3 are safe in themselves and 2 are proved; 14 more are inert."
+	const sentence = "Of 9 edits, 1 differs, 1 was not examined, 2 were only tested, " +
+		"3 are safe in themselves and 2 are proved; 14 more are inert."
 	for _, format := range []string{"text", "markdown", "github", "html", "sarif"} {
 		got := formatted(t, format, commit())
 		if _, body, isPage := strings.Cut(got, "<body>"); isPage {
@@ -137,8 +138,11 @@ func TestWhatWasNotExaminedGetsItsAdviceOnce(t *testing.T) {
 		t.Errorf("%d bytes, or a command for the wrong edit", len(comment))
 	}
 	for _, got := range []string{folds.ReplaceAllString(comment, ""), text(t, report, Style{})} {
-		for _, want := range []string{"--budget", "--no-exec", "--python", "no module named psycopg", "Review by hand"} {
-			if strings.Count(got, want) != 1 || strings.Count(got, "\n") > 45 || strings.Contains(got, "no difference") {
+		for _, want := range []string{
+			"--budget", "--no-exec", "--python", "no module named psycopg", "Review by hand",
+		} {
+			if strings.Count(got, want) != 1 || strings.Count(got, "\n") > 45 ||
+				strings.Contains(got, "no difference") {
 				t.Fatalf("want %q once, in few lines:\n%s", want, got)
 			}
 		}

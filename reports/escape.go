@@ -32,8 +32,9 @@ func escape(text, keep string, spell func(rune) string) string {
 	return safe.String()
 }
 
-// withoutCommands respells, as a Python string would, what is a command even in a block of code. A runner that
-// finds the report in its log obeys "##[" anywhere, and older GitLabs do not know every fence.
+// withoutCommands escapes, as in a Python string, the text that a host would obey even inside a block of code.
+// A CI runner obeys "##[" anywhere in its log. With wholeLines it also escapes "::error" and "/close" at the start
+// of a line, since older versions of GitLab do not recognise every code fence.
 func withoutCommands(text string, wholeLines bool) string {
 	if wholeLines {
 		text = commandStart.ReplaceAllStringFunc(text, strings.NewReplacer("/", `\x2f`, "::", `\x3a:`).Replace)

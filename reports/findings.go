@@ -16,25 +16,33 @@ type rule struct {
 
 var (
 	ruleCounterexample = rule{string(result.Counterexample), "error", "Behaves differently",
-		"The snippet ran on both versions and showed a difference. Paste it under each to see it. If the change is intended, record it with asbefore allow."}
+		"The snippet ran on both versions and showed a difference. Paste it under each to see it. " +
+			"If the change is intended, record it with asbefore allow."}
 	ruleBreakage = rule{"breakage", "error", "Breaks the public interface",
-		"Code that uses the old version's public names may no longer run. Restore the name or the signature, or make this a major release."}
+		"Code that uses the old version's public names may no longer run. " +
+			"Restore the name or the signature, or make this a major release."}
 	ruleInconclusive = rule{string(result.Inconclusive), "warning", "Neither proved nor refuted",
-		"There is no proof that the edit behaves as before. The message says whether its lines were run, and what to do."}
+		"There is no proof that the edit behaves as before. " +
+			"The message says whether its lines were run, and what to do."}
 	ruleUnsupported = rule{string(result.Unsupported), "warning", "No proof could be attempted",
-		"The edit uses something that asbefore does not model. The message says whether its lines were run, and what to do."}
+		"The edit uses something that asbefore does not model. " +
+			"The message says whether its lines were run, and what to do."}
 	ruleSetting = rule{"setting", "warning", "A setting of asbefore changed",
-		"The compared change alters the settings under which it was checked. Review that like any other change to a check."}
+		"The compared change alters the settings under which it was checked. " +
+			"Review that like any other change to a check."}
 
 	rules = []rule{ruleCounterexample, ruleBreakage, ruleInconclusive, ruleUnsupported, ruleSetting}
 
 	contractRules = []rule{
 		{ruleCounterexample.id, "error", "Breaks its contract",
-			"The snippet ran, on an input that meets the types and the preconditions, and broke the clause. Correct the code or the contract."},
+			"The snippet ran, on an input that meets the types and the preconditions, " +
+				"and broke the clause. Correct the code or the contract."},
 		{ruleInconclusive.id, "warning", ruleInconclusive.title,
-			"No proof was found, and no counterexample either. An invariant, a measure or a lemma may finish the proof."},
+			"No proof was found, and no counterexample either. " +
+				"An invariant, a measure or a lemma may finish the proof."},
 		{ruleUnsupported.id, "warning", ruleUnsupported.title,
-			"The code or its contract uses something that asbefore does not model, and no counterexample was found. The message names it."},
+			"The code or its contract uses something that asbefore does not model, " +
+				"and no counterexample was found. The message names it."},
 	}
 )
 
@@ -57,8 +65,10 @@ type finding struct {
 	advice string
 	// contract is the callable's clauses and domain, and obligation tells apart its findings. Both may be empty.
 	contract, obligation string
-	// witness and allow are Python and a command to paste, and allowed is the reason that the project gave. Each may be empty.
-	witness, allow, allowed string
+	// witness is Python to paste, and allow the command that accepts the change. Both may be empty.
+	witness, allow string
+	// allowed is the reason that the project gave, if it has accepted the change.
+	allowed string
 	// callers differ for the same cause.
 	callers []result.Result
 }
@@ -69,73 +79,103 @@ func callableOf(r result.Result) result.Callable {
 
 // findings lists them with the most important first.
 func findings(report *result.Report, o outline) []finding {
-	rules := rulesOf(report)
-	of := func(r result.Result, callers []result.Result) []finding {
-		f := finding{rule: ruleUnsupported, Callable: result.Callable{Path: r.Path, Name: r.Name, Line: r.Line}, reason: r.Reason, allowed: r.Allowed, callers: callers}
-		if i := slices.IndexFunc(rules, func(known rule) bool { return known.id == string(r.Verdict) }); i >= 0 {
-			f.rule = rules[i]
-		}
-		if r.Cause != "" {
-			f.reason += "; the cause is the edit to " + r.Cause
-		}
-		if r.Witness != nil {
-			f.witness = witnessText(*r.Witness)
-		}
-		if r.Allowed == "" && (r.Verdict == result.Counterexample || r.Edited && r.Standing() == result.Unexamined) {
-			f.allow = allowCommand(report, r)
-		}
-		if !verifies(report) && r.Verdict != result.Counterexample && r.Allowed == "" {
-			f.stands(report, r)
-		}
-		if r.Contract != nil {
-			lines := mapped(clauses(r), func(c clause) string { return Line(c.Kind + ": " + c.Text) })
-			f.contract = strings.Join(append(lines, Line("domain: "+cmp.Or(r.Domain, "no parameters"))), "\n")
-		}
-		if verifies(report) && len(r.Obligations) > 0 {
-			return f.byObligation(r)
-		}
-		return []finding{f}
-	}
 	var all []finding
 	for _, d := range o.Differences {
-		all = append(all, of(d.Lead, d.Callers)...)
+		all = append(all, resultFindings(report, d.Lead, d.Callers)...)
 	}
-	if report.Release != nil {
-		for _, b := range report.Release.Breakages {
-			if b.Allowed == "" { // otherwise its result is listed as allowed
-				all = append(all, finding{rule: ruleBreakage, Callable: result.Callable{Path: b.Path, Name: b.Object, Line: b.Line}, reason: b.Detail})
-			}
-		}
-	}
-	for _, s := range report.Settings {
-		reason := fmt.Sprintf("was %s, and is now %s", orUnset(s.Old), orUnset(s.New))
-		all = append(all, finding{rule: ruleSetting, Callable: result.Callable{Path: "pyproject.toml", Name: s.Key, Line: 1}, reason: reason})
-	}
+	all = slices.Concat(all, breakageFindings(report.Release), settingFindings(report.Settings))
 	undecided := o.Undecided
 	if !verifies(report) {
-		undecided = slices.Concat(o.standing(result.Unexamined), o.standing(result.Tested), o.standing(result.Conditional))
+		undecided = o.standing(result.Unexamined, result.Tested, result.Conditional)
 	}
 	for _, r := range slices.Concat(undecided, o.Allowed) {
 		if r.Standing() < result.SafeInItself {
-			all = append(all, of(r, nil)...)
+			all = append(all, resultFindings(report, r, nil)...)
 		}
 	}
 	for i := range all {
-		all[i].level, all[i].title = cmp.Or(all[i].level, all[i].rule.level), cmp.Or(all[i].title, all[i].rule.title)
+		f := &all[i]
+		f.level = cmp.Or(f.level, f.rule.level)
+		f.title = cmp.Or(f.title, f.rule.title)
 	}
 	return all
 }
 
-// stands makes the finding say how far an undecided edit got. Only one that was not examined is a warning.
-func (f *finding) stands(report *result.Report, r result.Result) {
-	stands := standingTitles[r.Standing()]
-	f.title, f.level = capital(stands), "note"
+// resultFindings returns one finding or, for a contract, one for each obligation that was not proved.
+func resultFindings(report *result.Report, r result.Result, callers []result.Result) []finding {
+	f := finding{
+		rule: ruleFor(report, r.Verdict), Callable: callableOf(r),
+		reason: r.Reason, allowed: r.Allowed, callers: callers,
+	}
+	if r.Cause != "" {
+		f.reason += "; the cause is the edit to " + r.Cause
+	}
+	if r.Witness != nil {
+		f.witness = witnessText(*r.Witness)
+	}
+	differs := r.Verdict == result.Counterexample
+	unexaminedEdit := r.Edited && r.Standing() == result.Unexamined
+	if r.Allowed == "" && (differs || unexaminedEdit) {
+		f.allow = allowCommand(report, r)
+	}
+	if !verifies(report) && !differs && r.Allowed == "" {
+		f.describeStanding(report, r)
+	}
+	if r.Contract != nil {
+		lines := mapped(clauses(r), func(c clause) string { return Line(c.Kind + ": " + c.Text) })
+		lines = append(lines, Line("domain: "+cmp.Or(r.Domain, "no parameters")))
+		f.contract = strings.Join(lines, "\n")
+	}
+	if verifies(report) && len(r.Obligations) > 0 {
+		return f.byObligation(r)
+	}
+	return []finding{f}
+}
+
+func ruleFor(report *result.Report, verdict result.Verdict) rule {
+	for _, known := range rulesOf(report) {
+		if known.id == string(verdict) {
+			return known
+		}
+	}
+	return ruleUnsupported
+}
+
+// breakageFindings leaves out those that are allowed, whose results are listed as allowed.
+func breakageFindings(release *result.Release) (all []finding) {
+	if release == nil {
+		return nil
+	}
+	for _, b := range release.Breakages {
+		if b.Allowed == "" {
+			at := result.Callable{Path: b.Path, Name: b.Object, Line: b.Line}
+			all = append(all, finding{rule: ruleBreakage, Callable: at, reason: b.Detail})
+		}
+	}
+	return all
+}
+
+func settingFindings(settings []result.Setting) (all []finding) {
+	for _, s := range settings {
+		at := result.Callable{Path: "pyproject.toml", Name: s.Key, Line: 1}
+		reason := fmt.Sprintf("was %s, and is now %s", orUnset(s.Old), orUnset(s.New))
+		all = append(all, finding{rule: ruleSetting, Callable: at, reason: reason})
+	}
+	return all
+}
+
+// describeStanding says how far an undecided edit got. Only one that was not examined is a warning.
+func (f *finding) describeStanding(report *result.Report, r result.Result) {
+	standing := standingTitles[r.Standing()]
+	f.title, f.level = capital(standing), "note"
 	switch r.Standing() {
 	case result.Unexamined:
 		a := adviceFor(report, r)
-		f.level, f.reason, f.advice = "warning", stands+": "+r.Reason, a.Why+". "+a.Remedy
+		f.level = "warning"
+		f.reason = standing + ": " + r.Reason
+		f.advice = a.Why + ". " + a.Remedy
 	case result.Tested:
-		f.reason = stands + ": " + searched(r, false)
+		f.reason = standing + ": " + searched(r, false)
 	default:
 		f.reason = when(r.ProvedWhen, proviso(r, func(ids []string) string { return shortList(ids, asItIs, few) }))
 		f.advice = adoption([]result.Result{r})
@@ -153,7 +193,9 @@ func (f finding) subject() string {
 // byObligation returns a finding at the line of each obligation, with the witness that breaks it.
 func (f finding) byObligation(r result.Result) (all []finding) {
 	for _, o := range r.Obligations {
-		f.Path, f.Line, f.reason, f.obligation = o.Path, o.Line, plainFailure(o), o.Kind+" "+o.Clause+" "+statement(r, o)
+		f.Path, f.Line = o.Path, o.Line
+		f.reason = plainFailure(o)
+		f.obligation = o.Kind + " " + o.Clause + " " + statement(r, o)
 		for _, w := range slices.Backward(witnessesOf(r)) {
 			if slices.Contains(w.Violates, o) {
 				f.witness = witnessText(w)

@@ -28,7 +28,8 @@ func sarifSchema(t *testing.T) *gojsonschema.Schema {
 		t.Fatal(err)
 	}
 	text := string(source)
-	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(text[strings.Index(text, "`")+1 : strings.LastIndex(text, "`")]))
+	constant := text[strings.Index(text, "`")+1 : strings.LastIndex(text, "`")]
+	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(constant))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +122,8 @@ func TestProjectTextCannotAddAWorkflowCommand(t *testing.T) {
 			if annotation.MatchString(line) {
 				line, commands = line[2:], commands+1
 			}
-			if logCommand.MatchString(line) || Line(strings.ReplaceAll(line, "\t", "")) != strings.ReplaceAll(line, "\t", "") {
+			if logCommand.MatchString(line) ||
+				Line(strings.ReplaceAll(line, "\t", "")) != strings.ReplaceAll(line, "\t", "") {
 				t.Fatalf("got %q", line)
 			}
 		}

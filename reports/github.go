@@ -30,7 +30,8 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 		if f.allowed != "" || level == "note" {
 			level = "notice"
 		}
-		if written[level]++; written[level] > annotationsPerLevel {
+		written[level]++
+		if written[level] > annotationsPerLevel {
 			left++
 			continue
 		}
@@ -45,7 +46,8 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 		fmt.Fprintln(&out, "smallest version bump:", Line(report.Release.Bump+": "+report.Release.Why))
 	}
 	if left > 0 {
-		fmt.Fprintf(&out, "%s left out, since GitHub shows only %d of each level\n", plural(left, "annotation"), annotationsPerLevel)
+		fmt.Fprintf(&out, "%s left out, since GitHub shows only %d of each level\n", plural(left, "annotation"),
+			annotationsPerLevel)
 	}
 	if verifies(report) {
 		out.WriteString(summary)

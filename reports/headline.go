@@ -11,19 +11,21 @@ import (
 type predicate struct {
 	count     int
 	one, many string
+	// afterNone, if set, is the positive form of a negative predicate, as in "none of the 3 edits was examined".
+	afterNone string
 }
 
 func (p predicate) holds() bool { return p.count > 0 }
 
 func predicates(s result.Standings, allowed int) []predicate {
 	return []predicate{
-		{s.Differs, "differs", "differ"},
-		{s.Unexamined, "was not examined", "were not examined"},
-		{s.Tested, "was only tested", "were only tested"},
-		{allowed, "is allowed", "are allowed"},
-		{s.Conditional, "is proved under a condition", "are proved under a condition"},
-		{s.SafeInItself, "is safe in itself", "are safe in themselves"},
-		{s.FullyProved, "is proved", "are proved"},
+		{count: s.Differs, one: "differs", many: "differ"},
+		{count: s.Unexamined, one: "was not examined", many: "were not examined", afterNone: "was examined"},
+		{count: s.Tested, one: "was only tested", many: "were only tested"},
+		{count: allowed, one: "is allowed", many: "are allowed"},
+		{count: s.Conditional, one: "is proved under a condition", many: "are proved under a condition"},
+		{count: s.SafeInItself, one: "is safe in itself", many: "are safe in themselves"},
+		{count: s.FullyProved, one: "is proved", many: "are proved"},
 	}
 }
 
@@ -52,12 +54,12 @@ func howTheyStand(noun string, all ...predicate) string {
 		return ""
 	case total == 1:
 		return "the one " + noun + " " + all[0].one
-	case len(all) == 1 && strings.Contains(all[0].one, " not "):
+	case len(all) == 1 && all[0].afterNone != "":
 		subject := "none of the " + plural(total, noun)
 		if total == 2 {
 			subject = "neither " + noun
 		}
-		return subject + " " + strings.Replace(all[0].one, " not", "", 1)
+		return subject + " " + all[0].afterNone
 	case len(all) == 1 && total == 2:
 		return "both " + noun + "s " + all[0].many
 	case len(all) == 1:
@@ -94,7 +96,7 @@ func headline(report *result.Report, o outline) string {
 		}
 	}
 	if edits == nil {
-		clauses[0] = howTheyStand("edit", predicate{len(report.Inert), "is inert", "are inert"})
+		clauses[0] = howTheyStand("edit", predicate{count: len(report.Inert), one: "is inert", many: "are inert"})
 	} else {
 		count(len(report.Inert), "more is inert", "more are inert")
 	}
@@ -105,7 +107,8 @@ func headline(report *result.Report, o outline) string {
 	}
 	count(broken, "unedited module no longer imports", "unedited modules no longer import")
 	count(unimportable, "module could not be imported", "modules could not be imported")
-	if clauses = only(clauses, func(clause string) bool { return clause != "" }); len(clauses) == 0 {
+	clauses = only(clauses, func(clause string) bool { return clause != "" })
+	if len(clauses) == 0 {
 		clauses = []string{"there is no edit to judge"}
 	}
 	if report.Release != nil {

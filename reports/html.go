@@ -94,20 +94,27 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 	var files []tally
 	largest := 0
 	for _, file := range byPath(o.results()) {
-		files, largest = append(files, tallyOf(file[0].Path, file, kind)), max(largest, len(file))
+		files = append(files, tallyOf(file[0].Path, file, kind))
+		largest = max(largest, len(file))
 	}
 	slices.SortStableFunc(files, func(a, b tally) int { return cmp.Or(urgency(a, b), strings.Compare(a.Path, b.Path)) })
-	return writePage(w, "report", template.FuncMap{
-		"join": strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
+	funcs := template.FuncMap{
 		"verifies": func() bool { return verifies(report) },
 		"searched": func(r result.Result) string { return searched(r, verifies(report)) },
-		"proviso": func(r result.Result) string {
-			return proviso(r, allNames)
-		},
-		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName,
-		"clauses": clauses, "capital": capital, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
-	}, map[string]any{
-		"Report": report, "Headline": headline(report, o), "Differences": o.Differences, "Sections": sections(report, o),
-		"Inert": byWhy(report.Inert), "All": tallyOf("", o.results(), kind), "Files": files, "Largest": largest,
+		"proviso":  func(r result.Result) string { return proviso(r, allNames) },
+
+		"join": strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
+		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName, "capital": capital,
+		"clauses": clauses, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
+	}
+	return writePage(w, "report", funcs, map[string]any{
+		"Report":      report,
+		"Headline":    headline(report, o),
+		"Differences": o.Differences,
+		"Sections":    sections(report, o),
+		"Inert":       byWhy(report.Inert),
+		"All":         tallyOf("", o.results(), kind),
+		"Files":       files,
+		"Largest":     largest,
 	})
 }

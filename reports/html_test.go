@@ -19,7 +19,9 @@ func TestThePageInChromium(t *testing.T) {
 
 	step("by keyboard alone", func() {
 		requests := b.open(sample())
-		b.command("Browser.grantPermissions", object{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}})
+		b.command("Browser.grantPermissions", object{
+			"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"},
+		})
 		b.expect(namesShown, "drain,run,label,total,Cart.add")
 		b.press(tab + enter + tab + down)
 		b.expect(namesShown, "drain,run,label")
@@ -30,7 +32,8 @@ func TestThePageInChromium(t *testing.T) {
 		b.press(tab + enter)
 		b.expect("navigator.clipboard.readText()", "from shop import drain\nxs = [0]\n(drain(xs), xs)\n")
 		b.press("/ " + enter + "jjjjk" + enter)
-		b.expect(`$$("[open] > summary b").map(b => b.textContent) + " " + $(".proved.result .facts").innerText.replace(/\s+/g, " ")`,
+		b.expect(`$$("[open] > summary b").map(b => b.textContent) + " " + `+
+			`$(".proved.result .facts").innerText.replace(/\s+/g, " ")`,
 			"drain,total Domain n: int Proved by dafny Assumes parameter annotations hold")
 		b.expect(`performance.getEntriesByType("resource").length`, "0")
 		if requests.Load() != 1 {
@@ -40,7 +43,9 @@ func TestThePageInChromium(t *testing.T) {
 
 	step("in both colour schemes", func() {
 		for scheme, want := range map[string]string{"light": "rgb(255, 255, 255)", "dark": "rgb(20, 23, 28)"} {
-			b.command("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}})
+			b.command("Emulation.setEmulatedMedia", object{
+				"features": []object{{"name": "prefers-color-scheme", "value": scheme}},
+			})
 			b.expect("getComputedStyle(document.body).backgroundColor", want)
 		}
 	})
@@ -49,10 +54,13 @@ func TestThePageInChromium(t *testing.T) {
 		const markup = `"'></pre></title></script><img src=x><u>` + "\x1b\u202e"
 		report := sample()
 		report.Settings, report.Results[3].Allowed = []result.Setting{{}}, "meant"
-		report.Release = &result.Release{Breakages: []result.Breakage{{}}, Additions: []string{""}, Undecided: []string{""}}
+		report.Release = &result.Release{
+			Breakages: []result.Breakage{{}}, Additions: []string{""}, Undecided: []string{""},
+		}
 		poison(reflect.ValueOf(report), markup)
 		b.open(report)
-		b.expect(`[$$("img, u").length, $$("script").length, /[\x1b\u202e]/.test(document.documentElement.outerHTML)]`, "0,1,false")
+		b.expect(`[$$("img, u").length, $$("script").length, /[\x1b\u202e]/.test(document.documentElement.outerHTML)]`,
+			"0,1,false")
 		b.expect(`$(".result b").textContent`, "drain"+Line(markup))
 		b.expect(`($$(".module input")[1].click(), $("#shown").value)`, "3 of 5")
 	})
@@ -81,10 +89,12 @@ func TestASideBySideDiffPairsLinesAndSkipsTheRest(t *testing.T) {
 	for _, r := range rows {
 		got = append(got, fmt.Sprint(r.Sides[0].Number, r.Sides[1].Number, r.Skipped))
 	}
-	if want := "1 11 0|2 12 0|3 0 0|4 13 0|5 14 0|6 15 0|0 0 4|11 20 0|12 21 0|13 22 0|0 23 0"; strings.Join(got, "|") != want {
+	want := "1 11 0|2 12 0|3 0 0|4 13 0|5 14 0|6 15 0|0 0 4|11 20 0|12 21 0|13 22 0|0 23 0"
+	if strings.Join(got, "|") != want {
 		t.Errorf("got %s", strings.Join(got, "|"))
 	}
-	if got := fmt.Sprint(rows[2].Sides[0], rows[1].Sides[1]); got != "{3 true [{string \t1'''}]} {12 true [{ \ta = } {number 2} {   } {comment # it's}]}" {
-		t.Errorf("got %s", got)
+	cells := fmt.Sprint(rows[2].Sides[0], rows[1].Sides[1])
+	if cells != "{3 true [{string \t1'''}]} {12 true [{ \ta = } {number 2} {   } {comment # it's}]}" {
+		t.Errorf("got %s", cells)
 	}
 }

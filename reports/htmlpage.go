@@ -13,7 +13,7 @@ import (
 var pageFiles embed.FS
 
 // writePage fills in page/NAME.html, which may use the parts in page/shared.html. It adds to the data the page's
-// script, with the hash by which its policy admits that, and the report's style followed by the page's own.
+// CSS and its script, with the hash by which the Content-Security-Policy allows that script.
 func writePage(w io.Writer, name string, funcs template.FuncMap, data map[string]any) error {
 	page, err := template.New(name+".html").Funcs(template.FuncMap{
 		"line": Line, "text": block, "kind": kindOf, "witnesses": witnessesOf, "python": highlight,
@@ -32,6 +32,8 @@ func writePage(w io.Writer, name string, funcs template.FuncMap, data map[string
 		return err
 	}
 	hash := sha256.Sum256(script)
-	data["Style"], data["Script"], data["ScriptHash"] = template.CSS(style), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
+	data["Style"] = template.CSS(style)
+	data["Script"] = template.JS(script)
+	data["ScriptHash"] = base64.StdEncoding.EncodeToString(hash[:])
 	return page.Execute(w, data)
 }

@@ -11,8 +11,12 @@ import (
 	"asbefore/internal/result"
 )
 
+type jsonReport interface {
+	*result.Report | *result.Difftest | *result.Drift | *result.Recheck
+}
+
 // JSON writes the report for scripts.
-func JSON[Report *result.Report | *result.Difftest | *result.Drift | *result.Recheck](w io.Writer, report Report) error {
+func JSON[Report jsonReport](w io.Writer, report Report) error {
 	return writeJSON(w, report)
 }
 
@@ -24,8 +28,8 @@ func writeJSON(w io.Writer, report any) error {
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	inert := strings.ReplaceAll(encoded.String(), "##[", `##\u005b`) // a CI runner obeys that anywhere in its log
-	_, err := io.WriteString(w, escape(inert, "\n", func(r rune) (escaped string) {
+	text := strings.ReplaceAll(encoded.String(), "##[", `##\u005b`) // a CI runner obeys that anywhere in its log
+	_, err := io.WriteString(w, escape(text, "\n", func(r rune) (escaped string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
 			escaped += fmt.Sprintf(`\u%04x`, unit)
 		}

@@ -49,7 +49,8 @@ func Comment(report *result.Report, limit int) string {
 		}
 	}
 	if missing != nil {
-		blocks = append(blocks, "**Left out to fit the size limit:** "+strings.Join(missing, ", ")+". The saved report has them all.")
+		list := strings.Join(missing, ", ")
+		blocks = append(blocks, "**Left out to fit the size limit:** "+list+". The saved report has them all.")
 	}
 	return paragraphs(append(blocks, foot)...) + "\n"
 }
@@ -62,13 +63,14 @@ type commentPart struct {
 	kept    int
 }
 
-// fit gives each part a small share of the room, so that many differences cannot crowd out a changed setting, and the rest in order.
+// fit decides how many entries of each part are kept. A first pass divides half the room equally, so that many
+// differences cannot crowd out a changed setting. A second gives out the rest in order.
 func fit(parts []commentPart, room int) {
 	const frameSize = 200 // enough for a part's folds, and its count of what is left out
 	room -= frameSize * len(parts)
-	for _, share := range []int{room / (2 * max(len(parts), 1)), room} {
+	for _, quota := range []int{room / (2 * max(len(parts), 1)), room} {
 		for i := range parts {
-			part, left := &parts[i], share
+			part, left := &parts[i], quota
 			for _, entry := range part.entries[part.kept:] {
 				size := len(entry) + len("\n\n")
 				if part.kept == 0 { // a frame may hold text of its own, such as the proofs' assumptions
@@ -84,7 +86,7 @@ func fit(parts []commentPart, room int) {
 	}
 }
 
-// frame sets a part's entries in the comment.
+// frame lays out a part's entries: under a heading, or folded away.
 type frame func(entries []string) string
 
 func allOpen(title string) frame {
@@ -97,7 +99,8 @@ func titled(title string) frame {
 		if len(entries) <= few {
 			return allOpen(title)(entries)
 		}
-		return paragraphs(allOpen(title)(entries[:few]), folded(fmt.Sprintf("%d more", len(entries)-few), "")(entries[few:]))
+		rest := folded(fmt.Sprintf("%d more", len(entries)-few), "")
+		return paragraphs(allOpen(title)(entries[:few]), rest(entries[few:]))
 	}
 }
 
@@ -121,9 +124,11 @@ func firstOpen(most int, noun string) frame {
 
 func footnote(report *result.Report) string {
 	short := func(text string) string { return codeSpan(clip(text, 80)) }
-	text := fmt.Sprintf("Compared %s with %s on Python %s.", short(revision(report.Old)), short(revision(report.New)), short(report.Python))
+	text := fmt.Sprintf("Compared %s with %s on Python %s.",
+		short(revision(report.Old)), short(revision(report.New)), short(report.Python))
 	if verifies(report) {
-		text = fmt.Sprintf("Checked the contracts of %s on Python %s.", short(report.New.Revision), short(report.Python))
+		text = fmt.Sprintf("Checked the contracts of %s on Python %s.",
+			short(report.New.Revision), short(report.Python))
 	}
 	return "<sub>" + text + "</sub>"
 }
@@ -137,7 +142,7 @@ func differenceEntry(d difference) string {
 	if r.Contract != nil {
 		blocks = append(blocks, bullet("For all "+cmp.Or(codeSpan(r.Domain), "calls"), contractFacts(r)...))
 	}
-	for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
+	for _, note := range firstN(r.Notes, shownNotes) {
 		blocks = append(blocks, "Note: "+prose(note))
 	}
 	witnesses := witnessesOf(r)
@@ -148,7 +153,7 @@ func differenceEntry(d difference) string {
 		blocks = append(blocks, "It shows in "+namesByFile(d.Callers, namesInAnEntry)+".")
 	}
 	others := witnesses[min(len(witnesses), 1):]
-	if shown := others[:min(len(others), foldedWitnesses)]; len(shown) > 0 {
+	if shown := firstN(others, foldedWitnesses); len(shown) > 0 {
 		title := plural(len(others), "more example")
 		if len(shown) < len(others) {
 			title = fmt.Sprintf("%d of %s", len(shown), title)
@@ -173,10 +178,13 @@ func witnessBlock(w result.Witness) string { return codeBlock("python", witnessT
 // allowCommand is the command that accepts a result and all others with its cause, or "" if none can be pasted safely.
 func allowCommand(report *result.Report, r result.Result) string {
 	id := causeOf(r)
-	if r.Fingerprints == (result.Fingerprints{}) || report.Old.Commit == "" || len(id) > longText || Line(id) != id || strings.HasPrefix(id, "-") {
+	identified := r.Fingerprints != (result.Fingerprints{}) && report.Old.Commit != ""
+	pasteable := len(id) <= longText && Line(id) == id && !strings.HasPrefix(id, "-")
+	if !identified || !pasteable {
 		return ""
 	}
-	return fmt.Sprintf("asbefore allow %s --base %s --reason 'WHY'", shellQuote(id), shellQuote(Line(fmt.Sprintf("%.12s", report.Old.Commit))))
+	base := Line(fmt.Sprintf("%.12s", report.Old.Commit))
+	return fmt.Sprintf("asbefore allow %s --base %s --reason 'WHY'", shellQuote(id), shellQuote(base))
 }
 
 func located(r result.Result) string {
@@ -192,14 +200,15 @@ func located(r result.Result) string {
 func codeList(names []string) string { return shortList(names, codeSpan, namesInALine) }
 
 func shortList(names []string, show func(string) string, most int) string {
-	text := strings.Join(mapped(names[:min(len(names), most)], show), ", ")
+	text := strings.Join(mapped(firstN(names, most), show), ", ")
 	if len(names) > most {
 		text += fmt.Sprintf(" and %d more", len(names)-most)
 	}
 	return text
 }
 
-// bullet is an entry of a list, with a nested entry for each fact. Each fact is a label and its Markdown, which may be empty.
+// bullet is an entry of a list, with a nested entry for each fact.
+// Each fact is a label and its Markdown, which may be empty.
 func bullet(title string, facts ...[2]string) string {
 	text := "- " + title
 	for _, fact := range facts {
@@ -216,9 +225,8 @@ func undecidedEntry(r result.Result, verifies bool) string {
 	facts := contractFacts(r)
 	if verifies {
 		facts = slices.Insert(facts, 0, [2]string{"Domain:", codeSpan(r.Domain)})
-	}
-	if !verifies {
-		for _, note := range r.Notes[:min(len(r.Notes), shownNotes)] {
+	} else {
+		for _, note := range firstN(r.Notes, shownNotes) {
 			facts = append(facts, [2]string{"Note:", prose(note)})
 		}
 	}
@@ -234,11 +242,3 @@ func caveatFact(r result.Result) [2]string {
 }
 
 func paragraphs(blocks ...string) string { return strings.Join(blocks, "\n\n") }
-
-func mapped[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return texts
-}

@@ -23,7 +23,8 @@ func pullRequest() *result.Report {
 	report := sample()
 	differs := func(path, name, cause string, public bool) result.Result {
 		return result.Result{
-			Path: path, Name: name, Line: 7, Verdict: result.Counterexample, Reason: "returns another value", Cause: cause, Public: public,
+			Path: path, Name: name, Line: 7, Verdict: result.Counterexample, Reason: "returns another value",
+			Cause: cause, Public: public,
 			Edited:       cause == "",
 			Witness:      &result.Witness{Kind: "value", Code: name + "(1)", Old: "0", New: fmt.Sprint(len(name))},
 			Fingerprints: result.Fingerprints{Old: "aa", New: "bb"},
@@ -40,8 +41,12 @@ func pullRequest() *result.Report {
 		commit().Results[5])
 	report.Settings = []result.Setting{{Key: "ignore", New: `["legacy"]`}}
 	report.Release = &result.Release{
-		Bump: "major", Why: "a parameter was removed", Additions: []string{"shop.refund"}, Undecided: []string{"shop.py::label"},
-		Breakages: []result.Breakage{{Object: "shop.ship", Kind: "parameter-removed", Detail: "the parameter by_air was removed", Path: "shop.py", Line: 50}},
+		Bump: "major", Why: "a parameter was removed", Additions: []string{"shop.refund"},
+		Undecided: []string{"shop.py::label"},
+		Breakages: []result.Breakage{
+			{Object: "shop.ship", Kind: "parameter-removed", Detail: "the parameter by_air was removed",
+				Path: "shop.py", Line: 50},
+		},
 	}
 	return report
 }
@@ -60,7 +65,9 @@ func formatted(t *testing.T, name string, report *result.Report) string {
 }
 
 func TestGoldenPullRequest(t *testing.T) {
-	for format, file := range map[string]string{"markdown": "comment.md", "github": "annotations.txt", "sarif": "report.sarif"} {
+	for format, file := range map[string]string{
+		"markdown": "comment.md", "github": "annotations.txt", "sarif": "report.sarif",
+	} {
 		got, file := formatted(t, format, pullRequest()), "testdata/"+file
 		if *update {
 			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
@@ -77,7 +84,8 @@ func TestGoldenPullRequest(t *testing.T) {
 func rendered(t *testing.T, markdown string) string {
 	t.Helper()
 	var out strings.Builder
-	reader := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(html.WithUnsafe()))
+	reader := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
+		goldmark.WithRendererOptions(html.WithUnsafe()))
 	if err := reader.Convert([]byte(markdown), &out); err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +95,8 @@ func rendered(t *testing.T, markdown string) string {
 var (
 	renderedCode = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	ourTags      = regexp.MustCompile(`</?(h3|h4|p|pre|ul|li|strong|sub|details|summary)>`)
-	// meaningful is what a host acts on outside code: any other tag, a mention, a reference, a link, mathematics or an emoji.
+	// meaningful is what a host acts on outside code:
+	// any other tag, a mention, a reference, a link, mathematics or an emoji.
 	meaningful = regexp.MustCompile(`[<>@#!$%~^\[\]{}/\\*_|=+` + "`" + `]|&[^q]|\pL-\d|:\w+:|\w\.\w|[[:xdigit:]]{7}`)
 	logCommand = regexp.MustCompile(`(?m)^\s*(/|::)|##\[`)
 )
@@ -107,9 +116,12 @@ func staysText(t *testing.T, markdown string) {
 }
 
 var markupPieces = []string{
-	"`", "``", "```", "````", "\n", "\n", "\r", "\n\n", " ", " ", "  ", "\t", "\\", "word", "é", "1.", "- ", "> ", ">>>", "# ", "---", "===", "~~~", "|",
-	"@someone", "#12", "!3", "GH-4", "a/b#5", "0123abcd", "www.example.com", "https://example.com", "a@example.com", ":smile:", "$x$", "&amp;", "&#64;",
-	"*a*", "__init__", "~~a~~", "[a](b)", "![a](b)", "[^1]", "[ ] ", "<b>", "</details>", "</code>", "<!--", "-->", "{0}", "%0A", ",", "'",
+	"`", "``", "```", "````", "\n", "\n", "\r", "\n\n", " ", " ", "  ", "\t", "\\", "word", "é", "1.", "- ", "> ",
+	">>>", "# ", "---", "===", "~~~", "|",
+	"@someone", "#12", "!3", "GH-4", "a/b#5", "0123abcd", "www.example.com", "https://example.com", "a@example.com",
+	":smile:", "$x$", "&amp;", "&#64;",
+	"*a*", "__init__", "~~a~~", "[a](b)", "![a](b)", "[^1]", "[ ] ", "<b>", "</details>", "</code>", "<!--", "-->",
+	"{0}", "%0A", ",", "'",
 	"/close", "::error::x", "##[error]x", "\x1b[2J", "\u202e", "\u2028", "\xff",
 }
 
@@ -128,10 +140,14 @@ func TestProjectTextStaysTextInMarkdown(t *testing.T) {
 			mix = "\n" + markupPieces[i] + " " + markupPieces[i]
 		}
 		poison(reflect.ValueOf(report), mix)
-		report.Notes, report.Results[3].Reason, report.Results[3].Name, report.Results[4].Witness.Code = []string{mix}, mix, mix, mix
+		report.Notes = []string{mix}
+		report.Results[3].Reason, report.Results[3].Name = mix, mix
+		report.Results[4].Witness.Code = mix
 		markdown := Comment(report, math.MaxInt)
 		staysText(t, markdown)
-		if page := rendered(t, markdown); !strings.HasSuffix(page, "</sub></p>\n") || strings.Count(page, "<details>") != strings.Count(page, "</details>") {
+		page := rendered(t, markdown)
+		if !strings.HasSuffix(page, "</sub></p>\n") ||
+			strings.Count(page, "<details>") != strings.Count(page, "</details>") {
 			t.Fatalf("%q broke the layout:\n%s", mix, page)
 		}
 	}
@@ -140,8 +156,10 @@ func TestProjectTextStaysTextInMarkdown(t *testing.T) {
 func TestEscapedTextReadsAsItWas(t *testing.T) {
 	for _, c := range [][2]string{
 		{prose("returned a value, now raises KeyError"), "<p>returned a value, now raises KeyError</p>"},
-		{prose("line 3: größe calls os.system(a,  b) for @me"), "<p>line 3: größe calls <code>os.system(a,  b)</code> for <code>@me</code></p>"},
-		{prose("cannot encode `x is y`, or f([a, b])"), "<p>cannot encode <code>x is y</code>, or <code>f([a, b])</code></p>"},
+		{prose("line 3: größe calls os.system(a,  b) for @me"),
+			"<p>line 3: größe calls <code>os.system(a,  b)</code> for <code>@me</code></p>"},
+		{prose("cannot encode `x is y`, or f([a, b])"),
+			"<p>cannot encode <code>x is y</code>, or <code>f([a, b])</code></p>"},
 		{prose("1. first"), "<p><code>1.</code> first</p>"},
 		{codeSpan("`a` <b>"), "<p><code>`a` &lt;b&gt;</code></p>"},
 		{codeBlock("", "f('```')\n\tg()"), "<pre><code>f('```')\n\tg()\n</code></pre>"},
@@ -162,7 +180,8 @@ func TestTheAllowCommandIsSafeToPaste(t *testing.T) {
 		if want != "" {
 			want = "asbefore allow " + want + " --base 0123456789ab --reason 'WHY'"
 		}
-		if got := allowCommand(sample(), result.Result{Path: path, Name: "f", Fingerprints: result.Fingerprints{Old: "a"}}); got != want {
+		got := allowCommand(sample(), result.Result{Path: path, Name: "f", Fingerprints: result.Fingerprints{Old: "a"}})
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -212,10 +231,11 @@ func TestHugeTextCannotOverflowAComment(t *testing.T) {
 	}
 }
 
-func TestAQuietChangeGetsAQuietComment(t *testing.T) {
+func TestAHarmlessChangeGetsAShortComment(t *testing.T) {
 	report := sample()
 	report.Results, report.Notes = report.Results[:2], nil
-	got := regexp.MustCompile(`(?s)<details>.*</details>\n\n|<sub>.*`).ReplaceAllString(Comment(report, math.MaxInt), "")
+	foldsAndFoot := regexp.MustCompile(`(?s)<details>.*</details>\n\n|<sub>.*`)
+	got := foldsAndFoot.ReplaceAllString(Comment(report, math.MaxInt), "")
 	if got != "### asbefore: Both edits are proved; 1 more is inert.\n\n" {
 		t.Errorf("got %q", got)
 	}

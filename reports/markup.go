@@ -21,24 +21,36 @@ var (
 	shellWord  = regexp.MustCompile(`^[\w./:][\w./:-]*$`)
 )
 
-// prose keeps ordinary words as they are, and sets each run of others as code, up to the end of any bracket or backtick that it opens.
+// prose keeps ordinary words as they are, and sets each run of other words as code. A run goes on until the
+// brackets and backticks that it opens are closed:
+//
+//	calls os.system(a, b) for @me  →  calls `os.system(a, b)` for `@me`
 func prose(text string) string {
-	var parts, odd []string
+	var parts, run []string
 	flush := func() {
-		if run := strings.Join(odd, " "); odd != nil {
-			code := strings.TrimRight(run, ",;")
-			parts, odd = append(parts, codeSpan(quotedCode.ReplaceAllString(code, "$1"))+run[len(code):]), nil
+		if run == nil {
+			return
 		}
+		whole := strings.Join(run, " ")
+		code := strings.TrimRight(whole, ",;")
+		parts = append(parts, codeSpan(quotedCode.ReplaceAllString(code, "$1"))+whole[len(code):])
+		run = nil
 	}
 	depth, ticks := 0, 0
 	for word := range strings.SplitSeq(strings.TrimSpace(Line(clip(text, longText))), " ") {
-		if depth <= 0 && ticks%2 == 0 && plainWord.MatchString(word) && !commitHash.MatchString(word) && (parts != nil || !listNumber.MatchString(word)) {
+		enclosed := depth > 0 || ticks%2 == 1
+		ordinary := plainWord.MatchString(word) && !commitHash.MatchString(word)
+		startsList := parts == nil && listNumber.MatchString(word)
+		if ordinary && !enclosed && !startsList {
 			flush()
-			parts, depth = append(parts, word), 0
+			parts = append(parts, word)
+			depth = 0
 			continue
 		}
-		odd, ticks = append(odd, word), ticks+strings.Count(word, "`")
-		depth += strings.Count(word, "(") + strings.Count(word, "[") - strings.Count(word, ")") - strings.Count(word, "]")
+		run = append(run, word)
+		ticks += strings.Count(word, "`")
+		depth += strings.Count(word, "(") + strings.Count(word, "[")
+		depth -= strings.Count(word, ")") + strings.Count(word, "]")
 	}
 	flush()
 	return strings.Join(parts, " ")
@@ -78,9 +90,10 @@ func fold(title, blocks string) string {
 
 func clip(text string, characters int) string {
 	for i := range text {
-		if characters--; characters < 0 {
+		if characters <= 0 {
 			return text[:i] + "…"
 		}
+		characters--
 	}
 	return text
 }

@@ -43,7 +43,8 @@ func arrange(report *result.Report) (o outline) {
 			o.Proved = append(o.Proved, r)
 		}
 	}
-	o.Differences, o.Allowed = withFirst(byCause(differing), difference.public), leads(byCause(o.Allowed))
+	o.Differences = withFirst(byCause(differing), difference.public)
+	o.Allowed = leads(byCause(o.Allowed))
 	return o
 }
 
@@ -54,9 +55,9 @@ func byCause(results []result.Result) (all []difference) {
 		witnesses := slices.Clone(witnessesOf(d.Lead))
 		for _, caller := range d.Callers {
 			for _, w := range witnessesOf(caller) {
-				// An edit's copy of a witness has imports before its code, so it is known by what it shows.
-				if !slices.ContainsFunc(witnesses,
-					func(seen result.Witness) bool { return seen.Old == w.Old && seen.New == w.New }) {
+				// The edit may hold the caller's witness with imports added, so outcomes are compared and not code.
+				same := func(seen result.Witness) bool { return seen.Old == w.Old && seen.New == w.New }
+				if !slices.ContainsFunc(witnesses, same) {
 					witnesses = append(witnesses, w)
 				}
 			}
@@ -74,34 +75,25 @@ func leads(all []difference) (results []result.Result) {
 	return results
 }
 
-// standing returns the undecided results that stand so.
-func (o outline) standing(s result.Standing) []result.Result {
-	return only(o.Undecided, func(r result.Result) bool { return r.Standing() == s })
+// standing returns the undecided results that have any of the standings, in the order of those.
+func (o outline) standing(standings ...result.Standing) (results []result.Result) {
+	for _, s := range standings {
+		results = append(results, only(o.Undecided, func(r result.Result) bool { return r.Standing() == s })...)
+	}
+	return results
 }
 
-// results returns those that are presented on their own, which a caller under its edit is not.
+// results returns all but the callers that are listed under the edit that they differ by.
 func (o outline) results() []result.Result {
 	return slices.Concat(leads(o.Differences), o.Undecided, o.Allowed, o.Proved, o.Identical)
 }
 
-// causeOf names the edit that answers for a result.
+// causeOf names the edit that a result is due to, which may be the result itself.
 func causeOf(r result.Result) string {
 	if r.Edited || r.Cause == "" {
 		return r.ID()
 	}
 	return r.Cause
-}
-
-func only[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
-}
-
-// firstN returns at most n items.
-func firstN[T any](all []T, n int) []T { return all[:min(len(all), n)] }
-
-// withFirst moves some items to the front.
-func withFirst[T any](all []T, early func(T) bool) []T {
-	return slices.Concat(only(all, early), slices.DeleteFunc(slices.Clone(all), early))
 }
 
 func byPath(results []result.Result) [][]result.Result {
@@ -110,18 +102,4 @@ func byPath(results []result.Result) [][]result.Result {
 
 func byWhy(edits []result.Inert) [][]result.Inert {
 	return groupBy(edits, func(edit result.Inert) string { return edit.Why })
-}
-
-// groupBy keeps the order in which keys first appear.
-func groupBy[T any](items []T, key func(T) string) [][]T {
-	var groups [][]T
-	index := map[string]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
 }

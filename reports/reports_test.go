@@ -18,29 +18,44 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output")
 
 func sample() *result.Report {
-	witness := result.Witness{Kind: "state", Setup: "from shop import drain", Code: "xs = [0]\n(drain(xs), xs)", Old: "(0, [])", New: "(0, [0])"}
+	witness := result.Witness{
+		Kind: "state", Setup: "from shop import drain", Code: "xs = [0]\n(drain(xs), xs)", Old: "(0, [])",
+		New: "(0, [0])",
+	}
 	report := &result.Report{
 		Schema: result.Schema, Python: "3.11.2", Sandbox: "bubblewrap", Seconds: 2.5,
-		Old: result.Revision{Revision: "v1", Commit: "0123456789abcdef"}, New: result.Revision{Revision: "working tree"},
+		Old: result.Revision{Revision: "v1", Commit: "0123456789abcdef"},
+		New: result.Revision{Revision: "working tree"},
 		Results: []result.Result{
-			{Path: "cart.py", Name: "Cart.add", Line: 3, Verdict: result.Proved, Proof: &result.Proof{By: result.Identical, Assumptions: []string{}}},
+			{Path: "cart.py", Name: "Cart.add", Line: 3, Verdict: result.Proved, Proof: &result.Proof{
+				By: result.Identical, Assumptions: []string{},
+			}},
 			{
-				Path: "cart.py", Name: "total", Line: 9, Verdict: result.Proved, Reason: "Dafny accepted the product", Domain: "n: int",
+				Path: "cart.py", Name: "total", Line: 9, Verdict: result.Proved, Reason: "Dafny accepted the product",
+				Domain:  "n: int",
 				Proof:   &result.Proof{By: "dafny", Assumptions: []string{"parameter annotations hold"}},
 				Caveats: []result.Witness{{Kind: "value", Code: "total(True)", Old: "True", New: "1"}},
 			},
 			{
-				Path: "shop.py", Name: "label", Line: 4, Verdict: result.Inconclusive, Reason: "the versions part at line 5", Domain: "s",
+				Path: "shop.py", Name: "label", Line: 4, Verdict: result.Inconclusive,
+				Reason: "the versions part at line 5", Domain: "s",
 				ProvedWhen: "s: str", Condition: result.GuessedTypes,
 				ProvedUnless: []string{"shop.py::drain"}, Agreed: 120, Unreached: []int{5, 6, 7, 9},
 				Notes: []string{"a note"},
 			},
 			{Path: "shop.py", Name: "run", Line: 12, Verdict: result.Unsupported, Reason: "line 13: exec"},
 			{
-				Path: "shop.py", Name: "drain", Line: 21, Verdict: result.Counterexample, Reason: "leaves its argument in another state",
-				Witness: &witness, Witnesses: []result.Witness{witness, {Kind: "effect", Code: "drain([])", Old: "prints:\nempty", New: "0"}},
-				OldSource: result.Source{Line: 18, Text: "def drain(xs):\n\ta = 1\n\tb = 2\n\tc = 3\n\td = 4\n\treturn xs.pop()\n"},
-				NewSource: result.Source{Line: 21, Text: "def drain(xs: list):\n\ta = 1\n\tb = 2\n\tc = 3\n\td = 4\n\treturn xs[-1]\n"},
+				Path: "shop.py", Name: "drain", Line: 21, Verdict: result.Counterexample,
+				Reason:  "leaves its argument in another state",
+				Witness: &witness, Witnesses: []result.Witness{
+					witness, {Kind: "effect", Code: "drain([])", Old: "prints:\nempty", New: "0"},
+				},
+				OldSource: result.Source{
+					Line: 18, Text: "def drain(xs):\n\ta = 1\n\tb = 2\n\tc = 3\n\td = 4\n\treturn xs.pop()\n",
+				},
+				NewSource: result.Source{
+					Line: 21, Text: "def drain(xs: list):\n\ta = 1\n\tb = 2\n\tc = 3\n\td = 4\n\treturn xs[-1]\n",
+				},
 			},
 		},
 		Inert: []result.Inert{{Path: "shop.py", Name: "refund", Why: "an added definition"}},
@@ -130,7 +145,8 @@ func TestProjectTextCannotControlTheTerminal(t *testing.T) {
 		}
 	}
 	var decoded result.Report
-	if err := json.Unmarshal([]byte(encoded), &decoded); err != nil || !reflect.DeepEqual(decoded.Results[4].Witness, report.Results[4].Witness) {
+	err := json.Unmarshal([]byte(encoded), &decoded)
+	if err != nil || !reflect.DeepEqual(decoded.Results[4].Witness, report.Results[4].Witness) {
 		t.Errorf("the JSON reads back as %+v, %v", decoded.Results[4].Witness, err)
 	}
 	if got := Line("two\nlines"); got != `two\nlines` {
@@ -158,13 +174,15 @@ func TestALongRunIsCountedUnlessVerbose(t *testing.T) {
 func TestLongValuesAreShownWhereTheyDiffer(t *testing.T) {
 	report, start := sample(), strings.Repeat("a", 1000)
 	report.Results[4].Witnesses[1].Old, report.Results[4].Witnesses[1].New = start+"before", start+"after"
-	if got := text(t, report, Style{Width: 80}); !strings.Contains(got, "aabefore\n") || !strings.Contains(got, "aaafter\n") || strings.Contains(got, start) {
+	got := text(t, report, Style{Width: 80})
+	if !strings.Contains(got, "aabefore\n") || !strings.Contains(got, "aaafter\n") || strings.Contains(got, start) {
 		t.Error(got)
 	}
 }
 
 func TestColorIsOptional(t *testing.T) {
-	if !strings.Contains(text(t, sample(), Style{Color: true}), "\x1b[31m# old: (0, [])\x1b[0m\n") || strings.Contains(text(t, sample(), Style{}), "\x1b") {
+	if !strings.Contains(text(t, sample(), Style{Color: true}), "\x1b[31m# old: (0, [])\x1b[0m\n") ||
+		strings.Contains(text(t, sample(), Style{}), "\x1b") {
 		t.Error("color does not follow the style")
 	}
 }

@@ -26,8 +26,8 @@ type cell struct {
 // sideContext is how many unchanged lines stand around a change.
 const sideContext = 3
 
-// mostRows is how many rows of one edit are shown.
-const mostRows = 200
+// maxRows is how many rows of one edit are shown.
+const maxRows = 200
 
 // sideBySide lays out how a result's own text changed. It is empty if that did not.
 func sideBySide(r result.Result) []row {
@@ -86,7 +86,7 @@ func skipUnchanged(all []row) (rows []row) {
 		nearChange := slices.ContainsFunc(around(all, i, sideContext), row.changed)
 		wanted := current.changed() || nearChange && !current.foreign
 		switch last := len(rows) - 1; {
-		case wanted && len(rows) < mostRows:
+		case wanted && len(rows) < maxRows:
 			rows = append(rows, current)
 		case last >= 0 && rows[last].Skipped > 0:
 			rows[last].Skipped++

@@ -39,8 +39,8 @@ func StudyChange(w io.Writer, change *result.StudyChange, format string, style S
 }
 
 const (
-	mostReasons = 10
-	mostSlowest = 5
+	maxReasons = 10
+	maxSlowest = 5
 )
 
 func studySheets(s *result.Study) *workbook {
@@ -51,12 +51,16 @@ func studySheets(s *result.Study) *workbook {
 	}
 	b.add(editSheet(s))
 	b.add(verdictSheet(s))
-	b.add(shareSheet("Kinds of difference", "kind", s.Kinds, len(s.Kinds), "counterexample"))
-	b.add(shareSheet("Commonest reasons for no answer", "reason", s.Reasons, mostReasons, "inconclusive"))
+	b.add(groupSheet("Kinds of difference", "kind", s.Kinds, len(s.Kinds), "counterexample"))
+	b.add(groupSheet("Commonest reasons for no answer", "reason", s.Reasons, maxReasons, "inconclusive"))
 	b.add(timeSheet(s))
 	b.add(slowestSheet(s))
 	failed := sheet{Title: "Failed", Header: []string{"repository", "pair", "reason"}, Prose: true}
-	expected := sheet{Title: "Expected verdicts", Header: []string{"repository", "pair", "callable", "expected", "got"}, Prose: true}
+	expected := sheet{
+		Title:  "Expected verdicts",
+		Header: []string{"repository", "pair", "callable", "expected", "got"},
+		Prose:  true,
+	}
 	for _, c := range s.Comparisons {
 		if c.Status == result.Failed {
 			failed.row(c.Repository, pairLabel(c.PairName), c.Failure)
@@ -80,7 +84,8 @@ func studySheets(s *result.Study) *workbook {
 }
 
 func studyLead(t result.Tally) string {
-	lead := fmt.Sprintf("A difference was found in %d of %s compared, and in a public callable in %d.", t.Differ, plural(t.Compared, "pair"), t.DifferInPublic)
+	lead := fmt.Sprintf("A difference was found in %d of %s compared, and in a public callable in %d.",
+		t.Differ, plural(t.Compared, "pair"), t.DifferInPublic)
 	if edits := howTheyStand("edit", predicates(t.Edits, 0)...); edits != "" {
 		lead = capital(edits) + ". " + lead
 	}
@@ -120,10 +125,16 @@ func linked(n int, filter ...string) sheetCell {
 	return c
 }
 
-// tallyRows adds a row for each tally and a footer for the total. Its cells get what narrows a filter to the row.
-func (s *sheet) tallyRows(by string, tallies []result.Tally, total result.Tally, row func(t result.Tally, count func(int, ...string) sheetCell) sheetRow) {
+// linker is linked, with the filter narrowed to one row of a sheet.
+type linker func(n int, filter ...string) sheetCell
+
+// tallyRows adds a row for each tally, and a footer for the total.
+func (s *sheet) tallyRows(
+	by string, tallies []result.Tally, total result.Tally, row func(t result.Tally, count linker) sheetRow,
+) {
 	for _, t := range tallies {
-		s.Rows = append(s.Rows, row(t, func(n int, filter ...string) sheetCell { return linked(n, append(filter, by, t.Name)...) }))
+		inRow := func(n int, filter ...string) sheetCell { return linked(n, append(filter, by, t.Name)...) }
+		s.Rows = append(s.Rows, row(t, inRow))
 	}
 	if len(tallies) > 1 {
 		s.Footer = row(total, linked).Cells
@@ -132,15 +143,21 @@ func (s *sheet) tallyRows(by string, tallies []result.Tally, total result.Tally,
 
 func pairSheet(title, by string, tallies []result.Tally, total result.Tally) sheet {
 	s := sheet{Title: title, Header: []string{by, "compared", "differ", "in public", "failed", "seconds"}}
-	s.tallyRows(by, tallies, total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+	s.tallyRows(by, tallies, total, func(t result.Tally, count linker) sheetRow {
 		return sheetRow{
 			Cells: []sheetCell{
-				{Text: t.Name}, figure(t.Compared), count(t.Differ, "verdict", "counterexample"),
-				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"), count(t.Failed, "verdict", "failed"), {Text: fmt.Sprintf("%.0f", t.Seconds)},
+				{Text: t.Name},
+				figure(t.Compared),
+				count(t.Differ, "verdict", "counterexample"),
+				count(t.DifferInPublic, "verdict", "counterexample", "public", "true"),
+				count(t.Failed, "verdict", "failed"),
+				{Text: fmt.Sprintf("%.0f", t.Seconds)},
 			},
 			Bar: []segment{
-				{"counterexample", "differ", t.Differ}, {"inconclusive", "undecided", t.Compared - t.Differ - t.AllProved},
-				{"proved", "proved", t.AllProved}, {"unanswered", "failed", t.Failed},
+				{"counterexample", "differ", t.Differ},
+				{"inconclusive", "undecided", t.Compared - t.Differ - t.AllProved},
+				{"proved", "proved", t.AllProved},
+				{"unanswered", "failed", t.Failed},
 			},
 		}
 	})
@@ -152,11 +169,12 @@ func editSheet(study *result.Study) sheet {
 	for standing := range result.FullyProved + 1 {
 		s.Header = append(s.Header, standing.String())
 	}
-	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count linker) sheetRow {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}}
 		for standing := range result.FullyProved + 1 {
 			name, edits := standing.String(), *t.Edits.Of(standing)
-			row.Cells, row.Bar = append(row.Cells, count(edits, "edit", name)), append(row.Bar, segment{name, name, edits})
+			row.Cells = append(row.Cells, count(edits, "edit", name))
+			row.Bar = append(row.Bar, segment{name, name, edits})
 		}
 		return row
 	})
@@ -166,7 +184,7 @@ func editSheet(study *result.Study) sheet {
 func verdictSheet(study *result.Study) sheet {
 	s := sheet{Title: "Verdicts by repository",
 		Header: []string{"repository", "counterexample", "inconclusive", "unsupported", "proved", "(identical)"}}
-	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count func(int, ...string) sheetCell) sheetRow {
+	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count linker) sheetRow {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
 		for _, part := range row.Bar {
 			row.Cells = append(row.Cells, count(part.Size, "verdict", part.Label))
@@ -184,26 +202,34 @@ func verdictBar(t result.Tally) (bar []segment) {
 	return bar
 }
 
-func shareSheet(title, by string, shares []result.GroupCount, most int, hue string) sheet {
+// groupSheet gives a row to each of the first groups, and one to all the rest.
+func groupSheet(title, by string, groups []result.GroupCount, most int, hue string) sheet {
 	s, rest := sheet{Title: title, Header: []string{by, "results"}}, 0
-	for i, share := range shares {
+	for i, group := range groups {
 		if i >= most {
-			rest += share.Count
+			rest += group.Count
 			continue
 		}
-		s.Rows = append(s.Rows, sheetRow{[]sheetCell{{Text: share.Name}, linked(share.Count, "group", share.Name)}, []segment{{hue, "", share.Count}}})
+		s.Rows = append(s.Rows, sheetRow{
+			Cells: []sheetCell{{Text: group.Name}, linked(group.Count, "group", group.Name)},
+			Bar:   []segment{{hue, "", group.Count}},
+		})
 	}
 	if rest > 0 {
-		s.row(plural(len(shares)-most, "other "+by), strconv.Itoa(rest))
+		s.row(plural(len(groups)-most, "other "+by), strconv.Itoa(rest))
 	}
 	return s
 }
 
 func timeSheet(study *result.Study) sheet {
-	s := sheet{Title: "Seconds on the wall clock", Header: []string{"for each", "count", "median", "90th percentile", "longest", "total"}}
+	s := sheet{
+		Title:  "Seconds on the wall clock",
+		Header: []string{"for each", "count", "median", "90th percentile", "longest", "total"},
+	}
 	for i, t := range []result.Times{study.PairTimes, study.CallableTimes} {
 		if t.Count > 0 {
-			s.row([]string{"pair", "callable"}[i], strconv.Itoa(t.Count), tenths(t.Median), tenths(t.P90), tenths(t.Longest), tenths(t.Total))
+			unit := []string{"pair", "callable"}[i]
+			s.row(unit, strconv.Itoa(t.Count), tenths(t.Median), tenths(t.P90), tenths(t.Longest), tenths(t.Total))
 		}
 	}
 	return s
@@ -213,16 +239,20 @@ func tenths(seconds float64) string { return fmt.Sprintf("%.1f", seconds) }
 
 func slowestSheet(study *result.Study) sheet {
 	s := sheet{Title: "Slowest pairs", Header: []string{"pair", "results", "seconds"}}
-	compared := slices.DeleteFunc(slices.Clone(study.Comparisons), func(c result.Comparison) bool { return c.Status != result.Compared })
-	if len(compared) <= mostSlowest {
+	compared := only(study.Comparisons, func(c result.Comparison) bool { return c.Status == result.Compared })
+	if len(compared) <= maxSlowest {
 		return s
 	}
 	slices.SortStableFunc(compared, func(a, b result.Comparison) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	for _, c := range compared[:mostSlowest] {
+	for _, c := range compared[:maxSlowest] {
 		pair := pairLabel(c.PairName)
 		s.Rows = append(s.Rows, sheetRow{
-			[]sheetCell{{Text: c.Repository + " " + pair}, linked(len(c.Results), "repository", c.Repository, "pair", pair), {Text: tenths(c.Seconds)}},
-			[]segment{{"allowed", "", int(c.Seconds * 1000)}},
+			Cells: []sheetCell{
+				{Text: c.Repository + " " + pair},
+				linked(len(c.Results), "repository", c.Repository, "pair", pair),
+				{Text: tenths(c.Seconds)},
+			},
+			Bar: []segment{{"allowed", "", int(c.Seconds * 1000)}},
 		})
 	}
 	return s
@@ -233,10 +263,15 @@ func changeSheets(change *result.StudyChange) *workbook {
 	for _, m := range change.Moves {
 		moves[m.Change] = append(moves[m.Change], m)
 	}
-	b := &workbook{Title: "Two studies compared", Lead: fmt.Sprintf(
-		"Over the %s in both, answers were gained for %s, lost for %d and contradicted for %d. The verdict is the same for %d.",
-		plural(change.After.Compared+change.After.Failed, "pair"), plural(len(moves["gained"]), "callable"), len(moves["lost"]), len(moves["contradicted"]), change.Same)}
-	totals := sheet{Title: "Verdicts", Header: []string{"study", "counterexample", "inconclusive", "unsupported", "proved", "failed pairs", "seconds"}}
+	pairs := plural(change.After.Compared+change.After.Failed, "pair")
+	lead := fmt.Sprintf("Over the %s in both, answers were gained for %s, lost for %d and contradicted for %d.",
+		pairs, plural(len(moves["gained"]), "callable"), len(moves["lost"]), len(moves["contradicted"]))
+	lead += fmt.Sprintf(" The verdict is the same for %d.", change.Same)
+	b := &workbook{Title: "Two studies compared", Lead: lead}
+	totals := sheet{
+		Title:  "Verdicts",
+		Header: []string{"study", "counterexample", "inconclusive", "unsupported", "proved", "failed pairs", "seconds"},
+	}
 	for _, t := range []result.Tally{change.Before, change.After} {
 		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: verdictBar(t)}
 		for _, part := range row.Bar {
@@ -246,7 +281,9 @@ func changeSheets(change *result.StudyChange) *workbook {
 		totals.Rows = append(totals.Rows, row)
 	}
 	b.add(totals)
-	titles := []string{"Contradicted: proved in one study, and refuted in the other", "Lost", "Gained", "Undecided in both"}
+	titles := []string{
+		"Contradicted: proved in one study, and refuted in the other", "Lost", "Gained", "Undecided in both",
+	}
 	for i, kind := range result.Changes {
 		s := sheet{Title: titles[i], Header: []string{"repository", "pair", "callable", "before", "after"}, Prose: true}
 		for _, m := range moves[kind] {
@@ -254,7 +291,11 @@ func changeSheets(change *result.StudyChange) *workbook {
 		}
 		b.add(s)
 	}
-	alone := sheet{Title: "Left out: pairs that only one study has", Header: []string{"repository", "pair", "study"}, Prose: true}
+	alone := sheet{
+		Title:  "Left out: pairs that only one study has",
+		Header: []string{"repository", "pair", "study"},
+		Prose:  true,
+	}
 	for i, pairs := range [][]result.PairName{change.OnlyBefore, change.OnlyAfter} {
 		for _, p := range pairs {
 			alone.row(p.Repository, pairLabel(p), []string{"before", "after"}[i])

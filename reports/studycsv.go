@@ -13,8 +13,10 @@ import (
 // studyCSV writes a row for each result of each pair, and one for a pair that failed.
 func studyCSV(w io.Writer, study *result.Study) error {
 	rows := [][]string{{
-		"repository", "old", "new", "path", "name", "verdict", "kind", "proved_by", "public", "expected", "reason",
-		"witness", "old_outcome", "new_outcome", "step", "old_commit", "new_commit", "seconds", "edited", "standing", "code",
+		"repository", "old", "new", "path", "name",
+		"verdict", "kind", "proved_by", "public", "expected", "reason",
+		"witness", "old_outcome", "new_outcome", "step", "old_commit", "new_commit",
+		"seconds", "edited", "standing", "code",
 	}}
 	for _, c := range study.Comparisons {
 		results := c.Results
@@ -31,15 +33,18 @@ func studyCSV(w io.Writer, study *result.Study) error {
 				by = r.Proof.By
 			}
 			if c.Status != result.Failed {
-				public, edited, standing = strconv.FormatBool(r.Public), strconv.FormatBool(r.Edited), r.Standing().String()
+				public, edited = strconv.FormatBool(r.Public), strconv.FormatBool(r.Edited)
+				standing = r.Standing().String()
 			}
-			if i := slices.IndexFunc(c.Expected, func(e result.Expectation) bool { return e.Callable == r.ID() }); i >= 0 {
+			isOwn := func(e result.Expectation) bool { return e.Callable == r.ID() }
+			if i := slices.IndexFunc(c.Expected, isOwn); i >= 0 {
 				expected = string(c.Expected[i].Want)
 			}
 			rows = append(rows, []string{
-				c.Repository, c.Old.Revision, c.New.Revision, r.Path, r.Name, string(r.Verdict), witness.Kind, by, public, expected, r.Reason,
-				witness.Code, witness.Old, witness.New, c.Step, c.Old.Commit, c.New.Commit, strconv.FormatFloat(r.Seconds, 'f', -1, 64),
-				edited, standing, string(r.Code),
+				c.Repository, c.Old.Revision, c.New.Revision, r.Path, r.Name,
+				string(r.Verdict), witness.Kind, by, public, expected, r.Reason,
+				witness.Code, witness.Old, witness.New, c.Step, c.Old.Commit, c.New.Commit,
+				strconv.FormatFloat(r.Seconds, 'f', -1, 64), edited, standing, string(r.Code),
 			})
 		}
 	}
@@ -49,7 +54,10 @@ func studyCSV(w io.Writer, study *result.Study) error {
 func changeCSV(w io.Writer, change *result.StudyChange) error {
 	rows := [][]string{{"repository", "old", "new", "path", "name", "change", "before", "after", "reason"}}
 	for _, m := range change.Moves {
-		rows = append(rows, []string{m.Repository, m.Old.Revision, m.New.Revision, m.Path, m.Name, m.Change, string(m.Before), string(m.After), m.Reason})
+		rows = append(rows, []string{
+			m.Repository, m.Old.Revision, m.New.Revision, m.Path, m.Name,
+			m.Change, string(m.Before), string(m.After), m.Reason,
+		})
 	}
 	return writeCSV(w, rows)
 }

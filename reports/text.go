@@ -25,7 +25,8 @@ var verdictColors = map[result.Verdict]color{
 // Text writes the report for a terminal.
 func Text(w io.Writer, report *result.Report, style Style) error {
 	p := newPage(style)
-	if p.verifies = verifies(report); p.verifies {
+	p.verifies = verifies(report)
+	if p.verifies {
 		p.verification(report)
 	} else {
 		p.comparison(report)
@@ -38,7 +39,7 @@ func (p *page) comparison(report *result.Report) {
 	o := arrange(report)
 	p.line(bold, headline(report, o))
 	p.differences(o.Differences)
-	// Whoever compares one thing wants all that is known of it.
+	// A lone result is shown in full, since it is all that the user asked about.
 	if p.Verbose || len(report.Results) == 1 {
 		p.restInFull(report, o)
 	} else {
@@ -46,7 +47,7 @@ func (p *page) comparison(report *result.Report) {
 		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string {
 			return tested(r, asItIs)
 		})
-		p.settled(o)
+		p.harmless(o)
 	}
 	p.inert(report.Inert)
 	p.settings(report.Settings)
@@ -90,7 +91,7 @@ func (p *page) restInFull(report *result.Report, o outline) {
 			p.detail(r, [2]string{"what to do: ", b.Why + ". " + withoutTicks(b.Remedy)})
 		}
 	}
-	undecided := slices.Concat(o.standing(result.Tested), o.standing(result.Conditional), o.standing(result.SafeInItself))
+	undecided := o.standing(result.Tested, result.Conditional, result.SafeInItself)
 	for _, r := range slices.Concat(undecided, o.Allowed, o.Proved, o.Identical) {
 		p.detail(r)
 	}
@@ -112,8 +113,9 @@ func (p *page) unexamined(all []obstacle) {
 	}
 }
 
-// settled writes what asks for no attention, and in full any proof whose versions differ outside its domain.
-func (p *page) settled(o outline) {
+// harmless writes the results that need no action. It adds a witness for each proof whose versions differ
+// outside its domain.
+func (p *page) harmless(o outline) {
 	names := func(ids []string) string { return shortList(ids, asItIs, 3) }
 	conditional := o.standing(result.Conditional)
 	title := standingTitles[result.Conditional]
@@ -126,7 +128,7 @@ func (p *page) settled(o outline) {
 	safe := o.standing(result.SafeInItself)
 	if len(safe) > 0 {
 		p.heading(green, standingTitles[result.SafeInItself])
-		for _, group := range byProviso(safe[:min(len(safe), namesInALine)]) {
+		for _, group := range byProviso(firstN(safe, namesInALine)) {
 			p.prose(plain, "", "proved, "+proviso(group[0], names)+":")
 			p.byFile(group, "  ", namesInALine)
 		}
@@ -147,7 +149,7 @@ func (p *page) settled(o outline) {
 		p.prose(faint, "assuming: ", strings.Join(made, "; "))
 	}
 	caveats := only(slices.Concat(o.Undecided, o.Proved), func(r result.Result) bool { return len(r.Caveats) > 0 })
-	for _, r := range caveats[:min(len(caveats), few)] {
+	for _, r := range firstN(caveats, few) {
 		p.heading(yellow, "differs outside its domain: "+place(r))
 		p.fact("domain: ", r.Domain)
 		p.witness(r.Caveats[0], "")
@@ -161,7 +163,7 @@ func (p *page) oneLineEach(c color, title string, results []result.Result, say f
 		return
 	}
 	p.heading(c, title)
-	for _, r := range results[:min(len(results), few)] {
+	for _, r := range firstN(results, few) {
 		p.entry("", r, say(r))
 	}
 	p.more("", len(results)-few)

@@ -53,7 +53,7 @@ func (p *page) results(verdict result.Verdict, results []result.Result) {
 	}
 }
 
-// gist is what a result says when there is no room for more.
+// gist is the one line by which results are grouped when they are too many to show in full.
 func gist(r result.Result) string {
 	switch {
 	case r.Proof != nil && len(r.Proof.Assumptions) > 0:
@@ -118,11 +118,13 @@ func (p *page) countsByFile(report *result.Report) {
 func verificationParts(report *result.Report, o outline) []commentPart {
 	undecided := func(r result.Result) string { return undecidedEntry(r, true) }
 	return []commentPart{
-		{noun: "counterexample", entries: mapped(o.Differences, differenceEntry), frame: firstOpen(few, "counterexample")},
+		{noun: "counterexample", entries: mapped(o.Differences, differenceEntry),
+			frame: firstOpen(few, "counterexample")},
 		{noun: "note", entries: mapped(report.Notes, noteEntry), frame: allOpen("Notes")},
 		{noun: "undecided result", entries: mapped(o.Undecided, undecided),
 			frame: folded(fmt.Sprintf("%d undecided: no counterexample found, and no proof", len(o.Undecided)), "")},
-		{noun: "proof", entries: mapped(o.Proved, proofEntry), frame: folded(fmt.Sprintf("%d proved", len(o.Proved)), "")},
+		{noun: "proof", entries: mapped(o.Proved, proofEntry),
+			frame: folded(fmt.Sprintf("%d proved", len(o.Proved)), "")},
 	}
 }
 

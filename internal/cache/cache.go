@@ -29,7 +29,7 @@ const (
 	block = 4 << 10
 )
 
-// Key stands for all that a value rests on.
+// Key is a digest of everything that a value depends on.
 type Key string
 
 // NewKey digests some parts, which hold no pointers, by their types and contents.
@@ -45,7 +45,8 @@ type Cache struct {
 	limit  int64
 }
 
-// Open returns the cache in a folder, or says why it cannot be trusted. Projects are folders whose contents may be a stranger's.
+// Open returns the cache in a folder, or says why it cannot be trusted. Projects are the folders of the code under
+// comparison, which a stranger may have written.
 func Open(folder string, projects ...string) (*Cache, error) {
 	if folder == "" {
 		return nil, errors.New("there is no home folder for a cache")
@@ -60,8 +61,8 @@ func Open(folder string, projects ...string) (*Cache, error) {
 	return &Cache{folder, limit}, nil
 }
 
-// seal ties an entry's contents to its key.
-func seal(key Key, contents []byte) []byte {
+// checksum is an entry's first line. It covers the key, so that an entry under another name is a miss.
+func checksum(key Key, contents []byte) []byte {
 	return fmt.Appendf(nil, "%x\n", sha256.Sum256(slices.Concat([]byte(key), contents)))
 }
 
@@ -70,7 +71,7 @@ func (c *Cache) Get(key Key, value any) bool {
 	file := filepath.Join(c.folder, string(key))
 	entry, _ := os.ReadFile(file)
 	_, contents, _ := bytes.Cut(entry, []byte("\n"))
-	if !bytes.HasPrefix(entry, seal(key, contents)) || json.Unmarshal(contents, value) != nil {
+	if !bytes.HasPrefix(entry, checksum(key, contents)) || json.Unmarshal(contents, value) != nil {
 		return false
 	}
 	_ = os.Chtimes(file, time.Time{}, time.Now()) // for Trim
@@ -83,25 +84,26 @@ func (c *Cache) Put(key Key, value any) {
 	if err != nil || int64(len(contents)) > c.limit/4 || os.MkdirAll(c.folder, 0o700) != nil {
 		return
 	}
-	_ = wholefile.WriteUnsynced(filepath.Join(c.folder, string(key)), slices.Concat(seal(key, contents), contents))
+	_ = wholefile.WriteUnsynced(filepath.Join(c.folder, string(key)), slices.Concat(checksum(key, contents), contents))
 }
 
-// ours matches an entry, and a draft that a killed run left.
-var ours = regexp.MustCompile(`^\.?[0-9a-f]{64}\.?\d*$`)
+// entryName matches an entry, and the temporary file that a killed run left.
+var entryName = regexp.MustCompile(`^\.?[0-9a-f]{64}\.?\d*$`)
 
 // Trim removes the entries that have gone unused the longest, until the rest fit the limit.
 func (c *Cache) Trim() {
 	listed, _ := os.ReadDir(c.folder)
 	var files []fs.FileInfo
 	for _, entry := range listed {
-		if info, err := entry.Info(); err == nil && ours.MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && entryName.MatchString(entry.Name()) {
 			files = append(files, info)
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for _, file := range files {
-		if size += (file.Size()/block + 1) * block; size > c.limit {
+		size += (file.Size()/block + 1) * block
+		if size > c.limit {
 			_ = os.Remove(filepath.Join(c.folder, file.Name()))
 		}
 	}

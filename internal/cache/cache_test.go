@@ -169,8 +169,9 @@ func TestAFolderThatOthersControlIsRefused(t *testing.T) {
 	must(t, os.Symlink(filepath.Join(root, "safe"), filepath.Join(root, "repo/outward")))
 	must(t, os.Chmod(filepath.Join(root, "shared", format), 0o777))
 	for folder, refused := range map[string]bool{
-		"repo/.cache": true, "project": true, "project/a/b": true, "inward/new": true, "repo/outward": true, "shared": true,
-		"safe": false, "home/.cache": false, "project-cache": false,
+		"repo/.cache": true, "project": true, "project/a/b": true, "inward/new": true, "repo/outward": true,
+		"shared": true,
+		"safe":   false, "home/.cache": false, "project-cache": false,
 	} {
 		if _, err := Open(filepath.Join(root, folder), "", filepath.Join(root, "project")); (err != nil) != refused {
 			t.Errorf("%s: got %v", folder, err)
@@ -202,7 +203,8 @@ func TestKeysTellThingsApart(t *testing.T) {
 		return key
 	}
 	keys := []Key{
-		NewKey("ab", "c"), NewKey("a", "bc"), NewKey([]string{"a", "bc"}), contents("a", "x"), contents("b", "x"), contents("a", "y"),
+		NewKey("ab", "c"), NewKey("a", "bc"), NewKey([]string{"a", "bc"}), contents("a", "x"), contents("b", "x"),
+		contents("a", "y"),
 		installed("pkg/a.py", "1"), installed("pkg/a.py", "12"), installed("pkg/b.py", ""),
 		installed("pkg/site-packages/a.py", ""), installed("os.py", ""),
 	}

@@ -30,9 +30,11 @@ func Contents(tree fs.FS, wanted func(name string) bool) (Key, error) {
 	return NewKey(hash.Sum(nil)), err
 }
 
-// Installed digests the place, size and time of some files, and of all in some folders. Within those it leaves out
-// compiled modules, and the standard library's site-packages, from which Python imports only if that is on its path too.
+// Installed digests the path, size and modification time of some files, and of all the files in some folders.
 // It also returns the latest of those times.
+//
+// It skips __pycache__, and the site-packages inside the standard library's folder: if Python imports from that,
+// it is among the paths itself.
 func Installed(paths ...string) (_ Key, latest time.Time) {
 	hash, seen := sha256.New(), map[string]bool{}
 	var visit func(string)

@@ -18,7 +18,8 @@ func DefaultFolder() string {
 	}
 	base := os.Getenv("XDG_CACHE_HOME") // which os.UserCacheDir ignores on macOS
 	if !filepath.IsAbs(base) {
-		if base, _ = os.UserCacheDir(); base == "" {
+		base, _ = os.UserCacheDir()
+		if base == "" {
 			return ""
 		}
 	}
@@ -28,7 +29,9 @@ func DefaultFolder() string {
 // CheckPlace fails if a folder's contents, or a link on the way to it, could have come from someone else.
 func CheckPlace(folder string, projects ...string) error {
 	if info, err := os.Stat(folder); err == nil {
-		if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) != os.Geteuid() || info.Mode()&0o022 != 0 {
+		stat, ok := info.Sys().(*syscall.Stat_t)
+		ownedByAnother := ok && int(stat.Uid) != os.Geteuid()
+		if ownedByAnother || info.Mode()&0o022 != 0 {
 			return fmt.Errorf("another user can write to %s", folder)
 		}
 	}
@@ -36,7 +39,8 @@ func CheckPlace(folder string, projects ...string) error {
 	for _, above := range ancestors(folder) {
 		is := func(other string) bool { return sameFolder(above, other) }
 		_, err := os.Lstat(filepath.Join(above, ".git"))
-		if slices.ContainsFunc(projects, is) || err == nil && !is(home) {
+		isCheckout := err == nil && !is(home) // a home folder may be a repository of dotfiles
+		if isCheckout || slices.ContainsFunc(projects, is) {
 			return fmt.Errorf("%s lies within the project %s, where a change could plant a verdict", folder, above)
 		}
 	}

@@ -6,12 +6,13 @@ type Table[K comparable, V any] map[K]V
 
 // Get returns the answer for a key, and computes it if there is none yet.
 func (t *Table[K, V]) Get(key K, compute func() V) V {
-	value, known := (*t)[key]
-	if !known {
-		if value = compute(); *t == nil {
-			*t = Table[K, V]{}
-		}
-		(*t)[key] = value
+	if value, known := (*t)[key]; known {
+		return value
 	}
+	value := compute() // which may itself fill the table
+	if *t == nil {
+		*t = Table[K, V]{}
+	}
+	(*t)[key] = value
 	return value
 }

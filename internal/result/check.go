@@ -44,7 +44,7 @@ type Admission struct {
 	Backends []Answer  `json:"backends"`
 }
 
-// Answer is one back end's.
+// Answer says whether one back end admits a contract.
 type Answer struct {
 	Backend string `json:"backend"`
 	Admits  bool   `json:"admits"`

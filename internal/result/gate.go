@@ -10,14 +10,14 @@ const (
 
 // Fails reports whether one of its results fails the run, under FailOn.
 func (r *Report) Fails(one *Result) bool {
-	switch standing := one.Standing(); {
-	case r.FailOn == FailNever || one.Allowed != "" || standing == FullyProved:
+	standing := one.Standing()
+	if r.FailOn == FailNever || one.Allowed != "" || standing == FullyProved {
 		return false
-	case standing == Differs || r.FailOn == FailOnUnproved:
-		return true
-	default:
-		// No proof or input can examine most other files, so they would fail nearly every change.
-		python := one.Edited && one.Name != FileEdit || r.Command == Verify
-		return r.FailOn == FailOnUnexamined && standing == Unexamined && python
 	}
+	if standing == Differs || r.FailOn == FailOnUnproved {
+		return true
+	}
+	// Files that are not Python can seldom be examined, so counting them would fail nearly every change.
+	isPython := one.Edited && one.Name != FileEdit || r.Command == Verify
+	return r.FailOn == FailOnUnexamined && standing == Unexamined && isPython
 }

@@ -3,7 +3,7 @@ package result
 // BundleState is what came of rechecking a bundle.
 type BundleState string
 
-// The standings.
+// The states of a bundle.
 const (
 	Holds     BundleState = "holds"
 	Damaged   BundleState = "damaged"   // a file is missing, cut short or edited
@@ -20,10 +20,10 @@ type Recheck struct {
 	Notes   []string    `json:"notes,omitempty"`
 }
 
-// Count returns how many bundles have the standing.
-func (r *Recheck) Count(standing BundleState) (count int) {
+// Count returns how many bundles are in the state.
+func (r *Recheck) Count(state BundleState) (count int) {
 	for _, one := range r.Bundles {
-		if one.State == standing {
+		if one.State == state {
 			count++
 		}
 	}
@@ -38,7 +38,7 @@ type Rechecked struct {
 	File   string `json:"file,omitempty"`
 	Reason string `json:"reason,omitempty"`
 
-	// These are the bundle's own words. Confirmed means that the repository bears them out.
+	// These are what the bundle claims. Confirmed means that the repository's code gives the same products.
 	Path      string    `json:"path,omitempty"`
 	Name      string    `json:"name,omitempty"`
 	Old       Revision  `json:"old,omitzero"`

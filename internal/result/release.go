@@ -28,11 +28,12 @@ type Breakage struct {
 	// Path and Line are in the new version, or in the old for what is gone.
 	Path string `json:"path"`
 	Line int    `json:"line"`
-	// Also holds the other names that break in the same way: re-exports, and heirs.
+	// Also holds the other names that break in the same way: re-exports, and subclasses.
 	Also []string `json:"also,omitempty"`
 	// Result names the verdict on the same callable, as PATH::NAME, if there is one.
 	Result string `json:"result,omitempty"`
-	// Allowed is the reason for which the project accepts that result. The breakage still counts for the bump, and fails no run.
+	// Allowed is the reason for which the project accepts that result.
+	// The breakage still counts for the bump, and fails no run.
 	Allowed string `json:"allowed,omitempty"`
 }
 

@@ -1,4 +1,5 @@
-// Package result holds what each command found, a file for each: the stages fill it in, and package reports presents it.
+// Package result holds what each command found, with a file for each command.
+// The stages fill it in, and package reports presents it.
 //
 // Its JSON form is the report that users' scripts read, so a field is never removed or given another meaning
 // without a new Schema. It imports nothing of asbefore, and decides no verdict.
@@ -111,7 +112,8 @@ type Result struct {
 	Cause string `json:"cause,omitempty"`
 	// Fingerprints identify this change, so that an allowance lapses with it. Only an unproved result has them.
 	Fingerprints Fingerprints `json:"fingerprints,omitzero"`
-	// Allowed is the reason for which the project accepts this change. Such a result keeps its verdict, and fails no run.
+	// Allowed is the reason for which the project accepts this change.
+	// Such a result keeps its verdict, and fails no run.
 	Allowed string `json:"allowed,omitempty"`
 
 	// Contract is what the verdict is about or rests on, and Obligations are the parts of it that were not proved.
@@ -135,7 +137,8 @@ type Result struct {
 	Caveats []Witness `json:"caveats,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
 
-	// Agreed counts the inputs that ran a changed line and ended alike, and Unreached lists the changed lines that none ran.
+	// Agreed counts the inputs that ran a changed line and ended alike.
+	// Unreached lists the changed lines that no input ran.
 	Agreed    int   `json:"agreed,omitempty"`
 	Unreached []int `json:"unreached,omitempty"`
 

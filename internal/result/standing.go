@@ -14,6 +14,7 @@ const (
 	Conditional
 	// SafeInItself is proved, provided that the edits in ProvedUnless make no difference.
 	SafeInItself
+	// FullyProved has the verdict Proved.
 	FullyProved
 )
 
@@ -51,5 +52,6 @@ type Standings struct {
 
 // Of returns the count of one standing.
 func (s *Standings) Of(standing Standing) *int {
-	return [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.FullyProved}[standing]
+	counts := [...]*int{&s.Differs, &s.Unexamined, &s.Tested, &s.Conditional, &s.SafeInItself, &s.FullyProved}
+	return counts[standing]
 }

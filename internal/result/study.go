@@ -14,7 +14,8 @@ type Study struct {
 	Repositories []Tally `json:"repositories"`
 	// Steps tallies the pairs by how far apart they are, such as "patch" or "commit".
 	Steps []Tally `json:"steps"`
-	// Kinds counts counterexamples by the kind of their first witness, and Reasons the undecided callables, the commonest first.
+	// Kinds counts counterexamples by the kind of their first witness, and Reasons counts the undecided callables.
+	// In both, the commonest come first.
 	Kinds   []GroupCount `json:"kinds"`
 	Reasons []GroupCount `json:"reasons"`
 	// PairTimes and CallableTimes are of the wall clock.
@@ -67,18 +68,22 @@ var (
 	number      = regexp.MustCompile(`\b\d+\b`)
 )
 
-// Group is the GroupCount that a result counts in: a counterexample's kind, or the code or the gist of
-// why there is no answer.
+// Group names the row of a study's summary that a result counts in: a counterexample's kind, or else the Code.
+// Where a code covers many sorts of reason, the name is the reason without its particulars:
+//
+//	cannot encode `eval(x)` (a.py:3)  →  cannot encode …
 func (r *Result) Group() string {
 	switch {
 	case r.Verdict == Proved:
 		return ""
 	case r.Witness != nil:
 		return r.Witness.Kind
-	case r.Code != "" && r.Code != CodeUnsupported && r.Code != CodeNoProduct: // whose reasons are of many sorts
+	case r.Code != "" && r.Code != CodeUnsupported && r.Code != CodeNoProduct:
 		return string(r.Code)
 	}
-	return number.ReplaceAllString(particulars.ReplaceAllString(quoted.ReplaceAllString(r.Reason, "…"), ""), "N")
+	text := quoted.ReplaceAllString(r.Reason, "…")
+	text = particulars.ReplaceAllString(text, "")
+	return number.ReplaceAllString(text, "N")
 }
 
 // Times describes some durations, in seconds.
@@ -152,7 +157,8 @@ type StudyChange struct {
 // Move is a callable whose verdict differs between two studies. A verdict is "failed" if the
 // pair failed, and "absent" if the pair has no result for it.
 type Move struct {
-	// Change is "contradicted" between proved and counterexample, "gained" or "lost" where only one study decides it, and otherwise "other".
+	// Change is "contradicted" between proved and counterexample, "gained" or "lost" where only one study decides it,
+	// and otherwise "other".
 	Change string `json:"change"`
 	PairName
 	Path   string  `json:"path"`

@@ -1,4 +1,5 @@
-// Package tomlplace reads a TOML text together with the place of each key and item, so that a mistake can name its line.
+// Package tomlplace reads a TOML text together with the place of each key and item, so that an error can name
+// its line.
 //
 // The places are the same however the tables are spelt: with headers, with dotted keys or in line.
 // It knows nothing of what the keys mean.
@@ -79,7 +80,8 @@ func (p *Place) Item(i int) *Place {
 
 // Keys returns a table's keys, in the order of the text.
 func (p *Place) Keys() []string {
-	return slices.SortedFunc(maps.Keys(p.keys), func(a, b string) int { return len(p.keys[a].before) - len(p.keys[b].before) })
+	byPosition := func(a, b string) int { return len(p.keys[a].before) - len(p.keys[b].before) }
+	return slices.SortedFunc(maps.Keys(p.keys), byPosition)
 }
 
 // Errorf returns an error that starts with "line N: ".
@@ -130,7 +132,8 @@ func (r reader) value(p *Place, n *unstable.Node) {
 		if len(item.before) < len(p.before) { // the parser gives a list no position
 			item.before = p.before
 		}
-		if r.value(item, child); len(item.items) > 0 {
+		r.value(item, child)
+		if len(item.items) > 0 {
 			item.before = item.items[0].before
 		}
 		p.items = append(p.items, item)

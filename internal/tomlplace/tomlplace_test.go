@@ -19,10 +19,12 @@ func TestPlacesDoNotDependOnTheSpelling(t *testing.T) {
 			}
 			table := root.At("a").At("b").Item(1)
 			y := table.At("y")
-			if got := y.Errorf("here").Error(); got != line || saved[y.Start:y.End] != "'é'" || !slices.Equal(table.Keys(), []string{"z", "y"}) {
+			got := y.Errorf("here").Error()
+			if got != line || saved[y.Start:y.End] != "'é'" || !slices.Equal(table.Keys(), []string{"z", "y"}) {
 				t.Errorf("%q: got %s, %q and the keys %q", saved, got, saved[y.Start:y.End], table.Keys())
 			}
-			if missing := table.At("x"); missing.Keys() != nil || missing.Errorf("").Error() != table.Errorf("").Error() {
+			missing := table.At("x")
+			if missing.Keys() != nil || missing.Errorf("").Error() != table.Errorf("").Error() {
 				t.Errorf("%q: a missing key has the keys %q, at %v", saved, missing.Keys(), missing.Errorf(""))
 			}
 		}

@@ -26,7 +26,7 @@ func WriteUnsynced(name string, contents []byte) error {
 	return named(name, write(name, contents, false))
 }
 
-// named puts the caller's name in the place of a draft's.
+// named makes an error name the caller's file, and not the temporary one.
 func named(name string, err error) error {
 	if err == nil {
 		return nil
@@ -91,7 +91,8 @@ func follow(name string) (string, error) {
 		if err != nil || descriptor.MatchString(name) {
 			return name, nil
 		}
-		if name = next; !filepath.IsAbs(next) {
+		name = next
+		if !filepath.IsAbs(next) {
 			name = folder + "/" + next
 		}
 	}

@@ -51,7 +51,8 @@ func start(t *testing.T, host string, state fake.State) *job {
 	state.Pulls = append([]fake.Pull{{Number: 7, Repository: 2, Branch: "fork:fix/a&b", Commit: head}}, state.Pulls...)
 	j := &job{Server: fake.Start(t, state), t: t, target: Target{Wait: 5 * time.Minute}}
 	j.env = map[string]string{
-		"GITHUB_ACTIONS": "true", "GITHUB_API_URL": j.URL, "GITHUB_REPOSITORY": fake.Project, "GITHUB_TOKEN": fake.WorkflowToken,
+		"GITHUB_ACTIONS": "true", "GITHUB_API_URL": j.URL, "GITHUB_REPOSITORY": fake.Project,
+		"GITHUB_TOKEN":      fake.WorkflowToken,
 		"GITHUB_EVENT_PATH": written(t, `{"pull_request": {"number": 7, "head": {"sha": "`+head+`", "repo": null}}}`),
 	}
 	if host == GitLab {
@@ -117,7 +118,8 @@ func TestOneCommentIsKeptCurrentAmongOthers(t *testing.T) {
 		} {
 			j.post(step.report, step.did)
 			got := j.State().Comments
-			if len(got) != len(others)+1 || !slices.Equal(got[:len(others)], others) || !strings.Contains(got[len(others)].Body, step.holds) {
+			if len(got) != len(others)+1 || !slices.Equal(got[:len(others)], others) ||
+				!strings.Contains(got[len(others)].Body, step.holds) {
 				t.Fatalf("after %q there are %d comments: %v … %v", step.did, len(got), got[:3], got[len(got)-1])
 			}
 		}
@@ -168,7 +170,9 @@ func TestAWorkflowRunFindsItsOwnPullRequest(t *testing.T) {
 	j.afterRun("push")
 	j.post(differing("f"), "error: no pull request started this run")
 
-	j = start(t, GitHub, fake.State{Pulls: []fake.Pull{{Number: 8, Repository: 2, Branch: "fork:fix/a&b", Commit: head}}})
+	j = start(t, GitHub, fake.State{
+		Pulls: []fake.Pull{{Number: 8, Repository: 2, Branch: "fork:fix/a&b", Commit: head}},
+	})
 	j.afterRun("pull_request")
 	j.post(differing("f"), "error: pull requests 7 and 8 come from the same branch")
 }
@@ -182,7 +186,8 @@ func TestOtherKindsOfTokenEditTheirOwnComments(t *testing.T) {
 	j.post(differing("user"), "Edited")
 	j.env["GITHUB_TOKEN"], j.target.Author = fake.AppToken, "checker[bot]"
 	j.post(differing("app"), "Edited")
-	if got := j.State().Comments; len(got) != 2 || !strings.Contains(got[0].Body, "app(") || !strings.Contains(got[1].Body, "user(") {
+	got := j.State().Comments
+	if len(got) != 2 || !strings.Contains(got[0].Body, "app(") || !strings.Contains(got[1].Body, "user(") {
 		t.Error(got)
 	}
 }
@@ -211,26 +216,46 @@ func TestLimitsAndFailures(t *testing.T) {
 		pauses []time.Duration
 		want   string
 	}{
-		"retry-after first": {failing("POST", 1, 403, "", "Retry-After", "7", "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset), []time.Duration{7 * s}, posted},
-		"retry-after date":  {failing("POST", 1, 429, "", "Date", date, "Retry-After", clock.Add(5*s).Format(http.TimeFormat)), []time.Duration{5 * s}, posted},
-		"reset":             {failing("GET /user", 1, 403, "", "Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset), []time.Duration{90 * s}, posted},
-		"GitLab's reset":    {failing("GET", 1, 429, "", "Date", date, "RateLimit-Remaining", "0", "RateLimit-Reset", reset), []time.Duration{90 * s}, posted},
-		"secondary":         {failing("POST", 2, 403, "You have exceeded a secondary rate limit"), []time.Duration{60 * s, 120 * s}, posted},
-		"lasting":           {failing("POST", 9, 429, ""), []time.Duration{60 * s, 120 * s}, "holds for another 4m0s"},
-		"long":              {failing("GET /user", 1, 403, "", "Retry-After", "3600"), nil, "holds for another 1h0m0s"},
-		"forbidden":         {failing("POST", 1, 403, "No", "X-RateLimit-Remaining", "9", "X-RateLimit-Reset", reset), nil, "403 Forbidden (No); GITHUB_TOKEN needs `pull-requests: write`"},
-		"failed read":       {failing("GET", 2, 502, ""), []time.Duration{s, 2 * s}, posted},
-		"outage":            {failing("GET", 9, 503, ""), []time.Duration{s, 2 * s, 4 * s, 8 * s, 16 * s}, "got 503"},
-		"failed post":       {failing("POST", 1, 502, ""), nil, "error: POST /repos/acme/shop/issues/7/comments got 502"},
-		"moved":             {failing("POST", 1, 301, "", "Location", "/repos/acme/shop/pulls/7"), nil, "may have moved"},
-		"moved for now":     {failing("POST", 1, 307, "", "Location", "/repos/acme/shop/issues/7/comments"), nil, posted},
-		"not a list":        {failing("GET /repos/acme/shop/issues", 1, 200, ""), nil, "is not the JSON of this API"},
-		"echo":              {failing("POST", 1, 400, "you sent "+fake.WorkflowToken), nil, "(you sent ***)"},
+		"retry-after first": {
+			failing("POST", 1, 403, "", "Retry-After", "7", "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset),
+			[]time.Duration{7 * s}, posted,
+		},
+		"retry-after date": {
+			failing("POST", 1, 429, "", "Date", date, "Retry-After", clock.Add(5*s).Format(http.TimeFormat)),
+			[]time.Duration{5 * s}, posted,
+		},
+		"reset": {
+			failing("GET /user", 1, 403, "", "Date", date, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset),
+			[]time.Duration{90 * s}, posted,
+		},
+		"GitLab's reset": {
+			failing("GET", 1, 429, "", "Date", date, "RateLimit-Remaining", "0", "RateLimit-Reset", reset),
+			[]time.Duration{90 * s}, posted,
+		},
+		"secondary": {
+			failing("POST", 2, 403, "You have exceeded a secondary rate limit"),
+			[]time.Duration{60 * s, 120 * s}, posted,
+		},
+		"forbidden": {
+			failing("POST", 1, 403, "No", "X-RateLimit-Remaining", "9", "X-RateLimit-Reset", reset),
+			nil, "403 Forbidden (No); GITHUB_TOKEN needs `pull-requests: write`",
+		},
+		"moved for now": {failing("POST", 1, 307, "", "Location", "/repos/acme/shop/issues/7/comments"), nil, posted},
+
+		"moved":       {failing("POST", 1, 301, "", "Location", "/repos/acme/shop/pulls/7"), nil, "may have moved"},
+		"lasting":     {failing("POST", 9, 429, ""), []time.Duration{60 * s, 120 * s}, "holds for another 4m0s"},
+		"long":        {failing("GET /user", 1, 403, "", "Retry-After", "3600"), nil, "holds for another 1h0m0s"},
+		"failed read": {failing("GET", 2, 502, ""), []time.Duration{s, 2 * s}, posted},
+		"outage":      {failing("GET", 9, 503, ""), []time.Duration{s, 2 * s, 4 * s, 8 * s, 16 * s}, "got 503"},
+		"failed post": {failing("POST", 1, 502, ""), nil, "error: POST /repos/acme/shop/issues/7/comments got 502"},
+		"not a list":  {failing("GET /repos/acme/shop/issues", 1, 200, ""), nil, "is not the JSON of this API"},
+		"echo":        {failing("POST", 1, 400, "you sent "+fake.WorkflowToken), nil, "(you sent ***)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := start(t, GitHub, c.state)
 			j.post(differing("f"), c.want)
-			if comments := len(j.State().Comments); !slices.Equal(j.pauses, c.pauses) || (comments == 1) != (c.want == posted) {
+			comments := len(j.State().Comments)
+			if !slices.Equal(j.pauses, c.pauses) || (comments == 1) != (c.want == posted) {
 				t.Errorf("paused for %v, and made %d comments", j.pauses, comments)
 			}
 		})
@@ -304,7 +329,9 @@ func TestTheTokenGoesToNoOtherHost(t *testing.T) {
 
 func TestOnlyLoopbackMayDoWithoutTLS(t *testing.T) {
 	// Making a client sends nothing.
-	for api, want := range map[string]string{"http://host.invalid": "not https", "https://me:secret@host.invalid": "malformed", "host.invalid": "malformed"} {
+	for api, want := range map[string]string{
+		"http://host.invalid": "not https", "https://me:secret@host.invalid": "malformed", "host.invalid": "malformed",
+	} {
 		_, err := newTransport(Target{Host: GitHub, API: api, Project: fake.Project, Number: 1, token: "t"})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v", api, err)
@@ -334,7 +361,8 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 }
 
 func TestRead(t *testing.T) {
-	const good = `{"schema": 1, "old": {"revision": "main"},` + "\r\n\t" + `"results": [{"name": "é", "verdict": "proved", "later": 1}]}`
+	const good = `{"schema": 1, "old": {"revision": "main"},` + "\r\n\t" +
+		`"results": [{"name": "é", "verdict": "proved", "later": 1}]}`
 	utf16 := []byte{0xff, 0xfe}
 	for _, r := range good {
 		utf16 = append(utf16, byte(r), 0)
@@ -355,7 +383,8 @@ func TestRead(t *testing.T) {
 		strings.Replace(good, "proved", "##[error]", 1):  "result 1 has no known verdict",
 		strings.Replace(good, `"é"`, `["##[error]"]`, 1): "wrong kind",
 	} {
-		if _, err := Read(written(t, text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "##[") {
+		if _, err := Read(written(t, text)); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "##[") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -389,7 +418,8 @@ func TestAReportOfTheFirstReleaseStillOpens(t *testing.T) {
 	}
 	body := Body(report, Target{Host: GitHub})
 	for _, want := range []string{
-		"Of 5 edits, 2 differ, 2 were only tested and 1 is proved; of 2 unedited callables, 1 differs and 1 was only tested.",
+		"Of 5 edits, 2 differ, 2 were only tested and 1 is proved; of 2 unedited callables, " +
+			"1 differs and 1 was only tested.",
 		"It shows in `price`", "The cause is the edit to `shop.py::RATE`", "asbefore allow shop.py::_half",
 		"none reached changed line 26",
 	} {

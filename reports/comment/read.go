@@ -19,28 +19,29 @@ const largestFile = 64 << 20
 
 // Read reads a saved report. Its errors quote none of the report's text.
 func Read(file string) (*result.Report, error) {
+	const advice = "save a report with `asbefore compare --save FILE`"
 	var report struct {
 		result.Report
 		Schema *int `json:"schema"`
 	}
-	err := readJSON(file, &report)
-	switch {
-	case err != nil:
-	case report.Schema == nil || report.Old.Revision == "":
-		err = fmt.Errorf("%s is not the report of a comparison", file)
-	case *report.Schema != result.Schema:
-		return nil, fmt.Errorf("%s has schema %d, not %d; compare and comment with the same version of asbefore", file, *report.Schema, result.Schema)
-	default:
-		i := slices.IndexFunc(report.Results, func(r result.Result) bool { return !slices.Contains(result.Verdicts, r.Verdict) })
-		if i < 0 {
-			for i := range report.Results {
-				report.Results[i].Upgrade()
-			}
-			return &report.Report, nil
-		}
-		err = fmt.Errorf("%s: result %d has no known verdict", file, i+1)
+	if err := readJSON(file, &report); err != nil {
+		return nil, fmt.Errorf("%w; %s", err, advice)
 	}
-	return nil, fmt.Errorf("%w; save a report with `asbefore compare --save FILE`", err)
+	if report.Schema == nil || report.Old.Revision == "" {
+		return nil, fmt.Errorf("%s is not the report of a comparison; %s", file, advice)
+	}
+	if *report.Schema != result.Schema {
+		return nil, fmt.Errorf("%s has schema %d, not %d; compare and comment with the same version of asbefore",
+			file, *report.Schema, result.Schema)
+	}
+	for i := range report.Results {
+		r := &report.Results[i]
+		if !slices.Contains(result.Verdicts, r.Verdict) {
+			return nil, fmt.Errorf("%s: result %d has no known verdict; %s", file, i+1, advice)
+		}
+		r.Upgrade()
+	}
+	return &report.Report, nil
 }
 
 func readJSON(file string, into any) error {
@@ -49,7 +50,8 @@ func readJSON(file string, into any) error {
 		return err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), largestFile+1))
+	decoded := transform.NewReader(f, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, largestFile+1))
 	if err != nil {
 		return err
 	}

@@ -29,9 +29,9 @@ import (
 )
 
 const (
-	leastShare = 0.97
-	examples   = 3 // of each cause
-	slowest    = 5
+	minRate  = 0.97
+	examples = 3 // of each cause
+	slowest  = 5
 )
 
 // tally is what the census has found so far.
@@ -50,7 +50,8 @@ func main() {
 	t := &tally{options: []encode.Options{{}}, failures: map[string][]string{}, times: map[string]time.Duration{}}
 	if *all {
 		t.options = append(t.options, encode.Options{Inline: encode.InlineAll, Cases: true},
-			encode.Options{Share: encode.ShareLoops, Messages: true}, encode.Options{Share: encode.ShareAll, Untyped: true})
+			encode.Options{Share: encode.ShareLoops, Messages: true},
+			encode.Options{Share: encode.ShareAll, Untyped: true})
 	}
 	if err := t.run(context.Background(), *executable, flag.Args()); err != nil {
 		log.Fatal(err)
@@ -175,10 +176,11 @@ func (t *tally) report(py *python.Interpreter) error {
 	for _, name := range names[:min(len(names), slowest)] {
 		fmt.Printf("%4.1fs  %s\n", t.times[name].Seconds(), name)
 	}
-	share := float64(passed) / float64(max(t.total, 1))
-	fmt.Printf("Python %d.%d: %d of %d functions (%.2f%%) lower and pass the check\n", py.Version[0], py.Version[1], passed, t.total, 100*share)
-	if t.bugs > 0 || share < leastShare {
-		return fmt.Errorf("wanted %.0f%% and no panic or malformed IR", 100*leastShare)
+	rate := float64(passed) / float64(max(t.total, 1))
+	fmt.Printf("Python %d.%d: %d of %d functions (%.2f%%) lower and pass the check\n",
+		py.Version[0], py.Version[1], passed, t.total, 100*rate)
+	if t.bugs > 0 || rate < minRate {
+		return fmt.Errorf("wanted %.0f%% and no panic or malformed IR", 100*minRate)
 	}
 	return nil
 }

@@ -21,8 +21,8 @@ import (
 	"asbefore/witness"
 )
 
-// patience is a backstop. Counted budgets end the work long before it, even on a busy machine.
-const patience = 2 * time.Minute
+// timeout only guards against a hang. Budgets of steps end the work long before it, even on a busy machine.
+const timeout = 2 * time.Minute
 
 // comparison is a pair's old version beside one new version.
 type comparison struct {
@@ -46,14 +46,17 @@ func load(py *python.Interpreter, p pair, version string) (c comparison, err err
 	if err != nil || len(named) == 0 {
 		return c, cmp.Or(err, errors.New("a version does not parse"))
 	}
-	if c.pair = named[0]; c.pair.Old == nil || c.pair.New == nil {
+	c.pair = named[0]
+	if c.pair.Old == nil || c.pair.New == nil {
 		return c, fmt.Errorf("only one version has %s", p.name)
 	}
 	return c, nil
 }
 
 // judgeEach runs a judge on each version, several at once.
-func judgeEach(ctx context.Context, p pair, versions []string, jobs int, judge func(context.Context, int, comparison) error) error {
+func judgeEach(
+	ctx context.Context, p pair, versions []string, jobs int, judge func(context.Context, int, comparison) error,
+) error {
 	py, err := python.Start(ctx, "")
 	if err != nil {
 		return err
@@ -67,7 +70,7 @@ func judgeEach(ctx context.Context, p pair, versions []string, jobs int, judge f
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeout(ctx, patience)
+			ctx, cancel := context.WithTimeout(ctx, timeout)
 			defer cancel()
 			return judge(ctx, i, c)
 		})
@@ -84,10 +87,12 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		others[i] = slices.DeleteFunc(all, func(e *edits.Edit) bool {
 			return e.Inert != "" || e.Pair == c.pair || e.Pair == nil && len(e.Obstacles)+len(e.Users) == 0
 		})
-		if proved[i] = c.ledger.SameCode(c.pair) && len(others[i]) == 0; proved[i] || err != nil {
+		proved[i] = c.ledger.SameCode(c.pair) && len(others[i]) == 0
+		if proved[i] || err != nil {
 			return err
 		}
-		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: func() (string, error) { return smt.Find("") }})
+		findZ3 := func() (string, error) { return smt.Find("") }
+		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: findZ3})
 		if err == nil {
 			attempts[i], err = prover.Prepare(ctx, c.pair, relational.Thorough)
 		}
@@ -101,7 +106,7 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		return nil, err
 	}
 	pending := slices.DeleteFunc(slices.Clone(attempts), func(a *relational.Attempt) bool { return a == nil })
-	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: patience, Jobs: jobs}); err != nil {
+	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: timeout, Jobs: jobs}); err != nil {
 		return nil, err
 	}
 	for i, a := range attempts {
@@ -113,14 +118,17 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 // isFreeOf reports whether a proof holds whatever some other edits do.
 func isFreeOf(ctx context.Context, a *relational.Attempt, others []*edits.Edit) bool {
 	runs, resolved := a.Reach(ctx)
-	return !slices.ContainsFunc(others, func(e *edits.Edit) bool { return !resolved || e.Pair == nil || slices.Contains(runs, e.Pair) })
+	mayRun := func(e *edits.Edit) bool { return !resolved || e.Pair == nil || slices.Contains(runs, e.Pair) }
+	return !slices.ContainsFunc(others, mayRun)
 }
 
 // search returns the code of a witness for each version, or "". It takes no input from a solver.
 func search(ctx context.Context, p pair, versions []string, jobs int) ([]string, error) {
 	found := make([]string, len(versions))
 	err := judgeEach(ctx, p, versions, jobs, func(ctx context.Context, i int, c comparison) error {
-		searcher, err := witness.New(ctx, witness.Options{Python: c.python, Old: c.projects[0], New: c.projects[1], Jobs: 1, Callables: 1, Unsandboxed: true})
+		searcher, err := witness.New(ctx, witness.Options{
+			Python: c.python, Old: c.projects[0], New: c.projects[1], Jobs: 1, Callables: 1, Unsandboxed: true,
+		})
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Mutants looks for false proofs. It mutates the new side of pairs that are proved, and gives each mutant to the
-// prover and to the search for a witness, neither of which hears of the other. No mutant may satisfy both.
+// prover and to the search for a witness, independently. No mutant may get both a proof and a witness.
 //
 //	go run ./tools/mutants [-each N] [-least N] [-seed N] [-jobs N] PATH...
 //
@@ -37,7 +37,9 @@ type finding struct{ proof, witness bool }
 var falseProof = finding{proof: true, witness: true}
 
 func newCampaign(each, jobs int, seed uint64, log io.Writer) *campaign {
-	return &campaign{each: each, jobs: jobs, random: rand.New(rand.NewPCG(seed, 0)), log: log, counts: map[finding]int{}}
+	return &campaign{
+		each: each, jobs: jobs, random: rand.New(rand.NewPCG(seed, 0)), log: log, counts: map[finding]int{},
+	}
 }
 
 func main() {
@@ -118,7 +120,8 @@ func total(counts map[finding]int) (sum int) {
 
 func summary(counts map[finding]int) string {
 	return fmt.Sprintf("%d mutants: %d with a witness, %d with a proof, %d with neither, %d with both",
-		total(counts), counts[finding{witness: true}], counts[finding{proof: true}], counts[finding{}], counts[falseProof])
+		total(counts), counts[finding{witness: true}], counts[finding{proof: true}], counts[finding{}],
+		counts[falseProof])
 }
 
 func (c *campaign) conclude(least int) error {

@@ -16,7 +16,8 @@ func TestNoMutantHasBothAProofAndAWitness(t *testing.T) {
 	if err := c.run(t.Context(), []string{"testdata/leading-spaces.txtar", "testdata/page-count.txtar"}); err != nil {
 		t.Fatal(err)
 	}
-	if err := c.conclude(16); err != nil || c.counts[finding{proof: true}] == 0 || c.counts[finding{witness: true}] < 8 {
+	err := c.conclude(16)
+	if err != nil || c.counts[finding{proof: true}] == 0 || c.counts[finding{witness: true}] < 8 {
 		t.Errorf("got %v, and:\n%s", err, &log)
 	}
 }
@@ -58,7 +59,8 @@ func TestAFileThatIsNoPairIsNamed(t *testing.T) {
 	if err := os.WriteFile(path, []byte("name: f\n-- old.py --\ndef f(): pass\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := readPairs([]string{filepath.Dir(path)}); err == nil || !strings.Contains(err.Error(), "half.txtar needs") {
+	_, err := readPairs([]string{filepath.Dir(path)})
+	if err == nil || !strings.Contains(err.Error(), "half.txtar needs") {
 		t.Errorf("got %v", err)
 	}
 }

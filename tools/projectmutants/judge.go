@@ -24,10 +24,10 @@ import (
 //go:embed drive.py
 var harness string
 
-// These are backstops. A driver takes a tenth of a second, and a comparison about one.
+// These only guard against a hang. A driver takes a tenth of a second, and a comparison about one.
 const (
-	driverPatience  = 20 * time.Second
-	comparePatience = 5 * time.Minute
+	driverTimeout  = 20 * time.Second
+	compareTimeout = 5 * time.Minute
 )
 
 // judge runs the program under test.
@@ -46,14 +46,15 @@ func (j judge) examine(ctx context.Context, m mutant) (found finding, err error)
 	if err := errors.Join(m.project.files.write(old), m.files().write(new)); err != nil {
 		return found, err
 	}
-	if found.shows = m.project.confirm(ctx, new); found.shows != "" {
+	found.shows = m.project.confirm(ctx, new)
+	if found.shows != "" {
 		found.fault, err = j.fault(ctx, old, new)
 	}
 	return found, cmp.Or(ctx.Err(), err)
 }
 
 func (p *project) drive(ctx context.Context, folder string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, driverPatience)
+	ctx, cancel := context.WithTimeout(ctx, driverTimeout)
 	defer cancel()
 	cmd := proc.Command(ctx, python.Default(), "-I", "-S", "-B", "-c", harness)
 	cmd.Dir, cmd.Stdin = folder, strings.NewReader(p.driver)
@@ -79,7 +80,8 @@ func (p *project) baseline(ctx context.Context) error {
 			return fmt.Errorf("its driver failed: %w", err)
 		}
 	}
-	if p.prints = prints[0]; prints[1] != prints[0] {
+	p.prints = prints[0]
+	if prints[1] != prints[0] {
 		return fmt.Errorf("its driver does not repeat itself:\n%s", outputDiff(prints[0], prints[1]))
 	}
 	return nil
@@ -103,7 +105,7 @@ func outputDiff(old, new string) string {
 	return strings.Join(lines[1:min(len(lines), 16)], "")
 }
 
-// fault compares without running the code, which is fast, and again in full if running it could settle what is open.
+// fault compares without running the code, which is fast, and again in full if running it could decide what is left.
 func (j judge) fault(ctx context.Context, old, new string) (string, error) {
 	report, fault, err := j.compare(ctx, old, new, "--no-exec")
 	if fault != "" || err != nil {
@@ -120,9 +122,10 @@ func staysOpen(r result.Result) bool {
 	return r.Verdict != result.Proved && r.Code != result.CodeImportTime && r.Code != result.CodeOtherEdits
 }
 
-func (j judge) compare(ctx context.Context, old, new string, flags ...string) (report result.Report, fault string,
-	err error) {
-	ctx, cancel := context.WithTimeout(ctx, comparePatience)
+func (j judge) compare(
+	ctx context.Context, old, new string, flags ...string,
+) (report result.Report, fault string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, compareTimeout)
 	defer cancel()
 	fixed := []string{"compare", old, new, "--no-cache", "--format=json", "--backend=" + j.backend}
 	cmd := proc.Command(ctx, j.asbefore, append(fixed, flags...)...)
@@ -134,7 +137,7 @@ func (j judge) compare(ctx context.Context, old, new string, flags ...string) (r
 		return report, "status 0", nil
 	case !exited:
 		return report, "", err
-	// a crash of Go, too, gives 2
+	// A Go panic also gives the status 2, so the report must be there too.
 	case exit.ExitCode() != 1 && exit.ExitCode() != 2 || json.Unmarshal(out, &report) != nil:
 		return report, fmt.Sprintf("status %d and no report (%s)", exit.ExitCode(), cmd.Log.String()), nil
 	}

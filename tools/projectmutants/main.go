@@ -70,7 +70,7 @@ func (c *campaign) run(ctx context.Context, paths []string) error {
 		c.record(m, func(t *tally) { t.made++ })
 	}
 	// A batch never holds more than are still wanted, so which mutants are judged does not depend on the jobs.
-	for left := dealt(mutants, c.seed); len(left) > 0 && c.total.confirmed < c.count; {
+	for left := interleave(mutants, c.seed); len(left) > 0 && c.total.confirmed < c.count; {
 		batch := left[:min(len(left), c.count-c.total.confirmed, 100)]
 		left = left[len(batch):]
 		group, ctx := errgroup.WithContext(ctx)
@@ -88,14 +88,15 @@ func (c *campaign) run(ctx context.Context, paths []string) error {
 	return c.conclude()
 }
 
-// dealt shuffles the mutants of each kind, and takes the kinds in turn, so that a short run has some of each.
-func dealt(mutants []mutant, seed uint64) (order []mutant) {
+// interleave shuffles the mutants of each kind, and takes the kinds in turn, so that a short run has some of each.
+func interleave(mutants []mutant, seed uint64) (order []mutant) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	taken := map[string]int{}
 	var rounds [][]mutant
 	for _, i := range random.Perm(len(mutants)) {
 		round := taken[mutants[i].Kind]
-		if taken[mutants[i].Kind]++; round == len(rounds) {
+		taken[mutants[i].Kind]++
+		if round == len(rounds) {
 			rounds = append(rounds, nil)
 		}
 		rounds[round] = append(rounds[round], mutants[i])

@@ -35,7 +35,8 @@ func TestWhatCountsAsAFault(t *testing.T) {
 	}
 	// openUnlessRun stands in for a compare that leaves one result open with --no-exec, and passes without it.
 	openUnlessRun := func(code string) string {
-		return `case $* in *--no-exec*) echo '{"results": [{"verdict": "inconclusive", "code": "` + code + `"}]}'; exit 2; esac`
+		return `case $* in *--no-exec*) echo '{"results": [{"verdict": "inconclusive", "code": "` + code +
+			`"}]}'; exit 2; esac`
 	}
 	const differs = "A = 2\nB = 1\n"
 	for _, c := range []struct{ source, compare, fault string }{

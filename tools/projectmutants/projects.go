@@ -88,9 +88,10 @@ func mutantsOf(ctx context.Context, archive mutation.Archive) ([]mutant, error) 
 			return nil, err
 		}
 		for _, source := range sources {
-			if !slices.ContainsFunc(made.Mutants,
-				func(m mutant) bool { return m.Changes[path] != nil && *m.Changes[path] == source }) {
-				made.Mutants = append(made.Mutants, mutant{Kind: "function body", Changes: map[string]*string{path: &source}})
+			same := func(m mutant) bool { return m.Changes[path] != nil && *m.Changes[path] == source }
+			if !slices.ContainsFunc(made.Mutants, same) {
+				changes := map[string]*string{path: &source}
+				made.Mutants = append(made.Mutants, mutant{Kind: "function body", Changes: changes})
 			}
 		}
 	}
@@ -127,7 +128,10 @@ func (m mutant) diff() (text string) {
 func (t tree) write(folder string) error {
 	for path, text := range t {
 		file := filepath.Join(folder, path)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, []byte(text), 0o666); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,7 @@
 // of lanes, each with one comparison in flight, so the number of pending activities is bounded. A lane
 // continues as new while its history is small, and an outcome too large for a payload travels in parts.
 //
-// Delivery is at least once, and the ledger ignores a repeat. If the study's process dies, finished
+// Delivery is at least once, and the database ignores a repeat. If the study's process dies, finished
 // outcomes wait in the lanes' histories for the next run on the same database.
 package fleet
 
@@ -45,10 +45,12 @@ func dial(ctx context.Context, address string) (client.Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Temporal's settings: %w; check the TEMPORAL_ variables", err)
 	}
-	options.HostPort, options.Logger = address, log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	options.HostPort = address
+	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	c, err := client.DialContext(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach Temporal at %s: %w; check the address, or start a server with `temporal server start-dev`", address, err)
+		return nil, fmt.Errorf("cannot reach Temporal at %s: %w; check the address, "+
+			"or start a server with `temporal server start-dev`", address, err)
 	}
 	return c, nil
 }

@@ -11,14 +11,17 @@ import (
 	"asbefore/casestudies/internal/work"
 )
 
-// order is a job, and the queue of the study that wants it.
-type order struct {
+// request is the activity's input: a job, and the queue of the study that wants it.
+type request struct {
 	Job   work.Job
 	Queue string
 }
 
 // Work takes comparisons until ctx ends, or until compare says that this machine cannot go on.
-func Work(ctx context.Context, o Options, jobs int, compare func(context.Context, work.Job) (work.Outcome, error), say func(string)) error {
+func Work(
+	ctx context.Context, o Options, jobs int,
+	compare func(context.Context, work.Job) (work.Outcome, error), say func(string),
+) error {
 	c, err := dial(ctx, o.Address)
 	if err != nil {
 		return err
@@ -30,16 +33,17 @@ func Work(ctx context.Context, o Options, jobs int, compare func(context.Context
 		MaxConcurrentActivityExecutionSize: jobs, DisableWorkflowWorker: true, OnFatalError: stop,
 		BackgroundActivityContext: life, WorkerStopTimeout: 15 * time.Second,
 	})
-	w.RegisterActivityWithOptions(func(ctx context.Context, in order) (parcel, error) {
-		defer beat(ctx)()
+	w.RegisterActivityWithOptions(func(ctx context.Context, in request) (packedOutcome, error) {
+		defer heartbeat(ctx)()
 		outcome, err := compare(ctx, in.Job)
 		if err != nil {
 			if ctx.Err() == nil {
 				stop(err) // a worker with a full disk would use up the attempts of every pair
 			}
-			return parcel{}, err
+			return packedOutcome{}, err
 		}
-		say(fmt.Sprintf("%s %s to %s: %s", in.Job.Spec.Name, in.Job.Pair.Old.Revision, in.Job.Pair.New.Revision, gist(outcome)))
+		pair := in.Job.Pair
+		say(fmt.Sprintf("%s %s to %s: %s", in.Job.Spec.Name, pair.Old.Revision, pair.New.Revision, describe(outcome)))
 		return pack(ctx, c, in.Queue, outcome)
 	}, activity.RegisterOptions{Name: compareActivity})
 	if err := w.Start(); err != nil {
@@ -54,15 +58,15 @@ func Work(ctx context.Context, o Options, jobs int, compare func(context.Context
 	return context.Cause(life)
 }
 
-func gist(outcome work.Outcome) string {
+func describe(outcome work.Outcome) string {
 	if outcome.Report == nil {
 		return "failed: " + outcome.Failure
 	}
 	return fmt.Sprintf("compared in %.1f s", outcome.Seconds)
 }
 
-// beat tells the server that the activity is alive, until the function that it returns is called.
-func beat(ctx context.Context) (stop func()) {
+// heartbeat tells the server that the activity is alive, until the function that it returns is called.
+func heartbeat(ctx context.Context) (stop func()) {
 	ticker := time.NewTicker(activity.GetInfo(ctx).HeartbeatTimeout / 8)
 	done := make(chan struct{})
 	go func() {

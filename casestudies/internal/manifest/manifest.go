@@ -132,7 +132,8 @@ func parse(text []byte, folder string) (*Manifest, error) {
 		case "repository":
 			tables, fits = document[key].([]any)
 		default:
-			hint := nearest.Hint(key, slices.Sorted(maps.Keys(sections)), "put it in a [[repository]] table, or in [defaults]")
+			const advice = "put it in a [[repository]] table, or in [defaults]"
+			hint := nearest.Hint(key, slices.Sorted(maps.Keys(sections)), advice)
 			return nil, root.At(key).Errorf("there is no top-level key %q%s", key, hint)
 		}
 		if !fits {
@@ -144,7 +145,8 @@ func parse(text []byte, folder string) (*Manifest, error) {
 		return nil, err
 	}
 	if len(tables) == 0 {
-		return nil, root.At("repository").Errorf("the manifest names no repository; add a [[repository]] table with a url and pairs")
+		return nil, root.At("repository").Errorf("the manifest names no repository; " +
+			"add a [[repository]] table with a url and pairs")
 	}
 	for i, value := range tables {
 		d, at := shared, root.At("repository").Item(i)
@@ -160,7 +162,12 @@ func parse(text []byte, folder string) (*Manifest, error) {
 	return m, nil
 }
 
-var sections = map[string]string{"title": `title = "..."`, "defaults": "a [defaults] table", "repository": "[[repository]] tables"}
+// sections says how each top-level key is written.
+var sections = map[string]string{
+	"title":      `title = "..."`,
+	"defaults":   "a [defaults] table",
+	"repository": "[[repository]] tables",
+}
 
 // add numbers a name that is taken by another source or other options, so that no two rows of a report look alike.
 func (m *Manifest) add(r Repository) {
@@ -186,7 +193,8 @@ func (d *draft) read(table map[string]any, at *tomlplace.Place, isDefaults bool)
 		here := at.At(name)
 		if !known {
 			all := slices.Sorted(maps.Keys(keys))
-			return here.Errorf("there is no key %q%s", name, nearest.Hint(name, all, "the keys are "+strings.Join(all, ", ")))
+			hint := nearest.Hint(name, all, "the keys are "+strings.Join(all, ", "))
+			return here.Errorf("there is no key %q%s", name, hint)
 		}
 		if isDefaults && !k.shared {
 			return here.Errorf("%s cannot have a default; put it in a [[repository]] table", name)

@@ -45,21 +45,28 @@ backend = "dafny, smt"
 	folder := t.TempDir()
 	want := &Manifest{Title: "Größen", Repositories: []Repository{{
 		Spec: Spec{
-			Name: "shop/cart", Source: Source{URL: "git@example.com:shop/cart.git"}, Limit: 5 * time.Minute, FetchLimit: 5 * time.Minute,
+			Name: "shop/cart", Source: Source{URL: "git@example.com:shop/cart.git"}, Limit: 5 * time.Minute,
+			FetchLimit: 5 * time.Minute,
 			Options: Options{Select: []string{"cart.py::total"}, Timeout: "1m30s", Overlays: []Overlay{
 				{"--overlay", "o.toml", map[string]string{"o.toml": "# none", "o.proofs.dfy": "// none"}},
 			}},
 		},
-		Series: Series{Pairs: [][2]string{{"1.0", "1.1"}}}, Expect: map[string]result.Verdict{"cart.py::total": result.Proved},
+		Series: Series{Pairs: [][2]string{{"1.0", "1.1"}}},
+		Expect: map[string]result.Verdict{"cart.py::total": result.Proved},
 	}, {
 		Spec: Spec{
-			Name: "cart", Source: Source{URL: filepath.Join(folder, "../cart")}, Limit: 5 * time.Minute, FetchLimit: 5 * time.Minute,
-			Options: Options{Timeout: "1m30s", Backend: "dafny,smt"},
+			Name: "cart", Source: Source{URL: filepath.Join(folder, "../cart")}, Limit: 5 * time.Minute,
+			FetchLimit: 5 * time.Minute,
+			Options:    Options{Timeout: "1m30s", Backend: "dafny,smt"},
 		},
 		Series: Series{Versions: "v*"},
 	}}}
-	for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(strings.ReplaceAll(text, "\n", " \n\n\t"))} {
-		if got, err := load(t, folder, "study.toml", saved, "o.toml", "# none", "o.proofs.dfy", "// none"); err != nil || !reflect.DeepEqual(got, want) {
+	for _, saved := range []string{
+		text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"),
+		strings.TrimSpace(strings.ReplaceAll(text, "\n", " \n\n\t")),
+	} {
+		got, err := load(t, folder, "study.toml", saved, "o.toml", "# none", "o.proofs.dfy", "// none")
+		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gives\n%+v, %v; want\n%+v", saved, got, err, want)
 		}
 	}
@@ -103,7 +110,8 @@ func TestEveryMistakeNamesItsLine(t *testing.T) {
 		line := 1 + strings.Count(before, "\n")
 		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 			_, err := load(t, t.TempDir(), "study.toml", saved)
-			if err == nil || !strings.Contains(err.Error(), "study.toml, line "+strconv.Itoa(line)+": ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			if err == nil || !strings.Contains(err.Error(), "study.toml, line "+strconv.Itoa(line)+": ") ||
+				!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 				t.Errorf("%q gives %v, want line %d and %q", saved, err, line, want)
 			}
 		}
@@ -112,7 +120,11 @@ func TestEveryMistakeNamesItsLine(t *testing.T) {
 
 func TestTablesThatWouldLookAlikeAreNumbered(t *testing.T) {
 	const table = "[[repository]]\ncommits = 1\n"
-	m, err := load(t, t.TempDir(), "study.toml", table+"url = 'a/shop'\n"+table+"url = 'a/shop'\n"+table+"url = 'b/shop.git'\n"+table+"url = 'a/shop'\nno-exec = true")
+	text := table + "url = 'a/shop'\n" +
+		table + "url = 'a/shop'\n" +
+		table + "url = 'b/shop.git'\n" +
+		table + "url = 'a/shop'\nno-exec = true"
+	m, err := load(t, t.TempDir(), "study.toml", text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,7 +31,8 @@ func (d *draft) location(value any) (string, error) {
 		return d.path(value)
 	}
 	if credentials.MatchString(url) {
-		return "", errors.New("credentials in a URL would be stored and published, so leave them to git's credential helper")
+		return "", errors.New("credentials in a URL would be stored and published, " +
+			"so leave them to git's credential helper")
 	}
 	return url, err
 }
@@ -62,7 +63,8 @@ func (d *draft) overlay(flag string) func(any) (Overlay, error) {
 		if err != nil {
 			return Overlay{}, err
 		}
-		overlay, stem := Overlay{flag, filepath.Base(file), map[string]string{}}, strings.TrimSuffix(file, filepath.Ext(file))
+		overlay := Overlay{flag, filepath.Base(file), map[string]string{}}
+		stem := strings.TrimSuffix(file, filepath.Ext(file))
 		for _, name := range []string{file, stem + ".proofs.dfy", stem + ".proofs.lean"} {
 			switch content, err := os.ReadFile(name); {
 			case name != file && errors.Is(err, fs.ErrNotExist):

@@ -101,7 +101,7 @@ var (
 	packageName = wordThat("a package's name", regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`).MatchString)
 	inner       = wordThat("a path from the repository's root", fs.ValidPath)
 	deepGlob    = wordThat("a pattern of *, ** and ?", doublestar.ValidatePattern)
-	glob        = wordThat("a pattern of *, ? and [...]", func(s string) bool { _, err := path.Match(s, ""); return err == nil })
+	glob        = wordThat("a pattern of *, ? and [...]", isGlob)
 )
 
 func pattern(value any) (string, error) {
@@ -172,4 +172,9 @@ func expectations(value any) (map[string]result.Verdict, error) {
 		}
 	}
 	return expect, nil
+}
+
+func isGlob(s string) bool {
+	_, err := path.Match(s, "")
+	return err == nil
 }

@@ -20,16 +20,19 @@ func (s *Store) Planned(ctx context.Context, r manifest.Repository) (pairs []wor
 		return each(tx, func(rows *sql.Rows) error {
 			pairs = append(pairs, work.Pair{})
 			return rows.Scan(fromJSON{&pairs[len(pairs)-1]})
-		}, `SELECT pair FROM plan WHERE repository = ?1 AND EXISTS (SELECT 1 FROM plan WHERE repository = ?1 AND problem = '') ORDER BY position`, idOf(r))
+		}, `SELECT pair FROM plan
+			WHERE repository = ?1 AND EXISTS (SELECT 1 FROM plan WHERE repository = ?1 AND problem = '')
+			ORDER BY position`, idOf(r))
 	})
 	return pairs, err
 }
 
-// SetPlan replaces the plan with the pairs of each repository. A pair that failed is missing
+// SetPlan replaces the plan with the pairs of each repository. A pair that failed will be compared
 // again, unless it ran into a limit that has not been raised since.
 func (s *Store) SetPlan(ctx context.Context, m *manifest.Manifest, pairs [][]work.Pair) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`DELETE FROM plan; DELETE FROM repositories; UPDATE study SET title = ?`, m.Title); err != nil {
+		const reset = `DELETE FROM plan; DELETE FROM repositories; UPDATE study SET title = ?`
+		if _, err := tx.Exec(reset, m.Title); err != nil {
 			return err
 		}
 		for i, r := range m.Repositories {
@@ -38,7 +41,8 @@ func (s *Store) SetPlan(ctx context.Context, m *manifest.Manifest, pairs [][]wor
 			}
 		}
 		_, err := tx.Exec(`DELETE FROM comparisons WHERE failure != '' AND exceeded <
-			(SELECT spec ->> 'limit' FROM plan JOIN repositories ON id = plan.repository WHERE plan.key = comparisons.key)`)
+			(SELECT spec ->> 'limit' FROM plan JOIN repositories ON id = plan.repository
+				WHERE plan.key = comparisons.key)`)
 		return err
 	})
 }
@@ -56,7 +60,8 @@ func addRepository(tx *sql.Tx, r manifest.Repository, pairs []work.Pair) error {
 		if pair.Problem != "" {
 			key = work.Digest(key, pair.Problem)
 		}
-		const insert = `INSERT INTO plan VALUES (NULL, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET expect = json_patch(expect, excluded.expect)`
+		const insert = `INSERT INTO plan VALUES (NULL, ?, ?, ?, ?, ?)
+			ON CONFLICT (key) DO UPDATE SET expect = json_patch(expect, excluded.expect)`
 		if _, err := tx.Exec(insert, key, id, toJSON(pair), pair.Problem, expect); err != nil {
 			return err
 		}
@@ -72,8 +77,10 @@ func (s *Store) Next(ctx context.Context, at *Cursor) (*work.Job, error) {
 	job := &work.Job{}
 	err := s.read(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRow(`SELECT position, spec, pair FROM plan JOIN repositories ON id = repository
-			WHERE position > ? AND position % ? = ? AND problem = '' AND NOT EXISTS (SELECT 1 FROM comparisons WHERE key = plan.key)
-			ORDER BY position LIMIT 1`, at.After, at.Lanes, at.Lane).Scan(&at.After, fromJSON{&job.Spec}, fromJSON{&job.Pair})
+			WHERE position > ? AND position % ? = ? AND problem = ''
+				AND NOT EXISTS (SELECT 1 FROM comparisons WHERE key = plan.key)
+			ORDER BY position LIMIT 1`, at.After, at.Lanes, at.Lane).
+			Scan(&at.After, fromJSON{&job.Spec}, fromJSON{&job.Pair})
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
@@ -88,8 +95,10 @@ func (s *Store) Save(ctx context.Context, job work.Job, outcome work.Outcome) (s
 		report = &result.Report{Old: job.Pair.Old, New: job.Pair.New}
 	}
 	err = s.write(ctx, func(tx *sql.Tx) error {
-		inserted, err := tx.Exec(`INSERT OR IGNORE INTO comparisons VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			key, job.Spec.Name, job.Spec.Source.String(), report.Old.Revision, report.Old.Commit, report.New.Revision, report.New.Commit,
+		inserted, err := tx.Exec(
+			`INSERT OR IGNORE INTO comparisons VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			key, job.Spec.Name, job.Spec.Source.String(),
+			report.Old.Revision, report.Old.Commit, report.New.Revision, report.New.Commit,
 			toJSON(job.Spec.Options), toJSON(outcome.Tools), toJSON(outcome.Installed), toJSON(report.Notes),
 			outcome.Failure, int64(outcome.Exceeded), outcome.Seconds, time.Now().UTC().Format(time.RFC3339))
 		if err != nil {
@@ -99,7 +108,8 @@ func (s *Store) Save(ctx context.Context, job work.Job, outcome work.Outcome) (s
 			return err
 		}
 		for i, r := range report.Results {
-			if _, err := tx.Exec(`INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)`, key, i, r.Path, r.Name, string(r.Verdict), toJSON(r)); err != nil {
+			const insert = `INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)`
+			if _, err := tx.Exec(insert, key, i, r.Path, r.Name, string(r.Verdict), toJSON(r)); err != nil {
 				return err
 			}
 		}
@@ -126,9 +136,11 @@ func (s *Store) Count(ctx context.Context) (c Counts, err error) {
 			count(*) FILTER (WHERE failure != '' OR problem != ''),
 			count(*) FILTER (WHERE failure IS NULL AND problem = ''),
 			(SELECT count(*) FROM plan AS p, json_each(p.expect) AS e WHERE NOT EXISTS
-				(SELECT 1 FROM results WHERE comparison = p.key AND results.path || '::' || name = e.key AND verdict = e.value)),
+				(SELECT 1 FROM results WHERE comparison = p.key
+					AND results.path || '::' || name = e.key AND verdict = e.value)),
 			(SELECT count(*) FROM comparisons WHERE failure = '' AND key NOT IN (SELECT key FROM plan))
-			FROM plan LEFT JOIN comparisons USING (key)`).Scan(&c.Compared, &c.Failed, &c.Pending, &c.Missed, &c.Unplanned)
+			FROM plan LEFT JOIN comparisons USING (key)`).
+			Scan(&c.Compared, &c.Failed, &c.Pending, &c.Missed, &c.Unplanned)
 	})
 	return c, err
 }

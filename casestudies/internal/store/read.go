@@ -22,8 +22,10 @@ func (s *Store) Read(ctx context.Context) (title string, all []result.Comparison
 			c, err := scanComparison(tx, rows)
 			all = append(all, c)
 			return err
-		}, `SELECT key, pair, expect, spec ->> 'name', coalesce(source, spec ->> '$.source.url', spec ->> '$.source.package', spec ->> '$.source.folder'),
-				ifnull(old_commit, ''), ifnull(new_commit, ''), options, tools, installed, notes, ifnull(failure, ''), ifnull(seconds, 0), ifnull(finished, '')
+		}, `SELECT key, pair, expect, spec ->> 'name',
+				coalesce(source, spec ->> '$.source.url', spec ->> '$.source.package', spec ->> '$.source.folder'),
+				ifnull(old_commit, ''), ifnull(new_commit, ''), options, tools, installed, notes,
+				ifnull(failure, ''), ifnull(seconds, 0), ifnull(finished, '')
 			FROM plan JOIN repositories ON id = plan.repository LEFT JOIN comparisons USING (key) ORDER BY position`)
 	})
 	return title, all, err
@@ -37,7 +39,8 @@ func scanComparison(tx *sql.Tx, row *sql.Rows) (result.Comparison, error) {
 		expect map[string]result.Verdict
 	)
 	err := row.Scan(&key, fromJSON{&pair}, fromJSON{&expect}, &c.Repository, &c.Source, &c.Old.Commit, &c.New.Commit,
-		fromJSON{&c.Options}, fromJSON{&c.Tools}, fromJSON{&c.Installed}, fromJSON{&c.Notes}, &c.Failure, &c.Seconds, &c.Finished)
+		fromJSON{&c.Options}, fromJSON{&c.Tools}, fromJSON{&c.Installed}, fromJSON{&c.Notes},
+		&c.Failure, &c.Seconds, &c.Finished)
 	if err != nil {
 		return c, err
 	}
@@ -59,7 +62,8 @@ func scanComparison(tx *sql.Tx, row *sql.Rows) (result.Comparison, error) {
 		err := rows.Scan(fromJSON{&r})
 		r.Upgrade()
 		r.OldSource, r.NewSource = result.Source{}, result.Source{}
-		c.Results, got[r.ID()] = append(c.Results, r), r.Verdict
+		c.Results = append(c.Results, r)
+		got[r.ID()] = r.Verdict
 		return err
 	}, `SELECT result FROM results WHERE comparison = ? ORDER BY position`, key)
 	for _, id := range slices.Sorted(maps.Keys(expect)) {

@@ -51,7 +51,8 @@ type Store struct {
 	Path string
 }
 
-// Open opens a study. With create, it starts one in a file that is missing or empty. Any other file is refused untouched.
+// Open opens a study. With create, it starts one in a file that is missing or empty.
+// Any other file is refused untouched.
 func Open(ctx context.Context, name string, create bool) (*Store, error) {
 	path, err := filepath.Abs(name)
 	if err != nil {
@@ -64,7 +65,8 @@ func Open(ctx context.Context, name string, create bool) (*Store, error) {
 		}
 		mode = "rw" // to roll back what a killed writer left; a file that cannot be written still opens
 	}
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "mode=" + mode + "&_txlock=immediate&_pragma=busy_timeout(300000)"}
+	query := "mode=" + mode + "&_txlock=immediate&_pragma=busy_timeout(300000)"
+	address := url.URL{Scheme: "file", Path: path, RawQuery: query}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
@@ -90,7 +92,8 @@ func (s *Store) prepare(ctx context.Context, create bool) error {
 		var mark, found, tables int
 		const query = `SELECT * FROM pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_schema)`
 		err := tx.QueryRow(query).Scan(&mark, &found, &tables)
-		switch blank = mark == 0 && found == 0 && tables == 0; {
+		blank = mark == 0 && found == 0 && tables == 0
+		switch {
 		case err != nil, blank && create:
 			return err
 		case blank:
@@ -98,7 +101,8 @@ func (s *Store) prepare(ctx context.Context, create bool) error {
 		case mark != application:
 			return fmt.Errorf("%s is a database, but not a study; give --db another file", s.name)
 		case found > version:
-			return fmt.Errorf("%s has schema version %d, from a later release, and this asbefore knows %d; upgrade asbefore, or give --db another file", s.name, found, version)
+			return fmt.Errorf("%s has schema version %d, from a later release, and this asbefore knows %d; "+
+				"upgrade asbefore, or give --db another file", s.name, found, version)
 		}
 		return nil
 	}
@@ -109,7 +113,8 @@ func (s *Store) prepare(ctx context.Context, create bool) error {
 		if err := check(tx); err != nil || !blank { // another process may have come first
 			return err
 		}
-		if _, err := tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d; %s", application, version, schema)); err != nil {
+		stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", application, version)
+		if _, err := tx.Exec(stamp + schema); err != nil {
 			return err
 		}
 		_, err := tx.Exec(`INSERT INTO study VALUES (?, '')`, rand.Text())
@@ -150,7 +155,8 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, do func(*s
 	case codes.SQLITE_CORRUPT:
 		return fmt.Errorf("%s is damaged; restore it from a copy, or give --db another file", s.name)
 	case codes.SQLITE_FULL, codes.SQLITE_IOERR:
-		return fmt.Errorf("cannot write %s, as its disk is full or failing: %w; the finished results are safe, so make room and run the study again", s.name, err)
+		return fmt.Errorf("cannot write %s, as its disk is full or failing: %w; the finished results are safe, "+
+			"so make room and run the study again", s.name, err)
 	case codes.SQLITE_BUSY:
 		return fmt.Errorf("another program keeps %s locked; close it, and try again", s.name)
 	}

@@ -35,7 +35,8 @@ func plan(t *testing.T, s *Store, pairs int, limit time.Duration) (jobs []work.J
 		all = append(all, work.Pair{New: result.Revision{Revision: strconv.Itoa(i)}})
 		jobs = append(jobs, work.Job{Spec: spec, Pair: all[i]})
 	}
-	if err := s.SetPlan(t.Context(), &manifest.Manifest{Repositories: []manifest.Repository{{Spec: spec}}}, [][]work.Pair{all}); err != nil {
+	m := &manifest.Manifest{Repositories: []manifest.Repository{{Spec: spec}}}
+	if err := s.SetPlan(t.Context(), m, [][]work.Pair{all}); err != nil {
 		t.Fatal(err)
 	}
 	return jobs
@@ -82,7 +83,7 @@ func TestAnotherFileIsRefusedUntouched(t *testing.T) {
 		name := filepath.Join(folder, "study.db")
 		if change != "" {
 			execute(t, open(t, name), change)
-		} else if err := os.WriteFile(name, []byte("[[repository]]\nurl = 'the manifest, given by mistake'\n"), 0o666); err != nil {
+		} else if err := os.WriteFile(name, []byte("[[repository]]\nurl = 'not a database'\n"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		before, _ := os.ReadFile(name)
@@ -125,7 +126,8 @@ func TestAFullDiskKeepsWhatWasFinishedAndNoPartOfTheRest(t *testing.T) {
 	jobs := plan(t, s, 2, time.Minute)
 	save(t, s, jobs[0], withResults(1))
 	execute(t, s, "PRAGMA max_page_count = 20")
-	if saved, err := s.Save(t.Context(), jobs[1], withResults(2000)); saved || err == nil || !strings.Contains(err.Error(), "its disk is full") {
+	saved, err := s.Save(t.Context(), jobs[1], withResults(2000))
+	if saved || err == nil || !strings.Contains(err.Error(), "its disk is full") {
 		t.Fatalf("got %v, %v", saved, err)
 	}
 	s = open(t, name)

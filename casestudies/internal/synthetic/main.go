@@ -39,7 +39,8 @@ var (
 const advisedEvents, advisedBytes = 4096, 4 << 20
 
 func main() {
-	if flag.Parse(); *pairs < 10 {
+	flag.Parse()
+	if *pairs < 10 {
 		fmt.Fprintln(os.Stderr, "synthetic: -pairs must be at least 10")
 		os.Exit(2)
 	}
@@ -72,7 +73,9 @@ func run() error {
 		return err
 	}
 	defer func() { _ = server.Stop() }()
-	options.Temporal = casestudies.Temporal{Address: server.FrontendHostPort(), Queue: "synthetic", InFlight: 32, Heartbeat: time.Minute}
+	options.Temporal = casestudies.Temporal{
+		Address: server.FrontendHostPort(), Queue: "synthetic", InFlight: 32, Heartbeat: time.Minute,
+	}
 	heaps, err := study(ctx, options)
 	if err != nil {
 		return err
@@ -84,24 +87,31 @@ func run() error {
 func prepare(folder string) (casestudies.Options, error) {
 	repository, tiny := filepath.Join(folder, "tiny"), "tiny.py::double"
 	o := casestudies.Options{
-		Manifest: filepath.Join(folder, "study.toml"), Database: filepath.Join(folder, "study.db"), Say: func(string) {},
-		Machine: &casestudies.Machine{Self: *asbefore, Cache: filepath.Join(folder, "cache")},
+		Manifest: filepath.Join(folder, "study.toml"),
+		Database: filepath.Join(folder, "study.db"),
+		Say:      func(string) {},
+		Machine:  &casestudies.Machine{Self: *asbefore, Cache: filepath.Join(folder, "cache")},
 	}
 	var commits strings.Builder
 	for i := range *pairs + 1 {
 		code := fmt.Sprintf("def double(n: int) -> int:\n    return 2 * n  # %d\n", i)
-		fmt.Fprintf(&commits, "commit refs/heads/main\ncommitter t <t@example.com> %d +0000\ndata 1\nx\nM 644 inline tiny.py\ndata %d\n%s\n", i, len(code), code)
+		fmt.Fprintf(&commits, "commit refs/heads/main\ncommitter t <t@example.com> %d +0000\ndata 1\nx\n", i)
+		fmt.Fprintf(&commits, "M 644 inline tiny.py\ndata %d\n%s\n", len(code), code)
 	}
 	load := exec.Command("git", "-C", repository, "fast-import", "--quiet")
 	load.Stdin = strings.NewReader(commits.String())
-	manifest := fmt.Sprintf("[[repository]]\nurl = 'tiny'\ncommits = %d\nselect = [%q]\nexpect = {%[2]q = 'proved'}\n", *pairs, tiny)
-	err := errors.Join(exec.Command("git", "init", "-q", "--bare", "-b", "main", repository).Run(), load.Run(), os.WriteFile(o.Manifest, []byte(manifest), 0o666))
+	manifest := fmt.Sprintf("[[repository]]\nurl = 'tiny'\ncommits = %d\nselect = [%q]\nexpect = {%[2]q = 'proved'}\n",
+		*pairs, tiny)
+	create := exec.Command("git", "init", "-q", "--bare", "-b", "main", repository)
+	err := errors.Join(create.Run(), load.Run(), os.WriteFile(o.Manifest, []byte(manifest), 0o666))
 	if err != nil || !*replay {
 		return o, err
 	}
-	report, err := exec.Command(*asbefore, "compare", "--format=json", "--no-cache", "--repo", repository, "main~1", "main", tiny).Output()
+	args := []string{"compare", "--format=json", "--no-cache", "--repo", repository, "main~1", "main", tiny}
+	report, err := exec.Command(*asbefore, args...).Output()
 	o.Machine.Self = filepath.Join(folder, "replay")
-	return o, errors.Join(err, os.WriteFile(o.Machine.Self, fmt.Appendf(nil, "#!/bin/sh\nexec cat <<'END'\n%sEND\n", report), 0o777))
+	script := fmt.Appendf(nil, "#!/bin/sh\nexec cat <<'END'\n%sEND\n", report)
+	return o, errors.Join(err, os.WriteFile(o.Machine.Self, script, 0o777))
 }
 
 // study returns the live heap after each tenth of the pairs.
@@ -113,7 +123,9 @@ func study(ctx context.Context, o casestudies.Options) (heaps []uint64, err erro
 			runtime.GC()
 			runtime.ReadMemStats(&memory)
 			heaps = append(heaps, memory.HeapAlloc)
-			fmt.Printf("%6d pairs  %5.0f s  live heap %.1f MiB, held %.0f MiB\n", done, time.Since(started).Seconds(), mebibytes(memory.HeapAlloc), mebibytes(memory.Sys-memory.HeapReleased))
+			fmt.Printf("%6d pairs  %5.0f s  live heap %.1f MiB, held %.0f MiB\n",
+				done, time.Since(started).Seconds(), mebibytes(memory.HeapAlloc),
+				mebibytes(memory.Sys-memory.HeapReleased))
 		}
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -138,8 +150,10 @@ func mebibytes[N uint64 | int64](bytes N) float64 { return float64(bytes) / (1 <
 
 // checkMemory compares the least of each half, since buffers in use add a few MiB to some samples.
 func checkMemory(heaps []uint64) error {
-	if early, late := slices.Min(heaps[:len(heaps)/2]), slices.Min(heaps[len(heaps)/2:]); late > early+early/4 {
-		return fmt.Errorf("the heap grew from %.1f MiB in the first half to %.1f in the second", mebibytes(early), mebibytes(late))
+	early, late := slices.Min(heaps[:len(heaps)/2]), slices.Min(heaps[len(heaps)/2:])
+	if late > early+early/4 {
+		return fmt.Errorf("the heap grew from %.1f MiB in the first half to %.1f in the second",
+			mebibytes(early), mebibytes(late))
 	}
 	return nil
 }
@@ -152,15 +166,18 @@ func checkHistories(ctx context.Context, c client.Client) error {
 			return err
 		}
 		for _, run := range page.Executions {
-			runs, events, size = runs+1, max(events, run.HistoryLength), max(size, run.HistorySizeBytes)
+			runs++
+			events, size = max(events, run.HistoryLength), max(size, run.HistorySizeBytes)
 		}
-		if request.NextPageToken = page.NextPageToken; len(page.NextPageToken) == 0 {
+		request.NextPageToken = page.NextPageToken
+		if len(page.NextPageToken) == 0 {
 			break
 		}
 	}
 	fmt.Printf("%d histories, the longest of %d events and the largest of %.2f MiB\n", runs, events, mebibytes(size))
 	if events == 0 || events > advisedEvents || size > advisedBytes {
-		return fmt.Errorf("a history should have from 1 to %d events, and at most %d bytes", advisedEvents, advisedBytes)
+		return fmt.Errorf("a history should have from 1 to %d events, and at most %d bytes",
+			advisedEvents, advisedBytes)
 	}
 	return nil
 }

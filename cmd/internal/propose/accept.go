@@ -48,7 +48,7 @@ func (s *Selection) Accept(replace bool, report func(Outcome)) error {
 	return nil
 }
 
-// candidates lists a module's on disk, where git may ignore them.
+// candidates lists a module's candidate files. It reads the disk, since git may ignore them.
 func (s *Selection) candidates(file string) (found []string) {
 	entries, _ := os.ReadDir(s.onDisk(path.Dir(file))) // loading the project has listed it
 	for _, entry := range entries {
@@ -75,6 +75,7 @@ func (o *Outcome) accept(t target, candidate string, data []byte, replace bool) 
 	} else if replace {
 		o.write(stored, true)
 	} else {
-		o.Err = fmt.Errorf("%s already has another accepted contract, in %s; give --replace to replace it", o.Callable, o.File)
+		o.Err = fmt.Errorf("%s already has another accepted contract, in %s; give --replace to replace it",
+			o.Callable, o.File)
 	}
 }

@@ -20,10 +20,10 @@ const (
 	// Ollama is the endpoint where none is named.
 	Ollama = "http://localhost:11434/v1"
 
-	mostReplyBytes = 1 << 20
-	mostQuoted     = 200
-	// leastSecret is the length below which a key is a stand-in, which any clause may happen to hold.
-	leastSecret = 8
+	maxReplyBytes = 1 << 20
+	maxQuoted     = 200
+	// minSecretLength is the length below which a key is a placeholder, such as "none", that any clause may contain.
+	minSecretLength = 8
 )
 
 // Model is a model behind an OpenAI-compatible endpoint.
@@ -46,13 +46,16 @@ func NewModel(name, endpoint, keyVariable string, timeout time.Duration) (*Model
 	case keyVariable != "" && endpoint == "":
 		return nil, errors.New("--api-key-env needs --endpoint; a key goes only to an endpoint that is named with it")
 	case keyVariable != "" && address.Scheme != "https" && !isLoopback(address.Hostname()):
-		return nil, fmt.Errorf("a key is not sent to %s over plain HTTP; use HTTPS, or a loopback address", address.Host)
+		return nil, fmt.Errorf("a key is not sent to %s over plain HTTP; use HTTPS, or a loopback address",
+			address.Host)
 	}
 	key := strings.TrimSpace(os.Getenv(keyVariable))
 	if keyVariable != "" && key == "" {
-		return nil, errors.New("the environment variable that --api-key-env names is not set; give the name of the variable that holds the key")
+		return nil, errors.New("the environment variable that --api-key-env names is not set; " +
+			"give the name of the variable that holds the key")
 	}
-	if address.Path = strings.TrimRight(address.Path, "/"); !strings.HasSuffix(address.Path, "/chat/completions") {
+	address.Path = strings.TrimRight(address.Path, "/")
+	if !strings.HasSuffix(address.Path, "/chat/completions") {
 		address.Path = cmp.Or(address.Path, "/v1") + "/chat/completions"
 	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -93,7 +96,8 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if request.Header.Set("Content-Type", "application/json"); m.key != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if m.key != "" {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
 	response, err := m.client.Do(request)
@@ -101,31 +105,35 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 		return "", m.unreachable(errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, mostReplyBytes+1)); err != nil {
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
 		return "", m.unreachable(err)
 	}
 	var reply struct{ Choices []struct{ Message message } }
 	switch {
 	case response.StatusCode/100 == 3:
-		return "", fmt.Errorf("%s answered with a redirect, which is never followed; name the final address with --endpoint", m.url.Host)
+		return "", fmt.Errorf("%s answered with a redirect, which is never followed; "+
+			"name the final address with --endpoint", m.url.Host)
 	case response.StatusCode == http.StatusBadRequest && !m.needsSchema &&
 		bytes.Contains(body, []byte("response_format")):
 		m.needsSchema = true
 		return m.ask(ctx, system, user)
 	case response.StatusCode != http.StatusOK:
-		return "", fmt.Errorf("%s answered %d %q; check --model, --endpoint and the key", m.url.Host, response.StatusCode, m.quote(string(body)))
-	case len(body) > mostReplyBytes:
+		return "", fmt.Errorf("%s answered %d %q; check --model, --endpoint and the key",
+			m.url.Host, response.StatusCode, m.quote(string(body)))
+	case len(body) > maxReplyBytes:
 		return "", fmt.Errorf("%s answered with over a megabyte; check --endpoint", m.url.Host)
 	case json.Unmarshal(body, &reply) != nil || len(reply.Choices) == 0:
-		return "", fmt.Errorf("%s answered %q, which is not a chat completion; check --endpoint", m.url.Host, m.quote(string(body)))
-	case len(m.key) >= leastSecret && strings.Contains(reply.Choices[0].Message.Content, m.key):
+		return "", fmt.Errorf("%s answered %q, which is not a chat completion; check --endpoint",
+			m.url.Host, m.quote(string(body)))
+	case len(m.key) >= minSecretLength && strings.Contains(reply.Choices[0].Message.Content, m.key):
 		return "", fmt.Errorf("%s answered with the key itself; nothing was saved", m.url.Host)
 	}
 	return reply.Choices[0].Message.Content, nil
 }
 
 func (m *Model) unreachable(err error) error {
-	return fmt.Errorf("no answer from %s: %s; check that the server runs, and --endpoint and --timeout", m.url.Host, m.quote(err.Error()))
+	return fmt.Errorf("no answer from %s: %s; check that the server runs, and --endpoint and --timeout",
+		m.url.Host, m.quote(err.Error()))
 }
 
 // quote shortens what a server said, and takes the key out of it.
@@ -133,8 +141,8 @@ func (m *Model) quote(said string) string {
 	if m.key != "" {
 		said = strings.ReplaceAll(said, m.key, "[key]")
 	}
-	if said = strings.Join(strings.Fields(said), " "); len(said) > mostQuoted {
-		return strings.ToValidUTF8(said[:mostQuoted], "") + "..."
+	if said = strings.Join(strings.Fields(said), " "); len(said) > maxQuoted {
+		return strings.ToValidUTF8(said[:maxQuoted], "") + "..."
 	}
 	return said
 }

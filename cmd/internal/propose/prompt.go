@@ -12,7 +12,8 @@ const instructions = `You write the contract of one Python function from its aut
 Answer with one JSON object and nothing else, without Markdown:
 {"requires": ["CLAUSE", ...], "ensures": ["CLAUSE", ...]}
 
-A clause is a Python expression over the parameters that has no side effects. It may call builtins such as len, range, sum, min, max, abs and sorted, and may use:
+A clause is a Python expression over the parameters that has no side effects. ` +
+	`It may call builtins such as len, range, sum, min, max, abs and sorted, and may use:
 - A ==> B and A <==> B
 - forall x in DOMAIN :: CLAIM and exists x in DOMAIN :: CLAIM, over a finite DOMAIN
 - in ensures only: result, old(EXPR) for a value on entry, and raised(ValueError) for a call that ends in that exception

@@ -28,7 +28,10 @@ type Outcome struct {
 }
 
 func (s *Selection) outcome(t target, stage contract.Stage) Outcome {
-	return Outcome{Callable: s.onDisk(t.Callable.Module.Path) + "::" + t.Callable.Name, File: s.onDisk(stage.Path(t.Callable))}
+	return Outcome{
+		Callable: s.onDisk(t.Callable.Module.Path) + "::" + t.Callable.Name,
+		File:     s.onDisk(stage.Path(t.Callable)),
+	}
 }
 
 // counting wraps report, and tells whether it was ever called.
@@ -55,7 +58,8 @@ func (s *Selection) Propose(ctx context.Context, model *Model, withBody bool, re
 		case t.Intents == nil && !t.named:
 			continue
 		case t.Intents == nil && !withBody:
-			o.Err = fmt.Errorf("%s has no `#@ intent` or `#@ equation` line; write one above it, or send its body with --body", o.Callable)
+			o.Err = fmt.Errorf("%s has no `#@ intent` or `#@ equation` line; write one above it, "+
+				"or send its body with --body", o.Callable)
 		case exists && t.named:
 			o.Err = fmt.Errorf("%s is already there, and is never overwritten; delete it to ask again", o.File)
 		case !exists:
@@ -77,7 +81,8 @@ func (o *Outcome) save(t target, model *Model, reply string) {
 	stored, err := t.Reply(reply)
 	if err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		o.Err = fmt.Errorf("the model's reply for %s is refused: %s; it was %q, and nothing was saved", o.Callable, first, model.quote(reply))
+		o.Err = fmt.Errorf("the model's reply for %s is refused: %s; it was %q, and nothing was saved",
+			o.Callable, first, model.quote(reply))
 		return
 	}
 	stored.Model = model.name

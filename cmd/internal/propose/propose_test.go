@@ -22,14 +22,18 @@ func TestRepliesAreParsedStrictly(t *testing.T) {
 		t.Fatal(err)
 	}
 	const good = `{"requires": [], "ensures": ["result == len(xs)"]}`
-	if stored, err := subjects[0].Reply(good + "\n"); err != nil || stored.Status != "unverified" || stored.Signature != "def f(xs)" {
+	if stored, err := subjects[0].Reply(good + "\n"); err != nil || stored.Status != "unverified" ||
+		stored.Signature != "def f(xs)" {
 		t.Errorf("got %+v, %v", stored, err)
 	}
 	for _, reply := range []string{
 		"", "null", "[]", "```json\n" + good + "\n```", "Here it is: " + good, good + good, good[:30],
-		`{"ensures": ["result"]}`, `{"requires": [], "ensures": []}`, `{"requires": [], "ensures": "result"}`, `{"requires": [1], "ensures": ["result"]}`,
-		`{"requires": [], "ensures": ["result"], "status": "accepted"}`, `{"requires": [], "ensures": ["result"], "ensures": ["xs"]}`,
-		`{"requires": ["result"], "ensures": []}`, `{"requires": [], "ensures": ["ys"]}`, `{"requires": [], "ensures": ["xs.pop()"]}`,
+		`{"ensures": ["result"]}`, `{"requires": [], "ensures": []}`, `{"requires": [], "ensures": "result"}`,
+		`{"requires": [1], "ensures": ["result"]}`,
+		`{"requires": [], "ensures": ["result"], "status": "accepted"}`,
+		`{"requires": [], "ensures": ["result"], "ensures": ["xs"]}`,
+		`{"requires": ["result"], "ensures": []}`, `{"requires": [], "ensures": ["ys"]}`,
+		`{"requires": [], "ensures": ["xs.pop()"]}`,
 		`{"requires": [], "ensures": ["result >"]}`,
 	} {
 		if _, err := subjects[0].Reply(reply); err == nil {
@@ -42,9 +46,11 @@ func TestRepliesAreParsedStrictly(t *testing.T) {
 func TestWhereAKeyMayGo(t *testing.T) {
 	t.Setenv("KEY", key)
 	for endpoint, want := range map[string]string{
-		"https://models.test/v1/": "https://models.test/v1/chat/completions", "http://localhost:1": "http://localhost:1/v1/chat/completions",
+		"https://models.test/v1/":               "https://models.test/v1/chat/completions",
+		"http://localhost:1":                    "http://localhost:1/v1/chat/completions",
 		"http://[::1]:1/a/chat/completions?v=1": "http://[::1]:1/a/chat/completions?v=1",
-		"":                                      "", "http://models.test/v1": "", "http://localhost.test/v1": "", "http://127.0.0.1.test": "", "https://a:b@models.test": "",
+		"":                                      "", "http://models.test/v1": "", "http://localhost.test/v1": "",
+		"http://127.0.0.1.test": "", "https://a:b@models.test": "",
 		"models.test/v1": "", "ftp://localhost": "",
 	} {
 		got := ""
@@ -58,7 +64,8 @@ func TestWhereAKeyMayGo(t *testing.T) {
 	if _, err := NewModel("m", "https://models.test", "UNSET_IN_THIS_TEST", time.Minute); err == nil {
 		t.Error("took a key that is not set")
 	}
-	if m, err := NewModel("m", "", "", time.Minute); err != nil || m.key != "" || m.url.String() != Ollama+"/chat/completions" {
+	if m, err := NewModel("m", "", "", time.Minute); err != nil || m.key != "" ||
+		m.url.String() != Ollama+"/chat/completions" {
 		t.Errorf("got %+v, %v", m, err)
 	}
 }
@@ -83,8 +90,10 @@ func TestAnswersOfTheEndpoint(t *testing.T) {
 		},
 		"the key itself":        func(w http.ResponseWriter, _ *http.Request) { complete(w, key) },
 		"not a chat completion": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
-		"over a megabyte":       func(w http.ResponseWriter, _ *http.Request) { complete(w, strings.Repeat("x", mostReplyBytes)) },
-		"no answer from":        func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"over a megabyte": func(w http.ResponseWriter, _ *http.Request) {
+			complete(w, strings.Repeat("x", maxReplyBytes))
+		},
+		"no answer from": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		server := httptest.NewTLSServer(handler)
 		m, err := NewModel("m", server.URL, "KEY", time.Minute)

@@ -75,11 +75,13 @@ func (s *Selection) targets(interesting func(file string) bool, report func(Outc
 			}
 			for _, subject := range subjects {
 				have := subject.Callable.Name
-				if others = append(others, have); name != "" && have != name && !strings.HasPrefix(have, name+".") {
+				others = append(others, have)
+				if name != "" && have != name && !strings.HasPrefix(have, name+".") {
 					continue
 				}
 				found = true
-				if at := slices.IndexFunc(targets, func(t target) bool { return t.Callable == subject.Callable }); at >= 0 {
+				same := func(t target) bool { return t.Callable == subject.Callable }
+				if at := slices.IndexFunc(targets, same); at >= 0 {
 					targets[at].named = targets[at].named || have == name
 				} else {
 					targets = append(targets, target{subject, have == name})
@@ -87,7 +89,8 @@ func (s *Selection) targets(interesting func(file string) bool, report func(Outc
 			}
 		}
 		if name != "" && !found {
-			return nil, fmt.Errorf("%s has no function %q%s", s.onDisk(place), name, nearest.Hint(name, others, "name one as PATH::QUALNAME"))
+			hint := nearest.Hint(name, others, "name one as PATH::QUALNAME")
+			return nil, fmt.Errorf("%s has no function %q%s", s.onDisk(place), name, hint)
 		}
 	}
 	return targets, nil

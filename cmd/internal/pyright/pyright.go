@@ -37,7 +37,8 @@ func Find(named, python string) (string, error) {
 	case err == nil:
 		return filepath.Abs(path)
 	case named != "":
-		return "", fmt.Errorf("cannot use basedpyright %q: %w; correct --basedpyright, or pass --no-types", named, errors.Unwrap(err))
+		return "", fmt.Errorf("cannot use basedpyright %q: %w; correct --basedpyright, or pass --no-types",
+			named, errors.Unwrap(err))
 	}
 	return "", errors.New("basedpyright is neither on PATH nor beside Python, so types were not checked; " +
 		"run `pip install basedpyright`, name it with --basedpyright, or pass --no-types")
@@ -57,18 +58,21 @@ func Run(ctx context.Context, executable, python, root string, files []string) (
 		err = nil
 	}
 	var said output
-	if err = cmp.Or(err, json.Unmarshal(stdout, &said)); err == nil && said.Version == "" {
+	err = cmp.Or(err, json.Unmarshal(stdout, &said))
+	if err == nil && said.Version == "" {
 		err = errors.New("it wrote no report")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("basedpyright failed: %s; correct that, or pass --no-types", strings.TrimSuffix(cmp.Or(complaint, err.Error()), "."))
+		cause := strings.TrimSuffix(cmp.Or(complaint, err.Error()), ".")
+		return nil, fmt.Errorf("basedpyright failed: %s; correct that, or pass --no-types", cause)
 	}
 	report := said.report(root)
 	if complaint != "" {
 		report.Notes = append(report.Notes, "basedpyright says: "+complaint)
 	}
 	if left := len(files) - said.Summary.FilesAnalyzed; left > 0 {
-		report.Notes = append(report.Notes, fmt.Sprintf("basedpyright's settings exclude %d of the %d files, whose types were not checked", left, len(files)))
+		const note = "basedpyright's settings exclude %d of the %d files, whose types were not checked"
+		report.Notes = append(report.Notes, fmt.Sprintf(note, left, len(files)))
 	}
 	return report, nil
 }
@@ -88,8 +92,12 @@ func (o *output) report(root string) *Report {
 	for _, d := range o.GeneralDiagnostics {
 		if d.Severity == "error" {
 			report.Errors = append(report.Errors, result.Problem{
-				Kind: result.TypeError, Path: strings.TrimPrefix(d.File, root+"/"), Line: d.Range.Start.Line + 1, Column: d.Range.Start.Character + 1,
-				Message: strings.ReplaceAll(d.Message, "\u00a0", " "), Rule: d.Rule, // it indents with no-break spaces
+				Kind:    result.TypeError,
+				Path:    strings.TrimPrefix(d.File, root+"/"),
+				Line:    d.Range.Start.Line + 1,
+				Column:  d.Range.Start.Character + 1,
+				Message: strings.ReplaceAll(d.Message, "\u00a0", " "), // it indents with no-break spaces
+				Rule:    d.Rule,
 			})
 		}
 	}

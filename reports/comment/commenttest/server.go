@@ -29,7 +29,12 @@ const (
 	ReadToken     = "read-token"     // cannot post
 )
 
-var accounts = map[string]string{WorkflowToken: "github-actions[bot]", AppToken: "checker[bot]", UserToken: "robot", ReadToken: "github-actions[bot]"}
+var accounts = map[string]string{
+	WorkflowToken: "github-actions[bot]",
+	AppToken:      "checker[bot]",
+	UserToken:     "robot",
+	ReadToken:     "github-actions[bot]",
+}
 
 // Comment is one on a pull request.
 type Comment struct {
@@ -228,10 +233,11 @@ func (s *Server) write(w http.ResponseWriter, r *http.Request) {
 	if isGitLab(r) {
 		limit = 1000000
 	}
+	malformed := json.NewDecoder(r.Body).Decode(&content) != nil
 	switch {
 	case token(r) == ReadToken:
 		Fail(w, http.StatusForbidden, "Resource not accessible by integration")
-	case json.NewDecoder(r.Body).Decode(&content) != nil || content.Body == "" || utf8.RuneCountInString(content.Body) > limit:
+	case malformed || content.Body == "" || utf8.RuneCountInString(content.Body) > limit:
 		Fail(w, http.StatusUnprocessableEntity, "Validation Failed")
 	case r.Method != http.MethodPost:
 		id := integer(r.PathValue("id"))

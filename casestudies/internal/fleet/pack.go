@@ -16,31 +16,35 @@ import (
 )
 
 const (
-	// mostPayload keeps a payload, even in base64, under the 512 KiB at which Temporal warns.
-	mostPayload = 256 << 10
-	// partsLast is how long the parts of an outcome wait for a study whose process has died.
-	partsLast = 30 * 24 * time.Hour
+	// maxPayload keeps a payload, even in base64, under the 512 KiB at which Temporal warns.
+	maxPayload = 256 << 10
+	// partsTimeout is how long the parts of an outcome wait for a study whose process has died.
+	partsTimeout = 30 * 24 * time.Hour
 )
 
-// parcel is an outcome as compressed JSON: its first bytes, and the workflows that return the rest.
-type parcel struct {
+// packedOutcome is an outcome as compressed JSON: its first bytes, and the workflows that return the rest.
+type packedOutcome struct {
 	Head  []byte
 	Parts []string
 }
 
-// part holds some bytes in a history of their own.
+// part is a workflow that only stores some bytes, so that they do not swell a lane's history.
 func part(_ workflow.Context, data []byte) ([]byte, error) { return data, nil }
 
-func pack(ctx context.Context, c client.Client, queue string, outcome work.Outcome) (parcel, error) {
+func pack(ctx context.Context, c client.Client, queue string, outcome work.Outcome) (packedOutcome, error) {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	if err := json.NewEncoder(zipper).Encode(outcome); err != nil {
-		return parcel{}, err
+		return packedOutcome{}, err
 	}
 	_ = zipper.Close() // writing to memory cannot fail
-	p := parcel{Head: packed.Next(mostPayload)}
-	for data := range slices.Chunk(packed.Bytes(), mostPayload) {
-		options := client.StartWorkflowOptions{ID: queue + "/part-" + rand.Text(), TaskQueue: queue, WorkflowExecutionTimeout: partsLast}
+	p := packedOutcome{Head: packed.Next(maxPayload)}
+	for data := range slices.Chunk(packed.Bytes(), maxPayload) {
+		options := client.StartWorkflowOptions{
+			ID:                       queue + "/part-" + rand.Text(),
+			TaskQueue:                queue,
+			WorkflowExecutionTimeout: partsTimeout,
+		}
 		if _, err := c.ExecuteWorkflow(ctx, options, partWorkflow, data); err != nil {
 			return p, err
 		}
@@ -49,7 +53,7 @@ func pack(ctx context.Context, c client.Client, queue string, outcome work.Outco
 	return p, nil
 }
 
-func unpack(ctx context.Context, c client.Client, p parcel) (outcome work.Outcome, err error) {
+func unpack(ctx context.Context, c client.Client, p packedOutcome) (outcome work.Outcome, err error) {
 	packed := bytes.NewBuffer(slices.Clone(p.Head))
 	for _, id := range p.Parts {
 		var data []byte

@@ -10,8 +10,8 @@ import (
 	"asbefore/casestudies/internal/work"
 )
 
-// ledger is a store that tells the user of each outcome as it is saved.
-type ledger struct {
+// reportingStore is a store that tells the user of each outcome as it is saved.
+type reportingStore struct {
 	*store.Store
 	options Options
 	started time.Time
@@ -20,15 +20,17 @@ type ledger struct {
 	before, done, total int // before is how many were done when this run began
 }
 
-func newLedger(db *store.Store, counts Counts, o Options) *ledger {
+func newReportingStore(db *store.Store, counts Counts, o Options) *reportingStore {
 	done := counts.Compared + counts.Failed
-	l := &ledger{Store: db, options: o, started: time.Now(), before: done, done: done, total: done + counts.Pending}
+	l := &reportingStore{
+		Store: db, options: o, started: time.Now(), before: done, done: done, total: done + counts.Pending,
+	}
 	o.Progress("comparing pairs", l.done, l.total)
 	return l
 }
 
 // Save stores an outcome, unless the job has one.
-func (l *ledger) Save(ctx context.Context, job work.Job, outcome work.Outcome) error {
+func (l *reportingStore) Save(ctx context.Context, job work.Job, outcome work.Outcome) error {
 	if saved, err := l.Store.Save(ctx, job, outcome); !saved {
 		return err
 	}
@@ -38,7 +40,8 @@ func (l *ledger) Save(ctx context.Context, job work.Job, outcome work.Outcome) e
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.done++
-	l.options.Progress("comparing pairs, "+timeLeft(time.Since(l.started), l.done-l.before, l.total-l.done)+" left,", l.done, l.total)
+	left := timeLeft(time.Since(l.started), l.done-l.before, l.total-l.done)
+	l.options.Progress("comparing pairs, "+left+" left,", l.done, l.total)
 	return nil
 }
 
