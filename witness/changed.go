@@ -10,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 	"asbefore/witness/worker"
 )
@@ -71,7 +72,7 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 	var first [sides]int
 	for side, c := range versions {
 		if c != nil {
-			first[side] = firstOf(c.Node)
+			first[side] = syntax.FirstLine(c.Node)
 			for _, line := range c.Module.Lines(first[side], c.Node.EndLine) {
 				texts[side] = append(texts[side], strings.TrimPrefix(line, strings.Repeat(" ", c.Node.Col)))
 			}
@@ -96,7 +97,7 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 // runsAs returns the line, if any, at which a tracer sees a line of a def's body run. A line within a long literal
 // runs as its statement does, and else: as the statement that follows it.
 func runsAs(def *pyast.Node, line int, code []int) []int {
-	if line < firstOf(def.Body()[0]) || line == def.Line {
+	if line < syntax.FirstLine(def.Body()[0]) || line == def.Line {
 		return nil
 	}
 	if slices.Contains(code, line) {
@@ -106,7 +107,7 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 	def.Walk(func(n *pyast.Node) bool {
 		for _, field := range pyast.Blocks {
 			for _, s := range n.List(field) {
-				simple := len(s.Body()) == 0 || line < firstOf(s.Body()[0])
+				simple := len(s.Body()) == 0 || line < syntax.FirstLine(s.Body()[0])
 				if simple && line <= s.EndLine && (statement == nil || s.Line < statement.Line) {
 					statement = s
 				}
@@ -125,14 +126,6 @@ func runsAs(def *pyast.Node, line int, code []int) []int {
 		return code[at : at+1]
 	}
 	return nil
-}
-
-// firstOf returns the line at which a statement starts, with its decorators.
-func firstOf(statement *pyast.Node) int {
-	if decorators := statement.Decorators(); len(decorators) > 0 {
-		return decorators[0].Line
-	}
-	return statement.Line
 }
 
 // locateEdit finds the lines that an input must run to count, as exactly as the surveys so far allow.

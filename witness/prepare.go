@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
@@ -25,12 +26,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		return !slices.Contains(parameters(s.new), name)
 	})
 	s.surveys, err = both(ctx, s, 0, func(w *worker.Worker) (*worker.Survey, error) {
-		side := slices.Index(s.searcher.revisions[:], w.Revision())
-		files, classes := s.searcher.surveyed()
-		if side == newSide && !s.added() { // inputs are built as the old version builds them
-			classes = 0
-		}
-		return w.Survey(ctx, s.searcher.examplesOf(side, s.subject, files), classes)
+		return s.survey(ctx, w)
 	})
 	if err != nil {
 		return err
@@ -77,6 +73,21 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 		s.note("no input was run: the imported module offers no way to call %s", s.subject.Name)
 	}
 	return nil
+}
+
+// survey asks a worker about its own version of the target.
+func (s *Search) survey(ctx context.Context, w *worker.Worker) (*worker.Survey, error) {
+	side := slices.Index(s.searcher.revisions[:], w.Revision())
+	files, classes := s.searcher.surveyed()
+	if side == newSide && !s.added() { // inputs are built as the old version builds them
+		classes = 0
+	}
+	return w.Survey(ctx, worker.SurveyOptions{
+		Project:  [sides]*project.Project{s.searcher.options.Old, s.searcher.options.New}[side],
+		Callable: [sides]*project.Callable{s.old, s.new}[side],
+		Examples: s.searcher.examplesOf(side, s.subject, files),
+		Classes:  classes,
+	})
 }
 
 func (s *Search) namespace() *snippet.Scope {

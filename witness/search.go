@@ -13,6 +13,7 @@ import (
 
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
@@ -103,7 +104,7 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 
 func aimAt(c *project.Callable) worker.Aim {
 	aim := worker.Aim{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name}
-	aim.FirstLine, aim.Line = firstOf(c.Node), c.Node.Line
+	aim.FirstLine, aim.Line = syntax.FirstLine(c.Node), c.Node.Line
 	if at := strings.LastIndexByte(c.Name, '.'); c.Class != nil && c.Name[at+1:] != c.Node.Name() { // a setter or deleter
 		aim.Qualname, aim.Accessor = c.Name[:at], c.Name[at+1:]
 	}

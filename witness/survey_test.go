@@ -83,8 +83,7 @@ func survey(t *testing.T, s *Search, withInputs bool) string {
 		return "" // the module does not import as the first of its process
 	}
 	defer s.searcher.pool.Give(w)
-	files, classes := s.searcher.surveyed()
-	if _, err := w.Survey(t.Context(), s.searcher.examplesOf(oldSide, s.subject, files), classes); err != nil {
+	if _, err := s.survey(t.Context(), w); err != nil {
 		t.Logf("%s: %v", s.subject, err)
 	}
 	return w.TakeCrash()

@@ -165,17 +165,3 @@ func (w *Worker) Aim(aim Aim) { w.aim = aim }
 func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]Answer, error) {
 	return ask[Answer](ctx, w, "parse", Batch{Limits: Limits{Seconds: 2}}, candidates)
 }
-
-// Survey describes the callable, with the help of the tests and documents at some paths, and some of the classes
-// that its inputs need.
-func (w *Worker) Survey(ctx context.Context, examples []string, classes int) (*Survey, error) {
-	wanted := []map[string]any{{"examples": examples, "classes": classes}}
-	surveys, err := ask[*Survey](ctx, w, "survey", Batch{Limits: Limits{Seconds: 20}}, wanted)
-	if err != nil {
-		return nil, err
-	}
-	if s := surveys[0]; s.Status != Returned {
-		return nil, fmt.Errorf("reading the imported module ended as %q", s.Status)
-	}
-	return surveys[0], nil
-}

@@ -24,7 +24,7 @@ from .aim import Aim, definitions
 Json = dict[str, Any]
 
 ROOM = 32 << 20  # for the answers to one request
-MOST_SURVEYS = 50  # by one child, which keeps all that it has read
+MOST_SURVEY_REQUESTS = 200  # to one child, which keeps all that it has read; a survey takes about four
 MOST_DEATHS = 2  # after so many, the rest of a request is skipped
 MOST_WAIT = 0.25  # likewise, once its trials have slept for so many seconds
 NAPS = 3  # how often in that time a child is looked at
@@ -152,10 +152,13 @@ class Handlers:
             gc.set_threshold(100_000)  # most of what a survey makes, it keeps
             hide_proxies(self.aim.modules())
             self.catalog = reach.Catalog(self.aim, self.aim.modules())
+        if request["do"] == "modules":
+            files = (str(vars(module).get("__file__")) for module in self.catalog.modules)
+            return {"status": "returned", "paths": [file.removeprefix(self.aim.project) for file in files]}
         aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
         if request["do"] == "parse":
             return parse(aim, item)
-        return Survey(aim, self.catalog).json(item["examples"] or [], item["classes"])
+        return Survey(aim, self.catalog, item).json()
 
 
 class Server:
@@ -167,7 +170,7 @@ class Server:
 
     def answer(self, request: Json) -> list[Any]:
         items, answers, deaths = request["items"], list[Any](), 0
-        role = "survey" if request["do"] == "parse" else request["do"]
+        role = "survey" if request["do"] in ("parse", "modules") else request["do"]
         while len(answers) < len(items) and deaths < MOST_DEATHS:
             child = self._take(role, request["aim"])
             asked = [items[len(answers)]] if role == "replay" else items[len(answers) :]
@@ -189,7 +192,7 @@ class Server:
 
     def _take(self, role: str, aim: Json) -> Child:
         if child := self.residents.pop(role, None):
-            if child.aim == aim if role == "try" else child.asked < MOST_SURVEYS:
+            if child.aim == aim if role == "try" else child.asked < MOST_SURVEY_REQUESTS:
                 return child
             child.end()
         if role == "try":

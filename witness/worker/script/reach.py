@@ -1,6 +1,5 @@
-"""Find, by the names in compiled code, what the target may call and what may call it. A guess is good enough here."""
+"""Find the live functions and classes of the imported modules, and the constants that a function can see."""
 
-import collections
 import dis
 import functools
 import inspect
@@ -10,14 +9,14 @@ import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from . import annotations
 from .aim import Aim
 
-MOST_CALLEES = 60
-MOST_CALLERS = 40
-MOST_NAMESAKES = 3  # a name that more functions share says nothing
 MOST_CONSTANTS = 400
 SMALL_INT = dis.opmap.get("LOAD_SMALL_INT")
 WRAPPED = ("__wrapped__", "__func__", "fget", "fset", "fdel", "func", "callback")
+
+Place = tuple[str, int]  # the path and first line of a def
 
 
 class Function(NamedTuple):
@@ -62,16 +61,20 @@ class Catalog:
         self.aim, self.modules = aim, modules
         self.functions: dict[types.CodeType, Function] = {}
         self.classes: dict[int, type] = {}  # by id, since a metaclass may redefine equality
-        self.guesses: dict[types.CodeType, Any] = {}  # as usage makes them
+        self.likely_params: dict[Place, dict[str, Any]] = {}  # the types that Go has sent so far
         self.holders: dict[frozenset[str], list[type]] = {}
         for module in modules:
             self._add(vars(module), None)
-        self.by_name = collections.defaultdict(list)
-        self.users = collections.defaultdict(list)  # by a name that they mention
-        for function in self.functions.values():
-            self.by_name[function.name].append(function)
-            for name in function.names:
-                self.users[name].append(function)
+        defs = {code: function for code, function in self.functions.items() if function.name != "<lambda>"}
+        self.by_place = {self.place_of(code): function for code, function in defs.items()}
+
+    def place_of(self, code: types.CodeType) -> Place:
+        return code.co_filename.removeprefix(self.aim.project), code.co_firstlineno
+
+    def defined_at(self, definitions: list[dict[str, Any]] | None) -> list[Function]:
+        """Return the functions that some defs have made, without those that the modules no longer hold."""
+        places = ((definition["path"], definition["line"]) for definition in definitions or ())
+        return [self.by_place[place] for place in places if place in self.by_place]
 
     def _add(self, scope: Any, owner: type | None) -> None:
         for value in list(scope.values()):
@@ -89,12 +92,18 @@ class Catalog:
     @functools.cached_property
     def attributes(self) -> list[tuple[type, set[str]]]:
         """Return each class with the names that its instances probably have."""
-        set_up = {id(f.owner): f.names for f in self.by_name["__init__"]}
+        set_up = {id(f.owner): f.names for f in self.functions.values() if f.name == "__init__"}
         found = []
         for cls in self.classes.values():
             inherited = (names for base in cls.__mro__ for names in (vars(base), set_up.get(id(base), ())))
             found.append((cls, set(vars(cls).get("__dataclass_fields__", ())).union(*inherited)))
         return found
+
+    @functools.cached_property
+    def with_annotated_result(self) -> list[Function]:
+        """Return the public functions, methods aside, that say what they return."""
+        public = [f for f in self.functions.values() if f.name[0] != "_" and f.owner is None]
+        return [f for f in public if "return" in annotations.of_owner(f.function)]
 
     def having(self, names: frozenset[str]) -> list[type]:
         """Return the first few classes whose instances probably have all the names."""
@@ -106,49 +115,15 @@ class Catalog:
 class Index:
     """A catalog, seen from one target."""
 
-    def __init__(self, aim: Aim, catalog: Catalog) -> None:
+    def __init__(self, aim: Aim, catalog: Catalog, request: dict[str, Any]) -> None:
         self.aim = aim
-        self.functions, self.by_name, self.users = catalog.functions, catalog.by_name, catalog.users
+        self.functions = catalog.functions
         self.classes = list(catalog.classes.values())
-        self.catalog = catalog
         near = (f for code, f in self.functions.items() if code.co_filename == aim.file)
         self.target = next((f for f in near if any(map(aim.is_target, codes(f.function.__code__)))), None)
-
-    @functools.cached_property
-    def callees(self) -> list[Function]:
-        """Return the target and what it may reach, nearest first."""
-        found = [self.target] if self.target else []
-        for function in found:
-            if len(found) >= MOST_CALLEES:
-                break
-            for name in sorted(function.names):
-                found += [callee for callee in self.meanings(function, name) if callee not in found]
-        return found[:MOST_CALLEES]
-
-    def meanings(self, user: Function, name: str) -> list[Function]:
-        namesakes, scope = self.by_name.get(name, []), user.function.__globals__
-        value = scope.get(name)
-        if isinstance(value, type):
-            return [f for f in self.by_name["__init__"] + self.by_name["__post_init__"] if f.owner is value]
-        modules = [vars(scope[other]) for other in user.names if isinstance(scope.get(other), types.ModuleType)]
-        kin = user.owner.__mro__ if user.owner else ()
-        near = [f for f in namesakes if f.owner in kin or any(f.function.__globals__ is m for m in (scope, *modules))]
-        return near or (namesakes if len(namesakes) <= MOST_NAMESAKES else [])
-
-    @functools.cached_property
-    def callers(self) -> list[Function]:
-        """Return what may reach the target, nearest first. To name a class is to reach its methods."""
-        found = [self.target] if self.target else []
-        seen = {function.function for function in found}
-        for function in found:
-            names = {function.name} - {"__init__"}
-            if function.owner and (function is self.target or function.name.startswith(("__", "visit"))):
-                names.add(function.owner.__name__)
-            for other in (user for name in sorted(names, key=function.name.__ne__) for user in self.users[name]):
-                if other.function not in seen and len(found) <= MOST_CALLERS:
-                    seen.add(other.function)
-                    found.append(other)
-        return found[1:]
+        # Both have the nearest first, and the callees start with the target itself.
+        self.callees = [self.target, *catalog.defined_at(request["callees"])] if self.target else []
+        self.callers = catalog.defined_at(request["callers"]) if self.target else []
 
     def constants(self, function: Function) -> list[Any]:
         """Return the numbers, texts and patterns in a function and in the data that it names."""

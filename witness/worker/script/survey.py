@@ -4,14 +4,13 @@ import ast
 import builtins
 import collections.abc
 import dis
-import functools
 import inspect
 import re
 import sys
 import types
 from typing import Any
 
-from . import annotations, domain, nodes, reach, regexes, usage
+from . import annotations, domain, likely, nodes, reach, regexes
 from .aim import Aim, is_lazy
 from .annotations import Type
 from .effects import Refused
@@ -52,22 +51,31 @@ def hide_proxies(modules: list[types.ModuleType]) -> None:
 
 
 class Survey:
-    def __init__(self, aim: Aim, catalog: reach.Catalog) -> None:
-        self.aim, self.modules = aim, catalog.modules
-        self.index = reach.Index(aim, catalog)
+    def __init__(self, aim: Aim, catalog: reach.Catalog, request: Json) -> None:
+        self.aim, self.catalog, self.request = aim, catalog, request
+        self.modules = catalog.modules
+        self.index = reach.Index(aim, catalog, request)
         self.classes: list[type] = []  # those that some type mentions
+        self.wanted: dict[reach.Place, None] = {}  # the functions whose likely types Go has yet to send
+        for params in request["params"] or []:
+            sent = params["types"].items()
+            completed = {name: likely.alternatives(wanted, catalog)[0] for name, wanted in sent}
+            catalog.likely_params[params["of"]["path"], params["of"]["line"]] = completed
 
-    def json(self, examples: list[str], most_classes: int) -> Json:
+    def json(self) -> Json:
         aim, index = self.aim, self.index
         target, value = self._target()
         entries = self._entries()
         setters = [self._function(f) for f in self._setters()]
         described: Json = {}
         for cls in self.classes:  # describing one may add others
-            if aim.owns(cls) and len(described) < most_classes and (name := nodes.reference(cls)):
+            if aim.owns(cls) and len(described) < self.request["classes"] and (name := nodes.reference(cls)):
                 described[name] = self._class(cls)
+        if self.wanted:
+            return {"status": "returned", "wanted": [{"path": path, "line": line} for path, line in self.wanted]}
+        tested = [cls for name in self.request["tested"] or [] for cls in likely.classes_named(name)]
         harvest = Harvest(aim, index, value, self.classes[:8])
-        harvest.run(examples)
+        harvest.run(self.request["examples"] or [])
         return {
             "status": "returned",
             "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
@@ -79,10 +87,8 @@ class Survey:
             "setters": list(filter(None, setters)),
             "classes": described,
             "reach": [self._extent(function) for function in index.callees],
-            "tested": [nodes.reference(cls) or "" for cls in (usage.tested(index.target) if index.target else [])],
+            "tested": [nodes.reference(cls) or "" for cls in tested],
             "errors": _errors(index.callees[:5]),
-            "keywords": [name for f in index.callees[:5] for name in _parameters(f.function.__code__)],
-            "hashes": any(map(_uses_sets, index.callees + index.callers[:3])),
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
             "bounds": _lifted(self._bounds()),
@@ -157,14 +163,13 @@ class Survey:
         if found is None:
             return None
         signature, declared = found[0], found[1] if exact is None else exact
-        guesses = functools.cache(lambda: usage.guess(self.index, domain.body_of(function)))
         params = []
         for parameter in list(signature.parameters.values())[skip:]:
             wanted = declared.get(parameter.name)
             if wanted is None or wanted.kind == "any":
-                wanted = self._guess(guesses().get(parameter.name, Type("guess")), parameter.default)
+                wanted = self._guess(self._likely(function, parameter.name), parameter.default)
             elif _is_loose_mapping(wanted):  # the code says which keys it must have
-                records = [t for t in guesses().get(parameter.name, Type("guess")).args if t.kind == "record"]
+                records = [t for t in self._likely(function, parameter.name).args if t.kind == "record"]
                 wanted = Type("union", wanted, *records) if records else wanted
             params.append(
                 {
@@ -176,6 +181,17 @@ class Survey:
                 }
             )
         return {"callee": callee, "params": params}
+
+    def _likely(self, function: Any, parameter: str) -> Type:
+        """Return a parameter's likely type. If that is not known yet, note that the survey must be made again."""
+        code = getattr(domain.body_of(function), "__code__", None)
+        if not isinstance(code, types.CodeType) or code not in self.catalog.functions:
+            return Type("guess")
+        place = self.catalog.place_of(code)
+        if place not in self.catalog.likely_params:
+            self.wanted[place] = None
+        found: Type = self.catalog.likely_params.get(place, {}).get(parameter, Type("guess"))
+        return found
 
     def _guess(self, guess: Type, default: Any) -> Type:
         if default is None or default is inspect.Parameter.empty or callable(default):
@@ -239,9 +255,9 @@ class Survey:
 
     def _factories(self, cls: type) -> list[reach.Function]:
         """Return the public functions that give instances. For the target's class, if it is private, methods too."""
-        public = [f for f in self.index.functions.values() if f.name[0] != "_" and f.owner is not cls]
-        found = [f for f in public if f.owner is None and _returns(f.function, cls, unsaid=False)]
+        found = [f for f in self.catalog.with_annotated_result if _returns(f.function, cls, unsaid=False)]
         if self.index.target and self.index.target.owner is cls and not self._is_exposed():
+            public = [f for f in self.index.functions.values() if f.name[0] != "_" and f.owner is not cls]
             builders = [f for f in public if any(f.function.__globals__.get(name) is cls for name in f.names)]
             found += sorted((f for f in builders if f not in found), key=lambda f: f.owner is not None)
         return found
@@ -335,10 +351,6 @@ def _errors(functions: list[reach.Function]) -> list[str]:
     return [cls.__name__ for cls in dict.fromkeys(plain) if issubclass(cls, Exception)]
 
 
-def _parameters(code: types.CodeType) -> tuple[str, ...]:
-    return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-
-
 def _returns(function: Any, cls: type, unsaid: bool) -> bool:
     said = annotations.of_owner(function).get("return")
     return unsaid if said is None else said is cls or str(said).strip("'\"") in (cls.__name__, "Self", "typing.Self")
@@ -349,13 +361,6 @@ def _takes_text(function: types.FunctionType) -> bool:
     return bool(first) and annotations.of_owner(function).get(first[0], str) in (str, "str")
 
 
-def _operations(function: reach.Function) -> set[str]:
-    return {dis.opname[op] for code in reach.codes(function.function.__code__) for op in code.co_code[::2]}
-
-
 def _stores(function: reach.Function) -> bool:
-    return "STORE_GLOBAL" in _operations(function)
-
-
-def _uses_sets(function: reach.Function) -> bool:
-    return bool(function.names & {"set", "frozenset", "hash", "keys"}) or "BUILD_SET" in _operations(function)
+    store = dis.opmap["STORE_GLOBAL"]
+    return any(store in code.co_code[::2] for code in reach.codes(function.function.__code__))
