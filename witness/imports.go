@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
 	"asbefore/witness/worker"
@@ -159,8 +159,6 @@ func (c *importCheck) run(ctx context.Context) error {
 	return c.runScript(ctx, fmt.Sprintf("runpy.run_module(%q, run_name=\"__main__\")", c.name))
 }
 
-var dottedName = regexp.MustCompile(`^[\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)*$`)
-
 func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answer) error {
 	if failure.Blame == "environment" || c.Old == nil && failure.Blame != "code" {
 		return nil
@@ -172,7 +170,7 @@ func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answe
 		return err
 	}
 	w := result.Witness{Kind: "now-raises", Code: "import " + c.name + "\n\"imported\"", Old: "'imported'", New: "raises " + failure.Error}
-	if !dottedName.MatchString(c.name) {
+	if !pytoken.IsDottedName(c.name) {
 		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n\"imported\"", c.name)
 	}
 	if failure.Error == "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
 )
@@ -202,7 +203,7 @@ func (c *importCheck) draft(m mismatch, code string) (w result.Witness, reason s
 	switch {
 	case m.Sort == importer.Effect || m.Sort == importer.Setting:
 		w.Kind, reason = "effect", "there is a change in "+m.Subject
-		if w.Setup = "import " + c.name; !dottedName.MatchString(c.name) {
+		if w.Setup = "import " + c.name; !pytoken.IsDottedName(c.name) {
 			w.Setup = "# After importing " + c.Old.Path + ":"
 		}
 	case m.Module == "":
@@ -210,7 +211,7 @@ func (c *importCheck) draft(m mismatch, code string) (w result.Witness, reason s
 	case m.File != "":
 		w.Kind, reason = "state", fmt.Sprintf("importing it leaves %s.%s in another state", m.Module, m.Name)
 		w.Setup, w.Code = "import "+c.name, imports+"\n"+w.Code
-	case !dottedName.MatchString(m.Module):
+	case !pytoken.IsDottedName(m.Module):
 		w.Setup = "# In the namespace of " + c.Old.Path + ":"
 	case m.unpaired:
 		w.Code = imports + "\n" + w.Code

@@ -1,13 +1,13 @@
 package release
 
 import (
-	"regexp"
 	"slices"
 
 	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 )
 
@@ -54,11 +54,9 @@ func (a *assessment) wentWithItsOwner(r *result.Result) bool {
 func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
 		name := likely.LastPart(w.Code)
-		return w.Old != "raises AttributeError" || name == w.Code || !identifier.MatchString(name) || !added[name]
+		return w.Old != "raises AttributeError" || name == w.Code || !pytoken.IsName(name) || !added[name]
 	})
 }
-
-var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 
 // moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised, or
 // a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
@@ -74,7 +72,7 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 		at := slices.IndexFunc(before.Members, func(o *surface.Object) bool { return o.Name == name })
 		member, kept := now.Member(w.Code)
 		switch {
-		case !identifier.MatchString(w.Code):
+		case !pytoken.IsName(w.Code):
 			return true
 		case kept && (versionName.MatchString(w.Code) || at >= 0 && a.followsVersion(before.Members[at].Definition, member)):
 		case at < 0 || !a.old.promises(before.Members[at]) || slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name }):

@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"asbefore/history"
+	"asbefore/internal/python/pytoken"
 )
 
 // deepestNamespace is how many folders without an __init__.py may lead to a module.
 const deepestNamespace = 3
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
 	// metadata are the files that importlib.metadata reads for a version, requirements and entry points.
 	metadata     = []string{"METADATA", "PKG-INFO", "entry_points.txt", "requires.txt", "top_level.txt"}
 	oldNamespace = regexp.MustCompile(`\b(extend_path|declare_namespace)\(`)
@@ -60,11 +60,11 @@ func (b *borrower) offer(path, name string, depth int) {
 				b.borrowed[filepath.Join(b.folder, name, file)] = filepath.Join(path, file)
 			}
 		}
-	case sharedLibrary.MatchString(base), extension == ".py" && identifier.MatchString(strings.TrimSuffix(base, ".py")):
+	case sharedLibrary.MatchString(base), extension == ".py" && pytoken.IsName(strings.TrimSuffix(base, ".py")):
 		if !b.takeFromRevision(resolved(path), name) {
 			b.addFile(path, name)
 		}
-	case !identifier.MatchString(base) || base == "__pycache__":
+	case !pytoken.IsName(base) || base == "__pycache__":
 	case exists(path, "__init__.py"):
 		inner, folder := *b, resolved(path)
 		if folder != path || exists(folder, ".git") { // it has rules of its own

@@ -10,6 +10,7 @@ import (
 
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pytoken"
 )
 
 // This file picks the parts of an installation that Python needs. The rest of a prefix is never shown: it has
@@ -84,7 +85,7 @@ func (e *Environment) addInstalled(entry, folder string) (linked map[string]stri
 			if record := filepath.Join(path, "direct_url.json"); mayHoldToken(record) {
 				e.policy.Hidden = append(e.policy.Hidden, record)
 			}
-		case found.Type()&os.ModeSymlink != 0 && identifier.MatchString(module):
+		case found.Type()&os.ModeSymlink != 0 && pytoken.IsName(module):
 			if target := resolved(path); target != "" && !sandbox.Within(folder, target) && !sandbox.IsSystem(target) {
 				linked[module] = strings.TrimSuffix(target, ".py")
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"asbefore/internal/python/pytoken"
 )
 
 // Scope is the module in whose namespace snippets run. A snippet must not rebind a name that the module reads.
@@ -16,9 +18,6 @@ type Scope struct {
 	Prelude  *Node             // a statement with which every snippet starts, or nil
 }
 
-var keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for
-	from global if import in is lambda nonlocal not or pass raise return try while with yield`)
-
 // names hands out the variables and imports of one snippet.
 type names struct {
 	scope    *Scope
@@ -29,7 +28,7 @@ type names struct {
 
 func (n *names) free(name string) bool {
 	_, builtin := slices.BinarySearch(n.scope.Builtins, name)
-	return !builtin && !n.used[name] && !n.scope.Globals[name] && !slices.Contains(keywords, name)
+	return !builtin && !n.used[name] && !n.scope.Globals[name] && !pytoken.IsKeyword(name)
 }
 
 // fresh returns an unused variable, as like the wish as it can be.

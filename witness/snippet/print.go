@@ -3,9 +3,10 @@ package snippet
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"asbefore/internal/python/pytoken"
 )
 
 // Program is a case as lines of Python.
@@ -218,21 +219,16 @@ func (p *printer) code(n *Node) string {
 
 // Enclosed puts an expression in parentheses if it has an operator outside all brackets and quotes.
 func Enclosed(text string) string {
-	depth := 0
-	for _, r := range quoted.ReplaceAllString(text, "") {
-		switch {
-		case strings.ContainsRune("([{", r):
-			depth++
-		case strings.ContainsRune(")]}", r):
-			depth--
-		case depth == 0 && strings.ContainsRune(" -~", r):
+	depth, end := 0, 0
+	for _, t := range pytoken.All(text) {
+		isSigned := t.Kind == pytoken.Symbol && strings.ContainsAny(t.Text, "-~")
+		if depth == 0 && (t.At > end || isSigned) { // a binary operator has spaces around it
 			return "(" + text + ")"
 		}
+		depth, end = depth+t.Nesting(), t.End()
 	}
 	return text
 }
-
-var quoted = regexp.MustCompile(`'(\\.|[^'\\])*'|"(\\.|[^"\\])*"`)
 
 func (p *printer) display(n *Node) string {
 	items := make([]string, len(n.Kids))

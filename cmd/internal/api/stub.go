@@ -10,6 +10,7 @@ import (
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/reports"
 )
 
@@ -92,7 +93,9 @@ func readStub(py *python.Interpreter, m *module, source string) (foreign int, er
 		return 0, err
 	}
 	r := stubReader{speller: newSpeller(py, text)}
-	r.findComment(tree)
+	if comment, found := pytoken.FirstComment(text); found {
+		r.notOurs(1 + strings.Count(text[:comment.At], "\n"))
+	}
 	m.summary, m.entries = summary(tree), r.entries(tree)
 	return r.foreign, r.err
 }
@@ -100,26 +103,6 @@ func readStub(py *python.Interpreter, m *module, source string) (foreign int, er
 func (r *stubReader) notOurs(line int) {
 	if r.foreign == 0 || line < r.foreign {
 		r.foreign = line
-	}
-}
-
-// findComment looks for a # outside the strings.
-func (r *stubReader) findComment(tree *pyast.Node) {
-	hashes := make([]int, len(r.lines))
-	for i, line := range r.lines {
-		hashes[i] = strings.Count(line, "#")
-	}
-	tree.Walk(func(n *pyast.Node) bool {
-		if !n.Is(pyast.Constant, pyast.JoinedStr, pyast.TemplateStr) {
-			return true
-		}
-		for i, line := range strings.Split(r.written(n), "\n") {
-			hashes[n.Line-1+i] -= strings.Count(line, "#")
-		}
-		return false
-	})
-	if at := slices.IndexFunc(hashes, func(n int) bool { return n > 0 }); at >= 0 {
-		r.notOurs(at + 1)
 	}
 }
 

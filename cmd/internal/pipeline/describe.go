@@ -15,6 +15,7 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 )
 
@@ -109,12 +110,7 @@ func source(c *project.Callable) result.Source {
 	return edits.Source(c)
 }
 
-var (
-	// bareName finds names other than attributes, and literal the strings, whose words are names only after an f.
-	literal    = regexp.MustCompile(`(\bf)?('(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*")`)
-	bareName   = regexp.MustCompile(`(?:^|[^.\pL\pN_])([\pL_][\pL\pN_]*)`)
-	importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
-)
+var importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
 
 // setup returns the line that lets a witness be pasted into an interpreter. An
 // import would copy a variable that the witness expects to see change, so then it is a comment.
@@ -127,15 +123,9 @@ func setup(pair *edits.Pair, code string) string {
 	if !importable.MatchString(module.Name) || pair.New != nil && pair.New.Module.Name != module.Name || strings.Contains(code, "globals()") {
 		return comment
 	}
-	code = literal.ReplaceAllStringFunc(code, func(text string) string {
-		if text[0] == 'f' {
-			return text
-		}
-		return "''"
-	})
 	var names []string
-	for _, match := range bareName.FindAllStringSubmatch(code, -1) {
-		if name := match[1]; module.Tree.Scope.Has(name) && !slices.Contains(names, name) {
+	for _, name := range pytoken.BareNames(code) {
+		if module.Tree.Scope.Has(name) && !slices.Contains(names, name) {
 			if variable, ok := module.Global(name).(project.Variable); ok && !variable.Stable && module.Callable(name) == nil {
 				return comment
 			}

@@ -4,18 +4,16 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"asbefore/internal/python/pytoken"
 )
 
-const (
-	identifier = `[\pL_][\pL\pN\pM_]*`
-	quoted     = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`
-)
+const identifier = `[\pL_][\pL\pN\pM_]*`
 
 var (
-	beforeContexts = regexp.MustCompile(`(?s)^((?:` + quoted + `|[^#"'])*?)` + contextMark)
-	calleeAndTail  = regexp.MustCompile(`(?s)^(` + identifier + `(?:\.` + identifier + `)*)(\(.*)$`)
-	oneArg         = regexp.MustCompile(`^(?:(` + identifier + `)=|(\*{0,2}))a\d+$`)
-	bareCallee     = regexp.MustCompile(`^[\w.]+$`)
+	calleeAndTail = regexp.MustCompile(`(?s)^(` + identifier + `(?:\.` + identifier + `)*)(\(.*)$`)
+	oneArg        = regexp.MustCompile(`^(?:(` + identifier + `)=|(\*{0,2}))a\d+$`)
+	bareCallee    = regexp.MustCompile(`^[\w.]+$`)
 	// names gives what may stand for $ in each form.
 	names = map[Kind]*regexp.Regexp{
 		KindAttribute:    regexp.MustCompile(`^` + identifier + `$`),
@@ -40,8 +38,9 @@ func ParseCallee(text string) Op {
 // Parse returns the operation that has a spelling. Any text is one, if only of KindOther.
 func Parse(spelling string) Op {
 	code, contexts := spelling, []string(nil)
-	if m := beforeContexts.FindStringSubmatch(spelling); m != nil {
-		code, contexts = m[1], strings.Split(spelling[len(m[0]):], contextMark)
+	comment, _ := pytoken.FirstComment(spelling)
+	if mark := comment.At - len(" "); mark >= 0 && strings.HasPrefix(spelling[mark:], contextMark) {
+		code, contexts = spelling[:mark], strings.Split(spelling[mark+len(contextMark):], contextMark)
 	}
 	op := parseCode(code)
 	for _, context := range contexts {

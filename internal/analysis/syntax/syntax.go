@@ -5,9 +5,9 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
-	"strings"
 
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/python/pyval"
 )
 
@@ -104,14 +104,10 @@ func Blocks(def *pyast.Node) (lists [][]*pyast.Node) {
 	return lists
 }
 
-var (
-	isWord        = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
-	reservedWords = strings.Fields(`False None True and as assert async await break class continue def del elif else except finally
-		for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
-)
+var isWord = regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString
 
 // IsIdentifier reports whether a text can follow a dot. It accepts only ASCII.
-func IsIdentifier(s string) bool { return isWord(s) && !slices.Contains(reservedWords, s) }
+func IsIdentifier(s string) bool { return isWord(s) && !pytoken.IsKeyword(s) }
 
 // Unpacks reports whether a comprehension has * or ** before what it adds, as in [*xs for xs in rows].
 func Unpacks(n *pyast.Node) bool {
