@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/template"
 
+	"asbefore/internal/python/pyval"
 	"asbefore/internal/wholefile"
-	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
 )
 
@@ -18,7 +18,7 @@ import (
 var pytestSource string
 
 var (
-	pytestTemplate = template.Must(template.New("test").Funcs(template.FuncMap{"quote": snippet.Quote}).Parse(pytestSource))
+	pytestTemplate = template.Must(template.New("test").Funcs(template.FuncMap{"quote": pyval.Quote}).Parse(pytestSource))
 	notInAName     = regexp.MustCompile(`[^\pL\pN]+`)
 )
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/python/pyval"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
 )
@@ -71,7 +72,7 @@ func watch(p *snippet.Program, f fact, act []string) string {
 		warnings, caught := p.Name("warnings:"), p.Fresh("caught")
 		shown := "(w.category.__name__, str(w.message))"
 		if f.channel == "frame" {
-			shown = "w.filename.endswith(" + snippet.Quote(f.view) + ")"
+			shown = "w.filename.endswith(" + pyval.Quote(f.view) + ")"
 		}
 		return p.Text("with "+warnings+".catch_warnings(record=True) as "+caught+":",
 			snippet.Indent(append([]string{warnings + ".simplefilter('always')"}, act...)...), "["+shown+" for w in "+caught+"]")

@@ -19,9 +19,9 @@ import (
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/python/pyval"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
-	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
 )
 
@@ -149,7 +149,7 @@ func (s *Searcher) SetVariables() string {
 	}
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(s.options.Environment.Variables)) {
-		pairs = append(pairs, snippet.Quote(name)+": "+snippet.Quote(s.options.Environment.Variables[name]))
+		pairs = append(pairs, pyval.Quote(name)+": "+pyval.Quote(s.options.Environment.Variables[name]))
 	}
 	return "import os; os.environ.update({" + strings.Join(pairs, ", ") + "})"
 }

@@ -21,6 +21,7 @@ import (
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/proc"
+	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
 
@@ -83,7 +84,8 @@ func New(ctx context.Context, p *project.Project, options Options) (*Tester, err
 		return nil, err
 	}
 	t.runner, err = runner.New(ctx, runner.Options{
-		Python: p.Python, Environment: options.Environment, Script: files, AllowUnsandboxed: options.Unsandboxed,
+		Python: p.Python, Environment: options.Environment, Script: files,
+		Modules: map[string]string{"wire.py": python.WireSource}, AllowUnsandboxed: options.Unsandboxed,
 	})
 	if err != nil {
 		return nil, err

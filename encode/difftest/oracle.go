@@ -114,9 +114,9 @@ func (o *oracle) onlyRefilledSince(world *term.Term) bool {
 }
 
 func (o *oracle) apply(r request, args []*term.Term) (answer, error) {
-	r.Do, r.Args = "apply", allToWire(args)
+	r.Do, r.Args = "apply", toValues(args)
 	found, err := o.worker.ask(o.ctx, r)
-	return answer{found.Raised, found.Value.value()}, err
+	return answer{found.Raised, toTerm(found.Value)}, err
 }
 
 // faultError says what the IR does that no run of Python can.

@@ -7,6 +7,7 @@ import (
 	"asbefore/encode"
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/python/pyval"
 	"asbefore/internal/result"
 )
 
@@ -132,7 +133,7 @@ func (t *trial) interpret(encoding *encode.Encoding, seed uint64, o *oracle) (re
 	}
 	given := term.Subst{}
 	for i, input := range encoding.Inputs {
-		given[input.Var] = as(input.Var.Sort, begun.Value.Items[i].value())
+		given[input.Var] = as(input.Var.Sort, toTerm(begun.Value.Items[i]))
 	}
 	f := encoding.Old.Func
 	inputs := make([]*term.Term, len(f.Inputs))
@@ -145,7 +146,8 @@ func (t *trial) interpret(encoding *encode.Encoding, seed uint64, o *oracle) (re
 	if err != nil {
 		return reply{}, err
 	}
-	return t.worker.ask(t.ctx, request{Do: "finish", Raises: finish.Raises, Args: []wire{toWire(finish.Value)}})
+	ending := request{Do: "finish", Raises: finish.Raises, Args: []pyval.Value{toValue(finish.Value)}}
+	return t.worker.ask(t.ctx, ending)
 }
 
 func differ(python, interpreted outcome) *result.Disagreement {

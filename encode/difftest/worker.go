@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"asbefore/history/runner"
+	"asbefore/internal/python/pyval"
 )
 
 // request is a message to the script. Do names a method of its Trial, or is "end".
@@ -12,18 +13,18 @@ type request struct {
 	Subject *subject `json:",omitempty"`
 	Seed    uint64   `json:",omitempty"`
 
-	Expression string `json:",omitempty"`
-	Args       []wire `json:",omitempty"`
-	OnEntry    bool   `json:",omitempty"` // read containers as they were when the call began
-	Table      bool   `json:",omitempty"` // the result is a Map
-	Raises     bool   `json:",omitempty"`
+	Expression string        `json:",omitempty"`
+	Args       []pyval.Value `json:",omitempty"`
+	OnEntry    bool          `json:",omitempty"` // read containers as they were when the call began
+	Table      bool          `json:",omitempty"` // the result is a Map
+	Raises     bool          `json:",omitempty"`
 }
 
 type reply struct {
 	Ended  bool
 	Skip   string
 	Raised bool
-	Value  wire
+	Value  pyval.Value
 
 	Call    string
 	Outcome outcome

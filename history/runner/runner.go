@@ -46,8 +46,10 @@ type Options struct {
 	//
 	// where root is the folder of the revision, and receive raises EOFError when the caller has gone.
 	Script fs.FS
-	// Importers are more such packages, by name, which import for themselves. Their main is given boot's Importer
-	// in place of a module.
+	// Modules are more files for the Script package, by name, whose source lies elsewhere.
+	Modules map[string]string
+	// Importers are more packages like Script, by name, which import for themselves. Their main is given boot's
+	// Importer in place of a module.
 	Importers map[string]fs.FS
 	// Sandbox chooses a kind; by default it is the strongest that works.
 	Sandbox sandbox.Kind
@@ -169,24 +171,29 @@ func compile(options Options, write func(name string, contents []byte) error) er
 	if err != nil {
 		return err
 	}
-	interpreter, packages := options.Python, map[string]fs.FS{"boot": bootFiles, "script": options.Script}
+	packages := map[string]fs.FS{"boot": bootFiles, "script": options.Script}
 	maps.Copy(packages, options.Importers)
+	sources := map[string][]byte{}
 	for name, files := range packages {
-		folder := "asbefore_" + name
-		names, _ := fs.Glob(files, "*.py")
-		for _, name := range names {
-			source, err := fs.ReadFile(files, name)
-			if err != nil {
+		fileNames, _ := fs.Glob(files, "*.py") // the pattern is valid
+		for _, file := range fileNames {
+			if sources[filepath.Join("asbefore_"+name, file)], err = fs.ReadFile(files, file); err != nil {
 				return err
 			}
-			compiled, err := interpreter.Compile(source)
-			if err != nil {
-				return err
-			}
-			cached := filepath.Join(folder, "__pycache__", strings.TrimSuffix(name, "py")+interpreter.CacheTag+".pyc")
-			if err := errors.Join(write(filepath.Join(folder, name), source), write(cached, compiled)); err != nil {
-				return err
-			}
+		}
+	}
+	for file, source := range options.Modules {
+		sources[filepath.Join("asbefore_script", file)] = []byte(source)
+	}
+	for _, path := range slices.Sorted(maps.Keys(sources)) {
+		compiled, err := options.Python.Compile(sources[path])
+		if err != nil {
+			return err
+		}
+		folder, file := filepath.Split(path)
+		cached := filepath.Join(folder, "__pycache__", strings.TrimSuffix(file, "py")+options.Python.CacheTag+".pyc")
+		if err := errors.Join(write(path, sources[path]), write(cached, compiled)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -44,6 +44,16 @@ func TestValuesRoundTrip(t *testing.T) {
 	}
 }
 
+func TestQuoteIsPythonsAscii(t *testing.T) {
+	py := start(t)
+	for _, text := range []string{"", "it's", `'"`, `"`, "\\\n\r\t\x00\x7f", "é€\U0001f600"} {
+		want, err := py.Eval("ascii(a0)", pyval.Str(text))
+		if got := pyval.Quote(text); err != nil || got != string(want.Text) {
+			t.Errorf("got %s, want %s (%v)", got, string(want.Text), err)
+		}
+	}
+}
+
 func TestEvalFailures(t *testing.T) {
 	py := start(t)
 	if _, err := py.Eval("1 // a0", pyval.Int(0)); !errors.Is(err, python.RaisedError("ZeroDivisionError")) {

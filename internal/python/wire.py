@@ -1,4 +1,9 @@
-"""Values of builtin types as JSON, in the form that package pyval reads and writes."""
+"""Values of builtin types as JSON, in the form that package pyval reads and writes.
+
+    (255, "é", b"a")  <->  {"k": "tuple", "i": [{"k": "int", "n": "ff"}, {"k": "str", "c": [233]}, ...]}
+
+"k" is the type's name, "n" a number in hexadecimal, "a" ASCII text, "c" code points or bytes, and "i" the parts.
+"""
 
 import re
 import struct
@@ -12,12 +17,8 @@ class NotPlainError(Exception):
     """The value is not of an exact builtin type."""
 
 
-def _not_plain(value: object) -> Wire:
-    raise NotPlainError(type(value).__name__)
-
-
-def to_wire(value: Any, other: Callable[[Any], Wire] = _not_plain) -> Wire:
-    """Encode a value. `other` encodes what is not of an exact builtin type."""
+def to_wire(value: Any, encode_part: Callable[[Any], Wire] | None = None) -> Wire:
+    """Encode a value. A caller that has more kinds of value gives its own function for the parts of a container."""
     kind = type(value)
     wire: Wire = {"k": kind.__name__}
     if kind in (bool, int):
@@ -29,22 +30,26 @@ def to_wire(value: Any, other: Callable[[Any], Wire] = _not_plain) -> Wire:
     elif kind is bytes:
         wire["c"] = list(value)
     elif kind in _PARTS:
-        wire["i"] = [to_wire(part, other) for part in _PARTS[kind](value)]
+        wire["i"] = [(encode_part or to_wire)(part) for part in _PARTS[kind](value)]
     elif value is not None and value is not ...:
-        return other(value)
+        raise NotPlainError(kind.__name__)
     return wire
 
 
-def from_wire(wire: Wire) -> Any:
-    """Decode a value."""
-    kind, codes = wire["k"], wire.get("c", ())
-    if kind in ("bool", "int"):
-        return (bool if kind == "bool" else int)(int(wire["n"], 16))
+def from_wire(wire: Wire, decode_part: Callable[[Wire], Any] | None = None) -> Any:
+    """Decode a value. A caller that has more kinds of value gives its own function for the parts of a container."""
+    kind = wire["k"]
+    if kind == "bool":
+        return bool(int(wire["n"], 16))
+    if kind == "int":
+        return int(wire["n"], 16)
     if kind == "float":
         return struct.unpack(">d", int(wire["n"], 16).to_bytes(8, "big"))[0]
-    if kind in ("str", "bytes"):
-        return bytes(codes) if kind == "bytes" else "".join(map(chr, codes))
-    return _BUILD[kind]([from_wire(part) for part in wire.get("i", ())])
+    if kind == "str":
+        return wire.get("a") or "".join(map(chr, wire.get("c", ())))
+    if kind == "bytes":
+        return bytes(wire.get("c", ()))
+    return _BUILD[kind]([(decode_part or from_wire)(part) for part in wire.get("i", ())])
 
 
 _PARTS: dict[type, Callable[[Any], Any]] = {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/python/pyval"
 	"asbefore/witness/snippet"
 )
 
@@ -209,7 +210,7 @@ func (g *Generator) prepare(c snippet.Case) snippet.Case {
 	case len(setup.Kids) > 8:
 		return c
 	case len(g.Environ) > 0 && g.chance(0.6):
-		variable := snippet.Source(snippet.Quote(pick(g, g.Environ)))
+		variable := snippet.Source(pyval.Quote(pick(g, g.Environ)))
 		step = snippet.Source("$.environ[$] = $", name("os:"), variable, g.value(strType, 1))
 	case len(g.Setters) > 0 && g.chance(0.8):
 		step = g.call(pick(g, g.Setters), nil, 0)

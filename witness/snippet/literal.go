@@ -3,36 +3,9 @@ package snippet
 import (
 	"fmt"
 	"math/big"
-	"strings"
-)
 
-// Quote writes a text as a Python literal in ASCII, so that no character hides or passes for another.
-func Quote(text string) string {
-	quote := '\''
-	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
-		quote = '"'
-	}
-	var b strings.Builder
-	b.WriteRune(quote)
-	for _, r := range text {
-		switch at := strings.IndexRune("\n\r\t", r); {
-		case at >= 0:
-			b.WriteString(`\` + "nrt"[at:at+1])
-		case r == quote || r == '\\':
-			b.WriteString(`\` + string(r))
-		case r >= ' ' && r <= '~':
-			b.WriteRune(r)
-		case r <= 0xff:
-			fmt.Fprintf(&b, `\x%02x`, r)
-		case r <= 0xffff:
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			fmt.Fprintf(&b, `\U%08x`, r)
-		}
-	}
-	b.WriteRune(quote)
-	return b.String()
-}
+	"asbefore/internal/python/pyval"
+)
 
 // quoteBytes writes a rune that is too large for a byte as its UTF-8.
 func quoteBytes(text string) string {
@@ -46,7 +19,7 @@ func quoteBytes(text string) string {
 			runes = append(runes, rune(b))
 		}
 	}
-	return "b" + Quote(string(runes))
+	return "b" + pyval.Quote(string(runes))
 }
 
 // integer writes a long number near a power of ten or two as that power.

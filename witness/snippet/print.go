@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"asbefore/internal/python/pytoken"
+	"asbefore/internal/python/pyval"
 )
 
 // Program is a case as lines of Python.
@@ -154,7 +155,7 @@ func (p *printer) unshared(n *Node) string {
 		}
 		return n.Text
 	case Str:
-		return Quote(n.Text)
+		return pyval.Quote(n.Text)
 	case Bytes:
 		return quoteBytes(n.Text)
 	case List, Tuple, Set, Dict:
@@ -294,7 +295,7 @@ func (p *printer) object(n *Node) string {
 }
 
 func (p *printer) file(n *Node) string {
-	name := Quote(p.fresh("data") + ".txt")
+	name := pyval.Quote(p.fresh("data") + ".txt")
 	write := ".write_text("
 	if n.Kids[0].Is(Bytes) {
 		write = ".write_bytes("
@@ -323,7 +324,7 @@ func (p *printer) def(n *Node, name, self string) string {
 		if name == "__exit__" {
 			record = ", args[0]))"
 		}
-		body = append(body, p.calls+".append(("+Quote(name)+record)
+		body = append(body, p.calls+".append(("+pyval.Quote(name)+record)
 	}
 	if result := n.Kids[0]; result.Is(Raise) {
 		body = append(body, "raise "+result.Text)

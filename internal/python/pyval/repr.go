@@ -28,9 +28,9 @@ func (v Value) String() string {
 	case KindFloat:
 		return floatText(v.Float)
 	case KindStr:
-		return quote(v.Text)
+		return canonicalQuote(v.Text)
 	case KindBytes:
-		return "b" + quote(v.Text)
+		return "b" + canonicalQuote(v.Text)
 	}
 	return v.containerText()
 }
@@ -81,17 +81,32 @@ func floatText(f float64) string {
 	return text
 }
 
-func quote(text []rune) string {
+// Quote writes a text as Python's ascii() does, so that no character hides or passes for another.
+func Quote(text string) string {
+	mark := '\''
+	if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		mark = '"'
+	}
+	return quote([]rune(text), mark, "\n\r\t")
+}
+
+// canonicalQuote is the form in String. Fingerprints and saved proofs hold it, so it may not change.
+func canonicalQuote(text []rune) string { return quote(text, '\'', "\n") }
+
+var shortEscapes = map[rune]string{'\n': `\n`, '\r': `\r`, '\t': `\t`}
+
+// quote writes a literal in ASCII between two marks. The control characters in short get their short escapes.
+func quote(text []rune, mark rune, short string) string {
 	var b strings.Builder
-	b.WriteByte('\'')
+	b.WriteRune(mark)
 	for _, r := range text {
 		switch {
-		case r == '\'' || r == '\\':
+		case r == mark || r == '\\':
 			b.WriteString(`\` + string(r))
-		case r == '\n':
-			b.WriteString(`\n`)
 		case r >= ' ' && r < 0x7f:
 			b.WriteRune(r)
+		case strings.ContainsRune(short, r):
+			b.WriteString(shortEscapes[r])
 		case r < 0x100:
 			fmt.Fprintf(&b, `\x%02x`, r)
 		case r < 0x10000:
@@ -100,6 +115,6 @@ func quote(text []rune) string {
 			fmt.Fprintf(&b, `\U%08x`, r)
 		}
 	}
-	b.WriteByte('\'')
+	b.WriteRune(mark)
 	return b.String()
 }

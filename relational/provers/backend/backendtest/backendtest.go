@@ -5,8 +5,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
-	"math"
-	"math/big"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +16,9 @@ import (
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/proc"
+	"asbefore/internal/python"
+	"asbefore/internal/python/pyval"
+	"asbefore/internal/wholefile"
 )
 
 //go:embed samples.py
@@ -51,37 +53,11 @@ func (r Run) Wrong() Run {
 	return r
 }
 
-// value is an object as samples.py writes it.
-type value struct {
-	Type  string
-	Int   *big.Int
-	Items []value
-}
-
-// term returns nil for an exception.
-func (v value) term() *term.Term {
-	var items []*term.Term
-	for _, item := range v.Items {
-		items = append(items, item.term())
-	}
-	switch v.Type {
-	case "NoneType":
-		return term.None
-	case "bool":
-		return term.Box(term.TagBool, term.Bool(v.Int.Sign() != 0))
-	case "int":
-		return term.Box(term.TagInt, term.BigInt(v.Int))
-	case "float":
-		return term.Box(term.TagFloat, term.Int(term.FloatCode(math.Float64frombits(v.Int.Uint64()))))
-	case "str", "bytes", "tuple":
-		return term.Box(map[string]term.Tag{"str": term.TagStr, "bytes": term.TagBytes, "tuple": term.TagTuple}[v.Type], term.Display(items...))
-	}
-	return nil
-}
-
+// call is a line of what samples.py prints.
 type call struct {
-	Call, Name    string
-	Args, Outcome value
+	Call, Name   string
+	Args, Result pyval.Value
+	Raised       string // the exception's class, if there is no Result
 }
 
 // Samples lowers the functions of samples.py, and has CPython call them.
@@ -114,9 +90,12 @@ func Samples(t *testing.T) (samples []Sample) {
 	return samples
 }
 
-func callAll(t *testing.T, python string) (calls []call) {
-	cmd := proc.Command(t.Context(), python, "-I", "-")
-	cmd.Stdin = strings.NewReader(source)
+func callAll(t *testing.T, interpreter string) (calls []call) {
+	cmd := proc.Command(t.Context(), interpreter, "-E", "-s", "-") // which imports from its folder
+	cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(source)
+	if err := wholefile.Write(filepath.Join(cmd.Dir, "wire.py"), []byte(python.WireSource)); err != nil {
+		t.Fatal(err)
+	}
 	out, err := cmd.CombinedOutput()
 	for line := range bytes.Lines(out) {
 		var made call
@@ -132,7 +111,8 @@ func callAll(t *testing.T, python string) (calls []call) {
 func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 	given := term.Subst{}
 	for i, param := range params {
-		if given[param.Var] = made.Args.Items[i].term(); param.Var.Sort != term.ValSort {
+		given[param.Var] = term.FromPython(made.Args.Items[i])
+		if param.Var.Sort != term.ValSort {
 			given[param.Var] = given[param.Var].Args[0]
 		}
 	}
@@ -158,12 +138,12 @@ func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 	}
 	end := &run.States[len(run.States)-1]
 	switch raised := end.Values[1]; {
-	case made.Outcome.term() != nil:
-		*end = State{m.Return(), []*term.Term{nil, made.Outcome.term()}}
-	case raised != nil && raised.Op == term.OpError && raised.Lineage()[0] == made.Outcome.Type: // a prover knows it by a symbol
+	case made.Raised == "":
+		*end = State{m.Return(), []*term.Term{nil, term.FromPython(made.Result)}}
+	case raised != nil && raised.Op == term.OpError && raised.Lineage()[0] == made.Raised: // a prover knows it by a symbol
 		*end = State{m.Raise(), []*term.Term{nil, raised}}
 	default:
-		t.Fatalf("%s raises %s, and its machine gives %v", made.Call, made.Outcome.Type, raised)
+		t.Fatalf("%s raises %s, and its machine gives %v", made.Call, made.Raised, raised)
 	}
 	return run
 }

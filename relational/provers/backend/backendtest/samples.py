@@ -4,7 +4,6 @@ Run as a script, it prints what CPython makes of the CALLS.
 """
 
 import json
-import struct
 
 
 def quotients(a: int, b: int) -> tuple[int, ...]:
@@ -86,23 +85,17 @@ collatz(5)
 """
 
 
-def encoded(value: object) -> dict[str, object]:
-    if isinstance(value, float):
-        return {"Type": "float", "Int": struct.unpack("<Q", struct.pack("<d", value))[0]}
-    if isinstance(value, int):
-        return {"Type": type(value).__name__, "Int": int(value)}
-    if isinstance(value, (str, bytes, tuple)):
-        items = map(ord, value) if isinstance(value, str) else value
-        return {"Type": type(value).__name__, "Items": [encoded(item) for item in items]}
-    return {"Type": type(value).__name__}
-
-
 if __name__ == "__main__":
+    from wire import to_wire
+
     for call in CALLS.strip().replace("\n", "; ").split("; "):
         name, _, rest = call.partition("(")
         args = eval(f"({rest[:-1]},)")
+        made = {"Call": call, "Name": name, "Args": to_wire(args)}
         try:
-            outcome = globals()[name](*args)
+            result = globals()[name](*args)
         except Exception as error:
-            outcome = error
-        print(json.dumps({"Call": call, "Name": name, "Args": encoded(args), "Outcome": encoded(outcome)}))
+            made["Raised"] = type(error).__name__
+        else:
+            made["Result"] = to_wire(result)
+        print(json.dumps(made))
