@@ -45,7 +45,7 @@ linters:
         path: _test\.go$|^tools/|^internal/wholefile/
       # These write only into folders that are temporary, or that are put in place once they are whole.
       - linters: [forbidigo]
-        path: ^(history|casestudies/internal/(work|synthetic)|internal/proc)/|^relational/provers/lean/(library|process)\.go$
+        path: ^(history|casestudies/internal/(work|synthetic)|internal/proc)/|^relational/prover/lean/(library|process)\.go$
 
 formatters:
   enable:

@@ -56,7 +56,7 @@ census:
 test-dafny:
 	@scripts/install-deps test
 	go test ./cmd/asbefore -run Scripts/backends -slow
-	go test ./relational/provers/dafny/dafnyprint -run Evaluates -samples .
+	go test ./relational/prover/dafny -run Evaluates -samples .
 
 # The tests run a slice of each.
 soundness: soundness-pairs soundness-projects

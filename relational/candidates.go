@@ -6,7 +6,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // The limits of the search for inputs.
@@ -25,7 +25,7 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 	if a.weakest != nil && a.weakest.encoding != nil {
 		p = a.weakest
 	}
-	z3, err := a.prover.options.Z3()
+	executable, err := a.prover.options.Z3()
 	if p.encoding == nil || err != nil {
 		return nil
 	}
@@ -33,17 +33,17 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 	if len(reader.watch) == 0 {
 		return nil
 	}
-	solver := smt.New(ctx, z3)
+	solver := z3.New(ctx, executable)
 	defer solver.Close()
 	try := func(facts ...*term.Term) (possible bool) {
 		if len(found) >= mostCandidates || solver.Spent > candidateBudget {
 			return false
 		}
-		reply := solver.Check(smt.Query{Facts: slices.Concat(reader.facts, facts), Watch: reader.watch})
-		if reply.Answer == smt.Possible {
+		reply := solver.Check(z3.Query{Facts: slices.Concat(reader.facts, facts), Watch: reader.watch})
+		if reply.Answer == z3.Possible {
 			found = append(found, reader.read(reply.Values))
 		}
-		return reply.Answer == smt.Possible
+		return reply.Answer == z3.Possible
 	}
 	old, next := newUnrolling(p.machines[0]), newUnrolling(p.machines[1])
 	for round := 1; round <= mostRounds && old.size()+next.size() < mostUnrolledSize; round++ {

@@ -7,7 +7,7 @@ import (
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project/projecttest"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/prover/smt"
 )
 
 func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
@@ -17,7 +17,7 @@ func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := New(Options{Python: projecttest.Python(t), Ledger: changed, Z3: func() (string, error) { return smt.Find("") }})
+	prover, err := New(Options{Python: projecttest.Python(t), Ledger: changed, Z3: func() (string, error) { return smt.FindZ3("") }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/result"
 	"asbefore/relational"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // condition returns what a trial's product holds under: "" for nothing, and "never" if it has none.

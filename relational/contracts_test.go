@@ -8,7 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/internal/result"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // In contracts.txtar, «a→b» is a in a function that meets its contract, and b in one that breaks it on the last line's call.

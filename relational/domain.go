@@ -8,7 +8,7 @@ import (
 	"asbefore/encode"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/align"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // Anything can be proved of no calls, and Z3 does not see every contradiction. So a proof under conditions counts only
@@ -39,11 +39,11 @@ func (a *Attempt) survey(ctx context.Context) error {
 	if c := p.contractOf(g.pair.Old); len(options.Conditions) == 0 && (c == nil || len(c.Requires) == 0) {
 		return nil
 	}
-	z3, err := p.options.Z3()
+	executable, err := p.options.Z3()
 	if err != nil {
 		return err
 	}
-	solver := smt.New(ctx, z3)
+	solver := z3.New(ctx, executable)
 	defer solver.Close()
 	// A comparison covers the calls on which a precondition's value is not known.
 	domain, err := p.encoder.LowerDomain(g.pair.Old, options, g.claim == nil)
@@ -59,22 +59,22 @@ func (a *Attempt) survey(ctx context.Context) error {
 
 // hasExample takes arguments from a model, which may be spurious, and then has Z3 prove that they meet the conditions.
 // That proof holds whatever the operations that are not modelled may do.
-func hasExample(solver *smt.Solver, domain *encode.Domain) bool {
+func hasExample(solver *z3.Solver, domain *encode.Domain) bool {
 	small := newInputReader(domain.Inputs)
 	for _, reader := range []*inputReader{{}, small} {
 		watched := slices.Concat(reader.watch, readsIn(domain.Met))
 		facts := append(slices.Clip(reader.facts), domain.Given)
 		nonlinear := align.Multiplies(domain.Met)
 		met := append(slices.Clip(facts), domain.Met)
-		model := solver.Check(smt.Query{Facts: met, Watch: watched, Nonlinear: nonlinear})
-		if model.Answer != smt.Possible {
+		model := solver.Check(z3.Query{Facts: met, Watch: watched, Nonlinear: nonlinear})
+		if model.Answer != z3.Possible {
 			continue
 		}
 		for i, part := range watched {
 			facts = append(facts, term.Eq(part, model.Values[i]))
 		}
-		broken := smt.Query{Facts: append(facts, term.Not(domain.Met)), Nonlinear: nonlinear}
-		if solver.Check(broken).Answer == smt.Impossible {
+		broken := z3.Query{Facts: append(facts, term.Not(domain.Met)), Nonlinear: nonlinear}
+		if solver.Check(broken).Answer == z3.Impossible {
 			return true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 
 	"asbefore/relational/align"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // finder gives the plans for one goal their products.
@@ -13,7 +13,7 @@ type finder struct {
 	prover *Prover
 	ctx    context.Context
 	// solver is nil until there is something to solve, and always where Options.Known stands in for the search.
-	solver *smt.Solver
+	solver *z3.Solver
 }
 
 // ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
@@ -21,11 +21,11 @@ func (f *finder) ready(p *plan) error {
 	if known := f.prover.options.Known; known != nil {
 		f.give(p, known(p.machines[0], p.machines[1]))
 	} else if f.solver == nil {
-		z3, err := f.prover.options.Z3()
+		executable, err := f.prover.options.Z3()
 		if err != nil {
 			return err
 		}
-		f.solver = smt.New(f.ctx, z3)
+		f.solver = z3.New(f.ctx, executable)
 		f.solver.PerQuery = allowances[p.goal.effort].query
 	}
 	return nil

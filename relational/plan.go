@@ -14,7 +14,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/relational/align"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // goal is a claim about one pair.

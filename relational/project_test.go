@@ -21,9 +21,9 @@ import (
 	"asbefore/internal/memo"
 	"asbefore/internal/result"
 	"asbefore/relational"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/backend"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/backend"
+	"asbefore/relational/prover/smt"
 	"asbefore/relational/relationaltest"
 )
 
@@ -100,7 +100,7 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (*relation
 	if at < 0 {
 		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, old.Module("m.py").Text)
 	}
-	options := relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.Find("") }, Assume: assume}
+	options := relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.FindZ3("") }, Assume: assume}
 	for side, p := range []*project.Project{old, next} {
 		if options.Contracts[side], err = contract.NewReader(p, contract.Options{Lenient: old != next}); err != nil {
 			t.Fatal(err)
@@ -125,7 +125,7 @@ var installed memo.Table[string, []backend.Backend]
 func backendsNamed(t *testing.T, name string) []backend.Backend {
 	t.Helper()
 	return installed.Get(name, func() []backend.Backend {
-		found, _, err := provers.Find(t.Context(), provers.Options{Backends: []string{name}})
+		found, _, err := prover.Find(t.Context(), prover.Options{Backends: []string{name}})
 		if err != nil {
 			t.Fatal(err)
 		}

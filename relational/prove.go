@@ -8,7 +8,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // Verify has the back ends check the products of the attempts, in few runs. A product counts if all of them prove it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"asbefore/internal/result"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // This file says, for a result, why a plan is no proof.

@@ -9,8 +9,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/internal/python/pyast"
-	"asbefore/relational/provers/dafny"
-	"asbefore/relational/provers/dafny/dafnyprint"
+	"asbefore/relational/prover/dafny"
 )
 
 // Describe prints what was built for the attempt: the types, each version's IR, and the product if there is one.
@@ -44,7 +43,7 @@ func (a *Attempt) Describe() string {
 		}
 		return out.String()
 	}
-	program := dafnyprint.NewProgram()
+	program := dafny.NewProgram()
 	lemma := program.Add("1", p.goal.pair.New.String(), p.product)
 	return out.String() + dafny.Render(program.Decls, lemma)
 }

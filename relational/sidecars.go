@@ -10,7 +10,7 @@ import (
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/dafny"
+	"asbefore/relational/prover/dafny"
 )
 
 // sidecar is what was read of a Dafny sidecar.

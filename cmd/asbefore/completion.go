@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // completer is a flag's value that knows the words that it takes.

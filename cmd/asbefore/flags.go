@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"asbefore/cmd/internal/pipeline"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/backend"
 	"asbefore/reports"
 )
 
@@ -67,7 +67,7 @@ func (b backendList) Set(list string) error {
 	for name := range strings.SplitSeq(list, ",") {
 		*b.names = append(*b.names, strings.TrimSpace(name))
 	}
-	return provers.Validate(*b.names)
+	return prover.Validate(*b.names)
 }
 
 // addBackendFlags adds the flags that choose what checks a proof. With addToolFlags, they make up options.Provers.

@@ -14,7 +14,7 @@ import (
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // The limits of one search.
@@ -35,7 +35,7 @@ type Problem struct {
 }
 
 // newSearch returns what the strategies share, and the inputs to sample.
-func newSearch(solver *smt.Solver, problem Problem, deep bool) (shared search, inputs []sample) {
+func newSearch(solver *z3.Solver, problem Problem, deep bool) (shared search, inputs []sample) {
 	shared = search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}, lemmas: problem.Lemmas}
 	for _, m := range shared.machines {
 		for _, point := range m.Loops() {
@@ -50,7 +50,7 @@ func newSearch(solver *smt.Solver, problem Problem, deep bool) (shared search, i
 
 // Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
-func Find(solver *smt.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
+func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
 	shared, inputs := newSearch(solver, problem, deep)
 	tried := strategies[:1]
 	if deep {
@@ -84,7 +84,7 @@ const (
 
 // search is one strategy's attempt.
 type search struct {
-	solver   *smt.Solver
+	solver   *z3.Solver
 	budget   int
 	machines [2]*ir.Machine
 	loops    map[*ir.Point]*loop
@@ -211,16 +211,16 @@ func (s *search) stride(points [2]*ir.Point) [2]int {
 }
 
 // check asks whether more facts can hold on a path.
-func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) smt.Reply {
+func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) z3.Reply {
 	if s.solver.Spent > s.budget || s.solver.Err() != nil {
 		s.fail(&Failure{Exhausted: true})
-		return smt.Reply{Answer: smt.GaveUp}
+		return z3.Reply{Answer: z3.GaveUp}
 	}
 	facts := slices.Concat(p.facts, more)
 	if watch == nil && slices.ContainsFunc(p.from.samples, func(at sample) bool { return s.sampler.meets(at, facts) }) {
-		return smt.Reply{Answer: smt.Possible}
+		return z3.Reply{Answer: z3.Possible}
 	}
-	return s.solve(smt.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Watch: watch})
+	return s.solve(z3.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Watch: watch})
 }
 
 func (s *search) fail(f *Failure) {
@@ -292,7 +292,7 @@ func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
 				continue
 			}
 			taken := term.And(term.Eq(outcomes[oldSide].next, a.To.Number()), term.Eq(outcomes[newSide].next, b.To.Number()))
-			if s.check(p, nil, append(hints, taken)...).Answer != smt.Impossible {
+			if s.check(p, nil, append(hints, taken)...).Answer != z3.Impossible {
 				pairs = append(pairs, [2]ir.Edge{a, b})
 			}
 		}
@@ -330,7 +330,7 @@ func (s *search) lag(p *path) (owed [2]int) {
 				stays = term.Or(stays, term.Eq(out.next, edge.To.Number()))
 			}
 		}
-		if s.check(p, nil, out.assumed, stays).Answer == smt.Impossible {
+		if s.check(p, nil, out.assumed, stays).Answer == z3.Impossible {
 			owed[side] = 1
 			return owed
 		}
@@ -358,8 +358,8 @@ func (s *search) sameEnds(p *path) *term.Term {
 }
 
 func (s *search) compareEnds(p *path) {
-	if answer := s.check(p, nil, append(consider(hintsFor(p)), term.Not(s.sameEnds(p)))...).Answer; answer != smt.Impossible {
-		s.fail(s.explain(p, answer == smt.GaveUp))
+	if answer := s.check(p, nil, append(consider(hintsFor(p)), term.Not(s.sameEnds(p)))...).Answer; answer != z3.Impossible {
+		s.fail(s.explain(p, answer == z3.GaveUp))
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // assemble turns a finished search into a product, with no more in it than the proof needs.
@@ -87,18 +87,18 @@ func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term)
 		return nil, false
 	}
 	before := s.solver.Spent
-	reply := s.solve(smt.Query{Facts: facts, Optional: others})
-	if withHints = reply.Answer != smt.Impossible && len(hints) > 0; withHints {
+	reply := s.solve(z3.Query{Facts: facts, Optional: others})
+	if withHints = reply.Answer != z3.Impossible && len(hints) > 0; withHints {
 		facts, before = slices.Concat(facts, consider(hints)), s.solver.Spent
-		reply = s.solve(smt.Query{Facts: facts, Optional: others})
+		reply = s.solve(z3.Query{Facts: facts, Optional: others})
 	}
-	if reply.Answer != smt.Impossible {
+	if reply.Answer != z3.Impossible {
 		return others, withHints
 	}
 	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
 	resources := s.leeway(before)
 	suffice := func(some []*term.Term) bool {
-		return s.solve(smt.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == smt.Impossible
+		return s.solve(z3.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == z3.Impossible
 	}
 	if needed = reply.Needed; len(generatedCalls(others)) > 0 && !suffice(needed) {
 		needed = others // a fact can matter just for the calls that it names

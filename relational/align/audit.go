@@ -6,7 +6,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // The proof of a contract is a product whose old machine only returns, and whose new one raises where it breaks an
@@ -35,7 +35,7 @@ type Audit struct {
 }
 
 // Check looks for the proof of a contract. Unless hopeful is set, it makes a product only if nothing is unmet.
-func Check(solver *smt.Solver, budget int, problem Problem, hopeful bool) (audit Audit) {
+func Check(solver *z3.Solver, budget int, problem Problem, hopeful bool) (audit Audit) {
 	s, inputs := newSearch(solver, problem, false)
 	s.strategy, s.budget, s.checking = inStep{}, budget, true
 	if s.explore(inputs); s.failure == nil {
@@ -65,12 +65,12 @@ func (s *search) audit() (audit Audit) {
 		}
 		for _, exit := range n.exits {
 			if exit.to == nil {
-				ends = ends || s.check(exit, nil).Answer != smt.Impossible
+				ends = ends || s.check(exit, nil).Answer != z3.Impossible
 				continue
 			}
 			values, head := exit.values(), exit.points[newSide]
 			for _, hint := range hintsOf(ir.Claimed, head) {
-				if s.check(exit, nil, term.Not(values.Apply(stated(hint)))).Answer != smt.Impossible {
+				if s.check(exit, nil, term.Not(values.Apply(stated(hint)))).Answer != z3.Impossible {
 					note(Unmet{Number: -1, Clause: hint.Name, Pos: hint.Pos, OnEntry: !n.points[newSide].Within(head)})
 				}
 			}
@@ -82,11 +82,11 @@ func (s *search) audit() (audit Audit) {
 }
 
 // Contradictory reports whether Z3 shows that a fact cannot hold.
-func Contradictory(solver *smt.Solver, fact *term.Term) bool {
+func Contradictory(solver *z3.Solver, fact *term.Term) bool {
 	s, facts := &search{solver: solver}, []*term.Term{fact}
-	return s.solve(smt.Query{Facts: facts}).Answer == smt.Impossible ||
+	return s.solve(z3.Query{Facts: facts}).Answer == z3.Impossible ||
 		Multiplies(fact) &&
-			s.solve(smt.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == smt.Impossible
+			s.solve(z3.Query{Facts: facts, Nonlinear: true, Resources: 200_000}).Answer == z3.Impossible
 }
 
 // Multiplies reports whether a term has a product of two unknowns.
@@ -105,12 +105,12 @@ func (s *search) broken(n *node) (numbers []int) {
 	point, raise := n.points[newSide], s.machines[newSide].Raise()
 	for _, edge := range point.Edges {
 		way := &path{from: n, facts: []*term.Term{point.Assumed, term.Eq(point.Next, raise.Number())}}
-		if edge.To != raise || s.check(way, nil).Answer == smt.Impossible {
+		if edge.To != raise || s.check(way, nil).Answer == z3.Impossible {
 			continue
 		}
 		raised := term.Unbox(term.TagInt, edge.Args[1])
 		for _, leaf := range leaves(raised) {
-			if number, _ := leaf.Small(); s.check(way, nil, term.Eq(raised, leaf)).Answer != smt.Impossible {
+			if number, _ := leaf.Small(); s.check(way, nil, term.Eq(raised, leaf)).Answer != z3.Impossible {
 				numbers = append(numbers, number)
 			}
 		}

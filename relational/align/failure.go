@@ -8,7 +8,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // Failure says where a search stopped.
@@ -73,7 +73,7 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 	}
 	hints := consider(hintsFor(p))
 	reply := s.check(p, conds, append(hints, differ)...)
-	if reply.Answer != smt.Possible {
+	if reply.Answer != z3.Possible {
 		return nil
 	}
 	truths := term.Bind(conds, reply.Values)
@@ -95,11 +95,11 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 		switch {
 		case a.effect == nil && a.does == b.does:
 			f.Missing = map[string]string{"return": "the values may differ", "raise": "the exceptions may differ"}[a.does]
-			if f.Missing == "" || s.check(p, nil, append(hints, term.Not(term.Eq(worlds[0], worlds[1])))...).Answer != smt.Impossible {
+			if f.Missing == "" || s.check(p, nil, append(hints, term.Not(term.Eq(worlds[0], worlds[1])))...).Answer != z3.Impossible {
 				f.Missing = "their earlier effects may differ"
 			}
 		case a.effect == nil || b.effect == nil || a.effect.Name != b.effect.Name:
-		case s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(a.effect, b.effect)))...).Answer == smt.Impossible:
+		case s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(a.effect, b.effect)))...).Answer == z3.Impossible:
 			continue
 		default:
 			f.Missing = s.differingOperand(p, hints, a.effect, b.effect)
@@ -117,7 +117,7 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
 		x, y := a.Args[i], b.Args[i]
 		if x.Sort == y.Sort &&
-			s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == smt.Impossible {
+			s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == z3.Impossible {
 			continue
 		}
 		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {

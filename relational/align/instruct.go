@@ -7,7 +7,7 @@ import (
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // instruct tells a prover the lemmas, definitions and identities that the search used at a node without asking.
@@ -30,7 +30,7 @@ func (s *search) instruct(n *node, live []*node, made []*product.Node, own *prod
 // They are as few as is cheap to find, since Dafny slows with each one, and much more than Z3 does.
 func (s *search) choose(own *product.Node, facts []*term.Term) {
 	calls := generatedCalls(facts)
-	if s.solveFolded(smt.Query{Facts: facts}, facts, calls).Answer == smt.Impossible {
+	if s.solveFolded(z3.Query{Facts: facts}, facts, calls).Answer == z3.Impossible {
 		calls = nil
 	}
 	help, about := definitions(calls)
@@ -61,13 +61,13 @@ func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
 		return nil, nil
 	}
 	before := s.solver.Spent
-	reply := s.solver.Check(smt.Query{Facts: slices.Concat(facts, consider(hints)), Optional: help, Bare: true})
-	if reply.Answer != smt.Impossible {
+	reply := s.solver.Check(z3.Query{Facts: slices.Concat(facts, consider(hints)), Optional: help, Bare: true})
+	if reply.Answer != z3.Impossible {
 		return help, hints
 	}
 	resources := s.leeway(before)
 	suffice := func(help, hints []*term.Term) bool {
-		return s.solver.Check(smt.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}).Answer == smt.Impossible
+		return s.solver.Check(z3.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}).Answer == z3.Impossible
 	}
 	if len(reply.Needed) < len(help) && suffice(reply.Needed, hints) {
 		help = reply.Needed

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // invariant is what may hold at a node: the claims that no model has refuted,
@@ -140,11 +140,11 @@ func (s *search) weaken(p *path) (changed bool) {
 		claims := values.All(inv.claims)
 		broken := term.Not(term.And(values.All(inv.inferred())...))
 		reply := s.check(p, slices.Concat(claims, values.All(inv.measured)), append(hints, broken)...)
-		if reply.Answer == smt.Impossible {
+		if reply.Answer == z3.Impossible {
 			break
 		}
 		changed = true
-		if reply.Answer == smt.GaveUp || !inv.admit(reply.Values[:len(claims)], reply.Values[len(claims):]) {
+		if reply.Answer == z3.GaveUp || !inv.admit(reply.Values[:len(claims)], reply.Values[len(claims):]) {
 			s.keepProvable(p, hints)
 			break
 		}
@@ -172,7 +172,7 @@ func (s *search) keepProvable(p *path, hints []*term.Term) {
 	inv, values := p.to.invariant, p.values()
 	var provable func([]*term.Term) []*term.Term
 	provable = func(facts []*term.Term) []*term.Term {
-		if s.failure != nil || s.check(p, nil, append(hints, term.Not(term.And(values.All(facts)...)))...).Answer == smt.Impossible {
+		if s.failure != nil || s.check(p, nil, append(hints, term.Not(term.And(values.All(facts)...)))...).Answer == z3.Impossible {
 			return facts
 		}
 		if len(facts) == 1 {

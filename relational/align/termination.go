@@ -5,7 +5,7 @@ import (
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // The new version must finish wherever the old one does. A move in which the old
@@ -87,7 +87,7 @@ func (s *search) falls(rank []*term.Term, p *path, strictly bool) bool {
 	for i := range rank {
 		stays = term.And(stays, term.Eq(after[i], rank[i]))
 	}
-	return s.check(p, nil, term.Not(term.Or(term.Below(after, rank), stays))).Answer == smt.Impossible
+	return s.check(p, nil, term.Not(term.Or(term.Below(after, rank), stays))).Answer == z3.Impossible
 }
 
 // rankCandidates reads ranks off the comparisons that decide whether a loop goes on.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/z3"
 )
 
 // Provers get no axiom for a generated function, since one would unfold it without end.
@@ -56,10 +56,10 @@ func baseCases(t, when *term.Term, visit func(when, value *term.Term)) {
 }
 
 // solve asks Z3, with the generated calls unfolded.
-func (s *search) solve(q smt.Query) smt.Reply {
+func (s *search) solve(q z3.Query) z3.Reply {
 	named := slices.Concat(q.Facts, q.Optional)
 	calls := generatedCalls(named)
-	if reply := s.solveFolded(q, named, calls); reply.Answer == smt.Impossible {
+	if reply := s.solveFolded(q, named, calls); reply.Answer == z3.Impossible {
 		return reply
 	}
 	facts, _ := definitions(calls)
@@ -68,10 +68,10 @@ func (s *search) solve(q smt.Query) smt.Reply {
 }
 
 // solveFolded tries a contract's query with no call unfolded, where those on sequences would give Z3 many more to compare.
-func (s *search) solveFolded(q smt.Query, named, calls []*term.Term) smt.Reply {
+func (s *search) solveFolded(q z3.Query, named, calls []*term.Term) z3.Reply {
 	const resources = 500_000
 	if !s.checking || q.Watch != nil || !slices.ContainsFunc(calls, func(call *term.Term) bool { return call.Args[0].Sort == term.SeqSort }) {
-		return smt.Reply{Answer: smt.GaveUp}
+		return z3.Reply{Answer: z3.GaveUp}
 	}
 	q.Facts, q.Resources = slices.Concat(q.Facts, consider(neighbours(named, nil)), carries(named)), min(cmp.Or(q.Resources, resources), resources)
 	return s.solver.Check(q)

@@ -12,7 +12,7 @@ import (
 	"regexp"
 
 	"asbefore/internal/result"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // Format is the version of the layout, of the manifest and of a product's JSON.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"asbefore/relational/provers/backend"
-	"asbefore/relational/provers/smt/smtproof"
+	"asbefore/relational/prover/backend"
+	"asbefore/relational/prover/smt"
 )
 
 // saved was written when Format became 1, and is never written again.
@@ -51,7 +51,7 @@ func faultOf(folder string) string {
 }
 
 func TestABundleOfTheFirstFormatStillHolds(t *testing.T) {
-	b, solvers := must(Read(saved)), must(smtproof.Find(t.Context(), smtproof.Options{}))
+	b, solvers := must(Read(saved)), must(smt.Find(t.Context(), smt.Options{}))
 	if b.ID() != "new.py::tally" || b.Domain != "xs: list[int], step: int, report" || len(b.Goals) != 1 {
 		t.Errorf("got %+v", b.Manifest)
 	}
@@ -123,7 +123,7 @@ func TestNewHashesDoNotExcuseAMalformedFile(t *testing.T) {
 
 func TestWriteReplacesItsOwnBundleAndNothingElse(t *testing.T) {
 	b, within := must(Read(saved)), t.TempDir()
-	backends := []backend.Backend{must(smtproof.Find(t.Context(), smtproof.Options{}))}
+	backends := []backend.Backend{must(smt.Find(t.Context(), smt.Options{}))}
 	odd := SourceFile("new", "é/a\\b\n%.py")
 	b.Name, b.Sources, b.Files = "Cart.<locals>.größe", []string{odd}, map[string]string{odd: "pass\n"}
 	folder := filepath.Join(within, must(b.Write(within, backends)))

@@ -16,7 +16,7 @@ import (
 
 	"asbefore/internal/result"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // Fault is what is wrong with one file of a bundle.

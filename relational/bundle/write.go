@@ -15,7 +15,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/internal/wholefile"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // attributes keeps git from changing line endings, and so the hashes.

@@ -15,9 +15,9 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/relational"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/backend"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/backend"
+	"asbefore/relational/prover/smt"
 	"asbefore/witness"
 )
 
@@ -91,7 +91,7 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		if proved[i] || err != nil {
 			return err
 		}
-		findZ3 := func() (string, error) { return smt.Find("") }
+		findZ3 := func() (string, error) { return smt.FindZ3("") }
 		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: findZ3})
 		if err == nil {
 			attempts[i], err = prover.Prepare(ctx, c.pair, relational.Thorough)
@@ -101,7 +101,7 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 	if err != nil {
 		return nil, err
 	}
-	backends, _, err := provers.Find(ctx, provers.Options{})
+	backends, _, err := prover.Find(ctx, prover.Options{})
 	if err != nil {
 		return nil, err
 	}

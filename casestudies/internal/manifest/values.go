@@ -17,7 +17,7 @@ import (
 
 	"asbefore/internal/result"
 	"asbefore/internal/tomlplace"
-	"asbefore/relational/provers"
+	"asbefore/relational/prover"
 )
 
 func into[T any](field *T, read func(any) (T, error), value any) (err error) {
@@ -115,7 +115,7 @@ func pattern(value any) (string, error) {
 func backends(value any) (string, error) {
 	list, err := word(value)
 	list = strings.ReplaceAll(list, " ", "")
-	return list, cmp.Or(err, provers.Validate(strings.Split(list, ",")))
+	return list, cmp.Or(err, prover.Validate(strings.Split(list, ",")))
 }
 
 func pair(value any) ([2]string, error) {

@@ -16,7 +16,7 @@ import (
 
 	"asbefore/casestudies/internal/manifest"
 	"asbefore/internal/result"
-	"asbefore/relational/provers/dafny"
+	"asbefore/relational/prover/dafny"
 )
 
 // Compare does one job, in a child process, so that a crash or a hang ends only that job.

@@ -17,7 +17,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/relational/bundle"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // bundlesFolder is where the bundles go, within Options.Out.

@@ -14,7 +14,7 @@ import (
 	"asbefore/internal/contract"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover/backend"
 )
 
 // Gate says how Check looks at types.

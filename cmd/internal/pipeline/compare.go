@@ -18,7 +18,7 @@ import (
 
 	"asbefore/cmd/internal/config"
 	"asbefore/internal/result"
-	"asbefore/relational/provers"
+	"asbefore/relational/prover"
 )
 
 // DefaultTimeout is the wall-clock limit for one edit.
@@ -78,8 +78,8 @@ func (o Options) withDefaults() Options {
 }
 
 // Provers returns the options that choose the back ends.
-func (o Options) Provers() provers.Options {
-	return provers.Options{Backends: o.Backends, Dafny: o.Dafny, Z3: o.Z3, CVC5: o.CVC5, Lean: o.Lean, BothSolvers: o.BothSolvers}
+func (o Options) Provers() prover.Options {
+	return prover.Options{Backends: o.Backends, Dafny: o.Dafny, Z3: o.Z3, CVC5: o.CVC5, Lean: o.Lean, BothSolvers: o.BothSolvers}
 }
 
 // Run compares two revisions.

@@ -15,17 +15,16 @@ import (
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/dafny"
-	"asbefore/relational/provers/lean"
-	"asbefore/relational/provers/smt"
-	"asbefore/relational/provers/smt/smtproof"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/dafny"
+	"asbefore/relational/prover/lean"
+	"asbefore/relational/prover/smt"
 	"asbefore/witness"
 )
 
 // Doctor runs each program that a comparison with these options would, and says what it finds.
 func Doctor(ctx context.Context, options Options) []result.Tool {
-	cvc5, noCVC5 := smtproof.FindCVC5(ctx, options.CVC5)
+	cvc5, noCVC5 := smt.FindCVC5(ctx, options.CVC5)
 	lean4, noLean := lean.Describe(ctx, options.Lean)
 	return []result.Tool{
 		checkPython(ctx, options), checkDafny(ctx, options), checkZ3(ctx, options),
@@ -43,7 +42,7 @@ func Prepare(ctx context.Context, options Options) result.Tool {
 	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
 		return result.Tool{Name: tool.Name, Problem: fmt.Sprintf("%v; name another folder with --cache-dir", err)}
 	}
-	if prepared, err = provers.Prepare(ctx, chosen); prepared {
+	if prepared, err = prover.Prepare(ctx, chosen); prepared {
 		tool.Found = "Dafny is compiled into " + options.Cache
 	}
 	if err = cmp.Or(err, preparePython(ctx, options.Python, chosen.Cache)); err != nil {

@@ -11,7 +11,7 @@ import (
 	"asbefore/internal/cache"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
-	"asbefore/relational/provers"
+	"asbefore/relational/prover"
 )
 
 // memory is a session's use of the cache. This file keeps whole reports in it, and remembered.go single proofs.
@@ -104,7 +104,7 @@ func (t *task) unsteady() bool {
 // An option counts unless it is left out here.
 func (s *session) means() cache.Key {
 	self, _ := os.Executable()
-	programs, _ := cache.Installed(append(provers.Files(s.Provers()), self, s.python.Executable)...)
+	programs, _ := cache.Installed(append(prover.Files(s.Provers()), self, s.python.Executable)...)
 	options, claims := s.Options, cmp.Or(s.claims, new(Claims))
 	options.Args, options.Repo, options.FailOn, options.Jobs, options.Cache, options.Progress = nil, "", "", 0, "", nil
 	files := keeper{files: map[string]string{}}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"asbefore/relational"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/backend"
 	"asbefore/witness"
 )
 
@@ -16,7 +16,7 @@ func (s *session) findBackends(ctx context.Context) (found backends, err error) 
 	if s.memory != nil {
 		options.Cache = s.memory.Cache
 	}
-	found.all, found.notes, err = provers.Find(ctx, options)
+	found.all, found.notes, err = prover.Find(ctx, options)
 	return found, err
 }
 
@@ -91,7 +91,7 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 		if err == nil || found.all[0].Name() != backend.Dafny {
 			return found.notes, err
 		}
-		if found.all, found.notes, err = provers.Instead(ctx, s.Provers(), err); err != nil {
+		if found.all, found.notes, err = prover.Instead(ctx, s.Provers(), err); err != nil {
 			return nil, err
 		}
 		s.standIns.Store(&found.all)

@@ -16,8 +16,8 @@ import (
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
 	"asbefore/relational/bundle"
-	"asbefore/relational/provers"
-	"asbefore/relational/provers/backend"
+	"asbefore/relational/prover"
+	"asbefore/relational/prover/backend"
 )
 
 // RecheckTimeout is the wall-clock limit for one product of a bundle. It is generous, since the machine may be a slower one.
@@ -135,7 +135,7 @@ func (r *rechecker) check(
 	if err == nil || backends[0].Name() != backend.Dafny { // they are in the order of their names
 		return outcomes, err
 	}
-	standIns, notes, err := provers.Instead(ctx, r.Provers(), err)
+	standIns, notes, err := prover.Instead(ctx, r.Provers(), err)
 	if err != nil {
 		return nil, err
 	}
@@ -167,9 +167,9 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if options.Backends, options.BothSolvers = []string{name}, r.BothSolvers && name == backend.SMT; r.found[name] == nil {
-			found, notes, err := provers.Find(ctx, options)
+			found, notes, err := prover.Find(ctx, options)
 			if err != nil && name == backend.Dafny {
-				found, notes, err = provers.Instead(ctx, r.Provers(), err)
+				found, notes, err = prover.Instead(ctx, r.Provers(), err)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%w, or choose among %s with --backend", err, strings.Join(backend.Names, ", "))

@@ -20,8 +20,8 @@ import (
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/relational/product"
-	"asbefore/relational/provers/backend"
-	"asbefore/relational/provers/smt"
+	"asbefore/relational/prover/backend"
+	"asbefore/relational/prover/smt"
 	"asbefore/witness"
 )
 
@@ -70,7 +70,7 @@ type session struct {
 
 // newProver returns a prover that takes its products from known or, if that is nil, searches for them.
 func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) (*relational.Prover, error) {
-	z3 := sync.OnceValues(func() (string, error) { return smt.Find(s.Z3) })
+	z3 := sync.OnceValues(func() (string, error) { return smt.FindZ3(s.Z3) })
 	return relational.New(relational.Options{Python: s.python, Ledger: s.ledger, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: known})
 }
 

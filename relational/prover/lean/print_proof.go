@@ -1,0 +1,162 @@
+package lean
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/relational/product"
+)
+
+// prover prints a product as a proof of the claim. Nothing that it prints is trusted.
+type prover struct {
+	*file
+	*product.Product
+	old, next side
+	sidecar   sidecar
+}
+
+func (p prover) inputs() []*term.Term { return distinct(p.Old.Func.Inputs, p.New.Func.Inputs) }
+
+// own returns a node's variables beside the inputs.
+func (p prover) own(node *product.Node) []*term.Term {
+	return distinct(p.inputs(), node.Old.Vars, node.New.Vars)[len(p.inputs()):]
+}
+
+func measure(node *product.Node) string {
+	return scope{}.around(node.Measure, func(parts []string) string { return "[" + strings.Join(parts, ", ") + "]" })
+}
+
+// mentioned returns the terms that a node's proof prints.
+func mentioned(node *product.Node) []*term.Term {
+	terms := node.Terms()
+	for _, rewrite := range node.Rewrites {
+		terms = append(append(terms, rewrite.Operation, rewrite.Operation.With(rewrite.Args)), rewrite.Args...)
+	}
+	for _, given := range node.Uses {
+		terms = append(terms, given.Args...)
+	}
+	return terms
+}
+
+func (p prover) addProof() {
+	inputs, given := parameters(p.inputs()), arguments(p.inputs())
+	var constructors, cases string
+	for i, node := range p.Nodes {
+		own := p.own(node)
+		p.add("-- from line %d and line %d\nnoncomputable def Proof.invariant%d%s%s : Bool :=\n  %s", node.Old.Pos.Line, node.New.Pos.Line, i, inputs, parameters(own),
+			scope{}.around(node.Invariant, func(facts []string) string { return strings.Join(append(facts, "true"), " &&\n  ") }))
+		constructors += fmt.Sprintf("\n  | node%d%s : Proof.invariant%[1]d%[3]s%[4]s = true →\n    Proof.Node%[3]s %[5]s %[6]s %[7]s",
+			i, parameters(own), given, arguments(own), p.old.resting(node.Old), p.next.resting(node.New), measure(node))
+		cases += fmt.Sprintf("\n    | node%d%s holds => exact Proof.move%[1]d%[3]s%[2]s holds", i, arguments(own), given)
+	}
+	p.add("inductive Proof.Node%s : State Old.Point → State New.Point → List Int → Prop where%s", inputs, constructors)
+	for i, node := range p.Nodes {
+		own := p.own(node)
+		p.add("%stheorem Proof.move%d%s%s : Proof.invariant%[2]d%[5]s%[6]s = true →\n    Leads %[7]s %[8]s (Proof.Node%[5]s) %[9]s false\n    %[10]s %[11]s := by\n  %[12]s",
+			p.opened(node), i, inputs, parameters(own), given, arguments(own), p.old.step(), p.next.step(), measure(node),
+			p.old.resting(node.Old), p.next.resting(node.New),
+			strings.Join(slices.Concat(p.help(node), []string{"py_assume", "all_goals"}, indented("  ", p.move(node, node.Move, node.Old, node.New, false))), "\n  "))
+	}
+	p.add("theorem Proof.holds : Claim := by\n  intro%s\n  refine simulation (node := Proof.Node%s) (fun _ _ _ node => ?_) (.node0%s rfl)\n  · cases node with%s",
+		arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
+}
+
+// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for all that
+// might help. That many would swamp grind, so the sidecar is then left to name those that it wants.
+func (p prover) opened(node *product.Node) string {
+	var lines []string
+	for _, lemma := range node.Lemmas {
+		if lemma.Func == nil && hasLemma(lemma.Name) {
+			lines = append(lines, "open Py."+lemma.Name+" in\n")
+		}
+	}
+	const most = 3
+	if len(lines) > most && slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) }) {
+		return ""
+	}
+	return strings.Join(lines, "")
+}
+
+// help returns the tactics that add what a node's move needs to know.
+func (p prover) help(node *product.Node) (lines []string) {
+	add := func(tactic string, terms []*term.Term, use func(texts []string) string) {
+		if line := tactic + " " + (scope{}).around(terms, use); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, fact := range node.Arithmetic {
+		add("py_fact", []*term.Term{fact}, func(texts []string) string { return texts[0] })
+	}
+	for _, rewrite := range node.Rewrites {
+		add("py_fact", append([]*term.Term{rewrite.Operation.With(rewrite.Args)}, rewrite.Args...), func(texts []string) string {
+			return apply("eq", form(rewrite.Operation, texts[1:]), texts[0])
+		})
+	}
+	for _, call := range node.Unfolded {
+		add("have :=", call.Args, func(args []string) string { return apply(function(call.Func)+".eq_def", args...) })
+	}
+	for _, hint := range node.Hints {
+		add("have := hint", []*term.Term{hint}, func(texts []string) string { return texts[0] })
+	}
+	for _, given := range node.Uses {
+		if p.sidecar.declares(given.Lemma) {
+			add(fmt.Sprintf(`py_use "%s"`, identifier("", given.Lemma)), given.Args, func(args []string) string { return use(given.Lemma, args) })
+		}
+	}
+	return lines
+}
+
+// move prints a move from two points, as a goal for each pair of edges. Moved says whether the old machine has stepped before.
+func (p prover) move(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
+	return p.steps("py_old", move.Old, old, func(old *ir.Point) []string {
+		return p.steps("py_new", move.New, next, func(next *ir.Point) []string {
+			return p.arrive(from, move, old, next, moved || move.Old)
+		})
+	})
+}
+
+// steps prints one machine's part of a move, with what follows each of its edges.
+func (p prover) steps(tactic string, taken bool, point *ir.Point, then func(*ir.Point) []string) []string {
+	if !taken || point.IsEnd() {
+		return then(point)
+	}
+	lines := []string{tactic}
+	for _, edge := range point.Edges {
+		lines = append(lines, indented("· ", then(edge.To))...)
+	}
+	return lines
+}
+
+// indented puts a mark two columns wide before the first line, and aligns the others.
+func indented(mark string, lines []string) []string {
+	for i, line := range lines {
+		lines[i], mark = mark+line, "  "
+	}
+	return lines
+}
+
+// arrive prints what is to be shown where a move leaves the machines at two points.
+func (p prover) arrive(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
+	what := func(claim string) string {
+		return fmt.Sprintf(`"%s, from old line %d and new line %d"`, claim, from.Old.Pos.Line, from.New.Pos.Line)
+	}
+	at := slices.IndexFunc(move.Branches, func(b *product.Branch) bool { return b.Old == old && b.New == next })
+	switch {
+	case at >= 0 && move.Branches[at].Move != nil:
+		return p.move(from, move.Branches[at].Move, old, next, moved)
+	case at >= 0 && move.Branches[at].Node != nil:
+		node := move.Branches[at].Node
+		reached := fmt.Sprintf("(.node%d%s ?_)", slices.Index(p.Nodes, node), strings.Repeat(" _", len(p.own(node))))
+		keeps := "py_keeps " + what("the invariant is kept")
+		if moved {
+			return []string{"refine .advances " + reached, keeps}
+		}
+		return []string{"refine .waits " + reached + " ?_", keeps, "py_solve " + what("the loop ends")}
+	case old.IsEnd() && next.IsEnd() && (old == p.Old.Raise()) == (next == p.New.Raise()):
+		return []string{"refine .ends ?_", "py_solve " + what("both end alike")}
+	}
+	return []string{"exfalso", "py_solve " + what("both go the same way")}
+}
