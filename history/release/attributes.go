@@ -2,36 +2,41 @@ package release
 
 import (
 	"slices"
-	"strings"
 
 	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 )
 
+// compareValues checks what two attributes are assigned.
 func (a *assessment) compareValues(o *surface.Object, now likely.Definition) {
-	if o.Value == nil || now.Value == nil || versionName.MatchString(likely.LastPart(o.Name)) || o.IsField() ||
-		o.Parent.Kind == likely.Module && project.IsSpecial(likely.LastPart(o.Name)) {
+	name := o.ShortName()
+	isMetadata := versionName.MatchString(name) || o.Parent.Kind == likely.Module && project.IsSpecial(name)
+	if o.Value == nil || now.Value == nil || isMetadata || o.IsField() { // a field is compared as a default
 		return
 	}
-	before, after := a.old.formOf(o.Module, o.Value, 0), a.new.formOf(now.Module, now.Value, 0)
-	found := relate(before, after)
-	switch plain := o.KeepsValue() && now.KeepsValue() && !o.IsSetOnClass() && !now.IsSetOnClass(); {
-	case found == same || isType(before) || isType(after):
-	case (o.Instance || now.Instance) && (!plain || !before.isKnown() || !after.isKnown()): // the constructor's verdict speaks for it
-	case found == unknown || !plain:
-		a.doubts(now)
-	case grew(before, after):
-		a.adds(o, "[...]")
+	before, after := a.old.valueOf(o.Module, o.Value), a.new.valueOf(now.Module, now.Value)
+	found := compareForms(before.form, after.form)
+	asWritten := o.KeepsValue() && now.KeepsValue() && !o.IsSetOnClass() && !now.IsSetOnClass()
+	isFixed := asWritten && before.isKnown() && after.isKnown()
+	switch {
+	case found == same || isType(before.form) || isType(after.form):
+	case (o.Instance || now.Instance) && !isFixed: // the constructor's verdict covers it
+	case found == unknown || !asWritten:
+		a.addUndecided(now)
+	case onlyGainedItems(before.form, after.form):
+		a.addAddition(o, "[...]")
 	default:
-		a.breaks(o, now, attributeValue, "its value %s", change(o.Module, o.Value, now.Module, now.Value, before, after))
+		a.addBreakage(o, now, attributeValue, "its value %s", describeChange(before, after))
 	}
 }
 
 // isType recognises a type alias or a type variable.
 func isType(f form) bool {
-	if f.sort == opaque && !strings.HasPrefix(f.head, "call ") && len(f.parts) > 0 {
-		return slices.ContainsFunc(f.parts, isType) || strings.HasPrefix(f.head, "Subscript") && f.parts[0].sort == named
+	if f.kind == opaque && !f.isCall() && len(f.parts) > 0 {
+		isGeneric := f.syntax == pyast.Subscript && f.parts[0].kind == named // list[int]
+		return isGeneric || slices.ContainsFunc(f.parts, isType)
 	}
-	return strings.HasPrefix(strings.TrimPrefix(f.head, "call "), "typing")
+	return f.fromTyping
 }

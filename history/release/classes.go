@@ -9,8 +9,8 @@ import (
 	"asbefore/internal/analysis/likely"
 )
 
-// compareBases reports each ancestor that users can name, and that a class has lost. Of a line of them it
-// reports only the nearest, and returns them all.
+// compareBases reports the ancestors that users can name, and that a class has lost. It does not report the
+// ancestors of those again, but returns them all.
 func (a *assessment) compareBases(o *surface.Object, now likely.Definition) (lost []likely.Definition) {
 	mro := now.MRO()
 	var kept []string
@@ -24,28 +24,30 @@ func (a *assessment) compareBases(o *surface.Object, now likely.Definition) (los
 		if name == "" {
 			continue
 		}
-		implied := slices.ContainsFunc(lost, func(d likely.Definition) bool { return slices.Contains(d.MRO(), ancestor) })
-		if lost = append(lost, ancestor); implied {
+		derivesFromIt := func(d likely.Definition) bool { return slices.Contains(d.MRO(), ancestor) }
+		implied := slices.ContainsFunc(lost, derivesFromIt)
+		lost = append(lost, ancestor)
+		if implied {
 			continue
 		}
-		if a.mayHide(mro, o.MRO()) || ancestor.Origin == "" {
-			a.doubts(now)
+		if hasNewUnknownBase(mro, o.MRO()) || ancestor.Origin == "" {
+			a.addUndecided(now)
 			continue
 		}
 		// Subclasses that lose it by way of one class are one finding.
 		shared := *o
-		for _, heir := range o.MRO() {
-			if heir.Kind == likely.Class && slices.Contains(heir.Bases(), ancestor) {
-				shared.Origin, shared.Inherited = heir.Origin, heir != o.Definition
+		for _, subclass := range o.MRO() {
+			if subclass.Kind == likely.Class && slices.Contains(subclass.Bases(), ancestor) {
+				shared.Origin, shared.Inherited = subclass.Origin, subclass != o.Definition
 				break
 			}
 		}
-		a.breaks(&shared, now, baseRemoved, "it no longer derives from %s", name)
+		a.addBreakage(&shared, now, baseRemoved, "it no longer derives from %s", name)
 	}
 	return lost
 }
 
-// lostBase returns the name of an old ancestor that a new mro lacks, or "".
+// lostBase returns the name of an old ancestor that a new MRO lacks, or "".
 func (a *assessment) lostBase(ancestor likely.Definition, mro []likely.Definition, kept []string) string {
 	if base := ancestor.StandardClass(); base != nil {
 		name := base.Ancestors[0]
@@ -58,28 +60,36 @@ func (a *assessment) lostBase(ancestor likely.Definition, mro []likely.Definitio
 		return strings.TrimPrefix(name, "builtins.")
 	}
 	if ancestor.Kind == likely.External {
-		if slices.ContainsFunc(mro[1:], func(d likely.Definition) bool {
-			return d.Name() == ancestor.Name()
-		}) {
+		if hasName(mro[1:], ancestor.OriginName()) {
 			return ""
 		}
 		return cmp.Or(ancestor.Origin, "a computed base")
 	}
 	names := a.old.classes[ancestor.Origin]
-	if len(names) == 0 || slices.ContainsFunc(names, func(o *surface.Object) bool {
-		now, found := a.new.counterpart(o)
-		return found && slices.ContainsFunc(mro, func(d likely.Definition) bool { return d.Origin == now.Origin }) ||
-			!found && slices.ContainsFunc(mro[1:], func(d likely.Definition) bool { return d.Name() == likely.LastPart(o.Origin) })
-	}) {
+	isKept := func(o *surface.Object) bool {
+		if now, found := a.new.counterpart(o); found {
+			return hasOrigin(mro, now.Origin)
+		}
+		return hasName(mro[1:], o.OriginName())
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, isKept) {
 		return ""
 	}
 	return names[0].Name
 }
 
-// mayHide reports whether a new mro has gained a base whose own ancestors are unknown.
-func (a *assessment) mayHide(mro, before []likely.Definition) bool {
+func hasName(classes []likely.Definition, name string) bool {
+	return slices.ContainsFunc(classes, func(d likely.Definition) bool { return d.OriginName() == name })
+}
+
+func hasOrigin(classes []likely.Definition, origin string) bool {
+	return slices.ContainsFunc(classes, func(d likely.Definition) bool { return d.Origin == origin })
+}
+
+// hasNewUnknownBase reports whether a new MRO has gained a base whose own ancestors are unknown.
+func hasNewUnknownBase(mro, before []likely.Definition) bool {
 	return slices.ContainsFunc(mro, func(d likely.Definition) bool {
-		return d.Kind == likely.External && d.StandardClass() == nil &&
-			(d.Origin == "" || !slices.ContainsFunc(before, func(old likely.Definition) bool { return old.Origin == d.Origin }))
+		isUnknown := d.Kind == likely.External && d.StandardClass() == nil
+		return isUnknown && (d.Origin == "" || !hasOrigin(before, d.Origin))
 	})
 }

@@ -68,11 +68,11 @@ func Assess(options Options) *result.Release {
 	if !options.Unedited {
 		a.compareModules()
 	}
-	release := &result.Release{Breakages: merged(a.breakages)}
-	for _, addition := range merged(a.additions) {
+	release := &result.Release{Breakages: deduplicate(a.breakages)}
+	for _, addition := range deduplicate(a.additions) {
 		release.Additions = append(release.Additions, addition.Object)
 	}
-	a.weigh(release)
+	a.applyVerdicts(release)
 	release.Bump, release.Why = bump(release)
 	return release
 }
@@ -83,7 +83,8 @@ func bump(r *result.Release) (level, why string) {
 		reasons = append(reasons, result.Counted(len(r.Breakages), "breakage", "breakages")+" of the public surface")
 	}
 	if len(r.Differences) > 0 {
-		reasons = append(reasons, result.Counted(len(r.Differences), "public callable behaves", "public callables behave")+" differently")
+		callables := result.Counted(len(r.Differences), "public callable behaves", "public callables behave")
+		reasons = append(reasons, callables+" differently")
 	}
 	switch {
 	case len(reasons) > 0:
@@ -94,13 +95,14 @@ func bump(r *result.Release) (level, why string) {
 		level, why = "patch", "no addition to the public surface"
 	}
 	if len(r.Undecided) > 0 {
-		return level, why + ", and no breakage found; " + result.Counted(len(r.Undecided), "undecided change", "undecided changes") + " could raise it"
+		undecided := result.Counted(len(r.Undecided), "undecided change", "undecided changes")
+		return level, why + ", and no breakage found; " + undecided + " could raise it"
 	}
 	return level, why + ", and no breakage"
 }
 
-// merged gives each finding once, under its best name: the shortest, unless that is only inherited.
-func merged(findings []finding) (all []result.Breakage) {
+// deduplicate gives each finding once, under its best name: the shortest, unless that is only inherited.
+func deduplicate(findings []finding) (all []result.Breakage) {
 	rank := func(f finding) int {
 		if f.inherited {
 			return 1
@@ -133,8 +135,8 @@ func qualified(d likely.Definition) string {
 
 func id(d likely.Definition) string { return d.Module.Path + "::" + qualified(d) }
 
-// inside returns how the IDs of the callables in a package, a module or a class start.
-func inside(d likely.Definition) string {
+// idPrefix returns how the IDs of the callables in a package, a module or a class start.
+func idPrefix(d likely.Definition) string {
 	switch {
 	case d.Kind != likely.Module:
 		return id(d) + "."
@@ -158,12 +160,13 @@ func (a *assessment) covers(d likely.Definition) bool {
 	return a.Covers == nil || a.Covers(d.Module.Path, qualified(d))
 }
 
-// breaks records a breakage of an old object, at the place of a definition.
-func (a *assessment) breaks(o *surface.Object, at likely.Definition, kind, format string, args ...any) {
+// addBreakage records a breakage of an old object, at the place of a definition.
+func (a *assessment) addBreakage(o *surface.Object, at likely.Definition, kind, format string, args ...any) {
 	if !a.covers(at) {
 		return
 	}
-	b := result.Breakage{Object: o.Name, Kind: kind, Detail: fmt.Sprintf(format, args...), Path: at.Module.Path, Line: 1}
+	detail := fmt.Sprintf(format, args...)
+	b := result.Breakage{Object: o.Name, Kind: kind, Detail: detail, Path: at.Module.Path, Line: 1}
 	if at.Node != nil {
 		b.Line = max(at.Node.Line, 1)
 	}
@@ -171,20 +174,21 @@ func (a *assessment) breaks(o *surface.Object, at likely.Definition, kind, forma
 		b.Result, b.Allowed = r.ID(), r.Allowed
 	}
 	if kind == objectRemoved {
-		a.gone[inside(at)] = true
+		a.gone[idPrefix(at)] = true
 	}
 	a.breakages = append(a.breakages, finding{b, o.Origin, o.Inherited})
 }
 
-// adds records a new public object or, with a suffix, a new part of an old one.
-func (a *assessment) adds(o *surface.Object, suffix string) {
+// addAddition records a new public object or, with a suffix, a new part of an old one.
+func (a *assessment) addAddition(o *surface.Object, suffix string) {
 	if a.covers(o.Definition) {
-		a.additions = append(a.additions, finding{result.Breakage{Object: o.Name + suffix}, o.Origin + suffix, o.Inherited})
+		addition := finding{result.Breakage{Object: o.Name + suffix}, o.Origin + suffix, o.Inherited}
+		a.additions = append(a.additions, addition)
 	}
 }
 
-// doubts records that a change may or may not break something.
-func (a *assessment) doubts(at likely.Definition) {
+// addUndecided records that a change may or may not break something.
+func (a *assessment) addUndecided(at likely.Definition) {
 	if a.covers(at) && !a.proved(at) {
 		a.undecided = append(a.undecided, id(at))
 	}

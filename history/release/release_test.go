@@ -34,7 +34,8 @@ func assess(t *testing.T, old, new string, results ...result.Result) *result.Rel
 	return Assess(Options{Old: projecttest.Load(t, old), New: projecttest.Load(t, new), Results: results})
 }
 
-// TestCases reads files with the two versions in old/ and new/, and the findings in "want". Each version is also compared with itself.
+// TestCases reads files with the two versions in old/ and new/, and the findings in "want". Each version is also
+// compared with itself.
 func TestCases(t *testing.T) {
 	cases, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(cases) == 0 {
@@ -52,8 +53,10 @@ func TestCases(t *testing.T) {
 				if found {
 					parts[side] += "-- " + path + " --\n"
 				}
-				if parts[side] += string(file.Data); side == "new" {
-					parts["windows"] += "-- " + path + " --\n\ufeff" + strings.NewReplacer("\n", "\r\n", "    ", "\t").Replace(string(file.Data)) + "\r\n"
+				parts[side] += string(file.Data)
+				if side == "new" {
+					saved := strings.NewReplacer("\n", "\r\n", "    ", "\t").Replace(string(file.Data))
+					parts["windows"] += "-- " + path + " --\n\ufeff" + saved + "\r\n"
 				}
 			}
 			for _, new := range []string{parts["new"], parts["windows"]} {
@@ -89,20 +92,24 @@ func TestTheBump(t *testing.T) {
 		{old, verdict(result.Unsupported, true, "read"), "patch", "", false},
 		{old + "def g(): ...\n", nil, "minor", "added m.g", false},
 		{"def f(x=None): ...\n", verdict(result.Proved, true, ""), "patch", "", false},
-		{"def f(x=None): ...\n", verdict(result.Inconclusive, true, ""), "major", "parameter-changed-default m.f", true},
+		{"def f(x=None): ...\n", verdict(result.Inconclusive, true, ""), "major", "parameter-changed-default m.f",
+			true},
 		{"def f(x): ...\n", verdict(result.Counterexample, true, ""), "major", "parameter-made-required m.f", true},
-		{"def f(x): ...\n", verdict(result.Counterexample, true, "meant"), "major", "parameter-made-required m.f", false},
+		{"def f(x): ...\n", verdict(result.Counterexample, true, "meant"), "major", "parameter-made-required m.f",
+			false},
 	} {
 		got := assess(t, old, c.new, c.results...)
 		found, _, _ := strings.Cut(findings(got), ": ")
-		if got.Bump != c.bump || strings.TrimSpace(found) != c.found || got.Breaks() != c.breaks || strings.Count(findings(got), "\n") > 1 {
+		hasOneFinding := strings.TrimSpace(found) == c.found && strings.Count(findings(got), "\n") <= 1
+		if got.Bump != c.bump || !hasOneFinding || got.Breaks() != c.breaks {
 			t.Errorf("%q with %+v: got %s, %s", c.new, c.results, got.Bump, cmp.Or(findings(got), "nothing"))
 		}
 	}
 }
 
 func TestAModuleMayHaveANewVersionNumber(t *testing.T) {
-	const old = "__all__ = ['VERSION', 'AGENT', 'TABLE']\nVERSION = '1'\nAGENT = 'm/' + VERSION\nTABLE = make()\nother = 1\n"
+	const old = "__all__ = ['VERSION', 'AGENT', 'TABLE']\nVERSION = '1'\nAGENT = 'm/' + VERSION\nTABLE = make()\n" +
+		"other = 1\n"
 	bumped := strings.Replace(old, "'1'", "'2'", 1)
 	for _, c := range []struct {
 		new, witnesses, want string
@@ -118,7 +125,8 @@ func TestAModuleMayHaveANewVersionNumber(t *testing.T) {
 		for code := range strings.FieldsSeq(c.witnesses) {
 			results[0].Witnesses = append(results[0].Witnesses, result.Witness{Code: code})
 		}
-		if got := findings(assess(t, old, c.new, results...)); got != c.want || (results[0].Allowed != "") != c.allowed {
+		got := findings(assess(t, old, c.new, results...))
+		if got != c.want || (results[0].Allowed != "") != c.allowed {
 			t.Errorf("%s: got %q, allowed: %q", c.witnesses, got, results[0].Allowed)
 		}
 	}
@@ -140,7 +148,8 @@ func TestANewAttributeIsAnAdditionThoughAWitnessShowsIt(t *testing.T) {
 }
 
 func TestTheMethodsOfARemovedClassAreNotCountedAgain(t *testing.T) {
-	got := assess(t, "class C:\n    def f(self): ...\nclass Cs:\n    def f(self): ...\n", "class Cs:\n    def f(self): ...\n",
+	got := assess(t, "class C:\n    def f(self): ...\nclass Cs:\n    def f(self): ...\n",
+		"class Cs:\n    def f(self): ...\n",
 		result.Result{Path: "m.py", Name: "C.f", Public: true, Verdict: result.Counterexample},
 		result.Result{Path: "m.py", Name: "Cs.f", Public: true, Verdict: result.Unsupported})
 	if findings(got) != "object-removed m.C: the class is gone\nundecided m.py::Cs.f\n" {

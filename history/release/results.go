@@ -17,8 +17,8 @@ const (
 	newAttribute = "it shows only that an attribute is new"
 )
 
-// weigh adds to a release what the verdicts say of public behaviour.
-func (a *assessment) weigh(release *result.Release) {
+// applyVerdicts adds to a release what the verdicts say of public behaviour.
+func (a *assessment) applyVerdicts(release *result.Release) {
 	broken, added, differs := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, b := range release.Breakages {
 		broken[b.Result] = true
@@ -29,13 +29,15 @@ func (a *assessment) weigh(release *result.Release) {
 	for i := range a.Results {
 		switch r := &a.Results[i]; {
 		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.Contains(unusedMethods, likely.LastPart(r.Name)) || a.wentWithItsOwner(r) || broken[r.ID()]:
+		case slices.Contains(python2Methods, likely.LastPart(r.Name)) || a.removedWithOwner(r) || broken[r.ID()]:
 		case r.Verdict != result.Counterexample:
 			a.undecided = append(a.undecided, r.ID())
 		case showsOnlyAdditions(r, added):
-			r.Allowed, a.undecided = newAttribute, append(a.undecided, r.ID())
+			r.Allowed = newAttribute
+			a.undecided = append(a.undecided, r.ID())
 		case r.Name != project.ModuleCode || a.moduleDiffers(r):
-			release.Differences, differs[r.ID()] = append(release.Differences, r.ID()), true
+			release.Differences = append(release.Differences, r.ID())
+			differs[r.ID()] = true
 		}
 	}
 	slices.Sort(a.undecided)
@@ -45,8 +47,8 @@ func (a *assessment) weigh(release *result.Release) {
 	})
 }
 
-// wentWithItsOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
-func (a *assessment) wentWithItsOwner(r *result.Result) bool {
+// removedWithOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
+func (a *assessment) removedWithOwner(r *result.Result) bool {
 	return r.NewSource.Text == "" && startsWithOne(r.ID(), a.gone)
 }
 
@@ -58,8 +60,8 @@ func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 	})
 }
 
-// moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised, or
-// a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
+// moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised,
+// or a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
 func (a *assessment) moduleDiffers(r *result.Result) bool {
 	at := slices.IndexFunc(a.new.modules, func(o *surface.Object) bool { return o.Module.Path == r.Path })
 	if len(r.Witnesses) == 0 || at < 0 || a.old.module(a.new.modules[at]) == nil {
@@ -71,11 +73,13 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 		name := before.Name + "." + w.Code
 		at := slices.IndexFunc(before.Members, func(o *surface.Object) bool { return o.Name == name })
 		member, kept := now.Member(w.Code)
+		isVersioned := func() bool { return at >= 0 && a.followsVersion(before.Members[at].Definition, member) }
+		isReported := slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name })
 		switch {
 		case !pytoken.IsName(w.Code):
 			return true
-		case kept && (versionName.MatchString(w.Code) || at >= 0 && a.followsVersion(before.Members[at].Definition, member)):
-		case at < 0 || !a.old.promises(before.Members[at]) || slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name }):
+		case kept && (versionName.MatchString(w.Code) || isVersioned()):
+		case at < 0 || !a.old.promises(before.Members[at]) || isReported:
 			versionOnly = false
 		default:
 			return true
@@ -92,15 +96,19 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 
 // followsVersion reports whether an attribute is made from the version number, in the same way as before.
 func (a *assessment) followsVersion(before, now likely.Definition) bool {
-	return before.Value.Any(isVersion) && relate(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
+	if !before.Value.Any(isVersion) {
+		return false
+	}
+	return compareForms(a.old.formOf(before.Module, before.Value, 0), a.new.formOf(now.Module, now.Value, 0)) == same
 }
 
 // ownCode returns a module's top-level statements, other than definitions, docstrings and its version number.
 func ownCode(m *project.Module) (statements []string) {
 	for _, stmt := range m.Tree.Body() {
-		numbers := stmt.Is(pyast.Assign, pyast.AnnAssign) && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
-		if stmt.Scope == nil && !numbers && !isDocstring(stmt) {
-			statements = append(statements, written(m, stmt))
+		isAssignment := stmt.Is(pyast.Assign, pyast.AnnAssign)
+		setsVersion := isAssignment && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
+		if stmt.Scope == nil && !setsVersion && !isDocstring(stmt) {
+			statements = append(statements, sourceOf(m, stmt))
 		}
 	}
 	return statements

@@ -17,8 +17,8 @@ func isPrivateParameter(p likely.Parameter) bool {
 	return p.IsNamed() && p.Default != nil && project.IsPrivate(p.Name)
 }
 
-// successor returns the place in a new signature of the old one's parameter, or -1.
-func successor(before, after likely.Signature, i int) int {
+// matchParameter returns the place in a new signature of the old one's parameter, or -1.
+func matchParameter(before, after likely.Signature, i int) int {
 	p := before.Params[i]
 	if p.IsVariadic() {
 		return slices.IndexFunc(after.Params, func(q likely.Parameter) bool { return q.Kind == p.Kind })
@@ -26,7 +26,10 @@ func successor(before, after likely.Signature, i int) int {
 	if at := after.Index(p.Name); at >= 0 {
 		return at
 	}
-	if p.IsPositional() && i < len(after.Params) && after.Params[i].IsPositional() && before.Index(after.Params[i].Name) < 0 {
+	if !p.IsPositional() || i >= len(after.Params) {
+		return -1
+	}
+	if q := after.Params[i]; q.IsPositional() && before.Index(q.Name) < 0 { // it was renamed
 		return i
 	}
 	return -1
@@ -34,13 +37,14 @@ func successor(before, after likely.Signature, i int) int {
 
 func (a *assessment) compareFunctions(o *surface.Object, now likely.Definition) {
 	onClass := func(d likely.Definition) bool { return likely.Decorated(d.Node, "staticmethod", "classmethod") }
-	if onClass(o.Definition) && !onClass(now) && now.Kind == likely.Method && !project.IsSpecial(likely.LastPart(o.Name)) {
-		a.breaks(o, now, objectChangedKind, "it could be called on the class, and now needs an instance")
+	if onClass(o.Definition) && !onClass(now) && now.Kind == likely.Method && !project.IsSpecial(o.ShortName()) {
+		a.addBreakage(o, now, objectChangedKind, "it could be called on the class, and now needs an instance")
 		return
 	}
 	known := len(a.breakages)
-	if a.compareSignatures(o, o.Signature(), now.Signature()); len(a.breakages) == known && a.unpaired[id(o.Definition)] {
-		a.doubts(now)
+	a.compareSignatures(o, o.Signature(), now.Signature())
+	if len(a.breakages) == known && a.unpaired[id(o.Definition)] {
+		a.addUndecided(now)
 	}
 }
 
@@ -51,9 +55,9 @@ func (a *assessment) compareConstructors(class *surface.Object, now likely.Defin
 	case wasKnown && isKnown:
 		a.compareSignatures(constructorObject(class, before.At), before, after)
 	case wasKnown && len(before.Params) > 0:
-		a.doubts(before.At)
+		a.addUndecided(before.At)
 	case isKnown && !wasKnown:
-		a.doubts(after.At)
+		a.addUndecided(after.At)
 	}
 }
 
@@ -76,20 +80,21 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after likely.S
 	var moved []string
 	var move string // the first, in full
 	for i, p := range before.Params {
-		j := successor(before, after, i)
+		j := matchParameter(before, after, i)
 		matched[j] = true
 		switch {
 		case isPrivateParameter(p) && (j < 0 || !after.Params[j].IsRequired()):
 			matched[j] = j >= 0 && isPrivateParameter(after.Params[j])
 		case j < 0 && !after.Absorbs(p):
-			a.breaks(o, after.At, parameterRemoved, "parameter %s is gone", p)
+			a.addBreakage(o, after.At, parameterRemoved, "parameter %s is gone", p)
 		case j < 0:
 		default:
 			q := after.Params[j]
 			if p.IsPositional() && q.IsPositional() && i != j {
-				moved, move = append(moved, p.Name), cmp.Or(move, fmt.Sprintf("parameter %s moved from position %d to %d", p, i+1, j+1))
+				moved = append(moved, p.Name)
+				move = cmp.Or(move, fmt.Sprintf("parameter %s moved from position %d to %d", p, i+1, j+1))
 			} else if p.Kind == pyast.VarPositional && j > i {
-				a.doubts(after.At) // what went to *args now fills a parameter
+				a.addUndecided(after.At) // what went to *args now fills a parameter
 			}
 			a.compareParameters(o, after.At, p, q)
 		}
@@ -98,19 +103,19 @@ func (a *assessment) compareSignatures(o *surface.Object, before, after likely.S
 		move += "; " + strings.Join(moved[1:], ", ") + " moved too"
 	}
 	if move != "" {
-		a.breaks(o, after.At, parameterMoved, "%s", move)
+		a.addBreakage(o, after.At, parameterMoved, "%s", move)
 	}
 	for j, q := range after.Params {
 		switch {
 		case matched[j] || isPrivateParameter(q):
 		case q.IsRequired() && before.Has(pyast.VarPositional) && before.Has(pyast.VarKeyword):
-			a.doubts(after.At) // the old one may have passed it on to something that required it
+			a.addUndecided(after.At) // the old one may have passed it on to something that required it
 		case q.IsRequired():
-			a.breaks(o, after.At, parameterAdded, "parameter %s is new, and required", q)
-		case !q.IsVariadic() && !before.Absorbs(q) && !likely.IsOperator(likely.LastPart(o.Name)):
+			a.addBreakage(o, after.At, parameterAdded, "parameter %s is new, and required", q)
+		case !q.IsVariadic() && !before.Absorbs(q) && !likely.IsOperator(o.ShortName()):
 			added := *o
 			added.Module = after.At.Module
-			a.adds(&added, "("+q.String()+")")
+			a.addAddition(&added, "("+q.String()+")")
 		}
 	}
 }
@@ -120,23 +125,23 @@ func (a *assessment) compareParameters(o *surface.Object, at likely.Definition, 
 	case p.IsVariadic():
 		return
 	case p.IsPositional() && !q.IsPositional():
-		a.breaks(o, at, parameterKind, "parameter %s can no longer be passed by position", p)
+		a.addBreakage(o, at, parameterKind, "parameter %s can no longer be passed by position", p)
 	case p.IsNamed() && p.Name != q.Name && !project.IsPrivate(p.Name):
-		a.breaks(o, at, parameterRenamed, "parameter %s is gone, and %s has its place", p, q)
+		a.addBreakage(o, at, parameterRenamed, "parameter %s is gone, and %s has its place", p, q)
 	case p.IsNamed() && !q.IsNamed() && p.Name == q.Name:
-		a.breaks(o, at, parameterKind, "parameter %s can no longer be passed by keyword", p)
+		a.addBreakage(o, at, parameterKind, "parameter %s can no longer be passed by keyword", p)
 	}
 	switch {
 	case p.Default == nil || p.IsNamed() && p.Name != q.Name && q.Default != nil:
 	case q.Default == nil:
-		a.breaks(o, at, parameterRequired, "parameter %s is now required", q)
+		a.addBreakage(o, at, parameterRequired, "parameter %s is now required", q)
 	case !a.proved(at):
-		before, after := a.old.formOf(p.Module, p.Default, 0), a.new.formOf(q.Module, q.Default, 0)
-		switch relate(before, after) {
+		before, after := a.old.valueOf(p.Module, p.Default), a.new.valueOf(q.Module, q.Default)
+		switch compareForms(before.form, after.form) {
 		case different:
-			a.breaks(o, at, parameterDefault, "the default of %s %s", p, change(p.Module, p.Default, q.Module, q.Default, before, after))
+			a.addBreakage(o, at, parameterDefault, "the default of %s %s", p, describeChange(before, after))
 		case unknown:
-			a.doubts(at)
+			a.addUndecided(at)
 		case same:
 		}
 	}

@@ -12,31 +12,47 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-// form is a value without its spelling: constants are computed, and names give way to what they mean.
+// form is a value in normal form: constants are computed, and names give way to what they mean.
 type form struct {
-	sort  sort
+	kind  formKind
 	head  string // a constant's text, a container's type, an object's name, or a kind of syntax
 	parts []form
+
+	syntax     pyast.Kind // of an opaque expression
+	fromTyping bool       // it is a name from the typing module, or a call of one
 }
 
-type sort int
+// value is an expression of a module, with its form.
+type value struct {
+	form
+	module *project.Module
+	node   *pyast.Node
+}
+
+func (v *version) valueOf(m *project.Module, n *pyast.Node) value {
+	return value{v.formOf(m, n, 0), m, n}
+}
+
+type formKind int
 
 const (
-	opaque    sort = iota // an expression whose value is not known
-	constant              // with no parts
-	container             // a tuple, list, set or dict, or one of a dict's items
-	named                 // a function, class, module or enum member
-	private               // a private function or class, which may only have been renamed
-	outside               // a name from another library, which may be an alias
+	opaque     formKind = iota // an expression whose value is not known
+	constant                   // with no parts
+	container                  // a tuple, list, set or dict, or one of a dict's items
+	named                      // a function, class, module or enum member
+	private                    // a private function or class, which may only have been renamed
+	thirdParty                 // a name from another library, which may be an alias
 )
 
-// mostDepth bounds a chain of names that stand for names.
-const mostDepth = 8
+// maxAliasDepth bounds a chain of names that stand for names.
+const maxAliasDepth = 8
 
-func (f form) isData() bool { return f.sort == constant || f.sort == container }
+func (f form) isData() bool { return f.kind == constant || f.kind == container }
+func (f form) isCall() bool { return f.syntax == pyast.Call }
+func (f form) isNone() bool { return f.kind == constant && f.head == "None" }
 
 func (f form) String() string {
-	if f.sort == constant {
+	if f.kind == constant {
 		return f.head
 	}
 	return fmt.Sprint(f.head, f.parts)
@@ -50,7 +66,7 @@ func containerOf(kind string, parts []form) form {
 			parts = append(parts, distinct[text])
 		}
 	}
-	return form{container, kind, parts}
+	return form{kind: container, head: kind, parts: parts}
 }
 
 // byText keeps the first of the forms that read alike.
@@ -62,13 +78,13 @@ func byText(forms []form) map[string]form {
 	return distinct
 }
 
-func valueForm(value pyval.Value) form {
+func constantForm(value pyval.Value) form {
 	if value.Kind != pyval.KindTuple && value.Kind != pyval.KindFrozenSet {
-		return form{sort: constant, head: value.String()}
+		return form{kind: constant, head: value.String()}
 	}
 	var parts []form
 	for _, item := range value.Items {
-		parts = append(parts, valueForm(item))
+		parts = append(parts, constantForm(item))
 	}
 	return containerOf(string(value.Kind), parts)
 }
@@ -91,7 +107,7 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 	case n == nil:
 		return form{}
 	case n.Is(pyast.Constant):
-		return valueForm(*n.Literal)
+		return constantForm(*n.Literal)
 	case isVersion(n):
 		return form{head: "version"}
 	case n.Is(pyast.Name, pyast.Attribute):
@@ -99,9 +115,11 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 			return f
 		}
 	}
-	if !n.Is(pyast.List, pyast.Set, pyast.Dict, pyast.Tuple, pyast.Keyword, pyast.Comprehension, pyast.Arguments, pyast.Arg) && !n.Any(isVersion) {
+	isDisplay := n.Is(pyast.List, pyast.Set, pyast.Dict, pyast.Tuple)
+	isExpression := !n.Is(pyast.Keyword, pyast.Comprehension, pyast.Arguments, pyast.Arg)
+	if isExpression && !isDisplay && !n.Any(isVersion) {
 		if c, ok := m.Constant(n); ok {
-			return valueForm(c.Value)
+			return constantForm(c.Value)
 		}
 	}
 	forms := func(nodes []*pyast.Node) (all []form) {
@@ -110,8 +128,9 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 		}
 		return all
 	}
+	unpacks := slices.ContainsFunc(n.Elts(), func(e *pyast.Node) bool { return e.Is(pyast.Starred) })
 	switch {
-	case n.Is(pyast.List, pyast.Tuple, pyast.Set) && !slices.ContainsFunc(n.Elts(), func(e *pyast.Node) bool { return e.Is(pyast.Starred) }):
+	case n.Is(pyast.List, pyast.Tuple, pyast.Set) && !unpacks:
 		return containerOf(strings.ToLower(n.Kind.String()), forms(n.Elts()))
 	case n.Is(pyast.Dict) && !slices.Contains(n.Keys(), nil):
 		var items []form
@@ -122,9 +141,9 @@ func (v *version) readForm(m *project.Module, n *pyast.Node, depth int) form {
 	case n.Is(pyast.Call):
 		return callForm(v.formOf(m, n.Func(), depth), forms(n.Args()), forms(n.Keywords()))
 	case n.Is(pyast.Keyword):
-		return containerOf("item", []form{valueForm(pyval.Str(n.ArgName())), v.formOf(m, n.Value(), depth)})
+		return containerOf("item", []form{constantForm(pyval.Str(n.ArgName())), v.formOf(m, n.Value(), depth)})
 	}
-	f := form{head: n.Kind.String()}
+	f := form{head: n.Kind.String(), syntax: n.Kind}
 	for _, field := range n.Fields {
 		f.head += fmt.Sprint(" ", field.Name, field.Words)
 		f.parts = append(f.parts, forms(field.Nodes)...)
@@ -143,35 +162,47 @@ func callForm(callee form, args, keywords []form) form {
 	case !slices.Contains([]string{"list", "tuple", "set", "frozenset"}, kind):
 	case len(args) == 0:
 		return containerOf(kind, nil)
-	case args[0].sort == container && args[0].head != "dict":
+	case args[0].kind == container && args[0].head != "dict":
 		return containerOf(kind, slices.Clone(args[0].parts))
 	}
 	keywords = slices.DeleteFunc(keywords, func(item form) bool { return item.parts[0].head == "'doc'" })
-	return form{head: "call " + callee.String(), parts: append(args, containerOf("dict", keywords).parts...)}
+	return form{
+		head: "call " + callee.String(), parts: append(args, containerOf("dict", keywords).parts...),
+		syntax: pyast.Call, fromTyping: callee.fromTyping && !callee.isCall(),
+	}
 }
 
 func (v *version) nameForm(m *project.Module, n *pyast.Node, depth int) (form, bool) {
 	d, found := likely.Resolve(m, n)
 	switch {
-	case !found || depth > mostDepth || d.Kind == likely.Property || d.Instance:
+	case !found || depth > maxAliasDepth || d.Kind == likely.Property || d.Instance:
 		return form{}, false
 	case d.Kind == likely.External:
-		if c, ok := m.Constant(n); ok {
-			return valueForm(c.Value), true
-		} else if class := v.project.StandardClass(d.Origin); class != nil {
-			return form{sort: named, head: class.Ancestors[0]}, true
-		}
-		return form{sort: outside, head: d.Origin}, true
-	case d.Kind != likely.Attribute && project.IsPrivate(d.Name()):
-		return form{sort: private, head: d.Name()}, true
+		return v.externalForm(m, n, d.Origin), true
+	case d.Kind != likely.Attribute && project.IsPrivate(d.OriginName()):
+		return form{kind: private, head: d.OriginName()}, true
 	case d.Kind != likely.Attribute:
-		return form{sort: named, head: d.Name()}, true
+		return form{kind: named, head: d.OriginName()}, true
 	case d.IsEnumMember() && n.In != d.Node.In:
-		return form{sort: named, head: qualified(d)}, true
+		return form{kind: named, head: qualified(d)}, true
 	case d.Value == nil || !d.KeepsValue():
-		return form{head: d.Name()}, true
+		return form{head: d.OriginName()}, true
 	}
 	return v.formOf(d.Module, d.Value, depth+1), true
+}
+
+// externalForm returns the form of a name from outside the project.
+func (v *version) externalForm(m *project.Module, n *pyast.Node, origin string) form {
+	if c, ok := m.Constant(n); ok {
+		return constantForm(c.Value)
+	}
+	f := form{kind: thirdParty, head: origin}
+	if class := v.project.StandardClass(origin); class != nil {
+		f = form{kind: named, head: class.Ancestors[0]}
+	}
+	library, _, _ := strings.Cut(f.head, ".")
+	f.fromTyping = library == "typing" || library == "typing_extensions"
+	return f
 }
 
 type relation int
@@ -182,25 +213,29 @@ const (
 	different
 )
 
-// relate compares two values. Two calls of one function differ if their arguments do.
-func relate(a, b form) relation {
-	if a.sort == b.sort && a.head == b.head && len(a.parts) == len(b.parts) {
+// compareForms compares two values. Two calls of one function differ if their arguments do.
+func compareForms(a, b form) relation {
+	if a.kind == b.kind && a.head == b.head && len(a.parts) == len(b.parts) {
 		found := same
 		for i := range a.parts {
-			found = max(found, relate(a.parts[i], b.parts[i]))
+			found = max(found, compareForms(a.parts[i], b.parts[i]))
 		}
-		if found == different && (a.sort == opaque && !strings.HasPrefix(a.head, "call ") || a.isUnordered() && (!a.isKnown() || !b.isKnown())) {
+		// x + 1 and y + 2 may be equal, and so may two sets whose unknown items are in another order.
+		isOperation := a.kind == opaque && !a.isCall()
+		hasUnknownOrder := a.isUnordered() && (!a.isKnown() || !b.isKnown())
+		if found == different && (isOperation || hasUnknownOrder) {
 			return unknown
 		}
 		return found
 	}
-	isNone, isMade := func(f form) bool { return f.head == "None" }, func(f form) bool { return strings.HasPrefix(f.head, "call ") }
+	isObject := func(f form) bool { return f.isCall() || f.kind == thirdParty }
+	mayBeAnything := func(f form) bool { return f.kind == opaque || f.kind == thirdParty }
 	switch {
-	case isNone(a) && (isMade(b) || b.sort == outside) || isNone(b) && (isMade(a) || a.sort == outside):
+	case a.isNone() && isObject(b) || b.isNone() && isObject(a):
 		return different
-	case a.sort == outside && b.sort == outside && ownerOf(a.head) == ownerOf(b.head):
+	case a.kind == thirdParty && b.kind == thirdParty && ownerOf(a.head) == ownerOf(b.head):
 		return different
-	case a.sort == opaque || b.sort == opaque || a.sort == outside || b.sort == outside || a.sort == private && !b.isData():
+	case mayBeAnything(a) || mayBeAnything(b) || a.kind == private && !b.isData():
 		return unknown
 	}
 	return different
@@ -212,14 +247,16 @@ func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, likely.La
 func (f form) isUnordered() bool { return f.head == "set" || f.head == "frozenset" }
 
 func (f form) isKnown() bool {
-	return (f.isData() || f.sort == named) && !slices.ContainsFunc(f.parts, func(part form) bool { return !part.isKnown() })
+	isUnknown := func(part form) bool { return !part.isKnown() }
+	return (f.isData() || f.kind == named) && !slices.ContainsFunc(f.parts, isUnknown)
 }
 
-// grew reports whether a set or dict has only gained items.
-func grew(before, after form) bool {
-	if before.head != after.head || before.sort != container || !before.isUnordered() && before.head != "dict" {
+// onlyGainedItems reports whether a set or dict has only gained items.
+func onlyGainedItems(before, after form) bool {
+	if before.head != after.head || before.kind != container || !before.isUnordered() && before.head != "dict" {
 		return false
 	}
 	items := byText(after.parts)
-	return !slices.ContainsFunc(before.parts, func(item form) bool { return relate(item, items[item.String()]) != same })
+	isLost := func(item form) bool { return compareForms(item, items[item.String()]) != same }
+	return !slices.ContainsFunc(before.parts, isLost)
 }

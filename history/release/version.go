@@ -24,12 +24,13 @@ type version struct {
 	classes   map[string][]*surface.Object // the public names of each class, by its origin
 	unshipped map[string]bool              // the paths of modules that serve only the project's developers
 
-	// A class's members are compared again for each heir, so these remember the answers.
+	// A class's members are compared again for each subclass, so these remember the answers.
 	forms   memo.Table[expression, form]
 	ownUses memo.Table[*pyast.Node, map[string]bool] // by the module's tree
 }
 
-var taskFiles = []string{"build.py", "dodo.py", "fabfile.py", "manage.py", "pavement.py", "runtests.py", "tasks.py", "versioneer.py"}
+// taskFiles are the top-level modules that build tools run.
+var taskFiles = pyast.Names("build.py dodo.py fabfile.py manage.py pavement.py runtests.py tasks.py versioneer.py")
 
 func read(p *project.Project) *version {
 	v := &version{
@@ -44,7 +45,10 @@ func read(p *project.Project) *version {
 	hasPackage := slices.ContainsFunc(all, func(o *surface.Object) bool { return o.Module.IsPackage() })
 	for _, o := range all {
 		v.byName[o.Name] = append(v.byName[o.Name], o)
-		if file := o.Module.Path; !isWheel && len(all) > 1 && path.Dir(file) == "." && (hasPackage || slices.Contains(taskFiles, file)) {
+		// In a source tree, a top-level module beside a package serves its developers. A wheel ships all that it has.
+		file := o.Module.Path
+		isLoose := !isWheel && len(all) > 1 && path.Dir(file) == "."
+		if isLoose && (hasPackage || taskFiles[file]) {
 			v.unshipped[file] = true
 		} else {
 			v.modules = append(v.modules, o)
@@ -70,7 +74,7 @@ func (v *version) counterpart(o *surface.Object) (likely.Definition, bool) {
 		if !found {
 			return owner, false
 		}
-		return owner.Member(likely.LastPart(o.Name))
+		return owner.Member(o.ShortName())
 	}
 	if m := v.module(o); m != nil {
 		return m.Definition, true
@@ -80,11 +84,12 @@ func (v *version) counterpart(o *surface.Object) (likely.Definition, bool) {
 
 // module returns this version's module of the same name as one of the other's, or nil.
 func (v *version) module(o *surface.Object) *surface.Object {
-	namesakes := v.byName[o.Name]
-	if len(namesakes) == 0 {
+	candidates := v.byName[o.Name]
+	if len(candidates) == 0 {
 		return nil
 	}
-	return namesakes[max(0, slices.IndexFunc(namesakes, func(m *surface.Object) bool { return m.Module.Path == o.Module.Path }))]
+	samePath := func(m *surface.Object) bool { return m.Module.Path == o.Module.Path }
+	return candidates[max(0, slices.IndexFunc(candidates, samePath))]
 }
 
 // stemOf returns a module's path without ".py" or "/__init__.py".
@@ -114,34 +119,40 @@ func (v *version) folderFor(m *project.Module) *project.Module {
 var (
 	// versionName matches the names whose values change with every release.
 	versionName = regexp.MustCompile(`(?i)^_*(version|version_?(info|tuple|string)|commit_id|release_date)_*$`)
-	// unusedMethods are special methods that only Python 2 calls.
-	unusedMethods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__ __oct__ __coerce__
-		__getslice__ __setslice__ __delslice__`)
+	// python2Methods are special methods that only Python 2 calls.
+	python2Methods = strings.Fields(`__nonzero__ __unicode__ __cmp__ __div__ __rdiv__ __idiv__ __long__ __hex__
+		__oct__ __coerce__ __getslice__ __setslice__ __delslice__`)
 	// hooks are special methods that no user calls.
 	hooks = strings.Fields("__del__ __post_init__ __attrs_post_init__")
-	// tools make the values that a module keeps for its own use.
-	tools = strings.Fields("TypeVar ParamSpec TypeVarTuple getLogger get_logger")
+	// internalFactories make the values that a module keeps for its own use.
+	internalFactories = strings.Fields("TypeVar ParamSpec TypeVarTuple getLogger get_logger")
 )
 
-// promises reports whether users would rely on a member that is public by the rules, and not there by the way.
+// promises reports whether users would rely on a public member. They would not on a logger, say, or a type variable.
 func (v *version) promises(o *surface.Object) bool {
-	name, owner := likely.LastPart(o.Name), o.Parent
+	name, owner := o.ShortName(), o.Parent
 	switch {
 	case owner.Kind == likely.Class:
-		return !slices.Contains(unusedMethods, name) && !slices.Contains(hooks, name) && (!o.Instance || constructorOf(o.Definition) != nil)
+		isCalledByUsers := !slices.Contains(python2Methods, name) && !slices.Contains(hooks, name)
+		return isCalledByUsers && (!o.Instance || isSetByConstructor(o.Definition))
 	case v.Lists(owner.Module, name):
 		return true
 	case project.IsSpecial(name):
 		return versionName.MatchString(name)
-	case o.Value.Is(pyast.Call) && slices.Contains(tools, o.Value.Func().LastName()), name == "TYPE_CHECKING":
+	case slices.Contains(internalFactories, likely.CalledName(o.Value)), name == "TYPE_CHECKING":
 		return false
 	}
-	return o.Module == owner.Module && o.Kind != likely.External || !v.importsForItself(owner.Module, name, o.Definition)
+	isOwn := o.Module == owner.Module && o.Kind != likely.External
+	return isOwn || !v.importsForItself(owner.Module, name, o.Definition)
 }
 
-// importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a module.
+// importsForItself reports whether a package's own code uses a name that it imports, and that is public elsewhere or a
+// module.
 func (v *version) importsForItself(m *project.Module, name string, d likely.Definition) bool {
-	return (d.Kind == likely.Module || surface.IsPublic(d.Module)) && v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
+	if d.Kind != likely.Module && !surface.IsPublic(d.Module) {
+		return false
+	}
+	return v.ownUses.Get(m.Tree, func() map[string]bool { return ownUses(m.Tree) })[name]
 }
 
 // ownUses returns the globals that a module's functions use, less those that it defines, or imports as "x as x".
@@ -160,11 +171,7 @@ func ownUses(module *pyast.Node) map[string]bool {
 	return used
 }
 
-// constructorOf returns the constructor in which an instance attribute is assigned, or nil.
-func constructorOf(d likely.Definition) *pyast.Node {
-	def := d.Node.In.Node
-	if !slices.Contains([]string{"__init__", "__new__", "__post_init__"}, def.Name()) {
-		return nil
-	}
-	return def
-}
+var constructors = pyast.Names("__init__ __new__ __post_init__")
+
+// isSetByConstructor reports whether an instance attribute is there from the start.
+func isSetByConstructor(d likely.Definition) bool { return constructors[d.Node.In.Node.Name()] }

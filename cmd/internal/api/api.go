@@ -32,7 +32,8 @@ type Written struct {
 // Write records the modules at some paths in an interface file. With no paths, it records what the file did before.
 func Write(ctx context.Context, options Options, output string) (Written, error) {
 	if filepath.Ext(output) != ".md" {
-		return Written{}, fmt.Errorf("%s does not end in .md, so `asbefore api check` would not find it; give --output a Markdown file", output)
+		return Written{}, fmt.Errorf("%s does not end in .md, so `asbefore api check` would not find it; "+
+			"give --output a Markdown file", output)
 	}
 	w, err := openWorkspace(ctx, options.Python)
 	if err != nil {
@@ -60,9 +61,10 @@ func Write(ctx context.Context, options Options, output string) (Written, error)
 	for _, m := range modules {
 		entries += count(m.entries)
 	}
-	written.Holds = result.Counted(len(modules), "module", "modules") + ", " + result.Counted(entries, "entry", "entries")
+	written.Holds = result.Counted(len(modules), "module", "modules") + ", " +
+		result.Counted(entries, "entry", "entries")
 	for _, old := range before {
-		if !slices.ContainsFunc(file.sources(), func(source string) bool { return holds(source, old) }) {
+		if !slices.ContainsFunc(file.sources(), func(source string) bool { return contains(source, old) }) {
 			written.Dropped = append(written.Dropped, w.shown(old))
 		}
 	}
@@ -77,10 +79,12 @@ func (w *workspace) rewritable(name string) (*interfaceFile, error) {
 	}
 	file, err := w.read(name)
 	switch {
-	case errors.Is(err, errNotOurs):
-		return nil, fmt.Errorf("%s was not written by asbefore, and is left alone; move it, or name another file with --output", w.shown(name))
-	case err == nil && file.foreign > 0:
-		return nil, fmt.Errorf("%s: line %d: text added inside a stub would be lost; move it outside the code block, where notes are kept", w.shown(name), file.foreign)
+	case errors.Is(err, errNoMarker):
+		return nil, fmt.Errorf("%s was not written by asbefore, and is left alone; "+
+			"move it, or name another file with --output", w.shown(name))
+	case err == nil && file.userLine > 0:
+		return nil, fmt.Errorf("%s: line %d: text added inside a stub would be lost; "+
+			"move it outside the code block, where notes are kept", w.shown(name), file.userLine)
 	}
 	return file, err
 }
@@ -88,16 +92,19 @@ func (w *workspace) rewritable(name string) (*interfaceFile, error) {
 // recordable returns what the code says of a file's sources, each of which must have a module.
 func (w *workspace) recordable(file *interfaceFile) ([]*module, error) {
 	if len(file.Paths) == 0 {
-		return nil, fmt.Errorf("there is no %s to bring up to date; name a module or a package, as in `asbefore api write src/shop`", w.shown(file.path))
+		return nil, fmt.Errorf("there is no %s to bring up to date; "+
+			"name a module or a package, as in `asbefore api write src/shop`", w.shown(file.path))
 	}
 	for _, source := range file.sources() {
 		if !exists(source) || !isFolder(source) && filepath.Ext(source) != ".py" {
-			return nil, fmt.Errorf("there is no Python file or folder %s; name a module or a package by its path", w.shown(source))
+			return nil, fmt.Errorf("there is no Python file or folder %s; name a module or a package by its path",
+				w.shown(source))
 		}
 	}
-	modules, barren, err := w.code(file)
-	if err == nil && len(barren) > 0 {
-		err = fmt.Errorf("%s has no public module, or git ignores it; name a package, or each private module's file", w.shown(barren[0]))
+	modules, empty, err := w.code(file)
+	if err == nil && len(empty) > 0 {
+		err = fmt.Errorf("%s has no public module, or git ignores it; "+
+			"name a package, or each private module's file", w.shown(empty[0]))
 	}
 	return modules, err
 }
@@ -144,17 +151,21 @@ func Tests(ctx context.Context, options Options, folder string) ([]Written, erro
 		for _, made := range pytestFiles(file.modules()) {
 			made.name = w.absolute(filepath.Join(folder, made.name))
 			if other := makers[made.name]; other != "" {
-				return nil, fmt.Errorf("%s and %s would both make %s; name one at a time, each with its own --out", other, w.shown(file.path), w.shown(made.name))
+				return nil, fmt.Errorf("%s and %s would both make %s; name one at a time, each with its own --out",
+					other, w.shown(file.path), w.shown(made.name))
 			}
-			if old, err := os.ReadFile(made.name); exists(made.name) && (err != nil || !isSealed(string(old))) {
-				return nil, fmt.Errorf("%s was edited, or was not written by asbefore, and is left alone; move it, or name another folder with --out", w.shown(made.name))
+			old, err := os.ReadFile(made.name)
+			if exists(made.name) && (err != nil || !isUnedited(string(old))) {
+				return nil, fmt.Errorf("%s was edited, or was not written by asbefore, and is left alone; "+
+					"move it, or name another folder with --out", w.shown(made.name))
 			}
-			makers[made.name], planned = w.shown(file.path), append(planned, made)
+			makers[made.name] = w.shown(file.path)
+			planned = append(planned, made)
 		}
 	}
 	var written []Written
 	for _, made := range planned {
-		changed, err := w.save(made.name, sealed(made.text))
+		changed, err := w.save(made.name, withChecksum(made.text))
 		if err != nil {
 			return nil, err
 		}

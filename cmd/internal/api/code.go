@@ -17,17 +17,17 @@ import (
 type codeReader struct {
 	project *project.Project
 	surface *surface.Surface
-	// homes gives the one name under which each definition is written out. Its other names are re-exports.
-	homes    map[likely.Definition]*surface.Object
-	spellers map[*project.Module]*speller
-	defs     memo.Table[*pyast.Scope, map[string][]*pyast.Node] // by the name that they bind
+	// primary gives the one name under which each definition is written out. Its other names are re-exports.
+	primary    map[likely.Definition]*surface.Object
+	formatters map[*project.Module]*formatter
+	defs       memo.Table[*pyast.Scope, map[string][]*pyast.Node] // by the name that they bind
 }
 
 // readCode returns the records of some modules, sorted by name.
 func readCode(p *project.Project, selected []*project.Module) ([]*module, error) {
 	r := &codeReader{
-		project: p, surface: surface.Of(p), homes: map[likely.Definition]*surface.Object{},
-		spellers: map[*project.Module]*speller{},
+		project: p, surface: surface.Of(p), primary: map[likely.Definition]*surface.Object{},
+		formatters: map[*project.Module]*formatter{},
 	}
 	objects, err := r.objects(selected)
 	if err != nil {
@@ -35,8 +35,8 @@ func readCode(p *project.Project, selected []*project.Module) ([]*module, error)
 	}
 	for _, o := range objects {
 		for _, member := range o.Members {
-			if r.homes[member.Definition] == nil || !member.Reexported() {
-				r.homes[member.Definition] = member
+			if r.primary[member.Definition] == nil || !member.Reexported() {
+				r.primary[member.Definition] = member
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func readCode(p *project.Project, selected []*project.Module) ([]*module, error)
 	for _, o := range objects {
 		modules = append(modules, r.module(o))
 	}
-	for m, s := range r.spellers {
+	for m, s := range r.formatters {
 		if s.err != nil {
 			return nil, unreadable(m, s.err)
 		}
@@ -74,7 +74,8 @@ func (r *codeReader) objects(selected []*project.Module) (objects []*surface.Obj
 	slices.SortStableFunc(objects, func(a, b *surface.Object) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(objects); i++ {
 		if a, b := objects[i-1], objects[i]; a.Name == b.Name {
-			return nil, fmt.Errorf("%s and %s are both module %s; record them in separate files, with --output", a.Module.Path, b.Module.Path, a.Name)
+			return nil, fmt.Errorf("%s and %s are both module %s; record them in separate files, with --output",
+				a.Module.Path, b.Module.Path, a.Name)
 		}
 	}
 	return objects, nil
@@ -82,7 +83,8 @@ func (r *codeReader) objects(selected []*project.Module) (objects []*surface.Obj
 
 // parses fails if a module does not parse, or a private one that it imports, whose names would then go missing.
 func (r *codeReader) parses(m *project.Module, seen map[*project.Module]bool) error {
-	if seen[m] = true; m.Err != nil {
+	seen[m] = true
+	if m.Err != nil {
 		return unreadable(m, m.Err)
 	}
 	for _, imported := range m.Dependencies() {
@@ -110,32 +112,33 @@ func (r *codeReader) module(o *surface.Object) *module {
 	for _, member := range o.Members {
 		m.entries = append(m.entries, r.global(member)...)
 	}
-	arrange(m.entries)
+	sortEntries(m.entries)
 	return m
 }
 
-func (r *codeReader) speller(m *project.Module) *speller {
-	if r.spellers[m] == nil {
-		r.spellers[m] = newSpeller(r.project.Python, m.Text)
+func (r *codeReader) formatter(m *project.Module) *formatter {
+	if r.formatters[m] == nil {
+		r.formatters[m] = newFormatter(r.project.Python, m.Text)
 	}
-	return r.spellers[m]
+	return r.formatters[m]
 }
 
 // global returns the entry for a member of a module, or none for one that is not recorded, such as a constant.
 func (r *codeReader) global(o *surface.Object) []*entry {
-	name, home := likely.LastPart(o.Name), r.homes[o.Definition]
+	name, primary := o.ShortName(), r.primary[o.Definition]
 	switch {
 	case o.Kind == likely.External && project.IsSpecial(name):
 		return nil
 	case o.Kind == likely.External && o.Node.Is(pyast.ImportFrom):
-		return r.export(o.Module.AbsoluteName(o.Node)+"."+likely.LastPart(o.Origin), name)
+		return r.export(o.Module.AbsoluteName(o.Node)+"."+o.OriginName(), name)
 	case o.Kind == likely.External && o.Node.Is(pyast.Module): // it is in __all__, and made at run time
 		return r.export(o.Origin, name)
-	case o.Kind == likely.External || o.Kind == likely.Module || o.Kind == likely.Property || o.Kind == likely.Attribute && !likely.MakesClass(o.Value):
+	case o.Kind == likely.External, o.Kind == likely.Module, o.Kind == likely.Property,
+		o.Kind == likely.Attribute && !likely.MakesClass(o.Value):
 		return nil
 	}
-	if home != o {
-		if export := r.export(home.Name, name); export != nil {
+	if primary != o {
+		if export := r.export(primary.Name, name); export != nil {
 			return export
 		}
 	}
@@ -143,22 +146,24 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 	case likely.Class:
 		return []*entry{r.class(o)}
 	case likely.Attribute:
-		return []*entry{{name: name, kind: kindType, forms: []form{{open: r.speller(o.Module).declaration(name, nil, o.Value, true)}}}}
+		text := r.formatter(o.Module).declaration(name, nil, o.Value, true)
+		return []*entry{{name: name, kind: kindType, statements: []statement{{open: text}}}}
 	}
 	return r.function(o, false)
 }
 
 // export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
 func (r *codeReader) export(origin, name string) []*entry {
-	f := exportForm(strings.TrimSuffix(origin, "."+likely.LastPart(origin)), likely.LastPart(origin), name)
-	if spelt, _ := r.project.Python.Unparse(f.open); spelt != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
+	f := exportStatement(strings.TrimSuffix(origin, "."+likely.LastPart(origin)), likely.LastPart(origin), name)
+	parsed, _ := r.project.Python.Unparse(f.open) // an error gives ""
+	if parsed != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
 		return nil
 	}
-	return []*entry{{name: name, kind: kindExport, forms: []form{f}}}
+	return []*entry{{name: name, kind: kindExport, statements: []statement{f}}}
 }
 
-// namesakes returns the defs of one name in one scope, in order.
-func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
+// sameNamedDefs returns the defs of one name in one scope, in order.
+func (r *codeReader) sameNamedDefs(def *pyast.Node) []*pyast.Node {
 	return r.defs.Get(def.In, func() map[string][]*pyast.Node {
 		defs := map[string][]*pyast.Node{}
 		def.In.Node.Walk(func(n *pyast.Node) bool {
@@ -173,9 +178,9 @@ func (r *codeReader) namesakes(def *pyast.Node) []*pyast.Node {
 
 // function returns the entry of a def with its overloads, followed by a property's setter and deleter.
 func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry) {
-	name, s := likely.LastPart(o.Name), r.speller(o.Module)
-	var overloads []form
-	for _, def := range r.namesakes(o.Node) {
+	name, s := o.ShortName(), r.formatter(o.Module)
+	var overloads []statement
+	for _, def := range r.sameNamedDefs(o.Node) {
 		switch {
 		case def.Line < o.Node.Line && likely.Decorated(def, "overload"):
 			f := s.definition(def, name)
@@ -186,8 +191,8 @@ func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry
 		case def == o.Node || def.Line > o.Node.Line && inClass && likely.Decorated(def, "setter", "deleter"):
 			f := s.definition(def, name)
 			f.raises = likely.Raises(o.Module, def)
-			e := &entry{forms: append(overloads, f)}
-			e.kind, e.name = role(f, name, inClass)
+			e := &entry{statements: append(overloads, f)}
+			e.kind, e.name = role(def, name, inClass)
 			if !slices.ContainsFunc(entries, func(other *entry) bool { return other.name == e.name }) {
 				entries = append(entries, e)
 			}
@@ -198,13 +203,13 @@ func (r *codeReader) function(o *surface.Object, inClass bool) (entries []*entry
 }
 
 func (r *codeReader) class(o *surface.Object) *entry {
-	e := &entry{name: likely.LastPart(o.Name), kind: kindClass}
-	e.forms = []form{r.speller(o.Module).definition(o.Node, e.name)}
+	e := &entry{name: o.ShortName(), kind: kindClass}
+	e.statements = []statement{r.formatter(o.Module).definition(o.Node, e.name)}
 	// What it inherits is listed only if no ancestor that has an entry of its own shows it.
 	var shown []likely.Definition
 	mro := o.MRO()
 	for _, ancestor := range mro[1:] {
-		if ancestor.Kind == likely.Class && r.homes[ancestor] != nil {
+		if ancestor.Kind == likely.Class && r.primary[ancestor] != nil {
 			shown = append(shown, ancestor.MRO()...)
 		}
 	}
@@ -215,7 +220,7 @@ func (r *codeReader) class(o *surface.Object) *entry {
 		}
 	}
 	for _, member := range o.Members {
-		name := likely.LastPart(member.Name)
+		name := member.ShortName()
 		switch {
 		case member.Inherited && slices.ContainsFunc(shown, func(ancestor likely.Definition) bool {
 			found, _ := ancestor.Member(name)
@@ -228,7 +233,7 @@ func (r *codeReader) class(o *surface.Object) *entry {
 		}
 	}
 	r.addFields(e, own, o.Style())
-	arrange(e.members)
+	sortEntries(e.members)
 	return e
 }
 
@@ -238,11 +243,11 @@ func (r *codeReader) addFields(class *entry, bodies []likely.Definition, style l
 	for _, body := range slices.Backward(bodies) {
 		for _, stmt := range body.Node.Body() {
 			name := assigned(stmt)
-			text := spellField(r.speller(body.Module), style, stmt)
+			text := formatField(r.formatter(body.Module), style, stmt)
 			if text == "" || slices.ContainsFunc(class.members, func(e *entry) bool { return e.name == name }) {
 				continue
 			}
-			field := &entry{name: name, kind: kindField, forms: []form{{open: text}}}
+			field := &entry{name: name, kind: kindField, statements: []statement{{open: text}}}
 			if at := slices.IndexFunc(fields, func(e *entry) bool { return e.name == name }); at >= 0 {
 				fields[at] = field
 			} else {

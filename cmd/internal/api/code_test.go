@@ -20,8 +20,8 @@ func recorded(t *testing.T, archive string) (string, []*module) {
 	d.Paths = []string{"."}
 	d.record(modules)
 	again := parsed(t, d.text())
-	if drift := compare(again.modules(), modules); drift.Mismatches() > 0 || again.foreign > 0 {
-		t.Errorf("it reads back with %+v, and foreign text at line %d:\n%s", drift, again.foreign, d.text())
+	if drift := compare(again.modules(), modules); drift.Mismatches() > 0 || again.userLine > 0 {
+		t.Errorf("it reads back with %+v, and added text at line %d:\n%s", drift, again.userLine, d.text())
 	}
 	if again.text() != d.text() {
 		t.Errorf("it is written again as\n%s\nand not\n%s", again.text(), d.text())
@@ -40,24 +40,36 @@ func parsed(t *testing.T, text string) *document {
 
 func TestStubs(t *testing.T) {
 	for _, c := range []struct{ name, code, stub string }{
-		{"parameters", "async def f(a, b = ( 1, ), /, c : \"X\"=2, *, d, **e: int)->None: pass\ndef g(*a, b=0x10): pass",
+		{"parameters",
+			"async def f(a, b = ( 1, ), /, c : \"X\"=2, *, d, **e: int)->None: pass\ndef g(*a, b=0x10): pass",
 			"async def f(a, b=(1,), /, c: 'X' = 2, *, d, **e: int) -> None: ...\n\ndef g(*a, b=16): ..."},
-		{"comments in a default", "def f(a=[1,  # one\n  2], b=lambda x: (y := x), *c: *T): pass", "def f(a=[1, 2], b=lambda x: (y := x), *c: *T): ..."},
-		{"privates and constants", "N = 1\ndef _f(): pass\nclass C:\n  k = 1\n  def _g(s): pass\n  def h(s, __x): pass", "class C:\n    def h(s, __x): ..."},
+		{"comments in a default", "def f(a=[1,  # one\n  2], b=lambda x: (y := x), *c: *T): pass",
+			"def f(a=[1, 2], b=lambda x: (y := x), *c: *T): ..."},
+		{"privates and constants", "N = 1\ndef _f(): pass\nclass C:\n  k = 1\n  def _g(s): pass\n" +
+			"  def h(s, __x): pass", "class C:\n    def h(s, __x): ..."},
 		{"__all__", "__all__ = ['_f']\ndef _f(): pass\ndef g(): pass", "def _f(): ..."},
-		{"overloads", "from typing import overload\n@overload\ndef f(a: int): 'Not kept.'\n@overload\ndef f(a: str): ...\ndef f(a): 'Kept.'",
+		{"overloads", "from typing import overload\n@overload\ndef f(a: int): 'Not kept.'\n@overload\n" +
+			"def f(a: str): ...\ndef f(a): 'Kept.'",
 			"@overload\ndef f(a: int): ...\n@overload\ndef f(a: str): ...\ndef f(a):\n    \"\"\"Kept.\"\"\""},
-		{"properties", "class C:\n  @property\n  def x(s): pass\n  @x.setter\n  def x(s, v): pass\n  y = property(_get)",
-			"class C:\n    y = property(...)\n\n    @property\n    def x(s): ...\n\n    @x.setter\n    def x(s, v): ..."},
+		{"properties",
+			"class C:\n  @property\n  def x(s): pass\n  @x.setter\n  def x(s, v): pass\n  y = property(_get)",
+			"class C:\n    y = property(...)\n\n    @property\n    def x(s): ...\n\n    @x.setter\n" +
+				"    def x(s, v): ..."},
 		{"aliases", "def f(): pass\ng = f\nclass C:\n  def __add__(s, o): pass\n  __radd__ = __add__",
-			"from m import f as g\n\nclass C:\n    def __add__(s, o): ...\n\n    def __radd__(s, o): ...\n\ndef f(): ..."},
-		{"a private base", "class _B:\n  n: int\n  def f(s): pass\nclass C(_B, metaclass=M): pass\nclass D(C):\n  class E: pass",
+			"from m import f as g\n\nclass C:\n    def __add__(s, o): ...\n\n    def __radd__(s, o): ...\n\n" +
+				"def f(): ..."},
+		{"a private base",
+			"class _B:\n  n: int\n  def f(s): pass\nclass C(_B, metaclass=M): pass\nclass D(C):\n  class E: pass",
 			"class C(_B, metaclass=M):\n    n: int\n\n    def f(s): ...\n\nclass D(C):\n    class E: ..."},
-		{"a dataclass", "from dataclasses import dataclass\n@dataclass(frozen=True)\nclass C:\n  z: int\n  _y: str = ''\n  a: object = len\n  k = 1",
+		{"a dataclass", "from dataclasses import dataclass\n@dataclass(frozen=True)\nclass C:\n  z: int\n" +
+			"  _y: str = ''\n  a: object = len\n  k = 1",
 			"@dataclass(frozen=True)\nclass C:\n    z: int\n    _y: str = ''\n    a: object = len"},
-		{"an enum", "import enum\nclass E(enum.Enum):\n  Z = 1, 2\n  A = enum.auto()", "class E(enum.Enum):\n    Z = (1, 2)\n    A = enum.auto()"},
-		{"a named tuple", "import collections\nP = collections.namedtuple(\"P\", \"x y\")", "P = collections.namedtuple('P', 'x y')"},
-		{"text that looks like markup", "def é(a='''\n```\n# <b>''', b=f'''\n```{1}'''):\n  '''\n  ``` \"\"\" \\\\ \\x1b[0m --> \"\n  more'''",
+		{"an enum", "import enum\nclass E(enum.Enum):\n  Z = 1, 2\n  A = enum.auto()",
+			"class E(enum.Enum):\n    Z = (1, 2)\n    A = enum.auto()"},
+		{"a named tuple", "import collections\nP = collections.namedtuple(\"P\", \"x y\")",
+			"P = collections.namedtuple('P', 'x y')"},
+		{"text that looks like markup",
+			"def é(a='''\n```\n# <b>''', b=f'''\n```{1}'''):\n  '''\n  ``` \"\"\" \\\\ \\x1b[0m --> \"\n  more'''",
 			"def é(a='\\n```\\n# <b>', b=f'\\n```{1}'):\n    \"\"\"``` \\\"\\\"\\\" \\\\ \\x1b[0m --> \\\"\"\"\""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -163,7 +175,8 @@ def cents(): ...
 func TestTheCodesLayoutDoesNotShow(t *testing.T) {
 	want, _ := recorded(t, "import a, b\ndef f(x: int = 1, y='é'):\n    '''Dö it.'''\ndef g(): pass\n")
 	for _, code := range []string{
-		"\ufeffimport b\r\nimport a\r\ndef g(): pass\r\ndef f(\r\n\tx:int=(1),\r\n\ty=\"é\",\r\n):\r\n\t'''\r\n\tDö  it.\r\n\tMore.'''\r\n",
+		"\ufeffimport b\r\nimport a\r\ndef g(): pass\r\ndef f(\r\n\tx:int=(1),\r\n\ty=\"é\",\r\n):\r\n\t'''\r\n" +
+			"\tDö  it.\r\n\tMore.'''\r\n",
 		"# coding: latin-1\nimport a, b\ndef f(x: int = 1, y='\xe9'): 'D\xf6 it.'\n\x0c\ndef g(): return 2\n",
 	} {
 		if got, _ := recorded(t, code); got != want {

@@ -13,7 +13,8 @@ import (
 	"asbefore/internal/python"
 )
 
-// formatVersion is the newest format that can be read, and the one that is written. Every earlier one must keep opening.
+// formatVersion is the newest format that can be read, and the one that is written. Every earlier one must keep
+// opening.
 const formatVersion = 1
 
 const (
@@ -29,15 +30,16 @@ const (
 )
 
 var (
-	markerLine   = regexp.MustCompile(`^<!--\s*asbefore api\s*(\{.*?)\s*-->\s*$`)
-	headingLine  = regexp.MustCompile("^#{1,6}\\s+Module\\s+(`[^`]+`)[\\s#]*$")
-	listLine     = regexp.MustCompile(`^[-*+]\s+(` + importsLabel + `|` + importedLabel + "):((\\s*`[^`]+`\\s*,?)*)\\s*$")
+	markerLine  = regexp.MustCompile(`^<!--\s*asbefore api\s*(\{.*?)\s*-->\s*$`)
+	headingLine = regexp.MustCompile("^#{1,6}\\s+Module\\s+(`[^`]+`)[\\s#]*$")
+	listLine    = regexp.MustCompile(
+		`^[-*+]\s+(` + importsLabel + `|` + importedLabel + "):((\\s*`[^`]+`\\s*,?)*)\\s*$")
 	namesLine    = regexp.MustCompile("^(\\s*`[^`]+`\\s*,?)+\\s*$")
 	codeSpan     = regexp.MustCompile("`[^`]+`")
 	fenceLine    = regexp.MustCompile("^ {0,3}(?:(`{3,})([^`]*)|(~{3,})(.*))$")
 	conflictLine = regexp.MustCompile(`^(<{7}|>{7})( |$)`)
 
-	errNotOurs = errors.New("it has no asbefore marker")
+	errNoMarker = errors.New("it has no asbefore marker")
 )
 
 // marker is the line by which an interface file is recognised.
@@ -52,8 +54,8 @@ type document struct {
 	above, preamble, footer []string // before the marker, after it, and after the last module
 	sections                []*section
 	bom, crlf               bool
-	// foreign is the first line inside a stub that a person added and that writing would lose, or 0.
-	foreign int
+	// userLine is the first line inside a stub that a person added and that writing would lose, or 0.
+	userLine int
 }
 
 // section is a module under its heading, with the notes that come before and after what is recorded of it.
@@ -69,22 +71,32 @@ func newDocument() *document {
 }
 
 func splitLines(text string) []string {
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, byteOrderMark)), "\n")
+	text = strings.TrimPrefix(text, byteOrderMark)
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 }
 
 // fenced returns the info string of the code block that opens at a line, and the line that closes it.
 // The end is the start if no block opens there, and len(lines) if it is never closed.
 func fenced(lines []string, start int) (info string, end int) {
-	open := fenceLine.FindStringSubmatch(lines[start])
-	if open == nil {
+	open, info := cutFence(lines[start])
+	if open == "" {
 		return "", start
 	}
 	for end = start + 1; end < len(lines); end++ {
-		if m := fenceLine.FindStringSubmatch(lines[end]); m != nil && strings.HasPrefix(m[1]+m[3], open[1]+open[3]) && strings.TrimSpace(m[2]+m[4]) == "" {
+		if fence, rest := cutFence(lines[end]); strings.HasPrefix(fence, open) && rest == "" {
 			break
 		}
 	}
-	return strings.Join(strings.Fields(open[2]+open[4]), " "), end
+	return info, end
+}
+
+// cutFence returns the backticks or tildes with which a line opens or closes a code block, and the words after them.
+func cutFence(line string) (fence, info string) {
+	m := fenceLine.FindStringSubmatch(line)
+	if m == nil {
+		return "", ""
+	}
+	return m[1] + m[3], strings.Join(strings.Fields(m[2]+m[4]), " ")
 }
 
 // findMarker returns the line of the first marker outside code blocks, or -1.
@@ -102,23 +114,26 @@ func lineError(index int, format string, args ...any) error {
 	return &python.SyntaxError{Line: index + 1, Problem: fmt.Sprintf(format, args...)}
 }
 
-// parseDocument reads an interface file. An error other than errNotOurs gives a line, a cause and a remedy.
+// parseDocument reads an interface file. An error other than errNoMarker gives a line, a cause and a remedy.
 func parseDocument(py *python.Interpreter, text string) (*document, error) {
 	lines := splitLines(text)
 	at := findMarker(lines)
 	if at < 0 {
-		return nil, errNotOurs
+		return nil, errNoMarker
 	}
 	if conflict := slices.IndexFunc(lines, conflictLine.MatchString); conflict >= 0 {
 		return nil, lineError(conflict, "a merge conflict; keep either side, then run `asbefore api write`")
 	}
-	d := &document{above: lines[:at], bom: strings.HasPrefix(text, byteOrderMark), crlf: 2*strings.Count(text, "\r\n") > len(lines)}
+	mostlyCRLF := 2*strings.Count(text, "\r\n") > len(lines)
+	d := &document{above: lines[:at], bom: strings.HasPrefix(text, byteOrderMark), crlf: mostlyCRLF}
 	err := json.Unmarshal([]byte(markerLine.FindStringSubmatch(lines[at])[1]), &d.marker)
 	switch {
 	case d.Format > formatVersion:
-		return nil, lineError(at, "format %d is newer than this asbefore, which reads up to %d; upgrade asbefore", d.Format, formatVersion)
+		return nil, lineError(at, "format %d is newer than this asbefore, which reads up to %d; upgrade asbefore",
+			d.Format, formatVersion)
 	case err != nil || d.Format < 1 || len(d.Paths) == 0:
-		return nil, lineError(at, `the marker is damaged; write it as <!-- asbefore api {"format":1,"paths":["src/shop"]} -->`)
+		return nil, lineError(at, `the marker is damaged; write it as `+
+			`<!-- asbefore api {"format":1,"paths":["src/shop"]} -->`)
 	}
 	return d, d.parseSections(py, lines, at+1)
 }
@@ -145,12 +160,12 @@ func (d *document) parseSections(py *python.Interpreter, lines []string, start i
 			if current == nil || current.hasStub {
 				return lineError(i, "a stub has no heading of its own; put \"## Module `name`\" above it, or remove it")
 			}
-			foreign, err := readStub(py, current.module, strings.Join(lines[i+1:end], "\n"))
+			userLine, err := readStub(py, current.module, strings.Join(lines[i+1:end], "\n"))
 			if err != nil {
 				return fmt.Errorf("%w; correct the stub, or remove it and run `asbefore api write`", shifted(err, i+1))
 			}
-			if d.foreign == 0 && foreign > 0 {
-				d.foreign = i + 1 + foreign
+			if d.userLine == 0 && userLine > 0 {
+				d.userLine = i + 1 + userLine
 			}
 			current.started, current.hasStub = true, true
 		case current == nil:

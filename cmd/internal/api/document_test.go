@@ -95,7 +95,8 @@ func TestTheFilesLayoutIsNotDrift(t *testing.T) {
 		{"```", "~~~~"},
 		{"- Imports: `dataclasses`, `shop.tax`", "* Imports:\n  `shop.tax`,\n  `dataclasses`"},
 		{"(self, rate: float = 0.0)", "(\n self,  # why\n rate:float=(0.),\n)", `"""`, "'"},
-		{"def empty(): ...\n", "", "class Cart:", "def empty():\n  pass\nclass Cart():", "owner: str\n    size: int", "size: int\n    owner: str"},
+		{"def empty(): ...\n", "", "class Cart:", "def empty():\n  pass\nclass Cart():",
+			"owner: str\n    size: int", "size: int\n    owner: str"},
 		{"<!-- asbefore api end -->\n", ""},
 	} {
 		if got := drift(parsed(t, edited(t, text, edit...)).modules(), code); got != "" {
@@ -133,10 +134,13 @@ func TestNotesOutliveTheirModule(t *testing.T) {
 
 func TestTextInsideAStubIsNoticed(t *testing.T) {
 	text, _ := recorded(t, shop)
-	for _, added := range []string{"def empty(a='#'): ...  # MINE", "def empty(): return MINE", "MINE = 1", "def empty():\n  '''MINE\n  too'''", "def empty(): raise E('MINE')"} {
+	for _, added := range []string{
+		"def empty(a='#'): ...  # MINE", "def empty(): return MINE", "MINE = 1",
+		"def empty():\n  '''MINE\n  too'''", "def empty(): raise E('MINE')",
+	} {
 		text := edited(t, text, "def empty(): ...", added)
 		above, _, _ := strings.Cut(text, "MINE")
-		if got, want := parsed(t, text).foreign, 1+strings.Count(above, "\n"); got != want {
+		if got, want := parsed(t, text).userLine, 1+strings.Count(above, "\n"); got != want {
 			t.Errorf("%q: got line %d, want %d", added, got, want)
 		}
 	}
@@ -155,7 +159,8 @@ func TestDamageIsNamed(t *testing.T) {
 		{"## Module `shop.tax`", "## Tax", "line 38: a stub has no heading"},
 		{"zone): ...\n```", "zone): ...", "line 38: a code block is never closed"},
 	} {
-		if _, err := parseDocument(projecttest.Python(t), edited(t, text, c[0], c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+		_, err := parseDocument(projecttest.Python(t), edited(t, text, c[0], c[1]))
+		if err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%q: got %v, want %s", c[1], err, c[2])
 		}
 	}

@@ -11,9 +11,12 @@ import (
 // comparison collects the mismatches of one interface file.
 type comparison struct{ result.InterfaceFile }
 
-// compare says where the modules of a file and of the code differ. Order counts only among overloads and ordered fields.
+// compare says where the modules of a file and of the code differ. Order counts only among overloads and ordered
+// fields.
 func compare(doc, code []*module) result.InterfaceFile {
-	c := comparison{result.InterfaceFile{MissingInDoc: []result.Mismatch{}, MissingInCode: []result.Mismatch{}, Changed: []result.Mismatch{}}}
+	c := comparison{result.InterfaceFile{
+		MissingInDoc: []result.Mismatch{}, MissingInCode: []result.Mismatch{}, Changed: []result.Mismatch{},
+	}}
 	for _, m := range code {
 		c.Entries += count(m.entries)
 	}
@@ -68,7 +71,7 @@ func (c *comparison) entries(module, prefix string, doc, code []*entry) {
 			c.text(at, "docstring", inDoc.last().summary, inCode.last().summary)
 			c.list(at, "raises", inDoc.last().raises, inCode.last().raises)
 			if inCode.ordered {
-				c.list(at, "fields", shared(inDoc.fields(), inCode.fields()), shared(inCode.fields(), inDoc.fields()))
+				c.list(at, "fields", common(inDoc.fields(), inCode.fields()), common(inCode.fields(), inDoc.fields()))
 			}
 			if inDoc.kind == inCode.kind {
 				c.entries(module, at.Name+".", inDoc.members, inCode.members)
@@ -77,8 +80,8 @@ func (c *comparison) entries(module, prefix string, doc, code []*entry) {
 	}
 }
 
-// shared returns the names that the others have too, in their own order.
-func shared(names, others []string) []string {
+// common returns the names that the others have too, in their own order.
+func common(names, others []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(others, name) })
 }
 

@@ -8,8 +8,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// spellField spells a statement of a class's body, or returns "" if it is no part of the interface.
-func spellField(s *speller, style likely.Style, stmt *pyast.Node) string {
+// formatField formats a statement of a class's body, or returns "" if it is no part of the interface.
+func formatField(s *formatter, style likely.Style, stmt *pyast.Node) string {
 	name, annotation, value := assigned(stmt), stmt.Annotation(), stmt.Value()
 	called := likely.CalledName(value)
 	isParameter := style == likely.Record && annotation != nil // so users see it even if it is private
@@ -30,6 +30,8 @@ func spellField(s *speller, style likely.Style, stmt *pyast.Node) string {
 // declares reports whether one of some class bodies annotates a name.
 func declares(classes []likely.Definition, name string) bool {
 	return slices.ContainsFunc(classes, func(class likely.Definition) bool {
-		return slices.ContainsFunc(class.Node.Body(), func(stmt *pyast.Node) bool { return stmt.Is(pyast.AnnAssign) && assigned(stmt) == name })
+		return slices.ContainsFunc(class.Node.Body(), func(stmt *pyast.Node) bool {
+			return stmt.Is(pyast.AnnAssign) && assigned(stmt) == name
+		})
 	})
 }

@@ -14,7 +14,7 @@ import (
 // A Markdown file selects itself. Any other path selects those that lie in it or record a part of it.
 func (w *workspace) find(args []string) (files []*interfaceFile, skipped []string, err error) {
 	if len(args) == 0 {
-		t, err := w.around(w.here, w.here)
+		t, err := w.treeFor(w.here, w.here)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -31,7 +31,8 @@ func (w *workspace) find(args []string) (files []*interfaceFile, skipped []strin
 		files, skipped = append(files, found...), append(skipped, others...)
 	}
 	slices.SortFunc(files, func(a, b *interfaceFile) int { return strings.Compare(a.path, b.path) })
-	return slices.CompactFunc(files, func(a, b *interfaceFile) bool { return a.path == b.path }), sortedSet(skipped), nil
+	files = slices.CompactFunc(files, func(a, b *interfaceFile) bool { return a.path == b.path })
+	return files, sortedSet(skipped), nil
 }
 
 func (w *workspace) selected(target string) (files []*interfaceFile, skipped []string, err error) {
@@ -39,23 +40,24 @@ func (w *workspace) selected(target string) (files []*interfaceFile, skipped []s
 		file, err := w.read(target)
 		return []*interfaceFile{file}, nil, err
 	}
-	t, err := w.around(target, w.here)
+	t, err := w.treeFor(target, w.here)
 	if err != nil {
 		return nil, nil, err
 	}
+	overlaps := func(source string) bool { return contains(source, target) || contains(target, source) }
 	err = fs.WalkDir(t.FS, ".", func(name string, found fs.DirEntry, err error) error {
 		full := filepath.Join(t.Root, name)
 		if err != nil || found.IsDir() || path.Ext(name) != ".md" || !exists(full) {
 			return err
 		}
 		switch file, err := w.read(resolved(full)); {
-		case errors.Is(err, errNotOurs):
-			if found.Name() == DefaultFile && holds(target, full) {
+		case errors.Is(err, errNoMarker):
+			if found.Name() == DefaultFile && contains(target, full) {
 				skipped = append(skipped, w.shown(full))
 			}
 		case err != nil:
 			return err
-		case holds(target, full) || slices.ContainsFunc(file.sources(), func(source string) bool { return holds(source, target) || holds(target, source) }):
+		case contains(target, full) || slices.ContainsFunc(file.sources(), overlaps):
 			files = append(files, file)
 		}
 		return nil

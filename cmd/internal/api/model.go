@@ -1,8 +1,8 @@
 // Package api records a project's public interface in a Markdown file, checks the file against the code,
 // and makes pytest files from it. It never runs the project's code.
 //
-// Both sides become the same modules and entries: the code through package surface, and the file by parsing
-// the Python stubs in it. CPython spells every expression of either side, so layout never counts as a difference.
+// Both sides become the same modules and entries: the code through packages surface and likely, and the file by parsing
+// the Python stubs in it. CPython formats every expression of either side, so layout never counts as a difference.
 // A file's other text belongs to the user, and is carried over whenever the file is written again.
 package api
 
@@ -38,17 +38,18 @@ func (k kind) isSimple() bool { return k == kindField || k == kindType || k == k
 
 // entry is one public name of a module or a class.
 type entry struct {
-	name    string // a property's other halves are "total.setter" and "total.deleter"
-	kind    kind
-	forms   []form // a function's overloads come before its implementation
-	members []*entry
+	name       string // a property's other halves are "total.setter" and "total.deleter"
+	kind       kind
+	statements []statement // a function's overloads come before its implementation
+	members    []*entry
 	// ordered marks a class of the code whose fields have an order that users see, such as a dataclass.
 	ordered bool
 }
 
-// form is one statement of a stub. For a def or class its head is open, then the items in parentheses, then end.
+// statement is one statement of a stub. For a def or class its head is open, then the items in parentheses, then end.
 // Any other statement is all in open.
-type form struct {
+type statement struct {
+	isDef      bool
 	decorators []string
 	open       string // "async def fetch", "class Cart"
 	items      []string
@@ -57,13 +58,9 @@ type form struct {
 	raises     []string // sorted
 }
 
-func (f form) isDef() bool {
-	return strings.HasPrefix(f.open, "def ") || strings.HasPrefix(f.open, "async def ")
-}
-
 // head returns the statement on one line, without its decorators, colon or body.
-func (f form) head() string {
-	if len(f.items) == 0 && !f.isDef() {
+func (f statement) head() string {
+	if len(f.items) == 0 && !f.isDef {
 		return f.open
 	}
 	return f.open + "(" + strings.Join(f.items, ", ") + ")" + f.end
@@ -71,19 +68,19 @@ func (f form) head() string {
 
 // signature returns all that the entry's statements say outside their bodies, on one line.
 func (e *entry) signature() string {
-	var forms []string
-	for _, f := range e.forms {
+	var heads []string
+	for _, f := range e.statements {
 		var line strings.Builder
 		for _, decorator := range f.decorators {
 			line.WriteString("@" + decorator + " ")
 		}
-		forms = append(forms, line.String()+f.head())
+		heads = append(heads, line.String()+f.head())
 	}
-	return strings.Join(forms, "; ")
+	return strings.Join(heads, "; ")
 }
 
 // last returns the statement that gives the name its value.
-func (e *entry) last() form { return e.forms[len(e.forms)-1] }
+func (e *entry) last() statement { return e.statements[len(e.statements)-1] }
 
 // fields returns the names of a class's fields, in order.
 func (e *entry) fields() (names []string) {
@@ -95,9 +92,9 @@ func (e *entry) fields() (names []string) {
 	return names
 }
 
-// arrange puts entries in the order of a stub: fields as they come, re-exports by their source, and the rest by
+// sortEntries puts entries in the order of a stub: fields as they come, re-exports by their source, and the rest by
 // name, with a constructor first.
-func arrange(entries []*entry) {
+func sortEntries(entries []*entry) {
 	rank := func(e *entry) int {
 		switch {
 		case e.kind == kindField || e.kind == kindExport:

@@ -18,7 +18,8 @@ var providerTemplate string
 const (
 	emptyTable = "RECORDED: list[tuple[str, str, str]] = []"
 
-	fixturesHead = `"""Consumer fixtures: each replaces one public function or class by a mock that enforces its signature.
+	fixturesHead = `"""Consumer fixtures: ` +
+		`each replaces one public function or class by a mock that enforces its signature.
 
 Use them with "from %s import *" in conftest.py.
 """
@@ -47,9 +48,9 @@ def _replace(monkeypatch: pytest.MonkeyPatch, module: str, name: str) -> _Any:
 def %s(monkeypatch: pytest.MonkeyPatch) -> _Any:
     return _replace(monkeypatch, %s, %s)
 `
-	sealLine = "# Written by `asbefore api tests`, which replaces this file for as long as it is unedited: %.8x\n"
+	checksumFormat = "# Written by `asbefore api tests`, which replaces this file for as long as it is unedited: %.8x\n"
 	// Formatters and linters are asked to keep off, since their changes would count as edits.
-	keepOff = "# fmt: off\n# isort: skip_file\n# ruff: noqa\n"
+	noLint = "# fmt: off\n# isort: skip_file\n# ruff: noqa\n"
 )
 
 // pytestFile is a file to write. The project's text enters it only as string literals and as identifiers of our own.
@@ -74,9 +75,11 @@ func pytestFiles(modules []*module) []pytestFile {
 	}
 	stem := identifier(commonName(modules))
 	table := strings.TrimSuffix(emptyTable, "]") + "\n" + strings.Join(rows, "") + "]"
+	tests := strings.Replace(providerTemplate, emptyTable, table, 1)
+	mocks := fmt.Sprintf(fixturesHead, stem+"_fixtures") + strings.Join(fixtures, "")
 	return []pytestFile{
-		{"test_" + stem + "_interface.py", strings.Replace(providerTemplate, emptyTable, table, 1), result.Counted(len(rows), "test", "tests")},
-		{stem + "_fixtures.py", fmt.Sprintf(fixturesHead, stem+"_fixtures") + strings.Join(fixtures, ""), result.Counted(len(fixtures), "fixture", "fixtures")},
+		{"test_" + stem + "_interface.py", tests, result.Counted(len(rows), "test", "tests")},
+		{stem + "_fixtures.py", mocks, result.Counted(len(fixtures), "fixture", "fixtures")},
 	}
 }
 
@@ -113,13 +116,15 @@ var notInIdentifier = regexp.MustCompile(`^\p{Nd}|[^\p{Lu}\p{Ll}\p{Lo}\p{Nd}_]`)
 
 func identifier(text string) string { return notInIdentifier.ReplaceAllString(text, "_") }
 
-// sealed puts a line with a checksum above a file's text.
-func sealed(text string) string { return seal(keepOff+text) + keepOff + text }
+// withChecksum puts a line with a checksum above a file's text.
+func withChecksum(text string) string { return checksumLine(noLint+text) + noLint + text }
 
-func seal(text string) string { return fmt.Sprintf(sealLine, sha256.Sum256([]byte(text))) }
+func checksumLine(text string) string {
+	return fmt.Sprintf(checksumFormat, sha256.Sum256([]byte(text)))
+}
 
-// isSealed reports whether a file is as it was written, its line ends aside.
-func isSealed(file string) bool {
+// isUnedited reports whether a file is as it was written, its line ends aside.
+func isUnedited(file string) bool {
 	first, rest, _ := strings.Cut(strings.Join(splitLines(file), "\n"), "\n")
-	return first+"\n" == seal(rest)
+	return first+"\n" == checksumLine(rest)
 }

@@ -18,7 +18,8 @@ func (w *workspace) save(name, text string) (changed bool, err error) {
 		err = wholefile.Write(name, []byte(text))
 	}
 	if err != nil {
-		return false, fmt.Errorf("cannot write %s: %w; check its folder and its permissions", w.shown(name), errors.Unwrap(err))
+		return false, fmt.Errorf("cannot write %s: %w; check its folder and its permissions",
+			w.shown(name), errors.Unwrap(err))
 	}
 	return true, nil
 }

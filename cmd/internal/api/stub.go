@@ -36,7 +36,7 @@ func body(summary string, raises []string, entries []*entry, margin string) (lin
 		if len(lines) > 0 && (!simple || i == 0 || entries[i-1].kind != e.kind) {
 			lines = append(lines, "")
 		}
-		for _, f := range e.forms {
+		for _, f := range e.statements {
 			if simple {
 				lines = append(lines, margin+f.open)
 			} else {
@@ -48,7 +48,7 @@ func body(summary string, raises []string, entries []*entry, margin string) (lin
 }
 
 // lines returns a def or class statement. A head that is too long gets a line for each item.
-func (f form) lines(margin string, inside []string) []string {
+func (f statement) lines(margin string, inside []string) []string {
 	lines, colon := f.decoratorLines(margin), ":"
 	if len(inside) == 0 {
 		colon = ": ..."
@@ -63,14 +63,14 @@ func (f form) lines(margin string, inside []string) []string {
 	return slices.Concat(lines, []string{margin + ")" + f.end + colon}, inside)
 }
 
-func (f form) decoratorLines(margin string) (lines []string) {
+func (f statement) decoratorLines(margin string) (lines []string) {
 	for _, decorator := range f.decorators {
 		lines = append(lines, margin+"@"+decorator)
 	}
 	return lines
 }
 
-// tripleQuoted spells text as a docstring on one line.
+// tripleQuoted formats text as a docstring on one line.
 func tripleQuoted(text string) string {
 	text = strings.ReplaceAll(text, `\`, `\\`)
 	if strings.Contains(text, `"""`) || strings.HasSuffix(text, `"`) {
@@ -81,28 +81,29 @@ func tripleQuoted(text string) string {
 
 // stubReader reads what stub writes, in any layout.
 type stubReader struct {
-	*speller
-	// foreign is the first line of something that a person added and that writing the stub again would lose, or 0.
-	foreign int
+	*formatter
+	// userLine is the first line of something that a person added and that writing the stub again would lose, or 0.
+	userLine int
 }
 
-// readStub sets a module's summary and entries. Line numbers, in a *python.SyntaxError too, count from the stub's start.
-func readStub(py *python.Interpreter, m *module, source string) (foreign int, err error) {
+// readStub sets a module's summary and entries. Line numbers, in a *python.SyntaxError too, count from the stub's
+// start.
+func readStub(py *python.Interpreter, m *module, source string) (userLine int, err error) {
 	tree, text, err := py.Parse([]byte(source))
 	if err != nil {
 		return 0, err
 	}
-	r := stubReader{speller: newSpeller(py, text)}
+	r := stubReader{formatter: newFormatter(py, text)}
 	if comment, found := pytoken.FirstComment(text); found {
-		r.notOurs(1 + strings.Count(text[:comment.At], "\n"))
+		r.markUserLine(1 + strings.Count(text[:comment.At], "\n"))
 	}
 	m.summary, m.entries = summary(tree), r.entries(tree)
-	return r.foreign, r.err
+	return r.userLine, r.err
 }
 
-func (r *stubReader) notOurs(line int) {
-	if r.foreign == 0 || line < r.foreign {
-		r.foreign = line
+func (r *stubReader) markUserLine(line int) {
+	if r.userLine == 0 || line < r.userLine {
+		r.userLine = line
 	}
 }
 
@@ -111,7 +112,7 @@ func (r *stubReader) statements(n *pyast.Node) (statements []*pyast.Node) {
 	for i, stmt := range n.Body() {
 		if text, found := docstring(stmt); found && i == 0 {
 			if strings.Contains(strings.TrimSpace(text), "\n") {
-				r.notOurs(stmt.Line)
+				r.markUserLine(stmt.Line)
 			}
 		} else if !stmt.Is(pyast.Pass) && r.written(stmt) != "..." {
 			statements = append(statements, stmt)
@@ -121,13 +122,13 @@ func (r *stubReader) statements(n *pyast.Node) (statements []*pyast.Node) {
 }
 
 func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
-	add := func(line int, name string, k kind, f form, members []*entry) {
+	add := func(line int, name string, k kind, f statement, members []*entry) {
 		at := slices.IndexFunc(entries, func(e *entry) bool { return e.name == name })
 		switch {
 		case at < 0:
-			entries = append(entries, &entry{name: name, kind: k, forms: []form{f}, members: members})
-		case f.isDef() && entries[at].last().isDef():
-			entries[at].forms = append(entries[at].forms, f)
+			entries = append(entries, &entry{name: name, kind: k, statements: []statement{f}, members: members})
+		case f.isDef && entries[at].last().isDef:
+			entries[at].statements = append(entries[at].statements, f)
 		case r.err == nil:
 			r.err = &python.SyntaxError{Line: line, Problem: name + " is listed twice"}
 		}
@@ -139,17 +140,22 @@ func (r *stubReader) entries(owner *pyast.Node) (entries []*entry) {
 		case stmt.Is(pyast.FunctionDef, pyast.AsyncFunctionDef):
 			f := r.definition(stmt, name)
 			f.raises = r.raises(stmt)
-			k, name := role(f, name, owner.Is(pyast.ClassDef))
+			k, name := role(stmt, name, owner.Is(pyast.ClassDef))
 			add(stmt.Line, name, k, f, nil)
 		case stmt.Is(pyast.ImportFrom) && stmt.Level() == "0" && owner.Is(pyast.Module):
 			for _, alias := range stmt.Aliases() {
-				add(stmt.Line, alias.Binds(), kindExport, exportForm(stmt.ModuleName(), alias.Name(), alias.Binds()), nil)
+				export := exportStatement(stmt.ModuleName(), alias.Name(), alias.Binds())
+				add(stmt.Line, alias.Binds(), kindExport, export, nil)
 			}
 		case assigned(stmt) != "" && (owner.Is(pyast.ClassDef) || likely.MakesClass(stmt.Value())):
-			f := form{open: r.declaration(assigned(stmt), stmt.Annotation(), stmt.Value(), true)}
-			add(stmt.Line, assigned(stmt), map[pyast.Kind]kind{pyast.ClassDef: kindField, pyast.Module: kindType}[owner.Kind], f, nil)
+			f := statement{open: r.declaration(assigned(stmt), stmt.Annotation(), stmt.Value(), true)}
+			k := kindType
+			if owner.Is(pyast.ClassDef) {
+				k = kindField
+			}
+			add(stmt.Line, assigned(stmt), k, f, nil)
 		default:
-			r.notOurs(stmt.Line)
+			r.markUserLine(stmt.Line)
 		}
 	}
 	return entries
@@ -160,7 +166,7 @@ func (r *stubReader) raises(def *pyast.Node) (names []string) {
 		if stmt.Is(pyast.Raise) && stmt.Exc().Is(pyast.Name, pyast.Attribute) && stmt.Cause() == nil {
 			names = append(names, r.expression(stmt.Exc()))
 		} else {
-			r.notOurs(stmt.Line)
+			r.markUserLine(stmt.Line)
 		}
 	}
 	return sortedSet(names)
@@ -178,11 +184,11 @@ func assigned(stmt *pyast.Node) string {
 	return unmangled(target.ID(), stmt.In)
 }
 
-func exportForm(from, name, as string) form {
+func exportStatement(from, name, as string) statement {
 	if name != as {
 		name += " as " + as
 	}
-	return form{open: fmt.Sprintf("from %s import %s", from, name)}
+	return statement{open: fmt.Sprintf("from %s import %s", from, name)}
 }
 
 // shifted moves the line of a stub's syntax error to its place in the file.

@@ -72,7 +72,7 @@ func relative(from, name string) string {
 	return filepath.ToSlash(name)
 }
 
-func holds(folder, name string) bool { return filepath.IsLocal(relative(folder, name)) }
+func contains(folder, name string) bool { return filepath.IsLocal(relative(folder, name)) }
 
 func isFolder(name string) bool {
 	info, err := os.Stat(name)
@@ -84,14 +84,14 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// around returns the git working tree that holds a path. Outside git it is the preferred folder if that holds the
+// treeFor returns the git working tree that holds a path. Outside git it is the preferred folder if that holds the
 // path, and otherwise the path's own, in either case with the packages around it.
-func (w *workspace) around(name, preferred string) (*tree, error) {
+func (w *workspace) treeFor(name, preferred string) (*tree, error) {
 	folder := name
 	for !isFolder(folder) {
 		folder = filepath.Dir(folder)
 	}
-	if !holds(preferred, name) {
+	if !contains(preferred, name) {
 		preferred = folder
 	}
 	for exists(filepath.Join(preferred, "__init__.py")) && preferred != filepath.Dir(preferred) {
@@ -124,15 +124,16 @@ func (f *interfaceFile) sources() (names []string) {
 	return names
 }
 
-// read opens an interface file. The error wraps errNotOurs if it is some other file.
+// read opens an interface file. The error wraps errNoMarker if it is some other file.
 func (w *workspace) read(name string) (*interfaceFile, error) {
 	text, err := os.ReadFile(name)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w; name a file that `asbefore api write` wrote", w.shown(name), errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot read %s: %w; name a file that `asbefore api write` wrote",
+			w.shown(name), errors.Unwrap(err))
 	}
 	d, err := parseDocument(w.py, string(text))
 	switch {
-	case errors.Is(err, errNotOurs):
+	case errors.Is(err, errNoMarker):
 		return nil, fmt.Errorf("%s is not an interface file, since %w; choose another file", w.shown(name), err)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", w.shown(name), err)
@@ -141,9 +142,9 @@ func (w *workspace) read(name string) (*interfaceFile, error) {
 }
 
 // code returns what the code says of the sources of an interface file, and those of them that have no module.
-func (w *workspace) code(file *interfaceFile) (modules []*module, barren []string, err error) {
+func (w *workspace) code(file *interfaceFile) (modules []*module, empty []string, err error) {
 	sources := file.sources()
-	t, err := w.around(sources[0], filepath.Dir(file.path))
+	t, err := w.treeFor(sources[0], filepath.Dir(file.path))
 	if err == nil && t.project == nil {
 		t.project, err = project.Load(t.FS, w.py)
 	}
@@ -152,24 +153,26 @@ func (w *workspace) code(file *interfaceFile) (modules []*module, barren []strin
 	}
 	var selected []*project.Module
 	for _, source := range sources {
-		if !holds(t.Root, source) {
-			return nil, nil, fmt.Errorf("%s and %s are in different projects; record them in separate files, with --output", w.shown(sources[0]), w.shown(source))
+		if !contains(t.Root, source) {
+			return nil, nil, fmt.Errorf("%s and %s are in different projects; "+
+				"record them in separate files, with --output", w.shown(sources[0]), w.shown(source))
 		}
 		found := modulesIn(t.project, relative(t.Root, source))
 		if len(found) == 0 {
-			barren = append(barren, source)
+			empty = append(empty, source)
 		}
 		selected = append(selected, found...)
 	}
 	slices.SortFunc(selected, func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) })
 	modules, err = readCode(t.project, slices.Compact(selected))
-	return modules, barren, err
+	return modules, empty, err
 }
 
 // modulesIn returns the module in a file, public or not, or the public modules below a folder.
 func modulesIn(p *project.Project, name string) (modules []*project.Module) {
 	for _, file := range p.Paths() {
-		if file == name || (name == "." || strings.HasPrefix(file, name+"/")) && !p.IsTest(file) && surface.IsPublic(p.Module(file)) {
+		isBelow := name == "." || strings.HasPrefix(file, name+"/")
+		if file == name || isBelow && !p.IsTest(file) && surface.IsPublic(p.Module(file)) {
 			modules = append(modules, p.Module(file))
 		}
 	}

@@ -90,7 +90,7 @@ func (s *Surface) exposed(start global) bool {
 // routesTo returns the globals through which a user gets at another: its aliases, imports of it, and its module.
 func (s *Surface) routesTo(g global) (routes []global) {
 	target := likely.ModuleOf(g.module)
-	word := target.Name()
+	word := target.OriginName()
 	if g.name != "" {
 		if !IsPublic(g.module) && s.Offers(g.module, g.name) {
 			routes = append(routes, global{g.module, ""})

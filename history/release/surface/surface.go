@@ -34,6 +34,9 @@ type Object struct {
 	Inherited bool
 }
 
+// ShortName returns the name that the object has within its parent.
+func (o *Object) ShortName() string { return likely.LastPart(o.Name) }
+
 // Reexported reports whether the object is defined under another name, as an inherited member also is.
 func (o *Object) Reexported() bool { return o.Name != o.Origin }
 

@@ -171,7 +171,9 @@ z = y
 -- p/broken.py --
 def (
 `)
-	for _, want := range []string{"p.A class p.a.A", "p.a.B.inner class p.a.A", "p.a.y attribute", "p.x external", "p.broken module"} {
+	for _, want := range []string{
+		"p.A class p.a.A", "p.a.B.inner class p.a.A", "p.a.y attribute", "p.x external", "p.broken module",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}
@@ -179,7 +181,8 @@ def (
 }
 
 func TestLookUpFollowsTheMRO(t *testing.T) {
-	got := list(t, "import other\nclass A(other.Base):\n  def f(s): ...\nclass B(A): ...\nclass C(A):\n  def f(s): ...\nclass D(B, C): ...\n")
+	got := list(t, "import other\nclass A(other.Base):\n  def f(s): ...\nclass B(A): ...\nclass C(A):\n"+
+		"  def f(s): ...\nclass D(B, C): ...\n")
 	if !strings.Contains(got, "m.D.f method m.C.f") {
 		t.Errorf("got\n%s", got)
 	}

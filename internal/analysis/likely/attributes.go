@@ -22,7 +22,7 @@ func (d Definition) KeepsValue() bool {
 	modified := project.Memo(d.Module.Project, modifiedKey{d.Module, around}, func() map[storeTarget]bool {
 		return modifiedIn(d.Module, around)
 	})
-	return !modified[storeTarget{d.Name(), d.Instance}]
+	return !modified[storeTarget{d.OriginName(), d.Instance}]
 }
 
 // modifiedIn returns what the own code of a module, class or def assigns twice, or changes in place.
@@ -57,7 +57,7 @@ func isChangedInPlace(m *project.Module, n *pyast.Node) bool {
 // IsSetOnClass reports whether a class attribute is assigned again in its module, on cls or by the class's name.
 func (d Definition) IsSetOnClass() bool {
 	class := d.Node.In.Node
-	return class.Is(pyast.ClassDef) && assignsOnClass(d.Module, class, d.Name())
+	return class.Is(pyast.ClassDef) && assignsOnClass(d.Module, class, d.OriginName())
 }
 
 // assignsOnClass finds C.name = ... or cls.name = ... in the module of a class C.

@@ -112,7 +112,7 @@ func (r *resolver) ownerOfAll(m *project.Module, n *pyast.Node) *project.Module 
 		if owner := r.resolve(m, n.Value()); owner.Kind == Module {
 			return owner.Module
 		}
-	} else if d := r.resolve(m, n); d.Kind == Attribute && d.Name() == "__all__" {
+	} else if d := r.resolve(m, n); d.Kind == Attribute && d.OriginName() == "__all__" {
 		return d.Module
 	}
 	return nil

@@ -70,8 +70,8 @@ func ClassOf(m *project.Module, stmt *pyast.Node) Definition {
 	return Definition{Kind: Class, Origin: m.Name + "." + name, Module: m, Node: stmt}
 }
 
-// Name returns the last part of the origin.
-func (d Definition) Name() string { return LastPart(d.Origin) }
+// OriginName returns the last part of the origin.
+func (d Definition) OriginName() string { return LastPart(d.Origin) }
 
 // site identifies a module or a class. Equal files share their nodes, so a node alone does not.
 func (d Definition) site() project.Site { return project.Site{Module: d.Module, Node: d.Node} }

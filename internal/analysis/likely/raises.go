@@ -13,9 +13,9 @@ import (
 // exceptions maps the name under which each exception is listed to the names of its class and its known ancestors.
 type exceptions map[string][]string
 
-// raiser finds what leaves a def through raise statements: its own, and those of the private functions that it calls,
-// so that moving a check into a helper changes nothing.
-type raiser struct {
+// raiseFinder finds what leaves a def through raise statements: its own, and those of the private functions that it
+// calls, so that moving a check into a helper changes nothing.
+type raiseFinder struct {
 	module  *project.Module
 	def     *pyast.Node
 	helpers map[*pyast.Node]exceptions // those already read for this def
@@ -23,7 +23,7 @@ type raiser struct {
 
 // Raises returns the names of the exceptions that a def can raise by a raise statement, sorted.
 func Raises(m *project.Module, def *pyast.Node) []string {
-	r := raiser{module: m, def: def, helpers: map[*pyast.Node]exceptions{def: nil}}
+	r := raiseFinder{module: m, def: def, helpers: map[*pyast.Node]exceptions{def: nil}}
 	return slices.Sorted(maps.Keys(r.escaping(def.Body(), handler{})))
 }
 
@@ -33,7 +33,7 @@ type handler struct {
 	caught exceptions
 }
 
-func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
+func (r raiseFinder) escaping(statements []*pyast.Node, around handler) exceptions {
 	found := exceptions{}
 	for _, stmt := range statements {
 		stmt.Walk(func(n *pyast.Node) bool {
@@ -59,7 +59,7 @@ func (r raiser) escaping(statements []*pyast.Node, around handler) exceptions {
 	return found
 }
 
-func (r raiser) try(n *pyast.Node, around handler) exceptions {
+func (r raiseFinder) try(n *pyast.Node, around handler) exceptions {
 	pending := r.escaping(n.Body(), around)
 	found := r.escaping(slices.Concat(n.OrElse(), n.FinalBody()), around)
 	for _, clause := range n.Handlers() {
@@ -84,7 +84,7 @@ func (r raiser) try(n *pyast.Node, around handler) exceptions {
 }
 
 // callee returns the project's def that an expression names, as a global or as a method of self or cls, or nil.
-func (r raiser) callee(n *pyast.Node) *project.Callable {
+func (r raiseFinder) callee(n *pyast.Node) *project.Callable {
 	value := r.module.Resolve(n)
 	if n.Is(pyast.Attribute) && r.isReceiver(n.Value()) {
 		value, _ = r.module.Defined(r.def.In.Node).(*project.Class).Lookup(n.Attr())
@@ -94,14 +94,14 @@ func (r raiser) callee(n *pyast.Node) *project.Callable {
 }
 
 // isReceiver reports whether an expression is the self or cls of the def that is being read.
-func (r raiser) isReceiver(n *pyast.Node) bool {
+func (r raiseFinder) isReceiver(n *pyast.Node) bool {
 	params := r.def.Params()
 	isMethod := r.def.In.Kind == pyast.ClassScope && len(params) > 0
 	return isMethod && n.ID() == params[0].Name && (n.ID() == "self" || n.ID() == "cls")
 }
 
 // helper returns what a call raises, if it is of a private function of the project.
-func (r raiser) helper(callee *pyast.Node) exceptions {
+func (r raiseFinder) helper(callee *pyast.Node) exceptions {
 	if !project.IsPrivate(callee.LastName()) {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (r raiser) helper(callee *pyast.Node) exceptions {
 }
 
 // classes returns the exception classes that an expression names or makes an instance of, as far as its syntax shows.
-func (r raiser) classes(n *pyast.Node) exceptions {
+func (r raiseFinder) classes(n *pyast.Node) exceptions {
 	switch {
 	case n.Is(pyast.Tuple):
 		found := exceptions{}
@@ -138,7 +138,7 @@ func (r raiser) classes(n *pyast.Node) exceptions {
 	return r.class(n)
 }
 
-func (r raiser) class(n *pyast.Node) exceptions {
+func (r raiseFinder) class(n *pyast.Node) exceptions {
 	written := dotted(n)
 	if written == "" {
 		return exceptions{}

@@ -30,7 +30,7 @@ func (d Definition) Style() Style {
 		return Record
 	}
 	for _, ancestor := range d.MRO() {
-		switch name := ancestor.Name(); {
+		switch name := ancestor.OriginName(); {
 		case ancestor.Kind != External:
 		case name == "NamedTuple":
 			return Record
@@ -77,7 +77,7 @@ func (d Definition) IsField() bool {
 }
 
 func (d Definition) isNamedTuple() bool {
-	return slices.ContainsFunc(d.Bases(), func(base Definition) bool { return base.Name() == "NamedTuple" })
+	return slices.ContainsFunc(d.Bases(), func(base Definition) bool { return base.OriginName() == "NamedTuple" })
 }
 
 // Constructor returns the parameters with which a class is called, if its source shows them.

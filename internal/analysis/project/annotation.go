@@ -45,17 +45,22 @@ type Type struct {
 const maxAliasDepth = 12
 
 var (
-	kindNames = []string{"Any", "None", "bool", "int", "float", "complex", "str", "bytes", "bytearray", "list", "set", "frozenset", "dict", "tuple", "tuple"}
-	arities   = map[TypeKind]int{List: 1, Set: 1, FrozenSet: 1, Dict: 2}
+	kindNames = []string{
+		"Any", "None", "bool", "int", "float", "complex", "str", "bytes", "bytearray",
+		"list", "set", "frozenset", "dict", "tuple", "tuple",
+	}
+	arities = map[TypeKind]int{List: 1, Set: 1, FrozenSet: 1, Dict: 2}
 	// typingAliases gives the classes for which typing has another name.
 	typingAliases = map[string]string{
 		"List": "builtins.list", "Set": "builtins.set", "FrozenSet": "builtins.frozenset", "Dict": "builtins.dict",
 		"Tuple": "builtins.tuple", "Text": "builtins.str", "LiteralString": "builtins.str", "Type": "builtins.type",
-		"Pattern": "re.Pattern", "Match": "re.Match", "Deque": "collections.deque", "DefaultDict": "collections.defaultdict",
-		"OrderedDict": "collections.OrderedDict", "Counter": "collections.Counter", "AbstractSet": "collections.abc.Set",
+		"Pattern": "re.Pattern", "Match": "re.Match", "AbstractSet": "collections.abc.Set",
+		"Deque": "collections.deque", "DefaultDict": "collections.defaultdict",
+		"OrderedDict": "collections.OrderedDict", "Counter": "collections.Counter",
 	}
-	abstractClasses = pyast.Names(`Iterable Iterator Sequence MutableSequence Mapping MutableMapping MutableSet Collection Container
-		Callable Generator Hashable Sized Reversible Awaitable AsyncIterable AsyncIterator AsyncGenerator Coroutine`)
+	abstractClasses = pyast.Names(`Iterable Iterator Sequence MutableSequence Mapping MutableMapping MutableSet
+		Collection Container Callable Generator Hashable Sized Reversible Awaitable AsyncIterable AsyncIterator
+		AsyncGenerator Coroutine`)
 )
 
 func (t Type) String() string {
@@ -144,6 +149,7 @@ func (m *Module) typeValue(n *pyast.Node) Value {
 	return m.typeGlobal(n.ID(), v, 0)
 }
 
+// typeGlobal replaces an unknown global by what an import under "if TYPE_CHECKING" gives its name.
 func (m *Module) typeGlobal(name string, v Value, depth int) Value {
 	alias := m.typing[name]
 	if _, unknown := v.(Variable); !unknown || !alias.Is(pyast.Alias) || depth > maxAliasDepth {
@@ -159,12 +165,11 @@ func (m *Module) typeName(n *pyast.Node) string {
 	return strings.Replace(ExternalName(m.typeValue(n)), "typing_extensions.", "typing.", 1)
 }
 
+// namedType returns the type that a name gives with some type arguments, which are nil if it has no subscript.
 func (m *Module) namedType(n *pyast.Node, args []*pyast.Node, depth int) Type {
 	switch v := m.typeValue(n).(type) {
 	case *Class:
-		if slices.ContainsFunc(v.Bases, func(base Value) bool {
-			return strings.HasSuffix(ExternalName(base), ".Protocol") || strings.HasSuffix(ExternalName(base), ".TypedDict")
-		}) {
+		if slices.ContainsFunc(v.Bases, isStructural) {
 			return Type{Name: v.Module.Name + "." + v.Name}
 		}
 		return Type{Kind: Instance, Class: v}
@@ -182,6 +187,12 @@ func (m *Module) namedType(n *pyast.Node, args []*pyast.Node, depth int) Type {
 	return Type{}
 }
 
+// isStructural recognises the bases of a class that describes values which are not its instances.
+func isStructural(base Value) bool {
+	name := ExternalName(base)
+	return strings.HasSuffix(name, ".Protocol") || strings.HasSuffix(name, ".TypedDict")
+}
+
 // aliased returns the expression that a type alias stands for, or nil.
 func (m *Module) aliased(v Variable) *pyast.Node {
 	if b := m.globals[v.Name]; b != nil && v.Stable && b.node != nil {
@@ -195,6 +206,7 @@ func (m *Module) aliased(v Variable) *pyast.Node {
 	return m.typing[v.Name]
 }
 
+// outsideType is namedType for a name from outside the project.
 func (m *Module) outsideType(name string, nodes []*pyast.Node, depth int) Type {
 	short, typing := strings.CutPrefix(name, "typing.")
 	if typing && short == "Literal" {
@@ -243,6 +255,7 @@ func (m *Module) tupleType(nodes []*pyast.Node, args []Type) Type {
 	return Type{Kind: FixedTuple, Args: args}
 }
 
+// literalType returns the type that Literal[...] gives: a union with one member for each class of value.
 func (m *Module) literalType(nodes []*pyast.Node, depth int) Type {
 	var types []Type
 	for _, node := range nodes {
@@ -269,6 +282,10 @@ func (m *Module) literalType(nodes []*pyast.Node, depth int) Type {
 	return union(types...)
 }
 
+func (t Type) equal(other Type) bool {
+	return t.Class == other.Class && t.Name == other.Name && t.String() == other.String()
+}
+
 func union(types ...Type) Type {
 	var members []Type
 	for _, t := range types {
@@ -277,7 +294,7 @@ func union(types ...Type) Type {
 			parts = t.Args
 		}
 		for _, part := range parts {
-			if !slices.ContainsFunc(members, func(m Type) bool { return m.Class == part.Class && m.Name == part.Name && m.String() == part.String() }) {
+			if !slices.ContainsFunc(members, part.equal) {
 				members = append(members, part)
 			}
 		}

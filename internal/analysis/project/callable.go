@@ -51,7 +51,7 @@ type definitions struct {
 	runnable       []*Class                      // what Classes gave
 	pureStatements memo.Table[*pyast.Node, bool] // remembers OnlyDefines
 
-	knownPure, knownImpure bool // of importing the module
+	knownPure, knownImpure bool // whether importing the module has side effects; both false until that is known
 }
 
 // Callables returns "<module>" and then one callable for each qualified name, in order.
@@ -92,7 +92,8 @@ func (m *Module) Callable(name string) *Callable {
 // Defined returns the *Callable or *Class that a def or class statement makes.
 func (m *Module) Defined(stmt *pyast.Node) Value {
 	return locked(m.Project, func() Value {
-		if m.run(); stmt.Is(pyast.ClassDef) {
+		m.run()
+		if stmt.Is(pyast.ClassDef) {
 			return m.class(stmt)
 		}
 		return m.callable(stmt)
@@ -124,8 +125,13 @@ func accessor(def *pyast.Node) string {
 
 var (
 	inertDecorators = pyast.Names("typing.final typing.override typing.no_type_check abc.abstractmethod")
-	bindings        = map[string]Binding{"builtins.classmethod": ClassMethod, "builtins.staticmethod": StaticMethod, "builtins.property": Getter}
-	implicitBinding = map[string]Binding{"__new__": StaticMethod, "__init_subclass__": ClassMethod, "__class_getitem__": ClassMethod}
+	bindings        = map[string]Binding{
+		"builtins.classmethod": ClassMethod, "builtins.staticmethod": StaticMethod, "builtins.property": Getter,
+	}
+	// implicitBinding gives the methods that Python binds in that way without a decorator.
+	implicitBinding = map[string]Binding{
+		"__new__": StaticMethod, "__init_subclass__": ClassMethod, "__class_getitem__": ClassMethod,
+	}
 )
 
 func (m *Module) callable(def *pyast.Node) *Callable {
@@ -170,7 +176,7 @@ func (c *Callable) readDecorators() {
 	for i, decorator := range c.Node.Decorators() {
 		name := ExternalName(c.Module.resolve(decorator))
 		switch role := accessor(c.Node); {
-		case inertDecorators[name] || decorator.Is(pyast.Call) && IsExternal(c.Module.resolve(decorator.Func()), "mypy_extensions.mypyc_attr"):
+		case inertDecorators[name] || IsExternal(c.Module.resolve(decorator.Func()), "mypy_extensions.mypyc_attr"):
 			continue
 		case outermost && bindings[name] != Plain:
 			c.Binding = bindings[name]
@@ -191,15 +197,19 @@ func (c *Callable) extendsProperty(decorator *pyast.Node) bool {
 }
 
 // otherBinders returns the other statements of the def's scope that may decide what its name means.
-func (c *Callable) otherBinders() (rivals []*pyast.Node) {
+func (c *Callable) otherBinders() (binders []*pyast.Node) {
 	m, name := c.Module, c.Node.Binds()
-	if Deferred(c.Node.In) || c.Dead {
+	if c.Dead {
+		return nil
+	}
+	if Deferred(c.Node.In) {
 		for _, other := range m.scopes {
-			if other != c.Node && other.In == c.Node.In && m.qualify(other) == c.Name && !hasDecorator(other, "overload") && !c.Dead {
-				rivals = append(rivals, other)
+			sameName := other != c.Node && other.In == c.Node.In && m.qualify(other) == c.Name
+			if sameName && !hasDecorator(other, "overload") {
+				binders = append(binders, other)
 			}
 		}
-		return rivals
+		return binders
 	}
 	statements := m.statements
 	if body := m.bodies[c.Node.In.Node]; body != nil {
@@ -208,21 +218,21 @@ func (c *Callable) otherBinders() (rivals []*pyast.Node) {
 	for _, s := range statements {
 		switch {
 		case s.Node == c.Node:
-			rivals = nil // what came before is overwritten
+			binders = nil // what came before is overwritten
 			if name == "_" || accessor(c.Node) == "register" {
 				return c.sameNamedDefs(statements)
 			}
 		case !slices.Contains(s.Binds, name) && !slices.Contains(s.Binds, "*") || s.Node.Is(pyast.Delete):
-		case IsDef(s.Node) && m.qualify(s.Node) != c.Name:
+		case IsDef(s.Node) && m.qualify(s.Node) != c.Name: // another part of the same property
 		case s.Node.Is(pyast.AnnAssign) && s.Node.Value() == nil:
 		default:
-			rivals = append(rivals, s.Node)
+			binders = append(binders, s.Node)
 		}
 	}
-	return rivals
+	return binders
 }
 
-// sameNamedDefs returns the other defs of the same name, for those that are reached only through a registry.
+// sameNamedDefs returns the other defs of the same name. Under @f.register, each "def _" lives on in the registry.
 func (c *Callable) sameNamedDefs(statements []Statement) (defs []*pyast.Node) {
 	for _, s := range statements {
 		if s.Node != c.Node && IsDef(s.Node) && s.Node.Binds() == c.Node.Binds() {

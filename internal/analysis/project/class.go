@@ -50,7 +50,8 @@ type Field struct {
 // Classes returns the module's class statements that can run, nested ones too.
 func (m *Module) Classes() []*Class {
 	return locked(m.Project, func() []*Class {
-		if m.run(); m.runnable == nil {
+		m.run()
+		if m.runnable == nil {
 			m.runnable = []*Class{}
 			for _, node := range m.scopes {
 				if node.Is(pyast.ClassDef) && m.mayRun(node) {
@@ -70,7 +71,10 @@ func (m *Module) class(node *pyast.Node) *Class {
 		m.classes = map[*pyast.Node]*Class{}
 	}
 	// It stays opaque while it is being read, in case it refers to itself.
-	c := &Class{Module: m, Name: m.qualify(node), Node: node, Kind: OpaqueClass, body: m.bodies[node], generated: map[string]bool{}}
+	c := &Class{
+		Module: m, Name: m.qualify(node), Node: node, Kind: OpaqueClass,
+		body: m.bodies[node], generated: map[string]bool{},
+	}
 	m.classes[node] = c
 	for _, base := range node.Bases() {
 		c.Bases = append(c.Bases, c.base(base))
@@ -126,6 +130,7 @@ func (c *Class) Subclasses() []*Class {
 	})
 }
 
+// directSubclasses searches the files that have the class's name, or any alias of it that the search turns up.
 func (c *Class) directSubclasses() []*Class {
 	if c.searched {
 		return c.children
@@ -133,6 +138,7 @@ func (c *Class) directSubclasses() []*Class {
 	c.searched = true
 	names := []string{c.Node.Name()}
 	for i := 0; i < len(names); i++ {
+		mentionsName := func(base *pyast.Node) bool { return mentions(base, names[i]) }
 		modules := []*Module{c.Module}
 		for _, path := range c.Module.Project.filesWith(names[i], anywhere) {
 			modules = append(modules, c.Module.Project.open(path))
@@ -144,7 +150,7 @@ func (c *Class) directSubclasses() []*Class {
 				}
 			}
 			for _, node := range m.scopes {
-				if node.Is(pyast.ClassDef) && slices.ContainsFunc(node.Bases(), func(base *pyast.Node) bool { return mentions(base, names[i]) }) {
+				if node.Is(pyast.ClassDef) && slices.ContainsFunc(node.Bases(), mentionsName) {
 					c.addIfSubclass(m, node)
 				}
 			}
@@ -171,24 +177,23 @@ func (s *syntax) aliasesOf(name string) (names []string) {
 	return names
 }
 
-func mentions(n *pyast.Node, name string) (found bool) {
-	n.Walk(func(part *pyast.Node) bool {
-		found = found || part.LastName() == name
-		return !found
-	})
-	return found
+// mentions reports whether some code has a variable or an attribute of that name.
+func mentions(n *pyast.Node, name string) bool {
+	return n.Any(func(part *pyast.Node) bool { return part.LastName() == name })
 }
 
-// addIfSubclass takes a class whose bases spell this one's name as a child, unless they surely mean something else.
+// addIfSubclass records a class whose bases mention this one's name, unless they surely mean something else.
 func (c *Class) addIfSubclass(m *Module, node *pyast.Node) {
-	if m.run(); !m.mayRun(node) {
+	m.run()
+	if !m.mayRun(node) {
 		return
 	}
 	child := m.class(node)
-	if child != c && !slices.Contains(c.children, child) && slices.ContainsFunc(child.Bases, func(base Value) bool {
+	mayBeThis := func(base Value) bool {
 		_, unknown := base.(Variable)
 		return unknown || base == Value(c)
-	}) {
+	}
+	if child != c && !slices.Contains(c.children, child) && slices.ContainsFunc(child.Bases, mayBeThis) {
 		c.children = append(c.children, child)
 	}
 }
@@ -231,9 +236,10 @@ func (p *Project) defines(class, name string) bool {
 		return name == "__class_getitem__" || name == "__init_subclass__"
 	}
 	found := p.outside(class)
-	return found.kind != "class" || slices.Contains(found.names, name)
+	return found.kind != stdlibClass || slices.Contains(found.names, name)
 }
 
+// own returns the value of a binding in the class's own body.
 func (c *Class) own(name string, b *binding) Value {
 	if member := c.members[name]; member != nil {
 		return member
@@ -292,7 +298,7 @@ func (c *Class) patches(name string) []Site {
 			}
 		}
 	}
-	// A class that is handed on may end up in any variable, and a string that spells the name in any other.
+	// setattr(x, k, v) counts if both may fit: the class escapes, so x may be it, and some string is the name.
 	if own := (object{name: c.Node.Name()}); !IsSpecial(name) && p.hasString(name) && p.escapes(own) {
 		for _, m := range p.Modules(p.filesWriting("")) {
 			for _, w := range m.writes {
@@ -306,8 +312,8 @@ func (c *Class) patches(name string) []Site {
 	return sites
 }
 
-// Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the attribute
-// may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
+// Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the
+// attribute may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
 func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 	family := append([]*Class{c}, c.Subclasses()...)
 	p := c.Module.Project
@@ -319,20 +325,26 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 				return nil, false
 			}
 		}
-		if class.Kind != PlainClass || class.InheritsFromOutside(name) || slices.ContainsFunc(class.order, func(ancestor Value) bool {
-			return ExternalName(ancestor) != "" && !strings.HasPrefix(ExternalName(ancestor), "builtins.") && !IsExternal(ancestor, "typing.Generic", "abc.ABC")
-		}) {
+		hasLibraryBase := slices.ContainsFunc(class.order, isLibraryClass)
+		if class.Kind != PlainClass || class.InheritsFromOutside(name) || hasLibraryBase {
 			return nil, false
 		}
 	}
 	for _, w := range p.instanceWrites(family, name, true) {
 		if w.Node.LastName() != name {
 			return nil, false
-		} else if w.Node.Ctx() == pyast.Store {
+		}
+		if w.Node.Ctx() == pyast.Store {
 			sites = append(sites, w)
 		}
 	}
 	return sites, true
+}
+
+// isLibraryClass reports whether an ancestor is from outside the project, and may have code that sets attributes.
+func isLibraryClass(ancestor Value) bool {
+	isOutside := ExternalName(ancestor) != ""
+	return isOutside && BuiltinName(ancestor) == "" && !IsExternal(ancestor, "typing.Generic", "abc.ABC")
 }
 
 // inherits reports whether a node lies in the class or one of its ancestors.
@@ -346,7 +358,7 @@ func (c *Class) inherits(m *Module, n *pyast.Node) bool {
 }
 
 // GivesClass recognises cls, type(x), x.__class__, and a variable that is assigned one of them.
-func GivesClass(n *pyast.Node) (gives bool) {
+func GivesClass(n *pyast.Node) bool {
 	switch {
 	case n.LastName() == "__class__" || n.Is(pyast.Call) && n.Func().LastName() == "type":
 		return true
@@ -355,13 +367,13 @@ func GivesClass(n *pyast.Node) (gives bool) {
 	}
 	def := n.In.Owner(n.ID()).Node
 	if IsReceiver(n) {
-		return hasDecorator(def, "classmethod") || implicitBinding[def.Name()] != Plain || strings.HasSuffix(n.ID(), "cls")
+		takesClass := hasDecorator(def, "classmethod") || implicitBinding[def.Name()] != Plain
+		return takesClass || strings.HasSuffix(n.ID(), "cls")
 	}
-	def.Walk(func(a *pyast.Node) bool {
-		gives = gives || a.Is(pyast.Assign) && a.FirstTarget().LastName() == n.ID() && !a.Value().Is(pyast.Name) && GivesClass(a.Value())
-		return !gives
+	return def.Any(func(stmt *pyast.Node) bool {
+		assignsIt := stmt.Is(pyast.Assign) && stmt.FirstTarget().LastName() == n.ID()
+		return assignsIt && !stmt.Value().Is(pyast.Name) && GivesClass(stmt.Value())
 	})
-	return gives
 }
 
 // InheritsFromOutside reports whether a base outside the project may define an attribute.

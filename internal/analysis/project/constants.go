@@ -11,6 +11,8 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
+// This file folds constants. CPython does the computing, on an expression that is rebuilt from safe parts.
+
 // maxTemplateBytes bounds an expression, with the constants that it reads written out.
 const maxTemplateBytes = 1 << 18
 
@@ -22,12 +24,7 @@ func (m *Module) Constant(n *pyast.Node) (Const, bool) {
 
 // Literal returns the value of an expression that reads no name: a constant, or a list, set or dict of them.
 func (m *Module) Literal(n *pyast.Node) (value pyval.Value, ok bool) {
-	ok = true
-	n.Walk(func(part *pyast.Node) bool {
-		ok = ok && !part.Is(pyast.Name)
-		return ok
-	})
-	if !ok {
+	if n.Any(func(part *pyast.Node) bool { return part.Is(pyast.Name) }) {
 		return value, false
 	}
 	folded := locked(m.Project, func() *pyval.Value { return m.fold("%s", n) })
@@ -86,9 +83,10 @@ func (m *Module) tuple(parts []*pyast.Node) Value {
 
 // truth returns whether a test holds, if that is certain.
 func (m *Module) truth(test *pyast.Node) (holds, known bool) {
-	if test.Is(pyast.BoolOp) { // the first operands may settle it, whatever follows
+	if test.Is(pyast.BoolOp) { // the first operands may decide it, whatever follows
 		for _, operand := range test.Values() {
-			if holds, known = m.truth(operand); !known || holds == (test.Op() == pyast.Or) {
+			holds, known = m.truth(operand)
+			if !known || holds == (test.Op() == pyast.Or) {
 				break
 			}
 		}
@@ -136,7 +134,8 @@ func sortSets(v pyval.Value) {
 }
 
 func hashesAtRandom(v pyval.Value) bool {
-	return v.Kind == pyval.KindStr || v.Kind == pyval.KindBytes || v.Kind == pyval.KindNone || slices.ContainsFunc(v.Items, hashesAtRandom)
+	isRandom := v.Kind == pyval.KindStr || v.Kind == pyval.KindBytes || v.Kind == pyval.KindNone
+	return isRandom || slices.ContainsFunc(v.Items, hashesAtRandom)
 }
 
 // template writes an expression anew, from literals and allowed operations. No identifier of the project gets into it.
@@ -148,13 +147,16 @@ type template struct {
 
 var (
 	operators = map[pyast.Operator]string{
-		pyast.Add: "(%s + %s)", pyast.Sub: "(%s - %s)", pyast.Div: "(%s / %s)", pyast.FloorDiv: "(%s // %s)", pyast.RShift: "(%s >> %s)",
-		pyast.BitOr: "(%s | %s)", pyast.BitAnd: "(%s & %s)", pyast.BitXor: "(%s ^ %s)", pyast.Mult: "probe.times(%s, %s)",
-		pyast.Pow: "probe.power(%s, %s)", pyast.LShift: "probe.shift(%s, %s)", pyast.Mod: "probe.modulo(%s, %s)",
+		pyast.Add: "(%s + %s)", pyast.Sub: "(%s - %s)", pyast.Div: "(%s / %s)", pyast.FloorDiv: "(%s // %s)",
+		pyast.RShift: "(%s >> %s)", pyast.BitOr: "(%s | %s)", pyast.BitAnd: "(%s & %s)", pyast.BitXor: "(%s ^ %s)",
+		// These can make a huge value from small ones, so the probe checks their operands first.
+		pyast.Mult: "probe.times(%s, %s)", pyast.Pow: "probe.power(%s, %s)",
+		pyast.LShift: "probe.shift(%s, %s)", pyast.Mod: "probe.modulo(%s, %s)",
 	}
 	symbols = map[pyast.Operator]string{
 		pyast.Not: "not", pyast.USub: "-", pyast.UAdd: "+", pyast.Invert: "~", pyast.And: "and", pyast.Or: "or",
-		pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">=", pyast.In: "in", pyast.NotIn: "not in",
+		pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">=",
+		pyast.In: "in", pyast.NotIn: "not in",
 	}
 	// functions gives the guard for the arguments of each function that may be called.
 	functions = map[string]string{
@@ -166,9 +168,10 @@ var (
 		"bytes.fromhex": "", "re.compile": "", "re.escape": "", "math.sqrt": "", "math.log": "", "math.log2": "",
 		"math.log10": "", "math.floor": "", "math.ceil": "",
 	}
-	methods = pyast.Names(`lower upper strip lstrip rstrip split rsplit splitlines partition rpartition startswith endswith encode
-		title capitalize casefold keys values items get index count union intersection difference copy`)
-	regexFlags = pyast.Names("re.I re.IGNORECASE re.M re.MULTILINE re.S re.DOTALL re.X re.VERBOSE re.A re.ASCII re.U re.UNICODE")
+	methods = pyast.Names(`lower upper strip lstrip rstrip split rsplit splitlines partition rpartition startswith
+		endswith encode title capitalize casefold keys values items get index count union intersection difference copy`)
+	regexFlags = pyast.Names(`re.I re.IGNORECASE re.M re.MULTILINE re.S re.DOTALL re.X re.VERBOSE re.A re.ASCII re.U
+		re.UNICODE`)
 )
 
 func (t *template) fail() string {
@@ -258,7 +261,8 @@ func (t *template) name(n *pyast.Node) string {
 	switch v := t.module.resolve(n).(type) {
 	case Const:
 		// A generator expression may run before a later assignment, or after it.
-		if _, onImport := t.module.reads[n]; onImport || !n.Is(pyast.Name) || n.In == nil || n.In.Function().Kind == pyast.FunctionScope {
+		_, onImport := t.module.reads[n]
+		if onImport || !n.Is(pyast.Name) || n.In == nil || n.In.Function().Kind == pyast.FunctionScope {
 			return "(" + v.String() + ")"
 		}
 	case External:

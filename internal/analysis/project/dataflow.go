@@ -7,30 +7,35 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// maxCallDepth bounds the chain of calls through which a class or module is followed to a write. Past it, the write counts.
+// This file follows a value backwards through variables and arguments, to see which classes and modules it may be.
+
+// maxCallDepth bounds the chain of callers that is followed. Past it, an argument may be anything.
 const maxCallDepth = 3
 
-// carried is what may come to an expression through variables and arguments.
-type carried struct {
+// origins are the places from which a value may reach an expression.
+type origins struct {
 	anything bool
-	uses     map[string][]Site // by each name of an object that they may spell
+	uses     map[string][]Site // by each name of an object that they may denote
 }
 
-// mayHold reports whether a class or module may come to an expression through variables and arguments. Most programs keep their
-// classes somewhere, and have a setattr with a computed name somewhere else, so for such a write escaping is not enough.
+// mayHold reports whether a class or module may reach an expression through variables and arguments.
+//
+// It is asked about the x of setattr(x, k, v). That a class escapes is too weak a test there: most programs keep their
+// classes in some table, and have such a call somewhere else.
 func (m *Module) mayHold(n *pyast.Node, target object) bool {
-	found := m.Project.origins.Get(Site{m, n}, func() *carried {
-		t := tracer{&carried{uses: map[string][]Site{}}, map[Site]bool{}, map[Site]bool{}, map[traced]bool{}}
+	found := m.Project.origins.Get(Site{m, n}, func() *origins {
+		t := tracer{&origins{uses: map[string][]Site{}}, map[Site]bool{}, map[Site]bool{}, map[traced]bool{}}
 		t.trace(m, n, 0)
-		return t.carried
+		return t.origins
 	})
-	return found.anything || slices.ContainsFunc(found.uses[target.name], func(use Site) bool { return use.Module.namesObject(use.Node, target) })
+	namesTarget := func(use Site) bool { return use.Module.namesObject(use.Node, target) }
+	return found.anything || slices.ContainsFunc(found.uses[target.name], namesTarget)
 }
 
-// tracer follows an expression back.
+// tracer collects the origins of one expression.
 type tracer struct {
-	*carried
-	read   map[Site]bool // by keep
+	*origins
+	read   map[Site]bool // by addStored
 	scopes map[Site]bool // whose variables have been traced
 	traced map[traced]bool
 }
@@ -42,12 +47,14 @@ type traced struct {
 }
 
 func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
-	t.keep(m, n)
-	if holder := n.Value(); n.Is(pyast.Subscript) && (!holder.Is(pyast.Name) || !IsGlobal(holder.In, holder.LastName())) {
-		t.trace(m, holder, depth)
+	t.addStored(m, n)
+	container := n.Value()
+	isGlobal := container.Is(pyast.Name) && IsGlobal(container.In, container.ID()) // containersIn covers those
+	if n.Is(pyast.Subscript) && !isGlobal {
+		t.trace(m, container, depth)
 	}
 	for _, stmt := range m.containersIn(n) {
-		t.keep(m, stmt)
+		t.addStored(m, stmt)
 	}
 	if !n.Is(pyast.Name) || IsReceiver(n) {
 		return
@@ -55,9 +62,9 @@ func (t tracer) trace(m *Module, n *pyast.Node, depth int) {
 	def := n.In.Owner(n.ID()).Node
 	if !t.scopes[Site{m, def}] {
 		t.scopes[Site{m, def}] = true
-		t.keep(m, def)
+		t.addStored(m, def)
 		for _, stmt := range m.containersIn(def) {
-			t.keep(m, stmt)
+			t.addStored(m, stmt)
 		}
 	}
 	if !IsDef(def) || !slices.ContainsFunc(def.Params(), func(p pyast.Param) bool { return p.Name == n.ID() }) {
@@ -98,22 +105,22 @@ func (t tracer) traceCalls(m *Module, name string, depth int) {
 	}
 }
 
-// keep notes the names in some code whose values may end up in a variable.
-func (t tracer) keep(m *Module, code *pyast.Node) {
+// addStored records the names in some code whose values may end up in a variable.
+func (t tracer) addStored(m *Module, code *pyast.Node) {
 	if t.read[Site{m, code}] {
 		return
 	}
 	t.read[Site{m, code}] = true
 	code.Walk(func(use *pyast.Node) bool {
 		if use.Is(pyast.Name, pyast.Attribute) && use.In != nil && (use == code || m.isStored(use)) {
-			t.note(m, use)
+			t.addUse(m, use)
 		}
 		return true
 	})
 }
 
-// note files a use under every name for which denotes may hold.
-func (t tracer) note(m *Module, use *pyast.Node) {
+// addUse records a use under its own name, and under each name that an import may have renamed to it.
+func (t tracer) addUse(m *Module, use *pyast.Node) {
 	names := []string{use.LastName()}
 	if names[0] == "__builtins__" {
 		names = append(names, "builtins")
@@ -131,7 +138,8 @@ func (t tracer) note(m *Module, use *pyast.Node) {
 // containersIn returns the statements that name a global from which some code takes items.
 func (s *syntax) containersIn(code *pyast.Node) (statements []*pyast.Node) {
 	code.Walk(func(n *pyast.Node) bool {
-		if !n.Is(pyast.Name) || n.In == nil || !IsGlobal(n.In, n.ID()) || !s.parents[n].Is(pyast.Subscript, pyast.Attribute, pyast.For, pyast.Comprehension) {
+		isGlobal := n.Is(pyast.Name) && n.In != nil && IsGlobal(n.In, n.ID())
+		if !isGlobal || !s.parents[n].Is(pyast.Subscript, pyast.Attribute, pyast.For, pyast.Comprehension) {
 			return true
 		}
 		for _, use := range s.names[n.ID()] {

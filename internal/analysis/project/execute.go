@@ -7,6 +7,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// This file is the abstract interpreter for the code that runs on import: top levels and class bodies.
+
 // Statement is a statement that runs when a module is imported or a class is defined. Where the evaluator knows
 // which branch of an if or try is taken, the branch's statements stand in its place.
 type Statement struct {
@@ -21,7 +23,7 @@ type binding struct {
 	node  *pyast.Node // the expression, def, class or import alias that gives the value; nil if it is unknown
 	name  string      // what a star import takes from its module
 	maybe bool        // the variable may be unbound
-	epoch int
+	epoch int         // the module's, when the assignment ran; -1 after branches that disagree
 
 	evaluation
 }
@@ -97,7 +99,8 @@ func (f *frame) recordReads(nodes ...*pyast.Node) {
 			if n.Is(pyast.Call) && !Deferred(n.In) {
 				f.module.epoch++
 			} else if n.Is(pyast.Name) && n.In != nil && !f.module.runsLater(n.In) {
-				if f.read(n); f.module.lazyNames[n.ID()] {
+				f.read(n)
+				if f.module.lazyNames[n.ID()] {
 					f.module.epoch++
 				}
 			}
@@ -212,13 +215,13 @@ func (f *frame) define(stmt *pyast.Node) {
 
 // decideIf runs the branch that an if statement surely takes, if there is one.
 func (f *frame) decideIf(stmt *pyast.Node) bool {
-	m, test, tick := f.module, stmt.Test(), f.module.epoch
+	m, test, epoch := f.module, stmt.Test(), f.module.epoch
 	f.recordReads(test)
 	holds, known := m.truth(test)
 	if !known {
 		return false
 	}
-	m.epoch = tick
+	m.epoch = epoch
 	if holds {
 		f.block(stmt.Body())
 		return true
@@ -226,11 +229,19 @@ func (f *frame) decideIf(stmt *pyast.Node) bool {
 	switch {
 	case test.LastName() == "TYPE_CHECKING":
 		f.forTypeCheckers(stmt.Body())
-	case test.Is(pyast.Compare) && (test.Left().LastName() == "__name__" || test.FirstComparator().LastName() == "__name__"):
+	case comparesName(test):
 		f.statements = append(f.statements, Statement{Node: stmt, Script: true})
 	}
 	f.block(stmt.OrElse())
 	return true
+}
+
+// comparesName recognises the test of if __name__ == "__main__", either way round.
+func comparesName(test *pyast.Node) bool {
+	if !test.Is(pyast.Compare) {
+		return false
+	}
+	return test.Left().LastName() == "__name__" || test.FirstComparator().LastName() == "__name__"
 }
 
 // forTypeCheckers keeps the imports and aliases of a block that never runs, for annotations to use.
@@ -253,7 +264,8 @@ func (f *frame) decideTry(stmt *pyast.Node) bool {
 	body := stmt.Body()
 	course := slices.Concat(body, stmt.OrElse())
 	for i, step := range body {
-		raises, known := f.failure(step, slices.ContainsFunc(body[:i], func(s *pyast.Node) bool { return len(BoundBy(s)) > 0 }))
+		stale := slices.ContainsFunc(body[:i], func(s *pyast.Node) bool { return len(BoundBy(s)) > 0 })
+		raises, known := f.failure(step, stale)
 		if !known || raises != "" && step.Is(pyast.Import, pyast.ImportFrom) && len(step.Aliases()) > 1 {
 			return false
 		}
@@ -274,12 +286,13 @@ func (f *frame) decideTry(stmt *pyast.Node) bool {
 // If stale is set, earlier statements have yet to bind their names.
 func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool) {
 	m, value := f.module, stmt.Value()
+	assignsOneName := stmt.Is(pyast.Assign) && len(stmt.Targets()) == 1 && stmt.FirstTarget().Is(pyast.Name)
 	switch {
 	case stmt.Is(pyast.Import, pyast.ImportFrom):
 		return m.importFailure(stmt)
 	case stmt.Is(pyast.Pass):
 		return "", true
-	case !stmt.Is(pyast.Expr) && (!stmt.Is(pyast.Assign) || len(stmt.Targets()) > 1 || !stmt.FirstTarget().Is(pyast.Name)):
+	case !stmt.Is(pyast.Expr) && !assignsOneName:
 		return "", false
 	case value.Is(pyast.Constant):
 		return "", true
@@ -288,7 +301,8 @@ func (f *frame) failure(stmt *pyast.Node, stale bool) (raises string, known bool
 	}
 	f.recordReads(value)
 	name := value.ID()
-	if m.reads[value].binding == nil && !m.Project.Python.IsBuiltin(name) && name[0] != '_' && m.Submodule(name) == nil {
+	mayBeImplicit := m.Project.Python.IsBuiltin(name) || name[0] == '_' || m.Submodule(name) != nil
+	if m.reads[value].binding == nil && !mayBeImplicit {
 		return "NameError", len(m.rebinders(name))+len(m.Project.patches(builtins, name)) == 0
 	}
 	return "", certain(m.resolve(value)) != nil
@@ -351,7 +365,8 @@ func (f *frame) runUndecided(stmt *pyast.Node) {
 	}
 	for _, part := range slices.Concat([]*pyast.Node{stmt}, stmt.Cases()) {
 		for _, field := range part.Fields {
-			if f.vars = maps.Clone(midway); field.Name == pyast.FieldBody || field.Name == pyast.FieldOrelse {
+			f.vars = maps.Clone(midway)
+			if field.Name == pyast.FieldBody || field.Name == pyast.FieldOrelse {
 				f.block(field.Nodes)
 			} else if field.Name != pyast.FieldCases {
 				f.recordReads(field.Nodes...)
@@ -361,6 +376,7 @@ func (f *frame) runUndecided(stmt *pyast.Node) {
 	f.vars = midway
 }
 
+// havocAllOf gives unknown values to all that a compound statement may bind, and allows for what it may unbind.
 func (f *frame) havocAllOf(stmt *pyast.Node) {
 	f.havoc(BoundBy(stmt), true)
 	stmt.Walk(func(n *pyast.Node) bool {
@@ -374,6 +390,7 @@ func (f *frame) havocAllOf(stmt *pyast.Node) {
 	})
 }
 
+// merge joins the variables at the ends of two branches. It changes a.
 func merge(a, b variables) variables {
 	if a == nil {
 		return b

@@ -9,7 +9,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// This file answers questions about a revision's files from their names and their text, so that it parses few.
+// This file answers questions about a revision's files from their names and their words, so that it parses few.
 
 // Data returns the files that are not Python.
 func (p *Project) Data() []string { return p.others }
@@ -71,7 +71,8 @@ func (s *syntax) ExposesGlobals() bool { return len(s.globalReaders)+len(s.rebin
 func (m *Module) Listed() (names []string, certain bool) {
 	m.Project.mu.Lock()
 	defer m.Project.mu.Unlock()
-	if m.run(); m.globals["__all__"] == nil {
+	m.run()
+	if m.globals["__all__"] == nil {
 		return nil, false
 	}
 	return m.exports(m)

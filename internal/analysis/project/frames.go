@@ -4,6 +4,10 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// This file finds the functions whose variables a callee may read, so that even their names matter:
+//
+//	def fill(text): return text.format(**sys._getframe(1).f_locals)
+
 var (
 	frameVariables = pyast.Names("f_locals getargvalues")
 	frameFinders   = pyast.Names("_getframe f_back stack getouterframes")

@@ -20,8 +20,12 @@ type environment struct {
 	live       map[*pyast.Node]bool   // the statements that may run on import
 	bodies     map[*pyast.Node]*frame // of class statements
 	typing     map[string]*pyast.Node // names bound only for type checkers
-	// epoch counts the points at which other code may have run, and shifting holds the
-	// globals that such code may have seen with an earlier value.
+	// epoch counts the points at which other code may have run, such as calls. A global that is bound in two epochs
+	// is in changed, since that code may have seen the earlier value:
+	//
+	//	limit = 1
+	//	setup()
+	//	limit = 2
 	epoch      int
 	changed    map[string]bool
 	hidBuiltin map[string]bool // likewise, where the earlier value was a builtin
@@ -132,7 +136,8 @@ func (m *Module) globalValue(name string, b *binding) Value {
 	variable.Sentinel = variable.Stable && !b.shared && b.node.Is(pyast.Call) && len(b.node.Fields) == 1 &&
 		IsExternal(m.resolve(b.node.Func()), "builtins.object")
 	if b.container != nil && !b.checked {
-		if b.checked = true; b.shared || !m.onlyRead(name) {
+		b.checked = true
+		if b.shared || !m.onlyRead(name) {
 			b.container = nil
 		}
 	}
@@ -147,7 +152,8 @@ func (m *Module) implicit(name string) Value {
 	if name == "__name__" {
 		return Const{pyval.Str(m.Name)}
 	}
-	if m.IsPackage() && (m.Project.files[path.Join(path.Dir(m.Path), name+".py")] != nil || m.Project.folders[path.Join(path.Dir(m.Path), name)]) {
+	beside := path.Join(path.Dir(m.Path), name)
+	if m.IsPackage() && (m.Project.files[beside+".py"] != nil || m.Project.folders[beside]) {
 		return nil // importing the submodule binds it here
 	}
 	return m.Project.builtin(name)
@@ -228,5 +234,5 @@ func (m *Module) mayBeUnloaded(owner, attr Value, name string) bool {
 		return ok && sub == pack.Submodule(name) && !m.importsSubmodule(sub) && !pack.importsSubmodule(sub)
 	}
 	full := ExternalName(attr)
-	return strings.Contains(full, ".") && m.Project.outside(full).kind == "submodule" && !m.importsSubmodule(attr)
+	return strings.Contains(full, ".") && m.Project.outside(full).kind == stdlibSubmodule && !m.importsSubmodule(attr)
 }

@@ -10,13 +10,14 @@ import (
 
 // This file says what an import binds, and whether it can fail. importgraph.go says which module it names.
 
-// Imported returns what an import statement binds to one of its names. It is quiet if the import surely
-// succeeds, and running it earlier or later shows nothing.
-func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, quiet bool) {
+// Imported returns what an import statement binds to one of its names. The import is pure if it surely
+// succeeds and has no side effect, so that running it earlier or later makes no difference.
+func (m *Module) Imported(stmt, alias *pyast.Node) (v Value, pure bool) {
 	m.Project.mu.Lock()
 	defer m.Project.mu.Unlock()
 	name := alias.Name()
-	if v = m.imported(alias, name); v == nil {
+	v = m.imported(alias, name)
+	if v == nil {
 		if source, ok := m.source(stmt).(*Module); ok {
 			v = Variable{Module: source, Name: name}
 		} else {
@@ -61,9 +62,9 @@ func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
 			return "", false
 		}
 		switch m.Project.outside(name).kind {
-		case "":
+		case stdlibUnknown:
 			return "", false
-		case "missing":
+		case stdlibMissing:
 			return "ImportError", true
 		}
 	}
@@ -72,7 +73,7 @@ func (m *Module) importFailure(stmt *pyast.Node) (raises string, known bool) {
 
 func (f *frame) importNames(stmt *pyast.Node) {
 	m := f.module
-	if stmt.ModuleName() == "" && stmt.Is(pyast.ImportFrom) || stmt.Level() > "0" || !m.Project.Python.IsStdlib(stmt.ModuleName()+importedModule(stmt)) {
+	if levelOf(stmt) > 0 || !m.Project.Python.IsStdlib(importedModule(stmt)) { // it may run the project's code
 		m.epoch++
 	}
 	if f.turnsLazy(stmt) {
@@ -89,19 +90,24 @@ func (f *frame) importNames(stmt *pyast.Node) {
 			continue
 		}
 		// "import a.b" after "import a" binds the same module again.
-		if old := f.vars[alias.Binds()]; old != nil && old.node.Is(pyast.Alias) && stmt.Is(pyast.Import) && m.parents[old.node].Is(pyast.Import) &&
-			old.node.AsName()+alias.AsName() == "" {
+		if old := f.vars[alias.Binds()]; old != nil && m.isPlainImport(old.node) && m.isPlainImport(alias) {
 			continue
 		}
 		f.bind(alias.Binds(), &binding{node: alias, name: alias.Name()})
 	}
 }
 
+// isPlainImport reports whether a node is the a.b of "import a.b".
+func (s *syntax) isPlainImport(alias *pyast.Node) bool {
+	return alias.Is(pyast.Alias) && alias.AsName() == "" && s.parents[alias].Is(pyast.Import)
+}
+
+// importedModule returns the first module that an import statement names.
 func importedModule(stmt *pyast.Node) string {
 	if stmt.Is(pyast.Import) {
 		return stmt.FirstAlias().Name()
 	}
-	return ""
+	return stmt.ModuleName()
 }
 
 // importStar binds what a star import takes. If unsure is set, the import may or may not have run.
@@ -127,7 +133,7 @@ func (m *Module) exports(source Value) (names []string, exact bool) {
 	from, ok := source.(*Module)
 	if !ok {
 		found := m.Project.outside(ExternalName(source))
-		return found.names, strings.HasSuffix(found.kind, "module")
+		return found.names, found.kind == stdlibModule || found.kind == stdlibSubmodule
 	}
 	if !from.run() || from.Err != nil || from.globals["*"] != nil || len(from.rebinds[""]) > 0 {
 		return nil, false
@@ -149,7 +155,8 @@ func (m *Module) exports(source Value) (names []string, exact bool) {
 	return names, true
 }
 
-// importsSubmodule reports whether an import in the module names the submodule, which is then an attribute of its package.
+// importsSubmodule reports whether an import in the module names the submodule, which is then an attribute of its
+// package.
 func (m *Module) importsSubmodule(sub Value) bool {
 	if m.Project.hasLazyImports() {
 		m.run() // which finds those that are

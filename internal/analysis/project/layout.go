@@ -8,9 +8,11 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// This file finds the layout of a project: which files are tests, and from which folders imports start.
+
 var (
 	testFolders    = []string{"test", "tests", "unittests", "unit_tests"}
-	buildScripts   = []string{"setup.py", "noxfile.py", "toxfile.py", "hatch_build.py", "pdm_build.py", "conf.py", "ez_setup.py"}
+	buildScripts   = pyast.Names("setup.py noxfile.py toxfile.py hatch_build.py pdm_build.py conf.py ez_setup.py")
 	exampleFolders = []string{"example", "examples", "demo", "demos", "doc", "docs", "benchmarks"}
 	sourceFolders  = []string{"src", "lib"}
 )
@@ -25,10 +27,11 @@ func (p *Project) IsTest(file string) bool {
 
 func (p *Project) looksLikeTest(file string) bool {
 	folder, base := path.Split(file)
-	if strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py") || base == "conftest.py" || base == "tests.py" {
+	hasTestName := strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")
+	if hasTestName || base == "conftest.py" || base == "tests.py" {
 		return len(p.paths) > 1 // a file that is compared by itself is the project
 	}
-	if slices.Contains(buildScripts, base) && p.topPackage(file) == "" {
+	if buildScripts[base] && p.topPackage(file) == "" {
 		return len(p.paths) > 1 && (base != "conf.py" || strings.HasPrefix(folder, "doc"))
 	}
 	for at := path.Dir(file); at != "."; at = path.Dir(at) {
@@ -40,7 +43,8 @@ func (p *Project) looksLikeTest(file string) bool {
 	return false
 }
 
-// IsExample reports whether a module lies in a top-level folder of examples, which uses the project as outside code does.
+// IsExample reports whether a module lies in a top-level folder of examples, which uses the project as outside code
+// does.
 func (m *Module) IsExample() bool {
 	top, _, nested := strings.Cut(m.Path, "/")
 	return nested && slices.Contains(exampleFolders, top) && !m.Project.isPackage(top)

@@ -60,7 +60,8 @@ func (f *frame) turnsLazy(stmt *pyast.Node) bool {
 	case Const:
 		listed = v.Value
 	}
-	if !slices.Contains([]pyval.Kind{pyval.KindList, pyval.KindTuple, pyval.KindSet, pyval.KindFrozenSet}, listed.Kind) {
+	collections := []pyval.Kind{pyval.KindList, pyval.KindTuple, pyval.KindSet, pyval.KindFrozenSet}
+	if !slices.Contains(collections, listed.Kind) {
 		return true
 	}
 	return slices.ContainsFunc(texts(listed), func(name string) bool { return mayName(stmt, name) })

@@ -13,7 +13,8 @@ import (
 // lookups gives, for each function that takes an attribute by name, the position of that name among its arguments.
 // It is -1 for one that takes all the attributes.
 var lookups = map[string]int{
-	"getattr": 1, "getattr_static": 1, "__getattribute__": 0, "methodcaller": 0, "attrgetter": 0, "vars": -1, "getmembers": -1,
+	"getattr": 1, "getattr_static": 1, "__getattribute__": 0, "methodcaller": 0, "attrgetter": 0,
+	"vars": -1, "getmembers": -1,
 }
 
 func (f *file) looksUpNames() bool {
@@ -72,6 +73,7 @@ func (p pattern) fits(name string) bool {
 // placeholders matches a template from its first field to its last.
 var placeholders = regexp.MustCompile(`(?s)[%{].*(\}|%[^a-zA-Z]*[a-zA-Z])|%[a-zA-Z]|\{\}`)
 
+// patternOf returns what is known of the string that an expression gives: f"do_{verb}" starts with "do_".
 func (s *syntax) patternOf(n *pyast.Node) pattern {
 	if text, literal := StringLiteral(n); literal {
 		return pattern{prefix: text, suffix: text, whole: true}
@@ -112,14 +114,15 @@ func (s *syntax) onlyValue(n *pyast.Node) (value *pyast.Node) {
 	def := n.In.Owner(name).Node
 	def.Walk(func(part *pyast.Node) bool {
 		if part.Binds() == name || part.Is(pyast.Arg) && part.ArgName() == name {
-			if bindings++; s.parents[part].Is(pyast.Assign) {
+			bindings++
+			if s.parents[part].Is(pyast.Assign) {
 				value = s.parents[part].Value()
 			}
 		}
 		return true
 	})
-	if bindings != 1 ||
-		!value.Is(pyast.JoinedStr, pyast.BinOp) && (!value.Is(pyast.Call) || value.Func().Attr() != "format") {
+	buildsText := value.Is(pyast.JoinedStr, pyast.BinOp) || value.Is(pyast.Call) && value.Func().Attr() == "format"
+	if bindings != 1 || !buildsText {
 		return nil
 	}
 	return value
@@ -161,7 +164,10 @@ func (s *syntax) lookup(n *pyast.Node) (owner *pyast.Node, names pattern, ok boo
 	}
 }
 
-// addLookups notes a computed name that fits. One of which nothing is known counts only in the modules that are near.
+// addLookups marks the usage as hidden if some look-up by a computed name may find the name.
+//
+// getattr(x, "do_" + verb) counts anywhere in the project. getattr(x, k) fits every name, so it counts only in the
+// modules that are near the definition.
 func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(*Module, *pyast.Node) bool) {
 	modules := slices.Clone(near)
 	for i := 1; i < len(name) && !u.Hidden; i++ {
@@ -186,7 +192,7 @@ func (u *Usage) addLookups(p *Project, name string, near []*Module, mayOwn func(
 	}
 }
 
-// addStrings notes the literals that hold a name: alone, in a dotted path, or as an attribute in a template or in
+// addStrings records the literals that hold a name: alone, in a dotted path, or as an attribute in a template or in
 // code.
 func (u *Usage) addStrings(p *Project, name string) {
 	word := regexp.QuoteMeta(name)

@@ -47,7 +47,7 @@ type Project struct {
 	words    memo.Table[wordUse, []string] // remembers filesWith
 	writers  memo.Table[string, []string]  // remembers filesWriting
 	quoted   memo.Table[string, bool]      // remembers hasString
-	origins  memo.Table[Site, *carried]    // for mayHold
+	origins  memo.Table[Site, *origins]    // for mayHold
 	usages   memo.Table[Value, Usage]
 	showing  memo.Table[frameQuestion, bool]
 	readers  map[string]bool // remembers frameReaders
@@ -168,8 +168,10 @@ func (p *Project) open(path string) *Module {
 			source, m.Err = f.source()
 		}
 		m.syntax = parse(p.Python, source)
-		// A syntax error must not change the module's name, so the words stand in for a tree that is missing.
-		relative := m.hasRelativeImport() || m.err != nil && p.files[path] != nil && p.files[path].has("from", beforeDot)
+		relative := m.hasRelativeImport()
+		if f := p.files[path]; f != nil && m.err != nil { // a syntax error must not change the module's name
+			relative = f.has("from", beforeDot)
+		}
 		m.Root, m.Name = p.locate(path, relative)
 		if m.Err == nil {
 			m.Tree, m.Text, m.Err = m.tree, m.text, m.err

@@ -24,8 +24,8 @@ func expect(t *testing.T, got any, want, text string) {
 
 func TestLayouts(t *testing.T) {
 	want := map[string]string{
-		"src/p/__init__.py": "src p", "src/p/a/b.py": "src p.a.b", "src/ns/q/__init__.py": "src ns.q", "code/png.py": "code png",
-		"one.py": ". one", "r/__init__.py": ". r", "r/test/client.py": ". r.test.client",
+		"src/p/__init__.py": "src p", "src/p/a/b.py": "src p.a.b", "src/ns/q/__init__.py": "src ns.q",
+		"code/png.py": "code png", "one.py": ". one", "r/__init__.py": ". r", "r/test/client.py": ". r.test.client",
 		"tests/helper.py": "tests helper test", "r/test_a.py": ". r.test_a test", "setup.py": ". setup test",
 	}
 	var archive string
@@ -65,24 +65,28 @@ class C:
 		got = append(got, fmt.Sprint(c.Name, ":", c.Binding, len(c.Decorators)))
 	}
 	expect(t, got, "[<module>:0 0 f:0 0 f.<locals>.g:0 0 C.x:4 0 C.x.setter:5 0 C.c:2 1 C.w:1 1]", m.Text)
-	expect(t, describe(m.Callable("f").Default("a"))+" "+describe(m.Callable("f").Default("b")), "1 stable m.f(b)", m.Text)
+	expect(t, describe(m.Callable("f").Default("a")), "1", m.Text)
+	expect(t, describe(m.Callable("f").Default("b")), "stable m.f(b)", m.Text)
 }
 
 func TestClasses(t *testing.T) {
 	const imports = "from dataclasses import *\nfrom typing import *\nimport enum\n"
-	for text, want := range map[string]string{
-		"class A: pass\nclass B(A): pass\nclass D(A): pass\nclass C(B, D): pass": "0 C B D A builtins.object",
-		"class C(KeyError): pass": "0 C builtins.KeyError builtins.LookupError builtins.Exception builtins.BaseException builtins.object",
-		"@dataclass\nclass A:\n a: int\n@dataclass\nclass C(A):\n b: str = ''\n k: ClassVar[int] = 1": "3 C A builtins.object a:int b:str",
-		"@dataclass\nclass C:\n a: list = field(default_factory=list)":                                "3 C builtins.object",
-		"@dataclass\nclass C:\n a: int\n def __post_init__(self): pass":                               "3 C builtins.object",
-		"@dataclass(slots=True)\nclass C:\n def f(self): super().f()":                                 "4 C builtins.object",
-		"@dataclass\nclass C:\n a: int\n _: 'KW_ONLY'":                                                "3 C builtins.object",
-		"class C(NamedTuple):\n a: int":                                                               "2 C builtins.tuple builtins.object a:int",
-		"class C(enum.Enum):\n A = 1\n B = 1\n D = 2":                                                 "1 C enum.Enum builtins.object A D",
-		"class C(enum.Enum):\n A = f()":                                                               "4 C enum.Enum builtins.object",
-		"import numpy\nclass C(numpy.ndarray): pass":                                                  "4",
+	for _, c := range [][2]string{
+		{"class A: pass\nclass B(A): pass\nclass D(A): pass\nclass C(B, D): pass", "0 C B D A builtins.object"},
+		{"class C(KeyError): pass",
+			"0 C builtins.KeyError builtins.LookupError builtins.Exception builtins.BaseException builtins.object"},
+		{"@dataclass\nclass A:\n a: int\n@dataclass\nclass C(A):\n b: str = ''\n k: ClassVar[int] = 1",
+			"3 C A builtins.object a:int b:str"},
+		{"@dataclass\nclass C:\n a: list = field(default_factory=list)", "3 C builtins.object"},
+		{"@dataclass\nclass C:\n a: int\n def __post_init__(self): pass", "3 C builtins.object"},
+		{"@dataclass(slots=True)\nclass C:\n def f(self): super().f()", "4 C builtins.object"},
+		{"@dataclass\nclass C:\n a: int\n _: 'KW_ONLY'", "3 C builtins.object"},
+		{"class C(NamedTuple):\n a: int", "2 C builtins.tuple builtins.object a:int"},
+		{"class C(enum.Enum):\n A = 1\n B = 1\n D = 2", "1 C enum.Enum builtins.object A D"},
+		{"class C(enum.Enum):\n A = f()", "4 C enum.Enum builtins.object"},
+		{"import numpy\nclass C(numpy.ndarray): pass", "4"},
 	} {
+		text, want := c[0], c[1]
 		class := module(t, imports+text).Global("C").(*project.Class)
 		got := fmt.Sprint(class.Kind)
 		order, _ := class.MRO()
@@ -109,11 +113,21 @@ Tree = t.Union[int, t.List["Tree"]]
 Pair = tuple[Id, str]
 class P(t.Protocol): pass
 `
-	for annotation, want := range map[string]string{
-		"Optional[Id]": "int | None", "'list[N] | None'": "list[N] | None", "Pair": "tuple[int, str]", "t.Dict": "dict[Any, Any]",
-		"t.Tuple[int, ...]": "tuple[int, ...]", "tuple[()]": "tuple[()]", "Literal['a', 'b', None]": "Literal['a', 'b'] | None",
-		"t.Annotated[bytes, 1]": "bytes", "t.Iterable[str]": "Iterable[str]", "Missing": "Any", "'not a type'": "Any", "float": "float",
+	for _, c := range [][2]string{
+		{"Optional[Id]", "int | None"},
+		{"'list[N] | None'", "list[N] | None"},
+		{"Pair", "tuple[int, str]"},
+		{"t.Dict", "dict[Any, Any]"},
+		{"t.Tuple[int, ...]", "tuple[int, ...]"},
+		{"tuple[()]", "tuple[()]"},
+		{"Literal['a', 'b', None]", "Literal['a', 'b'] | None"},
+		{"t.Annotated[bytes, 1]", "bytes"},
+		{"t.Iterable[str]", "Iterable[str]"},
+		{"Missing", "Any"},
+		{"'not a type'", "Any"},
+		{"float", "float"},
 	} {
+		annotation, want := c[0], c[1]
 		m := module(t, before+"def f(a: "+annotation+"): pass\n-- n.py --\nclass N: pass")
 		expect(t, m.Annotation(m.Callable("f").Node.Params()[0].Annotation), want, annotation)
 	}
@@ -123,40 +137,61 @@ class P(t.Protocol): pass
 		fmt.Sprint([]project.TypeKind{project.Union, project.Any}), m.Text)
 }
 
-func TestQuietImports(t *testing.T) {
-	for text, want := range map[string]string{
-		"import math": "true", "from math import nothing": "false", "import numpy": "false",
-		"from n import g\n-- n.py --\nimport re\nR = re.compile('a')\ndef g(): print(1)": "true",
-		"from n import h\n-- n.py --\ndef g(): pass":                                     "false",
-		"import n\n-- n.py --\nimport o\n-- o.py --\nprint(1)":                           "false",
+func TestPureImports(t *testing.T) {
+	for _, c := range [][2]string{
+		{"import math", "true"},
+		{"from math import nothing", "false"},
+		{"import numpy", "false"},
+		{"from n import g\n-- n.py --\nimport re\nR = re.compile('a')\ndef g(): print(1)", "true"},
+		{"from n import h\n-- n.py --\ndef g(): pass", "false"},
+		{"import n\n-- n.py --\nimport o\n-- o.py --\nprint(1)", "false"},
 	} {
+		text, want := c[0], c[1]
 		m := module(t, "def f():\n "+text)
 		stmt := m.Callable("f").Node.FirstOfBody()
-		_, quiet := m.Imported(stmt, stmt.FirstAlias())
-		expect(t, quiet, want, text)
+		_, pure := m.Imported(stmt, stmt.FirstAlias())
+		expect(t, pure, want, text)
 	}
 }
 
 func TestShadows(t *testing.T) {
-	for text, want := range map[string]string{
-		"o.x = 1": "true", "o.x, y = z": "true", "del o.x": "true", "(o. # note\n x) = 1": "true", "setattr(o, k, 1)": "true",
-		"o.__dict__.update(d)": "true", "vars(o)['x'] = 1": "true", "object.__setattr__(o, 'x', 1)": "true",
-		"class D(C):\n def g(self, k): setattr(self, k, 1)": "true", "class D:\n def g(self, k): setattr(self, k, 1)": "false",
-		"class D(C):\n def __setstate__(self, d): vars(self).update(d)": "false", "class D(C):\n def __setstate__(self, d): self.x = d": "true",
-		"class D(C): pass\no = D()\no.x = 1": "true", "class D: pass\no = D()\no.x = 1": "false", "exec(s)": "true",
-		"y = o.x": "false", "setattr(o, 'y', 1)": "false", "o.__dict__.get(k)": "false", "pass\n-- test_m.py --\no.x = 1": "false",
+	for _, c := range [][2]string{
+		{"o.x = 1", "true"},
+		{"o.x, y = z", "true"},
+		{"del o.x", "true"},
+		{"(o. # note\n x) = 1", "true"},
+		{"setattr(o, k, 1)", "true"},
+		{"o.__dict__.update(d)", "true"},
+		{"vars(o)['x'] = 1", "true"},
+		{"object.__setattr__(o, 'x', 1)", "true"},
+		{"class D(C):\n def g(self, k): setattr(self, k, 1)", "true"},
+		{"class D:\n def g(self, k): setattr(self, k, 1)", "false"},
+		{"class D(C):\n def __setstate__(self, d): vars(self).update(d)", "false"},
+		{"class D(C):\n def __setstate__(self, d): self.x = d", "true"},
+		{"class D(C): pass\no = D()\no.x = 1", "true"},
+		{"class D: pass\no = D()\no.x = 1", "false"},
+		{"exec(s)", "true"},
+		{"y = o.x", "false"},
+		{"setattr(o, 'y', 1)", "false"},
+		{"o.__dict__.get(k)", "false"},
+		{"pass\n-- test_m.py --\no.x = 1", "false"},
 	} {
+		text, want := c[0], c[1]
 		expect(t, module(t, "class C: pass\n"+text).Classes()[0].Shadows("x"), want, text)
 	}
-	for text, want := range map[string]string{
-		"def g(o, k): setattr(o, k, 1)": "false", "def g(o, k): setattr(o, k, 1)\nk = '_x'": "true", "def g(k): setattr(C(), k, 1)": "true",
+	for _, c := range [][2]string{
+		{"def g(o, k): setattr(o, k, 1)", "false"},
+		{"def g(o, k): setattr(o, k, 1)\nk = '_x'", "true"},
+		{"def g(k): setattr(C(), k, 1)", "true"},
 	} {
+		text, want := c[0], c[1]
 		expect(t, module(t, "class C: pass\n"+text).Classes()[0].Shadows("_x"), want, text)
 	}
 }
 
 func TestSubclassesFromManyGoroutines(t *testing.T) {
-	m := module(t, "class A: pass\n-- n.py --\nfrom m import A as B\nclass C(B): pass\n-- o.py --\nimport n\nclass D(n.C): pass\nclass A: pass\nclass E(A): pass")
+	m := module(t, "class A: pass\n-- n.py --\nfrom m import A as B\nclass C(B): pass\n"+
+		"-- o.py --\nimport n\nclass D(n.C): pass\nclass A: pass\nclass E(A): pass")
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() {

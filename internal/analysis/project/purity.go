@@ -7,22 +7,27 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// This file says which of the code that runs on import is pure: it defines things, and has no other side effect.
+
 var (
 	// pureConstructors build an object that holds no state of interest, and do nothing else.
-	pureConstructors = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property builtins.staticmethod
-		builtins.classmethod builtins.type builtins.float builtins.int builtins.str builtins.bytes builtins.str.maketrans
-		builtins.bytes.maketrans builtins.slice re.compile struct.Struct logging.getLogger collections.namedtuple typing.TypeVar
-		typing.ParamSpec typing.NewType typing.NamedTuple typing.TypedDict operator.itemgetter operator.attrgetter
-		operator.methodcaller decimal.Decimal fractions.Fraction datetime.timedelta datetime.date datetime.datetime
-		datetime.timezone threading.Lock threading.RLock functools.partial enum.auto`)
+	pureConstructors = pyast.Names(`builtins.object builtins.frozenset builtins.tuple builtins.range builtins.property
+		builtins.staticmethod builtins.classmethod builtins.type builtins.float builtins.int builtins.str
+		builtins.bytes builtins.str.maketrans builtins.bytes.maketrans builtins.slice re.compile struct.Struct
+		logging.getLogger collections.namedtuple typing.TypeVar typing.ParamSpec typing.NewType typing.NamedTuple
+		typing.TypedDict operator.itemgetter operator.attrgetter operator.methodcaller decimal.Decimal
+		fractions.Fraction datetime.timedelta datetime.date datetime.datetime datetime.timezone threading.Lock
+		threading.RLock functools.partial enum.auto`)
 	// containerConstructors build an empty or copied container, and do nothing else.
-	containerConstructors = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray collections.OrderedDict
-		collections.defaultdict collections.deque collections.Counter dataclasses.field`)
-	// wrappers are the decorators that register nothing, and whose result acts alike whatever the docstring and annotations.
-	wrappers = pyast.Names(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps functools.lru_cache
-		functools.cache functools.cached_property functools.total_ordering contextlib.contextmanager
-		contextlib.asynccontextmanager abc.abstractmethod abc.abstractproperty typing.final typing.override typing.overload
-		typing.no_type_check typing.runtime_checkable enum.unique dataclasses.dataclass reprlib.recursive_repr`)
+	containerConstructors = pyast.Names(`builtins.list builtins.dict builtins.set builtins.bytearray
+		collections.OrderedDict collections.defaultdict collections.deque collections.Counter dataclasses.field`)
+	// wrappers are the decorators that register nothing, and whose result acts alike whatever the docstring and
+	// annotations.
+	wrappers = pyast.Names(`builtins.property builtins.staticmethod builtins.classmethod functools.wraps
+		functools.lru_cache functools.cache functools.cached_property functools.total_ordering
+		contextlib.contextmanager contextlib.asynccontextmanager abc.abstractmethod abc.abstractproperty typing.final
+		typing.override typing.overload typing.no_type_check typing.runtime_checkable enum.unique
+		dataclasses.dataclass reprlib.recursive_repr`)
 )
 
 // IsWrapper reports whether a decorator is one of the standard library's that only wrap what they are given.
@@ -34,7 +39,8 @@ func (m *Module) isWrapper(decorator *pyast.Node) bool {
 	if decorator.Is(pyast.Call) {
 		decorator = decorator.Func()
 	}
-	if def := m.parents[decorator]; IsDef(def) && def.FirstDecorator() == decorator && m.callable(def).Binding > Getter {
+	def := m.parents[decorator]
+	if IsDef(def) && def.FirstDecorator() == decorator && m.callable(def).Binding > Getter { // @size.setter
 		return true
 	}
 	return wrappers[ExternalName(m.resolve(decorator))]
@@ -50,14 +56,15 @@ func (m *Module) OnlyDefines(stmt *pyast.Node) bool {
 	})
 }
 
-// assumingPure asks a question that takes each module for quiet while it is looking into it. If the answer is yes, they all are.
+// assumingPure asks a question about purity, and ends import cycles by taking each module that is being examined
+// for pure. If the answer is yes, that held for them all, and is remembered.
 func assumingPure(ask func(seen map[*Module]bool) bool) bool {
 	seen := map[*Module]bool{}
-	quiet := ask(seen)
+	pure := ask(seen)
 	for m := range seen {
-		m.knownPure = m.knownPure || quiet
+		m.knownPure = m.knownPure || pure
 	}
-	return quiet
+	return pure
 }
 
 func (m *Module) isPureImport(alias *pyast.Node, seen map[*Module]bool) bool {
@@ -101,9 +108,10 @@ func (m *Module) isPureBlock(statements []Statement, seen map[*Module]bool) bool
 }
 
 func (m *Module) isPure(stmt *pyast.Node, seen map[*Module]bool) bool {
-	loud := func(n *pyast.Node) bool { return !m.isPureExpr(n) }
+	isImpure := func(n *pyast.Node) bool { return !m.isPureExpr(n) }
 	for _, decorator := range stmt.Decorators() {
-		if !m.isWrapper(decorator) || slices.ContainsFunc(slices.Concat(decorator.Args(), decorator.Keywords()), loud) {
+		arguments := slices.Concat(decorator.Args(), decorator.Keywords())
+		if !m.isWrapper(decorator) || slices.ContainsFunc(arguments, isImpure) {
 			return false
 		}
 	}
@@ -115,14 +123,14 @@ func (m *Module) isPure(stmt *pyast.Node, seen map[*Module]bool) bool {
 			return m.lazyNames[alias.Binds()] || !m.isPureImport(alias, seen)
 		})
 	case pyast.FunctionDef, pyast.AsyncFunctionDef:
-		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return loud(p.Default) })
+		return !slices.ContainsFunc(stmt.Params(), func(p pyast.Param) bool { return isImpure(p.Default) })
 	case pyast.ClassDef:
 		class := m.class(stmt)
 		hook, sure := class.lookup("__init_subclass__")
 		return sure && hook == nil && m.isPureBlock(class.Statements(), seen)
 	case pyast.Expr, pyast.Assign, pyast.AnnAssign:
 		targets := Targets(stmt)
-		return !loud(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
+		return !isImpure(stmt.Value()) && !slices.ContainsFunc(targets, func(t *pyast.Node) bool {
 			return !t.Is(pyast.Name) || t.ID() == lazyList && m.Project.hasLazyImports()
 		})
 	}
@@ -133,6 +141,7 @@ func (m *Module) isPureExpr(n *pyast.Node) bool {
 	if n == nil {
 		return true
 	}
+	isImpure := func(part *pyast.Node) bool { return !m.isPureExpr(part) }
 	parts := slices.Concat(n.Elts(), n.Keys(), n.Values(), n.Keywords())
 	switch n.Kind {
 	case pyast.Constant:
@@ -144,13 +153,13 @@ func (m *Module) isPureExpr(n *pyast.Node) bool {
 	case pyast.Lambda:
 		return !slices.ContainsFunc(n.Params(), func(p pyast.Param) bool { return !m.isPureExpr(p.Default) })
 	case pyast.Tuple, pyast.List, pyast.Set, pyast.Dict:
-		return !slices.ContainsFunc(parts, func(part *pyast.Node) bool { return !m.isPureExpr(part) })
+		return !slices.ContainsFunc(parts, isImpure)
 	}
 	if v, container := m.evaluate(n); v != nil || container != nil {
 		return true
 	}
 	if name := ExternalName(m.resolve(n.Func())); pureConstructors[name] || containerConstructors[name] {
-		return !slices.ContainsFunc(append(parts, n.Args()...), func(part *pyast.Node) bool { return !m.isPureExpr(part) })
+		return !slices.ContainsFunc(append(parts, n.Args()...), isImpure)
 	}
 	return n.Is(pyast.Subscript, pyast.BinOp) && m.isTypeExpression(n)
 }
@@ -161,8 +170,7 @@ func (m *Module) isTypeExpression(n *pyast.Node) bool {
 	case pyast.BinOp:
 		return n.Op() == pyast.BitOr && m.isTypeExpression(n.Left()) && m.isTypeExpression(n.Right())
 	case pyast.Subscript:
-		calls := false
-		n.Walk(func(part *pyast.Node) bool { calls = calls || part.Is(pyast.Call); return true })
+		calls := n.Any(func(part *pyast.Node) bool { return part.Is(pyast.Call) })
 		return !calls && m.isTypeExpression(n.Value())
 	}
 	switch v := m.resolve(n).(type) {
@@ -170,7 +178,7 @@ func (m *Module) isTypeExpression(n *pyast.Node) bool {
 		return v.Kind != OpaqueClass
 	case External:
 		kind := m.Project.outside(v.Name).kind
-		return kind == "class" || strings.HasPrefix(v.Name, "typing.")
+		return kind == stdlibClass || strings.HasPrefix(v.Name, "typing.")
 	}
 	return n.Is(pyast.Constant)
 }

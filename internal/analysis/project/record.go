@@ -14,8 +14,10 @@ import (
 var (
 	comparisons      = pyast.Names("__lt__ __le__ __gt__ __ge__")
 	dataclassMethods = pyast.Names("__init__ __repr__ __eq__ __match_args__ __replace__")
-	tupleMethods     = pyast.Names("__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields _field_defaults")
-	inertOnClasses   = pyast.Names("typing.final typing.runtime_checkable enum.unique mypy_extensions.trait mypy_extensions.mypyc_attr")
+	tupleMethods     = pyast.Names(`__new__ __repr__ __getnewargs__ __match_args__ _make _replace _asdict _fields
+		_field_defaults`)
+	inertOnClasses = pyast.Names(`typing.final typing.runtime_checkable enum.unique mypy_extensions.trait
+		mypy_extensions.mypyc_attr`)
 )
 
 func (c *Class) kind() ClassKind {
@@ -66,7 +68,7 @@ func (c *Class) kindFrom(base Value) ClassKind {
 		return NamedTuple
 	case name == "enum.Enum" || name == "enum.IntEnum" || name == "enum.StrEnum":
 		return Enum
-	case name == "typing.Protocol" || name != "builtins.type" && c.Module.Project.outside(name).kind == "class":
+	case name == "typing.Protocol" || name != "builtins.type" && c.Module.Project.outside(name).kind == stdlibClass:
 		return PlainClass
 	}
 	return OpaqueClass
@@ -150,6 +152,7 @@ func (c *Class) readSlots(slots *binding) {
 	}
 }
 
+// readFields sets Fields, if the generated constructor does nothing but store its arguments in them.
 func (c *Class) readFields() {
 	usual := !c.generated["__post_init__"] && c.body.vars["__init__"] == nil
 	var fields []Field
@@ -177,7 +180,8 @@ func (c *Class) readFields() {
 			fields = append(fields, field)
 		}
 	}
-	if usual && !slices.ContainsFunc(c.body.statements, func(s Statement) bool { return len(s.Node.Body()) > 0 && s.Node.Scope == nil }) {
+	isCompound := func(s Statement) bool { return len(s.Node.Body()) > 0 && s.Node.Scope == nil }
+	if usual && !slices.ContainsFunc(c.body.statements, isCompound) {
 		c.Fields = fields
 	}
 }
@@ -226,11 +230,16 @@ func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 	return field, plain
 }
 
+// enumHooks are the names through which an enum decides for itself what its members are.
+var enumHooks = []string{"__new__", "__init__", "_generate_next_value_", "_ignore_"}
+
+// binds reports whether the class's own body may bind a name.
+func (c *Class) binds(name string) bool { return c.body.vars[name] != nil }
+
 // readMembers reads an enum, and reports whether all its members are certain.
 func (c *Class) readMembers() bool {
 	for _, entry := range c.order {
-		if class, ok := entry.(*Class); ok && slices.ContainsFunc([]string{"__new__", "__init__", "_generate_next_value_", "_ignore_"},
-			func(hook string) bool { return class.body.vars[hook] != nil }) {
+		if class, ok := entry.(*Class); ok && slices.ContainsFunc(enumHooks, class.binds) {
 			return false
 		}
 	}
@@ -245,7 +254,8 @@ func (c *Class) readMembers() bool {
 			if !ok || name[0] == '_' {
 				return false
 			}
-			at := slices.IndexFunc(c.Members, func(m *Member) bool { return m.Value.(Const).String() == value.String() })
+			sameValue := func(m *Member) bool { return m.Value.(Const).String() == value.String() }
+			at := slices.IndexFunc(c.Members, sameValue)
 			if at < 0 {
 				at, c.Members = len(c.Members), append(c.Members, &Member{c, name, value})
 			}

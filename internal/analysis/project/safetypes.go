@@ -45,7 +45,8 @@ func (m *Module) IsSafeType(n *pyast.Node) bool {
 		return m.isSafeSubscript(n)
 	case pyast.BinOp:
 		left, right := n.Left(), n.Right()
-		return n.Op() == pyast.BitOr && (!left.Is(pyast.Constant) || !right.Is(pyast.Constant)) && m.supportsUnion(left) && m.supportsUnion(right)
+		bothConstant := left.Is(pyast.Constant) && right.Is(pyast.Constant) // None | None raises
+		return n.Op() == pyast.BitOr && !bothConstant && m.supportsUnion(left) && m.supportsUnion(right)
 	}
 	return false
 }
@@ -62,7 +63,8 @@ func (m *Module) supportsUnion(n *pyast.Node) bool {
 	case *Class:
 		return v.Kind != OpaqueClass
 	case External:
-		return m.Project.outside(v.Name).kind == "class" || v.Name == "typing.Any" || v.Name == "typing.Self" || genericArities[v.Name] > 0
+		isClass := m.Project.outside(v.Name).kind == stdlibClass
+		return isClass || IsExternal(v, "typing.Any", "typing.Self") || genericArities[v.Name] > 0
 	}
 	return false
 }
@@ -78,10 +80,11 @@ var genericArities = func() map[string]int {
 			all[module+"."+name] = arity
 		}
 	}
-	const ofOne = `Iterable Iterator Reversible Collection Container Sequence MutableSequence Set MutableSet KeysView ValuesView
-		Awaitable AsyncIterable AsyncIterator`
+	const ofOne = `Iterable Iterator Reversible Collection Container Sequence MutableSequence Set MutableSet KeysView
+		ValuesView Awaitable AsyncIterable AsyncIterator`
 	const ofTwo = "Mapping MutableMapping ItemsView AsyncGenerator"
-	add("typing", ofOne+" Optional List FrozenSet AbstractSet Deque Counter Type Pattern Match IO ContextManager ClassVar Final", 1)
+	add("typing", ofOne+" Optional List FrozenSet AbstractSet Deque Counter", 1)
+	add("typing", "Type Pattern Match IO ContextManager ClassVar Final", 1)
 	add("typing", ofTwo+" Dict DefaultDict OrderedDict ChainMap", 2)
 	add("typing", "Union Tuple Literal", anyArity)
 	add("builtins", "list dict set frozenset tuple type", anyArity)
@@ -107,7 +110,10 @@ func (m *Module) isSafeSubscript(n *pyast.Node) bool {
 	case name == "typing.Callable" || name == "collections.abc.Callable":
 		return len(args) == 2 && isEllipsis(args[0]) && m.isSafeArgument(args[1])
 	case name == "typing.Literal":
-		return !slices.ContainsFunc(args, func(arg *pyast.Node) bool { _, constant := m.Constant(arg); return !constant })
+		return !slices.ContainsFunc(args, func(arg *pyast.Node) bool {
+			_, constant := m.Constant(arg)
+			return !constant
+		})
 	case (name == "typing.Tuple" || name == "builtins.tuple") && len(args) == 2 && isEllipsis(args[1]):
 		args = args[:1]
 	}
@@ -129,15 +135,17 @@ func (m *Module) isSafeArgument(n *pyast.Node) bool {
 	if variable, ok := m.Resolve(n).(Variable); ok {
 		return variable.Stable && variable.Module.isTypeVariable(variable.Name)
 	}
-	special := IsExternal(m.Resolve(n.Value()), "typing.ClassVar", "typing.Final") ||
-		IsExternal(m.Resolve(n), "typing.ClassVar", "typing.Final", "typing.Optional", "typing.Generic", "typing.Protocol")
+	qualifiers := []string{"typing.ClassVar", "typing.Final"}
+	special := IsExternal(m.Resolve(n.Value()), qualifiers...) || IsExternal(m.Resolve(n), qualifiers...) ||
+		IsExternal(m.Resolve(n), "typing.Optional", "typing.Generic", "typing.Protocol")
 	return !special && m.supportsUnion(n)
 }
 
 func (m *Module) isTypeVariable(name string) bool {
 	return slices.ContainsFunc(m.Statements(), func(s Statement) bool {
 		value := s.Node.Value()
-		return slices.Contains(s.Binds, name) && value.Is(pyast.Call) && IsExternal(m.Resolve(value.Func()), "typing.TypeVar")
+		assignsCall := slices.Contains(s.Binds, name) && value.Is(pyast.Call)
+		return assignsCall && IsExternal(m.Resolve(value.Func()), "typing.TypeVar")
 	})
 }
 

@@ -9,9 +9,21 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
+// stdlibKind says what a name in the standard library is. The values are those of probe.describe.
+type stdlibKind string
+
+const (
+	stdlibUnknown   stdlibKind = ""
+	stdlibMissing   stdlibKind = "missing"
+	stdlibModule    stdlibKind = "module"
+	stdlibSubmodule stdlibKind = "submodule" // a module that importing its package does not load
+	stdlibClass     stdlibKind = "class"     // one with an unusual metaclass has another kind
+	stdlibData      stdlibKind = "data"
+)
+
 // outside is what the interpreter says of a name in the standard library.
 type outside struct {
-	kind  string   // "module", "submodule", "class", "metaclassed", "function", "data", "missing", or "" if unknown
+	kind  stdlibKind
 	bases []string // a class's method resolution order
 	names []string // a class's attributes, or what a star takes from a module
 }
@@ -27,7 +39,7 @@ func (p *Project) outside(name string) outside {
 		if err != nil {
 			return outside{}
 		}
-		return outside{string(reply.Items[0].Text), texts(reply.Items[1]), texts(reply.Items[2])}
+		return outside{stdlibKind(reply.Items[0].Text), texts(reply.Items[1]), texts(reply.Items[2])}
 	})
 }
 
@@ -56,18 +68,18 @@ func texts(list pyval.Value) []string {
 var (
 	// constantModules hold only data that never changes.
 	constantModules = pyast.Names("string math cmath errno stat token")
-	constantNames   = pyast.Names(`sys.maxsize sys.maxunicode sys.platform sys.byteorder sys.hexversion os.name os.sep os.linesep
-		os.pathsep os.curdir os.pardir os.extsep os.devnull os.path.sep os.SEEK_SET os.SEEK_CUR os.SEEK_END
+	constantNames   = pyast.Names(`sys.maxsize sys.maxunicode sys.platform sys.byteorder sys.hexversion os.name os.sep
+		os.linesep os.pathsep os.curdir os.pardir os.extsep os.devnull os.path.sep os.SEEK_SET os.SEEK_CUR os.SEEK_END
 		io.SEEK_SET io.SEEK_CUR io.SEEK_END typing.TYPE_CHECKING`)
 	// fixedObjects are neither functions nor classes, yet nobody rebinds them.
-	fixedObjects = pyast.Names(`os.environ sys.version_info sys.modules sys.implementation sys.float_info builtins.NotImplemented
-		builtins.Ellipsis datetime.timezone.utc`)
+	fixedObjects = pyast.Names(`os.environ sys.version_info sys.modules sys.implementation sys.float_info
+		builtins.NotImplemented builtins.Ellipsis datetime.timezone.utc`)
 	// reboundFunctions are there to be replaced.
-	reboundFunctions = pyast.Names(`sys.excepthook sys.displayhook sys.breakpointhook sys.unraisablehook threading.excepthook
-		warnings.showwarning warnings.formatwarning`)
+	reboundFunctions = pyast.Names(`sys.excepthook sys.displayhook sys.breakpointhook sys.unraisablehook
+		threading.excepthook warnings.showwarning warnings.formatwarning`)
 	// immutableModules hold nothing but functions, classes and constants.
-	immutableModules = pyast.Names(`math cmath operator itertools functools collections re string contextlib typing os.path
-		base64 binascii struct json bisect heapq copy textwrap unicodedata dataclasses enum`)
+	immutableModules = pyast.Names(`math cmath operator itertools functools collections re string contextlib typing
+		os.path base64 binascii struct json bisect heapq copy textwrap unicodedata dataclasses enum`)
 )
 
 // externalAttr is the part of outsideAttr that needs no interpreter.
@@ -84,14 +96,16 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 	if owner.Name == "sys.version_info" && slices.Contains([]string{"major", "minor", "micro"}, name) {
 		return p.constant(full)
 	}
-	if owner.Name == "typing_extensions" && p.outside("typing."+name).kind != "missing" && typingMarkers[name] {
+	if owner.Name == "typing_extensions" && p.outside("typing."+name).kind != stdlibMissing && typingMarkers[name] {
 		return p.outsideAttr(External{"typing"}, name)
 	}
 	found := p.outside(full)
-	if full == "datetime.UTC" && found.kind == "data" {
+	if full == "datetime.UTC" && found.kind == stdlibData {
 		return p.outsideAttr(External{"datetime.timezone"}, "utc")
 	}
-	if found.kind == "" || found.kind == "missing" || reboundFunctions[full] || strings.HasPrefix(name, "__") && found.kind == "data" {
+	exists := found.kind != stdlibUnknown && found.kind != stdlibMissing
+	isSpecialData := strings.HasPrefix(name, "__") && found.kind == stdlibData
+	if !exists || isSpecialData || reboundFunctions[full] {
 		return nil
 	}
 	module := object{owner.Name[strings.LastIndexByte(owner.Name, '.')+1:], true}
@@ -103,9 +117,9 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 		return nil
 	}
 	switch {
-	case found.kind == "class" && owner.Name == "builtins":
+	case found.kind == stdlibClass && owner.Name == "builtins":
 		return External{found.bases[0]} // IOError is OSError
-	case found.kind != "data" || fixedObjects[full] || owner.Name == "typing" && !constantNames[full]:
+	case found.kind != stdlibData || fixedObjects[full] || owner.Name == "typing" && !constantNames[full]:
 		return External{full}
 	case constantModules[owner.Name] || constantNames[full]:
 		return p.constant("probe.find(" + pyval.Str(full).String() + ")[1]")
@@ -116,7 +130,8 @@ func (p *Project) outsideAttr(owner External, name string) Value {
 }
 
 // typingMarkers are the names of typing_extensions that act like those of typing.
-var typingMarkers = pyast.Names("TYPE_CHECKING cast final override overload Final ClassVar Literal Annotated TypeAlias Self Any Optional Union")
+var typingMarkers = pyast.Names(`TYPE_CHECKING cast final override overload Final ClassVar Literal Annotated TypeAlias
+	Self Any Optional Union`)
 
 func (p *Project) constant(expression string) Value {
 	if value := p.compute(expression); value != nil && value.Immutable() {
@@ -127,7 +142,8 @@ func (p *Project) constant(expression string) Value {
 
 // builtin returns what a name means where no global hides it, or nil.
 func (p *Project) builtin(name string) Value {
-	if !p.Python.IsBuiltin(name) || strings.HasPrefix(name, "__") && name != "__import__" || len(p.patches(builtins, name)) > 0 {
+	isSpecial := strings.HasPrefix(name, "__") && name != "__import__" // as __doc__ is, which each module has
+	if !p.Python.IsBuiltin(name) || isSpecial || len(p.patches(builtins, name)) > 0 {
 		return nil
 	}
 	if bases := p.Python.Classes[name]; len(bases) > 0 {

@@ -142,7 +142,8 @@ func (s *syntax) indexCall(n *pyast.Node) {
 	}
 	switch name := callee.LastName(); {
 	case slices.Contains([]string{"setattr", "delattr", "__setattr__", "__delattr__"}, name) && len(args) > 0:
-		if whole := 2 + strings.Count(name, "set"); len(args) < whole && callee.Is(pyast.Attribute) {
+		arity := 2 + strings.Count(name, "set")
+		if len(args) < arity && callee.Is(pyast.Attribute) { // x.__setattr__(k, v), whose receiver is x
 			args = append([]*pyast.Node{callee.Value()}, args...)
 		}
 		attr, _ := StringLiteral(args[min(1, len(args)-1)])
@@ -166,7 +167,7 @@ func (s *syntax) indexCall(n *pyast.Node) {
 	}
 }
 
-// indexNamespace notes a use of an object's dictionary or, if the receiver is nil, the module's.
+// indexNamespace records a use of an object's dictionary or, if the receiver is nil, the module's.
 func (s *syntax) indexNamespace(n, receiver *pyast.Node) {
 	if s.parents[n].Is(pyast.Call) && s.parents[n].Func().LastName() == "__import__" {
 		return
@@ -194,10 +195,10 @@ func IsGlobal(scope *pyast.Scope, name string) bool {
 }
 
 var (
-	readingMethods = pyast.Names(`get keys values items index count copy union intersection difference symmetric_difference
-		issubset issuperset isdisjoint __contains__ __getitem__`)
-	readingBuiltins = pyast.Names(`len sorted list tuple set frozenset dict min max sum any all enumerate zip reversed iter
-		isinstance bool str repr bytes bytearray map filter print`)
+	readingMethods = pyast.Names(`get keys values items index count copy union intersection difference
+		symmetric_difference issubset issuperset isdisjoint __contains__ __getitem__`)
+	readingBuiltins = pyast.Names(`len sorted list tuple set frozenset dict min max sum any all enumerate zip reversed
+		iter isinstance bool str repr bytes bytearray map filter print`)
 	textMethods = pyast.Names(`join translate maketrans format format_map`)
 )
 
@@ -220,7 +221,8 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case pyast.Call:
 		callee := parent.Func()
 		if callee.Is(pyast.Attribute) {
-			return textMethods[callee.LastName()] || callee.LastName() == "update" && callee.Value().LastName() == "__dict__"
+			copiesIt := callee.Attr() == "update" && callee.Value().LastName() == "__dict__"
+			return copiesIt || textMethods[callee.Attr()]
 		}
 		return callee != n && readingBuiltins[callee.LastName()] && !s.binds(callee)
 	case pyast.Keyword:
@@ -233,10 +235,11 @@ func (s *syntax) OnlyReads(n *pyast.Node) bool {
 	case pyast.IfExp, pyast.BoolOp:
 		return parent.Test() == n || s.OnlyReads(parent)
 	case pyast.Assign:
-		return !slices.ContainsFunc(parent.Targets(), func(t *pyast.Node) bool { return !t.Is(pyast.Tuple, pyast.List) })
+		keepsIt := func(target *pyast.Node) bool { return !target.Is(pyast.Tuple, pyast.List) }
+		return !slices.ContainsFunc(parent.Targets(), keepsIt)
 	}
-	return parent.Is(pyast.Compare, pyast.BinOp, pyast.UnaryOp, pyast.For, pyast.Comprehension, pyast.Starred, pyast.If, pyast.While, pyast.Assert,
-		pyast.FormattedValue, pyast.YieldFrom, pyast.Expr)
+	return parent.Is(pyast.Compare, pyast.BinOp, pyast.UnaryOp, pyast.For, pyast.Comprehension, pyast.Starred,
+		pyast.If, pyast.While, pyast.Assert, pyast.FormattedValue, pyast.YieldFrom, pyast.Expr)
 }
 
 // binds reports whether the module or an enclosing function gives a Name a meaning of its own.

@@ -26,7 +26,7 @@ func (c *Callable) Callers() (sites []Site, all bool) {
 	return u.Sites, !u.Exported && !u.Outside && !u.Hidden
 }
 
-// Usage parses only the files that spell the callable's name or a part of it, and those of its class's family.
+// Usage parses only the files that have the callable's name or a part of it, and those of its class's family.
 func (c *Callable) Usage() Usage {
 	if c.Name == ModuleCode {
 		return Usage{Outside: true}
@@ -49,7 +49,7 @@ func (c *Callable) Usage() Usage {
 	})
 }
 
-// Usage gives the places that may call the class itself, or hand it on.
+// Usage gives the places that may call the class itself, or let it escape.
 func (c *Class) Usage() Usage {
 	p := c.Module.Project
 	return locked(p, func() Usage {
@@ -65,7 +65,7 @@ func (c *Callable) IsConstructor() bool {
 	return c.Class != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__"}, c.Node.Name())
 }
 
-// CountFilesWith returns how many files, tests aside, spell a word. It parses none.
+// CountFilesWith returns how many files, tests aside, have a word. It parses none.
 func (p *Project) CountFilesWith(word string) int {
 	return locked(p, func() int { return len(p.filesWith(word, anywhere)) })
 }
@@ -103,7 +103,8 @@ func (u *Usage) addDecorators(m *Module, decorators []*pyast.Node) {
 // addVariable adds the uses of what a def or class statement binds.
 func (u *Usage) addVariable(m *Module, stmt *pyast.Node) {
 	name := stmt.Binds()
-	if m.run(); stmt.In.Kind == pyast.ClassScope {
+	m.run()
+	if stmt.In.Kind == pyast.ClassScope {
 		u.addMember(m.class(stmt.In.Node), name, []*Class{m.class(stmt.In.Node)}, pyast.Load)
 		return
 	}
@@ -151,7 +152,7 @@ func (u *Usage) addMethod(c *Callable, family []*Class) {
 	}
 }
 
-// addClassMachinery notes the bases, decorators and metaclasses that may call a method of a class.
+// addClassMachinery records whether bases, decorators or metaclasses may call a method of a class.
 func (u *Usage) addClassMachinery(class *Class, name string) {
 	p := class.Module.Project
 	u.Outside = u.Outside || class.order == nil
@@ -165,13 +166,15 @@ func (u *Usage) addClassMachinery(class *Class, name string) {
 		}
 		base := ExternalName(entry)
 		library, _, _ := strings.Cut(base, ".")
-		unknownToIt := IsPrivate(name) && !strings.HasSuffix(name, "_") && len(p.outside(base).bases) > 0 &&
-			!slices.Contains(p.outside(base).names, name)
+		// A standard base cannot know a private name that it does not have, unless it is a hook such as _missing_.
+		standard := p.outside(base)
+		isOwnName := IsPrivate(name) && !strings.HasSuffix(name, "_")
+		unknownToIt := isOwnName && len(standard.bases) > 0 && !slices.Contains(standard.names, name)
 		u.Outside = u.Outside || !slices.Contains([]string{"builtins", "typing", "abc"}, library) && !unknownToIt
 	}
 }
 
-// modulesOf returns the modules of some classes and of their ancestors.
+// modulesOf returns the modules of some classes and of tsubclass ancestors.
 func modulesOf(classes []*Class) (modules []*Module) {
 	for _, class := range classes {
 		for _, entry := range append([]Value{class}, class.order...) {
@@ -219,9 +222,9 @@ func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class)
 	m.run()
 	if owner.Is(pyast.Call) && IsExternal(m.resolve(owner.Func()), "builtins.super") &&
 		len(owner.Args()) == 0 {
-		return slices.ContainsFunc(family, func(heir *Class) bool {
-			before := heir.order[:max(0, slices.Index(heir.order, Value(class)))]
-			return heir.order == nil || slices.ContainsFunc(before, func(entry Value) bool {
+		return slices.ContainsFunc(family, func(subclass *Class) bool {
+			before := subclass.order[:max(0, slices.Index(subclass.order, Value(class)))]
+			return subclass.order == nil || slices.ContainsFunc(before, func(entry Value) bool {
 				own, ours := entry.(*Class)
 				return ours && own.Module == m && m.isWithin(owner, own.Node)
 			})
@@ -233,7 +236,8 @@ func (m *Module) mayHaveMember(owner *pyast.Node, class *Class, family []*Class)
 	case External, Const, Table, Tuple:
 		return false
 	}
-	return !owner.Is(pyast.Constant, pyast.JoinedStr, pyast.List, pyast.Dict, pyast.Set, pyast.Tuple) && m.mayBeInstance(owner, family)
+	isBuiltin := owner.Is(pyast.Constant, pyast.JoinedStr, pyast.List, pyast.Dict, pyast.Set, pyast.Tuple)
+	return !isBuiltin && m.mayBeInstance(owner, family)
 }
 
 func (s *syntax) isWithin(n, outer *pyast.Node) bool {

@@ -60,17 +60,18 @@ func (m *Module) findUses(name string) (sites []Site) {
 	return sites
 }
 
-// mayTakeName returns the modules whose text could take a name from this one.
+// mayTakeName returns the modules whose words suggest that they may take a name from this one.
 func (m *Module) mayTakeName(name string) (modules []*Module) {
 	p := m.Project
 	folder := path.Dir(m.Path) + "/"
-	anyone := len(p.filesWith(name, dotted)) > 0 && p.escapes(m.object())
+	escapes := len(p.filesWith(name, dotted)) > 0 && p.escapes(m.object())
 	takes := func(file string) bool {
 		f := p.files[file]
-		return f.has(stem(m.Path), anywhere) || m.IsPackage() && strings.HasPrefix(file, folder) || anyone && f.has(name, dotted)
+		inPackage := m.IsPackage() && strings.HasPrefix(file, folder)
+		return f.has(stem(m.Path), anywhere) || inPackage || escapes && f.has(name, dotted)
 	}
 	candidates := p.filesWith(stem(m.Path), anywhere) // the shorter of two lists, each of which holds them all
-	if anyone || m.IsPackage() || len(candidates) > len(p.filesWith(name, anywhere))+len(p.filesWith("*", anywhere)) {
+	if escapes || m.IsPackage() || len(candidates) > len(p.filesWith(name, anywhere))+len(p.filesWith("*", anywhere)) {
 		candidates = merged(p.filesWith(name, anywhere), p.filesWith("*", anywhere))
 	}
 	for _, file := range candidates {
@@ -90,18 +91,20 @@ func (m *Module) onlyReadBut(name string, allowed func(Site) bool) bool {
 	harmless := func(use Site) bool {
 		parent := use.Module.parents[use.Node]
 		assigned := use.Node.Is(pyast.Name) && use.Node.Binds() != "" && !parent.Is(pyast.AugAssign)
-		return assigned || allowed(use) || use.Node.Is(pyast.Name, pyast.Attribute) && use.Node.LastName() != "__globals__" && use.Module.OnlyReads(use.Node)
-	}
-	if name == "__all__" { // every module has its own
-		return !slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) })
+		named := use.Node.Is(pyast.Name, pyast.Attribute) && use.Node.LastName() != "__globals__"
+		return assigned || allowed(use) || named && use.Module.OnlyReads(use.Node)
 	}
 	if slices.ContainsFunc(m.names[name], func(n *pyast.Node) bool { return !harmless(Site{m, n}) }) {
 		return false
 	}
+	if name == "__all__" { // every module has its own, so a search of the project would parse them all
+		return true
+	}
 	return !slices.ContainsFunc(m.uses(name), func(use Site) bool { return !harmless(use) })
 }
 
-// FilledOnlyOnImport reports whether a global is only read, but by the module's own top-level statements that call one of its methods.
+// FilledOnlyOnImport reports whether the container in a global is changed only by top-level statements of its own
+// module, such as TABLE.update(more).
 func (m *Module) FilledOnlyOnImport(name string) bool {
 	return locked(m.Project, func() bool {
 		return m.onlyReadBut(name, func(use Site) bool {

@@ -18,7 +18,7 @@ type Site struct {
 
 var reflectiveWrites = []string{"setattr", "delattr", "__setattr__", "__delattr__", "__dict__", "vars", "patch"}
 
-// filesWriting returns the files that have the name, and may write an attribute of it. For "", a computed name, it need not be there.
+// filesWriting returns the files that may write an attribute of that name. For "", it is by a computed name.
 func (p *Project) filesWriting(attr string) []string {
 	return p.writers.Get(attr, func() (paths []string) {
 		if attr == "" {
@@ -52,11 +52,13 @@ func (c *Class) Shadows(attr string) bool {
 }
 
 // instanceWrites returns the places that may store or delete an attribute on an instance of one of the classes.
-// A name with an underscore in front is not the users' to give. So unless some string of the project spells it, a computed
-// name can be it only in a definition that names one of the classes or an ancestor. That always holds of __class__.
-// For an attribute that instances are known to have, and so may be loaded back, it is enough that the file names one.
+//
+// The hard case is setattr(x, k, v). Users may supply any public name as k, and a private one that is a string in the
+// project may get there too, so for those the write always counts. For any other name, and for __class__, it counts
+// only in a definition that mentions one of the classes or an ancestor. If isField is set, instances are known to have
+// the attribute, so k may come from a saved copy of one, and it is enough that the file mentions such a class.
 func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (sites []Site) {
-	spelled := attr[0] != '_' || attr != "__class__" && p.hasString(attr)
+	mayBeComputed := attr[0] != '_' || attr != "__class__" && p.hasString(attr)
 	var names []string
 	for _, class := range classes {
 		for _, entry := range append([]Value{class}, class.order...) {
@@ -65,13 +67,16 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 			}
 		}
 	}
-	for _, path := range slices.Concat(merged(p.filesWriting(attr), p.filesWriting("")), p.filesWith("exec", anywhere)) {
-		if f := p.files[path]; !spelled && !f.has(attr, anywhere) && !slices.ContainsFunc(names, func(name string) bool { return f.has(name, anywhere) }) {
+	writers := merged(p.filesWriting(attr), p.filesWriting(""))
+	for _, path := range slices.Concat(writers, p.filesWith("exec", anywhere)) {
+		has := func(word string) bool { return p.files[path].has(word, anywhere) }
+		if !mayBeComputed && !has(attr) && !slices.ContainsFunc(names, has) {
 			continue
 		}
 		m := p.open(path)
 		for _, w := range m.writes {
-			if (w.attr == attr || w.attr == "" && (spelled || isField || m.definitionNames(w.node, names))) && m.mayBeInstance(w.receiver, classes) {
+			computed := w.attr == "" && (mayBeComputed || isField || m.definitionNames(w.node, names))
+			if (w.attr == attr || computed) && m.mayBeInstance(w.receiver, classes) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -84,25 +89,29 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 	return sites
 }
 
-// definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in it.
-func (m *Module) definitionNames(n *pyast.Node, names []string) (found bool) {
+// definitionNames reports whether the top-level def or class around a node, or else its module, has one of the names in
+// it.
+func (m *Module) definitionNames(n *pyast.Node, names []string) bool {
 	for m.parents[n] != nil && (m.parents[n] != m.tree || n.Scope == nil) {
 		n = m.parents[n]
 	}
-	n.Walk(func(part *pyast.Node) bool {
-		found = found || slices.Contains(names, part.LastName()) || slices.Contains(names, part.Name())
-		return !found
+	return n.Any(func(part *pyast.Node) bool {
+		return slices.Contains(names, part.LastName()) || slices.Contains(names, part.Name())
 	})
-	return found
 }
 
 // mayBeInstance reports whether an expression may give an instance of one of the classes.
 func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
-	if m.run(); IsReceiver(n) {
-		return slices.ContainsFunc(classes, func(class *Class) bool { return class.order == nil || class.inherits(m, n) })
+	m.run()
+	if IsReceiver(n) {
+		return slices.ContainsFunc(classes, func(class *Class) bool {
+			return class.order == nil || class.inherits(m, n)
+		})
 	}
 	if holders, certain := m.descriptorOwners(n); certain {
-		return slices.ContainsFunc(classes, func(class *Class) bool { return slices.ContainsFunc(holders, class.mayTakeFrom) })
+		return slices.ContainsFunc(classes, func(class *Class) bool {
+			return slices.ContainsFunc(holders, class.mayTakeFrom)
+		})
 	}
 	switch v := m.resolve(n).(type) {
 	case *Module, *Callable:
@@ -157,8 +166,7 @@ func (p *Project) patches(target object, attr string) []Site {
 			}
 		}
 		for _, w := range m.writes {
-			if w.attr == attr && m.mayDenote(w.receiver, target) &&
-				(w.attr != "" || m.namesObject(w.receiver, target) || m.moduleLookup(w.receiver) != nil || m.mayHold(w.receiver, target)) {
+			if w.attr == attr && m.mayWriteTo(w, target) {
 				sites = append(sites, Site{m, w.node})
 			}
 		}
@@ -167,11 +175,24 @@ func (p *Project) patches(target object, attr string) []Site {
 	return sites
 }
 
+// mayWriteTo reports whether the receiver of a write may be an object. A computed name would hide every attribute of
+// every object that escapes, so such a write needs more evidence.
+func (m *Module) mayWriteTo(w write, target object) bool {
+	if !m.mayDenote(w.receiver, target) {
+		return false
+	}
+	if w.attr != "" {
+		return true
+	}
+	return m.namesObject(w.receiver, target) || m.moduleLookup(w.receiver) != nil || m.mayHold(w.receiver, target)
+}
+
 var moduleFinders = pyast.Names("modules import_module __import__")
 
 // mayFindModules reports whether a file may come by a module without naming it.
 func (f *file) mayFindModules() bool {
-	return f.has("__builtins__", anywhere) || f.has("modules", dotted) || f.has("import_module", anywhere) || f.has("__import__", anywhere)
+	return f.has("__builtins__", anywhere) || f.has("modules", dotted) ||
+		f.has("import_module", anywhere) || f.has("__import__", anywhere)
 }
 
 // mayDenote reports whether an expression may give an object.
@@ -182,8 +203,8 @@ func (m *Module) mayDenote(n *pyast.Node, target object) bool {
 	case IsReceiver(n) || n.Is(pyast.Call) && n.Func().LastName() == "super":
 		return false
 	}
-	if finder := m.moduleLookup(n); finder != nil {
-		return target.module && m.mayFind(finder, target.name)
+	if lookup := m.moduleLookup(n); lookup != nil {
+		return target.module && m.mayFind(lookup, target.name)
 	}
 	return m.Project.escapes(target)
 }
@@ -192,22 +213,28 @@ func (s *syntax) namesObject(n *pyast.Node, target object) bool {
 	return s.denotes(n, target.name) && (!target.module || !s.holdsInstance(rootOf(n)))
 }
 
-// holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a module.
+// holdsInstance reports whether a name is a global that is only ever assigned what some call gives, other than a
+// module.
 func (s *syntax) holdsInstance(n *pyast.Node) bool {
 	name := n.LastName()
-	return n.Is(pyast.Name) && !s.isImported(name) && s.tree.Scope.Has(name) && s.moduleLookup(n) == nil && !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
+	if !n.Is(pyast.Name) || s.isImported(name) || !s.tree.Scope.Has(name) || s.moduleLookup(n) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(s.names[name], func(use *pyast.Node) bool {
 		return use.Binds() != "" && !s.parents[use].Value().Is(pyast.Call)
 	})
 }
 
-// denotes reports whether an expression spells the name, or an alias that an import gave it.
+// denotes reports whether an expression is the name, or an alias that an import gave it.
 func (s *syntax) denotes(n *pyast.Node, target string) bool {
 	name := n.LastName()
 	if name == target || name == "__builtins__" && target == "builtins" {
 		if n.Is(pyast.Attribute) {
-			return rootOf(n).Is(pyast.Name) && IsGlobal(n.In, rootOf(n).LastName()) || s.isImported(rootOf(n).LastName())
+			root := rootOf(n)
+			return root.Is(pyast.Name) && IsGlobal(n.In, root.ID()) || s.isImported(root.LastName())
 		}
-		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }) {
+		definesIt := func(def *pyast.Node) bool { return def.Binds() == name && def.In == n.In.Owner(name) }
+		if IsGlobal(n.In, name) || slices.ContainsFunc(s.scopes, definesIt) {
 			return true
 		}
 	}
@@ -259,7 +286,8 @@ func (s *syntax) moduleLookup(n *pyast.Node) *pyast.Node {
 	return nil
 }
 
-// assignedTo returns the values, other than names, that are assigned to something of a variable's name within its scope.
+// assignedTo returns the values, other than names, that are assigned to something of a variable's name within its
+// scope.
 func (s *syntax) assignedTo(name *pyast.Node) []*pyast.Node {
 	owner := name.In.Owner(name.ID())
 	known, found := s.assigned.Load(owner)
@@ -313,12 +341,16 @@ func (m *Module) letsEscape(target object) bool {
 	}
 	stdlib := m.Project.Python.IsStdlib
 	for _, n := range m.attrs[target.name] {
-		if root := rootOf(n).LastName(); m.isImported(root) && (!stdlib(root) || m.Project.outside(root+"."+target.name).kind == "submodule") {
+		root := rootOf(n).LastName()
+		if !m.isImported(root) {
+			continue
+		}
+		if !stdlib(root) || m.Project.outside(root+"."+target.name).kind == stdlibSubmodule {
 			uses = append(uses, n)
 		}
 	}
 	return slices.ContainsFunc(uses, func(n *pyast.Node) bool {
-		iterated := target.module && m.parents[n].Iter() == n // a module cannot be, so it is a namesake
+		iterated := target.module && m.parents[n].Iter() == n // a module cannot be, so this is something else
 		return n.Ctx() == pyast.Load && !iterated && m.isStored(n)
 	})
 }
@@ -362,7 +394,8 @@ func (s *syntax) isStored(n *pyast.Node) bool {
 	case pyast.AnnAssign:
 		return parent.Value() == n
 	}
-	return !parent.Is(pyast.Attribute, pyast.Compare, pyast.ExceptHandler, pyast.Raise, pyast.ClassDef, pyast.Arg, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.MatchClass)
+	return !parent.Is(pyast.Attribute, pyast.Compare, pyast.ExceptHandler, pyast.Raise, pyast.ClassDef,
+		pyast.Arg, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.MatchClass)
 }
 
 // rebinders returns the places, outside the module's own top-level flow, that may rebind one of its globals.

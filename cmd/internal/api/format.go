@@ -5,32 +5,31 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/reports"
 )
 
-// speller turns the statements of one Python text, a module or a stub, into forms.
-type speller struct {
+// formatter turns one Python text, a module or a stub, into the statements of a stub.
+type formatter struct {
 	py    *python.Interpreter
 	lines []string
 	err   error // the first failure, which starts with its line
 }
 
-func newSpeller(py *python.Interpreter, text string) *speller {
-	return &speller{py: py, lines: strings.SplitAfter(text, "\n")}
+func newFormatter(py *python.Interpreter, text string) *formatter {
+	return &formatter{py: py, lines: strings.SplitAfter(text, "\n")}
 }
 
 // written returns a node as it stands in the text.
-func (s *speller) written(n *pyast.Node) string {
+func (s *formatter) written(n *pyast.Node) string {
 	text := strings.Join(s.lines[n.Line-1:n.EndLine], "")
 	return text[n.Col : len(text)-len(s.lines[n.EndLine-1])+n.EndCol]
 }
 
-// within spells a node in a statement where it can stand, on one line and without control characters.
-func (s *speller) within(before string, n *pyast.Node, after string) string {
+// within formats a node in a statement where it can stand, on one line and without control characters.
+func (s *formatter) within(before string, n *pyast.Node, after string) string {
 	source := s.written(n)
 	if n.Is(pyast.Tuple) {
 		source = "(" + source + ")"
@@ -52,20 +51,24 @@ func unparse(py *python.Interpreter, source string) (string, error) {
 	})()
 }
 
-// expression spells an expression, or an argument such as metaclass=ABCMeta.
-func (s *speller) expression(n *pyast.Node) string { return s.within("f(", n, ")") }
+// expression formats an expression, or an argument such as metaclass=ABCMeta.
+func (s *formatter) expression(n *pyast.Node) string { return s.within("f(", n, ")") }
 
-func (s *speller) expressions(nodes []*pyast.Node) (texts []string) {
+func (s *formatter) expressions(nodes []*pyast.Node) (texts []string) {
 	for _, n := range nodes {
 		texts = append(texts, s.expression(n))
 	}
 	return texts
 }
 
-// definition returns the form of a def or class statement that is known by a name.
-func (s *speller) definition(n *pyast.Node, name string) form {
-	f := form{decorators: s.expressions(n.Decorators()), summary: summary(n)}
-	f.open = map[pyast.Kind]string{pyast.FunctionDef: "def ", pyast.AsyncFunctionDef: "async def ", pyast.ClassDef: "class "}[n.Kind] + name
+var keywords = map[pyast.Kind]string{
+	pyast.FunctionDef: "def ", pyast.AsyncFunctionDef: "async def ", pyast.ClassDef: "class ",
+}
+
+// definition returns the statement for a def or class, under the name by which users know it.
+func (s *formatter) definition(n *pyast.Node, name string) statement {
+	f := statement{decorators: s.expressions(n.Decorators()), summary: summary(n)}
+	f.open, f.isDef = keywords[n.Kind]+name, project.IsDef(n)
 	var generic []string
 	for _, param := range n.TypeParams() {
 		generic = append(generic, s.within("type A[", param, "] = B"))
@@ -84,7 +87,7 @@ func (s *speller) definition(n *pyast.Node, name string) form {
 	return f
 }
 
-func (s *speller) parameters(def *pyast.Node) (items []string) {
+func (s *formatter) parameters(def *pyast.Node) (items []string) {
 	params := def.Params()
 	for i, p := range params {
 		if p.Kind == pyast.KeywordOnly && (i == 0 || params[i-1].Kind < pyast.VarPositional) {
@@ -99,8 +102,8 @@ func (s *speller) parameters(def *pyast.Node) (items []string) {
 	return items
 }
 
-// declaration spells a parameter or a field. Its annotation and its value may be nil.
-func (s *speller) declaration(name string, annotation, value *pyast.Node, spaced bool) string {
+// declaration formats a parameter or a field. Its annotation and its value may be nil.
+func (s *formatter) declaration(name string, annotation, value *pyast.Node, spaced bool) string {
 	if annotation != nil {
 		name += ": " + s.expression(annotation)
 	}
@@ -139,12 +142,12 @@ func summary(n *pyast.Node) string {
 }
 
 // role returns the kind of a def, and the name of its entry.
-func role(f form, name string, inClass bool) (kind, string) {
+func role(def *pyast.Node, name string, inClass bool) (kind, string) {
 	if !inClass {
 		return kindFunction, name
 	}
-	for _, decorator := range f.decorators {
-		switch last := likely.LastPart(decorator); {
+	for _, decorator := range def.Decorators() {
+		switch last := decorator.LastName(); {
 		case last == "setter" || last == "deleter":
 			return kindProperty, fmt.Sprintf("%s.%s", name, last)
 		case last == "getter" || strings.HasSuffix(last, "property"):
