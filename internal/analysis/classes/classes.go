@@ -35,7 +35,7 @@ func isRebuilt(class *project.Class, attribute string) bool {
 	})
 }
 
-// becomesBase reports whether a class is passed to something that makes
+// becomesBase reports whether a class is passed to something that makes classes.
 func becomesBase(use project.Site) bool {
 	call := use.Module.Parent(use.Node)
 	for call.Is(pyast.Tuple, pyast.Keyword) {
@@ -55,7 +55,7 @@ func makesClass(m *project.Module, n *pyast.Node) bool {
 		return false
 	}
 	callee := m.Resolve(n.Func())
-	return project.IsExternal(callee, "types.new_class", "datamake_dataclass") ||
+	return project.IsExternal(callee, "types.new_class", "dataclasses.make_dataclass") ||
 		len(n.Args()) == 3 && project.IsExternal(callee, "builtins.type", "abc.ABCMeta")
 }
 

@@ -21,6 +21,7 @@ func TestWhatHoldsOfAClassHoldsOfItsWholeFamily(t *testing.T) {
 	}{
 		{isTrue, "class C: pass\n", "class D(C):\n def __bool__(self): return False"},
 		{isTrue, "class C: pass\n", "D = type('D', (C,), {})"},
+		{isTrue, "import dataclasses\nclass C: pass\n", "D = dataclasses.make_dataclass('D', [], bases=(C,))"},
 		{isTrue, "class C: pass\n", "def f(c, other): c.__class__ = other"},
 		{classes.IsRecord, record, " def __eq__(self, other): return True"},
 		{classes.IsRecord, record, "def f(c): object.__setattr__(c, 'x', 1)"},
