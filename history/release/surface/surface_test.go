@@ -156,6 +156,22 @@ func TestAnAliasIsFoundHoweverItsLineEnds(t *testing.T) {
 	}
 }
 
+func TestAReexportIsFollowedThroughPrivateModules(t *testing.T) {
+	p := projecttest.Load(t, `-- p/__init__.py --
+from ._outer import f
+-- p/_outer.py --
+from ._inner import f, g
+-- p/_inner.py --
+def f(): ...
+def g(): ...
+`)
+	for name, want := range map[string]bool{"f": true, "g": false} {
+		if got := Of(p).Public(p.Module("p/_inner.py").Callable(name)); got != want {
+			t.Errorf("%s is public: %t", name, got)
+		}
+	}
+}
+
 func TestCyclesEnd(t *testing.T) {
 	got := list(t, `-- p/__init__.py --
 from .a import *

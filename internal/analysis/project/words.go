@@ -230,7 +230,9 @@ func (m *Module) MayReexport(name string) []*Module {
 	var files []string
 	for _, file := range p.FilesWith(stem(m.Path)) {
 		f := p.files[file]
-		offersImports := path.Base(file) == "__init__.py" || f.has("__all__", anywhere)
+		// A private module offers nothing by itself, but a public one may take the name from it in turn.
+		isPrivate := slices.ContainsFunc(strings.Split(strings.TrimSuffix(file, ".py"), "/"), IsPrivate)
+		offersImports := isPrivate || path.Base(file) == "__init__.py" || f.has("__all__", anywhere)
 		if f.has("*", anywhere) || f.has(word, renamed|aliased) || offersImports && f.has(word, anywhere) {
 			files = append(files, file)
 		}
