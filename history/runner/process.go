@@ -51,6 +51,9 @@ type Process struct {
 // Start imports the module in a new process. Ctx bounds only the wait for that; the process lasts until Close.
 // The error is an *ImportError where the revision is at fault.
 func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
+	if err := v.runner.neverStarts(); err != nil {
+		return nil, err
+	}
 	project, err := v.Folder(ctx)
 	if err != nil {
 		return nil, err
@@ -65,22 +68,20 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		_ = proc.Remove(scratch)
 		return nil, v.runner.cannotStart(err)
 	}
-	var hello struct {
-		Problem         string
-		Supplied, Alike []string
-	}
 	wanted := struct {
 		Module
 		Roots    []string
 		Provided map[string][]string
 		Layout
 	}{module, v.project.Roots(), v.provided(), v.runner.env.Layout}
-	// The first reply comes before any of the project's code has run, so a failure up to there is not the module's.
-	if err = p.Ask(ctx, wanted, new(struct{})); err == nil {
-		err = v.Ask(ctx, p, "import", &hello)
-	} else if ctx.Err() == nil {
-		return nil, v.runner.cannotStart(err)
+	if err := v.runner.handshake(ctx, p, wanted); err != nil {
+		return nil, err
 	}
+	var hello struct {
+		Problem         string
+		Supplied, Alike []string
+	}
+	err = v.Ask(ctx, p, "import", &hello)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		hello.Problem = TooSlow

@@ -70,12 +70,14 @@ type Runner struct {
 	remove func()
 	files  atomic.Int64 // how many were copied
 	twins  sync.Map     // from a file's name and hash to its *twin
-	failed atomic.Pointer[error]
+
+	startUps startUps
 }
 
 // New makes a Runner. Its processes end with ctx; Close removes its files.
 func New(ctx context.Context, options Options) (*Runner, error) {
 	r := &Runner{Sandbox: options.Sandbox, python: options.Python.Executable, env: options.Environment}
+	r.startUps.limit = mostStartUp
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var problems []string
 	var surveyErr error
@@ -108,23 +110,6 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 
 // Notes says what the project's code was not given, where that may matter.
 func (r *Runner) Notes() []string { return slices.Clone(r.env.notes) }
-
-// Err returns the first failure of the interpreter to start. After one, the run's results are not whole.
-func (r *Runner) Err() error {
-	if err := r.failed.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
-
-func (r *Runner) cannotStart(cause error) error {
-	err := fmt.Errorf("%s cannot start in the sandbox (%s): %w; "+
-		"name another interpreter with --python, or pass --no-exec", r.python, r.Sandbox, cause)
-	if r.ctx.Err() == nil {
-		r.failed.CompareAndSwap(nil, &err)
-	}
-	return err
-}
 
 // Try starts the interpreter in the sandbox as a comparison would, beside an empty project.
 func Try(ctx context.Context, options Options) error {
