@@ -20,7 +20,7 @@ func (l *lowerer) attribute(owner Value, name string) Value {
 	}
 	return l.cases(owner, func(owner Value) Value {
 		if l.st.dead {
-			return never
+			return Never
 		}
 		if found := l.exactAttribute(owner, name); found != nil {
 			return found
@@ -43,7 +43,7 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 	case types.None:
 		if !project.IsSpecial(name) {
 			l.raiseBuiltin("AttributeError", name, term.None)
-			return never
+			return Never
 		}
 	case types.Record:
 		if at := classes.FieldIndex(t.Class, name); at >= 0 {
@@ -180,7 +180,7 @@ func (l *lowerer) boundMethod(owner Value, method *project.Callable) Value {
 	case method.Binding == project.StaticMethod:
 		return l.known(method)
 	case method.Binding == project.Getter && l.checks():
-		return l.callChecked(method, positional(owner))
+		return l.checker.Call(method, positional(owner))
 	case method.Binding == project.Getter:
 		return l.inline(method, positional(owner), false)
 	}
@@ -193,8 +193,8 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 		return nil
 	}
 	if l.checks() && !l.st.dead && slices.ContainsFunc(l.loans, l.mayHoldNames) {
-		l.fail("exception", "", "it reads the attribute "+name+", and changes a dict that may be the instance's own")
-		return never
+		l.giveUp("it reads the attribute " + name + ", and changes a dict that may be the instance's own")
+		return Never
 	}
 	l.mentionAttribute(name)
 	l.noteMeaning(nil)
@@ -204,7 +204,7 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	}
 	l.receives(t)
 	held, missing := term.Load("attribute "+name, pyop.Attribute(name), l.st.world, owner.Term)
-	if l.forContract() && !l.constructs() && classes.AlwaysSets(owner.Type.Class, name) {
+	if l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(owner.Type.Class, name) {
 		l.reliesOn(assumeFields)
 		l.assume(term.Not(l.read(missing)))
 	}
@@ -221,11 +221,6 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 		held, t = term.Ite(entry.applies, entry.held.Term, held), types.Join(t, entry.held.Type)
 	}
 	return l.typed(held, t)
-}
-
-// constructs reports whether the subject gets an instance that is not finished.
-func (l *lowerer) constructs() bool {
-	return slices.Contains([]string{"__init__", "__new__", "__post_init__", "__setstate__"}, l.subject.Node.Name())
 }
 
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {

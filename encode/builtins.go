@@ -84,13 +84,13 @@ var seesModule = strings.Fields(`globals __import__ collections.namedtuple typin
 	typing.ParamSpec typing.TypeVarTuple typing.TypeAliasType dataclasses.make_dataclass abc.ABCMeta
 	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
-func (l *lowerer) callExternal(f project.External, args []argument) Value {
+func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 	function, args := l.normalize(pyop.Function(strings.TrimPrefix(f.Name, "builtins.")), args)
 	name := function.Name
 	if l.python.IsBuiltin(name) && strings.Contains(f.Name, ".") {
 		f.Name = "builtins." + name
 	}
-	if values, plain := plainValues(args); plain && len(values) > 0 {
+	if values, plain := PlainValues(args); plain && len(values) > 0 {
 		if result := l.builtin(name, values); result != nil {
 			l.reliesOn(AssumeAnnotations)
 			return result
@@ -119,7 +119,7 @@ func (l *lowerer) callExternal(f project.External, args []argument) Value {
 		l.mentionCode(l.site)
 	}
 	var contexts []string
-	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg argument) bool { return arg.Keyword == "stacklevel" }) {
+	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg Argument) bool { return arg.Keyword == "stacklevel" }) {
 		args, contexts = l.fromSubject(args)
 		_, args = l.normalize(function, args)
 	}
@@ -137,11 +137,11 @@ func (l *lowerer) callExternal(f project.External, args []argument) Value {
 // builtin returns nil where there is nothing special about the call.
 func (l *lowerer) builtin(name string, args []Value) Value {
 	v := args[0]
-	attr, named := stringOf(args[min(1, len(args)-1)])
+	attr, named := StringOf(args[min(1, len(args)-1)])
 	named = named && syntax.IsIdentifier(attr)
 	switch fmt.Sprint(name, "/", len(args)) {
 	case "bool/1":
-		return boolean(l.truth(v))
+		return Bool(l.truth(v))
 	case "str/1":
 		return l.convert('s', v)
 	case "repr/1":
@@ -171,14 +171,14 @@ func (l *lowerer) builtin(name string, args []Value) Value {
 	case "setattr/3":
 		if named {
 			l.setAttribute(v, attr, args[2])
-			return none
+			return None
 		}
 	}
 	return nil
 }
 
 // builtinMethod returns nil where a method of a builtin class is dynamic.
-func (l *lowerer) builtinMethod(receiver Value, name string, args []argument) Value {
+func (l *lowerer) builtinMethod(receiver Value, name string, args []Argument) Value {
 	receiver = l.resolve(receiver)
 	switch t := l.typeOf(receiver); {
 	case t.Kind == types.Record:
@@ -194,9 +194,9 @@ func (l *lowerer) builtinMethod(receiver Value, name string, args []argument) Va
 }
 
 // replace is dataclasses.replace, or a named tuple's _replace.
-func (l *lowerer) replace(v Value, args []argument) Value {
+func (l *lowerer) replace(v Value, args []Argument) Value {
 	record, ok := l.resolve(v).(compound)
-	if !ok || slices.ContainsFunc(args, func(arg argument) bool { return arg.Keyword == "" }) {
+	if !ok || slices.ContainsFunc(args, func(arg Argument) bool { return arg.Keyword == "" }) {
 		return nil
 	}
 	return l.fillRecord(record.class, slices.Clone(record.items), args)

@@ -54,7 +54,7 @@ func (j *job) annotationHolds(of project.Value, name, condition string) bool {
 	switch known, ok := j.broken.Load(of); {
 	case j.inquiry != nil:
 		broken = j.inquiry.ask(of)
-	case j.options.Alone || j.options.Contracts.Use == check: // these are about the calls that meet the annotations
+	case j.options.Alone || j.options.ContractUse() == Check: // these are about the calls that meet the annotations
 	case ok:
 		broken = known.(map[string]bool)
 	default:
@@ -144,9 +144,9 @@ func (q *inquiry) search(f calls.Signature) map[string]bool {
 	}
 	broken := map[string]bool{}
 	for _, w := range watches {
-		j := &job{Encoder: q.Encoder, pair: &edits.Pair{Old: w.caller, New: w.caller}, inquiry: q, watch: w}
-		j.options = Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
-		j.begin()
+		options := Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
+		j := q.newJob(&edits.Pair{Old: w.caller, New: w.caller}, options)
+		j.inquiry, j.watch = q, w
 		j.signature = ownSignature(w.caller)
 		side, err := j.lower(w.caller, "o")
 		if err != nil || len(side.watched.calls) < len(w.calls) {
@@ -190,11 +190,11 @@ func (l *lowerer) lowerArguments() {
 			l.see(call, nil, l.arguments(call))
 		}
 	}
-	l.end(ir.Finish{World: l.st.world, Value: none.Term})
+	l.end(ir.Finish{World: l.st.world, Value: None.Term})
 }
 
 // see notes the parameters to which a call, if it is watched, passes what their annotations may not admit.
-func (l *lowerer) see(call *pyast.Node, callee Value, args []argument) {
+func (l *lowerer) see(call *pyast.Node, callee Value, args []Argument) {
 	w, seen := l.watch, &l.side.watched
 	if w == nil || l.st.dead || l.frame.module != w.caller.Module {
 		return
@@ -221,7 +221,7 @@ func (l *lowerer) see(call *pyast.Node, callee Value, args []argument) {
 			}
 		case at >= 0:
 			given[at], position = true, position+1
-			if !l.current(l.typeOf(arg.value)).Within(l.admitted(w.Signature, at)) {
+			if !l.hasType(arg.value, l.admitted(w.Signature, at)) {
 				seen.broken[w.Params[at].Name] = true
 			}
 		}

@@ -10,17 +10,17 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// argument is one argument of a call.
-type argument struct {
+// Argument is one argument of a call.
+type Argument struct {
 	pyop.Arg
 	value Value
 }
 
-func starred(stars int, v Value) argument     { return argument{pyop.Arg{Stars: stars}, v} }
-func byKeyword(name string, v Value) argument { return argument{pyop.Arg{Keyword: name}, v} }
+func starred(stars int, v Value) Argument     { return Argument{pyop.Arg{Stars: stars}, v} }
+func byKeyword(name string, v Value) Argument { return Argument{pyop.Arg{Keyword: name}, v} }
 
 // unzip returns how each argument is passed, and its value.
-func unzip(args []argument) ([]pyop.Arg, []Value) {
+func unzip(args []Argument) ([]pyop.Arg, []Value) {
 	shape, values := make([]pyop.Arg, len(args)), make([]Value, len(args))
 	for i, arg := range args {
 		shape[i], values[i] = arg.Arg, arg.value
@@ -28,16 +28,16 @@ func unzip(args []argument) ([]pyop.Arg, []Value) {
 	return shape, values
 }
 
-func positional(values ...Value) []argument {
-	args := make([]argument, len(values))
+func positional(values ...Value) []Argument {
+	args := make([]Argument, len(values))
 	for i, v := range values {
 		args[i].value = v
 	}
 	return args
 }
 
-// plainValues returns the arguments' values if all are positional.
-func plainValues(args []argument) ([]Value, bool) {
+// PlainValues returns the arguments' values if all are positional.
+func PlainValues(args []Argument) ([]Value, bool) {
 	values := make([]Value, len(args))
 	for i, arg := range args {
 		if values[i] = arg.value; !arg.IsPositional() {
@@ -66,11 +66,11 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 
 // arguments evaluates a call's arguments. One with a star is taken apart before the next is evaluated,
 // unless it is the only positional one: that waits for the keywords.
-func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
+func (l *lowerer) arguments(call *pyast.Node) (args []Argument) {
 	given, keywords := call.Args(), call.Keywords()
 	for _, n := range given {
 		if !syntax.IsStarred(n) {
-			args = append(args, argument{value: l.argument(call, n)})
+			args = append(args, Argument{value: l.argument(call, n)})
 			continue
 		}
 		v := l.iterable(n.Value())
@@ -78,9 +78,9 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 		switch t := l.typeOf(v); {
 		case isCompound && l.isTuple(whole):
 			args = append(args, positional(whole.items...)...)
-		case t.Kind == types.Str || len(given) == 1 && (len(keywords) > 0 || !l.isSequence(t)):
+		case t.Kind == types.Str || len(given) == 1 && (len(keywords) > 0 || !t.IsSequence()):
 			args = append(args, starred(1, v))
-		case l.isSequence(t):
+		case t.IsSequence():
 			args = append(args, starred(1, l.items(v)))
 		default:
 			args = append(args, starred(1, l.perform(pyop.Spread, v)))
@@ -104,19 +104,17 @@ func (l *lowerer) arguments(call *pyast.Node) (args []argument) {
 	return args
 }
 
-func (l *lowerer) call(callee Value, args []argument) Value {
+func (l *lowerer) call(callee Value, args []Argument) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	var result Value
 	switch f := l.resolve(callee).(type) {
 	case intrinsic:
-		values, _ := plainValues(args)
+		values, _ := PlainValues(args)
 		return intrinsics[f](l, values)
-	case specName:
-		return l.callSpec(f, args)
-	case ghost:
-		return l.applyGhost(args)
+	case Callee:
+		return f.Call(args)
 	case closure:
 		if result = l.callClosure(f, args, false); result == nil {
 			l.makeOpaque(f.node)
@@ -148,8 +146,8 @@ func (l *lowerer) call(callee Value, args []argument) Value {
 }
 
 // callGetter calls what operator.itemgetter or attrgetter made of one constant.
-func (l *lowerer) callGetter(getter compound, args []argument) Value {
-	values, plain := plainValues(args)
+func (l *lowerer) callGetter(getter compound, args []Argument) Value {
+	values, plain := PlainValues(args)
 	switch {
 	case !plain || len(values) != 1:
 		return l.box(getter)
@@ -160,7 +158,7 @@ func (l *lowerer) callGetter(getter compound, args []argument) Value {
 }
 
 // callDynamic makes a call one operation. Its contexts tell it from the same call made from another frame.
-func (l *lowerer) callDynamic(callee Value, args []argument, contexts ...string) Value {
+func (l *lowerer) callDynamic(callee Value, args []Argument, contexts ...string) Value {
 	shape, values := unzip(args)
 	return l.perform(pyop.Call.With(shape...).In(contexts...), slices.Insert(values, 0, callee)...)
 }
@@ -169,9 +167,9 @@ func (l *lowerer) callMethod(receiver Value, name string, args ...Value) Value {
 	return l.callBuiltinMethod(receiver, name, positional(args...))
 }
 
-func (l *lowerer) callBuiltinMethod(receiver Value, name string, args []argument) Value {
+func (l *lowerer) callBuiltinMethod(receiver Value, name string, args []Argument) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	if result := l.builtinMethod(receiver, name, args); result != nil {
 		return result
@@ -199,17 +197,17 @@ func (l *lowerer) operate(op pyop.Op, args ...Value) Value {
 	}
 	result := l.perform(op, args...)
 	if op.Is(pyop.SetItem, pyop.DeleteItem) { // these are statements
-		return none
+		return None
 	}
 	return result
 }
 
 // bind gives arguments to a def's parameters. It reports false where they do not plainly fit.
 // Parameters that are left to their defaults are absent.
-func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]Value, bool) {
+func (l *lowerer) bind(def *pyast.Node, args []Argument) (map[string]Value, bool) {
 	params, bound := def.Params(), map[string]Value{}
 	var extra []Value
-	var named []argument
+	var named []Argument
 	for i, arg := range args {
 		name := arg.Keyword
 		at := slices.IndexFunc(params, func(p pyast.Param) bool {
@@ -231,7 +229,7 @@ func (l *lowerer) bind(def *pyast.Node, args []argument) (map[string]Value, bool
 	for _, param := range params {
 		switch {
 		case param.Kind == pyast.VarPositional:
-			bound[param.Name], extra = tuple(extra...), nil
+			bound[param.Name], extra = Tuple(extra...), nil
 		case param.Kind == pyast.VarKeyword:
 			dict := l.newDict()
 			for _, arg := range named {

@@ -11,12 +11,8 @@ func (l *lowerer) isTuple(whole compound) bool {
 	return whole.kind == types.FixedTuple || whole.kind == types.Record && whole.class.Kind == project.NamedTuple
 }
 
-func (l *lowerer) isSequence(t *types.Type) bool {
-	return t.Is(types.Str, types.Bytes, types.Tuple, types.FixedTuple, types.List, types.ByteArray) || t.Kind == types.Record && t.Class.Kind == project.NamedTuple
-}
-
 // construct calls a class of the project.
-func (l *lowerer) construct(class *project.Class, args []argument) Value {
+func (l *lowerer) construct(class *project.Class, args []Argument) Value {
 	if l.infer().KindOf(class) == types.Record {
 		if record := l.fillRecord(class, make([]Value, len(class.Fields)), args); record != nil {
 			return record
@@ -26,7 +22,7 @@ func (l *lowerer) construct(class *project.Class, args []argument) Value {
 }
 
 // fillRecord makes a record from arguments, which replace the fields given. It returns nil where they do not fit.
-func (l *lowerer) fillRecord(class *project.Class, fields []Value, args []argument) Value {
+func (l *lowerer) fillRecord(class *project.Class, fields []Value, args []Argument) Value {
 	given := make([]bool, len(fields))
 	for i, arg := range args {
 		if !arg.IsPositional() {

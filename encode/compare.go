@@ -18,16 +18,16 @@ var relations = map[pyast.Operator]string{pyast.Eq: "==", pyast.NotEq: "!=", pya
 func (l *lowerer) compare(op pyast.Operator, a, b Value) Value {
 	switch op {
 	case pyast.Is:
-		return boolean(l.identical(a, b))
+		return Bool(l.identical(a, b))
 	case pyast.IsNot:
-		return boolean(term.Not(l.identical(a, b)))
+		return Bool(term.Not(l.identical(a, b)))
 	case pyast.In:
-		return boolean(l.contains(b, a))
+		return Bool(l.contains(b, a))
 	case pyast.NotIn:
-		return boolean(term.Not(l.contains(b, a)))
+		return Bool(term.Not(l.contains(b, a)))
 	}
 	if (op == pyast.Eq || op == pyast.NotEq) && types.Join(l.typeOf(a), l.typeOf(b)).IsKey() {
-		return boolean(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == pyast.Eq)))
+		return Bool(term.Eq(term.Eq(l.plain(a), l.plain(b)), term.Bool(op == pyast.Eq)))
 	}
 	return l.pairCases(a, b, func(a, b Value) Value {
 		if result := l.exactCompare(op, a, b); result != nil {
@@ -53,22 +53,22 @@ func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
 	equality := op == pyast.Eq || op == pyast.NotEq
 	switch {
 	case ta.Is(types.Bool, types.Int) && tb.Is(types.Bool, types.Int):
-		return boolean(order(op, intOf(a), intOf(b)))
+		return Bool(order(op, intOf(a), intOf(b)))
 	case ta.Is(types.Bool, types.Int, types.Float) && tb.Is(types.Bool, types.Int, types.Float):
 		if p, q := exactFloat(a), exactFloat(b); p != nil && q != nil {
 			unordered := term.Or(isNaN(p), isNaN(q))
-			return boolean(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
+			return Bool(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
 		}
 		a, b = promote(a), promote(b)
 	case xWhole && yWhole && l.isTuple(x) && l.isTuple(y) && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
 		return l.lexicographic(op, x.items, y.items)
 	case equality && l.neverEqual(ta, tb):
-		return boolean(term.Bool(op == pyast.NotEq))
+		return Bool(term.Bool(op == pyast.NotEq))
 	}
 	switch op { // the models know only ==, < and <=
 	case pyast.NotEq:
 		if equal := l.applyModel(pyop.Binary("=="), positional(a, b)); equal != nil {
-			return boolean(term.Not(l.truth(equal)))
+			return Bool(term.Not(l.truth(equal)))
 		}
 		return nil
 	case pyast.Gt, pyast.GtE:
@@ -97,7 +97,7 @@ func (l *lowerer) totallyOrdered(x, y compound) bool {
 
 func (l *lowerer) lexicographic(op pyast.Operator, x, y []Value) Value {
 	if len(x) == 0 {
-		return boolean(order(op, term.Int(0), term.Int(0)))
+		return Bool(order(op, term.Int(0), term.Int(0)))
 	}
 	return l.choose(term.Eq(l.plain(x[0]), l.plain(y[0])),
 		func() Value { return l.lexicographic(op, x[1:], y[1:]) }, func() Value { return l.compare(op, x[0], y[0]) })
@@ -199,10 +199,10 @@ func (l *lowerer) contains(container, item Value) *term.Term {
 			for _, candidate := range whole.items {
 				found = term.Or(found, l.truth(l.compare(pyast.Eq, item, candidate)))
 			}
-			return boolean(found)
+			return Bool(found)
 		}
 		if among := l.amongCharacters(container, item); among != nil {
-			return boolean(among)
+			return Bool(among)
 		}
 		if result := l.applyModel(pyop.Contains, positional(container, item)); result != nil {
 			return result
@@ -249,7 +249,7 @@ func (l *lowerer) truth(v Value) *term.Term {
 		return term.True
 	case types.Union:
 		s := v.(Scalar)
-		result := l.truth(l.cases(v, func(v Value) Value { return boolean(l.truth(v)) }))
+		result := l.truth(l.cases(v, func(v Value) Value { return Bool(l.truth(v)) }))
 		return term.And(term.Not(term.Is(term.TagNone, s.Term)), result) // a path can learn from this that it is not None
 	case types.Instance:
 		if classes.IsOrdinary(t.Class, "__bool__", "__len__") {
@@ -269,7 +269,7 @@ func (l *lowerer) dynamicTruth(op pyop.Op, v Value) *term.Term {
 		simple = term.False
 	}
 	return l.truth(l.choose(simple,
-		func() Value { return boolean(term.Eq(boxed, boolean(term.True).Term)) },
+		func() Value { return Bool(term.Eq(boxed, Bool(term.True).Term)) },
 		func() Value { return l.performAs(types.BoolType, op, dynamic(boxed)) }))
 }
 

@@ -86,7 +86,7 @@ func (l *lowerer) contents(v Value) object {
 	}
 	switch v := v.(type) {
 	case compound:
-		items := l.box(tuple(v.items...))
+		items := l.box(Tuple(v.items...))
 		return object{typ: types.Of(types.Tuple, items.Type.Item()), fields: []*term.Term{payload(items)}}
 	case static:
 		return constantContents(v.of.(project.Table).Value)
@@ -119,7 +119,7 @@ func (l *lowerer) resident(s Scalar) object {
 		return o
 	}
 	if o.typ.FromCaller || o.typ.Kind == types.FrozenSet {
-		world = entryWorld
+		world = EntryWorld
 	}
 	o.fields = []*term.Term{l.read(itemsIn(world, s.Term))}
 	if o.typ.Is(types.Dict, types.Set, types.FrozenSet) && o.typ.Args[0].IsKey() {
@@ -133,7 +133,7 @@ func itemsIn(world, container *term.Term) *term.Term {
 }
 
 // ItemsOnEntry is the term for what a list holds when the call starts.
-func ItemsOnEntry(list *term.Term) *term.Term { return itemsIn(entryWorld, list) }
+func ItemsOnEntry(list *term.Term) *term.Term { return itemsIn(EntryWorld, list) }
 
 func constantContents(c pyval.Value) object {
 	var keys []*term.Term
@@ -213,7 +213,7 @@ func (l *lowerer) items(v Value) Scalar {
 	if !ok {
 		o = l.contents(v)
 	}
-	return sequence(o.typ.Args[0], o.fields[0])
+	return Sequence(o.typ.Args[0], o.fields[0])
 }
 
 // size is len of a str, bytes, tuple or container.

@@ -30,14 +30,13 @@ type decisions struct {
 	born map[*pyast.Node]*types.Type
 	// changesDict means that it changes a dict of the caller's, which may be the __dict__ of an instance.
 	changesDict lateFact
-	causes      lateFact    // whether it reads an exception's cause
-	returned    *types.Type // what its calls of itself give, where its contract stands for them
+	causes      lateFact // whether it reads an exception's cause
 }
 
 func (j *job) newDecisions(callable *project.Callable) *decisions {
 	return &decisions{
 		opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[flow.Variable]bool{},
-		mutated: map[types.Kind]bool{}, born: map[*pyast.Node]*types.Type{}, returned: types.NeverType,
+		mutated: map[types.Kind]bool{}, born: map[*pyast.Node]*types.Type{},
 		causes: lateFact{holds: j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0},
 	}
 }

@@ -28,7 +28,7 @@ var dictOperations = []pyop.Op{
 
 func (l *lowerer) newDefaulting(a []Value) Value {
 	named, _ := a[0].(static)
-	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, project.BuiltinName(named.of)) && a[0] != Value(none) {
+	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, project.BuiltinName(named.of)) && a[0] != Value(None) {
 		l.makeOpaque(l.site)
 	}
 	r := l.newDict()

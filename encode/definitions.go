@@ -1,10 +1,8 @@
 package encode
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"asbefore/encode/ir"
@@ -96,8 +94,8 @@ func (l *lowerer) define(d *definition, stmts func()) bool {
 	if d.raises == nil || d.raises.Calls(func(f *term.Function) bool { return f == d.Function }) {
 		return false
 	}
-	for _, d.Decreases = range measures(d.Params) {
-		if body, _ := l.unfold(d, stmts); body != nil && !seemsStuck(d.Function, body) {
+	for _, d.Decreases = range ir.Measures(d.Params) {
+		if body, _ := l.unfold(d, stmts); body != nil && !ir.SeemsStuck(d.Function, body) {
 			named := *d.Function // the name must tell different definitions apart
 			named.Name = fmt.Sprintf("Recursive_%.12x", sha256.Sum256(fmt.Append(nil, d.types, d.result, d.Decreases, body)))
 			d.Function = &named
@@ -119,7 +117,7 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 	l.ret = &label{direct: func(v Value) {
 		s, ok := l.resolve(v).(Scalar)
 		if !ok || s.Type.Kind != d.result.Kind {
-			s, fits = none, false
+			s, fits = None, false
 		}
 		l.end(ir.Finish{World: l.st.world, Value: s.Term})
 	}}
@@ -141,11 +139,11 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 	}
 	l.enter(args)
 	stmts()
-	l.jump(done, none)
+	l.jump(done, None)
 	if !fits || l.retry {
 		return nil, nil
 	}
-	return outcomeOf(ir.NewFunc(d.Name, append([]*term.Term{entryWorld}, d.Params...), entry, nil), d.result)
+	return outcomeOf(ir.NewFunc(d.Name, append([]*term.Term{EntryWorld}, d.Params...), entry, nil), d.result)
 }
 
 // outcomeOf returns what a function gives and when it raises, if it has no loop and does not touch the world.
@@ -160,47 +158,8 @@ func outcomeOf(f *ir.Func, result *types.Type) (body, raises *term.Term) {
 			body = term.Ite(raises, term.Zero(tag.Payload()), term.Unbox(tag, edge.Args[1]))
 		}
 	}
-	if body == nil || slices.Contains(term.Vars(body, raises), entryWorld) {
+	if body == nil || slices.Contains(term.Vars(body, raises), EntryWorld) {
 		return nil, nil
 	}
 	return body, raises
-}
-
-// measures lists what might fall at each call: a size, the room between two, or a size that counts a negative as more.
-func measures(params []*term.Term) []*term.Term {
-	var sizes, others []*term.Term
-	for _, p := range params {
-		switch p.Sort {
-		case term.IntSort:
-			sizes, others = append(sizes, p), append(others, term.Ite(term.Lt(p, term.Int(0)), term.Sub(term.Int(1), p), p))
-		case term.SeqSort:
-			sizes = append(sizes, term.Len(p))
-		}
-	}
-	for i, a := range sizes {
-		for _, b := range sizes[:i] {
-			others = append(others, term.Sub(a, b), term.Sub(b, a), term.Add(a, b))
-		}
-	}
-	return slices.Concat(sizes, others)
-}
-
-// seemsStuck reports whether a body calls its function on its own arguments, for any of some small ones.
-func seemsStuck(f *term.Function, body *term.Term) (stuck bool) {
-	const trials = 200
-	random := rand.New(rand.NewPCG(1, 2))
-	for range trials {
-		args := make([]*term.Term, len(f.Params))
-		for i, p := range f.Params {
-			args[i] = cmp.Or(map[term.Sort]*term.Term{
-				term.IntSort: term.Int(random.Int64N(24) - 8), term.BoolSort: term.Bool(random.IntN(2) == 0), term.SeqSort: term.Text([]rune("aba0"[random.IntN(5):])),
-			}[p.Sort], term.Zero(p.Sort))
-		}
-		evaluator := term.Evaluator{Steps: 5000, Oracle: func(t *term.Term) (*term.Term, error) {
-			stuck = stuck || t == term.Call(f, args...)
-			return term.Zero(t.Sort), nil
-		}}
-		_, _ = evaluator.Eval(body, term.Bind(f.Params, args)) // only the calls on the way matter
-	}
-	return stuck
 }

@@ -31,7 +31,7 @@ func (l *lowerer) tupleDisplay(elts []*pyast.Node) Value {
 	if slices.ContainsFunc(elts, syntax.IsStarred) {
 		return l.items(l.listDisplay(elts))
 	}
-	return tuple(l.exprs(elts)...)
+	return Tuple(l.exprs(elts)...)
 }
 
 func (l *lowerer) listDisplay(elts []*pyast.Node) Value {
@@ -39,7 +39,7 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) Value {
 	if i := slices.IndexFunc(elts, syntax.IsStarred); i >= 0 {
 		plain = i
 	}
-	list := l.like(types.List, l.items(tuple(l.exprs(elts[:plain])...)))
+	list := l.like(types.List, l.items(Tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
 		l.addToList(list, elt)
 	}
@@ -56,7 +56,7 @@ func (l *lowerer) addToList(list Value, elt *pyast.Node) {
 
 // spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
 func (l *lowerer) spread(v Value) Value {
-	if t := l.typeOf(v); !l.messages || l.isSequence(t) || t.Is(types.Generator, types.Dict, types.Set) {
+	if t := l.typeOf(v); !l.messages || t.IsSequence() || t.Is(types.Generator, types.Dict, types.Set) {
 		return v
 	}
 	return l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Spread, v)

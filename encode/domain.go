@@ -32,15 +32,15 @@ func (s *Side) leadsTo(c *project.Callable) bool {
 }
 
 // isInDomain reports whether a call is one of the subject, on arguments that the encoding is for.
-func (l *lowerer) isInDomain(callee *project.Callable, args []argument) bool {
+func (l *lowerer) isInDomain(callee *project.Callable, args []Argument) bool {
 	if callee != l.subject || l.pair.Old == l.pair.New || len(l.options.Conditions) > 0 ||
-		l.options.Contracts.Use != Guide || !Summarises(l.ledger, l.pair) {
+		l.options.ContractUse() != Guide || !Summarises(l.ledger, l.pair) {
 		return false
 	}
 	params := l.pair.Old.Node.Params()
 	for i, param := range params {
 		if len(args) != len(params) || param.Kind.Stars() != "" || args[i].IsStarred() ||
-			!l.current(l.typeOf(args[i].value)).Within(l.parameterType(param, i)) {
+			!l.hasType(args[i].value, l.parameterType(param, i)) {
 			return false
 		}
 	}

@@ -19,7 +19,7 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 	if raises {
 		l.unresolved()
 	}
-	l.checking.impure = l.checking.impure || !effect.OnlyAllocates()
+	l.did.Writes = l.did.Writes || !effect.OnlyAllocates()
 	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
 	st := l.st
 	st.world = exit.World
@@ -45,11 +45,11 @@ func (l *lowerer) perform(op pyop.Op, args ...Value) Value {
 
 func (l *lowerer) performOn(op pyop.Op, args ...*term.Term) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	if l.forContract() {
-		l.fail("exception", "", l.describeUnknown())
-		return never
+		l.giveUp(l.describeUnknown())
+		return Never
 	}
 	l.disturb()
 	l.reliesOn(AssumeOutside)
@@ -72,7 +72,7 @@ func (l *lowerer) read(t *term.Term) *term.Term {
 	if t.IsConst() || l.st.dead {
 		return t
 	}
-	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != entryWorld }) {
+	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != EntryWorld }) {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
 		return t
 	}

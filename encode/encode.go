@@ -14,10 +14,10 @@
 package encode
 
 import (
+	"maps"
 	"sync"
 
 	"asbefore/encode/ir"
-	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
@@ -128,18 +128,10 @@ type Side struct {
 
 	// Passes is how often the callable had to be lowered.
 	Passes int
-	// Obligations are the ways in which it may break its contract, by the number that it then raises.
-	Obligations []Obligation
-	// Needs are the callees whose contracts it takes for granted.
-	Needs []*project.Callable
-	// Measures is how many there are to pick from, for its calls of itself.
-	Measures int
 
 	mentions mentions
 	watched  watched
 	returns  *types.Type
-	// summary is set if its contract can stand for a call of it.
-	summary *summary
 }
 
 // Call is a call of one of the project's functions that was left opaque.
@@ -190,10 +182,7 @@ type job struct {
 	walk            *walk // set where it only looks for what can run
 	resultDepth     int   // how many inferences of a result are waiting for this one
 	assumed         premises
-	summaries       *summaries
-	predicates      []*term.Function
-	// instead, if set, is lowered in place of the subject's body.
-	instead func(l *lowerer, args map[string]Value)
+	checker         Checker // nil without contracts
 	// The rest saves asking the project twice.
 	classKeys  memo.Table[*project.Class, string]
 	fieldTypes memo.Table[fieldRead, *types.Type]
@@ -216,15 +205,17 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 	trusting := options.Trust&TrustMessages != 0
 	unknown := !options.Alone && effects.CallersReadMessages(pair.Old) // whether code that is not at hand may read one
 	lower := func(messages bool) (*Encoding, error) {
-		return (&job{Encoder: e, pair: pair, options: options, messages: messages, walk: w}).lowerBoth()
+		j := e.newJob(pair, options)
+		j.messages, j.walk = messages, w
+		return j.lowerBoth()
 	}
 	encoding, err := lower(options.Messages || unknown && !trusting)
 	if err != nil {
 		return nil, err
 	}
-	own := encoding.Old.messageUse()
+	own := encoding.Old.MessageUse()
 	if !options.Alone {
-		own = max(own, encoding.New.messageUse())
+		own = max(own, encoding.New.MessageUse())
 		unknown = unknown || own == effects.Exposed && !effects.IgnoresMessages(pair.Old.Module.Project)
 	}
 	if !encoding.Messages && (own == effects.Read || unknown && !trusting) {
@@ -243,22 +234,27 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 	return encoding, nil
 }
 
-func (j *job) begin() {
-	j.assumed = newPremises()
+func (e *Encoder) newJob(pair *edits.Pair, options Options) *job {
+	j := &job{Encoder: e, pair: pair, options: options, assumed: newPremises()}
 	j.assumed.assumptions[AssumeResources] = true
+	if options.Contracts != nil {
+		j.checker = options.Contracts.NewChecker()
+	}
+	if options.ContractUse() != Guide { // the old contract's types hold, unless the options name others
+		j.options.Types = map[string]project.Type{}
+		maps.Copy(j.options.Types, options.Contracts.ParameterTypes(pair.Old))
+		maps.Copy(j.options.Types, options.Types)
+	}
+	return j
 }
 
 func (j *job) lowerBoth() (_ *Encoding, err error) {
-	if j.begin(); j.options.Contracts.Use != Guide {
-		j.summaries = &summaries{known: map[*project.Callable]*summary{}}
-		j.adoptTypes()
-	}
 	pair, options, messages := j.pair, j.options, j.messages
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
 	}
 	j.regions, j.forks = j.findRegions(), j.findForks()
-	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0 || options.Contracts.Use != Guide}
+	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0 || options.ContractUse() != Guide}
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err
 	}

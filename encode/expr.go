@@ -20,7 +20,7 @@ func (l *lowerer) expr(n *pyast.Node) Value {
 
 func (l *lowerer) evaluate(n *pyast.Node) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	defer l.visiting(n)()
 	v := l.resolve(l.dispatch(n))
@@ -38,7 +38,7 @@ func (l *lowerer) exprs(list []*pyast.Node) []Value {
 
 func (l *lowerer) optional(n *pyast.Node) Value {
 	if n == nil {
-		return none
+		return None
 	}
 	return l.expr(n)
 }
@@ -91,7 +91,7 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 		return l.binary(n.Op(), l.expr(n.Left()), l.expr(n.Right()))
 	case pyast.UnaryOp:
 		if n.Op() == pyast.Not {
-			return boolean(term.Not(l.truthAgain(n.Operand(), l.expr(n.Operand()))))
+			return Bool(term.Not(l.truthAgain(n.Operand(), l.expr(n.Operand()))))
 		}
 		return l.unary(n.Op(), l.expr(n.Operand()))
 	case pyast.BoolOp:

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"asbefore/encode/ir/library"
-	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -27,10 +26,10 @@ func (s stream) fromZero() stream {
 
 // folder is how the items of a comprehension come together.
 type folder struct {
-	// one gives the share of an item, and none is that of one which a filter drops.
-	one  func(item Value) Value
-	none Value
-	all  func(shares stream) Value
+	// one gives the share of an item, and dropped is that of one which a filter drops.
+	one     func(item Value) Value
+	dropped Value
+	all     func(shares stream) Value
 }
 
 // consumer names the builtin that a call applies to one iterable, or returns "".
@@ -55,7 +54,7 @@ func (l *lowerer) consumer(n *pyast.Node) string {
 
 func (l *lowerer) builtinCalled(n *pyast.Node) string {
 	callee := n.Func()
-	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), syntax.IsStarred) || l.frame.specs.SpecNamed(callee.ID()) != nil {
+	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), syntax.IsStarred) || l.frame.suppliedAs(callee.ID()) != nil {
 		return ""
 	}
 	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
@@ -72,24 +71,17 @@ func (l *lowerer) folded(n *pyast.Node) Value {
 	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(syntax.Unpacks) {
 		return nil
 	}
-	if l.sketching != nil && l.raise == l.sketching.raise { // no handler can tell which exception it raises
+	if l.symbolic != nil && l.raise == l.symbolic.raise { // no handler can tell which exception it raises
 		return l.foldNow(n)
 	}
-	wasList := false
-	s := l.aside(func() Value {
-		frozen, isList, ok := l.freeze(l.foldNow(n))
-		if wasList = isList; !ok {
-			l.unknown()
-		}
-		return frozen
-	})
-	l.assume(s.assumed)
-	return l.choose(s.returns, func() Value { return l.thaw(s.value.Term, s.value.Type, wasList) }, func() Value {
+	s, thaw := l.frozen(func() Value { return l.foldNow(n) }, "")
+	l.assume(s.Assumed)
+	return l.choose(s.Returns, thaw, func() Value {
 		outer := l.unfolded
 		l.unfolded = n
 		defer func() { l.unfolded = outer }()
 		v := l.dispatch(n)
-		l.when(term.Not(s.unknown), l.stop) // the loop only tells which exception it is
+		l.when(term.Not(s.Unknown), l.stop) // the loop only tells which exception it is
 		return v
 	})
 }
@@ -106,11 +98,11 @@ func (l *lowerer) foldNow(n *pyast.Node) Value {
 	source := n.Args()[0]
 	switch name {
 	case "all", "any":
-		flip := func(v Value) Value { return boolean(term.Eq(l.truth(v), term.Bool(name == "all"))) }
-		return flip(l.over(source, folder{flip, boolean(term.True), l.every}))
+		flip := func(v Value) Value { return Bool(term.Eq(l.truth(v), term.Bool(name == "all"))) }
+		return flip(l.over(source, folder{flip, Bool(term.True), l.every}))
 	case "sum":
 		if source.Is(pyast.GeneratorExp) {
-			return l.over(source, folder{l.summand, integer(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
+			return l.over(source, folder{l.summand, Int(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
 		}
 	}
 	var items Value
@@ -124,7 +116,7 @@ func (l *lowerer) foldNow(n *pyast.Node) Value {
 
 func (l *lowerer) asList(items Value) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	return l.like(types.List, l.items(items))
 }
@@ -151,10 +143,10 @@ func (l *lowerer) consumeItems(n *pyast.Node, name string, items Value) Value {
 
 func (l *lowerer) summand(item Value) Value {
 	if !l.typeOf(item).Is(types.Int, types.Bool) {
-		l.fail("", "", "sums something other than ints")
-		return never
+		l.giveUp("sums something other than ints")
+		return Never
 	}
-	return integer(intOf(l.resolve(item)))
+	return Int(intOf(l.resolve(item)))
 }
 
 // collect returns as a tuple what a comprehension or an iterator gives.
@@ -163,13 +155,13 @@ func (l *lowerer) collect(n *pyast.Node) Value {
 	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].Ifs()) == 0 {
 		return l.over(n, folder{one: func(item Value) Value { return item }, all: func(s stream) Value { return l.tabulate(s) }})
 	}
-	single := func(item Value) Value { return l.items(tuple(item)) }
-	return l.over(n, folder{single, sequence(types.NeverType, term.Display()), func(s stream) Value {
+	single := func(item Value) Value { return l.items(Tuple(item)) }
+	return l.over(n, folder{single, Sequence(types.NeverType, term.Display()), func(s stream) Value {
 		parts := l.tabulate(s)
 		if l.st.dead {
-			return never
+			return Never
 		}
-		return sequence(parts.Type.Item().Item(), term.Call(flattened, payload(parts)))
+		return Sequence(parts.Type.Item().Item(), term.Call(flattened, payload(parts)))
 	}})
 }
 
@@ -178,7 +170,7 @@ func (l *lowerer) over(n *pyast.Node, how folder) Value {
 	each := func(source *pyast.Node, share func(item Value) Value) Value {
 		s := l.stream(source)
 		if l.st.dead {
-			return never
+			return Never
 		}
 		return how.all(stream{s.from, s.to, func(k *term.Term) Value { return share(s.item(k)) }})
 	}
@@ -194,7 +186,7 @@ func (l *lowerer) over(n *pyast.Node, how folder) Value {
 		return each(clauses[0].Iter(), func(item Value) Value {
 			l.frame = own
 			l.assign(clauses[0].Target(), item)
-			return l.filtered(clauses[0].Ifs(), func() Value { return from(clauses[1:]) }, how.none)
+			return l.filtered(clauses[0].Ifs(), func() Value { return from(clauses[1:]) }, how.dropped)
 		})
 	}
 	return from(n.Generators())
@@ -214,13 +206,13 @@ func (l *lowerer) stream(n *pyast.Node) stream {
 	switch name := l.builtinCalled(n); {
 	case name == "enumerate" && len(args) == 1:
 		s := l.stream(args[0]).fromZero()
-		return stream{s.from, s.to, func(k *term.Term) Value { return tuple(integer(k), s.item(k)) }}
+		return stream{s.from, s.to, func(k *term.Term) Value { return Tuple(Int(k), s.item(k)) }}
 	case name == "zip" && len(args) == 2:
 		a, b := l.stream(args[0]).fromZero(), l.stream(args[1]).fromZero()
 		if l.isLazyNode(args[0]) || l.isLazyNode(args[1]) { // the longer one may be asked for an item too many
 			l.unknown()
 		}
-		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) Value { return tuple(a.item(k), b.item(k)) }}
+		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) Value { return Tuple(a.item(k), b.item(k)) }}
 	case name == "map" && len(args) == 2:
 		f, s := l.expr(args[0]), l.stream(args[1])
 		return stream{s.from, s.to, func(k *term.Term) Value {
@@ -243,26 +235,26 @@ func (l *lowerer) streamOf(v Value) stream {
 	case t.Kind == types.Range && whole.items != nil && intOf(whole.items[2]).IsConst():
 		start, stop, step := intOf(whole.items[0]), intOf(whole.items[1]), intOf(whole.items[2])
 		if step == term.Int(1) {
-			return stream{start, stop, func(k *term.Term) Value { return integer(k) }}
+			return stream{start, stop, func(k *term.Term) Value { return Int(k) }}
 		}
-		count := term.Neg(floorDiv(term.Sub(start, stop), step))
-		return stream{term.Int(0), count, func(k *term.Term) Value { return integer(term.Add(start, term.Mul(k, step))) }}
-	case l.isSequence(t):
-		return stream{term.Int(0), l.size(v), func(k *term.Term) Value { return l.callModel("element", v, integer(k)) }}
+		count := term.Neg(library.FloorDiv(term.Sub(start, stop), step))
+		return stream{term.Int(0), count, func(k *term.Term) Value { return Int(term.Add(start, term.Mul(k, step))) }}
+	case t.IsSequence():
+		return stream{term.Int(0), l.size(v), func(k *term.Term) Value { return l.callModel("element", v, Int(k)) }}
 	case t.Kind == types.Dict && t.Args[0].IsKey():
 		return l.entries(v, "keys")
 	case t.Kind == types.View && l.typeOf(whole.items[0]).Args[0].IsKey():
 		return l.entries(whole.items[0], whole.name)
 	}
-	l.fail("", "", "iterates over something that is not modelled")
-	return stream{term.Int(0), term.Int(0), func(*term.Term) Value { return never }}
+	l.giveUp("iterates over something that is not modelled")
+	return stream{term.Int(0), term.Int(0), func(*term.Term) Value { return Never }}
 }
 
 func (l *lowerer) entries(dict Value, which string) stream {
 	held := l.contents(dict)
 	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) Value {
 		key := l.typed(term.At(held.fields[0], k), held.typ.Args[0])
-		l.explain(term.Has(held.fields[1], l.plain(key)))
+		l.quantifiers.Define(term.Has(held.fields[1], l.plain(key)))
 		if which == "keys" {
 			return key
 		}
@@ -270,75 +262,6 @@ func (l *lowerer) entries(dict Value, which string) stream {
 		if which == "values" {
 			return item
 		}
-		return tuple(key, item)
+		return Tuple(key, item)
 	}}
-}
-
-// byLastItem defines a function of a sequence, from its value for none and what the last item adds.
-func byLastItem(name string, empty *term.Term, add func(before, last *term.Term) *term.Term) *term.Function {
-	items := term.Var("any_items", term.SeqSort)
-	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true, Decreases: term.Len(items)}
-	last := term.Sub(term.Len(items), term.Int(1))
-	f.Body = term.Ite(term.Le(term.Int(0), last), add(term.Call(f, term.Slice(items, term.Int(0), last)), term.At(items, last)), empty)
-	return f
-}
-
-var (
-	summed = byLastItem("SumOf", term.Int(0), func(before, last *term.Term) *term.Term {
-		return term.Add(before, term.Unbox(term.TagInt, last))
-	})
-	flattened = byLastItem("Flattened", term.Display(), func(before, last *term.Term) *term.Term {
-		return term.Concat(before, term.Unbox(term.TagTuple, last))
-	})
-)
-
-func (l *lowerer) total(items Scalar) Value {
-	if l.st.dead {
-		return never
-	}
-	if listed := payload(items); listed.Op == term.OpDisplay {
-		sum := term.Int(0)
-		for _, item := range listed.Args {
-			sum = term.Add(sum, term.Unbox(term.TagInt, item))
-		}
-		return integer(sum)
-	}
-	if part := payload(items); part.Op == term.OpSlice { // no call is unfolded under a quantifier, where the empty slice is the first case
-		return integer(term.Ite(term.Le(part.Args[2], part.Args[1]), term.Int(0), term.Call(summed, part)))
-	}
-	return integer(term.Call(summed, payload(items)))
-}
-
-// extreme is max or min of some ints: one of them, which none passes.
-func (l *lowerer) extreme(items *term.Term, name string) Value {
-	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
-	at, k := term.Pure(pyop.Other("where "+name), term.IntSort, items), l.newVar(term.IntSort)
-	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
-	bounds := term.Le(other, best)
-	if name == "min" {
-		bounds = term.Le(best, other)
-	}
-	l.explain(term.And(term.Is(term.TagInt, l.itemAt(items, at)), inRange(at, term.Int(0), l.lengthOf(items)), l.quantify(k, term.Int(0), l.lengthOf(items), bounds)))
-	return integer(best)
-}
-
-func isOrdered(t *types.Type) bool {
-	return !t.Has(func(t *types.Type) bool {
-		return !t.Is(types.Never, types.Int, types.Str, types.Bytes, types.FixedTuple)
-	})
-}
-
-// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
-func (l *lowerer) sorted(items Scalar) Scalar {
-	given := payload(items)
-	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)), term.Int(0), term.Len(given)
-	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
-	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
-	l.explain(term.And(term.Eq(term.Len(ordered), n), l.forall(k, term.Implies(inRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
-	if items.Type.Item().Kind == types.Int {
-		first, second := term.At(ordered, i), term.At(ordered, j)
-		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
-		l.explain(term.Forall([]*term.Term{i, j}, term.Implies(term.And(inRange(i, zero, j), term.Lt(j, n)), ascend), first, second))
-	}
-	return sequence(items.Type.Item(), ordered)
 }

@@ -74,7 +74,7 @@ var (
 
 // format is the builtin of that name.
 func (l *lowerer) format(v, spec Value) Value {
-	how, constant := stringOf(spec)
+	how, constant := StringOf(spec)
 	if constant && how == "" && l.message && l.typeOf(v).Kind != types.Str {
 		return l.shown("format", v)
 	}
@@ -82,7 +82,7 @@ func (l *lowerer) format(v, spec Value) Value {
 		t := l.typeOf(v)
 		padded := func(v Value, method, width string, fill ...Value) Value {
 			if n, err := strconv.Atoi(width); err == nil {
-				return l.callMethod(v, method, slices.Concat([]Value{integer(term.Int(int64(n)))}, fill)...)
+				return l.callMethod(v, method, slices.Concat([]Value{Int(term.Int(int64(n)))}, fill)...)
 			}
 			return v
 		}
@@ -188,7 +188,7 @@ var percentField = regexp.MustCompile(`(?s)%%|%([-0]?)([1-9]\d{0,3})?(\.\d{1,2})
 
 // percentFormat is template % operand. It returns nil where that is no concatenation of simple fields.
 func (l *lowerer) percentFormat(template, operand Value) Value {
-	source, ok := stringOf(template)
+	source, ok := StringOf(template)
 	if !ok {
 		return nil
 	}
@@ -236,7 +236,7 @@ func (l *lowerer) compiledPercent(n *pyast.Node) Value {
 		}
 		fields += len(m[4])
 	}
-	if _, exact := stringOf(l.constant(*n.Left().Literal)); fields != len(items) || !exact {
+	if _, exact := StringOf(l.constant(*n.Left().Literal)); fields != len(items) || !exact {
 		return nil
 	}
 	pieces := make([]Value, len(parts))
@@ -302,9 +302,9 @@ func (l *lowerer) percentMessage(source string, operand Value) Value {
 var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!([sra]))?(?::([^{}]*))?\}|[^{}]+|.`)
 
 // braceFormat is str.format. It returns nil unless the template is a constant with simple fields.
-func (l *lowerer) braceFormat(template Value, args []argument) Value {
-	source, ok := stringOf(template)
-	if !ok || slices.ContainsFunc(args, argument.IsStarred) {
+func (l *lowerer) braceFormat(template Value, args []Argument) Value {
+	source, ok := StringOf(template)
+	if !ok || slices.ContainsFunc(args, Argument.IsStarred) {
 		return nil
 	}
 	var pieces []piece
@@ -321,7 +321,7 @@ func (l *lowerer) braceFormat(template Value, args []argument) Value {
 		if manual = manual || err == nil; m[1] == "" {
 			at, automatic = automatic, automatic+1
 		} else if err != nil {
-			at = slices.IndexFunc(args, func(arg argument) bool { return arg.Keyword == m[1] })
+			at = slices.IndexFunc(args, func(arg Argument) bool { return arg.Keyword == m[1] })
 		}
 		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 || !args[at].IsPositional() && args[at].Keyword != m[1] {
 			return nil

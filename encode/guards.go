@@ -75,12 +75,12 @@ func (l *lowerer) fits(v Value, guards []guard, first Value) bool {
 		case "Own":
 			return l.held(v)
 		case "Word":
-			name, ok := stringOf(v)
+			name, ok := StringOf(v)
 			return ok && syntax.IsIdentifier(name)
 		case "Codec":
 			return codecOf(v) != ""
 		case "Handler":
-			name, _ := stringOf(v)
+			name, _ := StringOf(v)
 			return slices.Contains([]string{"strict", "ignore", "replace", "backslashreplace", "surrogateescape", "surrogatepass"}, name)
 		case "Local":
 			_, local := l.resolve(v).(ref)
@@ -114,7 +114,7 @@ func (l *lowerer) isKeyOf(key, container *types.Type) bool {
 
 func (l *lowerer) passes(t *types.Type, g guard, first Value) bool {
 	class := func(t *types.Type) types.Kind {
-		if t.Is(types.FixedTuple, types.Record) && l.isSequence(t) {
+		if t.Is(types.FixedTuple, types.Record) && t.IsSequence() {
 			return types.Tuple
 		}
 		return t.Kind
@@ -124,13 +124,13 @@ func (l *lowerer) passes(t *types.Type, g guard, first Value) bool {
 	case "Text":
 		return t.Is(types.Str, types.Bytes) && t.Kind == l.typeOf(first).Kind
 	case "Seq":
-		return l.isSequence(t)
+		return t.IsSequence()
 	case "Mutable":
 		return t.Is(types.List, types.ByteArray)
 	case "Same":
 		return class(t) == class(l.typeOf(first))
 	case "Sized":
-		return l.isSequence(t) || t.Is(types.Dict, types.Set, types.FrozenSet)
+		return t.IsSequence() || t.Is(types.Dict, types.Set, types.FrozenSet)
 	case "Keyed":
 		return keyed
 	case "Sets":
@@ -142,7 +142,7 @@ func (l *lowerer) passes(t *types.Type, g guard, first Value) bool {
 	case "View":
 		return t.Kind == types.View
 	case "Known":
-		return l.isSequence(t) || keyed || t.Is(types.Generator, types.Range) || t.Kind == types.View && t.Args[0].Args[0].IsKey()
+		return t.IsSequence() || keyed || t.Is(types.Generator, types.Range) || t.Kind == types.View && t.Args[0].Args[0].IsKey()
 	}
 	return string(class(t)) == g.name && (g.item == "" || g.item == "Any" || t.Item().Is(types.Kind(g.item), types.Never))
 }

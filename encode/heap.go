@@ -19,7 +19,7 @@ func (l *lowerer) escapeList(o object) Scalar {
 	if l.st.clean && !l.st.dead {
 		made.Type.AllocatedAt = []*pyast.Node{l.site}
 	}
-	l.storeItems(made, sequence(o.typ.Args[0], o.fields[0]))
+	l.storeItems(made, Sequence(o.typ.Args[0], o.fields[0]))
 	return made
 }
 

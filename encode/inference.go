@@ -79,7 +79,7 @@ func (l *lowerer) fieldType(class *project.Class, name string) *types.Type {
 	if l.options.Untyped {
 		return types.UnknownType
 	}
-	read := fieldRead{class, name, l.st.world == entryWorld}
+	read := fieldRead{class, name, l.st.world == EntryWorld}
 	t := l.fieldTypes.Get(read, func() *types.Type { return l.commonFieldType(read) })
 	t.Has(func(part *types.Type) bool {
 		if part.Class != nil {

@@ -51,7 +51,7 @@ func (l *lowerer) canRun(def *pyast.Node, awaited bool) bool {
 }
 
 // callClosure returns nil where the call cannot be lowered in line.
-func (l *lowerer) callClosure(c closure, args []argument, awaited bool) Value {
+func (l *lowerer) callClosure(c closure, args []Argument, awaited bool) Value {
 	bound, ok := l.bind(c.node, args)
 	switch {
 	case ok && c.parent == nil:
@@ -70,7 +70,7 @@ func (l *lowerer) callClosure(c closure, args []argument, awaited bool) Value {
 }
 
 // inlineCoroutine lowers `await f(...)` in line, or returns nil.
-func (l *lowerer) inlineCoroutine(callee Value, args []argument, awaited bool) Value {
+func (l *lowerer) inlineCoroutine(callee Value, args []Argument, awaited bool) Value {
 	if !awaited || l.st.dead {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (e *Encoder) callsChange(pair *edits.Pair) bool {
 }
 
 // bindProject binds a call of the project's function, with its defaults.
-func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[string]Value, bool) {
+func (l *lowerer) bindProject(callable *project.Callable, args []Argument) (map[string]Value, bool) {
 	bound, ok := l.bind(callable.Node, args)
 	for _, param := range callable.Node.Params() {
 		if ok && bound[param.Name] == nil {
@@ -142,7 +142,7 @@ func (l *lowerer) bindProject(callable *project.Callable, args []argument) (map[
 }
 
 // inline returns nil where the call stays opaque.
-func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bool) Value {
+func (l *lowerer) inline(callable *project.Callable, args []Argument, awaited bool) Value {
 	if result := l.recurs(callable, args); result != nil {
 		return result
 	}
@@ -163,20 +163,19 @@ func (l *lowerer) inline(callable *project.Callable, args []argument, awaited bo
 	if !slices.Contains(l.side.Inlined, callable) {
 		l.side.Inlined = append(l.side.Inlined, callable)
 	}
-	if c := l.contractOf(callable); len(c.Loops)+len(c.Asserts) > 0 {
-		f.claims = l.beginCall(c, bound)
-		l.remember(f.claims)
+	if l.checker != nil {
+		f.claims = l.checker.Inline(callable, bound)
 	}
 	return l.run(f, bound)
 }
 
 // callProject calls a function of the project, or a method on a receiver that is not nil.
-func (l *lowerer) callProject(callable *project.Callable, receiver Value, args []argument) Value {
+func (l *lowerer) callProject(callable *project.Callable, receiver Value, args []Argument) Value {
 	if receiver != nil {
 		args = slices.Concat(positional(receiver), args)
 	}
 	if l.checks() {
-		return l.callChecked(callable, args)
+		return l.checker.Call(callable, args)
 	}
 	if result := l.inline(callable, args, false); result != nil {
 		return result
@@ -209,7 +208,7 @@ func (l *lowerer) callChain(callee *project.Callable) (contexts []string) {
 
 // canonical spells a call one way, however its arguments were passed, and
 // reports whether they are surely in the domain of the callee's annotations.
-func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []argument, admitted bool) {
+func (l *lowerer) canonical(callable *project.Callable, args []Argument) (_ []Argument, admitted bool) {
 	params := callable.Node.Params()
 	if !callable.IsBare() || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind.Stars() != "" }) {
 		return args, false
@@ -221,13 +220,13 @@ func (l *lowerer) canonical(callable *project.Callable, args []argument) (_ []ar
 	declared := l.ledger.PairOf(callable).Old
 	args, admitted = nil, declared != nil && len(declared.Node.Params()) == len(params)
 	for i, param := range params {
-		arg := argument{value: bound[param.Name]}
+		arg := Argument{value: bound[param.Name]}
 		if param.Kind == pyast.KeywordOnly {
 			arg.Keyword = param.Name
 		}
 		args = append(args, arg)
 		admitted = admitted &&
-			l.current(l.typeOf(arg.value)).Within(l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
+			l.hasType(arg.value, l.declaredType(declared, declared.Node.Params()[i], i, nil, false))
 	}
 	return args, admitted
 }

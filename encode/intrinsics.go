@@ -5,6 +5,7 @@ import (
 
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
@@ -18,27 +19,27 @@ var intrinsics map[intrinsic]func(l *lowerer, a []Value) Value
 func init() { // the table and the lowerer refer to each other
 	intrinsics = map[intrinsic]func(l *lowerer, a []Value) Value{
 		"items_of": func(l *lowerer, a []Value) Value { return l.items(a[0]) },
-		"size":     func(l *lowerer, a []Value) Value { return integer(l.size(a[0])) },
+		"size":     func(l *lowerer, a []Value) Value { return Int(l.size(a[0])) },
 		"at": func(l *lowerer, a []Value) Value {
 			items := l.items(a[0])
-			if runs := runsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
-				return integer(runs.at(intOf(a[1])))
+			if runs := quantifiers.RunsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
+				return Int(runs.At(intOf(a[1])))
 			}
 			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.Type.Item())
 		},
 		"cut": func(l *lowerer, a []Value) Value {
 			items := l.items(a[0])
-			return sequence(items.Type.Item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
+			return Sequence(items.Type.Item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
 		},
 		"put": func(l *lowerer, a []Value) Value {
 			items, item := l.items(a[0]), l.box(a[2])
-			return sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
+			return Sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
 		},
-		"itemwise":    func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.forContract())) },
-		"checked":     func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.checksBody())) },
+		"itemwise":    func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.forContract())) },
+		"checked":     func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.checksBody())) },
 		"all_between": (*lowerer).allBetween,
 		"fails": func(l *lowerer, a []Value) Value {
-			return boolean(term.Fails(l.models.operation(a[0]), l.boxAll(a[1:]...)...))
+			return Bool(term.Fails(l.models.operation(a[0]), l.boxAll(a[1:]...)...))
 		},
 		"strided":       (*lowerer).strided,
 		"keys_of":       (*lowerer).keysOf,
@@ -51,27 +52,27 @@ func init() { // the table and the lowerer refer to each other
 		"copy_into": func(l *lowerer, a []Value) Value {
 			o := l.contents(a[1])
 			l.update(a[0], o.fields, o.typ.Args...)
-			return none
+			return None
 		},
 		"reordered":  func(l *lowerer, a []Value) Value { return l.typed(l.box(a[1]).Term, l.items(a[0]).Type) },
-		"throw":      func(l *lowerer, a []Value) Value { l.throw(l.box(a[0]).Term); return never },
-		"thorough":   func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.options.Cases)) },
+		"throw":      func(l *lowerer, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
+		"thorough":   func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
 		"codec_name": func(_ *lowerer, a []Value) Value { return literal(codecOf(a[0])) },
 		"view_name":  func(_ *lowerer, a []Value) Value { return literal(a[0].(compound).name) },
-		"has":        func(l *lowerer, a []Value) Value { return boolean(l.hasKey(a[0], a[1])) },
+		"has":        func(l *lowerer, a []Value) Value { return Bool(l.hasKey(a[0], a[1])) },
 		"get": func(l *lowerer, a []Value) Value {
 			o := l.contents(a[0])
 			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
 		},
-		"replaces_loop":  func(l *lowerer, _ []Value) Value { return boolean(term.Bool(l.options.Cases && l.replacesLoop())) },
+		"replaces_loop":  func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.options.Cases && l.replacesLoop())) },
 		"new_defaulting": (*lowerer).newDefaulting,
 		"factory_of":     func(l *lowerer, a []Value) Value { return l.defaultingOf(a[0]).factory },
-		"store":          func(l *lowerer, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return none },
+		"store":          func(l *lowerer, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return None },
 		"drop":           (*lowerer).dropEntry,
 		"combine":        (*lowerer).combine,
 		"new_set":        func(l *lowerer, _ []Value) Value { return l.newSet("by add") },
 		"same_items": func(l *lowerer, a []Value) Value {
-			return boolean(l.sameItems(payload(l.items(a[0])), payload(l.items(a[1]))))
+			return Bool(l.sameItems(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
 		"library": (*lowerer).library,
 		"total": func(l *lowerer, a []Value) Value {
@@ -83,10 +84,10 @@ func init() { // the table and the lowerer refer to each other
 			l.reliesOn(AssumeAnnotations)
 			if l.checks() {
 				l.reliesOn(assumeOutput)
-				l.checking.acts = true
+				l.did.Prints = true
 			}
 			l.emit(term.Allocate(l.models.operation(a[0]), l.st.world, args...), !l.checks())
-			return none
+			return None
 		},
 		"typed": func(l *lowerer, a []Value) Value {
 			l.reliesOn(AssumeAnnotations)
@@ -99,27 +100,27 @@ func init() { // the table and the lowerer refer to each other
 			}
 			return l.typed(l.box(a[1]).Term, t)
 		},
-		"assume": func(l *lowerer, a []Value) Value { l.assume(l.truth(a[0])); return none },
+		"assume": func(l *lowerer, a []Value) Value { l.assume(l.truth(a[0])); return None },
 		"fits": func(l *lowerer, a []Value) Value {
-			return boolean(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
+			return Bool(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
 		},
-		"is_constant": func(_ *lowerer, a []Value) Value { _, ok := constantOf(a[0]); return boolean(term.Bool(ok)) },
-		"unchanged":   func(l *lowerer, a []Value) Value { return boolean(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
-		"float_code":  func(_ *lowerer, a []Value) Value { return integer(payload(a[0])) },
+		"is_constant": func(_ *lowerer, a []Value) Value { _, ok := constantOf(a[0]); return Bool(term.Bool(ok)) },
+		"unchanged":   func(l *lowerer, a []Value) Value { return Bool(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
+		"float_code":  func(_ *lowerer, a []Value) Value { return Int(payload(a[0])) },
 		"from_code":   func(_ *lowerer, a []Value) Value { return float(payload(a[0])) },
-		"digit_limit": func(*lowerer, []Value) Value { return integer(term.Pure(pyop.DigitLimit, term.IntSort)) },
-		"version":     func(l *lowerer, _ []Value) Value { return integer(term.Int(int64(l.python.Version[1]))) },
+		"digit_limit": func(*lowerer, []Value) Value { return Int(term.Pure(pyop.DigitLimit, term.IntSort)) },
+		"version":     func(l *lowerer, _ []Value) Value { return Int(term.Int(int64(l.python.Version[1]))) },
 		"decline": func(l *lowerer, _ []Value) Value {
 			l.makeOpaque(l.site)
 			l.stop()
-			return never
+			return Never
 		},
 	}
 }
 
 // word is the text of a constant that a model passes.
 func word(v Value) string {
-	s, _ := stringOf(v)
+	s, _ := StringOf(v)
 	return s
 }
 
@@ -129,7 +130,7 @@ func (l *lowerer) chain(parts []Value) Value {
 		items := l.items(part)
 		item, seqs[i] = types.Join(item, items.Type.Item()), payload(items)
 	}
-	return sequence(item, term.Concat(seqs...))
+	return Sequence(item, term.Concat(seqs...))
 }
 
 func (l *lowerer) keysOf(a []Value) Value {
@@ -138,7 +139,7 @@ func (l *lowerer) keysOf(a []Value) Value {
 	if !known || count > mostUnrolled {
 		return keys
 	}
-	whole := tuple()
+	whole := Tuple()
 	for i := range count {
 		whole.items = append(whole.items, l.typed(term.At(payload(keys), term.Int(int64(i))), keys.Type.Item()))
 	}
@@ -155,7 +156,7 @@ func (l *lowerer) refill(a []Value) Value {
 	default:
 		l.performOn(pyop.Refill.Of(2), l.box(a[0]).Term, payload(items))
 	}
-	return none
+	return None
 }
 
 func (l *lowerer) hasKey(container, key Value) *term.Term {
@@ -192,7 +193,7 @@ func (l *lowerer) dropEntry(a []Value) Value {
 		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0])))
 	}
 	l.update(a[0], []*term.Term{keys, term.Pure(withoutKey, term.MapSort, o.fields[1], k)})
-	return none
+	return None
 }
 
 func (l *lowerer) combine(a []Value) Value {
@@ -216,8 +217,8 @@ func (l *lowerer) library(a []Value) Value {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
-	if name == "IndexOf" && l.forContract() && args[2] == term.Int(0) && runsOf(args[0]) != nil {
-		return integer(runsOf(args[0]).indexOf(args[1]))
+	if name == "IndexOf" && l.forContract() && args[2] == term.Int(0) && quantifiers.RunsOf(args[0]) != nil {
+		return Int(quantifiers.RunsOf(args[0]).IndexOf(args[1]))
 	}
 	t := l.typeOf(a[0])
 	return Scalar{t, term.Box(tags[t.Kind], library.Call(name, args...))}

@@ -18,7 +18,7 @@ func (l *lowerer) classOperand(n *pyast.Node) Value {
 	a, b := l.classOperand(n.Left()), l.classOperand(n.Right())
 	_, isUnion := a.(compound)
 	if (isUnion && n.Left().Is(pyast.BinOp) || l.isClass(a)) && l.isClass(b) {
-		return tuple(a, b)
+		return Tuple(a, b)
 	}
 	if isUnion && n.Left().Is(pyast.BinOp) {
 		l.makeOpaque(l.site)
@@ -35,20 +35,20 @@ func (l *lowerer) isClass(v Value) bool {
 func (l *lowerer) isInstance(v, class Value) Value {
 	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
 		if len(whole.items) == 0 {
-			return boolean(term.False)
+			return Bool(term.False)
 		}
 		return l.choose(l.truth(l.isInstance(v, whole.items[0])),
-			func() Value { return boolean(term.True) }, func() Value { return l.isInstance(v, tuple(whole.items[1:]...)) })
+			func() Value { return Bool(term.True) }, func() Value { return l.isInstance(v, Tuple(whole.items[1:]...)) })
 	}
 	return l.cases(v, func(v Value) Value {
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).Kind == types.Exception && l.lineage(named.of).MatchesLikeIsinstance() {
-			return boolean(l.catches(class, l.plain(v)))
+		if named, _ := class.(static); l.symbolic != nil && l.typeOf(v).Kind == types.Exception && l.lineage(named.of).MatchesLikeIsinstance() {
+			return Bool(l.catches(class, l.plain(v)))
 		}
-		if named, _ := class.(static); l.sketching != nil && l.typeOf(v).Kind == types.None && l.lineage(named.of).MatchesLikeIsinstance() {
-			return boolean(term.False)
+		if named, _ := class.(static); l.symbolic != nil && l.typeOf(v).Kind == types.None && l.lineage(named.of).MatchesLikeIsinstance() {
+			return Bool(term.False)
 		}
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
-			return boolean(term.Bool(answer))
+			return Bool(term.Bool(answer))
 		}
 		return l.typed(l.box(l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))).Term, types.BoolType)
 	})

@@ -96,7 +96,7 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 	outer := l.exits
 	l.brk, l.cont = brk, l.newLabel()
 	l.stmts(list)
-	l.jump(l.cont, none)
+	l.jump(l.cont, None)
 	l.land(l.cont)
 	l.exits = outer
 }
@@ -104,10 +104,7 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 func (l *lowerer) forStmt(n *pyast.Node) {
 	after := l.newLabel()
 	iterator := l.iterator(l.spreadRange(n, l.iterable(n.Iter())), n.Is(pyast.AsyncFor))
-	claimed, outer := l.claimLoop(n), l.entering
-	if claimed != nil {
-		l.follow(claimed, n.Target(), iterator)
-	}
+	claimed, outer := l.claimLoop(n, iterator), l.entering
 	if !l.inModel() {
 		l.entering = claimed
 	}
@@ -119,15 +116,17 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 		l.countRound(claimed)
 	})
 	l.entering, l.frame.next.Where = outer, flow.After
-	l.leaveUnrolled(claimed)
+	if claimed != nil {
+		claimed.Exit()
+	}
 	l.stmts(n.OrElse())
-	l.jump(after, none)
+	l.jump(after, None)
 	l.land(after)
 }
 
 func (l *lowerer) whileStmt(n *pyast.Node) {
 	exhausted, after := l.newLabel(), l.newLabel()
-	claimed, outer := l.claimLoop(n), l.context
+	claimed, outer := l.claimLoop(n, None), l.entering
 	if l.inModel() {
 		claimed = l.entering
 	}
@@ -135,21 +134,27 @@ func (l *lowerer) whileStmt(n *pyast.Node) {
 	l.loop(func(again *label) {
 		pinned := len(l.pinned)
 		l.entering = nil
-		l.enterLoop(claimed)
+		if claimed != nil {
+			claimed.Head()
+		}
 		yes, no := l.test(n.Test())
 		l.st, l.pinned = no, l.pinned[:pinned]
-		l.jump(exhausted, none)
+		l.jump(exhausted, None)
 		l.st = yes
 		l.loopBody(n.Body(), after)
 		l.countRound(claimed)
-		l.goRound(claimed)
-		l.jump(again, none)
+		if claimed != nil {
+			claimed.BackEdge()
+		}
+		l.jump(again, None)
 	})
-	l.entering, l.innermost = outer.entering, outer.innermost
-	l.frame.next.Where = flow.After
+	l.entering, l.frame.next.Where = outer, flow.After
 	l.land(exhausted)
+	if claimed != nil && !l.inModel() {
+		claimed.Exit()
+	}
 	l.stmts(n.OrElse())
-	l.jump(after, none)
+	l.jump(after, None)
 	l.land(after)
 }
 
@@ -175,7 +180,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 			for _, filter := range clauses[0].Ifs() {
 				yes, no := l.test(filter)
 				l.st = no
-				l.jump(next, none)
+				l.jump(next, None)
 				l.st = yes
 			}
 			if rest := clauses[1:]; len(rest) == 0 {
@@ -184,7 +189,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 				from(rest, l.iterator(l.iterable(rest[0].Iter()), rest[0].IsAsync()))
 			}
 			l.pinned = l.pinned[:pinned]
-			l.jump(next, none)
+			l.jump(next, None)
 			l.land(next)
 		})
 	}
@@ -216,7 +221,7 @@ func (l *lowerer) comprehension(n *pyast.Node) Value {
 	}
 	l.clauses(n, add)
 	l.frame = outer
-	l.jump(end, none)
+	l.jump(end, None)
 	l.land(end)
 	return result
 }
@@ -246,7 +251,7 @@ func (l *lowerer) yield(v Value) Value {
 		l.pin(v)
 		l.consume(v)
 	}
-	return none
+	return None
 }
 
 func (l *lowerer) yieldFrom(source Value) Value {
@@ -254,11 +259,11 @@ func (l *lowerer) yieldFrom(source Value) Value {
 		for _, item := range l.unrolled(source) {
 			l.yield(item)
 		}
-		return none
+		return None
 	}
 	if r, ok := source.(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module != nil {
 		l.drain(r, l.consume)
-		return none
+		return None
 	}
 	if l.consume == nil {
 		return l.perform(pyop.YieldFrom, source)
@@ -267,7 +272,7 @@ func (l *lowerer) yieldFrom(source Value) Value {
 		l.makeOpaque(l.drained)
 	}
 	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })
-	return none
+	return None
 }
 
 // replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.

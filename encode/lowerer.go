@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -22,7 +22,8 @@ const (
 	mostRounds    = 40              // passes over the callable
 )
 
-var entryWorld = term.Var("world", term.WorldSort)
+// EntryWorld is the world at the start of the call.
+var EntryWorld = term.Var("world", term.WorldSort)
 
 // lowerer runs one version of a callable abstractly, and leaves IR behind.
 type lowerer struct {
@@ -30,17 +31,17 @@ type lowerer struct {
 	*decisions
 	context
 
-	side    *Side
-	subject *project.Callable
-	st      *state
-	node    *pyast.Node // being lowered, in the project or in a model
-	pinned  []ref
-	jumps   []*label // in order, for a checkpoint to take back
-	loans   []loan
-	defined []*term.Function
-	retry   bool
-	// checking serves contracts.
-	checking checking
+	side        *Side
+	subject     *project.Callable
+	st          *state
+	node        *pyast.Node // being lowered, in the project or in a model
+	pinned      []ref
+	jumps       []*label // in order, for a checkpoint to take back
+	loans       []loan
+	defined     []*term.Function
+	retry       bool
+	did         Effects
+	quantifiers *quantifiers.Builder
 	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
 	learnsMore bool
@@ -66,10 +67,9 @@ type context struct {
 	drained  *pyast.Node // the site of that generator
 	message  bool        // whether the text being formatted is only an exception's message
 
-	sketching *sketching   // the innermost sketch being made, or nil
+	symbolic  *symbolicRun // the innermost, or nil
 	unfolded  *pyast.Node  // an expression that is to be lowered as a loop, though it could be a term
 	entering  *claimedLoop // the for statement whose iterator's loop comes next
-	innermost *claimedLoop // whose body is being lowered
 	landmarks []*term.Term // indices at which a quantifier may be worth trying
 }
 
@@ -80,17 +80,25 @@ type exits struct{ raise, ret, brk, cont *label }
 type frame struct {
 	id       int
 	scope    *pyast.Scope
-	parent   *frame             // the activation of the enclosing scope
-	caller   *frame             // for a call
-	module   *project.Module    // nil in a model
-	callable *project.Callable  // the outermost def around the code
-	depth    int                // how many of the project's calls lie between the subject and here
-	kept     bool               // whether a closure or generator may need its variables after it returns
-	next     flow.Point         // where its function goes on after the paths that are now being joined
-	recur    selfCall           // set while its function's recursion is being unwound
-	claims   *activation        // its function's contract, if contracts are read
-	wording  string             // in a model, where messages count: its operation, and the classes that it is on
-	specs    *contract.Contract // in a clause, whose spec functions it can call
+	parent   *frame            // the activation of the enclosing scope
+	caller   *frame            // for a call
+	module   *project.Module   // nil in a model
+	callable *project.Callable // the outermost def around the code
+	depth    int               // how many of the project's calls lie between the subject and here
+	kept     bool              // whether a closure or generator may need its variables after it returns
+	next     flow.Point        // where its function goes on after the paths that are now being joined
+	recur    selfCall          // set while its function's recursion is being unwound
+	claims   Activation        // its function's contract, if contracts are read
+	wording  string            // in a model, where messages count: its operation, and the classes that it is on
+	// supplied is set in a clause. It gives the functions that the checker puts before the globals.
+	supplied func(name string) Callee
+}
+
+func (f *frame) suppliedAs(name string) Callee {
+	if f.supplied == nil {
+		return nil
+	}
+	return f.supplied(name)
 }
 
 func (f *frame) number() int {
@@ -105,7 +113,7 @@ func (l *lowerer) newFrame(scope *pyast.Scope, parent *frame) *frame {
 	l.frames++
 	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame}
 	if parent != nil {
-		f.module, f.callable, f.specs = parent.module, parent.callable, parent.specs
+		f.module, f.callable, f.supplied = parent.module, parent.callable, parent.supplied
 	}
 	if l.frame != nil {
 		f.depth = l.frame.depth
@@ -119,7 +127,7 @@ func (l *lowerer) inModel() bool { return l.frame.module == nil }
 func (l *lowerer) visiting(n *pyast.Node) func() {
 	node, pos, site := l.node, l.pos, l.site
 	if l.node = n; !l.inModel() {
-		if l.site = n; l.frame.specs == nil {
+		if l.site = n; l.frame.supplied == nil {
 			l.pos = ir.Pos{Path: l.frame.module.Path, Line: n.Line}
 		}
 	}
@@ -158,8 +166,8 @@ func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 			side:  &Side{Callable: callable, Prefix: prefix, returns: types.NeverType, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
 			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[flow.Variable]int{},
 			mentioned: map[event]bool{}, uses: newPremises(),
-			checking: checking{result: types.NeverType, specs: map[*contract.Spec]*specFunction{}, quantifiers: map[*term.Term]*term.Term{}, tabled: map[*term.Term]tabled{}},
 		}
+		l.quantifiers = quantifiers.New(currentPath{l})
 		entry, refusal := l.tryPass()
 		switch {
 		case refusal != nil && len(learnt.expected) == 0:

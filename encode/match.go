@@ -23,14 +23,14 @@ func (l *lowerer) matchStmt(n *pyast.Node) {
 		if guard := arm.Guard(); guard != nil {
 			yes, no := l.test(guard)
 			l.st = no
-			l.jump(next, none)
+			l.jump(next, None)
 			l.st = yes
 		}
 		l.stmts(arm.Body())
-		l.jump(after, none)
+		l.jump(after, None)
 		l.land(next)
 	}
-	l.jump(after, none)
+	l.jump(after, None)
 	l.land(after)
 }
 
@@ -43,7 +43,7 @@ type capture struct {
 // Names are bound only once the whole pattern has matched, so it returns them.
 func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []capture) {
 	defer l.visiting(n)()
-	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, none) }) }
+	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, None) }) }
 	v = l.resolve(v)
 	whole, isCompound := v.(compound)
 	parts := n.Patterns()
@@ -64,10 +64,10 @@ func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []captu
 		for _, option := range parts {
 			next := l.newLabel()
 			l.pattern(option, v, next)
-			l.jump(matched, none)
+			l.jump(matched, None)
 			l.land(next)
 		}
-		l.jump(fail, none)
+		l.jump(fail, None)
 		l.land(matched)
 	case n.Is(pyast.MatchSequence) && isCompound && l.isTuple(whole) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
 		require(term.Bool(len(parts) == len(whole.items)))

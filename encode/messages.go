@@ -93,7 +93,7 @@ func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
 	return only
 }
 
-// messageUse returns what the code that a side holds does with messages.
-func (s *Side) messageUse() effects.MessageUse {
+// MessageUse returns what the code that a side holds does with messages.
+func (s *Side) MessageUse() effects.MessageUse {
 	return effects.MessageUseIn(append([]*project.Callable{s.Callable}, s.Inlined...)...)
 }

@@ -114,9 +114,9 @@ func (l *lowerer) callModel(name string, args ...Value) Value {
 }
 
 // applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
-func (l *lowerer) applyModel(op pyop.Op, args []argument) Value {
+func (l *lowerer) applyModel(op pyop.Op, args []Argument) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	if l.opaque[l.site] && !l.inModel() {
 		return nil
@@ -133,7 +133,7 @@ func (l *lowerer) applyModel(op pyop.Op, args []argument) Value {
 			return l.runModel(def, op, bound)
 		}
 	}
-	at := slices.IndexFunc(args, func(arg argument) bool { return l.typeOf(arg.value).Kind == types.Union })
+	at := slices.IndexFunc(args, func(arg Argument) bool { return l.typeOf(arg.value).Kind == types.Union })
 	if at < 0 || !l.anyMemberFits(op, args, at) {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (l *lowerer) applyModel(op pyop.Op, args []argument) Value {
 }
 
 // anyMemberFits reports whether splitting the unions from an argument on can lead to a model.
-func (l *lowerer) anyMemberFits(op pyop.Op, args []argument, from int) bool {
+func (l *lowerer) anyMemberFits(op pyop.Op, args []Argument, from int) bool {
 	for at := from; at < len(args); at++ {
 		if s, ok := args[at].value.(Scalar); ok && s.Type.Kind == types.Union {
 			return slices.ContainsFunc(s.Type.Args, func(member *types.Type) bool {
@@ -172,7 +172,7 @@ var byName = pyop.Other("")
 func (l *lowerer) runModel(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
 	for _, param := range def.Params() {
 		if bound[param.Name] == nil && param.Default.Is(pyast.Tuple) {
-			bound[param.Name] = tuple()
+			bound[param.Name] = Tuple()
 		} else if bound[param.Name] == nil {
 			bound[param.Name] = l.constant(*syntax.Literal(param.Default))
 		}

@@ -16,7 +16,7 @@ import (
 // arguments that count, and a message that counts only if some code reads it.
 
 func (l *lowerer) throw(e *term.Term) {
-	l.checking.chains = l.checking.chains || l.handling != nil
+	l.did.ChainsExceptions = l.did.ChainsExceptions || l.handling != nil
 	if l.handling != nil && e != l.handling && l.causes.get() {
 		e = l.emit(term.Effect(pyop.InContext, l.st.world, e, l.handling), false)
 	}
@@ -48,7 +48,7 @@ func (l *lowerer) raiseStmt(n *pyast.Node) {
 }
 
 func (l *lowerer) withCause(e *term.Term, cause Value) *term.Term {
-	l.checking.chains = true
+	l.did.ChainsExceptions = true
 	if l.causes.get() || l.messages || !l.typeOf(cause).Is(types.None, types.Exception) {
 		return l.box(l.perform(pyop.Chain, dynamic(e), cause)).Term
 	}
@@ -112,7 +112,7 @@ func (l *lowerer) newError(class classes.Lineage, args []*pyast.Node) *term.Term
 func (l *lowerer) assertStmt(n *pyast.Node) {
 	holds, fails := l.test(n.Test())
 	if l.st = fails; l.checksBody() {
-		l.fail("assert", l.sourceOf(n.Test()), "it may not hold")
+		l.checker.AssertFails(l.sourceOf(n.Test()))
 	}
 	l.throw(l.newError(classes.BuiltinLineage(l.python, "AssertionError"), n.List(pyast.FieldMsg)))
 	l.st = holds

@@ -38,12 +38,12 @@ type spelling struct {
 // exact, pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
 func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
 	w := &walk{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[spelling]map[*project.Project]map[string]bool{}}
-	contracts := options.Contracts
+	contracts, use := options.Contracts, options.ContractUse()
 	options = Options{
 		Untyped: options.Untyped, Messages: options.Messages, Trust: options.Trust, Types: options.Types,
 		Until: options.Until, MostBlocks: mostWalkedBlocks,
 	}
-	if contracts.Use == Rely { // the bodies are then walked under their contracts' types
+	if use == Rely { // the bodies are then walked under their contracts' types
 		options.Contracts = contracts
 	}
 	whole, err := e.lowerPair(pair, options, w)
@@ -52,9 +52,9 @@ func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (r
 	}
 	for i := 0; i < len(w.apart); i++ { //nolint:intrange // the list grows
 		callee := w.apart[i].Callee
-		j := &job{Encoder: e, pair: &edits.Pair{Old: callee, New: callee}, options: options, walk: w, admits: true}
-		j.options.Untyped, j.options.Types, j.messages = !w.apart[i].Admitted, nil, whole.Messages
-		j.begin()
+		j := e.newJob(&edits.Pair{Old: callee, New: callee}, options)
+		j.options.Untyped, j.options.Types = !w.apart[i].Admitted, nil
+		j.messages, j.walk, j.admits = whole.Messages, w, true
 		j.signature = ownSignature(callee)
 		if _, err := j.lower(callee, "o"); err != nil || i >= mostWalkedCallees {
 			return nil, false
@@ -130,9 +130,9 @@ func (l *lowerer) noteCall(callee *project.Callable) {
 }
 
 // callApart performs a call that stays opaque. A walk goes on in the callee.
-func (l *lowerer) callApart(call Call, args []argument, contexts []string) Value {
+func (l *lowerer) callApart(call Call, args []Argument, contexts []string) Value {
 	l.side.Calls = append(l.side.Calls, call)
-	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, argument.IsStarred) {
+	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
 		l.noteCall(call.Callee)
 		if !slices.Contains(w.apart, call) {
 			w.apart = append(w.apart, call)

@@ -56,16 +56,16 @@ func (l *lowerer) tailLoop(stmts func()) {
 		f.recur = func(args map[string]Value) Value {
 			maps.DeleteFunc(l.st.vars, func(k slot, _ Value) bool { return k.frame == f })
 			l.enter(args)
-			l.jump(again, none)
-			return never
+			l.jump(again, None)
+			return Never
 		}
 		stmts()
-		l.jump(l.ret, none)
+		l.jump(l.ret, None)
 	})
 }
 
 // recurs lowers a call that a function makes of itself by name, or returns nil.
-func (l *lowerer) recurs(callable *project.Callable, args []argument) Value {
+func (l *lowerer) recurs(callable *project.Callable, args []Argument) Value {
 	if l.frame.recur != nil && l.frame.callable == callable && slices.Contains(calls.OfItself(callable), l.site) {
 		if bound, ok := l.bindProject(callable, args); ok {
 			return l.frame.recur(bound)

@@ -21,16 +21,16 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 }
 
 // fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
-func (l *lowerer) fromSubject(args []argument) (_ []argument, contexts []string) {
+func (l *lowerer) fromSubject(args []Argument) (_ []Argument, contexts []string) {
 	depth := l.frame.depth
 	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
 		return args, nil
 	}
-	at := slices.IndexFunc(args, func(arg argument) bool { return arg.Keyword == "stacklevel" })
+	at := slices.IndexFunc(args, func(arg Argument) bool { return arg.Keyword == "stacklevel" })
 	if at >= 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
 		if level, ok := smallOf(args[at].value); ok && level > depth {
 			args = slices.Clone(args)
-			args[at].value = integer(term.Int(int64(level - depth)))
+			args[at].value = Int(term.Int(int64(level - depth)))
 			return args, nil
 		}
 	}

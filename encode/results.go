@@ -58,8 +58,8 @@ func (e *Encoder) inferResult(key resultKey) inferred {
 	}) {
 		return inferred{typ: types.UnknownType}
 	}
-	j := &job{Encoder: e, pair: key.pair, options: Options{Untyped: !key.admitted, Results: true},
-		resultDepth: key.depth, admits: true}
+	j := e.newJob(key.pair, Options{Untyped: !key.admitted, Results: true})
+	j.resultDepth, j.admits = key.depth, true
 	encoding, err := j.lowerBoth()
 	if err != nil {
 		return inferred{typ: types.UnknownType}

@@ -36,7 +36,7 @@ type signature struct {
 
 // ownSignature is the signature of a callable that is lowered by itself.
 func ownSignature(callable *project.Callable) *signature {
-	s := &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
+	s := &signature{inputs: []*term.Term{EntryWorld}, twins: map[string]string{}}
 	if callable.Name != project.ModuleCode {
 		for _, param := range callable.Node.Params() {
 			s.params, s.twins[param.Name] = append(s.params, Input{Param: param}), param.Name
@@ -55,7 +55,8 @@ func (j *job) newSignature() (*signature, error) {
 		return refuse(problem)
 	}
 	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
-	checked := j.decoratesOnlyWithChecks()
+	checked := j.options.ContractUse() != Guide &&
+		j.options.Contracts.DecoratorsOnlyCheck(old) && j.options.Contracts.DecoratorsOnlyCheck(next)
 	switch {
 	case old.Binding != next.Binding || !checked && !sameDecorators(j.ledger, j.pair):
 		return refuse("its decorators changed")
@@ -64,7 +65,7 @@ func (j *job) newSignature() (*signature, error) {
 	case old.Node.Kind != next.Node.Kind || old.Node.Scope.Generator != next.Node.Scope.Generator:
 		return refuse("only one version is a generator or a coroutine")
 	}
-	s := &signature{inputs: []*term.Term{entryWorld}, twins: map[string]string{}}
+	s := &signature{inputs: []*term.Term{EntryWorld}, twins: map[string]string{}}
 	for i, param := range old.Node.Params() {
 		at := slices.IndexFunc(next.Node.Params(), func(p pyast.Param) bool {
 			return p.Name == param.Name && param.Kind == pyast.KeywordOnly || p.Kind == param.Kind && p.Kind.Stars() != ""
@@ -147,7 +148,7 @@ func (l *lowerer) receiveArguments() map[string]Value {
 		switch {
 		case args[param.Name] != nil:
 		case param.Kind == pyast.VarPositional:
-			args[param.Name] = tuple()
+			args[param.Name] = Tuple()
 		case param.Kind == pyast.VarKeyword:
 			args[param.Name] = l.newDict()
 		default:
@@ -202,12 +203,12 @@ type Condition struct {
 // require narrows the domain to the calls on which a condition holds. Testing it must have no effect.
 // The domain is the old version's, so the new one is not told of a condition that would mean something else to it.
 func (l *lowerer) require(condition Condition, admitted map[string]Value) {
-	if l.subject != l.pair.Old && !l.readAlike(l.pair.Old.Module, l.subject.Module, syntax.Nodes(condition.Lambda)) {
+	if l.subject != l.pair.Old && !l.MeanTheSame(l.pair.Old.Module, l.subject.Module, syntax.Nodes(condition.Lambda)) {
 		return
 	}
-	var args []argument
+	var args []Argument
 	for _, param := range condition.Lambda.Params() {
-		args = append(args, argument{value: admitted[param.Name]})
+		args = append(args, Argument{value: admitted[param.Name]})
 	}
 	outer, world := l.raise, l.st.world
 	l.raise = &label{direct: func(Value) { l.stop() }}

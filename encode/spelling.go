@@ -19,7 +19,7 @@ import (
 // Two dynamic calls meet only if they are spelled alike. This file gives a call one spelling.
 
 // normalize applies models/signatures.py to a call. It returns the operation's usual name, and the arguments.
-func (l *lowerer) normalize(op pyop.Op, args []argument) (pyop.Op, []argument) {
+func (l *lowerer) normalize(op pyop.Op, args []Argument) (pyop.Op, []Argument) {
 	def := l.models.signatures[op.Selector]
 	if def == nil {
 		return op, args
@@ -37,10 +37,10 @@ func (l *lowerer) normalize(op pyop.Op, args []argument) (pyop.Op, []argument) {
 		case param.Kind == pyast.VarPositional:
 			args = append(args, positional(given.(compound).items...)...)
 		case param.Default == nil:
-			args = append(args, argument{value: given})
+			args = append(args, Argument{value: given})
 		case given == nil || isConstant && constant.String() == syntax.Literal(param.Default).String():
 		case param.Kind == pyast.PositionalOnly: // each signature has at most one of these with a default
-			args = append(args, argument{value: given})
+			args = append(args, Argument{value: given})
 		default:
 			args = append(args, byKeyword(param.Name, given))
 		}
@@ -49,13 +49,13 @@ func (l *lowerer) normalize(op pyop.Op, args []argument) (pyop.Op, []argument) {
 }
 
 // constructorArguments spells the arguments of a call of a class as its __init__ takes them.
-func (l *lowerer) constructorArguments(class *project.Class, args []argument) []argument {
+func (l *lowerer) constructorArguments(class *project.Class, args []Argument) []Argument {
 	found, certain := class.Lookup("__init__")
 	init, ok := found.(*project.Callable)
 	if !certain || !ok || class.Kind != project.PlainClass || classes.Defines(class, "__new__") || !classes.DerivesOnlyFrom(class) {
 		return args
 	}
-	spelt, _ := l.canonical(init, slices.Concat(positional(none), args))
+	spelt, _ := l.canonical(init, slices.Concat(positional(None), args))
 	return spelt[1:]
 }
 
@@ -111,7 +111,7 @@ func (l *lowerer) regexFlags(call, arg *pyast.Node) Value {
 var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|DOTALL|UNICODE|VERBOSE)$`).MatchString
 
 // keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
-func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []argument, ok bool) {
+func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []Argument, ok bool) {
 	r, local := l.resolve(v).(ref)
 	others := slices.DeleteFunc(slices.Clone(call.Keywords()), func(keyword *pyast.Node) bool { return keyword.ArgName() == "" })
 	if !local || l.typeOf(r).Kind != types.Dict || len(others) != len(call.Keywords())-1 {
@@ -122,7 +122,7 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []argument, ok boo
 		return nil, false
 	}
 	for _, key := range o.fields[0].Args {
-		name, isText := stringOf(dynamic(key))
+		name, isText := StringOf(dynamic(key))
 		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
@@ -139,7 +139,7 @@ var isCodecName = regexp.MustCompile(`(?i)^(utf[-_]?8|ascii|us-ascii|latin[-_]?1
 
 // codecOf returns the usual name of a constant codec that Python has built in, or "".
 func codecOf(v Value) string {
-	name, _ := stringOf(v)
+	name, _ := StringOf(v)
 	if !isCodecName(name) {
 		return ""
 	}

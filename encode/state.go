@@ -40,7 +40,7 @@ type fact struct {
 }
 
 func entryState(block *ir.Block, clean bool) *state {
-	return &state{block: block, world: entryWorld, vars: map[slot]Value{}, objects: map[ref]object{}, clean: clean}
+	return &state{block: block, world: EntryWorld, vars: map[slot]Value{}, objects: map[ref]object{}, clean: clean}
 }
 
 func deadState() *state {
@@ -230,7 +230,7 @@ func (l *lowerer) jump(to *label, v Value) {
 func (l *lowerer) land(at *label) Value {
 	if len(at.states) == 0 {
 		l.st = deadState()
-		return never
+		return Never
 	}
 	for _, s := range at.states {
 		maps.DeleteFunc(s.vars, func(k slot, _ Value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
@@ -255,7 +255,7 @@ func (l *lowerer) landAt(at *label, where flow.Where) Value {
 func (l *lowerer) meet(states ...*state) *state {
 	at := l.newLabel()
 	for _, l.st = range states {
-		l.jump(at, none)
+		l.jump(at, None)
 	}
 	l.land(at)
 	return l.st
@@ -277,7 +277,7 @@ func (l *lowerer) pin(v Value) {
 
 // release unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
 // No paths may join before the callee has it.
-func (l *lowerer) release(args []argument) {
+func (l *lowerer) release(args []Argument) {
 	given, last := l.site.Args(), len(l.pinned)-1
 	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
 		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == Value(l.pinned[last]) {

@@ -29,7 +29,7 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 		case i+1 < len(list) && l.preparesMessage(list[i], list[i+1]):
 			l.assign(list[i].Targets()[0], l.messageExpr(list[i].Value()))
 		case l.frame.claims != nil:
-			l.claimedStmt(l.frame.claims, list[i])
+			l.frame.claims.Statement(list[i], func() { l.stmt(list[i]) })
 		default:
 			l.stmt(list[i])
 		}
@@ -57,9 +57,9 @@ func (l *lowerer) stmt(n *pyast.Node) {
 	case pyast.Return:
 		l.jump(l.ret, l.optional(n.Value()))
 	case pyast.Break:
-		l.jump(l.brk, none)
+		l.jump(l.brk, None)
 	case pyast.Continue:
-		l.jump(l.cont, none)
+		l.jump(l.cont, None)
 	case pyast.If:
 		l.ifStmt(n)
 	case pyast.While:
@@ -95,7 +95,7 @@ func (l *lowerer) ifStmt(n *pyast.Node) {
 func (l *lowerer) block(list []*pyast.Node) func() Value {
 	return func() Value {
 		l.stmts(list)
-		return none
+		return None
 	}
 }
 
@@ -137,10 +137,10 @@ func (l *lowerer) unpack(v Value, count, star int) []Value {
 		whole, isTuple := v.(compound)
 		switch {
 		case isTuple && l.isTuple(whole) && star < 0 && len(whole.items) == count:
-			return tuple(whole.items...)
+			return Tuple(whole.items...)
 		case l.typeOf(v).Kind == types.Generator && star < 0 && !l.messages:
-			v = l.callModel("first_few", v, integer(term.Int(int64(count))))
-		case !l.isSequence(l.typeOf(v)):
+			v = l.callModel("first_few", v, Int(term.Int(int64(count))))
+		case !l.typeOf(v).IsSequence():
 			v = l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Unpack.Then("(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
 			if !l.st.dead && star < 0 {
 				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
@@ -151,12 +151,12 @@ func (l *lowerer) unpack(v Value, count, star int) []Value {
 	if whole, ok := l.resolve(parts).(compound); ok {
 		return whole.items
 	}
-	return slices.Repeat([]Value{never}, count)
+	return slices.Repeat([]Value{Never}, count)
 }
 
 func (l *lowerer) unpackSequence(v Value, count, star int) Value {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	n, spare := l.size(v), term.Int(0)
 	fits := term.Eq(n, term.Int(int64(count)))
@@ -164,17 +164,17 @@ func (l *lowerer) unpackSequence(v Value, count, star int) Value {
 		spare = term.Sub(n, term.Int(int64(count)))
 		fits = term.Le(term.Int(-1), spare)
 	}
-	l.when(term.Not(fits), func() { l.raiseBuiltin("ValueError", fmt.Sprint("unpack ", count, star), integer(n).Term) })
-	parts := tuple()
+	l.when(term.Not(fits), func() { l.raiseBuiltin("ValueError", fmt.Sprint("unpack ", count, star), Int(n).Term) })
+	parts := Tuple()
 	for i := range count {
 		at := term.Int(int64(i))
 		if i > star {
 			at = term.Add(at, spare)
 		}
 		if i == star {
-			parts.items = append(parts.items, l.callModel("rest", v, integer(at), integer(term.Add(term.Add(at, spare), term.Int(1)))))
+			parts.items = append(parts.items, l.callModel("rest", v, Int(at), Int(term.Add(term.Add(at, spare), term.Int(1)))))
 		} else {
-			parts.items = append(parts.items, l.callModel("element", v, integer(at)))
+			parts.items = append(parts.items, l.callModel("element", v, Int(at)))
 		}
 	}
 	return parts

@@ -11,6 +11,9 @@ import (
 
 // lowerSubject lowers the callable itself, and returns its entry block.
 func (l *lowerer) lowerSubject() *ir.Block {
+	if l.checker != nil {
+		l.checker.BeginPass(Lowering{l})
+	}
 	node := l.subject.Node
 	entry := l.newBlock()
 	l.st = entryState(entry, true)
@@ -36,12 +39,8 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	args := l.receiveArguments()
 	l.expectMutations(args)
 	l.enter(args)
-	if l.instead != nil {
-		l.instead(l, args)
-		return entry
-	}
-	if l.options.Contracts.Of != nil {
-		l.admit(args)
+	if l.checker != nil {
+		l.frame.claims = l.checker.Enter(args)
 	}
 	resumable := node.Scope.Generator || node.Is(pyast.AsyncFunctionDef)
 	if resumable { // the caller may change the arguments before the body starts
@@ -53,8 +52,8 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	if !l.retry {
 		l.dropExpectations()
 	}
-	if l.checks() {
-		l.conclude()
+	if l.checker != nil {
+		l.checker.EndPass()
 	}
 	return entry
 }
@@ -84,7 +83,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 		l.raise = l.newLabel()
 	}
 	body()
-	l.jump(ret, none)
+	l.jump(ret, None)
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
 		e := l.landAt(escaped, flow.Leaving).(Scalar).Term

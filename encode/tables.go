@@ -33,10 +33,10 @@ func (l *lowerer) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Value {
 }
 
 // getFromCopy is lookUpInCopy for the method get.
-func (l *lowerer) getFromCopy(mapping Value, name string, args []argument) Value {
-	values, plain := plainValues(args)
+func (l *lowerer) getFromCopy(mapping Value, name string, args []Argument) Value {
+	values, plain := PlainValues(args)
 	if name != "get" || !plain || len(values) == 0 || len(values) > 2 {
 		return nil
 	}
-	return l.lookUpInCopy(pyop.GetFromCopy, mapping, append(values, none)[:2]...)
+	return l.lookUpInCopy(pyop.GetFromCopy, mapping, append(values, None)[:2]...)
 }

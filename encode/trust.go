@@ -69,3 +69,12 @@ func (p premises) sorted() (assumptions, conditions []string) {
 
 // reliesOn notes an assumption of this pass.
 func (l *lowerer) reliesOn(assumption string) { l.uses.assumptions[assumption] = true }
+
+func (l *lowerer) restsOn(other *Encoding) {
+	for _, assumption := range other.Assumptions {
+		l.reliesOn(assumption)
+	}
+	for _, condition := range other.Conditions {
+		l.uses.conditions[condition] = true
+	}
+}

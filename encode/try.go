@@ -21,7 +21,7 @@ func (l *lowerer) tryStmt(n *pyast.Node) {
 			for _, handler := range n.Handlers() {
 				l.when(l.handles(handler, e), func() {
 					l.handler(handler, e)
-					l.jump(handled, none)
+					l.jump(handled, None)
 				})
 			}
 		})
@@ -41,7 +41,7 @@ func (l *lowerer) catching(body, orElse func(), handle func(e *term.Term, handle
 	body()
 	l.raise = outer.raise
 	orElse()
-	l.jump(after, none)
+	l.jump(after, None)
 	if e := l.landAt(raised, flow.Handlers).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		handle(e, after)
@@ -62,7 +62,7 @@ func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label
 	l.exits = outer.exits
 	if !l.st.dead {
 		cleanup(nil, after)
-		l.jump(after, none)
+		l.jump(after, None)
 	}
 	for _, way := range [][2]*label{{inner.ret, outer.ret}, {inner.brk, outer.brk}, {inner.cont, outer.cont}} {
 		if v := l.landAt(way[0], flow.Leaving); !l.st.dead {

@@ -12,8 +12,8 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-// Value is what an expression gives while lowering: a scalar, compound, ref, static or closure and, in a
-// model or a clause, an intrinsic, specName or ghost. A variable may also hold a maybe or a poison.
+// Value is what an expression gives while lowering: a Scalar, compound, ref, static or closure and, in a model or a
+// clause, an intrinsic or a Callee. A variable may also hold a maybe or a poison.
 type Value any
 
 // Scalar is a value that a term of sort Val stands for. If its type has a tag, the term is a box.
@@ -62,22 +62,29 @@ type maybe struct {
 // poison is the content of a variable that paths left in different forms, in the hope that nothing reads it.
 type poison struct{ meeting meeting }
 
+// None is None, and Never is what a path gives that no run takes.
 var (
-	none  = Scalar{types.NoneType, term.None}
-	never = Scalar{types.NeverType, term.None}
+	None  = Scalar{types.NoneType, term.None}
+	Never = Scalar{types.NeverType, term.None}
 )
 
-func boolean(t *term.Term) Scalar { return Scalar{types.BoolType, term.Box(term.TagBool, t)} }
-func integer(t *term.Term) Scalar { return Scalar{types.IntType, term.Box(term.TagInt, t)} }
+// Bool boxes a condition.
+func Bool(t *term.Term) Scalar { return Scalar{types.BoolType, term.Box(term.TagBool, t)} }
+
+// Int boxes a number.
+func Int(t *term.Term) Scalar { return Scalar{types.IntType, term.Box(term.TagInt, t)} }
+
 func text(t *term.Term) Scalar    { return Scalar{types.StrType, term.Box(term.TagStr, t)} }
 func literal(s string) Scalar     { return text(term.Text([]rune(s))) }
 func dynamic(t *term.Term) Scalar { return Scalar{types.UnknownType, t} }
-func tuple(items ...Value) compound {
+
+// Tuple is a tuple of known length.
+func Tuple(items ...Value) compound {
 	return compound{head{kind: types.FixedTuple}, items}
 }
 
-// sequence is a tuple of any length.
-func sequence(item *types.Type, items *term.Term) Scalar {
+// Sequence is a tuple of any length.
+func Sequence(item *types.Type, items *term.Term) Scalar {
 	return Scalar{types.Of(types.Tuple, item), term.Box(term.TagTuple, items)}
 }
 
@@ -85,6 +92,17 @@ func sequence(item *types.Type, items *term.Term) Scalar {
 func payload(v Value) *term.Term {
 	s := v.(Scalar)
 	return term.Unbox(tags[s.Type.Kind], s.Term)
+}
+
+// FromPayload boxes a term as a value of a type that has a tag.
+func FromPayload(t *types.Type, payload *term.Term) Scalar {
+	return Scalar{t, term.Box(tags[t.Kind], payload)}
+}
+
+// TupleItems returns a copy of the items of a tuple whose length is known.
+func TupleItems(v Value) (items []Value, ok bool) {
+	whole, _ := v.(compound)
+	return slices.Clone(whole.items), whole.kind == types.FixedTuple
 }
 
 // constantOf returns the value itself, if it is a constant that needs no oracle.
@@ -108,8 +126,8 @@ func constantOf(v Value) (pyval.Value, bool) {
 	return pyval.Value{}, false
 }
 
-// stringOf returns the text of a constant str.
-func stringOf(v Value) (string, bool) {
+// StringOf returns the text of a constant str.
+func StringOf(v Value) (string, bool) {
 	c, ok := constantOf(v)
 	s := string(c.Text)
 	return s, ok && c.Kind == pyval.KindStr && slices.Equal([]rune(s), c.Text)
@@ -130,7 +148,7 @@ func (l *lowerer) constant(v pyval.Value) Value {
 		l.constants[made] = v
 		return Scalar{t, made}
 	}
-	whole := tuple()
+	whole := Tuple()
 	if v.Kind == pyval.KindRange {
 		whole.kind = types.Range
 	}
@@ -147,7 +165,7 @@ func (l *lowerer) resolve(v Value) Value {
 	s, ok := v.(Scalar)
 	switch {
 	case l.st.dead:
-		return never
+		return Never
 	case !ok || !s.Type.Is(types.Union, types.FixedTuple, types.Record):
 		return v
 	}
@@ -205,13 +223,13 @@ func (l *lowerer) cases(v Value, f func(Value) Value) Value {
 func (l *lowerer) typed(v *term.Term, t *types.Type) Value {
 	if t.Kind == types.Never { // an item of an empty container: no path reads one
 		l.stop()
-		return never
+		return Never
 	}
 	l.assume(l.inhabits(v, t))
 	tag, tagged := tags[t.Kind]
 	switch {
 	case t.Kind == types.None:
-		return none
+		return None
 	case t.Is(types.FixedTuple, types.Record):
 		whole := compound{head: head{kind: t.Kind, class: t.Class}}
 		parts := make([]*term.Term, len(t.Args))
@@ -291,7 +309,7 @@ func (l *lowerer) typeOf(v Value) *types.Type {
 // box returns a value as one term. From then on, other code may hold what it refers to.
 func (l *lowerer) box(v Value) Scalar {
 	if l.st.dead {
-		return never
+		return Never
 	}
 	switch v := settled(l.st, v).(type) {
 	case Scalar:
@@ -362,7 +380,5 @@ var tags = map[types.Kind]term.Tag{
 	types.Str: term.TagStr, types.Bytes: term.TagBytes, types.Tuple: term.TagTuple, types.FixedTuple: term.TagTuple,
 }
 
-// isFreezable reports whether the values are frozen, or are lists of frozen items.
-func isFreezable(t *types.Type) bool {
-	return t.IsFrozen() || t.Kind == types.List && t.Args[0].IsFrozen()
-}
+// hasType reports whether a value surely has a type now, down to the items of its items.
+func (l *lowerer) hasType(v Value, t *types.Type) bool { return l.current(l.typeOf(v)).Within(t) }

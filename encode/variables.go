@@ -9,8 +9,8 @@ import (
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 )
 
 // slotOf finds a variable of a function. Its frame is nil for one of a function around the subject.
@@ -65,7 +65,7 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 		}
 		cell, _ := l.st.vars[k].(Scalar)
 		if cell.Term == nil { // it has only just become a cell
-			cell = none
+			cell = None
 		}
 		return place{fmt.Sprint("cell ", l.cellNumbers[v]), pyop.Cell.Then("(a0, %d)", l.cellNumbers[v]), cell.Term}, true
 	}
@@ -76,16 +76,11 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 	v := flow.VariableOf(in, name)
 	switch {
 	case l.st.dead:
-		return never
+		return Never
 	case v.Scope.Kind == pyast.ModuleScope && l.inModel():
 		return l.modelGlobal(name)
-	case v.Scope.Kind == pyast.ModuleScope && l.frame.specs.SpecNamed(name) != nil:
-		return specName{l.frame.specs.SpecNamed(name), l.frame.specs}
-	case v.Scope.Kind == pyast.ModuleScope && l.frame.specs != nil && name == contract.Ghost:
-		return ghost{}
-	case v.Scope.Kind == pyast.ModuleScope && l.frame.module.ImportsOnRead(name):
-		l.mention(project.Variable{Module: l.frame.module, Name: name})
-		return l.perform(pyop.Function("getattr").Then("(a0, %q)", name).In("a lazy import"), l.known(l.frame.module))
+	case v.Scope.Kind == pyast.ModuleScope && l.frame.suppliedAs(name) != nil:
+		return l.frame.suppliedAs(name)
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {
@@ -106,7 +101,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 	}
 	if held == nil {
 		l.raiseUnbound(v)
-		return never
+		return Never
 	}
 	return held
 }
@@ -167,13 +162,13 @@ func (l *lowerer) known(v project.Value) Value {
 	l.noteMeaning(v)
 	switch v := v.(type) {
 	case project.Variable:
-		if items, fixed := l.checking.tables[v]; fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
+		if items, fixed := l.valueOf(v); fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
 			return static{l.key(v), project.Table{Value: items, Variable: v}}
 		}
 	case project.Const:
 		return l.constant(v.Value)
 	case project.Tuple:
-		whole := tuple()
+		whole := Tuple()
 		for _, item := range v.Items {
 			whole.items = append(whole.items, l.known(item))
 		}
@@ -255,4 +250,12 @@ func externalName(f *frame, n *pyast.Node) string {
 		return ""
 	}
 	return project.ExternalName(f.module.Resolve(n))
+}
+
+// valueOf returns the value that a precondition gives a global, if one does.
+func (j *job) valueOf(global project.Variable) (pyval.Value, bool) {
+	if j.checker == nil {
+		return pyval.Value{}, false
+	}
+	return j.checker.ValueOf(global)
 }

@@ -44,7 +44,7 @@ func (l *lowerer) manage(manager Value, enter, leave pyop.Op, body func(Value) f
 			return
 		}
 		swallowed := l.perform(leave.Of(2), exit, Scalar{types.ExceptionType, e})
-		l.when(l.truth(swallowed), func() { l.jump(handled, none) })
+		l.when(l.truth(swallowed), func() { l.jump(handled, None) })
 	})
 }
 
@@ -71,7 +71,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 		closing(l.expr(args[0]))
 	case name == "contextlib.suppress" && plain &&
 		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.lineage(l.frame.module.Resolve(n)).MatchesLikeIsinstance() }):
-		l.suppress(l.tupleDisplay(args), body(none))
+		l.suppress(l.tupleDisplay(args), body(None))
 	default:
 		return false
 	}
@@ -97,11 +97,11 @@ func (l *lowerer) isLock(n *pyast.Node) bool {
 
 func (l *lowerer) suppress(caught Value, body func()) {
 	l.catching(body, func() {}, func(e *term.Term, handled *label) {
-		l.when(l.catches(caught, e), func() { l.jump(handled, none) })
+		l.when(l.catches(caught, e), func() { l.jump(handled, None) })
 		if l.python.Version[1] >= 12 { // it also looks inside groups
 			l.when(term.IsA("BaseExceptionGroup", e), func() {
 				l.perform(pyop.Suppress, caught, Scalar{types.ExceptionType, e})
-				l.jump(handled, none)
+				l.jump(handled, None)
 			})
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
+	"asbefore/encode/contracts"
 	"asbefore/history/edits"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
@@ -37,7 +38,7 @@ func (p *Prover) hasContracts(pair *edits.Pair) bool {
 // Restated reports whether the new version has only preconditions that the old one has too.
 func (p *Prover) Restated(pair *edits.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
-	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, func(clause *contract.Expr) bool { return !p.encoder.Restates(old, next, clause) })
+	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, func(clause *contract.Expr) bool { return !contracts.Restates(p.encoder, old, next, clause) })
 }
 
 func (p *Prover) loanTo(pair *edits.Pair) *loan {
@@ -93,10 +94,11 @@ func loopsOf(c *contract.Contract) (loops []*pyast.Node) {
 // bringContracts adds a pair's contracts to the options of an encoding.
 func (p *Prover) bringContracts(options *encode.Options, pair *edits.Pair) {
 	lent := p.loanTo(pair)
-	options.Contracts = encode.Contracts{Of: p.contractsWith(lent.hinted), Guessed: lent.guessed}
+	claims := contracts.Claims{Of: p.contractsWith(lent.hinted), Guessed: lent.guessed}
 	if old := p.contractOf(pair.Old); len(old.Types)+len(old.Requires)+len(lent.hinted.Requires) > 0 {
-		options.Contracts.Use = encode.Narrow
+		claims.Use = encode.Narrow
 	}
+	options.Contracts = claims
 }
 
 // lemmasFor returns the contract whose sidecars serve a pair's product, or nil.
@@ -128,7 +130,7 @@ func (p *Prover) relying(ctx context.Context, g goal) (attempt *plan, note strin
 	}
 	options := encode.Options{Messages: g.messages, Trust: g.trust, Until: ctx.Done(), Inline: encode.InlineAll}
 	p.narrow(&options, g)
-	options.Contracts = encode.Contracts{Of: p.contractsWith(lent.claimed), Use: encode.Rely}
+	options.Contracts = contracts.Claims{Of: p.contractsWith(lent.claimed), Use: encode.Rely}
 	attempt, err := p.encode(g, options)
 	if attempt.needs = append(attempt.needs, claims...); attempt.encoding == nil {
 		return nil, "the contracts cannot stand for the two versions: " + attempt.why(nil), err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
+	"asbefore/encode/contracts"
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
@@ -63,18 +64,21 @@ func (p *Prover) ownClaim(callable *project.Callable) (goal, error) {
 func (p *Prover) Admits(ctx context.Context, callable *project.Callable) error {
 	root, err := p.ownClaim(callable)
 	if err == nil {
-		_, err = p.encoder.LowerContract(callable, p.checkOptions(ctx, root))
+		_, err = contracts.Lower(p.encoder, callable, p.claimsOf(root), p.checkOptions(ctx, root))
 	}
 	return err
 }
 
 func (p *Prover) checkOptions(ctx context.Context, g goal) encode.Options {
 	options := encode.Options{Until: ctx.Done()}
-	options.Contracts.Of, options.Contracts.Guessed = p.contractsWith(g.claim), g.lent.loops()
 	if g.asked {
 		p.narrow(&options, g)
 	}
 	return options
+}
+
+func (p *Prover) claimsOf(g goal) contracts.Claims {
+	return contracts.Claims{Of: p.contractsWith(g.claim), Guessed: g.lent.loops()}
 }
 
 // contractsWith gives each callable's contract, with one in place of that which was read.
@@ -89,9 +93,10 @@ func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *
 
 // check looks for the proof of a contract. Of a recursive function it tries each measure.
 func (p *Prover) check(f *finder, into *plan) error {
-	for options := p.checkOptions(f.ctx, into.goal); ; options.Contracts.Measure++ {
+	options := p.checkOptions(f.ctx, into.goal)
+	for claims := p.claimsOf(into.goal); ; claims.Measure++ {
 		attempt := &plan{goal: into.goal, options: options, lemmas: into.goal.claim}
-		if err := p.encodeClaim(attempt, options); err != nil || attempt.encoding == nil {
+		if err := p.encodeClaim(attempt, claims, options); err != nil || attempt.encoding == nil {
 			into.adopt(attempt)
 			return err
 		}
@@ -105,22 +110,24 @@ func (p *Prover) check(f *finder, into *plan) error {
 			into.adopt(attempt)
 		}
 		descends := slices.ContainsFunc(attempt.unmet, func(o result.Obligation) bool { return o.Kind == "decreases" }) || f.solver == nil && attempt.product == nil
-		if side := attempt.encoding.New; !descends || !side.Recurs || options.Contracts.Measure+1 >= side.Measures || f.ctx.Err() != nil {
+		hasAnother := attempt.encoding.New.Recurs && claims.Measure+1 < attempt.claim.Measures
+		if !descends || !hasAnother || f.ctx.Err() != nil {
 			return nil
 		}
 	}
 }
 
-func (p *Prover) encodeClaim(into *plan, options encode.Options) error {
-	encoding, err := p.encoder.LowerContract(into.goal.claim.Callable, options)
+func (p *Prover) encodeClaim(into *plan, claims contracts.Claims, options encode.Options) error {
+	encoding, err := contracts.Lower(p.encoder, into.goal.claim.Callable, claims, options)
 	if errors.As(err, &into.unsupported) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	into.cut(encoding)
-	for _, callee := range encoding.New.Needs {
+	into.claim = encoding
+	into.cut(encoding.Encoding)
+	for _, callee := range encoding.Needs {
 		into.needs = append(into.needs, need{callee.String(), claimOn(p.contractOf(callee))})
 	}
 	return nil
@@ -132,30 +139,30 @@ func (f *finder) audit(p *plan) {
 	found := align.Check(f.solver, f.solver.Spent+allowances[Thorough].goal, f.problem(p), usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
-		broken := encode.Obligation{Kind: "invariant", Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}
+		broken := contracts.Obligation{Kind: contracts.Invariant, Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}
 		if unmet.OnEntry {
 			broken.Why = "it may not hold before the first round"
 		}
 		if unmet.Number >= 0 {
-			broken = p.encoding.New.Obligations[unmet.Number]
+			broken = p.claim.Obligations[unmet.Number]
 		}
 		p.unmet = append(p.unmet, obligation(c, broken))
 	}
 	if p.failure != nil && p.failure.Endless {
-		p.unmet = append(p.unmet, obligation(c, encode.Obligation{Kind: "decreases", Pos: p.failure.New, Why: "nothing shows that the loop ends"}))
+		p.unmet = append(p.unmet, obligation(c, contracts.Obligation{Kind: contracts.Termination, Pos: p.failure.New, Why: "nothing shows that the loop ends"}))
 	}
 	slices.SortStableFunc(p.unmet, func(a, b result.Obligation) int { return a.Line - b.Line })
 }
 
-func obligation(c *contract.Contract, broken encode.Obligation) result.Obligation {
-	made := result.Obligation{Kind: broken.Kind, Clause: broken.Clause, Path: broken.Pos.Path, Line: broken.Pos.Line, Why: broken.Why}
+func obligation(c *contract.Contract, broken contracts.Obligation) result.Obligation {
+	made := result.Obligation{Kind: string(broken.Kind), Clause: broken.Clause, Path: broken.Pos.Path, Line: broken.Pos.Line, Why: broken.Why}
 	clauses := append(slices.Clone(c.Ensures), c.Decreases)
 	for n, loop := range c.Loops {
 		if (ir.Pos{Path: c.Callable.Module.Path, Line: n.Line}) == broken.Pos {
 			clauses = slices.Concat(loop.Invariants, []*contract.Expr{loop.Decreases}, clauses)
 		}
 	}
-	if at := slices.IndexFunc(clauses, func(e *contract.Expr) bool { return e != nil && e.Text == broken.Clause }); at >= 0 && broken.Kind != "requires" {
+	if at := slices.IndexFunc(clauses, func(e *contract.Expr) bool { return e != nil && e.Text == broken.Clause }); at >= 0 && broken.Kind != contracts.Precondition {
 		made.ClausePath, made.ClauseLine = clauses[at].Pos.Path, clauses[at].Pos.Line
 	}
 	return made

@@ -71,7 +71,7 @@ func (p *Prover) MessagesRead(pair *edits.Pair) bool {
 // ByContracts reports whether the product rests on two proofs, each that one version meets its contract in its own
 // revision. The two then share no step. It holds only of a function that its name surely means after import.
 func (a *Attempt) ByContracts() bool {
-	if a.best == nil || a.best.options.Contracts.Use != encode.Rely {
+	if a.best == nil || a.best.options.ContractUse() != encode.Rely {
 		return false
 	}
 	isGlobal := func(c *project.Callable) bool { return c.Module.Global(c.Name) == project.Value(c) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode"
+	"asbefore/encode/contracts"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/align"
 	"asbefore/relational/z3"
@@ -34,7 +35,6 @@ func (a *Attempt) survey(ctx context.Context) error {
 		return nil
 	}
 	g, options := surveyed.goal, encode.Options{Until: ctx.Done()}
-	options.Contracts.Of = p.contractOf
 	p.narrow(&options, g)
 	if c := p.contractOf(g.pair.Old); len(options.Conditions) == 0 && (c == nil || len(c.Requires) == 0) {
 		return nil
@@ -46,7 +46,8 @@ func (a *Attempt) survey(ctx context.Context) error {
 	solver := z3.New(ctx, executable)
 	defer solver.Close()
 	// A comparison covers the calls on which a precondition's value is not known.
-	domain, err := p.encoder.LowerDomain(g.pair.Old, options, g.claim == nil)
+	claims := contracts.Claims{Of: p.contractOf}
+	domain, err := contracts.LowerDomain(p.encoder, g.pair.Old, claims, options, g.claim == nil)
 	switch {
 	case a.best != nil && err == nil && hasExample(solver, domain):
 	case align.Contradictory(solver, surveyed.machines[0].Entry().Assumed):
@@ -59,7 +60,7 @@ func (a *Attempt) survey(ctx context.Context) error {
 
 // hasExample takes arguments from a model, which may be spurious, and then has Z3 prove that they meet the conditions.
 // That proof holds whatever the operations that are not modelled may do.
-func hasExample(solver *z3.Solver, domain *encode.Domain) bool {
+func hasExample(solver *z3.Solver, domain *contracts.Domain) bool {
 	small := newInputReader(domain.Inputs)
 	for _, reader := range []*inputReader{{}, small} {
 		watched := slices.Concat(reader.watch, readsIn(domain.Met))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"asbefore/encode"
+	"asbefore/encode/contracts"
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/contract"
@@ -55,6 +56,7 @@ type plan struct {
 
 	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
 	unmet   []result.Obligation
+	claim   *contracts.Encoding // for a claim: the encoding, with its obligations
 	vacuous bool
 	// lemmas is the contract whose sidecars serve the product, and note says why the contracts did not finish it.
 	lemmas *contract.Contract
@@ -243,7 +245,7 @@ func (p *plan) recurs() bool {
 
 func (p *plan) adopt(from *plan) {
 	p.options, p.encoding, p.machines, p.needs = from.options, from.encoding, from.machines, from.needs
-	p.unmet, p.vacuous = from.unmet, from.vacuous
+	p.unmet, p.vacuous, p.claim = from.unmet, from.vacuous, from.claim
 	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
 }
 
@@ -251,7 +253,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 	attempt := &plan{goal: g, options: options, lemmas: p.lemmasFor(g)}
 	encoding, err := p.encoder.Lower(&g.pair, options)
 	if errors.As(err, &attempt.unsupported) || errors.As(err, &attempt.incomparable) {
-		if len(options.Conditions) > 0 || options.Contracts.Use != encode.Guide { // a clause needs its operands' types
+		if len(options.Conditions) > 0 || options.ContractUse() != encode.Guide { // a clause needs its operands' types
 			attempt.doubts = encode.TrustAll
 		}
 		return attempt, nil

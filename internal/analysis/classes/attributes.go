@@ -127,3 +127,8 @@ func reachesAttributes(n *pyast.Node) bool {
 	}
 	return name == "__dict__" || name == "vars" || name == "exec" || strings.Contains(name, "setattr")
 }
+
+// IsInitializer reports whether a method may get an instance that is not finished.
+func IsInitializer(method *project.Callable) bool {
+	return slices.Contains([]string{"__init__", "__new__", "__post_init__", "__setstate__"}, method.Node.Name())
+}

@@ -282,3 +282,8 @@ func (t *Type) Stable() *Type {
 		return UnknownType
 	})
 }
+
+// IsSequence reports whether the type is a builtin sequence or a named tuple.
+func (t *Type) IsSequence() bool {
+	return t.Is(Str, Bytes, Tuple, FixedTuple, List, ByteArray) || t.Kind == Record && t.Class.Kind == project.NamedTuple
+}

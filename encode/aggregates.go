@@ -1,0 +1,189 @@
+package encode
+
+import (
+	"math/big"
+	"slices"
+
+	"asbefore/encode/ir/library"
+	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/quantifiers"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
+)
+
+// This file makes terms of all(), sum(), max(), sorted() and of a comprehension's items, for folding.go.
+
+// sketchItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
+func (l *lowerer) sketchItem(s stream) (k *term.Term, item Symbolic) {
+	k, definitions := l.newVar(term.IntSort), l.quantifiers.Definitions()
+	sketched := func(natural bool) Symbolic {
+		return l.symbolically(func() Value {
+			if l.st.learn(quantifiers.InRange(k, s.from, s.to)); natural {
+				l.st.learn(term.Le(term.Int(0), k))
+			}
+			return s.item(k)
+		})
+	}
+	// An index that may count from the end gives no trigger. So a range that seems to start at 0 or above is unknown where it does not.
+	natural := l.decided(term.Le(term.Int(0), s.from))
+	if item = sketched(natural == term.True); !natural.IsConst() && seemsNatural(s.from) && testsSign(k, item) {
+		l.when(term.And(term.Not(natural), term.Lt(s.from, s.to)), func() { l.giveUp("may index from the end in a quantifier") })
+		item = sketched(true)
+	}
+	if l.quantifiers.Definitions() > definitions {
+		l.assume(l.quantifiers.EachLike(k, s.from, s.to, item.Assumed, item.Value.Term, item.Returns))
+	}
+	l.when(term.Not(l.quantifiers.Each(k, s.from, s.to, term.Not(item.Unknown))), l.unknown)
+	return k, item
+}
+
+func seemsNatural(n *term.Term) bool {
+	_, coefs, _ := n.Linear()
+	return slices.ContainsFunc(coefs, func(c *big.Int) bool { return c.Sign() > 0 })
+}
+
+// testsSign reports whether a sketch reads an item at a position that depends on the sign of k.
+func testsSign(k *term.Term, s Symbolic) bool {
+	return slices.ContainsFunc(term.Subterms(s.Returns, s.Value.Term), func(t *term.Term) bool {
+		return t.Op == term.OpAt && t.Args[1].Op == term.OpIte && t.Args[1].Args[0] == term.Le(term.Int(0), k)
+	})
+}
+
+// every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
+func (l *lowerer) every(s stream) Value {
+	k, item := l.sketchItem(s)
+	holds := term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))
+	return l.choose(l.quantifiers.Each(k, s.from, s.to, holds), func() Value { return Bool(term.True) }, func() Value {
+		name, args := quantifiers.Abstract(k, term.Ite(item.Returns, term.Box(term.TagBool, holds), term.None))
+		first := term.Pure(pyop.Other("raises first "+name), term.BoolSort, append(args, s.from, s.to)...)
+		l.when(term.And(first, term.Not(l.quantifiers.Each(k, s.from, s.to, item.Returns))), func() { l.jump(l.raise, None) })
+		return Bool(term.False)
+	})
+}
+
+// tabulate returns a stream's items as a tuple.
+func (l *lowerer) tabulate(s stream) Scalar {
+	s = s.fromZero()
+	k, item := l.sketchItem(s)
+	l.raiseUnless(l.quantifiers.Each(k, s.from, s.to, item.Returns))
+	if l.st.dead {
+		return Never
+	}
+	return Sequence(item.Value.Type, l.quantifiers.Table(k, s.to, item.Value.Term))
+}
+
+func (l *lowerer) allBetween(a []Value) Value {
+	items, k := payload(l.items(a[0])), l.newVar(term.IntSort)
+	item := term.Unbox(term.TagInt, l.itemAt(items, k))
+	return Bool(l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))))
+}
+
+// strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in range.
+func (l *lowerer) strided(a []Value) Value {
+	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
+	k, count := l.newVar(term.IntSort), term.Neg(library.FloorDiv(term.Sub(start, stop), step))
+	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
+	if items.Type.Item().Kind == types.Int {
+		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
+	}
+	return Sequence(items.Type.Item(), l.quantifiers.Table(k, count, item))
+}
+
+// byLastItem defines a function of a sequence, from its value for none and what the last item adds.
+func byLastItem(name string, empty *term.Term, add func(before, last *term.Term) *term.Term) *term.Function {
+	items := term.Var("any_items", term.SeqSort)
+	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true, Decreases: term.Len(items)}
+	last := term.Sub(term.Len(items), term.Int(1))
+	f.Body = term.Ite(term.Le(term.Int(0), last), add(term.Call(f, term.Slice(items, term.Int(0), last)), term.At(items, last)), empty)
+	return f
+}
+
+var (
+	summed = byLastItem("SumOf", term.Int(0), func(before, last *term.Term) *term.Term {
+		return term.Add(before, term.Unbox(term.TagInt, last))
+	})
+	flattened = byLastItem("Flattened", term.Display(), func(before, last *term.Term) *term.Term {
+		return term.Concat(before, term.Unbox(term.TagTuple, last))
+	})
+)
+
+func (l *lowerer) total(items Scalar) Value {
+	if l.st.dead {
+		return Never
+	}
+	if listed := payload(items); listed.Op == term.OpDisplay {
+		sum := term.Int(0)
+		for _, item := range listed.Args {
+			sum = term.Add(sum, term.Unbox(term.TagInt, item))
+		}
+		return Int(sum)
+	}
+	if part := payload(items); part.Op == term.OpSlice { // no call is unfolded under a quantifier, where the empty slice is the first case
+		return Int(term.Ite(term.Le(part.Args[2], part.Args[1]), term.Int(0), term.Call(summed, part)))
+	}
+	return Int(term.Call(summed, payload(items)))
+}
+
+// extreme is max or min of some ints: one of them, which none passes.
+func (l *lowerer) extreme(items *term.Term, name string) Value {
+	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
+	at, k := term.Pure(pyop.Other("where "+name), term.IntSort, items), l.newVar(term.IntSort)
+	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
+	bounds := term.Le(other, best)
+	if name == "min" {
+		bounds = term.Le(best, other)
+	}
+	l.quantifiers.Define(term.And(term.Is(term.TagInt, l.itemAt(items, at)), quantifiers.InRange(at, term.Int(0), l.lengthOf(items)), l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), bounds)))
+	return Int(best)
+}
+
+func isOrdered(t *types.Type) bool {
+	return !t.Has(func(t *types.Type) bool {
+		return !t.Is(types.Never, types.Int, types.Str, types.Bytes, types.FixedTuple)
+	})
+}
+
+// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
+func (l *lowerer) sorted(items Scalar) Scalar {
+	given := payload(items)
+	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)), term.Int(0), term.Len(given)
+	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
+	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
+	l.quantifiers.Define(term.And(term.Eq(term.Len(ordered), n), l.quantifiers.Forall(k, term.Implies(quantifiers.InRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
+	if items.Type.Item().Kind == types.Int {
+		first, second := term.At(ordered, i), term.At(ordered, j)
+		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
+		l.quantifiers.Define(term.Forall([]*term.Term{i, j}, term.Implies(term.And(quantifiers.InRange(i, zero, j), term.Lt(j, n)), ascend), first, second))
+	}
+	return Sequence(items.Type.Item(), ordered)
+}
+
+// itemAt returns the item at a position that is in range.
+func (l *lowerer) itemAt(items, i *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.ItemAt(items, i)
+	}
+	return term.At(items, i)
+}
+
+func (l *lowerer) lengthOf(items *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.Length(items)
+	}
+	return term.Len(items)
+}
+
+func (l *lowerer) sameItems(a, b *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.Equal(a, b)
+	}
+	return term.Eq(a, b)
+}
+
+// currentPath implements quantifiers.Path.
+type currentPath struct{ l *lowerer }
+
+func (p currentPath) Assume(fact *term.Term)             { p.l.assume(fact) }
+func (p currentPath) Decided(cond *term.Term) *term.Term { return p.l.decided(cond) }
+func (p currentPath) IsInput(v *term.Term) bool          { return slices.Contains(p.l.signature.inputs, v) }
+func (p currentPath) Landmarks() []*term.Term            { return p.l.landmarks }

@@ -1,0 +1,234 @@
+package contracts
+
+import (
+	"fmt"
+	"slices"
+
+	"asbefore/encode"
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
+	"asbefore/internal/contract"
+)
+
+// In the proof of a contract, a callee's postconditions stand for a call of it, if the callee changes nothing and
+// returns a value that nobody else holds. Its own proof must then hold too. Any other call is lowered in line.
+// A function's contract stands for its call of itself by induction, on a measure that must fall.
+
+func (c *checker) Call(callee *project.Callable, args []encode.Argument) encode.Value {
+	own := c.contractOf(callee)
+	bound, ok := c.l.BindWithDefaults(callee, args)
+	if ok {
+		c.relyOnDecorators(own)
+	}
+	isCircular := slices.Contains(c.applying, callee) || c.l.IsSymbolic() && callee == c.subject.Callable
+	if !ok || !c.isPlain(callee) || isCircular {
+		c.MayFail("it calls " + callee.Name + " in a way that is not modelled")
+		return encode.Never
+	}
+	if len(own.Unread)+len(own.Doubtful) > 0 && !own.Trusted {
+		c.fail(Precondition, "", "it calls "+callee.Name+", whose contract is not all read")
+		return encode.Never
+	}
+	call := c.activate(own, bound)
+	c.apply(call, own.Requires, call.argument, func(clause *contract.Expr, s encode.Symbolic) {
+		c.oblige(Precondition, clause, "it may not hold at this call of "+callee.Name, s)
+	})
+	if known := c.summaryFor(call); known != nil {
+		return c.byContract(call, known)
+	}
+	if len(own.Decorators) == 0 {
+		if result := c.l.Inline(callee, args); result != nil {
+			return result
+		}
+	}
+	c.MayFail("it calls " + callee.Name + ", which can neither be lowered in line nor stand for its contract")
+	return encode.Never
+}
+
+// apply lowers some of a callee's clauses, one by one.
+func (c *checker) apply(
+	call *activation, clauses []*contract.Expr, read reader, use func(*contract.Expr, encode.Symbolic),
+) {
+	c.applying = append(c.applying, call.Callable)
+	for _, clause := range clauses {
+		use(clause, call.holds(clause, read))
+	}
+	c.applying = c.applying[:len(c.applying)-1]
+}
+
+// summaryFor returns what is known of a call if the contract can stand for it, and else nil.
+func (c *checker) summaryFor(call *activation) *summary {
+	callee := call.Callable
+	isRecursive := callee == c.subject.Callable
+	if c.l.Dead() || !c.fitsContract(call) || isRecursive && len(c.subject.Options.Conditions) > 0 {
+		return nil
+	}
+	switch {
+	case isRecursive:
+		c.recurs = true
+		c.checkDescent(call)
+		return &summary{result: c.recursiveResult}
+	case call.Trusted:
+		return c.trustedSummary(call.Contract)
+	case len(call.Ensures)+len(call.Decorators)+len(calls.OfItself(callee)) == 0:
+		return nil
+	case c.l.MayHaveChangedObjects() || classes.IsInitializer(c.subject.Callable):
+		return nil // the callee is proved only for objects that are as their types say
+	}
+	known := c.summaryOf(callee)
+	if known != nil {
+		c.adopt(known)
+	}
+	return known
+}
+
+func (c *checker) trustedSummary(own *contract.Contract) *summary {
+	c.l.ReliesOn(own.Callable.String() + " meets its contract, has no effect, and gives equal results for equal " +
+		"arguments: an overlay says so, and nothing checks it")
+	returns := own.Callable.Module.Annotation(own.Callable.Node.Returns())
+	if own.Returns != nil {
+		returns = *own.Returns
+	}
+	return &summary{result: c.l.Inference().Annotated(returns)}
+}
+
+// fitsContract reports whether the arguments surely have the types under which the callee's contract is proved.
+func (c *checker) fitsContract(call *activation) bool {
+	callee, given := call.Callable, call.Types
+	if callee == c.subject.Callable && c.proves() {
+		given = c.subject.Options.Types
+	}
+	for i, param := range callee.Node.Params() {
+		t := c.l.Inference().WithDefault(c.l.ParameterType(callee, i, given), callee.Default(param.Name))
+		if !c.l.HasType(call.args[param.Name], t) {
+			return false
+		}
+	}
+	return true
+}
+
+// measureOf returns what must fall at each call that the subject makes of itself, for the arguments of one call.
+func (c *checker) measureOf(call *activation) []*term.Term {
+	if call.Decreases != nil {
+		return call.measure(call.Decreases, call.argument, true)
+	}
+	var sizes []*term.Term
+	for i, param := range call.Callable.Node.Params() {
+		v, declared := call.argument(param.Name), c.l.ParameterType(call.Callable, i, c.subject.Options.Types)
+		switch t := c.l.TypeOf(v); {
+		case declared.Kind == types.Int && t.Kind == types.Int:
+			sizes = append(sizes, c.l.IntOf(v))
+		case declared.IsSequence() && t.IsSequence():
+			sizes = append(sizes, c.l.Size(v))
+		}
+	}
+	candidates := ir.Measures(sizes)
+	c.measures = len(candidates)
+	if c.Measure >= len(candidates) {
+		return nil
+	}
+	return candidates[c.Measure:][:1]
+}
+
+func (c *checker) checkDescent(call *activation) {
+	clause, why := "", "nothing shows that the recursion ends"
+	if call.Decreases != nil {
+		clause, why = call.Decreases.Text, "it may not fall at this call, or be negative before it"
+	}
+	c.l.When(term.Not(term.Below(c.measureOf(call), c.measure)), func() { c.fail(Termination, clause, why) })
+}
+
+// opaqueCall is a call of which only its contract is known. Its outcome is some function of its inputs.
+type opaqueCall struct {
+	name   string
+	inputs []*term.Term
+}
+
+// part returns an uninterpreted term for one part of the outcome.
+func (o opaqueCall) part(what string, sort term.Sort) *term.Term {
+	return term.Pure(pyop.Other(what+" "+o.name), sort, o.inputs...)
+}
+
+func (c *checker) opaque(call *activation) opaqueCall {
+	name := c.l.Key(call.Callable)
+	if !c.proves() { // the two versions share the key, and may differ
+		name += " in " + c.subject.Prefix
+	}
+	var args []encode.Value
+	for _, param := range call.Callable.Node.Params() {
+		args = append(args, call.args[param.Name])
+	}
+	shape, inputs := c.l.InputsOf(args)
+	return opaqueCall{name + shape, inputs}
+}
+
+// byContract gives a call an outcome of which only the contract is known.
+func (c *checker) byContract(call *activation, known *summary) encode.Value {
+	if c.l.Dead() {
+		return encode.Never
+	}
+	outcome := c.opaque(call)
+	call.saveOldValues()
+	if call.Declared != nil && (known.raises == nil || len(known.raises) > 0) {
+		c.l.When(outcome.part("raises", term.BoolSort), func() {
+			e := c.exceptionOf(outcome, known)
+			c.apply(call, append(call.afterException(), call.Declared), call.outcome(nil, e), c.grant)
+			c.l.Throw(e)
+		})
+	}
+	made := outcome.part("result of", term.ValSort)
+	var v encode.Value
+	switch t := known.result; {
+	case t.Kind == types.List && t.Args[0].IsFrozen():
+		v = c.l.ListOf(c.l.Typed(made, types.Of(types.Tuple, t.Args[0])))
+	case !t.IsFrozen() && c.l.MayHaveChangedObjects():
+		c.MayFail("it calls " + call.Callable.Name + " for an object, after changing others")
+		return encode.Never
+	default:
+		v = c.l.Typed(made, t)
+	}
+	c.apply(call, call.Ensures, call.outcome(v, nil), c.grant)
+	return v
+}
+
+// exceptionOf returns one of the exceptions that a summary lists or, if it lists none, any exception.
+func (c *checker) exceptionOf(outcome opaqueCall, known *summary) *term.Term {
+	e := outcome.part("exception of", term.ValSort)
+	if known.raises == nil {
+		c.l.Typed(e, types.ExceptionType)
+		return e
+	}
+	raises, withMessages := known.raises, c.subject.Messages && !c.proves() && known.withMessages != nil
+	if withMessages {
+		raises = known.withMessages
+	}
+	for i, one := range raises {
+		if !withMessages || one.Args[1] == computedMessage {
+			one = term.Error(one.Lineage(), one.Args[0], outcome.part("message of", term.ValSort))
+		}
+		chosen := term.Or(term.Bool(i == 0), outcome.part(fmt.Sprint("exception ", i, " of"), term.BoolSort))
+		e = term.Ite(chosen, one, e)
+	}
+	return e
+}
+
+// grant takes a callee's postcondition for granted. An exception that it shows to be of some class is then of that
+// class's ancestors too.
+func (c *checker) grant(_ *contract.Expr, s encode.Symbolic) {
+	fact := granted(s)
+	c.l.Define(fact)
+	quantified := term.Open(fact)
+	for _, test := range term.Subterms(fact) {
+		if test.Op != term.OpIsA || quantified[test] {
+			continue
+		}
+		for _, ancestor := range c.l.Ancestors(test.Name) {
+			c.l.Assume(term.Implies(test, term.IsA(ancestor, test.Args[0])))
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package encode
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
+	"asbefore/internal/python/pyast"
+)
+
+// A clause, or a comprehension in the proof of a contract, is lowered like any other code, but on a copy of the
+// current path. Its blocks are then collapsed into terms, and the path goes on as it was.
+
+// Symbolic is what some code gives in the present state, as terms.
+type Symbolic struct {
+	// Returns holds where the code gives Value, and Unknown where it does what no term can say. Elsewhere it raises.
+	Returns, Unknown *term.Term
+	Value            Scalar
+	// Assumed holds in any case.
+	Assumed *term.Term
+	// Why says what the first unknown thing is, if that has a name.
+	Why string
+}
+
+// symbolicRun is a Symbolic that is being made.
+type symbolicRun struct {
+	raise *label
+	why   string
+	// frames is how many there were when it began.
+	frames int
+}
+
+var (
+	endsUnknown = ir.Finish{Raises: true, World: EntryWorld, Value: term.Box(term.TagBool, term.True)}
+	endsRaising = ir.Finish{Raises: true, World: EntryWorld, Value: term.Box(term.TagBool, term.False)}
+)
+
+// unknown ends a path of a symbolic run with no word on what it does.
+func (l *lowerer) unknown() { l.exit(endsUnknown) }
+
+// exit ends the current path.
+func (l *lowerer) exit(how ir.Finish) {
+	if !l.st.dead {
+		l.end(how)
+		l.st = deadState()
+	}
+}
+
+// giveUp ends a path that comes to what is not modelled, where only terms will do. That makes a symbolic run unknown.
+// In the body of a callable whose contract is being proved, it breaks the contract.
+func (l *lowerer) giveUp(why string) {
+	switch {
+	case l.st.dead:
+	case l.symbolic != nil:
+		l.symbolic.why = cmp.Or(l.symbolic.why, why)
+		l.unknown()
+	default:
+		l.checker.MayFail(why)
+	}
+}
+
+// raiseUnless raises, in a symbolic run, where a condition fails. There it does not matter what is raised.
+func (l *lowerer) raiseUnless(cond *term.Term) {
+	l.when(term.Not(cond), func() { l.jump(l.raise, None) })
+}
+
+// symbolically lowers eval on a copy of the path. A container that it gives must be frozen.
+func (l *lowerer) symbolically(eval func() Value) Symbolic {
+	s := Symbolic{Returns: term.False, Unknown: term.False, Value: Never, Assumed: term.True}
+	if l.st.dead {
+		return s
+	}
+	before, outer, pinned, wrote := l.st, l.context, slices.Clone(l.pinned), l.did.Writes
+	defer func() { l.st, l.context, l.pinned, l.did.Writes = before, outer, pinned, wrote }()
+	l.st = l.fork(before)
+	entry := l.st.block
+	own := &symbolicRun{frames: l.frames, raise: &label{direct: func(Value) { l.end(endsRaising) }}}
+	l.symbolic, l.exits, l.message = own, exits{raise: own.raise}, false
+	if v := l.box(eval()); !l.st.dead && l.leaves(before) {
+		s.Value.Type = v.Type
+		l.end(ir.Finish{World: EntryWorld, Value: v.Term})
+	} else {
+		l.unknown()
+	}
+	step, raise := ir.Sketch(entry, endsUnknown)
+	s.Assumed, s.Why = step.Assumed, own.why
+	for _, edge := range step.Edges {
+		taken := term.Eq(step.Next, edge.To.Number())
+		if edge.To == raise {
+			s.Unknown = factored(term.And(taken, term.Unbox(term.TagBool, edge.Args[1])))
+		} else {
+			s.Returns, s.Value.Term = factored(taken), edge.Args[1]
+		}
+	}
+	if outer.symbolic != nil && outer.symbolic.why == "" {
+		outer.symbolic.why = own.why
+	}
+	return s
+}
+
+// frozen is symbolically for code that may give a list. Each call of thaw makes the value anew, on the path of the
+// moment. If the value cannot be frozen, it is unknown for the reason given.
+func (l *lowerer) frozen(eval func() Value, why string) (s Symbolic, thaw func() Value) {
+	isList := false
+	s = l.symbolically(func() Value {
+		v := eval()
+		isList = l.typeOf(v).Kind == types.List
+		frozen, ok := l.freeze(v)
+		if !ok {
+			l.giveUp(why)
+		}
+		return frozen
+	})
+	return s, func() Value {
+		v := l.typed(s.Value.Term, s.Value.Type)
+		if isList {
+			return l.asList(v)
+		}
+		return v
+	}
+}
+
+// freeze returns a value as one that cannot change: itself, or a list's items as a tuple.
+func (l *lowerer) freeze(v Value) (frozen Scalar, ok bool) {
+	switch t := l.typeOf(v); {
+	case l.st.dead:
+		return Never, false
+	case t.Kind == types.List && t.Args[0].IsFrozen():
+		return l.items(v), true
+	case t.IsFrozen() && !t.Has(func(t *types.Type) bool { return t.Kind == types.Range }):
+		return l.box(v), true
+	}
+	return Never, false
+}
+
+// leaves reports whether the variables and objects of an earlier state are as they were.
+func (l *lowerer) leaves(before *state) bool {
+	for r, was := range before.objects {
+		if is := l.st.objects[r]; is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
+			return false
+		}
+	}
+	return l.st.clean == before.clean
+}
+
+// rebind notes that a variable changes. A sketch cannot tell of that, unless the variable is its own or a comprehension's.
+func (l *lowerer) rebind(k slot) {
+	if l.symbolic != nil && k.frame.number() <= l.symbolic.frames && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
+		l.giveUp("assigns to " + k.name)
+	}
+}
+
+// factored takes out of a condition each quantifier that alone can settle it, so that it stands there once.
+func factored(cond *term.Term) *term.Term {
+	for _, q := range slices.Backward(term.Subterms(cond)) {
+		if q.Op != term.OpForall {
+			continue
+		}
+		if yes, no := (term.Subst{q: term.True}).Apply(cond), (term.Subst{q: term.False}).Apply(cond); yes != no && (yes.IsConst() || no.IsConst()) {
+			return term.Ite(q, factored(yes), factored(no))
+		}
+	}
+	return cond
+}
+
+// describeUnknown says what a dynamic operation is to the user.
+func (l *lowerer) describeUnknown() string {
+	if l.symbolic != nil {
+		return "does something that is not modelled for these types"
+	}
+	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end", l.sourceOf(l.site))
+}
+
+// sourceOf returns the start of a node of the project, as it is written.
+func (l *lowerer) sourceOf(n *pyast.Node) string {
+	lines := strings.Split(l.module().Text, "\n")
+	if n.Line < 1 || n.Line > len(lines) || n.Col > len(lines[n.Line-1]) {
+		return n.Kind.String()
+	}
+	line := lines[n.Line-1]
+	if n.EndLine == n.Line && n.EndCol <= len(line) {
+		line = line[:n.EndCol]
+	}
+	return fmt.Sprintf("%.60s", strings.TrimSpace(line[n.Col:]))
+}
