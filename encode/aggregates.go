@@ -14,7 +14,7 @@ import (
 // This file makes terms of all(), sum(), max(), sorted() and of a comprehension's items, for folding.go.
 
 // sketchItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
-func (l *lowerer) sketchItem(s stream) (k *term.Term, item Symbolic) {
+func (l folder) sketchItem(s stream) (k *term.Term, item Symbolic) {
 	k, definitions := l.newVar(term.IntSort), l.quantifiers.Definitions()
 	sketched := func(natural bool) Symbolic {
 		return l.symbolically(func() Value {
@@ -50,7 +50,7 @@ func testsSign(k *term.Term, s Symbolic) bool {
 }
 
 // every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
-func (l *lowerer) every(s stream) Value {
+func (l folder) every(s stream) Value {
 	k, item := l.sketchItem(s)
 	holds := term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))
 	return l.choose(l.quantifiers.Each(k, s.from, s.to, holds), func() Value { return Bool(term.True) }, func() Value {
@@ -62,7 +62,7 @@ func (l *lowerer) every(s stream) Value {
 }
 
 // tabulate returns a stream's items as a tuple.
-func (l *lowerer) tabulate(s stream) Scalar {
+func (l folder) tabulate(s stream) Scalar {
 	s = s.fromZero()
 	k, item := l.sketchItem(s)
 	l.raiseUnless(l.quantifiers.Each(k, s.from, s.to, item.Returns))
@@ -70,23 +70,6 @@ func (l *lowerer) tabulate(s stream) Scalar {
 		return Never
 	}
 	return Sequence(item.Value.Type, l.quantifiers.Table(k, s.to, item.Value.Term))
-}
-
-func (l *lowerer) allBetween(a []Value) Value {
-	items, k := payload(l.items(a[0])), l.newVar(term.IntSort)
-	item := term.Unbox(term.TagInt, l.itemAt(items, k))
-	return Bool(l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))))
-}
-
-// strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in range.
-func (l *lowerer) strided(a []Value) Value {
-	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
-	k, count := l.newVar(term.IntSort), term.Neg(library.FloorDiv(term.Sub(start, stop), step))
-	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
-	if items.Type.Item().Kind == types.Int {
-		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
-	}
-	return Sequence(items.Type.Item(), l.quantifiers.Table(k, count, item))
 }
 
 // byLastItem defines a function of a sequence, from its value for none and what the last item adds.
@@ -107,7 +90,7 @@ var (
 	})
 )
 
-func (l *lowerer) total(items Scalar) Value {
+func (l folder) total(items Scalar) Value {
 	if l.st.dead {
 		return Never
 	}
@@ -125,7 +108,7 @@ func (l *lowerer) total(items Scalar) Value {
 }
 
 // extreme is max or min of some ints: one of them, which none passes.
-func (l *lowerer) extreme(items *term.Term, name string) Value {
+func (l folder) extreme(items *term.Term, name string) Value {
 	l.when(term.Eq(l.lengthOf(items), term.Int(0)), func() { l.raiseBuiltin("ValueError", name) })
 	at, k := term.Pure(pyop.Other("where "+name), term.IntSort, items), l.newVar(term.IntSort)
 	best, other := term.Unbox(term.TagInt, l.itemAt(items, at)), term.Unbox(term.TagInt, l.itemAt(items, k))
@@ -144,7 +127,7 @@ func isOrdered(t *types.Type) bool {
 }
 
 // sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
-func (l *lowerer) sorted(items Scalar) Scalar {
+func (l folder) sorted(items Scalar) Scalar {
 	given := payload(items)
 	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)), term.Int(0), term.Len(given)
 	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
@@ -157,33 +140,3 @@ func (l *lowerer) sorted(items Scalar) Scalar {
 	}
 	return Sequence(items.Type.Item(), ordered)
 }
-
-// itemAt returns the item at a position that is in range.
-func (l *lowerer) itemAt(items, i *term.Term) *term.Term {
-	if l.forContract() {
-		return l.quantifiers.ItemAt(items, i)
-	}
-	return term.At(items, i)
-}
-
-func (l *lowerer) lengthOf(items *term.Term) *term.Term {
-	if l.forContract() {
-		return l.quantifiers.Length(items)
-	}
-	return term.Len(items)
-}
-
-func (l *lowerer) sameItems(a, b *term.Term) *term.Term {
-	if l.forContract() {
-		return l.quantifiers.Equal(a, b)
-	}
-	return term.Eq(a, b)
-}
-
-// currentPath implements quantifiers.Path.
-type currentPath struct{ l *lowerer }
-
-func (p currentPath) Assume(fact *term.Term)             { p.l.assume(fact) }
-func (p currentPath) Decided(cond *term.Term) *term.Term { return p.l.decided(cond) }
-func (p currentPath) IsInput(v *term.Term) bool          { return slices.Contains(p.l.signature.inputs, v) }
-func (p currentPath) Landmarks() []*term.Term            { return p.l.landmarks }

@@ -9,9 +9,7 @@ import (
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
-	"asbefore/internal/python/pyval"
 )
 
 func (l *lowerer) attribute(owner Value, name string) Value {
@@ -93,19 +91,6 @@ func (l *lowerer) staticAttribute(owner static, name string) Value {
 		}
 	}
 	return nil
-}
-
-// hasMethod asks CPython whether a builtin class has a public method.
-func (l *lowerer) hasMethod(k types.Kind, name string) bool {
-	class, ok := map[types.Kind]string{
-		types.Int: "int", types.Float: "float", types.Str: "str", types.Bytes: "bytes", types.Tuple: "tuple", types.FixedTuple: "tuple", types.List: "list",
-		types.ByteArray: "bytearray", types.Dict: "dict", types.Set: "set", types.FrozenSet: "frozenset", types.Pattern: "re.Pattern", types.Match: "re.Match",
-	}[k]
-	type question struct{ class, name string }
-	return ok && !strings.HasPrefix(name, "_") && python.Memo(l.python, question{class, name}, func() bool {
-		answer, err := l.python.Eval("callable(getattr("+class+", a0, None))", pyval.Str(name))
-		return err == nil && answer.Int.Sign() != 0
-	})
 }
 
 func (l *lowerer) memberAttribute(owner Scalar, members []*project.Member, name string) Value {

@@ -177,27 +177,18 @@ func (l *lowerer) builtin(name string, args []Value) Value {
 	return nil
 }
 
-// builtinMethod returns nil where a method of a builtin class is dynamic.
-func (l *lowerer) builtinMethod(receiver Value, name string, args []Argument) Value {
-	receiver = l.resolve(receiver)
-	switch t := l.typeOf(receiver); {
-	case t.Kind == types.Record:
-		return l.replace(receiver, args)
-	case t.Kind == types.Dict && name == "setdefault":
-		l.release(args)
-	case t.Kind == types.Str && name == "format":
-		return l.braceFormat(receiver, args)
-	case t.Kind == types.Dict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
-		return compound{head{kind: types.View, name: name, site: l.site}, []Value{receiver}}
+// classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
+func (l *lowerer) classOperand(n *pyast.Node) Value {
+	if !n.Is(pyast.BinOp) || n.Op() != pyast.BitOr {
+		return l.expr(n)
 	}
-	return l.applyModel(pyop.Method(name), slices.Concat(positional(receiver), args))
-}
-
-// replace is dataclasses.replace, or a named tuple's _replace.
-func (l *lowerer) replace(v Value, args []Argument) Value {
-	record, ok := l.resolve(v).(compound)
-	if !ok || slices.ContainsFunc(args, func(arg Argument) bool { return arg.Keyword == "" }) {
-		return nil
+	a, b := l.classOperand(n.Left()), l.classOperand(n.Right())
+	_, isUnion := a.(compound)
+	if (isUnion && n.Left().Is(pyast.BinOp) || l.isClass(a)) && l.isClass(b) {
+		return Tuple(a, b)
 	}
-	return l.fillRecord(record.class, slices.Clone(record.items), args)
+	if isUnion && n.Left().Is(pyast.BinOp) {
+		l.makeOpaque(l.site)
+	}
+	return l.binary(pyast.BitOr, a, b)
 }

@@ -182,15 +182,17 @@ type watched struct {
 	broken map[string]bool
 }
 
-// lowerArguments lowers, in place of a module's code, the arguments of the calls that are watched in it.
-func (l *lowerer) lowerArguments() {
-	l.raise = &label{direct: func(Value) { l.stop() }}
-	for _, call := range syntax.Nodes(l.subject.Node) {
-		if _, isWatched := l.watch.calls[call]; isWatched && l.standsAlone(l.subject.Module, call) {
-			l.see(call, nil, l.arguments(call))
-		}
+// admitted is the type of one argument that a parameter's annotation admits.
+func (l *symbols) admitted(f calls.Signature, index int) *types.Type {
+	if class, ok := f.Of.(*project.Class); ok {
+		return l.infer().Admitted(class.Fields[index])
 	}
-	l.end(ir.Finish{World: l.st.world, Value: None.Term})
+	c, param := f.Of.(*project.Callable), f.Params[index]
+	t := l.infer().Annotated(c.Module.Annotation(param.Annotation))
+	if param.Default != nil {
+		return l.infer().WithDefault(t, c.Default(param.Name))
+	}
+	return t
 }
 
 // see notes the parameters to which a call, if it is watched, passes what their annotations may not admit.
@@ -229,15 +231,13 @@ func (l *lowerer) see(call *pyast.Node, callee Value, args []Argument) {
 	maps.DeleteFunc(seen.broken, func(_ string, broken bool) bool { return !broken })
 }
 
-// admitted is the type of one argument that a parameter's annotation admits.
-func (l *lowerer) admitted(f calls.Signature, index int) *types.Type {
-	if class, ok := f.Of.(*project.Class); ok {
-		return l.infer().Admitted(class.Fields[index])
+// lowerArguments lowers, in place of a module's code, the arguments of the calls that are watched in it.
+func (l *lowerer) lowerArguments() {
+	l.raise = &label{direct: func(Value) { l.stop() }}
+	for _, call := range syntax.Nodes(l.subject.Node) {
+		if _, isWatched := l.watch.calls[call]; isWatched && l.standsAlone(l.subject.Module, call) {
+			l.see(call, nil, l.arguments(call))
+		}
 	}
-	c, param := f.Of.(*project.Callable), f.Params[index]
-	t := l.infer().Annotated(c.Module.Annotation(param.Annotation))
-	if param.Default != nil {
-		return l.infer().WithDefault(t, c.Default(param.Name))
-	}
-	return t
+	l.end(ir.Finish{World: l.st.world, Value: None.Term})
 }

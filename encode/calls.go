@@ -1,9 +1,13 @@
 package encode
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
@@ -76,7 +80,7 @@ func (l *lowerer) arguments(call *pyast.Node) (args []Argument) {
 		v := l.iterable(n.Value())
 		whole, isCompound := v.(compound)
 		switch t := l.typeOf(v); {
-		case isCompound && l.isTuple(whole):
+		case isCompound && whole.isTuple():
 			args = append(args, positional(whole.items...)...)
 		case t.Kind == types.Str || len(given) == 1 && (len(keywords) > 0 || !t.IsSequence()):
 			args = append(args, starred(1, v))
@@ -112,7 +116,7 @@ func (l *lowerer) call(callee Value, args []Argument) Value {
 	switch f := l.resolve(callee).(type) {
 	case intrinsic:
 		values, _ := PlainValues(args)
-		return intrinsics[f](l, values)
+		return intrinsics[f](l.operations, values)
 	case Callee:
 		return f.Call(args)
 	case closure:
@@ -157,88 +161,74 @@ func (l *lowerer) callGetter(getter compound, args []Argument) Value {
 	return l.attribute(values[0], word(getter.items[0]))
 }
 
-// callDynamic makes a call one operation. Its contexts tell it from the same call made from another frame.
-func (l *lowerer) callDynamic(callee Value, args []Argument, contexts ...string) Value {
-	shape, values := unzip(args)
-	return l.perform(pyop.Call.With(shape...).In(contexts...), slices.Insert(values, 0, callee)...)
+// argument evaluates an argument or a keyword of a call. A list display that is only consumed needs no object.
+func (l *lowerer) argument(call, n *pyast.Node) Value {
+	if flags := l.regexFlags(call, n); flags != nil {
+		return flags
+	}
+	if n.Is(pyast.Keyword) {
+		return l.expr(n.Value())
+	}
+	if escape.OnlyIterates(project.External{Name: externalName(l.frame, call.Func())}) && len(call.Args()) == 1 {
+		return l.iterable(n)
+	}
+	return l.expr(n)
 }
 
-func (l *lowerer) callMethod(receiver Value, name string, args ...Value) Value {
-	return l.callBuiltinMethod(receiver, name, positional(args...))
+// flagsAt gives the position of the flags among the arguments of the functions of re.
+var flagsAt = map[string]int{
+	"re.compile": 1, "re.match": 2, "re.search": 2, "re.fullmatch": 2, "re.findall": 2, "re.finditer": 2, "re.split": 3, "re.sub": 4,
 }
 
-func (l *lowerer) callBuiltinMethod(receiver Value, name string, args []Argument) Value {
-	if l.st.dead {
-		return Never
+// regexFlags returns the int that an argument stands for, if it is constant flags for a function of re, and else nil.
+func (l *lowerer) regexFlags(call, arg *pyast.Node) Value {
+	at, takesFlags := flagsAt[externalName(l.frame, call.Func())]
+	args := call.Args()
+	if arg.Is(pyast.Keyword) {
+		takesFlags, arg = takesFlags && arg.ArgName() == "flags", arg.Value()
+	} else {
+		takesFlags = takesFlags && slices.Index(args, arg) == at && !slices.ContainsFunc(args, syntax.IsStarred)
 	}
-	if result := l.builtinMethod(receiver, name, args); result != nil {
-		return result
+	if !takesFlags {
+		return nil
 	}
-	if result := l.getFromCopy(receiver, name, args); result != nil {
-		return result
-	}
-	_, args = l.normalize(pyop.Method(name), slices.Concat(positional(receiver), args))
-	shape, values := unzip(args[1:])
-	if name == "format" || name == "format_map" { // a template can name attributes
-		l.mentionCode(l.site)
-	}
-	return l.perform(pyop.Method(name).With(shape...), slices.Insert(values, 0, receiver)...)
-}
-
-// operate applies an operator through its model, or else as a dynamic operation.
-func (l *lowerer) operate(op pyop.Op, args ...Value) Value {
-	if result := l.applyModel(op, positional(args...)); result != nil {
-		return result
-	}
-	if op.Is(pyop.Item) {
-		if result := l.lookUpInCopy(pyop.ItemOfCopy, args[0], args[1]); result != nil {
-			return result
+	var names []string
+	arg.Walk(func(n *pyast.Node) bool {
+		isUnion := n.Is(pyast.BinOp) && n.Op() == pyast.BitOr
+		if !isUnion {
+			names = append(names, externalName(l.frame, n))
 		}
+		return isUnion
+	})
+	if slices.ContainsFunc(names, func(name string) bool { return !isRegexFlag(name) }) {
+		return nil
 	}
-	result := l.perform(op, args...)
-	if op.Is(pyop.SetItem, pyop.DeleteItem) { // these are statements
-		return None
+	flags, err := l.python.Eval("int(" + strings.Join(names, " | ") + ")")
+	if err != nil {
+		return nil
 	}
-	return result
+	return l.constant(flags)
 }
 
-// bind gives arguments to a def's parameters. It reports false where they do not plainly fit.
-// Parameters that are left to their defaults are absent.
-func (l *lowerer) bind(def *pyast.Node, args []Argument) (map[string]Value, bool) {
-	params, bound := def.Params(), map[string]Value{}
-	var extra []Value
-	var named []Argument
-	for i, arg := range args {
-		name := arg.Keyword
-		at := slices.IndexFunc(params, func(p pyast.Param) bool {
-			return p.Name == name && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
-		})
-		switch {
-		case arg.IsStarred() || at >= 0 && bound[name] != nil:
-			return nil, false
-		case at >= 0:
-			bound[name] = arg.value
-		case name != "":
-			named = append(named, arg)
-		case i < len(params) && params[i].Kind <= pyast.Positional:
-			bound[params[i].Name] = arg.value
-		default:
-			extra = append(extra, arg.value)
-		}
+var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|DOTALL|UNICODE|VERBOSE)$`).MatchString
+
+// keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
+func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []Argument, ok bool) {
+	r, local := l.resolve(v).(ref)
+	others := slices.DeleteFunc(slices.Clone(call.Keywords()), func(keyword *pyast.Node) bool { return keyword.ArgName() == "" })
+	if !local || l.typeOf(r).Kind != types.Dict || len(others) != len(call.Keywords())-1 {
+		return nil, false
 	}
-	for _, param := range params {
-		switch {
-		case param.Kind == pyast.VarPositional:
-			bound[param.Name], extra = Tuple(extra...), nil
-		case param.Kind == pyast.VarKeyword:
-			dict := l.newDict()
-			for _, arg := range named {
-				l.storeEntry(dict, literal(arg.Keyword), arg.value)
-			}
-			bound[param.Name], named = dict, nil
-		case bound[param.Name] == nil && param.Default == nil:
+	o := l.contents(r)
+	if !o.fields[0].IsConst() || len(o.fields[0].Args) > mostUnrolled {
+		return nil, false
+	}
+	for _, key := range o.fields[0].Args {
+		name, isText := StringOf(dynamic(key))
+		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
+		args = append(args, byKeyword(name, l.typed(term.Get(o.fields[1], key), o.typ.Args[1])))
 	}
-	return bound, len(extra)+len(named) == 0
+	return args, true
 }

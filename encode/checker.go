@@ -107,14 +107,14 @@ func (o Options) ContractUse() ContractUse {
 }
 
 // checks reports whether the encoding is the proof of the subject's own contract.
-func (l *lowerer) checks() bool { return l.options.ContractUse() == Check }
+func (l *pass) checks() bool { return l.options.ContractUse() == Check }
 
 // forContract reports whether the code at hand is a clause, or is checked against one. It can then do nothing dynamic,
 // and it pays to say what each item of a sequence is.
-func (l *lowerer) forContract() bool { return l.checks() || l.symbolic != nil }
+func (l *pass) forContract() bool { return l.checks() || l.symbolic != nil }
 
 // checksBody reports whether the code at hand is checked against a contract, and is no clause.
-func (l *lowerer) checksBody() bool { return l.checks() && l.symbolic == nil }
+func (l *pass) checksBody() bool { return l.checks() && l.symbolic == nil }
 
 // LowerChecked lowers one callable, as the encoding's New, for contracts whose use is Check. All is taken on trust,
 // and every callee is inlined unless the checker has its contract stand for it. It fails with an *UnsupportedError.
@@ -194,26 +194,4 @@ func (l *lowerer) countRound(loop *claimedLoop) {
 	if loop != nil && !l.st.dead && !l.inModel() {
 		l.st.vars[loop.rounds] = Int(term.Add(payload(l.content(loop.rounds)), term.Int(1)))
 	}
-}
-
-// spreadRange returns a short constant range as a tuple, so that the proof of a contract needs no invariant for an innermost loop over it.
-func (l *lowerer) spreadRange(loop *pyast.Node, iterable Value) Value {
-	const mostSpread = 8
-	if !l.checks() || l.inModel() {
-		return iterable
-	}
-	whole, _ := l.resolve(iterable).(compound)
-	if whole.kind != types.Range || !intOf(whole.items[2]).IsConst() || l.frame.claims != nil && l.frame.claims.HasInvariants(loop) {
-		return iterable
-	}
-	s, nested := l.streamOf(whole).fromZero(), loop.Any(func(n *pyast.Node) bool { return n != loop && n.Is(pyast.For, pyast.While) })
-	count, known := s.to.Small()
-	if nested || !known || count > mostSpread {
-		return iterable
-	}
-	items := Tuple()
-	for i := range count {
-		items.items = append(items.items, s.item(term.Int(int64(i))))
-	}
-	return items
 }

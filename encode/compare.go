@@ -15,7 +15,7 @@ import (
 
 var relations = map[pyast.Operator]string{pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">="}
 
-func (l *lowerer) compare(op pyast.Operator, a, b Value) Value {
+func (l *operations) compare(op pyast.Operator, a, b Value) Value {
 	switch op {
 	case pyast.Is:
 		return Bool(l.identical(a, b))
@@ -38,7 +38,7 @@ func (l *lowerer) compare(op pyast.Operator, a, b Value) Value {
 }
 
 // plain boxes a value that is only compared, and so is handed to no code.
-func (l *lowerer) plain(v Value) *term.Term {
+func (l *operations) plain(v Value) *term.Term {
 	if s, ok := l.resolve(v).(Scalar); ok {
 		return s.Term
 	}
@@ -46,7 +46,7 @@ func (l *lowerer) plain(v Value) *term.Term {
 }
 
 // exactCompare returns nil where the comparison is dynamic.
-func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
+func (l *operations) exactCompare(op pyast.Operator, a, b Value) Value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	x, xWhole := a.(compound)
 	y, yWhole := b.(compound)
@@ -60,7 +60,7 @@ func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
 			return Bool(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
 		}
 		a, b = promote(a), promote(b)
-	case xWhole && yWhole && l.isTuple(x) && l.isTuple(y) && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
+	case xWhole && yWhole && x.isTuple() && y.isTuple() && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
 		return l.lexicographic(op, x.items, y.items)
 	case equality && l.neverEqual(ta, tb):
 		return Bool(term.Bool(op == pyast.NotEq))
@@ -77,7 +77,7 @@ func (l *lowerer) exactCompare(op pyast.Operator, a, b Value) Value {
 	return l.applyModel(pyop.Binary(relations[op]), positional(a, b))
 }
 
-func (l *lowerer) neverEqual(a, b *types.Type) bool {
+func (l *operations) neverEqual(a, b *types.Type) bool {
 	family := func(t *types.Type) int {
 		return slices.IndexFunc([][]types.Kind{{types.None}, {types.Bool, types.Int, types.Float}, {types.Str}, {types.Bytes, types.ByteArray}, {types.Tuple, types.FixedTuple}, {types.List}, {types.Dict},
 			{types.Set, types.FrozenSet}, {types.Enum}}, func(kinds []types.Kind) bool { return t.Is(kinds...) })
@@ -85,7 +85,7 @@ func (l *lowerer) neverEqual(a, b *types.Type) bool {
 	return family(a) >= 0 && family(b) >= 0 && family(a) != family(b)
 }
 
-func (l *lowerer) totallyOrdered(x, y compound) bool {
+func (l *operations) totallyOrdered(x, y compound) bool {
 	for i := range x.items {
 		a, b := l.typeOf(x.items[i]), l.typeOf(y.items[i])
 		if a.Kind != b.Kind || !a.Is(types.Bool, types.Int, types.Str, types.Bytes) {
@@ -95,7 +95,7 @@ func (l *lowerer) totallyOrdered(x, y compound) bool {
 	return true
 }
 
-func (l *lowerer) lexicographic(op pyast.Operator, x, y []Value) Value {
+func (l *operations) lexicographic(op pyast.Operator, x, y []Value) Value {
 	if len(x) == 0 {
 		return Bool(order(op, term.Int(0), term.Int(0)))
 	}
@@ -144,7 +144,7 @@ func isNaN(code *term.Term) *term.Term {
 }
 
 // identical is the is operator.
-func (l *lowerer) identical(a, b Value) *term.Term {
+func (l *operations) identical(a, b Value) *term.Term {
 	a, b = l.resolve(a), l.resolve(b)
 	x, xHeld := a.(ref)
 	y, yHeld := b.(ref)
@@ -178,7 +178,7 @@ func isStatic(v Value) bool {
 }
 
 // identity boxes a value of which only the identity matters.
-func (l *lowerer) identity(v Value) *term.Term {
+func (l *operations) identity(v Value) *term.Term {
 	if named, ok := v.(static); ok {
 		if class, isClass := named.of.(*project.Class); isClass {
 			l.noteClass(class)
@@ -188,13 +188,13 @@ func (l *lowerer) identity(v Value) *term.Term {
 	return l.plain(v)
 }
 
-func (l *lowerer) contains(container, item Value) *term.Term {
+func (l *operations) contains(container, item Value) *term.Term {
 	return l.truth(l.pairCases(container, item, func(container, item Value) Value {
 		whole, isCompound := container.(compound)
 		if isCompound && whole.kind == types.View && whole.name == "keys" {
 			container = whole.items[0]
 		}
-		if isCompound && l.isTuple(whole) && l.typeOf(item).IsKey() && !slices.ContainsFunc(whole.items, func(v Value) bool { return !l.typeOf(v).IsKey() }) {
+		if isCompound && whole.isTuple() && l.typeOf(item).IsKey() && !slices.ContainsFunc(whole.items, func(v Value) bool { return !l.typeOf(v).IsKey() }) {
 			found := term.False
 			for _, candidate := range whole.items {
 				found = term.Or(found, l.truth(l.compare(pyast.Eq, item, candidate)))
@@ -212,7 +212,7 @@ func (l *lowerer) contains(container, item Value) *term.Term {
 }
 
 // amongCharacters tests for one character in a constant str, whatever the order there. It is nil for any other operands.
-func (l *lowerer) amongCharacters(container, item Value) *term.Term {
+func (l *operations) amongCharacters(container, item Value) *term.Term {
 	const mostCharacters = 128
 	if l.typeOf(container).Kind != types.Str || l.typeOf(item).Kind != types.Str {
 		return nil
@@ -229,7 +229,7 @@ func (l *lowerer) amongCharacters(container, item Value) *term.Term {
 }
 
 // truth is bool(v).
-func (l *lowerer) truth(v Value) *term.Term {
+func (l *operations) truth(v Value) *term.Term {
 	v = l.resolve(v)
 	t := l.typeOf(v)
 	switch t.Kind {
@@ -260,7 +260,7 @@ func (l *lowerer) truth(v Value) *term.Term {
 }
 
 // dynamicTruth tests an unknown object. Where paths have joined, it may be a flag on some of them.
-func (l *lowerer) dynamicTruth(op pyop.Op, v Value) *term.Term {
+func (l *operations) dynamicTruth(op pyop.Op, v Value) *term.Term {
 	boxed := l.box(v).Term
 	simple := term.Or(term.Is(term.TagNone, boxed), term.Is(term.TagBool, boxed))
 	if _, joined := l.names[boxed]; !l.options.Cases && joined {

@@ -10,6 +10,18 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
+// heap follows the values and the objects of a path. A container is held by value, as terms for its contents, until
+// it escapes to code that is not lowered. From then on it lives in the world.
+type heap struct {
+	*symbols
+	refs      int
+	pinned    []ref // objects that an unfinished statement holds
+	loans     []loan
+	constants map[*term.Term]pyval.Value
+	// takesNamespace means that a dict of the caller's may be that of an instance or a module.
+	takesNamespace bool
+}
+
 // object is a container that is held by value, or a generator that has not left the callable.
 type object struct {
 	typ *types.Type
@@ -27,23 +39,23 @@ type object struct {
 // mostTableEntries bounds the constant dicts and sets whose entries a prover gets to see.
 const mostTableEntries = 64
 
-func (l *lowerer) allocate(o object) ref {
+func (l *heap) allocate(o object) ref {
 	l.refs++
 	l.st.objects[ref(l.refs)] = o
 	l.pin(ref(l.refs))
 	return ref(l.refs)
 }
 
-func (l *lowerer) newList(item *types.Type, items *term.Term) ref {
+func (l *heap) newList(item *types.Type, items *term.Term) ref {
 	return l.allocate(object{typ: types.Of(types.List, item), fields: []*term.Term{items}})
 }
 
-func (l *lowerer) newDict() ref {
+func (l *heap) newDict() ref {
 	return l.allocate(object{typ: types.Of(types.Dict, types.NeverType, types.NeverType), fields: []*term.Term{term.Display(), term.NoKeys}})
 }
 
 // newSet makes an empty set. How it is being built starts its history.
-func (l *lowerer) newSet(how string) ref {
+func (l *heap) newSet(how string) ref {
 	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{term.Display(literal(how).Term), term.NoKeys}})
 }
 
@@ -52,7 +64,7 @@ var constructors = map[types.Kind]pyop.Op{
 }
 
 // escape puts an object into the world.
-func (l *lowerer) escape(r ref) Scalar {
+func (l *heap) escape(r ref) Scalar {
 	o := l.st.objects[r]
 	if o.generator != nil {
 		l.makeOpaque(o.generator.site)
@@ -70,7 +82,7 @@ func (l *lowerer) escape(r ref) Scalar {
 }
 
 // holder returns the object that holds a container by value, if one does.
-func (l *lowerer) holder(v Value) (ref, bool) {
+func (l *heap) holder(v Value) (ref, bool) {
 	if s, ok := v.(Scalar); ok {
 		return l.loan(s)
 	}
@@ -79,7 +91,7 @@ func (l *lowerer) holder(v Value) (ref, bool) {
 }
 
 // contents returns what a str, bytes, tuple or container holds now.
-func (l *lowerer) contents(v Value) object {
+func (l *heap) contents(v Value) object {
 	v = l.resolve(v)
 	if r, ok := l.holder(v); ok {
 		return l.st.objects[r]
@@ -109,7 +121,7 @@ func (l *lowerer) contents(v Value) object {
 }
 
 // resident reads a container from the world.
-func (l *lowerer) resident(s Scalar) object {
+func (l *heap) resident(s Scalar) object {
 	if !l.undisturbed(s.Type.Kind) && s.Type.AllocatedAt == nil {
 		l.disturb()
 	}
@@ -157,7 +169,7 @@ func constantContents(c pyval.Value) object {
 
 // update gives a container new contents, with the types of what is new in it.
 // It must be held by value.
-func (l *lowerer) update(container Value, fields []*term.Term, added ...*types.Type) {
+func (l *heap) update(container Value, fields []*term.Term, added ...*types.Type) {
 	r, _ := l.holder(l.resolve(container))
 	o := l.st.objects[r]
 	t := types.Of(o.typ.Kind, slices.Clone(o.typ.Args)...)
@@ -171,7 +183,7 @@ func (l *lowerer) update(container Value, fields []*term.Term, added ...*types.T
 }
 
 // held reports whether a container is held by value, and asks for that of an argument that could be.
-func (l *lowerer) held(container Value) bool {
+func (l *heap) held(container Value) bool {
 	container = l.resolve(container)
 	_, isHeld := l.holder(container)
 	l.changing(container)
@@ -187,7 +199,7 @@ func (l *lowerer) held(container Value) bool {
 }
 
 // like returns a value of the same class as a sequence, with other items.
-func (l *lowerer) like(k types.Kind, items Scalar) Value {
+func (l *heap) like(k types.Kind, items Scalar) Value {
 	switch k {
 	case types.Str, types.Bytes:
 		return Scalar{types.Of(k), term.Box(tags[k], payload(items))}
@@ -200,7 +212,7 @@ func (l *lowerer) like(k types.Kind, items Scalar) Value {
 }
 
 // items returns what iterating over a str, bytes, tuple or container gives, as a tuple.
-func (l *lowerer) items(v Value) Scalar {
+func (l *heap) items(v Value) Scalar {
 	if l.typeOf(v).Is(types.Set, types.FrozenSet) { // only the world knows a set's order
 		set := l.box(v)
 		set.Type = l.typeOf(v)
@@ -217,7 +229,7 @@ func (l *lowerer) items(v Value) Scalar {
 }
 
 // size is len of a str, bytes, tuple or container.
-func (l *lowerer) size(v Value) *term.Term {
+func (l *heap) size(v Value) *term.Term {
 	if whole, ok := v.(compound); ok {
 		return term.Int(int64(len(whole.items)))
 	}

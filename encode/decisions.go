@@ -86,7 +86,7 @@ func (l *lowerer) expectMutations(args map[string]Value) {
 
 // dropExpectations takes back each mutation that did not come, since holding an argument by value has a price: the
 // body is copied for each way in which the arguments may alias.
-func (l *lowerer) dropExpectations() {
+func (l *pass) dropExpectations() {
 	for k := range l.expected {
 		delete(l.expected, k)
 		delete(l.mutated, k)

@@ -26,7 +26,7 @@ var dictOperations = []pyop.Op{
 	pyop.Method("get"), pyop.Method("setdefault"), pyop.Method("pop"), pyop.Method("join"),
 }
 
-func (l *lowerer) newDefaulting(a []Value) Value {
+func (l *heap) newDefaulting(a []Value) Value {
 	named, _ := a[0].(static)
 	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, project.BuiltinName(named.of)) && a[0] != Value(None) {
 		l.makeOpaque(l.site)
@@ -39,7 +39,7 @@ func (l *lowerer) newDefaulting(a []Value) Value {
 }
 
 // defaultingOf returns a value's mark, or nil.
-func (l *lowerer) defaultingOf(v Value) *defaulting {
+func (l *heap) defaultingOf(v Value) *defaulting {
 	if r, ok := l.resolve(v).(ref); ok {
 		return l.st.objects[r].defaulting
 	}
@@ -47,7 +47,7 @@ func (l *lowerer) defaultingOf(v Value) *defaulting {
 }
 
 // showsClass comes before an operation whose outcome may depend on the exact class of a dict.
-func (l *lowerer) showsClass(v Value) {
+func (l *heap) showsClass(v Value) {
 	if mark := l.defaultingOf(v); mark != nil {
 		l.makeOpaque(mark.site)
 	}

@@ -37,7 +37,7 @@ type definition struct {
 }
 
 // payloads returns the arguments in order, or nil if one has another type than the definition takes.
-func (d *definition) payloads(l *lowerer, args map[string]Value) (terms []*term.Term) {
+func (d *definition) payloads(l *heap, args map[string]Value) (terms []*term.Term) {
 	for i, name := range d.names {
 		s, ok := l.resolve(args[name]).(Scalar)
 		if !ok || s.Type.Kind != d.types[i].Kind {
@@ -53,7 +53,7 @@ func (d *definition) call(args []*term.Term) Value {
 }
 
 // byDefinition lowers a recursive function as a call of its definition or, if it has none, as its statements.
-func (l *lowerer) byDefinition(stmts func()) {
+func (l unwinder) byDefinition(stmts func()) {
 	f, args := l.frame, map[string]Value{}
 	d := &definition{Function: &term.Function{Name: "Recursive", Generated: true}}
 	for i, param := range f.scope.Node.Params() {
@@ -71,10 +71,10 @@ func (l *lowerer) byDefinition(stmts func()) {
 		return
 	}
 	l.defined = append(l.defined, d.Function)
-	given := d.payloads(l, args)
+	given := d.payloads(l.heap, args)
 	l.when(term.Not(term.Bind(d.Params, given).Apply(d.raises)), func() { l.jump(l.ret, d.call(given)) })
 	f.recur = func(args map[string]Value) Value {
-		if inner := d.payloads(l, args); inner != nil {
+		if inner := d.payloads(l.heap, args); inner != nil {
 			return d.call(inner)
 		}
 		return nil
@@ -83,7 +83,7 @@ func (l *lowerer) byDefinition(stmts func()) {
 }
 
 // define looks for a definition's result type, measure and body.
-func (l *lowerer) define(d *definition, stmts func()) bool {
+func (l unwinder) define(d *definition, stmts func()) bool {
 	for _, d.result = range definable {
 		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: tags[d.result.Kind].Payload(), Generated: true}
 		var body *term.Term
@@ -108,7 +108,7 @@ func (l *lowerer) define(d *definition, stmts func()) bool {
 
 // unfold lowers the statements once, apart from the path at hand. It returns what they give and when they raise,
 // or nil if that is not a matter of the parameters alone. Inner calls are checked if the definition has a measure.
-func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) {
+func (l unwinder) unfold(d *definition, stmts func()) (body, raises *term.Term) {
 	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.loans, l.pinned
 	defer func() { l.st, l.context, l.loans, l.pinned, f.recur = st, outer, loans, pinned, nil }()
 	entry, fits := l.newBlock(), true
@@ -123,7 +123,7 @@ func (l *lowerer) unfold(d *definition, stmts func()) (body, raises *term.Term) 
 	}}
 	done := l.ret // not the label of the moment, which may have a finally clause to run
 	f.recur = func(args map[string]Value) Value {
-		inner := d.payloads(l, args)
+		inner := d.payloads(l.heap, args)
 		if inner == nil {
 			return nil
 		}

@@ -32,7 +32,7 @@ func (s *Side) leadsTo(c *project.Callable) bool {
 }
 
 // isInDomain reports whether a call is one of the subject, on arguments that the encoding is for.
-func (l *lowerer) isInDomain(callee *project.Callable, args []Argument) bool {
+func (l *heap) isInDomain(callee *project.Callable, args []Argument) bool {
 	if callee != l.subject || l.pair.Old == l.pair.New || len(l.options.Conditions) > 0 ||
 		l.options.ContractUse() != Guide || !Summarises(l.ledger, l.pair) {
 		return false

@@ -12,7 +12,7 @@ import (
 // This file has the operations that change or read the world.
 
 // emit performs an effect, and returns its result.
-func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
+func (l *heap) emit(effect *term.Term, raises bool) *term.Term {
 	if l.st.dead {
 		return term.None
 	}
@@ -36,14 +36,14 @@ func (l *lowerer) emit(effect *term.Term, raises bool) *term.Term {
 
 // perform does a dynamic operation, which may run any code.
 // Inside a handler, that code can see the exception that is being handled.
-func (l *lowerer) perform(op pyop.Op, args ...Value) Value {
+func (l *heap) perform(op pyop.Op, args ...Value) Value {
 	if op.MayAddToDict() {
 		l.changing(args[0])
 	}
 	return l.performOn(op, l.boxAll(args...)...)
 }
 
-func (l *lowerer) performOn(op pyop.Op, args ...*term.Term) Value {
+func (l *heap) performOn(op pyop.Op, args ...*term.Term) Value {
 	if l.st.dead {
 		return Never
 	}
@@ -63,27 +63,19 @@ func (l *lowerer) performOn(op pyop.Op, args ...*term.Term) Value {
 }
 
 // performAs does a dynamic operation whose result has a known type.
-func (l *lowerer) performAs(t *types.Type, op pyop.Op, args ...Value) Value {
+func (l *heap) performAs(t *types.Type, op pyop.Op, args ...Value) Value {
 	return l.typed(l.perform(op, args...).(Scalar).Term, t)
 }
 
-// read looks at mutable state, and returns a term that keeps what it saw.
-func (l *lowerer) read(t *term.Term) *term.Term {
-	if t.IsConst() || l.st.dead {
-		return t
+func (l *heap) throw(e *term.Term) {
+	l.did.ChainsExceptions = l.did.ChainsExceptions || l.handling != nil
+	if l.handling != nil && e != l.handling && l.causes.get() {
+		e = l.emit(term.Effect(pyop.InContext, l.st.world, e, l.handling), false)
 	}
-	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != EntryWorld }) {
-		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
-		return t
-	}
-	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
-		if f.read == t {
-			return f.kept
-		}
-	}
-	kept := l.newVar(t.Sort)
-	l.st.learn(term.True)
-	l.st.facts.read, l.st.facts.kept = t, kept
-	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
-	return kept
+	l.jump(l.raise, Scalar{types.ExceptionType, e})
+}
+
+// raiseBuiltin raises an exception of Python's own. Its message is some function of the cause and the details.
+func (l *heap) raiseBuiltin(class, cause string, details ...*term.Term) {
+	l.throw(term.Error(l.builtinLineage(class), term.Display(), unknownMessage(cause, details...)))
 }

@@ -62,7 +62,7 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 		}
 	}
 	if n.Is(pyast.Call, pyast.ListComp) {
-		if made := l.folded(n); made != nil {
+		if made := (folder{l}).folded(n); made != nil {
 			return made
 		}
 	}
@@ -123,14 +123,4 @@ func (l *lowerer) await(n *pyast.Node) Value {
 		return l.callExpr(n, true)
 	}
 	return l.perform(pyop.Await, l.expr(n))
-}
-
-func (l *lowerer) subscript(owner, index Value) Value {
-	if whole, ok := l.resolve(owner).(compound); ok && l.isTuple(whole) {
-		n := len(whole.items)
-		if i, ok := smallOf(index); ok && -n <= i && i < n {
-			return whole.items[(i+n)%n]
-		}
-	}
-	return l.operate(pyop.Item, owner, index)
 }

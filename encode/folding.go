@@ -14,6 +14,9 @@ import (
 // A comprehension, or a builtin that consumes one, is a loop that nobody can give an invariant. Where a contract is
 // to be proved, one that has no effect becomes a term: a quantifier, or a function of the table of its items.
 
+// folder lowers comprehensions, and the builtins that consume them, as terms.
+type folder struct{ *lowerer }
+
 // stream is what an iterable gives: an item for each index in a range.
 type stream struct {
 	from, to *term.Term
@@ -24,8 +27,8 @@ func (s stream) fromZero() stream {
 	return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) Value { return s.item(term.Add(s.from, k)) }}
 }
 
-// folder is how the items of a comprehension come together.
-type folder struct {
+// reduction is how the items of a comprehension come together.
+type reduction struct {
 	// one gives the share of an item, and dropped is that of one which a filter drops.
 	one     func(item Value) Value
 	dropped Value
@@ -33,7 +36,7 @@ type folder struct {
 }
 
 // consumer names the builtin that a call applies to one iterable, or returns "".
-func (l *lowerer) consumer(n *pyast.Node) string {
+func (l folder) consumer(n *pyast.Node) string {
 	args := n.Args()
 	if !n.Is(pyast.Call) || len(args) != 1 || len(n.Keywords()) > 0 || syntax.IsStarred(args[0]) {
 		return ""
@@ -52,7 +55,7 @@ func (l *lowerer) consumer(n *pyast.Node) string {
 	return ""
 }
 
-func (l *lowerer) builtinCalled(n *pyast.Node) string {
+func (l folder) builtinCalled(n *pyast.Node) string {
 	callee := n.Func()
 	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), syntax.IsStarred) || l.frame.suppliedAs(callee.ID()) != nil {
 		return ""
@@ -61,13 +64,13 @@ func (l *lowerer) builtinCalled(n *pyast.Node) string {
 	return name
 }
 
-func (l *lowerer) isLazyNode(n *pyast.Node) bool {
+func (l folder) isLazyNode(n *pyast.Node) bool {
 	return n.Is(pyast.GeneratorExp) || slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
 }
 
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
-func (l *lowerer) folded(n *pyast.Node) Value {
+func (l folder) folded(n *pyast.Node) Value {
 	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(syntax.Unpacks) {
 		return nil
 	}
@@ -90,7 +93,7 @@ func bindsOrWaits(n *pyast.Node) bool {
 	return syntax.HasKind(n, pyast.NamedExpr, pyast.Yield, pyast.YieldFrom) || syntax.Awaits(n)
 }
 
-func (l *lowerer) foldNow(n *pyast.Node) Value {
+func (l folder) foldNow(n *pyast.Node) Value {
 	name := l.consumer(n)
 	if n.Is(pyast.ListComp) {
 		return l.asList(l.collect(n))
@@ -99,10 +102,10 @@ func (l *lowerer) foldNow(n *pyast.Node) Value {
 	switch name {
 	case "all", "any":
 		flip := func(v Value) Value { return Bool(term.Eq(l.truth(v), term.Bool(name == "all"))) }
-		return flip(l.over(source, folder{flip, Bool(term.True), l.every}))
+		return flip(l.over(source, reduction{flip, Bool(term.True), l.every}))
 	case "sum":
 		if source.Is(pyast.GeneratorExp) {
-			return l.over(source, folder{l.summand, Int(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
+			return l.over(source, reduction{l.summand, Int(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
 		}
 	}
 	var items Value
@@ -114,14 +117,7 @@ func (l *lowerer) foldNow(n *pyast.Node) Value {
 	return l.consumeItems(n, name, items)
 }
 
-func (l *lowerer) asList(items Value) Value {
-	if l.st.dead {
-		return Never
-	}
-	return l.like(types.List, l.items(items))
-}
-
-func (l *lowerer) consumeItems(n *pyast.Node, name string, items Value) Value {
+func (l folder) consumeItems(n *pyast.Node, name string, items Value) Value {
 	t := l.typeOf(items)
 	switch {
 	case l.st.dead || name == "tuple":
@@ -141,7 +137,7 @@ func (l *lowerer) consumeItems(n *pyast.Node, name string, items Value) Value {
 	return l.extreme(payload(l.items(items)), name)
 }
 
-func (l *lowerer) summand(item Value) Value {
+func (l folder) summand(item Value) Value {
 	if !l.typeOf(item).Is(types.Int, types.Bool) {
 		l.giveUp("sums something other than ints")
 		return Never
@@ -150,13 +146,13 @@ func (l *lowerer) summand(item Value) Value {
 }
 
 // collect returns as a tuple what a comprehension or an iterator gives.
-func (l *lowerer) collect(n *pyast.Node) Value {
+func (l folder) collect(n *pyast.Node) Value {
 	clauses := n.Generators()
 	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].Ifs()) == 0 {
-		return l.over(n, folder{one: func(item Value) Value { return item }, all: func(s stream) Value { return l.tabulate(s) }})
+		return l.over(n, reduction{one: func(item Value) Value { return item }, all: func(s stream) Value { return l.tabulate(s) }})
 	}
 	single := func(item Value) Value { return l.items(Tuple(item)) }
-	return l.over(n, folder{single, Sequence(types.NeverType, term.Display()), func(s stream) Value {
+	return l.over(n, reduction{single, Sequence(types.NeverType, term.Display()), func(s stream) Value {
 		parts := l.tabulate(s)
 		if l.st.dead {
 			return Never
@@ -166,7 +162,7 @@ func (l *lowerer) collect(n *pyast.Node) Value {
 }
 
 // over folds the items of a comprehension, or of any other iterable.
-func (l *lowerer) over(n *pyast.Node, how folder) Value {
+func (l folder) over(n *pyast.Node, how reduction) Value {
 	each := func(source *pyast.Node, share func(item Value) Value) Value {
 		s := l.stream(source)
 		if l.st.dead {
@@ -192,7 +188,7 @@ func (l *lowerer) over(n *pyast.Node, how folder) Value {
 	return from(n.Generators())
 }
 
-func (l *lowerer) filtered(filters []*pyast.Node, passed func() Value, dropped Value) Value {
+func (l folder) filtered(filters []*pyast.Node, passed func() Value, dropped Value) Value {
 	if len(filters) == 0 {
 		return passed()
 	}
@@ -201,7 +197,7 @@ func (l *lowerer) filtered(filters []*pyast.Node, passed func() Value, dropped V
 }
 
 // stream evaluates an iterable. The path ends if it is none that a term can stand for.
-func (l *lowerer) stream(n *pyast.Node) stream {
+func (l folder) stream(n *pyast.Node) stream {
 	args := n.Args()
 	switch name := l.builtinCalled(n); {
 	case name == "enumerate" && len(args) == 1:
@@ -228,7 +224,7 @@ func (l *lowerer) stream(n *pyast.Node) stream {
 	return l.streamOf(l.resolve(l.iterable(n)))
 }
 
-func (l *lowerer) streamOf(v Value) stream {
+func (l folder) streamOf(v Value) stream {
 	whole, _ := v.(compound)
 	switch t := l.typeOf(v); {
 	case l.st.dead:
@@ -250,7 +246,7 @@ func (l *lowerer) streamOf(v Value) stream {
 	return stream{term.Int(0), term.Int(0), func(*term.Term) Value { return Never }}
 }
 
-func (l *lowerer) entries(dict Value, which string) stream {
+func (l folder) entries(dict Value, which string) stream {
 	held := l.contents(dict)
 	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) Value {
 		key := l.typed(term.At(held.fields[0], k), held.typ.Args[0])
@@ -264,4 +260,28 @@ func (l *lowerer) entries(dict Value, which string) stream {
 		}
 		return Tuple(key, item)
 	}}
+}
+
+// unrollRange returns a short constant range as a tuple, so that the proof of a contract needs no invariant for an
+// innermost loop over it. It returns any other iterable as it is.
+func (l folder) unrollRange(loop *pyast.Node, iterable Value) Value {
+	const mostRounds = 8
+	if !l.checks() || l.inModel() || l.frame.claims != nil && l.frame.claims.HasInvariants(loop) {
+		return iterable
+	}
+	whole, _ := l.resolve(iterable).(compound)
+	if whole.kind != types.Range || !intOf(whole.items[2]).IsConst() {
+		return iterable
+	}
+	s := l.streamOf(whole).fromZero()
+	count, known := s.to.Small()
+	isInnerLoop := func(n *pyast.Node) bool { return n != loop && n.Is(pyast.For, pyast.While) }
+	if !known || count > mostRounds || loop.Any(isInnerLoop) {
+		return iterable
+	}
+	items := Tuple()
+	for i := range count {
+		items.items = append(items.items, s.item(term.Int(int64(i))))
+	}
+	return items
 }

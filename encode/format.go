@@ -8,17 +8,14 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
-	"asbefore/internal/analysis/project"
-	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
 
 // f-strings, % and str.format all come down to convert and format, so that they meet in one form.
 
 // convert is str, repr or ascii, by the letter of the conversion.
-func (l *lowerer) convert(letter rune, v Value) Value {
+func (l *operations) convert(letter rune, v Value) Value {
 	function := map[rune]string{'s': "str", 'r': "repr", 'a': "ascii"}[letter]
 	if l.message && (letter != 's' || l.typeOf(v).Kind != types.Str) {
 		return l.shown(function, v)
@@ -41,13 +38,13 @@ func (l *lowerer) convert(letter rune, v Value) Value {
 }
 
 // shown is the text of a value in a message. Showing it is assumed to do nothing else.
-func (l *lowerer) shown(how string, v Value) Value {
+func (l *operations) shown(how string, v Value) Value {
 	l.reliesOn(AssumeMessages)
 	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.peek(v))))
 }
 
 // peek returns a term that determines a value's text, and lets nothing escape.
-func (l *lowerer) peek(v Value) *term.Term {
+func (l *operations) peek(v Value) *term.Term {
 	v = l.resolve(v)
 	var parts []*term.Term
 	if r, ok := l.holder(v); ok {
@@ -73,7 +70,7 @@ var (
 )
 
 // format is the builtin of that name.
-func (l *lowerer) format(v, spec Value) Value {
+func (l *operations) format(v, spec Value) Value {
 	how, constant := StringOf(spec)
 	if constant && how == "" && l.message && l.typeOf(v).Kind != types.Str {
 		return l.shown("format", v)
@@ -105,7 +102,7 @@ func (l *lowerer) format(v, spec Value) Value {
 var codePoints = pyop.Function("tuple").Then("(map(ord, str.__str__(a0)))")
 
 // asText returns the characters of a str, or of what formatting an object gave, which may be of a subclass.
-func (l *lowerer) asText(v Value) Scalar {
+func (l *operations) asText(v Value) Scalar {
 	if s := l.box(v); s.Type.Kind != types.Str {
 		l.reliesOn(AssumeAnnotations)
 		return text(term.Pure(codePoints, term.SeqSort, s.Term))
@@ -113,7 +110,7 @@ func (l *lowerer) asText(v Value) Scalar {
 	return l.box(v)
 }
 
-func (l *lowerer) concatenate(pieces []Value) Value {
+func (l *operations) concatenate(pieces []Value) Value {
 	seqs := make([]*term.Term, len(pieces))
 	for i, piece := range pieces {
 		seqs[i] = payload(l.asText(piece))
@@ -121,33 +118,8 @@ func (l *lowerer) concatenate(pieces []Value) Value {
 	return text(term.Concat(seqs...))
 }
 
-func (l *lowerer) fString(n *pyast.Node) Value {
-	var pieces []Value
-	for _, part := range n.Values() {
-		if !part.Is(pyast.FormattedValue) {
-			pieces = append(pieces, l.expr(part))
-			continue
-		}
-		v := l.expr(part.Value())
-		letter, _ := strconv.Atoi(part.Conversion())
-		spec := part.FormatSpec()
-		if spec != nil && letter > 0 && slices.ContainsFunc(spec.Values(), syntax.IsComputed) && l.python.Version[1] >= 13 {
-			v, letter = l.convert(rune(letter), v), 0 // the conversion now comes before the spec
-		}
-		how := Value(literal(""))
-		if spec != nil {
-			how = l.expr(spec)
-		}
-		pieces = append(pieces, l.formatField(v, rune(letter), how))
-	}
-	if len(pieces) == 1 {
-		return pieces[0]
-	}
-	return l.concatenate(pieces)
-}
-
 // formatField formats one replacement field. A letter above 0 is its conversion.
-func (l *lowerer) formatField(v Value, letter rune, spec Value) Value {
+func (l *operations) formatField(v Value, letter rune, spec Value) Value {
 	if letter > 0 {
 		v = l.convert(letter, v)
 	}
@@ -165,7 +137,7 @@ type piece struct {
 }
 
 // render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str as it is.
-func (l *lowerer) render(pieces []piece) Value {
+func (l *operations) render(pieces []piece) Value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
 	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).IsFrozen() {
 		return nil
@@ -187,13 +159,13 @@ func (l *lowerer) render(pieces []piece) Value {
 var percentField = regexp.MustCompile(`(?s)%%|%([-0]?)([1-9]\d{0,3})?(\.\d{1,2})?([a-zX])|[^%]+|%`)
 
 // percentFormat is template % operand. It returns nil where that is no concatenation of simple fields.
-func (l *lowerer) percentFormat(template, operand Value) Value {
+func (l *operations) percentFormat(template, operand Value) Value {
 	source, ok := StringOf(template)
 	if !ok {
 		return nil
 	}
 	args := []Value{operand}
-	if whole, isCompound := operand.(compound); isCompound && l.isTuple(whole) {
+	if whole, isCompound := operand.(compound); isCompound && whole.isTuple() {
 		args = whole.items
 	} else if t := l.typeOf(operand); className(t) == "" || t.Is(types.Tuple, types.Dict) || !strings.Contains(strings.ReplaceAll(source, "%%", ""), "%") {
 		return l.percentMessage(source, operand)
@@ -219,47 +191,6 @@ func (l *lowerer) percentFormat(template, operand Value) Value {
 	return l.render(pieces)
 }
 
-var compiledField = regexp.MustCompile(`(?s)%%|%([-+ #0]*)([1-9]\d?)?(\.\d{0,2})?([sra])|[^%]+|%`)
-
-// compiledPercent lowers `"%s %r" % (a, b)`, which CPython compiles as an f-string: each
-// item is shown before the next is evaluated. It returns nil for any other operation.
-func (l *lowerer) compiledPercent(n *pyast.Node) Value {
-	source, isText := project.StringLiteral(n.Left())
-	items := n.Right().Elts()
-	if n.Op() != pyast.Mod || !isText || !n.Right().Is(pyast.Tuple) || slices.ContainsFunc(items, syntax.IsStarred) {
-		return nil
-	}
-	parts, fields := compiledField.FindAllStringSubmatch(source, -1), 0
-	for _, m := range parts {
-		if m[0] == "%" {
-			return nil
-		}
-		fields += len(m[4])
-	}
-	if _, exact := StringOf(l.constant(*n.Left().Literal)); fields != len(items) || !exact {
-		return nil
-	}
-	pieces := make([]Value, len(parts))
-	for i, m := range parts {
-		if m[4] == "" {
-			pieces[i] = literal(strings.Replace(m[0], "%%", "%", 1))
-			continue
-		}
-		spec := m[2] + m[3]
-		if m[3] == "." {
-			spec += "0"
-		}
-		if m[2] != "" && !strings.Contains(m[1], "-") {
-			spec = ">" + spec
-		}
-		pieces[i], items = l.formatField(l.expr(items[0]), rune(m[4][0]), literal(spec)), items[1:]
-	}
-	if len(pieces) == 1 {
-		return pieces[0]
-	}
-	return l.concatenate(pieces)
-}
-
 // percentPiece restates a % field as a format spec, where the two agree for the type.
 func percentPiece(v Value, t *types.Type, flag, width, precision, letter string) (piece, bool) {
 	align := map[string]string{"-": "<", "0": "0"}[flag]
@@ -283,7 +214,7 @@ func percentPiece(v Value, t *types.Type, flag, width, precision, letter string)
 }
 
 // percentMessage lowers % in a message for an operand that may not fit. Only the fields decide whether it raises.
-func (l *lowerer) percentMessage(source string, operand Value) Value {
+func (l *operations) percentMessage(source string, operand Value) Value {
 	if !l.message {
 		return nil
 	}
@@ -302,7 +233,7 @@ func (l *lowerer) percentMessage(source string, operand Value) Value {
 var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!([sra]))?(?::([^{}]*))?\}|[^{}]+|.`)
 
 // braceFormat is str.format. It returns nil unless the template is a constant with simple fields.
-func (l *lowerer) braceFormat(template Value, args []Argument) Value {
+func (l *operations) braceFormat(template Value, args []Argument) Value {
 	source, ok := StringOf(template)
 	if !ok || slices.ContainsFunc(args, Argument.IsStarred) {
 		return nil

@@ -50,7 +50,7 @@ func parseGuards(annotation string) (guards []guard) {
 	return guards
 }
 
-func (l *lowerer) fitsAll(def *pyast.Node, bound map[string]Value) bool {
+func (l *operations) fitsAll(def *pyast.Node, bound map[string]Value) bool {
 	params := def.Params()
 	return !slices.ContainsFunc(params, func(param pyast.Param) bool {
 		args := []Value{bound[param.Name]}
@@ -64,7 +64,7 @@ func (l *lowerer) fitsAll(def *pyast.Node, bound map[string]Value) bool {
 }
 
 // fits reports whether a value surely passes one of the guards. Some of them relate it to the first argument.
-func (l *lowerer) fits(v Value, guards []guard, first Value) bool {
+func (l *operations) fits(v Value, guards []guard, first Value) bool {
 	t := l.typeOf(v)
 	for _, g := range guards {
 		switch g.name {
@@ -102,7 +102,7 @@ func (l *lowerer) fits(v Value, guards []guard, first Value) bool {
 	}) && (t.Kind != types.Union || len(guards) > 1 || guards[0].name == "Frozen")
 }
 
-func (l *lowerer) isKeyOf(key, container *types.Type) bool {
+func (l *operations) isKeyOf(key, container *types.Type) bool {
 	held := types.NeverType
 	if container.Is(types.Tuple, types.FixedTuple, types.Record) {
 		held = container.Item()
@@ -112,7 +112,7 @@ func (l *lowerer) isKeyOf(key, container *types.Type) bool {
 	return types.Join(held, key).IsKey()
 }
 
-func (l *lowerer) passes(t *types.Type, g guard, first Value) bool {
+func (l *operations) passes(t *types.Type, g guard, first Value) bool {
 	class := func(t *types.Type) types.Kind {
 		if t.Is(types.FixedTuple, types.Record) && t.IsSequence() {
 			return types.Tuple

@@ -14,7 +14,7 @@ import (
 const itemsField = "items"
 
 // escapeList puts a list into the world.
-func (l *lowerer) escapeList(o object) Scalar {
+func (l *heap) escapeList(o object) Scalar {
 	made := Scalar{o.typ.Erased(), l.emit(term.Allocate(pyop.NewList, l.st.world), false)}
 	if l.st.clean && !l.st.dead {
 		made.Type.AllocatedAt = []*pyast.Node{l.site}
@@ -23,12 +23,12 @@ func (l *lowerer) escapeList(o object) Scalar {
 	return made
 }
 
-func (l *lowerer) loadItems(list *term.Term) *term.Term {
+func (l *heap) loadItems(list *term.Term) *term.Term {
 	held, _ := term.Load(itemsField, pyop.Items, l.st.world, list)
 	return term.Unbox(term.TagTuple, l.read(held))
 }
 
-func (l *lowerer) storeItems(list, items Scalar) {
+func (l *heap) storeItems(list, items Scalar) {
 	if list.Type.AllocatedAt == nil {
 		l.disturb()
 	}
@@ -44,7 +44,7 @@ func (l *lowerer) storeItems(list, items Scalar) {
 }
 
 // ownList returns the type of a list that the callable has made, as it is now.
-func (l *lowerer) ownList(t *types.Type) *types.Type {
+func (l *heap) ownList(t *types.Type) *types.Type {
 	if !l.st.clean {
 		return t.Erased()
 	}

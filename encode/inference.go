@@ -12,10 +12,10 @@ import (
 
 // This file connects the type inference to one lowering: it answers the inference's premises, and records them.
 
-func (l *lowerer) infer() types.Inference { return types.Inference{Premises: typePremises{l}} }
+func (l *symbols) infer() types.Inference { return types.Inference{Premises: typePremises{l}} }
 
 // typePremises implements types.Premises.
-type typePremises struct{ l *lowerer }
+type typePremises struct{ l *symbols }
 
 func (p typePremises) Class(class *project.Class) *project.Class {
 	own := p.l.counterpart(class, p.l.subject)
@@ -75,7 +75,7 @@ type fieldRead struct {
 }
 
 // fieldType returns what is certain of an attribute of a class's instances, in both versions.
-func (l *lowerer) fieldType(class *project.Class, name string) *types.Type {
+func (l *symbols) fieldType(class *project.Class, name string) *types.Type {
 	if l.options.Untyped {
 		return types.UnknownType
 	}
@@ -91,7 +91,7 @@ func (l *lowerer) fieldType(class *project.Class, name string) *types.Type {
 }
 
 // commonFieldType is the type that both revisions give an attribute, or else unknown.
-func (l *lowerer) commonFieldType(read fieldRead) (common *types.Type) {
+func (l *symbols) commonFieldType(read fieldRead) (common *types.Type) {
 	for _, version := range versions(l.pair) {
 		own := l.counterpart(read.class, version)
 		if own == nil {

@@ -230,3 +230,20 @@ func (l *lowerer) canonical(callable *project.Callable, args []Argument) (_ []Ar
 	}
 	return args, admitted
 }
+
+// callApart performs a call that stays opaque. A walk goes on in the callee.
+func (l *lowerer) callApart(call Call, args []Argument, contexts []string) Value {
+	l.side.Calls = append(l.side.Calls, call)
+	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
+		l.noteCall(call.Callee)
+		if !slices.Contains(w.apart, call) {
+			w.apart = append(w.apart, call)
+		}
+		for i := range args {
+			args[i].value = l.box(args[i].value)
+		}
+		w.calling = true
+		defer func() { w.calling = false }()
+	}
+	return l.callDynamic(dynamic(l.object(call.Callee)), args, contexts...)
+}

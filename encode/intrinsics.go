@@ -14,72 +14,72 @@ import (
 // intrinsic is one of the functions that models/intrinsics.py declares and describes.
 type intrinsic string
 
-var intrinsics map[intrinsic]func(l *lowerer, a []Value) Value
+var intrinsics map[intrinsic]func(l *operations, a []Value) Value
 
 func init() { // the table and the lowerer refer to each other
-	intrinsics = map[intrinsic]func(l *lowerer, a []Value) Value{
-		"items_of": func(l *lowerer, a []Value) Value { return l.items(a[0]) },
-		"size":     func(l *lowerer, a []Value) Value { return Int(l.size(a[0])) },
-		"at": func(l *lowerer, a []Value) Value {
+	intrinsics = map[intrinsic]func(l *operations, a []Value) Value{
+		"items_of": func(l *operations, a []Value) Value { return l.items(a[0]) },
+		"size":     func(l *operations, a []Value) Value { return Int(l.size(a[0])) },
+		"at": func(l *operations, a []Value) Value {
 			items := l.items(a[0])
 			if runs := quantifiers.RunsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
 				return Int(runs.At(intOf(a[1])))
 			}
 			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.Type.Item())
 		},
-		"cut": func(l *lowerer, a []Value) Value {
+		"cut": func(l *operations, a []Value) Value {
 			items := l.items(a[0])
 			return Sequence(items.Type.Item(), term.Slice(payload(items), intOf(a[1]), intOf(a[2])))
 		},
-		"put": func(l *lowerer, a []Value) Value {
+		"put": func(l *operations, a []Value) Value {
 			items, item := l.items(a[0]), l.box(a[2])
 			return Sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
 		},
-		"itemwise":    func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.forContract())) },
-		"checked":     func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.checksBody())) },
-		"all_between": (*lowerer).allBetween,
-		"fails": func(l *lowerer, a []Value) Value {
+		"itemwise":    func(l *operations, _ []Value) Value { return Bool(term.Bool(l.forContract())) },
+		"checked":     func(l *operations, _ []Value) Value { return Bool(term.Bool(l.checksBody())) },
+		"all_between": (*operations).allBetween,
+		"fails": func(l *operations, a []Value) Value {
 			return Bool(term.Fails(l.models.operation(a[0]), l.boxAll(a[1:]...)...))
 		},
-		"strided":       (*lowerer).strided,
-		"keys_of":       (*lowerer).keysOf,
-		"chain":         (*lowerer).chain,
-		"like":          func(l *lowerer, a []Value) Value { return l.like(l.typeOf(a[0]).Kind, l.items(a[1])) },
-		"new_bytearray": func(l *lowerer, a []Value) Value { return l.like(types.ByteArray, l.items(a[0])) },
-		"refill":        (*lowerer).refill,
-		"part":          func(_ *lowerer, a []Value) Value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
-		"make_range":    func(_ *lowerer, a []Value) Value { return compound{head{kind: types.Range}, a} },
-		"copy_into": func(l *lowerer, a []Value) Value {
+		"strided":       (*operations).strided,
+		"keys_of":       (*operations).keysOf,
+		"chain":         (*operations).chain,
+		"like":          func(l *operations, a []Value) Value { return l.like(l.typeOf(a[0]).Kind, l.items(a[1])) },
+		"new_bytearray": func(l *operations, a []Value) Value { return l.like(types.ByteArray, l.items(a[0])) },
+		"refill":        (*operations).refill,
+		"part":          func(_ *operations, a []Value) Value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
+		"make_range":    func(_ *operations, a []Value) Value { return compound{head{kind: types.Range}, a} },
+		"copy_into": func(l *operations, a []Value) Value {
 			o := l.contents(a[1])
 			l.update(a[0], o.fields, o.typ.Args...)
 			return None
 		},
-		"reordered":  func(l *lowerer, a []Value) Value { return l.typed(l.box(a[1]).Term, l.items(a[0]).Type) },
-		"throw":      func(l *lowerer, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
-		"thorough":   func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
-		"codec_name": func(_ *lowerer, a []Value) Value { return literal(codecOf(a[0])) },
-		"view_name":  func(_ *lowerer, a []Value) Value { return literal(a[0].(compound).name) },
-		"has":        func(l *lowerer, a []Value) Value { return Bool(l.hasKey(a[0], a[1])) },
-		"get": func(l *lowerer, a []Value) Value {
+		"reordered":  func(l *operations, a []Value) Value { return l.typed(l.box(a[1]).Term, l.items(a[0]).Type) },
+		"throw":      func(l *operations, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
+		"thorough":   func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
+		"codec_name": func(_ *operations, a []Value) Value { return literal(codecOf(a[0])) },
+		"view_name":  func(_ *operations, a []Value) Value { return literal(a[0].(compound).name) },
+		"has":        func(l *operations, a []Value) Value { return Bool(l.hasKey(a[0], a[1])) },
+		"get": func(l *operations, a []Value) Value {
 			o := l.contents(a[0])
 			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
 		},
-		"replaces_loop":  func(l *lowerer, _ []Value) Value { return Bool(term.Bool(l.options.Cases && l.replacesLoop())) },
-		"new_defaulting": (*lowerer).newDefaulting,
-		"factory_of":     func(l *lowerer, a []Value) Value { return l.defaultingOf(a[0]).factory },
-		"store":          func(l *lowerer, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return None },
-		"drop":           (*lowerer).dropEntry,
-		"combine":        (*lowerer).combine,
-		"new_set":        func(l *lowerer, _ []Value) Value { return l.newSet("by add") },
-		"same_items": func(l *lowerer, a []Value) Value {
+		"replaces_loop":  func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases && l.replacesLoop())) },
+		"new_defaulting": (*operations).newDefaulting,
+		"factory_of":     func(l *operations, a []Value) Value { return l.defaultingOf(a[0]).factory },
+		"store":          func(l *operations, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return None },
+		"drop":           (*operations).dropEntry,
+		"combine":        (*operations).combine,
+		"new_set":        func(l *operations, _ []Value) Value { return l.newSet("by add") },
+		"same_items": func(l *operations, a []Value) Value {
 			return Bool(l.sameItems(payload(l.items(a[0])), payload(l.items(a[1]))))
 		},
-		"library": (*lowerer).library,
-		"total": func(l *lowerer, a []Value) Value {
+		"library": (*operations).library,
+		"total": func(l *operations, a []Value) Value {
 			return l.pure(l.typeOf(a[0]).WithoutLiterals(), l.models.operation(a[1]), "", a[2:])
 		},
-		"dynamic": func(l *lowerer, a []Value) Value { return l.perform(l.models.operation(a[0]), a[1:]...) },
-		"output": func(l *lowerer, a []Value) Value {
+		"dynamic": func(l *operations, a []Value) Value { return l.perform(l.models.operation(a[0]), a[1:]...) },
+		"output": func(l *operations, a []Value) Value {
 			args := l.boxAll(a[1:]...)
 			l.reliesOn(AssumeAnnotations)
 			if l.checks() {
@@ -89,7 +89,7 @@ func init() { // the table and the lowerer refer to each other
 			l.emit(term.Allocate(l.models.operation(a[0]), l.st.world, args...), !l.checks())
 			return None
 		},
-		"typed": func(l *lowerer, a []Value) Value {
+		"typed": func(l *operations, a []Value) Value {
 			l.reliesOn(AssumeAnnotations)
 			t := l.typeOf(a[0]).WithoutLiterals()
 			switch t.Kind {
@@ -100,17 +100,17 @@ func init() { // the table and the lowerer refer to each other
 			}
 			return l.typed(l.box(a[1]).Term, t)
 		},
-		"assume": func(l *lowerer, a []Value) Value { l.assume(l.truth(a[0])); return None },
-		"fits": func(l *lowerer, a []Value) Value {
+		"assume": func(l *operations, a []Value) Value { l.assume(l.truth(a[0])); return None },
+		"fits": func(l *operations, a []Value) Value {
 			return Bool(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
 		},
-		"is_constant": func(_ *lowerer, a []Value) Value { _, ok := constantOf(a[0]); return Bool(term.Bool(ok)) },
-		"unchanged":   func(l *lowerer, a []Value) Value { return Bool(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
-		"float_code":  func(_ *lowerer, a []Value) Value { return Int(payload(a[0])) },
-		"from_code":   func(_ *lowerer, a []Value) Value { return float(payload(a[0])) },
-		"digit_limit": func(*lowerer, []Value) Value { return Int(term.Pure(pyop.DigitLimit, term.IntSort)) },
-		"version":     func(l *lowerer, _ []Value) Value { return Int(term.Int(int64(l.python.Version[1]))) },
-		"decline": func(l *lowerer, _ []Value) Value {
+		"is_constant": func(_ *operations, a []Value) Value { _, ok := constantOf(a[0]); return Bool(term.Bool(ok)) },
+		"unchanged":   func(l *operations, a []Value) Value { return Bool(term.Bool(l.plain(a[0]) == l.plain(a[1]))) },
+		"float_code":  func(_ *operations, a []Value) Value { return Int(payload(a[0])) },
+		"from_code":   func(_ *operations, a []Value) Value { return float(payload(a[0])) },
+		"digit_limit": func(*operations, []Value) Value { return Int(term.Pure(pyop.DigitLimit, term.IntSort)) },
+		"version":     func(l *operations, _ []Value) Value { return Int(term.Int(int64(l.python.Version[1]))) },
+		"decline": func(l *operations, _ []Value) Value {
 			l.makeOpaque(l.site)
 			l.stop()
 			return Never
@@ -124,7 +124,7 @@ func word(v Value) string {
 	return s
 }
 
-func (l *lowerer) chain(parts []Value) Value {
+func (l *operations) chain(parts []Value) Value {
 	item, seqs := types.NeverType, make([]*term.Term, len(parts))
 	for i, part := range parts {
 		items := l.items(part)
@@ -133,7 +133,7 @@ func (l *lowerer) chain(parts []Value) Value {
 	return Sequence(item, term.Concat(seqs...))
 }
 
-func (l *lowerer) keysOf(a []Value) Value {
+func (l *operations) keysOf(a []Value) Value {
 	keys := l.items(a[0])
 	count, known := term.Len(payload(keys)).Small()
 	if !known || count > mostUnrolled {
@@ -146,7 +146,7 @@ func (l *lowerer) keysOf(a []Value) Value {
 	return whole
 }
 
-func (l *lowerer) refill(a []Value) Value {
+func (l *operations) refill(a []Value) Value {
 	items := l.items(a[1])
 	switch {
 	case l.held(a[0]):
@@ -159,7 +159,7 @@ func (l *lowerer) refill(a []Value) Value {
 	return None
 }
 
-func (l *lowerer) hasKey(container, key Value) *term.Term {
+func (l *operations) hasKey(container, key Value) *term.Term {
 	o := l.contents(container)
 	found := term.Has(o.fields[1], l.plain(key))
 	if o.fields[1].Op == term.OpPure {
@@ -168,7 +168,7 @@ func (l *lowerer) hasKey(container, key Value) *term.Term {
 	return found
 }
 
-func (l *lowerer) storeEntry(container, key, v Value) {
+func (l *operations) storeEntry(container, key, v Value) {
 	k, item := l.box(key), l.box(v)
 	if !l.held(container) { // it was the value, and has just escaped
 		l.perform(pyop.SetItem, container, k, item)
@@ -185,7 +185,7 @@ func (l *lowerer) storeEntry(container, key, v Value) {
 
 var withoutKey = pyop.Other("{k: v for k, v in a0.items() if k != a1}")
 
-func (l *lowerer) dropEntry(a []Value) Value {
+func (l *operations) dropEntry(a []Value) Value {
 	o, k := l.contents(a[0]), l.plain(a[1])
 	keys := term.Concat(o.fields[0], term.Display(literal("without").Term, k))
 	if o.typ.Kind == types.Dict {
@@ -196,7 +196,7 @@ func (l *lowerer) dropEntry(a []Value) Value {
 	return None
 }
 
-func (l *lowerer) combine(a []Value) Value {
+func (l *operations) combine(a []Value) Value {
 	sign, left, right := word(a[0]), l.contents(a[1]), l.contents(a[2])
 	tables := []*term.Term{left.fields[1], right.fields[1]}
 	if sign != "-" {
@@ -209,7 +209,7 @@ func (l *lowerer) combine(a []Value) Value {
 	})
 }
 
-func (l *lowerer) library(a []Value) Value {
+func (l *operations) library(a []Value) Value {
 	name := word(a[1])
 	args := make([]*term.Term, len(a)-2)
 	for i, param := range library.Named(name).Params {
@@ -225,7 +225,7 @@ func (l *lowerer) library(a []Value) Value {
 }
 
 // unrolled returns the items of a short tuple or constant list.
-func (l *lowerer) unrolled(v Value) []Value {
+func (l *operations) unrolled(v Value) []Value {
 	named, ok := v.(static)
 	if !ok {
 		return v.(compound).items
@@ -235,4 +235,28 @@ func (l *lowerer) unrolled(v Value) []Value {
 		items = append(items, l.constant(item))
 	}
 	return items
+}
+
+func (l *operations) allBetween(a []Value) Value {
+	items, k := payload(l.items(a[0])), l.newVar(term.IntSort)
+	item := term.Unbox(term.TagInt, l.itemAt(items, k))
+	return Bool(l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))))
+}
+
+// strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in range.
+func (l *operations) strided(a []Value) Value {
+	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
+	k, count := l.newVar(term.IntSort), term.Neg(library.FloorDiv(term.Sub(start, stop), step))
+	item := l.itemAt(payload(items), term.Add(start, term.Mul(k, step)))
+	if items.Type.Item().Kind == types.Int {
+		item = term.Box(term.TagInt, term.Unbox(term.TagInt, item))
+	}
+	return Sequence(items.Type.Item(), l.quantifiers.Table(k, count, item))
+}
+
+func (l *operations) asList(items Value) Value {
+	if l.st.dead {
+		return Never
+	}
+	return l.like(types.List, l.items(items))
 }

@@ -7,32 +7,42 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/python/pyast"
 )
 
-// classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).
-func (l *lowerer) classOperand(n *pyast.Node) Value {
-	if !n.Is(pyast.BinOp) || n.Op() != pyast.BitOr {
-		return l.expr(n)
+// catches tests whether an except clause for a class, or a tuple of them, takes an exception.
+func (l *operations) catches(class Value, e *term.Term) *term.Term {
+	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
+		tests := make([]*term.Term, len(whole.items))
+		for i, item := range whole.items {
+			tests[i] = l.catches(item, e)
+		}
+		return term.Or(tests...)
 	}
-	a, b := l.classOperand(n.Left()), l.classOperand(n.Right())
-	_, isUnion := a.(compound)
-	if (isUnion && n.Left().Is(pyast.BinOp) || l.isClass(a)) && l.isClass(b) {
-		return Tuple(a, b)
+	named, _ := class.(static)
+	if lineage := l.lineage(named.of); lineage != nil {
+		if own, ok := named.of.(*project.Class); ok {
+			l.noteClass(own)
+		}
+		tests := make([]*term.Term, 0, len(lineage))
+		for _, ancestor := range l.classNames(lineage) {
+			if ancestor != "BaseException" {
+				tests = append(tests, term.IsA(ancestor, e))
+			}
+		}
+		return term.And(tests...)
 	}
-	if isUnion && n.Left().Is(pyast.BinOp) {
-		l.makeOpaque(l.site)
-	}
-	return l.binary(pyast.BitOr, a, b)
+	boxed := l.box(class).Term
+	l.when(term.Fails(pyop.Catches.Then("(None, a0)"), boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
+	return term.Pure(pyop.Catches.Of(2), term.BoolSort, term.Silent(e), boxed)
 }
 
-func (l *lowerer) isClass(v Value) bool {
+func (l *operations) isClass(v Value) bool {
 	named, _ := v.(static)
 	class, own := named.of.(*project.Class)
 	return own && class.Kind != project.OpaqueClass || l.python.Classes[project.BuiltinName(named.of)] != nil
 }
 
-func (l *lowerer) isInstance(v, class Value) Value {
+func (l *operations) isInstance(v, class Value) Value {
 	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
 		if len(whole.items) == 0 {
 			return Bool(term.False)
@@ -66,7 +76,7 @@ func className(t *types.Type) string {
 	return ""
 }
 
-func (l *lowerer) surelyInstance(t *types.Type, class Value) (answer, sure bool) {
+func (l *operations) surelyInstance(t *types.Type, class Value) (answer, sure bool) {
 	if !l.isClass(class) {
 		return false, false
 	}

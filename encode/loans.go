@@ -24,7 +24,7 @@ const mostAliases = 3
 var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict}
 
 // lendable returns the arguments to hold by value: all those of each kind that the callable changes.
-func (l *lowerer) lendable(args map[string]Value) (lent []Scalar) {
+func (l *heap) lendable(args map[string]Value) (lent []Scalar) {
 	for _, k := range byValueKinds {
 		var alike []Scalar
 		for _, param := range l.subject.Node.Params() {
@@ -40,7 +40,7 @@ func (l *lowerer) lendable(args map[string]Value) (lent []Scalar) {
 }
 
 // lend runs the body once for each way in which the arguments can be one object.
-func (l *lowerer) lend(args []Scalar, body func()) {
+func (l *heap) lend(args []Scalar, body func()) {
 	if len(args) == 0 {
 		body()
 		return
@@ -64,7 +64,7 @@ func (l *lowerer) lend(args []Scalar, body func()) {
 }
 
 // loan returns the object that holds an argument's contents, if there is one.
-func (l *lowerer) loan(v Scalar) (ref, bool) {
+func (l *heap) loan(v Scalar) (ref, bool) {
 	for _, loan := range l.loans {
 		if l.st.clean && slices.Contains(loan.names, v.Term) && l.st.objects[loan.ref].typ.Kind == v.Type.Kind {
 			return loan.ref, true
@@ -74,7 +74,7 @@ func (l *lowerer) loan(v Scalar) (ref, bool) {
 }
 
 // undisturbed reports whether all the caller's containers of a kind are surely as they came.
-func (l *lowerer) undisturbed(k types.Kind) bool {
+func (l *heap) undisturbed(k types.Kind) bool {
 	return l.st.clean && !slices.ContainsFunc(l.loans, func(loan loan) bool {
 		o := l.st.objects[loan.ref]
 		return o.used && o.typ.Kind == k
@@ -82,7 +82,7 @@ func (l *lowerer) undisturbed(k types.Kind) bool {
 }
 
 // current drops what a type says of the contents of the caller's containers, at any depth, where they may have changed.
-func (l *lowerer) current(t *types.Type) *types.Type {
+func (l *heap) current(t *types.Type) *types.Type {
 	return t.Rewrite(func(t types.Type) *types.Type {
 		if t.AllocatedAt != nil || t.FromCaller && !l.undisturbed(t.Kind) {
 			return t.Erased()
@@ -92,7 +92,7 @@ func (l *lowerer) current(t *types.Type) *types.Type {
 }
 
 // disturb writes the loans back, before other code runs that may see or change them.
-func (l *lowerer) disturb() {
+func (l *heap) disturb() {
 	if !l.st.clean {
 		return
 	}
@@ -111,26 +111,26 @@ func (l *lowerer) disturb() {
 }
 
 // mayChangeArgument reports whether the callable may change an argument that is annotated as a kind of container.
-func (l *lowerer) mayChangeArgument(k types.Kind) bool {
+func (l *heap) mayChangeArgument(k types.Kind) bool {
 	return l.mutated[k] || l.options.Untyped && slices.ContainsFunc(l.pair.Old.Node.Params(), func(param pyast.Param) bool {
 		return types.BuiltinKind(l.pair.Old.Module.Annotation(param.Annotation)) == k
 	})
 }
 
 // receives notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
-func (l *lowerer) receives(t *types.Type) {
+func (l *heap) receives(t *types.Type) {
 	l.takesNamespace = l.takesNamespace || t.Has(func(t *types.Type) bool { return t.Kind == types.Dict && t.FromCaller })
 }
 
 // writesNamespace comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
-func (l *lowerer) writesNamespace() {
+func (l *heap) writesNamespace() {
 	if l.takesNamespace {
 		l.disturb()
 	}
 }
 
 // changing notes that a container changes, in case it is a dict of the caller's.
-func (l *lowerer) changing(container Value) {
+func (l *heap) changing(container Value) {
 	s, ok := l.resolve(container).(Scalar)
 	if !ok {
 		return
@@ -141,7 +141,7 @@ func (l *lowerer) changing(container Value) {
 }
 
 // mayHoldNames reports whether a loan is a dict through which the callable may have set an attribute.
-func (l *lowerer) mayHoldNames(lent loan) bool {
+func (l *heap) mayHoldNames(lent loan) bool {
 	t := l.st.objects[lent.ref].typ
 	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
 }
@@ -155,7 +155,7 @@ type changedEntry struct {
 }
 
 // changedEntries comes before a read of an attribute, which sees what has not yet been written back to the instance's dict.
-func (l *lowerer) changedEntries(owner Scalar, name string) (entries []changedEntry) {
+func (l *heap) changedEntries(owner Scalar, name string) (entries []changedEntry) {
 	key := literal(name).Term
 	for _, loan := range l.loans {
 		o := l.st.objects[loan.ref]

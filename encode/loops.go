@@ -103,7 +103,7 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 
 func (l *lowerer) forStmt(n *pyast.Node) {
 	after := l.newLabel()
-	iterator := l.iterator(l.spreadRange(n, l.iterable(n.Iter())), n.Is(pyast.AsyncFor))
+	iterator := l.iterator(folder{l}.unrollRange(n, l.iterable(n.Iter())), n.Is(pyast.AsyncFor))
 	claimed, outer := l.claimLoop(n, iterator), l.entering
 	if !l.inModel() {
 		l.entering = claimed
@@ -276,7 +276,7 @@ func (l *lowerer) yieldFrom(source Value) Value {
 }
 
 // replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.
-func (l *lowerer) replacesLoop() bool {
+func (l *pass) replacesLoop() bool {
 	search := func(n *pyast.Node) string {
 		if n.FirstOp().IsMembership() {
 			return "in"

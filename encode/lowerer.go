@@ -2,6 +2,7 @@ package encode
 
 import (
 	"fmt"
+	"strings"
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/quantifiers"
@@ -25,36 +26,58 @@ const (
 // EntryWorld is the world at the start of the call.
 var EntryWorld = term.Var("world", term.WorldSort)
 
+// A pass over one version of a callable is made by a stack of layers. Each embeds the one below it, and knows nothing
+// of those above:
+//
+//	lowerer     walks the syntax: statements, expressions, variables and calls
+//	operations  does Python's operators and builtins on values, exactly or through models
+//	heap        holds values and objects, performs effects, and joins paths
+//	symbols     names what belongs to the project, infers types, and records what was used
+//	builder     makes blocks, and follows the facts of a path
+//	pass        knows where the lowering stands
+
 // lowerer runs one version of a callable abstractly, and leaves IR behind.
 type lowerer struct {
+	*operations
+	defined     []*term.Function
+	cellNumbers map[flow.Variable]int
+}
+
+// pass is one attempt to lower one version.
+type pass struct {
 	*job
 	*decisions
 	context
 
-	side        *Side
-	subject     *project.Callable
-	st          *state
-	node        *pyast.Node // being lowered, in the project or in a model
-	pinned      []ref
-	jumps       []*label // in order, for a checkpoint to take back
-	loans       []loan
-	defined     []*term.Function
-	retry       bool
-	did         Effects
-	quantifiers *quantifiers.Builder
+	side    *Side
+	subject *project.Callable
+	node    *pyast.Node // being lowered, in the project or in a model
+	frames  int
+	uses    premises
+	did     Effects
+	retry   bool
 	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
 	learnsMore bool
-	// takesNamespace means that a dict of the caller's may be that of an instance or a module.
-	takesNamespace bool
-
-	blocks, vars, frames, refs int
-	names                      map[*term.Term]string
-	constants                  map[*term.Term]pyval.Value
-	cellNumbers                map[flow.Variable]int
-	mentioned                  map[event]bool
-	uses                       premises
 }
+
+func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *decisions) *lowerer {
+	p := &pass{job: j, decisions: learnt, subject: callable, node: callable.Node, uses: newPremises()}
+	p.context = context{pos: posOf(callable), site: callable.Node}
+	p.side = &Side{
+		Callable: callable, Prefix: prefix, returns: types.NeverType,
+		Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{},
+	}
+	b := &builder{pass: p, names: map[*term.Term]string{}}
+	b.quantifiers = quantifiers.New(currentPath{b})
+	s := &symbols{builder: b, mentioned: map[event]bool{}}
+	h := &heap{symbols: s, constants: map[*term.Term]pyval.Value{}}
+	l := &lowerer{operations: &operations{heap: h}, cellNumbers: map[flow.Variable]int{}}
+	l.runModelBody = l.run
+	return l
+}
+
+func posOf(c *project.Callable) ir.Pos { return ir.Pos{Path: c.Module.Path, Line: c.Node.Line} }
 
 // context is where the code being lowered stands.
 type context struct {
@@ -109,7 +132,7 @@ func (f *frame) number() int {
 }
 
 // newFrame makes an activation of a scope that stands within parent.
-func (l *lowerer) newFrame(scope *pyast.Scope, parent *frame) *frame {
+func (l *pass) newFrame(scope *pyast.Scope, parent *frame) *frame {
 	l.frames++
 	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame}
 	if parent != nil {
@@ -121,10 +144,10 @@ func (l *lowerer) newFrame(scope *pyast.Scope, parent *frame) *frame {
 	return f
 }
 
-func (l *lowerer) inModel() bool { return l.frame.module == nil }
+func (l *pass) inModel() bool { return l.frame.module == nil }
 
 // visiting makes n the node being lowered, until the function that it returns is called.
-func (l *lowerer) visiting(n *pyast.Node) func() {
+func (l *pass) visiting(n *pyast.Node) func() {
 	node, pos, site := l.node, l.pos, l.site
 	if l.node = n; !l.inModel() {
 		if l.site = n; l.frame.supplied == nil {
@@ -132,13 +155,6 @@ func (l *lowerer) visiting(n *pyast.Node) func() {
 		}
 	}
 	return func() { l.node, l.pos, l.site = node, pos, site }
-}
-
-// makeOpaque gives up on running a node in line.
-func (l *lowerer) makeOpaque(n *pyast.Node) {
-	if !l.st.dead && !l.learnsMore {
-		l.opaque[n], l.retry = true, true
-	}
 }
 
 // UnsupportedError names a construct for which there is no IR.
@@ -152,22 +168,15 @@ type UnsupportedError struct {
 func (e *UnsupportedError) Error() string { return fmt.Sprintf("%s (%s)", e.Construct, e.Pos) }
 
 // refusal is what lowering panics with where it cannot go on.
-func (l *lowerer) refusal(construct string) *UnsupportedError {
+func (l *pass) refusal(construct string) *UnsupportedError {
 	return &UnsupportedError{Construct: construct, Pos: l.pos}
 }
 
 // lower makes passes over one version until one needs no new decision.
 func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 	learnt := j.newDecisions(callable)
-	pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
-	for pass := range mostRounds {
-		l := &lowerer{
-			job: j, decisions: learnt, subject: callable, node: callable.Node, context: context{pos: pos, site: callable.Node},
-			side:  &Side{Callable: callable, Prefix: prefix, returns: types.NeverType, Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{}},
-			names: map[*term.Term]string{}, constants: map[*term.Term]pyval.Value{}, cellNumbers: map[flow.Variable]int{},
-			mentioned: map[event]bool{}, uses: newPremises(),
-		}
-		l.quantifiers = quantifiers.New(currentPath{l})
+	for round := range mostRounds {
+		l := j.newLowerer(callable, prefix, learnt)
 		entry, refusal := l.tryPass()
 		switch {
 		case refusal != nil && len(learnt.expected) == 0:
@@ -176,13 +185,13 @@ func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 			l.dropExpectations()
 		case !l.retry:
 			l.side.Func = ir.NewFunc(callable.Name, j.signature.inputs, entry, l.names)
-			l.side.Func.Defined, l.side.Passes = l.defined, pass+1
+			l.side.Func.Defined, l.side.Passes = l.defined, round+1
 			j.assumed.add(l.uses)
 			return l.side, nil
 		}
 	}
 	construct := fmt.Sprintf("code that needs more than %d passes to lower", mostRounds)
-	return nil, &UnsupportedError{Construct: construct, Pos: pos}
+	return nil, &UnsupportedError{Construct: construct, Pos: posOf(callable)}
 }
 
 // tryPass makes one pass, and catches its refusal.
@@ -194,4 +203,36 @@ func (l *lowerer) tryPass() (entry *ir.Block, refusal *UnsupportedError) {
 		}
 	}()
 	return l.lowerSubject(), nil
+}
+
+// projectFrame returns the frame of the project's code that is being lowered, or that called the model which is.
+func (l *pass) projectFrame() *frame {
+	f := l.frame
+	for f.module == nil {
+		f = f.caller
+	}
+	return f
+}
+
+func (l *pass) module() *project.Module { return l.projectFrame().module }
+
+// describeUnknown says what a dynamic operation is to the user.
+func (l *pass) describeUnknown() string {
+	if l.symbolic != nil {
+		return "does something that is not modelled for these types"
+	}
+	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end", l.sourceOf(l.site))
+}
+
+// sourceOf returns the start of a node of the project, as it is written.
+func (l *pass) sourceOf(n *pyast.Node) string {
+	lines := strings.Split(l.module().Text, "\n")
+	if n.Line < 1 || n.Line > len(lines) || n.Col > len(lines[n.Line-1]) {
+		return n.Kind.String()
+	}
+	line := lines[n.Line-1]
+	if n.EndLine == n.Line && n.EndCol <= len(line) {
+		line = line[:n.EndCol]
+	}
+	return fmt.Sprintf("%.60s", strings.TrimSpace(line[n.Col:]))
 }

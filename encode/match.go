@@ -69,7 +69,7 @@ func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []captu
 		}
 		l.jump(fail, None)
 		l.land(matched)
-	case n.Is(pyast.MatchSequence) && isCompound && l.isTuple(whole) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
+	case n.Is(pyast.MatchSequence) && isCompound && whole.isTuple() && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
 		require(term.Bool(len(parts) == len(whole.items)))
 		for i := range min(len(parts), len(whole.items)) {
 			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)

@@ -3,11 +3,20 @@ package encode
 import (
 	"slices"
 
+	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
+
+// symbols gives terms and types to the things of the project, and records which of them the encoding depends on.
+type symbols struct {
+	*builder
+	mentioned map[event]bool
+}
 
 // mentions are what a side's opaque steps name, besides the functions that they call.
 type mentions struct {
@@ -60,7 +69,7 @@ const (
 )
 
 // first records an event on a live path, and reports whether it is new.
-func (l *lowerer) first(kind eventKind, name string) bool {
+func (l *symbols) first(kind eventKind, name string) bool {
 	if l.st.dead || l.mentioned[event{kind, name}] {
 		return false
 	}
@@ -68,7 +77,7 @@ func (l *lowerer) first(kind eventKind, name string) bool {
 	return true
 }
 
-func (l *lowerer) mention(v project.Value) {
+func (l *symbols) mention(v project.Value) {
 	if !isInert(v) {
 		l.unresolved()
 	}
@@ -77,20 +86,20 @@ func (l *lowerer) mention(v project.Value) {
 	}
 }
 
-func (l *lowerer) mentionAttribute(name string) {
+func (l *symbols) mentionAttribute(name string) {
 	if l.first(attributeMentioned, name) {
 		l.side.mentions.attributes = append(l.side.mentions.attributes, name)
 	}
 }
 
-func (l *lowerer) mentionCode(n *pyast.Node) {
+func (l *symbols) mentionCode(n *pyast.Node) {
 	if l.unresolved(); !l.st.dead {
 		l.side.mentions.code = append(l.side.mentions.code, project.Site{Module: l.module(), Node: n})
 	}
 }
 
 // mentionHanded records that values of a type are no longer followed, so that other code may set their attributes.
-func (l *lowerer) mentionHanded(t *types.Type) {
+func (l *symbols) mentionHanded(t *types.Type) {
 	t.Has(func(t *types.Type) bool {
 		if t.Class != nil {
 			l.first(instanceEscaped, l.key(t.Class))
@@ -99,13 +108,56 @@ func (l *lowerer) mentionHanded(t *types.Type) {
 	})
 }
 
-// projectFrame returns the frame of the project's code that is being lowered, or that called the model which is.
-func (l *lowerer) projectFrame() *frame {
-	f := l.frame
-	for f.module == nil {
-		f = f.caller
-	}
-	return f
+// register returns a value's key, by which an interpreter can ask for it.
+func (l *symbols) register(v project.Value) string {
+	key := l.key(v)
+	l.side.Objects[key] = v
+	return key
 }
 
-func (l *lowerer) module() *project.Module { return l.projectFrame().module }
+// object returns the term for something that a global name gives.
+func (l *symbols) object(v project.Value) *term.Term {
+	named := term.Object(l.register(v))
+	switch v := v.(type) {
+	case *project.Module:
+		return named
+	case *project.Member:
+		if l.infer().KindOf(v.Class) == types.Enum {
+			return named
+		}
+	case *project.Callable:
+		if len(v.Decorators) == 0 {
+			return named
+		}
+	case *project.Class:
+		if v.Kind != project.OpaqueClass {
+			return named
+		}
+	case project.External:
+		if l.python.Classes[project.BuiltinName(v)] != nil {
+			return named
+		}
+	}
+	return term.Pure(pyop.Other("a0"), term.ValSort, named) // it may be the same object as another
+}
+
+// classNames names the classes of a lineage as the IR does: a builtin by its name, and any other by its key.
+func (l *symbols) classNames(lineage classes.Lineage) []string {
+	names := make([]string, len(lineage))
+	for i, class := range lineage {
+		if names[i] = project.BuiltinName(class); names[i] == "" {
+			names[i] = l.register(class)
+		}
+	}
+	return names
+}
+
+func (l *symbols) builtinLineage(class string) []string {
+	return l.classNames(classes.BuiltinLineage(l.python, class))
+}
+
+func (l *symbols) usesModel(def *pyast.Node, op pyop.Op) {
+	if name := def.Name() + " " + op.String(); l.first(modelUsed, name) {
+		l.side.Models = append(l.side.Models, name)
+	}
+}

@@ -21,7 +21,7 @@ type meeting struct {
 // junction is a place where paths join. Its header is a state general enough for all of them:
 // a term on which they differ is a parameter, and a value whose form differs is boxed.
 type junction struct {
-	*lowerer
+	*heap
 	at     *pyast.Node
 	header *state
 	params []*term.Term
@@ -37,11 +37,11 @@ type junction struct {
 	name    string
 }
 
-func (l *lowerer) newJunction(first *state, at *pyast.Node) *junction {
-	return &junction{lowerer: l, at: at, header: l.fork(first), signed: map[*term.Term]bool{}, roots: slices.Clone(l.pinned)}
+func (l *heap) newJunction(first *state, at *pyast.Node) *junction {
+	return &junction{heap: l, at: at, header: l.fork(first), signed: map[*term.Term]bool{}, roots: slices.Clone(l.pinned)}
 }
 
-func (l *lowerer) merge(states []*state, at *pyast.Node) *state {
+func (l *heap) merge(states []*state, at *pyast.Node) *state {
 	if len(states) == 1 {
 		return states[0]
 	}
@@ -66,7 +66,7 @@ func (j *junction) learnSigns(s *state, params []*term.Term) {
 
 // loop lowers a loop. The body starts at its head, and sends to again the paths that go round.
 // It runs until the head is general enough, so each run must start afresh.
-func (l *lowerer) loop(body func(again *label)) {
+func (l *heap) loop(body func(again *label)) {
 	if l.st.dead {
 		return
 	}
@@ -93,17 +93,6 @@ func (l *lowerer) loop(body func(again *label)) {
 		saved()
 	}
 	panic(l.refusal("a loop whose variables do not settle on a type"))
-}
-
-// checkpoint returns a function that takes back every jump made since.
-func (l *lowerer) checkpoint() func() {
-	jumps, blocks := len(l.jumps), l.blocks
-	return func() {
-		for _, to := range l.jumps[jumps:] {
-			to.states = to.states[:len(to.states)-1]
-		}
-		l.jumps, l.blocks = l.jumps[:jumps], blocks
-	}
 }
 
 func commonFacts(a, b *fact) *fact {

@@ -21,7 +21,7 @@ func unknownMessage(cause string, details ...*term.Term) *term.Term {
 }
 
 // wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
-func (l *lowerer) wordingOf(def *pyast.Node, op pyop.Op, bound map[string]Value) string {
+func (l *operations) wordingOf(def *pyast.Node, op pyop.Op, bound map[string]Value) string {
 	wording := " in " + def.Name() + " " + op.String()
 	for _, param := range def.Params() {
 		wording += fmt.Sprint(" ", l.typeOf(bound[param.Name]).Kind)

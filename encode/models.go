@@ -97,7 +97,7 @@ func isPure(def *pyast.Node) bool {
 	return decorator != nil && decorator.Func().ID() == "pure"
 }
 
-func (l *lowerer) modelGlobal(name string) Value {
+func (l *operations) modelGlobal(name string) Value {
 	if def := l.models.defs[name]; def != nil {
 		return closure{node: def}
 	}
@@ -109,12 +109,17 @@ func (l *lowerer) modelGlobal(name string) Value {
 }
 
 // callModel calls a function of the models by its name.
-func (l *lowerer) callModel(name string, args ...Value) Value {
-	return l.call(closure{node: l.models.defs[name]}, positional(args...))
+func (l *operations) callModel(name string, args ...Value) Value {
+	if l.st.dead {
+		return Never
+	}
+	def := l.models.defs[name]
+	bound, _ := l.bind(def, positional(args...))
+	return l.runModel(def, byName, bound)
 }
 
 // applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
-func (l *lowerer) applyModel(op pyop.Op, args []Argument) Value {
+func (l *operations) applyModel(op pyop.Op, args []Argument) Value {
 	if l.st.dead {
 		return Never
 	}
@@ -149,7 +154,7 @@ func (l *lowerer) applyModel(op pyop.Op, args []Argument) Value {
 }
 
 // anyMemberFits reports whether splitting the unions from an argument on can lead to a model.
-func (l *lowerer) anyMemberFits(op pyop.Op, args []Argument, from int) bool {
+func (l *operations) anyMemberFits(op pyop.Op, args []Argument, from int) bool {
 	for at := from; at < len(args); at++ {
 		if s, ok := args[at].value.(Scalar); ok && s.Type.Kind == types.Union {
 			return slices.ContainsFunc(s.Type.Args, func(member *types.Type) bool {
@@ -169,7 +174,7 @@ func (l *lowerer) anyMemberFits(op pyop.Op, args []Argument, from int) bool {
 var byName = pyop.Other("")
 
 // runModel lowers a model on bound arguments, for one of its operations.
-func (l *lowerer) runModel(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
+func (l *operations) runModel(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
 	for _, param := range def.Params() {
 		if bound[param.Name] == nil && param.Default.Is(pyast.Tuple) {
 			bound[param.Name] = Tuple()
@@ -188,11 +193,5 @@ func (l *lowerer) runModel(def *pyast.Node, op pyop.Op, bound map[string]Value) 
 	if l.messages {
 		f.wording = l.wordingOf(def, op, bound)
 	}
-	return l.run(f, bound)
-}
-
-func (l *lowerer) usesModel(def *pyast.Node, op pyop.Op) {
-	if name := def.Name() + " " + op.String(); l.first(modelUsed, name) {
-		l.side.Models = append(l.side.Models, name)
-	}
+	return l.runModelBody(f, bound)
 }

@@ -11,6 +11,13 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// operations does Python's operators, builtins and methods on values. It reads none of the project's statements.
+type operations struct {
+	*heap
+	// runModelBody lowers a model, which is Python and so is the business of the layer above.
+	runModelBody func(f *frame, args map[string]Value) Value
+}
+
 // operators gives each binary operator's sign, and its name in the operator module.
 var operators = map[pyast.Operator][2]string{
 	pyast.Add: {"+", "add"}, pyast.Sub: {"-", "sub"}, pyast.Mult: {"*", "mul"}, pyast.MatMult: {"@", "matmul"}, pyast.Div: {"/", "truediv"},
@@ -19,14 +26,14 @@ var operators = map[pyast.Operator][2]string{
 }
 
 // pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not matter.
-func (l *lowerer) pairCases(a, b Value, f func(a, b Value) Value) Value {
+func (l *operations) pairCases(a, b Value, f func(a, b Value) Value) Value {
 	if l.typeOf(a).Kind == types.Unknown || l.typeOf(b).Kind == types.Unknown {
 		return f(l.resolve(a), l.resolve(b))
 	}
 	return l.cases(a, func(a Value) Value { return l.cases(b, func(b Value) Value { return f(a, b) }) })
 }
 
-func (l *lowerer) binary(op pyast.Operator, a, b Value) Value {
+func (l *operations) binary(op pyast.Operator, a, b Value) Value {
 	return l.pairCases(a, b, func(a, b Value) Value {
 		if result := l.exactBinary(op, a, b); result != nil {
 			return result
@@ -35,7 +42,7 @@ func (l *lowerer) binary(op pyast.Operator, a, b Value) Value {
 	})
 }
 
-func (l *lowerer) inPlace(op pyast.Operator, a, b Value) Value {
+func (l *operations) inPlace(op pyast.Operator, a, b Value) Value {
 	return l.pairCases(a, b, func(a, b Value) Value {
 		if l.typeOf(a).IsFrozen() && !l.messages { // it has no operator in place, and only an error's wording differs
 			return l.binary(op, a, b)
@@ -50,7 +57,7 @@ func (l *lowerer) inPlace(op pyast.Operator, a, b Value) Value {
 }
 
 // exactBinary returns nil where the operation is dynamic.
-func (l *lowerer) exactBinary(op pyast.Operator, a, b Value) Value {
+func (l *operations) exactBinary(op pyast.Operator, a, b Value) Value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	switch {
 	case ta.Kind == types.Bool && tb.Kind == types.Bool && (op == pyast.BitAnd || op == pyast.BitOr || op == pyast.BitXor):
@@ -87,7 +94,7 @@ func promote(v Value) Value {
 	return v
 }
 
-func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) Value {
+func (l *operations) intBinary(op pyast.Operator, a, b *term.Term) Value {
 	switch op {
 	case pyast.Add:
 		return Int(term.Add(a, b))
@@ -128,7 +135,7 @@ func (l *lowerer) intBinary(op pyast.Operator, a, b *term.Term) Value {
 
 var unarySigns = map[pyast.Operator]string{pyast.UAdd: "+", pyast.USub: "-", pyast.Invert: "~"}
 
-func (l *lowerer) unary(op pyast.Operator, operand Value) Value {
+func (l *operations) unary(op pyast.Operator, operand Value) Value {
 	return l.cases(operand, func(v Value) Value {
 		switch t := l.typeOf(v); {
 		case t.Kind == types.Bool && op == pyast.Invert && l.python.Version[1] >= 12: // it warns

@@ -13,7 +13,7 @@ import (
 )
 
 // applyPure does an operation that a def of pure.py describes.
-func (l *lowerer) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
+func (l *operations) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Value) Value {
 	var args []Value
 	for _, param := range def.Params() {
 		args = append(args, bound[param.Name])
@@ -52,7 +52,7 @@ func resultType(annotation *pyast.Node, first *types.Type) *types.Type {
 }
 
 // pure applies a pure operation. It raises the named class only, or anything for "any", or nothing for "".
-func (l *lowerer) pure(t *types.Type, op pyop.Op, raises string, args []Value) Value {
+func (l *operations) pure(t *types.Type, op pyop.Op, raises string, args []Value) Value {
 	l.reliesOn(AssumeAnnotations)
 	terms := l.boxAll(args...)
 	made, fails := term.Pure(op, term.ValSort, terms...), term.Bool(raises != "")
@@ -81,7 +81,7 @@ func (l *lowerer) pure(t *types.Type, op pyop.Op, raises string, args []Value) V
 }
 
 // assumeOnEmpty states what CPython makes of the operation on empty text, which code often treats apart.
-func (l *lowerer) assumeOnEmpty(made *term.Term, op pyop.Op, args []*term.Term) {
+func (l *operations) assumeOnEmpty(made *term.Term, op pyop.Op, args []*term.Term) {
 	empty := term.Box(args[0].Tag, term.Display())
 	if result, err := l.fold(op, slices.Concat([]*term.Term{empty}, args[1:])); err == nil && result.Immutable() {
 		l.assume(term.Implies(term.Eq(args[0], empty), term.Eq(made, term.FromPython(result))))
@@ -89,7 +89,7 @@ func (l *lowerer) assumeOnEmpty(made *term.Term, op pyop.Op, args []*term.Term) 
 }
 
 // fold has CPython compute a pure operation on constants, unless one could make the result huge.
-func (l *lowerer) fold(op pyop.Op, args []*term.Term) (pyval.Value, error) {
+func (l *operations) fold(op pyop.Op, args []*term.Term) (pyval.Value, error) {
 	values := make([]pyval.Value, len(args))
 	grows := op.Is(pyop.Method("center"), pyop.Method("expandtabs"), pyop.Function("math.factorial"))
 	for i, arg := range args {

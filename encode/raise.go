@@ -15,19 +15,6 @@ import (
 // An exception that is raised where it is made is a term.Error: its class, the
 // arguments that count, and a message that counts only if some code reads it.
 
-func (l *lowerer) throw(e *term.Term) {
-	l.did.ChainsExceptions = l.did.ChainsExceptions || l.handling != nil
-	if l.handling != nil && e != l.handling && l.causes.get() {
-		e = l.emit(term.Effect(pyop.InContext, l.st.world, e, l.handling), false)
-	}
-	l.jump(l.raise, Scalar{types.ExceptionType, e})
-}
-
-// raiseBuiltin raises an exception of Python's own. Its message is some function of the cause and the details.
-func (l *lowerer) raiseBuiltin(class, cause string, details ...*term.Term) {
-	l.throw(term.Error(l.builtinLineage(class), term.Display(), unknownMessage(cause, details...)))
-}
-
 func (l *lowerer) raiseStmt(n *pyast.Node) {
 	switch {
 	case n.Exc() == nil && l.handling != nil:
@@ -119,18 +106,3 @@ func (l *lowerer) assertStmt(n *pyast.Node) {
 }
 
 func (j *job) lineage(class project.Value) classes.Lineage { return classes.LineageOf(j.python, class) }
-
-// classNames names the classes of a lineage as the IR does: a builtin by its name, and any other by its key.
-func (l *lowerer) classNames(lineage classes.Lineage) []string {
-	names := make([]string, len(lineage))
-	for i, class := range lineage {
-		if names[i] = project.BuiltinName(class); names[i] == "" {
-			names[i] = l.register(class)
-		}
-	}
-	return names
-}
-
-func (l *lowerer) builtinLineage(class string) []string {
-	return l.classNames(classes.BuiltinLineage(l.python, class))
-}

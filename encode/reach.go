@@ -101,7 +101,7 @@ func compareNames(a, b *edits.Pair) int {
 }
 
 // unresolved ends a walk, unless this pass is to be done again anyway.
-func (l *lowerer) unresolved() {
+func (l *symbols) unresolved() {
 	if l.walk != nil && !l.walk.calling && !l.st.dead && !l.retry {
 		panic(l.refusal("a step that may run or read anything"))
 	}
@@ -119,7 +119,7 @@ func isInert(v project.Value) bool {
 }
 
 // noteCall records, in a walk, that the code at hand calls a function.
-func (l *lowerer) noteCall(callee *project.Callable) {
+func (l *symbols) noteCall(callee *project.Callable) {
 	if l.walk == nil || l.st.dead {
 		return
 	}
@@ -129,26 +129,9 @@ func (l *lowerer) noteCall(callee *project.Callable) {
 	}
 }
 
-// callApart performs a call that stays opaque. A walk goes on in the callee.
-func (l *lowerer) callApart(call Call, args []Argument, contexts []string) Value {
-	l.side.Calls = append(l.side.Calls, call)
-	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
-		l.noteCall(call.Callee)
-		if !slices.Contains(w.apart, call) {
-			w.apart = append(w.apart, call)
-		}
-		for i := range args {
-			args[i].value = l.box(args[i].value)
-		}
-		w.calling = true
-		defer func() { w.calling = false }()
-	}
-	return l.callDynamic(dynamic(l.object(call.Callee)), args, contexts...)
-}
-
 // noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own
 // attribute.
-func (l *lowerer) noteMeaning(v project.Value) {
+func (l *symbols) noteMeaning(v project.Value) {
 	if l.walk == nil || l.st.dead {
 		return
 	}
@@ -167,7 +150,7 @@ func (l *lowerer) noteMeaning(v project.Value) {
 }
 
 // noteClass records, in a walk, what exact operations take from a class: its ancestors, fields, members and constants.
-func (l *lowerer) noteClass(class *project.Class) {
+func (l *symbols) noteClass(class *project.Class) {
 	if l.walk == nil {
 		return
 	}
@@ -199,7 +182,7 @@ func (l *lowerer) noteClass(class *project.Class) {
 	l.note(spelling{name: l.key(class)}, class.Module.Project, meaning)
 }
 
-func (l *lowerer) note(name spelling, revision *project.Project, meaning string) {
+func (l *symbols) note(name spelling, revision *project.Project, meaning string) {
 	all := l.walk.meanings
 	if all[name] == nil {
 		all[name] = map[*project.Project]map[string]bool{}

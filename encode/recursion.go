@@ -14,6 +14,9 @@ import (
 // where both versions recur alike. With Options.Unwind, recursion becomes a loop if every such call is a tail call,
 // and otherwise, where it can, a definition: see definitions.go.
 
+// unwinder lowers a recursive function without calls.
+type unwinder struct{ *lowerer }
+
 // selfCall lowers a function's call of itself, on bound arguments. It returns nil to leave the call opaque.
 type selfCall func(args map[string]Value) Value
 
@@ -30,9 +33,9 @@ func (l *lowerer) body() {
 	case len(own) == 0:
 		stmts()
 	case !slices.ContainsFunc(own, func(call *pyast.Node) bool { return !slices.Contains(tails, call) }):
-		l.tailLoop(stmts)
+		unwinder{l}.tailLoop(stmts)
 	default:
-		l.byDefinition(stmts)
+		unwinder{l}.byDefinition(stmts)
 	}
 	f.recur = nil
 }
@@ -49,7 +52,7 @@ func canUnwind(f *frame) bool {
 }
 
 // tailLoop lowers a function's statements as a loop, in which a call of itself starts the next round.
-func (l *lowerer) tailLoop(stmts func()) {
+func (l unwinder) tailLoop(stmts func()) {
 	f := l.frame
 	defer l.visiting(f.scope.Node)()
 	l.loop(func(again *label) {

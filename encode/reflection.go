@@ -21,7 +21,7 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 }
 
 // fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
-func (l *lowerer) fromSubject(args []Argument) (_ []Argument, contexts []string) {
+func (l *operations) fromSubject(args []Argument) (_ []Argument, contexts []string) {
 	depth := l.frame.depth
 	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
 		return args, nil

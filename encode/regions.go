@@ -104,6 +104,17 @@ func (j *job) findRegions() map[*pyast.Node]int {
 	return regions
 }
 
+// canShare reports whether a statement can be part of a region: it names no function
+// that is better lowered in line, and the statements around it lose nothing that they need.
+func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
+	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
+		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
+		!syntax.HasName(n, callable.Node.Name()) &&
+		!calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
+			return callee != callable && j.wantsInLine(callee)
+		})
+}
+
 // leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last changed one.
 func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 	early := map[string]bool{}
@@ -120,15 +131,4 @@ func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 		}
 	}
 	return early
-}
-
-// canShare reports whether a statement can be part of a region: it names no function
-// that is better lowered in line, and the statements around it lose nothing that they need.
-func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
-	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
-		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
-		!syntax.HasName(n, callable.Node.Name()) &&
-		!calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
-			return callee != callable && j.wantsInLine(callee)
-		})
 }

@@ -88,7 +88,7 @@ func (j *job) newSignature() (*signature, error) {
 }
 
 // parameterType is the domain of a parameter of the old version, its default aside.
-func (l *lowerer) parameterType(param pyast.Param, index int) *types.Type {
+func (l *symbols) parameterType(param pyast.Param, index int) *types.Type {
 	old := l.pair.Old
 	t := l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
 	untyped := l.declaredType(old, param, index, l.options.Types, true)
@@ -105,7 +105,7 @@ func (l *lowerer) parameterType(param pyast.Param, index int) *types.Type {
 
 // declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is
 // set.
-func (l *lowerer) declaredType(old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool) *types.Type {
+func (l *symbols) declaredType(old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool) *types.Type {
 	t := l.infer().Annotated(old.Module.Annotation(param.Annotation))
 	if adopted, ok := given[param.Name]; ok {
 		t = l.infer().Annotated(adopted)

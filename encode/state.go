@@ -1,15 +1,26 @@
 package encode
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
-	"asbefore/internal/analysis/flow"
 	"asbefore/internal/python/pyast"
 )
+
+// builder makes the blocks of one function, along the current path.
+type builder struct {
+	*pass
+	st           *state
+	blocks, vars int
+	names        map[*term.Term]string // the Python variable that each of the IR's stands for
+	jumps        []*label              // in order, for a checkpoint to take back
+	quantifiers  *quantifiers.Builder
+}
 
 // state is what is known at one point of one path.
 type state struct {
@@ -48,13 +59,13 @@ func deadState() *state {
 }
 
 // fork copies a state onto a new block.
-func (l *lowerer) fork(s *state) *state {
+func (l *builder) fork(s *state) *state {
 	copied := *s
 	copied.block, copied.vars, copied.objects = l.newBlock(), maps.Clone(s.vars), maps.Clone(s.objects)
 	return &copied
 }
 
-func (l *lowerer) newBlock() *ir.Block {
+func (l *builder) newBlock() *ir.Block {
 	if l.blocks++; l.blocks > mostBlocks {
 		panic(l.refusal(fmt.Sprintf("code that lowers to more than %d blocks", mostBlocks)))
 	}
@@ -71,18 +82,18 @@ func (l *lowerer) newBlock() *ir.Block {
 	}
 }
 
-func (l *lowerer) newVar(sort term.Sort) *term.Term {
+func (l *builder) newVar(sort term.Sort) *term.Term {
 	l.vars++
 	return term.Var(fmt.Sprintf("%s%d", l.side.Prefix, l.vars), sort)
 }
 
 // end closes the current block.
-func (l *lowerer) end(exit ir.Exit) {
+func (l *builder) end(exit ir.Exit) {
 	l.st.block.Exit, l.st.block.Pos = exit, l.pos
 }
 
 // stop ends a path that no admitted call takes.
-func (l *lowerer) stop() {
+func (l *builder) stop() {
 	if !l.st.dead {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Assume{Cond: term.False})
 		l.end(ir.Finish{World: l.st.world, Value: term.None})
@@ -105,7 +116,7 @@ func (s *state) learn(cond *term.Term) {
 }
 
 // decided returns a condition, or a constant if the path settles it.
-func (l *lowerer) decided(cond *term.Term) *term.Term {
+func (l *builder) decided(cond *term.Term) *term.Term {
 	switch cond.Op {
 	case term.OpBool:
 		return cond
@@ -133,7 +144,7 @@ func (l *lowerer) decided(cond *term.Term) *term.Term {
 }
 
 // isNatural reports whether an int is a sum of parts that the path knows not to be negative.
-func (l *lowerer) isNatural(n *term.Term) bool {
+func (l *builder) isNatural(n *term.Term) bool {
 	constant, coefs, atoms := n.Linear()
 	for i, atom := range atoms {
 		known := term.Le(term.Int(0), atom)
@@ -150,7 +161,7 @@ func (l *lowerer) isNatural(n *term.Term) bool {
 }
 
 // assume states what the types guarantee.
-func (l *lowerer) assume(cond *term.Term) {
+func (l *builder) assume(cond *term.Term) {
 	if !l.st.dead && l.decided(cond) != term.True {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Assume{Cond: cond})
 		l.st.learn(cond)
@@ -158,7 +169,7 @@ func (l *lowerer) assume(cond *term.Term) {
 }
 
 // split parts the current path in two. The caller picks up both.
-func (l *lowerer) split(cond *term.Term) (yes, no *state) {
+func (l *builder) split(cond *term.Term) (yes, no *state) {
 	switch cond = l.decided(cond); {
 	case cond == term.True || l.st.dead:
 		return l.st, deadState()
@@ -173,7 +184,7 @@ func (l *lowerer) split(cond *term.Term) (yes, no *state) {
 }
 
 // when runs f on the paths where cond holds, which f must end, and goes on with the others.
-func (l *lowerer) when(cond *term.Term, f func()) {
+func (l *builder) when(cond *term.Term, f func()) {
 	yes, no := l.split(cond)
 	if l.st = yes; !yes.dead {
 		f()
@@ -181,39 +192,8 @@ func (l *lowerer) when(cond *term.Term, f func()) {
 	l.st = no
 }
 
-// choose is a conditional expression.
-func (l *lowerer) choose(cond *term.Term, ifYes, ifNo func() Value) Value {
-	yes, no := l.split(cond)
-	return l.either(yes, no, ifYes, ifNo)
-}
-
-func (l *lowerer) either(yes, no *state, ifYes, ifNo func() Value) Value {
-	after := l.newLabel()
-	if l.st = yes; !yes.dead {
-		l.jump(after, ifYes())
-	}
-	if l.st = no; !no.dead {
-		l.jump(after, ifNo())
-	}
-	return l.land(after)
-}
-
-// label collects the paths that go to one place, each with a value.
-type label struct {
-	states []*state
-	frames int // how many frames there were when it was made
-	pinned int // and how many pinned objects: only those outlive it
-	node   *pyast.Node
-	// direct, if set, takes each path at once, in place of collecting it.
-	direct func(Value)
-}
-
-func (l *lowerer) newLabel() *label {
-	return &label{frames: l.frames, pinned: len(l.pinned), node: l.node}
-}
-
 // jump sends the current path to a label.
-func (l *lowerer) jump(to *label, v Value) {
+func (l *builder) jump(to *label, v Value) {
 	switch {
 	case l.st.dead:
 		return
@@ -226,61 +206,98 @@ func (l *lowerer) jump(to *label, v Value) {
 	l.st = deadState()
 }
 
-// land joins the paths that went to a label, goes on from there, and returns their value.
-func (l *lowerer) land(at *label) Value {
-	if len(at.states) == 0 {
+// currentPath implements quantifiers.Path.
+type currentPath struct{ l *builder }
+
+func (p currentPath) Assume(fact *term.Term) { p.l.assume(fact) }
+
+func (p currentPath) Decided(cond *term.Term) *term.Term { return p.l.decided(cond) }
+
+func (p currentPath) IsInput(v *term.Term) bool { return slices.Contains(p.l.signature.inputs, v) }
+
+func (p currentPath) Landmarks() []*term.Term { return p.l.landmarks }
+
+// itemAt returns the item at a position that is in range.
+func (l *builder) itemAt(items, i *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.ItemAt(items, i)
+	}
+	return term.At(items, i)
+}
+
+func (l *builder) lengthOf(items *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.Length(items)
+	}
+	return term.Len(items)
+}
+
+func (l *builder) sameItems(a, b *term.Term) *term.Term {
+	if l.forContract() {
+		return l.quantifiers.Equal(a, b)
+	}
+	return term.Eq(a, b)
+}
+
+// checkpoint returns a function that takes back every jump made since.
+func (l *builder) checkpoint() func() {
+	jumps, blocks := len(l.jumps), l.blocks
+	return func() {
+		for _, to := range l.jumps[jumps:] {
+			to.states = to.states[:len(to.states)-1]
+		}
+		l.jumps, l.blocks = l.jumps[:jumps], blocks
+	}
+}
+
+// read looks at mutable state, and returns a term that keeps what it saw.
+func (l *builder) read(t *term.Term) *term.Term {
+	if t.IsConst() || l.st.dead {
+		return t
+	}
+	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != EntryWorld }) {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
+		return t
+	}
+	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
+		if f.read == t {
+			return f.kept
+		}
+	}
+	kept := l.newVar(t.Sort)
+	l.st.learn(term.True)
+	l.st.facts.read, l.st.facts.kept = t, kept
+	l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Var: kept, Value: t})
+	return kept
+}
+
+// unknown ends a path of a symbolic run with no word on what it does.
+func (l *builder) unknown() { l.exit(endsUnknown) }
+
+// exit ends the current path.
+func (l *builder) exit(how ir.Finish) {
+	if !l.st.dead {
+		l.end(how)
 		l.st = deadState()
-		return Never
-	}
-	for _, s := range at.states {
-		maps.DeleteFunc(s.vars, func(k slot, _ Value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
-	}
-	l.pinned = l.pinned[:min(at.pinned, len(l.pinned))]
-	l.st = l.merge(at.states, at.node)
-	v := l.st.vars[slot{}]
-	delete(l.st.vars, slot{})
-	l.pin(v)
-	return v
-}
-
-// landAt is land, for a label that leads elsewhere than to the next statement.
-func (l *lowerer) landAt(at *label, where flow.Where) Value {
-	f, outer := l.frame, l.frame.next
-	defer func() { f.next = outer }()
-	f.next.Where = where
-	return l.land(at)
-}
-
-// meet joins paths that carry no value.
-func (l *lowerer) meet(states ...*state) *state {
-	at := l.newLabel()
-	for _, l.st = range states {
-		l.jump(at, None)
-	}
-	l.land(at)
-	return l.st
-}
-
-// pin keeps the objects in a value alive until the statement ends, although no variable may hold them.
-func (l *lowerer) pin(v Value) {
-	switch v := v.(type) {
-	case ref:
-		if !slices.Contains(l.pinned, v) {
-			l.pinned = append(l.pinned, v)
-		}
-	case compound:
-		for _, item := range v.items {
-			l.pin(item)
-		}
 	}
 }
 
-// release unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
-// No paths may join before the callee has it.
-func (l *lowerer) release(args []Argument) {
-	given, last := l.site.Args(), len(l.pinned)-1
-	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
-		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == Value(l.pinned[last]) {
-		l.pinned = l.pinned[:last]
+// giveUp ends a path that comes to what is not modelled, where only terms will do. That makes a symbolic run unknown.
+// In the body of a callable whose contract is being proved, it breaks the contract.
+func (l *builder) giveUp(why string) {
+	switch {
+	case l.st.dead:
+	case l.symbolic != nil:
+		l.symbolic.why = cmp.Or(l.symbolic.why, why)
+		l.unknown()
+	default:
+		l.checker.MayFail(why)
+	}
+}
+
+// makeOpaque gives up on running a node in line.
+func (l *builder) makeOpaque(n *pyast.Node) {
+	if !l.st.dead && !l.learnsMore {
+		l.opaque[n], l.retry = true, true
 	}
 }

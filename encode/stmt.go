@@ -1,16 +1,12 @@
 package encode
 
 import (
-	"fmt"
 	"slices"
 
 	"asbefore/encode/ir/pyop"
-	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/syntax"
-	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
-	"asbefore/internal/python/pyval"
 )
 
 func (l *lowerer) stmts(list []*pyast.Node) {
@@ -129,55 +125,6 @@ func (l *lowerer) assign(target *pyast.Node, v Value) {
 			l.assign(targets[i], item)
 		}
 	}
-}
-
-// unpack splits a value among count targets. The one at index star, if that is not -1, takes a list.
-func (l *lowerer) unpack(v Value, count, star int) []Value {
-	parts := l.cases(v, func(v Value) Value {
-		whole, isTuple := v.(compound)
-		switch {
-		case isTuple && l.isTuple(whole) && star < 0 && len(whole.items) == count:
-			return Tuple(whole.items...)
-		case l.typeOf(v).Kind == types.Generator && star < 0 && !l.messages:
-			v = l.callModel("first_few", v, Int(term.Int(int64(count))))
-		case !l.typeOf(v).IsSequence():
-			v = l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Unpack.Then("(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
-			if !l.st.dead && star < 0 {
-				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
-			}
-		}
-		return l.unpackSequence(v, count, star)
-	})
-	if whole, ok := l.resolve(parts).(compound); ok {
-		return whole.items
-	}
-	return slices.Repeat([]Value{Never}, count)
-}
-
-func (l *lowerer) unpackSequence(v Value, count, star int) Value {
-	if l.st.dead {
-		return Never
-	}
-	n, spare := l.size(v), term.Int(0)
-	fits := term.Eq(n, term.Int(int64(count)))
-	if star >= 0 {
-		spare = term.Sub(n, term.Int(int64(count)))
-		fits = term.Le(term.Int(-1), spare)
-	}
-	l.when(term.Not(fits), func() { l.raiseBuiltin("ValueError", fmt.Sprint("unpack ", count, star), Int(n).Term) })
-	parts := Tuple()
-	for i := range count {
-		at := term.Int(int64(i))
-		if i > star {
-			at = term.Add(at, spare)
-		}
-		if i == star {
-			parts.items = append(parts.items, l.callModel("rest", v, Int(at), Int(term.Add(term.Add(at, spare), term.Int(1)))))
-		} else {
-			parts.items = append(parts.items, l.callModel("element", v, Int(at)))
-		}
-	}
-	return parts
 }
 
 func (l *lowerer) augmentedAssign(n *pyast.Node) {

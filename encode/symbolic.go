@@ -1,10 +1,7 @@
 package encode
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
@@ -39,37 +36,13 @@ var (
 	endsRaising = ir.Finish{Raises: true, World: EntryWorld, Value: term.Box(term.TagBool, term.False)}
 )
 
-// unknown ends a path of a symbolic run with no word on what it does.
-func (l *lowerer) unknown() { l.exit(endsUnknown) }
-
-// exit ends the current path.
-func (l *lowerer) exit(how ir.Finish) {
-	if !l.st.dead {
-		l.end(how)
-		l.st = deadState()
-	}
-}
-
-// giveUp ends a path that comes to what is not modelled, where only terms will do. That makes a symbolic run unknown.
-// In the body of a callable whose contract is being proved, it breaks the contract.
-func (l *lowerer) giveUp(why string) {
-	switch {
-	case l.st.dead:
-	case l.symbolic != nil:
-		l.symbolic.why = cmp.Or(l.symbolic.why, why)
-		l.unknown()
-	default:
-		l.checker.MayFail(why)
-	}
-}
-
 // raiseUnless raises, in a symbolic run, where a condition fails. There it does not matter what is raised.
-func (l *lowerer) raiseUnless(cond *term.Term) {
+func (l *builder) raiseUnless(cond *term.Term) {
 	l.when(term.Not(cond), func() { l.jump(l.raise, None) })
 }
 
 // symbolically lowers eval on a copy of the path. A container that it gives must be frozen.
-func (l *lowerer) symbolically(eval func() Value) Symbolic {
+func (l *heap) symbolically(eval func() Value) Symbolic {
 	s := Symbolic{Returns: term.False, Unknown: term.False, Value: Never, Assumed: term.True}
 	if l.st.dead {
 		return s
@@ -104,7 +77,7 @@ func (l *lowerer) symbolically(eval func() Value) Symbolic {
 
 // frozen is symbolically for code that may give a list. Each call of thaw makes the value anew, on the path of the
 // moment. If the value cannot be frozen, it is unknown for the reason given.
-func (l *lowerer) frozen(eval func() Value, why string) (s Symbolic, thaw func() Value) {
+func (l *operations) frozen(eval func() Value, why string) (s Symbolic, thaw func() Value) {
 	isList := false
 	s = l.symbolically(func() Value {
 		v := eval()
@@ -125,7 +98,7 @@ func (l *lowerer) frozen(eval func() Value, why string) (s Symbolic, thaw func()
 }
 
 // freeze returns a value as one that cannot change: itself, or a list's items as a tuple.
-func (l *lowerer) freeze(v Value) (frozen Scalar, ok bool) {
+func (l *heap) freeze(v Value) (frozen Scalar, ok bool) {
 	switch t := l.typeOf(v); {
 	case l.st.dead:
 		return Never, false
@@ -138,7 +111,7 @@ func (l *lowerer) freeze(v Value) (frozen Scalar, ok bool) {
 }
 
 // leaves reports whether the variables and objects of an earlier state are as they were.
-func (l *lowerer) leaves(before *state) bool {
+func (l *heap) leaves(before *state) bool {
 	for r, was := range before.objects {
 		if is := l.st.objects[r]; is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
 			return false
@@ -148,7 +121,7 @@ func (l *lowerer) leaves(before *state) bool {
 }
 
 // rebind notes that a variable changes. A sketch cannot tell of that, unless the variable is its own or a comprehension's.
-func (l *lowerer) rebind(k slot) {
+func (l *builder) rebind(k slot) {
 	if l.symbolic != nil && k.frame.number() <= l.symbolic.frames && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
 		l.giveUp("assigns to " + k.name)
 	}
@@ -165,25 +138,4 @@ func factored(cond *term.Term) *term.Term {
 		}
 	}
 	return cond
-}
-
-// describeUnknown says what a dynamic operation is to the user.
-func (l *lowerer) describeUnknown() string {
-	if l.symbolic != nil {
-		return "does something that is not modelled for these types"
-	}
-	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end", l.sourceOf(l.site))
-}
-
-// sourceOf returns the start of a node of the project, as it is written.
-func (l *lowerer) sourceOf(n *pyast.Node) string {
-	lines := strings.Split(l.module().Text, "\n")
-	if n.Line < 1 || n.Line > len(lines) || n.Col > len(lines[n.Line-1]) {
-		return n.Kind.String()
-	}
-	line := lines[n.Line-1]
-	if n.EndLine == n.Line && n.EndCol <= len(line) {
-		line = line[:n.EndCol]
-	}
-	return fmt.Sprintf("%.60s", strings.TrimSpace(line[n.Col:]))
 }

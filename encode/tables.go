@@ -11,7 +11,7 @@ import (
 // lookUpInCopy looks any key up in a dict of immutable values that the key's own code cannot reach: a constant table,
 // or a dict that is held by value. The look-up is dynamic, but it is made in a copy, so that equal dicts act alike and
 // keep their types. It returns nil for any other dict.
-func (l *lowerer) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Value {
+func (l *operations) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Value {
 	mapping = l.resolve(mapping)
 	_, own := mapping.(ref)
 	named, _ := mapping.(static)
@@ -33,7 +33,7 @@ func (l *lowerer) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Value {
 }
 
 // getFromCopy is lookUpInCopy for the method get.
-func (l *lowerer) getFromCopy(mapping Value, name string, args []Argument) Value {
+func (l *operations) getFromCopy(mapping Value, name string, args []Argument) Value {
 	values, plain := PlainValues(args)
 	if name != "get" || !plain || len(values) == 0 || len(values) > 2 {
 		return nil

@@ -68,9 +68,9 @@ func (p premises) sorted() (assumptions, conditions []string) {
 }
 
 // reliesOn notes an assumption of this pass.
-func (l *lowerer) reliesOn(assumption string) { l.uses.assumptions[assumption] = true }
+func (l *pass) reliesOn(assumption string) { l.uses.assumptions[assumption] = true }
 
-func (l *lowerer) restsOn(other *Encoding) {
+func (l *pass) restsOn(other *Encoding) {
 	for _, assumption := range other.Assumptions {
 		l.reliesOn(assumption)
 	}

@@ -6,7 +6,6 @@ import (
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
-	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -88,33 +87,6 @@ func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
 		l.raiseBuiltin("TypeError", "not an exception class") // unlike isinstance, except takes no tuple within a tuple
 	}
 	return l.catches(class, e)
-}
-
-// catches tests whether an except clause for a class, or a tuple of them, takes an exception.
-func (l *lowerer) catches(class Value, e *term.Term) *term.Term {
-	if whole, ok := class.(compound); ok && whole.kind == types.FixedTuple {
-		tests := make([]*term.Term, len(whole.items))
-		for i, item := range whole.items {
-			tests[i] = l.catches(item, e)
-		}
-		return term.Or(tests...)
-	}
-	named, _ := class.(static)
-	if lineage := l.lineage(named.of); lineage != nil {
-		if own, ok := named.of.(*project.Class); ok {
-			l.noteClass(own)
-		}
-		tests := make([]*term.Term, 0, len(lineage))
-		for _, ancestor := range l.classNames(lineage) {
-			if ancestor != "BaseException" {
-				tests = append(tests, term.IsA(ancestor, e))
-			}
-		}
-		return term.And(tests...)
-	}
-	boxed := l.box(class).Term
-	l.when(term.Fails(pyop.Catches.Then("(None, a0)"), boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
-	return term.Pure(pyop.Catches.Of(2), term.BoolSort, term.Silent(e), boxed)
 }
 
 func (l *lowerer) handler(n *pyast.Node, e *term.Term) {

@@ -141,7 +141,7 @@ func smallOf(v Value) (int, bool) {
 	return 0, false
 }
 
-func (l *lowerer) constant(v pyval.Value) Value {
+func (l *heap) constant(v pyval.Value) Value {
 	t := types.OfConstant(v)
 	if t.Kind != types.FixedTuple && v.Kind != pyval.KindRange {
 		made := term.FromPython(v)
@@ -160,7 +160,7 @@ func (l *lowerer) constant(v pyval.Value) Value {
 
 // resolve returns the best form of a value in the current state: an object
 // that has escaped is a scalar, and a union has lost the members that this path rules out.
-func (l *lowerer) resolve(v Value) Value {
+func (l *heap) resolve(v Value) Value {
 	v = settled(l.st, v)
 	s, ok := v.(Scalar)
 	switch {
@@ -176,7 +176,7 @@ func (l *lowerer) resolve(v Value) Value {
 }
 
 // narrowed returns a scalar's type without the members that this path rules out.
-func (l *lowerer) narrowed(s Scalar) *types.Type {
+func (l *heap) narrowed(s Scalar) *types.Type {
 	if s.Type.Kind != types.Union {
 		return s.Type
 	}
@@ -208,7 +208,7 @@ func memberTest(t, member *types.Type, v *term.Term) *term.Term {
 }
 
 // cases runs f on each member of a union, on a path of its own.
-func (l *lowerer) cases(v Value, f func(Value) Value) Value {
+func (l *heap) cases(v Value, f func(Value) Value) Value {
 	v = l.resolve(v)
 	s, ok := v.(Scalar)
 	if !ok || s.Type.Kind != types.Union {
@@ -220,7 +220,7 @@ func (l *lowerer) cases(v Value, f func(Value) Value) Value {
 }
 
 // typed returns a term as a value of a type that it is known to have.
-func (l *lowerer) typed(v *term.Term, t *types.Type) Value {
+func (l *heap) typed(v *term.Term, t *types.Type) Value {
 	if t.Kind == types.Never { // an item of an empty container: no path reads one
 		l.stop()
 		return Never
@@ -248,7 +248,7 @@ func (l *lowerer) typed(v *term.Term, t *types.Type) Value {
 }
 
 // inhabits states what a type says of a value, short of its items.
-func (l *lowerer) inhabits(v *term.Term, t *types.Type) *term.Term {
+func (l *heap) inhabits(v *term.Term, t *types.Type) *term.Term {
 	var options []*term.Term
 	switch tag, tagged := tags[t.Kind]; {
 	case t.Literals != nil:
@@ -277,7 +277,7 @@ func (l *lowerer) inhabits(v *term.Term, t *types.Type) *term.Term {
 }
 
 // typeOf returns a value's type in the current state.
-func (l *lowerer) typeOf(v Value) *types.Type {
+func (l *heap) typeOf(v Value) *types.Type {
 	switch v := l.resolve(v).(type) {
 	case Scalar:
 		if r, ok := l.loan(v); ok {
@@ -307,7 +307,7 @@ func (l *lowerer) typeOf(v Value) *types.Type {
 }
 
 // box returns a value as one term. From then on, other code may hold what it refers to.
-func (l *lowerer) box(v Value) Scalar {
+func (l *heap) box(v Value) Scalar {
 	if l.st.dead {
 		return Never
 	}
@@ -337,7 +337,7 @@ func (l *lowerer) box(v Value) Scalar {
 	return dynamic(term.None) // this lowering is to be done again
 }
 
-func (l *lowerer) boxCompound(v compound) Scalar {
+func (l *heap) boxCompound(v compound) Scalar {
 	if v.kind == types.View || v.kind == types.Method {
 		l.makeOpaque(v.site)
 		return dynamic(term.None)
@@ -354,7 +354,7 @@ func (l *lowerer) boxCompound(v compound) Scalar {
 	return Scalar{t, l.assemble(v.head, parts)}
 }
 
-func (l *lowerer) assemble(h head, parts []*term.Term) *term.Term {
+func (l *heap) assemble(h head, parts []*term.Term) *term.Term {
 	switch h.kind {
 	case types.FixedTuple:
 		return term.Box(term.TagTuple, term.Display(parts...))
@@ -366,7 +366,7 @@ func (l *lowerer) assemble(h head, parts []*term.Term) *term.Term {
 }
 
 // boxAll boxes values in order.
-func (l *lowerer) boxAll(values ...Value) []*term.Term {
+func (l *heap) boxAll(values ...Value) []*term.Term {
 	terms := make([]*term.Term, len(values))
 	for i, v := range values {
 		terms[i] = l.box(v).Term
@@ -381,4 +381,47 @@ var tags = map[types.Kind]term.Tag{
 }
 
 // hasType reports whether a value surely has a type now, down to the items of its items.
-func (l *lowerer) hasType(v Value, t *types.Type) bool { return l.current(l.typeOf(v)).Within(t) }
+func (l *heap) hasType(v Value, t *types.Type) bool { return l.current(l.typeOf(v)).Within(t) }
+
+// known returns the value that the project's evaluator found.
+func (l *heap) known(v project.Value) Value {
+	l.reliesOn(AssumeGlobals)
+	l.noteMeaning(v)
+	switch v := v.(type) {
+	case project.Variable:
+		if items, fixed := l.valueOf(v); fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
+			return static{l.key(v), project.Table{Value: items, Variable: v}}
+		}
+	case project.Const:
+		return l.constant(v.Value)
+	case project.Tuple:
+		whole := Tuple()
+		for _, item := range v.Items {
+			whole.items = append(whole.items, l.known(item))
+		}
+		return whole
+	case project.Table:
+		passed := l.mayChangeArgument(types.OfConstant(v.Value).Kind)
+		if !project.IsPrivate(v.Name) && (passed || !l.staysAsFilled(v)) {
+			return l.known(v.Variable)
+		}
+	case *project.Member:
+		if l.infer().KindOf(v.Class) == types.Enum {
+			l.noteClass(v.Class)
+			return Scalar{&types.Type{Kind: types.Enum, Class: v.Class}, l.object(v)}
+		}
+	}
+	return static{l.key(v), v}
+}
+
+// valueOf returns the value that a precondition gives a global, if one does.
+func (j *job) valueOf(global project.Variable) (pyval.Value, bool) {
+	if j.checker == nil {
+		return pyval.Value{}, false
+	}
+	return j.checker.ValueOf(global)
+}
+
+func (c compound) isTuple() bool {
+	return c.kind == types.FixedTuple || c.kind == types.Record && c.class.Kind == project.NamedTuple
+}

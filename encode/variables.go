@@ -8,9 +8,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
-	"asbefore/internal/python/pyval"
 )
 
 // slotOf finds a variable of a function. Its frame is nil for one of a function around the subject.
@@ -156,70 +154,6 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 	delete(l.st.vars, l.slotOf(v))
 }
 
-// known returns the value that the project's evaluator found.
-func (l *lowerer) known(v project.Value) Value {
-	l.reliesOn(AssumeGlobals)
-	l.noteMeaning(v)
-	switch v := v.(type) {
-	case project.Variable:
-		if items, fixed := l.valueOf(v); fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
-			return static{l.key(v), project.Table{Value: items, Variable: v}}
-		}
-	case project.Const:
-		return l.constant(v.Value)
-	case project.Tuple:
-		whole := Tuple()
-		for _, item := range v.Items {
-			whole.items = append(whole.items, l.known(item))
-		}
-		return whole
-	case project.Table:
-		passed := l.mayChangeArgument(types.OfConstant(v.Value).Kind)
-		if !project.IsPrivate(v.Name) && (passed || !l.staysAsFilled(v)) {
-			return l.known(v.Variable)
-		}
-	case *project.Member:
-		if l.infer().KindOf(v.Class) == types.Enum {
-			l.noteClass(v.Class)
-			return Scalar{&types.Type{Kind: types.Enum, Class: v.Class}, l.object(v)}
-		}
-	}
-	return static{l.key(v), v}
-}
-
-// register returns a value's key, by which an interpreter can ask for it.
-func (l *lowerer) register(v project.Value) string {
-	key := l.key(v)
-	l.side.Objects[key] = v
-	return key
-}
-
-// object returns the term for something that a global name gives.
-func (l *lowerer) object(v project.Value) *term.Term {
-	named := term.Object(l.register(v))
-	switch v := v.(type) {
-	case *project.Module:
-		return named
-	case *project.Member:
-		if l.infer().KindOf(v.Class) == types.Enum {
-			return named
-		}
-	case *project.Callable:
-		if len(v.Decorators) == 0 {
-			return named
-		}
-	case *project.Class:
-		if v.Kind != project.OpaqueClass {
-			return named
-		}
-	case project.External:
-		if l.python.Classes[project.BuiltinName(v)] != nil {
-			return named
-		}
-	}
-	return term.Pure(pyop.Other("a0"), term.ValSort, named) // it may be the same object as another
-}
-
 func (l *lowerer) importStmt(n *pyast.Node) {
 	module := l.frame.module
 	for _, alias := range n.Aliases() {
@@ -250,12 +184,4 @@ func externalName(f *frame, n *pyast.Node) string {
 		return ""
 	}
 	return project.ExternalName(f.module.Resolve(n))
-}
-
-// valueOf returns the value that a precondition gives a global, if one does.
-func (j *job) valueOf(global project.Variable) (pyval.Value, bool) {
-	if j.checker == nil {
-		return pyval.Value{}, false
-	}
-	return j.checker.ValueOf(global)
 }
