@@ -13,8 +13,8 @@ import (
 
 // This file makes terms of all(), sum(), max(), sorted() and of a comprehension's items, for folding.go.
 
-// sketchItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
-func (l folder) sketchItem(s stream) (k *term.Term, item Symbolic) {
+// symbolicItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
+func (l folder) symbolicItem(s stream) (k *term.Term, item Symbolic) {
 	k, definitions := l.newVar(term.IntSort), l.quantifiers.Definitions()
 	sketched := func(natural bool) Symbolic {
 		return l.symbolically(func() Value {
@@ -51,7 +51,7 @@ func testsSign(k *term.Term, s Symbolic) bool {
 
 // every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
 func (l folder) every(s stream) Value {
-	k, item := l.sketchItem(s)
+	k, item := l.symbolicItem(s)
 	holds := term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))
 	return l.choose(l.quantifiers.Each(k, s.from, s.to, holds), func() Value { return Bool(term.True) }, func() Value {
 		name, args := quantifiers.Abstract(k, term.Ite(item.Returns, term.Box(term.TagBool, holds), term.None))
@@ -64,7 +64,7 @@ func (l folder) every(s stream) Value {
 // tabulate returns a stream's items as a tuple.
 func (l folder) tabulate(s stream) Scalar {
 	s = s.fromZero()
-	k, item := l.sketchItem(s)
+	k, item := l.symbolicItem(s)
 	l.raiseUnless(l.quantifiers.Each(k, s.from, s.to, item.Returns))
 	if l.st.dead {
 		return Never

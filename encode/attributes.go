@@ -57,7 +57,7 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 		if name == "__name__" || name == "__qualname__" {
 			l.reliesOn(AssumeAnnotations)
 			l.mentionAttribute(name)
-			return l.typed(l.read(term.Pure(pyop.Attribute(name), term.ValSort, l.st.world, owner.(Scalar).Term)), types.StrType)
+			return l.withType(l.read(term.Pure(pyop.Attribute(name), term.ValSort, l.st.world, owner.(Scalar).Term)), types.StrType)
 		}
 	case types.Instance:
 		if name == "__class__" && hasPlainClass(t) {
@@ -177,7 +177,7 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	if project.IsSpecial(name) || !classes.IsOrdinary(owner.Type.Class, name, "__getattr__", "__getattribute__") {
 		return nil
 	}
-	if l.checks() && !l.st.dead && slices.ContainsFunc(l.loans, l.mayHoldNames) {
+	if l.checks() && !l.st.dead && slices.ContainsFunc(l.copies, l.mayHoldNames) {
 		l.giveUp("it reads the attribute " + name + ", and changes a dict that may be the instance's own")
 		return Never
 	}
@@ -187,7 +187,7 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	if !project.IsPrivate(name) && !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}] { // other code may have set it
 		t = types.UnknownType
 	}
-	l.receives(t)
+	l.noteInput(t)
 	held, missing := term.Load("attribute "+name, pyop.Attribute(name), l.st.world, owner.Term)
 	if l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(owner.Type.Class, name) {
 		l.reliesOn(assumeFields)
@@ -205,7 +205,7 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	for _, entry := range changed {
 		held, t = term.Ite(entry.applies, entry.held.Term, held), types.Join(t, entry.held.Type)
 	}
-	return l.typed(held, t)
+	return l.withType(held, t)
 }
 
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {
@@ -218,7 +218,7 @@ func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 	}
 	plain := classes.StoresPlainly(s.Type.Class, name)
 	if stored := l.box(v).Term; plain {
-		l.writesNamespace()
+		l.beforeNamespaceWrite()
 		l.emit(term.Store("attribute "+name, op, l.st.world, s.Term, stored), false)
 	} else {
 		l.performOn(op.In("through a hook"), s.Term, stored)

@@ -73,8 +73,8 @@ var resultTypes = map[string]*types.Type{
 	"os.urandom": types.BytesType, "os.getpid": types.IntType, "os.getcwd": types.StrType, "time.time": types.FloatType, "time.monotonic": types.FloatType, "socket.gethostname": types.StrType,
 }
 
-// steadyQueries take no argument, and give the same text for as long as the process lives.
-var steadyQueries = strings.Fields("platform.system platform.machine platform.release platform.python_implementation platform.python_version")
+// constantQueries take no argument, and give the same text for as long as the process lives.
+var constantQueries = strings.Fields("platform.system platform.machine platform.release platform.python_implementation platform.python_version")
 
 // computedNames are the builtins that reach attributes or globals by a name that is data.
 var computedNames = []string{"getattr", "setattr", "delattr", "hasattr", "vars", "dir", "globals", "eval", "exec", "__import__", "help"}
@@ -112,7 +112,7 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 	if result := l.applyModel(function, args); result != nil {
 		return result
 	}
-	if len(args) == 0 && slices.Contains(steadyQueries, name) {
+	if len(args) == 0 && slices.Contains(constantQueries, name) {
 		return l.pure(types.StrType, pyop.Call.Of(0), "", []Value{l.known(f)})
 	}
 	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
@@ -129,7 +129,7 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 	result := l.callDynamic(l.known(f), args, contexts...)
 	if t := resultTypes[name]; t != nil {
 		l.reliesOn(AssumeAnnotations)
-		return l.typed(l.box(result).Term, t)
+		return l.withType(l.box(result).Term, t)
 	}
 	return result
 }
@@ -151,7 +151,7 @@ func (l *lowerer) builtin(name string, args []Value) Value {
 	case "format/2":
 		return l.format(v, args[1])
 	case "type/1":
-		l.showsClass(v)
+		l.observeClass(v)
 		if hasPlainClass(l.typeOf(v)) {
 			return l.classOf(l.resolve(v).(Scalar))
 		}

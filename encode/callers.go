@@ -51,18 +51,18 @@ func newlyBinds(pair *edits.Pair) string {
 // relied on.
 func (j *job) annotationHolds(of project.Value, name, condition string) bool {
 	var broken map[string]bool
-	switch known, ok := j.broken.Load(of); {
-	case j.inquiry != nil:
-		broken = j.inquiry.ask(of)
+	switch known, ok := j.brokenAnnotations.Load(of); {
+	case j.callerCheck != nil:
+		broken = j.callerCheck.ask(of)
 	case j.options.Alone || j.options.ContractUse() == Check: // these are about the calls that meet the annotations
 	case ok:
 		broken = known.(map[string]bool)
 	default:
-		if broken = j.inquire(of); !isClosed(j.options.Until) {
-			j.broken.Store(of, broken)
+		if broken = j.checkCallers(of); !isClosed(j.options.Until) {
+			j.brokenAnnotations.Store(of, broken)
 		}
 	}
-	return !broken[name] || j.grants(TrustAnnotations, condition)
+	return !broken[name] || j.trusts(TrustAnnotations, condition)
 }
 
 func isClosed(done <-chan struct{}) bool {
@@ -74,9 +74,9 @@ func isClosed(done <-chan struct{}) bool {
 	}
 }
 
-// inquiry finds the parameters to which the project may pass what their annotations do not admit. It starts from none,
+// callerCheck finds the parameters to which the project may pass what their annotations do not admit. It starts from none,
 // and goes round until no more turn up, since a function may be among the callers of its own callers.
-type inquiry struct {
+type callerCheck struct {
 	*Encoder
 	until          <-chan struct{}
 	broken         map[project.Value]map[string]bool
@@ -87,8 +87,8 @@ type inquiry struct {
 	above  int // callers of callers that were lowered
 }
 
-func (j *job) inquire(of project.Value) map[string]bool {
-	q := &inquiry{Encoder: j.Encoder, until: j.options.Until, broken: map[project.Value]map[string]bool{}, stale: true}
+func (j *job) checkCallers(of project.Value) map[string]bool {
+	q := &callerCheck{Encoder: j.Encoder, until: j.options.Until, broken: map[project.Value]map[string]bool{}, stale: true}
 	for q.stale {
 		q.asked, q.pending, q.reused = map[project.Value]bool{}, map[project.Value]bool{}, map[project.Value]bool{}
 		q.stale = false
@@ -97,7 +97,7 @@ func (j *job) inquire(of project.Value) map[string]bool {
 	return q.broken[of]
 }
 
-func (q *inquiry) ask(of project.Value) map[string]bool {
+func (q *callerCheck) ask(of project.Value) map[string]bool {
 	if q.asked[of] {
 		q.reused[of] = q.reused[of] || q.pending[of]
 		return q.broken[of]
@@ -111,13 +111,13 @@ func (q *inquiry) ask(of project.Value) map[string]bool {
 	return found
 }
 
-func (q *inquiry) search(f calls.Signature) map[string]bool {
+func (q *callerCheck) search(f calls.Signature) map[string]bool {
 	isAbove := len(q.pending) > 1
 	if isAbove && q.above >= mostCallersAbove {
 		return f.Names()
 	}
 	usage := calls.UsageOf(f.Of)
-	var watches []*watch
+	var watches []*callSites
 	for _, site := range usage.Sites {
 		call := calls.At(site)
 		if call == nil {
@@ -127,10 +127,10 @@ func (q *inquiry) search(f calls.Signature) map[string]bool {
 		if q.standsAlone(site.Module, call) { // the code around it need not be lowered
 			caller = calls.Enclosing(site.Module, site.Module.Tree)
 		}
-		at := slices.IndexFunc(watches, func(w *watch) bool { return w.caller == caller })
+		at := slices.IndexFunc(watches, func(w *callSites) bool { return w.caller == caller })
 		if at < 0 {
 			at = len(watches)
-			watches = append(watches, &watch{Signature: f, caller: caller, calls: map[*pyast.Node]int{}})
+			watches = append(watches, &callSites{Signature: f, caller: caller, calls: map[*pyast.Node]int{}})
 		}
 		watches[at].calls[call] = f.Implicit(site)
 	}
@@ -146,13 +146,13 @@ func (q *inquiry) search(f calls.Signature) map[string]bool {
 	for _, w := range watches {
 		options := Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
 		j := q.newJob(&edits.Pair{Old: w.caller, New: w.caller}, options)
-		j.inquiry, j.watch = q, w
+		j.callerCheck, j.callSites = q, w
 		j.signature = ownSignature(w.caller)
 		side, err := j.lower(w.caller, "o")
-		if err != nil || len(side.watched.calls) < len(w.calls) {
+		if err != nil || len(side.passed.calls) < len(w.calls) {
 			return f.Names()
 		}
-		maps.Copy(broken, side.watched.broken)
+		maps.Copy(broken, side.passed.broken)
 	}
 	return broken
 }
@@ -169,15 +169,15 @@ func (e *Encoder) standsAlone(m *project.Module, call *pyast.Node) bool {
 	})
 }
 
-// watch is some calls in one caller, each with the number of parameters that it fills without an argument.
-type watch struct {
+// callSites is some calls in one caller, each with the number of parameters that it fills without an argument.
+type callSites struct {
 	calls.Signature
 	caller *project.Callable
 	calls  map[*pyast.Node]int
 }
 
-// watched is what one pass has seen of them.
-type watched struct {
+// passedArguments is what one pass has seen of them.
+type passedArguments struct {
 	calls  map[*pyast.Node]bool
 	broken map[string]bool
 }
@@ -195,9 +195,9 @@ func (l *symbols) admitted(f calls.Signature, index int) *types.Type {
 	return t
 }
 
-// see notes the parameters to which a call, if it is watched, passes what their annotations may not admit.
-func (l *lowerer) see(call *pyast.Node, callee Value, args []Argument) {
-	w, seen := l.watch, &l.side.watched
+// checkArguments notes the parameters to which a call, if it is watched, passes what their annotations may not admit.
+func (l *lowerer) checkArguments(call *pyast.Node, callee Value, args []Argument) {
+	w, seen := l.callSites, &l.side.passed
 	if w == nil || l.st.dead || l.frame.module != w.caller.Module {
 		return
 	}
@@ -206,7 +206,7 @@ func (l *lowerer) see(call *pyast.Node, callee Value, args []Argument) {
 		return
 	}
 	if seen.calls == nil {
-		*seen = watched{map[*pyast.Node]bool{}, map[string]bool{}}
+		*seen = passedArguments{map[*pyast.Node]bool{}, map[string]bool{}}
 	}
 	seen.calls[call] = true
 	_, isRecord := w.Of.(*project.Class)
@@ -235,8 +235,8 @@ func (l *lowerer) see(call *pyast.Node, callee Value, args []Argument) {
 func (l *lowerer) lowerArguments() {
 	l.raise = &label{direct: func(Value) { l.stop() }}
 	for _, call := range syntax.Nodes(l.subject.Node) {
-		if _, isWatched := l.watch.calls[call]; isWatched && l.standsAlone(l.subject.Module, call) {
-			l.see(call, nil, l.arguments(call))
+		if _, isWatched := l.callSites.calls[call]; isWatched && l.standsAlone(l.subject.Module, call) {
+			l.checkArguments(call, nil, l.arguments(call))
 		}
 	}
 	l.end(ir.Finish{World: l.st.world, Value: None.Term})

@@ -56,7 +56,7 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 	if result == nil {
 		callee := l.expr(n.Func())
 		args := l.arguments(n)
-		l.see(n, callee, args)
+		l.checkArguments(n, callee, args)
 		if result = l.inlineCoroutine(callee, args, awaited); result != nil {
 			return result
 		}
@@ -228,7 +228,7 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []Argument, ok boo
 		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
 			return nil, false
 		}
-		args = append(args, byKeyword(name, l.typed(term.Get(o.fields[1], key), o.typ.Args[1])))
+		args = append(args, byKeyword(name, l.withType(term.Get(o.fields[1], key), o.typ.Args[1])))
 	}
 	return args, true
 }

@@ -122,10 +122,10 @@ func (e *Encoder) LowerChecked(callable *project.Callable, options Options) (*En
 	return e.lowerChecked(callable, options, nil)
 }
 
-func (e *Encoder) lowerChecked(callable *project.Callable, options Options, w *walk) (_ *Encoding, err error) {
+func (e *Encoder) lowerChecked(callable *project.Callable, options Options, w *reachability) (_ *Encoding, err error) {
 	options.Inline, options.Trust = InlineAll, TrustAll
 	j := e.newJob(&edits.Pair{Old: callable, New: callable}, options)
-	j.signature, j.messages, j.walk = ownSignature(callable), options.Messages, w
+	j.signature, j.messages, j.reachability = ownSignature(callable), options.Messages, w
 	encoding := &Encoding{Inputs: j.signature.params, Messages: j.messages}
 	if encoding.New, err = j.lower(callable, "n"); err != nil {
 		return nil, err

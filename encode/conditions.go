@@ -25,7 +25,7 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 			}
 			l.st, early = yes, append(early, no)
 		}
-		if no = l.meet(early...); !all {
+		if no = l.joinPaths(early...); !all {
 			return no, yes
 		}
 		return yes, no
@@ -37,7 +37,7 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 		yes, no = l.test(n.BodyExpr())
 		l.st = second
 		otherYes, otherNo := l.test(n.ElseExpr())
-		return l.meet(yes, otherYes), l.meet(no, otherNo)
+		return l.joinPaths(yes, otherYes), l.joinPaths(no, otherNo)
 	}
 	return l.split(l.truth(l.expr(n)))
 }
@@ -50,7 +50,7 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 		yes, no = l.split(l.truth(l.compare(op, left, right)))
 		l.st, failed, left = yes, append(failed, no), right
 	}
-	return yes, l.meet(failed...)
+	return yes, l.joinPaths(failed...)
 }
 
 func (l *lowerer) comparisons(left Value, ops []pyast.Operator, operands []*pyast.Node) Value {

@@ -20,14 +20,14 @@ import (
 
 // decisions hold for all the passes over one version of a callable.
 type decisions struct {
-	opaque map[*pyast.Node]bool   // calls, closures and loops that are not to be run in line
-	needed map[meeting]bool       // variables that are read after paths join, where liveness does not show that
-	cells  map[flow.Variable]bool // variables that opaque code shares with the callable
+	opaque map[*pyast.Node]bool    // calls, closures and loops that are not to be run in line
+	needed map[joinedVariable]bool // variables that are read after paths join, where liveness does not show that
+	cells  map[flow.Variable]bool  // variables that opaque code shares with the callable
 	// mutated are the kinds of argument that the callable changes before it runs any unknown code. Those that are
 	// also expected come from the analysis, and no pass has yet seen the change.
 	mutated, expected map[types.Kind]bool
-	// born gives the type of the items of the lists that enter the world at each allocation site.
-	born map[*pyast.Node]*types.Type
+	// itemTypes gives the type of the items of the lists that enter the world at each allocation site.
+	itemTypes map[*pyast.Node]*types.Type
 	// changesDict means that it changes a dict of the caller's, which may be the __dict__ of an instance.
 	changesDict lateFact
 	causes      lateFact // whether it reads an exception's cause
@@ -35,8 +35,8 @@ type decisions struct {
 
 func (j *job) newDecisions(callable *project.Callable) *decisions {
 	return &decisions{
-		opaque: map[*pyast.Node]bool{}, needed: map[meeting]bool{}, cells: map[flow.Variable]bool{},
-		mutated: map[types.Kind]bool{}, born: map[*pyast.Node]*types.Type{},
+		opaque: map[*pyast.Node]bool{}, needed: map[joinedVariable]bool{}, cells: map[flow.Variable]bool{},
+		mutated: map[types.Kind]bool{}, itemTypes: map[*pyast.Node]*types.Type{},
 		causes: lateFact{holds: j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0},
 	}
 }

@@ -46,8 +46,8 @@ func (l *heap) defaultingOf(v Value) *defaulting {
 	return nil
 }
 
-// showsClass comes before an operation whose outcome may depend on the exact class of a dict.
-func (l *heap) showsClass(v Value) {
+// observeClass comes before an operation whose outcome may depend on the exact class of a dict.
+func (l *heap) observeClass(v Value) {
 	if mark := l.defaultingOf(v); mark != nil {
 		l.makeOpaque(mark.site)
 	}

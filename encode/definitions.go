@@ -109,10 +109,10 @@ func (l unwinder) define(d *definition, stmts func()) bool {
 // unfold lowers the statements once, apart from the path at hand. It returns what they give and when they raise,
 // or nil if that is not a matter of the parameters alone. Inner calls are checked if the definition has a measure.
 func (l unwinder) unfold(d *definition, stmts func()) (body, raises *term.Term) {
-	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.loans, l.pinned
-	defer func() { l.st, l.context, l.loans, l.pinned, f.recur = st, outer, loans, pinned, nil }()
+	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.copies, l.pinned
+	defer func() { l.st, l.context, l.copies, l.pinned, f.recur = st, outer, loans, pinned, nil }()
 	entry, fits := l.newBlock(), true
-	l.st, l.loans, l.pinned = entryState(entry, false), nil, nil
+	l.st, l.copies, l.pinned = entryState(entry, false), nil, nil
 	l.raise = &label{direct: func(Value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}
 	l.ret = &label{direct: func(v Value) {
 		s, ok := l.resolve(v).(Scalar)

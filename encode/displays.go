@@ -39,7 +39,7 @@ func (l *lowerer) listDisplay(elts []*pyast.Node) Value {
 	if i := slices.IndexFunc(elts, syntax.IsStarred); i >= 0 {
 		plain = i
 	}
-	list := l.like(types.List, l.items(Tuple(l.exprs(elts[:plain])...)))
+	list := l.sequenceLike(types.List, l.items(Tuple(l.exprs(elts[:plain])...)))
 	for _, elt := range elts[plain:] {
 		l.addToList(list, elt)
 	}

@@ -38,7 +38,7 @@ func (l *heap) emit(effect *term.Term, raises bool) *term.Term {
 // Inside a handler, that code can see the exception that is being handled.
 func (l *heap) perform(op pyop.Op, args ...Value) Value {
 	if op.MayAddToDict() {
-		l.changing(args[0])
+		l.noteDictWrite(args[0])
 	}
 	return l.performOn(op, l.boxAll(args...)...)
 }
@@ -51,7 +51,7 @@ func (l *heap) performOn(op pyop.Op, args ...*term.Term) Value {
 		l.giveUp(l.describeUnknown())
 		return Never
 	}
-	l.disturb()
+	l.havoc()
 	l.reliesOn(AssumeOutside)
 	if handled := l.handling; handled != nil && !op.Is(pyop.Yield) {
 		if !l.messages {
@@ -64,7 +64,7 @@ func (l *heap) performOn(op pyop.Op, args ...*term.Term) Value {
 
 // performAs does a dynamic operation whose result has a known type.
 func (l *heap) performAs(t *types.Type, op pyop.Op, args ...Value) Value {
-	return l.typed(l.perform(op, args...).(Scalar).Term, t)
+	return l.withType(l.perform(op, args...).(Scalar).Term, t)
 }
 
 func (l *heap) throw(e *term.Term) {

@@ -47,21 +47,21 @@ const (
 	InlineAdded                   // only those for which no proof of their own could stand in
 )
 
-// Sharing says which statements that both versions have are left opaque.
-type Sharing int
+// Abstraction says which statements that both versions have are left opaque.
+type Abstraction int
 
 // The policies.
 const (
-	ShareNothing Sharing = iota
-	ShareLoops
-	ShareTail // those after the last difference, so that what leads up to it keeps its types
-	ShareAll
+	AbstractNothing Abstraction = iota
+	AbstractLoops
+	AbstractTail // those after the last difference, so that what leads up to it keeps its types
+	AbstractAll
 )
 
 // Options choose among encodings. Each is sound; they differ in what can be proved, and how quickly.
 type Options struct {
-	Inline Inlining
-	Share  Sharing
+	Inline   Inlining
+	Abstract Abstraction
 	// Untyped ignores the annotations, so that the result holds for any arguments.
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
@@ -102,7 +102,7 @@ type Encoding struct {
 	// Conditions say what it took on trust: a parameter's type as "x: int", or else in words.
 	Conditions []string
 	// Trusted is the trust that it used, and Doubts what it lacked and would have used.
-	Trusted, Doubts Trust
+	Trusted, MissingTrust Trust
 }
 
 // Side is one version.
@@ -130,7 +130,7 @@ type Side struct {
 	Passes int
 
 	mentions mentions
-	watched  watched
+	passed   passedArguments
 	returns  *types.Type
 }
 
@@ -149,13 +149,13 @@ func (e *IncomparableError) Error() string { return e.Why }
 
 // Encoder lowers the callables of two revisions. It is safe for concurrent use.
 type Encoder struct {
-	python   *python.Interpreter
-	ledger   *edits.Ledger
-	models   *models
-	results  sync.Map // from a resultKey to what was inferred
-	broken   sync.Map // remembers inquire
-	liveness sync.Map // remembers flow.LivenessOf, by scope
-	calling  sync.Map // remembers callsChange
+	python            *python.Interpreter
+	ledger            *edits.Ledger
+	models            *models
+	results           sync.Map // from a resultKey to what was inferred
+	brokenAnnotations sync.Map // remembers inquire
+	liveness          sync.Map // remembers flow.LivenessOf, by scope
+	calling           sync.Map // remembers callsChange
 }
 
 // New returns an encoder with the semantics of an interpreter.
@@ -167,22 +167,22 @@ func New(py *python.Interpreter, c *edits.Ledger) (*Encoder, error) {
 // job is what the two sides of one encoding share.
 type job struct {
 	*Encoder
-	pair            *edits.Pair
-	options         Options
-	signature       *signature
-	regions         map[*pyast.Node]int
-	forks           map[*pyast.Node]bool
-	messages        bool
-	doubts          Trust
-	trusted         Trust
-	trustsArguments bool     // whether a parameter has its annotation only on trust
-	admits          bool     // whether the arguments are known to meet the annotations
-	inquiry         *inquiry // these two are set where it only looks at the arguments of some calls
-	watch           *watch
-	walk            *walk // set where it only looks for what can run
-	resultDepth     int   // how many inferences of a result are waiting for this one
-	assumed         premises
-	checker         Checker // nil without contracts
+	pair             *edits.Pair
+	options          Options
+	signature        *signature
+	regions          map[*pyast.Node]int
+	forks            map[*pyast.Node]bool
+	messages         bool
+	missingTrust     Trust
+	trusted          Trust
+	trustsArguments  bool         // whether a parameter has its annotation only on trust
+	argumentsChecked bool         // whether the arguments are known to meet the annotations
+	callerCheck      *callerCheck // these two are set where it only looks at the arguments of some calls
+	callSites        *callSites
+	reachability     *reachability // set where it only looks for what can run
+	resultDepth      int           // how many inferences of a result are waiting for this one
+	assumed          premises
+	checker          Checker // nil without contracts
 	// The rest saves asking the project twice.
 	classKeys  memo.Table[*project.Class, string]
 	fieldTypes memo.Table[fieldRead, *types.Type]
@@ -198,7 +198,7 @@ func (e *Encoder) Lower(pair *edits.Pair, options Options) (*Encoding, error) {
 
 const unreadMessages = "nothing reads the messages of its exceptions"
 
-func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encoding, error) {
+func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *reachability) (*Encoding, error) {
 	if pair.Old.Name == project.ModuleCode {
 		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
 	}
@@ -206,7 +206,7 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 	unknown := !options.Alone && effects.CallersReadMessages(pair.Old) // whether code that is not at hand may read one
 	lower := func(messages bool) (*Encoding, error) {
 		j := e.newJob(pair, options)
-		j.messages, j.walk = messages, w
+		j.messages, j.reachability = messages, w
 		return j.lowerBoth()
 	}
 	encoding, err := lower(options.Messages || unknown && !trusting)
@@ -229,7 +229,7 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *walk) (*Encodi
 		encoding.Trusted |= TrustMessages
 		encoding.Conditions = append(encoding.Conditions, unreadMessages)
 	default:
-		encoding.Doubts |= TrustMessages
+		encoding.MissingTrust |= TrustMessages
 	}
 	return encoding, nil
 }
@@ -263,7 +263,7 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 			return nil, err
 		}
 	}
-	encoding.Inputs, encoding.Trusted, encoding.Doubts = j.signature.params, j.trusted, j.doubts
+	encoding.Inputs, encoding.Trusted, encoding.MissingTrust = j.signature.params, j.trusted, j.missingTrust
 	encoding.Narrowed = encoding.Narrowed || j.trustsArguments
 	encoding.Assumptions, encoding.Conditions = j.assumed.sorted()
 	return encoding, nil

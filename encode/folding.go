@@ -249,12 +249,12 @@ func (l folder) streamOf(v Value) stream {
 func (l folder) entries(dict Value, which string) stream {
 	held := l.contents(dict)
 	return stream{term.Int(0), term.Len(held.fields[0]), func(k *term.Term) Value {
-		key := l.typed(term.At(held.fields[0], k), held.typ.Args[0])
+		key := l.withType(term.At(held.fields[0], k), held.typ.Args[0])
 		l.quantifiers.Define(term.Has(held.fields[1], l.plain(key)))
 		if which == "keys" {
 			return key
 		}
-		item := l.typed(term.Get(held.fields[1], l.plain(key)), held.typ.Args[1])
+		item := l.withType(term.Get(held.fields[1], l.plain(key)), held.typ.Args[1])
 		if which == "values" {
 			return item
 		}

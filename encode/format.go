@@ -18,7 +18,7 @@ import (
 func (l *operations) convert(letter rune, v Value) Value {
 	function := map[rune]string{'s': "str", 'r': "repr", 'a': "ascii"}[letter]
 	if l.message && (letter != 's' || l.typeOf(v).Kind != types.Str) {
-		return l.shown(function, v)
+		return l.messageText(function, v)
 	}
 	return l.cases(v, func(v Value) Value {
 		function := function // each member of a union has its own
@@ -37,14 +37,14 @@ func (l *operations) convert(letter rune, v Value) Value {
 	})
 }
 
-// shown is the text of a value in a message. Showing it is assumed to do nothing else.
-func (l *operations) shown(how string, v Value) Value {
+// messageText is the text of a value in a message. Showing it is assumed to do nothing else.
+func (l *operations) messageText(how string, v Value) Value {
 	l.reliesOn(AssumeMessages)
-	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.peek(v))))
+	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.textSource(v))))
 }
 
-// peek returns a term that determines a value's text, and lets nothing escape.
-func (l *operations) peek(v Value) *term.Term {
+// textSource returns a term that determines a value's text, and lets nothing escape.
+func (l *operations) textSource(v Value) *term.Term {
 	v = l.resolve(v)
 	var parts []*term.Term
 	if r, ok := l.holder(v); ok {
@@ -57,7 +57,7 @@ func (l *operations) peek(v Value) *term.Term {
 		return l.object(v.of)
 	case compound:
 		for _, item := range v.items {
-			parts = append(parts, l.peek(item))
+			parts = append(parts, l.textSource(item))
 		}
 		return unknownMessage(string(v.kind)+v.name, parts...)
 	}
@@ -73,7 +73,7 @@ var (
 func (l *operations) format(v, spec Value) Value {
 	how, constant := StringOf(spec)
 	if constant && how == "" && l.message && l.typeOf(v).Kind != types.Str {
-		return l.shown("format", v)
+		return l.messageText("format", v)
 	}
 	return l.cases(v, func(v Value) Value {
 		t := l.typeOf(v)
@@ -227,7 +227,7 @@ func (l *operations) percentMessage(source string, operand Value) Value {
 		}
 	}
 	filled := l.perform(pyop.Other(pyval.Str(strings.Join(fields, " ")).String()+" % a0"), operand)
-	return l.shown(source, filled)
+	return l.messageText(source, filled)
 }
 
 var braceField = regexp.MustCompile(`(?s)\{\{|\}\}|\{(\d{0,3}|[A-Za-z_]\w*)(?:!([sra]))?(?::([^{}]*))?\}|[^{}]+|.`)

@@ -73,7 +73,7 @@ func (l *operations) fits(v Value, guards []guard, first Value) bool {
 		case "Key":
 			return l.isKeyOf(t, l.typeOf(first))
 		case "Own":
-			return l.held(v)
+			return l.isHeld(v)
 		case "Word":
 			name, ok := StringOf(v)
 			return ok && syntax.IsIdentifier(name)

@@ -36,7 +36,7 @@ func (l *lowerer) run(f *frame, args map[string]Value) Value {
 	returned := l.newLabel()
 	returned.frames = f.id - 1
 	l.activate(f, def.Is(pyast.AsyncFunctionDef), body, returned)
-	return l.land(returned)
+	return l.resume(returned)
 }
 
 // canRun reports whether a call of a def can be lowered in line here.
@@ -94,7 +94,7 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 	switch {
 	case !callable.IsBare() || callable.Parent != nil || effects.FrameAccess(callable.Module, callable.Node) != nil:
 		return false
-	case l.forContract() || l.walk != nil || l.wantsInLine(callable):
+	case l.forContract() || l.reachability != nil || l.wantsInLine(callable):
 		return true
 	}
 	return l.options.Inline == InlineAll && len(syntax.Nodes(callable.Node)) <= mostHelperNodes ||
@@ -105,7 +105,7 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 func (j *job) wantsInLine(callable *project.Callable) bool {
 	pair := j.ledger.PairOf(callable)
 	switch {
-	case j.inquiry != nil:
+	case j.callerCheck != nil:
 		return false
 	case j.options.Inline == InlineAdded:
 		return !Summarises(j.ledger, pair)
@@ -185,7 +185,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver Value, args [
 	if s, ok := receiver.(Scalar); ok && s.Type.Kind == types.Instance { // a method of the project is no outside code
 		args[0].value = dynamic(s.Term)
 	}
-	return l.typedResult(l.callApart(call, args, l.callChain(callable)), callable, admitted)
+	return l.typedResult(l.callOpaque(call, args, l.callChain(callable)), callable, admitted)
 }
 
 // callChain names the inlined calls that lead to a callee which may look up the stack, and so can tell them apart.
@@ -231,13 +231,13 @@ func (l *lowerer) canonical(callable *project.Callable, args []Argument) (_ []Ar
 	return args, admitted
 }
 
-// callApart performs a call that stays opaque. A walk goes on in the callee.
-func (l *lowerer) callApart(call Call, args []Argument, contexts []string) Value {
+// callOpaque performs a call that stays opaque. A walk goes on in the callee.
+func (l *lowerer) callOpaque(call Call, args []Argument, contexts []string) Value {
 	l.side.Calls = append(l.side.Calls, call)
-	if w := l.walk; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
+	if w := l.reachability; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
 		l.noteCall(call.Callee)
-		if !slices.Contains(w.apart, call) {
-			w.apart = append(w.apart, call)
+		if !slices.Contains(w.notInlined, call) {
+			w.notInlined = append(w.notInlined, call)
 		}
 		for i := range args {
 			args[i].value = l.box(args[i].value)

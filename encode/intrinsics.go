@@ -25,7 +25,7 @@ func init() { // the table and the lowerer refer to each other
 			if runs := quantifiers.RunsOf(payload(items)); runs != nil && l.forContract() && !intOf(a[1]).IsConst() {
 				return Int(runs.At(intOf(a[1])))
 			}
-			return l.typed(l.itemAt(payload(items), intOf(a[1])), items.Type.Item())
+			return l.withType(l.itemAt(payload(items), intOf(a[1])), items.Type.Item())
 		},
 		"cut": func(l *operations, a []Value) Value {
 			items := l.items(a[0])
@@ -44,8 +44,8 @@ func init() { // the table and the lowerer refer to each other
 		"strided":       (*operations).strided,
 		"keys_of":       (*operations).keysOf,
 		"chain":         (*operations).chain,
-		"like":          func(l *operations, a []Value) Value { return l.like(l.typeOf(a[0]).Kind, l.items(a[1])) },
-		"new_bytearray": func(l *operations, a []Value) Value { return l.like(types.ByteArray, l.items(a[0])) },
+		"like":          func(l *operations, a []Value) Value { return l.sequenceLike(l.typeOf(a[0]).Kind, l.items(a[1])) },
+		"new_bytearray": func(l *operations, a []Value) Value { return l.sequenceLike(types.ByteArray, l.items(a[0])) },
 		"refill":        (*operations).refill,
 		"part":          func(_ *operations, a []Value) Value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
 		"make_range":    func(_ *operations, a []Value) Value { return compound{head{kind: types.Range}, a} },
@@ -54,7 +54,7 @@ func init() { // the table and the lowerer refer to each other
 			l.update(a[0], o.fields, o.typ.Args...)
 			return None
 		},
-		"reordered":  func(l *operations, a []Value) Value { return l.typed(l.box(a[1]).Term, l.items(a[0]).Type) },
+		"reordered":  func(l *operations, a []Value) Value { return l.withType(l.box(a[1]).Term, l.items(a[0]).Type) },
 		"throw":      func(l *operations, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
 		"thorough":   func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
 		"codec_name": func(_ *operations, a []Value) Value { return literal(codecOf(a[0])) },
@@ -62,7 +62,7 @@ func init() { // the table and the lowerer refer to each other
 		"has":        func(l *operations, a []Value) Value { return Bool(l.hasKey(a[0], a[1])) },
 		"get": func(l *operations, a []Value) Value {
 			o := l.contents(a[0])
-			return l.typed(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
+			return l.withType(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
 		},
 		"replaces_loop":  func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases && l.replacesLoop())) },
 		"new_defaulting": (*operations).newDefaulting,
@@ -98,7 +98,7 @@ func init() { // the table and the lowerer refer to each other
 			case types.FixedTuple:
 				t = types.Of(types.FixedTuple, slices.Repeat([]*types.Type{types.UnknownType}, len(t.Args))...)
 			}
-			return l.typed(l.box(a[1]).Term, t)
+			return l.withType(l.box(a[1]).Term, t)
 		},
 		"assume": func(l *operations, a []Value) Value { l.assume(l.truth(a[0])); return None },
 		"fits": func(l *operations, a []Value) Value {
@@ -141,7 +141,7 @@ func (l *operations) keysOf(a []Value) Value {
 	}
 	whole := Tuple()
 	for i := range count {
-		whole.items = append(whole.items, l.typed(term.At(payload(keys), term.Int(int64(i))), keys.Type.Item()))
+		whole.items = append(whole.items, l.withType(term.At(payload(keys), term.Int(int64(i))), keys.Type.Item()))
 	}
 	return whole
 }
@@ -149,7 +149,7 @@ func (l *operations) keysOf(a []Value) Value {
 func (l *operations) refill(a []Value) Value {
 	items := l.items(a[1])
 	switch {
-	case l.held(a[0]):
+	case l.isHeld(a[0]):
 		l.update(a[0], []*term.Term{payload(items)}, items.Type.Item())
 	case l.typeOf(a[0]).Kind == types.List:
 		l.storeItems(l.box(a[0]), items)
@@ -170,7 +170,7 @@ func (l *operations) hasKey(container, key Value) *term.Term {
 
 func (l *operations) storeEntry(container, key, v Value) {
 	k, item := l.box(key), l.box(v)
-	if !l.held(container) { // it was the value, and has just escaped
+	if !l.isHeld(container) { // it was the value, and has just escaped
 		l.perform(pyop.SetItem, container, k, item)
 		return
 	}
@@ -202,7 +202,7 @@ func (l *operations) combine(a []Value) Value {
 	if sign != "-" {
 		slices.SortFunc(tables, term.Compare)
 	}
-	history := term.Display(literal(sign).Term, l.peek(a[1]), l.peek(a[2]), unknownMessage("now", l.st.world))
+	history := term.Display(literal(sign).Term, l.textSource(a[1]), l.textSource(a[2]), unknownMessage("now", l.st.world))
 	return l.allocate(object{
 		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
 		fields: []*term.Term{history, term.Pure(pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign), term.MapSort, tables...)},
@@ -258,5 +258,5 @@ func (l *operations) asList(items Value) Value {
 	if l.st.dead {
 		return Never
 	}
-	return l.like(types.List, l.items(items))
+	return l.sequenceLike(types.List, l.items(items))
 }

@@ -60,7 +60,7 @@ func (l *operations) isInstance(v, class Value) Value {
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
 			return Bool(term.Bool(answer))
 		}
-		return l.typed(l.box(l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))).Term, types.BoolType)
+		return l.withType(l.box(l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))).Term, types.BoolType)
 	})
 }
 

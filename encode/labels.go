@@ -25,9 +25,9 @@ func (l *heap) pin(v Value) {
 	}
 }
 
-// release unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
+// unpinDisplay unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
 // No paths may join before the callee has it.
-func (l *heap) release(args []Argument) {
+func (l *heap) unpinDisplay(args []Argument) {
 	given, last := l.site.Args(), len(l.pinned)-1
 	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
 		given[len(args)-1].Is(pyast.List, pyast.Dict, pyast.Set) && args[len(args)-1].value == Value(l.pinned[last]) {
@@ -49,8 +49,8 @@ func (l *heap) newLabel() *label {
 	return &label{frames: l.frames, pinned: len(l.pinned), node: l.node}
 }
 
-// land joins the paths that went to a label, goes on from there, and returns their value.
-func (l *heap) land(at *label) Value {
+// resume joins the paths that went to a label, goes on from there, and returns their value.
+func (l *heap) resume(at *label) Value {
 	if len(at.states) == 0 {
 		l.st = deadState()
 		return Never
@@ -66,21 +66,21 @@ func (l *heap) land(at *label) Value {
 	return v
 }
 
-// landAt is land, for a label that leads elsewhere than to the next statement.
-func (l *heap) landAt(at *label, where flow.Where) Value {
+// resumeAt is land, for a label that leads elsewhere than to the next statement.
+func (l *heap) resumeAt(at *label, where flow.Where) Value {
 	f, outer := l.frame, l.frame.next
 	defer func() { f.next = outer }()
 	f.next.Where = where
-	return l.land(at)
+	return l.resume(at)
 }
 
-// meet joins paths that carry no value.
-func (l *heap) meet(states ...*state) *state {
+// joinPaths joins paths that carry no value.
+func (l *heap) joinPaths(states ...*state) *state {
 	at := l.newLabel()
 	for _, l.st = range states {
 		l.jump(at, None)
 	}
-	l.land(at)
+	l.resume(at)
 	return l.st
 }
 
@@ -98,5 +98,5 @@ func (l *heap) either(yes, no *state, ifYes, ifNo func() Value) Value {
 	if l.st = no; !no.dead {
 		l.jump(after, ifNo())
 	}
-	return l.land(after)
+	return l.resume(after)
 }

@@ -36,8 +36,8 @@ func (l *lowerer) newGenerator(f *frame, site *pyast.Node, body func()) ref {
 	return l.allocate(object{typ: types.Of(types.Generator), generator: &generator{site, f, body}})
 }
 
-// drain runs a generator. Its yields call consume or, if that is nil, are the subject's own.
-func (l *lowerer) drain(r ref, consume func(Value)) {
+// runGenerator runs a generator. Its yields call consume or, if that is nil, are the subject's own.
+func (l *lowerer) runGenerator(r ref, consume func(Value)) {
 	o := l.st.objects[r]
 	if o.used {
 		l.makeOpaque(o.generator.site)
@@ -46,10 +46,10 @@ func (l *lowerer) drain(r ref, consume func(Value)) {
 	o.used = true
 	l.st.objects[r] = o
 	outer, end, f := l.context, l.newLabel(), o.generator.frame
-	l.consume, l.site, l.drained = consume, o.generator.site, o.generator.site
+	l.consume, l.site, l.generatorSite = consume, o.generator.site, o.generator.site
 	l.activate(f, f.module != nil, o.generator.body, end)
 	l.context = outer
-	l.land(end)
+	l.resume(end)
 	maps.DeleteFunc(l.st.vars, func(k slot, _ Value) bool { return k.frame == f && f.module == nil })
 }
 
@@ -75,7 +75,7 @@ func (l *lowerer) iterate(it Value, body func(Value)) {
 		return
 	}
 	outer := l.context
-	l.drain(r, func(item Value) {
+	l.runGenerator(r, func(item Value) {
 		inner := l.context
 		l.context = outer
 		body(item)
@@ -97,7 +97,7 @@ func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 	l.brk, l.cont = brk, l.newLabel()
 	l.stmts(list)
 	l.jump(l.cont, None)
-	l.land(l.cont)
+	l.resume(l.cont)
 	l.exits = outer
 }
 
@@ -121,7 +121,7 @@ func (l *lowerer) forStmt(n *pyast.Node) {
 	}
 	l.stmts(n.OrElse())
 	l.jump(after, None)
-	l.land(after)
+	l.resume(after)
 }
 
 func (l *lowerer) whileStmt(n *pyast.Node) {
@@ -149,13 +149,13 @@ func (l *lowerer) whileStmt(n *pyast.Node) {
 		l.jump(again, None)
 	})
 	l.entering, l.frame.next.Where = outer, flow.After
-	l.land(exhausted)
+	l.resume(exhausted)
 	if claimed != nil && !l.inModel() {
 		claimed.Exit()
 	}
 	l.stmts(n.OrElse())
 	l.jump(after, None)
-	l.land(after)
+	l.resume(after)
 }
 
 // firstIterator is the hidden variable that holds a comprehension's outermost iterator.
@@ -190,7 +190,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 			}
 			l.pinned = l.pinned[:pinned]
 			l.jump(next, None)
-			l.land(next)
+			l.resume(next)
 		})
 	}
 	l.enter(nil)
@@ -222,7 +222,7 @@ func (l *lowerer) comprehension(n *pyast.Node) Value {
 	l.clauses(n, add)
 	l.frame = outer
 	l.jump(end, None)
-	l.land(end)
+	l.resume(end)
 	return result
 }
 
@@ -262,14 +262,14 @@ func (l *lowerer) yieldFrom(source Value) Value {
 		return None
 	}
 	if r, ok := source.(ref); ok && l.st.objects[r].generator != nil && l.st.objects[r].generator.frame.module != nil {
-		l.drain(r, l.consume)
+		l.runGenerator(r, l.consume)
 		return None
 	}
 	if l.consume == nil {
 		return l.perform(pyop.YieldFrom, source)
 	}
 	if !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) { // to abandon the generator would close it
-		l.makeOpaque(l.drained)
+		l.makeOpaque(l.generatorSite)
 	}
 	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })
 	return None

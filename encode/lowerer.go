@@ -20,7 +20,7 @@ const (
 	mostDepth     = 6               // of inlined calls
 	mostUnrolled  = types.MostFixed // items of a tuple
 	mostWidenings = 30              // passes over one loop
-	mostRounds    = 40              // passes over the callable
+	mostPasses    = 40              // passes over the callable
 )
 
 // EntryWorld is the world at the start of the call.
@@ -56,9 +56,9 @@ type pass struct {
 	uses    premises
 	did     Effects
 	retry   bool
-	// learnsMore means that the next pass will know more variables, or hold more arguments by value,
+	// provisional means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
-	learnsMore bool
+	provisional bool
 }
 
 func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *decisions) *lowerer {
@@ -82,13 +82,13 @@ func posOf(c *project.Callable) ir.Pos { return ir.Pos{Path: c.Module.Path, Line
 // context is where the code being lowered stands.
 type context struct {
 	exits
-	frame    *frame
-	pos      ir.Pos
-	site     *pyast.Node // the project's own node that is being lowered
-	handling *term.Term  // the exception that a handler is dealing with, or nil
-	consume  func(Value) // what yield does in a generator that runs in line
-	drained  *pyast.Node // the site of that generator
-	message  bool        // whether the text being formatted is only an exception's message
+	frame         *frame
+	pos           ir.Pos
+	site          *pyast.Node // the project's own node that is being lowered
+	handling      *term.Term  // the exception that a handler is dealing with, or nil
+	consume       func(Value) // what yield does in a generator that runs in line
+	generatorSite *pyast.Node // the site of that generator
+	message       bool        // whether the text being formatted is only an exception's message
 
 	symbolic  *symbolicRun // the innermost, or nil
 	unfolded  *pyast.Node  // an expression that is to be lowered as a loop, though it could be a term
@@ -175,7 +175,7 @@ func (l *pass) refusal(construct string) *UnsupportedError {
 // lower makes passes over one version until one needs no new decision.
 func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 	learnt := j.newDecisions(callable)
-	for round := range mostRounds {
+	for round := range mostPasses {
 		l := j.newLowerer(callable, prefix, learnt)
 		entry, refusal := l.tryPass()
 		switch {
@@ -190,7 +190,7 @@ func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 			return l.side, nil
 		}
 	}
-	construct := fmt.Sprintf("code that needs more than %d passes to lower", mostRounds)
+	construct := fmt.Sprintf("code that needs more than %d passes to lower", mostPasses)
 	return nil, &UnsupportedError{Construct: construct, Pos: posOf(callable)}
 }
 

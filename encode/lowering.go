@@ -73,7 +73,7 @@ func (p Lowering) AddDefinition(f *term.Function) { p.l.defined = append(p.l.def
 // LowerChecked is Encoder.LowerChecked, within the time that this lowering has.
 func (p Lowering) LowerChecked(callable *project.Callable, options Options) (*Encoding, error) {
 	options.Until = p.l.options.Until
-	return p.l.lowerChecked(callable, options, p.l.walk)
+	return p.l.lowerChecked(callable, options, p.l.reachability)
 }
 
 // The methods for paths.
@@ -141,9 +141,9 @@ func (p Lowering) Frozen(eval func() Value, why string) (s Symbolic, thaw func()
 // InIsolation is Symbolically, from a state that knows nothing of the path and has the world as it was on entry.
 func (p Lowering) InIsolation(eval func() Value) Symbolic {
 	l := p.l
-	st, loans, pinned, landmarks := l.st, l.loans, l.pinned, l.landmarks
-	defer func() { l.st, l.loans, l.pinned, l.landmarks = st, loans, pinned, landmarks }()
-	l.st, l.loans, l.pinned, l.landmarks = entryState(l.newBlock(), true), nil, nil, nil
+	st, loans, pinned, landmarks := l.st, l.copies, l.pinned, l.landmarks
+	defer func() { l.st, l.copies, l.pinned, l.landmarks = st, loans, pinned, landmarks }()
+	l.st, l.copies, l.pinned, l.landmarks = entryState(l.newBlock(), true), nil, nil, nil
 	return l.symbolically(eval)
 }
 
@@ -235,7 +235,7 @@ func (p Lowering) Ancestors(class string) []string {
 // The methods for values.
 
 // Typed returns a term as a value, and assumes that it has a type.
-func (p Lowering) Typed(v *term.Term, t *types.Type) Value { return p.l.typed(v, t) }
+func (p Lowering) Typed(v *term.Term, t *types.Type) Value { return p.l.withType(v, t) }
 
 // Box returns a value as one term. From then on, other code may hold what it refers to.
 func (p Lowering) Box(v Value) Scalar { return p.l.box(v) }
@@ -274,7 +274,7 @@ func (p Lowering) Allocations() int { return p.l.refs }
 // and frozen values.
 func (p Lowering) SnapshotDict(v Value) (restore func() Value) {
 	t := p.l.typeOf(v)
-	if !p.l.undisturbed(types.Dict) || t.Kind != types.Dict || !t.Args[0].IsKey() || !t.Args[1].IsFrozen() {
+	if !p.l.isAsOnEntry(types.Dict) || t.Kind != types.Dict || !t.Args[0].IsKey() || !t.Args[1].IsFrozen() {
 		return nil
 	}
 	copied := object{typ: types.Of(types.Dict, t.Args...), fields: p.l.contents(v).fields}
@@ -283,7 +283,7 @@ func (p Lowering) SnapshotDict(v Value) (restore func() Value) {
 
 // HasChangedObjects reports whether any object may differ, on this path, from what it was on entry.
 func (p Lowering) HasChangedObjects() bool {
-	isChanged := func(k types.Kind) bool { return !p.l.undisturbed(k) }
+	isChanged := func(k types.Kind) bool { return !p.l.isAsOnEntry(k) }
 	return p.l.st.world != EntryWorld || slices.ContainsFunc(byValueKinds, isChanged)
 }
 
@@ -324,7 +324,7 @@ func (p Lowering) InputsOf(args []Value) (shape string, inputs []*term.Term) {
 	for _, arg := range args {
 		add(arg)
 	}
-	for _, loan := range l.loans {
+	for _, loan := range l.copies {
 		add(loan.ref)
 	}
 	return shape, inputs

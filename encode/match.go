@@ -28,10 +28,10 @@ func (l *lowerer) matchStmt(n *pyast.Node) {
 		}
 		l.stmts(arm.Body())
 		l.jump(after, None)
-		l.land(next)
+		l.resume(next)
 	}
 	l.jump(after, None)
-	l.land(after)
+	l.resume(after)
 }
 
 type capture struct {
@@ -65,10 +65,10 @@ func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []captu
 			next := l.newLabel()
 			l.pattern(option, v, next)
 			l.jump(matched, None)
-			l.land(next)
+			l.resume(next)
 		}
 		l.jump(fail, None)
-		l.land(matched)
+		l.resume(matched)
 	case n.Is(pyast.MatchSequence) && isCompound && whole.isTuple() && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
 		require(term.Bool(len(parts) == len(whole.items)))
 		for i := range min(len(parts), len(whole.items)) {

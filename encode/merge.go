@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// meeting is one variable at one place where paths join.
-type meeting struct {
+// joinedVariable is one variable at one place where paths join.
+type joinedVariable struct {
 	at    *pyast.Node
 	scope *pyast.Scope
 	name  string
@@ -149,17 +149,17 @@ func (j *junction) accept() {
 	if h.clean && !j.st.clean {
 		h.clean, j.widened = false, true
 	} else if !h.clean {
-		j.disturb()
+		j.havoc()
 	}
 	if j.name = ""; h.clean {
-		for _, loan := range j.loans {
+		for _, loan := range j.copies {
 			j.object(loan.ref, loan.ref)
 		}
 	}
 	for _, r := range j.roots {
 		j.root(r)
 	}
-	for _, k := range j.unsettled() {
+	for _, k := range j.differing() {
 		if j.name = k.name; k.frame == nil || k.frame.module == nil {
 			j.name = ""
 		}
@@ -169,8 +169,8 @@ func (j *junction) accept() {
 	h.world = j.term(h.world, j.st.world)
 }
 
-// unsettled returns in order the slots on which the header and the current path may not agree.
-func (j *junction) unsettled() (slots []slot) {
+// differing returns in order the slots on which the header and the current path may not agree.
+func (j *junction) differing() (slots []slot) {
 	for k, h := range j.header.vars {
 		_, spoilt := h.(poison)
 		if s, ok := h.(Scalar); !spoilt && (!ok || j.st.vars[k] != Value(s) || j.cyclic && j.owns(s.Term)) {
@@ -236,7 +236,7 @@ func (j *junction) slot(k slot, h, v Value) Value {
 		return v
 	}
 	if k.frame != nil && !j.alike(h, v, maps.Clone(j.matches)) {
-		if here := (meeting{j.at, k.frame.scope, k.name}); !j.needed[here] && !j.isLive(k) {
+		if here := (joinedVariable{j.at, k.frame.scope, k.name}); !j.needed[here] && !j.isLive(k) {
 			j.widened = true
 			return poison{here}
 		}
@@ -261,8 +261,8 @@ func (j *junction) slot(k slot, h, v Value) Value {
 	return joined
 }
 
-// settled replaces a ref to an object that has escaped by its scalar.
-func settled(s *state, v Value) Value {
+// afterEscape replaces a ref to an object that has escaped by its scalar.
+func afterEscape(s *state, v Value) Value {
 	if r, ok := v.(ref); ok && s.objects[r].escaped != nil {
 		return *s.objects[r].escaped
 	}
@@ -271,7 +271,7 @@ func settled(s *state, v Value) Value {
 
 // alike reports whether two values join without boxing. It adds to matches the objects that it pairs.
 func (j *junction) alike(h, v Value, matches map[ref]ref) bool {
-	switch v = settled(j.st, v); h := settled(j.header, h).(type) {
+	switch v = afterEscape(j.st, v); h := afterEscape(j.header, h).(type) {
 	case Scalar:
 		_, ok := v.(Scalar)
 		return ok
@@ -299,7 +299,7 @@ func (j *junction) alike(h, v Value, matches map[ref]ref) bool {
 }
 
 func (j *junction) value(h, v Value) Value {
-	h, v = settled(j.header, h), settled(j.st, v)
+	h, v = afterEscape(j.header, h), afterEscape(j.st, v)
 	whole, isCompound := h.(compound)
 	if other, ok := v.(compound); isCompound && ok && whole.head == other.head && len(whole.items) == len(other.items) {
 		whole.items = slices.Clone(whole.items)
@@ -343,7 +343,7 @@ func (j *junction) scalar(h, v Scalar) Scalar {
 		t = v.Type // the other paths add theirs in the next round
 	}
 	if t.Kind == types.Unknown {
-		j.mentionHanded(v.Type)
+		j.noteEscape(v.Type)
 	}
 	j.widened = j.widened || !t.Equal(h.Type)
 	tag, tagged := tags[t.Kind]

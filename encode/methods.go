@@ -109,7 +109,7 @@ func (l *operations) builtinMethod(receiver Value, name string, args []Argument)
 	case t.Kind == types.Record:
 		return l.replace(receiver, args)
 	case t.Kind == types.Dict && name == "setdefault":
-		l.release(args)
+		l.unpinDisplay(args)
 	case t.Kind == types.Str && name == "format":
 		return l.braceFormat(receiver, args)
 	case t.Kind == types.Dict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:

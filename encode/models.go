@@ -130,7 +130,7 @@ func (l *operations) applyModel(op pyop.Op, args []Argument) Value {
 	for i := range args {
 		args[i].value = l.resolve(args[i].value)
 		if !op.Is(dictOperations...) && (!op.Is(pyop.Method("update")) || i == 0) {
-			l.showsClass(args[i].value)
+			l.observeClass(args[i].value)
 		}
 	}
 	for _, def := range l.models.byOperation[op.Selector] {

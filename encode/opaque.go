@@ -92,7 +92,7 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is(pyast.Name)
 			late := flow.RunsLater(n.In, root.In) || l.isLazy(n, root)
 			if writes && n != root && (late || !isStatement) || late && flow.MayBeRebound(v, nodes[0]) {
-				l.share(v)
+				l.makeCell(v)
 			}
 			return true
 		})
@@ -176,7 +176,7 @@ func (l *lowerer) annotatesDef(n, root *pyast.Node) bool {
 	return false
 }
 
-func (l *lowerer) share(v flow.Variable) {
+func (l *lowerer) makeCell(v flow.Variable) {
 	if !l.cells[v] && l.slotOf(v).frame != nil && !l.st.dead {
 		l.cells[v], l.retry = true, true
 	}

@@ -22,7 +22,7 @@ func (l *operations) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Val
 	t := resultType(def.Returns(), l.typeOf(args[0]))
 	if t.Kind == types.List {
 		items := l.pure(types.Of(types.Tuple, t.Args[0]), op.AsTuple(), raisesOf(def), args)
-		return l.like(types.List, l.items(items))
+		return l.sequenceLike(types.List, l.items(items))
 	}
 	return l.pure(t, op, raisesOf(def), args)
 }
@@ -77,7 +77,7 @@ func (l *operations) pure(t *types.Type, op pyop.Op, raises string, args []Value
 			l.raiseBuiltin(raises, op.String(), terms...)
 		}
 	})
-	return l.typed(made, t)
+	return l.withType(made, t)
 }
 
 // assumeOnEmpty states what CPython makes of the operation on empty text, which code often treats apart.

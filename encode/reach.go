@@ -15,21 +15,21 @@ import (
 
 // The limits of that walk.
 const (
-	mostWalkedBlocks  = 4000
-	mostWalkedCallees = 8 // that are lowered on their own, being recursive or too deep
+	mostReachBlocks  = 4000
+	mostReachCallees = 8 // that are lowered on their own, being recursive or too deep
 )
 
-// walk is what the lowerings of one such question have found.
-type walk struct {
-	callees map[*edits.Pair][]*edits.Pair
-	apart   []Call // that were not lowered in line
-	calling bool   // whether the operation at hand is one of those
+// reachability is what the lowerings of one such question have found.
+type reachability struct {
+	callees    map[*edits.Pair][]*edits.Pair
+	notInlined []Call // that were not lowered in line
+	calling    bool   // whether the operation at hand is one of those
 	// meanings holds, for each revision, what the names in each callable resolved to.
-	meanings map[spelling]map[*project.Project]map[string]bool
+	meanings map[reference]map[*project.Project]map[string]bool
 }
 
-// spelling is a name or an attribute in a callable. A class's is its key alone.
-type spelling struct {
+// reference is a name or an attribute in a callable. A class's is its key alone.
+type reference struct {
 	in   *edits.Pair
 	name string
 }
@@ -37,11 +37,11 @@ type spelling struct {
 // Reach returns the callables that a pair can run. It is resolved only if every step of theirs, in both versions, is
 // exact, pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
 func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
-	w := &walk{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[spelling]map[*project.Project]map[string]bool{}}
+	w := &reachability{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[reference]map[*project.Project]map[string]bool{}}
 	contracts, use := options.Contracts, options.ContractUse()
 	options = Options{
 		Untyped: options.Untyped, Messages: options.Messages, Trust: options.Trust, Types: options.Types,
-		Until: options.Until, MostBlocks: mostWalkedBlocks,
+		Until: options.Until, MostBlocks: mostReachBlocks,
 	}
 	if use == Rely { // the bodies are then walked under their contracts' types
 		options.Contracts = contracts
@@ -50,18 +50,18 @@ func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (r
 	if err != nil {
 		return nil, false
 	}
-	for i := 0; i < len(w.apart); i++ { //nolint:intrange // the list grows
-		callee := w.apart[i].Callee
+	for i := 0; i < len(w.notInlined); i++ { //nolint:intrange // the list grows
+		callee := w.notInlined[i].Callee
 		j := e.newJob(&edits.Pair{Old: callee, New: callee}, options)
-		j.options.Untyped, j.options.Types = !w.apart[i].Admitted, nil
-		j.messages, j.walk, j.admits = whole.Messages, w, true
+		j.options.Untyped, j.options.Types = !w.notInlined[i].Admitted, nil
+		j.messages, j.reachability, j.argumentsChecked = whole.Messages, w, true
 		j.signature = ownSignature(callee)
-		if _, err := j.lower(callee, "o"); err != nil || i >= mostWalkedCallees {
+		if _, err := j.lower(callee, "o"); err != nil || i >= mostReachCallees {
 			return nil, false
 		}
 	}
 	own := []*edits.Pair{e.ledger.PairOf(pair.Old), e.ledger.PairOf(pair.New)}
-	runs = w.beyond(covered, own)
+	runs = w.notCovered(covered, own)
 	hasRegions := covered == nil || len(covered.Old.mentions.code)+len(covered.New.mentions.code) > 0
 	for name, revisions := range w.meanings {
 		old, next := revisions[pair.Old.Module.Project], revisions[pair.New.Module.Project]
@@ -73,8 +73,8 @@ func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (r
 	return slices.DeleteFunc(runs, func(callee *edits.Pair) bool { return slices.Contains(own, callee) }), true
 }
 
-// beyond returns the callees that an encoding does not hold in line everywhere, and all that those call.
-func (w *walk) beyond(covered *Encoding, own []*edits.Pair) (runs []*edits.Pair) {
+// notCovered returns the callees that an encoding does not hold in line everywhere, and all that those call.
+func (w *reachability) notCovered(covered *Encoding, own []*edits.Pair) (runs []*edits.Pair) {
 	add := func(callees []*edits.Pair, wanted func(*edits.Pair) bool) {
 		for _, callee := range callees {
 			if !slices.Contains(runs, callee) && wanted(callee) {
@@ -102,7 +102,7 @@ func compareNames(a, b *edits.Pair) int {
 
 // unresolved ends a walk, unless this pass is to be done again anyway.
 func (l *symbols) unresolved() {
-	if l.walk != nil && !l.walk.calling && !l.st.dead && !l.retry {
+	if l.reachability != nil && !l.reachability.calling && !l.st.dead && !l.retry {
 		panic(l.refusal("a step that may run or read anything"))
 	}
 }
@@ -120,19 +120,19 @@ func isInert(v project.Value) bool {
 
 // noteCall records, in a walk, that the code at hand calls a function.
 func (l *symbols) noteCall(callee *project.Callable) {
-	if l.walk == nil || l.st.dead {
+	if l.reachability == nil || l.st.dead {
 		return
 	}
 	from, to := l.ledger.PairOf(l.projectFrame().callable), l.ledger.PairOf(callee)
-	if !slices.Contains(l.walk.callees[from], to) {
-		l.walk.callees[from] = append(l.walk.callees[from], to)
+	if !slices.Contains(l.reachability.callees[from], to) {
+		l.reachability.callees[from] = append(l.reachability.callees[from], to)
 	}
 }
 
 // noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own
 // attribute.
 func (l *symbols) noteMeaning(v project.Value) {
-	if l.walk == nil || l.st.dead {
+	if l.reachability == nil || l.st.dead {
 		return
 	}
 	meaning := l.ledger.Key(v)
@@ -145,13 +145,13 @@ func (l *symbols) noteMeaning(v project.Value) {
 		}
 	}
 	if name := l.site.LastName(); name != "" {
-		l.note(spelling{l.ledger.PairOf(l.projectFrame().callable), name}, l.subject.Module.Project, meaning)
+		l.note(reference{l.ledger.PairOf(l.projectFrame().callable), name}, l.subject.Module.Project, meaning)
 	}
 }
 
 // noteClass records, in a walk, what exact operations take from a class: its ancestors, fields, members and constants.
 func (l *symbols) noteClass(class *project.Class) {
-	if l.walk == nil {
+	if l.reachability == nil {
 		return
 	}
 	meaning := fmt.Sprint(class.Kind, class.Frozen)
@@ -179,11 +179,11 @@ func (l *symbols) noteClass(class *project.Class) {
 			}
 		}
 	}
-	l.note(spelling{name: l.key(class)}, class.Module.Project, meaning)
+	l.note(reference{name: l.key(class)}, class.Module.Project, meaning)
 }
 
-func (l *symbols) note(name spelling, revision *project.Project, meaning string) {
-	all := l.walk.meanings
+func (l *symbols) note(name reference, revision *project.Project, meaning string) {
+	all := l.reachability.meanings
 	if all[name] == nil {
 		all[name] = map[*project.Project]map[string]bool{}
 	}

@@ -66,7 +66,7 @@ func (l *lowerer) region(list []*pyast.Node) {
 // A statement, or two in a row, are common if each version has as many with that fingerprint.
 func (j *job) findRegions() map[*pyast.Node]int {
 	regions := map[*pyast.Node]int{}
-	if j.options.Share == ShareNothing {
+	if j.options.Abstract == AbstractNothing {
 		return regions
 	}
 	surplus := map[string]int{}
@@ -85,17 +85,17 @@ func (j *job) findRegions() map[*pyast.Node]int {
 	for _, callable := range sides {
 		common := func(run []*pyast.Node) bool {
 			name, _ := j.fingerprint(callable.Module, run)
-			return surplus[name] == 0 && !early[name] && j.canShare(callable, run[len(run)-1])
+			return surplus[name] == 0 && !early[name] && j.canAbstract(callable, run[len(run)-1])
 		}
 		for _, list := range syntax.Blocks(callable.Node) {
 			for i, end := 0, 1; i < len(list); i, end = end, end+1 {
 				if !common(list[i:end]) {
 					continue
 				}
-				for j.options.Share != ShareLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
+				for j.options.Abstract != AbstractLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || syntax.HasLoop(list[i]) || j.options.Share != ShareLoops && list[i].Body() != nil {
+				if end-i > 1 || syntax.HasLoop(list[i]) || j.options.Abstract != AbstractLoops && list[i].Body() != nil {
 					regions[list[i]] = end - i
 				}
 			}
@@ -104,9 +104,9 @@ func (j *job) findRegions() map[*pyast.Node]int {
 	return regions
 }
 
-// canShare reports whether a statement can be part of a region: it names no function
+// canAbstract reports whether a statement can be part of a region: it names no function
 // that is better lowered in line, and the statements around it lose nothing that they need.
-func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
+func (j *job) canAbstract(callable *project.Callable, n *pyast.Node) bool {
 	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
 		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
 		!syntax.HasName(n, callable.Node.Name()) &&
@@ -118,7 +118,7 @@ func (j *job) canShare(callable *project.Callable, n *pyast.Node) bool {
 // leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last changed one.
 func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 	early := map[string]bool{}
-	if j.options.Share != ShareTail {
+	if j.options.Abstract != AbstractTail {
 		return early
 	}
 	for _, callable := range versions(j.pair) {

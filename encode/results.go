@@ -48,7 +48,7 @@ func (l *lowerer) typedResult(result Value, callable *project.Callable, admitted
 	for _, assumption := range found.assumed {
 		l.reliesOn(assumption)
 	}
-	return l.typed(l.box(result).Term, found.typ)
+	return l.withType(l.box(result).Term, found.typ)
 }
 
 func (e *Encoder) inferResult(key resultKey) inferred {
@@ -59,7 +59,7 @@ func (e *Encoder) inferResult(key resultKey) inferred {
 		return inferred{typ: types.UnknownType}
 	}
 	j := e.newJob(key.pair, Options{Untyped: !key.admitted, Results: true})
-	j.resultDepth, j.admits = key.depth, true
+	j.resultDepth, j.argumentsChecked = key.depth, true
 	encoding, err := j.lowerBoth()
 	if err != nil {
 		return inferred{typ: types.UnknownType}

@@ -92,7 +92,7 @@ func (l *symbols) parameterType(param pyast.Param, index int) *types.Type {
 	old := l.pair.Old
 	t := l.declaredType(old, param, index, l.options.Types, l.options.Untyped)
 	untyped := l.declaredType(old, param, index, l.options.Types, true)
-	if l.admits || t.Equal(untyped) {
+	if l.argumentsChecked || t.Equal(untyped) {
 		return t
 	}
 	condition := param.Name + ": " + old.Module.Annotation(param.Annotation).String()
@@ -169,7 +169,7 @@ func (l *lowerer) receive(input *Input, index int) Value {
 			t = l.infer().WithDefault(t, usual)
 		}
 	}
-	l.receives(t)
+	l.noteInput(t)
 	each := t
 	if input.Kind.Stars() != "" {
 		each = t.Args[len(t.Args)-1]
@@ -188,10 +188,10 @@ func (l *lowerer) receive(input *Input, index int) Value {
 	}
 	l.names[input.Var] = input.Name
 	if input.Kind != pyast.VarKeyword {
-		return l.typed(input.Value, t)
+		return l.withType(input.Value, t)
 	}
 	t.FromCaller = true // nobody else has this dict
-	return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: l.resident(Scalar{t, input.Value}).fields})
+	return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: l.loadContents(Scalar{t, input.Value}).fields})
 }
 
 // Condition is a user's assumption about the arguments, as a lambda that takes them by name.

@@ -44,9 +44,9 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	}
 	resumable := node.Scope.Generator || node.Is(pyast.AsyncFunctionDef)
 	if resumable { // the caller may change the arguments before the body starts
-		l.disturb()
+		l.havoc()
 	}
-	l.lend(l.lendable(args), func() {
+	l.copyIn(l.argumentsToCopy(args), func() {
 		l.activate(l.frame, resumable, l.body, l.ret)
 	})
 	if !l.retry {
@@ -67,7 +67,7 @@ func (l *lowerer) boxResult(v Value) *term.Term {
 }
 
 func (l *lowerer) finish(raises bool, v *term.Term) {
-	l.disturb()
+	l.havoc()
 	l.end(ir.Finish{Raises: raises, World: l.st.world, Value: v})
 }
 
@@ -86,7 +86,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	l.jump(ret, None)
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
-		e := l.landAt(escaped, flow.Leaving).(Scalar).Term
+		e := l.resumeAt(escaped, flow.Leaving).(Scalar).Term
 		l.when(term.IsA("StopIteration", e), func() { l.raiseBuiltin("RuntimeError", "a generator raised StopIteration") })
 		l.throw(e)
 	}

@@ -53,13 +53,13 @@ func (l *heap) symbolically(eval func() Value) Symbolic {
 	entry := l.st.block
 	own := &symbolicRun{frames: l.frames, raise: &label{direct: func(Value) { l.end(endsRaising) }}}
 	l.symbolic, l.exits, l.message = own, exits{raise: own.raise}, false
-	if v := l.box(eval()); !l.st.dead && l.leaves(before) {
+	if v := l.box(eval()); !l.st.dead && l.isUnchanged(before) {
 		s.Value.Type = v.Type
 		l.end(ir.Finish{World: EntryWorld, Value: v.Term})
 	} else {
 		l.unknown()
 	}
-	step, raise := ir.Sketch(entry, endsUnknown)
+	step, raise := ir.Collapse(entry, endsUnknown)
 	s.Assumed, s.Why = step.Assumed, own.why
 	for _, edge := range step.Edges {
 		taken := term.Eq(step.Next, edge.To.Number())
@@ -89,7 +89,7 @@ func (l *operations) frozen(eval func() Value, why string) (s Symbolic, thaw fun
 		return frozen
 	})
 	return s, func() Value {
-		v := l.typed(s.Value.Term, s.Value.Type)
+		v := l.withType(s.Value.Term, s.Value.Type)
 		if isList {
 			return l.asList(v)
 		}
@@ -110,8 +110,8 @@ func (l *heap) freeze(v Value) (frozen Scalar, ok bool) {
 	return Never, false
 }
 
-// leaves reports whether the variables and objects of an earlier state are as they were.
-func (l *heap) leaves(before *state) bool {
+// isUnchanged reports whether the variables and objects of an earlier state are as they were.
+func (l *heap) isUnchanged(before *state) bool {
 	for r, was := range before.objects {
 		if is := l.st.objects[r]; is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
 			return false

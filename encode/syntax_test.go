@@ -33,8 +33,8 @@ func TestAllSyntaxLowersAndAgreesWithCPython(t *testing.T) {
 	used := map[string]bool{}
 	for _, callable := range outermost(t, p) {
 		callable.Node.Walk(func(n *pyast.Node) bool { used[n.Kind.String()] = true; return true })
-		for _, share := range []encode.Sharing{encode.ShareNothing, encode.ShareAll} {
-			encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Share: share})
+		for _, share := range []encode.Abstraction{encode.AbstractNothing, encode.AbstractAll} {
+			encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Abstract: share})
 			if err == nil {
 				err = encoding.Old.Func.Check()
 			}

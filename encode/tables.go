@@ -22,14 +22,14 @@ func (l *operations) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Valu
 		return nil
 	}
 	if op.Is(pyop.ItemOfCopy) { // a copy would not supply what is missing
-		l.showsClass(mapping)
+		l.observeClass(mapping)
 	}
 	found := t.Args[1]
 	if len(args) > 1 {
 		found = types.Join(found, l.typeOf(args[1]).Stable())
 	}
 	terms := slices.Concat(l.contents(mapping).fields, l.boxAll(args...))
-	return l.typed(l.box(l.performOn(op, terms...)).Term, found.Stable())
+	return l.withType(l.box(l.performOn(op, terms...)).Term, found.Stable())
 }
 
 // getFromCopy is lookUpInCopy for the method get.

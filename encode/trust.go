@@ -22,34 +22,34 @@ const (
 	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
 )
 
-// grants reports whether something may be taken on trust. It notes the condition if so, and else the doubt.
-func (j *job) grants(trust Trust, condition string) bool {
+// trusts reports whether something may be taken on trust. It notes the condition if so, and else the doubt.
+func (j *job) trusts(trust Trust, condition string) bool {
 	if j.options.Trust&trust == 0 {
-		j.doubts |= trust
+		j.missingTrust |= trust
 		return false
 	}
 	j.trusted, j.assumed.conditions[condition] = j.trusted|trust, true
 	return true
 }
 
-// staysAsFilled reports whether users leave a table as the project made it.
-func (j *job) staysAsFilled(table project.Table) bool {
+// usersLeaveTable reports whether users leave a table as the project made it.
+func (j *job) usersLeaveTable(table project.Table) bool {
 	renames := func(m *project.Module) bool { // from tables import _UNITS as UNITS
 		return m.Err != nil || slices.ContainsFunc(m.Aliases(), func(alias *pyast.Node) bool {
 			return alias.Name() == table.Name && alias.AsName() != ""
 		})
 	}
-	return j.isNews(table.Name) && !slices.ContainsFunc(table.Module.Project.Mentioning(table.Name), renames) ||
-		j.grants(TrustUsers, "users do not change "+table.Name)
+	return j.isNewName(table.Name) && !slices.ContainsFunc(table.Module.Project.Mentioning(table.Name), renames) ||
+		j.trusts(TrustUsers, "users do not change "+table.Name)
 }
 
-// isNews reports whether the old revision nowhere spells a name, so that its users cannot know of it.
-func (j *job) isNews(name string) bool { return j.pair.Old.Module.Project.CountFilesWith(name) == 0 }
+// isNewName reports whether the old revision nowhere spells a name, so that its users cannot know of it.
+func (j *job) isNewName(name string) bool { return j.pair.Old.Module.Project.CountFilesWith(name) == 0 }
 
 // usersLeave reports whether users leave an attribute of a class, or of its instances, as the project set it.
 func (j *job) usersLeave(class *project.Class, name string) bool {
-	return strings.HasPrefix(name, "_") || classes.IsFinal(class, name) || j.isNews(name) ||
-		j.grants(TrustUsers, "users do not assign "+class.Name+"."+name)
+	return strings.HasPrefix(name, "_") || classes.IsFinal(class, name) || j.isNewName(name) ||
+		j.trusts(TrustUsers, "users do not assign "+class.Name+"."+name)
 }
 
 // premises are what an encoding rests on. An assumption is one that any proof may make, and a condition is what was

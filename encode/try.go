@@ -41,13 +41,13 @@ func (l *lowerer) catching(body, orElse func(), handle func(e *term.Term, handle
 	l.raise = outer.raise
 	orElse()
 	l.jump(after, None)
-	if e := l.landAt(raised, flow.Handlers).(Scalar).Term; !l.st.dead {
+	if e := l.resumeAt(raised, flow.Handlers).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		handle(e, after)
 		l.handling = outer.handling
 		l.throw(e)
 	}
-	l.land(after)
+	l.resume(after)
 }
 
 // finally runs body, then cleanup on each way out of it. Cleanup gets the
@@ -64,18 +64,18 @@ func (l *lowerer) finally(body func(), cleanup func(e *term.Term, handled *label
 		l.jump(after, None)
 	}
 	for _, way := range [][2]*label{{inner.ret, outer.ret}, {inner.brk, outer.brk}, {inner.cont, outer.cont}} {
-		if v := l.landAt(way[0], flow.Leaving); !l.st.dead {
+		if v := l.resumeAt(way[0], flow.Leaving); !l.st.dead {
 			cleanup(nil, after)
 			l.jump(way[1], v)
 		}
 	}
-	if e := l.landAt(inner.raise, flow.Leaving).(Scalar).Term; !l.st.dead {
+	if e := l.resumeAt(inner.raise, flow.Leaving).(Scalar).Term; !l.st.dead {
 		l.handling = e
 		cleanup(e, after)
 		l.handling = outer.handling
 		l.throw(e)
 	}
-	l.land(after)
+	l.resume(after)
 }
 
 func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {

@@ -60,7 +60,7 @@ type maybe struct {
 }
 
 // poison is the content of a variable that paths left in different forms, in the hope that nothing reads it.
-type poison struct{ meeting meeting }
+type poison struct{ meeting joinedVariable }
 
 // None is None, and Never is what a path gives that no run takes.
 var (
@@ -161,7 +161,7 @@ func (l *heap) constant(v pyval.Value) Value {
 // resolve returns the best form of a value in the current state: an object
 // that has escaped is a scalar, and a union has lost the members that this path rules out.
 func (l *heap) resolve(v Value) Value {
-	v = settled(l.st, v)
+	v = afterEscape(l.st, v)
 	s, ok := v.(Scalar)
 	switch {
 	case l.st.dead:
@@ -172,7 +172,7 @@ func (l *heap) resolve(v Value) Value {
 	if s.Type = l.narrowed(s); s.Type.Kind == types.Union {
 		return s
 	}
-	return l.typed(s.Term, s.Type)
+	return l.withType(s.Term, s.Type)
 }
 
 // narrowed returns a scalar's type without the members that this path rules out.
@@ -215,12 +215,12 @@ func (l *heap) cases(v Value, f func(Value) Value) Value {
 		return f(v)
 	}
 	return l.choose(memberTest(s.Type, s.Type.Args[0], s.Term),
-		func() Value { return f(l.typed(s.Term, s.Type.Args[0])) },
+		func() Value { return f(l.withType(s.Term, s.Type.Args[0])) },
 		func() Value { return l.cases(s, f) })
 }
 
-// typed returns a term as a value of a type that it is known to have.
-func (l *heap) typed(v *term.Term, t *types.Type) Value {
+// withType returns a term as a value of a type that it is known to have.
+func (l *heap) withType(v *term.Term, t *types.Type) Value {
 	if t.Kind == types.Never { // an item of an empty container: no path reads one
 		l.stop()
 		return Never
@@ -237,7 +237,7 @@ func (l *heap) typed(v *term.Term, t *types.Type) Value {
 			if parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i))); t.Kind == types.Record {
 				parts[i] = term.Pure(pyop.Attribute(t.Class.Fields[i].Name), term.ValSort, v)
 			}
-			whole.items = append(whole.items, l.typed(parts[i], arg))
+			whole.items = append(whole.items, l.withType(parts[i], arg))
 		}
 		l.assume(term.Eq(v, l.assemble(whole.head, parts)))
 		return whole
@@ -280,13 +280,13 @@ func (l *heap) inhabits(v *term.Term, t *types.Type) *term.Term {
 func (l *heap) typeOf(v Value) *types.Type {
 	switch v := l.resolve(v).(type) {
 	case Scalar:
-		if r, ok := l.loan(v); ok {
+		if r, ok := l.copyOf(v); ok {
 			return l.st.objects[r].typ
 		}
 		if v.Type.AllocatedAt != nil {
-			return l.ownList(v.Type)
+			return l.allocatedList(v.Type)
 		}
-		if v.Type.FromCaller && !l.undisturbed(v.Type.Kind) {
+		if v.Type.FromCaller && !l.isAsOnEntry(v.Type.Kind) {
 			return v.Type.Erased()
 		}
 		return v.Type
@@ -311,10 +311,10 @@ func (l *heap) box(v Value) Scalar {
 	if l.st.dead {
 		return Never
 	}
-	switch v := settled(l.st, v).(type) {
+	switch v := afterEscape(l.st, v).(type) {
 	case Scalar:
 		v.Type = l.narrowed(v)
-		l.mentionHanded(v.Type)
+		l.noteEscape(v.Type)
 		if v.Type.Kind == types.ClassOf { // it may now be called
 			for _, class := range classes.Family(v.Type.Class) {
 				l.mention(class)
@@ -402,7 +402,7 @@ func (l *heap) known(v project.Value) Value {
 		return whole
 	case project.Table:
 		passed := l.mayChangeArgument(types.OfConstant(v.Value).Kind)
-		if !project.IsPrivate(v.Name) && (passed || !l.staysAsFilled(v)) {
+		if !project.IsPrivate(v.Name) && (passed || !l.usersLeaveTable(v)) {
 			return l.known(v.Variable)
 		}
 	case *project.Member:

@@ -107,7 +107,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 // content returns what a slot holds, which is nil if it is unbound.
 func (l *lowerer) content(k slot) Value {
 	if spoilt, ok := l.st.vars[k].(poison); ok {
-		l.needed[spoilt.meeting], l.retry, l.learnsMore = true, true, true
+		l.needed[spoilt.meeting], l.retry, l.provisional = true, true, true
 		return dynamic(term.None)
 	}
 	return l.st.vars[k]
@@ -133,7 +133,7 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 	if at, ok := l.placeOf(v); ok {
 		boxed := l.box(held).Term
 		if v.Scope.Kind == pyast.ModuleScope {
-			l.writesNamespace()
+			l.beforeNamespaceWrite()
 		}
 		l.emit(term.Store(at.field, at.then(".set(a1)"), l.st.world, at.owner, boxed), false)
 		return

@@ -152,12 +152,12 @@ func (p *plan) isMakeshift() bool {
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
 // Those that leave common statements opaque come first, since a back end's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
-	shared, tail := encode.Options{Share: encode.ShareAll}, encode.Options{Share: encode.ShareTail}
+	shared, tail := encode.Options{Abstract: encode.AbstractAll}, encode.Options{Abstract: encode.AbstractTail}
 	inLine := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
-	apart := encode.Options{Inline: encode.InlineAdded, Share: encode.ShareAll}
+	apart := encode.Options{Inline: encode.InlineAdded, Abstract: encode.AbstractAll}
 	all, exact = []encode.Options{
-		shared, tail, {Share: encode.ShareLoops}, {},
-		{Share: encode.ShareTail, Results: true}, {Results: true, Forks: true},
+		shared, tail, {Abstract: encode.AbstractLoops}, {},
+		{Abstract: encode.AbstractTail, Results: true}, {Results: true, Forks: true},
 		inLine, {Untyped: true, Forks: true}, apart, {Unwind: true},
 	}, 3
 	if g.effort == FirstTry {
@@ -262,7 +262,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 		return attempt, err
 	}
 	attempt.cut(encoding)
-	attempt.doubts = encoding.Doubts
+	attempt.doubts = encoding.MissingTrust
 	return attempt, nil
 }
 

@@ -51,7 +51,7 @@ func (s *segment) hints(visited []*Block) (all []Hint) {
 				}
 				return nil
 			})
-			settled := term.Settle(append(s.values.All(hint.Terms), hint.When))
+			settled := term.Finalize(append(s.values.All(hint.Terms), hint.When))
 			hint.Terms, hint.When = slices.Clip(settled[:len(hint.Terms)]), settled[len(hint.Terms)]
 			all = append(all, hint)
 		}

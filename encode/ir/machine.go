@@ -187,9 +187,9 @@ func (f *Func) liveness() [][]*term.Term {
 	return live
 }
 
-// Sketch folds the blocks from entry on into one step, whose edges are the return and the raise.
+// Collapse folds the blocks from entry on into one step, whose edges are the return and the raise.
 // A path that comes to a loop or an effect ends there, as beyond says.
-func Sketch(entry *Block, beyond Finish) (step *Point, raise *Point) {
+func Collapse(entry *Block, beyond Finish) (step *Point, raise *Point) {
 	for _, b := range NewFunc("", nil, entry, nil).Blocks {
 		if b.Performs() || b.Loop {
 			b.Exit, b.Loop = beyond, false

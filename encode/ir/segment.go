@@ -53,13 +53,13 @@ func (s *segment) build() {
 	point.Assumed, point.Hints = s.assumptions(s.head, map[*Block]*term.Term{}), s.hints(visited)
 	for _, to := range s.machine.Points {
 		if edge, ok := s.edgeTo(to); ok {
-			point.Edges = append(point.Edges, Edge{To: to, Args: term.Settle(edge.Args)})
+			point.Edges = append(point.Edges, Edge{To: to, Args: term.Finalize(edge.Args)})
 		}
 	}
-	for i, effect := range slices.Backward(term.Settle(s.effects)) {
+	for i, effect := range slices.Backward(term.Finalize(s.effects)) {
 		s.machine.Sources[effect] = s.places[i]
 	}
-	settled := term.Settle([]*term.Term{point.Next, point.Assumed, point.Where})
+	settled := term.Finalize([]*term.Term{point.Next, point.Assumed, point.Where})
 	point.Next, point.Assumed, point.Where = settled[0], settled[1], settled[2]
 	point.Assumed = term.And(point.Assumed, distinctions(point.Terms()))
 }

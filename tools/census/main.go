@@ -50,8 +50,8 @@ func main() {
 	t := &tally{options: []encode.Options{{}}, failures: map[string][]string{}, times: map[string]time.Duration{}}
 	if *all {
 		t.options = append(t.options, encode.Options{Inline: encode.InlineAll, Cases: true},
-			encode.Options{Share: encode.ShareLoops, Messages: true},
-			encode.Options{Share: encode.ShareAll, Untyped: true})
+			encode.Options{Abstract: encode.AbstractLoops, Messages: true},
+			encode.Options{Abstract: encode.AbstractAll, Untyped: true})
 	}
 	if err := t.run(context.Background(), *executable, flag.Args()); err != nil {
 		log.Fatal(err)

@@ -18,20 +18,20 @@ func Load(field string, op pyop.Op, world, object *Term) (value, missing *Term) 
 func Store(field string, op pyop.Op, world, object, value *Term) *Term {
 	const mostCases = 3
 	switch {
-	case world.Op == OpIte && endsInBirth(field, world, mostCases):
+	case world.Op == OpIte && endsInAllocation(field, world, mostCases):
 		holds, fails := Subst{world.Args[0]: True}, Subst{world.Args[0]: False}
 		return Ite(world.Args[0], Store(field, op, world.Args[1], holds.Apply(object), holds.Apply(value)),
 			Store(field, op, world.Args[2], fails.Apply(object), fails.Apply(value)))
-	case endsInBirth(field, world, 0) && world.Args[1] == object:
+	case endsInAllocation(field, world, 0) && world.Args[1] == object:
 		world = world.Args[0]
 	}
 	return intern(applying(OpEffect, WorldSort, op, field, []*Term{world, object, value}))
 }
 
-// endsInBirth reports whether a world may be that after a store to an object that had only just been allocated.
-func endsInBirth(field string, world *Term, depth int) bool {
+// endsInAllocation reports whether a world may be that after a store to an object that had only just been allocated.
+func endsInAllocation(field string, world *Term, depth int) bool {
 	if world.Op == OpIte {
-		return depth > 0 && (endsInBirth(field, world.Args[1], depth-1) || endsInBirth(field, world.Args[2], depth-1))
+		return depth > 0 && (endsInAllocation(field, world.Args[1], depth-1) || endsInAllocation(field, world.Args[2], depth-1))
 	}
 	return world.Op == OpEffect && world.Field == field && world.Args[0].Field == noField && world.Args[1] == Result(world.Args[0])
 }

@@ -159,8 +159,8 @@ func Known(v *Term) *Term {
 	})
 }
 
-// Settle gives up on learning more of any variable: each Silent and Known that is left takes its safe answer.
-func Settle(roots []*Term) []*Term {
+// Finalize gives up on learning more of any variable: each Silent and Known that is left takes its safe answer.
+func Finalize(roots []*Term) []*Term {
 	safe := Subst{}
 	for _, t := range Subterms(roots...) {
 		switch t.Op {

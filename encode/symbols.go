@@ -98,8 +98,8 @@ func (l *symbols) mentionCode(n *pyast.Node) {
 	}
 }
 
-// mentionHanded records that values of a type are no longer followed, so that other code may set their attributes.
-func (l *symbols) mentionHanded(t *types.Type) {
+// noteEscape records that values of a type are no longer followed, so that other code may set their attributes.
+func (l *symbols) noteEscape(t *types.Type) {
 	t.Has(func(t *types.Type) bool {
 		if t.Class != nil {
 			l.first(instanceEscaped, l.key(t.Class))

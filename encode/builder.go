@@ -297,7 +297,7 @@ func (l *builder) giveUp(why string) {
 
 // makeOpaque gives up on running a node in line.
 func (l *builder) makeOpaque(n *pyast.Node) {
-	if !l.st.dead && !l.learnsMore {
+	if !l.st.dead && !l.provisional {
 		l.opaque[n], l.retry = true, true
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 // An argument that the callable changes is lent to it: held by value until other code could see it, and then written back.
 
-// loan is one such argument. It lasts while the state is clean.
-type loan struct {
+// argumentCopy is one such argument. It lasts while the state is clean.
+type argumentCopy struct {
 	ref     ref
 	names   []*term.Term // the inputs that are this object
 	initial []*term.Term
@@ -23,8 +23,8 @@ const mostAliases = 3
 
 var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict}
 
-// lendable returns the arguments to hold by value: all those of each kind that the callable changes.
-func (l *heap) lendable(args map[string]Value) (lent []Scalar) {
+// argumentsToCopy returns the arguments to hold by value: all those of each kind that the callable changes.
+func (l *heap) argumentsToCopy(args map[string]Value) (lent []Scalar) {
 	for _, k := range byValueKinds {
 		var alike []Scalar
 		for _, param := range l.subject.Node.Params() {
@@ -39,33 +39,33 @@ func (l *heap) lendable(args map[string]Value) (lent []Scalar) {
 	return lent
 }
 
-// lend runs the body once for each way in which the arguments can be one object.
-func (l *heap) lend(args []Scalar, body func()) {
+// copyIn runs the body once for each way in which the arguments can be one object.
+func (l *heap) copyIn(args []Scalar, body func()) {
 	if len(args) == 0 {
 		body()
 		return
 	}
-	arg, before := args[0], l.loans
+	arg, before := args[0], l.copies
 	for i, other := range before {
 		if o := l.st.objects[other.ref]; o.typ.Kind == arg.Type.Kind {
 			l.when(term.Eq(arg.Term, other.names[0]), func() {
-				l.loans = slices.Clone(before)
-				l.loans[i].names = append(slices.Clone(other.names), arg.Term)
-				l.lend(args[1:], body)
+				l.copies = slices.Clone(before)
+				l.copies[i].names = append(slices.Clone(other.names), arg.Term)
+				l.copyIn(args[1:], body)
 			})
 		}
 	}
-	l.loans = before
+	l.copies = before
 	o := l.contents(arg)
 	l.refs++
 	l.st.objects[ref(l.refs)] = object{typ: types.Of(o.typ.Kind, o.typ.Args...), fields: o.fields}
-	l.loans = append(slices.Clone(before), loan{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields})
-	l.lend(args[1:], body)
+	l.copies = append(slices.Clone(before), argumentCopy{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields})
+	l.copyIn(args[1:], body)
 }
 
-// loan returns the object that holds an argument's contents, if there is one.
-func (l *heap) loan(v Scalar) (ref, bool) {
-	for _, loan := range l.loans {
+// copyOf returns the object that holds an argument's contents, if there is one.
+func (l *heap) copyOf(v Scalar) (ref, bool) {
+	for _, loan := range l.copies {
 		if l.st.clean && slices.Contains(loan.names, v.Term) && l.st.objects[loan.ref].typ.Kind == v.Type.Kind {
 			return loan.ref, true
 		}
@@ -73,9 +73,9 @@ func (l *heap) loan(v Scalar) (ref, bool) {
 	return 0, false
 }
 
-// undisturbed reports whether all the caller's containers of a kind are surely as they came.
-func (l *heap) undisturbed(k types.Kind) bool {
-	return l.st.clean && !slices.ContainsFunc(l.loans, func(loan loan) bool {
+// isAsOnEntry reports whether all the caller's containers of a kind are surely as they came.
+func (l *heap) isAsOnEntry(k types.Kind) bool {
+	return l.st.clean && !slices.ContainsFunc(l.copies, func(loan argumentCopy) bool {
 		o := l.st.objects[loan.ref]
 		return o.used && o.typ.Kind == k
 	})
@@ -84,19 +84,19 @@ func (l *heap) undisturbed(k types.Kind) bool {
 // current drops what a type says of the contents of the caller's containers, at any depth, where they may have changed.
 func (l *heap) current(t *types.Type) *types.Type {
 	return t.Rewrite(func(t types.Type) *types.Type {
-		if t.AllocatedAt != nil || t.FromCaller && !l.undisturbed(t.Kind) {
+		if t.AllocatedAt != nil || t.FromCaller && !l.isAsOnEntry(t.Kind) {
 			return t.Erased()
 		}
 		return &t
 	})
 }
 
-// disturb writes the loans back, before other code runs that may see or change them.
-func (l *heap) disturb() {
+// havoc writes the loans back, before other code runs that may see or change them.
+func (l *heap) havoc() {
 	if !l.st.clean {
 		return
 	}
-	for _, loan := range l.loans {
+	for _, loan := range l.copies {
 		if o := l.st.objects[loan.ref]; o.used {
 			same := term.True
 			for i, field := range o.fields {
@@ -117,31 +117,31 @@ func (l *heap) mayChangeArgument(k types.Kind) bool {
 	})
 }
 
-// receives notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
-func (l *heap) receives(t *types.Type) {
+// noteInput notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
+func (l *heap) noteInput(t *types.Type) {
 	l.takesNamespace = l.takesNamespace || t.Has(func(t *types.Type) bool { return t.Kind == types.Dict && t.FromCaller })
 }
 
-// writesNamespace comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
-func (l *heap) writesNamespace() {
+// beforeNamespaceWrite comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
+func (l *heap) beforeNamespaceWrite() {
 	if l.takesNamespace {
-		l.disturb()
+		l.havoc()
 	}
 }
 
-// changing notes that a container changes, in case it is a dict of the caller's.
-func (l *heap) changing(container Value) {
+// noteDictWrite notes that a container changes, in case it is a dict of the caller's.
+func (l *heap) noteDictWrite(container Value) {
 	s, ok := l.resolve(container).(Scalar)
 	if !ok {
 		return
 	}
 	if dict := s.Type.Member(types.Dict); dict != nil && dict.FromCaller && l.changesDict.set() {
-		l.retry, l.learnsMore = true, true
+		l.retry, l.provisional = true, true
 	}
 }
 
 // mayHoldNames reports whether a loan is a dict through which the callable may have set an attribute.
-func (l *heap) mayHoldNames(lent loan) bool {
+func (l *heap) mayHoldNames(lent argumentCopy) bool {
 	t := l.st.objects[lent.ref].typ
 	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
 }
@@ -157,7 +157,7 @@ type changedEntry struct {
 // changedEntries comes before a read of an attribute, which sees what has not yet been written back to the instance's dict.
 func (l *heap) changedEntries(owner Scalar, name string) (entries []changedEntry) {
 	key := literal(name).Term
-	for _, loan := range l.loans {
+	for _, loan := range l.copies {
 		o := l.st.objects[loan.ref]
 		if !l.st.clean || !o.used || !l.mayHoldNames(loan) {
 			continue
