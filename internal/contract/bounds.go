@@ -30,9 +30,9 @@ var (
 		"min_length": "len(%s) >= %s", "max_length": "len(%s) <= %s",
 	}
 	// remarks are the metadata, and the keywords in it, that are known to claim nothing.
-	remarks     = words(`doc Doc DocInfo Unit deprecated title description examples alias default default_factory`)
-	collections = words(`list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
-	mappings    = words(`dict Dict Mapping MutableMapping`)
+	remarks     = pyast.Names(`doc Doc DocInfo Unit deprecated title description examples alias default default_factory`)
+	collections = pyast.Names(`list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
+	mappings    = pyast.Names(`dict Dict Mapping MutableMapping`)
 	classOfKind = map[project.TypeKind]string{
 		project.Bool: "bool", project.Int: "int", project.Float: "float", project.Str: "str", project.Bytes: "bytes", project.ByteArray: "bytearray",
 		project.List: "list", project.Set: "set", project.FrozenSet: "frozenset", project.Dict: "dict", project.FixedTuple: "tuple", project.VarTuple: "tuple",

@@ -91,7 +91,7 @@ func (r refinement) fields(class *project.Class, subject string) (claims []sourc
 }
 
 // constructors are the methods whose instance need not be complete.
-var constructors = words(`__init__ __new__ __post_init__ __setattr__ __setstate__ __getattr__ __getattribute__`)
+var constructors = pyast.Names(`__init__ __new__ __post_init__ __setattr__ __setstate__ __getattr__ __getattribute__`)
 
 // fromClass adds what a method's class claims.
 func (d *draft) fromClass() {

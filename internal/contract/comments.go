@@ -8,6 +8,7 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // Intent is a line that tells a model what a callable is for. It claims nothing.
@@ -24,7 +25,7 @@ type comment struct {
 	start int // the offset of its first "#"
 	end   int
 	// before and next are the code around it, and are zero at the ends of the file.
-	before, next token
+	before, next pytoken.Token
 }
 
 var (
@@ -61,8 +62,8 @@ func (c comment) goesOn() bool { return hasOpenBracket(c.rest.text) && !c.isPros
 
 func hasOpenBracket(text string) bool {
 	depth := 0
-	for _, t := range tokenize(text) {
-		depth += t.nesting()
+	for _, t := range pytoken.All(text) {
+		depth += t.Nesting()
 	}
 	return depth > 0
 }
@@ -74,23 +75,23 @@ func (r *reading) findComments() (found []comment) {
 	if !MayHaveComments(r.text.text) {
 		return nil
 	}
-	var before token
+	var before pytoken.Token
 	waiting := 0 // the first comment whose next is not yet known
-	for _, t := range tokenize(r.text.text) {
-		if t.kind != commentToken {
+	for _, t := range pytoken.All(r.text.text) {
+		if t.Kind != pytoken.Comment {
 			for before = t; waiting < len(found); waiting++ {
 				found[waiting].next = t
 			}
 			continue
 		}
-		match := clauseStart.FindStringSubmatchIndex(t.text)
+		match := clauseStart.FindStringSubmatchIndex(t.Text)
 		if match == nil {
 			continue
 		}
-		line, word := r.slice(t.at, t.end()), max(match[2], match[4])
-		c := comment{word: t.text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.at, end: t.end(), before: before}
+		line, word := r.slice(t.At, t.End()), max(match[2], match[4])
+		c := comment{word: t.Text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.At, end: t.End(), before: before}
 		if last := len(found) - 1; last >= waiting && found[last].goesOn() && !r.startsClause(c) {
-			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.text, '@')+1)), c.end
+			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.Text, '@')+1)), c.end
 		} else if r.isMeant(c) {
 			found = append(found, c)
 		}
@@ -100,8 +101,8 @@ func (r *reading) findComments() (found []comment) {
 
 // startsClause tells a new clause from the next line of one that left a bracket open.
 func (r *reading) startsClause(c comment) bool {
-	next, _ := nextToken(c.rest.text, 0)
-	return slices.Contains(clauseWords, c.word) && (next.isIdentifier() || c.isProse())
+	next, _ := pytoken.Next(c.rest.text, 0)
+	return slices.Contains(clauseWords, c.word) && (next.IsIdentifier() || c.isProse())
 }
 
 // takeSpecs splits off the spec functions, each with the decreases clause that follows it.
@@ -163,22 +164,22 @@ func (r *reading) findPlaces() places {
 }
 
 func (r *reading) isTrailing(c comment) bool {
-	return c.before.text != "" && !strings.Contains(r.text.text[c.before.end():c.start], "\n")
+	return c.before.Text != "" && !strings.Contains(r.text.text[c.before.End():c.start], "\n")
 }
 
 // defBelow returns the def in whose contract block a comment stands, or nil.
 func (r *reading) defBelow(p places, c comment) *pyast.Node {
-	if c.next.text == "" || r.isTrailing(c) || blankLine.MatchString(r.text.text[c.end:c.next.at]) {
+	if c.next.Text == "" || r.isTrailing(c) || blankLine.MatchString(r.text.text[c.end:c.next.At]) {
 		return nil
 	}
-	return p.heads[r.at(c.next.at).Line]
+	return p.heads[r.at(c.next.At).Line]
 }
 
 // anchorOf finds the point at which a comment stands. Its indentation tells which of the blocks that end there it is in.
 func (r *reading) anchorOf(p places, c comment) anchor {
-	ended := p.ending[r.at(c.before.end()).Line]
-	if len(ended) == 0 || c.before.text == "" {
-		return anchor{statement: p.starting[c.next.at]}
+	ended := p.ending[r.at(c.before.End()).Line]
+	if len(ended) == 0 || c.before.Text == "" {
+		return anchor{statement: p.starting[c.next.At]}
 	}
 	last := ended[0]
 	for _, n := range ended {
@@ -212,8 +213,8 @@ func (r *reading) attach(comments []comment) {
 func (d *draft) headClause(c comment) {
 	switch c.word {
 	case "verified":
-		if extra := code(c.rest.text); len(extra) > 0 {
-			d.problems.add(c.rest.at(extra[0].at), "nothing may follow verified")
+		if extra := pytoken.Code(c.rest.text); len(extra) > 0 {
+			d.problems.add(c.rest.at(extra[0].At), "nothing may follow verified")
 		}
 		d.Verified = true
 	case "requires":

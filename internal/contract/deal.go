@@ -6,6 +6,7 @@ import (
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // dealWords gives the kind of clause that each of deal's decorators spells.
@@ -54,10 +55,10 @@ func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, boo
 
 // withoutPrefix turns _.name into name, and leaves all else in its place.
 func withoutPrefix(src source) source {
-	text, tokens := []byte(src.text), code(src.text)
+	text, tokens := []byte(src.text), pytoken.Code(src.text)
 	for i, t := range tokens[:len(tokens)-1] {
-		if t.text == "_" && tokens[i+1].text == "." && (i == 0 || tokens[i-1].text != ".") {
-			text[t.at], text[tokens[i+1].at] = ' ', ' '
+		if t.Text == "_" && tokens[i+1].Text == "." && (i == 0 || tokens[i-1].Text != ".") {
+			text[t.At], text[tokens[i+1].At] = ' ', ' '
 		}
 	}
 	return source{string(text), src.at}

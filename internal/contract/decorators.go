@@ -7,6 +7,7 @@ import (
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // decorator is a call of require, ensure or snapshot above a def.
@@ -21,7 +22,7 @@ type decorator struct {
 }
 
 // libraries are those all of whose decorators claim something.
-var libraries = words(`icontract deal dpcontracts contracts`)
+var libraries = pyast.Names(`icontract deal dpcontracts contracts`)
 
 // contractDecorator returns the name of a decorator that comes from one of them, perhaps by way of a variable, or "".
 func contractDecorator(m *project.Module, n *pyast.Node, depth int) string {
@@ -45,7 +46,7 @@ func (d *draft) testsArguments(arg *pyast.Node) bool {
 	}
 	claim, _ := project.StringLiteral(arg)
 	return comparison.MatchString(claim) &&
-		slices.ContainsFunc(code(claim), func(t token) bool { return isKnown(t.text) })
+		slices.ContainsFunc(pytoken.Code(claim), func(t pytoken.Token) bool { return isKnown(t.Text) })
 }
 
 var comparison = regexp.MustCompile(` ([<>]=?|[=!]=) `)
@@ -129,9 +130,9 @@ func (d *draft) looksLikeClauses(dec decorator) bool {
 			return !slices.ContainsFunc(paramNames(arg), func(name string) bool { return slices.Contains(known, name) })
 		}
 		claim, _ := project.StringLiteral(arg)
-		tokens := code(claim)
-		return dec.word == "snapshot" || !slices.ContainsFunc(tokens, func(t token) bool {
-			return strings.ContainsAny(t.text, "<>=(") || slices.Contains(known, t.text) && (len(tokens) == 1 && t.text == Result || strings.Contains(claim, " "))
+		tokens := pytoken.Code(claim)
+		return dec.word == "snapshot" || !slices.ContainsFunc(tokens, func(t pytoken.Token) bool {
+			return strings.ContainsAny(t.Text, "<>=(") || slices.Contains(known, t.Text) && (len(tokens) == 1 && t.Text == Result || strings.Contains(claim, " "))
 		})
 	})
 }

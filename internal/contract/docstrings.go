@@ -7,6 +7,7 @@ import (
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // This file reads the conditions of PEP 316, with the additions of CrossHair.
@@ -39,7 +40,7 @@ func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
 	doc, offset := t.docstring(owner), 0
 	word, margin := "", 0
 	for whole := range strings.Lines(doc.text) {
-		line := doc.slice(offset, offset+len(strings.TrimRight(whole, blanks)))
+		line := doc.slice(offset, offset+len(strings.TrimRight(whole, pytoken.Blanks)))
 		indent := len(line.text) - len(strings.TrimLeft(line.text, " \t"))
 		if offset == 0 { // it starts at the quotes
 			indent = doc.at(0).Col - len(`"""`) - 1
@@ -95,15 +96,15 @@ func (d *draft) docClauses() {
 // respelt turns __return__ and _ into result, and __old__.a.b into old(a.b).
 func respelt(src source) source {
 	var out strings.Builder
-	tokens, end := code(src.text), 0
+	tokens, end := pytoken.Code(src.text), 0
 	at := func(i int) string {
 		if i < 0 || i >= len(tokens) {
 			return ""
 		}
-		return tokens[i].text
+		return tokens[i].Text
 	}
 	for i := 0; i < len(tokens); i++ {
-		out.WriteString(src.text[end:tokens[i].at])
+		out.WriteString(src.text[end:tokens[i].At])
 		switch word := at(i); {
 		case at(i-1) != "." && (word == "__return__" || word == "_"):
 			out.WriteString(Result)
@@ -112,11 +113,11 @@ func respelt(src source) source {
 			for i = first; at(i+1) == "." && at(i+2) != "" && at(i+3) != "("; {
 				i += 2
 			}
-			out.WriteString("old(" + src.text[tokens[first].at:tokens[i].end()] + ")")
+			out.WriteString("old(" + src.text[tokens[first].At:tokens[i].End()] + ")")
 		default:
 			out.WriteString(word)
 		}
-		end = tokens[i].end()
+		end = tokens[i].End()
 	}
 	return made(out.String(), src.at(0))
 }

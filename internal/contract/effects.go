@@ -13,17 +13,17 @@ var (
 	safeBuiltins = strings.Fields(`abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate filter float format
 		frozenset hasattr hash hex int isinstance issubclass len list map max min object oct ord pow range repr reversed round set
 		slice sorted str sum tuple type zip Ellipsis NotImplemented`)
-	pureMethods = words(`capitalize casefold center count decode encode endswith expandtabs find format hex fromhex index isalnum isalpha
+	pureMethods = pyast.Names(`capitalize casefold center count decode encode endswith expandtabs find format hex fromhex index isalnum isalpha
 		isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip maketrans
 		partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase
 		title translate upper zfill copy get items keys values fromkeys difference intersection isdisjoint issubset issuperset
 		symmetric_difference union as_integer_ratio bit_count bit_length conjugate from_bytes to_bytes is_integer
 		match fullmatch search findall group groups start end span _replace _asdict`)
-	mutatingMethods = words(`add append appendleft clear discard extend extendleft insert pop popitem popleft remove reverse rotate setdefault
+	mutatingMethods = pyast.Names(`add append appendleft clear discard extend extendleft insert pop popitem popleft remove reverse rotate setdefault
 		sort update difference_update intersection_update symmetric_difference_update write writelines close send
 		__setitem__ __delitem__ __setattr__ __delattr__ __iadd__ __imul__ __ior__ __init__ __next__`)
-	pureModules   = words(`math cmath unicodedata`)
-	pureFunctions = words(`re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
+	pureModules   = pyast.Names(`math cmath unicodedata`)
+	pureFunctions = pyast.Names(`re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
 		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate itertools.chain`)
 )
 

@@ -9,6 +9,7 @@ import (
 	"asbefore/internal/nearest"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // scope says what a clause may mention where it stands.
@@ -61,7 +62,7 @@ func (s *scope) read(src source) (clause, error) {
 		return clause{}, src.problem(0, "an expression is missing")
 	}
 	last := items[len(items)-1]
-	w := &rewriter{scope: s, src: src.slice(0, max(last.end(), last.closer.end()))}
+	w := &rewriter{scope: s, src: src.slice(0, max(last.End(), last.closer.End()))}
 	if w.list(items); w.problems != nil {
 		return clause{}, w.problems
 	}
@@ -85,13 +86,13 @@ func (s *scope) read(src source) (clause, error) {
 func oneLine(text string) string {
 	var out strings.Builder
 	end := 0
-	for _, t := range code(text) {
-		gap := text[end:t.at]
+	for _, t := range pytoken.Code(text) {
+		gap := text[end:t.At]
 		if strings.Contains(gap, "\n") {
 			gap = " "
 		}
-		out.WriteString(gap + t.text)
-		end = t.end()
+		out.WriteString(gap + t.Text)
+		end = t.End()
 	}
 	return out.String()
 }

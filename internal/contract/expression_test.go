@@ -9,7 +9,6 @@ import (
 
 	"asbefore/internal/analysis/project/projecttest"
 	"asbefore/internal/python/pyast"
-	"asbefore/internal/python/pyval"
 )
 
 func postcondition(t testing.TB) *scope {
@@ -50,26 +49,6 @@ func TestClausesMeanWhatTheGrammarSays(t *testing.T) {
 		const differ = "[(a, b, c) for xs in [[1, 2]] for a in range(3) for b in range(3) for c in range(3) if bool(%s) != bool(%s)]"
 		if got, err := py.Eval(fmt.Sprintf(differ, e.Python, pair[1])); err != nil || len(got.Items) > 0 {
 			t.Errorf("%s became %s, which differs at %v (%v)", pair[0], e.Python, got, err)
-		}
-	}
-}
-
-// TestCommentsAreThoseOfCPython holds the tokenizer against strings that look as if they held comments.
-func TestCommentsAreThoseOfCPython(t *testing.T) {
-	py := projecttest.Python(t)
-	sources := []string{
-		`'#a' "#b" #c`, `'\'#a' #b`, `r'\\' #a`, "'''\n#a\n''' #b", `"""a"#b""" #c`, "'a\\\n#b' #c", `f'{x:#x}' #a`, `f'{x["#"]!r:>{w}}{{#' #a`,
-		`rf'\{x}#' #a`, `f'\N{NUMBER SIGN}#' #a`, `f"{ {1: '#'}[1] }" #a`, `1if'#'else b"#" #a`, "f'''{x:\n#a}''' #b", `f"{x:'^9}" #a`,
-	}
-	if py.Version[1] >= 12 {
-		sources = append(sources, `f"{x["#"]}" #a`, `f"{f"{"#"}"}" #a`)
-	}
-	const comments = `[t.string for t in __import__("tokenize").generate_tokens(__import__("io").StringIO(a0).readline) if t.string[:1] == "#" and t.type == __import__("token").COMMENT]`
-	for _, source := range sources {
-		want, err := py.Eval(comments, pyval.Str(source))
-		got := slices.DeleteFunc(tokenize(source), func(t token) bool { return t.kind != commentToken })
-		if err != nil || !slices.EqualFunc(got, want.Items, func(t token, v pyval.Value) bool { return t.text == string(v.Text) }) {
-			t.Errorf("%s: got %v, want %v (%v)", source, got, want, err)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"asbefore/internal/python/pytoken"
 )
 
 // parseJSON reads an object.
@@ -32,7 +34,7 @@ type jsonReader struct {
 }
 
 func (r *jsonReader) value() *value {
-	start := len(r.src.text) - len(strings.TrimLeft(r.src.text[r.InputOffset():], blanks+",:"))
+	start := len(r.src.text) - len(strings.TrimLeft(r.src.text[r.InputOffset():], pytoken.Blanks+",:"))
 	first, _ := r.Token()
 	v := newTable(r.src.slice(start, int(r.InputOffset())))
 	switch first {

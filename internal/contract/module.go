@@ -169,7 +169,7 @@ func (d *draft) proof(at anchor, src source) {
 	if !d.problems.note(err) {
 		return
 	}
-	if len(items) != 2 || !items[0].isIdentifier() || items[1].text != "(" {
+	if len(items) != 2 || !items[0].IsIdentifier() || items[1].Text != "(" {
 		d.problems.add(src.at(0), "a proof is one call of a sidecar's lemma, as in Lemma(a, b)")
 		return
 	}
@@ -178,9 +178,9 @@ func (d *draft) proof(at anchor, src source) {
 		inLoop = inLoop || d.loopOf(n) != nil
 	}
 	call := items[1]
-	args := src.slice(call.at, call.closer.end())
-	if last := len(call.inner) - 1; last >= 0 && call.inner[last].text != "," {
-		args = src.slice(call.at, call.closer.at).join(made(",)", src.at(call.closer.at)))
+	args := src.slice(call.At, call.closer.End())
+	if last := len(call.inner) - 1; last >= 0 && call.inner[last].Text != "," {
+		args = src.slice(call.At, call.closer.At).join(made(",)", src.at(call.closer.At)))
 	}
 	e, err := d.inBody("a proof", inLoop).expression(args)
 	if !d.problems.note(err) {
@@ -191,7 +191,7 @@ func (d *draft) proof(at anchor, src source) {
 	if at.after {
 		uses = d.After
 	}
-	uses[at.statement] = append(uses[at.statement], Proof{items[0].text, e})
+	uses[at.statement] = append(uses[at.statement], Proof{items[0].Text, e})
 }
 
 // finish fills in what follows from the clauses.

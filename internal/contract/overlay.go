@@ -11,6 +11,7 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/nearest"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // overlay is a file of contracts for code that cannot be edited.
@@ -107,8 +108,8 @@ func (v *value) mentions(set map[string]bool) {
 
 func mention(set map[string]bool, sources ...source) {
 	for _, src := range sources {
-		for _, t := range tokenize(src.text) {
-			set[t.text] = true
+		for _, t := range pytoken.All(src.text) {
+			set[t.Text] = true
 		}
 	}
 }

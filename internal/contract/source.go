@@ -6,6 +6,7 @@ import (
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // source is some text, and the place of each of its bytes.
@@ -32,8 +33,8 @@ func (s source) slice(from, to int) source {
 func (s source) from(offset int) source { return s.slice(offset, len(s.text)) }
 
 func (s source) trim() source {
-	s = s.from(len(s.text) - len(strings.TrimLeft(s.text, blanks)))
-	return s.slice(0, len(strings.TrimRight(s.text, blanks)))
+	s = s.from(len(s.text) - len(strings.TrimLeft(s.text, pytoken.Blanks)))
+	return s.slice(0, len(strings.TrimRight(s.text, pytoken.Blanks)))
 }
 
 // join puts another source on the next line.
@@ -106,8 +107,8 @@ func (r *reading) normal(statement string) string {
 		}
 	}
 	var tokens []string
-	for _, t := range code(statement) {
-		tokens = append(tokens, t.text)
+	for _, t := range pytoken.Code(statement) {
+		tokens = append(tokens, t.Text)
 	}
 	return strings.Join(tokens, " ")
 }

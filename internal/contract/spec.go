@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // specText is a spec function as it is written.
@@ -13,8 +14,8 @@ type specText struct {
 }
 
 func (s specText) name() string {
-	first, _ := nextToken(s.definition.text, 0)
-	return first.text
+	first, _ := pytoken.Next(s.definition.text, 0)
+	return first.Text
 }
 
 // spec reads NAME(PARAMETERS) -> TYPE = EXPR.
@@ -30,19 +31,19 @@ func (r *reading) spec(written specText) {
 		return
 	}
 	equals := find(items, "=")
-	if equals < 4 || !items[0].isIdentifier() || items[1].text != "(" || items[2].text != "->" {
+	if equals < 4 || !items[0].IsIdentifier() || items[1].Text != "(" || items[2].Text != "->" {
 		r.problems.add(src.at(0), "write a spec function as name(a: int, xs: list[int]) -> int = EXPR")
 		return
 	}
 	spec := &Spec{Name: name, Text: oneLine(src.text), Pos: src.at(0)}
-	header := "def " + oneLine(src.text[:items[equals].at]) + ": return "
+	header := "def " + oneLine(src.text[:items[equals].At]) + ": return "
 	if spec.Def = r.parseDef(header+"0", spec.Pos); spec.Def == nil {
 		return
 	}
 	heading := newText(r.module, made(header, spec.Pos))
 	for _, p := range spec.Def.Params() {
 		if p.Annotation == nil || p.Default != nil || p.Kind != pyast.Positional {
-			r.problems.add(src.at(items[1].at), "the parameter %q of a spec function must be plain and have a type, as in %[1]s: int", p.Name)
+			r.problems.add(src.at(items[1].At), "the parameter %q of a spec function must be plain and have a type, as in %[1]s: int", p.Name)
 			return
 		}
 		r.knowsTypeNames(heading, p.Annotation)
@@ -52,7 +53,7 @@ func (r *reading) spec(written specText) {
 	for _, measure := range written.decreases {
 		r.measure(&spec.Decreases, s, measure)
 	}
-	if body, err := s.expression(src.from(items[equals].end())); r.problems.note(err) {
+	if body, err := s.expression(src.from(items[equals].End())); r.problems.note(err) {
 		spec.Python = header + body.Python
 		spec.Def = r.parseDef(spec.Python, spec.Pos)
 		r.specs = append(r.specs, spec)

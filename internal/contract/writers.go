@@ -7,7 +7,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-var actingBuiltins = words(`print input open exec setattr delattr`)
+var actingBuiltins = pyast.Names(`print input open exec setattr delattr`)
 
 // firstEffect returns a place at which a function, or one that it calls by name, plainly changes what its caller
 // can see. Nil does not make it pure: the prover judges that.

@@ -107,15 +107,18 @@ func Next(text string, at int) (Token, bool) {
 	return Token{Symbol, rest[:max(1, len(longSymbol.FindString(rest)))], at}, true
 }
 
-// leadingWord returns the name with which a text starts, or "". Every character beyond ASCII counts as a letter.
+// IsWordByte reports whether a byte may be part of a name. Every character beyond ASCII counts as a letter.
+func IsWordByte(b byte) bool {
+	return b == '_' || b >= utf8.RuneSelf || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || isDigit(b)
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+// leadingWord returns the name with which a text starts, or "".
 func leadingWord(text string) string {
-	for i := range len(text) {
-		b := text[i]
-		isLetter := b == '_' || b >= utf8.RuneSelf || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
-		isDigit := '0' <= b && b <= '9'
-		if !isLetter && (!isDigit || i == 0) {
-			return text[:i]
-		}
+	end := 0
+	for end < len(text) && IsWordByte(text[end]) && !isDigit(text[0]) {
+		end++
 	}
-	return text
+	return text[:end]
 }
