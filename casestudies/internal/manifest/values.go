@@ -81,7 +81,8 @@ func text(value any) (string, error) {
 // word is text that another program is given, and must not take for an option.
 func word(value any) (string, error) {
 	s, err := text(value)
-	if s = strings.TrimSpace(s); strings.HasPrefix(s, "-") {
+	s = strings.TrimSpace(s)
+	if strings.HasPrefix(s, "-") {
 		return "", fmt.Errorf("%q starts with a dash", s)
 	}
 	return s, err

@@ -141,7 +141,8 @@ func (m *Model) quote(said string) string {
 	if m.key != "" {
 		said = strings.ReplaceAll(said, m.key, "[key]")
 	}
-	if said = strings.Join(strings.Fields(said), " "); len(said) > maxQuoted {
+	said = strings.Join(strings.Fields(said), " ")
+	if len(said) > maxQuoted {
 		return strings.ToValidUTF8(said[:maxQuoted], "") + "..."
 	}
 	return said

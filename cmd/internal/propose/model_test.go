@@ -31,7 +31,8 @@ func TestAServerThatRefusesJSONModeIsGivenASchema(t *testing.T) {
 				} `json:"response_format"`
 			}
 			_ = json.NewDecoder(r.Body).Decode(&request) // a bad request has no type, and is refused
-			if asked = append(asked, request.Format.Type); request.Format.Type != takes {
+			asked = append(asked, request.Format.Type)
+			if request.Format.Type != takes {
 				http.Error(w, refusal, http.StatusBadRequest)
 				return
 			}
