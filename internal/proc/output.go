@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 )
@@ -25,6 +26,42 @@ func (b *boundedBuffer) Write(chunk []byte) (int, error) {
 	}
 	b.data = append(b.data, chunk...)
 	return len(chunk), nil
+}
+
+// lineWriter hands over what is written to it a line at a time. It calls stop once no more is wanted or allowed.
+type lineWriter struct {
+	each func(line string) (more bool)
+	room int // how many more bytes are allowed
+	stop func()
+
+	line                []byte // not yet ended
+	stopped, overflowed bool
+}
+
+func (w *lineWriter) Write(chunk []byte) (int, error) {
+	for piece := range bytes.Lines(chunk) {
+		if w.stopped {
+			break
+		}
+		w.room -= len(piece)
+		w.line = append(w.line, piece...)
+		if w.room < 0 {
+			w.stopped, w.overflowed = true, true
+		} else if bytes.HasSuffix(piece, []byte("\n")) {
+			w.flush()
+		}
+	}
+	if w.stopped {
+		w.stop()
+	}
+	return len(chunk), nil
+}
+
+func (w *lineWriter) flush() {
+	if !w.stopped && len(w.line) > 0 {
+		w.stopped = !w.each(strings.TrimSuffix(string(w.line), "\n"))
+	}
+	w.line = w.line[:0]
 }
 
 // logEnd is how many bytes a Log keeps at each end.

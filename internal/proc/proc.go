@@ -8,9 +8,7 @@
 package proc
 
 import (
-	"bufio"
 	"context"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -32,7 +30,7 @@ func Executable(name string) (string, error) {
 // Cmd is a program to run. Set its folder, environment and streams as in package exec.
 type Cmd struct {
 	*exec.Cmd
-	// Log holds the program's standard error, unless Stderr is set to something else. Read it once the program has ended.
+	// Log holds the program's standard error, unless Stderr is changed. Read it once the program has ended.
 	Log Log
 
 	ctx    context.Context
@@ -126,33 +124,15 @@ type Scan struct {
 // ScanLines runs the program, and hands over each line of its output as it comes, without the line's end.
 // The program is stopped as soon as each returns false.
 func (c *Cmd) ScanLines(scan Scan, each func(line string) (more bool)) error {
-	pipe, err := c.StdoutPipe()
-	if err != nil {
-		return err
-	}
+	lines := &lineWriter{each: each, room: scan.Most, stop: c.stop}
+	c.Stdout = lines
 	if scan.Combined {
-		c.Stderr = c.Stdout
+		c.Stderr = lines
 	}
-	if err := c.Start(); err != nil {
-		return err
-	}
-	// Killing the group may not end the output, since a process that has left the group can hold the pipe.
-	defer context.AfterFunc(c.ctx, func() { _ = pipe.Close() })()
-
-	limited := &io.LimitedReader{R: pipe, N: int64(scan.Most) + 1}
-	lines := bufio.NewScanner(limited)
-	lines.Buffer(nil, scan.Most+2)
-	more := true
-	for more && lines.Scan() {
-		more = each(lines.Text())
-	}
-	overflowed := more && limited.N == 0
-	if !more || overflowed {
-		c.stop()
-	}
-	err = c.Wait()
-	if overflowed {
+	err := c.Run()
+	if lines.overflowed {
 		return ErrTooMuchOutput
 	}
+	lines.flush()
 	return err
 }

@@ -60,6 +60,17 @@ func TestScanningStopsTheProgram(t *testing.T) {
 	}
 }
 
+func TestScanningEndsWithTheProgramThoughItsChildHoldsThePipe(t *testing.T) {
+	var lines []string
+	_ = shell(t.Context(), "sleep 1000 & echo a; printf b").ScanLines(Scan{Most: 1000}, func(line string) bool {
+		lines = append(lines, line)
+		return true
+	})
+	if !slices.Equal(lines, []string{"a", "b"}) {
+		t.Errorf("got %q", lines)
+	}
+}
+
 func TestAGentleStopLetsTheProgramCleanUp(t *testing.T) {
 	cmd := shell(t.Context(), "trap 'echo > cleaned; exit' TERM; echo ready; while :; do sleep 0.01; done")
 	cmd.Dir = t.TempDir()

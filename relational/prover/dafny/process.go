@@ -1,7 +1,6 @@
 package dafny
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -21,6 +20,8 @@ const (
 	startUp = 30 * time.Second
 	// grace lets Dafny's own time limit strike first, which spares the rest of the batch.
 	grace = 2 * time.Second
+	// mostOutput bounds what is read of a run.
+	mostOutput = 256 << 20
 )
 
 // monoSettings keep the runtime of Dafny 2.3 within its folder, and spare it most collections of garbage.
@@ -51,11 +52,9 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	cmd := sandbox.Prover(running, limits.Sandbox, folder, append(helpers, z3),
 		append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
 	cmd.Env = slices.Concat(cmd.Env, monoSettings, located, settings, d.nativeSettings(limits))
-	cmd.Stdout, cmd.Stderr = watch, watch
-	if err := cmd.Start(); err != nil && ctx.Err() == nil {
+	err = cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, watch.read)
+	if started := cmd.Process != nil; !started && ctx.Err() == nil {
 		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
-	} else if err == nil {
-		_ = cmd.Wait()
 	}
 
 	t := transcript{status: cmd.ProcessState.ExitCode(), output: watch.output.String(), limit: limits.PerGoal}
@@ -90,30 +89,23 @@ type watchdog struct {
 	goals   int
 	timer   *time.Timer
 
-	output     bytes.Buffer
-	read       int       // how much of the output has been looked at
+	output     strings.Builder
 	deadline   time.Time // for the batch, set when the first check begins
 	lastChance bool      // the timer stands at the deadline
 }
 
-func (w *watchdog) Write(chunk []byte) (int, error) {
-	w.output.Write(chunk)
-	for {
-		line, _, complete := bytes.Cut(w.output.Bytes()[w.read:], []byte("\n"))
-		if !complete {
-			return len(chunk), nil
-		}
-		w.read += len(line) + 1
-		if _, alive := w.dialect.progress(strings.TrimSpace(string(line))); !alive {
-			continue
-		}
-		if w.deadline.IsZero() {
-			w.deadline = time.Now().Add(time.Duration(w.goals) * w.each)
-		}
-		left := time.Until(w.deadline)
-		w.lastChance = left < w.each
-		w.timer.Reset(min(left, w.each))
+func (w *watchdog) read(line string) (more bool) {
+	w.output.WriteString(line + "\n")
+	if _, alive := w.dialect.progress(strings.TrimSpace(line)); !alive {
+		return true
 	}
+	if w.deadline.IsZero() {
+		w.deadline = time.Now().Add(time.Duration(w.goals) * w.each)
+	}
+	left := time.Until(w.deadline)
+	w.lastChance = left < w.each
+	w.timer.Reset(min(left, w.each))
+	return true
 }
 
 // keep saves a run in a new folder below out.
