@@ -79,7 +79,7 @@ guard-benchmark: build
 published-contracts: deps build
 	tools/scripts/published_contracts.py --tool ./asbefore -- $(FLAGS)
 
-# Times asbefore beside its peers, and writes the table of docs/speed.md. BENCH is the benchmark's folder, and any flags.
+# Times asbefore beside its peers, and writes the table of docs/benchmarks.md. BENCH is the benchmark's folder, and any flags.
 bench: deps build
 	python3 tools/bench --peers $(TOOLS)/peers $(BENCH)
 

@@ -18,17 +18,17 @@ import (
 
 var kinds = []string{"exact", "pure", "dynamic"}
 
-// example is one entry of the table in docs/encoding.md.
+// example is one entry of the table in docs/design.md.
 type example struct{ code, kind string }
 
 // readTable returns the table's examples, and a module with a function for each.
 func readTable(t *testing.T) (examples []example, module string) {
 	t.Helper()
-	page, err := os.ReadFile("../docs/encoding.md")
+	page, err := os.ReadFile("../docs/design.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	parts := regexp.MustCompile("(?s)```python\n(.*)def example(.*?)\\.\\.\\.\n```.*?\\| Exact \\| Pure \\| Dynamic \\|\n.*?\n(.*?)\n\n").FindStringSubmatch(string(page))
+	parts := regexp.MustCompile("(?s)```python\n(import .*)def example(.*?)\\.\\.\\.\n```.*?\\| Exact \\| Pure \\| Dynamic \\|\n.*?\n(.*?)\n\n").FindStringSubmatch(string(page))
 	if parts == nil {
 		t.Fatal("the page has no module and table")
 	}

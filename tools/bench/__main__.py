@@ -1,4 +1,4 @@
-"""Time asbefore beside its peers, and write the table of docs/speed.md, which gives the method.
+"""Time asbefore beside its peers, and write the table of docs/benchmarks.md, which gives the method.
 
 A missed target is no failure. The exit status is 1 if a row was not run.
 """
@@ -43,7 +43,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--verdicts", action="store_true", help="time nothing, and print the peers' verdicts")
     parser.add_argument("--tool", type=Path, default=ROOT / "asbefore", help="the binary to time")
     parser.add_argument("--peers", type=Path, default=ROOT / ".tools/peers", help="where the peers are installed")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/speed.md", help="the page whose table is replaced")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", help="the page whose table is replaced")
     parser.add_argument("--rounds", type=positive, default=5, help="how often to time each row but the witnesses")
     parser.add_argument("--traps", type=positive, default=30, help="how many traps to draw")
     parser.add_argument("--limit", type=positive, default=10, help="the seconds that each tool has for a trap")
