@@ -1,12 +1,9 @@
 package relational
 
 import (
-	"slices"
-
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/python/pyast"
 )
 
 // guess is a type that a parameter probably has, and where that idea came from.
@@ -19,9 +16,7 @@ type guess struct {
 // guesses returns a type for each parameter that has none, and for which there is a hint.
 func (p *Prover) guesses(pair *edits.Pair) (all []guess) {
 	for i, param := range pair.Old.Node.Params() {
-		assumed := slices.ContainsFunc(p.assumptions, func(a assumption) bool {
-			return slices.ContainsFunc(a.typed, func(typed pyast.Param) bool { return typed.Name == param.Name })
-		})
+		assumed := p.assumptions.HasType(param.Name)
 		if assumed || param.Annotation != nil || param.Kind.Stars() != "" || i == 0 && pair.Old.Class != nil {
 			continue
 		}

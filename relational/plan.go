@@ -83,7 +83,7 @@ var allowances = map[Effort]allowance{
 
 // plan returns a goal's plan, which is made once. One that was stopped is forgotten.
 func (p *Prover) plan(ctx context.Context, g goal) *plan {
-	if len(p.assumptions) == 0 && (g.claim != nil || !p.hasContracts(&g.pair)) {
+	if p.assumptions.IsEmpty() && (g.claim != nil || !p.hasContracts(&g.pair)) {
 		g.asked = false
 	}
 	for {

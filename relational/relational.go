@@ -20,6 +20,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/assume"
 	"asbefore/internal/contract"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -44,7 +45,7 @@ type Options struct {
 type Prover struct {
 	options     Options
 	encoder     *encode.Encoder
-	assumptions []assumption
+	assumptions assume.Assumptions
 
 	mu    sync.Mutex
 	plans map[goal]*plan
@@ -69,7 +70,7 @@ func (s *shared[K, V]) get(key K, build func() V) V {
 func New(options Options) (*Prover, error) {
 	p := &Prover{options: options, plans: map[goal]*plan{}}
 	var err error
-	if p.assumptions, err = parseAssumptions(options.Python, options.Assume); err != nil {
+	if p.assumptions, err = assume.Parse(options.Python, options.Assume); err != nil {
 		return nil, err
 	}
 	p.encoder, err = encode.New(options.Python, options.Ledger)

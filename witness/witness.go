@@ -18,6 +18,7 @@ import (
 
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/assume"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyval"
 	"asbefore/internal/result"
@@ -44,7 +45,7 @@ type Options struct {
 // Searcher holds what the searches of one comparison share. It is safe for concurrent use.
 type Searcher struct {
 	options     Options
-	assumptions []assumption
+	assumptions assume.Assumptions
 	runner      *runner.Runner
 	revisions   [sides]*runner.Revision
 	pool        worker.Pool
@@ -107,7 +108,7 @@ type Outcome struct {
 
 // New prepares to search, and runs none of the project's code yet. All processes end with ctx, or at Close.
 func New(ctx context.Context, options Options) (*Searcher, error) {
-	assumptions, err := parseAssumptions(options.Python, options.Assume)
+	assumptions, err := assume.Parse(options.Python, options.Assume)
 	if err != nil {
 		return nil, err
 	}
