@@ -40,7 +40,7 @@ type Options struct {
 }
 
 // translations are the encodings to try. Those that give the same IR count once.
-// None shares statements, since shared code is kept whole and cannot be interpreted.
+// None treats the statements common to both versions as one opaque operation, which could not be interpreted.
 var translations = []encode.Options{
 	{}, {Inline: encode.InlineAll, Cases: true}, {Inline: encode.InlineAll}, {Untyped: true}, {Messages: true},
 }
@@ -69,6 +69,7 @@ const mostIdle = 8
 // New returns a Tester for a project. Its processes end with ctx, or at Close.
 func New(ctx context.Context, p *project.Project, options Options) (*Tester, error) {
 	t := &Tester{options: options}
+	// The encoder lowers pairs, so the project is compared with a second load of itself.
 	twin, err := project.Load(p.FS, p.Python)
 	if err != nil {
 		return nil, err
@@ -105,10 +106,14 @@ func (t *Tester) Close() { t.runner.Close() }
 
 // Check compares a callable of the project with its translations.
 func (t *Tester) Check(ctx context.Context, callable *project.Callable) result.Check {
-	check := result.Check{Path: callable.Module.Path, Name: callable.Name, Line: callable.Node.Line, Status: result.Untested, Skipped: map[string]int{}}
+	check := result.Check{
+		Path: callable.Module.Path, Name: callable.Name, Line: callable.Node.Line,
+		Status: result.Untested, Skipped: map[string]int{},
+	}
 	ctx, cancel := context.WithTimeout(ctx, t.options.Timeout)
 	defer cancel()
-	if err := t.fill(ctx, callable, &check); errors.Is(err, context.DeadlineExceeded) {
+	err := t.compare(ctx, callable, &check)
+	if errors.Is(err, context.DeadlineExceeded) {
 		check.Reason = "it ran out of time; raise --timeout"
 	} else if err != nil {
 		check.Reason = err.Error()
@@ -121,7 +126,7 @@ func (t *Tester) Check(ctx context.Context, callable *project.Callable) result.C
 	return check
 }
 
-func (t *Tester) fill(ctx context.Context, callable *project.Callable, check *result.Check) error {
+func (t *Tester) compare(ctx context.Context, callable *project.Callable, check *result.Check) error {
 	if callable.Parent != nil {
 		return errors.New("a nested function cannot be called alone; test the function around it")
 	}
@@ -170,7 +175,8 @@ func (t *Tester) lower(callable *project.Callable, check *result.Check) (encodin
 		if problem := encoding.Old.Func.Check(); problem != nil {
 			malformed(problem)
 		} else if text := encoding.Old.Func.String(); !seen[text] {
-			seen[text], encodings = true, append(encodings, encoding)
+			seen[text] = true
+			encodings = append(encodings, encoding)
 			check.Models = append(check.Models, encoding.Old.Models...)
 		}
 	}

@@ -28,8 +28,8 @@ type oracle struct {
 	now     *term.Term
 	answers map[*term.Term]answer // by pure operation, and by the world that an effect made
 	history []step
-	// guessed means that a message was made up.
-	guessed bool
+	// inventedMessage means that someMessage was used.
+	inventedMessage bool
 }
 
 // step is an effect on constants, and the world that it made.
@@ -59,20 +59,20 @@ func (o *oracle) value(t *term.Term) (*term.Term, error) {
 		if err != nil {
 			return nil, err
 		}
-		return as(t.Sort, found.value), nil
+		return unboxAs(t.Sort, found.value), nil
 	}
 	return nil, fmt.Errorf("%s has no value", t)
 }
 
-// reading is what a pure operation and the test for its failure have in common.
-func reading(t *term.Term) *term.Term { return term.Pure(*t.Operation, term.ValSort, t.Args...) }
+// pureKey gives a pure operation and the test of whether it raises one key, so that CPython is asked once.
+func pureKey(t *term.Term) *term.Term { return term.Pure(*t.Operation, term.ValSort, t.Args...) }
 
 func (o *oracle) pure(t *term.Term) (answer, error) {
 	if t.Applies(pyop.Message) {
-		o.guessed = true
+		o.inventedMessage = true
 		return answer{value: someMessage}, nil
 	}
-	key := reading(t)
+	key := pureKey(t)
 	if found, ok := o.answers[key]; ok {
 		return found, nil
 	}
@@ -96,11 +96,13 @@ func (o *oracle) perform(effect *term.Term) (*term.Term, error) {
 	}
 	found, err := o.apply(request{Expression: effect.Name}, effect.Args[1:])
 	o.now = term.Instant(fmt.Sprint(len(o.history)))
-	o.answers[o.now], o.history = found, append(o.history, step{effect, o.now})
+	o.answers[o.now] = found
+	o.history = append(o.history, step{effect, o.now})
 	return o.now, err
 }
 
-// onlyRefilledSince allows for writing back an argument that has not changed, which the IR then takes not to have happened.
+// onlyRefilledSince reports whether each effect since a world only wrote a container argument back. The IR drops such
+// a write if the container has not changed, and goes on from the earlier world.
 func (o *oracle) onlyRefilledSince(world *term.Term) bool {
 	for _, s := range slices.Backward(o.history) {
 		if !s.effect.Applies(pyop.Refill) {

@@ -12,13 +12,15 @@ import (
 // subject tells the script what to run. Its domains come from the annotations
 // and not from the encoding, whose reading of them is under test.
 type subject struct {
-	Path, Name string // qualified, and as its code object has it
-	Line       int
-	Params     []param
-	Objects    map[string]place
-	// ShowingCounts has recording objects log str, repr and format too.
-	ShowingCounts bool
-	Ballast       int
+	Path    string // the qualified name
+	Name    string // as its code object has it
+	Line    int
+	Params  []param
+	Objects map[string]place
+	// LogsFormatting makes str, repr and format of a mock object count as side effects.
+	LogsFormatting bool
+	// Padding is how many rounds of objects to allocate first, which moves the addresses of later ones.
+	Padding int
 }
 
 // place is where the script finds an object: by a name in a module, or without a module by a dotted name.
@@ -33,6 +35,7 @@ type param struct {
 	Domain domain
 }
 
+// domain is the set of values from which the script draws an argument.
 type domain struct {
 	Kind     string
 	Parts    []domain `json:",omitempty"`
@@ -49,16 +52,17 @@ type recipe struct {
 func newSubject(callable *project.Callable, encodings []*encode.Encoding) subject {
 	s := subject{
 		Path: callable.Name, Name: callable.Node.Name(), Line: callable.Node.Line,
-		Params: paramsOf(callable, 0), Objects: map[string]place{}, ShowingCounts: true,
+		Params: paramsOf(callable, 0), Objects: map[string]place{}, LogsFormatting: true,
 	}
 	if first := callable.Node.FirstDecorator(); first != nil {
 		s.Line = first.Line
 	}
-	if callable.Class != nil && callable.Binding != project.StaticMethod && len(s.Params) > 0 && s.Params[0].Passed == "" {
+	takesReceiver := callable.Class != nil && callable.Binding != project.StaticMethod
+	if takesReceiver && len(s.Params) > 0 && s.Params[0].Passed == "" {
 		s.Params[0].Domain = receiver(callable)
 	}
 	for _, encoding := range encodings {
-		s.ShowingCounts = s.ShowingCounts && !slices.Contains(encoding.Assumptions, encode.AssumeMessages)
+		s.LogsFormatting = s.LogsFormatting && !slices.Contains(encoding.Assumptions, encode.AssumeMessages)
 		for key, value := range encoding.Old.Objects {
 			s.Objects[key] = placeOf(value)
 		}
@@ -68,11 +72,12 @@ func newSubject(callable *project.Callable, encodings []*encode.Encoding) subjec
 
 func receiver(method *project.Callable) domain {
 	d, name := instances(method.Class, 0), method.Node.Name()
+	takesClass := slices.Contains([]string{"__new__", "__init_subclass__", "__class_getitem__"}, name)
 	switch {
-	case method.Binding == project.ClassMethod || slices.Contains([]string{"__new__", "__init_subclass__", "__class_getitem__"}, name):
+	case method.Binding == project.ClassMethod || takesClass:
 		d.Kind = "class"
 	case name == "__init__":
-		d.Kind = "blank"
+		d.Kind = "blank" // made by __new__ alone
 	}
 	return d
 }
@@ -138,16 +143,16 @@ func domainOf(t project.Type, depth int) domain {
 	return d
 }
 
-// The limits on building instances: how deeply constructors nest, and how many of a class's family are tried.
+// The limits on building instances: how deeply constructors nest, and how many classes are tried for one annotation.
 const (
-	mostNesting = 3
-	mostFamily  = 4
+	mostNesting    = 3
+	mostSubclasses = 4
 )
 
 func instances(class *project.Class, depth int) domain {
 	d := domain{Kind: "instance"}
 	family := append([]*project.Class{class}, class.Subclasses()...)
-	for _, c := range family[:min(len(family), mostFamily)] {
+	for _, c := range family[:min(len(family), mostSubclasses)] {
 		if depth < mostNesting {
 			d.Classes = append(d.Classes, recipe{placeOf(c), constructorParams(c, depth+1)})
 		}

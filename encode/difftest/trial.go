@@ -30,7 +30,8 @@ type call struct {
 	reply
 }
 
-// run compares on each seed's input. The calls share a process, as do a translation's runs, since most leave no trace in it.
+// run compares on each seed's input. To save time, all the calls run in one fork, and so do each translation's runs.
+// State left by an earlier input could cause a false disagreement, so confirm repeats each one in fresh forks.
 func (t *trial) run(encodings []*encode.Encoding, seeds []uint64) error {
 	var calls []call
 	stopped := 0
@@ -86,12 +87,12 @@ func (t *trial) compareAll(encoding *encode.Encoding, calls []call) error {
 
 // confirm compares again, each side in a fresh process, and checks that CPython repeats itself.
 func (t *trial) confirm(encoding *encode.Encoding, seed uint64) (*result.Disagreement, error) {
-	defer func() { t.worker.subject.Ballast = 0 }()
+	defer func() { t.worker.subject.Padding = 0 }()
 	var runs [2]reply
 	for i := range runs {
 		var err error
 		t.worker.reset(t.ctx)
-		t.worker.subject.Ballast = i
+		t.worker.subject.Padding = i
 		if runs[i], err = t.worker.ask(t.ctx, request{Do: "call", Seed: seed}); err != nil {
 			return nil, err
 		}
@@ -119,7 +120,7 @@ func (t *trial) compare(encoding *encode.Encoding, c call) (*result.Disagreement
 	switch {
 	case got.Doubt != "":
 		return nil, skipError(got.Doubt)
-	case o.guessed && encoding.Messages:
+	case o.inventedMessage && encoding.Messages:
 		return nil, skipError("it may read the message of a builtin's exception")
 	}
 	found.Input = c.Call
@@ -133,12 +134,13 @@ func (t *trial) interpret(encoding *encode.Encoding, seed uint64, o *oracle) (re
 	}
 	given := term.Subst{}
 	for i, input := range encoding.Inputs {
-		given[input.Var] = as(input.Var.Sort, toTerm(begun.Value.Items[i]))
+		given[input.Var] = unboxAs(input.Var.Sort, toTerm(begun.Value.Items[i]))
 	}
 	f := encoding.Old.Func
 	inputs := make([]*term.Term, len(f.Inputs))
 	for i, v := range f.Inputs {
-		if inputs[i] = given[v]; inputs[i] == nil { // the world, or whether an argument is left out
+		inputs[i] = given[v]
+		if inputs[i] == nil { // the world, or whether an argument is left out
 			inputs[i] = term.Zero(v.Sort)
 		}
 	}

@@ -77,8 +77,8 @@ func toTerm(v pyval.Value) *term.Term {
 	return term.FromPython(v)
 }
 
-// as returns a value in a sort, or the sort's zero if it has none there, as an exception has not.
-func as(sort term.Sort, v *term.Term) *term.Term {
+// unboxAs returns a value in a sort, or the sort's zero if it has none there, as an exception has not.
+func unboxAs(sort term.Sort, v *term.Term) *term.Term {
 	switch {
 	case v.Sort == sort:
 		return v

@@ -28,7 +28,7 @@ type reply struct {
 
 	Call    string
 	Outcome outcome
-	Doubt   string
+	Doubt   string // why a difference might not be the translation's fault
 }
 
 // outcome is what a caller can see of one run.
@@ -41,7 +41,8 @@ func (e skipError) Error() string { return string(e) }
 
 const errStopped = skipError("the call took too long, or ended its process")
 
-// worker is a copy of the process that imported the module. It is made on demand, and so starts from the state after import.
+// worker is a fork of the process that imported the module, so it starts from the state just after the import.
+// A new fork is made whenever the last has ended.
 type worker struct {
 	process *runner.Process
 	subject subject
@@ -58,7 +59,8 @@ func (w *worker) ask(ctx context.Context, r request) (answer reply, err error) {
 	if !answer.Ended {
 		err = w.process.Ask(ctx, r, &answer)
 	}
-	switch w.alive = err == nil && !answer.Ended; {
+	w.alive = err == nil && !answer.Ended
+	switch {
 	case answer.Ended:
 		return reply{}, errStopped
 	case answer.Skip != "":

@@ -20,7 +20,7 @@ const copiers = 4
 
 var (
 	// media are the extensions of files that are often large. Those of the documentation are not copied.
-	media         = []string{".gif", ".ico", ".ipynb", ".jpeg", ".jpg", ".mov", ".mp4", ".pdf", ".png", ".psd", ".svg", ".webp"}
+	media         = strings.Fields(".gif .ico .ipynb .jpeg .jpg .mov .mp4 .pdf .png .psd .svg .webp")
 	documentation = []string{"doc", "docs", ".github"}
 )
 
@@ -56,7 +56,7 @@ func (v *Revision) copy() error {
 	if v.before != nil {
 		built = built[len(built)-1:]
 	}
-	return lend(v.onDisk("."), built[0])
+	return linkOrCopy(v.onDisk("."), built[0])
 }
 
 func (v *Revision) onDisk(name string) string {
@@ -104,10 +104,12 @@ func (v *Revision) copyFile(name string) error {
 		sum := sha256.Sum256(data)
 		hash = string(sum[:])
 	}
-	ours := &twin{path: to, written: make(chan struct{})}
-	if found, second := v.runner.twins.LoadOrStore([2]string{name, hash}, ours); second && v.runner.Sandbox != sandbox.None {
-		theirs := found.(*twin)
-		if <-theirs.written; os.Link(theirs.path, to) == nil {
+	ours := &firstCopy{path: to, written: make(chan struct{})}
+	found, isSecond := v.runner.firstCopies.LoadOrStore([2]string{name, hash}, ours)
+	if isSecond && v.runner.Sandbox != sandbox.None {
+		theirs := found.(*firstCopy)
+		<-theirs.written
+		if os.Link(theirs.path, to) == nil {
 			return nil
 		}
 	}
@@ -119,8 +121,8 @@ func (v *Revision) copyFile(name string) error {
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, epoch, epoch))
 }
 
-// twin is the first copy of a file that both revisions may have.
-type twin struct {
+// firstCopy is the first copy of a file that both revisions may have.
+type firstCopy struct {
 	path    string
 	written chan struct{}
 }

@@ -19,23 +19,24 @@ type Source struct {
 	FS fs.FS
 	// Home is the folder on disk that stands for its root: absolute and without links. It is "" if there is none.
 	Home string
-	// Whole says that Home is a working tree. What a revision then lacks is not to be taken from there.
-	Whole bool
+	// IsWorkTree means that a file which the revision lacks must not be taken from Home.
+	IsWorkTree bool
 }
 
 // Environment is all that the project's code gets beside its revision.
 //
 // An entry of the import path is one of three things. What is installed is read where it is (installation.go). What
-// belongs to the project comes from the revision. Of any other, the importable code is borrowed (borrow.go).
+// belongs to the project comes from the revision. Any other entry, such as an editable install of a dependency, may
+// hold secrets too, so only its importable files are staged: linked into a folder of ours (staging.go).
 type Environment struct {
 	Layout
 
 	paths     pythonPaths
 	sources   []Source
 	policy    sandbox.Policy
-	installed []string          // folders, without links
-	borrowed  map[string]string // from a name in the folder of borrowed files to the file
-	built     []map[string]string
+	installed []string            // folders, without links
+	staged    map[string]string   // from a name in the folder of staged files to the file
+	built     []map[string]string // for each source, its extension modules: from a name to the file
 	notes     []string
 
 	checkouts map[string]*history.Checkout
@@ -51,7 +52,7 @@ type Layout struct {
 	Variables map[string]string
 }
 
-// location is a path that is absolute, or in the revision, or in the folder of borrowed files.
+// location is a path that is absolute, or in the revision, or in the folder of staged files.
 type location struct {
 	In   area
 	Path string
@@ -62,11 +63,11 @@ type area int
 const (
 	inPlace area = iota
 	inRevision
-	inBorrowed
+	inStaging
 )
 
-// Survey finds out what the code of some revisions, the oldest first, may see. It runs none of that code.
-func Survey(
+// FindEnvironment finds out what the code of some revisions, the oldest first, may see. It runs none of that code.
+func FindEnvironment(
 	ctx context.Context, interpreter *python.Interpreter, variables map[string]string, sources ...Source,
 ) (*Environment, error) {
 	paths, err := findPaths(interpreter)
@@ -76,7 +77,7 @@ func Survey(
 	}
 	e := &Environment{
 		Layout: Layout{Mapped: map[string]location{}, Variables: variables},
-		paths:  paths, sources: sources, borrowed: map[string]string{}, checkouts: map[string]*history.Checkout{},
+		paths:  paths, sources: sources, staged: map[string]string{}, checkouts: map[string]*history.Checkout{},
 	}
 	mapped := maps.Clone(paths.Mapped)
 	for _, entry := range paths.Imports {
@@ -107,7 +108,7 @@ func (e *Environment) Files() []string {
 
 // copied lists the files that a process finds in another place than their own.
 func (e *Environment) copied() []string {
-	files := slices.Collect(maps.Values(e.borrowed))
+	files := slices.Collect(maps.Values(e.staged))
 	for _, built := range e.built {
 		files = slices.AppendSeq(files, maps.Values(built))
 	}
@@ -122,8 +123,8 @@ func (e *Environment) checkoutOf(ctx context.Context, folder string) *history.Ch
 	return e.checkouts[folder]
 }
 
-// holds reports whether some revision has a file, or a folder that is not empty.
-func (e *Environment) holds(name string) bool {
+// anyRevisionHas reports whether some revision has a file, or a folder that is not empty.
+func (e *Environment) anyRevisionHas(name string) bool {
 	return slices.ContainsFunc(e.sources, func(s Source) bool {
 		info, err := fs.Stat(s.FS, name)
 		if err != nil || !info.IsDir() {
@@ -134,15 +135,15 @@ func (e *Environment) holds(name string) bool {
 	})
 }
 
-// own returns the name that a path on disk has in the revisions, and the source whose home has it.
-// The name is "" for a path outside the project, as is one in a checkout of its own that no revision has.
-func (e *Environment) own(path string, checkout *history.Checkout) (string, Source) {
+// projectPath returns the name that a path on disk has in the revisions, and the source whose home has it.
+// The name is "" for a path outside the project, and for one in a nested checkout that no revision has.
+func (e *Environment) projectPath(path string, checkout *history.Checkout) (string, Source) {
 	for _, s := range e.sources {
 		if s.Home == "" || !sandbox.Within(s.Home, path) {
 			continue
 		}
 		nested := checkout.IsGit && !sandbox.Within(checkout.Root, s.Home)
-		if name := relative(s.Home, path); !nested || e.holds(name) {
+		if name := relative(s.Home, path); !nested || e.anyRevisionHas(name) {
 			return name, s
 		}
 	}
@@ -151,23 +152,24 @@ func (e *Environment) own(path string, checkout *history.Checkout) (string, Sour
 
 // addEntry adds an entry of the import path that is not installed.
 func (e *Environment) addEntry(ctx context.Context, path string) {
-	b := e.newBorrower(ctx, path)
-	name, source := e.own(path, b.checkout)
+	st := e.newStager(ctx, path)
+	name, source := e.projectPath(path, st.checkout)
 	if name != "" {
 		e.Imports = append(e.Imports, location{inRevision, name})
-		if b.inIgnored {
+		if st.inIgnored {
 			e.builds = append(e.builds, name)
-		} else if source.Whole {
+		} else if source.IsWorkTree {
 			return
 		}
 	}
-	before := len(e.borrowed)
-	if b.scan(path, "", 0); len(e.borrowed) > before {
-		e.Imports = append(e.Imports, location{inBorrowed, b.folder})
+	before := len(e.staged)
+	st.scan(path, "", 0)
+	if len(e.staged) > before {
+		e.Imports = append(e.Imports, location{inStaging, st.folder})
 	}
 }
 
-// addMapped adds a module that an editable install names by itself.
+// addMapped adds a module that an editable install maps straight to a path, without an entry on sys.path.
 func (e *Environment) addMapped(ctx context.Context, module, stem string) {
 	folder := resolved(filepath.Dir(stem))
 	if folder == "" {
@@ -178,22 +180,22 @@ func (e *Environment) addMapped(ctx context.Context, module, stem string) {
 		stem = resolved(stem)
 		home = stem
 	}
-	b := e.newBorrower(ctx, home)
-	if name, source := e.own(stem, b.checkout); name != "" && source.Whole {
+	st := e.newStager(ctx, home)
+	if name, source := e.projectPath(stem, st.checkout); name != "" && source.IsWorkTree {
 		e.Mapped[module] = location{inRevision, name}
 		return
 	}
 	name := strings.ReplaceAll(module, ".", "/")
-	e.Mapped[module] = location{inBorrowed, filepath.Join(b.folder, name)}
+	e.Mapped[module] = location{inStaging, filepath.Join(st.folder, name)}
 	if home == stem {
-		b.addPackage(stem, name)
+		st.addPackage(stem, name)
 	}
 	for _, suffix := range append([]string{".py"}, e.paths.Suffixes...) {
-		b.offer(stem+suffix, name+suffix, 0)
+		st.offer(stem+suffix, name+suffix, 0)
 	}
 }
 
-// hideCheckouts covers the case of a project or a checkout that lies among the system's files, or the interpreter's.
+// hideCheckouts hides the user's own folders, in case one lies in a folder that is mounted, as in /usr/share.
 func (e *Environment) hideCheckouts() {
 	var folders []string
 	for _, s := range e.sources {
@@ -205,12 +207,14 @@ func (e *Environment) hideCheckouts() {
 		}
 	}
 	for _, folder := range folders {
-		if folder != "" && !anyHolds(e.installed, folder) {
+		if folder != "" && !withinAny(e.installed, folder) {
 			e.policy.Hidden = append(e.policy.Hidden, folder)
 		}
 	}
 }
 
-func anyHolds(folders []string, path string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && sandbox.Within(folder, path) })
+func withinAny(folders []string, path string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return folder != "" && sandbox.Within(folder, path)
+	})
 }

@@ -34,7 +34,8 @@ func newMachine(t *testing.T, venv string) *machine {
 
 func (m *machine) run(script string) {
 	m.Helper()
-	const commit = "commit() { git init -q; git add -A; git -c user.name=t -c user.email=t@example.com commit -qm t; }\n"
+	const commit = "commit() { git init -q; git add -A; " +
+		"git -c user.name=t -c user.email=t@example.com commit -qm t; }\n"
 	cmd := exec.Command("sh", "-ec", commit+script)
 	cmd.Dir = m.root
 	if said, err := cmd.CombinedOutput(); err != nil {
@@ -48,10 +49,8 @@ func (m *machine) write(files ...string) {
 	expand := strings.NewReplacer("SITE", m.site, "ROOT", m.root).Replace
 	for i := 0; i < len(files); i += 2 {
 		path := filepath.Join(m.root, expand(files[i]))
-		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(expand(files[i+1])), 0o700))
-		if err != nil {
-			m.Fatal(err)
-		}
+		m.must(os.MkdirAll(filepath.Dir(path), 0o700))
+		m.must(os.WriteFile(path, []byte(expand(files[i+1])), 0o700))
 	}
 }
 
@@ -64,7 +63,7 @@ func (m *machine) each(module string, check func(kind sandbox.Kind, r *Runner, o
 	py, err := python.Start(m.Context(), m.python)
 	m.must(err)
 	defer py.Close()
-	env, err := Survey(m.Context(), py, nil,
+	env, err := FindEnvironment(m.Context(), py, nil,
 		Source{pair.Old.FS, pair.WorkTree, true}, Source{pair.New.FS, pair.WorkTree, true})
 	m.must(err)
 	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Landlock} {
@@ -88,7 +87,8 @@ func (m *machine) each(module string, check func(kind sandbox.Kind, r *Runner, o
 }
 
 func (m *machine) must(err error) {
-	if m.Helper(); err != nil {
+	m.Helper()
+	if err != nil {
 		m.Fatal(err)
 	}
 }

@@ -17,10 +17,11 @@ import (
 	"asbefore/internal/tomlplace"
 )
 
-// This file shares the extensions that were built in place, which git ignores and so no revision has.
+// This file gives the revisions the extension modules that were built in place.
+// Git ignores them, so no revision has any.
 
 var (
-	compiled = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|cu|h|hh|hpp|pyx|pxd|pxi|rs|f|f90|go|zig|m|mm|s)$`)
+	nativeSource = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|cu|h|hh|hpp|pyx|pxd|pxi|rs|f|f90|go|zig|m|mm|s)$`)
 	// notBuiltFrom matches what is known to be no source of an extension. A build may read any other file.
 	notBuiltFrom = regexp.MustCompile(`(?i)^(docs?|tests?|examples?|benchmarks?)/|^\.(git|pre-commit|readthedocs)|` +
 		`\.(pyi?|md|rst|ipynb|png|jpe?g|gif|svg|ico|pdf)$|` +
@@ -29,8 +30,8 @@ var (
 	otherTools  = strings.Fields("asbefore black coverage isort mypy pyright pytest ruff")
 )
 
-// findExtensions gives each revision a build of its own sources. If one has no such build, then none gets any, so
-// that no difference comes of that.
+// findExtensions gives each revision a build of its own sources. If one has no such build, then none gets any,
+// or the missing build would show as a difference.
 func (e *Environment) findExtensions(ctx context.Context) {
 	found := map[string]map[string]string{}
 	for _, s := range slices.Backward(e.sources) {
@@ -66,7 +67,7 @@ func (e *Environment) buildFor(s Source, found map[string]map[string]string) (_ 
 		if len(built) == 0 {
 			continue
 		}
-		problem := unfit(s.FS, home.Home, built)
+		problem := whyStale(s.FS, home.Home, built)
 		for _, other := range e.sources {
 			if name := missingSource(s.FS, other.FS, home.Home); problem == "" && name != "" {
 				problem = name + " is not the same in both revisions and on disk"
@@ -109,7 +110,7 @@ func (e *Environment) moduleStem(name string) string {
 func (e *Environment) builtIn(ctx context.Context, s Source) map[string]string {
 	folders, built := map[string]bool{}, map[string]string{}
 	walk(s.FS, func(name string) {
-		if path.Ext(name) == ".py" || compiled.MatchString(name) {
+		if path.Ext(name) == ".py" || nativeSource.MatchString(name) {
 			for folder := path.Dir(name); !folders[folder]; folder = path.Dir(folder) {
 				folders[folder] = true
 			}
@@ -131,7 +132,7 @@ func (e *Environment) builtIn(ctx context.Context, s Source) map[string]string {
 			stem, target := e.moduleStem(name), resolved(file)
 			otherPython := stem == "" && strings.Contains(path.Base(name), ".cpython-")
 			isLibrary := sharedLibrary.MatchString(filepath.Base(target))
-			if isLibrary && !has(s.FS, name) && !otherPython && !e.holds(stem+".py") {
+			if isLibrary && !has(s.FS, name) && !otherPython && !e.anyRevisionHas(stem+".py") {
 				built[name] = target
 			}
 		}
@@ -154,11 +155,12 @@ func walk(files fs.FS, visit func(name string)) {
 }
 
 func maybeSource(name string) bool {
-	return !notBuiltFrom.MatchString(name) || buildScript.MatchString(name) || compiled.MatchString(name)
+	return !notBuiltFrom.MatchString(name) || buildScript.MatchString(name) || nativeSource.MatchString(name)
 }
 
-// unfit says why what was built in a folder may not be a build of a revision, or returns "".
-func unfit(revision fs.FS, home string, built map[string]string) (why string) {
+// whyStale says why what was built in a folder may not be a build of a revision, or returns "".
+func whyStale(revision fs.FS, home string, built map[string]string) (why string) {
+	libraries := slices.Collect(maps.Values(built))
 	walk(revision, func(name string) {
 		if why != "" || !maybeSource(name) {
 			return
@@ -167,9 +169,9 @@ func unfit(revision fs.FS, home string, built map[string]string) (why string) {
 		ours, err := fs.ReadFile(revision, name)
 		theirs, diskErr := os.ReadFile(file)
 		switch {
-		case err != nil || diskErr != nil || !buildsAlike(name, ours, theirs):
+		case err != nil || diskErr != nil || !sameForBuild(name, ours, theirs):
 			why = name + " is not the same in both revisions and on disk"
-		case compiled.MatchString(name) && !slices.ContainsFunc(slices.Collect(maps.Values(built)), builtAfter(file)):
+		case nativeSource.MatchString(name) && !slices.ContainsFunc(libraries, builtAfter(file)):
 			why = name + " is newer than the build"
 		}
 	})
@@ -194,8 +196,8 @@ func missingSource(revision, other fs.FS, home string) (missing string) {
 	return missing
 }
 
-// buildsAlike compares two versions of a file. In pyproject.toml, it passes over the tables that no build reads.
-func buildsAlike(name string, a, b []byte) bool {
+// sameForBuild compares two versions of a file. In pyproject.toml, it passes over the tables that no build reads.
+func sameForBuild(name string, a, b []byte) bool {
 	if same := bytes.Equal(a, b); same || path.Base(name) != "pyproject.toml" {
 		return same
 	}

@@ -13,7 +13,7 @@ import (
 	"asbefore/internal/python/pytoken"
 )
 
-// This file picks the parts of an installation that Python needs. The rest of a prefix is never shown: it has
+// This file picks the parts of an installation that Python needs. The rest of a prefix is never mounted: it has
 // pip.conf and bin/activate, and may be a repository's root or the home folder.
 
 var (
@@ -33,15 +33,15 @@ func (e *Environment) isInstalled(ctx context.Context, path string) bool {
 	for _, folder := range e.paths.Installed {
 		known = append(known, resolved(folder))
 	}
-	if anyHolds(known, path) || slices.Contains(siteFolders, filepath.Base(path)) {
+	if withinAny(known, path) || slices.Contains(siteFolders, filepath.Base(path)) {
 		return true
 	}
 	packed := slices.Contains(archives, filepath.Ext(path)) && (isFile(path) || exists(path, "EGG-INFO"))
 	if !packed && !isTarget(path) {
 		return false
 	}
-	name, _ := e.own(path, e.checkoutOf(ctx, filepath.Dir(path)))
-	return name == "" || !e.holds(name)
+	name, _ := e.projectPath(path, e.checkoutOf(ctx, filepath.Dir(path)))
+	return name == "" || !e.anyRevisionHas(name)
 }
 
 func isFile(path string) bool {
@@ -69,11 +69,12 @@ func isTarget(folder string) bool {
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
-// addInstalled shows a folder of installed code. It returns the modules in it that are links to somewhere else, as
+// addInstalled mounts a folder of installed code. It returns the modules in it that are links to somewhere else, as
 // `flit install --symlink` makes them.
 func (e *Environment) addInstalled(entry, folder string) (linked map[string]string) {
 	e.mount(entry)
-	e.installed, linked = append(e.installed, folder), map[string]string{}
+	e.installed = append(e.installed, folder)
+	linked = map[string]string{}
 	for _, found := range list(folder) {
 		path := filepath.Join(folder, found.Name())
 		switch module := strings.TrimSuffix(found.Name(), ".py"); {
@@ -102,7 +103,7 @@ func mayHoldToken(file string) bool {
 	return err == nil && (json.Unmarshal(text, &record) != nil || !strings.HasPrefix(record.URL, "file:///"))
 }
 
-// addInterpreter shows the executable, and what it reads in order to start.
+// addInterpreter mounts the executable, and what it reads in order to start.
 func (e *Environment) addInterpreter(interpreter *python.Interpreter) {
 	e.mount(e.paths.Executables...)
 	e.mount(interpreter.Executable, filepath.Join(e.paths.Prefix, "pyvenv.cfg"))
@@ -136,5 +137,5 @@ func (e *Environment) isShared(prefix string) bool {
 }
 
 func holdsHome(folder string) bool {
-	return folder == "/" || anyHolds([]string{folder}, resolved(os.Getenv("HOME")))
+	return folder == "/" || withinAny([]string{folder}, resolved(os.Getenv("HOME")))
 }

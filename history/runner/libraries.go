@@ -18,15 +18,16 @@ var (
 // manyLibraries is how many mounts of single libraries take longer than a process does to start.
 const manyLibraries = 64
 
-// addLibraries shows the shared libraries of each folder that the dynamic linker searches: those of LD_LIBRARY_PATH,
-// some others, and the run paths of the interpreter and its extensions. The whole ones are shown already.
+// addLibraries mounts the shared libraries of each folder that the dynamic linker searches: those of LD_LIBRARY_PATH
+// (searched), the given folders, and the run paths of the interpreter and its extensions. Those in whole are mounted
+// already.
 func (e *Environment) addLibraries(searched, folders, whole []string) {
 	files := []string{resolved(e.paths.Executables[0])}
 	for _, library := range e.paths.Libraries {
 		folders = append(folders, filepath.Dir(library))
 	}
 	for _, folder := range e.installed {
-		if filepath.Base(folder) == "lib-dynload" && !sandbox.IsSystem(folder) && !anyHolds(whole, folder) {
+		if filepath.Base(folder) == "lib-dynload" && !sandbox.IsSystem(folder) && !withinAny(whole, folder) {
 			libraries, _ := librariesIn(folder)
 			files = append(files, libraries...)
 		}
@@ -34,7 +35,8 @@ func (e *Environment) addLibraries(searched, folders, whole []string) {
 	for _, file := range e.copied() {
 		if sharedLibrary.MatchString(filepath.Base(file)) {
 			_, _, beside := linkage(file)
-			files, searched = append(files, file), union(searched, beside...) // the copy has another $ORIGIN
+			files = append(files, file)
+			searched = union(searched, beside...) // the copy has another $ORIGIN
 		}
 	}
 	folders = union(slices.Clone(searched), folders...)
@@ -52,7 +54,7 @@ func (e *Environment) addLibraries(searched, folders, whole []string) {
 	for _, folder := range folders {
 		switch path := resolved(folder); {
 		case path == "":
-		case sandbox.IsSystem(path) && !e.inHome(path), anyHolds(whole, path), anyHolds(e.installed, path):
+		case sandbox.IsSystem(path) && !e.inHome(path), withinAny(whole, path), withinAny(e.installed, path):
 			e.mount(folder) // for the links that lead to it
 		default:
 			e.mountLibraries(folder)
@@ -64,7 +66,7 @@ func (e *Environment) addLibraries(searched, folders, whole []string) {
 }
 
 func (e *Environment) inHome(path string) bool {
-	return slices.ContainsFunc(e.sources, func(s Source) bool { return anyHolds([]string{s.Home}, path) })
+	return slices.ContainsFunc(e.sources, func(s Source) bool { return withinAny([]string{s.Home}, path) })
 }
 
 func union(all []string, more ...string) []string {
@@ -76,16 +78,17 @@ func union(all []string, more ...string) []string {
 	return all
 }
 
-// mountLibraries shows nothing else of a folder, which may be the home folder or the project's.
+// mountLibraries mounts a folder's shared libraries and nothing else, since it may be the home folder or the project's.
 func (e *Environment) mountLibraries(folder string) {
 	libraries, others := librariesIn(folder)
-	if e.mount(libraries...); len(libraries) > max(manyLibraries, len(others)) {
+	e.mount(libraries...)
+	if len(libraries) > max(manyLibraries, len(others)) {
 		e.mount(folder)
 		e.policy.Hidden = append(e.policy.Hidden, others...)
 	}
 }
 
-// librariesIn leaves out the other links, which show nothing by themselves.
+// librariesIn leaves out the other links, which give no access by themselves.
 func librariesIn(folder string) (libraries, others []string) {
 	for _, entry := range list(folder) {
 		switch path := folder + "/" + entry.Name(); { // as the linker spells it, with any ".."

@@ -22,7 +22,7 @@ type Module struct {
 	Root string // the import root within the snapshot, such as "src" or "."
 	// Optional accepts a revision that lacks the module, and gives the script an empty one.
 	Optional bool
-	// Unguarded makes a stand-in for a decorator that spells a contract leave its function as it is.
+	// Unguarded is for a contract library that is not installed: its decorators, such as @require, then do nothing.
 	Unguarded bool
 	HashSeed  int
 	// Script names one of Options.Importers, to start in place of the usual script. Nothing is imported for it.
@@ -41,7 +41,7 @@ func (e *ImportError) Error() string { return e.Module + " does not import: " + 
 type Process struct {
 	// Supplied describes each stand-in without which the module would not import.
 	Supplied []string
-	// Alike names the modules that a process would be no different for having imported instead.
+	// Alike names the modules whose import would give just the same process, since their package imports them all.
 	Alike []string
 
 	resident *proc.Resident
@@ -123,14 +123,16 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 	scratch := sandbox.Mount{Path: scratchFolder, At: "/asbefore/scratch", Writable: true}
 	policy := sandbox.Policy{Env: []string{
 		"HOME=" + r.Sandbox.Path(scratch), "TMPDIR=" + r.Sandbox.Path(scratch), "TZ=UTC",
-		"PYTHONHASHSEED=" + strconv.Itoa(module.HashSeed), "PYTHONUTF8=1", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
+		"PYTHONHASHSEED=" + strconv.Itoa(module.HashSeed), "PYTHONUTF8=1",
+		"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1",
 	}}
-	borrowed := sandbox.Mount{Path: filepath.Join(r.folder, "borrowed"), At: "/asbefore/borrowed"}
-	policy.Mounts = append(slices.Clone(r.env.policy.Mounts), tools, project, borrowed, cache, scratch)
-	policy.Hidden, policy.Env = r.env.policy.Hidden, append(policy.Env, r.env.policy.Env...)
+	staged := sandbox.Mount{Path: filepath.Join(r.folder, "staged"), At: "/asbefore/staged"}
+	policy.Mounts = append(slices.Clone(r.env.policy.Mounts), tools, project, staged, cache, scratch)
+	policy.Hidden = r.env.policy.Hidden
+	policy.Env = append(policy.Env, r.env.policy.Env...)
 	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
 	argv := []string{r.python, "-P", "-c", enter}
-	for _, m := range []sandbox.Mount{tools, project, borrowed, cache, scratch} {
+	for _, m := range []sandbox.Mount{tools, project, staged, cache, scratch} {
 		argv = append(argv, r.Sandbox.Path(m))
 	}
 	return policy, argv

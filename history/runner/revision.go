@@ -18,7 +18,7 @@ type Revision struct {
 
 	provided     func() map[string][]string
 	declarations func() declarations
-	lacking      sync.Map // remembers lacks
+	lacking      sync.Map // caches the answers of lacks
 
 	once   sync.Once
 	copied chan struct{}
@@ -27,7 +27,8 @@ type Revision struct {
 
 // Revision registers a snapshot under a name that no other has. Before is the revision that it changes, or nil.
 func (r *Runner) Revision(name string, p *project.Project, before *Revision) *Revision {
-	v := &Revision{runner: r, project: p, before: before, folder: filepath.Join(r.folder, name), copied: make(chan struct{})}
+	v := &Revision{runner: r, project: p, before: before}
+	v.folder, v.copied = filepath.Join(r.folder, name), make(chan struct{})
 	v.provided = sync.OnceValue(v.findProvided)
 	v.declarations = sync.OnceValue(func() declarations { return readDeclarations(p) })
 	return v

@@ -26,19 +26,19 @@ import (
 	"asbefore/internal/python"
 )
 
-// manyFiles is the size of a copy for whose removal Close does not wait.
+// manyFiles is the number of copied files above which Close does not wait for their removal.
 const manyFiles = 1000
 
 //go:embed boot/*.py
 var boot embed.FS
 
-// ErrNoSandbox refuses to run code that nothing confines where nobody is watching.
+// ErrNoSandbox is returned in CI, where the code may be a stranger's, if no sandbox works.
 var ErrNoSandbox = errors.New("no sandbox works here, and in CI the project's code does not run without one")
 
 // Options configure a Runner.
 type Options struct {
 	Python *python.Interpreter
-	// Environment is what Survey found for the revisions. Without it, nothing is known of where they are kept.
+	// Environment is what FindEnvironment found for the revisions. Without it, nothing is known of where they are kept.
 	Environment *Environment
 	// Script is a flat Python package, with an __init__.py. That file defines
 	//
@@ -61,15 +61,15 @@ type Options struct {
 type Runner struct {
 	Sandbox sandbox.Kind
 
-	ctx    context.Context
-	cancel context.CancelFunc
-	busy   sync.WaitGroup // processes, and copies under way
-	python string
-	env    *Environment
-	folder string
-	remove func()
-	files  atomic.Int64 // how many were copied
-	twins  sync.Map     // from a file's name and hash to its *twin
+	ctx         context.Context
+	cancel      context.CancelFunc
+	busy        sync.WaitGroup // processes, and copies under way
+	python      string
+	env         *Environment
+	folder      string
+	remove      func()
+	files       atomic.Int64 // how many were copied
+	firstCopies sync.Map     // from a file's name and hash to its *twin
 
 	startUps startUps
 }
@@ -80,25 +80,26 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 	r.startUps.limit = mostStartUp
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	var problems []string
-	var surveyErr error
+	var findErr error
 	var asking sync.WaitGroup
 	if r.env == nil {
-		asking.Go(func() { r.env, surveyErr = Survey(ctx, options.Python, nil) })
+		asking.Go(func() { r.env, findErr = FindEnvironment(ctx, options.Python, nil) })
 	}
 	if r.Sandbox == "" {
 		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
 	}
 	err := r.install(options)
-	if asking.Wait(); err == nil && surveyErr == nil {
-		r.files.Add(int64(len(r.env.borrowed)))
-		err = lend(filepath.Join(r.folder, "borrowed"), r.env.borrowed)
+	asking.Wait()
+	if err == nil && findErr == nil {
+		r.files.Add(int64(len(r.env.staged)))
+		err = linkOrCopy(filepath.Join(r.folder, "staged"), r.env.staged)
 	}
 	switch {
 	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
 		err = fmt.Errorf("%w (%s); %s, or pass --no-exec or --allow-unsandboxed",
 			ErrNoSandbox, strings.Join(problems, "; "), sandbox.Remedy())
-	case surveyErr != nil:
-		err = surveyErr
+	case findErr != nil:
+		err = findErr
 	case err != nil:
 		err = fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
 	default:
@@ -145,12 +146,12 @@ func (r *Runner) install(options Options) (err error) {
 	})
 }
 
-// Prepare does the part of New that an interpreter with a cache remembers.
+// Prepare compiles our scripts into the interpreter's cache, so that a later New is faster.
 func Prepare(options Options) error {
 	return compile(options, func(string, []byte) error { return nil })
 }
 
-// compile hands over each file of the packages that a process starts with.
+// compile calls write with each file of our Python packages, and with its compiled form.
 func compile(options Options, write func(name string, contents []byte) error) error {
 	bootFiles, err := fs.Sub(boot, "boot")
 	if err != nil {

@@ -22,7 +22,9 @@ def main(module, root, receive, send):
         send(repr(eval(receive(), vars(module))))
 `)}}
 
-func start(ctx context.Context, t *testing.T, kind sandbox.Kind, module Module, files map[string]string) (*Process, error) {
+func start(
+	ctx context.Context, t *testing.T, kind sandbox.Kind, module Module, files map[string]string,
+) (*Process, error) {
 	t.Helper()
 	py, err := python.Start(t.Context(), "") // its own, since an interpreter is asked for its path once
 	if err != nil {
@@ -76,7 +78,9 @@ func TestEverySandboxImportsAPackage(t *testing.T) {
 }
 
 func TestOnlyModulesThatTheirPackageLoadsAreAlike(t *testing.T) {
-	files := map[string]string{"p/__init__.py": "import json\nfrom . import a\n", "p/a.py": "import p.b\n", "p/b.py": "", "p/c.py": ""}
+	files := map[string]string{
+		"p/__init__.py": "import json\nfrom . import a\n", "p/a.py": "import p.b\n", "p/b.py": "", "p/c.py": "",
+	}
 	for name, want := range map[string]string{"p": "p.b p.a p", "p.b": "p.b p.a p", "p.c": ""} {
 		p, err := start(t.Context(), t, sandbox.None, Module{Name: name, Root: "."}, files)
 		if err != nil {
@@ -96,11 +100,13 @@ func TestWhatABareCheckoutLacksIsSupplied(t *testing.T) {
 		"import absent.parts\nclass Part(absent.Base): pass\nvalue = '0'":           "install absent",
 		"from collections import Mapping\nvalue = str(0 * isinstance({}, Mapping))": "collections.abc.Mapping",
 	} {
-		p, err := start(t.Context(), t, "", Module{Name: "shop", Root: "."}, map[string]string{"shop/__init__.py": source})
+		files := map[string]string{"shop/__init__.py": source}
+		p, err := start(t.Context(), t, "", Module{Name: "shop", Root: "."}, files)
 		if err != nil {
 			t.Fatalf("%s: %v", source, err)
 		}
-		if got := evaluate(t, p, "value"); got != "'0'" || len(p.Supplied) != 1 || !strings.Contains(p.Supplied[0], supplied) {
+		got := evaluate(t, p, "value")
+		if got != "'0'" || len(p.Supplied) != 1 || !strings.Contains(p.Supplied[0], supplied) {
 			t.Errorf("%s: %s, with %q", source, got, p.Supplied)
 		}
 	}
@@ -114,14 +120,16 @@ func TestAnInstalledCopyNeverStandsInForTheRevision(t *testing.T) {
 		}
 	}
 	t.Setenv("PYTHONPATH", installed)
-	p, err := start(t.Context(), t, "", Module{Name: "shop.cart", Root: "."}, map[string]string{"shop/cart.py": "from helper import WHO"})
+	withCart := map[string]string{"shop/cart.py": "from helper import WHO"}
+	withoutShop := map[string]string{"other.py": ""}
+	p, err := start(t.Context(), t, "", Module{Name: "shop.cart", Root: "."}, withCart)
 	if err != nil || evaluate(t, p, "WHO") != "'installed'" {
 		t.Fatalf("a namespace package that uses an installed helper: %v", err)
 	}
-	if _, err = start(t.Context(), t, "", Module{Name: "shop", Root: "."}, map[string]string{"other.py": ""}); err == nil {
+	if _, err = start(t.Context(), t, "", Module{Name: "shop", Root: "."}, withoutShop); err == nil {
 		t.Error("a module that the revision lacks was imported")
 	}
-	p, err = start(t.Context(), t, "", Module{Name: "shop", Root: ".", Optional: true}, map[string]string{"other.py": ""})
+	p, err = start(t.Context(), t, "", Module{Name: "shop", Root: ".", Optional: true}, withoutShop)
 	if err != nil || evaluate(t, p, "'WHO' in globals()") != "False" {
 		t.Errorf("an optional module that the revision lacks should be empty: %v", err)
 	}
@@ -157,7 +165,8 @@ func TestABadImportIsAnErrorWithinItsLimit(t *testing.T) {
 func TestCIRefusesToRunWithoutASandbox(t *testing.T) {
 	t.Setenv("CI", "true")
 	options := Options{Python: projecttest.Python(t), Script: evaluator, Sandbox: sandbox.None}
-	if _, err := New(t.Context(), options); !errors.Is(err, ErrNoSandbox) || !strings.Contains(err.Error(), "--allow-unsandboxed") {
+	_, err := New(t.Context(), options)
+	if !errors.Is(err, ErrNoSandbox) || !strings.Contains(err.Error(), "--allow-unsandboxed") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -181,7 +190,8 @@ func TestRevisionsShareOnlyEqualFiles(t *testing.T) {
 			}
 		}
 	}
-	if code, logo := files["m.py"], files["pkg/logo.png"]; len(files) != 2 || os.SameFile(code[0], code[1]) || !os.SameFile(logo[0], logo[1]) {
+	code, logo := files["m.py"], files["pkg/logo.png"]
+	if len(files) != 2 || os.SameFile(code[0], code[1]) || !os.SameFile(logo[0], logo[1]) {
 		t.Errorf("copied %v", files)
 	}
 }

@@ -20,7 +20,7 @@ type startUps struct {
 	pending   sync.RWMutex          // each start that is under way holds it for reading
 }
 
-// Err returns the first failure of the interpreter to start. After one, the run's results are not whole.
+// Err returns the first failure of the interpreter to start. After one, the run's results are incomplete.
 // It waits for the starts that are under way.
 func (r *Runner) Err() error {
 	r.startUps.pending.Lock()

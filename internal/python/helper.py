@@ -58,6 +58,7 @@ def flatten(tree: ast.AST) -> Wire:
     number = count(1).__next__
 
     def add(node: Any, owner: str, depth: int) -> None:  # it runs once for each node, so it makes few calls
+        """`owner` is the name of the class around the node, for mangling."""
         nonlocal codes
         if node is None:
             codes.append(NO_NODE)
@@ -73,17 +74,19 @@ def flatten(tree: ast.AST) -> Wire:
             codes += (words[kind.__name__], node.lineno, node.col_offset, node.end_lineno, node.end_col_offset, 0)
         else:
             codes += (words[kind.__name__], 0, 0, 0, 0, 0)
-        fields = len(codes) - 1
+        field_count_at = len(codes) - 1
         if kind is ast.Constant or kind is ast.MatchSingleton:
-            codes[fields] = CONSTANT
+            codes[field_count_at] = CONSTANT
             values.append(to_wire(node.value))
             return
         for name in kind._fields:
             value = getattr(node, name, None)
             items = value if type(value) is list else (value,)
-            if value is None or not items or name in SKIPPED_FIELDS or (value == 0 and name not in NUMBERS):
+            if value is None or not items or name in SKIPPED_FIELDS:
                 continue
-            codes[fields] += 1
+            if value == 0 and name not in NUMBERS:  # a flag that is off
+                continue
+            codes[field_count_at] += 1
             if type(items[0]) not in WORDS:
                 codes += (words[name], len(items))
                 inner = node.name if kind is ast.ClassDef and name == "body" else owner
@@ -101,7 +104,7 @@ def flatten(tree: ast.AST) -> Wire:
                 else:
                     codes.append(words[item])
         if kind in DEFINITIONS or (kind is ast.alias and node.name != "*"):
-            codes[fields] += 1
+            codes[field_count_at] += 1
             bound = getattr(node, "asname", None) or node.name.partition(".")[0]
             codes += (words["binds"], -1, words[mangle(bound, owner)])
 
@@ -140,7 +143,7 @@ def unparse(request: Wire) -> Wire:
         return {"problem": str(error) or type(error).__name__}
 
 
-def give_up(*_: object) -> None:
+def time_out(*_: object) -> None:
     raise TimeoutError
 
 
@@ -165,7 +168,7 @@ def main() -> None:
     gc.set_threshold(200_000)  # a tree has many objects and no cycles
     with contextlib.suppress(ValueError, OSError):  # a lower limit holds already, or the system has none
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    signal.signal(signal.SIGALRM, give_up)
+    signal.signal(signal.SIGALRM, time_out)
     handlers = {"parse": parse, "unparse": unparse, "evaluate": evaluate, "compile": compiled}
     for line in sys.stdin.buffer:
         request = json.loads(line)

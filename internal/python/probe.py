@@ -16,6 +16,7 @@ SCALARS = (str, bytes, int, float, bool, type(None))
 
 
 def require(condition: bool) -> None:
+    """Refuse to compute a value. The helper reports a MemoryError as "no value", and not as the result."""
     if not condition:
         raise MemoryError
 
@@ -64,6 +65,7 @@ def shift(left: Any, right: Any) -> Any:
 
 def modulo(left: Any, right: Any) -> Any:
     if isinstance(left, (str, bytes)):
+        # A width such as %9999d or %*d could make a huge string.
         require(not re.search(r"%[^a-zA-Z%]*(\d{4}|\*)", str(left)))
         for item in right if isinstance(right, tuple) else (right,):
             scalar(item)

@@ -62,9 +62,9 @@ type Interpreter struct {
 	cancel context.CancelFunc
 	first  *helper
 	// spare holds the other helpers that are not busy. One that is nil has not been needed yet.
-	spare chan *helper
-	asked atomic.Int64 // bytes of source
-	kept  kept
+	spare   chan *helper
+	asked   atomic.Int64 // bytes of source
+	replies replyCache
 
 	memo   sync.Map // for Memo
 	parses atomic.Int64
@@ -73,8 +73,8 @@ type Interpreter struct {
 const (
 	// mostHelpers bounds the processes that parse at once.
 	mostHelpers = 4
-	// worthAnother is how many bytes of source the first helper gets before another repays its start.
-	worthAnother = 300 << 10
+	// bytesBeforeSecondHelper is how much source must be parsed before starting more helpers saves time.
+	bytesBeforeSecondHelper = 300 << 10
 )
 
 // Default returns the interpreter of the active environment.
@@ -99,7 +99,8 @@ func Start(ctx context.Context, executable string) (*Interpreter, error) {
 	var err error
 	if p.first, err = startHelper(p.ctx, executable, &p.Info); err != nil {
 		p.cancel()
-		return nil, fmt.Errorf("cannot use Python %q: %w; install CPython 3.11 or later, or name one with --python", executable, err)
+		return nil, fmt.Errorf("cannot use Python %q: %w; install CPython 3.11 or later, or name one with --python",
+			executable, err)
 	}
 	for range cap(p.spare) {
 		p.spare <- nil
@@ -111,12 +112,14 @@ func Start(ctx context.Context, executable string) (*Interpreter, error) {
 func (p *Interpreter) Close() {
 	p.cancel()
 	p.first.close()
+	// Taking every slot waits for the helpers that are busy. The slots go back, so that Close can be called again.
 	var spare []*helper
 	for range cap(p.spare) {
 		spare = append(spare, <-p.spare)
 	}
 	for _, h := range spare {
-		if p.spare <- h; h != nil {
+		p.spare <- h
+		if h != nil {
 			h.close()
 		}
 	}
@@ -131,9 +134,10 @@ func (p *Interpreter) Command(args ...string) *proc.Cmd {
 	return cmd
 }
 
-// askAny is for a request about so many bytes of source. While the first helper is busy, it may go to another.
+// askAny sends a request about some bytes of source to the first helper or, while that is busy, to a spare one.
 func (p *Interpreter) askAny(request map[string]any, bytes int, reply any) error {
-	if p.asked.Add(int64(bytes)) < worthAnother || p.first.busy.Load() == 0 {
+	total := p.asked.Add(int64(bytes))
+	if total < bytesBeforeSecondHelper || p.first.busy.Load() == 0 {
 		return p.first.ask(request, reply)
 	}
 	select {
@@ -173,7 +177,8 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 // The error is a *SyntaxError where the file is at fault.
 func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err error) {
 	if len(source) > MostSourceBytes {
-		return nil, "", &SyntaxError{Line: 1, Problem: fmt.Sprintf("it is larger than the limit of %d MiB", MostSourceBytes>>20), Limit: true}
+		problem := fmt.Sprintf("it is larger than the limit of %d MiB", MostSourceBytes>>20)
+		return nil, "", &SyntaxError{Line: 1, Problem: problem, Limit: true}
 	}
 	p.parses.Add(1)
 	var reply struct {
@@ -181,7 +186,7 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 		Tree *flatTree
 		Text string
 	}
-	if err := p.about("parse", source, &reply, func() bool { return reply.Tree != nil }); err != nil {
+	if err := p.askCached("parse", source, &reply, func() bool { return reply.Tree != nil }); err != nil {
 		return nil, "", fmt.Errorf("the Python parser failed: %w", err)
 	}
 	if reply.Tree == nil {
@@ -195,10 +200,11 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 // Parses returns how many times Parse has been called.
 func (p *Interpreter) Parses() int { return int(p.parses.Load()) }
 
-// Compile returns the contents of a .pyc file for one of our own scripts. Python takes it without looking at the source.
+// Compile returns the contents of a .pyc file for one of our own scripts.
+// Python loads it without checking it against the source.
 func (p *Interpreter) Compile(source []byte) ([]byte, error) {
 	var reply struct{ Compiled []byte }
-	err := p.about("compile", source, &reply, func() bool { return true })
+	err := p.askCached("compile", source, &reply, func() bool { return true })
 	return reply.Compiled, err
 }
 
@@ -230,7 +236,8 @@ func (p *Interpreter) Eval(expression string, args ...pyval.Value) (pyval.Value,
 		Value  *pyval.Value
 		Raised RaisedError
 	}
-	switch err := p.first.ask(map[string]any{"do": "evaluate", "expression": expression, "args": args}, &reply); {
+	err := p.first.ask(map[string]any{"do": "evaluate", "expression": expression, "args": args}, &reply)
+	switch {
 	case err != nil:
 		return pyval.Value{}, err
 	case reply.Raised != "":

@@ -118,7 +118,8 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 		"nests too deeply":      "x = " + strings.Repeat("-", 100_000) + "a",
 	} {
 		_, _, err := py.Parse([]byte(source))
-		if refusal, ok := errors.AsType[*python.SyntaxError](err); !ok || !refusal.Limit || !strings.Contains(refusal.Problem, want) {
+		refusal, ok := errors.AsType[*python.SyntaxError](err)
+		if !ok || !refusal.Limit || !strings.Contains(refusal.Problem, want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -140,21 +141,22 @@ func TestTheInterpretersMemoryIsCapped(t *testing.T) {
 	}
 }
 
-func TestAKeptTreeIsTheOneThatPythonGives(t *testing.T) {
+func TestACachedTreeIsTheOneThatPythonGives(t *testing.T) {
 	store, err := cache.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	const source = "def f(x=-0.0):\n    return '\\ud800', b'\\xff', 10**30\n"
 	first, second := start(t), start(t)
-	first.Keep(store)
-	second.Keep(store)
+	first.UseCache(store)
+	second.UseCache(store)
 	second.Close() // so that only the cache can answer
 	tree, text, err := first.Parse([]byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if kept, keptText, err := second.Parse([]byte(source)); err != nil || keptText != text || !reflect.DeepEqual(kept, tree) {
+	cached, cachedText, err := second.Parse([]byte(source))
+	if err != nil || cachedText != text || !reflect.DeepEqual(cached, tree) {
 		t.Errorf("the same source gave another tree, or %v", err)
 	}
 	if _, _, err := second.Parse([]byte(source + "\n")); err == nil {

@@ -29,7 +29,8 @@ func (t *flatTree) node() *pyast.Node {
 	if kind < 0 {
 		return nil
 	}
-	n := &pyast.Node{Kind: pyast.ParseKind(t.Words[kind]), Line: t.next(), Col: t.next(), EndLine: t.next(), EndCol: t.next()}
+	n := &pyast.Node{Kind: pyast.ParseKind(t.Words[kind])}
+	n.Line, n.Col, n.EndLine, n.EndCol = t.next(), t.next(), t.next(), t.next()
 	fields := t.next()
 	if fields < 0 {
 		n.Literal, t.Values = &t.Values[0], t.Values[1:]

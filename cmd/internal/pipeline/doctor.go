@@ -57,7 +57,7 @@ func preparePython(ctx context.Context, executable string, store *cache.Cache) e
 		return err
 	}
 	defer py.Close()
-	py.Keep(store)
+	py.UseCache(store)
 	_, err = encode.New(py, nil)
 	return cmp.Or(err, witness.Prepare(py))
 }

@@ -24,11 +24,11 @@ func survey(
 		if _, err := os.Stat(filepath.Join(source.Home, ".git")); source.Home == "" {
 			source.Home = homeOf(revision)
 		} else {
-			source.Whole = err == nil
+			source.IsWorkTree = err == nil
 		}
 		sources = append(sources, source)
 	}
-	return runner.Survey(ctx, py, variables, sources...)
+	return runner.FindEnvironment(ctx, py, variables, sources...)
 }
 
 // homeOf returns the folder that stands for the root of a revision that was named by its folder, or "".

@@ -40,7 +40,7 @@ func (s *session) recallReport(projects ...string) *result.Report {
 		s.revisions.Notes = append(s.revisions.Notes, "the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
 		return nil
 	}
-	s.python.Keep(store)
+	s.python.UseCache(store)
 	s.memory = &memory{Cache: store, opened: time.Now(), means: s.means()}
 	s.memory.environment = sync.OnceValue(s.environment)
 	if s.memory.inputs, err = s.inputs(); err != nil {

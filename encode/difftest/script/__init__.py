@@ -1,6 +1,6 @@
 """Run a callable, or the operations that its IR asks for, on inputs made from a seed.
 
-The process that imported the module only forks. Each copy answers requests until it is told to end, or until a
+The process that imported the module only forks. Each fork answers requests until it is told to end, or until a
 limit kills it, and then the first process says so.
 """
 
@@ -35,7 +35,7 @@ def _serve(module: ModuleType, subject: Any, receive: Callable[[], Any], send: C
     os.chdir(tempfile.mkdtemp())
     names, own = Names(module, subject), os.getpid()
     # Addresses then differ between two runs of the callable, which shows whether it depends on them.
-    ballast = [bytes(size) for size in range(512) for _ in range(subject["Ballast"])]
+    padding = [bytes(size) for size in range(512) for _ in range(subject["Padding"])]
     send({})
     while (request := receive())["Do"] != "end":
         signal.setitimer(signal.ITIMER_PROF, MOST_CPU_SECONDS)
@@ -50,4 +50,4 @@ def _serve(module: ModuleType, subject: Any, receive: Callable[[], Any], send: C
         if os.getpid() != own:  # the callable forked
             break
         send(reply)
-    del ballast
+    del padding

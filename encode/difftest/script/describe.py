@@ -15,7 +15,7 @@ ADDRESS = re.compile(r"0x[0-9a-f]{8,}")
 NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
 
-class Invented:
+class Mock:
     """An object that the test made up. Showing it records nothing."""
 
     _label: str
@@ -40,7 +40,7 @@ class Description:
             return ADDRESS.sub("0x", ascii(value)) if " at 0x" in value else ascii(value)
         if value is None or kind in (bool, float, complex, bytes, range, re.Pattern, re.Match):
             return ascii(value)
-        if issubclass(kind, Invented):
+        if issubclass(kind, Mock):
             return str(value._label)
         if issubclass(kind, NAMED):
             return f"<{getattr(value, '__qualname__', value.__name__)}>"
@@ -53,7 +53,9 @@ class Description:
         parts = ", ".join(self._contents(value, depth + 1))
         if kind is tuple:
             return f"({parts},)" if len(value) == 1 else f"({parts})"
-        return f"[{parts}]" if kind is list else f"{{{parts}}}" if kind is dict else f"{kind.__qualname__}({parts})"
+        if kind is list:
+            return f"[{parts}]"
+        return f"{{{parts}}}" if kind is dict else f"{kind.__qualname__}({parts})"
 
     def _contents(self, value: Any, depth: int) -> Iterator[str]:
         kind = type(value)
@@ -84,6 +86,7 @@ class Description:
 
 
 def _is_message(error: BaseException, arg: object) -> bool:
+    """Tell an exception's message, which is not compared, from data such as the key of a KeyError."""
     if type(arg) is not str or isinstance(error, (SystemExit, StopIteration, StopAsyncIteration)):
         return False
     return not isinstance(error, KeyError) or " " in arg

@@ -44,9 +44,9 @@ class Inputs:
         self.draw, self.recorder = draw, recorder
         self.hints = [h for h in hints if type(h) in (int, float) or type(h) in (str, bytes) and len(h) < 20]
         self.made: dict[str, list[Any]] = {}
-        self.extreme = draw.choice((0.0, 0.1, 0.5))
-        self.invented = draw.choice((0.0, 0.3, 0.9))
-        self.usual = draw.choice(("int", "int", "str", "list", ""))
+        self.extreme_chance = draw.choice((0.0, 0.1, 0.5))
+        self.mock_chance = draw.choice((0.0, 0.3, 0.9))
+        self.usual_kind = draw.choice(("int", "int", "str", "list", ""))
 
     def make(self, domain: Any, depth: int = 0) -> Any:
         kind, parts = domain["Kind"], domain.get("Parts") or [{"Kind": "Any"}] * 2
@@ -71,9 +71,9 @@ class Inputs:
         return value
 
     def _anything(self, hashable: bool, depth: int) -> Any:
-        if self.draw.random() < self.invented / (1 + 2 * depth):
+        if self.draw.random() < self.mock_chance / (1 + 2 * depth):
             return self.recorder()
-        kind = self.usual if self.usual and self.draw.random() < 0.7 else self.draw.choice(PLAIN)
+        kind = self.usual_kind if self.usual_kind and self.draw.random() < 0.7 else self.draw.choice(PLAIN)
         if kind in ("list", "tuple", "dict", "set") and (hashable or depth >= MOST_DEPTH - 1):
             kind = "int"
         return self.make({"Kind": kind}, depth)
@@ -83,16 +83,22 @@ class Inputs:
         hints = [hint for hint in self.hints if type(hint).__name__ == kind]
         if hints and draw.random() < 0.25:
             return draw.choice(hints) + draw.choice((-1, 0, 0, 1)) if kind == "int" else draw.choice(hints)
-        extreme = draw.random() < self.extreme
+        extreme = draw.random() < self.extreme_chance
         if kind == "int":
             return draw.choice(INTS) if extreme else draw.randint(-4, 6)
         if kind == "float":
             return draw.choice(FLOATS)
-        if kind in ("None", "bool", "complex"):
-            return None if kind == "None" else draw.random() < 0.5 if kind == "bool" else complex(draw.randint(0, 2), 1)
+        if kind == "None":
+            return None
+        if kind == "bool":
+            return draw.random() < 0.5
+        if kind == "complex":
+            return complex(draw.randint(0, 2), 1)
         text = draw.choice(TEXTS) if extreme else "".join(draw.choices("aab ,1", k=draw.choice((0, 1, 1, 2, 3, 5))))
+        if kind == "str":
+            return text
         octets = text.encode("utf-8", "surrogatepass")
-        return text if kind == "str" else octets if kind == "bytes" else bytearray(octets)
+        return octets if kind == "bytes" else bytearray(octets)
 
     def _container(self, kind: str, parts: list[Any], depth: int) -> Any:
         first = {"Kind": "key"} if parts[0]["Kind"] == "Any" and kind not in ("list", "tuple") else parts[0]
@@ -119,12 +125,11 @@ class Inputs:
         raise SkipError("no instance could be built by calling its class")
 
     def arguments(self, params: Any, defaults: dict[str, Any], depth: int = 0) -> list[Any]:
-        return [
-            defaults[p["Name"]]
-            if p["Name"] in defaults and self.draw.random() < 0.25
-            else self.make(p["Domain"], depth)
-            for p in params
-        ]
+        values = []
+        for param in params:
+            use_default = param["Name"] in defaults and self.draw.random() < 0.25
+            values.append(defaults[param["Name"]] if use_default else self.make(param["Domain"], depth))
+        return values
 
 
 def spread(params: Any, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -132,10 +137,14 @@ def spread(params: Any, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
     args: list[Any] = []
     keywords: dict[str, Any] = {}
     for param, value in zip(params, values, strict=True):
-        if param["Passed"] in ("", "*"):
-            args += value if param["Passed"] else [value]
+        if param["Passed"] == "":
+            args.append(value)
+        elif param["Passed"] == "*":
+            args += value
+        elif param["Passed"] == "**":
+            keywords |= value
         else:
-            keywords |= value if param["Passed"] == "**" else {param["Name"]: value}
+            keywords[param["Name"]] = value
     return args, keywords
 
 

@@ -64,7 +64,8 @@ class Operations:
         return _outcome(*self.outside.drive(delegate(), "await"))
 
     def _is(self, a: Any, b: Any) -> bool:
-        if type(a) in (float, str, bytes) or type(a) is int and not -5 <= a <= 256 or is_immutable(a):
+        uncached_int = type(a) is int and not -5 <= a <= 256
+        if type(a) in (float, str, bytes) or uncached_int or is_immutable(a):
             raise SkipError("it tests the identity of an immutable object")
         return a is b
 
@@ -229,7 +230,15 @@ def _special(owner: object, name: str) -> Any:
 
 @functools.cache
 def _compile(expression: str, count: int, module: types.ModuleType) -> tuple[Callable[..., Any], list[str]]:
-    """Make a function of the module's, as the code was, whose names are ours whatever the module binds."""
+    """Compile an operation with the module's globals, since some builtins look at their caller's.
+
+    The module may rebind a name such as len, so the names that the operation needs are passed in:
+
+        def maker(len):
+            def operation(a0):
+                return len(a0)
+            return operation
+    """
     words = set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", expression)) - {"None", "True", "False"}
     needed = sorted(w for w in words & {*vars(builtins), *MODULES, *vars(Operations)} if not w.startswith("__"))
     is_statement = re.match(r"del |a0\S* = ", expression)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-from .describe import Description, Invented
+from .describe import Description, Mock
 from .names import SkipError
 
 MOST_EVENTS = 2000
@@ -17,10 +17,10 @@ ANSWERED = "call getitem setitem delitem contains eq ne lt le gt ge neg pos inve
 class Outside:
     """A log of events. Each answer is drawn in turn, so two runs get the same answers while they act alike."""
 
-    def __init__(self, seed: int, plain: Callable[[random.Random], Any], *, showing_counts: bool) -> None:
+    def __init__(self, seed: int, plain: Callable[[random.Random], Any], *, logs_formatting: bool) -> None:
         self.events: list[str] = []
         self.random = random.Random(seed)
-        self.showing_counts = showing_counts
+        self.logs_formatting = logs_formatting
         self._plain = plain
         self._made = self._resumed = 0
 
@@ -96,7 +96,7 @@ class Outside:
             return throw, error
 
 
-class Recorder(Invented):
+class Recorder(Mock):
     """An object that supports nearly everything, and logs it."""
 
     _outside: Outside
@@ -155,7 +155,7 @@ class Recorder(Invented):
         return self._outside.answer(self, "__aexit__", *args[:2])
 
     def _shown(self, how: str) -> str:
-        if self._outside.showing_counts:
+        if self._outside.logs_formatting:
             self._outside.note(f"{how}({self._label})")
         return f"{how}{self._number}"
 

@@ -25,15 +25,16 @@ class Trial:
         self.names, self.params = names, names.subject["Params"]
         self.function: Any = names.function
         random.seed(seed)
-        self.outside = Outside(seed, inputs.plain, showing_counts=names.subject["ShowingCounts"])
+        self.outside = Outside(seed, inputs.plain, logs_formatting=names.subject["LogsFormatting"])
         sys.stdout = sys.stderr = self.outside
         warnings.simplefilter("ignore")
         hints = list(inputs.constants(self.function.__code__))
         source = inputs.Inputs(random.Random(~seed * 31), hints, self.outside.recorder)
         self.values = source.arguments(self.params, self._defaults())
         for param, value in zip(self.params, self.values, strict=True):
-            for other in self.params if param["Passed"] == "**" else ():
-                value.pop(other["Name"], None)
+            if param["Passed"] == "**":  # a key with a parameter's name would not reach **kwargs
+                for other in self.params:
+                    value.pop(other["Name"], None)
         self.outside.events.clear()
         self.limit = ""
 
@@ -46,7 +47,7 @@ class Trial:
         shown = Description()
         call = ", ".join(f"{p['Name']}={shown.of(value)}" for p, value in zip(self.params, self.values, strict=True))
         raised = False
-        sys.settrace(self._watch)
+        sys.settrace(self._trace)
         try:
             result = self._finished(inputs.call(self.function, self.params, self.values))
         except BaseException as error:
@@ -65,14 +66,14 @@ class Trial:
             return self.outside.drive(result, "await")
         return self.outside.drive(result) if inspect.isgeneratorfunction(self.function) else result
 
-    def _watch(self, frame: types.FrameType, event: str, arg: Any) -> Any:
+    def _trace(self, frame: types.FrameType, event: str, arg: Any) -> Any:
         frame.f_trace_lines = False
         if event == "exception":
             self._check(arg[1])
-        return self._watch
+        return self._trace
 
     def _check(self, error: BaseException) -> None:
-        """Notice, even if the callable catches it, an exception that puts the input outside what is modelled."""
+        """Record an exception that puts the input outside what is modelled, even if the callable catches it."""
         if isinstance(error, SkipError):
             self.limit = str(error)
         elif isinstance(error, (MemoryError, RecursionError)):
@@ -88,13 +89,20 @@ class Trial:
         return {"Value": self.handles.encode(tuple(given))}
 
     def _remember(self, value: Any) -> None:
-        """Keep what the caller's containers hold, for the reads that the IR dates to the start of the call."""
+        """Copy the contents of the arguments, since the IR may later ask what they held when the call began."""
         kind = type(value)
-        if kind in (list, bytearray, tuple, dict, set) and id(value) not in self.on_entry:
-            kept = dict(value) if kind is dict else dict.fromkeys(value) if kind is set else tuple(value)
-            self.on_entry[id(value)] = kept, value
-            for item in value.values() if kind is dict else value if kind in (list, tuple) else ():
-                self._remember(item)
+        if kind not in (list, bytearray, tuple, dict, set) or id(value) in self.on_entry:
+            return
+        contents: Any
+        if kind is dict:
+            contents, items = dict(value), list(value.values())
+        elif kind is set:
+            contents, items = dict.fromkeys(value), []
+        else:
+            contents, items = tuple(value), list(value)
+        self.on_entry[id(value)] = contents, value  # holding the value keeps its id from being reused
+        for item in items:
+            self._remember(item)
 
     def apply(self, request: Any) -> Any:
         args = [self.handles.decode(arg) for arg in request.get("Args", ())]
@@ -106,14 +114,16 @@ class Trial:
             if isinstance(error, SkipError):
                 raise
             return {"Raised": True, "Value": self.handles.encode(error)}
-        return {"Value": (self.handles.encode_table if request.get("Table") else self.handles.encode)(result)}
+        encode = self.handles.encode_table if request.get("Table") else self.handles.encode
+        return {"Value": encode(result)}
 
     def finish(self, request: Any) -> Any:
         outcome = self._outcome(request.get("Raises", False), self.handles.decode(request["Args"][0]))
         return {"Outcome": outcome, "Doubt": self.operations.doubt}
 
     def _outcome(self, raised: bool, result: Any) -> dict[str, str]:
-        events, shown = ascii("; ".join(self.outside.events))[1:-1], Description(drain=True)
+        events = ascii("; ".join(self.outside.events))[1:-1]
+        shown = Description(drain=True)
         own = [(p["Name"], v) for p, v in zip(self.params, self.values, strict=True) if p["Passed"] != "**"]
         arguments = ", ".join(f"{name}={shown.of(value)}" for name, value in own)
         ending = f"{'raises' if raised else 'returns'} {shown.of(result)}"

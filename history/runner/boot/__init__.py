@@ -16,7 +16,7 @@ MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
 
 
-def main(project: str, borrowed: str, cache: str, scratch: str) -> None:
+def main(project: str, staged: str, cache: str, scratch: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     encode, decode = json.JSONEncoder().encode, json.loads
 
@@ -33,11 +33,11 @@ def main(project: str, borrowed: str, cache: str, scratch: str) -> None:
     wanted = receive()
     root = loading.within(project, wanted["Root"])
     others = [loading.within(project, folder) for folder in wanted["Roots"]]
-    areas = ["/", project, borrowed]  # in the order of our caller's constants
+    areas = ["/", project, staged]  # in the order of our caller's constants
     imports = [loading.within(areas[entry["In"]], entry["Path"]) for entry in wanted["Imports"]]
     mapped = {name: loading.within(areas[entry["In"]], entry["Path"]) for name, entry in wanted["Mapped"].items()}
     loading.cache_bytecode(project, cache)
-    loading.cache_bytecode(borrowed, cache)
+    loading.cache_bytecode(staged, cache)
     script = importlib.import_module("asbefore_" + (wanted["Script"] or "script"))
     sys.path[:] = dict.fromkeys([root, *imports, *others])
     sys.argv[:] = ["python"]
@@ -46,7 +46,7 @@ def main(project: str, borrowed: str, cache: str, scratch: str) -> None:
     os.environ.update(wanted["Variables"] or {})
     _limit()
     _silence()
-    send({})
+    send({})  # the interpreter has started: any later failure may be the project's
     receive()
 
     def lacks(kind: str, name: str) -> bool:
@@ -76,15 +76,19 @@ def main(project: str, borrowed: str, cache: str, scratch: str) -> None:
 
 
 def _loaded_alike(name: str) -> list[str]:
-    """Return the modules whose import does just what that of a module did, since its package loads them all."""
-    package, order = name.partition(".")[0], list(sys.modules)  # each goes last when its import ends
+    """Return the modules that importing a module's top package loads, if the module is among them.
+
+    Importing any one of them has just the same effect.
+    """
+    package = name.partition(".")[0]
+    order = list(sys.modules)  # Python moves a module to the end when its import finishes
     loaded = order[: order.index(package) + 1] if package in order else []
     return [other for other in loaded if other.partition(".")[0] == package] if name in loaded else []
 
 
 @contextlib.contextmanager
 def _seeded(seed: int) -> Iterator[None]:
-    """Make what an import draws at random alike for both revisions."""
+    """Give both revisions the same random numbers while they are imported."""
     random.seed(seed)
     real = os.urandom
     draw: Callable[[int], bytes] = random.Random(seed).randbytes
@@ -105,7 +109,7 @@ def _limit() -> None:
 
 
 def _silence() -> None:
-    """Keep the project away from the channel to our caller."""
+    """Point the standard streams at /dev/null, so that the project cannot disturb our requests and replies."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)

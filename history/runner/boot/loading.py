@@ -41,12 +41,13 @@ def forget_editable_installs() -> None:
         if not getattr(finder, "__module__", "").startswith(("__editable__", "editables."))
     ]
     for name, module in list(sys.modules.items()):
-        if isinstance(getattr(getattr(module, "__dict__", {}).get("__spec__"), "loader", 0), machinery.NamespaceLoader):
+        spec = getattr(module, "__dict__", {}).get("__spec__")  # plain getattr would trigger a lazy module
+        if isinstance(getattr(spec, "loader", None), machinery.NamespaceLoader):
             del sys.modules[name]
 
 
 class Editable:
-    """Finds the modules that editable installs name one by one, each in the revision or among the borrowed files."""
+    """Finds the modules that editable installs name one by one, each in the revision or among the staged files."""
 
     def __init__(self, mapped: dict[str, str], project: str, root: str) -> None:
         self.mapped, self.project, self.root = mapped, project, root
@@ -58,8 +59,9 @@ class Editable:
         if name.partition(".")[0] in sys.stdlib_module_names:
             return None
         if name not in self.mapped:
-            around = any(inner.startswith(name + ".") for inner in self.mapped)
-            return (machinery.PathFinder.find_spec(name, path) or _namespace(name, [])) if around else None
+            if not any(inner.startswith(name + ".") for inner in self.mapped):
+                return None
+            return machinery.PathFinder.find_spec(name, path) or _namespace(name, [])  # a parent of a mapped module
         own = machinery.PathFinder.find_spec(name, [self.root]) if path is None else None
         if own is not None and own.origin is not None:
             return own

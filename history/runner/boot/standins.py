@@ -110,7 +110,8 @@ class Supplier:
         last = os.sep + name.rpartition(".")[2]
         if any(os.path.normpath(str(at)) + last == stem for stem in self.withheld for at in path or sys.path):
             remedy = f"a stand-in for the extension {name}, and no input that uses it counts"
-            self.supplied += [remedy] if remedy not in self.supplied else []
+            if remedy not in self.supplied:
+                self.supplied.append(remedy)
             return ModuleSpec(name, self)  # type: ignore[arg-type]
         return None
 
@@ -139,8 +140,8 @@ class Importer:
         while True:
             unset: list[str] = []
             try:
-                with variables.noting(unset, self.project):
-                    return _import_alone(name)
+                with variables.recording_unset(unset, self.project):
+                    return _import_without_fork(name)
             except BaseException as error:
                 if optional and isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
                     return ModuleType(name)
@@ -156,7 +157,8 @@ class Importer:
     def _supply(self, error: BaseException, importing: str) -> str | None:
         if type(error).__name__ in ("PackageNotFoundError", "DistributionNotFound"):
             name = re.split(r"[^\w.-]", str(error.args[0]))[0]
-            return _supply_metadata(name) if self._outside(error) or self.lacks("metadata", name) else None
+            is_lacking = self._raised_in_library(error) or self.lacks("metadata", name)
+            return _supply_metadata(name) if is_lacking else None
         module, attribute = _missing(error)
         if attribute and module.partition(".")[0] in sys.stdlib_module_names:
             removed = (module, attribute) in REMOVED or self.lacks("attribute", f"{module}.{attribute}")
@@ -164,10 +166,12 @@ class Importer:
         name = f"{module}.{attribute}" if attribute else module
         if not name or f"{importing}.".startswith(name + "."):
             return None
-        if VERSION_FILE.search(name) and (self._outside(error) or self.lacks("generated", name)):
+        if VERSION_FILE.search(name) and (self._raised_in_library(error) or self.lacks("generated", name)):
             self.supplier.versions.add(name)
             return f"the generated module {name}, with version 0"
-        if "." in name or name in self.owner.roots or not (self._outside(error) or self._lacks_package(name)):
+        if "." in name or name in self.owner.roots:
+            return None
+        if not self._raised_in_library(error) and not self._lacks_package(name):
             return None
         self.supplier.packages.add(name)
         return f"a stand-in for {name}, and no input that uses it counts (install {DISTRIBUTIONS.get(name, name)})"
@@ -175,13 +179,16 @@ class Importer:
     def _lacks_package(self, name: str) -> bool:
         return self.lacks("package", name) or name in DISTRIBUTIONS and self.lacks("package", DISTRIBUTIONS[name])
 
-    def _outside(self, error: BaseException) -> bool:
+    def _raised_in_library(self, error: BaseException) -> bool:
         """Tell whether it was an installed library that asked for what is missing, as it was being imported."""
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
         return bool(frames) and not self.owner.holds(frames[-1].filename)
 
     def blame(self, error: BaseException) -> str:
-        """Say whether an error would arise in a complete environment too, and outside the sandbox."""
+        """Return "code" if the error would also arise in a complete environment, outside the sandbox.
+
+        Return "environment" if it would not, and "" if it may be either.
+        """
         module, attribute = _missing(error)
         top = module.partition(".")[0]
         frames = self._frames(error)
@@ -198,14 +205,16 @@ class Importer:
             return "environment" if other_system or self.lacks("upgrade", "python") else "code"
         if top:
             absent = module == top and not attribute
-            excused = self._lacks_package(top) or self.lacks("unknown", top) if absent else False
-            return "environment" if excused or self.lacks("upgrade", DISTRIBUTIONS.get(top, top)) else "code"
-        confined = isinstance(error, (OSError, MemoryError)) and not isinstance(error, FileNotFoundError)
-        invented = self.supplied and any("version" in (frame.line or "").lower() for frame in frames[-1:])
-        if confined or invented or any("a stand-in" in remedy for remedy in self.supplied):
+            not_installed = absent and (self._lacks_package(top) or self.lacks("unknown", top))
+            return "environment" if not_installed or self.lacks("upgrade", DISTRIBUTIONS.get(top, top)) else "code"
+        last_line = (frames[-1].line or "") if frames else ""
+        hit_sandbox = isinstance(error, (OSError, MemoryError)) and not isinstance(error, FileNotFoundError)
+        read_fake_version = self.supplied and "version" in last_line.lower()
+        if hit_sandbox or read_fake_version or any("a stand-in" in remedy for remedy in self.supplied):
             return "environment"
-        mistake = isinstance(error, (TypeError, AttributeError, re.error)) and not self._outside(error)
-        return "code" if mistake and frames and not (frames[-1].line or "").startswith("raise") else ""
+        mistake = isinstance(error, (TypeError, AttributeError, re.error)) and not self._raised_in_library(error)
+        # An explicit raise may be a check of the environment.
+        return "code" if mistake and frames and not last_line.startswith("raise") else ""
 
     def _frames(self, error: BaseException) -> list[traceback.FrameSummary]:
         return [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(self.project)]
@@ -242,7 +251,7 @@ def _closes_cycle(error: BaseException) -> str:
     return str(frames[-1].f_globals.get("__name__")) if frames and "partially initialized" in str(error) else ""
 
 
-def _import_alone(name: str) -> ModuleType:
+def _import_without_fork(name: str) -> ModuleType:
     """Import without letting the module fork, since each copy would go on to answer for this process."""
     importing = True
 

@@ -10,12 +10,13 @@ from types import FrameType
 from typing import Any
 
 MOST_NAMES = 3
+MOST_CAUSES = 3
 NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
 @contextlib.contextmanager
-def noting(unset: list[str], project: str) -> Iterator[None]:
-    """Add to a list each variable that the project's own code asks for in vain."""
+def recording_unset(unset: list[str], project: str) -> Iterator[None]:
+    """Add to a list each variable that the project's own code looks up and does not find."""
     environment: Any = type(os.environ)
     usual = environment.__getitem__
 
@@ -41,10 +42,11 @@ def noting(unset: list[str], project: str) -> Iterator[None]:
 def to_blame(error: BaseException, unset: list[str]) -> list[str]:
     """Return the variables whose absence may have caused an error."""
     cause: BaseException | None = error
-    for _ in range(MOST_NAMES):  # a library of settings raises its own error for the KeyError
+    for _ in range(MOST_CAUSES):  # a library of settings raises its own error for the KeyError
         if isinstance(cause, KeyError) and cause.args:
             if any(frame.f_globals.get("__name__") == "os" for frame, _ in traceback.walk_tb(cause.__traceback__)):
-                return [name for name in [str(cause.args[0])] if NAME.fullmatch(name)]
+                name = str(cause.args[0])
+                return [name] if NAME.fullmatch(name) else []
         cause = cause and cause.__context__
     if isinstance(error, (ImportError, SyntaxError, NameError, OSError, MemoryError)):
         unset = [name for name in unset if name in str(error)]

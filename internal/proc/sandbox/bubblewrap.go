@@ -10,7 +10,7 @@ import (
 
 func bubblewrapArgs(policy Policy) []string {
 	args := []string{"--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"}
-	made := []string{"/proc", "/dev", "/"}
+	made := []string{"/proc", "/dev", "/"} // by bubblewrap, which leaves them writable unless they are remounted
 	for _, p := range layOut(policy) {
 		switch p.use {
 		case writable:
@@ -23,7 +23,8 @@ func bubblewrapArgs(policy Policy) []string {
 			args = append(args, "--dir", p.path)
 		case hidden:
 			if info, err := os.Stat(p.path); err == nil && info.IsDir() {
-				args, made = append(args, "--tmpfs", p.path), append(made, p.path)
+				args = append(args, "--tmpfs", p.path)
+				made = append(made, p.path)
 			} else if err == nil {
 				args = append(args, "--ro-bind", os.DevNull, p.path)
 			}

@@ -28,7 +28,8 @@ func (in *installations) add(program string) {
 		len(in.programs) >= mostPrograms {
 		return
 	}
-	in.programs, in.paths = append(in.programs, program), append(in.paths, program)
+	in.programs = append(in.programs, program)
+	in.paths = append(in.paths, program)
 	for _, path := range []string{program, target} {
 		in.paths = append(in.paths, slices.DeleteFunc(beside(path), isPersonal)...)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // launcher is the name under which this executable restricts itself and then becomes the program.
-// Landlock binds the process that asks for it, so the asking is left to a copy.
+// Landlock restricts the process that calls it, for good, so a child process must make the call.
 const launcher = "asbefore-landlock"
 
 // firstWithTCP is the oldest Landlock ABI that can refuse a connection. An older one is no sandbox.
@@ -44,7 +44,7 @@ func landlockCommand(ctx context.Context, policy Policy, argv []string) *proc.Cm
 		case writable:
 			grants = append(grants, mayWrite+p.path)
 		case readable:
-			grants = append(grants, around(p.path, places)...)
+			grants = append(grants, readGrants(p.path, places)...)
 		}
 	}
 	for _, m := range policy.Mounts {
@@ -59,9 +59,9 @@ func landlockCommand(ctx context.Context, policy Policy, argv []string) *proc.Cm
 	return cmd
 }
 
-// around grants all of a folder but what is hidden in it. Landlock cannot take a right back, so each of the other
-// entries is named.
-func around(path string, places []place) []string {
+// readGrants lets a program read all of a folder but what is hidden in it. Landlock has no rule that denies, so each
+// of the other entries gets a grant of its own.
+func readGrants(path string, places []place) []string {
 	first := slices.IndexFunc(places, func(p place) bool { return p.use == hidden && Within(path, p.path) })
 	switch {
 	case first < 0:
@@ -73,7 +73,7 @@ func around(path string, places []place) []string {
 	entries, _ := os.ReadDir(path) // what cannot be listed is not granted
 	for _, entry := range entries {
 		if entry.Type()&os.ModeSymlink == 0 { // a right to a link would be one to its target
-			grants = append(grants, around(filepath.Join(path, entry.Name()), places)...)
+			grants = append(grants, readGrants(filepath.Join(path, entry.Name()), places)...)
 		}
 	}
 	return grants
@@ -82,13 +82,14 @@ func around(path string, places []place) []string {
 // launch returns only if it fails.
 func launch(grants, argv []string) error {
 	if abi, _ := kernel.LandlockGetABIVersion(); abi < firstWithTCP {
-		return fmt.Errorf("the kernel offers ABI %d, and blocking the network needs %d (Linux 6.7)", max(abi, 0), firstWithTCP)
+		return fmt.Errorf("the kernel offers ABI %d, and blocking the network needs %d (Linux 6.7)",
+			max(abi, 0), firstWithTCP)
 	}
 	rules := []landlock.Rule{landlock.RWFiles("/dev/null"), landlock.ROFiles("/dev/urandom")}
 	for _, grant := range grants {
 		right, path := grant[:1], grant[1:]
 		switch info, err := os.Stat(path); {
-		case err != nil:
+		case err != nil: // there is nothing to grant
 		case right == mayWrite:
 			rules = append(rules, landlock.RWDirs(path).WithRefer())
 		case right == mayList:

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// use says what a program finds at a path. Of two for one path, the earlier holds.
+// use says what a program finds at a path. If a path is given two uses, the one listed first here wins.
 type use int
 
 const (
@@ -16,7 +16,7 @@ const (
 	readable
 	hidden
 	link
-	passage // an empty folder, through which a path with ".." leads
+	passage // an empty folder that must exist for a path to resolve, as a must for a/../b
 )
 
 // place is a path with no link in its folders.
@@ -26,7 +26,7 @@ type place struct {
 	target string // of a link
 }
 
-// mostSteps ends a loop of links.
+// mostSteps bounds the links that are followed, since they may form a cycle.
 const mostSteps = 255
 
 // Within reports whether a path is a folder or lies below it. Both must be absolute and clean.
@@ -40,7 +40,8 @@ func IsSystem(path string) bool {
 	return slices.ContainsFunc(system, func(folder string) bool { return Within(folder, path) })
 }
 
-// layOut returns what a policy leaves in place, each folder before its contents. It drops what changes nothing.
+// layOut returns the places for the mounts that are not moved, each folder before its contents.
+// It drops a place that would change nothing, such as a readable file in a readable folder.
 func layOut(policy Policy) (places []place) {
 	var all []place
 	for _, path := range system {
@@ -60,21 +61,28 @@ func layOut(policy Policy) (places []place) {
 	uses := map[string]use{}
 	same := func(a, b place) bool { return a.path == b.path && (a.use == passage) == (b.use == passage) }
 	for _, p := range slices.CompactFunc(all, same) {
-		outer := hidden
-		for folder := p.path; folder != "/"; {
-			folder = filepath.Dir(folder)
-			if found, known := uses[folder]; known {
-				outer = found
-				break
+		outer := enclosingUse(uses, p.path)
+		if p.use == link || p.use == passage {
+			if outer == hidden { // otherwise a mount shows the real one
+				places = append(places, p)
 			}
-		}
-		if p.use >= link && outer == hidden {
+		} else if p.use != outer {
 			places = append(places, p)
-		} else if p.use < link && p.use != outer {
-			places, uses[p.path] = append(places, p), p.use
+			uses[p.path] = p.use
 		}
 	}
 	return places
+}
+
+// enclosingUse returns the use of the nearest folder around a path that has one.
+func enclosingUse(uses map[string]use, path string) use {
+	for path != "/" {
+		path = filepath.Dir(path)
+		if found, known := uses[path]; known {
+			return found
+		}
+	}
+	return hidden
 }
 
 // follow returns each link and passage on the way to a path, and then the file or folder itself.
@@ -102,7 +110,8 @@ func follow(path string, as use) (places []place) {
 		if err != nil {
 			return nil
 		}
-		places, rest = append(places, place{next, link, target}), append(strings.Split(target, "/"), rest...)
+		places = append(places, place{next, link, target})
+		rest = append(strings.Split(target, "/"), rest...)
 		if filepath.IsAbs(target) {
 			at = "/"
 		}

@@ -10,7 +10,7 @@ import (
 	"asbefore/internal/proc"
 )
 
-// Strongest is the kind that Detect finds, which is asked once.
+// Strongest returns the kind that Detect finds. It probes only once.
 var Strongest = sync.OnceValue(func() Kind {
 	kind, _ := Detect(context.Background())
 	return kind
@@ -19,39 +19,53 @@ var Strongest = sync.OnceValue(func() Kind {
 // runtimes is what Mono and .NET read, beside the system's libraries.
 var runtimes = []string{"/usr", "/etc/mono", "/etc/dotnet", "/proc"}
 
-// Prover prepares a prover, named by its absolute path. When ctx ends, so does all that it started.
-// It runs in folder, if there is one, which also takes its temporary files. If it is confined, that is all that it
-// can write, and beside the system it reads only this executable, its own installation and those of the helpers,
-// which are executables that it also finds on its PATH.
+// Prover prepares a prover, named by its absolute path. It runs in folder, if there is one, which also takes its
+// temporary files. Helpers are the executables that it starts.
+//
+// If it is confined, it can write only to that folder. It reads only the system, this executable, and its own and
+// the helpers' installations. The helpers are on its PATH.
 func Prover(ctx context.Context, confined bool, folder string, helpers []string, argv ...string) *proc.Cmd {
 	kind, policy := None, Policy{Env: os.Environ()}
 	if confined {
-		kind, policy = Strongest(), Policy{Env: []string{"HOME=" + folder}}
-		for _, path := range runtimes {
-			if kind == Landlock || path != "/proc" { // bubblewrap makes its own
-				policy.Mounts = append(policy.Mounts, Mount{Path: path})
-			}
-		}
-		if self, err := os.Executable(); err == nil {
-			policy.Mounts = append(policy.Mounts, Mount{Path: self})
-		}
-		var needed installations
-		var searched []string
-		needed.add(argv[0])
-		for _, helper := range helpers {
-			if needed.add(helper); filepath.IsAbs(helper) {
-				searched = append(searched, filepath.Dir(helper))
-			}
-		}
-		for _, path := range needed.paths {
-			policy.Mounts = append(policy.Mounts, Mount{Path: path})
-		}
-		policy.Env = append(policy.Env, "PATH="+strings.Join(append(searched, "/usr/bin", "/bin"), ":"))
+		kind = Strongest()
+		policy.Mounts = proverMounts(kind, append([]string{argv[0]}, helpers...))
+		policy.Env = []string{"HOME=" + folder, "PATH=" + searchPath(helpers)}
 	}
 	if folder != "" {
-		policy.Mounts, policy.Env = append(policy.Mounts, Mount{Path: folder, Writable: true}), append(policy.Env, "TMPDIR="+folder)
+		policy.Mounts = append(policy.Mounts, Mount{Path: folder, Writable: true})
+		policy.Env = append(policy.Env, "TMPDIR="+folder)
 	}
 	cmd := kind.Command(ctx, policy, argv...)
 	cmd.Dir = folder
 	return cmd
+}
+
+func proverMounts(kind Kind, programs []string) (mounts []Mount) {
+	for _, path := range runtimes {
+		if kind == Landlock || path != "/proc" { // bubblewrap makes its own
+			mounts = append(mounts, Mount{Path: path})
+		}
+	}
+	if self, err := os.Executable(); err == nil {
+		mounts = append(mounts, Mount{Path: self})
+	}
+	var needed installations
+	for _, program := range programs {
+		needed.add(program)
+	}
+	for _, path := range needed.paths {
+		mounts = append(mounts, Mount{Path: path})
+	}
+	return mounts
+}
+
+// searchPath returns a PATH on which the programs are found.
+func searchPath(programs []string) string {
+	var folders []string
+	for _, program := range programs {
+		if filepath.IsAbs(program) {
+			folders = append(folders, filepath.Dir(program))
+		}
+	}
+	return strings.Join(append(folders, "/usr/bin", "/bin"), ":")
 }

@@ -30,7 +30,9 @@ func TestRefusals(t *testing.T) {
 			if err := kind.Probe(t.Context()); err != nil {
 				t.Skipf("not available here: %v", err)
 			}
-			readable, writable, other := Mount{Path: t.TempDir(), At: "/in"}, Mount{Path: t.TempDir(), Writable: true}, t.TempDir()
+			readable := Mount{Path: t.TempDir(), At: "/in"}
+			writable := Mount{Path: t.TempDir(), Writable: true}
+			other := t.TempDir()
 			for _, folder := range []string{readable.Path, other} {
 				if err := os.WriteFile(filepath.Join(folder, "file"), []byte("text"), 0o600); err != nil {
 					t.Fatal(err)
@@ -73,7 +75,8 @@ func TestCancellingEndsChildrenToo(t *testing.T) {
 
 func TestASandboxThatIsInstalledAndCannotStartIsPassedOver(t *testing.T) {
 	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "bwrap"), []byte("#!/bin/sh\necho no uid map >&2; exit 1\n"), 0o700); err != nil {
+	const script = "#!/bin/sh\necho no uid map >&2; exit 1\n"
+	if err := os.WriteFile(filepath.Join(folder, "bwrap"), []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", folder)

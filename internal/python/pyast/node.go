@@ -92,7 +92,7 @@ func (n *Node) LastName() string {
 	return ""
 }
 
-// Names returns the set of the identifiers in a text, which spaces divide.
+// Names returns the set of the words in a text.
 func Names(text string) map[string]bool {
 	members := map[string]bool{}
 	for word := range strings.FieldsSeq(text) {

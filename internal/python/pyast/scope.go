@@ -34,7 +34,9 @@ type Scope struct {
 // A class body that reads one of its own variables before binding it falls back on the global.
 func (s *Scope) Owner(name string) *Scope {
 	for at := s; ; at = at.Parent {
-		if at.Kind == ClassScope && at != s && (s.Kind != TypeScope || s.Parent != at) {
+		// A class's variables are visible only in its own body, and to the type parameters directly in that.
+		seesClass := at == s || s.Kind == TypeScope && s.Parent == at
+		if at.Kind == ClassScope && !seesClass {
 			if name == "__class__" {
 				return at
 			}
@@ -57,7 +59,7 @@ func (s *Scope) Module() *Scope {
 	return s
 }
 
-// Function returns the scope itself or, for a comprehension, the first one around it that is none.
+// Function returns the scope itself or, for a comprehension, the nearest enclosing scope of another kind.
 func (s *Scope) Function() *Scope {
 	for s.Kind == ComprehensionScope {
 		s = s.Parent
