@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -47,5 +48,5 @@ func sameDecorators(c *edits.Ledger, pair *edits.Pair) bool {
 func samePrint(c *edits.Ledger, pair *edits.Pair, old, next *pyast.Node) bool {
 	a, aOuter := c.Print(pair.Old.Module, old)
 	b, bOuter := c.Print(pair.New.Module, next)
-	return a == b && slices.EqualFunc(aOuter, bOuter, func(x, y edits.Local) bool { return x.Name == y.Name })
+	return a == b && slices.EqualFunc(aOuter, bOuter, func(x, y flow.Variable) bool { return x.Name == y.Name })
 }

@@ -9,21 +9,9 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
-)
-
-// Inertness is a reason for which an edit can make no difference.
-type Inertness string
-
-// The closed list. Whatever fits none of these gets a result.
-const (
-	Layout        Inertness = "comments and layout"
-	Descriptions  Inertness = "docstrings and annotations that nothing reads"
-	Addition      Inertness = "an added definition that hides nothing and runs nothing"
-	Tests         Inertness = "tests"
-	Documentation Inertness = "documentation"
-	Tooling       Inertness = "CI and tool configuration"
 )
 
 // Edit is one part of a change.
@@ -41,7 +29,7 @@ type Edit struct {
 	// Obstacles say why it cannot be proved, and Code names the kind of the first.
 	Obstacles []string
 	Code      result.Code
-	// MayFail names what the new module now evaluates on import that may raise. The import check settles that.
+	// MayFail names what the new module now evaluates on import that may raise. The import check decides that.
 	MayFail string
 	// Users are the unedited callables that read a private name whose meaning changed. Each must be proved.
 	Users []*Pair
@@ -50,10 +38,11 @@ type Edit struct {
 	// Fingerprints digest the two versions of this edit alone, alike under every Python.
 	Fingerprints [2]string
 
-	// doubt says how code may find an added def that hides nothing. There is no old version of it to run, so it then
-	// belongs to its module's edit.
-	doubt string
-	names []string // of a module and its classes, that mean something else now
+	// discoverable says how old code may find an added def without naming it, as dir(m) would. The def has no old
+	// version to run, so it then becomes part of its module's edit.
+	discoverable string
+	// names holds the names, in a module and its classes, that mean something else now.
+	names []string
 }
 
 // ID returns PATH::NAME.
@@ -105,7 +94,7 @@ func (l *Ledger) Read(ctx context.Context, selectors Selectors) (all []*Edit, _ 
 	return all, l.checkPaths(all, slices.Concat(data, code[0], code[1]))
 }
 
-// parsedTogether is how many files are parsed at once, between two looks at the clock.
+// parsedTogether is how many files are parsed at once, between two checks of the deadline.
 const parsedTogether = 16
 
 // filePairs returns the old and the new path of each edited module. One is "" if that side lacks it.
@@ -148,7 +137,8 @@ func Unreadable(m *project.Module, version string) string {
 	case syntax.Limit:
 		return fmt.Sprintf("the %s version is not read: %s; %s", version, syntax.Problem, syntax.Remedy())
 	}
-	return fmt.Sprintf("the %s version does not parse: %v; correct it, or name a newer Python with --python", version, syntax)
+	const remedy = "correct it, or name a newer Python with --python"
+	return fmt.Sprintf("the %s version does not parse: %v; %s", version, syntax, remedy)
 }
 
 // editsOf returns the edits of one Python file.
@@ -168,18 +158,19 @@ func (l *Ledger) editsOf(ctx context.Context, file [2]string) ([]*Edit, error) {
 	if len(module.Obstacles) > 0 {
 		return []*Edit{module}, nil
 	}
-	if !slices.Equal(usedDocstrings(module.Old), usedDocstrings(module.New)) && file[0] != "" && file[1] != "" {
+	inBoth := file[0] != "" && file[1] != ""
+	if inBoth && !slices.Equal(reflection.OwnDocstringsRead(module.Old), reflection.OwnDocstringsRead(module.New)) {
 		module.obstruct(result.CodeImportTime, "a docstring that the module itself reads is another")
-	} else if file[0] == file[1] && spelling(module.Old.Tree) == spelling(module.New.Tree) {
+	} else if file[0] == file[1] && dump(module.Old.Tree) == dump(module.New.Tree) {
 		module.Inert = Layout
 		return []*Edit{module}, nil
 	}
 	all := slices.DeleteFunc(l.callableEdits(module.Old, module.New), func(e *Edit) bool {
-		if e.doubt != "" {
-			module.obstruct(result.CodeAdded, "%s is new, and %s", e.Name, e.doubt)
+		if e.discoverable != "" {
+			module.obstruct(result.CodeAdded, "%s is new, and %s", e.Name, e.discoverable)
 			module.names = append(module.names, strings.Split(e.Name, ".")...)
 		}
-		return e.doubt != ""
+		return e.discoverable != ""
 	})
 	if l.compareModules(module, all) {
 		all = append([]*Edit{module}, all...)

@@ -16,38 +16,42 @@ import (
 
 // isCode reports whether a Python file is read statement by statement.
 func (l *Ledger) isCode(p *project.Project, file string, selectors Selectors) bool {
-	if p.IsTest(file) && selectors.PointInto(p, file) {
+	if selectors.PointInto(p, file) {
 		return true
 	}
-	if isBuildScript(p, file) {
-		return false
-	}
-	return l.inertPlace(file) == "" || selectors.PointInto(p, file)
+	return !isBuildScript(p, file) && l.inertByPlace(file) == ""
 }
 
+var buildScripts = pyast.Names("setup.py hatch_build.py pdm_build.py")
+
 func isBuildScript(p *project.Project, file string) bool {
-	return p.IsTest(file) && slices.Contains([]string{"setup.py", "hatch_build.py", "pdm_build.py"}, path.Base(file))
+	return buildScripts[path.Base(file)] && p.IsTest(file)
 }
 
 func (l *Ledger) fileEdit(file string) *Edit {
-	e := &Edit{Path: file, Name: result.FileEdit, Inert: l.inertPlace(file)}
+	e := &Edit{Path: file, Name: result.FileEdit, Inert: l.inertByPlace(file)}
 	if e.Inert == "" {
-		e.Inert = l.inertContent(file)
+		e.Inert = l.inertByContent(file)
 	}
 	if e.Inert != "" {
 		return e
 	}
 	e.Fingerprints = [2]string{l.contentDigest(0, file), l.contentDigest(1, file)}
-	switch base := path.Base(file); {
-	case declaresPackages[base] || strings.HasSuffix(base, ".lock") || strings.HasPrefix(base, "requirements"):
+	if decidesInstallation(file) {
 		e.obstruct(result.CodeNotPython, "it decides what is installed, and both versions ran in one environment")
-	default:
+	} else {
 		e.obstruct(result.CodeNotPython, "it is not Python, and code may read it")
 	}
 	return e
 }
 
-var declaresPackages = pyast.Names("pyproject.toml setup.py setup.cfg Pipfile environment.yml MANIFEST.in hatch_build.py pdm_build.py")
+var declaresPackages = pyast.Names("pyproject.toml setup.cfg Pipfile environment.yml MANIFEST.in")
+
+func decidesInstallation(file string) bool {
+	base := path.Base(file)
+	return declaresPackages[base] || buildScripts[base] ||
+		strings.HasSuffix(base, ".lock") || strings.HasPrefix(base, "requirements")
+}
 
 func (l *Ledger) contentDigest(side int, file string) string {
 	content, err := fs.ReadFile(l.sides()[side].FS, file)
@@ -62,8 +66,8 @@ func (l *Ledger) contentDigest(side int, file string) string {
 func (l *Ledger) Unread(file, why, old, new string) *Edit {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if suffix := path.Ext(file); suffix != "" && suffix != ".py" && l.inertPlace(file) != "" {
-		return &Edit{Path: file, Name: result.FileEdit, Inert: l.inertPlace(file)}
+	if isData := path.Ext(file) != "" && !isPython(file); isData && l.inertByPlace(file) != "" {
+		return &Edit{Path: file, Name: result.FileEdit, Inert: l.inertByPlace(file)}
 	}
 	return undecided(file, why, old, new)
 }
@@ -76,15 +80,20 @@ func undecided(file, why, old, new string) *Edit {
 
 // lostModes returns an edit for each script that is as it was, but can no longer be executed.
 func (l *Ledger) lostModes() (all []*Edit) {
-	executable := func(p *project.Project, file string) bool {
+	if l.old == l.new {
+		return nil
+	}
+	mayExecute := func(p *project.Project, file string) bool {
 		info, err := fs.Stat(p.FS, file)
 		return err != nil || info.Mode()&0o100 != 0
 	}
 	for _, file := range slices.Concat(l.old.Paths(), l.old.Data()) {
-		if l.old != l.new && executable(l.old, file) && !executable(l.new, file) && l.inertPlace(file) == "" {
-			if content, _ := fs.ReadFile(l.new.FS, file); bytes.HasPrefix(content, []byte("#!")) && l.contentDigest(0, file) == l.contentDigest(1, file) {
-				all = append(all, undecided(file, "it can no longer be executed", "executable", ""))
-			}
+		if !mayExecute(l.old, file) || mayExecute(l.new, file) || l.inertByPlace(file) != "" {
+			continue
+		}
+		content, _ := fs.ReadFile(l.new.FS, file) // one that cannot be read is no script
+		if bytes.HasPrefix(content, []byte("#!")) && l.contentDigest(0, file) == l.contentDigest(1, file) {
+			all = append(all, undecided(file, "it can no longer be executed", "executable", ""))
 		}
 	}
 	return all

@@ -45,8 +45,9 @@ func (l *Ledger) keyOfDefinition(v project.Value) string {
 	if variable, ok := v.(project.Variable); ok && placeNames[variable.Name] {
 		return variable.Module.Path + "::" + variable.Name
 	}
-	both, prefix := l.both(v), ""
-	if v = both[0]; v == nil {
+	both := l.versions(v)
+	v, prefix := both[0], ""
+	if v == nil {
 		v, prefix = both[1], "new "
 	}
 	key := prefix + moduleOf(v).Path + "::" + nameOf(v)
@@ -65,12 +66,3 @@ func (l *Ledger) keyOfDefinition(v project.Value) string {
 	}
 	return key
 }
-
-// topName returns the first part of a dotted name.
-func topName(dotted string) string {
-	top, _, _ := strings.Cut(dotted, ".")
-	return top
-}
-
-// lastName returns the last part of a dotted name.
-func lastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }

@@ -1,9 +1,14 @@
-// Package edits splits the difference between two revisions of a project into edits, and says what would settle each.
+// Package edits splits the difference between two revisions of a project into edits, and says what each needs in
+// order to be proved. It does three things:
+//
+//   - It pairs the files, classes and callables of the two sides, even where they moved (renames.go, pairing.go).
+//   - It gives code a fingerprint that leaves out what cannot be observed (print.go).
+//   - It classifies each edit: as inert, for one of the reasons in inert.go; as having an obstacle, so that it cannot
+//     be proved; or as resting on a proof, or on the import check.
 //
 // Every changed byte belongs to one edit: of a callable, of a module's other code, or of a file that is not Python.
-// An edit is inert only for one of the reasons in Inertness. The package pairs the files, classes and callables of
-// the two sides, and gives code a fingerprint that leaves out what cannot be observed. It runs nothing, and does not
-// ask what a callable reaches: each edit is judged on its own.
+// The package runs nothing, and does not ask what a callable reaches: each edit is judged on its own. What holds of
+// one revision by itself, such as what escapes or what an import loads, comes from internal/analysis.
 //
 // Exported methods are safe for concurrent use; unexported ones expect the lock to be held.
 package edits
@@ -15,7 +20,6 @@ import (
 	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/memo"
-	"asbefore/internal/python/pyast"
 )
 
 // Ledger compares two revisions, on demand.
@@ -29,21 +33,10 @@ type Ledger struct {
 	surfaces [2]*surface.Surface
 	moves    map[project.Value]project.Value // in both directions; nil until needed
 	pairs    map[*project.Callable]*Pair
-	forms    map[project.Value][2]project.Value // remembers both
 
 	keys         memo.Table[project.Value, string]
 	fingerprints memo.Table[*project.Callable, string]
-	exposing     memo.Table[scopeIn, bool]
-	unbound      memo.Table[*pyast.Scope, map[string]bool]
-	actions      memo.Table[*project.Module, []action]
-	importedBy   memo.Table[*project.Module, []project.Site]
-	escaping     memo.Table[project.Value, bool]
-	lookups      memo.Table[*pyast.Node, bool]
-	reflecting   memo.Table[traitOf, []*project.Module]
-	namedPaths   memo.Table[nameIn, bool]
-	libraries    memo.Table[*project.Project, []string]
-	dataWords    map[string]bool // nil until needed
-	traits       memo.Table[traitOf, bool]
+	counterparts memo.Table[project.Value, [2]project.Value] // remembers versions
 }
 
 // Pair is a callable in both revisions. New is nil if it is gone, and Old if it was added.
@@ -61,14 +54,15 @@ func (p *Pair) Either() *project.Callable {
 func Compare(old, new *project.Project) (*Ledger, error) {
 	l := &Ledger{
 		old: old, new: new, surfaces: [2]*surface.Surface{surface.Of(old), surface.Of(new)},
-		pairs: map[*project.Callable]*Pair{}, forms: map[project.Value][2]project.Value{},
+		pairs: map[*project.Callable]*Pair{},
 	}
 	changed, err := l.differing(old.Paths(), new.Paths())
 	if err != nil {
 		return nil, err
 	}
 	for side, p := range l.sides() {
-		l.edited[side] = slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !has(p.Paths(), file) })
+		isAbsent := func(file string) bool { return !has(p.Paths(), file) }
+		l.edited[side] = slices.DeleteFunc(slices.Clone(changed), isAbsent)
 	}
 	l.findRenamedFiles()
 	return l, nil
@@ -104,7 +98,7 @@ func (l *Ledger) PairOf(callable *project.Callable) *Pair {
 
 func (l *Ledger) pairOf(callable *project.Callable) *Pair {
 	if l.pairs[callable] == nil {
-		both := l.both(callable)
+		both := l.versions(callable)
 		pair := &Pair{}
 		pair.Old, _ = both[0].(*project.Callable)
 		pair.New, _ = both[1].(*project.Callable)

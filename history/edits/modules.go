@@ -7,7 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/escape"
+	"asbefore/internal/analysis/imports"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 )
@@ -16,7 +22,7 @@ import (
 type comparison struct {
 	*Ledger
 	edit *Edit
-	// inert is why what differs so far is inert. It is Layout if nothing does, and "" if it needs a result.
+	// inert is why the differences so far are inert: Layout while there are none, and "" once one needs a result.
 	inert Inertness
 }
 
@@ -32,39 +38,69 @@ func (l *Ledger) compareModules(e *Edit, callables []*Edit) bool {
 		c.paired()
 	}
 	if e.Old != nil {
-		c.checkMovedVariables(e.Old)
+		c.checkMoves(e.Old)
 	}
-	same := slices.Equal(statementsOutside(e.Old, callables), statementsOutside(e.New, callables))
-	if len(e.Obstacles)+len(e.Users)+len(e.MayFail) > 0 {
-		c.inert = ""
-	} else if c.inert == Layout && !same && e.Old != nil && e.New != nil {
-		c.inert = c.otherwise(callables)
+	switch {
+	case len(e.Obstacles) > 0 || len(e.Users) > 0 || e.MayFail != "":
+		e.Inert = ""
+	case c.inert == Layout:
+		e.Inert = inertStatements(e.Old, e.New, callables)
+	default:
+		e.Inert = c.inert
 	}
-	if e.Inert = c.inert; e.Inert == "" {
+	if e.Inert == "" {
 		e.Fingerprints = moduleDigests(e, callables)
 	}
-	return e.Inert != Layout || len(callables) == 0 || textOutside(e.Old, callables) != textOutside(e.New, callables)
+	return e.Inert != Layout || len(callables) == 0 ||
+		!slices.Equal(linesOutside(e.Old, callables), linesOutside(e.New, callables))
 }
 
-// otherwise sorts statements that differ, though importing does the same and binds the same.
-func (c *comparison) otherwise(callables []*Edit) Inertness {
-	if spell(c.edit.Old.Tree, describes(callables)) == spell(c.edit.New.Tree, describes(callables)) {
+// inertStatements classifies two versions of a module that run the same and bind the same on import.
+// It returns "" for an edit such as 3600 to 60 * 60, which is proved, not inert.
+func inertStatements(old, new *project.Module, callables []*Edit) Inertness {
+	if slices.Equal(statementsOutside(old, callables), statementsOutside(new, callables)) {
+		return Layout
+	}
+	omit := func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
+		return onlyDescribes(parent, field, n) || project.IsDef(n) && isDefOfAny(callables, n)
+	}
+	if dumpWithout(old.Tree, omit) == dumpWithout(new.Tree, omit) {
 		return Descriptions
 	}
 	return ""
 }
 
-// describes leaves out all docstrings and annotations, what only type checkers run, and the defs that are edits.
-func describes(callables []*Edit) omission {
-	return func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
-		return field == pyast.FieldAnnotation || field == pyast.FieldReturns || n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) ||
-			n.Is(pyast.AnnAssign) && n.Value() == nil || field == pyast.FieldBody && parent.Is(pyast.If) && parent.Test().LastName() == "TYPE_CHECKING" ||
-			project.IsDef(n) && slices.ContainsFunc(callables, func(e *Edit) bool {
-				return e.Pair.Old != nil && e.Pair.Old.Node == n || e.Pair.New != nil && e.Pair.New.Node == n
-			})
+// onlyDescribes recognises docstrings, annotations, and the code that only type checkers run.
+func onlyDescribes(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
+	switch {
+	case field == pyast.FieldAnnotation || field == pyast.FieldReturns:
+		return true
+	case isBareConstant(n) || n.Is(pyast.AnnAssign) && n.Value() == nil:
+		return true
+	}
+	return field == pyast.FieldBody && parent.Is(pyast.If) && parent.Test().LastName() == "TYPE_CHECKING"
+}
+
+// isBareConstant recognises a statement such as a docstring or `...`.
+func isBareConstant(n *pyast.Node) bool { return n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) }
+
+func isDefOfAny(callables []*Edit, def *pyast.Node) bool {
+	return slices.ContainsFunc(callables, func(e *Edit) bool {
+		return e.Pair.Old != nil && e.Pair.Old.Node == def || e.Pair.New != nil && e.Pair.New.Node == def
+	})
+}
+
+// needsResult records a difference that is not inert, though it may have no obstacle.
+func (c *comparison) needsResult() { c.inert = "" }
+
+// recordAddition records a difference that is an inert addition.
+func (c *comparison) recordAddition() {
+	if c.inert != "" {
+		c.inert = Addition
 	}
 }
 
+// differs adds an obstacle: importing the two versions may not do the same.
 func (c *comparison) differs(format string, args ...any) {
 	c.edit.obstruct(result.CodeImportTime, format, args...)
 }
@@ -74,15 +110,9 @@ func (c *comparison) mayFail(format string, args ...any) {
 	c.edit.MayFail = cmp.Or(c.edit.MayFail, fmt.Sprintf(format, args...))
 }
 
-func (c *comparison) harmless(why Inertness) {
-	if c.inert == Layout || c.inert != "" && why != Descriptions {
-		c.inert = why
-	}
-}
-
 func (c *comparison) added(m *project.Module) {
-	c.harmless(Addition)
-	if why := c.moduleNoticed(m); why != "" {
+	c.recordAddition()
+	if why := c.moduleDiscoverable(m); why != "" {
 		c.edit.obstruct(result.CodeAdded, "it is new, and %s", why)
 	}
 	for _, s := range c.outline(m, nil).steps {
@@ -92,25 +122,22 @@ func (c *comparison) added(m *project.Module) {
 		}
 	}
 	c.compareClasses(m)
+	c.compareDefDescriptions(m)
 	c.checkSignatures(m)
-	if len(c.importsOf(m, "")) == 0 && len(c.edit.Obstacles) == 0 { // so no code that was there can meet a failure
-		c.edit.MayFail = ""
+	if len(imports.Of(m)) == 0 && len(c.edit.Obstacles) == 0 {
+		c.edit.MayFail = "" // no code that was there before can meet the failure
 	}
 }
 
-// removed deals with a module that its old name no longer imports.
+// removed judges a module that its old name no longer imports. What says what became of it.
 func (c *comparison) removed(m *project.Module, what string) {
-	c.inert = ""
+	c.needsResult()
 	switch {
 	case !isPrivateModule(m):
 		c.edit.obstruct(result.CodeGone, "%s", what)
-	case c.escapes(m) || c.isQuoted(m) || c.isNamedAsText(m, "") || c.stillImported(m):
+	case escape.Module(m), reflection.StringNamesModule(m), c.inText(syntax.LastPart(m.Name)), c.otherSideImports(m):
 		c.edit.obstruct(result.CodeGone, "%s, and the project may still ask for it", what)
 	}
-}
-
-func isPrivateModule(m *project.Module) bool {
-	return (&project.Callable{Module: m}).Private()
 }
 
 func (c *comparison) paired() {
@@ -125,48 +152,51 @@ func (c *comparison) paired() {
 	}
 	c.compareOutlines(before, after)
 	c.checkScript(new)
-	c.compareLoads(old, new)
+	c.compareImports(old, new)
 	c.compareClasses(new)
+	c.compareDefDescriptions(new)
 	c.checkSignatures(new)
 	c.compareModuleDescriptions(old, new)
 	if old.QuotesAnnotations() != new.QuotesAnnotations() {
-		for _, callable := range outermost(new) { // a nested def's annotations are evaluated by the code around it
-			c.use(c.pairOf(callable))
+		for _, callable := range calls.Outermost(new) { // each evaluates the annotations of the defs within it
+			c.addUser(c.pairOf(callable))
 		}
 	}
 }
 
 func (c *comparison) movedFile(old, new *project.Module) {
-	if c.inert = ""; old.Name != new.Name {
+	c.needsResult()
+	if old.Name != new.Name {
 		c.edit.Path = old.Path
 		c.removed(old, "it has moved to "+new.Path)
-		if why := c.moduleNoticed(new); why != "" {
+		if why := c.moduleDiscoverable(new); why != "" {
 			c.differs("it has moved to %s, and %s", new.Path, why)
 		}
 	}
 	if slices.ContainsFunc(old.Statements(), func(s project.Statement) bool { return s.Script }) {
 		c.differs("it is a script, and has moved from %s to %s", old.Path, new.Path)
 	}
-	if old.Tree.Any(func(n *pyast.Node) bool { return placeNames[n.LastName()] }) || c.escapes(old) {
+	if syntax.HasLastName(old.Tree, placeNames) || escape.Module(old) {
 		c.differs("it has moved from %s to %s, and code may read where it is", old.Path, new.Path)
 	}
 }
 
-// checkScript has the script run if it calls a function that may no longer take its calls.
+// checkScript asks for the module to be run as the main program, if it then calls a function whose signature changed.
 func (c *comparison) checkScript(m *project.Module) {
+	namesChangedFunction := func(n *pyast.Node) bool {
+		callee := m.Callable(n.ID())
+		return callee != nil && Binds(c.pairOf(callee)) != ""
+	}
 	for _, stmt := range m.Statements() {
-		if stmt.Script && stmt.Node.Any(func(n *pyast.Node) bool {
-			callee := m.Callable(n.ID())
-			return callee != nil && Binds(c.pairOf(callee)) != ""
-		}) {
+		if stmt.Script && stmt.Node.Any(namesChangedFunction) {
 			c.edit.Script = true
 			c.differs("as the main program, it calls a function whose signature changed")
 		}
 	}
 }
 
-// use makes the edit rest on the proof of a callable that was not itself edited, if that now reads something else.
-func (c *comparison) use(pair *Pair) {
+// addUser makes the edit rest on the proof of a callable that has no result of its own, if it now reads something else.
+func (c *comparison) addUser(pair *Pair) {
 	if pair.Old == nil || pair.New == nil || c.sameCode(pair) || slices.Contains(c.edit.Users, pair) {
 		return
 	}
@@ -177,18 +207,12 @@ func (c *comparison) use(pair *Pair) {
 
 // compareOutlines compares what two versions of a module or class body run, and what they bind.
 func (c *comparison) compareOutlines(old, new *outline) {
-	sameKey := func(a, b step) bool { return a.text == b.text && slices.Equal(a.binds, b.binds) }
-	effects := func(o, other *outline) []step {
-		return slices.DeleteFunc(slices.Clone(o.steps), func(s step) bool {
-			return !s.ordered || !s.runs && (o.class == nil || !hasFields(o.class)) && !other.bindsAny(s.binds)
-		})
+	before, after := old.orderedSteps(new), new.orderedSteps(old)
+	for len(before) > 0 && len(after) > 0 && before[0].key() == after[0].key() {
+		before, after = before[1:], after[1:]
 	}
-	if before, after := effects(old, new), effects(new, old); !slices.EqualFunc(before, after, sameKey) {
-		at := 0
-		for at < min(len(before), len(after)) && sameKey(before[at], after[at]) {
-			at++
-		}
-		c.reportEffect(new, before[at:], after[at:])
+	if len(before) > 0 || len(after) > 0 {
+		c.reportEffect(new, before, after)
 	}
 	for _, name := range slices.Sorted(maps.Keys(old.meanings)) {
 		if old.meanings[name] != new.meanings[name] {
@@ -203,21 +227,10 @@ func (c *comparison) compareOutlines(old, new *outline) {
 	c.checkNewSteps(old, new)
 }
 
-func (o *outline) bindsAny(names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return o.meanings[name] != "" })
-}
-
-func (o *outline) qualify(name string) string {
-	if o.class != nil {
-		return o.class.Name + "." + name
-	}
-	return name
-}
-
-// reportEffect names the first of the steps in which two outlines part.
+// reportEffect takes the steps of two outlines, from the first that differs.
 func (c *comparison) reportEffect(new *outline, before, after []step) {
 	for _, s := range slices.Concat(before, after) {
-		if len(c.edit.names) < mostNames {
+		if len(c.edit.names) < maxNames {
 			c.edit.names = append(c.edit.names, s.binds...)
 		}
 	}
@@ -232,33 +245,44 @@ func (c *comparison) reportEffect(new *outline, before, after []step) {
 	}
 }
 
-// mostNames bounds the names that only guide the search for a witness.
-const mostNames = 20
+// maxNames bounds the names that only guide the search for a witness.
+const maxNames = 20
 
-// checkNewSteps notes the new steps that may raise, and definitions that are now in another order.
+// checkNewSteps records the new steps that may raise, and definitions that are now in another order.
 func (c *comparison) checkNewSteps(old, new *outline) {
-	places := map[string]int{}
-	for at, s := range old.steps {
-		places[fmt.Sprint(s.binds, s.text)] = at + 1
+	oldIndex := map[stepKey]int{}
+	for i, s := range old.steps {
+		oldIndex[s.key()] = i
 	}
-	last, reordered := 0, false
+	previous, isReordered := 0, false
 	for _, s := range new.steps {
-		at := places[fmt.Sprint(s.binds, s.text)]
-		if (at == 0 || s.node.Is(pyast.Alias) && !old.steps[at-1].node.Is(pyast.Alias)) && !c.cannotFail(new.module, s.node) {
+		at, existed := oldIndex[s.key()]
+		isImport := s.node.Is(pyast.Alias)
+		isNew := !existed || isImport && !old.steps[at].node.Is(pyast.Alias) // what was defined here is now imported
+		if isNew && !imports.CannotFail(new.module, s.node) {
 			c.mayFail("line %d", s.node.Line)
 		}
-		if standard := s.node.Is(pyast.Alias) && isStandard(new.module, s.node); at != 0 && !standard {
-			last, reordered = at, reordered || at < last
+		if isStandard := isImport && imports.IsStandard(new.module, s.node); existed && !isStandard {
+			isReordered = isReordered || at < previous
+			previous = at
 		}
 	}
-	if !reordered {
+	if !isReordered {
 		return
 	}
-	if c.inert = ""; new.class == nil && c.escapes(new.module) || new.class != nil && (c.listsMembers(new.class) || c.escapes(new.class)) {
+	c.needsResult()
+	if c.mayListNames(new) {
 		c.edit.names = append(c.edit.names, "globals", "vars", "__dict__")
 		c.differs("its definitions are in another order, and code may list them")
 	}
 	c.mayFail("its definitions in their new order")
+}
+
+func (l *Ledger) mayListNames(o *outline) bool {
+	if o.class == nil {
+		return escape.Module(o.module)
+	}
+	return classes.ListsMembers(o.class) || escape.Class(o.class, l.inData)
 }
 
 // compareClasses compares each class of a new module with its old version, wherever that was.
@@ -287,18 +311,14 @@ func (c *comparison) header(class *project.Class) string {
 		c.printOnImport(m, n.Decorators()...), "|", c.printOnImport(m, n.TypeParams()...))
 }
 
-// textOutside returns the lines of a module that are not blank, and not those of a def that is an edit.
-func textOutside(m *project.Module, callables []*Edit) (text string) {
+// linesOutside returns the lines of a module that are not blank, and not those of a def that is an edit.
+func linesOutside(m *project.Module, callables []*Edit) []string {
 	if m == nil {
-		return ""
+		return nil
 	}
 	lines := slices.Clone(m.Lines(1, len(m.Text)+1))
-	for _, e := range callables {
-		for _, c := range []*project.Callable{e.Pair.Old, e.Pair.New} {
-			if c != nil && c.Module == m && (c.Name == e.Name || !overrides(e)) {
-				clear(lines[Source(c).Line-1 : c.Node.EndLine])
-			}
-		}
+	for _, c := range editedDefs(m, callables) {
+		clear(lines[Source(c).Line-1 : c.Node.EndLine])
 	}
-	return fmt.Sprintf("%q", slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }))
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 }

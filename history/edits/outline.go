@@ -3,12 +3,18 @@ package edits
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/classes"
+	"asbefore/internal/analysis/imports"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
-// outline is one version of the code that a module or a class body runs on import, with a key for each def.
+// outline is one version of the code that a module or a class body runs on import. A def or a class is one step,
+// whatever is in its body.
 type outline struct {
 	module *project.Module
 	class  *project.Class // nil for the module itself
@@ -21,12 +27,59 @@ type outline struct {
 // step is a statement, or one name of an import.
 type step struct {
 	node  *pyast.Node
-	text  string
+	text  string // its fingerprint
 	binds []string
-	// runs means that it may do more than bind its names, and ordered that its place among such steps matters.
-	runs, ordered bool
+	// runs means that it may do more than bind its names.
+	runs bool
+	// ordered means that it matters where it stands among the other ordered steps.
+	ordered bool
 }
 
+// stepKey is equal for steps that do the same.
+type stepKey struct{ text, binds string }
+
+func (s step) key() stepKey { return stepKey{s.text, strings.Join(s.binds, " ")} }
+
+func (o *outline) hasFields() bool { return o.class != nil && classes.MayHaveFields(o.class) }
+
+func (o *outline) isOpaqueClass() bool { return o.class != nil && o.class.Kind == project.OpaqueClass }
+
+func (o *outline) qualify(name string) string {
+	if o.class != nil {
+		return o.class.Name + "." + name
+	}
+	return name
+}
+
+// orderedSteps returns the steps that the other version must have too, in the same order. A step that only binds names
+// that the other version lacks is not among them: it is judged as an added or a removed name.
+func (o *outline) orderedSteps(other *outline) (steps []step) {
+	isInOther := func(name string) bool { return other.meanings[name] != "" }
+	for _, s := range o.steps {
+		if s.ordered && (s.runs || o.hasFields() || slices.ContainsFunc(s.binds, isInOther)) {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// bindersOf returns the steps that bind a name.
+func (o *outline) bindersOf(name string) []step {
+	return slices.DeleteFunc(slices.Clone(o.steps), func(s step) bool { return !slices.Contains(s.binds, name) })
+}
+
+// onlyImports reports whether no step binds a name but those that import it by name.
+func (o *outline) onlyImports(name string) bool {
+	return !slices.ContainsFunc(o.bindersOf(name), func(s step) bool { return !s.node.Is(pyast.Alias) })
+}
+
+// importsOnce reports whether one import, which may be a star, is all that binds a name.
+func (o *outline) importsOnce(name string) bool {
+	binders := o.bindersOf(name)
+	return name != "*" && len(binders) == 1 && binders[0].node.Is(pyast.ImportFrom, pyast.Alias)
+}
+
+// outline takes a nil class for the module's own statements.
 func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 	o := &outline{module: m, class: class, meanings: map[string]string{}}
 	statements := m.Statements()
@@ -34,30 +87,28 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		statements = class.Statements()
 	}
 	for _, stmt := range statements {
-		if o.script != "" && !stmt.Script { // it comes too late for the script
+		if stmt.Script {
+			o.script += l.printOnImport(m, stmt.Node.Body()...)
+			continue
+		}
+		if o.script != "" { // the script runs before these names are bound
 			o.script += fmt.Sprintln("then", stmt.Binds)
 		}
-		switch n := stmt.Node; {
-		case stmt.Script:
-			o.script += l.printOnImport(m, n.Body()...)
-		case n.Is(pyast.Expr) && class != nil && class.Kind == project.OpaqueClass && !isDocstring(class.Node, n) && n.Value().Is(pyast.Constant):
-			o.steps = append(o.steps, step{node: n, text: spelling(n), ordered: true}) // a library may take it for a field's docstring
-		case n.Is(pyast.Pass) || n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) || isOverload(m, n):
-		case n.Is(pyast.Import, pyast.ImportFrom) && class == nil && !m.MayBeLazy(n) && n.FirstAlias().Name() != "*":
-			for _, alias := range n.Aliases() {
-				v, _ := m.Imported(n, alias)
-				variable, uncertain := v.(project.Variable) // so it matters when its value is taken
-				o.steps = append(o.steps, step{node: alias, text: l.meaning(v), binds: []string{alias.Binds()}, ordered: uncertain && !variable.Stable})
-			}
-		default:
-			o.steps = append(o.steps, l.stepOf(o, stmt))
-		}
+		o.steps = append(o.steps, l.stepsOf(o, stmt)...)
 	}
 	o.steps = slices.DeleteFunc(o.steps, func(s step) bool { return s.text == "" })
+	o.findMeanings()
+	return o
+}
+
+// findMeanings fills in meanings, and marks as ordered the steps that run code or bind a name that another binds.
+func (o *outline) findMeanings() {
 	bindings := map[string]int{}
 	for _, s := range o.steps {
 		for _, name := range s.binds {
-			if text := s.text + "\n"; !s.node.Is(pyast.Alias) || o.meanings[name] != text { // `import a.b` after `import a`
+			text := s.text + "\n"
+			isRepeatedImport := s.node.Is(pyast.Alias) && o.meanings[name] == text // `import a.b` after `import a`
+			if !isRepeatedImport {
 				o.meanings[name] += text
 				bindings[name]++
 			}
@@ -67,14 +118,24 @@ func (l *Ledger) outline(m *project.Module, class *project.Class) *outline {
 		rebinds := slices.ContainsFunc(s.binds, func(name string) bool { return bindings[name] > 1 })
 		o.steps[i].ordered = s.ordered || s.runs || rebinds
 	}
-	return o
 }
 
-// isQuiet reports whether a statement only defines things. Deriving a class does more, if the project lists subclasses.
-func (l *Ledger) isQuiet(m *project.Module, stmt *pyast.Node) bool {
-	holdsObject := func(member *pyast.Node) bool { return readsState(m, member.Value()) } // it may have a __set_name__
-	return m.OnlyDefines(stmt) && (stmt.FirstBase() == nil || !l.hasTrait(m.Project, listsSubclasses)) &&
-		(!stmt.Is(pyast.ClassDef) || !slices.ContainsFunc(stmt.Body(), holdsObject))
+// stepsOf returns the steps of a statement. One whose text is "" does nothing.
+func (l *Ledger) stepsOf(o *outline, stmt project.Statement) []step {
+	m, n := o.module, stmt.Node
+	switch {
+	case isBareConstant(n) && o.isOpaqueClass() && !syntax.IsDocstring(o.class.Node, n):
+		return []step{{node: n, text: dump(n), ordered: true}} // a library may take it for a field's docstring
+	case isBareConstant(n) || n.Is(pyast.Pass) || isOverload(m, n):
+		return nil
+	case n.Is(pyast.Import, pyast.ImportFrom) && o.class == nil && !m.MayBeLazy(n):
+		return l.importSteps(m, stmt)
+	}
+	s := step{node: n, binds: stmt.Binds, runs: m.MayBeLazy(n) || !imports.OnlyDefines(m, n)}
+	if n.Is(pyast.ClassDef) || project.IsDef(n) && calls.IsListed(m, n) {
+		return []step{l.definitionStep(o, s)}
+	}
+	return []step{l.plainStep(o, s)}
 }
 
 func isOverload(m *project.Module, def *pyast.Node) bool {
@@ -83,67 +144,80 @@ func isOverload(m *project.Module, def *pyast.Node) bool {
 	})
 }
 
-func (l *Ledger) stepOf(o *outline, stmt project.Statement) step {
-	m, n := o.module, stmt.Node
-	s := step{node: n, binds: stmt.Binds, runs: m.MayBeLazy(n) || !l.isQuiet(m, n)}
-	switch {
-	case n.Is(pyast.ClassDef) || project.IsDef(n) && isListed(m, n):
-		return l.definitionStep(o, s)
-	case n.Is(pyast.ImportFrom) && o.class == nil && !m.MayBeLazy(n): // a star, whose modules are compared with the other loads
-		s.text, s.runs = l.printOnImport(m, n), false
-		return s
+// importSteps says only what an import binds. What it loads is for compareImports.
+func (l *Ledger) importSteps(m *project.Module, stmt project.Statement) (steps []step) {
+	n := stmt.Node
+	if n.FirstAlias().Name() == "*" {
+		return []step{{node: n, text: l.printOnImport(m, n), binds: stmt.Binds}}
 	}
-	targets := slices.Concat(n.Targets(), n.List(pyast.FieldTarget))
-	if v := certainValue(m, n.Value()); v != nil && len(targets) == 1 && targets[0].Is(pyast.Name) && !n.Is(pyast.AugAssign) {
-		s.text = l.meaning(v)
-	} else if s.text = l.printOnImport(m, n); o.class == nil && len(s.binds) == 1 && len(targets) == 1 {
+	for _, alias := range n.Aliases() {
+		v, _ := m.Imported(n, alias)
+		variable, isVariable := v.(project.Variable)
+		mayChange := isVariable && !variable.Stable // so it matters when its value is taken
+		steps = append(steps, step{node: alias, text: l.meaning(v), binds: []string{alias.Binds()}, ordered: mayChange})
+	}
+	return steps
+}
+
+// plainStep completes the step of an assignment, or of any other statement that is compared as a whole.
+func (l *Ledger) plainStep(o *outline, s step) step {
+	m, n := o.module, s.node
+	targets := project.Targets(n)
+	bindsOneName := len(targets) == 1 && targets[0].Is(pyast.Name) && !n.Is(pyast.AugAssign)
+	switch value := imports.CertainValue(m, n.Value()); {
+	case value != nil && bindsOneName:
+		s.text = l.meaning(value)
+	case o.class == nil && len(s.binds) == 1 && len(targets) == 1:
 		s.text = l.definitionOf(project.Variable{Module: m, Name: s.binds[0]}, n)
+	default:
+		s.text = l.printOnImport(m, n)
 	}
-	s.ordered = readsState(m, n.Value())
-	s.runs = s.runs || s.ordered && n.Value().Any(func(part *pyast.Node) bool { return part.Is(pyast.Call) })
-	if o.class != nil && hasFields(o.class) {
+	s.ordered = imports.ReadsState(m, n.Value())
+	s.runs = s.runs || s.ordered && syntax.HasKind(n.Value(), pyast.Call)
+	if o.hasFields() {
 		p := l.newPrinter(m, n)
 		p.annotation(n.Annotation())
-		s.text, s.ordered = s.text+p.text.String(), true
+		s.text += p.text.String()
+		s.ordered = true
 	} else if n.Is(pyast.AnnAssign) && n.Value() == nil && !s.runs {
 		s.text = ""
 	}
 	return s
 }
 
-// definitionStep prints what running a def or class statement does, which is apart from what is in its body.
+// definitionStep completes the step of a def or class statement, with what it evaluates outside its body.
 func (l *Ledger) definitionStep(o *outline, s step) step {
 	m, n := o.module, s.node
 	s.text = l.meaning(m.Defined(n))
 	if n.Is(pyast.ClassDef) {
-		s.ordered = o.class != nil && hasFields(o.class)
+		s.ordered = o.hasFields()
 		return s
 	}
-	pair := l.pairOf(m.Defined(n).(*project.Callable))
-	if pair.Old == nil || pair.New == nil {
-		if s.binds = nil; !s.runs {
-			s.text = ""
+	if pair := l.pairOf(m.Defined(n).(*project.Callable)); pair.Old == nil || pair.New == nil {
+		s.binds = nil // the def's own edit accounts for its name
+		if !s.runs {
+			return step{}
 		}
 	}
 	for _, param := range n.Params() {
-		if param.Default != nil && certainValue(m, param.Default) == nil && (s.runs || readsState(m, param.Default)) && s.text != "" {
-			s.text, s.ordered = s.text+l.printOnImport(m, param.Default), true
+		isComputed := param.Default != nil && imports.CertainValue(m, param.Default) == nil
+		if isComputed && (s.runs || imports.ReadsState(m, param.Default)) {
+			s.text += l.printOnImport(m, param.Default)
+			s.ordered = true
 		}
 	}
-	s.ordered = s.ordered || s.binds != nil && o.class != nil && o.class.Kind == project.OpaqueClass
+	s.ordered = s.ordered || s.binds != nil && o.isOpaqueClass()
 	return s
 }
-
-// hasFields reports whether the order and the annotations of a class's variables may decide what the class does.
-func hasFields(class *project.Class) bool { return class.Kind != project.PlainClass }
 
 // meaning prints a value so that its text is the same, whether a module defines it or imports it from where it moved.
 func (l *Ledger) meaning(v project.Value) string {
 	if table, ok := v.(project.Table); ok {
 		v = table.Variable
 	}
-	variable, ok := v.(project.Variable)
-	if variable = (project.Variable{Module: variable.Module, Name: variable.Name}); !ok || l.moved()[variable] == nil {
+	variable, isVariable := v.(project.Variable)
+	variable = identityOf(variable)
+	if !isVariable || l.moved()[variable] == nil {
 		return "value " + l.key(v)
 	}
 	var statements []*pyast.Node
@@ -157,36 +231,4 @@ func (l *Ledger) meaning(v project.Value) string {
 
 func (l *Ledger) definitionOf(v project.Variable, statements ...*pyast.Node) string {
 	return "value " + l.key(v) + " made by " + l.printOnImport(v.Module, statements...)
-}
-
-// certainValue returns the constant, function, class or module that an expression surely gives, or nil.
-func certainValue(m *project.Module, n *pyast.Node) project.Value {
-	if n == nil {
-		return nil
-	}
-	if constant, ok := m.Constant(n); ok {
-		return constant
-	}
-	switch v := m.Resolve(n).(type) {
-	case project.Variable, project.Table:
-		return nil
-	default:
-		return v
-	}
-}
-
-// readsState reports whether an expression reads something whose value may depend on what has run so far.
-func readsState(m *project.Module, n *pyast.Node) bool {
-	return n.Any(func(part *pyast.Node) bool {
-		if !part.Is(pyast.Name) || part.Ctx() != pyast.Load || project.Deferred(part.In) {
-			return false
-		}
-		switch v := m.Resolve(part).(type) {
-		case project.Variable:
-			return !v.Sentinel
-		case project.Table:
-			return true
-		}
-		return false
-	})
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/imports"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -37,30 +39,40 @@ func moduleOf(v project.Value) *project.Module {
 	return nil
 }
 
-// both returns the old and the new form of a module, class, callable or variable. One that does not exist is nil.
-func (l *Ledger) both(v project.Value) (both [2]project.Value) {
-	if variable, ok := v.(project.Variable); ok {
-		v = project.Variable{Module: variable.Module, Name: variable.Name}
-	}
-	if known, ok := l.forms[v]; ok {
-		return known
-	}
-	defer func() { l.forms[v] = both }()
-	side := l.side(moduleOf(v))
-	both[side], both[1-side] = v, l.namesake(v)
-	if _, isModule := v.(*project.Module); both[1-side] == nil && !isModule {
-		both[1-side] = l.moved()[v]
-	}
-	if variable, ok := v.(project.Variable); ok && both[1-side] == nil {
-		if other := l.otherModule(variable.Module); other != nil {
-			both[1-side] = project.Variable{Module: other, Name: variable.Name}
-		}
-	}
-	return both
+// identityOf drops what is known of a variable's value, so that the variable can be a key of a map.
+func identityOf(v project.Variable) project.Variable {
+	return project.Variable{Module: v.Module, Name: v.Name}
 }
 
-// namesake returns what has the same name in the module's counterpart, or nil.
-func (l *Ledger) namesake(v project.Value) project.Value {
+// versions returns the old and the new version of a module, class, callable or variable. A missing one is nil.
+func (l *Ledger) versions(v project.Value) [2]project.Value {
+	if variable, ok := v.(project.Variable); ok {
+		v = identityOf(variable)
+	}
+	return l.counterparts.Get(v, func() (both [2]project.Value) {
+		side := l.side(moduleOf(v))
+		both[side], both[1-side] = v, l.counterpart(v)
+		return both
+	})
+}
+
+func (l *Ledger) counterpart(v project.Value) project.Value {
+	found := l.sameNamed(v)
+	if _, isModule := v.(*project.Module); found != nil || isModule {
+		return found
+	}
+	if found := l.moved()[v]; found != nil {
+		return found
+	}
+	// Any name is a variable of a module, even where nothing binds it.
+	if variable, ok := v.(project.Variable); ok && l.otherModule(variable.Module) != nil {
+		return project.Variable{Module: l.otherModule(variable.Module), Name: variable.Name}
+	}
+	return nil
+}
+
+// sameNamed returns what has the same name in the module's counterpart, or nil.
+func (l *Ledger) sameNamed(v project.Value) project.Value {
 	other := l.otherModule(moduleOf(v))
 	if other == nil {
 		return nil
@@ -77,22 +89,16 @@ func (l *Ledger) namesake(v project.Value) project.Value {
 	case *project.Class:
 		return nth(classesNamed(v.Module, v.Name), v, classesNamed(other, v.Name))
 	case project.Variable:
-		if twin := (project.Variable{Module: other, Name: v.Name}); !definesVariable(v) || definesVariable(twin) {
-			return twin
+		if imports.DefinesItself(v.Module, v.Name) && !imports.DefinesItself(other, v.Name) {
+			return nil
 		}
-		return nil
+		return project.Variable{Module: other, Name: v.Name}
 	}
 	return other
 }
 
-// definesVariable reports whether a global gets its value in its own module, and not from an import.
-func definesVariable(v project.Variable) bool {
-	return slices.ContainsFunc(v.Module.Statements(), func(s project.Statement) bool {
-		return slices.Contains(s.Binds, v.Name) && !s.Node.Is(pyast.Import, pyast.ImportFrom)
-	})
-}
-
-// nth returns the item of theirs that is as far from the end as v is in ours, or nil.
+// nth returns the item of theirs that is as far from the end as v is in ours, or nil. It counts from the end because
+// the last definition of a name is the one that stays.
 func nth(ours []project.Value, v project.Value, theirs []project.Value) project.Value {
 	if at := slices.Index(ours, v); at >= 0 && len(theirs)-len(ours)+at >= 0 {
 		return theirs[len(theirs)-len(ours)+at]
@@ -108,7 +114,8 @@ func classesNamed(m *project.Module, name string) (classes []project.Value) {
 	}
 	if classes == nil { // it may be in a branch that is never taken
 		for _, callable := range m.Callables() {
-			if class := callable.Class; class != nil && class.Name == name && !slices.Contains(classes, project.Value(class)) {
+			class := callable.Class
+			if class != nil && class.Name == name && !slices.Contains(classes, project.Value(class)) {
 				classes = append(classes, class)
 			}
 		}
@@ -152,55 +159,66 @@ func (l *Ledger) moved() map[project.Value]project.Value {
 		return l.moves
 	}
 	added := l.unmatched(1)
-	for _, rule := range []movingRule{
+	for _, rule := range []moveRule{
 		{l.meaningNow, func(new project.Value) any { return new }, l.reexported},
-		{nameClue, nameClue, l.sameName},
-		{shapeClue, shapeClue, l.sameShape},
-		{memberClue, memberClue, l.sameParent},
+		{nameKey, nameKey, l.sameName},
+		{shapeKey, shapeKey, l.sameShape},
+		{memberKey, memberKey, l.sameParent},
 	} {
-		byClue := map[any][]project.Value{}
-		for _, new := range added {
-			clue := rule.newClue(new)
-			byClue[clue] = append(byClue[clue], new)
-		}
-		if delete(byClue, nil); len(byClue) == 0 {
-			continue
-		}
-		for _, old := range gone {
-			candidates := slices.DeleteFunc(slices.Clone(byClue[rule.oldClue(old)]), func(new project.Value) bool {
-				return l.moves[old] != nil || l.moves[new] != nil || reflect.TypeOf(old) != reflect.TypeOf(new) || !rule.same(old, new)
-			})
-			if len(candidates) == 1 {
-				l.moves[old], l.moves[candidates[0]] = candidates[0], old
-			}
-		}
+		l.applyMoveRule(rule, gone, added)
 	}
 	return l.moves
 }
 
-// movingRule recognises a thing that moved. Only those with equal clues, other than nil, can be the same.
-type movingRule struct {
-	oldClue, newClue func(project.Value) any
-	same             func(old, new project.Value) bool
+// applyMoveRule pairs each thing that is gone with an added one, if the rule accepts exactly one.
+func (l *Ledger) applyMoveRule(rule moveRule, gone, added []project.Value) {
+	byKey := map[any][]project.Value{}
+	for _, new := range added {
+		if key := rule.newKey(new); key != nil {
+			byKey[key] = append(byKey[key], new)
+		}
+	}
+	if len(byKey) == 0 {
+		return
+	}
+	for _, old := range gone {
+		var candidates []project.Value
+		for _, new := range byKey[rule.oldKey(old)] {
+			areUnpaired := l.moves[old] == nil && l.moves[new] == nil
+			if areUnpaired && reflect.TypeOf(old) == reflect.TypeOf(new) && rule.same(old, new) {
+				candidates = append(candidates, new)
+			}
+		}
+		if len(candidates) == 1 {
+			l.moves[old], l.moves[candidates[0]] = candidates[0], old
+		}
+	}
 }
 
-func nameClue(v project.Value) any { return nameOf(v) }
+// moveRule recognises a thing that moved. To spare trying every pair, it is asked only about those whose keys are equal
+// and not nil.
+type moveRule struct {
+	oldKey, newKey func(project.Value) any
+	same           func(old, new project.Value) bool
+}
 
-func shapeClue(v project.Value) any {
+func nameKey(v project.Value) any { return nameOf(v) }
+
+func shapeKey(v project.Value) any {
 	if callable, ok := v.(*project.Callable); ok {
 		return shape(callable.Node)
 	}
 	return nil
 }
 
-func memberClue(v project.Value) any {
+func memberKey(v project.Value) any {
 	if _, member, nested := strings.Cut(nameOf(v), "."); nested {
 		return member
 	}
 	return nil
 }
 
-// unmatched returns one side's classes, callables and variables that have no namesake.
+// unmatched returns one side's classes, callables and variables whose names the other side lacks.
 func (l *Ledger) unmatched(side int) (values []project.Value) {
 	for _, file := range l.edited[side] {
 		if l.sides()[side].IsTest(file) {
@@ -216,17 +234,17 @@ func (l *Ledger) unmatched(side int) (values []project.Value) {
 			}
 		}
 		for _, name := range m.Names() {
-			if v := (project.Variable{Module: m, Name: name}); definesVariable(v) && m.Callable(name) == nil && classesNamed(m, name) == nil {
-				values = append(values, v)
+			if imports.DefinesItself(m, name) && m.Callable(name) == nil && classesNamed(m, name) == nil {
+				values = append(values, project.Variable{Module: m, Name: name})
 			}
 		}
 	}
-	return slices.DeleteFunc(values, func(v project.Value) bool { return l.namesake(v) != nil })
+	return slices.DeleteFunc(values, func(v project.Value) bool { return l.sameNamed(v) != nil })
 }
 
 // reexported reports whether the old name now means the new thing, by import or inheritance.
 func (l *Ledger) reexported(old, new project.Value) bool {
-	last := func(v project.Value) string { return lastName(nameOf(v)) }
+	last := func(v project.Value) string { return syntax.LastPart(nameOf(v)) }
 	return (isTopLevel(old) || last(old) == last(new)) && l.meaningNow(old) == any(new)
 }
 
@@ -245,9 +263,9 @@ func (l *Ledger) meaningNow(old project.Value) any {
 	}
 	switch now := now.(type) {
 	case project.Table:
-		return project.Variable{Module: now.Module, Name: now.Name}
+		return identityOf(now.Variable)
 	case project.Variable:
-		return project.Variable{Module: now.Module, Name: now.Name}
+		return identityOf(now)
 	case *project.Callable, *project.Class:
 		return now
 	}
@@ -258,7 +276,7 @@ func isTopLevel(v project.Value) bool { return !strings.Contains(nameOf(v), ".")
 
 // isInternal reports whether only the project itself may refer to a top-level name.
 func isInternal(v project.Value) bool {
-	return isTopLevel(v) && slices.ContainsFunc(strings.Split(moduleOf(v).Name+"."+nameOf(v), "."), project.IsPrivate)
+	return isTopLevel(v) && (isPrivateModule(moduleOf(v)) || project.IsPrivate(nameOf(v)))
 }
 
 func (l *Ledger) sameName(old, new project.Value) bool {
@@ -272,9 +290,16 @@ func (l *Ledger) sameShape(old, new project.Value) bool {
 		return false
 	}
 	after := new.(*project.Callable)
-	method := before.Class != nil && after.Class != nil && before.Parent == nil && l.namesake(before.Class) == project.Value(after.Class) &&
-		project.IsPrivate(before.Node.Name()) && before.Binding == after.Binding && before.Binding < project.Getter
-	return (method || isInternal(old) && isTopLevel(new)) && shape(before.Node) == shape(after.Node)
+	mayBeRenamed := l.mayBeRenamedMethod(before, after) || isInternal(old) && isTopLevel(new)
+	return mayBeRenamed && shape(before.Node) == shape(after.Node)
+}
+
+func (l *Ledger) mayBeRenamedMethod(old, new *project.Callable) bool {
+	if old.Class == nil || new.Class == nil || old.Parent != nil || !project.IsPrivate(old.Node.Name()) {
+		return false
+	}
+	inSameClass := l.sameNamed(old.Class) == project.Value(new.Class)
+	return inSameClass && old.Binding == new.Binding && old.Binding < project.Getter
 }
 
 // shape is a def's syntax without its docstring, annotations and variable names. It only suggests a pair.
@@ -282,7 +307,7 @@ func shape(def *pyast.Node) string {
 	var text strings.Builder
 	fmt.Fprint(&text, len(def.Params()))
 	for _, stmt := range def.Body() {
-		if isDocstring(def, stmt) {
+		if syntax.IsDocstring(def, stmt) {
 			continue
 		}
 		stmt.Walk(func(n *pyast.Node) bool {
@@ -302,7 +327,8 @@ func (l *Ledger) sameParent(old, new project.Value) bool {
 	}
 	switch parent := moduleOf(old).Global(oldTop).(type) {
 	case *project.Callable, *project.Class:
-		return l.moves[parent] != nil && moduleOf(l.moves[parent]) == moduleOf(new) && nameOf(l.moves[parent]) == newTop
+		now := l.moves[parent]
+		return now != nil && moduleOf(now) == moduleOf(new) && nameOf(now) == newTop
 	}
 	return false
 }

@@ -5,18 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
 // A fingerprint is code as text, with each global resolved to its key, and without what cannot be observed.
 // Code with equal fingerprints acts alike, as long as what it calls and reads does.
-
-// Local is a variable of a function.
-type Local struct {
-	Scope *pyast.Scope
-	Name  string
-}
 
 // SameCode reports whether a pair has both versions, with equal fingerprints: signature, defaults, decorators, body,
 // and what the names in them mean.
@@ -57,7 +52,7 @@ func (l *Ledger) SameWording(p *Pair) bool {
 
 // Print returns the fingerprint of a statement or expression inside a function, and the variables of enclosing
 // functions that it uses, in the order in which it numbers them.
-func (l *Ledger) Print(m *project.Module, n *pyast.Node) (fingerprint string, outer []Local) {
+func (l *Ledger) Print(m *project.Module, n *pyast.Node) (fingerprint string, outer []flow.Variable) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	p := l.newPrinter(m, n)
@@ -86,14 +81,15 @@ func (l *Ledger) fingerprint(c *project.Callable) string {
 func (l *Ledger) printCallable(c *project.Callable) *printer {
 	p := l.newPrinter(c.Module, c.Node)
 	p.bodies = true
-	if p.write(c.Dead); c.Name == project.ModuleCode {
+	p.write(c.Dead)
+	if c.Name == project.ModuleCode {
 		p.nodes(c.Node.Body())
 		return p
 	}
 	p.function(c.Node, false)
-	for _, rival := range c.Decorators {
-		if !slices.Contains(c.Node.Decorators(), rival) {
-			p.node(rival)
+	for _, decorator := range c.Decorators {
+		if !slices.Contains(c.Node.Decorators(), decorator) { // it is on another def of the same name
+			p.node(decorator)
 		}
 	}
 	return p
@@ -103,11 +99,13 @@ type printer struct {
 	ledger *Ledger
 	module *project.Module
 	root   *pyast.Node
-	// bodies prints the defs of modules and classes in full, and descriptions the docstrings and annotations of all.
-	bodies, descriptions bool
+	// bodies prints the defs of modules and classes in full, not as keys.
+	bodies bool
+	// descriptions prints the docstrings and annotations of every def.
+	descriptions bool
 
 	text         strings.Builder
-	inner, outer []Local
+	inner, outer []flow.Variable
 	unbound      []string // the variables that may be read when they have no value
 }
 
@@ -146,7 +144,7 @@ func (p *printer) node(n *pyast.Node) {
 	case pyast.Lambda:
 		p.function(n, false)
 	case pyast.Import, pyast.ImportFrom:
-		p.imports(n)
+		p.importStatement(n)
 	case pyast.Assign, pyast.AnnAssign:
 		p.assignment(n)
 	case pyast.Pass, pyast.Global, pyast.Nonlocal: // scopes are resolved already
@@ -155,7 +153,7 @@ func (p *printer) node(n *pyast.Node) {
 			p.fields(n)
 		}
 	case pyast.Set:
-		if !p.module.Parent(n).Is(pyast.Compare) { // it decides the order
+		if !p.module.Parent(n).Is(pyast.Compare) { // a set that CPython folds may iterate in another order
 			p.write(n.IsFolded())
 		}
 		p.fields(n)
@@ -168,8 +166,9 @@ func (p *printer) fields(n *pyast.Node) {
 	p.write("(", n.Kind, n.Literal)
 	for _, field := range n.Fields {
 		p.write(field.Name)
+		holdsName := field.Name == pyast.FieldName || field.Name == pyast.FieldRest
 		switch {
-		case (field.Name == pyast.FieldName || field.Name == pyast.FieldRest) && n.Binds() != "" && field.Words != nil:
+		case holdsName && field.Words != nil && n.Binds() != "":
 			p.variable(n.In, n.Binds())
 		case field.Words != nil:
 			p.write(field.Words)
@@ -182,8 +181,8 @@ func (p *printer) fields(n *pyast.Node) {
 
 // foldable prints an operation on constants as its result.
 func (p *printer) foldable(n *pyast.Node) {
-	shifts := func(part *pyast.Node) bool { return part.Is(pyast.Name) && p.module.ChangesDuringImport(part.ID()) }
-	if n.Ctx() != pyast.Store && n.Ctx() != pyast.Del && !n.Any(shifts) {
+	changes := func(part *pyast.Node) bool { return part.Is(pyast.Name) && p.module.ChangesDuringImport(part.ID()) }
+	if n.Ctx() != pyast.Store && n.Ctx() != pyast.Del && !n.Any(changes) {
 		if value, ok := p.module.Constant(n); ok {
 			p.write(value.Value)
 			return
@@ -193,16 +192,22 @@ func (p *printer) foldable(n *pyast.Node) {
 }
 
 func (p *printer) call(n *pyast.Node) {
-	args := n.Args()
 	switch name := project.ExternalName(p.module.Resolve(n.Func())); {
 	case name == "builtins.super" && p.isPlainSuper(n):
-		p.write("super", p.ledger.key(p.module.Defined(n.In.Node.In.Node)))
-		p.variable(n.In, n.In.Node.Params()[0].Name)
-	case name == "typing.cast" && len(args) == 2 && n.FirstKeyword() == nil && !args[1].Is(pyast.Starred) && p.module.IsSafeType(args[0]):
-		p.node(args[1])
+		method := n.In.Node
+		p.write("super", p.ledger.key(p.module.Defined(method.In.Node)))
+		p.variable(n.In, method.Params()[0].Name)
+	case name == "typing.cast" && p.isPlainCast(n):
+		p.node(n.Args()[1])
 	default:
 		p.fields(n)
 	}
+}
+
+// isPlainCast recognises cast(T, x) where evaluating T does nothing, so that it is just x.
+func (p *printer) isPlainCast(call *pyast.Node) bool {
+	args := call.Args()
+	return len(args) == 2 && call.FirstKeyword() == nil && !args[1].Is(pyast.Starred) && p.module.IsSafeType(args[0])
 }
 
 // isPlainSuper recognises super(), and super(C, self) where it surely means the same.
@@ -221,21 +226,22 @@ func (p *printer) isPlainSuper(call *pyast.Node) bool {
 }
 
 func (p *printer) assignment(n *pyast.Node) {
-	if annotation := n.Annotation(); annotation != nil && n.In.Kind != pyast.FunctionScope && project.Deferred(n.In) {
-		p.annotation(annotation)
+	inLocalClass := n.In.Kind != pyast.FunctionScope && project.Deferred(n.In)
+	if inLocalClass && n.Annotation() != nil {
+		p.annotation(n.Annotation())
 	}
-	if target := n.Target(); n.Value() == nil && target.Is(pyast.Name) {
+	if n.Value() == nil && n.Target().Is(pyast.Name) { // x: int
 		return
 	}
 	p.write("assign")
 	p.node(n.Value())
-	p.nodes(slices.Concat(n.Targets(), n.List(pyast.FieldTarget)))
+	p.nodes(project.Targets(n))
 }
 
-// imports prints what an import statement loads and binds.
-func (p *printer) imports(stmt *pyast.Node) {
+// importStatement prints what an import statement loads and binds.
+func (p *printer) importStatement(stmt *pyast.Node) {
 	if p.module.MayBeLazy(stmt) {
-		p.write("lazy", spelling(stmt))
+		p.write("lazy", dump(stmt))
 	}
 	for _, alias := range stmt.Aliases() {
 		p.write("import")

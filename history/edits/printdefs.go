@@ -1,9 +1,10 @@
 package edits
 
 import (
-	"slices"
-
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -12,12 +13,12 @@ import (
 // definition prints a def or class statement.
 func (p *printer) definition(n *pyast.Node) {
 	local := project.Deferred(n.In)
-	if !local && (n.Is(pyast.ClassDef) || !p.bodies && isListed(p.module, n)) {
+	if !local && (n.Is(pyast.ClassDef) || !p.bodies && calls.IsListed(p.module, n)) {
 		p.write(n.Kind, p.ledger.key(p.module.Defined(n)))
 		return
 	}
 	p.variable(n.In, n.Binds())
-	visible := !local || n.Is(pyast.ClassDef) || n.In.Kind == pyast.ClassScope || n.FirstDecorator() != nil || p.isKept(n)
+	visible := !local || n.Is(pyast.ClassDef) || p.mayEscape(n)
 	if visible { // whoever gets the object can read its name and its descriptions
 		p.write(n.Name())
 	}
@@ -25,7 +26,7 @@ func (p *printer) definition(n *pyast.Node) {
 		p.write(docstring(n))
 		n.Walk(func(part *pyast.Node) bool {
 			if part.Is(pyast.AnnAssign) {
-				p.write(spelling(part.Target()), spelling(part.Annotation()))
+				p.write(dump(part.Target()), dump(part.Annotation()))
 			}
 			return true
 		})
@@ -35,14 +36,11 @@ func (p *printer) definition(n *pyast.Node) {
 	p.function(n, visible || p.descriptions)
 }
 
-// isListed reports whether a def is the one that its module lists under its name, and so can be an edit of its own.
-func isListed(m *project.Module, def *pyast.Node) bool {
-	c := m.Defined(def).(*project.Callable)
-	return m.Callable(c.Name) == c
-}
-
-// isKept reports whether a nested function is used other than by calling it.
-func (p *printer) isKept(def *pyast.Node) bool {
+// mayEscape reports whether a nested def may be used other than by calling it.
+func (p *printer) mayEscape(def *pyast.Node) bool {
+	if def.In.Kind == pyast.ClassScope || def.FirstDecorator() != nil {
+		return true
+	}
 	return def.In.Node.Any(func(n *pyast.Node) bool {
 		return n.Is(pyast.Name) && n.ID() == def.Binds() && p.module.Parent(n).Func() != n
 	})
@@ -63,13 +61,13 @@ func (p *printer) function(n *pyast.Node, described bool) {
 		p.write(docstring(n))
 		p.annotations(n)
 	}
-	for _, annotation := range annotationsOf(n) {
+	for _, annotation := range syntax.Annotations(n) {
 		if annotation != nil && project.Deferred(n.In) && p.module.AnnotationMayFail(annotation) {
 			p.annotation(annotation)
 		}
 	}
 	for _, param := range n.TypeParams() { // its body can name them
-		p.write(spelling(param))
+		p.write(dump(param))
 	}
 	p.decorators(n)
 	p.nodes(n.Body())
@@ -77,7 +75,7 @@ func (p *printer) function(n *pyast.Node, described bool) {
 }
 
 func (p *printer) annotations(def *pyast.Node) {
-	for _, annotation := range annotationsOf(def) {
+	for _, annotation := range syntax.Annotations(def) {
 		p.annotation(annotation)
 	}
 }
@@ -88,7 +86,7 @@ func (p *printer) annotation(n *pyast.Node) {
 		p.write("-")
 		return
 	}
-	p.write("annotation", spelling(n), p.module.Annotation(n), p.module.QuotesAnnotations())
+	p.write("annotation", dump(n), p.module.Annotation(n), p.module.QuotesAnnotations())
 	n.Walk(func(part *pyast.Node) bool {
 		if part.Is(pyast.Name) && part.In != nil && project.IsGlobal(part.In, part.ID()) {
 			p.value(p.module.Resolve(part))
@@ -126,12 +124,7 @@ func (p *printer) decorators(def *pyast.Node) {
 			p.node(decorator)
 		}
 	}
-	if hasUnknownDecorator(p.module, def) {
+	if escape.HasUnknownDecorator(p.module, def) {
 		p.write(def.Name())
 	}
-}
-
-// hasUnknownDecorator reports whether a decorator may do more than wrap what it is given.
-func hasUnknownDecorator(m *project.Module, def *pyast.Node) bool {
-	return slices.ContainsFunc(def.Decorators(), func(d *pyast.Node) bool { return !m.IsWrapper(d) })
 }

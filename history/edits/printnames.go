@@ -3,6 +3,9 @@ package edits
 import (
 	"slices"
 
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/effects"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -74,55 +77,35 @@ func (p *printer) value(v project.Value) {
 
 // variable prints a function's variable as a number, and any other by its name.
 func (p *printer) variable(in *pyast.Scope, name string) {
-	owner := in.Owner(name)
-	switch {
-	case owner.Kind == pyast.ModuleScope && project.Deferred(in):
+	v := flow.VariableOf(in, name)
+	switch kind := v.Scope.Kind; {
+	case kind == pyast.ModuleScope && project.Deferred(in):
 		p.write("global", p.ledger.key(project.Variable{Module: p.module, Name: name}))
 		return
-	case owner.Kind == pyast.ModuleScope || owner.Kind == pyast.ClassScope || owner.Kind == pyast.TypeScope:
+	case kind == pyast.ModuleScope || kind == pyast.ClassScope || kind == pyast.TypeScope:
 		p.write("named", name)
 		return
-	}
-	list, label := &p.outer, "outer"
-	for n := owner.Node; n != nil; n = p.module.Parent(n) {
-		if n == p.root {
-			list, label = &p.inner, "local"
+	case calls.IsWithin(p.module, v.Scope.Node, p.root):
+		p.write("local", p.number(&p.inner, v))
+		for scope := in; scope != v.Scope; scope = scope.Parent { // a new number does not say whose variable it is
+			p.write("up")
 		}
+	default:
+		p.write("outer", p.number(&p.outer, v))
 	}
-	at := slices.Index(*list, Local{owner, name})
-	if at < 0 {
-		at, *list = len(*list), append(*list, Local{owner, name})
-		if p.mayBeUnbound(Local{owner, name}) {
-			p.unbound = append(p.unbound, name)
-		}
-	}
-	p.write(label, at)
-	for scope := in; label == "local" && scope != owner; scope = scope.Parent { // a first mention does not show whose it is
-		p.write("up")
-	}
-	if p.exposesLocals(owner.Function()) {
+	if effects.ExposesLocalNames(p.module, v.Scope.Function()) {
 		p.write(name)
 	}
 }
 
-type scopeIn struct {
-	module *project.Module
-	scope  *pyast.Scope
-}
-
-var localsReaders = pyast.Names("locals vars dir eval exec breakpoint")
-
-// exposesLocals reports whether a function's variables may be read by their names.
-func (p *printer) exposesLocals(scope *pyast.Scope) bool {
-	return p.ledger.exposing.Get(scopeIn{p.module, scope}, func() bool {
-		return p.ledger.hasTrait(p.module.Project, readsLocalNames) || project.IsDef(scope.Node) && p.module.ShowsLocals(scope.Node) ||
-			scope.Node.Any(func(n *pyast.Node) bool {
-				name := n.LastName()
-				if n.Is(pyast.Name) && localsReaders[name] && n.In != nil && project.IsGlobal(n.In, name) {
-					call := p.module.Parent(n)
-					return name != "vars" && name != "dir" || call.Func() != n || len(call.Args()) == 0
-				}
-				return name == "f_locals" || name == "locals" && n.Is(pyast.Attribute)
-			})
-	})
+// number returns a variable's index in a list, and adds it when it is first met.
+func (p *printer) number(list *[]flow.Variable, v flow.Variable) int {
+	if at := slices.Index(*list, v); at >= 0 {
+		return at
+	}
+	*list = append(*list, v)
+	if flow.MayBeUnbound(p.module, v) {
+		p.unbound = append(p.unbound, v.Name)
+	}
+	return len(*list) - 1
 }

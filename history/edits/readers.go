@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/imports"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -33,8 +36,9 @@ func (l *Ledger) Readers(e *Edit, most int) (readers []*Pair) {
 	})
 	for _, c := range ranked {
 		pair := l.pairOf(c)
-		if len(readers) < most && pair.Old != nil && pair.New != nil && pair != e.Pair && !c.Dead && !slices.Contains(readers, pair) &&
-			(c.Parent != nil || spelling(pair.Old.Node) == spelling(pair.New.Node)) {
+		canRun := pair.Old != nil && pair.New != nil && !c.Dead
+		isWanted := len(readers) < most && pair != e.Pair && !slices.Contains(readers, pair)
+		if canRun && isWanted && (c.Parent != nil || l.sameSyntax(pair)) {
 			readers = append(readers, pair)
 		}
 	}
@@ -44,7 +48,8 @@ func (l *Ledger) Readers(e *Edit, most int) (readers []*Pair) {
 func (l *Ledger) scoreCallers(pair *Pair, scores map[*project.Callable]int) {
 	c := pair.Either()
 	for _, nested := range c.Module.Callables() {
-		if inner := l.pairOf(nested); nested.Parent != nil && isWithin(c.Module, nested.Node, c.Node) && inner.Old != nil && !l.sameCode(inner) {
+		isNested := nested.Parent != nil && calls.IsWithin(c.Module, nested.Node, c.Node)
+		if inner := l.pairOf(nested); isNested && inner.Old != nil && !l.sameCode(inner) {
 			scores[nested] = 100
 		}
 	}
@@ -56,8 +61,8 @@ func (l *Ledger) scoreCallers(pair *Pair, scores map[*project.Callable]int) {
 			continue
 		}
 		for _, site := range version.Usage().Sites {
-			if caller := enclosing(site); caller != nil {
-				scores[caller] = 2 + bonus(caller)
+			if caller := calls.OutermostAround(site); caller != nil {
+				scores[caller] = 2 + publicBonus(caller)
 			}
 		}
 	}
@@ -66,8 +71,8 @@ func (l *Ledger) scoreCallers(pair *Pair, scores map[*project.Callable]int) {
 	}
 }
 
-// bonus favours what users call.
-func bonus(c *project.Callable) int {
+// publicBonus favours what users call.
+func publicBonus(c *project.Callable) int {
 	if c.Private() {
 		return 0
 	}
@@ -80,27 +85,27 @@ func (l *Ledger) scoreUsers(e *Edit, scores map[*project.Callable]int) {
 		return
 	}
 	near := []*project.Module{m}
-	for _, a := range l.actionsOf(m) {
-		if loaded, ours := a.loads.(*project.Module); ours {
+	for _, action := range imports.Actions(m) {
+		if loaded, isOurs := action.Loads.(*project.Module); isOurs {
 			near = append(near, loaded)
 		}
 	}
-	for _, site := range l.importsOf(m, "") {
+	for _, site := range imports.Of(m) {
 		near = append(near, site.Module)
 	}
-	if stem := lastName(m.Name); len(e.names) == 0 || e.Old == nil || l.isQuoted(m) || m.IsPackage() {
-		near = append(near, l.new.Mentioning(stem)...)
+	if len(e.names) == 0 || e.Old == nil || reflection.StringNamesModule(m) || m.IsPackage() {
+		near = append(near, l.new.Mentioning(syntax.LastPart(m.Name))...)
 		beside := l.new.Under(path.Dir(m.Path))
-		near = append(near, l.new.Modules(beside[:min(len(beside), mostNear)])...)
-		near = append(near, l.loaders(l.new)...)
+		near = append(near, l.new.Modules(beside[:min(len(beside), maxNearModules)])...)
+		near = append(near, reflection.ModulesWith(l.new, reflection.ImportsByName)...)
 	}
 	near = slices.DeleteFunc(near, func(other *project.Module) bool { return other.IsTest })
-	near = near[:min(len(near), mostNear)]
+	near = near[:min(len(near), maxNearModules)]
 	for at, other := range near {
-		for _, c := range outermost(other) {
-			score := bonus(c) + max(0, 1-at)
+		for _, c := range calls.Outermost(other) {
+			score := publicBonus(c) + max(0, 1-at)
 			for _, name := range e.names {
-				if spellsName(c.Node, name) {
+				if mentions(c.Node, name) {
 					score += 4
 				} else if c.Class != nil && c.Class.Node.Binds() == name {
 					score += 2
@@ -111,24 +116,26 @@ func (l *Ledger) scoreUsers(e *Edit, scores map[*project.Callable]int) {
 	}
 }
 
-// mostNear bounds the modules in which readers are looked for.
-const mostNear = 40
+// maxNearModules bounds the modules in which readers are looked for.
+const maxNearModules = 40
 
-func spellsName(def *pyast.Node, name string) bool {
-	return def.Any(func(n *pyast.Node) bool { return n.LastName() == name || spellsWord(n, name) && !isDocstring(def, n) })
+// mentions reports whether a def has a name as a variable, an attribute or a word of a string.
+func mentions(def *pyast.Node, name string) bool {
+	return def.Any(func(n *pyast.Node) bool { return n.LastName() == name || syntax.StringHasWord(n, name) })
 }
 
 func scoreMentions(p *project.Project, word string, score int, scores map[*project.Callable]int) {
-	files := p.Matching(word, regexp.MustCompile(regexp.QuoteMeta(word)))
-	for _, m := range p.Modules(files[:min(len(files), mostNear)]) {
-		named := map[*project.Callable]bool{}
-		for _, c := range outermost(m) {
-			if named[c] = spellsName(c.Node, word); named[c] {
-				scores[c] += 2*score + bonus(c)
+	files := p.FilesWith(word)
+	for _, m := range p.Modules(files[:min(len(files), maxNearModules)]) {
+		isInDef := false
+		for _, c := range calls.Outermost(m) {
+			if mentions(c.Node, word) {
+				isInDef = true
+				scores[c] += 2*score + publicBonus(c)
 			}
 		}
-		if !slices.Contains(slices.Collect(maps.Values(named)), true) { // so the module's own code has it
-			for c := range named {
+		if !isInDef { // so the module's own code has it, and any def may use the result
+			for _, c := range calls.Outermost(m) {
 				scores[c] += score / 2
 			}
 		}
@@ -136,10 +143,10 @@ func scoreMentions(p *project.Project, word string, score int, scores map[*proje
 }
 
 func (l *Ledger) scoreOpeners(file string, scores map[*project.Callable]int) {
-	base := path.Base(file)
-	if declaresPackages[base] || strings.HasSuffix(base, ".lock") || strings.HasPrefix(base, "requirements") {
+	if decidesInstallation(file) {
 		return
 	}
+	base := path.Base(file)
 	stem, suffix := strings.TrimSuffix(base, path.Ext(base)), strings.TrimPrefix(path.Ext(base), ".")
 	for word, score := range map[string]int{stem: 6, path.Base(path.Dir(file)): 4, suffix: 2} {
 		if word == wordPattern.FindString(word) && word != "" {

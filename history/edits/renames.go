@@ -15,10 +15,12 @@ func (l *Ledger) findRenamedFiles() {
 	if len(gone) == 0 {
 		return
 	}
-	holders, sizes := map[string][]int{}, make([]int, len(added)) // for each line, the added files that have it
+	holders := map[string][]int{} // for each line, the added files that have it
+	sizes := make([]int, len(added))
 	for i, file := range added {
 		for line := range lineSet(l.new, file) {
-			holders[line], sizes[i] = append(holders[line], i), sizes[i]+1
+			holders[line] = append(holders[line], i)
+			sizes[i]++
 		}
 	}
 	for _, old := range gone {
@@ -44,8 +46,7 @@ func (l *Ledger) findRenamedFiles() {
 // oneSided returns the files that the other side lacks.
 func (l *Ledger) oneSided(side int) []string {
 	return slices.DeleteFunc(slices.Clone(l.edited[side]), func(file string) bool {
-		_, kept := slices.BinarySearch(l.sides()[1-side].Paths(), file)
-		return kept
+		return has(l.sides()[1-side].Paths(), file)
 	})
 }
 

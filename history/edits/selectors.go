@@ -27,7 +27,9 @@ func (s Selectors) Takes(file, name string) bool {
 func (s Selectors) Names(file, name string) bool {
 	return slices.ContainsFunc(s, func(selector string) bool {
 		place, within, named := strings.Cut(selector, "::")
-		return named && path.Clean(place) == file && (name == within || strings.HasPrefix(name, within+".") && !strings.Contains(name[len(within):], "<locals>"))
+		member, isInside := strings.CutPrefix(name, within+".")
+		isMember := isInside && !strings.Contains(member, "<locals>")
+		return named && path.Clean(place) == file && (name == within || isMember)
 	})
 }
 
@@ -46,40 +48,67 @@ func (l *Ledger) Named(selectors Selectors) (pairs []*Pair, modules []*project.M
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, selector := range selectors {
-		place, name, named := strings.Cut(selector, "::")
-		if place = path.Clean(place); !l.holds(place, !named) {
-			hint := nearest.Hint(place, slices.Concat(l.new.Paths(), l.old.Paths()), "give a path from the repository's root")
-			return nil, nil, fmt.Errorf("no file matches %q in either revision%s", place, hint)
+		file, name, hasName := strings.Cut(selector, "::")
+		file = path.Clean(file)
+		if !l.hasPath(file, !hasName) {
+			files := slices.Concat(l.new.Paths(), l.old.Paths())
+			hint := nearest.Hint(file, files, "give a path from the repository's root")
+			return nil, nil, fmt.Errorf("no file matches %q in either revision%s", file, hint)
 		}
-		var names []string
-		found := !named || name == result.FileEdit || name == result.ModuleEdit
-		for _, p := range []*project.Project{l.new, l.old} {
-			m := p.Module(place)
-			if m == nil {
-				continue
-			}
-			if other := l.otherModule(m); m.Err != nil || other != nil && other.Err != nil || name == result.ModuleEdit {
-				modules, found = append(modules, m), true
-				break
-			}
-			for _, c := range m.Callables() {
-				names = append(names, c.Name)
-				if c.Name == name || c.Class != nil && c.Class.Name == name {
-					if found = true; !slices.Contains(pairs, l.pairOf(c)) {
-						pairs = append(pairs, l.pairOf(c))
-					}
-				}
-			}
+		if m := l.namedModule(file, name); m != nil {
+			modules = append(modules, m)
+			continue
 		}
-		if !found {
-			return nil, nil, fmt.Errorf("%s has no callable %q in either revision%s", place, name, nearest.Hint(name, names, "name it as function or Class.method"))
+		matches, others := l.namedCallables(file, name)
+		if len(matches) == 0 && hasName && name != result.FileEdit && name != result.ModuleEdit {
+			hint := nearest.Hint(name, others, "name it as function or Class.method")
+			return nil, nil, fmt.Errorf("%s has no callable %q in either revision%s", file, name, hint)
+		}
+		for _, c := range matches {
+			if pair := l.pairOf(c); !slices.Contains(pairs, pair) {
+				pairs = append(pairs, pair)
+			}
 		}
 	}
 	return pairs, modules, nil
 }
 
-func (l *Ledger) holds(place string, orFolder bool) bool {
-	return slices.ContainsFunc(slices.Concat(l.new.Paths(), l.old.Paths(), l.new.Data(), l.old.Data()), func(file string) bool {
+// namedModule returns the module in a file if the selector names it as a whole, or if a version of it does not parse.
+func (l *Ledger) namedModule(file, name string) *project.Module {
+	for _, m := range l.modulesAt(file) {
+		other := l.otherModule(m)
+		if m.Err != nil || other != nil && other.Err != nil || name == result.ModuleEdit {
+			return m
+		}
+	}
+	return nil
+}
+
+// namedCallables returns the callables of a file that have a name or are in the class of that name, and the names of
+// the others.
+func (l *Ledger) namedCallables(file, name string) (matches []*project.Callable, others []string) {
+	for _, m := range l.modulesAt(file) {
+		for _, c := range m.Callables() {
+			if c.Name == name || c.Class != nil && c.Class.Name == name {
+				matches = append(matches, c)
+			} else {
+				others = append(others, c.Name)
+			}
+		}
+	}
+	return matches, others
+}
+
+// modulesAt returns the modules that the two revisions have in a file, the new one first.
+func (l *Ledger) modulesAt(file string) []*project.Module {
+	both := []*project.Module{l.new.Module(file), l.old.Module(file)}
+	return slices.DeleteFunc(both, func(m *project.Module) bool { return m == nil })
+}
+
+// hasPath reports whether either revision has a file, or with orFolder a folder, at a path.
+func (l *Ledger) hasPath(place string, orFolder bool) bool {
+	files := slices.Concat(l.new.Paths(), l.old.Paths(), l.new.Data(), l.old.Data())
+	return slices.ContainsFunc(files, func(file string) bool {
 		return file == place || orFolder && (place == "." || strings.HasPrefix(file, place+"/"))
 	})
 }

@@ -59,7 +59,7 @@ func counterpartOf(old pyast.Param, position int, new []pyast.Param, receiver bo
 			return p.Name == old.Name && (p.Kind == pyast.Positional || p.Kind == pyast.KeywordOnly)
 		})
 		if receiver && (at >= 0 || !hasKind(new, pyast.VarKeyword)) {
-			break
+			break // nobody passes self by keyword, so it may have another name
 		}
 		switch {
 		case at < 0:
@@ -80,6 +80,8 @@ func hasKind(params []pyast.Param, kind pyast.ParamKind) bool {
 	return slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind == kind })
 }
 
+// isReceiver reports whether a parameter is self or cls.
 func isReceiver(c *project.Callable, position int) bool {
-	return position == 0 && c.Binding != project.Plain && c.Binding != project.StaticMethod && c.Node.Params()[0].Kind <= pyast.Positional
+	isBound := c.Binding != project.Plain && c.Binding != project.StaticMethod
+	return position == 0 && isBound && c.Node.Params()[0].Kind <= pyast.Positional
 }

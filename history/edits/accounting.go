@@ -8,7 +8,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// This file checks the ledger against the syntax, so that a slip in sorting edits cannot lose one.
+// This file checks the ledger against the syntax, so that a mistake in classifying edits cannot lose one.
 
 func unowned(what string) error {
 	return fmt.Errorf("internal error: no edit accounts for %s; please report it", what)
@@ -28,8 +28,8 @@ func (l *Ledger) checkPaths(all []*Edit, changed []string) error {
 	return nil
 }
 
-// checkStatements fails if a file's statements differ outside the callables that have an edit for more than their
-// layout, and the module has no such edit.
+// checkStatements fails if a module's statements differ, and neither its own edit nor that of a def accounts for it.
+// An edit of layout accounts for no statement.
 func (l *Ledger) checkStatements(module *Edit, all []*Edit) error {
 	if slices.Contains(all, module) && module.Inert != Layout {
 		return nil
@@ -41,29 +41,40 @@ func (l *Ledger) checkStatements(module *Edit, all []*Edit) error {
 	return nil
 }
 
-// statementsOutside spells each statement of a module, and of its classes, without the defs that have an edit.
+// editedDefs returns the defs of a module whose text belongs to one of the edits. That of an inherited method does not
+// belong to the edit of its override.
+func editedDefs(m *project.Module, all []*Edit) (defs []*project.Callable) {
+	for _, e := range all {
+		if e.Pair == nil {
+			continue
+		}
+		for _, c := range []*project.Callable{e.Pair.Old, e.Pair.New} {
+			if c != nil && c.Module == m && (c.Name == e.Name || !isOverride(e)) {
+				defs = append(defs, c)
+			}
+		}
+	}
+	return defs
+}
+
+// statementsOutside dumps each statement of a module, and of its classes, without the defs that have an edit.
 func statementsOutside(m *project.Module, all []*Edit) (statements []string) {
 	if m == nil {
 		return nil
 	}
 	owned := map[*pyast.Node]bool{}
-	for _, e := range all {
-		if e.Pair != nil {
-			for _, c := range []*project.Callable{e.Pair.Old, e.Pair.New} {
-				if c != nil && c.Module == m && (c.Name == e.Name || !overrides(e)) {
-					owned[c.Node] = true
-				}
-			}
-		}
+	for _, c := range editedDefs(m, all) {
+		owned[c.Node] = true
 	}
 	var list func(body []*pyast.Node, within string)
 	list = func(body []*pyast.Node, within string) {
 		for _, stmt := range body {
 			isClass := stmt.Is(pyast.ClassDef)
+			isListedApart := func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
+				return owned[n] || isClass && parent == stmt && field == pyast.FieldBody
+			}
 			if !owned[stmt] {
-				statements = append(statements, within+spell(stmt, func(parent *pyast.Node, field pyast.FieldKind, n *pyast.Node) bool {
-					return owned[n] || isClass && parent == stmt && field == pyast.FieldBody
-				}))
+				statements = append(statements, within+dumpWithout(stmt, isListedApart))
 			}
 			if isClass {
 				list(stmt.Body(), within+stmt.Name()+".")
