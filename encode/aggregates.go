@@ -13,22 +13,26 @@ import (
 
 // This file makes terms of all(), sum(), max(), sorted() and of a comprehension's items, for folding.go.
 
-// symbolicItem sketches a stream's item for any index, and ends the paths on which some item is unknown.
+// symbolicItem lowers a stream's item for any index k, and ends the paths on which some item is unknown.
 func (l folder) symbolicItem(s stream) (k *term.Term, item Symbolic) {
 	k, definitions := l.newVar(term.IntSort), l.quantifiers.Definitions()
-	sketched := func(natural bool) Symbolic {
+	itemIf := func(natural bool) Symbolic {
 		return l.symbolically(func() Value {
-			if l.st.learn(quantifiers.InRange(k, s.from, s.to)); natural {
+			l.st.learn(quantifiers.InRange(k, s.from, s.to))
+			if natural {
 				l.st.learn(term.Le(term.Int(0), k))
 			}
 			return s.item(k)
 		})
 	}
-	// An index that may count from the end gives no trigger. So a range that seems to start at 0 or above is unknown where it does not.
+	// An index that may count from the end gives no trigger. So a range that seems to start at 0 or above is unknown
+	// where it does not.
 	natural := l.decided(term.Le(term.Int(0), s.from))
-	if item = sketched(natural == term.True); !natural.IsConst() && seemsNatural(s.from) && testsSign(k, item) {
-		l.when(term.And(term.Not(natural), term.Lt(s.from, s.to)), func() { l.giveUp("may index from the end in a quantifier") })
-		item = sketched(true)
+	item = itemIf(natural == term.True)
+	if !natural.IsConst() && seemsNatural(s.from) && testsSign(k, item) {
+		startsBelowZero := term.And(term.Not(natural), term.Lt(s.from, s.to))
+		l.when(startsBelowZero, func() { l.giveUp("may index from the end in a quantifier") })
+		item = itemIf(true)
 	}
 	if l.quantifiers.Definitions() > definitions {
 		l.assume(l.quantifiers.EachLike(k, s.from, s.to, item.Assumed, item.Value.Term, item.Returns))
@@ -42,7 +46,7 @@ func seemsNatural(n *term.Term) bool {
 	return slices.ContainsFunc(coefs, func(c *big.Int) bool { return c.Sign() > 0 })
 }
 
-// testsSign reports whether a sketch reads an item at a position that depends on the sign of k.
+// testsSign reports whether some code reads an item at a position that depends on the sign of k, as xs[k] does.
 func testsSign(k *term.Term, s Symbolic) bool {
 	return slices.ContainsFunc(term.Subterms(s.Returns, s.Value.Term), func(t *term.Term) bool {
 		return t.Op == term.OpAt && t.Args[1].Op == term.OpIte && t.Args[1].Args[0] == term.Le(term.Int(0), k)
@@ -56,7 +60,8 @@ func (l folder) every(s stream) Value {
 	return l.choose(l.quantifiers.Each(k, s.from, s.to, holds), func() Value { return Bool(term.True) }, func() Value {
 		name, args := quantifiers.Abstract(k, term.Ite(item.Returns, term.Box(term.TagBool, holds), term.None))
 		first := term.Pure(pyop.Other("raises first "+name), term.BoolSort, append(args, s.from, s.to)...)
-		l.when(term.And(first, term.Not(l.quantifiers.Each(k, s.from, s.to, item.Returns))), func() { l.jump(l.raise, None) })
+		someRaises := term.Not(l.quantifiers.Each(k, s.from, s.to, item.Returns))
+		l.when(term.And(first, someRaises), func() { l.jump(l.raise, None) })
 		return Bool(term.False)
 	})
 }
@@ -75,9 +80,11 @@ func (l folder) tabulate(s stream) Scalar {
 // byLastItem defines a function of a sequence, from its value for none and what the last item adds.
 func byLastItem(name string, empty *term.Term, add func(before, last *term.Term) *term.Term) *term.Function {
 	items := term.Var("any_items", term.SeqSort)
-	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true, Decreases: term.Len(items)}
+	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true}
+	f.Decreases = term.Len(items)
 	last := term.Sub(term.Len(items), term.Int(1))
-	f.Body = term.Ite(term.Le(term.Int(0), last), add(term.Call(f, term.Slice(items, term.Int(0), last)), term.At(items, last)), empty)
+	before := term.Call(f, term.Slice(items, term.Int(0), last))
+	f.Body = term.Ite(term.Le(term.Int(0), last), add(before, term.At(items, last)), empty)
 	return f
 }
 
@@ -101,7 +108,8 @@ func (l folder) total(items Scalar) Value {
 		}
 		return Int(sum)
 	}
-	if part := payload(items); part.Op == term.OpSlice { // no call is unfolded under a quantifier, where the empty slice is the first case
+	// Provers unfold no call under a quantifier, where the empty slice is the first case.
+	if part := payload(items); part.Op == term.OpSlice {
 		return Int(term.Ite(term.Le(part.Args[2], part.Args[1]), term.Int(0), term.Call(summed, part)))
 	}
 	return Int(term.Call(summed, payload(items)))
@@ -116,7 +124,9 @@ func (l folder) extreme(items *term.Term, name string) Value {
 	if name == "min" {
 		bounds = term.Le(best, other)
 	}
-	l.quantifiers.Define(term.And(term.Is(term.TagInt, l.itemAt(items, at)), quantifiers.InRange(at, term.Int(0), l.lengthOf(items)), l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), bounds)))
+	inRange := quantifiers.InRange(at, term.Int(0), l.lengthOf(items))
+	isItem := term.And(term.Is(term.TagInt, l.itemAt(items, at)), inRange)
+	l.quantifiers.Define(term.And(isItem, l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), bounds)))
 	return Int(best)
 }
 
@@ -126,17 +136,21 @@ func isOrdered(t *types.Type) bool {
 	})
 }
 
-// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they ascend.
+// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they
+// ascend.
 func (l folder) sorted(items Scalar) Scalar {
 	given := payload(items)
-	ordered, zero, n := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)), term.Int(0), term.Len(given)
+	ordered := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term))
+	zero, n := term.Int(0), term.Len(given)
 	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
 	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
-	l.quantifiers.Define(term.And(term.Eq(term.Len(ordered), n), l.quantifiers.Forall(k, term.Implies(quantifiers.InRange(k, zero, n), term.Le(zero, source)), term.At(ordered, k))))
+	isGiven := term.Implies(quantifiers.InRange(k, zero, n), term.Le(zero, source))
+	l.quantifiers.Define(term.And(term.Eq(term.Len(ordered), n), l.quantifiers.Forall(k, isGiven, term.At(ordered, k))))
 	if items.Type.Item().Kind == types.Int {
 		first, second := term.At(ordered, i), term.At(ordered, j)
 		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
-		l.quantifiers.Define(term.Forall([]*term.Term{i, j}, term.Implies(term.And(quantifiers.InRange(i, zero, j), term.Lt(j, n)), ascend), first, second))
+		inOrder := term.And(quantifiers.InRange(i, zero, j), term.Lt(j, n))
+		l.quantifiers.Define(term.Forall([]*term.Term{i, j}, term.Implies(inOrder, ascend), first, second))
 	}
 	return Sequence(items.Type.Item(), ordered)
 }

@@ -85,7 +85,8 @@ func agree(t *testing.T, p *project.Project, inputs int, each func(result.Check)
 			defer mu.Unlock()
 			if d := check.Disagreement; d != nil {
 				lines := strings.Split(callable.Module.Text, "\n")[callable.Node.Line-1 : callable.Node.EndLine]
-				t.Errorf("%s\n%s\ninput:  %s\n%s differs\nPython: %s\nIR:     %s", callable, strings.Join(lines, "\n"), d.Input, d.What, d.Python, d.IR)
+				t.Errorf("%s\n%s\ninput:  %s\n%s differs\nPython: %s\nIR:     %s",
+					callable, strings.Join(lines, "\n"), d.Input, d.What, d.Python, d.IR)
 			} else {
 				each(check)
 			}

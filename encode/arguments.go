@@ -9,22 +9,26 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// An argument that the callable changes is lent to it: held by value until other code could see it, and then written back.
+// A container that the callable gets and changes is copied in: it is held by value from the start, and written back to
+// the world before any other code can see it. Two arguments may be one object, so the body is lowered once for each way
+// in which they may alias:
+//
+//	def move(xs: list[int], ys: list[int]): ys.append(xs.pop())  # once with xs is ys, and once without
 
-// argumentCopy is one such argument. It lasts while the state is clean.
+// argumentCopy is an argument that is held by value. The copy lasts while the state is clean.
 type argumentCopy struct {
 	ref     ref
 	names   []*term.Term // the inputs that are this object
 	initial []*term.Term
 }
 
-// mostAliases bounds the arguments of one kind for which each way of sharing gets its own copy of the body.
+// mostAliases bounds the arguments of one kind that are copied in, since the ways to alias grow quickly.
 const mostAliases = 3
 
 var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict}
 
 // argumentsToCopy returns the arguments to hold by value: all those of each kind that the callable changes.
-func (l *heap) argumentsToCopy(args map[string]Value) (lent []Scalar) {
+func (l *heap) argumentsToCopy(args map[string]Value) (all []Scalar) {
 	for _, k := range byValueKinds {
 		var alike []Scalar
 		for _, param := range l.subject.Node.Params() {
@@ -33,13 +37,13 @@ func (l *heap) argumentsToCopy(args map[string]Value) (lent []Scalar) {
 			}
 		}
 		if l.st.clean && l.mutated[k] && len(alike) <= mostAliases {
-			lent = append(lent, alike...)
+			all = append(all, alike...)
 		}
 	}
-	return lent
+	return all
 }
 
-// copyIn runs the body once for each way in which the arguments can be one object.
+// copyIn lowers the body once for each way in which the arguments may alias.
 func (l *heap) copyIn(args []Scalar, body func()) {
 	if len(args) == 0 {
 		body()
@@ -59,15 +63,16 @@ func (l *heap) copyIn(args []Scalar, body func()) {
 	o := l.contents(arg)
 	l.refs++
 	l.st.objects[ref(l.refs)] = object{typ: types.Of(o.typ.Kind, o.typ.Args...), fields: o.fields}
-	l.copies = append(slices.Clone(before), argumentCopy{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields})
+	made := argumentCopy{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields}
+	l.copies = append(slices.Clone(before), made)
 	l.copyIn(args[1:], body)
 }
 
 // copyOf returns the object that holds an argument's contents, if there is one.
 func (l *heap) copyOf(v Scalar) (ref, bool) {
-	for _, loan := range l.copies {
-		if l.st.clean && slices.Contains(loan.names, v.Term) && l.st.objects[loan.ref].typ.Kind == v.Type.Kind {
-			return loan.ref, true
+	for _, copied := range l.copies {
+		if l.st.clean && slices.Contains(copied.names, v.Term) && l.st.objects[copied.ref].typ.Kind == v.Type.Kind {
+			return copied.ref, true
 		}
 	}
 	return 0, false
@@ -75,8 +80,8 @@ func (l *heap) copyOf(v Scalar) (ref, bool) {
 
 // isAsOnEntry reports whether all the caller's containers of a kind are surely as they came.
 func (l *heap) isAsOnEntry(k types.Kind) bool {
-	return l.st.clean && !slices.ContainsFunc(l.copies, func(loan argumentCopy) bool {
-		o := l.st.objects[loan.ref]
+	return l.st.clean && !slices.ContainsFunc(l.copies, func(copied argumentCopy) bool {
+		o := l.st.objects[copied.ref]
 		return o.used && o.typ.Kind == k
 	})
 }
@@ -91,19 +96,21 @@ func (l *heap) current(t *types.Type) *types.Type {
 	})
 }
 
-// havoc writes the loans back, before other code runs that may see or change them.
+// havoc comes before code runs that may see or change the caller's containers. It writes the copies back, and from then
+// on nothing is known of those containers' contents.
 func (l *heap) havoc() {
 	if !l.st.clean {
 		return
 	}
-	for _, loan := range l.copies {
-		if o := l.st.objects[loan.ref]; o.used {
+	for _, copied := range l.copies {
+		if o := l.st.objects[copied.ref]; o.used {
 			same := term.True
 			for i, field := range o.fields {
-				same = term.And(same, term.Eq(field, loan.initial[i]))
+				same = term.And(same, term.Eq(field, copied.initial[i]))
 			}
 			before := l.st.world
-			l.emit(term.Effect(pyop.Refill.Of(1+len(o.fields)), before, slices.Concat(loan.names[:1], o.fields)...), false)
+			operands := slices.Concat(copied.names[:1], o.fields)
+			l.emit(term.Effect(pyop.Refill.Of(len(operands)), before, operands...), false)
 			l.st.world = term.Ite(same, before, l.st.world)
 		}
 	}
@@ -112,24 +119,30 @@ func (l *heap) havoc() {
 
 // mayChangeArgument reports whether the callable may change an argument that is annotated as a kind of container.
 func (l *heap) mayChangeArgument(k types.Kind) bool {
-	return l.mutated[k] || l.options.Untyped && slices.ContainsFunc(l.pair.Old.Node.Params(), func(param pyast.Param) bool {
+	params := l.pair.Old.Node.Params()
+	return l.mutated[k] || l.options.Untyped && slices.ContainsFunc(params, func(param pyast.Param) bool {
 		return types.BuiltinKind(l.pair.Old.Module.Annotation(param.Annotation)) == k
 	})
 }
 
-// noteInput notes a value of the caller's. Any dict in it may be a namespace: one of other keys than names is empty so far.
+// noteInput notes a value that comes from the caller. Any dict in it may be the __dict__ of an instance or a module.
+// That holds even if its keys are not typed as str, since it may be empty.
 func (l *heap) noteInput(t *types.Type) {
-	l.takesNamespace = l.takesNamespace || t.Has(func(t *types.Type) bool { return t.Kind == types.Dict && t.FromCaller })
+	isCallersDict := func(t *types.Type) bool { return t.Kind == types.Dict && t.FromCaller }
+	l.takesNamespace = l.takesNamespace || t.Has(isCallersDict)
 }
 
-// beforeNamespaceWrite comes before a store to an attribute or a global, as the caller may have passed the dict that holds it.
+// beforeNamespaceWrite comes before a store to an attribute or a global, as the caller may have passed the dict that
+// holds it.
 func (l *heap) beforeNamespaceWrite() {
 	if l.takesNamespace {
 		l.havoc()
 	}
 }
 
-// noteDictWrite notes that a container changes, in case it is a dict of the caller's.
+// noteDictWrite comes before a container changes. If that is a dict of the caller's, attributes may change with it:
+//
+//	def f(box: Box, d: dict): d["size"] = 0; return box.size  # f(box, vars(box))
 func (l *heap) noteDictWrite(container Value) {
 	s, ok := l.resolve(container).(Scalar)
 	if !ok {
@@ -140,33 +153,39 @@ func (l *heap) noteDictWrite(container Value) {
 	}
 }
 
-// mayHoldNames reports whether a loan is a dict through which the callable may have set an attribute.
-func (l *heap) mayHoldNames(lent argumentCopy) bool {
-	t := l.st.objects[lent.ref].typ
+// mayHoldNames reports whether an argument is a dict through which the callable may have set an attribute.
+func (l *heap) mayHoldNames(copied argumentCopy) bool {
+	t := l.st.objects[copied.ref].typ
 	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
 }
 
 var hasAsDict = pyop.Function("getattr").Then("(a0, '__dict__', None) is a1")
 
-// changedEntry is what a loan now has for an attribute. It applies if the loan is the instance's own dict, and differs there from the world.
+// changedEntry is what the copy of a dict now has under an attribute's name. It applies if the dict is the instance's
+// __dict__, and the entry has changed.
 type changedEntry struct {
 	applies, missing *term.Term
 	held             Scalar
 }
 
-// changedEntries comes before a read of an attribute, which sees what has not yet been written back to the instance's dict.
+// changedEntries comes before a read of an attribute, which must see any change to the instance's __dict__ that has not
+// yet been written back.
 func (l *heap) changedEntries(owner Scalar, name string) (entries []changedEntry) {
 	key := literal(name).Term
-	for _, loan := range l.copies {
-		o := l.st.objects[loan.ref]
-		if !l.st.clean || !o.used || !l.mayHoldNames(loan) {
+	for _, copied := range l.copies {
+		o := l.st.objects[copied.ref]
+		if !l.st.clean || !o.used || !l.mayHoldNames(copied) {
 			continue
 		}
-		now, was := o.fields[1], loan.initial[1]
-		same := term.And(term.Eq(term.Has(now, key), term.Has(was, key)), term.Eq(term.Get(now, key), term.Get(was, key)))
+		now, was := o.fields[1], copied.initial[1]
+		same := term.And(term.Eq(term.Has(now, key), term.Has(was, key)),
+			term.Eq(term.Get(now, key), term.Get(was, key)))
 		if same != term.True {
-			isOwn := term.Pure(hasAsDict, term.BoolSort, owner.Term, loan.names[0])
-			entries = append(entries, changedEntry{term.And(isOwn, term.Not(same)), term.Not(term.Has(now, key)), Scalar{o.typ.Args[1], term.Get(now, key)}})
+			isOwn := term.Pure(hasAsDict, term.BoolSort, owner.Term, copied.names[0])
+			entries = append(entries, changedEntry{
+				applies: term.And(isOwn, term.Not(same)), missing: term.Not(term.Has(now, key)),
+				held: Scalar{o.typ.Args[1], term.Get(now, key)},
+			})
 		}
 	}
 	return entries

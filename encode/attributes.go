@@ -24,7 +24,8 @@ func (l *lowerer) attribute(owner Value, name string) Value {
 			return found
 		}
 		l.mentionAttribute(name)
-		if s, ok := owner.(Scalar); ok && s.Type.Kind == types.Instance { // looking a name up hands the instance to no outside code
+		// Looking a name up does not let the instance escape to outside code.
+		if s, ok := owner.(Scalar); ok && s.Type.Kind == types.Instance {
 			owner = dynamic(s.Term)
 		}
 		return l.perform(pyop.Attribute(name), owner)
@@ -57,7 +58,8 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 		if name == "__name__" || name == "__qualname__" {
 			l.reliesOn(AssumeAnnotations)
 			l.mentionAttribute(name)
-			return l.withType(l.read(term.Pure(pyop.Attribute(name), term.ValSort, l.st.world, owner.(Scalar).Term)), types.StrType)
+			read := term.Pure(pyop.Attribute(name), term.ValSort, l.st.world, owner.(Scalar).Term)
+			return l.withType(l.read(read), types.StrType)
 		}
 	case types.Instance:
 		if name == "__class__" && hasPlainClass(t) {
@@ -76,17 +78,19 @@ func (l *lowerer) exactAttribute(owner Value, name string) Value {
 
 // classOf is type(instance).
 func (l *lowerer) classOf(instance Scalar) Value {
-	return Scalar{&types.Type{Kind: types.ClassOf, Class: instance.Type.Class}, l.read(term.Pure(pyop.Function("type").Of(1), term.ValSort, l.st.world, instance.Term))}
+	class := l.read(term.Pure(pyop.Function("type").Of(1), term.ValSort, l.st.world, instance.Term))
+	return Scalar{&types.Type{Kind: types.ClassOf, Class: instance.Type.Class}, class}
 }
 
 func (l *lowerer) staticAttribute(owner static, name string) Value {
 	if found, ok := l.module().Attr(owner.of, name); ok {
 		if class, isClass := owner.of.(*project.Class); isClass {
-			if l.noteClass(class); !project.IsDefinition(found, name) && !l.usersLeave(class, name) {
+			l.noteClass(class)
+			if !project.IsDefinition(found, name) && !l.usersLeave(class, name) {
 				return nil
 			}
 		}
-		if shifting, isVariable := found.(project.Variable); !isVariable || shifting.Stable {
+		if variable, isVariable := found.(project.Variable); !isVariable || variable.Stable {
 			return l.known(found)
 		}
 	}
@@ -106,7 +110,8 @@ func (l *lowerer) memberAttribute(owner Scalar, members []*project.Member, name 
 	if len(members) == 1 {
 		return own()
 	}
-	return l.choose(term.Eq(owner.Term, l.object(members[0])), own, func() Value { return l.memberAttribute(owner, members[1:], name) })
+	others := func() Value { return l.memberAttribute(owner, members[1:], name) }
+	return l.choose(term.Eq(owner.Term, l.object(members[0])), own, others)
 }
 
 // classAttribute returns what an instance gets from its class, if that is the same for every subclass, and else nil.
@@ -136,7 +141,8 @@ func (l *lowerer) classAttribute(owner Value, class *project.Class, name string)
 	return nil
 }
 
-// inheritedMethod is super().name, where every subclass leads to the same method of the project. It returns nil for any other attribute.
+// inheritedMethod is super().name, where every subclass leads to the same method of the project. It returns nil for any
+// other attribute.
 func (l *lowerer) inheritedMethod(n *pyast.Node) Value {
 	call, name := n.Value(), n.Attr()
 	if !call.Is(pyast.Call) || externalName(l.frame, call.Func()) != "builtins.super" || l.opaque[n] {
@@ -151,14 +157,16 @@ func (l *lowerer) inheritedMethod(n *pyast.Node) Value {
 		return nil
 	}
 	method := classes.NextMethod(instance.Type.Class, class, name)
-	if method == nil || classes.MayBe(instance.Type.Class, func(c *project.Class) bool { return classes.NextMethod(c, class, name) != method }) {
+	leadsElsewhere := func(c *project.Class) bool { return classes.NextMethod(c, class, name) != method }
+	if method == nil || classes.MayBe(instance.Type.Class, leadsElsewhere) {
 		return nil
 	}
 	return l.boundMethod(instance, method)
 }
 
 func (l *lowerer) boundMethod(owner Value, method *project.Callable) Value {
-	switch l.noteMeaning(method); {
+	l.noteMeaning(method)
+	switch {
 	case len(method.Decorators) > 0 || l.opaque[l.site]:
 	case method.Binding == project.Method:
 		return compound{head{kind: types.Method, callable: method, site: l.site}, []Value{owner}}
@@ -184,7 +192,8 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	l.mentionAttribute(name)
 	l.noteMeaning(nil)
 	t := l.fieldType(owner.Type.Class, name)
-	if !project.IsPrivate(name) && !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}] { // other code may have set it
+	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}]
+	if hasEscaped && !project.IsPrivate(name) { // other code may have set it
 		t = types.UnknownType
 	}
 	l.noteInput(t)

@@ -55,7 +55,10 @@ func entryState(block *ir.Block, clean bool) *state {
 }
 
 func deadState() *state {
-	return &state{block: &ir.Block{}, world: term.Zero(term.WorldSort), vars: map[slot]Value{}, objects: map[ref]object{}, dead: true}
+	return &state{
+		block: &ir.Block{}, world: term.Zero(term.WorldSort), dead: true,
+		vars: map[slot]Value{}, objects: map[ref]object{},
+	}
 }
 
 // fork copies a state onto a new block.
@@ -66,7 +69,8 @@ func (l *builder) fork(s *state) *state {
 }
 
 func (l *builder) newBlock() *ir.Block {
-	if l.blocks++; l.blocks > mostBlocks {
+	l.blocks++
+	if l.blocks > mostBlocks {
 		panic(l.refusal(fmt.Sprintf("code that lowers to more than %d blocks", mostBlocks)))
 	}
 	if most := l.options.MostBlocks; most > 0 && l.blocks > most {
@@ -115,7 +119,7 @@ func (s *state) learn(cond *term.Term) {
 	}
 }
 
-// decided returns a condition, or a constant if the path settles it.
+// decided returns a condition, or a constant if the facts of the path decide it.
 func (l *builder) decided(cond *term.Term) *term.Term {
 	switch cond.Op {
 	case term.OpBool:
@@ -170,7 +174,8 @@ func (l *builder) assume(cond *term.Term) {
 
 // split parts the current path in two. The caller picks up both.
 func (l *builder) split(cond *term.Term) (yes, no *state) {
-	switch cond = l.decided(cond); {
+	cond = l.decided(cond)
+	switch {
 	case cond == term.True || l.st.dead:
 		return l.st, deadState()
 	case cond == term.False:
@@ -186,7 +191,8 @@ func (l *builder) split(cond *term.Term) (yes, no *state) {
 // when runs f on the paths where cond holds, which f must end, and goes on with the others.
 func (l *builder) when(cond *term.Term, f func()) {
 	yes, no := l.split(cond)
-	if l.st = yes; !yes.dead {
+	l.st = yes
+	if !yes.dead {
 		f()
 	}
 	l.st = no
@@ -250,16 +256,17 @@ func (l *builder) checkpoint() func() {
 	}
 }
 
-// read looks at mutable state, and returns a term that keeps what it saw.
+// read looks at mutable state. It returns a term that stands for what was seen, whatever happens later.
 func (l *builder) read(t *term.Term) *term.Term {
 	if t.IsConst() || l.st.dead {
 		return t
 	}
-	if !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v.Sort == term.WorldSort && v != EntryWorld }) {
+	isLaterWorld := func(v *term.Term) bool { return v.Sort == term.WorldSort && v != EntryWorld }
+	if !slices.ContainsFunc(term.Vars(t), isLaterWorld) {
 		l.st.block.Instrs = append(l.st.block.Instrs, ir.Read{Value: t})
 		return t
 	}
-	for f := l.st.facts; f != nil; f = f.parent { // so that what a test has shown of it still holds
+	for f := l.st.facts; f != nil; f = f.parent { // reuse an earlier read, so that facts about it apply
 		if f.read == t {
 			return f.kept
 		}

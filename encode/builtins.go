@@ -17,7 +17,7 @@ import (
 // specialForm lowers the calls whose arguments are not evaluated in the usual way, and returns nil for any other.
 func (l *lowerer) specialForm(call *pyast.Node) Value {
 	args := call.Args()
-	if len(call.Keywords()) > 0 || slices.ContainsFunc(args, syntax.IsStarred) {
+	if !hasPlainArguments(call) {
 		return nil
 	}
 	switch name := externalName(l.frame, call.Func()); {
@@ -34,14 +34,18 @@ func (l *lowerer) specialForm(call *pyast.Node) Value {
 	return nil
 }
 
-// superOperands returns the class of the method being lowered and the name of its receiver, if a call of super means those.
+// superOperands returns the class of the method being lowered and the name of its receiver, if a call of super means
+// those.
 func (l *lowerer) superOperands(call *pyast.Node) (*project.Class, string) {
 	method, args := l.frame.callable, call.Args()
 	params := method.Node.Params()
-	if method.Class == nil || l.frame.scope != method.Node.Scope || len(params) == 0 || params[0].Kind > pyast.Positional || len(call.Keywords()) > 0 {
+	hasReceiver := method.Class != nil && len(params) > 0 && params[0].Kind <= pyast.Positional
+	if !hasReceiver || l.frame.scope != method.Node.Scope || len(call.Keywords()) > 0 {
 		return nil, ""
 	}
-	if len(args) == 0 || len(args) == 2 && l.frame.module.Resolve(args[0]) == project.Value(method.Class) && args[1].ID() == params[0].Name {
+	spellsThemOut := len(args) == 2 && // super(C, self)
+		l.frame.module.Resolve(args[0]) == project.Value(method.Class) && args[1].ID() == params[0].Name
+	if len(args) == 0 || spellsThemOut {
 		return method.Class, params[0].Name
 	}
 	return nil, ""
@@ -68,19 +72,31 @@ func (l *lowerer) super(call *pyast.Node) Value {
 
 // resultTypes gives the documented result of builtins that run the argument's own code.
 var resultTypes = map[string]*types.Type{
-	"int": types.IntType, "float": types.FloatType, "tuple": types.Of(types.Tuple, types.UnknownType), "sorted": types.Of(types.List, types.UnknownType), "set": types.Of(types.Set, types.UnknownType),
-	"dict": types.Of(types.Dict, types.UnknownType, types.UnknownType), "chr": types.StrType, "len": types.IntType, "hash": types.IntType, "ord": types.IntType, "isinstance": types.BoolType, "issubclass": types.BoolType, "hasattr": types.BoolType, "callable": types.BoolType,
-	"os.urandom": types.BytesType, "os.getpid": types.IntType, "os.getcwd": types.StrType, "time.time": types.FloatType, "time.monotonic": types.FloatType, "socket.gethostname": types.StrType,
+	"int": types.IntType, "float": types.FloatType,
+	"tuple":  types.Of(types.Tuple, types.UnknownType),
+	"sorted": types.Of(types.List, types.UnknownType),
+	"set":    types.Of(types.Set, types.UnknownType),
+	"dict":   types.Of(types.Dict, types.UnknownType, types.UnknownType),
+	"chr":    types.StrType, "len": types.IntType, "hash": types.IntType, "ord": types.IntType,
+	"isinstance": types.BoolType, "issubclass": types.BoolType, "hasattr": types.BoolType,
+	"callable":   types.BoolType,
+	"os.urandom": types.BytesType, "os.getpid": types.IntType, "os.getcwd": types.StrType,
+	"time.time": types.FloatType, "time.monotonic": types.FloatType, "socket.gethostname": types.StrType,
 }
 
 // constantQueries take no argument, and give the same text for as long as the process lives.
-var constantQueries = strings.Fields("platform.system platform.machine platform.release platform.python_implementation platform.python_version")
+var constantQueries = strings.Fields(`platform.system platform.machine platform.release
+	platform.python_implementation platform.python_version`)
 
 // computedNames are the builtins that reach attributes or globals by a name that is data.
-var computedNames = []string{"getattr", "setattr", "delattr", "hasattr", "vars", "dir", "globals", "eval", "exec", "__import__", "help"}
+var computedNames = strings.Fields("getattr setattr delattr hasattr vars dir globals eval exec __import__ help")
+
+// looksUpNames are the libraries that do the same.
+var looksUpNames = pyast.Names("importlib importlib_metadata importlib_resources operator")
 
 // seesModule names the functions whose result depends on the module that calls them.
-var seesModule = strings.Fields(`globals __import__ collections.namedtuple typing.NamedTuple typing.TypedDict typing.TypeVar typing.NewType
+var seesModule = strings.Fields(`globals __import__ collections.namedtuple
+	typing.NamedTuple typing.TypedDict typing.TypeVar typing.NewType
 	typing.ParamSpec typing.TypeVarTuple typing.TypeAliasType dataclasses.make_dataclass abc.ABCMeta
 	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
@@ -96,17 +112,20 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 			return result
 		}
 	}
-	if name == "dataclasses.replace" && len(args) > 0 && l.typeOf(args[0].value).Kind == types.Record && l.typeOf(args[0].value).Class.Kind == project.Dataclass {
+	if name == "dataclasses.replace" && len(args) > 0 && isDataclassRecord(l.typeOf(args[0].value)) {
 		if replaced := l.replace(args[0].value, args[1:]); replaced != nil {
 			return replaced
 		}
 	}
-	if class, method, _ := strings.Cut(name, "."); len(args) > 0 && args[0].IsPositional() && (class == "str" || class == "bytes") {
-		if t := l.typeOf(args[0].value); string(t.Kind) == class && l.hasMethod(t.Kind, method) && method != "maketrans" && method != "fromhex" {
+	hasReceiver := len(args) > 0 && args[0].IsPositional()
+	if class, method, _ := strings.Cut(name, "."); hasReceiver && (class == "str" || class == "bytes") { // str.lower(s)
+		isStatic := method == "maketrans" || method == "fromhex"
+		if t := l.typeOf(args[0].value); string(t.Kind) == class && !isStatic && l.hasMethod(t.Kind, method) {
 			return l.callBuiltinMethod(args[0].value, method, args[1:])
 		}
 	}
-	if name == "iter" && len(args) == 1 && args[0].IsPositional() && !l.inModel() && !l.fits(args[0].value, guardsNamed("Known"), nil) {
+	isIter := name == "iter" && len(args) == 1 && hasReceiver
+	if isIter && !l.inModel() && !l.fits(args[0].value, guardsNamed("Known"), nil) {
 		return l.perform(pyop.Function("iter").Of(1), args[0].value) // what it gives may not be iterable in its turn
 	}
 	if result := l.applyModel(function, args); result != nil {
@@ -115,11 +134,12 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 	if len(args) == 0 && slices.Contains(constantQueries, name) {
 		return l.pure(types.StrType, pyop.Call.Of(0), "", []Value{l.known(f)})
 	}
-	if slices.Contains(computedNames, name) || strings.HasPrefix(name, "importlib") || strings.HasPrefix(name, "operator") {
+	if library, _, _ := strings.Cut(name, "."); slices.Contains(computedNames, name) || looksUpNames[library] {
 		l.mentionCode(l.site)
 	}
 	var contexts []string
-	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, func(arg Argument) bool { return arg.Keyword == "stacklevel" }) {
+	isStackLevel := func(arg Argument) bool { return arg.Keyword == "stacklevel" }
+	if strings.HasSuffix(name, ".warn") || slices.ContainsFunc(args, isStackLevel) {
 		args, contexts = l.fromSubject(args)
 		_, args = l.normalize(function, args)
 	}
@@ -191,4 +211,8 @@ func (l *lowerer) classOperand(n *pyast.Node) Value {
 		l.makeOpaque(l.site)
 	}
 	return l.binary(pyast.BitOr, a, b)
+}
+
+func isDataclassRecord(t *types.Type) bool {
+	return t.Kind == types.Record && t.Class.Kind == project.Dataclass
 }

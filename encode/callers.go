@@ -14,10 +14,11 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// Users are assumed to meet an annotation. The project is not, so its calls are lowered to see what they pass:
+// A proof assumes that users keep to a function's annotations. It cannot assume that of the project, whose own calls
+// may be the ones that matter. So those calls are lowered, to see what they pass:
 //
 //	def __init__(self, name: str): ...
-//	def anonymous(cls): return cls(None)
+//	def anonymous(cls): return cls(None)  # name is then any object
 
 // The limits of that. Past one, the annotations in question count as broken.
 const (
@@ -39,7 +40,8 @@ func newlyBinds(pair *edits.Pair) string {
 		call, implied := calls.At(site), old.Implicit(site)
 		switch {
 		case call == nil && !pair.Old.IsConstructor():
-			return fmt.Sprintf("it is passed on at %s:%d, and takes more calls than it did", site.Module.Path, site.Node.Line)
+			return fmt.Sprintf("it is passed on at %s:%d, and takes more calls than it did",
+				site.Module.Path, site.Node.Line)
 		case call != nil && !old.MayBind(call, implied) && next.MayBind(call, implied):
 			return fmt.Sprintf("the call at %s:%d binds only to the new version", site.Module.Path, call.Line)
 		}
@@ -58,7 +60,8 @@ func (j *job) annotationHolds(of project.Value, name, condition string) bool {
 	case ok:
 		broken = known.(map[string]bool)
 	default:
-		if broken = j.checkCallers(of); !isClosed(j.options.Until) {
+		broken = j.checkCallers(of)
+		if !isClosed(j.options.Until) {
 			j.brokenAnnotations.Store(of, broken)
 		}
 	}
@@ -74,8 +77,8 @@ func isClosed(done <-chan struct{}) bool {
 	}
 }
 
-// callerCheck finds the parameters to which the project may pass what their annotations do not admit. It starts from none,
-// and goes round until no more turn up, since a function may be among the callers of its own callers.
+// callerCheck finds the parameters to which the project may pass what their annotations do not admit. It starts from
+// none, and repeats until no more turn up, since a function may be among the callers of its own callers.
 type callerCheck struct {
 	*Encoder
 	until          <-chan struct{}
@@ -88,7 +91,8 @@ type callerCheck struct {
 }
 
 func (j *job) checkCallers(of project.Value) map[string]bool {
-	q := &callerCheck{Encoder: j.Encoder, until: j.options.Until, broken: map[project.Value]map[string]bool{}, stale: true}
+	q := &callerCheck{Encoder: j.Encoder, until: j.options.Until, stale: true}
+	q.broken = map[project.Value]map[string]bool{}
 	for q.stale {
 		q.asked, q.pending, q.reused = map[project.Value]bool{}, map[project.Value]bool{}, map[project.Value]bool{}
 		q.stale = false
@@ -117,7 +121,7 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 		return f.Names()
 	}
 	usage := calls.UsageOf(f.Of)
-	var watches []*callSites
+	var groups []*callSites
 	for _, site := range usage.Sites {
 		call := calls.At(site)
 		if call == nil {
@@ -127,23 +131,23 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 		if q.standsAlone(site.Module, call) { // the code around it need not be lowered
 			caller = calls.Enclosing(site.Module, site.Module.Tree)
 		}
-		at := slices.IndexFunc(watches, func(w *callSites) bool { return w.caller == caller })
+		at := slices.IndexFunc(groups, func(w *callSites) bool { return w.caller == caller })
 		if at < 0 {
-			at = len(watches)
-			watches = append(watches, &callSites{Signature: f, caller: caller, calls: map[*pyast.Node]int{}})
+			at = len(groups)
+			groups = append(groups, &callSites{Signature: f, caller: caller, calls: map[*pyast.Node]int{}})
 		}
-		watches[at].calls[call] = f.Implicit(site)
+		groups[at].calls[call] = f.Implicit(site)
 	}
 	c, isCallable := f.Of.(*project.Callable)
 	byLibrary := usage.Outside && isCallable && !project.IsSpecial(c.Node.Binds()) // with what the project had it pass
-	if usage.Hidden || byLibrary || len(watches) > mostCallers {
+	if usage.Hidden || byLibrary || len(groups) > mostCallers {
 		return f.Names()
 	}
 	if isAbove {
-		q.above += len(watches)
+		q.above += len(groups)
 	}
 	broken := map[string]bool{}
-	for _, w := range watches {
+	for _, w := range groups {
 		options := Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
 		j := q.newJob(&edits.Pair{Old: w.caller, New: w.caller}, options)
 		j.callerCheck, j.callSites = q, w
@@ -157,26 +161,31 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 	return broken
 }
 
-// standsAlone reports whether a call's arguments read only globals, with the meaning that they keep after import.
+// standsAlone reports whether a call's arguments can be lowered without the code around them. They must read only
+// globals, with the meaning that those keep after import.
 func (e *Encoder) standsAlone(m *project.Module, call *pyast.Node) bool {
 	return !slices.ContainsFunc(slices.Concat(call.Args(), call.Keywords()), func(arg *pyast.Node) bool {
 		return arg.Any(func(n *pyast.Node) bool {
 			name := n.ID()
-			return n.Scope != nil || n.Is(pyast.NamedExpr, pyast.Yield, pyast.YieldFrom, pyast.Await) || n.Is(pyast.Name) &&
+			if n.Scope != nil || n.Is(pyast.NamedExpr, pyast.Yield, pyast.YieldFrom, pyast.Await) {
+				return true
+			}
+			return n.Is(pyast.Name) &&
 				(name == "super" || !project.IsGlobal(n.In, name) ||
 					e.ledger.Key(m.Resolve(n)) != e.ledger.Key(m.Global(name)))
 		})
 	})
 }
 
-// callSites is some calls in one caller, each with the number of parameters that it fills without an argument.
+// callSites are the calls of one function in one caller, each with the number of parameters that it fills without an
+// argument.
 type callSites struct {
 	calls.Signature
 	caller *project.Callable
 	calls  map[*pyast.Node]int
 }
 
-// passedArguments is what one pass has seen of them.
+// passedArguments is what one pass has seen of such calls: which it has reached, and which parameters they may break.
 type passedArguments struct {
 	calls  map[*pyast.Node]bool
 	broken map[string]bool
@@ -195,14 +204,15 @@ func (l *symbols) admitted(f calls.Signature, index int) *types.Type {
 	return t
 }
 
-// checkArguments notes the parameters to which a call, if it is watched, passes what their annotations may not admit.
-func (l *lowerer) checkArguments(call *pyast.Node, callee Value, args []Argument) {
-	w, seen := l.callSites, &l.side.passed
+// checkArguments notes the parameters to which a call, if it is one of the call sites, passes what their annotations
+// may not admit.
+func (w *callSites) checkArguments(l *heap, call *pyast.Node, callee Value, args []Argument) {
+	seen := &l.side.passed
 	if w == nil || l.st.dead || l.frame.module != w.caller.Module {
 		return
 	}
-	position, isWatched := w.calls[call]
-	if !isWatched {
+	position, isChecked := w.calls[call]
+	if !isChecked {
 		return
 	}
 	if seen.calls == nil {
@@ -210,7 +220,8 @@ func (l *lowerer) checkArguments(call *pyast.Node, callee Value, args []Argument
 	}
 	seen.calls[call] = true
 	_, isRecord := w.Of.(*project.Class)
-	if method, _ := callee.(compound); method.kind == types.Method && !isRecord && project.Value(method.callable) != w.Of {
+	method, _ := callee.(compound)
+	if method.kind == types.Method && !isRecord && project.Value(method.callable) != w.Of {
 		return // a namesake
 	}
 	given := map[int]bool{}
@@ -231,12 +242,12 @@ func (l *lowerer) checkArguments(call *pyast.Node, callee Value, args []Argument
 	maps.DeleteFunc(seen.broken, func(_ string, broken bool) bool { return !broken })
 }
 
-// lowerArguments lowers, in place of a module's code, the arguments of the calls that are watched in it.
-func (l *lowerer) lowerArguments() {
+// lowerArguments lowers only the arguments of the call sites in a module's own code, which is never lowered whole.
+func (w *callSites) lowerArguments(l *lowerer) {
 	l.raise = &label{direct: func(Value) { l.stop() }}
 	for _, call := range syntax.Nodes(l.subject.Node) {
-		if _, isWatched := l.callSites.calls[call]; isWatched && l.standsAlone(l.subject.Module, call) {
-			l.checkArguments(call, nil, l.arguments(call))
+		if _, isChecked := w.calls[call]; isChecked && l.standsAlone(l.subject.Module, call) {
+			w.checkArguments(l.heap, call, nil, l.arguments(call))
 		}
 	}
 	l.end(ir.Finish{World: l.st.world, Value: None.Term})

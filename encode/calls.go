@@ -32,6 +32,11 @@ func unzip(args []Argument) ([]pyop.Arg, []Value) {
 	return shape, values
 }
 
+// hasPlainArguments reports whether a call has neither keywords nor stars.
+func hasPlainArguments(call *pyast.Node) bool {
+	return len(call.Keywords()) == 0 && !slices.ContainsFunc(call.Args(), syntax.IsStarred)
+}
+
 func positional(values ...Value) []Argument {
 	args := make([]Argument, len(values))
 	for i, v := range values {
@@ -44,7 +49,8 @@ func positional(values ...Value) []Argument {
 func PlainValues(args []Argument) ([]Value, bool) {
 	values := make([]Value, len(args))
 	for i, arg := range args {
-		if values[i] = arg.value; !arg.IsPositional() {
+		values[i] = arg.value
+		if !arg.IsPositional() {
 			return nil, false
 		}
 	}
@@ -56,8 +62,9 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 	if result == nil {
 		callee := l.expr(n.Func())
 		args := l.arguments(n)
-		l.checkArguments(n, callee, args)
-		if result = l.inlineCoroutine(callee, args, awaited); result != nil {
+		l.callSites.checkArguments(l.heap, n, callee, args)
+		result = l.inlineCoroutine(callee, args, awaited)
+		if result != nil {
 			return result
 		}
 		result = l.call(callee, args)
@@ -120,7 +127,8 @@ func (l *lowerer) call(callee Value, args []Argument) Value {
 	case Callee:
 		return f.Call(args)
 	case closure:
-		if result = l.callClosure(f, args, false); result == nil {
+		result = l.callClosure(f, args, false)
+		if result == nil {
 			l.makeOpaque(f.node)
 		}
 	case compound:
@@ -177,7 +185,8 @@ func (l *lowerer) argument(call, n *pyast.Node) Value {
 
 // flagsAt gives the position of the flags among the arguments of the functions of re.
 var flagsAt = map[string]int{
-	"re.compile": 1, "re.match": 2, "re.search": 2, "re.fullmatch": 2, "re.findall": 2, "re.finditer": 2, "re.split": 3, "re.sub": 4,
+	"re.compile": 1, "re.match": 2, "re.search": 2, "re.fullmatch": 2, "re.findall": 2,
+	"re.finditer": 2, "re.split": 3, "re.sub": 4,
 }
 
 // regexFlags returns the int that an argument stands for, if it is constant flags for a function of re, and else nil.
@@ -212,10 +221,12 @@ func (l *lowerer) regexFlags(call, arg *pyast.Node) Value {
 
 var isRegexFlag = regexp.MustCompile(`^re\.([AIMSUX]|ASCII|IGNORECASE|MULTILINE|DOTALL|UNICODE|VERBOSE)$`).MatchString
 
-// keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other keywords.
+// keywordsIn returns what ** takes from a local dict whose keys are known, unless one clashes with the call's other
+// keywords.
 func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []Argument, ok bool) {
 	r, local := l.resolve(v).(ref)
-	others := slices.DeleteFunc(slices.Clone(call.Keywords()), func(keyword *pyast.Node) bool { return keyword.ArgName() == "" })
+	isStarred := func(keyword *pyast.Node) bool { return keyword.ArgName() == "" }
+	others := slices.DeleteFunc(slices.Clone(call.Keywords()), isStarred)
 	if !local || l.typeOf(r).Kind != types.Dict || len(others) != len(call.Keywords())-1 {
 		return nil, false
 	}
@@ -225,7 +236,8 @@ func (l *lowerer) keywordsIn(call *pyast.Node, v Value) (args []Argument, ok boo
 	}
 	for _, key := range o.fields[0].Args {
 		name, isText := StringOf(dynamic(key))
-		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, func(keyword *pyast.Node) bool { return keyword.ArgName() == name }) {
+		clashes := func(keyword *pyast.Node) bool { return keyword.ArgName() == name }
+		if !isText || !syntax.IsIdentifier(name) || slices.ContainsFunc(others, clashes) {
 			return nil, false
 		}
 		args = append(args, byKeyword(name, l.withType(term.Get(o.fields[1], key), o.typ.Args[1])))

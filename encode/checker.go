@@ -149,7 +149,9 @@ func (l *lowerer) claimLoop(n *pyast.Node, iterator Value) *claimedLoop {
 	rounds := slot{l.frame, fmt.Sprint("rounds at line ", n.Line)}
 	counter, next := l.counterOf(n.Target(), iterator)
 	loop := l.frame.claims.Loop(n, Progress{
-		Rounds: func() Value { return l.content(rounds) }, Counter: counter, Next: func() Value { return l.content(next) },
+		Rounds:  func() Value { return l.content(rounds) },
+		Counter: counter,
+		Next:    func() Value { return l.content(next) },
 	})
 	if loop == nil {
 		return nil

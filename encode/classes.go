@@ -22,7 +22,10 @@ func (l *lowerer) construct(class *project.Class, args []Argument) Value {
 func (l *lowerer) constructorArguments(class *project.Class, args []Argument) []Argument {
 	found, certain := class.Lookup("__init__")
 	init, ok := found.(*project.Callable)
-	if !certain || !ok || class.Kind != project.PlainClass || classes.Defines(class, "__new__") || !classes.DerivesOnlyFrom(class) {
+	if !certain || !ok || class.Kind != project.PlainClass {
+		return args
+	}
+	if classes.Defines(class, "__new__") || !classes.DerivesOnlyFrom(class) {
 		return args
 	}
 	spelt, _ := l.canonical(init, slices.Concat(positional(None), args))

@@ -13,7 +13,9 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-var relations = map[pyast.Operator]string{pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">="}
+var relations = map[pyast.Operator]string{
+	pyast.Eq: "==", pyast.NotEq: "!=", pyast.Lt: "<", pyast.LtE: "<=", pyast.Gt: ">", pyast.GtE: ">=",
+}
 
 func (l *operations) compare(op pyast.Operator, a, b Value) Value {
 	switch op {
@@ -37,7 +39,7 @@ func (l *operations) compare(op pyast.Operator, a, b Value) Value {
 	})
 }
 
-// plain boxes a value that is only compared, and so is handed to no code.
+// plain boxes a value that is only compared, so that it does not count as escaping.
 func (l *operations) plain(v Value) *term.Term {
 	if s, ok := l.resolve(v).(Scalar); ok {
 		return s.Term
@@ -62,7 +64,7 @@ func (l *operations) exactCompare(op pyast.Operator, a, b Value) Value {
 		a, b = promote(a), promote(b)
 	case xWhole && yWhole && x.isTuple() && y.isTuple() && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
 		return l.lexicographic(op, x.items, y.items)
-	case equality && l.neverEqual(ta, tb):
+	case equality && neverEqual(ta, tb):
 		return Bool(term.Bool(op == pyast.NotEq))
 	}
 	switch op { // the models know only ==, < and <=
@@ -77,12 +79,17 @@ func (l *operations) exactCompare(op pyast.Operator, a, b Value) Value {
 	return l.applyModel(pyop.Binary(relations[op]), positional(a, b))
 }
 
-func (l *operations) neverEqual(a, b *types.Type) bool {
-	family := func(t *types.Type) int {
-		return slices.IndexFunc([][]types.Kind{{types.None}, {types.Bool, types.Int, types.Float}, {types.Str}, {types.Bytes, types.ByteArray}, {types.Tuple, types.FixedTuple}, {types.List}, {types.Dict},
-			{types.Set, types.FrozenSet}, {types.Enum}}, func(kinds []types.Kind) bool { return t.Is(kinds...) })
+// comparableKinds are the groups of builtins within which two values may be equal.
+var comparableKinds = [][]types.Kind{
+	{types.None}, {types.Bool, types.Int, types.Float}, {types.Str}, {types.Bytes, types.ByteArray},
+	{types.Tuple, types.FixedTuple}, {types.List}, {types.Dict}, {types.Set, types.FrozenSet}, {types.Enum},
+}
+
+func neverEqual(a, b *types.Type) bool {
+	group := func(t *types.Type) int {
+		return slices.IndexFunc(comparableKinds, func(kinds []types.Kind) bool { return t.Is(kinds...) })
 	}
-	return family(a) >= 0 && family(b) >= 0 && family(a) != family(b)
+	return group(a) >= 0 && group(b) >= 0 && group(a) != group(b)
 }
 
 func (l *operations) totallyOrdered(x, y compound) bool {
@@ -140,7 +147,8 @@ func rank(code *term.Term) *term.Term {
 }
 
 func isNaN(code *term.Term) *term.Term {
-	return term.Or(term.Lt(term.Int(term.FloatCode(math.Inf(1))), code), term.Lt(code, term.Int(term.FloatCode(math.Inf(-1)))))
+	highest, lowest := term.Int(term.FloatCode(math.Inf(1))), term.Int(term.FloatCode(math.Inf(-1)))
+	return term.Or(term.Lt(highest, code), term.Lt(code, lowest))
 }
 
 // identical is the is operator.
@@ -153,7 +161,9 @@ func (l *operations) identical(a, b Value) *term.Term {
 	}
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	for _, pair := range [][2]Value{{a, b}, {b, a}} {
-		if _, isScalar := pair[1].(Scalar); l.typeOf(pair[0]).Kind == types.None && !isScalar && (!isStatic(pair[1]) || project.BuiltinName(pair[1].(static).of) != "") {
+		_, isScalar := pair[1].(Scalar)
+		mayBeNone := isScalar || isStatic(pair[1]) && project.BuiltinName(pair[1].(static).of) == ""
+		if l.typeOf(pair[0]).Kind == types.None && !mayBeNone {
 			return term.False
 		}
 	}
@@ -194,7 +204,8 @@ func (l *operations) contains(container, item Value) *term.Term {
 		if isCompound && whole.kind == types.View && whole.name == "keys" {
 			container = whole.items[0]
 		}
-		if isCompound && whole.isTuple() && l.typeOf(item).IsKey() && !slices.ContainsFunc(whole.items, func(v Value) bool { return !l.typeOf(v).IsKey() }) {
+		isNoKey := func(v Value) bool { return !l.typeOf(v).IsKey() }
+		if isCompound && whole.isTuple() && !isNoKey(item) && !slices.ContainsFunc(whole.items, isNoKey) {
 			found := term.False
 			for _, candidate := range whole.items {
 				found = term.Or(found, l.truth(l.compare(pyast.Eq, item, candidate)))
@@ -211,7 +222,8 @@ func (l *operations) contains(container, item Value) *term.Term {
 	}))
 }
 
-// amongCharacters tests for one character in a constant str, whatever the order there. It is nil for any other operands.
+// amongCharacters tests for one character in a constant str, whatever the order there. It is nil for any other
+// operands.
 func (l *operations) amongCharacters(container, item Value) *term.Term {
 	const mostCharacters = 128
 	if l.typeOf(container).Kind != types.Str || l.typeOf(item).Kind != types.Str {
@@ -241,7 +253,8 @@ func (l *operations) truth(v Value) *term.Term {
 		return term.Not(term.Eq(payload(v), term.Int(0)))
 	case types.Float:
 		return term.Not(term.Eq(rank(payload(v)), term.Int(0)))
-	case types.Str, types.Bytes, types.Tuple, types.FixedTuple, types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet:
+	case types.Str, types.Bytes, types.Tuple, types.FixedTuple,
+		types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet:
 		return term.Not(term.Eq(l.size(v), term.Int(0)))
 	case types.View:
 		return l.truth(v.(compound).items[0])
@@ -250,7 +263,8 @@ func (l *operations) truth(v Value) *term.Term {
 	case types.Union:
 		s := v.(Scalar)
 		result := l.truth(l.cases(v, func(v Value) Value { return Bool(l.truth(v)) }))
-		return term.And(term.Not(term.Is(term.TagNone, s.Term)), result) // a path can learn from this that it is not None
+		// The first part is implied. It lets a path learn that the value is not None.
+		return term.And(term.Not(term.Is(term.TagNone, s.Term)), result)
 	case types.Instance:
 		if classes.IsOrdinary(t.Class, "__bool__", "__len__") {
 			return term.True
@@ -259,7 +273,12 @@ func (l *operations) truth(v Value) *term.Term {
 	return l.dynamicTruth(pyop.Function("bool").Of(1), v)
 }
 
-// dynamicTruth tests an unknown object. Where paths have joined, it may be a flag on some of them.
+// dynamicTruth tests an unknown object. After a join it may be None or a bool on some paths, and those need no dynamic
+// operation:
+//
+//	found = False
+//	if c: found = search()
+//	if found: ...
 func (l *operations) dynamicTruth(op pyop.Op, v Value) *term.Term {
 	boxed := l.box(v).Term
 	simple := term.Or(term.Is(term.TagNone, boxed), term.Is(term.TagBool, boxed))

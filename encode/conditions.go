@@ -20,12 +20,14 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 		var early []*state
 		all := n.Op() == pyast.And
 		for _, operand := range n.Values() {
-			if yes, no = l.test(operand); !all {
+			yes, no = l.test(operand)
+			if !all {
 				yes, no = no, yes
 			}
 			l.st, early = yes, append(early, no)
 		}
-		if no = l.joinPaths(early...); !all {
+		no = l.joinPaths(early...)
+		if !all {
 			return no, yes
 		}
 		return yes, no
@@ -59,7 +61,8 @@ func (l *lowerer) comparisons(left Value, ops []pyast.Operator, operands []*pyas
 	if len(ops) == 1 {
 		return result
 	}
-	return l.choose(l.truth(result), func() Value { return l.comparisons(right, ops[1:], operands[1:]) }, func() Value { return result })
+	rest := func() Value { return l.comparisons(right, ops[1:], operands[1:]) }
+	return l.choose(l.truth(result), rest, func() Value { return result })
 }
 
 // comparand evaluates the next of a comparison's operands. A display that is only searched needs no object.
@@ -79,11 +82,12 @@ func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) Value {
 	if !all {
 		goesOn = term.Not(goesOn)
 	}
-	return l.choose(goesOn, func() Value { return l.shortCircuit(all, operands[1:]) }, func() Value { return l.resolve(first) })
+	rest := func() Value { return l.shortCircuit(all, operands[1:]) }
+	return l.choose(goesOn, rest, func() Value { return l.resolve(first) })
 }
 
-// truthAgain tests the value of n. If n has itself tested that value, whether
-// CPython tests it a second time varies, so the test is an operation of its own.
+// truthAgain tests the value of an expression. In (a or b) and c, CPython may test a once or twice, depending on its
+// version. So the second test is an operation of its own.
 func (l *lowerer) truthAgain(n *pyast.Node, v Value) *term.Term {
 	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).Is(types.Unknown, types.Instance) {
 		return l.dynamicTruth(pyop.Other("not not a0"), v)

@@ -132,7 +132,10 @@ func (l *lowerer) staysOpaque(call *pyast.Node) bool {
 
 // isUntypedArgument reports whether an expression is a parameter of the subject that may be any object.
 func (l *lowerer) isUntypedArgument(n *pyast.Node) bool {
-	return l.frame.caller == nil && !project.IsReceiver(n) && slices.ContainsFunc(l.signature.params, func(in Input) bool {
+	if l.frame.caller != nil || project.IsReceiver(n) {
+		return false
+	}
+	return slices.ContainsFunc(l.signature.params, func(in Input) bool {
 		return in.Name == n.ID() && in.Type.Kind == types.Unknown
 	})
 }

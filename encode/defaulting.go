@@ -1,15 +1,13 @@
 package encode
 
 import (
-	"slices"
-
 	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
-// A defaultdict or Counter is held as a dict with a mark, for as long as no other code gets hold of it
-// and nothing shows its class. Otherwise the call that made it is dynamic.
+// A defaultdict or a Counter is held as a plain dict with a mark. That works while it does not escape, and while no
+// operation depends on its class. Otherwise the call that made it is lowered again, as a dynamic one.
 
 // defaulting is that mark. Its factory is a builtin class, or None for a Counter.
 type defaulting struct {
@@ -26,9 +24,12 @@ var dictOperations = []pyop.Op{
 	pyop.Method("get"), pyop.Method("setdefault"), pyop.Method("pop"), pyop.Method("join"),
 }
 
+// plainFactories are the classes whose call, with no argument, has a model.
+var plainFactories = pyast.Names("int float str list set dict")
+
 func (l *heap) newDefaulting(a []Value) Value {
 	named, _ := a[0].(static)
-	if !slices.Contains([]string{"int", "float", "str", "list", "set", "dict"}, project.BuiltinName(named.of)) && a[0] != Value(None) {
+	if !plainFactories[project.BuiltinName(named.of)] && a[0] != Value(None) {
 		l.makeOpaque(l.site)
 	}
 	r := l.newDict()
@@ -46,7 +47,7 @@ func (l *heap) defaultingOf(v Value) *defaulting {
 	return nil
 }
 
-// observeClass comes before an operation whose outcome may depend on the exact class of a dict.
+// observeClass comes before an operation whose outcome may depend on whether a dict is a defaultdict or a Counter.
 func (l *heap) observeClass(v Value) {
 	if mark := l.defaultingOf(v); mark != nil {
 		l.makeOpaque(mark.site)

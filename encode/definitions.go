@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -85,9 +84,11 @@ func (l unwinder) byDefinition(stmts func()) {
 // define looks for a definition's result type, measure and body.
 func (l unwinder) define(d *definition, stmts func()) bool {
 	for _, d.result = range definable {
-		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: tags[d.result.Kind].Payload(), Generated: true}
+		sort := tags[d.result.Kind].Payload()
+		d.Function = &term.Function{Name: d.Name, Params: d.Params, Sort: sort, Generated: true}
 		var body *term.Term
-		if body, d.raises = l.unfold(d, stmts); body != nil {
+		body, d.raises = l.unfold(d, stmts)
+		if body != nil {
 			break
 		}
 	}
@@ -97,7 +98,7 @@ func (l unwinder) define(d *definition, stmts func()) bool {
 	for _, d.Decreases = range ir.Measures(d.Params) {
 		if body, _ := l.unfold(d, stmts); body != nil && !ir.SeemsStuck(d.Function, body) {
 			named := *d.Function // the name must tell different definitions apart
-			named.Name = fmt.Sprintf("Recursive_%.12x", sha256.Sum256(fmt.Append(nil, d.types, d.result, d.Decreases, body)))
+			named.Name = "Recursive_" + digest(fmt.Sprint(d.types, d.result, d.Decreases, body))
 			d.Function = &named
 			d.Body, _ = l.unfold(d, stmts)
 			return d.Body != nil
@@ -109,8 +110,8 @@ func (l unwinder) define(d *definition, stmts func()) bool {
 // unfold lowers the statements once, apart from the path at hand. It returns what they give and when they raise,
 // or nil if that is not a matter of the parameters alone. Inner calls are checked if the definition has a measure.
 func (l unwinder) unfold(d *definition, stmts func()) (body, raises *term.Term) {
-	f, st, outer, loans, pinned := l.frame, l.st, l.context, l.copies, l.pinned
-	defer func() { l.st, l.context, l.copies, l.pinned, f.recur = st, outer, loans, pinned, nil }()
+	f, st, outer, copies, pinned := l.frame, l.st, l.context, l.copies, l.pinned
+	defer func() { l.st, l.context, l.copies, l.pinned, f.recur = st, outer, copies, pinned, nil }()
 	entry, fits := l.newBlock(), true
 	l.st, l.copies, l.pinned = entryState(entry, false), nil, nil
 	l.raise = &label{direct: func(Value) { l.end(ir.Finish{Raises: true, World: l.st.world, Value: term.None}) }}

@@ -54,7 +54,8 @@ func (l *lowerer) addToList(list Value, elt *pyast.Node) {
 	}
 }
 
-// spread returns what a star extends a display by. CPython words its refusal of an object otherwise than extend does.
+// spread returns what [*v] extends a list by. If messages count, it is an operation of its own, since CPython words its
+// error otherwise than list.extend does.
 func (l *lowerer) spread(v Value) Value {
 	if t := l.typeOf(v); !l.messages || t.IsSequence() || t.Is(types.Generator, types.Dict, types.Set) {
 		return v
@@ -66,7 +67,8 @@ func (l *lowerer) spread(v Value) Value {
 const mostStacked = 15
 
 func (l *lowerer) setDisplay(elts []*pyast.Node) Value {
-	if slices.ContainsFunc(elts, syntax.IsStarred) || len(elts) > mostStacked && slices.ContainsFunc(elts, syntax.IsComputed) {
+	hashesEarly := len(elts) > mostStacked && slices.ContainsFunc(elts, syntax.IsComputed)
+	if hashesEarly || slices.ContainsFunc(elts, syntax.IsStarred) {
 		return l.opaqueCode(l.node)
 	}
 	how := "by add"

@@ -7,9 +7,9 @@ import (
 	"asbefore/internal/analysis/project"
 )
 
-// A function's call of itself is one shared step only on arguments for which it is being proved:
+// A proof by induction covers a function's call of itself only if the arguments lie in the domain that is being proved:
 //
-//	def f(n): return f(-n) if n > 0 else abs(n)  # under the assumption n >= 0
+//	def f(n): return f(-n) if n > 0 else abs(n)  # under the assumption n >= 0, f(-n) is not covered
 
 // LeavesDomain reports whether an encoding of a narrowed domain may call its callable outside that domain.
 func (e *Encoding) LeavesDomain() bool {

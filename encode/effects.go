@@ -20,7 +20,8 @@ func (l *heap) emit(effect *term.Term, raises bool) *term.Term {
 		l.unresolved()
 	}
 	l.did.Writes = l.did.Writes || !effect.OnlyAllocates()
-	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort), Next: l.newBlock()}
+	exit := ir.Perform{Effect: effect, World: l.newVar(term.WorldSort), Result: l.newVar(term.ValSort)}
+	exit.Next = l.newBlock()
 	st := l.st
 	st.world = exit.World
 	if raises {

@@ -1,16 +1,19 @@
 // Package encode lowers the two versions of a callable from Python to the IR.
 //
-// Python's semantics are decided here, once. An operation is exact where the
-// operands' types are certain and there is a model, pure where it is on the list
-// in models/pure.py, and otherwise dynamic: an unknown function of the world that
-// both versions share. So an encoding judges one edit, on the premise that
-// the others make no difference. Reach says which of those it can run.
+// The input is a pair of callables, or one with its contract. The output is an Encoding: two functions of the IR over
+// the same inputs, and the assumptions under which they are faithful.
 //
-// The input is a pair of callables, or one with its contract. The output is an Encoding:
-// two functions of the IR over the same inputs, and the assumptions under which they are faithful.
+// Python's semantics are decided here, once. An operation is exact where its operands' types are certain and it has a
+// model, and pure where it is listed in models/pure.py. Any other is dynamic: an unknown function of the world, the
+// same in both versions. So an encoding judges one edit, on the premise that the other edits make no difference. Reach
+// says which of those it can run.
 //
-// It does not model memory, the stack, threads, garbage collection, tracebacks,
-// python -O, or the identity of immutable objects.
+// What is known of the project comes from internal/analysis, and what users claim comes through the Contracts
+// interface. To read the package, start with lowerer.go, which lists its layers, and decisions.go, which says why a
+// callable may be lowered more than once.
+//
+// It does not model memory, the stack, threads, garbage collection, tracebacks, python -O, or the identity of immutable
+// objects.
 package encode
 
 import (
@@ -66,7 +69,8 @@ type Options struct {
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
 	Cases bool
-	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays constant.
+	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays
+	// constant.
 	Forks bool
 	// Results infers the types that the project's functions return, where their calls stay opaque.
 	Results bool
@@ -101,7 +105,7 @@ type Encoding struct {
 	Assumptions []string
 	// Conditions say what it took on trust: a parameter's type as "x: int", or else in words.
 	Conditions []string
-	// Trusted is the trust that it used, and Doubts what it lacked and would have used.
+	// Trusted is the trust that it used, and MissingTrust what it lacked and would have used.
 	Trusted, MissingTrust Trust
 }
 
@@ -164,7 +168,7 @@ func New(py *python.Interpreter, c *edits.Ledger) (*Encoder, error) {
 	return &Encoder{python: py, ledger: c, models: loaded}, err
 }
 
-// job is what the two sides of one encoding share.
+// job is the state of one encoding, which both its sides use.
 type job struct {
 	*Encoder
 	pair             *edits.Pair
@@ -200,7 +204,8 @@ const unreadMessages = "nothing reads the messages of its exceptions"
 
 func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *reachability) (*Encoding, error) {
 	if pair.Old.Name == project.ModuleCode {
-		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: ir.Pos{Path: pair.New.Module.Path, Line: 1}}
+		pos := ir.Pos{Path: pair.New.Module.Path, Line: 1}
+		return nil, &UnsupportedError{Construct: "code that runs on import", Pos: pos}
 	}
 	trusting := options.Trust&TrustMessages != 0
 	unknown := !options.Alone && effects.CallersReadMessages(pair.Old) // whether code that is not at hand may read one
@@ -254,7 +259,8 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 		return nil, err
 	}
 	j.regions, j.forks = j.findRegions(), j.findForks()
-	encoding := &Encoding{Messages: messages, Narrowed: len(options.Types)+len(options.Conditions) > 0 || options.ContractUse() != Guide}
+	narrowed := len(options.Types)+len(options.Conditions) > 0 || options.ContractUse() != Guide
+	encoding := &Encoding{Messages: messages, Narrowed: narrowed}
 	if encoding.Old, err = j.lower(pair.Old, "o"); err != nil {
 		return nil, err
 	}

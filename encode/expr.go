@@ -46,7 +46,8 @@ func (l *lowerer) optional(n *pyast.Node) Value {
 // versionTest returns the value of a comparison or subscript of sys.version_info, or nil.
 func (l *lowerer) versionTest(n *pyast.Node) Value {
 	operands := slices.Concat(n.List(pyast.FieldLeft), n.Comparators(), n.List(pyast.FieldValue))
-	if !slices.ContainsFunc(operands, func(operand *pyast.Node) bool { return externalName(l.frame, operand) == "sys.version_info" }) {
+	isVersion := func(operand *pyast.Node) bool { return externalName(l.frame, operand) == "sys.version_info" }
+	if !slices.ContainsFunc(operands, isVersion) {
 		return nil
 	}
 	if c, ok := l.frame.module.Constant(n); ok {
@@ -83,7 +84,8 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 	case pyast.Subscript:
 		return l.subscript(l.expr(n.Value()), l.expr(n.Slice()))
 	case pyast.Slice:
-		return compound{head{kind: types.Slice}, []Value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}}
+		parts := []Value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}
+		return compound{head{kind: types.Slice}, parts}
 	case pyast.BinOp:
 		if shown := l.compiledPercent(n); shown != nil {
 			return shown
@@ -100,7 +102,9 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 		return l.comparisons(l.expr(n.Left()), n.Ops(), n.Comparators())
 	case pyast.IfExp:
 		yes, no := l.test(n.Test())
-		return l.either(yes, no, func() Value { return l.expr(n.BodyExpr()) }, func() Value { return l.expr(n.ElseExpr()) })
+		return l.either(yes, no,
+			func() Value { return l.expr(n.BodyExpr()) },
+			func() Value { return l.expr(n.ElseExpr()) })
 	case pyast.Call:
 		return l.callExpr(n, false)
 	case pyast.JoinedStr:

@@ -11,8 +11,10 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// A comprehension, or a builtin that consumes one, is a loop that nobody can give an invariant. Where a contract is
-// to be proved, one that has no effect becomes a term: a quantifier, or a function of the table of its items.
+// A comprehension is a loop for which nobody can write an invariant. So in a contract, and in its proof, one that has
+// no effect becomes a term: a quantifier, or a function of the sequence of its items.
+//
+//	all(x > 0 for x in xs)  # forall k :: 0 <= k < len(xs) ==> xs[k] > 0
 
 // folder lowers comprehensions, and the builtins that consume them, as terms.
 type folder struct{ *lowerer }
@@ -29,13 +31,13 @@ func (s stream) fromZero() stream {
 
 // reduction is how the items of a comprehension come together.
 type reduction struct {
-	// one gives the share of an item, and dropped is that of one which a filter drops.
+	// one gives what an item contributes, and dropped is what one does that a filter drops.
 	one     func(item Value) Value
 	dropped Value
-	all     func(shares stream) Value
+	all     func(contributions stream) Value
 }
 
-// consumer names the builtin that a call applies to one iterable, or returns "".
+// consumer names the builtin that a call applies to one iterable, such as "sum", or returns "".
 func (l folder) consumer(n *pyast.Node) string {
 	args := n.Args()
 	if !n.Is(pyast.Call) || len(args) != 1 || len(n.Keywords()) > 0 || syntax.IsStarred(args[0]) {
@@ -57,7 +59,7 @@ func (l folder) consumer(n *pyast.Node) string {
 
 func (l folder) builtinCalled(n *pyast.Node) string {
 	callee := n.Func()
-	if !n.Is(pyast.Call) || len(n.Keywords()) > 0 || slices.ContainsFunc(n.Args(), syntax.IsStarred) || l.frame.suppliedAs(callee.ID()) != nil {
+	if !n.Is(pyast.Call) || !hasPlainArguments(n) || l.frame.suppliedAs(callee.ID()) != nil {
 		return ""
 	}
 	name, _ := strings.CutPrefix(externalName(l.frame, callee), "builtins.")
@@ -65,13 +67,17 @@ func (l folder) builtinCalled(n *pyast.Node) string {
 }
 
 func (l folder) isLazyNode(n *pyast.Node) bool {
-	return n.Is(pyast.GeneratorExp) || slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
+	return n.Is(pyast.GeneratorExp) ||
+		slices.Contains([]string{"map", "zip", "enumerate", "reversed"}, l.builtinCalled(n))
 }
 
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
 func (l folder) folded(n *pyast.Node) Value {
-	if !l.forContract() || l.inModel() || n == l.unfolded || !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(syntax.Unpacks) {
+	if !l.forContract() || l.inModel() || n == l.unfolded {
+		return nil
+	}
+	if !n.Is(pyast.ListComp) && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(syntax.Unpacks) {
 		return nil
 	}
 	if l.symbolic != nil && l.raise == l.symbolic.raise { // no handler can tell which exception it raises
@@ -105,7 +111,8 @@ func (l folder) foldNow(n *pyast.Node) Value {
 		return flip(l.over(source, reduction{flip, Bool(term.True), l.every}))
 	case "sum":
 		if source.Is(pyast.GeneratorExp) {
-			return l.over(source, reduction{l.summand, Int(term.Int(0)), func(s stream) Value { return l.total(l.tabulate(s)) }})
+			total := func(s stream) Value { return l.total(l.tabulate(s)) }
+			return l.over(source, reduction{l.summand, Int(term.Int(0)), total})
 		}
 	}
 	var items Value
@@ -118,7 +125,7 @@ func (l folder) foldNow(n *pyast.Node) Value {
 }
 
 func (l folder) consumeItems(n *pyast.Node, name string, items Value) Value {
-	t := l.typeOf(items)
+	isListed := l.typeOf(items).Is(types.List, types.Tuple, types.Bytes, types.ByteArray)
 	switch {
 	case l.st.dead || name == "tuple":
 		return items
@@ -127,9 +134,9 @@ func (l folder) consumeItems(n *pyast.Node, name string, items Value) Value {
 	case name == "join":
 		separator, _ := syntax.Text(n.Func().Value())
 		return l.callMethod(text(term.Text(separator)), "join", items)
-	case t.Is(types.List, types.Tuple, types.Bytes, types.ByteArray) && name == "sorted" && isOrdered(l.items(items).Type.Item()):
+	case isListed && name == "sorted" && isOrdered(l.items(items).Type.Item()):
 		return l.asList(l.sorted(l.items(items)))
-	case !t.Is(types.List, types.Tuple, types.Bytes, types.ByteArray) || !l.items(items).Type.Item().Is(types.Int, types.Never) || name == "sorted":
+	case !isListed || !l.items(items).Type.Item().Is(types.Int, types.Never) || name == "sorted":
 		return l.call(l.expr(n.Func()), positional(items))
 	case name == "sum":
 		return l.total(l.items(items))
@@ -149,7 +156,8 @@ func (l folder) summand(item Value) Value {
 func (l folder) collect(n *pyast.Node) Value {
 	clauses := n.Generators()
 	if len(clauses) == 0 || len(clauses) == 1 && len(clauses[0].Ifs()) == 0 {
-		return l.over(n, reduction{one: func(item Value) Value { return item }, all: func(s stream) Value { return l.tabulate(s) }})
+		itself := func(item Value) Value { return item }
+		return l.over(n, reduction{one: itself, all: func(s stream) Value { return l.tabulate(s) }})
 	}
 	single := func(item Value) Value { return l.items(Tuple(item)) }
 	return l.over(n, reduction{single, Sequence(types.NeverType, term.Display()), func(s stream) Value {
@@ -163,12 +171,12 @@ func (l folder) collect(n *pyast.Node) Value {
 
 // over folds the items of a comprehension, or of any other iterable.
 func (l folder) over(n *pyast.Node, how reduction) Value {
-	each := func(source *pyast.Node, share func(item Value) Value) Value {
+	each := func(source *pyast.Node, contribution func(item Value) Value) Value {
 		s := l.stream(source)
 		if l.st.dead {
 			return Never
 		}
-		return how.all(stream{s.from, s.to, func(k *term.Term) Value { return share(s.item(k)) }})
+		return how.all(stream{s.from, s.to, func(k *term.Term) Value { return contribution(s.item(k)) }})
 	}
 	if !n.Is(pyast.GeneratorExp, pyast.ListComp) {
 		return each(n, how.one)
@@ -193,7 +201,8 @@ func (l folder) filtered(filters []*pyast.Node, passed func() Value, dropped Val
 		return passed()
 	}
 	yes, no := l.test(filters[0])
-	return l.either(yes, no, func() Value { return l.filtered(filters[1:], passed, dropped) }, func() Value { return dropped })
+	rest := func() Value { return l.filtered(filters[1:], passed, dropped) }
+	return l.either(yes, no, rest, func() Value { return dropped })
 }
 
 // stream evaluates an iterable. The path ends if it is none that a term can stand for.
@@ -208,7 +217,8 @@ func (l folder) stream(n *pyast.Node) stream {
 		if l.isLazyNode(args[0]) || l.isLazyNode(args[1]) { // the longer one may be asked for an item too many
 			l.unknown()
 		}
-		return stream{a.from, term.Ite(term.Le(a.to, b.to), a.to, b.to), func(k *term.Term) Value { return Tuple(a.item(k), b.item(k)) }}
+		shorter := term.Ite(term.Le(a.to, b.to), a.to, b.to)
+		return stream{a.from, shorter, func(k *term.Term) Value { return Tuple(a.item(k), b.item(k)) }}
 	case name == "map" && len(args) == 2:
 		f, s := l.expr(args[0]), l.stream(args[1])
 		return stream{s.from, s.to, func(k *term.Term) Value {
@@ -219,7 +229,9 @@ func (l folder) stream(n *pyast.Node) stream {
 		}}
 	case name == "reversed" && len(args) == 1 && !l.isLazyNode(args[0]):
 		s := l.stream(args[0])
-		return stream{term.Int(0), term.Sub(s.to, s.from), func(k *term.Term) Value { return s.item(term.Sub(term.Sub(s.to, term.Int(1)), k)) }}
+		last := term.Sub(s.to, term.Int(1))
+		fromEnd := func(k *term.Term) Value { return s.item(term.Sub(last, k)) }
+		return stream{term.Int(0), term.Sub(s.to, s.from), fromEnd}
 	}
 	return l.streamOf(l.resolve(l.iterable(n)))
 }

@@ -28,8 +28,10 @@ func (j *job) findForks() map[*pyast.Node]bool {
 	for side, callable := range sides {
 		body, left := callable.Node.Body(), mostForks
 		for i, n := range body {
-			if left > 0 && n.Is(pyast.If) && !syntax.HasLoop(n) && !flow.Leaves(n, pyast.Return) && slices.ContainsFunc(body[i+1:], syntax.HasLoop) &&
-				!slices.ContainsFunc(sides[1-side].Node.Body(), func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }) {
+			isPlainIf := n.Is(pyast.If) && !syntax.HasLoop(n) && !flow.Leaves(n, pyast.Return)
+			isTwin := func(other *pyast.Node) bool { return name(1-side, other) == name(side, n) }
+			if left > 0 && isPlainIf && slices.ContainsFunc(body[i+1:], syntax.HasLoop) &&
+				!slices.ContainsFunc(sides[1-side].Node.Body(), isTwin) {
 				forks[n], left = true, left-1
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-// f-strings, % and str.format all come down to convert and format, so that they meet in one form.
+// f-strings, % and str.format all come down to convert and format. So the three ways to write a text give one term.
 
 // convert is str, repr or ascii, by the letter of the conversion.
 func (l *operations) convert(letter rune, v Value) Value {
@@ -37,13 +37,13 @@ func (l *operations) convert(letter rune, v Value) Value {
 	})
 }
 
-// messageText is the text of a value in a message. Showing it is assumed to do nothing else.
+// messageText is the text of a value in an exception's message. Showing the value is assumed to do nothing else.
 func (l *operations) messageText(how string, v Value) Value {
 	l.reliesOn(AssumeMessages)
 	return text(term.Unbox(term.TagStr, unknownMessage(how, l.st.world, l.textSource(v))))
 }
 
-// textSource returns a term that determines a value's text, and lets nothing escape.
+// textSource returns a term that determines a value's text. Unlike box, it lets nothing escape.
 func (l *operations) textSource(v Value) *term.Term {
 	v = l.resolve(v)
 	var parts []*term.Term
@@ -87,7 +87,11 @@ func (l *operations) format(v, spec Value) Value {
 			return padded(l.convert('s', v), map[string]string{"": "rjust", "0": "zfill"}[m[1]], m[2])
 		}
 		if m := strSpec.FindStringSubmatch(how); constant && m != nil && t.Kind == types.Str {
-			return padded(v, map[bool]string{true: "rjust", false: "ljust"}[m[2] == ">"], m[3], literal((m[1] + " ")[:1]))
+			fill, method := literal((m[1] + " ")[:1]), "ljust"
+			if m[2] == ">" {
+				method = "rjust"
+			}
+			return padded(v, method, m[3], fill)
 		}
 		if constant && how == "" && t.IsFrozen() {
 			return l.convert('s', v)
@@ -136,15 +140,19 @@ type piece struct {
 	percent bool
 }
 
-// render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str as it is.
+// render shows the pieces of a template. It returns nil if Python might hand back its last field, of a subclass of str
+// as it is.
 func (l *operations) render(pieces []piece) Value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
-	if last := len(pieces) - 1; !hasText && !l.message && last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).IsFrozen() {
+	last := len(pieces) - 1
+	endsInObject := last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).IsFrozen()
+	if endsInObject && !hasText && !l.message {
 		return nil
 	}
 	shown := make([]Value, len(pieces))
 	for i, p := range pieces {
-		if shown[i] = literal(p.text); p.percent {
+		shown[i] = literal(p.text)
+		if p.percent {
 			shown[i] = l.format(l.asText(l.convert(p.letter, p.value)), literal(p.spec))
 		} else if p.letter == 'c' {
 			l.when(term.Not(term.Eq(l.size(p.value), term.Int(1))), func() { l.raiseBuiltin("TypeError", "%c") })
@@ -164,10 +172,11 @@ func (l *operations) percentFormat(template, operand Value) Value {
 	if !ok {
 		return nil
 	}
+	hasField := strings.Contains(strings.ReplaceAll(source, "%%", ""), "%")
 	args := []Value{operand}
 	if whole, isCompound := operand.(compound); isCompound && whole.isTuple() {
 		args = whole.items
-	} else if t := l.typeOf(operand); className(t) == "" || t.Is(types.Tuple, types.Dict) || !strings.Contains(strings.ReplaceAll(source, "%%", ""), "%") {
+	} else if t := l.typeOf(operand); className(t) == "" || t.Is(types.Tuple, types.Dict) || !hasField {
 		return l.percentMessage(source, operand)
 	}
 	var pieces []piece
@@ -249,12 +258,16 @@ func (l *operations) braceFormat(template Value, args []Argument) Value {
 			continue
 		}
 		at, err := strconv.Atoi(m[1])
-		if manual = manual || err == nil; m[1] == "" {
+		manual = manual || err == nil
+		if m[1] == "" {
 			at, automatic = automatic, automatic+1
 		} else if err != nil {
 			at = slices.IndexFunc(args, func(arg Argument) bool { return arg.Keyword == m[1] })
 		}
-		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 || !args[at].IsPositional() && args[at].Keyword != m[1] {
+		if len(m[0]) == 1 || at < 0 || at >= len(args) || manual && automatic > 0 {
+			return nil
+		}
+		if !args[at].IsPositional() && args[at].Keyword != m[1] {
 			return nil
 		}
 		pieces = append(pieces, piece{value: args[at].value, letter: rune((m[2] + "\x00")[0]), spec: m[3]})

@@ -50,6 +50,8 @@ func parseGuards(annotation string) (guards []guard) {
 	return guards
 }
 
+var errorHandlers = pyast.Names("strict ignore replace backslashreplace surrogateescape surrogatepass")
+
 func (l *operations) fitsAll(def *pyast.Node, bound map[string]Value) bool {
 	params := def.Params()
 	return !slices.ContainsFunc(params, func(param pyast.Param) bool {
@@ -81,7 +83,7 @@ func (l *operations) fits(v Value, guards []guard, first Value) bool {
 			return codecOf(v) != ""
 		case "Handler":
 			name, _ := StringOf(v)
-			return slices.Contains([]string{"strict", "ignore", "replace", "backslashreplace", "surrogateescape", "surrogatepass"}, name)
+			return errorHandlers[name]
 		case "Local":
 			_, local := l.resolve(v).(ref)
 			return local && t.Kind == types.List
@@ -93,7 +95,8 @@ func (l *operations) fits(v Value, guards []guard, first Value) bool {
 		case "Fixed":
 			named, _ := v.(static)
 			table, _ := named.of.(project.Table)
-			return t.Kind == types.FixedTuple && len(t.Args) <= mostUnrolled || t.Kind == types.List && table.Kind != "" && len(table.Items) <= mostUnrolled
+			return t.Kind == types.FixedTuple && len(t.Args) <= mostUnrolled ||
+				t.Kind == types.List && table.Kind != "" && len(table.Items) <= mostUnrolled
 		}
 	}
 	return !slices.ContainsFunc(t.Members(), func(member *types.Type) bool {
@@ -142,7 +145,9 @@ func (l *operations) passes(t *types.Type, g guard, first Value) bool {
 	case "View":
 		return t.Kind == types.View
 	case "Known":
-		return t.IsSequence() || keyed || t.Is(types.Generator, types.Range) || t.Kind == types.View && t.Args[0].Args[0].IsKey()
+		return t.IsSequence() || keyed || t.Is(types.Generator, types.Range) ||
+			t.Kind == types.View && t.Args[0].Args[0].IsKey()
 	}
-	return string(class(t)) == g.name && (g.item == "" || g.item == "Any" || t.Item().Is(types.Kind(g.item), types.Never))
+	itemFits := g.item == "" || g.item == "Any" || t.Item().Is(types.Kind(g.item), types.Never)
+	return string(class(t)) == g.name && itemFits
 }

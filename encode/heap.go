@@ -30,7 +30,7 @@ type object struct {
 	fields     []*term.Term
 	generator  *generator
 	defaulting *defaulting
-	// used means that a generator has started, or that a loan has been changed.
+	// used means that a generator has started, or that the copy of an argument has been changed.
 	used bool
 	// escaped is set once other code may hold the object. The world then has its contents.
 	escaped *Scalar
@@ -50,13 +50,19 @@ func (l *heap) newList(item *types.Type, items *term.Term) ref {
 	return l.allocate(object{typ: types.Of(types.List, item), fields: []*term.Term{items}})
 }
 
+func emptyDict() object {
+	t := types.Of(types.Dict, types.NeverType, types.NeverType)
+	return object{typ: t, fields: []*term.Term{term.Display(), term.NoKeys}}
+}
+
 func (l *heap) newDict() ref {
-	return l.allocate(object{typ: types.Of(types.Dict, types.NeverType, types.NeverType), fields: []*term.Term{term.Display(), term.NoKeys}})
+	return l.allocate(emptyDict())
 }
 
 // newSet makes an empty set. How it is being built starts its history.
 func (l *heap) newSet(how string) ref {
-	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{term.Display(literal(how).Term), term.NoKeys}})
+	history := term.Display(literal(how).Term)
+	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{history, term.NoKeys}})
 }
 
 var constructors = map[types.Kind]pyop.Op{
@@ -106,7 +112,7 @@ func (l *heap) contents(v Value) object {
 	s := v.(Scalar)
 	switch s.Type.Kind {
 	case types.Never:
-		return object{typ: types.Of(types.Dict, types.NeverType, types.NeverType), fields: []*term.Term{term.Display(), term.NoKeys}}
+		return emptyDict()
 	case types.Str:
 		return object{typ: types.Of(types.Str, types.CodePointType), fields: []*term.Term{payload(s)}}
 	case types.Bytes:
@@ -156,7 +162,8 @@ func constantContents(c pyval.Value) object {
 			i++
 			item = term.FromPython(c.Items[i])
 		}
-		if keys = append(keys, key); len(keys) <= mostTableEntries {
+		keys = append(keys, key)
+		if len(keys) <= mostTableEntries {
 			table = term.Put(table, key, item)
 		}
 	}
@@ -178,11 +185,11 @@ func (l *heap) update(container Value, fields []*term.Term, added ...*types.Type
 			t.Args[i] = types.Join(t.Args[i], arg)
 		}
 	}
-	_, lent := l.resolve(container).(Scalar)
-	l.st.objects[r] = object{typ: t, fields: fields, used: lent, defaulting: o.defaulting}
+	_, isArgument := l.resolve(container).(Scalar)
+	l.st.objects[r] = object{typ: t, fields: fields, used: isArgument, defaulting: o.defaulting}
 }
 
-// isHeld reports whether a container is held by value, and asks for that of an argument that could be.
+// isHeld reports whether a container is held by value. For an argument that could be, it asks for another pass.
 func (l *heap) isHeld(container Value) bool {
 	container = l.resolve(container)
 	_, isHeld := l.holder(container)
@@ -198,7 +205,7 @@ func (l *heap) isHeld(container Value) bool {
 	return isHeld
 }
 
-// sequenceLike returns a value of the same class as a sequence, with other items.
+// sequenceLike makes a sequence of a given class from a tuple of items.
 func (l *heap) sequenceLike(k types.Kind, items Scalar) Value {
 	switch k {
 	case types.Str, types.Bytes:

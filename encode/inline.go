@@ -206,8 +206,8 @@ func (l *lowerer) callChain(callee *project.Callable) (contexts []string) {
 	return []string{chain}
 }
 
-// canonical spells a call one way, however its arguments were passed, and
-// reports whether they are surely in the domain of the callee's annotations.
+// canonical spells a call one way, however its arguments were passed. It also reports whether they surely have the
+// types of the callee's annotations.
 func (l *lowerer) canonical(callable *project.Callable, args []Argument) (_ []Argument, admitted bool) {
 	params := callable.Node.Params()
 	if !callable.IsBare() || slices.ContainsFunc(params, func(p pyast.Param) bool { return p.Kind.Stars() != "" }) {
@@ -231,10 +231,11 @@ func (l *lowerer) canonical(callable *project.Callable, args []Argument) (_ []Ar
 	return args, admitted
 }
 
-// callOpaque performs a call that stays opaque. A walk goes on in the callee.
+// callOpaque performs a call that is not inlined. Reach goes on in the callee.
 func (l *lowerer) callOpaque(call Call, args []Argument, contexts []string) Value {
 	l.side.Calls = append(l.side.Calls, call)
-	if w := l.reachability; w != nil && !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred) {
+	isFollowed := !l.st.dead && call.Callee.IsBare() && !slices.ContainsFunc(args, Argument.IsStarred)
+	if w := l.reachability; w != nil && isFollowed {
 		l.noteCall(call.Callee)
 		if !slices.Contains(w.notInlined, call) {
 			w.notInlined = append(w.notInlined, call)

@@ -33,7 +33,8 @@ func init() { // the table and the lowerer refer to each other
 		},
 		"put": func(l *operations, a []Value) Value {
 			items, item := l.items(a[0]), l.box(a[2])
-			return Sequence(types.Join(items.Type.Item(), item.Type), term.Update(payload(items), intOf(a[1]), item.Term))
+			updated := term.Update(payload(items), intOf(a[1]), item.Term)
+			return Sequence(types.Join(items.Type.Item(), item.Type), updated)
 		},
 		"itemwise":    func(l *operations, _ []Value) Value { return Bool(term.Bool(l.forContract())) },
 		"checked":     func(l *operations, _ []Value) Value { return Bool(term.Bool(l.checksBody())) },
@@ -41,14 +42,19 @@ func init() { // the table and the lowerer refer to each other
 		"fails": func(l *operations, a []Value) Value {
 			return Bool(term.Fails(l.models.operation(a[0]), l.boxAll(a[1:]...)...))
 		},
-		"strided":       (*operations).strided,
-		"keys_of":       (*operations).keysOf,
-		"chain":         (*operations).chain,
-		"like":          func(l *operations, a []Value) Value { return l.sequenceLike(l.typeOf(a[0]).Kind, l.items(a[1])) },
+		"strided": (*operations).strided,
+		"keys_of": (*operations).keysOf,
+		"chain":   (*operations).chain,
+		"like": func(l *operations, a []Value) Value {
+			return l.sequenceLike(l.typeOf(a[0]).Kind, l.items(a[1]))
+		},
 		"new_bytearray": func(l *operations, a []Value) Value { return l.sequenceLike(types.ByteArray, l.items(a[0])) },
 		"refill":        (*operations).refill,
-		"part":          func(_ *operations, a []Value) Value { i, _ := smallOf(a[1]); return a[0].(compound).items[i] },
-		"make_range":    func(_ *operations, a []Value) Value { return compound{head{kind: types.Range}, a} },
+		"part": func(_ *operations, a []Value) Value {
+			i, _ := smallOf(a[1])
+			return a[0].(compound).items[i]
+		},
+		"make_range": func(_ *operations, a []Value) Value { return compound{head{kind: types.Range}, a} },
 		"copy_into": func(l *operations, a []Value) Value {
 			o := l.contents(a[1])
 			l.update(a[0], o.fields, o.typ.Args...)
@@ -64,7 +70,9 @@ func init() { // the table and the lowerer refer to each other
 			o := l.contents(a[0])
 			return l.withType(term.Get(o.fields[1], l.plain(a[1])), o.typ.Args[1])
 		},
-		"replaces_loop":  func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases && l.replacesLoop())) },
+		"replaces_loop": func(l *operations, _ []Value) Value {
+			return Bool(term.Bool(l.options.Cases && l.replacesLoop()))
+		},
 		"new_defaulting": (*operations).newDefaulting,
 		"factory_of":     func(l *operations, a []Value) Value { return l.defaultingOf(a[0]).factory },
 		"store":          func(l *operations, a []Value) Value { l.storeEntry(a[0], a[1], a[2]); return None },
@@ -190,7 +198,8 @@ func (l *operations) dropEntry(a []Value) Value {
 	keys := term.Concat(o.fields[0], term.Display(literal("without").Term, k))
 	if o.typ.Kind == types.Dict {
 		at := library.Call("IndexOf", o.fields[0], k, term.Int(0))
-		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0])))
+		after := term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0]))
+		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), after)
 	}
 	l.update(a[0], []*term.Term{keys, term.Pure(withoutKey, term.MapSort, o.fields[1], k)})
 	return None
@@ -202,10 +211,12 @@ func (l *operations) combine(a []Value) Value {
 	if sign != "-" {
 		slices.SortFunc(tables, term.Compare)
 	}
-	history := term.Display(literal(sign).Term, l.textSource(a[1]), l.textSource(a[2]), unknownMessage("now", l.st.world))
+	now := unknownMessage("now", l.st.world)
+	history := term.Display(literal(sign).Term, l.textSource(a[1]), l.textSource(a[2]), now)
+	op := pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign)
 	return l.allocate(object{
 		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
-		fields: []*term.Term{history, term.Pure(pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign), term.MapSort, tables...)},
+		fields: []*term.Term{history, term.Pure(op, term.MapSort, tables...)},
 	})
 }
 
@@ -213,7 +224,8 @@ func (l *operations) library(a []Value) Value {
 	name := word(a[1])
 	args := make([]*term.Term, len(a)-2)
 	for i, param := range library.Named(name).Params {
-		if args[i] = l.box(a[2+i]).Term; param.Sort != term.ValSort {
+		args[i] = l.box(a[2+i]).Term
+		if param.Sort != term.ValSort {
 			args[i] = payload(l.box(a[2+i]))
 		}
 	}
@@ -240,10 +252,12 @@ func (l *operations) unrolled(v Value) []Value {
 func (l *operations) allBetween(a []Value) Value {
 	items, k := payload(l.items(a[0])), l.newVar(term.IntSort)
 	item := term.Unbox(term.TagInt, l.itemAt(items, k))
-	return Bool(l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))))
+	isBetween := term.And(term.Le(intOf(a[1]), item), term.Le(item, intOf(a[2])))
+	return Bool(l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), isBetween))
 }
 
-// strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in range.
+// strided is items[start:stop:step], for a positive constant step, a start that is not negative, and a stop that is in
+// range.
 func (l *operations) strided(a []Value) Value {
 	items, start, stop, step := l.items(a[0]), intOf(a[1]), intOf(a[2]), intOf(a[3])
 	k, count := l.newVar(term.IntSort), term.Neg(library.FloorDiv(term.Sub(start, stop), step))

@@ -32,7 +32,8 @@ func (l *operations) catches(class Value, e *term.Term) *term.Term {
 		return term.And(tests...)
 	}
 	boxed := l.box(class).Term
-	l.when(term.Fails(pyop.Catches.Then("(None, a0)"), boxed), func() { l.raiseBuiltin("TypeError", "not an exception class") })
+	isNoClass := term.Fails(pyop.Catches.Then("(None, a0)"), boxed)
+	l.when(isNoClass, func() { l.raiseBuiltin("TypeError", "not an exception class") })
 	return term.Pure(pyop.Catches.Of(2), term.BoolSort, term.Silent(e), boxed)
 }
 
@@ -51,16 +52,20 @@ func (l *operations) isInstance(v, class Value) Value {
 			func() Value { return Bool(term.True) }, func() Value { return l.isInstance(v, Tuple(whole.items[1:]...)) })
 	}
 	return l.cases(v, func(v Value) Value {
-		if named, _ := class.(static); l.symbolic != nil && l.typeOf(v).Kind == types.Exception && l.lineage(named.of).MatchesLikeIsinstance() {
+		named, _ := class.(static)
+		// A clause says raised(KeyError) as isinstance.
+		testsOutcome := l.symbolic != nil && l.lineage(named.of).MatchesLikeIsinstance()
+		if testsOutcome && l.typeOf(v).Kind == types.Exception {
 			return Bool(l.catches(class, l.plain(v)))
 		}
-		if named, _ := class.(static); l.symbolic != nil && l.typeOf(v).Kind == types.None && l.lineage(named.of).MatchesLikeIsinstance() {
+		if testsOutcome && l.typeOf(v).Kind == types.None {
 			return Bool(term.False)
 		}
 		if answer, sure := l.surelyInstance(l.typeOf(v), class); sure {
 			return Bool(term.Bool(answer))
 		}
-		return l.withType(l.box(l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))).Term, types.BoolType)
+		answer := l.performOn(pyop.Function("isinstance").Of(2), l.plain(v), l.identity(class))
+		return l.withType(l.box(answer).Term, types.BoolType)
 	})
 }
 
@@ -70,7 +75,8 @@ func className(t *types.Type) string {
 		return "tuple"
 	case t.Kind == types.None:
 		return "object"
-	case t.Is(types.Bool, types.Int, types.Float, types.Str, types.Bytes, types.Tuple, types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet, types.Range):
+	case t.Is(types.Bool, types.Int, types.Float, types.Str, types.Bytes, types.Tuple,
+		types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet, types.Range):
 		return string(t.Kind)
 	}
 	return ""
@@ -86,13 +92,14 @@ func (l *operations) surelyInstance(t *types.Type, class Value) (answer, sure bo
 		l.noteClass(own)
 	}
 	if mro := l.python.Classes[className(t)]; mro != nil {
+		isRealBase := func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") }
 		noRegistry := isOwn && len(own.Node.Keywords()) == 0 &&
-			!slices.ContainsFunc(own.Bases, func(base project.Value) bool { return !project.IsExternal(base, "builtins.object") })
+			!slices.ContainsFunc(own.Bases, isRealBase)
 		return !isOwn && slices.Contains(mro, project.BuiltinName(named.of)), !isOwn || noRegistry
 	}
 	if t.Class == nil || !isOwn || t.Kind == types.ClassOf {
 		return false, false
 	}
 	mro, certain := t.Class.MRO()
-	return true, certain && slices.ContainsFunc(mro, func(ancestor project.Value) bool { return ancestor == project.Value(own) })
+	return true, certain && slices.Contains(mro, project.Value(own))
 }

@@ -25,8 +25,10 @@ func (l *heap) pin(v Value) {
 	}
 }
 
-// unpinDisplay unpins a call's last argument if it is a display, so that it need not exist on the paths where the callee drops it.
-// No paths may join before the callee has it.
+// unpinDisplay lets go of a call's last argument if it is a display, so that it need not exist on the paths where the
+// callee drops it. No paths may join before the callee has it.
+//
+//	d.setdefault(key, [])  # no list is made if the key is there
 func (l *heap) unpinDisplay(args []Argument) {
 	given, last := l.site.Args(), len(l.pinned)-1
 	if !l.inModel() && len(given) == len(args) && len(args) > 0 && last >= 0 &&
@@ -56,7 +58,9 @@ func (l *heap) resume(at *label) Value {
 		return Never
 	}
 	for _, s := range at.states {
-		maps.DeleteFunc(s.vars, func(k slot, _ Value) bool { return k.frame != nil && k.frame.id > at.frames && !k.frame.kept })
+		maps.DeleteFunc(s.vars, func(k slot, _ Value) bool {
+			return k.frame != nil && k.frame.id > at.frames && !k.frame.kept
+		})
 	}
 	l.pinned = l.pinned[:min(at.pinned, len(l.pinned))]
 	l.st = l.merge(at.states, at.node)
@@ -66,7 +70,7 @@ func (l *heap) resume(at *label) Value {
 	return v
 }
 
-// resumeAt is land, for a label that leads elsewhere than to the next statement.
+// resumeAt is resume, for a label that leads elsewhere than to the next statement.
 func (l *heap) resumeAt(at *label, where flow.Where) Value {
 	f, outer := l.frame, l.frame.next
 	defer func() { f.next = outer }()
@@ -92,10 +96,12 @@ func (l *heap) choose(cond *term.Term, ifYes, ifNo func() Value) Value {
 
 func (l *heap) either(yes, no *state, ifYes, ifNo func() Value) Value {
 	after := l.newLabel()
-	if l.st = yes; !yes.dead {
+	l.st = yes
+	if !yes.dead {
 		l.jump(after, ifYes())
 	}
-	if l.st = no; !no.dead {
+	l.st = no
+	if !no.dead {
 		l.jump(after, ifNo())
 	}
 	return l.resume(after)

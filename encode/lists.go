@@ -7,9 +7,11 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// A list that is not held by value keeps its items in a field of the world, so that a read looks past
-// the effects that leave them alone. Until the first dynamic operation, only the callable itself can
-// change a list that it has made, so the items of one have a type: that of all the lists born at its site.
+// A list that has escaped keeps its items in a field of the world, so that a read can skip the effects that leave that
+// field alone. Until the first dynamic operation, only the callable can change a list that it has made. So far, the
+// items have a type: that of all that is put in the lists of the same allocation site.
+//
+//	rows = [[0] * n for _ in range(n)]  # each row escapes into rows, and is still a list[int]
 
 const itemsField = "items"
 

@@ -12,9 +12,13 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// Every loop lowers to the one form in merge.go. A for statement gets there by
-// running an iterator in line, as a generator whose yield is the loop's body.
-// The iterators of builtin types, enumerate, zip and the like are such generators, in the models.
+// Every loop lowers to the one form in merge.go. A for statement gets there by running its iterator in line, as a
+// generator whose yield is the loop's body. The models give range, enumerate, zip and the builtin containers such
+// generators:
+//
+//	def iterate(xs):
+//	    i = 0
+//	    while i < len(xs): yield xs[i]; i += 1
 
 // generator is an iterator that runs in line, once.
 type generator struct {
@@ -23,7 +27,8 @@ type generator struct {
 	body  func()
 }
 
-// endsByItself reports whether the StopIteration at the end is the generator's own, and not one that it passes on.
+// endsByItself reports whether the StopIteration at the end is the generator's own. The models whose names start with
+// step_ pass on that of another iterator.
 func (g *generator) endsByItself() bool {
 	name := g.frame.scope.Node.Name()
 	return g.frame.module != nil || !strings.HasPrefix(name, "step_")
@@ -36,7 +41,7 @@ func (l *lowerer) newGenerator(f *frame, site *pyast.Node, body func()) ref {
 	return l.allocate(object{typ: types.Of(types.Generator), generator: &generator{site, f, body}})
 }
 
-// runGenerator runs a generator. Its yields call consume or, if that is nil, are the subject's own.
+// runGenerator lowers a generator's body in line. Its yields call consume or, if that is nil, are the subject's own.
 func (l *lowerer) runGenerator(r ref, consume func(Value)) {
 	o := l.st.objects[r]
 	if o.used {
@@ -268,14 +273,16 @@ func (l *lowerer) yieldFrom(source Value) Value {
 	if l.consume == nil {
 		return l.perform(pyop.YieldFrom, source)
 	}
-	if !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) { // to abandon the generator would close it
+	// To abandon the outer generator would close the source, which only a builtin one cannot tell.
+	if !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) {
 		l.makeOpaque(l.generatorSite)
 	}
 	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })
 	return None
 }
 
-// replacesLoop reports whether the other version has more loops than this one, and fewer searches like the one being lowered.
+// replacesLoop reports whether the search that is being lowered, such as x in xs or xs.index(x), seems to replace a
+// loop of the other version. Its model then loops too, so that the two can be aligned.
 func (l *pass) replacesLoop() bool {
 	search := func(n *pyast.Node) string {
 		if n.FirstOp().IsMembership() {

@@ -149,8 +149,10 @@ func (l *pass) inModel() bool { return l.frame.module == nil }
 // visiting makes n the node being lowered, until the function that it returns is called.
 func (l *pass) visiting(n *pyast.Node) func() {
 	node, pos, site := l.node, l.pos, l.site
-	if l.node = n; !l.inModel() {
-		if l.site = n; l.frame.supplied == nil {
+	l.node = n
+	if !l.inModel() {
+		l.site = n
+		if l.frame.supplied == nil {
 			l.pos = ir.Pos{Path: l.frame.module.Path, Line: n.Line}
 		}
 	}
@@ -198,7 +200,8 @@ func (j *job) lower(callable *project.Callable, prefix string) (*Side, error) {
 func (l *lowerer) tryPass() (entry *ir.Block, refusal *UnsupportedError) {
 	defer func() {
 		failure := recover()
-		if refusal, _ = failure.(*UnsupportedError); refusal == nil && failure != nil {
+		refusal, _ = failure.(*UnsupportedError)
+		if refusal == nil && failure != nil {
 			panic(failure)
 		}
 	}()
@@ -221,7 +224,8 @@ func (l *pass) describeUnknown() string {
 	if l.symbolic != nil {
 		return "does something that is not modelled for these types"
 	}
-	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end", l.sourceOf(l.site))
+	return fmt.Sprintf("nothing is known of what `%s` does for these types, so it may raise or not end",
+		l.sourceOf(l.site))
 }
 
 // sourceOf returns the start of a node of the project, as it is written.

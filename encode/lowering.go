@@ -141,8 +141,8 @@ func (p Lowering) Frozen(eval func() Value, why string) (s Symbolic, thaw func()
 // InIsolation is Symbolically, from a state that knows nothing of the path and has the world as it was on entry.
 func (p Lowering) InIsolation(eval func() Value) Symbolic {
 	l := p.l
-	st, loans, pinned, landmarks := l.st, l.copies, l.pinned, l.landmarks
-	defer func() { l.st, l.copies, l.pinned, l.landmarks = st, loans, pinned, landmarks }()
+	st, copies, pinned, landmarks := l.st, l.copies, l.pinned, l.landmarks
+	defer func() { l.st, l.copies, l.pinned, l.landmarks = st, copies, pinned, landmarks }()
 	l.st, l.copies, l.pinned, l.landmarks = entryState(l.newBlock(), true), nil, nil, nil
 	return l.symbolically(eval)
 }
@@ -324,8 +324,8 @@ func (p Lowering) InputsOf(args []Value) (shape string, inputs []*term.Term) {
 	for _, arg := range args {
 		add(arg)
 	}
-	for _, loan := range l.copies {
-		add(loan.ref)
+	for _, copied := range l.copies {
+		add(copied.ref)
 	}
 	return shape, inputs
 }

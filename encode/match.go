@@ -46,6 +46,8 @@ func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []captu
 	require := func(cond *term.Term) { l.when(term.Not(cond), func() { l.jump(fail, None) }) }
 	v = l.resolve(v)
 	whole, isCompound := v.(compound)
+	isStar := func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }
+	mayFail := func(p *pyast.Node) bool { return !p.Is(pyast.MatchAs) || p.Pattern() != nil }
 	parts := n.Patterns()
 	switch {
 	case n.Is(pyast.MatchValue):
@@ -69,12 +71,12 @@ func (l *lowerer) pattern(n *pyast.Node, v Value, fail *label) (captured []captu
 		}
 		l.jump(fail, None)
 		l.resume(matched)
-	case n.Is(pyast.MatchSequence) && isCompound && whole.isTuple() && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return p.Is(pyast.MatchStar) }):
+	case n.Is(pyast.MatchSequence) && isCompound && whole.isTuple() && !slices.ContainsFunc(parts, isStar):
 		require(term.Bool(len(parts) == len(whole.items)))
 		for i := range min(len(parts), len(whole.items)) {
 			captured = append(captured, l.pattern(parts[i], whole.items[i], fail)...)
 		}
-	case n.Is(pyast.MatchSequence) && l.typeOf(v).Is(types.List, types.Tuple) && !slices.ContainsFunc(parts, func(p *pyast.Node) bool { return !p.Is(pyast.MatchAs) || p.Pattern() != nil }):
+	case n.Is(pyast.MatchSequence) && l.typeOf(v).Is(types.List, types.Tuple) && !slices.ContainsFunc(parts, mayFail):
 		require(term.Eq(l.size(v), term.Int(int64(len(parts)))))
 		for i, item := range l.unpack(v, len(parts), -1) {
 			captured = append(captured, l.pattern(parts[i], item, fail)...)
@@ -92,7 +94,8 @@ func (l *lowerer) opaquePattern(n *pyast.Node, v Value, require func(*term.Term)
 	result := l.box(l.opaqueCode(n, v)).Term
 	require(term.Not(term.Is(term.TagNone, result)))
 	for i, name := range syntax.Captures(n) {
-		captured = append(captured, capture{name, dynamic(term.At(term.Unbox(term.TagTuple, result), term.Int(int64(i))))})
+		item := term.At(term.Unbox(term.TagTuple, result), term.Int(int64(i)))
+		captured = append(captured, capture{name, dynamic(item)})
 	}
 	return captured
 }

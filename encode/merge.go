@@ -18,8 +18,8 @@ type joinedVariable struct {
 	name  string
 }
 
-// junction is a place where paths join. Its header is a state general enough for all of them:
-// a term on which they differ is a parameter, and a value whose form differs is boxed.
+// junction is a place where paths join. Its header is a state that is general enough for all of them. A term on which
+// they differ becomes a block parameter, and a value whose form differs is boxed.
 type junction struct {
 	*heap
 	at     *pyast.Node
@@ -38,7 +38,9 @@ type junction struct {
 }
 
 func (l *heap) newJunction(first *state, at *pyast.Node) *junction {
-	return &junction{heap: l, at: at, header: l.fork(first), signed: map[*term.Term]bool{}, roots: slices.Clone(l.pinned)}
+	return &junction{
+		heap: l, at: at, header: l.fork(first), signed: map[*term.Term]bool{}, roots: slices.Clone(l.pinned),
+	}
 }
 
 func (l *heap) merge(states []*state, at *pyast.Node) *state {
@@ -55,7 +57,7 @@ func (l *heap) merge(states []*state, at *pyast.Node) *state {
 	return j.header
 }
 
-// learnSigns tells a state which parameters no path makes negative, which spares indices their second meaning.
+// learnSigns tells a state which parameters no path makes negative. Then xs[i] needs no case for an index from the end.
 func (j *junction) learnSigns(s *state, params []*term.Term) {
 	for _, param := range params {
 		if param.Sort == term.IntSort && !j.signed[param] {
@@ -109,7 +111,8 @@ func commonFacts(a, b *fact) *fact {
 	return a
 }
 
-// fit widens the header and coerces the paths until they agree, and returns each path's arguments.
+// fit generalises the header, and boxes values on the paths, until they all agree. It returns each path's block
+// arguments.
 func (j *junction) fit(states []*state) []term.Subst {
 	args := make([]term.Subst, len(states))
 	widened := false
@@ -151,16 +154,18 @@ func (j *junction) accept() {
 	} else if !h.clean {
 		j.havoc()
 	}
-	if j.name = ""; h.clean {
-		for _, loan := range j.copies {
-			j.object(loan.ref, loan.ref)
+	j.name = ""
+	if h.clean {
+		for _, copied := range j.copies {
+			j.object(copied.ref, copied.ref)
 		}
 	}
 	for _, r := range j.roots {
 		j.root(r)
 	}
 	for _, k := range j.differing() {
-		if j.name = k.name; k.frame == nil || k.frame.module == nil {
+		j.name = k.name
+		if k.frame == nil || k.frame.module == nil {
 			j.name = ""
 		}
 		h.vars[k] = j.slot(k, h.vars[k], j.st.vars[k])
@@ -172,8 +177,8 @@ func (j *junction) accept() {
 // differing returns in order the slots on which the header and the current path may not agree.
 func (j *junction) differing() (slots []slot) {
 	for k, h := range j.header.vars {
-		_, spoilt := h.(poison)
-		if s, ok := h.(Scalar); !spoilt && (!ok || j.st.vars[k] != Value(s) || j.cyclic && j.owns(s.Term)) {
+		_, poisoned := h.(poison)
+		if s, ok := h.(Scalar); !poisoned && (!ok || j.st.vars[k] != Value(s) || j.cyclic && j.owns(s.Term)) {
 			slots = append(slots, k)
 		}
 	}
@@ -182,7 +187,9 @@ func (j *junction) differing() (slots []slot) {
 			slots = append(slots, k)
 		}
 	}
-	slices.SortFunc(slots, func(a, b slot) int { return cmp.Or(a.frame.number()-b.frame.number(), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(slots, func(a, b slot) int {
+		return cmp.Or(a.frame.number()-b.frame.number(), cmp.Compare(a.name, b.name))
+	})
 	return slots
 }
 
@@ -191,7 +198,7 @@ func (j *junction) owns(t *term.Term) bool {
 	return slices.Contains(j.params, t) || t.Op == term.OpBox && t != term.None && slices.Contains(j.params, t.Args[0])
 }
 
-// term returns what the header has in place of h, given that the path has v there.
+// term returns the term that the header has in place of h, given that the current path has v there.
 func (j *junction) term(h, v *term.Term) *term.Term {
 	owned := slices.Contains(j.params, h)
 	if !owned && h == v {
@@ -213,7 +220,7 @@ func (j *junction) param(sort term.Sort) *term.Term {
 	return param
 }
 
-// root joins an object that an unfinished expression holds.
+// root joins an object that no variable holds, but an unfinished expression does.
 func (j *junction) root(r ref) {
 	h, v := j.header.objects[r], j.st.objects[r]
 	if h.escaped == nil && v.escaped == nil {
@@ -228,10 +235,10 @@ func (j *junction) root(r ref) {
 }
 
 func (j *junction) slot(k slot, h, v Value) Value {
-	if _, spoilt := h.(poison); spoilt {
+	if _, poisoned := h.(poison); poisoned {
 		return h
 	}
-	if _, spoilt := v.(poison); spoilt {
+	if _, poisoned := v.(poison); poisoned {
 		j.widened = true
 		return v
 	}
@@ -271,7 +278,8 @@ func afterEscape(s *state, v Value) Value {
 
 // alike reports whether two values join without boxing. It adds to matches the objects that it pairs.
 func (j *junction) alike(h, v Value, matches map[ref]ref) bool {
-	switch v = afterEscape(j.st, v); h := afterEscape(j.header, h).(type) {
+	v = afterEscape(j.st, v)
+	switch h := afterEscape(j.header, h).(type) {
 	case Scalar:
 		_, ok := v.(Scalar)
 		return ok

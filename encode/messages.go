@@ -20,7 +20,7 @@ func unknownMessage(cause string, details ...*term.Term) *term.Term {
 	return term.Pure(pyop.Message.Then("(%s)", literal(cause).Term), term.ValSort, details...)
 }
 
-// wordingOf names what CPython's messages may depend on, where several operations and classes share a model.
+// wordingOf names what CPython's messages may depend on, where one model serves several operations and classes.
 func (l *operations) wordingOf(def *pyast.Node, op pyop.Op, bound map[string]Value) string {
 	wording := " in " + def.Name() + " " + op.String()
 	for _, param := range def.Params() {
@@ -38,7 +38,8 @@ func takesMessage(lineage classes.Lineage, arg *pyast.Node) bool {
 	arg.Walk(func(n *pyast.Node) bool {
 		words, _ := project.StringLiteral(n)
 		prose = prose || strings.Contains(words, " ") && strings.ContainsFunc(words, unicode.IsLetter)
-		return !n.Is(pyast.Call, pyast.Subscript, pyast.FormattedValue) || n.Is(pyast.Call) && n.Func().Value().Is(pyast.Constant)
+		formatsLiteral := n.Is(pyast.Call) && n.Func().Value().Is(pyast.Constant) // "no {}".format(key)
+		return formatsLiteral || !n.Is(pyast.Call, pyast.Subscript, pyast.FormattedValue)
 	})
 	return prose
 }
@@ -66,7 +67,8 @@ func (l *lowerer) formats(n *pyast.Node) bool {
 	case pyast.Call:
 		callee := n.Func()
 		name := externalName(l.frame, callee)
-		return name == "builtins.str" || name == "builtins.repr" || callee.Attr() == "format" && callee.Value().Is(pyast.Constant)
+		formatsLiteral := callee.Attr() == "format" && callee.Value().Is(pyast.Constant)
+		return formatsLiteral || name == "builtins.str" || name == "builtins.repr"
 	}
 	return false
 }
@@ -83,11 +85,13 @@ func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
 		}
 		call := n.Exc()
 		args, lineage := call.Args(), l.lineage(l.frame.module.Resolve(call.Func()))
-		return lineage.OnlyKeepsArgument() && len(args) == 1 && len(call.Keywords()) == 0 && args[0].ID() == name && takesMessage(lineage, args[0])
+		isOnlyArgument := len(args) == 1 && len(call.Keywords()) == 0 && args[0].ID() == name
+		return isOnlyArgument && lineage.OnlyKeepsArgument() && takesMessage(lineage, args[0])
 	}
 	only := isMessage(raise) && assign.In.Owner(name) == assign.In
 	assign.In.Node.Walk(func(n *pyast.Node) bool {
-		only = only && (n.ID() != name || n.Ctx() == pyast.Store) && (!n.Is(pyast.AugAssign) || !syntax.Assigns(n, name))
+		isRead := n.ID() == name && n.Ctx() != pyast.Store || n.Is(pyast.AugAssign) && syntax.Assigns(n, name)
+		only = only && !isRead
 		return only && !isMessage(n)
 	})
 	return only

@@ -102,6 +102,8 @@ func (l *operations) bind(def *pyast.Node, args []Argument) (map[string]Value, b
 	return bound, len(extra)+len(named) == 0
 }
 
+var dictViews = pyast.Names("keys values items")
+
 // builtinMethod returns nil where a method of a builtin class is dynamic.
 func (l *operations) builtinMethod(receiver Value, name string, args []Argument) Value {
 	receiver = l.resolve(receiver)
@@ -112,7 +114,7 @@ func (l *operations) builtinMethod(receiver Value, name string, args []Argument)
 		l.unpinDisplay(args)
 	case t.Kind == types.Str && name == "format":
 		return l.braceFormat(receiver, args)
-	case t.Kind == types.Dict && len(args) == 0 && slices.Contains([]string{"keys", "values", "items"}, name) && !l.opaque[l.site]:
+	case t.Kind == types.Dict && len(args) == 0 && dictViews[name] && !l.opaque[l.site]:
 		return compound{head{kind: types.View, name: name, site: l.site}, []Value{receiver}}
 	}
 	return l.applyModel(pyop.Method(name), slices.Concat(positional(receiver), args))
@@ -121,8 +123,10 @@ func (l *operations) builtinMethod(receiver Value, name string, args []Argument)
 // hasMethod asks CPython whether a builtin class has a public method.
 func (l *operations) hasMethod(k types.Kind, name string) bool {
 	class, ok := map[types.Kind]string{
-		types.Int: "int", types.Float: "float", types.Str: "str", types.Bytes: "bytes", types.Tuple: "tuple", types.FixedTuple: "tuple", types.List: "list",
-		types.ByteArray: "bytearray", types.Dict: "dict", types.Set: "set", types.FrozenSet: "frozenset", types.Pattern: "re.Pattern", types.Match: "re.Match",
+		types.Int: "int", types.Float: "float", types.Str: "str", types.Bytes: "bytes",
+		types.Tuple: "tuple", types.FixedTuple: "tuple", types.List: "list",
+		types.ByteArray: "bytearray", types.Dict: "dict", types.Set: "set", types.FrozenSet: "frozenset",
+		types.Pattern: "re.Pattern", types.Match: "re.Match",
 	}[k]
 	type question struct{ class, name string }
 	return ok && !strings.HasPrefix(name, "_") && python.Memo(l.python, question{class, name}, func() bool {
@@ -183,7 +187,8 @@ func (l *operations) unpack(v Value, count, star int) []Value {
 		case l.typeOf(v).Kind == types.Generator && star < 0 && !l.messages:
 			v = l.callModel("first_few", v, Int(term.Int(int64(count))))
 		case !l.typeOf(v).IsSequence():
-			v = l.performAs(types.Of(types.Tuple, types.UnknownType), pyop.Unpack.Then("(a0, %d, star=%s)", count, pyval.Bool(star >= 0)), v)
+			op := pyop.Unpack.Then("(a0, %d, star=%s)", count, pyval.Bool(star >= 0))
+			v = l.performAs(types.Of(types.Tuple, types.UnknownType), op, v)
 			if !l.st.dead && star < 0 {
 				l.assume(term.Eq(l.size(v), term.Int(int64(count))))
 			}
@@ -214,7 +219,8 @@ func (l *operations) unpackSequence(v Value, count, star int) Value {
 			at = term.Add(at, spare)
 		}
 		if i == star {
-			parts.items = append(parts.items, l.callModel("rest", v, Int(at), Int(term.Add(term.Add(at, spare), term.Int(1)))))
+			end := term.Add(term.Add(at, spare), term.Int(1))
+			parts.items = append(parts.items, l.callModel("rest", v, Int(at), Int(end)))
 		} else {
 			parts.items = append(parts.items, l.callModel("element", v, Int(at)))
 		}

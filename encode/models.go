@@ -18,7 +18,10 @@ import (
 var modelFiles embed.FS
 
 // modelOrder is the order in which the files' models are tried: the exact ones first.
-var modelOrder = []string{"numeric", "text", "sequences", "mappings", "iteration", "combinators", "ordering", "objects", "regexes", "pure", "signatures"}
+var modelOrder = []string{
+	"numeric", "text", "sequences", "mappings", "iteration", "combinators", "ordering", "objects", "regexes",
+	"pure", "signatures",
+}
 
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
 type models struct {
@@ -118,7 +121,8 @@ func (l *operations) callModel(name string, args ...Value) Value {
 	return l.runModel(def, byName, bound)
 }
 
-// applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if none does.
+// applyModel does an operation by the first model that fits, on each member of a union if need be. It returns nil if
+// none does.
 func (l *operations) applyModel(op pyop.Op, args []Argument) Value {
 	if l.st.dead {
 		return Never

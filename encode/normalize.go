@@ -10,7 +10,8 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-// Two dynamic calls meet only if they are spelled alike. This file gives a call one spelling.
+// Two dynamic calls are known to be equal only if they are spelled alike. This file gives each call one spelling, so
+// that open(path, "r") and open(path, mode="r") become the same operation.
 
 // normalize applies models/signatures.py to a call. It returns the operation's usual name, and the arguments.
 func (l *operations) normalize(op pyop.Op, args []Argument) (pyop.Op, []Argument) {
@@ -73,5 +74,5 @@ func (l *operations) frozenSetOf(v Value) Value {
 // onlySearched reports whether the expression being lowered is the right operand of in, so that its order cannot show.
 func (l *operations) onlySearched() bool {
 	test := l.module().Parent(l.site)
-	return test.Is(pyast.Compare) && len(test.Ops()) == 1 && test.FirstOp().IsMembership() && test.FirstComparator() == l.site
+	return len(test.Ops()) == 1 && test.FirstOp().IsMembership() && test.FirstComparator() == l.site
 }

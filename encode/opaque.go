@@ -15,8 +15,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// Code that is not lowered is one dynamic operation, named by its fingerprint,
-// on the local variables that it uses. Equal code on equal values acts alike.
+// Code that is not lowered is one dynamic operation. It is named by its fingerprint, and its operands are the local
+// variables that it uses. So equal code on equal values acts alike in both versions, whatever it does.
 
 var unbound = term.Object("unbound")
 
@@ -33,7 +33,9 @@ func (l *lowerer) definition(n *pyast.Node) Value {
 		return closure{n, l.frame}
 	}
 	if nested, ok := l.frame.module.Defined(n).(*project.Callable); ok && simple {
-		if pair := l.ledger.PairOf(nested); pair.Old != nil && pair.New != nil && !l.ledger.SameCode(pair) && Summarises(l.ledger, pair) && l.ledger.SameSurface(pair) {
+		pair := l.ledger.PairOf(nested)
+		isEdited := pair.Old != nil && pair.New != nil && !l.ledger.SameCode(pair)
+		if isEdited && Summarises(l.ledger, pair) && l.ledger.SameSurface(pair) {
 			return l.changedClosure(nested)
 		}
 	}
@@ -44,7 +46,8 @@ func (l *lowerer) evaluatesBadly(annotation *pyast.Node) bool {
 	return annotation != nil && !l.inModel() && l.frame.module.AnnotationMayFail(annotation)
 }
 
-// changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally named variables.
+// changedClosure makes a nested function whose code has changed. Its own proof must show that it acts alike on equally
+// named variables.
 func (l *lowerer) changedClosure(nested *project.Callable) Value {
 	code := l.inspect(nested.Node)
 	slices.SortFunc(code.variables, func(a, b flow.Variable) int { return cmp.Compare(a.Name, b.Name) })
@@ -70,11 +73,15 @@ type code struct {
 	deleted   bool
 }
 
-// inspect fingerprints some nodes. A variable that they may use later, after it has been bound anew, becomes a cell.
+// inspect fingerprints some nodes, and finds the variables that they use. One that they may use later, after it has
+// been bound again, becomes a cell:
+//
+//	f = lambda: n; n += 1
 func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 	c := code{assigned: map[flow.Variable]bool{}, read: map[flow.Variable]bool{}}
 	c.name, c.variables = l.fingerprint(l.frame.module, nodes)
-	isStatement := nodes[0].In == l.frame.scope && !nodes[0].Is(pyast.Lambda, pyast.GeneratorExp, pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && isStatementOrPattern(nodes[0])
+	isClosure := nodes[0].Is(pyast.Lambda, pyast.GeneratorExp, pyast.ClassDef) || project.IsDef(nodes[0])
+	isStatement := nodes[0].In == l.frame.scope && !isClosure && isStatementOrPattern(nodes[0])
 	for _, root := range nodes {
 		if root.Scope != nil {
 			c.name += " " + root.Name()
@@ -82,8 +89,10 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 		root.Walk(func(n *pyast.Node) bool {
 			name := cmp.Or(n.Binds(), n.ID())
 			c.deleted = c.deleted || n.Ctx() == pyast.Del || n.Is(pyast.ExceptHandler) && name != ""
-			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) && l.isOuter(flow.VariableOf(n.In, name)) && !slices.Contains(c.variables, flow.VariableOf(n.In, name)) {
-				c.variables = append(c.variables, flow.VariableOf(n.In, name)) // in an annotation, which a fingerprint leaves out
+			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) { // a fingerprint leaves annotations out
+				if v := flow.VariableOf(n.In, name); l.isOuter(v) && !slices.Contains(c.variables, v) {
+					c.variables = append(c.variables, v)
+				}
 			}
 			if name == "" || n.In == nil || !slices.Contains(c.variables, flow.VariableOf(n.In, name)) {
 				return true
@@ -97,7 +106,8 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 			return true
 		})
 		if name := root.Binds(); root.Scope != nil && !c.read[flow.VariableOf(root.In, name)] {
-			c.variables = slices.DeleteFunc(c.variables, func(v flow.Variable) bool { return v == flow.VariableOf(root.In, name) && len(nodes) == 1 })
+			isOwnName := func(v flow.Variable) bool { return v == flow.VariableOf(root.In, name) && len(nodes) == 1 }
+			c.variables = slices.DeleteFunc(c.variables, isOwnName)
 		}
 	}
 	if self := l.implicitSelf(nodes); self != nil {
@@ -113,7 +123,8 @@ func isStatementOrPattern(n *pyast.Node) bool {
 // implicitSelf returns the parameter that a bare super() in the nodes reads, or nil.
 func (l *lowerer) implicitSelf(nodes []*pyast.Node) *flow.Variable {
 	def := l.frame.scope.Function()
-	if slices.ContainsFunc(nodes, func(n *pyast.Node) bool { return syntax.HasName(n, "super") }) && len(def.Node.Params()) > 0 {
+	hasSuper := func(n *pyast.Node) bool { return syntax.HasName(n, "super") }
+	if slices.ContainsFunc(nodes, hasSuper) && len(def.Node.Params()) > 0 {
 		return &flow.Variable{Scope: def, Name: def.Node.Params()[0].Name}
 	}
 	return nil
@@ -152,7 +163,8 @@ func (l *lowerer) isOuter(v flow.Variable) bool {
 	return scope != nil && (scope.Kind == pyast.FunctionScope || scope.Kind == pyast.ComprehensionScope)
 }
 
-// isLazy reports whether a node lies in the value of a type alias or, since 3.14, in an annotation, which are evaluated on demand.
+// isLazy reports whether a node lies in the value of a type alias or, since 3.14, in an annotation, which are evaluated
+// on demand.
 func (l *lowerer) isLazy(n, root *pyast.Node) bool {
 	if l.python.Version[1] >= 14 && l.annotatesDef(n, root) {
 		return true
@@ -182,7 +194,8 @@ func (l *lowerer) makeCell(v flow.Variable) {
 	}
 }
 
-// performCode hands the variables to the code. One that lives in the world goes by its place.
+// performCode performs opaque code on its variables. For one that lives in the world, the operand is its owner and not
+// its value.
 func (l *lowerer) performCode(c code, args ...Value) Value {
 	terms := l.boxAll(args...)
 	for _, v := range c.variables {

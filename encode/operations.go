@@ -20,12 +20,15 @@ type operations struct {
 
 // operators gives each binary operator's sign, and its name in the operator module.
 var operators = map[pyast.Operator][2]string{
-	pyast.Add: {"+", "add"}, pyast.Sub: {"-", "sub"}, pyast.Mult: {"*", "mul"}, pyast.MatMult: {"@", "matmul"}, pyast.Div: {"/", "truediv"},
-	pyast.FloorDiv: {"//", "floordiv"}, pyast.Mod: {"%", "mod"}, pyast.Pow: {"**", "pow"}, pyast.LShift: {"<<", "lshift"},
+	pyast.Add: {"+", "add"}, pyast.Sub: {"-", "sub"}, pyast.Mult: {"*", "mul"},
+	pyast.MatMult: {"@", "matmul"}, pyast.Div: {"/", "truediv"},
+	pyast.FloorDiv: {"//", "floordiv"}, pyast.Mod: {"%", "mod"},
+	pyast.Pow: {"**", "pow"}, pyast.LShift: {"<<", "lshift"},
 	pyast.RShift: {">>", "rshift"}, pyast.BitAnd: {"&", "and"}, pyast.BitOr: {"|", "or"}, pyast.BitXor: {"^", "xor"},
 }
 
-// pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not matter.
+// pairCases runs f on each combination of the members of two unions. Against a dynamic operand, the members do not
+// matter.
 func (l *operations) pairCases(a, b Value, f func(a, b Value) Value) Value {
 	if l.typeOf(a).Kind == types.Unknown || l.typeOf(b).Kind == types.Unknown {
 		return f(l.resolve(a), l.resolve(b))
@@ -56,13 +59,20 @@ func (l *operations) inPlace(op pyast.Operator, a, b Value) Value {
 	})
 }
 
+// logical gives the operators that make a bool of two bools.
+var logical = map[pyast.Operator]func(x, y *term.Term) *term.Term{
+	pyast.BitAnd: func(x, y *term.Term) *term.Term { return term.And(x, y) },
+	pyast.BitOr:  func(x, y *term.Term) *term.Term { return term.Or(x, y) },
+	pyast.BitXor: func(x, y *term.Term) *term.Term { return term.Not(term.Eq(x, y)) },
+}
+
 // exactBinary returns nil where the operation is dynamic.
 func (l *operations) exactBinary(op pyast.Operator, a, b Value) Value {
 	ta, tb := l.typeOf(a), l.typeOf(b)
 	switch {
-	case ta.Kind == types.Bool && tb.Kind == types.Bool && (op == pyast.BitAnd || op == pyast.BitOr || op == pyast.BitXor):
+	case ta.Kind == types.Bool && tb.Kind == types.Bool && logical[op] != nil:
 		x, y := payload(a), payload(b)
-		return Bool(map[pyast.Operator]*term.Term{pyast.BitAnd: term.And(x, y), pyast.BitOr: term.Or(x, y), pyast.BitXor: term.Not(term.Eq(x, y))}[op])
+		return Bool(logical[op](x, y))
 	case ta.Is(types.Bool, types.Int) && tb.Is(types.Bool, types.Int):
 		if result := l.intBinary(op, intOf(a), intOf(b)); result != nil {
 			return result
@@ -141,7 +151,9 @@ func (l *operations) unary(op pyast.Operator, operand Value) Value {
 		case t.Kind == types.Bool && op == pyast.Invert && l.python.Version[1] >= 12: // it warns
 		case t.Is(types.Bool, types.Int):
 			n := intOf(v)
-			return Int(map[pyast.Operator]*term.Term{pyast.UAdd: n, pyast.USub: term.Neg(n), pyast.Invert: term.Sub(term.Int(-1), n)}[op])
+			return Int(map[pyast.Operator]*term.Term{
+				pyast.UAdd: n, pyast.USub: term.Neg(n), pyast.Invert: term.Sub(term.Int(-1), n),
+			}[op])
 		case t.Kind == types.Float && op == pyast.USub:
 			return float(term.Sub(term.Int(-1), payload(v)))
 		case t.Kind == types.Float && op == pyast.UAdd:

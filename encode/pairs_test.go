@@ -87,7 +87,8 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := relational.New(relational.Options{Python: py, Ledger: c, Z3: func() (string, error) { return exec.LookPath("z3") }})
+	findZ3 := func() (string, error) { return exec.LookPath("z3") }
+	prover, err := relational.New(relational.Options{Python: py, Ledger: c, Z3: findZ3})
 	if err != nil {
 		t.Fatal(err)
 	}

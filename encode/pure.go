@@ -97,7 +97,8 @@ func (l *operations) fold(op pyop.Op, args []*term.Term) (pyval.Value, error) {
 		if !ok {
 			v, ok = l.constants[arg]
 		}
-		if values[i] = v; !ok || grows && v.Int != nil && v.Int.BitLen() > 10 || l.st.dead {
+		values[i] = v
+		if !ok || grows && v.Int != nil && v.Int.BitLen() > 10 || l.st.dead {
 			return pyval.Value{}, python.ErrNoValue
 		}
 	}

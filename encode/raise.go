@@ -1,13 +1,10 @@
 package encode
 
 import (
-	"slices"
-
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -59,7 +56,7 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	if own, ok := class.(*project.Class); ok {
 		l.noteClass(own)
 	}
-	if lineage.OnlyKeepsArgument() && len(args) <= 1 && len(n.Keywords()) == 0 && !slices.ContainsFunc(args, syntax.IsStarred) {
+	if lineage.OnlyKeepsArgument() && len(args) <= 1 && hasPlainArguments(n) {
 		return l.newError(lineage, args)
 	}
 	made := l.expr(n)
@@ -98,7 +95,8 @@ func (l *lowerer) newError(class classes.Lineage, args []*pyast.Node) *term.Term
 
 func (l *lowerer) assertStmt(n *pyast.Node) {
 	holds, fails := l.test(n.Test())
-	if l.st = fails; l.checksBody() {
+	l.st = fails
+	if l.checksBody() {
 		l.checker.AssertFails(l.sourceOf(n.Test()))
 	}
 	l.throw(l.newError(classes.BuiltinLineage(l.python, "AssertionError"), n.List(pyast.FieldMsg)))

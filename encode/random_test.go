@@ -22,50 +22,79 @@ var grammar = map[string]struct {
 	leaves int
 	forms  string
 }{
-	"int": {8, `a ¦ b ¦ i ¦ 0 ¦ 1 ¦ 2 ¦ -3 ¦ 255 ¦ ($int + $int) ¦ ($int - $int) ¦ ($int * $int % 1000) ¦ ($int // $int) ¦ ($int % $int)
-		¦ ($int & $int) ¦ ($int | $int) ¦ ($int ^ $int) ¦ ($int << $small) ¦ ($int >> $small) ¦ ~$int ¦ -$int ¦ abs($int) ¦ ($int + $bool)
-		¦ len($list) ¦ len($str) ¦ len($dict) ¦ len($set) ¦ $list[$int] ¦ $list[-1] ¦ $list.pop() ¦ $list.pop($small) ¦ $dict[$str] ¦ $dict.get($str, $int)
-		¦ $dict.pop($str, $int) ¦ $dict.setdefault($str, $int) ¦ $str.find($str) ¦ $list.count($int) ¦ sum($each) ¦ max($int, $int)
-		¦ min($each, default=$int) ¦ ($int if $bool else $int) ¦ ($maybe or $int) ¦ ($int and $int) ¦ $pair[0] ¦ twice($int) ¦ push($list, $int)
-		¦ next((i for i in $each if $bool), $int) ¦ (lambda a, b=2: $int)($int) ¦ int($bool) ¦ box.size ¦ box.grow($int) ¦ TOTAL ¦ divmod($int, 3)[1]`},
+	"int": {8, `a ¦ b ¦ i ¦ 0 ¦ 1 ¦ 2 ¦ -3 ¦ 255 ¦ ($int + $int) ¦ ($int - $int) ¦ ($int * $int % 1000)
+		¦ ($int // $int) ¦ ($int % $int)
+		¦ ($int & $int) ¦ ($int | $int) ¦ ($int ^ $int) ¦ ($int << $small) ¦ ($int >> $small) ¦ ~$int ¦ -$int
+		¦ abs($int) ¦ ($int + $bool)
+		¦ len($list) ¦ len($str) ¦ len($dict) ¦ len($set) ¦ $list[$int] ¦ $list[-1] ¦ $list.pop()
+		¦ $list.pop($small) ¦ $dict[$str] ¦ $dict.get($str, $int)
+		¦ $dict.pop($str, $int) ¦ $dict.setdefault($str, $int) ¦ $str.find($str) ¦ $list.count($int)
+		¦ sum($each) ¦ max($int, $int)
+		¦ min($each, default=$int) ¦ ($int if $bool else $int) ¦ ($maybe or $int) ¦ ($int and $int)
+		¦ $pair[0] ¦ twice($int) ¦ push($list, $int)
+		¦ next((i for i in $each if $bool), $int) ¦ (lambda a, b=2: $int)($int) ¦ int($bool) ¦ box.size
+		¦ box.grow($int) ¦ TOTAL ¦ divmod($int, 3)[1]`},
 	"small": {3, `0 ¦ 1 ¦ 2 ¦ ($int % 4) ¦ ($int % 5 - 2)`},
-	"bool": {3, `flag ¦ True ¦ False ¦ ($int < $int) ¦ ($int == $int) ¦ ($int <= $int < $int) ¦ ($str == $str) ¦ ($str < $str) ¦ ($list == $list)
-		¦ ($list is $list) ¦ ($int in $list) ¦ ($str in $str) ¦ ($str not in $dict) ¦ ($int in $set) ¦ ($int in ($int, $bool)) ¦ (not $any) ¦ ($bool and $bool)
-		¦ ($bool or $bool) ¦ ($maybe is None) ¦ $str.startswith($str) ¦ $str.isdigit() ¦ any($bool for i in $each) ¦ all($each) ¦ ($bool ^ $bool)
+	"bool": {3, `flag ¦ True ¦ False ¦ ($int < $int) ¦ ($int == $int) ¦ ($int <= $int < $int)
+		¦ ($str == $str) ¦ ($str < $str) ¦ ($list == $list)
+		¦ ($list is $list) ¦ ($int in $list) ¦ ($str in $str) ¦ ($str not in $dict) ¦ ($int in $set)
+		¦ ($int in ($int, $bool)) ¦ (not $any) ¦ ($bool and $bool)
+		¦ ($bool or $bool) ¦ ($maybe is None) ¦ $str.startswith($str) ¦ $str.isdigit()
+		¦ any($bool for i in $each) ¦ all($each) ¦ ($bool ^ $bool)
 		¦ isinstance($any, (int, list)) ¦ ($any == $any) ¦ ($pair < $pair) ¦ ($set <= $set)`},
-	"str": {5, `s ¦ t ¦ "" ¦ "a" ¦ "a b" ¦ ($str + $str)[:9] ¦ ($str * $small) ¦ $str[$slice] ¦ $str[$int] ¦ str($int) ¦ $str.upper() ¦ $str.strip()
-		¦ ("%s=%d" % ($str, $int)) ¦ ("%r|%3s" % ($shown, $shown)) ¦ "{}:{!r}".format($shown, $shown) ¦ f"{a:03}{s:>3}{xs}" ¦ f"{m}{flag}{t!r}"
-		¦ ",".join(str(i) for i in $each) ¦ $str.join($dict) ¦ $str.partition(" ")[2] ¦ $str.split(",")[0] ¦ $str.zfill(3) ¦ ($str or $str) ¦ $pair[1]`},
+	"str": {5, `s ¦ t ¦ "" ¦ "a" ¦ "a b" ¦ ($str + $str)[:9] ¦ ($str * $small) ¦ $str[$slice] ¦ $str[$int]
+		¦ str($int) ¦ $str.upper() ¦ $str.strip()
+		¦ ("%s=%d" % ($str, $int)) ¦ ("%r|%3s" % ($shown, $shown)) ¦ "{}:{!r}".format($shown, $shown)
+		¦ f"{a:03}{s:>3}{xs}" ¦ f"{m}{flag}{t!r}"
+		¦ ",".join(str(i) for i in $each) ¦ $str.join($dict) ¦ $str.partition(" ")[2] ¦ $str.split(",")[0]
+		¦ $str.zfill(3) ¦ ($str or $str) ¦ $pair[1]`},
 	"slice": {2, `: ¦ ::-1 ¦ $int: ¦ :$int ¦ $int:$maybe ¦ $maybe::$small`},
-	"list": {5, `xs ¦ ys ¦ zs ¦ zs ¦ [] ¦ [$int, $int] ¦ $list[$slice] ¦ ($list + $list)[:6] ¦ list($each) ¦ sorted($each) ¦ [$int for i in $each if $bool]
-		¦ [i + j for i in $each for j in $list[:2]] ¦ [*$each, $int] ¦ rows[$small] ¦ box.items ¦ ($list if $bool else $list) ¦ ($list or $list) ¦ same($list)`},
-	"dict": {3, `d ¦ e ¦ {} ¦ {$str: $int, $str: $int} ¦ {str(i): $int for i in $each} ¦ {**$dict, "a": $int} ¦ dict($dict) ¦ ($dict or $dict)
+	"list": {5, `xs ¦ ys ¦ zs ¦ zs ¦ [] ¦ [$int, $int] ¦ $list[$slice] ¦ ($list + $list)[:6] ¦ list($each)
+		¦ sorted($each) ¦ [$int for i in $each if $bool]
+		¦ [i + j for i in $each for j in $list[:2]] ¦ [*$each, $int] ¦ rows[$small] ¦ box.items
+		¦ ($list if $bool else $list) ¦ ($list or $list) ¦ same($list)`},
+	"dict": {3, `d ¦ e ¦ {} ¦ {$str: $int, $str: $int} ¦ {str(i): $int for i in $each} ¦ {**$dict, "a": $int}
+		¦ dict($dict) ¦ ($dict or $dict)
 		¦ Counter($str) ¦ defaultdict(int) ¦ dict(zip($str, $each))`},
-	"set": {2, `seen ¦ set() ¦ {$int, $int} ¦ set($list) ¦ ($set & $set) ¦ ($set - $set) ¦ ($set | $set) ¦ {i % 3 for i in $each}`},
-	"each": {3, `xs[:3] ¦ range(2) ¦ (a, b) ¦ $list[:3] ¦ range($small, 3) ¦ reversed($list[:3]) ¦ map(twice, $each) ¦ ($int for i in $each)
+	"set": {2, `seen ¦ set() ¦ {$int, $int} ¦ set($list) ¦ ($set & $set) ¦ ($set - $set) ¦ ($set | $set)
+		¦ {i % 3 for i in $each}`},
+	"each": {3, `xs[:3] ¦ range(2) ¦ (a, b) ¦ $list[:3] ¦ range($small, 3) ¦ reversed($list[:3])
+		¦ map(twice, $each) ¦ ($int for i in $each)
 		¦ filter(None, $each) ¦ list($dict.values())[:3] ¦ evens($each) ¦ [$int, $int] ¦ sorted($set)[:3] ¦ it ¦ it
-		¦ iter($list[:3]) ¦ islice($list, $small) ¦ takewhile(lambda i: $bool, $each) ¦ accumulate($each) ¦ map(max, $each, $list) ¦ chain($each, $each)
-		¦ (i - j for i, j in pairwise($list[:3])) ¦ (j for i, j in zip($each, $each, strict=$bool)) ¦ islice($dict.values(), 3)`},
+		¦ iter($list[:3]) ¦ islice($list, $small) ¦ takewhile(lambda i: $bool, $each) ¦ accumulate($each)
+		¦ map(max, $each, $list) ¦ chain($each, $each)
+		¦ (i - j for i, j in pairwise($list[:3])) ¦ (j for i, j in zip($each, $each, strict=$bool))
+		¦ islice($dict.values(), 3)`},
 	"maybe": {2, `m ¦ None ¦ $int ¦ $dict.get($str) ¦ ($int if $bool else None)`},
 	"pair":  {1, `(a, s) ¦ ($int, $str)`},
 	"shown": {2, `a ¦ s ¦ $int ¦ $str ¦ $list ¦ $maybe ¦ $bool ¦ $pair`},
-	"any":   {4, `u ¦ v ¦ u ¦ thing ¦ $shown ¦ $shown ¦ $shown ¦ $dict ¦ thing($any) ¦ ($any, $any) ¦ [$any] ¦ ($any or $any) ¦ ($any if $bool else $any)`},
+	"any": {4, `u ¦ v ¦ u ¦ thing ¦ $shown ¦ $shown ¦ $shown ¦ $dict ¦ thing($any) ¦ ($any, $any) ¦ [$any]
+		¦ ($any or $any) ¦ ($any if $bool else $any)`},
 	"error": {6, `ValueError ¦ LookupError ¦ Exception ¦ ZeroDivisionError ¦ KeyError ¦ NameError`},
 	"leave": {4, `return $any ¦ raise $error ¦ raise $error($int) ¦ assert $bool`},
-	"line": {50, `a = $int ¦ b += $int ¦ a, b = $int, $int ¦ a = (b := $any) and 0; b = $int ¦ s = $str ¦ t += $str[:2] ¦ flag = $bool ¦ m = $maybe ¦ u = $any ¦ v = $any
-		¦ u = v = $any ¦ del v ¦ xs = $list ¦ zs = $list ¦ ys, zs = zs, ys ¦ zs += $each ¦ $list.append($int) ¦ $list.extend($each) ¦ $list[$small] = $int
-		¦ $list[$small] += $int ¦ $list[$int:$maybe] = $list[:2] ¦ del $list[$small] ¦ $list.insert($small, $int) ¦ $list.reverse() ¦ $list.sort()
-		¦ $list.append($maybe) ¦ a, *zs = $list ¦ rows.append($list) ¦ e = $dict ¦ $dict[$str] = $int ¦ del $dict[$str] ¦ $dict.update($dict) ¦ seen.add($int)
-		¦ seen.discard($int) ¦ box.size = $int ¦ box.items = $list ¦ TOTAL += $int ¦ print($shown) ¦ thing($list) ¦ u = local($int)
-		¦ it = iter($each) ¦ a = next(it, $int) ¦ a, b = $each ¦ $dict[$str] += $int ¦ e |= $dict ¦ e.update((str(i), $int) for i in $each)
+	"line": {50, `a = $int ¦ b += $int ¦ a, b = $int, $int ¦ a = (b := $any) and 0; b = $int ¦ s = $str
+		¦ t += $str[:2] ¦ flag = $bool ¦ m = $maybe ¦ u = $any ¦ v = $any
+		¦ u = v = $any ¦ del v ¦ xs = $list ¦ zs = $list ¦ ys, zs = zs, ys ¦ zs += $each ¦ $list.append($int)
+		¦ $list.extend($each) ¦ $list[$small] = $int
+		¦ $list[$small] += $int ¦ $list[$int:$maybe] = $list[:2] ¦ del $list[$small]
+		¦ $list.insert($small, $int) ¦ $list.reverse() ¦ $list.sort()
+		¦ $list.append($maybe) ¦ a, *zs = $list ¦ rows.append($list) ¦ e = $dict ¦ $dict[$str] = $int
+		¦ del $dict[$str] ¦ $dict.update($dict) ¦ seen.add($int)
+		¦ seen.discard($int) ¦ box.size = $int ¦ box.items = $list ¦ TOTAL += $int ¦ print($shown)
+		¦ thing($list) ¦ u = local($int)
+		¦ it = iter($each) ¦ a = next(it, $int) ¦ a, b = $each ¦ $dict[$str] += $int ¦ e |= $dict
+		¦ e.update((str(i), $int) for i in $each)
 		¦ if $bool: $leave ¦ if $bool: $jump ¦ if $any: $jump ¦ $pause
 		¦ if $bool:$block ¦ if $bool:$block\nelse:$block ¦ if m is not None:\n    a = m\nelif $any:$block
-		¦ for i in $each:$loop ¦ for i in $each:$loop\nelse:$block ¦ for i, t in enumerate($str[:3], $small):$loop ¦ for i, b in zip($each, $list):$loop
-		¦ for i in $list:\n    if (fuel := fuel - 1) < 0: break$loop ¦ for t, i in $dict.items():\n    if (fuel := fuel - 1) < 0: break$loop
+		¦ for i in $each:$loop ¦ for i in $each:$loop\nelse:$block
+		¦ for i, t in enumerate($str[:3], $small):$loop ¦ for i, b in zip($each, $list):$loop
+		¦ for i in $list:\n    if (fuel := fuel - 1) < 0: break$loop
+		¦ for t, i in $dict.items():\n    if (fuel := fuel - 1) < 0: break$loop
 		¦ while $bool and (fuel := fuel - 1) > 0:$loop ¦ try:$block\nexcept $error:$block ¦ try:$block\nfinally:$block
 		¦ try:$block\nexcept ($error, $error) as problem:\n    u = type(problem)$block\nelse:$block\nfinally:$block
 		¦ try:$block\nexcept $error:$block\n    raise ¦ with suppress($error):$block ¦ with Guard($bool):$block
-		¦ match $maybe, $str:\n    case None, "a": $line1\n    case (0 | 1) as a, _ if $bool: $line1\n    case _: $line1`},
+ 		¦ match $maybe, $str:\n    case None, "a": $line1` +
+		`\n    case (0 | 1) as a, _ if $bool: $line1\n    case _: $line1`},
 }
 
 const prelude = `from collections import Counter, defaultdict
@@ -146,7 +175,8 @@ func (w *writer) block(isLoop bool, depth int) (text string) {
 func program(seed uint64) string {
 	w := &writer{Rand: rand.New(rand.NewPCG(seed, 0)), generates: seed%8 == 0}
 	body := w.block(false, 2) + "\n    if flag: v = " + w.expand("any", 1) + w.block(false, 2)
-	return fmt.Sprintf("\ndef program_%d%s%s\n    return a, b, s, t, i, m, u, xs, zs, e, sorted(seen)\n", seed, head, body)
+	return fmt.Sprintf("\ndef program_%d%s%s\n    return a, b, s, t, i, m, u, xs, zs, e, sorted(seen)\n",
+		seed, head, body)
 }
 
 func TestRandomProgramsAgreeWithCPython(t *testing.T) {
@@ -164,7 +194,8 @@ func TestRandomProgramsAgreeWithCPython(t *testing.T) {
 		if !strings.HasPrefix(check.Name, "program_") {
 			return
 		}
-		if agreed += check.Agreed; check.Status == result.Agrees {
+		agreed += check.Agreed
+		if check.Status == result.Agrees {
 			tested++
 		} else {
 			skipped[check.Reason]++

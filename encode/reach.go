@@ -10,16 +10,16 @@ import (
 	"asbefore/internal/analysis/project"
 )
 
-// To learn all that a callable can run, it is lowered with its callees in line, until a step turns up that is not
-// resolved.
+// To learn all that a callable can run, it is lowered with its callees in line. If that meets a step which could run
+// any code, such as a dynamic operation, the answer is unresolved.
 
-// The limits of that walk.
+// The limits of that search.
 const (
 	mostReachBlocks  = 4000
 	mostReachCallees = 8 // that are lowered on their own, being recursive or too deep
 )
 
-// reachability is what the lowerings of one such question have found.
+// reachability is what the lowerings for one call of Reach have found.
 type reachability struct {
 	callees    map[*edits.Pair][]*edits.Pair
 	notInlined []Call // that were not lowered in line
@@ -28,7 +28,7 @@ type reachability struct {
 	meanings map[reference]map[*project.Project]map[string]bool
 }
 
-// reference is a name or an attribute in a callable. A class's is its key alone.
+// reference is a name or an attribute in a callable. For a class, it is the class's key alone.
 type reference struct {
 	in   *edits.Pair
 	name string
@@ -37,7 +37,9 @@ type reference struct {
 // Reach returns the callables that a pair can run. It is resolved only if every step of theirs, in both versions, is
 // exact, pure or a certain call. What an encoding of the pair holds in line is left out, if one is given.
 func (e *Encoder) Reach(pair *edits.Pair, options Options, covered *Encoding) (runs []*edits.Pair, resolved bool) {
-	w := &reachability{callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[reference]map[*project.Project]map[string]bool{}}
+	w := &reachability{
+		callees: map[*edits.Pair][]*edits.Pair{}, meanings: map[reference]map[*project.Project]map[string]bool{},
+	}
 	contracts, use := options.Contracts, options.ContractUse()
 	options = Options{
 		Untyped: options.Untyped, Messages: options.Messages, Trust: options.Trust, Types: options.Types,
@@ -100,7 +102,8 @@ func compareNames(a, b *edits.Pair) int {
 		[]string{fmt.Sprint(b.Old), fmt.Sprint(b.New)})
 }
 
-// unresolved ends a walk, unless this pass is to be done again anyway.
+// unresolved ends a search by Reach, at a step that may run anything. It does nothing in other lowerings, or in a pass
+// that is to be thrown away.
 func (l *symbols) unresolved() {
 	if l.reachability != nil && !l.reachability.calling && !l.st.dead && !l.retry {
 		panic(l.refusal("a step that may run or read anything"))
@@ -118,7 +121,7 @@ func isInert(v project.Value) bool {
 	return false
 }
 
-// noteCall records, in a walk, that the code at hand calls a function.
+// noteCall records, for Reach, that the code at hand calls a function.
 func (l *symbols) noteCall(callee *project.Callable) {
 	if l.reachability == nil || l.st.dead {
 		return
@@ -129,7 +132,7 @@ func (l *symbols) noteCall(callee *project.Callable) {
 	}
 }
 
-// noteMeaning records, in a walk, what the name or attribute at hand resolved to. Nil stands for an instance's own
+// noteMeaning records, for Reach, what the name or attribute at hand resolved to. Nil stands for an instance's own
 // attribute.
 func (l *symbols) noteMeaning(v project.Value) {
 	if l.reachability == nil || l.st.dead {
@@ -149,7 +152,7 @@ func (l *symbols) noteMeaning(v project.Value) {
 	}
 }
 
-// noteClass records, in a walk, what exact operations take from a class: its ancestors, fields, members and constants.
+// noteClass records, for Reach, what exact operations take from a class: its ancestors, fields, members and constants.
 func (l *symbols) noteClass(class *project.Class) {
 	if l.reachability == nil {
 		return

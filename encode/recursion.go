@@ -10,9 +10,9 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// A function's call of itself is usually opaque, and justified by the very proof that it stands in. That serves only
-// where both versions recur alike. With Options.Unwind, recursion becomes a loop if every such call is a tail call,
-// and otherwise, where it can, a definition: see definitions.go.
+// A function's call of itself is usually opaque, and the proof that it stands in justifies it, by induction. That works
+// only where both versions recur on the same arguments. With Options.Unwind, recursion becomes a loop if every such
+// call is a tail call. Otherwise it becomes a definition, where it can: see definitions.go.
 
 // unwinder lowers a recursive function without calls.
 type unwinder struct{ *lowerer }
@@ -48,7 +48,8 @@ func canUnwind(f *frame) bool {
 			return n.Scope != nil && !n.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp)
 		})
 	})
-	return !keeps && c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && c.IsBare() && !effects.SeesCallers(c.Node)
+	isPlain := c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && c.IsBare()
+	return isPlain && !keeps && !effects.SeesCallers(c.Node)
 }
 
 // tailLoop lowers a function's statements as a loop, in which a call of itself starts the next round.

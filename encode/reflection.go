@@ -20,7 +20,8 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 	}
 }
 
-// fromSubject restates a warning's stack level as if the subject had issued it, where it names the subject or a caller.
+// fromSubject restates a warning's stacklevel as if the subject had issued the warning, so that moving it into a helper
+// changes nothing. If the warning names the helper itself, the context says which.
 func (l *operations) fromSubject(args []Argument) (_ []Argument, contexts []string) {
 	depth := l.frame.depth
 	if depth == 0 && l.frame.scope.Kind != pyast.ComprehensionScope {
@@ -34,5 +35,6 @@ func (l *operations) fromSubject(args []Argument) (_ []Argument, contexts []stri
 			return args, nil
 		}
 	}
-	return args, []string{fmt.Sprintf("from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)}
+	issuer := fmt.Sprintf("from %s %s, %d calls down", l.frame.scope.Node.Kind, l.key(l.frame.callable), depth)
+	return args, []string{issuer}
 }

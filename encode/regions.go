@@ -11,8 +11,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// A region is a run of statements that is left as opaque code. Statements that both versions
-// have in common can be, and then the product grows with the change and not with the function.
+// A region is a run of statements that both versions have, and that is left as opaque code. The product then grows with
+// the change, and not with the function.
 
 // region performs statements as one operation. Its result is a tuple: how they
 // ended, the value that they returned or raised, and then the variables that they assign.
@@ -25,7 +25,8 @@ func (l *lowerer) region(list []*pyast.Node) {
 		l.mentionCode(n)
 	}
 	outer := l.raise
-	l.raise = &label{direct: func(Value) { l.stop() }} // an exception is one of the ways to end, so the operation has none
+	// An exception is one of the ways to end that the result tells of, so the operation itself does not raise.
+	l.raise = &label{direct: func(Value) { l.stop() }}
 	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c)).Term)
 	l.raise = outer
 	part := func(i int) *term.Term { return term.At(parts, term.Int(int64(i))) }
@@ -38,7 +39,10 @@ func (l *lowerer) region(list []*pyast.Node) {
 		k, held := l.slotOf(v), dynamic(part(2+i))
 		if _, partly := l.st.vars[k].(maybe); l.st.vars[k] != nil && !partly && !c.deleted {
 			l.st.vars[k] = held
-		} else if l.st.vars[k] = (maybe{held, term.Not(term.Eq(held.Term, unbound))}); !c.deleted && flow.SurelyAssigns(list, v.Name) {
+			continue
+		}
+		l.st.vars[k] = maybe{held, term.Not(term.Eq(held.Term, unbound))}
+		if !c.deleted && flow.SurelyAssigns(list, v.Name) {
 			fresh = append(fresh, k)
 		}
 	}
@@ -81,7 +85,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 			}
 		}
 	}
-	early := j.leadingStatements(surplus)
+	early, onlyLoops := j.leadingStatements(surplus), j.options.Abstract == AbstractLoops
 	for _, callable := range sides {
 		common := func(run []*pyast.Node) bool {
 			name, _ := j.fingerprint(callable.Module, run)
@@ -92,10 +96,10 @@ func (j *job) findRegions() map[*pyast.Node]int {
 				if !common(list[i:end]) {
 					continue
 				}
-				for j.options.Abstract != AbstractLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
+				for !onlyLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || syntax.HasLoop(list[i]) || j.options.Abstract != AbstractLoops && list[i].Body() != nil {
+				if end-i > 1 || syntax.HasLoop(list[i]) || !onlyLoops && list[i].Body() != nil {
 					regions[list[i]] = end - i
 				}
 			}
@@ -107,7 +111,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 // canAbstract reports whether a statement can be part of a region: it names no function
 // that is better lowered in line, and the statements around it lose nothing that they need.
 func (j *job) canAbstract(callable *project.Callable, n *pyast.Node) bool {
-	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom, pyast.FunctionDef, pyast.AsyncFunctionDef) &&
+	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom) && !project.IsDef(n) &&
 		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
 		!syntax.HasName(n, callable.Node.Name()) &&
 		!calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
@@ -115,7 +119,8 @@ func (j *job) canAbstract(callable *project.Callable, n *pyast.Node) bool {
 		})
 }
 
-// leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last changed one.
+// leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last
+// changed one.
 func (j *job) leadingStatements(surplus map[string]int) map[string]bool {
 	early := map[string]bool{}
 	if j.options.Abstract != AbstractTail {

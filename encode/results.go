@@ -10,7 +10,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// What a call that stays opaque returns is found by lowering the callee, and keeping only the type.
+// The type that an opaque call returns is found by lowering the callee, and keeping only that type.
 
 // The limits of that inference. Past one, the result is any object.
 const (
@@ -53,7 +53,10 @@ func (l *lowerer) typedResult(result Value, callable *project.Callable, admitted
 
 func (e *Encoder) inferResult(key resultKey) inferred {
 	if key.depth > mostResultDepth || slices.ContainsFunc(versions(key.pair), func(c *project.Callable) bool {
-		return c == nil || !c.IsBare() || !c.Node.Is(pyast.FunctionDef) || c.Node.Scope.Generator || len(syntax.Nodes(c.Node)) > mostResultNodes ||
+		if c == nil || !c.IsBare() || !c.Node.Is(pyast.FunctionDef) || c.Node.Scope.Generator {
+			return true
+		}
+		return len(syntax.Nodes(c.Node)) > mostResultNodes ||
 			c.Class != nil && c.Binding != project.StaticMethod && !key.admitted
 	}) {
 		return inferred{typ: types.UnknownType}
@@ -70,8 +73,11 @@ func (e *Encoder) inferResult(key resultKey) inferred {
 	return inferred{typ: types.UnknownType}
 }
 
-// passesFieldOn reports whether a property only returns an attribute, so that lowering it in line costs no more than calling it.
+// passesFieldOn reports whether a property only returns an attribute, so that lowering it in line costs no more than
+// calling it.
 func passesFieldOn(callable *project.Callable) bool {
-	body := slices.DeleteFunc(slices.Clone(callable.Node.Body()), func(n *pyast.Node) bool { return n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) })
-	return callable.Binding == project.Getter && len(body) == 1 && body[0].Is(pyast.Return) && body[0].Value().Is(pyast.Attribute)
+	isDocstring := func(n *pyast.Node) bool { return n.Is(pyast.Expr) && n.Value().Is(pyast.Constant) }
+	body := slices.DeleteFunc(slices.Clone(callable.Node.Body()), isDocstring)
+	return callable.Binding == project.Getter && len(body) == 1 &&
+		body[0].Is(pyast.Return) && body[0].Value().Is(pyast.Attribute)
 }

@@ -55,12 +55,16 @@ func (j *job) newSignature() (*signature, error) {
 		return refuse(problem)
 	}
 	isUnknown := func(decorator *pyast.Node) bool { return !old.Module.IsWrapper(decorator) }
+	decoratorsSeeChange := func() bool {
+		return !Summarises(j.ledger, j.pair) ||
+			!j.ledger.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)
+	}
 	checked := j.options.ContractUse() != Guide &&
 		j.options.Contracts.DecoratorsOnlyCheck(old) && j.options.Contracts.DecoratorsOnlyCheck(next)
 	switch {
 	case old.Binding != next.Binding || !checked && !sameDecorators(j.ledger, j.pair):
 		return refuse("its decorators changed")
-	case !checked && len(old.Decorators) > 0 && (!Summarises(j.ledger, j.pair) || !j.ledger.SameSurface(j.pair) && slices.ContainsFunc(old.Decorators, isUnknown)):
+	case !checked && len(old.Decorators) > 0 && decoratorsSeeChange():
 		return refuse("its decorators can see a change of signature, docstring or annotations")
 	case old.Node.Kind != next.Node.Kind || old.Node.Scope.Generator != next.Node.Scope.Generator:
 		return refuse("only one version is a generator or a coroutine")
@@ -68,9 +72,11 @@ func (j *job) newSignature() (*signature, error) {
 	s := &signature{inputs: []*term.Term{EntryWorld}, twins: map[string]string{}}
 	for i, param := range old.Node.Params() {
 		at := slices.IndexFunc(next.Node.Params(), func(p pyast.Param) bool {
-			return p.Name == param.Name && param.Kind == pyast.KeywordOnly || p.Kind == param.Kind && p.Kind.Stars() != ""
+			isSameKeyword := p.Name == param.Name && param.Kind == pyast.KeywordOnly
+			return isSameKeyword || p.Kind == param.Kind && p.Kind.Stars() != ""
 		})
-		if param.Kind <= pyast.Positional && i < len(next.Node.Params()) && next.Node.Params()[i].Kind <= pyast.Positional {
+		isStillPositional := i < len(next.Node.Params()) && next.Node.Params()[i].Kind <= pyast.Positional
+		if param.Kind <= pyast.Positional && isStillPositional {
 			at = i
 		}
 		if at < 0 {
@@ -105,7 +111,9 @@ func (l *symbols) parameterType(param pyast.Param, index int) *types.Type {
 
 // declaredType is what a parameter's annotation admits: with some types in its place, or else with none if untyped is
 // set.
-func (l *symbols) declaredType(old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool) *types.Type {
+func (l *symbols) declaredType(
+	old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool,
+) *types.Type {
 	t := l.infer().Annotated(old.Module.Annotation(param.Annotation))
 	if adopted, ok := given[param.Name]; ok {
 		t = l.infer().Annotated(adopted)
@@ -141,7 +149,8 @@ func (l *lowerer) receiveArguments() map[string]Value {
 		admitted[input.Name] = args[name]
 		if input.Omitted != nil {
 			given := args[name]
-			args[name] = l.choose(input.Omitted, func() Value { return l.known(l.subject.Default(name)) }, func() Value { return given })
+			ownDefault := func() Value { return l.known(l.subject.Default(name)) }
+			args[name] = l.choose(input.Omitted, ownDefault, func() Value { return given })
 		}
 	}
 	for _, param := range l.subject.Node.Params() {
@@ -165,7 +174,8 @@ func (l *lowerer) receive(input *Input, index int) Value {
 	t := l.parameterType(input.Param, index)
 	if input.Default != nil {
 		usual := l.pair.Old.Default(input.Name)
-		if _, isConstant := usual.(project.Const); isConstant || input.Omitted == nil { // a caller may spell a constant out
+		_, isConstant := usual.(project.Const) // which a caller may spell out
+		if isConstant || input.Omitted == nil {
 			t = l.infer().WithDefault(t, usual)
 		}
 	}
@@ -191,7 +201,8 @@ func (l *lowerer) receive(input *Input, index int) Value {
 		return l.withType(input.Value, t)
 	}
 	t.FromCaller = true // nobody else has this dict
-	return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: l.loadContents(Scalar{t, input.Value}).fields})
+	given := l.loadContents(Scalar{t, input.Value})
+	return l.allocate(object{typ: types.Of(types.Dict, t.Args...), fields: given.fields})
 }
 
 // Condition is a user's assumption about the arguments, as a lambda that takes them by name.
@@ -215,7 +226,8 @@ func (l *lowerer) require(condition Condition, admitted map[string]Value) {
 	holds := l.truth(l.callClosure(closure{condition.Lambda, l.frame}, args, false))
 	l.raise = outer
 	if l.st.world != world && !l.st.dead {
-		panic(l.refusal(fmt.Sprintf("the assumption `%s`, which may run the arguments' own code; give their types too", condition.Text)))
+		const why = "which may run the arguments' own code; give their types too"
+		panic(l.refusal(fmt.Sprintf("the assumption `%s`, %s", condition.Text, why)))
 	}
 	l.when(term.Not(holds), l.stop)
 }

@@ -23,7 +23,8 @@ func (l *lowerer) fString(n *pyast.Node) Value {
 		v := l.expr(part.Value())
 		letter, _ := strconv.Atoi(part.Conversion())
 		spec := part.FormatSpec()
-		if spec != nil && letter > 0 && slices.ContainsFunc(spec.Values(), syntax.IsComputed) && l.python.Version[1] >= 13 {
+		hasComputedSpec := spec != nil && slices.ContainsFunc(spec.Values(), syntax.IsComputed)
+		if hasComputedSpec && letter > 0 && l.python.Version[1] >= 13 {
 			v, letter = l.convert(rune(letter), v), 0 // the conversion now comes before the spec
 		}
 		how := Value(literal(""))

@@ -20,7 +20,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	l.frame = l.newFrame(node.Scope, nil)
 	l.frame.module, l.frame.callable = l.subject.Module, l.subject
 	if l.subject.Name == project.ModuleCode {
-		l.lowerArguments()
+		l.callSites.lowerArguments(l)
 		return entry
 	}
 	l.raise = &label{direct: func(e Value) { l.finish(true, term.Silent(e.(Scalar).Term)) }}
@@ -58,7 +58,8 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	return entry
 }
 
-// boxResult boxes what the subject returns. An instance that goes back to the caller is handed to no code.
+// boxResult boxes what the subject returns. An instance that goes back to the caller does not escape to any code that
+// runs before the call ends.
 func (l *lowerer) boxResult(v Value) *term.Term {
 	if s, ok := v.(Scalar); ok && s.Type.Kind == types.Instance {
 		return s.Term
@@ -87,7 +88,9 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
 		e := l.resumeAt(escaped, flow.Leaving).(Scalar).Term
-		l.when(term.IsA("StopIteration", e), func() { l.raiseBuiltin("RuntimeError", "a generator raised StopIteration") })
+		l.when(term.IsA("StopIteration", e), func() {
+			l.raiseBuiltin("RuntimeError", "a generator raised StopIteration")
+		})
 		l.throw(e)
 	}
 	l.context = outer

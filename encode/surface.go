@@ -9,15 +9,18 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// Summarises reports whether a proof of the pair would let other code treat its two versions as
-// one function, when it calls them: they take just the same calls.
+// Summarises reports whether a proof of the pair would let callers treat its two versions as one function. For that,
+// both must accept just the same calls.
 func Summarises(c *edits.Ledger, pair *edits.Pair) bool {
 	if pair.Old == nil || pair.New == nil || pair.Old.Name == project.ModuleCode {
 		return false
 	}
 	old, next := pair.Old.Node, pair.New.Node
 	return slices.EqualFunc(old.Params(), next.Params(), func(a, b pyast.Param) bool {
-		return a.Name == b.Name && a.Kind == b.Kind && (a.Default == nil) == (b.Default == nil) && (a.Default == nil || sameDefault(c, pair, a, b))
+		if a.Name != b.Name || a.Kind != b.Kind || (a.Default == nil) != (b.Default == nil) {
+			return false
+		}
+		return a.Default == nil || sameDefault(c, pair, a, b)
 	})
 }
 
@@ -42,7 +45,9 @@ func isTuple(v project.Value) bool {
 }
 
 func sameDecorators(c *edits.Ledger, pair *edits.Pair) bool {
-	return slices.EqualFunc(pair.Old.Decorators, pair.New.Decorators, func(a, b *pyast.Node) bool { return samePrint(c, pair, a, b) })
+	return slices.EqualFunc(pair.Old.Decorators, pair.New.Decorators, func(a, b *pyast.Node) bool {
+		return samePrint(c, pair, a, b)
+	})
 }
 
 func samePrint(c *edits.Ledger, pair *edits.Pair, old, next *pyast.Node) bool {

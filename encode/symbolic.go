@@ -113,27 +113,32 @@ func (l *heap) freeze(v Value) (frozen Scalar, ok bool) {
 // isUnchanged reports whether the variables and objects of an earlier state are as they were.
 func (l *heap) isUnchanged(before *state) bool {
 	for r, was := range before.objects {
-		if is := l.st.objects[r]; is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
+		is := l.st.objects[r]
+		if is.typ != nil && (is.used != was.used || is.escaped != was.escaped || !slices.Equal(is.fields, was.fields)) {
 			return false
 		}
 	}
 	return l.st.clean == before.clean
 }
 
-// rebind notes that a variable changes. A sketch cannot tell of that, unless the variable is its own or a comprehension's.
+// rebind notes that a variable changes. A symbolic run cannot report that, unless the variable is its own or a
+// comprehension's.
 func (l *builder) rebind(k slot) {
-	if l.symbolic != nil && k.frame.number() <= l.symbolic.frames && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
+	isOuter := l.symbolic != nil && k.frame.number() <= l.symbolic.frames
+	if isOuter && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
 		l.giveUp("assigns to " + k.name)
 	}
 }
 
-// factored takes out of a condition each quantifier that alone can settle it, so that it stands there once.
+// factored rewrites a condition so that each quantifier which can decide it alone occurs only once, at the top. Provers
+// instantiate that form best.
 func factored(cond *term.Term) *term.Term {
 	for _, q := range slices.Backward(term.Subterms(cond)) {
 		if q.Op != term.OpForall {
 			continue
 		}
-		if yes, no := (term.Subst{q: term.True}).Apply(cond), (term.Subst{q: term.False}).Apply(cond); yes != no && (yes.IsConst() || no.IsConst()) {
+		yes, no := term.Subst{q: term.True}.Apply(cond), term.Subst{q: term.False}.Apply(cond)
+		if yes != no && (yes.IsConst() || no.IsConst()) {
 			return term.Ite(q, factored(yes), factored(no))
 		}
 	}

@@ -18,9 +18,10 @@ type symbols struct {
 	mentioned map[event]bool
 }
 
-// mentions are what a side's opaque steps name, besides the functions that they call.
+// mentions are what a side's opaque steps name, besides the functions that they call. Any of it may be run or read by
+// those steps.
 type mentions struct {
-	values     []project.Value // read or handed on
+	values     []project.Value // read or passed on
 	attributes []string
 	code       []project.Site // left opaque, whole
 }
@@ -93,12 +94,13 @@ func (l *symbols) mentionAttribute(name string) {
 }
 
 func (l *symbols) mentionCode(n *pyast.Node) {
-	if l.unresolved(); !l.st.dead {
+	l.unresolved()
+	if !l.st.dead {
 		l.side.mentions.code = append(l.side.mentions.code, project.Site{Module: l.module(), Node: n})
 	}
 }
 
-// noteEscape records that values of a type are no longer followed, so that other code may set their attributes.
+// noteEscape records that instances of the classes in a type have escaped, so that other code may set their attributes.
 func (l *symbols) noteEscape(t *types.Type) {
 	t.Has(func(t *types.Type) bool {
 		if t.Class != nil {
@@ -115,7 +117,8 @@ func (l *symbols) register(v project.Value) string {
 	return key
 }
 
-// object returns the term for something that a global name gives.
+// object returns the term for something that a global name gives. Two names are known to be two objects only for
+// modules, plain functions, classes and enum members.
 func (l *symbols) object(v project.Value) *term.Term {
 	named := term.Object(l.register(v))
 	switch v := v.(type) {
@@ -145,7 +148,8 @@ func (l *symbols) object(v project.Value) *term.Term {
 func (l *symbols) classNames(lineage classes.Lineage) []string {
 	names := make([]string, len(lineage))
 	for i, class := range lineage {
-		if names[i] = project.BuiltinName(class); names[i] == "" {
+		names[i] = project.BuiltinName(class)
+		if names[i] == "" {
 			names[i] = l.register(class)
 		}
 	}

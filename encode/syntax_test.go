@@ -33,8 +33,8 @@ func TestAllSyntaxLowersAndAgreesWithCPython(t *testing.T) {
 	used := map[string]bool{}
 	for _, callable := range outermost(t, p) {
 		callable.Node.Walk(func(n *pyast.Node) bool { used[n.Kind.String()] = true; return true })
-		for _, share := range []encode.Abstraction{encode.AbstractNothing, encode.AbstractAll} {
-			encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Abstract: share})
+		for _, abstraction := range []encode.Abstraction{encode.AbstractNothing, encode.AbstractAll} {
+			encoding, err := encoder.Lower(c.PairOf(callable), encode.Options{Abstract: abstraction})
 			if err == nil {
 				err = encoding.Old.Func.Check()
 			}
@@ -43,7 +43,8 @@ func TestAllSyntaxLowersAndAgreesWithCPython(t *testing.T) {
 			}
 		}
 	}
-	const nodes = `[c.__name__ for base in (a.stmt, a.expr, a.pattern) for c in base.__subclasses__() if "eprecated" not in (c.__doc__ or "eprecated")]`
+	const nodes = `[c.__name__ for base in (a.stmt, a.expr, a.pattern) for c in base.__subclasses__()` +
+		` if "eprecated" not in (c.__doc__ or "eprecated")]`
 	all, err := py.Eval("(lambda a: "+nodes+")(probe.find(a0)[1])", pyval.Str("ast"))
 	if err != nil || len(all.Items) == 0 {
 		t.Fatal("CPython lists no nodes: ", err)

@@ -28,7 +28,9 @@ func readTable(t *testing.T) (examples []example, module string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	parts := regexp.MustCompile("(?s)```python\n(import .*)def example(.*?)\\.\\.\\.\n```.*?\\| Exact \\| Pure \\| Dynamic \\|\n.*?\n(.*?)\n\n").FindStringSubmatch(string(page))
+	const code = "```python\n(import .*)def example(.*?)\\.\\.\\.\n```"
+	const table = "\\| Exact \\| Pure \\| Dynamic \\|\n.*?\n(.*?)\n\n"
+	parts := regexp.MustCompile("(?s)" + code + ".*?" + table).FindStringSubmatch(string(page))
 	if parts == nil {
 		t.Fatal("the page has no module and table")
 	}
@@ -61,7 +63,7 @@ func kindOf(f *ir.Func) string {
 		computed := point.Terms()
 		for _, t := range term.Subterms(computed[min(1, len(computed)):]...) { // the first is what it assumes
 			switch {
-			case t.Op == term.OpEffect && (t.Field == "" && !t.Applies(pyop.Refill) || t.Applies(pyop.Function("print"))):
+			case t.Op == term.OpEffect && t.Field == "" && !t.Applies(pyop.Refill), t.Applies(pyop.Function("print")):
 				kind = 2
 			case t.Op == term.OpPure && !computesNothing(*t.Operation):
 				kind = max(kind, 1)
@@ -81,7 +83,8 @@ func TestTheManualsTableIsTrue(t *testing.T) {
 	}
 	encoder, c := selfEncoder(t, p)
 	for i, e := range examples {
-		encoding, err := encoder.Lower(c.PairOf(p.Module("m.py").Callable(fmt.Sprint("example_", i))), encode.Options{Alone: true})
+		pair := c.PairOf(p.Module("m.py").Callable(fmt.Sprint("example_", i)))
+		encoding, err := encoder.Lower(pair, encode.Options{Alone: true})
 		if err != nil {
 			t.Errorf("%s: %v", e.code, err)
 		} else if kind := kindOf(encoding.Old.Func); kind != e.kind {

@@ -17,7 +17,8 @@ func (l *operations) lookUpInCopy(op pyop.Op, mapping Value, args ...Value) Valu
 	named, _ := mapping.(static)
 	_, table := named.of.(project.Table)
 	t := l.typeOf(mapping)
-	if !own && !table || t.Kind != types.Dict || !t.Args[0].IsKey() || !t.Args[1].IsFrozen() || t.Args[1].Kind == types.Never ||
+	isPlain := t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[1].IsFrozen() && t.Args[1].Kind != types.Never
+	if !own && !table || !isPlain ||
 		slices.ContainsFunc(args, func(arg Value) bool { _, held := l.holder(l.resolve(arg)); return held }) {
 		return nil
 	}

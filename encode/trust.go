@@ -22,7 +22,8 @@ const (
 	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
 )
 
-// trusts reports whether something may be taken on trust. It notes the condition if so, and else the doubt.
+// trusts reports whether something may be taken on trust. It notes the condition if so, and else that the trust was
+// missing.
 func (j *job) trusts(trust Trust, condition string) bool {
 	if j.options.Trust&trust == 0 {
 		j.missingTrust |= trust

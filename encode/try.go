@@ -83,7 +83,8 @@ func (l *lowerer) handles(handler *pyast.Node, e *term.Term) *term.Term {
 		return term.True
 	}
 	class := l.expr(handler.Type())
-	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, func(item Value) bool { return l.typeOf(item).Kind == types.FixedTuple }) {
+	isTuple := func(item Value) bool { return l.typeOf(item).Kind == types.FixedTuple }
+	if whole, ok := class.(compound); ok && slices.ContainsFunc(whole.items, isTuple) {
 		l.raiseBuiltin("TypeError", "not an exception class") // unlike isinstance, except takes no tuple within a tuple
 	}
 	return l.catches(class, e)
@@ -113,7 +114,8 @@ func (l *lowerer) needsIdentity(handler *pyast.Node, name string) bool {
 			return false
 		}
 		user := l.module().Parent(n)
-		for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.Attribute, pyast.Tuple) || user.Is(pyast.BinOp, pyast.Call) && l.formats(user) {
+		for user.Is(pyast.FormattedValue, pyast.JoinedStr, pyast.Attribute, pyast.Tuple) ||
+			user.Is(pyast.BinOp, pyast.Call) && l.formats(user) {
 			user = l.module().Parent(user)
 		}
 		if user.Is(pyast.Call) && l.lineage(l.module().Resolve(user.Func())) != nil {

@@ -53,13 +53,17 @@ type closure struct {
 	parent *frame
 }
 
-// maybe is the content of a variable that is bound on some paths only.
+// maybe is the content of a variable that is bound on some paths only:
+//
+//	if c: x = 1
 type maybe struct {
 	Scalar
 	bound *term.Term
 }
 
-// poison is the content of a variable that paths left in different forms, in the hope that nothing reads it.
+// poison is the content of a variable that two paths left in different forms, such as unbound and a list, and that
+// liveness did not show to be read. Joining it would make the list escape. Reading it asks for another pass, in which
+// it is joined.
 type poison struct{ meeting joinedVariable }
 
 // None is None, and Never is what a path gives that no run takes.
@@ -169,7 +173,8 @@ func (l *heap) resolve(v Value) Value {
 	case !ok || !s.Type.Is(types.Union, types.FixedTuple, types.Record):
 		return v
 	}
-	if s.Type = l.narrowed(s); s.Type.Kind == types.Union {
+	s.Type = l.narrowed(s)
+	if s.Type.Kind == types.Union {
 		return s
 	}
 	return l.withType(s.Term, s.Type)
@@ -234,7 +239,8 @@ func (l *heap) withType(v *term.Term, t *types.Type) Value {
 		whole := compound{head: head{kind: t.Kind, class: t.Class}}
 		parts := make([]*term.Term, len(t.Args))
 		for i, arg := range t.Args {
-			if parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i))); t.Kind == types.Record {
+			parts[i] = term.At(term.Unbox(term.TagTuple, v), term.Int(int64(i)))
+			if t.Kind == types.Record {
 				parts[i] = term.Pure(pyop.Attribute(t.Class.Fields[i].Name), term.ValSort, v)
 			}
 			whole.items = append(whole.items, l.withType(parts[i], arg))
@@ -383,7 +389,7 @@ var tags = map[types.Kind]term.Tag{
 // hasType reports whether a value surely has a type now, down to the items of its items.
 func (l *heap) hasType(v Value, t *types.Type) bool { return l.current(l.typeOf(v)).Within(t) }
 
-// known returns the value that the project's evaluator found.
+// known returns, as a value of the lowering, what the analysis of the project found that a name means.
 func (l *heap) known(v project.Value) Value {
 	l.reliesOn(AssumeGlobals)
 	l.noteMeaning(v)

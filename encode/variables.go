@@ -65,7 +65,8 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 		if cell.Term == nil { // it has only just become a cell
 			cell = None
 		}
-		return place{fmt.Sprint("cell ", l.cellNumbers[v]), pyop.Cell.Then("(a0, %d)", l.cellNumbers[v]), cell.Term}, true
+		number := l.cellNumbers[v]
+		return place{fmt.Sprint("cell ", number), pyop.Cell.Then("(a0, %d)", number), cell.Term}, true
 	}
 	return place{}, false
 }
@@ -81,7 +82,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		return l.frame.suppliedAs(name)
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
-		if shifting, ok := global.(project.Variable); !ok || shifting.Stable {
+		if variable, ok := global.(project.Variable); !ok || variable.Stable {
 			return l.known(global)
 		}
 	case v.Scope.Kind == pyast.ClassScope && l.frame.callable.Class != nil && name == "__class__":
@@ -106,8 +107,8 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 
 // content returns what a slot holds, which is nil if it is unbound.
 func (l *lowerer) content(k slot) Value {
-	if spoilt, ok := l.st.vars[k].(poison); ok {
-		l.needed[spoilt.meeting], l.retry, l.provisional = true, true, true
+	if poisoned, ok := l.st.vars[k].(poison); ok {
+		l.needed[poisoned.meeting], l.retry, l.provisional = true, true, true
 		return dynamic(term.None)
 	}
 	return l.st.vars[k]
@@ -115,7 +116,8 @@ func (l *lowerer) content(k slot) Value {
 
 func (l *lowerer) raiseUnbound(v flow.Variable) {
 	scope := l.frame.scope
-	for scope != v.Scope && l.python.Version[1] >= 12 && scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) { // these have no frame
+	inlinesComprehensions := l.python.Version[1] >= 12 // so that they have no frame
+	for scope != v.Scope && inlinesComprehensions && scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) {
 		scope = scope.Parent
 	}
 	if scope == v.Scope {
@@ -138,7 +140,8 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 		l.emit(term.Store(at.field, at.then(".set(a1)"), l.st.world, at.owner, boxed), false)
 		return
 	}
-	if l.rebind(l.slotOf(v)); !l.st.dead {
+	l.rebind(l.slotOf(v))
+	if !l.st.dead {
 		l.st.vars[l.slotOf(v)] = held
 	}
 }
@@ -157,9 +160,9 @@ func (l *lowerer) unbind(in *pyast.Scope, name string) {
 func (l *lowerer) importStmt(n *pyast.Node) {
 	module := l.frame.module
 	for _, alias := range n.Aliases() {
-		imported, quiet := module.Imported(n, alias)
-		shifting, isVariable := imported.(project.Variable)
-		if quiet && imported != nil && (!isVariable || shifting.Stable) {
+		imported, isPure := module.Imported(n, alias)
+		variable, isVariable := imported.(project.Variable)
+		if isPure && imported != nil && (!isVariable || variable.Stable) {
 			l.store(n.In, alias.Binds(), l.known(imported))
 			continue
 		}

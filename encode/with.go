@@ -6,7 +6,6 @@ import (
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -33,7 +32,8 @@ func (l *lowerer) withStmt(n *pyast.Node, items []*pyast.Node) {
 
 // manage follows the protocol of context managers.
 func (l *lowerer) manage(manager Value, enter, leave pyop.Op, body func(Value) func()) {
-	entered, ok := l.performAs(types.Of(types.FixedTuple, types.UnknownType, types.UnknownType), enter, manager).(compound)
+	valueAndExit := types.Of(types.FixedTuple, types.UnknownType, types.UnknownType)
+	entered, ok := l.performAs(valueAndExit, enter, manager).(compound)
 	if !ok {
 		return
 	}
@@ -52,7 +52,8 @@ func (l *lowerer) manage(manager Value, enter, leave pyop.Op, body func(Value) f
 func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool {
 	if l.isLock(source) {
 		lock := l.expr(source)
-		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) })
+		release := func(*term.Term, *label) { l.call(l.attribute(lock, "release"), nil) }
+		l.finally(body(l.call(l.attribute(lock, "acquire"), nil)), release)
 		l.reliesOn(AssumeAnnotations)
 		return true
 	}
@@ -60,7 +61,8 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 		return false
 	}
 	name, args := externalName(l.frame, source.Func()), source.Args()
-	plain := len(source.Keywords()) == 0 && !slices.ContainsFunc(args, syntax.IsStarred)
+	plain := hasPlainArguments(source)
+	mayMatchOddly := func(n *pyast.Node) bool { return !l.lineage(l.frame.module.Resolve(n)).MatchesLikeIsinstance() }
 	closing := func(thing Value) {
 		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
 	}
@@ -70,7 +72,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 	case name == "contextlib.closing" && plain && len(args) == 1:
 		closing(l.expr(args[0]))
 	case name == "contextlib.suppress" && plain &&
-		!slices.ContainsFunc(args, func(n *pyast.Node) bool { return !l.lineage(l.frame.module.Resolve(n)).MatchesLikeIsinstance() }):
+		!slices.ContainsFunc(args, mayMatchOddly):
 		l.suppress(l.tupleDisplay(args), body(None))
 	default:
 		return false
@@ -92,7 +94,8 @@ func (l *lowerer) isLock(n *pyast.Node) bool {
 		return false
 	}
 	made := binders[0].Node.Value()
-	return made.Is(pyast.Call) && project.IsExternal(global.Module.Resolve(made.Func()), "threading.Lock", "threading.RLock")
+	return made.Is(pyast.Call) &&
+		project.IsExternal(global.Module.Resolve(made.Func()), "threading.Lock", "threading.RLock")
 }
 
 func (l *lowerer) suppress(caught Value, body func()) {

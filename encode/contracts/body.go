@@ -115,7 +115,8 @@ func (p *loop) readsItem(clause *contract.Expr) bool {
 
 // where returns the invariants that read an item, or those that do not.
 func (p *loop) where(readsItem bool) []*contract.Expr {
-	return slices.DeleteFunc(slices.Clone(p.Invariants), func(e *contract.Expr) bool { return p.readsItem(e) != readsItem })
+	isOther := func(clause *contract.Expr) bool { return p.readsItem(clause) != readsItem }
+	return slices.DeleteFunc(slices.Clone(p.Invariants), isOther)
 }
 
 func (p *loop) Head() {

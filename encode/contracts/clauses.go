@@ -66,7 +66,8 @@ func (a *activation) snapshot(old *contract.Expr) func() encode.Value {
 		"needs a copy of an object that is not modelled")
 	return func() encode.Value {
 		l.Assume(s.Assumed)
-		l.When(term.Not(s.Returns), func() { l.GiveUp("needs old(" + old.Text + "), which may raise or is not modelled") })
+		why := "needs old(" + old.Text + "), which may raise or is not modelled"
+		l.When(term.Not(s.Returns), func() { l.GiveUp(why) })
 		return thaw()
 	}
 }

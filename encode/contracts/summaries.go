@@ -16,7 +16,8 @@ type summary struct {
 	raises []*term.Term
 	// withMessages lists the same with their messages. It is nil if one may have a cause or a context.
 	withMessages []*term.Term
-	// acts means that it prints or calls assert_refined. Its caller's contract can ignore that, and a comparison cannot.
+	// acts means that it prints or calls assert_refined. Its caller's contract can ignore that, and a comparison
+	// cannot.
 	acts bool
 	// needs are the functions whose contracts the summary rests on, and basis is the encoding that it comes from.
 	needs []*project.Callable

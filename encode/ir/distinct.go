@@ -28,7 +28,8 @@ func distinctions(roots []*term.Term) *term.Term {
 		}
 		slices.Sort(named)
 		for _, i := range slices.Compact(named) {
-			facts = append(facts, term.Implies(own.equal, term.Eq(term.At(own.text, term.Int(int64(i))), own.constant.Args[i])))
+			sameItem := term.Eq(term.At(own.text, term.Int(int64(i))), own.constant.Args[i])
+			facts = append(facts, term.Implies(own.equal, sameItem))
 		}
 	}
 	return term.And(facts...)

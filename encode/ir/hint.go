@@ -51,8 +51,8 @@ func (s *segment) hints(visited []*Block) (all []Hint) {
 				}
 				return nil
 			})
-			settled := term.Finalize(append(s.values.All(hint.Terms), hint.When))
-			hint.Terms, hint.When = slices.Clip(settled[:len(hint.Terms)]), settled[len(hint.Terms)]
+			final := term.Finalize(append(s.values.All(hint.Terms), hint.When))
+			hint.Terms, hint.When = slices.Clip(final[:len(hint.Terms)]), final[len(hint.Terms)]
 			all = append(all, hint)
 		}
 	}

@@ -28,10 +28,12 @@ func (f *Func) Run(inputs []*term.Term, evaluator *term.Evaluator) (Finish, erro
 			finish = Finish{Raises: finish.Raises, World: in.eval(finish.World), Value: in.eval(finish.Value)}
 			return finish, in.err
 		}
-		if evaluator.Steps--; evaluator.Steps < 0 {
+		evaluator.Steps--
+		if evaluator.Steps < 0 {
 			return Finish{}, term.ErrTooLong
 		}
-		if b = in.leave(b); in.err != nil {
+		b = in.leave(b)
+		if in.err != nil {
 			return Finish{}, in.err
 		}
 	}

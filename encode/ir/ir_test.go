@@ -34,7 +34,8 @@ func (b *builder) fresh(sort term.Sort) *term.Term {
 
 func (b *builder) number() *term.Term {
 	x, y := b.state[1+b.IntN(2)], inputs[1+b.IntN(2)]
-	return []*term.Term{x, term.Add(x, y), term.Sub(x, term.Int(3)), term.Mod(term.Add(x, b.state[2]), big.NewInt(5))}[b.IntN(4)]
+	remainder := term.Mod(term.Add(x, b.state[2]), big.NewInt(5))
+	return []*term.Term{x, term.Add(x, y), term.Sub(x, term.Int(3)), remainder}[b.IntN(4)]
 }
 
 // join makes a block with a parameter for each part of the state.
@@ -59,7 +60,10 @@ func (b *builder) statements(depth int) {
 		case 0:
 			b.state[1+b.IntN(2)] = b.number()
 		case 1:
-			exit := ir.Perform{Effect: term.Effect(pyop.Parse("f(a0)"), before[0], b.number()), World: b.fresh(term.WorldSort), Result: b.fresh(term.ValSort), Next: yes, Except: no}
+			exit := ir.Perform{
+				Effect: term.Effect(pyop.Parse("f(a0)"), before[0], b.number()),
+				World:  b.fresh(term.WorldSort), Result: b.fresh(term.ValSort), Next: yes, Except: no,
+			}
 			b.block.Exit, no.Exit = exit, ir.Finish{Raises: true, World: exit.World, Value: exit.Result}
 			b.enter(yes, []*term.Term{exit.World, before[1], term.Unbox(term.TagInt, exit.Result)})
 		case 2:
@@ -142,7 +146,8 @@ func TestAMachineEndsAsItsFunctionDoes(t *testing.T) {
 			args := []*term.Term{term.Zero(term.WorldSort), term.Int(n*n - 2), term.Int(5 - n)}
 			want, err := f.Run(args, evaluator())
 			if got := step(t, m, args); err != nil || got != want {
-				t.Fatalf("seed %d, on %v: the machine gives %v, and the function %v, %v\n%s", seed, args, got, want, err, f)
+				t.Fatalf("seed %d, on %v: the machine gives %v, and the function %v, %v\n%s",
+					seed, args, got, want, err, f)
 			}
 			if want.Raises {
 				raises++
@@ -165,15 +170,18 @@ func TestCheckNamesWhatIsMalformed(t *testing.T) {
 	reads.Instrs = []ir.Instr{ir.Read{Var: v, Value: term.None}}
 	left.Exit, right.Exit = ir.Jump{To: right}, ir.Jump{To: left}
 	for want, exit := range map[string]ir.Exit{
-		"v may have no value here":     ir.Branch{Cond: flag, Then: reads, Else: jump(shared)},
-		"from the side":                ir.Branch{Cond: flag, Then: jump(left), Else: jump(right)},
-		"a is not a new variable":      ir.Jump{To: finish(term.Box(term.TagInt, inputs[1]), inputs[1]), Args: inputs[2:]},
+		"v may have no value here": ir.Branch{Cond: flag, Then: reads, Else: jump(shared)},
+		"from the side":            ir.Branch{Cond: flag, Then: jump(left), Else: jump(right)},
+		"a is not a new variable": ir.Jump{
+			To: finish(term.Box(term.TagInt, inputs[1]), inputs[1]), Args: inputs[2:],
+		},
 		"do not fit the parameters":    ir.Jump{To: finish(v, v), Args: inputs[2:]},
 		"an operand of the wrong sort": ir.Finish{World: world, Value: inputs[1]},
 		"argument of the wrong sort":   ir.Finish{World: world, Value: term.Box(term.TagStr, inputs[1])},
 		"only a jump may enter":        ir.Branch{Cond: flag, Then: finish(v, v), Else: finish(term.None)},
 	} {
-		if err := ir.NewFunc("f", inputs, &ir.Block{Exit: exit}, nil).Check(); err == nil || !strings.Contains(err.Error(), want) {
+		err := ir.NewFunc("f", inputs, &ir.Block{Exit: exit}, nil).Check()
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -182,7 +190,8 @@ func TestCheckNamesWhatIsMalformed(t *testing.T) {
 func TestRunStopsOutsideTheDomainAndAtItsBudget(t *testing.T) {
 	head := &ir.Block{}
 	head.Exit = ir.Jump{To: head}
-	f := ir.NewFunc("f", inputs, &ir.Block{Instrs: []ir.Instr{ir.Assume{Cond: term.Le(inputs[1], inputs[2])}}, Exit: ir.Jump{To: head}}, nil)
+	assumed := []ir.Instr{ir.Assume{Cond: term.Le(inputs[1], inputs[2])}}
+	f := ir.NewFunc("f", inputs, &ir.Block{Instrs: assumed, Exit: ir.Jump{To: head}}, nil)
 	run := func(a int64) error {
 		_, err := f.Run([]*term.Term{term.Zero(term.WorldSort), term.Int(a), term.Int(0)}, &term.Evaluator{Steps: 100})
 		return err

@@ -128,7 +128,8 @@ func (m *Machine) hideLongText() {
 		return
 	}
 	for _, point := range m.Points[:len(m.Points)-2] {
-		point.Next, point.Assumed, point.Where = hidden.Apply(point.Next), hidden.Apply(point.Assumed), hidden.Apply(point.Where)
+		point.Next, point.Assumed = hidden.Apply(point.Next), hidden.Apply(point.Assumed)
+		point.Where = hidden.Apply(point.Where)
 		for i, edge := range point.Edges {
 			point.Edges[i].Args = hidden.All(edge.Args)
 		}

@@ -16,7 +16,8 @@ func Measures(params []*term.Term) []*term.Term {
 	for _, p := range params {
 		switch p.Sort {
 		case term.IntSort:
-			sizes, others = append(sizes, p), append(others, term.Ite(term.Lt(p, term.Int(0)), term.Sub(term.Int(1), p), p))
+			distance := term.Ite(term.Lt(p, term.Int(0)), term.Sub(term.Int(1), p), p)
+			sizes, others = append(sizes, p), append(others, distance)
 		case term.SeqSort:
 			sizes = append(sizes, term.Len(p))
 		}
@@ -37,7 +38,9 @@ func SeemsStuck(f *term.Function, body *term.Term) (stuck bool) {
 		args := make([]*term.Term, len(f.Params))
 		for i, p := range f.Params {
 			args[i] = cmp.Or(map[term.Sort]*term.Term{
-				term.IntSort: term.Int(random.Int64N(24) - 8), term.BoolSort: term.Bool(random.IntN(2) == 0), term.SeqSort: term.Text([]rune("aba0"[random.IntN(5):])),
+				term.IntSort:  term.Int(random.Int64N(24) - 8),
+				term.BoolSort: term.Bool(random.IntN(2) == 0),
+				term.SeqSort:  term.Text([]rune("aba0"[random.IntN(5):])),
 			}[p.Sort], term.Zero(p.Sort))
 		}
 		evaluator := term.Evaluator{Steps: 5000, Oracle: func(t *term.Term) (*term.Term, error) {

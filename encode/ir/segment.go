@@ -59,8 +59,8 @@ func (s *segment) build() {
 	for i, effect := range slices.Backward(term.Finalize(s.effects)) {
 		s.machine.Sources[effect] = s.places[i]
 	}
-	settled := term.Finalize([]*term.Term{point.Next, point.Assumed, point.Where})
-	point.Next, point.Assumed, point.Where = settled[0], settled[1], settled[2]
+	final := term.Finalize([]*term.Term{point.Next, point.Assumed, point.Where})
+	point.Next, point.Assumed, point.Where = final[0], final[1], final[2]
 	point.Assumed = term.And(point.Assumed, distinctions(point.Terms()))
 }
 
@@ -138,9 +138,11 @@ func (s *segment) choose(limit *Block, value func(*Block) *term.Term) *term.Term
 		if known || limit != nil && b.Index >= limit.Index {
 			return t
 		}
-		if t = value(b); t == nil && s.exits[b].To == nil {
+		t = value(b)
+		if t == nil && s.exits[b].To == nil {
 			next := b.Successors()
-			if t = from(next[0]); len(next) == 2 {
+			t = from(next[0])
+			if len(next) == 2 {
 				if other := from(next[1]); t != nil && other != nil {
 					t = term.Ite(s.conds[b], t, other)
 				} else {
@@ -158,7 +160,8 @@ func (s *segment) assumptions(b *Block, done map[*Block]*term.Term) *term.Term {
 	if done[b] == nil {
 		later := term.True
 		if next := b.Successors(); s.exits[b].To == nil {
-			if later = s.assumptions(next[0], done); len(next) == 2 {
+			later = s.assumptions(next[0], done)
+			if len(next) == 2 {
 				later = term.Ite(s.conds[b], later, s.assumptions(next[1], done))
 			}
 		}

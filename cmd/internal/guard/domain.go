@@ -36,7 +36,8 @@ func unionOf(types ...project.Type) project.Type {
 	var all []project.Type
 	for _, t := range types {
 		for _, member := range members(t) {
-			if !slices.ContainsFunc(all, func(m project.Type) bool { return m.Class == member.Class && m.String() == member.String() }) {
+			isSame := func(m project.Type) bool { return m.Class == member.Class && m.String() == member.String() }
+			if !slices.ContainsFunc(all, isSame) {
 				all = append(all, member)
 			}
 		}
@@ -49,7 +50,8 @@ func unionOf(types ...project.Type) project.Type {
 
 // has reports whether the test holds of a type, or of one within it that a check can reach.
 func has(t project.Type, test func(project.Type) bool) bool {
-	return test(t) || t.Kind != project.Any && slices.ContainsFunc(t.Args, func(arg project.Type) bool { return has(arg, test) })
+	return test(t) ||
+		t.Kind != project.Any && slices.ContainsFunc(t.Args, func(arg project.Type) bool { return has(arg, test) })
 }
 
 func admitsAll(t project.Type) bool {
@@ -68,7 +70,8 @@ func isFrozen(t project.Type) bool {
 }
 
 func isMutableInstance(t project.Type) bool {
-	return t.Kind == project.Instance && !t.Class.Frozen && t.Class.Kind != project.Enum && t.Class.Kind != project.NamedTuple
+	return t.Kind == project.Instance && !t.Class.Frozen &&
+		t.Class.Kind != project.Enum && t.Class.Kind != project.NamedTuple
 }
 
 // scalarKind returns the kind of a constant that has no parts, and else Any.
@@ -85,11 +88,12 @@ func withDefault(t project.Type, usual project.Value) (widened project.Type, hol
 	if admitsAll(t) || !ok || scalarKind(constant.Value) == project.Any {
 		return t, admitsAll(t)
 	}
+	isDefault := func(v pyval.Value) bool { return v.String() == constant.String() }
 	own := project.Type{Kind: scalarKind(constant.Value)}
 	for _, member := range members(t) {
 		switch {
 		case member.Kind != own.Kind:
-		case member.Literals == nil || slices.ContainsFunc(member.Literals, func(v pyval.Value) bool { return v.String() == constant.String() }):
+		case member.Literals == nil || slices.ContainsFunc(member.Literals, isDefault):
 			return t, true
 		default:
 			own.Literals = []pyval.Value{constant.Value}
@@ -105,7 +109,8 @@ func fieldsOf(class *project.Class) []project.Field {
 	proofs := types.Inference{Premises: types.Trusting{}}
 	for _, name := range types.Attributes(class) {
 		if classes.FieldIndex(class, name) < 0 {
-			fields = append(fields, project.Field{Name: name, Type: proofs.Field(class, name, types.OnEntry).Annotation()})
+			assumed := proofs.Field(class, name, types.OnEntry)
+			fields = append(fields, project.Field{Name: name, Type: assumed.Annotation()})
 		}
 	}
 	return slices.DeleteFunc(fields, func(f project.Field) bool { return admitsAll(f.Type) })

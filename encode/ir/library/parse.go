@@ -13,7 +13,9 @@ import (
 var (
 	header = regexp.MustCompile(`(?m)^(function|lemma) (?:\{.*?\} )?(\w+)\((.*)\)(?:: (.*))?$`)
 	token  = regexp.MustCompile(`\w+\??|<==>|==>|\{:trigger|::|\.\.|&&|\|\||[=!<>]=|\S`)
-	sorts  = map[string]term.Sort{"bool": term.BoolSort, "int": term.IntSort, "Val": term.ValSort, "seq<Val>": term.SeqSort}
+	sorts  = map[string]term.Sort{
+		"bool": term.BoolSort, "int": term.IntSort, "Val": term.ValSort, "seq<Val>": term.SeqSort,
+	}
 )
 
 // parseEntry reads one declaration. The text is our own, so a mistake in it panics.
@@ -101,7 +103,9 @@ func (p *parser) list(end string) []*term.Term {
 	return items
 }
 
-var levels = [][]string{{"<==>"}, {"==>"}, {"||"}, {"&&"}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "%"}}
+var levels = [][]string{
+	{"<==>"}, {"==>"}, {"||"}, {"&&"}, {"==", "!=", "<", "<=", ">", ">="}, {"+", "-"}, {"*", "/", "%"},
+}
 
 func (p *parser) binary(level int) *term.Term {
 	if level == len(levels) {
@@ -127,9 +131,10 @@ func (p *parser) binary(level int) *term.Term {
 // euclidDiv is Dafny's own / by a variable, which only FloorDiv and its lemmas use.
 var euclidDiv = func() *term.Function {
 	a, b := term.Var("any_a", term.IntSort), term.Var("any_b", term.IntSort)
-	return &term.Function{Name: "/", Params: []*term.Term{a, b}, Sort: term.IntSort, Compute: func(args []*term.Term) *term.Term {
-		return term.BigInt(new(big.Int).Div(args[0].Int, args[1].Int))
-	}}
+	return &term.Function{Name: "/", Params: []*term.Term{a, b}, Sort: term.IntSort,
+		Compute: func(args []*term.Term) *term.Term {
+			return term.BigInt(new(big.Int).Div(args[0].Int, args[1].Int))
+		}}
 }()
 
 func apply(op string, a, b *term.Term) *term.Term {
@@ -158,7 +163,8 @@ func apply(op string, a, b *term.Term) *term.Term {
 		return term.Sub(a, term.Mul(b, term.Call(euclidDiv, a, b)))
 	}
 	return map[string]func(a, b *term.Term) *term.Term{
-		"<==>": term.Eq, "==>": term.Implies, "==": term.Eq, "<": term.Lt, "<=": term.Le, "+": term.Add, "-": term.Sub, "*": term.Mul,
+		"<==>": term.Eq, "==>": term.Implies, "==": term.Eq, "<": term.Lt, "<=": term.Le,
+		"+": term.Add, "-": term.Sub, "*": term.Mul,
 	}[op](a, b)
 }
 
@@ -220,7 +226,8 @@ func (p *parser) postfix(t *term.Term) *term.Term {
 func (p *parser) subscript(s *term.Term) *term.Term {
 	lo := term.Int(0)
 	if !p.take("..") {
-		if lo = p.binary(0); p.take("]") {
+		lo = p.binary(0)
+		if p.take("]") {
 			return term.At(s, lo)
 		}
 		p.take("..")
@@ -256,9 +263,11 @@ func (p *parser) quantifier() *term.Term {
 	var copies []*term.Term
 	for _, t := range term.Subterms(body) {
 		plain := func(arg *term.Term) bool {
-			return slices.Contains(bound, arg) || !slices.ContainsFunc(term.Vars(arg), func(v *term.Term) bool { return slices.Contains(bound, v) })
+			isBound := func(v *term.Term) bool { return slices.Contains(bound, v) }
+			return isBound(arg) || !slices.ContainsFunc(term.Vars(arg), isBound)
 		}
-		if t.Op == term.OpCall && !slices.ContainsFunc(bound, func(v *term.Term) bool { return !slices.Contains(t.Args, v) }) &&
+		isMissing := func(v *term.Term) bool { return !slices.Contains(t.Args, v) }
+		if t.Op == term.OpCall && !slices.ContainsFunc(bound, isMissing) &&
 			!slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return !plain(arg) }) {
 			copies = append(copies, term.Forall(bound, body, t))
 		}

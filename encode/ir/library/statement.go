@@ -7,7 +7,8 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// Statement is what a user's lemma says of all values of its parameters. It only guides the search: a prover checks it against the lemma.
+// Statement is what a user's lemma says of all values of its parameters. It only guides the search: a prover checks it
+// against the lemma.
 type Statement struct {
 	Params []*term.Term
 	Fact   *term.Term
@@ -17,7 +18,8 @@ type Statement struct {
 func (s *Statement) Arguments(values []*term.Term) []*term.Term {
 	args := slices.Clone(values)
 	for i, param := range s.Params {
-		args[i] = term.Unbox(map[term.Sort]term.Tag{term.IntSort: term.TagInt, term.BoolSort: term.TagBool}[param.Sort], values[i])
+		tag := map[term.Sort]term.Tag{term.IntSort: term.TagInt, term.BoolSort: term.TagBool}[param.Sort]
+		args[i] = term.Unbox(tag, values[i])
 	}
 	return args
 }
@@ -47,7 +49,8 @@ func ReadStatement(params, requires, ensures []string) (s *Statement) {
 		return whole
 	}
 	s.Fact = term.Implies(all(requires), all(ensures))
-	if slices.ContainsFunc(term.Subterms(s.Fact), func(t *term.Term) bool { return !t.WellSorted() || t.Func == euclidDiv }) {
+	isUnusable := func(t *term.Term) bool { return !t.WellSorted() || t.Func == euclidDiv }
+	if slices.ContainsFunc(term.Subterms(s.Fact), isUnusable) {
 		return nil
 	}
 	return s

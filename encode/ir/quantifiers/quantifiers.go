@@ -105,25 +105,28 @@ func (b *Builder) EachLike(k, from, to, cond *term.Term, like ...*term.Term) *te
 	return q
 }
 
-// byPosition restates a body that reads an item at c+k or c-k, so that k is the item's own position. It also returns that item, or nil.
+// byPosition restates a body that reads an item at c+k or c-k, so that k is the item's own position. It also returns
+// that item, or nil.
 func byPosition(k, body *term.Term) (moved, item *term.Term) {
 	free := term.Vars(body)
-	steady := func(t *term.Term) bool {
-		return !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return v == k || !slices.Contains(free, v) })
+	isFixed := func(t *term.Term) bool {
+		varies := func(v *term.Term) bool { return v == k || !slices.Contains(free, v) }
+		return !slices.ContainsFunc(term.Vars(t), varies)
 	}
 	for _, t := range term.Subterms(body) {
 		switch {
-		case t.Op != term.OpAt || t.Args[0].Op == term.OpDisplay || !steady(t.Args[0]):
-		case steady(term.Sub(t.Args[1], k)):
+		case t.Op != term.OpAt || t.Args[0].Op == term.OpDisplay || !isFixed(t.Args[0]):
+		case isFixed(term.Sub(t.Args[1], k)):
 			return term.Subst{k: term.Sub(k, term.Sub(t.Args[1], k))}.Apply(body), term.At(t.Args[0], k)
-		case steady(term.Add(t.Args[1], k)):
+		case isFixed(term.Add(t.Args[1], k)):
 			return term.Subst{k: t.Args[1]}.Apply(body), term.At(t.Args[0], k)
 		}
 	}
 	return nil, nil
 }
 
-// withoutQuantifier states that a condition holds for each k in a range that is not empty, if it only bounds k or excludes values. Otherwise it is nil.
+// withoutQuantifier states that a condition holds for each k in a range that is not empty, if it only bounds k or
+// excludes values. Otherwise it is nil.
 func withoutQuantifier(k, from, to, cond *term.Term) *term.Term {
 	has := func(t *term.Term) bool { return slices.Contains(term.Vars(t), k) }
 	test := cond
@@ -142,7 +145,8 @@ func withoutQuantifier(k, from, to, cond *term.Term) *term.Term {
 			return term.And(parts...)
 		}
 	case test.Op == term.OpNonNeg:
-		if _, _, atoms := test.Args[0].Linear(); !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom != k && has(atom) }) {
+		_, _, atoms := test.Args[0].Linear()
+		if !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom != k && has(atom) }) {
 			return term.And(term.Subst{k: from}.Apply(cond), term.Subst{k: term.Sub(to, term.Int(1))}.Apply(cond))
 		}
 	case cond == term.Not(term.Eq(k, term.Int(0))):
@@ -151,16 +155,18 @@ func withoutQuantifier(k, from, to, cond *term.Term) *term.Term {
 	return nil
 }
 
-// triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built come first,
-// and a call on the inputs comes before one on what a loop changes.
+// triggerFor returns a term that has k itself for an argument, or nil. The items of a sequence that the code has built
+// come first, and a call on the inputs comes before one on what a loop changes.
 func (b *Builder) triggerFor(k *term.Term, roots []*term.Term) (best *term.Term) {
 	free := term.Vars(roots...)
 	changes := func(v *term.Term) bool { return v != k && !b.path.IsInput(v) }
+	isBound := func(v *term.Term) bool { return !slices.Contains(free, v) }
+	buriesK := func(arg *term.Term) bool { return arg != k && slices.Contains(term.Subterms(arg), k) }
 	rank := func(t *term.Term) int {
 		switch {
-		case t == nil || !slices.Contains(t.Args, k) || slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !slices.Contains(free, v) }):
+		case t == nil || !slices.Contains(t.Args, k) || slices.ContainsFunc(term.Vars(t), isBound):
 			return 0
-		case slices.ContainsFunc(t.Args, func(arg *term.Term) bool { return arg != k && slices.Contains(term.Subterms(arg), k) }):
+		case slices.ContainsFunc(t.Args, buriesK):
 			return 0
 		case t.Op == term.OpAt && t.Args[0].Op != term.OpDisplay && !readsItems(t.Args[0]):
 			return 5

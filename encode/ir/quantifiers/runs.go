@@ -7,7 +7,8 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// Runs are the items of a short constant sequence of ints, in runs that count up. Provers do better with those than with a display.
+// Runs are the items of a short constant sequence of ints, in runs that count up. Provers do better with those than
+// with a display.
 type Runs []run
 
 // RunsOf returns nil for any other sequence.
@@ -42,7 +43,8 @@ func (all Runs) At(i *term.Term) (item *term.Term) {
 func (all Runs) IndexOf(v *term.Term) *term.Term {
 	sought, found := term.Unbox(term.TagInt, v), term.Int(-1)
 	for _, r := range slices.Backward(all) {
-		found = term.Ite(term.And(term.Le(r.first, sought), term.Le(sought, r.last)), term.Add(r.start, term.Sub(sought, r.first)), found)
+		inRun := term.And(term.Le(r.first, sought), term.Le(sought, r.last))
+		found = term.Ite(inRun, term.Add(r.start, term.Sub(sought, r.first)), found)
 	}
 	return term.Ite(term.Is(term.TagInt, v), found, term.Int(-1))
 }

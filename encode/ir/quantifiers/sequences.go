@@ -31,7 +31,8 @@ func (b *Builder) ItemAt(items, i *term.Term) *term.Term {
 	if items.Op == term.OpSlice {
 		return b.ItemAt(items.Args[0], term.Add(items.Args[1], i))
 	}
-	if t, ok := b.tables[items]; ok && !slices.ContainsFunc(term.Subterms(t.item), func(part *term.Term) bool { return part.Op == term.OpForall || part.Op == term.OpPure }) {
+	isOpaque := func(part *term.Term) bool { return part.Op == term.OpForall || part.Op == term.OpPure }
+	if t, ok := b.tables[items]; ok && !slices.ContainsFunc(term.Subterms(t.item), isOpaque) {
 		return term.Subst{t.k: i}.Apply(t.item)
 	}
 	return term.At(items, i)
@@ -41,7 +42,8 @@ func (b *Builder) ItemAt(items, i *term.Term) *term.Term {
 func (b *Builder) Length(items *term.Term) *term.Term {
 	if items.Op == term.OpSlice {
 		start, stop := items.Args[1], items.Args[2]
-		fits := term.And(b.path.Decided(term.Le(term.Int(0), start)), b.path.Decided(term.Le(start, stop)), b.path.Decided(term.Le(stop, b.Length(items.Args[0]))))
+		atMost := func(x, y *term.Term) *term.Term { return b.path.Decided(term.Le(x, y)) }
+		fits := term.And(atMost(term.Int(0), start), atMost(start, stop), atMost(stop, b.Length(items.Args[0])))
 		return term.Ite(fits, term.Sub(stop, start), term.Int(0))
 	}
 	if t, ok := b.tables[items]; ok {
@@ -86,7 +88,8 @@ func Abstract(k, t *term.Term) (name string, args []*term.Term) {
 		case part.Op == term.OpVar:
 			line = fmt.Sprint("index ", part == k, part.Sort)
 		default:
-			line = fmt.Sprintf("%d %s %d %q %q %v %v", part.Op, part.Sort, part.Tag, part.Name, part.Field, part.Int, part.Coefs)
+			line = fmt.Sprintf("%d %s %d %q %q %v %v",
+				part.Op, part.Sort, part.Tag, part.Name, part.Field, part.Int, part.Coefs)
 			for _, arg := range part.Args {
 				line += fmt.Sprint(" ", visit(arg))
 			}
@@ -99,7 +102,8 @@ func Abstract(k, t *term.Term) (name string, args []*term.Term) {
 	return fmt.Sprintf("%.12x", sum.Sum(nil)), slices.Clip(args)
 }
 
-// anonymous renames the variables that are bound where some index is free, and that index, in the order in which they were made.
+// anonymous renames the variables that are bound where some index is free, and that index, in the order in which they
+// were made.
 func anonymous(t, k *term.Term) term.Subst {
 	bound, open := []*term.Term{k}, term.Open(term.Forall([]*term.Term{k}, term.Pure(pyop.Other(""), term.BoolSort, t)))
 	for _, part := range term.Subterms(t) {
@@ -108,7 +112,9 @@ func anonymous(t, k *term.Term) term.Subst {
 			bound = append(bound, vars...)
 		}
 	}
-	slices.SortFunc(bound, func(a, b *term.Term) int { return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(bound, func(a, b *term.Term) int {
+		return cmp.Or(len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name))
+	})
 	names := term.Subst{}
 	for i, v := range slices.Compact(bound) {
 		names[v] = term.Var(fmt.Sprint("anonymous", i), v.Sort)

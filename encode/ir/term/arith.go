@@ -114,7 +114,8 @@ func splitBy(a *Term, d *big.Int) (whole, rest *Term) {
 	c, coefs, atoms := a.Linear()
 	quotients := make([]*big.Int, len(coefs))
 	for i, coef := range coefs {
-		if quotients[i] = zero; new(big.Int).Mod(coef, d).Sign() == 0 {
+		quotients[i] = zero
+		if new(big.Int).Mod(coef, d).Sign() == 0 {
 			quotients[i] = new(big.Int).Div(coef, d)
 		}
 	}

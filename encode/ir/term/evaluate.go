@@ -28,7 +28,8 @@ func (e *Evaluator) Eval(t *Term, env Subst) (*Term, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Steps -= 1 + len(value.Args)/8; value.Op == OpInt {
+	e.Steps -= 1 + len(value.Args)/8
+	if value.Op == OpInt {
 		e.Steps -= value.Int.BitLen() / 256
 	}
 	if env != nil {
@@ -38,13 +39,15 @@ func (e *Evaluator) Eval(t *Term, env Subst) (*Term, error) {
 }
 
 func (e *Evaluator) compute(t *Term, env Subst) (*Term, error) {
-	if e.Steps--; e.Steps < 0 {
+	e.Steps--
+	if e.Steps < 0 {
 		return nil, ErrTooLong
 	}
 	args := make([]*Term, len(t.Args))
 	for i, arg := range t.Args {
 		var err error
-		switch args[i], err = e.Eval(arg, env); {
+		args[i], err = e.Eval(arg, env)
+		switch {
 		case err != nil:
 			return nil, err
 		case t.Op == OpIte && args[0] == True:

@@ -31,9 +31,11 @@ func Store(field string, op pyop.Op, world, object, value *Term) *Term {
 // endsInAllocation reports whether a world may be that after a store to an object that had only just been allocated.
 func endsInAllocation(field string, world *Term, depth int) bool {
 	if world.Op == OpIte {
-		return depth > 0 && (endsInAllocation(field, world.Args[1], depth-1) || endsInAllocation(field, world.Args[2], depth-1))
+		return depth > 0 &&
+			(endsInAllocation(field, world.Args[1], depth-1) || endsInAllocation(field, world.Args[2], depth-1))
 	}
-	return world.Op == OpEffect && world.Field == field && world.Args[0].Field == noField && world.Args[1] == Result(world.Args[0])
+	isStore := world.Op == OpEffect && world.Field == field
+	return isStore && world.Args[0].Field == noField && world.Args[1] == Result(world.Args[0])
 }
 
 // Allocate is an effect that only makes a new object.
@@ -52,15 +54,15 @@ func (t *Term) readAt(world, object *Term) *Term {
 		if done[world] != nil {
 			return done[world]
 		}
-		quiet := world.Op == OpEffect && world.Field != ""
+		skipsHooks := world.Op == OpEffect && world.Field != ""
 		switch {
 		case world.Op == OpIte:
 			done[world] = Ite(world.Args[0], at(world.Args[1]), at(world.Args[2]))
-		case quiet && world.Field != t.Field:
+		case skipsHooks && world.Field != t.Field:
 			done[world] = at(world.Args[0])
-		case quiet && t.Op == OpFails:
+		case skipsHooks && t.Op == OpFails:
 			done[world] = And(Not(Eq(object, world.Args[1])), at(world.Args[0]))
-		case quiet:
+		case skipsHooks:
 			done[world] = Ite(Eq(object, world.Args[1]), world.Args[2], at(world.Args[0]))
 		default:
 			read := *t

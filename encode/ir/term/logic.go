@@ -157,7 +157,8 @@ func Eq(a, b *Term) *Term {
 	return And(node(OpEq, BoolSort, a, b), itemsEq(a, b), itemsEq(b, a))
 }
 
-// itemsEq spells out what it means for a slice to equal a short display. Provers compare only the items that a formula names.
+// itemsEq spells out what it means for a slice to equal a short display. Provers compare only the items that a formula
+// names.
 func itemsEq(slice, display *Term) *Term {
 	const mostSpelt = 12
 	all := True

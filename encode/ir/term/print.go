@@ -11,7 +11,8 @@ func (t *Term) String() string { return t.Format(func(*Term) string { return "" 
 func (t *Term) Format(named func(*Term) string) string {
 	a := make([]string, len(t.Args))
 	for i, arg := range t.Args {
-		if a[i] = named(arg); a[i] == "" {
+		a[i] = named(arg)
+		if a[i] == "" {
 			a[i] = arg.Format(named)
 		}
 	}

@@ -15,7 +15,10 @@ var word = regexp.MustCompile(`[A-Za-z]{2,}`)
 // Symbol returns the identifier by which provers know the function that an
 // uninterpreted term applies, or "" for any other term. Equal symbols mean equal functions.
 func (t *Term) Symbol() string {
-	kind, ok := map[Op]string{OpPure: "Pure", OpFails: "Fails", OpEffect: "Do", OpError: "Error", OpIsA: "IsA", OpRaised: "Raised", OpResult: "Result"}[t.Op]
+	kind, ok := map[Op]string{
+		OpPure: "Pure", OpFails: "Fails", OpEffect: "Do", OpError: "Error", OpIsA: "IsA",
+		OpRaised: "Raised", OpResult: "Result",
+	}[t.Op]
 	if !ok || t.Name == "" {
 		return kind
 	}

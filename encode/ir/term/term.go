@@ -35,7 +35,8 @@ func (s Sort) String() string { return [...]string{"bool", "int", "val", "seq", 
 // Op says what a term computes.
 type Op uint8
 
-// The operations, each with its printed form. Bundles store their numbers, as they do those of sorts and tags: only append.
+// The operations, each with its printed form. Bundles store their numbers, as they do those of sorts and tags: only
+// append.
 const (
 	OpVar     Op = iota // name
 	OpBool              // true
@@ -102,7 +103,8 @@ type Function struct {
 	Params []*Term
 	Sort   Sort
 	Body   *Term
-	// Generated marks a function that was made for one product. Decreases falls, and is not negative, at each call in its Body.
+	// Generated marks a function that was made for one product. Decreases falls, and is not negative, at each call in
+	// its Body.
 	Generated bool
 	Decreases *Term
 	// Sidecar marks a predicate over values that the user defines for each prover. It has no Body.
@@ -144,7 +146,8 @@ func intern(t Term) *Term {
 func sweep() {
 	for hash, bucket := range interned.terms {
 		bucket = slices.DeleteFunc(bucket, func(p weak.Pointer[Term]) bool { return p.Value() == nil })
-		if interned.terms[hash] = bucket; len(bucket) == 0 {
+		interned.terms[hash] = bucket
+		if len(bucket) == 0 {
 			delete(interned.terms, hash)
 		}
 	}
@@ -181,7 +184,8 @@ func (t *Term) structuralHash() uint64 {
 func (t *Term) sameAs(u *Term) bool {
 	sameInt := func(a, b *big.Int) bool { return a == b || a != nil && b != nil && a.Cmp(b) == 0 }
 	return t.Op == u.Op && t.Sort == u.Sort && t.Tag == u.Tag && t.Name == u.Name && t.Func == u.Func &&
-		t.Field == u.Field && slices.Equal(t.Args, u.Args) && sameInt(t.Int, u.Int) && slices.EqualFunc(t.Coefs, u.Coefs, sameInt)
+		t.Field == u.Field && slices.Equal(t.Args, u.Args) &&
+		sameInt(t.Int, u.Int) && slices.EqualFunc(t.Coefs, u.Coefs, sameInt)
 }
 
 func (t *Term) isValue() bool {

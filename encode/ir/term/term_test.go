@@ -111,7 +111,9 @@ func (m *maker) arithmetic() sample {
 	}
 	return []sample{
 		{term.Add(a.term, b.term), new(big.Int).Add(x, y)}, {term.Sub(a.term, b.term), new(big.Int).Sub(x, y)},
-		{term.Neg(a.term), new(big.Int).Neg(x)}, {term.Div(a.term, d), new(big.Int).Div(x, d)}, {term.Mod(a.term, d), new(big.Int).Mod(x, d)},
+		{term.Neg(a.term), new(big.Int).Neg(x)},
+		{term.Div(a.term, d), new(big.Int).Div(x, d)},
+		{term.Mod(a.term, d), new(big.Int).Mod(x, d)},
 		{term.Le(a.term, b.term), x.Cmp(y) <= 0}, {term.Lt(a.term, b.term), x.Cmp(y) < 0},
 	}[m.IntN(7)]
 }
@@ -124,11 +126,16 @@ func (m *maker) boxes() sample {
 	if !has {
 		held.payload = map[term.Tag]any{term.TagBool: false, term.TagInt: new(big.Int), term.TagTuple: []any{}}[tag]
 	}
-	return []sample{{term.Box(tag, payload.term), box{tag, payload.value}}, {term.Is(tag, v.term), has}, {term.Unbox(tag, v.term), held.payload}}[m.IntN(3)]
+	return []sample{
+		{term.Box(tag, payload.term), box{tag, payload.value}},
+		{term.Is(tag, v.term), has},
+		{term.Unbox(tag, v.term), held.payload},
+	}[m.IntN(3)]
 }
 
 func (m *maker) sequences() sample {
-	s, other, v, from, to := m.pick(term.SeqSort), m.pick(term.SeqSort), m.pick(term.ValSort), m.pick(term.IntSort), m.pick(term.IntSort)
+	s, other, v := m.pick(term.SeqSort), m.pick(term.SeqSort), m.pick(term.ValSort)
+	from, to := m.pick(term.IntSort), m.pick(term.IntSort)
 	items := s.value.([]any)
 	index := func(n sample) int {
 		if n.value.(*big.Int).BitLen() > 30 {
@@ -145,8 +152,11 @@ func (m *maker) sequences() sample {
 		cut = items[i:j]
 	}
 	return []sample{
-		{term.Len(s.term), big.NewInt(int64(len(items)))}, {term.At(s.term, from.term), item}, {term.Slice(s.term, from.term, to.term), cut},
-		{term.Update(s.term, from.term, v.term), updated}, {term.Concat(s.term, other.term), append(slices.Clone(items), other.value.([]any)...)},
+		{term.Len(s.term), big.NewInt(int64(len(items)))},
+		{term.At(s.term, from.term), item},
+		{term.Slice(s.term, from.term, to.term), cut},
+		{term.Update(s.term, from.term, v.term), updated},
+		{term.Concat(s.term, other.term), append(slices.Clone(items), other.value.([]any)...)},
 		{term.Display(v.term), []any{v.value}},
 	}[m.IntN(6)]
 }
@@ -156,7 +166,8 @@ func (m *maker) tables() sample {
 	has, got := false, any(box{tag: term.TagNone})
 	for range m.IntN(4) {
 		k, v := m.pick(term.ValSort), m.pick(term.ValSort)
-		if table = term.Put(table, k.term, v.term); same(k.value, key.value) {
+		table = term.Put(table, k.term, v.term)
+		if same(k.value, key.value) {
 			has, got = true, v.value
 		}
 	}
@@ -167,12 +178,15 @@ func TestSimplifyingKeepsTheValue(t *testing.T) {
 	for seed := range uint64(600) {
 		m := &maker{rand.New(rand.NewPCG(seed, 0)), term.Subst{}, map[term.Sort][]sample{}}
 		for range 40 {
-			s := []func() sample{m.logic, m.logic, m.arithmetic, m.arithmetic, m.boxes, m.sequences, m.tables}[m.IntN(7)]()
+			makers := []func() sample{m.logic, m.logic, m.arithmetic, m.arithmetic, m.boxes, m.sequences, m.tables}
+			s := makers[m.IntN(7)]()
 			m.made[s.term.Sort] = append(m.made[s.term.Sort], s)
 			want := constantOf(s.value)
 			evaluated, err := (&term.Evaluator{Steps: 1 << 30}).Eval(s.term, maps.Clone(m.values))
-			if substituted := maps.Clone(m.values).Apply(s.term); err != nil || evaluated != want || substituted != want {
-				t.Fatalf("seed %d: %s should be %s under %v; evaluating gives %v, %v and substituting %s", seed, s.term, want, m.values, evaluated, err, substituted)
+			substituted := maps.Clone(m.values).Apply(s.term)
+			if err != nil || evaluated != want || substituted != want {
+				t.Fatalf("seed %d: %s should be %s under %v; evaluating gives %v, %v and substituting %s",
+					seed, s.term, want, m.values, evaluated, err, substituted)
 			}
 			if !s.term.WellSorted() {
 				t.Fatalf("seed %d: %s is ill sorted", seed, s.term)
@@ -192,14 +206,16 @@ func TestALoadSeesTheLastStore(t *testing.T) {
 		objects := []sample{m.pick(term.ValSort), m.pick(term.ValSort)}
 		for step := range 8 {
 			at := m.IntN(len(objects))
-			field, object, value, taken := fmt.Sprint(m.IntN(2)), objects[at], term.Object(fmt.Sprint("value", step)), m.pick(term.BoolSort)
+			field, object := fmt.Sprint(m.IntN(2)), objects[at]
+			value, taken := term.Object(fmt.Sprint("value", step)), m.pick(term.BoolSort)
 			next, name := world, constantOf(object.value)
 			if m.IntN(3) == 0 {
 				next = term.Allocate(pyop.Parse(fmt.Sprint("new", step)), world)
 				object = sample{term.Result(next), fmt.Sprint("new", step)}
 				name, objects = constantOf(object.value), append(objects, object)
 			}
-			if world = term.Ite(taken.term, term.Store(field, pyop.Other("set"), next, object.term, value), world); taken.value.(bool) {
+			world = term.Ite(taken.term, term.Store(field, pyop.Other("set"), next, object.term, value), world)
+			if taken.value.(bool) {
 				stored[place{field, name}] = value
 			}
 		}
@@ -221,14 +237,18 @@ func TestALoadSeesTheLastStore(t *testing.T) {
 
 func TestALoadStopsAtADynamicOperation(t *testing.T) {
 	object := term.Var("x", term.ValSort)
-	called := term.Effect(pyop.Parse("a0()"), term.Store("f", pyop.Other("set"), term.Var("world", term.WorldSort), object, term.None), object)
-	if value, _ := term.Load("f", pyop.Other("get"), called, object); value.Op != term.OpPure || value.Args[0] != called {
+	stored := term.Store("f", pyop.Other("set"), term.Var("world", term.WorldSort), object, term.None)
+	called := term.Effect(pyop.Call.Of(0), stored, object)
+	value, _ := term.Load("f", pyop.Other("get"), called, object)
+	if value.Op != term.OpPure || value.Args[0] != called {
 		t.Errorf("read %s", value)
 	}
 }
 
 func TestFloatCodesKeepTheOrder(t *testing.T) {
-	floats := []float64{math.Inf(-1), -1e300, -1, -5e-324, math.Copysign(0, -1), 0, 5e-324, 0.5, math.MaxFloat64, math.Inf(1)}
+	floats := []float64{
+		math.Inf(-1), -1e300, -1, -5e-324, math.Copysign(0, -1), 0, 5e-324, 0.5, math.MaxFloat64, math.Inf(1),
+	}
 	for i, f := range floats {
 		code := term.FloatCode(f)
 		if math.Float64bits(term.FloatOf(code)) != math.Float64bits(f) || i > 0 && term.FloatCode(floats[i-1]) >= code {

@@ -58,7 +58,8 @@ func Open(roots ...*Term) map[*Term]bool {
 	for _, t := range all {
 		for _, arg := range t.Args {
 			for _, v := range free[arg] {
-				if binds := t.Op == OpForall && slices.Contains(t.Args[:t.Int.Int64()], v); !binds && !slices.Contains(free[t], v) {
+				binds := t.Op == OpForall && slices.Contains(t.Args[:t.Int.Int64()], v)
+				if !binds && !slices.Contains(free[t], v) {
 					free[t] = append(free[t], v)
 				}
 			}

@@ -67,7 +67,8 @@ func OfItself(c *project.Callable) (found []*pyast.Node) {
 	return found
 }
 
-// InTailPosition returns the calls whose result some statements return, with no loop, handler or context left to finish.
+// InTailPosition returns the calls whose result some statements return, with no loop, handler or context left to
+// finish.
 func InTailPosition(list []*pyast.Node) (found []*pyast.Node) {
 	for _, n := range list {
 		switch n.Kind {

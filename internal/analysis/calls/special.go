@@ -16,8 +16,10 @@ import (
 
 // arithmetic gives the syntax's name for each operator that has a special method of its own.
 var arithmetic = map[string]pyast.Operator{
-	"add": pyast.Add, "sub": pyast.Sub, "mul": pyast.Mult, "truediv": pyast.Div, "floordiv": pyast.FloorDiv, "mod": pyast.Mod, "pow": pyast.Pow,
-	"matmul": pyast.MatMult, "and": pyast.BitAnd, "or": pyast.BitOr, "xor": pyast.BitXor, "lshift": pyast.LShift, "rshift": pyast.RShift,
+	"add": pyast.Add, "sub": pyast.Sub, "mul": pyast.Mult, "truediv": pyast.Div,
+	"floordiv": pyast.FloorDiv, "mod": pyast.Mod, "pow": pyast.Pow,
+	"matmul": pyast.MatMult, "and": pyast.BitAnd, "or": pyast.BitOr, "xor": pyast.BitXor,
+	"lshift": pyast.LShift, "rshift": pyast.RShift,
 }
 
 // mayRunImplicitly reports whether the project's own code may run a special method by way of an operator or a builtin.
@@ -34,7 +36,8 @@ func mayRunImplicitly(c *project.Callable) bool {
 	return slices.ContainsFunc(p.Modules(files), func(m *project.Module) bool {
 		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
 			own := m == c.Module && syntax.IsInside(n.In, c.Class.Node.Scope)
-			return slices.ContainsFunc(receiversIn(n, strings.Trim(c.Node.Binds(), "_")), func(operand *pyast.Node) bool {
+			method := strings.Trim(c.Node.Binds(), "_")
+			return slices.ContainsFunc(receiversIn(n, method), func(operand *pyast.Node) bool {
 				return operand.Is(pyast.Name) || !own && !operand.Is(pyast.Constant, pyast.JoinedStr)
 			})
 		})
@@ -48,6 +51,7 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 	if operator == pyast.NoOperator && len(method) > 1 && strings.ContainsAny(method[:1], "ri") {
 		operator = arithmetic[method[1:]]
 	}
+	mayCall := func(op pyast.Operator) bool { return methodsOfComparison[op][method] }
 	switch {
 	case n.Is(pyast.Call) && method == "call":
 		return append(slices.Clone(n.Args()), n.Func())
@@ -56,10 +60,11 @@ func receiversIn(n *pyast.Node, method string) []*pyast.Node {
 	case n.Is(pyast.Call) && !passesNothingOn[n.Func().LastName()]:
 		return n.Args()
 	case n.Is(pyast.BinOp, pyast.AugAssign) && n.Op() == operator:
-		return slices.Concat(n.List(pyast.FieldLeft), n.List(pyast.FieldRight), n.List(pyast.FieldTarget), n.List(pyast.FieldValue))
+		return slices.Concat(n.List(pyast.FieldLeft), n.List(pyast.FieldRight),
+			n.List(pyast.FieldTarget), n.List(pyast.FieldValue))
 	case n.Is(pyast.Subscript) && (strings.HasSuffix(method, "item") || method == "missing"):
 		return n.List(pyast.FieldValue)
-	case n.Is(pyast.Compare) && slices.ContainsFunc(n.Ops(), func(op pyast.Operator) bool { return methodsOfComparison[op][method] }):
+	case n.Is(pyast.Compare) && slices.ContainsFunc(n.Ops(), mayCall):
 		return slices.Concat(n.List(pyast.FieldLeft), n.Comparators())
 	case n.Is(pyast.Attribute) && strings.Contains(method, "attr"):
 		return n.List(pyast.FieldValue)

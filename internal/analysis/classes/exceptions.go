@@ -15,7 +15,9 @@ type Lineage []project.Value
 
 // Has reports whether any of some builtin classes is in the lineage.
 func (l Lineage) Has(builtins ...string) bool {
-	return slices.ContainsFunc(l, func(c project.Value) bool { return slices.Contains(builtins, project.BuiltinName(c)) })
+	return slices.ContainsFunc(l, func(c project.Value) bool {
+		return slices.Contains(builtins, project.BuiltinName(c))
+	})
 }
 
 // BuiltinLineage returns the lineage of a builtin, such as "KeyError".

@@ -35,7 +35,8 @@ func FrameAccess(m *project.Module, node *pyast.Node) (found *pyast.Node) {
 			}
 			return false
 		}
-		if n.Is(pyast.Name, pyast.Attribute) && reflective[possibleName(m, n)] || n.Is(pyast.Attribute) && frameAttributes[n.Attr()] {
+		isReflective := n.Is(pyast.Name, pyast.Attribute) && reflective[possibleName(m, n)]
+		if isReflective || frameAttributes[n.Attr()] {
 			found = n
 		}
 		return true

@@ -56,7 +56,8 @@ func IgnoresMessages(p *project.Project) bool {
 		paths, size := slices.DeleteFunc(slices.Clone(p.Paths()), p.IsTest), 0
 		for _, path := range paths {
 			source, _ := p.Source(path) // a file that cannot be read gives a module with an error
-			if size += len(source); size > mostScannedBytes {
+			size += len(source)
+			if size > mostScannedBytes {
 				return false
 			}
 		}
@@ -191,7 +192,7 @@ func isBareException(m *project.Module, v project.Value) bool {
 	if class, ok := v.(*project.Class); ok {
 		mro, _ := class.MRO()
 		return !classes.Defines(class, "__init__", "__new__") &&
-			slices.ContainsFunc(mro, func(base project.Value) bool { return project.BuiltinName(base) == "BaseException" })
+			slices.Contains(mro, project.Value(project.External{Name: "builtins.BaseException"}))
 	}
 	return slices.Contains(m.Project.Python.Classes[project.BuiltinName(v)], "Exception")
 }

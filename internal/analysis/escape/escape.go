@@ -26,7 +26,9 @@ func IsSimpleGenerator(def *pyast.Node) bool {
 		if n == nil {
 			return
 		}
-		if n.In == def.Scope && (n.Is(pyast.Yield, pyast.YieldFrom) && (guarded || !parent.Is(pyast.Expr)) || n.Is(pyast.Return) && n.Value() != nil) {
+		showsResuming := n.Is(pyast.Yield, pyast.YieldFrom) && (guarded || !parent.Is(pyast.Expr))
+		returnsValue := n.Is(pyast.Return) && n.Value() != nil
+		if n.In == def.Scope && (showsResuming || returnsValue) {
 			ok = false
 		}
 		for _, field := range n.Fields {

@@ -26,7 +26,8 @@ func SurelyAssigns(list []*pyast.Node, name string) bool {
 		if n.Is(pyast.If) {
 			return SurelyAssigns(n.Body(), name) && SurelyAssigns(n.OrElse(), name)
 		}
-		return n.Is(pyast.Assign) && slices.ContainsFunc(n.Targets(), func(t *pyast.Node) bool { return t.Binds() == name })
+		bindsName := func(target *pyast.Node) bool { return target.Binds() == name }
+		return n.Is(pyast.Assign) && slices.ContainsFunc(n.Targets(), bindsName)
 	})
 }
 
@@ -47,7 +48,8 @@ func MayBeRebound(v Variable, from *pyast.Node) (found bool) {
 		if n == nil || found {
 			return
 		}
-		if !inLoop && (n.Is(pyast.For, pyast.AsyncFor, pyast.While) || n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope) {
+		isComprehension := n.Scope != nil && n.Scope.Kind == pyast.ComprehensionScope
+		if !inLoop && (isComprehension || n.Is(pyast.For, pyast.AsyncFor, pyast.While)) {
 			last, inLoop = n, true
 		}
 		if n.Binds() == v.Name && n.In.Owner(v.Name) == v.Scope {
@@ -56,7 +58,8 @@ func MayBeRebound(v Variable, from *pyast.Node) (found bool) {
 		}
 		for _, field := range n.Fields {
 			for _, child := range field.Nodes {
-				if !inLoop && (slices.Contains(pyast.Blocks, field.Name) || field.Name == pyast.FieldHandlers) && !n.Is(pyast.IfExp, pyast.Lambda) {
+				isBlock := slices.Contains(pyast.Blocks, field.Name) || field.Name == pyast.FieldHandlers
+				if !inLoop && isBlock && !n.Is(pyast.IfExp, pyast.Lambda) {
 					visit(child, child, false)
 				} else {
 					visit(child, last, inLoop)

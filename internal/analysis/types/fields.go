@@ -173,7 +173,8 @@ func assignedTo(module *project.Module, target *pyast.Node) *pyast.Node {
 		return nil
 	}
 	whole, targets := assignedTo(module, parent), parent.Elts()
-	if !whole.Is(pyast.Tuple) || len(whole.Elts()) != len(targets) || slices.ContainsFunc(slices.Concat(targets, whole.Elts()), syntax.IsStarred) {
+	hasStar := slices.ContainsFunc(slices.Concat(targets, whole.Elts()), syntax.IsStarred)
+	if !whole.Is(pyast.Tuple) || len(whole.Elts()) != len(targets) || hasStar {
 		return nil
 	}
 	return whole.Elts()[slices.Index(targets, target)]

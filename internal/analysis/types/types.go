@@ -285,5 +285,6 @@ func (t *Type) Stable() *Type {
 
 // IsSequence reports whether the type is a builtin sequence or a named tuple.
 func (t *Type) IsSequence() bool {
-	return t.Is(Str, Bytes, Tuple, FixedTuple, List, ByteArray) || t.Kind == Record && t.Class.Kind == project.NamedTuple
+	isNamedTuple := t.Kind == Record && t.Class.Kind == project.NamedTuple
+	return isNamedTuple || t.Is(Str, Bytes, Tuple, FixedTuple, List, ByteArray)
 }

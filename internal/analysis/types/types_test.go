@@ -46,7 +46,8 @@ func TestAFieldHasTheTypeOfAllThatIsStoredInIt(t *testing.T) {
 func TestAJoinHoldsBothItsOperands(t *testing.T) {
 	all := []*types.Type{types.NeverType, types.NoneType, types.BoolType, types.IntType, types.UnknownType}
 	for _, part := range slices.Clone(all) {
-		all = append(all, types.Of(types.List, part), types.Of(types.Tuple, part), types.Of(types.FixedTuple, part, part))
+		all = append(all, types.Of(types.List, part), types.Of(types.Tuple, part),
+			types.Of(types.FixedTuple, part, part))
 	}
 	for _, a := range all {
 		for _, b := range all {
