@@ -4,6 +4,7 @@ package prover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"asbefore/internal/cache"
 	"asbefore/internal/proc"
 	"asbefore/relational/prover/backend"
+	"asbefore/relational/prover/dafny"
 	"asbefore/relational/prover/lean"
 	"asbefore/relational/prover/smt"
 )
@@ -45,8 +47,10 @@ func Instead(ctx context.Context, options Options, failure error) ([]backend.Bac
 	}
 	why := "Dafny is not installed"
 	if !options.LacksDafny() {
-		cause, _, _ := strings.Cut(failure.Error(), "; ") // a remedy follows
-		why = "Dafny was not used (" + cause + ")"
+		if unusable, ok := errors.AsType[*dafny.UnusableError](failure); ok {
+			failure = unusable.Cause // nobody asked for Dafny, so the remedy is beside the point
+		}
+		why = "Dafny was not used (" + failure.Error() + ")"
 	}
 	options.Backends = []string{backend.SMT}
 	found, notes, err := Find(ctx, options)

@@ -106,7 +106,7 @@ func checkDafny(ctx context.Context, options Options) result.Tool {
 	}
 	d.Z3 = options.Z3
 	tool := result.Tool{Name: "Dafny", Found: d.Version + " at " + d.Executable}
-	lemma := dafny.Decl{Module: "Product", Name: "Double", Text: "lemma Double(a: int) ensures a + a == 2 * a { }"}
+	lemma := dafny.TrivialLemma
 	outcomes, err := d.Verify(ctx, []dafny.Decl{lemma}, []string{lemma.Name}, dafny.Limits{})
 	if err != nil {
 		return unusable(err)

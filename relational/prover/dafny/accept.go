@@ -20,6 +20,11 @@ type transcript struct {
 	stalled, overran bool
 }
 
+// crashed reports whether Dafny ended by itself, with neither a complete log nor a complaint about the program.
+func (t transcript) crashed(d dialect, printed []*decl, owners map[int]*decl) bool {
+	return !t.stalled && !t.overran && readEvidence(d, t, printed) == nil && len(rejected(t, owners)) == 0
+}
+
 var (
 	summaryLine = regexp.MustCompile(`(?m)^Dafny program verifier finished with \d+ verified`)
 	noSolver    = regexp.MustCompile(`Z3 not found|Cannot find prover|Cannot find specified z3|Z3 is not found`)
@@ -45,7 +50,8 @@ func givesNotice(d dialect, output string) bool {
 }
 
 // errNoSolver ends a whole verification, since no other batch can do better.
-var errNoSolver = errors.New("cannot prove anything, because Dafny finds no Z3; install it with `apt-get install z3` or `brew install z3`, or name one with --z3")
+var errNoSolver = unusable(errors.New("cannot prove anything, because Dafny finds no Z3"),
+	"install it with `apt-get install z3` or `brew install z3`, or name one with --z3")
 
 // evidence is the checks of a complete log, by declaration.
 type evidence map[string][]check

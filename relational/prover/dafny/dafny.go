@@ -28,6 +28,20 @@ import (
 // Remedy says how to get a Dafny that the driver can use.
 const Remedy = "install it with `apt-get install dafny` or `brew install dafny`, or name one with --dafny"
 
+// UnusableError says why Dafny can check nothing, and what the user can do about it.
+type UnusableError struct {
+	Cause  error
+	Remedy string
+}
+
+func (e *UnusableError) Error() string { return e.Cause.Error() + "; " + e.Remedy }
+func (e *UnusableError) Unwrap() error { return e.Cause }
+
+func unusable(cause error, remedy string) error { return &UnusableError{cause, remedy} }
+
+// TrivialLemma is one that any working Dafny proves.
+var TrivialLemma = Decl{Module: "Product", Name: "Double", Text: "lemma Double(a: int) ensures a + a == 2 * a { }"}
+
 // Dafny is an installed verifier.
 type Dafny struct {
 	Executable string
@@ -62,9 +76,10 @@ var versionLine = regexp.MustCompile(`(?m)^(?:[Dd]afny )?((\d+)\.(\d+)\.(\d+))`)
 
 // Find locates the named Dafny, or for "" the one on PATH, and asks for its version.
 func Find(ctx context.Context, executable string) (*Dafny, error) {
-	path, err := proc.Executable(cmp.Or(executable, "dafny"))
+	executable = cmp.Or(executable, "dafny")
+	path, err := proc.Executable(executable)
 	if err != nil {
-		return nil, fmt.Errorf("cannot find Dafny %q: %w; %s", cmp.Or(executable, "dafny"), errors.Unwrap(err), Remedy)
+		return nil, unusable(fmt.Errorf("cannot find Dafny %q: %w", executable, errors.Unwrap(err)), Remedy)
 	}
 	ctx, cancel := context.WithTimeout(ctx, startUp)
 	defer cancel()
@@ -76,7 +91,7 @@ func Find(ctx context.Context, executable string) (*Dafny, error) {
 func At(path, version string) (d *Dafny, err error) {
 	d = &Dafny{Executable: path}
 	if d.Version, d.dialect, err = identify(version); err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w; %s", path, err, Remedy)
+		return nil, unusable(fmt.Errorf("cannot use %s: %w", path, err), Remedy)
 	}
 	return d, nil
 }

@@ -31,7 +31,7 @@ var monoSettings = []string{"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nurser
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
 	folder, remove, err := proc.TempFolder("asbefore-dafny-")
 	if err != nil {
-		return transcript{}, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
+		return transcript{}, unusable(err, "set TMPDIR to a folder that can be written")
 	}
 	defer remove()
 	//nolint:forbidigo // the folder is temporary
@@ -54,7 +54,7 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 	cmd.Env = slices.Concat(cmd.Env, monoSettings, located, settings, d.nativeSettings(limits))
 	err = cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, watch.read)
 	if started := cmd.Process != nil; !started && ctx.Err() == nil {
-		return transcript{}, fmt.Errorf("cannot start Dafny: %w; %s", err, Remedy)
+		return transcript{}, unusable(fmt.Errorf("cannot start Dafny: %w", err), Remedy)
 	}
 
 	t := transcript{status: cmd.ProcessState.ExitCode(), output: watch.output.String(), limit: limits.PerGoal}

@@ -105,6 +105,9 @@ type verification struct {
 	dafny  *Dafny
 	limits Limits
 
+	selfTest    sync.Once
+	selfTestErr error
+
 	mu       sync.Mutex
 	outcomes map[string]Outcome
 }
@@ -132,11 +135,17 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 	}
 	if v.limits.Out != "" {
 		if err := v.dafny.keep(v.limits.Out, text, t); err != nil {
-			return fmt.Errorf("cannot keep the product: %w; give --out a folder that can be written", err)
+			return unusable(fmt.Errorf("cannot keep the product: %w", err), "give --out a folder that can be written")
 		}
 	}
 	if noSolver.MatchString(t.output) {
 		return errNoSolver
+	}
+	if t.crashed(v.dafny.dialect, printed, owners) {
+		v.selfTest.Do(func() { v.selfTestErr = v.dafny.selfTest(ctx, v.limits) })
+		if v.selfTestErr != nil {
+			return v.selfTestErr
+		}
 	}
 	settled, again := v.read(t, goals, printed, owners)
 	for goal, outcome := range settled {
@@ -148,6 +157,18 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 		}
 	}
 	return nil
+}
+
+// selfTest fails if Dafny crashes even on a trivial lemma. A crash is then the installation's fault, not a goal's.
+func (d *Dafny) selfTest(ctx context.Context, limits Limits) error {
+	printed := closure(newProgram([]Decl{TrivialLemma})[TrivialLemma.Name])
+	text, owners := render(printed)
+	limits.sifted, limits.Resources = false, defaultResources
+	t, err := d.run(ctx, text, 1, limits)
+	if err != nil || !t.crashed(d.dialect, printed, owners) {
+		return err
+	}
+	return unusable(fmt.Errorf("%s crashes on a trivial lemma, with status %d", d.Executable, t.status), Remedy)
 }
 
 // read returns the outcomes that a run settles, and the batches to run next, each smaller than this one.
