@@ -64,6 +64,7 @@ func (c *Cmd) group() leftover { return leftover{Group: c.Process.Pid, Signal: c
 // Start is as in package exec.
 func (c *Cmd) Start() error {
 	reaper.once.Do(startReaper)
+	signalOnParentDeath(c.SysProcAttr, c.signal)
 	if err := c.Cmd.Start(); err != nil {
 		c.stop()
 		return err

@@ -13,7 +13,7 @@ import (
 // reaperName is the name under which this executable acts as the reaper: a process that waits for its parent to end,
 // however that happens, and then cleans up after it. It knows that the parent has ended when its input does.
 //
-// Linux's parent-death signal would not do: it does not reach the solver that Dafny starts, and macOS has none.
+// Linux's parent-death signal is not enough: it does not reach the solver that Dafny starts, and macOS has none.
 const reaperName = "asbefore-reaper"
 
 func init() {
