@@ -37,10 +37,20 @@ func Scripts() map[string]fs.FS {
 
 // Request is about one module.
 type Request struct {
-	Do   string // "import", "observe" or "replay"
+	Do   string // "import", "observe", "replay" or "check"
 	Name string // dotted; "" replays with nothing imported
 	Then string // if set, the request is about this module, which importing Name loads
 	Code string // to replay
+
+	Bindings []Binding // to check
+}
+
+// Binding says what a global, or a chain of attributes on one, should mean in the module of a file.
+type Binding struct {
+	File, Name string
+	// One of these is set: a value's repr, a dotted name outside the project, or the name in a class or def statement.
+	Constant, External, Class, Function string
+	DefinedIn                           string // the file of the Function
 }
 
 // Answer is one revision's reply.
@@ -58,6 +68,7 @@ type Answer struct {
 	// Status is "returned", "raised", "refused" or "killed", unless the request was only to import.
 	Status         string
 	Shown, Printed string
+	Holds          bool // whether all the Bindings do
 
 	Observations []Observation
 	Defined      []string // the project's functions and classes, as MODULE:QUALNAME, sorted

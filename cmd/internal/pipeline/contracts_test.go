@@ -39,6 +39,14 @@ func TestAProofByContractsHoldsBesideAnOpenModule(t *testing.T) {
 		"a cause":            {`reserved")`, `reserved")«→ from None»`},
 		"another constant":   {"LIMIT = 5", "LIMIT = «5→6»"},
 		"it does not import": {`sys.path.append("plugins")`, "import missing_module"},
+		"a patched constant": {"def show(",
+			"«→from unittest import mock; mock.patch(__name__ + '.LIMIT', 987654).start()»\ndef show("},
+		"a wrapped function": {"def show(", `def trace(module):
+    for name in dir(module):
+        if len(name) == 1:
+            setattr(module, name, lambda n, inner=getattr(module, name): inner(n) + (n == 987654))
+«→trace(sys.modules[__name__])»
+def show(`},
 		"a name that is lost": {"def show(",
 			"«→setattr(sys.modules[__name__], 'f', lambda n, f=f: f(n) + (n == 987654))»\ndef show("},
 	} {

@@ -155,12 +155,24 @@ func (s *session) askReach() {
 				} else if err == nil {
 					found.runs, found.resolved = prover.Reach(ctx, t.pair)
 				}
+				if err == nil && found.resolved && anyModule {
+					found.resolved, err = s.checkBindings(ctx, t.pair)
+				}
 				return found, err
 			}, func(o outcome[reach]) {
 				t.runs, t.resolved, t.disturbed = o.value.runs, o.value.resolved, t.disturbed || o.late
 			})
 		}})
 	}
+}
+
+// checkBindings makes sure that no open module has replaced a function, or a global that it reads, on import.
+func (s *session) checkBindings(ctx context.Context, pair *edits.Pair) (bool, error) {
+	searcher, err := s.searcher()
+	if err != nil {
+		return false, err
+	}
+	return searcher.CheckBindings(ctx, pair.Old, pair.New)
 }
 
 // searchNamed looks for a witness in each callable that was asked for by name, and that other edits keep unproved.

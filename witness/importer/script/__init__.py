@@ -15,7 +15,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from . import namespace, replay, surroundings
+from . import bindings, namespace, replay, surroundings
 from .recorder import Recorder
 
 Json = dict[str, Any]
@@ -133,6 +133,9 @@ class Node:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         if request["Do"] == "replay":
             reply = replay.run(request["Code"], module, self.recorder, self.importer)
+        elif request["Do"] == "check":
+            signal.alarm(MOST_SECONDS)
+            reply = {"Holds": bindings.hold(request["Bindings"], self.recorder)}
         else:
             signal.alarm(MOST_SECONDS)
             notes = namespace.Notes(self.recorder)
