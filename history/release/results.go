@@ -6,6 +6,7 @@ import (
 	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
@@ -24,12 +25,12 @@ func (a *assessment) applyVerdicts(release *result.Release) {
 		broken[b.Result] = true
 	}
 	for _, f := range a.additions {
-		added[likely.LastPart(f.Object)] = true
+		added[syntax.LastPart(f.Object)] = true
 	}
 	for i := range a.Results {
 		switch r := &a.Results[i]; {
 		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
-		case slices.Contains(python2Methods, likely.LastPart(r.Name)) || a.removedWithOwner(r) || broken[r.ID()]:
+		case slices.Contains(python2Methods, syntax.LastPart(r.Name)) || a.removedWithOwner(r) || broken[r.ID()]:
 		case r.Verdict != result.Counterexample:
 			a.undecided = append(a.undecided, r.ID())
 		case showsOnlyAdditions(r, added):
@@ -55,7 +56,7 @@ func (a *assessment) removedWithOwner(r *result.Result) bool {
 // showsOnlyAdditions reports whether each witness ends by reading a new public attribute, which the old version lacks.
 func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 	return len(r.Witnesses) > 0 && !slices.ContainsFunc(r.Witnesses, func(w result.Witness) bool {
-		name := likely.LastPart(w.Code)
+		name := syntax.LastPart(w.Code)
 		return w.Old != "raises AttributeError" || name == w.Code || !pytoken.IsName(name) || !added[name]
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -242,7 +243,7 @@ func compareForms(a, b form) relation {
 }
 
 // ownerOf returns what a dotted name is an attribute of.
-func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, likely.LastPart(dotted)) }
+func ownerOf(dotted string) string { return strings.TrimSuffix(dotted, syntax.LastPart(dotted)) }
 
 func (f form) isUnordered() bool { return f.head == "set" || f.head == "frozenset" }
 

@@ -9,6 +9,7 @@ import (
 	"asbefore/history/release/surface"
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/memo"
 	"asbefore/internal/python/pyast"
 )
@@ -154,7 +155,7 @@ func (r *codeReader) global(o *surface.Object) []*entry {
 
 // export returns the entry that takes a name from elsewhere, or none if no import statement can say that.
 func (r *codeReader) export(origin, name string) []*entry {
-	f := exportStatement(strings.TrimSuffix(origin, "."+likely.LastPart(origin)), likely.LastPart(origin), name)
+	f := exportStatement(strings.TrimSuffix(origin, "."+syntax.LastPart(origin)), syntax.LastPart(origin), name)
 	parsed, _ := r.project.Python.Unparse(f.open) // an error gives ""
 	if parsed != f.open || strings.ContainsAny(origin+name, "\n,*") || origin[0] == '.' {
 		return nil

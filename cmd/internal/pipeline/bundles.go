@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
-	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/relational/bundle"
@@ -114,18 +113,12 @@ func consulted(basis *relational.Basis) (modules []*project.Module) {
 	for i := 0; i < len(modules); i++ { //nolint:intrange // the list grows
 		m := modules[i]
 		add(m.Package())
-		m.Tree.Walk(func(n *pyast.Node) bool {
-			if !n.Is(pyast.Import, pyast.ImportFrom) {
-				return true
+		for _, name := range m.Imports() {
+			for _, loaded := range m.Loads(name.Statement, name.Alias) {
+				imported, _ := loaded.(*project.Module)
+				add(imported)
 			}
-			for _, alias := range n.Aliases() {
-				for _, loaded := range m.Loads(n, alias) {
-					imported, _ := loaded.(*project.Module)
-					add(imported)
-				}
-			}
-			return false
-		})
+		}
 	}
 	return modules
 }

@@ -5,6 +5,7 @@ import (
 
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -52,7 +53,7 @@ func (s *Surface) reachable(m *project.Module, stmt *pyast.Node) bool {
 // publicNamesOf returns the public names in a class's body that are a member, or are made from it: add = _add.
 func publicNamesOf(class likely.Definition, member string) (names []string) {
 	for name, b := range class.Namespace().Bindings {
-		if isPublicName(name) && (name == member || !b.Instance && likely.Mentions(b.Value, member)) {
+		if isPublicName(name) && (name == member || !b.Instance && syntax.HasLastName(b.Value, pyast.Names(member))) {
 			names = append(names, name)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/memo"
 	"asbefore/internal/python/pyast"
 )
@@ -35,7 +36,7 @@ type Object struct {
 }
 
 // ShortName returns the name that the object has within its parent.
-func (o *Object) ShortName() string { return likely.LastPart(o.Name) }
+func (o *Object) ShortName() string { return syntax.LastPart(o.Name) }
 
 // Reexported reports whether the object is defined under another name, as an inherited member also is.
 func (o *Object) Reexported() bool { return o.Name != o.Origin }

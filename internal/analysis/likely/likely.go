@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/memo"
 	"asbefore/internal/python/pyast"
 )
@@ -71,7 +72,7 @@ func ClassOf(m *project.Module, stmt *pyast.Node) Definition {
 }
 
 // OriginName returns the last part of the origin.
-func (d Definition) OriginName() string { return LastPart(d.Origin) }
+func (d Definition) OriginName() string { return syntax.LastPart(d.Origin) }
 
 // site identifies a module or a class. Equal files share their nodes, so a node alone does not.
 func (d Definition) site() project.Site { return project.Site{Module: d.Module, Node: d.Node} }

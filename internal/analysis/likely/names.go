@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -19,13 +20,10 @@ func Decorated(stmt *pyast.Node, names ...string) bool {
 	})
 }
 
-// Mentions reports whether some code has a variable or an attribute with one of the names.
-func Mentions(n *pyast.Node, names ...string) bool {
-	return n.Any(func(part *pyast.Node) bool { return slices.Contains(names, part.LastName()) })
+// mentions reports whether some code has a variable or an attribute of that name.
+func mentions(n *pyast.Node, name string) bool {
+	return syntax.HasLastName(n, map[string]bool{name: true})
 }
-
-// LastPart returns what follows the last dot of a name, or all of one that has none.
-func LastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // CalledName returns the last name of what a call calls, or "".
 func CalledName(n *pyast.Node) string {

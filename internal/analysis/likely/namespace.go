@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -69,6 +70,9 @@ func (r *resolver) namespace(owner Definition) *Namespace {
 	return space
 }
 
+// platformNames mark a test such as sys.platform == "win32" or os.name == "nt".
+var platformNames = pyast.Names("platform os")
+
 // readBody reads the statements that package project finds to run, and then those meant for other platforms.
 func (r *resolver) readBody(space *Namespace) {
 	owner := space.owner
@@ -88,7 +92,7 @@ func (r *resolver) readBody(space *Namespace) {
 		r.readBranches(space, owner.Node.Body())
 	}
 	for _, stmt := range owner.Node.Body() {
-		if stmt.Is(pyast.If) && Mentions(stmt.Test(), "platform", "os") {
+		if stmt.Is(pyast.If) && syntax.HasLastName(stmt.Test(), platformNames) {
 			r.addOtherPlatforms(space, stmt)
 		}
 	}
@@ -138,7 +142,7 @@ func (r *resolver) read(space *Namespace, stmt *pyast.Node) {
 func (r *resolver) readUndecided(space *Namespace, stmt *pyast.Node) {
 	switch stmt.Kind {
 	case pyast.If:
-		if test := stmt.Test(); test.LastName() == "TYPE_CHECKING" || Mentions(test, "__name__") {
+		if test := stmt.Test(); test.LastName() == "TYPE_CHECKING" || mentions(test, "__name__") {
 			r.readBranches(space, stmt.OrElse())
 		} else {
 			r.readBranches(space, stmt.Body(), stmt.OrElse())
@@ -218,7 +222,7 @@ func (space *Namespace) define(stmt *pyast.Node) {
 func (space *Namespace) assign(stmt, target *pyast.Node) {
 	for _, a := range project.Unpack(target, stmt.Value()) {
 		if old := space.Bindings[a.Name]; old != nil {
-			wraps := old.showsDefinition() && a.Value.Is(pyast.Call) && Mentions(a.Value, a.Name)
+			wraps := old.showsDefinition() && a.Value.Is(pyast.Call) && mentions(a.Value, a.Name)
 			if wraps || stmt.Value() == nil {
 				continue
 			}

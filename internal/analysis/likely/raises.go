@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -163,7 +164,7 @@ func (r raiseFinder) class(n *pyast.Node) exceptions {
 		written = name
 	}
 	// What is left may be a variable that holds an exception. Only a name tells it from a class.
-	last := LastPart(written)
+	last := syntax.LastPart(written)
 	isCamelCase := unicode.IsUpper([]rune(last)[0]) && strings.ContainsFunc(last, unicode.IsLower)
 	isLibraryError := strings.HasSuffix(written, ".error") && project.ExternalName(r.module.Resolve(n)) != ""
 	if isCamelCase || isLibraryError {

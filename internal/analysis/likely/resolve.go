@@ -34,7 +34,7 @@ func (r *resolver) isOpen(module Definition) bool {
 	if module.Node == nil || space.HasUnknownStar || space.Bindings["__getattr__"] != nil {
 		return true
 	}
-	return r.reflective.Get(module.Node, func() bool { return Mentions(module.Node, "globals") })
+	return r.reflective.Get(module.Node, func() bool { return mentions(module.Node, "globals") })
 }
 
 func (r *resolver) resolve(m *project.Module, n *pyast.Node) Definition {

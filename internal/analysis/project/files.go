@@ -40,18 +40,11 @@ func (p *Project) FilesWith(word string) []string {
 	return locked(p, func() []string { return slices.Clone(p.filesWith(word, anywhere)) })
 }
 
-// Matching returns the Python files, tests aside, that have a word and whose text matches a pattern.
-func (p *Project) Matching(word string, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(p.FilesWith(word), func(file string) bool {
-		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
-		return !pattern.MatchString(source)
-	})
-}
-
-// MatchingLine is Matching for a pattern that lies within one line, and has the word. It is far quicker.
+// MatchingLine returns the Python files, tests aside, with a line that has a word and matches a pattern. Like
+// FilesWith, it only chooses the files to parse: a comment may match too, so their syntax must decide.
 func (p *Project) MatchingLine(word string, pattern *regexp.Regexp) []string {
 	return slices.DeleteFunc(p.FilesWith(word), func(file string) bool {
-		source, _ := p.files[file].source() // as above
+		source, _ := p.files[file].source() // one that cannot be read is reported as a broken module
 		for line := range strings.Lines(source) {
 			if strings.Contains(line, word) && pattern.MatchString(line) {
 				return false
