@@ -128,10 +128,11 @@ func (s *Search) prosecute(ctx context.Context, r run, class string) error {
 // showings returns snippets for a run: one that also shows what the call changed, if it did, and the plain call.
 func (s *Search) showings(d difference) (codes []string) {
 	var views []string
-	for _, key := range slices.Sorted(maps.Keys(d.old.Facts)) {
-		parts := strings.Split(key, "\t")
-		view, _, _ := strings.Cut(parts[1], "[")
-		if (parts[0] == "state" || parts[0] == "global") && view != "" && !slices.Contains(views, view) && len(views) < 3 {
+	inOrder := func(a, b worker.FactKey) int { return strings.Compare(a.String(), b.String()) }
+	for _, key := range slices.SortedFunc(maps.Keys(d.old.Facts), inOrder) {
+		view, _, _ := strings.Cut(key.View, "[") // the whole container, and not one item
+		isState := key.Channel == worker.State || key.Channel == worker.Global
+		if isState && view != "" && !slices.Contains(views, view) && len(views) < 3 {
 			views = append(views, view)
 		}
 	}

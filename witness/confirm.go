@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"asbefore/internal/result"
@@ -49,7 +48,7 @@ func (s *Search) replay(ctx context.Context, seed int, limits worker.Limits, cod
 // confirm returns a finding if some snippet shows the difference by itself, every time.
 func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 	switch d.kind {
-	case "hang":
+	case kindHang:
 		return s.confirmHang(ctx, d)
 	case narrowed:
 		return s.confirmRefusal(ctx, d)
@@ -208,7 +207,7 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
 		weak: d.old.Status != worker.Returned, odd: inputs.Odd(d.Case), rank: float64(len(code)),
 	}
-	if old, new := seen[oldSide], seen[newSide]; d.kind == "value" && old.Error != new.Error { // a lazy result, once it is used
+	if old, new := seen[oldSide], seen[newSide]; d.kind == kindValue && old.Error != new.Error { // a lazy result, once it is used
 		f.reason = outcomeReason(old.Error, new.Error)
 	}
 	if d.standing == hidden {
@@ -231,34 +230,34 @@ const (
 	emptyRepr  = "<an empty repr>"
 )
 
-var reasons = map[string]string{
-	"hang":    "finished at once, now does not finish",
-	ending:    "finished, now ends the process",
-	narrowed:  "its precondition refuses a call that the old version admitted",
-	"value":   "returns another value",
-	"shared":  "shares other objects with its caller",
-	"error":   "raises an exception with other attributes",
-	"bases":   "raises an exception with other base classes",
-	"state":   "leaves an argument or its object in another state",
-	"private": "leaves its object or module in another state",
-	"global":  "leaves its module in another state",
-	"calls":   "makes other calls on what it is given",
-	"stdout":  "prints other text",
-	"stderr":  "prints other text to standard error",
-	"log":     "logs other records",
-	"warning": "gives other warnings",
-	"frame":   "gives a warning that names another frame",
-	"files":   "leaves other files",
-	"environ": "leaves another environment",
+var reasons = map[worker.Channel]string{
+	hangChannel:         "finished at once, now does not finish",
+	ending:              "finished, now ends the process",
+	refusalChannel:      "its precondition refuses a call that the old version admitted",
+	worker.Value:        "returns another value",
+	worker.Shared:       "shares other objects with its caller",
+	worker.ErrorValue:   "raises an exception with other attributes",
+	worker.ErrorBases:   "raises an exception with other base classes",
+	worker.State:        "leaves an argument or its object in another state",
+	worker.PrivateState: "leaves its object or module in another state",
+	worker.Global:       "leaves its module in another state",
+	callsChannel:        "makes other calls on what it is given",
+	worker.Stdout:       "prints other text",
+	worker.Stderr:       "prints other text to standard error",
+	worker.Log:          "logs other records",
+	worker.Warning:      "gives other warnings",
+	worker.WarningFrame: "gives a warning that names another frame",
+	worker.Files:        "leaves other files",
+	worker.Environ:      "leaves another environment",
 }
 
 func (s *Search) reason(d difference) string {
 	switch {
-	case d.kind == "signature" && s.new == nil:
+	case d.kind == kindSignature && s.new == nil:
 		return "it is gone from the new version"
-	case d.kind == "signature":
+	case d.kind == kindSignature:
 		return "a call that the old version accepted no longer binds"
-	case d.facts[0].channel != "outcome":
+	case d.facts[0].channel != outcomeChannel:
 		return reasons[d.facts[0].channel]
 	}
 	return outcomeReason(d.old.Error, d.new.Error)
@@ -266,6 +265,12 @@ func (s *Search) reason(d difference) string {
 
 // outcomeReason takes the class that each version raised, or "".
 func outcomeReason(oldError, newError string) string {
-	old, new := "raised "+oldError, "raises "+newError
-	return strings.NewReplacer("raised ,", "returned a value,", "raises .", "returns a value", ".", "").Replace(old + ", now " + new + ".")
+	old, new := "returned a value", "returns a value"
+	if oldError != "" {
+		old = "raised " + oldError
+	}
+	if newError != "" {
+		new = "raises " + newError
+	}
+	return old + ", now " + new
 }

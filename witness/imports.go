@@ -92,7 +92,8 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	if c.out.Crash != "" {
 		c.out.Agreed, c.out.Doubt, c.out.Unsteady = 0, "the import check failed", true
 	}
-	if c.out.Unsteady = c.out.Unsteady || ctx.Err() != nil; len(c.out.Witnesses) > 0 {
+	c.out.Unsteady = c.out.Unsteady || ctx.Err() != nil
+	if len(c.out.Witnesses) > 0 {
 		c.out.Doubt = ""
 	}
 	for i := range c.out.Witnesses {
@@ -103,8 +104,8 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	return c.out, err
 }
 
-func (c *importCheck) ask(ctx context.Context, seed int, do, code string) ([sides]importer.Answer, error) {
-	request := importer.Request{Do: do, Name: c.name, Code: code}
+func (c *importCheck) ask(ctx context.Context, seed int, request importer.Request) ([sides]importer.Answer, error) {
+	request.Name = c.name
 	if c.wayIn != "" {
 		request.Name, request.Then = c.wayIn, c.name
 	}
@@ -115,11 +116,12 @@ func (c *importCheck) ask(ctx context.Context, seed int, do, code string) ([side
 
 // enter imports the module. One whose old version is caught in a cycle is reached as its users must reach it.
 func (c *importCheck) enter(ctx context.Context) ([sides]importer.Answer, error) {
-	first, err := c.ask(ctx, 0, "import", "")
-	if c.wayIn = first[oldSide].WayIn; err != nil || c.wayIn == "" {
+	first, err := c.ask(ctx, 0, importer.Request{Do: "import"})
+	c.wayIn = first[oldSide].WayIn
+	if err != nil || c.wayIn == "" {
 		return first, err
 	}
-	second, err := c.ask(ctx, 0, "import", "")
+	second, err := c.ask(ctx, 0, importer.Request{Do: "import"})
 	if second[oldSide].Problem != "" {
 		c.wayIn = ""
 		return first, err
@@ -160,31 +162,29 @@ func (c *importCheck) run(ctx context.Context) error {
 }
 
 func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answer) error {
-	if failure.Blame == "environment" || c.Old == nil && failure.Blame != "code" {
+	if failure.Blame == importer.BlameEnvironment || c.Old == nil && failure.Blame != importer.BlameCode {
 		return nil
 	}
-	again, err := c.ask(ctx, 1, "import", "")
+	again, err := c.ask(ctx, 1, importer.Request{Do: "import"})
 	if err != nil || again[oldSide].Problem != "" || again[newSide].Problem == "" ||
 		again[newSide].Error != failure.Error || again[newSide].Blame != failure.Blame {
 		c.out.Unsteady = true
 		return err
 	}
-	w := result.Witness{Kind: "now-raises", Code: "import " + c.name + "\n\"imported\"", Old: "'imported'", New: "raises " + failure.Error}
+	w := result.Witness{Kind: kindNowRaises, Code: "import " + c.name + "\n\"imported\"", Old: "'imported'", New: "raises " + failure.Error}
 	if !pytoken.IsDottedName(c.name) {
 		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n\"imported\"", c.name)
 	}
 	if failure.Error == "" {
 		w.New = "ends the process"
 	}
-	cause := failure.Problem
-	if advice := strings.LastIndex(cause, "; "); advice >= 0 {
-		cause = cause[:advice]
-	}
-	switch c.out.Reason = "it no longer imports: " + cause; {
+	cause := cmp.Or(failure.Cause, failure.Problem)
+	c.out.Reason = "it no longer imports: " + cause
+	switch {
 	case c.Old == nil:
 		w.Old, c.out.Reason = "raises ModuleNotFoundError", "it was added, and does not import: "+cause
 	case c.New == nil || c.New.Name != c.name:
-		w.Kind, c.out.Reason = "signature", "it is gone from the new version"
+		w.Kind, c.out.Reason = kindSignature, "it is gone from the new version"
 	}
 	c.out.Fails, c.out.Witnesses = true, []result.Witness{w}
 	return nil
@@ -193,40 +193,46 @@ func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answe
 func (c *importCheck) runScript(ctx context.Context, run string) error {
 	code := "import runpy, sys\nsys.argv[1:], status = [], 0\ntry:\n    " + run +
 		"\nexcept SystemExit as stop:\n    status = 1 if isinstance(stop.code, str) else stop.code or 0\nstatus"
-	seen, err := c.replay(ctx, 0, code)
+	request := importer.Request{Code: code, Script: true}
+	seen, err := c.replay(ctx, 0, request)
 	switch old, new := seen[oldSide], seen[newSide]; {
 	case err != nil:
 		return err
-	case old.Status != "returned" || !finished(new):
+	case old.Status != worker.Returned || !new.Status.Finished():
 		c.out.Notes = append(c.out.Notes, "run as a script with no arguments, it fails, runs long, or reaches outside the sandbox")
 	case !seen.differs():
 		c.out.Agreed++
 	default:
-		_, err = c.confirm(ctx, result.Witness{Kind: "effect", Code: code}, seen, "run as a script, it ends otherwise or prints other text")
+		const reason = "run as a script, it ends otherwise or prints other text"
+		_, err = c.confirm(ctx, request, result.Witness{Kind: kindEffect, Code: code}, seen, reason)
 	}
 	return err
 }
 
 // snippetRun is one snippet's answers from the two sides.
-type snippetRun [sides]struct{ Status, Shown, Printed string }
+type snippetRun [sides]snippetAnswer
 
-func finished(side struct{ Status, Shown, Printed string }) bool {
-	return side.Status == "returned" || side.Status == "raised"
+type snippetAnswer struct {
+	Status                worker.Status
+	Error, Shown, Printed string
 }
 
 func (r snippetRun) differs() bool { return r[oldSide] != r[newSide] }
 
-func (c *importCheck) replay(ctx context.Context, seed int, code string) (run snippetRun, _ error) {
-	answers, err := c.ask(ctx, seed, "replay", code)
+func (c *importCheck) replay(ctx context.Context, seed int, request importer.Request) (run snippetRun, _ error) {
+	request.Do = "replay"
+	answers, err := c.ask(ctx, seed, request)
 	for side, answer := range answers {
-		run[side].Status, run[side].Shown, run[side].Printed = answer.Status, answer.Shown, answer.Printed
-		c.out.Unsteady = c.out.Unsteady || answer.Status == "killed"
+		run[side] = snippetAnswer{answer.Status, answer.Error, answer.Shown, answer.Printed}
+		c.out.Unsteady = c.out.Unsteady || answer.Status == worker.Killed
 	}
 	return run, err
 }
 
 // confirm adds a witness if each side repeats itself in other interpreters.
-func (c *importCheck) confirm(ctx context.Context, w result.Witness, seen snippetRun, reason string) (bool, error) {
+func (c *importCheck) confirm(
+	ctx context.Context, request importer.Request, w result.Witness, seen snippetRun, reason string,
+) (bool, error) {
 	old, new := seen[oldSide], seen[newSide]
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
 	seeds := 1
@@ -234,16 +240,17 @@ func (c *importCheck) confirm(ctx context.Context, w result.Witness, seen snippe
 		seeds = 6 // it may be the order of a set
 	}
 	for seed := 1; seed <= seeds; seed++ {
-		if again, err := c.replay(ctx, seed, w.Code); err != nil || again != seen {
+		if again, err := c.replay(ctx, seed, request); err != nil || again != seen {
 			return false, err
 		}
 	}
-	if w.Old, w.New = old.Shown, new.Shown; old.Printed != new.Printed {
+	w.Old, w.New = old.Shown, new.Shown
+	if old.Printed != new.Printed {
 		w.Old += printsMark + fmt.Sprintf("%+q", old.Printed)
 		w.New += printsMark + fmt.Sprintf("%+q", new.Printed)
 	}
-	if new.Status == "raised" && w.Kind != "signature" {
-		w.Kind = "now-raises"
+	if new.Status == worker.Raised && w.Kind != kindSignature {
+		w.Kind = kindNowRaises
 	}
 	c.out.Witnesses, c.out.Reason = append(c.out.Witnesses, w), cmp.Or(c.out.Reason, reason)
 	return true, nil

@@ -11,6 +11,7 @@ import (
 	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 	"asbefore/witness/importer"
+	"asbefore/witness/worker"
 )
 
 const (
@@ -31,7 +32,8 @@ func (c *importCheck) compare(ctx context.Context) error {
 		return err
 	}
 	found, agreed := c.mismatches(first)
-	if c.out.Agreed += agreed; len(found) == 0 {
+	c.out.Agreed += agreed
+	if len(found) == 0 {
 		return nil
 	}
 	second, ok, err := c.observe(ctx, 1)
@@ -49,7 +51,8 @@ func (c *importCheck) compare(ctx context.Context) error {
 		if shown[about] || shown[m.Subject] || len(c.out.Witnesses) == mostImportWitnesses {
 			continue
 		}
-		if replays++; replays > mostImportReplays {
+		replays++
+		if replays > mostImportReplays {
 			c.out.Doubt = m.Subject + " may differ, among too many others to try"
 			break
 		}
@@ -63,8 +66,9 @@ func (c *importCheck) compare(ctx context.Context) error {
 }
 
 func (c *importCheck) observe(ctx context.Context, seed int) (answers [sides]importer.Answer, ok bool, err error) {
-	answers, err = c.ask(ctx, seed, "observe", "")
-	if ok = err == nil && answers[oldSide].Status == "returned" && answers[newSide].Status == "returned"; !ok {
+	answers, err = c.ask(ctx, seed, importer.Request{Do: "observe"})
+	ok = err == nil && answers[oldSide].Status == worker.Returned && answers[newSide].Status == worker.Returned
+	if !ok {
 		c.out.Doubt, c.out.Unsteady = "reading the imported module did not finish", true
 	}
 	return answers, ok, err
@@ -85,9 +89,12 @@ func (c *importCheck) mismatches(answers [sides]importer.Answer) (found []mismat
 	counted := map[string]bool{}
 	for _, old := range answers[oldSide].Observations {
 		new, paired := news[old.Key]
+		// A method or a property is compared as an edit of its own, and so is data that has become one.
+		isCode := old.Sort == importer.Code ||
+			old.Sort == importer.Data && news[old.Module+" "+old.Subject].Sort == importer.Code
 		switch {
 		case !c.concerns(old, new, answers) || old.Sort == importer.Setting && !fair:
-		case !paired && old.Sort != importer.Code && (old.Sort != importer.Data || news[old.Module+" "+old.Subject].Sort != importer.Code):
+		case !paired && !isCode:
 			found = append(found, mismatch{old, true})
 		case paired && conflict(old, new, answers):
 			if new.Sort == importer.Data {
@@ -125,7 +132,8 @@ func (c *importCheck) concerns(old, new importer.Observation, answers [sides]imp
 // conflict reports whether two observations of one thing differ in a way that counts.
 func conflict(old, new importer.Observation, answers [sides]importer.Answer) bool {
 	if old.Sort != new.Sort {
-		return (old.Sort == importer.Data || new.Sort == importer.Data) && old.Sort != importer.Code && new.Sort != importer.Code
+		sorts := []importer.Sort{old.Sort, new.Sort}
+		return slices.Contains(sorts, importer.Data) && !slices.Contains(sorts, importer.Code)
 	}
 	switch old.Sort {
 	case importer.Effect:
@@ -134,13 +142,15 @@ func conflict(old, new importer.Observation, answers [sides]importer.Answer) boo
 		return old.Seen != "" && !strings.HasPrefix(new.Seen+" ", old.Seen+" ")
 	case importer.Order:
 		names := strings.Fields(old.Seen)
-		kept := slices.DeleteFunc(strings.Fields(new.Seen), func(name string) bool { return !slices.Contains(names, name) })
+		isAdded := func(name string) bool { return !slices.Contains(names, name) }
+		kept := slices.DeleteFunc(strings.Fields(new.Seen), isAdded)
 		return !slices.Equal(names, kept)
 	case importer.Own:
 		// What was renamed or moved is still the same thing. Two that both revisions define are not.
 		apart := func(title string, other int) bool {
 			_, name, _ := strings.Cut(title, ":")
-			return !slices.ContainsFunc(strings.Split(name, "."), project.IsPrivate) && slices.Contains(answers[other].Defined, title)
+			isPublic := !slices.ContainsFunc(strings.Split(name, "."), project.IsPrivate)
+			return isPublic && slices.Contains(answers[other].Defined, title)
 		}
 		return old.Seen != new.Seen && apart(old.Seen, newSide) && apart(new.Seen, oldSide)
 	}
@@ -163,53 +173,55 @@ func (m mismatch) rank() int {
 func (c *importCheck) show(ctx context.Context, m mismatch) (bool, error) {
 	for _, code := range m.Code {
 		w, reason := c.draft(m, code)
-		seen, err := c.replay(ctx, 0, w.Code)
+		request := importer.Request{Code: w.Code, Reimports: m.Sort == importer.Effect}
+		seen, err := c.replay(ctx, 0, request)
 		if err != nil {
 			return false, err
 		}
 		old, new := seen[oldSide], seen[newSide]
-		if old.Status != "returned" || !finished(new) {
+		if old.Status != worker.Returned || !new.Status.Finished() {
 			c.out.Doubt = "cannot compare " + m.Subject
 			continue
 		}
 		// An object that a module's __getattr__ now gives, say, need only be there.
 		byValue := !m.unpaired || slices.Contains([]importer.Sort{importer.Data, importer.Setting}, m.Sort)
-		if m.unpaired && new.Status == "returned" && (!byValue || old.Shown == new.Shown) {
+		if m.unpaired && new.Status == worker.Returned && (!byValue || old.Shown == new.Shown) {
 			return false, nil
 		}
 		if !seen.differs() {
 			c.out.Doubt = m.Subject + " differs, and no snippet shows it"
 			continue
 		}
-		if new.Status == "raised" {
+		if new.Status == worker.Raised {
 			reason = m.Subject + " now " + new.Shown
-			if m.Module != "" && m.Subject == m.Name && new.Shown == "raises ImportError" {
-				w.Kind, reason = "signature", m.Name+" is gone from the new version"
+			if m.Module != "" && m.Subject == m.Name && new.Error == "ImportError" {
+				w.Kind, reason = kindSignature, m.Name+" is gone from the new version"
 			} else if m.Module != "" {
 				reason = w.Code[strings.LastIndexByte(w.Code, '\n')+1:] + " now " + new.Shown
 			}
 		}
-		return c.confirm(ctx, w, seen, reason)
+		return c.confirm(ctx, request, w, seen, reason)
 	}
 	return false, nil
 }
 
 func (c *importCheck) draft(m mismatch, code string) (w result.Witness, reason string) {
-	w, reason = result.Witness{Kind: "value", Code: code}, m.Subject+" differs"
+	w, reason = result.Witness{Kind: kindValue, Code: code}, m.Subject+" differs"
 	if m.unpaired && (m.Sort == importer.Own || m.Sort == importer.Outside || m.Sort == importer.Exists) {
 		w.Code = "callable(" + m.Subject + ")" // whatever it now is, it has no address to show
 	}
 	imports := fmt.Sprintf("from %s import %s", m.Module, m.Name)
 	switch {
 	case m.Sort == importer.Effect || m.Sort == importer.Setting:
-		w.Kind, reason = "effect", "there is a change in "+m.Subject
-		if w.Setup = "import " + c.name; !pytoken.IsDottedName(c.name) {
+		w.Kind, reason = kindEffect, "there is a change in "+m.Subject
+		w.Setup = "import " + c.name
+		if !pytoken.IsDottedName(c.name) {
 			w.Setup = "# After importing " + c.Old.Path + ":"
 		}
 	case m.Module == "":
 		reason = m.Subject + " no longer gives " + m.Name
 	case m.File != "":
-		w.Kind, reason = "state", fmt.Sprintf("importing it leaves %s.%s in another state", m.Module, m.Name)
+		w.Kind, reason = kindState, fmt.Sprintf("importing it leaves %s.%s in another state", m.Module, m.Name)
 		w.Setup, w.Code = "import "+c.name, imports+"\n"+w.Code
 	case !pytoken.IsDottedName(m.Module):
 		w.Setup = "# In the namespace of " + c.Old.Path + ":"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -218,7 +217,7 @@ func (s *Search) examine(ctx context.Context, c snippet.Case) (difference, error
 func (s *Search) recast(ctx context.Context, d difference) (difference, error) {
 	var other snippet.Case
 	switch {
-	case d.standing == inSetup && d.facts[0].channel != "private" && s.wholes < mostSuspects:
+	case d.standing == inSetup && d.facts[0].channel != worker.PrivateState && s.wholes < mostSuspects:
 		s.wholes++ // an earlier call of the target itself may be the cause
 		other = snippet.Case{Node: d.Node, Whole: true}
 	case d.standing == counts && s.refuted() && !d.Kids[snippet.DriveAt].Is(snippet.Action):
@@ -250,7 +249,7 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 	weak := d.old.Status != worker.Returned
 	attempt := fmt.Sprint(d.class(), d.standing, weak)
 	known := slices.IndexFunc(s.found, func(f finding) bool { return f.class == d.class() })
-	if s.attempts[attempt] >= mostAttempts || s.refuted() && (d.standing != counts || d.kind == "hang" || weak && d.old.Loose) ||
+	if s.attempts[attempt] >= mostAttempts || s.refuted() && (d.standing != counts || d.kind == kindHang || weak && d.old.Loose) ||
 		known >= 0 && s.found[known].standing >= d.standing && (weak || !s.found[known].weak) {
 		return nil
 	}
@@ -293,20 +292,18 @@ func (s *Search) doubt(d difference) {
 	}
 }
 
-var subscript = regexp.MustCompile(`\[[^\]]*\]`)
-
 // ignore stops the workers from reporting facts that have come to nothing, so that they hide no others.
 func (s *Search) ignore(facts []fact) {
 	for _, f := range facts {
-		if len(s.batch.Ignore) < 300 && (f.channel == "private" || strings.Contains(f.view, ".")) {
-			s.batch.Ignore[subscript.ReplaceAllString(f.key, "[]")] = true
+		if len(s.batch.Ignore) < 300 && (f.channel == worker.PrivateState || strings.Contains(f.view, ".")) {
+			s.batch.Ignore[f.key.Pattern()] = true
 		}
 	}
 }
 
 // shrinkIfSteady shrinks a difference unless the old version's own side of it changes from run to run.
 func (s *Search) shrinkIfSteady(ctx context.Context, d difference) (difference, error) {
-	if key := d.facts[0].key; key != "" {
+	if key := d.facts[0].key; key.Channel != "" {
 		if again, err := s.examine(ctx, d.Case); err != nil || again.old.Facts[key] != d.old.Facts[key] {
 			return d, err
 		}

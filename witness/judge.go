@@ -15,36 +15,57 @@ import (
 	"asbefore/witness/worker"
 )
 
-// standing says what a difference is worth.
+// standing says whether a difference may be reported and, if not, why. A later one is better.
 type standing int
 
 const (
 	nothing standing = iota
-	junk             // old died of an argument that it was never meant for
-	misuse           // old refused an invented call of a private callable, which new asserts that nobody makes
+	junk             // the old version failed on an untyped argument of a type that it was never meant for
+	misuse           // both refuse a made-up call of a private callable, the new one by an assertion
 	inSetup          // the versions differed before the call
 	outside          // it arose in a caller of the target
 	hidden           // only private state differs, so far
-	caveat           // the input is just outside the domain
-	counts
+	caveat           // the input is just outside the domain, as an int is for a float
+	counts           // it is a witness, once fresh processes confirm it
 )
 
-// The channels of facts, in the order in which a reader would want them shown. The worker names all but the first two.
-var channels = []string{
-	"hang", "outcome", "value", "error", "bases", "state", "global", "shared", "calls",
-	"stdout", "stderr", "log", "warning", "frame", "files", "environ", "private",
+// The channels that only a comparison of two runs has.
+const (
+	hangChannel    worker.Channel = "hang"
+	outcomeChannel worker.Channel = "outcome"      // one returns and the other raises, or they raise different classes
+	callsChannel   worker.Channel = "calls"        // the calls that a callback recorded
+	ending         worker.Channel = "ending"       // the new version exits or crashes, and so shows nothing else
+	refusalChannel worker.Channel = "precondition" // the new version's precondition refuses the call
+)
+
+// channels are in the order in which a reader would want their facts shown.
+var channels = []worker.Channel{
+	hangChannel, outcomeChannel, worker.Value, worker.ErrorValue, worker.ErrorBases, worker.State, worker.Global,
+	worker.Shared, callsChannel, worker.Stdout, worker.Stderr, worker.Log, worker.Warning, worker.WarningFrame,
+	worker.Files, worker.Environ, worker.PrivateState,
 }
 
-// ending is the channel of a new version that exits or crashes, and so shows nothing else.
-const ending = "ending"
+// The kinds of witness, as reports name them.
+const (
+	kindValue      = "value"
+	kindException  = "exception"
+	kindNowRaises  = "now-raises"
+	kindNowReturns = "now-returns"
+	kindState      = "state"
+	kindEffect     = "effect"
+	kindSignature  = "signature"
+	kindHang       = "hang"
+)
 
 // fact is one thing that two runs may disagree on.
 type fact struct {
-	channel string
+	channel worker.Channel
 	view    string // an expression that shows it, over $result, $error and the snippet's variables
-	key     string
+	key     worker.FactKey
 	oneSide bool // the other run has no such thing
 }
+
+var raisedClass = worker.FactKey{Channel: worker.Raises}
 
 // difference is how the two runs of a case disagree.
 type difference struct {
@@ -72,12 +93,13 @@ func (s *Search) isMisuse(r run) bool {
 
 // invited reports whether an argument is of a class that only the new version tests for, and so was meant to work.
 func (s *Search) invited(c snippet.Case) bool {
+	oldTested, newTested := s.surveys[oldSide].Tested, s.surveys[newSide].Tested
 	return c.Direct && slices.ContainsFunc(c.Kids[snippet.CallAt].Kids, func(arg *snippet.Node) bool {
 		class := "builtins:" + string(arg.Kind)
 		if arg.Is(snippet.Call) {
 			class = arg.Kids[0].Text
 		}
-		return arg.Param != "" && slices.Contains(s.surveys[newSide].Tested, class) && !slices.Contains(s.surveys[oldSide].Tested, class)
+		return arg.Param != "" && slices.Contains(newTested, class) && !slices.Contains(oldTested, class)
 	})
 }
 
@@ -90,18 +112,19 @@ func (s *Search) judgeBehaviour(r run) difference {
 	}
 	switch {
 	case hangs(r) && r.old.Steps < usualLimits.Steps/10:
-		d.kind, d.facts = "hang", []fact{{channel: "hang", view: "$result"}}
+		d.kind, d.facts = kindHang, []fact{{channel: hangChannel, view: "$result"}}
 	case r.new.Status == worker.Ended && r.Direct:
 		d.kind, d.facts = outcomeKind(r), []fact{{channel: ending, view: "$result"}}
 	case !r.new.Status.Finished():
 		return d
-	case r.old.Facts["raises\t\t"] != r.new.Facts["raises\t\t"]:
-		d.kind, d.facts = outcomeKind(r), []fact{{channel: "outcome", view: "$result"}}
+	case r.old.Facts[raisedClass] != r.new.Facts[raisedClass]:
+		d.kind, d.facts = outcomeKind(r), []fact{{channel: outcomeChannel, view: "$result"}}
 	default:
-		if d.facts = s.differing(r); len(d.facts) == 0 {
+		d.facts = s.differing(r)
+		if len(d.facts) == 0 {
 			return d
 		}
-		d.kind = kinds[d.facts[0].channel]
+		d.kind = kindOf(d.facts[0].channel)
 	}
 	d.standing = s.standing(d)
 	return d
@@ -118,28 +141,35 @@ func (s *Search) entered(r run) bool {
 	return r.old.Entered || r.new.Entered || s.added() && r.Direct && r.new.Error == "TypeError"
 }
 
-var kinds = map[string]string{
-	"value": "value", "shared": "value", "error": "exception", "bases": "exception",
-	"state": "state", "global": "state", "private": "state", "calls": "effect",
-	"stdout": "effect", "stderr": "effect", "log": "effect", "warning": "effect", "frame": "effect",
-	"files": "effect", "environ": "effect",
+// kindOf returns the kind of a witness that shows a fact of the channel.
+func kindOf(channel worker.Channel) string {
+	switch channel {
+	case worker.Value, worker.Shared:
+		return kindValue
+	case worker.ErrorValue, worker.ErrorBases:
+		return kindException
+	case worker.State, worker.Global, worker.PrivateState:
+		return kindState
+	}
+	return kindEffect
 }
 
 func outcomeKind(r run) string {
+	ranNothing := !r.new.Entered && len(r.new.Lines) == 0
 	switch {
-	case r.Direct && absent(r.new.Error) && !r.new.Entered && len(r.new.Lines) == 0 && r.new.Status == worker.Raised:
-		return "signature"
+	case r.Direct && ranNothing && r.new.Status == worker.Raised && absent(r.new.Error):
+		return kindSignature
 	case r.old.Status == worker.Returned:
-		return "now-raises"
+		return kindNowRaises
 	case r.new.Status == worker.Returned:
-		return "now-returns"
+		return kindNowReturns
 	}
-	return "exception"
+	return kindException
 }
 
 func (s *Search) standing(d difference) standing {
 	switch {
-	case d.private && (d.kind == "signature" || s.unbound(d.run)): // only its callers can tell
+	case d.private && (d.kind == kindSignature || s.unbound(d.run)): // only its callers can tell
 		return nothing
 	case s.isJunk(d.run):
 		return junk
@@ -147,9 +177,9 @@ func (s *Search) standing(d difference) standing {
 		return misuse
 	case differedBefore(d.run):
 		return inSetup
-	case !d.Direct && d.kind != "hang" && !aroseInside(d.run) && !s.unbound(d.run):
+	case !d.Direct && d.kind != kindHang && !aroseInside(d.run) && !s.unbound(d.run):
 		return outside
-	case d.facts[0].channel == "private":
+	case d.facts[0].channel == worker.PrivateState:
 		return hidden
 	case d.old.Domain == worker.Near:
 		return caveat
@@ -165,27 +195,27 @@ func (s *Search) differing(r run) (found []fact) {
 	for key := range all {
 		old, inOld := r.old.Facts[key]
 		new, inNew := r.new.Facts[key]
-		parts := strings.SplitN(key, "\t", 3)
-		if old == new || len(parts) < 3 {
+		if old == new {
 			continue
 		}
 		_, known := r.old.Before[key]
-		f := fact{channel: parts[0], view: parts[1], key: key, oneSide: inOld != inNew && !known}
-		if f.channel == "global" && !s.inBoth(f.view) {
+		f := fact{channel: key.Channel, view: key.View, key: key, oneSide: inOld != inNew && !known}
+		if f.channel == worker.Global && !s.inBoth(f.view) {
 			continue
 		}
-		if parts[2] == " of its class" && !inOld { // a constant that was added hides nothing
+		if key.IsClassData() && !inOld { // a constant that was added hides nothing
 			s.ignore([]fact{f})
 			continue
 		}
-		if calls != "" && f.channel == "state" && mentions(f.view, calls) {
-			f.channel, f.view = "calls", calls
+		if calls != "" && f.channel == worker.State && mentions(f.view, calls) {
+			f.channel, f.view = callsChannel, calls
 		}
 		found = append(found, f)
 	}
 	rank := func(f fact) int { return slices.Index(channels, f.channel) }
 	slices.SortFunc(found, func(a, b fact) int {
-		return cmp.Or(rank(a)-rank(b), compareBools(a.oneSide, b.oneSide), len(a.view)-len(b.view), strings.Compare(a.key, b.key))
+		return cmp.Or(rank(a)-rank(b), compareBools(a.oneSide, b.oneSide), len(a.view)-len(b.view),
+			strings.Compare(a.key.String(), b.key.String()))
 	})
 	return slices.DeleteFunc(slices.Clone(found), func(f fact) bool { return f.channel != found[0].channel })
 }
@@ -212,18 +242,19 @@ func (s *Search) inBoth(view string) bool {
 func differedBefore(r run) bool {
 	for key, old := range r.old.Before {
 		new, ok := r.new.Before[key]
-		if ok && old != new && (!strings.HasPrefix(key, "private") || sameSort(old, new)) && !isOutput.MatchString(key) {
+		if !ok || old == new || key.Channel.IsOutput() {
+			continue
+		}
+		if key.Channel != worker.PrivateState || sameSort(old, new) {
 			return true
 		}
 	}
 	return false
 }
 
-var (
-	isOutput = regexp.MustCompile(`^(stdout|stderr|log|warning|frame)\t`)
-	sortOf   = regexp.MustCompile(`^[A-Za-z_]*`)
-)
+var sortOf = regexp.MustCompile(`^[A-Za-z_]*`)
 
+// sameSort reports whether two facts are of one class. A fact starts with its class, unless it is a plain literal.
 func sameSort(a, b string) bool {
 	plain := strings.NewReplacer("True", "", "False", "")
 	return sortOf.FindString(plain.Replace(a)) == sortOf.FindString(plain.Replace(b))

@@ -46,7 +46,7 @@ func (s *Search) judge(r run) difference {
 	if d.standing >= caveat || s.refusal(r) == nil || misfit || r.old.Domain != worker.Inside || !r.old.Status.Finished() || differedBefore(r) {
 		return d
 	}
-	return difference{run: r, standing: counts, kind: narrowed, facts: []fact{{channel: narrowed, view: "$result"}}}
+	return difference{run: r, standing: counts, kind: narrowed, facts: []fact{{channel: refusalChannel, view: "$result"}}}
 }
 
 // confirmRefusal returns a finding if, under two hash seeds, the old version runs a snippet alike and the new one refuses it.

@@ -182,10 +182,10 @@ func (s *Search) widenGuesses() {
 	}
 	for _, p := range old.Target.Params {
 		for _, q := range new.Target.Params {
-			if p.Name == q.Name && p.Type.Kind == "guess" && q.Type.Kind == "guess" {
+			if p.Name == q.Name && p.Type.Kind == snippet.GuessType && q.Type.Kind == snippet.GuessType {
 				p.Type.Args = append(p.Type.Args, q.Type.Args...)
-			} else if p.Name == q.Name && p.Type.Kind == "guess" {
-				p.Type.Args = append(p.Type.Args, &snippet.Type{Kind: "union", Args: []*snippet.Type{q.Type}, Weight: 8})
+			} else if p.Name == q.Name && p.Type.Kind == snippet.GuessType {
+				p.Type.Args = append(p.Type.Args, &snippet.Type{Kind: snippet.UnionType, Args: []*snippet.Type{q.Type}, Weight: 8})
 			}
 		}
 	}

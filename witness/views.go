@@ -21,9 +21,9 @@ func finish(p *snippet.Program, d difference, f fact) string {
 	}
 	act := slices.Clone(p.Action)
 	switch uses := strings.Count(f.view, "$result"); {
-	case f.channel == "stdout":
+	case f.channel == worker.Stdout:
 		return p.Text(append(act, p.Value)...)
-	case uses == 1 && f.channel != "shared":
+	case uses == 1 && f.channel != worker.Shared:
 		value := p.Value
 		if strings.Contains(f.view, "$result.") || strings.Contains(f.view, "$result[") {
 			value = snippet.Enclosed(value)
@@ -43,12 +43,12 @@ func finish(p *snippet.Program, d difference, f fact) string {
 		class = d.old.Error
 	}
 	act = []string{"try:", snippet.Indent(act...)}
-	if f.channel != "error" && f.channel != "bases" && !strings.Contains(f.view, "$error") {
+	if f.channel != worker.ErrorValue && f.channel != worker.ErrorBases && !strings.Contains(f.view, "$error") {
 		return watch(p, f, append(act, "except "+class+":", snippet.Indent("pass")))
 	}
 	caught, kept := p.Fresh("error"), p.Fresh("raised")
 	view := strings.ReplaceAll(f.view, "$error", kept)
-	if f.channel == "bases" {
+	if f.channel == worker.ErrorBases {
 		view = "[base.__name__ for base in type(" + kept + ").__mro__]"
 	}
 	return p.Text(append(act, "except "+class+" as "+caught+":", snippet.Indent(kept+" = "+caught), view)...)
@@ -57,29 +57,29 @@ func finish(p *snippet.Program, d difference, f fact) string {
 // watch runs the action under whatever records the fact's channel, and ends in the record.
 func watch(p *snippet.Program, f fact, act []string) string {
 	switch f.channel {
-	case "stderr":
+	case worker.Stderr:
 		stderr := p.Fresh("stderr")
 		with := "with " + p.Name("contextlib:") + ".redirect_stderr(" + p.Name("io:StringIO") + "()) as " + stderr + ":"
 		return p.Text(with, snippet.Indent(act...), stderr+".getvalue()")
-	case "log":
+	case worker.Log:
 		logging, log := p.Name("logging:"), p.Fresh("log")
 		start := []string{
 			log + " = " + p.Name("io:StringIO") + "()",
 			logging + ".basicConfig(stream=" + log + ", level=" + logging + ".DEBUG, force=True)",
 		}
 		return p.Text(slices.Concat(start, act, []string{log + ".getvalue()"})...)
-	case "warning", "frame":
+	case worker.Warning, worker.WarningFrame:
 		warnings, caught := p.Name("warnings:"), p.Fresh("caught")
 		shown := "(w.category.__name__, str(w.message))"
-		if f.channel == "frame" {
+		if f.channel == worker.WarningFrame {
 			shown = "w.filename.endswith(" + pyval.Quote(f.view) + ")"
 		}
 		return p.Text("with "+warnings+".catch_warnings(record=True) as "+caught+":",
 			snippet.Indent(append([]string{warnings + ".simplefilter('always')"}, act...)...), "["+shown+" for w in "+caught+"]")
-	case "files":
+	case worker.Files:
 		listing := "{str(p): p.is_file() and p.read_bytes() for p in sorted(" + p.Name("pathlib:Path") + "().rglob('*'))}"
 		return p.Text(append(act, listing)...)
-	case "environ":
+	case worker.Environ:
 		return p.Text(append(act, p.Name("os:")+".environ.get("+f.view+")")...)
 	}
 	return p.Text(append(act, f.view)...)
@@ -89,7 +89,7 @@ func watch(p *snippet.Program, f fact, act []string) string {
 func (s *Search) snippets(d difference) (all []string) {
 	var facts []fact
 	for _, f := range d.facts {
-		if f.channel == "frame" {
+		if f.channel == worker.WarningFrame {
 			f.view = s.aims[oldSide].Path[strings.LastIndexByte(s.aims[oldSide].Path, '/')+1:]
 		}
 		if len(facts) < 3 && !slices.ContainsFunc(facts, func(other fact) bool { return other.view == f.view }) {
@@ -136,7 +136,7 @@ func (s *Search) peeks(d difference) (codes, controls []string) {
 		if !strings.Contains(view, "$") {
 			control = p.Text(view)
 		}
-		if code := finish(p, d, fact{channel: "state", view: view}); !slices.Contains(codes, code) && len(codes) < 30 {
+		if code := finish(p, d, fact{channel: worker.State, view: view}); !slices.Contains(codes, code) && len(codes) < 30 {
 			codes, controls = append(codes, code), append(controls, control)
 		}
 	}
@@ -144,7 +144,8 @@ func (s *Search) peeks(d difference) (codes, controls []string) {
 }
 
 func (s *Search) looksAt(object *snippet.Node, d difference) (looks []*snippet.Node) {
-	class := d.old.Before["state\t"+object.Text+"\t"] + d.old.Facts["value\t"+object.Text+"\t"]
+	class := d.old.Before[worker.FactKey{Channel: worker.State, View: object.Text}] +
+		d.old.Facts[worker.FactKey{Channel: worker.Value, View: object.Text}]
 	for _, name := range slices.Sorted(func(yield func(string) bool) {
 		for name := range s.gen.Classes {
 			if strings.HasSuffix(name, ":"+word.FindString(class)) && !yield(name) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"asbefore/history/runner"
+	"asbefore/witness/worker"
 )
 
 //go:embed script/*.py
@@ -41,6 +42,10 @@ type Request struct {
 	Name string // dotted; "" replays with nothing imported
 	Then string // if set, the request is about this module, which importing Name loads
 	Code string // to replay
+	// Reimports means that Code imports the module again, and so may touch stand-ins as the first import did.
+	Reimports bool
+	// Script means that Code runs the module as a script. A failure that is the environment's then shows nothing.
+	Script bool
 
 	Bindings []Binding // to check
 }
@@ -55,18 +60,19 @@ type Binding struct {
 
 // Answer is one revision's reply.
 type Answer struct {
-	// Problem says why the module does not import. Error is then the exception's class, or "" for a crash.
-	Problem, Error string
-	// Blame is "code", "environment", or "" where it may be either.
-	Blame string
+	// Problem says why the module does not import, and what to do. Cause is the first part alone, if that is known.
+	Problem, Cause string
+	// Error is the class of the exception that the import or the snippet raised, or "".
+	Error string
+	Blame Blame
 	// WayIn is the module that closed a cycle of imports, if that is the Problem.
 	WayIn    string
 	Supplied []string // the stand-ins
 	// Crash is the traceback, if the script itself failed.
 	Crash string
 
-	// Status is "returned", "raised", "refused" or "killed", unless the request was only to import.
-	Status         string
+	// Status is Returned, Raised, Refused or Killed, unless the request was only to import.
+	Status         worker.Status
 	Shown, Printed string
 	Holds          bool // whether all the Bindings do
 
@@ -74,6 +80,15 @@ type Answer struct {
 	Defined      []string // the project's functions and classes, as MODULE:QUALNAME, sorted
 	Loaded       []string // the project's modules, sorted
 }
+
+// Blame says whose fault a failed import is. It is "" where it may be either's.
+type Blame string
+
+// Those who may be to blame.
+const (
+	BlameCode        Blame = "code"
+	BlameEnvironment Blame = "environment"
+)
 
 // Observation is one fact about an imported module.
 type Observation struct {
@@ -198,10 +213,10 @@ func (s *Session) ask(ctx context.Context, k key, request Request) (answer Answe
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return Answer{Problem: runner.TooSlow, Blame: "environment"}, nil
+		return Answer{Problem: runner.TooSlow, Blame: BlameEnvironment}, nil
 	case err != nil: // the project's code has ended more than its own process
 		process.Close()
-		return Answer{Problem: err.Error(), Blame: "environment"}, nil
+		return Answer{Problem: err.Error(), Blame: BlameEnvironment}, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -3,7 +3,6 @@ package inputs
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"asbefore/witness/snippet"
 )
@@ -11,7 +10,7 @@ import (
 var action = snippet.New(snippet.Action, "")
 
 // Drives returns the case under each usual way of using a result of the shape. It remembers the shape for later cases.
-func (g *Generator) Drives(c snippet.Case, shape string) []snippet.Case {
+func (g *Generator) Drives(c snippet.Case, shape snippet.Shape) []snippet.Case {
 	if shape == "" || !c.Kids[snippet.DriveAt].Is(snippet.Action) {
 		return nil
 	}
@@ -21,7 +20,7 @@ func (g *Generator) Drives(c snippet.Case, shape string) []snippet.Case {
 	var cases []snippet.Case
 	for _, drive := range g.drivesFor(shape) {
 		driven := c.Replace([]int{snippet.DriveAt}, drive)
-		driven.Given = c.Given && !strings.HasPrefix(shape, "callable")
+		driven.Given = c.Given && !shape.TakesArguments() // the arguments that we add are not the project's
 		cases = append(cases, driven)
 	}
 	return cases
@@ -35,7 +34,7 @@ func (g *Generator) redrive(c snippet.Case) snippet.Case {
 	return c.Replace([]int{snippet.DriveAt}, drive)
 }
 
-func (g *Generator) drivesFor(shape string) []*node {
+func (g *Generator) drivesFor(shape snippet.Shape) []*node {
 	it, run, next := snippet.New(snippet.Var, "it"), name("asyncio:run"), name("builtins:next")
 	held := func(value *node) *node {
 		return snippet.New(snippet.Block, "", snippet.Source("$ = $", it, action), value)
@@ -50,9 +49,9 @@ func (g *Generator) drivesFor(shape string) []*node {
 	}
 	all := apply("builtins:list", action)
 	switch shape {
-	case "iterator":
+	case snippet.IteratorShape:
 		return []*node{all, apply("builtins:next", action)}
-	case "generator":
+	case snippet.GeneratorShape:
 		return []*node{
 			all, all, apply("builtins:next", action),
 			held(snippet.Source("[$($) for _ in range(50)]", next, it)), // ends in StopIteration, with the returned value
@@ -60,18 +59,18 @@ func (g *Generator) drivesFor(shape string) []*node {
 			after(snippet.Source("$.send($)", it, g.value(intType, 2))),
 			after(snippet.Source("$.throw("+pick(g, usualErrors[:3])+"())", it)),
 		}
-	case "awaitable":
+	case snippet.AwaitableShape:
 		return []*node{snippet.Source("$($)", run, action)}
-	case "async-iterator":
+	case snippet.AsyncIteratorShape:
 		return []*node{async("return [item async for item in it]")}
-	case "async-manager":
+	case snippet.AsyncManagerShape:
 		return []*node{
 			async("async with it as entered:\n        return entered"),
 			async("async with it:\n        raise ValueError"),
 		}
-	case "callable-items", "callable-values":
+	case snippet.CallableItemsShape, snippet.CallableValuesShape:
 		items := action
-		if shape == "callable-values" {
+		if shape == snippet.CallableValuesShape {
 			items = snippet.Source("$.values()", action)
 		}
 		one := snippet.Source("list($)[$]", items, snippet.New(snippet.Int, strconv.Itoa(g.IntN(10))))
@@ -81,7 +80,7 @@ func (g *Generator) drivesFor(shape string) []*node {
 			snippet.Source("[call($) for call in $]", g.value(anything, 2), items),
 			snippet.Source("[call($, $) for call in $]", g.value(intType, 2), g.value(anything, 2), items),
 		}
-	case "manager":
+	case snippet.ManagerShape:
 		return []*node{
 			snippet.New(snippet.Block, "", snippet.Source("with $ as $:\n    pass", action, it), it),
 			snippet.New(snippet.Block, "", snippet.Source("with $:\n    raise "+pick(g, usualErrors[:3]), action), none),
@@ -93,7 +92,7 @@ func (g *Generator) drivesFor(shape string) []*node {
 // callsOf calls a result: with a few values, twice over, or as a decorator whose own result is then called.
 func (g *Generator) callsOf(it *node, held func(*node) *node) []*node {
 	called := g.called
-	decorated := snippet.New(snippet.Call, "", action, g.value(of("callable", anything), 1))
+	decorated := snippet.New(snippet.Call, "", action, g.value(of(snippet.CallableType, anything), 1))
 	return []*node{called(action), called(action), held(snippet.New(snippet.Tuple, "", called(it), called(it))), called(decorated)}
 }
 

@@ -39,7 +39,7 @@ type Generator struct {
 	constants [tiers]pool
 	examples  map[string][]*node // arguments that the project passes, by parameter
 	built     map[string][]*node // constructions that are known to work, by class
-	drives    []string           // the shapes that results have had
+	drives    []snippet.Shape    // the shapes that results have had
 	recent    []*node            // the leaves of the case being made, for the next to repeat
 	flavour   *typ               // what most of its untyped values are
 	plain     bool               // it keeps to ordinary values
@@ -137,7 +137,7 @@ func (g *Generator) Using(sig *snippet.Signature, receiver *node, like snippet.C
 
 func (g *Generator) recall(c snippet.Case) {
 	for _, site := range c.Sites() {
-		if site.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes) && len(g.recent) < 40 {
+		if site.IsScalar() && len(g.recent) < 40 {
 			g.recent = append(g.recent, site.Node)
 		}
 	}
@@ -165,13 +165,13 @@ func (g *Generator) call(sig *snippet.Signature, given map[string]*node, depth i
 	args := map[string][]*node{}
 	for _, p := range sig.Params {
 		switch arg := given[p.Name]; {
-		case p.Kind == "var_positional" && arg != nil:
+		case p.Kind == snippet.VarPositional && arg != nil:
 			args[p.Name] = arg.Kids
-		case p.Kind == "var_positional":
+		case p.Kind == snippet.VarPositional:
 			for range g.IntN(4) {
 				args[p.Name] = append(args[p.Name], g.starred(p, depth))
 			}
-		case p.Kind == "var_keyword":
+		case p.Kind == snippet.VarKeyword:
 			if g.chance(often) {
 				args[p.Name] = []*node{g.starred(p, depth)}
 			}
@@ -190,7 +190,7 @@ func (g *Generator) call(sig *snippet.Signature, given map[string]*node, depth i
 
 // starred makes one of the values that *args or **kwargs collects. A guess is about the collection.
 func (g *Generator) starred(p snippet.Param, depth int) *node {
-	if p.Type.Kind == "guess" {
+	if p.Type.Kind == snippet.GuessType {
 		p.Type = anything
 	}
 	return g.value(p.Type, depth+1)
@@ -206,9 +206,9 @@ func (g *Generator) bind(sig *snippet.Signature, callee *node, args map[string][
 		for _, arg := range args[p.Name] {
 			place := &node{Param: p.Name, Type: p.Type}
 			switch {
-			case p.Kind == "var_keyword":
+			case p.Kind == snippet.VarKeyword:
 				place.Label, place.Type = g.keyword(), arg.Type
-			case p.Kind == "var_positional" && inOrder:
+			case p.Kind == snippet.VarPositional && inOrder:
 				place.Type = arg.Type
 			case p.Positional() && inOrder:
 			case p.Named():

@@ -35,36 +35,36 @@ func (g *Generator) outside(t *typ, depth int) *node {
 }
 
 func (g *Generator) collection(class string, args []*typ, depth int) *node {
-	items := func(kind string) *node { return g.value(of(kind, args[0]), depth) }
+	items := func(kind snippet.TypeKind) *node { return g.value(of(kind, args[0]), depth) }
 	switch class {
 	case "Iterable":
 		return g.collection(pick(g, []string{"Sequence", "Iterator"}), args, depth)
 	case "Sequence", "Collection", "Container", "Sized", "Reversible":
-		return items(pick(g, []string{"list", "list", "vartuple"}))
+		return items(pick(g, []snippet.TypeKind{snippet.ListType, snippet.ListType, snippet.VarTupleType}))
 	case "MutableSequence":
-		return items("list")
+		return items(snippet.ListType)
 	case "Set", "MutableSet":
-		return items("set")
+		return items(snippet.SetType)
 	case "Iterator", "Generator":
 		if class == "Iterator" && g.chance(0.5) {
-			return apply("builtins:iter", items("list"))
+			return apply("builtins:iter", items(snippet.ListType))
 		}
-		return snippet.Source("(item for item in $)", items("list"))
+		return snippet.Source("(item for item in $)", items(snippet.ListType))
 	case "AsyncIterable", "AsyncIterator", "AsyncGenerator":
 		produce := snippet.New(snippet.Var, "produce")
 		return snippet.New(snippet.Block, "",
 			snippet.Source("async def $(items):\n    for item in items:\n        yield item", produce),
-			snippet.Source("$($)", produce, items("list")))
+			snippet.Source("$($)", produce, items(snippet.ListType)))
 	case "frozenset":
-		return apply("builtins:frozenset", items("set"))
+		return apply("builtins:frozenset", items(snippet.SetType))
 	case "deque":
-		return apply("collections:deque", items("list"))
+		return apply("collections:deque", items(snippet.ListType))
 	}
 	return nil
 }
 
 func (g *Generator) mapping(class string, args []*typ, depth int) *node {
-	items := func() *node { return g.value(of("dict", args[0], args[1]), depth) }
+	items := func() *node { return g.value(of(snippet.DictType, args[0], args[1]), depth) }
 	switch class {
 	case "Mapping", "MutableMapping":
 		if g.plain || g.chance(0.7) {
@@ -76,7 +76,7 @@ func (g *Generator) mapping(class string, args []*typ, depth int) *node {
 	case "defaultdict":
 		return apply("collections:defaultdict", snippet.Source("lambda: $", g.value(args[1], depth+1)), items())
 	case "Counter":
-		return apply("collections:Counter", g.value(of("dict", args[0], intType), depth))
+		return apply("collections:Counter", g.value(of(snippet.DictType, args[0], intType), depth))
 	}
 	return nil
 }
@@ -84,7 +84,7 @@ func (g *Generator) mapping(class string, args []*typ, depth int) *node {
 func (g *Generator) stream(class string, args []*typ, depth int) *node {
 	switch class {
 	case "IO", "IOBase":
-		if args[0].Kind == "bytes" || args[0].Kind != "str" && g.chance(0.5) {
+		if args[0].Kind == snippet.BytesType || args[0].Kind != snippet.StrType && g.chance(0.5) {
 			return g.stream("BinaryIO", args, depth)
 		}
 		return g.stream("StringIO", args, depth)

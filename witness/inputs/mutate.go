@@ -69,11 +69,11 @@ func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
 		return g.argument(snippet.Param{Name: n.Param, Type: n.Type}, g.IntN(2)).In(n)
 	}
 	switch {
-	case n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes):
+	case n.IsScalar():
 		return g.tweak(n)
 	case n.Is(snippet.Code) && (n.Text == "True" || n.Text == "False"):
 		return n.WithText(map[string]string{"True": "False", "False": "True"}[n.Text])
-	case n.Is(snippet.List, snippet.Set, snippet.Dict, snippet.Tuple) && len(n.Kids) > 0 && !fixedSize(n):
+	case n.IsContainer() && len(n.Kids) > 0 && !fixedSize(n):
 		return g.mutateItems(n)
 	case n.Is(snippet.Call) && n.Sig != nil && g.chance(0.5):
 		return g.mutateArguments(n)
@@ -88,7 +88,7 @@ func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
 }
 
 func fixedSize(n *node) bool {
-	return n.Type != nil && (n.Type.Kind == "tuple" || n.Type.Kind == "record")
+	return n.Type.Is(snippet.TupleType, snippet.RecordType)
 }
 
 func (g *Generator) mutateItems(n *node) *node {
@@ -118,7 +118,7 @@ func (g *Generator) like(item *node) *node {
 		return g.value(item.Type, 2)
 	}
 	return item.Map(func(n *node) *node {
-		if n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes) && g.chance(0.7) {
+		if n.IsScalar() && g.chance(0.7) {
 			return g.tweak(n)
 		}
 		return n
@@ -154,7 +154,7 @@ func (g *Generator) mutateArguments(n *node) *node {
 	}
 	byName := len(n.Sig.Params)
 	switch p := pick(g, n.Sig.Params); {
-	case p.Kind == "var_positional" || p.Kind == "var_keyword" && len(args[p.Name]) == 0:
+	case p.Kind == snippet.VarPositional || p.Kind == snippet.VarKeyword && len(args[p.Name]) == 0:
 		args[p.Name] = append(args[p.Name][:g.IntN(len(args[p.Name])+1)], g.starred(p, 1))
 	case len(args[p.Name]) == 0:
 		args[p.Name] = []*node{g.argument(p, 1)}

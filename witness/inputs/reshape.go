@@ -79,7 +79,7 @@ func (g *Generator) shape() shape {
 
 func (g *Generator) reshaped(n *node, s shape, outermost bool) *node {
 	switch {
-	case n.Type != nil && n.Type.Kind == "choice":
+	case n.Type.Is(snippet.ChoiceType):
 		return n
 	case n.Is(snippet.Int):
 		return n.WithText(g.inRange(s).String())

@@ -54,7 +54,7 @@ func Odd(c snippet.Case) bool {
 
 // unlikely reports whether an untyped place holds a value of a sort that its use does not suggest.
 func unlikely(n *node) bool {
-	if n.Type == nil || n.Type.Kind != "guess" && n.Type.Kind != "any" {
+	if !untyped(n) {
 		return false
 	}
 	if exotic(n) {
@@ -63,7 +63,7 @@ func unlikely(n *node) bool {
 	if len(n.Type.Args) == 0 {
 		return n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Bytes)
 	}
-	literal := n.Is(snippet.Int, snippet.Float, snippet.Str, snippet.Bytes, snippet.List, snippet.Tuple, snippet.Set, snippet.Dict)
+	literal := n.IsScalar() || n.IsContainer()
 	return (literal || n.Text == "None") && !suggests(n.Type, string(n.Kind))
 }
 
@@ -74,10 +74,15 @@ func exotic(n *node) bool {
 
 // suggests reports whether a type has an option of a sort, which is a kind of node or the name of a class.
 func suggests(t *typ, sort string) bool {
-	if t.Kind == "guess" || t.Kind == "union" {
+	switch t.Kind {
+	case snippet.GuessType, snippet.UnionType:
 		return slices.ContainsFunc(t.Args, func(option *typ) bool { return suggests(option, sort) })
+	case snippet.VarTupleType:
+		return sort == string(snippet.Tuple)
+	case snippet.RecordType:
+		return sort == string(snippet.Dict)
 	}
-	return strings.TrimPrefix(t.Kind, "var") == sort || t.Name == sort || t.Kind == "record" && sort == string(snippet.Dict)
+	return string(t.Kind) == sort || t.Name == sort
 }
 
 func runeCost(r rune) float64 {
@@ -139,7 +144,7 @@ func Simpler(c snippet.Case) []snippet.Case {
 // withinUntyped reports whether the path leads to a part of a literal that stands in an untyped place.
 func withinUntyped(n *node, path []int) (within bool) {
 	for _, at := range path {
-		within = n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict, snippet.Pair) && (within || n.Type != nil && untyped(n))
+		within = (n.IsContainer() || n.Is(snippet.Pair)) && (within || untyped(n))
 		n = n.Kids[at]
 	}
 	return within
@@ -151,8 +156,9 @@ func simplerNodes(site snippet.Site, free bool) (simpler []*node) {
 	if len(site.Path) == 1 && site.Path[0] == snippet.DriveAt {
 		simpler = append(simpler, action, apply("builtins:list", action))
 	}
-	if t := n.Type; free || t != nil && (untyped(n) || t.Kind == "union") {
-		for _, plain := range []*node{snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a"), snippet.New(snippet.List, ""), none} {
+	if free || untyped(n) || n.Type.Is(snippet.UnionType) {
+		one, text, list := snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a"), snippet.New(snippet.List, "")
+		for _, plain := range []*node{one, text, list, none} {
 			simpler = append(simpler, plain.In(n))
 		}
 		if n.Is(snippet.Call, snippet.Code) && len(n.Kids) > 0 { // list for deque(list), and so on
@@ -176,9 +182,9 @@ func simplerNodes(site snippet.Site, free bool) (simpler []*node) {
 	case snippet.Call:
 		simpler = append(simpler, simplerCalls(n)...)
 	case snippet.Spy:
-		quiet := *n
-		quiet.Kind = snippet.Function
-		simpler = append(simpler, &quiet)
+		unrecorded := *n
+		unrecorded.Kind = snippet.Function
+		simpler = append(simpler, &unrecorded)
 	}
 	return simpler
 }

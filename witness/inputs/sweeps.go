@@ -19,7 +19,7 @@ func arguments(c snippet.Case, most int, wanted func(*node) bool) (found []snipp
 	return found
 }
 
-func untyped(n *node) bool { return n.Type.Kind == "any" || n.Type.Kind == "guess" }
+func untyped(n *node) bool { return n.Type.Is(snippet.AnyType, snippet.GuessType) }
 
 // Instances returns the case with an instance of each class in each untyped place, and in all the arguments at once.
 func (g *Generator) Instances(c snippet.Case, classes []string) []snippet.Case {
@@ -36,9 +36,9 @@ func (g *Generator) Instances(c snippet.Case, classes []string) []snippet.Case {
 }
 
 var builtinKinds = map[string]*typ{
-	"builtins:bool": of("bool"), "builtins:int": intType, "builtins:float": floatType, "builtins:str": strType,
-	"builtins:bytes": bytesType, "builtins:list": of("list", anything), "builtins:tuple": of("vartuple", anything),
-	"builtins:set": of("set", hashable), "builtins:dict": of("dict", hashable, anything),
+	"builtins:bool": of(snippet.BoolType), "builtins:int": intType, "builtins:float": floatType, "builtins:str": strType,
+	"builtins:bytes": bytesType, "builtins:list": of(snippet.ListType, anything), "builtins:tuple": of(snippet.VarTupleType, anything),
+	"builtins:set": of(snippet.SetType, hashable), "builtins:dict": of(snippet.DictType, hashable, anything),
 }
 
 func placed(c snippet.Case, values []*node) (cases []snippet.Case) {
@@ -118,7 +118,7 @@ func (g *Generator) sizes() []*node {
 // Large returns the case with long texts and containers, of equal items and of distinct ones, and with its call repeated.
 func (g *Generator) Large(c snippet.Case) (cases []snippet.Case) {
 	sites := arguments(c, 3, func(n *node) bool {
-		return n.Is(snippet.Str, snippet.Bytes) || n.Is(snippet.List, snippet.Tuple, snippet.Set, snippet.Dict) && len(n.Kids) > 0 && !fixedSize(n)
+		return n.Is(snippet.Str, snippet.Bytes) || n.IsContainer() && len(n.Kids) > 0 && !fixedSize(n)
 	})
 	for _, size := range g.sizes() {
 		for _, site := range sites {

@@ -7,16 +7,18 @@ import (
 	"asbefore/witness/snippet"
 )
 
-func of(kind string, args ...*typ) *typ { return &typ{Kind: kind, Args: args} }
+func of(kind snippet.TypeKind, args ...*typ) *typ { return &typ{Kind: kind, Args: args} }
 
-func instance(name string, args ...*typ) *typ { return &typ{Kind: "class", Name: name, Args: args} }
+func instance(name string, args ...*typ) *typ {
+	return &typ{Kind: snippet.ClassType, Name: name, Args: args}
+}
 
 var (
-	anything, hashable = of("any"), of("key")
-	intType, floatType = of("int"), of("float")
-	strType, bytesType = of("str"), of("bytes")
+	anything, hashable = of(snippet.AnyType), of(snippet.KeyType)
+	intType, floatType = of(snippet.IntType), of(snippet.FloatType)
+	strType, bytesType = of(snippet.StrType), of(snippet.BytesType)
 	none               = snippet.Source("None")
-	noneType           = &typ{Kind: "choice", Values: []*node{none}}
+	noneType           = &typ{Kind: snippet.ChoiceType, Values: []*node{none}}
 	usualErrors        = []string{"ValueError", "KeyError", "OSError", "StopIteration", "TimeoutError", "IndexError", "SystemExit"}
 	unusualTypes       = []string{
 		"builtins:bytearray", "builtins:frozenset", "builtins:range", "collections:deque", "collections.abc:Iterator",
@@ -37,30 +39,34 @@ func (g *Generator) make(t *typ, depth int) *node {
 		return none
 	}
 	switch t.Kind {
-	case "bool":
+	case snippet.BoolType:
 		return snippet.Source(pick(g, []string{"True", "False"}))
-	case "int", "float", "str", "bytes":
-		if g.Near && g.chance(0.4) && (t.Kind == "int" || t.Kind == "float") {
-			return g.make(map[string]*typ{"int": of("bool"), "float": intType}[t.Kind], depth)
+	case snippet.IntType, snippet.FloatType, snippet.StrType, snippet.BytesType:
+		stray := g.Near && g.chance(0.4)
+		if stray && t.Is(snippet.IntType) {
+			return g.make(of(snippet.BoolType), depth)
+		}
+		if stray && t.Is(snippet.FloatType) {
+			return g.make(intType, depth)
 		}
 		return g.scalar(snippet.Kind(t.Kind))
-	case "list", "set", "vartuple", "dict":
+	case snippet.ListType, snippet.SetType, snippet.VarTupleType, snippet.DictType:
 		return g.container(t, depth)
-	case "tuple", "record":
+	case snippet.TupleType, snippet.RecordType:
 		return g.fixed(t, depth)
-	case "choice":
+	case snippet.ChoiceType:
 		if len(t.Values) > 0 {
 			return pick(g, t.Values)
 		}
-	case "union":
+	case snippet.UnionType:
 		return g.make(g.option(t, depth), depth)
-	case "guess", "any", "key":
+	case snippet.GuessType, snippet.AnyType, snippet.KeyType:
 		return g.make(g.settle(t, depth), depth)
-	case "class":
+	case snippet.ClassType:
 		return g.instance(t, depth)
-	case "callable":
+	case snippet.CallableType:
 		return g.function(t, depth)
-	case "fake":
+	case snippet.FakeType:
 		return g.fake(t, depth)
 	}
 	return none
@@ -68,7 +74,7 @@ func (g *Generator) make(t *typ, depth int) *node {
 
 func (g *Generator) option(t *typ, depth int) *typ {
 	return t.Args[g.Weighted(len(t.Args), func(i int) float64 {
-		if depth >= 3 && t.Args[i].Kind == "choice" { // None ends a recursive type
+		if depth >= 3 && t.Args[i].Kind == snippet.ChoiceType { // None ends a recursive type
 			return 4
 		}
 		return cmp.Or(t.Args[i].Weight, 1)
@@ -78,11 +84,11 @@ func (g *Generator) option(t *typ, depth int) *typ {
 // settle chooses a definite type for a place that takes anything.
 func (g *Generator) settle(t *typ, depth int) *typ {
 	switch {
-	case t.Kind == "key" && g.flavour != nil && g.flavour.Kind == "int":
+	case t.Kind == snippet.KeyType && g.flavour != nil && g.flavour.Kind == snippet.IntType:
 		return intType
-	case t.Kind == "key":
+	case t.Kind == snippet.KeyType:
 		return pick(g, []*typ{strType, strType, strType, intType})
-	case t.Kind == "guess" && len(t.Args) > 0 && (g.plain || g.chance(0.85)):
+	case t.Kind == snippet.GuessType && len(t.Args) > 0 && (g.plain || g.chance(0.85)):
 		option := g.option(t, 0)
 		for _, other := range t.Args { // operands of one type mostly go together
 			if other.Kind == g.flavour.Kind && len(other.Args) == 0 && other.Weight >= option.Weight && g.chance(0.6) {
@@ -90,7 +96,7 @@ func (g *Generator) settle(t *typ, depth int) *typ {
 			}
 		}
 		return option
-	case t.Kind == "guess" || t.Kind == "any":
+	case t.Is(snippet.GuessType, snippet.AnyType):
 		if g.flavour != nil && g.chance(0.55) && (depth < 2 || len(g.flavour.Args) == 0) {
 			return g.flavour
 		}
@@ -115,21 +121,21 @@ func (g *Generator) anyType(depth int) *typ {
 	case roll < 52:
 		return noneType
 	case roll < 55:
-		return of("bool")
+		return of(snippet.BoolType)
 	case roll < 58:
 		return bytesType
 	case roll < 72:
-		return of("list", item())
+		return of(snippet.ListType, item())
 	case roll < 78:
-		return of("vartuple", item())
+		return of(snippet.VarTupleType, item())
 	case roll < 80:
-		return of("tuple", item(), item())
+		return of(snippet.TupleType, item(), item())
 	case roll < 87:
-		return of("dict", hashable, item())
+		return of(snippet.DictType, hashable, item())
 	case roll < 92:
-		return of("set", hashable)
+		return of(snippet.SetType, hashable)
 	case roll < 93:
-		return of("callable", anything)
+		return of(snippet.CallableType, anything)
 	}
 	return instance(pick(g, unusualTypes), item())
 }
@@ -142,12 +148,12 @@ func (g *Generator) container(t *typ, depth int) *node {
 		size = min(g.length(), 140)
 	}
 	n := snippet.New(snippet.Kind(t.Kind), "")
-	if t.Kind == "vartuple" {
+	if t.Kind == snippet.VarTupleType {
 		n.Kind = snippet.Tuple
 	}
 	args, alike := append([]*typ{}, t.Args...), g.chance(0.8)
 	for i, arg := range args {
-		if arg.Kind == "any" && (t.Kind == "set" || t.Kind == "dict" && i == 0) {
+		if arg.Kind == snippet.AnyType && (t.Kind == snippet.SetType || t.Kind == snippet.DictType && i == 0) {
 			args[i] = hashable
 		}
 		if alike {
@@ -156,7 +162,7 @@ func (g *Generator) container(t *typ, depth int) *node {
 	}
 	for range size {
 		item := g.value(args[0], depth+1)
-		if t.Kind == "dict" {
+		if t.Kind == snippet.DictType {
 			item = snippet.New(snippet.Pair, "", item, g.value(args[1], depth+1))
 		}
 		n.Kids = append(n.Kids, item)
@@ -168,12 +174,12 @@ func (g *Generator) fixed(t *typ, depth int) *node {
 	n := snippet.New(snippet.Tuple, "")
 	for i, arg := range t.Args {
 		item := g.value(arg, depth+1)
-		if t.Kind == "record" {
+		if t.Kind == snippet.RecordType {
 			item = snippet.New(snippet.Pair, "", t.Values[i], item)
 		}
 		n.Kids = append(n.Kids, item)
 	}
-	if t.Kind == "record" {
+	if t.Kind == snippet.RecordType {
 		n.Kind = snippet.Dict
 	}
 	return n
@@ -198,7 +204,7 @@ func (g *Generator) failure() string {
 func (g *Generator) fake(t *typ, depth int) *node {
 	n := snippet.New(snippet.Fake, "", none)
 	if !g.plain && g.chance(0.15) { // a subclass of a builtin, which also has its behaviour
-		n.Kids[0] = g.make(pick(g, []*typ{of("vartuple", intType), of("list", strType), of("dict", strType, intType)}), 2)
+		n.Kids[0] = g.make(pick(g, []*typ{of(snippet.VarTupleType, intType), of(snippet.ListType, strType), of(snippet.DictType, strType, intType)}), 2)
 	}
 	for i, name := range t.Values {
 		if g.plain || !g.chance(0.04) {

@@ -77,6 +77,12 @@ func Source(text string, kids ...*Node) *Node {
 // Is reports whether the node has one of the kinds.
 func (n *Node) Is(kinds ...Kind) bool { return slices.Contains(kinds, n.Kind) }
 
+// IsScalar reports whether the node is a number or a text.
+func (n *Node) IsScalar() bool { return n.Is(Int, Float, Str, Bytes) }
+
+// IsContainer reports whether the node is a display of a list, tuple, set or dict.
+func (n *Node) IsContainer() bool { return n.Is(List, Tuple, Set, Dict) }
+
 // Number returns the value of an Int.
 func (n *Node) Number() *big.Int {
 	value, _ := new(big.Int).SetString(n.Text, 10)

@@ -1,27 +1,78 @@
 package snippet
 
-// Type says which values can stand in a place. The kinds are:
-//
-//	bool int float str bytes  the builtin
-//	list set vartuple         of Args[0]
-//	dict                      from Args[0] to Args[1]
-//	tuple                     of Args, one each
-//	record                    a dict with the keys Values, of the types Args
-//	choice                    one of Values
-//	union                     one of Args, by Weight
-//	class                     an instance of Name, whose parameters are Args
-//	callable                  a function that returns Args[0]; Name is "async" or ""
-//	fake                      any object with the attributes Values, of the types Args
-//	guess                     anything, and most likely one of Args
-//	any, key                  anything; anything hashable
-//	unknown                   an annotation that could not be read
+import "slices"
+
+// TypeKind is the form of a Type.
+type TypeKind string
+
+// The kinds of type. That of a literal is spelled as the Kind of its nodes.
+const (
+	BoolType     TypeKind = "bool"
+	IntType      TypeKind = "int"
+	FloatType    TypeKind = "float"
+	StrType      TypeKind = "str"
+	BytesType    TypeKind = "bytes"
+	ListType     TypeKind = "list"     // of Args[0]
+	SetType      TypeKind = "set"      // likewise
+	VarTupleType TypeKind = "vartuple" // likewise
+	DictType     TypeKind = "dict"     // from Args[0] to Args[1]
+	TupleType    TypeKind = "tuple"    // of Args, one each
+	RecordType   TypeKind = "record"   // a dict with the keys Values, of the types Args
+	ChoiceType   TypeKind = "choice"   // one of Values
+	UnionType    TypeKind = "union"    // one of Args, by Weight
+	ClassType    TypeKind = "class"    // an instance of Name, whose parameters are Args
+	CallableType TypeKind = "callable" // a function that returns Args[0]; Name is "async" or ""
+	FakeType     TypeKind = "fake"     // any object with the attributes Values, of the types Args
+	GuessType    TypeKind = "guess"    // anything, and most likely one of Args
+	AnyType      TypeKind = "any"
+	KeyType      TypeKind = "key"     // anything hashable
+	UnknownType  TypeKind = "unknown" // an annotation that could not be read
+)
+
+// Type says which values the fuzzer may put in a place.
 type Type struct {
-	Kind   string
+	Kind   TypeKind
 	Name   string
 	Args   []*Type
 	Values []*Node
 	Weight float64
 }
+
+// Is reports whether there is a type, and it has one of the kinds.
+func (t *Type) Is(kinds ...TypeKind) bool { return t != nil && slices.Contains(kinds, t.Kind) }
+
+// Shape says how a caller would go on to use a result. It is "" for one that is only looked at.
+type Shape string
+
+// The shapes.
+const (
+	IteratorShape       Shape = "iterator"
+	GeneratorShape      Shape = "generator"
+	AwaitableShape      Shape = "awaitable"
+	AsyncIteratorShape  Shape = "async-iterator"
+	ManagerShape        Shape = "manager"
+	AsyncManagerShape   Shape = "async-manager"
+	CallableItemsShape  Shape = "callable-items"
+	CallableValuesShape Shape = "callable-values"
+	CallableShape       Shape = "callable"
+)
+
+// TakesArguments reports whether a result of the shape, or each item of it, is called.
+func (s Shape) TakesArguments() bool {
+	return s == CallableShape || s == CallableItemsShape || s == CallableValuesShape
+}
+
+// ParamKind is the name that Python's inspect gives a kind of parameter, in lower case.
+type ParamKind string
+
+// The kinds of parameter.
+const (
+	VarPositional       ParamKind = "var_positional"
+	VarKeyword          ParamKind = "var_keyword"
+	PositionalOnly      ParamKind = "positional_only"
+	PositionalOrKeyword ParamKind = "positional_or_keyword"
+	KeywordOnly         ParamKind = "keyword_only"
+)
 
 // Style says how a Call is written.
 const (
@@ -41,10 +92,10 @@ type Signature struct {
 	Operations []string `json:"-"`
 }
 
-// Param is a parameter. Its Kind is the name that Python's inspect gives it, in lower case.
+// Param is a parameter.
 type Param struct {
 	Name     string
-	Kind     string
+	Kind     ParamKind
 	Optional bool
 	Flipped  string // the opposite of a default that is True or False
 	Type     *Type
@@ -52,11 +103,11 @@ type Param struct {
 
 // Positional reports whether an argument can be passed to it by position.
 func (p Param) Positional() bool {
-	return p.Kind == "positional_only" || p.Kind == "positional_or_keyword"
+	return p.Kind == PositionalOnly || p.Kind == PositionalOrKeyword
 }
 
 // Named reports whether an argument can be passed to it by keyword.
-func (p Param) Named() bool { return p.Kind == "keyword_only" || p.Kind == "positional_or_keyword" }
+func (p Param) Named() bool { return p.Kind == KeywordOnly || p.Kind == PositionalOrKeyword }
 
 // Class says how callers get instances of one of the project's classes, and what they do to them.
 type Class struct {

@@ -28,7 +28,8 @@ type Aim struct {
 	Stage int `json:"stage"`
 }
 
-// Role says what a comparison does with one version's preconditions. Without one, the target is held to its whole contract.
+// Role says what a comparison does with one version's preconditions. Without one, the target is held to its
+// whole contract.
 type Role string
 
 // The roles.
@@ -137,7 +138,7 @@ type Batch struct {
 	Limits
 	Mode   Mode            `json:"mode"`
 	Params []string        `json:"params"` // those that both versions of the target have
-	Ignore map[string]bool `json:"ignore"` // keys of facts, with each subscript emptied
+	Ignore map[string]bool `json:"ignore"` // by FactKey.Pattern
 }
 
 // Answer is what one run showed. Which fields are set depends on the request.
@@ -150,8 +151,8 @@ type Answer struct {
 	Opened     []string // the project's files that it opened, other than Python
 	Waited     float64  // the seconds for which it slept, if they were worth telling
 	Steps      int
-	Work       int    // the steps, and an allowance for the rest of what the run cost
-	Shape      string // how a caller would go on to use the result
+	Work       int           // the steps, and an allowance for the rest of what the run cost
+	Shape      snippet.Shape // how a caller would go on to use the result
 	Domain     Domain
 	Loose      bool // some argument was for a parameter that takes anything
 
@@ -159,9 +160,9 @@ type Answer struct {
 	Arcs            []int64          // set only if the process had not covered them all
 	Lines           map[string][]int // by path
 
-	Facts, Before map[string]string // keys are CHANNEL, VIEW and REST, joined by tabs
-	Crossings     []Crossing        // what entered and left the target, by turns
-	Folder        bool              // it used files in the current folder
+	Facts, Before map[FactKey]string // what the call changed or gave, and the state after the set-up
+	Crossings     []Crossing         // what entered and left the target, by turns
+	Folder        bool               // it used files in the current folder
 
 	Pairs [][2]*snippet.Node
 	Calls []map[string]*snippet.Node

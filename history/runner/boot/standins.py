@@ -59,9 +59,9 @@ HARMLESS: set[str] = set()
 class Failure(Exception):
     """The module does not import. The message gives the cause and the remedy."""
 
-    def __init__(self, message: str, error: str, blame: str, way_in: str) -> None:
-        super().__init__(message)
-        self.reply = {"Problem": message, "Error": error, "Blame": blame, "WayIn": way_in}
+    def __init__(self, cause: str, advice: str, error: str, blame: str, way_in: str) -> None:
+        super().__init__(f"{cause}; {advice}")
+        self.reply = {"Problem": str(self), "Cause": cause, "Error": error, "Blame": blame, "WayIn": way_in}
 
 
 class Absent(type):
@@ -148,8 +148,9 @@ class Importer:
                 remedy = self._supply(error, name)
                 if remedy is None or remedy in self.supplied or len(self.supplied) == MOST_REMEDIES:
                     blame = "environment" if remedy else self.blame(error)
-                    message = self._explain(error, blame, variables.to_blame(error, unset))
-                    raise Failure(message, type(error).__qualname__, blame, _closes_cycle(error)) from None
+                    advice = self._advice(error, blame, variables.to_blame(error, unset))
+                    cause, way_in = self._cause(error), _closes_cycle(error)
+                    raise Failure(cause, advice, type(error).__qualname__, blame, way_in) from None
                 self.supplied.append(remedy)
             _forget(self.project)
             self.restarted()
@@ -219,19 +220,21 @@ class Importer:
     def _frames(self, error: BaseException) -> list[traceback.FrameSummary]:
         return [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(self.project)]
 
-    def _explain(self, error: BaseException, blame: str, unset: list[str]) -> str:
+    def _cause(self, error: BaseException) -> str:
         frames = self._frames(error)
         where = f" at {os.path.relpath(frames[-1].filename, self.project)}:{frames[-1].lineno}" if frames else ""
         message = str(error).replace(self.project + os.sep, "").partition("\n")[0][:200]
-        cause = f"{type(error).__name__}{where}" + (f" ({message})" if message else "")
+        return f"{type(error).__name__}{where}" + (f" ({message})" if message else "")
+
+    def _advice(self, error: BaseException, blame: str, unset: list[str]) -> str:
         if unset:
-            return f"{cause}; if it needs the environment variable {' or '.join(unset)}, set it in [tool.asbefore.env]"
+            return f"if it needs the environment variable {' or '.join(unset)}, set it in [tool.asbefore.env]"
         if blame == "code" and isinstance(error, ModuleNotFoundError):
-            return f"{cause}; correct the name, or declare the dependency"
+            return "correct the name, or declare the dependency"
         if blame == "code" or not self.supplier.packages:
-            return f"{cause}; if it imports in another environment, name that one with --python"
+            return "if it imports in another environment, name that one with --python"
         missing = " ".join(sorted(DISTRIBUTIONS.get(name, name) for name in self.supplier.packages))
-        return f"{cause}; install {missing} for this interpreter"
+        return f"install {missing} for this interpreter"
 
 
 def _missing(error: BaseException) -> tuple[str, str]:

@@ -132,7 +132,7 @@ class Node:
         assert module is not None
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         if request["Do"] == "replay":
-            reply = replay.run(request["Code"], module, self.recorder, self.importer)
+            reply = replay.run(request, module, self.recorder, self.importer)
         elif request["Do"] == "check":
             signal.alarm(MOST_SECONDS)
             reply = {"Holds": bindings.hold(request["Bindings"], self.recorder)}

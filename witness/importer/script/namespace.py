@@ -8,6 +8,7 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
+from . import syntax
 from .values import INCIDENTAL, MOST_DEPTH, Place, Values, is_a, title
 
 # What the interpreter or the import system sets, and what only describes.
@@ -50,7 +51,10 @@ class Notes(Values):
 
     def _is_public(self, name: str, base: type) -> bool:
         if name[:2] == name[-2:] == "__" and name not in MACHINERY and self.owns(base):
-            return name.encode() in self.recorder.source(sys.modules[base.__module__])  # and so not generated
+            # A special name that the source does not have was generated, as by @dataclass.
+            source = self.recorder.source(sys.modules[base.__module__])
+            may_have = name.encode() in source  # which spares most files the parser
+            return may_have and (name in syntax.names(source) or name in syntax.strings(source))
         return name[0] != "_" and not INCIDENTAL.search(name)
 
     def _member(self, place: Place, name: str, item: Any, base: type, in_body: bool) -> None:
@@ -129,10 +133,7 @@ def _star(name: str, leaked: frozenset[str], notes: Notes) -> None:
 
 def _leaked(source: bytes) -> frozenset[str]:
     """Return the globals that are bound only as the temporaries of a loop, a with or the like."""
-    try:
-        stores = list(_stores(ast.parse(source), False))
-    except (SyntaxError, ValueError, RecursionError):
-        return frozenset()
+    stores = list(_stores(syntax.parsed(source), False))
     return frozenset({name for name, _ in stores} - {name for name, temporary in stores if not temporary})
 
 

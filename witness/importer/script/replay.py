@@ -14,13 +14,13 @@ MOST_SECONDS = 5
 TOOLS = os.path.dirname(os.path.dirname(__file__))
 
 
-def run(code: str, module: ModuleType, recorder: Recorder, importer: Any) -> dict[str, Any]:
-    show, dangerous = _borrow()
-    refused = False
+def run(request: dict[str, Any], module: ModuleType, recorder: Recorder, importer: Any) -> dict[str, Any]:
+    show, dangerous = _from_the_search()
+    code, refused = request["Code"], False
 
     def guard(event: str, args: object) -> None:
         nonlocal refused
-        if event in dangerous and (event != "asbefore.standin" or "importlib" not in code):
+        if event in dangerous and (event != "asbefore.standin" or not request["Reimports"]):
             refused = True
             raise PermissionError(event)
 
@@ -29,17 +29,19 @@ def run(code: str, module: ModuleType, recorder: Recorder, importer: Any) -> dic
     recorder.events.clear()
     sys.addaudithook(guard)
     signal.alarm(MOST_SECONDS)
+    raised = ""
     try:
         exec(compile(ast.Module(setup, []), "<witness>", "exec"), vars(module))
         status, shown = "returned", show(eval(compile(ast.Expression(last.value), "<witness>", "eval"), vars(module)))
     except (Exception, SystemExit) as error:
-        status, shown = "raised", f"raises {type(error).__qualname__}"
-        refused = refused or "runpy" in code and importer.blame(error) == "environment"
+        raised = type(error).__qualname__
+        status, shown = "raised", f"raises {raised}"
+        refused = refused or request["Script"] and importer.blame(error) == "environment"
     status = "refused" if refused else status
-    return {"Status": status, "Shown": recorder.clean(shown), "Printed": recorder.text("stdout")}
+    return {"Status": status, "Error": raised, "Shown": recorder.clean(shown), "Printed": recorder.text("stdout")}
 
 
-def _borrow() -> tuple[Any, frozenset[str]]:
+def _from_the_search() -> tuple[Any, frozenset[str]]:
     """Return how the search shows a value, and the audit events that rule a snippet out."""
     path, sys.path = sys.path, [TOOLS, *sys.path[1:]]
     try:

@@ -6,6 +6,7 @@ import re
 import sys
 import types
 
+from . import syntax
 from .namespace import Notes
 from .values import MAPPINGS, SEQUENCES, Place, is_a
 
@@ -30,7 +31,7 @@ CHANNELS = {
     ),
 }
 
-# Settings of the process, by a word that code which changes them is likely to hold.
+# Settings of the process, by a name that code which changes them is likely to have.
 SETTINGS = {
     "random": "import random\nrandom.random()",
     "setrecursionlimit": "import sys\nsys.getrecursionlimit()",
@@ -42,18 +43,19 @@ SETTINGS = {
 
 
 def observe(name: str, module: types.ModuleType, notes: Notes) -> None:
-    source = notes.recorder.source(module).decode(errors="replace")
+    source = notes.recorder.source(module)
+    names = syntax.names(source)
     _output(name, notes)
     for event in notes.recorder.events:
         if event.channel == "environ" and name in event.importing:
             _setting(notes, "the environment", f"import os\nos.environ.get({event.text!r})")
     for word, code in SETTINGS.items():
-        if word in source:
+        if word in names:
             _setting(notes, code.partition("\n")[2], code)
-    for entry in sys.path if "sys.path" in source else ():
+    for entry in sys.path if {"sys", "path"} <= names else ():
         if entry not in notes.recorder.path and (last := os.path.basename(notes.recorder.clean(str(entry))).strip(".")):
             _setting(notes, "sys.path", f"import os, sys\n{last!r} in [os.path.basename(entry) for entry in sys.path]")
-    if "logg" in source.lower():
+    if any("logg" in mentioned.lower() for mentioned in names):
         _loggers(name, source, notes)
     _other_modules(module, notes)
 
@@ -76,10 +78,10 @@ def _setting(notes: Notes, subject: str, code: str) -> None:
     notes.add(Place("", "", subject), "setting", repr(eval(expression, scope)), Key=code, Code=[code])
 
 
-def _loggers(name: str, source: str, notes: Notes) -> None:
+def _loggers(name: str, source: bytes, notes: Notes) -> None:
     loggers = {"": logging.root} | logging.root.manager.loggerDict
     for key, logger in loggers.items():
-        ours = not key or f"{name}.".startswith(key + ".") or re.search(f"[\"']{re.escape(key)}[\"']", source)
+        ours = not key or f"{name}.".startswith(key + ".") or key in syntax.strings(source)
         if ours and isinstance(logger, logging.Logger):
             at = f"logging.getLogger({key!r})" if key else "logging.root"
             settings = [f"{at}.level", f"{at}.propagate", f"len({at}.filters)"]

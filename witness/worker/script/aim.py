@@ -122,6 +122,11 @@ def parameters(node: Definition) -> list[ast.arg]:
     return [arg for arg in (*args.posonlyargs, *args.args, args.vararg, *args.kwonlyargs, args.kwarg) if arg]
 
 
+def mentions(tree: ast.AST, name: str) -> bool:
+    """Say whether some code has a variable or an attribute of that name."""
+    return any(name in (getattr(node, "id", None), getattr(node, "attr", None)) for node in ast.walk(tree))
+
+
 def is_lazy(value: object) -> bool:
     """Say whether a global is a lazy import of Python 3.15 that has not run yet."""
     return type(value).__name__ == "lazy_import" and type(value).__module__ == "builtins"

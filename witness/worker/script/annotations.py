@@ -11,14 +11,14 @@ import typing
 from typing import Any
 
 from . import nodes
-from .aim import parsed
+from .aim import mentions, parsed
 
 PLAIN = {bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes"}
 MOST_DEPTH = 6
 
 
 class Type:
-    """Package inputs, in Go, defines the kinds."""
+    """Package snippet, in Go, defines the kinds."""
 
     def __init__(self, kind: str, *args: "Type", cls: Any = None, values: typing.Sequence[Any] = ()) -> None:
         self.kind = kind
@@ -73,7 +73,7 @@ class Names(dict[str, Any]):
 
     def _run_checking_blocks(self) -> None:
         for block in parsed(vars(self.module).get("__file__", "")).body:
-            if isinstance(block, ast.If) and "TYPE_CHECKING" in ast.unparse(block.test):
+            if isinstance(block, ast.If) and mentions(block.test, "TYPE_CHECKING"):
                 for statement in block.body:
                     try:
                         exec(ast.unparse(statement), dict(vars(self.module)), self)
@@ -120,7 +120,7 @@ def read(hint: Any, module: str, depth: int = 0) -> Type:
 class _Unannotated(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
-        annotated = ast.unparse(node.value).rpartition(".")[2] == "Annotated"
+        annotated = mentions(node.value, "Annotated")
         return node.slice.elts[0] if annotated and isinstance(node.slice, ast.Tuple) else node
 
 

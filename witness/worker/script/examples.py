@@ -79,9 +79,18 @@ def parametrized(test: Definition, tables: dict[str, ast.expr]) -> Rows:
     for decorator in test.decorator_list:
         match decorator:
             case ast.Call(ast.Attribute(_, "parametrize"), [names, table, *_]):
-                words = re.findall(r"\w+", ast.unparse(names))
-                rows |= _columns(words, tables.get(getattr(table, "id", ""), table))
+                rows |= _columns(_names(names), tables.get(getattr(table, "id", ""), table))
     return rows
+
+
+def _names(tree: ast.AST) -> list[str]:
+    """Return the variables of a loop's target, or those that parametrize is given as "a, b" or ["a", "b"]."""
+    match tree:
+        case ast.Name(name):
+            return [name]
+        case ast.Constant(str(text)):
+            return text.replace(",", " ").split()
+    return [name for child in ast.iter_child_nodes(tree) for name in _names(child)]
 
 
 def _columns(names: list[str], table: ast.expr) -> Rows:
@@ -100,7 +109,7 @@ def flatten(body: list[ast.stmt], rows: Rows, tables: dict[str, ast.expr]) -> It
         if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
             tables[statement.targets[0].id] = statement.value
         if isinstance(statement, ast.For):
-            names = re.findall(r"\w+", ast.unparse(statement.target))
+            names = _names(statement.target)
             rows |= _columns(names, tables.get(getattr(statement.iter, "id", ""), statement.iter))
         if isinstance(statement, ast.With):
             for item in statement.items:

@@ -48,6 +48,14 @@ def atom(value: object) -> str:
         return hex(value) if isinstance(value, int) else f"huge {hash(tuple(value))}"  # type: ignore[arg-type]
 
 
+def is_private(key: str) -> bool:
+    return key.startswith("private\t")
+
+
+def is_output(key: str) -> bool:
+    return key.partition("\t")[0] in ("stdout", "stderr", "log", "warning", "frame")
+
+
 class Traits:
     """What a walk needs to know of a class. Asking again for each instance would be most of a trial's cost."""
 
@@ -229,7 +237,7 @@ class Facts:
         inner.room = 50
         inner._walk(value, "value", "", "", depth + MOST_DEPTH // 3)
         # An empty private field, such as a cache that only one version has, does not make it another member.
-        return str([text for key, text in inner.found.items() if text != "None" or not key.startswith("private")])
+        return str([text for key, text in inner.found.items() if text != "None" or not is_private(key)])
 
     def _attributes(self, named: dict[str, Any], channel: str, path: str, depth: int) -> None:
         for name in sorted(named, key=lambda name: (name[0] == "_", name)):

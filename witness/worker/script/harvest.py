@@ -165,12 +165,17 @@ def _callee_name(call: Any) -> str:
     return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
 
 
+def _is_check(call: ast.Call) -> bool:
+    """Say whether a call only looks at a value, as assertEqual, assert_allclose and print do."""
+    return _callee_name(call).lstrip("_").startswith(("assert", "print"))
+
+
 def _checked(statement: ast.stmt) -> list[ast.expr]:
     """Return the expressions whose values an example looks at."""
     match statement:
         case ast.Assert(ast.Compare(left) as test):
             return [left, test]
-        case ast.Expr(ast.Call(func, [first, *_])) if "assert" in ast.unparse(func) or ast.unparse(func) == "print":
+        case ast.Expr(ast.Call(_, [first, *_]) as call) if _is_check(call):
             return [first]
         case ast.Assert(value) | ast.Expr(value) if not isinstance(value, ast.Constant):
             return [value]
@@ -277,7 +282,5 @@ def _bare(statement: ast.stmt) -> ast.AST:
 def _acts(statement: ast.stmt) -> bool:
     """Say whether a statement is there for its effect, and not to check something."""
     if isinstance(statement, ast.Expr):
-        return isinstance(statement.value, ast.Call) and not _callee_name(statement.value).startswith(
-            ("assert", "print")
-        )
+        return isinstance(statement.value, ast.Call) and not _is_check(statement.value)
     return isinstance(statement, (ast.Assign, ast.AugAssign, ast.Delete))

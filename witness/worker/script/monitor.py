@@ -5,18 +5,18 @@ its contract. What cannot be evaluated is never held against it. In a comparison
 version's exclude, and the new version's are only noted.
 """
 
+import ast
 import builtins
 import collections
 import copy
 import dis
-import re
 import sys
 from collections.abc import Sequence
 from types import FrameType, TracebackType
 from typing import Any
 
 from . import hints, probes, replay
-from .aim import SNIPPET, Aim, definitions, parameters
+from .aim import SNIPPET, Aim, definitions, mentions, parameters
 from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
 from .trial import Trials
 
@@ -24,7 +24,6 @@ Json = dict[str, Any]
 
 PATH_END = 100  # steps that are kept at each end of a path
 EVERY_ROUND = 16
-THROWS = re.compile(r"\braise\b|\.throw\(")
 
 
 class Excluded(BaseException):
@@ -201,7 +200,7 @@ class Call:
         doubtful = isinstance(error, (TypeError, AttributeError)) or not (
             explicit or isinstance(error, (IndexError, ZeroDivisionError))
         )
-        if asserted and not any("AssertionError" in clause.text for clause in contract.ensures):
+        if asserted and not any(mentions(clause.tree, "AssertionError") for clause in contract.ensures):
             self.record("assert", line, {"clause": 0, "why": "is false", "error": name})
         elif code.co_filename == SNIPPET:
             return
@@ -214,6 +213,17 @@ class Call:
             for key in self.breaches.keys() - known:
                 breach = self.breaches[key]
                 breach.update(why=f"{breach['why']}, after {name}", error=name, doubtful=doubtful or breach["doubtful"])
+
+
+def _raises(source: str) -> bool:
+    """Say whether a snippet has a raise statement, or throws an exception into a generator."""
+    if "raise" not in source and "throw" not in source:  # which spares most snippets the parser
+        return False
+    try:
+        found = list(ast.walk(ast.parse(source)))
+    except SyntaxError:
+        return False
+    return any(isinstance(n, ast.Raise) or isinstance(n, ast.Attribute) and n.attr == "throw" for n in found)
 
 
 def _with_copy(value: Any) -> tuple[Any, Any]:
@@ -232,7 +242,7 @@ class Monitor:
 
     def start(self, source: str, steps: int, explains: bool, listener: hints.Listener | None = None) -> None:
         self.evaluator.start(2 * steps, listener.add if listener else None)
-        self.throws = bool(THROWS.search(source))  # what the snippet itself raises is not the target's doing
+        self.throws = _raises(source)  # what the snippet itself raises is not the target's doing
         self.explains = explains
         self.calls: dict[FrameType, Call] = {}
         self.met: int | None = None  # how many preconditions held, before one excluded the candidate

@@ -15,7 +15,7 @@ from typing import Any
 from . import domain, hints, masking
 from .aim import SNIPPET, Aim
 from .effects import Effects
-from .facts import Facts, shape
+from .facts import Facts, is_output, is_private, shape
 from .limits import Exhausted, Naps
 from .state import ModuleState
 from .tracing import Tracer
@@ -51,7 +51,7 @@ class Boundary:
             for index, value in enumerate(values):
                 facts.add("value", str(index), value)
             self.room -= len(facts.found) + 20
-            hidden = [key for key in facts.found if key.startswith("private")]
+            hidden = [key for key in facts.found if is_private(key)]
             private = {_checksum(self.aim, key): _checksum(self.aim, facts.found.pop(key)) for key in hidden}
             self.crossings.append({"public": digest(self.aim, facts.found), "private": private})
 
@@ -117,7 +117,7 @@ class Trials:
             answer["before"] = {key: aim.clean(text) for key, text in self.before.items()}
             answer["folder"] = self.effects.guard.used_folder
         else:
-            private = {key: found.pop(key) for key in [key for key in found if key.startswith("private")]}
+            private = {key: found.pop(key) for key in [key for key in found if is_private(key)]}
             answer.update(public=digest(aim, found), private=digest(aim, private))
             self._add_coverage(answer)
         return answer
@@ -162,8 +162,8 @@ class Trials:
         facts = self._state()
         after = facts.found | self.effects.take()
         # Only what the call changed is the call's doing.
-        found = {key: text for key, text in after.items() if self.before.get(key) != text or _is_output(key)}
-        found |= {key: "gone" for key in self.before if key not in after and not _is_output(key)}
+        found = {key: text for key, text in after.items() if self.before.get(key) != text or is_output(key)}
+        found |= {key: "gone" for key in self.before if key not in after and not is_output(key)}
         facts.found = {}
         if error is None:
             result = self.scope.pop("__result__", None)
@@ -208,10 +208,6 @@ class Trials:
             return False
         code = last.tb_frame.f_code
         return code.co_filename.startswith((self.aim.project, SNIPPET)) and code.co_code[last.tb_lasti] == RAISE
-
-
-def _is_output(key: str) -> bool:
-    return key.startswith(("std", "log", "warning", "frame"))
 
 
 def _compile(source: str, admitting: bool) -> CodeType:

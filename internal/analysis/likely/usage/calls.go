@@ -143,7 +143,7 @@ func globalOf(user *project.Callable, name string) project.Value {
 	if !mentionsOf(user).globals[name] {
 		return nil
 	}
-	return probably(user.Module.Global(name))
+	return global(user.Module, name)
 }
 
 type nearbyKey struct{ *project.Callable }
@@ -170,29 +170,13 @@ func nearbyFunctions(user *project.Callable) map[string][]*project.Callable {
 		for _, m := range modules {
 			add(m, func(*project.Callable) bool { return true })
 		}
-		for _, class := range ancestors(user.Class) {
-			if !slices.Contains(modules, class.Module) {
+		for _, ancestor := range ancestors(user.Class) {
+			if class, ok := valueOf(ancestor).(*project.Class); ok && !slices.Contains(modules, class.Module) {
 				add(class.Module, func(c *project.Callable) bool { return c.Class == class })
 			}
 		}
 		return found
 	})
-}
-
-// ancestors returns a class and its bases in the project. Unlike the MRO, it does not need to know all the bases.
-func ancestors(class *project.Class) []*project.Class {
-	if class == nil {
-		return nil
-	}
-	all := []*project.Class{class}
-	for i := 0; i < len(all); i++ {
-		for _, base := range all[i].Bases {
-			if own, ok := probably(base).(*project.Class); ok && !slices.Contains(all, own) {
-				all = append(all, own)
-			}
-		}
-	}
-	return all
 }
 
 // namesakes returns all the program's functions of a name, unless there are too many to choose from.
@@ -241,7 +225,7 @@ func mentionsOf(c *project.Callable) *mentions {
 			switch {
 			case n.Is(pyast.Name) && n.In != nil && project.IsGlobal(n.In, n.ID()):
 				names[n.ID()] = true
-				found.globals[n.ID()] = !c.Module.Project.Python.IsBuiltin(n.ID()) || c.Module.Tree.Scope.Has(n.ID())
+				found.globals[n.ID()] = true
 			case n.Is(pyast.Attribute):
 				names[n.Attr()] = true
 			case n.Is(pyast.Alias):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -58,7 +59,7 @@ var conventions = []struct {
 	pattern *regexp.Regexp
 	classes []ClassName
 }{
-	{regexp.MustCompile(`^(n|i|j|k)$|count|size|width|height|len|index|limit|num_|offset|depth`), []ClassName{intClass}},
+	{regexp.MustCompile(`^[nijk]$|count|size|width|height|len|index|limit|num_|offset|depth`), []ClassName{intClass}},
 	{regexp.MustCompile(`^s$|name|text|string|url|word|line$|prefix|suffix|key$|sep`), []ClassName{strClass}},
 	{regexp.MustCompile(`^(f|fp|fd)$|file$|fileobj|file_obj|stream`), streamClasses},
 	{regexp.MustCompile(`path|filename`), []ClassName{fileNameClass}},
@@ -97,13 +98,18 @@ func classesIn(m *project.Module, n *pyast.Node) (classes []ClassName) {
 	case n.Is(pyast.BinOp):
 		return append(classesIn(m, n.Left()), classesIn(m, n.Right())...)
 	}
-	if classes = classesOf(probably(m.Resolve(n))); classes != nil {
+	name := globalName(n)
+	if name == "" {
+		return nil
+	}
+	meaning := m.Resolve(n)
+	if n.Is(pyast.Name) {
+		meaning = global(m, name)
+	}
+	if classes = classesOf(meaning); classes != nil {
 		return classes
 	}
-	if name := globalName(n); name != "" { // its value is not certain, so it goes by the name that it has here
-		return []ClassName{{m.Name, name}}
-	}
-	return nil
+	return []ClassName{{m.Name, name}} // the source does not show its value, so it goes by the name that it has here
 }
 
 func classesOf(v project.Value) (classes []ClassName) {
@@ -152,14 +158,16 @@ func (g *Program) attributesOf(name ClassName) (attributes []string) {
 	if m == nil {
 		return nil
 	}
-	class, _ := probably(m.Global(name.Name)).(*project.Class)
+	class, _ := global(m, name.Name).(*project.Class)
 	for _, ancestor := range ancestors(class) {
-		attributes = append(attributes, ancestor.Node.Scope.Locals...)
-		for _, base := range ancestor.Bases {
-			if standard := g.project.StandardClass(project.ExternalName(probably(base))); standard != nil {
-				attributes = append(attributes, standard.Attributes...)
-			}
+		if ancestor.Kind == likely.Class {
+			attributes = append(attributes, ancestor.Node.Scope.Locals...)
+		} else if standard := ancestor.StandardClass(); standard != nil {
+			attributes = append(attributes, standard.Attributes...)
 		}
+	}
+	if class != nil {
+		attributes = append(attributes, g.attributesOf(builtin("object"))...)
 	}
 	return attributes
 }

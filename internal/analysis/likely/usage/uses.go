@@ -248,7 +248,7 @@ func (r *reader) operands(operands ...*pyast.Node) []*use {
 			if !n.Is(pyast.Name) || n.ID() != strings.ToUpper(n.ID()) {
 				continue
 			}
-			if constant, ok := probably(r.function.Module.Global(n.ID())).(project.Const); ok {
+			if constant, ok := global(r.function.Module, n.ID()).(project.Const); ok {
 				globals = append(globals, constant.Value)
 			}
 		}
