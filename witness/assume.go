@@ -6,13 +6,13 @@ import (
 )
 
 // narrow adds the assumptions that apply to a callable.
-func (s *Searcher) narrow(aim *worker.Aim, c *project.Callable) {
-	aim.Types = map[string]string{}
+func (s *Searcher) narrow(target *worker.Target, c *project.Callable) {
+	target.Types = map[string]string{}
 	for _, assumed := range s.assumptions.Types {
-		aim.Types[assumed.Param] = assumed.Source
+		target.Types[assumed.Param] = assumed.Source
 	}
 	for _, condition := range s.assumptions.ConditionsOn(c) {
-		aim.Conditions = append(aim.Conditions, condition.Source())
+		target.Conditions = append(target.Conditions, condition.Source())
 	}
 }
 

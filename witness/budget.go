@@ -21,18 +21,18 @@ const sharedByQuick = 2400
 
 // budget is the work that one search may do.
 type budget struct {
-	round         int // of one batch of cases
-	glance        int // of the first tier, which may be extended up to longestGlance
-	longestGlance int
-	quick         int // likewise, of the short search
-	longest       int
-	deep          int // of the second tier at most, and twice that while some changed line has not run
-	unswept       int // in all, before the sweeps choose their cases
-	after         int // for other kinds of difference, once there is a witness
-	stale         int // of the long search, since an input last reached anything new
-	unreached     int // the same, while some changed line has not run
-	sweeps        int // how many cases the long search varies by rote
-	shrink        int // for one difference
+	round          int // for one batch of cases
+	initial        int // for Initial, which goes on up to longestGlance while coverage grows
+	longestInitial int
+	quick          int // for Quick, likewise up to longest
+	longest        int
+	deep           int // for Deep at most, and twice that while some changed line has not run
+	unswept        int // in all, before the sweeps choose their cases
+	after          int // for other kinds of difference, once there is a witness
+	stale          int // for Deep, since coverage last grew
+	unreached      int // the same, while some changed line has not run
+	sweeps         int // how many cases Deep sweeps
+	shrink         int // for one difference
 }
 
 // newBudget favours a callable whose own lines changed over one that only reaches a change. The fewer lines
@@ -46,18 +46,18 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		return int(max(share*share*full, least)) * workPerInput
 	}
 	return budget{
-		round:         inputs(128, 128, 64),
-		glance:        inputs(150, 150, 120),
-		quick:         min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
-		longestGlance: inputs(1500, 300, 200),
-		longest:       inputs(3000, 600, 300),
-		deep:          inputs(8000, 2000, 400),
-		unswept:       inputs(600, 400, 120),
-		after:         min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
-		stale:         inputs(6000, 600, 120),
-		unreached:     inputs(12000, 600, 120) + int(share*share*8000)*workPerInput,
-		sweeps:        inputs(5, 1, 0) / workPerInput,
-		shrink:        inputs(4200, 1000, 500),
+		round:          inputs(128, 128, 64),
+		initial:        inputs(150, 150, 120),
+		quick:          min(max(sharedByQuick/max(callables, 1), 120), 600) * workPerInput,
+		longestInitial: inputs(1500, 300, 200),
+		longest:        inputs(3000, 600, 300),
+		deep:           inputs(8000, 2000, 400),
+		unswept:        inputs(600, 400, 120),
+		after:          min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
+		stale:          inputs(6000, 600, 120),
+		unreached:      inputs(12000, 600, 120) + int(share*share*8000)*workPerInput,
+		sweeps:         inputs(5, 1, 0) / workPerInput,
+		shrink:         inputs(4200, 1000, 500),
 	}
 }
 

@@ -34,7 +34,9 @@ func (r replayed) equals(other replayed) bool {
 }
 
 func (s *Search) replay(ctx context.Context, seed int, limits worker.Limits, codes ...string) ([]replayed, error) {
-	answers, err := both(ctx, s, seed, func(w *worker.Worker) ([]worker.Answer, error) { return w.Replay(ctx, limits, codes...) })
+	answers, err := both(ctx, s, seed, func(w *worker.Worker) ([]worker.Answer, error) {
+		return w.Replay(ctx, limits, codes...)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -57,39 +59,42 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 		return s.confirmEnding(ctx, d)
 	}
 	codes, controls := s.snippets(d), []string(nil)
-	if d.standing == hidden {
-		s.attempts["peeks"]++
-		codes, controls = s.peeks(d)
+	if d.relevance == privateOnly {
+		s.attempts["observers"]++
+		codes, controls = s.observers(d)
 	}
 	for i, code := range codes {
 		first, err := s.replay(ctx, 0, replayLimits, code)
 		if err != nil {
 			return nil, err
 		}
-		if !first[0].differs() || !s.admitted(run{d.Case, &first[0][oldSide], &first[0][newSide]}) {
+		seen := first[0]
+		if !seen.differs() || !s.admitted(run{d.Case, &seen[oldSide], &seen[newSide]}) {
 			continue
 		}
-		if d.standing == hidden {
-			if fair, err := s.fairPeek(ctx, first[0], controls[i]); err != nil {
-				return nil, err
-			} else if !fair {
-				continue
-			}
+		fair := true
+		if d.relevance == privateOnly {
+			fair, err = s.isFairObserver(ctx, seen, controls[i])
+		} else {
+			code, err = s.withoutPrelude(ctx, d, i, code, seen)
 		}
-		if d.standing != hidden {
-			if code, err = s.withoutPrelude(ctx, d, i, code, first[0]); err != nil {
-				return nil, err
-			}
-		}
-		if repeats, err := s.repeats(ctx, code, first[0]); err != nil {
+		if err != nil {
 			return nil, err
-		} else if repeats {
-			return s.describe(d, code, first[0]), nil
+		}
+		if !fair {
+			continue
+		}
+		repeats, err := s.repeats(ctx, code, seen)
+		if err != nil {
+			return nil, err
+		}
+		if repeats {
+			return s.describe(d, code, seen), nil
 		}
 		s.unstable = true
 	}
-	if d.standing == hidden {
-		s.doubt(d)
+	if d.relevance == privateOnly {
+		s.discount(d)
 	} else {
 		s.ignore(d.facts)
 	}
@@ -111,17 +116,20 @@ func (s *Search) withoutPrelude(ctx context.Context, d difference, at int, code 
 	return bare, nil
 }
 
-// fairPeek reports whether a look at an object works in the old version, and agrees until the target has run.
-func (s *Search) fairPeek(ctx context.Context, peek replayed, control string) (bool, error) {
-	if failure := peek[oldSide].Error; failure == "TypeError" || failure == "AttributeError" || control == "" {
-		return failure != "TypeError" && failure != "AttributeError", nil
+// isFairObserver reports whether an observer works in the old version, and agrees in both until the target has run.
+func (s *Search) isFairObserver(ctx context.Context, observed replayed, control string) (bool, error) {
+	if failure := observed[oldSide].Error; failure == "TypeError" || failure == "AttributeError" {
+		return false, nil
+	}
+	if control == "" {
+		return true, nil
 	}
 	before, err := s.replay(ctx, 0, replayLimits, control)
 	return err == nil && !before[0].differs(), err
 }
 
-// repeats runs a snippet again in other interpreters, with other hash seeds and addresses. Code that gives cause
-// gets more seeds, more runs, or a later second.
+// repeats runs a snippet again in other interpreters, with other hash seeds and addresses. Code that uses sets gets
+// more seeds, code that draws random numbers more runs, and code that reads the clock a run one second later.
 func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool, error) {
 	seeds, times := 1, 2
 	if s.surveys[oldSide].Hashes || s.surveys[newSide].Hashes {
@@ -176,7 +184,7 @@ func (s *Search) confirmEnding(ctx context.Context, d difference) (*finding, err
 }
 
 func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error) {
-	if !modest(d.Case) {
+	if !isSmall(d.Case) {
 		return nil, nil
 	}
 	s.unsteady = true // the last run is timed
@@ -188,8 +196,12 @@ func (s *Search) confirmHang(ctx context.Context, d difference) (*finding, error
 			return nil, err
 		}
 		old, new := runs[0][oldSide], runs[0][newSide]
-		if !old.Status.Finished() || new.Status.Finished() || seed == 0 && new.Status != worker.Exhausted ||
-			seed > 0 && old.Shown != last[oldSide].Shown {
+		onlyOldEnds := old.Status.Finished() && !new.Status.Finished()
+		asExpected := new.Status == worker.Exhausted
+		if seed > 0 {
+			asExpected = old.Shown == last[oldSide].Shown
+		}
+		if !onlyOldEnds || !asExpected {
 			return nil, nil
 		}
 		last = runs[0]
@@ -202,16 +214,19 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 	ran := s.changedRun(newSide, d.new)
 	opened := slices.Compact(slices.Sorted(slices.Values(slices.Concat(seen[oldSide].Opened, seen[newSide].Opened))))
 	f := &finding{
-		Witness:  result.Witness{Kind: d.kind, Code: code, Lines: ran[s.aims[newSide].Path]},
-		trace:    Trace{Old: places(s.changedRun(oldSide, d.old)), New: places(ran), Opened: opened, Direct: d.private},
-		standing: d.standing, class: d.class(), reason: s.reason(d), old: seen[oldSide],
-		weak: d.old.Status != worker.Returned, odd: inputs.Odd(d.Case), rank: float64(len(code)),
+		Witness: result.Witness{Kind: d.kind, Code: code, Lines: ran[s.targets[newSide].Path]},
+		trace: Trace{
+			Old: places(s.changedRun(oldSide, d.old)), New: places(ran), Opened: opened, Direct: d.private,
+		},
+		relevance: d.relevance, class: d.class(), reason: s.reason(d), old: seen[oldSide],
+		weak: d.old.Status != worker.Returned, odd: inputs.HasUnlikelyValue(d.Case), rank: float64(len(code)),
 	}
-	if old, new := seen[oldSide], seen[newSide]; d.kind == kindValue && old.Error != new.Error { // a lazy result, once it is used
+	// A lazy result, such as a generator, may raise only when the snippet uses it.
+	if old, new := seen[oldSide], seen[newSide]; d.kind == kindValue && old.Error != new.Error {
 		f.reason = outcomeReason(old.Error, new.Error)
 	}
-	if d.standing == hidden {
-		f.standing = counts - standing(d.old.Domain)
+	if d.relevance == privateOnly {
+		f.relevance = map[worker.Domain]relevance{worker.Inside: reportable, worker.Near: caveat}[d.old.Domain]
 	}
 	f.Old, f.New = shown(seen[oldSide], seen[newSide]), shown(seen[newSide], seen[oldSide])
 	return f

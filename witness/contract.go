@@ -13,43 +13,43 @@ import (
 	"asbefore/witness/worker"
 )
 
-// terms are the contracts that a search keeps to, and what it has learnt of their preconditions.
-type terms struct {
-	reader   *contract.Reader
-	clauses  []*contract.Expr // by the ID that the worker knows them by, less one
-	hopefuls []*entry         // excluded cases that met the most preconditions
-	met      int              // how many those met
+// contracts are the contracts that the worker checks, and what the search has learnt of their preconditions.
+type contracts struct {
+	reader     *contract.Reader
+	clauses    []*contract.Expr // by the ID that the worker knows them by, less one
+	nearMisses []*entry         // excluded cases that met the most preconditions
+	met        int              // how many those met
 }
 
-// claims is what a search of one version knows besides.
-type claims struct {
-	lines  map[int]bool  // of the target
-	slow   *snippet.Case // the simplest small case that did not finish
-	spared string        // a call that failed only for what may be an argument of the wrong sort
+// verification is the state of a search that checks one version against its contract.
+type verification struct {
+	lines   map[int]bool  // of the target
+	slow    *snippet.Case // the simplest small case that did not finish
+	excused string        // a call that failed only for what may be an argument of the wrong sort
 }
 
 // Against returns the search for a run that breaks a contract. The reader gives those of the callees.
 // The Searcher's two revisions must be one.
 func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Search {
 	search := s.For(c.Callable, c.Callable)
-	search.terms, search.claims = &terms{reader: reader}, &claims{lines: map[int]bool{}}
+	search.contracts, search.verifying = &contracts{reader: reader}, &verification{lines: map[int]bool{}}
 	for line := c.Callable.Node.Line + 1; line <= c.Callable.Node.EndLine; line++ {
-		search.claims.lines[line] = true
+		search.verifying.lines[line] = true
 	}
 	search.modules[oldSide].Unguarded = true
 	search.assumeTypes(c)
-	search.aims[oldSide].Contracts = []worker.Contract{search.terms.encode(c, true)}
+	search.targets[oldSide].Contracts = []worker.Contract{search.contracts.encode(c, true)}
 	return search
 }
 
 func (s *Search) assumeTypes(c *contract.Contract) {
-	types := s.aims[oldSide].Types
+	types := s.targets[oldSide].Types
 	for name, given := range c.Types {
 		types[name] = cmp.Or(types[name], given.String())
 	}
 }
 
-func (k *terms) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
+func (k *contracts) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
 	for _, e := range clauses {
 		if e != nil {
 			k.clauses = append(k.clauses, e)
@@ -61,8 +61,10 @@ func (k *terms) encodeAll(clauses ...*contract.Expr) (encoded []worker.Clause) {
 }
 
 // preconditions gives the worker only what a contract demands of a caller.
-func (k *terms) preconditions(c *contract.Contract) worker.Contract {
-	encoded := worker.Contract{Path: c.Callable.Module.Path, Line: c.Callable.Node.Line, Requires: k.encodeAll(c.Requires...)}
+func (k *contracts) preconditions(c *contract.Contract) worker.Contract {
+	encoded := worker.Contract{
+		Path: c.Callable.Module.Path, Line: c.Callable.Node.Line, Requires: k.encodeAll(c.Requires...),
+	}
 	if class := c.Callable.Class; class != nil {
 		encoded.Class = class.Name[strings.LastIndexByte(class.Name, '.')+1:]
 	}
@@ -73,28 +75,34 @@ func (k *terms) preconditions(c *contract.Contract) worker.Contract {
 }
 
 // encode gives a contract to the worker. Of a callee's, only the preconditions are checked.
-func (k *terms) encode(c *contract.Contract, whole bool) worker.Contract {
+func (k *contracts) encode(c *contract.Contract, whole bool) worker.Contract {
 	encoded := k.preconditions(c)
 	for _, n := range inOrder(c.Asserts) {
-		encoded.Asserts = append(encoded.Asserts, worker.Claim{Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Asserts[n])})
+		encoded.Asserts = append(encoded.Asserts, worker.Claim{
+			Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Asserts[n]),
+		})
 	}
 	if whole {
 		encoded.Ensures, encoded.Declared = k.encodeAll(c.Ensures...), k.encodeAll(c.Declared)
 		for _, n := range inOrder(c.Loops) {
-			encoded.Loops = append(encoded.Loops, worker.Claim{Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Loops[n].Invariants...)})
+			encoded.Loops = append(encoded.Loops, worker.Claim{
+				Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Loops[n].Invariants...),
+			})
 		}
 	}
 	return encoded
 }
 
 func inOrder[T any](byNode map[*pyast.Node]T) []*pyast.Node {
-	return slices.SortedFunc(maps.Keys(byNode), func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) })
+	return slices.SortedFunc(maps.Keys(byNode), func(a, b *pyast.Node) int {
+		return cmp.Or(a.Line-b.Line, a.Col-b.Col)
+	})
 }
 
-// watchCallees adds the contracts of the modules that the target reaches, or whose classes its arguments have.
-func (s *Search) watchCallees() error {
-	p, survey, aim := s.old.Module.Project, s.surveys[oldSide], &s.aims[oldSide]
-	paths := []string{aim.Path}
+// addCalleeContracts adds the contracts of the modules that the target reaches, or whose classes its arguments have.
+func (s *Search) addCalleeContracts() error {
+	p, survey, target := s.old.Module.Project, s.surveys[oldSide], &s.targets[oldSide]
+	paths := []string{target.Path}
 	for _, extent := range survey.Reach {
 		paths = append(paths, extent.Path)
 	}
@@ -104,30 +112,30 @@ func (s *Search) watchCallees() error {
 		}
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if m := p.Module(path); m == nil || !s.terms.reader.Has(m) {
+		if m := p.Module(path); m == nil || !s.contracts.reader.Has(m) {
 			continue
 		}
 		for _, callable := range p.Module(path).Callables() {
-			c, err := s.terms.reader.Of(callable)
+			c, err := s.contracts.reader.Of(callable)
 			if err != nil {
 				return err
 			}
 			switch {
 			case callable == s.old:
-			case slices.ContainsFunc(aim.Contracts, func(known worker.Contract) bool { // from an earlier tier
+			case slices.ContainsFunc(target.Contracts, func(known worker.Contract) bool { // from an earlier tier
 				return known.Path == path && known.Line == callable.Node.Line
 			}):
-			case s.claims == nil && len(c.Requires) > 0:
-				aim.Contracts = append(aim.Contracts, s.terms.preconditions(c))
-			case s.claims != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0:
-				aim.Contracts = append(aim.Contracts, s.terms.encode(c, false))
+			case s.verifying == nil && len(c.Requires) > 0:
+				target.Contracts = append(target.Contracts, s.contracts.preconditions(c))
+			case s.verifying != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0:
+				target.Contracts = append(target.Contracts, s.contracts.encode(c, false))
 			}
 		}
 	}
-	if s.claims == nil && len(s.terms.clauses) == 0 { // nothing is demanded, so nothing need be watched
-		aim.Contracts, s.terms = nil, nil
+	if s.verifying == nil && len(s.contracts.clauses) == 0 { // nothing is demanded, so nothing need be watched
+		target.Contracts, s.contracts = nil, nil
 	}
-	aim.StandIns = len(s.workers[[2]int{oldSide, 0}].Supplied) > 0
+	target.StandIns = len(s.workers[[2]int{oldSide, 0}].Supplied) > 0
 	for _, survey := range s.surveys[:s.sides()] {
 		for _, n := range survey.Bounds {
 			s.gen.Constant(inputs.Changed, n)
@@ -136,25 +144,25 @@ func (s *Search) watchCallees() error {
 	return nil
 }
 
-// approach keeps an excluded case if none has come nearer to meeting the preconditions.
-func (s *Search) approach(r run) {
-	k := s.terms
+// keepNearMiss keeps an excluded case if none has come nearer to meeting the preconditions.
+func (s *Search) keepNearMiss(r run) {
+	k := s.contracts
 	if k == nil || r.old.Status != worker.Excluded || !r.Direct || r.old.Met < k.met {
 		return
 	}
 	if r.old.Met > k.met {
-		k.met, k.hopefuls, s.lastNews = r.old.Met, nil, s.work
+		k.met, k.nearMisses, s.lastCoverage = r.old.Met, nil, s.work
 	}
-	if len(k.hopefuls) < 6 {
-		k.hopefuls = append(k.hopefuls, &entry{Case: r.Case, weight: 1})
+	if len(k.nearMisses) < 6 {
+		k.nearMisses = append(k.nearMisses, &entry{Case: r.Case, weight: 1})
 	}
 }
 
-// fitted makes a case that is likelier than most to meet the preconditions.
-func (s *Search) fitted() snippet.Case {
+// forPreconditions makes a case that is likelier than most to meet the preconditions.
+func (s *Search) forPreconditions() snippet.Case {
 	g, near := s.gen, s.corpus.entries
 	if len(near) == 0 || g.IntN(8) == 0 {
-		near = s.terms.hopefuls
+		near = s.contracts.nearMisses
 	}
 	if len(near) == 0 || g.IntN(4) == 0 {
 		return g.Reshape(g.Fresh(true), true)

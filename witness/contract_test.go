@@ -11,7 +11,8 @@ import (
 	"asbefore/internal/contract"
 )
 
-// eachContract searches each callable that a file of an archive names, with a part of the budget unless the name ends in "!".
+// eachContract searches each callable that a file of an archive names, with a part of the budget unless the name ends
+// in "!".
 func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcome, expected string)) {
 	t.Parallel()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", file))
@@ -34,7 +35,8 @@ func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcom
 	defer searcher.Close()
 	for _, part := range archive.Files {
 		name, expected, _ := strings.Cut(strings.TrimSuffix(part.Name, "!"), " ")
-		if searcher.options.Callables = 50 * mostAtFullEffort; strings.HasSuffix(part.Name, "!") {
+		searcher.options.Callables = 50 * mostAtFullEffort
+		if strings.HasSuffix(part.Name, "!") {
 			searcher.options.Callables = 1
 		}
 		t.Run(name, func(t *testing.T) {
@@ -52,13 +54,14 @@ func eachContract(t *testing.T, file string, check func(t *testing.T, out Outcom
 	}
 }
 
-func TestEachKindOfBreachGetsAWitness(t *testing.T) {
+func TestEachKindOfViolationGetsAWitness(t *testing.T) {
 	eachContract(t, "broken.txtar", func(t *testing.T, out Outcome, kind string) {
 		if len(out.Witnesses) == 0 || out.Witnesses[0].Kind != kind {
 			t.Fatalf("no %s witness: %+v", kind, out)
 		}
 		w := out.Witnesses[0]
-		if t.Log(w.Code, w.Violates); w.Outcome == "" || len(w.Path) == 0 || w.Violates[0].Kind != kind || w.Violates[0].Line == 0 {
+		t.Log(w.Code, w.Violates)
+		if w.Outcome == "" || len(w.Path) == 0 || w.Violates[0].Kind != kind || w.Violates[0].Line == 0 {
 			t.Errorf("the witness lacks a part: %+v", w)
 		}
 	})
@@ -66,7 +69,8 @@ func TestEachKindOfBreachGetsAWitness(t *testing.T) {
 
 func TestWhatBreaksNoContractGetsNoWitness(t *testing.T) {
 	eachContract(t, "sound.txtar", func(t *testing.T, out Outcome, word string) {
-		if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), word) || word == "" && out.Agreed == 0 {
+		if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), word) ||
+			word == "" && out.Agreed == 0 {
 			t.Errorf("want no witness, and a note with %q: %+v", word, out)
 		}
 	})

@@ -11,111 +11,136 @@ import (
 	"asbefore/witness/worker"
 )
 
-// entry is a case that reached something new.
+// entry is a case that reached new coverage.
 type entry struct {
 	snippet.Case
-	weight float64
-	reach  float64 // grows with the changed lines that it runs
-	model  bool    // it is a direct call that returned, and so worth sweeping
-	heard  bool    // its hints have been taken
+	weight    float64 // its chance of being mutated
+	reach     float64 // its chance of getting a sample text, which grows with the changed lines that it runs
+	sweepable bool    // it is a direct call that returned, and so worth sweeping
+	hinted    bool    // it has been run for hints, or need not be
 }
 
-// corpus is what the search has tried and reached.
+// feature is one unit of coverage. A case that has a new one joins the corpus.
+type feature struct {
+	kind featureKind
+	side int
+	a, b int64
+}
+
+type featureKind int
+
+const (
+	arcFeature           featureKind = iota // a step from one line to the next
+	incidentalArcFeature                    // the same, in a run that failed on an argument of the wrong type
+	outcomeFeature                          // how a run ended, and the magnitude of its steps
+	changedLineFeature
+	matchFeature // the operands that were equal in a run's comparisons
+)
+
+// corpus is what the fuzzer has tried and covered.
 type corpus struct {
 	entries []*entry
-	readers []*entry  // those that digest a text, and so may digest the tests' data
+	parsers []*entry  // those that mostly parse one text, for which the tests' data files can stand
 	callers []float64 // the weight of each public caller
-	// odds holds, for this round's cases, the weight of the reader or caller from which each came.
-	odds      map[*snippet.Node]*float64
-	features  map[[3]int64]bool
-	tried     map[uint64]bool
-	seed      maphash.Seed
-	lacking   bool // some changed line has not run
-	surprised bool // some entry has had the surprising characters
-	instanced bool // some entry has had the classes that the target tests for
-	flagged   int  // how many entries have had their switches turned
-	hopefuls  int  // how many readers have not reached the target
-	climbs    int
-	driven    int // how many results have been driven
-	steps     int // the most that a finished run has needed
+	// origins holds, for this round's cases, the weight of the parser or caller from which each came.
+	origins         map[*snippet.Node]*float64
+	features        map[feature]bool
+	tried           map[uint64]bool // by the hash of their source
+	seed            maphash.Seed
+	hasUnreached    bool // some changed line has not run
+	triedCharacters bool // some entry has been tried with unusual characters
+	triedInstances  bool // some entry has been tried with the classes that the target passes to isinstance
+	flagged         int  // how many entries have been tried with their boolean options flipped
+	missingParsers  int  // how many parsers have not reached the target
+	matchRounds     int
+	consumed        int // how many lazy or callable results have been given consumers
+	steps           int // the most that a finished run has needed
 }
 
 // keep adds a case to the corpus if it did anything new.
 func (s *Search) keep(r run) {
-	if !s.entered(r) && reads(r) && !r.Direct && s.corpus.hopefuls < 6 {
-		s.corpus.hopefuls++
-		s.corpus.readers = append(s.corpus.readers, &entry{Case: r.Case, reach: 1}) // another text may get there
+	if !s.entered(r) && parsesText(r) && !r.Direct && s.corpus.missingParsers < 6 {
+		s.corpus.missingParsers++
+		s.corpus.parsers = append(s.corpus.parsers, &entry{Case: r.Case, reach: 1}) // another text may get there
 	}
 	if !r.old.Status.Finished() || !s.entered(r) && !r.Direct || r.old.Domain == worker.Outside {
 		return
 	}
-	e, arcs := &entry{Case: r.Case, weight: 1}, 0
-	kind := int64(len(r.old.Error)*256 + len(r.old.Shape))
-	novel := s.corpus.add([3]int64{-1, kind, int64(bits.Len(uint(r.old.Steps)))}) && !r.old.Incidental
-	for side, answer := range [sides]*worker.Answer{r.old, r.new} {
-		for _, arc := range answer.Arcs {
-			feature := [3]int64{int64(side), arc, 0}
-			if answer.Incidental {
-				feature[2] = 1
-			}
-			if s.corpus.add(feature) {
-				arcs++
-			}
-		}
-		for path, lines := range s.changedRun(side, answer) {
-			e.reach += float64(len(lines))
-			for _, line := range lines {
-				if !answer.Incidental && s.corpus.add([3]int64{-3 - int64(side), int64(len(path)), int64(line)}) {
-					e.weight = 4 // the first to run it
-				}
-			}
-		}
-	}
-	for _, line := range r.new.Lines[s.aims[newSide].Path] {
+	e := &entry{Case: r.Case, weight: 1}
+	outcome := feature{kind: outcomeFeature, a: int64(len(r.old.Error)*256 + len(r.old.Shape))}
+	outcome.b = int64(bits.Len(uint(r.old.Steps)))
+	newOutcome := s.corpus.add(outcome) && !r.old.Incidental
+	arcs := s.cover(e, oldSide, r.old) + s.cover(e, newSide, r.new)
+	for _, line := range r.new.Lines[s.targets[newSide].Path] {
 		s.ran[line] = true
 	}
-	if r.Final || arcs == 0 && !novel && (!r.Given || r.old.Incidental || len(s.corpus.entries) > 60) {
+	isExample := r.FromProject && !r.old.Incidental && len(s.corpus.entries) <= 60
+	if r.NoMutation || arcs == 0 && !newOutcome && !isExample {
 		return
 	}
-	if r.Direct && !s.corpus.instanced {
-		s.corpus.instanced = true
-		s.queue = append(s.gen.Instances(r.Case, slices.Concat(s.surveys[newSide].Tested, s.surveys[oldSide].Tested)), s.queue...)
+	if r.Direct && !s.corpus.triedInstances {
+		s.corpus.triedInstances = true
+		tested := slices.Concat(s.surveys[newSide].Tested, s.surveys[oldSide].Tested)
+		s.queue = append(s.gen.Instances(r.Case, tested), s.queue...)
 	}
 	if arcs > 0 {
-		s.lastNews = s.work
+		s.lastCoverage = s.work
 	}
-	if r.Given || !r.Direct {
+	if r.FromProject || !r.Direct {
 		s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
 	}
-	e.heard, e.model = arcs == 0, r.Direct && r.old.Status == worker.Returned
-	e.weight *= promise(r) * (1 + 2*min(e.reach, 10))
+	e.hinted, e.sweepable = arcs == 0, r.Direct && r.old.Status == worker.Returned
+	e.weight *= energy(r) * (1 + 2*min(e.reach, 10))
 	e.reach = (1 + e.reach*e.reach) / (1 + inputs.Cost(r.Node)/400)
-	if r.old.Entered && reads(r) {
-		s.corpus.readers = append(s.corpus.readers, e)
+	if r.old.Entered && parsesText(r) {
+		s.corpus.parsers = append(s.corpus.parsers, e)
 	}
 	s.corpus.entries = append(s.corpus.entries, e)
 }
 
-// drive queues the uses of a result that is lazy or callable, for the first few such and for any that reached new code.
-func (s *Search) drive(r run) {
-	if r.old.Shape != "" && (s.corpus.driven < 4 || len(r.old.Arcs) > 0 && r.old.Entered) {
-		s.corpus.driven++
-		s.queue = append(s.gen.Drives(r.Case, r.old.Shape), s.queue...)
+// cover adds one side's coverage to the corpus, and credits an entry with its changed lines. It counts the new arcs.
+func (s *Search) cover(e *entry, side int, answer *worker.Answer) (arcs int) {
+	kind := arcFeature
+	if answer.Incidental {
+		kind = incidentalArcFeature
+	}
+	for _, arc := range answer.Arcs {
+		if s.corpus.add(feature{kind: kind, side: side, a: arc}) {
+			arcs++
+		}
+	}
+	for path, lines := range s.changedRun(side, answer) {
+		e.reach += float64(len(lines))
+		for _, line := range lines {
+			if !answer.Incidental && s.corpus.add(feature{changedLineFeature, side, int64(len(path)), int64(line)}) {
+				e.weight = 4 // it is the first to run the line
+			}
+		}
+	}
+	return arcs
+}
+
+// queueConsumers queues ways to consume a result that is lazy or callable, for the first few such and for any with new
+// coverage.
+func (s *Search) queueConsumers(r run) {
+	if r.old.Shape != "" && (s.corpus.consumed < 4 || len(r.old.Arcs) > 0 && r.old.Entered) {
+		s.corpus.consumed++
+		s.queue = append(s.gen.Consumers(r.Case, r.old.Shape), s.queue...)
 	}
 }
 
-// reads reports whether a run was mostly the digesting of one text.
-func reads(r run) bool {
+// parsesText reports whether a run was mostly the parsing of one text.
+func parsesText(r run) bool {
 	if r.old.Status != worker.Returned || r.old.Steps <= 2*workPerInput {
 		return false
 	}
 	texts := slices.DeleteFunc(r.Sites(), func(site snippet.Site) bool { return !site.Is(snippet.Str) })
-	return len(texts) == 1 || len(texts) == 2 ||
-		slices.ContainsFunc(texts, func(site snippet.Site) bool { return strings.Count(site.Text, "\n") > 1 }) && len(texts) < 5
+	isDocument := func(site snippet.Site) bool { return strings.Count(site.Text, "\n") > 1 }
+	return len(texts) == 1 || len(texts) == 2 || len(texts) < 5 && slices.ContainsFunc(texts, isDocument)
 }
 
-// promise says how much a case is worth mutating: more if it is ordinary, cheap and small.
-func promise(r run) float64 {
+// energy says how much a case is worth mutating: more if it is ordinary, cheap and small.
+func energy(r run) float64 {
 	weight := 1 / (1 + float64(r.old.Steps)/3000) / (1 + inputs.Cost(r.Node)/150)
 	switch {
 	case r.old.Incidental:
@@ -126,8 +151,8 @@ func promise(r run) float64 {
 	return weight
 }
 
-func (c *corpus) add(feature [3]int64) (isNew bool) {
-	isNew = !c.features[feature]
-	c.features[feature] = true
+func (c *corpus) add(f feature) (isNew bool) {
+	isNew = !c.features[f]
+	c.features[f] = true
 	return isNew
 }

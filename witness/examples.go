@@ -107,15 +107,17 @@ func changedSamples(old, new fs.FS) (changed, others []string) {
 	}
 	var same []string
 	for _, name := range pathsIn(new, sampleFolder) {
-		if hash := hashOf(new, name); path.Ext(name) == ".png" {
+		if path.Ext(name) == ".png" {
 			continue
-		} else if hash != "" && hash == hashOf(old, name) {
+		}
+		if hash := hashOf(new, name); hash != "" && hash == hashOf(old, name) {
 			same = append(same, name)
 			continue
 		}
 		before, _ := fs.ReadFile(old, name)
 		fresh := slices.DeleteFunc(read(name), func(part string) bool { return bytes.Contains(before, []byte(part)) })
-		if changed = append(changed, fresh...); len(fresh) == 0 {
+		changed = append(changed, fresh...)
+		if len(fresh) == 0 {
 			same = append(same, name)
 		}
 	}

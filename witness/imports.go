@@ -55,7 +55,9 @@ type ImportOutcome struct {
 }
 
 func runnerOptions(interpreter *python.Interpreter, unsandboxed bool) runner.Options {
-	return runner.Options{Python: interpreter, Script: worker.Script(), Importers: importer.Scripts(), AllowUnsandboxed: unsandboxed}
+	return runner.Options{
+		Python: interpreter, Script: worker.Script(), Importers: importer.Scripts(), AllowUnsandboxed: unsandboxed,
+	}
 }
 
 // importCheck is one call of CheckImport.
@@ -126,7 +128,8 @@ func (c *importCheck) enter(ctx context.Context) ([sides]importer.Answer, error)
 		c.wayIn = ""
 		return first, err
 	}
-	c.out.Notes = append(c.out.Notes, fmt.Sprintf("the old %s imports only after %s, because of a cycle", c.name, c.wayIn))
+	note := fmt.Sprintf("the old %s imports only after %s, because of a cycle", c.name, c.wayIn)
+	c.out.Notes = append(c.out.Notes, note)
 	return second, err
 }
 
@@ -171,7 +174,10 @@ func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answe
 		c.out.Unsteady = true
 		return err
 	}
-	w := result.Witness{Kind: kindNowRaises, Code: "import " + c.name + "\n\"imported\"", Old: "'imported'", New: "raises " + failure.Error}
+	w := result.Witness{
+		Kind: kindNowRaises, Code: "import " + c.name + "\n\"imported\"", Old: "'imported'",
+		New: "raises " + failure.Error,
+	}
 	if !pytoken.IsDottedName(c.name) {
 		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n\"imported\"", c.name)
 	}
@@ -199,7 +205,8 @@ func (c *importCheck) runScript(ctx context.Context, run string) error {
 	case err != nil:
 		return err
 	case old.Status != worker.Returned || !new.Status.Finished():
-		c.out.Notes = append(c.out.Notes, "run as a script with no arguments, it fails, runs long, or reaches outside the sandbox")
+		const note = "run as a script with no arguments, it fails, runs long, or reaches outside the sandbox"
+		c.out.Notes = append(c.out.Notes, note)
 	case !seen.differs():
 		c.out.Agreed++
 	default:

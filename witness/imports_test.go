@@ -54,7 +54,9 @@ func TestImportCheck(t *testing.T) {
 			t.Parallel()
 			s, old, new := importSearcher(t, string(pair.Data))
 			file, want := title[1], title[2]
-			out, err := s.CheckImport(t.Context(), Import{Old: old.Module(file), New: new.Module(file), Compare: true, Script: title[0] == "script"})
+			out, err := s.CheckImport(t.Context(), Import{
+				Old: old.Module(file), New: new.Module(file), Compare: true, Script: title[0] == "script",
+			})
 			got := "same"
 			switch {
 			case len(out.Witnesses) > 0:
@@ -64,7 +66,8 @@ func TestImportCheck(t *testing.T) {
 			case out.Doubt != "":
 				got = "doubt"
 			}
-			if err != nil || !strings.Contains(got, want) || out.Fails != strings.HasPrefix(want, "import ") || got == "same" && out.Agreed == 0 {
+			if err != nil || !strings.Contains(got, want) || out.Fails != strings.HasPrefix(want, "import ") ||
+				got == "same" && out.Agreed == 0 {
 				t.Errorf("want %s, got %+v, %v", want, out, err)
 			}
 		})
@@ -90,7 +93,8 @@ import sys
 assert "pkg.a" not in sys.modules
 `)
 	for _, file := range []string{"pkg/a.py", "pkg/b.py"} {
-		if out, err := s.CheckImport(t.Context(), Import{Old: old.Module(file), New: new.Module(file)}); err != nil || out.OldProblem+out.NewProblem != "" {
+		out, err := s.CheckImport(t.Context(), Import{Old: old.Module(file), New: new.Module(file)})
+		if err != nil || out.OldProblem+out.NewProblem != "" {
 			t.Errorf("%s: %+v, %v", file, out, err)
 		}
 	}

@@ -15,18 +15,18 @@ import (
 	"asbefore/witness/worker"
 )
 
-// standing says whether a difference may be reported and, if not, why. A later one is better.
-type standing int
+// relevance says whether a difference may be reported and, if not, why. A later one is better.
+type relevance int
 
 const (
-	nothing standing = iota
-	junk             // the old version failed on an untyped argument of a type that it was never meant for
-	misuse           // both refuse a made-up call of a private callable, the new one by an assertion
-	inSetup          // the versions differed before the call
-	outside          // it arose in a caller of the target
-	hidden           // only private state differs, so far
-	caveat           // the input is just outside the domain, as an int is for a float
-	counts           // it is a witness, once fresh processes confirm it
+	nothing     relevance = iota
+	wrongType             // the old version failed on an untyped argument of a type that it was never meant for
+	misuse                // both refuse a made-up call of a private callable, the new one by an assertion
+	inSetup               // the versions differed before the call
+	inCaller              // it arose in a caller of the target
+	privateOnly           // only private state differs, so far
+	caveat                // the input is just outside the domain, as an int is for a float
+	reportable            // it is a witness, once fresh processes confirm it
 )
 
 // The channels that only a comparison of two runs has.
@@ -70,29 +70,31 @@ var raisedClass = worker.FactKey{Channel: worker.Raises}
 // difference is how the two runs of a case disagree.
 type difference struct {
 	run
-	standing standing
-	kind     string // as reported
-	facts    []fact // of one channel, the most telling first
-	private  bool   // the case calls a private target by its own name
+	relevance relevance
+	kind      string // as reported
+	facts     []fact // of one channel, the most telling first
+	private   bool   // the case calls a private target by its own name
 }
 
 // class is the same for differences that a reader would call the same.
 func (d *difference) class() string { return fmt.Sprint(d.kind, " ", d.facts[0].channel, d.private) }
 
-// isJunk reports whether old failed only because an untyped parameter got the wrong sort of thing.
-func (s *Search) isJunk(r run) bool {
-	return r.old.Incidental && r.old.Loose && !r.Given && (r.new.Status != worker.Returned || !s.invited(r.Case))
+// isWrongType reports whether old failed only because an untyped parameter got the wrong sort of thing.
+func (s *Search) isWrongType(r run) bool {
+	return r.old.Incidental && r.old.Untyped && !r.FromProject &&
+		(r.new.Status != worker.Returned || !s.isNewlyAccepted(r.Case))
 }
 
 // isMisuse reports whether both versions refuse a call of a private callable that the project does not make, the
 // new one by an assertion. If a public caller can get there, that call is a witness.
 func (s *Search) isMisuse(r run) bool {
-	return project.IsPrivate(ownName(s.aims[oldSide].Qualname)) && r.Direct && !r.Given &&
+	return project.IsPrivate(ownName(s.targets[oldSide].Qualname)) && r.Direct && !r.FromProject &&
 		r.old.Status == worker.Raised && r.new.Error == "AssertionError"
 }
 
-// invited reports whether an argument is of a class that only the new version tests for, and so was meant to work.
-func (s *Search) invited(c snippet.Case) bool {
+// isNewlyAccepted reports whether an argument is of a class that only the new version tests for, and so was meant to
+// work.
+func (s *Search) isNewlyAccepted(c snippet.Case) bool {
 	oldTested, newTested := s.surveys[oldSide].Tested, s.surveys[newSide].Tested
 	return c.Direct && slices.ContainsFunc(c.Kids[snippet.CallAt].Kids, func(arg *snippet.Node) bool {
 		class := "builtins:" + string(arg.Kind)
@@ -126,7 +128,7 @@ func (s *Search) judgeBehaviour(r run) difference {
 		}
 		d.kind = kindOf(d.facts[0].channel)
 	}
-	d.standing = s.standing(d)
+	d.relevance = s.relevanceOf(d)
 	return d
 }
 
@@ -167,24 +169,24 @@ func outcomeKind(r run) string {
 	return kindException
 }
 
-func (s *Search) standing(d difference) standing {
+func (s *Search) relevanceOf(d difference) relevance {
 	switch {
 	case d.private && (d.kind == kindSignature || s.unbound(d.run)): // only its callers can tell
 		return nothing
-	case s.isJunk(d.run):
-		return junk
+	case s.isWrongType(d.run):
+		return wrongType
 	case s.isMisuse(d.run):
 		return misuse
 	case differedBefore(d.run):
 		return inSetup
 	case !d.Direct && d.kind != kindHang && !aroseInside(d.run) && !s.unbound(d.run):
-		return outside
+		return inCaller
 	case d.facts[0].channel == worker.PrivateState:
-		return hidden
+		return privateOnly
 	case d.old.Domain == worker.Near:
 		return caveat
 	}
-	return counts
+	return reportable
 }
 
 // differing returns the facts of the first channel on which the runs disagree.
@@ -270,10 +272,11 @@ func aroseInside(r run) bool {
 			return false
 		}
 		if old[i+1].Public != new[i+1].Public {
-			return !r.Whole || agreeWhereBothHave(old[i].Private, new[i].Private)
+			return !r.WithSetup || agreeWhereBothHave(old[i].Private, new[i].Private)
 		}
 		for path, left := range old[i+1].Private {
-			if other, ok := new[i+1].Private[path]; ok && other != left && old[i].Private[path] == new[i].Private[path] {
+			other, inBoth := new[i+1].Private[path]
+			if inBoth && other != left && old[i].Private[path] == new[i].Private[path] {
 				return true
 			}
 		}
@@ -290,8 +293,8 @@ func agreeWhereBothHave(old, new map[uint32]uint32) bool {
 	return true
 }
 
-// modest reports whether a case's numbers and sizes are so small that slowness cannot pass for a hang.
-func modest(c snippet.Case) bool {
+// isSmall reports whether a case's numbers and sizes are so small that slowness cannot pass for a hang.
+func isSmall(c snippet.Case) bool {
 	return !slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool {
 		value, _ := strconv.ParseFloat(site.Text, 64)
 		size := math.Abs(value)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
 )
@@ -12,30 +13,30 @@ import (
 // ownName returns the last part of a qualified name.
 func ownName(qualname string) string { return qualname[strings.LastIndexByte(qualname, '.')+1:] }
 
-// heirOf returns, of two methods of one name, the one through whose class both can be called: in the other version
-// that class inherits the other method. It returns nil if they are not such a pair.
-func heirOf(old, new *project.Callable) *project.Callable {
+// inheritingMethod returns, of two methods of one name, the one through whose class both can be called: in the other
+// version that class inherits the other method. It returns nil if they are not such a pair.
+func inheritingMethod(old, new *project.Callable) *project.Callable {
 	if old.Class == nil || new.Class == nil ||
 		strings.TrimPrefix(old.Name, old.Class.Name) != strings.TrimPrefix(new.Name, new.Class.Name) {
 		return nil
 	}
 	switch {
-	case inherits(new.Class, old.Class) && twinOf(new.Class, old.Module.Project) != nil:
+	case inherits(new.Class, old.Class) && counterpart(new.Class, old.Module.Project) != nil:
 		return new
-	case twinOf(old.Class, new.Module.Project) != nil:
+	case counterpart(old.Class, new.Module.Project) != nil:
 		return old
-	case twinOf(new.Class, old.Module.Project) != nil:
+	case counterpart(new.Class, old.Module.Project) != nil:
 		return new
 	}
 	return nil
 }
 
-// twinOf returns the class of the same name and file in another revision, or nil.
-func twinOf(class *project.Class, other *project.Project) *project.Class {
+// counterpart returns the class of the same name and file in another revision, or nil.
+func counterpart(class *project.Class, other *project.Project) *project.Class {
 	if m := other.Module(class.Module.Path); m != nil && m.Err == nil {
-		for _, twin := range m.Classes() {
-			if twin.Name == class.Name {
-				return twin
+		for _, same := range m.Classes() {
+			if same.Name == class.Name {
+				return same
 			}
 		}
 	}
@@ -44,20 +45,22 @@ func twinOf(class *project.Class, other *project.Project) *project.Class {
 
 // inherits reports whether a class, as it was in the revision of a base, derives from that.
 func inherits(class, base *project.Class) bool {
-	twin := twinOf(class, base.Module.Project)
-	if twin == nil {
+	same := counterpart(class, base.Module.Project)
+	if same == nil {
 		return false
 	}
-	order, certain := twin.MRO()
+	order, certain := same.MRO()
 	return !certain || slices.Contains(order, project.Value(base))
 }
 
 // added reports whether only the new version defines the target. The old one may have it from outside the project.
 func (s *Search) added() bool { return s.old == nil }
 
+var absenceErrors = pyast.Names("TypeError AttributeError NameError ImportError ModuleNotFoundError")
+
 // absent reports whether a call failed because what it calls is not there, or does not take such arguments.
 func absent(failure string) bool {
-	return slices.Contains(strings.Fields("TypeError AttributeError NameError ImportError ModuleNotFoundError"), failure)
+	return absenceErrors[failure]
 }
 
 // namesPrivate reports whether a case calls a private target itself, and not as the method of an object that a public

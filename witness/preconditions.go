@@ -18,14 +18,14 @@ func (s *Search) Within(old, new *contract.Contract, reader *contract.Reader) {
 	if old == nil {
 		return
 	}
-	s.terms = &terms{reader: reader}
+	s.contracts = &contracts{reader: reader}
 	s.assumeTypes(old)
 	for side, c := range [sides]*contract.Contract{old, new} {
 		if c != nil {
-			s.aims[side].Role = [sides]worker.Role{worker.Admits, worker.Refuses}[side]
+			s.targets[side].Role = [sides]worker.Role{worker.Admits, worker.Refuses}[side]
 			s.modules[side].Unguarded = len(c.Decorators) > 0
 			if side == oldSide || len(c.Requires) > 0 {
-				s.aims[side].Contracts = []worker.Contract{s.terms.preconditions(c)}
+				s.targets[side].Contracts = []worker.Contract{s.contracts.preconditions(c)}
 			}
 		}
 	}
@@ -36,32 +36,38 @@ func (s *Search) refusal(r run) *contract.Expr {
 	if !r.Direct || len(r.new.Refusals) == 0 || r.new.Refusals[0] == 0 {
 		return nil
 	}
-	return s.terms.clauses[r.new.Refusals[0]-1]
+	return s.contracts.clauses[r.new.Refusals[0]-1]
 }
 
-// judge compares two careful runs: by what they did and, if that does not tell them apart, by their preconditions.
+// judge compares two detailed runs: by what they did and, if that does not tell them apart, by their preconditions.
 func (s *Search) judge(r run) difference {
 	d := s.judgeBehaviour(r)
-	misfit := r.old.Loose && !r.Given && (r.old.Status != worker.Returned || inputs.Odd(r.Case))
-	if d.standing >= caveat || s.refusal(r) == nil || misfit || r.old.Domain != worker.Inside || !r.old.Status.Finished() || differedBefore(r) {
+	unlikelyType := r.old.Untyped && !r.FromProject &&
+		(r.old.Status != worker.Returned || inputs.HasUnlikelyValue(r.Case))
+	admitted := r.old.Domain == worker.Inside && r.old.Status.Finished() && !unlikelyType
+	if d.relevance >= caveat || s.refusal(r) == nil || !admitted || differedBefore(r) {
 		return d
 	}
-	return difference{run: r, standing: counts, kind: narrowed, facts: []fact{{channel: refusalChannel, view: "$result"}}}
+	return difference{
+		run: r, relevance: reportable, kind: narrowed, facts: []fact{{channel: refusalChannel, view: "$result"}},
+	}
 }
 
-// confirmRefusal returns a finding if, under two hash seeds, the old version runs a snippet alike and the new one refuses it.
+// confirmRefusal returns a finding if, under two hash seeds, the old version runs a snippet alike and the new one
+// refuses it.
 func (s *Search) confirmRefusal(ctx context.Context, d difference) (*finding, error) {
 	code := s.write(d, d.facts[0], true)
 	var seen replayed
 	for seed := range 2 {
 		answers, err := both(ctx, s, seed, func(w *worker.Worker) ([]worker.Answer, error) {
-			return w.Rerun(ctx, worker.Careful, replayLimits, code)
+			return w.Rerun(ctx, worker.Detailed, replayLimits, code)
 		})
 		if err != nil {
 			return nil, err
 		}
 		old, new := answers[oldSide][0], answers[newSide][0]
-		if !old.Status.Finished() || !slices.Contains(new.Refusals, d.new.Refusals[0]) || seed > 0 && old.Shown != seen[oldSide].Shown {
+		repeats := seed == 0 || old.Shown == seen[oldSide].Shown
+		if !old.Status.Finished() || !slices.Contains(new.Refusals, d.new.Refusals[0]) || !repeats {
 			return nil, nil
 		}
 		seen[oldSide] = old

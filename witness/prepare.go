@@ -47,24 +47,25 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	if s.member != "" && old.Target != nil && old.Target.Receiver != nil {
 		old.Target.Operations = inputs.Operations(old.Target.Attribute)
 	}
-	s.private = s.claims == nil && s.subject.Private() && !old.Exposed
+	s.private = s.verifying == nil && s.subject.Private() && !old.Exposed
 	s.scope = s.namespace()
-	s.budget = newBudget(s.searcher.options.Callables, s.edit.any || s.claims != nil, s.changedLines())
+	s.budget = newBudget(s.searcher.options.Callables, s.edit.any || s.verifying != nil, s.changedLines())
 	s.gen = inputs.NewGenerator(1)
 	s.gen.Target, s.gen.Entries, s.gen.Setters = old.Target, old.Entries, old.Setters
 	s.gen.Classes, s.gen.Environ = old.Classes, slices.Concat(old.Environ, s.surveys[newSide].Environ)
 	s.gen.Samples[0], s.gen.Samples[1] = s.searcher.samples()
-	s.gen.Errors, s.gen.Keywords = slices.Concat(old.Errors, s.surveys[newSide].Errors), slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
-	if s.claims == nil {
+	s.gen.Errors = slices.Concat(old.Errors, s.surveys[newSide].Errors)
+	s.gen.Keywords = slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
+	if s.verifying == nil {
 		s.widenGuesses()
 	}
-	if s.terms != nil {
-		if err := s.watchCallees(); err != nil {
+	if s.contracts != nil {
+		if err := s.addCalleeContracts(); err != nil {
 			return err
 		}
 	}
 	for side := range s.sides() {
-		s.workers[[2]int{side, 0}].Aim(s.aims[side])
+		s.workers[[2]int{side, 0}].SetTarget(s.targets[side])
 	}
 	s.gatherConstants()
 	s.gatherExamples()
@@ -90,6 +91,7 @@ func (s *Search) survey(ctx context.Context, w *worker.Worker) (*worker.Survey, 
 	})
 }
 
+// namespace says which names a snippet may use in both versions of the module, and which it must not rebind.
 func (s *Search) namespace() *snippet.Scope {
 	old, new := s.surveys[oldSide].Names, s.surveys[newSide].Names
 	scope := &snippet.Scope{
@@ -109,7 +111,8 @@ func (s *Search) namespace() *snippet.Scope {
 		_, qualname, _ := strings.Cut(reference, ":")
 		alike := new[name] == reference || qualname != "" && strings.HasSuffix(new[name], ":"+qualname)
 		known := scope.Visible[reference]
-		if reference != "" && alike && (known == "" || name == qualname || known != qualname && name < known) {
+		isBetter := known == "" || name == qualname || known != qualname && name < known
+		if reference != "" && alike && isBetter {
 			scope.Visible[reference] = name
 		}
 	}
@@ -128,7 +131,8 @@ func (s *Search) gatherConstants() {
 	for side, survey := range s.surveys {
 		add := func(tier inputs.Tier, constants []*snippet.Node) {
 			for _, n := range constants {
-				if s.gen.Constant(tier, n); !has[1-side][n.Text] {
+				s.gen.Constant(tier, n)
+				if !has[1-side][n.Text] {
 					s.gen.Constant(inputs.Changed, n)
 				}
 			}
@@ -155,9 +159,10 @@ func (s *Search) gatherExamples() {
 	count := map[string]int{}
 	for _, survey := range []*worker.Survey{s.surveys[newSide], s.surveys[oldSide]} {
 		for i, block := range slices.Concat(survey.Direct, survey.Indirect) {
-			c := s.gen.Adopt(block, i < len(survey.Direct) && !s.nested())
+			c := s.gen.FromExample(block, i < len(survey.Direct) && !s.nested())
 			text := s.trial(snippet.NewCase(nil, block, false)).Source
-			if count[text]++; count[text] == 1 {
+			count[text]++
+			if count[text] == 1 {
 				examples, texts = append(examples, c), append(texts, text)
 			}
 		}
@@ -182,10 +187,13 @@ func (s *Search) widenGuesses() {
 	}
 	for _, p := range old.Target.Params {
 		for _, q := range new.Target.Params {
-			if p.Name == q.Name && p.Type.Kind == snippet.GuessType && q.Type.Kind == snippet.GuessType {
+			switch {
+			case p.Name != q.Name || !p.Type.Is(snippet.GuessType):
+			case q.Type.Is(snippet.GuessType):
 				p.Type.Args = append(p.Type.Args, q.Type.Args...)
-			} else if p.Name == q.Name && p.Type.Kind == snippet.GuessType {
-				p.Type.Args = append(p.Type.Args, &snippet.Type{Kind: snippet.UnionType, Args: []*snippet.Type{q.Type}, Weight: 8})
+			default:
+				annotated := &snippet.Type{Kind: snippet.UnionType, Args: []*snippet.Type{q.Type}, Weight: 8}
+				p.Type.Args = append(p.Type.Args, annotated)
 			}
 		}
 	}
@@ -195,7 +203,9 @@ func (s *Search) widenGuesses() {
 func (s *Search) suggest(ctx context.Context, candidates []map[string]string) (int, error) {
 	var cases []snippet.Case
 	if s.gen.Target != nil && len(candidates) > 0 && !s.nested() {
-		parsed, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) { return w.Parse(ctx, candidates) })
+		parsed, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) {
+			return w.Parse(ctx, candidates)
+		})
 		if err != nil {
 			return 0, err
 		}

@@ -18,18 +18,19 @@ import (
 var pytestSource string
 
 var (
-	pytestTemplate = template.Must(template.New("test").Funcs(template.FuncMap{"quote": pyval.Quote}).Parse(pytestSource))
-	notInAName     = regexp.MustCompile(`[^\pL\pN]+`)
+	pytestFunctions = template.FuncMap{"quote": pyval.Quote}
+	pytestTemplate  = template.Must(template.New("test").Funcs(pytestFunctions).Parse(pytestSource))
+	notInAName      = regexp.MustCompile(`[^\pL\pN]+`)
 )
 
 // WriteTests writes each witness found so far into the folder, as a pytest file that passes on the old version and
-// fails on the new one when it is run from the top of a checkout. For a breach it fails while the outcome stays the same.
-// A witness that no outcome shows gets none.
+// fails on the new one when it is run from the top of a checkout. For a violation it fails while the outcome stays the
+// same. A witness that no outcome shows gets none.
 func (s *Search) WriteTests(folder string) error {
 	_, showing, _ := strings.Cut(worker.Showing, "\n\n")
 	name := notInAName.ReplaceAllString(strings.TrimSuffix(s.subject.Module.Path, ".py")+" "+s.subject.Name, "_")
 	for i, found := range s.ranked() {
-		if found.standing != counts || slices.Contains([]string{narrowed, "requires", "invariant"}, found.Kind) {
+		if found.relevance != reportable || slices.Contains([]string{narrowed, "requires", "invariant"}, found.Kind) {
 			continue
 		}
 		var text strings.Builder
@@ -37,7 +38,7 @@ func (s *Search) WriteTests(folder string) error {
 			"Module": s.modules[oldSide].Name, "Root": s.modules[oldSide].Root,
 			"SetVariables": s.searcher.SetVariables(),
 			"Reason":       s.subject.Name + ": " + found.reason,
-			"Lines":        strings.Split(found.Code, "\n"), "Old": found.old, "Breach": s.claims != nil,
+			"Lines":        strings.Split(found.Code, "\n"), "Old": found.old, "Violation": s.verifying != nil,
 			"Showing": strings.TrimSpace(showing),
 		})
 		if err == nil {

@@ -19,17 +19,18 @@ import (
 	"asbefore/witness/worker"
 )
 
-// Search is the search for one callable. It serves one caller at a time, and each stage goes on from where the last stopped.
+// Search is the search for one callable. It serves one caller at a time, and each stage goes on from where the last
+// stopped.
 type Search struct {
-	searcher *Searcher
-	old, new *project.Callable
-	subject  *project.Callable // the one that snippets name, in whose module they run
-	member   string            // its name, if in one version its class only inherits it, or lacks it
-	terms    *terms            // set if there are contracts to keep to
-	claims   *claims           // set if the two are one, and a contract is checked
-	aims     [sides]worker.Aim
-	modules  [sides]runner.Module
-	workers  map[[2]int]*worker.Worker // by side and hash seed, during a stage
+	searcher  *Searcher
+	old, new  *project.Callable
+	subject   *project.Callable // the one that snippets name, in whose module they run
+	member    string            // its name, if in one version its class only inherits it, or lacks it
+	contracts *contracts        // set if there are contracts to keep to
+	verifying *verification     // set if the two are one, and a contract is checked
+	targets   [sides]worker.Target
+	modules   [sides]runner.Module
+	workers   map[[2]int]*worker.Worker // by side and hash seed, during a stage
 
 	edit    edit
 	wanted  []int           // the lines of the new version's file that inputs should run
@@ -57,15 +58,15 @@ type progress struct {
 	postponed []run          // suspects that wait for the second tier
 
 	work, inputs int
-	lastNews     int                   // the work done when an input last reached new code
+	lastCoverage int                   // the work done when an input last reached new code
 	refutedAt    int                   // the work done at the first witness
 	ended        int                   // inputs that old ran to the end
 	reached      int                   // those that ran the edit, and that new ran to the end
 	agreed       int                   // those that new ran alike
 	statuses     map[worker.Status]int // of old
 	failures     int                   // differences that were not confirmed
-	fruitless    int                   // differences that did not count
-	rehearsals   int
+	irrelevant   int                   // differences that did not count
+	seedings     int
 	retries      int
 	sweeping     bool // the cases are too large to keep
 }
@@ -76,66 +77,68 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 	search := &Search{searcher: s, old: old, new: new, subject: cmp.Or(old, new)}
 	search.ran, search.opened = map[int]bool{}, map[string]bool{}
 	if old != nil && new != nil && new.Name != old.Name {
-		if search.subject = heirOf(old, new); search.subject == nil {
+		search.subject = inheritingMethod(old, new)
+		if search.subject == nil {
 			search.subject, search.stopped = old, true
 			search.note("no input was run: one snippet cannot call both %s and %s", old.Name, new.Name)
 		}
 	}
-	named := aimAt(search.subject)
+	named := targetOf(search.subject)
 	if search.subject.Class != nil && (old == nil || new == nil || new.Name != old.Name) {
 		search.member = named.Qualname
 	}
 	for side, c := range [sides]*project.Callable{old, new} {
 		home := search.subject.Module
-		search.aims[side] = worker.Aim{Path: home.Path, Qualname: named.Qualname, Accessor: named.Accessor}
+		search.targets[side] = worker.Target{Path: home.Path, Qualname: named.Qualname, Accessor: named.Accessor}
 		if c != nil {
-			search.aims[side] = aimAt(c)
+			search.targets[side] = targetOf(c)
 		}
 		if c != nil && search.member == "" {
 			home = c.Module
 		}
-		search.aims[side].Member = search.member
+		search.targets[side].Member = search.member
 		search.modules[side] = runner.Module{Name: home.Name, Root: home.Root, Optional: c == nil}
 	}
-	s.narrow(&search.aims[oldSide], cmp.Or(old, new))
+	s.narrow(&search.targets[oldSide], cmp.Or(old, new))
 	search.locateEdit()
 	return search
 }
 
-func aimAt(c *project.Callable) worker.Aim {
-	aim := worker.Aim{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name}
-	aim.FirstLine, aim.Line = syntax.FirstLine(c.Node), c.Node.Line
-	if at := strings.LastIndexByte(c.Name, '.'); c.Class != nil && c.Name[at+1:] != c.Node.Name() { // a setter or deleter
-		aim.Qualname, aim.Accessor = c.Name[:at], c.Name[at+1:]
+func targetOf(c *project.Callable) worker.Target {
+	target := worker.Target{Path: c.Module.Path, Home: c.Module.Name, Qualname: c.Name}
+	target.FirstLine, target.Line = syntax.FirstLine(c.Node), c.Node.Line
+	at := strings.LastIndexByte(c.Name, '.')
+	if c.Class != nil && c.Name[at+1:] != c.Node.Name() { // a setter or deleter
+		target.Qualname, target.Accessor = c.Name[:at], c.Name[at+1:]
 	}
-	return aim
+	return target
 }
 
-// Glance is the first tier, for before a proof is tried. Most differences show here.
-func (s *Search) Glance(ctx context.Context) Outcome {
-	return s.briefly(ctx, func() (int, int) { return s.budget.glance, s.budget.longestGlance })
+// Initial is the first tier, for before a proof is tried. Most differences show here.
+func (s *Search) Initial(ctx context.Context) Outcome {
+	return s.fuzzBriefly(ctx, func() (int, int) { return s.budget.initial, s.budget.longestInitial })
 }
 
-// Quick is the short search. It goes on from Glance, if there was one, and is a check on a proof that is under way.
+// Quick is the short search. It goes on from Initial, if there was one, and is a check on a proof that is under way.
 func (s *Search) Quick(ctx context.Context) Outcome {
-	if s.gen == nil && s.budget.glance > 0 { // among so many edits that its progress was dropped, the glance was all
+	if s.gen == nil && s.budget.initial > 0 { // among very many edits, the progress of Initial is dropped
 		return s.last
 	}
-	return s.briefly(ctx, func() (int, int) { return s.budget.quick, s.budget.longest })
+	return s.fuzzBriefly(ctx, func() (int, int) { return s.budget.quick, s.budget.longest })
 }
 
-// briefly does at least some work, and more while inputs reach new code or the project's own examples remain.
-func (s *Search) briefly(ctx context.Context, bounds func() (least, most int)) Outcome {
+// fuzzBriefly does at least some work, and more while inputs reach new code or the project's own examples remain.
+func (s *Search) fuzzBriefly(ctx context.Context, bounds func() (least, most int)) Outcome {
 	spent := func() bool {
 		least, most := bounds()
-		promising := s.work-s.lastNews < least/2 || len(s.queue) > 0 && s.queue[0].Given ||
-			len(s.corpus.readers) > 0 && s.gen.Ungrafted()
+		promising := s.work-s.lastCoverage < least/2 || len(s.queue) > 0 && s.queue[0].FromProject ||
+			len(s.corpus.parsers) > 0 && s.gen.HasUnsplicedSamples()
 		return s.work >= least && !promising || s.work >= most
 	}
 	if s.inputs > 0 && spent() {
 		return s.last
 	}
-	return s.session(ctx, func() error { return s.explore(ctx, spent) })
+	return s.session(ctx, func() error { return s.fuzz(ctx, spent) })
 }
 
 // Deep is the second tier, for after a proof has failed. It tries the candidates first, each a Python expression for
@@ -148,11 +151,11 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		if err != nil {
 			return err
 		}
-		s.lastNews, s.patient = s.work, true
+		s.lastCoverage, s.deep = s.work, true
 		ready := func() bool {
 			return s.work >= s.budget.unswept && (s.inputs-firstInput >= suggested || len(s.queue) == 0)
 		}
-		if err := s.explore(ctx, ready); err != nil {
+		if err := s.fuzz(ctx, ready); err != nil {
 			return err
 		}
 		if err := s.noteHang(ctx); err != nil {
@@ -161,20 +164,20 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
-		return s.explore(ctx, func() bool {
-			if s.corpus.lacking {
-				return s.work-s.lastNews >= s.budget.unreached || s.work-start >= 2*s.budget.deep
+		return s.fuzz(ctx, func() bool {
+			if s.corpus.hasUnreached {
+				return s.work-s.lastCoverage >= s.budget.unreached || s.work-start >= 2*s.budget.deep
 			}
-			return s.work-s.lastNews >= s.budget.stale || s.work-start >= s.budget.deep
+			return s.work-s.lastCoverage >= s.budget.stale || s.work-start >= s.budget.deep
 		})
 	})
 }
 
-// session lends the search its workers for the length of a step, and turns a failure into a note.
+// session takes workers from the pool for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	s.workers = map[[2]int]*worker.Worker{}
-	s.aims[oldSide].Stage++
-	s.aims[newSide].Stage++
+	s.targets[oldSide].Stage++
+	s.targets[newSide].Stage++
 	defer func() {
 		for _, w := range s.workers {
 			s.searcher.pool.Give(w)
@@ -182,7 +185,8 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	}()
 	var err error
 	if !s.stopped && s.gen == nil {
-		if err = s.prepare(ctx); err != nil {
+		err = s.prepare(ctx)
+		if err != nil {
 			s.progress = progress{}
 		}
 	}
@@ -195,7 +199,8 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	_, unimportable := errors.AsType[*runner.ImportError](err)
 	s.unsteady = s.unsteady || s.crash != "" || ctx.Err() != nil || err != nil && !unimportable
 	// Once the module has been imported, another interpreter that is late to start is not the module's fault.
-	if errors.Is(err, context.DeadlineExceeded) || err != nil && s.gen != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	startedLate := err != nil && s.gen != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if errors.Is(err, context.DeadlineExceeded) || startedLate {
 		s.note(outOfTime)
 	} else if err != nil && !errors.Is(err, context.Canceled) {
 		s.stopped = true
@@ -210,8 +215,11 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 
 const outOfTime = "the search ran out of time; a larger --timeout may find more"
 
-// both runs an action for the two sides at once, with their workers for a hash seed. If they are one, it runs once for both.
-func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.Worker) (T, error)) (results [sides]T, _ error) {
+// both runs an action for the two sides at once, with their workers for a hash seed. If they are one, it runs once for
+// both.
+func both[T any](
+	ctx context.Context, s *Search, seed int, action func(*worker.Worker) (T, error),
+) (results [sides]T, _ error) {
 	var group errgroup.Group
 	var workers [sides]*worker.Worker
 	var errs [sides]error
@@ -221,7 +229,8 @@ func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.W
 			if workers[side] == nil {
 				key := worker.Key{Revision: s.searcher.revisions[side], Module: s.modules[side]}
 				key.Module.HashSeed = seed
-				if workers[side], errs[side] = s.searcher.pool.Take(ctx, key, s.aims[side]); errs[side] != nil {
+				workers[side], errs[side] = s.searcher.pool.Take(ctx, key, s.targets[side])
+				if errs[side] != nil {
 					return errs[side]
 				}
 			}
@@ -238,7 +247,7 @@ func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.W
 			failure = fmt.Errorf("in the %s version, %w", sideNames[side], errs[side])
 		}
 	}
-	if s.claims != nil {
+	if s.verifying != nil {
 		results[newSide], failure = results[oldSide], errs[oldSide]
 	}
 	return results, failure
@@ -246,7 +255,7 @@ func both[T any](ctx context.Context, s *Search, seed int, action func(*worker.W
 
 // sides returns how many versions run.
 func (s *Search) sides() int {
-	if s.claims != nil {
+	if s.verifying != nil {
 		return 1
 	}
 	return sides
@@ -255,16 +264,19 @@ func (s *Search) sides() int {
 var sideNames = [sides]string{"old", "new"}
 
 func (s *Search) outcome() Outcome {
-	out := Outcome{Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Crash: s.crash, Unsteady: s.unsteady}
+	out := Outcome{
+		Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Crash: s.crash, Unsteady: s.unsteady,
+	}
 	out.Admitted = s.ended+s.agreed > 0 || s.last.Admitted
 	opened := slices.Collect(maps.Keys(s.opened))
 	for i, found := range s.ranked() {
-		if found.standing == caveat {
+		if found.relevance == caveat {
 			out.Caveats = append(out.Caveats, found.Witness)
 			continue
 		}
 		out.Witnesses, out.Traces = append(out.Witnesses, found.Witness), append(out.Traces, found.trace)
-		if opened = append(opened, found.trace.Opened...); i == 0 {
+		opened = append(opened, found.trace.Opened...)
+		if i == 0 {
 			out.Reason = found.reason
 		}
 	}
@@ -273,7 +285,7 @@ func (s *Search) outcome() Outcome {
 		out.Unreached = s.unreached()
 	}
 	if len(out.Witnesses) == 0 {
-		out.Notes = append(out.Notes, s.doubts()...)
+		out.Notes = append(out.Notes, s.explanations()...)
 	}
 	return out
 }

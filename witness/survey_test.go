@@ -19,7 +19,8 @@ var (
 	searched = flag.Int("searched", 0, "also run inputs on one in so many of the surveyed callables")
 )
 
-// sliceOfLibrary has modules that are full of what reflection trips over. They get other names, so that they load twice.
+// sliceOfLibrary has modules that are full of what reflection trips over. They get other names, so that they load
+// twice.
 func sliceOfLibrary(t *testing.T) fs.FS {
 	t.Helper()
 	home, err := projecttest.Python(t).Eval("probe.find(a0)[1].__file__", pyval.Str("os"))
@@ -28,7 +29,9 @@ func sliceOfLibrary(t *testing.T) fs.FS {
 	}
 	files := fstest.MapFS{"awkward.py": {Data: must(os.ReadFile("testdata/awkward.py"))}}
 	for _, name := range []string{"dataclasses.py", "functools.py", "types.py"} {
-		files["own_"+name] = &fstest.MapFile{Data: must(os.ReadFile(filepath.Join(filepath.Dir(string(home.Text)), name)))}
+		files["own_"+name] = &fstest.MapFile{
+			Data: must(os.ReadFile(filepath.Join(filepath.Dir(string(home.Text)), name))),
+		}
 	}
 	return files
 }
@@ -46,7 +49,9 @@ func TestTheScriptsReadRealCodeWithoutCrashing(t *testing.T) {
 		files = sliceOfLibrary(t)
 	}
 	p := must(project.Load(files, projecttest.Python(t)))
-	searcher := must(New(t.Context(), Options{Python: p.Python, Old: p, New: p, Jobs: 1, Callables: 50 * mostAtFullEffort, Unsandboxed: *surveyed == ""}))
+	searcher := must(New(t.Context(), Options{
+		Python: p.Python, Old: p, New: p, Jobs: 1, Callables: 50 * mostAtFullEffort, Unsandboxed: *surveyed == "",
+	}))
 	defer searcher.Close()
 	count := 0
 	for _, path := range p.Paths() {
@@ -63,7 +68,8 @@ func TestTheScriptsReadRealCodeWithoutCrashing(t *testing.T) {
 		}
 		for _, callable := range m.Callables()[1:] {
 			count++
-			if crash := survey(t, searcher.For(callable, callable), *searched > 0 && count%*searched == 0); crash != "" {
+			withInputs := *searched > 0 && count%*searched == 0
+			if crash := survey(t, searcher.For(callable, callable), withInputs); crash != "" {
 				t.Errorf("%s: %s", callable, crash)
 			}
 		}
@@ -76,9 +82,10 @@ func TestTheScriptsReadRealCodeWithoutCrashing(t *testing.T) {
 // survey returns the traceback of a crash.
 func survey(t *testing.T, s *Search, withInputs bool) string {
 	if withInputs {
-		return s.Glance(t.Context()).Crash
+		return s.Initial(t.Context()).Crash
 	}
-	w, err := s.searcher.pool.Take(t.Context(), worker.Key{Revision: s.searcher.revisions[oldSide], Module: s.modules[oldSide]}, s.aims[oldSide])
+	key := worker.Key{Revision: s.searcher.revisions[oldSide], Module: s.modules[oldSide]}
+	w, err := s.searcher.pool.Take(t.Context(), key, s.targets[oldSide])
 	if err != nil {
 		return "" // the module does not import as the first of its process
 	}

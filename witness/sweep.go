@@ -14,8 +14,9 @@ func (s *Search) sweep(ctx context.Context) error {
 	if s.budget.sweeps == 0 || s.refuted() {
 		return nil
 	}
-	size := func(e *entry) float64 { return float64(min(len(e.Kids[snippet.CallAt].Sites()), 6)) } // there must be parts to vary
-	models := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return !e.model })
+	// A larger case has more parts to vary.
+	size := func(e *entry) float64 { return float64(min(len(e.Kids[snippet.CallAt].Sites()), 6)) }
+	models := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return !e.sweepable })
 	slices.SortStableFunc(models, func(a, b *entry) int { return cmp.Compare(b.weight*size(b), a.weight*size(a)) })
 	var large []snippet.Case
 	for i, e := range models[:min(len(models), s.budget.sweeps)] {
@@ -24,8 +25,10 @@ func (s *Search) sweep(ctx context.Context) error {
 		}
 		large = append(large, s.untried(s.gen.Large(e.Case))...)
 	}
-	if s.claims != nil && s.subject.Class == nil { // a function's contract speaks of one call
-		large = slices.DeleteFunc(large, func(c snippet.Case) bool { return !c.Kids[snippet.DriveAt].Is(snippet.Action) })
+	if s.verifying != nil && s.subject.Class == nil { // a function's contract speaks of one call
+		large = slices.DeleteFunc(large, func(c snippet.Case) bool {
+			return !c.Kids[snippet.ConsumerAt].Is(snippet.Action)
+		})
 	}
 	defer func(steps int) { s.corpus.steps, s.sweeping = steps, false }(s.corpus.steps)
 	s.corpus.steps, s.sweeping = max(s.corpus.steps, inputs.MostSize/2), true
@@ -38,6 +41,6 @@ func (s *Search) sweep(ctx context.Context) error {
 			return err
 		}
 	}
-	s.lastNews = s.work
+	s.lastCoverage = s.work
 	return nil
 }

@@ -122,11 +122,14 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	s.revisions[oldSide] = run.Revision("old", options.Old, nil)
 	s.revisions[newSide] = run.Revision("new", options.New, s.revisions[oldSide])
 	s.pool.MostIdle, s.pool.MostMemory = 8+2*sides*options.Jobs, 500<<20
-	s.pool.Kept = sides * max(options.Jobs, 1) // as many as are busy at once, or a job's proof would cost its next search an import
+	// Keep as many as are busy at once, or each job would import again after every proof.
+	s.pool.Kept = sides * max(options.Jobs, 1)
 	for side, p := range [sides]*project.Project{options.Old, options.New} {
 		s.examples[side] = sync.OnceValue(func() []example { return s.readExamples(p.FS) })
 	}
-	s.samples = sync.OnceValues(func() (changed, others []string) { return changedSamples(options.Old.FS, options.New.FS) })
+	s.samples = sync.OnceValues(func() (changed, others []string) {
+		return changedSamples(options.Old.FS, options.New.FS)
+	})
 	return s, nil
 }
 
@@ -168,7 +171,8 @@ func (s *Searcher) Notes() []string {
 		notes = append(notes, gaps)
 	}
 	if s.options.Callables > mostAtFullEffort {
-		notes = append(notes, fmt.Sprintf("%d edits shared the search's budget; select up to %d by name to search them in full",
+		notes = append(notes, fmt.Sprintf("%d edits shared the search's budget; "+
+			"select up to %d by name to search them in full",
 			s.options.Callables, mostAtFullEffort))
 	}
 	return notes

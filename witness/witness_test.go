@@ -42,7 +42,9 @@ func searchFor(t *testing.T, text, name string, assume ...string) *Search {
 	t.Helper()
 	oldText, newText := versions(text)
 	old, new := projecttest.Load(t, oldText), projecttest.Load(t, newText)
-	s, err := New(t.Context(), Options{Python: projecttest.Python(t), Old: old, New: new, Assume: assume, Jobs: 1, Unsandboxed: true})
+	s, err := New(t.Context(), Options{
+		Python: projecttest.Python(t), Old: old, New: new, Assume: assume, Jobs: 1, Unsandboxed: true,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,12 +53,12 @@ func searchFor(t *testing.T, text, name string, assume ...string) *Search {
 	return s.For(old.Module("m.py").Callable(oldName), new.Module("m.py").Callable(cmp.Or(newName, name)))
 }
 
-func search(t *testing.T, s *Search, patience time.Duration) Outcome {
+func search(t *testing.T, s *Search, timeout time.Duration) Outcome {
 	t.Helper()
 	if out := s.Quick(t.Context()); len(out.Witnesses) > 0 {
 		return out
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	defer cancel()
 	return s.Deep(ctx, nil)
 }
@@ -86,7 +88,8 @@ func passes(t *testing.T, test, source string) bool {
 	cmd := exec.CommandContext(t.Context(), projecttest.Python(t).Executable, "-c", run, test)
 	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir())
 	said, err := cmd.CombinedOutput()
-	if err != nil && !strings.Contains(string(said), "AssertionError") && !strings.Contains(string(said), "CalledProcessError") {
+	if err != nil && !strings.Contains(string(said), "AssertionError") &&
+		!strings.Contains(string(said), "CalledProcessError") {
 		t.Fatalf("the reproducing test broke: %s", said)
 	}
 	return err == nil
@@ -129,7 +132,8 @@ func TestWhatDoesNotCountGetsNoWitness(t *testing.T) {
 		if len(out.Caveats) > 0 {
 			said += out.Caveats[0].New
 		}
-		if len(out.Witnesses) > 0 || !strings.Contains(said, word) || word == "" && out.Agreed == 0 {
+		if len(out.Witnesses) > 0 || !strings.Contains(said, word) ||
+			word == "" && out.Agreed == 0 {
 			t.Errorf("want agreement, or a mention of %q: %+v", word, out)
 		}
 	})
@@ -141,7 +145,8 @@ func TestAWitnessIsSmallNamesItsLinesAndRepeats(t *testing.T) {
 	if len(first.Witnesses) != 1 {
 		t.Fatalf("%+v", first)
 	}
-	if w := first.Witnesses[0]; w.Code != "f(['', '', ''], 0)" || w.Old != "True" || w.New != "False" || !slices.Equal(w.Lines, []int{2}) {
+	if w := first.Witnesses[0]; w.Code != "f(['', '', ''], 0)" || w.Old != "True" || w.New != "False" ||
+		!slices.Equal(w.Lines, []int{2}) {
 		t.Errorf("%+v", w)
 	}
 	if second := searchFor(t, text, "f").Quick(t.Context()); !reflect.DeepEqual(first, second) {
@@ -156,18 +161,21 @@ func TestOnlyInputsThatRanAChangedLineAgree(t *testing.T) {
 		agrees    bool
 		unreached []int
 	}{
-		"unreached":           {guard + "-        return 1 + 1\n+        return 2\n    return 0\n", false, []int{4}},
-		"unreached deletion":  {guard + "-        len(text)\n        return 2\n    return 0\n", false, nil},
-		"a comment beside it": {guard + "-        return 1 + 1\n+        return 2\n+    # else\n    return 0\n", false, []int{4}},
-		"deletion":            {"def f(text: str):\n-    len(text)\n    return 0\n", true, nil},
-		"within a literal":    {"def f(n: int):\n    return n in (\n        1,\n+        1,\n    )\n", true, nil},
-		"signature":           {"-def f(n: int):\n+def f(n: int, m=0):\n    return n\n", true, nil},
-		"unedited":            {"-N = 2\n+N = 1 + 1\ndef f(n: int):\n    return n + N\n", true, nil},
+		"unreached":          {guard + "-        return 1 + 1\n+        return 2\n    return 0\n", false, []int{4}},
+		"unreached deletion": {guard + "-        len(text)\n        return 2\n    return 0\n", false, nil},
+		"a comment beside it": {
+			guard + "-        return 1 + 1\n+        return 2\n+    # else\n    return 0\n", false, []int{4},
+		},
+		"deletion":         {"def f(text: str):\n-    len(text)\n    return 0\n", true, nil},
+		"within a literal": {"def f(n: int):\n    return n in (\n        1,\n+        1,\n    )\n", true, nil},
+		"signature":        {"-def f(n: int):\n+def f(n: int, m=0):\n    return n\n", true, nil},
+		"unedited":         {"-N = 2\n+N = 1 + 1\ndef f(n: int):\n    return n + N\n", true, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			out := searchFor(t, c.text, "f").Glance(t.Context())
-			if (out.Agreed > 0) != c.agrees || !slices.Equal(out.Unreached, c.unreached) || (len(out.Notes) == 0) != c.agrees {
+			out := searchFor(t, c.text, "f").Initial(t.Context())
+			if (out.Agreed > 0) != c.agrees || !slices.Equal(out.Unreached, c.unreached) ||
+				(len(out.Notes) == 0) != c.agrees {
 				t.Errorf("%+v", out)
 			}
 		})
@@ -189,10 +197,12 @@ a
 b
 `
 	ran := []Place{{"m.py", 3}}
-	if out := searchFor(t, text, "f").Glance(t.Context()); !reflect.DeepEqual(out.Traces, []Trace{{Old: ran, New: ran, Opened: []string{"a.txt"}}}) {
+	out := searchFor(t, text, "f").Initial(t.Context())
+	if !reflect.DeepEqual(out.Traces, []Trace{{Old: ran, New: ran, Opened: []string{"a.txt"}}}) {
 		t.Errorf("%+v", out)
 	}
-	if out := searchFor(t, text, "g").Glance(t.Context()); out.Agreed == 0 || !slices.Equal(out.Opened, []string{"b.txt"}) {
+	out = searchFor(t, text, "g").Initial(t.Context())
+	if out.Agreed == 0 || !slices.Equal(out.Opened, []string{"b.txt"}) {
 		t.Errorf("%+v", out)
 	}
 }
@@ -207,14 +217,22 @@ func TestAPrivateTargetIsReachedThroughWhatIsPublic(t *testing.T) {
 		"guarded":   {first + "def head(xs: list[int]):\n    return xs and _first(xs)\n", "_first", "_first([])", true},
 		"unguarded": {first + "def head(xs: list[int]):\n    return _first(xs)\n", "_first", "head([])", false},
 		"exported":  {first + "first = _first\n", "_first", "_first([])", false},
-		"signature": {"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n-    return _f(1)\n+    return _f(1, 2)\n", "_f", "", false},
-		"forgotten": {"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n    return _f(1)\n", "_f", "g()", false},
-		"returned":  {conn + "-    def close(self): return 1\n+    def close(self, how): return 1\n", "_Conn.close", "connect().close()", false},
-		"removed":   {conn + "-    def close(self): return 1\n", "_Conn.close", "connect().close()", false},
+		"signature": {
+			"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n-    return _f(1)\n+    return _f(1, 2)\n",
+			"_f", "", false,
+		},
+		"forgotten": {
+			"-def _f(a: int):\n+def _f(a: int, b):\n    return a\ndef g():\n    return _f(1)\n", "_f", "g()", false,
+		},
+		"returned": {
+			conn + "-    def close(self): return 1\n+    def close(self, how): return 1\n", "_Conn.close",
+			"connect().close()", false,
+		},
+		"removed": {conn + "-    def close(self): return 1\n", "_Conn.close", "connect().close()", false},
 	} {
 		t.Run(label, func(t *testing.T) {
 			t.Parallel()
-			out := searchFor(t, c.text, c.name).Glance(t.Context())
+			out := searchFor(t, c.text, c.name).Initial(t.Context())
 			if (len(out.Witnesses) == 0) != (c.code == "") ||
 				c.code != "" && (out.Witnesses[0].Code != c.code || out.Traces[0].Direct != c.direct) {
 				t.Errorf("want %q: %+v", c.code, out)
@@ -226,7 +244,7 @@ func TestAPrivateTargetIsReachedThroughWhatIsPublic(t *testing.T) {
 func TestAmongManyEditsASearchKeepsOnlyItsOutcome(t *testing.T) {
 	s := searchFor(t, hashed, "f")
 	s.searcher.options.Callables = mostKept + 1
-	first := s.Glance(t.Context())
+	first := s.Initial(t.Context())
 	if first.Agreed == 0 || s.gen != nil || !reflect.DeepEqual(s.Quick(t.Context()), first) {
 		t.Errorf("%+v", first)
 	}
@@ -254,14 +272,14 @@ class settings:
     def configure(cls): cls.configured, cls.DEBUG = True, False
 `
 	for name, configures := range map[string]bool{"f": true, "g": false} {
-		out := searchFor(t, text, name).Glance(t.Context())
+		out := searchFor(t, text, name).Initial(t.Context())
 		if len(out.Witnesses) == 0 || strings.Contains(out.Witnesses[0].Code, "configure()") != configures {
 			t.Errorf("%s: %+v", name, out)
 		}
 	}
 }
 
-func TestALookAtAResultAppliesToAllOfIt(t *testing.T) {
+func TestAnAttributeOfAResultAppliesToAllOfIt(t *testing.T) {
 	const text = `class Span:
     def __init__(self, size):
         self.size = size
@@ -334,14 +352,16 @@ func TestTheSolversCandidatesAreTriedAndUnreachedLinesAreListed(t *testing.T) {
 
 func TestTheProjectsOwnCallsAreTried(t *testing.T) {
 	for name, example := range map[string]string{
-		"test":         "-- tests/test_m.py --\nimport m\ndef test_f():\n    word = 'hel' + 'lo'\n    assert m.f(word, 0)\n",
-		"parametrized": "-- tests/test_m.py --\nimport pytest\nfrom m import f\n@pytest.mark.parametrize('a, b', [('hello', 0)])\ndef test_f(a, b):\n    f(a, b)\n",
-		"docstring":    "def g():\n    \"\"\"\n    >>> f('hel' + 'lo', 0)\n    1\n    \"\"\"\n",
-		"prose":        "def g():\n    \"\"\"Example:\n\n        f('hel' + 'lo', 0)\n    \"\"\"\n",
-		"old only":     "-def _g():\n-    return f('hel' + 'lo', 0)\n",
-		"new only":     "+def _g():\n+    return f('hel' + 'lo', 0)\n",
-		"call site":    "def _g():\n    return f('hel' + 'lo', 0)\n",
-		"document":     "-- README.md --\nIn m, call `f('hello', 0)`.\n",
+		"test": "-- tests/test_m.py --\nimport m\n" +
+			"def test_f():\n    word = 'hel' + 'lo'\n    assert m.f(word, 0)\n",
+		"parametrized": "-- tests/test_m.py --\nimport pytest\nfrom m import f\n" +
+			"@pytest.mark.parametrize('a, b', [('hello', 0)])\ndef test_f(a, b):\n    f(a, b)\n",
+		"docstring": "def g():\n    \"\"\"\n    >>> f('hel' + 'lo', 0)\n    1\n    \"\"\"\n",
+		"prose":     "def g():\n    \"\"\"Example:\n\n        f('hel' + 'lo', 0)\n    \"\"\"\n",
+		"old only":  "-def _g():\n-    return f('hel' + 'lo', 0)\n",
+		"new only":  "+def _g():\n+    return f('hel' + 'lo', 0)\n",
+		"call site": "def _g():\n    return f('hel' + 'lo', 0)\n",
+		"document":  "-- README.md --\nIn m, call `f('hello', 0)`.\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -354,13 +374,20 @@ func TestTheProjectsOwnCallsAreTried(t *testing.T) {
 
 func TestAssumptionsNarrowTheDomain(t *testing.T) {
 	const text = "def f(n):\n-    return abs(n) if isinstance(n, int) else 0\n+    return n\n"
-	for assumed, code := range map[string]string{"n: int": "f(-1)", "n: int;n < -5": "f(-6)", "n: int;n >= 0": "", "n: int;other > 0": "f(-1)"} {
+	for assumed, code := range map[string]string{
+		"n: int": "f(-1)", "n: int;n < -5": "f(-6)", "n: int;n >= 0": "", "n: int;other > 0": "f(-1)",
+	} {
 		out := searchFor(t, text, "f", strings.Split(assumed, ";")...).Quick(t.Context())
-		if code == "" && (len(out.Witnesses) > 0 || out.Agreed == 0) || code != "" && (len(out.Witnesses) == 0 || out.Witnesses[0].Code != code) {
+		got := ""
+		if len(out.Witnesses) > 0 {
+			got = out.Witnesses[0].Code
+		}
+		if got != code || code == "" && out.Agreed == 0 {
 			t.Errorf("assuming %s: %+v", assumed, out)
 		}
 	}
-	if _, err := New(t.Context(), Options{Python: projecttest.Python(t), Assume: []string{"n >"}}); err == nil || !strings.Contains(err.Error(), "--assume") {
+	_, err := New(t.Context(), Options{Python: projecttest.Python(t), Assume: []string{"n >"}})
+	if err == nil || !strings.Contains(err.Error(), "--assume") {
 		t.Errorf("a broken assumption gave %v", err)
 	}
 }
@@ -386,7 +413,8 @@ func TestABadCallableCostsOnlyItsOwnResult(t *testing.T) {
 			t.Parallel()
 			s := searchFor(t, "import os\ndef f():\n    "+body+"\ndef g():\n-    return 1\n+    return 2\n", "f")
 			out := search(t, s, time.Minute)
-			if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), note) || note == "" && out.Agreed == 0 {
+			if len(out.Witnesses) > 0 || !strings.Contains(strings.Join(out.Notes, "\n"), note) ||
+				note == "" && out.Agreed == 0 {
 				t.Errorf("want a note on %q: %+v", note, out)
 			}
 			next := s.searcher.For(s.old.Module.Callable("g"), s.new.Module.Callable("g")).Quick(t.Context())
@@ -436,7 +464,8 @@ func TestAnInputThatUsesTheNetworkIsDropped(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	text := fmt.Sprintf("import socket\ndef f():\n+    socket.socket().connect(('127.0.0.1', %d))\n    return 1\n", listener.Addr().(*net.TCPAddr).Port)
+	text := fmt.Sprintf("import socket\ndef f():\n+    socket.socket().connect(('127.0.0.1', %d))\n    return 1\n",
+		listener.Addr().(*net.TCPAddr).Port)
 	if out := search(t, searchFor(t, text, "f"), time.Minute); len(out.Witnesses) > 0 || out.Agreed > 0 {
 		t.Errorf("%+v", out)
 	}
@@ -459,11 +488,13 @@ func TestManyCallablesShareTheBudget(t *testing.T) {
 		}
 		return s.inputs, strings.Join(s.searcher.Notes(), "\n")
 	}
-	alone, quiet := tried("g", mostAtFullEffort)
+	alone, usual := tried("g", mostAtFullEffort)
 	edited, _ := tried("f", mostKept)
 	reaching, note := tried("g", mostKept)
-	if reaching >= edited || edited >= alone || strings.Contains(quiet, "budget") || !strings.Contains(note, "100 edits") {
-		t.Errorf("%d inputs alone (%q); among many, %d if edited and %d if not (%q)", alone, quiet, edited, reaching, note)
+	if reaching >= edited || edited >= alone || strings.Contains(usual, "budget") ||
+		!strings.Contains(note, "100 edits") {
+		t.Errorf("%d inputs alone (%q); among many, %d if edited and %d if not (%q)", alone, usual, edited, reaching,
+			note)
 	}
 }
 
@@ -474,7 +505,8 @@ func TestImportsAreExplained(t *testing.T) {
 		t.Errorf("a stand-in: %+v", out)
 	}
 	out = search(t, searchFor(t, "+1 / 0\n"+body, "f"), time.Minute)
-	if len(out.Notes) != 1 || !strings.Contains(out.Notes[0], "in the new version, m does not import: ZeroDivisionError at m.py:1") {
+	if len(out.Notes) != 1 || !strings.Contains(out.Notes[0],
+		"in the new version, m does not import: ZeroDivisionError at m.py:1") {
 		t.Errorf("a failing import: %+v", out)
 	}
 }

@@ -20,9 +20,10 @@ var files embed.FS
 
 const (
 	scriptName = "imports"
-	// patience is how long to wait for a Session that is in use, whose packages are imported already, before making another.
-	patience = 4 * time.Second
-	mostIdle = 2
+	// longestWait is how long to wait for a Session that is in use, whose packages are imported already, before making
+	// another.
+	longestWait = 4 * time.Second
+	mostIdle    = 2
 	// keptSeeds is how many hash seeds' processes an idle Session keeps.
 	keptSeeds = 2
 )
@@ -157,7 +158,7 @@ func (p *Pool) Take(ctx context.Context) *Session {
 	select {
 	case s := <-p.idle:
 		return s
-	case <-time.After(patience):
+	case <-time.After(longestWait):
 	case <-ctx.Done():
 	}
 	return &Session{}
@@ -184,7 +185,8 @@ func (s *Session) close(unwanted func(key) bool) {
 	}
 }
 
-// Ask puts a request to both revisions at once, in interpreters with the hash seed. One that ctx cuts short has a Problem.
+// Ask puts a request to both revisions at once, in interpreters with the hash seed. One that ctx cuts short has a
+// Problem.
 func (s *Session) Ask(ctx context.Context, targets [2]Target, seed int, request Request) (answers [2]Answer, _ error) {
 	var errs [2]error
 	var asking sync.WaitGroup

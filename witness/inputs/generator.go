@@ -32,19 +32,19 @@ type Generator struct {
 	Samples [2][]string
 	// Near lets a value stray just outside its annotation, as an int does for a float.
 	Near bool
-	// Tame keeps numbers small, for code whose time grows with them.
-	Tame bool
+	// SmallNumbers keeps numbers small, for code whose time grows with them.
+	SmallNumbers bool
 
 	*rand.Rand
-	constants [tiers]pool
-	examples  map[string][]*node // arguments that the project passes, by parameter
-	built     map[string][]*node // constructions that are known to work, by class
-	drives    []snippet.Shape    // the shapes that results have had
-	recent    []*node            // the leaves of the case being made, for the next to repeat
-	flavour   *typ               // what most of its untyped values are
-	plain     bool               // it keeps to ordinary values
-	shares    int
-	grafts    int
+	constants  [tiers]pool
+	examples   map[string][]*node // arguments that the project passes, by parameter
+	built      map[string][]*node // constructions that are known to work, by class
+	shapes     []snippet.Shape    // the shapes that results have had
+	recent     []*node            // the leaves of the case being made, for the next to repeat
+	commonType *typ               // what most of its untyped values are
+	plain      bool               // it keeps to ordinary values
+	aliases    int
+	splices    int
 }
 
 // NewGenerator returns a generator with no knowledge of a project yet.
@@ -64,7 +64,8 @@ func (g *Generator) Weighted(n int, weight func(int) float64) int {
 	}
 	at := g.Float64() * total
 	for i := range n - 1 {
-		if at -= weight(i); at < 0 {
+		at -= weight(i)
+		if at < 0 {
 			return i
 		}
 	}
@@ -72,8 +73,8 @@ func (g *Generator) Weighted(n int, weight func(int) float64) int {
 }
 
 func (g *Generator) begin(plain bool) {
-	g.recent, g.plain, g.flavour = g.recent[:0], plain, nil
-	g.flavour = g.anyType(1)
+	g.recent, g.plain, g.commonType = g.recent[:0], plain, nil
+	g.commonType = g.anyType(1)
 }
 
 // Fresh makes a case from nothing. A plain one has only ordinary values.
@@ -84,10 +85,10 @@ func (g *Generator) Fresh(plain bool) snippet.Case {
 		c = g.alias(c)
 	}
 	if g.chance(0.08) || len(g.Setters)+len(g.Environ) > 0 && g.chance(0.3) {
-		c = g.prepare(c)
+		c = g.addSetup(c)
 	}
-	if g.chance(0.06) || len(g.drives) > 0 && g.chance(0.6) {
-		c = g.redrive(c)
+	if g.chance(0.06) || len(g.shapes) > 0 && g.chance(0.6) {
+		c = g.changeConsumer(c)
 	}
 	return c
 }
@@ -116,7 +117,8 @@ func (g *Generator) Through(c snippet.Case) (cases []snippet.Case) {
 			named["self"], ordered["self"] = callee.Kids[0], callee.Kids[0]
 		}
 		for i, arg := range call.Kids[1:] {
-			if named[arg.Param] = arg; i < len(entry.Params) && entry.Params[i].Positional() {
+			named[arg.Param] = arg
+			if i < len(entry.Params) && entry.Params[i].Positional() {
 				ordered[entry.Params[i].Name] = arg
 			}
 		}
@@ -131,11 +133,11 @@ func (g *Generator) Through(c snippet.Case) (cases []snippet.Case) {
 // Using makes a call of a method on a receiver, or of a function.
 func (g *Generator) Using(sig *snippet.Signature, receiver *node, like snippet.Case) *node {
 	g.begin(true)
-	g.recall(like)
+	g.reuseLiterals(like)
 	return g.call(sig, map[string]*node{"self": receiver}, 2)
 }
 
-func (g *Generator) recall(c snippet.Case) {
+func (g *Generator) reuseLiterals(c snippet.Case) {
 	for _, site := range c.Sites() {
 		if site.IsScalar() && len(g.recent) < 40 {
 			g.recent = append(g.recent, site.Node)
@@ -229,20 +231,20 @@ func (g *Generator) argument(p snippet.Param, depth int) *node {
 	return g.value(p.Type, depth+1)
 }
 
-// Adopt makes a case of a block from the project's own examples, and fills its holes.
-func (g *Generator) Adopt(block *node, direct bool) snippet.Case {
+// FromExample makes a case of a block from the project's own examples, and fills its holes.
+func (g *Generator) FromExample(block *node, direct bool) snippet.Case {
 	g.begin(true)
 	last := len(block.Kids) - 1
 	call, whole := block.Kids[last], true
 	if direct && g.Target != nil {
-		call, whole = g.adoptCall(call, last == 0)
+		call, whole = g.fillCall(call, last == 0)
 	}
 	c := snippet.NewCase(block.Kids[:last], call, direct)
-	c.Given = whole
+	c.FromProject = whole
 	return c
 }
 
-func (g *Generator) adoptCall(call *node, closed bool) (adopted *node, whole bool) {
+func (g *Generator) fillCall(call *node, closed bool) (adopted *node, whole bool) {
 	kids, whole := slices.Clone(call.Kids), true
 	if kids[0].Is(snippet.Hole) {
 		kids[0], whole = g.callee(g.Target, nil, 0), false

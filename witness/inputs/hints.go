@@ -52,7 +52,8 @@ func substituted(n, met, wanted *node) (changed []*node) {
 			size = utf8.RuneCountInString(n.Text)
 		}
 		sized := isText || n.Is(snippet.List, snippet.Tuple) && !fixedSize(n)
-		if sized && met.Is(snippet.Int) && met.Text == strconv.Itoa(size) && err == nil && length >= 0 && length <= 1100 {
+		wasItsLength := sized && met.Is(snippet.Int) && met.Text == strconv.Itoa(size)
+		if wasItsLength && err == nil && length >= 0 && length <= 1100 {
 			changed = append(changed, resized(n, length))
 		}
 		switch at := strings.LastIndex(n.Text, met.Text); {
@@ -107,7 +108,8 @@ func shifted(n, met, wanted *node) (changed []*node) {
 		to, _ := strconv.ParseFloat(wanted.Text, 64)
 		changed = append(changed, n.WithText(floatText(value+to-from)), n.WithText(floatText(value-to+from)))
 	case n.Is(snippet.Str, snippet.Bytes) && wanted.Is(snippet.Str, snippet.Bytes):
-		changed = append(changed, n.WithText(wanted.Text), n.WithText(wanted.Text+n.Text), n.WithText(n.Text+wanted.Text),
+		changed = append(changed, n.WithText(wanted.Text), n.WithText(wanted.Text+n.Text),
+			n.WithText(n.Text+wanted.Text),
 			n.WithText(n.Text+met.Text))
 	}
 	return changed
@@ -131,21 +133,22 @@ func Digits(c snippet.Case, last int) (cases []snippet.Case) {
 	}
 	for _, at := range places[max(len(places)-last, 0):] {
 		for digit := range 10 {
-			cases = append(cases, c.Replace(best.Path, best.WithText(best.Text[:at]+strconv.Itoa(digit)+best.Text[at+1:])))
+			text := best.Text[:at] + strconv.Itoa(digit) + best.Text[at+1:]
+			cases = append(cases, c.Replace(best.Path, best.WithText(text)))
 		}
 	}
 	return cases
 }
 
-// Flags returns the case with each switch that one of its calls leaves at its default turned the other way.
+// Flags returns the case with each boolean option flipped that one of its calls leaves at its default.
 func (g *Generator) Flags(c snippet.Case) (cases []snippet.Case) {
 	for _, site := range c.Sites() {
 		if !site.Is(snippet.Call) {
 			continue
 		}
 		sig := site.Sig
-		if class := g.Classes[site.Kids[0].Text]; sig == nil && class != nil && len(class.Makers) > 0 {
-			sig = class.Makers[0]
+		if class := g.Classes[site.Kids[0].Text]; sig == nil && class != nil && len(class.Constructors) > 0 {
+			sig = class.Constructors[0]
 		}
 		if sig == nil {
 			continue
@@ -162,9 +165,9 @@ func (g *Generator) Flags(c snippet.Case) (cases []snippet.Case) {
 	return g.sample(cases, 16)
 }
 
-// Surprising returns the case with each surprising character in its first texts: alone, within a word, and before
+// UnusualCharacters returns the case with each unusual character in its first texts: alone, within a word, and before
 // each of a few separators that the code mentions.
-func (g *Generator) Surprising(c snippet.Case) (cases []snippet.Case) {
+func (g *Generator) UnusualCharacters(c snippet.Case) (cases []snippet.Case) {
 	tails := []string{""}
 	for _, text := range slices.Concat(g.constants[Changed][snippet.Str], g.constants[Own][snippet.Str]) {
 		if len(text) == 1 && slices.Contains(punctuation, text) && !slices.Contains(tails, text) && len(tails) < 5 {
@@ -173,10 +176,10 @@ func (g *Generator) Surprising(c snippet.Case) (cases []snippet.Case) {
 	}
 	texts := slices.DeleteFunc(c.Sites(), func(site snippet.Site) bool { return !site.Is(snippet.Str) })
 	for _, site := range texts[:min(len(texts), 2)] {
-		for _, surprise := range surprises {
-			cases = append(cases, c.Replace(site.Path, site.WithText(surprise)))
+		for _, character := range unusualCharacters {
+			cases = append(cases, c.Replace(site.Path, site.WithText(character)))
 			for _, tail := range tails {
-				cases = append(cases, c.Replace(site.Path, site.WithText("a"+surprise+tail+"a")))
+				cases = append(cases, c.Replace(site.Path, site.WithText("a"+character+tail+"a")))
 			}
 		}
 	}

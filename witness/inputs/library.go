@@ -16,19 +16,22 @@ func apply(reference string, args ...*node) *node {
 
 func keyword(label string, n *node) *node { return n.In(&node{Label: label, Type: n.Type}) }
 
-// outside makes an instance of a class of the standard library. For a class that it does not know, it gives None.
-func (g *Generator) outside(t *typ, depth int) *node {
+// libraryInstance makes an instance of a class of the standard library. For a class that it does not know, it gives
+// None.
+func (g *Generator) libraryInstance(t *typ, depth int) *node {
 	class := t.Name[strings.LastIndexByte(t.Name, ':')+1:]
 	args := append(slices.Clone(t.Args), anything, anything)
-	for _, maker := range []func(class string, args []*typ, depth int) *node{g.collection, g.mapping, g.stream, g.simple} {
+	families := []func(class string, args []*typ, depth int) *node{g.collection, g.mapping, g.stream, g.simple}
+	for _, maker := range families {
 		if n := maker(class, args, depth); n != nil {
 			return n
 		}
 	}
-	if strings.HasPrefix(t.Name, "builtins:") && (strings.HasSuffix(class, "Error") || strings.HasSuffix(class, "Exception")) {
+	isException := strings.HasSuffix(class, "Error") || strings.HasSuffix(class, "Exception")
+	if isException && strings.HasPrefix(t.Name, "builtins:") {
 		return apply(t.Name, g.value(strType, depth))
 	}
-	if n := g.moment(class); n != nil {
+	if n := g.dateOrTime(class); n != nil {
 		return n
 	}
 	return none
@@ -94,7 +97,8 @@ func (g *Generator) stream(class string, args []*typ, depth int) *node {
 		}
 		trickle := snippet.New(snippet.Var, "Trickle") // as a socket or a pipe may, it gives less than it is asked for
 		return snippet.New(snippet.Block, "",
-			snippet.Source("class $($):\n    def read(self, size=-1):\n        return super().read(size and min(size, 1))", trickle, name("io:BytesIO")),
+			snippet.Source("class $($):\n    def read(self, size=-1):\n"+
+				"        return super().read(size and min(size, 1))", trickle, name("io:BytesIO")),
 			snippet.Source("$($)", trickle, g.value(bytesType, depth)))
 	case "BytesIO", "BufferedIOBase":
 		return apply("io:BytesIO", g.value(bytesType, depth))
@@ -142,7 +146,8 @@ func (g *Generator) simple(class string, args []*typ, depth int) *node {
 	case "Pattern":
 		return apply("re:compile", snippet.New(snippet.Str, pick(g, []string{"a", `\w+`, "(a)|(b)", ""})))
 	case "Match":
-		return apply("re:match", snippet.New(snippet.Str, pick(g, []string{".*", "(?P<a>.?)(.*)"})), g.value(strType, depth))
+		return apply("re:match", snippet.New(snippet.Str, pick(g, []string{".*", "(?P<a>.?)(.*)"})),
+			g.value(strType, depth))
 	case "UUID":
 		return apply("uuid:UUID", keyword("int", g.between(0, 1<<30)))
 	case "Awaitable", "Coroutine":
@@ -151,9 +156,10 @@ func (g *Generator) simple(class string, args []*typ, depth int) *node {
 	return nil
 }
 
-// moment makes dates, times and spans.
-func (g *Generator) moment(class string) *node {
-	year := snippet.New(snippet.Int, strconv.Itoa(pick(g, []int{2020, 2020, 2021, 2000, 1999, 1970, 1900, 2100, 999, 1, 9999})))
+// dateOrTime makes dates, times and spans.
+func (g *Generator) dateOrTime(class string) *node {
+	years := []int{2020, 2020, 2021, 2000, 1999, 1970, 1900, 2100, 999, 1, 9999}
+	year := snippet.New(snippet.Int, strconv.Itoa(pick(g, years)))
 	day := []*node{year, g.between(1, 12), g.between(1, pick(g, []int{28, 31}))}
 	clock := []*node{g.between(0, 23), g.between(0, 59), g.between(0, 59), g.between(0, 999999)}[:g.IntN(5)]
 	switch class {
@@ -164,16 +170,19 @@ func (g *Generator) moment(class string) *node {
 	case "datetime":
 		args := slices.Concat(day, clock)
 		if g.chance(0.3) {
-			args = append(args, keyword("tzinfo", g.moment("timezone")))
+			args = append(args, keyword("tzinfo", g.dateOrTime("timezone")))
 		}
 		if g.chance(0.1) { // for code that compares with today
-			return snippet.New(snippet.Code, snippet.Now, name("datetime:datetime"), pick(g, []*node{none, g.moment("timezone")}))
+			return snippet.New(snippet.Code, snippet.Now, name("datetime:datetime"), pick(g, []*node{
+				none, g.dateOrTime("timezone"),
+			}))
 		}
 		return apply("datetime:datetime", args...)
 	case "timezone", "tzinfo":
 		return apply("datetime:timezone", apply("datetime:timedelta", keyword("hours", g.between(-23, 23))))
 	case "timedelta":
-		return apply("datetime:timedelta", keyword(pick(g, []string{"days", "seconds", "seconds", "microseconds"}), g.value(intType, 2)))
+		unit := pick(g, []string{"days", "seconds", "seconds", "microseconds"})
+		return apply("datetime:timedelta", keyword(unit, g.value(intType, 2)))
 	}
 	return nil
 }

@@ -11,15 +11,15 @@ import (
 // Mutate returns a case near the given one. It may borrow a part from the other.
 func (g *Generator) Mutate(c, other snippet.Case) snippet.Case {
 	g.begin(g.chance(0.25))
-	g.recall(c)
+	g.reuseLiterals(c)
 	for range pick(g, []int{1, 1, 1, 2, 2, 3}) {
 		switch roll := g.IntN(100); {
 		case roll < 3:
 			c = g.alias(c)
 		case roll < 5 || roll < 12 && len(g.Setters)+len(g.Environ) > 0:
-			c = g.prepare(c)
-		case roll < 7 || roll < 16 && len(g.drives) > 0:
-			c = g.redrive(c)
+			c = g.addSetup(c)
+		case roll < 7 || roll < 16 && len(g.shapes) > 0:
+			c = g.changeConsumer(c)
 		default:
 			c = g.mutateSomewhere(c, other)
 		}
@@ -38,10 +38,10 @@ func (g *Generator) mutateSomewhere(c, other snippet.Case) snippet.Case {
 	return c
 }
 
-// Graft puts the next of the Samples in place of the case's longest text. It reports false if either is lacking.
-func (g *Generator) Graft(c snippet.Case) (snippet.Case, bool) {
+// Splice puts the next of the Samples in place of the case's longest text. It reports false if either is lacking.
+func (g *Generator) Splice(c snippet.Case) (snippet.Case, bool) {
 	samples := g.Samples[0]
-	if len(samples) == 0 || g.grafts > 3*len(samples) && g.chance(0.6) {
+	if len(samples) == 0 || g.splices > 3*len(samples) && g.chance(0.6) {
 		samples = g.Samples[1]
 	}
 	texts := slices.DeleteFunc(c.Sites(), func(s snippet.Site) bool { return !s.Is(snippet.Str) })
@@ -50,12 +50,12 @@ func (g *Generator) Graft(c snippet.Case) (snippet.Case, bool) {
 	}
 	size := func(s snippet.Site) int { return len(s.Text) + 20*strings.Count(s.Text, "\n") }
 	longest := slices.MaxFunc(texts, func(a, b snippet.Site) int { return size(a) - size(b) })
-	g.grafts++
-	return c.Replace(longest.Path, longest.WithText(samples[g.grafts%len(samples)])), true
+	g.splices++
+	return c.Replace(longest.Path, longest.WithText(samples[g.splices%len(samples)])), true
 }
 
-// Ungrafted reports whether some of the samples that changed have not been through Graft twice.
-func (g *Generator) Ungrafted() bool { return g.grafts < 2*len(g.Samples[0]) }
+// HasUnsplicedSamples reports whether some of the samples that changed have not been through Splice twice.
+func (g *Generator) HasUnsplicedSamples() bool { return g.splices < 2*len(g.Samples[0]) }
 
 // mutateNode returns nil if it has nothing to offer for the node.
 func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
@@ -70,7 +70,7 @@ func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
 	}
 	switch {
 	case n.IsScalar():
-		return g.tweak(n)
+		return g.mutateScalar(n)
 	case n.Is(snippet.Code) && (n.Text == "True" || n.Text == "False"):
 		return n.WithText(map[string]string{"True": "False", "False": "True"}[n.Text])
 	case n.IsContainer() && len(n.Kids) > 0 && !fixedSize(n):
@@ -119,7 +119,7 @@ func (g *Generator) like(item *node) *node {
 	}
 	return item.Map(func(n *node) *node {
 		if n.IsScalar() && g.chance(0.7) {
-			return g.tweak(n)
+			return g.mutateScalar(n)
 		}
 		return n
 	})
@@ -185,26 +185,28 @@ func (g *Generator) mutateSteps(n *node) *node {
 // alias makes two places hold one object.
 func (g *Generator) alias(c snippet.Case) snippet.Case {
 	sites := slices.DeleteFunc(c.Sites()[1:], func(s snippet.Site) bool {
-		return s.Type == nil || !s.Is(snippet.List, snippet.Dict, snippet.Set, snippet.Object, snippet.Fake, snippet.Float, snippet.Call)
+		hasIdentity := s.Is(snippet.List, snippet.Dict, snippet.Set, snippet.Object, snippet.Fake, snippet.Call)
+		return s.Type == nil || !hasIdentity && !s.Is(snippet.Float)
 	})
 	for range min(len(sites), 6) {
 		a, b := pick(g, sites), pick(g, sites)
-		if shorter := min(len(a.Path), len(b.Path)); a.Kind != b.Kind || slices.Equal(a.Path[:shorter], b.Path[:shorter]) {
+		shorter := min(len(a.Path), len(b.Path))
+		if nested := slices.Equal(a.Path[:shorter], b.Path[:shorter]); nested || a.Kind != b.Kind {
 			continue
 		}
 		shared := a.In(a.Node)
 		if shared.Is(snippet.Float) {
 			shared.Text = "nan" // the one immutable whose identity shows
 		}
-		g.shares++
-		shared.Share = g.shares
+		g.aliases++
+		shared.Share = g.aliases
 		return c.Replace(a.Path, shared).Replace(b.Path, shared.In(b.Node))
 	}
 	return c
 }
 
-// prepare adds an earlier statement that may change what the call finds: a setter, a variable, or another call.
-func (g *Generator) prepare(c snippet.Case) snippet.Case {
+// addSetup adds an earlier statement that may change what the call finds: a setter, a variable, or another call.
+func (g *Generator) addSetup(c snippet.Case) snippet.Case {
 	setup, step := c.Kids[snippet.SetupAt], c.Kids[snippet.CallAt]
 	switch {
 	case len(setup.Kids) > 8:

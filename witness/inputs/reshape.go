@@ -16,8 +16,8 @@ var alphabets = []string{
 	digits + "abcdefghijklmnopqrstuvwxyz", digits + "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ab",
 }
 
-// shape is what a precondition might ask of all the parts of one argument.
-type shape struct {
+// constraint is what a precondition might ask of all the parts of one argument.
+type constraint struct {
 	low, high *big.Int
 	alphabet  []rune
 	separator string // if set, a text is numbers with this between them
@@ -34,11 +34,11 @@ func (g *Generator) Reshape(c snippet.Case, all bool) snippet.Case {
 	if len(call.Kids) == 0 {
 		return c
 	}
-	only, s := len(call.Kids)-1-g.IntN(max(len(call.Kids)-g.IntN(2), 1)), g.shape()
+	only, s := len(call.Kids)-1-g.IntN(max(len(call.Kids)-g.IntN(2), 1)), g.constraint()
 	kids, alike := slices.Clone(call.Kids), g.chance(0.5)
 	for i, kid := range kids {
 		if !alike {
-			s = g.shape()
+			s = g.constraint()
 		}
 		if all || i == only {
 			kids[i] = g.reshaped(kid, s, true)
@@ -47,7 +47,7 @@ func (g *Generator) Reshape(c snippet.Case, all bool) snippet.Case {
 	return c.Replace([]int{snippet.CallAt}, call.WithKids(kids...))
 }
 
-func (g *Generator) shape() shape {
+func (g *Generator) constraint() constraint {
 	bound := func() *big.Int {
 		known := slices.Concat(g.constants[Changed][snippet.Int], []string{"0", "1", "9", "20"})
 		if g.chance(0.2) {
@@ -55,7 +55,10 @@ func (g *Generator) shape() shape {
 		}
 		return snippet.New(snippet.Int, pick(g, known)).Number()
 	}
-	s := shape{low: bound(), high: bound(), alphabet: []rune(pick(g, alphabets)), length: -1, ordered: g.chance(0.4), distinct: g.chance(0.5)}
+	s := constraint{
+		low: bound(), high: bound(), alphabet: []rune(pick(g, alphabets)), length: -1, ordered: g.chance(0.4),
+		distinct: g.chance(0.5),
+	}
 	if s.low.Cmp(s.high) > 0 {
 		s.low, s.high = s.high, s.low
 	}
@@ -77,7 +80,7 @@ func (g *Generator) shape() shape {
 	return s
 }
 
-func (g *Generator) reshaped(n *node, s shape, outermost bool) *node {
+func (g *Generator) reshaped(n *node, s constraint, outermost bool) *node {
 	switch {
 	case n.Type.Is(snippet.ChoiceType):
 		return n
@@ -100,7 +103,8 @@ func (g *Generator) reshaped(n *node, s shape, outermost bool) *node {
 	if s.ordered && n.Is(snippet.List, snippet.Tuple) {
 		slices.SortStableFunc(kids, ascending)
 		for i := 1; i < len(kids) && s.distinct; i++ {
-			if before := kids[i-1]; before.Is(snippet.Int) && kids[i].Is(snippet.Int) && ascending(before, kids[i]) >= 0 {
+			before := kids[i-1]
+			if before.Is(snippet.Int) && kids[i].Is(snippet.Int) && ascending(before, kids[i]) >= 0 {
 				kids[i] = kids[i].WithText(new(big.Int).Add(before.Number(), big.NewInt(1)).String())
 			}
 		}
@@ -121,7 +125,7 @@ func ascending(a, b *node) int {
 }
 
 // inRange returns a number within a shape's bounds, and often one of them or a multiple of a constant.
-func (g *Generator) inRange(s shape) *big.Int {
+func (g *Generator) inRange(s constraint) *big.Int {
 	span := new(big.Int).Sub(s.high, s.low)
 	switch roll := g.IntN(100); {
 	case roll < 8:
@@ -131,14 +135,15 @@ func (g *Generator) inRange(s shape) *big.Int {
 	}
 	span.Mul(span.Add(span, big.NewInt(1)), big.NewInt(g.Int64N(1<<40)))
 	n := span.Add(span.Rsh(span, 40), s.low)
-	if unit := snippet.New(snippet.Int, g.constant(snippet.Int, "0")).Number(); unit.Sign() > 0 && unit.Cmp(n) < 0 && g.chance(0.4) {
+	unit := snippet.New(snippet.Int, g.constant(snippet.Int, "0")).Number()
+	if unit.Sign() > 0 && unit.Cmp(n) < 0 && g.chance(0.4) {
 		n.Mul(n.Quo(n, unit), unit)
 	}
 	return n
 }
 
 // spelled returns a text of the shape, or one with the characters and the length of the given one.
-func (g *Generator) spelled(s shape, like *node) string {
+func (g *Generator) spelled(s constraint, like *node) string {
 	if like.Text != "" && g.chance(0.25) {
 		s.alphabet, s.separator, s.length = []rune(like.Text), "", len([]rune(like.Text))
 	}
@@ -154,7 +159,8 @@ func (g *Generator) spelled(s shape, like *node) string {
 	}
 	text := make([]rune, s.length)
 	for i := range text {
-		if text[i] = pick(g, s.alphabet); like.Is(snippet.Bytes) {
+		text[i] = pick(g, s.alphabet)
+		if like.Is(snippet.Bytes) {
 			text[i] %= 256
 		}
 	}

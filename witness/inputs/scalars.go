@@ -42,7 +42,9 @@ func (g *Generator) Constant(tier Tier, n *node) {
 
 func (g *Generator) constant(kind snippet.Kind, otherwise string) string {
 	weights := [tiers]float64{4, 4, 2, 3}
-	tier := g.Weighted(int(tiers), func(i int) float64 { return weights[i] * float64(min(len(g.constants[i][kind]), 3)) })
+	tier := g.Weighted(int(tiers), func(i int) float64 {
+		return weights[i] * float64(min(len(g.constants[i][kind]), 3))
+	})
 	if known := g.constants[tier][kind]; len(known) > 0 {
 		return pick(g, known)
 	}
@@ -51,19 +53,23 @@ func (g *Generator) constant(kind snippet.Kind, otherwise string) string {
 
 var (
 	words       = []string{"a", "b", "a", "", "c", "ab", "A", "x", "1", "a b", "abc", "0", "Hello", "12"}
-	punctuation = strings.Split(" |  |\n|\t|\r\n|\r|.|,|-|_|/|:|;|=|'|\"|\\|<|>|&|%|%s|{}|{|#|(|)|[|]|*|+|?|@|!|$|..|\x00", "|")
+	punctuation = strings.Split(" |  |\n|\t|\r\n|\r|.|,|-|_|/|:|;|=|'|\"|\\|<|>|&|%|"+
+		"%s|{}|{|#|(|)|[|]|*|+|?|@|!|$|..|\x00", "|")
 	// Case mappings that change length or depend on neighbours, digits and spaces beyond ASCII, and other line ends.
-	surprises = []string{
-		"\u00df", "\u03a3", "a\u03a3", "\u0130", "\u0131", "\ufb01", "\u01c5", "\u017f", "\u212a", "\u00e9", "e\u0301", "\u00c9",
-		"\u00b2", "\u0663", "\u00bd", "\uff11", "\u00a0", "\u2003", "\u200b", "\ufeff", "\u2028", "\u0085", "\x1c", "\x1f",
-		"\x0b", "\x0c", "\x7f", "\u00ff", "\u4e2d", "\U0001f600",
+	unusualCharacters = []string{
+		"\u00df", "\u03a3", "a\u03a3", "\u0130", "\u0131", "\ufb01", "\u01c5", "\u017f", "\u212a", "\u00e9", "e\u0301",
+		"\u00c9", "\u00b2", "\u0663", "\u00bd", "\uff11", "\u00a0", "\u2003", "\u200b", "\ufeff", "\u2028",
+		"\u0085", "\x1c", "\x1f", "\x0b", "\x0c", "\x7f", "\u00ff", "\u4e2d", "\U0001f600",
 	}
-	formats = strings.Split("-1|+1|1.5|1e3|1_000|1,000| 1|007|0x1f|nan|inf|-0|1.0.0|1.2.3.4|true|None|2020-01-31|a=b|a.b|a/b|"+
+	formats = strings.Split("-1|+1|1.5|1e3|1_000|1,000| 1|007|0x1f|nan|inf|-0|"+
+		"1.0.0|1.2.3.4|true|None|2020-01-31|a=b|a.b|a/b|"+
 		"/|/a/|a.txt|.a|a.tar.gz|https://a.example/b?c=d#e|a@b.example|utf-8|a,b|a\nb\n|a  b|aB_c|x = 1\n", "|")
-	floats    = []string{"0.0", "1.0", "0.5", "-1.0", "2.0", "0.1", "0.2", "0.3", "1.5", "2.5", "-0.5", "10.0", "0.7", "100.0"}
+	floats = []string{
+		"0.0", "1.0", "0.5", "-1.0", "2.0", "0.1", "0.2", "0.3", "1.5", "2.5", "-0.5", "10.0", "0.7", "100.0",
+	}
 	oddFloats = []string{
-		"nan", "nan", "inf", "-inf", "-0.0", "1e+308", "-1e+308", "1e+200", "5e-324", "1e-09", "1e+16", "2.675", "0.995",
-		"9007199254740992.0", "999.95", "-2.5",
+		"nan", "nan", "inf", "-inf", "-0.0", "1e+308", "-1e+308", "1e+200", "5e-324", "1e-09", "1e+16", "2.675",
+		"0.995", "9007199254740992.0", "999.95", "-2.5",
 	}
 	identifier = regexp.MustCompile(`^[a-z][a-z_0-9]{2,20}$`)
 )
@@ -124,7 +130,7 @@ func (g *Generator) integer() *big.Int {
 		}
 	}
 	n.Add(n, big.NewInt(pick(g, []int64{0, 0, 1, -1})))
-	if g.Tame && n.BitLen() > 11 && g.chance(0.93) {
+	if g.SmallNumbers && n.BitLen() > 11 && g.chance(0.93) {
 		n.SetInt64(g.Int64N(70))
 	}
 	if g.chance(0.12) {
@@ -191,7 +197,7 @@ func (g *Generator) token() string {
 	case roll < 42:
 		return pick(g, punctuation)
 	case roll < 62:
-		return pick(g, surprises)
+		return pick(g, unusualCharacters)
 	case roll < 65:
 		return string(rune(g.IntN(256)))
 	}
@@ -203,13 +209,13 @@ func (g *Generator) token() string {
 	return string(text)
 }
 
-// tweak returns a number or text near the given one.
-func (g *Generator) tweak(n *node) *node {
+// mutateScalar returns a number or text near the given one.
+func (g *Generator) mutateScalar(n *node) *node {
 	switch {
 	case g.chance(0.2):
 		return g.scalar(n.Kind).In(n)
 	case n.Is(snippet.Int):
-		return n.WithText(g.tweakInteger(n.Number()).String())
+		return n.WithText(g.mutateInteger(n.Number()).String())
 	case n.Is(snippet.Float):
 		value, _ := strconv.ParseFloat(n.Text, 64)
 		return n.WithText(floatText(pick(g, []float64{
@@ -217,10 +223,10 @@ func (g *Generator) tweak(n *node) *node {
 			math.Nextafter(value, math.Inf(1)), math.Nextafter(value, math.Inf(-1)),
 		})))
 	}
-	return n.WithText(g.tweakText([]rune(n.Text)))
+	return n.WithText(g.mutateText([]rune(n.Text)))
 }
 
-func (g *Generator) tweakInteger(n *big.Int) *big.Int {
+func (g *Generator) mutateInteger(n *big.Int) *big.Int {
 	switch g.IntN(8) {
 	case 0:
 		return n.Neg(n)
@@ -234,7 +240,7 @@ func (g *Generator) tweakInteger(n *big.Int) *big.Int {
 	return n.Add(n, big.NewInt(pick(g, []int64{1, -1, 1, -1, 2, -2, 3})))
 }
 
-func (g *Generator) tweakText(text []rune) string {
+func (g *Generator) mutateText(text []rune) string {
 	if len(text) == 0 {
 		return g.text()
 	}

@@ -47,8 +47,8 @@ func Cost(n *node) float64 {
 	return cost
 }
 
-// Odd reports whether some untyped place of a case holds a value that its use does not suggest.
-func Odd(c snippet.Case) bool {
+// HasUnlikelyValue reports whether some untyped place of a case holds a value that its use does not suggest.
+func HasUnlikelyValue(c snippet.Case) bool {
 	return slices.ContainsFunc(c.Sites(), func(site snippet.Site) bool { return unlikely(site.Node) })
 }
 
@@ -153,7 +153,7 @@ func withinUntyped(n *node, path []int) (within bool) {
 // simplerNodes returns what could take a site's place. A free site may get a value of any type.
 func simplerNodes(site snippet.Site, free bool) (simpler []*node) {
 	n := site.Node
-	if len(site.Path) == 1 && site.Path[0] == snippet.DriveAt {
+	if len(site.Path) == 1 && site.Path[0] == snippet.ConsumerAt {
 		simpler = append(simpler, action, apply("builtins:list", action))
 	}
 	if free || untyped(n) || n.Type.Is(snippet.UnionType) {
@@ -230,7 +230,9 @@ func simplerTexts(n *node) (texts []string) {
 	switch n.Kind {
 	case snippet.Int:
 		value := n.Number()
-		texts = []string{"0", "1", "2", "-1", new(big.Int).Abs(value).String(), "1" + strings.Repeat("0", len(n.Text)-1)}
+		texts = []string{
+			"0", "1", "2", "-1", new(big.Int).Abs(value).String(), "1" + strings.Repeat("0", len(n.Text)-1),
+		}
 		texts = append(texts, "1"+strings.Repeat("0", len(n.Text)))
 		for _, divisor := range []int64{1e9, 10, 2} {
 			texts = append(texts, new(big.Int).Quo(value, big.NewInt(divisor)).String())

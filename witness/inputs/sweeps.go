@@ -12,7 +12,8 @@ import (
 // arguments returns the places of a case's call that hold a value of a known type, outermost first.
 func arguments(c snippet.Case, most int, wanted func(*node) bool) (found []snippet.Site) {
 	for _, site := range c.Sites()[1:] {
-		if site.Path[0] == snippet.CallAt && site.Type != nil && len(site.Path) <= 5 && wanted(site.Node) && len(found) < most {
+		isArgument := site.Path[0] == snippet.CallAt && site.Type != nil && len(site.Path) <= 5
+		if isArgument && wanted(site.Node) && len(found) < most {
 			found = append(found, site)
 		}
 	}
@@ -36,9 +37,15 @@ func (g *Generator) Instances(c snippet.Case, classes []string) []snippet.Case {
 }
 
 var builtinKinds = map[string]*typ{
-	"builtins:bool": of(snippet.BoolType), "builtins:int": intType, "builtins:float": floatType, "builtins:str": strType,
-	"builtins:bytes": bytesType, "builtins:list": of(snippet.ListType, anything), "builtins:tuple": of(snippet.VarTupleType, anything),
-	"builtins:set": of(snippet.SetType, hashable), "builtins:dict": of(snippet.DictType, hashable, anything),
+	"builtins:bool":  of(snippet.BoolType),
+	"builtins:int":   intType,
+	"builtins:float": floatType,
+	"builtins:str":   strType,
+	"builtins:bytes": bytesType,
+	"builtins:list":  of(snippet.ListType, anything),
+	"builtins:tuple": of(snippet.VarTupleType, anything),
+	"builtins:set":   of(snippet.SetType, hashable),
+	"builtins:dict":  of(snippet.DictType, hashable, anything),
 }
 
 func placed(c snippet.Case, values []*node) (cases []snippet.Case) {
@@ -59,9 +66,12 @@ func placed(c snippet.Case, values []*node) (cases []snippet.Case) {
 // Unusual returns the case with each untyped argument replaced by extreme numbers and by objects that only resemble
 // the builtins, and each text by one that cannot be encoded.
 func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
-	cases := g.Instances(c, slices.Concat(unusualTypes, []string{"collections.abc:Generator", "builtins:memoryview", "builtins:bool"}))
+	cases := g.Instances(c, slices.Concat(unusualTypes, []string{
+		"collections.abc:Generator", "builtins:memoryview", "builtins:bool",
+	}))
 	one, text := snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a")
-	list, dict := snippet.New(snippet.List, "", one), snippet.New(snippet.Dict, "", snippet.New(snippet.Pair, "", text, one))
+	list := snippet.New(snippet.List, "", one)
+	dict := snippet.New(snippet.Dict, "", snippet.New(snippet.Pair, "", text, one))
 	with := func(base *node, methods ...string) *node {
 		fake := snippet.New(snippet.Fake, "", base)
 		for pair := range slices.Chunk(methods, 2) {
@@ -71,7 +81,8 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 	}
 	alike := placed(c, []*node{
 		none, snippet.New(snippet.Float, "nan"), snippet.New(snippet.Tuple, ""), snippet.New(snippet.Tuple, "", one),
-		snippet.New(snippet.Int, power(10, 400).String()), snippet.New(snippet.Float, "inf"), snippet.New(snippet.Float, "-0.0"),
+		snippet.New(snippet.Int, power(10, 400).String()), snippet.New(snippet.Float, "inf"),
+		snippet.New(snippet.Float, "-0.0"),
 		apply("collections:UserList", list), apply("collections:UserDict", dict), apply("collections:ChainMap", dict),
 		apply("types:MappingProxyType", dict), snippet.Source("$.keys()", dict), apply("builtins:object"),
 		snippet.Source("$('Point', 'x y')(1, 2)", name("collections:namedtuple")),
@@ -80,7 +91,7 @@ func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
 		with(none, "__len__", "0", "__call__", "1"), with(none, "__len__", "0", "__bool__", "True"),
 	})
 	for _, other := range alike {
-		other.Final = true
+		other.NoMutation = true
 		cases = append(cases, other)
 	}
 	for _, site := range arguments(c, 2, func(n *node) bool { return n.Is(snippet.Str) }) {
@@ -104,7 +115,8 @@ const MostSize = 10_000
 func (g *Generator) sizes() []*node {
 	lengths := []int{}
 	for _, text := range slices.Concat(g.constants[Changed][snippet.Int], g.constants[Own][snippet.Int]) {
-		if n, err := strconv.Atoi(text); err == nil && n > 4 && n < MostSize && len(lengths) < 6 && !slices.Contains(lengths, n+1) {
+		n, err := strconv.Atoi(text)
+		if err == nil && n > 4 && n < MostSize && len(lengths) < 6 && !slices.Contains(lengths, n+1) {
 			lengths = append(lengths, n, n+1)
 		}
 	}
@@ -115,7 +127,8 @@ func (g *Generator) sizes() []*node {
 	return sizes
 }
 
-// Large returns the case with long texts and containers, of equal items and of distinct ones, and with its call repeated.
+// Large returns the case with long texts and containers, of equal items and of distinct ones, and with its call
+// repeated.
 func (g *Generator) Large(c snippet.Case) (cases []snippet.Case) {
 	sites := arguments(c, 3, func(n *node) bool {
 		return n.Is(snippet.Str, snippet.Bytes) || n.IsContainer() && len(n.Kids) > 0 && !fixedSize(n)
@@ -126,8 +139,10 @@ func (g *Generator) Large(c snippet.Case) (cases []snippet.Case) {
 				cases = append(cases, c.Replace(site.Path, long.In(site.Node)))
 			}
 		}
-		if call := c.Kids[snippet.CallAt]; c.Kids[snippet.DriveAt].Is(snippet.Action) && call.Text != snippet.Setter && call.Text != snippet.Deleter {
-			cases = append(cases, c.Replace([]int{snippet.DriveAt}, snippet.Source("[$ for _ in range($)][-1]", action, size)))
+		style := c.Kids[snippet.CallAt].Text
+		if c.Kids[snippet.ConsumerAt].Is(snippet.Action) && style != snippet.Setter && style != snippet.Deleter {
+			cases = append(cases, c.Replace([]int{snippet.ConsumerAt},
+				snippet.Source("[$ for _ in range($)][-1]", action, size)))
 		}
 	}
 	return cases
@@ -139,7 +154,8 @@ func (g *Generator) lengthened(n, size *node) (long []*node) {
 		units = slices.DeleteFunc(units, func(unit string) bool { return unit == "" || len(unit) > 12 })
 		for _, unit := range units[:min(len(units), 3)] {
 			text, filler := snippet.New(n.Kind, unit), snippet.New(n.Kind, "x")
-			long = append(long, snippet.Source("$ * $", text, size), snippet.Source("$ * ($ - 1) + $", filler, size, text))
+			long = append(long, snippet.Source("$ * $", text, size),
+				snippet.Source("$ * ($ - 1) + $", filler, size, text))
 		}
 		return long
 	}
@@ -149,13 +165,16 @@ func (g *Generator) lengthened(n, size *node) (long []*node) {
 	}
 	// The first number or text within an item is replaced by its index.
 	parts := item.Sites()
-	if at := slices.IndexFunc(parts, func(part snippet.Site) bool { return part.Is(snippet.Int, snippet.Float, snippet.Str) }); at >= 0 {
-		index := map[snippet.Kind]string{snippet.Int: "i", snippet.Float: "i / 10", snippet.Str: "f'{i}'"}[parts[at].Kind]
-		form := map[snippet.Kind]string{snippet.List: "[$ for i in range($)]", snippet.Tuple: "(*($ for i in range($)),)"}[n.Kind]
+	indices := map[snippet.Kind]string{snippet.Int: "i", snippet.Float: "i / 10", snippet.Str: "f'{i}'"}
+	if at := slices.IndexFunc(parts, func(part snippet.Site) bool { return indices[part.Kind] != "" }); at >= 0 {
+		indexed := item.With(parts[at].Path, snippet.Source(indices[parts[at].Kind]).In(parts[at].Node))
+		form := map[snippet.Kind]string{
+			snippet.List: "[$ for i in range($)]", snippet.Tuple: "(*($ for i in range($)),)",
+		}[n.Kind]
 		if form == "" {
 			form = "{$ for i in range($)}"
 		}
-		long = append(long, snippet.Source(form, item.With(parts[at].Path, snippet.Source(index).In(parts[at].Node)), size))
+		long = append(long, snippet.Source(form, indexed, size))
 	}
 	return long
 }

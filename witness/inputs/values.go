@@ -19,11 +19,14 @@ var (
 	strType, bytesType = of(snippet.StrType), of(snippet.BytesType)
 	none               = snippet.Source("None")
 	noneType           = &typ{Kind: snippet.ChoiceType, Values: []*node{none}}
-	usualErrors        = []string{"ValueError", "KeyError", "OSError", "StopIteration", "TimeoutError", "IndexError", "SystemExit"}
-	unusualTypes       = []string{
+	usualErrors        = []string{
+		"ValueError", "KeyError", "OSError", "StopIteration", "TimeoutError", "IndexError", "SystemExit",
+	}
+	unusualTypes = []string{
 		"builtins:bytearray", "builtins:frozenset", "builtins:range", "collections:deque", "collections.abc:Iterator",
 		"collections.abc:Iterator", "collections:Counter", "collections:defaultdict", "collections:OrderedDict",
-		"decimal:Decimal", "fractions:Fraction", "builtins:complex", "datetime:date", "datetime:datetime", "pathlib:Path",
+		"decimal:Decimal", "fractions:Fraction", "builtins:complex", "datetime:date", "datetime:datetime",
+		"pathlib:Path",
 	}
 )
 
@@ -61,7 +64,7 @@ func (g *Generator) make(t *typ, depth int) *node {
 	case snippet.UnionType:
 		return g.make(g.option(t, depth), depth)
 	case snippet.GuessType, snippet.AnyType, snippet.KeyType:
-		return g.make(g.settle(t, depth), depth)
+		return g.make(g.concreteType(t, depth), depth)
 	case snippet.ClassType:
 		return g.instance(t, depth)
 	case snippet.CallableType:
@@ -81,24 +84,25 @@ func (g *Generator) option(t *typ, depth int) *typ {
 	})]
 }
 
-// settle chooses a definite type for a place that takes anything.
-func (g *Generator) settle(t *typ, depth int) *typ {
+// concreteType chooses a definite type for a place that takes anything.
+func (g *Generator) concreteType(t *typ, depth int) *typ {
 	switch {
-	case t.Kind == snippet.KeyType && g.flavour != nil && g.flavour.Kind == snippet.IntType:
+	case t.Kind == snippet.KeyType && g.commonType != nil && g.commonType.Kind == snippet.IntType:
 		return intType
 	case t.Kind == snippet.KeyType:
 		return pick(g, []*typ{strType, strType, strType, intType})
 	case t.Kind == snippet.GuessType && len(t.Args) > 0 && (g.plain || g.chance(0.85)):
 		option := g.option(t, 0)
 		for _, other := range t.Args { // operands of one type mostly go together
-			if other.Kind == g.flavour.Kind && len(other.Args) == 0 && other.Weight >= option.Weight && g.chance(0.6) {
+			if other.Kind == g.commonType.Kind && len(other.Args) == 0 && other.Weight >= option.Weight &&
+				g.chance(0.6) {
 				return other
 			}
 		}
 		return option
 	case t.Is(snippet.GuessType, snippet.AnyType):
-		if g.flavour != nil && g.chance(0.55) && (depth < 2 || len(g.flavour.Args) == 0) {
-			return g.flavour
+		if g.commonType != nil && g.chance(0.55) && (depth < 2 || len(g.commonType.Args) == 0) {
+			return g.commonType
 		}
 		return g.anyType(depth)
 	}
@@ -157,7 +161,7 @@ func (g *Generator) container(t *typ, depth int) *node {
 			args[i] = hashable
 		}
 		if alike {
-			args[i] = g.settle(args[i], depth+1)
+			args[i] = g.concreteType(args[i], depth+1)
 		}
 	}
 	for range size {
@@ -204,7 +208,9 @@ func (g *Generator) failure() string {
 func (g *Generator) fake(t *typ, depth int) *node {
 	n := snippet.New(snippet.Fake, "", none)
 	if !g.plain && g.chance(0.15) { // a subclass of a builtin, which also has its behaviour
-		n.Kids[0] = g.make(pick(g, []*typ{of(snippet.VarTupleType, intType), of(snippet.ListType, strType), of(snippet.DictType, strType, intType)}), 2)
+		n.Kids[0] = g.make(pick(g, []*typ{
+			of(snippet.VarTupleType, intType), of(snippet.ListType, strType), of(snippet.DictType, strType, intType),
+		}), 2)
 	}
 	for i, name := range t.Values {
 		if g.plain || !g.chance(0.04) {
@@ -220,22 +226,22 @@ func (g *Generator) fake(t *typ, depth int) *node {
 func (g *Generator) instance(t *typ, depth int) *node {
 	class := g.Classes[t.Name]
 	if class == nil {
-		return g.outside(t, depth)
+		return g.libraryInstance(t, depth)
 	}
 	var made *node
 	switch {
 	case len(g.built[t.Name]) > 0 && g.chance(0.7):
 		made = pick(g, g.built[t.Name])
-	case len(class.Examples) > 0 && (len(class.Makers) == 0 || g.chance(0.45)):
+	case len(class.Examples) > 0 && (len(class.Constructors) == 0 || g.chance(0.45)):
 		made = pick(g, class.Examples)
-	case len(class.Heirs) > 0 && (len(class.Makers) == 0 || depth > 0 && g.chance(0.4)):
-		return g.instance(pick(g, class.Heirs), depth+1)
-	case len(class.Makers) == 0 || depth > mostDepth:
+	case len(class.Subclasses) > 0 && (len(class.Constructors) == 0 || depth > 0 && g.chance(0.4)):
+		return g.instance(pick(g, class.Subclasses), depth+1)
+	case len(class.Constructors) == 0 || depth > mostDepth:
 		return none
 	case g.chance(0.6):
-		made = g.call(class.Makers[0], nil, depth)
+		made = g.call(class.Constructors[0], nil, depth)
 	default:
-		made = g.call(pick(g, class.Makers), nil, depth)
+		made = g.call(pick(g, class.Constructors), nil, depth)
 	}
 	n := snippet.New(snippet.Object, snippet.Variable(t.Name), made)
 	n.Sig = &snippet.Signature{Receiver: t}

@@ -70,7 +70,8 @@ func (n *names) reference(text string) string {
 	}
 	n.imported[text] = name
 	if head, tail, _ := strings.Cut(statement, " import "); qualname != "" {
-		if at := slices.IndexFunc(n.imports, func(line string) bool { return strings.HasPrefix(line, head+" import ") }); at >= 0 {
+		isSameModule := func(line string) bool { return strings.HasPrefix(line, head+" import ") }
+		if at := slices.IndexFunc(n.imports, isSameModule); at >= 0 {
 			n.imports[at] += ", " + tail
 			return name
 		}

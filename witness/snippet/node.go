@@ -41,7 +41,7 @@ const (
 	Raise    Kind = "raise"    // in place of a Function's result; Text is the class
 	Fake     Kind = "fake"     // an invented object: a base value or None, then members by Label
 	File     Kind = "file"     // the name of a file that holds the kid
-	Action   Kind = "action"   // in a Drive, the call that it drives
+	Action   Kind = "action"   // in a consumer, the call whose result it uses
 )
 
 // Gap marks the place of a kid in the text of a Code.
@@ -154,21 +154,21 @@ func (n *Node) Sites() []Site {
 	return sites
 }
 
-// Case is a candidate. Its tree has three kids: a Block of statements, the call, and the drive, which is what the
-// caller does with the call: an expression or Block around an Action.
+// Case is a candidate. Its tree has three kids: a Block of statements, the call, and the consumer, which is what the
+// caller does with the result: an expression or Block around an Action.
 type Case struct {
 	*Node
-	Direct bool // the call is of the target itself, and not of something that may reach it
-	Whole  bool // its set-up counts as part of the call
-	Given  bool // the project itself makes this call, so its arguments are not junk
-	Final  bool // it is strange enough already, and is not to be mutated
+	Direct      bool // the call is of the target itself, and not of something that may reach it
+	WithSetup   bool // its set-up counts as part of the call
+	FromProject bool // the project itself makes this call, so its arguments are of the right types
+	NoMutation  bool // it is strange enough already, and is not to be mutated
 }
 
 // The places of a Case's parts.
 const (
 	SetupAt = iota
 	CallAt
-	DriveAt
+	ConsumerAt
 )
 
 // NewCase makes a case that only looks at the call's result.
@@ -178,11 +178,11 @@ func NewCase(setup []*Node, call *Node, direct bool) Case {
 
 // Replace returns the case with the node at the path replaced.
 func (c Case) Replace(path []int, other *Node) Case {
-	return Case{Node: c.With(path, other), Direct: c.Direct, Whole: c.Whole}
+	return Case{Node: c.With(path, other), Direct: c.Direct, WithSetup: c.WithSetup}
 }
 
-// Undriven returns the case that only looks at the call's result.
-func (c Case) Undriven() Case {
-	c.Node = c.With([]int{DriveAt}, New(Action, ""))
+// WithoutConsumer returns the case that only looks at the call's result.
+func (c Case) WithoutConsumer() Case {
+	c.Node = c.With([]int{ConsumerAt}, New(Action, ""))
 	return c
 }

@@ -47,7 +47,7 @@ func (s *Scope) Print(c Case, keep func(variable string) bool) *Program {
 	}
 	call := c.Kids[CallAt]
 	if call.Is(Call) {
-		p.action = p.call(call, p.watched)
+		p.action = p.call(call, p.observed)
 	} else {
 		p.action = p.value(call)
 	}
@@ -57,7 +57,7 @@ func (s *Scope) Print(c Case, keep func(variable string) bool) *Program {
 		p.lines, p.action = []string{p.action}, "None"
 	}
 	program.Roots = slices.Clone(p.roots)
-	program.Value = p.value(c.Kids[DriveAt])
+	program.Value = p.value(c.Kids[ConsumerAt])
 	program.Action, program.Calls = p.lines, p.calls
 	if p.calls != "" {
 		program.Setup = slices.Insert(program.Setup, 0, p.calls+" = []")
@@ -102,10 +102,10 @@ func (p *printer) assign(variable, text string) string {
 	return variable
 }
 
-// watched prints an argument of the call itself, in a variable if the call could change it.
-func (p *printer) watched(n *Node) string {
+// observed prints an argument of the call itself, in a variable if the call could change it.
+func (p *printer) observed(n *Node) string {
 	if n.Is(Code) && len(n.Kids) == 1 && strings.HasPrefix(n.Text, Gap+".") && !n.Kids[0].Is(Int, Float, List) {
-		return Enclosed(p.watched(n.Kids[0])) + n.Text[1:]
+		return Enclosed(p.observed(n.Kids[0])) + n.Text[1:]
 	}
 	text := p.value(n)
 	if immutable(n) || slices.Contains(p.roots, text) {

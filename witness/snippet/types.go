@@ -111,8 +111,8 @@ func (p Param) Named() bool { return p.Kind == KeywordOnly || p.Kind == Position
 
 // Class says how callers get instances of one of the project's classes, and what they do to them.
 type Class struct {
-	Makers   []*Signature
-	Methods  []*Signature
-	Heirs    []*Type
-	Examples []*Node
+	Constructors []*Signature
+	Methods      []*Signature
+	Subclasses   []*Type
+	Examples     []*Node
 }

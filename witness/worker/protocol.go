@@ -5,8 +5,8 @@ import (
 	"asbefore/witness/snippet"
 )
 
-// Aim tells a worker which callable a search is about.
-type Aim struct {
+// Target tells a worker which callable a search is about.
+type Target struct {
 	Path     string `json:"path"`
 	Home     string `json:"home"` // the name of the module at the path
 	Qualname string `json:"qualname"`
@@ -23,8 +23,8 @@ type Aim struct {
 	Role      Role       `json:"role"`
 	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
 	StandIns bool `json:"standIns"`
-	// Stage counts the times that the search has borrowed workers. Each time, its trials start in a fresh fork,
-	// so that they do not depend on which worker it got.
+	// Stage counts the times that the search has taken workers from the pool. Each time, its trials start in a fresh
+	// fork, so that they do not depend on which worker it got.
 	Stage int `json:"stage"`
 }
 
@@ -67,13 +67,13 @@ type Clause struct {
 	Olds   []Clause `json:"olds"`
 }
 
-// Breach is an obligation that a run broke.
-type Breach struct {
+// Violation is an obligation that a run broke.
+type Violation struct {
 	Kind     string // as in result.Obligation
 	Clause   int    // an ID, or 0 for an assert statement or an exception
 	Line     int
 	Why      string
-	Error    string // the class that the call raised, if the breach rests on that
+	Error    string // the class that the call raised, if the violation rests on that
 	Doubtful bool   // an argument of the wrong sort would explain it
 }
 
@@ -99,15 +99,15 @@ const (
 // Finished reports whether the call returned or raised.
 func (s Status) Finished() bool { return s == Returned || s == Raised }
 
-// Mode says how closely a trial is watched.
+// Mode says how much of a trial is recorded.
 type Mode string
 
 // The modes.
 const (
-	Glance  Mode = "glance"  // digests and new coverage
-	Careful Mode = "careful" // the facts themselves, and the domain
-	Hints   Mode = "hints"   // operands of comparisons, and the target's arguments
-	Muted   Mode = "muted"   // of a rerun: no clause is evaluated
+	Digest    Mode = "digest"    // digests and new coverage
+	Detailed  Mode = "detailed"  // the facts themselves, and the domain
+	Hints     Mode = "hints"     // operands of comparisons, and the target's arguments
+	Unchecked Mode = "unchecked" // of a rerun: no clause is evaluated
 )
 
 // Domain says how far a trial's arguments are from what is admitted.
@@ -147,14 +147,14 @@ type Answer struct {
 	Error      string
 	Incidental bool // a TypeError or AttributeError that no raise statement began
 	Entered    bool
-	Edited     bool     // it ran one of the aim's edited lines
+	Edited     bool     // it ran one of the target's edited lines
 	Opened     []string // the project's files that it opened, other than Python
 	Waited     float64  // the seconds for which it slept, if they were worth telling
 	Steps      int
 	Work       int           // the steps, and an allowance for the rest of what the run cost
 	Shape      snippet.Shape // how a caller would go on to use the result
 	Domain     Domain
-	Loose      bool // some argument was for a parameter that takes anything
+	Untyped    bool // some argument was for a parameter that takes anything
 
 	Public, Private uint32           // digests of the facts
 	Arcs            []int64          // set only if the process had not covered them all
@@ -168,10 +168,10 @@ type Answer struct {
 	Calls []map[string]*snippet.Node
 	Args  map[string]*snippet.Node // of a parse
 
-	Breaches []Breach
-	Path     []result.Step // of a rerun that has breaches
-	Refusals []int         // for each outermost call of the target, the ID of the precondition that it broke, or 0
-	Met      int           // how many preconditions held before one excluded it
+	Violations []Violation
+	Path       []result.Step // of a rerun that has violations
+	Refusals   []int         // for each outermost call of the target, the ID of the precondition that it broke, or 0
+	Met        int           // how many preconditions held before one excluded it
 
 	Shown, Printed string // of a replay
 	Clock, Chance  bool   // it read the time; it drew a random number or an address
@@ -194,17 +194,17 @@ type Survey struct {
 	Status Status
 	Error  string
 
-	Names    map[string]string // the module's globals, and the Name of each that has one
-	Exposed  bool              // a public name of a public module means the target, or its class
-	Homeless bool              // the class of the aim's member is not there
-	Django   bool              // its settings are loaded, and perhaps not configured
-	Target   *snippet.Signature
-	Entries  []*snippet.Signature
-	Setters  []*snippet.Signature
-	Classes  map[string]*snippet.Class
-	Environ  []string
-	Errors   []string // the builtin exceptions that the reach names, and their bases
-	Keywords []string // the parameters of the reach
+	Names        map[string]string // the module's globals, and the Name of each that has one
+	Exposed      bool              // a public name of a public module means the target, or its class
+	ClassMissing bool              // the class of the target's member is not there
+	Django       bool              // its settings are loaded, and perhaps not configured
+	Target       *snippet.Signature
+	Entries      []*snippet.Signature
+	Setters      []*snippet.Signature
+	Classes      map[string]*snippet.Class
+	Environ      []string
+	Errors       []string // the builtin exceptions that the reach names, and their bases
+	Keywords     []string // the parameters of the reach
 
 	Reach     []Extent          // the target first
 	Constants [][]*snippet.Node // for each of those

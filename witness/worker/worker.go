@@ -41,11 +41,11 @@ type Key struct {
 	Module   runner.Module
 }
 
-// Worker is a process that one search has borrowed.
+// Worker is a process that serves one search at a time.
 type Worker struct {
 	*runner.Process
 	key    Key
-	aim    Aim
+	target Target
 	crash  string
 	broken bool
 	memory int // in bytes, with its forks, roughly
@@ -62,9 +62,9 @@ type Pool struct {
 }
 
 // Take returns an idle worker, or starts one.
-func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
+func (p *Pool) Take(ctx context.Context, key Key, target Target) (*Worker, error) {
 	if w, found := p.takeIdle(key); found {
-		w.key, w.aim = key, aim
+		w.key, w.target = key, target
 		return w, nil
 	}
 	if err, failed := p.failed.Load(key); failed {
@@ -77,7 +77,7 @@ func (p *Pool) Take(ctx context.Context, key Key, aim Aim) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Worker{Process: process, key: key, aim: aim}, nil
+	return &Worker{Process: process, key: key, target: target}, nil
 }
 
 func (p *Pool) takeIdle(key Key) (*Worker, bool) {
@@ -119,7 +119,7 @@ type request struct {
 	Batch
 	Do     string `json:"do"`
 	Module string `json:"module"`
-	Aim    Aim    `json:"aim"`
+	Target Target `json:"target"`
 	Items  any    `json:"items"`
 }
 
@@ -132,7 +132,7 @@ func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch
 	if len(items) == 0 {
 		return nil, nil
 	}
-	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.aim, items}, &reply)
+	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.target, items}, &reply)
 	replies := reply.Answers
 	w.memory, w.crash = reply.Memory, cmp.Or(w.crash, reply.Crash)
 	if err == nil && len(replies) != len(items) {
@@ -153,13 +153,13 @@ func (w *Worker) Replay(ctx context.Context, limits Limits, snippets ...string) 
 	return ask[Answer](ctx, w, "replay", Batch{Limits: limits}, snippets)
 }
 
-// Rerun is Replay for an aim that has contracts.
+// Rerun is Replay for a target that has contracts.
 func (w *Worker) Rerun(ctx context.Context, mode Mode, limits Limits, snippet string) ([]Answer, error) {
 	return ask[Answer](ctx, w, "replay", Batch{Limits: limits, Mode: mode}, []string{snippet})
 }
 
-// Aim changes what the worker's next requests are about.
-func (w *Worker) Aim(aim Aim) { w.aim = aim }
+// SetTarget changes what the worker's next requests are about.
+func (w *Worker) SetTarget(target Target) { w.target = target }
 
 // Parse turns expressions, by parameter, into trees.
 func (w *Worker) Parse(ctx context.Context, candidates []map[string]string) ([]Answer, error) {

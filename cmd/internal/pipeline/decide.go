@@ -189,7 +189,7 @@ func (s *session) aim(t *task) error {
 }
 
 func (s *session) glance(t *task) {
-	s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Glance(ctx) }, func() {
+	s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Initial(ctx) }, func() {
 		if t.wantsProof() {
 			s.align(t, relational.FirstTry)
 		} else {

@@ -92,7 +92,7 @@ func (s *session) searchInTurn(readers []*task, tier int, wanted func() bool) {
 			return
 		}
 		reader := readers[at]
-		s.look(reader, max(tier, min(at, secondTier)), false, wanted, func(ctx context.Context) witness.Outcome { return reader.search.Glance(ctx) },
+		s.look(reader, max(tier, min(at, secondTier)), false, wanted, func(ctx context.Context) witness.Outcome { return reader.search.Initial(ctx) },
 			func() { from(at + 1) })
 	}
 	from(0)
@@ -185,7 +185,7 @@ func (s *session) searchNamed() {
 		case len(s.obstaclesTo(t, open)) > 0:
 			s.searchInTurn([]*task{t}, firstTier, func() bool { return !t.refuted() })
 		case t.identical && anyCode: // as a check on the ledger
-			s.look(t, firstTier, true, always, func(ctx context.Context) witness.Outcome { return t.search.Glance(ctx) }, func() {})
+			s.look(t, firstTier, true, always, func(ctx context.Context) witness.Outcome { return t.search.Initial(ctx) }, func() {})
 		}
 	}
 }

@@ -18,8 +18,9 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, monitor, reach, replay, trial, workdir
-from .aim import Aim, definitions
+from . import effects, hints, limits, monitor, replay, trial, workdir
+from .catalog import Catalog
+from .target import Target, definitions
 
 Json = dict[str, Any]
 
@@ -27,7 +28,7 @@ ROOM = 32 << 20  # for the answers to one request
 MOST_SURVEY_REQUESTS = 200  # to one child, which keeps all that it has read; a survey takes about four
 MOST_DEATHS = 2  # after so many, the rest of a request is skipped
 MOST_WAIT = 0.25  # likewise, once its trials have slept for so many seconds
-NAPS = 3  # how often in that time a child is looked at
+SLEEP_CHECKS = 3  # a child that is found asleep so many times in a row is blocked
 SKIPPED: Json = {"status": "skipped"}
 CRASHES = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV)
 
@@ -40,26 +41,26 @@ def failure() -> Json:
 class Child:
     """A fork that answers items into shared memory, which outlives it and costs no system call."""
 
-    def __init__(self, module: ModuleType, project: str, aim: Json) -> None:
-        self.aim = aim
+    def __init__(self, module: ModuleType, project: str, target: Json) -> None:
+        self.target = target
         self.asked = 0
         self.blocked = False
         self.answers = mmap.mmap(-1, ROOM)
-        orders, self.orders = os.pipe()
+        requests, self.requests = os.pipe()
         self.done, done = os.pipe()
         self.pid = os.fork()
         if self.pid == 0:
-            os.close(self.orders)
-            self._serve(module, project, orders, done)
-        os.close(orders)
+            os.close(self.requests)
+            self._serve(module, project, requests, done)
+        os.close(requests)
         os.close(done)
 
-    def _serve(self, module: ModuleType, project: str, orders: int, done: int) -> NoReturn:
+    def _serve(self, module: ModuleType, project: str, requests: int, done: int) -> NoReturn:
         try:
             limits.confine_memory()
-            handlers = Handlers(Aim(module, project, self.aim))
+            handlers = Handlers(Target(module, project, self.target))
             encode = json.JSONEncoder().encode
-            with os.fdopen(orders, "rb") as source:
+            with os.fdopen(requests, "rb") as source:
                 while True:
                     request = marshal.loads(source.read(int.from_bytes(source.read(8))))
                     self.answers.seek(8)
@@ -77,7 +78,7 @@ class Child:
                     limits.start_timers(0)
                     os.write(done, b".")
         finally:
-            os.kill(os.getpid(), signal.SIGKILL)  # an exit would pass for the project's
+            os.kill(os.getpid(), signal.SIGKILL)  # an ordinary exit would be taken for the project's own
 
     def ask(self, request: Json) -> list[Any]:
         """Return the answers so far: fewer than the items if the child died on one."""
@@ -85,7 +86,7 @@ class Child:
         self.answers[:8] = bytes(8)
         order = marshal.dumps(request)
         try:
-            with open(self.orders, "wb", closefd=False) as pipe:
+            with open(self.requests, "wb", closefd=False) as pipe:
                 pipe.write(len(order).to_bytes(8) + order)
         except BrokenPipeError:
             return []
@@ -95,15 +96,15 @@ class Child:
     def _wait(self, request: Json) -> None:
         """Return when the child has answered or died, or is stuck on one item."""
         # The child's own timers end it sooner, unless the project has disarmed them.
-        patience = 2 * limits.wall_seconds(request["seconds"])
-        progress, since, asleep, naps = self.answers[:8], time.monotonic(), None, 0
-        while not select.select([self.done], [], [], MOST_WAIT / NAPS)[0]:
+        timeout = 2 * limits.wall_seconds(request["seconds"])
+        progress, since, asleep, sleeps = self.answers[:8], time.monotonic(), None, 0
+        while not select.select([self.done], [], [], MOST_WAIT / SLEEP_CHECKS)[0]:
             if progress != self.answers[:8]:
                 progress, since, asleep = self.answers[:8], time.monotonic(), None
             before, asleep = asleep, limits.asleep(self.pid)
-            naps = naps + 1 if asleep is not None and asleep == before else 0
-            self.blocked = naps >= NAPS and request["do"] == "try"
-            if self.blocked or time.monotonic() - since > patience:
+            sleeps = sleeps + 1 if asleep is not None and asleep == before else 0
+            self.blocked = sleeps >= SLEEP_CHECKS and request["do"] == "try"
+            if self.blocked or time.monotonic() - since > timeout:
                 return
         os.read(self.done, 1)
 
@@ -111,7 +112,7 @@ class Child:
         """Kill the child if it lives, and return the answer for an item that it died on."""
         os.kill(self.pid, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        os.close(self.orders)
+        os.close(self.requests)
         os.close(self.done)
         self.answers.close()
         if status >= 0:
@@ -124,10 +125,10 @@ class Child:
 class Handlers:
     """What a child does with an item."""
 
-    def __init__(self, aim: Aim) -> None:
-        self.aim = aim
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self.trials: trial.Trials | None = None
-        self.catalog: reach.Catalog | None = None  # of the modules that were loaded before any survey
+        self.catalog: Catalog | None = None  # of the modules that were loaded before any survey
 
     def answer(self, request: Json, item: Any) -> Any:
         try:
@@ -139,26 +140,26 @@ class Handlers:
 
     def _answer(self, request: Json, item: Any) -> Any:
         if request["do"] == "try":
-            self.trials = self.trials or (monitor.Checks if self.aim.contracts else trial.Trials)(self.aim)
+            self.trials = self.trials or (monitor.Checks if self.target.contracts else trial.Trials)(self.target)
             return self.trials.run(item, request)
-        if request["do"] == "replay" and self.aim.contracts and request["mode"]:
-            return monitor.rerun(self.aim, item, request)
+        if request["do"] == "replay" and self.target.contracts and request["mode"]:
+            return monitor.rerun(self.target, item, request)
         if request["do"] == "replay":
-            return replay.run(self.aim, item, request["steps"])
+            return replay.run(self.target, item, request["steps"])
         from .survey import Survey, hide_proxies, parse  # only these requests need all that this imports
 
         if not self.catalog:
-            effects.Guard(self.aim, allowed=frozenset({"asbefore.standin"}))
+            effects.Guard(self.target, allowed=frozenset({"asbefore.standin"}))
             gc.set_threshold(100_000)  # most of what a survey makes, it keeps
-            hide_proxies(self.aim.modules())
-            self.catalog = reach.Catalog(self.aim, self.aim.modules())
+            hide_proxies(self.target.modules())
+            self.catalog = Catalog(self.target, self.target.modules())
         if request["do"] == "modules":
             files = (str(vars(module).get("__file__")) for module in self.catalog.modules)
-            return {"status": "returned", "paths": [file.removeprefix(self.aim.project) for file in files]}
-        aim = Aim(self.aim.module, os.path.dirname(self.aim.project), request["aim"])
+            return {"status": "returned", "paths": [file.removeprefix(self.target.project) for file in files]}
+        target = Target(self.target.module, os.path.dirname(self.target.project), request["target"])
         if request["do"] == "parse":
-            return parse(aim, item)
-        return Survey(aim, self.catalog, item).json()
+            return parse(target, item)
+        return Survey(target, self.catalog, item).json()
 
 
 class Server:
@@ -166,13 +167,13 @@ class Server:
 
     def __init__(self, module: ModuleType, project: str) -> None:
         self.module, self.project = module, project
-        self.residents: dict[str, Child] = {}
+        self.children: dict[str, Child] = {}
 
     def answer(self, request: Json) -> list[Any]:
         items, answers, deaths = request["items"], list[Any](), 0
         role = "survey" if request["do"] in ("parse", "modules") else request["do"]
         while len(answers) < len(items) and deaths < MOST_DEATHS:
-            child = self._take(role, request["aim"])
+            child = self._take(role, request["target"])
             asked = [items[len(answers)]] if role == "replay" else items[len(answers) :]
             answered = child.ask(request | {"items": asked})
             answers += answered
@@ -183,24 +184,24 @@ class Server:
             elif role == "replay" or role == "survey" and answers[-1]["status"] != "returned":
                 child.end()
             else:
-                self.residents[role] = child
+                self.children[role] = child
         return answers + [SKIPPED] * (len(items) - len(answers))
 
     def close(self) -> None:
-        for child in self.residents.values():
+        for child in self.children.values():
             child.end()
 
-    def _take(self, role: str, aim: Json) -> Child:
-        if child := self.residents.pop(role, None):
-            if child.aim == aim if role == "try" else child.asked < MOST_SURVEY_REQUESTS:
+    def _take(self, role: str, target: Json) -> Child:
+        if child := self.children.pop(role, None):
+            if child.target == target if role == "try" else child.asked < MOST_SURVEY_REQUESTS:
                 return child
             child.end()
         if role == "try":
-            file = os.path.join(self.project, aim["path"])
+            file = os.path.join(self.project, target["path"])
             hints.sites(file)  # parsed here once, and not by every child
             definitions(file)
         gc.freeze()  # or each child would copy every page to collect it
-        return Child(self.module, self.project, aim)
+        return Child(self.module, self.project, target)
 
 
 def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:
@@ -217,5 +218,5 @@ def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Cal
         except Exception:
             answers = [failure()] * len(request["items"])
         crash = next((answer["error"] for answer in answers if answer.get("status") == "failed"), "")
-        pids = [os.getpid(), *(child.pid for child in server.residents.values())]
+        pids = [os.getpid(), *(child.pid for child in server.children.values())]
         send({"answers": answers, "memory": limits.memory(pids), "crash": crash})

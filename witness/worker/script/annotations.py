@@ -11,7 +11,7 @@ import typing
 from typing import Any
 
 from . import nodes
-from .aim import mentions, parsed
+from .target import mentions, parsed
 
 PLAIN = {bool: "bool", int: "int", float: "float", str: "str", bytes: "bytes"}
 MOST_DEPTH = 6

@@ -49,7 +49,7 @@ class Clause:
         return _compiled(self.tree)
 
     @functools.cached_property
-    def listening(self) -> CodeType:
+    def instrumented(self) -> CodeType:
         """The same, but it hands each operand of a comparison to __operand__."""
         tree = copy.deepcopy(self.tree)
         for site, node in enumerate([node for node in ast.walk(tree) if isinstance(node, ast.Compare)]):
@@ -148,7 +148,7 @@ class Evaluator:
                 if isinstance(values[name], collections.abc.Iterator):  # to read it would use it up
                     raise Undecided
         try:
-            return self.aside(lambda: then(eval(clause.listening if self.compared else clause.code, scope)))
+            return self.aside(lambda: then(eval(clause.instrumented if self.compared else clause.code, scope)))
         except Exception as error:
             if isinstance(error, NameError) or is_starved(error):
                 raise Undecided from None

@@ -13,8 +13,8 @@ from types import FrameType
 from typing import Any
 
 from . import annotations
-from .aim import Aim, parameters
 from .annotations import Type
+from .target import Target, parameters
 
 # How far from the domain a candidate is. NEAR is what callers do anyway: an int for a float, a subclass for a builtin.
 INSIDE, NEAR, OUTSIDE = range(3)
@@ -59,25 +59,25 @@ def signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Type]] | N
 
 
 @functools.cache
-def declared(aim: Aim) -> dict[str, Type]:
+def declared(target: Target) -> dict[str, Type]:
     """Return the types of the target's parameters, from its source, which no decorator can hide."""
-    if aim.definition is None:
+    if target.definition is None:
         return {}
-    named = parameters(aim.definition)
+    named = parameters(target.definition)
     hints = {p.arg: ast.unparse(p.annotation) for p in named if p.annotation}
-    hints |= {p.arg: aim.types[p.arg] for p in named if p.arg in aim.types}
-    return {name: annotations.read(hint, aim.home) for name, hint in hints.items()}
+    hints |= {p.arg: target.types[p.arg] for p in named if p.arg in target.types}
+    return {name: annotations.read(hint, target.home) for name, hint in hints.items()}
 
 
 class Admission:
-    def __init__(self, aim: Aim) -> None:
-        self.aim = aim
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self.verdict = INSIDE
-        self.loose = False  # some argument was for a parameter that takes anything
+        self.untyped = False  # some argument was for a parameter that takes anything
         self.checked = False
 
     def wrap(self, function: Any) -> Any:
-        if not self.aim.owns(function):
+        if not self.target.owns(function):
             return function
 
         def admitted(*args: Any, **kwargs: Any) -> Any:
@@ -102,13 +102,13 @@ class Admission:
             self.verdict = OUTSIDE
             return
         code = getattr(body_of(plain), "__code__", None)
-        is_target = code is not None and self.aim.is_target(code)
+        is_target = code is not None and self.target.is_target(code)
         for name, value in list(bound.arguments.items())[len(receiver) :]:
             parameter = signature.parameters[name]
             if value is not parameter.default:
                 values = value if parameter.kind is parameter.VAR_POSITIONAL else [value]
                 values = value.values() if parameter.kind is parameter.VAR_KEYWORD else values
-                wanted = (declared(self.aim) if is_target else types).get(name, Type("any"))
+                wanted = (declared(self.target) if is_target else types).get(name, Type("any"))
                 self.verdict = max(self.verdict, self._all(values, wanted))
         if is_target:
             self.checked = True
@@ -117,7 +117,7 @@ class Admission:
 
     def entered(self, frame: FrameType) -> None:
         """Check a call that reached the target by another way: through an operator, a decorator or a caller."""
-        definition = self.aim.definition
+        definition = self.target.definition
         if self.checked or definition is None or frame.f_lasti > 0 and _is_resumed(frame):
             return
         args = definition.args
@@ -125,16 +125,18 @@ class Admission:
         for parameter in (*args.posonlyargs, *args.args, *args.kwonlyargs):
             value = frame.f_locals.get(parameter.arg)
             if parameter.arg not in ("self", "cls") and not (value is None and "None" in defaults):
-                self.verdict = max(self.verdict, self.check(value, declared(self.aim).get(parameter.arg, Type("any"))))
+                self.verdict = max(
+                    self.verdict, self.check(value, declared(self.target).get(parameter.arg, Type("any")))
+                )
         self._conditions(dict(frame.f_locals))
 
     def left(self, frame: FrameType, value: object) -> None:
         pass
 
     def _conditions(self, arguments: dict[str, Any]) -> None:
-        for condition in self.aim.conditions:
+        for condition in self.target.conditions:
             try:
-                holds = bool(eval(condition, vars(self.aim.module) | arguments))
+                holds = bool(eval(condition, vars(self.target.module) | arguments))
             except Exception:
                 holds = False
             if not holds:
@@ -150,16 +152,16 @@ class Admission:
         }
         if wanted.kind in checks:
             return checks[wanted.kind](value, wanted)
-        if wanted.kind == "unknown" and self.aim.contracts and not self.aim.role:
+        if wanted.kind == "unknown" and self.target.contracts and not self.target.role:
             return OUTSIDE  # with one version, nothing shows that the callable was meant for such a value
         if wanted.kind in ("any", "unknown"):
-            self.loose = True
+            self.untyped = True
             return INSIDE
         if wanted.kind == "callable":
-            self.loose = True  # how many arguments it takes is not checked
+            self.untyped = True  # how many arguments it takes is not checked
             return INSIDE if callable(value) else OUTSIDE
         if wanted.kind == "fake":
-            self.loose = True
+            self.untyped = True
             return INSIDE if all(hasattr(value, name) for name in wanted.values) else OUTSIDE
         cls = wanted.cls or tuple
         if not isinstance(value, NEIGHBOURS.get(cls, cls)):
@@ -206,7 +208,7 @@ class Admission:
             return OUTSIDE
         if cls.__module__ == "builtins" and type(value) is not cls and not issubclass(cls, (BaseException, type)):
             return NEAR
-        return INSIDE if self.aim.owns(cls) else self._contents(value, wanted.args)
+        return INSIDE if self.target.owns(cls) else self._contents(value, wanted.args)
 
 
 def _is_resumed(frame: FrameType) -> bool:

@@ -11,7 +11,7 @@ import warnings
 from typing import Any
 
 from . import limits, workdir
-from .aim import Aim
+from .target import Target
 
 MOST_OUTPUT = 1 << 20
 
@@ -39,13 +39,13 @@ class Refused(BaseException):
 class Guard:
     """An audit hook. It judges candidates; confining the project is the sandbox's job."""
 
-    def __init__(self, aim: Aim, allowed: frozenset[str] = frozenset()) -> None:
+    def __init__(self, target: Target, allowed: frozenset[str] = frozenset()) -> None:
         self.watched = WATCHED - allowed
         self.scratch = os.path.realpath(tempfile.gettempdir()) + os.sep
         self.armed = True
         self.refused = ""
         self.used_folder = False
-        self.project = aim.project
+        self.project = target.project
         self.opened: set[str] = set()  # the project's files, other than Python
         self.imports = 0
         sys.addaudithook(self._audit)
@@ -136,12 +136,12 @@ class Stream:
 class Effects(logging.Handler):
     """Collects printed text, log records, warnings, files and the environment. It is installed for good."""
 
-    def __init__(self, aim: Aim) -> None:
+    def __init__(self, target: Target) -> None:
         super().__init__()
-        self.aim = aim
+        self.target = target
         self.folder = tempfile.mkdtemp()
-        workdir.enter(self.folder, aim.project)
-        self.guard = Guard(aim)
+        workdir.enter(self.folder, target.project)
+        self.guard = Guard(target)
         self.stdout, self.stderr = Stream(), Stream()
         self.logged: list[str] = []
         self.warned: list[tuple[str, str, str]] = []
@@ -160,7 +160,7 @@ class Effects(logging.Handler):
 
     def _warn(self, message: object, category: type[Warning], filename: str, *_: object, **__: object) -> None:
         if category is not ResourceWarning and "never awaited" not in str(message):  # these follow the collector
-            frame = "project" if filename.startswith(self.aim.project) else "caller"
+            frame = "project" if filename.startswith(self.target.project) else "caller"
             self.warned.append((category.__name__, str(message), frame))
 
     def _sleep(self, seconds: Any) -> None:
@@ -173,7 +173,7 @@ class Effects(logging.Handler):
         if self.guard.used_folder:
             shutil.rmtree(self.folder, ignore_errors=True)
             os.makedirs(self.folder, exist_ok=True)
-            workdir.enter(self.folder, self.aim.project)
+            workdir.enter(self.folder, self.target.project)
         if vars(os.environ)["_data"] != self.raw_environ:
             os.environ.clear()
             os.environ.update(self.environ)
@@ -203,7 +203,7 @@ class Effects(logging.Handler):
         contents = []
         for folder, folders, files in os.walk(self.folder):
             if folder == self.folder:
-                linked = workdir.linked(self.aim.project)
+                linked = workdir.linked(self.target.project)
                 folders, files = ([name for name in names if name not in linked] for names in (folders, files))
             contents += [(os.path.relpath(os.path.join(folder, name), self.folder), b"/") for name in folders]
             for path in (os.path.join(folder, name) for name in files):

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from .aim import Aim, Definition, parsed
+from .target import Definition, Target, parsed
 
 MOST_FILES = 10
 MOST_ROWS = 40  # of one parametrized test or loop
@@ -15,9 +15,9 @@ MOST_ROWS = 40  # of one parametrized test or loop
 Rows = dict[str, list[ast.expr]]  # the values that a name takes, row by row
 
 
-def files(aim: Aim, paths: list[str], names: set[str]) -> list[tuple[str, str]]:
+def files(target: Target, paths: list[str], names: set[str]) -> list[tuple[str, str]]:
     """Return the first few tests and documents that mention one of the names, with their texts."""
-    found = ((path, _text(path)) for path in (aim.project + path for path in paths))
+    found = ((path, _text(path)) for path in (target.project + path for path in paths))
     return list(itertools.islice((file for file in found if any(name in file[1] for name in names)), MOST_FILES))
 
 

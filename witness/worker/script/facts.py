@@ -16,7 +16,7 @@ import types
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from .aim import Aim
+from .target import Target
 
 MOST_FACTS = 1500
 MOST_DEPTH = 36
@@ -59,11 +59,11 @@ def is_output(key: str) -> bool:
 class Traits:
     """What a walk needs to know of a class. Asking again for each instance would be most of a trial's cost."""
 
-    def __init__(self, cls: Any, aim: Aim) -> None:
+    def __init__(self, cls: Any, target: Target) -> None:
         self.cls = cls
         self.name: str = next(base.__qualname__ for base in cls.__mro__ if not base.__name__.startswith("_"))
         # Whether the attributes of an instance are the project's or the snippet's, and so worth reading.
-        self.is_open = cls is types.SimpleNamespace or aim.owns(cls)
+        self.is_open = cls is types.SimpleNamespace or target.owns(cls)
         # An object that hashes by value is taken to be immutable.
         self.mutable = cls.__hash__ is None or (cls.__hash__ is object.__hash__ and self.is_open)
         self.is_named = issubclass(cls, (enum.Enum, type, types.ModuleType, *ROUTINES))
@@ -95,23 +95,23 @@ class Traits:
 _traits: dict[int, Traits] = {}  # by the class's id, since a metaclass may redefine equality
 
 
-def traits_of(cls: type, aim: Aim) -> Traits:
+def traits_of(cls: type, target: Target) -> Traits:
     if id(cls) not in _traits:
         if len(_traits) > MOST_TRAITS:
             _traits.clear()
-        _traits[id(cls)] = Traits(cls, aim)
+        _traits[id(cls)] = Traits(cls, target)
     return _traits[id(cls)]
 
 
 class Facts:
-    def __init__(self, aim: Aim, owners: dict[int, tuple[str, bool]] | None = None) -> None:
-        self.aim = aim
+    def __init__(self, target: Target, owners: dict[int, tuple[str, bool]] | None = None) -> None:
+        self.target = target
         self.found: dict[str, str] = {}
         self.owners = dict(owners or {})  # the first path to each mutable object, and whether it is private
         self.iterators: list[tuple[str, str, Iterator[object]]] = []
         self.seen: set[int] = set()
         self.room = 0
-        self.met_junk = False  # an iterator died of a TypeError or an AttributeError
+        self.met_wrong_type = False  # an iterator died of a TypeError or an AttributeError
 
     def add(self, channel: str, view: str, value: object) -> None:
         self.seen, self.room = set(), MOST_FACTS
@@ -119,9 +119,9 @@ class Facts:
 
     def add_class_data(self, view: str, value: object) -> None:
         """Add the public constants of a class that callers know only by its instances."""
-        traits = traits_of(type(value), self.aim)
+        traits = traits_of(type(value), self.target)
         if traits.is_open and not traits.is_named and _is_nameless(traits.cls):
-            bases = filter(self.aim.owns, reversed(traits.cls.__mro__))
+            bases = filter(self.target.owns, reversed(traits.cls.__mro__))
             data = {name: item for base in bases for name, item in vars(base).items() if name[0] != "_"}
             for name in data.keys() - traits.attributes(value).keys():
                 if type(data[name]) in ATOMS or type(data[name]) in (*CONTAINERS, tuple, frozenset):
@@ -130,7 +130,7 @@ class Facts:
     def add_error(self, error: BaseException, explicit: bool) -> None:
         """Add what a raise shows. The arguments of an error that the interpreter made are all message."""
         self.found["raises\t\t"] = type(error).__qualname__
-        if self.aim.owns(type(error)):
+        if self.target.owns(type(error)):
             self.found["bases\t\t"] = " ".join(cls.__name__ for cls in type(error).__mro__ if cls.__name__[0] != "_")
         if explicit or isinstance(error, (SystemExit, StopIteration)):
             self.seen, self.room = set(), MOST_FACTS
@@ -144,7 +144,7 @@ class Facts:
                 traced(lambda: items.extend(itertools.islice(iterator, MOST_ITEMS)))  # noqa: B023
             except Exception as error:
                 self.found[f"{channel}\tlist({path})\t raises"] = type(error).__qualname__
-                self.met_junk |= isinstance(error, (TypeError, AttributeError))
+                self.met_wrong_type |= isinstance(error, (TypeError, AttributeError))
             view = f"list({path})" if len(items) < MOST_ITEMS else f"[item for _, item in zip(range(200), {path})]"
             self.add(channel, view, items)
 
@@ -155,7 +155,7 @@ class Facts:
             self.found[key] = atom(value)
         elif self.room < 0 or depth > MOST_DEPTH:
             return
-        elif (traits := traits_of(cls, self.aim)).is_named:
+        elif (traits := traits_of(cls, self.target)).is_named:
             self.found[key] = _name(value)
         elif traits.base is tuple and not traits.mutable or self._first_visit(value, traits, channel, view + rest):
             self.found[key] = self._contents(value, traits, channel, view, rest, depth + 1)
@@ -194,7 +194,7 @@ class Facts:
         elif traits.base in (io.BytesIO, io.StringIO):
             self._stream(value, channel, path)
         elif traits.is_iterator:
-            if not traits.is_open or (path == "$result" and self.aim.qualname.rpartition(".")[2] != "__init__"):
+            if not traits.is_open or (path == "$result" and self.target.qualname.rpartition(".")[2] != "__init__"):
                 if channel != "private" and self.owners.get(id(value), (path,))[0] == path:
                     self.iterators.append((channel, path, value))
                 return "an iterator"
@@ -233,7 +233,7 @@ class Facts:
     def _summary(self, value: object, depth: int) -> str:
         if type(value) in ATOMS:
             return atom(value)
-        inner = Facts(self.aim)
+        inner = Facts(self.target)
         inner.room = 50
         inner._walk(value, "value", "", "", depth + MOST_DEPTH // 3)
         # An empty private field, such as a cache that only one version has, does not make it another member.
@@ -252,7 +252,7 @@ class Facts:
             if not isinstance(arg, (str, BaseException)):
                 self._walk(arg, channel, f"{path}.args[{index}]", "", depth)
         if path == "$error":
-            held = traits_of(type(error), self.aim).attributes(error)
+            held = traits_of(type(error), self.target).attributes(error)
             named = {name: item for name, item in held.items() if not _is_message(name, item, texts)}
             self._attributes(named, channel, path, depth)
 

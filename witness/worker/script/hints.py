@@ -1,4 +1,4 @@
-"""Listen to a run for better inputs: what its comparisons wanted, and what the target was called with.
+"""Record hints for better inputs: the operands of a run's comparisons, and what the target was called with.
 
 Operands are evaluated a second time, which may disturb the run, so such a run is never compared.
 """
@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import nodes
-from .aim import Aim, parameters, parsed
+from .target import Target, parameters, parsed
 
 MOST_PAIRS = 120
 MOST_CALLS = 6
@@ -20,18 +20,18 @@ MOST_VISITS = 3  # of one line
 SCALARS = (int, float, str, bytes)
 
 
-class Listener:
-    def __init__(self, aim: Aim) -> None:
-        self.aim = aim
+class HintRecorder:
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self.pairs: list[list[nodes.Node]] = []  # a value that was met, and one that it was compared with
         self.calls: list[dict[str, nodes.Node]] = []
         self.visits: collections.Counter[tuple[str, int]] = collections.Counter()
 
     def entered(self, frame: FrameType) -> None:
-        if len(self.calls) >= MOST_CALLS or self.aim.definition is None:
+        if len(self.calls) >= MOST_CALLS or self.target.definition is None:
             return
         call = {}
-        for parameter in parameters(self.aim.definition):
+        for parameter in parameters(self.target.definition):
             try:
                 call[parameter.arg] = nodes.of_value(frame.f_locals[parameter.arg])
             except (nodes.Unliftable, KeyError):

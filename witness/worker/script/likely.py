@@ -6,8 +6,8 @@ from typing import Any
 
 from . import annotations, domain, nodes
 from .annotations import Type
+from .catalog import Catalog
 from .effects import Refused
-from .reach import Catalog
 
 Json = dict[str, Any]
 

@@ -7,7 +7,7 @@ import time
 SPARE_MEMORY = 256 << 20
 USUAL_MEMORY = 30 << 20
 IMPORT_SECONDS = 5.0
-LEAST_NAP = 0.02
+LEAST_SLEEP = 0.02
 
 
 class Exhausted(BaseException):
@@ -41,8 +41,8 @@ def asleep(pid: int) -> int | None:
     return int(fields[11]) + int(fields[12]) if fields[0] == "S" else None
 
 
-class Naps:
-    """Measures how long this process sleeps. On a busy machine it also waits to run, but does not choose to."""
+class SleepTimer:
+    """Measures how long this process sleeps. Time spent waiting for a busy processor is left out."""
 
     def __init__(self) -> None:
         self.before = self._now()
@@ -53,8 +53,8 @@ class Naps:
         return usage.ru_nvcsw, time.monotonic() - usage.ru_utime - usage.ru_stime
 
     def seconds(self) -> float:
-        naps, idle = self._now()
-        return idle - self.before[1] if naps > self.before[0] and idle - self.before[1] > LEAST_NAP else 0
+        sleeps, idle = self._now()
+        return idle - self.before[1] if sleeps > self.before[0] and idle - self.before[1] > LEAST_SLEEP else 0
 
 
 def memory(pids: list[int]) -> int:

@@ -1,4 +1,4 @@
-"""Keep from a trial what tells any two revisions apart, and is no part of their behaviour."""
+"""Hide from a trial what differs between any two revisions and is not behaviour: tracebacks and file times."""
 
 import os
 import sys
@@ -8,11 +8,11 @@ from collections.abc import Callable
 from stat import S_ISREG
 from typing import Any
 
-from .aim import Aim
+from .target import Target
 
 
-def install(aim: Aim) -> None:
-    """Mask for good, but only while a candidate is traced."""
+def install(target: Target) -> None:
+    """Patch this process for good. The patches act only while a candidate is traced."""
     _mask(traceback.StackSummary, "format", lambda stack, **_: ["  a frame\n"])
     _mask(traceback.TracebackException, "format", _headline)
     # The interpreter's own printers do not go through that module.
@@ -20,7 +20,7 @@ def install(aim: Aim) -> None:
     _mask(sys, "unraisablehook", lambda ignored: _name(ignored.exc_type))
     threading.excepthook = lambda uncaught: _name(uncaught.exc_type)  # no thread is traced
     for name in ("stat", "lstat"):
-        _mask(os, name, _timeless(getattr(os, name), aim.project))
+        _mask(os, name, _timeless(getattr(os, name), target.project))
 
 
 def _mask(holder: object, name: str, masked: Callable[..., Any]) -> None:

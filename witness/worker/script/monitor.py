@@ -16,8 +16,8 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from . import hints, probes, replay
-from .aim import SNIPPET, Aim, definitions, mentions, parameters
 from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
+from .target import SNIPPET, Target, definitions, mentions, parameters
 from .trial import Trials
 
 Json = dict[str, Any]
@@ -31,7 +31,7 @@ class Excluded(BaseException):
 
 
 class Contract:
-    def __init__(self, aim: Aim, wanted: Json) -> None:
+    def __init__(self, target: Target, wanted: Json) -> None:
         def clauses(all_wanted: list[Json] | None) -> list[Clause]:
             return [Clause(one, wanted["class"]) for one in all_wanted or []]
 
@@ -41,7 +41,9 @@ class Contract:
         self.loops = [clauses(loop["clauses"]) for loop in wanted["loops"] or []]
         self.asserts = [clauses(claim["clauses"])[0] for claim in wanted["asserts"] or []]
         self.specs = Specs(wanted["specs"] or [])
-        definition = next(node for node in definitions(aim.project + wanted["path"]) if node.lineno == wanted["line"])
+        definition = next(
+            node for node in definitions(target.project + wanted["path"]) if node.lineno == wanted["line"]
+        )
         self.parameters = [parameter.arg for parameter in parameters(definition)]
 
 
@@ -55,7 +57,7 @@ class Call:
         self.olds: dict[int, tuple[Values, Values]] = {}  # by clause: copies, and the objects themselves
         self.rounds: dict[int, int] = {}  # by the line of a loop
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
-        self.breaches: dict[tuple[str, int], Json] = {}
+        self.violations: dict[tuple[str, int], Json] = {}
         self.path: list[Json] = []
         self.path_end: collections.deque[Json] = collections.deque(maxlen=PATH_END)
         self.length = 0
@@ -66,7 +68,7 @@ class Call:
 
     def __enter__(self) -> None:
         monitor, contract = self.monitor, self.contract
-        if monitor.muted or self.evaluator.busy:
+        if monitor.unchecked or self.evaluator.busy:
             return
         self.arguments = dict(self.frame.f_locals)
         callers = monitor.callers(self.frame)
@@ -77,9 +79,8 @@ class Call:
             monitor.refusals.append(next((c.id for c in contract.requires if self._refute(c, self.arguments)), 0))
         elif outermost:
             self._admit()
-        elif not monitor.role and all(
-            call.contract is monitor.contracts[0] for call in callers
-        ):  # otherwise a callee is to blame
+        elif not monitor.role and all(call.contract is monitor.contracts[0] for call in callers):
+            # The target made this call itself. If a callee with a contract did, that callee is to blame.
             self._demand(next(call for call in callers if call.held), callers[0].frame.f_lineno)
         monitor.calls[self.frame] = self
 
@@ -101,8 +102,8 @@ class Call:
 
     def _demand(self, caller: "Call", line: int) -> None:
         for clause in self.contract.requires:
-            if breach := self._refute(clause, self.arguments):
-                return caller.record("requires", line, breach)
+            if violation := self._refute(clause, self.arguments):
+                return caller.record("requires", line, violation)
 
     def _remember(self, clause: Clause) -> None:
         copies, objects = self.olds[clause.id] = {}, {}
@@ -145,8 +146,8 @@ class Call:
 
     def check(self, kind: str, clauses: list[Clause], values: Values, line: int) -> None:
         for clause in clauses:
-            if (kind, clause.id) not in self.breaches and (breach := self._refute(clause, values)):
-                self.record(kind, line, breach)
+            if (kind, clause.id) not in self.violations and (violation := self._refute(clause, values)):
+                self.record(kind, line, violation)
 
     def at_head(self, loop: int, line: int, decision: str, stale: Sequence[str] = ()) -> None:
         """Check a loop's invariants. A search does so ever more rarely as the loop goes on, and a replay always."""
@@ -162,9 +163,9 @@ class Call:
             self.check("invariant", self.contract.loops[loop], values | {"__rounds__": rounds}, line)
             sys.settrace(tracer)
 
-    def record(self, kind: str, line: int, breach: Json) -> None:
-        self.breaches.setdefault((kind, breach["clause"]), breach | {"kind": kind, "line": line})
-        self.monitor.culprit = self
+    def record(self, kind: str, line: int, violation: Json) -> None:
+        self.violations.setdefault((kind, violation["clause"]), violation | {"kind": kind, "line": line})
+        self.monitor.violator = self
 
     def step(self, line: int, decision: str = "") -> None:
         self.length += 1
@@ -208,11 +209,13 @@ class Call:
             why = f"raises {name}, which the contract does not declare"
             self.record("exception", line, {"clause": 0, "why": why, "error": name, "doubtful": doubtful})
         elif not contract.wanted["yields"]:
-            known = set(self.breaches)
+            known = set(self.violations)
             self.check("ensures", [clause for clause in contract.ensures if "__raised__" in clause.names], values, line)
-            for key in self.breaches.keys() - known:
-                breach = self.breaches[key]
-                breach.update(why=f"{breach['why']}, after {name}", error=name, doubtful=doubtful or breach["doubtful"])
+            for key in self.violations.keys() - known:
+                violation = self.violations[key]
+                violation.update(
+                    why=f"{violation['why']}, after {name}", error=name, doubtful=doubtful or violation["doubtful"]
+                )
 
 
 def _raises(source: str) -> bool:
@@ -233,15 +236,15 @@ def _with_copy(value: Any) -> tuple[Any, Any]:
 class Monitor:
     """What the probes call. Each hook acts only in a call that is held to its contract."""
 
-    def __init__(self, aim: Aim, marks: bool = False, muted: bool = False) -> None:
-        self.project, self.role, self.marks, self.muted = aim.project, aim.role, marks, muted
-        probes.install(aim, marks)
-        self.contracts = [Contract(aim, wanted) for wanted in aim.contracts]
+    def __init__(self, target: Target, marks: bool = False, unchecked: bool = False) -> None:
+        self.project, self.role, self.marks, self.unchecked = target.project, target.role, marks, unchecked
+        probes.install(target, marks)
+        self.contracts = [Contract(target, wanted) for wanted in target.contracts]
         self.evaluator = Evaluator()
         builtins.__contract__ = self  # type: ignore[attr-defined]  # the name that probes call
 
-    def start(self, source: str, steps: int, explains: bool, listener: hints.Listener | None = None) -> None:
-        self.evaluator.start(2 * steps, listener.add if listener else None)
+    def start(self, source: str, steps: int, explains: bool, recorder: hints.HintRecorder | None = None) -> None:
+        self.evaluator.start(2 * steps, recorder.add if recorder else None)
         self.throws = _raises(source)  # what the snippet itself raises is not the target's doing
         self.explains = explains
         self.calls: dict[FrameType, Call] = {}
@@ -249,7 +252,7 @@ class Monitor:
         self.forget()
 
     def forget(self) -> None:
-        self.culprit: Call | None = None
+        self.violator: Call | None = None
         self.refusals: list[int] = []
         self.entered = self.starved = False
 
@@ -259,12 +262,14 @@ class Monitor:
             return answer | {"status": "excluded", "met": self.met}
         if self.starved:
             return answer | {"status": "starved"}
-        if call := self.culprit:
+        if call := self.violator:
             skipped = call.length - len(call.path) - len(call.path_end)
             answer["path"] = [*call.path, *([{"skipped": skipped}] if skipped else []), *call.path_end]
             # An exception counts only if it reached the snippet, whatever decorators and callers lie between.
             escaped = (None, answer.get("error"))
-            answer["breaches"] = [breach for breach in call.breaches.values() if breach.get("error") in escaped]
+            answer["violations"] = [
+                violation for violation in call.violations.values() if violation.get("error") in escaped
+            ]
         return answer
 
     def callers(self, frame: FrameType) -> list[Call]:
@@ -326,19 +331,19 @@ class Monitor:
 class Checks(Trials):
     """Runs candidates under the monitor."""
 
-    def __init__(self, aim: Aim) -> None:
-        self.monitor = Monitor(aim)
-        super().__init__(aim)
+    def __init__(self, target: Target) -> None:
+        self.monitor = Monitor(target)
+        super().__init__(target)
 
     def run(self, item: Json, request: Json) -> Json:
-        listener = hints.Listener(self.aim) if request["mode"] == "hints" else None
-        self.monitor.start(item["source"], request["steps"], False, listener)
+        recorder = hints.HintRecorder(self.target) if request["mode"] == "hints" else None
+        self.monitor.start(item["source"], request["steps"], False, recorder)
         answer = super().run(item, request)
         answer["work"] += self.monitor.evaluator.steps
-        if listener:
-            answer["pairs"] = listener.pairs + answer["pairs"]
+        if recorder:
+            answer["pairs"] = recorder.pairs + answer["pairs"]
         stopped_early = item["direct"] and answer["status"] == "raised" and not self.monitor.entered
-        if stopped_early and self.aim.role == "admits" and self.monitor.contracts[0].requires:
+        if stopped_early and self.target.role == "admits" and self.monitor.contracts[0].requires:
             self.monitor.met = self.monitor.met or 0  # a decorator has enforced the precondition
         return self.monitor.report(answer)
 
@@ -347,9 +352,9 @@ class Checks(Trials):
         super()._ready()
 
 
-def rerun(aim: Aim, source: str, request: Json) -> Json:
-    """Replay a finished witness: with its path or, if muted, without evaluating any clause."""
-    muted = request["mode"] == "muted"
-    monitor = Monitor(aim, marks=not (muted or aim.role), muted=muted)
+def rerun(target: Target, source: str, request: Json) -> Json:
+    """Replay a finished witness: with its path or, if unchecked, without evaluating any clause."""
+    unchecked = request["mode"] == "unchecked"
+    monitor = Monitor(target, marks=not (unchecked or target.role), unchecked=unchecked)
     monitor.start(source, request["steps"], True)
-    return monitor.report(replay.run(aim, source, request["steps"]))
+    return monitor.report(replay.run(target, source, request["steps"]))

@@ -5,8 +5,8 @@ import os
 import tokenize
 from typing import Any
 
-from . import reach
-from .aim import Aim, Definition
+from .catalog import Catalog, codes
+from .target import Definition, Target
 
 Json = dict[str, Any]
 
@@ -74,10 +74,10 @@ def _leaving(at: ast.stmt, line: int) -> ast.stmt:
     return _statement(at, "returning", ast.Constant(None), line)
 
 
-def _rewrite(node: Definition, aim: Aim, number: int, marks: bool) -> None:
-    contract = aim.contracts[number]
+def _rewrite(node: Definition, target: Target, number: int, marks: bool) -> None:
+    contract = target.contracts[number]
     first, last = node.body[0], node.body[-1]
-    probes = Probes(contract, marks and number == 0, aim.has_stand_ins)
+    probes = Probes(contract, marks and number == 0, target.has_stand_ins)
     body = ast.Module(node.body, [])
     probes.generic_visit(body)
     body.body.append(_leaving(last, last.end_lineno or last.lineno))
@@ -86,12 +86,14 @@ def _rewrite(node: Definition, aim: Aim, number: int, marks: bool) -> None:
     node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), first)]
 
 
-def install(aim: Aim, marks: bool) -> None:
+def install(target: Target, marks: bool) -> None:
     """Put the probes into each function that has a contract and whose module is loaded. The first is the target."""
-    for module in aim.modules():
+    for module in target.modules():
         file = str(vars(module).get("__file__"))
         wanted = {
-            c["line"]: at for at, c in enumerate(aim.contracts) if aim.project + c["path"] == os.path.normpath(file)
+            c["line"]: at
+            for at, c in enumerate(target.contracts)
+            if target.project + c["path"] == os.path.normpath(file)
         }
         if not wanted:
             continue
@@ -100,16 +102,16 @@ def install(aim: Aim, marks: bool) -> None:
         kept = [s for s in tree.body if any(s.lineno <= line <= (s.end_lineno or 0) for line in wanted)]
         for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
             if node.lineno in wanted:
-                _rewrite(node, aim, wanted[node.lineno], marks)
+                _rewrite(node, target, wanted[node.lineno], marks)
         futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
         compiled = compile(
             ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True
         )
         probed = {
             (code.co_qualname, code.co_firstlineno): code
-            for code in reach.codes(compiled)
-            if any(MONITOR in inner.co_names for inner in reach.codes(code))
+            for code in codes(compiled)
+            if any(MONITOR in inner.co_names for inner in codes(code))
         }
-        for code, found in reach.Catalog(aim, [module]).functions.items():
+        for code, found in Catalog(target, [module]).functions.items():
             if code.co_filename == file and (new := probed.get((code.co_qualname, code.co_firstlineno))):
                 found.function.__code__ = new

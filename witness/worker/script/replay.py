@@ -7,10 +7,10 @@ from types import FrameType
 from typing import Any
 
 from . import workdir
-from .aim import SNIPPET, Aim
 from .effects import Guard, Stream
 from .limits import Exhausted
 from .showing import show
+from .target import SNIPPET, Target
 from .tracing import Tracer
 
 # Functions of C whose results no run repeats.
@@ -18,13 +18,13 @@ CLOCKS = frozenset({"time", "time_ns", "now", "utcnow", "today", "gmtime", "loca
 CHANCE = frozenset({"random", "getrandbits", "urandom", "getpid", "id", "perf_counter"})
 
 
-def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
+def run(target: Target, source: str, most_steps: int) -> dict[str, Any]:
     *setup, last = ast.parse(source).body
     assert isinstance(last, ast.Expr), source
-    workdir.enter(tempfile.mkdtemp(), aim.project)
-    stdout, guard = Stream(), Guard(aim)
+    workdir.enter(tempfile.mkdtemp(), target.project)
+    stdout, guard = Stream(), Guard(target)
     sys.stdout = stdout.text
-    tracer = Tracer(aim, guard, records=False)
+    tracer = Tracer(target, guard, records=False)
     tracer.start(most_steps)
     tracer.acting = tracer.direct = True
     answer: dict[str, Any] = {"status": "returned"}
@@ -35,7 +35,7 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
             called.add(function.__name__)
 
     def action() -> None:
-        scope = vars(aim.module)
+        scope = vars(target.module)
         exec(compile(ast.Module(setup, []), SNIPPET, "exec"), scope)
         answer["shown"] = show(eval(compile(ast.Expression(last.value), SNIPPET, "eval"), scope))
 
@@ -55,8 +55,8 @@ def run(aim: Aim, source: str, most_steps: int) -> dict[str, Any]:
     if guard.refused or tracer.exhausted:
         answer["status"] = "refused" if guard.refused else "exhausted"
     return answer | {
-        "shown": aim.clean(answer.get("shown", "")),
-        "printed": stdout.take().replace(aim.project, ""),
+        "shown": target.clean(answer.get("shown", "")),
+        "printed": stdout.take().replace(target.project, ""),
         "entered": tracer.entered,
         "opened": sorted(guard.opened),
         "steps": tracer.steps,

@@ -7,8 +7,8 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .aim import Aim, is_lazy
 from .facts import CONTAINERS, Facts
+from .target import Target, is_lazy
 
 MOST_CONTAINERS = 300
 MOST_SIZE = 1000
@@ -16,11 +16,11 @@ MOST_DEPTH = 3
 
 
 class ModuleState:
-    def __init__(self, aim: Aim) -> None:
-        self.scope = vars(aim.module)
+    def __init__(self, target: Target) -> None:
+        self.scope = vars(target.module)
         self.globals = dict(self.scope)
         self.lazy = [name for name, value in self.globals.items() if is_lazy(value)]
-        self.aim = aim
+        self.target = target
         self.saved: dict[int, tuple[str, Any, Any]] = {}  # the name that leads to a container, itself, and a copy
         self.classes: list[tuple[str, type, dict[str, Any]]] = []
         self.caches: list[Callable[[], None]] = []
@@ -29,27 +29,27 @@ class ModuleState:
         while queue and len(self.saved) < MOST_CONTAINERS:
             name, value, depth = queue.popleft()
             if id(value) not in self.saved and depth <= MOST_DEPTH:
-                queue.extend((*child, depth + 1) for child in self._watch(name, value, depth))
+                queue.extend((*child, depth + 1) for child in self._save(name, value, depth))
 
-    def _watch(self, name: str, value: Any, depth: int) -> list[tuple[str, Any]]:
+    def _save(self, name: str, value: Any, depth: int) -> list[tuple[str, Any]]:
         """Save one object, and return what it holds. A name of "" is state that no caller can see."""
         cls = type(value)
         if cls.__name__ == "_lru_cache_wrapper":
             self.caches.append(value.cache_clear)
-        elif cls is types.FunctionType and value.__module__ == self.aim.module.__name__:
+        elif cls is types.FunctionType and value.__module__ == self.target.module.__name__:
             closed = [cell.cell_contents for cell in value.__closure__ or () if cell != types.CellType()]
             held = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values(), *closed]
             return [("", item) for item in held + ([vars(value)] if vars(value) else [])]
-        elif issubclass(cls, type) and depth == 0 and value.__module__ == self.aim.module.__name__:
+        elif issubclass(cls, type) and depth == 0 and value.__module__ == self.target.module.__name__:
             self.classes.append((name, value, dict(vars(value))))
             members = [(key, item) for key, item in vars(value).items() if not key.endswith("_") or callable(item)]
             return [(f"{name}.{key}", item) for key, item in members]
-        elif issubclass(cls, CONTAINERS) and not self.aim.owns(cls) and len(value) <= MOST_SIZE:
+        elif issubclass(cls, CONTAINERS) and not self.target.owns(cls) and len(value) <= MOST_SIZE:
             self.saved[id(value)] = (name, value, copy.copy(value))
             if depth == 0:
                 self.owners[id(value)] = (name, name[0] == "_")
             return [(name, item) for item in (value.values() if isinstance(value, dict) else value)]
-        elif not issubclass(cls, type) and cls.__dictoffset__ and self.aim.owns(cls):
+        elif not issubclass(cls, type) and cls.__dictoffset__ and self.target.owns(cls):
             return [(name, object.__getattribute__(value, "__dict__"))]
         return []
 
@@ -76,7 +76,7 @@ class ModuleState:
     def restore(self, changed: bool) -> None:
         if changed or len(self.scope) != len(self.globals):
             for name in self.scope.keys() - self.globals.keys():
-                if sys.modules.get(f"{self.aim.module.__name__}.{name}", self) is not self.scope[name]:
+                if sys.modules.get(f"{self.target.module.__name__}.{name}", self) is not self.scope[name]:
                     del self.scope[name]  # all but a submodule, which is imported only once
         for clear in self.caches:
             clear()

@@ -10,12 +10,13 @@ import sys
 import types
 from typing import Any
 
-from . import annotations, domain, likely, nodes, reach, regexes
-from .aim import Aim, is_lazy
+from . import annotations, domain, likely, nodes, regexes
 from .annotations import Type
+from .catalog import Catalog, Function, Index, Place, codes
 from .effects import Refused
-from .harvest import Harvest
+from .extraction import Extraction
 from .nodes import Node, Unliftable
+from .target import Target, is_lazy
 
 Json = dict[str, Any]
 
@@ -26,19 +27,19 @@ NEED_ARGUMENTS = ("UnicodeDecode", "UnicodeEncode", "UnicodeTranslate", "Excepti
 OPERATORS = ("__setitem__", "__delitem__", "__enter__", "__next__", "__call__", "__iadd__")
 
 
-def parse(aim: Aim, sources: dict[str, str]) -> Json:
+def parse(target: Target, sources: dict[str, str]) -> Json:
     """Lift the solver's expressions. One that does not parse is left out."""
     args = {}
     for name, source in sources.items():
         try:
-            args[name] = nodes.of_syntax(ast.parse(source, mode="eval").body, nodes.in_module(aim.module))
+            args[name] = nodes.of_syntax(ast.parse(source, mode="eval").body, nodes.in_module(target.module))
         except (SyntaxError, ValueError, Unliftable):
             continue
     return {"status": "returned", "args": args}
 
 
 def hide_proxies(modules: list[types.ModuleType]) -> None:
-    """Blank each global that raises at a look, such as unconfigured settings. No candidate runs in this process."""
+    """Replace each global that raises when inspected, such as Django's settings. No candidate runs here."""
     for module in modules:
         scope = vars(module)
         for name, held in list(scope.items()):
@@ -51,38 +52,38 @@ def hide_proxies(modules: list[types.ModuleType]) -> None:
 
 
 class Survey:
-    def __init__(self, aim: Aim, catalog: reach.Catalog, request: Json) -> None:
-        self.aim, self.catalog, self.request = aim, catalog, request
+    def __init__(self, target: Target, catalog: Catalog, request: Json) -> None:
+        self.target, self.catalog, self.request = target, catalog, request
         self.modules = catalog.modules
-        self.index = reach.Index(aim, catalog, request)
+        self.index = Index(target, catalog, request)
         self.classes: list[type] = []  # those that some type mentions
-        self.wanted: dict[reach.Place, None] = {}  # the functions whose likely types Go has yet to send
+        self.wanted: dict[Place, None] = {}  # the functions whose likely types Go has yet to send
         for params in request["params"] or []:
             sent = params["types"].items()
             completed = {name: likely.alternatives(wanted, catalog)[0] for name, wanted in sent}
             catalog.likely_params[params["of"]["path"], params["of"]["line"]] = completed
 
     def json(self) -> Json:
-        aim, index = self.aim, self.index
-        target, value = self._target()
+        target, index = self.target, self.index
+        signature, value = self._target()
         entries = self._entries()
         setters = [self._function(f) for f in self._setters()]
         described: Json = {}
         for cls in self.classes:  # describing one may add others
-            if aim.owns(cls) and len(described) < self.request["classes"] and (name := nodes.reference(cls)):
+            if target.owns(cls) and len(described) < self.request["classes"] and (name := nodes.reference(cls)):
                 described[name] = self._class(cls)
         if self.wanted:
             return {"status": "returned", "wanted": [{"path": path, "line": line} for path, line in self.wanted]}
         tested = [cls for name in self.request["tested"] or [] for cls in likely.classes_named(name)]
-        harvest = Harvest(aim, index, value, self.classes[:8])
-        harvest.run(self.request["examples"] or [])
+        extraction = Extraction(target, index, value, self.classes[:8])
+        extraction.run(self.request["examples"] or [])
         return {
             "status": "returned",
-            "names": {name: nodes.reference(value) or "" for name, value in vars(aim.module).items()},
+            "names": {name: nodes.reference(value) or "" for name, value in vars(target.module).items()},
             "django": "django.conf" in sys.modules,
-            "target": target,
+            "target": signature,
             "exposed": self._is_exposed(),
-            "homeless": bool(aim.member) and self._find(aim.member.rpartition(".")[0]) is None,
+            "classMissing": bool(target.member) and self._find(target.member.rpartition(".")[0]) is None,
             "entries": list(filter(None, entries)),
             "setters": list(filter(None, setters)),
             "classes": described,
@@ -92,19 +93,19 @@ class Survey:
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
             "bounds": _lifted(self._bounds()),
-            "literals": _lifted(list(harvest.literals)),
-            **{kind: list(found.values()) for kind, found in harvest.found.items()},
+            "literals": _lifted(list(extraction.literals)),
+            **{kind: list(found.values()) for kind, found in extraction.found.items()},
         }
 
     def _find(self, qualname: str) -> Any:
         try:
-            return nodes.resolve(f"{self.aim.module.__name__}:{qualname}")
+            return nodes.resolve(f"{self.target.module.__name__}:{qualname}")
         except (AttributeError, ModuleNotFoundError):
             return None
 
     def _is_exposed(self) -> bool:
         """Say whether a public module has a public name for the target, or for the class of a public method."""
-        first, *rest = (self.aim.member or self.aim.qualname).split(".")
+        first, *rest = (self.target.member or self.target.qualname).split(".")
         top = self._find(first)
         if top is None or any(_is_private(name) or name == "<locals>" for name in rest):
             return False
@@ -117,18 +118,18 @@ class Survey:
 
     def _target(self) -> tuple[Json | None, Any]:
         """Describe the target, or for a nested function the outermost one, and return it as callers see it."""
-        *path, name = (self.aim.member or self.aim.qualname).partition(".<locals>")[0].split(".")
-        reference = f"{self.aim.module.__name__}:{'.'.join(path)}"
+        *path, name = (self.target.member or self.target.qualname).partition(".<locals>")[0].split(".")
+        reference = f"{self.target.module.__name__}:{'.'.join(path)}"
         holder = self._find(".".join(path))
         if path and name.startswith("__") and not name.endswith("__"):
             name = f"_{path[-1].lstrip('_')}{name}"
         value = inspect.getattr_static(holder, name, None) if holder is not None else None
-        if value is None and self.aim.member and isinstance(holder, type):
+        if value is None and self.target.member and isinstance(holder, type):
             value = _absent
         elif value is None:
             return None, None
-        plain = self.index.target.function if self.index.target else value
-        exact = domain.declared(self.aim) if "<locals>" not in self.aim.qualname else None
+        plain = self.index.subject.function if self.index.subject else value
+        exact = domain.declared(self.target) if "<locals>" not in self.target.qualname else None
         if not path:
             return self._signature(nodes.node("name", reference + name), plain, 0, exact), value
         attribute = nodes.node("code", f"{nodes.HOLE}.{name}", [nodes.node("name", reference)])
@@ -138,23 +139,25 @@ class Survey:
         if name in ("__init__", "__new__", "__post_init__"):
             self.classes.append(holder)
             callee = nodes.node("name", reference)
-            if name == "__post_init__" or self.aim.member and not self.index.target:
+            if name == "__post_init__" or self.target.member and not self.index.subject:
                 return self._constructor(callee, holder), holder
             return self._signature(callee, plain, 1, exact), holder
         if isinstance(value, (classmethod, staticmethod)):
             return self._signature(attribute, plain, int(isinstance(value, classmethod)), exact), value.__func__
         found = self._signature(None, plain, 1, exact)
-        if not found and self.aim.member:  # inherited from C, or data
+        if not found and self.target.member:  # inherited from C, or data
             found = self._signature(None, _absent, 1)
         if found:
-            style = self.aim.accessor or ("" if callable(value) else "getter")
+            style = self.target.accessor or ("" if callable(value) else "getter")
             found |= {"attribute": name, "style": style, "receiver": self._receiver(holder, name).json(self.classes)}
         return found, value
 
     def _receiver(self, cls: type, name: str) -> Type:
-        heirs = [heir for heir in self.index.classes if heir is not cls and cls in heir.__mro__]
-        heirs = [heir for heir in heirs if _definer(heir, name) is _definer(cls, name)]
-        return Type("union", Type("class", cls=cls).weighing(4), *(Type("class", cls=heir) for heir in heirs[:4]))
+        subclasses = [subclass for subclass in self.index.classes if subclass is not cls and cls in subclass.__mro__]
+        subclasses = [subclass for subclass in subclasses if _definer(subclass, name) is _definer(cls, name)]
+        return Type(
+            "union", Type("class", cls=cls).weighing(4), *(Type("class", cls=subclass) for subclass in subclasses[:4])
+        )
 
     def _signature(
         self, callee: Node | None, function: Any, skip: int, exact: dict[str, Type] | None = None
@@ -168,7 +171,7 @@ class Survey:
             wanted = declared.get(parameter.name)
             if wanted is None or wanted.kind == "any":
                 wanted = self._guess(self._likely(function, parameter.name), parameter.default)
-            elif _is_loose_mapping(wanted):  # the code says which keys it must have
+            elif _is_untyped_mapping(wanted):  # the code says which keys it must have
                 records = [t for t in self._likely(function, parameter.name).args if t.kind == "record"]
                 wanted = Type("union", wanted, *records) if records else wanted
             params.append(
@@ -198,7 +201,7 @@ class Survey:
             return guess
         return Type("guess", *guess.args, Type("union", annotations.read(type(default), "builtins")).weighing(6))
 
-    def _function(self, function: reach.Function) -> Json | None:
+    def _function(self, function: Function) -> Json | None:
         """Describe a public function, constructor or method as a way to the target."""
         module = function.function.__globals__["__name__"]
         if function.owner is None:
@@ -218,9 +221,9 @@ class Survey:
         textual = [f for f in public[MOST_ENTRIES // 2 :] if f.owner is None and _takes_text(f.function)]
         return [self._function(f) for f in (public[: MOST_ENTRIES // 2] + textual)[:MOST_ENTRIES]]
 
-    def _setters(self) -> list[reach.Function]:
+    def _setters(self) -> list[Function]:
         """Return the public functions of the module that share a global with the target."""
-        scope = vars(self.aim.module)
+        scope = vars(self.target.module)
         names = set[str]().union(*(f.names for f in self.index.callees))
         shared = {name for name in names & scope.keys() if not nodes.reference(scope[name])}
         mutable = {
@@ -233,30 +236,30 @@ class Survey:
 
     def _class(self, cls: type) -> Json:
         callee = nodes.named(cls)
-        makers: list[Json | None] = [] if inspect.isabstract(cls) else [self._constructor(callee, cls)]
+        constructors: list[Json | None] = [] if inspect.isabstract(cls) else [self._constructor(callee, cls)]
         methods: list[Json | None] = []
         for name in sorted(dir(cls), key=lambda name: name not in vars(cls)):
             value = inspect.getattr_static(cls, name, None)
-            if isinstance(value, classmethod) and name[0] != "_" and self.aim.owns(value.__func__):
-                if _returns(value.__func__, cls, unsaid=True):
-                    maker = nodes.node("code", f"{nodes.HOLE}.{name}", [callee])
-                    makers.append(self._signature(maker, value.__func__, 1))
+            if isinstance(value, classmethod) and name[0] != "_" and self.target.owns(value.__func__):
+                if _returns(value.__func__, cls, if_unannotated=True):
+                    constructor = nodes.node("code", f"{nodes.HOLE}.{name}", [callee])
+                    constructors.append(self._signature(constructor, value.__func__, 1))
             elif (name[0] != "_" or name in OPERATORS) and len(methods) < MOST_METHODS and cls in self.classes[:6]:
                 methods.append(self._method(cls, name))
-        makers += map(self._function, self._factories(cls)[:3])
-        heirs = [Type("class", cls=heir) for heir in self.index.classes if cls in heir.__bases__][:6]
+        constructors += map(self._function, self._factories(cls)[:3])
+        subclasses = [Type("class", cls=subclass) for subclass in self.index.classes if cls in subclass.__bases__][:6]
         ready = [name for name, value in vars(sys.modules[cls.__module__]).items() if type(value) is cls]
         return {
-            "makers": list(filter(None, makers)),
+            "constructors": list(filter(None, constructors)),
             "methods": list(filter(None, methods)),
-            "heirs": [heir.json(self.classes) for heir in heirs],
+            "subclasses": [subclass.json(self.classes) for subclass in subclasses],
             "examples": [nodes.node("name", f"{cls.__module__}:{name}") for name in ready[:8]],
         }
 
-    def _factories(self, cls: type) -> list[reach.Function]:
+    def _factories(self, cls: type) -> list[Function]:
         """Return the public functions that give instances. For the target's class, if it is private, methods too."""
-        found = [f for f in self.catalog.with_annotated_result if _returns(f.function, cls, unsaid=False)]
-        if self.index.target and self.index.target.owner is cls and not self._is_exposed():
+        found = [f for f in self.catalog.with_annotated_result if _returns(f.function, cls, if_unannotated=False)]
+        if self.index.subject and self.index.subject.owner is cls and not self._is_exposed():
             public = [f for f in self.index.functions.values() if f.name[0] != "_" and f.owner is not cls]
             builders = [f for f in public if any(f.function.__globals__.get(name) is cls for name in f.names)]
             found += sorted((f for f in builders if f not in found), key=lambda f: f.owner is not None)
@@ -265,7 +268,7 @@ class Survey:
     def _constructor(self, callee: Node, cls: type) -> Json:
         if found := self._signature(callee, cls, 0):
             return found
-        base = next(base for base in cls.__mro__ if not self.aim.owns(base))  # a builtin, which has no signature
+        base = next(base for base in cls.__mro__ if not self.target.owns(base))  # a builtin, which has no signature
         content = annotations.read(base, "builtins").json(self.classes)
         return {"callee": callee, "params": [{"name": "value", "kind": "positional_only", "type": content}]}
 
@@ -279,12 +282,15 @@ class Survey:
         found = self._signature(None, function, 1)
         return found and found | {"attribute": name, "style": style}
 
-    def _extent(self, function: reach.Function) -> Json:
+    def _extent(self, function: Function) -> Json:
         code = function.function.__code__
-        lines = {line for inner in reach.codes(code) for _, _, line in inner.co_lines() if line}
-        return {"path": code.co_filename.removeprefix(self.aim.project), "lines": sorted(lines - {code.co_firstlineno})}
+        lines = {line for inner in codes(code) for _, _, line in inner.co_lines() if line}
+        return {
+            "path": code.co_filename.removeprefix(self.target.project),
+            "lines": sorted(lines - {code.co_firstlineno}),
+        }
 
-    def _constants(self, function: reach.Function) -> list[Any]:
+    def _constants(self, function: Function) -> list[Any]:
         found: list[Any] = []
         for value in self.index.constants(function):
             if isinstance(value, re.Pattern) or (isinstance(value, str) and LOOKS_LIKE_A_PATTERN.search(value)):
@@ -295,15 +301,15 @@ class Survey:
 
     def _bounds(self) -> list[Any]:
         """Return the constants of the target's contract, as if its clauses were a function of the module."""
-        if not self.aim.contracts:
+        if not self.target.contracts:
             return []
-        contract = self.aim.contracts[0]
+        contract = self.target.contracts[0]
         texts = [f"_ = ({clause['python']}\n)" for clause in (contract["requires"] or []) + (contract["ensures"] or [])]
         if not texts:
             return []
         code = compile("\n".join(texts + (contract["specs"] or [])), "<contract>", "exec")
-        names = frozenset(name for inner in reach.codes(code) for name in inner.co_names)
-        return self._constants(reach.Function("", types.FunctionType(code, vars(self.aim.module)), None, names))
+        names = frozenset(name for inner in codes(code) for name in inner.co_names)
+        return self._constants(Function("", types.FunctionType(code, vars(self.target.module)), None, names))
 
     def _environ(self) -> list[str]:
         readers = [f for f in self.index.callees if f.names & {"environ", "getenv"}]
@@ -315,7 +321,7 @@ def _absent(self: object, *args: object) -> None:
     """Stands for a method that a class lacks, or whose signature is not known."""
 
 
-def _is_loose_mapping(wanted: Type) -> bool:
+def _is_untyped_mapping(wanted: Type) -> bool:
     mapping = wanted.cls in (dict, collections.abc.Mapping, collections.abc.MutableMapping)
     return mapping and all(arg.kind in ("str", "any") for arg in wanted.args)
 
@@ -343,7 +349,7 @@ def _lifted(values: list[Any]) -> list[Node]:
     return found
 
 
-def _errors(functions: list[reach.Function]) -> list[str]:
+def _errors(functions: list[Function]) -> list[str]:
     named = [vars(builtins).get(name) for function in functions for name in sorted(function.names)]
     classes = [cls for cls in named if isinstance(cls, type) and issubclass(cls, Exception)]
     kin = [other for cls in classes for other in (cls, cls.__bases__[0], *cls.__subclasses__()[:3])]
@@ -351,9 +357,13 @@ def _errors(functions: list[reach.Function]) -> list[str]:
     return [cls.__name__ for cls in dict.fromkeys(plain) if issubclass(cls, Exception)]
 
 
-def _returns(function: Any, cls: type, unsaid: bool) -> bool:
-    said = annotations.of_owner(function).get("return")
-    return unsaid if said is None else said is cls or str(said).strip("'\"") in (cls.__name__, "Self", "typing.Self")
+def _returns(function: Any, cls: type, if_unannotated: bool) -> bool:
+    annotation = annotations.of_owner(function).get("return")
+    return (
+        if_unannotated
+        if annotation is None
+        else annotation is cls or str(annotation).strip("'\"") in (cls.__name__, "Self", "typing.Self")
+    )
 
 
 def _takes_text(function: types.FunctionType) -> bool:
@@ -361,6 +371,6 @@ def _takes_text(function: types.FunctionType) -> bool:
     return bool(first) and annotations.of_owner(function).get(first[0], str) in (str, "str")
 
 
-def _stores(function: reach.Function) -> bool:
+def _stores(function: Function) -> bool:
     store = dis.opmap["STORE_GLOBAL"]
-    return any(store in code.co_code[::2] for code in reach.codes(function.function.__code__))
+    return any(store in code.co_code[::2] for code in codes(function.function.__code__))

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, Protocol
 
-from .aim import SNIPPET, Aim
 from .effects import Guard
 from .limits import Exhausted
+from .target import SNIPPET, Target
 
 LINE_BITS = 20  # a place is a file's number, shifted by this, plus a line
 STEPS_FOR_IMPORT = 200_000
 SPIN = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # a jump to itself, as in "while True: pass", which starts no line
 
 
-class Watcher(Protocol):
-    """Hears of the outermost calls of the target. A generator is entered once for each time it resumes."""
+class Observer(Protocol):
+    """Is told of the outermost calls of the target. A generator is entered once for each time it resumes."""
 
     def entered(self, frame: FrameType) -> None: ...
 
@@ -28,9 +28,9 @@ class Watcher(Protocol):
 class Tracer:
     """A step is a call of any Python function, or a line of the project or the snippet."""
 
-    def __init__(self, aim: Aim, guard: Guard, records: bool = True) -> None:
+    def __init__(self, target: Target, guard: Guard, records: bool = True) -> None:
         self._follow = self._line if records else self._count
-        self.aim = aim
+        self.target = target
         self.guard = guard
         self.files: dict[str, int] = {}  # 0 for a file that is not the project's
         self.paths: dict[int, str] = {}
@@ -48,7 +48,7 @@ class Tracer:
         self.raised: type | None = None  # the class of the last exception in it
         self.last = 0
         self.arcs: set[tuple[int, int]] = set()
-        self.watchers: list[Watcher] = []
+        self.observers: list[Observer] = []
         self.on_line: Callable[[FrameType], None] | None = None
 
     def run(self, action: Callable[[], Any]) -> None:
@@ -76,8 +76,8 @@ class Tracer:
 
     def _number(self, file: str) -> int:
         number = 0
-        if file.startswith(self.aim.project):
-            path = file.removeprefix(self.aim.project)
+        if file.startswith(self.target.project):
+            path = file.removeprefix(self.target.project)
             number = zlib.crc32(path.encode("utf-8", "replace")) % (1 << 24) + 1
             self.paths[number] = path
         self.files[file] = number << LINE_BITS
@@ -104,10 +104,10 @@ class Tracer:
             frame.f_trace_opcodes = True
         if not number or not self.acting:
             return self._count if number or code.co_filename == SNIPPET else None
-        if self.inside is None and self.aim.is_target(code):
+        if self.inside is None and self.target.is_target(code):
             self.inside, self.entered = frame, True
-            for watcher in self.watchers:
-                watcher.entered(frame)
+            for observer in self.observers:
+                observer.entered(frame)
         return self._follow if self.direct or self.inside else None
 
     def _count(self, frame: FrameType, event: str, arg: object) -> Any:
@@ -130,8 +130,8 @@ class Tracer:
             self._count(frame, event, arg)
         elif event == "return" and frame is self.inside:
             self.inside = None
-            for watcher in self.watchers:
-                watcher.left(frame, self.raised if _is_unwinding(frame) else arg)
+            for observer in self.observers:
+                observer.left(frame, self.raised if _is_unwinding(frame) else arg)
         elif event == "exception" and frame is self.inside:
             self.raised = arg[0]
         return frame.f_trace

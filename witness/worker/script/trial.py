@@ -1,7 +1,7 @@
 """Run one candidate, and observe all that its caller could.
 
-A candidate is source text: a set-up, a call of __ready__(), and an action that ends by assigning __result__. A glance
-gives digests of the facts. A careful trial gives the facts themselves, and checks the domain.
+A candidate is source text: a set-up, a call of __ready__(), and an action that ends by assigning __result__. Most
+trials give only digests of the facts. A detailed one gives the facts themselves, and checks the domain.
 """
 
 import ast
@@ -13,11 +13,11 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import domain, hints, masking
-from .aim import SNIPPET, Aim
 from .effects import Effects
 from .facts import Facts, is_output, is_private, shape
-from .limits import Exhausted, Naps
+from .limits import Exhausted, SleepTimer
 from .state import ModuleState
+from .target import SNIPPET, Target
 from .tracing import Tracer
 
 Json = dict[str, Any]
@@ -31,8 +31,8 @@ class Boundary:
 
     MOST_FACTS = 60_000
 
-    def __init__(self, aim: Aim, effects: Effects, names: list[str]) -> None:
-        self.aim, self.effects, self.names = aim, effects, names
+    def __init__(self, target: Target, effects: Effects, names: list[str]) -> None:
+        self.target, self.effects, self.names = target, effects, names
         self.crossings: list[Json] = []  # in and out by turns
         self.room = self.MOST_FACTS
         self.args: list[object] = []
@@ -47,33 +47,33 @@ class Boundary:
 
     def _cross(self, values: list[object]) -> None:
         if self.room > 0:
-            facts = Facts(self.aim)
+            facts = Facts(self.target)
             for index, value in enumerate(values):
                 facts.add("value", str(index), value)
             self.room -= len(facts.found) + 20
             hidden = [key for key in facts.found if is_private(key)]
-            private = {_checksum(self.aim, key): _checksum(self.aim, facts.found.pop(key)) for key in hidden}
-            self.crossings.append({"public": digest(self.aim, facts.found), "private": private})
+            private = {_checksum(self.target, key): _checksum(self.target, facts.found.pop(key)) for key in hidden}
+            self.crossings.append({"public": digest(self.target, facts.found), "private": private})
 
 
-def _checksum(aim: Aim, text: str) -> int:
-    return zlib.crc32(aim.clean(text).encode("utf-8", "replace"))
+def _checksum(target: Target, text: str) -> int:
+    return zlib.crc32(target.clean(text).encode("utf-8", "replace"))
 
 
-def digest(aim: Aim, found: dict[str, str]) -> int:
-    return _checksum(aim, str(sorted(found.items()))) if found else 0
+def digest(target: Target, found: dict[str, str]) -> int:
+    return _checksum(target, str(sorted(found.items()))) if found else 0
 
 
 class Trials:
     """Runs candidates one after another in this process."""
 
-    def __init__(self, aim: Aim) -> None:
-        self.aim = aim
-        self.scope = vars(aim.module)
-        self.state = ModuleState(aim)
-        self.effects = Effects(aim)
-        masking.install(aim)
-        self.tracer = Tracer(aim, self.effects.guard)
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.scope = vars(target.module)
+        self.state = ModuleState(target)
+        self.effects = Effects(target)
+        masking.install(target)
+        self.tracer = Tracer(target, self.effects.guard)
         self.covered: set[tuple[int, int]] = set()
         self.random_state = random.Random(0).getstate()
         self.roots: list[str] = []
@@ -81,17 +81,17 @@ class Trials:
         self.touched = False
 
     def run(self, item: Json, request: Json) -> Json:
-        aim, tracer, careful = self.aim, self.tracer, request["mode"] == "careful"
+        target, tracer, detailed = self.target, self.tracer, request["mode"] == "detailed"
         self.effects.start()
-        naps, imports = Naps(), self.effects.guard.imports
+        sleeps, imports = SleepTimer(), self.effects.guard.imports
         tracer.start(request["steps"])
         tracer.direct, self.roots, self.touched = item["direct"], item["roots"] or [], True
         random.setstate(self.random_state)
-        admission = domain.Admission(aim) if careful or aim.conditions else None
-        boundary = Boundary(aim, self.effects, request["params"] or [])
-        listener = hints.Listener(aim) if request["mode"] == "hints" else None
-        tracer.watchers += filter(None, [admission, listener, boundary if careful and not item["direct"] else None])
-        tracer.on_line = listener.at_line if listener else None
+        admission = domain.Admission(target) if detailed or target.conditions else None
+        boundary = Boundary(target, self.effects, request["params"] or [])
+        recorder = hints.HintRecorder(target) if request["mode"] == "hints" else None
+        tracer.observers += filter(None, [admission, recorder, boundary if detailed and not item["direct"] else None])
+        tracer.on_line = recorder.at_line if recorder else None
         self.scope.update(__ready__=self._ready, __admit__=admission.wrap if admission else None)
         try:
             answer, found = self._observe(_compile(item["source"], admission is not None))
@@ -100,25 +100,29 @@ class Trials:
         finally:
             self.state.restore(self.touched)
         answer.update(steps=tracer.steps, entered=tracer.entered, work=self._work(item["source"], found, boundary))
-        answer["edited"] = tracer.ran_any(aim.file, aim.edited)
+        answer["edited"] = tracer.ran_any(target.file, target.edited)
         if self.effects.guard.opened:
             answer["opened"] = sorted(self.effects.guard.opened)
-        if self.effects.guard.imports == imports and not self.effects.guard.used_folder and (waited := naps.seconds()):
+        if (
+            self.effects.guard.imports == imports
+            and not self.effects.guard.used_folder
+            and (waited := sleeps.seconds())
+        ):
             answer["waited"] = waited
         if request["ignore"]:
             found = {key: text for key, text in found.items() if INDEX.sub("[]", key) not in request["ignore"]}
         if admission:
-            answer.update(domain=admission.verdict, loose=admission.loose)
-        if listener:
-            answer.update(pairs=listener.pairs, calls=listener.calls)
-        if careful:
+            answer.update(domain=admission.verdict, untyped=admission.untyped)
+        if recorder:
+            answer.update(pairs=recorder.pairs, calls=recorder.calls)
+        if detailed:
             answer.update(crossings=boundary.crossings, lines=tracer.lines())
-            answer["facts"] = {key: aim.clean(text) for key, text in found.items()}
-            answer["before"] = {key: aim.clean(text) for key, text in self.before.items()}
+            answer["facts"] = {key: target.clean(text) for key, text in found.items()}
+            answer["before"] = {key: target.clean(text) for key, text in self.before.items()}
             answer["folder"] = self.effects.guard.used_folder
         else:
             private = {key: found.pop(key) for key in [key for key in found if is_private(key)]}
-            answer.update(public=digest(aim, found), private=digest(aim, private))
+            answer.update(public=digest(target, found), private=digest(target, private))
             self._add_coverage(answer)
         return answer
 
@@ -130,7 +134,7 @@ class Trials:
 
     def _add_coverage(self, answer: Json) -> None:
         if answer["status"] in ("returned", "raised") and not self.tracer.arcs <= self.covered:
-            if not answer.get("incidental"):  # junk that gets this far must not hide a good input that does
+            if not answer.get("incidental"):  # or an input of the wrong type would hide a good one here
                 self.covered |= self.tracer.arcs
             answer["arcs"] = [hash(arc) % (1 << 50) for arc in self.tracer.arcs]
             answer["lines"] = self.tracer.lines()
@@ -142,7 +146,7 @@ class Trials:
         self.tracer.resume()
 
     def _state(self) -> Facts:
-        facts = Facts(self.aim, self.state.owners)
+        facts = Facts(self.target, self.state.owners)
         changed = self.state.changed()
         self.touched = bool(changed)
         self.state.describe(changed, facts)
@@ -169,7 +173,7 @@ class Trials:
             result = self.scope.pop("__result__", None)
             answer: Json = {"status": "returned", "shape": shape(result)}
             facts.add("value", "$result", result)
-            if not self.aim.edited:  # so it is searched for what it uses
+            if not self.target.edited:  # so it is searched for what it uses
                 facts.add_class_data("$result", result)
         else:
             explicit = self._is_explicit(error)
@@ -182,7 +186,7 @@ class Trials:
                 facts.drain(self.tracer.run)
             except BaseException as raised:
                 return self._stopped(raised) or {"status": "refused"}, {}
-            answer["incidental"] = answer.get("incidental") or facts.met_junk
+            answer["incidental"] = answer.get("incidental") or facts.met_wrong_type
         return answer, found | facts.found
 
     def _stopped(self, error: BaseException | None) -> Json | None:
@@ -207,7 +211,7 @@ class Trials:
         if last is None:
             return False
         code = last.tb_frame.f_code
-        return code.co_filename.startswith((self.aim.project, SNIPPET)) and code.co_code[last.tb_lasti] == RAISE
+        return code.co_filename.startswith((self.target.project, SNIPPET)) and code.co_code[last.tb_lasti] == RAISE
 
 
 def _compile(source: str, admitting: bool) -> CodeType:

@@ -7,7 +7,7 @@ import re
 import sys
 import types
 
-from .aim import parsed
+from .target import parsed
 
 AFTER_A_QUOTE = re.compile(r"""["'](?:\./)?([\w.-]+(?:/|(?=["'])))""")
 # A call that reads these would differ with each release, whatever the code.

@@ -23,9 +23,10 @@ func diffLines(old, new string) changedLines {
 	differ.DiffTimeout = 0
 	a, b, _ := differ.DiffLinesToRunes(old, new)
 	changed, line := changedLines{{}, {}}, [sides]int{}
+	onlyInOther := [sides]diffmatchpatch.Operation{diffmatchpatch.DiffInsert, diffmatchpatch.DiffDelete}
 	for _, diff := range differ.DiffMainRunes(a, b, false) {
 		for range utf8.RuneCountInString(diff.Text) {
-			for side, absent := range [sides]diffmatchpatch.Operation{diffmatchpatch.DiffInsert, diffmatchpatch.DiffDelete} {
+			for side, absent := range onlyInOther {
 				if diff.Type != absent {
 					line[side]++
 					changed[side][line[side]] = diff.Type != diffmatchpatch.DiffEqual
@@ -38,14 +39,14 @@ func diffLines(old, new string) changedLines {
 
 // changedIn returns the changed lines of a file on one side. Under a contract they are the target's own.
 func (s *Search) changedIn(side int, file string) map[int]bool {
-	if s.claims != nil && file == s.old.Module.Path {
-		return s.claims.lines
-	} else if s.claims != nil {
+	if s.verifying != nil && file == s.old.Module.Path {
+		return s.verifying.lines
+	} else if s.verifying != nil {
 		return nil
 	}
 	paths := [sides]string{file, file}
-	if file == s.aims[side].Path && s.member == "" { // it may have moved
-		paths = [sides]string{s.aims[oldSide].Path, s.aims[newSide].Path}
+	if file == s.targets[side].Path && s.member == "" { // it may have moved
+		paths = [sides]string{s.targets[oldSide].Path, s.targets[newSide].Path}
 	}
 	known, ok := s.searcher.changed.Load(paths)
 	if !ok {
@@ -85,7 +86,8 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 				continue
 			}
 			e.any = true
-			if text = strings.TrimSpace(text); text != "" && text[0] != '#' {
+			text = strings.TrimSpace(text)
+			if text != "" && text[0] != '#' {
 				e.lines[side] = append(e.lines[side], runsAs(c.Node, first[side]+at, code[side])...)
 			}
 		}
@@ -138,7 +140,7 @@ func (s *Search) locateEdit() {
 	}
 	s.edit = findEdit([sides]*project.Callable{s.old, s.new}, code)
 	s.wanted = s.edit.lines[newSide]
-	if survey, path := s.surveys[newSide], s.aims[newSide].Path; !s.edit.any && survey != nil {
+	if survey, path := s.surveys[newSide], s.targets[newSide].Path; !s.edit.any && survey != nil {
 		for _, extent := range survey.Reach {
 			if changed := s.changedIn(newSide, path); extent.Path == path {
 				lines := slices.DeleteFunc(slices.Clone(extent.Lines), func(line int) bool { return !changed[line] })
@@ -147,8 +149,8 @@ func (s *Search) locateEdit() {
 		}
 		s.wanted = slices.Compact(slices.Sorted(slices.Values(s.wanted)))
 	}
-	for side := range s.aims {
-		s.aims[side].Edited = s.edit.lines[side]
+	for side := range s.targets {
+		s.targets[side].Edited = s.edit.lines[side]
 	}
 }
 
@@ -170,7 +172,7 @@ func (s *Search) changedRun(side int, answer *worker.Answer) map[string][]int {
 	for path, lines := range answer.Lines {
 		changed := s.changedIn(side, path)
 		for _, line := range lines {
-			if changed[line] || path == s.aims[side].Path && slices.Contains(s.edit.lines[side], line) {
+			if changed[line] || path == s.targets[side].Path && slices.Contains(s.edit.lines[side], line) {
 				found[path] = append(found[path], line)
 			}
 		}

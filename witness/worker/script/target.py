@@ -16,7 +16,7 @@ SNIPPET = "<witness>"  # the file name of a candidate's code
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
-class Aim:
+class Target:
     def __init__(self, module: ModuleType, project: str, wanted: dict[str, Any]) -> None:
         self.module = module
         self.project = project + os.sep

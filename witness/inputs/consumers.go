@@ -9,32 +9,34 @@ import (
 
 var action = snippet.New(snippet.Action, "")
 
-// Drives returns the case under each usual way of using a result of the shape. It remembers the shape for later cases.
-func (g *Generator) Drives(c snippet.Case, shape snippet.Shape) []snippet.Case {
-	if shape == "" || !c.Kids[snippet.DriveAt].Is(snippet.Action) {
+// Consumers returns the case with each usual consumer of a result of the shape, such as list(...) for an iterator.
+// It remembers the shape for later cases.
+func (g *Generator) Consumers(c snippet.Case, shape snippet.Shape) []snippet.Case {
+	if shape == "" || !c.Kids[snippet.ConsumerAt].Is(snippet.Action) {
 		return nil
 	}
-	if (c.Direct || c.Kids[snippet.CallAt].Sig == g.Target) && !slices.Contains(g.drives, shape) {
-		g.drives = append(g.drives, shape)
+	if (c.Direct || c.Kids[snippet.CallAt].Sig == g.Target) && !slices.Contains(g.shapes, shape) {
+		g.shapes = append(g.shapes, shape)
 	}
 	var cases []snippet.Case
-	for _, drive := range g.drivesFor(shape) {
-		driven := c.Replace([]int{snippet.DriveAt}, drive)
-		driven.Given = c.Given && !shape.TakesArguments() // the arguments that we add are not the project's
-		cases = append(cases, driven)
+	for _, consumer := range g.consumersOf(shape) {
+		consumed := c.Replace([]int{snippet.ConsumerAt}, consumer)
+		// The arguments that we add are not the project's.
+		consumed.FromProject = c.FromProject && !shape.TakesArguments()
+		cases = append(cases, consumed)
 	}
 	return cases
 }
 
-func (g *Generator) redrive(c snippet.Case) snippet.Case {
-	drive := snippet.Source("($, $)", action, action) // a second call shows caches, and results that share
-	if len(g.drives) > 0 && g.chance(0.9) {
-		drive = pick(g, g.drivesFor(pick(g, g.drives)))
+func (g *Generator) changeConsumer(c snippet.Case) snippet.Case {
+	consumer := snippet.Source("($, $)", action, action) // a second call shows caches, and results that share
+	if len(g.shapes) > 0 && g.chance(0.9) {
+		consumer = pick(g, g.consumersOf(pick(g, g.shapes)))
 	}
-	return c.Replace([]int{snippet.DriveAt}, drive)
+	return c.Replace([]int{snippet.ConsumerAt}, consumer)
 }
 
-func (g *Generator) drivesFor(shape snippet.Shape) []*node {
+func (g *Generator) consumersOf(shape snippet.Shape) []*node {
 	it, run, next := snippet.New(snippet.Var, "it"), name("asyncio:run"), name("builtins:next")
 	held := func(value *node) *node {
 		return snippet.New(snippet.Block, "", snippet.Source("$ = $", it, action), value)
@@ -54,7 +56,8 @@ func (g *Generator) drivesFor(shape snippet.Shape) []*node {
 	case snippet.GeneratorShape:
 		return []*node{
 			all, all, apply("builtins:next", action),
-			held(snippet.Source("[$($) for _ in range(50)]", next, it)), // ends in StopIteration, with the returned value
+			// This ends in StopIteration, which has the returned value.
+			held(snippet.Source("[$($) for _ in range(50)]", next, it)),
 			after(snippet.Source("$.close()", it)),
 			after(snippet.Source("$.send($)", it, g.value(intType, 2))),
 			after(snippet.Source("$.throw("+pick(g, usualErrors[:3])+"())", it)),
@@ -83,7 +86,8 @@ func (g *Generator) drivesFor(shape snippet.Shape) []*node {
 	case snippet.ManagerShape:
 		return []*node{
 			snippet.New(snippet.Block, "", snippet.Source("with $ as $:\n    pass", action, it), it),
-			snippet.New(snippet.Block, "", snippet.Source("with $:\n    raise "+pick(g, usualErrors[:3]), action), none),
+			snippet.New(snippet.Block, "", snippet.Source("with $:\n    raise "+pick(g, usualErrors[:3]), action),
+				none),
 		}
 	}
 	return g.callsOf(it, held)
@@ -93,7 +97,9 @@ func (g *Generator) drivesFor(shape snippet.Shape) []*node {
 func (g *Generator) callsOf(it *node, held func(*node) *node) []*node {
 	called := g.called
 	decorated := snippet.New(snippet.Call, "", action, g.value(of(snippet.CallableType, anything), 1))
-	return []*node{called(action), called(action), held(snippet.New(snippet.Tuple, "", called(it), called(it))), called(decorated)}
+	first, second := called(action), called(action)
+	twice := held(snippet.New(snippet.Tuple, "", called(it), called(it)))
+	return []*node{first, second, twice, called(decorated)}
 }
 
 func (g *Generator) called(callee *node) *node {
@@ -104,11 +110,12 @@ func (g *Generator) called(callee *node) *node {
 	return call
 }
 
-// Sequels returns cases that go on, after a call of a method, to call others on the same object. The first statement
-// of each drive is the call itself.
-func (g *Generator) Sequels(c snippet.Case, count int) (cases []snippet.Case) {
+// FollowUps returns cases that go on, after a call of a method, to call others on the same object. The first statement
+// of each consumer is the call itself.
+func (g *Generator) FollowUps(c snippet.Case, count int) (cases []snippet.Case) {
 	call := c.Kids[snippet.CallAt]
-	if !c.Direct || !call.Is(snippet.Call) || call.Text != "" || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
+	isPlainCall := c.Direct && call.Is(snippet.Call) && call.Text == ""
+	if !isPlainCall || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
 		return nil
 	}
 	receiver := call.Kids[0].Kids[0]
@@ -123,12 +130,12 @@ func (g *Generator) Sequels(c snippet.Case, count int) (cases []snippet.Case) {
 	}
 	base := snippet.NewCase(setup, call.With([]int{0, 0}, it), true)
 	for range count {
-		drive := snippet.New(snippet.Block, "", action)
+		consumer := snippet.New(snippet.Block, "", action)
 		for range 2 + g.IntN(2) {
-			drive.Kids = append(drive.Kids, g.Using(pick(g, methods), it, c))
+			consumer.Kids = append(consumer.Kids, g.Using(pick(g, methods), it, c))
 		}
-		if drive.Kids[len(drive.Kids)-1].Text != snippet.Setter {
-			cases = append(cases, base.Replace([]int{snippet.DriveAt}, drive))
+		if consumer.Kids[len(consumer.Kids)-1].Text != snippet.Setter {
+			cases = append(cases, base.Replace([]int{snippet.ConsumerAt}, consumer))
 		}
 	}
 	return cases

@@ -1,4 +1,4 @@
-"""Cut the calls that matter out of the project's examples, each with the statements that it needs."""
+"""Extract the calls of the target from the project's examples, each with the statements that it needs."""
 
 import ast
 import functools
@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import examples, nodes
-from .aim import Aim, Definition, definition_of, parsed
+from .catalog import Index
 from .nodes import Node, Unliftable
-from .reach import Index
+from .target import Definition, Target, definition_of, parsed
 
 MOST_STEPS = 8
 MOST_OF_A_KIND = {"direct": 150, "indirect": 150, "instance": 40}
@@ -18,7 +18,7 @@ MOST_TESTS = 80  # of one file
 TEST_TOOLS = ("pytest", "unittest", "mock", "hypothesis", "pretend", "freezegun", "doctest", "nose", "test", "conftest")
 
 
-class Unself(ast.NodeTransformer):
+class WithoutSelf(ast.NodeTransformer):
     """Turns a test case's self.x into the variable x."""
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
@@ -63,7 +63,7 @@ class Example:
     ) -> None:
         statements = list(examples.flatten(body, rows, {}))
         imports = _imports(around + statements)
-        self.steps: list[tuple[ast.stmt, list[ast.Call], Cutter]] = []
+        self.steps: list[tuple[ast.stmt, list[ast.Call], Slicer]] = []
         before: list[ast.stmt] = []
         constants = []
         for statement in statements:
@@ -71,7 +71,7 @@ class Example:
             constants += [node.value for node in inner if isinstance(node, ast.Constant)]
             if not isinstance(statement, (Definition, ast.ClassDef)):
                 calls = [node for node in inner if isinstance(node, ast.Call)]
-                self.steps.append((statement, calls, Cutter(module, imports, around, rows, before)))
+                self.steps.append((statement, calls, Slicer(module, imports, around, rows, before)))
             if not isinstance(statement, (ast.Assert, ast.Import, ast.ImportFrom, ast.Return, ast.Raise)):
                 before = [*before, statement]
         cells = [node for column in rows.values() for cell in column for node in ast.walk(cell)]
@@ -94,7 +94,7 @@ def _tests(path: str, text: str, module: types.ModuleType) -> list[tuple[str, Ca
     def read(test: Definition, set_up: list[ast.stmt]) -> Example:
         body = [*examples.fixtures(tree, test), *set_up, *test.body]
         if test.args.args and test.args.args[0].arg == "self":
-            body = [Unself().visit(statement) for statement in body]
+            body = [WithoutSelf().visit(statement) for statement in body]
         return Example(body, around, examples.parametrized(test, tables), module)
 
     return [
@@ -103,23 +103,25 @@ def _tests(path: str, text: str, module: types.ModuleType) -> list[tuple[str, Ca
     ]
 
 
-class Harvest:
-    def __init__(self, aim: Aim, index: Index, target: Any, classes: list[type]) -> None:
-        self.aim, self.index, self.target = aim, index, target
-        self.name = aim.qualname.rpartition(".")[2]
-        self.owner = index.target.owner if index.target else None
-        self.classes = {cls.__name__: cls for cls in classes if aim.owns(cls)}
+class Extraction:
+    def __init__(self, target: Target, index: Index, callee: Any, classes: list[type]) -> None:
+        self.target, self.index, self.callee = target, index, callee
+        self.name = target.qualname.rpartition(".")[2]
+        self.owner = index.subject.owner if index.subject else None
+        self.classes = {cls.__name__: cls for cls in classes if target.owns(cls)}
         callers = [f.owner.__name__ if f.owner and f.name == "__init__" else f.name for f in index.callers]
-        self.callers = {name for name in callers if name[0] != "_"} | {(aim.member or aim.qualname).partition(".")[0]}
+        self.callers = {name for name in callers if name[0] != "_"} | {
+            (target.member or target.qualname).partition(".")[0]
+        }
         self.found: dict[str, dict[str, Node]] = {kind: {} for kind in MOST_OF_A_KIND}
         self.literals: dict[Any, None] = {}
 
     def run(self, paths: list[str]) -> None:
-        names, module = {self.name, *self.callers, *self.classes} - {"__init__"}, self.aim.module
-        for text in examples.docstrings(self.aim.file):
+        names, module = {self.name, *self.callers, *self.classes} - {"__init__"}, self.target.module
+        for text in examples.docstrings(self.target.file):
             if any(name in text for name in names):
                 self._take(_prose(text, module))
-        for path, text in examples.files(self.aim, paths, names):
+        for path, text in examples.files(self.target, paths, names):
             if path.endswith(".py"):
                 tests = [test for test in _tests(path, text, module) if any(name in test[0] for name in names)]
                 for _, example in sorted(tests, key=lambda test: self.name not in test[0])[:MOST_TESTS]:
@@ -132,33 +134,33 @@ class Harvest:
                 self._take(Example(definition.body, [], {}, module), only_direct=True)
 
     def _take(self, example: Example, only_direct: bool = False) -> None:
-        for statement, calls, cutter in example.steps:
-            for kind, subject in self._subjects(statement, calls, cutter):
+        for statement, calls, slicer in example.steps:
+            for kind, subject in self._subjects(statement, calls, slicer):
                 if (kind == "direct" or not only_direct) and len(self.found[kind]) < MOST_OF_A_KIND[kind]:
-                    self._keep(kind, subject, cutter)
+                    self._keep(kind, subject, slicer)
         self.literals |= dict.fromkeys(example.literals[: MOST_LITERALS - len(self.literals)])
 
-    def _keep(self, kind: str, subject: ast.expr, cutter: "Cutter") -> None:
-        for text, block in cutter.cut(subject, kind == "direct").items():
+    def _keep(self, kind: str, subject: ast.expr, slicer: "Slicer") -> None:
+        for text, block in slicer.slice(subject, kind == "direct").items():
             label = nodes.reference(self.classes[_callee_name(subject)]) if kind == "instance" else None
             self.found[kind].setdefault(text, block | {"label": label} if label else block)
 
-    def _subjects(self, statement: ast.stmt, calls: list[ast.Call], cutter: "Cutter") -> Iterator[tuple[str, ast.expr]]:
+    def _subjects(self, statement: ast.stmt, calls: list[ast.Call], slicer: "Slicer") -> Iterator[tuple[str, ast.expr]]:
         for call in calls:
             name = _callee_name(call)
-            if self._is_direct(call, name, cutter):
+            if self._is_direct(call, name, slicer):
                 yield "direct", call
             elif name in self.callers:
                 yield "indirect", call
             if name in self.classes:
                 yield "instance", call
-        if self.owner and (self.name[0] == "_" or not callable(self.target)) and self.name != "__init__":
+        if self.owner and (self.name[0] == "_" or not callable(self.callee)) and self.name != "__init__":
             yield from (("indirect", checked) for checked in _checked(statement))  # by an operator or a property
 
-    def _is_direct(self, call: ast.Call, name: str, cutter: "Cutter") -> bool:
+    def _is_direct(self, call: ast.Call, name: str, slicer: "Slicer") -> bool:
         if self.owner and self.name not in ("__init__", "__new__"):
             return name == self.name and isinstance(call.func, ast.Attribute)
-        return cutter.value(call.func) is self.target if name == getattr(self.target, "__name__", self.name) else False
+        return slicer.value(call.func) is self.callee if name == getattr(self.callee, "__name__", self.name) else False
 
 
 def _callee_name(call: Any) -> str:
@@ -182,8 +184,8 @@ def _checked(statement: ast.stmt) -> list[ast.expr]:
     return []
 
 
-class Cutter:
-    """Cuts an expression loose from the block in which it stands."""
+class Slicer:
+    """Takes the backward slice of an expression: the statements before it that it depends on."""
 
     def __init__(
         self,
@@ -218,7 +220,7 @@ class Cutter:
                 continue
         raise Unliftable(name)
 
-    def cut(self, subject: ast.expr, with_holes: bool) -> dict[str, Node]:
+    def slice(self, subject: ast.expr, with_holes: bool) -> dict[str, Node]:
         """Return a block for each row, by its text. With holes, what a call's arguments lack is left to the search."""
         if (subject, with_holes) not in self.known:
             self.known[subject, with_holes] = {str(block): block for block in self._blocks(subject, with_holes)}

@@ -33,8 +33,8 @@ func (g *Generator) Constructions(tries int, all bool) (cases []snippet.Case) {
 
 func takes(t *typ, class string) bool { return t != nil && suggests(t, class) }
 
-// Built remembers one of the Constructions as sound, and reports whether it is the first of its class.
-func (g *Generator) Built(c snippet.Case) (first bool) {
+// AddConstruction remembers one of the Constructions as sound, and reports whether it is the first of its class.
+func (g *Generator) AddConstruction(c snippet.Case) (first bool) {
 	made := c.Kids[snippet.CallAt]
 	class := made.Sig.Receiver.Name
 	if len(g.built[class]) < mostBuilt {

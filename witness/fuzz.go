@@ -16,14 +16,18 @@ var (
 	firstLimits = worker.Limits{Steps: 200_000, Seconds: 1}
 )
 
-// explore runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
-func (s *Search) explore(ctx context.Context, spent func() bool) error {
+// fuzz runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
+func (s *Search) fuzz(ctx context.Context, spent func() bool) error {
 	if s.corpus.tried == nil {
-		s.corpus = corpus{features: map[[3]int64]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed()}
+		s.corpus = corpus{features: map[feature]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed()}
 		s.corpus.callers = slices.Repeat([]float64{1}, len(s.gen.Entries))
 	}
 	for first := true; ; first = false {
-		if s.refuted() && s.work-s.refutedAt >= s.budget.after || !s.refuted() && spent() && !first {
+		done := !first && spent()
+		if s.refuted() {
+			done = s.work-s.refutedAt >= s.budget.after
+		}
+		if done {
 			return nil
 		}
 		if err := ctx.Err(); err != nil {
@@ -33,10 +37,10 @@ func (s *Search) explore(ctx context.Context, spent func() bool) error {
 		if err := s.round(ctx, cases); err != nil {
 			return err
 		}
-		if err := s.rehearse(ctx); err != nil {
+		if err := s.seedConstructors(ctx); err != nil {
 			return err
 		}
-		if err := s.listen(ctx); err != nil {
+		if err := s.collectHints(ctx); err != nil {
 			return err
 		}
 	}
@@ -44,8 +48,8 @@ func (s *Search) explore(ctx context.Context, spent func() bool) error {
 
 // next chooses a round's cases: as many as are likely to cost a round's work, up to half of them from the queue.
 func (s *Search) next() (cases []snippet.Case) {
-	s.corpus.lacking = len(s.unreached()) > 0
-	s.corpus.odds = map[*snippet.Node]*float64{}
+	s.corpus.hasUnreached = len(s.unreached()) > 0
+	s.corpus.origins = map[*snippet.Node]*float64{}
 	size := 24
 	if s.inputs > 0 {
 		size = max(s.budget.round/(s.work/s.inputs), 8)
@@ -54,12 +58,15 @@ func (s *Search) next() (cases []snippet.Case) {
 		var c snippet.Case
 		if len(s.queue) > 0 && (attempt%3 != 2 || s.gen.Target == nil) {
 			c, s.queue = s.queue[0], s.queue[1:]
-		} else if c = s.invent(); c.Node == nil {
+		} else {
+			c = s.generate()
+		}
+		if c.Node == nil {
 			break
 		}
 		cases = append(cases, s.untried([]snippet.Case{c})...)
 	}
-	s.work += (size - len(cases)) * workPerInput * 4 // when few cases are new, few are left
+	s.work += (size - len(cases)) * workPerInput * 4 // duplicates cost work, so that a small domain ends soon
 	return cases
 }
 
@@ -73,37 +80,39 @@ func (s *Search) untried(cases []snippet.Case) []snippet.Case {
 	})
 }
 
-// invent makes a case at random, or none if there is no way to.
-func (s *Search) invent() snippet.Case {
+// generate makes a case at random, or none if there is no way to.
+func (s *Search) generate() snippet.Case {
 	g, entries := s.gen, s.corpus.entries
-	g.Near = g.IntN(25) == 0 && s.claims == nil
-	if s.terms != nil && g.Target != nil && !s.nested() && g.IntN(100) < 15+40*s.statuses[worker.Excluded]/(s.inputs+1) {
-		return s.fitted()
+	g.Near = g.IntN(25) == 0 && s.verifying == nil
+	excluded := 40 * s.statuses[worker.Excluded] / (s.inputs + 1)
+	if s.contracts != nil && g.Target != nil && !s.nested() && g.IntN(100) < 15+excluded {
+		return s.forPreconditions()
 	}
 	chosen := func() snippet.Case {
 		return entries[g.Weighted(len(entries), func(i int) float64 { return entries[i].weight })].Case
 	}
-	if len(s.corpus.readers) > 0 && g.IntN(100) < 45 {
-		readers := s.corpus.readers
-		reader := readers[g.Weighted(len(readers), func(i int) float64 { return readers[i].reach })]
-		if c, ok := g.Graft(reader.Case); ok {
-			if flagged := g.Flags(c); s.corpus.lacking && len(flagged) > 0 && g.IntN(3) == 0 {
+	if len(s.corpus.parsers) > 0 && g.IntN(100) < 45 {
+		parsers := s.corpus.parsers
+		parser := parsers[g.Weighted(len(parsers), func(i int) float64 { return parsers[i].reach })]
+		if c, ok := g.Splice(parser.Case); ok {
+			if flagged := g.Flags(c); s.corpus.hasUnreached && len(flagged) > 0 && g.IntN(3) == 0 {
 				c = flagged[0]
 			}
-			s.corpus.odds[c.Node] = &reader.reach
+			s.corpus.origins[c.Node] = &parser.reach
 			return c
 		}
 	}
 	roll := g.IntN(100)
-	wanting := len(entries) == 0 || len(s.corpus.readers) == 0 && g.Ungrafted()
-	indirect := roll >= 96 || roll >= 85 && s.corpus.lacking || roll >= 70 && s.private || wanting && roll%3 == 0
+	needsSeeds := len(entries) == 0 || len(s.corpus.parsers) == 0 && g.HasUnsplicedSamples()
+	indirect := roll >= 96 || roll >= 85 && s.corpus.hasUnreached || roll >= 70 && s.private || needsSeeds &&
+		roll%3 == 0
 	switch {
 	case len(entries) > 0 && roll < 62 && s.work > 48*workPerInput:
 		return g.Mutate(chosen(), chosen())
 	case len(g.Entries) > 0 && (indirect || g.Target == nil):
 		at := g.Weighted(len(g.Entries), func(i int) float64 { return s.corpus.callers[i] })
 		c := g.Indirect(g.Entries[at])
-		s.corpus.odds[c.Node] = &s.corpus.callers[at]
+		s.corpus.origins[c.Node] = &s.corpus.callers[at]
 		return c
 	case g.Target == nil:
 		return snippet.Case{}
@@ -123,15 +132,16 @@ func (s *Search) retried(cases []snippet.Case) []snippet.Case {
 
 func everything(string) bool { return true }
 
+// trial prints a case for the worker. Its call of __ready__() marks the end of the set-up.
 func (s *Search) trial(c snippet.Case) worker.Trial {
 	p := s.scope.Print(c, everything)
 	at := len(p.Setup)
-	if c.Whole {
+	if c.WithSetup {
 		at = 0
 	}
 	const ready = "__ready__()"
 	action, before := slices.Concat(p.Action, []string{"__result__ = " + p.Value}), ""
-	if s.surveys[newSide].Homeless && c.Direct { // the new version fails as soon as the class is named
+	if s.surveys[newSide].ClassMissing && c.Direct { // the new version fails as soon as the class is named
 		before = ready + "\n"
 	} else {
 		p.Setup = slices.Insert(p.Setup, at, ready)
@@ -152,7 +162,9 @@ func (s *Search) try(ctx context.Context, mode worker.Mode, limits worker.Limits
 	}
 	batch := s.batch
 	batch.Mode, batch.Limits = mode, limits
-	answers, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) { return w.Try(ctx, batch, trials) })
+	answers, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) {
+		return w.Try(ctx, batch, trials)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -166,11 +178,13 @@ func (s *Search) try(ctx context.Context, mode worker.Mode, limits worker.Limits
 // limits allows twenty times what the costliest useful run has needed.
 func (s *Search) limits() worker.Limits {
 	steps := min(max(usualLimits.Steps, 20*s.corpus.steps), heavyLimits.Steps)
-	return worker.Limits{Steps: steps, Seconds: max(usualLimits.Seconds, heavyLimits.Seconds*float64(steps)/float64(heavyLimits.Steps))}
+	seconds := heavyLimits.Seconds * float64(steps) / float64(heavyLimits.Steps)
+	return worker.Limits{Steps: steps, Seconds: max(usualLimits.Seconds, seconds)}
 }
 
+// round runs a batch of cases, adds to the corpus, and looks into those that differ.
 func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
-	runs, err := s.try(ctx, worker.Glance, s.limits(), cases)
+	runs, err := s.try(ctx, worker.Digest, s.limits(), cases)
 	if err != nil {
 		return err
 	}
@@ -180,19 +194,19 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 	var suspects []run
 	for _, r := range runs {
 		s.account(r)
-		s.approach(r)
+		s.keepNearMiss(r)
 		if !s.sweeping {
 			s.keep(r)
-			s.drive(r)
+			s.queueConsumers(r)
 		}
-		if s.claims == nil && s.suspect(r) {
+		if s.verifying == nil && s.suspect(r) {
 			suspects = append(suspects, r)
 		}
 	}
-	if s.claims != nil {
-		return s.inspect(ctx, runs)
+	if s.verifying != nil {
+		return s.triageViolations(ctx, runs)
 	}
-	return s.investigate(ctx, suspects)
+	return s.triage(ctx, suspects)
 }
 
 // retryHeavy gives more room to a few runs that may deserve it: the project's own, and the first if none finishes.
@@ -201,38 +215,40 @@ func (s *Search) retryHeavy(ctx context.Context, runs []run) ([]run, error) {
 	var cases []snippet.Case
 	var places []int
 	limits, most := firstLimits, 2
-	if s.patient {
+	if s.deep {
 		limits, most = heavyLimits, 6
 	}
 	for i, r := range runs {
 		stopped := r.old.Status == worker.Exhausted || r.old.Status == worker.Killed
-		driven := !r.Kids[snippet.DriveAt].Is(snippet.Action) // it may be draining an iterator that has no end
-		if !stopped || driven && s.ended > 0 || !r.Given && (s.statuses[worker.Returned] > 0 || s.inputs == 0) {
+		consumed := !r.Kids[snippet.ConsumerAt].Is(snippet.Action) // it may be draining an iterator that has no end
+		nothingReturns := s.statuses[worker.Returned] == 0 && s.inputs > 0
+		if !stopped || consumed && s.ended > 0 || !r.FromProject && !nothingReturns {
 			continue
 		}
 		if len(cases) == 0 && s.retries < most {
 			cases, places = append(cases, r.Case), append(places, i)
 			s.retries++
 		}
-		if !s.patient && len(s.heavy) < 4 {
+		if !s.deep && len(s.heavy) < 4 {
 			s.heavy = append(s.heavy, r.Case)
 		}
 	}
 	if len(cases) == 0 {
 		return runs, nil
 	}
-	again, err := s.try(ctx, worker.Glance, limits, cases)
+	again, err := s.try(ctx, worker.Digest, limits, cases)
 	for i, r := range again {
 		runs[places[i]] = r
 		if r.old.Status.Finished() {
 			s.corpus.steps = max(s.corpus.steps, r.old.Steps/4)
 		} else {
-			s.retries++ // the next is less likely to
+			s.retries++ // it counts twice, since the next is less likely to finish
 		}
 	}
 	return runs, err
 }
 
+// account charges a run to the budget, and adapts the fuzzer to how it ended.
 func (s *Search) account(r run) {
 	s.inputs++
 	s.statuses[r.old.Status]++
@@ -251,14 +267,15 @@ func (s *Search) account(r run) {
 		s.unsteady = true
 		s.work += int(max(r.old.Waited, r.new.Waited) * 4 * workPerDeath)
 	}
-	if odds := s.corpus.odds[r.Node]; odds != nil && r.old.Entered && r.old.Status == worker.Returned && r.old.Steps > workPerInput {
+	productive := r.old.Entered && r.old.Status == worker.Returned && r.old.Steps > workPerInput
+	if odds := s.corpus.origins[r.Node]; odds != nil && productive {
 		*odds = min(*odds*1.2, 1000)
 	} else if odds != nil {
 		*odds = max(*odds*0.75, 0.01)
 	}
 	killed := s.statuses[worker.Killed] + s.statuses[worker.Blocked]
 	stopped := s.statuses[worker.Exhausted] + 10*killed + 5*s.statuses[worker.Starved]
-	s.gen.Tame = stopped > 8 || s.claims != nil && s.work > 4*workPerInput*(s.inputs+8)
+	s.gen.SmallNumbers = stopped > 8 || s.verifying != nil && s.work > 4*workPerInput*(s.inputs+8)
 	if r.old.Status == worker.Refused && s.forbidden == "" {
 		s.forbidden = r.old.Error
 	}

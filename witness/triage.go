@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	mostSuspects = 12 // of one round, that get a careful run
+	mostSuspects = 12 // of one round, that get a detailed run
 	mostAttempts = 4  // to confirm differences of one class
 	mostShrinks  = 700
 	// mostEarlyFailures is how many differences may fail to be confirmed before the rest wait for the second tier.
@@ -25,27 +25,27 @@ const (
 // finding is a confirmed difference.
 type finding struct {
 	result.Witness
-	standing standing
-	class    string
-	reason   string
-	trace    Trace
-	old      worker.Answer // of the replay
-	rank     float64       // lower is more readable
-	weak     bool          // old did not return
-	odd      bool          // an argument is not of the sort that the code seems to expect
+	relevance relevance
+	class     string
+	reason    string
+	trace     Trace
+	old       worker.Answer // of the replay
+	rank      float64       // lower is more readable
+	weak      bool          // old did not return
+	odd       bool          // an argument is not of the sort that the code seems to expect
 }
 
 // findings is what a search has to say.
 type findings struct {
-	found     []finding
-	attempts  map[string]int // by class and standing
-	doubted   [counts]string // for each standing that does not count, an example
-	starved   bool           // one side ran out of stack or memory where the other finished
-	unstable  bool           // some difference did not repeat
-	forbidden string         // what a run needed that a witness may not use
-	notes     []string
-	patient   bool // hangs are looked into
-	wholes    int  // how many cases have been run again with their set-up watched
+	found      []finding
+	attempts   map[string]int     // by class and relevance
+	discounted [reportable]string // for each relevance that does not count, an example
+	starved    bool               // one side ran out of stack or memory where the other finished
+	unstable   bool               // some difference did not repeat
+	forbidden  string             // what a run needed that a witness may not use
+	notes      []string
+	deep       bool // the second tier has begun, which also looks into hangs
+	withSetup  int  // how many cases have been run again with their set-up as part of the call
 }
 
 func (f *findings) note(format string, args ...any) {
@@ -59,30 +59,30 @@ func (f *findings) note(format string, args ...any) {
 func (s *Search) refuted() bool {
 	callers := s.gen != nil && (len(s.gen.Entries) > 0 || s.subject.Class != nil)
 	return slices.ContainsFunc(s.found, func(f finding) bool {
-		return f.standing == counts && (!f.trace.Direct || !callers)
+		return f.relevance == reportable && (!f.trace.Direct || !callers)
 	})
 }
 
 func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
-		return cmp.Or(int(b.standing-a.standing), compareBools(a.trace.Direct, b.trace.Direct),
+		return cmp.Or(int(b.relevance-a.relevance), compareBools(a.trace.Direct, b.trace.Direct),
 			compareBools(a.weak, b.weak), compareBools(a.odd, b.odd), cmp.Compare(a.rank, b.rank))
 	})
 }
 
-// doubts describes what was seen and is not a counterexample.
-func (s *Search) doubts() (notes []string) {
-	if s.claims != nil {
-		return s.misgivings()
+// explanations describes what was seen and is not a counterexample.
+func (s *Search) explanations() (notes []string) {
+	if s.verifying != nil {
+		return s.contractNotes()
 	}
-	for standing, why := range [counts]string{
-		junk:    "the versions differ only where the old one fails on an argument of the wrong sort",
-		misuse:  "a call that already failed now fails an assertion, and no public caller was seen to make it",
-		inSetup: "the versions differ before the call, which belongs to the call that set it up",
-		outside: "a caller differs, but not because of this callable",
-		hidden:  "private state differs, and no public call that was tried shows it",
+	for relevance, why := range [reportable]string{
+		wrongType:   "the versions differ only where the old one fails on an argument of the wrong sort",
+		misuse:      "a call that already failed now fails an assertion, and no public caller was seen to make it",
+		inSetup:     "the versions differ before the call, which belongs to the call that set it up",
+		inCaller:    "a caller differs, but not because of this callable",
+		privateOnly: "private state differs, and no public call that was tried shows it",
 	} {
-		if example := s.doubted[standing]; example != "" {
+		if example := s.discounted[relevance]; example != "" {
 			notes = append(notes, why+", as in "+example)
 		}
 	}
@@ -90,7 +90,8 @@ func (s *Search) doubts() (notes []string) {
 		notes = append(notes, "on some input only one version ran out of stack or memory, which does not count")
 	}
 	if s.unstable {
-		notes = append(notes, "some differences did not repeat in fresh processes: time, chance or hash order may decide them")
+		notes = append(notes,
+			"some differences did not repeat in fresh processes: time, chance or hash order may decide them")
 	}
 	switch {
 	case s.inputs == 0:
@@ -131,7 +132,7 @@ func (s *Search) obstacle() string {
 	return "no admitted arguments were found; a test or docstring example that calls it would give some"
 }
 
-// suspect says whether a glance is worth a careful run, and counts the agreements.
+// suspect says whether a run's digests differ, so that it is worth a detailed run, and counts the agreements.
 func (s *Search) suspect(r run) bool {
 	if !s.admitted(r) {
 		s.starved = s.starved || r.old.Status == worker.Starved && r.new.Status.Finished()
@@ -144,7 +145,7 @@ func (s *Search) suspect(r run) bool {
 	switch {
 	case s.refusal(r) != nil:
 		return true
-	case hangs(r) && !s.patient:
+	case hangs(r) && !s.deep:
 		s.postponed = append(s.postponed, r)
 		return false
 	case !r.new.Status.Finished():
@@ -159,22 +160,22 @@ func (s *Search) suspect(r run) bool {
 	return r.old.Public != r.new.Public || r.old.Private != r.new.Private
 }
 
-// investigate takes the simplest suspects through a careful run, shrinking and confirmation.
-func (s *Search) investigate(ctx context.Context, suspects []run) error {
-	if s.patient {
+// triage takes the simplest suspects through a detailed run, shrinking and confirmation.
+func (s *Search) triage(ctx context.Context, suspects []run) error {
+	if s.deep {
 		suspects, s.postponed = append(suspects, s.postponed...), nil
 	}
 	cases := s.choose(suspects)
 	if len(cases) == 0 {
 		return nil
 	}
-	runs, err := s.try(ctx, worker.Careful, s.limits(), cases)
+	runs, err := s.try(ctx, worker.Detailed, s.limits(), cases)
 	if err != nil {
 		return err
 	}
 	for _, r := range runs {
 		s.work += workPerInput + r.old.Work
-		if err := s.pursue(ctx, s.judge(r)); err != nil {
+		if err := s.record(ctx, s.judge(r)); err != nil {
 			return err
 		}
 	}
@@ -184,76 +185,79 @@ func (s *Search) investigate(ctx context.Context, suspects []run) error {
 // choose returns the simplest suspects, taking turns among the ways in which they ended.
 func (s *Search) choose(suspects []run) (cases []snippet.Case) {
 	slices.SortStableFunc(suspects, func(a, b run) int {
-		return cmp.Or(compareBools(a.old.Incidental, b.old.Incidental), compareBools(a.old.Public == a.new.Public, b.old.Public == b.new.Public),
-			compareBools(a.old.Status != worker.Returned, b.old.Status != worker.Returned), cmp.Compare(inputs.Cost(a.Node), inputs.Cost(b.Node)))
+		return cmp.Or(
+			compareBools(a.old.Incidental, b.old.Incidental),
+			compareBools(a.old.Public == a.new.Public, b.old.Public == b.new.Public),
+			compareBools(a.old.Status != worker.Returned, b.old.Status != worker.Returned),
+			cmp.Compare(inputs.Cost(a.Node), inputs.Cost(b.Node)))
 	})
 	taken, most := map[string]int{}, 5
 	if s.refuted() {
 		most = 2
 	}
-	if s.fruitless > 3*mostSuspects { // another edit makes many inputs differ
+	if s.irrelevant > 3*mostSuspects { // another edit makes many inputs differ
 		most = 1
 	}
 	for _, r := range suspects {
 		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error,
-			r.Given, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
-		if taken[ending]++; taken[ending] <= most && len(cases) < mostSuspects {
+			r.FromProject, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
+		taken[ending]++
+		if taken[ending] <= most && len(cases) < mostSuspects {
 			cases = append(cases, r.Case)
 		}
 	}
 	return cases
 }
 
-// examine gives one case a careful run.
-func (s *Search) examine(ctx context.Context, c snippet.Case) (difference, error) {
-	runs, err := s.try(ctx, worker.Careful, s.limits(), []snippet.Case{c})
+// runDetailed gives one case a detailed run.
+func (s *Search) runDetailed(ctx context.Context, c snippet.Case) (difference, error) {
+	runs, err := s.try(ctx, worker.Detailed, s.limits(), []snippet.Case{c})
 	if err != nil {
 		return difference{}, err
 	}
 	return s.judge(runs[0]), nil
 }
 
-// recast returns another view of a difference, if that counts and is the fairer one.
-func (s *Search) recast(ctx context.Context, d difference) (difference, error) {
+// rejudge judges a difference again with its set-up as part of the call, or without its consumer. It returns the new
+// judgement if that counts.
+func (s *Search) rejudge(ctx context.Context, d difference) (difference, error) {
 	var other snippet.Case
 	switch {
-	case d.standing == inSetup && d.facts[0].channel != worker.PrivateState && s.wholes < mostSuspects:
-		s.wholes++ // an earlier call of the target itself may be the cause
-		other = snippet.Case{Node: d.Node, Whole: true}
-	case d.standing == counts && s.refuted() && !d.Kids[snippet.DriveAt].Is(snippet.Action):
-		other = d.Undriven() // the drive may only dress up a known difference
+	case d.relevance == inSetup && d.facts[0].channel != worker.PrivateState && s.withSetup < mostSuspects:
+		s.withSetup++ // an earlier call of the target itself may be the cause
+		other = snippet.Case{Node: d.Node, WithSetup: true}
+	case d.relevance == reportable && s.refuted() && !d.Kids[snippet.ConsumerAt].Is(snippet.Action):
+		other = d.WithoutConsumer() // the consumer may only show a known difference in another way
 	default:
 		return d, nil
 	}
-	if seen, err := s.examine(ctx, other); err != nil || seen.standing == counts {
+	if seen, err := s.runDetailed(ctx, other); err != nil || seen.relevance == reportable {
 		return seen, err
 	}
 	return d, nil
 }
 
-// pursue turns a difference into a finding, if it is of a new class or better than the one that there is.
-func (s *Search) pursue(ctx context.Context, d difference) error {
-	d, err := s.recast(ctx, d)
-	if err != nil || d.standing == nothing {
+// record turns a difference into a finding, if it is of a new class or better than the one that there is.
+func (s *Search) record(ctx context.Context, d difference) error {
+	d, err := s.rejudge(ctx, d)
+	if err != nil || d.relevance == nothing {
 		return err
 	}
-	if d.standing < hidden {
-		s.fruitless++
-		s.doubt(d)
+	if d.relevance < privateOnly {
+		s.irrelevant++
+		s.discount(d)
 		return nil
 	}
-	if d.standing == hidden && !s.worthPeeking(d) {
+	if d.relevance == privateOnly && !s.worthObserving(d) {
 		s.ignore(d.facts)
 		return nil
 	}
 	weak := d.old.Status != worker.Returned
-	attempt := fmt.Sprint(d.class(), d.standing, weak)
-	known := slices.IndexFunc(s.found, func(f finding) bool { return f.class == d.class() })
-	if s.attempts[attempt] >= mostAttempts || s.refuted() && (d.standing != counts || d.kind == kindHang || weak && d.old.Loose) ||
-		known >= 0 && s.found[known].standing >= d.standing && (weak || !s.found[known].weak) {
+	attempt := fmt.Sprint(d.class(), d.relevance, weak)
+	if s.attempts[attempt] >= mostAttempts || !s.improves(d, weak) {
 		return nil
 	}
-	if s.failures >= mostEarlyFailures && !s.patient {
+	if s.failures >= mostEarlyFailures && !s.deep {
 		s.postponed = append(s.postponed, d.run)
 		return nil
 	}
@@ -261,13 +265,15 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 		s.attempts = map[string]int{}
 	}
 	s.attempts[attempt]++
-	if d, err = s.shrinkIfSteady(ctx, d); err != nil {
+	d, err = s.shrinkIfSteady(ctx, d)
+	if err != nil {
 		return err
 	}
 	found, err := s.confirm(ctx, d)
-	if found == nil && err == nil && d.standing == hidden {
-		if d, err = s.sequel(ctx, d); err == nil && d.standing == counts {
-			return s.pursue(ctx, d)
+	if found == nil && err == nil && d.relevance == privateOnly {
+		d, err = s.followUp(ctx, d)
+		if err == nil && d.relevance == reportable {
+			return s.record(ctx, d)
 		}
 	}
 	if found == nil {
@@ -281,14 +287,25 @@ func (s *Search) pursue(ctx context.Context, d difference) error {
 	if d.private {
 		s.queue = append(s.gen.Through(d.Case), s.queue...)
 	}
-	s.found = append(slices.DeleteFunc(s.found, func(f finding) bool { return f.class == found.class || f.Code == found.Code }), *found)
+	isReplaced := func(f finding) bool { return f.class == found.class || f.Code == found.Code }
+	s.found = append(slices.DeleteFunc(s.found, isReplaced), *found)
 	return nil
 }
 
-func (s *Search) doubt(d difference) {
+// improves reports whether a difference would add to the findings. Weak means that the old version did not return.
+func (s *Search) improves(d difference, weak bool) bool {
+	if s.refuted() && (d.relevance != reportable || d.kind == kindHang || weak && d.old.Untyped) {
+		return false
+	}
+	at := slices.IndexFunc(s.found, func(f finding) bool { return f.class == d.class() })
+	return at < 0 || s.found[at].relevance < d.relevance || s.found[at].weak && !weak
+}
+
+// discount keeps the shortest call that shows a difference which does not count, for a note.
+func (s *Search) discount(d difference) {
 	p := s.scope.Print(d.Case, func(string) bool { return false })
-	if known := s.doubted[d.standing]; len(p.Value) < 120 && (known == "" || len(p.Value) < len(known)) {
-		s.doubted[d.standing] = p.Value
+	if known := s.discounted[d.relevance]; len(p.Value) < 120 && (known == "" || len(p.Value) < len(known)) {
+		s.discounted[d.relevance] = p.Value
 	}
 }
 
@@ -304,7 +321,7 @@ func (s *Search) ignore(facts []fact) {
 // shrinkIfSteady shrinks a difference unless the old version's own side of it changes from run to run.
 func (s *Search) shrinkIfSteady(ctx context.Context, d difference) (difference, error) {
 	if key := d.facts[0].key; key.Channel != "" {
-		if again, err := s.examine(ctx, d.Case); err != nil || again.old.Facts[key] != d.old.Facts[key] {
+		if again, err := s.runDetailed(ctx, d.Case); err != nil || again.old.Facts[key] != d.old.Facts[key] {
 			return d, err
 		}
 	}
@@ -312,7 +329,9 @@ func (s *Search) shrinkIfSteady(ctx context.Context, d difference) (difference, 
 }
 
 // shrink returns the simplest case that it can find of those that alike accepts.
-func (s *Search) shrink(ctx context.Context, d difference, alike func(difference, run) (difference, bool)) (difference, error) {
+func (s *Search) shrink(
+	ctx context.Context, d difference, alike func(difference, run) (difference, bool),
+) (difference, error) {
 	tried := map[string]bool{}
 	limits := s.limits()
 	deadline, timed := ctx.Deadline()
@@ -321,16 +340,18 @@ func (s *Search) shrink(ctx context.Context, d difference, alike func(difference
 		simpler, improved := inputs.Simpler(d.Case), false
 		for len(simpler) > 0 && !improved {
 			late := timed && time.Now().After(hurry)
-			if s.unsteady = s.unsteady || late; work > s.budget.shrink || len(tried) > mostShrinks || late {
+			s.unsteady = s.unsteady || late
+			if work > s.budget.shrink || len(tried) > mostShrinks || late {
 				return d, nil
 			}
 			var cases []snippet.Case
-			for ; len(simpler) > 0 && len(cases) < max(8*workPerInput/(workPerInput+d.old.Steps), 2); simpler = simpler[1:] {
+			size := max(8*workPerInput/(workPerInput+d.old.Steps), 2)
+			for ; len(simpler) > 0 && len(cases) < size; simpler = simpler[1:] {
 				if source := s.trial(simpler[0]).Source; !tried[source] {
 					tried[source], cases = true, append(cases, simpler[0])
 				}
 			}
-			runs, err := s.try(ctx, worker.Careful, limits, cases)
+			runs, err := s.try(ctx, worker.Detailed, limits, cases)
 			if err != nil {
 				return d, err
 			}
@@ -353,7 +374,7 @@ func (s *Search) shrink(ctx context.Context, d difference, alike func(difference
 // alike returns the difference of a run, and whether it is as good an example as d.
 func (s *Search) alike(d difference, r run) (difference, bool) {
 	other := s.judge(r)
-	return other, other.standing == d.standing && other.class() == d.class() &&
+	return other, other.relevance == d.relevance && other.class() == d.class() &&
 		(other.old.Status == worker.Returned || other.old.Error == d.old.Error) && other.new.Error == d.new.Error &&
 		(d.facts[0].oneSide || !other.facts[0].oneSide)
 }

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import annotations
-from .aim import Aim
+from .target import Target
 
 MOST_CONSTANTS = 400
 SMALL_INT = dis.opmap.get("LOAD_SMALL_INT")
@@ -57,8 +57,8 @@ def plain_functions(value: Any, depth: int = 0) -> Iterator[types.FunctionType]:
 class Catalog:
     """The functions and classes of some modules. It serves every target in them."""
 
-    def __init__(self, aim: Aim, modules: list[types.ModuleType]) -> None:
-        self.aim, self.modules = aim, modules
+    def __init__(self, target: Target, modules: list[types.ModuleType]) -> None:
+        self.target, self.modules = target, modules
         self.functions: dict[types.CodeType, Function] = {}
         self.classes: dict[int, type] = {}  # by id, since a metaclass may redefine equality
         self.likely_params: dict[Place, dict[str, Any]] = {}  # the types that Go has sent so far
@@ -69,7 +69,7 @@ class Catalog:
         self.by_place = {self.place_of(code): function for code, function in defs.items()}
 
     def place_of(self, code: types.CodeType) -> Place:
-        return code.co_filename.removeprefix(self.aim.project), code.co_firstlineno
+        return code.co_filename.removeprefix(self.target.project), code.co_firstlineno
 
     def defined_at(self, definitions: list[dict[str, Any]] | None) -> list[Function]:
         """Return the functions that some defs have made, without those that the modules no longer hold."""
@@ -79,13 +79,13 @@ class Catalog:
     def _add(self, scope: Any, owner: type | None) -> None:
         for value in list(scope.values()):
             if issubclass(type(value), type):
-                if id(value) not in self.classes and self.aim.owns(value):
+                if id(value) not in self.classes and self.target.owns(value):
                     self.classes[id(value)] = value
                     self._add(vars(value), value)
-            elif type(value).__module__ in ("builtins", "functools") or self.aim.owns(type(value)):
+            elif type(value).__module__ in ("builtins", "functools") or self.target.owns(type(value)):
                 for function in plain_functions(value):
                     code = function.__code__
-                    if code.co_filename.startswith(self.aim.project) and code not in self.functions:
+                    if code.co_filename.startswith(self.target.project) and code not in self.functions:
                         names = frozenset(name for inner in codes(code) for name in inner.co_names)
                         self.functions[code] = Function(code.co_name, function, owner, names)
 
@@ -115,22 +115,22 @@ class Catalog:
 class Index:
     """A catalog, seen from one target."""
 
-    def __init__(self, aim: Aim, catalog: Catalog, request: dict[str, Any]) -> None:
-        self.aim = aim
+    def __init__(self, target: Target, catalog: Catalog, request: dict[str, Any]) -> None:
+        self.target = target
         self.functions = catalog.functions
         self.classes = list(catalog.classes.values())
-        near = (f for code, f in self.functions.items() if code.co_filename == aim.file)
-        self.target = next((f for f in near if any(map(aim.is_target, codes(f.function.__code__)))), None)
+        near = (f for code, f in self.functions.items() if code.co_filename == target.file)
+        self.subject = next((f for f in near if any(map(target.is_target, codes(f.function.__code__)))), None)
         # Both have the nearest first, and the callees start with the target itself.
-        self.callees = [self.target, *catalog.defined_at(request["callees"])] if self.target else []
-        self.callers = catalog.defined_at(request["callers"]) if self.target else []
+        self.callees = [self.subject, *catalog.defined_at(request["callees"])] if self.subject else []
+        self.callers = catalog.defined_at(request["callers"]) if self.subject else []
 
     def constants(self, function: Function) -> list[Any]:
         """Return the numbers, texts and patterns in a function and in the data that it names."""
         plain = function.function
         values = [value for code in codes(plain.__code__) for value in _literals(code) if value is not plain.__doc__]
         values += [plain.__defaults__, plain.__kwdefaults__]
-        modules = [vars(m) for m in map(plain.__globals__.get, sorted(function.names)) if self.aim.owns_module(m)]
+        modules = [vars(m) for m in map(plain.__globals__.get, sorted(function.names)) if self.target.owns_module(m)]
         for scope in (plain.__globals__, *modules, *map(vars, function.owner.__mro__[:-1] if function.owner else ())):
             values += [scope[name] for name in sorted(function.names) if name in scope and name[:2] != "__"]
         return list(_scalars(values, 0))[:MOST_CONSTANTS]

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ func (s *Search) write(d difference, f fact, plain bool) string {
 	return finish(p, d, f)
 }
 
+// finish adds a case's call to its set-up, and ends the snippet in an expression that shows the fact.
 func finish(p *snippet.Program, d difference, f fact) string {
 	if d.old.Folder || d.new.Folder {
 		p.Setup = slices.Insert(p.Setup, 0, p.Name("os:")+".chdir("+p.Name("tempfile:")+".mkdtemp())")
@@ -36,7 +38,7 @@ func finish(p *snippet.Program, d difference, f fact) string {
 		act = append(act, p.Value)
 	}
 	if d.old.Status == worker.Returned {
-		return watch(p, f, act)
+		return recording(p, f, act)
 	}
 	class := "Exception"
 	if d.old.Error == "SystemExit" {
@@ -44,7 +46,7 @@ func finish(p *snippet.Program, d difference, f fact) string {
 	}
 	act = []string{"try:", snippet.Indent(act...)}
 	if f.channel != worker.ErrorValue && f.channel != worker.ErrorBases && !strings.Contains(f.view, "$error") {
-		return watch(p, f, append(act, "except "+class+":", snippet.Indent("pass")))
+		return recording(p, f, append(act, "except "+class+":", snippet.Indent("pass")))
 	}
 	caught, kept := p.Fresh("error"), p.Fresh("raised")
 	view := strings.ReplaceAll(f.view, "$error", kept)
@@ -54,8 +56,8 @@ func finish(p *snippet.Program, d difference, f fact) string {
 	return p.Text(append(act, "except "+class+" as "+caught+":", snippet.Indent(kept+" = "+caught), view)...)
 }
 
-// watch runs the action under whatever records the fact's channel, and ends in the record.
-func watch(p *snippet.Program, f fact, act []string) string {
+// recording runs the action under whatever records the fact's channel, and ends in the record.
+func recording(p *snippet.Program, f fact, act []string) string {
 	switch f.channel {
 	case worker.Stderr:
 		stderr := p.Fresh("stderr")
@@ -75,9 +77,11 @@ func watch(p *snippet.Program, f fact, act []string) string {
 			shown = "w.filename.endswith(" + pyval.Quote(f.view) + ")"
 		}
 		return p.Text("with "+warnings+".catch_warnings(record=True) as "+caught+":",
-			snippet.Indent(append([]string{warnings + ".simplefilter('always')"}, act...)...), "["+shown+" for w in "+caught+"]")
+			snippet.Indent(append([]string{warnings + ".simplefilter('always')"}, act...)...),
+			"["+shown+" for w in "+caught+"]")
 	case worker.Files:
-		listing := "{str(p): p.is_file() and p.read_bytes() for p in sorted(" + p.Name("pathlib:Path") + "().rglob('*'))}"
+		paths := "sorted(" + p.Name("pathlib:Path") + "().rglob('*'))"
+		listing := "{str(p): p.is_file() and p.read_bytes() for p in " + paths + "}"
 		return p.Text(append(act, listing)...)
 	case worker.Environ:
 		return p.Text(append(act, p.Name("os:")+".environ.get("+f.view+")")...)
@@ -90,7 +94,7 @@ func (s *Search) snippets(d difference) (all []string) {
 	var facts []fact
 	for _, f := range d.facts {
 		if f.channel == worker.WarningFrame {
-			f.view = s.aims[oldSide].Path[strings.LastIndexByte(s.aims[oldSide].Path, '/')+1:]
+			f.view = s.targets[oldSide].Path[strings.LastIndexByte(s.targets[oldSide].Path, '/')+1:]
 		}
 		if len(facts) < 3 && !slices.ContainsFunc(facts, func(other fact) bool { return other.view == f.view }) {
 			facts = append(facts, f)
@@ -110,62 +114,60 @@ func (s *Search) snippets(d difference) (all []string) {
 	return all
 }
 
-// worthPeeking reports whether private state that both versions have was left unequal.
-func (s *Search) worthPeeking(d difference) bool {
-	return !d.facts[0].oneSide && d.facts[0].view != "" && s.attempts["peeks"] < mostAttempts
+// worthObserving reports whether private state that both versions have was left unequal.
+func (s *Search) worthObserving(d difference) bool {
+	return !d.facts[0].oneSide && d.facts[0].view != "" && s.attempts["observers"] < mostAttempts
 }
 
-// peeks returns snippets that look, by a public call, at the object whose private state differs. Each comes with
+// observers returns snippets that observe, by a public call, the object whose private state differs. Each comes with
 // a control that makes the same call without the action, or "" where the action made the object.
-func (s *Search) peeks(d difference) (codes, controls []string) {
+func (s *Search) observers(d difference) (codes, controls []string) {
 	holder := d.facts[0].view
 	object := snippet.Source("_")
 	object.Text = holder
-	var looks []*snippet.Node
+	var observations []*snippet.Node
 	if s.inBoth(holder) { // a private global, which other functions read
 		for _, reader := range append([]*snippet.Signature{s.gen.Target}, s.gen.Setters...) {
-			looks = append(looks, s.gen.Using(reader, nil, d.Case), s.gen.Using(reader, nil, d.Case))
+			observations = append(observations, s.gen.Using(reader, nil, d.Case), s.gen.Using(reader, nil, d.Case))
 		}
 	} else {
-		looks = s.looksAt(object, d)
+		observations = s.observationsOf(object, d)
 	}
-	for _, look := range looks {
+	for _, observation := range observations {
 		p := s.scope.Print(d.Case, everything)
-		view := p.Expression(look)
+		view := p.Expression(observation)
 		control := ""
 		if !strings.Contains(view, "$") {
 			control = p.Text(view)
 		}
-		if code := finish(p, d, fact{channel: worker.State, view: view}); !slices.Contains(codes, code) && len(codes) < 30 {
+		code := finish(p, d, fact{channel: worker.State, view: view})
+		if !slices.Contains(codes, code) && len(codes) < 30 {
 			codes, controls = append(codes, code), append(controls, control)
 		}
 	}
 	return codes, controls
 }
 
-func (s *Search) looksAt(object *snippet.Node, d difference) (looks []*snippet.Node) {
+func (s *Search) observationsOf(object *snippet.Node, d difference) (observations []*snippet.Node) {
 	class := d.old.Before[worker.FactKey{Channel: worker.State, View: object.Text}] +
 		d.old.Facts[worker.FactKey{Channel: worker.Value, View: object.Text}]
-	for _, name := range slices.Sorted(func(yield func(string) bool) {
-		for name := range s.gen.Classes {
-			if strings.HasSuffix(name, ":"+word.FindString(class)) && !yield(name) {
-				return
-			}
+	for _, name := range slices.Sorted(maps.Keys(s.gen.Classes)) {
+		if !strings.HasSuffix(name, ":"+word.FindString(class)) {
+			continue
 		}
-	}) {
 		for _, method := range s.gen.Classes[name].Methods {
 			if method.Style == snippet.Setter {
 				method = &snippet.Signature{Attribute: method.Attribute, Style: snippet.Getter}
 			}
 			for range 1 + min(len(method.Params), 2) {
-				looks = append(looks, s.gen.Using(method, object, d.Case))
+				observations = append(observations, s.gen.Using(method, object, d.Case))
 			}
 		}
 	}
-	slices.SortStableFunc(looks, func(a, b *snippet.Node) int { return len(a.Kids) - len(b.Kids) })
-	looks = looks[:min(len(looks), 26)]
+	slices.SortStableFunc(observations, func(a, b *snippet.Node) int { return len(a.Kids) - len(b.Kids) })
+	observations = observations[:min(len(observations), 26)]
 	for _, function := range []string{"str", "repr", "len", "list"} {
-		looks = append(looks, snippet.Source(function+"($)", object))
+		observations = append(observations, snippet.Source(function+"($)", object))
 	}
-	return looks
+	return observations
 }
