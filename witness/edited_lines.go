@@ -12,6 +12,7 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/witness/worker"
 )
 
@@ -81,19 +82,33 @@ func findEdit(versions [sides]*project.Callable, code [sides][]int) (e edit) {
 	}
 	changed := diffLines(strings.Join(texts[oldSide], "\n")+"\n", strings.Join(texts[newSide], "\n")+"\n")
 	for side, c := range versions {
-		for at, text := range texts[side] {
+		hasCode := linesWithCode(strings.Join(texts[side], "\n"))
+		for at := range texts[side] {
 			if !changed[side][at+1] {
 				continue
 			}
 			e.any = true
-			text = strings.TrimSpace(text)
-			if text != "" && text[0] != '#' {
+			if hasCode[at] {
 				e.lines[side] = append(e.lines[side], runsAs(c.Node, first[side]+at, code[side])...)
 			}
 		}
 		e.lines[side] = slices.Compact(slices.Sorted(slices.Values(e.lines[side])))
 	}
 	return e
+}
+
+// linesWithCode returns the lines, counted from 0, that hold more than a comment. Within a string literal even a blank
+// line does, and so does one that starts with #.
+func linesWithCode(text string) map[int]bool {
+	found, line, at := map[int]bool{}, 0, 0
+	for _, token := range pytoken.Code(text) {
+		line += strings.Count(text[at:token.At], "\n")
+		for within := range strings.Count(token.Text, "\n") + 1 {
+			found[line+within] = true
+		}
+		at = token.At
+	}
+	return found
 }
 
 // runsAs returns the line, if any, at which a tracer sees a line of a def's body run. A line within a long literal

@@ -161,7 +161,10 @@ func TestOnlyInputsThatRanAChangedLineAgree(t *testing.T) {
 		agrees    bool
 		unreached []int
 	}{
-		"unreached":          {guard + "-        return 1 + 1\n+        return 2\n    return 0\n", false, []int{4}},
+		"unreached": {guard + "-        return 1 + 1\n+        return 2\n    return 0\n", false, []int{4}},
+		"a string that looks like a comment": {
+			guard + "        return '''\n-# a\n+# b\n'''\n    return 0\n", false, []int{4},
+		},
 		"unreached deletion": {guard + "-        len(text)\n        return 2\n    return 0\n", false, nil},
 		"a comment beside it": {
 			guard + "-        return 1 + 1\n+        return 2\n+    # else\n    return 0\n", false, []int{4},
