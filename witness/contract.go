@@ -132,7 +132,7 @@ func (s *Search) addCalleeContracts() error {
 			}
 		}
 	}
-	if s.verifying == nil && len(s.contracts.clauses) == 0 { // nothing is demanded, so nothing need be watched
+	if s.verifying == nil && len(s.contracts.clauses) == 0 { // nothing is demanded, so nothing need be checked
 		target.Contracts, s.contracts = nil, nil
 	}
 	target.StandIns = len(s.workers[[2]int{oldSide, 0}].Supplied) > 0

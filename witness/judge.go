@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pytoken"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
 )
@@ -228,8 +229,11 @@ func compareBools(a, b bool) int {
 
 var word = regexp.MustCompile(`[\pL\pN_]+`)
 
+// mentions reports whether an expression has a name, outside its strings.
 func mentions(expression, variable string) bool {
-	return slices.Contains(word.FindAllString(expression, -1), variable)
+	return slices.ContainsFunc(pytoken.Code(expression), func(t pytoken.Token) bool {
+		return t.Kind == pytoken.Name && t.Text == variable
+	})
 }
 
 // inBoth reports whether both versions of the module have the global that a view starts from.

@@ -4,6 +4,10 @@
 // reach new code. Each runs against both revisions, in sandboxed processes. A difference is reported only if its
 // input is admitted, it arose in the callable, and the finished snippet shows it again and again in fresh processes.
 //
+// The search is a coverage-guided fuzzer. The worker surveys the imported module, with likely types and callers from
+// package usage (prepare.go); package inputs generates and mutates cases (fuzz.go, corpus.go); runs that differ are
+// judged and shrunk (triage.go, judge.go); and fresh processes replay the snippet (confirm.go).
+//
 // Finding nothing proves nothing. Budgets are counts of inputs and steps, and choices are seeded, so a search that
 // its context does not cut short repeats.
 package witness

@@ -22,8 +22,8 @@ func (g *Generator) libraryInstance(t *typ, depth int) *node {
 	class := t.Name[strings.LastIndexByte(t.Name, ':')+1:]
 	args := append(slices.Clone(t.Args), anything, anything)
 	families := []func(class string, args []*typ, depth int) *node{g.collection, g.mapping, g.stream, g.simple}
-	for _, maker := range families {
-		if n := maker(class, args, depth); n != nil {
+	for _, family := range families {
+		if n := family(class, args, depth); n != nil {
 			return n
 		}
 	}

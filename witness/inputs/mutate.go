@@ -8,7 +8,7 @@ import (
 	"asbefore/witness/snippet"
 )
 
-// Mutate returns a case near the given one. It may borrow a part from the other.
+// Mutate returns a case near the given one. It may splice in a part from the other.
 func (g *Generator) Mutate(c, other snippet.Case) snippet.Case {
 	g.begin(g.chance(0.25))
 	g.reuseLiterals(c)

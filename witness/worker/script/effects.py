@@ -29,7 +29,7 @@ WRITES = {
     "sqlite3.connect": 1,
 }
 READS = frozenset({"open", "os.listdir", "os.scandir", "os.chdir"})
-WATCHED = REFUSED | READS | {*WRITES, "import"}
+AUDITED = REFUSED | READS | {*WRITES, "import"}
 
 
 class Refused(BaseException):
@@ -40,7 +40,7 @@ class Guard:
     """An audit hook. It judges candidates; confining the project is the sandbox's job."""
 
     def __init__(self, target: Target, allowed: frozenset[str] = frozenset()) -> None:
-        self.watched = WATCHED - allowed
+        self.audited = AUDITED - allowed
         self.scratch = os.path.realpath(tempfile.gettempdir()) + os.sep
         self.armed = True
         self.refused = ""
@@ -51,7 +51,7 @@ class Guard:
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event not in self.watched or not self.armed:
+        if event not in self.audited or not self.armed:
             return
         if event == "import":
             self.imports += 1
