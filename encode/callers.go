@@ -51,7 +51,7 @@ func newlyBinds(pair *edits.Pair) string {
 
 // annotationHolds reports whether the annotation of a parameter of the old version, or of a record's field, can be
 // relied on.
-func (j *job) annotationHolds(of project.Value, name, condition string) bool {
+func (j *job) annotationHolds(of project.Value, name string, condition Concession) bool {
 	var broken map[string]bool
 	switch known, ok := j.brokenAnnotations.Load(of); {
 	case j.callerCheck != nil:

@@ -103,8 +103,8 @@ type Encoding struct {
 	// Messages means that exceptions' messages count.
 	Messages    bool
 	Assumptions []string
-	// Conditions say what it took on trust: a parameter's type as "x: int", or else in words.
-	Conditions []string
+	// Conditions say what it took on trust.
+	Conditions []Concession
 	// Trusted is the trust that it used, and MissingTrust what it lacked and would have used.
 	Trusted, MissingTrust Trust
 }
@@ -232,7 +232,7 @@ func (e *Encoder) lowerPair(pair *edits.Pair, options Options, w *reachability) 
 	case !unknown || own == effects.Read || options.Messages:
 	case trusting:
 		encoding.Trusted |= TrustMessages
-		encoding.Conditions = append(encoding.Conditions, unreadMessages)
+		encoding.Conditions = append(encoding.Conditions, Concession{Text: unreadMessages})
 	default:
 		encoding.MissingTrust |= TrustMessages
 	}

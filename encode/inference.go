@@ -44,7 +44,7 @@ func (p typePremises) Kept(param types.Parameter) bool {
 		className = strings.TrimSuffix(constructor.Name, ".__init__")
 	}
 	condition := fmt.Sprintf("the project passes %s only %s for %s", className, param.Declared, param.Name)
-	return p.l.annotationHolds(of, param.Name, condition)
+	return p.l.annotationHolds(of, param.Name, Concession{Text: condition})
 }
 
 // counterpart returns the version of a class in the revision of a callable, or nil.

@@ -101,7 +101,8 @@ func (l *symbols) parameterType(param pyast.Param, index int) *types.Type {
 	if l.argumentsChecked || t.Equal(untyped) {
 		return t
 	}
-	condition := param.Name + ": " + old.Module.Annotation(param.Annotation).String()
+	annotation := old.Module.Annotation(param.Annotation)
+	condition := Concession{Text: param.Name + ": " + annotation.String(), Param: param.Name}
 	if !l.annotationHolds(old, param.Name, condition) {
 		return untyped
 	}

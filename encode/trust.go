@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,9 +23,20 @@ const (
 	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
 )
 
+// Concession is one thing that an encoding took on trust.
+type Concession struct {
+	// Text is a parameter's type, as "x: int", or else a sentence.
+	Text string
+	// Param names the parameter, if Text gives its type.
+	Param string
+}
+
+// Compare orders concessions by their text.
+func (c Concession) Compare(other Concession) int { return cmp.Compare(c.Text, other.Text) }
+
 // trusts reports whether something may be taken on trust. It notes the condition if so, and else that the trust was
 // missing.
-func (j *job) trusts(trust Trust, condition string) bool {
+func (j *job) trusts(trust Trust, condition Concession) bool {
 	if j.options.Trust&trust == 0 {
 		j.missingTrust |= trust
 		return false
@@ -41,7 +53,7 @@ func (j *job) usersLeaveTable(table project.Table) bool {
 		})
 	}
 	return j.isNewName(table.Name) && !slices.ContainsFunc(table.Module.Project.Mentioning(table.Name), renames) ||
-		j.trusts(TrustUsers, "users do not change "+table.Name)
+		j.trusts(TrustUsers, Concession{Text: "users do not change " + table.Name})
 }
 
 // isNewName reports whether the old revision nowhere spells a name, so that its users cannot know of it.
@@ -50,22 +62,25 @@ func (j *job) isNewName(name string) bool { return j.pair.Old.Module.Project.Cou
 // usersLeave reports whether users leave an attribute of a class, or of its instances, as the project set it.
 func (j *job) usersLeave(class *project.Class, name string) bool {
 	return strings.HasPrefix(name, "_") || classes.IsFinal(class, name) || j.isNewName(name) ||
-		j.trusts(TrustUsers, "users do not assign "+class.Name+"."+name)
+		j.trusts(TrustUsers, Concession{Text: "users do not assign " + class.Name + "." + name})
 }
 
 // premises are what an encoding rests on. An assumption is one that any proof may make, and a condition is what was
 // taken on trust.
-type premises struct{ assumptions, conditions map[string]bool }
+type premises struct {
+	assumptions map[string]bool
+	conditions  map[Concession]bool
+}
 
-func newPremises() premises { return premises{map[string]bool{}, map[string]bool{}} }
+func newPremises() premises { return premises{map[string]bool{}, map[Concession]bool{}} }
 
 func (p premises) add(other premises) {
 	maps.Copy(p.assumptions, other.assumptions)
 	maps.Copy(p.conditions, other.conditions)
 }
 
-func (p premises) sorted() (assumptions, conditions []string) {
-	return slices.Sorted(maps.Keys(p.assumptions)), slices.Sorted(maps.Keys(p.conditions))
+func (p premises) sorted() (assumptions []string, conditions []Concession) {
+	return slices.Sorted(maps.Keys(p.assumptions)), slices.SortedFunc(maps.Keys(p.conditions), Concession.Compare)
 }
 
 // reliesOn notes an assumption of this pass.

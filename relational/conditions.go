@@ -53,18 +53,26 @@ func (a *Attempt) trusted() (trust encode.Trust) {
 	return trust
 }
 
-// premises returns what the attempt's products take for granted. Of a contract, it is all listed as assumed.
-func (a *Attempt) premises() (assumptions, conditions []string) {
+// premises returns what the attempt's products assume, and the conditions under which they hold.
+// The proof of a contract lists its conditions among the assumptions.
+func (a *Attempt) premises() (assumptions []string, conditions []encode.Concession) {
 	for _, p := range a.complete() {
 		assumptions = append(assumptions, p.encoding.Assumptions...)
 		conditions = append(conditions, p.encoding.Conditions...)
 	}
 	if a.own.goal.claim != nil {
-		assumptions, conditions = append(assumptions, conditions...), nil
+		assumptions, conditions = append(assumptions, textsOf(conditions)...), nil
 	}
 	slices.Sort(assumptions)
-	slices.Sort(conditions)
+	slices.SortFunc(conditions, encode.Concession.Compare)
 	return slices.Compact(assumptions), slices.Compact(conditions)
+}
+
+func textsOf(conditions []encode.Concession) (texts []string) {
+	for _, condition := range conditions {
+		texts = append(texts, condition.Text)
+	}
+	return texts
 }
 
 // condition spells what the products hold under: types, as --assume takes them, and then the rest in words.
@@ -77,21 +85,22 @@ func (a *Attempt) conditionAndKind() (string, result.ConditionKind) {
 	if a.best == nil {
 		return "", ""
 	}
-	_, words := a.premises()
+	_, conditions := a.premises()
 	var guessed []guess
 	if a.best.goal.guessing {
 		guessed = a.prover.guesses(&a.best.goal.pair)
 	}
 	var types []string
 	for _, input := range a.best.encoding.Inputs {
-		isType := func(text string) bool { return strings.HasPrefix(text, input.Name+": ") }
-		if at := slices.IndexFunc(words, isType); at >= 0 {
-			types = append(types, words[at])
-			words = slices.Delete(words, at, at+1)
+		isType := func(c encode.Concession) bool { return c.Param == input.Name }
+		if at := slices.IndexFunc(conditions, isType); at >= 0 {
+			types = append(types, conditions[at].Text)
+			conditions = slices.Delete(conditions, at, at+1)
 		} else if at := slices.IndexFunc(guessed, func(g guess) bool { return g.name == input.Name }); at >= 0 {
 			types = append(types, input.Name+": "+guessed[at].typ.String())
 		}
 	}
+	words := textsOf(conditions)
 	switch {
 	case len(types) > 0:
 		return strings.Join(slices.Insert(words, 0, strings.Join(types, ", ")), "; "), result.GuessedTypes

@@ -15,7 +15,7 @@ import (
 
 // condition returns what a trial's product holds under: "" for nothing, and "never" if it has none.
 func (tr trial) condition() string {
-	if !tr.attempt.NeedsDafny() {
+	if !tr.attempt.HasProduct() {
 		return "never"
 	}
 	_, rest, _ := strings.Cut(tr.attempt.Describe(), "== condition ==\n")
@@ -155,7 +155,7 @@ func TestAFirstTryFindsEasyProofsAndSaysWhetherMoreIsWorthTrying(t *testing.T) {
 		for range 2 {
 			group.Go(func() {
 				attempt, err := prover.Prepare(t.Context(), pair, relational.FirstTry)
-				if err != nil || [2]bool{attempt.NeedsDafny(), attempt.Exhausted()} != want {
+				if err != nil || [2]bool{attempt.HasProduct(), attempt.Exhausted()} != want {
 					t.Errorf("want %v (%v) for:\n%s", want, err, text)
 				}
 			})

@@ -276,7 +276,7 @@ func TestLoweringStopsWithItsContext(t *testing.T) {
 		!strings.Contains(r.Reason, "--timeout") || stopped.Exhausted() {
 		t.Errorf("got %s: %s", r.Code, r.Reason)
 	}
-	if again, err := prover.Prepare(t.Context(), pair, relational.Thorough); err != nil || !again.NeedsDafny() {
+	if again, err := prover.Prepare(t.Context(), pair, relational.Thorough); err != nil || !again.HasProduct() {
 		t.Errorf("the search that was stopped is taken as final (%v)", err)
 	}
 }

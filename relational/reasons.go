@@ -93,8 +93,7 @@ func (p *plan) whyUnmet(missing []need) string {
 		return "the contracts of its callees leave no way for it to end, so one of them is broken or contradictory"
 	case p.vacuous:
 		return contradictory
-	case p.outcome().Malformed || p.product != nil && p.product.Sidecars["dfy"].Path != "" &&
-		strings.HasPrefix(p.outcome().Why, p.product.Sidecars["dfy"].Path):
+	case p.outcome().Malformed || p.outcome().InSidecar:
 		return p.refusal()
 	case len(p.unmet) > 0:
 		first, more := p.unmet[0], ""

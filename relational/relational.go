@@ -181,8 +181,8 @@ func (a *Attempt) Accepted() bool {
 // Proved reports whether the back ends accepted the callable's product, and that holds under no condition.
 func (a *Attempt) Proved() bool { return a.Accepted() && a.condition() == "" }
 
-// NeedsDafny reports whether Verify has work to do for the attempt, whichever back end does it.
-func (a *Attempt) NeedsDafny() bool { return a.best != nil }
+// HasProduct reports whether a product was found, with all that it rests on, so that Verify has work to do.
+func (a *Attempt) HasProduct() bool { return a.best != nil }
 
 // Exhausted reports whether a Thorough search could do no better.
 func (a *Attempt) Exhausted() bool {
@@ -214,7 +214,8 @@ func (a *Attempt) subject() *plan {
 	return a.own
 }
 
-// Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is found.
+// Record writes what is known into a result: the verdict proved, or else the verdict that holds unless a witness is
+// found.
 func (a *Attempt) Record(r *result.Result) {
 	r.ProvedWhen, r.Condition = "", ""
 	if a.Proved() {

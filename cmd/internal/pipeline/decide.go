@@ -212,10 +212,10 @@ func (s *session) align(t *task, effort relational.Effort) {
 	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
 		return s.seek(ctx, s.prover, t.pair, effort)
 	}, func(attempt *relational.Attempt) {
-		if attempt != nil && (attempt.NeedsDafny() || t.attempt == nil || !t.attempt.NeedsDafny()) {
+		if attempt != nil && (attempt.HasProduct() || t.attempt == nil || !t.attempt.HasProduct()) {
 			t.attempt = attempt
 		}
-		if attempt == nil || !attempt.NeedsDafny() {
+		if attempt == nil || !attempt.HasProduct() {
 			s.unproved(t, effort)
 			return
 		}

@@ -96,7 +96,7 @@ func (m *memory) holds(environment cache.Key) bool {
 
 // unsteady reports whether the clock, or an accident such as a killed prover, may have had a say in the result.
 func (t *task) unsteady() bool {
-	refused := t.attempt != nil && t.attempt.NeedsDafny() && !t.attempt.Accepted() && t.recalled == nil
+	refused := t.attempt != nil && t.attempt.HasProduct() && !t.attempt.Accepted() && t.recalled == nil
 	return t.disturbed || refused
 }
 

@@ -143,7 +143,7 @@ func (s *session) askReach() {
 		resolved bool
 	}
 	for _, t := range listedOf(s.tasks) {
-		if t.pair == nil || !t.proved() && (t.attempt == nil || !t.attempt.NeedsDafny()) ||
+		if t.pair == nil || !t.proved() && (t.attempt == nil || !t.attempt.HasProduct()) ||
 			anyModule && !s.isIndependent(t) {
 			continue
 		}

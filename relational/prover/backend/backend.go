@@ -83,6 +83,8 @@ type Outcome struct {
 	TimedOut bool
 	// Malformed means that the text was refused: a bug in whatever printed it.
 	Malformed bool
+	// InSidecar means that a lemma or a predicate of the user's failed. Why then starts with its place.
+	InSidecar bool
 	Seconds   float64
 	// Provers are those that accepted all of the goal.
 	Provers []result.Prover

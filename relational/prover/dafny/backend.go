@@ -66,7 +66,7 @@ func blameSidecar(outcome backend.Outcome, failed string, file product.Sidecar) 
 	for _, d := range decls {
 		if failed != d.Name && sidecarName.ReplaceAllString(failed, "") == d.Name {
 			outcome.Why = fmt.Sprintf("%s:%d: %s", file.Path, d.Line, sidecarName.ReplaceAllString(outcome.Why, ""))
-			outcome.Malformed = false
+			outcome.Malformed, outcome.InSidecar = false, true
 		}
 	}
 	return outcome
