@@ -68,7 +68,8 @@ type importCheck struct {
 	session  *importer.Session
 	targets  [sides]importer.Target
 	name     string
-	wayIn    string // what to import first, if even the old version cannot be the first import
+	wayIn    string   // what to import first, if even the old version cannot be the first import
+	missed   []string // the absent files that either version has looked for
 }
 
 // CheckImport imports a module in both revisions, as the first import of a fresh process. An import that ctx cuts
@@ -91,6 +92,7 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	c.session = s.importers.Take(ctx)
 	defer s.importers.Give(c.session, c.targets)
 	err := c.run(ctx)
+	c.discountAbsent()
 	if c.out.Crash != "" {
 		c.out.Agreed, c.out.Doubt, c.out.Unsteady = 0, "the import check failed", true
 	}
@@ -106,6 +108,19 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	return c.out, err
 }
 
+// discountAbsent drops the agreements and the witnesses of code that has looked for an absent file.
+func (c *importCheck) discountAbsent() {
+	if len(c.missed) == 0 {
+		return
+	}
+	why := "importing reads " + c.missed[0] + ", which both sides go without"
+	if len(c.out.Witnesses) > 0 {
+		c.out.Doubt = why
+	}
+	c.out.Agreed, c.out.Witnesses, c.out.Fails, c.out.Reason = 0, nil, false, ""
+	c.out.Notes = append(c.out.Notes, why)
+}
+
 func (c *importCheck) ask(ctx context.Context, seed int, request importer.Request) ([sides]importer.Answer, error) {
 	request.Name = c.name
 	if c.wayIn != "" {
@@ -113,6 +128,7 @@ func (c *importCheck) ask(ctx context.Context, seed int, request importer.Reques
 	}
 	answers, err := c.session.Ask(ctx, c.targets, seed, request)
 	c.out.Crash = cmp.Or(c.out.Crash, answers[oldSide].Crash, answers[newSide].Crash)
+	c.missed = slices.Concat(c.missed, answers[oldSide].Missed, answers[newSide].Missed)
 	return answers, err
 }
 

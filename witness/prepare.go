@@ -33,6 +33,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	}
 	s.locateEdit()
 	for side := range s.sides() {
+		s.missed = append(s.missed, s.workers[[2]int{side, 0}].Missed...)
 		for _, supplied := range s.workers[[2]int{side, 0}].Supplied {
 			s.note("to import %s, asbefore supplied %s", s.modules[side].Name, supplied)
 		}

@@ -36,6 +36,7 @@ type Search struct {
 	wanted  []int           // the lines of the new version's file that inputs should run
 	ran     map[int]bool    // those that they did run, and others
 	opened  map[string]bool // by inputs that agreed
+	missed  []string        // the absent files that importing looked for
 	private bool            // no public name leads to the target
 	budget  budget
 	progress
@@ -280,6 +281,7 @@ func (s *Search) outcome() Outcome {
 			out.Reason = found.reason
 		}
 	}
+	out.Missed = s.missed
 	out.Opened = slices.Compact(slices.Sorted(slices.Values(opened)))
 	if len(out.Witnesses) == 0 || out.Traces[0].Direct {
 		out.Unreached = s.unreached()

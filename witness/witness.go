@@ -101,6 +101,8 @@ type Outcome struct {
 	Admitted bool
 	// Opened lists the project's files, other than Python, that those inputs or a witness opened.
 	Opened []string
+	// Missed lists the absent files that importing looked for. Every input may then have run on a fallback.
+	Missed []string
 	// Unreached lists the changed lines of the target's new version that no input ran. For a target that has none, it
 	// lists those of what it may call in the same file.
 	Unreached []int

@@ -21,6 +21,8 @@ type Source struct {
 	Home string
 	// IsWorkTree means that a file which the revision lacks must not be taken from Home.
 	IsWorkTree bool
+	// Absent lists the files and folders that the revision has and FS lacks.
+	Absent []string
 }
 
 // Environment is all that the project's code gets beside its revision.
@@ -50,6 +52,7 @@ type Layout struct {
 	// Withheld names the project's extension modules whose builds are not to be used, each as a path less its suffix.
 	Withheld  []string
 	Variables map[string]string
+	Absent    []string // those of every Source
 }
 
 // location is a path that is absolute, or in the revision, or in the folder of staged files.
@@ -78,6 +81,9 @@ func FindEnvironment(
 	e := &Environment{
 		Layout: Layout{Mapped: map[string]location{}, Variables: variables},
 		paths:  paths, sources: sources, staged: map[string]string{}, checkouts: map[string]*history.Checkout{},
+	}
+	for _, source := range sources {
+		e.Absent = append(e.Absent, source.Absent...)
 	}
 	mapped := maps.Clone(paths.Mapped)
 	for _, entry := range paths.Imports {

@@ -64,7 +64,7 @@ func (m *machine) each(module string, check func(kind sandbox.Kind, r *Runner, o
 	m.must(err)
 	defer py.Close()
 	env, err := FindEnvironment(m.Context(), py, nil,
-		Source{pair.Old.FS, pair.WorkTree, true}, Source{pair.New.FS, pair.WorkTree, true})
+		Source{pair.Old.FS, pair.WorkTree, true, nil}, Source{pair.New.FS, pair.WorkTree, true, nil})
 	m.must(err)
 	for _, kind := range []sandbox.Kind{sandbox.Bubblewrap, sandbox.Landlock} {
 		if kind.Probe(m.Context()) != nil {

@@ -41,6 +41,8 @@ func (e *ImportError) Error() string { return e.Module + " does not import: " + 
 type Process struct {
 	// Supplied describes each stand-in without which the module would not import.
 	Supplied []string
+	// Missed names the absent files that the import looked for.
+	Missed []string
 	// Alike names the modules whose import would give just the same process, since their package imports them all.
 	Alike []string
 
@@ -78,8 +80,8 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		return nil, err
 	}
 	var hello struct {
-		Problem         string
-		Supplied, Alike []string
+		Problem                 string
+		Supplied, Missed, Alike []string
 	}
 	err = v.Ask(ctx, p, "import", &hello)
 	switch {
@@ -95,7 +97,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		p.Close()
 		return nil, &ImportError{module.Name, hello.Problem}
 	}
-	p.Supplied, p.Alike = hello.Supplied, hello.Alike
+	p.Supplied, p.Missed, p.Alike = hello.Supplied, hello.Missed, hello.Alike
 	return p, nil
 }
 

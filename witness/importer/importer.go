@@ -69,6 +69,7 @@ type Answer struct {
 	// WayIn is the module that closed a cycle of imports, if that is the Problem.
 	WayIn    string
 	Supplied []string // the stand-ins
+	Missed   []string // the absent files that the code has looked for
 	// Crash is the traceback, if the script itself failed.
 	Crash string
 

@@ -20,7 +20,7 @@ func survey(
 ) (*runner.Environment, error) {
 	var sources []runner.Source
 	for _, revision := range revisions {
-		source := runner.Source{FS: revision.FS, Home: pair.WorkTree}
+		source := runner.Source{FS: revision.FS, Home: pair.WorkTree, Absent: pair.Absent}
 		if _, err := os.Stat(filepath.Join(source.Home, ".git")); source.Home == "" {
 			source.Home = homeOf(revision)
 		} else {

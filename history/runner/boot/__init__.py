@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import loading, standins
+from . import absent, loading, standins
 
 MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
@@ -55,7 +55,8 @@ def main(project: str, staged: str, cache: str, scratch: str) -> None:
 
     loading.Editable(mapped, project, root)
     withheld = [loading.within(project, stem) for stem in wanted["Withheld"] or ()]
-    importer = standins.Importer(loading.Owner(project, root, wanted["Provided"]), lacks, withheld)
+    owner = loading.Owner(project, root, wanted["Provided"])
+    importer = standins.Importer(owner, lacks, withheld, absent.Files(project, wanted["Absent"] or []))
     os.chdir(project)
     if wanted["Script"]:
         with _seeded(wanted["HashSeed"]):
@@ -71,7 +72,7 @@ def main(project: str, staged: str, cache: str, scratch: str) -> None:
         send({"Problem": str(failure)})
         return
     os.chdir(scratch)
-    send({"Supplied": importer.supplied, "Alike": _loaded_alike(wanted["Name"])})
+    send(importer.report() | {"Alike": _loaded_alike(wanted["Name"])})
     script.main(module, project, receive, send)
 
 

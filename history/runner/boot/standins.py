@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from . import variables
+from . import absent, variables
 from .loading import Owner
 
 MOST_REMEDIES = 12
@@ -128,12 +128,19 @@ class Supplier:
 class Importer:
     """Imports modules of the revision."""
 
-    def __init__(self, owner: Owner, lacks: Callable[[str, str], bool], withheld: list[str]) -> None:
+    def __init__(
+        self, owner: Owner, lacks: Callable[[str, str], bool], withheld: list[str], absent_files: absent.Files
+    ) -> None:
+        self.absent_files = absent_files
         self.owner, self.project, self.lacks = owner, owner.project, lacks
         self.supplied: list[str] = []  # a description of each stand-in
         self.restarted: Callable[[], None] = lambda: None
         self.supplier = Supplier(withheld, self.supplied)
         sys.meta_path.insert(0, self.supplier)
+
+    def report(self) -> dict[str, list[str]]:
+        """Say how this process differs from one in a complete checkout."""
+        return {"Supplied": self.supplied, "Missed": sorted(self.absent_files.sought)}
 
     def load(self, name: str, optional: bool = False) -> ModuleType:
         self.owner.claim(name.partition(".")[0])
@@ -153,6 +160,7 @@ class Importer:
                     raise Failure(cause, advice, type(error).__qualname__, blame, way_in) from None
                 self.supplied.append(remedy)
             _forget(self.project)
+            self.absent_files.sought.clear()
             self.restarted()
 
     def _supply(self, error: BaseException, importing: str) -> str | None:
@@ -205,8 +213,8 @@ class Importer:
             other_system = module == top and not attribute
             return "environment" if other_system or self.lacks("upgrade", "python") else "code"
         if top:
-            absent = module == top and not attribute
-            not_installed = absent and (self._lacks_package(top) or self.lacks("unknown", top))
+            is_whole = module == top and not attribute
+            not_installed = is_whole and (self._lacks_package(top) or self.lacks("unknown", top))
             return "environment" if not_installed or self.lacks("upgrade", DISTRIBUTIONS.get(top, top)) else "code"
         last_line = (frames[-1].line or "") if frames else ""
         hit_sandbox = isinstance(error, (OSError, MemoryError)) and not isinstance(error, FileNotFoundError)

@@ -92,11 +92,11 @@ class Node:
         if self.module is None and not self.failure:
             self._load()
         if self.failure:
-            self.send(self.failure | {"Supplied": self.importer.supplied})
+            self.send(self.failure | self.importer.report())
         elif request["Do"] == "import" and (request["Name"] == self.name or request["Name"] in self.recorder.loaded()):
             if request["Then"] and request["Then"] not in sys.modules:
                 return self.send({"Problem": f"importing {request['Name']} does not load it", "Blame": "environment"})
-            self.send({"Supplied": self.importer.supplied})
+            self.send(self.importer.report())
         elif request["Name"] == self.name:
             child = Child(lambda asked: self._guarded(self._examine, asked), list(self.children.values()))
             if not child.ask(request):
@@ -143,7 +143,7 @@ class Node:
             namespace.observe(name, module, notes)
             reply = {"Observations": notes.all, "Defined": notes.defined(), "Loaded": sorted(self.recorder.loaded())}
         signal.alarm(0)
-        self.send({"Status": "returned", "Supplied": self.importer.supplied} | reply)
+        self.send({"Status": "returned"} | self.importer.report() | reply)
 
 
 def main(importer: Any, project: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None:

@@ -29,7 +29,7 @@ WRITES = {
     "sqlite3.connect": 1,
 }
 READS = frozenset({"open", "os.listdir", "os.scandir", "os.chdir"})
-AUDITED = REFUSED | READS | {*WRITES, "import"}
+AUDITED = REFUSED | READS | {*WRITES, "import", "asbefore.absent"}
 
 
 class Refused(BaseException):
@@ -56,6 +56,8 @@ class Guard:
         if event == "import":
             self.imports += 1
             limits.allow_import()
+        elif event == "asbefore.absent":
+            self.opened.add(args[0])
         elif event in REFUSED:
             if event != "asbefore.standin" or not (_importing() or _annotating()):
                 self._refuse(event)
