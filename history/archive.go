@@ -19,8 +19,8 @@ import (
 
 // An archive is held in memory, and refused if it expands to more than this.
 const (
-	mostArchiveBytes   = 512 << 20
-	mostArchiveEntries = 100_000 // files and folders
+	maxArchiveBytes   = 512 << 20
+	maxArchiveEntries = 100_000 // files and folders
 )
 
 var archiveSuffixes = []string{".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst"}
@@ -35,9 +35,12 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 var (
-	errTooLarge = refusal(fmt.Sprintf("it expands past the limit of %d MiB; unpack it yourself, and compare the folders", mostArchiveBytes>>20))
-	errTooMany  = refusal(fmt.Sprintf("it expands past the limit of %d files and folders; unpack it yourself, and compare the folders", mostArchiveEntries))
+	errTooLarge = refusal(fmt.Sprintf("it expands past the limit of %d MiB; %s", maxArchiveBytes>>20, unpackIt))
+	errTooMany  = refusal(
+		fmt.Sprintf("it expands past the limit of %d files and folders; %s", maxArchiveEntries, unpackIt))
 )
+
+const unpackIt = "unpack it yourself, and compare the folders"
 
 // unpacker collects an archive's entries. Nothing is written to disk.
 type unpacker struct {
@@ -56,13 +59,15 @@ func readArchive(name string) (listing, error) {
 		return nil, fmt.Errorf("cannot read %s: %w; check its permissions", name, errors.Unwrap(err))
 	}
 	defer file.Close()
-	if err = u.read(file); err == nil {
+	err = u.read(file)
+	if err == nil {
 		err = u.finish()
 	}
 	if reason, refused := errors.AsType[refusal](err); refused {
 		return nil, fmt.Errorf("%s is refused: %w", name, reason)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s is damaged, or is not the archive that its name says: %w; download or build it again", name, err)
+		return nil, fmt.Errorf("%s is damaged, or is not the archive that its name says: %w; "+
+			"download or build it again", name, err)
 	}
 	return u.files, nil
 }
@@ -82,7 +87,7 @@ func (u *unpacker) read(file *os.File) error {
 		}
 		return u.readTar(stream)
 	}
-	return refusal("only gzip and bzip2 compression are read; unpack it yourself, and compare the folders")
+	return refusal("only gzip and bzip2 compression are read; " + unpackIt)
 }
 
 func (u *unpacker) readZip(file *os.File) error {
@@ -121,7 +126,7 @@ func readMember(member *zip.File) ([]byte, error) {
 
 func (u *unpacker) readTar(stream io.Reader) error {
 	// Headers count too, and so does what follows the last entry.
-	bounded := &io.LimitedReader{R: stream, N: mostArchiveBytes + 1}
+	bounded := &io.LimitedReader{R: stream, N: maxArchiveBytes + 1}
 	err := u.readEntries(tar.NewReader(bounded))
 	if err == nil {
 		_, err = io.Copy(io.Discard, bounded) // the checksum is at the end
@@ -159,11 +164,14 @@ func (u *unpacker) readEntries(archive *tar.Reader) error {
 	}
 }
 
+// charge counts one entry against the limits.
 func (u *unpacker) charge(size uint64) error {
-	if size > mostArchiveBytes-u.bytes {
+	if size > maxArchiveBytes-u.bytes {
 		return errTooLarge
 	}
-	if u.bytes, u.entries = u.bytes+size, u.entries+1; u.entries > mostArchiveEntries {
+	u.bytes += size
+	u.entries++
+	if u.entries > maxArchiveEntries {
 		return errTooMany
 	}
 	return nil
@@ -186,7 +194,8 @@ func (u *unpacker) place(written string) (string, error) {
 		return "", refusal(fmt.Sprintf("its entry %q lies outside the archive's folder; do not install it", written))
 	}
 	for folder := path.Dir(name); !u.folders[folder]; folder = path.Dir(folder) {
-		if u.folders[folder] = true; len(u.folders)+len(u.files) > mostArchiveEntries {
+		u.folders[folder] = true
+		if len(u.folders)+len(u.files) > maxArchiveEntries {
 			return "", errTooMany
 		}
 	}
@@ -201,7 +210,8 @@ func (u *unpacker) add(written string, mode fs.FileMode, content []byte) error {
 	case mode&fs.ModeSymlink != 0:
 		return u.link(written, path.Dir(name), string(content))
 	case mode.IsRegular() && name != "." && !strings.HasSuffix(written, `\`):
-		u.files[name] = entry{mode: 0o644 | mode&0o111, read: func() ([]byte, error) { return bytes.Clone(content), nil }}
+		read := func() ([]byte, error) { return bytes.Clone(content), nil }
+		u.files[name] = entry{mode: 0o644 | mode&0o111, read: read}
 	}
 	return nil
 }
@@ -213,7 +223,8 @@ func (u *unpacker) link(written, from, target string) error {
 	}
 	full, ok := inside(from, target)
 	if !ok {
-		return refusal(fmt.Sprintf("its link %q leads outside the archive's folder, to %q; do not install it", written, target))
+		return refusal(fmt.Sprintf("its link %q leads outside the archive's folder, to %q; do not install it", written,
+			target))
 	}
 	u.links[name] = full
 	return nil

@@ -13,7 +13,8 @@ import (
 	"testing"
 )
 
-// pack writes a zip or tar archive, by its name. Contents such as "-> target" make a symbolic link, and "=> target" a hard one.
+// pack writes a zip or tar archive, by its name. Contents such as "-> target" make a symbolic link,
+// and "=> target" a hard one.
 func (f folder) pack(name string, contents files) {
 	f.Helper()
 	var packed bytes.Buffer
@@ -54,7 +55,8 @@ func (f folder) pack(name string, contents files) {
 func TestTwoArchives(t *testing.T) {
 	f := newFolder(t)
 	t.Chdir(f.path)
-	f.pack("p-1.whl", files{"p/__init__.py": "1", "p-1.dist-info/METADATA": "m", "p-1.data/purelib/q.py": "q", "p-1.data/scripts/run.py": ""})
+	f.pack("p-1.whl", files{"p/__init__.py": "1", "p-1.dist-info/METADATA": "m", "p-1.data/purelib/q.py": "q",
+		"p-1.data/scripts/run.py": ""})
 	f.pack("p-2.WHL", files{`p\__init__.py`: "2", "p/é.py": "\ufeffé\r\n", "p/": ""})
 	pair := mustOpen(t, "", "p-1.whl", "p-2.WHL", "./p/__init__.py::f")
 	holds(t, pair.Old.FS, files{"p/__init__.py": "1", "p-1.dist-info/METADATA": "m", "q.py": "q"})
@@ -63,7 +65,8 @@ func TestTwoArchives(t *testing.T) {
 		t.Errorf("got %+v", pair)
 	}
 
-	f.pack("p-1.tar.gz", files{"./p-1/a.py": "1", "p-1/b.py": "-> a.py", "p-1/c.py": "=> p-1/b.py", "p-1/loop": "-> .", "._p-1": ""})
+	f.pack("p-1.tar.gz", files{"./p-1/a.py": "1", "p-1/b.py": "-> a.py", "p-1/c.py": "=> p-1/b.py", "p-1/loop": "-> .",
+		"._p-1": ""})
 	f.pack("p-2.zip", files{"p/__init__.py": "2"})
 	pair = mustOpen(t, "", "p-1.tar.gz", "p-2.zip")
 	holds(t, pair.Old.FS, files{"a.py": "1", "b.py": "1", "c.py": "1"})
@@ -125,7 +128,7 @@ func TestAnArchiveThatExpandsTooFarIsRefused(t *testing.T) {
 	f := newFolder(t)
 	t.Chdir(f.path)
 	var zipped, lying, tarred bytes.Buffer
-	for packed, size := range map[*bytes.Buffer]uint64{&zipped: mostArchiveBytes + 1, &lying: 1} {
+	for packed, size := range map[*bytes.Buffer]uint64{&zipped: maxArchiveBytes + 1, &lying: 1} {
 		archive := zip.NewWriter(packed)
 		w, err := archive.CreateRaw(&zip.FileHeader{Name: "a.py", UncompressedSize64: size, CompressedSize64: 3})
 		f.must(err)
@@ -133,7 +136,7 @@ func TestAnArchiveThatExpandsTooFarIsRefused(t *testing.T) {
 		f.must(err)
 		f.must(archive.Close())
 	}
-	f.must(tar.NewWriter(&tarred).WriteHeader(&tar.Header{Name: "a.py", Size: mostArchiveBytes + 1}))
+	f.must(tar.NewWriter(&tarred).WriteHeader(&tar.Header{Name: "a.py", Size: maxArchiveBytes + 1}))
 	f.write(files{"big.whl": zipped.String(), "lying.whl": lying.String(), "big.tar": tarred.String()})
 	refuses(t, "", "past the limit of 512 MiB", "big.whl", "big.whl")
 	refuses(t, "", "past the limit of 512 MiB", "big.tar", "big.tar")
@@ -154,7 +157,8 @@ func TestAnArchiveThatCannotBeReadSaysWhy(t *testing.T) {
 	f.pack("data.whl", files{"p/fast.so": ""})
 	whole, err := os.ReadFile("p.tar.gz")
 	f.must(err)
-	f.write(files{"cut.tar.gz": string(whole[:len(whole)-4]), "page.whl": "<html>", "empty.tgz": "", "p.tar.xz": "", "p.tar.bz2": "text"})
+	f.write(files{"cut.tar.gz": string(whole[:len(whole)-4]), "page.whl": "<html>", "empty.tgz": "", "p.tar.xz": "",
+		"p.tar.bz2": "text"})
 	for _, name := range []string{"cut.tar.gz", "page.whl", "empty.tgz", "p.tar.bz2"} {
 		refuses(t, "", name+" is damaged", "p.tar.gz", name)
 	}

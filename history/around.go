@@ -18,7 +18,7 @@ type Folder struct {
 	close      func()
 }
 
-// Selects reports whether a folder stands for a file below it. It does not if a submodule lies between them.
+// Selects reports whether naming a folder selects a file below it. It does not if a submodule lies between them.
 func (f *Folder) Selects(folder, file string) bool {
 	return within(folder, file) && !slices.ContainsFunc(f.submodules, func(submodule string) bool {
 		return within(submodule, file) && !within(submodule, folder)
@@ -28,16 +28,16 @@ func (f *Folder) Selects(folder, file string) bool {
 // Close releases the repository.
 func (f *Folder) Close() { f.close() }
 
-// Around reads the working tree that holds a folder, without its submodules. Where there is none, it reads the folder
-// named otherwise, which must be absolute and without links.
-func Around(ctx context.Context, folder, otherwise string) (*Folder, error) {
+// Around reads the working tree that holds a folder, without its submodules. Where there is none, it reads the
+// fallback folder, which must be absolute and without links.
+func Around(ctx context.Context, folder, fallback string) (*Folder, error) {
 	repo, err := openRepository(ctx, folder)
 	if err != nil {
-		return readFolder(ctx, otherwise, choice{})
+		return readFolder(ctx, fallback, choice{})
 	}
 	if repo.workTree == "" {
 		repo.close()
-		return readFolder(ctx, otherwise, choice{})
+		return readFolder(ctx, fallback, choice{})
 	}
 	files, err := repo.listDisk(repo.workTree, repo.ignoreRules(), choice{})
 	if err != nil {
@@ -58,7 +58,7 @@ func readFolder(ctx context.Context, root string, chosen choice) (*Folder, error
 		folder.close()
 		return nil, err
 	}
-	for name := range files.large(map[string]bool{}) {
+	for name := range files.largeSubmodules() {
 		maps.DeleteFunc(files, func(other string, _ entry) bool { return within(name, other) })
 	}
 	submodules := slices.DeleteFunc(keysOf(files, nil), func(name string) bool { return !files[name].isSubmodule() })

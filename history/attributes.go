@@ -23,8 +23,8 @@ type attributeRule struct {
 
 // attributes gives the files of one revision their git attributes.
 type attributes struct {
-	fold        bool
-	users, info []attributeRule
+	fold        bool            // case does not count
+	users, info []attributeRule // from core.attributesFile, and from .git/info/attributes
 	byFolder    map[string][]attributeRule
 	macros      map[string][]string
 }
@@ -48,7 +48,8 @@ func (r *repository) attributesOf(files listing) *attributes {
 	return a
 }
 
-func (a *attributes) parse(text []byte, mayDefine bool) (rules []attributeRule) {
+// parse reads a file of attributes. Git lets only the top-level files define macros.
+func (a *attributes) parse(text []byte, mayDefineMacros bool) (rules []attributeRule) {
 	for _, line := range ruleLines(text) {
 		line = strings.TrimSpace(line)
 		words := strings.Fields(line)
@@ -56,7 +57,7 @@ func (a *attributes) parse(text []byte, mayDefine bool) (rules []attributeRule) 
 			glob, _ := strconv.Unquote(quoted)
 			words = append([]string{glob}, strings.Fields(line[len(quoted):])...)
 		}
-		if macro, defines := strings.CutPrefix(words[0], "[attr]"); defines && mayDefine {
+		if macro, defines := strings.CutPrefix(words[0], "[attr]"); defines && mayDefineMacros {
 			a.macros[macro] = words[1:]
 		} else if !defines && line[0] != '#' && line[0] != '!' {
 			rules = append(rules, attributeRule{parsePattern(words[0], a.fold), words[1:]})
@@ -84,6 +85,7 @@ func (a *attributes) of(name string) map[string]string {
 	return found
 }
 
+// fill adds the states of one rule, and of the macros that it sets, to the attributes that are still undecided.
 func (a *attributes) fill(found map[string]string, states []string) {
 	for _, state := range slices.Backward(states) {
 		name, value, hasValue := strings.Cut(state, "=")
@@ -95,10 +97,12 @@ func (a *attributes) fill(found map[string]string, states []string) {
 		case !hasValue:
 			value = set
 		}
-		if _, decided := found[name]; !decided {
-			if found[name] = value; value == set {
-				a.fill(found, a.macros[name])
-			}
+		if _, decided := found[name]; decided {
+			continue
+		}
+		found[name] = value
+		if value == set {
+			a.fill(found, a.macros[name])
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // checkOut gives each file of a commit or of the working tree the content that a fresh checkout of it would have.
-// A file on disk may have another and still be clean, as it does if it was saved with other line ends.
+// Git may call a file clean though its bytes differ from that, as when it was saved with other line ends.
 // Contents are converted only when they are read.
 func (r *repository) checkOut(files listing) {
 	attributes := r.attributesOf(files)
@@ -27,7 +27,8 @@ func (r *repository) checkOut(files listing) {
 		case found["filter"] == "lfs":
 			files[name] = r.fromLFS(file)
 		case smudge != "cat":
-			files[name] = file.lacking("a checkout passes it through the filter " + found["filter"] + ", which is not run")
+			why := "a checkout passes it through the filter " + found["filter"] + ", which is not run"
+			files[name] = file.lacking(why)
 		default:
 			files[name] = r.converted(name, file, conversionOf(found, r.config))
 		}
@@ -52,11 +53,13 @@ func (r *repository) converted(name string, file entry, c conversion) entry {
 	return file
 }
 
-// asStored reads a file on disk as git has stored it if it is clean, and otherwise as git would.
+// asStored returns a reader of a file on disk that gives the staged content if it is clean, and otherwise what
+// `git add` would store.
 func (r *repository) asStored(name string, file entry, c conversion) func() ([]byte, error) {
 	return func() ([]byte, error) {
 		content, err := file.read()
-		if err != nil || file.hash == "" && c == (conversion{}) || blobHash(content) == file.staged {
+		hasNothingToConvert := file.hash == "" && c == (conversion{})
+		if err != nil || hasNothingToConvert || blobHash(content) == file.staged {
 			return content, err
 		}
 		staged, err := r.blob(name, file.mode, file.staged).read()
@@ -71,8 +74,8 @@ func blobHash(content []byte) plumbing.Hash {
 	return plumbing.ComputeHash(plumbing.BlobObject, content)
 }
 
-// mostPointerBytes is the bound that Git LFS sets for the file that stands for an object.
-const mostPointerBytes = 1024
+// maxPointerBytes is the bound that Git LFS sets for the file that stands for an object.
+const maxPointerBytes = 1024
 
 var lfsPointer = regexp.MustCompile(
 	`^version https://\S+\r?\n((?:ext-.*\n)*)oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*$`)
@@ -80,15 +83,15 @@ var lfsPointer = regexp.MustCompile(
 // fromLFS replaces a pointer by its object. On disk there is a pointer if the object was not checked out.
 func (r *repository) fromLFS(file entry) entry {
 	read := file.read
-	if file.disk != "" && sizeOf(file.disk) > mostPointerBytes {
+	if file.disk != "" && sizeOf(file.disk) > maxPointerBytes {
 		read = func() ([]byte, error) { return nil, nil }
 	}
 	content, _ := read() // one that cannot be read says so when it is needed
 	pointer := lfsPointer.FindStringSubmatch(string(content))
 	if pointer == nil {
-		if file.disk != "" && file.hash != "" {
+		if isUnmodified := file.disk != "" && file.hash != ""; isUnmodified { // so the index names its object
 			staged, _ := r.objects.content(file.staged)
-			if pointer = lfsPointer.FindStringSubmatch(string(staged)); pointer != nil {
+			if pointer := lfsPointer.FindStringSubmatch(string(staged)); pointer != nil {
 				file.hash = "sha256:" + pointer[2]
 			}
 		}
@@ -100,8 +103,8 @@ func (r *repository) fromLFS(file entry) entry {
 		return file.lacking("a checkout passes it through an extension of Git LFS, which is not run")
 	}
 	stores := []string{from(r.common, cmp.Or(r.config.get("lfs.storage"), "lfs"))}
-	for _, borrowed := range r.objects.folders[1:] {
-		stores = append(stores, filepath.Join(filepath.Dir(borrowed), "lfs"))
+	for _, alternate := range r.objects.folders[1:] {
+		stores = append(stores, filepath.Join(filepath.Dir(alternate), "lfs"))
 	}
 	for _, store := range stores {
 		if object := filepath.Join(store, "objects", id[:2], id[2:4], id); fmt.Sprint(sizeOf(object)) == size {

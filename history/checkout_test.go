@@ -23,8 +23,8 @@ func (f folder) onDisk(names files) files {
 	return found
 }
 
-// settle makes git's index vouch for the files, which it does only for those that are older than itself.
-func (f folder) settle() {
+// refreshIndex makes git trust its index for the files, which it does only for those that are older than the index.
+func (f folder) refreshIndex() {
 	f.git("status")
 	later := time.Now().Add(time.Minute)
 	f.must(os.Chtimes(f.in(".git/index").path, later, later))
@@ -52,18 +52,19 @@ func TestBothSidesHoldWhatGitChecksOut(t *testing.T) {
 		"sub/lf.txt": "é\n", "sub/a b.txt": "a\n",
 	}
 	for name, setup := range map[string]files{
-		"eol":           {".gitattributes": "*.txt eol=crlf\n"},
-		"auto":          {".gitattributes": "* text=auto\n"},
-		"auto and eol":  {".gitattributes": "* text=auto eol=crlf\r\nsub/** -text\r\n"},
-		"core.eol":      {".gitattributes": "*.txt text\n", "~/.gitconfig": "[core]\neol = crlf\n"},
-		"autocrlf":      {"~/.gitconfig": "[core] autocrlf\n", ".gitattributes": "lf.txt binary\n"},
-		"input":         {"~/.gitconfig": "[core]\nautocrlf = input\neol = crlf\n", ".gitattributes": "lf.txt text\n"},
-		"included":      {"~/.gitconfig": "[includeIf \"gitdir:**/.git\"]\npath = more\n", "~/more": windows},
-		"not included":  {"~/.gitconfig": "[includeIf \"onbranch:other\"]\npath = more\n", "~/more": windows},
-		"ident":         {".gitattributes": "*.txt ident eol=crlf\n"},
-		"info":          {".git/info/attributes": "lf.txt eol=crlf\n", ".gitattributes": "*.txt eol=lf\n"},
-		"user's":        {"~/.config/git/attributes": "*.txt eol=crlf\n", "sub/.gitattributes": "/lf.txt !eol\n"},
-		"macro, quotes": {".gitattributes": "[attr]dos text eol=crlf\n\"sub/a b.txt\" dos\n[!a-k]*.txt dos\nsub/ dos\n"},
+		"eol":          {".gitattributes": "*.txt eol=crlf\n"},
+		"auto":         {".gitattributes": "* text=auto\n"},
+		"auto and eol": {".gitattributes": "* text=auto eol=crlf\r\nsub/** -text\r\n"},
+		"core.eol":     {".gitattributes": "*.txt text\n", "~/.gitconfig": "[core]\neol = crlf\n"},
+		"autocrlf":     {"~/.gitconfig": "[core] autocrlf\n", ".gitattributes": "lf.txt binary\n"},
+		"input":        {"~/.gitconfig": "[core]\nautocrlf = input\neol = crlf\n", ".gitattributes": "lf.txt text\n"},
+		"included":     {"~/.gitconfig": "[includeIf \"gitdir:**/.git\"]\npath = more\n", "~/more": windows},
+		"not included": {"~/.gitconfig": "[includeIf \"onbranch:other\"]\npath = more\n", "~/more": windows},
+		"ident":        {".gitattributes": "*.txt ident eol=crlf\n"},
+		"info":         {".git/info/attributes": "lf.txt eol=crlf\n", ".gitattributes": "*.txt eol=lf\n"},
+		"user's":       {"~/.config/git/attributes": "*.txt eol=crlf\n", "sub/.gitattributes": "/lf.txt !eol\n"},
+		"macro, quotes": {".gitattributes": "[attr]dos text eol=crlf\n\"sub/a b.txt\" dos\n[!a-k]*.txt dos\n" +
+			"sub/ dos\n"},
 		"encodings": {
 			".gitattributes": "*.16 working-tree-encoding=UTF-16 text eol=crlf\n*.1 working-tree-encoding=ISO-8859-1\n",
 			"a.16":           "\xff\xfe\xe9\x00\n\x00", "a.1": "\xe9\n",
@@ -84,7 +85,7 @@ func TestBothSidesHoldWhatGitChecksOut(t *testing.T) {
 			fresh := newFolder(t)
 			r.git("checkout-index", "--all", "--prefix="+fresh.path+"/")
 			want := fresh.onDisk(tracked)
-			for _, prepare := range []func(){func() {}, r.settle, func() { r.write(want) }} {
+			for _, prepare := range []func(){func() {}, r.refreshIndex, func() { r.write(want) }} {
 				prepare()
 				pair := r.open("HEAD")
 				holds(t, pair.Old.FS, want)
@@ -140,7 +141,8 @@ func TestLFS(t *testing.T) {
 	expect := func(pair *Pair, old, new string) {
 		t.Helper()
 		before, after := read(t, pair.Old.FS), read(t, pair.New.FS)
-		if before["a.bin"] != old || after["a.bin"] != new || before["same.bin"] != large || after["same.bin"] != large {
+		if before["a.bin"] != old || after["a.bin"] != new || before["same.bin"] != large ||
+			after["same.bin"] != large {
 			t.Errorf("got %q and %q, want %q and %q", before["a.bin"], after["a.bin"], old, new)
 		}
 	}
@@ -174,7 +176,7 @@ func TestFiltersAreNotRun(t *testing.T) {
 		".gitattributes": "key filter=crypt\nbook filter=strip\nplain filter=undefined\n",
 		"key":            "secret", "book": "cell\noutput\n", "plain": "p",
 	})
-	r.settle()
+	r.refreshIndex()
 	r.must(os.Remove(ran))
 	pair := r.open("HEAD")
 	r.leavesUnread(pair)
@@ -220,7 +222,7 @@ func TestLargeSubmodulesAreLeftOut(t *testing.T) {
 	sides := func(edit string) *Pair {
 		old := listing{"vendor": {mode: submoduleMode, hash: "c"}}
 		new := maps.Clone(old)
-		for i := range mostSubmoduleFiles + 1 {
+		for i := range maxSubmoduleFiles + 1 {
 			name := fmt.Sprint("vendor/", i)
 			old[name], new[name] = entry{hash: name}, entry{hash: name}
 		}

@@ -54,7 +54,8 @@ func parseConfig(whole string) (settings config, _ error) {
 	whole = strings.ReplaceAll(strings.TrimPrefix(whole, "\ufeff"), "\r\n", "\n")
 	section := ""
 	for text := whole; ; {
-		if text = text[len(configBlank.FindString(text)):]; text == "" {
+		text = text[len(configBlank.FindString(text)):]
+		if text == "" {
 			return settings, nil
 		}
 		if header := configSection.FindStringSubmatch(text); header != nil {
@@ -69,7 +70,8 @@ func parseConfig(whole string) (settings config, _ error) {
 			return settings, fmt.Errorf("line %d is malformed", 1+strings.Count(whole[:len(whole)-len(text)], "\n"))
 		}
 		value := "true"
-		if text = text[len(name[0]):]; name[2] == "=" {
+		text = text[len(name[0]):]
+		if name[2] == "=" {
 			value, text = parseValue(text)
 		}
 		settings = append(settings, setting{section + strings.ToLower(name[1]), value})
@@ -183,7 +185,8 @@ func (r configReader) includes(key, folder string) bool {
 		branch, found := strings.CutPrefix(readText(filepath.Join(r.gitFolder, "HEAD")), "ref: refs/heads/")
 		return found && matchesGlob(glob, branch)
 	case "gitdir", "gitdir/i":
-		if glob = expandHome(glob); strings.HasPrefix(glob, "./") {
+		glob = expandHome(glob)
+		if strings.HasPrefix(glob, "./") {
 			glob = folder + glob[1:]
 		} else if !filepath.IsAbs(glob) {
 			glob = "**/" + glob

@@ -25,10 +25,10 @@ type conversion struct {
 
 func conversionOf(attributes map[string]string, settings config) conversion {
 	c := conversion{ident: attributes["ident"] == set}
-	if name := strings.ToUpper(attributes["working-tree-encoding"]); name != "" && name[0] != 0 {
-		if name != "UTF-8" && name != "UTF8" {
-			c.encoding = name
-		}
+	switch name := strings.ToUpper(attributes["working-tree-encoding"]); name {
+	case strings.ToUpper(set), strings.ToUpper(unset), "UTF-8", "UTF8":
+	default:
+		c.encoding = name
 	}
 	text, eol := cmp.Or(attributes["text"], attributes["crlf"]), attributes["eol"]
 	autoCRLF := settings.isOn("core.autocrlf", false)
@@ -104,8 +104,11 @@ func (c conversion) stored(content, staged []byte) []byte {
 			content = decoded
 		}
 	}
-	if c.text && bytes.Contains(content, crlf) && (!c.guess || !looksBinary(content) && !bytes.Contains(staged, crlf)) {
-		content = bytes.ReplaceAll(content, crlf, lf)
+	if c.text && bytes.Contains(content, crlf) {
+		// With text=auto, git leaves alone a file that was committed with CRLF.
+		if !c.guess || !looksBinary(content) && !bytes.Contains(staged, crlf) {
+			content = bytes.ReplaceAll(content, crlf, lf)
+		}
 	}
 	if c.ident {
 		content = expandedIdent.ReplaceAllLiteral(content, []byte("$Id$"))

@@ -23,7 +23,8 @@ func openPaths(ctx context.Context, args []string) (*Pair, error) {
 	for i, name := range args[:2] {
 		info, err := os.Stat(name)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w; name two files, folders, archives or revisions", name, errors.Unwrap(err))
+			return nil, fmt.Errorf("cannot read %s: %w; name two files, folders, archives or revisions", name,
+				errors.Unwrap(err))
 		}
 		isFolder[i] = info.IsDir()
 	}
@@ -71,7 +72,9 @@ func (p *Pair) readFiles(selectors []string) error {
 		selectors = []string{name} // so that it is compared even if it is named like a test
 	}
 	p.Selectors = mapPaths(selectors, func(selected string) string {
-		if base := filepath.Base(selected); selected == "" || selected == name || base == filepath.Base(p.Old.Name) || base == filepath.Base(p.New.Name) {
+		base := filepath.Base(selected)
+		namesASide := base == filepath.Base(p.Old.Name) || base == filepath.Base(p.New.Name)
+		if selected == "" || selected == name || namesASide {
 			return name
 		}
 		return selected
@@ -115,9 +118,10 @@ func (p *Pair) readFolders(ctx context.Context, selectors []string) (err error) 
 	return nil
 }
 
-func moduleName(location, otherwise string) string {
+// moduleName returns the last part of a path if an import can name that, and otherwise the fallback.
+func moduleName(location, fallback string) string {
 	if full, err := filepath.Abs(location); err == nil && importable.MatchString(filepath.Base(full)) {
 		return filepath.Base(full)
 	}
-	return otherwise
+	return fallback
 }

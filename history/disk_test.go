@@ -14,15 +14,19 @@ func TestWorkingTreeListsWhatGitDoes(t *testing.T) {
 	home.write(files{".config/git/ignore": "global.py\n"})
 	r.commit(files{".gitignore": "build/\r\n*.log\r\n!keep.log\r\n# comment.py\r\n", "pkg/.gitignore": "/local.py\n"})
 	r.write(files{
-		".git/info/exclude": "private.py\n", "private.py": "", "global.py": "", "build/out.py": "", "build/forced.py": "",
-		"a.log": "", "keep.log": "", "pkg/local.py": "", "pkg/sub/local.py": "", "local.py": "", "# comment.py": "", "pkg/a.py": "edited",
+		".git/info/exclude": "private.py\n", "private.py": "", "global.py": "", "build/out.py": "",
+		"build/forced.py": "",
+		"a.log":           "", "keep.log": "", "pkg/local.py": "", "pkg/sub/local.py": "", "local.py": "",
+		"# comment.py": "",
+		"pkg/a.py":     "edited",
 	})
 	r.git("add", "-f", "build/forced.py")
 	r.git("update-index", "--index-version=4")
 	r.must(os.Remove(r.in("docs/b.py").path))
 
 	listed := strings.Split(r.git("ls-files", "--cached", "--others", "--exclude-standard"), "\n")
-	want := slices.Sorted(slices.Values(slices.DeleteFunc(listed, func(name string) bool { return name == "docs/b.py" })))
+	want := slices.Sorted(slices.Values(slices.DeleteFunc(listed,
+		func(name string) bool { return name == "docs/b.py" })))
 	if got := slices.Sorted(maps.Keys(read(t, r.open("HEAD").New.FS))); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
@@ -83,7 +87,8 @@ func TestTwoFolders(t *testing.T) {
 	r := newRepo(t)
 	r.write(files{"one/pkg/__init__.py": "1", "two/pkg/__init__.py": "2", "two/.venv/pyvenv.cfg": ""})
 	t.Chdir(r.path)
-	for _, args := range []string{"one two pkg/__init__.py::f", "one/ two/ two/pkg/__init__.py::f", "one/pkg two/pkg __init__.py::f"} {
+	for _, args := range []string{"one two pkg/__init__.py::f", "one/ two/ two/pkg/__init__.py::f",
+		"one/pkg two/pkg __init__.py::f"} {
 		pair := mustOpen(t, "", strings.Fields(args)...)
 		holds(t, pair.Old.FS, files{"pkg/__init__.py": "1"})
 		holds(t, pair.New.FS, files{"pkg/__init__.py": "2"})

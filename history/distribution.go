@@ -24,7 +24,8 @@ func (p *Pair) readDistributions(ctx context.Context, isFolder [2]bool, selector
 			isWheel[i] = suffix(revision.Name) == ".whl"
 			sides[i], err = listDistribution(revision.Name, isWheel[i])
 		default:
-			err = fmt.Errorf("%s is neither an archive nor a folder; compare an archive with a wheel, an sdist or a folder", revision.Name)
+			err = fmt.Errorf("%s is neither an archive nor a folder; "+
+				"compare an archive with a wheel, an sdist or a folder", revision.Name)
 		}
 		if err != nil {
 			return err
@@ -34,10 +35,12 @@ func (p *Pair) readDistributions(ctx context.Context, isFolder [2]bool, selector
 		source := 1 - wheel
 		root, found := sourceRoot(sides[source], sides[wheel])
 		if !found {
-			return fmt.Errorf("%s has none of the modules in %s; name two versions of one project", revisions[source].Name, revisions[wheel].Name)
+			return fmt.Errorf("%s has none of the modules in %s; name two versions of one project",
+				revisions[source].Name, revisions[wheel].Name)
 		}
 		var unshipped []string
-		if sides[source], sides[wheel], unshipped = align(sides[source], sides[wheel], root); len(unshipped) > 0 {
+		sides[source], sides[wheel], unshipped = align(sides[source], sides[wheel], root)
+		if len(unshipped) > 0 {
 			p.Notes = append(p.Notes, fmt.Sprintf("the wheel does not ship these parts of %s, so they are left out: %s",
 				revisions[source].Name, strings.Join(unshipped, ", ")))
 		}
@@ -120,7 +123,8 @@ func sourceRoot(source, wheel listing) (root string, found bool) {
 			}
 			rest := strings.Join(parts[i:], "/") + ".py"
 			prefix := strings.TrimSuffix(name, rest)
-			if votes[prefix] = max(votes[prefix], 1); wheel[rest].read != nil {
+			votes[prefix] = max(votes[prefix], 1)
+			if wheel[rest].read != nil {
 				votes[prefix]++
 			}
 		}
@@ -134,7 +138,8 @@ func sourceRoot(source, wheel listing) (root string, found bool) {
 }
 
 // align gives a source tree and a wheel one layout, the tree's. Of the tree it keeps the modules that the wheel ships,
-// all of a src folder, and its settings, which the wheel then shares. It also returns the other parts that hold Python.
+// all of a src folder, and pyproject.toml, of which the wheel gets a copy. It also returns the other parts that hold
+// Python.
 func align(source, wheel listing, root string) (_, _ listing, unshipped []string) {
 	shipped := wheel.topModules()
 	kept := source.renamed(func(name string) string {

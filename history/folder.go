@@ -21,8 +21,8 @@ type diskFolder struct {
 	rules *ignoreRules
 }
 
-// openFolderOnDisk finds the rules that hold in a folder. Rules that ignore the folder itself say nothing of what is in
-// it, as with a package in a virtual environment.
+// openFolderOnDisk finds the ignore rules that hold in a folder. If they ignore the folder itself, as they do a package
+// in a virtual environment, only the rules within it count.
 func openFolderOnDisk(ctx context.Context, location string) (*diskFolder, error) {
 	root, err := filepath.Abs(location)
 	if err == nil {
@@ -32,7 +32,8 @@ func openFolderOnDisk(ctx context.Context, location string) (*diskFolder, error)
 		return nil, fmt.Errorf("cannot list %s: %w; check its permissions", location, cause(err))
 	}
 	f := &diskFolder{root: root, rules: newIgnoreRules("/", readConfig("", ""))}
-	if f.repo, err = openRepository(ctx, root); err == nil && f.repo.workTree != "" {
+	f.repo, err = openRepository(ctx, root)
+	if err == nil && f.repo.workTree != "" {
 		f.rules = f.repo.ignoreRules()
 	}
 	if f.rules.ignore(root, true) {
@@ -79,7 +80,7 @@ func (f *diskFolder) list(chosen choice) (listing, error) {
 	return files, nil
 }
 
-// choice says what is wanted of a folder.
+// choice says which files of a folder are listed, and with what content.
 type choice struct {
 	// skip refuses a path. It is asked about a folder before its contents.
 	skip func(name string, isFolder bool) bool
@@ -91,6 +92,7 @@ type choice struct {
 	tracked, around map[string]bool
 }
 
+// takes reports whether skip refuses neither a folder nor one around it.
 func (c choice) takes(folder string) bool {
 	for around := range foldersOf(folder + "/x") {
 		if c.skip != nil && c.skip(around, true) {
@@ -124,10 +126,12 @@ func listFolder(root string, rules *ignoreRules, chosen choice) (listing, error)
 		switch {
 		case err != nil:
 			files[name] = chosen.unreadable(name, full, fs.ModeDir)
-		case found.Name() == ".git" || isFolder && exists(filepath.Join(full, ".git")) && !chosen.around[name]:
+		case found.Name() == ".git":
+		case isFolder && exists(filepath.Join(full, ".git")) && !chosen.around[name]: // another repository
 		case chosen.skip != nil && chosen.skip(name, isFolder):
 		case isFolder && chosen.around[name]:
-			if onlyTracked[name] = why; isGenerated(full) {
+			onlyTracked[name] = why
+			if isGenerated(full) {
 				onlyTracked[name] = ignored
 			}
 			return nil

@@ -50,7 +50,8 @@ func (f folder) in(name string) folder { return folder{f.T, filepath.Join(f.path
 
 func (f folder) git(args ...string) string {
 	f.Helper()
-	cmd := exec.Command("git", append([]string{"-C", f.path, "-c", "maintenance.auto=false", "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-C", f.path, "-c", "maintenance.auto=false", "-c", "user.name=t", "-c",
+		"user.email=t@example.com"}, args...)...)
 	var said strings.Builder
 	cmd.Stderr = &said
 	out, err := cmd.Output()
@@ -119,7 +120,8 @@ func (f folder) digest() string {
 func (f folder) sees(old, new string, args ...string) {
 	f.Helper()
 	pair := f.open(args...)
-	if gotOld, gotNew := read(f.T, pair.Old.FS)["pkg/a.py"], read(f.T, pair.New.FS)["pkg/a.py"]; gotOld != old || gotNew != new {
+	if gotOld, gotNew := read(f.T, pair.Old.FS)["pkg/a.py"], read(f.T, pair.New.FS)["pkg/a.py"]; gotOld != old ||
+		gotNew != new {
 		f.Errorf("%v: got %q and %q, want %q and %q", args, gotOld, gotNew, old, new)
 	}
 }
@@ -138,7 +140,8 @@ func mustOpen(t *testing.T, location string, args ...string) *Pair {
 func refuses(t *testing.T, location, words string, args ...string) {
 	t.Helper()
 	_, err := Open(t.Context(), location, args)
-	if got := fmt.Sprint(err); !strings.Contains(got, words) || !strings.Contains(got, "; ") || strings.Contains(got, "\n") {
+	if got := fmt.Sprint(err); !strings.Contains(got, words) || !strings.Contains(got, "; ") ||
+		strings.Contains(got, "\n") {
 		t.Errorf("%v: got %q, want %q with a remedy", args, got, words)
 	}
 }

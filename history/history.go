@@ -30,7 +30,8 @@ type Revision struct {
 	Name   string // as the user would say it
 	Commit string // empty for what is not a commit
 	FS     fs.FS
-	// Checkout tells apart the snapshots that one commit gives under other settings, or after a fetch.
+	// Checkout is a hash of a commit's snapshot. One commit gives another snapshot under other git settings, or once
+	// its submodules or LFS objects have been fetched.
 	Checkout string
 }
 
@@ -87,7 +88,8 @@ func Open(ctx context.Context, location string, args []string) (*Pair, error) {
 		return nil, err
 	case onDisk && len(args) > 1 && exists(args[0]) && exists(args[1]):
 		repo.close()
-		return nil, fmt.Errorf("%q is both a revision and a path; write ./%[1]s for the path, or add --repo . for the revision", args[0])
+		return nil, fmt.Errorf("%q is both a revision and a path; "+
+			"write ./%[1]s for the path, or add --repo . for the revision", args[0])
 	}
 	pair, err := repo.pair(ctx, args)
 	if err != nil {
@@ -164,7 +166,7 @@ func (r *repository) rangeSides(ctx context.Context, from, to string) (old, new 
 	return old, new, err
 }
 
-// isSelector tells a path from a revision in the place where either may stand. A revision wins.
+// isSelector reports whether the second argument is a path, not the new revision. One that could be both is a revision.
 func (r *repository) isSelector(arg string, old *side) bool {
 	if r.has(arg) {
 		return false
@@ -172,7 +174,8 @@ func (r *repository) isSelector(arg string, old *side) bool {
 	if strings.Contains(arg, "::") || path.Ext(arg) == ".py" && !strings.Contains(arg, ":") {
 		return true
 	}
-	return exists(arg) || r.workTree != "" && exists(filepath.Join(r.workTree, arg)) || old.files.holds(path.Clean(arg))
+	isInWorkTree := r.workTree != "" && exists(filepath.Join(r.workTree, arg))
+	return exists(arg) || isInWorkTree || old.files.holds(path.Clean(arg))
 }
 
 // fromRoot reads a path from the folder where the command started if it exists there, and otherwise from the root.
@@ -205,7 +208,7 @@ func mapPaths(selectors []string, rewrite func(string) string) []string {
 	return mapped
 }
 
-// readOnce lets two sides share the reading of each Python file that has the same hash in both.
+// readOnce reads a Python file only once if it has the same hash on both sides.
 func readOnce(old, new listing) {
 	for name, file := range old {
 		if twin := new[name]; isPython(name) && twin.read != nil && file.hash != "" && file.hash == twin.hash {

@@ -20,7 +20,7 @@ type pattern struct {
 	anchored, onlyFolders, fold bool
 }
 
-// toDoublestar respells what git's globs and doublestar's do not share.
+// toDoublestar rewrites what git's globs and doublestar's write differently.
 var toDoublestar = strings.NewReplacer(
 	`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
 	"[:alnum:]", "a-zA-Z0-9", "[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z",
@@ -106,7 +106,8 @@ func (r *ignoreRules) match(full string, isFolder bool) bool {
 	for folder := filepath.Dir(full); ; folder = filepath.Dir(folder) {
 		rules, known := r.byFolder[folder]
 		if !known {
-			if rules = r.read(filepath.Join(folder, ".gitignore")); folder == r.top {
+			rules = r.read(filepath.Join(folder, ".gitignore"))
+			if folder == r.top {
 				rules = slices.Concat(r.general, rules)
 			}
 			r.byFolder[folder] = rules

@@ -29,8 +29,10 @@ type entry struct {
 	absent   string      // why its content cannot be had
 }
 
+// isGiven reports whether the file goes into the snapshot.
 func (e entry) isGiven() bool { return e.withheld == "" && e.absent == "" }
 
+// lacking returns the entry, marked as absent.
 func (e entry) lacking(why string) entry {
 	e.absent = why
 	return e
@@ -51,7 +53,8 @@ func sameFiles(a, b listing) bool { return maps.EqualFunc(a, b, sameContent) }
 // foldersOf yields the folders around a path, the innermost first and without the root.
 func foldersOf(name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for end := strings.LastIndexByte(name, '/'); end > 0 && yield(name[:end]); {
+		end := strings.LastIndexByte(name, '/')
+		for end > 0 && yield(name[:end]) {
 			end = strings.LastIndexByte(name[:end], '/')
 		}
 	}

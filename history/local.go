@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Local reads the project around some selectors PATH[::QUALNAME] as it is on disk, and returns them with paths from its root.
-// That is the working tree that holds them all. Where there is none, it is what they name and what that can import.
+// Local reads the project around some selectors PATH[::QUALNAME] as it is on disk, and returns them with paths from its
+// root. The project is the working tree that holds them all, or else what they name and what that can import.
 func Local(ctx context.Context, selectors []string) (*Folder, []string, error) {
 	var places []string
 	for _, selector := range selectors {
@@ -33,10 +33,15 @@ func Local(ctx context.Context, selectors []string) (*Folder, []string, error) {
 			return nil, nil, err
 		}
 	}
-	next := 0
-	return found, mapPaths(selectors, func(string) string { next++; return found.inside(places[next-1]) }), nil
+	fromRoot := make([]string, len(selectors))
+	for i, selector := range selectors {
+		name, _, _ := strings.Cut(selector, "::")
+		fromRoot[i] = found.inside(places[i]) + selector[len(name):]
+	}
+	return found, fromRoot, nil
 }
 
+// cause returns the error within an *fs.PathError, which would repeat the path.
 func cause(err error) error {
 	if inner := errors.Unwrap(err); inner != nil {
 		return inner
@@ -54,7 +59,8 @@ func workTreeWith(ctx context.Context, places []string) *Folder {
 	if err != nil {
 		return nil
 	}
-	if repo.close(); repo.workTree == "" {
+	repo.close()
+	if repo.workTree == "" {
 		return nil
 	}
 	found, err := readFolder(ctx, repo.workTree, choice{})
@@ -62,7 +68,10 @@ func workTreeWith(ctx context.Context, places []string) *Folder {
 		return nil
 	}
 	found.IsWorkTree = true
-	isMissing := func(place string) bool { _, err := fs.Stat(found.FS, found.inside(place)); return err != nil }
+	isMissing := func(place string) bool {
+		_, err := fs.Stat(found.FS, found.inside(place))
+		return err != nil
+	}
 	if slices.ContainsFunc(places, isMissing) {
 		found.Close()
 		return nil
@@ -84,13 +93,14 @@ func within(folder, place string) bool {
 
 func isPackage(folder string) bool { return exists(filepath.Join(folder, "__init__.py")) }
 
-// mostNeighbour is the size up to which a file counts as data of the script beside it.
-const mostNeighbour = 1 << 20
+// maxNeighbourBytes is the size up to which a file counts as data of the script beside it.
+const maxNeighbourBytes = 1 << 20
 
 // withNeighbours lists the places, the projects that they belong to, and the modules and packages beside them.
 // It leaves out the rest of their folders, which may be as large as a home folder is.
 func withNeighbours(ctx context.Context, places []string) (*Folder, error) {
-	whole, homes := slices.Clone(places), []string(nil)
+	whole := slices.Clone(places) // what is listed in full
+	var homes []string            // the folders from which the places are imported
 	for _, place := range places {
 		home := folderOf(place)
 		for isPackage(home) && home != filepath.Dir(home) {
@@ -123,6 +133,6 @@ func withNeighbours(ctx context.Context, places []string) (*Folder, error) {
 			return !slices.ContainsFunc(homes, func(home string) bool { return within(full, home) })
 		}
 		info, err := os.Lstat(full)
-		return !beside || err != nil || !isPython(name) && info.Size() > mostNeighbour
+		return !beside || err != nil || !isPython(name) && info.Size() > maxNeighbourBytes
 	}})
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
-// objects reads a repository's own object store and those that it borrows from. It is safe for concurrent use.
+// objects reads a repository's own object store and its alternates. It is safe for concurrent use.
 type objects struct {
 	mu      sync.Mutex
 	stores  []*filesystem.Storage
@@ -32,7 +32,8 @@ func openObjects(folder string) *objects {
 	for len(o.stores) < len(o.folders) {
 		folder := o.folders[len(o.stores)]
 		files := allPacks{osfs.New(filepath.Dir(folder))}
-		o.stores = append(o.stores, filesystem.NewStorageWithOptions(files, recent, filesystem.Options{MaxOpenDescriptors: 16}))
+		options := filesystem.Options{MaxOpenDescriptors: 16}
+		o.stores = append(o.stores, filesystem.NewStorageWithOptions(files, recent, options))
 		for line := range strings.Lines(readText(filepath.Join(folder, "info", "alternates"))) {
 			if other := from(folder, strings.TrimSpace(line)); line[0] != '#' && !slices.Contains(o.folders, other) {
 				o.folders = append(o.folders, other)
@@ -69,7 +70,8 @@ func (o *objects) find(hash plumbing.Hash) (object.Object, error) {
 func (o *objects) has(hash plumbing.Hash) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return slices.ContainsFunc(o.stores, func(store *filesystem.Storage) bool { return store.HasEncodedObject(hash) == nil })
+	hasIt := func(store *filesystem.Storage) bool { return store.HasEncodedObject(hash) == nil }
+	return slices.ContainsFunc(o.stores, hasIt)
 }
 
 func (o *objects) content(hash plumbing.Hash) ([]byte, error) {

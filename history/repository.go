@@ -48,7 +48,8 @@ func openRepository(ctx context.Context, location string) (*repository, error) {
 		start, err = filepath.EvalSymlinks(start)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot open repository %s: %w; give --repo a folder or a URL", location, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot open repository %s: %w; give --repo a folder or a URL", location,
+			errors.Unwrap(err))
 	}
 	for folder := start; ; folder = filepath.Dir(folder) {
 		gitFolder := dotGit(folder)
@@ -61,7 +62,8 @@ func openRepository(ctx context.Context, location string) (*repository, error) {
 		case isGitFolder(folder):
 			return load(&repository{start: start}, folder)
 		case folder == filepath.Dir(folder):
-			return nil, fmt.Errorf("%s is not in a git repository; name one with --repo, or compare two files or two folders", start)
+			return nil, fmt.Errorf("%s is not in a git repository; "+
+				"name one with --repo, or compare two files or two folders", start)
 		}
 	}
 }
@@ -75,7 +77,8 @@ func dotGit(folder string) string {
 }
 
 func isGitFolder(folder string) bool {
-	return exists(filepath.Join(folder, "HEAD")) && (exists(filepath.Join(folder, "objects")) || exists(filepath.Join(folder, "commondir")))
+	has := func(name string) bool { return exists(filepath.Join(folder, name)) }
+	return has("HEAD") && (has("objects") || has("commondir"))
 }
 
 func load(r *repository, gitFolder string) (*repository, error) {
@@ -87,7 +90,8 @@ func load(r *repository, gitFolder string) (*repository, error) {
 	promised, _ := filepath.Glob(filepath.Join(r.common, "objects", "pack", "*.promisor"))
 	r.partial = len(promised) > 0
 	r.shallow = strings.Fields(readText(filepath.Join(r.common, "shallow")))
-	r.refs = filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(gitFolder), osfs.New(r.common)), cache.NewObjectLRU(0))
+	files := dotgit.NewRepositoryFilesystem(osfs.New(gitFolder), osfs.New(r.common))
+	r.refs = filesystem.NewStorage(files, cache.NewObjectLRU(0))
 	r.objects = openObjects(filepath.Join(r.common, "objects"))
 	return r, nil
 }
@@ -98,10 +102,12 @@ func clone(ctx context.Context, address string) (*repository, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; set TMPDIR to a folder that can be written", err)
 	}
-	if _, err := git.PlainCloneContext(ctx, folder, true, &git.CloneOptions{URL: address, Tags: git.AllTags}); err != nil {
+	options := &git.CloneOptions{URL: address, Tags: git.AllTags}
+	if _, err := git.PlainCloneContext(ctx, folder, true, options); err != nil {
 		remove()
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		message := fmt.Sprintf("cannot clone %s: %s; check the URL, or clone it with git and give --repo the folder", address, strings.TrimRight(cause, ": "))
+		message := fmt.Sprintf("cannot clone %s: %s; check the URL, or clone it with git and give --repo the folder",
+			address, strings.TrimRight(cause, ": "))
 		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
 			message = strings.ReplaceAll(message, parsed.User.String()+"@", "") // it may be a token
 		}

@@ -41,7 +41,7 @@ func TestNoRepository(t *testing.T) {
 	refuses(t, empty.path, "no commits yet", "HEAD")
 }
 
-func TestBorrowedObjects(t *testing.T) {
+func TestAlternateObjectStores(t *testing.T) {
 	r := newRepo(t)
 	r.git("gc")
 	shared := r.clone("--shared", r.clone("--shared", r.path).path)

@@ -37,7 +37,8 @@ func (r *repository) has(name string) bool {
 func (r *repository) resolve(name string) (*object.Commit, error) {
 	parts := revision.FindStringSubmatch(name)
 	if parts == nil {
-		return nil, fmt.Errorf("cannot read revision %q: only ~N and ^N may follow a name; pass the commit that `git rev-parse` prints for it", name)
+		return nil, fmt.Errorf("cannot read revision %q: only ~N and ^N may follow a name; "+
+			"pass the commit that `git rev-parse` prints for it", name)
 	}
 	hash, err := r.lookUp(orHead(parts[1]))
 	if err != nil {
@@ -75,7 +76,7 @@ func (r *repository) lookUp(name string) (plumbing.Hash, error) {
 		}
 	}
 	if hash, found := r.reference("refs/remotes/origin/" + name); found {
-		if r.remove != nil {
+		if r.remove != nil { // our own clone has no local branches
 			return hash, nil
 		}
 		return hash, fmt.Errorf("unknown revision %q: there is no such local branch; write origin/%[1]s", name)
@@ -132,7 +133,8 @@ func (r *repository) parent(name string, commit *object.Commit, number int) (*ob
 		return nil, fmt.Errorf("%q is beyond the history of this shallow clone; %s", name, deepen)
 	}
 	if number > len(commit.ParentHashes) {
-		return nil, fmt.Errorf("%q does not exist: commit %.7s has %d parent(s); see `git log --graph`", name, commit.Hash.String(), len(commit.ParentHashes))
+		return nil, fmt.Errorf("%q does not exist: commit %.7s has %d parent(s); see `git log --graph`", name,
+			commit.Hash.String(), len(commit.ParentHashes))
 	}
 	parent, err := r.peel(commit.ParentHashes[number-1])
 	if err != nil {
@@ -161,7 +163,8 @@ func (r *repository) unknown(name string) error {
 
 func (r *repository) unreadable(what string, err error) error {
 	if r.partial && errors.Is(err, plumbing.ErrObjectNotFound) {
-		return fmt.Errorf("this partial clone lacks %s; run `git fetch --refetch --no-filter`, or use a full clone", what)
+		return fmt.Errorf("this partial clone lacks %s; run `git fetch --refetch --no-filter`, or use a full clone",
+			what)
 	}
 	return fmt.Errorf("cannot read %s: %w; check the repository with `git fsck`", what, err)
 }

@@ -21,7 +21,8 @@ func TestRevisionsResolveAsInGit(t *testing.T) {
 	r.git("merge", "topic/é")
 	r.git("fetch", r.path, "topic/é")
 	names := []string{
-		"HEAD", "@", "@~", "main", "refs/heads/main", "heads/v3", "v1", "v3", "nested", "nested^{}", "v2^{commit}~1", "v2^0", "config",
+		"HEAD", "@", "@~", "main", "refs/heads/main", "heads/v3", "v1", "v3", "nested", "nested^{}", "v2^{commit}~1",
+		"v2^0", "config",
 		"HEAD~2", "HEAD^", "HEAD^2", "HEAD^2~1", "HEAD^^", "HEAD~0", "topic/é", "FETCH_HEAD", "ORIG_HEAD",
 		head, head[:6], head[:7], head[:8], strings.ToUpper(head[:9]), r.git("describe"),
 	}

@@ -30,7 +30,8 @@ func (r *repository) addSubmodules(files listing, prefix string, onDisk func(*re
 		case sub == nil:
 		case sub.workTree != "" && onDisk != nil:
 			var err error
-			if inner, err = onDisk(sub); err != nil {
+			inner, err = onDisk(sub)
+			if err != nil {
 				own.hash += " with unknown changes"
 			} else if head, found := sub.reference("HEAD"); found {
 				own.hash = head.String()
@@ -62,9 +63,9 @@ func (r *repository) openSubmodule(place string, gitmodules entry) *repository {
 		sub.workTree, gitFolder = folder, dotGit(folder)
 	} else {
 		name := submoduleName(place, gitmodules)
-		for _, folder := range []string{r.common, r.gitFolder} {
-			if folder = filepath.Join(folder, "modules", name); filepath.IsLocal(name) && isGitFolder(folder) {
-				gitFolder = folder
+		for _, parent := range []string{r.common, r.gitFolder} {
+			if stored := filepath.Join(parent, "modules", name); filepath.IsLocal(name) && isGitFolder(stored) {
+				gitFolder = stored
 			}
 		}
 	}
@@ -93,12 +94,12 @@ func submoduleName(place string, gitmodules entry) string {
 	return place
 }
 
-// mostSubmoduleFiles bounds a submodule that is read, since each run copies its files for the search.
-const mostSubmoduleFiles = 5000
+// maxSubmoduleFiles bounds a submodule that is read, since each run copies its files for the search.
+const maxSubmoduleFiles = 5000
 
 // leaveOutLarge marks the submodules that are too large on either side.
 func leaveOutLarge(old, new listing) {
-	for name := range old.large(new.large(map[string]bool{})) {
+	for _, name := range keysOf(old.largeSubmodules(), new.largeSubmodules()) {
 		changed := old[name].hash == new[name].hash && !sameFiles(old.below(name), new.below(name))
 		for i, files := range []listing{old, new} {
 			if own := files[name]; own.isSubmodule() {
@@ -111,10 +112,11 @@ func leaveOutLarge(old, new listing) {
 	}
 }
 
-// large adds to a set the submodules that have too many files.
-func (l listing) large(names map[string]bool) map[string]bool {
+// largeSubmodules returns the submodules that have too many files.
+func (l listing) largeSubmodules() map[string]bool {
+	names := map[string]bool{}
 	for name, file := range l {
-		if file.isSubmodule() && len(l.below(name)) > mostSubmoduleFiles {
+		if file.isSubmodule() && len(l.below(name)) > maxSubmoduleFiles {
 			names[name] = true
 		}
 	}

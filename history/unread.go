@@ -32,7 +32,9 @@ func (p *Pair) reconcileAbsent(old, new listing) {
 		}
 		if why != "" && !inDropped {
 			p.unread(name, before.version(), after.version(), why)
-			p.Absent, byReason[why], dropped[name] = append(p.Absent, name), append(byReason[why], name), true
+			p.Absent = append(p.Absent, name)
+			byReason[why] = append(byReason[why], name)
+			dropped[name] = true
 		}
 		if why != "" || inDropped {
 			delete(old, name)
@@ -104,12 +106,16 @@ func (p *Pair) noteLinks(old, new listing) {
 	}
 }
 
+// unread records something that is not compared, if its two versions differ.
 func (p *Pair) unread(name, old, new, why string) {
 	if old != new {
 		p.Unread = append(p.Unread, Unread{Path: name, Why: why, Old: old, New: new})
 	}
 }
 
+// keysOf returns the keys of two maps, sorted and each once.
 func keysOf[V any](a, b map[string]V) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

@@ -25,8 +25,9 @@ var (
 		`editorconfig|mailmap|dockerignore|flake8|pylintrc|coveragerc|isort\.cfg|style\.yapf|python-version|` +
 		`bumpversion\.(cfg|toml)|(pre-commit-(config|hooks)|readthedocs|travis|codecov|appveyor)\.ya?ml|` +
 		`ruff\.toml|mypy\.ini|circleci|ci|azure-pipelines|buildkite|libs|dylibs)$`)
-	// litter matches what editors, test runners and builds leave behind. A difference in it is no edit.
-	litter = regexp.MustCompile(`^(build|dist|htmlcov)$|(^|/)(\.(\w+_cache|cache|hypothesis|tox|nox|eggs|idea|vscode|` +
+	// artifact matches what editors, test runners and builds leave behind. A difference in it is no edit.
+	artifact = regexp.MustCompile(`^(build|dist|htmlcov)$|` +
+		`(^|/)(\.(\w+_cache|cache|hypothesis|tox|nox|eggs|idea|vscode|` +
 		`ipynb_checkpoints|DS_Store|coverage(\.[^/]*)?|[^/]*\.sw[a-p]|_[^/]*)|node_modules|` +
 		`[^/]*\.(pyc|egg-info))(/|$)`)
 	extension = regexp.MustCompile(`\.(so|pyd)$`)
@@ -34,10 +35,11 @@ var (
 
 func isHidden(base string) bool { return base[0] == '.' && !harmless.MatchString(base) }
 
-func isLitter(name string) bool { return litter.MatchString(name) }
+func isArtifact(name string) bool { return artifact.MatchString(name) }
 
-// stamp names the version of a private file. A hash in a report would let its reader try out guesses of the content.
-func stamp(full string) string {
+// sizeAndTime identifies the version of a private file. A hash in a report would let a reader test guesses of its
+// content.
+func sizeAndTime(full string) string {
 	info, err := os.Lstat(full)
 	if err != nil {
 		return ""
@@ -48,8 +50,9 @@ func stamp(full string) string {
 // withholdIgnoredBy withholds the untracked files that another folder's rules ignore. A copy may lack its .gitignore.
 func (l listing) withholdIgnoredBy(other *diskFolder, theirs listing) {
 	for name, file := range l {
-		if twin, found := theirs[name]; file.untracked && (!found || twin.withheld != "") &&
-			other.rules.ignore(filepath.Join(other.root, name), file.mode.IsDir()) {
+		twin, found := theirs[name]
+		isOnlyHere := file.untracked && (!found || twin.withheld != "")
+		if isOnlyHere && other.rules.ignore(filepath.Join(other.root, name), file.mode.IsDir()) {
 			l[name] = entry{mode: file.mode, disk: file.disk, untracked: true, withheld: ignored}
 		}
 	}
@@ -67,8 +70,8 @@ func (l listing) onDiskAt(name string) (full string, why withholding) {
 
 // reconcileWithheld makes sure that withholding a file neither passes for a difference nor hides one.
 func (p *Pair) reconcileWithheld(old, new listing) {
-	p.lendPublished(old, new)
-	p.lendPublished(new, old)
+	p.copyPublished(old, new)
+	p.copyPublished(new, old)
 	var differing []string
 	for _, name := range keysOf(old, new) {
 		if old[name].withheld == "" && new[name].withheld == "" {
@@ -76,8 +79,9 @@ func (p *Pair) reconcileWithheld(old, new listing) {
 		}
 		before, whyOld := old.onDiskAt(name)
 		after, whyNew := new.onDiskAt(name)
-		inBoth := stamp(before) != "" && stamp(after) != ""
-		if inBoth && extension.MatchString(name) && admit(name, [2]listing{old, new}, [2]string{before, after}) {
+		inBoth := sizeAndTime(before) != "" && sizeAndTime(after) != ""
+		isExtension := inBoth && extension.MatchString(name)
+		if isExtension && includeExtension(name, [2]listing{old, new}, [2]string{before, after}) {
 			continue
 		}
 		if sameOnDisk(before, after, name, old, new) {
@@ -99,12 +103,12 @@ func (p *Pair) reconcileWithheld(old, new listing) {
 }
 
 func (p *Pair) withheldDiffers(name, before, after string) {
-	p.unread(name, "old "+stamp(before), "new "+stamp(after),
+	p.unread(name, "old "+sizeAndTime(before), "new "+sizeAndTime(after),
 		"it is ignored or hidden, so it may hold credentials and is not read; track it in git on both sides")
 }
 
-// admit gives each side its own copy of a compiled module, which is code like any other.
-func admit(name string, sides [2]listing, places [2]string) bool {
+// includeExtension gives each side its own copy of a compiled module, which is code like any other.
+func includeExtension(name string, sides [2]listing, places [2]string) bool {
 	before, errOld := fromDisk(places[0])
 	after, errNew := fromDisk(places[1])
 	if errOld != nil || errNew != nil {
@@ -114,26 +118,27 @@ func admit(name string, sides [2]listing, places [2]string) bool {
 	return true
 }
 
-// lendPublished replaces a withheld file by the other side's copy, where git tracks that or an archive ships it.
-func (p *Pair) lendPublished(lender, borrower listing) {
-	for _, name := range keysOf(lender, nil) {
-		file := lender[name]
-		own, listed := borrower[name]
+// copyPublished replaces a withheld file by the other side's copy, where git tracks that or an archive ships it.
+func (p *Pair) copyPublished(source, to listing) {
+	for _, name := range keysOf(source, nil) {
+		file := source[name]
+		own, listed := to[name]
 		if !file.isGiven() || file.untracked || file.mode.IsDir() || listed && own.isGiven() {
 			continue
 		}
-		full, _ := borrower.onDiskAt(name)
+		full, _ := to.onDiskAt(name)
 		if private, err := fromDisk(full); err == nil {
-			if borrower[name] = file; !sameContent(private, file) {
+			to[name] = file
+			if !sameContent(private, file) {
 				p.withheldDiffers(name, full, file.disk)
 			}
 		}
 	}
 }
 
-// sameOnDisk compares two withheld files or folders, less litter and the files that both sides are given.
+// sameOnDisk compares two withheld files or folders, less artifacts and the files that both sides are given.
 func sameOnDisk(before, after, name string, old, new listing) bool {
-	if old[name].read != nil && new[name].read != nil || isLitter(name) {
+	if old[name].read != nil && new[name].read != nil || isArtifact(name) {
 		return true
 	}
 	first, errOld := os.Lstat(before)

@@ -23,8 +23,8 @@ func (r *repository) workingTree() (listing, error) {
 		return nil, err
 	}
 	for name, file := range files {
-		if file.withheld == hidden && !isLitter(name) {
-			file.withheld, file.hash = "", stamp(file.disk)
+		if file.withheld == hidden && !isArtifact(name) {
+			file.withheld, file.hash = "", sizeAndTime(file.disk)
 			files[name] = file.lacking(
 				"it is hidden and untracked, so it may hold credentials; add it to git, or ignore it")
 		} else if file.withheld != "" {

@@ -8,11 +8,13 @@ import (
 )
 
 func TestHarmlessEditsNeedNoProver(t *testing.T) {
-	checkSettled(t, []string{
+	checkNeedsNoProver(t, []string{
 		"def f(a«→: int»)«→ -> int»:\n «→'doc'»\n «x→y»«→: int» = a  «→# note»\n return («x→y»)",
 		"def f(«a→b», /, *«c→d»): return «a→b», «c→d», sorted(«c→d», key=lambda «x→y»: «x→y»)",
-		"import functools, contextlib\n@functools.lru_cache(None)\n@contextlib.contextmanager\ndef f(a«→: int»):\n '«a→b»'\n yield a",
-		"import functools\ndef d(g):\n @functools.wraps(g)\n def w(*a): return g(*a)\n return w\n@d\ndef f(a«→: int»): '«a→b»'",
+		"import functools, contextlib\n@functools.lru_cache(None)\n@contextlib.contextmanager\n" +
+			"def f(a«→: int»):\n '«a→b»'\n yield a",
+		"import functools\ndef d(g):\n @functools.wraps(g)\n def w(*a): return g(*a)\n return w\n@d\n" +
+			"def f(a«→: int»): '«a→b»'",
 		"class C«(object)→»:\n '«a→b»'\n @property\n def f(«self→me»)«→ -> int»: return «self→me».x",
 		"«import math→from math import isqrt»\ndef f(a): return «math.→»isqrt(a)",
 		"«→K = 60 * 60»\ndef f(a): return a * «3600→K»",
@@ -53,7 +55,8 @@ func TestEditsToACallableCount(t *testing.T) {
 		"import click\n@click.command()\ndef f(): '«a→b»'",
 		"import click\ndef g(): '«a→b»'\ndef f(): return click.command()(g)",
 		"def d(g): return lambda: g.__annotations__\n@d\ndef f(a: «int→str»): pass",
-		"import functools\n@functools.singledispatch\ndef f(a): pass\n@f.register\ndef _(a: «int→str»): return 1\n@f.register\ndef _(a: list): return 2",
+		"import functools\n@functools.singledispatch\ndef f(a): pass\n@f.register\ndef _(a: «int→str»): return 1\n" +
+			"@f.register\ndef _(a: list): return 2",
 		"«→from __future__ import annotations»\ndef f(a: int): return f.__annotations__",
 		"def f(): pass\nf = «staticmethod→classmethod»(f)",
 		"import os\nif os.getenv('A'):\n def f(): return «1→2»\nelse:\n def f(): return 3",
@@ -63,7 +66,8 @@ func TestEditsToACallableCount(t *testing.T) {
 		"import xml«.dom→»\ndef f(): return xml.dom",
 		"class C(dict):\n def f(self): return super(«dict, self→»).__repr__()",
 		"class C:\n «→@staticmethod»\n def f(self): return self",
-		"class C:\n @property\n def x(self): pass\n @x.setter\n def x(self, v): self.y = «1→2»\n def f(self): self.x = 1",
+		"class C:\n @property\n def x(self): pass\n @x.setter\n def x(self, v): self.y = «1→2»\n" +
+			" def f(self): self.x = 1",
 		"class C:\n @property\n def x(self): pass\n «@x.setter\n def x(self, v): pass→»\n def f(self): self.x = 1",
 	})
 }
@@ -92,9 +96,10 @@ func TestPrintShowsADefInAnotherBranch(t *testing.T) {
 
 func TestBinds(t *testing.T) {
 	for params, want := range map[string]bool{
-		"a«→, b=1»": true, "«a→b», /": true, "*, «a, b→b, a»": true, "«*, →»a": true, "*«a→b», **«c→d»": true, "a«→, *b, **c»": true,
-		"«a→b»": false, "a«→, b»": false, "a«=1→»": false, "«a, b→b, a»": false, "«→*, »a": false, "a«→, /»": false,
-		"«→a=1, »*b": false, "«→a=1, »**b": false, "a«, *b→»": false, "a, «/, →»**b": false,
+		"a«→, b=1»": true, "«a→b», /": true, "*, «a, b→b, a»": true, "«*, →»a": true, "*«a→b», **«c→d»": true,
+		"a«→, *b, **c»": true,
+		"«a→b»":         false, "a«→, b»": false, "a«=1→»": false, "«a, b→b, a»": false, "«→*, »a": false,
+		"a«→, /»": false, "«→a=1, »*b": false, "«→a=1, »**b": false, "a«, *b→»": false, "a, «/, →»**b": false,
 	} {
 		c, old, _ := compare(t, "def f("+params+"): pass")
 		if problem := edits.Binds(c.PairOf(old.Module("m.py").Callable("f"))); (problem == "") != want {

@@ -10,8 +10,10 @@ import (
 
 // FuzzSelector checks that a selector names only callables of the place and the name that it gives.
 func FuzzSelector(f *testing.F) {
-	c, _, _ := compare(f, "def f(): return «1→2»\n-- src/shop.py --\nclass Cart:\n def total(self): return «1→2»\n def size(self): pass\n-- src/bad.py --\n«→(»")
-	for _, seed := range []string{"", ".", "m.py::f", "./src/", "src/shop.py::Cart", "src//shop.py::Cart.total", "m.py::<module>", "::", "m.py::f::g", "../m.py", "src/bad.py::f", "m.py::\xff"} {
+	c, _, _ := compare(f, "def f(): return «1→2»\n"+
+		"-- src/shop.py --\nclass Cart:\n def total(self): return «1→2»\n def size(self): pass\n-- src/bad.py --\n«→(»")
+	for _, seed := range []string{"", ".", "m.py::f", "./src/", "src/shop.py::Cart", "src//shop.py::Cart.total",
+		"m.py::<module>", "::", "m.py::f::g", "../m.py", "src/bad.py::f", "m.py::\xff"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, selector string) {

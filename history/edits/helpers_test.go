@@ -31,7 +31,8 @@ func compare(t testing.TB, text string) (c *edits.Ledger, old, new *project.Proj
 // version loads one side. A file whose name starts with one mark is not in it, and one with the other mark is.
 func version(t testing.TB, text, choice, absent, present string) *project.Project {
 	archive := txtar.Parse([]byte(edit.ReplaceAllString(text, choice) + "\n"))
-	archive.Files = slices.DeleteFunc(archive.Files, func(file txtar.File) bool { return strings.HasPrefix(file.Name, absent) })
+	isAbsent := func(file txtar.File) bool { return strings.HasPrefix(file.Name, absent) }
+	archive.Files = slices.DeleteFunc(archive.Files, isAbsent)
 	for i, file := range archive.Files {
 		archive.Files[i].Name = strings.TrimPrefix(file.Name, present)
 	}
@@ -53,7 +54,8 @@ var marks = map[edits.Inertness]string{
 	edits.Documentation: "docs", edits.Tooling: "tool",
 }
 
-// summary lists the edits. An inert one has its reason, one with an obstacle a "!", and one that may fail on import a "?".
+// summary lists the edits. An inert one has its reason, one with an obstacle a "!", and one that may fail on import
+// a "?".
 func summary(all []*edits.Edit) string {
 	var parts []string
 	for _, e := range all {
@@ -74,22 +76,26 @@ func summary(all []*edits.Edit) string {
 	return strings.Join(parts, " ")
 }
 
-// checkOpen fails unless each case has an edit that neither its fingerprints nor the prover would settle.
+// checkOpen fails unless each case has an edit that neither its fingerprints nor the prover would prove.
 func checkOpen(t *testing.T, cases []string) {
 	t.Helper()
 	for _, text := range cases {
 		l, all := read(t, text)
 		unproved := func(pair *edits.Pair) bool { return !l.SameCode(pair) && !hasProduct(t, l, pair) }
 		if !slices.ContainsFunc(all, func(e *edits.Edit) bool {
-			return e.Inert == "" && (len(e.Obstacles) > 0 || e.MayFail != "" || e.Pair != nil && unproved(e.Pair) || slices.ContainsFunc(e.Users, unproved))
+			if e.Inert != "" {
+				return false
+			}
+			hasObstacle := len(e.Obstacles) > 0 || e.MayFail != ""
+			return hasObstacle || e.Pair != nil && unproved(e.Pair) || slices.ContainsFunc(e.Users, unproved)
 		}) {
 			t.Errorf("nothing is open of %q, in:\n%s", summary(all), text)
 		}
 	}
 }
 
-// checkSettled fails if a case has an edit that needs a prover, or that nothing could settle.
-func checkSettled(t *testing.T, cases []string) {
+// checkNeedsNoProver fails if a case has an edit that needs a prover, or that has an obstacle.
+func checkNeedsNoProver(t *testing.T, cases []string) {
 	t.Helper()
 	for _, text := range cases {
 		l, all := read(t, text)

@@ -37,7 +37,8 @@ func TestEditsOfCallables(t *testing.T) {
 		{"class A:\n def f(self): pass\nclass B(A):\n pass\n «→def f(self): return 1»", "B.f"},
 		{"class A:\n def f(self): pass\nclass B(A):\n pass\n «def f(self): return 1→»", "B.f"},
 		{"class A:\n def f(self): pass\nclass B(A):\n pass\n «→def f(self): return super().f()»", "B.f!"},
-		{"class A:\n def f(self): pass\nclass B(A):\n pass\n «→def f(self): pass»\nclass M(A):\n def f(self): return 1\nclass C(B, M): pass", "B.f!"},
+		{"class A:\n def f(self): pass\nclass B(A):\n pass\n «→def f(self): pass»\n" +
+			"class M(A):\n def f(self): return 1\nclass C(B, M): pass", "B.f!"},
 		{"def f(): return «1→2»\n-- n.py --\ndef g(): «pass→(»", "f n.py::<module>!"},
 	})
 }
@@ -85,8 +86,10 @@ func TestDescriptions(t *testing.T) {
 		{"import fire\nclass C:\n def f(self): '«a→b»'\ndef main(): fire.Fire(C())", "<module>!"},
 		{"from typing import Dict\ndef f(a«→: Dict[str, list[int | None]]»): pass", "f=described"},
 		{"from dataclasses import dataclass\n@dataclass\nclass P:\n x: «int→float»", "<module>!"},
-		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\ndef f(a: Decimal): pass", "<module>"},
-		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\ndef f(a: Decimal): pass\nK = typing.get_type_hints(f)", "<module>!"},
+		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\ndef f(a: Decimal): pass",
+			"<module>"},
+		{"from __future__ import annotations\nimport typing\n«from decimal import Decimal→»\n" +
+			"def f(a: Decimal): pass\nK = typing.get_type_hints(f)", "<module>!"},
 	})
 }
 
@@ -115,12 +118,12 @@ func TestNamesOfAModule(t *testing.T) {
 }
 
 func TestImports(t *testing.T) {
-	const quiet, loud = "\n-- n.py --\na = 1", "\n-- n.py --\na = 1\nprint(1)\n-- o.py --\nprint(2)"
+	const silent, prints = "\n-- n.py --\na = 1", "\n-- n.py --\na = 1\nprint(1)\n-- o.py --\nprint(2)"
 	checkLedger(t, [][2]string{
-		{"«→from n import a»\ndef f(): pass" + quiet, "<module>=added"},
-		{"«→from n import a»\ndef f(): pass" + loud, "<module>!"},
-		{"import n\n«→from n import a»\ndef f(): pass" + loud, "<module>?"},
-		{"import «n, o→o, n»" + loud, "<module>!"},
+		{"«→from n import a»\ndef f(): pass" + silent, "<module>=added"},
+		{"«→from n import a»\ndef f(): pass" + prints, "<module>!"},
+		{"import n\n«→from n import a»\ndef f(): pass" + prints, "<module>?"},
+		{"import «n, o→o, n»" + prints, "<module>!"},
 		{"import «os, re→re, os»", "<module>"},
 		{"«→import jsno»\ndef f(): pass", "<module>!"},
 		{"«→from n import g»\ndef f(): pass\n-- n.py --\nfrom m import f\ndef g(): pass", "<module>?"},
@@ -133,13 +136,16 @@ func TestModulesThatComeGoOrMove(t *testing.T) {
 	const p = "-- p/__init__.py --\n"
 	checkLedger(t, [][2]string{
 		{p + "-- p/«a→b».py --\ndef f(): pass", "p/a.py::<module>!"},
-		{p + "-- p/«_a→_b».py --\ndef f(): pass\n-- p/c.py --\nfrom .«_a→_b» import f\ndef g(): return f()", "p/_a.py::<module> p/c.py::<module>"},
-		{p + "-- p/«_a→_b».py --\ndef f(): pass\n-- p/c.py --\nfrom ._a import f\ndef g(): return f()", "p/_a.py::<module>!"},
+		{p + "-- p/«_a→_b».py --\ndef f(): pass\n-- p/c.py --\nfrom .«_a→_b» import f\ndef g(): return f()",
+			"p/_a.py::<module> p/c.py::<module>"},
+		{p + "-- p/«_a→_b».py --\ndef f(): pass\n-- p/c.py --\nfrom ._a import f\ndef g(): return f()",
+			"p/_a.py::<module>!"},
 		{"-- «→src/»p/__init__.py --\ndef f(): return «1→2»", "src/p/__init__.py::<module> src/p/__init__.py::f"},
 		{"-- «→src/»p/__init__.py --\ndef f(): return __file__", "src/p/__init__.py::<module>! src/p/__init__.py::f"},
 		{p + "«→-- p/a.py --\ndef f(): pass»", "p/__init__.py::<module>=layout p/a.py::<module>=added"},
 		{p + "import django\n«→-- p/a.py --\ndef f(): pass»", "p/__init__.py::<module>=layout p/a.py::<module>!"},
-		{p + "import pkgutil\nK = list(pkgutil.iter_modules(__path__))\n«→-- p/a.py --\ndef f(): pass»", "p/__init__.py::<module>=layout p/a.py::<module>!"},
+		{p + "import pkgutil\nK = list(pkgutil.iter_modules(__path__))\n«→-- p/a.py --\ndef f(): pass»",
+			"p/__init__.py::<module>=layout p/a.py::<module>!"},
 		{"import json\n«→-- json.py --\nA = 1»", "json.py::<module>! <module>=layout"},
 	})
 }
@@ -165,8 +171,10 @@ func TestOtherFiles(t *testing.T) {
 		{"x = 1\n-- pyproject.toml --\n[project]\ndependencies = ['a==«1→2»']", "pyproject.toml!"},
 		{"import tomllib\n-- pyproject.toml --\n«→[tool.asbefore]\njobs = 1»", "pyproject.toml=tool"},
 		{"x = 1\n-- pyproject.toml --\n[tool.mine]\nlimit = «1→2»", "pyproject.toml!"},
-		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nVersion: «1→2»\nRequires-Dist: a", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA=tool"},
-		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nRequires-Dist: a>«1→2»", "m-1.dist-info/METADATA=tool m-2.dist-info/METADATA!"},
+		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nVersion: «1→2»\nRequires-Dist: a",
+			"m-1.dist-info/METADATA=tool m-2.dist-info/METADATA=tool"},
+		{"x = 1\n-- m-«1→2».dist-info/METADATA --\nRequires-Dist: a>«1→2»",
+			"m-1.dist-info/METADATA=tool m-2.dist-info/METADATA!"},
 		{"x = 1\n-- setup.cfg --\n[options]\nzip_safe = 0\n[flake8]\nmax = «1→2»", "setup.cfg=tool"},
 		{"x = 1\n-- setup.cfg --\n[options]\nzip_safe = «0→1»\n[flake8]\nmax = 1", "setup.cfg!"},
 	})
@@ -213,7 +221,8 @@ func TestFingerprintsDependOnTheirOwnEditAlone(t *testing.T) {
 	if other := of("def g(): return «1→3»\ndef f():\n 'doc'\n y = g()  # note\n return y + «1→2»", "f"); other != f {
 		t.Errorf("another edit, a comment or a local name changed %v to %v", f, other)
 	}
-	if other := of("def g(): return 1\ndef f():\n x = g()\n return x + «1→3»", "f"); other[0] != f[0] || other[1] == f[1] {
+	if other := of("def g(): return 1\ndef f():\n x = g()\n return x + «1→3»", "f"); other[0] != f[0] ||
+		other[1] == f[1] {
 		t.Errorf("another new version gave %v beside %v", other, f)
 	}
 	module := of("K = «1→2»\ndef f(): pass", result.ModuleEdit)
@@ -228,7 +237,8 @@ func TestFingerprintsDependOnTheirOwnEditAlone(t *testing.T) {
 func TestAMissNamesTheNearest(t *testing.T) {
 	l, _, _ := compare(t, "-- src/shop.py --\nclass Cart:\n def total(self): pass")
 	for selector, want := range map[string]string{
-		"shop.py": `"src/shop.py"?`, "src/shop.py::total": `"Cart.total"?`, "src/shop.py::Cart.totl": `"Cart.total"?`, "x": "give a path",
+		"shop.py": `"src/shop.py"?`, "src/shop.py::total": `"Cart.total"?`, "src/shop.py::Cart.totl": `"Cart.total"?`,
+		"x": "give a path",
 	} {
 		if _, _, err := l.Named(edits.Selectors{selector}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %s", selector, err, want)

@@ -26,37 +26,39 @@ func TestAnnotationsAreEvaluatedOnImportBefore314(t *testing.T) {
 }
 
 func TestLazyImports(t *testing.T) {
-	const loud = "\n-- n.py --\na = 1\nprint(1)"
+	const prints = "\n-- n.py --\na = 1\nprint(1)"
 	if !since(t, 15) {
-		checkSettled(t, []string{"«__lazy_modules__ = ['n']\nimport n→import n\n__lazy_modules__ = ['n']»" + loud})
+		checkNeedsNoProver(t, []string{"«__lazy_modules__ = ['n']\nimport n→import n\n" +
+			"__lazy_modules__ = ['n']»" + prints})
 		return
 	}
 	checkOpen(t, []string{
-		"«→lazy »import n" + loud,
-		"«→lazy »from n import a" + loud,
+		"«→lazy »import n" + prints,
+		"«→lazy »from n import a" + prints,
 		"lazy import «n→o» as x\n-- n.py --\n-- o.py --",
-		"lazy from n import «a→b» as x" + loud,
-		"«→__lazy_modules__ = ['n']»\nimport n" + loud,
-		"__lazy_modules__ = [«→'n'»]\nimport n" + loud,
-		"import os\nif os.getenv('A'):\n «→lazy »import n" + loud,
+		"lazy from n import «a→b» as x" + prints,
+		"«→__lazy_modules__ = ['n']»\nimport n" + prints,
+		"__lazy_modules__ = [«→'n'»]\nimport n" + prints,
+		"import os\nif os.getenv('A'):\n «→lazy »import n" + prints,
 	})
 	checkLedger(t, [][2]string{
-		{"«__lazy_modules__ = ['n']\nimport n→import n\n__lazy_modules__ = ['n']»" + loud, "<module>!"},
-		{"_L = [«→'n'»]\n__lazy_modules__ = _L\nimport n" + loud, "<module>!"},
-		{"import o\n«→import n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
-		{"import o\n«→import n»" + loud + "\n-- o.py --\n__lazy_modules__ = ['n']\nimport n", "<module>!"},
-		{"import o\n«→from o import n as _n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
-		{"«→from o import *»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
-		{"import o\n«→from o import *»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
-		{"import o\n«→_x = o.n»" + loud + "\n-- o.py --\nlazy import n", "<module>!"},
-		{"lazy import n\n«→_x = n»" + loud, "<module>!"},
-		{"lazy import n\n«_x = n→»" + loud, "<module>!"},
-		{"lazy import n\n«→def g(): return n.a»" + loud, "g=added"},
+		{"«__lazy_modules__ = ['n']\nimport n→import n\n__lazy_modules__ = ['n']»" + prints, "<module>!"},
+		{"_L = [«→'n'»]\n__lazy_modules__ = _L\nimport n" + prints, "<module>!"},
+		{"import o\n«→import n»" + prints + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→import n»" + prints + "\n-- o.py --\n__lazy_modules__ = ['n']\nimport n", "<module>!"},
+		{"import o\n«→from o import n as _n»" + prints + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"«→from o import *»" + prints + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→from o import *»" + prints + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"import o\n«→_x = o.n»" + prints + "\n-- o.py --\nlazy import n", "<module>!"},
+		{"lazy import n\n«→_x = n»" + prints, "<module>!"},
+		{"lazy import n\n«_x = n→»" + prints, "<module>!"},
+		{"lazy import n\n«→def g(): return n.a»" + prints, "g=added"},
 	})
 }
 
-func TestAHelperThatIsCalledThroughAVariableIsNotSettledByItsCallers(t *testing.T) {
-	const helper = "def _h(n): return «n→0»\n-- b.py --\nimport os\nif os.getenv('A'):\n from m import _h as k\n-- n.py --\n"
+func TestAHelperThatIsCalledThroughAVariableIsNotProvedByItsCallers(t *testing.T) {
+	const helper = "def _h(n): return «n→0»\n-- b.py --\nimport os\nif os.getenv('A'):\n from m import _h as k\n" +
+		"-- n.py --\n"
 	cases := map[string]bool{
 		"from m import _h\ndef g(n): return _h(n)":                                 true,
 		"def g(n):\n from m import _h as k\n return k(n)":                          true,
@@ -70,8 +72,8 @@ func TestAHelperThatIsCalledThroughAVariableIsNotSettledByItsCallers(t *testing.
 	}
 	for user, want := range cases {
 		l, all := read(t, helper+user)
-		if _, settles := l.Callers(all[0]); settles != want {
-			t.Errorf("its callers settle it: %t, in:\n%s", settles, user)
+		if _, proves := l.Callers(all[0]); proves != want {
+			t.Errorf("its callers prove it: %t, in:\n%s", proves, user)
 		}
 	}
 }
