@@ -58,7 +58,7 @@ func isTestFolder(p *project.Project, folder string) bool {
 	return p.IsTest(path.Join(folder, "module.py"))
 }
 
-// holdsTests tells a test from a module that only has such a name, as test_utils.py may.
+// holdsTests tells a test from a module that only has such a name, as test_utils.py and speed_test.py may.
 func holdsTests(p *project.Project, file string) bool {
 	base := path.Base(file)
 	if !strings.Contains(base, "test") { // a build script
@@ -67,15 +67,52 @@ func holdsTests(p *project.Project, file string) bool {
 	if base == "conftest.py" || !has(p.Paths(), file) {
 		return true
 	}
-	return p.Module(file).Tree.Any(definesTest)
+	tree := p.Module(file).Tree
+	if !tree.Any(definesTest) || tree.Any(isTestWithResult) {
+		return false
+	}
+	// Users can import what a package holds, so there a name such as test_connection is not enough.
+	return !p.InPackage(file) || tree.Any(showsTesting)
 }
+
+// isTestWithResult recognises a def that is named like a test but returns a value, which only a caller can want.
+func isTestWithResult(def *pyast.Node) bool {
+	if !project.IsDef(def) || !definesTest(def) || def.FirstDecorator() != nil { // a fixture has a decorator
+		return false
+	}
+	return def.Any(func(n *pyast.Node) bool { return n.Is(pyast.Return) && n.In == def.Scope && n.Value() != nil })
+}
+
+
+var testFrameworks = pyast.Names("pytest unittest hypothesis nose absl")
+
+
+// showsTesting recognises the import of a test framework, a subclass of TestCase, and a test that asserts something.
+func showsTesting(n *pyast.Node) bool {
+	switch n.Kind {
+	case pyast.Import:
+		isFramework := func(alias *pyast.Node) bool { return testFrameworks[syntax.FirstPart(alias.Name())] }
+		return slices.ContainsFunc(n.Aliases(), isFramework)
+	case pyast.ImportFrom:
+		return testFrameworks[syntax.FirstPart(n.ModuleName())]
+	case pyast.ClassDef:
+		return slices.ContainsFunc(n.Bases(), isTestCase)
+	}
+	asserts := func(part *pyast.Node) bool {
+		return part.Is(pyast.Assert) || strings.HasPrefix(part.Func().LastName(), "assert")
+	}
+	return definesTest(n) && n.Any(asserts)
+}
+
+
+func isTestCase(base *pyast.Node) bool { return strings.HasSuffix(base.LastName(), "TestCase") }
+
 
 // definesTest recognises a def or a class that pytest or unittest would collect.
 func definesTest(n *pyast.Node) bool {
 	if project.IsDef(n) {
 		return strings.HasPrefix(n.Name(), "test")
 	}
-	isTestCase := func(base *pyast.Node) bool { return strings.HasSuffix(base.LastName(), "TestCase") }
 	return n.Is(pyast.ClassDef) && (strings.HasPrefix(n.Name(), "Test") || slices.ContainsFunc(n.Bases(), isTestCase))
 }
 
