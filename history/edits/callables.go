@@ -59,6 +59,9 @@ func (l *Ledger) pairedEdit(pair *Pair) *Edit {
 	case markerDecorators(pair.Old) != markerDecorators(pair.New):
 		e.obstruct(result.CodeSignature, "its decorators changed")
 		return e
+	case l.showsOtherName(pair):
+		e.obstruct(result.CodeSignature, frameNameShown)
+		return e
 	case l.sameNamed(pair.Old) != project.Value(pair.New):
 		l.checkRenamed(e)
 		return e
@@ -126,6 +129,9 @@ func (l *Ledger) addedEdit(c *project.Callable) *Edit {
 		if hides == "" {
 			e.discoverable = l.globalDiscoverable(c.Module, name, c.Node)
 		}
+	}
+	if hides == "" && e.discoverable == "" && !c.Dead && l.showsNewName(c) {
+		e.discoverable = frameNameShown
 	}
 	if hides == "" {
 		e.Inert = Addition

@@ -3,6 +3,7 @@ package edits_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -180,6 +181,39 @@ func TestOtherFiles(t *testing.T) {
 	})
 	if _, all := read(t, "x = 1\n-- tests/a.py --\ndef f(): return «1→2»", "tests"); summary(all) != "tests/a.py::f" {
 		t.Errorf("a selected test gave %q", summary(all))
+	}
+}
+
+func TestALogFormatMayShowTheNameOfAFunction(t *testing.T) {
+	const (
+		renamed   = "import logging\ndef «_a→_b»(): logging.info('x')\ndef f(): «_a→_b»()\n"
+		nested    = "import logging\ndef f():\n def «a→b»(): logging.info('x')\n «a→b»()\n"
+		extracted = "import logging\n«→def _a(): logging.info('x')»\ndef f(): «logging.info('x')→_a()»\n"
+		inlined   = "import logging\n«def _a(): logging.info('x')→»\ndef f(): «_a()→logging.info('x')»\n"
+		plain     = "logging.basicConfig(format='%(message)s')"
+		named     = "logging.basicConfig(format='%(funcName)s')"
+	)
+	checkLedger(t, [][2]string{
+		{renamed + plain, "<module> _b f"},
+		{renamed + named, "<module> _b! f"},
+		{renamed + "-- logging.ini --\nformat = {funcName}", "<module> _b! f"},
+		{"import sys\ndef «_a→_b»(): return sys._getframe().f_code.co_name\ndef f(): return «_a→_b»()",
+			"<module> _b! f"},
+		{"import logging\ndef «_a→_b»(x): return len(x.strip())\ndef f(x): return «_a→_b»(x)\n" + named,
+			"<module> _b f"},
+		{nested + plain, "f"},
+		{nested + named, "f!"},
+		{extracted + plain, "_a=added f"},
+		{extracted + named, "<module>! f"},
+	})
+	for format, want := range map[string]bool{plain: true, named: false} {
+		for _, text := range []string{renamed, inlined} {
+			l, all := read(t, text+format)
+			helper := all[slices.IndexFunc(all, func(e *edits.Edit) bool { return strings.HasPrefix(e.Name, "_") })]
+			if _, suffice := l.Callers(helper); suffice != want {
+				t.Errorf("proofs of its callers suffice: %t, in:\n%s", suffice, text+format)
+			}
+		}
 	}
 }
 

@@ -83,9 +83,7 @@ func isTestWithResult(def *pyast.Node) bool {
 	return def.Any(func(n *pyast.Node) bool { return n.Is(pyast.Return) && n.In == def.Scope && n.Value() != nil })
 }
 
-
 var testFrameworks = pyast.Names("pytest unittest hypothesis nose absl")
-
 
 // showsTesting recognises the import of a test framework, a subclass of TestCase, and a test that asserts something.
 func showsTesting(n *pyast.Node) bool {
@@ -104,9 +102,7 @@ func showsTesting(n *pyast.Node) bool {
 	return definesTest(n) && n.Any(asserts)
 }
 
-
 func isTestCase(base *pyast.Node) bool { return strings.HasSuffix(base.LastName(), "TestCase") }
-
 
 // definesTest recognises a def or a class that pytest or unittest would collect.
 func definesTest(n *pyast.Node) bool {

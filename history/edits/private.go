@@ -23,7 +23,7 @@ func (l *Ledger) Callers(e *Edit) (callers []*Pair, all bool) {
 	if e.Pair == nil || e.Pair.Old == nil || isOverride(e) {
 		return nil, false
 	}
-	all = true
+	all = !l.showsOtherName(e.Pair)
 	for _, c := range []*project.Callable{e.Pair.Old, e.Pair.New} {
 		if c == nil {
 			continue

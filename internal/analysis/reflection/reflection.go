@@ -31,6 +31,7 @@ const (
 	ReadsDocstrings  // f.__doc__
 	ReadsAnnotations // typing.get_type_hints(f)
 	ReadsLocalNames  // f.__code__.co_freevars
+	ReadsFrameNames  // frame.f_code.co_name, or %(funcName)s in a log format
 	ListsNames       // dir(x)
 	ListsSubclasses  // C.__subclasses__()
 	ImportsByName    // importlib.import_module(name)
@@ -47,9 +48,14 @@ var entryPoints = map[Feature]string{
 	ListsNames:       "builtins.dir builtins.vars __dict__ getmembers getmembers_static classify_class_attrs",
 	ReadsModuleNames: "__module__ getmodule pickle shelve",
 	ListsSubclasses:  "__subclasses__",
+	ReadsFrameNames: `funcName co_name co_qualname inspect.stack getframeinfo getouterframes extract_stack format_stack
+		print_stack findCaller`,
 	ImportsByName: `import_module __import__ iter_modules walk_packages resolve_name run_module run_path
 		spec_from_file_location module_from_spec load_module exec_module import_string builtins.exec sys.modules`,
 }
+
+// LogFunctionField is the field of a log format that gives the name of the function that logs.
+const LogFunctionField = "funcName"
 
 type (
 	featureKey Feature
@@ -65,6 +71,10 @@ func Has(p *project.Project, feature Feature) bool {
 			return ImportsLibrary(p, func(name string) bool { return !p.Python.IsStdlib(name) })
 		case ProbesAttributes:
 			return ImportsLibrary(p, func(name string) bool { return !probesNothing[name] })
+		case ReadsFrameNames:
+			if hasString(p, LogFunctionField, LogFunctionField) {
+				return true
+			}
 		case LooksUpNames:
 			candidates := slices.Concat(p.Mentioning("getattr"), p.Mentioning("hasattr"))
 			return slices.ContainsFunc(candidates, LooksUpNamesIn) ||
@@ -96,6 +106,9 @@ func usesEntryPoint(m *project.Module, dotted string) bool {
 	case owner == "builtins":
 		isBuiltin := func(n *pyast.Node) bool { return n.ID() == name && project.IsExternal(m.Resolve(n), dotted) }
 		return m.Tree.Any(isBuiltin)
+	case dotted == "inspect.stack": // too common a name to go by
+		isIt := func(n *pyast.Node) bool { return n.LastName() == name && project.IsExternal(m.Resolve(n), dotted) }
+		return m.Tree.Any(isIt)
 	case owner != name && !syntax.Mentions(m.Tree, owner):
 		return false
 	}

@@ -18,6 +18,7 @@ func TestFeatures(t *testing.T) {
 		{reflection.LooksUpNames, "getattr(a, b)", "getattr(a, 'b')"},
 		{reflection.ReadsDocstrings, "print(f.__doc__)", "print(__doc__)"},
 		{reflection.ReadsAnnotations, "from inspect import *\nsignature(f)", "signature(f)  # not that of inspect"},
+		{reflection.ReadsFrameNames, "import inspect\ndef f(): inspect.stack()", "import inspect\nprint(stack)"},
 		{reflection.ListsNames, "dir(a)", "def f(dir): return dir"},
 	} {
 		for text, want := range map[string]bool{c.has: true, c.lacks: false} {
