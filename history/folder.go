@@ -36,8 +36,12 @@ func openFolderOnDisk(ctx context.Context, location string) (*diskFolder, error)
 	if err == nil && f.repo.workTree != "" {
 		f.rules = f.repo.ignoreRules()
 	}
-	if f.rules.ignore(root, true) {
+	switch {
+	case !f.rules.ignore(root, true):
+	case isInEnvironment(root): // a project's rules, such as build/, say nothing of what it has installed
 		f.rules.top, f.rules.byFolder = root, map[string][]ignoreRule{}
+	default:
+		f.rules.admit(root)
 	}
 	if f.repo != nil {
 		if _, _, err := f.repo.index(); err != nil {
@@ -46,6 +50,15 @@ func openFolderOnDisk(ctx context.Context, location string) (*diskFolder, error)
 		}
 	}
 	return f, nil
+}
+
+func isInEnvironment(folder string) bool {
+	for around := range foldersOf(folder + "/x") {
+		if isGenerated(around) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *diskFolder) close() {

@@ -101,19 +101,40 @@ func (r *ignoreRules) read(file string) (rules []ignoreRule) {
 	return rules
 }
 
+// of returns the rules that start at a folder.
+func (r *ignoreRules) of(folder string) []ignoreRule {
+	rules, known := r.byFolder[folder]
+	if !known {
+		rules = r.read(filepath.Join(folder, ".gitignore"))
+		if folder == r.top {
+			rules = slices.Concat(r.general, rules)
+		}
+		r.byFolder[folder] = rules
+	}
+	return rules
+}
+
+// admit drops the rules above a folder that ignore all of it. The others still hold: with the rules `scratch/` and
+// `token.txt`, admitting scratch leaves scratch/token.txt ignored.
+func (r *ignoreRules) admit(root string) {
+	for folder := root; len(folder) > len(r.top); {
+		folder = filepath.Dir(folder)
+		anyFile := strings.TrimPrefix(root[len(folder):], "/") + "/\x00"
+		r.byFolder[folder] = slices.DeleteFunc(slices.Clone(r.of(folder)), func(rule ignoreRule) bool {
+			ignoresAll := rule.matches(anyFile, false) || rule.matches(anyFile, true)
+			for around := range foldersOf(anyFile) {
+				ignoresAll = ignoresAll || rule.matches(around, true)
+			}
+			return ignoresAll && !rule.negated
+		})
+	}
+}
+
 // match reports whether the rules ignore a path below top, whatever they say of the folders around it.
 func (r *ignoreRules) match(full string, isFolder bool) bool {
 	for folder := filepath.Dir(full); ; folder = filepath.Dir(folder) {
-		rules, known := r.byFolder[folder]
-		if !known {
-			rules = r.read(filepath.Join(folder, ".gitignore"))
-			if folder == r.top {
-				rules = slices.Concat(r.general, rules)
-			}
-			r.byFolder[folder] = rules
-		}
 		name := strings.TrimPrefix(full[len(folder):], "/")
-		for _, rule := range slices.Backward(rules) {
+		for _, rule := range slices.Backward(r.of(folder)) {
 			if rule.matches(name, isFolder) {
 				return !rule.negated
 			}

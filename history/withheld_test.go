@@ -145,6 +145,17 @@ func TestAFolderThatIsItselfIgnored(t *testing.T) {
 	holds(t, mustOpen(t, "", r.in(".venv/lib/pkg").path, r.in("pkg").path).Old.FS, files{"a.py": "installed"})
 }
 
+func TestTheOtherRulesHoldInAFolderThatIsIgnored(t *testing.T) {
+	r := newRepo(t)
+	r.write(files{
+		".gitignore": "scratch/\nscratch/**\ntoken.txt\nbuild/\nenv/\n", "scratch/old/a.py": "old",
+		"scratch/old/token.txt": secret, "scratch/new/a.py": "new", "scratch/new/token.txt": secret,
+		"env/pyvenv.cfg": "", "env/lib/build/a.py": "installed",
+	})
+	holds(t, mustOpen(t, "", r.in("scratch/old").path, r.in("scratch/new").path).Old.FS, files{"a.py": "old"})
+	holds(t, mustOpen(t, "", r.in("env/lib").path, r.in("env/lib").path).Old.FS, files{"build/a.py": "installed"})
+}
+
 func TestIgnoreRulesAreGits(t *testing.T) {
 	r := newRepo(t)
 	r.commit(files{".gitignore": "*.key\n!sub/\n[!a]x\n{a,b}\nlogs/**\n!logs/keep\n" +
