@@ -119,6 +119,7 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 	case !n.Is(pyast.Name, pyast.Attribute):
 		return nil
 	}
+	r.doubtRebound(n)
 	if next, value := r.follow(n); value != nil {
 		return next.annotation(value, subject)
 	} else if name, from := spelling(r.module, n); from == boundsModule {

@@ -12,12 +12,7 @@ import (
 
 // This file reads the conditions of PEP 316, with the additions of CrossHair.
 
-var (
-	conditionStart = regexp.MustCompile(`^([ \t]*):?(pre|post|inv|raises)[ \t]*(?:\[[\w\s.,]*\][ \t]*)?::?`)
-	// claimInProse matches a line such as "Precondition: n > 0", which has no agreed meaning.
-	claimInProse = regexp.MustCompile(`(?im)^[ \t]*:?` +
-		`(pre|post|(?:pre|post)-?conditions?|requires|ensures|invariants?):\s*.*(?:[<>]|[=!]=)`)
-)
+var conditionStart = regexp.MustCompile(`^([ \t]*):?(pre|post|inv|raises)[ \t]*(?:\[[\w\s.,]*\][ \t]*)?::?`)
 
 // docCondition is one expression after "pre:", "post:", "inv:" or "raises:".
 type docCondition struct {
@@ -69,8 +64,7 @@ func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
 
 // docClauses reads a function's docstring.
 func (d *draft) docClauses() {
-	conditions := d.docConditions(d.Callable.Node)
-	for _, c := range conditions {
+	for _, c := range d.docConditions(d.Callable.Node) {
 		switch c.word {
 		case "pre":
 			d.require(d.before(), c.text)
@@ -82,13 +76,6 @@ func (d *draft) docClauses() {
 			}
 		default:
 			d.problems.add(c.text.at(0), "an inv: line is not read; write pre: and post: lines")
-		}
-	}
-	if doc := d.docstring(d.Callable.Node); conditions == nil && !d.lenient {
-		at := claimInProse.FindStringSubmatchIndex(doc.text)
-		if at != nil && !slices.Contains(paramNames(d.Callable.Node), doc.text[at[2]:at[3]]) {
-			d.Doubtful.add(doc.at(at[2]),
-				"this line may be a contract, and is not read; begin it with pre: or post:, or reword it")
 		}
 	}
 }

@@ -237,6 +237,8 @@ func (d *draft) around() {
 	}
 	d.refuseInvariants(d.text, d.module.Tree)
 	d.refuseInnerBounds()
+	d.doubtDocstring()
+	d.doubtOverloads()
 	if d.Callable.Class != nil {
 		d.fromClass()
 	}

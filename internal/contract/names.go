@@ -51,13 +51,7 @@ func aliased(v project.Value, depth int) (text, *pyast.Node) {
 		return text{}, nil
 	}
 	m := variable.Module
-	var binders []*pyast.Node
-	m.Tree.Walk(func(n *pyast.Node) bool {
-		if n.Binds() == variable.Name {
-			binders = append(binders, n)
-		}
-		return !project.IsDef(n) && !n.Is(pyast.ClassDef)
-	})
+	binders := bindersOf(m, variable.Name)
 	if len(binders) != 1 {
 		return text{}, nil
 	}
@@ -69,4 +63,15 @@ func aliased(v project.Value, depth int) (text, *pyast.Node) {
 		return aliased(imported, depth+1)
 	}
 	return text{}, nil
+}
+
+// bindersOf returns the nodes that bind a global at the level of its module.
+func bindersOf(m *project.Module, name string) (binders []*pyast.Node) {
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		if n.Binds() == name {
+			binders = append(binders, n)
+		}
+		return !project.IsDef(n) && !n.Is(pyast.ClassDef)
+	})
+	return binders
 }

@@ -152,6 +152,9 @@ func (r *reading) readSource(overlays []*overlay) {
 	if r.lenient && !slices.ContainsFunc(comments, r.looksLikeClause) {
 		comments = nil
 	}
+	if !r.lenient {
+		r.doubtComments(comments)
+	}
 	specs, comments := r.takeSpecs(comments)
 	for _, o := range overlays {
 		specs = append(specs, o.specsFor(r.module)...)
