@@ -70,6 +70,8 @@ type importCheck struct {
 	name     string
 	wayIn    string   // what to import first, if even the old version cannot be the first import
 	missed   []string // the absent files that either version has looked for
+	// mismatched means that the imports were seen to differ in a way that no snippet shows.
+	mismatched bool
 }
 
 // CheckImport imports a module in both revisions, as the first import of a fresh process. An import that ctx cuts
@@ -92,6 +94,9 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	c.session = s.importers.Take(ctx)
 	defer s.importers.Give(c.session, c.targets)
 	err := c.run(ctx)
+	if c.mismatched && len(c.out.Witnesses) == 0 {
+		c.out.Agreed = 0
+	}
 	c.discountAbsent()
 	if c.out.Crash != "" {
 		c.out.Agreed, c.out.Doubt, c.out.Unsteady = 0, "the import check failed", true

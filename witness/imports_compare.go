@@ -45,7 +45,7 @@ func (c *importCheck) compare(ctx context.Context) error {
 		found = slices.DeleteFunc(found, func(m mismatch) bool { return once[m.Key].Seen != again[m.Key].Seen })
 	}
 	slices.SortStableFunc(found, func(a, b mismatch) int { return cmp.Compare(a.rank(), b.rank()) })
-	shown, replays := map[string]bool{}, 0
+	shown, replays, doubt := map[string]bool{}, 0, c.out.Doubt
 	for _, m := range found {
 		about := cmp.Or(m.Name, m.Subject)
 		if shown[about] || shown[m.Subject] || len(c.out.Witnesses) == mostImportWitnesses {
@@ -62,6 +62,7 @@ func (c *importCheck) compare(ctx context.Context) error {
 		}
 		shown[about], shown[m.Subject] = ok, ok
 	}
+	c.mismatched = c.out.Doubt != doubt
 	return nil
 }
 
@@ -99,6 +100,11 @@ func (c *importCheck) mismatches(answers [sides]importer.Answer) (found []mismat
 		case paired && conflict(old, new, answers):
 			if new.Sort == importer.Data {
 				old.Code, old.Sort = new.Code, new.Sort
+			}
+			for _, code := range new.Code { // only the version that has an effect knows how to show it
+				if new.Sort == importer.Effect && !slices.Contains(old.Code, code) {
+					old.Code = append(old.Code, code)
+				}
 			}
 			found = append(found, mismatch{old, false})
 		case old.Module == c.name:

@@ -250,6 +250,10 @@ func (s *session) recordUndecided(t *task) {
 		if len(obstacles) > 2 {
 			t.Reason += fmt.Sprintf("; and %d more", len(obstacles)-2)
 		}
+		if t.imported != nil && t.imported.Doubt != "" && t.imported.Agreed == 0 &&
+			!slices.Contains(t.Notes, t.imported.Doubt) {
+			t.Notes = append(t.Notes, t.imported.Doubt)
+		}
 	case !t.tried && (t.pending > 0 || len(obstacles) > 0):
 		t.Code, t.Reason = result.CodeBudget, "the budget ran out before it was examined; raise --budget, or select it"
 	case t.pair == nil:

@@ -63,10 +63,19 @@ def observe(name: str, module: types.ModuleType, notes: Notes) -> None:
 def _output(name: str, notes: Notes) -> None:
     """A snippet runs after its module was imported, so it has to import it again."""
     top = name.partition(".")[0]
-    forget = f"[sys.modules.pop(name) for name in list(sys.modules) if name.split('.')[0] == {top!r}]"
-    ways = [f"importlib.reload(sys.modules[{name!r}])", f"{forget}; importlib.import_module({name!r})"]
+
+    def afresh(test: str) -> str:
+        forget = f"[sys.modules.pop(name) for name in list(sys.modules) if name.split('.')[0] {test}]"
+        return f"{forget}; importlib.import_module({name!r})"
+
+    ways = [f"importlib.reload(sys.modules[{name!r}])", afresh(f"== {top!r}")]
     for channel, (subject, code) in CHANNELS.items():
         codes = [code.replace("AGAIN", way) for way in ways]
+        # The output may come from another top-level module, which must then be imported again too.
+        events = [event for event in notes.recorder.events if event.channel == channel]
+        tops = {top, *(module.partition(".")[0] for event in events for module in event.importing)} - {"__main__"}
+        if tops != {top}:
+            codes.append(code.replace("AGAIN", afresh(f"in {sorted(tops)!r}")))
         own = notes.recorder.text(channel, during=name)
         notes.add(Place("", "", subject), "effect", notes.recorder.text(channel), Code=codes, Share=own)
 
