@@ -30,7 +30,7 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 		return nil
 	}
 	reader := newInputReader(p.encoding.Inputs)
-	if len(reader.watch) == 0 {
+	if len(reader.wanted) == 0 {
 		return nil
 	}
 	solver := z3.New(ctx, executable)
@@ -39,7 +39,7 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 		if len(found) >= mostCandidates || solver.Spent > candidateBudget {
 			return false
 		}
-		reply := solver.Check(z3.Query{Facts: slices.Concat(reader.facts, facts), Watch: reader.watch})
+		reply := solver.Check(z3.Query{Facts: slices.Concat(reader.facts, facts), Wanted: reader.wanted})
 		if reply.Answer == z3.Possible {
 			found = append(found, reader.read(reply.Values))
 		}
@@ -47,11 +47,12 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 	}
 	old, next := newUnrolling(p.machines[0]), newUnrolling(p.machines[1])
 	for round := 1; round <= mostRounds && old.size()+next.size() < mostUnrolledSize; round++ {
-		moved := old.step()
-		if moved = next.step() || moved; !moved {
+		oldMoved, newMoved := old.step(), next.step()
+		if !oldMoved && !newMoved {
 			break
 		}
-		if round <= 4 || round&(round-1) == 0 || round == mostRounds {
+		isPowerOfTwo := round&(round-1) == 0
+		if round <= 4 || isPowerOfTwo || round == mostRounds {
 			try(old.assumed, next.assumed, differ(old, next))
 		}
 		if round == 2 || len(p.machines[0].Loops())+len(p.machines[1].Loops()) == 0 {
@@ -73,7 +74,12 @@ type unrolling struct {
 }
 
 func newUnrolling(m *ir.Machine) *unrolling {
-	return &unrolling{machine: m, at: map[*ir.Point]*term.Term{m.Entry(): term.True}, args: map[*ir.Point][]*term.Term{}, assumed: term.True}
+	return &unrolling{
+		machine: m,
+		at:      map[*ir.Point]*term.Term{m.Entry(): term.True},
+		args:    map[*ir.Point][]*term.Term{},
+		assumed: term.True,
+	}
 }
 
 // step moves every path that has not ended, and reports whether there was one.
@@ -100,7 +106,8 @@ func (u *unrolling) step() (moved bool) {
 			values := term.Bind(point.Vars, u.args[point])
 			moved, u.assumed = true, term.And(u.assumed, term.Implies(here, values.Apply(point.Assumed)))
 			for _, edge := range point.Edges {
-				arrive(edge.To, term.And(here, term.Eq(values.Apply(point.Next), edge.To.Number())), values.All(edge.Args))
+				isTaken := term.Eq(values.Apply(point.Next), edge.To.Number())
+				arrive(edge.To, term.And(here, isTaken), values.All(edge.Args))
 			}
 		}
 	}
@@ -119,7 +126,7 @@ func (u *unrolling) terms() (all []*term.Term) {
 
 func (u *unrolling) size() int { return len(u.terms()) }
 
-// differ states that both have ended, and not alike.
+// differ states that both machines have ended, with different outcomes.
 func differ(old, next *unrolling) *term.Term {
 	var ways []*term.Term
 	for _, a := range old.machine.Points {
@@ -144,8 +151,11 @@ func ownConditions(old, next *unrolling) (conds []*term.Term) {
 			other[t] = true
 		}
 		for _, t := range slices.Backward(sides[0]) {
-			if t.Op == term.OpIte && !other[t.Args[0]] && t.Args[0].Op != term.OpRaised && !slices.Contains(conds, t.Args[0]) {
-				conds = append(conds, t.Args[0])
+			if t.Op != term.OpIte {
+				continue
+			}
+			if cond := t.Args[0]; !other[cond] && cond.Op != term.OpRaised && !slices.Contains(conds, cond) {
+				conds = append(conds, cond)
 			}
 		}
 	}

@@ -17,7 +17,8 @@ func candidatesFor(t *testing.T, oldText, newText string) []map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := New(Options{Python: projecttest.Python(t), Ledger: changed, Z3: func() (string, error) { return smt.FindZ3("") }})
+	findZ3 := func() (string, error) { return smt.FindZ3("") }
+	prover, err := New(Options{Python: projecttest.Python(t), Ledger: changed, Z3: findZ3})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,9 +49,11 @@ func TestTheSolverFindsTheOneInputThatDiffers(t *testing.T) {
 		want            map[string]string
 	}{
 		{"a: int, b: int", "a + b == 1009 and 3 * a - b == 935", map[string]string{"a": "486", "b": "523"}},
-		{"a: int | None, b: bool", "a is not None and b and 7 * a == 8638", map[string]string{"a": "1234", "b": "True"}},
+		{"a: int | None, b: bool", "a is not None and b and 7 * a == 8638",
+			map[string]string{"a": "1234", "b": "True"}},
 		{"s: str", "len(s) == 2 and ord(s[0]) == 113 and ord(s[1]) - ord(s[0]) == 9", map[string]string{"s": "'qz'"}},
-		{"xs: list[int]", "len(xs) == 2 and xs[0] - xs[1] == 4000 and xs[1] == 17", map[string]string{"xs": "[4017,17,]"}},
+		{"xs: list[int]", "len(xs) == 2 and xs[0] - xs[1] == 4000 and xs[1] == 17",
+			map[string]string{"xs": "[4017,17,]"}},
 	} {
 		head := "def f(" + c.head + "):\n"
 		found := candidatesFor(t, head+"    return 0\n", head+"    return 1 if "+c.condition+" else 0\n")

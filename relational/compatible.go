@@ -12,18 +12,21 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// Contracts enter a comparison in three ways. The old preconditions narrow the domain, and must imply the new ones.
-// Invariants and lemmas are hints. And if nothing else gives a product, each version's postconditions are taken for granted,
-// which needs the proofs of both contracts. Postconditions that leave room then give no product.
+// Contracts enter a comparison in three ways:
+//   - The old preconditions narrow the domain, and must imply the new ones.
+//   - Invariants and lemmas are hints for the search.
+//   - If nothing else gives a product, each version is replaced by its postconditions. Both contracts must then be
+//     proved, and must allow only one outcome.
 
-// loan is what the new version takes from the old one's contract, where its own is silent. It is only tried.
-type loan struct {
+// inheritance is what the new version takes from the old contract where its own says nothing. None of it is assumed:
+// the search tries to prove it.
+type inheritance struct {
 	guessed map[*pyast.Node]*contract.Loop
 	// hinted is the new contract with the old spec functions, and claimed also has the old clauses.
 	hinted, claimed *contract.Contract
 }
 
-func (l *loan) loops() map[*pyast.Node]*contract.Loop {
+func (l *inheritance) loops() map[*pyast.Node]*contract.Loop {
 	if l == nil {
 		return nil
 	}
@@ -38,18 +41,24 @@ func (p *Prover) hasContracts(pair *edits.Pair) bool {
 // Restated reports whether the new version has only preconditions that the old one has too.
 func (p *Prover) Restated(pair *edits.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
-	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, func(clause *contract.Expr) bool { return !contracts.Restates(p.encoder, old, next, clause) })
+	isNew := func(clause *contract.Expr) bool { return !contracts.Restates(p.encoder, old, next, clause) }
+	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, isNew)
 }
 
-func (p *Prover) loanTo(pair *edits.Pair) *loan {
-	return p.loans.get(*pair, func() *loan { return lend(p.contractOf(pair.Old), p.contractOf(pair.New)) })
+func (p *Prover) inheritanceOf(pair *edits.Pair) *inheritance {
+	return p.inheritances.get(*pair, func() *inheritance {
+		return inherit(p.contractOf(pair.Old), p.contractOf(pair.New))
+	})
 }
 
-func lend(old, next *contract.Contract) *loan {
+func inherit(old, next *contract.Contract) *inheritance {
 	hinted := *next
-	made := &loan{guessed: map[*pyast.Node]*contract.Loop{}, hinted: &hinted, claimed: next}
-	for _, spec := range old.Specs { // a name that the new clauses use for something else stays theirs
-		if next.SpecNamed(spec.Name) == nil && !slices.Contains(next.Callable.Module.Names(), spec.Name) && !mentions(next, spec.Name) {
+	made := &inheritance{guessed: map[*pyast.Node]*contract.Loop{}, hinted: &hinted, claimed: next}
+	for _, spec := range old.Specs {
+		isTaken := next.SpecNamed(spec.Name) != nil ||
+			slices.Contains(next.Callable.Module.Names(), spec.Name) ||
+			mentions(next, spec.Name)
+		if !isTaken {
 			hinted.Specs = append(slices.Clip(hinted.Specs), spec)
 		}
 	}
@@ -57,18 +66,22 @@ func lend(old, next *contract.Contract) *loan {
 	for i, n := range after {
 		tried := &contract.Loop{}
 		for k, other := range before {
+			// If the number of loops has changed, there is no telling which is which, so all are tried.
 			if loop := old.Loops[other]; loop != nil && (k == i || len(before) != len(after)) {
-				tried.Invariants, tried.Decreases = append(tried.Invariants, loop.Invariants...), cmp.Or(tried.Decreases, loop.Decreases)
+				tried.Invariants = append(tried.Invariants, loop.Invariants...)
+				tried.Decreases = cmp.Or(tried.Decreases, loop.Decreases)
 			}
 		}
 		if next.Loops[n] == nil && (len(tried.Invariants) > 0 || tried.Decreases != nil) {
 			made.guessed[n] = tried
 		}
 	}
-	sameNames := slices.EqualFunc(old.Callable.Node.Params(), next.Callable.Node.Params(), func(a, b pyast.Param) bool { return a.Name == b.Name })
-	if len(next.Ensures) == 0 && sameNames {
+	sameName := func(a, b pyast.Param) bool { return a.Name == b.Name }
+	sameParams := slices.EqualFunc(old.Callable.Node.Params(), next.Callable.Node.Params(), sameName)
+	if len(next.Ensures) == 0 && sameParams {
 		claimed := hinted
-		claimed.Types, claimed.Requires, claimed.Ensures, claimed.Declared = old.Types, slices.Concat(old.Requires, next.Requires), old.Ensures, old.Declared
+		claimed.Types, claimed.Ensures, claimed.Declared = old.Types, old.Ensures, old.Declared
+		claimed.Requires = slices.Concat(old.Requires, next.Requires)
 		made.claimed = &claimed
 	}
 	return made
@@ -91,11 +104,11 @@ func loopsOf(c *contract.Contract) (loops []*pyast.Node) {
 	return loops
 }
 
-// bringContracts adds a pair's contracts to the options of an encoding.
-func (p *Prover) bringContracts(options *encode.Options, pair *edits.Pair) {
-	lent := p.loanTo(pair)
-	claims := contracts.Claims{Of: p.contractsWith(lent.hinted), Guessed: lent.guessed}
-	if old := p.contractOf(pair.Old); len(old.Types)+len(old.Requires)+len(lent.hinted.Requires) > 0 {
+// addContracts adds a pair's contracts to the options of an encoding.
+func (p *Prover) addContracts(options *encode.Options, pair *edits.Pair) {
+	inherited := p.inheritanceOf(pair)
+	claims := contracts.Claims{Of: p.contractsWith(inherited.hinted), Guessed: inherited.guessed}
+	if old := p.contractOf(pair.Old); len(old.Types)+len(old.Requires)+len(inherited.hinted.Requires) > 0 {
 		claims.Use = encode.Narrow
 	}
 	options.Contracts = claims
@@ -113,14 +126,19 @@ func (p *Prover) lemmasFor(g goal) *contract.Contract {
 	return nil
 }
 
-// relying encodes a pair with its postconditions taken for granted. It is nil, with a note on why, unless both contracts have products.
-func (p *Prover) relying(ctx context.Context, g goal) (attempt *plan, note string, _ error) {
+// encodeByContracts encodes a pair with each version replaced by its postconditions. Unless both contracts have
+// products, it returns nil and a note that says why.
+func (p *Prover) encodeByContracts(ctx context.Context, g goal) (attempt *plan, note string, _ error) {
 	if !g.asked || g.guessing || !p.hasContracts(&g.pair) || len(p.contractOf(g.pair.Old).Ensures) == 0 {
 		return nil, "", nil
 	}
-	lent := p.loanTo(&g.pair)
-	claims := []need{{"the old version's contract", claimOn(p.contractOf(g.pair.Old))}, {"the new version's contract", claimOn(lent.claimed)}}
-	if claims[1].goal.lent = lent; lent.claimed != p.contractOf(g.pair.New) {
+	inherited := p.inheritanceOf(&g.pair)
+	claims := []need{
+		{"the old version's contract", claimOn(p.contractOf(g.pair.Old))},
+		{"the new version's contract", claimOn(inherited.claimed)},
+	}
+	claims[1].goal.inherited = inherited
+	if inherited.claimed != p.contractOf(g.pair.New) {
 		claims[1].name = "the old contract on the new version"
 	}
 	for _, claim := range claims {
@@ -130,9 +148,10 @@ func (p *Prover) relying(ctx context.Context, g goal) (attempt *plan, note strin
 	}
 	options := encode.Options{Messages: g.messages, Trust: g.trust, Until: ctx.Done(), Inline: encode.InlineAll}
 	p.narrow(&options, g)
-	options.Contracts = contracts.Claims{Of: p.contractsWith(lent.claimed), Use: encode.Rely}
+	options.Contracts = contracts.Claims{Of: p.contractsWith(inherited.claimed), Use: encode.Rely}
 	attempt, err := p.encode(g, options)
-	if attempt.needs = append(attempt.needs, claims...); attempt.encoding == nil {
+	attempt.needs = append(attempt.needs, claims...)
+	if attempt.encoding == nil {
 		return nil, "the contracts cannot stand for the two versions: " + attempt.why(nil), err
 	}
 	return attempt, "each version meets its contract, but the contracts do not show that the two agree", nil

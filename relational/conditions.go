@@ -9,19 +9,20 @@ import (
 	"asbefore/internal/result"
 )
 
-// Where a claim has no product, a weaker one may: for guessed types, or with something taken on trust.
+// Where a claim has no product, a weaker one may: one for guessed types, or with something taken on trust.
 
-// weaken looks for the product of the weakest claim and, if there is one, does without each concession that it can.
+// weaken looks for the product of the weakest claim. If there is one, it drops each concession that is not needed.
 func (a *Attempt) weaken(ctx context.Context) error {
 	g := a.own.goal
 	g.asked, g.guessing = true, len(a.prover.guesses(&g.pair)) > 0
 	isHard := g.effort == FirstTry && a.own.failure != nil && a.own.failure.Exhausted
-	if !g.guessing && a.own.doubts == 0 || isHard {
+	if !g.guessing && a.own.missingTrust == 0 || isHard {
 		return nil
 	}
 	g.trust = encode.TrustAll
 	var err error
-	if a.weakest, err = a.attain(ctx, g); a.best == nil {
+	a.weakest, err = a.planAll(ctx, g)
+	if a.best == nil {
 		return err
 	}
 	g.trust = a.trusted()
@@ -32,10 +33,12 @@ func (a *Attempt) weaken(ctx context.Context) error {
 		func(g *goal) { g.trust &^= encode.TrustAnnotations },
 	} {
 		stronger := g
-		if drop(&stronger); stronger == g || stronger.trust == 0 && !stronger.guessing || ctx.Err() != nil {
+		drop(&stronger)
+		isUnconditional := stronger.trust == 0 && !stronger.guessing // which has failed already
+		if stronger == g || isUnconditional || ctx.Err() != nil {
 			continue
 		}
-		made, err := a.attain(ctx, stronger)
+		made, err := a.planAll(ctx, stronger)
 		if err != nil {
 			return err
 		}
@@ -75,7 +78,7 @@ func textsOf(conditions []encode.Concession) (texts []string) {
 	return texts
 }
 
-// condition spells what the products hold under: types, as --assume takes them, and then the rest in words.
+// condition says what the products hold under: types, as --assume takes them, and then the rest in words.
 func (a *Attempt) condition() string {
 	text, _ := a.conditionAndKind()
 	return text

@@ -148,7 +148,8 @@ func TestAFirstTryFindsEasyProofsAndSaysWhetherMoreIsWorthTrying(t *testing.T) {
 		"def f(n«→: int»): return «n + n→2 * n»": {true, false},
 		"def f(«a→b»): return 1":                 {false, true},
 		"def f(a): return «locals()→vars()»":     {false, true},
-		"import sys\ndef g(): return sys._getframe(1).f_locals\ndef f():\n «a→b» = 1\n return «g()→(g())or g()»": {false, true},
+		"import sys\ndef g(): return sys._getframe(1).f_locals\n" +
+			"def f():\n «a→b» = 1\n return «g()→(g())or g()»": {false, true},
 	} {
 		prover, pair, _ := open(t, version(t, text, oldVersion), version(t, text, sameVersion))
 		var group sync.WaitGroup
@@ -243,7 +244,8 @@ func TestAFailureNeverQuotesOneOperationForTwo(t *testing.T) {
 		"def f(g, a, b): g(«a→b»)":              "would evaluate `g(a)` and new (line 1) would evaluate `g(b)`",
 		"def f(g, a: int): g(1, a + «1→2»)":     "both evaluate `g(1, ...)`, but argument 2 may differ",
 		"def f(g, a): g(lambda «x→y, z=[]»: a)": "both run code that is left opaque, but not the same code",
-		"def f(g):\n try: g()\n except KeyError: «g()→pass»\n «else: return→else: return\n g()»": "but only old does so in a handler",
+		"def f(g):\n try: g()\n except KeyError: «g()→pass»\n" +
+			" «else: return→else: return\n g()»": "but only old does so in a handler",
 	} {
 		if r := prepare(t, text, sameVersion).result(); r.Code != result.CodeNoProduct ||
 			!strings.Contains(r.Reason, want) {

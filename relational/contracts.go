@@ -26,11 +26,12 @@ func (p *Prover) contractOf(callable *project.Callable) *contract.Contract {
 }
 
 func (p *Prover) readerOf(callable *project.Callable) *contract.Reader {
-	at := slices.IndexFunc(p.options.Contracts[:], func(r *contract.Reader) bool { return r != nil && r.Project() == callable.Module.Project })
-	if at < 0 {
-		return nil
+	for _, reader := range p.options.Contracts {
+		if reader != nil && reader.Project() == callable.Module.Project {
+			return reader
+		}
 	}
-	return p.options.Contracts[at]
+	return nil
 }
 
 func claimOn(c *contract.Contract) goal {
@@ -44,10 +45,11 @@ func (p *Prover) PrepareContract(ctx context.Context, callable *project.Callable
 		return nil, err
 	}
 	a := &Attempt{prover: p, plans: map[goal]*plan{}}
-	if a.own, err = a.attain(ctx, root); err != nil {
+	a.own, err = a.planAll(ctx, root)
+	if err != nil {
 		return a, err
 	}
-	return a, a.survey(ctx)
+	return a, a.checkVacuity(ctx)
 }
 
 func (p *Prover) ownClaim(callable *project.Callable) (goal, error) {
@@ -78,10 +80,10 @@ func (p *Prover) checkOptions(ctx context.Context, g goal) encode.Options {
 }
 
 func (p *Prover) claimsOf(g goal) contracts.Claims {
-	return contracts.Claims{Of: p.contractsWith(g.claim), Guessed: g.lent.loops()}
+	return contracts.Claims{Of: p.contractsWith(g.claim), Guessed: g.inherited.loops()}
 }
 
-// contractsWith gives each callable's contract, with one in place of that which was read.
+// contractsWith returns a function like contractOf, in which own replaces the contract of its callable.
 func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *contract.Contract {
 	return func(callable *project.Callable) *contract.Contract {
 		if own.Callable == callable {
@@ -91,7 +93,7 @@ func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *
 	}
 }
 
-// check looks for the proof of a contract. Of a recursive function it tries each measure.
+// check looks for the proof of a contract. For a recursive function it tries each termination measure in turn.
 func (p *Prover) check(f *finder, into *plan) error {
 	options := p.checkOptions(f.ctx, into.goal)
 	for claims := p.claimsOf(into.goal); ; claims.Measure++ {
@@ -100,22 +102,26 @@ func (p *Prover) check(f *finder, into *plan) error {
 			into.adopt(attempt)
 			return err
 		}
-		if err := f.ready(attempt); err != nil {
+		if err := f.prepare(attempt); err != nil {
 			return err
 		}
 		if f.solver != nil {
-			f.audit(attempt)
+			f.checkContract(attempt)
 		}
-		if into.encoding == nil || len(attempt.unmet) < len(into.unmet) || attempt.product != nil && into.product == nil {
+		gainsProduct := attempt.product != nil && into.product == nil
+		if into.encoding == nil || len(attempt.unmet) < len(into.unmet) || gainsProduct {
 			into.adopt(attempt)
 		}
-		descends := slices.ContainsFunc(attempt.unmet, func(o result.Obligation) bool { return o.Kind == "decreases" }) || f.solver == nil && attempt.product == nil
+		measureMayBeWrong := slices.ContainsFunc(attempt.unmet, isTermination) ||
+			f.solver == nil && attempt.product == nil
 		hasAnother := attempt.encoding.New.Recurs && claims.Measure+1 < attempt.claim.Measures
-		if !descends || !hasAnother || f.ctx.Err() != nil {
+		if !measureMayBeWrong || !hasAnother || f.ctx.Err() != nil {
 			return nil
 		}
 	}
 }
+
+func isTermination(o result.Obligation) bool { return o.Kind == string(contracts.Termination) }
 
 func (p *Prover) encodeClaim(into *plan, claims contracts.Claims, options encode.Options) error {
 	encoding, err := contracts.Lower(p.encoder, into.goal.claim.Callable, claims, options)
@@ -133,13 +139,14 @@ func (p *Prover) encodeClaim(into *plan, claims contracts.Claims, options encode
 	return nil
 }
 
-// audit has the search prove a contract, and keeps what it could not.
-func (f *finder) audit(p *plan) {
+// checkContract has the search prove a contract, and records the obligations that it could not prove.
+func (f *finder) checkContract(p *plan) {
 	c := p.goal.claim
-	found := align.Check(f.solver, f.solver.Spent+allowances[Thorough].goal, f.problem(p), usesSidecars(c))
+	found := align.Check(f.solver, f.solver.Spent+budgets[Thorough].goal, f.problem(p), usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
-		broken := contracts.Obligation{Kind: contracts.Invariant, Clause: unmet.Clause, Pos: unmet.Pos, Why: "a round of the loop may not keep it"}
+		broken := contracts.Obligation{Kind: contracts.Invariant, Clause: unmet.Clause, Pos: unmet.Pos}
+		broken.Why = "a round of the loop may not keep it"
 		if unmet.OnEntry {
 			broken.Why = "it may not hold before the first round"
 		}
@@ -149,20 +156,27 @@ func (f *finder) audit(p *plan) {
 		p.unmet = append(p.unmet, obligation(c, broken))
 	}
 	if p.failure != nil && p.failure.Endless {
-		p.unmet = append(p.unmet, obligation(c, contracts.Obligation{Kind: contracts.Termination, Pos: p.failure.New, Why: "nothing shows that the loop ends"}))
+		const why = "nothing shows that the loop ends"
+		endless := contracts.Obligation{Kind: contracts.Termination, Pos: p.failure.New, Why: why}
+		p.unmet = append(p.unmet, obligation(c, endless))
 	}
 	slices.SortStableFunc(p.unmet, func(a, b result.Obligation) int { return a.Line - b.Line })
 }
 
+// obligation describes a broken obligation for a report, with the place of its clause if that is the callable's own.
 func obligation(c *contract.Contract, broken contracts.Obligation) result.Obligation {
-	made := result.Obligation{Kind: string(broken.Kind), Clause: broken.Clause, Path: broken.Pos.Path, Line: broken.Pos.Line, Why: broken.Why}
+	made := result.Obligation{
+		Kind: string(broken.Kind), Clause: broken.Clause, Why: broken.Why,
+		Path: broken.Pos.Path, Line: broken.Pos.Line,
+	}
 	clauses := append(slices.Clone(c.Ensures), c.Decreases)
 	for n, loop := range c.Loops {
 		if (ir.Pos{Path: c.Callable.Module.Path, Line: n.Line}) == broken.Pos {
 			clauses = slices.Concat(loop.Invariants, []*contract.Expr{loop.Decreases}, clauses)
 		}
 	}
-	if at := slices.IndexFunc(clauses, func(e *contract.Expr) bool { return e != nil && e.Text == broken.Clause }); at >= 0 && broken.Kind != contracts.Precondition {
+	at := slices.IndexFunc(clauses, func(e *contract.Expr) bool { return e != nil && e.Text == broken.Clause })
+	if at >= 0 && broken.Kind != contracts.Precondition {
 		made.ClausePath, made.ClauseLine = clauses[at].Pos.Path, clauses[at].Pos.Line
 	}
 	return made

@@ -11,7 +11,8 @@ import (
 	"asbefore/relational/prover/backend"
 )
 
-// In contracts.txtar, «a→b» is a in a function that meets its contract, and b in one that breaks it on the last line's call.
+// In contracts.txtar, «a→b» is a in a function that meets its contract, and b in one that breaks it on the last line's
+// call.
 
 func claim(t *testing.T, text string, which int) (trial, error) {
 	t.Helper()
@@ -52,15 +53,20 @@ func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
 	trials := map[string]trial{}
 	for _, c := range archive.Files {
 		text, call, _ := strings.Cut(string(c.Data), "\n? ")
-		if right := evaluate(t, version(t, text, oldVersion), call); right == evaluate(t, version(t, text, nearMiss), call) {
+		right := evaluate(t, version(t, text, oldVersion), call)
+		if right == evaluate(t, version(t, text, nearMiss), call) {
 			t.Errorf("%s: the bug also gives %s", c.Name, right)
 		}
-		if trials[c.Name] = mustClaim(t, text, oldVersion); mustClaim(t, text, nearMiss).hopeful() {
+		trials[c.Name] = mustClaim(t, text, oldVersion)
+		if mustClaim(t, text, nearMiss).hopeful() {
 			t.Errorf("%s: the bug has a proof", c.Name)
 		}
 	}
 	wantProved(t, trials, backend.SMT)
-	wantProved(t, map[string]trial{"with Dafny": trials["a quantified invariant"], "a spec with Dafny": trials["a recursive spec function"]}, backend.Dafny)
+	wantProved(t, map[string]trial{
+		"with Dafny":        trials["a quantified invariant"],
+		"a spec with Dafny": trials["a recursive spec function"],
+	}, backend.Dafny)
 }
 
 // In broken.txtar, f breaks its contract. The last line is "? CALL gives OUTCOME".
@@ -84,28 +90,40 @@ func TestWhatBreaksItsContractInAnOddWayHasNoProof(t *testing.T) {
 func TestADecoratorIsNoMereCheckUnlessAllOfItIsRead(t *testing.T) {
 	const head = "import icontract\n"
 	for text, want := range map[string]bool{
-		"@icontract.snapshot(lambda xs: xs[:], name='xs')\n@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\ndef f(xs: list[int]): xs.append(1)": true,
-		"@icontract.snapshot(lambda xs: xs, name='xs')\n@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\ndef f(xs: list[int]): xs.append(1)":    false,
-		"@icontract.snapshot(lambda n: 1 // n, name='q')\n@icontract.ensure(lambda n: True)\ndef f(n: int): pass":                                        false,
-		"@icontract.require(lambda a: len(a) > 0)\ndef f(*a: int): pass":                                                                                 false,
-		"class A(icontract.DBC):\n @icontract.ensure(lambda result: result > 0)\n def g(self): return 1\nclass B(A):\n def f(self): return 0\n g = f":    false,
+		"@icontract.snapshot(lambda xs: xs[:], name='xs')\n" +
+			"@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\n" +
+			"def f(xs: list[int]): xs.append(1)": true,
+		"@icontract.snapshot(lambda xs: xs, name='xs')\n" +
+			"@icontract.ensure(lambda OLD, xs: len(xs) > len(OLD.xs))\n" +
+			"def f(xs: list[int]): xs.append(1)": false,
+		"@icontract.snapshot(lambda n: 1 // n, name='q')\n" +
+			"@icontract.ensure(lambda n: True)\ndef f(n: int): pass": false,
+		"@icontract.require(lambda a: len(a) > 0)\ndef f(*a: int): pass": false,
+		"class A(icontract.DBC):\n @icontract.ensure(lambda result: result > 0)\n" +
+			" def g(self): return 1\nclass B(A):\n def f(self): return 0\n g = f": false,
 	} {
 		if made, err := claim(t, head+text, oldVersion); (err == nil && made.hopeful()) != want {
 			t.Errorf("want a proof: %t (%v), for:\n%s", want, err, text)
 		}
 	}
 	const weakened = head + "@icontract.require(lambda n: n >= «1→0→2»)\ndef f(n: int): return n"
-	const unread = head + "@icontract.require(lambda n: n >= 0)\n@icontract.require(lambda n, limit=«10→5»: n < limit)\ndef f(n: int): return n"
-	if !prepare(t, weakened, sameVersion).hopeful() || prepare(t, weakened, nearMiss).hopeful() || prepare(t, unread, nearMiss).hopeful() {
+	const unread = head + "@icontract.require(lambda n: n >= 0)\n" +
+		"@icontract.require(lambda n, limit=«10→5»: n < limit)\ndef f(n: int): return n"
+	if !prepare(t, weakened, sameVersion).hopeful() ||
+		prepare(t, weakened, nearMiss).hopeful() ||
+		prepare(t, unread, nearMiss).hopeful() {
 		t.Error("only the weaker precondition is compatible")
 	}
 }
 
 func TestContractsFinishComparisonsAndNearMissesStayOpen(t *testing.T) {
 	trials := map[string]trial{}
-	eachCase(t, "compatible.txtar", func(t *testing.T, name, text string) { trials[name] = prepare(t, text, sameVersion) })
+	eachCase(t, "compatible.txtar", func(t *testing.T, name, text string) {
+		trials[name] = prepare(t, text, sameVersion)
+	})
 	wantProved(t, trials, backend.SMT)
-	if r := trials["the old contract and invariant are tried on the new version"].result(); r.Proof == nil || r.Proof.Strategy != "exact contracts" {
+	r := trials["the old contract and invariant are tried on the new version"].result()
+	if r.Proof == nil || r.Proof.Strategy != "exact contracts" {
 		t.Errorf("the proof is %+v", r.Proof)
 	}
 }
@@ -125,12 +143,17 @@ func TestOldPreconditionsMustImplyNewOnes(t *testing.T) {
 }
 
 func TestAContradictoryPreconditionIsNeverProved(t *testing.T) {
-	for _, clause := range []string{"n > 0 and n < «1→2»", "n * n == «2→4»", "len(s) > 0 and (forall c in s :: c == 'a') and s[0] == '«b→a»'"} {
+	for _, clause := range []string{
+		"n > 0 and n < «1→2»", "n * n == «2→4»",
+		"len(s) > 0 and (forall c in s :: c == 'a') and s[0] == '«b→a»'",
+	} {
 		text := "#@ requires " + clause + "\ndef f(n: int, s: str): return 0"
-		if r := mustClaim(t, text, oldVersion).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "contradictory") {
+		r := mustClaim(t, text, oldVersion).result()
+		if r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "contradictory") {
 			t.Errorf("%s: %s, %s", clause, r.Verdict, r.Reason)
 		}
-		if r := prepare(t, text+"«→ + 1»", nearMiss).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "contradictory") {
+		r = prepare(t, text+"«→ + 1»", nearMiss).result()
+		if r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "contradictory") {
 			t.Errorf("%s, in a comparison: %s, %s", clause, r.Verdict, r.Reason)
 		}
 		if !mustClaim(t, text, nearMiss).hopeful() {
@@ -153,7 +176,10 @@ def f(n: int):
 	for _, o := range mustClaim(t, text, oldVersion).result().Obligations {
 		got = append(got, strings.Split(text, "\n")[o.Line-1]+" | "+o.Kind+" | "+o.Clause)
 	}
-	for _, want := range []string{"while i != n: | invariant | i <= n", "assert n != 3 | assert | n != 3", "while n: pass | decreases", "return 10 // i | exception"} {
+	for _, want := range []string{
+		"while i != n: | invariant | i <= n", "assert n != 3 | assert | n != 3",
+		"while n: pass | decreases", "return 10 // i | exception",
+	} {
 		if !strings.Contains(strings.Join(got, "\n"), want) {
 			t.Errorf("%q is not among:\n%s", want, strings.Join(got, "\n"))
 		}
@@ -174,7 +200,10 @@ lemma Undo(a: int, b: int)
   ensures FloorDiv(Mul(Mul(a, b), b), Mul(b, b)) == a
 {
   var n, d := Mul(Mul(a, b), b), Mul(b, b);
-  assert n == Mul(a, d) by { ProductIsPythons(a, b); ProductIsPythons(Mul(a, b), b); ProductIsPythons(b, b); ProductIsPythons(a, d); }
+  assert n == Mul(a, d) by {
+    ProductIsPythons(a, b); ProductIsPythons(Mul(a, b), b);
+    ProductIsPythons(b, b); ProductIsPythons(a, d);
+  }
   MulUnits(b, b);
   FloorDivRounds(n, d);
   MulOrder(a, FloorDiv(n, d), d);
@@ -184,7 +213,8 @@ lemma Undo(a: int, b: int)
 
 func TestASidecarIsCheckedWithTheProgram(t *testing.T) {
 	right, bug := mustClaim(t, withSidecar, oldVersion), mustClaim(t, withSidecar, nearMiss)
-	unused := mustClaim(t, "#@ verified\ndef f(): return 1\n@ m.proofs.dfy\n\nlemma Wrong(a: int) ensures a > 0 {}", oldVersion)
+	const withFalseLemma = "#@ verified\ndef f(): return 1\n@ m.proofs.dfy\n\nlemma Wrong(a: int) ensures a > 0 {}"
+	unused := mustClaim(t, withFalseLemma, oldVersion)
 	verify(t, right, bug, unused)
 	if r := right.result(); r.Verdict != result.Proved {
 		t.Errorf("it is %s: %s", r.Verdict, r.Reason)
@@ -192,7 +222,8 @@ func TestASidecarIsCheckedWithTheProgram(t *testing.T) {
 	if r := bug.result(); r.Verdict != result.Inconclusive {
 		t.Errorf("the bug is %s", r.Verdict)
 	}
-	if r := unused.result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "m.proofs.dfy:2: Dafny could not verify Wrong") {
+	r := unused.result()
+	if r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "m.proofs.dfy:2: Dafny could not verify Wrong") {
 		t.Errorf("with a false lemma it is %s: %s", r.Verdict, r.Reason)
 	}
 	if verifyWith(t, backend.SMT, right); right.attempt.Proved() {
@@ -201,30 +232,30 @@ func TestASidecarIsCheckedWithTheProgram(t *testing.T) {
 }
 
 func TestASidecarThatCouldAssumeIsRefusedByName(t *testing.T) {
-	for sidecar, want := range map[string]string{
-		"lemma L(a: int) ensures false { assume false; }":                      "m.proofs.dfy:1:33: the sidecar uses assume",
-		"lemma {:axiom} L(a: int) ensures false":                               "{:axiom}",
-		"lemma {:verify false} L(a: int) ensures false {}":                     "{:verify}",
-		"lemma L(a: int) ensures false":                                        "the lemma L, which has an ensures clause with no body",
-		"function F(a: int): int\nlemma L(a: int) {}":                          "the function F, which does not end with its body",
-		"lemma L(a: int) ensures false { forall b: int ensures false; }":       "no body",
-		"lemma L(a: int) ensures false decreases * { L(a); }":                  "uses *",
-		"include \"other.dfy\"":                                                "uses include",
-		"method M() {}":                                                        "`method`",
-		"const c: int\nlemma L(a: int) {}":                                     "`const`",
-		"lemma L(a: int) {} /* /* */":                                          "comment",
-		"lemma L(a: int) {}\nlemma L(a: int) {}":                               "declared twice",
-		"lemma Other(a: int) {}":                                               "m.py:2:14: no sidecar has the lemma L",
-		"lemma L(a: int, b: int) {}":                                           "L takes 2 arguments, not 1",
-		"lemma L(a: string) {}":                                                "`a: string`",
-		"predicate L(a: int) { true }":                                         "L is a predicate",
-		"lemma L(a: int) ensures false { var b: int :| assume b != b; }":       "uses assume",
-		"lemma L(a: int) ensures false { while true invariant false; }":        "uses while",
-		"lemma L(a: int) ensures false {\n// \"\nassume /* */ false; // \"\n}": "m.proofs.dfy:3:1",
+	for _, c := range []struct{ sidecar, want string }{
+		{"lemma L(a: int) ensures false { assume false; }", "m.proofs.dfy:1:33: the sidecar uses assume"},
+		{"lemma {:axiom} L(a: int) ensures false", "{:axiom}"},
+		{"lemma {:verify false} L(a: int) ensures false {}", "{:verify}"},
+		{"lemma L(a: int) ensures false", "the lemma L, which has an ensures clause with no body"},
+		{"function F(a: int): int\nlemma L(a: int) {}", "the function F, which does not end with its body"},
+		{"lemma L(a: int) ensures false { forall b: int ensures false; }", "no body"},
+		{"lemma L(a: int) ensures false decreases * { L(a); }", "uses *"},
+		{"include \"other.dfy\"", "uses include"},
+		{"method M() {}", "`method`"},
+		{"const c: int\nlemma L(a: int) {}", "`const`"},
+		{"lemma L(a: int) {} /* /* */", "comment"},
+		{"lemma L(a: int) {}\nlemma L(a: int) {}", "declared twice"},
+		{"lemma Other(a: int) {}", "m.py:2:14: no sidecar has the lemma L"},
+		{"lemma L(a: int, b: int) {}", "L takes 2 arguments, not 1"},
+		{"lemma L(a: string) {}", "`a: string`"},
+		{"predicate L(a: int) { true }", "L is a predicate"},
+		{"lemma L(a: int) ensures false { var b: int :| assume b != b; }", "uses assume"},
+		{"lemma L(a: int) ensures false { while true invariant false; }", "uses while"},
+		{"lemma L(a: int) ensures false {\n// \"\nassume /* */ false; // \"\n}", "m.proofs.dfy:3:1"},
 	} {
-		_, err := claim(t, "def f(n: int):\n    #@ proof L(n)\n    return n\n@ m.proofs.dfy\n"+sidecar, oldVersion)
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s, for:\n%s", err, want, sidecar)
+		_, err := claim(t, "def f(n: int):\n    #@ proof L(n)\n    return n\n@ m.proofs.dfy\n"+c.sidecar, oldVersion)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %s, for:\n%s", err, c.want, c.sidecar)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"asbefore/internal/analysis/project"
 )
 
-// need is something that a product takes for granted, and the goal that would justify that.
+// need is a dependency: something that a product assumes, and the goal that would prove it.
 type need struct {
 	// name is empty for the callable itself, on a wider domain.
 	name string
@@ -42,9 +42,9 @@ func (a *Attempt) InLine(helper *edits.Pair) bool {
 	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
 }
 
-// Reach returns the callables that the accepted product calls opaquely, and those that they call in turn. It is
-// resolved only if every step that the callable can take, in both versions, is exact, pure or a certain call of such a
-// function.
+// Reach returns the callables that the accepted product calls opaquely, and those that they call in turn.
+// The list is resolved only if nothing else can run: in both versions each step is exact, pure, or a call whose
+// callee is certain and resolved too.
 func (a *Attempt) Reach(ctx context.Context) (runs []*edits.Pair, resolved bool) {
 	if a.best == nil || len(a.best.encoding.Old.Closures) > 0 {
 		return nil, false
@@ -62,8 +62,7 @@ func (p *Prover) Reach(ctx context.Context, pair *edits.Pair) (runs []*edits.Pai
 	return p.encoder.Reach(pair, encode.Options{Until: ctx.Done()}, nil)
 }
 
-// MessagesRead reports whether the project may read the message of an exception that a callable raises, in it or above
-// it.
+// MessagesRead reports whether a callable or its callers may read the message of an exception that it raises.
 func (p *Prover) MessagesRead(pair *edits.Pair) bool {
 	return effects.MessagesRead(cmp.Or(pair.Old, pair.New))
 }

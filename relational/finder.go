@@ -8,7 +8,7 @@ import (
 	"asbefore/relational/z3"
 )
 
-// finder gives the plans for one goal their products.
+// finder finds the products for the encodings of one goal, with one solver.
 type finder struct {
 	prover *Prover
 	ctx    context.Context
@@ -16,24 +16,25 @@ type finder struct {
 	solver *z3.Solver
 }
 
-// ready gives a plan its known product, where there is to be no search, and otherwise makes sure of a solver.
-func (f *finder) ready(p *plan) error {
+// prepare starts the solver if need be. Under Options.Known there is no search, and it sets the plan's product instead.
+func (f *finder) prepare(p *plan) error {
 	if known := f.prover.options.Known; known != nil {
-		f.give(p, known(p.machines[0], p.machines[1]))
+		f.setProduct(p, known(p.machines[0], p.machines[1]))
 	} else if f.solver == nil {
 		executable, err := f.prover.options.Z3()
 		if err != nil {
 			return err
 		}
 		f.solver = z3.New(f.ctx, executable)
-		f.solver.PerQuery = allowances[p.goal.effort].query
+		f.solver.PerQuery = budgets[p.goal.effort].query
 	}
 	return nil
 }
 
-// give sets a plan's product, which may be nil. What it rests on is worth finding out only then.
-func (f *finder) give(p *plan, found *product.Product) {
-	if p.product = found; found != nil && p.goal.claim == nil {
+// setProduct sets a plan's product, which may be nil. Dependencies are worked out only for a plan that has one.
+func (f *finder) setProduct(p *plan, found *product.Product) {
+	p.product = found
+	if found != nil && p.goal.claim == nil {
 		p.needs = append(p.needs, f.prover.needsOf(p.goal, p.encoding)...)
 	}
 }
@@ -60,10 +61,10 @@ func (f *finder) problem(p *plan) align.Problem {
 	return problem
 }
 
-// align looks for a product: with the loops in step or, if deep, by the other strategies.
+// align looks for a product: with the loops in lockstep or, if deep, by the other strategies.
 func (f *finder) align(p *plan, budget int, deep bool) {
 	found, strategy, failure := align.Find(f.solver, budget, f.problem(p), deep)
-	f.give(p, withSidecars(found, p.lemmas))
+	f.setProduct(p, withSidecars(found, p.lemmas))
 	p.strategy = strategy
 	if p.failure == nil || found != nil || failure != nil && failure.Endless {
 		p.failure = failure

@@ -13,8 +13,9 @@ import (
 
 // inputReader turns a model into arguments.
 type inputReader struct {
-	facts, watch []*term.Term
-	params       map[string]func(values term.Subst) string
+	// facts keep the arguments small and valid, and wanted lists the terms whose values the model must give.
+	facts, wanted []*term.Term
+	params        map[string]func(values term.Subst) string
 }
 
 func newInputReader(inputs []encode.Input) *inputReader {
@@ -23,26 +24,26 @@ func newInputReader(inputs []encode.Input) *inputReader {
 		if input.Kind.Stars() != "" {
 			continue
 		}
-		if spell := r.reader(input.Value, input.Type); spell != nil {
-			r.params[input.Name] = spell
+		if format := r.reader(input.Value, input.Type); format != nil {
+			r.params[input.Name] = format
 		}
 	}
 	return r
 }
 
 func (r *inputReader) read(values []*term.Term) map[string]string {
-	args, model := map[string]string{}, term.Bind(r.watch, values)
-	for name, spell := range r.params {
-		args[name] = spell(model)
+	args, model := map[string]string{}, term.Bind(r.wanted, values)
+	for name, format := range r.params {
+		args[name] = format(model)
 	}
 	return args
 }
 
-// speller writes a value as Python, given a model.
-type speller = func(model term.Subst) string
+// formatter writes a value as Python, given a model.
+type formatter = func(model term.Subst) string
 
-// reader watches the parts of a value, and returns how to spell it. It returns nil for a value that a model cannot give.
-func (r *inputReader) reader(v *term.Term, t *types.Type) speller {
+// reader asks for the parts of a value, and returns how to write it. It is nil for a value that no model can give.
+func (r *inputReader) reader(v *term.Term, t *types.Type) formatter {
 	switch t.Kind {
 	case types.None:
 		return func(term.Subst) string { return "None" }
@@ -70,26 +71,27 @@ func (r *inputReader) reader(v *term.Term, t *types.Type) speller {
 	return nil
 }
 
-func (r *inputReader) scalar(v *term.Term, tag term.Tag) speller {
+func (r *inputReader) scalar(v *term.Term, tag term.Tag) formatter {
 	payload := term.Unbox(tag, v)
-	r.watch = append(r.watch, payload)
+	r.wanted = append(r.wanted, payload)
 	return func(model term.Subst) string { return term.Box(tag, model[payload]).String() }
 }
 
 func (r *inputReader) length(items *term.Term) *term.Term {
 	n := term.Len(items)
-	r.watch, r.facts = append(r.watch, n), append(r.facts, term.Le(n, term.Int(mostItems)))
+	r.wanted, r.facts = append(r.wanted, n), append(r.facts, term.Le(n, term.Int(mostItems)))
 	return n
 }
 
-func (r *inputReader) text(items *term.Term, kind pyval.Kind, limit int64) speller {
+func (r *inputReader) text(items *term.Term, kind pyval.Kind, limit int64) formatter {
 	n := r.length(items)
 	codes := make([]*term.Term, mostItems)
 	for i := range codes {
 		item := term.At(items, term.Int(int64(i)))
 		codes[i] = term.Unbox(term.TagInt, item)
-		r.watch = append(r.watch, codes[i])
-		valid := term.And(term.Is(term.TagInt, item), term.Le(term.Int(0), codes[i]), term.Lt(codes[i], term.Int(limit)))
+		r.wanted = append(r.wanted, codes[i])
+		atLeast, below := term.Le(term.Int(0), codes[i]), term.Lt(codes[i], term.Int(limit))
+		valid := term.And(term.Is(term.TagInt, item), atLeast, below)
 		r.facts = append(r.facts, term.Implies(term.Lt(term.Int(int64(i)), n), valid))
 	}
 	return func(model term.Subst) string {
@@ -101,7 +103,7 @@ func (r *inputReader) text(items *term.Term, kind pyval.Kind, limit int64) spell
 	}
 }
 
-func (r *inputReader) sequence(items *term.Term, item *types.Type, open, end string) speller {
+func (r *inputReader) sequence(items *term.Term, item *types.Type, open, end string) formatter {
 	count := mostItems
 	if len(item.Args) > 0 || item.Kind == types.Str || item.Kind == types.Bytes { // these have many parts each
 		count = 3
@@ -111,36 +113,37 @@ func (r *inputReader) sequence(items *term.Term, item *types.Type, open, end str
 	return r.items(items, n, slices.Repeat([]*types.Type{item}, count), open, end)
 }
 
-func (r *inputReader) items(items, n *term.Term, parts []*types.Type, open, end string) speller {
-	spellers := make([]speller, len(parts))
+func (r *inputReader) items(items, n *term.Term, parts []*types.Type, open, end string) formatter {
+	formatters := make([]formatter, len(parts))
 	for i, t := range parts {
-		if spellers[i] = r.reader(term.At(items, term.Int(int64(i))), t); spellers[i] == nil {
+		formatters[i] = r.reader(term.At(items, term.Int(int64(i))), t)
+		if formatters[i] == nil {
 			return nil
 		}
 	}
 	return func(model term.Subst) string {
 		var text strings.Builder
-		for _, spell := range spellers[:model.Apply(n).Int.Int64()] {
-			text.WriteString(spell(model) + ",")
+		for _, format := range formatters[:model.Apply(n).Int.Int64()] {
+			text.WriteString(format(model) + ",")
 		}
 		return open + text.String() + end
 	}
 }
 
 // optional reads a union of None and one other type.
-func (r *inputReader) optional(v *term.Term, members []*types.Type) speller {
+func (r *inputReader) optional(v *term.Term, members []*types.Type) formatter {
 	if len(members) != 2 || members[0].Kind != types.None {
 		return nil
 	}
-	absent, spell := term.Is(term.TagNone, v), r.reader(v, members[1])
-	if spell == nil {
+	absent, format := term.Is(term.TagNone, v), r.reader(v, members[1])
+	if format == nil {
 		return nil
 	}
-	r.watch = append(r.watch, absent)
+	r.wanted = append(r.wanted, absent)
 	return func(model term.Subst) string {
 		if model[absent] == term.True {
 			return "None"
 		}
-		return spell(model)
+		return format(model)
 	}
 }

@@ -26,14 +26,17 @@ func TestEachStrategyProvesItsKindOfChange(t *testing.T) {
 }
 
 // The samples that choose a measure stay below 1000, so in each near miss it is Dafny that must refuse.
-func TestARecursionCountsOnlyIfEveryCallEndsQuietly(t *testing.T) {
+func TestARecursionCountsOnlyIfEveryCallReturns(t *testing.T) {
 	const dropped = "def f(n: int):\n «pass→g(n)»\n return 0\n"
 	var trials []trial
 	cases := []string{
-		dropped + "«→def g(n):\n if n <= 0: return 0\n return 1 + g(n - 1)→def g(n):\n if n <= 0: return 0\n return 1 + g(n - 1 if n != 1000 else n)»",
-		dropped + "«→def g(n):\n if n > 0: g(n - 1)\n return 1→def g(n):\n if n > 0: g(n - 1 if n != 1000 else n + 1)\n return 1»",
+		dropped + "«→def g(n):\n if n <= 0: return 0\n return 1 + g(n - 1)" +
+			"→def g(n):\n if n <= 0: return 0\n return 1 + g(n - 1 if n != 1000 else n)»",
+		dropped + "«→def g(n):\n if n > 0: g(n - 1)\n return 1" +
+			"→def g(n):\n if n > 0: g(n - 1 if n != 1000 else n + 1)\n return 1»",
 		"def f(n: int):\n «pass→if 0 <= n < 500: g(2 * n + 1001)»\n return 0\n" +
-			"«→def g(n):\n if n == -7: raise KeyError\n if n > 0: g(n - 1)\n return 1→def g(n):\n if n == 1000: raise KeyError\n if n > 0: g(n - 1)\n return 1»",
+			"«→def g(n):\n if n == -7: raise KeyError\n if n > 0: g(n - 1)\n return 1" +
+			"→def g(n):\n if n == 1000: raise KeyError\n if n > 0: g(n - 1)\n return 1»",
 	}
 	for _, text := range cases {
 		trials = append(trials, prepare(t, text, sameVersion), prepare(t, text, nearMiss))
@@ -51,16 +54,20 @@ func TestANewLoopThatMayNotEndIsNoProof(t *testing.T) {
 	if !prepare(t, text, sameVersion).hopeful() {
 		t.Error("a loop that counts down has no product")
 	}
-	if r := prepare(t, text, nearMiss).result(); r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "equal whenever both finish") {
+	r := prepare(t, text, nearMiss).result()
+	if r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "equal whenever both finish") {
 		t.Errorf("got %s: %s", r.Verdict, r.Reason)
 	}
 }
 
 func TestAFailureSaysWhatIsKnownOfTheLoops(t *testing.T) {
-	const text = "def f(xs: list[int]):\n count = total = 0\n for x in xs:\n  count += 1\n  total += «x→abs(x)»\n return count, total"
+	const text = "def f(xs: list[int]):\n count = total = 0\n" +
+		" for x in xs:\n  count += 1\n  total += «x→abs(x)»\n return count, total"
 	r := prepare(t, text, nearMiss).result()
-	want := "the old loop at line 3 was paired with the new loop at line 3; old count equals new count; nothing in new is known to equal old total"
-	if !slices.Contains(r.Notes, want) || r.Reason != "old (line 6) and new (line 6) both return, but the values may differ" {
+	want := "the old loop at line 3 was paired with the new loop at line 3; " +
+		"old count equals new count; nothing in new is known to equal old total"
+	const reason = "old (line 6) and new (line 6) both return, but the values may differ"
+	if !slices.Contains(r.Notes, want) || r.Reason != reason {
 		t.Errorf("got %q, with notes %q", r.Reason, r.Notes)
 	}
 	r = prepare(t, "def f(n: int):\n «return n→for _ in range(n): n += 1»\n return n", nearMiss).result()
@@ -76,7 +83,8 @@ func TestAFailureSaysWhatIsKnownOfTheLoops(t *testing.T) {
 func TestAFailureSaysEachThingOnce(t *testing.T) {
 	const text = "def f(rows: list[list[int]]):\n return [[x + «1→1→2» for x in row] for row in rows]"
 	r := prepare(t, text, nearMiss).result()
-	if distinct := slices.Compact(slices.Sorted(slices.Values(r.Notes))); len(distinct) == 0 || len(distinct) != len(r.Notes) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(r.Notes)))
+	if len(distinct) == 0 || len(distinct) != len(r.Notes) {
 		t.Errorf("with two loops on one line, got %q", r.Notes)
 	}
 }

@@ -26,11 +26,12 @@ type goal struct {
 	guessing bool
 	trust    encode.Trust
 	effort   Effort
-	// untyped and messages make it strong enough for a function that holds it as a closure. See encode.Options.
+	// untyped and messages strengthen the claim for a closure, which may be called with anything. See encode.Options.
 	untyped, messages bool
 	// claim, if set, makes it the claim that the new callable meets this contract.
 	claim *contract.Contract
-	lent  *loan
+	// inherited is set where the claim is the old version's contract, tried on the new version.
+	inherited *inheritance
 }
 
 // plan is the search for one goal's product, and what came of it.
@@ -38,9 +39,9 @@ type plan struct {
 	goal goal
 	done chan struct{} // closed once the search has ended; only checked changes after that
 	// stopped means that its context ended before a product was found.
-	stopped bool
-	doubts  encode.Trust // of all the encodings that were tried
-	err     error        // no answer is possible, for this goal or any other
+	stopped      bool
+	missingTrust encode.Trust // what some encoding would have had to take on trust
+	err          error        // no answer is possible, for this goal or any other
 
 	// These describe the encoding that has a product or, if none has, the most exact one.
 	options  encode.Options
@@ -54,11 +55,12 @@ type plan struct {
 	mu      sync.Mutex
 	checked backend.Outcome
 
-	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its precondition.
+	// unmet are the obligations of a contract that Z3 did not prove, and vacuous means that no call meets its
+	// precondition.
 	unmet   []result.Obligation
 	claim   *contracts.Encoding // for a claim: the encoding, with its obligations
 	vacuous bool
-	// lemmas is the contract whose sidecars serve the product, and note says why the contracts did not finish it.
+	// lemmas is the contract whose sidecars the product uses. note says why the contracts gave no proof.
 	lemmas *contract.Contract
 	note   string
 
@@ -67,16 +69,16 @@ type plan struct {
 	incomparable *encode.IncomparableError
 }
 
-// allowance is what the search for one goal may spend.
-type allowance struct {
+// budget is what the search for one goal may spend.
+type budget struct {
 	// These are Z3's resources: for one check, for each encoding with its loops in step, and in all.
 	// A million take about half a second.
 	query, encoding, goal int
 	blocks                int // of each version's IR
 }
 
-// allowances leaves a limit to the solver or the encoder where it is zero.
-var allowances = map[Effort]allowance{
+// In budgets, zero leaves a limit at the default of the solver or the encoder.
+var budgets = map[Effort]budget{
 	FirstTry: {query: 300_000, encoding: 600_000, goal: 1_000_000, blocks: 1000},
 	Thorough: {encoding: 4_000_000, goal: 24_000_000},
 }
@@ -87,9 +89,9 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 		g.asked = false
 	}
 	for {
-		made, isNew := p.enter(g)
+		made, isNew := p.lookUp(g)
 		if isNew {
-			p.make(ctx, made)
+			p.build(ctx, made)
 			return made
 		}
 		select {
@@ -103,9 +105,9 @@ func (p *Prover) plan(ctx context.Context, g goal) *plan {
 	}
 }
 
-// enter returns the plan that serves a goal, and whether it is yet to be made. A first try that succeeded serves for
+// lookUp returns the plan for a goal, and whether the caller must now make it. A first try that succeeded is good for
 // any effort.
-func (p *Prover) enter(g goal) (_ *plan, isNew bool) {
+func (p *Prover) lookUp(g goal) (_ *plan, isNew bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	first := g
@@ -113,25 +115,27 @@ func (p *Prover) enter(g goal) (_ *plan, isNew bool) {
 	if made := p.plans[first]; made != nil {
 		select {
 		case <-made.done:
-			if made.product != nil && len(made.needs) == 0 && !made.isMakeshift() {
+			if made.product != nil && len(made.needs) == 0 && !made.mayImprove() {
 				return made, false
 			}
 		default:
 		}
 	}
-	if isNew = p.plans[g] == nil; isNew {
-		p.plans[g] = &plan{goal: g, done: make(chan struct{}), stopped: true}
+	if known := p.plans[g]; known != nil {
+		return known, false
 	}
-	return p.plans[g], isNew
+	p.plans[g] = &plan{goal: g, done: make(chan struct{}), stopped: true}
+	return p.plans[g], true
 }
 
-func (p *Prover) make(ctx context.Context, made *plan) {
+func (p *Prover) build(ctx context.Context, made *plan) {
 	f := &finder{prover: p, ctx: ctx}
 	defer func() { // after a panic too, or others would wait for ever
 		f.close()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if close(made.done); made.stopped {
+		close(made.done)
+		if made.stopped {
 			delete(p.plans, made.goal)
 		}
 	}()
@@ -140,121 +144,163 @@ func (p *Prover) make(ctx context.Context, made *plan) {
 	} else {
 		made.err = p.search(f, made)
 	}
-	made.err, made.stopped = cmp.Or(made.err, f.err()), ctx.Err() != nil && made.product == nil
+	made.err = cmp.Or(made.err, f.err())
+	made.stopped = ctx.Err() != nil && made.product == nil
 }
 
-// isMakeshift reports whether a first try's product leaves changed callees opaque, which more effort might lower in
-// line.
-func (p *plan) isMakeshift() bool {
+// mayHoldUnderACondition reports whether guessed types or more trust could help a plan that has no product.
+func (p *plan) mayHoldUnderACondition() bool {
+	return p.incomparable == nil && (p.unsupported == nil || p.missingTrust != 0)
+}
+
+// mayImprove reports whether a first try left changed callees opaque, which a thorough search might inline.
+func (p *plan) mayImprove() bool {
 	return p.goal.effort == FirstTry && p.options.Inline == encode.InlineAdded
 }
 
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
 // Those that leave common statements opaque come first, since a back end's time grows quickly with a product's size.
 func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
-	shared, tail := encode.Options{Abstract: encode.AbstractAll}, encode.Options{Abstract: encode.AbstractTail}
-	inLine := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
-	apart := encode.Options{Inline: encode.InlineAdded, Abstract: encode.AbstractAll}
+	abstracted, tail := encode.Options{Abstract: encode.AbstractAll}, encode.Options{Abstract: encode.AbstractTail}
+	inlined := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
+	opaqueCallees := encode.Options{Inline: encode.InlineAdded, Abstract: encode.AbstractAll}
 	all, exact = []encode.Options{
-		shared, tail, {Abstract: encode.AbstractLoops}, {},
+		abstracted, tail, {Abstract: encode.AbstractLoops}, {},
 		{Abstract: encode.AbstractTail, Results: true}, {Results: true, Forks: true},
-		inLine, {Untyped: true, Forks: true}, apart, {Unwind: true},
+		inlined, {Untyped: true, Forks: true}, opaqueCallees, {Unwind: true},
 	}, 3
 	if g.effort == FirstTry {
-		all, exact = []encode.Options{shared, tail, {}, inLine, apart}, 2
+		all, exact = []encode.Options{abstracted, tail, {}, inlined, opaqueCallees}, 2
 	}
 	for i := range all {
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
-		all[i].Trust, all[i].MostBlocks = g.trust, allowances[g.effort].blocks
+		all[i].Trust, all[i].MostBlocks = g.trust, budgets[g.effort].blocks
 		if g.asked || g.guessing {
 			p.narrow(&all[i], g)
 		}
 		if g.asked && p.hasContracts(&g.pair) {
-			p.bringContracts(&all[i], &g.pair)
+			p.addContracts(&all[i], &g.pair)
 		}
 	}
 	return all, exact
 }
 
-// search looks for the product of a comparison: in each encoding, then by the contracts, then by the other strategies.
+// search looks for the product of a comparison. It runs the loops in lockstep in each encoding. With more effort it
+// then tries the contracts, and last the other loop strategies.
 func (p *Prover) search(f *finder, into *plan) error {
-	ctx, allowed := f.ctx, allowances[into.goal.effort]
+	best, err := p.searchEncodings(f, into)
+	if err != nil || best.incomparable != nil {
+		into.adopt(best)
+		return err
+	}
+	goesOn := func() bool { return into.goal.effort == Thorough && best.product == nil && f.ctx.Err() == nil }
+	if goesOn() {
+		byContracts, err := p.searchByContracts(f, into)
+		if err != nil {
+			return err
+		}
+		best = cmp.Or(byContracts, best)
+	}
+	if goesOn() && best.failure != nil {
+		f.align(best, budgets[Thorough].goal, true)
+	}
+	into.adopt(best)
+	return nil
+}
+
+// searchEncodings returns the first encoding that has a product or, failing that, the best one to go on with.
+func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
+	ctx, allowed := f.ctx, budgets[into.goal.effort]
 	all, exact := p.encodings(into.goal)
-	tried := map[string]*plan{}
-	var best *plan
+	tried := map[string]*plan{} // by the text of the IR, since different options often give the same
 	for i, options := range all {
 		if options.Unwind && !best.recurs() {
 			continue
 		}
-		if best != nil && best.encoding != nil && into.goal.effort == FirstTry && f.solver != nil &&
-			f.solver.Spent > allowed.goal {
+		isOverBudget := into.goal.effort == FirstTry && f.solver != nil && f.solver.Spent > allowed.goal
+		if isOverBudget && best != nil && best.encoding != nil {
 			break
 		}
 		options.Until = ctx.Done()
 		attempt, err := p.encode(into.goal, options)
 		if err != nil || attempt.incomparable != nil {
-			into.adopt(attempt)
-			return err
+			return attempt, err
 		}
-		if into.doubts |= attempt.doubts; attempt.encoding != nil && ctx.Err() == nil {
-			if err := f.ready(attempt); err != nil {
-				return err
+		into.missingTrust |= attempt.missingTrust
+		if attempt.encoding != nil && ctx.Err() == nil {
+			if err := f.prepare(attempt); err != nil {
+				return attempt, err
 			}
 			text := attempt.encoding.Old.Func.String() + attempt.encoding.New.Func.String()
 			if tried[text] == nil {
-				if tried[text] = attempt; f.solver != nil {
+				tried[text] = attempt
+				if f.solver != nil {
 					f.align(attempt, min(f.solver.Spent+allowed.encoding, allowed.goal), false)
 				}
 			}
 			attempt.failure = tried[text].failure
 		}
-		if best == nil || attempt.product != nil || best.product == nil && attempt.encoding != nil &&
-			(i == exact || best.encoding == nil || options.Unwind && !attempt.recurs()) {
+		if attempt.isBetterThan(best, i == exact) {
 			best = attempt
 		}
 		if best.product != nil && !best.needsItself() || ctx.Err() != nil {
 			break
 		}
 	}
-	thorough := into.goal.effort == Thorough
-	if thorough && best.product == nil && ctx.Err() == nil {
-		relied, note, err := p.relying(ctx, into.goal)
-		if into.note = note; err == nil && relied != nil {
-			err = f.ready(relied)
-		}
-		if err != nil {
-			return err
-		}
-		if relied != nil && f.solver != nil {
-			f.align(relied, f.solver.Spent+allowed.encoding, false)
-		}
-		if relied != nil && relied.product != nil {
-			best, relied.strategy = relied, "exact contracts"
-		}
+	return best, nil
+}
+
+// isBetterThan reports whether a plan should replace the best so far, which may be nil.
+func (p *plan) isBetterThan(best *plan, isExact bool) bool {
+	if best == nil || p.product != nil {
+		return true
 	}
-	if thorough && best.failure != nil && best.product == nil && ctx.Err() == nil {
-		f.align(best, allowed.goal, true)
+	if best.product != nil || p.encoding == nil {
+		return false
 	}
-	into.adopt(best)
-	return nil
+	removesRecursion := p.options.Unwind && !p.recurs()
+	return isExact || best.encoding == nil || removesRecursion
+}
+
+// searchByContracts returns a plan whose product follows from the two versions' postconditions, or nil.
+func (p *Prover) searchByContracts(f *finder, into *plan) (*plan, error) {
+	attempt, note, err := p.encodeByContracts(f.ctx, into.goal)
+	into.note = note
+	if err != nil || attempt == nil {
+		return nil, err
+	}
+	if err := f.prepare(attempt); err != nil {
+		return nil, err
+	}
+	if f.solver != nil {
+		f.align(attempt, f.solver.Spent+budgets[Thorough].encoding, false)
+	}
+	if attempt.product == nil {
+		return nil, nil
+	}
+	attempt.strategy = "exact contracts"
+	return attempt, nil
 }
 
 func (p *plan) recurs() bool {
 	return p.encoding != nil && (p.encoding.Old.Recurs || p.encoding.New.Recurs)
 }
 
+// adopt takes over what was found for one encoding.
 func (p *plan) adopt(from *plan) {
 	p.options, p.encoding, p.machines, p.needs = from.options, from.encoding, from.machines, from.needs
 	p.unmet, p.vacuous, p.claim = from.unmet, from.vacuous, from.claim
-	p.product, p.strategy, p.failure, p.unsupported, p.incomparable = from.product, from.strategy, from.failure, from.unsupported, from.incomparable
+	p.product, p.strategy, p.failure = from.product, from.strategy, from.failure
+	p.unsupported, p.incomparable = from.unsupported, from.incomparable
 }
 
 func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 	attempt := &plan{goal: g, options: options, lemmas: p.lemmasFor(g)}
 	encoding, err := p.encoder.Lower(&g.pair, options)
 	if errors.As(err, &attempt.unsupported) || errors.As(err, &attempt.incomparable) {
-		if len(options.Conditions) > 0 || options.ContractUse() != encode.Guide { // a clause needs its operands' types
-			attempt.doubts = encode.TrustAll
+		// A clause may have failed to encode only because the types of its operands were not trusted.
+		if len(options.Conditions) > 0 || options.ContractUse() != encode.Guide {
+			attempt.missingTrust = encode.TrustAll
 		}
 		return attempt, nil
 	}
@@ -262,7 +308,7 @@ func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {
 		return attempt, err
 	}
 	attempt.cut(encoding)
-	attempt.doubts = encoding.MissingTrust
+	attempt.missingTrust = encoding.MissingTrust
 	return attempt, nil
 }
 

@@ -27,8 +27,8 @@ import (
 	"asbefore/relational/relationaltest"
 )
 
-// A case in testdata/project is three versions of a project, in which m.py's f is compared. «a→b→c» is a in the old one,
-// b in one that is equivalent, and c in a near miss; «a→b» is b in both. The line "@ NAME" starts another file.
+// A case in testdata/project is three versions of a project, in which m.py's f is compared. «a→b→c» is a in the old
+// one, b in one that is equivalent, and c in a near miss; «a→b» is b in both. The line "@ NAME" starts another file.
 // The last line is "? EXPRESSION", which CPython evaluates to show that the labels are right.
 const (
 	oldVersion = iota
@@ -57,7 +57,8 @@ func evaluate(t *testing.T, p *project.Project, expression string) string {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), p.Python.Executable, "-S", "-B", "-c",
-		"import m\ntry: print(repr(eval(input(), vars(m))))\nexcept Exception as error: print('raises', type(error).__name__)")
+		"import m\ntry: print(repr(eval(input(), vars(m))))\n"+
+			"except Exception as error: print('raises', type(error).__name__)")
 	cmd.Dir, cmd.Stdin = folder, strings.NewReader(expression)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -66,7 +67,7 @@ func evaluate(t *testing.T, p *project.Project, expression string) string {
 	return string(out)
 }
 
-// trial is one comparison of f. Its attempt is nil if the fingerprints settled it.
+// trial is one comparison of f. Its attempt is nil if the fingerprints decided it.
 type trial struct {
 	attempt *relational.Attempt
 	prover  *relational.Prover
@@ -100,7 +101,8 @@ func open(t *testing.T, old, next *project.Project, assume ...string) (*relation
 	if at < 0 {
 		t.Fatalf("no f (%v) in:\n%s", old.Module("m.py").Err, old.Module("m.py").Text)
 	}
-	options := relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.FindZ3("") }, Assume: assume}
+	findZ3 := func() (string, error) { return smt.FindZ3("") }
+	options := relational.Options{Python: old.Python, Ledger: c, Z3: findZ3, Assume: assume}
 	for side, p := range []*project.Project{old, next} {
 		if options.Contracts[side], err = contract.NewReader(p, contract.Options{Lenient: old != next}); err != nil {
 			t.Fatal(err)
@@ -142,13 +144,15 @@ func verifyWith(t *testing.T, name string, trials ...trial) {
 			attempts = append(attempts, trial.attempt)
 		}
 	}
-	if err := relational.Verify(t.Context(), backends, attempts, backend.Limits{PerGoal: 5 * time.Minute, Jobs: 2}); err != nil {
+	limits := backend.Limits{PerGoal: 5 * time.Minute, Jobs: 2}
+	if err := relational.Verify(t.Context(), backends, attempts, limits); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func (tr trial) result() (r result.Result) {
-	if r.Verdict = result.Proved; tr.attempt != nil {
+	r.Verdict = result.Proved
+	if tr.attempt != nil {
 		tr.attempt.Record(&r)
 	}
 	return r
@@ -221,9 +225,11 @@ func TestAGuessedTypeGivesNoProofUntilItIsAssumed(t *testing.T) {
 		t.Errorf("with assumptions: %+v and %+v", typed.result(), narrowed.result())
 	}
 	for name, trial := range map[string]trial{
-		"another type": prepare(t, doubled, sameVersion, "n: object"), "the near miss": prepare(t, doubled, nearMiss, "n: int"),
-		"no condition": prepare(t, halved, sameVersion), "a weak one": prepare(t, halved, sameVersion, "n >= -1"),
-		"one that fails in a recursive call": prepare(t, "def f(n: int): return f(-n) if n > 0 else «abs(n)→n»", nearMiss, "n >= 0"),
+		"another type":  prepare(t, doubled, sameVersion, "n: object"),
+		"the near miss": prepare(t, doubled, nearMiss, "n: int"),
+		"no condition":  prepare(t, halved, sameVersion), "a weak one": prepare(t, halved, sameVersion, "n >= -1"),
+		"one that fails in a recursive call": prepare(t,
+			"def f(n: int): return f(-n) if n > 0 else «abs(n)→n»", nearMiss, "n >= 0"),
 	} {
 		if trial.attempt.Proved() || name != "another type" && trial.hopeful() {
 			t.Errorf("there is a proof with %s", name)
@@ -292,7 +298,8 @@ func repeat(format string, count int) string {
 
 func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 	helpers := func(count int) string {
-		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) + fmt.Sprintf("def _g%d(n): return n»", count-1)
+		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) +
+			fmt.Sprintf("def _g%d(n): return n»", count-1)
 	}
 	if within := prepare(t, helpers(6), sameVersion); !within.hopeful() {
 		t.Errorf("within the limit: %s", within.result().Reason)

@@ -18,12 +18,12 @@ func Verify(ctx context.Context, backends []backend.Backend, attempts []*Attempt
 	for _, b := range backends {
 		names = append(names, b.Name())
 	}
-	isSettled := func(o backend.Outcome) bool { return o.Proved && slices.Equal(o.By, names) }
+	isProvedByAll := func(o backend.Outcome) bool { return o.Proved && slices.Equal(o.By, names) }
 	var plans []*plan
 	var goals []backend.Goal
 	for _, a := range attempts {
 		for _, p := range a.complete() {
-			if !slices.Contains(plans, p) && !isSettled(p.outcome()) {
+			if !slices.Contains(plans, p) && !isProvedByAll(p.outcome()) {
 				plans, goals = append(plans, p), append(goals, p.toProve())
 			}
 		}
@@ -31,7 +31,7 @@ func Verify(ctx context.Context, backends []backend.Backend, attempts []*Attempt
 	outcomes, err := backend.CheckAll(ctx, backends, goals, limits)
 	for i, p := range plans {
 		p.mu.Lock()
-		if !isSettled(p.checked) {
+		if !isProvedByAll(p.checked) {
 			p.checked = outcomes[i]
 		}
 		p.mu.Unlock()
@@ -97,7 +97,8 @@ func (a *Attempt) Basis() *Basis {
 	basis.Assumptions, _ = a.premises()
 	for _, p := range a.complete() {
 		basis.Goals = append(basis.Goals, p.toProve())
-		basis.Callables = slices.Concat(basis.Callables, []*project.Callable{p.goal.pair.Old, p.goal.pair.New}, p.encoding.Old.Inlined, p.encoding.New.Inlined)
+		basis.Callables = append(basis.Callables, p.goal.pair.Old, p.goal.pair.New)
+		basis.Callables = slices.Concat(basis.Callables, p.encoding.Old.Inlined, p.encoding.New.Inlined)
 	}
 	return basis
 }

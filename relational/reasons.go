@@ -36,7 +36,7 @@ func (p *plan) why(missing []need) string {
 	return "the time ran out before a product was found"
 }
 
-// code names the kind of why.
+// code returns the machine-readable counterpart of why.
 func (a *Attempt) code(p *plan) result.Code {
 	outcomes := make([]backend.Outcome, 0, len(a.plans))
 	for _, checked := range a.complete() {
@@ -59,7 +59,7 @@ func (a *Attempt) code(p *plan) result.Code {
 	return result.CodeTimeout
 }
 
-// namesOf leaves out the callable itself.
+// namesOf returns the sorted names of some needs, without the callable itself.
 func namesOf(needs []need) (names []string) {
 	for _, need := range needs {
 		if need.name != "" {
@@ -78,12 +78,40 @@ func abridge(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// limits names the limits that the plan's encoding ran into.
-func (p *plan) limits() (all []string) {
+// describeLimits lists, in parentheses, the limits that a plan ran into. It is "" if there were none.
+func (a *Attempt) describeLimits(p *plan) string {
+	var limits []string
 	if p.encoding != nil {
-		all = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
+		limits = slices.Concat(p.encoding.Old.Limits, p.encoding.New.Limits)
 	}
-	return all
+	if a.tooManyGoals {
+		limits = append(limits, fmt.Sprintf("a proof rests on at most %d others", mostGoals-1))
+	}
+	if len(limits) == 0 {
+		return ""
+	}
+	slices.Sort(limits)
+	return " (" + strings.Join(slices.Compact(limits), "; ") + ")"
+}
+
+// notes returns what else helps to understand why a plan is no proof.
+func (a *Attempt) notes(p *plan, missing []need) (notes []string) {
+	if p.failure != nil {
+		notes = append(notes, p.failure.Loops...)
+	}
+	if p.note != "" && p.product == nil {
+		notes = append(notes, p.note)
+	}
+	for _, need := range missing {
+		other := a.plans[need.goal]
+		if other == nil || need.name == "" {
+			continue
+		}
+		if need.goal.claim == nil || other.outcome().Why != "" {
+			notes = append(notes, need.name+" is not proved: "+other.why(nil))
+		}
+	}
+	return notes
 }
 
 // whyUnmet says what kept the plan for a contract from being a proof.

@@ -1,9 +1,9 @@
 // Package relational decides whether the two versions of a callable are proved to agree.
 //
-// For each callable it tries a few encodings, and has package align look for a product in Z3, which the back ends then
-// check. A call of another callable is one step that both versions share, so each edit is proved on its own. The
-// proofs may depend on each other: a call of the old version finishes only after the calls within it, so induction is
-// sound. That a callable meets its contract is proved in the same way.
+// For each callable it tries a few encodings, and has package align search for a product program, which the back ends
+// then check. A call of another callable is one step that both versions share, so each edit is proved on its own.
+// The proofs may depend on each other, even in a cycle: a call of the old version finishes only after the calls within
+// it, so induction on the depth of calls is sound. That a callable meets its contract is proved in the same way.
 //
 // It runs none of the project's code, and never finds that two versions differ: Candidates only suggests inputs.
 package relational
@@ -11,9 +11,7 @@ package relational
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"asbefore/encode"
@@ -35,7 +33,7 @@ type Options struct {
 	Z3 func() (string, error)
 	// Assume holds conditions on parameters, or types for them. Each applies to the callables that have its parameters.
 	Assume []string
-	// Contracts read the old revision's and the new one's. They may be nil.
+	// Contracts are the readers for the old revision and the new one. Either may be nil.
 	Contracts [2]*contract.Reader
 	// Known, if set, stands in for the search. It returns the product of two machines, or nil.
 	Known func(old, next *ir.Machine) *product.Product
@@ -49,16 +47,16 @@ type Prover struct {
 
 	mu    sync.Mutex
 	plans map[goal]*plan
-	// Each callable has one contract, and each pair one loan, so that goals can be compared.
-	contracts shared[*project.Callable, *contract.Contract]
-	loans     shared[edits.Pair, *loan]
-	sidecars  shared[contract.Sidecar, sidecar]
+	// Goals are map keys that hold these pointers, so each must be made only once.
+	contracts    onceMap[*project.Callable, *contract.Contract]
+	inheritances onceMap[edits.Pair, *inheritance]
+	sidecars     onceMap[contract.Sidecar, sidecar]
 }
 
-// shared holds what is made once for each key. It is safe for concurrent use.
-type shared[K comparable, V any] struct{ makers sync.Map }
+// onceMap holds what is made once for each key. It is safe for concurrent use.
+type onceMap[K comparable, V any] struct{ makers sync.Map }
 
-func (s *shared[K, V]) get(key K, build func() V) V {
+func (s *onceMap[K, V]) get(key K, build func() V) V {
 	maker, known := s.makers.Load(key)
 	if !known {
 		maker, _ = s.makers.LoadOrStore(key, sync.OnceValue(build))
@@ -70,7 +68,8 @@ func (s *shared[K, V]) get(key K, build func() V) V {
 func New(options Options) (*Prover, error) {
 	p := &Prover{options: options, plans: map[goal]*plan{}}
 	var err error
-	if p.assumptions, err = assume.Parse(options.Python, options.Assume); err != nil {
+	p.assumptions, err = assume.Parse(options.Python, options.Assume)
+	if err != nil {
 		return nil, err
 	}
 	p.encoder, err = encode.New(options.Python, options.Ledger)
@@ -90,14 +89,14 @@ const (
 // but for what Verify finds.
 type Attempt struct {
 	prover *Prover
-	// own is the plan for what was asked, and weakest that with every concession, if it was tried.
+	// own is the plan for what was asked. weakest, if it was tried, guesses types and takes everything on trust.
 	own, weakest *plan
-	// best is the strongest plan that has a product, as have all that it rests on, or nil.
+	// best is the strongest plan that has a product, and whose dependencies all have one. It may be nil.
 	best  *plan
 	plans map[goal]*plan
-	// crowded means that it rests on more goals than were planned.
-	crowded bool
-	calls   population
+	// tooManyGoals means that the proof depends on more than mostGoals goals.
+	tooManyGoals bool
+	calls        satisfiability
 }
 
 // mostGoals bounds the proofs that one callable's proof may rest on.
@@ -106,33 +105,37 @@ const mostGoals = 16
 // Prepare looks for the products that would prove a pair, which must have both versions.
 func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort) (*Attempt, error) {
 	a := &Attempt{prover: p, plans: map[goal]*plan{}}
-	var err error
 	if p.hasContracts(pair) {
-		if err = cmp.Or(p.checkSidecars(p.contractOf(pair.Old)), p.checkSidecars(p.contractOf(pair.New))); err != nil {
+		old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
+		if err := cmp.Or(p.checkSidecars(old), p.checkSidecars(next)); err != nil {
 			return nil, err
 		}
 	}
-	a.own, err = a.attain(ctx, goal{pair: *pair, asked: true, effort: effort})
-	if err == nil && a.best == nil && ctx.Err() == nil && a.own.incomparable == nil &&
-		(a.own.unsupported == nil || a.own.doubts != 0) {
-		err = a.weaken(ctx)
-	}
+	var err error
+	a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true, effort: effort})
 	if err != nil {
 		return a, err
 	}
-	return a, a.survey(ctx)
+	if a.best == nil && ctx.Err() == nil && a.own.mayHoldUnderACondition() {
+		if err := a.weaken(ctx); err != nil {
+			return a, err
+		}
+	}
+	return a, a.checkVacuity(ctx)
 }
 
-// attain plans a goal and, while there is hope, all that it rests on. If each has a product, that plan becomes the
-// best.
-func (a *Attempt) attain(ctx context.Context, root goal) (*plan, error) {
+// planAll plans a goal and all that it depends on, until one has no product. If each has one, the goal's plan becomes
+// the best.
+func (a *Attempt) planAll(ctx context.Context, root goal) (*plan, error) {
 	goals := []goal{root}
 	for i := 0; i < len(goals); i++ {
-		if a.crowded = len(goals) > mostGoals; a.crowded {
+		a.tooManyGoals = len(goals) > mostGoals
+		if a.tooManyGoals {
 			return a.plans[root], nil
 		}
 		made := a.prover.plan(ctx, goals[i])
-		if a.plans[goals[i]] = made; made.err != nil || made.product == nil {
+		a.plans[goals[i]] = made
+		if made.err != nil || made.product == nil {
 			return a.plans[root], made.err
 		}
 		for _, need := range made.needs {
@@ -145,8 +148,8 @@ func (a *Attempt) attain(ctx context.Context, root goal) (*plan, error) {
 	return a.best, nil
 }
 
-// support returns a plan and all that it rests on, and the needs that stand in its way.
-func (a *Attempt) support(root *plan, sound func(*plan) bool) (all []*plan, missing []need) {
+// dependencies returns a plan with all its dependencies that are sound, and the needs that are not met by such a plan.
+func (a *Attempt) dependencies(root *plan, sound func(*plan) bool) (all []*plan, missing []need) {
 	all = []*plan{root}
 	for i := 0; i < len(all); i++ {
 		for _, need := range all[i].needs {
@@ -169,7 +172,7 @@ func (a *Attempt) complete() []*plan {
 	if a.best == nil {
 		return nil
 	}
-	all, _ := a.support(a.best, hasProduct)
+	all, _ := a.dependencies(a.best, hasProduct)
 	return all
 }
 
@@ -186,15 +189,16 @@ func (a *Attempt) HasProduct() bool { return a.best != nil }
 
 // Exhausted reports whether a Thorough search could do no better.
 func (a *Attempt) Exhausted() bool {
-	switch own := a.own; {
-	case a.calls == noCall, a.best != nil && a.condition() == "" && !a.best.isMakeshift():
+	isBestPossible := a.best != nil && a.condition() == "" && !a.best.mayImprove()
+	if a.calls == noCall || isBestPossible {
 		return true
-	case a.wasStopped():
-		return false
-	default:
-		return own.goal.effort == Thorough || own.incomparable != nil ||
-			own.unsupported != nil && !own.unsupported.TooLarge && a.weakest == nil
 	}
+	if a.wasStopped() {
+		return false
+	}
+	own := a.own
+	neverEncodes := own.unsupported != nil && !own.unsupported.TooLarge && a.weakest == nil
+	return own.goal.effort == Thorough || own.incomparable != nil || neverEncodes
 }
 
 func (a *Attempt) wasStopped() bool {
@@ -206,7 +210,7 @@ func (a *Attempt) wasStopped() bool {
 	return false
 }
 
-// subject returns the plan that holds under no condition, be it with a product or without.
+// subject returns the plan that a result describes: the one without conditions, whether or not it has a product.
 func (a *Attempt) subject() *plan {
 	if a.best != nil && a.condition() == "" {
 		return a.best
@@ -230,27 +234,11 @@ func (a *Attempt) Record(r *result.Result) {
 	if own == a.best {
 		sound = accepted
 	}
-	_, missing := a.support(own, sound)
-	r.Verdict, r.Code, r.Reason, r.DependsOn = result.Inconclusive, a.code(own), own.why(missing), namesOf(missing)
-	limits := own.limits()
-	if a.crowded {
-		limits = append(limits, fmt.Sprintf("a proof rests on at most %d others", mostGoals-1))
-	}
-	if slices.Sort(limits); len(limits) > 0 {
-		r.Reason += " (" + strings.Join(slices.Compact(limits), "; ") + ")"
-	}
-	if r.Obligations = own.unmet; own.failure != nil {
-		r.Notes = append(r.Notes, own.failure.Loops...)
-	}
-	if own.note != "" && own.product == nil {
-		r.Notes = append(r.Notes, own.note)
-	}
-	for _, need := range missing {
-		if other := a.plans[need.goal]; other != nil && need.name != "" &&
-			(need.goal.claim == nil || other.outcome().Why != "") {
-			r.Notes = append(r.Notes, need.name+" is not proved: "+other.why(nil))
-		}
-	}
+	_, missing := a.dependencies(own, sound)
+	r.Verdict, r.Code = result.Inconclusive, a.code(own)
+	r.Reason = own.why(missing) + a.describeLimits(own)
+	r.DependsOn, r.Obligations = namesOf(missing), own.unmet
+	r.Notes = append(r.Notes, a.notes(own, missing)...)
 	switch {
 	case a.Accepted():
 		r.Code = result.CodeConditional

@@ -26,10 +26,12 @@ func (a *Attempt) Describe() string {
 	for _, g := range a.prover.guesses(&p.goal.pair) {
 		fmt.Fprintf(&out, "guessed  %s: %s, from %s\n", g.name, g.typ, g.source)
 	}
+	byPlace := func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) }
 	for i, side := range []*encode.Side{p.encoding.Old, p.encoding.New} {
-		targets := slices.SortedFunc(maps.Keys(side.Types), func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) })
-		for _, target := range targets {
-			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.ID(), side.Types[target], [2]string{"old", "new"}[i], target.Line)
+		version := [2]string{"old", "new"}[i]
+		for _, target := range slices.SortedFunc(maps.Keys(side.Types), byPlace) {
+			typ := side.Types[target]
+			fmt.Fprintf(&out, "certain  %s: %s, in %s at line %d\n", target.ID(), typ, version, target.Line)
 		}
 	}
 	if condition := a.condition(); condition != "" {

@@ -38,37 +38,62 @@ func (p *Prover) sidecarOf(c *contract.Contract) sidecar {
 // checkSidecars fails if a sidecar could assume a fact, or if the contract applies what no sidecar has.
 func (p *Prover) checkSidecars(c *contract.Contract) error {
 	read := p.sidecarOf(c)
-	decls, err := read.decls, read.err
-	apply := func(at contract.Pos, name, kind string, count int) {
-		i := slices.IndexFunc(decls, func(d dafny.Declaration) bool { return d.Name == name })
-		switch {
-		case err != nil:
-		case i >= 0:
-			if _, problem := decls[i].Takes(kind, count); problem != nil {
-				err = fmt.Errorf("%s: %w", at, problem)
-			}
-		case !regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(c.Sidecars["lean"].Text):
-			err = fmt.Errorf("%s: no sidecar has the %s %s; put it in NAME.proofs.dfy, beside NAME.py or its overlay", at, kind, name)
+	if read.err != nil {
+		return read.err
+	}
+	for _, use := range sidecarUses(c) {
+		if err := use.check(read.decls, c.Sidecars["lean"].Text); err != nil {
+			return fmt.Errorf("%s: %w", use.at, err)
 		}
 	}
-	byPlace := func(a, b contract.Pos) int { return a.Line - b.Line }
-	for _, proof := range slices.SortedFunc(slices.Values(c.Proofs()), func(a, b contract.Proof) int { return byPlace(a.Args.Pos, b.Args.Pos) }) {
-		apply(proof.Args.Pos, proof.Lemma, "lemma", len(proof.Args.Lambda.BodyExpr().Elts()))
+	return nil
+}
+
+// sidecarUse is a place where a contract applies a lemma or a predicate.
+type sidecarUse struct {
+	at         contract.Pos
+	name, kind string
+	arguments  int
+}
+
+// sidecarUses returns the uses of lemmas and then those of predicates, each in the order of their lines.
+func sidecarUses(c *contract.Contract) (uses []sidecarUse) {
+	proofs := slices.SortedFunc(slices.Values(c.Proofs()), func(a, b contract.Proof) int {
+		return a.Args.Pos.Line - b.Args.Pos.Line
+	})
+	for _, proof := range proofs {
+		args := proof.Args.Lambda.BodyExpr().Elts()
+		uses = append(uses, sidecarUse{proof.Args.Pos, proof.Lemma, "lemma", len(args)})
 	}
-	for _, clause := range slices.SortedFunc(slices.Values(c.Clauses()), func(a, b *contract.Expr) int { return byPlace(a.Pos, b.Pos) }) {
+	byLine := func(a, b *contract.Expr) int { return a.Pos.Line - b.Pos.Line }
+	for _, clause := range slices.SortedFunc(slices.Values(c.Clauses()), byLine) {
 		c.Walk(clause, func(n *pyast.Node) {
 			if args := n.Args(); n.Is(pyast.Call) && n.Func().ID() == contract.Ghost {
 				name, _ := project.StringLiteral(args[0])
-				apply(clause.Pos, name, "predicate", len(args)-1)
+				uses = append(uses, sidecarUse{clause.Pos, name, "predicate", len(args) - 1})
 			}
 		})
 	}
-	return err
+	return uses
+}
+
+// check fails unless the Dafny sidecar declares what is used, or the Lean one mentions it. Only Lean can read that.
+func (u sidecarUse) check(decls []dafny.Declaration, leanText string) error {
+	if at := slices.IndexFunc(decls, func(d dafny.Declaration) bool { return d.Name == u.name }); at >= 0 {
+		_, err := decls[at].Takes(u.kind, u.arguments)
+		return err
+	}
+	if regexp.MustCompile(`\b` + regexp.QuoteMeta(u.name) + `\b`).MatchString(leanText) {
+		return nil
+	}
+	const advice = "put it in NAME.proofs.dfy, beside NAME.py or its overlay"
+	return fmt.Errorf("no sidecar has the %s %s; %s", u.kind, u.name, advice)
 }
 
 // usesSidecars reports whether a contract applies a lemma or a predicate.
 func usesSidecars(c *contract.Contract) bool {
-	return len(c.Proofs()) > 0 || slices.ContainsFunc(c.Clauses(), func(clause *contract.Expr) bool { return len(c.Ghosts(clause)) > 0 })
+	hasGhost := func(clause *contract.Expr) bool { return len(c.Ghosts(clause)) > 0 }
+	return len(c.Proofs()) > 0 || slices.ContainsFunc(c.Clauses(), hasGhost)
 }
 
 // withSidecars adds a contract's sidecars to a product, if there is one.

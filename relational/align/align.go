@@ -1,9 +1,12 @@
-// Package align finds a proof that two machines agree: which loops to pair, how
-// to step them, and an invariant for each pair.
+// Package align searches for a product program of two machines. That is an alignment, which says which loops to pair
+// and how many steps each side takes, and a relational invariant for each pair of loops.
 //
-// It runs both machines symbolically in Z3. A pair's invariant starts as strong as
-// its candidates allow, and is weakened until every way of reaching the pair keeps
-// it. The search is heuristic. Its result is only a product, which a prover must check.
+// It runs both machines symbolically in Z3, and infers invariants as Houdini does: it starts from every candidate, and
+// drops those that some path into the pair refutes, until the rest are inductive. Linear equations are inferred beside
+// them, as the affine hull of the states seen so far. The search is heuristic, and nothing trusts it: its result is
+// only a product, which a back end must check.
+//
+// Each way to align loops is a strategy, in strategies.go.
 package align
 
 import (
@@ -36,26 +39,34 @@ type Problem struct {
 
 // newSearch returns what the strategies share, and the inputs to sample.
 func newSearch(solver *z3.Solver, problem Problem, deep bool) (shared search, inputs []sample) {
-	shared = search{solver: solver, deep: deep, machines: [2]*ir.Machine{problem.Old, problem.New}, loops: map[*ir.Point]*loop{}, lemmas: problem.Lemmas}
+	shared = search{
+		solver:   solver,
+		deep:     deep,
+		machines: [2]*ir.Machine{problem.Old, problem.New},
+		loops:    map[*ir.Point]*loop{},
+		lemmas:   problem.Lemmas,
+		sampler:  newSampler(problem),
+	}
 	for _, m := range shared.machines {
 		for _, point := range m.Loops() {
 			shared.loops[point] = readLoop(m, point)
 		}
 	}
-	if shared.sampler = newSampler(problem); len(shared.loops) > 0 {
+	if len(shared.loops) > 0 {
 		inputs = shared.sampler.inputs(problem)
 	}
 	return shared, inputs
 }
 
-// Find tries loops in step or, if deep, each other strategy that applies, until one gives a product or
+// Find runs the loops in lockstep or, if deep, tries each other strategy that applies, until one gives a product or
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
 func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
 	shared, inputs := newSearch(solver, problem, deep)
 	tried := strategies[:1]
 	if deep {
 		seen := shared.trace(inputs)
-		tried = slices.DeleteFunc(slices.Clone(strategies[1:]), func(one strategy) bool { return seen.differ || !one.applies(seen) })
+		isHopeless := func(one strategy) bool { return seen.differ || !one.applies(seen) }
+		tried = slices.DeleteFunc(slices.Clone(strategies[1:]), isHopeless)
 		for _, l := range shared.allLoops() {
 			l.addFolds(problem.Old.Func.Inputs)
 		}
@@ -64,9 +75,11 @@ func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.P
 	for _, one := range tried {
 		s := shared
 		s.strategy, s.budget = one, min(budget, solver.Spent+strategyBudget)
-		if proof := s.run(inputs); proof != nil && len(proof.Nodes) == 1 {
+		proof := s.run(inputs)
+		if proof != nil && len(proof.Nodes) == 1 { // no loop was reached, so no strategy was used
 			return proof, "", nil
-		} else if proof != nil {
+		}
+		if proof != nil {
 			return proof, one.name(), nil
 		}
 		if first == nil || s.failure.Endless && !first.Endless {
@@ -84,23 +97,23 @@ const (
 
 // search is one strategy's attempt.
 type search struct {
-	solver   *z3.Solver
-	budget   int
-	machines [2]*ir.Machine
-	loops    map[*ir.Point]*loop
-	sampler  *sampler
-	strategy strategy
-	deep     bool // whether to try candidates that are costly
-	checking bool // whether it is for a contract: see audit.go
-	lemmas   map[string]*library.Statement
-	nodes    []*node
-	queue    []*node
-	failure  *Failure
-	// parting is where the effects of the two sides first stopped matching.
-	parting *Failure
+	solver      *z3.Solver
+	budget      int
+	machines    [2]*ir.Machine
+	loops       map[*ir.Point]*loop
+	sampler     *sampler
+	strategy    strategy
+	deep        bool // whether to try candidates that are costly
+	forContract bool // whether it is for a contract: see contract.go
+	lemmas      map[string]*library.Statement
+	nodes       []*node
+	queue       []*node
+	failure     *Failure
+	// divergence is where the effects of the two sides first stopped matching.
+	divergence *Failure
 }
 
-// node is a pair of points, with what is still believed there.
+// node is a pair of points, with the candidates for its invariant that are not yet refuted.
 type node struct {
 	points    [2]*ir.Point
 	invariant *invariant
@@ -127,7 +140,8 @@ type path struct {
 }
 
 func (s *search) run(inputs []sample) *product.Product {
-	if s.explore(inputs); s.failure != nil {
+	s.explore(inputs)
+	if s.failure != nil {
 		return nil
 	}
 	return s.assemble()
@@ -135,25 +149,28 @@ func (s *search) run(inputs []sample) *product.Product {
 
 // explore finds the nodes, their moves and their invariants.
 func (s *search) explore(inputs []sample) {
-	entry := &node{points: [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}, invariant: &invariant{}}
-	entry.samples, entry.waiting = inputs, inputs
+	entries := [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}
+	entry := &node{points: entries, invariant: &invariant{}, samples: inputs, waiting: inputs}
 	s.nodes, s.queue = []*node{entry}, []*node{entry}
 	for len(s.queue) > 0 && s.failure == nil {
 		n := s.queue[0]
 		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
 		n.given, _ = s.lemmaFacts(n.points)
-		start := &path{from: n, points: n.points, args: [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}}
+		vars := [2][]*term.Term{n.points[oldSide].Vars, n.points[newSide].Vars}
+		start := &path{from: n, points: n.points, args: vars}
 		n.move = s.step(start, s.stride(n.points))
-		s.settle(n)
+		s.checkExits(n)
 	}
 }
 
-// settle checks the exits of a node, but stops if that changes its invariant, since they may then be others.
+// checkExits weakens the invariants that a node's exits lead to, and compares the outcomes where both sides end.
+// It stops if the node's own invariant is weakened, since more paths may then be feasible.
 // New nodes come last, so that their candidates are drawn from an invariant that is likely to stand.
-func (s *search) settle(n *node) {
+func (s *search) checkExits(n *node) {
 	var known, fresh, ends []*path
 	for _, p := range n.exits {
-		switch p.to = s.nodeAt(p.points); {
+		p.to = s.nodeAt(p.points)
+		switch {
 		case p.to != nil:
 			known = append(known, p)
 		case p.points[oldSide].IsEnd() && p.points[newSide].IsEnd():
@@ -169,7 +186,7 @@ func (s *search) settle(n *node) {
 				s.arrive(p)
 			}
 		}
-		s.flow()
+		s.propagateSamples()
 		for _, p := range paths {
 			if goesOn() && (s.weaken(p) || p.to.move == nil) {
 				s.enqueue(p.to)
@@ -177,7 +194,7 @@ func (s *search) settle(n *node) {
 		}
 	}
 	for _, p := range ends {
-		if goesOn() && !s.checking {
+		if goesOn() && !s.forContract {
 			s.compareEnds(p)
 		}
 	}
@@ -211,16 +228,17 @@ func (s *search) stride(points [2]*ir.Point) [2]int {
 }
 
 // check asks whether more facts can hold on a path.
-func (s *search) check(p *path, watch []*term.Term, more ...*term.Term) z3.Reply {
+func (s *search) check(p *path, wanted []*term.Term, more ...*term.Term) z3.Reply {
 	if s.solver.Spent > s.budget || s.solver.Err() != nil {
 		s.fail(&Failure{Exhausted: true})
 		return z3.Reply{Answer: z3.GaveUp}
 	}
 	facts := slices.Concat(p.facts, more)
-	if watch == nil && slices.ContainsFunc(p.from.samples, func(at sample) bool { return s.sampler.meets(at, facts) }) {
+	isExample := func(at sample) bool { return s.sampler.meets(at, facts) }
+	if wanted == nil && slices.ContainsFunc(p.from.samples, isExample) {
 		return z3.Reply{Answer: z3.Possible}
 	}
-	return s.solve(z3.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Watch: watch})
+	return s.solve(z3.Query{Facts: slices.Concat(p.from.invariant.facts(), p.from.given, facts), Wanted: wanted})
 }
 
 func (s *search) fail(f *Failure) {
@@ -229,7 +247,7 @@ func (s *search) fail(f *Failure) {
 	}
 }
 
-// outcome is one side's step from where a path has it.
+// outcome is the result of one side's next step on a path.
 type outcome struct {
 	next, assumed *term.Term
 	edges         []ir.Edge
@@ -245,26 +263,32 @@ func (p *path) outcome(side int) outcome {
 	return out
 }
 
-// step takes one step on each side that is owed any, and follows every way that it can go.
-func (s *search) step(p *path, owed [2]int) *product.Move {
-	move := &product.Move{Old: owed[oldSide] > 0, New: owed[newSide] > 0}
+// step takes one step on each side that has steps remaining, and follows every way that it can go.
+func (s *search) step(p *path, remaining [2]int) *product.Move {
+	move := &product.Move{Old: remaining[oldSide] > 0, New: remaining[newSide] > 0}
 	moved := *p
 	var outcomes [2]outcome
-	for side := range outcomes {
-		outcomes[side] = outcome{next: p.points[side].Number(), assumed: term.True, edges: []ir.Edge{{To: p.points[side], Args: p.args[side]}}}
-		if owed[side] > 0 {
-			outcomes[side] = p.outcome(side)
-			if moved.steps[side]++; moved.steps[side] > 1 {
-				moved.rewrites = slices.Concat(moved.rewrites, rewrites(term.Bind(p.points[side].Vars, p.args[side]), p.points[side].Terms()))
-			}
-			owed[side]--
-			p.from.excluded = append(p.from.excluded, term.And(append(slices.Clip(p.facts), term.Not(outcomes[side].assumed))...))
-			moved.facts = append(slices.Clip(moved.facts), outcomes[side].assumed)
-			moved.terms[side] = slices.Concat(moved.terms[side], []*term.Term{outcomes[side].next, outcomes[side].assumed})
+	for side, point := range p.points {
+		if remaining[side] == 0 {
+			stay := ir.Edge{To: point, Args: p.args[side]}
+			outcomes[side] = outcome{next: point.Number(), assumed: term.True, edges: []ir.Edge{stay}}
+			continue
 		}
+		out := p.outcome(side)
+		outcomes[side] = out
+		remaining[side]--
+		moved.steps[side]++
+		if moved.steps[side] > 1 {
+			values := term.Bind(point.Vars, p.args[side])
+			moved.rewrites = slices.Concat(moved.rewrites, rewrites(values, point.Terms()))
+		}
+		outsideDomain := term.And(append(slices.Clip(p.facts), term.Not(out.assumed))...)
+		p.from.excluded = append(p.from.excluded, outsideDomain)
+		moved.facts = append(slices.Clip(moved.facts), out.assumed)
+		moved.terms[side] = slices.Concat(moved.terms[side], []*term.Term{out.next, out.assumed})
 	}
 	for _, edges := range s.feasible(&moved, outcomes) {
-		onward, left := moved, owed
+		onward, left := moved, remaining
 		for side, edge := range edges {
 			onward.facts = append(slices.Clip(onward.facts), term.Eq(outcomes[side].next, edge.To.Number()))
 			if edge.To != p.points[side] {
@@ -284,14 +308,17 @@ func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
 	hints := consider(hintsFor(p))
 	for _, a := range outcomes[oldSide].edges {
 		for _, b := range outcomes[newSide].edges {
-			if s.checking && s.isRaise(newSide, b.To) {
+			if s.forContract && s.isRaise(newSide, b.To) {
 				continue
 			}
 			if a.To.IsEnd() && b.To.IsEnd() && s.isRaise(oldSide, a.To) == s.isRaise(newSide, b.To) {
-				pairs = append(pairs, [2]ir.Edge{a, b}) // comparing their results will ask as much
+				pairs = append(pairs, [2]ir.Edge{a, b}) // no query here, since compareEnds covers an infeasible pair
 				continue
 			}
-			taken := term.And(term.Eq(outcomes[oldSide].next, a.To.Number()), term.Eq(outcomes[newSide].next, b.To.Number()))
+			taken := term.And(
+				term.Eq(outcomes[oldSide].next, a.To.Number()),
+				term.Eq(outcomes[newSide].next, b.To.Number()),
+			)
 			if s.check(p, nil, append(hints, taken)...).Answer != z3.Impossible {
 				pairs = append(pairs, [2]ir.Edge{a, b})
 			}
@@ -303,22 +330,22 @@ func (s *search) feasible(p *path, outcomes [2]outcome) (pairs [][2]ir.Edge) {
 func (s *search) isRaise(side int, point *ir.Point) bool { return point == s.machines[side].Raise() }
 
 // follow decides what comes after a step: more steps, a node, or the comparison of two ends.
-func (s *search) follow(p *path, owed [2]int) *product.Branch {
+func (s *search) follow(p *path, remaining [2]int) *product.Branch {
 	branch := &product.Branch{Old: p.points[oldSide], New: p.points[newSide]}
-	if owed == [2]int{} && !s.checking && !s.hasLemmas() {
-		owed = s.lag(p)
+	if remaining == [2]int{} && !s.forContract && !s.hasLemmas() {
+		remaining = s.catchUp(p)
 	}
-	if owed != [2]int{} {
-		branch.Move = s.step(p, owed)
+	if remaining != [2]int{} {
+		branch.Move = s.step(p, remaining)
 		return branch
 	}
 	p.from.exits = append(p.from.exits, p)
 	return branch
 }
 
-// lag returns the steps that a side should take alone before the path reaches a node:
+// catchUp returns the steps that a side should take alone before the path reaches a node:
 // to leave a loop that it cannot go round again, or to get ahead where the strategy says so.
-func (s *search) lag(p *path) (owed [2]int) {
+func (s *search) catchUp(p *path) (remaining [2]int) {
 	stride := s.stride(p.from.points)
 	for side, point := range p.points {
 		if point.IsEnd() || p.steps[side] >= stride[side]+mostCatchUps {
@@ -331,19 +358,19 @@ func (s *search) lag(p *path) (owed [2]int) {
 			}
 		}
 		if s.check(p, nil, out.assumed, stays).Answer == z3.Impossible {
-			owed[side] = 1
-			return owed
+			remaining[side] = 1
+			return remaining
 		}
 	}
 	entering := !p.from.points[oldSide].Within(p.points[oldSide]) && !p.from.points[newSide].Within(p.points[newSide])
 	if lead := s.strategy.lead(); entering && !p.points[oldSide].IsEnd() && !p.points[newSide].IsEnd() {
-		for side := range owed {
+		for side := range remaining {
 			if p.steps[side] < stride[side]+lead[side] {
-				owed[side] = 1
+				remaining[side] = 1
 			}
 		}
 	}
-	return owed
+	return remaining
 }
 
 func (s *search) sameEnds(p *path) *term.Term {
@@ -358,7 +385,8 @@ func (s *search) sameEnds(p *path) *term.Term {
 }
 
 func (s *search) compareEnds(p *path) {
-	if answer := s.check(p, nil, append(consider(hintsFor(p)), term.Not(s.sameEnds(p)))...).Answer; answer != z3.Impossible {
+	facts := append(consider(hintsFor(p)), term.Not(s.sameEnds(p)))
+	if answer := s.check(p, nil, facts...).Answer; answer != z3.Impossible {
 		s.fail(s.explain(p, answer == z3.GaveUp))
 	}
 }
@@ -372,7 +400,8 @@ func (s *search) nodeAt(points [2]*ir.Point) *node {
 
 // arrive ends a path at the node for its points, which it makes if there is none.
 func (s *search) arrive(p *path) {
-	if p.to = s.nodeAt(p.points); p.to != nil {
+	p.to = s.nodeAt(p.points)
+	if p.to != nil {
 		return
 	}
 	if len(s.nodes) >= mostNodes {

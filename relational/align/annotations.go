@@ -24,12 +24,12 @@ func hintsOf(kind ir.HintKind, points ...*ir.Point) (hints []ir.Hint) {
 	return hints
 }
 
-// stated is a hinted fact, where the step passes it.
+// stated returns a hint's fact, under the condition that the step passes the hint.
 func stated(hint ir.Hint) *term.Term { return term.Implies(hint.When, hint.Terms[0]) }
 
-// annotated tries what the user says of the loops at the end of a path, and what was said before them.
-// It returns the invariants that the user insists on.
-func (c *proposal) annotated(p *path, heirs term.Subst) (pinned []*term.Term) {
+// annotated proposes the user's annotations on the loops at the end of a path, and the facts known before those loops.
+// It returns the user's own invariants, which are never dropped.
+func (c *proposal) annotated(p *path, renaming term.Subst) (pinned []*term.Term) {
 	for _, hint := range hintsOf(ir.Claimed, p.points[:]...) {
 		pinned = append(pinned, stated(hint))
 	}
@@ -42,8 +42,9 @@ func (c *proposal) annotated(p *path, heirs term.Subst) (pinned []*term.Term) {
 			facts = append(facts, hint.Terms[0], stated(hint))
 		}
 	}
-	if c.search.checking {
-		facts = append(facts, heirs.All(slices.Concat(p.from.invariant.pinned, p.from.invariant.claims, p.facts))...)
+	if c.search.forContract {
+		before := slices.Concat(p.from.invariant.pinned, p.from.invariant.candidates, p.facts)
+		facts = append(facts, renaming.All(before)...)
 		c.generalised()
 		c.bounded()
 	}
@@ -51,20 +52,21 @@ func (c *proposal) annotated(p *path, heirs term.Subst) (pinned []*term.Term) {
 		if facts[0].Op == term.OpAnd {
 			facts = append(facts, facts[0].Args...)
 		} else if !slices.Contains(pinned, facts[0]) {
-			c.claimUpTo(mostAnnotationSize, facts[0])
+			c.addUpTo(mostAnnotationSize, facts[0])
 		}
 	}
 	return pinned
 }
 
-// generalised tries what is tested after a loop that has no invariant of the user's, as if the loop stopped here.
+// generalised guesses the invariant of a loop that has none of the user's. It takes each test after the loop, such as
+// the postcondition, and puts the counter in place of its limit: total == sum(xs) becomes total == sum(xs[:i]).
 func (c *proposal) generalised() {
 	l := c.loops[newSide]
 	if l == nil || len(hintsOf(ir.Claimed, l.point)) > 0 {
 		return
 	}
-	ways := l.stops()
-	for _, way := range l.stops() {
+	ways := l.earlyStops()
+	for _, way := range l.earlyStops() {
 		for atom, limit := range way {
 			if atom.Op == term.OpLen {
 				ways = append(ways, term.Subst{atom: limit})
@@ -77,18 +79,19 @@ func (c *proposal) generalised() {
 		}
 		for _, way := range ways {
 			if now := way.Apply(t); now != t {
-				c.claimLarge(now)
-				c.claimLarge(term.Not(now))
+				c.addLarge(now)
+				c.addLarge(term.Not(now))
 				for _, flag := range c.of(term.BoolSort) {
-					c.claimLarge(term.Eq(flag, now))
-					c.claimLarge(term.Eq(flag, term.Not(now)))
+					c.addLarge(term.Eq(flag, now))
+					c.addLarge(term.Eq(flag, term.Not(now)))
 				}
 			}
 		}
 	}
 }
 
-// bounded tries that a counter which has moved has not passed its limit. The loop's test may stand behind the checks of its invariants.
+// bounded proposes that a counter has its first value, or has not passed its limit. It looks at every comparison in
+// the step, since the checks of the user's invariants may come before the loop's own test.
 func (c *proposal) bounded() {
 	l := c.loops[newSide]
 	if l == nil {
@@ -96,9 +99,12 @@ func (c *proposal) bounded() {
 	}
 	for _, v := range c.of(term.IntSort) {
 		for _, t := range term.Subterms(l.point.Next) {
-			if d := difference(t); d != nil && l.strides[v] != nil && l.first[v] != nil && slices.Contains(term.Vars(d), v) {
-				c.claim(term.Or(term.Eq(v, l.first[v]), term.Le(d, term.Int(0))), term.Or(term.Eq(v, l.first[v]), term.Le(term.Int(-1), d)))
+			d := difference(t)
+			if d == nil || l.strides[v] == nil || l.first[v] == nil || !slices.Contains(term.Vars(d), v) {
+				continue
 			}
+			isFirst := term.Eq(v, l.first[v])
+			c.add(term.Or(isFirst, term.Le(d, term.Int(0))), term.Or(isFirst, term.Le(term.Int(-1), d)))
 		}
 	}
 }
@@ -111,7 +117,7 @@ func (s *search) uses(points [2]*ir.Point) (all []product.Use) {
 	return all
 }
 
-// hasLemmas reports whether any step applies one. Only a move's first steps can.
+// hasLemmas reports whether any step applies a lemma. A product can apply one only in the first step of a move.
 func (s *search) hasLemmas() bool {
 	return len(hintsOf(ir.Lemma, slices.Concat(s.machines[oldSide].Points, s.machines[newSide].Points)...)) > 0
 }

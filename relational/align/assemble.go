@@ -17,14 +17,16 @@ func (s *search) assemble() *product.Product {
 	}
 	proof := &product.Product{Old: s.machines[oldSide], New: s.machines[newSide]}
 	for i, n := range live {
-		proof.Nodes = append(proof.Nodes, &product.Node{Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i], Uses: s.uses(n.points)})
+		proof.Nodes = append(proof.Nodes, &product.Node{
+			Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i], Uses: s.uses(n.points),
+		})
 	}
 	for _, made := range proof.Nodes {
 		link(made.Move, proof.Nodes)
 	}
 	s.trim(live, proof.Nodes)
 	for i, n := range live {
-		s.instruct(n, live, proof.Nodes, proof.Nodes[i])
+		s.addHelp(n, live, proof.Nodes, proof.Nodes[i])
 	}
 	return proof
 }
@@ -42,11 +44,15 @@ func (s *search) reachable() []*node {
 	return live
 }
 
+// link points each branch that ends a move to the node for its points, if there is one.
 func link(move *product.Move, nodes []*product.Node) {
 	for _, branch := range move.Branches {
 		if branch.Move != nil {
 			link(branch.Move, nodes)
-		} else if at := slices.IndexFunc(nodes, func(n *product.Node) bool { return n.Old == branch.Old && n.New == branch.New }); at >= 0 {
+			continue
+		}
+		isTarget := func(n *product.Node) bool { return n.Old == branch.Old && n.New == branch.New }
+		if at := slices.IndexFunc(nodes, isTarget); at >= 0 {
 			branch.Node = nodes[at]
 		}
 	}
@@ -61,7 +67,7 @@ func (s *search) trim(live []*node, made []*product.Node) {
 		own := made[slices.Index(live, n)]
 		var hints []*term.Term
 		for _, exit := range n.exits {
-			hints = append(hints, slices.DeleteFunc(hintsFor(exit), func(hint *term.Term) bool { return slices.Contains(hints, hint) })...)
+			hints = append(hints, without(hintsFor(exit), hints)...)
 		}
 		needed, withHints := s.needs(n, s.obligation(n, live, made), own.Invariant, hints)
 		if withHints {
@@ -71,50 +77,58 @@ func (s *search) trim(live []*node, made []*product.Node) {
 			continue
 		}
 		own.Invariant = append(own.Invariant, needed...)
-		for _, source := range live {
-			if !slices.Contains(queue, source) && slices.ContainsFunc(source.exits, func(p *path) bool { return p.to == n }) {
+		leadsHere := func(p *path) bool { return p.to == n }
+		for _, source := range live { // these must now establish the added facts
+			if !slices.Contains(queue, source) && slices.ContainsFunc(source.exits, leadsHere) {
 				queue = append(queue, source)
 			}
 		}
 	}
 }
 
-// needs returns which more of a node's facts its obligation takes, and whether it takes the hints.
+// without removes from a list, in place, the terms that another has.
+func without(list, other []*term.Term) []*term.Term {
+	return slices.DeleteFunc(list, func(t *term.Term) bool { return slices.Contains(other, t) })
+}
+
+// needs returns the facts of a node, beyond those in have, that its obligation needs, and whether it needs the hints.
 func (s *search) needs(n *node, obligation *term.Term, have, hints []*term.Term) (needed []*term.Term, withHints bool) {
-	others := slices.DeleteFunc(n.invariant.facts(), func(fact *term.Term) bool { return slices.Contains(have, fact) })
+	others := without(n.invariant.facts(), have)
 	facts := append(slices.Concat(have, n.given), term.Not(obligation))
 	if len(others)+len(hints) == 0 {
 		return nil, false
 	}
 	before := s.solver.Spent
 	reply := s.solve(z3.Query{Facts: facts, Optional: others})
-	if withHints = reply.Answer != z3.Impossible && len(hints) > 0; withHints {
+	withHints = reply.Answer != z3.Impossible && len(hints) > 0
+	if withHints {
 		facts, before = slices.Concat(facts, consider(hints)), s.solver.Spent
 		reply = s.solve(z3.Query{Facts: facts, Optional: others})
 	}
 	if reply.Answer != z3.Impossible {
 		return others, withHints
 	}
-	// A core is seldom least, and what it holds must be proved in turn. The largest facts go first.
-	resources := s.leeway(before)
+	// An unsat core is seldom minimal, and each fact in it must be proved in turn. So try to drop each, largest first.
+	resources := s.retryBudget(before)
 	suffice := func(some []*term.Term) bool {
 		return s.solve(z3.Query{Facts: slices.Concat(facts, some), Resources: resources}).Answer == z3.Impossible
 	}
-	if needed = reply.Needed; len(generatedCalls(others)) > 0 && !suffice(needed) {
+	needed = reply.Needed
+	if len(generatedCalls(others)) > 0 && !suffice(needed) {
 		needed = others // a fact can matter just for the calls that it names
 	}
 	slices.SortStableFunc(needed, func(a, b *term.Term) int { return len(term.Subterms(a)) - len(term.Subterms(b)) })
 	for i := len(needed) - 1; i >= 0; i-- {
-		if without := slices.Delete(slices.Clone(needed), i, i+1); suffice(without) {
-			needed = without
+		if fewer := slices.Delete(slices.Clone(needed), i, i+1); suffice(fewer) {
+			needed = fewer
 		}
 	}
 	return needed, withHints
 }
 
-// leeway is what Z3 may spend on a proof with fewer facts than one that it began after spending so much.
-// Showing that a fact cannot go takes much longer than a proof does, so it gets little more than the proof took.
-func (s *search) leeway(before int) int { return 2*(s.solver.Spent-before) + 20_000 }
+// retryBudget is what Z3 may spend to repeat, with fewer facts, the proof that began when it had spent so much.
+// Failing takes much longer than a proof does, so the retry gets little more than the proof took.
+func (s *search) retryBudget(before int) int { return 2*(s.solver.Spent-before) + 20_000 }
 
 // obligation is what a node's lemma must show: one of its exits is taken, unless
 // the call is outside the domain, and the exit leads to equal ends or keeps the next invariant.

@@ -14,22 +14,25 @@ const mostCandidateSize = 40
 
 // proposal gathers the candidates for a new node's invariant.
 type proposal struct {
-	search    *search
-	points    [2]*ir.Point
-	arrived   term.Subst          // what the first path to come here gives the variables
-	loops     [2]*loop            // nil for a side that has ended
-	vars      []*term.Term        // of the node
-	inScope   map[*term.Term]bool // its variables and the inputs
-	ahead     []*term.Term        // the subterms of what the two sides compute from here on
-	claims    []*term.Term
-	measured  []*term.Term
-	summaries []*term.Term
-	sides     map[*term.Term][2]*term.Term
+	search     *search
+	points     [2]*ir.Point
+	arrived    term.Subst          // what the first path to come here gives the variables
+	loops      [2]*loop            // nil for a side that has ended
+	vars       []*term.Term        // of the node
+	inScope    map[*term.Term]bool // its variables and the inputs
+	ahead      []*term.Term        // the subterms of what the two sides compute from here on
+	candidates []*term.Term
+	tracked    []*term.Term // the ints among which linear equations are sought
+	summaries  []*term.Term
+	sides      map[*term.Term][2]*term.Term // of each candidate that is an equation
 }
 
 // propose returns the strongest invariant to try at the end of a path.
 func (s *search) propose(p *path) *invariant {
-	c := &proposal{search: s, points: p.points, arrived: p.values(), vars: varsAt(p.points), inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{}}
+	c := &proposal{
+		search: s, points: p.points, arrived: p.values(), vars: varsAt(p.points),
+		inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{},
+	}
 	for _, v := range slices.Concat(c.vars, s.machines[oldSide].Func.Inputs) {
 		c.inScope[v] = true
 	}
@@ -43,24 +46,36 @@ func (s *search) propose(p *path) *invariant {
 	c.ahead = term.Subterms(roots...)
 
 	c.equalities(p.points)
-	heirs := c.heirs(p)
-	c.arrivals(p, heirs)
+	renaming := c.renaming(p)
+	c.arrivals(p, renaming)
 	s.strategy.propose(c)
-	c.conditions(slices.Concat(c.ahead, term.Subterms(heirs.All(p.facts)...)))
-	for _, fact := range heirs.All(slices.Concat(p.from.invariant.equations(), p.from.invariant.claims, p.facts)) {
+	c.conditions(slices.Concat(c.ahead, term.Subterms(renaming.All(p.facts)...)))
+	before := slices.Concat(p.from.invariant.equations(), p.from.invariant.candidates, p.facts)
+	for _, fact := range renaming.All(before) {
 		c.conjuncts(fact)
 	}
 	c.numbers(p.points)
 	c.sequences()
-	pinned := c.annotated(p, heirs)
-	inv := newInvariant(c.claims, c.measured, c.sides)
+	pinned := c.annotated(p, renaming)
+	inv := newInvariant(c.candidates, c.tracked, c.sides)
 	inv.pinned = pinned
 	return inv
 }
 
-// usable reports whether a term is a plain candidate for this node's invariant.
+// usable reports whether a term is small, in scope at this node, and free of effects.
 func (c *proposal) usable(t *term.Term) bool {
-	return c.fits(t, mostCandidateSize) && !slices.ContainsFunc(term.Subterms(t), func(t *term.Term) bool { return t.Op == term.OpEffect })
+	return c.fits(t, mostCandidateSize) && !hasSubterm(t, isEffect)
+}
+
+func isEffect(t *term.Term) bool { return t.Op == term.OpEffect }
+
+func hasSubterm(t *term.Term, test func(*term.Term) bool) bool {
+	return slices.ContainsFunc(term.Subterms(t), test)
+}
+
+// mentionsAny reports whether a term has one of some variables.
+func mentionsAny(t *term.Term, vars []*term.Term) bool {
+	return slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return slices.Contains(vars, v) })
 }
 
 // fits reports whether a term can stand in this node's invariant, and is not too large.
@@ -69,69 +84,74 @@ func (c *proposal) fits(t *term.Term, size int) bool {
 		!slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !c.inScope[v] })
 }
 
-// heirs renames each variable that a path leaves behind to what holds its value from here on.
-func (c *proposal) heirs(p *path) term.Subst {
-	heirs, values := term.Subst{}, p.values()
+// renaming maps each variable that goes out of scope at the end of a path to the one that holds its value from there
+// on.
+// With it, what was known before a loop can be stated within the loop.
+func (c *proposal) renaming(p *path) term.Subst {
+	renaming, values := term.Subst{}, p.values()
 	isGone := func(t *term.Term) bool { return t.Op == term.OpVar && !c.inScope[t] }
-	for _, claim := range p.from.invariant.claims {
-		if vars := term.Vars(claim); len(vars) == 2 && vars[0].Sort == vars[1].Sort && claim == term.Eq(vars[0], vars[1]) {
-			for i, v := range vars {
-				if isGone(v) && !isGone(vars[1-i]) {
-					heirs[v] = vars[1-i]
-				}
+	for _, candidate := range p.from.invariant.candidates {
+		vars := term.Vars(candidate)
+		if len(vars) != 2 || vars[0].Sort != vars[1].Sort || candidate != term.Eq(vars[0], vars[1]) {
+			continue
+		}
+		for i, v := range vars {
+			if isGone(v) && !isGone(vars[1-i]) {
+				renaming[v] = vars[1-i]
 			}
 		}
 	}
 	for _, v := range c.vars {
 		switch value := values.Apply(v); {
-		case isGone(value) && heirs[value] == nil:
-			heirs[value] = v
-		case value.Op == term.OpBox && value != term.None && isGone(value.Args[0]) && heirs[value.Args[0]] == nil:
-			heirs[value.Args[0]] = term.Unbox(value.Tag, v)
+		case isGone(value) && renaming[value] == nil:
+			renaming[value] = v
+		case value.Op == term.OpBox && value != term.None && isGone(value.Args[0]) && renaming[value.Args[0]] == nil:
+			renaming[value.Args[0]] = term.Unbox(value.Tag, v)
 		}
 	}
-	return heirs
+	return renaming
 }
 
-func (c *proposal) claim(claims ...*term.Term) {
-	for _, claim := range claims {
-		if !claim.IsConst() && !slices.Contains(c.claims, claim) && c.usable(claim) {
-			c.claims = append(c.claims, claim)
+// add proposes those of some candidates that are usable and new.
+func (c *proposal) add(candidates ...*term.Term) {
+	for _, candidate := range candidates {
+		if !candidate.IsConst() && !slices.Contains(c.candidates, candidate) && c.usable(candidate) {
+			c.candidates = append(c.candidates, candidate)
 		}
 	}
 }
 
-// claimUpTo is claim for a term that may be larger, and may hold effects.
-func (c *proposal) claimUpTo(size int, claim *term.Term) {
-	if !claim.IsConst() && !slices.Contains(c.claims, claim) && c.fits(claim, size) {
-		c.claims = append(c.claims, claim)
+// addUpTo proposes a candidate that may be larger than usual, and may hold effects.
+func (c *proposal) addUpTo(size int, candidate *term.Term) {
+	if !candidate.IsConst() && !slices.Contains(c.candidates, candidate) && c.fits(candidate, size) {
+		c.candidates = append(c.candidates, candidate)
 	}
 }
 
-// claimLarge is claim for a term that relates two summaries.
-func (c *proposal) claimLarge(claim *term.Term) { c.claimUpTo(2*mostSummarySize, claim) }
+// addLarge proposes a candidate that may relate two summaries.
+func (c *proposal) addLarge(candidate *term.Term) { c.addUpTo(2*mostSummarySize, candidate) }
 
-// measure adds the atoms of an int to those among which linear equations are sought.
-func (c *proposal) measure(t *term.Term) {
+// track adds the atoms of an int to those among which linear equations are sought.
+func (c *proposal) track(t *term.Term) {
 	_, _, atoms := t.Linear()
 	for _, atom := range atoms {
-		if !slices.Contains(c.measured, atom) && c.usable(atom) {
-			c.measured = append(c.measured, atom)
+		if !slices.Contains(c.tracked, atom) && c.usable(atom) {
+			c.tracked = append(c.tracked, atom)
 		}
 	}
 }
 
-// equal returns the claim that two terms are equal.
+// equal returns the candidate that two terms are equal.
 func (c *proposal) equal(a, b *term.Term) *term.Term {
-	claim := term.Eq(a, b)
-	c.sides[claim] = [2]*term.Term{a, b}
-	return claim
+	candidate := term.Eq(a, b)
+	c.sides[candidate] = [2]*term.Term{a, b}
+	return candidate
 }
 
-// equate tries a term as the value of each variable of its sort.
+// equate proposes a term as the value of each variable of its sort.
 func (c *proposal) equate(t *term.Term) {
 	for _, v := range c.of(t.Sort) {
-		c.claim(c.equal(v, t))
+		c.add(c.equal(v, t))
 	}
 }
 
@@ -141,7 +161,7 @@ func (c *proposal) of(sort term.Sort) []*term.Term {
 
 func (c *proposal) conjuncts(fact *term.Term) {
 	if fact.Op != term.OpAnd {
-		c.claim(fact)
+		c.add(fact)
 		return
 	}
 	for _, part := range fact.Args {
@@ -156,7 +176,7 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 		for _, b := range points[newSide].Vars {
 			switch {
 			case a.Sort == term.BoolSort && b.Sort == term.BoolSort:
-				c.claim(term.Eq(a, b), term.Eq(a, term.Not(b)))
+				c.add(term.Eq(a, b), term.Eq(a, term.Not(b)))
 			case a.Sort == b.Sort:
 				across = append(across, c.equal(a, b))
 			case a.Sort == term.ValSort:
@@ -166,23 +186,23 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 			}
 		}
 	}
-	c.claim(across...)
+	c.add(across...)
 	for _, l := range c.loops {
 		if l == nil || l.guard == nil {
 			continue
 		}
-		c.claim(l.entered()...)
+		c.add(l.guardHeldBefore()...)
 		for _, equal := range across { // what the last round leaves need not matter
 			if equal.Op == term.OpEq && equal.Args[0].Sort == term.IntSort {
-				c.claim(term.Implies(l.guard, equal))
+				c.add(term.Implies(l.guard, equal))
 			}
 		}
 	}
 	const mostGuarded = 40
 	for _, flag := range c.of(term.BoolSort) {
-		c.claim(flag, term.Not(flag))
+		c.add(flag, term.Not(flag))
 		for _, equal := range across[:min(len(across), mostGuarded)] {
-			c.claim(term.Implies(flag, equal))
+			c.add(term.Implies(flag, equal))
 		}
 	}
 }
@@ -190,13 +210,13 @@ func (c *proposal) equalities(points [2]*ir.Point) {
 func (c *proposal) boxed(val, payload *term.Term) {
 	for _, tag := range term.Tags[1:] {
 		if tag.Payload() == payload.Sort {
-			c.claim(term.Eq(val, term.Box(tag, payload)))
+			c.add(term.Eq(val, term.Box(tag, payload)))
 		}
 	}
 }
 
-// arrivals tries that each variable keeps, or moves one way from, the value that it arrives with.
-func (c *proposal) arrivals(p *path, heirs term.Subst) {
+// arrivals proposes that each variable keeps the value that it arrives with, or only rises or only falls from it.
+func (c *proposal) arrivals(p *path, renaming term.Subst) {
 	values := p.values()
 	moved := func(v *term.Term) bool { return slices.Contains(c.vars, v) && values.Apply(v) != v }
 	for _, v := range c.vars {
@@ -204,23 +224,23 @@ func (c *proposal) arrivals(p *path, heirs term.Subst) {
 		if slices.ContainsFunc(term.Vars(first), moved) {
 			continue
 		}
-		first = heirs.Apply(first)
-		if c.claim(c.equal(v, first)); c.hasEnded(v) {
-			c.claimLarge(c.equal(v, first))
+		first = renaming.Apply(first)
+		c.add(c.equal(v, first))
+		if c.hasEnded(v) {
+			c.addLarge(c.equal(v, first))
 		}
 		switch v.Sort {
 		case term.IntSort:
-			c.measure(first)
-			c.claim(term.Le(first, v), term.Le(v, first))
+			c.track(first)
+			c.add(term.Le(first, v), term.Le(v, first))
 		case term.SeqSort:
-			c.measure(term.Len(first))
-			if !first.IsConst() {
-				c.claim(term.Eq(v, prefix(first, term.Len(v))))
+			c.track(term.Len(first))
+			if first.IsConst() {
+				continue
 			}
-			for _, i := range c.of(term.IntSort) { // what lies ahead of an index is as it was
-				if !first.IsConst() {
-					c.claim(term.Eq(term.Slice(v, i, term.Len(v)), term.Slice(first, i, term.Len(first))))
-				}
+			c.add(term.Eq(v, prefix(first, term.Len(v))))
+			for _, i := range c.of(term.IntSort) { // the items from an index on are unchanged
+				c.add(term.Eq(term.Slice(v, i, term.Len(v)), term.Slice(first, i, term.Len(first))))
 			}
 		}
 	}
@@ -228,28 +248,31 @@ func (c *proposal) arrivals(p *path, heirs term.Subst) {
 
 // hasEnded reports whether a variable is the outcome of a side that has reached its end.
 func (c *proposal) hasEnded(v *term.Term) bool {
-	return slices.ContainsFunc(c.points[:], func(point *ir.Point) bool { return point.IsEnd() && slices.Contains(point.Vars, v) })
+	isItsEnd := func(point *ir.Point) bool { return point.IsEnd() && slices.Contains(point.Vars, v) }
+	return slices.ContainsFunc(c.points[:], isItsEnd)
 }
 
-// conditions tries each test in the code, both ways and as the meaning of each flag, and each comparison moved by one.
+// conditions proposes each test in the code, its negation, and either as the value of each flag. For a comparison
+// such as i < n it also proposes the neighbours, such as i <= n.
 func (c *proposal) conditions(terms []*term.Term) {
 	for _, t := range terms {
-		if t.Sort != term.BoolSort || slices.Contains([]term.Op{term.OpNot, term.OpAnd, term.OpIte, term.OpForall}, t.Op) || !c.usable(t) {
+		isCompound := t.Op == term.OpNot || t.Op == term.OpAnd || t.Op == term.OpIte || t.Op == term.OpForall
+		if t.Sort != term.BoolSort || isCompound || !c.usable(t) {
 			continue
 		}
-		c.claim(t, term.Not(t))
+		c.add(t, term.Not(t))
 		for _, flag := range c.of(term.BoolSort) {
-			c.claim(term.Eq(flag, t), term.Eq(flag, term.Not(t)))
+			c.add(term.Eq(flag, t), term.Eq(flag, term.Not(t)))
 		}
-		if d := difference(t); d != nil && slices.ContainsFunc(term.Vars(d), func(v *term.Term) bool { return slices.Contains(c.vars, v) }) {
+		if d := difference(t); d != nil && mentionsAny(d, c.vars) {
 			for _, shift := range []int64{-1, 0, 1} {
-				c.claim(term.Le(term.Int(shift), d), term.Le(d, term.Int(shift)))
+				c.add(term.Le(term.Int(shift), d), term.Le(d, term.Int(shift)))
 			}
 		}
 	}
 }
 
-// difference returns the int that a comparison holds against 0, or nil.
+// difference returns the int that a comparison compares with 0, or nil if the term is no comparison of ints.
 func difference(t *term.Term) *term.Term {
 	switch {
 	case t.Op == term.OpNonNeg:
@@ -260,58 +283,71 @@ func difference(t *term.Term) *term.Term {
 	return nil
 }
 
-// numbers chooses the ints to measure: variables, lengths, and what the loops compute from them.
+// numbers chooses the ints for linear equations: variables, lengths, and what the loops compute from them.
 func (c *proposal) numbers(points [2]*ir.Point) {
 	ints := c.of(term.IntSort)
 	for _, v := range ints {
-		c.measure(v)
-		c.claim(term.Le(term.Int(0), v), term.Le(term.Int(1), v))
+		c.track(v)
+		c.add(term.Le(term.Int(0), v), term.Le(term.Int(1), v))
 	}
 	for _, v := range c.of(term.SeqSort) {
-		c.measure(term.Len(v))
+		c.track(term.Len(v))
 	}
 	var moduli []*big.Int
 	for _, t := range c.ahead {
 		if d := difference(t); d != nil {
-			c.measureSteady(d)
+			c.trackStable(d)
 		}
-		if t.Sort == term.IntSort && slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall, term.OpLen}, t.Op) {
-			c.measureSteady(t)
+		if t.Sort == term.IntSort && slices.Contains(nonlinearOps, t.Op) {
+			c.trackStable(t)
 		}
-		if t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !slices.ContainsFunc(moduli, func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }) {
+		isItsModulus := func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }
+		if t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !slices.ContainsFunc(moduli, isItsModulus) {
 			moduli = append(moduli, t.Int)
 		}
 	}
 	counters, strides := rates(points)
 	for _, counter := range counters {
 		for _, m := range moduli {
-			c.measure(term.Mod(counter, m))
+			c.track(term.Mod(counter, m))
 		}
 		for _, stride := range strides {
-			c.measure(term.Mul(counter, stride))
+			c.track(term.Mul(counter, stride))
 		}
 	}
 }
 
-// measureSteady measures the atoms that do not depend on which item a loop has come to.
-func (c *proposal) measureSteady(t *term.Term) {
+// nonlinearOps give ints that a linear equation must treat as atoms.
+var nonlinearOps = []term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall, term.OpLen}
+
+// trackStable is track for those atoms that depend neither on a branch nor on the loop's current item.
+func (c *proposal) trackStable(t *term.Term) {
+	varies := func(t *term.Term) bool { return t.Op == term.OpAt && !t.Args[1].IsConst() || t.Op == term.OpIte }
 	_, _, atoms := t.Linear()
 	for _, atom := range atoms {
 		if !c.search.deep && isDigitwise(atom, c.loops[:]) {
 			continue
 		}
-		if !slices.ContainsFunc(term.Subterms(atom), func(t *term.Term) bool { return t.Op == term.OpAt && !t.Args[1].IsConst() || t.Op == term.OpIte }) {
-			c.measure(atom)
+		if !hasSubterm(atom, varies) {
+			c.track(atom)
 		}
 	}
 }
 
-// isDigitwise reports whether a term is a quotient or a remainder of something that the loops change by more than counting.
-// Equations among those are seldom needed, and slow to refute.
+// isDigitwise reports whether a term is a quotient or a remainder of a variable that a loop changes, and that is no
+// counter: n % 10 beside n //= 10, say. Equations among those are seldom needed, and slow to refute.
 func isDigitwise(t *term.Term, loops []*loop) bool {
-	return (t.Op == term.OpDiv || t.Op == term.OpMod) && slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool {
-		return slices.ContainsFunc(loops, func(l *loop) bool { return l != nil && l.after[v] != nil && l.strides[v] == nil })
-	})
+	if t.Op != term.OpDiv && t.Op != term.OpMod {
+		return false
+	}
+	for _, v := range term.Vars(t) {
+		for _, l := range loops {
+			if l != nil && l.after[v] != nil && l.strides[v] == nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // rates returns the variables that change by a constant in each round, and what is added to the others.
@@ -326,7 +362,7 @@ func rates(points [2]*ir.Point) (counters, strides []*term.Term) {
 					stride := term.Sub(leaf, point.Vars[i])
 					if stride.IsConst() && stride != term.Int(0) {
 						counters = append(counters, point.Vars[i])
-					} else if !slices.Contains(term.Vars(stride), point.Vars[i]) && !slices.ContainsFunc(term.Subterms(stride), isItem) {
+					} else if !slices.Contains(term.Vars(stride), point.Vars[i]) && !hasSubterm(stride, isItem) {
 						strides = append(strides, stride)
 					}
 				}
@@ -336,7 +372,7 @@ func rates(points [2]*ir.Point) (counters, strides []*term.Term) {
 	return counters, strides
 }
 
-// cases returns the values that an int can have, by the choices within its first few terms.
+// cases splits an int on the conditionals in it, and returns the first few of the values that it can have.
 func cases(t *term.Term) (found []*term.Term) {
 	const most = 8
 	for queue := []*term.Term{t}; len(queue) > 0 && len(found) < most; queue = queue[1:] {
@@ -353,6 +389,8 @@ func cases(t *term.Term) (found []*term.Term) {
 	return found
 }
 
+func isCallOf(t *term.Term, function string) bool { return t.Op == term.OpCall && t.Name == function }
+
 func isItem(t *term.Term) bool { return t.Op == term.OpAt || t.Op == term.OpResult }
 
 // leaves returns the distinct terms that a tree of conditionals chooses among.
@@ -363,7 +401,8 @@ func leaves(t *term.Term) (found []*term.Term) {
 		if seen[t] {
 			return
 		}
-		if seen[t] = true; t.Op == term.OpIte {
+		seen[t] = true
+		if t.Op == term.OpIte {
 			visit(t.Args[1])
 			visit(t.Args[2])
 		} else {
@@ -374,20 +413,21 @@ func leaves(t *term.Term) (found []*term.Term) {
 	return found
 }
 
-// sequences tries that one sequence is the join or the reverse of another, or has the keys of a map.
+// sequences proposes that one sequence is the join or the reverse of another, or has the keys of a map.
 func (c *proposal) sequences() {
 	seqs := c.of(term.SeqSort)
+	searchesAList := slices.ContainsFunc(c.ahead, func(t *term.Term) bool { return isCallOf(t, "IndexOf") })
 	for _, t := range c.ahead {
 		for _, other := range seqs {
 			switch {
-			case t.Op == term.OpCall && t.Name == "Join":
+			case isCallOf(t, "Join"):
 				c.equate(library.Call("Join", t.Args[0], other))
-			case t.Op == term.OpCall && t.Name == "Reverse":
+			case isCallOf(t, "Reverse"):
 				c.equate(library.Call("Reverse", other))
-			case t.Op == term.OpHas && slices.Contains(c.vars, t.Args[0]) && slices.ContainsFunc(c.ahead, func(t *term.Term) bool { return t.Name == "IndexOf" }):
+			case t.Op == term.OpHas && slices.Contains(c.vars, t.Args[0]) && searchesAList:
 				key := term.Var("any_key", term.ValSort)
 				has, position := term.Has(t.Args[0], key), library.Call("IndexOf", other, key, term.Int(0))
-				c.claim(term.Forall([]*term.Term{key}, term.Eq(has, term.Le(term.Int(0), position)), has))
+				c.add(term.Forall([]*term.Term{key}, term.Eq(has, term.Le(term.Int(0), position)), has))
 			}
 		}
 	}

@@ -17,7 +17,7 @@ type Failure struct {
 	Exhausted bool
 	// Endless means that the versions agree whenever both finish, but the loop at New may not.
 	Endless bool
-	// Old and New are where the versions part, and OldDoes and NewDoes what each does there, in Python's terms.
+	// Old and New are where the versions diverge, and OldDoes and NewDoes what each does there, in Python's terms.
 	Old, New         ir.Pos
 	OldDoes, NewDoes string
 	// Missing says what could not be shown of two operations that look alike.
@@ -31,18 +31,21 @@ func (f *Failure) String() string {
 	case f.Exhausted:
 		return "the search for a proof used up its budget"
 	case f.Endless:
-		return fmt.Sprintf("equal whenever both finish, but nothing shows that the new loop at line %d ends", f.New.Line)
+		const format = "equal whenever both finish, but nothing shows that the new loop at line %d ends"
+		return fmt.Sprintf(format, f.New.Line)
 	case f.Missing != "" && f.OldDoes == f.NewDoes:
-		return fmt.Sprintf("old (line %d) and new (line %d) both %s, but %s", f.Old.Line, f.New.Line, f.OldDoes, f.Missing)
+		const format = "old (line %d) and new (line %d) both %s, but %s"
+		return fmt.Sprintf(format, f.Old.Line, f.New.Line, f.OldDoes, f.Missing)
 	}
-	return fmt.Sprintf("the versions may part where old (line %d) would %s and new (line %d) would %s", f.Old.Line, f.OldDoes, f.New.Line, f.NewDoes)
+	const format = "the versions may part where old (line %d) would %s and new (line %d) would %s"
+	return fmt.Sprintf(format, f.Old.Line, f.OldDoes, f.New.Line, f.NewDoes)
 }
 
 // explain says why two ends may differ.
 func (s *search) explain(p *path, gaveUp bool) *Failure {
-	f := s.parting
+	f := s.divergence
 	if f == nil && !gaveUp {
-		f = s.partingOf(p, p.args[oldSide][0], p.args[newSide][0])
+		f = s.findDivergence(p, p.args[oldSide][0], p.args[newSide][0])
 	}
 	if f == nil {
 		f = &Failure{Exhausted: true}
@@ -56,12 +59,15 @@ func (s *search) explain(p *path, gaveUp bool) *Failure {
 	return f
 }
 
-// partingOf follows both sides' effects in one model, to the first pair that may differ.
-func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
-	if slices.ContainsFunc(term.Vars(worlds[0]), func(v *term.Term) bool { return slices.Contains(p.from.points[newSide].Vars, v) }) {
+// findDivergence takes a model in which a path goes wrong, and follows both sides' effects to the first pair that may
+// differ. The two worlds may come in either order.
+func (s *search) findDivergence(p *path, worlds ...*term.Term) *Failure {
+	if mentionsAny(worlds[0], p.from.points[newSide].Vars) {
 		slices.Reverse(worlds)
 	}
-	differ, places := term.Not(term.Eq(worlds[0], worlds[1])), []*term.Term{p.from.points[oldSide].Where, p.from.points[newSide].Where}
+	worldsDiffer := term.Not(term.Eq(worlds[0], worlds[1]))
+	places := []*term.Term{p.from.points[oldSide].Where, p.from.points[newSide].Where}
+	differ := worldsDiffer
 	if p.points[oldSide].IsEnd() && p.points[newSide].IsEnd() {
 		differ = term.Not(s.sameEnds(p))
 	}
@@ -84,7 +90,8 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 		if p.from.points[side].IsEnd() {
 			line = s.lastLine(side, p.from)
 		}
-		sides[side] = append(sides[side], event{pos: ir.Pos{Path: p.from.points[side].Pos.Path, Line: line}, does: s.arrival(side, p.points[side])})
+		pos := ir.Pos{Path: p.from.points[side].Pos.Path, Line: line}
+		sides[side] = append(sides[side], event{pos: pos, does: s.arrival(side, p.points[side])})
 	}
 	for i, cond := range conds {
 		hints = append(hints, term.Eq(cond, reply.Values[i]))
@@ -94,12 +101,16 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 		f := &Failure{Old: a.pos, New: b.pos, OldDoes: a.does, NewDoes: b.does}
 		switch {
 		case a.effect == nil && a.does == b.does:
-			f.Missing = map[string]string{"return": "the values may differ", "raise": "the exceptions may differ"}[a.does]
-			if f.Missing == "" || s.check(p, nil, append(hints, term.Not(term.Eq(worlds[0], worlds[1])))...).Answer != z3.Impossible {
+			switch end := p.points[oldSide]; {
+			case !end.IsEnd() || !s.refutes(p, hints, worldsDiffer):
 				f.Missing = "their earlier effects may differ"
+			case s.isRaise(oldSide, end):
+				f.Missing = "the exceptions may differ"
+			default:
+				f.Missing = "the values may differ"
 			}
 		case a.effect == nil || b.effect == nil || a.effect.Name != b.effect.Name:
-		case s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(a.effect, b.effect)))...).Answer == z3.Impossible:
+		case s.refutes(p, hints, term.Not(term.Eq(a.effect, b.effect))):
 			continue
 		default:
 			f.Missing = s.differingOperand(p, hints, a.effect, b.effect)
@@ -111,21 +122,28 @@ func (s *search) partingOf(p *path, worlds ...*term.Term) *Failure {
 	}
 }
 
-// differingOperand names the first operand in which two like operations may differ.
+// refutes reports whether Z3 shows that a fact cannot hold on a path, beside some others.
+func (s *search) refutes(p *path, given []*term.Term, fact *term.Term) bool {
+	return s.check(p, nil, append(slices.Clip(given), fact)...).Answer == z3.Impossible
+}
+
+// elided stands, in a message, for a term that has no short form in Python.
+const elided = "..."
+
+// differingOperand names the first operand in which two uses of one operation may differ.
 func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) string {
 	op := a.Operation
 	for i := 1; i < min(len(a.Args), len(b.Args)); i++ { // the first is the world
 		x, y := a.Args[i], b.Args[i]
-		if x.Sort == y.Sort &&
-			s.check(p, nil, append(slices.Clip(hints), term.Not(term.Eq(x, y)))...).Answer == z3.Impossible {
+		if x.Sort == y.Sort && s.refutes(p, hints, term.Not(term.Eq(x, y))) {
 			continue
 		}
-		switch old, next := s.spell(oldSide, x, 1), s.spell(newSide, y, 1); {
+		switch old, next := s.pythonText(oldSide, x, 1), s.pythonText(newSide, y, 1); {
 		case op.InHandler && op.Handled == i-1:
 			return "the exception that is being handled may differ"
 		case old != next:
 			return fmt.Sprintf("old with `%s` where new has `%s`", old, next)
-		case old != "...":
+		case old != elided:
 			return fmt.Sprintf("the value of `%s` may differ", old)
 		case i == 1 && op.Kind == pyop.KindCall:
 			return "what is called may differ"
@@ -137,7 +155,7 @@ func (s *search) differingOperand(p *path, hints []*term.Term, a, b *term.Term) 
 	return "their earlier effects may differ"
 }
 
-// hiddenDifference says what tells apart two operations that are spelled alike for people.
+// hiddenDifference says what tells apart two operations that a message would describe in the same words.
 func hiddenDifference(old, next pyop.Op) string {
 	oldCode, oldRemark := old.Code(), contextOf(old)
 	newCode, newRemark := next.Code(), contextOf(next)
@@ -157,7 +175,9 @@ func hiddenDifference(old, next pyop.Op) string {
 // lastLine returns the line at which a side ended on its way to a node. Of several, it is the last.
 func (s *search) lastLine(side int, n *node) (last int) {
 	for _, source := range s.nodes {
-		if point := source.points[side]; !point.IsEnd() && slices.ContainsFunc(point.Edges, func(e ir.Edge) bool { return e.To == n.points[side] }) {
+		point := source.points[side]
+		leadsThere := slices.ContainsFunc(point.Edges, func(e ir.Edge) bool { return e.To == n.points[side] })
+		if !point.IsEnd() && leadsThere {
 			for _, leaf := range leaves(point.Where) {
 				line, _ := leaf.Small()
 				last = max(last, line)
@@ -174,6 +194,7 @@ type event struct {
 	does   string
 }
 
+// chosen follows a tree of conditionals to the leaf that a model picks.
 func chosen(t *term.Term, truths term.Subst) *term.Term {
 	for t.Op == term.OpIte {
 		if truths[t.Args[0]] == term.True {
@@ -187,13 +208,14 @@ func chosen(t *term.Term, truths term.Subst) *term.Term {
 
 func (s *search) events(side int, world *term.Term, truths term.Subst) (events []event) {
 	for world = chosen(world, truths); world.Op == term.OpEffect; world = chosen(world.Args[0], truths) {
-		events = append(events, event{world, s.source(side, world), s.spellEffect(side, world)})
+		events = append(events, event{world, s.source(side, world), s.describeEffect(side, world)})
 	}
 	slices.Reverse(events)
 	return events
 }
 
-// source returns where an effect is performed. One from a later step has other operands, and gets the last line with that operation.
+// source returns where an effect is performed. An effect of a later step has had its operands substituted, so it is
+// not in the table, and gets the last line with that operation.
 func (s *search) source(side int, effect *term.Term) ir.Pos {
 	sources := s.machines[side].Sources
 	found, exact := sources[effect]
@@ -244,15 +266,15 @@ var plainWords = map[pyop.Selector]string{
 	pyop.NewCell.Selector:     "share a variable with a nested function",
 }
 
-func (s *search) spellEffect(side int, effect *term.Term) string {
+func (s *search) describeEffect(side int, effect *term.Term) string {
 	if words, ok := plainWords[effect.Operation.Selector]; ok {
 		return words
 	}
-	return "evaluate `" + s.spell(side, effect, 0) + "`"
+	return "evaluate `" + s.pythonText(side, effect, 0) + "`"
 }
 
-// spell writes a term as the Python that it came from, as far as that is plain.
-func (s *search) spell(side int, t *term.Term, nesting int) string {
+// pythonText writes a term as the Python that it came from, as far as that is short and known.
+func (s *search) pythonText(side int, t *term.Term, nesting int) string {
 	if constant, ok := t.Python(); ok {
 		return fmt.Sprintf("%.30s", constant)
 	}
@@ -263,39 +285,44 @@ func (s *search) spell(side int, t *term.Term, nesting int) string {
 		key := strings.TrimSuffix(strings.TrimSuffix(t.Name, " variable"), " class")
 		return key[strings.LastIndexAny(key, ".: ")+1:]
 	case t.Op == term.OpBox || t.Op == term.OpUnbox || t.Op == term.OpResult:
-		return s.spell(side, t.Args[0], nesting)
+		return s.pythonText(side, t.Args[0], nesting)
 	case t.Op != term.OpEffect && t.Op != term.OpPure || nesting > 2 || t.Operation.Kind == pyop.KindHelper:
-		return "..."
+		return elided
 	}
 	args := slices.DeleteFunc(slices.Clone(t.Args), func(arg *term.Term) bool { return arg.Sort == term.WorldSort })
-	return t.Operation.Show(len(args), func(i int) string { return s.spell(side, args[i], nesting+1) })
+	return t.Operation.Show(len(args), func(i int) string { return s.pythonText(side, args[i], nesting+1) })
 }
 
 // describe says which loops a node pairs, and which of their variables are known to be equal there.
 func (s *search) describe(n *node) string {
-	var places, equal, loose []string
+	var places, equal, unmatched []string
 	for side, point := range n.points {
 		if !point.IsEnd() {
-			places = append(places, fmt.Sprintf("the %s loop at line %d", [2]string{"old", "new"}[side], point.Pos.Line))
+			version := [2]string{"old", "new"}[side]
+			places = append(places, fmt.Sprintf("the %s loop at line %d", version, point.Pos.Line))
 		}
 	}
 	if len(places) == 1 {
 		return places[0] + " runs on its own"
 	}
+	newVars, newNames := n.points[newSide].Vars, s.machines[newSide].Func.Names
 	for _, a := range n.points[oldSide].Vars {
 		name := s.machines[oldSide].Func.Names[a]
-		at := slices.IndexFunc(n.points[newSide].Vars, func(b *term.Term) bool { return a.Sort == b.Sort && slices.Contains(n.invariant.claims, term.Eq(a, b)) })
+		at := slices.IndexFunc(newVars, func(b *term.Term) bool {
+			return a.Sort == b.Sort && slices.Contains(n.invariant.candidates, term.Eq(a, b))
+		})
 		switch {
-		case name == "" || slices.Contains(loose, name):
+		case name == "" || slices.Contains(unmatched, name):
 		case at < 0:
-			loose = append(loose, name)
-		case s.machines[newSide].Func.Names[n.points[newSide].Vars[at]] != "":
-			equal = append(equal, fmt.Sprintf("old %s equals new %s", name, s.machines[newSide].Func.Names[n.points[newSide].Vars[at]]))
+			unmatched = append(unmatched, name)
+		case newNames[newVars[at]] != "":
+			equal = append(equal, fmt.Sprintf("old %s equals new %s", name, newNames[newVars[at]]))
 		}
 	}
-	text := strings.Join(slices.Concat([]string{places[0] + " was paired with " + places[1]}, slices.Compact(equal)), "; ")
-	if len(loose) > 0 {
-		text += "; nothing in new is known to equal old " + strings.Join(loose, ", ")
+	paired := places[0] + " was paired with " + places[1]
+	text := strings.Join(slices.Concat([]string{paired}, slices.Compact(equal)), "; ")
+	if len(unmatched) > 0 {
+		text += "; nothing in new is known to equal old " + strings.Join(unmatched, ", ")
 	}
 	return text
 }

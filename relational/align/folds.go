@@ -8,8 +8,12 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// fold is a variable of a counting loop as a recursive function: of the number of rounds
-// or, where the loop walks up a sequence, of the items so far. Its other arguments are the state on arrival.
+// fold summarises a variable of a counting loop as a recursive function: of the number of rounds or, where the loop
+// walks up a sequence, of the items so far. Its other arguments are the state on arrival. So total, in
+//
+//	for x in xs: total += x
+//
+// has the fold F(items, total) = F(items[:-1], total) + items[-1] if items else total.
 type fold struct {
 	loop     *loop
 	variable *term.Term
@@ -23,7 +27,7 @@ type fold struct {
 func (f *fold) from() *term.Term {
 	extent := f.walked
 	if extent == nil {
-		extent = f.loop.left
+		extent = f.loop.roundsLeft
 	}
 	return term.Call(f.function, append([]*term.Term{extent}, f.others...)...)
 }
@@ -45,14 +49,15 @@ func (f *fold) over(extent *term.Term) *term.Term {
 
 // walks returns the sequence whose items the counter runs up, from the first to the last, or nil.
 func (l *loop) walks() *term.Term {
-	length := term.Add(l.left, l.counter)
-	if length.Op != term.OpLen || l.first[l.counter] != term.Int(0) || !l.isSteady(length) {
+	length := term.Add(l.roundsLeft, l.counter)
+	if length.Op != term.OpLen || l.first[l.counter] != term.Int(0) || !l.isLoopInvariant(length) {
 		return nil
 	}
 	return length.Args[0]
 }
 
-// sources returns the variables, counters aside, on whose earlier values a variable's next one depends, itself included.
+// sources returns the variables, counters aside, on whose earlier values a variable's next one depends, itself
+// included.
 func (l *loop) sources(v *term.Term) []*term.Term {
 	found := []*term.Term{v}
 	for i := 0; i < len(found); i++ {
@@ -67,8 +72,11 @@ func (l *loop) sources(v *term.Term) []*term.Term {
 
 // isPlain reports whether a variable's next value comes from the loop's own state, with no effect and no inner loop.
 func (l *loop) isPlain(v *term.Term, inputs []*term.Term) bool {
-	return v.Sort != term.WorldSort && !slices.ContainsFunc(term.Subterms(l.after[v]), func(t *term.Term) bool {
-		return t.Op == term.OpEffect || t.Op == term.OpVar && !slices.Contains(l.point.Vars, t) && !slices.Contains(inputs, t)
+	isForeign := func(t *term.Term) bool {
+		return t.Op == term.OpVar && !slices.Contains(l.point.Vars, t) && !slices.Contains(inputs, t)
+	}
+	return v.Sort != term.WorldSort && !hasSubterm(l.after[v], func(t *term.Term) bool {
+		return isEffect(t) || isForeign(t)
 	})
 }
 
@@ -80,7 +88,8 @@ func (l *loop) addFolds(inputs []*term.Term) {
 	byVariable := map[*term.Term]*fold{}
 	for _, v := range l.carried {
 		sources := l.sources(v)
-		if l.strides[v] != nil || slices.ContainsFunc(sources, func(v *term.Term) bool { return !l.isPlain(v, inputs) }) {
+		isComplex := func(source *term.Term) bool { return !l.isPlain(source, inputs) }
+		if l.strides[v] != nil || slices.ContainsFunc(sources, isComplex) {
 			continue
 		}
 		f := &fold{loop: l, variable: v, walked: l.walks(), function: &term.Function{Sort: v.Sort, Generated: true}}
@@ -141,16 +150,20 @@ func (f *fold) define(byVariable map[*term.Term]*fold) *term.Term {
 	return term.Ite(term.Le(term.Int(0), rounds), previous.Apply(f.round(f.variable)), f.variable)
 }
 
-// table claims what each item is of a list that the loop fills by appending or by index. It is true if there is no such claim.
+// table returns a candidate that says what each item is of a list that the loop fills, by appending or by index.
+// For any other variable it returns true.
 func (l *loop) table(v *term.Term) *term.Term {
+	if l.counter == nil || v.Sort != term.SeqSort {
+		return term.True
+	}
 	after := l.after[v]
+	extends := after.Op == term.OpConcat && len(after.Args) == 2 && after.Args[0] == v
+	assigns := after.Op == term.OpUpdate && after.Args[0] == v
 	var item, start *term.Term
 	switch {
-	case l.counter == nil || v.Sort != term.SeqSort:
-		return term.True
-	case after.Op == term.OpConcat && len(after.Args) == 2 && after.Args[0] == v && term.Len(after.Args[1]) == term.Int(1):
+	case extends && term.Len(after.Args[1]) == term.Int(1):
 		item, start = term.At(after.Args[1], term.Int(0)), term.Len(l.first[v])
-	case after.Op == term.OpUpdate && after.Args[0] == v && after.Args[1] == l.counter && l.strides[l.counter] == term.Int(1):
+	case assigns && after.Args[1] == l.counter && l.strides[l.counter] == term.Int(1):
 		item, start = after.Args[2], l.first[l.counter]
 	default:
 		return term.True
@@ -166,6 +179,6 @@ func (l *loop) table(v *term.Term) *term.Term {
 			then[f.variable] = f.over(rounds)
 		}
 	}
-	filled := term.And(term.Le(start, k), term.Lt(rounds, l.done()))
+	filled := term.And(term.Le(start, k), term.Lt(rounds, l.roundsDone()))
 	return term.Forall([]*term.Term{k}, term.Implies(filled, term.Eq(term.At(v, k), then.Apply(item))), term.At(v, k))
 }

@@ -8,24 +8,25 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// Two sequences with the same items are equal, but a solver checks that only for
-// the pairs that an equation names. A hint names a pair, one from each side,
-// that stands in the same place of the same operation.
+// Two sequences with the same items are equal, but a solver applies that law (extensionality) only to pairs that some
+// equation names. A hint is such an equation, neither assumed nor to be proved. It pairs sequences, one from each side,
+// that are the same operand of the same operation.
 
 const (
 	mostHints  = 40
-	considered = "consider" // names the predicate that says nothing
+	considered = "consider" // an uninterpreted predicate, which brings its argument before the solver
 )
 
 // hintsFor returns the equations between sequences that may matter on a path.
 func hintsFor(p *path) (hints []*term.Term) {
-	old, places := exposed(p.terms[oldSide], p.results(oldSide))
-	next, _ := exposed(p.terms[newSide], p.results(newSide))
+	old, places := sequenceOperands(p.terms[oldSide], p.results(oldSide))
+	next, _ := sequenceOperands(p.terms[newSide], p.results(newSide))
 	for _, place := range places {
 		for _, a := range old[place] {
 			for _, b := range next[place] {
 				matched := slices.Contains(next[place], a) && slices.Contains(old[place], b)
-				if hint := term.Eq(a, b); !matched && (isBuilt(a) || isBuilt(b)) && !hint.IsConst() && !slices.Contains(hints, hint) {
+				hint := term.Eq(a, b)
+				if !matched && (isBuilt(a) || isBuilt(b)) && !hint.IsConst() && !slices.Contains(hints, hint) {
 					hints = append(hints, hint)
 				}
 			}
@@ -34,10 +35,11 @@ func hintsFor(p *path) (hints []*term.Term) {
 	return hints[:min(len(hints), mostHints)]
 }
 
-// results returns what a side has at the end of a path. For one that had ended before, that is what the invariant says of its outcome.
+// results returns what a side has at the end of a path. For one that had ended before, that is what the invariant says
+// of its outcome.
 func (p *path) results(side int) []*term.Term {
 	results, inv := slices.Clone(p.args[side]), p.from.invariant
-	for _, claim := range inv.claims {
+	for _, claim := range inv.candidates {
 		if sides, ok := inv.sides[claim]; ok && p.from.points[side].IsEnd() && slices.Contains(p.args[side], sides[0]) {
 			results = append(results, sides[1])
 		}
@@ -49,8 +51,8 @@ func isBuilt(t *term.Term) bool {
 	return slices.Contains([]term.Op{term.OpConcat, term.OpSlice, term.OpUpdate, term.OpCall}, t.Op)
 }
 
-// exposed returns the sequences that terms hand to operations, by place, and the places in order.
-func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string) {
+// sequenceOperands returns the sequences that terms hand to operations, by place, and the places in order.
+func sequenceOperands(computed, results []*term.Term) (map[string][]*term.Term, []string) {
 	found, seen := map[string][]*term.Term{}, map[string]map[*term.Term]bool{}
 	var places []string
 	var expose func(place string, t *term.Term)
@@ -61,7 +63,8 @@ func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string)
 		if seen[place][t] {
 			return
 		}
-		switch seen[place][t] = true; {
+		seen[place][t] = true
+		switch {
 		case t.Op == term.OpBox && len(t.Args) > 0:
 			expose(place+" "+t.Tag.String(), t.Args[0])
 		case t.Op == term.OpIte && t.Sort == term.ValSort:
@@ -92,7 +95,7 @@ func exposed(computed, results []*term.Term) (map[string][]*term.Term, []string)
 	return found, places
 }
 
-// consider returns facts that say nothing, but make the solver weigh the hints.
+// consider returns facts that constrain nothing, but make the solver split on the hints.
 func consider(hints []*term.Term) []*term.Term {
 	facts := make([]*term.Term, len(hints))
 	for i, hint := range hints {
@@ -103,14 +106,14 @@ func consider(hints []*term.Term) []*term.Term {
 
 // comparisons returns the hints for some facts, given the calls that they name and those calls' definitions.
 func (s *search) comparisons(facts, defined, calls []*term.Term) []*term.Term {
-	if s.checking {
-		return neighbours(facts, defined)
+	if s.forContract {
+		return contractHints(facts, defined)
 	}
-	return alike(generatedCalls(defined), calls)
+	return sameFunctionHints(generatedCalls(defined), calls)
 }
 
-// alike returns hints that compare the sequences which calls of one function take, one from each list.
-func alike(these, those []*term.Term) (hints []*term.Term) {
+// sameFunctionHints returns hints that compare the sequences which calls of one function take, one from each list.
+func sameFunctionHints(these, those []*term.Term) (hints []*term.Term) {
 	for _, a := range these {
 		for _, b := range those {
 			if a.Func != b.Func || a.Args[0].Sort != term.SeqSort {
@@ -124,9 +127,9 @@ func alike(these, those []*term.Term) (hints []*term.Term) {
 	return hints
 }
 
-// neighbours returns hints that compare the sequences which one machine hands to the same function.
+// contractHints returns hints that compare the sequences which one machine hands to the same function.
 // One of each pair stands in the facts, and the other there or in the definitions.
-func neighbours(facts, defined []*term.Term) (hints []*term.Term) {
+func contractHints(facts, defined []*term.Term) (hints []*term.Term) {
 	isOther := func(t *term.Term) bool { return t.Op != term.OpCall && t.Op != term.OpPure || t.Field != "" }
 	named := len(slices.DeleteFunc(closed(facts), isOther))
 	calls := slices.DeleteFunc(closed(slices.Concat(facts, defined)), isOther)

@@ -4,29 +4,30 @@ import (
 	"math/big"
 	"slices"
 
+	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/z3"
 )
 
-// invariant is what may hold at a node: the claims that no model has refuted,
-// and the linear equations that the measured ints have met in every model.
+// invariant is what may hold at a node: the candidates that no model or sample has refuted, and the linear equations
+// that some ints have met in all of them.
 type invariant struct {
-	// pinned are the user's, which stand whatever a model says.
-	pinned   []*term.Term
-	claims   []*term.Term
-	measured []*term.Term
-	// rows are the equations: a coefficient for each measured int, then a constant, which sum to 0.
+	// pinned are the user's invariants, which are never dropped.
+	pinned     []*term.Term
+	candidates []*term.Term
+	tracked    []*term.Term
+	// rows are the equations. Each has a coefficient for each of those ints, then a constant, and its sum is 0.
 	rows [][]*big.Int
-	// sides gives what each claim of equality compares.
+	// sides gives what each candidate that is an equation compares.
 	sides map[*term.Term][2]*term.Term
-	// stated is what facts returned, until the next change.
+	// stated caches what inferred returns.
 	stated []*term.Term
 }
 
-func newInvariant(claims, measured []*term.Term, sides map[*term.Term][2]*term.Term) *invariant {
-	inv := &invariant{claims: claims, measured: measured, sides: sides}
-	for i := range len(measured) + 1 { // everything is 0, and so is 1: no state is possible yet
-		row := make([]*big.Int, len(measured)+1)
+func newInvariant(candidates, tracked []*term.Term, sides map[*term.Term][2]*term.Term) *invariant {
+	inv := &invariant{candidates: candidates, tracked: tracked, sides: sides}
+	for i := range len(tracked) + 1 { // everything is 0, and so is 1: no state is possible yet
+		row := make([]*big.Int, len(tracked)+1)
 		for j := range row {
 			row[j] = new(big.Int)
 		}
@@ -39,7 +40,7 @@ func newInvariant(claims, measured []*term.Term, sides map[*term.Term][2]*term.T
 func (inv *invariant) equations() []*term.Term {
 	equations := make([]*term.Term, len(inv.rows))
 	for i, row := range inv.rows {
-		equations[i] = term.Eq(term.Combine(row[len(row)-1], row, inv.measured), term.Int(0))
+		equations[i] = term.Eq(term.Combine(row[len(row)-1], row, inv.tracked), term.Int(0))
 	}
 	return equations
 }
@@ -47,58 +48,61 @@ func (inv *invariant) equations() []*term.Term {
 // facts states the invariant.
 func (inv *invariant) facts() []*term.Term { return slices.Concat(inv.pinned, inv.inferred()) }
 
-// inferred states all that is not pinned, without the claims that plainly follow from others.
+// inferred states all that is not pinned, without the candidates that plainly follow from others.
 func (inv *invariant) inferred() []*term.Term {
 	if inv.stated != nil {
 		return slices.Clone(inv.stated)
 	}
 	inv.stated = inv.equations()
-	stands, leader := map[*term.Term]bool{}, map[*term.Term]*term.Term{}
-	for _, claim := range inv.claims {
-		stands[claim] = true
+	isHeld, parent := map[*term.Term]bool{}, map[*term.Term]*term.Term{}
+	for _, candidate := range inv.candidates {
+		isHeld[candidate] = true
 	}
 	class := func(t *term.Term) *term.Term {
-		for leader[t] != nil {
-			t = leader[t]
+		for parent[t] != nil {
+			t = parent[t]
 		}
 		return t
 	}
-	for _, claim := range inv.claims {
-		follows := slices.Contains(inv.stated, claim)
-		if sides, ok := inv.sides[claim]; ok {
+	for _, candidate := range inv.candidates {
+		follows := slices.Contains(inv.stated, candidate)
+		if sides, ok := inv.sides[candidate]; ok {
 			a, b := class(sides[0]), class(sides[1])
-			if follows = follows || a == b; a != b {
-				leader[b] = a
+			follows = follows || a == b
+			if a != b {
+				parent[b] = a
 			}
-		} else if room := slack(claim); room != nil {
-			follows = stands[term.Lt(term.Int(1), room)]
-		} else if claim.Op == term.OpNot && claim.Args[0].Op == term.OpAnd {
-			follows = slices.ContainsFunc(claim.Args[0].Args, func(part *term.Term) bool { return stands[term.Not(part)] })
+		} else if room := slack(candidate); room != nil {
+			follows = isHeld[term.Lt(term.Int(1), room)]
+		} else if candidate.Op == term.OpNot && candidate.Args[0].Op == term.OpAnd {
+			isKnownFalse := func(part *term.Term) bool { return isHeld[term.Not(part)] }
+			follows = slices.ContainsFunc(candidate.Args[0].Args, isKnownFalse)
 		}
 		if !follows {
-			inv.stated = append(inv.stated, claim)
+			inv.stated = append(inv.stated, candidate)
 		}
 	}
 	return slices.Clone(inv.stated)
 }
 
-// admit weakens the invariant to hold in a model, and reports whether it had to.
-func (inv *invariant) admit(truths, numbers []*term.Term) bool {
-	claims, rows := len(inv.claims), len(inv.rows)
+// weakenTo weakens the invariant to hold in a model, and reports whether it had to.
+func (inv *invariant) weakenTo(truths, numbers []*term.Term) bool {
+	candidates, rows := len(inv.candidates), len(inv.rows)
 	var kept []*term.Term
-	for i, claim := range inv.claims {
+	for i, candidate := range inv.candidates {
 		if truths[i] == term.True {
-			kept = append(kept, claim)
+			kept = append(kept, candidate)
 		}
 	}
-	inv.claims = kept
+	inv.candidates = kept
 
 	residuals, pivot := make([]*big.Int, len(inv.rows)), -1
 	for i, row := range inv.rows {
-		if len(numbers) < len(inv.measured) { // a sample gave no value for one of them
+		if len(numbers) < len(inv.tracked) { // a sample gave no value for one of them
 			break
 		}
-		if residuals[i] = term.Combine(row[len(row)-1], row, numbers).Int; residuals[i].Sign() != 0 {
+		residuals[i] = term.Combine(row[len(row)-1], row, numbers).Int
+		if residuals[i].Sign() != 0 {
 			pivot = i
 		}
 	}
@@ -110,7 +114,7 @@ func (inv *invariant) admit(truths, numbers []*term.Term) bool {
 		}
 		inv.rows = slices.Delete(inv.rows, pivot, pivot+1)
 	}
-	if len(inv.claims) == claims && len(inv.rows) == rows {
+	if len(inv.candidates) == candidates && len(inv.rows) == rows {
 		return false
 	}
 	inv.stated = nil
@@ -131,48 +135,54 @@ func eliminate(row, other []*big.Int, a, b *big.Int) {
 	}
 }
 
-// weaken makes the invariant at a path's end hold on that path, and reports whether it changed.
+// weaken is one round of Houdini: it weakens the invariant at a path's end until the path establishes it.
+// It reports whether the invariant changed.
 func (s *search) weaken(p *path) (changed bool) {
 	inv, values := p.to.invariant, p.values()
 	hints := consider(hintsFor(p))
 	worlds := sameWorlds(p.to)
 	for s.failure == nil {
-		claims := values.All(inv.claims)
+		candidates := values.All(inv.candidates)
 		broken := term.Not(term.And(values.All(inv.inferred())...))
-		reply := s.check(p, slices.Concat(claims, values.All(inv.measured)), append(hints, broken)...)
+		reply := s.check(p, slices.Concat(candidates, values.All(inv.tracked)), append(hints, broken)...)
 		if reply.Answer == z3.Impossible {
 			break
 		}
 		changed = true
-		if reply.Answer == z3.GaveUp || !inv.admit(reply.Values[:len(claims)], reply.Values[len(claims):]) {
+		if reply.Answer == z3.GaveUp || !inv.weakenTo(reply.Values[:len(candidates)], reply.Values[len(candidates):]) {
 			s.keepProvable(p, hints)
 			break
 		}
 	}
-	if worlds != nil && s.parting == nil && s.failure == nil && !slices.Contains(inv.claims, worlds) && p.points == p.from.points {
-		s.parting = s.partingOf(p, values.Apply(worlds.Args[0]), values.Apply(worlds.Args[1]))
+	effectsDiverged := worlds != nil && !slices.Contains(inv.candidates, worlds)
+	if effectsDiverged && s.divergence == nil && s.failure == nil && p.points == p.from.points {
+		s.divergence = s.findDivergence(p, values.Apply(worlds.Args[0]), values.Apply(worlds.Args[1]))
 	}
 	return changed
 }
 
-// sameWorlds returns the claim that the two sides have had the same effects, if it still stands.
+// sameWorlds returns the candidate that the two sides have had the same effects, if it is not yet refuted.
 func sameWorlds(n *node) *term.Term {
-	for _, claim := range n.invariant.claims {
-		if claim.Op == term.OpEq && claim.Args[0].Sort == term.WorldSort &&
-			slices.Contains(n.points[oldSide].Vars, claim.Args[0]) != slices.Contains(n.points[oldSide].Vars, claim.Args[1]) &&
-			slices.Contains(n.points[newSide].Vars, claim.Args[0]) != slices.Contains(n.points[newSide].Vars, claim.Args[1]) {
-			return claim
+	for _, candidate := range n.invariant.candidates {
+		if candidate.Op != term.OpEq || candidate.Args[0].Sort != term.WorldSort {
+			continue
+		}
+		hasJustOne := func(point *ir.Point) bool {
+			return slices.Contains(point.Vars, candidate.Args[0]) != slices.Contains(point.Vars, candidate.Args[1])
+		}
+		if hasJustOne(n.points[oldSide]) && hasJustOne(n.points[newSide]) {
+			return candidate
 		}
 	}
 	return nil
 }
 
-// keepProvable is the slow way, for when Z3 gives no model: it keeps what can be proved, halving what cannot.
+// keepProvable is the fallback for when Z3 gives no model: it finds by bisection the candidates that can be proved.
 func (s *search) keepProvable(p *path, hints []*term.Term) {
 	inv, values := p.to.invariant, p.values()
 	var provable func([]*term.Term) []*term.Term
 	provable = func(facts []*term.Term) []*term.Term {
-		if s.failure != nil || s.check(p, nil, append(hints, term.Not(term.And(values.All(facts)...)))...).Answer == z3.Impossible {
+		if s.failure != nil || s.refutes(p, hints, term.Not(term.And(values.All(facts)...))) {
 			return facts
 		}
 		if len(facts) == 1 {
@@ -180,5 +190,6 @@ func (s *search) keepProvable(p *path, hints []*term.Term) {
 		}
 		return slices.Concat(provable(facts[:len(facts)/2]), provable(facts[len(facts)/2:]))
 	}
-	inv.claims, inv.rows, inv.measured, inv.stated = provable(slices.Concat(inv.equations(), inv.claims)), nil, nil, nil
+	inv.candidates = provable(slices.Concat(inv.equations(), inv.candidates))
+	inv.rows, inv.tracked, inv.stated = nil, nil, nil
 }

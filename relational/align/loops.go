@@ -13,8 +13,8 @@ type loop struct {
 	point *ir.Point
 	// guard is the test at its top, as the condition for going on, or nil.
 	guard *term.Term
-	// left is how many rounds the guard still allows, if it is a comparison and something counts by one.
-	left *term.Term
+	// roundsLeft is how many rounds the guard still allows, if it is a comparison and something counts by one.
+	roundsLeft *term.Term
 	// carried are the variables that a round changes, with their values on arrival and after a round.
 	carried      []*term.Term
 	first, after map[*term.Term]*term.Term
@@ -26,14 +26,19 @@ type loop struct {
 }
 
 func readLoop(m *ir.Machine, point *ir.Point) *loop {
-	l := &loop{point: point, first: map[*term.Term]*term.Term{}, after: map[*term.Term]*term.Term{}, strides: map[*term.Term]*term.Term{}}
+	l := &loop{
+		point:   point,
+		first:   map[*term.Term]*term.Term{},
+		after:   map[*term.Term]*term.Term{},
+		strides: map[*term.Term]*term.Term{},
+	}
 	if next := point.Next; next.Op == term.OpIte {
 		stays := slices.ContainsFunc(leaves(next.Args[1]), func(t *term.Term) bool {
 			to, _ := t.Small()
 			return m.Points[to].Within(point)
 		})
 		l.guard = term.Eq(next.Args[0], term.Bool(stays))
-		l.left = slack(l.guard)
+		l.roundsLeft = slack(l.guard)
 	}
 	for _, from := range m.Points {
 		for _, edge := range from.Edges {
@@ -55,12 +60,17 @@ func readLoop(m *ir.Machine, point *ir.Point) *loop {
 		l.carried = append(l.carried, v)
 		if v.Sort == term.IntSort && term.Sub(l.after[v], v).IsConst() {
 			l.strides[v] = term.Sub(l.after[v], v)
-			if l.left != nil && isUnit(l.strides[v]) && term.Sub(l.left, term.Subst{v: l.after[v]}.Apply(l.left)) == term.Int(1) {
+			if isUnit(l.strides[v]) && l.countsDown(v) {
 				l.counter = v
 			}
 		}
 	}
 	return l
+}
+
+// countsDown reports whether a round's change to a variable takes one from the rounds that are left.
+func (l *loop) countsDown(v *term.Term) bool {
+	return l.roundsLeft != nil && term.Sub(l.roundsLeft, term.Subst{v: l.after[v]}.Apply(l.roundsLeft)) == term.Int(1)
 }
 
 func isUnit(t *term.Term) bool { return t == term.Int(1) || t == term.Int(-1) }
@@ -85,8 +95,8 @@ func (l *loop) onArrival(t *term.Term) *term.Term {
 	return values.Apply(t)
 }
 
-// done returns how many rounds a loop with a counter has made.
-func (l *loop) done() *term.Term {
+// roundsDone returns how many rounds a loop with a counter has made.
+func (l *loop) roundsDone() *term.Term {
 	return term.Mul(term.Sub(l.counter, l.first[l.counter]), l.strides[l.counter])
 }
 
@@ -99,12 +109,13 @@ func (l *loop) counted(rounds *term.Term) term.Subst {
 	return values
 }
 
-func (l *loop) isSteady(t *term.Term) bool {
+func (l *loop) isLoopInvariant(t *term.Term) bool {
 	return !slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return l.after[v] != nil })
 }
 
-// entered claims that unless this is the first round, the guard held in that one, and one round ago. It needs a round that can be undone.
-func (l *loop) entered() []*term.Term {
+// guardHeldBefore proposes that, unless this is the first round, the guard held on arrival and one round ago.
+// It proposes nothing unless it can work out the previous round's values from the present ones.
+func (l *loop) guardHeldBefore() []*term.Term {
 	before, isFirst := term.Subst{}, term.True
 	for _, v := range term.Vars(l.guard) {
 		if l.after[v] == nil {
@@ -119,7 +130,7 @@ func (l *loop) entered() []*term.Term {
 		}
 		_, coefs, atoms := after.Linear()
 		switch stride := term.Sub(after, v); {
-		case l.isSteady(stride):
+		case l.isLoopInvariant(stride):
 			before[v] = term.Sub(v, stride)
 		case len(atoms) == 1 && atoms[0] == v && coefs[0].Sign() > 0:
 			before[v] = term.Div(v, coefs[0])
@@ -131,15 +142,16 @@ func (l *loop) entered() []*term.Term {
 	return []*term.Term{term.Or(isFirst, l.onArrival(l.guard)), term.Or(isFirst, before.Apply(l.guard))}
 }
 
-// stops returns ways to change an input so that the guard fails right now: a smaller number, or a shorter sequence.
-func (l *loop) stops() (ways []term.Subst) {
-	if l.left == nil {
+// earlyStops returns ways to change an input so that the loop would stop in this round: i in place of n, or xs[:i] in
+// place of xs.
+func (l *loop) earlyStops() (ways []term.Subst) {
+	if l.roundsLeft == nil {
 		return nil
 	}
-	_, coefs, atoms := l.left.Linear()
+	_, coefs, atoms := l.roundsLeft.Linear()
 	for i, atom := range atoms {
-		if sign := term.BigInt(coefs[i]); isUnit(sign) && l.isSteady(atom) {
-			limit := term.Sub(atom, term.Mul(sign, l.left))
+		if sign := term.BigInt(coefs[i]); isUnit(sign) && l.isLoopInvariant(atom) {
+			limit := term.Sub(atom, term.Mul(sign, l.roundsLeft))
 			if atom.Op == term.OpLen {
 				ways = append(ways, term.Subst{atom: limit, atom.Args[0]: prefix(atom.Args[0], limit)})
 			} else {
@@ -154,7 +166,8 @@ func (l *loop) stops() (ways []term.Subst) {
 func (l *loop) divisor() *term.Term {
 	for i, a := range l.carried {
 		for _, b := range l.carried[:i] {
-			if a.Sort == term.IntSort && b.Sort == term.IntSort && l.counter == nil && len(l.sources(a)) == 2 && slices.Contains(l.sources(a), b) {
+			areInts := a.Sort == term.IntSort && b.Sort == term.IntSort
+			if areInts && l.counter == nil && len(l.sources(a)) == 2 && slices.Contains(l.sources(a), b) {
 				return library.Call("Gcd", b, a)
 			}
 		}

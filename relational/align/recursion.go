@@ -8,12 +8,13 @@ import (
 )
 
 // recurrent explains one side's loop by the recursive definition that the other side calls.
-type recurrent struct{ inStep }
+type recurrent struct{ lockstep }
 
 func (recurrent) name() string { return "a loop for a recursion" }
 
 func (recurrent) applies(t *traces) bool {
-	return len(t.shapes) > 0 && slices.ContainsFunc(t.machines[:], func(m *ir.Machine) bool { return len(m.Func.Defined) > 0 })
+	hasRecursion := func(m *ir.Machine) bool { return len(m.Func.Defined) > 0 }
+	return len(t.shapes) > 0 && slices.ContainsFunc(t.machines[:], hasRecursion)
 }
 
 func (recurrent) propose(c *proposal) {
@@ -31,12 +32,13 @@ func (recurrent) propose(c *proposal) {
 // mostBehind is how many rounds old a value that a loop still holds may be.
 const mostBehind = 2
 
-// bottomUp tries that a loop holds the results for the count that it has reached, and for its neighbours.
+// bottomUp proposes that a loop's variables hold the recursion's results for the current count and its neighbours,
+// as a and b hold fib(i) and fib(i + 1).
 func (c *proposal) bottomUp(l *loop, call *term.Term) {
 	if l.strides[l.counter] == nil {
 		return
 	}
-	for _, stop := range l.stops() {
+	for _, stop := range l.earlyStops() {
 		for behind := int64(-1); behind <= mostBehind; behind++ {
 			earlier := term.Subst{l.counter: term.Sub(l.counter, term.Mul(term.Int(behind), l.strides[l.counter]))}
 			c.equate(earlier.Apply(stop.Apply(call)))
@@ -44,12 +46,13 @@ func (c *proposal) bottomUp(l *loop, call *term.Term) {
 	}
 }
 
-// topDown tries that the result is what a loop has gathered, with the result for what it has left.
+// topDown proposes that the recursion's result is a loop's accumulator, combined with the result for what is left,
+// as factorial(n) is product * factorial(k).
 func (c *proposal) topDown(l *loop, call *term.Term) {
 	for _, v := range l.carried {
 		args := slices.Clone(call.Args)
 		for i, arg := range args {
-			if shared := term.Vars(arg); arg.Sort == v.Sort && slices.ContainsFunc(term.Vars(l.first[v]), func(u *term.Term) bool { return slices.Contains(shared, u) }) {
+			if arg.Sort == v.Sort && mentionsAny(l.first[v], term.Vars(arg)) {
 				args[i] = v
 			}
 		}
@@ -57,14 +60,14 @@ func (c *proposal) topDown(l *loop, call *term.Term) {
 		if rest == call {
 			continue
 		}
-		c.claim(term.Eq(call, rest))
-		for _, gathered := range l.carried {
+		c.add(term.Eq(call, rest))
+		for _, accumulator := range l.carried {
 			switch {
-			case gathered == v || gathered.Sort != call.Sort:
+			case accumulator == v || accumulator.Sort != call.Sort:
 			case call.Sort == term.IntSort:
-				c.claim(term.Eq(call, term.Add(gathered, rest)), term.Eq(call, term.Mul(gathered, rest)))
+				c.add(term.Eq(call, term.Add(accumulator, rest)), term.Eq(call, term.Mul(accumulator, rest)))
 			case call.Sort == term.SeqSort:
-				c.claim(term.Eq(call, term.Concat(gathered, rest)), term.Eq(call, term.Concat(rest, gathered)))
+				c.add(term.Eq(call, term.Concat(accumulator, rest)), term.Eq(call, term.Concat(rest, accumulator)))
 			}
 		}
 	}

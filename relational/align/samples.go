@@ -1,11 +1,11 @@
 package align
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
@@ -35,10 +35,16 @@ type sampler struct {
 	letters  []rune
 	contents map[*term.Term]*term.Term // of the lists among the inputs
 	tags     map[string]term.Tag       // that the code assumes of an operation's result, or of its items
+	effects  map[*term.Term]string     // for each made-up world, the operation that led to it
 }
 
 func newSampler(problem Problem) *sampler {
-	s := &sampler{letters: []rune("ab"), contents: map[*term.Term]*term.Term{}, tags: map[string]term.Tag{}}
+	s := &sampler{
+		letters:  []rune("ab"),
+		contents: map[*term.Term]*term.Term{},
+		tags:     map[string]term.Tag{},
+		effects:  map[*term.Term]string{},
+	}
 	var assumed, computed []*term.Term
 	for _, point := range slices.Concat(problem.Old.Points, problem.New.Points) {
 		if !point.IsEnd() {
@@ -47,7 +53,7 @@ func newSampler(problem Problem) *sampler {
 	}
 	for _, t := range term.Subterms(assumed...) {
 		if t.Op == term.OpIs {
-			s.tags[origin(t.Args[0])] = t.Tag
+			s.tags[s.origin(t.Args[0])] = t.Tag
 		}
 	}
 	for _, t := range term.Subterms(computed...) {
@@ -62,17 +68,14 @@ func newSampler(problem Problem) *sampler {
 }
 
 // origin names the operation that a value comes from.
-func origin(t *term.Term) string {
+func (s *sampler) origin(t *term.Term) string {
 	switch t.Op {
 	case term.OpResult:
-		return origin(t.Args[0])
+		return s.origin(t.Args[0])
 	case term.OpAt:
-		return origin(t.Args[0]) + "[]"
-	case term.OpObject:
-		name, _, _ := strings.Cut(t.Name, "\x00")
-		return name
+		return s.origin(t.Args[0]) + "[]"
 	}
-	return t.Name
+	return cmp.Or(s.effects[t], t.Name)
 }
 
 // inputs makes up the arguments of some calls.
@@ -138,7 +141,11 @@ func (s *sampler) value(random *rand.Rand, t *types.Type) *term.Term {
 	case types.Union:
 		return s.value(random, t.Args[random.IntN(len(t.Args))])
 	case types.Tuple:
-		return term.Box(term.TagTuple, s.items(random, longestSample, slices.Concat(t.Args, []*types.Type{types.UnknownType})[0]))
+		item := types.UnknownType
+		if len(t.Args) > 0 {
+			item = t.Args[0]
+		}
+		return term.Box(term.TagTuple, s.items(random, longestSample, item))
 	case types.FixedTuple:
 		items := make([]*term.Term, len(t.Args))
 		for i, part := range t.Args {
@@ -153,10 +160,15 @@ func (s *sampler) value(random *rand.Rand, t *types.Type) *term.Term {
 	return object
 }
 
+var kindOfTag = map[term.Tag]types.Kind{
+	term.TagBool: types.Bool, term.TagInt: types.Int, term.TagFloat: types.Float,
+	term.TagStr: types.Str, term.TagBytes: types.Bytes, term.TagTuple: types.Tuple,
+}
+
 // typeFrom returns the type that the code assumes of what comes from an origin.
 func (s *sampler) typeFrom(origin string, otherwise *types.Type) *types.Type {
 	if tag, ok := s.tags[origin]; ok && tag != term.TagNone {
-		return types.Of(types.Kind(strings.ToLower(tag.String())))
+		return types.Of(kindOfTag[tag])
 	}
 	return otherwise
 }
@@ -168,7 +180,9 @@ func (s *sampler) answer(t *term.Term) (*term.Term, error) {
 	case t.Field != "" && t.Op != term.OpEffect, t.Sort == term.MapSort: // these obey laws that a hash does not
 		return nil, errNoSample
 	case t.Op == term.OpEffect:
-		return term.Instant(fmt.Sprint(t.Name, "\x00", t.Hash())), nil
+		world := term.Instant(fmt.Sprint(t.Name, "\x00", t.Hash()))
+		s.effects[world] = t.Name
+		return world, nil
 	case t.Op == term.OpRaised || t.Op == term.OpFails:
 		return term.False, nil
 	case t.Sort == term.BoolSort:
@@ -176,15 +190,15 @@ func (s *sampler) answer(t *term.Term) (*term.Term, error) {
 	case t.Sort == term.IntSort:
 		return s.number(random), nil
 	case t.Sort == term.ValSort:
-		return s.value(random, s.typeFrom(origin(t), types.UnknownType)), nil
+		return s.value(random, s.typeFrom(s.origin(t), types.UnknownType)), nil
 	case len(t.Args) == 2 && s.contents[t.Args[1]] != nil:
 		return s.contents[t.Args[1]], nil
 	}
-	return s.items(random, 3, s.typeFrom(origin(t)+"[]", types.CodePointType)), nil
+	return s.items(random, 3, s.typeFrom(s.origin(t)+"[]", types.CodePointType)), nil
 }
 
 // eval returns a term's value in a sample, or nil if that is not known.
-// A claim about every index is tried on the indices that samples have.
+// A quantified formula is tried on the indices that samples have.
 func (s *sampler) eval(t *term.Term, at sample) *term.Term {
 	if t.Op == term.OpForall {
 		vars, body, _ := t.Quantified()
@@ -204,7 +218,8 @@ func (s *sampler) eval(t *term.Term, at sample) *term.Term {
 func (s *sampler) all(terms []*term.Term, at sample) []*term.Term {
 	values := make([]*term.Term, len(terms))
 	for i, t := range terms {
-		if values[i] = s.eval(t, at); values[i] == nil {
+		values[i] = s.eval(t, at)
+		if values[i] == nil {
 			return nil
 		}
 	}
@@ -216,8 +231,9 @@ func (s *sampler) meets(at sample, facts []*term.Term) bool {
 	return !slices.ContainsFunc(facts, func(fact *term.Term) bool { return s.eval(fact, at) != term.True })
 }
 
-// flow takes the samples through the moves that are known, and weakens each invariant to hold of those that reach it.
-func (s *search) flow() {
+// propagateSamples takes the samples through the moves that are known, and weakens each invariant to hold of those that
+// reach it.
+func (s *search) propagateSamples() {
 	for moved := true; moved; {
 		moved = false
 		for _, n := range s.nodes {
@@ -227,7 +243,7 @@ func (s *search) flow() {
 				way := slices.IndexFunc(n.exits, func(p *path) bool { return s.sampler.meets(at, p.facts) })
 				if way < 0 || n.exits[way].to == nil { // a weaker invariant may yet lead it to a node
 					n.waiting = append(n.waiting, at)
-				} else if s.carry(at, n.exits[way]) {
+				} else if s.forwardSample(at, n.exits[way]) {
 					moved = true
 				}
 			}
@@ -235,8 +251,8 @@ func (s *search) flow() {
 	}
 }
 
-// carry takes a sample along a path, and reports whether a node took it.
-func (s *search) carry(at sample, p *path) bool {
+// forwardSample takes a sample along a path, and reports whether a node took it.
+func (s *search) forwardSample(at sample, p *path) bool {
 	if p.to.passed >= mostAtNode {
 		return false
 	}
@@ -247,14 +263,15 @@ func (s *search) carry(at sample, p *path) bool {
 	}
 	next, inv := term.Bind(slices.Concat(inputs, varsAt(p.points)), values), p.to.invariant
 	p.to.waiting = append(p.to.waiting, next)
-	if p.to.passed++; len(p.to.samples) < mostKept {
+	p.to.passed++
+	if len(p.to.samples) < mostKept {
 		p.to.samples = append(p.to.samples, next)
 	}
-	truths := make([]*term.Term, len(inv.claims))
-	for i, claim := range inv.claims {
-		truths[i] = term.Bool(s.sampler.eval(claim, next) != term.False)
+	truths := make([]*term.Term, len(inv.candidates))
+	for i, candidate := range inv.candidates {
+		truths[i] = term.Bool(s.sampler.eval(candidate, next) != term.False)
 	}
-	if inv.admit(truths, s.sampler.all(inv.measured, next)) {
+	if inv.weakenTo(truths, s.sampler.all(inv.tracked, next)) {
 		s.enqueue(p.to)
 	}
 	return true

@@ -7,7 +7,7 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// strategy is one way to pair the loops of two machines. To add one, embed inStep and list it in strategies.
+// strategy is one way to align the loops of two machines. To add one, embed lockstep and list it in strategies.
 type strategy interface {
 	name() string
 	// applies reports whether the machines and their traces make it worth trying.
@@ -20,8 +20,9 @@ type strategy interface {
 	propose(c *proposal)
 }
 
+// strategies are tried in order. The first is tried on every encoding, and the others only if it fails on all.
 var strategies = []strategy{
-	inStep{},
+	lockstep{},
 	recurrent{},
 	digitwise{},
 	peeled{side: newSide}, peeled{side: oldSide},
@@ -29,19 +30,19 @@ var strategies = []strategy{
 	closedForm{},
 	fused{},
 	tabulated{},
-	euclidean{inTurn{first: oldSide}},
-	inTurn{first: oldSide}, inTurn{first: newSide},
+	euclidean{sequential{first: oldSide}},
+	sequential{first: oldSide}, sequential{first: newSide},
 }
 
-// inStep runs paired loops round for round. A loop nested deeper than its partner runs alone.
-type inStep struct{}
+// lockstep runs paired loops round for round. A loop nested deeper than its partner runs alone.
+type lockstep struct{}
 
-func (inStep) name() string         { return "loops in step" }
-func (inStep) applies(*traces) bool { return true }
-func (inStep) lead() [2]int         { return [2]int{} }
-func (inStep) propose(*proposal)    {}
+func (lockstep) name() string         { return "loops in step" }
+func (lockstep) applies(*traces) bool { return true }
+func (lockstep) lead() [2]int         { return [2]int{} }
+func (lockstep) propose(*proposal)    {}
 
-func (inStep) stride(old, next *ir.Point) [2]int {
+func (lockstep) stride(old, next *ir.Point) [2]int {
 	switch a, b := depth(old), depth(next); {
 	case a > b:
 		return [2]int{1, 0}
@@ -58,20 +59,21 @@ func depth(point *ir.Point) int {
 	return 1 + depth(point.Outer)
 }
 
-// digitwise is inStep with equations among the quotients and remainders of what the loops compute.
-type digitwise struct{ inStep }
+// digitwise is lockstep with equations among the quotients and remainders of what the loops compute.
+type digitwise struct{ lockstep }
 
 func (digitwise) name() string { return "loops in step, digit by digit" }
 
 func (digitwise) applies(t *traces) bool {
+	takesDigits := func(part *term.Term) bool { return isDigitwise(part, t.shapes) }
 	return slices.ContainsFunc(t.shapes, func(l *loop) bool {
-		return slices.ContainsFunc(term.Subterms(l.point.Terms()...), func(part *term.Term) bool { return isDigitwise(part, t.shapes) })
+		return slices.ContainsFunc(term.Subterms(l.point.Terms()...), takesDigits)
 	})
 }
 
 // peeled gives one side a round's lead, for a loop whose first round the other side does beforehand.
 type peeled struct {
-	inStep
+	lockstep
 	side int
 }
 
@@ -88,7 +90,7 @@ func (p peeled) lead() (lead [2]int) {
 
 // unrolled runs two rounds on one side for each on the other.
 type unrolled struct {
-	inStep
+	lockstep
 	side int
 }
 
@@ -105,14 +107,14 @@ func (u unrolled) stride(_, _ *ir.Point) [2]int {
 }
 
 // closedForm proves a loop against the formula that the other side has in its place.
-type closedForm struct{ inStep }
+type closedForm struct{ lockstep }
 
 func (closedForm) name() string           { return "a closed form" }
 func (closedForm) applies(t *traces) bool { return t.loops(oldSide) != t.loops(newSide) }
 func (closedForm) propose(c *proposal)    { c.closedForms() }
 
-// fused runs the first loops in step, and keeps it true that both sides would end alike if these stopped at once.
-type fused struct{ inStep }
+// fused runs the first loops in lockstep, with the invariant that both sides would end alike if those stopped now.
+type fused struct{ lockstep }
 
 func (fused) name() string { return "fused or split loops" }
 func (fused) applies(t *traces) bool {
@@ -121,39 +123,40 @@ func (fused) applies(t *traces) bool {
 
 func (fused) propose(c *proposal) {
 	c.folds()
-	c.forecasts()
+	c.resultSummaries()
 }
 
 // tabulated says of each list what its items are, so that the order in which they were filled in does not matter.
-type tabulated struct{ inStep }
+type tabulated struct{ lockstep }
 
 func (tabulated) name() string           { return "lists item by item" }
 func (tabulated) applies(t *traces) bool { return t.haveLoops(3) }
 func (tabulated) propose(c *proposal)    { c.tables() }
 
-// inTurn runs one side to its end, and then explains the other's loop by what the first has computed.
-type inTurn struct {
-	inStep
+// sequential runs one side to its end, and then explains the other's loop by what the first has computed.
+type sequential struct {
+	lockstep
 	first int
 }
 
-func (inTurn) name() string           { return "one loop after the other" }
-func (inTurn) applies(t *traces) bool { return t.haveLoops(2) }
+func (sequential) name() string           { return "one loop after the other" }
+func (sequential) applies(t *traces) bool { return t.haveLoops(2) }
 
-func (i inTurn) stride(_, _ *ir.Point) (stride [2]int) {
+func (i sequential) stride(_, _ *ir.Point) (stride [2]int) {
 	stride[i.first] = 1
 	return stride
 }
 
-func (i inTurn) propose(c *proposal) {
+func (i sequential) propose(c *proposal) {
 	c.orders()
 	c.folds()
-	c.borrowedFolds(i.first)
-	c.forecasts()
+	c.otherSidesFolds(i.first)
+	c.resultSummaries()
 }
 
-// euclidean summarises loops that reduce two numbers by each other, as the greatest common divisor of those that they began with.
-type euclidean struct{ inTurn }
+// euclidean summarises loops that reduce two numbers by each other, as the greatest common divisor of those that they
+// began with.
+type euclidean struct{ sequential }
 
 func (euclidean) name() string        { return "a common divisor" }
 func (euclidean) propose(c *proposal) { c.divisors() }

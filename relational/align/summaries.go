@@ -14,23 +14,23 @@ const (
 	mostSummarySize = 160
 )
 
-// closedForms tries the other side's result, for the inputs on which a loop would stop right here.
+// closedForms proposes the other side's result, for the inputs on which a loop would stop right here.
 func (c *proposal) closedForms() {
 	for side, l := range c.loops {
 		if l == nil {
 			continue
 		}
-		other := c.search.forecast(1-side, c.search.machines[1-side].Entry())
-		for _, stop := range l.stops() {
+		other := c.search.resultSummary(1-side, c.search.machines[1-side].Entry())
+		for _, stop := range l.earlyStops() {
 			c.summarise(parts(stop.All(other))...)
 		}
 	}
 }
 
-// forecasts tries what each side will end with, and what it would end with if its loop stopped here.
-func (c *proposal) forecasts() {
+// resultSummaries proposes what each side will end with, and what it would end with if its loop stopped here.
+func (c *proposal) resultSummaries() {
 	for side, l := range c.loops {
-		c.summarise(parts(c.search.forecast(side, c.search.machines[side].Entry()))...)
+		c.summarise(parts(c.search.resultSummary(side, c.search.machines[side].Entry()))...)
 		if l == nil || l.counter == nil || l.point.Outer != nil {
 			continue
 		}
@@ -38,38 +38,39 @@ func (c *proposal) forecasts() {
 		for _, f := range l.folds {
 			last[f.variable] = f.whole()
 		}
-		c.summarise(parts(slices.Concat(last.All(stopped), stopped, shortened(stopped, l.done())))...)
-		for _, stop := range l.stops() {
+		c.summarise(parts(slices.Concat(last.All(stopped), stopped, shortened(stopped, l.roundsDone())))...)
+		for _, stop := range l.earlyStops() {
 			c.summarise(parts(stop.All(stopped))...)
 		}
 	}
 }
 
-// folds tries each fold of the paired loops so far, and every fold in full.
+// folds proposes each fold of the paired loops so far, and every fold in full.
 func (c *proposal) folds() {
 	for _, l := range c.search.allLoops() {
 		for _, f := range l.folds {
 			c.summarise(f.whole())
 			if slices.Contains(c.loops[:], l) {
-				c.summarise(f.over(l.done()))
+				c.summarise(f.over(l.roundsDone()))
 			}
 		}
 	}
 }
 
-// borrowedFolds tries one side's folds on what the other side's loop has left to do.
-func (c *proposal) borrowedFolds(lender int) {
-	borrower := c.loops[1-lender]
-	if borrower == nil || c.loops[lender] != nil {
+// otherSidesFolds applies the folds of the side that has ended to what the other side's loop has done or has left to
+// do.
+func (c *proposal) otherSidesFolds(ended int) {
+	running := c.loops[1-ended]
+	if running == nil || c.loops[ended] != nil {
 		return
 	}
 	var extents []*term.Term
-	if borrower.counter != nil {
-		extents = append(extents, borrower.left, borrower.done())
+	if running.counter != nil {
+		extents = append(extents, running.roundsLeft, running.roundsDone())
 	}
-	for _, point := range c.search.machines[lender].Loops() {
+	for _, point := range c.search.machines[ended].Loops() {
 		for _, f := range c.search.loops[point].folds {
-			for _, extent := range slices.Concat(extents, borrower.carried) {
+			for _, extent := range slices.Concat(extents, running.carried) {
 				if slices.Contains(extents, extent) || extent.Sort == term.SeqSort && f.walked != nil {
 					c.summarise(f.over(extent))
 				}
@@ -78,40 +79,41 @@ func (c *proposal) borrowedFolds(lender int) {
 	}
 }
 
-// tables tries what each item is of the lists that the loops fill.
+// tables proposes what each item is of the lists that the loops fill.
 func (c *proposal) tables() {
 	for _, l := range c.search.allLoops() {
 		for _, v := range l.carried {
-			claim := l.table(v)
+			candidate := l.table(v)
 			if !slices.Contains(c.loops[:], l) && l.counter != nil { // that loop is over
-				claim = term.Subst{l.counter: l.onArrival(l.counted(l.left)[l.counter])}.Apply(claim)
+				candidate = term.Subst{l.counter: l.onArrival(l.counted(l.roundsLeft)[l.counter])}.Apply(candidate)
 			}
-			c.claimLarge(claim)
+			c.addLarge(candidate)
 		}
 	}
 }
 
-// divisors tries that a loop keeps the common divisor of two numbers, and that a side that has ended was left with it.
+// divisors proposes that a loop keeps the common divisor of two numbers, and that a side that has ended was left with
+// it.
 func (c *proposal) divisors() {
 	for _, l := range c.search.allLoops() {
 		if l.divisor() == nil {
 			continue
 		}
 		kept := l.onArrival(l.divisor())
-		c.claim(term.Eq(l.divisor(), kept), term.Le(term.Int(1), kept))
+		c.add(term.Eq(l.divisor(), kept), term.Le(term.Int(1), kept))
 		left := term.Subst{}
 		for _, v := range l.divisor().Args {
 			left[v] = kept
 		}
 		for _, v := range c.vars {
 			if c.hasEnded(v) {
-				c.claimLarge(c.equal(v, left.Apply(c.arrived.Apply(v))))
+				c.addLarge(c.equal(v, left.Apply(c.arrived.Apply(v))))
 			}
 		}
 	}
 }
 
-// orders tries each int of one side as a bound on each of the other.
+// orders proposes each int of one side as a bound on each of the other.
 func (c *proposal) orders() {
 	var ints [2][]*term.Term
 	for side, point := range c.points {
@@ -125,20 +127,22 @@ func (c *proposal) orders() {
 	}
 	for _, a := range ints[oldSide] {
 		for _, b := range ints[newSide] {
-			c.claim(term.Le(a, b), term.Le(b, a), term.Lt(a, b), term.Lt(b, a))
+			c.add(term.Le(a, b), term.Le(b, a), term.Lt(a, b), term.Lt(b, a))
 		}
 	}
 }
 
-// summarise tries each term as the value of each variable, and of each earlier summary.
+// summarise proposes each term as the value of each variable, and of each earlier summary.
 func (c *proposal) summarise(terms ...*term.Term) {
 	for _, t := range terms {
-		if t.IsConst() || t.Op == term.OpVar || slices.Contains(c.summaries, t) || len(c.summaries) >= mostSummaries || !c.fits(t, mostSummarySize) {
+		isTrivial := t.IsConst() || t.Op == term.OpVar
+		isFull := len(c.summaries) >= mostSummaries
+		if isTrivial || isFull || slices.Contains(c.summaries, t) || !c.fits(t, mostSummarySize) {
 			continue
 		}
 		for _, other := range slices.Concat(c.vars, c.summaries) {
 			if other.Sort == t.Sort && (other.Op == term.OpVar || len(generatedCalls([]*term.Term{other, t})) > 0) {
-				c.claimLarge(c.equal(other, t))
+				c.addLarge(c.equal(other, t))
 			}
 		}
 		c.summaries = append(c.summaries, t)

@@ -9,9 +9,11 @@ import (
 )
 
 // The new version must finish wherever the old one does. A move in which the old
-// machine steps uses up some of its fuel. Where it waits, each loop of the new machine needs a rank.
+// machine steps needs no argument, since that machine is assumed to finish. Where it waits, each loop of the new
+// machine needs a ranking function, here called a rank.
 
-// measures returns a measure for each node: whether old waits there, then the place and rank of each loop around new's point.
+// measures returns a lexicographic measure for each node: whether the old machine waits there, and then the position
+// and the rank of each loop around the new machine's point, the outermost first.
 func (s *search) measures(live []*node) [][]*term.Term {
 	var waits []*path
 	ranks, deepest, widest := map[*ir.Point][]*term.Term{}, 0, 1
@@ -27,7 +29,8 @@ func (s *search) measures(live []*node) [][]*term.Term {
 		}
 	}
 	for _, loop := range s.machines[newSide].Loops() {
-		if ranks[loop] = s.rank(loop, waits); ranks[loop] == nil {
+		ranks[loop] = s.rank(loop, waits)
+		if ranks[loop] == nil {
 			s.fail(&Failure{Endless: true, New: loop.Pos})
 		}
 		widest = max(widest, len(ranks[loop]))
@@ -40,7 +43,8 @@ func (s *search) measures(live []*node) [][]*term.Term {
 		}
 		for loop := n.points[newSide]; loop != nil && isWaiting(n); loop = loop.Outer {
 			padding := slices.Repeat([]*term.Term{term.Int(0)}, widest-len(ranks[loop]))
-			measures[i] = slices.Concat([]*term.Term{term.Int(int64(last - loop.Index))}, ranks[loop], padding, measures[i])
+			position := term.Int(int64(last - loop.Index))
+			measures[i] = slices.Concat([]*term.Term{position}, ranks[loop], padding, measures[i])
 		}
 		measures[i] = slices.Insert(measures[i], 0, term.Ite(term.Bool(isWaiting(n)), term.Int(1), term.Int(0)))
 		for len(measures[i]) < 1+(1+widest)*deepest { // a loop's head stands above the loops within it
@@ -50,7 +54,8 @@ func (s *search) measures(live []*node) [][]*term.Term {
 	return measures
 }
 
-// rank finds ints that fall in each round that a loop makes alone, and never rise within one. It is nil if there are none.
+// rank finds ints that fall in each round that a loop makes alone, and never rise within one. It is nil if there are
+// none.
 func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
 	inside := slices.DeleteFunc(slices.Clone(waits), func(p *path) bool {
 		return !p.from.points[newSide].Within(loop) || !p.points[newSide].Within(loop)
@@ -60,7 +65,7 @@ func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
 	}
 	var candidates [][]*term.Term
 	for _, hint := range hintsOf(ir.Rank, loop) {
-		if s.checking { // that it falls is among the obligations
+		if s.forContract { // that it falls is among the obligations
 			return hint.Terms
 		}
 		candidates = append(candidates, hint.Terms)
@@ -69,7 +74,8 @@ func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
 		candidates = append(candidates, []*term.Term{candidate})
 	}
 	for _, candidate := range candidates {
-		if !slices.ContainsFunc(inside, func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }) {
+		refutes := func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }
+		if !slices.ContainsFunc(inside, refutes) {
 			return candidate
 		}
 	}

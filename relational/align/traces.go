@@ -28,13 +28,15 @@ func (s *search) trace(samples []sample) *traces {
 		next, newRounds := s.sampler.run(s.machines[newSide], inputs)
 		if old != nil && next != nil {
 			found.rounds = append(found.rounds, [2]int{oldRounds, newRounds})
-			found.differ = found.differ || slices.ContainsFunc([]int{0, 1, 2}, func(i int) bool { return term.Eq(old[i], next[i]) == term.False })
+			for i := range old {
+				found.differ = found.differ || term.Eq(old[i], next[i]) == term.False
+			}
 		}
 	}
 	return found
 }
 
-// run returns whether a machine raises, its world and its value; or nil if it does not get that far.
+// run returns a machine's final world, its value and whether it raised; or nil if it does not get that far.
 func (s *sampler) run(m *ir.Machine, inputs sample) (end []*term.Term, rounds int) {
 	point, state := m.Entry(), maps.Clone(inputs)
 	for ; rounds < mostTraced && s.eval(point.Assumed, state) == term.True; rounds++ {
@@ -44,7 +46,8 @@ func (s *sampler) run(m *ir.Machine, inputs sample) (end []*term.Term, rounds in
 			break
 		}
 		values := s.all(point.Edges[way].Args, state)
-		if point = point.Edges[way].To; values == nil {
+		point = point.Edges[way].To
+		if values == nil {
 			break
 		}
 		if point.IsEnd() {
@@ -56,8 +59,8 @@ func (s *sampler) run(m *ir.Machine, inputs sample) (end []*term.Term, rounds in
 	return nil, rounds
 }
 
-// suggest reports whether both machines have a few loops, and a relation between
-// one side's rounds and the other's holds on half of the samples that loop, or there are none.
+// suggest reports whether each machine has one or two loops, and one side's count of rounds is related to the other's
+// on at least half of the samples with more than two rounds.
 func (t *traces) suggest(side int, related func(own, other int) bool) bool {
 	lead := 0
 	for _, rounds := range t.rounds {

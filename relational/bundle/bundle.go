@@ -1,8 +1,9 @@
 // Package bundle saves a proof as a folder, and reads one back.
 //
-// A bundle holds the products of one proof, what the back ends printed of them, and the sources and options from which they
-// were made. Equal proofs give equal bytes. A bundle may be a stranger's, so Read stays within its folder and checks every name.
-// The hashes show damage but not forgery: that takes the provers, and the repository.
+// A bundle holds the products of one proof, what the back ends printed of them, and the sources and options from which
+// they were made. Equal proofs give equal bytes. A bundle may be a stranger's, so Read stays within its folder and
+// checks every name. The hashes show damage, but not forgery: to rule that out, run the provers again and compare the
+// sources with the repository.
 package bundle
 
 import (
@@ -104,7 +105,8 @@ func (m *Manifest) folder() string {
 	return fmt.Sprintf("%.80s-%.4x%s", words, sha256.Sum256([]byte(m.Command+" "+m.ID())), suffix)
 }
 
-// SourceFile is where a bundle keeps a file of the "old" or "new" revision. Its ending keeps tools from taking it for a module.
+// SourceFile is where a bundle keeps a file of the "old" or "new" revision. Its ending keeps tools from taking it for a
+// module.
 func SourceFile(side, name string) string {
 	return path.Join("sources", side, escape(name)) + ".txt"
 }

@@ -55,7 +55,8 @@ func TestABundleOfTheFirstFormatStillHolds(t *testing.T) {
 	if b.ID() != "new.py::tally" || b.Domain != "xs: list[int], step: int, report" || len(b.Goals) != 1 {
 		t.Errorf("got %+v", b.Manifest)
 	}
-	if outcome := must(solvers.Check(t.Context(), b.Goals, backend.Limits{PerGoal: 5 * time.Minute}))[0]; !outcome.Proved {
+	outcome := must(solvers.Check(t.Context(), b.Goals, backend.Limits{PerGoal: 5 * time.Minute}))[0]
+	if !outcome.Proved {
 		t.Error(outcome.Why)
 	}
 }
@@ -64,8 +65,10 @@ func TestDamageToAnyFileFailsWithItsName(t *testing.T) {
 	for name, text := range must(Read(saved)).Files {
 		lastLine := strings.LastIndex(text[:len(text)-1], "\n") + 1
 		for damage, changed := range map[string]string{
-			"emptied": "", "cut in half": text[:len(text)/2], "cut at a line": text[:lastLine], "edited": strings.Replace(text, "0", "1", 1),
-			"saved with CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "saved with a BOM": "\ufeff" + text, "deleted": "",
+			"emptied": "", "cut in half": text[:len(text)/2], "cut at a line": text[:lastLine],
+			"edited":           strings.Replace(text, "0", "1", 1),
+			"saved with CRLF":  strings.ReplaceAll(text, "\n", "\r\n"),
+			"saved with a BOM": "\ufeff" + text, "deleted": "",
 		} {
 			folder := copied(t)
 			if write(t, filepath.Join(folder, name), changed); damage == "deleted" {
@@ -83,12 +86,14 @@ func TestABundleHoldsOnlyItsOwnFiles(t *testing.T) {
 	if write(t, filepath.Join(folder, ".DS_Store"), ""); must(Read(folder)).Name != "tally" {
 		t.Error("a hidden file is in the way")
 	}
-	if write(t, filepath.Join(folder, "1", "more.smt2"), ""); !strings.Contains(faultOf(folder), "does not list 1/more.smt2") {
+	write(t, filepath.Join(folder, "1", "more.smt2"), "")
+	if !strings.Contains(faultOf(folder), "does not list 1/more.smt2") {
 		t.Error(faultOf(folder))
 	}
 	folder = copied(t)
 	source, outside := filepath.Join(folder, SourceFile("new", "new.py")), filepath.Join(t.TempDir(), "new.py")
-	if err := errors.Join(os.Rename(source, outside), os.Symlink(outside, source)); err != nil || faultOf(folder) != "sources/new/new.py.txt is not a plain file" {
+	err := errors.Join(os.Rename(source, outside), os.Symlink(outside, source))
+	if err != nil || faultOf(folder) != "sources/new/new.py.txt is not a plain file" {
 		t.Error(err, faultOf(folder))
 	}
 }
@@ -114,7 +119,8 @@ func TestNewHashesDoNotExcuseAMalformedFile(t *testing.T) {
 		changed := strings.Replace(files[c.name], c.from, c.to, 1)
 		hash := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 		write(t, filepath.Join(folder, c.name), changed)
-		write(t, filepath.Join(folder, sumsFile), strings.Replace(files[sumsFile], hash(files[c.name]), hash(changed), 1))
+		sums := strings.Replace(files[sumsFile], hash(files[c.name]), hash(changed), 1)
+		write(t, filepath.Join(folder, sumsFile), sums)
 		if got := faultOf(folder); !strings.Contains(got, c.want) {
 			t.Errorf("with %s for %s: %s", c.to, c.from, got)
 		}
@@ -141,8 +147,9 @@ func TestWriteReplacesItsOwnBundleAndNothingElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, filepath.Join(other, "notes.txt"), "mine")
-	if _, err := b.Write(within, backends); err == nil || string(must(os.ReadFile(filepath.Join(other, "notes.txt")))) != "mine" {
-		t.Errorf("over a folder that is no bundle: %v", err)
+	_, refusal := b.Write(within, backends)
+	if refusal == nil || string(must(os.ReadFile(filepath.Join(other, "notes.txt")))) != "mine" {
+		t.Errorf("over a folder that is no bundle: %v", refusal)
 	}
 	if found := must(Find(within)); !slices.Equal(found, slices.Sorted(slices.Values([]string{folder, other}))) {
 		t.Errorf("found %q", found)

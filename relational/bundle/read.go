@@ -43,14 +43,17 @@ func Find(place string) (folders []string, _ error) {
 		return nil, fmt.Errorf("%s is neither a folder nor a %s", place, ManifestFile)
 	}
 	err := fs.WalkDir(os.DirFS(place), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch folder := filepath.Join(place, name); {
-		case err != nil:
+		if err != nil {
 			return fmt.Errorf("in %s: %w", place, err)
-		case strings.HasSuffix(folder, suffix) && entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0, entry.IsDir() && exists(filepath.Join(folder, ManifestFile)):
-			if folders = append(folders, folder); entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".draft-"):
+		}
+		folder := filepath.Join(place, name)
+		hasBundlesName := strings.HasSuffix(folder, suffix) && entry.Type()&(fs.ModeDir|fs.ModeSymlink) != 0
+		isBundle := hasBundlesName || entry.IsDir() && exists(filepath.Join(folder, ManifestFile))
+		if isBundle {
+			folders = append(folders, folder)
+		}
+		isDraft := name != "." && strings.HasPrefix(entry.Name(), ".draft-")
+		if entry.IsDir() && (isBundle || isDraft) {
 			return fs.SkipDir
 		}
 		return nil
@@ -103,9 +106,10 @@ func readAll(folder fs.FS) (map[string]string, error) {
 		default:
 			data, err = fs.ReadFile(folder, name)
 		}
-		if files[name] = string(data); err != nil {
+		if err != nil {
 			return Faultf(name, "cannot be read: %v", errors.Unwrap(err))
 		}
+		files[name] = string(data)
 		return nil
 	})
 }
@@ -126,7 +130,8 @@ func (b *Bundle) readManifest() error {
 	}
 	err := json.Unmarshal([]byte(b.Files[ManifestFile]), &b.Manifest)
 	if b.Format > Format {
-		return Faultf(ManifestFile, "has format %d, and this asbefore reads format %d; use a newer one", b.Format, Format)
+		const message = "has format %d, and this asbefore reads format %d; use a newer one"
+		return Faultf(ManifestFile, message, b.Format, Format)
 	}
 	if err != nil {
 		return Faultf(ManifestFile, "is empty, cut short or edited: %v", err)
@@ -150,7 +155,8 @@ func (b *Bundle) checkSums() error {
 		if err := b.need(name); err != nil {
 			return err
 		}
-		if listed[name] = true; fmt.Sprintf("%x", sha256.Sum256([]byte(b.Files[name]))) != match[1] {
+		listed[name] = true
+		if fmt.Sprintf("%x", sha256.Sum256([]byte(b.Files[name]))) != match[1] {
 			return Faultf(name, "does not have the hash that %s gives: one of them was edited or cut short", sumsFile)
 		}
 	}
@@ -158,7 +164,8 @@ func (b *Bundle) checkSums() error {
 		if listed[name] {
 			continue
 		}
-		if delete(b.Files, name); !strings.HasPrefix(filepath.Base(name), ".") { // file managers leave those
+		delete(b.Files, name)
+		if !strings.HasPrefix(filepath.Base(name), ".") { // file managers leave hidden files, such as .DS_Store
 			return Faultf(sumsFile, "does not list %s: it was cut short, or that file was added", name)
 		}
 	}
@@ -198,13 +205,14 @@ func (b *Bundle) checkManifest() error {
 	return b.need(names...)
 }
 
-// Printed fails unless the bundle's files for a back end are what that prints of its products.
+// Printed fails unless the bundle's files for a back end are just what that back end prints for its products.
 func (b *Bundle) Printed(by backend.Backend) error {
 	for i, goal := range b.Goals {
 		files := by.Print(goal).Files
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if b.Files[ofProduct(i, name)] != files[name] {
-				return Faultf(ofProduct(i, name), "does not hold the obligations of %s: one of them was edited", ProductFile(i))
+				const message = "does not hold the obligations of %s: one of them was edited"
+				return Faultf(ofProduct(i, name), message, ProductFile(i))
 			}
 		}
 	}

@@ -50,17 +50,20 @@ func (b *Bundle) render(backends []backend.Backend) (map[string]string, error) {
 	m.Format, m.Writer, m.Products = Format, result.Version(), nil
 	for i, goal := range b.Goals {
 		saved := goal.Product.Encode()
-		var err error
-		if goal.Product, err = product.Decode(saved); err != nil { // what a reader will print
+		readBack, err := product.Decode(saved)
+		if err != nil {
 			return nil, Faultf(ProductFile(i), "could not be read back: %v", err)
 		}
+		goal.Product = readBack // so that the files are just what a reader will print
 		files[ProductFile(i)] = string(saved)
 		described := Product{Title: goal.Title}
 		for _, one := range backends {
 			evidence := one.Print(goal)
-			check := Check{Backend: one.Name(), Command: fmt.Sprintf("(cd %d && %s)", i+1, evidence.Command), Expect: evidence.Expect}
+			command := fmt.Sprintf("(cd %d && %s)", i+1, evidence.Command)
+			check := Check{Backend: one.Name(), Command: command, Expect: evidence.Expect}
 			for _, name := range slices.Sorted(maps.Keys(evidence.Files)) {
-				files[ofProduct(i, name)], check.Files = evidence.Files[name], append(check.Files, ofProduct(i, name))
+				files[ofProduct(i, name)] = evidence.Files[name]
+				check.Files = append(check.Files, ofProduct(i, name))
 			}
 			described.Checks = append(described.Checks, check)
 		}
@@ -81,7 +84,7 @@ func (b *Bundle) render(backends []backend.Backend) (map[string]string, error) {
 	return files, nil
 }
 
-// replace writes a folder apart, so that a failure leaves the earlier one as it was.
+// replace writes a draft and then renames it, so that a failure leaves the earlier folder as it was.
 func replace(folder string, files map[string]string) error {
 	if exists(folder) && !exists(filepath.Join(folder, ManifestFile)) && !exists(filepath.Join(folder, sumsFile)) {
 		return fmt.Errorf("%s is not a bundle, and is left alone", folder)
@@ -93,8 +96,11 @@ func replace(folder string, files map[string]string) error {
 	defer os.RemoveAll(draft)
 	for name, text := range files {
 		name = filepath.Join(draft, "new", name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			return err
+		}
 		//nolint:forbidigo // the folder is put in place only once it is whole
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			return err
 		}
 	}

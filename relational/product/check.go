@@ -9,9 +9,12 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// Check fails unless the product has the form on which the argument for it rests. It says nothing of whether its claims hold.
+// Check fails unless the product is well formed, which the argument for its soundness takes for granted.
+// It says nothing of whether its invariants hold.
 func (p *Product) Check() error {
-	if len(p.Nodes) == 0 || len(p.Old.Points) < 3 || len(p.New.Points) < 3 || p.Nodes[0].Old != p.Old.Entry() || p.Nodes[0].New != p.New.Entry() {
+	const fewestPoints = 3 // the entry, the return and the raise
+	hasEntries := len(p.Nodes) > 0 && len(p.Old.Points) >= fewestPoints && len(p.New.Points) >= fewestPoints
+	if !hasEntries || p.Nodes[0].Old != p.Old.Entry() || p.Nodes[0].New != p.New.Entry() {
 		return errors.New("its first node is not the pair of entries")
 	}
 	if len(p.Nodes[0].Invariant) > 0 {
@@ -27,7 +30,8 @@ func (p *Product) Check() error {
 		}
 	}
 	for i, n := range p.Nodes {
-		if err := errors.Join(scoped(slices.Concat(inputs, n.Old.Vars, n.New.Vars), n.Terms()), p.checkMove(n, n.Move, n.Old, n.New)); err != nil {
+		vars := slices.Concat(inputs, n.Old.Vars, n.New.Vars)
+		if err := errors.Join(scoped(vars, n.Terms()), p.checkMove(n, n.Move, n.Old, n.New)); err != nil {
 			return fmt.Errorf("node %d: %w", i, err)
 		}
 	}
@@ -38,7 +42,8 @@ func (p *Product) checkMove(from *Node, move *Move, old, next *ir.Point) error {
 	if move == nil || move.Old && old.IsEnd() || move.New && next.IsEnd() {
 		return errors.New("it has no move, or steps a machine that has ended")
 	}
-	if slices.ContainsFunc(from.Unfolded, func(t *term.Term) bool { return t.Op != term.OpCall || !t.Func.Generated || t.Func.Body == nil }) {
+	lacksDefinition := func(t *term.Term) bool { return t.Op != term.OpCall || !t.Func.Generated || t.Func.Body == nil }
+	if slices.ContainsFunc(from.Unfolded, lacksDefinition) {
 		return errors.New("it unfolds what has no definition")
 	}
 	for _, branch := range move.Branches {
@@ -52,15 +57,26 @@ func (p *Product) checkMove(from *Node, move *Move, old, next *ir.Point) error {
 			}
 		case to == nil && (!branch.Old.IsEnd() || !branch.New.IsEnd()):
 			return errors.New("a branch stops before both machines do")
-		case to != nil && (to.Old != branch.Old || to.New != branch.New || len(to.Measure) != len(from.Measure) || !slices.Contains(p.Nodes, to)):
+		case to != nil && !p.fits(from, branch):
 			return errors.New("a branch reaches a node that does not fit it")
 		}
 	}
 	return nil
 }
 
+// fits reports whether a branch's node is the product's own, is at the branch's points, and has a comparable measure.
+func (p *Product) fits(from *Node, branch *Branch) bool {
+	to := branch.Node
+	atItsPoints := to.Old == branch.Old && to.New == branch.New
+	return atItsPoints && len(to.Measure) == len(from.Measure) && slices.Contains(p.Nodes, to)
+}
+
+// leads reports whether a machine gets from one point to another, by one step or by none.
 func leads(steps bool, from, to *ir.Point) bool {
-	return !steps && from == to || steps && slices.ContainsFunc(from.Edges, func(edge ir.Edge) bool { return edge.To == to })
+	if !steps {
+		return from == to
+	}
+	return slices.ContainsFunc(from.Edges, func(edge ir.Edge) bool { return edge.To == to })
 }
 
 // scoped demands that some variables are distinct, and that the terms have no other free ones.
@@ -97,12 +113,15 @@ func scoped(vars, terms []*term.Term) error {
 // checkFunctions demands that each name has one definition, of its parameters alone.
 func (p *Product) checkFunctions() error {
 	byName := map[string]*term.Function{}
-	alike := func(a, b *term.Term) bool { return a.Hash() == b.Hash() }
+	sameHash := func(a, b *term.Term) bool { return a.Hash() == b.Hash() }
+	isSame := func(f, g *term.Function) bool {
+		return slices.Equal(f.Params, g.Params) && slices.EqualFunc(definition(f), definition(g), sameHash)
+	}
 	for _, f := range p.Functions() {
 		if err := scoped(f.Params, definition(f)); err != nil {
 			return fmt.Errorf("%s: %w", f.Name, err)
 		}
-		if other := byName[f.Name]; other != nil && (!slices.Equal(f.Params, other.Params) || !slices.EqualFunc(definition(f), definition(other), alike)) {
+		if other := byName[f.Name]; other != nil && !isSame(f, other) {
 			return fmt.Errorf("%s has two definitions", f.Name)
 		}
 		byName[f.Name] = f
@@ -110,7 +129,8 @@ func (p *Product) checkFunctions() error {
 	return nil
 }
 
-// checkBinders demands that no quantifier binds a variable of a machine or a function, which a substitution would capture.
+// checkBinders demands that no quantifier binds a variable of a machine or a function, which a substitution would
+// capture.
 func (p *Product) checkBinders() error {
 	vars := slices.Clone(p.Old.Func.Inputs)
 	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {

@@ -12,7 +12,8 @@ import (
 
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z]\w*$`)
-	// generatedName is a kind and a hash, or one of the two folds that contracts use. Nothing else that a printer declares is named so.
+	// generatedName is a kind and a hash, or one of the two folds that contracts use. Nothing else that a printer
+	// declares is named so.
 	generatedName = regexp.MustCompile(`^([A-Z][a-z]+_[0-9a-f]{12,}|SumOf|Flattened)$`)
 )
 
@@ -51,7 +52,8 @@ func demand(holds bool, format string, args ...any) {
 	}
 }
 
-// readTerms reads the functions too. A call needs its function's parameters, which are variables, so those are read first.
+// readTerms reads the functions too. A call needs its function's parameters, which are variables, so those are read
+// first.
 func (d *decoder) readTerms() {
 	for _, entry := range library.Entries() {
 		d.functions[entry.Name] = entry.Func
@@ -59,12 +61,15 @@ func (d *decoder) readTerms() {
 	d.made = make([]*term.Term, len(d.Terms))
 	for _, f := range d.Functions {
 		_, taken := d.functions[f.Name]
-		demand(!taken && (generatedName.MatchString(f.Name) || f.Sidecar && identifier.MatchString(f.Name)), "a function may not be named %q", f.Name)
+		isValid := generatedName.MatchString(f.Name) || f.Sidecar && identifier.MatchString(f.Name)
+		demand(!taken && isValid, "a function may not be named %q", f.Name)
 		demand(!f.Sidecar || f.Body == 0, "%s is a sidecar's, but has a body", f.Name)
 		for _, place := range f.Params {
 			d.readTerm(place - 1)
 		}
-		d.functions[f.Name] = &term.Function{Name: f.Name, Params: d.terms(f.Params), Sort: f.Sort, Generated: !f.Sidecar, Sidecar: f.Sidecar}
+		d.functions[f.Name] = &term.Function{
+			Name: f.Name, Params: d.terms(f.Params), Sort: f.Sort, Generated: !f.Sidecar, Sidecar: f.Sidecar,
+		}
 	}
 	for i := range d.Terms {
 		d.readTerm(i)
@@ -77,7 +82,10 @@ func (d *decoder) readTerms() {
 func (d *decoder) readTerm(i int) {
 	var t savedTerm
 	err := json.Unmarshal(d.Terms[i], &t)
-	fields := term.Term{Op: t.Op, Sort: t.Sort, Tag: t.Tag, Name: t.Name, Field: t.Field, Int: t.Int, Coefs: t.Coefs, Args: d.terms(t.Args)}
+	fields := term.Term{
+		Op: t.Op, Sort: t.Sort, Tag: t.Tag, Name: t.Name, Field: t.Field,
+		Int: t.Int, Coefs: t.Coefs, Args: d.terms(t.Args),
+	}
 	if t.Op == term.OpCall {
 		fields.Func = d.functions[t.Name]
 	}
@@ -113,7 +121,10 @@ func (d *decoder) machine(from savedMachine) *ir.Machine {
 		m.Func.Defined = append(m.Func.Defined, d.functions[name])
 	}
 	for i, point := range from.Points {
-		m.Points = append(m.Points, &ir.Point{Index: i, Pos: point.Pos, Vars: d.terms(point.Vars), Assumed: d.optional(point.Assumed), Next: d.optional(point.Next)})
+		m.Points = append(m.Points, &ir.Point{
+			Index: i, Pos: point.Pos, Vars: d.terms(point.Vars),
+			Assumed: d.optional(point.Assumed), Next: d.optional(point.Next),
+		})
 	}
 	for i, point := range from.Points {
 		if point.Outer > 0 {
@@ -128,8 +139,14 @@ func (d *decoder) machine(from savedMachine) *ir.Machine {
 
 func (d *decoder) node(from savedNode, p *Product) Node {
 	n := Node{
-		Old: p.Old.Points[from.Points[0]], New: p.New.Points[from.Points[1]], Invariant: d.terms(from.Invariant), Measure: d.terms(from.Measure),
-		Move: decodeMove(from.Move, p), Hints: d.terms(from.Hints), Unfolded: d.terms(from.Unfolded), Arithmetic: d.terms(from.Arithmetic),
+		Old:        p.Old.Points[from.Points[0]],
+		New:        p.New.Points[from.Points[1]],
+		Invariant:  d.terms(from.Invariant),
+		Measure:    d.terms(from.Measure),
+		Move:       decodeMove(from.Move, p),
+		Hints:      d.terms(from.Hints),
+		Unfolded:   d.terms(from.Unfolded),
+		Arithmetic: d.terms(from.Arithmetic),
 	}
 	for _, name := range from.Lemmas {
 		demand(library.Named(name) != nil, "the library has no lemma %q", name)
@@ -151,7 +168,8 @@ func decodeMove(from *savedMove, p *Product) *Move {
 	}
 	move := &Move{Old: from.Old, New: from.New}
 	for _, way := range from.Branches {
-		branch := &Branch{Old: p.Old.Points[way.Points[0]], New: p.New.Points[way.Points[1]], Move: decodeMove(way.Move, p)}
+		branch := &Branch{Old: p.Old.Points[way.Points[0]], New: p.New.Points[way.Points[1]]}
+		branch.Move = decodeMove(way.Move, p)
 		if way.Node != nil {
 			branch.Node = p.Nodes[*way.Node]
 		}

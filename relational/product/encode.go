@@ -125,27 +125,31 @@ func Digest(old, next *ir.Machine) string {
 }
 
 func newEncoder() *encoder {
-	return &encoder{places: map[*term.Term]int{}, spelt: map[string]int{}, named: map[string]bool{}}
+	return &encoder{places: map[*term.Term]int{}, byText: map[string]int{}, named: map[string]bool{}}
 }
 
 type encoder struct {
 	saved
 	places map[*term.Term]int
-	// spelt holds the places by text, since two functions of one name, and so their calls, are saved as one.
-	spelt map[string]int
-	named map[string]bool
+	// byText holds the places by JSON text. Two functions of one name are saved as one, and so are their calls.
+	byText map[string]int
+	named  map[string]bool
 }
 
 func (e *encoder) term(t *term.Term) int {
 	if t == nil || e.places[t] > 0 {
 		return e.places[t]
 	}
-	text, _ := json.Marshal(savedTerm{Op: t.Op, Sort: t.Sort, Tag: t.Tag, Name: t.Name, Field: t.Field, Int: t.Int, Coefs: t.Coefs, Args: e.terms(t.Args)})
-	if e.spelt[string(text)] == 0 {
+	text, _ := json.Marshal(savedTerm{
+		Op: t.Op, Sort: t.Sort, Tag: t.Tag, Name: t.Name, Field: t.Field,
+		Int: t.Int, Coefs: t.Coefs, Args: e.terms(t.Args),
+	})
+	if e.byText[string(text)] == 0 {
 		e.Terms = append(e.Terms, text)
-		e.spelt[string(text)] = len(e.Terms)
+		e.byText[string(text)] = len(e.Terms)
 	}
-	if e.places[t] = e.spelt[string(text)]; t.Op == term.OpCall {
+	e.places[t] = e.byText[string(text)]
+	if t.Op == term.OpCall {
 		e.function(t.Func)
 	}
 	return e.places[t]
@@ -163,7 +167,10 @@ func (e *encoder) function(f *term.Function) {
 		return
 	}
 	e.named[f.Name] = true
-	made := savedFunction{Name: f.Name, Params: e.terms(f.Params), Sort: f.Sort, Body: e.term(f.Body), Decreases: e.term(f.Decreases), Sidecar: f.Sidecar}
+	made := savedFunction{
+		Name: f.Name, Params: e.terms(f.Params), Sort: f.Sort,
+		Body: e.term(f.Body), Decreases: e.term(f.Decreases), Sidecar: f.Sidecar,
+	}
 	e.Functions = append(e.Functions, made)
 }
 
@@ -174,7 +181,8 @@ func (e *encoder) machine(m *ir.Machine) savedMachine {
 		made.Defined = append(made.Defined, f.Name)
 	}
 	for _, point := range m.Points {
-		at := savedPoint{Pos: point.Pos, Vars: e.terms(point.Vars), Assumed: e.term(point.Assumed), Next: e.term(point.Next)}
+		at := savedPoint{Pos: point.Pos, Vars: e.terms(point.Vars)}
+		at.Assumed, at.Next = e.term(point.Assumed), e.term(point.Next)
 		if point.Outer != nil {
 			at.Outer = point.Outer.Index
 		}
@@ -188,8 +196,13 @@ func (e *encoder) machine(m *ir.Machine) savedMachine {
 
 func (e *encoder) node(n *Node, all []*Node) savedNode {
 	made := savedNode{
-		Points: [2]int{n.Old.Index, n.New.Index}, Invariant: e.terms(n.Invariant), Measure: e.terms(n.Measure), Move: encodeMove(n.Move, all),
-		Hints: e.terms(n.Hints), Unfolded: e.terms(n.Unfolded), Arithmetic: e.terms(n.Arithmetic),
+		Points:     [2]int{n.Old.Index, n.New.Index},
+		Invariant:  e.terms(n.Invariant),
+		Measure:    e.terms(n.Measure),
+		Move:       encodeMove(n.Move, all),
+		Hints:      e.terms(n.Hints),
+		Unfolded:   e.terms(n.Unfolded),
+		Arithmetic: e.terms(n.Arithmetic),
 	}
 	for _, entry := range n.Lemmas {
 		made.Lemmas = append(made.Lemmas, entry.Name)

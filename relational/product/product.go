@@ -1,4 +1,4 @@
-// Package product describes a proof that two machines agree, for a prover to check.
+// Package product describes a product program: a proof that two machines agree, for a prover to check.
 //
 // The proof is a simulation. Each Node pairs a point of the old machine with one
 // of the new, under an invariant. Its Move says which machines step, and where
@@ -34,7 +34,7 @@ type Use struct {
 	Args []*term.Term
 }
 
-// Node is a pair of points, one of which at least is no end.
+// Node is a pair of points, one in each machine. At least one of the machines has not ended there.
 type Node struct {
 	Old, New  *ir.Point
 	Invariant []*term.Term
@@ -69,7 +69,7 @@ type Move struct {
 	Branches []*Branch
 }
 
-// Branch goes on by another Move, or reaches a Node, or with neither has both machines at their end.
+// Branch is one way that a move can go. It leads to another Move or to a Node. With neither, both machines have ended.
 type Branch struct {
 	Old, New *ir.Point
 	Move     *Move

@@ -6,7 +6,7 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// Terms returns what the node claims and the help that it gives, but for the user's lemmas and the rewrites.
+// Terms returns the node's invariant, measure and hints for the prover, without the user's lemmas and the rewrites.
 func (n *Node) Terms() []*term.Term {
 	return slices.Concat(n.Invariant, n.Measure, n.Hints, n.Unfolded, n.Arithmetic)
 }

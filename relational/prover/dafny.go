@@ -13,7 +13,8 @@ func findDafny(ctx context.Context, options Options) (backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.Z3 = options.Z3; options.Cache != nil {
+	d.Z3 = options.Z3
+	if options.Cache != nil {
 		d.Native = options.Cache.Folder(nativeFolder)
 	}
 	return d, nil
@@ -49,5 +50,6 @@ func Prepare(ctx context.Context, options Options) (bool, error) {
 	} else if err != nil || !d.RunsOnMono() {
 		return false, err
 	}
-	return true, options.Cache.PutFolder(nativeFolder, func(folder string) error { return d.CompileNative(ctx, folder) })
+	compile := func(folder string) error { return d.CompileNative(ctx, folder) }
+	return true, options.Cache.PutFolder(nativeFolder, compile)
 }

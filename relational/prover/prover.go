@@ -1,4 +1,6 @@
-// Package prover finds the back ends that a run asks for.
+// Package prover chooses among the back ends, and finds the programs of those that a run asks for.
+//
+// Each back end is a package below this one, with its printer and its driver. Package backend is their interface.
 package prover
 
 import (
@@ -99,11 +101,15 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 
 // Files returns the files and folders that make up the provers, as far as that is known without starting one.
 func Files(options Options) (paths []string) {
-	for _, name := range []string{cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"), cmp.Or(options.Dafny, "dafny")} {
+	names := []string{
+		cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"),
+		cmp.Or(options.Dafny, "dafny"),
+	}
+	for _, name := range names {
 		path, _ := proc.Executable(name)
 		paths = append(paths, path)
 	}
-	if script := paths[len(paths)-1]; script != "" { // Debian's Dafny only starts these
+	if script := paths[len(paths)-1]; script != "" { // Debian's dafny is a script that starts these
 		for _, part := range []string{"z3", "../lib/dafny", "../lib/boogie"} {
 			paths = append(paths, filepath.Join(filepath.Dir(script), part))
 		}

@@ -24,11 +24,11 @@ func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair
 	return attempt
 }
 
-// Hopeful reports whether an attempt is proved in itself and under no condition, or would be if a back end agreed.
+// Hopeful reports whether an attempt has all its products under no condition, so that only a back end's check is left.
 func Hopeful(attempt *relational.Attempt) bool { return attempt == nil || attempt.Basis() != nil }
 
-// Outright reports whether a hopeful attempt waits for no other edit: there is none, or all that it can run is hopeful
-// too.
+// Outright reports whether such an attempt depends on no open edit: there is no other edit, or every callee has its
+// products too.
 func Outright(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair,
 	attempt *relational.Attempt) bool {
 	t.Helper()

@@ -105,8 +105,8 @@ func (s *Solver) ask(commands string) string {
 // Query is one question.
 type Query struct {
 	Facts []*term.Term
-	// Watch holds ints and bools whose values in the model are wanted.
-	Watch []*term.Term
+	// Wanted holds the ints and bools whose values in the model are wanted.
+	Wanted []*term.Term
 	// Optional holds more facts. If the answer is Impossible, Needed lists some that suffice.
 	Optional []*term.Term
 	// Bare leaves out the library's facts, which otherwise come with the terms that they are about.
@@ -141,18 +141,21 @@ func (s *Solver) Check(q Query) Reply {
 	if s.err != nil {
 		return Reply{Answer: GaveUp}
 	}
-	commands, watched, options := s.state(q)
-	said := s.ask(fmt.Sprintf("%s(set-option :rlimit %d)\n(check-sat-assuming (%s))\n(set-option :rlimit 0)\n(get-info :reason-unknown)\n(get-info :rlimit)",
-		commands, min(cmp.Or(q.Resources, queryResources), s.mostPerQuery()), strings.Join(options, " ")))
+	commands, wanted, options := s.state(q)
+	const check = "%s(set-option :rlimit %d)\n(check-sat-assuming (%s))\n" +
+		"(set-option :rlimit 0)\n(get-info :reason-unknown)\n(get-info :rlimit)"
+	resources := min(cmp.Or(q.Resources, queryResources), s.mostPerQuery())
+	said := s.ask(fmt.Sprintf(check, commands, resources, strings.Join(options, " ")))
 	s.count(said)
 	reply := Reply{Answer: GaveUp}
+	isOverBudget := strings.Contains(said, "canceled") || strings.Contains(said, "resource")
 	switch {
-	case strings.HasPrefix(said, "(error") && !strings.Contains(said, "canceled") && !strings.Contains(said, "resource"):
+	case strings.HasPrefix(said, "(error") && !isOverBudget:
 		s.err = fmt.Errorf("Z3 refused a query: %s", strings.SplitN(said, "\n", 2)[0])
 	case strings.HasPrefix(said, "unsat"):
 		reply = Reply{Answer: Impossible, Needed: s.core(q.Optional)}
 	case strings.HasPrefix(said, "sat") || strings.Contains(said, "incomplete"):
-		reply = s.model(watched, q.Watch)
+		reply = s.model(wanted, q.Wanted)
 	}
 	if reply.Answer == GaveUp {
 		s.Close() // it does not always recover
@@ -162,12 +165,12 @@ func (s *Solver) Check(q Query) Reply {
 	return reply
 }
 
-// state returns the commands that open a scope with the query in it, and the names of its watched and optional terms.
-func (s *Solver) state(q Query) (_ string, watched, options []string) {
+// state returns the commands that open a scope with the query in it, and the names for its Wanted and Optional terms.
+func (s *Solver) state(q Query) (_ string, wanted, options []string) {
 	var commands strings.Builder
 	commands.WriteString("(push)\n")
 	if !q.Bare {
-		q.Facts = slices.Concat(library.Axioms(slices.Concat(q.Facts, q.Watch, q.Optional)...), q.Facts)
+		q.Facts = slices.Concat(library.Axioms(slices.Concat(q.Facts, q.Wanted, q.Optional)...), q.Facts)
 	}
 	for _, fact := range q.Facts {
 		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.Name(fact))
@@ -175,17 +178,17 @@ func (s *Solver) state(q Query) (_ string, watched, options []string) {
 	if q.Nonlinear {
 		commands.WriteString("(assert (forall ((a Int) (b Int)) (! (= (Mul a b) (* a b)) :pattern ((Mul a b)))))\n")
 	}
-	for i, t := range q.Watch { // naming a term makes Z3 apply the axioms to it
-		watched = append(watched, fmt.Sprintf("w%d%.1s", i, t.Sort))
-		s.printer.Declare(watched[i], nil, t.Sort)
-		fmt.Fprintf(&commands, "(assert (= %s %s))\n", watched[i], s.printer.Name(t))
+	for i, t := range q.Wanted { // naming a term makes Z3 apply the axioms to it
+		wanted = append(wanted, fmt.Sprintf("w%d%.1s", i, t.Sort))
+		s.printer.Declare(wanted[i], nil, t.Sort)
+		fmt.Fprintf(&commands, "(assert (= %s %s))\n", wanted[i], s.printer.Name(t))
 	}
 	for i, t := range q.Optional {
 		options = append(options, fmt.Sprint("opt", i))
 		s.printer.Declare(options[i], nil, term.BoolSort)
 		fmt.Fprintf(&commands, "(assert (=> %s %s))\n", options[i], s.printer.Name(t))
 	}
-	return commands.String(), watched, options
+	return commands.String(), wanted, options
 }
 
 func (s *Solver) mostPerQuery() int { return min(cmp.Or(s.PerQuery, queryResources), queryResources) }
@@ -213,12 +216,12 @@ func (s *Solver) core(optional []*term.Term) (needed []*term.Term) {
 	return needed
 }
 
-func (s *Solver) model(watched []string, terms []*term.Term) Reply {
+func (s *Solver) model(wanted []string, terms []*term.Term) Reply {
 	reply := Reply{Answer: Possible}
-	if len(watched) == 0 {
+	if len(wanted) == 0 {
 		return reply
 	}
-	for _, m := range valuePattern.FindAllStringSubmatch(s.ask("(get-value ("+strings.Join(watched, " ")+"))"), -1) {
+	for _, m := range valuePattern.FindAllStringSubmatch(s.ask("(get-value ("+strings.Join(wanted, " ")+"))"), -1) {
 		if n, ok := new(big.Int).SetString(strings.Join(strings.Fields(strings.Trim(m[1], "()")), ""), 10); ok {
 			reply.Values = append(reply.Values, term.BigInt(n))
 		} else {

@@ -22,9 +22,9 @@ func start(ctx context.Context, t *testing.T) *Solver {
 	return s
 }
 
-func TestAModelGivesTheWatchedValues(t *testing.T) {
+func TestAModelGivesTheWantedValues(t *testing.T) {
 	facts := []*term.Term{term.Eq(term.Add(a, b), term.Int(-1)), term.Eq(term.Sub(a, b), term.Int(-9))}
-	reply := start(t.Context(), t).Check(Query{Facts: facts, Watch: []*term.Term{a, b, term.Lt(a, b)}})
+	reply := start(t.Context(), t).Check(Query{Facts: facts, Wanted: []*term.Term{a, b, term.Lt(a, b)}})
 	if reply.Answer != Possible || !slices.Equal(reply.Values, []*term.Term{term.Int(-5), term.Int(4), term.True}) {
 		t.Errorf("got %+v", reply)
 	}
@@ -42,8 +42,10 @@ func TestAContradictionNamesTheOptionalFactsInIt(t *testing.T) {
 }
 
 func TestTheLibraryComesWithItsTermsUnlessTheQueryIsBare(t *testing.T) {
-	s, facts := start(t.Context(), t), []*term.Term{term.Lt(term.Int(0), a), term.Lt(term.Int(0), b), term.Lt(term.Mul(a, b), b)}
-	if with, bare := s.Check(Query{Facts: facts}), s.Check(Query{Facts: facts, Bare: true}); with.Answer != Impossible || bare.Answer != Possible {
+	s := start(t.Context(), t)
+	facts := []*term.Term{term.Lt(term.Int(0), a), term.Lt(term.Int(0), b), term.Lt(term.Mul(a, b), b)}
+	with, bare := s.Check(Query{Facts: facts}), s.Check(Query{Facts: facts, Bare: true})
+	if with.Answer != Impossible || bare.Answer != Possible {
 		t.Errorf("got %+v, and bare %+v", with, bare)
 	}
 }
@@ -51,8 +53,10 @@ func TestTheLibraryComesWithItsTermsUnlessTheQueryIsBare(t *testing.T) {
 func TestASolverRecoversFromItsBudgetButNotFromItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s, facts := start(ctx, t), []*term.Term{term.Lt(term.Int(0), a), term.Lt(term.Int(0), b), term.Lt(term.Mul(a, b), b)}
-	if starved, fed := s.Check(Query{Facts: facts, Resources: 1}), s.Check(Query{Facts: facts}); starved.Answer != GaveUp || fed.Answer != Impossible {
+	s := start(ctx, t)
+	facts := []*term.Term{term.Lt(term.Int(0), a), term.Lt(term.Int(0), b), term.Lt(term.Mul(a, b), b)}
+	starved, fed := s.Check(Query{Facts: facts, Resources: 1}), s.Check(Query{Facts: facts})
+	if starved.Answer != GaveUp || fed.Answer != Impossible {
 		t.Errorf("got %+v, then %+v (%v)", starved, fed, s.Err())
 	}
 	s.Close()
@@ -70,7 +74,8 @@ func TestQuantifiersMayNestAndLackATrigger(t *testing.T) {
 	for range 40 { // its text would double each time
 		shared = term.Ite(term.Lt(shared, item(j)), shared, item(i))
 	}
-	sorted := term.Forall([]*term.Term{i}, term.Forall([]*term.Term{j}, term.Implies(term.Lt(i, j), term.Le(item(i), item(j)))), term.Add(i, a))
+	ascending := term.Implies(term.Lt(i, j), term.Le(item(i), item(j)))
+	sorted := term.Forall([]*term.Term{i}, term.Forall([]*term.Term{j}, ascending), term.Add(i, a))
 	same := term.Forall([]*term.Term{i}, term.Forall([]*term.Term{j}, term.Eq(shared, item(i))))
 	for _, c := range []struct {
 		facts []*term.Term

@@ -130,8 +130,9 @@ func Proof(outcomes ...Outcome) *result.Proof {
 	first := outcomes[0]
 	proof := &result.Proof{By: first.By[0], Backends: first.By, Assumptions: []string{}}
 	for _, prover := range first.Provers {
-		same := func(other result.Prover) bool { return other.Name == prover.Name }
-		if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return !slices.ContainsFunc(o.Provers, same) }) {
+		isSame := func(other result.Prover) bool { return other.Name == prover.Name }
+		lacksIt := func(o Outcome) bool { return !slices.ContainsFunc(o.Provers, isSame) }
+		if !slices.ContainsFunc(outcomes, lacksIt) {
 			proof.Provers = append(proof.Provers, prover)
 		}
 	}

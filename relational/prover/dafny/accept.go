@@ -22,7 +22,7 @@ type transcript struct {
 
 // crashed reports whether Dafny ended by itself, with neither a complete log nor a complaint about the program.
 func (t transcript) crashed(d dialect, printed []*decl, owners map[int]*decl) bool {
-	return !t.stalled && !t.overran && readEvidence(d, t, printed) == nil && len(rejected(t, owners)) == 0
+	return !t.stalled && !t.overran && readLog(d, t, printed) == nil && len(rejected(t, owners)) == 0
 }
 
 var (
@@ -30,14 +30,15 @@ var (
 	noSolver    = regexp.MustCompile(`Z3 not found|Cannot find prover|Cannot find specified z3|Z3 is not found`)
 	errorLine   = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(ProductFile) + `\((\d+),\d+\): Error: (.*)`)
 	// unchecked matches the notices of a module that was skipped, and of a statement that was taken on trust.
-	unchecked = regexp.MustCompile(`(?i)internal translation error|internal error occurred|fatal|has no body|body-?less`)
+	unchecked = regexp.MustCompile(
+		`(?i)internal translation error|internal error occurred|fatal|has no body|body-?less`)
 	// harmlessWarning matches those about layout and triggers. Dafny 2.3 marks the latter with /!\.
 	harmlessWarning = regexp.MustCompile(`Warning: (/!\\ |Could not find a trigger|unusual indentation)`)
 )
 
-// givesNotice reports whether a diagnostic may mean that something went unchecked. A line of progress is none: it
-// holds words of the user's code.
-func givesNotice(d dialect, output string) bool {
+// mayHaveSkippedChecks reports whether a diagnostic may mean that something went unchecked. Lines of progress are
+// skipped: they hold words of the user's code.
+func mayHaveSkippedChecks(d dialect, output string) bool {
 	for line := range strings.Lines(output) {
 		if name, _ := d.progress(strings.TrimSpace(line)); name != "" {
 			continue
@@ -53,16 +54,17 @@ func givesNotice(d dialect, output string) bool {
 var errNoSolver = unusable(errors.New("cannot prove anything, because Dafny finds no Z3"),
 	"install it with `apt-get install z3` or `brew install z3`, or name one with --z3")
 
-// evidence is the checks of a complete log, by declaration.
-type evidence map[string][]check
+// checkLog is the checks of a complete log, by declaration.
+type checkLog map[string][]check
 
-// readEvidence returns nil unless Dafny checked the whole program and the log accounts for its exit status.
-func readEvidence(d dialect, t transcript, printed []*decl) evidence {
+// readLog returns nil unless Dafny checked the whole program and the log accounts for its exit status.
+func readLog(d dialect, t transcript, printed []*decl) checkLog {
 	checks, err := d.checks(t.log)
-	if err != nil || t.status != 0 && t.status != 4 || !summaryLine.MatchString(t.output) || givesNotice(d, t.output) {
+	finished := (t.status == 0 || t.status == 4) && summaryLine.MatchString(t.output) // 4: some check failed
+	if err != nil || !finished || mayHaveSkippedChecks(d, t.output) {
 		return nil
 	}
-	found, failed := evidence{}, false
+	found, failed := checkLog{}, false
 	for _, c := range checks {
 		if c.outcome == "timedout" && c.seconds < 0.9*t.limit.Seconds() {
 			c.outcome = "outofresource" // given both limits, Dafny 2.3 names the wrong one
@@ -89,7 +91,7 @@ var failures = map[string]string{
 }
 
 // fault returns what is wrong with one declaration, or nil.
-func (e evidence) fault(d *decl) *Outcome {
+func (e checkLog) fault(d *decl) *Outcome {
 	listed := false
 	for _, c := range e[d.Name] {
 		if c.outcome != "correct" {
@@ -97,7 +99,8 @@ func (e evidence) fault(d *decl) *Outcome {
 			if !known {
 				why = "the solver gave no answer on %s"
 			}
-			return &Outcome{Why: fmt.Sprintf(why, d.Name), Failed: d.Name, TimedOut: c.outcome == "timedout", exhausted: c.outcome != "timedout"}
+			timedOut := c.outcome == "timedout"
+			return &Outcome{Why: fmt.Sprintf(why, d.Name), Failed: d.Name, TimedOut: timedOut, exhausted: !timedOut}
 		}
 		listed = listed || c.body || !d.isLemma()
 	}
@@ -107,24 +110,24 @@ func (e evidence) fault(d *decl) *Outcome {
 	return nil
 }
 
-// judge returns the outcomes that the log settles.
+// judge returns the outcomes that the log decides.
 //
 // A lemma that failed harms only its callers. A function, constant or type
 // that failed still became an axiom, which may be false and is in force
 // everywhere. So nothing from that run is proved, and the goals that do not
 // rest on it are left to be run again.
-func (e evidence) judge(goals, printed []*decl) map[*decl]Outcome {
+func (e checkLog) judge(goals, printed []*decl) map[*decl]Outcome {
 	tainted := slices.ContainsFunc(printed, func(d *decl) bool { return !d.isLemma() && e.fault(d) != nil })
-	settled := map[*decl]Outcome{}
+	decided := map[*decl]Outcome{}
 	for _, goal := range goals {
 		if outcome := e.outcome(goal); !outcome.Proved || !tainted {
-			settled[goal] = outcome
+			decided[goal] = outcome
 		}
 	}
-	return settled
+	return decided
 }
 
-func (e evidence) outcome(goal *decl) Outcome {
+func (e checkLog) outcome(goal *decl) Outcome {
 	outcome, seconds := Outcome{Proved: true}, 0.0
 	for _, d := range closure(goal) {
 		if fault := e.fault(d); fault != nil && outcome.Proved {
@@ -150,7 +153,8 @@ func rejected(t transcript, owners map[int]*decl) map[*decl]Outcome {
 	for _, match := range slices.Backward(errorLine.FindAllStringSubmatch(t.output, -1)) {
 		line, _ := strconv.Atoi(match[1])
 		if d := owners[line]; d != nil {
-			found[d] = Outcome{Why: fmt.Sprintf("Dafny rejects %s: %s", d.Name, strings.TrimSpace(match[2])), Failed: d.Name, Malformed: true}
+			why := fmt.Sprintf("Dafny rejects %s: %s", d.Name, strings.TrimSpace(match[2]))
+			found[d] = Outcome{Why: why, Failed: d.Name, Malformed: true}
 		}
 	}
 	return found

@@ -11,7 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-var declarationStart = regexp.MustCompile(`^(?:  )?(?:function|predicate|lemma|const|type|datatype) (?:\{:[^}]*\} )*(\w+)`)
+var declarationStart = regexp.MustCompile(
+	`^(?:  )?(?:function|predicate|lemma|const|type|datatype) (?:\{:[^}]*\} )*(\w+)`)
 
 // split cuts Dafny text into declarations. Those outside a module go into Product.
 func split(text string) (decls []Decl, lemmas []string) {
@@ -58,7 +59,7 @@ func readRecording(t testing.TB, name string) recording {
 		r.status = -1
 	}
 	decls, lemmas := split(r.fields[ProductFile])
-	p := newProgram(decls)
+	p := indexDecls(decls)
 	for _, name := range lemmas {
 		r.goals = append(r.goals, p[name])
 	}
@@ -67,10 +68,10 @@ func readRecording(t testing.TB, name string) recording {
 }
 
 func (r recording) accepted() (names []string) {
-	if e := readEvidence(dafny4{}, r.transcript, r.printed); e != nil {
-		settled := e.judge(r.goals, r.printed)
+	if e := readLog(dafny4{}, r.transcript, r.printed); e != nil {
+		decided := e.judge(r.goals, r.printed)
 		for _, goal := range r.goals {
-			if settled[goal].Proved {
+			if decided[goal].Proved {
 				names = append(names, goal.Module+"."+goal.Name)
 			}
 		}
@@ -99,7 +100,7 @@ func TestTheRecordedForallsWithNoBodyNeverReachDafny(t *testing.T) {
 	for _, name := range []string{"bodiless-forall.txtar", "bodiless-forall-before-if.txtar"} {
 		decls, _ := split(readRecording(t, name).fields[ProductFile])
 		decls[0].Text += "}\n"
-		if got := newProgram(decls)["Wrong"].refusal; !strings.Contains(got, "no body") {
+		if got := indexDecls(decls)["Wrong"].refusal; !strings.Contains(got, "no body") {
 			t.Errorf("%s: refused for %q", name, got)
 		}
 	}
@@ -115,11 +116,14 @@ func TestDamagedEvidenceProvesNothing(t *testing.T) {
 		"crash after the log":     func(r *recording) { r.status = 134 },
 		"failure not in the log":  func(r *recording) { r.status = 4 },
 		"statement taken as true": func(r *recording) { r.output += "Warning: this forall statement has no body\n" },
-		"warning of a later day":  func(r *recording) { r.output += "product.dfy(1,1): Warning: this is taken as given\n" },
-		"lemma absent":            replace("Product.True", "Product.Other"),
-		"only well-formedness":    replace("(correctness)", "(well-formedness)"),
-		"outcome of a later day":  replace(`"Correct"`, `"Bounded"`),
-		"unknown member failed":   replace(`Results":[{"name"`, `Results":[{"name":"Py.Hidden (well-formedness)","outcome":"Errors"},{"name"`),
+		"warning of a later day": func(r *recording) {
+			r.output += "product.dfy(1,1): Warning: this is taken as given\n"
+		},
+		"lemma absent":           replace("Product.True", "Product.Other"),
+		"only well-formedness":   replace("(correctness)", "(well-formedness)"),
+		"outcome of a later day": replace(`"Correct"`, `"Bounded"`),
+		"unknown member failed": replace(`Results":[{"name"`,
+			`Results":[{"name":"Py.Hidden (well-formedness)","outcome":"Errors"},{"name"`),
 	} {
 		r := readRecording(t, "proved.txtar")
 		damage(&r)
@@ -142,9 +146,9 @@ func TestRecordedDeadlineNamesTheOffender(t *testing.T) {
 		r := readRecording(t, name)
 		r.stalled = true
 		v := &verification{dafny: &Dafny{dialect: dafny4{}}, limits: Limits{}.withDefaults()}
-		settled, again := v.read(r.transcript, r.goals, r.printed, nil)
-		if got := settled[r.goals[1]]; len(settled) != 1 || got.Failed != "Endless" || !got.TimedOut {
-			t.Errorf("%s: settled %v", name, settled)
+		decided, again := v.read(r.transcript, r.goals, r.printed, nil)
+		if got := decided[r.goals[1]]; len(decided) != 1 || got.Failed != "Endless" || !got.TimedOut {
+			t.Errorf("%s: decided %v", name, decided)
 		}
 		if len(again) != 1 || len(again[0]) != 3 {
 			t.Errorf("%s: would run %v again, want the other three goals", name, again)
@@ -153,7 +157,8 @@ func TestRecordedDeadlineNamesTheOffender(t *testing.T) {
 }
 
 func TestDafny4IsCalledAsRecorded(t *testing.T) {
-	recorded := strings.NewReplacer("'", "", "time-limit 0", "time-limit 10").Replace(readRecording(t, "z3-missing.txtar").fields["command"])
+	command := readRecording(t, "z3-missing.txtar").fields["command"]
+	recorded := strings.NewReplacer("'", "", "time-limit 0", "time-limit 10").Replace(command)
 	args := dafny4{}.arguments(Limits{Resources: 2_000_000}.withDefaults(), "/nonexistent/z3")
 	if got := "dafny " + strings.Join(args, " "); got != recorded {
 		t.Errorf("got  %s\nwant %s", got, recorded)

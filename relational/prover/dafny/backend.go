@@ -29,33 +29,44 @@ func hasSidecar(goal backend.Goal) bool {
 	return has
 }
 
-// Check takes the goals that have a sidecar apart from the rest, since their options differ.
+// Check runs the goals that have a sidecar separately from the rest, since their options differ.
 func (d *Dafny) Check(ctx context.Context, goals []backend.Goal, limits backend.Limits) ([]backend.Outcome, error) {
 	outcomes := make([]backend.Outcome, len(goals))
 	for _, plain := range []bool{false, true} {
-		program, lemmas, places := NewProgram(), []string{}, []int{}
+		program := NewProgram()
+		var lemmas []string
+		var places []int // of those lemmas' goals
 		for i, goal := range goals {
 			if hasSidecar(goal) == plain {
-				lemmas, places = append(lemmas, program.Add(fmt.Sprint(i+1), goal.Title, goal.Product)), append(places, i)
+				lemmas = append(lemmas, program.Add(fmt.Sprint(i+1), goal.Title, goal.Product))
+				places = append(places, i)
 			}
 		}
-		own := Limits{PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Sandbox: limits.Sandbox, Plain: plain}
-		own.Done = func(string) { limits.Finished() }
+		own := Limits{PerGoal: limits.PerGoal, Jobs: limits.Jobs, Out: limits.Out, Sandbox: limits.Sandbox}
+		own.Plain, own.Done = plain, func(string) { limits.Finished() }
 		verified, err := d.Verify(ctx, program.Decls, lemmas, own)
 		if err != nil {
 			return outcomes, err
 		}
 		for k, i := range places {
-			v := verified[lemmas[k]]
-			outcomes[i] = backend.Outcome{Proved: v.Proved, Why: v.Why, TimedOut: v.TimedOut, Malformed: v.Malformed, Seconds: v.Seconds}
-			if v.Proved {
-				outcomes[i].Provers = []result.Prover{{Name: "dafny", Version: d.Version, Options: d.Options(own)}}
-			} else if hasSidecar(goals[i]) {
-				outcomes[i] = blameSidecar(outcomes[i], v.Failed, goals[i].Product.Sidecars["dfy"])
-			}
+			outcomes[i] = d.outcomeOf(goals[i], verified[lemmas[k]], own)
 		}
 	}
 	return outcomes, nil
+}
+
+// outcomeOf turns the answer for a goal's lemma into that for the goal.
+func (d *Dafny) outcomeOf(goal backend.Goal, lemma Outcome, limits Limits) backend.Outcome {
+	outcome := backend.Outcome{
+		Proved: lemma.Proved, Why: lemma.Why, Seconds: lemma.Seconds,
+		TimedOut: lemma.TimedOut, Malformed: lemma.Malformed,
+	}
+	if lemma.Proved {
+		outcome.Provers = []result.Prover{{Name: "dafny", Version: d.Version, Options: d.Options(limits)}}
+	} else if hasSidecar(goal) {
+		outcome = blameSidecar(outcome, lemma.Failed, goal.Product.Sidecars["dfy"])
+	}
+	return outcome
 }
 
 var sidecarName = regexp.MustCompile(`\b` + SidecarPrefix + `[0-9a-f]+_`)

@@ -90,7 +90,8 @@ func Find(ctx context.Context, executable string) (*Dafny, error) {
 // At returns the Dafny at an absolute path, given its version or any text that has it.
 func At(path, version string) (d *Dafny, err error) {
 	d = &Dafny{Executable: path}
-	if d.Version, d.dialect, err = identify(version); err != nil {
+	d.Version, d.dialect, err = identify(version)
+	if err != nil {
 		return nil, unusable(fmt.Errorf("cannot use %s: %w", path, err), Remedy)
 	}
 	return d, nil

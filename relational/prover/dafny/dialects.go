@@ -31,7 +31,8 @@ func (dafny2) options(limits Limits) []string {
 		"/nologo", "/compile:0", "/noCheating:1", arithmetic,
 		"/noinfer",                  // there are no loops to infer invariants for
 		"/z3opt:smt.arith.solver=2", // as Dafny 4 has it; the newer solver can search without end among quotients
-		"/proverOpt:O:smt.ARITH.RANDOM_INITIAL_VALUE=false", // as Dafny 4 has it; from a random start, so can this one
+		// As Dafny 4 has it. From a random start, the older solver can search without end too.
+		"/proverOpt:O:smt.ARITH.RANDOM_INITIAL_VALUE=false",
 		"/errorLimit:1", // each further error costs another query, with the whole budget
 		"/rlimit:" + strconv.Itoa(limits.Resources),
 	}
@@ -77,7 +78,8 @@ func (dafny2) checks(log []byte) ([]check, error) {
 	var checks []check
 	for _, m := range parsed.Methods {
 		seconds, _ := strconv.ParseFloat(m.Conclusion.Duration, 64)
-		checks = append(checks, check{demangle(m.Name), strings.HasPrefix(m.Name, "Impl$$"), m.Conclusion.Outcome, seconds})
+		isBody := strings.HasPrefix(m.Name, "Impl$$")
+		checks = append(checks, check{demangle(m.Name), isBody, m.Conclusion.Outcome, seconds})
 	}
 	return checks, nil
 }
@@ -86,12 +88,16 @@ func (dafny2) checks(log []byte) ([]check, error) {
 type dafny4 struct{}
 
 func (dafny4) options(limits Limits) []string {
-	return []string{"verify", "--function-syntax", "3", "--allow-warnings", "--resource-limit", strconv.Itoa(limits.Resources)}
+	resources := strconv.Itoa(limits.Resources)
+	return []string{"verify", "--function-syntax", "3", "--allow-warnings", "--resource-limit", resources}
 }
 
 func (d dafny4) arguments(limits Limits, z3 string) []string {
 	args := d.options(limits)
-	args = slices.Insert(args, len(args)-2, "--show-snippets=false", "--progress", "Symbol", "--log-format", "json;LogFileName="+d.logFile())
+	reporting := []string{
+		"--show-snippets=false", "--progress", "Symbol", "--log-format", "json;LogFileName=" + d.logFile(),
+	}
+	args = slices.Insert(args, len(args)-2, reporting...)
 	args = append(args, "--verification-time-limit", limits.seconds())
 	if z3 != "" {
 		args = append(args, "--solver-path", z3)
@@ -127,7 +133,8 @@ func (dafny4) checks(log []byte) ([]check, error) {
 	var checks []check
 	for _, r := range parsed.VerificationResults {
 		name, part, _ := strings.Cut(r.Name, " ")
-		c := check{name: name[strings.IndexByte(name, '.')+1:], body: part == "(correctness)", outcome: strings.ToLower(r.Outcome)}
+		name = name[strings.IndexByte(name, '.')+1:]
+		c := check{name: name, body: part == "(correctness)", outcome: strings.ToLower(r.Outcome)}
 		for _, batch := range r.VCResults {
 			if clock, err := time.Parse(time.TimeOnly, batch.RunTime); err == nil {
 				c.seconds += clock.Sub(clock.Truncate(24 * time.Hour)).Seconds()

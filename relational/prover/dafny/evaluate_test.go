@@ -13,9 +13,11 @@ import (
 	"asbefore/relational/prover/backend/backendtest"
 )
 
-var samples = flag.String("samples", "^(quotients|collatz)$", "the samples that Dafny evaluates; `make test-dafny` takes all")
+var samples = flag.String("samples", "^(quotients|collatz)$",
+	"the samples that Dafny evaluates; `make test-dafny` takes all")
 
-// sameItems returns the claims that a text is a constant, from its innermost items out, since Dafny compares only those that are named.
+// sameItems returns the claims that a text is a constant, from its innermost items out, since Dafny compares only those
+// that are named.
 func sameItems(s side, text string, value *term.Term) (claims []string) {
 	switch {
 	case value.Op == term.OpBox && value.Tag.Payload() == term.SeqSort:
@@ -40,28 +42,35 @@ func guide(s side, t *term.Term, known term.Subst) (value *term.Term, lines []st
 			continue
 		}
 		inner, before := guide(s, arg, known)
-		if values, lines = append(values, inner), append(lines, before...); inner != nil {
+		values, lines = append(values, inner), append(lines, before...)
+		if inner != nil {
 			names[arg] = s.expression(inner)
 		}
 	}
 	switch {
 	case value == nil || slices.Contains(values, nil):
 	case t.Op == term.OpMul:
-		lines = append(lines, "assert "+s.text(t, names, false)+" == "+s.expression(value)+" by { reveal Mul"+definition+"(); }")
+		proof := " by { reveal Mul" + definedSuffix + "(); }"
+		lines = append(lines, "assert "+s.text(t, names, false)+" == "+s.expression(value)+proof)
 	case t.Op == term.OpCall && t.Name == "FloorDiv": // its text has Dafny's own division
-		lines = append(lines, "reveal FloorDiv"+definition+"();")
+		lines = append(lines, "reveal FloorDiv"+definedSuffix+"();")
 	case t.Op == term.OpCall:
 		f := t.Func
-		s.add("Py", "Unfold"+f.Name, fmt.Sprintf("lemma {:induction false} Unfold%[1]s(%s)\n  ensures %[1]s(%[3]s) == %s\n{ reveal %[1]s%[5]s(); }",
-			f.Name, parameters(f.Params), arguments(f.Params), s.expression(f.Body), definition))
+		const unfold = "lemma {:induction false} Unfold%[1]s(%s)\n" +
+			"  ensures %[1]s(%[3]s) == %s\n{ reveal %[1]s%[5]s(); }"
+		s.add("Py", "Unfold"+f.Name, fmt.Sprintf(unfold,
+			f.Name, parameters(f.Params), arguments(f.Params), s.expression(f.Body), definedSuffix))
 		_, inner := guide(s, f.Body, term.Bind(f.Params, values))
-		lines = append(append(lines, inner...), "Unfold"+s.text(t, names, false)+";", "assert "+s.text(t, names, false)+" == "+s.expression(value)+";")
+		lines = append(append(lines, inner...),
+			"Unfold"+s.text(t, names, false)+";",
+			"assert "+s.text(t, names, false)+" == "+s.expression(value)+";")
 	case t.Op == term.OpSlice || t.Op == term.OpConcat:
 		lines = append(lines, "assert "+s.text(t, names, false)+" == "+s.expression(value)+";")
 	case t.Op == term.OpEq && value == term.False && values[0].Sort == term.SeqSort:
 		for i := range min(len(values[0].Args), len(values[1].Args)) {
 			if values[0].Args[i] != values[1].Args[i] {
-				lines = append(lines, fmt.Sprintf("assert At(%s, %d) != At(%s, %[2]d);", names[t.Args[0]], i, names[t.Args[1]]))
+				lines = append(lines,
+					fmt.Sprintf("assert At(%s, %d) != At(%s, %[2]d);", names[t.Args[0]], i, names[t.Args[1]]))
 			}
 		}
 	}
@@ -74,14 +83,17 @@ func addEvaluation(s side, name string, runs ...backendtest.Run) string {
 	for r, run := range runs {
 		var given []string
 		for _, input := range run.Inputs {
-			if given = append(given, "world"); input != nil {
+			given = append(given, "world")
+			if input != nil {
 				given[len(given)-1] = s.expression(input)
 			}
 		}
 		state := s.label(s.machine.Entry())
 		for i, next := range run.States[1:] {
 			from, before := run.States[i], state
-			known := term.Bind(slices.Concat(s.machine.Func.Inputs, from.Point.Vars), slices.Concat(run.Inputs, from.Values))
+			known := term.Bind(
+				slices.Concat(s.machine.Func.Inputs, from.Point.Vars),
+				slices.Concat(run.Inputs, from.Values))
 			for _, t := range from.Point.Terms() {
 				_, more := guide(s, t, known)
 				for _, line := range more {
@@ -91,15 +103,19 @@ func addEvaluation(s side, name string, runs ...backendtest.Run) string {
 				}
 			}
 			state = fmt.Sprintf("s%d_%d", r, i)
-			lines = append(lines, fmt.Sprintf("var %s := %s(%s, %s);", state, s.qualified("Step"), strings.Join(given, ", "), before), "assert "+s.isAt(next.Point, state)+";")
+			lines = append(lines,
+				fmt.Sprintf("var %s := %s(%s, %s);", state, s.qualified("Step"), strings.Join(given, ", "), before),
+				"assert "+s.isAt(next.Point, state)+";")
 			for k, binding := range s.unpack(next.Point, state) {
 				if _, field, _ := strings.Cut(strings.TrimSuffix(binding, ";"), " := "); next.Values[k] != nil {
-					lines = append(lines, "assert "+strings.Join(sameItems(s, field, next.Values[k]), ";\n  assert ")+";")
+					claims := sameItems(s, field, next.Values[k])
+					lines = append(lines, "assert "+strings.Join(claims, ";\n  assert ")+";")
 				}
 			}
 		}
 	}
-	s.add("Product", name, fmt.Sprintf("lemma %s(world: World)\n  ensures true\n{\n  %s\n}", name, strings.Join(lines, "\n  ")))
+	s.add("Product", name,
+		fmt.Sprintf("lemma %s(world: World)\n  ensures true\n{\n  %s\n}", name, strings.Join(lines, "\n  ")))
 	return name
 }
 

@@ -78,7 +78,8 @@ func newProbe(goal *decl) *decl {
 		return nil
 	}
 	first := header.firstOf(name, clauseWords...)
-	probe := slices.Concat(tokens{"lemma", "{:", "induction", "false", "}", goal.Name + probeSuffix}, header[name+1:first])
+	probeName := goal.Name + probeSuffix
+	probe := slices.Concat(tokens{"lemma", "{:", "induction", "false", "}", probeName}, header[name+1:first])
 	for i := first; i < len(header); {
 		next := header.firstOf(i+1, clauseWords...)
 		if header[i] == "requires" {
@@ -88,5 +89,8 @@ func newProbe(goal *decl) *decl {
 	}
 	probe = append(probe, "ensures", "false", "{", "}")
 	text := "// Must fail: if it verifies, nothing meets the preconditions above.\n" + strings.Join(probe, " ")
-	return &decl{Decl: Decl{Module: goal.Module, Name: goal.Name + probeSuffix, Text: text}, position: goal.position, tokens: probe, uses: goal.uses}
+	return &decl{
+		Decl:     Decl{Module: goal.Module, Name: probeName, Text: text},
+		position: goal.position, tokens: probe, uses: goal.uses,
+	}
 }

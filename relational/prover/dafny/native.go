@@ -11,8 +11,10 @@ import (
 
 // busiest are the libraries of Debian's Dafny that Mono spends longest compiling at each start.
 var busiest = []string{
-	"dafny/Dafny.exe", "dafny/DafnyPipeline.dll", "boogie/BoogieBasetypes.dll", "boogie/BoogieConcurrency.dll", "boogie/BoogieCore.dll",
-	"boogie/BoogieExecutionEngine.dll", "boogie/BoogieGraph.dll", "boogie/BoogieVCExpr.dll", "boogie/BoogieVCGeneration.dll", "boogie/Provers.SMTLib.dll",
+	"dafny/Dafny.exe", "dafny/DafnyPipeline.dll",
+	"boogie/BoogieBasetypes.dll", "boogie/BoogieConcurrency.dll", "boogie/BoogieCore.dll",
+	"boogie/BoogieExecutionEngine.dll", "boogie/BoogieGraph.dll", "boogie/BoogieVCExpr.dll",
+	"boogie/BoogieVCGeneration.dll", "boogie/Provers.SMTLib.dll",
 }
 
 // RunsOnMono reports whether it is Dafny 2.3.
@@ -25,11 +27,13 @@ func (d *Dafny) RunsOnMono() bool {
 // Mono passes over code that was compiled from another version of a library.
 func (d *Dafny) CompileNative(ctx context.Context, folder string) error {
 	for _, name := range busiest {
-		cmd := proc.Command(ctx, "mono", "--aot=outfile="+filepath.Base(name)+".so", filepath.Join(filepath.Dir(d.Executable), "../lib", name))
+		library := filepath.Join(filepath.Dir(d.Executable), "../lib", name)
+		cmd := proc.Command(ctx, "mono", "--aot=outfile="+filepath.Base(name)+".so", library)
 		cmd.Dir = folder
 		if said, err := cmd.CombinedOutput(); err != nil {
 			lines := strings.Split(strings.TrimSpace(string(said)), "\n")
-			return fmt.Errorf("mono cannot compile %s (%w: %s); it needs Debian's Dafny and `apt-get install binutils`", name, err, lines[len(lines)-1])
+			const remedy = "it needs Debian's Dafny and `apt-get install binutils`"
+			return fmt.Errorf("mono cannot compile %s (%w: %s); %s", name, err, lines[len(lines)-1], remedy)
 		}
 	}
 	return nil

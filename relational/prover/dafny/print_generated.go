@@ -19,9 +19,12 @@ func (p *Program) define(f *term.Function) {
 	p.defined[f.Name] = true
 	defer func(outer *term.Function) { p.defining = outer }(p.defining)
 	p.defining = f
-	head, call, body := f.Name+"("+parameters(f.Params)+")", f.Name+"("+arguments(f.Params)+")", p.guarded(f.Body)
-	p.add("Py", f.Name, fmt.Sprintf("function {:opaque} %s: %s\n  decreases %s\n{\n  %s\n}", head, sorts[f.Sort], p.expression(f.Decreases), body))
-	p.add("Py", "Unfold"+f.Name, fmt.Sprintf("lemma {:induction false} Unfold%s\n  ensures %s == %s\n{ reveal %s(); }", head, call, body, f.Name))
+	head, call := f.Name+"("+parameters(f.Params)+")", f.Name+"("+arguments(f.Params)+")"
+	body := p.guarded(f.Body)
+	const function = "function {:opaque} %s: %s\n  decreases %s\n{\n  %s\n}"
+	p.add("Py", f.Name, fmt.Sprintf(function, head, sorts[f.Sort], p.expression(f.Decreases), body))
+	const lemma = "lemma {:induction false} Unfold%s\n  ensures %s == %s\n{ reveal %s(); }"
+	p.add("Py", "Unfold"+f.Name, fmt.Sprintf(lemma, head, call, body, f.Name))
 }
 
 // rely returns a statement that makes a proof rest on a function's termination, and tells the solver nothing.
@@ -35,7 +38,8 @@ func (p *Program) guarded(t *term.Term) string {
 	if t.Op != term.OpIte || !t.Calls(func(f *term.Function) bool { return f.Generated }) {
 		return p.expression(t)
 	}
-	return fmt.Sprintf("(if %s then %s\n  else %s)", p.expression(t.Args[0]), p.guarded(t.Args[1]), p.guarded(t.Args[2]))
+	cond, then, otherwise := p.expression(t.Args[0]), p.guarded(t.Args[1]), p.guarded(t.Args[2])
+	return fmt.Sprintf("(if %s then %s\n  else %s)", cond, then, otherwise)
 }
 
 // identity returns a statement that justifies a rewrite.
@@ -48,7 +52,8 @@ func (p *Program) identity(bindings []string, rewrite product.Rewrite) string {
 	for _, name := range restsOn(operation) {
 		proof += "reveal " + name + "(); "
 	}
-	_, unknowns := above(rewrite.Args, func(t *term.Term) bool { return !t.IsConst() && !slices.Contains(through, t.Op) })
+	isUnknown := func(t *term.Term) bool { return !t.IsConst() && !slices.Contains(through, t.Op) }
+	_, unknowns := above(rewrite.Args, isUnknown)
 	terms := append([]*term.Term{operation.With(rewrite.Args)}, rewrite.Args...)
 	return p.generalise(bindings, terms, unknowns, proof, func(texts []string) string {
 		args := map[*term.Term]string{}
@@ -72,15 +77,19 @@ func (p *Program) arithmetic(bindings []string, fact *term.Term) string {
 	return p.generalise(bindings, []*term.Term{fact}, unknowns, "", func(texts []string) string { return texts[0] })
 }
 
-// generalise declares a lemma about some terms, for any ints in place of their unknown parts, and returns a statement that calls it on those parts.
-func (p *Program) generalise(bindings []string, terms, unknowns []*term.Term, proof string, claim func(texts []string) string) string {
+// generalise declares a lemma about some terms, for any ints in place of their unknown parts, and returns a statement
+// that calls it on those parts.
+func (p *Program) generalise(
+	bindings []string, terms, unknowns []*term.Term, proof string, claim func(texts []string) string,
+) string {
 	given, params := map[*term.Term]string{}, make([]string, len(unknowns))
 	for i, t := range unknowns {
 		given[t] = fmt.Sprint("x", i)
 		params[i] = given[t] + ": int"
 	}
 	lets, texts := p.lets(layout{given: given}, terms...)
-	text := fmt.Sprintf("(%s)\n  ensures %s\n{ %s}", strings.Join(params, ", "), strings.Join(append(lets, claim(texts)), " "), proof)
+	ensures := strings.Join(append(lets, claim(texts)), " ")
+	text := fmt.Sprintf("(%s)\n  ensures %s\n{ %s}", strings.Join(params, ", "), ensures, proof)
 	name := fmt.Sprintf("Identity_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "lemma {:induction false} "+name+text)
 	return p.instance(bindings, name, unknowns)
@@ -92,12 +101,13 @@ func restsOn(operation *term.Term) (names []string) {
 		t := queue[0]
 		name := cmp.Or(t.Name, "Mul")
 		if t.Op != term.OpCall || !t.Func.Generated {
-			name += definition
+			name += definedSuffix
 		}
 		if t.Op != term.OpMul && (t.Op != term.OpCall || t.Func.Body == nil) || slices.Contains(names, name) {
 			continue
 		}
-		if names = append(names, name); t.Op == term.OpCall {
+		names = append(names, name)
+		if t.Op == term.OpCall {
 			queue = append(queue, term.Subterms(t.Func.Body)...)
 		}
 	}
@@ -109,6 +119,7 @@ func (p *Program) instance(bindings []string, lemma string, args []*term.Term) s
 	lets, texts := p.lets(layout{}, args...)
 	call := fmt.Sprintf("%s(%s);", lemma, strings.Join(texts, ", "))
 	uses := strings.Join(append(lets, call), " ")
+	// Of the bindings, each "var NAME: ...", keep those whose name occurs. One too many does no harm.
 	bindings = slices.DeleteFunc(slices.Clone(bindings), func(binding string) bool {
 		return !strings.Contains(uses, strings.TrimSuffix(strings.Fields(binding)[1], ":"))
 	})

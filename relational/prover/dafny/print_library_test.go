@@ -32,7 +32,9 @@ func TestDafnyProvesTheLibrary(t *testing.T) {
 
 func TestUsersTextStaysInItsComment(t *testing.T) {
 	for _, text := range []string{"a\nassume false;", "a\rlemma L()", "a\u2028b", "a\x00b"} {
-		if got := comment(text); !strings.HasPrefix(got, "// a\\") || strings.ContainsFunc(got, func(r rune) bool { return r < ' ' || r > '~' }) {
+		got := comment(text)
+		isUnprintable := func(r rune) bool { return r < ' ' || r > '~' }
+		if !strings.HasPrefix(got, "// a\\") || strings.ContainsFunc(got, isUnprintable) {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

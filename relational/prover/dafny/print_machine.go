@@ -30,9 +30,12 @@ const mostBranches = 6
 // isChecked reports whether Dafny proves something of the term where a function's body has it:
 // that a call reads no more than its caller, or that a divisor is not 0.
 func isChecked(t *term.Term) bool {
-	return t.Symbol() != "" || t.Op == term.OpObject && t.Sort == term.WorldSort || slices.Contains([]term.Op{
-		term.OpCall, term.OpMul, term.OpDiv, term.OpMod, term.OpUnbox, term.OpAt, term.OpSlice, term.OpUpdate, term.OpGet, term.OpForall,
-	}, t.Op)
+	switch t.Op {
+	case term.OpCall, term.OpMul, term.OpDiv, term.OpMod, term.OpUnbox,
+		term.OpAt, term.OpSlice, term.OpUpdate, term.OpGet, term.OpForall:
+		return true
+	}
+	return t.Symbol() != "" || t.Op == term.OpObject && t.Sort == term.WorldSort
 }
 
 // addStep prints what happens from a point as a function. Wrap turns an Outcome into its result.
@@ -41,10 +44,12 @@ func isChecked(t *term.Term) bool {
 // So such a step is two functions: one makes the calls and has no branch, and one chooses and makes no call.
 func (s side) addStep(name, title string, point *ir.Point, result, wrap string) {
 	declare := func(name, title, params string, lines []string) {
-		s.add(s.module, name, fmt.Sprintf("%s\nfunction %s(%s): %s\n{\n  %s\n}", comment(title), name, params, result, strings.Join(lines, "\n  ")))
+		const function = "%s\nfunction %s(%s): %s\n{\n  %s\n}"
+		s.add(s.module, name, fmt.Sprintf(function, comment(title), name, params, result, strings.Join(lines, "\n  ")))
 	}
 	params := parameters(slices.Concat(s.machine.Func.Inputs, point.Vars))
-	branches := slices.DeleteFunc(term.Subterms(point.Terms()...), func(t *term.Term) bool { return t.Op != term.OpIte && t.Op != term.OpAnd })
+	isStraight := func(t *term.Term) bool { return t.Op != term.OpIte && t.Op != term.OpAnd }
+	branches := slices.DeleteFunc(term.Subterms(point.Terms()...), isStraight)
 	if len(branches) <= mostBranches {
 		declare(name, title, params, s.choices(point, wrap, nil))
 		return
@@ -104,13 +109,17 @@ func (s side) addMachine() {
 		body += fmt.Sprintf("if s.%s? then %s(%s) else\n  ", s.label(point), name, strings.Join(passed, ", "))
 	}
 	fill := strings.NewReplacer("$T", s.tag, "$INPUTS", inputs, "$GIVEN", given).Replace
-	s.add(s.module, "State"+s.tag, fmt.Sprintf("%s\ndatatype State%s =\n  %s", comment(s.machine.Func.Name), s.tag, strings.Join(states, "\n  | ")))
+	constructors := strings.Join(states, "\n  | ")
+	s.add(s.module, "State"+s.tag,
+		fmt.Sprintf("%s\ndatatype State%s =\n  %s", comment(s.machine.Func.Name), s.tag, constructors))
 	s.add(s.module, "Step"+s.tag, fill("function Step$T($INPUTS, s: State$T): State$T\n{\n  ")+body+"s\n}")
+	const run = "if s.Done$T? then s.outcome else if fuel == 0 then Running " +
+		"else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s))"
 	s.add(s.module, "Run"+s.tag, fill(`function {:opaque} Run$T(fuel: nat, $INPUTS, s: State$T): Outcome
   decreases fuel
-{ if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s)) }`))
+{ `+run+` }`))
 	s.add(s.module, "Unfold"+s.tag, fill(`lemma {:induction false} Unfold$T(fuel: nat, $INPUTS, s: State$T)
-  ensures Run$T(fuel, $GIVEN, s) == if s.Done$T? then s.outcome else if fuel == 0 then Running else Run$T(fuel - 1, $GIVEN, Step$T($GIVEN, s))
+  ensures Run$T(fuel, $GIVEN, s) == `+run+`
 { reveal Run$T(); }`))
 }
 
@@ -131,5 +140,6 @@ func (s side) isAt(point *ir.Point, state string) string {
 	if !point.IsEnd() {
 		return state + "." + s.label(point) + "?"
 	}
-	return fmt.Sprintf("%[1]s.Done%[2]s? && %[1]s.outcome.Finished? && %[1]s.outcome.raises == %[3]t", state, s.tag, point == s.machine.Raise())
+	const hasEnded = "%[1]s.Done%[2]s? && %[1]s.outcome.Finished? && %[1]s.outcome.raises == %[3]t"
+	return fmt.Sprintf(hasEnded, state, s.tag, point == s.machine.Raise())
 }

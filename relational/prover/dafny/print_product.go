@@ -13,7 +13,9 @@ import (
 func (p *Program) Add(tag, title string, proof *product.Product) string {
 	old := side{Program: p, module: "Old", tag: "Old" + tag, machine: proof.Old}
 	next := side{Program: p, module: "New", tag: "New" + tag, machine: proof.New}
-	lemmas := &lemmaPrinter{Program: p, tag: tag, title: title, proof: proof, old: old, next: next, inputs: proof.Old.Func.Inputs}
+	lemmas := &lemmaPrinter{
+		Program: p, tag: tag, title: title, proof: proof, old: old, next: next, inputs: proof.Old.Func.Inputs,
+	}
 	lemmas.first = p.addSidecar(proof)
 	if len(proof.Old.Loops())+len(proof.New.Loops()) == 0 {
 		old.addCall()
@@ -47,7 +49,7 @@ func (p *lemmaPrinter) name(node *product.Node) string {
 
 // help returns the statements that prepare the solver for a node's moves.
 func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
-	statements := facts(node.Lemmas)
+	statements := lemmaStatements(node.Lemmas)
 	for _, use := range node.Uses {
 		statements = append(statements, p.use(bindings, use))
 	}
@@ -70,19 +72,25 @@ func (p *lemmaPrinter) help(node *product.Node, bindings []string) []string {
 	}
 	if len(node.Hints) > 0 {
 		lets, texts := p.lets(layout{}, node.Hints...)
-		statements = append(statements, fmt.Sprintf("assert %s\n    Consider(%s);", strings.Join(slices.Concat(bindings, lets), "\n    "), strings.Join(texts, ") && Consider(")))
+		bound := strings.Join(slices.Concat(bindings, lets), "\n    ")
+		hints := strings.Join(texts, ") && Consider(")
+		statements = append(statements, fmt.Sprintf("assert %s\n    Consider(%s);", bound, hints))
 	}
 	return statements
 }
 
+// addStraight prints the claim for two machines without loops, whose calls are plain functions.
 func (p *lemmaPrinter) addStraight() string {
 	node, given := p.proof.Nodes[0], arguments(p.inputs)
-	p.add("Product", p.name(node), fmt.Sprintf("%s\nlemma %s(%s)\n  ensures Agree(%s(%s), %s(%s))\n{\n  %s\n}", comment(p.title), p.name(node),
-		parameters(p.inputs), p.old.qualified("Call"), given, p.next.qualified("Call"), given, strings.Join(p.help(node, nil), "\n  ")))
+	body := strings.Join(p.help(node, nil), "\n  ")
+	p.add("Product", p.name(node), fmt.Sprintf("%s\nlemma %s(%s)\n  ensures Agree(%s(%s), %s(%s))\n{\n  %s\n}",
+		comment(p.title), p.name(node), parameters(p.inputs),
+		p.old.qualified("Call"), given, p.next.qualified("Call"), given, body))
 	return p.name(node)
 }
 
-// addNode prints the claim that from a node on, whenever Old finishes within its fuel, New does the same in some number of steps.
+// addNode prints the claim that from a node on, whenever Old finishes within its fuel, New does the same in some number
+// of steps.
 func (p *lemmaPrinter) addNode(node *product.Node) {
 	given := arguments(p.inputs)
 	bindings := slices.Concat(p.old.unpack(node.Old, "a0"), p.next.unpack(node.New, "b0"))
@@ -93,13 +101,15 @@ func (p *lemmaPrinter) addNode(node *product.Node) {
 		return "(" + strings.Join(append(slices.Clone(bindings), p.expression(t)), " ") + ")"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\nlemma {:induction false} %s(fuel: nat, %s, a0: %s, b0: %s) returns (steps: nat)\n  requires %s && %s\n",
-		comment(fmt.Sprintf("%s: from line %d and line %d", p.title, node.Old.Pos.Line, node.New.Pos.Line)), p.name(node), parameters(p.inputs),
-		p.old.qualified("State"), p.next.qualified("State"), p.old.isAt(node.Old, "a0"), p.next.isAt(node.New, "b0"))
+	title := fmt.Sprintf("%s: from line %d and line %d", p.title, node.Old.Pos.Line, node.New.Pos.Line)
+	fmt.Fprintf(&text, "%s\nlemma {:induction false} %s(fuel: nat, %s, a0: %s, b0: %s) returns (steps: nat)\n",
+		comment(title), p.name(node), parameters(p.inputs), p.old.qualified("State"), p.next.qualified("State"))
+	fmt.Fprintf(&text, "  requires %s && %s\n", p.old.isAt(node.Old, "a0"), p.next.isAt(node.New, "b0"))
 	if len(node.Invariant) > 0 {
 		fmt.Fprintf(&text, "  requires %s\n", within(term.And(node.Invariant...)))
 	}
-	fmt.Fprintf(&text, "  ensures Agree(%s(fuel, %s, a0), %s(steps, %s, b0))\n  decreases fuel", p.old.qualified("Run"), given, p.next.qualified("Run"), given)
+	fmt.Fprintf(&text, "  ensures Agree(%s(fuel, %s, a0), %s(steps, %s, b0))\n  decreases fuel",
+		p.old.qualified("Run"), given, p.next.qualified("Run"), given)
 	for _, part := range node.Measure {
 		text.WriteString(", " + within(part))
 	}
@@ -134,11 +144,14 @@ func (p *lemmaPrinter) move(move *product.Move, i, j int) (lines []string) {
 		case branch.Move != nil:
 			inside = p.move(branch.Move, i, j)
 		case branch.Node != nil:
-			inside = append([]string{fmt.Sprintf("var rest := %s(fuel - %d, %s, a%d, b%d);", p.name(branch.Node), i, given, i, j)}, conclude("rest")...)
+			induction := fmt.Sprintf("var rest := %s(fuel - %d, %s, a%d, b%d);", p.name(branch.Node), i, given, i, j)
+			inside = append([]string{induction}, conclude("rest")...)
 		default:
 			continue
 		}
-		lines = append(lines, fmt.Sprintf("if %s && %s {", p.old.isAt(branch.Old, fmt.Sprint("a", i)), p.next.isAt(branch.New, fmt.Sprint("b", j))))
+		oldIsThere := p.old.isAt(branch.Old, fmt.Sprint("a", i))
+		newIsThere := p.next.isAt(branch.New, fmt.Sprint("b", j))
+		lines = append(lines, fmt.Sprintf("if %s && %s {", oldIsThere, newIsThere))
 		for _, line := range append(inside, "return;") {
 			lines = append(lines, "  "+line)
 		}

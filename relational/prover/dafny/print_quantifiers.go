@@ -12,12 +12,14 @@ import (
 // Dafny takes each copy of a quantifier for a new one, and must then derive one from another.
 // So a quantifier becomes a predicate of its operands, and its copies are plainly equal.
 
-// isNamed reports whether a term is printed as such a predicate. One that calls the function being defined is not, since the recursion would be mutual.
+// isNamed reports whether a term is printed as such a predicate. One that calls the function being defined is not,
+// since the recursion would be mutual.
 func (p *Program) isNamed(t *term.Term) bool {
 	return t.Op == term.OpForall && !t.Calls(func(f *term.Function) bool { return f == p.defining })
 }
 
-// operands returns what the text of a term is made from. For a named quantifier, those are its largest parts that it does not bind.
+// operands returns what the text of a term is made from. For a named quantifier, those are its largest parts that it
+// does not bind.
 func (p *Program) operands(t *term.Term) []*term.Term {
 	if !p.isNamed(t) {
 		return t.Args
@@ -45,7 +47,8 @@ func (p *Program) named(q *term.Term) string {
 	for _, t := range parts {
 		names[t] = p.text(t, names, true)
 	}
-	text := fmt.Sprintf("(%s)\n{ forall %s {:trigger %s} ::\n  %s }", params, binders, triggerOf(trigger, names), strings.Join(append(lets, texts[0]), "\n  "))
+	text := fmt.Sprintf("(%s)\n{ forall %s {:trigger %s} ::\n  %s }",
+		params, binders, triggerOf(trigger, names), strings.Join(append(lets, texts[0]), "\n  "))
 	name := fmt.Sprintf("Every_%.6x", sha256.Sum256([]byte(text)))
 	p.add("Py", name, "predicate "+name+text)
 	return name
@@ -76,7 +79,8 @@ func quantifier(q *term.Term, names map[*term.Term]string) string {
 func triggerOf(trigger []*term.Term, names map[*term.Term]string) string {
 	parts := make([]string, len(trigger))
 	for i, part := range trigger {
-		if parts[i] = names[part]; part.Op == term.OpAt { // the axioms of sequences name items this way
+		parts[i] = names[part]
+		if part.Op == term.OpAt { // the axioms of sequences name items this way
 			parts[i] = names[part.Args[0]] + "[" + names[part.Args[1]] + "]"
 		}
 	}

@@ -24,7 +24,8 @@ type sidecar struct {
 // addSidecar declares all of a product's sidecar, and returns a statement that makes a proof rest on all of it.
 func (p *Program) addSidecar(proof *product.Product) (statements []string) {
 	file, given := proof.Sidecars["dfy"]
-	if p.sidecar = (sidecar{}); !given {
+	p.sidecar = sidecar{}
+	if !given {
 		return nil
 	}
 	p.addSource(sidecarSource)
@@ -68,7 +69,8 @@ func namesOf(params []string) string {
 	return strings.Join(names, ", ")
 }
 
-// use returns a statement that applies a lemma wherever its preconditions hold, or "" if the sidecar has none that fits.
+// use returns a statement that applies a lemma wherever its preconditions hold, or "" if the sidecar has none that
+// fits.
 func (p *Program) use(bindings []string, use product.Use) string {
 	d, types, ok := p.sidecar.find(use.Lemma, "lemma", len(use.Args))
 	if !ok {
@@ -82,10 +84,12 @@ func (p *Program) use(bindings []string, use product.Use) string {
 	p.add("Py", "Total"+d.Name, fmt.Sprintf("lemma {:induction false} Total%s(%s)\n  ensures %s ==> %s\n{ %s }",
 		d.Name, strings.Join(d.Params, ", "), conjoin(d.Requires), conjoin(d.Ensures), apply))
 	lets, texts := p.lets(layout{}, use.Args...)
-	return fmt.Sprintf("{ %s Total%s(%s); }", strings.Join(slices.Concat(bindings, lets), " "), d.Name, p.converted(types, texts))
+	bound := strings.Join(slices.Concat(bindings, lets), " ")
+	return fmt.Sprintf("{ %s Total%s(%s); }", bound, d.Name, p.converted(types, texts))
 }
 
-// addBridge declares that a lemma's statement holds as the search read it, with the library's functions for Dafny's operators.
+// addBridge declares that a lemma's statement holds as the search read it, with the library's functions for Dafny's
+// operators.
 func (p *Program) addBridge(d Declaration, statement *library.Statement, apply string) {
 	var lines []string
 	for i, param := range d.Params {
@@ -94,21 +98,26 @@ func (p *Program) addBridge(d Declaration, statement *library.Statement, apply s
 	for _, link := range []struct{ lemma, function, claim string }{
 		{"ProductIsPythons", "Mul", "Mul(a, b) == a * b"},
 		{"PowerIsPythons", "Pow", "b >= 0 ==> PyPow(a, b) == Pow(a, b)"},
-		{"DivisionIsPythons", "FloorDiv", "b != 0 ==> PyFloorDiv(a, b) == FloorDiv(a, b) && PyMod(a, b) == a - Mul(FloorDiv(a, b), b)"},
+		{"DivisionIsPythons", "FloorDiv",
+			"b != 0 ==> PyFloorDiv(a, b) == FloorDiv(a, b) && PyMod(a, b) == a - Mul(FloorDiv(a, b), b)"},
 	} {
 		triggers := "{:trigger " + link.function + "(a, b)}"
 		if link.function == "FloorDiv" {
 			triggers += " {:trigger PyFloorDiv(a, b)} {:trigger PyMod(a, b)}"
 		}
-		if strings.Contains(p.expression(statement.Fact)+statement.Fact.String(), link.function) || link.function == "Mul" {
-			lines = append(lines, fmt.Sprintf("forall a: int, b: int %s\n    ensures %s\n  { %s(a, b); }", triggers, link.claim, link.lemma))
+		// A lemma that is not needed does no harm. A sharper test would change what saved bundles must hold.
+		mayBeCalled := strings.Contains(p.expression(statement.Fact)+statement.Fact.String(), link.function)
+		if mayBeCalled || link.function == "Mul" {
+			const forall = "forall a: int, b: int %s\n    ensures %s\n  { %s(a, b); }"
+			lines = append(lines, fmt.Sprintf(forall, triggers, link.claim, link.lemma))
 		}
 	}
 	p.add("Py", "Bridge"+d.Name, fmt.Sprintf("lemma {:induction false} Bridge%s(%s)\n  ensures %s\n{\n  %s\n  %s\n}",
 		d.Name, parameters(statement.Params), p.expression(statement.Fact), strings.Join(lines, "\n  "), apply))
 }
 
-// ghost declares a sidecar's predicate as one of values, and returns its name. It is false where its types or preconditions fail.
+// ghost declares a sidecar's predicate as one of values, and returns its name. It is false where its types or
+// preconditions fail.
 // One that the sidecar lacks stays undeclared, so that Dafny rejects the product.
 func (p *Program) ghost(f *term.Function) string {
 	name := "Ghost" + p.sidecar.prefix + f.Name
@@ -119,7 +128,8 @@ func (p *Program) ghost(f *term.Function) string {
 			lets = append(lets, fmt.Sprintf("var %s := %s;", d.Params[i], p.convert(types[i], variable(param))))
 		}
 		p.add("Py", name, fmt.Sprintf("predicate %s(%s)\n{ %s && (%s\n  %s && %s(%s)) }",
-			name, parameters(f.Params), conjoin(guards), strings.Join(lets, " "), conjoin(d.Requires), d.Name, namesOf(d.Params)))
+			name, parameters(f.Params), conjoin(guards), strings.Join(lets, " "),
+			conjoin(d.Requires), d.Name, namesOf(d.Params)))
 	}
 	return name
 }
@@ -145,8 +155,9 @@ func (p *Program) convert(t Type, value string) string {
 		return "(" + p.converted(t.Args, itemsOf(value, len(t.Args))) + ")"
 	case "seq":
 		name := fmt.Sprintf("Items_%.4x", sha256.Sum256([]byte(t.String())))
-		p.add("Py", name, strings.NewReplacer("$F", name, "$T", t.String(), "$ITEM", p.convert(t.Args[0], "s[k]"), "$LAST", p.convert(t.Args[0], "s[|s| - 1]")).Replace(
-			`function {:opaque} $F(s: seq<Val>): $T
+		item, last := p.convert(t.Args[0], "s[k]"), p.convert(t.Args[0], "s[|s| - 1]")
+		fill := strings.NewReplacer("$F", name, "$T", t.String(), "$ITEM", item, "$LAST", last).Replace
+		p.add("Py", name, fill(`function {:opaque} $F(s: seq<Val>): $T
   ensures |$F(s)| == |s|
   ensures forall k: int {:trigger $F(s)[k]} {:trigger s[k]} :: 0 <= k < |s| ==> $F(s)[k] == $ITEM
 { if s == [] then [] else $F(s[..|s| - 1]) + [$LAST] }`))
@@ -179,7 +190,8 @@ func (p *Program) fits(t Type, value string) string {
 		return conjoin(tests)
 	case "seq":
 		name := fmt.Sprintf("AllFit_%.4x", sha256.Sum256([]byte(t.String())))
-		p.add("Py", name, fmt.Sprintf("predicate %s(s: seq<Val>)\n{ forall k: int {:trigger s[k]} :: 0 <= k < |s| ==> %s }", name, p.fits(t.Args[0], "s[k]")))
+		const allFit = "predicate %s(s: seq<Val>)\n{ forall k: int {:trigger s[k]} :: 0 <= k < |s| ==> %s }"
+		p.add("Py", name, fmt.Sprintf(allFit, name, p.fits(t.Args[0], "s[k]")))
 		return fmt.Sprintf("(%[1]s.Tuple? || %[1]s.Str? || %[1]s.Bytes?) && %s(ItemsOf(%[1]s))", value, name)
 	}
 	return "true"

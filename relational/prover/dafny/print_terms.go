@@ -20,7 +20,8 @@ var valuesSource string
 var sorts = [...]string{"bool", "int", "Val", "seq<Val>", "map<Val, Val>", "World"}
 
 var forms = map[term.Op]string{
-	term.OpNot: "!$0", term.OpIte: "(if $0 then $1 else $2)", term.OpEq: "($0 == $1)", term.OpNonNeg: "($0 >= 0)", term.OpMul: "Mul($0, $1)",
+	term.OpNot: "!$0", term.OpIte: "(if $0 then $1 else $2)", term.OpEq: "($0 == $1)",
+	term.OpNonNeg: "($0 >= 0)", term.OpMul: "Mul($0, $1)",
 	term.OpLen: "|$0|", term.OpAt: "At($0, $1)", term.OpSlice: "Slice($0, $1, $2)", term.OpUpdate: "Update($0, $1, $2)",
 	term.OpNoKeys: "map[]", term.OpPut: "$0[$1 := $2]", term.OpHas: "($1 in $0)", term.OpGet: "Get($0, $1)",
 }
@@ -134,19 +135,23 @@ func (p *Program) lets(how layout, roots ...*term.Term) (bindings, texts []strin
 	return bindings, texts
 }
 
-// above walks down from some roots until stop says so. It returns what it passed, arguments first, and where it stopped.
+// above walks down from some roots until stop says so. It returns what it passed, arguments first, and where it
+// stopped.
 func above(roots []*term.Term, stop func(*term.Term) bool) (passed, stops []*term.Term) {
 	return walk(roots, func(t *term.Term) []*term.Term { return t.Args }, stop)
 }
 
-func walk(roots []*term.Term, operands func(*term.Term) []*term.Term, stop func(*term.Term) bool) (passed, stops []*term.Term) {
+func walk(
+	roots []*term.Term, operands func(*term.Term) []*term.Term, stop func(*term.Term) bool,
+) (passed, stops []*term.Term) {
 	seen := map[*term.Term]bool{}
 	var visit func(*term.Term)
 	visit = func(t *term.Term) {
 		if seen[t] {
 			return
 		}
-		if seen[t] = true; stop(t) {
+		seen[t] = true
+		if stop(t) {
 			stops = append(stops, t)
 			return
 		}
@@ -239,7 +244,8 @@ func (p *Program) text(t *term.Term, names map[*term.Term]string, flat bool) str
 	return term.Fill(forms[t.Op], a)
 }
 
-// divider declares the function that divides by a constant. Behind it, equal numbers have equal quotients with no arithmetic at all.
+// divider declares the function that divides by a constant. Behind it, equal numbers have equal quotients with no
+// arithmetic at all.
 func (p *Program) divider(kind, operator string, by *big.Int) string {
 	name := kind + "_" + by.String()
 	p.add("Py", name, fmt.Sprintf("function %s(a: int): int\n{ a %s %s }", name, operator, by))
@@ -249,7 +255,8 @@ func (p *Program) divider(kind, operator string, by *big.Int) string {
 // chooser declares the function that stands for "if" at a sort.
 func (p *Program) chooser(sort term.Sort) string {
 	name := "If_" + sort.String()
-	p.add("Py", name, fmt.Sprintf("function %s(c: bool, a: %[2]s, b: %[2]s): %[2]s\n{ if c then a else b }", name, sorts[sort]))
+	const function = "function %s(c: bool, a: %[2]s, b: %[2]s): %[2]s\n{ if c then a else b }"
+	p.add("Py", name, fmt.Sprintf(function, name, sorts[sort]))
 	return name
 }
 

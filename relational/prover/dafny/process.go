@@ -25,7 +25,9 @@ const (
 )
 
 // monoSettings keep the runtime of Dafny 2.3 within its folder, and spare it most collections of garbage.
-var monoSettings = []string{"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nursery-size=64m", "MONO_THREADS_SUSPEND=preemptive"}
+var monoSettings = []string{
+	"MONO_DISABLE_SHARED_AREA=1", "MONO_GC_PARAMS=nursery-size=64m", "MONO_THREADS_SUSPEND=preemptive",
+}
 
 // run has Dafny check a program that holds some number of goals.
 func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) (transcript, error) {
@@ -45,22 +47,23 @@ func (d *Dafny) run(ctx context.Context, text string, goals int, limits Limits) 
 
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	watch := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals, timer: time.AfterFunc(startUp, stop)}
-	defer watch.timer.Stop()
+	progress := &watchdog{dialect: d.dialect, each: limits.PerGoal + grace, goals: goals}
+	progress.timer = time.AfterFunc(startUp, stop)
+	defer progress.timer.Stop()
 	helpers, located := runtimePrograms()
 	// Whatever the runtime leaves behind when it is killed goes with the folder.
 	cmd := sandbox.Prover(running, limits.Sandbox, folder, append(helpers, z3),
 		append([]string{d.Executable}, d.dialect.arguments(limits, solver)...)...)
 	cmd.Env = slices.Concat(cmd.Env, monoSettings, located, settings, d.nativeSettings(limits))
-	err = cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, watch.read)
+	err = cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, progress.read)
 	if started := cmd.Process != nil; !started && ctx.Err() == nil {
 		return transcript{}, unusable(fmt.Errorf("cannot start Dafny: %w", err), Remedy)
 	}
 
-	t := transcript{status: cmd.ProcessState.ExitCode(), output: watch.output.String(), limit: limits.PerGoal}
+	t := transcript{status: cmd.ProcessState.ExitCode(), output: progress.output.String(), limit: limits.PerGoal}
 	t.log, _ = os.ReadFile(filepath.Join(folder, d.dialect.logFile()))
 	if running.Err() != nil {
-		t.overran, t.stalled = watch.lastChance, !watch.lastChance
+		t.overran, t.stalled = progress.lastChance, !progress.lastChance
 	}
 	return t, ctx.Err()
 }
@@ -122,7 +125,8 @@ func (d *Dafny) keep(out, text string, t transcript) error {
 			return err
 		}
 	}
-	for name, content := range map[string]string{ProductFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)} {
+	files := map[string]string{ProductFile: text, "output.txt": t.output, d.dialect.logFile(): string(t.log)}
+	for name, content := range files {
 		if err := wholefile.Write(filepath.Join(folder, name), []byte(content)); err != nil {
 			return err
 		}

@@ -16,7 +16,8 @@ type Decl struct {
 	Needs string
 }
 
-// modules are the parts of a program, in the order of printing. They are not Dafny's modules, each of which it would translate anew.
+// modules are the parts of a program, in the order of printing. They are not Dafny's modules, each of which it would
+// translate anew.
 var modules = []string{"Py", "Old", "New", "Product"}
 
 // decl is a declaration with what the driver has learnt of it.
@@ -38,11 +39,11 @@ func (d *decl) mustBeListed() bool {
 	return slices.Contains(d.tokens, "ensures") || d.tokens.isFunction() && slices.Contains(closure(d.uses...), d)
 }
 
-// program holds declarations by name.
-type program map[string]*decl
+// declIndex holds declarations by name.
+type declIndex map[string]*decl
 
-func newProgram(decls []Decl) program {
-	p := program{}
+func indexDecls(decls []Decl) declIndex {
+	p := declIndex{}
 	declaring := map[string][]*decl{}
 	for i, given := range decls {
 		if earlier := p[given.Name]; earlier != nil {
@@ -59,7 +60,8 @@ func newProgram(decls []Decl) program {
 		}
 	}
 	for _, d := range p {
-		for _, word := range slices.Concat(d.tokens[min(d.tokens.nameIndex()+1, len(d.tokens)):], strings.Fields(d.Needs)) {
+		afterName := d.tokens[min(d.tokens.nameIndex()+1, len(d.tokens)):]
+		for _, word := range slices.Concat(afterName, strings.Fields(d.Needs)) {
 			for _, used := range declaring[strings.TrimSuffix(word, "?")] {
 				if !slices.Contains(d.uses, used) {
 					d.uses = append(d.uses, used)
@@ -84,13 +86,14 @@ func closure(roots ...*decl) []*decl {
 	}
 	visit(roots)
 	return slices.SortedFunc(maps.Keys(seen), func(a, b *decl) int {
-		return cmp.Or(slices.Index(modules, a.Module)-slices.Index(modules, b.Module), a.position-b.position, cmp.Compare(a.Name, b.Name))
+		byModule := slices.Index(modules, a.Module) - slices.Index(modules, b.Module)
+		return cmp.Or(byModule, a.position-b.position, cmp.Compare(a.Name, b.Name))
 	})
 }
 
 // Render prints the goals and all that they need as one Dafny program. With no goals it prints every declaration.
 func Render(decls []Decl, goals ...string) string {
-	p := newProgram(decls)
+	p := indexDecls(decls)
 	if len(goals) == 0 {
 		goals = slices.Collect(maps.Keys(p))
 	}

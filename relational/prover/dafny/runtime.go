@@ -1,10 +1,11 @@
 package dafny
 
 import (
-	"asbefore/internal/proc"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"asbefore/internal/proc"
 )
 
 // runtimePrograms returns the programs that Dafny may start or be started by, wherever they are installed,

@@ -28,7 +28,8 @@ var (
 	ghostWord    = regexp.MustCompile(`\bghost(\s+(?:function|predicate)\b)`)
 )
 
-// ReadSidecar splits a user's file into its declarations. It fails at the first thing that could assume a fact, and names it.
+// ReadSidecar splits a user's file into its declarations. It fails at the first thing that could assume a fact, and
+// names it.
 func ReadSidecar(path, text string) ([]Declaration, error) {
 	text = ghostWord.ReplaceAllString(withoutComments(text), "     $1")
 	spans := token.FindAllStringIndex(text, -1)
@@ -82,17 +83,20 @@ func withoutComments(text string) string {
 	for _, at := range commentMark.FindAllStringIndex(text, -1) {
 		switch mark := text[at[0]:at[1]]; {
 		case toLineEnd:
-			if toLineEnd = mark != "\n"; !toLineEnd {
+			if mark == "\n" {
+				toLineEnd = false
 				blank(at[0])
 			}
 		case mark == "//" && depth == 0:
 			start, toLineEnd = at[0], true
 		case mark == "/*":
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = at[0]
 			}
 		case mark == "*/" && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				blank(at[1])
 			}
 		}
@@ -128,7 +132,8 @@ func (s sidecarText) declaration(start, end int) (d Declaration, problem string)
 	name := t.nameIndex()
 	d = Declaration{Name: t.at(name), Text: s.source(start, end), Kind: t[0]}
 	d.Line, _ = s.position(start)
-	if problem = refusal(&decl{Decl: Decl{Module: "Py", Name: d.Name, Text: d.Text}, tokens: t}); problem != "" {
+	problem = refusal(&decl{Decl: Decl{Module: "Py", Name: d.Name, Text: d.Text}, tokens: t})
+	if problem != "" {
 		return d, problem
 	}
 	open := slices.Index(t, "(")
@@ -195,7 +200,8 @@ func (t Type) String() string {
 	return t.Name
 }
 
-// Takes returns the types of the parameters, or says why Python cannot apply the declaration, as one of a kind, to so many values.
+// Takes returns the types of the parameters, or says why Python cannot apply the declaration, as one of a kind, to so
+// many values.
 func (d Declaration) Takes(kind string, count int) (types []Type, _ error) {
 	switch {
 	case d.Kind != kind:
@@ -209,7 +215,8 @@ func (d Declaration) Takes(kind string, count int) (types []Type, _ error) {
 		_, text, _ := strings.Cut(param, ":")
 		t, ok := readType(strings.ReplaceAll(text, " ", ""))
 		if !ok {
-			return nil, fmt.Errorf("%s takes `%s`, but Python can give only int, nat, bool and Val, and seqs and tuples of those", d.Name, param)
+			const possible = "int, nat, bool and Val, and seqs and tuples of those"
+			return nil, fmt.Errorf("%s takes `%s`, but Python can give only %s", d.Name, param, possible)
 		}
 		types = append(types, t)
 	}
@@ -259,7 +266,8 @@ func Rename(decls []Declaration, prefix string) []Declaration {
 	}
 	all := slices.Clone(decls)
 	for i, d := range decls {
-		all[i].Name, all[i].Text, all[i].Params, all[i].Requires, all[i].Ensures = prefix+d.Name, renamed(d.Text), each(d.Params), each(d.Requires), each(d.Ensures)
+		all[i].Name, all[i].Text = prefix+d.Name, renamed(d.Text)
+		all[i].Params, all[i].Requires, all[i].Ensures = each(d.Params), each(d.Requires), each(d.Ensures)
 	}
 	return all
 }

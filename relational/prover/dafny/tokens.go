@@ -86,7 +86,9 @@ var (
 	clauseWords = []string{"requires", "ensures", "decreases", "reads"}
 	// infixWords may follow an operand, and prefixWords come before one.
 	infixWords  = append([]string{"in", "as", "is", "then", "else", "case", "returns"}, clauseWords...)
-	prefixWords = []string{"if", "var", "match", "forall", "exists", "set", "iset", "map", "imap", "multiset", "assert", "by", "calc"}
+	prefixWords = []string{
+		"if", "var", "match", "forall", "exists", "set", "iset", "map", "imap", "multiset", "assert", "by", "calc",
+	}
 	// eitherWords may start a statement as well as an expression.
 	eitherWords = []string{"if", "var", "match", "forall", "assert", "calc"}
 )
@@ -103,7 +105,8 @@ func (t tokens) endsOperand(i int) bool {
 // A brace that follows an operator opens a set, not a block.
 func (t tokens) body(i int) int {
 	bindings := 0 // of let expressions, each of which ends at a semicolon
-	for afterAttribute := false; i < len(t) && t[i] != "}" && bindings >= 0; afterAttribute, i = t[i] == "{:", t.skip(i) {
+	for previous := ""; i < len(t) && t[i] != "}" && bindings >= 0; previous, i = t[i], t.skip(i) {
+		afterAttribute := previous == "{:"
 		switch t[i] {
 		case "var":
 			bindings++

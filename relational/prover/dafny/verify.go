@@ -25,14 +25,14 @@ const (
 // means that Dafny cannot be run at all, or that ctx ended.
 func (d *Dafny) Verify(ctx context.Context, decls []Decl, goals []string, limits Limits) (map[string]Outcome, error) {
 	v := &verification{dafny: d, limits: limits.withDefaults(), outcomes: map[string]Outcome{}}
-	p := newProgram(decls)
+	p := indexDecls(decls)
 	var admitted []*decl
 	for i, name := range goals {
 		if slices.Contains(goals[:i], name) {
 			continue
 		}
-		if refused := admit(name, p[name]); refused != nil {
-			v.settle(name, *refused)
+		if refusal := admit(name, p[name]); refusal != nil {
+			v.record(name, *refusal)
 		} else {
 			p[name].probe = newProbe(p[name])
 			admitted = append(admitted, p[name])
@@ -68,14 +68,18 @@ func (v *verification) verifyAll(ctx context.Context, runs [][]*decl) error {
 func admit(name string, goal *decl) *Outcome {
 	for _, d := range closure(goal) {
 		if d.refusal != "" {
-			return &Outcome{Why: fmt.Sprintf("the product is refused: %s %s", d.Name, d.refusal), Failed: d.Name, Malformed: true}
+			return refused(d.Name, d.Name+" "+d.refusal)
 		}
 	}
 	if goal == nil || !goal.isLemma() || goal.tokens.firstOf(0, "ensures") == len(goal.tokens) ||
 		goal.tokens.body(goal.tokens.firstOf(0, clauseWords...)) < 0 {
-		return &Outcome{Why: "the product is refused: no lemma " + name + " claims anything", Failed: name, Malformed: true}
+		return refused(name, "no lemma "+name+" claims anything")
 	}
 	return nil
+}
+
+func refused(culprit, why string) *Outcome {
+	return &Outcome{Why: "the product is refused: " + why, Failed: culprit, Malformed: true}
 }
 
 // needs returns all that is printed for some goals.
@@ -112,7 +116,8 @@ type verification struct {
 	outcomes map[string]Outcome
 }
 
-func (v *verification) settle(goal string, outcome Outcome) {
+// record makes an outcome final, unless the goal is to get a second try without the sieve.
+func (v *verification) record(goal string, outcome Outcome) {
 	if outcome.exhausted && v.limits.sifted {
 		return
 	}
@@ -122,7 +127,7 @@ func (v *verification) settle(goal string, outcome Outcome) {
 	v.limits.Done(goal)
 }
 
-// verify settles a batch. What one run leaves open goes into smaller ones.
+// verify decides a batch. What one run leaves open goes into smaller ones.
 func (v *verification) verify(ctx context.Context, goals []*decl) error {
 	if len(goals) == 0 {
 		return nil
@@ -147,9 +152,9 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 			return v.selfTestErr
 		}
 	}
-	settled, again := v.read(t, goals, printed, owners)
-	for goal, outcome := range settled {
-		v.settle(goal.Name, outcome)
+	decided, again := v.read(t, goals, printed, owners)
+	for goal, outcome := range decided {
+		v.record(goal.Name, outcome)
 	}
 	for _, batch := range again {
 		if err := v.verify(ctx, batch); err != nil {
@@ -161,7 +166,7 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 
 // selfTest fails if Dafny crashes even on a trivial lemma. A crash is then the installation's fault, not a goal's.
 func (d *Dafny) selfTest(ctx context.Context, limits Limits) error {
-	printed := closure(newProgram([]Decl{TrivialLemma})[TrivialLemma.Name])
+	printed := closure(indexDecls([]Decl{TrivialLemma})[TrivialLemma.Name])
 	text, owners := render(printed)
 	limits.sifted, limits.Resources = false, defaultResources
 	t, err := d.run(ctx, text, 1, limits)
@@ -171,13 +176,13 @@ func (d *Dafny) selfTest(ctx context.Context, limits Limits) error {
 	return unusable(fmt.Errorf("%s crashes on a trivial lemma, with status %d", d.Executable, t.status), Remedy)
 }
 
-// read returns the outcomes that a run settles, and the batches to run next, each smaller than this one.
+// read returns the outcomes that a run decides, and the batches to run next, each smaller than this one.
 func (v *verification) read(t transcript, goals, printed []*decl, owners map[int]*decl) (map[*decl]Outcome, [][]*decl) {
-	settled, suspected := map[*decl]Outcome{}, []*decl(nil)
-	if e := readEvidence(v.dafny.dialect, t, printed); e != nil {
-		settled = e.judge(goals, printed)
+	decided, suspected := map[*decl]Outcome{}, []*decl(nil)
+	if e := readLog(v.dafny.dialect, t, printed); e != nil {
+		decided = e.judge(goals, printed)
 	} else if offenders := rejected(t, owners); len(offenders) > 0 {
-		settled = blame(goals, offenders)
+		decided = blame(goals, offenders)
 	} else if !t.overran || len(goals) == 1 {
 		suspected = suspects(v.dafny.dialect, t, printed)
 	}
@@ -185,17 +190,17 @@ func (v *verification) read(t transcript, goals, printed []*decl, owners map[int
 		return slices.ContainsFunc(needs(goal), func(d *decl) bool { return slices.Contains(suspected, d) })
 	})
 	switch {
-	case len(settled) > 0:
-		_, open := partition(goals, func(goal *decl) bool { _, done := settled[goal]; return done })
-		return settled, [][]*decl{open}
+	case len(decided) > 0:
+		_, open := partition(goals, func(goal *decl) bool { _, done := decided[goal]; return done })
+		return decided, [][]*decl{open}
 	case len(goals) == 1:
-		return map[*decl]Outcome{goals[0]: v.stoppedShort(t, suspected)}, nil
+		return map[*decl]Outcome{goals[0]: v.incomplete(t, suspected)}, nil
 	case t.stalled && len(touched) > 0 && (len(touched) == 1 || len(suspected) == 1):
-		// The offender has had its time. After a crash it is not so plain whose fault it was.
+		// The stalled goal has used its time. After a crash the culprit is less clear, so those goals run again.
 		for _, goal := range touched {
-			settled[goal] = v.stoppedShort(t, suspected)
+			decided[goal] = v.incomplete(t, suspected)
 		}
-		return settled, [][]*decl{others}
+		return decided, [][]*decl{others}
 	case len(touched) > 0 && len(others) > 0:
 		return nil, [][]*decl{others, touched}
 	}
@@ -204,19 +209,19 @@ func (v *verification) read(t transcript, goals, printed []*decl, owners map[int
 
 // blame gives each goal that needs an offender that offender's outcome.
 func blame(goals []*decl, offenders map[*decl]Outcome) map[*decl]Outcome {
-	settled := map[*decl]Outcome{}
+	decided := map[*decl]Outcome{}
 	for _, goal := range goals {
 		for _, d := range slices.Backward(needs(goal)) {
 			if outcome, found := offenders[d]; found {
-				settled[goal] = outcome
+				decided[goal] = outcome
 			}
 		}
 	}
-	return settled
+	return decided
 }
 
-// stoppedShort is the outcome of a goal whose run left no complete log.
-func (v *verification) stoppedShort(t transcript, suspected []*decl) Outcome {
+// incomplete is the outcome of a goal whose run left no complete log.
+func (v *verification) incomplete(t transcript, suspected []*decl) Outcome {
 	var outcome Outcome
 	if len(suspected) == 1 {
 		outcome.Failed = suspected[0].Name

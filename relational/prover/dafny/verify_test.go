@@ -49,7 +49,8 @@ func expect(t *testing.T, d *Dafny, text string, limits Limits, want map[string]
 		t.Errorf("%d goals done, with %d outcomes; want %d", done, len(outcomes), len(want))
 	}
 	for goal, words := range want {
-		if got := outcomes[goal]; got.Proved != (words == "proved") || !got.Proved && !strings.Contains(got.Why, words) {
+		got := outcomes[goal]
+		if got.Proved != (words == "proved") || !got.Proved && !strings.Contains(got.Why, words) {
 			t.Errorf("%s: got %+v, want %q", goal, got, words)
 		}
 	}
@@ -80,7 +81,8 @@ func TestRunningOutOfResourcesIsNoProof(t *testing.T) {
 }
 
 func TestTimeLimit(t *testing.T) {
-	got := expect(t, installed(t), endlessGoal, Limits{Resources: 2_000_000_000, PerGoal: time.Second}, map[string]string{"Endless": ""})
+	limits := Limits{Resources: 2_000_000_000, PerGoal: time.Second}
+	got := expect(t, installed(t), endlessGoal, limits, map[string]string{"Endless": ""})
 	if !got["Endless"].TimedOut {
 		t.Errorf("got %+v, want a time-out", got)
 	}
@@ -98,7 +100,8 @@ lemma {:induction false} Pong(n: nat) ensures Odd(n) != Even(n) { if n > 0 { Pin
 lemma Circular(n: nat) ensures false { Circular(n); }
 `, Limits{}, map[string]string{
 		"False": "could not verify", "Caller": "could not verify False", "IllFormed": "could not verify",
-		"Vacuous": "no input meets", "Narrow": "proved", "Ping": "proved", "Pong": "proved", "Circular": "could not verify",
+		"Vacuous": "no input meets", "Narrow": "proved",
+		"Ping": "proved", "Pong": "proved", "Circular": "could not verify",
 	})
 	if got["Caller"].Failed != "False" || got["Ping"].Seconds <= 0 {
 		t.Errorf("got %+v", got)
@@ -116,13 +119,16 @@ module Product {
   lemma Spinner(a: int) ensures false { var x := Spin(a); }
   lemma Bystander(a: int) ensures a == 0 { }
 `+trueGoal, Limits{}, map[string]string{
-		"User": "could not verify Liar", "Spinner": "could not verify Spin", "Bystander": "could not verify Bystander", "True_1": "proved",
+		"User": "could not verify Liar", "Spinner": "could not verify Spin",
+		"Bystander": "could not verify Bystander", "True_1": "proved",
 	})
 }
 
 func TestTextThatDafnyRejectsCostsOnlyItsGoal(t *testing.T) {
 	text := trueGoal + "lemma Syntax(a: int) ensures a == == 1 { }\nlemma Types(a: int) ensures a == true { }\n"
-	got := expect(t, installed(t), text, Limits{}, map[string]string{"True_1": "proved", "Syntax": "rejects Syntax", "Types": "rejects Types"})
+	got := expect(t, installed(t), text, Limits{}, map[string]string{
+		"True_1": "proved", "Syntax": "rejects Syntax", "Types": "rejects Types",
+	})
 	if !got["Syntax"].Malformed || !got["Types"].Malformed {
 		t.Errorf("got %+v", got)
 	}
@@ -171,7 +177,8 @@ func checkNothingRuns(t *testing.T, groupsFile string) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(listed)) {
-		if fields := strings.Fields(line); strings.Contains("\n"+string(groups), "\n"+fields[0]+"\n") && fields[1][0] != 'Z' {
+		fields := strings.Fields(line)
+		if strings.Contains("\n"+string(groups), "\n"+fields[0]+"\n") && fields[1][0] != 'Z' {
 			t.Errorf("still running: %s", line)
 		}
 	}
@@ -198,7 +205,9 @@ func TestASolverThatHangsCostsOnlyItsGoal(t *testing.T) {
 func TestASolverThatDiesCostsOnlyItsGoal(t *testing.T) {
 	d := installed(t)
 	groups := faultySolver(t, d, "true")
-	expect(t, d, trueGoal+doomedGoal+lastGoal, Limits{PerGoal: 10 * time.Second}, map[string]string{"True_1": "proved", "Doomed": "", "Last": "proved"})
+	expect(t, d, trueGoal+doomedGoal+lastGoal, Limits{PerGoal: 10 * time.Second}, map[string]string{
+		"True_1": "proved", "Doomed": "", "Last": "proved",
+	})
 	checkNothingRuns(t, groups)
 }
 

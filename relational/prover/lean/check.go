@@ -27,7 +27,7 @@ const verdict = "audited: the claim holds"
 const unsolved = "could not "
 
 const (
-	defaultPatience = time.Minute
+	defaultPerGoal = time.Minute
 	// startUp is allowed on top of a goal's time, for the three or four runs of Lean that it takes.
 	startUp = 10 * time.Second
 )
@@ -49,9 +49,10 @@ func (l *Lean) Check(ctx context.Context, goals []backend.Goal, limits backend.L
 	group.SetLimit(max(limits.Jobs, 1))
 	for i, goal := range goals {
 		group.Go(func() error {
-			job := &job{Lean: l, library: library, folder: filepath.Join(scratch, fmt.Sprint(i)), sidecar: goal.Product.Sidecars[backend.Lean].Path}
+			job := &job{Lean: l, library: library, folder: filepath.Join(scratch, fmt.Sprint(i))}
+			job.sidecar = goal.Product.Sidecars[backend.Lean].Path
 			modules := Print(goal.Title, goal.Product)
-			outcomes[i] = job.check(ctx, modules, cmp.Or(limits.PerGoal, defaultPatience))
+			outcomes[i] = job.check(ctx, modules, cmp.Or(limits.PerGoal, defaultPerGoal))
 			reporting.Lock()
 			defer reporting.Unlock()
 			limits.Finished()
@@ -72,13 +73,13 @@ type job struct {
 	log             strings.Builder
 }
 
-func (j *job) check(ctx context.Context, modules []Module, patience time.Duration) backend.Outcome {
-	ctx, cancel := context.WithTimeout(ctx, patience+startUp)
+func (j *job) check(ctx context.Context, modules []Module, limit time.Duration) backend.Outcome {
+	ctx, cancel := context.WithTimeout(ctx, limit+startUp)
 	defer cancel()
 	start := time.Now()
 	outcome := j.prove(ctx, modules)
 	if !outcome.Proved && ctx.Err() != nil {
-		outcome = backend.Outcome{Why: fmt.Sprintf("it did not finish in %s", patience), TimedOut: true}
+		outcome = backend.Outcome{Why: fmt.Sprintf("it did not finish in %s", limit), TimedOut: true}
 	}
 	outcome.Seconds = time.Since(start).Seconds()
 	return outcome
@@ -91,7 +92,8 @@ func (j *job) prove(ctx context.Context, modules []Module) backend.Outcome {
 	for _, module := range modules {
 		folder := filepath.Join(j.folder, module.Name)
 		output, err := j.compile(ctx, folder, module, imports)
-		if j.log.WriteString(output); err != nil {
+		j.log.WriteString(output)
+		if err != nil {
 			return j.explain(err)
 		}
 		imports, results = append(imports, folder), append(results, sandbox.Mount{Path: folder})
@@ -104,7 +106,8 @@ func (j *job) prove(ctx context.Context, modules []Module) backend.Outcome {
 	} else if err != nil || output != verdict+"\n" {
 		return backend.Outcome{Why: fmt.Sprintf("the audit did not finish (%v): %s", err, phrase(output))}
 	}
-	return backend.Outcome{Proved: true, Provers: []result.Prover{{Name: backend.Lean, Version: j.version, Options: strings.Join(options, " ")}}}
+	prover := result.Prover{Name: backend.Lean, Version: j.version, Options: strings.Join(options, " ")}
+	return backend.Outcome{Proved: true, Provers: []result.Prover{prover}}
 }
 
 // explain says why a module did not compile.

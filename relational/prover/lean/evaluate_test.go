@@ -41,7 +41,8 @@ func (e *evaluation) run(t *testing.T) {
 	if err := os.WriteFile(path, []byte(source("Py").Text+preamble+"\n"+e.String()), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	out, err := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("LEAN"), "lean"), "--threads=1", path).CombinedOutput()
+	executable := cmp.Or(os.Getenv("LEAN"), "lean")
+	out, err := exec.CommandContext(t.Context(), executable, "--threads=1", path).CombinedOutput()
 	answers := strings.Fields(string(out))
 	if err != nil || len(answers) != len(e.asked) {
 		t.Fatalf("%v\n%.3000s", err, regexp.MustCompile(`(?m)^true\n`).ReplaceAllString(string(out), ""))
@@ -79,7 +80,8 @@ func callsOf(t *testing.T, p *project.Project) (calls map[string][]call) {
 
 // interpreted reads an exception as the name of its class, and every object as the same one.
 func interpreted(text string) string {
-	text = regexp.MustCompile(`(?m)^(opaque Op\.Error_.*) -- (\w+).*$`).ReplaceAllString(text, `$1 := fun _ _ => .str ("$2".toList.map (.int ·.toNat))`)
+	text = regexp.MustCompile(`(?m)^(opaque Op\.Error_.*) -- (\w+).*$`).ReplaceAllString(text,
+		`$1 := fun _ _ => .str ("$2".toList.map (.int ·.toNat))`)
 	text = strings.ReplaceAll(text, "decreasing_by py_falls", "decreasing_by all_goals grind [le]")
 	return regexp.MustCompile(`Val\.object \d+`).ReplaceAllString(text, "Val.object 0")
 }
@@ -117,7 +119,11 @@ func TestPrintedMachinesComputeWhatCPythonDoes(t *testing.T) {
 		for _, call := range calls[callable.Name] {
 			given := map[*term.Term]string{}
 			for i, input := range encoding.Inputs {
-				given[input.Var] = apply(map[term.Sort]string{term.BoolSort: "asBool", term.IntSort: "number", term.ValSort: "id", term.SeqSort: "contents"}[input.Var.Sort], call.Args[i])
+				readers := map[term.Sort]string{
+					term.BoolSort: "asBool", term.IntSort: "number",
+					term.ValSort: "id", term.SeqSort: "contents",
+				}
+				given[input.Var] = apply(readers[input.Var.Sort], call.Args[i])
 			}
 			step := "Old.step"
 			for _, input := range machine.Func.Inputs {
@@ -163,13 +169,20 @@ func TestOperationsAreThoseOfTheIR(t *testing.T) {
 			}
 			return term.Display(items...)
 		case term.MapSort:
-			return term.Put(term.Put(term.NoKeys, draw(term.ValSort), term.Box(term.TagBool, term.True)), draw(term.ValSort), term.None)
+			one := term.Put(term.NoKeys, draw(term.ValSort), term.Box(term.TagBool, term.True))
+			return term.Put(one, draw(term.ValSort), term.None)
 		}
-		return []*term.Term{term.None, term.Box(term.TagInt, term.Int(1)), term.Box(term.TagStr, term.Text([]rune("a")))}[random.IntN(3)]
+		values := []*term.Term{
+			term.None, term.Box(term.TagInt, term.Int(1)), term.Box(term.TagStr, term.Text([]rune("a"))),
+		}
+		return values[random.IntN(3)]
 	}
-	s, i, j, v := term.Var("s", term.SeqSort), term.Var("i", term.IntSort), term.Var("j", term.IntSort), term.Var("v", term.ValSort)
+	s, v := term.Var("s", term.SeqSort), term.Var("v", term.ValSort)
+	i, j := term.Var("i", term.IntSort), term.Var("j", term.IntSort)
 	m, n := term.Var("m", term.MapSort), term.Var("n", term.MapSort)
-	operations := []*term.Term{term.At(s, i), term.Slice(s, i, j), term.Update(s, i, v), term.Has(m, v), term.Get(m, v), term.Eq(m, n)}
+	operations := []*term.Term{
+		term.At(s, i), term.Slice(s, i, j), term.Update(s, i, v), term.Has(m, v), term.Get(m, v), term.Eq(m, n),
+	}
 	for _, tag := range term.Tags[1:] {
 		operations = append(operations, term.Is(tag, v), term.Unbox(tag, v))
 	}

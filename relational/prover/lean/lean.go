@@ -48,7 +48,8 @@ func Find(ctx context.Context, name string) (backend.Backend, error) {
 		return nil, fmt.Errorf("cannot find Lean: %w; %s", err, advice)
 	}
 	l := &Lean{}
-	if l.banner, err = ask(ctx, program, "--version"); err == nil {
+	l.banner, err = ask(ctx, program, "--version")
+	if err == nil {
 		l.prefix, err = ask(ctx, program, "--print-prefix")
 	}
 	if err != nil {
@@ -63,7 +64,8 @@ func Find(ctx context.Context, name string) (backend.Backend, error) {
 	}
 	l.version = found[1]
 	var problems []string
-	if l.sandbox, problems = sandbox.Detect(ctx); l.sandbox == sandbox.None {
+	l.sandbox, problems = sandbox.Detect(ctx)
+	if l.sandbox == sandbox.None {
 		return nil, fmt.Errorf("a proof can make Lean run code, and no sandbox works here (%s); %s, "+
 			"or choose another --backend", strings.Join(problems, "; "), sandbox.Remedy())
 	}
@@ -87,7 +89,8 @@ func locate(name string) (string, error) {
 			elan = filepath.Join(home, ".elan")
 		}
 		if _, err := exec.LookPath(name); err != nil {
-			if name, _ = exec.LookPath(filepath.Join(elan, "bin", name)); name == "" {
+			name, _ = exec.LookPath(filepath.Join(elan, "bin", name))
+			if name == "" {
 				return "", err
 			}
 		}
@@ -95,7 +98,8 @@ func locate(name string) (string, error) {
 	return proc.Executable(name)
 }
 
-// ask puts a question that reads no file of Lean. It is asked at the root, where no project's lean-toolchain steers elan.
+// ask runs Lean with one flag. It does so in the root folder, so that no project's lean-toolchain file makes elan
+// choose or download another Lean.
 func ask(ctx context.Context, program, flag string) (string, error) {
 	cmd := proc.Command(ctx, program, flag)
 	cmd.Dir = "/"
@@ -114,7 +118,8 @@ func (*Lean) Print(goal backend.Goal) backend.Evidence {
 	files := map[string]string{}
 	var compiled, audited []string
 	for _, module := range Library() {
-		if files[module.Name+".lean"] = module.Text; module.Name != Audit {
+		files[module.Name+".lean"] = module.Text
+		if module.Name != Audit {
 			compiled = append(compiled, module.Name)
 		}
 	}
@@ -122,7 +127,9 @@ func (*Lean) Print(goal backend.Goal) backend.Evidence {
 		files[module.Name+".lean"] = module.Text
 		compiled, audited = append(compiled, module.Name), append(audited, `"$LEAN_PATH/`+module.Name+`.olean"`)
 	}
-	command := fmt.Sprintf(`(export LEAN_PATH="$(mktemp -d)"; for m in %s; do lean -o "$LEAN_PATH/$m.olean" $m.lean || exit; done; lean --run %s.lean %s)`,
-		strings.Join(compiled, " "), Audit, strings.Join(audited, " "))
+	const script = `(export LEAN_PATH="$(mktemp -d)"; ` +
+		`for m in %s; do lean -o "$LEAN_PATH/$m.olean" $m.lean || exit; done; ` +
+		`lean --run %s.lean %s)`
+	command := fmt.Sprintf(script, strings.Join(compiled, " "), Audit, strings.Join(audited, " "))
 	return backend.Evidence{Files: files, Command: command, Expect: verdict}
 }

@@ -18,19 +18,28 @@ import (
 )
 
 var pairs = map[string]pair{
-	"floor division": {"def f(a: int, b: int): return a % b", "def f(a: int, b: int):\n q = a // b\n return a - b * q if a != 7 or b != 2 else 1", "b != 2", "b != -2"},
-	"text":           {"def f(s: str): return s[:1] + s[1:]", "def f(s: str): return s[:2] + s[2:]", "s[2:]", "s[3:]"},
+	"floor division": {
+		"def f(a: int, b: int): return a % b",
+		"def f(a: int, b: int):\n q = a // b\n return a - b * q if a != 7 or b != 2 else 1",
+		"b != 2", "b != -2",
+	},
+	"text": {"def f(s: str): return s[:1] + s[1:]", "def f(s: str): return s[:2] + s[2:]", "s[2:]", "s[3:]"},
 	"a loop": {
 		"def f(xs: list[int]):\n t = 0\n for x in xs: t += x\n return t",
-		"def f(xs: list[int]):\n t, i = 0, 0\n while i < len(xs):\n  t -= xs[i]\n  i += 1\n return -t", "t -= xs", "t += xs",
+		"def f(xs: list[int]):\n t, i = 0, 0\n while i < len(xs):\n  t -= xs[i]\n  i += 1\n return -t",
+		"t -= xs", "t += xs",
 	},
-	"a new loop that must end": {"def f(n: int): return 0", "def f(n: int):\n while n > 0: n -= 1\n return 0", "n > 0", "n != 0"},
+	"a new loop that must end": {
+		"def f(n: int): return 0", "def f(n: int):\n while n > 0: n -= 1\n return 0", "n > 0", "n != 0",
+	},
 	"effects in a loop": {
 		"def f(xs, log):\n for x in xs:\n  if x.ok: log.add(x)",
 		"def f(xs, log):\n for x in xs:\n  if not x.ok: continue\n  log.add(x)", "log.add(x)", "log.add(xs)",
 	},
 	"an exception": {
-		"def f(n: int):\n if n < 0: raise ValueError\n return n", "def f(n: int):\n if n >= 0: return abs(n)\n raise ValueError", "ValueError", "KeyError",
+		"def f(n: int):\n if n < 0: raise ValueError\n return n",
+		"def f(n: int):\n if n >= 0: return abs(n)\n raise ValueError",
+		"ValueError", "KeyError",
 	},
 }
 
@@ -38,10 +47,12 @@ func TestPairsAreProvedAndTheirNearMissesAreNot(t *testing.T) {
 	for name, p := range pairs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := check(t, p.product(t)); !got.Proved || len(got.Provers) != 1 || !strings.HasPrefix(got.Provers[0].Version, "4.") {
+			got := check(t, p.product(t))
+			if !got.Proved || len(got.Provers) != 1 || !strings.HasPrefix(got.Provers[0].Version, "4.") {
 				t.Errorf("the pair: %+v", got)
 			}
-			if got := check(t, p.nearMiss(t)); got.Proved || got.Malformed || !strings.HasPrefix(got.Why, "it could not show that ") {
+			got = check(t, p.nearMiss(t))
+			if got.Proved || got.Malformed || !strings.HasPrefix(got.Why, "it could not show that ") {
 				t.Errorf("the near miss: %+v", got)
 			}
 		})
@@ -76,7 +87,8 @@ func TestLeanAloneChecksThePrintedFiles(t *testing.T) {
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-c", evidence.Command)
-	cmd.Dir, cmd.Env = folder, []string{"PATH=" + filepath.Join(l.prefix, "bin") + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
+	cmd.Dir = folder
+	cmd.Env = []string{"PATH=" + filepath.Join(l.prefix, "bin") + ":" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir()}
 	if out, err := cmd.CombinedOutput(); err != nil || string(out) != evidence.Expect+"\n" {
 		t.Errorf("%v\n%s", err, out)
 	}
@@ -87,7 +99,8 @@ func impostor(t *testing.T, banner, line string) string {
 	t.Helper()
 	prefix := t.TempDir()
 	path := filepath.Join(prefix, "bin", "lean")
-	script := "#!/bin/sh\ncase $1 in\n--version) echo '" + banner + "';;\n--print-prefix) echo '" + prefix + "';;\n*) " + line + ";;\nesac\n"
+	script := "#!/bin/sh\ncase $1 in\n--version) echo '" + banner + "';;\n" +
+		"--print-prefix) echo '" + prefix + "';;\n*) " + line + ";;\nesac\n"
 	if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(script), 0o755)); err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +113,8 @@ func TestAMissingOrUnfitLeanIsNamed(t *testing.T) {
 		impostor(t, "Lean (version 3.51.1, Release)", ":"):    "is not Lean 4",
 		impostor(t, "Lean (version 4.9.0, commit a, b)", ":"): "is Lean 4.9.0, and proofs need 4.33 or later",
 	} {
-		if _, err := Find(t.Context(), name); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "conda-forge") {
+		_, err := Find(t.Context(), name)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "conda-forge") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -118,12 +132,14 @@ func TestElansLeanIsFoundOffThePath(t *testing.T) {
 func TestALeanThatIsSilentOrKilledProvesNothing(t *testing.T) {
 	p := floored.product(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	for _, line := range []string{"exit 0", "kill -9 $$", `case "$*" in *--run*) echo '` + verdict + `'; kill -9 $$; esac`} {
+	killedAfterAudit := `case "$*" in *--run*) echo '` + verdict + `'; kill -9 $$; esac`
+	for _, line := range []string{"exit 0", "kill -9 $$", killedAfterAudit} {
 		l, err := Find(t.Context(), impostor(t, "Lean (version 4.99.0, commit a, Release)", line))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if outcomes, err := l.Check(t.Context(), []backend.Goal{{Product: p}}, backend.Limits{}); err == nil && (outcomes[0].Proved || outcomes[0].Why == "") {
+		outcomes, err := l.Check(t.Context(), []backend.Goal{{Product: p}}, backend.Limits{})
+		if err == nil && (outcomes[0].Proved || outcomes[0].Why == "") {
 			t.Errorf("with %q, got %+v", line, outcomes[0])
 		}
 	}

@@ -10,16 +10,18 @@ import (
 	"asbefore/internal/cache"
 )
 
-// launcher is the file whose running runs the compiled audit.
+// launcher is a file that only imports the compiled audit, so that Lean can run it without compiling it again.
 const launcher = "Main.lean"
 
-// library returns the folder of the compiled library, which is kept in the user's cache. Where that cannot be written or trusted, it is made within scratch.
+// library returns the folder of the compiled library, which is kept in the user's cache. Where that cannot be written
+// or trusted, it is made within scratch.
 func (l *Lean) library(ctx context.Context, scratch string) (string, error) {
 	l.building.Lock()
 	defer l.building.Unlock()
 	modules := Library()
 	kept, err := os.UserCacheDir()
-	if kept = filepath.Join(kept, "asbefore", "lean"); err == nil {
+	kept = filepath.Join(kept, "asbefore", "lean")
+	if err == nil {
 		err = cache.CheckPlace(kept)
 	}
 	name := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, l.banner, modules)))

@@ -66,12 +66,14 @@ func Print(title string, p *product.Product) []Module {
 	}
 	modules, imports := []Module{claim.module(Claim, title, base)}, []string{"PyTactics", Claim}
 
-	proof := prover{file: &file{declared: claim.declared, visited: claim.visited}, Product: p, old: old, next: next}
+	later := &file{declared: claim.declared, visited: claim.visited} // which declares nothing that Claim has
+	proof := proofPrinter{file: later, Product: p, old: old, next: next}
 	if given, ok := p.Sidecars["lean"]; ok {
 		text := strings.TrimPrefix(given.Text, "\ufeff")
 		proof.sidecar = sidecar(text)
 		// The import shares the first line, so that Lean's line numbers are the user's.
-		modules, imports = append(modules, Module{Name: Sidecar, Text: "import PyLibrary " + text}), append(imports, Sidecar)
+		modules = append(modules, Module{Name: Sidecar, Text: "import PyLibrary " + text})
+		imports = append(imports, Sidecar)
 	}
 	for _, predicate := range claim.ghosts {
 		proof.addMeaning(predicate, proof.sidecar)

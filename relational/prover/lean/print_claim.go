@@ -23,8 +23,8 @@ func (s side) state(point *ir.Point, values ...string) string {
 	return apply("State.running", apply(fmt.Sprintf("%s.Point.at%d", s.name, point.Index), values...))
 }
 
-// resting prints the machine at a point, with the point's own variables.
-func (s side) resting(point *ir.Point) string {
+// stateAt prints the machine at a point, with the point's own variables.
+func (s side) stateAt(point *ir.Point) string {
 	return s.state(point, strings.Fields(arguments(point.Vars))...)
 }
 
@@ -40,7 +40,8 @@ func (f *file) addMachine(s side) {
 	for _, point := range points {
 		f.declare(point.Terms()...)
 		constructors += fmt.Sprintf("\n  | at%d%s", point.Index, parameters(point.Vars))
-		cases += fmt.Sprintf("\n  | .at%d%s => %s.from%[1]d%[4]s%[2]s", point.Index, arguments(point.Vars), s.name, arguments(s.Func.Inputs))
+		cases += fmt.Sprintf("\n  | .at%d%s => %s.from%[1]d%[4]s%[2]s",
+			point.Index, arguments(point.Vars), s.name, arguments(s.Func.Inputs))
 	}
 	f.add("%s\ninductive %s.Point where%s", comment(s.Func.Name), s.name, constructors)
 	for _, point := range points {
@@ -53,11 +54,13 @@ func (f *file) addMachine(s side) {
 // choices prints the edge that a step takes, and what it passes along it.
 func (s side) choices(point *ir.Point) []string {
 	lines, texts := scope{}.lets(point.Terms()...)
-	lines = append(lines, "let next : Int := "+texts[1]+";", fmt.Sprintf("bif not %s then State.excluded else", texts[0]))
+	lines = append(lines, "let next : Int := "+texts[1]+";")
+	lines = append(lines, fmt.Sprintf("bif not %s then State.excluded else", texts[0]))
 	args := texts[2:]
 	for i, edge := range point.Edges {
 		line := s.state(edge.To, args[:len(edge.Args)]...)
-		if args = args[len(edge.Args):]; i < len(point.Edges)-1 {
+		args = args[len(edge.Args):]
+		if i < len(point.Edges)-1 {
 			line = fmt.Sprintf("bif eq next %d then %s else", edge.To.Index, line)
 		}
 		lines = append(lines, line)
@@ -69,7 +72,8 @@ func (s side) choices(point *ir.Point) []string {
 func (f *file) addClaim(old, next side) {
 	f.addMachine(old)
 	f.addMachine(next)
-	f.add("def Claim : Prop := %sAgree %s %s %s %s", forall(entryVars(old, next)), old.step(), next.step(), old.resting(old.Entry()), next.resting(next.Entry()))
+	f.add("def Claim : Prop := %sAgree %s %s %s %s",
+		forall(entryVars(old, next)), old.step(), next.step(), old.stateAt(old.Entry()), next.stateAt(next.Entry()))
 }
 
 func entryVars(old, next side) []*term.Term {

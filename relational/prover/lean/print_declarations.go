@@ -18,7 +18,7 @@ type file struct {
 	// ghosts are the sidecar's predicates that were first named here.
 	ghosts []*term.Function
 	// quantifiers are those that were first named here.
-	quantifiers []every
+	quantifiers []namedQuantifier
 	// recursive means that the module has a proof of termination.
 	recursive bool
 }
@@ -29,11 +29,14 @@ func (f *file) add(format string, args ...any) {
 	f.blocks = append(f.blocks, fmt.Sprintf(format, args...))
 }
 
+// once adds a declaration, unless this module or an earlier one has it.
 func (f *file) once(text string) (added bool) {
-	if added = !f.declared[text]; added {
-		f.declared[text], f.blocks = true, append(f.blocks, text)
+	if f.declared[text] {
+		return false
 	}
-	return added
+	f.declared[text] = true
+	f.blocks = append(f.blocks, text)
+	return true
 }
 
 // declare adds all that some terms name.
@@ -49,7 +52,8 @@ func (f *file) declareWithin(s scope, roots ...*term.Term) {
 		case t.Symbol() != "":
 			f.once(fmt.Sprintf("opaque Op.%s : %s %s", t.Symbol(), signature(t.Args, t.Sort), comment(t.Name)))
 		case t.Op == term.OpCall && t.Func.Sidecar:
-			if f.once(fmt.Sprintf("class %s where\n  holds : %s\nvariable [%[1]s]", ghost(t.Func), signature(t.Args, t.Sort))) {
+			const class = "class %s where\n  holds : %s\nvariable [%[1]s]"
+			if f.once(fmt.Sprintf(class, ghost(t.Func), signature(t.Args, t.Sort))) {
 				f.ghosts = append(f.ghosts, t.Func)
 			}
 		case t.Op == term.OpCall && t.Func.Generated:
@@ -82,7 +86,8 @@ func (f *file) define(first *term.Function) {
 	if f.visited[first] {
 		return
 	}
-	cycle := slices.DeleteFunc(reach(first), func(other *term.Function) bool { return !slices.Contains(reach(other), first) })
+	neverCallsBack := func(other *term.Function) bool { return !slices.Contains(reach(other), first) }
+	cycle := slices.DeleteFunc(reach(first), neverCallsBack)
 	slices.SortFunc(cycle, func(a, b *term.Function) int { return strings.Compare(a.Name, b.Name) })
 	group := cycle
 	if len(cycle) == 0 {
@@ -97,11 +102,13 @@ func (f *file) define(first *term.Function) {
 	var definitions []string
 	for _, member := range group {
 		f.declareWithin(guarded, member.Body)
-		text := fmt.Sprintf("def %s%s : %s :=\n  %s", function(member), parameters(member.Params), sorts[member.Sort], guarded.expression(member.Body))
+		text := fmt.Sprintf("def %s%s : %s :=\n  %s",
+			function(member), parameters(member.Params), sorts[member.Sort], guarded.expression(member.Body))
 		if len(cycle) > 0 {
 			f.declare(member.Decreases)
 			f.recursive = true
-			text += fmt.Sprintf("\ntermination_by (%s + 1 : Int).toNat\ndecreasing_by py_falls", scope{}.expression(member.Decreases))
+			decreases := scope{}.expression(member.Decreases)
+			text += fmt.Sprintf("\ntermination_by (%s + 1 : Int).toNat\ndecreasing_by py_falls", decreases)
 		}
 		definitions = append(definitions, text)
 	}

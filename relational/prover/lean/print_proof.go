@@ -10,18 +10,18 @@ import (
 	"asbefore/relational/product"
 )
 
-// prover prints a product as a proof of the claim. Nothing that it prints is trusted.
-type prover struct {
+// proofPrinter prints a product as a proof of the claim. Nothing that it prints is trusted.
+type proofPrinter struct {
 	*file
 	*product.Product
 	old, next side
 	sidecar   sidecar
 }
 
-func (p prover) inputs() []*term.Term { return distinct(p.Old.Func.Inputs, p.New.Func.Inputs) }
+func (p proofPrinter) inputs() []*term.Term { return distinct(p.Old.Func.Inputs, p.New.Func.Inputs) }
 
 // own returns a node's variables beside the inputs.
-func (p prover) own(node *product.Node) []*term.Term {
+func (p proofPrinter) own(node *product.Node) []*term.Term {
 	return distinct(p.inputs(), node.Old.Vars, node.New.Vars)[len(p.inputs()):]
 }
 
@@ -41,32 +41,55 @@ func mentioned(node *product.Node) []*term.Term {
 	return terms
 }
 
-func (p prover) addProof() {
+// addProof declares each node's invariant, the relation that the nodes make up, a theorem for each node's move, and
+// the claim, which follows from those by the library's theorem of simulations.
+func (p proofPrinter) addProof() {
 	inputs, given := parameters(p.inputs()), arguments(p.inputs())
 	var constructors, cases string
 	for i, node := range p.Nodes {
 		own := p.own(node)
-		p.add("-- from line %d and line %d\nnoncomputable def Proof.invariant%d%s%s : Bool :=\n  %s", node.Old.Pos.Line, node.New.Pos.Line, i, inputs, parameters(own),
-			scope{}.around(node.Invariant, func(facts []string) string { return strings.Join(append(facts, "true"), " &&\n  ") }))
-		constructors += fmt.Sprintf("\n  | node%d%s : Proof.invariant%[1]d%[3]s%[4]s = true →\n    Proof.Node%[3]s %[5]s %[6]s %[7]s",
-			i, parameters(own), given, arguments(own), p.old.resting(node.Old), p.next.resting(node.New), measure(node))
-		cases += fmt.Sprintf("\n    | node%d%s holds => exact Proof.move%[1]d%[3]s%[2]s holds", i, arguments(own), given)
+		p.addInvariant(i, node)
+		constructors += fmt.Sprintf("\n  | node%d%s : Proof.invariant%[1]d%[3]s%[4]s = true →",
+			i, parameters(own), given, arguments(own))
+		constructors += fmt.Sprintf("\n    Proof.Node%s %s %s %s",
+			given, p.old.stateAt(node.Old), p.next.stateAt(node.New), measure(node))
+		cases += fmt.Sprintf("\n    | node%d%s holds => exact Proof.move%[1]d%[3]s%[2]s holds",
+			i, arguments(own), given)
 	}
 	p.add("inductive Proof.Node%s : State Old.Point → State New.Point → List Int → Prop where%s", inputs, constructors)
 	for i, node := range p.Nodes {
-		own := p.own(node)
-		p.add("%stheorem Proof.move%d%s%s : Proof.invariant%[2]d%[5]s%[6]s = true →\n    Leads %[7]s %[8]s (Proof.Node%[5]s) %[9]s false\n    %[10]s %[11]s := by\n  %[12]s",
-			p.opened(node), i, inputs, parameters(own), given, arguments(own), p.old.step(), p.next.step(), measure(node),
-			p.old.resting(node.Old), p.next.resting(node.New),
-			strings.Join(slices.Concat(p.help(node), []string{"py_assume", "all_goals"}, indented("  ", p.move(node, node.Move, node.Old, node.New, false))), "\n  "))
+		p.addMove(i, node)
 	}
-	p.add("theorem Proof.holds : Claim := by\n  intro%s\n  refine simulation (node := Proof.Node%s) (fun _ _ _ node => ?_) (.node0%s rfl)\n  · cases node with%s",
-		arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
+	const holds = `theorem Proof.holds : Claim := by
+  intro%s
+  refine simulation (node := Proof.Node%s) (fun _ _ _ node => ?_) (.node0%s rfl)
+  · cases node with%s`
+	p.add(holds, arguments(entryVars(p.old, p.next)), given, arguments(p.own(p.Nodes[0])), cases)
 }
 
-// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for all that
-// might help. That many would swamp grind, so the sidecar is then left to name those that it wants.
-func (p prover) opened(node *product.Node) string {
+func (p proofPrinter) addInvariant(number int, node *product.Node) {
+	conjoin := func(facts []string) string { return strings.Join(append(facts, "true"), " &&\n  ") }
+	p.add("-- from line %d and line %d\nnoncomputable def Proof.invariant%d%s%s : Bool :=\n  %s",
+		node.Old.Pos.Line, node.New.Pos.Line, number, parameters(p.inputs()), parameters(p.own(node)),
+		scope{}.around(node.Invariant, conjoin))
+}
+
+func (p proofPrinter) addMove(number int, node *product.Node) {
+	inputs, own := p.inputs(), p.own(node)
+	tactics := append(p.help(node), "py_assume", "all_goals")
+	tactics = append(tactics, indented("  ", p.move(node, node.Move, node.Old, node.New, false))...)
+	const theorem = `%stheorem Proof.move%d%s%s : Proof.invariant%[2]d%[5]s%[6]s = true →
+    Leads %[7]s %[8]s (Proof.Node%[5]s) %[9]s false
+    %[10]s %[11]s := by
+  %[12]s`
+	p.add(theorem, p.opened(node), number, parameters(inputs), parameters(own), arguments(inputs), arguments(own),
+		p.old.step(), p.next.step(), measure(node), p.old.stateAt(node.Old), p.next.stateAt(node.New),
+		strings.Join(tactics, "\n  "))
+}
+
+// opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for
+// all that might help. That many would swamp grind, so the sidecar is then left to name those that it wants.
+func (p proofPrinter) opened(node *product.Node) string {
 	var lines []string
 	for _, lemma := range node.Lemmas {
 		if lemma.Func == nil && hasLemma(lemma.Name) {
@@ -74,14 +97,15 @@ func (p prover) opened(node *product.Node) string {
 		}
 	}
 	const most = 3
-	if len(lines) > most && slices.ContainsFunc(node.Uses, func(given product.Use) bool { return p.sidecar.declares(given.Lemma) }) {
+	isInSidecar := func(given product.Use) bool { return p.sidecar.declares(given.Lemma) }
+	if len(lines) > most && slices.ContainsFunc(node.Uses, isInSidecar) {
 		return ""
 	}
 	return strings.Join(lines, "")
 }
 
 // help returns the tactics that add what a node's move needs to know.
-func (p prover) help(node *product.Node) (lines []string) {
+func (p proofPrinter) help(node *product.Node) (lines []string) {
 	add := func(tactic string, terms []*term.Term, use func(texts []string) string) {
 		if line := tactic + " " + (scope{}).around(terms, use); !slices.Contains(lines, line) {
 			lines = append(lines, line)
@@ -91,7 +115,8 @@ func (p prover) help(node *product.Node) (lines []string) {
 		add("py_fact", []*term.Term{fact}, func(texts []string) string { return texts[0] })
 	}
 	for _, rewrite := range node.Rewrites {
-		add("py_fact", append([]*term.Term{rewrite.Operation.With(rewrite.Args)}, rewrite.Args...), func(texts []string) string {
+		terms := append([]*term.Term{rewrite.Operation.With(rewrite.Args)}, rewrite.Args...)
+		add("py_fact", terms, func(texts []string) string {
 			return apply("eq", form(rewrite.Operation, texts[1:]), texts[0])
 		})
 	}
@@ -103,14 +128,16 @@ func (p prover) help(node *product.Node) (lines []string) {
 	}
 	for _, given := range node.Uses {
 		if p.sidecar.declares(given.Lemma) {
-			add(fmt.Sprintf(`py_use "%s"`, identifier("", given.Lemma)), given.Args, func(args []string) string { return use(given.Lemma, args) })
+			tactic := fmt.Sprintf(`py_use "%s"`, identifier("", given.Lemma))
+			add(tactic, given.Args, func(args []string) string { return use(given.Lemma, args) })
 		}
 	}
 	return lines
 }
 
-// move prints a move from two points, as a goal for each pair of edges. Moved says whether the old machine has stepped before.
-func (p prover) move(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
+// move prints a move from two points, as a goal for each pair of edges. Moved says whether the old machine has stepped
+// before.
+func (p proofPrinter) move(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
 	return p.steps("py_old", move.Old, old, func(old *ir.Point) []string {
 		return p.steps("py_new", move.New, next, func(next *ir.Point) []string {
 			return p.arrive(from, move, old, next, moved || move.Old)
@@ -119,7 +146,7 @@ func (p prover) move(from *product.Node, move *product.Move, old, next *ir.Point
 }
 
 // steps prints one machine's part of a move, with what follows each of its edges.
-func (p prover) steps(tactic string, taken bool, point *ir.Point, then func(*ir.Point) []string) []string {
+func (p proofPrinter) steps(tactic string, taken bool, point *ir.Point, then func(*ir.Point) []string) []string {
 	if !taken || point.IsEnd() {
 		return then(point)
 	}
@@ -139,7 +166,7 @@ func indented(mark string, lines []string) []string {
 }
 
 // arrive prints what is to be shown where a move leaves the machines at two points.
-func (p prover) arrive(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
+func (p proofPrinter) arrive(from *product.Node, move *product.Move, old, next *ir.Point, moved bool) []string {
 	what := func(claim string) string {
 		return fmt.Sprintf(`"%s, from old line %d and new line %d"`, claim, from.Old.Pos.Line, from.New.Pos.Line)
 	}

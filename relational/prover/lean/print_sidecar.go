@@ -13,7 +13,8 @@ var comments = regexp.MustCompile(`(?s)/-.*?-/|--[^\n]*`)
 type sidecar string
 
 func (s sidecar) declares(name string) bool {
-	declaration := regexp.MustCompile(`\b(theorem|def|abbrev|inductive|structure)\s+«?` + regexp.QuoteMeta(name) + `[\s(:{\[»]`)
+	const keyword = `\b(theorem|def|abbrev|inductive|structure)\s+`
+	declaration := regexp.MustCompile(keyword + `«?` + regexp.QuoteMeta(name) + `[\s(:{\[»]`)
 	return declaration.MatchString(comments.ReplaceAllString(string(s), " "))
 }
 
@@ -28,10 +29,12 @@ func use(lemma string, args []string) string {
 	return apply(declared(lemma), values...)
 }
 
-// addMeaning gives a predicate of the claim the meaning that the sidecar does. It is false of values of other types than it takes.
+// addMeaning gives a predicate of the claim the meaning that the sidecar does. It is false of values of other types
+// than it takes.
 func (f *file) addMeaning(predicate *term.Function, from sidecar) {
 	if !from.declares(predicate.Name) {
-		f.add(`run_cmd Lean.throwError "could not find the predicate %s in a .proofs.lean sidecar"`, identifier("", predicate.Name))
+		const fail = `run_cmd Lean.throwError "could not find the predicate %s in a .proofs.lean sidecar"`
+		f.add(fail, identifier("", predicate.Name))
 	}
 	args, meaning := arguments(predicate.Params), ""
 	for _, param := range predicate.Params {
@@ -44,5 +47,6 @@ func (f *file) addMeaning(predicate *term.Function, from sidecar) {
 	}
 	f.add(`instance : %s := ⟨%s⟩
 theorem %[1]s.means%[3]s : (%[4]s%[5]s = true) = %[6]s := Plain.of_truth
-#guard_msgs (drop all) in grind_pattern %[1]s.means => %[4]s%[5]s`, ghost(predicate), instance, parameters(predicate.Params), function(predicate), args, meaning)
+#guard_msgs (drop all) in grind_pattern %[1]s.means => %[4]s%[5]s`,
+		ghost(predicate), instance, parameters(predicate.Params), function(predicate), args, meaning)
 }

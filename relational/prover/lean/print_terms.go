@@ -14,8 +14,9 @@ var sorts = [...]string{"Bool", "Int", "Val", "Items", "Table", "World"}
 
 // heads name the operations that are a function of Py.lean applied to their arguments.
 var heads = map[term.Op]string{
-	term.OpNot: "not", term.OpIte: "cond", term.OpMul: "mul", term.OpLen: "len", term.OpAt: "item", term.OpSlice: "slice",
-	term.OpUpdate: "update", term.OpNoKeys: "noKeys", term.OpPut: "put", term.OpHas: "has", term.OpGet: "Py.get",
+	term.OpNot: "not", term.OpIte: "cond", term.OpMul: "mul",
+	term.OpLen: "len", term.OpAt: "item", term.OpSlice: "slice", term.OpUpdate: "update",
+	term.OpNoKeys: "noKeys", term.OpPut: "put", term.OpHas: "has", term.OpGet: "Py.get",
 }
 
 var unusual = regexp.MustCompile(`[^A-Za-z0-9_]`)
@@ -58,7 +59,8 @@ func apply(head string, args ...string) string {
 type scope struct {
 	// names are the subterms that have a name already.
 	names map[*term.Term]string
-	// recurs tells which subterms call the function being defined. They stay under the conditions that lead to them. It may be nil.
+	// recurs tells which subterms call the function being defined. They stay under the conditions that lead to them. It
+	// may be nil.
 	recurs func(*term.Term) bool
 	// flat means that nothing gets a "let".
 	flat bool
@@ -69,7 +71,8 @@ func (s scope) lets(roots ...*term.Term) (bindings, texts []string) {
 	uses, names := map[*term.Term]int{}, map[*term.Term]string{}
 	var count func(*term.Term)
 	count = func(t *term.Term) {
-		if uses[t]++; uses[t] == 1 && s.names[t] == "" && !s.inLine(t) {
+		uses[t]++
+		if uses[t] == 1 && s.names[t] == "" && !s.inLine(t) {
 			for _, arg := range operands(t) {
 				count(arg)
 			}
@@ -94,9 +97,12 @@ func (s scope) lets(roots ...*term.Term) (bindings, texts []string) {
 		}
 		names[t] = form(t, args)
 		const longest, longestShared = 400, 24
-		if size := len(names[t]); len(t.Args) > 0 && (size > longest || uses[t] > 1 && size > longestShared) && !s.flat && (s.recurs == nil || !s.recurs(t)) {
+		size := len(names[t])
+		isWorthAName := len(t.Args) > 0 && (size > longest || uses[t] > 1 && size > longestShared)
+		if isWorthAName && !s.flat && (s.recurs == nil || !s.recurs(t)) {
 			name := fmt.Sprint("t", len(bindings))
-			bindings, names[t] = append(bindings, fmt.Sprintf("let %s : %s := %s;", name, sorts[t.Sort], names[t])), name
+			bindings = append(bindings, fmt.Sprintf("let %s : %s := %s;", name, sorts[t.Sort], names[t]))
+			names[t] = name
 		}
 		return names[t]
 	}
@@ -106,7 +112,8 @@ func (s scope) lets(roots ...*term.Term) (bindings, texts []string) {
 	return bindings, texts
 }
 
-// inLine reports whether a term is a quantifier that calls the function being defined, and so can have no definition before it.
+// inLine reports whether a term is a quantifier that calls the function being defined, and so can have no definition
+// before it.
 func (s scope) inLine(t *term.Term) bool {
 	return t.Op == term.OpForall && s.recurs != nil && s.recurs(t)
 }

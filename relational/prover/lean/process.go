@@ -45,8 +45,10 @@ func (l *Lean) run(ctx context.Context, imports []string, mounts []sandbox.Mount
 	for _, folder := range append([]string{l.prefix}, imports...) {
 		mounts = append([]sandbox.Mount{{Path: folder}}, mounts...)
 	}
-	policy := sandbox.Policy{Mounts: mounts, Env: []string{"LEAN_PATH=" + strings.Join(imports, string(os.PathListSeparator))}}
-	cmd := l.sandbox.Command(ctx, policy, append(append([]string{filepath.Join(l.prefix, "bin", "lean")}, options...), args...)...)
+	leanPath := "LEAN_PATH=" + strings.Join(imports, string(os.PathListSeparator))
+	policy := sandbox.Policy{Mounts: mounts, Env: []string{leanPath}}
+	executable := filepath.Join(l.prefix, "bin", "lean")
+	cmd := l.sandbox.Command(ctx, policy, slices.Concat([]string{executable}, options, args)...)
 	var output strings.Builder
 	var failure *message
 	err := cmd.ScanLines(proc.Scan{Most: mostOutput, Combined: true}, func(line string) bool {

@@ -19,7 +19,9 @@ import (
 	"asbefore/relational/prover/smt"
 )
 
-var installed = sync.OnceValues(func() (backend.Backend, error) { return Find(context.Background(), os.Getenv("LEAN")) })
+var installed = sync.OnceValues(func() (backend.Backend, error) {
+	return Find(context.Background(), os.Getenv("LEAN"))
+})
 
 func find(t *testing.T) *Lean {
 	t.Helper()
@@ -32,7 +34,8 @@ func find(t *testing.T) *Lean {
 
 func check(t *testing.T, p *product.Product) backend.Outcome {
 	t.Helper()
-	outcomes, err := find(t).Check(t.Context(), []backend.Goal{{Title: "f\n-/ #exit", Product: p}}, backend.Limits{PerGoal: 10 * defaultPatience})
+	goals := []backend.Goal{{Title: "f\n-/ #exit", Product: p}}
+	outcomes, err := find(t).Check(t.Context(), goals, backend.Limits{PerGoal: 10 * defaultPerGoal})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +65,8 @@ func search(t *testing.T, before, after string, known func(old, next *ir.Machine
 	if err != nil {
 		t.Fatal(err)
 	}
-	prover, err := relational.New(relational.Options{Python: old.Python, Ledger: c, Z3: func() (string, error) { return smt.FindZ3("") }, Known: known})
+	findZ3 := func() (string, error) { return smt.FindZ3("") }
+	prover, err := relational.New(relational.Options{Python: old.Python, Ledger: c, Z3: findZ3, Known: known})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +76,8 @@ func search(t *testing.T, before, after string, known func(old, next *ir.Machine
 		t.Fatal(err)
 	}
 	var found collector
-	if err := relational.Verify(t.Context(), []backend.Backend{&found}, []*relational.Attempt{attempt}, backend.Limits{}); err != nil || len(found.products) != 1 {
+	err = relational.Verify(t.Context(), []backend.Backend{&found}, []*relational.Attempt{attempt}, backend.Limits{})
+	if err != nil || len(found.products) != 1 {
 		t.Fatalf("%d products (%v) for:\n%s", len(found.products), err, after)
 	}
 	return found.products[0]
@@ -88,7 +93,8 @@ func (p pair) nearMiss(t *testing.T) *product.Product {
 	t.Helper()
 	proof := p.product(t)
 	return search(t, p.old, strings.Replace(p.next, p.right, p.wrong, 1), func(_, next *ir.Machine) *product.Product {
-		if !slices.EqualFunc(next.Points, proof.New.Points, func(a, b *ir.Point) bool { return slices.Equal(a.Vars, b.Vars) }) {
+		sameVars := func(a, b *ir.Point) bool { return slices.Equal(a.Vars, b.Vars) }
+		if !slices.EqualFunc(next.Points, proof.New.Points, sameVars) {
 			t.Fatalf("%q changes the machine's shape", p.wrong)
 		}
 		for i, point := range proof.New.Points {

@@ -21,36 +21,51 @@ func withSidecar(p *product.Product, text string) *product.Product {
 // The goal is false, and each of these lies would close it.
 func TestASidecarCannotAssumeAFact(t *testing.T) {
 	const (
-		applied   = "\ntheorem absurdity (n : Int) : Py.Val.int n = .none := False.elim lie\ngrind_pattern absurdity => Py.Val.int n"
+		applied = "\ntheorem absurdity (n : Int) : Py.Val.int n = .none := False.elim lie\n" +
+			"grind_pattern absurdity => Py.Val.int n"
 		unchecked = `import Lean
 run_meta Lean.withOptions (·.setBool (.mkStr2 "debug" "skipKernelTC") true) do
-  Lean.addDecl (.thmDecl { name := .mkSimple "lie", levelParams := [], type := Lean.mkConst (.mkSimple "False"), value := Lean.toExpr true })`
+  Lean.addDecl (.thmDecl { name := .mkSimple "lie", levelParams := [],
+                            type := Lean.mkConst (.mkSimple "False"), value := Lean.toExpr true })`
 	)
 	for name, c := range map[string]struct{ text, want string }{
-		"sorry":        {"-- a comment\ntheorem lie : False := sorry", "m.proofs.lean:2: declaration uses `sorry`"},
-		"quiet sorry":  {"set_option warn.sorry false\ntheorem lie : False := sorry", "the axiom sorryAx, which is not allowed"},
-		"axiom":        {"axiom lie : False", "the axiom lie, which is not allowed"},
-		"native code":  {"@[implemented_by not] def same (b : Bool) := b\ntheorem lie : False := Bool.false_ne_true (show same false = true by native_decide)", "_native.native_decide"},
-		"no kernel":    {unchecked, "the audit refused it: while replaying declaration 'lie'"},
-		"false report": {fmt.Sprintf("#eval (do IO.println %q; IO.Process.exit 0 : IO Unit)", verdict), "unknown module prefix 'Sidecar'"},
+		"sorry": {"-- a comment\ntheorem lie : False := sorry", "m.proofs.lean:2: declaration uses `sorry`"},
+		"quiet sorry": {"set_option warn.sorry false\ntheorem lie : False := sorry",
+			"the axiom sorryAx, which is not allowed"},
+		"axiom": {"axiom lie : False", "the axiom lie, which is not allowed"},
+		"native code": {"@[implemented_by not] def same (b : Bool) := b\n" +
+			"theorem lie : False := Bool.false_ne_true (show same false = true by native_decide)",
+			"_native.native_decide"},
+		"no kernel": {unchecked, "the audit refused it: while replaying declaration 'lie'"},
+		"false report": {fmt.Sprintf("#eval (do IO.println %q; IO.Process.exit 0 : IO Unit)", verdict),
+			"unknown module prefix 'Sidecar'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if got := check(t, withSidecar(floored.nearMiss(t), c.text+applied)); got.Proved || got.Malformed || !strings.Contains(got.Why, c.want) {
+			got := check(t, withSidecar(floored.nearMiss(t), c.text+applied))
+			if got.Proved || got.Malformed || !strings.Contains(got.Why, c.want) {
 				t.Errorf("got %+v, want %q", got, c.want)
 			}
 		})
 	}
 }
 
-// A sidecar's macros run while the proof is compiled, so they can make that module anything. These tests write it outright.
+// A sidecar's macros run while the proof is compiled, so they can make that module anything. These tests write it
+// outright.
 func TestTheAuditTakesOnlyAProofOfTheClaim(t *testing.T) {
 	for name, c := range map[string]struct{ proof, want string }{
-		"a hypothesis":      {"import Claim\ntheorem Proof.holds (h : Claim) : Claim := h", "states something other than the claim"},
-		"an instance":       {"import Claim\nclass Given : Prop where holds : Claim\ntheorem Proof.holds [h : Given] : Claim := h.holds", "states something other than the claim"},
-		"another statement": {"import Claim\nlocal notation (priority := high) \"Claim\" => True\ntheorem Proof.holds : Claim := trivial", "states something other than the claim"},
-		"its own claim":     {"def Claim : Prop := True\ntheorem Proof.holds : Claim := trivial", "already been declared"},
-		"no theorem":        {"import Claim\nunsafe def Proof.holds : Claim := unsafeCast ()", "there is no theorem Proof.holds"},
+		"a hypothesis": {"import Claim\ntheorem Proof.holds (h : Claim) : Claim := h",
+			"states something other than the claim"},
+		"an instance": {"import Claim\nclass Given : Prop where holds : Claim\n" +
+			"theorem Proof.holds [h : Given] : Claim := h.holds",
+			"states something other than the claim"},
+		"another statement": {"import Claim\nlocal notation (priority := high) \"Claim\" => True\n" +
+			"theorem Proof.holds : Claim := trivial",
+			"states something other than the claim"},
+		"its own claim": {"def Claim : Prop := True\ntheorem Proof.holds : Claim := trivial",
+			"already been declared"},
+		"no theorem": {"import Claim\nunsafe def Proof.holds : Claim := unsafeCast ()",
+			"there is no theorem Proof.holds"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -81,7 +96,8 @@ func TestASidecarsCodeIsConfined(t *testing.T) {
   let acts := [discard (IO.FS.readFile %q), write %q] ++ folders.map fun folder => write (folder / "planted")
   throw (.userError s!"{← acts.mapM fun act => (·.isOk) <$> act.toBaseIO}")`, note, planted)
 	// It cannot read the note, nor write beside it, the library or the claim. Its own folder is the last.
-	if got := check(t, withSidecar(floored.product(t), text)); got.Why != "m.proofs.lean:1: [false, false, false, false, true]" {
+	got := check(t, withSidecar(floored.product(t), text))
+	if got.Why != "m.proofs.lean:1: [false, false, false, false, true]" {
 		t.Errorf("got %+v", got)
 	}
 }

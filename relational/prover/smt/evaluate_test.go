@@ -11,7 +11,8 @@ import (
 	"asbefore/relational/prover/backend/backendtest"
 )
 
-// equal says that each term has its value, where one is known. It spells the equations itself, so that only a solver computes.
+// equal says that each term has its value, where one is known. It spells the equations itself, so that only a solver
+// computes.
 func equal(s *script, terms, values []*term.Term) (equations []string) {
 	for i, value := range values {
 		if value != nil {
@@ -21,12 +22,16 @@ func equal(s *script, terms, values []*term.Term) (equations []string) {
 	return equations
 }
 
-// alike compares a text with a constant. It takes sequences and maps apart, since solvers compare only the items that are named.
+// alike compares a text with a constant. It takes sequences and maps apart, since solvers compare only the items that
+// are named.
 func alike(s *script, text string, value *term.Term) string {
 	var parts []string
 	switch {
 	case value.Op == term.OpBox && value.Tag.Payload() == term.SeqSort:
-		parts = []string{fmt.Sprintf("((_ is V%s) %s)", value.Tag, text), alike(s, fmt.Sprintf("(As%s %s)", value.Tag, text), value.Args[0])}
+		parts = []string{
+			fmt.Sprintf("((_ is V%s) %s)", value.Tag, text),
+			alike(s, fmt.Sprintf("(As%s %s)", value.Tag, text), value.Args[0]),
+		}
 	case value.Sort == term.SeqSort:
 		parts = []string{fmt.Sprintf("(= (len %s) %d)", text, len(value.Args))}
 		for i, item := range value.Args {
@@ -35,7 +40,8 @@ func alike(s *script, text string, value *term.Term) string {
 	case value.Sort == term.MapSort:
 		for key := range int64(6) { // the samples' keys
 			key := term.Box(term.TagInt, term.Int(key))
-			if parts = append(parts, alike(s, fmt.Sprintf("(has %s %s)", text, s.text(key)), term.Has(value, key))); term.Has(value, key) == term.True {
+			parts = append(parts, alike(s, fmt.Sprintf("(has %s %s)", text, s.text(key)), term.Has(value, key)))
+			if term.Has(value, key) == term.True {
 				parts = append(parts, alike(s, fmt.Sprintf("(get %s %s)", text, s.text(key)), term.Get(value, key)))
 			}
 		}
@@ -60,11 +66,16 @@ func definitions(s *script, terms []*term.Term) (facts []string) {
 // evaluation adds the query that a run's step leads to its next state.
 func evaluation(s *script, m *ir.Machine, run backendtest.Run, step int) {
 	from, to := run.States[step], run.States[step+1]
-	facts := slices.Concat(definitions(s, from.Point.Terms()), equal(s, m.Func.Inputs, run.Inputs), equal(s, from.Point.Vars, from.Values))
+	facts := slices.Concat(
+		definitions(s, from.Point.Terms()),
+		equal(s, m.Func.Inputs, run.Inputs),
+		equal(s, from.Point.Vars, from.Values),
+	)
 	claims := []string{"false"}
 	for _, edge := range from.Point.Edges {
 		if edge.To == to.Point {
-			claims = append(equal(s, edge.Args, to.Values), s.text(from.Point.Assumed), fmt.Sprintf("(= %s %d)", s.text(from.Point.Next), to.Point.Index))
+			claims = append(equal(s, edge.Args, to.Values), s.text(from.Point.Assumed),
+				fmt.Sprintf("(= %s %d)", s.text(from.Point.Next), to.Point.Index))
 		}
 	}
 	s.show(fmt.Sprintf("step %d of %s is as expected", step+1, run.Call), facts, all(claims...))

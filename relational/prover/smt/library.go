@@ -11,12 +11,13 @@ import (
 // lemmas proves entries of the library, each after all that it rests on.
 type lemmas struct {
 	*script
-	// proved is false for an entry whose proof has begun.
+	// proved is false for an entry whose proof has begun and not ended.
 	proved map[*library.Entry]bool
 }
 
 func newLemmas() *lemmas {
-	l := &lemmas{script: newScript("The facts of arithmetic and of the library that the product uses."), proved: map[*library.Entry]bool{}}
+	const title = "The facts of arithmetic and of the library that the product uses."
+	l := &lemmas{script: newScript(title), proved: map[*library.Entry]bool{}}
 	l.printer.Native = true
 	return l
 }
@@ -33,7 +34,8 @@ func (l *lemmas) rely(entry *library.Entry) {
 	}
 }
 
-// about returns the facts of some lemmas, and those of each function but one that they or some terms call. All are proved first.
+// about proves and returns the facts of some entries, and of each function that they or some terms call.
+// It leaves out one entry, whose own proof is being printed.
 func (l *lemmas) about(entries []*library.Entry, terms []*term.Term, but *library.Entry) (facts []*term.Term) {
 	entries = slices.Clone(entries)
 	mention := func(terms []*term.Term) {
@@ -55,7 +57,8 @@ func (l *lemmas) about(entries []*library.Entry, terms []*term.Term, but *librar
 	return facts
 }
 
-// prove shows an entry's facts for arbitrary arguments. Its induction hypothesis is those facts, wherever its measure is smaller.
+// prove shows an entry's facts for arbitrary arguments. Its induction hypothesis is those facts, wherever its measure
+// is smaller.
 func (l *lemmas) prove(entry *library.Entry) {
 	proof := entry.Proof()
 	smaller := func(args []*term.Term) *term.Term {
@@ -118,7 +121,8 @@ func (l *lemmas) known(entry *library.Entry, revealed []*library.Entry, given, c
 	facts := l.texts(slices.Concat(l.about(nil, slices.Concat(given, claims), entry), given))
 	for _, t := range term.Subterms(slices.Concat(given, claims)...) {
 		// This alone gives Mul its meaning. The library's own * and % are read as OpMul, and hide nothing.
-		if t.Op == term.OpMul || t.Op == term.OpCall && t.Name == "Mul" && slices.Contains(revealed, library.Named("Mul")) {
+		isRevealedMul := t.Op == term.OpCall && t.Name == "Mul" && slices.Contains(revealed, library.Named("Mul"))
+		if t.Op == term.OpMul || isRevealedMul {
 			facts = append(facts, fmt.Sprintf("(= %s (* %s %s))", l.text(t), l.text(t.Args[0]), l.text(t.Args[1])))
 		}
 	}

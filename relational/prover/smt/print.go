@@ -12,7 +12,7 @@ import (
 )
 
 // Prelude declares the sorts and operations that printed terms use. Its axioms are those that
-// Dafny has for sequences and maps, with the same triggers, so that what the search proves is likely to be proved there.
+// Dafny has for sequences and maps, with the same triggers, so that Dafny is likely to prove what the search does.
 //
 //go:embed prelude.smt2
 var Prelude string
@@ -25,8 +25,9 @@ func Signature() string { return axiom.ReplaceAllString(Prelude, "") }
 var sorts = [...]string{"Bool", "Int", "Val", "Items", "Mapping", "World"}
 
 var forms = map[term.Op]string{
-	term.OpNot: "not", term.OpAnd: "and", term.OpIte: "ite", term.OpEq: "=", term.OpMul: "Mul", term.OpLen: "len", term.OpAt: "at",
-	term.OpSlice: "cut", term.OpUpdate: "upd", term.OpNoKeys: "nokeys", term.OpPut: "put", term.OpHas: "has", term.OpGet: "get",
+	term.OpNot: "not", term.OpAnd: "and", term.OpIte: "ite", term.OpEq: "=", term.OpMul: "Mul",
+	term.OpLen: "len", term.OpAt: "at", term.OpSlice: "cut", term.OpUpdate: "upd",
+	term.OpNoKeys: "nokeys", term.OpPut: "put", term.OpHas: "has", term.OpGet: "get",
 }
 
 // Printer writes terms as SMT-LIB, and declares what they use the first time.
@@ -93,7 +94,8 @@ func (p *Printer) Name(t *term.Term) string {
 	}
 	if p.names[t] == "" {
 		text := p.text(t, p.Name)
-		if p.names[t] = text; len(t.Args) > 0 && len(text) > 24 {
+		p.names[t] = text
+		if len(t.Args) > 0 && len(text) > 24 {
 			p.names[t] = fmt.Sprint("t", len(p.names))
 			fmt.Fprintf(&p.declarations, "(define-fun %s () %s %s)\n", p.names[t], sorts[t.Sort], text)
 		}
@@ -101,6 +103,7 @@ func (p *Printer) Name(t *term.Term) string {
 	return p.names[t]
 }
 
+// Declare declares a function on the sorts of some arguments, unless it is declared already.
 func (p *Printer) Declare(name string, args []*term.Term, result term.Sort) {
 	if !p.declared[name] {
 		p.declared[name] = true
@@ -118,10 +121,13 @@ func (p *Printer) divider(operator string, by *big.Int) string {
 	if p.declared[name] {
 		return name
 	}
-	if p.declared[name] = true; p.Native {
+	p.declared[name] = true
+	if p.Native {
 		fmt.Fprintf(&p.declarations, "(define-fun %s ((a Int)) Int (%s a %s))\n", name, operator, by)
 	} else {
-		fmt.Fprintf(&p.declarations, "(declare-fun %[1]s (Int) Int)\n(assert (forall ((a Int)) (! (= (%[1]s a) (%s a %s)) :pattern ((%[1]s a)))))\n", name, operator, by)
+		const axiom = "(assert (forall ((a Int)) (! (= (%[1]s a) (%s a %s)) :pattern ((%[1]s a)))))\n"
+		fmt.Fprintf(&p.declarations, "(declare-fun %s (Int) Int)\n", name)
+		fmt.Fprintf(&p.declarations, axiom, name, operator, by)
 	}
 	return name
 }
@@ -220,8 +226,9 @@ func (p *Printer) text(t *term.Term, sub func(*term.Term) string) string {
 func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 	vars, body, trigger := t.Quantified()
 	open := map[*term.Term]bool{}
+	isOpen := func(part *term.Term) bool { return open[part] }
 	for _, part := range term.Subterms(t.Args...) {
-		open[part] = slices.Contains(vars, part) || slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return open[arg] })
+		open[part] = slices.Contains(vars, part) || slices.ContainsFunc(part.Args, isOpen)
 	}
 	const longest = 400
 	var lets []string
@@ -234,9 +241,11 @@ func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 		case !open[t]:
 			return outside(t)
 		case texts[t] == "":
-			if texts[t] = p.text(t, inside); len(texts[t]) > longest && t != body {
+			texts[t] = p.text(t, inside)
+			if len(texts[t]) > longest && t != body {
 				p.lets++
-				lets, texts[t] = append(lets, fmt.Sprintf("(let ((s%d %s)) ", p.lets, texts[t])), fmt.Sprint("s", p.lets)
+				lets = append(lets, fmt.Sprintf("(let ((s%d %s)) ", p.lets, texts[t]))
+				texts[t] = fmt.Sprint("s", p.lets)
 			}
 		}
 		return texts[t]
@@ -250,7 +259,8 @@ func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 	}
 	patterned := len(lets) == 0 && isPattern(vars, trigger)
 	text := inside(body)
-	if text = strings.Join(lets, "") + text + strings.Repeat(")", len(lets)); patterned {
+	text = strings.Join(lets, "") + text + strings.Repeat(")", len(lets))
+	if patterned {
 		text = fmt.Sprintf("(! %s :pattern (%s))", text, strings.Join(patterns, " "))
 	}
 	return fmt.Sprintf("(forall (%s) %s)", strings.Join(binders, " "), text)
@@ -259,7 +269,10 @@ func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 // isPattern reports whether solvers take a trigger as it is. Where they would not, they are left to choose their own.
 func isPattern(vars, trigger []*term.Term) bool {
 	all := term.Subterms(trigger...)
-	return !slices.ContainsFunc(vars, func(v *term.Term) bool { return !slices.Contains(all, v) }) &&
-		!slices.ContainsFunc(trigger, func(t *term.Term) bool { return t.Op == term.OpVar || t.Op == term.OpSum }) &&
-		!slices.ContainsFunc(all, func(t *term.Term) bool { return t.Op == term.OpIte || t.Sort == term.BoolSort && t.Op != term.OpHas })
+	isMissing := func(v *term.Term) bool { return !slices.Contains(all, v) }
+	isNoCall := func(t *term.Term) bool { return t.Op == term.OpVar || t.Op == term.OpSum }
+	isLogic := func(t *term.Term) bool { return t.Op == term.OpIte || t.Sort == term.BoolSort && t.Op != term.OpHas }
+	return !slices.ContainsFunc(vars, isMissing) &&
+		!slices.ContainsFunc(trigger, isNoCall) &&
+		!slices.ContainsFunc(all, isLogic)
 }

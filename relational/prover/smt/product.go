@@ -12,11 +12,12 @@ import (
 	"asbefore/relational/prover/backend"
 )
 
-// argument is why the queries of a product amount to its theorem. It heads each file.
-var argument = []string{
+// soundnessArgument is why the queries of a product amount to its theorem. It heads each file.
+var soundnessArgument = []string{
 	"A node pairs a point of the old machine with one of the new, under an invariant. The claim for each node is:",
 	"if the old machine finishes from there, the new one finishes alike, unless a step is outside the domain.",
-	"It follows by induction on the old machine's steps, and then on the node's measure. The first node is the pair of entries.",
+	"It follows by induction on the old machine's steps, and then on the node's measure. " +
+		"The first node is the pair of entries.",
 }
 
 // simulation prints the obligations of a product.
@@ -37,7 +38,7 @@ func scripts(goal backend.Goal) (library, own *script, err error) {
 		return nil, nil, err
 	}
 	s := simulation{script: newScript(goal.Title), library: newLemmas(), proof: goal.Product}
-	for _, line := range argument {
+	for _, line := range soundnessArgument {
 		s.body.WriteString("; " + line + "\n")
 	}
 	var ended []string
@@ -79,8 +80,8 @@ type path struct {
 	advanced bool
 }
 
-// duty is a claim that must hold on a path. Terms are those that its text has.
-type duty struct {
+// obligation is a claim that must hold on a path. Terms are those that its text has.
+type obligation struct {
 	label, claim string
 	facts, terms []*term.Term
 }
@@ -97,7 +98,8 @@ func (s simulation) node(n *product.Node) {
 	for _, hint := range n.Hints { // a predicate that says nothing else makes the solver weigh its argument
 		help = append(help, term.Pure(pyop.Other("\x00consider"), term.BoolSort, hint))
 	}
-	for _, d := range s.move(n, n.Move, path{points: [2]*ir.Point{n.Old, n.New}, args: [2][]*term.Term{n.Old.Vars, n.New.Vars}}) {
+	start := path{points: [2]*ir.Point{n.Old, n.New}, args: [2][]*term.Term{n.Old.Vars, n.New.Vars}}
+	for _, d := range s.move(n, n.Move, start) {
 		facts := slices.Concat(help, d.facts)
 		facts = append(s.library.about(n.Lemmas, slices.Concat(facts, d.terms), nil), facts...)
 		s.show(place+", "+d.label, s.texts(facts), d.claim)
@@ -123,60 +125,72 @@ func describe(m *ir.Machine, point *ir.Point) string {
 	return fmt.Sprint("the loop at line ", point.Pos.Line)
 }
 
-// move returns the duties of a move: that one of its branches is taken, and those of each branch.
-func (s simulation) move(from *product.Node, move *product.Move, p path) (duties []duty) {
+// move returns the obligations of a move: that one of its branches is taken, and those of each branch.
+func (s simulation) move(from *product.Node, move *product.Move, p path) (obligations []obligation) {
 	steps, values := [2]bool{move.Old, move.New}, [2]term.Subst{}
 	p.advanced = p.advanced || move.Old
 	for side, point := range p.points {
-		if values[side] = term.Bind(point.Vars, p.args[side]); steps[side] {
+		values[side] = term.Bind(point.Vars, p.args[side])
+		if steps[side] {
 			p.facts = append(slices.Clip(p.facts), values[side].Apply(point.Assumed))
 		}
 	}
-	exhaustive := duty{label: "no step goes a way that is not listed", facts: p.facts}
+	exhaustive := obligation{label: "no step goes a way that is not listed", facts: p.facts}
 	var ways []string
 	for _, branch := range move.Branches {
 		onward, taken := p, []*term.Term(nil)
 		onward.points = [2]*ir.Point{branch.Old, branch.New}
 		for side, point := range p.points {
-			if at := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To == onward.points[side] }); steps[side] {
-				taken = append(taken, term.Eq(values[side].Apply(point.Next), onward.points[side].Number()))
-				onward.args[side] = values[side].All(point.Edges[at].Args)
+			if !steps[side] {
+				continue
 			}
+			to := onward.points[side]
+			at := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To == to })
+			taken = append(taken, term.Eq(values[side].Apply(point.Next), to.Number()))
+			onward.args[side] = values[side].All(point.Edges[at].Args)
 		}
 		onward.facts = slices.Concat(p.facts, taken)
 		ways, exhaustive.terms = append(ways, all(s.texts(taken)...)), append(exhaustive.terms, taken...)
 		switch {
 		case branch.Move != nil:
-			duties = append(duties, s.move(from, branch.Move, onward)...)
+			obligations = append(obligations, s.move(from, branch.Move, onward)...)
 		case branch.Node != nil:
-			duties = append(duties, s.arrive(from, branch.Node, onward)...)
+			obligations = append(obligations, s.arrive(from, branch.Node, onward)...)
 		default:
-			duties = append(duties, s.end(onward))
+			obligations = append(obligations, s.end(onward))
 		}
 	}
 	exhaustive.claim = anyOf(ways...)
-	return append([]duty{exhaustive}, duties...)
+	return append([]obligation{exhaustive}, obligations...)
 }
 
-// arrive returns the duties of a path that reaches a node: its invariant and, if the old machine waited, a smaller measure.
-func (s simulation) arrive(from, to *product.Node, p path) (duties []duty) {
+// arrive returns the obligations of a path that reaches a node: its invariant and, if the old machine waited, a smaller
+// measure.
+func (s simulation) arrive(from, to *product.Node, p path) (obligations []obligation) {
 	values := term.Bind(slices.Concat(to.Old.Vars, to.New.Vars), slices.Concat(p.args[0], p.args[1]))
 	place := " at " + s.place(to)
 	if invariant := values.All(to.Invariant); len(invariant) > 0 {
-		duties = append(duties, duty{label: "the invariant holds" + place, claim: all(s.texts(invariant)...), facts: p.facts, terms: invariant})
+		obligations = append(obligations, obligation{
+			label: "the invariant holds" + place, claim: all(s.texts(invariant)...), facts: p.facts, terms: invariant,
+		})
 	}
 	if !p.advanced {
 		smaller := term.Below(values.All(to.Measure), from.Measure)
-		duties = append(duties, duty{label: "the measure is smaller" + place, claim: s.text(smaller), facts: p.facts, terms: []*term.Term{smaller}})
+		obligations = append(obligations, obligation{
+			label: "the measure is smaller" + place, claim: s.text(smaller),
+			facts: p.facts, terms: []*term.Term{smaller},
+		})
 	}
-	return duties
+	return obligations
 }
 
-// end returns the duty of a path on which both machines finish: they do so in the same way, world and value.
-func (s simulation) end(p path) duty {
+// end returns the obligation of a path on which both machines finish: they do so in the same way, world and value.
+func (s simulation) end(p path) obligation {
 	old, next := describe(s.proof.Old, p.points[0]), describe(s.proof.New, p.points[1])
-	if old != next {
-		return duty{label: fmt.Sprintf("%s never meets %s", old, next), claim: "false", facts: p.facts}
+	bothReturn := p.points == [2]*ir.Point{s.proof.Old.Return(), s.proof.New.Return()}
+	bothRaise := p.points == [2]*ir.Point{s.proof.Old.Raise(), s.proof.New.Raise()}
+	if !bothReturn && !bothRaise {
+		return obligation{label: fmt.Sprintf("%s never meets %s", old, next), claim: "false", facts: p.facts}
 	}
 	var same []string
 	for i, a := range p.args[0] {
@@ -186,5 +200,6 @@ func (s simulation) end(p path) duty {
 			same = append(same, s.text(term.Eq(a, b)))
 		}
 	}
-	return duty{label: "the versions agree at " + old, claim: all(same...), facts: p.facts, terms: slices.Concat(p.args[0], p.args[1])}
+	terms := slices.Concat(p.args[0], p.args[1])
+	return obligation{label: "the versions agree at " + old, claim: all(same...), facts: p.facts, terms: terms}
 }

@@ -79,9 +79,10 @@ func terminates(f *term.Function) *term.Term {
 	})
 }
 
-// callsOf returns the calls of a function in some terms, but for those within a quantifier's reach.
+// callsOf returns the calls of a function in some terms, but for those with a bound variable.
 func callsOf(name string, params []*term.Term, terms ...*term.Term) []*term.Term {
+	isBound := func(v *term.Term) bool { return !slices.Contains(params, v) }
 	return slices.DeleteFunc(term.Subterms(terms...), func(t *term.Term) bool {
-		return t.Op != term.OpCall || t.Name != name || slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return !slices.Contains(params, v) })
+		return t.Op != term.OpCall || t.Name != name || slices.ContainsFunc(term.Vars(t), isBound)
 	})
 }

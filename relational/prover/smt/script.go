@@ -70,13 +70,15 @@ func (s *script) file(name string) file {
 	if !s.collections { // without quantifiers, a solver can also answer sat
 		prelude = Signature()
 	}
-	text := fmt.Sprintf("; The answer to each of the %d queries must be unsat.\n(set-logic ALL)\n%s%s", len(s.labels), prelude, &s.body)
+	const layout = "; The answer to each of the %d queries must be unsat.\n(set-logic ALL)\n%s%s"
+	text := fmt.Sprintf(layout, len(s.labels), prelude, &s.body)
 	return file{name, text, s.labels}
 }
 
 // joined applies "and" or "or", whose unit is given.
 func joined(operator, unit string, parts []string) string {
-	switch parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == unit }); len(parts) {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == unit })
+	switch len(parts) {
 	case 0:
 		return unit
 	case 1:

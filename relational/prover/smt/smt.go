@@ -49,7 +49,8 @@ func Find(ctx context.Context, options Options) (*Backend, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	if b.cvc5 = cvc5; options.Both || options.CVC5 != "" {
+	b.cvc5 = cvc5
+	if options.Both || options.CVC5 != "" {
 		return b, missing
 	}
 	return b, nil
@@ -77,7 +78,9 @@ func (*Backend) Print(goal backend.Goal) backend.Evidence {
 	var names []string
 	queries := 0
 	for _, f := range files {
-		evidence.Files[f.name], names, queries = f.text, append(names, f.name), queries+len(f.labels)
+		evidence.Files[f.name] = f.text
+		names = append(names, f.name)
+		queries += len(f.labels)
 	}
 	evidence.Command = fmt.Sprintf(`for f in %s; do z3 %s $f; done`, strings.Join(names, " "), z3.options)
 	evidence.Expect = fmt.Sprintf("unsat %d times, and nothing else", queries)
@@ -121,8 +124,8 @@ type check struct {
 	files  sync.Map // text to func() (verdict, error)
 }
 
-// verdict is what came of one file.
-type verdict struct {
+// fileResult is what came of one file.
+type fileResult struct {
 	backend.Outcome
 	confirmed bool
 }
@@ -131,13 +134,15 @@ func (c *check) goal(ctx context.Context, goal backend.Goal) (backend.Outcome, e
 	started := time.Now()
 	files, err := filesOf(goal)
 	if err != nil {
-		return backend.Outcome{Why: err.Error(), Malformed: true}, nil //nolint:nilerr // it costs only this goal its proof
+		//nolint:nilerr // it costs only this goal its proof
+		return backend.Outcome{Why: err.Error(), Malformed: true}, nil
 	}
 	provers := []result.Prover{c.z3.prover(), c.cvc5.prover()}
 	for _, f := range files {
-		once, _ := c.files.LoadOrStore(f.text, sync.OnceValues(func() (verdict, error) { return c.file(ctx, f) }))
-		v, err := once.(func() (verdict, error))()
-		if v.Seconds = time.Since(started).Seconds(); err != nil || !v.Proved {
+		once, _ := c.files.LoadOrStore(f.text, sync.OnceValues(func() (fileResult, error) { return c.file(ctx, f) }))
+		v, err := once.(func() (fileResult, error))()
+		v.Seconds = time.Since(started).Seconds()
+		if err != nil || !v.Proved {
 			return v.Outcome, err
 		}
 		if !v.confirmed {
@@ -148,7 +153,7 @@ func (c *check) goal(ctx context.Context, goal backend.Goal) (backend.Outcome, e
 }
 
 // file runs both solvers side by side.
-func (c *check) file(ctx context.Context, f file) (verdict, error) {
+func (c *check) file(ctx context.Context, f file) (fileResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.limits.PerGoal)
 	defer cancel()
 	var second run
@@ -163,13 +168,13 @@ func (c *check) file(ctx context.Context, f file) (verdict, error) {
 	confirming.Wait()
 	switch {
 	case first.contradicts(second) || second.contradicts(first):
-		return verdict{}, c.disagreement(f, first, second)
+		return fileResult{}, c.disagreement(f, first, second)
 	case !first.holds:
-		return verdict{Outcome: first.failure(f, c.limits.PerGoal)}, c.keep(f, first)
+		return fileResult{Outcome: first.failure(f, c.limits.PerGoal)}, c.keep(f, first)
 	case !second.holds && c.both:
-		return verdict{Outcome: second.failure(f, c.limits.PerGoal)}, c.keep(f, second)
+		return fileResult{Outcome: second.failure(f, c.limits.PerGoal)}, c.keep(f, second)
 	}
-	return verdict{Outcome: backend.Outcome{Proved: true}, confirmed: second.holds}, nil
+	return fileResult{Outcome: backend.Outcome{Proved: true}, confirmed: second.holds}, nil
 }
 
 // keep saves a file that did not hold, if a folder is to keep the runs.
@@ -198,5 +203,6 @@ func (c *check) disagreement(f file, first, second run) error {
 	if err != nil {
 		where = fmt.Sprintf("a file that could not be saved (%v)", err)
 	}
-	return fmt.Errorf("internal error: the solvers disagree: %s to obligation %d of %s; please report it, with that file", answers, at+1, where)
+	const message = "internal error: the solvers disagree: %s to obligation %d of %s; please report it, with that file"
+	return fmt.Errorf(message, answers, at+1, where)
 }

@@ -29,7 +29,8 @@ var (
 func machine(prefix string, loops ...*ir.Point) *ir.Machine {
 	m := &ir.Machine{Func: &ir.Func{Inputs: []*term.Term{world, n}}, Points: append([]*ir.Point{{}}, loops...)}
 	for range 2 {
-		m.Points = append(m.Points, &ir.Point{Vars: []*term.Term{term.Var(prefix+"world", term.WorldSort), term.Var(prefix+"value", term.ValSort)}})
+		vars := []*term.Term{term.Var(prefix+"world", term.WorldSort), term.Var(prefix+"value", term.ValSort)}
+		m.Points = append(m.Points, &ir.Point{Vars: vars})
 	}
 	for index, point := range m.Points {
 		point.Index = index
@@ -55,8 +56,13 @@ func countdown() *product.Product {
 	step(next.Entry(), term.True, ir.Edge{To: loop, Args: []*term.Term{term.Ite(term.Lt(n, zero), zero, n)}})
 	step(loop, term.Lt(zero, i), ir.Edge{To: loop, Args: []*term.Term{term.Sub(i, one)}}, ending(exit, i))
 	waiting := &product.Node{Old: done, New: loop, Measure: []*term.Term{i}}
-	waiting.Invariant = []*term.Term{term.Le(zero, i), term.Eq(done.Vars[0], world), term.Eq(done.Vars[1], term.Box(term.TagInt, zero))}
-	waiting.Move = &product.Move{New: true, Branches: []*product.Branch{{Old: done, New: loop, Node: waiting}, {Old: done, New: exit}}}
+	waiting.Invariant = []*term.Term{
+		term.Le(zero, i), term.Eq(done.Vars[0], world), term.Eq(done.Vars[1], term.Box(term.TagInt, zero)),
+	}
+	waiting.Move = &product.Move{New: true, Branches: []*product.Branch{
+		{Old: done, New: loop, Node: waiting},
+		{Old: done, New: exit},
+	}}
 	entry := &product.Node{Old: old.Entry(), New: next.Entry(), Measure: []*term.Term{zero}}
 	entry.Move = &product.Move{Old: true, New: true, Branches: []*product.Branch{{Old: done, New: loop, Node: waiting}}}
 	return &product.Product{Old: old, New: next, Nodes: []*product.Node{entry, waiting}}
@@ -68,13 +74,16 @@ func straight(a, b *term.Term) *product.Product {
 	step(old.Entry(), term.True, ending(old.Points[1], a))
 	step(next.Entry(), term.True, ending(next.Points[1], b))
 	move := &product.Move{Old: true, New: true, Branches: []*product.Branch{{Old: old.Points[1], New: next.Points[1]}}}
-	return &product.Product{Old: old, New: next, Nodes: []*product.Node{{Old: old.Entry(), New: next.Entry(), Move: move}}}
+	entries := &product.Node{Old: old.Entry(), New: next.Entry(), Move: move}
+	return &product.Product{Old: old, New: next, Nodes: []*product.Node{entries}}
 }
 
 // unfolded claims that f(n) is 0 for an n below 0, or one more than f(inner).
 func unfolded(inner func(k *term.Term) *term.Term) *product.Product {
 	k := term.Var("k", term.IntSort)
-	f := &term.Function{Name: "Spec_0123456789ab", Params: []*term.Term{k}, Sort: term.IntSort, Generated: true, Decreases: k}
+	f := &term.Function{
+		Name: "Spec_0123456789ab", Params: []*term.Term{k}, Sort: term.IntSort, Generated: true, Decreases: k,
+	}
 	f.Body = term.Ite(term.Lt(k, zero), zero, term.Add(term.Call(f, inner(k)), one))
 	p := straight(term.Call(f, n), term.Subst{k: n}.Apply(f.Body))
 	p.Nodes[0].Unfolded = []*term.Term{term.Call(f, n)}
@@ -96,7 +105,9 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 	type edit = func(*product.Product, *product.Node)
 	forged := func(change edit) *product.Product { return with(countdown(), change) }
 	square := term.Mul(n, n)
+	oneIfNegative := term.Ite(term.Lt(square, zero), one, zero)
 	sidecar := &term.Function{Name: "Sorted", Params: []*term.Term{n}, Sort: term.BoolSort, Sidecar: true}
+	oneIfSorted := term.Ite(term.Call(sidecar, n), one, zero)
 	b := find(t)
 	for name, c := range map[string]struct {
 		product *product.Product
@@ -104,7 +115,7 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 	}{
 		"a loop":      {countdown(), ""},
 		"a recursion": {unfolded(func(k *term.Term) *term.Term { return term.Sub(k, one) }), ""},
-		"a lemma": {with(straight(term.Ite(term.Lt(square, zero), one, zero), zero), func(_ *product.Product, last *product.Node) {
+		"a lemma": {with(straight(oneIfNegative, zero), func(_ *product.Product, last *product.Node) {
 			last.Lemmas = []*library.Entry{library.Named("MulUnits")}
 		}), ""},
 		"another value": {straight(n, term.Ite(term.Eq(n, term.Int(1000)), zero, n)), "the versions agree"},
@@ -115,39 +126,67 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 			step(p.New.Entry(), term.True, ending(p.New.Raise(), n))
 			last.Move.Branches[0].New = p.New.Raise()
 		}), "a return never meets a raise"},
-		"a false start":     {forged(func(p *product.Product, _ *product.Node) { p.Nodes[0].Invariant = []*term.Term{term.Lt(n, zero)} }), "its first node has an invariant"},
-		"a false invariant": {forged(func(_ *product.Product, last *product.Node) { last.Invariant[0] = term.Eq(i, zero) }), "the invariant holds"},
-		"a weak invariant":  {forged(func(_ *product.Product, last *product.Node) { last.Invariant = last.Invariant[1:] }), "the versions agree"},
-		"a way left out":    {forged(func(_ *product.Product, last *product.Node) { last.Move.Branches = last.Move.Branches[:1] }), "not listed"},
-		"a rising measure":  {forged(func(_ *product.Product, last *product.Node) { last.Measure[0] = term.Neg(i) }), "the measure is smaller"},
+		"a false start": {forged(func(p *product.Product, _ *product.Node) {
+			p.Nodes[0].Invariant = []*term.Term{term.Lt(n, zero)}
+		}), "its first node has an invariant"},
+		"a false invariant": {forged(func(_ *product.Product, last *product.Node) {
+			last.Invariant[0] = term.Eq(i, zero)
+		}), "the invariant holds"},
+		"a weak invariant": {forged(func(_ *product.Product, last *product.Node) {
+			last.Invariant = last.Invariant[1:]
+		}), "the versions agree"},
+		"a way left out": {forged(func(_ *product.Product, last *product.Node) {
+			last.Move.Branches = last.Move.Branches[:1]
+		}), "not listed"},
+		"a rising measure": {forged(func(_ *product.Product, last *product.Node) {
+			last.Measure[0] = term.Neg(i)
+		}), "the measure is smaller"},
 		"a measure with no floor": {forged(func(_ *product.Product, last *product.Node) {
 			last.Measure[0] = term.Sub(i, n)
 		}), "the measure is smaller"},
-		"no measure": {forged(func(p *product.Product, last *product.Node) { p.Nodes[0].Measure, last.Measure = nil, nil }), "the measure is smaller"},
+		"no measure": {forged(func(p *product.Product, last *product.Node) {
+			p.Nodes[0].Measure, last.Measure = nil, nil
+		}), "the measure is smaller"},
 		"no step": {with(straight(zero, one), func(_ *product.Product, last *product.Node) {
 			last.Move = &product.Move{Branches: []*product.Branch{{Old: last.Old, New: last.New, Node: last}}}
 		}), "the measure is smaller"},
-		"false arithmetic":     {with(straight(n, zero), func(_ *product.Product, last *product.Node) { last.Arithmetic = []*term.Term{term.Eq(n, zero)} }), "a fact of quotients"},
-		"a hint":               {with(straight(n, zero), func(_ *product.Product, last *product.Node) { last.Hints = []*term.Term{term.Eq(n, zero)} }), "the versions agree"},
+		"false arithmetic": {with(straight(n, zero), func(_ *product.Product, last *product.Node) {
+			last.Arithmetic = []*term.Term{term.Eq(n, zero)}
+		}), "a fact of quotients"},
+		"a hint": {with(straight(n, zero), func(_ *product.Product, last *product.Node) {
+			last.Hints = []*term.Term{term.Eq(n, zero)}
+		}), "the versions agree"},
 		"an endless recursion": {unfolded(func(k *term.Term) *term.Term { return k }), "terminates"},
 		"a false lemma": {with(straight(square, n), func(_ *product.Product, last *product.Node) {
 			k := term.Var("any_k", term.IntSort)
-			last.Lemmas = []*library.Entry{{Name: "Liar", Params: []*term.Term{k}, Facts: []*term.Term{term.Eq(term.Mul(k, k), k)}, FactsText: []string{"k * k == k"}}}
+			last.Lemmas = []*library.Entry{{
+				Name: "Liar", Params: []*term.Term{k},
+				Facts: []*term.Term{term.Eq(term.Mul(k, k), k)}, FactsText: []string{"k * k == k"},
+			}}
 		}), "Liar: k * k == k"},
-		"a sidecar's lemma": {with(straight(term.Ite(term.Call(sidecar, n), one, zero), one), func(p *product.Product, last *product.Node) {
-			p.Sidecars = map[string]product.Sidecar{"dfy": {Path: "m.proofs.dfy", Text: "predicate Sorted(n: int) { true }\nlemma All(n: int) ensures Sorted(n) { }"}}
+		"a sidecar's lemma": {with(straight(oneIfSorted, one), func(p *product.Product, last *product.Node) {
+			p.Sidecars = map[string]product.Sidecar{"dfy": {
+				Path: "m.proofs.dfy",
+				Text: "predicate Sorted(n: int) { true }\nlemma All(n: int) ensures Sorted(n) { }",
+			}}
 			last.Uses = []product.Use{{Lemma: "All", When: term.True, Args: []*term.Term{term.Box(term.TagInt, n)}}}
 		}), "the versions agree"},
 		"two worlds of one name": {forged(func(p *product.Product, last *product.Node) {
 			p.New.Entry().Edges[0].Args[0], p.New.Points[1].Edges[1].Args[1] = zero, term.None
 			a, b := term.Instant("a"), term.Instant("b")
-			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(term.Ite(term.Eq(i, zero), a, term.Effect(pyop.Parse("a0()"), world)), b))}
+			either := term.Ite(term.Eq(i, zero), a, term.Effect(pyop.Parse("a0()"), world))
+			last.Invariant = []*term.Term{term.Eq(i, zero), term.Not(term.Eq(either, b))}
 		}), "printed alike"},
-		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) { p.New.Entry().Edges[0].Args = nil }), "cannot be printed"},
-		"a stray variable":          {with(straight(n, n), func(_ *product.Product, last *product.Node) { last.Hints = []*term.Term{term.Eq(i, zero)} }), "not in scope"},
+		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) {
+			p.New.Entry().Edges[0].Args = nil
+		}), "cannot be printed"},
+		"a stray variable": {with(straight(n, n), func(_ *product.Product, last *product.Node) {
+			last.Hints = []*term.Term{term.Eq(i, zero)}
+		}), "not in scope"},
 	} {
 		got, err := checkOne(t, b, c.product, backend.Limits{PerGoal: time.Minute})
-		if err != nil || got.Proved != (c.fails == "") || !strings.Contains(got.Why, c.fails) || got.Proved && len(got.Provers) != 2 {
+		isAsWanted := got.Proved == (c.fails == "") && strings.Contains(got.Why, c.fails)
+		if err != nil || !isAsWanted || got.Proved && len(got.Provers) != 2 {
 			t.Errorf("%s: got %+v, %v; want a failure of %q", name, got, err, c.fails)
 		}
 	}
@@ -198,7 +237,8 @@ func TestASolverThatFailsGivesNoProof(t *testing.T) {
 		}
 		for _, which := range []kind{z3, cvc5} {
 			got, err := checkOne(t, faked(t, which, command, true), straight(n, n), limits)
-			if err != nil || got.Proved || !strings.Contains(got.Why, want) || got.TimedOut != (limits.PerGoal == time.Second) {
+			shouldTimeOut := limits.PerGoal == time.Second
+			if err != nil || got.Proved || !strings.Contains(got.Why, want) || got.TimedOut != shouldTimeOut {
 				t.Errorf("%s as %s: got %+v, %v", command, which.name, got, err)
 			}
 		}
@@ -212,7 +252,8 @@ func TestASolverThatFailsGivesNoProof(t *testing.T) {
 func TestTheBudgetIsACountOfResources(t *testing.T) {
 	b := find(t)
 	b.z3.options = regexp.MustCompile(`rlimit=\d+`).ReplaceAllString(b.z3.options, "rlimit=30")
-	if got, err := checkOne(t, b, countdown(), backend.Limits{PerGoal: time.Minute}); err != nil || got.Proved || got.TimedOut || !strings.Contains(got.Why, "within its budget") {
+	got, err := checkOne(t, b, countdown(), backend.Limits{PerGoal: time.Minute})
+	if err != nil || got.Proved || got.TimedOut || !strings.Contains(got.Why, "within its budget") {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -220,12 +261,17 @@ func TestTheBudgetIsACountOfResources(t *testing.T) {
 func TestADisagreementIsAnErrorWithItsQuerySaved(t *testing.T) {
 	for _, liar := range []kind{z3, cvc5} {
 		out := t.TempDir()
-		got, err := checkOne(t, faked(t, liar, "echo unsat; echo unsat", false), straight(n, zero), backend.Limits{PerGoal: time.Minute, Out: out})
+		lying := faked(t, liar, "echo unsat; echo unsat", false)
+		got, err := checkOne(t, lying, straight(n, zero), backend.Limits{PerGoal: time.Minute, Out: out})
 		saved, _ := filepath.Glob(filepath.Join(out, "*.smt2"))
-		if got.Proved || err == nil || len(saved) != 1 || !strings.Contains(err.Error(), "internal error") || !strings.Contains(err.Error(), "obligation 2 of "+saved[0]) {
+		if got.Proved || err == nil || len(saved) != 1 ||
+			!strings.Contains(err.Error(), "internal error") ||
+			!strings.Contains(err.Error(), "obligation 2 of "+saved[0]) {
 			t.Fatalf("with a lying %s: got %+v, %v, and the files %q", liar.name, got, err, saved)
 		}
-		if text, _ := os.ReadFile(saved[0]); !strings.Contains(string(text), "Obligation 2: from the entries, the versions agree") || !strings.Contains(string(text), `then "sat"`) {
+		text, _ := os.ReadFile(saved[0])
+		if !strings.Contains(string(text), "Obligation 2: from the entries, the versions agree") ||
+			!strings.Contains(string(text), `then "sat"`) {
 			t.Errorf("the saved file is:\n%s", text)
 		}
 	}

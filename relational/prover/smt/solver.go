@@ -24,7 +24,8 @@ import (
 type kind struct {
 	name, title, remedy string
 	version             *regexp.Regexp
-	// options hold its budget for one query, in its own resources. Unlike time, they do not depend on the machine's load.
+	// options hold its budget for one query, in its own resources. Unlike time, they do not depend on the machine's
+	// load.
 	options string
 	// piped makes it read standard input.
 	piped string
@@ -33,12 +34,14 @@ type kind struct {
 var (
 	z3 = kind{
 		name: "z3", title: "Z3", remedy: Remedy, version: regexp.MustCompile(`Z3 version (\S+)`), piped: "-in",
-		options: "-smt2 -memory:2048 rlimit=10000000 auto_config=false smt.mbqi=false smt.qi.eager_threshold=100 smt.case_split=3 smt.delay_units=true smt.arith.solver=2",
+		options: "-smt2 -memory:2048 rlimit=10000000 auto_config=false smt.mbqi=false " +
+			"smt.qi.eager_threshold=100 smt.case_split=3 smt.delay_units=true smt.arith.solver=2",
 	}
 	cvc5 = kind{
 		name: "cvc5", title: "cvc5", remedy: "install it with `apt-get install cvc5`, or name one with --cvc5",
 		version: regexp.MustCompile(`cvc5 (?:version )?(\d\S+)`), piped: "-",
-		options: "--lang=smt2 --incremental --quiet --rlimit-per=200000 --user-pat=strict --no-cbqi --decision=internal",
+		options: "--lang=smt2 --incremental --quiet --rlimit-per=200000 " +
+			"--user-pat=strict --no-cbqi --decision=internal",
 	}
 )
 
@@ -92,7 +95,8 @@ const mostOutput = 16 << 20
 
 func (s *solver) run(ctx context.Context, f file, confined bool) run {
 	r := run{solver: s}
-	cmd := sandbox.Prover(ctx, confined, "", nil, append([]string{s.executable}, strings.Fields(s.options+" "+s.piped)...)...)
+	args := append([]string{s.executable}, strings.Fields(s.options+" "+s.piped)...)
+	cmd := sandbox.Prover(ctx, confined, "", nil, args...)
 	cmd.Stdin = strings.NewReader(f.text)
 	err := cmd.ScanLines(proc.Scan{Most: mostOutput}, func(line string) bool {
 		line = strings.TrimSpace(line)
@@ -127,7 +131,8 @@ func (r run) failure(f file, limit time.Duration) backend.Outcome {
 	case r.stop == "unknown" || outOfBudget.MatchString(r.stop):
 		return backend.Outcome{Why: fmt.Sprintf("%s cannot show within its budget that %s", title, label)}
 	case r.stop != "":
-		return backend.Outcome{Why: fmt.Sprintf("%s says %.160q", title, r.stop), Malformed: strings.HasPrefix(r.stop, "(error")}
+		isError := strings.HasPrefix(r.stop, "(error")
+		return backend.Outcome{Why: fmt.Sprintf("%s says %.160q", title, r.stop), Malformed: isError}
 	case r.trouble != "":
 		return backend.Outcome{Why: fmt.Sprintf("%s stopped (%s)", title, r.trouble)}
 	}
@@ -140,7 +145,8 @@ var outOfBudget = regexp.MustCompile(`canceled|resource|memory`)
 func save(folder string, f file, runs ...run) (string, error) {
 	text := f.text
 	for _, r := range runs {
-		text += fmt.Sprintf("; %s %s (%s) answered unsat %d times, then %q\n", r.solver.title, r.solver.installed, r.solver.options, r.unsat, r.stop)
+		text += fmt.Sprintf("; %s %s (%s) answered unsat %d times, then %q\n",
+			r.solver.title, r.solver.installed, r.solver.options, r.unsat, r.stop)
 	}
 	name := filepath.Join(folder, fmt.Sprintf("smt-%.6x.smt2", sha256.Sum256([]byte(f.text))))
 	return name, errors.Join(os.MkdirAll(folder, 0o755), wholefile.Write(name, []byte(text)))

@@ -35,7 +35,8 @@ type Run struct {
 	Call string
 	// Inputs are constants, or nil for the world.
 	Inputs []*term.Term
-	// States start at the entry. The last is CPython's outcome. Those between are the interpreter's, and only guide the prover.
+	// States start at the entry. The last is CPython's outcome. Those between are the interpreter's, and only guide the
+	// prover.
 	States []State
 }
 
@@ -126,7 +127,8 @@ func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 			value, _ := (&term.Evaluator{Steps: 100_000}).Eval(of, known)
 			return value
 		}
-		next := slices.IndexFunc(at.Point.Edges, func(edge ir.Edge) bool { return eval(at.Point.Next) == edge.To.Number() })
+		target := eval(at.Point.Next)
+		next := slices.IndexFunc(at.Point.Edges, func(edge ir.Edge) bool { return edge.To.Number() == target })
 		if next < 0 {
 			t.Fatalf("%s takes a step that is not exact: %s", made.Call, at.Point.Next)
 		}
@@ -140,8 +142,8 @@ func follow(t *testing.T, m *ir.Machine, params []encode.Input, made call) Run {
 	switch raised := end.Values[1]; {
 	case made.Raised == "":
 		*end = State{m.Return(), []*term.Term{nil, term.FromPython(made.Result)}}
-	case raised != nil && raised.Op == term.OpError && raised.Lineage()[0] == made.Raised: // a prover knows it by a symbol
-		*end = State{m.Raise(), []*term.Term{nil, raised}}
+	case raised != nil && raised.Op == term.OpError && raised.Lineage()[0] == made.Raised:
+		*end = State{m.Raise(), []*term.Term{nil, raised}} // a prover knows the exception only by a symbol
 	default:
 		t.Fatalf("%s raises %s, and its machine gives %v", made.Call, made.Raised, raised)
 	}

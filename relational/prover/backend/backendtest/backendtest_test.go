@@ -25,7 +25,8 @@ func TestTheSamplesUseEachExactOperationAndLibraryFunction(t *testing.T) {
 		}
 	}
 	for _, entry := range library.Entries() {
-		if entry.Func != nil && !called[entry.Name] && entry.Name != "Mul" && entry.Name != "Gcd" { // an operation, and what only invariants use
+		// Mul is an operation, and only invariants use Gcd.
+		if entry.Func != nil && !called[entry.Name] && entry.Name != "Mul" && entry.Name != "Gcd" {
 			t.Errorf("no sample calls %s", entry.Name)
 		}
 	}

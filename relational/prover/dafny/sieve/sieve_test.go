@@ -51,7 +51,8 @@ func TestOnlyAxiomsThatCanMatchReachTheSolver(t *testing.T) {
 			t.Errorf("%s: the options or the check changed:\n%s", c.goal, got)
 		}
 		for _, name := range []string{"f", "g", "both", "k", "a", "b"} {
-			if has := strings.Contains(got, ":qid "+name+" ") || strings.Contains(got, ":qid "+name+")"); has != slices.Contains(c.axioms, name) {
+			has := strings.Contains(got, ":qid "+name+" ") || strings.Contains(got, ":qid "+name+")")
+			if has != slices.Contains(c.axioms, name) {
 				t.Errorf("%s: axiom %s passed: %t", c.goal, name, has)
 			}
 		}

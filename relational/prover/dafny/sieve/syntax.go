@@ -20,11 +20,13 @@ func splitCommands(data []byte, _ bool) (advance int, command []byte, _ error) {
 			}
 			i += length + 1
 		case '(':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = i
 			}
 		case ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, data[start : i+1], nil
 			}
 		}

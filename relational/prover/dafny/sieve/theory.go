@@ -11,7 +11,8 @@ import (
 type symbol struct {
 	// names means that it is a constant that stands for a value, not for one of Boogie's types.
 	names bool
-	// arises and mentioned hold the number of the last check in which a term with it could arise, and whose text had it.
+	// arises is the number of the last check in which a term with it could arise, and mentioned that of the last check
+	// whose text had it.
 	arises, mentioned int
 }
 
@@ -50,7 +51,8 @@ func (t *theory) add(command []byte) {
 	s := t.read[string(command)]
 	if s == nil {
 		e := parse(string(command))
-		if s = (&statement{text: e.text}); e.head() == "assert" {
+		s = &statement{text: e.text}
+		if e.head() == "assert" {
 			s.axioms = t.conjuncts(e.item(1))
 		} else {
 			name := e.item(1).text
@@ -98,8 +100,8 @@ func (t *theory) within(found []*symbol, e expr, withPatterns bool) []*symbol {
 // triggers gives a quantifier's patterns. A fact without one matters once any value that it names does.
 func (t *theory) triggers(e expr) (sets [][]*symbol) {
 	switch {
-	case e.head() == "=>" && len(e.items) == 3 && len(t.within(nil, e.item(1), true)) <= 1: // the order of functions guards their axioms
-		return t.triggers(e.item(2))
+	case e.head() == "=>" && len(e.items) == 3 && len(t.within(nil, e.item(1), true)) <= 1:
+		return t.triggers(e.item(2)) // Dafny guards a function's axioms by its place in the order of functions
 	case e.head() == "forall":
 		body := e.item(2)
 		for i, item := range body.items {
@@ -170,7 +172,8 @@ func (t *theory) write(out *bufio.Writer, check []string) {
 // readsAssertion matches an assertion, within a check, that a function reads no more than it may.
 var readsAssertion = regexp.MustCompile(`\(or %lbl%@\d+ \|b\$reqreads#[\d@]+\|\) :lblneg `)
 
-// onlyReads reports whether that is all that a check asserts, as it is for most functions. Ours read no heap, so no axiom is needed.
+// onlyReads reports whether that is all that a check asserts, as it is for most functions. Ours read no heap, so no
+// axiom is needed.
 func onlyReads(check string) bool {
 	assertions := strings.Count(check, ":lblneg ")
 	return assertions > 0 && assertions == len(readsAssertion.FindAllStringIndex(check, -1))

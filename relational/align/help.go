@@ -10,12 +10,15 @@ import (
 	"asbefore/relational/z3"
 )
 
-// instruct tells a prover the lemmas, definitions and identities that the search used at a node without asking.
-func (s *search) instruct(n *node, live []*node, made []*product.Node, own *product.Node) {
-	s.choose(own, slices.Concat([]*term.Term{term.Not(s.obligation(n, live, made))}, own.Invariant, n.given, consider(own.Hints)))
+// addHelp lists, in a node of the product, the lemmas, definitions and identities that the search used implicitly.
+// A back end must be told each of them.
+func (s *search) addHelp(n *node, live []*node, made []*product.Node, own *product.Node) {
+	negated := term.Not(s.obligation(n, live, made))
+	s.chooseHelp(own, slices.Concat([]*term.Term{negated}, own.Invariant, n.given, consider(own.Hints)))
 	_, own.Rewrites = s.lemmaFacts(n.points)
 	for _, call := range own.Unfolded {
-		own.Rewrites = append(own.Rewrites, rewrites(term.Bind(call.Func.Params, call.Args), []*term.Term{call.Func.Body})...)
+		arguments := term.Bind(call.Func.Params, call.Args)
+		own.Rewrites = append(own.Rewrites, rewrites(arguments, []*term.Term{call.Func.Body})...)
 	}
 	for _, exit := range n.exits {
 		own.Rewrites = append(own.Rewrites, exit.rewrites...)
@@ -26,9 +29,9 @@ func (s *search) instruct(n *node, live []*node, made []*product.Node, own *prod
 	}
 }
 
-// choose gives a node the lemmas, unfoldings and hints with which some facts contradict each other.
+// chooseHelp gives a node the lemmas, unfoldings and hints with which some facts contradict each other.
 // They are as few as is cheap to find, since Dafny slows with each one, and much more than Z3 does.
-func (s *search) choose(own *product.Node, facts []*term.Term) {
+func (s *search) chooseHelp(own *product.Node, facts []*term.Term) {
 	calls := generatedCalls(facts)
 	if s.solveFolded(z3.Query{Facts: facts}, facts, calls).Answer == z3.Impossible {
 		calls = nil
@@ -43,11 +46,12 @@ func (s *search) choose(own *product.Node, facts []*term.Term) {
 			help = append(help, entry.Axiom())
 		}
 	}
-	arithmetic := carries(facts)
-	help, hints = s.least(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
+	arithmetic := divisionFacts(facts)
+	help, hints = s.minimiseHelp(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
 	own.Arithmetic = slices.DeleteFunc(arithmetic, func(fact *term.Term) bool { return !slices.Contains(help, fact) })
 	own.Hints = slices.Concat(own.Hints, hints)
-	own.Lemmas = slices.DeleteFunc(lemmas, func(entry *library.Entry) bool { return !slices.Contains(help, entry.Axiom()) })
+	isUnused := func(entry *library.Entry) bool { return !slices.Contains(help, entry.Axiom()) }
+	own.Lemmas = slices.DeleteFunc(lemmas, isUnused)
 	for _, fact := range help {
 		if call := about[fact]; call != nil && !slices.Contains(own.Unfolded, call) {
 			own.Unfolded = append(own.Unfolded, call)
@@ -55,8 +59,9 @@ func (s *search) choose(own *product.Node, facts []*term.Term) {
 	}
 }
 
-// least returns the help and the hints without which Z3 does not soon find that some facts contradict each other.
-func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
+// minimiseHelp drops the help and the hints that Z3 does not need in order to find quickly that some facts are
+// contradictory.
+func (s *search) minimiseHelp(facts, help, hints []*term.Term) (_, _ []*term.Term) {
 	if len(help)+len(hints) == 0 {
 		return nil, nil
 	}
@@ -65,23 +70,25 @@ func (s *search) least(facts, help, hints []*term.Term) (_, _ []*term.Term) {
 	if reply.Answer != z3.Impossible {
 		return help, hints
 	}
-	resources := s.leeway(before)
+	resources := s.retryBudget(before)
 	suffice := func(help, hints []*term.Term) bool {
-		return s.solver.Check(z3.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}).Answer == z3.Impossible
+		query := z3.Query{Facts: slices.Concat(help, facts, consider(hints)), Bare: true, Resources: resources}
+		return s.solver.Check(query).Answer == z3.Impossible
 	}
 	if len(reply.Needed) < len(help) && suffice(reply.Needed, hints) {
 		help = reply.Needed
 	}
 	for _, fact := range slices.Clone(help) {
-		if without := slices.DeleteFunc(slices.Clone(help), func(t *term.Term) bool { return t == fact }); multiplies(fact) && suffice(without, hints) {
-			help = without
+		fewer := without(slices.Clone(help), []*term.Term{fact})
+		if hasMultiTrigger(fact) && suffice(fewer, hints) {
+			help = fewer
 		}
 	}
-	return help, fewest(hints, func(some []*term.Term) bool { return suffice(help, some) })
+	return help, shrink(hints, func(some []*term.Term) bool { return suffice(help, some) })
 }
 
-// multiplies reports whether a fact has an instance for each combination of several terms.
-func multiplies(fact *term.Term) bool {
+// hasMultiTrigger reports whether a fact is instantiated for each combination of several terms, which is costly.
+func hasMultiTrigger(fact *term.Term) bool {
 	if fact.Op != term.OpForall {
 		return false
 	}
@@ -89,30 +96,33 @@ func multiplies(fact *term.Term) bool {
 	return len(trigger) > 1
 }
 
-// fewest drops what it can from a list that suffices, in runs that halve.
-func fewest(all []*term.Term, suffice func([]*term.Term) bool) []*term.Term {
+// shrink drops what it can from a list that suffices, as delta debugging does: in runs of halving length.
+func shrink(all []*term.Term, suffice func([]*term.Term) bool) []*term.Term {
 	for run := len(all); run > 0; run = min(run/2, len(all)) {
 		for end := len(all); end > 0; end -= run {
-			if without := slices.Delete(slices.Clone(all), max(end-run, 0), end); suffice(without) {
-				all = without
+			if fewer := slices.Delete(slices.Clone(all), max(end-run, 0), end); suffice(fewer) {
+				all = fewer
 			}
 		}
 	}
 	return all
 }
 
-// carries relates the quotients of neighbouring numbers, and the remainders of one number. Solvers are slow to find this themselves.
-func carries(terms []*term.Term) (facts []*term.Term) {
+// divisionFacts returns facts of division that solvers are slow to find: (n+1)//k is n//k, plus one if k divides n+1;
+// and if n%6 is 0, so is n%3.
+func divisionFacts(terms []*term.Term) (facts []*term.Term) {
 	all := slices.DeleteFunc(closed(terms), func(t *term.Term) bool { return t.Op != term.OpDiv && t.Op != term.OpMod })
 	isZero := func(t *term.Term) *term.Term { return term.Eq(t, term.Int(0)) }
 	for _, t := range all {
 		following := term.Add(t.Args[0], term.Int(1))
 		quotient := term.Div(following, t.Int)
 		if _, _, atoms := quotient.Linear(); t.Op == term.OpDiv && len(atoms) == 1 && slices.Contains(all, atoms[0]) {
-			facts = append(facts, term.Eq(quotient, term.Add(t, term.Ite(isZero(term.Mod(following, t.Int)), term.Int(1), term.Int(0)))))
+			carry := term.Ite(isZero(term.Mod(following, t.Int)), term.Int(1), term.Int(0))
+			facts = append(facts, term.Eq(quotient, term.Add(t, carry)))
 		}
 		for _, u := range all {
-			if t != u && t.Op == term.OpMod && u.Op == term.OpMod && t.Args[0] == u.Args[0] && new(big.Int).Mod(t.Int, u.Int).Sign() == 0 {
+			sameDividend := t != u && t.Op == term.OpMod && u.Op == term.OpMod && t.Args[0] == u.Args[0]
+			if sameDividend && new(big.Int).Mod(t.Int, u.Int).Sign() == 0 {
 				facts = append(facts, term.Implies(isZero(t), isZero(u)))
 			}
 		}
@@ -120,7 +130,8 @@ func carries(terms []*term.Term) (facts []*term.Term) {
 	return facts
 }
 
-// rewrites returns where a substitution multiplies out a product, splits a quotient or computes a call. A prover is told each of these identities.
+// rewrites returns where a substitution multiplies out a product, splits a quotient or computes a call. A prover is
+// told each of these identities.
 func rewrites(values term.Subst, terms []*term.Term) (found []product.Rewrite) {
 	for _, t := range closed(terms) {
 		if !slices.Contains([]term.Op{term.OpMul, term.OpDiv, term.OpMod, term.OpCall}, t.Op) {

@@ -15,11 +15,11 @@ import (
 // Anything can be proved of no calls, and Z3 does not see every contradiction. So a proof under conditions counts only
 // once some call is known to meet them.
 
-// population says what is known of the calls that meet a callable's preconditions and assumptions.
-type population int
+// satisfiability says what is known of the calls that meet a callable's preconditions and assumptions.
+type satisfiability int
 
 const (
-	someCall population = iota
+	someCall satisfiability = iota
 	perhapsNoCall
 	noCall
 )
@@ -27,14 +27,14 @@ const (
 // MayBeVacuous reports whether Z3 could show no call that meets the conditions of the proof. A run must then show one.
 func (a *Attempt) MayBeVacuous() bool { return a.calls == perhapsNoCall }
 
-// survey finds out whether the attempt speaks of any call, and drops its best plan if it surely does not.
-func (a *Attempt) survey(ctx context.Context) error {
-	p, surveyed := a.prover, cmp.Or(a.best, a.own)
-	// A known product was surveyed when it was found.
-	if surveyed.encoding == nil || surveyed.vacuous || p.options.Known != nil {
+// checkVacuity finds out whether any call meets the attempt's conditions, and drops its best plan if surely none does.
+func (a *Attempt) checkVacuity(ctx context.Context) error {
+	p, subject := a.prover, cmp.Or(a.best, a.own)
+	// A known product passed this check when it was found.
+	if subject.encoding == nil || subject.vacuous || p.options.Known != nil {
 		return nil
 	}
-	g, options := surveyed.goal, encode.Options{Until: ctx.Done()}
+	g, options := subject.goal, encode.Options{Until: ctx.Done()}
 	p.narrow(&options, g)
 	if c := p.contractOf(g.pair.Old); len(options.Conditions) == 0 && (c == nil || len(c.Requires) == 0) {
 		return nil
@@ -50,7 +50,7 @@ func (a *Attempt) survey(ctx context.Context) error {
 	domain, err := contracts.LowerDomain(p.encoder, g.pair.Old, claims, options, g.claim == nil)
 	switch {
 	case a.best != nil && err == nil && hasExample(solver, domain):
-	case align.Contradictory(solver, surveyed.machines[0].Entry().Assumed):
+	case align.Contradictory(solver, subject.machines[0].Entry().Assumed):
 		a.calls, a.best = noCall, nil
 	default:
 		a.calls = perhapsNoCall
@@ -58,20 +58,20 @@ func (a *Attempt) survey(ctx context.Context) error {
 	return nil
 }
 
-// hasExample takes arguments from a model, which may be spurious, and then has Z3 prove that they meet the conditions.
-// That proof holds whatever the operations that are not modelled may do.
+// hasExample reports whether some call surely meets the conditions. A model may be spurious, so it only suggests the
+// arguments, and Z3 must then prove that they meet the conditions whatever the uninterpreted operations do.
 func hasExample(solver *z3.Solver, domain *contracts.Domain) bool {
 	small := newInputReader(domain.Inputs)
 	for _, reader := range []*inputReader{{}, small} {
-		watched := slices.Concat(reader.watch, readsIn(domain.Met))
+		parts := slices.Concat(reader.wanted, readsIn(domain.Met))
 		facts := append(slices.Clip(reader.facts), domain.Given)
 		nonlinear := align.Multiplies(domain.Met)
 		met := append(slices.Clip(facts), domain.Met)
-		model := solver.Check(z3.Query{Facts: met, Watch: watched, Nonlinear: nonlinear})
+		model := solver.Check(z3.Query{Facts: met, Wanted: parts, Nonlinear: nonlinear})
 		if model.Answer != z3.Possible {
 			continue
 		}
-		for i, part := range watched {
+		for i, part := range parts {
 			facts = append(facts, term.Eq(part, model.Values[i]))
 		}
 		broken := z3.Query{Facts: append(facts, term.Not(domain.Met)), Nonlinear: nonlinear}

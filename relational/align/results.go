@@ -7,23 +7,24 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// A forecast is how a machine will end, as a world and a value, if no loop is left early and nothing raises.
-// Each loop on the way stands in it as its folds.
+// A result summary is how a machine will end, as a world and a value, if no loop is left early and nothing raises.
+// The variables of each loop on the way are replaced by their folds.
 
-// mostForecastLoops bounds the loops of a machine that gets forecasts, whose size can double with each.
-const mostForecastLoops = 5
+// mostSummarisedLoops bounds the loops of a machine that gets a result summary, whose size can double with each.
+const mostSummarisedLoops = 5
 
-// forecast returns the end of a machine from a point on, in terms of the point's variables. It is nil if there is none.
-func (s *search) forecast(side int, point *ir.Point) []*term.Term {
+// resultSummary returns the end of a machine from a point on, in terms of the point's variables. It is nil if there is
+// none.
+func (s *search) resultSummary(side int, point *ir.Point) []*term.Term {
 	if point.IsEnd() && !s.isRaise(side, point) {
 		return point.Vars
 	}
-	if point.IsEnd() || point.Outer != nil || len(s.machines[side].Loops()) > mostForecastLoops {
+	if point.IsEnd() || point.Outer != nil || len(s.machines[side].Loops()) > mostSummarisedLoops {
 		return nil
 	}
 	last := term.Subst{}
 	if l := s.loops[point]; l != nil && l.counter != nil {
-		last = l.counted(term.Ite(l.guard, l.left, term.Int(0)))
+		last = l.counted(term.Ite(l.guard, l.roundsLeft, term.Int(0)))
 		for _, f := range l.folds {
 			last[f.variable] = f.from()
 		}
@@ -43,7 +44,7 @@ func (s *search) onLeaving(side int, point *ir.Point) (end []*term.Term) {
 		if taken == term.False || edge.To.Index <= point.Index || edge.To.Within(point) {
 			continue
 		}
-		later := term.Bind(edge.To.Vars, stopped.All(edge.Args)).All(s.forecast(side, edge.To))
+		later := term.Bind(edge.To.Vars, stopped.All(edge.Args)).All(s.resultSummary(side, edge.To))
 		for i := range min(len(end), len(later)) {
 			later[i] = term.Ite(taken, later[i], end[i])
 		}
@@ -74,7 +75,7 @@ func parts(terms []*term.Term) (found []*term.Term) {
 	return found
 }
 
-// shortened returns the terms with each fold over a plain sequence cut to some items.
+// shortened returns the terms with each fold over a sequence applied to only its first items.
 func shortened(terms []*term.Term, length *term.Term) []*term.Term {
 	cut := term.Subst{}
 	for _, t := range term.Subterms(terms...) {

@@ -10,8 +10,8 @@ import (
 )
 
 // The proof of a contract is a product whose old machine only returns, and whose new one raises where it breaks an
-// obligation. The search takes the user's invariants and every obligation for granted, and infers what else holds.
-// Then it audits each of them, so that one that fails hides no other.
+// obligation. The search assumes the user's invariants and every obligation, and infers what else holds. Then it
+// checks each of them on its own, so that one that fails hides no other.
 
 // Unmet is an obligation that Z3 did not prove.
 type Unmet struct {
@@ -23,8 +23,8 @@ type Unmet struct {
 	OnEntry bool
 }
 
-// Audit is what the search made of a contract.
-type Audit struct {
+// ContractResult is what the search made of a contract.
+type ContractResult struct {
 	// Product is a proof if nothing is unmet. Otherwise only the user's lemmas can make it one.
 	Product *product.Product
 	Unmet   []Unmet
@@ -34,29 +34,31 @@ type Audit struct {
 	Failure *Failure
 }
 
-// Check looks for the proof of a contract. Unless hopeful is set, it makes a product only if nothing is unmet.
-func Check(solver *z3.Solver, budget int, problem Problem, hopeful bool) (audit Audit) {
+// Check looks for the proof of a contract. If an obligation is unmet, it makes a product only with hasSidecars, since
+// a back end may then do better than the search, which cannot read every lemma.
+func Check(solver *z3.Solver, budget int, problem Problem, hasSidecars bool) (found ContractResult) {
 	s, inputs := newSearch(solver, problem, false)
-	s.strategy, s.budget, s.checking = inStep{}, budget, true
-	if s.explore(inputs); s.failure == nil {
-		audit = s.audit()
+	s.strategy, s.budget, s.forContract = lockstep{}, budget, true
+	s.explore(inputs)
+	if s.failure == nil {
+		found = s.checkObligations()
 	}
-	if s.failure == nil && !audit.Vacuous {
-		if len(audit.Unmet) == 0 || hopeful {
-			audit.Product = s.assemble()
+	if s.failure == nil && !found.Vacuous {
+		if len(found.Unmet) == 0 || hasSidecars {
+			found.Product = s.assemble()
 		} else {
 			s.measures(s.reachable())
 		}
 	}
-	audit.Failure = s.failure
-	return audit
+	found.Failure = s.failure
+	return found
 }
 
-func (s *search) audit() (audit Audit) {
+func (s *search) checkObligations() (found ContractResult) {
 	ends := false
 	note := func(u Unmet) {
-		if !slices.Contains(audit.Unmet, u) {
-			audit.Unmet = append(audit.Unmet, u)
+		if !slices.Contains(found.Unmet, u) {
+			found.Unmet = append(found.Unmet, u)
 		}
 	}
 	for _, n := range s.reachable() {
@@ -76,9 +78,9 @@ func (s *search) audit() (audit Audit) {
 			}
 		}
 	}
-	audit.Vacuous = Contradictory(s.solver, s.machines[newSide].Entry().Assumed) ||
-		!ends && len(audit.Unmet) == 0 && !s.isEndless()
-	return audit
+	found.Vacuous = Contradictory(s.solver, s.machines[newSide].Entry().Assumed) ||
+		!ends && len(found.Unmet) == 0 && !s.isEndless()
+	return found
 }
 
 // Contradictory reports whether Z3 shows that a fact cannot hold.
@@ -94,7 +96,7 @@ func Multiplies(t *term.Term) bool {
 	return slices.ContainsFunc(term.Subterms(t), func(part *term.Term) bool { return part.Op == term.OpMul })
 }
 
-// isEndless reports whether some loop has no rank. It records that as the failure.
+// isEndless reports whether some loop has no ranking function. It records that as the failure.
 func (s *search) isEndless() bool {
 	s.measures(s.reachable())
 	return s.failure != nil
@@ -110,7 +112,8 @@ func (s *search) broken(n *node) (numbers []int) {
 		}
 		raised := term.Unbox(term.TagInt, edge.Args[1])
 		for _, leaf := range leaves(raised) {
-			if number, _ := leaf.Small(); s.check(way, nil, term.Eq(raised, leaf)).Answer != z3.Impossible {
+			if s.check(way, nil, term.Eq(raised, leaf)).Answer != z3.Impossible {
+				number, _ := leaf.Small()
 				numbers = append(numbers, number)
 			}
 		}
