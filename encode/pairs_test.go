@@ -99,12 +99,12 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, 
 		attempt.Record(&r)
 	}
 	if len(p.session) > 0 {
-		return relationaltest.Outright(t, prover, c, versions, attempt), r.Reason
+		return relationaltest.IsSelfContained(t, prover, c, versions, attempt), r.Reason
 	}
 	if p.condition != "" {
 		return attempt != nil && strings.Contains(attempt.Describe(), "== condition ==\n"+p.condition+"\n"), r.Reason
 	}
-	return relationaltest.Hopeful(attempt), r.Reason
+	return relationaltest.HasProducts(attempt), r.Reason
 }
 
 func subjectOf(t *testing.T, m *project.Module) *project.Callable {

@@ -38,8 +38,8 @@ func (p *Prover) hasContracts(pair *edits.Pair) bool {
 	return old != nil && next != nil && (!old.Empty() || !next.Empty())
 }
 
-// Restated reports whether the new version has only preconditions that the old one has too.
-func (p *Prover) Restated(pair *edits.Pair) bool {
+// AddsNoPrecondition reports whether the new version has only preconditions that the old one has too.
+func (p *Prover) AddsNoPrecondition(pair *edits.Pair) bool {
 	old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
 	isNew := func(clause *contract.Expr) bool { return !contracts.Restates(p.encoder, old, next, clause) }
 	return !p.hasContracts(pair) || !slices.ContainsFunc(next.Requires, isNew)

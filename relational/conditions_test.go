@@ -197,7 +197,7 @@ func TestAHelperIsInLineOnlyIfNoOpaqueStepNamesIt(t *testing.T) {
 	}
 	group.Wait()
 	for text, tr := range trials {
-		if got := tr.attempt.InLine(tr.ledger.PairOf(tr.pair.Old.Module.Callable("_h"))); got != cases[text] {
+		if got := tr.attempt.Inlines(tr.ledger.PairOf(tr.pair.Old.Module.Callable("_h"))); got != cases[text] {
 			t.Errorf("in line: %t (%s), in:\n%s", got, tr.result().Reason, text)
 		}
 	}

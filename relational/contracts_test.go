@@ -58,7 +58,7 @@ func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
 			t.Errorf("%s: the bug also gives %s", c.Name, right)
 		}
 		trials[c.Name] = mustClaim(t, text, oldVersion)
-		if mustClaim(t, text, nearMiss).hopeful() {
+		if mustClaim(t, text, nearMiss).hasProducts() {
 			t.Errorf("%s: the bug has a proof", c.Name)
 		}
 	}
@@ -81,7 +81,7 @@ func TestWhatBreaksItsContractInAnOddWayHasNoProof(t *testing.T) {
 		if got := evaluate(t, version(t, text, oldVersion), call); got != want {
 			t.Errorf("%s: CPython gives %s", c.Name, got)
 		}
-		if made, err := claim(t, text, oldVersion); err == nil && made.hopeful() {
+		if made, err := claim(t, text, oldVersion); err == nil && made.hasProducts() {
 			t.Errorf("%s has a proof", c.Name)
 		}
 	}
@@ -102,16 +102,16 @@ func TestADecoratorIsNoMereCheckUnlessAllOfItIsRead(t *testing.T) {
 		"class A(icontract.DBC):\n @icontract.ensure(lambda result: result > 0)\n" +
 			" def g(self): return 1\nclass B(A):\n def f(self): return 0\n g = f": false,
 	} {
-		if made, err := claim(t, head+text, oldVersion); (err == nil && made.hopeful()) != want {
+		if made, err := claim(t, head+text, oldVersion); (err == nil && made.hasProducts()) != want {
 			t.Errorf("want a proof: %t (%v), for:\n%s", want, err, text)
 		}
 	}
 	const weakened = head + "@icontract.require(lambda n: n >= «1→0→2»)\ndef f(n: int): return n"
 	const unread = head + "@icontract.require(lambda n: n >= 0)\n" +
 		"@icontract.require(lambda n, limit=«10→5»: n < limit)\ndef f(n: int): return n"
-	if !prepare(t, weakened, sameVersion).hopeful() ||
-		prepare(t, weakened, nearMiss).hopeful() ||
-		prepare(t, unread, nearMiss).hopeful() {
+	if !prepare(t, weakened, sameVersion).hasProducts() ||
+		prepare(t, weakened, nearMiss).hasProducts() ||
+		prepare(t, unread, nearMiss).hasProducts() {
 		t.Error("only the weaker precondition is compatible")
 	}
 }
@@ -136,7 +136,7 @@ func TestOldPreconditionsMustImplyNewOnes(t *testing.T) {
 		"def big(n: int): return n > «0→-1→1»\n#@ requires big(n)\ndef f(n: int): return n",
 		"#@ requires n > 0\ndef f(«n: int, m: int, /→n: int, k: int, /→m: int, n: int, /»): return 0",
 	} {
-		if !prepare(t, text, sameVersion).hopeful() || prepare(t, text, nearMiss).hopeful() {
+		if !prepare(t, text, sameVersion).hasProducts() || prepare(t, text, nearMiss).hasProducts() {
 			t.Errorf("the weaker one must be proved, and the stronger not, in:\n%s", text)
 		}
 	}
@@ -156,7 +156,7 @@ func TestAContradictoryPreconditionIsNeverProved(t *testing.T) {
 		if r.Verdict != result.Inconclusive || !strings.Contains(r.Reason, "contradictory") {
 			t.Errorf("%s, in a comparison: %s, %s", clause, r.Verdict, r.Reason)
 		}
-		if !mustClaim(t, text, nearMiss).hopeful() {
+		if !mustClaim(t, text, nearMiss).hasProducts() {
 			t.Errorf("%s is refused where it can be met", clause)
 		}
 	}

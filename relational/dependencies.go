@@ -37,8 +37,8 @@ func (p *plan) needsItself() bool {
 	return slices.ContainsFunc(p.needs, func(n need) bool { return n.name == "" })
 }
 
-// InLine reports whether there is a product, conditional or not, that leaves no opaque step that names a helper.
-func (a *Attempt) InLine(helper *edits.Pair) bool {
+// Inlines reports whether there is a product, conditional or not, that leaves no opaque step that names a helper.
+func (a *Attempt) Inlines(helper *edits.Pair) bool {
 	return a.best != nil && !slices.ContainsFunc(a.complete(), func(p *plan) bool { return p.encoding.Names(helper) })
 }
 

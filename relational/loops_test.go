@@ -51,7 +51,7 @@ func TestARecursionCountsOnlyIfEveryCallReturns(t *testing.T) {
 
 func TestANewLoopThatMayNotEndIsNoProof(t *testing.T) {
 	const text = "def f(n: int):\n «pass→while n > 0: n -= 1→while n != 0: n -= 1»\n return 0"
-	if !prepare(t, text, sameVersion).hopeful() {
+	if !prepare(t, text, sameVersion).hasProducts() {
 		t.Error("a loop that counts down has no product")
 	}
 	r := prepare(t, text, nearMiss).result()

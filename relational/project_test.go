@@ -82,10 +82,10 @@ func prepare(t *testing.T, text string, which int, assume ...string) (tr trial) 
 	return tr
 }
 
-// outright reports whether the trial would be proved whatever the other edits do.
-func (tr trial) outright(t *testing.T) bool {
+// isSelfContained reports whether the trial would be proved whatever the other edits do.
+func (tr trial) isSelfContained(t *testing.T) bool {
 	t.Helper()
-	return relationaltest.Outright(t, tr.prover, tr.ledger, tr.pair, tr.attempt)
+	return relationaltest.IsSelfContained(t, tr.prover, tr.ledger, tr.pair, tr.attempt)
 }
 
 // open returns a prover for two versions, and the pair that is f.
@@ -158,8 +158,8 @@ func (tr trial) result() (r result.Result) {
 	return r
 }
 
-// hopeful reports whether the trial is proved, or would be if Dafny agreed.
-func (tr trial) hopeful() bool { return relationaltest.Hopeful(tr.attempt) }
+// hasProducts reports whether the trial is proved, or would be if Dafny agreed.
+func (tr trial) hasProducts() bool { return relationaltest.HasProducts(tr.attempt) }
 
 // eachCase checks a file's labels against CPython, and that no near miss gets as far as Dafny.
 func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string)) {
@@ -175,7 +175,7 @@ func eachCase(t *testing.T, file string, each func(t *testing.T, name, text stri
 			if before == evaluate(t, version(t, text, nearMiss), expression) {
 				t.Errorf("the near miss also gives %s", before)
 			}
-			if prepare(t, text, nearMiss).outright(t) {
+			if prepare(t, text, nearMiss).isSelfContained(t) {
 				t.Error("the near miss has a proof")
 			}
 			if each == nil {
@@ -231,7 +231,7 @@ func TestAGuessedTypeGivesNoProofUntilItIsAssumed(t *testing.T) {
 		"one that fails in a recursive call": prepare(t,
 			"def f(n: int): return f(-n) if n > 0 else «abs(n)→n»", nearMiss, "n >= 0"),
 	} {
-		if trial.attempt.Proved() || name != "another type" && trial.hopeful() {
+		if trial.attempt.Proved() || name != "another type" && trial.hasProducts() {
 			t.Errorf("there is a proof with %s", name)
 		}
 	}
@@ -248,7 +248,8 @@ func TestAnAssumptionMeansWhatItDidInTheOldVersion(t *testing.T) {
 		"def small(n: int): return n < «10→20→5»\ndef f(n: int): return «n→min(n, 10)→min(n, 5)»": "small(n)",
 		"«→→def abs(n: int): return 2 * n»\ndef f(n: int): return «n→min(n, 10)→min(n, 5)»":       "abs(n) < 10",
 	} {
-		if !prepare(t, text, sameVersion, assumption).hopeful() || prepare(t, text, nearMiss, assumption).hopeful() {
+		same, miss := prepare(t, text, sameVersion, assumption), prepare(t, text, nearMiss, assumption)
+		if !same.hasProducts() || miss.hasProducts() {
 			t.Errorf("under %s, only the version that agrees below 10 has a proof, in:\n%s", assumption, text)
 		}
 	}
@@ -301,7 +302,7 @@ func TestAResultNamesTheLimitThatItMet(t *testing.T) {
 		return "def f(n): return «n→_g0(n)»\n«→" + repeat("def _g%d(n): return _g%d(n)\n", count-1) +
 			fmt.Sprintf("def _g%d(n): return n»", count-1)
 	}
-	if within := prepare(t, helpers(6), sameVersion); !within.hopeful() {
+	if within := prepare(t, helpers(6), sameVersion); !within.hasProducts() {
 		t.Errorf("within the limit: %s", within.result().Reason)
 	}
 	if r := prepare(t, helpers(7), sameVersion).result(); r.Verdict != result.Inconclusive ||

@@ -14,7 +14,7 @@ import (
 // Prepare returns the thorough attempt at a pair, or nil if its code needs no proof.
 func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair) *relational.Attempt {
 	t.Helper()
-	if ledger.SameCode(pair) && prover.Restated(pair) && !prover.MessagesRead(pair) {
+	if ledger.SameCode(pair) && prover.AddsNoPrecondition(pair) && !prover.MessagesRead(pair) {
 		return nil
 	}
 	attempt, err := prover.Prepare(t.Context(), pair, relational.Thorough)
@@ -24,23 +24,23 @@ func Prepare(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair
 	return attempt
 }
 
-// Hopeful reports whether an attempt has all its products under no condition, so that only a back end's check is left.
-func Hopeful(attempt *relational.Attempt) bool { return attempt == nil || attempt.Basis() != nil }
+// HasProducts reports whether an attempt has all its products under no condition, so that only their check is left.
+func HasProducts(attempt *relational.Attempt) bool { return attempt == nil || attempt.Basis() != nil }
 
-// Outright reports whether such an attempt depends on no open edit: there is no other edit, or every callee has its
-// products too.
-func Outright(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair,
+// IsSelfContained reports whether such an attempt depends on no open edit: there is no other edit, or every callee has
+// its products too.
+func IsSelfContained(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair,
 	attempt *relational.Attempt) bool {
 	t.Helper()
-	if !Hopeful(attempt) || textAround(pair.Old) == textAround(pair.New) {
-		return Hopeful(attempt)
+	if !HasProducts(attempt) || textAround(pair.Old) == textAround(pair.New) {
+		return HasProducts(attempt)
 	}
 	runs, resolved := prover.Reach(t.Context(), pair)
 	if attempt != nil {
 		runs, resolved = attempt.Reach(t.Context())
 	}
 	return resolved && !slices.ContainsFunc(runs, func(callee *edits.Pair) bool {
-		return callee.Old == nil || callee.New == nil || !Hopeful(Prepare(t, prover, ledger, callee))
+		return callee.Old == nil || callee.New == nil || !HasProducts(Prepare(t, prover, ledger, callee))
 	})
 }
 

@@ -58,7 +58,7 @@ func (s *session) restated(pair *edits.Pair) bool {
 		return err == nil
 	}
 	prover, err := s.prover()
-	return err == nil && prover.Restated(pair)
+	return err == nil && prover.AddsNoPrecondition(pair)
 }
 
 // describeContracts narrows a result's domain to what the old contract admits, and says what could not be read.

@@ -131,7 +131,7 @@ func (t *task) mayBeVacuous() bool {
 
 // inlines reports whether its proof, if it has one, does not rest on a helper's two versions agreeing.
 func (t *task) inlines(helper *task) bool {
-	return t.attempt != nil && t.attempt.InLine(helper.pair)
+	return t.attempt != nil && t.attempt.Inlines(helper.pair)
 }
 
 func (t *task) obstacles() []string {
