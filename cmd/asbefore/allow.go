@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/allow"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/reports"
 )
 
@@ -17,7 +18,7 @@ NAME is a callable's, <module> or <file>; quote the last two for the shell. The 
 is the one from where this branch left --base to the working tree.`
 
 func allowCommand() *cobra.Command {
-	var options pipeline.Options
+	var options workspace.Options
 	var base, reason string
 	cmd := &cobra.Command{
 		Use:   "allow PATH::NAME --reason TEXT",
@@ -29,7 +30,7 @@ func allowCommand() *cobra.Command {
 			if len(args) != 1 {
 				return usageError(cmd, errors.New("name one change, as PATH::NAME"))
 			}
-			file, err := pipeline.Allow(cmd.Context(), options, base, args[0], reason)
+			file, err := allow.Run(cmd.Context(), options, base, args[0], reason)
 			if err != nil {
 				return err
 			}

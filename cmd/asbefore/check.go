@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/check"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -26,9 +27,9 @@ const checkExamples = `  asbefore check src/shop
   asbefore check shop.py --backend lean --format json`
 
 func checkCommand() *cobra.Command {
-	var options pipeline.Options
-	var claims pipeline.Claims
-	var gate pipeline.Gate
+	var options workspace.Options
+	var claims workspace.Claims
+	var types check.Types
 	format := newChoice("text", "json")
 	cmd := &cobra.Command{
 		Use:     "check PATH[::QUALNAME]...",
@@ -36,7 +37,7 @@ func checkCommand() *cobra.Command {
 		Long:    checkHelp,
 		Example: checkExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, failure := withProgress(&options, func() (*result.Inspection, error) { return pipeline.Check(cmd.Context(), options, claims, gate) })
+			report, failure := withProgress(&options, func() (*result.Inspection, error) { return check.Run(cmd.Context(), options, claims, types) })
 			if report == nil {
 				return failure
 			}
@@ -51,8 +52,8 @@ func checkCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var(format, "format", "the form of the report")
-	flags.BoolVar(&gate.Off, "no-types", false, "do not run basedpyright")
-	flags.StringVar(&gate.Basedpyright, "basedpyright", "", "the basedpyright `EXE` (default: the one on PATH, or else beside Python)")
+	flags.BoolVar(&types.Off, "no-types", false, "do not run basedpyright")
+	flags.StringVar(&types.Basedpyright, "basedpyright", "", "the basedpyright `EXE` (default: the one on PATH, or else beside Python)")
 	flags.StringVar(&options.Python, "python", "", pythonUsage)
 	flags.Var(backendList{&options.Backends}, "backend", "the back ends that must all admit each callable (default: any one)")
 	flags.BoolVar(&claims.Candidates, "candidates", false, "also read proposed contracts that nobody has accepted")

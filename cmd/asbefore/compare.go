@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 )
 
@@ -34,14 +35,14 @@ const compareExamples = `  asbefore compare HEAD
   asbefore compare old.py new.py --format json`
 
 func compareCommand() *cobra.Command {
-	var options pipeline.Options
+	var options workspace.Options
 	cmd := &cobra.Command{
 		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Compare two revisions, files or folders",
 		Long:    compareHelp,
 		Example: compareExamples,
 	}
-	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Run(cmd.Context(), options) })
+	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Compare(cmd.Context(), options) })
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("budget") && options.Budget <= 0 {
 			return usageError(cmd, errors.New("--budget must be above zero"))

@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/difftest"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -28,8 +29,8 @@ const difftestExamples = `  asbefore difftest src/shop/cart.py
   asbefore difftest v1.0 src/shop --format json`
 
 func difftestCommand() *cobra.Command {
-	var options pipeline.Options
-	var sampling pipeline.Sampling
+	var options workspace.Options
+	var sampling difftest.Sampling
 	style, format := outputStyle(), newChoice("text", "json")
 	cmd := &cobra.Command{
 		Use:     "difftest [REVISION] [PATH[::QUALNAME]...]",
@@ -43,7 +44,7 @@ func difftestCommand() *cobra.Command {
 			case options.Timeout <= 0 || options.Jobs <= 0 || sampling.Inputs <= 0:
 				return usageError(cmd, errors.New("--inputs, --timeout and --jobs must be above zero"))
 			}
-			report, err := withProgress(&options, func() (*result.Difftest, error) { return pipeline.Difftest(cmd.Context(), options, sampling) })
+			report, err := withProgress(&options, func() (*result.Difftest, error) { return difftest.Run(cmd.Context(), options, sampling) })
 			if err != nil {
 				return err
 			}
@@ -65,7 +66,7 @@ func difftestCommand() *cobra.Command {
 	flags.BoolVarP(&style.Verbose, "verbose", "v", false, "list the callables that agree too")
 	flags.IntVar(&sampling.Inputs, "inputs", 50, "how many inputs to try on each callable")
 	flags.Uint64Var(&sampling.Seed, "seed", 0, "choose other inputs")
-	flags.DurationVar(&options.Timeout, "timeout", pipeline.DefaultTimeout, "the wall-clock limit for one callable")
+	flags.DurationVar(&options.Timeout, "timeout", workspace.DefaultTimeout, "the wall-clock limit for one callable")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
 	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
 	return cmd

@@ -6,14 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/doctor"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/cache"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
 
 func doctorCommand() *cobra.Command {
-	var options pipeline.Options
+	var options workspace.Options
 	var prepare bool
 	cmd := &cobra.Command{
 		Use:     "doctor",
@@ -21,9 +22,9 @@ func doctorCommand() *cobra.Command {
 		Example: "  asbefore doctor --prepare\n  asbefore doctor --python .venv/bin/python",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tools := pipeline.Doctor(cmd.Context(), options)
+			tools := doctor.Run(cmd.Context(), options)
 			if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); prepare {
-				tools = append(tools, pipeline.Prepare(cmd.Context(), options))
+				tools = append(tools, doctor.Prepare(cmd.Context(), options))
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return err

@@ -1,20 +1,14 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"asbefore/cmd/internal/guard"
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/wholefile"
-	"asbefore/reports"
 )
 
 const guardHelp = `Write a Python module that wraps functions with checks of what their proofs assume:
@@ -33,9 +27,9 @@ const guardExamples = `  asbefore guard shop.py -o shop_guarded.py
   asbefore guard src/shop --postconditions --fallback -o src/shop/guarded.py`
 
 func guardCommand() *cobra.Command {
-	var options pipeline.Options
-	var claims pipeline.Claims
-	var guarding pipeline.Guarding
+	var options workspace.Options
+	var claims workspace.Claims
+	var guarding guard.Options
 	var out string
 	cmd := &cobra.Command{
 		Use:     "guard PATH[::QUALNAME]...",
@@ -43,10 +37,10 @@ func guardCommand() *cobra.Command {
 		Long:    guardHelp,
 		Example: guardExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := mayReplace(out); err != nil {
+			if err := guard.MayReplace(out); err != nil {
 				return err
 			}
-			guards, err := withProgress(&options, func() (*pipeline.Guards, error) { return pipeline.Guard(cmd.Context(), options, claims, guarding) })
+			guards, err := withProgress(&options, func() (*guard.Guards, error) { return guard.Run(cmd.Context(), options, claims, guarding) })
 			if err != nil {
 				return err
 			}
@@ -56,7 +50,7 @@ func guardCommand() *cobra.Command {
 				err = fmt.Errorf("%w; give --out a file that can be written", err)
 			}
 			if err == nil {
-				summarise(cmd.ErrOrStderr(), guards)
+				guards.Summarise(cmd.ErrOrStderr())
 			}
 			return err
 		},
@@ -73,36 +67,4 @@ func guardCommand() *cobra.Command {
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	return cmd
-}
-
-// mayReplace refuses to write over anything but an earlier guard module.
-func mayReplace(out string) error {
-	info, err := os.Stat(out)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 && !info.IsDir() {
-		return nil
-	}
-	text, unread := os.ReadFile(out)
-	if err = cmp.Or(err, unread); err != nil {
-		return fmt.Errorf("%w; give --out a file that can be written", err)
-	}
-	if !guard.IsModule(string(text)) {
-		return fmt.Errorf("%s exists and is not a guard module; give --out another file", out)
-	}
-	return nil
-}
-
-func summarise(w io.Writer, guards *pipeline.Guards) {
-	for _, s := range guards.Summaries {
-		name := s.Original
-		if _, qualified, _ := strings.Cut(name, "::"); qualified != s.Name {
-			name += " (as " + s.Name + ")"
-		}
-		fmt.Fprintln(w, reports.Line(name+": "+s.Status))
-		for _, text := range s.Unchecked {
-			fmt.Fprintln(w, "  not checked:", reports.Line(text))
-		}
-	}
-	for _, text := range guards.Skipped {
-		fmt.Fprintln(w, "skipped", reports.Line(text))
-	}
 }

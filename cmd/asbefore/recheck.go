@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/recheck"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -26,7 +27,7 @@ const recheckExamples = `  asbefore compare v1 v2 --out evidence && asbefore rec
   asbefore recheck evidence --repo . --backend smt --both-solvers`
 
 func recheckCommand() *cobra.Command {
-	var options pipeline.Options
+	var options workspace.Options
 	format := newChoice("text", "json")
 	cmd := &cobra.Command{
 		Use:     "recheck PATH",
@@ -42,7 +43,7 @@ func recheckCommand() *cobra.Command {
 			case cmd.Flags().Changed("repo") && options.Repo == "":
 				return usageError(cmd, errors.New("--repo is empty"))
 			}
-			report, err := withProgress(&options, func() (*result.Recheck, error) { return pipeline.Recheck(cmd.Context(), args[0], options) })
+			report, err := withProgress(&options, func() (*result.Recheck, error) { return recheck.Run(cmd.Context(), args[0], options) })
 			if err != nil {
 				return err
 			}
@@ -63,7 +64,7 @@ func recheckCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Repo, "repo", "", "also confirm that each bundle is about the code in the repository at `DIR|URL`")
 	flags.Var(format, "format", "the form of the report")
-	flags.DurationVar(&options.Timeout, "timeout", pipeline.RecheckTimeout, "the wall-clock limit for one product, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", recheck.Timeout, "the wall-clock limit for one product, the start of provers aside")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many bundles to work on at once")
 	flags.Bool("allow-unsandboxed", false, "")
 	hideFlags(cmd, "allow-unsandboxed")

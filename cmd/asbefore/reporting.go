@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/cmd/internal/config"
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/cache"
 	"asbefore/internal/result"
 	"asbefore/internal/wholefile"
@@ -20,7 +20,7 @@ import (
 )
 
 // addReporting adds the flags of a command that gives verdicts. It returns what runs the work under them, and prints its report.
-func addReporting(cmd *cobra.Command, options *pipeline.Options, work func() (*result.Report, error)) func() (*result.Report, error) {
+func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*result.Report, error)) func() (*result.Report, error) {
 	var save string
 	style := outputStyle()
 	format, failOn := newChoice(formatNames()...), newChoice(config.FailOn...)
@@ -60,11 +60,11 @@ func addReporting(cmd *cobra.Command, options *pipeline.Options, work func() (*r
 	}
 }
 
-func addCacheFlag(cmd *cobra.Command, options *pipeline.Options) {
+func addCacheFlag(cmd *cobra.Command, options *workspace.Options) {
 	cmd.Flags().StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
 }
 
-func withProgress[T any](options *pipeline.Options, work func() (T, error)) (T, error) {
+func withProgress[T any](options *workspace.Options, work func() (T, error)) (T, error) {
 	progress := reports.StartProgress(os.Stderr, isTerminal(os.Stderr))
 	defer progress.Stop()
 	options.Progress = progress.Update

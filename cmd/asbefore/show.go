@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/show"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/reports"
 )
 
@@ -15,14 +16,14 @@ and those that are guessed, the IR of both versions, and the Dafny product.
 It runs neither the project's code nor Dafny.`
 
 func showCommand() *cobra.Command {
-	var options pipeline.Options
+	var options workspace.Options
 	cmd := &cobra.Command{
 		Use:     "show OLD [NEW] [PATH[::QUALNAME]...]",
 		Short:   "Print the types, the IR and the product of callables",
 		Long:    showHelp,
 		Example: "  asbefore show HEAD src/shop/cart.py::Cart.total",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			text, err := pipeline.Show(cmd.Context(), options)
+			text, err := show.Run(cmd.Context(), options)
 			if err != nil {
 				return err
 			}

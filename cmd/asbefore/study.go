@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/casestudies"
-	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 	"asbefore/reports"
 )
@@ -153,7 +153,7 @@ func studyWorkerCommand() *cobra.Command {
 
 // addMachineFlags adds the flags that a run and a worker share. The function that it returns checks them.
 func addMachineFlags(cmd *cobra.Command, jobs *int, temporal *casestudies.Temporal) func() (*casestudies.Machine, error) {
-	var tools pipeline.Options
+	var tools workspace.Options
 	m := &casestudies.Machine{Version: result.Version()}
 	addToolFlags(cmd, &tools)
 	flags := cmd.Flags()

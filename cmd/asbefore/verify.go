@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 )
 
@@ -27,8 +28,8 @@ const verifyExamples = `  asbefore verify src/shop
   asbefore verify vendor/http.py --overlay contracts/http.toml --format json`
 
 func verifyCommand() *cobra.Command {
-	var options pipeline.Options
-	var claims pipeline.Claims
+	var options workspace.Options
+	var claims workspace.Claims
 	cmd := &cobra.Command{
 		Use:     "verify PATH[::QUALNAME]...",
 		Short:   "Prove or refute the contracts of functions",
@@ -56,14 +57,14 @@ func verifyCommand() *cobra.Command {
 }
 
 // addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.
-func addSelectionFlags(cmd *cobra.Command, options *pipeline.Options, claims *pipeline.Claims) {
+func addSelectionFlags(cmd *cobra.Command, options *workspace.Options, claims *workspace.Claims) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
 	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
 	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
 	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
 	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
-	flags.DurationVar(&options.Timeout, "timeout", pipeline.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", workspace.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
 	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch options.Args = args; {

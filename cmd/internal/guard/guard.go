@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
@@ -23,20 +24,14 @@ import (
 //go:embed support.py
 var support string
 
-// Mark is the first line of every guard module.
-const Mark = `"""Guards written by "asbefore guard". Do not edit: run it again.`
-
-// IsModule reports whether a file's text is that of a guard module.
-func IsModule(text string) bool {
-	return strings.HasPrefix(strings.TrimPrefix(text, "\ufeff"), Mark)
-}
-
 // Options say what the guards check, and what a failed check does.
 type Options struct {
 	Postconditions bool
 	AllowAliasing  bool
 	// Fallback warns and goes on with the unguarded call, where a guard would raise.
 	Fallback bool
+	// NoVerify runs no prover, and marks every function as only guarded.
+	NoVerify bool
 }
 
 // Subject is a callable to guard.
@@ -104,7 +99,7 @@ func Write(subjects []Subject, sources Sources, options Options) (string, []Summ
 
 // introduce writes the docstring, the shared code and the tables that a program can read.
 func (m *module) introduce(out *lines, summaries []Summary) {
-	out.add("%s\n\nEach function checks a call, and then calls its original.", Mark)
+	out.add("%s\n\nEach function checks a call, and then calls its original.", workspace.GuardMark)
 	if m.Fallback {
 		out.add("A failed check gives a GuardWarning, and the call goes ahead unguarded.")
 	} else {

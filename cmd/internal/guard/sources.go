@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
@@ -36,7 +37,7 @@ func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given [
 	first := subjects[0].Contract.Callable.Module
 	sources := Sources{modules: []*project.Module{first}, files: map[string]string{}}
 	for _, m := range slices.SortedFunc(maps.Keys(t.modules), func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) }) {
-		if isFile := m.Project.Module(m.Path) != nil; isFile && m != first && !IsModule(m.Text) {
+		if isFile := m.Project.Module(m.Path) != nil; isFile && m != first && !workspace.IsGuardModule(m.Text) {
 			sources.modules = append(sources.modules, m)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // and that one does is no witness.
 func (s *session) discountAbsent(found witness.Outcome) witness.Outcome {
 	sought := slices.Concat(found.Missed, found.Opened)
-	at := slices.IndexFunc(sought, s.revisions.Lacks)
+	at := slices.IndexFunc(sought, s.Revisions.Lacks)
 	if at < 0 {
 		return found
 	}
@@ -22,7 +22,7 @@ func (s *session) discountAbsent(found witness.Outcome) witness.Outcome {
 		Crash:    found.Crash,
 	}
 	for i, trace := range found.Traces {
-		if len(found.Missed) == 0 && !slices.ContainsFunc(trace.Opened, s.revisions.Lacks) {
+		if len(found.Missed) == 0 && !slices.ContainsFunc(trace.Opened, s.Revisions.Lacks) {
 			kept.Witnesses, kept.Traces = append(kept.Witnesses, found.Witnesses[i]), append(kept.Traces, trace)
 			if kept.Reason = cmp.Or(kept.Reason, "the two versions differ"); i == 0 {
 				kept.Reason = found.Reason

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
 	"asbefore/relational"
@@ -22,8 +23,8 @@ import (
 // bundlesFolder is where the bundles go, within Options.Out.
 const bundlesFolder = "proofs"
 
-// assumeOthers is what a bundle leaves to the run that made it, since it holds the proof of one edit.
-const assumeOthers = "the other edits that it may run make no difference"
+// AssumeOthers is what a bundle leaves to the run that made it, since it holds the proof of one edit.
+const AssumeOthers = "the other edits that it may run make no difference"
 
 // writeBundles saves each proof that the back ends gave, if Out asks for the evidence.
 func (s *session) writeBundles(tasks []*task) error {
@@ -52,27 +53,27 @@ func (s *session) writeBundles(tasks []*task) error {
 }
 
 func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, error) {
-	b := &bundle.Bundle{Goals: basis.Goals, Files: s.sources(basis)}
+	b := &bundle.Bundle{Goals: basis.Goals, Files: BundleSources(s.Workspace, basis)}
 	b.Manifest = bundle.Manifest{
-		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: pythonVersion(s.python), Domain: t.Domain, Contract: t.Contract,
+		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: workspace.VersionOf(s.Interpreter), Domain: t.Domain, Contract: t.Contract,
 		Proof: *t.Proof, Sources: slices.Sorted(maps.Keys(b.Files)), Given: bundle.Given{Assume: s.Assume},
 	}
 	files := keeper{files: b.Files}
 	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...), files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
-	if s.claims == nil {
+	if s.Claims == nil {
 		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other != t && other.Edited }) {
-			b.Proof.Assumptions = append(slices.Clip(b.Proof.Assumptions), assumeOthers)
+			b.Proof.Assumptions = append(slices.Clip(b.Proof.Assumptions), AssumeOthers)
 		}
-		b.Old = result.Revision{Revision: s.revisions.Old.Name, Commit: s.revisions.Old.Commit}
-		b.New = result.Revision{Revision: s.revisions.New.Name, Commit: s.revisions.New.Commit}
+		b.Old = result.Revision{Revision: s.Revisions.Old.Name, Commit: s.Revisions.Old.Commit}
+		b.New = result.Revision{Revision: s.Revisions.New.Name, Commit: s.Revisions.New.Commit}
 		return b, files.err
 	}
-	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.claims.Candidates, s.claims.Requires, s.claims.Ensures
-	if s.claims.File != "" {
-		b.Given.Contract = files.keep(s.claims.File)[0]
+	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.Claims.Candidates, s.Claims.Requires, s.Claims.Ensures
+	if s.Claims.File != "" {
+		b.Given.Contract = files.keep(s.Claims.File)[0]
 	}
 	if len(b.Given.Requires)+len(b.Given.Ensures)+len(b.Given.Contract) > 0 {
-		b.Given.Selected = s.revisions.Selectors
+		b.Given.Selected = s.Revisions.Selectors
 	}
 	return b, files.err
 }
@@ -126,12 +127,12 @@ func consulted(basis *relational.Basis) (modules []*project.Module) {
 // companion is what follows a module's name in the files of its stored contracts and its lemmas.
 var companion = regexp.MustCompile(`^(proofs\.(dfy|lean)|.+\.json)$`)
 
-// sources returns the text of the consulted modules and of their companions, by their names in a bundle.
-func (s *session) sources(basis *relational.Basis) map[string]string {
+// BundleSources returns the text of the consulted modules and of their companions, by their names in a bundle.
+func BundleSources(w *workspace.Workspace, basis *relational.Basis) map[string]string {
 	files := map[string]string{}
 	for _, m := range consulted(basis) {
 		side := "old"
-		if m.Project == s.new {
+		if m.Project == w.New {
 			side = "new"
 		}
 		if m.Project.Module(m.Path) != nil { // a namespace package has no file

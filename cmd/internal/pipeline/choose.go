@@ -16,17 +16,17 @@ import (
 // choose reads the ledger, and makes a task for each edit that is not inert and for each callable that is named.
 func (s *session) choose(ctx context.Context) (err error) {
 	s.Progress("finding the edits", 0, 0)
-	if s.ledger, err = edits.Compare(s.old, s.new); err != nil {
+	if s.ledger, err = edits.Compare(s.Old, s.New); err != nil {
 		return err
 	}
-	pairs, modules, err := s.ledger.Named(s.selectors())
+	pairs, modules, err := s.ledger.Named(s.Selectors())
 	if err != nil {
 		return err
 	}
-	if s.edits, err = s.ledger.Read(ctx, s.selectors()); err != nil {
+	if s.edits, err = s.ledger.Read(ctx, s.Selectors()); err != nil {
 		return err
 	}
-	for _, file := range s.revisions.Unread {
+	for _, file := range s.Revisions.Unread {
 		s.edits = append(s.edits, s.ledger.Unread(file.Path, file.Why, file.Old, file.New))
 	}
 	for _, e := range s.edits {
@@ -47,21 +47,19 @@ func (s *session) choose(ctx context.Context) (err error) {
 	return s.checkContracts()
 }
 
-func (s *session) selectors() edits.Selectors { return s.revisions.Selectors }
-
 // covers reports whether the selectors and the settings take an edit, under its name or the one that it had.
 func (s *session) covers(e *edits.Edit) bool {
-	taken := s.selectors().Takes(e.Path, e.Name)
+	taken := s.Selectors().Takes(e.Path, e.Name)
 	if e.Pair != nil && e.Pair.Old != nil && s.ledger.PairOf(e.Pair.Old) == e.Pair {
-		taken = taken || s.selectors().Takes(e.Pair.Old.Module.Path, e.Pair.Old.Name)
+		taken = taken || s.Selectors().Takes(e.Pair.Old.Module.Path, e.Pair.Old.Name)
 	}
-	return taken && !s.leftOut(e.Path, e.Name)
+	return taken && !s.LeftOut(e.Path, e.Name)
 }
 
 // addEdit makes the task of an edit. One that the settings leave out has none, unless code that they take may use it.
 func (s *session) addEdit(e *edits.Edit) {
-	if s.leftOut(e.Path, e.Name) {
-		user, used := s.ledger.UserOf(e, func(file string) bool { return !s.leftOut(file, result.ModuleEdit) })
+	if s.LeftOut(e.Path, e.Name) {
+		user, used := s.ledger.UserOf(e, func(file string) bool { return !s.LeftOut(file, result.ModuleEdit) })
 		if !used {
 			return
 		}
@@ -76,8 +74,8 @@ func (s *session) addBystanders() {
 		return
 	}
 	places := s.users[:min(len(s.users), 1)]
-	if len(s.selectors()) > 0 && slices.ContainsFunc(s.tasks, func(t *task) bool { return !s.selectors().Takes(t.Path, t.Name) }) {
-		places = s.selectors()
+	if len(s.Selectors()) > 0 && slices.ContainsFunc(s.tasks, func(t *task) bool { return !s.Selectors().Takes(t.Path, t.Name) }) {
+		places = s.Selectors()
 	}
 	for _, place := range places {
 		if place, _, _ = strings.Cut(place, "::"); s.byID[place+"::"+result.ModuleEdit] == nil {
@@ -150,18 +148,18 @@ func (s *session) addNarrowed() {
 		}
 	}
 	if len(s.OldOverlays)+len(s.NewOverlays) > 0 {
-		files = slices.DeleteFunc(slices.Clone(s.new.Paths()), s.new.IsTest)
+		files = slices.DeleteFunc(slices.Clone(s.New.Paths()), s.New.IsTest)
 	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		if s.overBudget() || s.new.Module(file) == nil || s.new.Module(file).Err != nil || !s.contracts[1].Has(s.new.Module(file)) {
+		if s.overBudget() || s.New.Module(file) == nil || s.New.Module(file).Err != nil || !s.Contracts[1].Has(s.New.Module(file)) {
 			continue
 		}
-		for _, c := range s.new.Module(file).Callables()[1:] {
+		for _, c := range s.New.Module(file).Callables()[1:] {
 			pair := s.ledger.PairOf(c)
-			if pair.Old == nil || !s.selectors().Takes(file, c.Name) || s.leftOut(file, c.Name) {
+			if pair.Old == nil || !s.Selectors().Takes(file, c.Name) || s.LeftOut(file, c.Name) {
 				continue
 			}
-			if _, err := s.contractsOf(pair); (err == nil || pair.Old.Module.Text != c.Module.Text) && !s.restated(pair) {
+			if _, err := s.ContractsOf(pair); (err == nil || pair.Old.Module.Text != c.Module.Text) && !s.restated(pair) {
 				t := s.taskOf(pair)
 				t.listed, t.Edited = true, true
 			}
@@ -173,14 +171,14 @@ func (s *session) addNarrowed() {
 func (s *session) noteLeftOut() {
 	taken, left := 0, 0
 	for _, e := range s.edits {
-		if e.Inert == "" && s.selectors().Takes(e.Path, e.Name) {
+		if e.Inert == "" && s.Selectors().Takes(e.Path, e.Name) {
 			if taken++; !s.covers(e) {
 				left++
 			}
 		}
 	}
 	if left > 0 {
-		s.revisions.Notes = append(s.revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d edits", left, taken))
+		s.Revisions.Notes = append(s.Revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d edits", left, taken))
 	}
 }
 
@@ -197,7 +195,7 @@ func (s *session) inert() (all []result.Inert) {
 // addedAndRemoved returns the callables that only the new version has, and the private ones that only the old has.
 func (s *session) addedAndRemoved() (added, removed []result.Callable) {
 	list := func(into *[]result.Callable, c *project.Callable) {
-		if !c.Dead && s.selectors().Takes(c.Module.Path, c.Name) && !s.leftOut(c.Module.Path, c.Name) {
+		if !c.Dead && s.Selectors().Takes(c.Module.Path, c.Name) && !s.LeftOut(c.Module.Path, c.Name) {
 			*into = append(*into, result.Callable{Path: c.Module.Path, Name: c.Name, Line: c.Node.Line})
 		}
 	}

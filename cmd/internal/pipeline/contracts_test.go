@@ -3,6 +3,8 @@ package pipeline
 import (
 	"strings"
 	"testing"
+
+	"asbefore/cmd/internal/workspace"
 )
 
 // The two versions of f are proved by their contracts, the module is open, and the project reads the messages
@@ -30,7 +32,7 @@ def show(n: int):
 `
 
 func TestAProofByContractsHoldsBesideAnOpenModule(t *testing.T) {
-	selected := Options{Args: []string{"m.py::f"}}
+	selected := workspace.Options{Args: []string{"m.py::f"}}
 	if got := standings(runText(t, byContracts, selected)); got != "f:verified" {
 		t.Errorf("got %s", got)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/failsafe"
 	"asbefore/internal/result"
 )
 
@@ -13,8 +14,8 @@ import (
 
 // crashOf says in one line how a job of ours failed for a task, or returns "".
 func crashOf(t *task) string {
-	if crashed, ok := errors.AsType[*crash](t.trouble); ok {
-		return fmt.Sprint(crashed.cause)
+	if crashed, ok := errors.AsType[*failsafe.Crash](t.trouble); ok {
+		return fmt.Sprint(crashed.Cause)
 	}
 	lines := strings.Split(strings.TrimSpace(t.traceback()), "\n")
 	return lines[len(lines)-1]
@@ -34,7 +35,7 @@ func (t *task) recordTraceback() {
 		return
 	}
 	if t.Notes = append(t.Notes, t.traceback()); t.Standing() == result.Unexamined {
-		t.Code, t.Reason = result.CodeInternal, (&crash{cause: crashOf(t)}).Error()
+		t.Code, t.Reason = result.CodeInternal, (&failsafe.Crash{Cause: crashOf(t)}).Error()
 	}
 }
 

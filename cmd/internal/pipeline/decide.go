@@ -45,15 +45,15 @@ func (s *session) decide(ctx context.Context) error {
 // reporting is the part of a budget that is kept for the report.
 const reporting = 20
 
-func (s *session) deadline() time.Time { return s.started.Add(s.Budget - s.Budget/reporting) }
+func (s *session) deadline() time.Time { return s.Started.Add(s.Budget - s.Budget/reporting) }
 
 // leastPatience is how long a run with no limits given may go on with second tries, from its start.
 const leastPatience = 45 * time.Second
 
 // patience returns when such a run stops its second tries. They get half the time that the first took, up to 30 s.
 func (s *session) patience() time.Time {
-	spent := time.Since(s.started)
-	return s.started.Add(max(leastPatience, spent+min(spent/2, 30*time.Second)))
+	spent := time.Since(s.Started)
+	return s.Started.Add(max(leastPatience, spent+min(spent/2, 30*time.Second)))
 }
 
 func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -79,7 +79,7 @@ func (s *session) start(t *task) {
 		s.startModule(t)
 		return
 	}
-	if s.claims == nil {
+	if s.Claims == nil {
 		t.module = s.moduleTask(t.pair.Either().Module)
 		s.checkImport(t.module, t.order)
 	}
@@ -114,7 +114,7 @@ type identity struct {
 const mostCallers = 16
 
 func (s *session) identify(ctx context.Context, t *task) (known identity, err error) {
-	if s.claims == nil && t.provable() && !s.NoFingerprints && s.ledger.SameCode(t.pair) && s.restated(t.pair) {
+	if s.Claims == nil && t.provable() && !s.NoFingerprints && s.ledger.SameCode(t.pair) && s.restated(t.pair) {
 		if known.same = s.ledger.SameWording(t.pair); !known.same {
 			prover, err := s.prover()
 			if err != nil {
@@ -177,13 +177,13 @@ func (s *session) aim(t *task) error {
 	if err != nil || t.search != nil {
 		return err
 	}
-	claimed, err := s.contractsOf(t.pair)
+	claimed, err := s.ContractsOf(t.pair)
 	switch {
-	case s.claims != nil:
-		t.search = searcher.Against(claimed[1], s.contracts[0])
+	case s.Claims != nil:
+		t.search = searcher.Against(claimed[1], s.Contracts[0])
 	case err == nil:
 		t.search = searcher.For(t.pair.Old, t.pair.New)
-		t.search.Within(claimed[0], claimed[1], s.contracts[0])
+		t.search.Within(claimed[0], claimed[1], s.Contracts[0])
 	}
 	return err
 }
@@ -209,7 +209,7 @@ func (s *session) align(t *task, effort relational.Effort) {
 	if effort == relational.Thorough {
 		tier = secondTier
 	}
-	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
+	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.Claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
 		return s.seek(ctx, s.prover, t.pair, effort)
 	}, func(attempt *relational.Attempt) {
 		if attempt != nil && (attempt.HasProduct() || t.attempt == nil || !t.attempt.HasProduct()) {
@@ -236,7 +236,7 @@ func (s *session) seek(ctx context.Context, by func() (*relational.Prover, error
 	if err != nil {
 		return nil, err
 	}
-	if s.claims != nil {
+	if s.Claims != nil {
 		return prover.PrepareContract(ctx, pair.New)
 	}
 	return prover.Prepare(ctx, pair, effort)
@@ -251,7 +251,7 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 	if t.helper {
 		s.startCallers(t)
 	}
-	further := effort == relational.FirstTry && s.claims == nil && t.trouble == nil && (t.attempt == nil || !t.attempt.Exhausted())
+	further := effort == relational.FirstTry && s.Claims == nil && t.trouble == nil && (t.attempt == nil || !t.attempt.Exhausted())
 	if further && t.wantsProof() {
 		s.align(t, relational.Thorough)
 		return
@@ -268,7 +268,7 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 	}, func() {
 		if t.proved() { // the search has shown a call that the proof is about
 			s.startOthers(t)
-		} else if s.claims == nil && t.owner == nil {
+		} else if s.Claims == nil && t.owner == nil {
 			s.searchReaders(t, open)
 		}
 	})

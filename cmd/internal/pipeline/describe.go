@@ -13,6 +13,7 @@ import (
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/contract"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pytoken"
@@ -42,7 +43,7 @@ func (s *session) describeEdit(e *edits.Edit) result.Result {
 		return r
 	}
 	r := result.Result{Path: e.Path, Name: e.Name, Line: 1, Public: true}
-	r.OldSource, r.NewSource = fileSource(s.old, e.Path, e.Old), fileSource(s.new, e.Path, e.New)
+	r.OldSource, r.NewSource = fileSource(s.Old, e.Path, e.Old), fileSource(s.New, e.Path, e.New)
 	r.OldSource.Functions, r.NewSource.Functions = functionLines(e.Old, e.New)
 	for _, m := range []*project.Module{e.Old, e.New} {
 		if m == nil {
@@ -147,4 +148,36 @@ func selfContained(reader *task, w result.Witness) string {
 		return w.Code
 	}
 	return fmt.Sprintf("import importlib\nglobals().update(vars(importlib.import_module(%q)))\n%s", reader.pair.Old.Module.Name, w.Code)
+}
+
+// typedDomain lists the parameters, with the types that the contract gives in place of their annotations.
+func typedDomain(c *contract.Contract, assume []string) string {
+	var params []string
+	for _, param := range c.Callable.Node.Params() {
+		text := stars[param.Kind] + param.Name
+		if given, ok := c.Types[param.Name]; ok {
+			text += ": " + given.String()
+		} else if param.Annotation != nil {
+			text += ": " + c.Callable.Module.Annotation(param.Annotation).String()
+		}
+		params = append(params, text)
+	}
+	return strings.TrimSuffix(strings.Join(params, ", ")+" where "+strings.Join(assume, " and "), " where ")
+}
+
+// setVariables makes each witness start by setting the variables that it ran with.
+func setVariables(statement string, r *result.Result) {
+	for _, witnesses := range [][]result.Witness{r.Witnesses, r.Caveats} {
+		for i := range witnesses {
+			switch w := &witnesses[i]; {
+			case statement == "" || strings.HasPrefix(w.Setup, statement):
+			case w.Setup == "":
+				w.Setup = statement
+			case strings.HasPrefix(w.Setup, "#"):
+				w.Setup = statement + "  " + w.Setup
+			default:
+				w.Setup = statement + "; " + w.Setup
+			}
+		}
+	}
 }

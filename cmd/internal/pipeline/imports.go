@@ -26,7 +26,7 @@ func (s *session) startModule(t *task) {
 	e := t.edit
 	open := func() bool { return !t.refuted() && !s.isSettled(t) }
 	if e.Name == result.FileEdit {
-		if t.tried = true; t.listed && !s.NoExec && isPythonScript(s.old.FS, e.Path) && isPythonScript(s.new.FS, e.Path) {
+		if t.tried = true; t.listed && !s.NoExec && isPythonScript(s.Old.FS, e.Path) && isPythonScript(s.New.FS, e.Path) {
 			s.runImport(t, firstTier, t.order, witness.Import{Path: e.Path, Script: true})
 		}
 		s.searchReaders(t, open)
@@ -81,6 +81,13 @@ func (s *session) checkImport(t *task, place int) {
 // leastImportTime is the limit on an import where --timeout is not given. It is paid once for all of a module's edits.
 const leastImportTime = 30 * time.Second
 
+func (s *session) importTimeout() time.Duration {
+	if s.TimeoutSet {
+		return s.Timeout
+	}
+	return leastImportTime
+}
+
 func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 	t.pending++
 	s.queue.add(job{rank{tier, place}, func() func(context.Context) func() error {
@@ -88,7 +95,7 @@ func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 			t.pending--
 			return nil
 		}
-		return timed(s.importTime, func(ctx context.Context) (*witness.ImportOutcome, error) {
+		return timed(s.importTimeout(), func(ctx context.Context) (*witness.ImportOutcome, error) {
 			searcher, err := s.searcher()
 			if err != nil {
 				return nil, err
@@ -125,7 +132,7 @@ func (s *session) checkImporters(t *task, open func() bool) {
 				t.edit.Code, t.edit.Obstacles = result.CodeImportTime, append(t.edit.Obstacles, "its imports are in a cycle with too many modules to try each")
 			} else if len(t.edit.Obstacles) == 0 {
 				for _, file := range cycle {
-					way := s.moduleTask(s.new.Module(file))
+					way := s.moduleTask(s.New.Module(file))
 					t.ways = append(t.ways, way)
 					s.checkImport(way, t.order)
 				}
@@ -133,7 +140,7 @@ func (s *session) checkImporters(t *task, open func() bool) {
 			}
 			if rest = append(cycle, rest...); t.listed && len(t.edit.Obstacles) > 0 && open() {
 				for _, file := range rest[:min(len(rest), mostImporters)] {
-					if importer := s.moduleTask(s.new.Module(file)); !importer.checking && !importer.Edited {
+					if importer := s.moduleTask(s.New.Module(file)); !importer.checking && !importer.Edited {
 						importer.owner, t.readers = t, append(t.readers, importer)
 						s.checkImport(importer, t.order)
 					}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"asbefore/cmd/internal/pipeline"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 )
 
@@ -50,9 +51,9 @@ func TestContractsAreVerifiedWithTheirSidecars(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			options := pipeline.Options{Args: []string{filepath.Join(folder, "m.py")}, Backends: []string{"lean"}, Lean: os.Getenv("LEAN"), NoExec: true, Timeout: 10 * time.Minute}
+			options := workspace.Options{Args: []string{filepath.Join(folder, "m.py")}, Backends: []string{"lean"}, Lean: os.Getenv("LEAN"), NoExec: true, Timeout: 10 * time.Minute}
 			options.Out = filepath.Join(t.TempDir(), "out")
-			report, err := pipeline.Verify(t.Context(), options, pipeline.Claims{})
+			report, err := pipeline.Verify(t.Context(), options, workspace.Claims{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/history"
 	"asbefore/internal/cache"
 	"asbefore/internal/proc/sandbox"
@@ -30,17 +31,20 @@ type keptReport struct {
 }
 
 // recallReport opens the cache, and returns the report of an earlier run on the same inputs, or nil.
-// Projects are the folders that the revisions come from.
-func (s *session) recallReport(projects ...string) *result.Report {
+func (s *session) recallReport() *result.Report {
 	if s.Cache == "" || s.Out != "" { // the evidence includes the provers' logs
 		return nil
 	}
+	projects := []string{s.Revisions.WorkTree} // the cache must not lie in a folder that a revision comes from
+	if s.Claims == nil {
+		projects = slices.Concat(projects, []string{s.Repo}, s.Args)
+	}
 	store, err := cache.Open(s.Cache, projects...)
 	if err != nil {
-		s.revisions.Notes = append(s.revisions.Notes, "the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
+		s.Revisions.Notes = append(s.Revisions.Notes, "the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
 		return nil
 	}
-	s.python.UseCache(store)
+	s.Interpreter.UseCache(store)
 	s.memory = &memory{Cache: store, opened: time.Now(), means: s.means()}
 	s.memory.environment = sync.OnceValue(s.environment)
 	if s.memory.inputs, err = s.inputs(); err != nil {
@@ -104,19 +108,19 @@ func (t *task) unsteady() bool {
 // An option counts unless it is left out here.
 func (s *session) means() cache.Key {
 	self, _ := os.Executable()
-	programs, _ := cache.Installed(append(prover.Files(s.Provers()), self, s.python.Executable)...)
-	options, claims := s.Options, cmp.Or(s.claims, new(Claims))
+	programs, _ := cache.Installed(append(prover.Files(s.Provers()), self, s.Interpreter.Executable)...)
+	options, claims := s.Options, cmp.Or(s.Claims, new(workspace.Claims))
 	options.Args, options.Repo, options.FailOn, options.Jobs, options.Cache, options.Progress = nil, "", "", 0, "", nil
 	files := keeper{files: map[string]string{}}
 	files.keep(slices.Concat(s.Overlays, s.OldOverlays, s.NewOverlays, []string{s.Config})...)
 	files.keep(claims.File)
 	// In CI, a run that would be refused for want of a sandbox is refused with a cache too.
-	return cache.NewKey(programs, s.python.Version, options, s.claims != nil, *claims, files.files,
-		s.settings.Env, os.Getenv("CI"))
+	return cache.NewKey(programs, s.Interpreter.Version, options, s.Claims != nil, *claims, files.files,
+		s.Settings.Env, os.Getenv("CI"))
 }
 
 func (s *session) inputs() (cache.Key, error) {
-	r := s.revisions
+	r := s.Revisions
 	parts := []any{s.means(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives}
 	for _, revision := range []history.Revision{r.Old, r.New} {
 		files, err := cache.Contents(revision.FS, func(string) bool { return revision.Commit == "" })

@@ -49,7 +49,7 @@ func (s *session) check(t *task, next func()) {
 		}
 	}
 	t.pending++
-	if s.claims == nil && t.attempt.Size() > mostInFirstTier {
+	if s.Claims == nil && t.attempt.Size() > mostInFirstTier {
 		t.tried = true
 		s.queue.add(job{rank{secondTier, foremost}, func() func(context.Context) func() error {
 			return s.checkBatch([]unchecked{{t, ended}})

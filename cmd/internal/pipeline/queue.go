@@ -3,9 +3,10 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
+
+	"asbefore/cmd/internal/failsafe"
 )
 
 // rank orders the jobs in the queue. Every edit has its first tier of each engine before any has its second.
@@ -122,9 +123,9 @@ func timed[T any](limit time.Duration, work func(context.Context) (T, error), re
 			ctx, cancel = context.WithTimeout(whole, limit)
 			defer cancel()
 		}
-		value, err := within(ctx, func() (T, error) { return work(ctx) })
+		value, err := failsafe.Within(ctx, func() (T, error) { return work(ctx) })
 		o := outcome[T]{value: value, late: ctx.Err() != nil, stopped: whole.Err() != nil, spent: time.Since(started)}
-		if _, crashed := errors.AsType[*crash](err); crashed || errors.Is(err, errOverstayed) || err != nil && o.late {
+		if failsafe.Aborted(err) || err != nil && o.late {
 			o.lost, err = err, nil
 		}
 		return func() error {

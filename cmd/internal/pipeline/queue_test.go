@@ -2,18 +2,18 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/history/edits"
 	"asbefore/internal/result"
 )
 
 func bareSession(t *testing.T) (*session, *task) {
-	s := newSession(t.Context(), Options{Jobs: 1})
+	s := newSession(t.Context(), &workspace.Workspace{Options: workspace.Options{Jobs: 1}.WithDefaults(), TimeoutSet: true})
 	t.Cleanup(s.close)
 	return s, &task{clock: new(time.Duration), pair: &edits.Pair{}, tried: true}
 }
@@ -42,7 +42,7 @@ func TestAPanicCostsOnlyItsTask(t *testing.T) {
 
 func TestATasksJobsShareOneTimeLimit(t *testing.T) {
 	s, one := bareSession(t)
-	*one.clock = DefaultTimeout - 2*time.Second
+	*one.clock = workspace.DefaultTimeout - 2*time.Second
 	var limits []time.Duration
 	for _, last := range []bool{false, true} {
 		submit(s, one, firstTier, last, always, func(ctx context.Context) (time.Duration, error) {
@@ -52,16 +52,5 @@ func TestATasksJobsShareOneTimeLimit(t *testing.T) {
 	}
 	if err := s.queue.run(t.Context()); err != nil || limits[0] > time.Second || limits[1] <= time.Second || limits[1] > 2*time.Second {
 		t.Errorf("got %v, %v", limits, err)
-	}
-}
-
-func TestWorkThatIgnoresItsDeadlineIsLeftBehind(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
-	defer cancel()
-	if _, err := within(ctx, func() (int, error) { <-t.Context().Done(); return 1, nil }); !errors.Is(err, errOverstayed) {
-		t.Errorf("got %v", err)
-	}
-	if got, err := within(ctx, func() (int, error) { return 1, nil }); got != 1 || err != nil {
-		t.Errorf("an action that answers at once gave %d, %v", got, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/cache"
@@ -28,10 +29,10 @@ type keptProof struct {
 
 func (s *session) proofKey(t *task) cache.Key {
 	parts := []any{s.memory.means, t.ID(), t.Domain, edits.Fingerprints(t.pair)}
-	both, _ := s.contractsOf(t.pair) // they have been read
+	both, _ := s.ContractsOf(t.pair) // they have been read
 	for _, c := range both {
 		if c != nil {
-			parts = append(parts, *claim(c), c.Sidecars)
+			parts = append(parts, *workspace.Clauses(c), c.Sidecars)
 		}
 	}
 	return cache.NewKey(parts...)
@@ -73,7 +74,7 @@ func (s *session) recallProof(ctx context.Context, t *task) (*keptProof, *relati
 		return nil, nil, nil
 	}
 	attempt, err := s.seek(ctx, func() (*relational.Prover, error) {
-		return s.newProver(func(old, next *ir.Machine) *product.Product {
+		return s.NewProver(s.ledger, func(old, next *ir.Machine) *product.Product {
 			if !slices.Contains(kept.Machines, product.Digest(old, next)) {
 				return nil
 			}

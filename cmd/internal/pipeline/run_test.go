@@ -4,15 +4,16 @@ import (
 	"reflect"
 	"testing"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 )
 
 var shop = []string{"../../../examples/shop/old", "../../../examples/shop/new"}
 
-func runShop(t *testing.T, options Options) map[string]result.Result {
+func runShop(t *testing.T, options workspace.Options) map[string]result.Result {
 	t.Helper()
 	options.Args = append(shop[:2:2], options.Args...)
-	report, err := Run(t.Context(), options)
+	report, err := Compare(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +28,7 @@ func runShop(t *testing.T, options Options) map[string]result.Result {
 }
 
 func TestTheExample(t *testing.T) {
-	got := runShop(t, Options{Args: []string{"shop.py::share", "shop.py::with_tax"}})
+	got := runShop(t, workspace.Options{Args: []string{"shop.py::share", "shop.py::with_tax"}})
 	if r := got["with_tax"]; r.Verdict != result.Proved || r.Proof.By != result.Identical || r.Domain != "cents: int" {
 		t.Errorf("with_tax: %+v", r)
 	}
@@ -39,7 +40,7 @@ func TestTheExample(t *testing.T) {
 func TestTheNumberOfJobsChangesNoVerdict(t *testing.T) {
 	verdicts := func(jobs int) map[string]result.Verdict {
 		all := map[string]result.Verdict{}
-		for name, r := range runShop(t, Options{Jobs: jobs}) {
+		for name, r := range runShop(t, workspace.Options{Jobs: jobs}) {
 			all[name] = r.Verdict
 		}
 		return all
@@ -50,11 +51,7 @@ func TestTheNumberOfJobsChangesNoVerdict(t *testing.T) {
 }
 
 func TestAWitnessOutranksAProof(t *testing.T) {
-	s, err := open(t.Context(), Options{Args: append(shop[:2:2], "shop.py::shipping", "shop.py::share"), Backends: []string{"smt"}, Unsandboxed: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.close()
+	s := plannedSession(t, append(shop[:2:2], "shop.py::shipping", "shop.py::share"))
 	if err := s.decide(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -63,4 +60,21 @@ func TestAWitnessOutranksAProof(t *testing.T) {
 	if s.judge(); same.Verdict != result.Proved || differs.Verdict != result.Counterexample || differs.Proof != nil {
 		t.Errorf("got %s and %s", same.Verdict, differs.Verdict)
 	}
+}
+
+// plannedSession returns a session whose tasks have had no jobs yet.
+func plannedSession(t *testing.T, args []string) *session {
+	t.Helper()
+	options := workspace.Options{Args: args, Backends: []string{"smt"}, Unsandboxed: true}
+	w, err := workspace.OpenRevisions(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(w.Close)
+	s := newSession(t.Context(), w)
+	t.Cleanup(s.close)
+	if err := s.plan(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return s
 }

@@ -1,42 +1,24 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"asbefore/cmd/internal/config"
-	"asbefore/encode/ir"
-	"asbefore/history"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/history/edits"
 	"asbefore/history/runner"
-	"asbefore/internal/analysis/project"
-	"asbefore/internal/contract"
-	"asbefore/internal/python"
 	"asbefore/internal/result"
 	"asbefore/relational"
-	"asbefore/relational/product"
 	"asbefore/relational/prover/backend"
-	"asbefore/relational/prover/smt"
 	"asbefore/witness"
 )
 
-// session is two revisions, read and matched up, and the processes that serve their comparison.
+// session is one run over a workspace: its tasks, their queue, and the processes that serve them.
 type session struct {
-	Options
-	started   time.Time
-	revisions *history.Pair
-	python    *python.Interpreter
-	old, new  *project.Project
-	contracts [2]*contract.Reader
-	ledger    *edits.Ledger
-	edits     []*edits.Edit
-	settings  config.Settings
-	altered   []result.Setting
+	*workspace.Workspace
+	ledger *edits.Ledger
+	edits  []*edits.Edit
 
 	tasks  []*task
 	users  []string // files that may use the edits which the settings leave out
@@ -47,7 +29,7 @@ type session struct {
 	unchecked     []unchecked
 	othersStarted bool
 	selected      int // how many tasks were listed at the start
-	importTime    time.Duration
+	omitted       int // as in workspace.Selection
 
 	// searching is nil until searcher is called, so that a run with nothing to search runs none of the project's code.
 	searching *witness.Searcher
@@ -59,29 +41,24 @@ type session struct {
 	// errands are what meanwhile started, and stop ends them.
 	errands sync.WaitGroup
 	stop    context.CancelFunc
-	// claims is set where contracts are verified, and known where a bundle's products stand in for the search.
-	claims *Claims
-	known  func(old, next *ir.Machine) *product.Product
+	// known is set where a bundle's products stand in for the search.
+	known workspace.KnownProducts
 
-	proverNotes []string       // on the choice of back ends
-	memory      *memory        // nil if the cache is not used
-	recalled    *result.Report // set if the cache has the whole report, and then nothing more is read
+	proverNotes []string // on the choice of back ends
+	memory      *memory  // nil if the cache is not used
 }
 
-// newProver returns a prover that takes its products from known or, if that is nil, searches for them.
-func (s *session) newProver(known func(old, next *ir.Machine) *product.Product) (*relational.Prover, error) {
-	z3 := sync.OnceValues(func() (string, error) { return smt.FindZ3(s.Z3) })
-	return relational.New(relational.Options{Python: s.python, Ledger: s.ledger, Z3: z3, Assume: s.Assume, Contracts: s.contracts, Known: known})
-}
-
-// newSession returns a session that has read nothing yet. The caller closes it.
-func newSession(ctx context.Context, options Options) *session {
-	s := &session{Options: options.withDefaults(), started: time.Now(), byID: map[string]*task{}, byPair: map[*edits.Pair]*task{}}
+// newSession returns a session that has no tasks yet. The caller closes it before the workspace.
+func newSession(ctx context.Context, w *workspace.Workspace) *session {
+	s := &session{Workspace: w, byID: map[string]*task{}, byPair: map[*edits.Pair]*task{}}
 	s.queue = queue{workers: s.Jobs, progress: s.Progress}
+	if !s.TimeoutSet && s.Budget == 0 {
+		s.queue.secondTierEnd = s.patience
+	}
 	ctx, s.stop = context.WithCancel(ctx)
-	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.newProver(s.known) })
+	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.NewProver(s.ledger, s.known) })
 	s.surveyed = sync.OnceValues(func() (*runner.Environment, error) {
-		return survey(ctx, s.python, s.settings.Env, s.revisions, s.revisions.Old, s.revisions.New)
+		return workspace.FindEnvironment(ctx, s.Interpreter, s.Settings.Env, s.Revisions, s.Revisions.Old, s.Revisions.New)
 	})
 	s.searcher = sync.OnceValues(func() (*witness.Searcher, error) {
 		environment, err := s.surveyed()
@@ -89,7 +66,7 @@ func newSession(ctx context.Context, options Options) *session {
 			return nil, err
 		}
 		s.searching, err = witness.New(ctx, witness.Options{
-			Environment: environment, Python: s.python, Old: s.old, New: s.new,
+			Environment: environment, Python: s.Interpreter, Old: s.Old, New: s.New,
 			Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
 		})
 		return s.searching, err
@@ -105,58 +82,11 @@ func (s *session) meanwhile(errand func()) {
 	}
 }
 
-// open reads the revisions and makes the tasks. The caller closes the session.
-func open(ctx context.Context, options Options) (*session, error) {
-	s := newSession(ctx, options)
-	if err := s.read(ctx, options); err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *session) read(ctx context.Context, given Options) (err error) {
-	s.Progress("reading revisions", 0, 0)
-	var starting errgroup.Group
-	starting.Go(func() (err error) { s.python, err = python.Start(ctx, given.Python); return err })
-	if s.revisions, err = history.Open(ctx, s.Repo, s.Args); err == nil {
-		err = s.configure(given)
-	}
-	if err = cmp.Or(err, starting.Wait()); err != nil {
-		return err
-	}
-	if s.recalled = s.recallReport(append([]string{s.revisions.WorkTree, s.Repo}, s.Args...)...); s.recalled != nil {
-		return nil
-	}
-	if s.old, err = project.Load(s.revisions.Old.FS, s.python); err != nil {
-		return err
-	}
-	if s.new, err = project.Load(s.revisions.New.FS, s.python); err != nil {
-		return err
-	}
-	if err = s.checkInclude(); err != nil {
-		return err
-	}
-	if err = s.readContracts(); err != nil {
-		return err
-	}
-	reading, cancel := s.withinBudget(ctx)
-	defer cancel()
-	_, err = interruptible(ctx, func() (any, error) { return nil, s.choose(reading) })
-	return err
-}
-
 func (s *session) close() {
 	s.stop()
 	s.errands.Wait()
 	if s.searching != nil {
 		s.searching.Close()
-	}
-	if s.python != nil {
-		s.python.Close()
-	}
-	if s.revisions != nil {
-		s.revisions.Close()
 	}
 }
 

@@ -39,7 +39,7 @@ func (s *session) isSettledByCallers(helper *task) bool {
 
 // openTasks returns the edits that may make a difference, and the modules that are not known to import.
 func (s *session) openTasks() []*task {
-	if s.claims != nil {
+	if s.Claims != nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.tasks), func(t *task) bool {

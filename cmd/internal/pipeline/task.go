@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"asbefore/cmd/internal/failsafe"
 	"asbefore/history/edits"
 	"asbefore/internal/result"
 	"asbefore/relational"
@@ -91,8 +92,8 @@ func always() bool { return true }
 // note takes in how a job ended.
 func (t *task) note(lost error, late bool) {
 	t.disturbed = t.disturbed || lost != nil || late
-	if crashed, ok := errors.AsType[*crash](lost); ok {
-		t.Notes, t.trouble = append(t.Notes, crashed.stack), lost
+	if crashed, ok := errors.AsType[*failsafe.Crash](lost); ok {
+		t.Notes, t.trouble = append(t.Notes, crashed.Stack), lost
 	} else if t.trouble == nil {
 		t.trouble = lost
 	}

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/cmd/internal/failsafe"
 	"asbefore/internal/result"
 )
 
 // This file turns the outcomes of the jobs into verdicts.
 
-// assumeImport is what a proof assumes under --no-exec.
-const assumeImport = "both versions import"
+// AssumeImport is what a proof assumes under --no-exec.
+const AssumeImport = "both versions import"
 
 // mostListed bounds the edits that ProvedUnless names one by one.
 const mostListed = 100
@@ -30,7 +31,7 @@ func (s *session) judge() []*task {
 		}
 	}
 	for _, t := range listedOf(s.tasks) {
-		if s.claims == nil && (t.Verdict == result.Proved || t.ProvedWhen != "") {
+		if s.Claims == nil && (t.Verdict == result.Proved || t.ProvedWhen != "") {
 			s.qualify(t, s.obstaclesTo(t, open))
 		} else if t.Verdict == result.Counterexample && t.hasProof() {
 			s.blame(t, s.obstaclesTo(t, open))
@@ -44,7 +45,7 @@ func (s *session) judge() []*task {
 	}
 	reported := slices.DeleteFunc(listedOf(s.tasks), func(t *task) bool { return t.bystander && t.Verdict == result.Proved })
 	return append(reported, slices.DeleteFunc(readers, func(reader *task) bool {
-		return reader.listed || s.leftOut(reader.Path, reader.Name) || !s.selectors().Takes(reader.Path, reader.Name)
+		return reader.listed || s.LeftOut(reader.Path, reader.Name) || !s.Selectors().Takes(reader.Path, reader.Name)
 	})...)
 }
 
@@ -52,7 +53,7 @@ func (s *session) judge() []*task {
 func (s *session) listObstacles(open []*task) {
 	explained := slices.ContainsFunc(open, func(t *task) bool { return t.listed && t.imported != nil && t.imported.Fails })
 	for _, t := range open {
-		if t.Edited || !s.selectors().Takes(t.Path, t.Name) && !s.hasListedIn(t) || s.leftOut(t.Path, t.Name) {
+		if t.Edited || !s.Selectors().Takes(t.Path, t.Name) && !s.hasListedIn(t) || s.LeftOut(t.Path, t.Name) {
 			continue
 		}
 		switch {
@@ -162,7 +163,7 @@ func (s *session) recordWitnesses(t *task, reason string) {
 	if t.imported != nil && t.imported.Fails {
 		t.Code = result.CodeImportFails
 	}
-	if s.claims != nil {
+	if s.Claims != nil {
 		t.Obligations = violated(t.Witnesses)
 	}
 }
@@ -189,9 +190,9 @@ func (s *session) recordProof(t *task) {
 			t.Reason += "; what it changed is private, and " + namesOf(t.callers) + " proved with it"
 		}
 	}
-	if s.claims == nil && s.NoExec {
+	if s.Claims == nil && s.NoExec {
 		proof := *t.Proof
-		proof.Assumptions = append(slices.Clip(proof.Assumptions), assumeImport)
+		proof.Assumptions = append(slices.Clip(proof.Assumptions), AssumeImport)
 		t.Proof = &proof
 	}
 }
@@ -237,7 +238,7 @@ func abridged(names []string) string {
 
 // recordUndecided says why a task has neither a proof nor a witness.
 func (s *session) recordUndecided(t *task) {
-	_, crashed := errors.AsType[*crash](t.trouble)
+	_, crashed := errors.AsType[*failsafe.Crash](t.trouble)
 	t.Verdict = result.Inconclusive
 	switch obstacles := t.obstacles(); {
 	case crashed:

@@ -1,4 +1,5 @@
-package pipeline
+// Package doctor tries the programs that asbefore needs, and says how to get those that are missing or broken.
+package doctor
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/cmd/internal/workspace"
 	"asbefore/encode"
 	"asbefore/internal/cache"
 	"asbefore/internal/proc"
@@ -22,8 +24,8 @@ import (
 	"asbefore/witness"
 )
 
-// Doctor runs each program that a comparison with these options would, and says what it finds.
-func Doctor(ctx context.Context, options Options) []result.Tool {
+// Run runs each program that a comparison with these options would, and says what it finds.
+func Run(ctx context.Context, options workspace.Options) []result.Tool {
 	cvc5, noCVC5 := smt.FindCVC5(ctx, options.CVC5)
 	lean4, noLean := lean.Describe(ctx, options.Lean)
 	return []result.Tool{
@@ -34,15 +36,16 @@ func Doctor(ctx context.Context, options Options) []result.Tool {
 	}
 }
 
-// Prepare does in options.Cache what each run would otherwise do again: it compiles Dafny 2.3 to machine code, and reads asbefore's own Python.
-func Prepare(ctx context.Context, options Options) result.Tool {
+// Prepare does in options.Cache what each run would otherwise do again:
+// it compiles Dafny 2.3 to machine code, and reads asbefore's own Python.
+func Prepare(ctx context.Context, options workspace.Options) result.Tool {
 	tool, chosen := result.Tool{Name: "cache", Found: "prepared in " + options.Cache}, options.Provers()
-	var prepared bool
 	var err error
 	if chosen.Cache, err = cache.Open(options.Cache); err != nil {
 		return result.Tool{Name: tool.Name, Problem: fmt.Sprintf("%v; name another folder with --cache-dir", err)}
 	}
-	if prepared, err = prover.Prepare(ctx, chosen); prepared {
+	prepared, err := prover.Prepare(ctx, chosen)
+	if prepared {
 		tool.Found = "Dafny is compiled into " + options.Cache
 	}
 	if err = cmp.Or(err, preparePython(ctx, options.Python, chosen.Cache)); err != nil {
@@ -62,7 +65,7 @@ func preparePython(ctx context.Context, executable string, store *cache.Cache) e
 	return cmp.Or(err, witness.Prepare(py))
 }
 
-// optional finds no fault with a prover's absence, unless it was named.
+// optional describes a prover that may be missing. That is a problem only if the user named its executable.
 func optional(name, found string, err error, named, use string) result.Tool {
 	switch {
 	case err == nil:
@@ -73,7 +76,7 @@ func optional(name, found string, err error, named, use string) result.Tool {
 	return result.Tool{Name: name, Problem: err.Error()}
 }
 
-func checkPython(ctx context.Context, options Options) result.Tool {
+func checkPython(ctx context.Context, options workspace.Options) result.Tool {
 	py, err := python.Start(ctx, options.Python)
 	if err != nil {
 		return result.Tool{Name: "Python", Problem: err.Error()}
@@ -82,15 +85,11 @@ func checkPython(ctx context.Context, options Options) result.Tool {
 	if err := witness.Try(ctx, py); err != nil {
 		return result.Tool{Name: "Python", Problem: err.Error()}
 	}
-	return result.Tool{Name: "Python", Found: pythonVersion(py) + " at " + py.Executable}
+	return result.Tool{Name: "Python", Found: workspace.VersionOf(py) + " at " + py.Executable}
 }
 
-func pythonVersion(py *python.Interpreter) string {
-	return fmt.Sprintf("%d.%d.%d", py.Version[0], py.Version[1], py.Version[2])
-}
-
-// checkDafny has it prove a lemma, since one that starts may still fail to drive its solver.
-func checkDafny(ctx context.Context, options Options) result.Tool {
+// checkDafny has Dafny prove a lemma, since one that starts may still fail to drive its solver.
+func checkDafny(ctx context.Context, options workspace.Options) result.Tool {
 	if options.Provers().LacksDafny() {
 		return result.Tool{Name: "Dafny", Found: "not found; Z3 checks the proofs without it"}
 	}
@@ -110,15 +109,17 @@ func checkDafny(ctx context.Context, options Options) result.Tool {
 	outcomes, err := d.Verify(ctx, []dafny.Decl{lemma}, []string{lemma.Name}, dafny.Limits{})
 	if err != nil {
 		return unusable(err)
-	} else if outcome := outcomes[lemma.Name]; !outcome.Proved {
-		tool.Problem = fmt.Sprintf("it cannot prove a + a == 2 * a (%s); try another Z3 with --z3, or %s", outcome.Why, dafny.Remedy)
+	}
+	if outcome := outcomes[lemma.Name]; !outcome.Proved {
+		tool.Problem = fmt.Sprintf("it cannot prove a + a == 2 * a (%s); try another Z3 with --z3, or %s",
+			outcome.Why, dafny.Remedy)
 	}
 	return tool
 }
 
 var z3Version = regexp.MustCompile(`Z3 version (\S+)`)
 
-func checkZ3(ctx context.Context, options Options) result.Tool {
+func checkZ3(ctx context.Context, options workspace.Options) result.Tool {
 	name := cmp.Or(options.Z3, "z3")
 	path, err := exec.LookPath(name)
 	if err != nil {

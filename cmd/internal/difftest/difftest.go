@@ -1,4 +1,6 @@
-package pipeline
+// Package difftest is the command that checks the encoding on a user's own code. It selects callables in one revision,
+// and has encode/difftest run each in the sandbox beside its translation.
+package difftest
 
 import (
 	"cmp"
@@ -9,10 +11,8 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"asbefore/cmd/internal/workspace"
 	"asbefore/encode/difftest"
 	"asbefore/history"
 	"asbefore/history/edits"
@@ -21,22 +21,22 @@ import (
 	"asbefore/internal/result"
 )
 
-// Sampling says how many inputs Difftest tries on each callable, and which.
+// Sampling says how many inputs Run tries on each callable, and which.
 type Sampling struct {
 	Inputs int
 	Seed   uint64
 }
 
-// Difftest runs callables beside their translations. Options.Args are [REVISION] [PATH[::QUALNAME]...].
-func Difftest(ctx context.Context, options Options, sampling Sampling) (*result.Difftest, error) {
-	report, err := runDifftest(ctx, options.withDefaults(), sampling)
+// Run runs callables beside their translations. Options.Args are [REVISION] [PATH[::QUALNAME]...].
+func Run(ctx context.Context, options workspace.Options, sampling Sampling) (*result.Difftest, error) {
+	report, err := run(ctx, options.WithDefaults(), sampling)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	return report, nil
 }
 
-func runDifftest(ctx context.Context, options Options, sampling Sampling) (*result.Difftest, error) {
+func run(ctx context.Context, options workspace.Options, sampling Sampling) (*result.Difftest, error) {
 	options.Progress("reading the code", 0, 0)
 	source, err := openOne(ctx, options.Repo, options.Args)
 	if err != nil {
@@ -56,28 +56,33 @@ func runDifftest(ctx context.Context, options Options, sampling Sampling) (*resu
 	if err != nil {
 		return nil, err
 	}
-	settings, err := settingsOf(source.New)
+	settings, err := workspace.SettingsOf(source.New)
 	if err != nil {
 		return nil, err
 	}
-	environment, err := survey(ctx, py, settings.Env, source, source.New)
+	environment, err := workspace.FindEnvironment(ctx, py, settings.Env, source, source.New)
 	if err != nil {
 		return nil, err
 	}
 	tester, err := difftest.New(ctx, p, difftest.Options{
 		Environment: environment,
-		Inputs:      sampling.Inputs, Seed: sampling.Seed, Timeout: options.Timeout, Unsandboxed: options.Unsandboxed,
+		Inputs:      sampling.Inputs, Seed: sampling.Seed, Timeout: options.Timeout,
+		Unsandboxed: options.Unsandboxed,
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer tester.Close()
-	checks := checkAll(ctx, options, tester, callables)
+	checks := make([]result.Check, len(callables))
+	err = options.InParallel(ctx, "running callables", len(callables), func(ctx context.Context, i int) error {
+		checks[i] = tester.Check(ctx, callables[i])
+		return nil
+	})
 	return &result.Difftest{
 		Revision: result.Revision{Revision: source.New.Name, Commit: source.New.Commit},
-		Python:   pythonVersion(py), Sandbox: tester.Sandbox(), Seed: sampling.Seed,
+		Python:   workspace.VersionOf(py), Sandbox: tester.Sandbox(), Seed: sampling.Seed,
 		Checks: checks,
-	}, tester.Err()
+	}, cmp.Or(err, tester.Err())
 }
 
 // openOne reads one version, as the new side of a pair. A path in the repository
@@ -90,11 +95,7 @@ func openOne(ctx context.Context, repo string, args []string) (*history.Pair, er
 	}
 	tree, err := history.Open(ctx, repo, slices.Concat([]string{"HEAD"}, args))
 	if err == nil {
-		if !slices.ContainsFunc(tree.Selectors, func(selector string) bool {
-			path, _, _ := strings.Cut(selector, "::")
-			_, err := fs.Stat(tree.New.FS, path)
-			return err != nil
-		}) || repo != "" {
+		if repo != "" || hasSelectedPaths(tree) {
 			return tree, nil
 		}
 		tree.Close()
@@ -111,6 +112,16 @@ func openOne(ctx context.Context, repo string, args []string) (*history.Pair, er
 		first = "./" + first
 	}
 	return history.Open(ctx, "", slices.Concat([]string{first, first}, args))
+}
+
+func hasSelectedPaths(tree *history.Pair) bool {
+	for _, selector := range tree.Selectors {
+		path, _, _ := strings.Cut(selector, "::")
+		if _, err := fs.Stat(tree.New.FS, path); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // selectAll returns every selected callable. Tests count where a selector points into them.
@@ -131,10 +142,11 @@ func selectAll(p *project.Project, selectors edits.Selectors) ([]*project.Callab
 		}
 		m := p.Module(file)
 		if m.Err != nil {
-			return nil, fmt.Errorf("%s does not parse: %w; fix it, select other files, or name a newer Python with --python", file, m.Err)
+			return nil, fmt.Errorf("%s does not parse: %w; "+
+				"fix it, select other files, or name a newer Python with --python", file, m.Err)
 		}
 		for _, c := range m.Callables()[1:] {
-			if inPlace && standsAlone(c) || slices.Contains(named, ledger.PairOf(c)) {
+			if inPlace && workspace.IsImportable(c) || slices.Contains(named, ledger.PairOf(c)) {
 				callables = append(callables, c)
 			}
 		}
@@ -146,26 +158,4 @@ func selectAll(p *project.Project, selectors edits.Selectors) ([]*project.Callab
 		return cmp.Or(cmp.Compare(a.Module.Path, b.Module.Path), a.Node.Line-b.Node.Line)
 	})
 	return callables, nil
-}
-
-func checkAll(ctx context.Context, options Options, tester *difftest.Tester, callables []*project.Callable) []result.Check {
-	checks := make([]result.Check, len(callables))
-	var group errgroup.Group
-	group.SetLimit(options.Jobs)
-	var mu sync.Mutex
-	done := 0
-	for i, callable := range callables {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				checks[i] = tester.Check(ctx, callable)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			options.Progress("running callables", done, len(callables))
-			return nil
-		})
-	}
-	_ = group.Wait() // no step fails
-	return checks
 }

@@ -1,4 +1,4 @@
-package pipeline
+package workspace
 
 import (
 	"fmt"
@@ -13,22 +13,22 @@ import (
 
 // checkInclude refuses a pattern of the setting include that matches nothing in either revision.
 // It is misspelt or out of date, and the code that it was meant for would pass unexamined.
-func (s *session) checkInclude() error {
-	if len(s.selectors()) > 0 { // they take its place
+func (w *Workspace) checkInclude() error {
+	if len(w.Selectors()) > 0 { // they take its place
 		return nil
 	}
-	idle := slices.DeleteFunc(slices.Clone(s.settings.Include), func(p config.Pattern) bool {
+	idle := slices.DeleteFunc(slices.Clone(w.Settings.Include), func(p config.Pattern) bool {
 		unread := func(file history.Unread) bool { return p.MatchesPath(file.Path) }
-		return matchesIn(s.new, p) || matchesIn(s.old, p) || slices.ContainsFunc(s.revisions.Unread, unread)
+		return matchesIn(w.New, p) || matchesIn(w.Old, p) || slices.ContainsFunc(w.Revisions.Unread, unread)
 	})
 	// A release ships only a part of the project, so one pattern that matches is enough.
-	released := s.revisions.Archives ||
-		strings.HasSuffix(s.revisions.Old.Name, ".whl") || strings.HasSuffix(s.revisions.New.Name, ".whl")
-	if len(idle) == 0 || released && len(idle) < len(s.settings.Include) {
+	released := w.Revisions.Archives ||
+		strings.HasSuffix(w.Revisions.Old.Name, ".whl") || strings.HasSuffix(w.Revisions.New.Name, ".whl")
+	if len(idle) == 0 || released && len(idle) < len(w.Settings.Include) {
 		return nil
 	}
 	return fmt.Errorf("the setting include has %q, which matches nothing in %s; "+
-		"correct it or remove it, and write paths from the project's root", idle[0], s.revisions.New.Name)
+		"correct it or remove it, and write paths from the project's root", idle[0], w.Revisions.New.Name)
 }
 
 // matchesIn reports whether a pattern covers anything in a revision. It parses files only if the pattern has a NAME.
@@ -36,7 +36,8 @@ func matchesIn(revision *project.Project, p config.Pattern) bool {
 	return slices.ContainsFunc(revision.Paths(), func(file string) bool {
 		if !p.MatchesPath(file) {
 			return false
-		} else if p.Matches(file, result.ModuleEdit) {
+		}
+		if p.Matches(file, result.ModuleEdit) {
 			return true
 		}
 		m := revision.Module(file)

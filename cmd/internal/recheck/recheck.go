@@ -1,4 +1,6 @@
-package pipeline
+// Package recheck checks saved proofs again. It takes nothing in a bundle on trust: the files must match their hashes,
+// the provers must accept the products and, given a repository, lowering its code must give those products.
+package recheck
 
 import (
 	"cmp"
@@ -11,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"asbefore/cmd/internal/failsafe"
+	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
 	"asbefore/relational/bundle"
@@ -20,45 +22,35 @@ import (
 	"asbefore/relational/prover/backend"
 )
 
-// RecheckTimeout is the wall-clock limit for one product of a bundle. It is generous, since the machine may be a slower one.
-const RecheckTimeout = 2 * time.Minute
+// Timeout is the wall-clock limit for one product of a bundle.
+// It is generous, since this machine may be slower than the one that made the proof.
+const Timeout = 2 * time.Minute
 
-// rechecker is one run of Recheck.
+// rechecker is one run of Run.
 type rechecker struct {
-	Options
+	workspace.Options
 	mu     sync.Mutex
 	report *result.Recheck
 	found  map[string]backend.Backend
 }
 
-// Recheck verifies the bundles at or below a path, and has their provers check them again in the sandbox.
+// Run verifies the bundles at or below a path, and has their provers check them again in the sandbox.
 // Options.Backends, if set, stand in for each bundle's own. With Options.Repo, each must also be about the code there.
 // It runs none of the project's code, and fails if there is no bundle or a prover is missing.
-func Recheck(ctx context.Context, place string, options Options) (*result.Recheck, error) {
+func Run(ctx context.Context, place string, options workspace.Options) (*result.Recheck, error) {
 	folders, err := bundle.Find(place)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name a bundle, or a folder that --out wrote for a proved callable", err)
 	}
-	options.Timeout = cmp.Or(options.Timeout, RecheckTimeout)
-	r := &rechecker{Options: options.withDefaults(), found: map[string]backend.Backend{}}
+	options.Timeout = cmp.Or(options.Timeout, Timeout)
+	r := &rechecker{Options: options.WithDefaults(), found: map[string]backend.Backend{}}
 	r.report = &result.Recheck{Schema: result.Schema, Bundles: make([]result.Rechecked, len(folders))}
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(r.Jobs)
-	done := 0
-	r.Progress("rechecking", done, len(folders))
-	// Each bundle has runs of its own, so that what one defines cannot stand in another's proof.
-	for i, folder := range folders {
-		group.Go(func() error {
-			err := r.recheck(running, folder, &r.report.Bundles[i])
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			done++
-			r.Progress("rechecking", done, len(folders))
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil || ctx.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	// Each bundle gets prover runs of its own, so that what one defines cannot be used in another's proof.
+	err = r.InParallel(ctx, "rechecking", len(folders), func(ctx context.Context, i int) error {
+		return r.recheck(ctx, folders[i], &r.report.Bundles[i])
+	})
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
 	}
 	slices.Sort(r.report.Notes)
 	r.report.Notes = slices.Compact(r.report.Notes)
@@ -67,9 +59,9 @@ func Recheck(ctx context.Context, place string, options Options) (*result.Rechec
 
 func (r *rechecker) recheck(ctx context.Context, folder string, into *result.Rechecked) error {
 	into.Folder, into.State = folder, result.Damaged
-	err := guarded(func() error { return r.judge(ctx, folder, into) })
-	if crashed, ok := errors.AsType[*crash](err); ok {
-		err = bundle.Faultf(bundle.ManifestFile, "lists a product that is malformed: %v", crashed.cause)
+	err := failsafe.Catch(func() error { return r.judge(ctx, folder, into) })
+	if crashed, ok := errors.AsType[*failsafe.Crash](err); ok {
+		err = bundle.Faultf(bundle.ManifestFile, "lists a product that is malformed: %v", crashed.Cause)
 	}
 	if fault, ok := errors.AsType[*bundle.Fault](err); ok {
 		into.File, into.Reason = filepath.Join(folder, fault.File), fault.Why
@@ -78,7 +70,7 @@ func (r *rechecker) recheck(ctx context.Context, folder string, into *result.Rec
 	return err
 }
 
-// judge takes the stages in turn. Before each it sets the standing that a Fault in it would give.
+// judge takes the stages in turn. Before each it sets the state that a Fault in it would give.
 func (r *rechecker) judge(ctx context.Context, folder string, into *result.Rechecked) error {
 	b, err := bundle.Read(folder)
 	if b != nil {
@@ -95,17 +87,11 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 	if err != nil {
 		return err
 	}
-	for _, one := range backends {
-		switch err := b.Printed(one); { // even for a back end that it lacks, so that a printer's panic comes here
-		case err == nil || !slices.Contains(b.Proof.Backends, one.Name()):
-		case b.IsOwn():
-			return err
-		default:
-			into.Notes = append(into.Notes, fmt.Sprintf("its files for %s are from asbefore %s and differ from what this version prints, "+
-				"so its products were printed afresh and those files were not checked", one.Name(), b.Writer))
-		}
+	if err := comparePrinted(b, backends, into); err != nil {
+		return err
 	}
-	if into.State = result.Unrelated; r.Repo != "" {
+	into.State = result.Unrelated
+	if r.Repo != "" {
 		if err := confirm(ctx, r.Options, folder, b); err != nil {
 			return err
 		}
@@ -122,7 +108,26 @@ func (r *rechecker) judge(ctx context.Context, folder string, into *result.Reche
 		}
 	}
 	into.State, into.Proof = result.Holds, backend.Proof(outcomes...)
-	into.Proof.Assumptions, into.Proof.Strategy = append(into.Proof.Assumptions, b.Proof.Assumptions...), b.Proof.Strategy
+	into.Proof.Assumptions = append(into.Proof.Assumptions, b.Proof.Assumptions...)
+	into.Proof.Strategy = b.Proof.Strategy
+	return nil
+}
+
+// comparePrinted checks that a bundle's prover files are what its products print as.
+func comparePrinted(b *bundle.Bundle, backends []backend.Backend, into *result.Rechecked) error {
+	for _, one := range backends {
+		// Even for a back end that the bundle has no files for, so that a printer's panic counts as damage.
+		err := b.Printed(one)
+		if err == nil || !slices.Contains(b.Proof.Backends, one.Name()) {
+			continue
+		}
+		if b.IsOwn() {
+			return err
+		}
+		into.Notes = append(into.Notes, fmt.Sprintf(
+			"its files for %s are from asbefore %s and differ from what this version prints, "+
+				"so its products were printed afresh and those files were not checked", one.Name(), b.Writer))
+	}
 	return nil
 }
 
@@ -154,7 +159,7 @@ func withoutRepeats(backends []backend.Backend) []backend.Backend {
 func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends []backend.Backend, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	options, names := r.Provers(), r.Backends
+	names := r.Backends
 	if len(names) == 0 {
 		names = b.Proof.Backends
 	}
@@ -162,11 +167,15 @@ func (r *rechecker) backendsFor(ctx context.Context, b *bundle.Bundle) (backends
 		names = append(slices.Clip(names), backend.SMT)
 	}
 	kind := sandbox.Strongest()
-	if r.report.Sandbox = string(kind); kind == sandbox.None {
+	r.report.Sandbox = string(kind)
+	if kind == sandbox.None {
 		r.report.Notes = append(r.report.Notes, "no sandbox works here, so the provers ran with your rights")
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if options.Backends, options.BothSolvers = []string{name}, r.BothSolvers && name == backend.SMT; r.found[name] == nil {
+		if r.found[name] == nil {
+			options := r.Provers()
+			options.Backends = []string{name}
+			options.BothSolvers = r.BothSolvers && name == backend.SMT
 			found, notes, err := prover.Find(ctx, options)
 			if err != nil && name == backend.Dafny {
 				found, notes, err = prover.Instead(ctx, r.Provers(), err)
