@@ -23,7 +23,8 @@ func doctorCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tools := doctor.Run(cmd.Context(), options)
-			if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); prepare {
+			options.Cache = cmp.Or(options.Cache, cache.DefaultFolder())
+			if prepare {
 				tools = append(tools, doctor.Prepare(cmd.Context(), options))
 			}
 			if err := cmd.Context().Err(); err != nil {

@@ -89,7 +89,8 @@ func addRevisionFlags(cmd *cobra.Command, options *workspace.Options) {
 	flags.StringArrayVar(&options.NewOverlays, "new-overlay", nil, "attach the contracts in a TOML `FILE` to the new revision; may be repeated")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if options.Args = args; len(args) == 0 {
+		options.Args = args
+		if len(args) == 0 {
 			return usageError(cmd, errors.New("name the old revision, or two files or folders"))
 		}
 		if options.Timeout <= 0 {

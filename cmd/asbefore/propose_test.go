@@ -129,7 +129,8 @@ func TestACandidateIsKeptAndThenAccepted(t *testing.T) {
 	m.sent()
 	m.propose(t, false, "never overwritten", "shop.py::share")
 	m.propose(t, true, "Kept the candidate", ".")
-	if holds(t, candidate, first); m.sent() != "" {
+	holds(t, candidate, first)
+	if m.sent() != "" {
 		t.Error("the model was asked for what cannot be saved")
 	}
 

@@ -46,7 +46,8 @@ func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*
 		if flags.Changed("fail-on") {
 			options.FailOn = failOn.value
 		}
-		if options.Cache = cmp.Or(options.Cache, cache.DefaultFolder()); *noCache {
+		options.Cache = cmp.Or(options.Cache, cache.DefaultFolder())
+		if *noCache {
 			options.Cache = ""
 		}
 		report, err := withProgress(options, work)

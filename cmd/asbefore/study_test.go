@@ -131,7 +131,8 @@ func (s trial) finish(run *exec.Cmd) {
 func (s trial) kill(cmd *exec.Cmd) {
 	s.Helper()
 	_ = cmd.Process.Kill()
-	if _ = cmd.Wait(); cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
+	_ = cmd.Wait()
+	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
 		s.Fatalf("%v had already ended with %v", cmd.Args, cmd.ProcessState)
 	}
 }

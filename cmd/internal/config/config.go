@@ -144,7 +144,8 @@ func allowances(tables []any, list *tomlplace.Place) (all []Allowance, err error
 			if !slices.Contains(allowanceKeys, key) {
 				return nil, at.At(key).Errorf("an allowance has no key %q%s", key, nearest.Hint(key, allowanceKeys, "its keys are "+strings.Join(allowanceKeys, ", ")))
 			}
-			if values[key], _ = table[key].(string); strings.TrimSpace(values[key]) == "" {
+			values[key], _ = table[key].(string)
+			if strings.TrimSpace(values[key]) == "" {
 				return nil, at.At(key).Errorf("allow.%s has the wrong value; it takes text that is not blank", key)
 			}
 		}

@@ -278,7 +278,8 @@ func (c *checker) checkField(class *project.Class, field project.Field) {
 	a := argument{Type: field.Type, code: c.own("field"), place: class.Name + "." + field.Name, unless: c.own("UNSET")}
 	if field.Default != nil {
 		var holdsDefault bool
-		if a.Type, holdsDefault = withDefault(a.Type, field.Default); !holdsDefault {
+		a.Type, holdsDefault = withDefault(a.Type, field.Default)
+		if !holdsDefault {
 			a.unless += fmt.Sprintf(" and %s is not %s(%s, %s)", a.code, c.own("field_default"), c.class(class), quote(field.Name))
 		}
 	}

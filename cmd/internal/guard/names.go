@@ -79,7 +79,8 @@ func publicNames(subjects []Subject) (names []string) {
 }
 
 func identifier(text string) string {
-	if text = notInName.ReplaceAllString(text, "_"); text[0] >= '0' && text[0] <= '9' {
+	text = notInName.ReplaceAllString(text, "_")
+	if text[0] >= '0' && text[0] <= '9' {
 		return "m" + text
 	}
 	return text

@@ -30,7 +30,8 @@ func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given [
 	t := &trail{reader: reader, modules: map[*project.Module]bool{}, files: map[string]bool{}, seen: map[stop]bool{}}
 	for _, subject := range subjects {
 		c := subject.Contract.Callable
-		if t.code(c.Module, c.Node); c.Class != nil {
+		t.code(c.Module, c.Node)
+		if c.Class != nil {
 			t.code(c.Module, c.Class.Node)
 		}
 	}

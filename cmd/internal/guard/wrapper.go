@@ -80,7 +80,8 @@ func (w *wrapper) arguments() (all []argument) {
 			t = project.Type{Kind: project.Dict, Args: []project.Type{{}, t}}
 		case param.Default != nil:
 			var isWithin bool
-			if t, isWithin = withDefault(t, c.Default(param.Name)); !isWithin {
+			t, isWithin = withDefault(t, c.Default(param.Name))
+			if !isWithin {
 				a.unless = w.defaultOf(param)
 			}
 		}

@@ -24,7 +24,8 @@ func (s *session) discountAbsent(found witness.Outcome) witness.Outcome {
 	for i, trace := range found.Traces {
 		if len(found.Missed) == 0 && !slices.ContainsFunc(trace.Opened, s.Revisions.Lacks) {
 			kept.Witnesses, kept.Traces = append(kept.Witnesses, found.Witnesses[i]), append(kept.Traces, trace)
-			if kept.Reason = cmp.Or(kept.Reason, "the two versions differ"); i == 0 {
+			kept.Reason = cmp.Or(kept.Reason, "the two versions differ")
+			if i == 0 {
 				kept.Reason = found.Reason
 			}
 		}

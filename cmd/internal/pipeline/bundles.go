@@ -58,7 +58,7 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: workspace.VersionOf(s.Interpreter), Domain: t.Domain, Contract: t.Contract,
 		Proof: *t.Proof, Sources: slices.Sorted(maps.Keys(b.Files)), Given: bundle.Given{Assume: s.Assume},
 	}
-	files := keeper{files: b.Files}
+	files := contractFiles{files: b.Files}
 	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...), files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
 	if s.Claims == nil {
 		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other != t && other.Edited }) {
@@ -78,14 +78,14 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 	return b, files.err
 }
 
-// keeper copies files of contracts into a bundle, each with the sidecars beside it.
-type keeper struct {
+// contractFiles copies files of contracts into a bundle, each with the sidecars beside it.
+type contractFiles struct {
 	files map[string]string
 	count int
 	err   error
 }
 
-func (k *keeper) keep(names ...string) (kept []string) {
+func (k *contractFiles) keep(names ...string) (kept []string) {
 	for _, name := range names {
 		k.count++
 		kept = append(kept, bundle.ContractFile(k.count, filepath.Base(name)))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ func (s *session) choose(ctx context.Context) (err error) {
 	}
 	s.addNarrowed()
 	s.noteLeftOut()
-	s.addBystanders()
+	s.addPlaceholders()
 	return s.checkContracts()
 }
 
@@ -68,19 +69,22 @@ func (s *session) addEdit(e *edits.Edit) {
 	s.addTask(s.describeEdit(e), e, e.Pair).listed = s.covers(e)
 }
 
-// addBystanders gives a result to unedited code that may use the edits, where none of those gets one itself.
-func (s *session) addBystanders() {
+// addPlaceholders gives a result to unedited code that may use the edits, where none of those gets one itself.
+func (s *session) addPlaceholders() {
 	if len(s.tasks) == 0 || len(listedOf(s.tasks)) > 0 {
 		return
 	}
 	places := s.users[:min(len(s.users), 1)]
-	if len(s.Selectors()) > 0 && slices.ContainsFunc(s.tasks, func(t *task) bool { return !s.Selectors().Takes(t.Path, t.Name) }) {
+	isUnselected := func(t *task) bool { return !s.Selectors().Takes(t.Path, t.Name) }
+	if len(s.Selectors()) > 0 && slices.ContainsFunc(s.tasks, isUnselected) {
 		places = s.Selectors()
 	}
 	for _, place := range places {
-		if place, _, _ = strings.Cut(place, "::"); s.byID[place+"::"+result.ModuleEdit] == nil {
-			t := &task{Result: result.Result{Path: place, Name: result.ModuleEdit, Line: 1, Public: true}, clock: new(time.Duration)}
-			t.listed, t.identical, t.bystander = true, true, true
+		place, _, _ = strings.Cut(place, "::")
+		if s.byID[place+"::"+result.ModuleEdit] == nil {
+			r := result.Result{Path: place, Name: result.ModuleEdit, Line: 1, Public: true}
+			t := &task{Result: r, clock: new(time.Duration)}
+			t.listed, t.identical, t.placeholder = true, true, true
 			s.tasks = append(s.tasks, t)
 		} else {
 			s.byID[place+"::"+result.ModuleEdit].listed = true
@@ -90,8 +94,9 @@ func (s *session) addBystanders() {
 
 func (s *session) addTask(r result.Result, e *edits.Edit, pair *edits.Pair) *task {
 	t := &task{Result: r, edit: e, pair: pair, clock: new(time.Duration), order: len(s.tasks)}
-	if t.Edited = e != nil; s.Budget != 0 && pair != nil && pair.Either().Private() {
-		t.order += hindmost / 2 // what users call comes first, at the price of importing each module again
+	t.Edited = e != nil
+	if s.Budget != 0 && pair != nil && pair.Either().Private() {
+		t.order += back / 2 // what users call comes first, at the price of importing each module again
 	}
 	s.tasks = append(s.tasks, t)
 	s.byID[t.ID()] = t
@@ -143,23 +148,29 @@ func (s *session) moduleTask(m *project.Module) *task {
 func (s *session) addNarrowed() {
 	var files []string
 	for _, e := range s.edits {
-		if stem, _, isCompanion := strings.Cut(e.Path[strings.LastIndexByte(e.Path, '/')+1:], "."); isCompanion && e.Inert != edits.Tests {
-			files = append(files, e.Path[:strings.LastIndexByte(e.Path, '/')+1]+stem+".py")
+		folder, base := path.Split(e.Path)
+		if stem, _, isCompanion := strings.Cut(base, "."); isCompanion && e.Inert != edits.Tests {
+			files = append(files, folder+stem+".py")
 		}
 	}
 	if len(s.OldOverlays)+len(s.NewOverlays) > 0 {
 		files = slices.DeleteFunc(slices.Clone(s.New.Paths()), s.New.IsTest)
 	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		if s.overBudget() || s.New.Module(file) == nil || s.New.Module(file).Err != nil || !s.Contracts[1].Has(s.New.Module(file)) {
+		if s.overBudget() {
+			return
+		}
+		m := s.New.Module(file)
+		if m == nil || m.Err != nil || !s.Contracts[1].Has(m) {
 			continue
 		}
-		for _, c := range s.New.Module(file).Callables()[1:] {
+		for _, c := range m.Callables()[1:] {
 			pair := s.ledger.PairOf(c)
 			if pair.Old == nil || !s.Selectors().Takes(file, c.Name) || s.LeftOut(file, c.Name) {
 				continue
 			}
-			if _, err := s.ContractsOf(pair); (err == nil || pair.Old.Module.Text != c.Module.Text) && !s.restated(pair) {
+			_, err := s.ContractsOf(pair)
+			if (err == nil || pair.Old.Module.Text != c.Module.Text) && !s.restated(pair) {
 				t := s.taskOf(pair)
 				t.listed, t.Edited = true, true
 			}
@@ -172,13 +183,15 @@ func (s *session) noteLeftOut() {
 	taken, left := 0, 0
 	for _, e := range s.edits {
 		if e.Inert == "" && s.Selectors().Takes(e.Path, e.Name) {
-			if taken++; !s.covers(e) {
+			taken++
+			if !s.covers(e) {
 				left++
 			}
 		}
 	}
 	if left > 0 {
-		s.Revisions.Notes = append(s.Revisions.Notes, fmt.Sprintf("the settings include and ignore leave out %d of %d edits", left, taken))
+		s.Revisions.Notes = append(s.Revisions.Notes,
+			fmt.Sprintf("the settings include and ignore leave out %d of %d edits", left, taken))
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // crashOf says in one line how a job of ours failed for a task, or returns "".
 func crashOf(t *task) string {
-	if crashed, ok := errors.AsType[*failsafe.Crash](t.trouble); ok {
+	if crashed, ok := errors.AsType[*failsafe.Crash](t.jobError); ok {
 		return fmt.Sprint(crashed.Cause)
 	}
 	lines := strings.Split(strings.TrimSpace(t.traceback()), "\n")
@@ -34,7 +34,8 @@ func (t *task) recordTraceback() {
 	if t.traceback() == "" {
 		return
 	}
-	if t.Notes = append(t.Notes, t.traceback()); t.Standing() == result.Unexamined {
+	t.Notes = append(t.Notes, t.traceback())
+	if t.Standing() == result.Unexamined {
 		t.Code, t.Reason = result.CodeInternal, (&failsafe.Crash{Cause: crashOf(t)}).Error()
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // This file says which jobs a callable gets, and in which order:
 //
-//	first tier:  identify, glance, align, and then check beside a quick search
+//	first tier:  identify, an initial search, align, and then check beside a quick search
 //	second tier: align again and check, search at length, and search its readers
 
 // decide runs the queue until every task has had its jobs, or the time is up.
@@ -42,18 +42,18 @@ func (s *session) decide(ctx context.Context) error {
 	return s.queue.run(ctx)
 }
 
-// reporting is the part of a budget that is kept for the report.
-const reporting = 20
+// reportingPart is such that one part in so many of a budget is kept for writing the report.
+const reportingPart = 20
 
-func (s *session) deadline() time.Time { return s.Started.Add(s.Budget - s.Budget/reporting) }
+func (s *session) deadline() time.Time { return s.Started.Add(s.Budget - s.Budget/reportingPart) }
 
-// leastPatience is how long a run with no limits given may go on with second tries, from its start.
-const leastPatience = 45 * time.Second
+// leastSecondTierEnd is how long a run with no limits given may go on with second tries, from its start.
+const leastSecondTierEnd = 45 * time.Second
 
-// patience returns when such a run stops its second tries. They get half the time that the first took, up to 30 s.
-func (s *session) patience() time.Time {
+// secondTierEnd returns when such a run stops its second tries. They get half the time that the first took, up to 30 s.
+func (s *session) secondTierEnd() time.Time {
 	spent := time.Since(s.Started)
-	return s.Started.Add(max(leastPatience, spent+min(spent/2, 30*time.Second)))
+	return s.Started.Add(max(leastSecondTierEnd, spent+min(spent/2, 30*time.Second)))
 }
 
 func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -71,7 +71,7 @@ func (s *session) start(t *task) {
 		return
 	}
 	t.started = true
-	if t.bystander {
+	if t.placeholder {
 		s.startOthers(t)
 		return
 	}
@@ -83,10 +83,12 @@ func (s *session) start(t *task) {
 		t.module = s.moduleTask(t.pair.Either().Module)
 		s.checkImport(t.module, t.order)
 	}
-	submit(s, t, firstTier, s.NoExec, always, func(ctx context.Context) (identity, error) { return s.identify(ctx, t) }, func(known identity) {
-		t.identical, t.recalled, t.attempt = known.same, known.recalled, known.attempt
+	identify := func(ctx context.Context) (identity, error) { return s.identify(ctx, t) }
+	submit(s, t, firstTier, s.NoExec, always, identify, func(known identity) {
+		t.identical, t.cached, t.attempt = known.same, known.cached, known.attempt
 		t.adapted = known.adapted && !t.named
-		if t.helper = known.helper && !t.named; t.helper {
+		t.helper = known.helper && !t.named
+		if t.helper {
 			for _, caller := range known.callers {
 				t.callers = append(t.callers, s.taskOf(caller))
 			}
@@ -96,7 +98,7 @@ func (s *session) start(t *task) {
 			s.startOthers(t)
 			s.align(t, relational.FirstTry) // if a helper must be in line
 		} else {
-			s.glance(t)
+			s.searchFirst(t)
 		}
 	})
 }
@@ -104,18 +106,19 @@ func (s *session) start(t *task) {
 // identity is what is known of a callable before any search.
 type identity struct {
 	same            bool
-	recalled        *keptProof
-	attempt         *relational.Attempt // of the recalled proof
+	cached          *cachedProof
+	attempt         *relational.Attempt // of the cached proof
 	helper, adapted bool
 	callers         []*edits.Pair
 }
 
-// mostCallers bounds the callables that one helper is settled through.
+// mostCallers bounds the callables that one helper is discharged through.
 const mostCallers = 16
 
 func (s *session) identify(ctx context.Context, t *task) (known identity, err error) {
 	if s.Claims == nil && t.provable() && !s.NoFingerprints && s.ledger.SameCode(t.pair) && s.restated(t.pair) {
-		if known.same = s.ledger.SameWording(t.pair); !known.same {
+		known.same = s.ledger.SameWording(t.pair)
+		if !known.same {
 			prover, err := s.prover()
 			if err != nil {
 				return known, err
@@ -129,11 +132,11 @@ func (s *session) identify(ctx context.Context, t *task) (known identity, err er
 	if t.edit != nil && t.pair.Either().Private() {
 		known.callers, known.helper = s.ledger.Callers(t.edit)
 		known.adapted = s.isAdapted(t.edit, known.callers, known.helper)
-		// Nothing shows what an edited helper is for, if nothing calls it.
+		// An edited helper that nothing calls is judged by itself, since no caller's proof would cover it.
 		known.helper = known.helper && len(known.callers) <= mostCallers && (len(known.callers) > 0 || t.pair.New == nil)
 	}
 	if t.provable() {
-		known.recalled, known.attempt, err = s.recallProof(ctx, t)
+		known.cached, known.attempt, err = s.lookUpProof(ctx, t)
 	}
 	return known, err
 }
@@ -148,31 +151,34 @@ func (s *session) isAdapted(e *edits.Edit, callers []*edits.Pair, all bool) bool
 
 // searches reports whether a task's code is run.
 func (s *session) searches(t *task) bool {
-	return !s.NoExec && (t.listed || t.owner != nil) && t.trouble == nil
+	return !s.NoExec && (t.listed || t.owner != nil) && t.jobError == nil
 }
 
-// look queues a search. It calls next once that has ended, or at once if the task is not searched.
-func (s *session) look(t *task, tier int, last bool, wanted func() bool, search func(context.Context) witness.Outcome, next func()) {
+// queueSearch queues a search. It calls next once that has ended, or at once if the task is not searched.
+func (s *session) queueSearch(
+	t *task, tier int, last bool, wanted func() bool, search func(context.Context) witness.Outcome, next func(),
+) {
 	if !s.searches(t) {
 		next()
 		return
 	}
-	submit(s, t, tier, last, func() bool { return s.searches(t) && wanted() }, func(ctx context.Context) (*witness.Outcome, error) {
-		if err := s.aim(t); err != nil {
+	stillWanted := func() bool { return s.searches(t) && wanted() }
+	submit(s, t, tier, last, stillWanted, func(ctx context.Context) (*witness.Outcome, error) {
+		if err := s.ensureSearch(t); err != nil {
 			return nil, err
 		}
 		found := search(ctx)
 		return &found, nil
 	}, func(found *witness.Outcome) {
 		if found != nil {
-			t.found, t.disturbed = s.discountAbsent(*found), t.disturbed || found.Unsteady
+			t.found, t.flaky = s.discountAbsent(*found), t.flaky || found.Unsteady
 		}
 		next()
 	})
 }
 
-// aim gives a task its search, if it has none yet.
-func (s *session) aim(t *task) error {
+// ensureSearch gives a task its search, if it has none yet.
+func (s *session) ensureSearch(t *task) error {
 	searcher, err := s.searcher()
 	if err != nil || t.search != nil {
 		return err
@@ -188,8 +194,15 @@ func (s *session) aim(t *task) error {
 	return err
 }
 
-func (s *session) glance(t *task) {
-	s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Initial(ctx) }, func() {
+// These read t.search only when their job runs, since the job is what sets it.
+
+func (t *task) initialSearch(ctx context.Context) witness.Outcome { return t.search.Initial(ctx) }
+func (t *task) quickSearch(ctx context.Context) witness.Outcome   { return t.search.Quick(ctx) }
+func (t *task) deepSearch(ctx context.Context) witness.Outcome    { return t.search.Deep(ctx, nil) }
+
+// searchFirst tries a few inputs before any proof, since an easy witness makes one needless.
+func (s *session) searchFirst(t *task) {
+	s.queueSearch(t, firstTier, false, always, t.initialSearch, func() {
 		if t.wantsProof() {
 			s.align(t, relational.FirstTry)
 		} else {
@@ -204,13 +217,14 @@ func (s *session) align(t *task, effort relational.Effort) {
 		return
 	}
 	t.proving = true
-	s.meanwhile(func() { _, _ = s.backends() }) // if they are needed, so is the error
+	s.prefetch(func() { _, _ = s.backends() }) // checkBatch gets any error
 	tier := firstTier
 	if effort == relational.Thorough {
 		tier = secondTier
 	}
-	submit(s, t, tier, !s.searches(t) && (tier == secondTier || s.Claims != nil), t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
-		return s.seek(ctx, s.prover, t.pair, effort)
+	isLastJob := !s.searches(t) && (tier == secondTier || s.Claims != nil)
+	submit(s, t, tier, isLastJob, t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
+		return s.findProduct(ctx, s.prover, t.pair, effort)
 	}, func(attempt *relational.Attempt) {
 		if attempt != nil && (attempt.HasProduct() || t.attempt == nil || !t.attempt.HasProduct()) {
 			t.attempt = attempt
@@ -220,7 +234,8 @@ func (s *session) align(t *task, effort relational.Effort) {
 			return
 		}
 		s.check(t, func() {
-			if t.proving = false; t.attempt.Proved() && !t.mayBeVacuous() {
+			t.proving = false
+			if t.attempt.Proved() && !t.mayBeVacuous() {
 				t.tried = true
 				s.startOthers(t)
 			} else {
@@ -230,8 +245,10 @@ func (s *session) align(t *task, effort relational.Effort) {
 	})
 }
 
-// seek looks for the product of a comparison, or of a contract.
-func (s *session) seek(ctx context.Context, by func() (*relational.Prover, error), pair *edits.Pair, effort relational.Effort) (*relational.Attempt, error) {
+// findProduct looks for the product of a comparison, or of a contract.
+func (s *session) findProduct(
+	ctx context.Context, by func() (*relational.Prover, error), pair *edits.Pair, effort relational.Effort,
+) (*relational.Attempt, error) {
 	prover, err := by()
 	if err != nil {
 		return nil, err
@@ -251,13 +268,14 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 	if t.helper {
 		s.startCallers(t)
 	}
-	further := effort == relational.FirstTry && s.Claims == nil && t.trouble == nil && (t.attempt == nil || !t.attempt.Exhausted())
+	exhausted := t.attempt != nil && t.attempt.Exhausted()
+	further := effort == relational.FirstTry && s.Claims == nil && t.jobError == nil && !exhausted
 	if further && t.wantsProof() {
 		s.align(t, relational.Thorough)
 		return
 	}
-	open := func() bool { return !t.refuted() && !t.proved() && !s.isSettledByCallers(t) }
-	s.look(t, secondTier, true, open, func(ctx context.Context) witness.Outcome {
+	open := func() bool { return !t.refuted() && !t.proved() && !s.isDischargedByCallers(t, nil) }
+	s.queueSearch(t, secondTier, true, open, func(ctx context.Context) witness.Outcome {
 		var candidates []map[string]string
 		if t.attempt != nil && t.search.WantsCandidates() {
 			solving, cancel := context.WithTimeout(ctx, s.Timeout/solvingPart)

@@ -117,17 +117,21 @@ var importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
 // import would copy a variable that the witness expects to see change, so then it is a comment.
 func setup(pair *edits.Pair, code string) string {
 	module := cmp.Or(pair.Old, pair.New).Module
-	if pair.Old != nil && pair.New != nil && pair.Old.Name != pair.New.Name && pair.New.Class != nil && len(pair.New.Class.Bases) > 0 {
+	renamed := pair.Old != nil && pair.New != nil && pair.Old.Name != pair.New.Name
+	if renamed && pair.New.Class != nil && len(pair.New.Class.Bases) > 0 {
 		module = pair.New.Module // an added override is called through its own class
 	}
 	comment := fmt.Sprintf("# In the namespace of %s:", module.Path)
-	if !importable.MatchString(module.Name) || pair.New != nil && pair.New.Module.Name != module.Name || strings.Contains(code, "globals()") {
+	moved := pair.New != nil && pair.New.Module.Name != module.Name
+	usesGlobals := strings.Contains(code, "globals()")
+	if !importable.MatchString(module.Name) || moved || usesGlobals {
 		return comment
 	}
 	var names []string
 	for _, name := range pytoken.BareNames(code) {
 		if module.Tree.Scope.Has(name) && !slices.Contains(names, name) {
-			if variable, ok := module.Global(name).(project.Variable); ok && !variable.Stable && module.Callable(name) == nil {
+			variable, ok := module.Global(name).(project.Variable)
+			if ok && !variable.Stable && module.Callable(name) == nil {
 				return comment
 			}
 			names = append(names, name)
@@ -147,7 +151,8 @@ func selfContained(reader *task, w result.Witness) string {
 	if reader.pair == nil {
 		return w.Code
 	}
-	return fmt.Sprintf("import importlib\nglobals().update(vars(importlib.import_module(%q)))\n%s", reader.pair.Old.Module.Name, w.Code)
+	return fmt.Sprintf("import importlib\nglobals().update(vars(importlib.import_module(%q)))\n%s",
+		reader.pair.Old.Module.Name, w.Code)
 }
 
 // typedDomain lists the parameters, with the types that the contract gives in place of their annotations.

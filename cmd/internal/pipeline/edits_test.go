@@ -94,7 +94,7 @@ func TestHowEditsStand(t *testing.T) {
 		"an override stands in for the method that it hides": {
 			"class A:\n def f(self): return 1\nclass B(A):\n pass\n «→def f(self): return 2»",
 			workspace.Options{Args: []string{"m.py::A.f"}, NoExec: true}, "A.f:other-edits[B.f]"},
-		"a helper is settled by its callers": {
+		"a helper is discharged by its callers": {
 			unguards + "def head(xs: list[int]): return _first(xs) if xs else 0", workspace.Options{}, "_first:callers"},
 		"a helper differs where a caller shows it": {
 			unguards + "def head(xs: list[int]): return _first(xs)", workspace.Options{}, "_first:differs"},
@@ -113,7 +113,7 @@ func TestHowEditsStand(t *testing.T) {
 			workspace.Options{NoExec: true}, "P.__eq__:conditional"},
 		"those of its users do not": {
 			"class P:\n def __eq__(self, n: int): return «n is not None and →»n > 0", workspace.Options{NoExec: true}, "P.__eq__:verified"},
-		"a private constant is settled by its readers": {
+		"a private constant is discharged by its readers": {
 			"_K = «2→3»\ndef f(n: int): return n * _K - n * _K", workspace.Options{}, "<module>:imports"},
 		"a reader shows what a private constant does": {
 			"_K = «2→3»\ndef f(n: int): return n * _K", workspace.Options{}, "<module>:differs f:differs<<module>"},
@@ -121,8 +121,8 @@ func TestHowEditsStand(t *testing.T) {
 			"«→import jsno»\n" + doubles, workspace.Options{}, "<module>:import-fails f:other-edits[<module>]"},
 		"nor in one that never did": {
 			"raise ValueError\n" + doubles, workspace.Options{}, "<module>:unimportable f:other-edits[<module>]"},
-		"an import that may fail is settled by running it": {"«→import threading\n_K = threading.Lock()»\ndef f(): pass", workspace.Options{}, "<module>:imports"},
-		"and by nothing else":                              {"«→import threading\n_K = threading.Lock()»\ndef f(): pass", workspace.Options{NoExec: true}, "<module>:import-time"},
+		"an import that may fail is discharged by running it": {"«→import threading\n_K = threading.Lock()»\ndef f(): pass", workspace.Options{}, "<module>:imports"},
+		"and by nothing else": {"«→import threading\n_K = threading.Lock()»\ndef f(): pass", workspace.Options{NoExec: true}, "<module>:import-time"},
 		"a cycle fails only by way of the other module": {
 			"def f(): pass\n«→from n import g»\n-- n.py --\nfrom m import f\ndef g(): pass", workspace.Options{},
 			"<module>:import-time n.py::<module>:import-fails"},

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 )
@@ -27,17 +28,9 @@ func outerFunctions(m *project.Module) (all []result.FunctionLines) {
 		if returns := n.Returns(); returns != nil {
 			headerEnd = returns.EndLine
 		}
-		body := max(firstLine(n.FirstOfBody()), headerEnd+1)
-		all = append(all, result.FunctionLines{Line: firstLine(n), Body: body, End: n.EndLine})
+		body := max(syntax.FirstLine(n.FirstOfBody()), headerEnd+1)
+		all = append(all, result.FunctionLines{Line: syntax.FirstLine(n), Body: body, End: n.EndLine})
 		return false
 	})
 	return all
-}
-
-// firstLine counts a statement's decorators, which its Line does not.
-func firstLine(statement *pyast.Node) int {
-	if decorator := statement.FirstDecorator(); decorator != nil {
-		return decorator.Line
-	}
-	return statement.Line
 }

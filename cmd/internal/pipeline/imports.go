@@ -17,24 +17,26 @@ import (
 func (s *session) checkEditedImports() {
 	for _, e := range s.edits {
 		if e.Inert != "" && e.Inert != edits.Layout && e.New != nil && s.covers(e) {
-			s.checkImport(s.moduleTask(e.New), hindmost-1)
+			s.checkImport(s.moduleTask(e.New), back-1)
 		}
 	}
 }
 
 func (s *session) startModule(t *task) {
 	e := t.edit
-	open := func() bool { return !t.refuted() && !s.isSettled(t) }
+	open := func() bool { return !t.refuted() && !s.isDischarged(t) }
 	if e.Name == result.FileEdit {
-		if t.tried = true; t.listed && !s.NoExec && isPythonScript(s.Old.FS, e.Path) && isPythonScript(s.New.FS, e.Path) {
+		t.tried = true
+		if t.listed && !s.NoExec && isPythonScript(s.Old.FS, e.Path) && isPythonScript(s.New.FS, e.Path) {
 			s.runImport(t, firstTier, t.order, witness.Import{Path: e.Path, Script: true})
 		}
 		s.searchReaders(t, open)
 		return
 	}
-	if t.tried = e.Code != result.CodeBudget && s.NoExec; e.Code == result.CodeBudget {
+	if e.Code == result.CodeBudget {
 		return
 	}
+	t.tried = s.NoExec // otherwise its first try is the import
 	s.checkImport(t, t.order)
 	if len(e.Obstacles) == 0 {
 		for _, user := range e.Users {
@@ -64,8 +66,10 @@ func (s *session) checkImport(t *task, place int) {
 	}
 	t.checking = true
 	request := witness.Import{Old: e.Old, New: e.New, Compare: t.Edited || t.owner != nil, Script: e.Script}
-	if e.Old != nil && (e.New == nil || e.New.Name != e.Old.Name) && !t.Public && len(e.Obstacles) == 0 { // nobody may ask for the old name
-		if request.Old = nil; e.New == nil {
+	nameIsGone := e.Old != nil && (e.New == nil || e.New.Name != e.Old.Name)
+	if nameIsGone && !t.Public && len(e.Obstacles) == 0 { // nobody may ask for the old name
+		request.Old = nil
+		if e.New == nil {
 			t.imported, t.tried = &witness.ImportOutcome{}, true
 			return
 		}
@@ -103,9 +107,10 @@ func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 			found, err := searcher.CheckImport(ctx, request)
 			return &found, err
 		}, func(o outcome[*witness.ImportOutcome]) {
-			if t.note(o.lost, o.late); !o.stopped {
+			t.recordEnd(o.lost, o.late)
+			if !o.stopped {
 				t.pending, t.tried, t.imported = t.pending-1, true, o.value
-				t.disturbed = t.disturbed || o.value != nil && o.value.Unsteady
+				t.flaky = t.flaky || o.value != nil && o.value.Unsteady
 			}
 			*t.clock += o.spent
 		})
@@ -114,7 +119,7 @@ func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 
 // The importers of a module that are checked: all the ways into a cycle if they are few, and some of the rest.
 const (
-	mostWays      = 64
+	mostInCycle   = 64
 	mostImporters = 6
 )
 
@@ -125,20 +130,23 @@ func (s *session) checkImporters(t *task, open func() bool) {
 			both[0], both[1] = s.ledger.Importers(t.edit)
 			return both, nil
 		}, func(o outcome[[2][]string]) {
-			t.note(o.lost, o.late)
-			t.pending, t.waysKnown = t.pending-1, o.lost == nil
+			t.recordEnd(o.lost, o.late)
+			t.pending, t.cycleKnown = t.pending-1, o.lost == nil
 			cycle, rest := o.value[0], o.value[1]
-			if len(cycle) > mostWays {
-				t.edit.Code, t.edit.Obstacles = result.CodeImportTime, append(t.edit.Obstacles, "its imports are in a cycle with too many modules to try each")
+			if len(cycle) > mostInCycle {
+				t.edit.Code = result.CodeImportTime
+				t.edit.Obstacles = append(t.edit.Obstacles,
+					"its imports are in a cycle with too many modules to try each")
 			} else if len(t.edit.Obstacles) == 0 {
 				for _, file := range cycle {
 					way := s.moduleTask(s.New.Module(file))
-					t.ways = append(t.ways, way)
+					t.cycle = append(t.cycle, way)
 					s.checkImport(way, t.order)
 				}
 				cycle = nil
 			}
-			if rest = append(cycle, rest...); t.listed && len(t.edit.Obstacles) > 0 && open() {
+			rest = append(cycle, rest...)
+			if t.listed && len(t.edit.Obstacles) > 0 && open() {
 				for _, file := range rest[:min(len(rest), mostImporters)] {
 					if importer := s.moduleTask(s.New.Module(file)); !importer.checking && !importer.Edited {
 						importer.owner, t.readers = t, append(t.readers, importer)

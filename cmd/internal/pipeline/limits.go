@@ -19,7 +19,8 @@ func (s *session) withdrawProofs(tasks []*task) {
 	for _, p := range []*project.Project{s.New, s.Old} {
 		for _, m := range p.Unread() {
 			refusal, _ := errors.AsType[*python.SyntaxError](m.Err)
-			withdraw(tasks, result.CodeUnreadable, fmt.Sprintf("%s may bear on it, and is not read (%v); %s", m.Path, m.Err, refusal.Remedy()))
+			withdraw(tasks, result.CodeUnreadable,
+				fmt.Sprintf("%s may bear on it, and is not read (%v); %s", m.Path, m.Err, refusal.Remedy()))
 		}
 	}
 }
@@ -27,7 +28,7 @@ func (s *session) withdrawProofs(tasks []*task) {
 func withdraw(tasks []*task, code result.Code, reason string) {
 	for _, t := range tasks {
 		if t.Standing() >= result.Conditional {
-			t.Verdict, t.Code, t.Reason = result.Inconclusive, code, reason
+			t.setVerdict(result.Inconclusive, code, reason)
 			t.Proof, t.ProvedWhen, t.Condition, t.ProvedUnless = nil, "", "", nil
 		}
 	}
@@ -38,6 +39,7 @@ func (s *session) tooNew() []string {
 	if !s.Interpreter.IsTooNew() {
 		return nil
 	}
-	return []string{fmt.Sprintf("asbefore knows Python up to 3.%d, so nothing is proved on %s; upgrade asbefore, or name another with --python",
+	return []string{fmt.Sprintf("asbefore knows Python up to 3.%d, so nothing is proved on %s; "+
+		"upgrade asbefore, or name another with --python",
 		python.NewestMinor, workspace.VersionOf(s.Interpreter))}
 }

@@ -12,14 +12,15 @@ import (
 
 // This file has the jobs that one task needs on others: its callers, its readers, and the edits that were not selected.
 
-// startCallers seeks the proofs that would settle a helper, or a private global that changed.
+// startCallers seeks the proofs that would discharge a helper, or a private global that changed.
 func (s *session) startCallers(t *task) {
 	for _, caller := range t.callers {
 		if caller.pair.Old == nil || caller.pair.New == nil {
 			continue
 		}
 		caller.mustInline = caller.mustInline || t.helper
-		if s.start(caller); caller.identical {
+		s.start(caller)
+		if caller.identical {
 			s.align(caller, relational.FirstTry)
 		}
 	}
@@ -51,20 +52,23 @@ func (s *session) searchReaders(t *task, open func() bool) {
 		return
 	}
 	unwitnessed := func() bool {
-		return open() && !slices.ContainsFunc(t.readers, func(reader *task) bool { return len(s.witnessesFor(reader)) > 0 })
+		return open() && !slices.ContainsFunc(t.readers, func(reader *task) bool {
+			return len(s.witnessesFor(reader)) > 0
+		})
 	}
 	tier := secondTier
 	if t.pair == nil { // a module or a file has no other search
 		tier = firstTier
 	}
 	t.pending++
-	s.queue.add(job{rank{tier, hindmost + 2}, func() func(context.Context) func() error {
+	s.queue.add(job{rank{tier, back + 2}, func() func(context.Context) func() error {
 		if !unwitnessed() {
 			t.pending--
 			return nil
 		}
-		return timed(0, func(context.Context) ([]*edits.Pair, error) { return s.ledger.Readers(t.edit, mostReaders), nil }, func(o outcome[[]*edits.Pair]) {
-			t.note(o.lost, o.late)
+		find := func(context.Context) ([]*edits.Pair, error) { return s.ledger.Readers(t.edit, mostReaders), nil }
+		return timed(0, find, func(o outcome[[]*edits.Pair]) {
+			t.recordEnd(o.lost, o.late)
 			t.pending--
 			var readers []*task
 			for _, pair := range o.value {
@@ -79,7 +83,7 @@ func (s *session) searchReaders(t *task, open func() bool) {
 	}})
 }
 
-// searchInTurn glances at one reader after another, and then searches the likeliest at length.
+// searchInTurn gives one reader after another an initial search, and then searches the likeliest at length.
 // Only the first is of the given tier.
 func (s *session) searchInTurn(readers []*task, tier int, wanted func() bool) {
 	var from func(at int)
@@ -88,11 +92,11 @@ func (s *session) searchInTurn(readers []*task, tier int, wanted func() bool) {
 			return
 		}
 		if first := readers[0]; at == len(readers) {
-			s.look(first, secondTier, true, wanted, func(ctx context.Context) witness.Outcome { return first.search.Deep(ctx, nil) }, func() {})
+			s.queueSearch(first, secondTier, true, wanted, first.deepSearch, func() {})
 			return
 		}
 		reader := readers[at]
-		s.look(reader, max(tier, min(at, secondTier)), false, wanted, func(ctx context.Context) witness.Outcome { return reader.search.Initial(ctx) },
+		s.queueSearch(reader, max(tier, min(at, secondTier)), false, wanted, reader.initialSearch,
 			func() { from(at + 1) })
 	}
 	from(0)
@@ -160,7 +164,7 @@ func (s *session) askReach() {
 				}
 				return found, err
 			}, func(o outcome[reach]) {
-				t.runs, t.resolved, t.disturbed = o.value.runs, o.value.resolved, t.disturbed || o.late
+				t.runs, t.resolved, t.flaky = o.value.runs, o.value.resolved, t.flaky || o.late
 			})
 		}})
 	}
@@ -178,14 +182,16 @@ func (s *session) checkBindings(ctx context.Context, pair *edits.Pair) (bool, er
 // searchNamed looks for a witness in each callable that was asked for by name, and that other edits keep unproved.
 func (s *session) searchNamed() {
 	open := s.openTasks()
-	anyCode := slices.ContainsFunc(s.edits, func(e *edits.Edit) bool { return e.Pair == nil && e.New != nil && e.Inert != edits.Layout })
+	anyCode := slices.ContainsFunc(s.edits, func(e *edits.Edit) bool {
+		return e.Pair == nil && e.New != nil && e.Inert != edits.Layout
+	})
 	for _, t := range s.tasks {
 		switch {
 		case !t.named || !t.proved():
 		case len(s.obstaclesTo(t, open)) > 0:
 			s.searchInTurn([]*task{t}, firstTier, func() bool { return !t.refuted() })
 		case t.identical && anyCode: // as a check on the ledger
-			s.look(t, firstTier, true, always, func(ctx context.Context) witness.Outcome { return t.search.Initial(ctx) }, func() {})
+			s.queueSearch(t, firstTier, true, always, t.initialSearch, func() {})
 		}
 	}
 }

@@ -48,14 +48,14 @@ func Verify(ctx context.Context, options workspace.Options, claims workspace.Cla
 func run(ctx context.Context, w *workspace.Workspace) (*result.Report, error) {
 	s := newSession(ctx, w)
 	defer s.close()
-	report := s.recallReport()
+	report := s.lookUpReport()
 	if report == nil {
 		var err error
 		report, err = s.examine(ctx)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
-		s.remember(report)
+		s.storeReport(report)
 	}
 	report.Seconds = seconds(time.Since(w.Started))
 	return report, nil

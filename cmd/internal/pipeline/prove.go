@@ -7,14 +7,13 @@ import (
 	"asbefore/relational"
 	"asbefore/relational/prover"
 	"asbefore/relational/prover/backend"
-	"asbefore/witness"
 )
 
 // findBackends starts each prover to ask for its version, unless the cache knows it.
 func (s *session) findBackends(ctx context.Context) (found backends, err error) {
 	options := s.Provers()
-	if s.memory != nil {
-		options.Cache = s.memory.Cache
+	if s.runCache != nil {
+		options.Cache = s.runCache.Cache
 	}
 	found.all, found.notes, err = prover.Find(ctx, options)
 	return found, err
@@ -44,33 +43,35 @@ const mostInFirstTier = 250
 func (s *session) check(t *task, next func()) {
 	awaited := 2
 	ended := func() {
-		if awaited--; awaited == 0 {
+		awaited--
+		if awaited == 0 {
 			next()
 		}
 	}
 	t.pending++
 	if s.Claims == nil && t.attempt.Size() > mostInFirstTier {
 		t.tried = true
-		s.queue.add(job{rank{secondTier, foremost}, func() func(context.Context) func() error {
+		s.queue.add(job{rank{secondTier, front}, func() func(context.Context) func() error {
 			return s.checkBatch([]unchecked{{t, ended}})
 		}})
 	} else {
 		s.unchecked = append(s.unchecked, unchecked{t, ended})
-		place := hindmost
+		place := back
 		if len(s.unchecked) >= productsPerBatch {
-			place = foremost
+			place = front
 		}
 		s.queue.add(job{rank{firstTier, place}, s.startCheck})
 	}
-	s.queue.add(job{rank{firstTier, hindmost + 1}, func() func(context.Context) func() error {
-		s.look(t, firstTier, false, always, func(ctx context.Context) witness.Outcome { return t.search.Quick(ctx) }, ended)
+	s.queue.add(job{rank{firstTier, back + 1}, func() func(context.Context) func() error {
+		s.queueSearch(t, firstTier, false, always, t.quickSearch, ended)
 		return nil
 	}})
 }
 
 func (s *session) startCheck() func(context.Context) func() error {
 	batch := s.unchecked
-	if s.unchecked = nil; len(batch) == 0 {
+	s.unchecked = nil
+	if len(batch) == 0 {
 		return nil
 	}
 	return s.checkBatch(batch)
@@ -100,7 +101,8 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 		s.proverNotes = o.value
 		for i, one := range batch {
 			*one.task.clock += time.Duration(attempts[i].Seconds() * float64(time.Second))
-			if one.task.note(o.lost, o.late); !o.stopped {
+			one.task.recordEnd(o.lost, o.late)
+			if !o.stopped {
 				one.task.pending--
 			}
 			one.next()

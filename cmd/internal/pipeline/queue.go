@@ -23,8 +23,8 @@ const (
 
 // The places, within a tier, of the jobs that serve several edits.
 const (
-	foremost = -1
-	hindmost = 1 << 30
+	front = -1
+	back  = 1 << 30
 )
 
 // job is one engine's work on one edit, at one tier of effort.
@@ -55,7 +55,9 @@ type queue struct {
 var tierNames = [...]string{"first tries", "second tries"}
 
 func (q *queue) add(j job) {
-	at, _ := slices.BinarySearchFunc(q.waiting, j, func(a, b job) int { return cmp.Or(b.tier-a.tier, b.order-a.order) })
+	at, _ := slices.BinarySearchFunc(q.waiting, j, func(a, b job) int {
+		return cmp.Or(b.tier-a.tier, b.order-a.order)
+	})
 	q.waiting = slices.Insert(q.waiting, at, j)
 	q.added[j.tier]++
 }
@@ -96,7 +98,8 @@ func (q *queue) run(ctx context.Context) (err error) {
 			return err
 		}
 		record := <-finished
-		if running--; err == nil {
+		running--
+		if err == nil {
 			if err = record(); err != nil {
 				stop()
 			}
@@ -115,7 +118,9 @@ type outcome[T any] struct {
 }
 
 // timed returns a job's work, with a time limit unless that is zero. Record gets the outcome, unless the work failed.
-func timed[T any](limit time.Duration, work func(context.Context) (T, error), record func(outcome[T])) func(context.Context) func() error {
+func timed[T any](
+	limit time.Duration, work func(context.Context) (T, error), record func(outcome[T]),
+) func(context.Context) func() error {
 	return func(whole context.Context) func() error {
 		ctx, started := whole, time.Now()
 		if limit != 0 {

@@ -35,7 +35,8 @@ func TestAPanicCostsOnlyItsTask(t *testing.T) {
 	submit(s, broken, firstTier, true, always, func(context.Context) (int, error) { panic("no such block") }, func(int) {})
 	submit(s, &task{clock: new(time.Duration)}, firstTier, true, always, func(context.Context) (int, error) { return 1, nil }, func(n int) { answer = n })
 	err := s.queue.run(t.Context())
-	if s.recordUndecided(broken); err != nil || answer != 1 || broken.Code != result.CodeInternal || !strings.Contains(broken.Reason, "no such block") {
+	s.recordUndecided(broken)
+	if err != nil || answer != 1 || broken.Code != result.CodeInternal || !strings.Contains(broken.Reason, "no such block") {
 		t.Errorf("got %v, %d and %+v", err, answer, broken.Result)
 	}
 }

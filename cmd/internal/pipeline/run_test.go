@@ -2,10 +2,13 @@ package pipeline
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
+	"asbefore/relational"
+	"asbefore/reports"
 )
 
 var shop = []string{"../../../examples/shop/old", "../../../examples/shop/new"}
@@ -57,7 +60,8 @@ func TestAWitnessOutranksAProof(t *testing.T) {
 	}
 	same, differs := s.byID["shop.py::shipping"], s.byID["shop.py::share"]
 	differs.attempt = same.attempt // as a false proof would
-	if s.judge(); same.Verdict != result.Proved || differs.Verdict != result.Counterexample || differs.Proof != nil {
+	s.judge()
+	if same.Verdict != result.Proved || differs.Verdict != result.Counterexample || differs.Proof != nil {
 		t.Errorf("got %s and %s", same.Verdict, differs.Verdict)
 	}
 }
@@ -77,4 +81,30 @@ func plannedSession(t *testing.T, args []string) *session {
 		t.Fatal(err)
 	}
 	return s
+}
+
+func TestAPanicInAJobIsANoteInEveryFormat(t *testing.T) {
+	s := plannedSession(t, append(shop[:2:2], "shop.py::shipping"))
+	s.NoExec = true
+	s.prover = func() (*relational.Prover, error) { panic("no such block") }
+	if err := s.decide(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	report, err := s.conclude()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := standings(report); got != "shop.py::shipping:internal-error" {
+		t.Errorf("got %s", got)
+	}
+	report.Results = nil // the note must show even where the task has no result
+	for _, format := range reports.Formats {
+		var out strings.Builder
+		if err := format.Write(&out, report, reports.Style{}); err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(out.String(), "internal error at") || !strings.Contains(out.String(), "no such block") {
+			t.Errorf("%s lacks the note:\n%s", format.Name, out.String())
+		}
+	}
 }

@@ -32,20 +32,20 @@ type session struct {
 	omitted       int // as in workspace.Selection
 
 	// searching is nil until searcher is called, so that a run with nothing to search runs none of the project's code.
-	searching *witness.Searcher
-	searcher  func() (*witness.Searcher, error)
-	surveyed  func() (*runner.Environment, error)
-	prover    func() (*relational.Prover, error)
-	backends  func() (backends, error)
-	standIns  atomic.Pointer[[]backend.Backend] // set once Dafny, though found, has failed to run
-	// errands are what meanwhile started, and stop ends them.
-	errands sync.WaitGroup
-	stop    context.CancelFunc
+	searching       *witness.Searcher
+	searcher        func() (*witness.Searcher, error)
+	findEnvironment func() (*runner.Environment, error)
+	prover          func() (*relational.Prover, error)
+	backends        func() (backends, error)
+	standIns        atomic.Pointer[[]backend.Backend] // set once Dafny, though found, has failed to run
+	// prefetches are what prefetch started, and stop ends them.
+	prefetches sync.WaitGroup
+	stop       context.CancelFunc
 	// known is set where a bundle's products stand in for the search.
 	known workspace.KnownProducts
 
-	proverNotes []string // on the choice of back ends
-	memory      *memory  // nil if the cache is not used
+	proverNotes []string  // on the choice of back ends
+	runCache    *runCache // nil if the cache is not used
 }
 
 // newSession returns a session that has no tasks yet. The caller closes it before the workspace.
@@ -53,15 +53,15 @@ func newSession(ctx context.Context, w *workspace.Workspace) *session {
 	s := &session{Workspace: w, byID: map[string]*task{}, byPair: map[*edits.Pair]*task{}}
 	s.queue = queue{workers: s.Jobs, progress: s.Progress}
 	if !s.TimeoutSet && s.Budget == 0 {
-		s.queue.secondTierEnd = s.patience
+		s.queue.secondTierEnd = s.secondTierEnd
 	}
 	ctx, s.stop = context.WithCancel(ctx)
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.NewProver(s.ledger, s.known) })
-	s.surveyed = sync.OnceValues(func() (*runner.Environment, error) {
+	s.findEnvironment = sync.OnceValues(func() (*runner.Environment, error) {
 		return workspace.FindEnvironment(ctx, s.Interpreter, s.Settings.Env, s.Revisions, s.Revisions.Old, s.Revisions.New)
 	})
 	s.searcher = sync.OnceValues(func() (*witness.Searcher, error) {
-		environment, err := s.surveyed()
+		environment, err := s.findEnvironment()
 		if err != nil {
 			return nil, err
 		}
@@ -75,16 +75,16 @@ func newSession(ctx context.Context, w *workspace.Workspace) *session {
 	return s
 }
 
-// meanwhile starts early on something that is remembered, and that is likely to be needed.
-func (s *session) meanwhile(errand func()) {
+// prefetch computes in the background something that is memoised, and that is likely to be needed.
+func (s *session) prefetch(compute func()) {
 	if s.Jobs > 1 {
-		s.errands.Go(errand)
+		s.prefetches.Go(compute)
 	}
 }
 
 func (s *session) close() {
 	s.stop()
-	s.errands.Wait()
+	s.prefetches.Wait()
 	if s.searching != nil {
 		s.searching.Close()
 	}

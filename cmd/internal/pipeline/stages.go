@@ -66,7 +66,7 @@ func Align(ctx context.Context, w *workspace.Workspace, options AlignOptions) ([
 	}
 	for _, t := range tasks {
 		submit(s, t, firstTier, true, t.provable, func(ctx context.Context) (*relational.Attempt, error) {
-			return s.seek(ctx, s.prover, t.pair, relational.Thorough)
+			return s.findProduct(ctx, s.prover, t.pair, relational.Thorough)
 		}, func(attempt *relational.Attempt) { t.attempt = attempt })
 	}
 	err := s.queue.run(ctx)

@@ -21,17 +21,17 @@ type task struct {
 	pair *edits.Pair // nil for a module or a file
 	// listed means that it gets a result, and named that a selector asks for this very callable.
 	listed, named bool
-	// bystander means that it stands for an unedited file or folder, which has no result unless an edit stays open.
-	bystander bool
-	order     int
-	started   bool
+	// placeholder means that it stands for an unedited file or folder, which has no result unless an edit stays open.
+	placeholder bool
+	order       int
+	started     bool
 	// clock is the time that it has used, of Timeout. A reader uses that of its edit.
 	clock *time.Duration
 
 	// identical means that its two versions have the same code. That is no proof if a helper must be in line.
 	identical, mustInline bool
 	attempt               *relational.Attempt // the best so far
-	recalled              *keptProof
+	cached                *cachedProof
 	proving               bool
 
 	search *witness.Search
@@ -45,9 +45,9 @@ type task struct {
 	helper bool
 	// adapted means that it is private, and that its users were edited too. What a direct call shows is then no difference.
 	adapted bool
-	// callers must be proved for a helper or a module to be settled, and ways must import.
-	callers, ways []*task
-	waysKnown     bool
+	// callers must be proved for a helper or a module to be discharged, and the modules of its import cycle must import.
+	callers, cycle []*task
+	cycleKnown     bool
 	// readers are unedited code that may show what this edit does. Each has it as its owner.
 	readers []*task
 	owner   *task
@@ -59,14 +59,18 @@ type task struct {
 	// pending counts its jobs that have not ended, and tried is set once it has had its first tier.
 	pending int
 	tried   bool
-	// trouble says why a job gave no outcome. Disturbed means that the clock or an accident had a say.
-	trouble   error
-	disturbed bool
+	// jobError says why a job gave no outcome.
+	// flaky means that a time limit or a crash affected one, so that another run may give another result.
+	jobError error
+	flaky    bool
 }
 
 // submit queues a job that is charged to a task. It is dropped if, when its turn comes, it is no longer wanted.
 // It may use half of the task's time that is left or, if it is the last, all of it.
-func submit[T any](s *session, t *task, tier int, last bool, wanted func() bool, work func(context.Context) (T, error), record func(T)) {
+func submit[T any](
+	s *session, t *task, tier int, last bool, wanted func() bool,
+	work func(context.Context) (T, error), record func(T),
+) {
 	t.pending++
 	s.queue.add(job{rank{tier, t.order}, func() func(context.Context) func() error {
 		if !wanted() {
@@ -79,7 +83,8 @@ func submit[T any](s *session, t *task, tier int, last bool, wanted func() bool,
 		}
 		return timed(limit, work, func(o outcome[T]) {
 			*t.clock += o.spent
-			if t.note(o.lost, o.late); !o.stopped {
+			t.recordEnd(o.lost, o.late)
+			if !o.stopped {
 				t.pending--
 			}
 			record(o.value)
@@ -89,13 +94,13 @@ func submit[T any](s *session, t *task, tier int, last bool, wanted func() bool,
 
 func always() bool { return true }
 
-// note takes in how a job ended.
-func (t *task) note(lost error, late bool) {
-	t.disturbed = t.disturbed || lost != nil || late
+// recordEnd records how a job ended.
+func (t *task) recordEnd(lost error, late bool) {
+	t.flaky = t.flaky || lost != nil || late
 	if crashed, ok := errors.AsType[*failsafe.Crash](lost); ok {
-		t.Notes, t.trouble = append(t.Notes, crashed.Stack), lost
-	} else if t.trouble == nil {
-		t.trouble = lost
+		t.Notes, t.jobError = append(t.Notes, crashed.Stack), lost
+	} else if t.jobError == nil {
+		t.jobError = lost
 	}
 }
 
@@ -122,7 +127,7 @@ func (t *task) proved() bool {
 }
 
 func (t *task) hasProof() bool {
-	return t.identical || t.recalled != nil || t.attempt != nil && t.attempt.Proved() && !t.mayBeVacuous()
+	return t.identical || t.cached != nil || t.attempt != nil && t.attempt.Proved() && !t.mayBeVacuous()
 }
 
 // mayBeVacuous reports whether it has a proof under conditions that no call is known to meet.
@@ -149,7 +154,7 @@ func (t *task) provable() bool {
 
 // wantsProof reports whether a further attempt could be of use.
 func (t *task) wantsProof() bool {
-	return t.provable() && len(t.found.Witnesses) == 0 && t.recalled == nil && (!t.identical || t.mustInline) &&
+	return t.provable() && len(t.found.Witnesses) == 0 && t.cached == nil && (!t.identical || t.mustInline) &&
 		(t.attempt == nil || !t.attempt.Proved())
 }
 

@@ -37,48 +37,61 @@ func (s *session) judge() []*task {
 			s.blame(t, s.obstaclesTo(t, open))
 		}
 	}
+	reported := slices.DeleteFunc(listedOf(s.tasks), func(t *task) bool {
+		return t.placeholder && t.Verdict == result.Proved
+	})
 	for _, reader := range readers {
 		reader.Allowed = reader.owner.Allowed
+		selected := s.Selectors().Takes(reader.Path, reader.Name) && !s.LeftOut(reader.Path, reader.Name)
+		if selected && !reader.listed && !s.EditedOnly {
+			reported = append(reported, reader)
+		}
 	}
-	if s.EditedOnly {
-		readers = nil
-	}
-	reported := slices.DeleteFunc(listedOf(s.tasks), func(t *task) bool { return t.bystander && t.Verdict == result.Proved })
-	return append(reported, slices.DeleteFunc(readers, func(reader *task) bool {
-		return reader.listed || s.LeftOut(reader.Path, reader.Name) || !s.Selectors().Takes(reader.Path, reader.Name)
-	})...)
+	return reported
 }
 
-// listObstacles gives a result to what a report would otherwise pass over in silence.
+// listObstacles gives a result to each unedited module that blocks a proof, which the report would otherwise omit.
 func (s *session) listObstacles(open []*task) {
-	explained := slices.ContainsFunc(open, func(t *task) bool { return t.listed && t.imported != nil && t.imported.Fails })
+	failureListed := slices.ContainsFunc(open, func(t *task) bool {
+		return t.listed && t.imported != nil && t.imported.Fails
+	})
 	for _, t := range open {
-		if t.Edited || !s.Selectors().Takes(t.Path, t.Name) && !s.hasListedIn(t) || s.LeftOut(t.Path, t.Name) {
+		relevant := s.Selectors().Takes(t.Path, t.Name) || s.hasListedIn(t)
+		if t.Edited || !relevant || s.LeftOut(t.Path, t.Name) {
 			continue
 		}
 		switch {
 		case t.refuted(): // one failure is enough, since it usually takes the whole package with it
-			t.listed, explained = t.listed || !explained, true
-		case t.imported != nil && t.imported.OldProblem == "" || s.hasListedIn(t):
-			t.listed = t.listed || t.imported != nil
+			t.listed = t.listed || !failureListed
+			failureListed = true
+		case t.imported != nil && (t.imported.OldProblem == "" || s.hasListedIn(t)):
+			t.listed = true
 		}
 	}
 }
 
+// hasListedIn reports whether a task that gets a result needs a module to import.
 func (s *session) hasListedIn(module *task) bool {
-	return slices.ContainsFunc(s.tasks, func(t *task) bool { return t.listed && (t.module == module || slices.Contains(t.ways, module)) })
+	return slices.ContainsFunc(s.tasks, func(t *task) bool {
+		return t.listed && (t.module == module || slices.Contains(t.cycle, module))
+	})
 }
 
-// judgeAlone gives a task the verdict that it would have as the only edit. It returns its readers that have a witness.
+// judgeAlone gives a task the verdict that it would have as the only edit.
+// It returns its readers that have a witness.
 func (s *session) judgeAlone(t *task) (readers []*task) {
 	t.Seconds = seconds(*t.clock)
 	s.recordSearch(t)
-	settled := t.identical || s.isSettled(t)
+	discharged := t.identical || s.isDischarged(t)
 	witnesses, reason := t.witnesses(), t.found.Reason
-	if direct := t.found.Witnesses; !settled && len(witnesses) == 0 && len(direct) > 0 && t.adapted {
-		t.Notes = append(t.Notes, "a direct call differs, but it is private and its users were edited too: "+direct[0].Code)
-	} else if !settled && len(witnesses) == 0 {
-		witnesses = direct // of a helper, whose callers are as they were and are not all proved
+	// A direct call of a private callable counts only if its callers are unedited, and are not all proved.
+	if direct := t.found.Witnesses; !discharged && len(witnesses) == 0 && len(direct) > 0 {
+		if t.adapted {
+			t.Notes = append(t.Notes,
+				"a direct call differs, but it is private and its users were edited too: "+direct[0].Code)
+		} else {
+			witnesses = direct
+		}
 	}
 	if t.imported != nil {
 		reason = t.imported.Reason
@@ -93,12 +106,13 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 		}
 	}
 	if len(t.witnesses()) == 0 && len(readers) > 0 {
-		t.Witnesses, reason = append(borrowed(t, readers), t.Witnesses...), fmt.Sprintf("%s: %s", readers[0].Name, readers[0].Reason)
+		t.Witnesses = append(witnessesOfReaders(t, readers), t.Witnesses...)
+		reason = fmt.Sprintf("%s: %s", readers[0].Name, readers[0].Reason)
 	}
 	switch {
 	case len(t.Witnesses) > 0:
 		s.recordWitnesses(t, reason)
-	case settled:
+	case discharged:
 		s.recordProof(t)
 	default:
 		s.recordUndecided(t)
@@ -110,8 +124,8 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 func (s *session) recordSearch(t *task) {
 	t.Agreed, t.Unreached = t.found.Agreed, t.found.Unreached
 	notes := t.found.Notes
-	if t.recalled != nil {
-		t.Agreed, notes = t.recalled.Agreed, t.recalled.Notes
+	if t.cached != nil {
+		t.Agreed, notes = t.cached.Agreed, t.cached.Notes
 	}
 	if t.imported != nil {
 		t.Agreed, notes = t.imported.Agreed, t.imported.Notes
@@ -146,11 +160,12 @@ func (s *session) judgeReader(reader *task, found []result.Witness) {
 	s.recordWitnesses(reader, reason)
 }
 
-// borrowed returns the first witness of each reader, written so that it runs where the edit is.
-func borrowed(t *task, readers []*task) (witnesses []result.Witness) {
+// witnessesOfReaders returns the first witness of each reader, written so that it runs where the edit is.
+func witnessesOfReaders(t *task, readers []*task) (witnesses []result.Witness) {
 	for _, reader := range readers {
 		w := reader.Witnesses[0]
-		if w.Lines = nil; reader.Path != t.Path {
+		w.Lines = nil
+		if reader.Path != t.Path {
 			w.Code, w.Setup = selfContained(reader, w), ""
 		}
 		witnesses = append(witnesses, w)
@@ -158,8 +173,13 @@ func borrowed(t *task, readers []*task) (witnesses []result.Witness) {
 	return witnesses
 }
 
+func (t *task) setVerdict(verdict result.Verdict, code result.Code, reason string) {
+	t.Verdict, t.Code, t.Reason = verdict, code, reason
+}
+
 func (s *session) recordWitnesses(t *task, reason string) {
-	t.Verdict, t.Code, t.Reason, t.Witness = result.Counterexample, result.CodeDiffers, reason, &t.Witnesses[0]
+	t.setVerdict(result.Counterexample, result.CodeDiffers, reason)
+	t.Witness = &t.Witnesses[0]
 	if t.imported != nil && t.imported.Fails {
 		t.Code = result.CodeImportFails
 	}
@@ -174,18 +194,20 @@ func (s *session) recordProof(t *task) {
 	case t.identical:
 		t.Code, t.Reason = result.CodeIdentical, "its code is identical in all that can be observed"
 		t.Proof = &result.Proof{By: result.Identical, Assumptions: []string{}}
-	case t.recalled != nil:
-		t.Code, t.Reason, t.Proof = result.CodeVerified, t.recalled.Reason, t.recalled.Proof
-		s.proverNotes = t.recalled.ProverNotes
+	case t.cached != nil:
+		t.Code, t.Reason, t.Proof = result.CodeVerified, t.cached.Reason, t.cached.Proof
+		s.proverNotes = t.cached.ProverNotes
 	case t.proved():
 		t.attempt.Record(&t.Result)
+	case t.helper && len(t.callers) == 0:
+		t.Code, t.Reason = result.CodeCallers, "it is private, and nothing uses it"
+		t.Proof, t.Domain = s.proofThrough(t), "no calls"
 	case t.helper:
-		t.Code, t.Reason, t.Domain = result.CodeCallers, "it is private, and nothing uses it", "no calls"
-		if t.Proof = s.proofThrough(t); len(t.callers) > 0 {
-			t.Reason, t.Domain = "it is private, and its callers are proved with it in line", "the calls in "+namesOf(t.callers)
-		}
-	default:
-		t.Code, t.Reason, t.Proof = result.CodeImports, "importing runs the same code, and leaves the same public names", s.proofThrough(t)
+		t.Code, t.Reason = result.CodeCallers, "it is private, and its callers are proved with it in line"
+		t.Proof, t.Domain = s.proofThrough(t), "the calls in "+namesOf(t.callers)
+	default: // a module
+		t.Code, t.Reason = result.CodeImports, "importing runs the same code, and leaves the same public names"
+		t.Proof = s.proofThrough(t)
 		if len(t.callers) > 0 {
 			t.Reason += "; what it changed is private, and " + namesOf(t.callers) + " proved with it"
 		}
@@ -202,8 +224,8 @@ func (s *session) proofThrough(t *task) *result.Proof {
 	proof := &result.Proof{By: result.Identical, Assumptions: []string{}}
 	for _, caller := range t.callers {
 		var own result.Result
-		if caller.recalled != nil {
-			own.Proof = caller.recalled.Proof
+		if caller.cached != nil {
+			own.Proof = caller.cached.Proof
 		} else if caller.attempt != nil {
 			caller.attempt.Record(&own)
 		}
@@ -238,16 +260,16 @@ func abridged(names []string) string {
 
 // recordUndecided says why a task has neither a proof nor a witness.
 func (s *session) recordUndecided(t *task) {
-	_, crashed := errors.AsType[*failsafe.Crash](t.trouble)
-	t.Verdict = result.Inconclusive
+	_, crashed := errors.AsType[*failsafe.Crash](t.jobError)
 	switch obstacles := t.obstacles(); {
 	case crashed:
-		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeInternal, t.trouble.Error()
+		t.setVerdict(result.Unsupported, result.CodeInternal, t.jobError.Error())
 	case t.imported != nil && t.imported.OldProblem != "":
-		t.Code, t.Reason = result.CodeUnimportable, "the old version does not import: "+t.imported.OldProblem
+		t.setVerdict(result.Inconclusive, result.CodeUnimportable,
+			"the old version does not import: "+t.imported.OldProblem)
 		t.Notes = append(t.Notes, obstacles...)
 	case len(obstacles) > 0 && t.edit.Code != result.CodeBudget:
-		t.Verdict, t.Code, t.Reason = result.Unsupported, t.edit.Code, strings.Join(obstacles[:min(len(obstacles), 2)], "; ")
+		t.setVerdict(result.Unsupported, t.edit.Code, strings.Join(obstacles[:min(len(obstacles), 2)], "; "))
 		if len(obstacles) > 2 {
 			t.Reason += fmt.Sprintf("; and %d more", len(obstacles)-2)
 		}
@@ -256,24 +278,28 @@ func (s *session) recordUndecided(t *task) {
 			t.Notes = append(t.Notes, t.imported.Doubt)
 		}
 	case !t.tried && (t.pending > 0 || len(obstacles) > 0):
-		t.Code, t.Reason = result.CodeBudget, "the budget ran out before it was examined; raise --budget, or select it"
+		t.setVerdict(result.Inconclusive, result.CodeBudget,
+			"the budget ran out before it was examined; raise --budget, or select it")
 	case t.pair == nil:
-		t.Code, t.Reason = result.CodeImportTime, s.whyModuleIsOpen(t)
+		t.setVerdict(result.Inconclusive, result.CodeImportTime, s.whyModuleIsOpen(t))
 	case t.pair.Old == nil:
-		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeAdded, "it is new, so there is nothing to compare it with"
+		t.setVerdict(result.Unsupported, result.CodeAdded, "it is new, so there is nothing to compare it with")
 	case t.pair.New == nil:
-		t.Verdict, t.Code, t.Reason = result.Unsupported, result.CodeGone, "it is gone from the new version"
+		t.setVerdict(result.Unsupported, result.CodeGone, "it is gone from the new version")
 	case len(t.found.Witnesses) > 0:
-		t.Code, t.Reason = result.CodeNoProduct, "it differs by itself, and not all that uses it is proved"
+		t.setVerdict(result.Inconclusive, result.CodeNoProduct,
+			"it differs by itself, and not all that uses it is proved")
 	case t.mayBeVacuous():
-		t.Code, t.Reason = result.CodeNoProduct, "no call is known to meet the precondition, so it may be contradictory"
+		t.setVerdict(result.Inconclusive, result.CodeNoProduct,
+			"no call is known to meet the precondition, so it may be contradictory")
 		if s.NoExec {
 			t.Reason += "; a run without --no-exec looks for one"
 		}
 	case t.attempt != nil:
+		t.Verdict = result.Inconclusive
 		t.attempt.Record(&t.Result)
 	default:
-		t.Code, t.Reason = result.CodeTimeout, "the time ran out before it was encoded"
+		t.setVerdict(result.Inconclusive, result.CodeTimeout, "the time ran out before it was encoded")
 	}
 	if unproved := slices.DeleteFunc(slices.Clone(t.callers), (*task).proved); t.helper && len(unproved) > 0 {
 		t.Notes = append(t.Notes, "it is private, but not all its callers are proved: "+namesOf(unproved))
@@ -285,7 +311,7 @@ func (s *session) recordUndecided(t *task) {
 
 func (s *session) whyModuleIsOpen(t *task) string {
 	unproved := slices.DeleteFunc(slices.Clone(t.callers), (*task).proved)
-	failing := slices.IndexFunc(t.ways, func(way *task) bool { return !s.imports(way) })
+	failing := slices.IndexFunc(t.cycle, func(way *task) bool { return !s.imports(way) })
 	switch found := t.imported; {
 	case len(unproved) > 0:
 		return "a private name means something else, and what reads it is not proved: " + namesOf(unproved)
@@ -296,7 +322,7 @@ func (s *session) whyModuleIsOpen(t *task) string {
 	case found != nil && found.Doubt != "":
 		return found.Doubt
 	case failing >= 0:
-		return "it is in a cycle with " + t.ways[failing].Path + ", which is not known to import"
+		return "it is in a cycle with " + t.cycle[failing].Path + ", which is not known to import"
 	}
 	return "the time ran out before it was imported"
 }
@@ -311,8 +337,9 @@ func (s *session) qualify(t *task, obstacles []*task) {
 	}
 	slices.Sort(t.ProvedUnless)
 	if t.ProvedWhen == "" {
-		t.Verdict, t.Code, t.Proof = result.Inconclusive, result.CodeOtherEdits, nil
-		t.Reason = "it is safe in itself, but may be affected by " + abridged(t.ProvedUnless)
+		t.setVerdict(result.Inconclusive, result.CodeOtherEdits,
+			"it is safe in itself, but may be affected by "+abridged(t.ProvedUnless))
+		t.Proof = nil
 		inheritAllowance(t, obstacles)
 	}
 	if len(obstacles) > mostListed {
@@ -333,7 +360,9 @@ func (s *session) blame(t *task, obstacles []*task) {
 		return
 	}
 	inheritAllowance(t, obstacles)
-	ran := slices.DeleteFunc(slices.Clone(obstacles), func(other *task) bool { return !ranIn(other.pair, t.found.Traces[0]) })
+	ran := slices.DeleteFunc(slices.Clone(obstacles), func(other *task) bool {
+		return !ranIn(other.pair, t.found.Traces[0])
+	})
 	if len(ran) > 0 || len(obstacles) == 1 {
 		if cause := append(ran, obstacles...)[0]; !t.Edited {
 			t.Cause = cause.ID()

@@ -15,24 +15,24 @@ import (
 	"asbefore/relational/prover"
 )
 
-// memory is a session's use of the cache. This file keeps whole reports in it, and remembered.go single proofs.
-type memory struct {
+// runCache is a session's use of the cache. This file keeps whole reports, and cachedproofs.go single proofs.
+type runCache struct {
 	*cache.Cache
 	opened time.Time
-	// means covers the programs and options that every verdict rests on, and inputs also the two revisions.
-	means, inputs cache.Key
-	environment   func() cache.Key
+	// toolsKey covers the programs and options that every verdict rests on, and inputs also the two revisions.
+	toolsKey, inputs cache.Key
+	environment      func() cache.Key
 }
 
-// keptReport is a report, with the environment in which the project's code ran if any verdict rests on that.
-type keptReport struct {
+// cachedReport is a report, with the environment in which the project's code ran if any verdict rests on that.
+type cachedReport struct {
 	Report      *result.Report
 	Environment cache.Key
 }
 
-// recallReport opens the cache, and returns the report of an earlier run on the same inputs, or nil.
-func (s *session) recallReport() *result.Report {
-	if s.Cache == "" || s.Out != "" { // the evidence includes the provers' logs
+// lookUpReport opens the cache, and returns the report of an earlier run on the same inputs, or nil.
+func (s *session) lookUpReport() *result.Report {
+	if s.Cache == "" || s.Out != "" { // --out wants the provers' logs, which the cache lacks
 		return nil
 	}
 	projects := []string{s.Revisions.WorkTree} // the cache must not lie in a folder that a revision comes from
@@ -45,14 +45,14 @@ func (s *session) recallReport() *result.Report {
 		return nil
 	}
 	s.Interpreter.UseCache(store)
-	s.memory = &memory{Cache: store, opened: time.Now(), means: s.means()}
-	s.memory.environment = sync.OnceValue(s.environment)
-	if s.memory.inputs, err = s.inputs(); err != nil {
-		s.memory = nil
+	s.runCache = &runCache{Cache: store, opened: time.Now(), toolsKey: s.toolsKey()}
+	s.runCache.environment = sync.OnceValue(s.environment)
+	if s.runCache.inputs, err = s.inputs(); err != nil {
+		s.runCache = nil
 		return nil
 	}
-	var kept keptReport
-	if !store.Get(s.memory.inputs, &kept) || !s.memory.holds(kept.Environment) {
+	var kept cachedReport
+	if !store.Get(s.runCache.inputs, &kept) || !s.runCache.holds(kept.Environment) {
 		return nil
 	}
 	for i := range kept.Report.Results {
@@ -61,27 +61,28 @@ func (s *session) recallReport() *result.Report {
 	return kept.Report
 }
 
-// remember keeps the proofs that were made, and the report unless another run on the same inputs could give another.
-func (s *session) remember(report *result.Report) {
-	if s.memory == nil {
+// storeReport keeps the proofs that were made, and the report unless another run on the same inputs could give another.
+func (s *session) storeReport(report *result.Report) {
+	if s.runCache == nil {
 		return
 	}
-	if inputs, err := s.inputs(); err != nil || inputs != s.memory.inputs { // a file changed during the run
+	if inputs, err := s.inputs(); err != nil || inputs != s.runCache.inputs { // a file changed during the run
 		return
 	}
-	defer s.memory.Trim()
+	defer s.runCache.Trim()
 	tasks := s.everyTask()
-	s.rememberProofs(tasks)
-	kept := keptReport{Report: report}
+	s.storeProofs(tasks)
+	kept := cachedReport{Report: report}
 	if s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
 	}
 	if s.searching != nil {
-		if kept.Environment = s.memory.environment(); kept.Environment == "" {
+		kept.Environment = s.runCache.environment()
+		if kept.Environment == "" {
 			return
 		}
 	}
-	s.memory.Put(s.memory.inputs, kept)
+	s.runCache.Put(s.runCache.inputs, kept)
 }
 
 // everyTask returns the tasks and their readers.
@@ -94,24 +95,24 @@ func (s *session) everyTask() []*task {
 }
 
 // holds reports whether something that was kept with an environment, or with none, may be used now.
-func (m *memory) holds(environment cache.Key) bool {
+func (m *runCache) holds(environment cache.Key) bool {
 	return environment == "" || environment == m.environment()
 }
 
 // unsteady reports whether the clock, or an accident such as a killed prover, may have had a say in the result.
 func (t *task) unsteady() bool {
-	refused := t.attempt != nil && t.attempt.HasProduct() && !t.attempt.Accepted() && t.recalled == nil
-	return t.disturbed || refused
+	refused := t.attempt != nil && t.attempt.HasProduct() && !t.attempt.Accepted() && t.cached == nil
+	return t.flaky || refused
 }
 
-// means digests this program, the interpreter, the provers, and the options that bear on a callable's verdict.
+// toolsKey digests this program, the interpreter, the provers, and the options that bear on a callable's verdict.
 // An option counts unless it is left out here.
-func (s *session) means() cache.Key {
+func (s *session) toolsKey() cache.Key {
 	self, _ := os.Executable()
 	programs, _ := cache.Installed(append(prover.Files(s.Provers()), self, s.Interpreter.Executable)...)
 	options, claims := s.Options, cmp.Or(s.Claims, new(workspace.Claims))
 	options.Args, options.Repo, options.FailOn, options.Jobs, options.Cache, options.Progress = nil, "", "", 0, "", nil
-	files := keeper{files: map[string]string{}}
+	files := contractFiles{files: map[string]string{}}
 	files.keep(slices.Concat(s.Overlays, s.OldOverlays, s.NewOverlays, []string{s.Config})...)
 	files.keep(claims.File)
 	// In CI, a run that would be refused for want of a sandbox is refused with a cache too.
@@ -121,7 +122,7 @@ func (s *session) means() cache.Key {
 
 func (s *session) inputs() (cache.Key, error) {
 	r := s.Revisions
-	parts := []any{s.means(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives}
+	parts := []any{s.toolsKey(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives}
 	for _, revision := range []history.Revision{r.Old, r.New} {
 		files, err := cache.Contents(revision.FS, func(string) bool { return revision.Commit == "" })
 		if err != nil {
@@ -135,13 +136,13 @@ func (s *session) inputs() (cache.Key, error) {
 // environment digests what the project's code can read beside its revision: the installed packages and the date.
 // It is "" if that code is not confined to those, or if they have changed since the session began.
 func (s *session) environment() cache.Key {
-	seen, err := s.surveyed()
+	seen, err := s.findEnvironment()
 	if err != nil {
 		return ""
 	}
 	packages, latest := cache.Installed(seen.Files()...)
-	if latest.After(s.memory.opened) || sandbox.Strongest() == sandbox.None {
+	if latest.After(s.runCache.opened) || sandbox.Strongest() == sandbox.None {
 		return ""
 	}
-	return cache.NewKey(packages, seen.Layout, sandbox.Strongest(), s.memory.opened.UTC().Format(time.DateOnly))
+	return cache.NewKey(packages, seen.Layout, sandbox.Strongest(), s.runCache.opened.UTC().Format(time.DateOnly))
 }
