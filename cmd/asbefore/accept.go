@@ -20,9 +20,11 @@ func acceptCommand() *cobra.Command {
 		Long:    acceptHelp,
 		Example: "  asbefore accept shop.py::share\n  asbefore accept src/shop --replace",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return eachOutcome(cmd, args, "Accepted for %s, not yet verified: %s", "Already accepted for %s: %s", func(s *propose.Selection, report func(propose.Outcome)) error {
-				return s.Accept(replace, report)
-			})
+			const written, kept = "Accepted for %s, not yet verified: %s", "Already accepted for %s: %s"
+			return eachOutcome(cmd, args, written, kept,
+				func(s *propose.Selection, report func(propose.Outcome)) error {
+					return s.Accept(replace, report)
+				})
 		},
 	}
 	cmd.Flags().BoolVar(&replace, "replace", false, "replace a contract that was accepted before")

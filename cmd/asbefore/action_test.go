@@ -21,7 +21,11 @@ type workflow struct {
 }
 
 func pullRequestEvent(base, head string) object {
-	return object{"pull_request": object{"number": 7, "base": object{"sha": base}, "head": object{"sha": head, "ref": "$(exit 9)", "repo": nil}}}
+	return object{
+		"pull_request": object{
+			"number": 7, "base": object{"sha": base}, "head": object{"sha": head, "ref": "$(exit 9)", "repo": nil},
+		},
+	}
 }
 
 // TestActions shares one build of the real binary among its parts.
@@ -33,16 +37,19 @@ func TestActions(t *testing.T) {
 
 // playPullRequest runs the two workflows to copy after each push to a fork's branch.
 func playPullRequest(t *testing.T, r *runner) {
-	checking, posting := readYAML[workflow](t, "examples/workflows/github/asbefore.yml"), readYAML[workflow](t, "examples/workflows/github/asbefore-comment.yml")
+	checking, posting := readYAML[workflow](t, "examples/workflows/github/asbefore.yml"),
+		readYAML[workflow](t, "examples/workflows/github/asbefore-comment.yml")
 	checks, posts := checking.Jobs["compare"].Steps, posting.Jobs["comment"].Steps
 	if len(checking.Permissions) != 1 || checking.Permissions["contents"] != "read" || len(posts) != 1 {
-		t.Fatalf("the job that runs the code must only read, and the job that writes must only post: %+v, %+v", checking, posting)
+		t.Fatalf("the job that runs the code must only read, and the job that writes must only post: %+v, %+v",
+			checking, posting)
 	}
 	if follows := posting.On.(object)["workflow_run"].(object)["workflows"].([]any); follows[0] != checking.Name {
 		t.Fatalf("the comment follows %v", follows)
 	}
 	shop := func(half string) string {
-		return "def _half(n: int) -> int:\n    return " + half + "\n\n\ndef price(n: int) -> int:\n    return _half(n) + 5\n"
+		return "def _half(n: int) -> int:\n    return " + half +
+			"\n\n\ndef price(n: int) -> int:\n    return _half(n) + 5\n"
 	}
 	origin := newRepository(t)
 	base := origin.commit("shop.py", shop("n // 2"))
@@ -52,8 +59,12 @@ func playPullRequest(t *testing.T, r *runner) {
 	server := fake.Start(t, fake.State{Pulls: []fake.Pull{{Number: 7, Repository: 2, Branch: "fork:topic"}}})
 
 	post := func(head string) ranJob {
-		run := object{"event": "pull_request", "head_sha": head, "head_branch": "topic", "head_repository": object{"id": 2, "owner": object{"login": "fork"}}}
-		return r.use(posts[0], t.TempDir(), "workflow_run", object{"workflow_run": run}, "GITHUB_API_URL="+server.URL, "GITHUB_REPOSITORY="+fake.Project)
+		run := object{
+			"event": "pull_request", "head_sha": head, "head_branch": "topic",
+			"head_repository": object{"id": 2, "owner": object{"login": "fork"}},
+		}
+		return r.use(posts[0], t.TempDir(), "workflow_run", object{"workflow_run": run}, "GITHUB_API_URL="+server.URL,
+			"GITHUB_REPOSITORY="+fake.Project)
 	}
 	push := func(head string, fails bool, wants ...string) string {
 		t.Helper()
@@ -88,12 +99,14 @@ func playPullRequest(t *testing.T, r *runner) {
 		t.Fatalf("a run for an earlier push changed the comment: %s", late.log)
 	}
 
-	paste := exec.Command("bash", "-c", strings.Replace(regexp.MustCompile(`asbefore allow .*`).FindString(body), "WHY", "prices rose", 1))
+	paste := exec.Command("bash", "-c",
+		strings.Replace(regexp.MustCompile(`asbefore allow .*`).FindString(body), "WHY", "prices rose", 1))
 	paste.Dir = origin.dir
 	if out, err := paste.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", paste, out)
 	}
-	push(origin.commit("CHANGES", "Prices rose.\n"), false, "### asbefore: The one edit is allowed; ", "1 setting changed.\n", "Allowed because: prices rose")
+	push(origin.commit("CHANGES", "Prices rose.\n"), false, "### asbefore: The one edit is allowed; ",
+		"1 setting changed.\n", "Allowed because: prices rose")
 	push(origin.commit("shop.py", shop("n // 2 + 900")), true, "The one edit differs", "# new: 90", "lapsed")
 }
 
@@ -117,23 +130,41 @@ func findBases(t *testing.T, temp string) {
 		with           map[string]string
 		base, failure  string
 	}{
-		"trial merge":         {ref: merge, eventName: "pull_request", event: pull, base: tip},
-		"head":                {ref: "topic", eventName: "pull_request", event: pull, base: fork},
-		"trial merge offline": {ref: merge, eventName: "pull_request", event: pull, offline: true, failure: "`fetch-depth: 2`"},
-		"head offline":        {ref: "topic", eventName: "pull_request", event: pull, offline: true, failure: "`fetch-depth: 0`"},
-		"queue":               {ref: merge, eventName: "merge_group", event: object{"merge_group": object{"base_sha": tip}}, base: tip},
-		"push":                {ref: "topic", eventName: "push", event: object{"before": before}, base: before},
-		"new branch":          {ref: "topic", eventName: "push", event: object{"before": strings.Repeat("0", 40)}, failure: "Set the `base` input"},
-		"can write":           {ref: merge, eventName: "pull_request_target", event: pull, with: map[string]string{"base": "HEAD"}, failure: "Use `on: pull_request`"},
-		"named":               {ref: "topic", eventName: "schedule", with: map[string]string{"base": "HEAD", "arguments": "a b.py::f\r\n\n  --no-exec\n"}, base: head},
-		"named but cut off":   {ref: "topic", eventName: "schedule", with: map[string]string{"base": "v1"}, failure: "fetch-depth: 0"},
+		"trial merge": {ref: merge, eventName: "pull_request", event: pull, base: tip},
+		"head":        {ref: "topic", eventName: "pull_request", event: pull, base: fork},
+		"trial merge offline": {
+			ref: merge, eventName: "pull_request", event: pull, offline: true, failure: "`fetch-depth: 2`",
+		},
+		"head offline": {
+			ref: "topic", eventName: "pull_request", event: pull, offline: true, failure: "`fetch-depth: 0`",
+		},
+		"queue": {
+			ref: merge, eventName: "merge_group", event: object{"merge_group": object{"base_sha": tip}}, base: tip,
+		},
+		"push": {ref: "topic", eventName: "push", event: object{"before": before}, base: before},
+		"new branch": {
+			ref: "topic", eventName: "push", event: object{"before": strings.Repeat("0", 40)},
+			failure: "Set the `base` input",
+		},
+		"can write": {
+			ref: merge, eventName: "pull_request_target", event: pull, with: map[string]string{"base": "HEAD"},
+			failure: "Use `on: pull_request`",
+		},
+		"named": {
+			ref: "topic", eventName: "schedule",
+			with: map[string]string{"base": "HEAD", "arguments": "a b.py::f\r\n\n  --no-exec\n"}, base: head,
+		},
+		"named but cut off": {
+			ref: "topic", eventName: "schedule", with: map[string]string{"base": "v1"}, failure: "fetch-depth: 0",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			clone := repository{t, origin.dir}.checkout(c.ref, "1")
 			if c.offline {
 				clone.git("remote", "remove", "origin")
 			}
-			job := (&runner{t: t, temp: temp}).use(step{Uses: "OWNER/asbefore@REF", With: c.with}, clone.dir, c.eventName, c.event)
+			job := (&runner{t: t, temp: temp}).use(step{Uses: "OWNER/asbefore@REF", With: c.with}, clone.dir,
+				c.eventName, c.event)
 			status, file := job.context["steps.compare.outputs.status"], job.context["steps.compare.outputs.report"]
 			if c.failure != "" {
 				if !job.failed || status != "3" || file != "" || !strings.Contains(job.log, c.failure) {
@@ -142,7 +173,8 @@ func findBases(t *testing.T, temp string) {
 				return
 			}
 			report, err := comment.Read(file)
-			if err != nil || job.failed || status != "0" || report.Old.Commit != c.base || (len(report.Results) == 1) != (c.with != nil) {
+			if err != nil || job.failed || status != "0" || report.Old.Commit != c.base ||
+				(len(report.Results) == 1) != (c.with != nil) {
 				t.Fatalf("got %+v, %v, want the base %s:\n%s", report, err, c.base, job.log)
 			}
 		})
@@ -157,7 +189,8 @@ func TestPreCommitHooksAreCommands(t *testing.T) {
 	}](t, ".pre-commit-hooks.yaml")
 	for _, hook := range hooks {
 		cmd, args, err := rootCommand().Find(slices.Concat(strings.Fields(hook.Entry)[1:], hook.Args))
-		if err != nil || cmd.CommandPath() != hook.Entry || cmd.ParseFlags(args) != nil || cmd.ValidateArgs(cmd.Flags().Args()) != nil {
+		if err != nil || cmd.CommandPath() != hook.Entry || cmd.ParseFlags(args) != nil ||
+			cmd.ValidateArgs(cmd.Flags().Args()) != nil {
 			t.Errorf("%v is no command: %v", hook, err)
 		}
 		if hook.Needs != "3.2.0" {

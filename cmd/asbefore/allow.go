@@ -34,7 +34,8 @@ func allowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), reports.Line(fmt.Sprintf("Allowed %s in %s; commit it with the change.", args[0], file)))
+			_, err = fmt.Fprintln(cmd.OutOrStdout(),
+				reports.Line(fmt.Sprintf("Allowed %s in %s; commit it with the change.", args[0], file)))
 			return err
 		},
 	}

@@ -43,7 +43,8 @@ func apiCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.PersistentFlags().StringVar(&options.Python, "python", "", "the Python `EXE` that parses the code (default: the active environment's)")
+	cmd.PersistentFlags().StringVar(&options.Python, "python", "",
+		"the Python `EXE` that parses the code (default: the active environment's)")
 	cmd.AddCommand(apiWriteCommand(&options), apiCheckCommand(&options), apiTestsCommand(&options))
 	return cmd
 }

@@ -37,7 +37,9 @@ func checkCommand() *cobra.Command {
 		Long:    checkHelp,
 		Example: checkExamples,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, failure := withProgress(&options, func() (*result.Inspection, error) { return check.Run(cmd.Context(), options, claims, types) })
+			report, failure := withProgress(&options, func() (*result.Inspection, error) {
+				return check.Run(cmd.Context(), options, claims, types)
+			})
 			if report == nil {
 				return failure
 			}
@@ -53,9 +55,11 @@ func checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(format, "format", "the form of the report")
 	flags.BoolVar(&types.Off, "no-types", false, "do not run basedpyright")
-	flags.StringVar(&types.Basedpyright, "basedpyright", "", "the basedpyright `EXE` (default: the one on PATH, or else beside Python)")
+	flags.StringVar(&types.Basedpyright, "basedpyright", "",
+		"the basedpyright `EXE` (default: the one on PATH, or else beside Python)")
 	flags.StringVar(&options.Python, "python", "", pythonUsage)
-	flags.Var(backendList{&options.Backends}, "backend", "the back ends that must all admit each callable (default: any one)")
+	flags.Var(backendList{&options.Backends}, "backend",
+		"the back ends that must all admit each callable (default: any one)")
 	flags.BoolVar(&claims.Candidates, "candidates", false, "also read proposed contracts that nobody has accepted")
 	addSelectionFlags(cmd, &options, &claims)
 	return cmd
@@ -63,9 +67,11 @@ func checkCommand() *cobra.Command {
 
 // checkStatus demands that all of a callable's back ends admit it, or else that one does.
 func checkStatus(report *result.Inspection, all bool) error {
-	if at := slices.IndexFunc(report.Problems, func(p result.Problem) bool { return p.Kind == result.MalformedContract }); at >= 0 {
+	if at := slices.IndexFunc(report.Problems,
+		func(p result.Problem) bool { return p.Kind == result.MalformedContract }); at >= 0 {
 		first := report.Problems[at]
-		return fmt.Errorf("a contract is malformed, first at %s:%d:%d; correct it as the report says", first.Path, first.Line, first.Column)
+		return fmt.Errorf("a contract is malformed, first at %s:%d:%d; correct it as the report says", first.Path,
+			first.Line, first.Column)
 	}
 	if report.Count(result.TypeError) > 0 {
 		return statusCounterexample

@@ -42,7 +42,9 @@ func compareCommand() *cobra.Command {
 		Long:    compareHelp,
 		Example: compareExamples,
 	}
-	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Compare(cmd.Context(), options) })
+	run := addReporting(cmd, &options, func() (*result.Report, error) {
+		return pipeline.Compare(cmd.Context(), options)
+	})
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("budget") && options.Budget <= 0 {
 			return usageError(cmd, errors.New("--budget must be above zero"))
@@ -60,7 +62,9 @@ func compareCommand() *cobra.Command {
 		"the wall-clock limit for the whole run; each edit gets a first try before any gets more")
 	flags.BoolVar(&options.EditedOnly, "edited-only", false,
 		"leave out unedited callers that carry a witness for an edit")
-	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false, "send even identical code to the prover and the search")
-	flags.BoolVar(&options.Release, "release", false, "also compare the public surfaces, and give the smallest version bump")
+	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false,
+		"send even identical code to the prover and the search")
+	flags.BoolVar(&options.Release, "release", false,
+		"also compare the public surfaces, and give the smallest version bump")
 	return cmd
 }

@@ -45,9 +45,10 @@ func addCompletion(root *cobra.Command) {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			if value, ok := flag.Value.(completer); ok {
 				// It fails only for a flag that is missing, or registered twice.
-				_ = cmd.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-					return value.complete(typed), cobra.ShellCompDirectiveNoFileComp
-				})
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name,
+					func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+						return value.complete(typed), cobra.ShellCompDirectiveNoFileComp
+					})
 			}
 		})
 	})

@@ -38,13 +38,16 @@ func difftestCommand() *cobra.Command {
 		Long:    difftestHelp,
 		Example: difftestExamples,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch options.Args = args; {
+			options.Args = args
+			switch {
 			case len(args) == 0:
 				return usageError(cmd, errors.New("name a file, a folder or a revision"))
 			case options.Timeout <= 0 || options.Jobs <= 0 || sampling.Inputs <= 0:
 				return usageError(cmd, errors.New("--inputs, --timeout and --jobs must be above zero"))
 			}
-			report, err := withProgress(&options, func() (*result.Difftest, error) { return difftest.Run(cmd.Context(), options, sampling) })
+			report, err := withProgress(&options, func() (*result.Difftest, error) {
+				return difftest.Run(cmd.Context(), options, sampling)
+			})
 			if err != nil {
 				return err
 			}
@@ -68,7 +71,8 @@ func difftestCommand() *cobra.Command {
 	flags.Uint64Var(&sampling.Seed, "seed", 0, "choose other inputs")
 	flags.DurationVar(&options.Timeout, "timeout", workspace.DefaultTimeout, "the wall-clock limit for one callable")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many callables to work on at once")
-	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false,
+		"in CI, run the project's code even where no sandbox works")
 	return cmd
 }
 

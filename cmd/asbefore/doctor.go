@@ -41,6 +41,7 @@ func doctorCommand() *cobra.Command {
 	}
 	addToolFlags(cmd, &options)
 	addCacheFlag(cmd, &options)
-	cmd.Flags().BoolVar(&prepare, "prepare", false, "also compile Dafny 2.3 and asbefore's own Python into the cache, so that each run starts sooner")
+	cmd.Flags().BoolVar(&prepare, "prepare", false,
+		"also compile Dafny 2.3 and asbefore's own Python into the cache, so that each run starts sooner")
 	return cmd
 }

@@ -73,20 +73,28 @@ func (b backendList) Set(list string) error {
 // addBackendFlags adds the flags that choose what checks a proof. With addToolFlags, they make up options.Provers.
 func addBackendFlags(cmd *cobra.Command, options *workspace.Options) {
 	flags := cmd.Flags()
-	flags.Var(backendList{&options.Backends}, "backend", "the provers that must all agree (default: dafny if it is installed, or else smt)")
-	flags.BoolVar(&options.BothSolvers, "both-solvers", false, "demand that cvc5 confirms what Z3 proves; it adds smt to the back ends")
+	flags.Var(backendList{&options.Backends}, "backend",
+		"the provers that must all agree (default: dafny if it is installed, or else smt)")
+	flags.BoolVar(&options.BothSolvers, "both-solvers", false,
+		"demand that cvc5 confirms what Z3 proves; it adds smt to the back ends")
 }
 
 // addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.
 func addRevisionFlags(cmd *cobra.Command, options *workspace.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Repo, "repo", "", repoUsage)
-	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
-	flags.DurationVar(&options.Timeout, "timeout", workspace.DefaultTimeout, "the wall-clock limit for one edit, the start of provers aside")
-	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the new revision's pyproject.toml)")
-	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE` to both revisions; may be repeated")
-	flags.StringArrayVar(&options.OldOverlays, "old-overlay", nil, "attach the contracts in a TOML `FILE` to the old revision; may be repeated")
-	flags.StringArrayVar(&options.NewOverlays, "new-overlay", nil, "attach the contracts in a TOML `FILE` to the new revision; may be repeated")
+	flags.StringArrayVar(&options.Assume, "assume", nil,
+		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
+	flags.DurationVar(&options.Timeout, "timeout", workspace.DefaultTimeout,
+		"the wall-clock limit for one edit, the start of provers aside")
+	flags.StringVar(&options.Config, "config", "",
+		"take [tool.asbefore] from `FILE` (default: the new revision's pyproject.toml)")
+	flags.StringArrayVar(&options.Overlays, "overlay", nil,
+		"attach the contracts in a TOML `FILE` to both revisions; may be repeated")
+	flags.StringArrayVar(&options.OldOverlays, "old-overlay", nil,
+		"attach the contracts in a TOML `FILE` to the old revision; may be repeated")
+	flags.StringArrayVar(&options.NewOverlays, "new-overlay", nil,
+		"attach the contracts in a TOML `FILE` to the new revision; may be repeated")
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		options.Args = args

@@ -40,7 +40,9 @@ func guardCommand() *cobra.Command {
 			if err := guard.MayReplace(out); err != nil {
 				return err
 			}
-			guards, err := withProgress(&options, func() (*guard.Guards, error) { return guard.Run(cmd.Context(), options, claims, guarding) })
+			guards, err := withProgress(&options, func() (*guard.Guards, error) {
+				return guard.Run(cmd.Context(), options, claims, guarding)
+			})
 			if err != nil {
 				return err
 			}
@@ -58,11 +60,13 @@ func guardCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&out, "out", "o", "", "write the module to `FILE` (default: standard output)")
 	flags.BoolVar(&guarding.Postconditions, "postconditions", false, "check postconditions too")
-	flags.BoolVar(&guarding.Fallback, "fallback", false, "when a check fails or the source has changed, warn and call the original unguarded")
+	flags.BoolVar(&guarding.Fallback, "fallback", false,
+		"when a check fails or the source has changed, warn and call the original unguarded")
 	flags.BoolVar(&guarding.AllowAliasing, "allow-aliasing", false, "let one mutable object be passed in two places")
 	flags.BoolVar(&guarding.NoVerify, "no-verify", false, "run no prover, and mark every function as only guarded")
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
-	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false,
+		"in CI, run the project's code even where no sandbox works")
 	addSelectionFlags(cmd, &options, &claims)
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)

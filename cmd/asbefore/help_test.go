@@ -41,7 +41,8 @@ func TestTheValuesOfFlagsAreCompleted(t *testing.T) {
 		root.SetErr(&remarks)
 		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, strings.Split(typed, " ")...))
 		err := root.Execute()
-		if got := strings.Join(strings.Fields(out.String()), " "); err != nil || got != want+" :4" { // 4 is "no file names"
+		// 4 is "no file names"
+		if got := strings.Join(strings.Fields(out.String()), " "); err != nil || got != want+" :4" {
 			t.Errorf("%q: got %q, %v; want %q", typed, got, err, want)
 		}
 	}

@@ -42,9 +42,9 @@ const (
 	// softMemoryLimit is the heap near which it collects more often.
 	softMemoryLimit = 1400 << 20
 
-	// After a signal, the command has windingDown to end by itself. Then clearingUp goes to what it left.
-	windingDown = 500 * time.Millisecond
-	clearingUp  = 150 * time.Millisecond
+	// After a signal, the command has exitGrace to end by itself. Then its child processes get reapTimeout.
+	exitGrace   = 500 * time.Millisecond
+	reapTimeout = 150 * time.Millisecond
 )
 
 func main() {
@@ -61,7 +61,7 @@ func main() {
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	defer proc.Reap(clearingUp)
+	defer proc.Reap(reapTimeout)
 	ended := make(chan int, 1)
 	go func() { ended <- execute(ctx) }()
 	select {
@@ -72,7 +72,7 @@ func run() int {
 	case <-ctx.Done():
 		select {
 		case <-ended:
-		case <-time.After(windingDown):
+		case <-time.After(exitGrace):
 		}
 	}
 	fmt.Fprintln(os.Stderr, "asbefore: interrupted")
@@ -83,7 +83,8 @@ func execute(ctx context.Context) (code int) {
 	defer func() {
 		// Go's own status for a panic is 2, which a script would read as a verdict.
 		if cause := recover(); cause != nil {
-			fmt.Fprintf(os.Stderr, "asbefore: internal error: %s; please report it, with this trace\n%s", reports.Line(fmt.Sprint(cause)), debug.Stack())
+			fmt.Fprintf(os.Stderr, "asbefore: internal error: %s; please report it, with this trace\n%s",
+				reports.Line(fmt.Sprint(cause)), debug.Stack())
 			code = int(statusFailed)
 		}
 	}()
@@ -95,13 +96,13 @@ func execute(ctx context.Context) (code int) {
 	case errors.As(err, &silent):
 		return int(silent)
 	default:
-		complain(os.Stderr, err)
+		printError(os.Stderr, err)
 	}
 	return int(statusFailed)
 }
 
-// complain writes an error on one line, or malformed contracts on one each.
-func complain(w io.Writer, err error) {
+// printError writes an error on one line, or malformed contracts on one each.
+func printError(w io.Writer, err error) {
 	problems, malformed := errors.AsType[contract.Malformed](err)
 	where, ends := strings.CutSuffix(err.Error(), problems.Error())
 	if !malformed || !ends {
@@ -115,9 +116,10 @@ func complain(w io.Writer, err error) {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "asbefore",
-		Short:         "Say whether a change to a Python project behaves as before",
-		Example:       "  asbefore doctor\n  asbefore compare HEAD\n  asbefore compare main...HEAD --fail-on unexamined",
+		Use:   "asbefore",
+		Short: "Say whether a change to a Python project behaves as before",
+		Example: "  asbefore doctor\n  asbefore compare HEAD\n" +
+			"  asbefore compare main...HEAD --fail-on unexamined",
 		Version:       result.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -135,8 +137,10 @@ func rootCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(), doctorCommand())
-	root.AddCommand(verifyCommand(), checkCommand(), guardCommand(), proposeCommand(), acceptCommand(), studyCommand(), recheckCommand())
+	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(),
+		doctorCommand())
+	root.AddCommand(verifyCommand(), checkCommand(), guardCommand(), proposeCommand(), acceptCommand(), studyCommand(),
+		recheckCommand())
 	addCompletion(root)
 	return root
 }

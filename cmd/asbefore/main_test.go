@@ -50,10 +50,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus, "commit": cmdCommit},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": cmdStatus,
+			"commit": cmdCommit},
 		Condition: func(name string) (bool, error) {
 			if minor, ok := strings.CutPrefix(name, "python3."); ok { // that version or a later one
-				return exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info[1] < "+minor+")").Run() == nil, nil
+				return exec.Command("python3", "-c",
+					"import sys; sys.exit(sys.version_info[1] < "+minor+")").Run() == nil, nil
 			}
 			if name != "slow" {
 				return false, errors.New("there is no such condition")
@@ -83,7 +85,8 @@ func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 	said := ts.ReadFile("stderr")
-	if got == int(statusFailed) && args[1] != "doctor" && (strings.Count(said, "\n") != 1 || !strings.Contains(said, "; ") || ts.ReadFile("stdout") != "") {
+	if got == int(statusFailed) && args[1] != "doctor" &&
+		(strings.Count(said, "\n") != 1 || !strings.Contains(said, "; ") || ts.ReadFile("stdout") != "") {
 		ts.Fatalf("want one line of cause and remedy, got %q", said)
 	}
 }
@@ -92,6 +95,7 @@ func cmdStatus(ts *testscript.TestScript, _ bool, args []string) {
 func cmdCommit(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("git", "init", "-q", "-b", "main"))
 	ts.Check(ts.Exec("git", "add", "-A"))
-	ts.Check(ts.Exec("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-q", "--allow-empty", "-m", args[0]))
+	ts.Check(ts.Exec("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-q", "--allow-empty",
+		"-m", args[0]))
 	ts.Check(ts.Exec("git", "tag", args[0]))
 }

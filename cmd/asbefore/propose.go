@@ -40,15 +40,19 @@ func proposeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return eachOutcome(cmd, args, "Proposed for %s, unverified: %s", "Kept the candidate for %s: %s", func(s *propose.Selection, report func(propose.Outcome)) error {
-				return s.Propose(cmd.Context(), model, withBody, report)
-			})
+			const written, kept = "Proposed for %s, unverified: %s", "Kept the candidate for %s: %s"
+			return eachOutcome(cmd, args, written, kept,
+				func(s *propose.Selection, report func(propose.Outcome)) error {
+					return s.Propose(cmd.Context(), model, withBody, report)
+				})
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&name, "model", "", "the model's `NAME` at the endpoint")
-	flags.StringVar(&endpoint, "endpoint", "", "the base `URL` of an OpenAI-compatible API (default: a local Ollama, "+propose.Ollama+")")
-	flags.StringVar(&keyVariable, "api-key-env", "", "send the key in the environment `VARIABLE` to --endpoint (default: no key)")
+	flags.StringVar(&endpoint, "endpoint", "",
+		"the base `URL` of an OpenAI-compatible API (default: a local Ollama, "+propose.Ollama+")")
+	flags.StringVar(&keyVariable, "api-key-env", "",
+		"send the key in the environment `VARIABLE` to --endpoint (default: no key)")
 	flags.BoolVar(&withBody, "body", false, "also send each function's body")
 	flags.DurationVar(&timeout, "timeout", 2*time.Minute, "how long to wait for one reply")
 	flags.String("python", "", pythonUsage)
@@ -56,7 +60,9 @@ func proposeCommand() *cobra.Command {
 }
 
 // eachOutcome runs propose or accept, and prints a line for each file that was written or kept, and for each failure.
-func eachOutcome(cmd *cobra.Command, args []string, written, kept string, work func(*propose.Selection, func(propose.Outcome)) error) error {
+func eachOutcome(
+	cmd *cobra.Command, args []string, written, kept string, work func(*propose.Selection, func(propose.Outcome)) error,
+) error {
 	if len(args) == 0 {
 		return usageError(cmd, errors.New("name a file, a folder or a callable"))
 	}
@@ -79,7 +85,7 @@ func eachOutcome(cmd *cobra.Command, args []string, written, kept string, work f
 	err = work(selection, func(o propose.Outcome) {
 		switch {
 		case o.Err != nil:
-			complain(cmd.ErrOrStderr(), o.Err)
+			printError(cmd.ErrOrStderr(), o.Err)
 			failure = statusFailed
 		case o.Contract == nil:
 			say("", kept, o.Callable, o.File)

@@ -102,10 +102,12 @@ func holds(t *testing.T, name, text string) string {
 func TestProposeSendsTheBodyOnlyOnRequest(t *testing.T) {
 	m := newProject(t, goodReply)
 	t.Setenv("OPENAI_API_KEY", "not-named-for-it")
-	m.propose(t, true, "Proposed for shop.py::share, unverified: shop.share.candidate.json\n  requires people > 0\n", ".")
+	m.propose(t, true, "Proposed for shop.py::share, unverified: shop.share.candidate.json\n  requires people > 0\n",
+		".")
 	sent := m.sent()
 	for text, want := range map[string]bool{
-		"/v1/chat/completions []": true, `"model":"tiny"`: true, "def share(cents: int, people: int=2)": true, "Split the bill evenly.": true,
+		"/v1/chat/completions []": true, `"model":"tiny"`: true, "def share(cents: int, people: int=2)": true,
+		"Split the bill evenly.":   true,
 		"result = cents // people": true, "private": false, "return cents": false, "plain": false,
 	} {
 		if strings.Contains(sent, text) != want {

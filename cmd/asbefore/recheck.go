@@ -43,7 +43,9 @@ func recheckCommand() *cobra.Command {
 			case cmd.Flags().Changed("repo") && options.Repo == "":
 				return usageError(cmd, errors.New("--repo is empty"))
 			}
-			report, err := withProgress(&options, func() (*result.Recheck, error) { return recheck.Run(cmd.Context(), args[0], options) })
+			report, err := withProgress(&options, func() (*result.Recheck, error) {
+				return recheck.Run(cmd.Context(), args[0], options)
+			})
 			if err != nil {
 				return err
 			}
@@ -62,9 +64,11 @@ func recheckCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Repo, "repo", "", "also confirm that each bundle is about the code in the repository at `DIR|URL`")
+	flags.StringVar(&options.Repo, "repo", "",
+		"also confirm that each bundle is about the code in the repository at `DIR|URL`")
 	flags.Var(format, "format", "the form of the report")
-	flags.DurationVar(&options.Timeout, "timeout", recheck.Timeout, "the wall-clock limit for one product, the start of provers aside")
+	flags.DurationVar(&options.Timeout, "timeout", recheck.Timeout,
+		"the wall-clock limit for one product, the start of provers aside")
 	flags.IntVar(&options.Jobs, "jobs", runtime.GOMAXPROCS(0), "how many bundles to work on at once")
 	flags.Bool("allow-unsandboxed", false, "")
 	hideFlags(cmd, "allow-unsandboxed")

@@ -19,8 +19,11 @@ import (
 	"asbefore/reports"
 )
 
-// addReporting adds the flags of a command that gives verdicts. It returns what runs the work under them, and prints its report.
-func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*result.Report, error)) func() (*result.Report, error) {
+// addReporting adds the flags of a command that gives verdicts.
+// It returns what runs the work under them, and prints its report.
+func addReporting(
+	cmd *cobra.Command, options *workspace.Options, work func() (*result.Report, error),
+) func() (*result.Report, error) {
 	var save string
 	style := outputStyle()
 	format, failOn := newChoice(formatNames()...), newChoice(config.FailOn...)
@@ -32,7 +35,8 @@ func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*
 	noCache := flags.Bool("no-cache", false, "neither read nor write the cache")
 	addCacheFlag(cmd, options)
 	flags.BoolVar(&options.NoExec, "no-exec", false, "never run the project's code, and so give no counterexamples")
-	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false, "in CI, run the project's code even where no sandbox works")
+	flags.BoolVar(&options.Unsandboxed, "allow-unsandboxed", false,
+		"in CI, run the project's code even where no sandbox works")
 	flags.StringVar(&options.Out, "out", "", "keep proofs as bundles, prover logs, and witnesses as tests in `DIR`")
 	flags.StringVar(&save, "save", "", "also write the report to `FILE` as JSON")
 	return func() (*result.Report, error) {
@@ -54,7 +58,8 @@ func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*
 		if err != nil {
 			return nil, err
 		}
-		if err := reports.Formats[slices.Index(format.words, format.value)].Write(cmd.OutOrStdout(), report, style); err != nil {
+		if err := reports.Formats[slices.Index(format.words, format.value)].Write(cmd.OutOrStdout(), report,
+			style); err != nil {
 			return nil, err
 		}
 		return report, saveReport(save, report)
@@ -62,7 +67,8 @@ func addReporting(cmd *cobra.Command, options *workspace.Options, work func() (*
 }
 
 func addCacheFlag(cmd *cobra.Command, options *workspace.Options) {
-	cmd.Flags().StringVar(&options.Cache, "cache-dir", "", "keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
+	cmd.Flags().StringVar(&options.Cache, "cache-dir", "",
+		"keep verdicts between runs in `DIR` (default: $"+cache.Variable+", or asbefore in the user's cache folder)")
 }
 
 func withProgress[T any](options *workspace.Options, work func() (T, error)) (T, error) {

@@ -44,7 +44,8 @@ func read(file string) string {
 	return string(text)
 }
 
-// runner imitates GitHub's. It runs the shell steps of our actions as they are, and stands in for the actions that they use.
+// runner imitates GitHub's. It runs the shell steps of our actions as they are, and stands in for the actions that they
+// use.
 type runner struct {
 	t *testing.T
 	// temp outlasts a job, so that Go finds the binary up to date.
@@ -76,7 +77,8 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 	write(t, files+"/event", string(encoded))
 
 	job.context = map[string]string{
-		"github.action_path": actionPath, "runner.temp": r.temp, "github.token": "workflow-token", "github.event.workflow_run.id": "1",
+		"github.action_path": actionPath, "runner.temp": r.temp, "github.token": "workflow-token",
+		"github.event.workflow_run.id": "1",
 	}
 	expand := func(text string) string {
 		return expression.ReplaceAllStringFunc(text, func(match string) string {
@@ -97,7 +99,9 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 		job.context["inputs."+name] = value
 	}
 	// If these tests themselves run in CI, its token, its address and its event must not reach the steps.
-	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT") || strings.HasPrefix(v, "CI") })
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT") || strings.HasPrefix(v, "CI")
+	})
 	for _, s := range action.Runs.Steps {
 		switch name, _, _ := strings.Cut(s.Uses, "@"); {
 		case name == "actions/upload-artifact" && strings.Contains(s.If, "!cancelled()"):
@@ -125,9 +129,12 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 			cmd := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", s.Run)
 			cmd.Dir = workspace
 			cmd.Env = slices.Concat(inherited, env, []string{
-				"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=" + eventName, "GITHUB_EVENT_PATH=" + files + "/event", "GITHUB_ACTION_PATH=" + actionPath,
-				"GITHUB_OUTPUT=" + files + "/output", "GITHUB_PATH=" + files + "/path", "GITHUB_STEP_SUMMARY=" + files + "/summary", "RUNNER_TEMP=" + r.temp,
-				"PATH=" + strings.ReplaceAll(read(files+"/path"), "\n", ":") + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=/dev/null",
+				"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=" + eventName, "GITHUB_EVENT_PATH=" + files + "/event",
+				"GITHUB_ACTION_PATH=" + actionPath,
+				"GITHUB_OUTPUT=" + files + "/output", "GITHUB_PATH=" + files + "/path",
+				"GITHUB_STEP_SUMMARY=" + files + "/summary", "RUNNER_TEMP=" + r.temp,
+				"PATH=" + strings.ReplaceAll(read(files+"/path"), "\n", ":") + os.Getenv("PATH"),
+				"GIT_CONFIG_GLOBAL=/dev/null",
 			})
 			for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 				cmd.Env = append(cmd.Env, name+"="+expand(s.Env[name]))
@@ -159,7 +166,8 @@ func newRepository(t *testing.T) repository {
 
 func (r repository) git(args ...string) string {
 	r.t.Helper()
-	cmd := exec.Command("git", append([]string{"-C", r.dir, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	cmd := exec.Command("git",
+		append([]string{"-C", r.dir, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
 	out, err := cmd.CombinedOutput()
 	if err != nil {

@@ -1,17 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"asbefore/casestudies"
+	"asbefore/cmd/internal/study"
 	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
 	"asbefore/reports"
@@ -58,17 +57,20 @@ func studyArgs(count int, advice string) cobra.PositionalArgs {
 func studyRunCommand() *cobra.Command {
 	var options casestudies.Options
 	cmd := &cobra.Command{
-		Use:     "run MANIFEST --db FILE",
-		Short:   "Run a study, or finish one",
-		Long:    studyRunHelp,
-		Example: "  asbefore study run study.toml --db study.db\n  asbefore study run study.toml --db study.db --temporal localhost:7233",
-		Args:    studyArgs(1, "name one manifest"),
+		Use:   "run MANIFEST --db FILE",
+		Short: "Run a study, or finish one",
+		Long:  studyRunHelp,
+		Example: "  asbefore study run study.toml --db study.db\n  asbefore study run study.toml --db study.db " +
+			"--temporal localhost:7233",
+		Args: studyArgs(1, "name one manifest"),
 	}
 	machine := addMachineFlags(cmd, &options.Jobs, &options.Temporal)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Database, "db", "", "keep the results in the SQLite `FILE`")
-	flags.IntVar(&options.Temporal.InFlight, "in-flight", 32, "with --temporal, how many pairs the workers may have at once")
-	flags.DurationVar(&options.Temporal.Heartbeat, "heartbeat", 20*time.Second, "with --temporal, how long a worker may be silent before its pairs go to another")
+	flags.IntVar(&options.Temporal.InFlight, "in-flight", 32,
+		"with --temporal, how many pairs the workers may have at once")
+	flags.DurationVar(&options.Temporal.Heartbeat, "heartbeat", 20*time.Second,
+		"with --temporal, how long a worker may be silent before its pairs go to another")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch t := options.Temporal; {
 		case options.Database == "":
@@ -91,30 +93,17 @@ func studyRunCommand() *cobra.Command {
 			return err
 		}
 		if counts.Compared == 0 {
-			return nothingCompared(cmd.Context(), options.Database)
+			return study.NothingCompared(cmd.Context(), options.Database)
 		}
 		return concludeStudy(cmd, counts, reports.Line(options.Database))
 	}
 	return cmd
 }
 
-// nothingCompared is the error of a study without one result, which must not pass for one that found no difference.
-func nothingCompared(ctx context.Context, database string) error {
-	study, err := casestudies.Read(ctx, database)
-	if err != nil {
-		return err
-	}
-	if len(study.Comparisons) == 0 {
-		return errors.New("the manifest yields no pair to compare; check its tags, commits and message")
-	}
-	first := study.Comparisons[0]
-	return fmt.Errorf("every pair failed (%s: %s); `asbefore study report --db %s` gives each reason",
-		first.Repository, first.Failure, database)
-}
-
 func concludeStudy(cmd *cobra.Command, counts casestudies.Counts, database string) error {
 	out := cmd.OutOrStdout()
-	fmt.Fprintf(out, "Pairs: %d compared, %d failed. See `asbefore study report --db %s`.\n", counts.Compared, counts.Failed, database)
+	fmt.Fprintf(out, "Pairs: %d compared, %d failed. See `asbefore study report --db %s`.\n", counts.Compared,
+		counts.Failed, database)
 	if counts.Unplanned > 0 {
 		fmt.Fprintf(out, "Stored, but not in this manifest and so not reported: %d.\n", counts.Unplanned)
 	}
@@ -131,9 +120,11 @@ func studyWorkerCommand() *cobra.Command {
 		temporal casestudies.Temporal
 	)
 	cmd := &cobra.Command{
-		Use:     "worker --temporal ADDRESS",
-		Short:   "Take the comparisons of studies that run through Temporal",
-		Long:    "Take the comparisons of studies that run through Temporal, until stopped.\n\nA worker needs neither the manifest nor the database. It runs what the server\nhands it, so join only a server that you trust.",
+		Use:   "worker --temporal ADDRESS",
+		Short: "Take the comparisons of studies that run through Temporal",
+		Long: "Take the comparisons of studies that run through Temporal, until stopped.\n\n" +
+			"A worker needs neither the manifest nor the database. It runs what the server\nhands it, " +
+			"so join only a server that you trust.",
 		Example: "  asbefore study worker --temporal localhost:7233 --jobs 4",
 		Args:    studyArgs(0, "a worker takes no manifest"),
 	}
@@ -152,40 +143,28 @@ func studyWorkerCommand() *cobra.Command {
 }
 
 // addMachineFlags adds the flags that a run and a worker share. The function that it returns checks them.
-func addMachineFlags(cmd *cobra.Command, jobs *int, temporal *casestudies.Temporal) func() (*casestudies.Machine, error) {
+func addMachineFlags(
+	cmd *cobra.Command, jobs *int, temporal *casestudies.Temporal,
+) func() (*casestudies.Machine, error) {
 	var tools workspace.Options
 	m := &casestudies.Machine{Version: result.Version()}
 	addToolFlags(cmd, &tools)
 	flags := cmd.Flags()
 	flags.IntVar(jobs, "jobs", runtime.GOMAXPROCS(0), "how many pairs to compare at once on this machine")
-	flags.StringVar(&m.Cache, "cache", "", "keep clones, packages and environments in `DIR` (default: asbefore/studies in the user's cache)")
+	flags.StringVar(&m.Cache, "cache", "",
+		"keep clones, packages and environments in `DIR` (default: asbefore/studies in the user's cache)")
 	flags.StringVar(&m.Mirror, "mirror", "", "clone nothing, and read each URL's repository from `DIR`/OWNER/NAME")
-	flags.BoolVar(&m.Unsandboxed, "allow-unsandboxed", false, "in CI, run the projects' code even where no sandbox works")
+	flags.BoolVar(&m.Unsandboxed, "allow-unsandboxed", false,
+		"in CI, run the projects' code even where no sandbox works")
 	flags.StringVar(&temporal.Address, "temporal", "", "the Temporal server's `ADDRESS`, as HOST:PORT")
-	flags.StringVar(&temporal.Queue, "queue", "asbefore", "the `NAME` of the task queue on which a study and its workers meet")
-	return func() (_ *casestudies.Machine, err error) {
+	flags.StringVar(&temporal.Queue, "queue", "asbefore",
+		"the `NAME` of the task queue on which a study and its workers meet")
+	return func() (*casestudies.Machine, error) {
 		if *jobs <= 0 {
 			return nil, usageError(cmd, errors.New("--jobs must be above zero"))
 		}
-		if info, err := os.Stat(m.Mirror); m.Mirror != "" && (err != nil || !info.IsDir()) {
-			return nil, fmt.Errorf("%s is not a folder; give --mirror one that holds repositories as OWNER/NAME", m.Mirror)
-		}
-		if m.Cache == "" {
-			home, err := os.UserCacheDir()
-			if err != nil {
-				return nil, fmt.Errorf("%w; name a folder with --cache", err)
-			}
-			m.Cache = filepath.Join(home, "asbefore", "studies")
-		}
-		if m.Cache, err = filepath.Abs(m.Cache); err != nil {
-			return nil, err
-		}
-		if err := os.MkdirAll(m.Cache, 0o777); err != nil {
-			return nil, fmt.Errorf("cannot make the cache: %w; give --cache a folder that can be written", err)
-		}
 		m.Python, m.Dafny, m.Z3, m.CVC5, m.Lean = tools.Python, tools.Dafny, tools.Z3, tools.CVC5, tools.Lean
-		m.Self, err = os.Executable()
-		return m, err
+		return m, study.PrepareMachine(m)
 	}
 }
 

@@ -38,7 +38,8 @@ func studyReportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return reports.StudyChange(cmd.OutOrStdout(), casestudies.Change(earlier, study), format.value, outputStyle())
+			return reports.StudyChange(cmd.OutOrStdout(), casestudies.Change(earlier, study), format.value,
+				outputStyle())
 		},
 	}
 	flags := cmd.Flags()
@@ -52,7 +53,8 @@ func studyReportCommand() *cobra.Command {
 func readStudy(cmd *cobra.Command, database string) (*result.Study, error) {
 	study, err := casestudies.Read(cmd.Context(), database)
 	if err == nil && study.Total.Pending > 0 {
-		sayAboveProgress(fmt.Sprintf("%s is not complete: it lacks %d of %d pairs", database, study.Total.Pending, len(study.Comparisons)))
+		sayAboveProgress(fmt.Sprintf("%s is not complete: it lacks %d of %d pairs", database, study.Total.Pending,
+			len(study.Comparisons)))
 	}
 	return study, err
 }

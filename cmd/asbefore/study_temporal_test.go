@@ -27,12 +27,15 @@ func TestTemporalGivesTheSameRowsWhenAProcessIsKilled(t *testing.T) {
 		first := s.start("first.log", "worker", address, "--cache=first.cache")
 		s.await("the gate", func() bool { return s.has("waiting") })
 		s.start("second.log", "worker", address, "--cache=second.cache")
-		s.await("the second worker", func() bool { return strings.Contains(s.said("second.log"), "taking comparisons") })
+		s.await("the second worker", func() bool {
+			return strings.Contains(s.said("second.log"), "taking comparisons")
+		})
 		s.kill(first)
 		s.remove("gate")
 		s.finish(run)
 		s.expectRows("spread", want)
-		if a, b := s.said("first.log"), s.said("second.log"); !strings.Contains(a, "compared in") || !strings.Contains(b, "gated main~1 to main: compared") {
+		if a, b := s.said("first.log"), s.said("second.log"); !strings.Contains(a, "compared in") ||
+			!strings.Contains(b, "gated main~1 to main: compared") {
 			t.Errorf("both should have worked, and the second on the gated pair:\n%s\n%s", a, b)
 		}
 	})
@@ -46,7 +49,9 @@ func TestTemporalGivesTheSameRowsWhenAProcessIsKilled(t *testing.T) {
 		s.await("the gate", func() bool { return s.has("waiting") })
 		s.kill(run)
 		s.remove("gate")
-		s.await("the gated pair", func() bool { return strings.Contains(s.said("worker.log"), "gated main~1 to main: compared") })
+		s.await("the gated pair", func() bool {
+			return strings.Contains(s.said("worker.log"), "gated main~1 to main: compared")
+		})
 		s.finish(s.run("spread", address, "--queue=other"))
 		s.expectRows("spread", want)
 		if said := s.said("worker.log"); strings.Count(said, "compared in") != trialPairs-1 {

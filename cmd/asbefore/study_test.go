@@ -19,7 +19,8 @@ import (
 	"asbefore/internal/result"
 )
 
-// trial is a small study. Its last pair waits while a gate is shut, so that a process is sure to be at work when it is killed.
+// trial is a small study. Its last pair waits while a gate is shut, so that a process is sure to be at work when it is
+// killed.
 type trial struct {
 	*testing.T
 	folder string
@@ -33,14 +34,16 @@ func newTrial(t *testing.T) trial {
 	var commits strings.Builder
 	for i := range trialPairs - 1 {
 		code := fmt.Sprintf("def fee(rush: bool) -> int:\n    return %d  # %d\n", i/3, i)
-		fmt.Fprintf(&commits, "commit refs/heads/main\ncommitter t <t@example.com> %d +0000\ndata 1\nx\nM 644 inline shop.py\ndata %d\n%s\n", i, len(code), code)
+		fmt.Fprintf(&commits, "commit refs/heads/main\ncommitter t <t@example.com> %d +0000\ndata 1\nx\n"+
+			"M 644 inline shop.py\ndata %d\n%s\n", i, len(code), code)
 	}
 	s.output(exec.Command("git", "init", "-q", "--bare", "-b", "main", s.path("shop")))
 	load := exec.Command("git", "-C", s.path("shop"), "fast-import", "--quiet")
 	load.Stdin = strings.NewReader(commits.String())
 	s.output(load)
 	python := s.output(exec.Command("python3", "-c", "import sys; print(sys.executable, end='')"))
-	s.write("gated", fmt.Sprintf("#!/bin/sh\nwhile [ -e '%s' ]; do : >'%s'; sleep 0.1; done\nexec '%s' \"$@\"\n", s.path("gate"), s.path("waiting"), python))
+	s.write("gated", fmt.Sprintf("#!/bin/sh\nwhile [ -e '%s' ]; do : >'%s'; sleep 0.1; done\nexec '%s' \"$@\"\n",
+		s.path("gate"), s.path("waiting"), python))
 	s.write("study.toml", fmt.Sprintf(`
 		[defaults]
 		select = ["shop.py::fee"]
@@ -111,7 +114,8 @@ func (s trial) start(log string, args ...string) *exec.Cmd {
 
 func (s trial) run(db string, flags ...string) *exec.Cmd {
 	s.Helper()
-	return s.start(db+".log", append([]string{"run", "study.toml", "--db=" + db, "--cache=" + db + ".cache"}, flags...)...)
+	return s.start(db+".log",
+		append([]string{"run", "study.toml", "--db=" + db, "--cache=" + db + ".cache"}, flags...)...)
 }
 
 func (s trial) said(log string) string {
@@ -158,7 +162,8 @@ func (s trial) compared(db string) []result.Comparison {
 // rows returns the CSV report without its last column, the seconds.
 func (s trial) rows(db string) [][]string {
 	s.Helper()
-	rows, err := csv.NewReader(strings.NewReader(s.output(exec.Command("asbefore", "study", "report", "--format=csv", "--db="+s.path(db))))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(s.output(exec.Command("asbefore", "study", "report", "--format=csv",
+		"--db="+s.path(db))))).ReadAll()
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -178,7 +183,8 @@ func (s trial) leftAlone() [][]string {
 	for _, row := range rows[1:] {
 		verdicts = append(verdicts, row[slices.Index(rows[0], "verdict")])
 	}
-	if want := "failed proved proved counterexample proved proved counterexample proved proved"; strings.Join(verdicts, " ") != want {
+	if want := "failed proved proved counterexample proved proved counterexample proved proved"; strings.Join(verdicts,
+		" ") != want {
 		s.Fatalf("got the verdicts %v, want %s\n%q", verdicts, want, rows)
 	}
 	return rows
@@ -221,7 +227,9 @@ func TestAStudyKilledTenTimesAndRunTwiceAtOnceGivesTheSameRows(t *testing.T) {
 	first := s.run("killed")
 	s.await("the gate", func() bool { return len(s.compared("killed")) == trialPairs-2 && s.has("waiting") })
 	second := s.start("second.log", "run", "study.toml", "--db=killed", "--cache=killed.cache")
-	s.await("the second run to wait", func() bool { return strings.Contains(s.said("second.log"), "another run is using killed") })
+	s.await("the second run to wait", func() bool {
+		return strings.Contains(s.said("second.log"), "another run is using killed")
+	})
 	s.remove("gate")
 	s.finish(first)
 	s.finish(second)

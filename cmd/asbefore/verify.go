@@ -36,7 +36,9 @@ func verifyCommand() *cobra.Command {
 		Long:    verifyHelp,
 		Example: verifyExamples,
 	}
-	run := addReporting(cmd, &options, func() (*result.Report, error) { return pipeline.Verify(cmd.Context(), options, claims) })
+	run := addReporting(cmd, &options, func() (*result.Report, error) {
+		return pipeline.Verify(cmd.Context(), options, claims)
+	})
 	cmd.RunE = func(*cobra.Command, []string) error {
 		report, err := run()
 		if err != nil {
@@ -48,8 +50,10 @@ func verifyCommand() *cobra.Command {
 		return exitStatus(report)
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&claims.Candidates, "candidates", false, "also use proposed contracts that nobody has accepted, and never exit with 0")
-	flags.StringArrayVar(&options.Assume, "assume", nil, "narrow the domain by a Python `EXPR` over the parameters; may be repeated")
+	flags.BoolVar(&claims.Candidates, "candidates", false,
+		"also use proposed contracts that nobody has accepted, and never exit with 0")
+	flags.StringArrayVar(&options.Assume, "assume", nil,
+		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	addSelectionFlags(cmd, &options, &claims)
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
@@ -59,15 +63,20 @@ func verifyCommand() *cobra.Command {
 // addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.
 func addSelectionFlags(cmd *cobra.Command, options *workspace.Options, claims *workspace.Claims) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&claims.Requires, "requires", nil, "add the precondition `EXPR` to the selected callables; may be repeated")
-	flags.StringArrayVar(&claims.Ensures, "ensures", nil, "add the postcondition `EXPR` to the selected callables; may be repeated")
+	flags.StringArrayVar(&claims.Requires, "requires", nil,
+		"add the precondition `EXPR` to the selected callables; may be repeated")
+	flags.StringArrayVar(&claims.Ensures, "ensures", nil,
+		"add the postcondition `EXPR` to the selected callables; may be repeated")
 	flags.StringVar(&claims.File, "contract", "", "add the contract in a JSON `FILE` to the selected callables")
 	flags.StringArrayVar(&options.Overlays, "overlay", nil, "attach the contracts in a TOML `FILE`; may be repeated")
 	flags.BoolVar(&claims.All, "all", false, "take every function, even in a file where only some have a contract")
-	flags.DurationVar(&options.Timeout, "timeout", workspace.VerifyTimeout, "the wall-clock limit for one callable, the start of provers aside")
-	flags.StringVar(&options.Config, "config", "", "take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
+	flags.DurationVar(&options.Timeout, "timeout", workspace.VerifyTimeout,
+		"the wall-clock limit for one callable, the start of provers aside")
+	flags.StringVar(&options.Config, "config", "",
+		"take [tool.asbefore] from `FILE` (default: the project's pyproject.toml)")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		switch options.Args = args; {
+		options.Args = args
+		switch {
 		case len(args) == 0:
 			return usageError(cmd, errors.New("name a file, a folder or a callable"))
 		case options.Timeout <= 0:

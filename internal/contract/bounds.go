@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
@@ -22,20 +23,25 @@ const (
 var (
 	// boundParams gives the parameters of each bound, and boundClaims what each parameter says of a value.
 	boundParams = map[string][]string{
-		"Gt": {"gt"}, "Ge": {"ge"}, "Lt": {"lt"}, "Le": {"le"}, "Interval": {"gt", "ge", "lt", "le"}, "MultipleOf": {"multiple_of"},
-		"MinLen": {"min_length"}, "MaxLen": {"max_length"}, "Len": {"min_length", "max_length"},
+		"Gt": {"gt"}, "Ge": {"ge"}, "Lt": {"lt"}, "Le": {"le"}, "Interval": {"gt", "ge", "lt", "le"},
+		"MultipleOf": {"multiple_of"},
+		"MinLen":     {"min_length"}, "MaxLen": {"max_length"}, "Len": {"min_length", "max_length"},
 	}
 	boundClaims = map[string]string{
 		"gt": "%s > %s", "ge": "%s >= %s", "lt": "%s < %s", "le": "%s <= %s", "multiple_of": "%s %% %s == 0",
 		"min_length": "len(%s) >= %s", "max_length": "len(%s) <= %s",
 	}
 	// remarks are the metadata, and the keywords in it, that are known to claim nothing.
-	remarks     = pyast.Names(`doc Doc DocInfo Unit deprecated title description examples alias default default_factory`)
-	collections = pyast.Names(`list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
+	remarks = pyast.Names(`
+		doc Doc DocInfo Unit deprecated title description examples alias default default_factory`)
+	collections = pyast.Names(`
+		list List set Set frozenset FrozenSet Sequence MutableSequence AbstractSet MutableSet Collection deque Deque`)
 	mappings    = pyast.Names(`dict Dict Mapping MutableMapping`)
 	classOfKind = map[project.TypeKind]string{
-		project.Bool: "bool", project.Int: "int", project.Float: "float", project.Str: "str", project.Bytes: "bytes", project.ByteArray: "bytearray",
-		project.List: "list", project.Set: "set", project.FrozenSet: "frozenset", project.Dict: "dict", project.FixedTuple: "tuple", project.VarTuple: "tuple",
+		project.Bool: "bool", project.Int: "int", project.Float: "float", project.Str: "str", project.Bytes: "bytes",
+		project.ByteArray: "bytearray",
+		project.List:      "list", project.Set: "set", project.FrozenSet: "frozenset", project.Dict: "dict",
+		project.FixedTuple: "tuple", project.VarTuple: "tuple",
 	}
 )
 
@@ -45,7 +51,8 @@ var boundCall = regexp.MustCompile(`\b(?:` + strings.Join(slices.Sorted(maps.Key
 func mayDefineBounds(p *project.Project) bool {
 	return slices.ContainsFunc(p.Paths(), func(path string) bool {
 		text, _ := p.Source(path) // a file that cannot be read defines nothing
-		return strings.Contains(text, boundsModule) || strings.Contains(text, "Annotated") && boundCall.MatchString(text)
+		return strings.Contains(text, boundsModule) ||
+			strings.Contains(text, "Annotated") && boundCall.MatchString(text)
 	})
 }
 
@@ -84,7 +91,7 @@ func (r refinement) doubt(n *pyast.Node) {
 
 func (r refinement) follow(n *pyast.Node) (refinement, *pyast.Node) {
 	var value *pyast.Node
-	r.text, value = aliased(meaning(r.module, n), r.depth)
+	r.text, value = aliased(r.module.AsGlobal(n), r.depth)
 	r.depth, r.live = r.depth+1, false
 	return r, value
 }
@@ -110,7 +117,8 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 	case n.Is(pyast.BinOp):
 		return r.union(members(n), subject)
 	case n.Is(pyast.Subscript):
-		if n, args = n.Value(), n.List(pyast.FieldSlice); args[0].Is(pyast.Tuple) {
+		n, args = n.Value(), n.List(pyast.FieldSlice)
+		if args[0].Is(pyast.Tuple) {
 			args = args[0].Elts()
 		}
 	case n.Is(pyast.Call): // such as conint(gt=0)
@@ -143,7 +151,8 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		for _, bound := range args[1:] {
 			claims = append(claims, r.bound(bound, subject)...)
 		}
-		if claims != nil && slices.ContainsFunc(r.module.Annotation(args[0]).Args, isNone) && r.module.Annotation(args[0]).Kind == project.Union {
+		if claims != nil && slices.ContainsFunc(r.module.Annotation(args[0]).Args, isNone) &&
+			r.module.Annotation(args[0]).Kind == project.Union {
 			wrap(claims, "%s is not None ==> ", subject)
 		}
 		return append(r.annotation(args[0], subject), claims...)
@@ -153,7 +162,8 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 		return r.union(args, subject)
 	case name == "Final" || name == "Required" || name == "NotRequired" || name == "ReadOnly":
 		return r.annotation(args[0], subject)
-	case collections[name], tuple && len(args) == 2 && args[1].Is(pyast.Constant) && args[1].Literal.Kind == pyval.KindEllipsis:
+	case collections[name],
+		tuple && len(args) == 2 && args[1].Is(pyast.Constant) && args[1].Literal.Kind == pyval.KindEllipsis:
 		return r.each(args[0], subject)
 	case mappings[name] && len(args) == 2:
 		return append(r.each(args[0], subject), r.each(args[1], subject+".values()")...)
@@ -165,7 +175,8 @@ func (r refinement) generic(name string, args []*pyast.Node, subject string) (cl
 	case name != "Literal" && name != "Callable":
 		for _, arg := range args {
 			for _, claim := range r.annotation(arg, subject) {
-				r.problems.add(claim.at(0), "a bound inside %s[...] cannot be checked; write a requires or ensures clause", name)
+				r.problems.add(claim.at(0),
+					"a bound inside %s[...] cannot be checked; write a requires or ensures clause", name)
 			}
 		}
 	}
@@ -176,7 +187,7 @@ func (r refinement) class(n *pyast.Node) *project.Class {
 	if r.within == nil {
 		return nil
 	}
-	return classOf(r.module, n)
+	return classes.Named(r.module, n)
 }
 
 func isNone(t project.Type) bool { return t.Kind == project.None }
@@ -198,7 +209,9 @@ func members(n *pyast.Node) []*pyast.Node {
 
 // union claims each member's bounds of the values of its class.
 func (r refinement) union(nodes []*pyast.Node, subject string) (claims []source) {
-	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *pyast.Node) bool { return n.Is(pyast.Constant) && n.Literal.Kind == pyval.KindNone })
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(n *pyast.Node) bool {
+		return n.Is(pyast.Constant) && n.Literal.Kind == pyval.KindNone
+	})
 	for _, n := range nodes {
 		own := r.annotation(n, subject)
 		if own == nil {
@@ -208,8 +221,11 @@ func (r refinement) union(nodes []*pyast.Node, subject string) (claims []source)
 		switch {
 		case len(nodes) == 1:
 			claims = wrap(own, "%s is not None ==> ", subject)
-		case class == "" || slices.ContainsFunc(nodes, func(other *pyast.Node) bool { return other != n && mayOverlap(r.module.Annotation(other), class) }):
-			r.problems.add(own[0].at(0), "this bound is on a member of a union that its class does not tell apart; write a requires or ensures clause")
+		case class == "" || slices.ContainsFunc(nodes, func(other *pyast.Node) bool {
+			return other != n && mayOverlap(r.module.Annotation(other), class)
+		}):
+			r.problems.add(own[0].at(0), "this bound is on a member of a union that its class does not tell apart; "+
+				"write a requires or ensures clause")
 		default:
 			claims = append(claims, wrap(own, "isinstance(%s, %s) ==> ", subject, class)...)
 		}
@@ -219,7 +235,9 @@ func (r refinement) union(nodes []*pyast.Node, subject string) (claims []source)
 
 func mayOverlap(t project.Type, class string) bool {
 	return t.Kind == project.Any || classOfKind[t.Kind] == class || t.Kind == project.Bool && class == "int" ||
-		t.Kind == project.Union && slices.ContainsFunc(t.Args, func(member project.Type) bool { return mayOverlap(member, class) })
+		t.Kind == project.Union && slices.ContainsFunc(t.Args, func(member project.Type) bool {
+			return mayOverlap(member, class)
+		})
 }
 
 func (r refinement) unsupported(n *pyast.Node, name string) {
@@ -341,7 +359,8 @@ func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
 			if slices.ContainsFunc(plain, func(known source) bool { return known.text == claim.text }) {
 				continue
 			}
-			if add(claim); param != "" && len(r.met) > 0 { // an instance must keep its bounds
+			add(claim)
+			if param != "" && len(r.met) > 0 { // an instance must keep its bounds
 				d.ensure(d.after(), claim)
 			}
 		}
@@ -365,7 +384,8 @@ func (d *draft) assertRefined(call *pyast.Node) {
 			d.problems.add(d.of(bound).at(0), "this is not a bound, such as Gt(3)")
 		}
 		for _, claim := range own {
-			if claims = append(claims, claim.text); strings.Contains(claim.text, "==>") || strings.Contains(claim.text, "::") {
+			claims = append(claims, claim.text)
+			if strings.Contains(claim.text, "==>") || strings.Contains(claim.text, "::") {
 				claims[len(claims)-1] = "(" + claim.text + ")"
 			}
 		}

@@ -3,6 +3,7 @@ package contract
 import (
 	"slices"
 
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
@@ -10,41 +11,9 @@ import (
 // This file has what a class claims: the bounds on its fields, which are read, and its invariants and the clauses that
 // its methods inherit, which are errors.
 
-// classOf returns the project's class that a name stands for, even if a decorator may have replaced it, or nil.
-func classOf(m *project.Module, n *pyast.Node) *project.Class {
-	if n.Is(pyast.Subscript) {
-		n = n.Value()
-	}
-	switch v := meaning(m, n).(type) {
-	case *project.Class:
-		return v
-	case project.Variable:
-		if v.Module != nil && v.Module.Err == nil {
-			all := v.Module.Classes()
-			if at := slices.IndexFunc(all, func(c *project.Class) bool { return c.Name == v.Name }); at >= 0 {
-				return all[at]
-			}
-		}
-	}
-	return nil
-}
-
-// lineage returns a class and its ancestors in the project.
-func lineage(class *project.Class) []*project.Class {
-	all := []*project.Class{class}
-	for i := 0; i < len(all); i++ {
-		for _, base := range all[i].Node.Bases() {
-			if parent := classOf(all[i].Module, base); parent != nil && !slices.Contains(all, parent) {
-				all = append(all, parent)
-			}
-		}
-	}
-	return all
-}
-
 // derivesFrom reports whether a base or the metaclass of any of some classes passes a test of its spelling.
-func derivesFrom(classes []*project.Class, test func(name, from string) bool) bool {
-	return slices.ContainsFunc(classes, func(c *project.Class) bool {
+func derivesFrom(family []*project.Class, test func(name, from string) bool) bool {
+	return slices.ContainsFunc(family, func(c *project.Class) bool {
 		parents := slices.Concat(c.Node.Bases(), c.Node.Keywords())
 		return slices.ContainsFunc(parents, func(n *pyast.Node) bool {
 			if n.Is(pyast.Keyword) {
@@ -66,7 +35,7 @@ func (r refinement) fields(class *project.Class, subject string) (claims []sourc
 	}
 	*r.within, r.met[class] = append(*r.within, class), false
 	defer func() { *r.within = (*r.within)[:len(*r.within)-1] }()
-	family, seen := lineage(class), map[string]bool{}
+	family, seen := classes.WithNamedBases(class), map[string]bool{}
 	for _, c := range family {
 		own := r
 		own.text, own.depth = textOf(c.Module), 0
@@ -96,7 +65,7 @@ var constructors = pyast.Names(`__init__ __new__ __post_init__ __setattr__ __set
 // fromClass adds what a method's class claims.
 func (d *draft) fromClass() {
 	class, def := d.Callable.Class, d.Callable.Node
-	family := lineage(class)
+	family := classes.WithNamedBases(class)
 	for _, c := range family {
 		t := textOf(c.Module)
 		for _, n := range c.Node.Decorators() {
@@ -164,7 +133,7 @@ func (d *draft) refuseInnerBounds() {
 		case n.Is(pyast.AnnAssign) && r.annotation(n.Annotation(), "value") != nil:
 			d.problems.add(d.of(n).at(0), "a bound on a variable is not checked; write an assert in its place")
 		case n.Is(pyast.Call) && !checksResult:
-			if class := classOf(d.module, n.Func()); class != nil && r.fields(class, "value") != nil {
+			if class := classes.Named(d.module, n.Func()); class != nil && r.fields(class, "value") != nil {
 				d.problems.add(d.of(n).at(0), "the bounds on the fields of %s are checked only on a parameter "+
 					"or the result; annotate the result", class.Name)
 			}

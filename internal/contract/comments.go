@@ -29,7 +29,10 @@ type comment struct {
 }
 
 var (
-	clauseWords = []string{"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent", "equation"}
+	clauseWords = []string{
+		"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent",
+		"equation",
+	}
 	clauseStart = regexp.MustCompile(`^#(?:\s*@[\s\p{Zs}]*(\w*)|\s*proofside\s+(\w+)\s*:)`)
 	// spacedMark is what formatters make of "#@". A decorator in a comment starts in the same way.
 	spacedMark  = regexp.MustCompile(`^#\s+@( ?)`)
@@ -89,9 +92,13 @@ func (r *reading) findComments() (found []comment) {
 			continue
 		}
 		line, word := r.slice(t.At, t.End()), max(match[2], match[4])
-		c := comment{word: t.Text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.At, end: t.End(), before: before}
+		c := comment{
+			word: t.Text[word:max(match[3], match[5])], pos: line.at(word), rest: line.from(match[1]), start: t.At,
+			end: t.End(), before: before,
+		}
 		if last := len(found) - 1; last >= waiting && found[last].goesOn() && !r.startsClause(c) {
-			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.Text, '@')+1)), c.end
+			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.Text, '@')+1)),
+				c.end
 		} else if r.isMeant(c) {
 			found = append(found, c)
 		}
@@ -113,7 +120,8 @@ func (r *reading) takeSpecs(comments []comment) (specs []specText, rest []commen
 			r.problems.add(c.pos, "a spec function belongs at the module's level, at the start of a line")
 		case c.word == "spec":
 			specs = append(specs, specText{definition: c.rest})
-		case c.word == "decreases" && i > 0 && comments[i-1].word == "spec" && comments[i-1].end+1 == c.start && specs != nil:
+		case c.word == "decreases" && i > 0 && comments[i-1].word == "spec" && comments[i-1].end+1 == c.start &&
+			specs != nil:
 			specs[len(specs)-1].decreases = []source{c.rest}
 		default:
 			rest = append(rest, c)
@@ -175,7 +183,8 @@ func (r *reading) defBelow(p places, c comment) *pyast.Node {
 	return p.heads[r.at(c.next.At).Line]
 }
 
-// anchorOf finds the point at which a comment stands. Its indentation tells which of the blocks that end there it is in.
+// anchorOf finds the point at which a comment stands.
+// Its indentation tells which of the blocks that end there it is in.
 func (r *reading) anchorOf(p places, c comment) anchor {
 	ended := p.ending[r.at(c.before.End()).Line]
 	if len(ended) == 0 || c.before.Text == "" {
@@ -199,11 +208,13 @@ func (r *reading) attach(comments []comment) {
 		def := r.defBelow(p, c)
 		switch {
 		case !slices.Contains(clauseWords, c.word):
-			r.problems.add(c.pos, "unknown clause %q%s", c.word, nearest.Hint(c.word, clauseWords, "after #@ comes one of "+strings.Join(clauseWords, ", ")))
+			r.problems.add(c.pos, "unknown clause %q%s", c.word,
+				nearest.Hint(c.word, clauseWords, "after #@ comes one of "+strings.Join(clauseWords, ", ")))
 		case c.word == "invariant" || c.word == "proof" || c.word == "decreases" && def == nil:
 			r.attachInBody(c, r.anchorOf(p, c))
 		case def == nil:
-			r.problems.add(c.pos, "this %s line is attached to nothing; put it directly above a def, with no blank line between", c.word)
+			r.problems.add(c.pos,
+				"this %s line is attached to nothing; put it directly above a def, with no blank line between", c.word)
 		default:
 			r.draftOf(def).headClause(c)
 		}
@@ -228,7 +239,8 @@ func (d *draft) headClause(c comment) {
 		if intent.Text == "" {
 			d.problems.add(c.pos, "this %s line is empty", c.word)
 		}
-		if d.intents = append(d.intents, intent); c.word == "equation" {
+		d.intents = append(d.intents, intent)
+		if c.word == "equation" {
 			d.equation = c.pos
 		}
 	}
@@ -245,14 +257,17 @@ func (r *reading) attachInBody(c comment, at anchor) {
 	case c.word == "proof" && d != nil && !r.isTrailing(c):
 		d.proof(at, c.rest)
 	case c.word == "proof":
-		r.problems.add(c.pos, "this proof line is attached to nothing; put it on a line of its own, between the statements of a function")
+		r.problems.add(c.pos,
+			"this proof line is attached to nothing; put it on a line of its own, between the statements of a function")
 	case c.word == "invariant" && first:
 		d.invariant(loop, c.rest)
 	case c.word == "invariant":
-		r.problems.add(c.pos, "this invariant line is attached to nothing; put it in the first lines inside the body of a function's loop")
+		r.problems.add(c.pos, "this invariant line is attached to nothing; "+
+			"put it in the first lines inside the body of a function's loop")
 	case first || loop != nil && (at.after || !isLoop(at.statement)):
 		d.loopDecreases(loop, c.rest)
 	default:
-		r.problems.add(c.pos, "this decreases line is attached to nothing; put it directly above a def, or in the first lines inside a loop's body")
+		r.problems.add(c.pos, "this decreases line is attached to nothing; put it directly above a def, "+
+			"or in the first lines inside a loop's body")
 	}
 }

@@ -60,7 +60,8 @@ type Proof struct {
 }
 
 // Loop is what is claimed of a for or while statement. An invariant holds before each test of
-// the loop. In a for statement the target then has the value of the coming round or, over a range, the one after the last.
+// the loop. In a for statement the target then has the value of the coming round or, over a range, the one after the
+// last.
 type Loop struct {
 	Invariants []*Expr
 	Decreases  *Expr // or nil; a tuple is ordered lexicographically
@@ -112,7 +113,8 @@ type Contract struct {
 
 	// Loops are by For or While node.
 	Loops map[*pyast.Node]*Loop
-	// Before holds the lemmas that are used just before a statement, and After those that end a block, by its last statement.
+	// Before holds the lemmas that are used just before a statement, and After those that end a block, by its last
+	// statement.
 	Before, After map[*pyast.Node][]Proof
 	// Asserts gives the claim of each statement that is a call of assert_refined.
 	Asserts map[*pyast.Node]*Expr
@@ -130,5 +132,6 @@ type Contract struct {
 // Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
 func (c *Contract) Empty() bool {
 	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
-		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Decorators) == 0
+		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Decorators) == 0 &&
+		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts) == 0
 }

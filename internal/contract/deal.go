@@ -16,7 +16,7 @@ var dealWords = map[string]string{"pre": "require", "post": "ensure", "ensure": 
 // position, and it fails where it returns a string.
 func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, bool) {
 	def, pos := arg, d.of(arg).at(0)
-	if named, ok := meaning(d.module, arg).(*project.Callable); ok {
+	if named, ok := d.module.AsGlobal(arg).(*project.Callable); ok {
 		def = named.Node
 	} else if !arg.Is(pyast.Lambda) {
 		d.problems.add(pos, "a validator is a lambda, or one of the project's functions")
@@ -42,7 +42,8 @@ func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, boo
 	case def != arg:
 		claim = made(d.operand(arg)+"("+strings.Join(given, ", ")+")", pos)
 	default:
-		if claim = d.of(arg.FirstOfBody()); dec.name == "post" {
+		claim = d.of(arg.FirstOfBody())
+		if dec.name == "post" {
 			s.variables, s.later = nil, nil
 		}
 	}

@@ -29,7 +29,7 @@ func contractDecorator(m *project.Module, n *pyast.Node, depth int) string {
 	if n.Is(pyast.Call) {
 		n = n.Func()
 	}
-	if t, value := aliased(meaning(m, n), depth); value != nil {
+	if t, value := aliased(m.AsGlobal(n), depth); value != nil {
 		return contractDecorator(t.module, value, depth+1)
 	} else if name, from := spelling(m, n); libraries[from] {
 		return from + "." + name
@@ -96,10 +96,12 @@ func (d *draft) decorators() {
 		if from == "deal" {
 			dec.word = dealWords[name]
 		}
-		if !slices.Contains([]string{"require", "ensure", "snapshot"}, dec.word) || !dec.checked && !d.looksLikeClauses(dec) {
+		if !slices.Contains([]string{"require", "ensure", "snapshot"}, dec.word) ||
+			!dec.checked && !d.looksLikeClauses(dec) {
 			continue
 		}
-		if found, d.spelt = append(found, dec), append(d.spelt, call); d.onlySpells(call.Func()) {
+		found, d.spelt = append(found, dec), append(d.spelt, call)
+		if d.onlySpells(call.Func()) {
 			d.Decorators = append(d.Decorators, call)
 		}
 	}
@@ -132,14 +134,15 @@ func (d *draft) looksLikeClauses(dec decorator) bool {
 		claim, _ := project.StringLiteral(arg)
 		tokens := pytoken.Code(claim)
 		return dec.word == "snapshot" || !slices.ContainsFunc(tokens, func(t pytoken.Token) bool {
-			return strings.ContainsAny(t.Text, "<>=(") || slices.Contains(known, t.Text) && (len(tokens) == 1 && t.Text == Result || strings.Contains(claim, " "))
+			return strings.ContainsAny(t.Text, "<>=(") ||
+				slices.Contains(known, t.Text) && (len(tokens) == 1 && t.Text == Result || strings.Contains(claim, " "))
 		})
 	})
 }
 
 // onlySpells is false for a decorator of the project's own, unless it gives back the function that it was given.
 func (d *draft) onlySpells(name *pyast.Node) bool {
-	switch v := meaning(d.module, name).(type) {
+	switch v := d.module.AsGlobal(name).(type) {
 	case project.External:
 		return true
 	case *project.Callable:
@@ -148,7 +151,8 @@ func (d *draft) onlySpells(name *pyast.Node) bool {
 			return false
 		}
 		made := body[len(body)-1].Value()
-		if len(body) == 2 && body[0].Is(pyast.FunctionDef) && body[0].FirstDecorator() == nil && made.Is(pyast.Name) && made.ID() == body[0].Binds() {
+		if len(body) == 2 && body[0].Is(pyast.FunctionDef) && body[0].FirstDecorator() == nil && made.Is(pyast.Name) &&
+			made.ID() == body[0].Binds() {
 			inner := withoutDocstring(body[0])
 			return len(inner) == 1 && inner[0].Is(pyast.Return) && isOnlyParam(body[0], inner[0].Value())
 		}
@@ -170,35 +174,41 @@ func isOnlyParam(def, n *pyast.Node) bool {
 	return n.Is(pyast.Name) && len(params) == 1 && params[0].Kind <= pyast.Positional && params[0].Name == n.ID()
 }
 
-// condition returns the text of a string, a lambda or a named function as an expression, and narrows the scope to what it is given.
+// condition returns the text of a string, a lambda or a named function as an expression, and narrows the scope to what
+// it is given.
 func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	if claim, ok := project.StringLiteral(arg); ok {
 		return d.of(arg).literal(claim), true
 	}
 	def := arg
-	if named, ok := meaning(d.module, arg).(*project.Callable); ok {
+	if named, ok := d.module.AsGlobal(arg).(*project.Callable); ok {
 		def = named.Node
 	} else if !arg.Is(pyast.Lambda) {
 		d.problems.add(d.of(arg).at(0), "a condition is a string, a lambda, or one of the project's functions")
 		return source{}, false
 	}
 	for _, p := range def.Params() {
-		if !slices.Contains(s.variables, p.Name) && (!s.atExit || p.Name != Result && p.Name != "OLD") || p.Default != nil && def == arg {
-			d.problems.add(d.of(arg).at(0), "the condition takes %q, which has no value in %s of %s", p.Name, s.what, d.Callable.Name)
+		if !slices.Contains(s.variables, p.Name) && (!s.atExit || p.Name != Result && p.Name != "OLD") ||
+			p.Default != nil && def == arg {
+			d.problems.add(d.of(arg).at(0), "the condition takes %q, which has no value in %s of %s", p.Name, s.what,
+				d.Callable.Name)
 			return source{}, false
 		}
 	}
 	given := paramNames(def)
 	for _, p := range d.Callable.Node.Params() {
 		if p.Kind.Stars() != "" && slices.Contains(given, p.Name) {
-			d.problems.add(d.of(arg).at(0), "the condition takes %q, but a decorator does not get those arguments under that name", p.Name)
+			d.problems.add(d.of(arg).at(0),
+				"the condition takes %q, but a decorator does not get those arguments under that name", p.Name)
 			return source{}, false
 		}
 	}
 	if def != arg {
 		return made(d.operand(arg)+"("+strings.Join(given, ", ")+")", d.of(arg).at(0)), true
 	}
-	s.variables = slices.DeleteFunc(s.variables, func(name string) bool { return d.Callable.Node.Scope.Has(name) && !slices.Contains(given, name) })
+	s.variables = slices.DeleteFunc(s.variables, func(name string) bool {
+		return d.Callable.Node.Scope.Has(name) && !slices.Contains(given, name)
+	})
 	s.later = nil
 	return d.of(arg.FirstOfBody()), true
 }
@@ -242,7 +252,8 @@ func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
 	s := d.onEntry(inOld)
 	if src, ok := d.condition(args[0], s); ok {
 		capture, err := s.expression(src)
-		if d.problems.note(err); err == nil {
+		d.problems.note(err)
+		if err == nil {
 			d.Snapshots = append(d.Snapshots, capture)
 		}
 		snapshots[name] = src

@@ -43,7 +43,8 @@ type table struct {
 func (t table) only(keys ...string) table {
 	for _, key := range slices.Sorted(maps.Keys(t.fields)) {
 		if !slices.Contains(keys, key) {
-			t.problems.add(t.fields[key].key.at(0), "unknown key %q%s", key, nearest.Hint(key, keys, "the keys here are "+strings.Join(keys, ", ")))
+			t.problems.add(t.fields[key].key.at(0), "unknown key %q%s", key,
+				nearest.Hint(key, keys, "the keys here are "+strings.Join(keys, ", ")))
 		}
 	}
 	return t
@@ -55,7 +56,8 @@ func (t table) all(key string, kind valueKind, wanted string) (items []*value) {
 	if v == nil {
 		return nil
 	}
-	if items = []*value{v}; v.kind == listValue {
+	items = []*value{v}
+	if v.kind == listValue {
 		items = v.items
 	}
 	if slices.ContainsFunc(items, func(item *value) bool { return item.kind != kind }) {
@@ -111,7 +113,8 @@ const formatVersion = 1
 // versioned is only for the top of a file.
 func (t table) versioned(keys ...string) table {
 	if version := t.count("version"); version > formatVersion {
-		t.problems.add(t.fields["version"].at(0), "this file has version %d of the format; use a newer asbefore", version)
+		t.problems.add(t.fields["version"].at(0), "this file has version %d of the format; use a newer asbefore",
+			version)
 		return t
 	}
 	return t.only(keys...)

@@ -5,30 +5,34 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/effects"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
 var (
-	safeBuiltins = strings.Fields(`abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate filter float format
-		frozenset hasattr hash hex int isinstance issubclass len list map max min object oct ord pow range repr reversed round set
-		slice sorted str sum tuple type zip Ellipsis NotImplemented`)
-	pureMethods = pyast.Names(`capitalize casefold center count decode encode endswith expandtabs find format hex fromhex index isalnum isalpha
-		isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip maketrans
-		partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase
-		title translate upper zfill copy get items keys values fromkeys difference intersection isdisjoint issubset issuperset
-		symmetric_difference union as_integer_ratio bit_count bit_length conjugate from_bytes to_bytes is_integer
-		match fullmatch search findall group groups start end span _replace _asdict`)
-	mutatingMethods = pyast.Names(`add append appendleft clear discard extend extendleft insert pop popitem popleft remove reverse rotate setdefault
-		sort update difference_update intersection_update symmetric_difference_update write writelines close send
-		__setitem__ __delitem__ __setattr__ __delattr__ __iadd__ __imul__ __ior__ __init__ __next__`)
+	safeBuiltins = strings.Fields(`
+		abs all any ascii bin bool bytearray bytes callable chr complex dict divmod enumerate filter float format
+		frozenset hasattr hash hex int isinstance issubclass len list map max min object oct ord pow range repr
+		reversed round set slice sorted str sum tuple type zip Ellipsis NotImplemented`)
+	pureMethods = pyast.Names(`
+		capitalize casefold center count decode encode endswith expandtabs find format hex fromhex index isalnum
+		isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join
+		ljust lower lstrip maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition
+		rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill copy get items keys
+		values fromkeys difference intersection isdisjoint issubset issuperset symmetric_difference union
+		as_integer_ratio bit_count bit_length conjugate from_bytes to_bytes is_integer match fullmatch search
+		findall group groups start end span _replace _asdict`)
 	pureModules   = pyast.Names(`math cmath unicodedata`)
-	pureFunctions = pyast.Names(`re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
-		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate itertools.chain`)
+	pureFunctions = pyast.Names(`
+		re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
+		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate
+		itertools.chain`)
 )
 
 func (s *scope) isSafeBuiltin(name string) bool {
-	return slices.Contains(safeBuiltins, name) || slices.Contains(s.module.Project.Python.Classes[name], "BaseException")
+	return slices.Contains(safeBuiltins, name) ||
+		slices.Contains(s.module.Project.Python.Classes[name], "BaseException")
 }
 
 // mayBeException is false for a dotted name that surely is no class of exception.
@@ -53,7 +57,8 @@ func (s *scope) mayBeException(name string) bool {
 func (c *checker) call(n *pyast.Node) {
 	callee := n.Func()
 	c.function(callee)
-	if name := callee.ID(); (name == "map" || name == "filter") && n.FirstArg() != nil && !n.FirstArg().Is(pyast.Constant) {
+	if name := callee.ID(); (name == "map" || name == "filter") && n.FirstArg() != nil &&
+		!n.FirstArg().Is(pyast.Constant) {
 		c.function(n.FirstArg())
 	}
 	for _, keyword := range n.Keywords() {
@@ -98,7 +103,10 @@ func (c *checker) isPure(n *pyast.Node) bool {
 		}
 	}
 	method := n.Attr()
-	return n.Is(pyast.Attribute) && !mutatingMethods[method] && (pureMethods[method] || s.methodsNamed(method) != nil)
+	if !n.Is(pyast.Attribute) || effects.IsMutatingMethod(method) {
+		return false
+	}
+	return pureMethods[method] || s.methodsNamed(method) != nil
 }
 
 // value is what a global, or a chain of attributes on one, means. It is nil if that is not known.
@@ -110,7 +118,7 @@ func (c *checker) value(n *pyast.Node) project.Value {
 	if !root.Is(pyast.Name) || !c.isGlobal(root) {
 		return nil
 	}
-	return meaning(c.scope.module, n)
+	return c.scope.module.AsGlobal(n)
 }
 
 func (s *scope) methodsNamed(name string) (found []*project.Callable) {
@@ -120,6 +128,27 @@ func (s *scope) methodsNamed(name string) (found []*project.Callable) {
 				found = append(found, c)
 			}
 		}
+	}
+	return found
+}
+
+// effectOf returns where a function that a clause calls has an effect, or nil. A method is known by its name alone,
+// so it has one only if all of that name do.
+func (c *checker) effectOf(callee *pyast.Node) (found *Pos) {
+	called, known := c.value(callee).(*project.Callable)
+	all := []*project.Callable{called}
+	if !known {
+		if !callee.Is(pyast.Attribute) || pureMethods[callee.Attr()] {
+			return nil
+		}
+		all = c.scope.methodsNamed(callee.Attr())
+	}
+	for _, one := range all {
+		site, ok := effects.FirstSideEffect(one)
+		if !ok {
+			return nil
+		}
+		found = &Pos{Path: site.Module.Path, Line: site.Node.Line}
 	}
 	return found
 }

@@ -27,7 +27,8 @@ type scope struct {
 }
 
 func (s *scope) mangle(name string) string {
-	if owner := strings.TrimLeft(s.class, "_"); owner != "" && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") {
+	if owner := strings.TrimLeft(s.class, "_"); owner != "" && strings.HasPrefix(name, "__") &&
+		!strings.HasSuffix(name, "__") {
 		return "_" + owner + name
 	}
 	return name
@@ -48,7 +49,8 @@ func (s *scope) expression(src source) (*Expr, error) {
 func (s *scope) claim(src source) (clause, error) {
 	c, err := s.read(src)
 	if err == nil && c.Lambda.BodyExpr().Is(pyast.Tuple, pyast.GeneratorExp, pyast.Lambda) {
-		return clause{}, problemAt(c.Pos, "this is a tuple, a generator or a lambda, not a claim; join claims with \"and\" or all(...)")
+		return clause{}, problemAt(c.Pos,
+			"this is a tuple, a generator or a lambda, not a claim; join claims with \"and\" or all(...)")
 	}
 	return c, err
 }
@@ -63,7 +65,8 @@ func (s *scope) read(src source) (clause, error) {
 	}
 	last := items[len(items)-1]
 	w := &rewriter{scope: s, src: src.slice(0, max(last.End(), last.closer.End()))}
-	if w.list(items); w.problems != nil {
+	w.list(items)
+	if w.problems != nil {
 		return clause{}, w.problems
 	}
 	tree, pieces, err := w.parse()
@@ -75,7 +78,8 @@ func (s *scope) read(src source) (clause, error) {
 		e.Python = "(" + e.Python + ")"
 	}
 	check := checker{rewriter: w, lines: pieces}
-	if tree.Walk(check.visit); w.problems != nil {
+	tree.Walk(check.visit)
+	if w.problems != nil {
 		return clause{}, w.problems
 	}
 	e.Names = check.names
@@ -109,7 +113,8 @@ func (e *Expr) parse(py *python.Interpreter) error {
 func syntaxProblem(err error) string {
 	if syntax, ok := errors.AsType[*python.SyntaxError](err); ok {
 		problem, _, _ := strings.Cut(syntax.Problem, " (detected at")
-		return strings.Replace(problem, ". Perhaps you forgot a comma?", "; an operator or a comma is missing after the expression that starts here", 1)
+		return strings.Replace(problem, ". Perhaps you forgot a comma?",
+			"; an operator or a comma is missing after the expression that starts here", 1)
 	}
 	return err.Error()
 }
@@ -162,7 +167,8 @@ func (c *checker) use(name string) {
 // isGlobal reports whether a Name means one of the module's globals or a builtin.
 func (c *checker) isGlobal(n *pyast.Node) bool {
 	name := n.ID()
-	return project.IsGlobal(n.In, name) && !slices.Contains(c.scope.variables, name) && !slices.Contains(c.scope.specs, name) &&
+	return project.IsGlobal(n.In, name) && !slices.Contains(c.scope.variables, name) &&
+		!slices.Contains(c.scope.specs, name) &&
 		(name != Result || !c.scope.atExit)
 }
 
@@ -198,7 +204,8 @@ func (c *checker) name(n *pyast.Node, p piece) {
 	}
 }
 
-const boundInOld = "old(...) is computed on entry, where a quantifier's variable has no value; write old(xs)[i], not old(xs[i])"
+const boundInOld = "old(...) is computed on entry, where a quantifier's variable has no value; write old(xs)[i], " +
+	"not old(xs[i])"
 
 // checkOld refuses an operand of old(...) in which a name seems to be a quantifier's.
 func (c *checker) checkOld(n *pyast.Node, p piece) {
@@ -208,7 +215,8 @@ func (c *checker) checkOld(n *pyast.Node, p piece) {
 		}
 		old.Lambda.Walk(func(part *pyast.Node) bool {
 			name := part.ID()
-			if part.Is(pyast.Name) && (project.IsGlobal(part.In, name) || part.In.Owner(name) == old.Lambda.Scope) && !project.IsGlobal(n.In, name) {
+			if part.Is(pyast.Name) && (project.IsGlobal(part.In, name) || part.In.Owner(name) == old.Lambda.Scope) &&
+				!project.IsGlobal(n.In, name) {
 				c.fail(p.at, boundInOld)
 			}
 			return true
@@ -229,5 +237,6 @@ func (s *scope) hint(name string) string {
 	if s.what == inOld {
 		return nearest.Hint(name, known, boundInOld)
 	}
-	return nearest.Hint(name, known, "a clause reads its function's variables, the module's globals, and spec functions defined before it")
+	return nearest.Hint(name, known,
+		"a clause reads its function's variables, the module's globals, and spec functions defined before it")
 }

@@ -46,7 +46,8 @@ func TestClausesMeanWhatTheGrammarSays(t *testing.T) {
 			t.Errorf("%s: %v", pair[0], err)
 			continue
 		}
-		const differ = "[(a, b, c) for xs in [[1, 2]] for a in range(3) for b in range(3) for c in range(3) if bool(%s) != bool(%s)]"
+		const differ = "[(a, b, c) for xs in [[1, 2]] for a in range(3) for b in range(3) for c in range(3) if " +
+			"bool(%s) != bool(%s)]"
 		if got, err := py.Eval(fmt.Sprintf(differ, e.Python, pair[1])); err != nil || len(got.Items) > 0 {
 			t.Errorf("%s became %s, which differs at %v (%v)", pair[0], e.Python, got, err)
 		}
@@ -59,9 +60,12 @@ func FuzzClause(f *testing.F) {
 		f.Add(pair[0])
 	}
 	for _, seed := range []string{
-		"", "(", "a)", "a) + (b", "==>", "forall", "forall x", "forall x in ::", "forall x in xs, :: a", "old()", "old(old(a))", "old(xs)[0] == result",
-		"raised(", "raised('')", "raised(,)", `raised("KeyError") ==> a`, "ghost()", "ghost('P', a)", "f'{a:{b}} {", "'\\", "a\\", "a\x00", "é\xff",
-		"'''a\nb''' == a", "a, b", "x for x in xs", "lambda a: a ==> b", "*xs", "1 .real", "a\rb", strings.Repeat("(", 300), "f'{(a := 1)}'",
+		"", "(", "a)", "a) + (b", "==>", "forall", "forall x", "forall x in ::", "forall x in xs, :: a", "old()",
+		"old(old(a))", "old(xs)[0] == result",
+		"raised(", "raised('')", "raised(,)", `raised("KeyError") ==> a`, "ghost()", "ghost('P', a)", "f'{a:{b}} {",
+		"'\\", "a\\", "a\x00", "é\xff",
+		"'''a\nb''' == a", "a, b", "x for x in xs", "lambda a: a ==> b", "*xs", "1 .real", "a\rb",
+		strings.Repeat("(", 300), "f'{(a := 1)}'",
 	} {
 		f.Add(seed)
 	}
@@ -71,7 +75,8 @@ func FuzzClause(f *testing.F) {
 		if err != nil {
 			var problems Malformed
 			problems.note(err)
-			if pos := problems[0].Pos; pos.Path != "clause" || pos.Line > 1+strings.Count(text, "\n") || pos.Col > 1+utf8.RuneCountInString(text) {
+			if pos := problems[0].Pos; pos.Path != "clause" || pos.Line > 1+strings.Count(text, "\n") ||
+				pos.Col > 1+utf8.RuneCountInString(text) {
 				t.Fatalf("%q: misplaced: %v", text, err)
 			}
 			return

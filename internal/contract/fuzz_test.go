@@ -22,7 +22,8 @@ var mutants = flag.Int("mutants", 12, "how many damaged copies of each archive t
 
 var (
 	pieces    = regexp.MustCompile(`\w+|\s|.`)
-	intruders = strings.Split("( ) [ ] { } [[ ]] , : :: = ==> <==> ' \" \"\"\" \\ # #@ @ * ** . - 0 é \x00 \xff \t \n \r lambda forall old( raised( ghost( None true nth", " ")
+	intruders = strings.Split("( ) [ ] { } [[ ]] , : :: = ==> <==> ' \" \"\"\" \\ # #@ @ * ** . - 0 é \x00 \xff \t \n"+
+		" \r lambda forall old( raised( ghost( None true nth", " ")
 )
 
 // damaged drops, swaps, repeats or adds a few pieces of a text.
@@ -62,8 +63,12 @@ func TestDamagedFilesGiveAContractOrAPlace(t *testing.T) {
 			victim.Data = []byte(damaged(r, string(victim.Data)))
 			for _, p := range problemsOf(t, folder, files) {
 				refused++
-				at := slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == strings.TrimPrefix(p.Pos.Path, folder+"/") })
-				if at < 0 || p.Pos.Line < 1 || p.Pos.Col < 1 || p.Pos.Line > 1+len(regexp.MustCompile("[\r\n]").FindAll(files[at].Data, -1)) || strings.Contains(p.Message, "\n") {
+				at := slices.IndexFunc(files, func(f txtar.File) bool {
+					return f.Name == strings.TrimPrefix(p.Pos.Path, folder+"/")
+				})
+				if at < 0 || p.Pos.Line < 1 || p.Pos.Col < 1 ||
+					p.Pos.Line > 1+len(regexp.MustCompile("[\r\n]").FindAll(files[at].Data, -1)) ||
+					strings.Contains(p.Message, "\n") {
 					t.Fatalf("%s, seed %d: misplaced: %q\n%s", name, seed, p, victim.Data)
 				}
 			}

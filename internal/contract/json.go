@@ -21,7 +21,8 @@ func parseJSON(src source) (*value, error) {
 	r.UseNumber()
 	root := r.value()
 	if root.kind != tableValue {
-		r.problems.add(root.at(0), `a contract is an object, such as {"requires": ["n > 0"], "ensures": ["result > 0"]}`)
+		r.problems.add(root.at(0),
+			`a contract is an object, such as {"requires": ["n > 0"], "ensures": ["result > 0"]}`)
 	}
 	return root, r.problems.Err()
 }
@@ -45,7 +46,8 @@ func (r *jsonReader) value() *value {
 	case json.Delim('{'):
 		for r.More() {
 			key, field := r.value(), r.value()
-			if field.key = key.source; v.fields[key.text] != nil {
+			field.key = key.source
+			if v.fields[key.text] != nil {
 				r.problems.add(key.at(0), "the key %q is given twice", key.text)
 			}
 			v.fields[key.text] = field

@@ -115,7 +115,7 @@ func (d *draft) doubtOverloads() {
 
 // doubtRebound records an alias that is bound more than once, if one of its values has bounds.
 func (r refinement) doubtRebound(n *pyast.Node) {
-	variable, ok := meaning(r.module, n).(project.Variable)
+	variable, ok := r.module.AsGlobal(n).(project.Variable)
 	if !ok || r.doubtful == nil || variable.Module == nil || variable.Module.Err != nil {
 		return
 	}

@@ -36,8 +36,9 @@ type draft struct {
 func (r *reading) draft(c *project.Callable) *draft {
 	if r.drafts[c] == nil {
 		r.drafts[c] = &draft{reading: r, doubts: map[string]*Malformed{}, Contract: &Contract{
-			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{}, Asserts: map[*pyast.Node]*Expr{},
-			Before: map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
+			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{},
+			Asserts: map[*pyast.Node]*Expr{},
+			Before:  map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
 		}}
 	}
 	return r.drafts[c]
@@ -105,7 +106,8 @@ func (r *reading) measure(place **Expr, s *scope, src source) {
 		return
 	}
 	if *place != nil {
-		r.problems.add(e.Pos, "there is already a decreases clause at %s; write one tuple, as in decreases a, b", (*place).Pos)
+		r.problems.add(e.Pos, "there is already a decreases clause at %s; write one tuple, as in decreases a, b",
+			(*place).Pos)
 	}
 	*place = e
 }

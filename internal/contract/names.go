@@ -9,30 +9,10 @@ import (
 
 // This file says what a name in an annotation, a decorator or a clause stands for.
 
-// meaning is what a name, or a chain of attributes on one, means as a global. It is nil if that is not known.
-func meaning(m *project.Module, n *pyast.Node) project.Value {
-	switch {
-	case n.Is(pyast.Name):
-		return m.Global(n.ID())
-	case !n.Is(pyast.Attribute):
-		return nil
-	}
-	owner, attr := meaning(m, n.Value()), n.Attr()
-	if owner == nil {
-		return nil
-	} else if v, ok := m.Attr(owner, attr); ok {
-		return v
-	} else if outside := project.ExternalName(owner); outside != "" {
-		return project.External{Name: outside + "." + attr}
-	} else if module, ok := owner.(*project.Module); ok {
-		return module.Global(attr)
-	}
-	return nil
-}
-
-// spelling returns the last part of a name, as it was before any "import as", and the outside package that it comes from.
+// spelling returns the last part of a name, as it was before any "import as", and the outside package that it comes
+// from.
 func spelling(m *project.Module, n *pyast.Node) (name, from string) {
-	switch v := meaning(m, n).(type) {
+	switch v := m.AsGlobal(n).(type) {
 	case project.External:
 		from, _, _ = strings.Cut(v.Name, ".")
 		return v.Name[strings.LastIndexByte(v.Name, '.')+1:], from

@@ -72,7 +72,8 @@ func locate(p *project.Project, name source) (*project.Callable, error) {
 	if slices.Contains(paths, wanted) {
 		paths = []string{wanted}
 	} else if len(paths) == 0 {
-		return nil, name.problem(0, "there is no file %s%s", wanted, nearest.Hint(wanted, p.Paths(), "the overlay does not fit this project"))
+		return nil, name.problem(0, "there is no file %s%s", wanted,
+			nearest.Hint(wanted, p.Paths(), "the overlay does not fit this project"))
 	}
 	var found []*project.Callable
 	var names []string
@@ -82,14 +83,16 @@ func locate(p *project.Project, name source) (*project.Callable, error) {
 			return nil, name.problem(0, "cannot read %s: %s", m.Path, m.Err)
 		}
 		for _, c := range m.Callables()[1:] {
-			if names = append(names, c.Name); c.Name == qualified {
+			names = append(names, c.Name)
+			if c.Name == qualified {
 				found = append(found, c)
 			}
 		}
 	}
 	switch len(found) {
 	case 0:
-		return nil, name.problem(0, "%s has no function %q%s", paths[0], qualified, nearest.Hint(qualified, names, "the overlay no longer fits"))
+		return nil, name.problem(0, "%s has no function %q%s", paths[0], qualified,
+			nearest.Hint(qualified, names, "the overlay no longer fits"))
 	case 1:
 		return found[0], nil
 	}
@@ -118,7 +121,8 @@ func mention(set map[string]bool, sources ...source) {
 func (o *overlay) specsFor(m *project.Module) []specText {
 	here, anywhere := map[string]bool{}, map[string]bool{}
 	for _, e := range o.entries {
-		if e.mentions(anywhere); e.callable.Module == m {
+		e.mentions(anywhere)
+		if e.callable.Module == m {
 			e.mentions(here)
 		}
 	}
@@ -154,13 +158,15 @@ func (d *draft) clauses(t table) {
 }
 
 func (d *draft) overlay(v *value) {
-	t := table{v, &d.problems}.only("name", "types", "returns", "requires", "ensures", "decreases", "trusted", "loop", "proof")
+	t := table{v, &d.problems}.only("name", "types", "returns", "requires", "ensures", "decreases", "trusted", "loop",
+		"proof")
 	d.Trusted = t.flag("trusted") || d.Trusted
 	params := paramNames(d.Callable.Node)
 	for _, types := range t.tables("types") {
 		for _, name := range slices.Sorted(maps.Keys(types.fields)) {
 			if !slices.Contains(params, name) {
-				d.problems.add(types.fields[name].key.at(0), "%s has no parameter %q%s", d.Callable.Name, name, nearest.Hint(name, params, "the overlay no longer fits"))
+				d.problems.add(types.fields[name].key.at(0), "%s has no parameter %q%s", d.Callable.Name, name,
+					nearest.Hint(name, params, "the overlay no longer fits"))
 			} else if src, ok := types.needed(name); ok {
 				d.Types[name] = d.writtenType(name, src)
 			}
@@ -221,18 +227,21 @@ func (d *draft) statement(t table, key string) *pyast.Node {
 		}
 		head := d.header(n)
 		line, _, _ := strings.Cut(head, "\n")
-		if lines = append(lines, strings.TrimSuffix(oneLine(line), ":")); d.normal(head) == wanted || line != head && d.normal(line) == wanted {
+		lines = append(lines, strings.TrimSuffix(oneLine(line), ":"))
+		if d.normal(head) == wanted || line != head && d.normal(line) == wanted {
 			found = append(found, n)
 		}
 	})
 	slices.SortFunc(found, func(a, b *pyast.Node) int { return d.start(a) - d.start(b) })
 	switch nth := t.count("nth"); {
 	case len(found) == 0:
-		d.problems.add(src.at(0), "%s has no %s %q%s", d.Callable.Name, kind, src.text, nearest.Hint(src.text, lines, "the overlay no longer fits"))
+		d.problems.add(src.at(0), "%s has no %s %q%s", d.Callable.Name, kind, src.text,
+			nearest.Hint(src.text, lines, "the overlay no longer fits"))
 	case nth == 0 && len(found) > 1:
 		d.problems.add(src.at(0), "%s has this %s %d times; pick one with nth = 1", d.Callable.Name, kind, len(found))
 	case nth > len(found):
-		d.problems.add(t.fields["nth"].at(0), "nth is %d, but %s has only %d of this %s", nth, d.Callable.Name, len(found), kind)
+		d.problems.add(t.fields["nth"].at(0), "nth is %d, but %s has only %d of this %s", nth, d.Callable.Name,
+			len(found), kind)
 	default:
 		return found[max(nth, 1)-1]
 	}

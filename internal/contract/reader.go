@@ -24,7 +24,8 @@ type Options struct {
 	// Candidates also reads proposed contracts that nobody has accepted.
 	Candidates bool
 	// Lenient is for code that may have been written with no thought of contracts. In a module where no "#@" line looks
-	// like a clause, they are ordinary comments. A bound or a decorator that cannot be read is listed in Contract.Unread.
+	// like a clause, they are ordinary comments.
+	// A bound or a decorator that cannot be read is listed in Contract.Unread.
 	// What classes claim, and the bounds of other libraries than annotated-types, are passed over.
 	Lenient bool
 }
@@ -61,13 +62,19 @@ func NewReader(p *project.Project, options Options) (*Reader, error) {
 		}
 		if root, err := parseJSON(clean(options.File, data)); problems.note(err) {
 			t := table{root, &problems}.versioned(jsonKeys...)
-			if r.given = append(r.given, root); t.stored().Status == Candidate.Status() && !options.Candidates {
-				problems.add(root.at(0), "nobody has accepted this candidate; run `asbefore accept`, or give --candidates")
+			r.given = append(r.given, root)
+			if t.stored().Status == Candidate.Status() && !options.Candidates {
+				problems.add(root.at(0),
+					"nobody has accepted this candidate; run `asbefore accept`, or give --candidates")
 			}
 		}
 	}
 	if len(options.Requires)+len(options.Ensures) > 0 {
-		r.given = append(r.given, &value{fields: map[string]*value{"requires": listOf("--requires", options.Requires), "ensures": listOf("--ensures", options.Ensures)}})
+		r.given = append(r.given, &value{
+			fields: map[string]*value{
+				"requires": listOf("--requires", options.Requires), "ensures": listOf("--ensures", options.Ensures),
+			},
+		})
 	}
 	for _, o := range r.overlays {
 		for _, e := range o.entries {
@@ -87,7 +94,9 @@ func (r *Reader) Project() *project.Project { return r.project }
 func listOf(label string, clauses []string) *value {
 	list := &value{kind: listValue}
 	for i, text := range clauses {
-		list.items = append(list.items, &value{kind: textValue, source: file(label, strings.Repeat("\n", i)+text).from(i)})
+		list.items = append(list.items, &value{
+			kind: textValue, source: file(label, strings.Repeat("\n", i)+text).from(i),
+		})
 	}
 	return list
 }

@@ -153,7 +153,9 @@ func TestArchives(t *testing.T) {
 			if d := diff.Diff("want", want.Data, "got", []byte(got)); d != nil {
 				t.Errorf("%s", d)
 			}
-			windows := readArchive(t, archive, func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") })
+			windows := readArchive(t, archive, func(text string) string {
+				return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+			})
 			if d := diff.Diff("clean", []byte(got), "BOM and CRLF", []byte(windows)); d != nil {
 				t.Errorf("%s", d)
 			}
@@ -171,7 +173,8 @@ func contractOf(t testing.TB, source string, options Options) (*Contract, error)
 }
 
 func TestTabsPlaceProofsAsSpacesDo(t *testing.T) {
-	c, err := contractOf(t, "def f(n):\n\tif n:\n\t\tn = 1\n\t\t#@ proof In(n)\n\t#@ proof Out(n)\n\treturn n", Options{})
+	c, err := contractOf(t, "def f(n):\n\tif n:\n\t\tn = 1\n\t\t#@ proof In(n)\n\t#@ proof Out(n)\n\treturn n",
+		Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -182,8 +185,14 @@ func TestTabsPlaceProofsAsSpacesDo(t *testing.T) {
 
 func TestCommandLineClausesReachOnlyTheGivenCallables(t *testing.T) {
 	p := projecttest.Load(t, "def f(n): return n\ndef g(k): return k\n")
-	options := Options{Requires: []string{"n > 0"}, Ensures: []string{"result == n"}, Given: func(c *project.Callable) bool { return c.Name == "f" }}
-	if got, want := describeAll(p, options), "m.py::f\n  requires n > 0  [n] at --requires:1:1\n  ensures result == n  [result n] at --ensures:1:1\n"; got != want {
+	options := Options{
+		Requires: []string{"n > 0"}, Ensures: []string{"result == n"}, Given: func(c *project.Callable) bool {
+			return c.Name == "f"
+		},
+	}
+	if got, want := describeAll(p, options),
+		"m.py::f\n  requires n > 0  [n] at --requires:1:1\n"+
+			"  ensures result == n  [result n] at --ensures:1:1\n"; got != want {
 		t.Errorf("got %q", got)
 	}
 	options.Requires = append(options.Requires, "n < result")
@@ -219,7 +228,8 @@ func TestMissingFilesAreNotMalformed(t *testing.T) {
 
 func TestALenientReaderTellsClausesFromOtherComments(t *testing.T) {
 	for comment, malformed := range map[string]bool{
-		"#@property": false, "#@requires('admin')": false, "#@title Sums": false, "#@ author: nobody": false, "#@@@@": false, "#@ensure_cookie": false,
+		"#@property": false, "#@requires('admin')": false, "#@title Sums": false, "#@ author: nobody": false,
+		"#@@@@": false, "#@ensure_cookie": false,
 		"#@ requirs n": true, "#@ ensure n": true, "#@requires m": true, "#@ verified\n#@property": true,
 	} {
 		c, err := contractOf(t, comment+"\ndef f(n): pass", Options{Lenient: true})
@@ -234,8 +244,14 @@ func TestALaterFormatIsRefused(t *testing.T) {
 		"o.toml": "version = %d\n[[function]]\nname = 'm.py::f'", "c.json": `{"version": %d, "ensures": ["result"]}`,
 	} {
 		for version, fits := range map[int]bool{1: true, 2: false} {
-			archive := &txtar.Archive{Files: []txtar.File{{Name: "m.py", Data: []byte("def f(): pass")}, {Name: "given/" + name, Data: fmt.Appendf(nil, text, version)}}}
-			if got := readArchive(t, archive, strings.TrimSpace); fits && strings.Contains(got, "version") || !fits && !strings.Contains(got, "use a newer asbefore") {
+			archive := &txtar.Archive{
+				Files: []txtar.File{
+					{Name: "m.py", Data: []byte("def f(): pass")},
+					{Name: "given/" + name, Data: fmt.Appendf(nil, text, version)},
+				},
+			}
+			if got := readArchive(t, archive, strings.TrimSpace); fits && strings.Contains(got, "version") ||
+				!fits && !strings.Contains(got, "use a newer asbefore") {
 				t.Errorf("%s, version %d: %s", name, version, got)
 			}
 		}
@@ -244,10 +260,13 @@ func TestALaterFormatIsRefused(t *testing.T) {
 
 func TestAClauseMayNotCallAFunctionThatPlainlyHasAnEffect(t *testing.T) {
 	for body, acts := range map[string]bool{
-		"xs.clear()": true, "xs[0].n += 1": true, "del xs[0]": true, "global N; N = 1": true, "SEEN.append(xs)": true, "print(xs)": true, "drop(xs)": true,
-		"xs = list(xs); xs.sort()": false, "ys = []; ys.append(xs)": false, "drop(list(xs))": false, "N = 1": false, "return g(xs)": false, "return operator.add(xs, xs)": false,
+		"xs.clear()": true, "xs[0].n += 1": true, "del xs[0]": true, "global N; N = 1": true, "SEEN.append(xs)": true,
+		"print(xs)": true, "drop(xs)": true,
+		"xs = list(xs); xs.sort()": false, "ys = []; ys.append(xs)": false, "drop(list(xs))": false, "N = 1": false,
+		"return g(xs)": false, "return operator.add(xs, xs)": false,
 	} {
-		source := "import operator\nSEEN = []\ndef drop(ys): ys.pop()\ndef g(xs): " + body + "\nclass C:\n    def look(self, xs): " + body + "\n"
+		source := "import operator\nSEEN = []\ndef drop(ys): ys.pop()\ndef g(xs): " + body +
+			"\nclass C:\n    def look(self, xs): " + body + "\n"
 		for _, clause := range []string{"g(xs)", "xs.look(xs)"} {
 			_, err := contractOf(t, source+"#@ requires "+clause+"\ndef f(xs): pass", Options{})
 			if (err != nil) != acts || acts && !strings.Contains(err.Error(), "has one at m.py:") {

@@ -41,8 +41,10 @@ func (w *rewriter) python(from int) string {
 		if i > 0 {
 			last := w.pieces[from+i-1].text
 			end := last[len(last)-1]
-			spaced := p.at > 0 && p.at != w.pieces[from+i-1].at && strings.IndexByte(pytoken.Blanks, w.src.text[p.at-1]) >= 0
-			if spaced && !strings.ContainsRune("([{ ", rune(end)) && !strings.ContainsRune(")]}, ", rune(p.text[0])) || pytoken.IsWordByte(end) && pytoken.IsWordByte(p.text[0]) {
+			spaced := p.at > 0 && p.at != w.pieces[from+i-1].at &&
+				strings.IndexByte(pytoken.Blanks, w.src.text[p.at-1]) >= 0
+			if spaced && !strings.ContainsRune("([{ ", rune(end)) && !strings.ContainsRune(")]}, ", rune(p.text[0])) ||
+				pytoken.IsWordByte(end) && pytoken.IsWordByte(p.text[0]) {
 				out.WriteByte(' ')
 			}
 		}
@@ -56,7 +58,8 @@ func startsQuantifier(items []item, i int) bool {
 	if word := items[i].Text; word != "forall" && word != "exists" || textAt(items, i-1) == "." || i+1 == len(items) {
 		return false
 	}
-	return items[i+1].IsIdentifier() || items[i+1].Text == "(" && textAt(items, i+2) == "in" && find(items[i:], "::") >= 0
+	return items[i+1].IsIdentifier() ||
+		items[i+1].Text == "(" && textAt(items, i+2) == "in" && find(items[i:], "::") >= 0
 }
 
 // list rewrites what stands between brackets. Commas, colons and the words of a comprehension each end an expression.
@@ -68,7 +71,8 @@ func (w *rewriter) list(items []item) {
 			binding = true
 		case binding:
 			binding = it.Text != "::"
-		case slices.Contains([]string{",", ":", "::", "=", "for"}, it.Text), it.Text == "if" && comprehension, it.Text == "in" && target:
+		case slices.Contains([]string{",", ":", "::", "=", "for"}, it.Text), it.Text == "if" && comprehension,
+			it.Text == "in" && target:
 			w.expression(items[start:i])
 			w.keep(it.Token)
 			start = i + 1
@@ -122,7 +126,9 @@ func (w *rewriter) quantifier(word item, rest []item) {
 	w.add(word.At, ")")
 	for binders := rest[:body+1]; len(binders) > 0; {
 		in := find(binders, "in")
-		end := in + 1 + slices.IndexFunc(binders[in+1:], func(it item) bool { return it.Text == "," || it.Text == "::" })
+		end := in + 1 + slices.IndexFunc(binders[in+1:], func(it item) bool {
+			return it.Text == "," || it.Text == "::"
+		})
 		if in < 1 || end == in+1 {
 			w.fail(binders[0].At, "this variable has no domain; %s", form)
 			return
@@ -167,7 +173,8 @@ func (w *rewriter) plain(items []item) {
 
 // quotedName returns the name in a string such as "ValueError", or "".
 func quotedName(t pytoken.Token) string {
-	if name := strings.Trim(t.Text, `"'`); t.Kind == pytoken.String && len(name) == len(t.Text)-2 && pytoken.IsDottedName(name) {
+	if name := strings.Trim(t.Text, `"'`); t.Kind == pytoken.String && len(name) == len(t.Text)-2 &&
+		pytoken.IsDottedName(name) {
 		return name
 	}
 	return ""
@@ -186,8 +193,10 @@ func (w *rewriter) special(name, args item) bool {
 		}
 		w.add(name.At, Rounds)
 	case "ghost":
-		if len(args.inner) == 0 || quotedName(args.inner[0].Token) == "" || len(args.inner) > 1 && args.inner[1].Text != "," {
-			w.fail(name.At, `ghost takes the name of a sidecar's predicate and its arguments, as in ghost("Sorted", result)`)
+		if len(args.inner) == 0 || quotedName(args.inner[0].Token) == "" ||
+			len(args.inner) > 1 && args.inner[1].Text != "," {
+			w.fail(name.At,
+				`ghost takes the name of a sidecar's predicate and its arguments, as in ghost("Sorted", result)`)
 			break
 		}
 		w.add(name.At, Ghost)

@@ -21,7 +21,8 @@ func (s specText) name() string {
 // spec reads NAME(PARAMETERS) -> TYPE = EXPR.
 func (r *reading) spec(written specText) {
 	src, name := written.definition.trim(), written.name()
-	if slices.Contains(r.specNames, name) || r.module.Tree.Scope.Has(name) || slices.Contains([]string{Result, "old", "raised", "ghost", "loop_index"}, name) {
+	if slices.Contains(r.specNames, name) || r.module.Tree.Scope.Has(name) ||
+		slices.Contains([]string{Result, "old", "raised", "ghost", "loop_index"}, name) {
 		r.problems.add(src.at(0), "the name %q is taken; give the spec function another", name)
 		return
 	}
@@ -37,13 +38,15 @@ func (r *reading) spec(written specText) {
 	}
 	spec := &Spec{Name: name, Text: oneLine(src.text), Pos: src.at(0)}
 	header := "def " + oneLine(src.text[:items[equals].At]) + ": return "
-	if spec.Def = r.parseDef(header+"0", spec.Pos); spec.Def == nil {
+	spec.Def = r.parseDef(header+"0", spec.Pos)
+	if spec.Def == nil {
 		return
 	}
 	heading := newText(r.module, made(header, spec.Pos))
 	for _, p := range spec.Def.Params() {
 		if p.Annotation == nil || p.Default != nil || p.Kind != pyast.Positional {
-			r.problems.add(src.at(items[1].At), "the parameter %q of a spec function must be plain and have a type, as in %[1]s: int", p.Name)
+			r.problems.add(src.at(items[1].At),
+				"the parameter %q of a spec function must be plain and have a type, as in %[1]s: int", p.Name)
 			return
 		}
 		r.knowsTypeNames(heading, p.Annotation)

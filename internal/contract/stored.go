@@ -51,7 +51,8 @@ func storedName(c *project.Callable) string { return strings.ReplaceAll(c.Name, 
 
 func (s Stage) suffix() string { return "." + string(s) + ".json" }
 
-// Owner returns the path of the module to which a file of this stage belongs, and the name of the callable. Both are "" for any other file.
+// Owner returns the path of the module to which a file of this stage belongs, and the name of the callable.
+// Both are "" for any other file.
 func (s Stage) Owner(p *project.Project, file string) (module, name string) {
 	rest, ok := strings.CutSuffix(file, s.suffix())
 	for ok && path.Ext(rest) != "" {
@@ -67,12 +68,14 @@ func (s Stage) Owner(p *project.Project, file string) (module, name string) {
 func (s Stage) Find(m *project.Module, file string) (*project.Callable, error) {
 	var names []string
 	for _, c := range m.Callables()[1:] {
-		if names = append(names, storedName(c)); s.Path(c) == file {
+		names = append(names, storedName(c))
+		if s.Path(c) == file {
 			return c, nil
 		}
 	}
 	_, name := s.Owner(m.Project, file)
-	return nil, problemAt(Pos{file, 1, 1}, "this contract is attached to nothing: %s has no function %q%s", m.Path, name, nearest.Hint(name, names, "rename or delete the file"))
+	return nil, problemAt(Pos{file, 1, 1}, "this contract is attached to nothing: %s has no function %q%s", m.Path,
+		name, nearest.Hint(name, names, "rename or delete the file"))
 }
 
 // storedFiles lists a module's files of one stage.
@@ -84,7 +87,9 @@ func (r *Reader) storedFiles(m *project.Module, stage Stage) (files []string) {
 	listing, found := r.folders.Load(folder)
 	if !found {
 		entries, _ := fs.ReadDir(r.project.FS, folder) // loading the project has listed it
-		listing, _ = r.folders.LoadOrStore(folder, slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool { return path.Ext(e.Name()) != ".json" }))
+		listing, _ = r.folders.LoadOrStore(folder, slices.DeleteFunc(slices.Clone(entries), func(e fs.DirEntry) bool {
+			return path.Ext(e.Name()) != ".json"
+		}))
 	}
 	for _, entry := range listing.([]fs.DirEntry) {
 		if owner, _ := stage.Owner(r.project, path.Join(folder, entry.Name())); owner == m.Path {
@@ -94,7 +99,8 @@ func (r *Reader) storedFiles(m *project.Module, stage Stage) (files []string) {
 	return files
 }
 
-// readStored adds the accepted contracts. A candidate, where they are read, takes the place of one from which it differs.
+// readStored adds the accepted contracts. A candidate, where they are read, takes the place of one from which it
+// differs.
 func (r *Reader) readStored(read *reading) {
 	chosen := map[*project.Callable]*value{}
 	for _, stage := range []Stage{Accepted, Candidate} {
@@ -108,7 +114,8 @@ func (r *Reader) readStored(read *reading) {
 				read.problems.add(Pos{name, 1, 1}, "cannot read the contract: %s", err)
 			} else if root, err := parseJSON(clean(name, data)); read.problems.note(err) {
 				t := table{root, &read.problems}
-				if t.isAt(stage); chosen[c] == nil || !t.stored().SameClauses(table{chosen[c], t.problems}.stored()) {
+				t.isAt(stage)
+				if chosen[c] == nil || !t.stored().SameClauses(table{chosen[c], t.problems}.stored()) {
 					chosen[c] = root
 				}
 			}
@@ -135,7 +142,8 @@ func (t table) stored() (s Stored) {
 func (t table) isAt(stage Stage) {
 	t.needed("signature")
 	if status, ok := t.needed("status"); ok && status.text != stage.Status() {
-		t.problems.add(status.at(0), "the status of this file must be %q; a candidate is accepted with `asbefore accept`", stage.Status())
+		t.problems.add(status.at(0),
+			"the status of this file must be %q; a candidate is accepted with `asbefore accept`", stage.Status())
 	}
 }
 
@@ -145,7 +153,8 @@ func (d *draft) fromJSON(root *value) {
 	t := table{root, &d.problems}.versioned(jsonKeys...)
 	for _, then := range t.optional("signature") {
 		if now := d.signature(); d.normal(then.text) != d.normal(now) {
-			d.problems.add(then.at(0), "this contract was written for another signature; it is now `%s`, so propose it again, or review it and correct the signature", now)
+			d.problems.add(then.at(0), "this contract was written for another signature; it is now `%s`, "+
+				"so propose it again, or review it and correct the signature", now)
 			return
 		}
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 // prelude is a module in which the usual names of types have their usual meanings.
-const prelude = `from typing import Annotated, Any, Callable, Dict, FrozenSet, Iterable, Iterator, List, Literal, Mapping, Optional, Sequence, Set, Tuple, Union
+const prelude = `from typing import Annotated, Any, Callable, Dict, FrozenSet, Iterable, Iterator, ` +
+	`List, Literal, Mapping, Optional, Sequence, Set, Tuple, Union
 from annotated_types import Ge, Gt, Interval, Le, Len, Lt, MaxLen, MinLen, MultipleOf
 `
 
@@ -41,7 +42,8 @@ func parseType(m *project.Module, src source) (text, *pyast.Node, error) {
 // unknownNames returns the names in an annotation that a module does not have.
 func unknownNames(m *project.Module, annotation *pyast.Node) (unknown []*pyast.Node) {
 	annotation.Walk(func(n *pyast.Node) bool {
-		if name := n.ID(); n.Is(pyast.Name) && !m.Tree.Scope.Has(name) && !m.Project.Python.IsBuiltin(name) && !slices.Contains(m.Names(), name) {
+		if name := n.ID(); n.Is(pyast.Name) && !m.Tree.Scope.Has(name) && !m.Project.Python.IsBuiltin(name) &&
+			!slices.Contains(m.Names(), name) {
 			unknown = append(unknown, n)
 		}
 		return true
@@ -52,7 +54,8 @@ func unknownNames(m *project.Module, annotation *pyast.Node) (unknown []*pyast.N
 func (r *reading) knowsTypeNames(t text, annotation *pyast.Node) {
 	for _, n := range unknownNames(t.module, annotation) {
 		known := append(strings.Fields("int float bool str bytes list tuple dict set"), t.module.Names()...)
-		r.problems.add(t.of(n).at(0), "unknown type %q%s", n.ID(), nearest.Hint(n.ID(), known, "a type is a builtin, or a global of "+t.module.Path))
+		r.problems.add(t.of(n).at(0), "unknown type %q%s", n.ID(),
+			nearest.Hint(n.ID(), known, "a type is a builtin, or a global of "+t.module.Path))
 	}
 }
 

@@ -41,7 +41,8 @@ func (s Settings) spelt() map[string]string {
 	}
 	for _, a := range s.Allow {
 		key := "allow " + a.Name
-		values[key] = strings.TrimPrefix(fmt.Sprintf("%s, { reason = %s, old = %s, new = %s }", values[key], quote(a.Reason), quote(a.Old), quote(a.New)), ", ")
+		values[key] = strings.TrimPrefix(fmt.Sprintf("%s, { reason = %s, old = %s, new = %s }", values[key],
+			quote(a.Reason), quote(a.Old), quote(a.New)), ", ")
 	}
 	return values
 }

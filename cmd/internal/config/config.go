@@ -53,10 +53,13 @@ func (d Duration) Value() time.Duration {
 var (
 	// wants says what each key takes.
 	wants = map[string]string{
-		"include": `a list of patterns, such as ["src"]`, "ignore": `a list of patterns, such as ["src/*/_vendor", "cli.py::main"]`,
-		"assume": `a list of Python expressions, such as ["n >= 0"]`, "timeout": `a time above zero, such as "30s"`, "jobs": "a whole number above zero",
+		"include": `a list of patterns, such as ["src"]`,
+		"ignore":  `a list of patterns, such as ["src/*/_vendor", "cli.py::main"]`,
+		"assume":  `a list of Python expressions, such as ["n >= 0"]`, "timeout": `a time above zero, such as "30s"`,
+		"jobs":    "a whole number above zero",
 		"env":     `a table of variables and their text, such as { MODE = "test" }`,
-		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`, "allow": "tables with a name, a reason, old and new, as `asbefore allow` writes them",
+		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`,
+		"allow":   "tables with a name, a reason, old and new, as `asbefore allow` writes them",
 	}
 	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "allow"}
 	allowanceKeys = []string{"name", "reason", "old", "new"}
@@ -118,7 +121,8 @@ func (s *Settings) set(key string, value any, at *tomlplace.Place) (err error) {
 		tables, fits = value.([]any)
 		s.Allow, err = allowances(tables, at)
 	default:
-		return at.Errorf("there is no setting %q%s", key, nearest.Hint(key, keys, "the settings are "+strings.Join(keys, ", ")))
+		return at.Errorf("there is no setting %q%s", key,
+			nearest.Hint(key, keys, "the settings are "+strings.Join(keys, ", ")))
 	}
 	if !fits {
 		return at.Errorf("%s has the wrong value; it takes %s", key, wants[key])
@@ -142,7 +146,8 @@ func allowances(tables []any, list *tomlplace.Place) (all []Allowance, err error
 		at, values := list.Item(i), map[string]string{}
 		for _, key := range at.Keys() {
 			if !slices.Contains(allowanceKeys, key) {
-				return nil, at.At(key).Errorf("an allowance has no key %q%s", key, nearest.Hint(key, allowanceKeys, "its keys are "+strings.Join(allowanceKeys, ", ")))
+				return nil, at.At(key).Errorf("an allowance has no key %q%s", key,
+					nearest.Hint(key, allowanceKeys, "its keys are "+strings.Join(allowanceKeys, ", ")))
 			}
 			values[key], _ = table[key].(string)
 			if strings.TrimSpace(values[key]) == "" {

@@ -48,10 +48,12 @@ func asSaved(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\
 
 func TestSettingsAreReadHoweverTheyAreSpelt(t *testing.T) {
 	want := Settings{
-		Include: []Pattern{"src"}, Ignore: []Pattern{"src/*/_vendor"}, Timeout: "30s", Jobs: 10, FailOn: "counterexample",
-		Allow: []Allowance{{"src/größe.py::f", "meant", "a", "b"}},
+		Include: []Pattern{"src"}, Ignore: []Pattern{"src/*/_vendor"}, Timeout: "30s", Jobs: 10,
+		FailOn: "counterexample",
+		Allow:  []Allowance{{"src/größe.py::f", "meant", "a", "b"}},
 	}
-	const inline = `tool.asbefore = { include = ["src"], ignore = ["src/*/_vendor"], timeout = "30s", jobs = 0xa, "fail-on" = "counterexample",` +
+	const inline = `tool.asbefore = { include = ["src"], ignore = ["src/*/_vendor"], timeout = "30s",` +
+		` jobs = 0xa, "fail-on" = "counterexample",` +
 		` allow = [{ name = "src/größe.py::f", reason = "meant", old = "a", new = "b" }] }`
 	for _, text := range []string{usual, asSaved(usual), inline} {
 		if got := parse(t, text); !reflect.DeepEqual(got, want) || got.Timeout.Value() != 30*time.Second {
@@ -66,7 +68,8 @@ func TestSettingsAreReadHoweverTheyAreSpelt(t *testing.T) {
 // TOML's keys have case, so these are other tools' tables, whose values nothing here has checked.
 func TestATableInAnotherCaseGivesNoSettings(t *testing.T) {
 	for _, header := range []string{"[tool.Asbefore]", "[Tool.asbefore]"} {
-		if got := parse(t, "# asbefore\n"+header+"\njobs = -1\nfail-on = 'sometimes'"); !reflect.DeepEqual(got, Settings{}) {
+		if got := parse(t, "# asbefore\n"+header+"\njobs = -1\nfail-on = 'sometimes'"); !reflect.DeepEqual(got,
+			Settings{}) {
 			t.Errorf("%s gives %+v", header, got)
 		}
 	}
@@ -140,8 +143,10 @@ func TestRecordingChangesNoOtherByte(t *testing.T) {
 
 func TestPatterns(t *testing.T) {
 	for pattern, want := range map[Pattern]bool{
-		".": true, "src": true, "./src/": true, "src/shop/cart.py": true, "**/cart.py": true, "src/*": true, "**::Cart": true, "src::Cart.t*": true,
-		"sr": false, "shop": false, "*.py": false, "src::Car": false, "src::total": false, "src/shop/cart.py::Cart.total.setter": false,
+		".": true, "src": true, "./src/": true, "src/shop/cart.py": true, "**/cart.py": true, "src/*": true,
+		"**::Cart": true, "src::Cart.t*": true,
+		"sr": false, "shop": false, "*.py": false, "src::Car": false, "src::total": false,
+		"src/shop/cart.py::Cart.total.setter": false,
 	} {
 		if pattern.Matches("src/shop/cart.py", "Cart.total") != want {
 			t.Errorf("%s should give %t", pattern, want)
@@ -154,10 +159,12 @@ func TestAlteredSettings(t *testing.T) {
 	if got := Altered(old, parse(t, asSaved(strings.Replace(usual, "1_0", "10 # ten", 1)))); got != nil {
 		t.Errorf("got %+v", got)
 	}
-	got := Altered(old, parse(t, strings.NewReplacer(`timeout = "30s"`, `assume = ["False"]`, `new = "b"`, `new = "c"`).Replace(usual)))
+	got := Altered(old,
+		parse(t, strings.NewReplacer(`timeout = "30s"`, `assume = ["False"]`, `new = "b"`, `new = "c"`).Replace(usual)))
 	want := []result.Setting{
 		{Key: "assume", New: `["False"]`}, {Key: "timeout", Old: `"30s"`},
-		{Key: "allow src/größe.py::f", Old: `{ reason = "meant", old = "a", new = "b" }`, New: `{ reason = "meant", old = "a", new = "c" }`},
+		{Key: "allow src/größe.py::f", Old: `{ reason = "meant", old = "a", new = "b" }`,
+			New: `{ reason = "meant", old = "a", new = "c" }`},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -18,7 +18,9 @@ func Record(text []byte, allowance Allowance) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := map[string]string{"name": allowance.Name, "reason": allowance.Reason, "old": allowance.Old, "new": allowance.New}
+	values := map[string]string{
+		"name": allowance.Name, "reason": allowance.Reason, "old": allowance.Old, "new": allowance.New,
+	}
 	if at := slices.IndexFunc(before.Allow, func(a Allowance) bool { return a.Name == allowance.Name }); at >= 0 {
 		text = replace(text, section.At("allow").Item(at), values)
 	} else {
@@ -27,7 +29,8 @@ func Record(text []byte, allowance Allowance) ([]byte, error) {
 	if after, err := Parse(text); errors.Is(err, tomlplace.ErrEncoding) {
 		return nil, err
 	} else if err != nil || !slices.Contains(after.Allow, allowance) {
-		return nil, errors.New("no table can be added to it; correct its TOML, and write allowances as [[tool.asbefore.allow]] tables")
+		return nil, errors.New("no table can be added to it; correct its TOML, " +
+			"and write allowances as [[tool.asbefore.allow]] tables")
 	}
 	return text, nil
 }

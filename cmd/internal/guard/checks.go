@@ -40,7 +40,9 @@ type part struct {
 func (c *checker) parts(a argument) (all []part) {
 	item, index := c.own(fmt.Sprint("item", a.loops)), string(rune('i'+a.loops))
 	each := func(t project.Type, source, place string) {
-		all = append(all, part{argument{Type: t, code: item, place: place, loops: a.loops + 1}, "for " + item + " in " + source})
+		all = append(all, part{
+			argument{Type: t, code: item, place: place, loops: a.loops + 1}, "for " + item + " in " + source,
+		})
 	}
 	switch a.Kind {
 	case project.List, project.VarTuple:
@@ -68,7 +70,8 @@ func (c *checker) outside(a argument) []string {
 	case project.Instance:
 		test := class + " is not " + c.class(a.Class)
 		if subclasses := c.subclasses(a.Class); subclasses != "" {
-			test = fmt.Sprintf("%s and not (%s(%s, %s) and %s(%s) in %s)", test, c.py("issubclass"), class, c.class(a.Class), c.own("name"), a.code, subclasses)
+			test = fmt.Sprintf("%s and not (%s(%s, %s) and %s(%s) in %s)", test, c.py("issubclass"), class,
+				c.class(a.Class), c.own("name"), a.code, subclasses)
 		}
 		return []string{test}
 	}
@@ -82,7 +85,8 @@ func (c *checker) outside(a argument) []string {
 	return tests
 }
 
-// subclasses spells the set of the names of a class's subclasses in the project, whose modules need not be imported for it.
+// subclasses spells the set of the names of a class's subclasses in the project, whose modules need not be imported for
+// it.
 func (c *checker) subclasses(class *project.Class) string {
 	var names []string
 	for _, sub := range class.Subclasses() {
@@ -91,23 +95,31 @@ func (c *checker) subclasses(class *project.Class) string {
 	if names == nil {
 		return ""
 	}
-	return c.define(key{class, "subclasses"}, "subclasses_of_"+class.Name, func(name string) { c.imports.add("%s = {%s}", name, strings.Join(names, ", ")) })
+	return c.define(key{class, "subclasses"}, "subclasses_of_"+class.Name, func(name string) {
+		c.imports.add("%s = {%s}", name, strings.Join(names, ", "))
+	})
 }
 
 // misfit returns one expression that holds if a value, or anything in it, is outside its type.
 func (c *checker) misfit(a argument) string {
-	var tests []string
-	if a.Kind == project.Union {
-		for _, member := range a.Args {
-			test := c.misfit(a.as(member))
-			if strings.Contains(test, " or ") {
-				test = "(" + test + ")"
-			}
-			tests = append(tests, test)
-		}
-		return strings.Join(tests, " and ")
+	if a.Kind != project.Union {
+		return strings.Join(c.misfits(a), " or ")
 	}
-	tests = c.outside(a)
+	var tests []string
+	for _, member := range a.Args {
+		ways := c.misfits(a.as(member))
+		test := strings.Join(ways, " or ")
+		if len(ways) > 1 {
+			test = "(" + test + ")"
+		}
+		tests = append(tests, test)
+	}
+	return strings.Join(tests, " and ")
+}
+
+// misfits returns tests of which one holds if a value, or anything in it, is outside a type that is no union.
+func (c *checker) misfits(a argument) []string {
+	tests := c.outside(a)
 	for _, p := range c.parts(a) {
 		if test := c.misfit(p.argument); p.loop == "" {
 			tests = append(tests, test)
@@ -115,7 +127,7 @@ func (c *checker) misfit(a argument) string {
 			tests = append(tests, fmt.Sprintf("%s(%s %s)", c.py("any"), test, p.loop))
 		}
 	}
-	return strings.Join(tests, " or ")
+	return tests
 }
 
 func (a argument) as(t project.Type) argument {
@@ -151,7 +163,7 @@ func (c *checker) unlessExempt(a argument, body func()) {
 
 func hasFields(t project.Type) bool { return t.Kind == project.Instance && len(fieldsOf(t.Class)) > 0 }
 
-// containers counts the mutable builtins that a value may be or hold, up to the two that it takes to share one.
+// containers counts the mutable builtins that a value may be or hold, up to the two that it takes for aliasing.
 func containers(t project.Type) (count int) {
 	for _, arg := range t.Args {
 		switch inner := containers(arg); t.Kind {
@@ -173,8 +185,8 @@ func containers(t project.Type) (count int) {
 	return min(count, 2)
 }
 
-// mayShare reports whether aliasing is to be checked, and the arguments' types leave room for it.
-func (c *checker) mayShare(arguments []argument) bool {
+// mayAlias reports whether aliasing is to be checked, and the arguments' types leave room for it.
+func (c *checker) mayAlias(arguments []argument) bool {
 	count := 0
 	for _, a := range arguments {
 		own := containers(a.Type)
@@ -186,15 +198,17 @@ func (c *checker) mayShare(arguments []argument) bool {
 	return !c.AllowAliasing && count > 1
 }
 
-// checkArguments writes the checks of types and, if shares is set, of aliasing.
-func (c *checker) checkArguments(arguments []argument, shares bool) {
+// checkArguments writes the checks of types and, if aliasing is set, of aliasing.
+func (c *checker) checkArguments(arguments []argument, aliasing bool) {
 	for _, a := range arguments {
 		if !admitsAll(a.Type) {
 			c.unlessExempt(a, func() { c.checkType(a) })
 		}
 	}
-	records := slices.ContainsFunc(arguments, func(a argument) bool { return !admitsAll(a.Type) && has(a.Type, hasFields) })
-	if shares || records {
+	records := slices.ContainsFunc(arguments, func(a argument) bool {
+		return !admitsAll(a.Type) && has(a.Type, hasFields)
+	})
+	if aliasing || records {
 		c.add("%s = {}", c.own("seen"))
 	}
 	if records {
@@ -202,13 +216,14 @@ func (c *checker) checkArguments(arguments []argument, shares bool) {
 	}
 	for _, a := range arguments {
 		if admitsAll(a.Type) {
-			if shares {
+			if aliasing {
 				c.block(fmt.Sprintf("if %s(%s) in %s", c.py("type"), a.code, c.own("MUTABLE")), func() { c.claim(a) })
 			}
 			continue
 		}
-		if claimed := shares && slices.ContainsFunc(members(a.Type), isMutableInstance); claimed || leadsOn(a.Type, shares) {
-			c.unlessExempt(a, func() { c.visit(a, shares, claimed) })
+		claimed := aliasing && slices.ContainsFunc(members(a.Type), isMutableInstance)
+		if claimed || needsVisit(a.Type, aliasing) {
+			c.unlessExempt(a, func() { c.visit(a, aliasing, claimed) })
 		}
 	}
 	if records {
@@ -220,18 +235,23 @@ func (c *checker) claim(a argument) {
 	c.add("%s(%s, %s, %s, %s)", c.own("claim"), c.function, quote(a.place), a.code, c.own("seen"))
 }
 
-// leadsOn reports whether visit has anything to do in a value.
-func leadsOn(t project.Type, shares bool) bool {
-	return !admitsAll(t) && (hasFields(t) || shares && isContainer(t) || slices.ContainsFunc(t.Args, func(arg project.Type) bool { return leadsOn(arg, shares) }))
+// needsVisit reports whether visit has anything to do in a value.
+func needsVisit(t project.Type, aliasing bool) bool {
+	if admitsAll(t) {
+		return false
+	}
+	inPart := slices.ContainsFunc(t.Args, func(arg project.Type) bool { return needsVisit(arg, aliasing) })
+	return hasFields(t) || aliasing && isContainer(t) || inPart
 }
 
 // visit goes through a value whose type has been checked. It queues each instance that has fields and,
-// if shares is set, claims each mutable container. With instances, it claims the value itself if that is a mutable one.
-func (c *checker) visit(a argument, shares, instances bool) {
+// if aliasing is set, claims each mutable container.
+// With instances, it claims the value itself if that is a mutable one.
+func (c *checker) visit(a argument, aliasing, instances bool) {
 	opening := "if "
 	for _, member := range members(a.Type) {
-		claimed := shares && isContainer(member) || instances && isMutableInstance(member)
-		if !claimed && !leadsOn(member, shares) {
+		claimed := aliasing && isContainer(member) || instances && isMutableInstance(member)
+		if !claimed && !needsVisit(member, aliasing) {
 			continue
 		}
 		header := ""
@@ -248,8 +268,8 @@ func (c *checker) visit(a argument, shares, instances bool) {
 				c.add("%s.append((%s, %s))", c.own("pending"), c.fieldChecker(member.Class), a.code)
 			}
 			for _, p := range c.parts(a.as(member)) {
-				if leadsOn(p.Type, shares) {
-					c.block(p.loop, func() { c.visit(p.argument, shares, false) })
+				if needsVisit(p.Type, aliasing) {
+					c.block(p.loop, func() { c.visit(p.argument, aliasing, false) })
 				}
 			}
 		})
@@ -260,7 +280,8 @@ func (c *checker) visit(a argument, shares, instances bool) {
 func (m *module) fieldChecker(class *project.Class) string {
 	return m.define(key{class, "fields"}, "fields_of_"+class.Name, func(name string) {
 		c := &checker{module: m, function: m.own("function")}
-		c.block(fmt.Sprintf("def %s(%s, %s, %s, %s)", name, c.function, m.own("value"), m.own("pending"), m.own("seen")), func() {
+		c.block(fmt.Sprintf("def %s(%s, %s, %s, %s)", name, c.function, m.own("value"), m.own("pending"),
+			m.own("seen")), func() {
 			if len(class.Fields) > 0 && len(class.Subclasses()) > 0 {
 				c.block(fmt.Sprintf("if %s(%s) is not %s", c.py("type"), m.own("value"), m.class(class)), func() {
 					c.add("return  # a subclass may declare other types")
@@ -280,13 +301,14 @@ func (c *checker) checkField(class *project.Class, field project.Field) {
 		var holdsDefault bool
 		a.Type, holdsDefault = withDefault(a.Type, field.Default)
 		if !holdsDefault {
-			a.unless += fmt.Sprintf(" and %s is not %s(%s, %s)", a.code, c.own("field_default"), c.class(class), quote(field.Name))
+			a.unless += fmt.Sprintf(" and %s is not %s(%s, %s)", a.code, c.own("field_default"), c.class(class),
+				quote(field.Name))
 		}
 	}
 	c.add("%s = %s(%s, %s, %s)", a.code, c.py("getattr"), c.own("value"), quote(field.Name), c.own("UNSET"))
 	c.unlessExempt(a, func() {
 		c.checkType(a)
-		if leadsOn(a.Type, !c.AllowAliasing) {
+		if needsVisit(a.Type, !c.AllowAliasing) {
 			c.visit(a, !c.AllowAliasing, false)
 		}
 	})

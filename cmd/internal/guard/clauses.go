@@ -57,11 +57,13 @@ func (w *wrapper) checkClauses(keyword string, clauses []*contract.Expr, fail st
 	})
 	class := w.exported(map[string]string{"requires": "PreconditionError", "ensures": "PostconditionError"}[keyword])
 	w.block("except "+w.py("Exception")+" as "+w.own("error"), func() {
-		w.add(fail, fmt.Sprintf("%s(%s, %s, %s, %s)", w.own("unmet"), class, w.function, w.own("clause"), w.own("error")))
+		w.add(fail, fmt.Sprintf("%s(%s, %s, %s, %s)", w.own("unmet"), class, w.function, w.own("clause"),
+			w.own("error")))
 	})
 }
 
-// takeOlds writes the copies for old(). An operand that raises stays unbound, which fails only a clause that comes to read it.
+// takeOlds writes the copies for old(). An operand that raises stays unbound, which fails only a clause that comes to
+// read it.
 func (w *wrapper) takeOlds(ensures []*contract.Expr) {
 	var olds []*contract.Expr
 	opened := map[string]bool{}
@@ -87,7 +89,8 @@ func (w *wrapper) takeOlds(ensures []*contract.Expr) {
 			w.add("%s = %s.copy()", name, code)
 		default:
 			w.block("try", func() {
-				w.add("%s = %s((%s), objects=%s)", name, w.own("snapshot"), code, map[bool]string{true: "True", false: "False"}[opened[old.Python]])
+				w.add("%s = %s((%s), objects=%s)", name, w.own("snapshot"), code,
+					map[bool]string{true: "True", false: "False"}[opened[old.Python]])
 			})
 			w.block("except "+w.py("Exception"), func() { w.add("pass  # only a clause that reads it fails") })
 		}
@@ -138,7 +141,9 @@ func (m *module) unparse(source string) string {
 // reference spells a name in a clause as the guard module must, or gives "" if it can stay.
 func (w *wrapper) reference(n *pyast.Node, params []string) string {
 	source, name := w.callable.Module, n.ID()+n.Attr()
-	if class := w.callable.Class; class != nil && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") && n.Is(pyast.Attribute) {
+	// Python mangles self.__x within a class, and the guard lies outside it.
+	isMangled := n.Is(pyast.Attribute) && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__")
+	if class := w.callable.Class; class != nil && isMangled {
 		if owner := strings.TrimLeft(class.Node.Name(), "_"); owner != "" {
 			return "_" + owner + name
 		}

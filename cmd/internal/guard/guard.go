@@ -66,7 +66,8 @@ func Refusal(claimed *contract.Contract) string {
 			return "a cached property cannot be called"
 		}
 		hides := !c.Module.IsWrapper(decorator) && !slices.Contains(claimed.Decorators, decorator)
-		if hides && slices.ContainsFunc(c.Node.Params(), func(p pyast.Param) bool { return p.Default != nil && literal(p.Default) == "" }) {
+		hasComputedDefault := func(p pyast.Param) bool { return p.Default != nil && literal(p.Default) == "" }
+		if hides && slices.ContainsFunc(c.Node.Params(), hasComputedDefault) {
 			return "a decorator may hide its defaults, and not all of them are literals"
 		}
 	}
@@ -106,7 +107,8 @@ func (m *module) introduce(out *lines, summaries []Summary) {
 		out.add("A failed check raises a GuardError.")
 	}
 	version := m.python.Version
-	out.add("STATUS says whether each was proved, for Python %d.%d, or is only guarded.\n\"\"\"\n", version[0], version[1])
+	out.add("STATUS says whether each was proved, for Python %d.%d, or is only guarded.\n\"\"\"\n", version[0],
+		version[1])
 	for _, s := range summaries {
 		out.comment(s.Name + ": " + s.Status)
 	}

@@ -140,7 +140,9 @@ func (m *module) builtin(name string, params []string) string {
 }
 
 func (m *module) imported(source *project.Module) string {
-	return m.define(key{owner: source}, source.Name, func(name string) { m.imports.add("%s = %s(%s)", name, m.own("import"), quote(source.Name)) })
+	return m.define(key{owner: source}, source.Name, func(name string) {
+		m.imports.add("%s = %s(%s)", name, m.own("import"), quote(source.Name))
+	})
 }
 
 func (m *module) class(c *project.Class) string { return m.imported(c.Module) + "." + c.Name }
@@ -152,7 +154,10 @@ func (m *module) original(c *project.Callable) string {
 		if c.Class != nil {
 			owner = m.class(c.Class)
 		}
-		part := map[project.Binding]string{project.ClassMethod: ".__func__", project.Getter: ".fget", project.Setter: ".fset", project.Deleter: ".fdel"}
+		part := map[project.Binding]string{
+			project.ClassMethod: ".__func__", project.Getter: ".fget", project.Setter: ".fset",
+			project.Deleter: ".fdel",
+		}
 		m.imports.add("%s = %s.%s%s", name, owner, c.Node.Binds(), part[c.Binding])
 	})
 }
@@ -183,7 +188,8 @@ func (m *module) rewrite(source string, spell func(*pyast.Node) string) string {
 		row := rows[n.EndLine-1]
 		before, fits := strings.CutSuffix(row[:min(n.EndCol, len(row))], name)
 		if !fits { // before Python 3.12, a name in an f-string may have a wrong position
-			m.err = cmp.Or(m.err, fmt.Errorf("cannot write a check for `%s`; take %s out of the f-string", source, name))
+			m.err = cmp.Or(m.err,
+				fmt.Errorf("cannot write a check for `%s`; take %s out of the f-string", source, name))
 			continue
 		}
 		rows[n.EndLine-1] = before + text + row[len(before+name):]

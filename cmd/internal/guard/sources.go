@@ -24,10 +24,13 @@ type Sources struct {
 	files map[string]string
 }
 
-// SourcesOf returns the modules that the subjects and their contracts name, directly or not, and the other files from which
+// SourcesOf returns the modules that the subjects and their contracts name, directly or not, and the other files from
+// which
 // those contracts come. The project lies in the folder root, and the reader was given the files in given.
 func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given []string) Sources {
-	t := &trail{reader: reader, modules: map[*project.Module]bool{}, files: map[string]bool{}, seen: map[stop]bool{}}
+	t := &tracer{
+		reader: reader, modules: map[*project.Module]bool{}, files: map[string]bool{}, seen: map[visited]bool{},
+	}
 	for _, subject := range subjects {
 		c := subject.Contract.Callable
 		t.code(c.Module, c.Node)
@@ -37,7 +40,8 @@ func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given [
 	}
 	first := subjects[0].Contract.Callable.Module
 	sources := Sources{modules: []*project.Module{first}, files: map[string]string{}}
-	for _, m := range slices.SortedFunc(maps.Keys(t.modules), func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) }) {
+	for _, m := range slices.SortedFunc(maps.Keys(t.modules),
+		func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) }) {
 		if isFile := m.Project.Module(m.Path) != nil; isFile && m != first && !workspace.IsGuardModule(m.Text) {
 			sources.modules = append(sources.modules, m)
 		}
@@ -56,29 +60,29 @@ func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given [
 	return sources
 }
 
-// trail follows names to their definitions. Unlike the graph of changes, it passes through each module
-// that only hands on a name, a constant or a type, and guesses nothing from the name of a method.
-type trail struct {
+// tracer follows names to their definitions. Unlike the graph of changes, it passes through each module
+// that only re-exports a name, a constant or a type, and guesses nothing from the name of a method.
+type tracer struct {
 	reader  *contract.Reader
 	modules map[*project.Module]bool
 	files   map[string]bool // as the reader names them
-	seen    map[stop]bool
+	seen    map[visited]bool
 }
 
-// stop is a global of a module, or a piece of its code.
-type stop struct {
+// visited is a global of a module, or a piece of its code.
+type visited struct {
 	module *project.Module
 	name   string
 	node   *pyast.Node
 }
 
-func (t *trail) isNew(at stop) bool {
+func (t *tracer) isNew(at visited) bool {
 	was := t.seen[at]
 	t.seen[at], t.modules[at.module] = true, true
 	return !was && at.module.Err == nil
 }
 
-func (t *trail) code(m *project.Module, code *pyast.Node) {
+func (t *tracer) code(m *project.Module, code *pyast.Node) {
 	code.Walk(func(n *pyast.Node) bool {
 		if n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && !t.definition(m, n) {
 			return false
@@ -98,7 +102,7 @@ func (t *trail) code(m *project.Module, code *pyast.Node) {
 }
 
 // reference follows a global name, or an attribute of a module, and returns what it means.
-func (t *trail) reference(m *project.Module, n *pyast.Node) project.Value {
+func (t *tracer) reference(m *project.Module, n *pyast.Node) project.Value {
 	if isGlobal(n) {
 		t.global(m, n.ID())
 		return m.Global(n.ID())
@@ -114,8 +118,8 @@ func (t *trail) reference(m *project.Module, n *pyast.Node) project.Value {
 }
 
 // definition follows a def's contract, or a class's subclasses. It reports whether it was met for the first time.
-func (t *trail) definition(m *project.Module, n *pyast.Node) bool {
-	if !t.isNew(stop{module: m, node: n}) {
+func (t *tracer) definition(m *project.Module, n *pyast.Node) bool {
+	if !t.isNew(visited{module: m, node: n}) {
 		return false
 	}
 	switch defined := m.Defined(n).(type) {
@@ -131,7 +135,7 @@ func (t *trail) definition(m *project.Module, n *pyast.Node) bool {
 	return true
 }
 
-func (t *trail) contract(c *contract.Contract) {
+func (t *tracer) contract(c *contract.Contract) {
 	m := c.Callable.Module
 	for _, clause := range c.Clauses() {
 		if m.Project.Module(clause.Pos.Path) == nil {
@@ -153,8 +157,8 @@ func (t *trail) contract(c *contract.Contract) {
 }
 
 // global follows each statement that may bind a global, even one that only type checkers read.
-func (t *trail) global(m *project.Module, name string) {
-	if !t.isNew(stop{module: m, name: name}) || name == "" || m.Tree == nil {
+func (t *tracer) global(m *project.Module, name string) {
+	if !t.isNew(visited{module: m, name: name}) || name == "" || m.Tree == nil {
 		return
 	}
 	for _, statement := range m.Tree.Body() {
@@ -173,9 +177,10 @@ func (t *trail) global(m *project.Module, name string) {
 	}
 }
 
-func (t *trail) imports(m *project.Module, alias *pyast.Node, name string) {
+func (t *tracer) imports(m *project.Module, alias *pyast.Node, name string) {
 	for _, loaded := range m.Loads(m.Parent(alias), alias) {
-		if source, ok := loaded.(*project.Module); ok && (alias.Name() != "*" || slices.Contains(source.Names(), name)) {
+		if source, ok := loaded.(*project.Module); ok &&
+			(alias.Name() != "*" || slices.Contains(source.Names(), name)) {
 			t.global(source, name)
 		}
 	}

@@ -25,7 +25,8 @@ type wrapper struct {
 func (m *module) wrap(subject Subject, name string) *wrapper {
 	c := subject.Contract.Callable
 	w := &wrapper{
-		checker: checker{module: m, function: quote(c.Name)}, contract: subject.Contract, callable: c, olds: map[string]string{},
+		checker: checker{module: m, function: quote(c.Name)}, contract: subject.Contract, callable: c,
+		olds:    map[string]string{},
 		summary: Summary{Name: name, Original: c.String(), Status: status(subject.Result)},
 	}
 	for _, param := range c.Node.Params() {
@@ -112,7 +113,8 @@ func literal(n *pyast.Node) string {
 	if n.Is(pyast.UnaryOp) && n.Op() == pyast.USub {
 		sign, n = "-", n.Operand()
 	}
-	if !n.Is(pyast.Constant) || scalarKind(*n.Literal) == project.Any || strings.HasPrefix(n.Literal.String(), "float(") {
+	if !n.Is(pyast.Constant) || scalarKind(*n.Literal) == project.Any ||
+		strings.HasPrefix(n.Literal.String(), "float(") {
 		return ""
 	}
 	return sign + n.Literal.String()
@@ -156,19 +158,23 @@ func (w *wrapper) forwarded() string {
 
 // admit writes all that is checked before the call.
 func (w *wrapper) admit(requires []*contract.Expr, call string) {
-	shares := w.mayShare(w.received)
+	aliasing := w.mayAlias(w.received)
 	checks := func() {
-		w.checkArguments(w.received, shares)
+		w.checkArguments(w.received, aliasing)
 		w.checkClauses("requires", requires, "raise %s")
 	}
-	if !w.Fallback || !shares && len(requires) == 0 && !slices.ContainsFunc(w.received, func(a argument) bool { return !admitsAll(a.Type) }) {
+	hasTypes := slices.ContainsFunc(w.received, func(a argument) bool { return !admitsAll(a.Type) })
+	mayFail := aliasing || hasTypes || len(requires) > 0
+	if !w.Fallback || !mayFail {
 		checks()
 		return
 	}
 	// The call stands outside the handler, so that its own exception is chained to nothing.
 	w.add("%s = None", w.own("raised"))
 	w.block("try", checks)
-	w.block("except "+w.exported("GuardError")+" as "+w.own("error"), func() { w.add("%s = %s", w.own("raised"), w.own("error")) })
+	w.block("except "+w.exported("GuardError")+" as "+w.own("error"), func() {
+		w.add("%s = %s", w.own("raised"), w.own("error"))
+	})
 	w.block("if "+w.own("raised")+" is not None", func() {
 		w.add("%s(%s)", w.own("warn"), w.own("raised"))
 		w.add("return %s", call)
@@ -195,7 +201,9 @@ func (w *wrapper) finish(ensures []*contract.Expr, call string) {
 		fail = w.own("warn") + "(%s)"
 	}
 	run := func() { w.add("%s = %s", w.own("result"), call) }
-	exceptional := slices.DeleteFunc(slices.Clone(ensures), func(e *contract.Expr) bool { return !slices.Contains(e.Names, contract.Raised) })
+	exceptional := slices.DeleteFunc(slices.Clone(ensures), func(e *contract.Expr) bool {
+		return !slices.Contains(e.Names, contract.Raised)
+	})
 	if len(exceptional) == 0 {
 		run()
 	} else {

@@ -42,7 +42,8 @@ func (s *session) writeBundles(tasks []*task) error {
 		}
 		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), found.all)
 		if fault, ok := errors.AsType[*bundle.Fault](err); ok {
-			t.Notes = append(t.Notes, fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))
+			t.Notes = append(t.Notes,
+				fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))
 		} else if err != nil {
 			return fmt.Errorf("cannot write a bundle: %w; name another folder with --out", err)
 		} else {
@@ -55,11 +56,13 @@ func (s *session) writeBundles(tasks []*task) error {
 func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, error) {
 	b := &bundle.Bundle{Goals: basis.Goals, Files: BundleSources(s.Workspace, basis)}
 	b.Manifest = bundle.Manifest{
-		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: workspace.VersionOf(s.Interpreter), Domain: t.Domain, Contract: t.Contract,
+		Command: bundle.Compare, Path: t.Path, Name: t.Name, Python: workspace.VersionOf(s.Interpreter),
+		Domain: t.Domain, Contract: t.Contract,
 		Proof: *t.Proof, Sources: slices.Sorted(maps.Keys(b.Files)), Given: bundle.Given{Assume: s.Assume},
 	}
 	files := contractFiles{files: b.Files}
-	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...), files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
+	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...),
+		files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
 	if s.Claims == nil {
 		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other != t && other.Edited }) {
 			b.Proof.Assumptions = append(slices.Clip(b.Proof.Assumptions), AssumeOthers)
@@ -68,7 +71,8 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 		b.New = result.Revision{Revision: s.Revisions.New.Name, Commit: s.Revisions.New.Commit}
 		return b, files.err
 	}
-	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.Claims.Candidates, s.Claims.Requires, s.Claims.Ensures
+	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.Claims.Candidates,
+		s.Claims.Requires, s.Claims.Ensures
 	if s.Claims.File != "" {
 		b.Given.Contract = files.keep(s.Claims.File)[0]
 	}
@@ -141,7 +145,8 @@ func BundleSources(w *workspace.Workspace, basis *relational.Basis) map[string]s
 		beside, _ := fs.ReadDir(m.Project.FS, path.Dir(m.Path))
 		for _, entry := range beside {
 			name := path.Join(path.Dir(m.Path), entry.Name())
-			if rest, ok := strings.CutPrefix(name, strings.TrimSuffix(m.Path, "py")); ok && companion.MatchString(rest) {
+			if rest, ok := strings.CutPrefix(name, strings.TrimSuffix(m.Path, "py")); ok &&
+				companion.MatchString(rest) {
 				if data, err := fs.ReadFile(m.Project.FS, name); err == nil {
 					files[bundle.SourceFile(side, name)] = strings.ReplaceAll(string(data), "\r\n", "\n")
 				}

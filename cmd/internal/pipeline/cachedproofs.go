@@ -91,5 +91,6 @@ func (s *session) lookUpProof(ctx context.Context, t *task) (*cachedProof, *rela
 }
 
 func (k *cachedProof) fits(basis *relational.Basis) bool {
-	return basis != nil && slices.Equal(machinesOf(basis), k.Machines) && slices.Equal(basis.Assumptions, k.Proof.Assumptions)
+	return basis != nil && slices.Equal(machinesOf(basis), k.Machines) &&
+		slices.Equal(basis.Assumptions, k.Proof.Assumptions)
 }

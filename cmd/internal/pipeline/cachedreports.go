@@ -41,7 +41,8 @@ func (s *session) lookUpReport() *result.Report {
 	}
 	store, err := cache.Open(s.Cache, projects...)
 	if err != nil {
-		s.Revisions.Notes = append(s.Revisions.Notes, "the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
+		s.Revisions.Notes = append(s.Revisions.Notes,
+			"the cache was not used, since "+err.Error()+"; name another folder with --cache-dir")
 		return nil
 	}
 	s.Interpreter.UseCache(store)

@@ -22,7 +22,8 @@ func (s *session) checkContracts() error {
 	return nil
 }
 
-// restated reports whether the new version asks nothing of a call that the old one did not. If that is not plain, it takes a proof.
+// restated reports whether the new version asks nothing of a call that the old one did not.
+// If that is not plain, it takes a proof.
 func (s *session) restated(pair *edits.Pair) bool {
 	both, err := s.ContractsOf(pair)
 	if err != nil || both[0] == nil || both[1] == nil || len(both[1].Requires) == 0 {

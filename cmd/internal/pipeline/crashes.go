@@ -50,7 +50,8 @@ func (s *session) crashNotes() (notes []string) {
 	}
 	for cause, ids := range places {
 		slices.Sort(ids)
-		notes = append(notes, fmt.Sprintf("internal error at %s: %s; please report it", abridged(slices.Compact(ids)), cause))
+		notes = append(notes,
+			fmt.Sprintf("internal error at %s: %s; please report it", abridged(slices.Compact(ids)), cause))
 	}
 	slices.Sort(notes)
 	return notes

@@ -24,7 +24,8 @@ import (
 func (s *session) describe(pair *edits.Pair) result.Result {
 	c := cmp.Or(pair.New, pair.Old)
 	r := result.Result{
-		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1), Public: s.ledger.Public(cmp.Or(pair.Old, pair.New)),
+		Path: c.Module.Path, Name: c.Name, Line: max(c.Node.Line, 1),
+		Public: s.ledger.Public(cmp.Or(pair.Old, pair.New)),
 		Domain: domain(cmp.Or(pair.Old, pair.New), s.Assume), OldSource: source(pair.Old), NewSource: source(pair.New),
 	}
 	if pair.Old != nil && pair.Old.String() != c.String() && s.ledger.PairOf(pair.Old) == pair {
@@ -66,7 +67,8 @@ func fileSource(p *project.Project, file string, m *project.Module) result.Sourc
 	text := ""
 	if m != nil {
 		text = m.Text
-	} else if data, err := fs.ReadFile(p.FS, file); err == nil && len(data) <= mostFileSource && utf8.Valid(data) && isShown(file) {
+	} else if data, err := fs.ReadFile(p.FS, file); err == nil && len(data) <= mostFileSource && utf8.Valid(data) &&
+		isShown(file) {
 		text = strings.ReplaceAll(string(data), "\r\n", "\n")
 	}
 	if text == "" || strings.ContainsRune(text, 0) {

@@ -8,7 +8,8 @@ import (
 )
 
 func TestTheSetUpImportsWhatAWitnessReads(t *testing.T) {
-	f := projecttest.Load(t, "import abc\nLIMIT = 3\ncount = 0\ndef f(text):\n    global count\n    count += 1\n").Module("m.py").Callable("f")
+	const text = "import abc\nLIMIT = 3\ncount = 0\ndef f(text):\n    global count\n    count += 1\n"
+	f := projecttest.Load(t, text).Module("m.py").Callable("f")
 	for code, want := range map[string]string{
 		`f('abc', "it's count")`: "from m import f",
 		`f(f'{LIMIT}')`:          "from m import f, LIMIT",

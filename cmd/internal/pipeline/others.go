@@ -109,7 +109,9 @@ func (s *session) witnessesFor(reader *task) (counted []result.Witness) {
 	}
 	for i, w := range reader.found.Witnesses {
 		trace := reader.found.Traces[i]
-		blamesOther := func(t *task) bool { return t != reader.owner && t.Edited && !t.proved() && ranIn(t.pair, trace) }
+		blamesOther := func(t *task) bool {
+			return t != reader.owner && t.Edited && !t.proved() && ranIn(t.pair, trace)
+		}
 		if !trace.Direct && !slices.ContainsFunc(s.tasks, blamesOther) {
 			counted = append(counted, w)
 		}

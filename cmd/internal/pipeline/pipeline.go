@@ -156,7 +156,10 @@ func (s *session) cutOff() []string {
 		return nil
 	}
 	if s.Budget == 0 {
-		return []string{fmt.Sprintf("the second tries of %d of %d edits were cut short; give --budget to allow them more time", unfinished, len(all))}
+		return []string{
+			fmt.Sprintf("the second tries of %d of %d edits were cut short; give --budget to allow them more time",
+				unfinished, len(all)),
+		}
 	}
 	return []string{fmt.Sprintf("--budget %s ran out: of %d edits, %d had no first try, and %d more had no second",
 		s.Budget, len(all), untried, unfinished)}

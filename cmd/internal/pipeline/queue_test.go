@@ -13,7 +13,9 @@ import (
 )
 
 func bareSession(t *testing.T) (*session, *task) {
-	s := newSession(t.Context(), &workspace.Workspace{Options: workspace.Options{Jobs: 1}.WithDefaults(), TimeoutSet: true})
+	s := newSession(t.Context(), &workspace.Workspace{
+		Options: workspace.Options{Jobs: 1}.WithDefaults(), TimeoutSet: true,
+	})
 	t.Cleanup(s.close)
 	return s, &task{clock: new(time.Duration), pair: &edits.Pair{}, tried: true}
 }
@@ -32,11 +34,16 @@ func TestJobsRunByTierAndThenByEdit(t *testing.T) {
 func TestAPanicCostsOnlyItsTask(t *testing.T) {
 	s, broken := bareSession(t)
 	answer := 0
-	submit(s, broken, firstTier, true, always, func(context.Context) (int, error) { panic("no such block") }, func(int) {})
-	submit(s, &task{clock: new(time.Duration)}, firstTier, true, always, func(context.Context) (int, error) { return 1, nil }, func(n int) { answer = n })
+	submit(s, broken, firstTier, true, always, func(context.Context) (int, error) {
+		panic("no such block")
+	}, func(int) {})
+	submit(s, &task{clock: new(time.Duration)}, firstTier, true, always, func(context.Context) (int, error) {
+		return 1, nil
+	}, func(n int) { answer = n })
 	err := s.queue.run(t.Context())
 	s.recordUndecided(broken)
-	if err != nil || answer != 1 || broken.Code != result.CodeInternal || !strings.Contains(broken.Reason, "no such block") {
+	if err != nil || answer != 1 || broken.Code != result.CodeInternal ||
+		!strings.Contains(broken.Reason, "no such block") {
 		t.Errorf("got %v, %d and %+v", err, answer, broken.Result)
 	}
 }
@@ -51,7 +58,8 @@ func TestATasksJobsShareOneTimeLimit(t *testing.T) {
 			return time.Until(deadline), nil
 		}, func(limit time.Duration) { limits = append(limits, limit) })
 	}
-	if err := s.queue.run(t.Context()); err != nil || limits[0] > time.Second || limits[1] <= time.Second || limits[1] > 2*time.Second {
+	if err := s.queue.run(t.Context()); err != nil || limits[0] > time.Second || limits[1] <= time.Second ||
+		limits[1] > 2*time.Second {
 		t.Errorf("got %v, %v", limits, err)
 	}
 }

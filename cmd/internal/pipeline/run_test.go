@@ -35,7 +35,8 @@ func TestTheExample(t *testing.T) {
 	if r := got["with_tax"]; r.Verdict != result.Proved || r.Proof.By != result.Identical || r.Domain != "cents: int" {
 		t.Errorf("with_tax: %+v", r)
 	}
-	if r := got["share"]; r.Verdict != result.Counterexample || r.Witness.Setup != "from shop import share" || r.NewSource.Line != r.Line {
+	if r := got["share"]; r.Verdict != result.Counterexample || r.Witness.Setup != "from shop import share" ||
+		r.NewSource.Line != r.Line {
 		t.Errorf("share: %+v", r)
 	}
 }

@@ -11,7 +11,8 @@ import (
 	"asbefore/internal/python"
 )
 
-// FindEnvironment finds what the code of some revisions gets to see when it runs: its packages, and files beside its own.
+// FindEnvironment finds what the code of some revisions gets to see when it runs:
+// its packages, and files beside its own.
 func FindEnvironment(
 	ctx context.Context, py *python.Interpreter, variables map[string]string, pair *history.Pair,
 	revisions ...history.Revision,

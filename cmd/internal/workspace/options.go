@@ -16,7 +16,8 @@ import (
 // DefaultTimeout is the wall-clock limit for one edit.
 const DefaultTimeout = 10 * time.Second
 
-// Options say what a command works on, and how. Only Args is required. The project's settings fill in what is not given.
+// Options say what a command works on, and how. Only Args is required.
+// The project's settings fill in what is not given.
 type Options struct {
 	// Args are OLD [NEW] [PATH[::QUALNAME]...], or for OpenFolder PATH[::QUALNAME]...
 	Args []string
