@@ -76,10 +76,11 @@ func checkStatus(report *result.Inspection, all bool) error {
 	if report.Count(result.TypeError) > 0 {
 		return statusCounterexample
 	}
-	if report.Count(result.SyntaxError) > 0 || slices.ContainsFunc(report.Results, func(r result.Admission) bool {
+	isRefused := func(r result.Admission) bool {
 		refusals := len(slices.DeleteFunc(slices.Clone(r.Backends), func(a result.Answer) bool { return a.Admits }))
 		return refusals == len(r.Backends) || all && refusals > 0
-	}) {
+	}
+	if report.Count(result.SyntaxError) > 0 || slices.ContainsFunc(report.Results, isRefused) {
 		return statusUnproved
 	}
 	return nil

@@ -97,8 +97,8 @@ func (r *reading) findComments() (found []comment) {
 			end: t.End(), before: before,
 		}
 		if last := len(found) - 1; last >= waiting && found[last].goesOn() && !r.startsClause(c) {
-			found[last].rest, found[last].end = found[last].rest.join(line.from(strings.IndexByte(t.Text, '@')+1)),
-				c.end
+			found[last].rest = found[last].rest.join(line.from(strings.IndexByte(t.Text, '@') + 1))
+			found[last].end = c.end
 		} else if r.isMeant(c) {
 			found = append(found, c)
 		}

@@ -60,8 +60,8 @@ type Proof struct {
 }
 
 // Loop is what is claimed of a for or while statement. An invariant holds before each test of
-// the loop. In a for statement the target then has the value of the coming round or, over a range, the one after the
-// last.
+// the loop. In a for statement the target then has the value of the next iteration or, once a range is
+// exhausted, the value after its last.
 type Loop struct {
 	Invariants []*Expr
 	Decreases  *Expr // or nil; a tuple is ordered lexicographically
@@ -113,8 +113,8 @@ type Contract struct {
 
 	// Loops are by For or While node.
 	Loops map[*pyast.Node]*Loop
-	// Before holds the lemmas that are used just before a statement, and After those that end a block, by its last
-	// statement.
+	// Before holds the lemmas that are used just before a statement.
+	// After holds those that end a block, keyed by its last statement.
 	Before, After map[*pyast.Node][]Proof
 	// Asserts gives the claim of each statement that is a call of assert_refined.
 	Asserts map[*pyast.Node]*Expr

@@ -174,8 +174,8 @@ func isOnlyParam(def, n *pyast.Node) bool {
 	return n.Is(pyast.Name) && len(params) == 1 && params[0].Kind <= pyast.Positional && params[0].Name == n.ID()
 }
 
-// condition returns the text of a string, a lambda or a named function as an expression, and narrows the scope to what
-// it is given.
+// condition returns the text of a string, a lambda or a named function as an expression.
+// It narrows the scope to the parameters that the condition takes.
 func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	if claim, ok := project.StringLiteral(arg); ok {
 		return d.of(arg).literal(claim), true
@@ -188,8 +188,8 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 		return source{}, false
 	}
 	for _, p := range def.Params() {
-		if !slices.Contains(s.variables, p.Name) && (!s.atExit || p.Name != Result && p.Name != "OLD") ||
-			p.Default != nil && def == arg {
+		hasValue := slices.Contains(s.variables, p.Name) || s.atExit && (p.Name == Result || p.Name == "OLD")
+		if !hasValue || p.Default != nil && def == arg {
 			d.problems.add(d.of(arg).at(0), "the condition takes %q, which has no value in %s of %s", p.Name, s.what,
 				d.Callable.Name)
 			return source{}, false

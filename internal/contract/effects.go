@@ -57,8 +57,8 @@ func (s *scope) mayBeException(name string) bool {
 func (c *checker) call(n *pyast.Node) {
 	callee := n.Func()
 	c.function(callee)
-	if name := callee.ID(); (name == "map" || name == "filter") && n.FirstArg() != nil &&
-		!n.FirstArg().Is(pyast.Constant) {
+	takesFunction := callee.ID() == "map" || callee.ID() == "filter"
+	if takesFunction && n.FirstArg() != nil && !n.FirstArg().Is(pyast.Constant) {
 		c.function(n.FirstArg())
 	}
 	for _, keyword := range n.Keywords() {

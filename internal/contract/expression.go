@@ -27,8 +27,8 @@ type scope struct {
 }
 
 func (s *scope) mangle(name string) string {
-	if owner := strings.TrimLeft(s.class, "_"); owner != "" && strings.HasPrefix(name, "__") &&
-		!strings.HasSuffix(name, "__") {
+	owner := strings.TrimLeft(s.class, "_")
+	if owner != "" && strings.HasPrefix(name, "__") && !strings.HasSuffix(name, "__") {
 		return "_" + owner + name
 	}
 	return name

@@ -9,8 +9,8 @@ import (
 
 // This file says what a name in an annotation, a decorator or a clause stands for.
 
-// spelling returns the last part of a name, as it was before any "import as", and the outside package that it comes
-// from.
+// spelling returns the last part of a name, as it was before any "import as",
+// and the outside package that it comes from.
 func spelling(m *project.Module, n *pyast.Node) (name, from string) {
 	switch v := m.AsGlobal(n).(type) {
 	case project.External:

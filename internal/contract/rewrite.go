@@ -173,8 +173,8 @@ func (w *rewriter) plain(items []item) {
 
 // quotedName returns the name in a string such as "ValueError", or "".
 func quotedName(t pytoken.Token) string {
-	if name := strings.Trim(t.Text, `"'`); t.Kind == pytoken.String && len(name) == len(t.Text)-2 &&
-		pytoken.IsDottedName(name) {
+	name := strings.Trim(t.Text, `"'`)
+	if t.Kind == pytoken.String && len(name) == len(t.Text)-2 && pytoken.IsDottedName(name) {
 		return name
 	}
 	return ""

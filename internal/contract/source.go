@@ -19,10 +19,8 @@ type source struct {
 func file(path, text string) source {
 	return source{text, func(offset int) Pos {
 		before := text[:min(offset, len(text))]
-		return Pos{
-			path, 1 + strings.Count(before, "\n"),
-			1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
-		}
+		onLine := before[strings.LastIndexByte(before, '\n')+1:]
+		return Pos{path, 1 + strings.Count(before, "\n"), 1 + utf8.RuneCountInString(onLine)}
 	}}
 }
 

@@ -41,8 +41,10 @@ func (s Settings) spelt() map[string]string {
 	}
 	for _, a := range s.Allow {
 		key := "allow " + a.Name
-		values[key] = strings.TrimPrefix(fmt.Sprintf("%s, { reason = %s, old = %s, new = %s }", values[key],
-			quote(a.Reason), quote(a.Old), quote(a.New)), ", ")
+		if values[key] != "" { // one name may have several
+			values[key] += ", "
+		}
+		values[key] += fmt.Sprintf("{ reason = %s, old = %s, new = %s }", quote(a.Reason), quote(a.Old), quote(a.New))
 	}
 	return values
 }

@@ -55,7 +55,8 @@ var (
 	wants = map[string]string{
 		"include": `a list of patterns, such as ["src"]`,
 		"ignore":  `a list of patterns, such as ["src/*/_vendor", "cli.py::main"]`,
-		"assume":  `a list of Python expressions, such as ["n >= 0"]`, "timeout": `a time above zero, such as "30s"`,
+		"assume":  `a list of Python expressions, such as ["n >= 0"]`,
+		"timeout": `a time above zero, such as "30s"`,
 		"jobs":    "a whole number above zero",
 		"env":     `a table of variables and their text, such as { MODE = "test" }`,
 		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`,

@@ -85,8 +85,8 @@ func (c *checker) outside(a argument) []string {
 	return tests
 }
 
-// subclasses spells the set of the names of a class's subclasses in the project, whose modules need not be imported for
-// it.
+// subclasses spells the set of the names of a class's subclasses in the project.
+// By comparing names, a guard need not import their modules.
 func (c *checker) subclasses(class *project.Class) string {
 	var names []string
 	for _, sub := range class.Subclasses() {
@@ -198,7 +198,7 @@ func (c *checker) mayAlias(arguments []argument) bool {
 	return !c.AllowAliasing && count > 1
 }
 
-// checkArguments writes the checks of types and, if aliasing is set, of aliasing.
+// checkArguments writes the checks of types and, if asked, of aliasing.
 func (c *checker) checkArguments(arguments []argument, aliasing bool) {
 	for _, a := range arguments {
 		if !admitsAll(a.Type) {
@@ -280,8 +280,8 @@ func (c *checker) visit(a argument, aliasing, instances bool) {
 func (m *module) fieldChecker(class *project.Class) string {
 	return m.define(key{class, "fields"}, "fields_of_"+class.Name, func(name string) {
 		c := &checker{module: m, function: m.own("function")}
-		c.block(fmt.Sprintf("def %s(%s, %s, %s, %s)", name, c.function, m.own("value"), m.own("pending"),
-			m.own("seen")), func() {
+		params := []string{c.function, m.own("value"), m.own("pending"), m.own("seen")}
+		c.block(fmt.Sprintf("def %s(%s)", name, strings.Join(params, ", ")), func() {
 			if len(class.Fields) > 0 && len(class.Subclasses()) > 0 {
 				c.block(fmt.Sprintf("if %s(%s) is not %s", c.py("type"), m.own("value"), m.class(class)), func() {
 					c.add("return  # a subclass may declare other types")

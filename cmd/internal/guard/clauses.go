@@ -62,8 +62,8 @@ func (w *wrapper) checkClauses(keyword string, clauses []*contract.Expr, fail st
 	})
 }
 
-// takeOlds writes the copies for old(). An operand that raises stays unbound, which fails only a clause that comes to
-// read it.
+// takeOlds writes the copies for old().
+// An operand that raises stays unbound, so a clause fails only if it reads that copy.
 func (w *wrapper) takeOlds(ensures []*contract.Expr) {
 	var olds []*contract.Expr
 	opened := map[string]bool{}

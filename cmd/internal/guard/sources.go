@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"asbefore/cmd/internal/workspace"
+	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
@@ -24,24 +25,23 @@ type Sources struct {
 	files map[string]string
 }
 
-// SourcesOf returns the modules that the subjects and their contracts name, directly or not, and the other files from
-// which
-// those contracts come. The project lies in the folder root, and the reader was given the files in given.
+// SourcesOf returns the modules that the subjects and their contracts name, directly or not,
+// and the other files from which those contracts come.
+// The project lies in the folder root, and the reader was given the files in given.
 func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given []string) Sources {
-	t := &tracer{
-		reader: reader, modules: map[*project.Module]bool{}, files: map[string]bool{}, seen: map[visited]bool{},
-	}
+	t := &tracer{reader: reader, files: map[string]bool{}}
+	t.Tracer = calls.NewTracer(t.followContract)
 	for _, subject := range subjects {
 		c := subject.Contract.Callable
-		t.code(c.Module, c.Node)
+		t.Code(c.Module, c.Node)
 		if c.Class != nil {
-			t.code(c.Module, c.Class.Node)
+			t.Code(c.Module, c.Class.Node)
 		}
 	}
 	first := subjects[0].Contract.Callable.Module
 	sources := Sources{modules: []*project.Module{first}, files: map[string]string{}}
-	for _, m := range slices.SortedFunc(maps.Keys(t.modules),
-		func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) }) {
+	byPath := func(a, b *project.Module) int { return strings.Compare(a.Path, b.Path) }
+	for _, m := range slices.SortedFunc(maps.Keys(t.Modules), byPath) {
 		if isFile := m.Project.Module(m.Path) != nil; isFile && m != first && !workspace.IsGuardModule(m.Text) {
 			sources.modules = append(sources.modules, m)
 		}
@@ -60,88 +60,24 @@ func SourcesOf(subjects []Subject, reader *contract.Reader, root string, given [
 	return sources
 }
 
-// tracer follows names to their definitions. Unlike the graph of changes, it passes through each module
-// that only re-exports a name, a constant or a type, and guesses nothing from the name of a method.
+// tracer also follows the contract of each function that it reaches.
 type tracer struct {
-	reader  *contract.Reader
-	modules map[*project.Module]bool
-	files   map[string]bool // as the reader names them
-	seen    map[visited]bool
+	*calls.Tracer
+	reader *contract.Reader
+	files  map[string]bool // as the reader names them
 }
 
-// visited is a global of a module, or a piece of its code.
-type visited struct {
-	module *project.Module
-	name   string
-	node   *pyast.Node
-}
-
-func (t *tracer) isNew(at visited) bool {
-	was := t.seen[at]
-	t.seen[at], t.modules[at.module] = true, true
-	return !was && at.module.Err == nil
-}
-
-func (t *tracer) code(m *project.Module, code *pyast.Node) {
-	code.Walk(func(n *pyast.Node) bool {
-		if n.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) && !t.definition(m, n) {
-			return false
-		}
-		switch text, isText := project.StringLiteral(n); {
-		case isText: // it may be an annotation
-			for _, word := range notInName.Split(text, -1) {
-				t.global(m, word)
-			}
-		case n.Is(pyast.Alias):
-			t.imports(m, n, n.Name())
-		default:
-			t.reference(m, n)
-		}
-		return !n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)
-	})
-}
-
-// reference follows a global name, or an attribute of a module, and returns what it means.
-func (t *tracer) reference(m *project.Module, n *pyast.Node) project.Value {
-	if isGlobal(n) {
-		t.global(m, n.ID())
-		return m.Global(n.ID())
+func (t *tracer) followContract(callable *project.Callable) {
+	c, err := t.reader.Of(callable)
+	if err != nil { // no proof rests on a malformed one
+		return
 	}
-	if n.Is(pyast.Attribute) {
-		if owner, ok := t.reference(m, n.Value()).(*project.Module); ok {
-			t.global(owner, n.Attr())
-			value, _ := project.Attr(owner, n.Attr())
-			return value
-		}
-	}
-	return nil
-}
-
-// definition follows a def's contract, or a class's subclasses. It reports whether it was met for the first time.
-func (t *tracer) definition(m *project.Module, n *pyast.Node) bool {
-	if !t.isNew(visited{module: m, node: n}) {
-		return false
-	}
-	switch defined := m.Defined(n).(type) {
-	case *project.Class:
-		for _, sub := range defined.Subclasses() {
-			t.code(sub.Module, sub.Node)
-		}
-	case *project.Callable:
-		if c, err := t.reader.Of(defined); err == nil { // no proof rests on a malformed one
-			t.contract(c)
-		}
-	}
-	return true
-}
-
-func (t *tracer) contract(c *contract.Contract) {
 	m := c.Callable.Module
 	for _, clause := range c.Clauses() {
 		if m.Project.Module(clause.Pos.Path) == nil {
 			t.files[clause.Pos.Path] = true
 		}
-		c.Walk(clause, func(n *pyast.Node) { t.reference(m, n) })
+		c.Walk(clause, func(n *pyast.Node) { t.Reference(m, n) })
 	}
 	for _, sidecar := range c.Sidecars {
 		t.files[sidecar.Path] = true
@@ -149,40 +85,10 @@ func (t *tracer) contract(c *contract.Contract) {
 	for _, given := range c.Types {
 		has(given, func(part project.Type) bool {
 			if part.Class != nil {
-				t.code(part.Class.Module, part.Class.Node)
+				t.Code(part.Class.Module, part.Class.Node)
 			}
 			return false
 		})
-	}
-}
-
-// global follows each statement that may bind a global, even one that only type checkers read.
-func (t *tracer) global(m *project.Module, name string) {
-	if !t.isNew(visited{module: m, name: name}) || name == "" || m.Tree == nil {
-		return
-	}
-	for _, statement := range m.Tree.Body() {
-		statement.Walk(func(n *pyast.Node) bool {
-			switch {
-			case n.Is(pyast.Alias) && n.Name() == "*":
-				t.imports(m, n, name)
-			case n.Binds() != name:
-			case n.Is(pyast.Alias):
-				t.imports(m, n, n.Name())
-			default:
-				t.code(m, statement)
-			}
-			return n.Scope == nil
-		})
-	}
-}
-
-func (t *tracer) imports(m *project.Module, alias *pyast.Node, name string) {
-	for _, loaded := range m.Loads(m.Parent(alias), alias) {
-		if source, ok := loaded.(*project.Module); ok &&
-			(alias.Name() != "*" || slices.Contains(source.Names(), name)) {
-			t.global(source, name)
-		}
 	}
 }
 

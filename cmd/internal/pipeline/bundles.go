@@ -61,8 +61,9 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 		Proof: *t.Proof, Sources: slices.Sorted(maps.Keys(b.Files)), Given: bundle.Given{Assume: s.Assume},
 	}
 	files := contractFiles{files: b.Files}
-	b.Given.Overlays, b.Given.OldOverlays, b.Given.NewOverlays = files.keep(s.Overlays...),
-		files.keep(s.OldOverlays...), files.keep(s.NewOverlays...)
+	b.Given.Overlays = files.keep(s.Overlays...)
+	b.Given.OldOverlays = files.keep(s.OldOverlays...)
+	b.Given.NewOverlays = files.keep(s.NewOverlays...)
 	if s.Claims == nil {
 		if slices.ContainsFunc(s.tasks, func(other *task) bool { return other != t && other.Edited }) {
 			b.Proof.Assumptions = append(slices.Clip(b.Proof.Assumptions), AssumeOthers)
@@ -71,8 +72,8 @@ func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, er
 		b.New = result.Revision{Revision: s.Revisions.New.Name, Commit: s.Revisions.New.Commit}
 		return b, files.err
 	}
-	b.Command, b.Given.Candidates, b.Given.Requires, b.Given.Ensures = result.Verify, s.Claims.Candidates,
-		s.Claims.Requires, s.Claims.Ensures
+	b.Command, b.Given.Candidates = result.Verify, s.Claims.Candidates
+	b.Given.Requires, b.Given.Ensures = s.Claims.Requires, s.Claims.Ensures
 	if s.Claims.File != "" {
 		b.Given.Contract = files.keep(s.Claims.File)[0]
 	}
@@ -145,8 +146,8 @@ func BundleSources(w *workspace.Workspace, basis *relational.Basis) map[string]s
 		beside, _ := fs.ReadDir(m.Project.FS, path.Dir(m.Path))
 		for _, entry := range beside {
 			name := path.Join(path.Dir(m.Path), entry.Name())
-			if rest, ok := strings.CutPrefix(name, strings.TrimSuffix(m.Path, "py")); ok &&
-				companion.MatchString(rest) {
+			rest, ok := strings.CutPrefix(name, strings.TrimSuffix(m.Path, "py"))
+			if ok && companion.MatchString(rest) {
 				if data, err := fs.ReadFile(m.Project.FS, name); err == nil {
 					files[bundle.SourceFile(side, name)] = strings.ReplaceAll(string(data), "\r\n", "\n")
 				}

@@ -127,8 +127,8 @@ func (s *session) taskOf(pair *edits.Pair) *task {
 	return t
 }
 
-// moduleTask returns the task of a module of either revision, and makes one if its own code has no edit but an inert
-// one.
+// moduleTask returns the task of a module of either revision.
+// It makes one if the module's own code is unedited, or its edit is inert.
 func (s *session) moduleTask(m *project.Module) *task {
 	old, new := s.ledger.Versions(m)
 	for _, version := range []*project.Module{new, old} {

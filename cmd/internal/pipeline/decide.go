@@ -133,8 +133,8 @@ func (s *session) identify(ctx context.Context, t *task) (known identity, err er
 		known.callers, known.helper = s.ledger.Callers(t.edit)
 		known.adapted = s.isAdapted(t.edit, known.callers, known.helper)
 		// An edited helper that nothing calls is judged by itself, since no caller's proof would cover it.
-		known.helper = known.helper && len(known.callers) <= mostCallers &&
-			(len(known.callers) > 0 || t.pair.New == nil)
+		calledOrRemoved := len(known.callers) > 0 || t.pair.New == nil
+		known.helper = known.helper && calledOrRemoved && len(known.callers) <= mostCallers
 	}
 	if t.provable() {
 		known.cached, known.attempt, err = s.lookUpProof(ctx, t)

@@ -67,9 +67,11 @@ func fileSource(p *project.Project, file string, m *project.Module) result.Sourc
 	text := ""
 	if m != nil {
 		text = m.Text
-	} else if data, err := fs.ReadFile(p.FS, file); err == nil && len(data) <= mostFileSource && utf8.Valid(data) &&
-		isShown(file) {
-		text = strings.ReplaceAll(string(data), "\r\n", "\n")
+	} else if isShown(file) {
+		data, err := fs.ReadFile(p.FS, file)
+		if err == nil && len(data) <= mostFileSource && utf8.Valid(data) {
+			text = strings.ReplaceAll(string(data), "\r\n", "\n")
+		}
 	}
 	if text == "" || strings.ContainsRune(text, 0) {
 		return result.Source{}
@@ -125,7 +127,7 @@ func setup(pair *edits.Pair, code string) string {
 	}
 	comment := fmt.Sprintf("# In the namespace of %s:", module.Path)
 	moved := pair.New != nil && pair.New.Module.Name != module.Name
-	usesGlobals := strings.Contains(code, "globals()")
+	usesGlobals := slices.Contains(pytoken.BareNames(code), "globals")
 	if !importable.MatchString(module.Name) || moved || usesGlobals {
 		return comment
 	}

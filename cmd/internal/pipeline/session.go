@@ -58,8 +58,8 @@ func newSession(ctx context.Context, w *workspace.Workspace) *session {
 	ctx, s.stop = context.WithCancel(ctx)
 	s.prover = sync.OnceValues(func() (*relational.Prover, error) { return s.NewProver(s.ledger, s.known) })
 	s.findEnvironment = sync.OnceValues(func() (*runner.Environment, error) {
-		return workspace.FindEnvironment(ctx, s.Interpreter, s.Settings.Env, s.Revisions, s.Revisions.Old,
-			s.Revisions.New)
+		pair := s.Revisions
+		return workspace.FindEnvironment(ctx, s.Interpreter, s.Settings.Env, pair, pair.Old, pair.New)
 	})
 	s.searcher = sync.OnceValues(func() (*witness.Searcher, error) {
 		environment, err := s.findEnvironment()

@@ -46,8 +46,7 @@ type task struct {
 	// adapted means that it is private, and that its users were edited too.
 	// What a direct call shows is then no difference.
 	adapted bool
-	// callers must be proved for a helper or a module to be discharged, and the modules of its import cycle must
-	// import.
+	// callers must be proved for a helper or a module to be discharged, and the modules in cycle must import.
 	callers, cycle []*task
 	cycleKnown     bool
 	// readers are unedited code that may show what this edit does. Each has it as its owner.
