@@ -2,12 +2,14 @@ package guard
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pyval"
 	"asbefore/internal/result"
 )
 
@@ -113,9 +115,11 @@ func literal(n *pyast.Node) string {
 	if n.Is(pyast.UnaryOp) && n.Op() == pyast.USub {
 		sign, n = "-", n.Operand()
 	}
-	if !n.Is(pyast.Constant) || scalarKind(*n.Literal) == project.Any ||
-		strings.HasPrefix(n.Literal.String(), "float(") {
+	if !n.Is(pyast.Constant) || scalarKind(*n.Literal) == project.Any {
 		return ""
+	}
+	if v := n.Literal; v.Kind == pyval.KindFloat && (math.IsInf(v.Float, 0) || math.IsNaN(v.Float)) {
+		return "" // 1e999 would be printed as a call of float
 	}
 	return sign + n.Literal.String()
 }
