@@ -5,11 +5,13 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - forbidigo
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -17,6 +19,53 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      # Imports run one way. Each rule lists the folders of this module that a folder may import.
+      rules:
+        casestudies:
+          files: ["${base-path}/casestudies/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/casestudies, asbefore/relational/prover, asbefore/internal, asbefore/tools/devserver]
+        reports:
+          files: ["${base-path}/reports/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/reports, asbefore/internal/result]
+        relational:
+          files: ["${base-path}/relational/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/relational, asbefore/encode, asbefore/history, asbefore/internal]
+        witness:
+          files: ["${base-path}/witness/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/witness, asbefore/encode, asbefore/history, asbefore/internal]
+        encode:
+          files: ["${base-path}/encode/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/encode, asbefore/history, asbefore/internal]
+        history:
+          files: ["${base-path}/history/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/history, asbefore/internal]
+        internal:
+          files: ["${base-path}/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: asbefore, desc: see the layout in CONTRIBUTING.md}]
+          allow: [asbefore/internal]
+        certain:
+          files:
+            - "${base-path}/encode/**"
+            - "${base-path}/internal/analysis/**"
+            - "!${base-path}/internal/analysis/likely/**"
+          deny: [{pkg: asbefore/internal/analysis/likely, desc: no proof may rest on a guess}]
+    lll:
+      line-length: 120
+      tab-width: 4
     forbidigo:
       forbid:
         - pattern: ^os\.(WriteFile|Create|OpenFile)$
