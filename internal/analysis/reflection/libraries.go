@@ -47,12 +47,15 @@ func libraryCandidates(p *project.Project) []candidate {
 	})
 }
 
-var importLine = regexp.MustCompile(`(?m)(?:^|[:;])[ \t]*` +
-	`(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+?)[ \t]*(?:$|[#;\\\r]))`)
+var (
+	importLine = regexp.MustCompile(`(?:^|[:;\r\x{feff}])[ \t\f]*(?:lazy[ \t]+)?` +
+		`(?:from[ \t]+([\pL\pN_]+)[\pL\pN_. \t]*[ \t]import\b|import[ \t]+([\pL\pN_., \t]+?)[ \t]*(?:$|[#;\\\r\n]))`)
+	continuations = strings.NewReplacer("\\\r\n", " ", "\\\n", " ")
+)
 
 // importedNames returns the top-level names in the lines of a text that look like absolute imports.
 func importedNames(source string) (names []string) {
-	for line := range strings.Lines(source) {
+	for line := range strings.Lines(continuations.Replace(source)) {
 		if !strings.Contains(line, "import") {
 			continue
 		}

@@ -1,6 +1,7 @@
 package reflection_test
 
 import (
+	"strings"
 	"testing"
 
 	"asbefore/internal/analysis/project/projecttest"
@@ -24,6 +25,24 @@ func TestFeatures(t *testing.T) {
 		for text, want := range map[string]bool{c.has: true, c.lacks: false} {
 			if got := reflection.Has(projecttest.Load(t, text), c.feature); got != want {
 				t.Errorf("feature %d is %t in:\n%s", c.feature, got, text)
+			}
+		}
+	}
+}
+
+func TestALibraryIsFoundHoweverItsImportIsSpelt(t *testing.T) {
+	spellings := []string{
+		"\ufeffimport numpy", "import json, \\\n numpy", "from numpy \\\r\n import array", "x = 1\rimport numpy\r",
+		"\fimport numpy", "from numpy . linalg import norm",
+	}
+	if projecttest.Python(t).Version[1] >= 15 {
+		spellings = append(spellings, "lazy import numpy", "lazy from numpy import array")
+	}
+	for _, text := range spellings {
+		for library, want := range map[string]bool{"numpy": true, "math": false} {
+			text := strings.ReplaceAll(text, "numpy", library)
+			if got := reflection.Has(projecttest.Load(t, text), reflection.UsesLibraries); got != want {
+				t.Errorf("got %t for %q", got, text)
 			}
 		}
 	}
