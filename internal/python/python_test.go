@@ -44,6 +44,17 @@ func TestValuesRoundTrip(t *testing.T) {
 	}
 }
 
+func TestASetOfStringsIsTheSameInEveryProcess(t *testing.T) {
+	for expression, want := range map[string]string{
+		"frozenset('hgfedcba')": "frozenset(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'])",
+		"set([8, 0])":           "set([8, 0])",
+	} {
+		if got, err := start(t).Eval(expression); err != nil || got.String() != want {
+			t.Errorf("%s: got %s, %v", expression, got, err)
+		}
+	}
+}
+
 func TestQuoteIsPythonsAscii(t *testing.T) {
 	py := start(t)
 	for _, text := range []string{"", "it's", `'"`, `"`, "\\\n\r\t\x00\x7f", "é€\U0001f600"} {

@@ -52,11 +52,16 @@ def from_wire(wire: Wire, decode_part: Callable[[Wire], Any] | None = None) -> A
     return _BUILD[kind]([(decode_part or from_wire)(part) for part in wire.get("i", ())])
 
 
+def _members(members: Any) -> Any:
+    """Sort a set of strings, whose own order changes from one process to the next. Others keep theirs."""
+    return sorted(members) if all(type(member) is str for member in members) else members
+
+
 _PARTS: dict[type, Callable[[Any], Any]] = {
     tuple: iter,
     list: iter,
-    set: iter,
-    frozenset: iter,
+    set: _members,
+    frozenset: _members,
     dict: lambda value: [part for item in value.items() for part in item],
     range: lambda value: (value.start, value.stop, value.step),
     complex: lambda value: (value.real, value.imag),
