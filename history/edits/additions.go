@@ -2,7 +2,6 @@ package edits
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 )
 
 // An added global, member or module is inert unless old code can tell that it is there. It can in two ways: the new
@@ -86,11 +86,9 @@ func (l *Ledger) globalDiscoverable(m *project.Module, name string, binder *pyas
 	return ""
 }
 
-var importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
-
 // isImportable is false for such files as gunicorn.conf.py and run-tests.py.
 func isImportable(m *project.Module) bool {
-	return importable.MatchString(m.Name) && !strings.Contains(strings.TrimSuffix(path.Base(m.Path), ".py"), ".")
+	return pytoken.IsModuleName(m.Name) && !strings.Contains(strings.TrimSuffix(path.Base(m.Path), ".py"), ".")
 }
 
 // isLoadedByName reports whether a string or a data file has a module's whole name, as it would that of a plugin.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -115,8 +114,6 @@ func source(c *project.Callable) result.Source {
 	return edits.Source(c)
 }
 
-var importable = regexp.MustCompile(`^[\pL_][\pL\pN_.]*$`)
-
 // setup returns the line that lets a witness be pasted into an interpreter. An
 // import would copy a variable that the witness expects to see change, so then it is a comment.
 func setup(pair *edits.Pair, code string) string {
@@ -128,7 +125,7 @@ func setup(pair *edits.Pair, code string) string {
 	comment := fmt.Sprintf("# In the namespace of %s:", module.Path)
 	moved := pair.New != nil && pair.New.Module.Name != module.Name
 	usesGlobals := slices.Contains(pytoken.BareNames(code), "globals")
-	if !importable.MatchString(module.Name) || moved || usesGlobals {
+	if !pytoken.IsModuleName(module.Name) || moved || usesGlobals {
 		return comment
 	}
 	var names []string

@@ -20,3 +20,16 @@ func TestTheSetUpImportsWhatAWitnessReads(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSetUpImportsOnlyWhatAStatementCanSpell(t *testing.T) {
+	for file, want := range map[string]string{
+		"app/initial.py":      "from app.initial import f",
+		"app/0001_initial.py": "# In the namespace of app/0001_initial.py:",
+		"app/async.py":        "# In the namespace of app/async.py:",
+	} {
+		f := projecttest.Load(t, "-- app/__init__.py --\n-- "+file+" --\ndef f(): pass\n").Module(file).Callable("f")
+		if got := setup(&edits.Pair{Old: f, New: f}, "f()"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

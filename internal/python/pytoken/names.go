@@ -27,6 +27,12 @@ func IsName(text string) bool { return oneName.MatchString(text) }
 // IsDottedName reports whether a text is one name, or several with dots between them.
 func IsDottedName(text string) bool { return dottedName.MatchString(text) }
 
+// IsModuleName reports whether an import statement can spell a name. It cannot spell app.0001_initial or app.async.
+func IsModuleName(text string) bool {
+	isKeyword := func(part string) bool { return slices.Contains(keywords, part) }
+	return IsDottedName(text) && !slices.ContainsFunc(strings.Split(text, "."), isKeyword)
+}
+
 // BareNames returns the identifiers in some code that are not attributes, in order, with those in f-strings.
 // For f"{a.b!r}" + c(d=1) they are a, c and d.
 func BareNames(code string) (names []string) {
