@@ -2,7 +2,9 @@
 
 A model is plain Python that the encoder lowers in line, in place of the operations
 that its decorator names. It applies when the arguments surely have the types of its
-annotations, exactly: a bool is no int here. Of several, the first that applies wins.
+annotations, exactly: a bool is no int here. Of several, the first that applies wins:
+the files are read in the order of modelOrder, in encode/models.go. Where none applies,
+the operation is dynamic. All the files' defs, helpers included, share one namespace.
 """
 
 from collections.abc import Callable
@@ -36,7 +38,10 @@ Match = Any
 
 
 def model(*operations: str) -> Callable[[F], F]:
-    """Mark an exact model. An operation is a function's name, ".method", or an expression over a0, a1, a2."""
+    """Mark an exact model. An operation is a function's name, ".method", or an expression over a0, a1, a2.
+
+    Those are its arguments in order, as in "a1 in a0". A method's first argument is its receiver.
+    """
     raise NotImplementedError
 
 

@@ -52,6 +52,7 @@ var contentRules = []struct {
 }
 
 // callableRules make the edit of a def inert. They see a def that has kept its name, and whose text has changed.
+// The first that holds decides. dump and dumpWithout give its syntax as text, to compare.
 var callableRules = []struct {
 	why   Inertness
 	holds func(l *Ledger, pair *Pair) bool

@@ -8,11 +8,12 @@ import (
 )
 
 // strategy is one way to align the loops of two machines. To add one, embed lockstep and list it in strategies.
+// A side is oldSide or newSide, and indexes each [2]int. A step takes a machine to the next head of a loop, or its end.
 type strategy interface {
 	name() string
 	// applies reports whether the machines and their traces make it worth trying.
 	applies(t *traces) bool
-	// stride gives the steps that each side takes in one round of a pair of loops.
+	// stride gives the steps that each side takes in one round of the loops whose heads are old and next.
 	stride(old, next *ir.Point) [2]int
 	// lead gives the steps that each side takes alone on entering a pair of loops.
 	lead() [2]int
@@ -91,11 +92,12 @@ func (p peeled) lead() (lead [2]int) {
 // unrolled runs two rounds on one side for each on the other.
 type unrolled struct {
 	lockstep
-	side int
+	side int // the one that is not unrolled, and so takes two
 }
 
 func (unrolled) name() string { return "two rounds for one" }
 
+// applies holds if, on most samples, u.side comes to a loop's head (own) about twice as often as the other side does.
 func (u unrolled) applies(t *traces) bool {
 	return t.suggest(u.side, func(own, other int) bool { return own/2 == other || (own+1)/2 == other })
 }
