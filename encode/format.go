@@ -152,12 +152,13 @@ func (l *operations) render(pieces []piece) Value {
 	shown := make([]Value, len(pieces))
 	for i, p := range pieces {
 		shown[i] = literal(p.text)
-		if p.percent {
+		switch {
+		case p.percent:
 			shown[i] = l.format(l.asText(l.convert(p.letter, p.value)), literal(p.spec))
-		} else if p.letter == 'c' {
+		case p.letter == 'c':
 			l.when(term.Not(term.Eq(l.size(p.value), term.Int(1))), func() { l.raiseBuiltin("TypeError", "%c") })
 			shown[i] = p.value
-		} else if p.value != nil {
+		case p.value != nil:
 			shown[i] = l.formatField(p.value, p.letter, literal(p.spec))
 		}
 	}

@@ -41,9 +41,9 @@ func bindingsOf(function *project.Callable) (all []importer.Binding) {
 		b := importer.Binding{File: m.Path, Name: name}
 		switch v := value.(type) {
 		case project.Const:
-			b.Constant = v.Value.String()
+			b.Constant = v.String()
 		case project.Table:
-			b.Constant = v.Value.String()
+			b.Constant = v.String()
 		case project.External:
 			b.External = v.Name
 		case *project.Callable:

@@ -311,7 +311,7 @@ func shape(def *pyast.Node) string {
 			continue
 		}
 		stmt.Walk(func(n *pyast.Node) bool {
-			fmt.Fprint(&text, n.Kind.String(), n.Attr(), n.Op(), n.Ops(), n.Literal)
+			fmt.Fprint(&text, n.Kind.String(), n.Attr(), n.Op(), n.Words(pyast.FieldOps), n.Literal)
 			return true
 		})
 	}

@@ -46,7 +46,7 @@ func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
 		case line.text == "":
 		case word != "" && last >= 0 && hasOpenBracket(found[last].text.text):
 			found[last].text = found[last].text.join(line)
-		case match != nil && !(project.IsDef(owner) && slices.Contains(paramNames(owner), match[2])):
+		case match != nil && (!project.IsDef(owner) || !slices.Contains(paramNames(owner), match[2])):
 			word, margin = match[2], indent
 			if len(match[0]) < len(line.text) {
 				found = append(found, docCondition{word, line.from(len(match[0])).trim()})

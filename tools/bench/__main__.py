@@ -43,7 +43,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--verdicts", action="store_true", help="time nothing, and print the peers' verdicts")
     parser.add_argument("--tool", type=Path, default=ROOT / "asbefore", help="the binary to time")
     parser.add_argument("--peers", type=Path, default=ROOT / ".tools/peers", help="where the peers are installed")
-    parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", help="the page whose table is replaced")
+    parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", help="the page with the table")
     parser.add_argument("--rounds", type=positive, default=5, help="how often to time each row but the witnesses")
     parser.add_argument("--traps", type=positive, default=30, help="how many traps to draw")
     parser.add_argument("--limit", type=positive, default=10, help="the seconds that each tool has for a trap")
