@@ -65,6 +65,6 @@ func compareCommand() *cobra.Command {
 	flags.BoolVar(&options.NoFingerprints, "no-fingerprints", false,
 		"send even identical code to the prover and the search")
 	flags.BoolVar(&options.Release, "release", false,
-		"also compare the public surfaces, and give the smallest version bump")
+		"also compare the public interfaces, and give the smallest version bump")
 	return cmd
 }

@@ -1,6 +1,6 @@
 // Package release says what a comparison means for a version number.
 //
-// It walks the old version's public surface, looks each name up in the new version, and reports what can break a
+// It walks the old version's public interface, looks each name up in the new version, and reports what can break a
 // user's code. It compares meanings rather than text, and where it cannot tell it says so: such an object is
 // undecided, and never a breakage. The comparison's verdicts then add the changes of behaviour.
 package release
@@ -53,7 +53,7 @@ type finding struct {
 	inherited bool
 }
 
-// Assess compares two public surfaces, and gives the smallest bump that they and the results allow.
+// Assess compares two public interfaces, and gives the smallest bump that they and the results allow.
 func Assess(options Options) *result.Release {
 	a := &assessment{
 		Options: options, old: read(options.Old), new: read(options.New),
@@ -80,7 +80,7 @@ func Assess(options Options) *result.Release {
 func bump(r *result.Release) (level, why string) {
 	var reasons []string
 	if len(r.Breakages) > 0 {
-		reasons = append(reasons, result.Counted(len(r.Breakages), "breakage", "breakages")+" of the public surface")
+		reasons = append(reasons, result.Counted(len(r.Breakages), "breakage", "breakages")+" of the public interface")
 	}
 	if len(r.Differences) > 0 {
 		callables := result.Counted(len(r.Differences), "public callable behaves", "public callables behave")
@@ -90,9 +90,9 @@ func bump(r *result.Release) (level, why string) {
 	case len(reasons) > 0:
 		return "major", strings.Join(reasons, ", and ")
 	case len(r.Additions) > 0:
-		level, why = "minor", result.Counted(len(r.Additions), "addition", "additions")+" to the public surface"
+		level, why = "minor", result.Counted(len(r.Additions), "addition", "additions")+" to the public interface"
 	default:
-		level, why = "patch", "no addition to the public surface"
+		level, why = "patch", "no addition to the public interface"
 	}
 	if len(r.Undecided) > 0 {
 		undecided := result.Counted(len(r.Undecided), "undecided change", "undecided changes")

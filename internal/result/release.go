@@ -2,7 +2,7 @@ package result
 
 import "slices"
 
-// Release says what kind of release the new version is, by what happened to the old one's public surface.
+// Release says what kind of release the new version is, by what happened to the old one's public interface.
 type Release struct {
 	// Bump is the smallest that the evidence allows: "major", "minor" or "patch". Why is a phrase for people.
 	Bump string `json:"bump"`
@@ -18,7 +18,7 @@ type Release struct {
 	Undecided []string `json:"undecided,omitempty"`
 }
 
-// Breakage is one incompatible change of the public surface.
+// Breakage is one incompatible change of the public interface.
 type Breakage struct {
 	// Object is the dotted name by which users know it.
 	Object string `json:"object"`

@@ -14,7 +14,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// codeReader turns the public surface of some modules into what an interface file records.
+// codeReader turns the public interface of some modules into what an interface file records.
 type codeReader struct {
 	project *project.Project
 	surface *surface.Surface

@@ -10,7 +10,7 @@ func (s *session) assessRelease(report *result.Report) {
 	if !s.Release && !s.Revisions.Archives {
 		return
 	}
-	s.Progress("comparing the public surfaces", 0, 0)
+	s.Progress("comparing the public interfaces", 0, 0)
 	report.Release = release.Assess(release.Options{
 		Old: s.Old, New: s.New, Results: report.Results, Removed: report.Removed, Unedited: s.ledger.Unedited(),
 		Covers: func(file, name string) bool { return s.Selectors().Takes(file, name) && !s.LeftOut(file, name) },

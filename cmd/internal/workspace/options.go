@@ -47,7 +47,7 @@ type Options struct {
 	Unsandboxed    bool     // in CI, run it even where no sandbox works
 	NoFingerprints bool     // treat identical code like any other
 	EditedOnly     bool     // leave out the unedited callers that carry a witness
-	Release        bool     // also compare the public surfaces, as is always done for two archives
+	Release        bool     // also compare the public interfaces, as is always done for two archives
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
 

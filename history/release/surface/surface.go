@@ -41,7 +41,7 @@ func (o *Object) ShortName() string { return syntax.LastPart(o.Name) }
 // Reexported reports whether the object is defined under another name, as an inherited member also is.
 func (o *Object) Reexported() bool { return o.Name != o.Origin }
 
-// Surface is the public surface of one revision.
+// Surface is the public interface of one revision.
 type Surface struct {
 	project   *project.Project
 	exposures memo.Table[global, bool]          // remembers exposed
