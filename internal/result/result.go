@@ -51,8 +51,23 @@ type Report struct {
 	Settings []Setting `json:"settings_changed,omitempty"`
 	// Release is what the change means for a version number, if that was asked for.
 	Release *Release `json:"release,omitempty"`
+	// Tests says how the project's own tests served as inputs. It is nil if no edit needed them.
+	Tests   *Tests   `json:"tests,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 	Seconds float64  `json:"seconds"`
+}
+
+// Tests sums up the use of a project's tests.
+type Tests struct {
+	// Runner is "pytest", "unittest" or "django". It is empty if no test ran.
+	Runner string `json:"runner,omitempty"`
+	// Ran counts the tests that ran, and Reached those of them that ran an edit.
+	Ran     int `json:"ran"`
+	Reached int `json:"reached"`
+	// Variants counts the changed copies of those tests that ran on both versions.
+	Variants int `json:"variants"`
+	// Problem says why no test ran, or why some did not, and what to do about it.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Count returns how many results have the verdict.
@@ -133,6 +148,8 @@ type Result struct {
 
 	Witness   *Witness  `json:"witness,omitempty"`
 	Witnesses []Witness `json:"witnesses,omitempty"`
+	// Intent is set only if each of the Witnesses has one. Those that have none come first.
+	Intent Intent `json:"intent,omitempty"`
 	// Caveats are differences outside the domain.
 	Caveats []Witness `json:"caveats,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
@@ -252,4 +269,28 @@ type Witness struct {
 	Lines []int `json:"lines,omitempty"`
 	// Setup is a line to paste before Code: it imports the module's names, or says where Code must run.
 	Setup string `json:"setup,omitempty"`
+	// Test is set if the witness needs the project's test set-up. Code then holds only the lines worth reading.
+	Test *Test `json:"test,omitempty"`
+	// Intent says why the difference looks meant, and is empty if nothing in the change accounts for it.
+	Intent Intent `json:"intent,omitempty"`
+	// StatedBy names the test that gives it the intent Tested, as pytest names it.
+	StatedBy string `json:"stated_by,omitempty"`
 }
+
+// Test is a file that passes on the old version and fails on the new, when it is written to Path in a checkout.
+type Test struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+// Intent is a sign that a difference was meant.
+type Intent string
+
+// The intents.
+const (
+	// IntentTested means that a test which the change adds or edits fails on the old version, passes on the new, and
+	// parts from the old one at the same place and in the same way.
+	IntentTested Intent = "tested"
+	// IntentWidened means that the old version raised and the new returns, or that only a new name shows.
+	IntentWidened Intent = "widened"
+)
