@@ -106,6 +106,9 @@ type Outcome struct {
 	// Unreached lists the changed lines of the target's new version that no input ran. For a target that has none, it
 	// lists those of what it may call in the same file.
 	Unreached []int
+	// Unexplained means that there is a witness, and that Deep may find another difference: some changed branch has not
+	// been tried enough on inputs that the known ones do not explain.
+	Unexplained bool
 	// Crash is the traceback of a failure of the worker's own code.
 	Crash string
 	// Unsteady means that the clock or a failure had a say, so that the same search may end otherwise.

@@ -264,6 +264,7 @@ func (s *session) findProduct(
 func (s *session) unproved(t *task, effort relational.Effort) {
 	t.tried, t.proving = true, false
 	if t.refuted() {
+		s.searchFurther(t)
 		return
 	}
 	if t.helper {
@@ -291,6 +292,14 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 			s.searchReaders(t, open)
 		}
 	})
+}
+
+// searchFurther looks for other differences in an edit that has a witness, after all the edits that have none.
+func (s *session) searchFurther(t *task) {
+	if t.found.Unexplained {
+		t.order += back + 3
+		s.queueSearch(t, secondTier, true, always, t.deepSearch, func() {})
+	}
 }
 
 // solvingPart bounds the time that the solver may take to suggest inputs, as a part of Timeout.
