@@ -141,7 +141,7 @@ func (s *Search) admitted(r run) bool {
 
 // entered reports whether the target ran. One that was added may also stop a call from binding, as __eq__ does hash().
 func (s *Search) entered(r run) bool {
-	return r.old.Entered || r.new.Entered || s.added() && r.Direct && r.new.Error == "TypeError"
+	return s.file != "" || r.old.Entered || r.new.Entered || s.added() && r.Direct && r.new.Error == "TypeError"
 }
 
 // kindOf returns the kind of a witness that shows a fact of the channel.

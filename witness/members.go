@@ -54,7 +54,7 @@ func inherits(class, base *project.Class) bool {
 }
 
 // added reports whether only the new version defines the target. The old one may have it from outside the project.
-func (s *Search) added() bool { return s.old == nil }
+func (s *Search) added() bool { return s.old == nil && s.file == "" }
 
 var absenceErrors = pyast.Names("TypeError AttributeError NameError ImportError ModuleNotFoundError")
 

@@ -70,7 +70,7 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	}
 	s.gatherConstants()
 	s.gatherExamples()
-	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 {
+	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 && !s.trying {
 		s.stopped = true
 		s.note("no input was run: the imported module offers no way to call %s", s.subject.Name)
 	}

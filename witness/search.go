@@ -26,6 +26,7 @@ type Search struct {
 	old, new  *project.Callable
 	subject   *project.Callable // the one that snippets name, in whose module they run
 	member    string            // its name, if in one version its class only inherits it, or lacks it
+	file      string            // the edited one, if there is no callable
 	contracts *contracts        // set if there are contracts to keep to
 	verifying *verification     // set if the two are one, and a contract is checked
 	targets   [sides]worker.Target
@@ -44,6 +45,7 @@ type Search struct {
 	last     Outcome
 	crash    string
 	unsteady bool
+	trying   bool // Try is under way
 	stopped  bool // for good: a revision does not import, or there is nothing to call
 }
 

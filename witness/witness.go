@@ -109,6 +109,8 @@ type Outcome struct {
 	// Unexplained means that there is a witness, and that Deep may find another difference: some changed branch has not
 	// been tried enough on inputs that the known ones do not explain.
 	Unexplained bool
+	// Tried says what became of each snippet. Only Try sets it.
+	Tried []result.Tried
 	// Crash is the traceback of a failure of the worker's own code.
 	Crash string
 	// Unsteady means that the clock or a failure had a say, so that the same search may end otherwise.

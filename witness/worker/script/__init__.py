@@ -146,6 +146,7 @@ class Handlers:
             return monitor.rerun(self.target, item, request)
         if request["do"] == "replay":
             return replay.run(self.target, item, request["steps"])
+        from .outside import lift
         from .survey import Survey, hide_proxies, parse  # only these requests need all that this imports
 
         if not self.catalog:
@@ -157,6 +158,8 @@ class Handlers:
             files = (str(vars(module).get("__file__")) for module in self.catalog.modules)
             return {"status": "returned", "paths": [file.removeprefix(self.target.project) for file in files]}
         target = Target(self.target.module, os.path.dirname(self.target.project), request["target"])
+        if request["do"] == "lift":
+            return lift(target.module, item)
         if request["do"] == "parse":
             return parse(target, item)
         return Survey(target, self.catalog, item).json()
@@ -171,7 +174,7 @@ class Server:
 
     def answer(self, request: Json) -> list[Any]:
         items, answers, deaths = request["items"], list[Any](), 0
-        role = "survey" if request["do"] in ("parse", "modules") else request["do"]
+        role = "survey" if request["do"] in ("parse", "lift", "modules") else request["do"]
         while len(answers) < len(items) and deaths < MOST_DEATHS:
             child = self._take(role, request["target"])
             asked = [items[len(answers)]] if role == "replay" else items[len(answers) :]
