@@ -1,10 +1,10 @@
 # Both always run, since a commit that only deletes a file names none. The stage has had this name since pre-commit 3.2.
 - id: asbefore-compare
   name: asbefore compare
-  description: Refuse an edit that is shown to differ, or edited Python that was neither proved nor run, unless it is allowed.
+  description: Refuse an edit that is shown to differ with no test for it, or edited Python that was neither proved nor run, unless it is allowed.
   language: golang
   entry: asbefore compare
-  args: [HEAD, --fail-on=unexamined]
+  args: [HEAD, --fail-on=untested]
   pass_filenames: false
   always_run: true
   stages: [pre-commit]

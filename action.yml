@@ -6,7 +6,7 @@ inputs:
     description: The revision to compare with. By default it comes from the event.
     default: ""
   fail-on:
-    description: unproved, unexamined, counterexample or never. By default it is the project's setting.
+    description: unproved, unexamined, untested, counterexample or never. By default it is the project's setting.
     default: ""
   arguments:
     description: More arguments for `asbefore compare`, such as paths and flags, one on each line.

@@ -90,6 +90,7 @@ func count(t *result.Tally, c result.Comparison) {
 	for _, r := range c.Results {
 		if r.Edited {
 			*t.Edits.Of(r.Standing())++
+			t.Intents.Add(&r)
 		}
 		switch r.Verdict {
 		case result.Proved:

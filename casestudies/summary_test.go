@@ -62,6 +62,17 @@ func TestASummaryCountsPairsAndCallables(t *testing.T) {
 	}
 }
 
+func TestASummaryCountsTheEditsThatLookMeant(t *testing.T) {
+	c := pair("shop", "1", "", 0, "a=counterexample b=counterexample c=counterexample d=counterexample")
+	for i, intent := range []result.Intent{result.IntentTested, result.IntentTested, result.IntentWidened} {
+		c.Results[i].Intent = intent
+	}
+	total := summarize("", []result.Comparison{c}).Total
+	if total.Intents != (result.Intents{Tested: 1, Widened: 1}) || total.Edits.Differs != 3 {
+		t.Errorf("got %+v", total)
+	}
+}
+
 func TestTwoStudiesAreComparedOverTheSameCommits(t *testing.T) {
 	change := Change(summarize("", []result.Comparison{
 		pair("shop", "1", "", 0, "same=proved up=inconclusive down=proved both=proved aside=unsupported "+

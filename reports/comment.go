@@ -10,7 +10,7 @@ import (
 )
 
 // comparisonParts are the parts of a comment on edits. Those that need attention are open, and the rest folded.
-func comparisonParts(report *result.Report, o outline) []commentPart {
+func comparisonParts(report *result.Report, o outline, files *testFolds) []commentPart {
 	release := cmp.Or(report.Release, &result.Release{})
 	unexamined, tested := o.standing(result.Unexamined), o.standing(result.Tested)
 	conditional, safe := o.standing(result.Conditional), o.standing(result.SafeInItself)
@@ -19,19 +19,22 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 	undecided := func(r result.Result) string { return undecidedEntry(r, false) }
 	counted := func(count int, title string) frame { return folded(fmt.Sprintf("%d %s", count, title), "") }
 	return []commentPart{
-		{noun: "difference", entries: mapped(o.Differences, differenceEntry),
+		{noun: "difference", entries: differenceEntries(o.Differences, files),
 			frame: firstOpen(openDifferences, "difference")},
 		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry),
 			frame: titled("Breakages of the public interface")},
 		{noun: "reason", entries: mapped(obstacles(report, o), obstacleEntry), frame: allOpen("Not examined")},
-		{noun: "allow command", entries: commands, frame: allowFrame},
+		{noun: "allow command", entries: commands, frame: allowFrame(gateAdvice(report, o))},
 		{noun: "tested edit", entries: testedEntries(tested), frame: allOpen("Only tested")},
 		{noun: "release verdict", entries: releaseEntries(report.Release), frame: func(entries []string) string {
 			return entries[0]
 		}},
+		{noun: "review item", entries: mapped(release.Intended, intendedEntry),
+			frame: titled("Public differences to review for this release")},
 		{noun: "changed setting", entries: mapped(report.Settings, settingEntry),
 			frame: titled("This change also alters the settings of asbefore")},
 		{noun: "note", entries: mapped(report.Notes, noteEntry), frame: titled("Notes")},
+		meantPart(o, result.IntentTested, files), meantPart(o, result.IntentWidened, files),
 		{noun: "allowed change", entries: mapped(o.Allowed, allowedEntry), frame: counted(len(o.Allowed), "allowed")},
 		{noun: "unproved result", entries: mapped(slices.Concat(unexamined, tested), undecided),
 			frame: folded(fmt.Sprintf("Why there is no proof for %d", len(unexamined)+len(tested)), "")},
@@ -46,6 +49,17 @@ func comparisonParts(report *result.Report, o outline) []commentPart {
 		{noun: "addition", entries: mapped(release.Additions, additionEntry),
 			frame: counted(len(release.Additions), "newly public")},
 	}
+}
+
+func meantPart(o outline, intent result.Intent, files *testFolds) commentPart {
+	all, words := withIntent(o.Meant, intent), intentWords[intent]
+	title := result.Counted(len(all), words.one, words.many)
+	return commentPart{noun: words.kind + " difference", entries: differenceEntries(all, files),
+		frame: func(entries []string) string { return fold(title, paragraphs(entries...)) }}
+}
+
+func intendedEntry(d result.Intended) string {
+	return "- " + codeSpan(d.Result) + ": " + whyIntended(d, codeSpan)
 }
 
 func obstacleEntry(b obstacle) string {
@@ -101,24 +115,29 @@ func testedEntries(results []result.Result) []string {
 	return entries
 }
 
-// allowCommands accept the differences, and the edits that fail the run because they were not examined.
+// allowCommands accept the differences that nothing accounts for, and the other edits that fail the run because they
+// differ or were not examined.
 func allowCommands(report *result.Report, o outline) []string {
-	failing := only(o.standing(result.Unexamined), func(r result.Result) bool { return r.Edited && report.Fails(&r) })
-	commands := mapped(slices.Concat(leads(o.Differences), failing), func(r result.Result) string {
-		return allowCommand(report, r)
-	})
+	unexamined := only(o.standing(result.Unexamined), func(r result.Result) bool { return r.Edited })
+	wanted := slices.Concat(leads(o.Differences), failing(report, slices.Concat(leads(o.Meant), unexamined)))
+	commands := mapped(wanted, func(r result.Result) string { return allowCommand(report, r) })
 	return only(distinct(commands), func(command string) bool { return command != "" })
 }
 
-func allowFrame(commands []string) string {
-	block := codeBlock("sh", strings.Join(commands, "\n"))
-	switch {
-	case len(commands) == 1:
-		return paragraphs("To accept that edit as it is, run this and commit `pyproject.toml`:", block)
-	case len(commands) <= openDifferences:
-		return paragraphs("To accept an edit as it is, run its line and commit `pyproject.toml`:", block)
+// allowFrame puts any advice that would make the commands needless before them.
+func allowFrame(advice string) frame {
+	return func(commands []string) string {
+		block := codeBlock("sh", strings.Join(commands, "\n"))
+		text := "To accept an edit as it is, run its line and commit `pyproject.toml`:"
+		switch {
+		case len(commands) == 1:
+			text = "To accept that edit as it is, run this and commit `pyproject.toml`:"
+		case len(commands) > openDifferences:
+			block = fold("To accept an edit as it is", paragraphs("Run its line, and commit `pyproject.toml`:", block))
+			text = ""
+		}
+		return strings.TrimSpace(paragraphs(strings.TrimSpace(advice+" "+text), block))
 	}
-	return fold("To accept an edit as it is", paragraphs("Run its line, and commit `pyproject.toml`:", block))
 }
 
 func allowedEntry(r result.Result) string {
@@ -145,7 +164,7 @@ func safeEntry(group []result.Result) string {
 
 func adoption(conditional []result.Result) string {
 	if slices.ContainsFunc(conditional, guessesTypes) {
-		return "The types are guesses. To adopt them, pass them to `--assume`."
+		return "Those types are not known to hold. To adopt them, pass them to `--assume`."
 	}
 	return ""
 }

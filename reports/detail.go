@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,11 +12,11 @@ import (
 const longValue = 400
 
 // shownWitnesses is how many witnesses of one difference are shown, unless the style is verbose.
-const shownWitnesses = 3
+const shownWitnesses = 2
 
 // detail writes all that is known of one result, with any further facts, each a label and its text.
 func (p *page) detail(r result.Result, further ...[2]string) {
-	stands := standingTitles[r.Standing()]
+	stands := standingTitle(r)
 	if p.verifies {
 		stands = string(r.Verdict)
 	}
@@ -39,7 +40,7 @@ func (p *page) detail(r result.Result, further ...[2]string) {
 	}
 	p.obligations(r)
 	if guessesTypes(r) {
-		p.fact("proved when: ", r.ProvedWhen+" (a guess, which --assume adopts)")
+		p.fact("proved when: ", r.ProvedWhen+" (--assume adopts these types)")
 	} else {
 		p.fact("proved when: ", r.ProvedWhen)
 	}
@@ -54,15 +55,7 @@ func (p *page) detail(r result.Result, further ...[2]string) {
 	for _, fact := range further {
 		p.fact(fact[0], fact[1])
 	}
-	witnesses := witnessesOf(r)
-	for i, w := range witnesses {
-		if i == shownWitnesses && !p.Verbose && !p.verifies {
-			p.gap()
-			p.line(faint, "# "+plural(len(witnesses)-i, "more example")+"; --verbose shows them")
-			break
-		}
-		p.witness(w, "")
-	}
+	p.witnesses(r)
 	for _, w := range r.Caveats {
 		p.witness(w, "# Caveat: the versions differ on this input, which is outside the domain.")
 	}
@@ -71,14 +64,54 @@ func (p *page) detail(r result.Result, further ...[2]string) {
 	}
 }
 
-// witnessesOf returns each witness once, the most readable first.
-func witnessesOf(r result.Result) []result.Witness {
-	if r.Witness == nil {
-		return r.Witnesses
+func (p *page) witnesses(r result.Result) {
+	all := witnessesOf(r)
+	shown := all
+	if !p.Verbose && !p.verifies {
+		shown = openWitnesses(r)
 	}
-	others := only(r.Witnesses, func(w result.Witness) bool { return w.Code != r.Witness.Code })
-	return append([]result.Witness{*r.Witness}, others...)
+	for _, w := range shown {
+		p.witness(w, "")
+		if w.Test != nil && p.Verbose {
+			p.testFile(w.Test)
+		}
+	}
+	var rest []string
+	if !p.Verbose && slices.ContainsFunc(shown, func(w result.Witness) bool { return w.Test != nil }) {
+		rest = append(rest, "the whole test")
+	}
+	if hidden := all[len(shown):]; len(hidden) > 0 {
+		rest = append(rest, moreExamples(r, hidden))
+	}
+	if rest != nil {
+		p.gap()
+		p.line(faint, "# --verbose shows "+strings.Join(rest, " and "))
+	}
 }
+
+// witnessesOf returns each witness once: first those that nothing accounts for, and then the most readable.
+func witnessesOf(r result.Result) []result.Witness {
+	all := r.Witnesses
+	if first := r.Witness; first != nil {
+		isOther := func(w result.Witness) bool {
+			return w.Code != first.Code || w.Old != first.Old || w.New != first.New
+		}
+		all = append([]result.Witness{*first}, only(all, isOther)...)
+	}
+	return withFirst(all, unexplained)
+}
+
+// openWitnesses returns the first one or two of witnessesOf. One that looks meant never shows beside one that does not.
+func openWitnesses(r result.Result) []result.Witness {
+	all := witnessesOf(r)
+	if open := only(all, unexplained); len(open) > 0 {
+		all = open
+	}
+	return firstN(all, shownWitnesses)
+}
+
+// foldedExamples returns the witnesses that follow openWitnesses.
+func foldedExamples(r result.Result) []result.Witness { return witnessesOf(r)[len(openWitnesses(r)):] }
 
 func (p *page) fact(label, text string) {
 	if text != "" {
@@ -132,6 +165,9 @@ func spans(lines []int) string {
 // witness writes a paragraph of Python, unindented so that it can be pasted whole.
 func (p *page) witness(w result.Witness, comment string) {
 	p.gap()
+	if w.Test != nil {
+		w.Setup = "# Lines from the test " + clip(w.Test.Path, longText)
+	}
 	for _, line := range []string{comment, w.Setup} {
 		if line != "" {
 			p.line(faint, line)
@@ -150,6 +186,9 @@ func (p *page) witness(w result.Witness, comment string) {
 	}
 	p.observed(red, "# old: ", old)
 	p.observed(green, "# new: ", new)
+	if why := whyMeant(w); why != "" {
+		p.line(faint, "# "+why)
+	}
 }
 
 // fromTheDifference drops most of a long start that two values share.

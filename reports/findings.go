@@ -17,7 +17,8 @@ type rule struct {
 var (
 	ruleCounterexample = rule{string(result.Counterexample), "error", "Behaves differently",
 		"The snippet ran on both versions and showed a difference. Paste it under each to see it. " +
-			"If the change is intended, record it with asbefore allow."}
+			"If the change is intended, record it with asbefore allow. " +
+			"Under --fail-on untested, a test that fails before the change and passes after it is enough."}
 	ruleBreakage = rule{"breakage", "error", "Breaks the public interface",
 		"Code that uses the old version's public names may no longer run. " +
 			"Restore the name or the signature, or make this a major release."}
@@ -67,6 +68,8 @@ type finding struct {
 	contract, obligation string
 	// witness is Python to paste, and allow the command that accepts the change. Both may be empty.
 	witness, allow string
+	// test is the witness's whole file, if it has one that is worth showing.
+	test *result.Test
 	// allowed is the reason that the project gave, if it has accepted the change.
 	allowed string
 	// callers differ for the same cause.
@@ -88,11 +91,18 @@ func findings(report *result.Report, o outline) []finding {
 	if !verifies(report) {
 		undecided = o.standing(result.Unexamined, result.Tested, result.Conditional)
 	}
-	for _, r := range slices.Concat(undecided, o.Allowed) {
-		if r.Standing() < result.SafeInItself {
-			all = append(all, resultFindings(report, r, nil)...)
+	add := func(results []result.Result) {
+		for _, r := range results {
+			if r.Standing() < result.SafeInItself {
+				all = append(all, resultFindings(report, r, nil)...)
+			}
 		}
 	}
+	add(undecided)
+	for _, d := range o.Meant {
+		all = append(all, resultFindings(report, d.Lead, d.Callers)...)
+	}
+	add(o.Allowed)
 	for i := range all {
 		f := &all[i]
 		f.level = cmp.Or(f.level, f.rule.level)
@@ -110,13 +120,22 @@ func resultFindings(report *result.Report, r result.Result, callers []result.Res
 	if r.Cause != "" {
 		f.reason += "; the cause is the edit to " + r.Cause
 	}
-	if r.Witness != nil {
-		f.witness = witnessText(*r.Witness)
+	if witnesses := witnessesOf(r); len(witnesses) > 0 {
+		f.witness = witnessText(witnesses[0])
+		if unexplained(witnesses[0]) {
+			f.test = witnesses[0].Test
+		}
 	}
 	differs := r.Verdict == result.Counterexample
 	unexaminedEdit := r.Edited && r.Standing() == result.Unexamined
-	if r.Allowed == "" && (differs || unexaminedEdit) {
+	passesAsMeant := r.LooksMeant() && !report.Fails(&r)
+	if r.Allowed == "" && (differs || unexaminedEdit) && !passesAsMeant {
 		f.allow = allowCommand(report, r)
+	}
+	if r.LooksMeant() {
+		f.title, f.level = capital(standingTitle(r)), "note"
+	} else if testIsEnough(report, r) {
+		f.advice = adviceAddTest
 	}
 	if !verifies(report) && !differs && r.Allowed == "" {
 		f.describeStanding(report, r)
@@ -209,9 +228,6 @@ func (f finding) byObligation(r result.Result) (all []finding) {
 // text is the finding as plain paragraphs.
 func (f finding) text() string {
 	blocks := []string{Line(f.subject() + ": " + f.reason)}
-	if f.advice != "" {
-		blocks = append(blocks, withoutTicks(f.advice))
-	}
 	if f.contract != "" {
 		blocks = append(blocks, f.contract)
 	}
@@ -220,6 +236,9 @@ func (f finding) text() string {
 	}
 	if len(f.callers) > 0 {
 		blocks = append(blocks, "It shows in "+shortList(f.callerIDs(), Line, namesInALine)+".")
+	}
+	if f.advice != "" {
+		blocks = append(blocks, withoutTicks(f.advice))
 	}
 	if f.allow != "" {
 		blocks = append(blocks, "To accept it as it is: "+f.allow)

@@ -39,8 +39,11 @@ func GitHub(w io.Writer, report *result.Report, _ Style) error {
 			level, commandProperty.Replace(Line(f.Path)), max(f.Line, 1), commandProperty.Replace(f.title),
 			commandData.Replace(f.text()))
 	}
-	for _, note := range report.Notes {
+	for _, note := range report.AllNotes() {
 		fmt.Fprintln(&out, "note:", Line(note))
+	}
+	if ran := testsRun(report.Tests, Line); ran != "" {
+		fmt.Fprintln(&out, ran)
 	}
 	if report.Release != nil {
 		fmt.Fprintln(&out, "smallest version bump:", Line(report.Release.Bump+": "+report.Release.Why))

@@ -17,9 +17,17 @@ type predicate struct {
 
 func (p predicate) holds() bool { return p.count > 0 }
 
-func predicates(s result.Standings, allowed int) []predicate {
+// predicates takes counts in which s.Differs includes those that look meant.
+func predicates(s result.Standings, meant result.Intents, allowed int) []predicate {
+	differs := predicate{count: s.Differs - meant.Total(), one: "differs", many: "differ"}
+	if meant.Total() > 0 {
+		differs.one, differs.many = "differs unexpectedly", "differ unexpectedly"
+	}
+	tested, widened := intentWords[result.IntentTested], intentWords[result.IntentWidened]
 	return []predicate{
-		{count: s.Differs, one: "differs", many: "differ"},
+		differs,
+		{count: meant.Tested, one: tested.one, many: tested.many},
+		{count: meant.Widened, one: widened.one, many: widened.many},
 		{count: s.Unexamined, one: "was not examined", many: "were not examined", afterNone: "was examined"},
 		{count: s.Tested, one: "was only tested", many: "were only tested"},
 		{count: allowed, one: "is allowed", many: "are allowed"},
@@ -31,15 +39,17 @@ func predicates(s result.Standings, allowed int) []predicate {
 
 func predicatesOf(results []result.Result) []predicate {
 	var standings result.Standings
+	var meant result.Intents
 	allowed := 0
 	for _, r := range results {
 		if r.Allowed != "" {
 			allowed++
 		} else {
 			*standings.Of(r.Standing())++
+			meant.Add(&r)
 		}
 	}
-	return predicates(standings, allowed)
+	return predicates(standings, meant, allowed)
 }
 
 // howTheyStand is a clause such as "of 3 edits, 1 differs and 2 are proved", or "" if there are no such things.
@@ -100,10 +110,13 @@ func headline(report *result.Report, o outline) string {
 	} else {
 		count(len(report.Inert), "more is inert", "more are inert")
 	}
-	if said := only(predicatesOf(selected), predicate.holds); len(said) == 1 {
-		count(said[0].count, "unedited callable "+said[0].one, "unedited callables "+said[0].many)
-	} else {
-		clauses = append(clauses, howTheyStand("unedited callable", said...))
+	for _, group := range groupBy(selected, uneditedNoun) {
+		noun := uneditedNoun(group[0])
+		if said := only(predicatesOf(group), predicate.holds); len(said) == 1 {
+			count(said[0].count, noun+" "+said[0].one, noun+"s "+said[0].many)
+		} else {
+			clauses = append(clauses, howTheyStand(noun, said...))
+		}
 	}
 	count(broken, "unedited module no longer imports", "unedited modules no longer import")
 	count(unimportable, "module could not be imported", "modules could not be imported")
@@ -116,6 +129,16 @@ func headline(report *result.Report, o outline) string {
 	}
 	count(len(report.Settings), "setting changed", "settings changed")
 	return capital(strings.Join(clauses, "; ")) + "."
+}
+
+func uneditedNoun(r result.Result) string {
+	switch r.Name {
+	case result.ModuleEdit:
+		return "unedited module"
+	case result.FileEdit:
+		return "unedited file"
+	}
+	return "unedited callable"
 }
 
 func contractHeadline(o outline) string {

@@ -13,13 +13,15 @@ import (
 // kinds are what the page counts, colours and filters by, the most pressing first.
 var kinds = []string{
 	"counterexample", "inconclusive", "unsupported", // of contracts
-	"differs", "unexamined", "tested", "allowed", "conditional", "safe", "proved", "identical",
+	"differs", "unexamined", "tested", "expected", "widened", "allowed", "conditional", "safe", "proved", "identical",
 }
 
 func kindOf(r result.Result) string {
 	switch {
 	case r.Allowed != "":
 		return "allowed"
+	case r.LooksMeant():
+		return intentWords[r.Intent].kind
 	case r.Proof != nil && r.Proof.By == result.Identical:
 		return "identical"
 	}
@@ -32,6 +34,7 @@ func verdictOf(r result.Result) string { return string(r.Verdict) }
 type section struct {
 	Title string
 	Parts []obstacle
+	Meant []difference
 }
 
 // sections follow the differences.
@@ -40,18 +43,22 @@ func sections(report *result.Report, o outline) []section {
 		if len(results) == 0 {
 			return section{}
 		}
-		return section{title, []obstacle{{Results: results}}}
+		return section{Title: title, Parts: []obstacle{{Results: results}}}
 	}
 	standing := func(s result.Standing) section { return plain(capital(standingTitles[s]), o.standing(s)) }
+	meant := func(intent result.Intent) section {
+		return section{Title: capital(intentWords[intent].title), Meant: withIntent(o.Meant, intent)}
+	}
 	all := []section{plain("Undecided", o.Undecided)}
 	if !verifies(report) {
 		all = []section{
-			{capital(standingTitles[result.Unexamined]), obstacles(report, o)}, standing(result.Tested),
+			{Title: capital(standingTitles[result.Unexamined]), Parts: obstacles(report, o)}, standing(result.Tested),
+			meant(result.IntentTested), meant(result.IntentWidened),
 			plain("Allowed", o.Allowed), standing(result.Conditional), standing(result.SafeInItself),
 		}
 	}
 	all = append(all, plain("Proved", o.Proved), plain("Proved identical", o.Identical))
-	return only(all, func(s section) bool { return len(s.Parts) > 0 })
+	return only(all, func(s section) bool { return len(s.Parts)+len(s.Meant) > 0 })
 }
 
 // tally is how many results of one file, or of all, are of each kind. It leaves out the kinds with none.
@@ -102,14 +109,18 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 		"verifies": func() bool { return verifies(report) },
 		"searched": func(r result.Result) string { return searched(r, verifies(report)) },
 		"proviso":  func(r result.Result) string { return proviso(r, allNames) },
+		"intended": func(d result.Intended) string { return whyIntended(d, asItIs) },
 
 		"join": strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
 		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName, "capital": capital,
-		"clauses": clauses, "failure": plainFailure, "failureLabel": failureLabel, "step": stepText, "listing": listing,
+		"clauses": clauses, "failure": plainFailure, "failureLabel": failureLabel, "listing": listing,
 	}
 	return writePage(w, "report", funcs, map[string]any{
 		"Report":      report,
 		"Headline":    headline(report, o),
+		"Notes":       report.AllNotes(),
+		"TestsRun":    testsRun(report.Tests, asItIs),
+		"Advice":      withoutTicks(gateAdvice(report, o)),
 		"Differences": o.Differences,
 		"Sections":    sections(report, o),
 		"Inert":       byWhy(report.Inert),

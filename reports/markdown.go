@@ -13,7 +13,7 @@ import (
 
 const (
 	openDifferences = 3    // shown before the rest are folded away
-	foldedWitnesses = 5    // for one difference, besides its first
+	foldedWitnesses = 7    // for one difference, besides its first
 	shownNotes      = 3    // for one result
 	shownReasons    = 3    // under one piece of advice
 	namesInAnEntry  = 8    // of the open part, before the rest are only counted
@@ -28,7 +28,8 @@ func Markdown(w io.Writer, report *result.Report, _ Style) error {
 }
 
 // Comment returns the report as Markdown of at most limit bytes, which must be 10,000 or more.
-// It leaves out whole entries, the least important first, and says how many of each kind.
+// It leaves out the whole files of tests first, and then whole entries, the least important first.
+// It says how many of each kind.
 func Comment(report *result.Report, limit int) string {
 	o := arrange(report)
 	head, foot := "### asbefore: "+headline(report, o), footnote(report)
@@ -36,8 +37,17 @@ func Comment(report *result.Report, limit int) string {
 	if verifies(report) {
 		partsOf = verificationParts
 	}
-	parts := only(partsOf(report, o), func(part commentPart) bool { return len(part.entries) > 0 })
-	fit(parts, limit-len(head)-len(foot))
+	layOut := func(files *testFolds) (parts []commentPart, spare int) {
+		parts = only(partsOf(report, o, files), func(part commentPart) bool { return len(part.entries) > 0 })
+		return parts, fit(parts, limit-len(head)-len(foot))
+	}
+	files := &testFolds{}
+	parts, spare := layOut(files)
+	isCut := func(part commentPart) bool { return part.kept < len(part.entries) }
+	if files.wanted > 0 && !slices.ContainsFunc(parts, isCut) {
+		files = &testFolds{room: spare}
+		parts, _ = layOut(files)
+	}
 	blocks := []string{head}
 	var missing []string
 	for _, part := range parts {
@@ -47,6 +57,9 @@ func Comment(report *result.Report, limit int) string {
 		if left := len(part.entries) - part.kept; left > 0 {
 			missing = append(missing, fmt.Sprintf("%d of %s", left, plural(len(part.entries), part.noun)))
 		}
+	}
+	if left := files.wanted - files.kept; left > 0 {
+		missing = append(missing, fmt.Sprintf("%d of %s", left, plural(files.wanted, "whole test")))
 	}
 	if missing != nil {
 		list := strings.Join(missing, ", ")
@@ -64,10 +77,10 @@ type commentPart struct {
 }
 
 // fit decides how many entries of each part are kept. A first pass divides half the room equally, so that many
-// differences cannot crowd out a changed setting. A second gives out the rest in order.
-func fit(parts []commentPart, room int) {
+// differences cannot crowd out a changed setting. A second gives out the rest in order. It returns the room to spare.
+func fit(parts []commentPart, room int) int {
 	const frameSize = 200 // enough for a part's folds, and its count of what is left out
-	room -= frameSize * len(parts)
+	room -= frameSize * (len(parts) + 1)
 	for _, quota := range []int{room / (2 * max(len(parts), 1)), room} {
 		for i := range parts {
 			part, left := &parts[i], quota
@@ -84,6 +97,7 @@ func fit(parts []commentPart, room int) {
 			}
 		}
 	}
+	return room
 }
 
 // frame lays out a part's entries: under a heading, or folded away.
@@ -122,6 +136,7 @@ func firstOpen(most int, noun string) frame {
 	}
 }
 
+// footnote ends a comment, however much is left out.
 func footnote(report *result.Report) string {
 	short := func(text string) string { return codeSpan(clip(text, 80)) }
 	text := fmt.Sprintf("Compared %s with %s on Python %s.",
@@ -130,12 +145,23 @@ func footnote(report *result.Report) string {
 		text = fmt.Sprintf("Checked the contracts of %s on Python %s.",
 			short(report.New.Revision), short(report.Python))
 	}
-	return "<sub>" + text + "</sub>"
+	text = "<sub>" + strings.TrimSpace(text+" "+testsRun(report.Tests, prose)) + "</sub>"
+	if problem := report.TestsProblem(); problem != "" {
+		return paragraphs("**Tests:** "+prose(problem), text)
+	}
+	return text
 }
 
-func differenceEntry(d difference) string {
+func differenceEntries(all []difference, files *testFolds) []string {
+	return mapped(all, func(d difference) string { return differenceEntry(d, files) })
+}
+
+func differenceEntry(d difference, files *testFolds) string {
 	r := d.Lead
-	blocks := []string{"#### " + capital(located(r)) + ": " + prose(r.Reason)}
+	blocks := []string{capital(located(r)) + ": " + prose(r.Reason)}
+	if !r.LooksMeant() {
+		blocks[0] = "#### " + blocks[0]
+	}
 	if r.Cause != "" {
 		blocks = append(blocks, "The cause is the edit to "+codeSpan(r.Cause)+".")
 	}
@@ -145,20 +171,27 @@ func differenceEntry(d difference) string {
 	for _, note := range firstN(r.Notes, shownNotes) {
 		blocks = append(blocks, "Note: "+prose(note))
 	}
+	example := func(w result.Witness) string {
+		file := files.of(w)
+		if r.Intent == result.IntentWidened && w.Intent == r.Intent {
+			w.Intent = "" // the title of the fold says it
+		}
+		return codeBlock("python", witnessText(w)) + file
+	}
 	witnesses := witnessesOf(r)
 	if len(witnesses) > 0 {
-		blocks = append(blocks, witnessBlock(witnesses[0]))
+		blocks = append(blocks, example(witnesses[0]))
 	}
-	if d.Callers != nil {
+	if len(d.Callers) > 0 {
 		blocks = append(blocks, "It shows in "+namesByFile(d.Callers, namesInAnEntry)+".")
 	}
 	others := witnesses[min(len(witnesses), 1):]
 	if shown := firstN(others, foldedWitnesses); len(shown) > 0 {
-		title := plural(len(others), "more example")
+		title := moreExamples(r, others)
 		if len(shown) < len(others) {
 			title = fmt.Sprintf("%d of %s", len(shown), title)
 		}
-		blocks = append(blocks, fold(title, paragraphs(mapped(shown, witnessBlock)...)))
+		blocks = append(blocks, fold(title, paragraphs(mapped(shown, example)...)))
 	}
 	return paragraphs(blocks...)
 }
@@ -172,8 +205,6 @@ func witnessText(w result.Witness) string {
 	}
 	return strings.TrimSpace(p.String())
 }
-
-func witnessBlock(w result.Witness) string { return codeBlock("python", witnessText(w)) }
 
 // allowCommand is the command that accepts a result and all others with its cause, or "" if none can be pasted safely.
 func allowCommand(report *result.Report, r result.Result) string {

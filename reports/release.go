@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -29,9 +30,10 @@ func (p *page) release(r *result.Release) {
 		}
 	}
 	p.releaseNames(red, "behave differently", r.Differences)
+	p.intended(r.Intended)
 	p.releaseNames(plain, "added", r.Additions)
 	p.releaseNames(yellow, "undecided", r.Undecided)
-	if len(r.Breakages)+len(r.Differences)+len(r.Additions)+len(r.Undecided) > 0 {
+	if len(r.Breakages)+len(r.Differences)+len(r.Intended)+len(r.Additions)+len(r.Undecided) > 0 {
 		p.gap()
 	}
 	p.prose(tone, "", fmt.Sprintf("The smallest version bump is %s: %s.", r.Bump, r.Why))
@@ -46,6 +48,34 @@ func (p *page) breakage(b result.Breakage) {
 		text, tone = text+"; allowed: "+b.Allowed, plain
 	}
 	p.prose(tone, "  ", text)
+}
+
+func (p *page) intended(all []result.Intended) {
+	if len(all) == 0 {
+		return
+	}
+	p.gap()
+	p.line(yellow, fmt.Sprintf("look meant, and are for review (%d):", len(all)))
+	shown := all
+	if !p.Verbose {
+		shown = firstN(all, manyNames)
+	}
+	for _, d := range shown {
+		p.hanging("  ", d.Result+"  ", whyIntended(d, asItIs))
+	}
+	p.more("  ", len(all)-len(shown))
+}
+
+// whyIntended says why a difference does not make a release major. Quote marks up the names of tests.
+func whyIntended(d result.Intended, quote func(string) string) string {
+	var reasons []string
+	if d.Intent == result.IntentWidened {
+		reasons = append(reasons, "adds behaviour")
+	}
+	if len(d.StatedBy) > 0 {
+		reasons = append(reasons, "expected by "+shortList(d.StatedBy, quote, 2))
+	}
+	return cmp.Or(strings.Join(reasons, "; "), "expected by a test")
 }
 
 func (p *page) releaseNames(c color, title string, names []string) {

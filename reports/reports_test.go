@@ -91,6 +91,8 @@ func TestGolden(t *testing.T) {
 		"testdata/report.txt":  text(t, sample(), Style{Width: 80}),
 		"testdata/report.json": asJSON(t, sample()),
 		"testdata/commit.txt":  text(t, commit(), Style{}),
+		"testdata/fixes.txt":   text(t, fixes(), Style{}),
+		"testdata/fixes.md":    formatted(t, "markdown", fixes()),
 		"testdata/commit.md":   formatted(t, "markdown", commit()),
 	} {
 		if *update {
@@ -109,7 +111,7 @@ func poison(v reflect.Value, suffix string) {
 	switch v.Kind() {
 	case reflect.String:
 		switch v.Interface().(type) {
-		case result.Verdict, result.Code, result.ConditionKind: // these are ours, and decide what is shown
+		case result.Verdict, result.Code, result.ConditionKind, result.Intent: // these are ours, and decide what is shown
 		default:
 			v.SetString(v.String() + suffix)
 		}

@@ -16,6 +16,9 @@ import (
 // maxSARIFResults is the most that GitHub accepts in one run.
 const maxSARIFResults = 25000
 
+// longTest is the most bytes of a witness's whole file that a message holds.
+const longTest = 20000
+
 // SARIF writes the findings in SARIF 2.1.0, for code scanning and editors.
 // An allowed change is only a notification, since GitHub opens an alert even for a suppressed result.
 func SARIF(w io.Writer, report *result.Report, _ Style) error {
@@ -28,8 +31,11 @@ func SARIF(w io.Writer, report *result.Report, _ Style) error {
 	if !verifies(report) {
 		notify(headline(report, o))
 	}
-	for _, note := range report.Notes {
+	for _, note := range report.AllNotes() {
 		notify(note)
+	}
+	if ran := testsRun(report.Tests, asItIs); ran != "" {
+		notify(ran)
 	}
 	if report.Release != nil {
 		notify("smallest version bump: " + report.Release.Bump + ": " + report.Release.Why)
@@ -108,17 +114,20 @@ func (f finding) fingerprint() string {
 
 func (f finding) markdown() string {
 	blocks := []string{codeSpan(f.subject()) + ": " + prose(f.reason)}
-	if f.advice != "" {
-		blocks = append(blocks, f.advice)
-	}
 	if f.contract != "" {
 		blocks = append(blocks, codeBlock("text", f.contract))
 	}
 	if f.witness != "" {
 		blocks = append(blocks, codeBlock("python", f.witness))
 	}
+	if f.test != nil && len(f.test.Text) <= longTest {
+		blocks = append(blocks, testFold(f.test))
+	}
 	if len(f.callers) > 0 {
 		blocks = append(blocks, "It shows in "+codeList(f.callerIDs())+".")
+	}
+	if f.advice != "" {
+		blocks = append(blocks, f.advice)
 	}
 	if f.allow != "" {
 		blocks = append(blocks, "To accept it as it is:", codeBlock("sh", f.allow))

@@ -50,6 +50,9 @@ func studySheets(s *result.Study) *workbook {
 		b.add(pairSheet("Pairs by step", "step", s.Steps, s.Total))
 	}
 	b.add(editSheet(s))
+	if s.Total.Intents.Total() > 0 {
+		b.add(intentSheet(s))
+	}
 	b.add(verdictSheet(s))
 	b.add(groupSheet("Kinds of difference", "kind", s.Kinds, len(s.Kinds), "counterexample"))
 	b.add(groupSheet("Commonest reasons for no answer", "reason", s.Reasons, maxReasons, "inconclusive"))
@@ -86,7 +89,7 @@ func studySheets(s *result.Study) *workbook {
 func studyLead(t result.Tally) string {
 	lead := fmt.Sprintf("A difference was found in %d of %s compared, and in a public callable in %d.",
 		t.Differ, plural(t.Compared, "pair"), t.DifferInPublic)
-	if edits := howTheyStand("edit", predicates(t.Edits, 0)...); edits != "" {
+	if edits := howTheyStand("edit", predicates(t.Edits, t.Intents, 0)...); edits != "" {
 		lead = capital(edits) + ". " + lead
 	}
 	if t.Failed > 0 {
@@ -175,6 +178,26 @@ func editSheet(study *result.Study) sheet {
 			name, edits := standing.String(), *t.Edits.Of(standing)
 			row.Cells = append(row.Cells, count(edits, "edit", name))
 			row.Bar = append(row.Bar, segment{name, name, edits})
+		}
+		return row
+	})
+	return s
+}
+
+// noIntent stands in a table and in a filter for a result that has none.
+const noIntent = "none"
+
+func intentSheet(study *result.Study) sheet {
+	s := sheet{Title: "Edits that differ, by intent",
+		Header: []string{"repository", noIntent, string(result.IntentTested), string(result.IntentWidened)}}
+	s.tallyRows("repository", study.Repositories, study.Total, func(t result.Tally, count linker) sheetRow {
+		row := sheetRow{Cells: []sheetCell{{Text: t.Name}}, Bar: []segment{
+			{"differs", s.Header[1], t.Edits.Differs - t.Intents.Total()},
+			{"expected", s.Header[2], t.Intents.Tested},
+			{"widened", s.Header[3], t.Intents.Widened},
+		}}
+		for _, part := range row.Bar {
+			row.Cells = append(row.Cells, count(part.Size, "edit", result.Differs.String(), "intent", part.Label))
 		}
 		return row
 	})

@@ -16,7 +16,7 @@ func studyCSV(w io.Writer, study *result.Study) error {
 		"repository", "old", "new", "path", "name",
 		"verdict", "kind", "proved_by", "public", "expected", "reason",
 		"witness", "old_outcome", "new_outcome", "step", "old_commit", "new_commit",
-		"seconds", "edited", "standing", "code",
+		"seconds", "edited", "standing", "code", "intent", "stated_by", "test",
 	}}
 	for _, c := range study.Comparisons {
 		results := c.Results
@@ -25,9 +25,12 @@ func studyCSV(w io.Writer, study *result.Study) error {
 		}
 		for _, r := range results {
 			var witness result.Witness
-			var by, public, edited, standing, expected string
+			var by, public, edited, standing, expected, test string
 			if r.Witness != nil {
 				witness = *r.Witness
+			}
+			if witness.Test != nil {
+				test = witness.Test.Path
 			}
 			if r.Proof != nil {
 				by = r.Proof.By
@@ -45,6 +48,7 @@ func studyCSV(w io.Writer, study *result.Study) error {
 				string(r.Verdict), witness.Kind, by, public, expected, r.Reason,
 				witness.Code, witness.Old, witness.New, c.Step, c.Old.Commit, c.New.Commit,
 				strconv.FormatFloat(r.Seconds, 'f', -1, 64), edited, standing, string(r.Code),
+				string(r.Intent), strings.Join(statedBy(r), "\n"), test,
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"html/template"
 	"io"
 	"slices"
@@ -150,6 +151,7 @@ func (s sheet) Largest() (largest int) {
 func (b *workbook) html(w io.Writer) error {
 	return writePage(w, "study", template.FuncMap{
 		"pair": pairLabel, "group": func(r result.Result) string { return r.Group() },
-		"link": func(filter string) template.URL { return template.URL("#" + filter) }, // it is already encoded
+		"intent": func(r result.Result) string { return cmp.Or(string(r.Intent), noIntent) },
+		"link":   func(filter string) template.URL { return template.URL("#" + filter) }, // it is already encoded
 	}, map[string]any{"Book": b})
 }

@@ -47,14 +47,21 @@ func (p *page) comparison(report *result.Report) {
 		p.oneLineEach(yellow, standingTitles[result.Tested], o.standing(result.Tested), func(r result.Result) string {
 			return tested(r, asItIs)
 		})
+		for _, intent := range intents {
+			p.oneLineEach(plain, intentWords[intent].title, leads(withIntent(o.Meant, intent)), meantBriefly)
+		}
 		p.harmless(o)
 	}
 	p.inert(report.Inert)
 	p.settings(report.Settings)
 	p.release(report.Release)
 	p.gap()
-	for _, note := range report.Notes {
+	p.fact("", withoutTicks(gateAdvice(report, o)))
+	for _, note := range report.AllNotes() {
 		p.prose(yellow, "note: ", note)
+	}
+	if ran := testsRun(report.Tests, asItIs); ran != "" {
+		p.line(faint, ran)
 	}
 	p.line(faint, fmt.Sprintf("%s (%s)", title(report), circumstances(report)))
 	if strings.Count(p.String(), "\n") > screen {
@@ -77,11 +84,7 @@ func (p *page) differences(all []difference) {
 			p.byFile(leads(all[i:]), "", namesInALine)
 			return
 		}
-		if d.Callers == nil {
-			p.detail(d.Lead)
-		} else {
-			p.detail(d.Lead, [2]string{"shows in: ", p.some(callerNames(d), few)})
-		}
+		p.detail(d.Lead, [2]string{"shows in: ", p.some(callerNames(d), few)})
 	}
 }
 
@@ -91,7 +94,11 @@ func (p *page) restInFull(report *result.Report, o outline) {
 			p.detail(r, [2]string{"what to do: ", b.Why + ". " + withoutTicks(b.Remedy)})
 		}
 	}
-	undecided := o.standing(result.Tested, result.Conditional, result.SafeInItself)
+	for _, r := range o.standing(result.Tested) {
+		p.detail(r)
+	}
+	p.differences(o.Meant)
+	undecided := o.standing(result.Conditional, result.SafeInItself)
 	for _, r := range slices.Concat(undecided, o.Allowed, o.Proved, o.Identical) {
 		p.detail(r)
 	}

@@ -69,7 +69,7 @@ func (p *page) summary(report *result.Report) {
 	if len(report.Results) > 0 {
 		p.countsByFile(report)
 	}
-	for _, note := range report.Notes {
+	for _, note := range report.AllNotes() {
 		p.prose(yellow, "note: ", note)
 	}
 	var counts []string
@@ -115,10 +115,10 @@ func (p *page) countsByFile(report *result.Report) {
 }
 
 // verificationParts are those of a comment on contracts.
-func verificationParts(report *result.Report, o outline) []commentPart {
+func verificationParts(report *result.Report, o outline, files *testFolds) []commentPart {
 	undecided := func(r result.Result) string { return undecidedEntry(r, true) }
 	return []commentPart{
-		{noun: "counterexample", entries: mapped(o.Differences, differenceEntry),
+		{noun: "counterexample", entries: differenceEntries(o.Differences, files),
 			frame: firstOpen(few, "counterexample")},
 		{noun: "note", entries: mapped(report.Notes, noteEntry), frame: allOpen("Notes")},
 		{noun: "undecided result", entries: mapped(o.Undecided, undecided),

@@ -26,10 +26,12 @@ Exit status:
   3  asbefore could not do its job
 
 With --fail-on unexamined, 2 is only for edited Python that was neither proved nor run.
-With --fail-on counterexample, 2 becomes 0. With --fail-on never, so does 1.`
+--fail-on untested is the same, but a difference passes if a test of the change expects it,
+or if it only adds behaviour. With --fail-on counterexample, 2 becomes 0.
+With --fail-on never, so does 1.`
 
 const compareExamples = `  asbefore compare HEAD
-  asbefore compare main...HEAD --fail-on unexamined
+  asbefore compare main...HEAD --fail-on untested
   asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
   asbefore compare shop-1.0-py3-none-any.whl shop-1.1.tar.gz
   asbefore compare old.py new.py --format json`

@@ -28,7 +28,7 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 
 func TestTheValuesOfFlagsAreCompleted(t *testing.T) {
 	for typed, want := range map[string]string{
-		"compare --fail-on ":        "unproved unexamined counterexample never",
+		"compare --fail-on ":        "unproved unexamined untested counterexample never",
 		"api check --format ":       "text json",
 		"comment --to ":             "github gitlab",
 		"verify --backend ":         "dafny smt lean",

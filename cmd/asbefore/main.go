@@ -119,7 +119,7 @@ func rootCommand() *cobra.Command {
 		Use:   "asbefore",
 		Short: "Say whether a change to a Python project behaves as before",
 		Example: "  asbefore doctor\n  asbefore compare HEAD\n" +
-			"  asbefore compare main...HEAD --fail-on unexamined",
+			"  asbefore compare main...HEAD --fail-on untested",
 		Version:       result.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -86,19 +86,29 @@ func bump(r *result.Release) (level, why string) {
 		callables := result.Counted(len(r.Differences), "public callable behaves", "public callables behave")
 		reasons = append(reasons, callables+" differently")
 	}
-	switch {
-	case len(reasons) > 0:
+	if len(reasons) > 0 {
 		return "major", strings.Join(reasons, ", and ")
-	case len(r.Additions) > 0:
-		level, why = "minor", result.Counted(len(r.Additions), "addition", "additions")+" to the public interface"
-	default:
-		level, why = "patch", "no addition to the public interface"
+	}
+	additions := len(r.Additions)
+	for _, difference := range r.Intended {
+		if difference.Intent == result.IntentWidened {
+			additions++
+		}
+	}
+	level, why = "patch", "no addition to the public interface"
+	if additions > 0 {
+		level, why = "minor", result.Counted(additions, "addition", "additions")+" to the public interface"
 	}
 	if len(r.Undecided) > 0 {
 		undecided := result.Counted(len(r.Undecided), "undecided change", "undecided changes")
-		return level, why + ", and no breakage found; " + undecided + " could raise it"
+		why += ", and no breakage found; " + undecided + " could raise it"
+	} else {
+		why += ", and no breakage"
 	}
-	return level, why + ", and no breakage"
+	if len(r.Intended) > 0 {
+		why += "; review " + result.Counted(len(r.Intended), "difference that looks", "differences that look") + " meant"
+	}
+	return level, why
 }
 
 // deduplicate gives each finding once, under its best name: the shortest, unless that is only inherited.

@@ -26,6 +26,9 @@ func findings(r *result.Release) string {
 			lines = append(lines, list.mark+name+"\n")
 		}
 	}
+	for _, d := range r.Intended {
+		lines = append(lines, strings.Join(append([]string{string(d.Intent), d.Result}, d.StatedBy...), " ")+"\n")
+	}
 	return strings.Join(lines, "")
 }
 
@@ -103,6 +106,35 @@ func TestTheBump(t *testing.T) {
 		hasOneFinding := strings.TrimSpace(found) == c.found && strings.Count(findings(got), "\n") <= 1
 		if got.Bump != c.bump || !hasOneFinding || got.Breaks() != c.breaks {
 			t.Errorf("%q with %+v: got %s, %s", c.new, c.results, got.Bump, cmp.Or(findings(got), "nothing"))
+		}
+	}
+}
+
+func TestADifferenceThatLooksMeantIsForReview(t *testing.T) {
+	const old = "VERSION = '1'\nTABLE = make()\ndef f(x=1): ...\n"
+	tested := result.Witness{Code: "TABLE", Intent: result.IntentTested, StatedBy: "t.py::test"}
+	widened, neither := result.Witness{Code: "f(0)", Intent: result.IntentWidened}, result.Witness{Code: "f(2)"}
+	for _, c := range []struct {
+		name, new string
+		intent    result.Intent
+		witnesses []result.Witness
+		want      string
+	}{
+		{"f", old, tested.Intent, []result.Witness{tested, tested}, "patch: tested m.py::f t.py::test"},
+		{"f", old, widened.Intent, []result.Witness{widened}, "minor: widened m.py::f"},
+		{"f", old, tested.Intent, []result.Witness{tested, widened}, "minor: widened m.py::f t.py::test"},
+		{"f", old, "", []result.Witness{neither, tested}, "major: differs m.py::f"},
+		{"f", strings.Replace(old, "x=1", "x", 1), tested.Intent, []result.Witness{tested},
+			"major: parameter-made-required m.f"},
+		{"<module>", old, "", []result.Witness{{Code: "VERSION"}, tested}, "patch: tested m.py::<module> t.py::test"},
+		{"<module>", old, "", []result.Witness{neither, tested}, "major: differs m.py::<module>"},
+	} {
+		got := assess(t, old, c.new, result.Result{Path: "m.py", Name: c.name, Public: true,
+			Verdict: result.Counterexample, Intent: c.intent, Witnesses: c.witnesses})
+		found, _, _ := strings.Cut(strings.TrimSpace(findings(got)), ": ")
+		asksForReview := strings.Contains(got.Why, "review 1 difference")
+		if got.Bump+": "+found != c.want || asksForReview != (got.Bump != "major") {
+			t.Errorf("got %s (%s): %s, want %s", got.Bump, got.Why, findings(got), c.want)
 		}
 	}
 }

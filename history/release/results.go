@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"slices"
 
 	"asbefore/history/release/surface"
@@ -36,9 +37,11 @@ func (a *assessment) applyVerdicts(release *result.Release) {
 		case showsOnlyAdditions(r, added):
 			r.Allowed = newAttribute
 			a.undecided = append(a.undecided, r.ID())
-		case r.Name != project.ModuleCode || a.moduleDiffers(r):
+		case (r.Name != project.ModuleCode || a.moduleDiffers(r)) && !r.LooksMeant():
 			release.Differences = append(release.Differences, r.ID())
 			differs[r.ID()] = true
+		case r.Allowed == "" && (r.LooksMeant() || slices.ContainsFunc(r.Witnesses, looksMeant)):
+			release.Intended = append(release.Intended, intended(r))
 		}
 	}
 	slices.Sort(a.undecided)
@@ -46,6 +49,21 @@ func (a *assessment) applyVerdicts(release *result.Release) {
 		r := a.verdicts[id]
 		return differs[id] || r != nil && r.Allowed != "" && r.Allowed != newVersion && r.Allowed != newAttribute
 	})
+}
+
+func looksMeant(w result.Witness) bool { return w.Intent.LooksMeant() }
+
+func intended(r *result.Result) result.Intended {
+	entry := result.Intended{Result: r.ID(), Intent: cmp.Or(r.Intent, result.IntentTested)}
+	for _, w := range r.Witnesses {
+		if w.Intent == result.IntentWidened {
+			entry.Intent = w.Intent
+		}
+		if w.StatedBy != "" && !slices.Contains(entry.StatedBy, w.StatedBy) {
+			entry.StatedBy = append(entry.StatedBy, w.StatedBy)
+		}
+	}
+	return entry
 }
 
 // removedWithOwner reports whether a callable is gone, and so is its module or class, which is the breakage.
@@ -62,7 +80,8 @@ func showsOnlyAdditions(r *result.Result, added map[string]bool) bool {
 }
 
 // moduleDiffers reports whether a module's witnesses show more than a new version number, a name that is not promised,
-// or a known breakage. If they do not, the rest of the module's own code is undecided, unless it is written as before.
+// a known breakage, or what looks meant. If they do not, the rest of the module's own code is undecided, unless it is
+// written as before.
 func (a *assessment) moduleDiffers(r *result.Result) bool {
 	at := slices.IndexFunc(a.new.modules, func(o *surface.Object) bool { return o.Module.Path == r.Path })
 	if len(r.Witnesses) == 0 || at < 0 || a.old.module(a.new.modules[at]) == nil {
@@ -77,9 +96,11 @@ func (a *assessment) moduleDiffers(r *result.Result) bool {
 		isVersioned := func() bool { return at >= 0 && a.followsVersion(before.Members[at].Definition, member) }
 		isReported := slices.ContainsFunc(a.breakages, func(f finding) bool { return f.Object == name })
 		switch {
+		case kept && (versionName.MatchString(w.Code) || isVersioned()):
+		case looksMeant(w):
+			versionOnly = false
 		case !pytoken.IsName(w.Code):
 			return true
-		case kept && (versionName.MatchString(w.Code) || isVersioned()):
 		case at < 0 || !a.old.promises(before.Members[at]) || isReported:
 			versionOnly = false
 		default:

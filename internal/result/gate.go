@@ -1,9 +1,10 @@
 package result
 
-// The values of Report.FailOn, the strictest first.
+// The values of Report.FailOn.
 const (
 	FailOnUnproved       = "unproved"
 	FailOnUnexamined     = "unexamined"
+	FailOnUntested       = "untested" // as FailOnUnexamined, but a difference that looks meant passes
 	FailOnCounterexample = "counterexample"
 	FailNever            = "never"
 )
@@ -14,10 +15,14 @@ func (r *Report) Fails(one *Result) bool {
 	if r.FailOn == FailNever || one.Allowed != "" || standing == FullyProved {
 		return false
 	}
+	// A caller is judged by its own witnesses: a test of its cause need not account for what happens to it.
+	if r.FailOn == FailOnUntested && one.LooksMeant() {
+		return false
+	}
 	if standing == Differs || r.FailOn == FailOnUnproved {
 		return true
 	}
 	// Files that are not Python can seldom be examined, so counting them would fail nearly every change.
 	isPython := one.Edited && one.Name != FileEdit || r.Command == Verify
-	return r.FailOn == FailOnUnexamined && standing == Unexamined && isPython
+	return (r.FailOn == FailOnUnexamined || r.FailOn == FailOnUntested) && standing == Unexamined && isPython
 }

@@ -10,12 +10,24 @@ type Release struct {
 	// Breakages are the changes of the surface that can break a user's code.
 	Breakages []Breakage `json:"breakages,omitempty"`
 	// Differences names the public counterexamples, as PATH::NAME, that are not allowed and have no breakage.
-	Differences []string `json:"differences,omitempty"`
+	// Those that look meant are in Intended instead.
+	Differences []string   `json:"differences,omitempty"`
+	Intended    []Intended `json:"intended,omitempty"`
 	// Additions are the dotted names, or parameters, that are newly public.
 	Additions []string `json:"additions,omitempty"`
 	// Undecided names the public results, as PATH::NAME, that are neither proved nor refuted, and the
 	// definitions whose change may or may not be a breakage. Each could raise the bump.
 	Undecided []string `json:"undecided,omitempty"`
+}
+
+// Intended is a public difference that looks meant. It is for a person to review, and does not make a release major.
+type Intended struct {
+	// Result is its PATH::NAME.
+	Result string `json:"result"`
+	// Intent is IntentWidened if that of any of its witnesses is, since it then counts as an addition.
+	Intent Intent `json:"intent"`
+	// StatedBy names the tests that expect it.
+	StatedBy []string `json:"stated_by,omitempty"`
 }
 
 // Breakage is one incompatible change of the public interface.

@@ -45,7 +45,7 @@ type Report struct {
 	// Added lists the callables that only the new version has. Removed lists the private ones that only the old has.
 	Added   []Callable `json:"added,omitempty"`
 	Removed []Callable `json:"removed,omitempty"`
-	// FailOn is the mildest finding that fails the run: "unproved", "unexamined", "counterexample" or "never".
+	// FailOn is the mildest finding that fails the run: FailOnUnproved, or one of the constants beside it.
 	FailOn string `json:"fail_on,omitempty"`
 	// Settings are those in [tool.asbefore] that the compared change itself altered.
 	Settings []Setting `json:"settings_changed,omitempty"`

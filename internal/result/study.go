@@ -41,6 +41,8 @@ type Tally struct {
 
 	// Edits counts the results that are edits. The verdicts below count all results.
 	Edits Standings `json:"edits"`
+	// Intents counts those of Edits.Differs that look meant.
+	Intents Intents `json:"intents"`
 
 	Proved int `json:"proved"`
 	// Identical is how many of the proved needed no prover.

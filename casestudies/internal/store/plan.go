@@ -99,7 +99,7 @@ func (s *Store) Save(ctx context.Context, job work.Job, outcome work.Outcome) (s
 			`INSERT OR IGNORE INTO comparisons VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			key, job.Spec.Name, job.Spec.Source.String(),
 			report.Old.Revision, report.Old.Commit, report.New.Revision, report.New.Commit,
-			toJSON(job.Spec.Options), toJSON(outcome.Tools), toJSON(outcome.Installed), toJSON(report.Notes),
+			toJSON(job.Spec.Options), toJSON(outcome.Tools), toJSON(outcome.Installed), toJSON(report.AllNotes()),
 			outcome.Failure, int64(outcome.Exceeded), outcome.Seconds, time.Now().UTC().Format(time.RFC3339))
 		if err != nil {
 			return err

@@ -18,7 +18,10 @@ import (
 const File = "pyproject.toml"
 
 // FailOn lists the values of that setting, the default first.
-var FailOn = []string{result.FailOnUnproved, result.FailOnUnexamined, result.FailOnCounterexample, result.FailNever}
+var FailOn = []string{
+	result.FailOnUnproved, result.FailOnUnexamined, result.FailOnUntested, result.FailOnCounterexample,
+	result.FailNever,
+}
 
 // Settings are the table [tool.asbefore]. A zero field is not set.
 type Settings struct {

@@ -26,7 +26,7 @@ type Options struct {
 
 	// Config names a TOML file whose settings apply in place of the new revision's.
 	Config string
-	// FailOn is the mildest finding that fails the run: "unproved", "counterexample" or "never".
+	// FailOn is the mildest finding that fails the run. It is one of config.FailOn.
 	FailOn string
 
 	// Python, Dafny and Z3 name executables. They default to the active environment's, and to those on PATH.

@@ -23,8 +23,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      # Install whatever the project imports.
-      - run: pip install .
+      # Install whatever the project and its tests import.
+      - run: pip install . pytest
       - uses: OWNER/asbefore@REF
         with:
-          fail-on: unexamined
+          fail-on: untested

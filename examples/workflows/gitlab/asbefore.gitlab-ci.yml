@@ -16,12 +16,12 @@ asbefore:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
     - '"$source/scripts/install-deps"'
-    # Install whatever the project imports.
-    - python3 -m venv /tmp/venv && . /tmp/venv/bin/activate && pip install .
+    # Install whatever the project and its tests import.
+    - python3 -m venv /tmp/venv && . /tmp/venv/bin/activate && pip install . pytest
     # The first is set when HEAD is a trial merge.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git cat-file -e "$base" || git fetch --quiet --depth 1 origin "$base"
-    - asbefore compare "$base" HEAD --fail-on unexamined --save asbefore-report.json
+    - asbefore compare "$base" HEAD --fail-on untested --save asbefore-report.json
   artifacts:
     when: always
     paths: [asbefore-report.json]
