@@ -176,6 +176,14 @@ func TestWithoutExecutionAProofAssumesTheImport(t *testing.T) {
 	}
 }
 
+func TestAHelpersProofAssumesPrivacyOnce(t *testing.T) {
+	const source = "K = 1\ndef _clip(n): return «max(n, 0)→n»\ndef size(s: str): return _clip(len(s)) + K\n"
+	proof := runText(t, source, workspace.Options{}).Results[0].Proof
+	if proof == nil || strings.Count(strings.Join(proof.Assumptions, "; "), "private names") != 1 {
+		t.Errorf("got %+v", proof)
+	}
+}
+
 func TestABudgetSaysWhatItLeft(t *testing.T) {
 	if ample := runText(t, doubles, workspace.Options{Budget: time.Hour}); standings(ample) != "f:verified" ||
 		len(ample.Notes) > 0 {

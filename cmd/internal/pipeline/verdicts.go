@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"asbefore/cmd/internal/failsafe"
+	"asbefore/encode"
 	"asbefore/internal/result"
 )
 
@@ -234,13 +235,13 @@ func (s *session) proofThrough(t *task) *result.Proof {
 			proof.Assumptions = append(proof.Assumptions, own.Proof.Assumptions...)
 		}
 	}
-	proof.Assumptions = append(proof.Assumptions, assumePrivate)
+	proof.Assumptions = append(proof.Assumptions, encode.AssumeGlobals, assumeOwnImports)
 	slices.Sort(proof.Assumptions)
 	proof.Assumptions = slices.Compact(proof.Assumptions)
 	return proof
 }
 
-const assumePrivate = "nobody outside the project uses its private names, or what a module imports for its own use"
+const assumeOwnImports = "what a module imports for its own use is private"
 
 func namesOf(tasks []*task) string {
 	var names []string
