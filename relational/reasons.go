@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir"
 	"asbefore/internal/result"
 	"asbefore/relational/prover/backend"
 )
@@ -34,6 +35,23 @@ func (p *plan) why(missing []need) string {
 		return "a product was found, but no back end has checked it"
 	}
 	return "the time ran out before a product was found"
+}
+
+// stop returns the places that why names, or nil.
+func (p *plan) stop() *result.Stop {
+	at := func(pos ir.Pos, what string) *result.Operation {
+		return &result.Operation{Path: pos.Path, Line: pos.Line, What: what}
+	}
+	switch f := p.failure; {
+	case p.unsupported != nil:
+		return &result.Stop{Unsupported: at(p.unsupported.Pos, p.unsupported.Construct)}
+	case f == nil || f.Exhausted || p.incomparable != nil || p.goal.claim != nil:
+		return nil
+	case f.Endless:
+		return &result.Stop{New: at(f.New, "loop"), Missing: "nothing shows that it ends"}
+	default:
+		return &result.Stop{Old: at(f.Old, f.OldDoes), New: at(f.New, f.NewDoes), Missing: f.Missing}
+	}
 }
 
 // code returns the machine-readable counterpart of why.

@@ -237,7 +237,7 @@ func (a *Attempt) Record(r *result.Result) {
 	_, missing := a.dependencies(own, sound)
 	r.Verdict, r.Code = result.Inconclusive, a.code(own)
 	r.Reason = own.why(missing) + a.describeLimits(own)
-	r.DependsOn, r.Obligations = namesOf(missing), own.unmet
+	r.DependsOn, r.Obligations, r.ProofStopped = namesOf(missing), own.unmet, own.stop()
 	r.Notes = append(r.Notes, a.notes(own, missing)...)
 	switch {
 	case a.Accepted():

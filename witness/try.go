@@ -9,6 +9,8 @@ import (
 
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/result"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
@@ -26,6 +28,11 @@ func (s *Searcher) ForModule(namespace *project.Module, file string) *Search {
 		search.modules[side] = runner.Module{Name: namespace.Name, Root: namespace.Root}
 	}
 	return search
+}
+
+// EditedLines returns the lines of a callable's new version that inputs should run.
+func EditedLines(old, new *project.Callable) []int {
+	return findEdit([sides]*project.Callable{old, new}, [sides][]int{}).lines[newSide]
 }
 
 // Try runs snippets on both versions, and confirms a difference as it would any other. A snippet is statements that
@@ -131,20 +138,46 @@ func (s *Search) exclusion(r run) (result.Fate, string) {
 	return result.FateMisses, ""
 }
 
-// ranOwnEdit is ranEdit for a run that may have gone anywhere.
+// ranOwnEdit is ranEdit for a run that may have gone anywhere. The edit of a module or a file may act on import, so
+// any difference may be its own.
 func (s *Search) ranOwnEdit(r run) bool {
-	home := s.targets[oldSide].Path
-	switch {
-	case s.file == "":
-		return s.admitted(r) && (r.old.Entered || s.added()) && (s.ranEdit(r) || r.old.Facts[raisedClass] != r.new.Facts[raisedClass])
-	case r.old.Status == worker.Raised && absent(r.old.Error) && len(r.old.Lines) == 0:
-		return false
-	case s.file != home:
-		return slices.Contains(r.old.Opened, s.file) || slices.Contains(r.new.Opened, s.file)
+	if s.file == "" {
+		failsEarly := r.old.Facts[raisedClass] != r.new.Facts[raisedClass]
+		return s.admitted(r) && (r.old.Entered || s.added()) && (s.ranEdit(r) || failsEarly)
 	}
-	return len(r.old.Lines[home]) > 0 || slices.ContainsFunc(r.Sites(), func(site snippet.Site) bool {
-		return site.Is(snippet.Name) && strings.HasPrefix(site.Text, s.modules[oldSide].Name+":")
-	})
+	if r.old.Status == worker.Raised && absent(r.old.Error) && len(r.old.Lines) == 0 {
+		return false
+	}
+	return slices.Contains(slices.Concat(r.old.Opened, r.new.Opened), s.file) || s.usesEditedName(r) ||
+		s.judge(r).facts != nil
+}
+
+// usesEditedName reports whether a snippet, or a line of the module that it ran, has a name from the first line of an
+// edited statement of the module.
+func (s *Search) usesEditedName(r run) bool {
+	for side, p := range [sides]*project.Project{s.searcher.options.Old, s.searcher.options.New} {
+		m := p.Module(s.file)
+		if m == nil || m.Err != nil {
+			continue
+		}
+		used := s.trial(r.Case).Source
+		for _, line := range [sides]*worker.Answer{r.old, r.new}[side].Lines[s.file] {
+			used += "\n" + m.Lines(line, line)[0]
+		}
+		for line, changed := range s.changedIn(side, s.file) {
+			at := slices.IndexFunc(m.Tree.Body(), func(n *pyast.Node) bool { return n.Line <= line && line <= n.EndLine })
+			if !changed || at < 0 || project.IsDef(m.Tree.Body()[at]) {
+				continue
+			}
+			first := m.Tree.Body()[at].Line
+			if slices.ContainsFunc(pytoken.BareNames(m.Lines(first, first)[0]), func(name string) bool {
+				return m.Tree.Scope.Has(name) && mentions(used, name)
+			}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // seed queues a snippet for the fuzzer: as a call of the target if it ends in one, so that its arguments have types.
@@ -155,7 +188,8 @@ func (s *Search) seed(c snippet.Case, namesTarget bool) {
 	call, target := c.Kids[snippet.CallAt], s.gen.Target
 	if target != nil && target.Callee != nil && !s.nested() && call.Is(snippet.Call) &&
 		call.Kids[0].Is(snippet.Name) && call.Kids[0].Text == target.Callee.Text {
-		c = s.gen.FromExample(snippet.New(snippet.Block, "", append(slices.Clip(c.Kids[snippet.SetupAt].Kids), call)...), true)
+		statements := append(slices.Clip(c.Kids[snippet.SetupAt].Kids), call)
+		c = s.gen.FromExample(snippet.New(snippet.Block, "", statements...), true)
 		c.FromProject = false
 	} else if namesTarget {
 		return
@@ -169,7 +203,8 @@ func (s *Search) seed(c snippet.Case, namesTarget bool) {
 func (s *Search) attribute(ctx context.Context, r run, namesTarget bool) (difference, error) {
 	d := s.judge(r)
 	d.private = namesTarget
-	failsToImport := !r.new.Entered && s.new != nil && strings.Contains("ImportError ModuleNotFoundError", cmp.Or(r.new.Error, "-"))
+	failsToImport := !r.new.Entered && s.new != nil &&
+		(r.new.Error == "ImportError" || r.new.Error == "ModuleNotFoundError")
 	switch {
 	case d.facts == nil || !s.ranOtherEdits(r) && !failsToImport && (namesTarget || !s.private || !s.unbound(r)):
 		return d, nil

@@ -47,9 +47,13 @@ func compareCommand() *cobra.Command {
 	run := addReporting(cmd, &options, func() (*result.Report, error) {
 		return pipeline.Compare(cmd.Context(), options)
 	})
+	readOutside := addOutsideFlags(cmd, &options)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("budget") && options.Budget <= 0 {
 			return usageError(cmd, errors.New("--budget must be above zero"))
+		}
+		if err := readOutside(); err != nil {
+			return err
 		}
 		report, err := run()
 		if err != nil {

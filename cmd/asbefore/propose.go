@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,8 +21,7 @@ const proposeExamples = `  asbefore propose src/shop --model qwen2.5-coder
   asbefore propose shop.py::share --model NAME --endpoint https://models.example.com/v1 --api-key-env MODEL_KEY`
 
 func proposeCommand() *cobra.Command {
-	var name, endpoint, keyVariable string
-	var timeout time.Duration
+	var chosen *modelFlags
 	var withBody bool
 	cmd := &cobra.Command{
 		Use:     "propose PATH[::QUALNAME]... --model NAME",
@@ -31,12 +29,7 @@ func proposeCommand() *cobra.Command {
 		Long:    proposeHelp,
 		Example: proposeExamples,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if name == "" {
-				return usageError(cmd, errors.New("name the model with --model"))
-			} else if timeout <= 0 {
-				return usageError(cmd, errors.New("--timeout must be above zero"))
-			}
-			model, err := propose.NewModel(name, endpoint, keyVariable, timeout)
+			model, err := chosen.model(cmd)
 			if err != nil {
 				return err
 			}
@@ -48,13 +41,8 @@ func proposeCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&name, "model", "", "the model's `NAME` at the endpoint")
-	flags.StringVar(&endpoint, "endpoint", "",
-		"the base `URL` of an OpenAI-compatible API (default: a local Ollama, "+propose.Ollama+")")
-	flags.StringVar(&keyVariable, "api-key-env", "",
-		"send the key in the environment `VARIABLE` to --endpoint (default: no key)")
+	chosen = addModelFlags(cmd, "the model's `NAME` at the endpoint", "timeout")
 	flags.BoolVar(&withBody, "body", false, "also send each function's body")
-	flags.DurationVar(&timeout, "timeout", 2*time.Minute, "how long to wait for one reply")
 	flags.String("python", "", pythonUsage)
 	return cmd
 }

@@ -52,7 +52,9 @@ type Report struct {
 	// Release is what the change means for a version number, if that was asked for.
 	Release *Release `json:"release,omitempty"`
 	// Tests says how the project's own tests served as inputs. It is nil if no edit needed them.
-	Tests   *Tests   `json:"tests,omitempty"`
+	Tests *Tests `json:"tests,omitempty"`
+	// Tried lists the snippets that a person or a model gave.
+	Tried   []Tried  `json:"tried,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 	Seconds float64  `json:"seconds"`
 }
@@ -145,6 +147,8 @@ type Result struct {
 	ProvedUnless []string `json:"proved_unless,omitempty"`
 	// DependsOn names the changed things, as PATH::NAME, that keep this one from being proved.
 	DependsOn []string `json:"depends_on,omitempty"`
+	// ProofStopped says where the search for a proof got no further, if that was at some line.
+	ProofStopped *Stop `json:"proof_stopped,omitempty"`
 
 	Witness   *Witness  `json:"witness,omitempty"`
 	Witnesses []Witness `json:"witnesses,omitempty"`
@@ -168,6 +172,22 @@ type Result struct {
 
 // ID returns PATH::NAME, which is also the selector of the result.
 func (r *Result) ID() string { return r.Path + "::" + r.Name }
+
+// Stop is where a proof stopped: at a pair of steps that may differ, or at a construct that cannot be encoded.
+type Stop struct {
+	Old *Operation `json:"old,omitempty"`
+	New *Operation `json:"new,omitempty"`
+	// Missing says what could not be shown of them.
+	Missing     string     `json:"missing,omitempty"`
+	Unsupported *Operation `json:"unsupported,omitempty"`
+}
+
+// Operation is something that a line does, in Python's terms.
+type Operation struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	What string `json:"what"`
+}
 
 // ConditionKind is the kind of condition under which a result is proved.
 type ConditionKind string

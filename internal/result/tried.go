@@ -27,3 +27,22 @@ const (
 	FateMisses      Fate = "no-edit-ran"
 	FateNotRun      Fate = "not-run" // or not to its end
 )
+
+// Fates lists them, the most telling first.
+var Fates = []Fate{FateDiffers, FateUnconfirmed, FateAgrees, FateUnparsed, FateOutside, FateNotRun, FateMisses}
+
+var fateWords = map[Fate]string{
+	FateDiffers: "differs", FateUnconfirmed: "does not repeat", FateAgrees: "agrees", FateUnparsed: "does not parse",
+	FateOutside: "outside the domain", FateNotRun: "not run", FateMisses: "never ran an edit",
+}
+
+// Words names a fate for people.
+func (f Fate) Words() string { return fateWords[f] }
+
+// Summary gives the fate in words, with its detail.
+func (t *Tried) Summary() string {
+	if t.Detail == "" {
+		return t.Fate.Words()
+	}
+	return t.Fate.Words() + " (" + t.Detail + ")"
+}

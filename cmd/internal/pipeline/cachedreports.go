@@ -53,7 +53,7 @@ func (s *session) lookUpReport() *result.Report {
 		return nil
 	}
 	var kept cachedReport
-	if !store.Get(s.runCache.inputs, &kept) || !s.runCache.holds(kept.Environment) {
+	if s.Suggest != nil || !store.Get(s.runCache.inputs, &kept) || !s.runCache.holds(kept.Environment) {
 		return nil
 	}
 	for i := range kept.Report.Results {
@@ -74,7 +74,7 @@ func (s *session) storeReport(report *result.Report) {
 	tasks := s.everyTask()
 	s.storeProofs(tasks)
 	kept := cachedReport{Report: report}
-	if s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
+	if s.Suggest != nil || s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
 	}
 	if s.searching != nil {
@@ -113,6 +113,7 @@ func (s *session) toolsKey() cache.Key {
 	programs, _ := cache.Installed(append(prover.Files(s.Provers()), self, s.Interpreter.Executable)...)
 	options, claims := s.Options, cmp.Or(s.Claims, new(workspace.Claims))
 	options.Args, options.Repo, options.FailOn, options.Jobs, options.Cache, options.Progress = nil, "", "", 0, "", nil
+	options.Snippets, options.Suggest = nil, nil // no proof rests on them
 	files := contractFiles{files: map[string]string{}}
 	files.keep(slices.Concat(s.Overlays, s.OldOverlays, s.NewOverlays, []string{s.Config})...)
 	files.keep(claims.File)
@@ -123,7 +124,7 @@ func (s *session) toolsKey() cache.Key {
 
 func (s *session) inputs() (cache.Key, error) {
 	r := s.Revisions
-	parts := []any{s.toolsKey(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives}
+	parts := []any{s.toolsKey(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives, s.Snippets}
 	for _, revision := range []history.Revision{r.Old, r.New} {
 		files, err := cache.Contents(revision.FS, func(string) bool { return revision.Commit == "" })
 		if err != nil {

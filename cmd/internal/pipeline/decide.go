@@ -25,6 +25,9 @@ func (s *session) decide(ctx context.Context) error {
 	first := listedOf(s.tasks)
 	s.selected = len(first)
 	slices.SortFunc(first, func(a, b *task) int { return a.order - b.order })
+	if err := s.trySnippets(ctx, first); err != nil {
+		return err
+	}
 	for _, t := range first {
 		s.start(t)
 	}
@@ -39,7 +42,10 @@ func (s *session) decide(ctx context.Context) error {
 		return err
 	}
 	s.searchNamed()
-	return s.queue.run(ctx)
+	if err := s.queue.run(ctx); err != nil {
+		return err
+	}
+	return s.askModel(ctx)
 }
 
 // reportingPart is such that one part in so many of a budget is kept for writing the report.

@@ -137,6 +137,7 @@ func (s *session) conclude() (*result.Report, error) {
 	for _, t := range tasks {
 		report.Results = append(report.Results, t.Result)
 	}
+	s.describeOutside(report)
 	s.describeSandbox(report)
 	slices.SortStableFunc(report.Results, byPlace)
 	return report, nil

@@ -44,6 +44,7 @@ type session struct {
 	// known is set where a bundle's products stand in for the search.
 	known workspace.KnownProducts
 
+	outside     outside
 	proverNotes []string  // on the choice of back ends
 	runCache    *runCache // nil if the cache is not used
 }

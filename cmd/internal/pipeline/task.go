@@ -108,7 +108,7 @@ func (t *task) recordEnd(lost error, late bool) {
 // witnesses returns those that count. A call of a helper does not, once all that calls it is proved.
 func (t *task) witnesses() []result.Witness {
 	if t.imported != nil {
-		return t.imported.Witnesses
+		return slices.Concat(t.imported.Witnesses, t.found.Witnesses)
 	}
 	var counted []result.Witness
 	for i, w := range t.found.Witnesses {
@@ -117,6 +117,14 @@ func (t *task) witnesses() []result.Witness {
 		}
 	}
 	return counted
+}
+
+// unreached returns the changed lines that no input ran: all of them, if it had no search that counts.
+func (t *task) unreached() []int {
+	if t.pair == nil || t.found.Admitted || t.found.Unreached != nil || len(t.found.Witnesses) > 0 {
+		return t.found.Unreached
+	}
+	return witness.EditedLines(t.pair.Old, t.pair.New)
 }
 
 // refuted reports whether it has a witness that no proof of other code could set aside.

@@ -95,7 +95,7 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 		}
 	}
 	if t.imported != nil {
-		reason = t.imported.Reason
+		reason = cmp.Or(t.imported.Reason, reason)
 	}
 	for _, w := range witnesses {
 		t.Witnesses = append(t.Witnesses, s.withSetup(t, w))
@@ -123,13 +123,13 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 }
 
 func (s *session) recordSearch(t *task) {
-	t.Agreed, t.Unreached = t.found.Agreed, t.found.Unreached
+	t.Agreed, t.Unreached = t.found.Agreed, t.unreached()
 	notes := t.found.Notes
 	if t.cached != nil {
 		t.Agreed, notes = t.cached.Agreed, t.cached.Notes
 	}
 	if t.imported != nil {
-		t.Agreed, notes = t.imported.Agreed, t.imported.Notes
+		t.Agreed, notes = t.Agreed+t.imported.Agreed, t.imported.Notes
 	}
 	t.Notes = append(t.Notes, notes...)
 	for _, w := range t.found.Caveats {

@@ -28,6 +28,9 @@ const (
 
 // Model is a model behind an OpenAI-compatible endpoint.
 type Model struct {
+	// TimeoutFlag is the one that errors name.
+	TimeoutFlag string
+
 	name, key string
 	url       *url.URL
 	client    *http.Client
@@ -59,7 +62,8 @@ func NewModel(name, endpoint, keyVariable string, timeout time.Duration) (*Model
 		address.Path = cmp.Or(address.Path, "/v1") + "/chat/completions"
 	}
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Model{name: name, key: key, url: address, client: &http.Client{Timeout: timeout, CheckRedirect: stay}}, nil
+	client := &http.Client{Timeout: timeout, CheckRedirect: stay}
+	return &Model{TimeoutFlag: "--timeout", name: name, key: key, url: address, client: client}, nil
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
@@ -80,10 +84,10 @@ const (
 )
 
 // ask returns the model's answer. No error or answer holds the key.
-func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
+func (m *Model) ask(ctx context.Context, system, user, schema string) (string, error) {
 	format := anyObject
 	if m.needsSchema {
-		format = contractOnly
+		format = schema
 	}
 	body, err := json.Marshal(map[string]any{
 		"model": m.name, "stream": false, "response_format": json.RawMessage(format),
@@ -116,7 +120,7 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 	case response.StatusCode == http.StatusBadRequest && !m.needsSchema &&
 		bytes.Contains(body, []byte("response_format")):
 		m.needsSchema = true
-		return m.ask(ctx, system, user)
+		return m.ask(ctx, system, user, schema)
 	case response.StatusCode != http.StatusOK:
 		return "", fmt.Errorf("%s answered %d %q; check --model, --endpoint and the key",
 			m.url.Host, response.StatusCode, m.quote(string(body)))
@@ -132,8 +136,8 @@ func (m *Model) ask(ctx context.Context, system, user string) (string, error) {
 }
 
 func (m *Model) unreachable(err error) error {
-	return fmt.Errorf("no answer from %s: %s; check that the server runs, and --endpoint and --timeout",
-		m.url.Host, m.quote(err.Error()))
+	return fmt.Errorf("no answer from %s: %s; check that the server runs, and --endpoint and %s",
+		m.url.Host, m.quote(err.Error()), m.TimeoutFlag)
 }
 
 // quote shortens what a server said, and takes the key out of it.

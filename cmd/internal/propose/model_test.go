@@ -50,7 +50,7 @@ func TestAServerThatRefusesJSONModeIsGivenASchema(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 2 {
-			if got, err := model.ask(t.Context(), "", ""); (got == reply) != (takes != "text") {
+			if got, err := model.ask(t.Context(), "", "", contractOnly); (got == reply) != (takes != "text") {
 				t.Errorf("a server that takes %s: got %q, %v", takes, got, err)
 			}
 		}

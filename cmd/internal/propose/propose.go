@@ -63,7 +63,7 @@ func (s *Selection) Propose(ctx context.Context, model *Model, withBody bool, re
 		case exists && t.named:
 			o.Err = fmt.Errorf("%s is already there, and is never overwritten; delete it to ask again", o.File)
 		case !exists:
-			reply, err := model.ask(ctx, instructions, prompt(t.Subject, withBody))
+			reply, err := model.ask(ctx, instructions, prompt(t.Subject, withBody), contractOnly)
 			if err != nil {
 				return err
 			}

@@ -101,7 +101,7 @@ func TestAnswersOfTheEndpoint(t *testing.T) {
 			t.Fatal(err)
 		}
 		m.client.Transport = server.Client().Transport
-		reply, err := m.ask(t.Context(), "", "")
+		reply, err := m.ask(t.Context(), "", "", contractOnly)
 		if got := fmt.Sprint(reply, err); !strings.Contains(got, want) || strings.Contains(got, key) {
 			t.Errorf("want %q, got %q", want, got)
 		}
@@ -118,7 +118,7 @@ func TestASilentEndpointTimesOut(t *testing.T) {
 	defer server.Close()
 	defer close(release)
 	m, _ := NewModel("m", server.URL, "", 20*time.Millisecond)
-	if _, err := m.ask(t.Context(), "", ""); err == nil || !strings.Contains(err.Error(), "--timeout") {
+	if _, err := m.ask(t.Context(), "", "", contractOnly); err == nil || !strings.Contains(err.Error(), "--timeout") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"asbefore/cmd/internal/config"
+	"asbefore/internal/result"
 	"asbefore/relational/prover"
 )
 
@@ -50,6 +51,11 @@ type Options struct {
 	Release        bool     // also compare the public interfaces, as is always done for two archives
 	Assume         []string // Python expressions that narrow the domain
 	Out            string   // a folder that keeps the evidence
+
+	// Snippets are tried before any search.
+	Snippets []Snippet
+	// Suggest, if set, is asked for snippets for each edit that stays open. An error means that it has no more for any.
+	Suggest func(ctx context.Context, edit *result.Result, earlier []result.Tried) ([]string, error)
 
 	// Cache is a folder that keeps verdicts between runs. With none, or with Out, nothing is kept or reused.
 	Cache string

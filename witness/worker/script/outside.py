@@ -51,6 +51,9 @@ class Lifter(ast.NodeTransformer):
             else:
                 hoisting = False
                 kids.append(self._lift(statement.value if isinstance(statement, ast.Expr) else statement))
+        match self.body[-1]:
+            case ast.Expr(ast.Call(ast.Name("print"))):  # whose arguments are not worth variables
+                kids[-1] = nodes.node("code", HOLE, kids[-1:])
         return nodes.node("block", kids=kids + self._ending(self.body[-1]))
 
     def _ending(self, last: ast.stmt) -> list[Node]:
