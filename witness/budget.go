@@ -29,6 +29,8 @@ type budget struct {
 	deep           int // for Deep at most, and twice that while some changed line has not run
 	unswept        int // in all, before the sweeps choose their cases
 	after          int // for other kinds of difference, once there is a witness
+	further        int // for Deep at most, once there is a witness
+	tried          int // how many inputs must then run each changed line
 	stale          int // for Deep, since coverage last grew
 	unreached      int // the same, while some changed line has not run
 	sweeps         int // how many cases Deep sweeps
@@ -54,6 +56,8 @@ func newBudget(callables int, edited bool, changedLines int) budget {
 		deep:           inputs(8000, 2000, 400),
 		unswept:        inputs(600, 400, 120),
 		after:          min(inputs(1500, 600, 60), (400+100*changedLines)*workPerInput),
+		further:        inputs(4000, 1500, 0),
+		tried:          inputs(1000, 400, 0) / workPerInput,
 		stale:          inputs(6000, 600, 120),
 		unreached:      inputs(12000, 600, 120) + int(share*share*8000)*workPerInput,
 		sweeps:         inputs(5, 1, 0) / workPerInput,

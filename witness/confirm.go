@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"asbefore/internal/result"
-	"asbefore/witness/inputs"
 	"asbefore/witness/worker"
 )
 
@@ -69,7 +68,7 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 			return nil, err
 		}
 		seen := first[0]
-		if !seen.differs() || !s.admitted(run{d.Case, &seen[oldSide], &seen[newSide]}) {
+		if !seen.differs() || !s.admitted(run{Case: d.Case, old: &seen[oldSide], new: &seen[newSide]}) {
 			continue
 		}
 		fair := true
@@ -214,12 +213,15 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 	ran := s.changedRun(newSide, d.new)
 	opened := slices.Compact(slices.Sorted(slices.Values(slices.Concat(seen[oldSide].Opened, seen[newSide].Opened))))
 	f := &finding{
-		Witness: result.Witness{Kind: d.kind, Code: code, Lines: ran[s.targets[newSide].Path]},
+		Witness: result.Witness{
+			Kind: d.kind, Code: code, Lines: ran[s.targets[newSide].Path], Intent: intentOf(d, seen),
+		},
 		trace: Trace{
 			Old: places(s.changedRun(oldSide, d.old)), New: places(ran), Opened: opened, Direct: d.private,
 		},
 		relevance: d.relevance, class: d.class(), reason: s.reason(d), old: seen[oldSide],
-		weak: d.old.Status != worker.Returned, odd: inputs.HasUnlikelyValue(d.Case), rank: float64(len(code)),
+		weak: d.old.Status != worker.Returned, odd: oddness(d.Case), rank: float64(len(code)),
+		widens: d.widens(), group: s.groupOf(d),
 	}
 	// A lazy result, such as a generator, may raise only when the snippet uses it.
 	if old, new := seen[oldSide], seen[newSide]; d.kind == kindValue && old.Error != new.Error {

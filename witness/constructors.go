@@ -13,7 +13,7 @@ func (s *Search) seedConstructors(ctx context.Context) error {
 	if s.deep {
 		most, tries = 4, 12
 	}
-	if s.seedings >= most || s.statuses[worker.Setup] < s.inputs/3 || s.refuted() {
+	if s.seedings >= most || s.statuses[worker.Setup] < s.inputs/3 || s.settled() {
 		return nil
 	}
 	s.seedings++

@@ -16,7 +16,8 @@ var (
 	firstLimits = worker.Limits{Steps: 200_000, Seconds: 1}
 )
 
-// fuzz runs rounds of candidates until the budget is spent. After a witness it goes on a little, for other kinds.
+// fuzz runs rounds of candidates until the budget is spent. After a witness it goes on a little for other
+// differences, and in the second tier for as long as some changed line is unexplained.
 func (s *Search) fuzz(ctx context.Context, spent func() bool) error {
 	if s.corpus.tried == nil {
 		s.corpus = corpus{features: map[feature]bool{}, tried: map[uint64]bool{}, seed: maphash.MakeSeed()}
@@ -25,7 +26,8 @@ func (s *Search) fuzz(ctx context.Context, spent func() bool) error {
 	for first := true; ; first = false {
 		done := !first && spent()
 		if s.refuted() {
-			done = s.work-s.refutedAt >= s.budget.after
+			goesOn := s.deep && !done && s.work-s.refutedAt < s.budget.after+s.budget.further && s.unexplained()
+			done = s.work-s.refutedAt >= s.budget.after && !goesOn
 		}
 		if done {
 			return nil
@@ -153,6 +155,7 @@ func (s *Search) trial(c snippet.Case) worker.Trial {
 type run struct {
 	snippet.Case
 	old, new *worker.Answer
+	control  *worker.Answer // of the new revision with the target's old def, if that was needed and finished
 }
 
 func (s *Search) try(ctx context.Context, mode worker.Mode, limits worker.Limits, cases []snippet.Case) ([]run, error) {
@@ -162,6 +165,7 @@ func (s *Search) try(ctx context.Context, mode worker.Mode, limits worker.Limits
 	}
 	batch := s.batch
 	batch.Mode, batch.Limits = mode, limits
+	batch.Lines = s.verifying == nil && len(s.found)+s.irrelevant > 0
 	answers, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) {
 		return w.Try(ctx, batch, trials)
 	})
@@ -170,9 +174,16 @@ func (s *Search) try(ctx context.Context, mode worker.Mode, limits worker.Limits
 	}
 	runs := make([]run, len(cases))
 	for i, c := range cases {
-		runs[i] = run{c, &answers[oldSide][i], &answers[newSide][i]}
+		runs[i] = run{Case: c, old: &answers[oldSide][i], new: &answers[newSide][i]}
 	}
-	return runs, nil
+	if mode != worker.Detailed || s.verifying != nil {
+		return runs, nil
+	}
+	for _, r := range runs {
+		itemize(r.old.Facts)
+		itemize(r.new.Facts)
+	}
+	return runs, s.addControls(ctx, batch, runs)
 }
 
 // limits allows twenty times what the costliest useful run has needed.

@@ -35,7 +35,7 @@ func (s *Search) collectHints(ctx context.Context) error {
 		s.work += 4*workPerInput + r.old.Work
 		hinted = append(hinted, s.applyHints(r)...)
 	}
-	if len(s.unreached()) == 0 || s.refuted() {
+	if len(s.unreached()) == 0 || s.settled() {
 		return nil
 	}
 	return s.keepCloserMatches(ctx, hinted)

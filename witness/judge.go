@@ -64,6 +64,10 @@ type fact struct {
 	view    string // an expression that shows it, over $result, $error and the snippet's variables
 	key     worker.FactKey
 	oneSide bool // the other run has no such thing
+	added   bool // it is of an attribute that only the new version has
+
+	old, new string
+	field    string // set for the first fact of a difference
 }
 
 var raisedClass = worker.FactKey{Channel: worker.Raises}
@@ -74,7 +78,10 @@ type difference struct {
 	relevance relevance
 	kind      string // as reported
 	facts     []fact // of one channel, the most telling first
+	others    []fact // all but the first that differ in the run, of any channel
 	private   bool   // the case calls a private target by its own name
+	secondary bool   // something more telling differs in the same run
+	isolated  bool   // a control shows that the target's edit is the cause
 }
 
 // class is the same for differences that a reader would call the same.
@@ -121,17 +128,38 @@ func (s *Search) judgeBehaviour(r run) difference {
 	case !r.new.Status.Finished():
 		return d
 	case r.old.Facts[raisedClass] != r.new.Facts[raisedClass]:
-		d.kind, d.facts = outcomeKind(r), []fact{{channel: outcomeChannel, view: "$result"}}
+		d.kind, d.facts = outcomeKind(r), []fact{{channel: outcomeChannel, view: outcomeView(r)}}
+		d.isolated = r.restores(raisedClass)
 	default:
-		d.facts = s.differing(r)
-		if len(d.facts) == 0 {
+		all := s.differing(r)
+		if len(all) == 0 {
 			return d
 		}
-		d.kind = kindOf(d.facts[0].channel)
+		own := slices.DeleteFunc(slices.Clone(all), func(f fact) bool { return !r.restores(f.key) })
+		if d.isolated = len(own) > 0 && own[0].channel != worker.PrivateState; d.isolated {
+			all = own
+		}
+		all[0].field = s.fieldOf(r, all[0].key)
+		d.facts = slices.DeleteFunc(slices.Clone(all), func(f fact) bool { return f.channel != all[0].channel })
+		d.kind, d.others = kindOf(all[0].channel), all[1:]
 	}
 	d.relevance = s.relevanceOf(d)
 	return d
 }
+
+// outcomeView shows that a call returns or raises. Of one of the project's objects that was returned and no longer is,
+// it shows only the class, since the rest is beside the point.
+func outcomeView(r run) string {
+	for key := range r.old.Facts {
+		isField := key.Channel == worker.Value && strings.HasPrefix(key.View, "$result.")
+		if isField || key.Channel == worker.PrivateState && key.View == "$result" {
+			return classView
+		}
+	}
+	return "$result"
+}
+
+const classView = "type($result).__name__"
 
 // admitted reports whether a run is a call of the target that the old version accepts and finishes.
 func (s *Search) admitted(r run) bool {
@@ -178,9 +206,9 @@ func (s *Search) relevanceOf(d difference) relevance {
 		return wrongType
 	case s.isMisuse(d.run):
 		return misuse
-	case differedBefore(d.run):
+	case !d.isolated && differedBefore(d.run):
 		return inSetup
-	case !d.Direct && d.kind != kindHang && !aroseInside(d.run) && !s.unbound(d.run):
+	case !d.isolated && !d.Direct && d.kind != kindHang && !aroseInside(d.run) && !s.unbound(d.run):
 		return inCaller
 	case d.facts[0].channel == worker.PrivateState:
 		return privateOnly
@@ -190,7 +218,7 @@ func (s *Search) relevanceOf(d difference) relevance {
 	return reportable
 }
 
-// differing returns the facts of the first channel on which the runs disagree.
+// differing returns the facts on which the runs disagree, the most telling first.
 func (s *Search) differing(r run) (found []fact) {
 	calls := s.scope.Print(r.Case, everything).Calls
 	all := maps.Clone(r.old.Facts)
@@ -203,6 +231,8 @@ func (s *Search) differing(r run) (found []fact) {
 		}
 		_, known := r.old.Before[key]
 		f := fact{channel: key.Channel, view: key.View, key: key, oneSide: inOld != inNew && !known}
+		f.old, f.new = cmp.Or(old, r.old.Before[key]), cmp.Or(new, r.new.Before[key])
+		f.added = f.oneSide && inNew && isAttribute(key)
 		if f.channel == worker.Global && !s.inBoth(f.view) {
 			continue
 		}
@@ -215,12 +245,34 @@ func (s *Search) differing(r run) (found []fact) {
 		}
 		found = append(found, f)
 	}
-	rank := func(f fact) int { return slices.Index(channels, f.channel) }
+	var added []string
+	for _, f := range found {
+		if f.added && len(added) < mostAspects {
+			added = append(added, f.view)
+		}
+	}
+	found = slices.DeleteFunc(found, func(f fact) bool { // what a new attribute shares is new too
+		return f.channel == worker.Shared && slices.ContainsFunc(added, func(view string) bool {
+			return strings.Contains(f.view, view)
+		})
+	})
+	rank := func(f fact) int {
+		if f.added {
+			return 2*slices.Index(channels, worker.PrivateState) - 1
+		}
+		return 2 * slices.Index(channels, f.channel)
+	}
 	slices.SortFunc(found, func(a, b fact) int {
 		return cmp.Or(rank(a)-rank(b), compareBools(a.oneSide, b.oneSide), len(a.view)-len(b.view),
 			strings.Compare(a.key.String(), b.key.String()))
 	})
-	return slices.DeleteFunc(slices.Clone(found), func(f fact) bool { return f.channel != found[0].channel })
+	return found
+}
+
+// isAttribute reports whether a fact is of a public attribute of the result, the exception or an argument.
+func isAttribute(key worker.FactKey) bool {
+	return slices.Contains([]worker.Channel{worker.Value, worker.ErrorValue, worker.State}, key.Channel) &&
+		strings.Contains(key.View, ".") && !strings.Contains(key.View, ".args[")
 }
 
 func compareBools(a, b bool) int {

@@ -79,6 +79,7 @@ type progress struct {
 func (s *Searcher) For(old, new *project.Callable) *Search {
 	search := &Search{searcher: s, old: old, new: new, subject: cmp.Or(old, new)}
 	search.ran, search.opened = map[int]bool{}, map[string]bool{}
+	search.tallies, search.attempts = map[mark]tally{}, map[string]int{}
 	if old != nil && new != nil && new.Name != old.Name {
 		search.subject = inheritingMethod(old, new)
 		if search.subject == nil {
@@ -283,7 +284,7 @@ func (s *Search) outcome() Outcome {
 			out.Reason = found.reason
 		}
 	}
-	out.Missed = s.missed
+	out.Missed, out.Unexplained = s.missed, !s.deep && len(out.Witnesses) > 0 && s.unexplained()
 	out.Opened = slices.Compact(slices.Sorted(slices.Values(opened)))
 	if len(out.Witnesses) == 0 || out.Traces[0].Direct {
 		out.Unreached = s.unreached()

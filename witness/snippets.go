@@ -101,7 +101,7 @@ func (s *Search) snippets(d difference) (all []string) {
 		}
 	}
 	if first := facts[0]; first.view == "$result" { // its repr may not repeat, or may hide its class
-		first.view = "type($result).__name__"
+		first.view = classView
 		facts = append(facts, first)
 	}
 	for _, f := range facts {

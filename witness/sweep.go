@@ -11,7 +11,7 @@ import (
 
 // sweep tries unusual and large variants of the best cases so far. A proof would have covered them.
 func (s *Search) sweep(ctx context.Context) error {
-	if s.budget.sweeps == 0 || s.refuted() {
+	if s.budget.sweeps == 0 || s.settled() {
 		return nil
 	}
 	// A larger case has more parts to vary.

@@ -16,7 +16,7 @@ import (
 
 const (
 	mostSuspects = 12 // of one round, that get a detailed run
-	mostAttempts = 4  // to confirm differences of one class
+	mostAttempts = 4  // to confirm differences of one class, or of one way once the class has a witness
 	mostShrinks  = 700
 	// mostEarlyFailures is how many differences may fail to be confirmed before the rest wait for the second tier.
 	mostEarlyFailures = 3
@@ -32,12 +32,16 @@ type finding struct {
 	old       worker.Answer // of the replay
 	rank      float64       // lower is more readable
 	weak      bool          // old did not return
-	odd       bool          // an argument is not of the sort that the code seems to expect
+	odd       int           // the oddness of its input
+	example   bool          // its input is, or was shrunk from, one of the project's own
+	widens    bool
+	group
 }
 
 // findings is what a search has to say.
 type findings struct {
 	found      []finding
+	tallies    map[mark]tally
 	attempts   map[string]int     // by class and relevance
 	discounted [reportable]string // for each relevance that does not count, an example
 	starved    bool               // one side ran out of stack or memory where the other finished
@@ -66,7 +70,8 @@ func (s *Search) refuted() bool {
 func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
 		return cmp.Or(int(b.relevance-a.relevance), compareBools(a.trace.Direct, b.trace.Direct),
-			compareBools(a.weak, b.weak), compareBools(a.odd, b.odd), cmp.Compare(a.rank, b.rank))
+			compareBools(a.Intent != "", b.Intent != ""), compareBools(a.weak, b.weak), a.odd-b.odd,
+			compareBools(b.example, a.example), cmp.Compare(a.rank, b.rank))
 	})
 }
 
@@ -139,6 +144,7 @@ func (s *Search) suspect(r run) bool {
 		return false
 	}
 	s.ended++
+	s.count(r)
 	if s.ranEdit(r) && r.new.Status.Finished() && !r.old.Incidental {
 		s.reached++
 	}
@@ -175,38 +181,53 @@ func (s *Search) triage(ctx context.Context, suspects []run) error {
 	}
 	for _, r := range runs {
 		s.work += workPerInput + r.old.Work
-		if err := s.record(ctx, s.judge(r)); err != nil {
+		if err := s.examine(ctx, s.judge(r)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// choose returns the simplest suspects, taking turns among the ways in which they ended.
+// choose returns the simplest suspects, taking turns among the ways in which they ended and the changed lines that they
+// ran. Where one difference may hide another it takes more, and not only the simplest.
 func (s *Search) choose(suspects []run) (cases []snippet.Case) {
-	slices.SortStableFunc(suspects, func(a, b run) int {
-		return cmp.Or(
-			compareBools(a.old.Incidental, b.old.Incidental),
-			compareBools(a.old.Public == a.new.Public, b.old.Public == b.new.Public),
-			compareBools(a.old.Status != worker.Returned, b.old.Status != worker.Returned),
-			cmp.Compare(inputs.Cost(a.Node), inputs.Cost(b.Node)))
-	})
-	taken, most := map[string]int{}, 5
-	if s.refuted() {
+	most, inAll, bySize := 5, mostSuspects, true
+	switch {
+	case s.refuted() && s.isBroad():
+		most, inAll, bySize = mostSuspects, 3*mostSuspects, false
+	case s.refuted():
 		most = 2
 	}
 	if s.irrelevant > 3*mostSuspects { // another edit makes many inputs differ
-		most = 1
+		most = max(most/6, 1)
 	}
+	slices.SortStableFunc(suspects, func(a, b run) int {
+		order := cmp.Or(
+			compareBools(a.old.Incidental, b.old.Incidental),
+			compareBools(a.old.Public == a.new.Public, b.old.Public == b.new.Public),
+			compareBools(a.old.Status != worker.Returned, b.old.Status != worker.Returned))
+		if order != 0 || !bySize {
+			return order
+		}
+		return cmp.Compare(inputs.Cost(a.Node), inputs.Cost(b.Node))
+	})
+	taken, turns := map[string]int{}, make([][]snippet.Case, most)
 	for _, r := range suspects {
 		ending := fmt.Sprint(r.old.Status, r.new.Status, r.old.Incidental, r.old.Error == r.new.Error,
 			r.FromProject, r.Direct, s.namesPrivate(r.Case), s.refusal(r) != nil)
-		taken[ending]++
-		if taken[ending] <= most && len(cases) < mostSuspects {
-			cases = append(cases, r.Case)
+		if len(s.found)+s.irrelevant > 0 {
+			ending += fmt.Sprint(s.changedMarks(r))
+		}
+		if turn := taken[ending]; turn < most {
+			taken[ending]++
+			if bySize {
+				turn = 0
+			}
+			turns[turn] = append(turns[turn], r.Case)
 		}
 	}
-	return cases
+	cases = slices.Concat(turns...)
+	return cases[:min(len(cases), inAll)]
 }
 
 // runDetailed gives one case a detailed run.
@@ -231,18 +252,32 @@ func (s *Search) rejudge(ctx context.Context, d difference) (difference, error) 
 	default:
 		return d, nil
 	}
+	s.work += workPerInput + d.old.Work
 	if seen, err := s.runDetailed(ctx, other); err != nil || seen.relevance == reportable {
 		return seen, err
 	}
 	return d, nil
 }
 
-// record turns a difference into a finding, if it is of a new class or better than the one that there is.
-func (s *Search) record(ctx context.Context, d difference) error {
+// examine records each thing that differs in a run.
+func (s *Search) examine(ctx context.Context, d difference) error {
+	if d.relevance == reportable && !slices.ContainsFunc(s.aspects(d), s.improves) {
+		return nil
+	}
 	d, err := s.rejudge(ctx, d)
 	if err != nil || d.relevance == nothing {
 		return err
 	}
+	for _, aspect := range s.aspects(d) {
+		if err := s.record(ctx, aspect); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// record turns a difference into a finding, if no finding explains it or it is a better example than the one that does.
+func (s *Search) record(ctx context.Context, d difference) error {
 	if d.relevance < privateOnly {
 		s.irrelevant++
 		s.discount(d)
@@ -252,20 +287,16 @@ func (s *Search) record(ctx context.Context, d difference) error {
 		s.ignore(d.facts)
 		return nil
 	}
-	weak := d.old.Status != worker.Returned
-	attempt := fmt.Sprint(d.class(), d.relevance, weak)
-	if s.attempts[attempt] >= mostAttempts || !s.improves(d, weak) {
+	if !s.improves(d) {
 		return nil
 	}
 	if s.failures >= mostEarlyFailures && !s.deep {
 		s.postponed = append(s.postponed, d.run)
 		return nil
 	}
-	if s.attempts == nil {
-		s.attempts = map[string]int{}
-	}
-	s.attempts[attempt]++
-	d, err = s.shrinkIfSteady(ctx, d)
+	s.attempts[s.attempt(d)]++
+	original, known := d, s.explaining(d)
+	d, err := s.shrinkIfSteady(ctx, d, known)
 	if err != nil {
 		return err
 	}
@@ -273,7 +304,7 @@ func (s *Search) record(ctx context.Context, d difference) error {
 	if found == nil && err == nil && d.relevance == privateOnly {
 		d, err = s.followUp(ctx, d)
 		if err == nil && d.relevance == reportable {
-			return s.record(ctx, d)
+			return s.examine(ctx, d)
 		}
 	}
 	if found == nil {
@@ -287,18 +318,45 @@ func (s *Search) record(ctx context.Context, d difference) error {
 	if d.private {
 		s.queue = append(s.gen.Through(d.Case), s.queue...)
 	}
-	isReplaced := func(f finding) bool { return f.class == found.class || f.Code == found.Code }
-	s.found = append(slices.DeleteFunc(s.found, isReplaced), *found)
+	found.example = original.FromProject
+	if known >= 0 {
+		s.found = slices.Delete(s.found, known, known+1)
+	}
+	s.found = append(slices.DeleteFunc(s.found, func(f finding) bool { return f.Code == found.Code }), *found)
+	s.trim()
+	if s.isBroad() && original.relevance == reportable && s.explaining(original) < 0 {
+		return s.record(ctx, original) // it shrank to another difference
+	}
 	return nil
 }
 
-// improves reports whether a difference would add to the findings. Weak means that the old version did not return.
-func (s *Search) improves(d difference, weak bool) bool {
-	if s.refuted() && (d.relevance != reportable || d.kind == kindHang || weak && d.old.Untyped) {
+// attempt returns the name under which the attempts to confirm a difference are counted.
+func (s *Search) attempt(d difference) string {
+	name := fmt.Sprint(d.class(), d.relevance, d.old.Status != worker.Returned, d.widens())
+	if slices.ContainsFunc(s.found, func(f finding) bool { return f.class == d.class() }) {
+		name += d.way()
+	}
+	return name
+}
+
+// improves reports whether a difference would add to the findings, and is still worth an attempt.
+func (s *Search) improves(d difference) bool {
+	weak := d.old.Status != worker.Returned
+	if s.attempts[s.attempt(d)] >= mostAttempts ||
+		s.refuted() && (d.relevance != reportable || d.kind == kindHang || weak && d.old.Untyped) {
 		return false
 	}
-	at := slices.IndexFunc(s.found, func(f finding) bool { return f.class == d.class() })
-	return at < 0 || s.found[at].relevance < d.relevance || s.found[at].weak && !weak
+	at := s.explaining(d)
+	if at < 0 {
+		return true
+	}
+	known := s.found[at]
+	if known.class != d.class() {
+		return false
+	}
+	isPlainer := known.relevance == d.relevance && known.weak == weak && known.way == d.way() &&
+		known.odd > 0 && oddness(d.Case) < known.odd
+	return known.relevance < d.relevance || known.weak && !weak || isPlainer
 }
 
 // discount keeps the shortest call that shows a difference which does not count, for a note.
@@ -318,14 +376,28 @@ func (s *Search) ignore(facts []fact) {
 	}
 }
 
-// shrinkIfSteady shrinks a difference unless the old version's own side of it changes from run to run.
-func (s *Search) shrinkIfSteady(ctx context.Context, d difference) (difference, error) {
+// shrinkIfSteady shrinks a difference unless the old version's own side of it changes from run to run. It stays in its
+// group: that of the finding at an index, or none that is known if the index is -1.
+func (s *Search) shrinkIfSteady(ctx context.Context, d difference, known int) (difference, error) {
 	if key := d.facts[0].key; key.Channel != "" {
 		if again, err := s.runDetailed(ctx, d.Case); err != nil || again.old.Facts[key] != d.old.Facts[key] {
 			return d, err
 		}
 	}
-	return s.shrink(ctx, d, s.alike)
+	// A further witness of a class is paid for from what is left, so that a search for one slip takes no longer for it.
+	isFurther := slices.ContainsFunc(s.found, func(f finding) bool { return f.class == d.class() }) && s.refuted()
+	return s.shrink(ctx, d, func(d difference, r run) (difference, bool) {
+		if isFurther && !s.isBroad() {
+			s.work += workPerInput + r.old.Work
+		}
+		for _, other := range s.aspects(s.judge(r)) {
+			other.secondary = other.secondary || d.secondary
+			if alike(d, other) && s.explaining(other) == known {
+				return other, true
+			}
+		}
+		return d, false
+	})
 }
 
 // shrink returns the simplest case that it can find of those that alike accepts.
@@ -371,10 +443,10 @@ func (s *Search) shrink(
 	}
 }
 
-// alike returns the difference of a run, and whether it is as good an example as d.
-func (s *Search) alike(d difference, r run) (difference, bool) {
-	other := s.judge(r)
-	return other, other.relevance == d.relevance && other.class() == d.class() &&
+// alike reports whether another difference is as good an example as d.
+func alike(d, other difference) bool {
+	return other.relevance == d.relevance && other.class() == d.class() && other.widens() == d.widens() &&
 		(other.old.Status == worker.Returned || other.old.Error == d.old.Error) && other.new.Error == d.new.Error &&
-		(d.facts[0].oneSide || !other.facts[0].oneSide)
+		(d.facts[0].oneSide || !other.facts[0].oneSide) && oddness(other.Case) <= oddness(d.Case) &&
+		other.secondary == d.secondary && (!d.secondary || other.facts[0].field == d.facts[0].field)
 }

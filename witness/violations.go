@@ -110,9 +110,6 @@ func (s *Search) noteSlow(r run) {
 
 // confirmViolation shrinks a run that broke an obligation, and records its witness if fresh processes confirm it.
 func (s *Search) confirmViolation(ctx context.Context, r run, class string) error {
-	if s.attempts == nil {
-		s.attempts = map[string]int{}
-	}
 	s.attempts[class]++
 	ofClass := func(b worker.Violation) bool { return classOf(b) == class }
 	d, err := s.shrink(ctx, difference{run: r}, func(_ difference, other run) (difference, bool) {

@@ -66,3 +66,13 @@ func (k *FactKey) UnmarshalText(text []byte) error {
 	*k = FactKey{Channel(parts[0]), parts[1], parts[2]}
 	return nil
 }
+
+// RaisesLazily reports whether a detailed run gave an iterator that raised when it was drained.
+func (a *Answer) RaisesLazily() bool {
+	for key := range a.Facts {
+		if key.Rest == " raises" {
+			return true
+		}
+	}
+	return false
+}

@@ -139,6 +139,10 @@ type Batch struct {
 	Mode   Mode            `json:"mode"`
 	Params []string        `json:"params"` // those that both versions of the target have
 	Ignore map[string]bool `json:"ignore"` // by FactKey.Pattern
+	// Lines asks a digest for the lines that ran, whether or not they are new.
+	Lines bool `json:"lines"`
+	// Transplant is the source of a def whose code runs in place of the target's.
+	Transplant string `json:"transplant"`
 }
 
 // Answer is what one run showed. Which fields are set depends on the request.

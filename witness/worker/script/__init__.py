@@ -4,6 +4,7 @@ This process never runs a candidate. It forks a child that does, so that the mod
 crash or a hang costs one item of a request. Each request holds a list of items, and gets a list of answers.
 """
 
+import functools
 import gc
 import json
 import marshal
@@ -18,7 +19,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, monitor, replay, trial, workdir
+from . import effects, hints, limits, monitor, replay, transplant, trial, workdir
 from .catalog import Catalog
 from .target import Target, definitions
 
@@ -141,7 +142,8 @@ class Handlers:
     def _answer(self, request: Json, item: Any) -> Any:
         if request["do"] == "try":
             self.trials = self.trials or (monitor.Checks if self.target.contracts else trial.Trials)(self.target)
-            return self.trials.run(item, request)
+            run = functools.partial(self.trials.run, item, request)
+            return transplant.run(self.target, request["transplant"], run) if request["transplant"] else run()
         if request["do"] == "replay" and self.target.contracts and request["mode"]:
             return monitor.rerun(self.target, item, request)
         if request["do"] == "replay":

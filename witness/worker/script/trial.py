@@ -124,6 +124,8 @@ class Trials:
             private = {key: found.pop(key) for key in [key for key in found if is_private(key)]}
             answer.update(public=digest(target, found), private=digest(target, private))
             self._add_coverage(answer)
+            if request["lines"] and "lines" not in answer:
+                answer["lines"] = tracer.lines()
         return answer
 
     def _work(self, source: str, found: dict[str, str], boundary: Boundary) -> int:
