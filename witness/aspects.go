@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"asbefore/internal/analysis/project"
-	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pytoken"
 	"asbefore/witness/worker"
 )
@@ -50,8 +48,9 @@ func (f fact) holds(other fact) bool {
 }
 
 var (
-	lastStep   = regexp.MustCompile(`(\.\w+|\['\w+'\]|\[\d+\])$`)
-	subscripts = regexp.MustCompile(`^(\[('\w+'|\d+)\])+$`)
+	attributeStep = regexp.MustCompile(`\.\w+$`)
+	lastStep      = regexp.MustCompile(`\[('\w+'|\d+)\]$`)
+	subscripts    = regexp.MustCompile(`^(\[('\w+'|\d+)\])+$`)
 )
 
 // fieldOf returns the attribute, the place in a tuple or the key that a fact is about. It returns "" for the whole
@@ -59,25 +58,23 @@ var (
 func (s *Search) fieldOf(r run, key worker.FactKey) string {
 	step := lastStep.FindString(key.Rest)
 	if step == "" {
-		return lastStep.FindString(key.View)
+		return attributeStep.FindString(key.View)
 	}
 	parent := key
 	parent.Rest = strings.TrimSuffix(key.Rest, step)
-	names := func(c *project.Callable) bool {
-		return c != nil && slices.ContainsFunc(c.Module.Lines(syntax.FirstLine(c.Node), c.Node.EndLine),
-			func(line string) bool { return slices.Contains(word.FindAllString(line, -1), word.FindString(step)) })
-	}
-	if strings.HasPrefix(r.old.Facts[parent], "tuple") || strings.HasPrefix(step, "['") && names(s.old) {
+	name, text := word.FindString(step), s.subject.Module.Text
+	isWritten := len(name) > 1 && (strings.Contains(text, `"`+name+`"`) || strings.Contains(text, "'"+name+"'"))
+	if strings.HasPrefix(r.old.Facts[parent], "tuple") || strings.HasPrefix(step, "['") && isWritten {
 		return step
 	}
-	return lastStep.FindString(key.View)
+	return attributeStep.FindString(key.View)
 }
 
-// aspects returns a difference and then, if it counts, each other thing that differs in its run. Where several parts
-// of one value differ, each is shown alone.
+// aspects returns a difference and then, if it counts, each other thing that differs in its run. Where another edit may
+// change the rest of a value, a field of it is shown alone.
 func (s *Search) aspects(d difference) []difference {
 	all := []difference{d}
-	if d.relevance != reportable || len(d.others) == 0 {
+	if d.relevance != reportable {
 		return all
 	}
 	facts := append([]fact{d.facts[0]}, d.others...)
@@ -101,10 +98,8 @@ func (s *Search) aspects(d difference) []difference {
 	}
 	for i, one := range all {
 		first := one.facts[0]
-		sharesView := func(other difference) bool {
-			return other.facts[0].key != first.key && other.facts[0].view == first.view
-		}
-		if subscripts.MatchString(first.key.Rest) && first.view == first.key.View && slices.ContainsFunc(all, sharesView) {
+		isField := strings.HasPrefix(first.field, "[") && subscripts.MatchString(first.key.Rest) && !first.oneSide
+		if isField && first.view == first.key.View && (s.isBroad() || d.isolated || len(all) > 1) {
 			first.view = first.path()
 			all[i].facts = append([]fact{first}, one.facts...)
 		}

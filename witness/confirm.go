@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"asbefore/internal/result"
+	"asbefore/witness/inputs"
 	"asbefore/witness/worker"
 )
 
@@ -100,15 +101,16 @@ func (s *Search) confirm(ctx context.Context, d difference) (*finding, error) {
 	return nil, nil
 }
 
-// withoutPrelude returns one of a difference's snippets without the scope's prelude, if it shows the same that way.
+// withoutPrelude returns one of a difference's snippets without the scope's prelude and the aliases, if it shows the
+// same that way.
 func (s *Search) withoutPrelude(ctx context.Context, d difference, at int, code string, seen replayed) (string, error) {
-	prelude := s.scope.Prelude
-	if prelude == nil {
+	prelude, aliasing := s.scope.Prelude, s.aliasing
+	if prelude == nil && aliasing == nil {
 		return code, nil
 	}
-	s.scope.Prelude = nil
+	s.scope.Prelude, s.aliasing = nil, nil
 	bare := s.snippets(d)[at]
-	s.scope.Prelude = prelude
+	s.scope.Prelude, s.aliasing = prelude, aliasing
 	if again, err := s.replay(ctx, 0, replayLimits, bare); err != nil || !again[0].equals(seen) {
 		return code, err
 	}
@@ -171,7 +173,7 @@ func (s *Search) repeats(ctx context.Context, code string, first replayed) (bool
 // confirmEnding returns a finding if the call ends the new version's process every time, and its set-up does not.
 func (s *Search) confirmEnding(ctx context.Context, d difference) (*finding, error) {
 	code := s.write(d, d.facts[0], true)
-	first, err := s.replay(ctx, 0, replayLimits, code, s.scope.Print(d.Case, everything).Text("None"))
+	first, err := s.replay(ctx, 0, replayLimits, code, s.print(d.Case, everything).Text("None"))
 	if err != nil || !first[0][oldSide].Status.Finished() || first[0][newSide].Status != worker.Ended ||
 		!first[1][newSide].Status.Finished() {
 		return nil, err
@@ -221,7 +223,7 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 		},
 		relevance: d.relevance, class: d.class(), reason: s.reason(d), old: seen[oldSide],
 		weak: d.old.Status != worker.Returned, odd: oddness(d.Case), rank: float64(len(code)),
-		widens: d.widens(), group: s.groupOf(d),
+		unlikely: inputs.HasUnlikelyValue(d.Case), widens: d.widens(), group: s.groupOf(d),
 	}
 	// A lazy result, such as a generator, may raise only when the snippet uses it.
 	if old, new := seen[oldSide], seen[newSide]; d.kind == kindValue && old.Error != new.Error {

@@ -136,7 +136,7 @@ func everything(string) bool { return true }
 
 // trial prints a case for the worker. Its call of __ready__() marks the end of the set-up.
 func (s *Search) trial(c snippet.Case) worker.Trial {
-	p := s.scope.Print(c, everything)
+	p := s.print(c, everything)
 	at := len(p.Setup)
 	if c.WithSetup {
 		at = 0

@@ -74,3 +74,31 @@ func TestAnOrdinaryInputTakesThePlaceOfAnOddOne(t *testing.T) {
 		t.Errorf("%+v", out)
 	}
 }
+
+func TestARenamedCallableIsSearched(t *testing.T) {
+	const (
+		function = "-def _a(n: int):\n+def _b(n: int):\n    return n + STEP\n"
+		caller   = "def f(n: int):\n-    return _a(n)\n+    return _b(n)\n"
+		method   = "class C:\n    @staticmethod\n-    def _a(n: int):\n+    def _b(n: int):\n        return n + STEP\n"
+		class    = "-class _C:\n+class _D:\n    def get(self, n: int):\n        return n + STEP\n"
+		same     = "STEP = 1\n"
+		changed  = "-STEP = 1\n+STEP = 2\n"
+	)
+	for label, c := range map[string]struct{ text, name, code string }{
+		"same":            {same + function + caller, "_a/_b", ""},
+		"same method":     {same + method, "C._a/C._b", ""},
+		"same class":      {same + class, "_C.get/_D.get", ""},
+		"by a caller":     {changed + function + caller, "_a/_b", "f(0)"},
+		"by its own name": {changed + function, "_a/_b", "if '_a' not in globals():\n    _a = _b\n_a(0)"},
+		"forgotten":       {same + function + "def f(n: int):\n    return _a(n)\n", "_a/_b", "f(0)"},
+	} {
+		t.Run(label, func(t *testing.T) {
+			t.Parallel()
+			out := searchFor(t, c.text, c.name).Initial(t.Context())
+			if c.code == "" && (len(out.Witnesses) > 0 || out.Agreed == 0) ||
+				c.code != "" && (len(out.Witnesses) == 0 || out.Witnesses[0].Code != c.code) {
+				t.Errorf("want %q: %+v", c.code, out)
+			}
+		})
+	}
+}

@@ -81,8 +81,9 @@ func (s *Search) namesPrivate(c snippet.Case) bool {
 }
 
 // unbound reports whether a caller reached the old target, and failed on its way to the new one, which is gone or
-// has other parameters.
+// has another name or other parameters.
 func (s *Search) unbound(r run) bool {
 	return r.old.Entered && !r.new.Entered && r.new.Status == worker.Raised && absent(r.new.Error) &&
-		(s.new == nil || !slices.Equal(parameters(s.old), parameters(s.new)))
+		(s.new == nil || s.renamed() && s.modules[oldSide].Name == s.modules[newSide].Name ||
+			!slices.Equal(parameters(s.old), parameters(s.new)))
 }

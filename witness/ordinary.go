@@ -7,15 +7,11 @@ import (
 	"strings"
 	"unicode"
 
-	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 )
 
 // oddness counts the sorts of thing in a case that a user of the code would hardly pass.
 func oddness(c snippet.Case) (count int) {
-	if inputs.HasUnlikelyValue(c) {
-		count += 2
-	}
 	sites := c.Sites()
 	for _, isOdd := range []func(snippet.Site) bool{isExtreme, isUnprintable, isInvented} {
 		if slices.ContainsFunc(sites, isOdd) {

@@ -27,6 +27,7 @@ type Search struct {
 	subject   *project.Callable // the one that snippets name, in whose module they run
 	member    string            // its name, if in one version its class only inherits it, or lacks it
 	file      string            // the edited one, if there is no callable
+	aliasing  []*snippet.Node   // statements that give it its old name, if it was renamed
 	contracts *contracts        // set if there are contracts to keep to
 	verifying *verification     // set if the two are one, and a contract is checked
 	targets   [sides]worker.Target
@@ -81,14 +82,10 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 	search.ran, search.opened = map[int]bool{}, map[string]bool{}
 	search.tallies, search.attempts = map[mark]tally{}, map[string]int{}
 	if old != nil && new != nil && new.Name != old.Name {
-		search.subject = inheritingMethod(old, new)
-		if search.subject == nil {
-			search.subject, search.stopped = old, true
-			search.note("no input was run: one snippet cannot call both %s and %s", old.Name, new.Name)
-		}
+		search.subject = cmp.Or(inheritingMethod(old, new), old)
 	}
 	named := targetOf(search.subject)
-	if search.subject.Class != nil && (old == nil || new == nil || new.Name != old.Name) {
+	if search.subject.Class != nil && (old == nil || new == nil || new.Name != old.Name) && !search.renamed() {
 		search.member = named.Qualname
 	}
 	for side, c := range [sides]*project.Callable{old, new} {
@@ -97,7 +94,9 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 		if c != nil {
 			search.targets[side] = targetOf(c)
 		}
-		if c != nil && search.member == "" {
+		// What was renamed is called from where it was, as its callers are, if that module is still there.
+		stays := search.renamed() && new.Module.Project.Module(home.Path) != nil
+		if c != nil && search.member == "" && !stays {
 			home = c.Module
 		}
 		search.targets[side].Member = search.member
@@ -105,6 +104,7 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 	}
 	s.narrow(&search.targets[oldSide], cmp.Or(old, new))
 	search.locateEdit()
+	search.aliasing = search.aliases()
 	return search
 }
 

@@ -12,7 +12,7 @@ import (
 
 // write returns the snippet that shows one fact of a difference. Plain keeps only the variables that it must.
 func (s *Search) write(d difference, f fact, plain bool) string {
-	p := s.scope.Print(d.Case, func(variable string) bool { return !plain || mentions(f.view, variable) })
+	p := s.print(d.Case, func(variable string) bool { return !plain || mentions(f.view, variable) })
 	return finish(p, d, f)
 }
 
@@ -134,7 +134,7 @@ func (s *Search) observers(d difference) (codes, controls []string) {
 		observations = s.observationsOf(object, d)
 	}
 	for _, observation := range observations {
-		p := s.scope.Print(d.Case, everything)
+		p := s.print(d.Case, everything)
 		view := p.Expression(observation)
 		control := ""
 		if !strings.Contains(view, "$") {

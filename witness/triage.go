@@ -32,6 +32,7 @@ type finding struct {
 	old       worker.Answer // of the replay
 	rank      float64       // lower is more readable
 	weak      bool          // old did not return
+	unlikely  bool          // an argument is not of the sort that the code seems to expect
 	odd       int           // the oddness of its input
 	example   bool          // its input is, or was shrunk from, one of the project's own
 	widens    bool
@@ -70,8 +71,8 @@ func (s *Search) refuted() bool {
 func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
 		return cmp.Or(int(b.relevance-a.relevance), compareBools(a.trace.Direct, b.trace.Direct),
-			compareBools(a.Intent != "", b.Intent != ""), compareBools(a.weak, b.weak), a.odd-b.odd,
-			compareBools(b.example, a.example), cmp.Compare(a.rank, b.rank))
+			compareBools(a.Intent != "", b.Intent != ""), compareBools(a.weak, b.weak),
+			compareBools(a.unlikely, b.unlikely), a.odd-b.odd, compareBools(b.example, a.example), cmp.Compare(a.rank, b.rank))
 	})
 }
 
@@ -355,7 +356,7 @@ func (s *Search) improves(d difference) bool {
 		return false
 	}
 	isPlainer := known.relevance == d.relevance && known.weak == weak && known.way == d.way() &&
-		known.odd > 0 && oddness(d.Case) < known.odd
+		known.odd > 0 && oddness(d.Case) < known.odd && (known.unlikely || !inputs.HasUnlikelyValue(d.Case))
 	return known.relevance < d.relevance || known.weak && !weak || isPlainer
 }
 

@@ -264,9 +264,9 @@ func (s *Search) confirmTried(ctx context.Context, d difference, t *result.Tried
 	default:
 		t.Fate, t.Detail, t.Old, t.New = result.FateDiffers, found.reason, found.Old, found.New
 	}
-	if !slices.ContainsFunc(s.found, func(f finding) bool {
-		return f.Code == found.Code || f.class == found.class && f.relevance >= found.relevance
-	}) {
+	known := s.explaining(d)
+	isListed := slices.ContainsFunc(s.found, func(f finding) bool { return f.Code == found.Code })
+	if !isListed && (known < 0 || s.found[known].relevance < found.relevance) {
 		s.found = append(s.found, *found)
 	}
 	return nil
