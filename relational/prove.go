@@ -8,6 +8,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
+	"asbefore/relational/product"
 	"asbefore/relational/prover/backend"
 )
 
@@ -57,6 +58,17 @@ func (a *Attempt) Size() int {
 		terms = slices.Concat(terms, p.product.Old.Terms(), p.product.New.Terms())
 	}
 	return len(term.Subterms(terms...))
+}
+
+// Digests identify the machines of each goal that was planned, sorted. They do not depend on line numbers.
+func (a *Attempt) Digests() (digests []string) {
+	for _, p := range a.plans {
+		if p.encoding != nil {
+			digests = append(digests, product.Digest(p.machines[0], p.machines[1]))
+		}
+	}
+	slices.Sort(digests)
+	return digests
 }
 
 // Seconds is the time that the back ends spent on the attempt's own product.

@@ -34,13 +34,14 @@ type Search struct {
 	modules   [sides]runner.Module
 	workers   map[[2]int]*worker.Worker // by side and hash seed, during a stage
 
-	edit    edit
-	wanted  []int           // the lines of the new version's file that inputs should run
-	ran     map[int]bool    // those that they did run, and others
-	opened  map[string]bool // by inputs that agreed
-	missed  []string        // the absent files that importing looked for
-	private bool            // no public name leads to the target
-	budget  budget
+	edit      edit
+	wanted    []int           // the lines of the new version's file that inputs should run
+	ran       map[int]bool    // those that they did run, and others
+	opened    map[string]bool // by inputs that agreed
+	functions map[Place]bool  // those of the new version that they entered
+	missed    []string        // the absent files that importing looked for
+	private   bool            // no public name leads to the target
+	budget    budget
 	progress
 	findings
 	last     Outcome
@@ -182,11 +183,7 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	s.workers = map[[2]int]*worker.Worker{}
 	s.targets[oldSide].Stage++
 	s.targets[newSide].Stage++
-	defer func() {
-		for _, w := range s.workers {
-			s.searcher.pool.Give(w)
-		}
-	}()
+	defer s.giveBack()
 	var err error
 	if !s.stopped && s.gen == nil {
 		err = s.prepare(ctx)
@@ -199,6 +196,7 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 	}
 	for _, w := range s.workers {
 		s.crash = cmp.Or(s.crash, w.TakeCrash())
+		s.noteEntered(w)
 	}
 	_, unimportable := errors.AsType[*runner.ImportError](err)
 	s.unsteady = s.unsteady || s.crash != "" || ctx.Err() != nil || err != nil && !unimportable
@@ -215,6 +213,12 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 		s.progress = progress{}
 	}
 	return s.last
+}
+
+func (s *Search) giveBack() {
+	for _, w := range s.workers {
+		s.searcher.pool.Give(w)
+	}
 }
 
 const outOfTime = "the search ran out of time; a larger --timeout may find more"
@@ -285,6 +289,7 @@ func (s *Search) outcome() Outcome {
 		}
 	}
 	out.Missed, out.Unexplained = s.missed, !s.deep && len(out.Witnesses) > 0 && s.unexplained()
+	out.Entered = s.enteredFunctions()
 	out.Opened = slices.Compact(slices.Sorted(slices.Values(opened)))
 	if len(out.Witnesses) == 0 || out.Traces[0].Direct {
 		out.Unreached = s.unreached()

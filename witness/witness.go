@@ -54,6 +54,7 @@ type Searcher struct {
 	revisions   [sides]*runner.Revision
 	pool        worker.Pool
 	importers   importer.Pool
+	importRuns  importRuns
 	changed     sync.Map // from a pair of paths to their changedLines
 	samples     func() (changed, others []string)
 	examples    [sides]func() []example
@@ -109,6 +110,8 @@ type Outcome struct {
 	// Unexplained means that there is a witness, and that Deep may find another difference: some changed branch has not
 	// been tried enough on inputs that the known ones do not explain.
 	Unexplained bool
+	// Entered has the first line of each function of the new version that any input entered, in its set-up or its call.
+	Entered []Place
 	// Tried says what became of each snippet. Only Try sets it.
 	Tried []result.Tried
 	// Crash is the traceback of a failure of the worker's own code.

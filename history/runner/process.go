@@ -25,8 +25,16 @@ type Module struct {
 	// Unguarded is for a contract library that is not installed: its decorators, such as @require, then do nothing.
 	Unguarded bool
 	HashSeed  int
+	// Traced has the import note the functions that it enters, which makes it slower.
+	Traced bool
 	// Script names one of Options.Importers, to start in place of the usual script. Nothing is imported for it.
 	Script string
+}
+
+// Function names one of the project's by its first line, which is that of its decorators.
+type Function struct {
+	Path string
+	Line int
 }
 
 // TooSlow is the problem of an import that was cut short.
@@ -45,6 +53,8 @@ type Process struct {
 	Missed []string
 	// Alike names the modules whose import would give just the same process, since their package imports them all.
 	Alike []string
+	// Entered lists the project's functions that the import entered, if it was Traced.
+	Entered []Function
 
 	resident *proc.Resident
 	cleaned  chan struct{} // closed once it has ended and its scratch folder is gone
@@ -82,6 +92,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	var hello struct {
 		Problem                 string
 		Supplied, Missed, Alike []string
+		Entered                 []Function
 	}
 	err = v.Ask(ctx, p, "import", &hello)
 	switch {
@@ -97,7 +108,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		p.Close()
 		return nil, &ImportError{module.Name, hello.Problem}
 	}
-	p.Supplied, p.Missed, p.Alike = hello.Supplied, hello.Missed, hello.Alike
+	p.Supplied, p.Missed, p.Alike, p.Entered = hello.Supplied, hello.Missed, hello.Alike, hello.Entered
 	return p, nil
 }
 

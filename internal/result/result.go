@@ -162,6 +162,8 @@ type Result struct {
 	// Unreached lists the changed lines that no input ran.
 	Agreed    int   `json:"agreed,omitempty"`
 	Unreached []int `json:"unreached,omitempty"`
+	// Reused means that its inputs ran for an earlier push, and that its witnesses were replayed for this one.
+	Reused bool `json:"reused,omitempty"`
 
 	Seconds float64 `json:"seconds"`
 

@@ -44,11 +44,12 @@ type Key struct {
 // Worker is a process that serves one search at a time.
 type Worker struct {
 	*runner.Process
-	key    Key
-	target Target
-	crash  string
-	broken bool
-	memory int // in bytes, with its forks, roughly
+	key     Key
+	target  Target
+	crash   string
+	entered []runner.Function
+	broken  bool
+	memory  int // in bytes, with its forks, roughly
 }
 
 // Pool keeps workers between searches, since importing is often what costs most. It is safe for concurrent use.
@@ -115,6 +116,13 @@ func (w *Worker) TakeCrash() (traceback string) {
 	return traceback
 }
 
+// TakeEntered returns the project's functions that runs have entered since it was last called. It may leave out those
+// that earlier runs of the same stage entered.
+func (w *Worker) TakeEntered() (entered []runner.Function) {
+	entered, w.entered = w.entered, nil
+	return entered
+}
+
 type request struct {
 	Batch
 	Do     string `json:"do"`
@@ -128,6 +136,7 @@ func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch
 		Answers []Reply
 		Memory  int
 		Crash   string
+		Entered []runner.Function
 	}
 	if len(items) == 0 {
 		return nil, nil
@@ -135,6 +144,7 @@ func ask[Reply, Item any](ctx context.Context, w *Worker, do string, batch Batch
 	err := w.Ask(ctx, request{batch, do, w.key.Module.Name, w.target, items}, &reply)
 	replies := reply.Answers
 	w.memory, w.crash = reply.Memory, cmp.Or(w.crash, reply.Crash)
+	w.entered = append(w.entered, reply.Entered...)
 	if err == nil && len(replies) != len(items) {
 		w.Close()
 		err = fmt.Errorf("%d answers came to %d questions", len(replies), len(items))

@@ -15,13 +15,17 @@ import (
 	"asbefore/relational/prover"
 )
 
-// runCache is a session's use of the cache. This file keeps whole reports, and cachedproofs.go single proofs.
+// runCache is a session's use of the cache. This file keeps whole reports, and the other cached*.go what single
+// callables came to.
 type runCache struct {
 	*cache.Cache
 	opened time.Time
 	// toolsKey covers the programs and options that every verdict rests on, and inputs also the two revisions.
 	toolsKey, inputs cache.Key
 	environment      func() cache.Key
+	// old covers the old revision, and push describes the new one once its edits are known.
+	old  cache.Key
+	push func() *push
 }
 
 // cachedReport is a report, with the environment in which the project's code ran if any verdict rests on that.
@@ -48,7 +52,8 @@ func (s *session) lookUpReport() *result.Report {
 	s.Interpreter.UseCache(store)
 	s.runCache = &runCache{Cache: store, opened: time.Now(), toolsKey: s.toolsKey()}
 	s.runCache.environment = sync.OnceValue(s.environment)
-	if s.runCache.inputs, err = s.inputs(); err != nil {
+	s.runCache.push = sync.OnceValue(s.describePush)
+	if s.runCache.inputs, s.runCache.old, err = s.inputs(); err != nil {
 		s.runCache = nil
 		return nil
 	}
@@ -67,12 +72,14 @@ func (s *session) storeReport(report *result.Report) {
 	if s.runCache == nil {
 		return
 	}
-	if inputs, err := s.inputs(); err != nil || inputs != s.runCache.inputs { // a file changed during the run
+	if inputs, _, err := s.inputs(); err != nil || inputs != s.runCache.inputs { // a file changed during the run
 		return
 	}
 	defer s.runCache.Trim()
 	tasks := s.everyTask()
 	s.storeProofs(tasks)
+	s.storeAttempts(tasks)
+	s.storeSearches(tasks)
 	kept := cachedReport{Report: report}
 	if s.Suggest != nil || s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
@@ -122,17 +129,18 @@ func (s *session) toolsKey() cache.Key {
 		s.Settings.Env, os.Getenv("CI"))
 }
 
-func (s *session) inputs() (cache.Key, error) {
+func (s *session) inputs() (all, old cache.Key, _ error) {
 	r := s.Revisions
 	parts := []any{s.toolsKey(), s.FailOn, r.Selectors, r.Notes, r.Unread, r.Archives, s.Snippets}
 	for _, revision := range []history.Revision{r.Old, r.New} {
 		files, err := cache.Contents(revision.FS, func(string) bool { return revision.Commit == "" })
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
 		parts = append(parts, revision.Name, revision.Commit, revision.Checkout, files)
+		old = cmp.Or(old, cache.NewKey(revision.Commit, files))
 	}
-	return cache.NewKey(parts...), nil
+	return cache.NewKey(parts...), old, nil
 }
 
 // environment digests what the project's code can read beside its revision: the installed packages and the date.

@@ -169,6 +169,10 @@ func (s *session) queueSearch(
 		next()
 		return
 	}
+	deep := last && tier == secondTier
+	if s.reuseSearch(t, tier, deep, wanted, next, func() { s.queueSearch(t, tier, last, wanted, search, next) }) {
+		return
+	}
 	stillWanted := func() bool { return s.searches(t) && wanted() }
 	submit(s, t, tier, last, stillWanted, func(ctx context.Context) (*witness.Outcome, error) {
 		if err := s.ensureSearch(t); err != nil {
@@ -178,7 +182,7 @@ func (s *session) queueSearch(
 		return &found, nil
 	}, func(found *witness.Outcome) {
 		if found != nil {
-			t.found, t.flaky = s.discountAbsent(*found), t.flaky || found.Unsteady
+			t.recordStage(s.discountAbsent(*found), deep)
 		}
 		next()
 	})
@@ -278,7 +282,7 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 	}
 	exhausted := t.attempt != nil && t.attempt.Exhausted()
 	further := effort == relational.FirstTry && s.Claims == nil && t.jobError == nil && !exhausted
-	if further && t.wantsProof() {
+	if !s.triedInVain(t, effort) && further && t.wantsProof() {
 		s.align(t, relational.Thorough)
 		return
 	}

@@ -36,6 +36,7 @@ type task struct {
 
 	search *witness.Search
 	found  witness.Outcome
+	reuse  reuse
 	// module is the check of its module's import. For the task of a module, it also compares the two.
 	module   *task
 	imported *witness.ImportOutcome

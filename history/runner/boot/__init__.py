@@ -66,13 +66,13 @@ def main(project: str, staged: str, cache: str, scratch: str) -> None:
     if wanted["Unguarded"]:
         standins.HARMLESS.update(["require", "requires", "ensure", "ensures", "snapshot"])
     try:
-        with _seeded(wanted["HashSeed"]):
+        with _seeded(wanted["HashSeed"]), _traced(project, wanted["Traced"]) as entered:
             module = importer.load(wanted["Name"], wanted["Optional"])
     except standins.Failure as failure:
         send({"Problem": str(failure)})
         return
     os.chdir(scratch)
-    send(importer.report() | {"Alike": _loaded_alike(wanted["Name"])})
+    send(importer.report() | {"Alike": _loaded_alike(wanted["Name"]), "Entered": entered})
     script.main(module, project, receive, send)
 
 
@@ -98,6 +98,29 @@ def _seeded(seed: int) -> Iterator[None]:
         yield
     finally:
         draw = os.urandom = vars(random)["_urandom"] = real
+
+
+@contextlib.contextmanager
+def _traced(project: str, wanted: bool) -> Iterator[list[dict[str, object]]]:
+    """Give a list that, at the end, holds the project's functions that were entered meanwhile."""
+    entered: list[dict[str, object]] = []
+    places: set[tuple[str, int]] = set()
+
+    def note(frame: Any, *_: object) -> None:
+        if frame.f_code.co_name != "<module>":
+            places.add((frame.f_code.co_filename, frame.f_code.co_firstlineno))
+
+    if not wanted:
+        yield entered
+        return
+    import threading
+
+    sys.settrace(note)
+    threading.settrace(note)
+    yield entered
+    sys.settrace(None)
+    inside = project + os.sep
+    entered += [{"Path": file.removeprefix(inside), "Line": line} for file, line in places if file.startswith(inside)]
 
 
 def _limit() -> None:

@@ -19,7 +19,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
-from . import effects, hints, limits, monitor, replay, transplant, trial, workdir
+from . import effects, entered, hints, limits, monitor, replay, transplant, trial, workdir
 from .catalog import Catalog
 from .target import Target, definitions
 
@@ -59,6 +59,7 @@ class Child:
     def _serve(self, module: ModuleType, project: str, requests: int, done: int) -> NoReturn:
         try:
             limits.confine_memory()
+            entered.follow_threads()
             handlers = Handlers(Target(module, project, self.target))
             encode = json.JSONEncoder().encode
             with os.fdopen(requests, "rb") as source:
@@ -70,6 +71,7 @@ class Child:
                         limits.start_timers(request["seconds"])
                         answer = handlers.answer(request, item) if waited < MOST_WAIT else SKIPPED
                         waited += answer.get("waited", 0)
+                        answer = answer | {"functions": entered.news(project)}
                         try:
                             line = encode(answer)
                         except (TypeError, ValueError):
@@ -224,4 +226,5 @@ def main(module: ModuleType, project: str, receive: Callable[[], Any], send: Cal
             answers = [failure()] * len(request["items"])
         crash = next((answer["error"] for answer in answers if answer.get("status") == "failed"), "")
         pids = [os.getpid(), *(child.pid for child in server.children.values())]
-        send({"answers": answers, "memory": limits.memory(pids), "crash": crash})
+        functions = [function for answer in answers for function in answer.pop("functions", ())]
+        send({"answers": answers, "memory": limits.memory(pids), "crash": crash, "entered": functions})

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, Protocol
 
+from . import entered
 from .effects import Guard
 from .limits import Exhausted
 from .target import SNIPPET, Target
@@ -100,6 +101,8 @@ class Tracer:
         number = self.files.get(code.co_filename)
         if number is None:
             number = self._number(code.co_filename)
+        if number:
+            entered.places.add((code.co_filename, code.co_firstlineno))
         if number and SPIN in code.co_code:
             frame.f_trace_opcodes = True
         if not number or not self.acting:
