@@ -217,7 +217,11 @@ func (s *Search) round(ctx context.Context, cases []snippet.Case) error {
 	if s.verifying != nil {
 		return s.triageViolations(ctx, runs)
 	}
-	return s.triage(ctx, suspects)
+	later, err := s.trySequels(ctx, runs)
+	if err != nil {
+		return err
+	}
+	return s.triage(ctx, append(suspects, later...))
 }
 
 // retryHeavy gives more room to a few runs that may deserve it: the project's own, and the first if none finishes.

@@ -46,6 +46,8 @@ func (s *Search) applyHints(r run) []snippet.Case {
 	most := max(60*workPerInput/(workPerInput+r.old.Steps), 4)
 	hinted := s.gen.Hinted(r.Case, slices.Concat(r.old.Pairs, r.new.Pairs), most)
 	s.queue = append(s.queue, hinted...)
+	variables, files := slices.Concat(r.new.Variables, r.old.Variables), slices.Concat(r.new.Absent, r.old.Absent)
+	s.queue = append(s.gen.Supplied(r.Case, variables, files), s.queue...)
 	if r.old.Status == worker.Returned && s.corpus.flagged < 3 && r.old.Steps > workPerInput {
 		s.corpus.flagged++
 		s.queue = append(s.gen.Flags(r.Case), s.queue...)

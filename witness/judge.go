@@ -292,7 +292,7 @@ func mentions(expression, variable string) bool {
 func (s *Search) inBoth(view string) bool {
 	_, inOld := s.surveys[oldSide].Names[word.FindString(view)]
 	_, inNew := s.surveys[newSide].Names[word.FindString(view)]
-	return inOld && inNew
+	return inOld && inNew || strings.HasPrefix(view, snippet.Imported) // only what both have is watched elsewhere
 }
 
 // differedBefore reports whether the set-up left the versions in unequal states. An attribute that only one has,

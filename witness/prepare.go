@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"asbefore/internal/analysis/likely"
 	"asbefore/internal/analysis/project"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
@@ -57,6 +58,9 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	s.gen.Samples[0], s.gen.Samples[1] = s.searcher.samples()
 	s.gen.Errors = slices.Concat(old.Errors, s.surveys[newSide].Errors)
 	s.gen.Keywords = slices.Concat(old.Keywords, s.surveys[newSide].Keywords)
+	s.gen.Topics = slices.Concat(old.Topics, s.surveys[newSide].Topics)
+	s.gen.Syntax = slices.Concat(old.Syntax, s.surveys[newSide].Syntax)
+	s.gatherState()
 	if s.verifying == nil {
 		s.widenGuesses()
 	}
@@ -70,6 +74,9 @@ func (s *Search) prepare(ctx context.Context) (err error) {
 	}
 	s.gatherConstants()
 	s.gatherExamples()
+	if old.Target != nil && !s.nested() {
+		s.queue = append(s.queue, s.gen.TellingClasses()...)
+	}
 	if old.Target == nil && len(s.queue)+len(old.Entries) == 0 && !s.trying {
 		s.stopped = true
 		s.note("no input was run: the imported module offers no way to call %s", s.subject.Name)
@@ -118,6 +125,34 @@ func (s *Search) namespace() *snippet.Scope {
 		}
 	}
 	return scope
+}
+
+// gatherState says which state outside the call a snippet may set, and which the workers are to watch.
+func (s *Search) gatherState() {
+	old, new := s.surveys[oldSide], s.surveys[newSide]
+	s.gen.Settings = old.Settings
+	if s.contracts != nil { // a contract is checked on the assumption that users assign no attribute
+		s.gen.Settings = nil
+		for _, class := range old.Classes {
+			class.Attributes = nil
+		}
+	}
+	shared := slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Shared, new.Shared))))
+	shared = slices.DeleteFunc(shared, func(global string) bool {
+		return !hasGlobal(s.searcher.options.Old, global) || !hasGlobal(s.searcher.options.New, global)
+	})
+	s.targets[oldSide].Watched, s.targets[newSide].Watched = shared, shared
+}
+
+// hasGlobal reports whether a revision has MODULE:NAME.
+func hasGlobal(p *project.Project, global string) bool {
+	module, name, _ := strings.Cut(global, ":")
+	m := p.Import(module)
+	if m == nil || m.Err != nil {
+		return false
+	}
+	_, found := likely.ModuleOf(m).Member(name)
+	return found
 }
 
 // gatherConstants sorts both versions' constants by how likely they are to matter.

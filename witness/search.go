@@ -58,6 +58,7 @@ type progress struct {
 	gen       *inputs.Generator
 	batch     worker.Batch
 	corpus    corpus
+	sequels   sequels
 	queue     []snippet.Case // what to try before anything random
 	heavy     []snippet.Case // what needs more room than a first tier gives
 	postponed []run          // suspects that wait for the second tier

@@ -7,13 +7,21 @@ import (
 	"asbefore/witness/snippet"
 )
 
-var action = snippet.New(snippet.Action, "")
+var (
+	action = snippet.New(snippet.Action, "")
+	twice  = snippet.Source("($, $)", action, action) // a second call shows caches, and results that share
+)
 
 // Consumers returns the case with each usual consumer of a result of the shape, such as list(...) for an iterator.
 // It remembers the shape for later cases.
 func (g *Generator) Consumers(c snippet.Case, shape snippet.Shape) []snippet.Case {
 	if shape == "" || !c.Kids[snippet.ConsumerAt].Is(snippet.Action) {
 		return nil
+	}
+	if shape == snippet.MutableShape {
+		again := c.Replace([]int{snippet.ConsumerAt}, twice)
+		again.FromProject = c.FromProject
+		return []snippet.Case{again}
 	}
 	if (c.Direct || c.Kids[snippet.CallAt].Sig == g.Target) && !slices.Contains(g.shapes, shape) {
 		g.shapes = append(g.shapes, shape)
@@ -29,7 +37,7 @@ func (g *Generator) Consumers(c snippet.Case, shape snippet.Shape) []snippet.Cas
 }
 
 func (g *Generator) changeConsumer(c snippet.Case) snippet.Case {
-	consumer := snippet.Source("($, $)", action, action) // a second call shows caches, and results that share
+	consumer := twice
 	if len(g.shapes) > 0 && g.chance(0.9) {
 		consumer = pick(g, g.consumersOf(pick(g, g.shapes)))
 	}
@@ -98,8 +106,8 @@ func (g *Generator) callsOf(it *node, held func(*node) *node) []*node {
 	called := g.called
 	decorated := snippet.New(snippet.Call, "", action, g.value(of(snippet.CallableType, anything), 1))
 	first, second := called(action), called(action)
-	twice := held(snippet.New(snippet.Tuple, "", called(it), called(it)))
-	return []*node{first, second, twice, called(decorated)}
+	both := held(snippet.New(snippet.Tuple, "", called(it), called(it)))
+	return []*node{first, second, both, called(decorated)}
 }
 
 func (g *Generator) called(callee *node) *node {
@@ -113,32 +121,36 @@ func (g *Generator) called(callee *node) *node {
 // FollowUps returns cases that go on, after a call of a method, to call others on the same object. The first statement
 // of each consumer is the call itself.
 func (g *Generator) FollowUps(c snippet.Case, count int) (cases []snippet.Case) {
-	call := c.Kids[snippet.CallAt]
-	isPlainCall := c.Direct && call.Is(snippet.Call) && call.Text == ""
-	if !isPlainCall || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
+	base, it, class := g.withNamedReceiver(c)
+	if it == nil || len(class.Methods) == 0 {
 		return nil
 	}
-	receiver := call.Kids[0].Kids[0]
-	methods := g.Classes[receiver.Sig.Receiver.Name].Methods
-	if len(methods) == 0 {
-		return nil
-	}
-	it := snippet.New(snippet.Var, receiver.Text)
-	setup := append(slices.Clone(c.Kids[snippet.SetupAt].Kids), snippet.Source("$ = $", it, receiver.Kids[0]))
-	for _, step := range receiver.Kids[1:] {
-		setup = append(setup, withSelf(step, it))
-	}
-	base := snippet.NewCase(setup, call.With([]int{0, 0}, it), true)
 	for range count {
 		consumer := snippet.New(snippet.Block, "", action)
 		for range 2 + g.IntN(2) {
-			consumer.Kids = append(consumer.Kids, g.Using(pick(g, methods), it, c))
+			consumer.Kids = append(consumer.Kids, g.Using(pick(g, class.Methods), it, c))
 		}
 		if consumer.Kids[len(consumer.Kids)-1].Text != snippet.Setter {
 			cases = append(cases, base.Replace([]int{snippet.ConsumerAt}, consumer))
 		}
 	}
 	return cases
+}
+
+// withNamedReceiver moves the object of a plain call of a method into a variable. For another call, that is nil.
+func (g *Generator) withNamedReceiver(c snippet.Case) (named snippet.Case, it *node, class *snippet.Class) {
+	call := c.Kids[snippet.CallAt]
+	isPlainCall := c.Direct && call.Is(snippet.Call) && call.Text == ""
+	if !isPlainCall || len(call.Kids[0].Kids) != 1 || !call.Kids[0].Kids[0].Is(snippet.Object) {
+		return c, nil, nil
+	}
+	receiver := call.Kids[0].Kids[0]
+	it = snippet.New(snippet.Var, receiver.Text)
+	setup := append(slices.Clone(c.Kids[snippet.SetupAt].Kids), snippet.Source("$ = $", it, receiver.Kids[0]))
+	for _, step := range receiver.Kids[1:] {
+		setup = append(setup, withSelf(step, it))
+	}
+	return snippet.NewCase(setup, call.With([]int{0, 0}, it), true), it, g.Classes[receiver.Sig.Receiver.Name]
 }
 
 // withSelf puts a variable in place of the object on which a step acts.

@@ -24,9 +24,12 @@ type Generator struct {
 	Target   *snippet.Signature
 	Entries  []*snippet.Signature // public callers of the target
 	Setters  []*snippet.Signature // functions that share a global with it
-	Environ  []string             // variables that it may read
-	Errors   []string             // exceptions that its handlers may tell apart
-	Keywords []string             // names that **kwargs may collide with
+	Settings []*snippet.Signature // calls on, and assignments to, the public objects that it finds in a module
+	Topics   []snippet.Topic
+	Syntax   []string // the classes of ast that it names
+	Environ  []string // variables that it may read
+	Errors   []string // exceptions that its handlers may tell apart
+	Keywords []string // names that **kwargs may collide with
 	Classes  map[string]*snippet.Class
 	// Samples are texts from the tests' data files: those that changed, and others.
 	Samples [2][]string
@@ -43,14 +46,26 @@ type Generator struct {
 	recent     []*node            // the leaves of the case being made, for the next to repeat
 	commonType *typ               // what most of its untyped values are
 	plain      bool               // it keeps to ordinary values
+	record     *node              // its latest invented class
+	rows       int                // of its arrays and tables, or -1
+	arrays     bool               // it passes an array wherever one is likely
+	supplied   map[string]int     // how often each variable and file has been supplied
 	aliases    int
 	splices    int
 }
 
 // NewGenerator returns a generator with no knowledge of a project yet.
 func NewGenerator(seed uint64) *Generator {
-	return &Generator{Rand: rand.New(rand.NewPCG(seed, 0)), examples: map[string][]*node{}, built: map[string][]*node{}}
+	return &Generator{
+		Rand:     rand.New(rand.NewPCG(seed, 0)),
+		examples: map[string][]*node{}, built: map[string][]*node{}, supplied: map[string]int{},
+	}
 }
+
+func (g *Generator) about(topic snippet.Topic) bool { return slices.Contains(g.Topics, topic) }
+
+// hasSetup reports whether something is known that an earlier statement could change.
+func (g *Generator) hasSetup() bool { return len(g.Setters)+len(g.Settings)+len(g.Environ) > 0 }
 
 func (g *Generator) chance(p float64) bool { return g.Float64() < p }
 
@@ -74,20 +89,24 @@ func (g *Generator) Weighted(n int, weight func(int) float64) int {
 
 func (g *Generator) begin(plain bool) {
 	g.recent, g.plain, g.commonType = g.recent[:0], plain, nil
+	g.record, g.rows, g.arrays = nil, -1, !g.arrays
 	g.commonType = g.anyType(1)
 }
 
 // Fresh makes a case from nothing. A plain one has only ordinary values.
 func (g *Generator) Fresh(plain bool) snippet.Case {
 	g.begin(plain)
+	if descriptorUses[g.Target.Attribute] != nil && g.chance(0.8) {
+		return g.described()
+	}
 	c := snippet.NewCase(nil, g.call(g.Target, nil, 0), true)
 	if !plain && g.chance(0.15) {
 		c = g.alias(c)
 	}
-	if g.chance(0.08) || len(g.Setters)+len(g.Environ) > 0 && g.chance(0.3) {
+	if g.chance(0.08) || g.hasSetup() && g.chance(0.3) {
 		c = g.addSetup(c)
 	}
-	if g.chance(0.06) || len(g.shapes) > 0 && g.chance(0.6) {
+	if g.chance(0.06) || len(g.shapes) > 0 && g.chance(0.6) || g.record != nil && g.chance(0.3) {
 		c = g.changeConsumer(c)
 	}
 	return c
@@ -227,6 +246,9 @@ func (g *Generator) bind(sig *snippet.Signature, callee *node, args map[string][
 func (g *Generator) argument(p snippet.Param, depth int) *node {
 	if examples := g.examples[p.Name]; len(examples) > 0 && g.chance(0.3) {
 		return pick(g, examples)
+	}
+	if g.record != nil && takesFields(p.Type) && g.chance(0.8) {
+		return g.make(g.fieldsOf(g.record), depth+1).In(&node{Type: p.Type})
 	}
 	return g.value(p.Type, depth+1)
 }

@@ -19,6 +19,12 @@ func keyword(label string, n *node) *node { return n.In(&node{Label: label, Type
 // libraryInstance makes an instance of a class of the standard library. For a class that it does not know, it gives
 // None.
 func (g *Generator) libraryInstance(t *typ, depth int) *node {
+	if isTabular(t) {
+		return g.tabular(t)
+	}
+	if class, ok := strings.CutPrefix(t.Name, "ast:"); ok {
+		return g.syntaxTree(class)
+	}
 	class := t.Name[strings.LastIndexByte(t.Name, ':')+1:]
 	args := append(slices.Clone(t.Args), anything, anything)
 	families := []func(class string, args []*typ, depth int) *node{g.collection, g.mapping, g.stream, g.simple}
@@ -101,18 +107,34 @@ func (g *Generator) stream(class string, args []*typ, depth int) *node {
 				"        return super().read(size and min(size, 1))", trickle, name("io:BytesIO")),
 			snippet.Source("$($)", trickle, g.value(bytesType, depth)))
 	case "BytesIO", "BufferedIOBase":
-		return apply("io:BytesIO", g.value(bytesType, depth))
+		return g.buffer("io:BytesIO", g.value(bytesType, depth))
 	case "StringIO", "TextIO", "TextIOBase":
-		return apply("io:StringIO", g.value(strType, depth))
+		return g.buffer("io:StringIO", g.value(strType, depth))
 	case "Path", "PathLike":
 		return apply("pathlib:Path", g.stream("PurePath", args, depth))
 	case "PurePath": // also what a guess calls the name of a file
 		if g.chance(0.3) {
 			return g.value(strType, depth)
 		}
-		return snippet.New(snippet.File, "", g.value(pick(g, []*typ{strType, strType, bytesType}), depth))
+		if extension := g.extension(); g.chance(0.7) {
+			return snippet.New(snippet.File, extension, g.document(extension))
+		}
+		return snippet.New(snippet.File, "", g.value(bytesType, depth))
 	}
 	return nil
+}
+
+// buffer makes a stream. Some give up on a reader that never notices their end, whose run would otherwise show nothing.
+func (g *Generator) buffer(class string, content *node) *node {
+	if g.plain || g.chance(0.8) {
+		return apply(class, content)
+	}
+	impatient := snippet.New(snippet.Var, "Impatient")
+	return snippet.New(snippet.Block, "",
+		snippet.Source("class $($):\n    _idle = 0\n    def read(self, size=-1):\n        data = super().read(size)\n"+
+			"        self._idle += not data\n        if self._idle > 50:\n            raise TimeoutError\n"+
+			"        return data", impatient, name(class)),
+		snippet.Source("$($)", impatient, content))
 }
 
 func (g *Generator) simple(class string, args []*typ, depth int) *node {
@@ -134,11 +156,11 @@ func (g *Generator) simple(class string, args []*typ, depth int) *node {
 	case "Hashable":
 		return g.make(hashable, depth)
 	case "type":
-		return name("builtins:" + pick(g, []string{"int", "str", "list", "dict", "ValueError"}))
+		return g.classObject(depth)
 	case "UnionType":
-		return snippet.Source("($ | None)", g.simple("type", args, depth))
+		return snippet.Source("($ | None)", builtinClass(g))
 	case "GenericAlias":
-		return snippet.Source("$[$]", name("builtins:list"), g.simple("type", args, depth))
+		return snippet.Source("$[$]", name("builtins:list"), builtinClass(g))
 	case "module":
 		return name(pick(g, []string{"math:", "string:"}))
 	case "partial":

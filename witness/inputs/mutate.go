@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"asbefore/internal/python/pyval"
 	"asbefore/witness/snippet"
 )
 
@@ -16,7 +15,7 @@ func (g *Generator) Mutate(c, other snippet.Case) snippet.Case {
 		switch roll := g.IntN(100); {
 		case roll < 3:
 			c = g.alias(c)
-		case roll < 5 || roll < 12 && len(g.Setters)+len(g.Environ) > 0:
+		case roll < 5 || roll < 12 && g.hasSetup():
 			c = g.addSetup(c)
 		case roll < 7 || roll < 16 && len(g.shapes) > 0:
 			c = g.changeConsumer(c)
@@ -77,6 +76,8 @@ func (g *Generator) mutateNode(n *node, other snippet.Case) *node {
 		return g.mutateItems(n)
 	case n.Is(snippet.Call) && n.Sig != nil && g.chance(0.5):
 		return g.mutateArguments(n)
+	case n.Is(snippet.ClassDef):
+		return g.mutateClass(n)
 	case n.Is(snippet.Object):
 		return g.mutateSteps(n)
 	case n.Is(snippet.Function, snippet.Spy) && g.chance(0.3):
@@ -174,7 +175,7 @@ func (g *Generator) mutateSteps(n *node) *node {
 	switch {
 	case at < len(n.Kids) && g.chance(0.4):
 		return n.Without(at, at+1)
-	case len(class.Methods) == 0 || len(n.Kids) > 8:
+	case len(class.Methods)+len(class.Attributes) == 0 || len(n.Kids) > 8:
 		return nil
 	case at < len(n.Kids) && g.chance(0.3):
 		return n.WithKids(slices.Insert(slices.Clone(n.Kids), at, n.Kids[at])...)
@@ -212,12 +213,13 @@ func (g *Generator) addSetup(c snippet.Case) snippet.Case {
 	case len(setup.Kids) > 8:
 		return c
 	case len(g.Environ) > 0 && g.chance(0.6):
-		variable := snippet.Source(pyval.Quote(pick(g, g.Environ)))
-		step = snippet.Source("$.environ[$] = $", name("os:"), variable, g.value(strType, 1))
+		step = setVariable(pick(g, g.Environ), g.value(strType, 1))
+	case len(g.Settings) > 0 && g.chance(0.6):
+		step = g.call(pick(g, g.Settings), nil, 0)
 	case len(g.Setters) > 0 && g.chance(0.8):
 		step = g.call(pick(g, g.Setters), nil, 0)
 	case g.chance(0.6):
 		step = g.mutateSomewhere(snippet.NewCase(nil, step, true), c).Kids[snippet.CallAt]
 	}
-	return c.Replace([]int{snippet.SetupAt}, setup.WithKids(append(slices.Clone(setup.Kids), step)...))
+	return withSetup(c, step)
 }

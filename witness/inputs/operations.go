@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"asbefore/witness/snippet"
@@ -35,6 +36,30 @@ var (
 	}
 	placeholder = regexp.MustCompile(`[$?#]|@\w+:\w+`)
 )
+
+// descriptorUses says how each method of a descriptor is used, on the attributes a and b of an object $.
+var descriptorUses = map[string][]string{
+	"__get__":    {"$.a", "($.a, $.b)", "($.a, $.b)", "($.a, $.a)", "type($).a"},
+	"__set__":    {"(setattr($, 'a', 1), $.a)", "(setattr($, 'a', 1), setattr($, 'b', 2), $.a)"},
+	"__delete__": {"($.a, delattr($, 'a'), $.a)", "(setattr($, 'a', 1), delattr($, 'a'), $.a)"},
+}
+
+// described uses a target that is a method of a descriptor as Python does. The class gets its descriptors in its body,
+// or afterwards, when __set_name__ is not called.
+func (g *Generator) described() snippet.Case {
+	class, owner := snippet.New(snippet.Var, "Owner"), snippet.New(snippet.Var, "owner")
+	a, b := g.value(g.Target.Receiver, 1), g.value(g.Target.Receiver, 1)
+	setup := []*node{snippet.Source("class $:\n    a = $\n    b = $", class, a, b)}
+	if g.chance(0.4) {
+		setup = []*node{
+			snippet.Source("class $:\n    pass", class), snippet.Source("$.a = $", class, a),
+			snippet.Source("$.b = $", class, b),
+		}
+	}
+	use := pick(g, descriptorUses[g.Target.Attribute])
+	return snippet.NewCase(append(setup, snippet.Source("$ = $()", owner, class)),
+		snippet.Source(use, slices.Repeat([]*node{owner}, strings.Count(use, "$"))...), true)
+}
 
 // Operations returns what makes Python call a special method, and does something else for a class that lacks it:
 // bool(x) for __len__, which without one is True. For any other attribute it returns nil.

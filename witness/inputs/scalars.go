@@ -173,6 +173,10 @@ func (g *Generator) text() string {
 	switch roll := g.IntN(100); {
 	case len(g.Samples[0]) > 0 && g.chance(0.1):
 		return pick(g, g.Samples[0])
+	case g.about(snippet.Python) && g.chance(0.4):
+		return g.program()
+	case g.about(snippet.Numbers) && g.chance(0.3), roll == 99:
+		return g.delimited()
 	case roll < 25 || g.plain && roll < 55:
 		return pick(g, words)
 	case roll < 50 || g.plain:
@@ -222,6 +226,10 @@ func (g *Generator) mutateScalar(n *node) *node {
 			-value, value + 1, value - 1, value * 10, value / 10, value + 0.5, math.Trunc(value),
 			math.Nextafter(value, math.Inf(1)), math.Nextafter(value, math.Inf(-1)),
 		})))
+	case g.about(snippet.Python) && g.chance(0.5):
+		return n.WithText(g.mutateProgram(n.Text))
+	case digitRun.MatchString(n.Text) && g.chance(0.25):
+		return n.WithText(g.mutateNumbers(n.Text))
 	}
 	return n.WithText(g.mutateText([]rune(n.Text)))
 }

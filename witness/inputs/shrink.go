@@ -29,7 +29,7 @@ func Cost(n *node) float64 {
 		}
 	case snippet.Spy, snippet.Fake, snippet.File, snippet.Raise:
 		cost += 5
-	case snippet.Function, snippet.Code, snippet.Call:
+	case snippet.Function, snippet.Code, snippet.Call, snippet.ClassDef:
 		cost += 2
 	}
 	if unlikely(n) {
@@ -179,6 +179,15 @@ func simplerNodes(site snippet.Site, free bool) (simpler []*node) {
 	case snippet.Object, snippet.Fake:
 		simpler = append(simpler, withoutSpans(n, 1, len(n.Kids))...)
 		simpler = append(simpler, n.With([]int{0}, none))
+	case snippet.ClassDef:
+		simpler = append(simpler, withoutSpans(n, snippet.FieldsAt, len(n.Kids))...)
+		simpler = append(simpler, n.With([]int{snippet.BaseAt}, none),
+			n.With([]int{snippet.DecoratorAt}, name("dataclasses:dataclass")))
+	case snippet.Field:
+		simpler = append(simpler, n.WithKids(n.Kids[0]))
+		for _, part := range n.Kids[0].Kids { // int for "int" or for int | None
+			simpler = append(simpler, n.With([]int{0}, part))
+		}
 	case snippet.Call:
 		simpler = append(simpler, simplerCalls(n)...)
 	case snippet.Spy:

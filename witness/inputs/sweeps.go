@@ -32,6 +32,9 @@ func (g *Generator) Instances(c snippet.Case, classes []string) []snippet.Case {
 			t = kind
 		}
 		values = append(values, g.make(t, 1), g.make(t, 1))
+		if derived := subclassed(values[len(values)-1]); derived != nil {
+			values = append(values, derived)
+		}
 	}
 	return placed(c, values)
 }

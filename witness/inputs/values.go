@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"asbefore/witness/snippet"
@@ -69,6 +70,8 @@ func (g *Generator) make(t *typ, depth int) *node {
 		return g.instance(t, depth)
 	case snippet.CallableType:
 		return g.function(t, depth)
+	case snippet.DataclassType:
+		return g.dataclassInstance(depth)
 	case snippet.FakeType:
 		return g.fake(t, depth)
 	}
@@ -76,6 +79,9 @@ func (g *Generator) make(t *typ, depth int) *node {
 }
 
 func (g *Generator) option(t *typ, depth int) *typ {
+	if at := slices.IndexFunc(t.Args, isTabular); at >= 0 && g.arrays && g.chance(0.8) {
+		return t.Args[at]
+	}
 	return t.Args[g.Weighted(len(t.Args), func(i int) float64 {
 		if depth >= 3 && t.Args[i].Kind == snippet.ChoiceType { // None ends a recursive type
 			return 4
@@ -245,14 +251,18 @@ func (g *Generator) instance(t *typ, depth int) *node {
 	}
 	n := snippet.New(snippet.Object, snippet.Variable(t.Name), made)
 	n.Sig = &snippet.Signature{Receiver: t}
-	for depth < 2 && len(class.Methods) > 0 && len(n.Kids) < 5 && g.chance(0.4) {
+	for depth < 2 && len(class.Methods)+len(class.Attributes) > 0 && len(n.Kids) < 5 && g.chance(0.4) {
 		n.Kids = append(n.Kids, g.step(class, depth))
 	}
 	return n
 }
 
 func (g *Generator) step(class *snippet.Class, depth int) *node {
-	method := *pick(g, class.Methods)
+	steps := class.Methods
+	if len(steps) == 0 || len(class.Attributes) > 0 && g.chance(0.25) {
+		steps = class.Attributes
+	}
+	method := *pick(g, steps)
 	method.Callee = snippet.Source("$."+method.Attribute, snippet.New(snippet.Self, ""))
 	return g.call(&method, nil, depth+1)
 }

@@ -40,9 +40,21 @@ const (
 	Spy      Kind = "spy"      // a Function that also records its calls
 	Raise    Kind = "raise"    // in place of a Function's result; Text is the class
 	Fake     Kind = "fake"     // an invented object: a base value or None, then members by Label
-	File     Kind = "file"     // the name of a file that holds the kid
+	File     Kind = "file"     // the name of a file that holds the kid; Text is its extension, or ""
 	Action   Kind = "action"   // in a consumer, the call whose result it uses
+	ClassDef Kind = "classdef" // an invented class: its decorator or None, its base or None, then Fields; Text names it
+	Field    Kind = "field"    // an annotation, then any default; Text is its name
 )
+
+// The places of a ClassDef's parts.
+const (
+	DecoratorAt = iota
+	BaseAt
+	FieldsAt
+)
+
+// Imported stands on both sides of the text of a Name, within a line that a Program is to print.
+const Imported = "\x01"
 
 // Gap marks the place of a kid in the text of a Code.
 const Gap = "\x00"

@@ -82,7 +82,11 @@ func (p *Program) Expression(n *Node) string {
 
 // Text returns the imports, the set-up, and then the given lines.
 func (p *Program) Text(lines ...string) string {
-	return strings.Join(slices.Concat(p.printer.imports, p.Setup, lines), "\n")
+	parts := strings.Split(strings.Join(slices.Concat(p.Setup, lines), "\n"), Imported)
+	for i := 1; i < len(parts); i += 2 {
+		parts[i] = p.Name(parts[i])
+	}
+	return strings.Join(append(slices.Clone(p.printer.imports), strings.Join(parts, "")), "\n")
 }
 
 // Indent moves statements one level in.
@@ -119,7 +123,7 @@ func (p *printer) observed(n *Node) string {
 }
 
 func immutable(n *Node) bool {
-	return n.Is(Int, Float, Str, Bytes, Name, Function, Spy, File) || n.Is(Code) && n.Text == Now ||
+	return n.Is(Int, Float, Str, Bytes, Name, Function, Spy, File, ClassDef) || n.Is(Code) && n.Text == Now ||
 		n.Is(Tuple, Code) && !strings.Contains(n.Text, "(") && !strings.Contains(n.Text, "[") &&
 			!slices.ContainsFunc(n.Kids, func(kid *Node) bool { return !immutable(kid) })
 }
@@ -183,6 +187,8 @@ func (p *printer) unshared(n *Node) string {
 		return p.function(n)
 	case Fake:
 		return p.fake(n)
+	case ClassDef:
+		return p.class(n)
 	case File:
 		return p.file(n)
 	case Action:
@@ -295,7 +301,7 @@ func (p *printer) object(n *Node) string {
 }
 
 func (p *printer) file(n *Node) string {
-	name := pyval.Quote(p.fresh("data") + ".txt")
+	name := pyval.Quote(p.fresh("data") + cmp.Or(n.Text, ".txt"))
 	write := ".write_text("
 	if n.Kids[0].Is(Bytes) {
 		write = ".write_bytes("
@@ -332,6 +338,27 @@ func (p *printer) def(n *Node, name, self string) string {
 		body = append(body, "return "+text)
 	}
 	return strings.TrimSpace(n.Text+" def ") + " " + name + "(" + self + "*args, **kwargs):\n" + Indent(body...)
+}
+
+func (p *printer) class(n *Node) string {
+	var body []string
+	for _, field := range n.Kids[FieldsAt:] {
+		line := field.Text + ": " + p.value(field.Kids[0])
+		if len(field.Kids) > 1 {
+			line += " = " + p.value(field.Kids[1])
+		}
+		body = append(body, line)
+	}
+	name := p.fresh(n.Text)
+	head := "class " + name
+	if base := p.value(n.Kids[BaseAt]); base != "None" {
+		head += "(" + base + ")"
+	}
+	if decorator := p.value(n.Kids[DecoratorAt]); decorator != "None" {
+		head = "@" + decorator + "\n" + head
+	}
+	p.lines = append(p.lines, head+":\n"+Indent(cmp.Or(strings.Join(body, "\n"), "pass")))
+	return name
 }
 
 func (p *printer) fake(n *Node) string {

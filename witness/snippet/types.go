@@ -7,26 +7,27 @@ type TypeKind string
 
 // The kinds of type. That of a literal is spelled as the Kind of its nodes.
 const (
-	BoolType     TypeKind = "bool"
-	IntType      TypeKind = "int"
-	FloatType    TypeKind = "float"
-	StrType      TypeKind = "str"
-	BytesType    TypeKind = "bytes"
-	ListType     TypeKind = "list"     // of Args[0]
-	SetType      TypeKind = "set"      // likewise
-	VarTupleType TypeKind = "vartuple" // likewise
-	DictType     TypeKind = "dict"     // from Args[0] to Args[1]
-	TupleType    TypeKind = "tuple"    // of Args, one each
-	RecordType   TypeKind = "record"   // a dict with the keys Values, of the types Args
-	ChoiceType   TypeKind = "choice"   // one of Values
-	UnionType    TypeKind = "union"    // one of Args, by Weight
-	ClassType    TypeKind = "class"    // an instance of Name, whose parameters are Args
-	CallableType TypeKind = "callable" // a function that returns Args[0]; Name is "async" or ""
-	FakeType     TypeKind = "fake"     // any object with the attributes Values, of the types Args
-	GuessType    TypeKind = "guess"    // anything, and most likely one of Args
-	AnyType      TypeKind = "any"
-	KeyType      TypeKind = "key"     // anything hashable
-	UnknownType  TypeKind = "unknown" // an annotation that could not be read
+	BoolType      TypeKind = "bool"
+	IntType       TypeKind = "int"
+	FloatType     TypeKind = "float"
+	StrType       TypeKind = "str"
+	BytesType     TypeKind = "bytes"
+	ListType      TypeKind = "list"      // of Args[0]
+	SetType       TypeKind = "set"       // likewise
+	VarTupleType  TypeKind = "vartuple"  // likewise
+	DictType      TypeKind = "dict"      // from Args[0] to Args[1]
+	TupleType     TypeKind = "tuple"     // of Args, one each
+	RecordType    TypeKind = "record"    // a dict with the keys Values, of the types Args
+	ChoiceType    TypeKind = "choice"    // one of Values
+	UnionType     TypeKind = "union"     // one of Args, by Weight
+	ClassType     TypeKind = "class"     // an instance of Name, whose parameters are Args
+	CallableType  TypeKind = "callable"  // a function that returns Args[0]; Name is "async" or ""
+	FakeType      TypeKind = "fake"      // any object with the attributes Values, of the types Args
+	DataclassType TypeKind = "dataclass" // an instance of any dataclass
+	GuessType     TypeKind = "guess"     // anything, and most likely one of Args
+	AnyType       TypeKind = "any"
+	KeyType       TypeKind = "key"     // anything hashable
+	UnknownType   TypeKind = "unknown" // an annotation that could not be read
 )
 
 // Type says which values the fuzzer may put in a place.
@@ -55,12 +56,25 @@ const (
 	CallableItemsShape  Shape = "callable-items"
 	CallableValuesShape Shape = "callable-values"
 	CallableShape       Shape = "callable"
+	MutableShape        Shape = "mutable" // it holds an object that a second call could share
 )
 
 // TakesArguments reports whether a result of the shape, or each item of it, is called.
 func (s Shape) TakesArguments() bool {
 	return s == CallableShape || s == CallableItemsShape || s == CallableValuesShape
 }
+
+// Topic is something that the code under a search deals with, and that calls for inputs of its own.
+type Topic string
+
+// The topics that the generator knows.
+const (
+	Classes Topic = "classes" // it reads the fields or annotations of classes
+	JSON    Topic = "json"
+	Numbers Topic = "numbers" // it splits texts, and reads numbers from them
+	Python  Topic = "python"  // it parses source
+	Tasks   Topic = "tasks"   // it keeps state for each asyncio task
+)
 
 // ParamKind is the name that Python's inspect gives a kind of parameter, in lower case.
 type ParamKind string
@@ -88,6 +102,7 @@ type Signature struct {
 	Attribute string
 	Style     string
 	Params    []Param
+	Async     bool
 	// Operations, if there are any, stand for a call of a special method: see inputs.Operations.
 	Operations []string `json:"-"`
 }
@@ -113,6 +128,7 @@ func (p Param) Named() bool { return p.Kind == KeywordOnly || p.Kind == Position
 type Class struct {
 	Constructors []*Signature
 	Methods      []*Signature
+	Attributes   []*Signature // the assignments of its public attributes
 	Subclasses   []*Type
 	Examples     []*Node
 }

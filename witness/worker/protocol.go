@@ -23,6 +23,8 @@ type Target struct {
 	Role      Role       `json:"role"`
 	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
 	StandIns bool `json:"standIns"`
+	// Watched are the globals of other modules, as MODULE:NAME, whose state a trial reports and restores.
+	Watched []string `json:"watched"`
 	// Stage counts the times that the search has taken workers from the pool. Each time, its trials start in a fresh
 	// fork, so that they do not depend on which worker it got.
 	Stage int `json:"stage"`
@@ -157,6 +159,7 @@ type Answer struct {
 	Steps      int
 	Work       int           // the steps, and an allowance for the rest of what the run cost
 	Shape      snippet.Shape // how a caller would go on to use the result
+	Class      string        // of the result, if that is the project's
 	Domain     Domain
 	Untyped    bool // some argument was for a parameter that takes anything
 
@@ -171,6 +174,8 @@ type Answer struct {
 	Pairs [][2]*snippet.Node
 	Calls []map[string]*snippet.Node
 	Args  map[string]*snippet.Node // of a parse
+
+	Variables, Absent []string // of a run for hints: the environment that it read, and the files that it did not find
 
 	Violations []Violation
 	Path       []result.Step // of a rerun that has violations
@@ -205,6 +210,10 @@ type Survey struct {
 	Target       *snippet.Signature
 	Entries      []*snippet.Signature
 	Setters      []*snippet.Signature
+	Settings     []*snippet.Signature // what users can do to the public objects that it finds in a module
+	Shared       []string             // the globals of other modules that it may use, as MODULE:NAME
+	Topics       []snippet.Topic
+	Syntax       []string // the classes of ast that it names
 	Classes      map[string]*snippet.Class
 	Environ      []string
 	Errors       []string // the builtin exceptions that the reach names, and their bases

@@ -165,6 +165,7 @@ var likelyKinds = map[usage.Kind]string{
 	usage.VarTuple: "vartuple", usage.Iterable: "iterable", usage.AsyncIterable: "async-iterable",
 	usage.Dict: "dict", usage.Tuple: "tuple", usage.Record: "record", usage.Function: "callable",
 	usage.AsyncFunction: "async-callable", usage.Object: "fake", usage.OwnObject: "own",
+	usage.Subclass: "subclass", usage.Dataclass: "dataclass",
 }
 
 func encodeLikely(t *usage.Type) *likelyType {
@@ -175,7 +176,7 @@ func encodeLikely(t *usage.Type) *likelyType {
 	for _, value := range t.Values {
 		encoded.Values = append(encoded.Values, value.String())
 	}
-	if t.Kind == usage.Instance {
+	if t.Kind == usage.Instance || t.Kind == usage.Subclass {
 		encoded.Class = t.Class.String()
 	}
 	if t.Kind == usage.Annotated {

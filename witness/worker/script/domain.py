@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any
 
-from . import annotations
+from . import annotations, attributes
 from .annotations import Type
 from .target import Target, parameters
 
@@ -22,17 +22,28 @@ NEIGHBOURS: dict[type, tuple[type, ...]] = {float: (int, float)}
 
 
 class Admitting(ast.NodeTransformer):
-    """Rewrites the snippet's own calls, f(x), as __admit__(f)(x)."""
+    """Rewrites the snippet's own f(x) as __admit__.wrap(f)(x), and a.b = x as __admit__.assign(a, "b", x)."""
 
     def visit_Call(self, call: ast.Call) -> ast.AST:
         self.generic_visit(call)
-        call.func = ast.Call(ast.Name("__admit__", ast.Load()), [call.func], [])
+        call.func = _admit("wrap", call.func)
         return call
+
+    def visit_Assign(self, assign: ast.Assign) -> ast.AST:
+        self.generic_visit(assign)
+        match assign.targets:
+            case [ast.Attribute(holder, name)]:
+                return ast.Expr(_admit("assign", holder, ast.Constant(name), assign.value))
+        return assign
 
     def visit_Lambda(self, node: ast.AST) -> ast.AST:
         return node
 
-    visit_FunctionDef = visit_AsyncFunctionDef = visit_ClassDef = visit_Lambda
+    visit_FunctionDef = visit_ClassDef = visit_Lambda
+
+
+def _admit(method: str, *args: ast.expr) -> ast.Call:
+    return ast.Call(ast.Attribute(ast.Name("__admit__", ast.Load()), method, ast.Load()), list(args), [])
 
 
 def body_of(function: Any) -> Any:
@@ -81,13 +92,18 @@ class Admission:
             return function
 
         def admitted(*args: Any, **kwargs: Any) -> Any:
-            tracer = sys.gettrace()
-            sys.settrace(None)
-            self._call(function, args, kwargs)
-            sys.settrace(tracer)
+            _untraced(self._call, function, args, kwargs)
             return function(*args, **kwargs)
 
         return admitted
+
+    def assign(self, holder: Any, name: str, value: Any) -> None:
+        _untraced(self._attribute, type(holder), name, value)
+        setattr(holder, name, value)
+
+    def _attribute(self, cls: type, name: str, value: Any) -> None:
+        if self.target.owns(cls) and (attribute := attributes.assignable(cls, self.target).get(name)):
+            self.verdict = max(self.verdict, self.check(value, attribute.declared or Type("any")))
 
     def _call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         receiver = (function.__self__,) if inspect.ismethod(function) else ()
@@ -204,11 +220,24 @@ class Admission:
             binary = cls is typing.BinaryIO or any(arg.cls is bytes for arg in wanted.args)
             fits = not binary if isinstance(value, io.TextIOBase) else not text
             return INSIDE if isinstance(value, io.IOBase) and fits else OUTSIDE
-        if not isinstance(value, cls):
+        if not isinstance(value, cls) or cls.__name__ == "ndarray" and not _has_dtype(value, wanted):
             return OUTSIDE
         if cls.__module__ == "builtins" and type(value) is not cls and not issubclass(cls, (BaseException, type)):
             return NEAR
         return INSIDE if self.target.owns(cls) else self._contents(value, wanted.args)
+
+
+def _untraced(check: Callable[..., None], *args: Any) -> None:
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    check(*args)
+    sys.settrace(tracer)
+
+
+def _has_dtype(array: Any, wanted: Type) -> bool:
+    """Say whether an array has the items that an annotation such as NDArray[float64] names, if it names any."""
+    dtypes = [item.cls for dtype in wanted.args[1:] for item in dtype.args if item.cls]
+    return all(issubclass(array.dtype.type, dtype) for dtype in dtypes)
 
 
 def _is_resumed(frame: FrameType) -> bool:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from . import limits, workdir
@@ -48,6 +49,7 @@ class Guard:
         self.project = target.project
         self.opened: set[str] = set()  # the project's files, other than Python
         self.imports = 0
+        self.on_read: Callable[[object], None] | None = None  # is told of each path
         sys.addaudithook(self._audit)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
@@ -82,6 +84,8 @@ class Guard:
             if not inside and (writing or not os.path.isabs(name) or name.count(os.sep) < 2):
                 self._refuse("a file outside its folder")
             self.used_folder |= inside
+            if self.on_read and not writing:
+                self.on_read(name)
 
     def _refuse(self, what: str) -> None:
         self.refused = what

@@ -15,6 +15,7 @@ MOST_STEPS = 8
 MOST_OF_A_KIND = {"direct": 150, "indirect": 150, "instance": 40}
 MOST_LITERALS = 1500
 MOST_TESTS = 80  # of one file
+SHOWS_USE = ("test", "_test", "demo", "example")  # how the names of such functions start, in a module of the package
 TEST_TOOLS = ("pytest", "unittest", "mock", "hypothesis", "pretend", "freezegun", "doctest", "nose", "test", "conftest")
 
 
@@ -129,9 +130,10 @@ class Extraction:
             else:
                 self._take(_prose(text, module))
         for caller in self.index.callers:
-            if self.name in caller.names and (definition := definition_of(caller.function.__code__)):
+            shows_use = caller.name.startswith(SHOWS_USE) and not caller.function.__code__.co_argcount
+            if (shows_use or self.name in caller.names) and (definition := definition_of(caller.function.__code__)):
                 module = nodes.resolve(f"{caller.function.__globals__['__name__']}:")
-                self._take(Example(definition.body, [], {}, module), only_direct=True)
+                self._take(Example(definition.body, [], {}, module), only_direct=not shows_use)
 
     def _take(self, example: Example, only_direct: bool = False) -> None:
         for statement, calls, slicer in example.steps:

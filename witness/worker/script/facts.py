@@ -5,6 +5,7 @@ the path to it. Underscore-prefixed state goes to the channel "private", where V
 No method of the project is called, since it may itself have changed.
 """
 
+import ast
 import collections
 import enum
 import functools
@@ -46,6 +47,11 @@ def atom(value: object) -> str:
         return repr(value)
     except ValueError:  # an int of too many digits, or a container of one
         return hex(value) if isinstance(value, int) else f"huge {hash(tuple(value))}"  # type: ignore[arg-type]
+
+
+def imported(reference: str) -> str:
+    """Write MODULE:NAME, or MODULE: alone, within a view. The snippet that shows the fact will import it."""
+    return f"\x01{reference}\x01"
 
 
 def is_private(key: str) -> bool:
@@ -157,6 +163,10 @@ class Facts:
             return
         elif (traits := traits_of(cls, self.target)).is_named:
             self.found[key] = _name(value)
+            if cls is types.MethodType and channel == "private" and id(value.__self__) in self.owners:
+                self.found[f"{key}.__self__"] = self.owners[id(value.__self__)][0]
+        elif issubclass(cls, ast.AST) and channel != "private":
+            self.found[f"{channel}\t{imported('ast:dump')}({view}{rest})\t"] = _dump(value)
         elif traits.base is tuple and not traits.mutable or self._first_visit(value, traits, channel, view + rest):
             self.found[key] = self._contents(value, traits, channel, view, rest, depth + 1)
 
@@ -268,6 +278,13 @@ def _name(value: Any) -> str:
     if isinstance(value, enum.Enum):
         return f"{type(value).__qualname__}.{value._name_}"
     return f"the {value.__name__}" if isinstance(value, (type, types.ModuleType)) else "a function"
+
+
+def _dump(tree: ast.AST) -> str:
+    try:
+        return ast.dump(tree)
+    except Exception:  # it holds an object whose repr raises, or is too deep
+        return type(tree).__name__
 
 
 def _is_nameless(cls: type) -> bool:

@@ -7,16 +7,19 @@ import ast
 import collections
 import functools
 import itertools
+import re
 from collections.abc import Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-from . import nodes
+from . import nodes, regexes
 from .target import Target, parameters, parsed
 
 MOST_PAIRS = 120
 MOST_CALLS = 6
 MOST_VISITS = 3  # of one line
+MOST_MATCHED = 60  # characters
+SEARCHES = frozenset({"search", "split", "findall", "finditer", "sub", "subn"})
 SCALARS = (int, float, str, bytes)
 
 
@@ -54,7 +57,9 @@ class HintRecorder:
                 continue
 
     def add(self, left: Any, right: Any) -> None:
-        if type(left) in (tuple, list) and type(right) is type(left):
+        if isinstance(right, re.Pattern):
+            pairs = _repeated_matches(right, left)
+        elif type(left) in (tuple, list) and type(right) is type(left):
             pairs = list(zip(left, right, strict=False))
         elif isinstance(right, (tuple, list, dict)):
             pairs = [(left, item) for item in itertools.islice(right, 8)]
@@ -69,6 +74,15 @@ class HintRecorder:
                 pair = [nodes.of_value(met), nodes.of_value(wanted)]
                 if pair not in self.pairs:
                     self.pairs.append(pair)
+
+
+def _repeated_matches(pattern: re.Pattern[Any], text: Any) -> list[tuple[Any, Any]]:
+    """Pair what a pattern finds with two of it, which tell greedy from lazy, and with other things that it matches."""
+    found = pattern.search(text)
+    if not found or not found[0] or len(found[0]) > MOST_MATCHED:
+        return []
+    space = " " if isinstance(text, str) else b" "
+    return [(found[0], other) for other in (found[0] * 2, found[0] + space + found[0], *regexes.samples(pattern, 2))]
 
 
 @functools.cache
@@ -89,6 +103,12 @@ def _operands(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield text, affix
         case ast.Call(ast.Attribute(ast.Name() as table, "get"), [key, *_]):
             yield key, table
+        case ast.Call(ast.Attribute(ast.Name("re"), method), [pattern, *rest]) if method in SEARCHES:
+            compiled = ast.Call(ast.Attribute(ast.Name("re"), "compile"), [pattern], [])
+            yield from ((text, compiled) for text in rest[method.startswith("sub") :][:1])
+        case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as pattern, method), rest) if method in SEARCHES:
+            compiled_already = ast.BoolOp(ast.And(), [ast.Attribute(pattern, "pattern"), pattern])  # a str fails this
+            yield from ((text, compiled_already) for text in rest[method.startswith("sub") :][:1])
         case ast.Call(ast.Name("min" | "max"), [left, right]):
             yield left, right
         case ast.Subscript(ast.Name() | ast.Attribute() as table, ast.Name() | ast.Attribute() as key, ast.Load()):

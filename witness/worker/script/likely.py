@@ -36,6 +36,9 @@ def _unweighted(wanted: Json, catalog: Catalog) -> list[Type]:
     match wanted["kind"]:
         case "instance":
             return [annotations.read(cls, "builtins") for cls in classes_named(wanted["class"])]
+        case "subclass":
+            kin = [[cls, *type.__subclasses__(cls)[:4]] for cls in classes_named(wanted["class"])]
+            return [Type("choice", values=list(filter(nodes.reference, classes))) for classes in kin]
         case "own":
             return [Type("class", cls=cls) for cls in catalog.having(frozenset(names))]
         case "annotated":

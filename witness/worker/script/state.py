@@ -1,4 +1,4 @@
-"""Notice and undo a candidate's changes to its module, so that the next one starts where a fresh process would."""
+"""Notice and undo a candidate's changes to the project's modules, so that the next starts as in a fresh process."""
 
 import collections
 import copy
@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .facts import CONTAINERS, Facts
+from .facts import CONTAINERS, Facts, imported
 from .target import Target, is_lazy
 
 MOST_CONTAINERS = 300
@@ -15,10 +15,36 @@ MOST_SIZE = 1000
 MOST_DEPTH = 3
 
 
-class ModuleState:
+class ProjectState:
+    """The target's module, and those globals of other modules that the target may use."""
+
     def __init__(self, target: Target) -> None:
-        self.scope = vars(target.module)
-        self.globals = dict(self.scope)
+        watched = collections.defaultdict(list)
+        for module, _, name in (reference.partition(":") for reference in target.watched):
+            if module in sys.modules:
+                watched[sys.modules[module]].append(name)
+        self.modules = [ModuleState(target, target.module), *(ModuleState(target, *item) for item in watched.items())]
+
+    def facts(self) -> tuple[Facts, bool]:
+        """Return the facts of all that is no longer as it was imported, and whether there is any such thing."""
+        facts, touched = Facts(self.modules[0].target, self.modules[0].owners), False
+        for module in self.modules:
+            changed = module.changed()
+            module.describe(changed, facts)
+            touched |= bool(changed)
+        return facts, touched
+
+    def restore(self, changed: bool) -> None:
+        for module in self.modules:
+            module.restore(changed)
+
+
+class ModuleState:
+    def __init__(self, target: Target, module: types.ModuleType, only: list[str] | None = None) -> None:
+        self.scope = vars(module)
+        self.whole = only is None
+        self.prefix = "" if self.whole else imported(f"{module.__name__}:") + "."
+        self.globals = {name: value for name, value in self.scope.items() if only is None or name in only}
         self.lazy = [name for name, value in self.globals.items() if is_lazy(value)]
         self.target = target
         self.saved: dict[int, tuple[str, Any, Any]] = {}  # the name that leads to a container, itself, and a copy
@@ -71,10 +97,10 @@ class ModuleState:
             first, _, attribute = name.partition(".")
             if name and first in self.scope and "__" not in name:
                 value = vars(self.scope[first]).get(attribute) if attribute else self.scope[first]
-                facts.add("private" if "._" in "." + name else "global", name, value)
+                facts.add("private" if "._" in "." + name else "global", self.prefix + name, value)
 
     def restore(self, changed: bool) -> None:
-        if changed or len(self.scope) != len(self.globals):
+        if self.whole and (changed or len(self.scope) != len(self.globals)):
             for name in self.scope.keys() - self.globals.keys():
                 if sys.modules.get(f"{self.target.module.__name__}.{name}", self) is not self.scope[name]:
                     del self.scope[name]  # all but a submodule, which is imported only once

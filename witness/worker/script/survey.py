@@ -3,24 +3,25 @@
 import ast
 import builtins
 import collections.abc
-import dis
+import enum
 import inspect
 import re
 import sys
 import types
 from typing import Any
 
-from . import annotations, domain, likely, nodes, regexes
+from . import annotations, attributes, domain, libraries, likely, nodes, regexes, shared
 from .annotations import Type
 from .catalog import Catalog, Function, Index, Place, codes
 from .effects import Refused
 from .extraction import Extraction
 from .nodes import Node, Unliftable
-from .target import Target, is_lazy
+from .target import Target, is_lazy, is_private
 
 Json = dict[str, Any]
 
 MOST_METHODS = 20
+MOST_ATTRIBUTES = 8
 MOST_ENTRIES = 8
 LOOKS_LIKE_A_PATTERN = re.compile(r"\\[dswDSW]|\[.+\][+*{?]|^\^|\(\?|\.[*+]")
 NEED_ARGUMENTS = ("UnicodeDecode", "UnicodeEncode", "UnicodeTranslate", "ExceptionGroup")
@@ -56,6 +57,8 @@ class Survey:
         self.target, self.catalog, self.request = target, catalog, request
         self.modules = catalog.modules
         self.index = Index(target, catalog, request)
+        self.topics = libraries.topics(self.index)
+        self.shared = shared.globals_of(self.index)
         self.classes: list[type] = []  # those that some type mentions
         self.wanted: dict[Place, None] = {}  # the functions whose likely types Go has yet to send
         for params in request["params"] or []:
@@ -66,8 +69,12 @@ class Survey:
     def json(self) -> Json:
         target, index = self.target, self.index
         signature, value = self._target()
+        constructors = [f for f in index.functions.values() if f.name == "__init__" and f.owner in self.classes[:6]]
+        built_from = [constant for function in constructors for constant in self._constants(function)]
         entries = self._entries()
-        setters = [self._function(f) for f in self._setters()]
+        setters = [self._function(f) for f in shared.setters(index, self.shared)]
+        settings = self._settings()
+        self.classes += [cls for cls in self._made() if cls not in self.classes]
         described: Json = {}
         for cls in self.classes:  # describing one may add others
             if target.owns(cls) and len(described) < self.request["classes"] and (name := nodes.reference(cls)):
@@ -86,6 +93,10 @@ class Survey:
             "classMissing": bool(target.member) and self._find(target.member.rpartition(".")[0]) is None,
             "entries": list(filter(None, entries)),
             "setters": list(filter(None, setters)),
+            "settings": list(filter(None, settings)),
+            "shared": [f"{m.__name__}:{n}" for m, names in self.shared.items() if m is not target.module for n in names],
+            "topics": self.topics,
+            "syntax": libraries.syntax_named(index) if "python" in self.topics else [],
             "classes": described,
             "reach": [self._extent(function) for function in index.callees],
             "tested": [nodes.reference(cls) or "" for cls in tested],
@@ -93,7 +104,7 @@ class Survey:
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
             "bounds": _lifted(self._bounds()),
-            "literals": _lifted(list(extraction.literals)),
+            "literals": _lifted([*extraction.literals, *built_from]),
             **{kind: list(found.values()) for kind, found in extraction.found.items()},
         }
 
@@ -107,11 +118,11 @@ class Survey:
         """Say whether a public module has a public name for the target, or for the class of a public method."""
         first, *rest = (self.target.member or self.target.qualname).split(".")
         top = self._find(first)
-        if top is None or any(_is_private(name) or name == "<locals>" for name in rest):
+        if top is None or any(is_private(name) or name == "<locals>" for name in rest):
             return False
-        public = [vars(m) for m in self.modules if not any(map(_is_private, m.__name__.split(".")))]
+        public = [vars(m) for m in self.modules if not any(map(is_private, m.__name__.split(".")))]
         return any(
-            value is top and (name in scope["__all__"] if _lists_names(scope) else not _is_private(name))
+            value is top and (name in scope["__all__"] if _lists_names(scope) else not is_private(name))
             for scope in public
             for name, value in scope.items()
         )
@@ -180,10 +191,10 @@ class Survey:
                     "kind": parameter.kind.name.lower(),
                     "optional": parameter.default is not parameter.empty,
                     "flipped": str(not parameter.default) if type(parameter.default) is bool else "",
-                    "type": wanted.json(self.classes),
+                    "type": libraries.with_arrays(wanted).json(self.classes),
                 }
             )
-        return {"callee": callee, "params": params}
+        return {"callee": callee, "params": params, "async": inspect.iscoroutinefunction(function)}
 
     def _likely(self, function: Any, parameter: str) -> Type:
         """Return a parameter's likely type. If that is not known yet, note that the survey must be made again."""
@@ -194,7 +205,7 @@ class Survey:
         if place not in self.catalog.likely_params:
             self.wanted[place] = None
         found: Type = self.catalog.likely_params.get(place, {}).get(parameter, Type("guess"))
-        return found
+        return libraries.widened(found, self.catalog.functions[code], parameter, self.topics)
 
     def _guess(self, guess: Type, default: Any) -> Type:
         if default is None or default is inspect.Parameter.empty or callable(default):
@@ -221,18 +232,32 @@ class Survey:
         textual = [f for f in public[MOST_ENTRIES // 2 :] if f.owner is None and _takes_text(f.function)]
         return [self._function(f) for f in (public[: MOST_ENTRIES // 2] + textual)[:MOST_ENTRIES]]
 
-    def _setters(self) -> list[Function]:
-        """Return the public functions of the module that share a global with the target."""
-        scope = vars(self.target.module)
-        names = set[str]().union(*(f.names for f in self.index.callees))
-        shared = {name for name in names & scope.keys() if not nodes.reference(scope[name])}
-        mutable = {
-            name
-            for name in shared
-            if not isinstance(scope[name], (int, float, str, bytes, tuple, frozenset, re.Pattern))
-        }
-        own = [f for f in self.index.functions.values() if f.function.__globals__ is scope and f.owner is None]
-        return [f for f in own if f.name[0] != "_" and f.names & (shared if _stores(f) else mutable)][:6]
+    def _settings(self) -> list[Json | None]:
+        """Return what users can do to the public objects that the target finds in a module."""
+        found: list[Json | None] = []
+        for reference, cls in shared.public_objects(self.target, self.shared):
+            methods = [self._method(cls, name) for name in vars(cls) if name[0] != "_"][:4]
+            for use in filter(None, methods + self._attributes(cls)):
+                callee = nodes.node("code", f"{nodes.HOLE}.{use['attribute']}", [nodes.node("name", reference)])
+                found.append(use | {"callee": callee})
+        return found
+
+    def _attributes(self, cls: type) -> list[Json | None]:
+        """Return the assignments of public attributes, first of those that the target may read."""
+        read = set[str]().union(*(f.names for f in self.index.callees))
+        assignable = sorted(attributes.assignable(cls, self.target).items(), key=lambda item: item[0] not in read)
+        found: list[Json | None] = []
+        for name, (declared, constant, constructor, parameter) in assignable[:MOST_ATTRIBUTES]:
+            wanted = declared or self._guess(self._likely(constructor, parameter), constant)
+            value = {"name": name, "kind": "positional_only", "type": wanted.json(self.classes)}
+            found.append({"attribute": name, "style": "setter", "params": [value]})
+        return found
+
+    def _made(self) -> list[type]:
+        """Return the first classes of the project that the target names, and so may give an instance of."""
+        named = (f.function.__globals__.get(name) for f in self.index.callees[:1] for name in sorted(f.names))
+        classes = [cls for cls in named if isinstance(cls, type) and self.target.owns(cls)]
+        return [cls for cls in classes if not issubclass(cls, (BaseException, enum.Enum))][:2]
 
     def _class(self, cls: type) -> Json:
         callee = nodes.named(cls)
@@ -252,6 +277,7 @@ class Survey:
         return {
             "constructors": list(filter(None, constructors)),
             "methods": list(filter(None, methods)),
+            "attributes": self._attributes(cls) if cls in self.classes[:6] else [],
             "subclasses": [subclass.json(self.classes) for subclass in subclasses],
             "examples": [nodes.node("name", f"{cls.__module__}:{name}") for name in ready[:8]],
         }
@@ -330,10 +356,6 @@ def _definer(cls: type, name: str) -> type | None:
     return next((base for base in cls.__mro__ if name in vars(base)), None)
 
 
-def _is_private(name: str) -> bool:
-    return name.startswith("_") and not name.endswith("__")
-
-
 def _lists_names(scope: dict[str, Any]) -> bool:
     return isinstance(scope.get("__all__"), (list, tuple))
 
@@ -369,8 +391,3 @@ def _returns(function: Any, cls: type, if_unannotated: bool) -> bool:
 def _takes_text(function: types.FunctionType) -> bool:
     first = function.__code__.co_varnames[: function.__code__.co_argcount][:1]
     return bool(first) and annotations.of_owner(function).get(first[0], str) in (str, "str")
-
-
-def _stores(function: Function) -> bool:
-    store = dis.opmap["STORE_GLOBAL"]
-    return any(store in code.co_code[::2] for code in codes(function.function.__code__))

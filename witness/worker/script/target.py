@@ -35,6 +35,7 @@ class Target:
         self.contracts: list[dict[str, Any]] = wanted["contracts"] or []  # the target's first
         self.role: str = wanted["role"]  # of the contracts in a comparison: "admits" or "refuses"
         self.has_stand_ins: bool = wanted["standIns"]
+        self.watched: list[str] = wanted.get("watched") or []  # other modules' globals, as MODULE:NAME
 
     def is_target(self, code: CodeType) -> bool:
         return (
@@ -125,6 +126,10 @@ def parameters(node: Definition) -> list[ast.arg]:
 def mentions(tree: ast.AST, name: str) -> bool:
     """Say whether some code has a variable or an attribute of that name."""
     return any(name in (getattr(node, "id", None), getattr(node, "attr", None)) for node in ast.walk(tree))
+
+
+def is_private(name: str) -> bool:
+    return name.startswith("_") and not name.endswith("__")
 
 
 def is_lazy(value: object) -> bool:

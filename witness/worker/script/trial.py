@@ -5,6 +5,8 @@ trials give only digests of the facts. A detailed one gives the facts themselves
 """
 
 import ast
+import contextlib
+import contextvars
 import dis
 import random
 import re
@@ -12,11 +14,11 @@ import zlib
 from types import CodeType, FrameType
 from typing import Any
 
-from . import domain, hints, masking
+from . import domain, hints, lookups, masking, nodes
 from .effects import Effects
-from .facts import Facts, is_output, is_private, shape
+from .facts import ATOMS, Facts, is_output, is_private, shape
 from .limits import Exhausted, SleepTimer
-from .state import ModuleState
+from .state import ProjectState
 from .target import SNIPPET, Target
 from .tracing import Tracer
 
@@ -70,7 +72,7 @@ class Trials:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.scope = vars(target.module)
-        self.state = ModuleState(target)
+        self.state = ProjectState(target)
         self.effects = Effects(target)
         masking.install(target)
         self.tracer = Tracer(target, self.effects.guard)
@@ -92,9 +94,12 @@ class Trials:
         recorder = hints.HintRecorder(target) if request["mode"] == "hints" else None
         tracer.observers += filter(None, [admission, recorder, boundary if detailed and not item["direct"] else None])
         tracer.on_line = recorder.at_line if recorder else None
-        self.scope.update(__ready__=self._ready, __admit__=admission.wrap if admission else None)
+        self.scope.update(__ready__=self._ready, __admit__=admission)
+        sought: Json = {}
         try:
-            answer, found = self._observe(_compile(item["source"], admission is not None))
+            code = _compile(item["source"], admission is not None)
+            with lookups.recorded(target, self.effects.guard, sought) if recorder else contextlib.nullcontext():
+                answer, found = contextvars.copy_context().run(self._observe, code)  # or what it sets would stay
         except SyntaxError:
             answer, found = {"status": "setup"}, {}
         finally:
@@ -114,7 +119,7 @@ class Trials:
         if admission:
             answer.update(domain=admission.verdict, untyped=admission.untyped)
         if recorder:
-            answer.update(pairs=recorder.pairs, calls=recorder.calls)
+            answer.update(pairs=recorder.pairs, calls=recorder.calls, **sought)
         if detailed:
             answer.update(crossings=boundary.crossings, lines=tracer.lines())
             answer["facts"] = {key: target.clean(text) for key, text in found.items()}
@@ -148,10 +153,7 @@ class Trials:
         self.tracer.resume()
 
     def _state(self) -> Facts:
-        facts = Facts(self.target, self.state.owners)
-        changed = self.state.changed()
-        self.touched = bool(changed)
-        self.state.describe(changed, facts)
+        facts, self.touched = self.state.facts()
         for name in self.roots:
             facts.add("state", name, self.scope.get(name))
         return facts
@@ -174,7 +176,11 @@ class Trials:
         if error is None:
             result = self.scope.pop("__result__", None)
             answer: Json = {"status": "returned", "shape": shape(result)}
+            owned = len(facts.owners)
             facts.add("value", "$result", result)
+            answer["shape"] = answer["shape"] or ("mutable" if len(facts.owners) > owned else "")
+            if type(result) not in ATOMS and self.target.owns(type(result)):
+                answer["class"] = nodes.reference(type(result))
             if not self.target.edited:  # so it is searched for what it uses
                 facts.add_class_data("$result", result)
         else:

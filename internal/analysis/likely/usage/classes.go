@@ -48,6 +48,18 @@ var takes = byWord(map[string][]ClassName{
 	"dict": {dictClass},
 })
 
+var (
+	anyClass     = &Type{Kind: Instance, Class: builtin("type"), Weight: 2 * weightOfShape}
+	anyDataclass = &Type{Kind: Dataclass, Weight: 2 * weightOfShape}
+	// reflected gives the types of the first argument of a function that reads a class, or the fields of its instance.
+	reflected = map[string][]*Type{
+		"fields": {anyClass, anyDataclass}, "is_dataclass": {anyClass, anyDataclass},
+		"asdict": {anyDataclass}, "astuple": {anyDataclass}, "replace": {anyDataclass},
+		"get_type_hints": {anyClass}, "get_annotations": {anyClass}, "getmro": {anyClass}, "isclass": {anyClass},
+	}
+	classAttributes = pyast.Names("__annotations__ __bases__ __mro__ __subclasses__ __dataclass_fields__")
+)
+
 // iterating are the functions that iterate over their one argument, and takesItems the likely classes of its items.
 var (
 	iterating  = pyast.Names("list tuple set frozenset sorted reversed iter sum any all join extend min max next")
@@ -64,6 +76,7 @@ var conventions = []struct {
 	{regexp.MustCompile(`^(f|fp|fd)$|file$|fileobj|file_obj|stream`), streamClasses},
 	{regexp.MustCompile(`path|filename`), []ClassName{fileNameClass}},
 	{regexp.MustCompile(`^(is|has|use|allow)_`), []ClassName{boolClass}},
+	{regexp.MustCompile(`(^|_)(cls|class|klass)_?$`), slices.Repeat([]ClassName{anyClass.Class}, mostVotes)},
 	{regexp.MustCompile(`date|time|when`), dateClasses},
 }
 

@@ -73,7 +73,10 @@ func (g *Program) typeOf(u *use, depth int) *Type {
 	if u == nil {
 		return of(OneOf)
 	}
-	options := slices.Concat(g.shapes(u, depth+1), g.objects(u, depth+1))
+	options := slices.Concat(g.shapes(u, depth+1), g.objects(u, depth+1), u.required[:min(len(u.required), 4)])
+	if slices.ContainsFunc(u.stepsOf(attributeStep), func(s step) bool { return classAttributes[s.name] }) {
+		options = append(options, anyClass)
+	}
 	for _, annotated := range u.annotated[:min(len(u.annotated), 2)] {
 		options = append(options, annotated.weighing(weightOfCallee))
 	}

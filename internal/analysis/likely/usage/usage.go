@@ -35,6 +35,8 @@ const (
 	AsyncFunction             // likewise
 	Object                    // of any class, with the attributes Names, whose values are Args
 	OwnObject                 // of one of the project's classes that has the attributes Names
+	Subclass                  // the class Class itself, or one that derives from it
+	Dataclass                 // an instance of any dataclass
 )
 
 // Type is what a value probably is. It is never changed once it has been returned.

@@ -17,6 +17,7 @@ type use struct {
 	votes     []ClassName   // a class stands here once for each sign of it
 	constants []pyval.Value // that it is compared or computed with
 	annotated []*Type       // the annotated parameters that it is passed for
+	required  []*Type       // by a function that takes nothing else
 	stored    []string      // the attributes that are assigned on it
 	steps     []step        // the keys of parts, in the order of their first use
 	parts     map[step]*use
@@ -287,7 +288,14 @@ func (r *reader) call(n *pyast.Node) *use {
 	case iterating[name] && len(args) == 1:
 		callee.part(called).setPart(anyItem, args[0].part(anyItem))
 		args[0].part(anyItem).vote(takesItems[name]...)
-	case (name == "isinstance" || name == "issubclass") && len(args) == 2:
+	case name == "issubclass" && len(args) == 2:
+		args[0].required = append(args[0].required, anyClass)
+		for _, base := range classesIn(r.function.Module, n.Args()[1]) {
+			args[0].required = append(args[0].required, &Type{Kind: Subclass, Class: base, Weight: weightOfShape})
+		}
+	case reflected[name] != nil && (name != "replace" || globalName(n.Func()) != "" && len(args) == 1):
+		args[0].required = append(args[0].required, reflected[name]...)
+	case name == "isinstance" && len(args) == 2:
 		args[0].vote(slices.Repeat(classesIn(r.function.Module, n.Args()[1]), 2)...)
 	case (name == "getattr" || name == "hasattr") && len(args) > 1:
 		if attr, ok := project.StringLiteral(n.Args()[1]); ok {
@@ -325,7 +333,9 @@ func (r *reader) follow(function *pyast.Node, args []*use, variables map[string]
 		return false
 	}
 	callee := callees[0]
-	params := slices.DeleteFunc(callee.Node.Params(), func(p pyast.Param) bool { return isReceiver(p.Name) })
+	params := slices.DeleteFunc(callee.Node.Params(), func(p pyast.Param) bool {
+		return callee.Class != nil && isReceiver(p.Name)
+	})
 	for i, param := range params {
 		if i < len(args) && variables[param.Name] == nil {
 			variables[param.Name] = args[i]
