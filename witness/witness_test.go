@@ -309,7 +309,7 @@ func TestALazyResultThatNowRaisesIsSaidToRaise(t *testing.T) {
 func TestAnUntypedArgumentShrinksToAnOrdinaryValue(t *testing.T) {
 	for text, code := range map[string]string{
 		"def f(cell):\n-    return cell in ('', None)\n+    return cell in {'', None}\n": "f([])",
-		"def f(key):\n-    return 'no %s' % key\n+    return f'no {key!s}'\n":            "f((0,))",
+		"def f(key):\n-    return 'no %s' % key\n+    return f'no {key!s}'\n":            "f(('',))",
 	} {
 		if out := searchFor(t, text, "f").Quick(t.Context()); len(out.Witnesses) == 0 || out.Witnesses[0].Code != code {
 			t.Errorf("want %s: %+v", code, out)

@@ -27,6 +27,8 @@ func Cost(n *node) float64 {
 		for _, r := range n.Text {
 			cost += runeCost(r)
 		}
+	case snippet.Dict, snippet.Set: // a list is plainer
+		cost += 0.01
 	case snippet.Spy, snippet.Fake, snippet.File, snippet.Raise:
 		cost += 5
 	case snippet.Function, snippet.Code, snippet.Call, snippet.ClassDef:
@@ -274,6 +276,9 @@ func simplerStrings(text string) []string {
 		texts = append(texts, string(runes[:span[0]])+string(runes[span[1]:]))
 	}
 	for i, r := range runes {
+		if r > unicode.MaxASCII && unicode.IsSpace(r) {
+			texts = append(texts, string(runes[:i])+" "+string(runes[i+1:]))
+		}
 		if len(runes) <= 24 && !unicode.IsDigit(r) {
 			texts = append(texts, string(runes[:i])+"a"+string(runes[i+1:]))
 		} else if len(runes) <= 24 {

@@ -22,21 +22,29 @@ func arguments(c snippet.Case, most int, wanted func(*node) bool) (found []snipp
 
 func untyped(n *node) bool { return n.Type.Is(snippet.AnyType, snippet.GuessType) }
 
-// Instances returns the case with an instance of each class in each untyped place, and in all the arguments at once.
+// Instances returns the case with an instance of each class, and of a subclass, in each untyped place, and in all the
+// arguments at once.
 func (g *Generator) Instances(c snippet.Case, classes []string) []snippet.Case {
+	values := g.instancesOf(classes)
+	for pair := range slices.Chunk(slices.Clone(values), 2) {
+		if derived := subclassed(pair[0]); derived != nil {
+			values = append(values, derived)
+		}
+	}
+	return placed(c, values)
+}
+
+// instancesOf makes two instances of each class.
+func (g *Generator) instancesOf(classes []string) (values []*node) {
 	g.begin(true)
-	var values []*node
 	for _, class := range classes {
 		t := instance(class)
 		if kind, ok := builtinKinds[class]; ok {
 			t = kind
 		}
 		values = append(values, g.make(t, 1), g.make(t, 1))
-		if derived := subclassed(values[len(values)-1]); derived != nil {
-			values = append(values, derived)
-		}
 	}
-	return placed(c, values)
+	return values
 }
 
 var builtinKinds = map[string]*typ{
@@ -69,9 +77,9 @@ func placed(c snippet.Case, values []*node) (cases []snippet.Case) {
 // Unusual returns the case with each untyped argument replaced by extreme numbers and by objects that only resemble
 // the builtins, and each text by one that cannot be encoded.
 func (g *Generator) Unusual(c snippet.Case) []snippet.Case {
-	cases := g.Instances(c, slices.Concat(unusualTypes, []string{
+	cases := placed(c, g.instancesOf(slices.Concat(unusualTypes, []string{
 		"collections.abc:Generator", "builtins:memoryview", "builtins:bool",
-	}))
+	})))
 	one, text := snippet.New(snippet.Int, "1"), snippet.New(snippet.Str, "a")
 	list := snippet.New(snippet.List, "", one)
 	dict := snippet.New(snippet.Dict, "", snippet.New(snippet.Pair, "", text, one))

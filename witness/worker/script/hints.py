@@ -19,7 +19,7 @@ MOST_PAIRS = 120
 MOST_CALLS = 6
 MOST_VISITS = 3  # of one line
 MOST_MATCHED = 60  # characters
-SEARCHES = frozenset({"search", "split", "findall", "finditer", "sub", "subn"})
+SEARCHES = frozenset({"match", "fullmatch", "search", "split", "findall", "finditer", "sub", "subn"})
 SCALARS = (int, float, str, bytes)
 
 
@@ -58,7 +58,7 @@ class HintRecorder:
 
     def add(self, left: Any, right: Any) -> None:
         if isinstance(right, re.Pattern):
-            pairs = _repeated_matches(right, left)
+            pairs = _near_matches(right, left)
         elif type(left) in (tuple, list) and type(right) is type(left):
             pairs = list(zip(left, right, strict=False))
         elif isinstance(right, (tuple, list, dict)):
@@ -76,13 +76,13 @@ class HintRecorder:
                     self.pairs.append(pair)
 
 
-def _repeated_matches(pattern: re.Pattern[Any], text: Any) -> list[tuple[Any, Any]]:
-    """Pair what a pattern finds with two of it, which tell greedy from lazy, and with other things that it matches."""
+def _near_matches(pattern: re.Pattern[Any], text: Any) -> list[tuple[Any, Any]]:
+    """Pair what a pattern finds with texts that tell greedy from lazy and $ from \\Z, and with other matches."""
     found = pattern.search(text)
     if not found or not found[0] or len(found[0]) > MOST_MATCHED:
         return []
-    space = " " if isinstance(text, str) else b" "
-    return [(found[0], other) for other in (found[0] * 2, found[0] + space + found[0], *regexes.samples(pattern, 2))]
+    part, (space, newline) = found[0], (" ", "\n") if isinstance(text, str) else (b" ", b"\n")
+    return [(part, other) for other in (part * 2, part + space + part, part + newline, *regexes.samples(pattern, 2))]
 
 
 @functools.cache
