@@ -17,7 +17,7 @@ func (s *Search) seedConstructors(ctx context.Context) error {
 		return nil
 	}
 	s.seedings++
-	runs, err := s.try(ctx, worker.Digest, usualLimits, s.untried(s.gen.Constructions(tries, s.deep)))
+	runs, err := s.try(ctx, worker.Aside, usualLimits, s.untried(s.gen.Constructions(tries, s.deep)))
 	for _, r := range runs {
 		s.work += (workPerInput + r.old.Work) / 2
 		if r.old.Status == worker.Returned && s.gen.AddConstruction(r.Case) {

@@ -63,7 +63,7 @@ func (s *Search) controlled(
 			cases, controls[sequel.Case.Node] = append(cases, sequel.Case), sequel.Control
 		}
 	}
-	runs, err := s.try(ctx, worker.Digest, s.limits(), s.untried(cases))
+	runs, err := s.try(ctx, worker.Aside, s.limits(), s.untried(cases))
 	if err != nil {
 		return nil, err
 	}

@@ -107,6 +107,7 @@ type Mode string
 // The modes.
 const (
 	Digest    Mode = "digest"    // digests and new coverage
+	Aside     Mode = "aside"     // digests alone, of a case that is not for the corpus
 	Detailed  Mode = "detailed"  // the facts themselves, and the domain
 	Hints     Mode = "hints"     // operands of comparisons, and the target's arguments
 	Unchecked Mode = "unchecked" // of a rerun: no clause is evaluated

@@ -128,7 +128,8 @@ class Trials:
         else:
             private = {key: found.pop(key) for key in [key for key in found if is_private(key)]}
             answer.update(public=digest(target, found), private=digest(target, private))
-            self._add_coverage(answer)
+            if request["mode"] == "digest":  # new coverage is told only once, so it must go to the corpus
+                self._add_coverage(answer)
             if request["lines"] and "lines" not in answer:
                 answer["lines"] = tracer.lines()
         return answer
