@@ -111,7 +111,7 @@ func poison(v reflect.Value, suffix string) {
 	switch v.Kind() {
 	case reflect.String:
 		switch v.Interface().(type) {
-		case result.Verdict, result.Code, result.ConditionKind, result.Intent: // these are ours, and decide what is shown
+		case result.Verdict, result.Code, result.ConditionKind, result.Intent: // ours, which decide what is shown
 		default:
 			v.SetString(v.String() + suffix)
 		}
