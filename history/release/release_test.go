@@ -139,6 +139,30 @@ func TestADifferenceThatLooksMeantIsForReview(t *testing.T) {
 	}
 }
 
+func TestAPrivateEditCountsAsFarAsPublicCallsShowIt(t *testing.T) {
+	const source = "-- p/__init__.py --\nfrom p._m import f\ndef other(): ...\n" +
+		"-- p/_m.py --\ndef helper(): ...\ndef f(): return helper()\ndef other(): ...\n"
+	const differs, undecided = "major: differs p/_m.py::helper\n", "patch: undecided p/_m.py::helper\n"
+	widened := result.Witness{Code: "f(0)", Intent: result.IntentWidened}
+	for _, c := range []struct {
+		witnesses []result.Witness
+		want      string
+	}{
+		{[]result.Witness{{Code: "f('_a').__len__()"}}, differs},
+		{[]result.Witness{{Code: "import p\np.other()"}}, differs},
+		{[]result.Witness{{Code: "other()"}}, undecided},
+		{[]result.Witness{{Code: "helper(f)"}}, undecided},
+		{[]result.Witness{{Code: "f()._cache"}}, undecided},
+		{[]result.Witness{{Code: "helper()"}, widened}, "minor: widened p/_m.py::helper\n"},
+	} {
+		got := assess(t, source, source,
+			result.Result{Path: "p/_m.py", Name: "helper", Verdict: result.Counterexample, Witnesses: c.witnesses})
+		if got.Bump+": "+findings(got) != c.want {
+			t.Errorf("%+v: got %s: %s", c.witnesses, got.Bump, findings(got))
+		}
+	}
+}
+
 func TestAModuleMayHaveANewVersionNumber(t *testing.T) {
 	const old = "__all__ = ['VERSION', 'AGENT', 'TABLE']\nVERSION = '1'\nAGENT = 'm/' + VERSION\nTABLE = make()\n" +
 		"other = 1\n"

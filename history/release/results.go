@@ -29,13 +29,18 @@ func (a *assessment) applyVerdicts(release *result.Release) {
 		added[syntax.LastPart(f.Object)] = true
 	}
 	for i := range a.Results {
-		switch r := &a.Results[i]; {
-		case !r.Public || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
+		r := &a.Results[i]
+		private := a.standsForCallers(r)
+		if private {
+			r = a.asUsersSeeIt(r)
+		}
+		switch {
+		case !r.Public && !private || r.Allowed != "" || r.Verdict == result.Proved || a.old.unshipped[r.Path]:
 		case slices.Contains(python2Methods, syntax.LastPart(r.Name)) || a.removedWithOwner(r) || broken[r.ID()]:
-		case r.Verdict != result.Counterexample:
+		case r.Verdict != result.Counterexample || private && len(r.Witnesses) == 0:
 			a.undecided = append(a.undecided, r.ID())
-		case showsOnlyAdditions(r, added):
-			r.Allowed = newAttribute
+		case showsOnlyAdditions(&a.Results[i], added):
+			a.Results[i].Allowed = newAttribute
 			a.undecided = append(a.undecided, r.ID())
 		case (r.Name != project.ModuleCode || a.moduleDiffers(r)) && !r.LooksMeant():
 			release.Differences = append(release.Differences, r.ID())

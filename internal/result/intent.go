@@ -6,6 +6,19 @@ func (i Intent) LooksMeant() bool { return i == IntentTested || i == IntentWiden
 // LooksMeant reports whether it is a counterexample, and the change accounts for each of its witnesses.
 func (r *Result) LooksMeant() bool { return r.Verdict == Counterexample && r.Intent.LooksMeant() }
 
+// SharedIntent is the intent of a result with these witnesses. It has none unless each of them has one.
+func SharedIntent(witnesses []Witness) (shared Intent) {
+	for _, w := range witnesses {
+		if !w.Intent.LooksMeant() {
+			return ""
+		}
+		if shared != IntentTested {
+			shared = w.Intent
+		}
+	}
+	return shared
+}
+
 // Intents counts the results that look meant.
 type Intents struct {
 	Tested  int `json:"tested"`

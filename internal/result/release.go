@@ -10,7 +10,7 @@ type Release struct {
 	// Breakages are the changes of the surface that can break a user's code.
 	Breakages []Breakage `json:"breakages,omitempty"`
 	// Differences names the public counterexamples, as PATH::NAME, that are not allowed and have no breakage.
-	// Those that look meant are in Intended instead.
+	// A private one counts if its witness uses only public names. Those that look meant are in Intended instead.
 	Differences []string   `json:"differences,omitempty"`
 	Intended    []Intended `json:"intended,omitempty"`
 	// Additions are the dotted names, or parameters, that are newly public.

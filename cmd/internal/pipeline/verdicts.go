@@ -180,7 +180,7 @@ func (t *task) setVerdict(verdict result.Verdict, code result.Code, reason strin
 
 func (s *session) recordWitnesses(t *task, reason string) {
 	t.setVerdict(result.Counterexample, result.CodeDiffers, reason)
-	t.Witness = &t.Witnesses[0]
+	t.Witness, t.Intent = &t.Witnesses[0], result.SharedIntent(t.Witnesses)
 	if t.imported != nil && t.imported.Fails {
 		t.Code = result.CodeImportFails
 	}
