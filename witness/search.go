@@ -283,6 +283,7 @@ func (s *Search) outcome() Outcome {
 			out.Caveats = append(out.Caveats, found.Witness)
 			continue
 		}
+		found.Reason = found.reason
 		out.Witnesses, out.Traces = append(out.Witnesses, found.Witness), append(out.Traces, found.trace)
 		opened = append(opened, found.trace.Opened...)
 		if i == 0 {

@@ -48,6 +48,9 @@ type Edit struct {
 // ID returns PATH::NAME.
 func (e *Edit) ID() string { return e.Path + "::" + e.Name }
 
+// Names returns the names, in a module and its classes, that mean something else now.
+func (e *Edit) Names() []string { return e.names }
+
 func (e *Edit) obstruct(code result.Code, format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !slices.Contains(e.Obstacles, text) {
 		e.Code, e.Obstacles = cmp.Or(e.Code, code), append(e.Obstacles, text)

@@ -105,7 +105,7 @@ func (l *Ledger) scoreUsers(e *Edit, scores map[*project.Callable]int) {
 		for _, c := range calls.Outermost(other) {
 			score := publicBonus(c) + max(0, 1-at)
 			for _, name := range e.names {
-				if mentions(c.Node, name) {
+				if Mentions(c.Node, name) {
 					score += 4
 				} else if c.Class != nil && c.Class.Node.Binds() == name {
 					score += 2
@@ -119,8 +119,8 @@ func (l *Ledger) scoreUsers(e *Edit, scores map[*project.Callable]int) {
 // maxNearModules bounds the modules in which readers are looked for.
 const maxNearModules = 40
 
-// mentions reports whether a def has a name as a variable, an attribute or a word of a string.
-func mentions(def *pyast.Node, name string) bool {
+// Mentions reports whether a def has a name as a variable, an attribute or a word of a string.
+func Mentions(def *pyast.Node, name string) bool {
 	return def.Any(func(n *pyast.Node) bool { return n.LastName() == name || syntax.StringHasWord(n, name) })
 }
 
@@ -129,7 +129,7 @@ func scoreMentions(p *project.Project, word string, score int, scores map[*proje
 	for _, m := range p.Modules(files[:min(len(files), maxNearModules)]) {
 		isInDef := false
 		for _, c := range calls.Outermost(m) {
-			if mentions(c.Node, word) {
+			if Mentions(c.Node, word) {
 				isInDef = true
 				scores[c] += 2*score + publicBonus(c)
 			}

@@ -27,8 +27,11 @@ type Module struct {
 	HashSeed  int
 	// Traced has the import note the functions that it enters, which makes it slower.
 	Traced bool
-	// Script names one of Options.Importers, to start in place of the usual script. Nothing is imported for it.
+	// Script names one of Options.Importers, or "script.NAME" a package within Options.Script, to start in place of
+	// the usual script. Nothing is imported for it.
 	Script string
+	// Checkout, if it is set, gives the process a copy of its own.
+	Checkout *Checkout `json:"-"`
 }
 
 // Function names one of the project's by its first line, which is that of its decorators.
@@ -74,10 +77,16 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	own := scratch
+	if module.Checkout != nil {
+		if project, scratch, err = module.Checkout.make(ctx, project, own); err != nil {
+			return nil, errors.Join(err, proc.Remove(own))
+		}
+	}
 	policy, argv := v.command(project, scratch, module)
-	p, err := v.runner.start(policy, argv, scratch)
+	p, err := v.runner.start(policy, argv, own)
 	if err != nil {
-		_ = proc.Remove(scratch)
+		_ = proc.Remove(own)
 		return nil, v.runner.cannotStart(err)
 	}
 	wanted := struct {
@@ -131,7 +140,7 @@ func (v *Revision) Ask(ctx context.Context, p *Process, request, reply any) erro
 func (v *Revision) command(projectFolder, scratchFolder string, module Module) (sandbox.Policy, []string) {
 	r := v.runner
 	tools := sandbox.Mount{Path: filepath.Join(r.folder, "tools"), At: "/asbefore/tools"}
-	project := sandbox.Mount{Path: projectFolder, At: "/asbefore/project"}
+	project := sandbox.Mount{Path: projectFolder, At: "/asbefore/project", Writable: module.Checkout != nil}
 	cache := sandbox.Mount{Path: filepath.Join(v.folder, "cache"), At: "/asbefore/cache", Writable: true}
 	scratch := sandbox.Mount{Path: scratchFolder, At: "/asbefore/scratch", Writable: true}
 	policy := sandbox.Policy{Env: []string{
@@ -141,6 +150,10 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 	}}
 	staged := sandbox.Mount{Path: filepath.Join(r.folder, "staged"), At: "/asbefore/staged"}
 	policy.Mounts = append(slices.Clone(r.env.policy.Mounts), tools, project, staged, cache, scratch)
+	if module.Checkout != nil {
+		hosts := filepath.Join(filepath.Dir(projectFolder), hostsFile)
+		policy.Mounts = append(policy.Mounts, sandbox.Mount{Path: hosts, At: "/etc/hosts"})
+	}
 	policy.Hidden = r.env.policy.Hidden
 	policy.Env = append(policy.Env, r.env.policy.Env...)
 	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"

@@ -40,7 +40,7 @@ type Options struct {
 	Python *python.Interpreter
 	// Environment is what FindEnvironment found for the revisions. Without it, nothing is known of where they are kept.
 	Environment *Environment
-	// Script is a flat Python package, with an __init__.py. That file defines
+	// Script is a Python package, which may hold others one level deep. Its __init__.py defines
 	//
 	//	def main(module: ModuleType, root: str, receive: Callable[[], Any], send: Callable[[Any], None]) -> None
 	//
@@ -161,8 +161,9 @@ func compile(options Options, write func(name string, contents []byte) error) er
 	maps.Copy(packages, options.Importers)
 	sources := map[string][]byte{}
 	for name, files := range packages {
-		fileNames, _ := fs.Glob(files, "*.py") // the pattern is valid
-		for _, file := range fileNames {
+		own, _ := fs.Glob(files, "*.py") // the patterns are valid
+		nested, _ := fs.Glob(files, "*/*.py")
+		for _, file := range append(own, nested...) {
 			if sources[filepath.Join("asbefore_"+name, file)], err = fs.ReadFile(files, file); err != nil {
 				return err
 			}

@@ -176,6 +176,16 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 // Parse returns a file's tree, with scopes resolved, and its decoded text with "\n" line ends.
 // The error is a *SyntaxError where the file is at fault.
 func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err error) {
+	return p.parse(source, true)
+}
+
+// ParseOnce is Parse for generated code, which the cache would not be asked for again.
+func (p *Interpreter) ParseOnce(source string) (*pyast.Node, error) {
+	tree, _, err := p.parse([]byte(source), false)
+	return tree, err
+}
+
+func (p *Interpreter) parse(source []byte, keep bool) (tree *pyast.Node, text string, err error) {
 	if len(source) > MostSourceBytes {
 		problem := fmt.Sprintf("it is larger than the limit of %d MiB", MostSourceBytes>>20)
 		return nil, "", &SyntaxError{Line: 1, Problem: problem, Limit: true}
@@ -186,7 +196,7 @@ func (p *Interpreter) Parse(source []byte) (tree *pyast.Node, text string, err e
 		Tree *flatTree
 		Text string
 	}
-	if err := p.askCached("parse", source, &reply, func() bool { return reply.Tree != nil }); err != nil {
+	if err := p.askCached("parse", source, &reply, func() bool { return keep && reply.Tree != nil }); err != nil {
 		return nil, "", fmt.Errorf("the Python parser failed: %w", err)
 	}
 	if reply.Tree == nil {

@@ -297,6 +297,8 @@ type Witness struct {
 	Intent Intent `json:"intent,omitempty"`
 	// StatedBy names the test that gives it the intent Tested, as pytest names it.
 	StatedBy string `json:"stated_by,omitempty"`
+	// Reason becomes its result's, if it is the first.
+	Reason string `json:"-"`
 }
 
 // Test is a file that passes on the old version and fails on the new, when it is written to Path in a checkout.

@@ -18,7 +18,7 @@ import (
 	"asbefore/internal/proc"
 )
 
-//go:embed script/*.py
+//go:embed script/*.py script/suite/*.py
 var files embed.FS
 
 // Showing is the source of a Python module whose function show gives the text of an Answer's Shown.

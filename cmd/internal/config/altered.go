@@ -30,6 +30,9 @@ func Altered(old, new Settings) (altered []result.Setting) {
 func (s Settings) spelt() map[string]string {
 	values := map[string]string{"include": list(s.Include), "ignore": list(s.Ignore), "assume": list(s.Assume)}
 	values["env"] = spellVariables(s.Env)
+	if values["tests"] = list(s.Tests); s.NoTests {
+		values["tests"] = "false"
+	}
 	if s.Timeout != "" {
 		values["timeout"] = quote(string(s.Timeout))
 	}

@@ -34,6 +34,9 @@ type Settings struct {
 	Allow   []Allowance
 	// Env holds the environment variables that the project's code gets.
 	Env map[string]string
+	// Tests holds arguments for the test runner, and NoTests turns the tests off.
+	Tests   []string
+	NoTests bool
 }
 
 // Allowance accepts one change, for as long as its fingerprints are these.
@@ -62,10 +65,11 @@ var (
 		"timeout": `a time above zero, such as "30s"`,
 		"jobs":    "a whole number above zero",
 		"env":     `a table of variables and their text, such as { MODE = "test" }`,
+		"tests":   `false, or a list of the runner's arguments, such as ["tests/unit", "-m", "not slow"]`,
 		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`,
 		"allow":   "tables with a name, a reason, old and new, as `asbefore allow` writes them",
 	}
-	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "allow"}
+	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "tests", "allow"}
 	allowanceKeys = []string{"name", "reason", "old", "new"}
 )
 
@@ -116,6 +120,10 @@ func (s *Settings) set(key string, value any, at *tomlplace.Place) (err error) {
 		s.Jobs, fits = int(jobs), jobs > 0
 	case "fail-on":
 		s.FailOn, fits = text, slices.Contains(FailOn, text)
+	case "tests":
+		runs, isSwitch := value.(bool)
+		s.Tests, fits = texts(value, func(argument string) bool { return argument != "" })
+		s.NoTests, fits = isSwitch && !runs, fits || isSwitch
 	case "env":
 		var table map[string]any
 		table, fits = value.(map[string]any)

@@ -126,7 +126,7 @@ func (s *session) toolsKey() cache.Key {
 	files.keep(claims.File)
 	// In CI, a run that would be refused for want of a sandbox is refused with a cache too.
 	return cache.NewKey(programs, s.Interpreter.Version, options, s.Claims != nil, *claims, files.files,
-		s.Settings.Env, os.Getenv("CI"))
+		s.Settings.Env, s.Settings.Tests, s.Settings.NoTests, os.Getenv("CI"))
 }
 
 func (s *session) inputs() (all, old cache.Key, _ error) {

@@ -17,8 +17,12 @@ func crashOf(t *task) string {
 	if crashed, ok := errors.AsType[*failsafe.Crash](t.jobError); ok {
 		return fmt.Sprint(crashed.Cause)
 	}
-	lines := strings.Split(strings.TrimSpace(t.traceback()), "\n")
-	return lines[len(lines)-1]
+	return lastLine(t.traceback())
+}
+
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
 // traceback returns that of the search's worker or the import check, if one of them failed.
@@ -47,6 +51,9 @@ func (s *session) crashNotes() (notes []string) {
 		if cause := crashOf(t); cause != "" {
 			places[cause] = append(places[cause], t.ID())
 		}
+	}
+	if cause := s.testing.crash; cause != "" {
+		places[cause] = append(places[cause], "the project's tests")
 	}
 	for cause, ids := range places {
 		slices.Sort(ids)

@@ -13,7 +13,9 @@ import (
 // This file says which jobs a callable gets, and in which order:
 //
 //	first tier:  identify, an initial search, align, and then check beside a quick search
+//	             then the project's tests, for all the edits that are still open (tests.go)
 //	second tier: align again and check, search at length, and search its readers
+//	             then variants of those tests
 
 // decide runs the queue until every task has had its jobs, or the time is up.
 func (s *session) decide(ctx context.Context) error {
@@ -34,8 +36,10 @@ func (s *session) decide(ctx context.Context) error {
 	s.checkEditedImports()
 	ctx, cancel := s.withinBudget(ctx)
 	defer cancel()
-	if err := s.queue.run(ctx); err != nil {
-		return err
+	for _, stage := range []func(context.Context) error{s.queue.runFirstTier, s.runTests, s.queue.run, s.amplifyTests} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
 	}
 	s.askReach()
 	if err := s.queue.run(ctx); err != nil {

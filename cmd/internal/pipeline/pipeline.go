@@ -129,7 +129,7 @@ func (s *session) conclude() (*result.Report, error) {
 		Results: []result.Result{},
 		Notes:   slices.Concat(s.crashNotes(), s.tooNew(), s.Revisions.Notes, s.proverNotes, s.cutOff()),
 
-		FailOn: s.FailOn, Settings: s.Altered,
+		FailOn: s.FailOn, Settings: s.Altered, Tests: s.testing.summary,
 	}
 	if len(s.Old.Paths()) == 0 {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")

@@ -63,13 +63,20 @@ func (q *queue) add(j job) {
 }
 
 // run works until no job is left that may start, or until ctx ends. The jobs that never started stay in the queue.
-func (q *queue) run(ctx context.Context) (err error) {
+func (q *queue) run(ctx context.Context) error { return q.runUpTo(ctx, secondTier) }
+
+func (q *queue) runFirstTier(ctx context.Context) error { return q.runUpTo(ctx, firstTier) }
+
+func (q *queue) runUpTo(ctx context.Context, tier int) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	finished, running := make(chan func() error), 0
 	for {
 		for running < q.workers && len(q.waiting) > 0 && ctx.Err() == nil {
 			next := q.waiting[len(q.waiting)-1]
+			if next.tier > tier {
+				break
+			}
 			if next.tier == secondTier && q.secondTierEnd != nil && q.end.IsZero() {
 				q.end = q.secondTierEnd()
 			}

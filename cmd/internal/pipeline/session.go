@@ -45,6 +45,7 @@ type session struct {
 	known workspace.KnownProducts
 
 	outside     outside
+	testing     testing
 	proverNotes []string  // on the choice of back ends
 	runCache    *runCache // nil if the cache is not used
 }
@@ -87,6 +88,9 @@ func (s *session) prefetch(compute func()) {
 func (s *session) close() {
 	s.stop()
 	s.prefetches.Wait()
+	if s.testing.suite != nil {
+		s.testing.suite.Close()
+	}
 	if s.searching != nil {
 		s.searching.Close()
 	}

@@ -11,6 +11,7 @@ import (
 	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/witness"
+	"asbefore/witness/suite"
 )
 
 // task gathers the outcomes of the jobs on one edit, or on one callable that was not edited.
@@ -37,6 +38,9 @@ type task struct {
 	search *witness.Search
 	found  witness.Outcome
 	reuse  reuse
+	// inSuite is what the project's tests know it as, if it was open, and tested is what they have shown so far.
+	inSuite *suite.Edit
+	tested  suite.Outcome
 	// module is the check of its module's import. For the task of a module, it also compares the two.
 	module   *task
 	imported *witness.ImportOutcome
@@ -107,25 +111,51 @@ func (t *task) recordEnd(lost error, late bool) {
 }
 
 // witnesses returns those that count. A call of a helper does not, once all that calls it is proved.
-func (t *task) witnesses() []result.Witness {
+func (t *task) witnesses() (counted []result.Witness) {
+	isSetAside := t.helper || t.adapted
 	if t.imported != nil {
-		return slices.Concat(t.imported.Witnesses, t.found.Witnesses)
+		counted = slices.Clone(t.imported.Witnesses)
 	}
-	var counted []result.Witness
 	for i, w := range t.found.Witnesses {
-		if !t.helper && !t.adapted || !t.found.Traces[i].Direct {
+		if !isSetAside || !t.found.Traces[i].Direct {
 			counted = append(counted, w)
+		}
+	}
+	for _, w := range t.tested.Witnesses {
+		if !isSetAside || !w.Direct {
+			counted = append(counted, w.Witness)
 		}
 	}
 	return counted
 }
 
+// searchWitnesses returns all that do not come from the tests, whether they count or not.
+func (t *task) searchWitnesses() []result.Witness {
+	if t.imported != nil {
+		return slices.Concat(t.imported.Witnesses, t.found.Witnesses)
+	}
+	return t.found.Witnesses
+}
+
+// callWitnesses returns those of its search and of the tests, whether they count or not.
+func (t *task) callWitnesses() []result.Witness {
+	all := slices.Clone(t.found.Witnesses)
+	for _, w := range t.tested.Witnesses {
+		all = append(all, w.Witness)
+	}
+	return all
+}
+
 // unreached returns the changed lines that no input ran: all of them, if it had no search that counts.
 func (t *task) unreached() []int {
-	if t.pair == nil || t.found.Admitted || t.found.Unreached != nil || len(t.found.Witnesses) > 0 {
-		return t.found.Unreached
+	lines := slices.Clone(t.found.Unreached)
+	if t.pair != nil && !t.found.Admitted && lines == nil && len(t.found.Witnesses) == 0 {
+		lines = witness.EditedLines(t.pair.Old, t.pair.New)
 	}
-	return witness.EditedLines(t.pair.Old, t.pair.New)
+	if lines = slices.DeleteFunc(lines, func(line int) bool { return t.tested.Ran[line] }); len(lines) == 0 {
+		return nil
+	}
+	return lines
 }
 
 // refuted reports whether it has a witness that no proof of other code could set aside.
@@ -133,7 +163,7 @@ func (t *task) refuted() bool { return len(t.witnesses()) > 0 }
 
 // proved reports whether its own two versions are known to agree, as long as all else does.
 func (t *task) proved() bool {
-	return len(t.found.Witnesses) == 0 && t.hasProof()
+	return len(t.found.Witnesses)+len(t.tested.Witnesses) == 0 && t.hasProof()
 }
 
 func (t *task) hasProof() bool {
@@ -164,7 +194,7 @@ func (t *task) provable() bool {
 
 // wantsProof reports whether a further attempt could be of use.
 func (t *task) wantsProof() bool {
-	return t.provable() && len(t.found.Witnesses) == 0 && t.cached == nil && (!t.identical || t.mustInline) &&
+	return t.provable() && len(t.callWitnesses()) == 0 && t.cached == nil && (!t.identical || t.mustInline) &&
 		(t.attempt == nil || !t.attempt.Proved())
 }
 

@@ -10,6 +10,7 @@ import (
 	"asbefore/cmd/internal/failsafe"
 	"asbefore/encode"
 	"asbefore/internal/result"
+	"asbefore/witness/suite"
 )
 
 // This file turns the outcomes of the jobs into verdicts.
@@ -86,7 +87,7 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 	discharged := t.identical || s.isDischarged(t)
 	witnesses, reason := t.witnesses(), t.found.Reason
 	// A direct call of a private callable counts only if its callers are unedited, and are not all proved.
-	if direct := t.found.Witnesses; !discharged && len(witnesses) == 0 && len(direct) > 0 {
+	if direct := t.callWitnesses(); !discharged && len(witnesses) == 0 && len(direct) > 0 {
 		if t.adapted {
 			t.Notes = append(t.Notes,
 				"a direct call differs, but it is private and its users were edited too: "+direct[0].Code)
@@ -108,7 +109,6 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 	}
 	if len(t.witnesses()) == 0 && len(readers) > 0 {
 		t.Witnesses = append(witnessesOfReaders(t, readers), t.Witnesses...)
-		reason = fmt.Sprintf("%s: %s", readers[0].Name, readers[0].Reason)
 	}
 	switch {
 	case len(t.Witnesses) > 0:
@@ -131,7 +131,11 @@ func (s *session) recordSearch(t *task) {
 	if t.imported != nil {
 		t.Agreed, notes = t.Agreed+t.imported.Agreed, t.imported.Notes
 	}
-	t.Notes = append(t.Notes, notes...)
+	t.Agreed += t.tested.Agreed
+	if t.tested.Agreed > 0 && t.found.Agreed == 0 && t.imported == nil {
+		notes = nil // they say why the search did not get there
+	}
+	t.Notes = slices.Concat(t.Notes, notes, t.tested.Notes)
 	for _, w := range t.found.Caveats {
 		t.Caveats = append(t.Caveats, s.withSetup(t, w))
 	}
@@ -143,10 +147,11 @@ func (s *session) recordSearch(t *task) {
 }
 
 func (s *session) withSetup(t *task, w result.Witness) result.Witness {
-	if t.pair != nil {
+	isFromTests := slices.ContainsFunc(t.tested.Witnesses, func(own suite.Witness) bool { return own.Code == w.Code })
+	if t.pair != nil && !isFromTests { // those have their own imports
 		w.Setup = setup(t.pair, w.Code)
 	}
-	return w
+	return s.withIntent(w)
 }
 
 func (s *session) judgeReader(reader *task, found []result.Witness) {
@@ -165,7 +170,7 @@ func (s *session) judgeReader(reader *task, found []result.Witness) {
 func witnessesOfReaders(t *task, readers []*task) (witnesses []result.Witness) {
 	for _, reader := range readers {
 		w := reader.Witnesses[0]
-		w.Lines = nil
+		w.Lines, w.Reason = nil, fmt.Sprintf("%s: %s", reader.Name, reader.Reason)
 		if reader.Path != t.Path {
 			w.Code, w.Setup = selfContained(reader, w), ""
 		}
@@ -179,8 +184,13 @@ func (t *task) setVerdict(verdict result.Verdict, code result.Code, reason strin
 }
 
 func (s *session) recordWitnesses(t *task, reason string) {
-	t.setVerdict(result.Counterexample, result.CodeDiffers, reason)
+	rank := func(w result.Witness) int { // a snippet is easier to try than a test
+		return 2*slices.Index([]result.Intent{"", result.IntentTested, result.IntentWidened}, w.Intent) +
+			slices.Index([]bool{true, false}, w.Test == nil)
+	}
+	slices.SortStableFunc(t.Witnesses, func(a, b result.Witness) int { return rank(a) - rank(b) })
 	t.Witness, t.Intent = &t.Witnesses[0], result.SharedIntent(t.Witnesses)
+	t.setVerdict(result.Counterexample, result.CodeDiffers, cmp.Or(t.Witness.Reason, reason))
 	if t.imported != nil && t.imported.Fails {
 		t.Code = result.CodeImportFails
 	}
@@ -287,7 +297,7 @@ func (s *session) recordUndecided(t *task) {
 		t.setVerdict(result.Unsupported, result.CodeAdded, "it is new, so there is nothing to compare it with")
 	case t.pair.New == nil:
 		t.setVerdict(result.Unsupported, result.CodeGone, "it is gone from the new version")
-	case len(t.found.Witnesses) > 0:
+	case len(t.callWitnesses()) > 0:
 		t.setVerdict(result.Inconclusive, result.CodeNoProduct,
 			"it differs by itself, and not all that uses it is proved")
 	case t.mayBeVacuous():
@@ -362,7 +372,7 @@ func (s *session) blame(t *task, obstacles []*task) {
 	}
 	inheritAllowance(t, obstacles)
 	ran := slices.DeleteFunc(slices.Clone(obstacles), func(other *task) bool {
-		return !ranIn(other.pair, t.found.Traces[0])
+		return len(t.found.Traces) == 0 || !ranIn(other.pair, t.found.Traces[0])
 	})
 	if len(ran) > 0 || len(obstacles) == 1 {
 		if cause := append(ran, obstacles...)[0]; !t.Edited {

@@ -1,6 +1,7 @@
 """The callable that a search is about, and the project around it."""
 
 import ast
+import collections
 import functools
 import os
 import re
@@ -36,6 +37,13 @@ class Target:
         self.role: str = wanted["role"]  # of the contracts in a comparison: "admits" or "refuses"
         self.has_stand_ins: bool = wanted["standIns"]
         self.watched: list[str] = wanted.get("watched") or []  # other modules' globals, as MODULE:NAME
+
+    @classmethod
+    def of_project(cls, module: ModuleType, project: str, scratch: str) -> "Target":
+        """Return one that knows the project, and is about no callable."""
+        target = cls(module, project, collections.defaultdict(str))
+        target.scratch = scratch
+        return target
 
     def is_target(self, code: CodeType) -> bool:
         return (

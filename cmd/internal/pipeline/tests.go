@@ -1,0 +1,284 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"asbefore/history/edits"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/result"
+	"asbefore/witness/suite"
+)
+
+// This file has the jobs that use the project's own tests. They run between the tiers and after them, one at a time,
+// since each keeps both versions busy.
+
+// testing is a session's use of the tests.
+type testing struct {
+	suite   *suite.Suite // nil if no edit needs it
+	tasks   []*task      // those that it knows
+	summary *result.Tests
+	crash   string
+	// stated gives the test that states what a witness of a search shows, by the witness's code.
+	stated map[string]string
+}
+
+// longestWithTests is when a run with no --budget stops changing tests, from its start.
+const longestWithTests = 230 * time.Second
+
+// runTests runs the tests, if the first tier has left an edit open, and gives the calls that they make to the searches.
+func (s *session) runTests(ctx context.Context) error {
+	if err := s.openSuite(); err != nil || s.testing.suite == nil {
+		return err
+	}
+	tests, wanted := s.testing.suite, time.Duration(s.countWanted())
+	limit := s.timeFor(s.Timeout*2+s.Timeout*wanted/5, s.Timeout*8, 3)
+	err := s.alone(ctx, "the change's tests", func(ctx context.Context) { tests.ReadIntents(ctx, limit*2/3) })
+	if err == nil {
+		err = s.askIntents(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	limit = s.timeFor(limit, limit, 3)
+	err = s.alone(ctx, "the project's tests", func(ctx context.Context) {
+		tests.Find(ctx, limit)
+		tests.Observe(ctx, min(limit/3, s.Timeout*(2+wanted)/10))
+	})
+	for _, t := range s.testing.tasks {
+		s.tryCarved(t)
+	}
+	return err
+}
+
+// amplifyTests changes the tests that reach the edits which are still open.
+func (s *session) amplifyTests(ctx context.Context) error {
+	tests := s.testing.suite
+	if tests == nil {
+		return nil
+	}
+	if err := s.askIntents(ctx); err != nil {
+		return err
+	}
+	limit := s.timeFor(s.Timeout*time.Duration(1+s.countWanted())/2, longestWithTests-time.Since(s.Started), 1)
+	err := s.alone(ctx, "variants of the tests", func(ctx context.Context) { tests.Amplify(ctx, s.Timeout, limit) })
+	if err != nil {
+		return err
+	}
+	for _, t := range s.testing.tasks {
+		s.preferSnippets(t)
+	}
+	if err := s.queue.run(ctx); err != nil {
+		return err
+	}
+	return s.askIntents(ctx)
+}
+
+// timeFor returns the time that a stage may take: what it would like, but at most a part of what is left of a budget
+// or, without one, some bound.
+func (s *session) timeFor(liked, bound time.Duration, part int) time.Duration {
+	if s.Budget != 0 {
+		bound = time.Until(s.deadline()) * 4 / 5 / time.Duration(part)
+	}
+	return min(liked, bound)
+}
+
+// alone runs one job while no other does.
+func (s *session) alone(ctx context.Context, stage string, work func(context.Context)) error {
+	s.Progress(stage, 0, 0)
+	return timed(0, func(ctx context.Context) (done bool, _ error) {
+		work(ctx)
+		return true, nil
+	}, func(o outcome[bool]) {
+		if tests := s.testing.suite; o.lost != nil { // it may still be running, so nothing of it can be read
+			s.testing.crash = crashOf(&task{jobError: o.lost})
+			s.testing.suite, s.testing.tasks, s.testing.summary = nil, nil, &result.Tests{Problem: o.lost.Error()}
+		} else {
+			s.testing.summary, s.testing.crash = tests.Summary(), lastLine(tests.Crash)
+			for _, t := range s.testing.tasks {
+				t.tested, t.flaky = t.inSuite.Outcome, t.flaky || o.stopped
+			}
+		}
+	})(ctx)()
+}
+
+// openSuite tells the tests of every edit that is not proved, so that one is not blamed for another's difference.
+func (s *session) openSuite() error {
+	if s.NoExec || s.Claims != nil || s.overBudget() {
+		return nil
+	}
+	open := slices.DeleteFunc(s.openTasks(), func(t *task) bool { return !t.Edited })
+	for _, t := range listedOf(s.tasks) {
+		if s.NoFingerprints && t.named && !t.proved() && !slices.Contains(open, t) {
+			open = append(open, t)
+		}
+	}
+	if !slices.ContainsFunc(open, s.wantsTests) {
+		return nil
+	}
+	if s.Settings.NoTests {
+		s.testing.summary = &result.Tests{Problem: "the settings turn them off"}
+		return nil
+	}
+	searcher, err := s.searcher()
+	if err != nil {
+		return err
+	}
+	options := suite.Options{Arguments: s.Settings.Tests}
+	for _, t := range open {
+		t.inSuite = s.editForTests(t)
+		options.Edits = append(options.Edits, t.inSuite)
+	}
+	for _, e := range s.edits {
+		if e.Inert == edits.Tests || e.Inert == edits.Documentation || e.Inert == edits.Tooling {
+			options.Supporting = append(options.Supporting, e.Path)
+		} else if e.Inert == "" && s.byID[e.ID()] == nil { // the settings leave it out
+			options.Edits = append(options.Edits, s.editForTests(&task{Result: s.describeEdit(e), edit: e, pair: e.Pair}))
+		}
+	}
+	if s.runCache != nil {
+		options.Cache = s.runCache.Cache
+	}
+	s.testing.tasks, s.testing.stated = open, map[string]string{}
+	if s.testing.suite, err = searcher.Suite(options); err != nil {
+		s.testing = testing{summary: &result.Tests{Problem: err.Error()}}
+	}
+	return nil
+}
+
+// mostWatched bounds the readers of a module's edit that the tests watch.
+const mostWatched = 12
+
+func (s *session) editForTests(t *task) *suite.Edit {
+	e := &suite.Edit{Path: t.Path, Name: t.Name}
+	switch {
+	case t.pair != nil:
+		e.Versions = [2]*project.Callable{t.pair.Old, t.pair.New}
+	case t.Name == result.ModuleEdit:
+		e.Modules = [2]*project.Module{t.edit.Old, t.edit.New}
+		for _, reader := range s.ledger.Readers(t.edit, mostWatched) {
+			if slices.ContainsFunc(t.edit.Names(), func(name string) bool { return edits.Mentions(reader.New.Node, name) }) {
+				e.Readers = append(e.Readers, [2]*project.Callable{reader.Old, reader.New})
+			}
+		}
+		e.Names = t.edit.Names()
+	}
+	return e
+}
+
+// wantsTests reports whether the tests could add to a task's result. They cannot keep to a precondition.
+func (s *session) wantsTests(t *task) bool {
+	if !t.listed || t.Edited && s.isDischarged(t) || t.imported != nil && t.imported.Fails || t.Code == result.CodeBudget {
+		return false
+	}
+	if t.pair == nil || t.pair.Old == nil {
+		return true
+	}
+	claimed, err := s.ContractsOf(t.pair)
+	return err == nil && (claimed[0] == nil || len(claimed[0].Types)+len(claimed[0].Requires) == 0) &&
+		(s.searching == nil || !s.searching.IsNarrowed(t.pair.Old))
+}
+
+func (s *session) countWanted() (count int) {
+	for _, t := range s.testing.tasks {
+		if t.inSuite.Wanted = s.wantsTests(t); t.inSuite.Wanted {
+			count++
+		}
+	}
+	return count
+}
+
+// askIntents finds out which witnesses of the searches a test of the change accounts for.
+func (s *session) askIntents(ctx context.Context) error {
+	tests := s.testing.suite
+	if tests == nil {
+		return nil
+	}
+	type question struct {
+		edit         *suite.Edit
+		module, code string
+	}
+	var questions []question
+	for _, t := range s.testing.tasks {
+		for _, one := range append([]*task{t}, t.readers...) {
+			for _, w := range one.searchWitnesses() {
+				if _, known := s.testing.stated[w.Code]; !known && s.namespaceFor(one) != nil {
+					questions = append(questions, question{t.inSuite, s.namespaceFor(one).Name, w.Code})
+				}
+			}
+		}
+	}
+	answers := map[string]string{}
+	err := s.alone(ctx, "the change's tests", func(ctx context.Context) {
+		for _, q := range questions {
+			answers[q.code] = tests.StatedBy(ctx, q.edit, q.module, q.code)
+		}
+	})
+	for _, t := range s.testing.tasks {
+		t.inSuite.Known = 0
+		for _, one := range append([]*task{t}, t.readers...) {
+			for _, w := range one.searchWitnesses() {
+				if name, isNew := answers[w.Code]; isNew {
+					s.testing.stated[w.Code] = name
+				}
+				if s.withIntent(w).Intent == "" && slices.ContainsFunc(one.witnesses(), sameCode(w)) {
+					t.inSuite.Known++
+				}
+			}
+		}
+	}
+	return err
+}
+
+func sameCode(w result.Witness) func(result.Witness) bool {
+	return func(other result.Witness) bool { return other.Code == w.Code }
+}
+
+// namespaceFor returns the module in which a task's snippets run, or nil.
+func (s *session) namespaceFor(t *task) *project.Module {
+	if t.pair != nil {
+		return t.pair.Either().Module
+	}
+	return s.namespaceOf(t.edit)
+}
+
+func (s *session) withIntent(w result.Witness) result.Witness {
+	if name := s.testing.stated[w.Code]; name != "" {
+		w.Intent, w.StatedBy = result.IntentTested, name
+	}
+	return w
+}
+
+// mostCarved bounds the calls that one search is given.
+const mostCarved = 12
+
+// tryCarved gives a search the calls that the tests made, to check and to start from.
+func (s *session) tryCarved(t *task) {
+	if carved := t.tested.Carved; len(carved) > 0 && t.pair != nil && t.inSuite.Wanted && !t.refuted() {
+		s.queueSnippets(t, carved[:min(len(carved), mostCarved)], func([]result.Tried) {})
+	}
+}
+
+// preferSnippets replaces each of a task's tests by a snippet, where one shows the same.
+func (s *session) preferSnippets(t *task) {
+	if !slices.ContainsFunc(t.tested.Witnesses, func(w suite.Witness) bool { return w.Snippet != "" }) {
+		return
+	}
+	all := slices.Clone(t.tested.Witnesses)
+	s.queue.add(job{rank{firstTier, t.order}, func() func(context.Context) func() error {
+		return timed(s.importTimeout(), func(ctx context.Context) (bool, error) {
+			_, err := s.ensureAnySearch(t)
+			for i, w := range all {
+				if err == nil && t.search != nil && w.Snippet != "" {
+					all[i].Witness, _ = t.search.AsSnippet(ctx, w.Witness, w.Snippet)
+				}
+			}
+			return true, err
+		}, func(o outcome[bool]) {
+			if o.lost == nil {
+				t.inSuite.Witnesses, t.tested.Witnesses = all, all
+			}
+		})
+	}})
+}
