@@ -80,6 +80,9 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		return l.modelGlobal(name)
 	case v.Scope.Kind == pyast.ModuleScope && l.frame.suppliedAs(name) != nil:
 		return l.frame.suppliedAs(name)
+	case v.Scope.Kind == pyast.ModuleScope && l.frame.module.ImportsOnRead(name):
+		l.mention(project.Variable{Module: l.frame.module, Name: name})
+		return l.perform(pyop.Function("getattr").Then("(a0, %q)", name).In("a lazy import"), l.known(l.frame.module))
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
 		if variable, ok := global.(project.Variable); !ok || variable.Stable {
