@@ -14,6 +14,12 @@ func (s *Search) sweep(ctx context.Context) error {
 	if s.budget.sweeps == 0 || s.settled() {
 		return nil
 	}
+	hasModel := func() bool { return slices.ContainsFunc(s.corpus.entries, func(e *entry) bool { return e.sweepable }) }
+	if until := s.work + s.budget.unswept; !hasModel() && s.gen.Target != nil && s.ended > 0 {
+		if err := s.fuzz(ctx, func() bool { return hasModel() || s.work >= until }); err != nil {
+			return err
+		}
+	}
 	// A larger case has more parts to vary.
 	size := func(e *entry) float64 { return float64(min(len(e.Kids[snippet.CallAt].Sites()), 6)) }
 	models := slices.DeleteFunc(slices.Clone(s.corpus.entries), func(e *entry) bool { return !e.sweepable })

@@ -75,7 +75,7 @@ def _nodes_with(names: list[str]) -> list[type]:
 
 
 def widened(guess: Type, function: Function, parameter: str, topics: list[str]) -> Type:
-    """Add arrays, tables and syntax trees to the guess for an untyped parameter."""
+    """Add arrays, tables, syntax trees and classes to the guess for an untyped parameter."""
     fake = next((option for option in guess.args if option.kind == "fake"), None)
     attributes, kinds = fake.values if fake else [], {option.kind for option in guess.args}
     classes = [cls for cls in _tables() if fake and all(hasattr(cls, name) for name in attributes)][:2]
@@ -87,6 +87,8 @@ def widened(guess: Type, function: Function, parameter: str, topics: list[str]) 
         classes += _loaded("ast", function.name.removeprefix("visit_")) or _nodes_with(attributes)
     elif "python" in topics and fake:
         classes += _nodes_with(attributes)
+    if "classes" in topics and "callable" in kinds and not any(option.cls is type for option in guess.args):
+        classes.append(type)
     if not classes:
         return guess
     weight = 1.5 * fake.weight if fake else WEIGHT

@@ -34,9 +34,11 @@ func spell(t *Type) string {
 func TestAParameterIsGuessedFromItsUses(t *testing.T) {
 	const maybeRebound = "def other():\n    global Box\n    Box = None\n"
 	for source, want := range map[string]string{
-		"def f(x): pass":                                                 "?",
-		"def f(size): pass":                                              "builtins:int",
-		"def f(x): return x.strip()":                                     "builtins:str",
+		"def f(x): pass":             "?",
+		"def f(size): pass":          "builtins:int",
+		"def f(x): return x.strip()": "builtins:str",
+		"def f(x): return x(**{y.name: 0 for y in get_type_hints(x)})":   "builtins:type",
+		"def f(x): return x.__mro__":                                     "builtins:type",
 		"def f(x): return x.year":                                        "datetime:datetime",
 		"def f(x): return x.age - 1":                                     "object(age, builtins:int)",
 		"def f(x): return [row['a'] * 2 for row in x]":                   "list(record(a, builtins:int))",

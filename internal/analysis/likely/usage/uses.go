@@ -267,8 +267,8 @@ func (r *reader) operands(operands ...*pyast.Node) []*use {
 func (r *reader) call(n *pyast.Node) *use {
 	callee, args, keywords := r.visit(n.Func()), r.visitAll(n.Args()), map[string]*use{}
 	for _, keyword := range n.Keywords() {
-		if keyword.ArgName() != "" {
-			keywords[keyword.ArgName()] = r.visit(keyword.Value())
+		if value := r.visit(keyword.Value()); keyword.ArgName() != "" {
+			keywords[keyword.ArgName()] = value
 		}
 	}
 	if r.follow(n.Func(), args, keywords) {
