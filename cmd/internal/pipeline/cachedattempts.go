@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,19 +41,19 @@ func (s *session) triedInVain(t *task, effort relational.Effort) bool {
 	return true
 }
 
-// editsNamedIn returns the fingerprints of the edits that a second try might put in line, by way of any others.
-func (s *session) editsNamedIn(t *task) (fingerprints [][2]string) {
+// editsNamedIn digests the edits that a second try might put in line, by way of any others.
+func (s *session) editsNamedIn(t *task) cache.Key {
+	var fingerprints [][2]string
 	text, left := t.OldSource.Text+"\n"+t.NewSource.Text, slices.Clone(s.edits)
 	for text != "" {
-		var names []string
+		used, before := map[string]bool{}, ""
 		for _, token := range pytoken.Code(text) {
-			names = append(names, token.Text)
+			used[token.Text], before = used[token.Text] || before != "def", token.Text
 		}
 		text = ""
 		left = slices.DeleteFunc(left, func(e *edits.Edit) bool {
-			if e.Pair == nil || !slices.ContainsFunc(strings.Split(e.Name, "."), func(part string) bool {
-				return slices.Contains(names, part)
-			}) {
+			parts := strings.Split(strings.TrimSuffix(e.Name, ".__init__"), ".")
+			if e.Pair == nil || !used[parts[len(parts)-1]] {
 				return false
 			}
 			fingerprints = append(fingerprints, edits.Fingerprints(e.Pair))
@@ -60,7 +61,49 @@ func (s *session) editsNamedIn(t *task) (fingerprints [][2]string) {
 			return true
 		})
 	}
-	return fingerprints
+	return cache.NewKey(fingerprints)
+}
+
+// cachedFailure is what a result says of attempts that found no product. It is kept with a search that had its second
+// tier, since only such a search has no more use for the solver's inputs.
+type cachedFailure struct {
+	Result result.Result
+	Named  cache.Key // from editsNamedIn
+}
+
+// failureOf returns nil unless a task's attempts found no product, and stopped within its own lines.
+func (s *session) failureOf(t *task) *cachedFailure {
+	if t.attempt == nil || t.attempt.HasProduct() {
+		return nil
+	}
+	kept := &cachedFailure{Result: result.Result{Line: t.Line}, Named: s.editsNamedIn(t)}
+	t.attempt.Record(&kept.Result)
+	stop, own := kept.Result.ProofStopped, t.pair.New
+	if stop != nil && (stop.Old == nil || stop.New.Path != own.Module.Path ||
+		stop.New.Line < own.Node.Line || stop.New.Line > own.Node.EndLine) {
+		return nil
+	}
+	return kept
+}
+
+// fitsFailure reports whether a failure still holds for a task, and moves the line that it names.
+func (s *session) fitsFailure(t *task, kept *cachedFailure) bool {
+	r, shift := &kept.Result, t.Line-kept.Result.Line
+	if shift != 0 && len(r.Notes) > 0 { // they name lines too
+		return false
+	}
+	if stop := r.ProofStopped; stop != nil {
+		const place = "new (line %d)"
+		r.Reason = strings.Replace(r.Reason, fmt.Sprintf(place, stop.New.Line), fmt.Sprintf(place, stop.New.Line+shift), 1)
+		stop.New.Line += shift
+	}
+	return kept.Named == s.editsNamedIn(t)
+}
+
+func (kept *cachedFailure) record(t *task) {
+	r := &kept.Result
+	t.setVerdict(r.Verdict, r.Code, r.Reason)
+	t.ProofStopped, t.DependsOn, t.Notes = r.ProofStopped, r.DependsOn, append(t.Notes, r.Notes...)
 }
 
 func (s *session) storeAttempts(tasks []*task) {

@@ -11,9 +11,10 @@ import (
 // cachedSearch is all that the search of a callable found. It holds for a later push that changes nothing which the
 // search ran or opened, and never takes the place of a proof or of the import check.
 type cachedSearch struct {
-	Found witness.Outcome
-	Deep  bool // it had its second tier
-	Push  *push
+	Found   witness.Outcome
+	Deep    bool // it had its second tier
+	Push    *push
+	Failure *cachedFailure
 	// Hurried is the key of its run's inputs, if the clock had a say. The same comparison then searches again.
 	Hurried cache.Key
 }
@@ -21,7 +22,8 @@ type cachedSearch struct {
 // reuse is what a task has to do with the cache, apart from a proof. Result.Reused says that its outcome is a kept one.
 type reuse struct {
 	lookedUp bool
-	deep     bool // the outcome is that of a second tier
+	deep     bool           // the outcome is that of a second tier
+	failure  *cachedFailure // stands in for the tries at a proof
 	// firstTry is the key of a first try at a proof that failed, and inVain means that the second got no further.
 	firstTry cache.Key
 	standing [2]string
@@ -65,7 +67,7 @@ func (s *session) reuseSearch(t *task, tier int, deep bool, wanted func() bool, 
 		}, func(o outcome[*cachedSearch]) {
 			t.pending--
 			if kept := o.value; kept != nil {
-				t.found, t.Reused, t.reuse.deep = kept.Found, true, kept.Deep
+				t.found, t.Reused, t.reuse.deep, t.reuse.failure = kept.Found, true, kept.Deep, kept.Failure
 				t.flaky = t.flaky || kept.Hurried != ""
 			}
 			retry()
@@ -95,6 +97,9 @@ func (s *session) lookUpSearch(ctx context.Context, t *task) *cachedSearch {
 	if !t.search.Reproduces(ctx, slices.Concat(found.Witnesses, found.Caveats)) {
 		return nil
 	}
+	if kept.Failure != nil && (!kept.Deep || !s.fitsFailure(t, kept.Failure)) {
+		kept.Failure = nil
+	}
 	return kept
 }
 
@@ -103,7 +108,7 @@ func (s *session) lookUpSearch(ctx context.Context, t *task) *cachedSearch {
 func (t *task) recordStage(found witness.Outcome, deep bool) {
 	t.flaky = t.flaky || found.Unsteady
 	if !t.Reused || len(found.Witnesses) > 0 || found.Agreed >= t.found.Agreed && len(t.found.Witnesses) == 0 {
-		t.found, t.Reused, t.reuse.deep = found, false, t.reuse.deep || deep
+		t.found, t.Reused, t.reuse.deep = found, false, deep || t.reuse.deep && !t.Reused
 	}
 }
 
@@ -116,7 +121,7 @@ func (s *session) storeSearches(tasks []*task) {
 			len(t.found.Witnesses) > 0 && t.found.Unexplained && !deep || !s.keepsSearches() {
 			continue
 		}
-		s.runCache.Put(s.searchKey(t), cachedSearch{t.found, deep, s.runCache.push(), s.hurried(t)})
+		s.runCache.Put(s.searchKey(t), cachedSearch{t.found, deep, s.runCache.push(), s.failureOf(t), s.hurried(t)})
 	}
 }
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -66,9 +67,14 @@ func TestASecondPushReusesOnlyWhatItLeavesAlone(t *testing.T) {
 		t.Fatalf("%+v", before)
 	}
 
-	after := compare(t, kept, strings.Replace(first, "return 10", "n = 11\n    return n", 1), "5")
+	second := strings.Replace(first, "return 10", "n = 11\n    return n", 1)
+	after := compare(t, kept, second, "5")
 	if f := after["f"]; !f.Reused || f.Agreed != before["f"].Agreed || f.Verdict != before["f"].Verdict {
 		t.Errorf("%+v", f)
+	}
+	afresh := compare(t, "", second, "5")["f"]
+	if f := after["f"]; f.Reason != afresh.Reason || !reflect.DeepEqual(f.ProofStopped, afresh.ProofStopped) {
+		t.Errorf("kept: %+v\nafresh: %+v", f, afresh)
 	}
 	if g := after["g"]; !g.Reused || g.Witness.Code != before["g"].Witness.Code ||
 		!slices.Equal(g.Witness.Lines, []int{before["g"].Witness.Lines[0] + 1}) {

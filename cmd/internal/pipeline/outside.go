@@ -112,9 +112,10 @@ func (s *session) queueOutside(t *task, stage func(context.Context) witness.Outc
 		}, func(o outcome[*witness.Outcome]) {
 			t.recordEnd(o.lost, o.late)
 			if found := o.value; found != nil {
-				t.found, t.flaky = s.discountAbsent(*found), t.flaky || found.Unsteady
-				if t.found.Tried == nil {
-					t.found.Tried = notRun(found.Tried, t.found.Notes)
+				counted := s.discountAbsent(*found)
+				t.recordStage(counted, false)
+				if t.found.Tried = counted.Tried; counted.Tried == nil {
+					t.found.Tried = notRun(found.Tried, counted.Notes)
 				}
 			}
 			next()

@@ -195,7 +195,7 @@ func (t *task) provable() bool {
 // wantsProof reports whether a further attempt could be of use.
 func (t *task) wantsProof() bool {
 	return t.provable() && len(t.callWitnesses()) == 0 && t.cached == nil && (!t.identical || t.mustInline) &&
-		(t.attempt == nil || !t.attempt.Proved())
+		(t.attempt == nil || !t.attempt.Proved()) && t.reuse.failure == nil
 }
 
 func listedOf(tasks []*task) []*task {

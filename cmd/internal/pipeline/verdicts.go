@@ -306,6 +306,8 @@ func (s *session) recordUndecided(t *task) {
 		if s.NoExec {
 			t.Reason += "; a run without --no-exec looks for one"
 		}
+	case t.attempt == nil && t.reuse.failure != nil:
+		t.reuse.failure.record(t)
 	case t.attempt != nil:
 		t.Verdict = result.Inconclusive
 		t.attempt.Record(&t.Result)
