@@ -211,7 +211,8 @@ func TestAProblemWithTheTestsShowsInEveryFormat(t *testing.T) {
 	report := fixes()
 	report.Tests = &result.Tests{Problem: problem}
 	for _, format := range Formats {
-		if got := formatted(t, format.Name, report); strings.Count(got, problem) != 1 || strings.Contains(got, "Ran 0") {
+		got := formatted(t, format.Name, report)
+		if strings.Count(got, problem) != 1 || strings.Contains(got, "Ran 0") {
 			t.Errorf("%s: got\n%s", format.Name, got)
 		}
 	}
@@ -274,7 +275,8 @@ func TestAStudyShowsIntents(t *testing.T) {
 	tally := result.Tally{Name: "shop", Compared: 1, Differ: 1, Edits: result.Standings{Differs: 4},
 		Intents: result.Intents{Tested: 2, Widened: 1}}
 	study := &result.Study{Total: tally, Repositories: []result.Tally{tally},
-		Comparisons: []result.Comparison{{Status: result.Compared, Results: fixes().Results, Notes: []string{"no tox"}}}}
+		Comparisons: []result.Comparison{{Status: result.Compared, Results: fixes().Results}}}
+	study.Comparisons[0].Notes = []string{"no tox"}
 	study.Comparisons[0].Results[1].Witness.StatedBy = "=1+1"
 	markdown, page := studyAs(t, study, "markdown"), studyAs(t, study, "html")
 	if !strings.Contains(markdown, "1 differs unexpectedly, 2 differ as their tests expect") ||

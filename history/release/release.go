@@ -106,7 +106,8 @@ func bump(r *result.Release) (level, why string) {
 		why += ", and no breakage"
 	}
 	if len(r.Intended) > 0 {
-		why += "; review " + result.Counted(len(r.Intended), "difference that looks", "differences that look") + " meant"
+		differences := result.Counted(len(r.Intended), "difference that looks", "differences that look")
+		why += "; review " + differences + " meant"
 	}
 	return level, why
 }
