@@ -207,12 +207,13 @@ func TestWholeTestsAreLeftOutOfACommentFirst(t *testing.T) {
 }
 
 func TestAProblemWithTheTestsShowsInEveryFormat(t *testing.T) {
-	const problem = "the tests did not start, so install their plugins"
+	const problem = "they did not start, so install their plugins"
 	report := fixes()
 	report.Tests = &result.Tests{Problem: problem}
 	for _, format := range Formats {
 		got := formatted(t, format.Name, report)
-		if strings.Count(got, problem) != 1 || strings.Contains(got, "Ran 0") {
+		isLabelled := format.Name == "json" || regexp.MustCompile(`[Tt]ests:\W+`+problem).MatchString(got)
+		if !isLabelled || strings.Count(got, problem) != 1 || strings.Contains(got, "Ran 0") {
 			t.Errorf("%s: got\n%s", format.Name, got)
 		}
 	}

@@ -11,7 +11,7 @@ func (r *Report) TestsProblem() string {
 // AllNotes returns the Notes, after any problem with the tests.
 func (r *Report) AllNotes() []string {
 	if problem := r.TestsProblem(); problem != "" {
-		return append([]string{problem}, r.Notes...)
+		return append([]string{"tests: " + problem}, r.Notes...)
 	}
 	return r.Notes
 }
