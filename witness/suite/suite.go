@@ -75,6 +75,8 @@ type Outcome struct {
 	Agreed int
 	// Ran holds the lines of the new version that some test ran.
 	Ran map[int]bool
+	// Beside holds the edits, as PATH::NAME, that had a say in a run that reached it. It is kept only with a Cache.
+	Beside map[string]bool
 	// Carved holds snippets that make the calls which the tests made, and Types the types that they passed.
 	Carved []string
 	Types  map[string][]string

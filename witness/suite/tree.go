@@ -246,6 +246,7 @@ func (t *tree) run(ctx context.Context, side int, within time.Duration, items ..
 			return nil, crashError(a.Error)
 		}
 	}
+	t.noteBeside(r.Answers)
 	return r.Answers, nil
 }
 

@@ -149,19 +149,21 @@ func (d delta) move(file string, line int) int {
 	return line + shift
 }
 
+func (d delta) moveLines(file string, lines []int) {
+	for i := range lines {
+		lines[i] = d.move(file, lines[i])
+	}
+}
+
 // moveAll brings the lines of an earlier outcome up to date. File is that of its callable.
 func (d delta) moveAll(found *witness.Outcome, file string) {
-	lines, places := [][]int{found.Unreached}, [][]witness.Place{found.Entered}
+	d.moveLines(file, found.Unreached)
 	for _, w := range slices.Concat(found.Witnesses, found.Caveats) {
-		lines = append(lines, w.Lines)
+		d.moveLines(file, w.Lines)
 	}
+	places := [][]witness.Place{found.Entered}
 	for _, trace := range found.Traces {
 		places = append(places, trace.New)
-	}
-	for _, some := range lines {
-		for i := range some {
-			some[i] = d.move(file, some[i])
-		}
 	}
 	for _, some := range places {
 		for i, at := range some {

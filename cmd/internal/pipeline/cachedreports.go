@@ -80,6 +80,7 @@ func (s *session) storeReport(report *result.Report) {
 	s.storeProofs(tasks)
 	s.storeAttempts(tasks)
 	s.storeSearches(tasks)
+	s.storeTests()
 	kept := cachedReport{Report: report}
 	if s.Suggest != nil || s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return

@@ -24,6 +24,7 @@ type reuse struct {
 	lookedUp bool
 	deep     bool           // the outcome is that of a second tier
 	failure  *cachedFailure // stands in for the tries at a proof
+	tested   bool           // it has the kept outcome of its tests' variants
 	// firstTry is the key of a first try at a proof that failed, and inVain means that the second got no further.
 	firstTry cache.Key
 	standing [2]string
@@ -36,15 +37,13 @@ func (s *session) keepsSearches() bool {
 		s.runCache.environment() != ""
 }
 
-func (s *session) searchKey(t *task) cache.Key {
-	parts := []any{
-		"search", s.runCache.toolsKey, s.runCache.environment(), s.runCache.old, s.runCache.push().Skeleton,
-		s.Selectors(), s.Revisions.Unread, t.ID(), t.pair.Either().String(),
+func (s *session) searchKey(engine string, t *task) cache.Key {
+	was := ""
+	if t.pair != nil && t.pair.Old != nil {
+		was = t.pair.Old.String()
 	}
-	if t.pair.Old != nil {
-		parts = append(parts, t.pair.Old.String())
-	}
-	return cache.NewKey(parts...)
+	return cache.NewKey(engine, s.runCache.toolsKey, s.runCache.environment(), s.runCache.old,
+		s.runCache.push().Skeleton, s.Selectors(), s.Revisions.Unread, t.ID(), was)
 }
 
 // reuseSearch reports whether the cache stands in for a search, and then calls next if the search is wanted.
@@ -79,7 +78,8 @@ func (s *session) reuseSearch(t *task, tier int, deep bool, wanted func() bool, 
 // lookUpSearch returns a kept outcome that still holds, with its lines where they now are, or nil.
 func (s *session) lookUpSearch(ctx context.Context, t *task) *cachedSearch {
 	kept := new(cachedSearch)
-	if !s.keepsSearches() || !s.runCache.Get(s.searchKey(t), kept) || kept.Hurried == s.runCache.inputs {
+	if !s.keepsSearches() || !s.runCache.Get(s.searchKey("search", t), kept) ||
+		kept.Hurried == s.runCache.inputs {
 		return nil
 	}
 	d, found := s.deltaSince(kept.Push), &kept.Found
@@ -121,7 +121,8 @@ func (s *session) storeSearches(tasks []*task) {
 			len(t.found.Witnesses) > 0 && t.found.Unexplained && !deep || !s.keepsSearches() {
 			continue
 		}
-		s.runCache.Put(s.searchKey(t), cachedSearch{t.found, deep, s.runCache.push(), s.failureOf(t), s.hurried(t)})
+		kept := cachedSearch{t.found, deep, s.runCache.push(), s.failureOf(t), s.hurried(t)}
+		s.runCache.Put(s.searchKey("search", t), kept)
 	}
 }
 

@@ -58,6 +58,9 @@ func (s *session) amplifyTests(ctx context.Context) error {
 	if tests == nil {
 		return nil
 	}
+	if err := s.reuseTests(ctx); err != nil || s.testing.suite == nil {
+		return err
+	}
 	if err := s.askIntents(ctx); err != nil {
 		return err
 	}
@@ -182,7 +185,7 @@ func (s *session) wantsTests(t *task) bool {
 
 func (s *session) countWanted() (count int) {
 	for _, t := range s.testing.tasks {
-		if t.inSuite.Wanted = s.wantsTests(t); t.inSuite.Wanted {
+		if t.inSuite.Wanted = s.wantsTests(t) && !t.reuse.tested; t.inSuite.Wanted {
 			count++
 		}
 	}
