@@ -221,7 +221,7 @@ func (s *Search) describe(d difference, code string, seen replayed) *finding {
 		trace: Trace{
 			Old: places(s.changedRun(oldSide, d.old)), New: places(ran), Opened: opened, Direct: d.private,
 		},
-		relevance: d.relevance, class: d.class(), reason: s.reason(d), old: seen[oldSide],
+		relevance: d.relevance, class: d.class(), reason: s.reason(d),
 		weak: d.old.Status != worker.Returned, odd: oddness(d.Case), rank: float64(len(code)),
 		unlikely: inputs.HasUnlikelyValue(d.Case), widens: d.widens(), group: s.groupOf(d),
 	}

@@ -185,6 +185,9 @@ func (c *importCheck) run(ctx context.Context) error {
 	return c.runScript(ctx, fmt.Sprintf("runpy.run_module(%q, run_name=\"__main__\")", c.name))
 }
 
+// importedMark is the last expression of a witness that only imports.
+const importedMark = `"imported"`
+
 func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answer) error {
 	if failure.Blame == importer.BlameEnvironment || c.Old == nil && failure.Blame != importer.BlameCode {
 		return nil
@@ -196,11 +199,11 @@ func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answe
 		return err
 	}
 	w := result.Witness{
-		Kind: kindNowRaises, Code: "import " + c.name + "\n\"imported\"", Old: "'imported'",
+		Kind: kindNowRaises, Code: "import " + c.name + "\n" + importedMark, Old: "'imported'",
 		New: "raises " + failure.Error,
 	}
 	if !pytoken.IsDottedName(c.name) {
-		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n\"imported\"", c.name)
+		w.Code = fmt.Sprintf("import importlib\nimportlib.import_module(%q)\n%s", c.name, importedMark)
 	}
 	if failure.Error == "" {
 		w.New = "ends the process"

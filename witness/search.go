@@ -181,10 +181,7 @@ func (s *Search) Deep(ctx context.Context, candidates []map[string]string) Outco
 
 // session takes workers from the pool for the length of a step, and turns a failure into a note.
 func (s *Search) session(ctx context.Context, step func() error) Outcome {
-	s.workers = map[[2]int]*worker.Worker{}
-	s.targets[oldSide].Stage++
-	s.targets[newSide].Stage++
-	defer s.giveBack()
+	defer s.takeWorkers()()
 	var err error
 	if !s.stopped && s.gen == nil {
 		err = s.prepare(ctx)
@@ -219,6 +216,18 @@ func (s *Search) session(ctx context.Context, step func() error) Outcome {
 func (s *Search) giveBack() {
 	for _, w := range s.workers {
 		s.searcher.pool.Give(w)
+	}
+}
+
+// takeWorkers starts a stage, in which both takes workers from the pool. It returns what gives them back.
+func (s *Search) takeWorkers() (giveBack func()) {
+	s.workers = map[[2]int]*worker.Worker{}
+	s.targets[oldSide].Stage++
+	s.targets[newSide].Stage++
+	return func() {
+		for _, w := range s.workers {
+			s.searcher.pool.Give(w)
+		}
 	}
 }
 

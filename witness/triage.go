@@ -29,12 +29,11 @@ type finding struct {
 	class     string
 	reason    string
 	trace     Trace
-	old       worker.Answer // of the replay
-	rank      float64       // lower is more readable
-	weak      bool          // old did not return
-	unlikely  bool          // an argument is not of the sort that the code seems to expect
-	odd       int           // the oddness of its input
-	example   bool          // its input is, or was shrunk from, one of the project's own
+	rank      float64 // lower is more readable
+	weak      bool    // old did not return
+	unlikely  bool    // an argument is not of the sort that the code seems to expect
+	odd       int     // the oddness of its input
+	example   bool    // its input is, or was shrunk from, one of the project's own
 	widens    bool
 	group
 }

@@ -180,7 +180,7 @@ func (s *Search) recordViolation(r run, untyped bool, code string) {
 	if len(violations) == 0 {
 		return
 	}
-	f := finding{Witness: result.Witness{Kind: violations[0].Kind, Code: code}, relevance: reportable, old: *r.old}
+	f := finding{Witness: result.Witness{Kind: violations[0].Kind, Code: code}, relevance: reportable}
 	f.rank = float64(1_000_000*slices.Index(violationKinds, f.Kind) + len(code))
 	f.Outcome = cmp.Or(r.old.Shown, emptyRepr)
 	for _, b := range violations {

@@ -77,7 +77,7 @@ func (s *session) examine(ctx context.Context) (*result.Report, error) {
 	if err := ctx.Err(); err != nil { // the jobs' answers are those of stopped processes
 		return nil, err
 	}
-	report, err := s.conclude()
+	report, err := s.conclude(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -112,13 +112,13 @@ func (s *session) plan(ctx context.Context) error {
 }
 
 // conclude judges the tasks, and keeps their evidence if Out asks for it.
-func (s *session) conclude() (*result.Report, error) {
+func (s *session) conclude(ctx context.Context) (*result.Report, error) {
 	if s.searching != nil && s.searching.Err() != nil {
 		return nil, s.searching.Err()
 	}
 	tasks := s.judge()
 	s.withdrawProofs(tasks)
-	if err := errors.Join(s.writeBundles(tasks), s.writeTests(tasks)); err != nil {
+	if err := errors.Join(s.writeBundles(tasks), s.writeTests(ctx, tasks)); err != nil {
 		return nil, err
 	}
 	report := &result.Report{

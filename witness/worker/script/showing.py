@@ -1,4 +1,4 @@
-"""Show a value as text that repeats from run to run. Each reproducing test carries a copy of show()."""
+"""Show a value as text that repeats from run to run. A reproducing test that cannot be plain copies show()."""
 
 import enum
 import itertools
