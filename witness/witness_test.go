@@ -77,19 +77,19 @@ func eachPair(t *testing.T, file string, check func(t *testing.T, text, name, ex
 	}
 }
 
-// passes runs a reproducing test in a checkout of one version. It needs no pytest: the test is a plain function.
+// passes runs a reproducing test under pytest, in a checkout of one version.
 func passes(t *testing.T, test, source string) bool {
 	t.Helper()
 	checkout := t.TempDir()
-	if err := os.WriteFile(filepath.Join(checkout, "m.py"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
+	for name, text := range map[string]string{"m.py": source, "test_witness.py": test} {
+		if err := os.WriteFile(filepath.Join(checkout, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
-	const run = "import runpy, sys; runpy.run_path(sys.argv[1])['test_behaves_as_before']()"
-	cmd := exec.CommandContext(t.Context(), projecttest.Python(t).Executable, "-c", run, test)
-	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir())
+	cmd := exec.CommandContext(t.Context(), "/usr/bin/python3", "-m", "pytest", "-q", "--tb=line")
+	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir(), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 	said, err := cmd.CombinedOutput()
-	if err != nil && !strings.Contains(string(said), "AssertionError") &&
-		!strings.Contains(string(said), "CalledProcessError") {
+	if cmd.ProcessState.ExitCode() > 1 {
 		t.Fatalf("the reproducing test broke: %s", said)
 	}
 	return err == nil
@@ -108,18 +108,14 @@ func TestEachKindOfDifferenceGetsAWitnessThatReproduces(t *testing.T) {
 		if !slices.Contains(kinds, kind) || out.Reason == "" {
 			t.Fatalf("no %s witness: %+v", kind, out)
 		}
-		folder := t.TempDir()
-		if err := s.WriteTests(folder); err != nil {
-			t.Fatal(err)
-		}
-		tests, _ := filepath.Glob(filepath.Join(folder, "test_*.py"))
-		if len(tests) != len(out.Witnesses) {
-			t.Fatalf("%d tests for %d witnesses", len(tests), len(out.Witnesses))
-		}
 		old, new := versions(text)
-		for _, test := range tests {
+		for _, w := range out.Witnesses {
+			test, err := s.searcher.TestOf(t.Context(), s.Namespace(), w)
+			if err != nil {
+				t.Fatal(err)
+			}
 			if !passes(t, test, old) || kind != "hang" && passes(t, test, new) {
-				t.Errorf("%s must pass on old and fail on new", test)
+				t.Errorf("this must pass on old and fail on new:\n%s", test)
 			}
 		}
 	})

@@ -91,7 +91,7 @@ func TestAPanicInAJobIsANoteInEveryFormat(t *testing.T) {
 	if err := s.decide(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	report, err := s.conclude()
+	report, err := s.conclude(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

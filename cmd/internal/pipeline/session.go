@@ -45,7 +45,7 @@ type session struct {
 	known workspace.KnownProducts
 
 	outside     outside
-	testing     testing
+	testing     testRun
 	proverNotes []string  // on the choice of back ends
 	runCache    *runCache // nil if the cache is not used
 }

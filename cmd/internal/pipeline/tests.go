@@ -14,8 +14,8 @@ import (
 // This file has the jobs that use the project's own tests. They run between the tiers and after them, one at a time,
 // since each keeps both versions busy.
 
-// testing is a session's use of the tests.
-type testing struct {
+// testRun is a session's use of the tests.
+type testRun struct {
 	suite   *suite.Suite // nil if no edit needs it
 	tasks   []*task      // those that it knows
 	summary *result.Tests
@@ -145,7 +145,7 @@ func (s *session) openSuite() error {
 	}
 	s.testing.tasks, s.testing.stated = open, map[string]string{}
 	if s.testing.suite, err = searcher.Suite(options); err != nil {
-		s.testing = testing{summary: &result.Tests{Problem: err.Error()}}
+		s.testing = testRun{summary: &result.Tests{Problem: err.Error()}}
 	}
 	return nil
 }

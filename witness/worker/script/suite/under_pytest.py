@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import io
+import itertools
 import os
 import time
 from collections.abc import Callable, Generator
@@ -29,8 +30,8 @@ def hook(**options: bool) -> Callable[[Function], Function]:
 class Pytest:
     name = "pytest"
 
-    def __init__(self, serve: Serve) -> None:
-        self.serve = serve
+    def __init__(self, arguments: list[str], serve: Serve) -> None:
+        self.arguments, self.serve = arguments, serve
         self.folders: list[str] = []
         self.session: Any = None
         self.items: list[Any] = []
@@ -39,9 +40,19 @@ class Pytest:
         self.ending = Ending()
 
     @hook(hookwrapper=True, tryfirst=True)
-    def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
+    def pytest_load_initial_conftests(
+        self, early_config: Any, parser: Any, args: list[str]
+    ) -> Generator[None, Any, None]:
+        """Leave out the options that the project's configuration has for plugins which are not installed."""
         vars(early_config.known_args_namespace).update(no_cov=True, cov_source=[])
         yield
+        unknown = set(parser.parse_known_and_unknown_args(args)[1]) - set(self.arguments)
+        lacking = {word for word in unknown if word.startswith("-")}
+        args[:] = [
+            word
+            for before, word in itertools.pairwise(["", *args])
+            if word not in lacking and (word.startswith("-") or before not in lacking or "=" in before)
+        ]
 
     @hook(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
@@ -142,7 +153,8 @@ def start(arguments: list[str], settings: str, serve: Serve) -> None:
     said = io.StringIO()
     with contextlib.redirect_stderr(said):
         try:
-            status = pytest.main(["--assert=plain", "--tb=short", "-qq", *arguments], plugins=[Pytest(serve)])
+            plugin = Pytest(arguments, serve)
+            status = pytest.main(["--assert=plain", "--tb=short", "-qq", *arguments], plugins=[plugin])
         except (Exception, SystemExit) as error:
             raise Problem(f"{type(error).__name__}: {error}") from None
     raise Problem(said.getvalue() or f"pytest ended with status {int(status)}")
