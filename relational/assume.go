@@ -9,7 +9,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// narrow adds to the options what the user assumes of a goal's parameters and, if it is guessing, the guesses.
+// narrow adds to the options what the user assumes of a goal's parameters and its guesses.
 func (p *Prover) narrow(options *encode.Options, g goal) {
 	old := g.pair.Old
 	if old.Name == project.ModuleCode {
@@ -19,8 +19,8 @@ func (p *Prover) narrow(options *encode.Options, g goal) {
 		return slices.ContainsFunc(old.Node.Params(), func(param pyast.Param) bool { return param.Name == name })
 	}
 	options.Types = map[string]project.Type{}
-	if g.guessing {
-		for _, guess := range p.guesses(&g.pair) {
+	if g.guesses != nil {
+		for _, guess := range *g.guesses {
 			options.Types[guess.name] = guess.typ
 		}
 	}

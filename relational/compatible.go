@@ -129,7 +129,7 @@ func (p *Prover) lemmasFor(g goal) *contract.Contract {
 // encodeByContracts encodes a pair with each version replaced by its postconditions. Unless both contracts have
 // products, it returns nil and a note that says why.
 func (p *Prover) encodeByContracts(ctx context.Context, g goal) (attempt *plan, note string, _ error) {
-	if !g.asked || g.guessing || !p.hasContracts(&g.pair) || len(p.contractOf(g.pair.Old).Ensures) == 0 {
+	if !g.asked || g.guesses != nil || !p.hasContracts(&g.pair) || len(p.contractOf(g.pair.Old).Ensures) == 0 {
 		return nil, "", nil
 	}
 	inherited := p.inheritanceOf(&g.pair)

@@ -14,9 +14,11 @@ import (
 // weaken looks for the product of the weakest claim. If there is one, it drops each concession that is not needed.
 func (a *Attempt) weaken(ctx context.Context) error {
 	g := a.own.goal
-	g.asked, g.guessing = true, len(a.prover.guesses(&g.pair)) > 0
+	if g.asked = true; len(a.guesses) > 0 {
+		g.guesses = &a.guesses
+	}
 	isHard := g.effort == FirstTry && a.own.failure != nil && a.own.failure.Exhausted
-	if !g.guessing && a.own.missingTrust == 0 || isHard {
+	if g.guesses == nil && a.own.missingTrust == 0 || isHard {
 		return nil
 	}
 	g.trust = encode.TrustAll
@@ -29,12 +31,12 @@ func (a *Attempt) weaken(ctx context.Context) error {
 	for _, drop := range []func(*goal){
 		func(g *goal) { g.trust &^= encode.TrustMessages },
 		func(g *goal) { g.trust &^= encode.TrustUsers },
-		func(g *goal) { g.guessing = false },
+		func(g *goal) { g.guesses = nil },
 		func(g *goal) { g.trust &^= encode.TrustAnnotations },
 	} {
 		stronger := g
 		drop(&stronger)
-		isUnconditional := stronger.trust == 0 && !stronger.guessing // which has failed already
+		isUnconditional := stronger.trust == 0 && stronger.guesses == nil // which has failed already
 		if stronger == g || isUnconditional || ctx.Err() != nil {
 			continue
 		}
@@ -90,8 +92,8 @@ func (a *Attempt) conditionAndKind() (string, result.ConditionKind) {
 	}
 	_, conditions := a.premises()
 	var guessed []guess
-	if a.best.goal.guessing {
-		guessed = a.prover.guesses(&a.best.goal.pair)
+	if a.best.goal.guesses != nil {
+		guessed = *a.best.goal.guesses
 	}
 	var types []string
 	for _, input := range a.best.encoding.Inputs {

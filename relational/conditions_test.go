@@ -38,6 +38,22 @@ func wantConditions(t *testing.T, cases [][2]string) {
 	}
 }
 
+func TestWhatTheTestsPassedIsOnlyAGuess(t *testing.T) {
+	const source = "def f(a, b): return «a + b→b + a»"
+	for passed, want := range map[string]string{"int": "a: int, b: int", "str": "never"} {
+		var tr trial
+		var err error
+		tr.prover, tr.pair, _ = open(t, version(t, source, oldVersion), version(t, source, sameVersion))
+		types := []relational.Passed{{Param: "a", Type: passed}, {Param: "b", Type: passed}}
+		if tr.attempt, err = tr.prover.Prepare(t.Context(), tr.pair, relational.Thorough, types...); err != nil {
+			t.Fatal(err)
+		}
+		if tr.condition() != want {
+			t.Errorf("with %s, the condition is %q, and not %q", passed, tr.condition(), want)
+		}
+	}
+}
+
 func TestUsersAssignPublicAttributesAndChangePublicTables(t *testing.T) {
 	client := func(init, name string) string {
 		return "class C:\n" + init + "\n def f(self): return «0 if self." + name + " is None else →»self." + name

@@ -27,7 +27,7 @@ func (p *Prover) needsOf(g goal, encoding *encode.Encoding) (needs []need) {
 	}
 	if encoding.LeavesDomain() {
 		wider := g
-		wider.asked, wider.guessing, wider.trust = false, false, g.trust&^encode.TrustAnnotations
+		wider.asked, wider.guesses, wider.trust = false, nil, g.trust&^encode.TrustAnnotations
 		needs = append(needs, need{goal: wider})
 	}
 	return needs

@@ -1,6 +1,8 @@
 package relational
 
 import (
+	"slices"
+
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/analysis/project"
@@ -13,14 +15,21 @@ type guess struct {
 	source string
 }
 
+// Passed is the one type that the project's tests gave a parameter, as an annotation in builtin types.
+type Passed struct{ Param, Type string }
+
 // guesses returns a type for each parameter that has none, and for which there is a hint.
-func (p *Prover) guesses(pair *edits.Pair) (all []guess) {
+func (p *Prover) guesses(pair *edits.Pair, passed []Passed) (all []guess) {
 	for i, param := range pair.Old.Node.Params() {
 		assumed := p.assumptions.HasType(param.Name)
 		if assumed || param.Annotation != nil || param.Kind.Stars() != "" || i == 0 && pair.Old.Class != nil {
 			continue
 		}
-		if annotation, ok := usage.AnnotationOf(pair.Old, i, pair.New); ok {
+		if at := slices.IndexFunc(passed, func(one Passed) bool { return one.Param == param.Name }); at >= 0 {
+			if tree, _, err := p.options.Python.Parse([]byte(passed[at].Type)); err == nil {
+				all = append(all, guess{param.Name, pair.Old.Module.Annotation(tree.FirstOfBody().Value()), "the tests"})
+			}
+		} else if annotation, ok := usage.AnnotationOf(pair.Old, i, pair.New); ok {
 			all = append(all, guess{param.Name, annotation.Assume(), annotation.Source})
 		}
 	}

@@ -22,10 +22,11 @@ import (
 type goal struct {
 	pair edits.Pair
 	// asked marks the claim that the user asked for, to which --assume applies.
-	asked    bool
-	guessing bool
-	trust    encode.Trust
-	effort   Effort
+	asked bool
+	// guesses, if set, are taken for the types of parameters.
+	guesses *[]guess
+	trust   encode.Trust
+	effort  Effort
 	// untyped and messages strengthen the claim for a closure, which may be called with anything. See encode.Options.
 	untyped, messages bool
 	// claim, if set, makes it the claim that the new callable meets this contract.
@@ -175,7 +176,7 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	for i := range all {
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
 		all[i].Trust, all[i].MostBlocks = g.trust, budgets[g.effort].blocks
-		if g.asked || g.guessing {
+		if g.asked || g.guesses != nil {
 			p.narrow(&all[i], g)
 		}
 		if g.asked && p.hasContracts(&g.pair) {

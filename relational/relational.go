@@ -92,8 +92,9 @@ type Attempt struct {
 	// own is the plan for what was asked. weakest, if it was tried, guesses types and takes everything on trust.
 	own, weakest *plan
 	// best is the strongest plan that has a product, and whose dependencies all have one. It may be nil.
-	best  *plan
-	plans map[goal]*plan
+	best    *plan
+	plans   map[goal]*plan
+	guesses []guess
 	// tooManyGoals means that the proof depends on more than mostGoals goals.
 	tooManyGoals bool
 	calls        satisfiability
@@ -103,8 +104,9 @@ type Attempt struct {
 const mostGoals = 16
 
 // Prepare looks for the products that would prove a pair, which must have both versions.
-func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort) (*Attempt, error) {
-	a := &Attempt{prover: p, plans: map[goal]*plan{}}
+// What the tests passed is a guess, so it can only lead to a proof with a condition.
+func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort, passed ...Passed) (*Attempt, error) {
+	a := &Attempt{prover: p, plans: map[goal]*plan{}, guesses: p.guesses(pair, passed)}
 	if p.hasContracts(pair) {
 		old, next := p.contractOf(pair.Old), p.contractOf(pair.New)
 		if err := cmp.Or(p.checkSidecars(old), p.checkSidecars(next)); err != nil {

@@ -23,7 +23,7 @@ func (a *Attempt) Describe() string {
 	for _, input := range p.encoding.Inputs {
 		fmt.Fprintf(&out, "certain  %s: %s\n", input.Name, input.Annotation)
 	}
-	for _, g := range a.prover.guesses(&p.goal.pair) {
+	for _, g := range a.guesses {
 		fmt.Fprintf(&out, "guessed  %s: %s, from %s\n", g.name, g.typ, g.source)
 	}
 	byPlace := func(a, b *pyast.Node) int { return cmp.Or(a.Line-b.Line, a.Col-b.Col) }

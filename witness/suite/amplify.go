@@ -16,16 +16,15 @@ import (
 // This file shares time among the edits, and keeps the variants that are worth changing further.
 
 const (
-	testsAtOnce    = 3
-	parentsAtOnce  = 4
-	trialsAtOnce   = 12 // of each parent
-	batchTime      = 400 * time.Millisecond
-	mostStale      = 2500 // trials that show nothing new, after which an edit is left alone
-	mostHinted     = 12   // variants of one edit
-	mostCorpus     = 600
-	afterAFinding  = 4 // an edit that has one gets this part of the time that the others do
-	mostFollowUps  = 2 // of one sort of difference
-	leastForCarved = 3 // tests
+	testsAtOnce   = 3
+	parentsAtOnce = 4
+	trialsAtOnce  = 12 // of each parent
+	batchTime     = 400 * time.Millisecond
+	mostStale     = 2500 // trials that show nothing new, after which an edit is left alone
+	mostHinted    = 12   // variants of one edit
+	mostCorpus    = 600
+	afterAFinding = 4 // an edit that has one gets this part of the time that the others do
+	mostFollowUps = 2 // of one sort of difference
 )
 
 // Observe compares a few of the tests that reach each edit, for up to some time, and carves their calls.

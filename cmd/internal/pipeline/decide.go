@@ -239,7 +239,7 @@ func (s *session) align(t *task, effort relational.Effort) {
 	}
 	isLastJob := !s.searches(t) && (tier == secondTier || s.Claims != nil)
 	submit(s, t, tier, isLastJob, t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
-		return s.findProduct(ctx, s.prover, t.pair, effort)
+		return s.findProduct(ctx, s.prover, t.pair, effort, t.passedTypes()...)
 	}, func(attempt *relational.Attempt) {
 		if attempt != nil && (attempt.HasProduct() || t.attempt == nil || !t.attempt.HasProduct()) {
 			t.attempt = attempt
@@ -263,6 +263,7 @@ func (s *session) align(t *task, effort relational.Effort) {
 // findProduct looks for the product of a comparison, or of a contract.
 func (s *session) findProduct(
 	ctx context.Context, by func() (*relational.Prover, error), pair *edits.Pair, effort relational.Effort,
+	passed ...relational.Passed,
 ) (*relational.Attempt, error) {
 	prover, err := by()
 	if err != nil {
@@ -271,7 +272,7 @@ func (s *session) findProduct(
 	if s.Claims != nil {
 		return prover.PrepareContract(ctx, pair.New)
 	}
-	return prover.Prepare(ctx, pair, effort)
+	return prover.Prepare(ctx, pair, effort, passed...)
 }
 
 // unproved goes on from an attempt that gave no proof.

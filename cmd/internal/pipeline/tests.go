@@ -8,6 +8,7 @@ import (
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/result"
+	"asbefore/relational"
 	"asbefore/witness/suite"
 )
 
@@ -251,6 +252,16 @@ func (s *session) withIntent(w result.Witness) result.Witness {
 		w.Intent, w.StatedBy = result.IntentTested, name
 	}
 	return w
+}
+
+// passedTypes returns the parameters to which the tests gave values of one builtin type only.
+func (t *task) passedTypes() (passed []relational.Passed) {
+	for name, types := range t.tested.Types {
+		if len(types) == 1 && types[0] != "" && types[0] != "None" {
+			passed = append(passed, relational.Passed{Param: name, Type: types[0]})
+		}
+	}
+	return passed
 }
 
 // mostCarved bounds the calls that one search is given.

@@ -145,7 +145,7 @@ class Evaluator:
             scope.pop(name, None)
             if name in values:
                 scope[name] = values[name]
-                if isinstance(values[name], collections.abc.Iterator):  # to read it would use it up
+                if issubclass(type(values[name]), collections.abc.Iterator):  # to read it would use it up
                     raise Undecided
         try:
             return self.aside(lambda: then(eval(clause.instrumented if self.compared else clause.code, scope)))

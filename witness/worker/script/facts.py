@@ -301,14 +301,17 @@ def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:
     return isinstance(value, str) and (name in MESSAGE_NAMES or (" " in value and value in texts))
 
 
-def shape(value: object) -> str:
-    """Say how a caller would go on to use a result, or "" if it is only looked at."""
+def shape(value: Any) -> str:
+    """Say how a caller would go on to use a result, or "" if it is only looked at.
+
+    It asks about the real class, since isinstance reads __class__, which a proxy may compute.
+    """
     cls = type(value)
-    if isinstance(value, (list, tuple, dict)) and cls.__module__ == "builtins":
-        items = value.values() if isinstance(value, dict) else value
-        if items and all(isinstance(item, ROUTINES) for item in items):
-            return "callable-values" if isinstance(value, dict) else "callable-items"
-    if cls in ATOMS or cls.__module__ == "builtins" and isinstance(value, (*CONTAINERS, tuple, type)):
+    if cls in (list, tuple, dict):
+        items = value.values() if cls is dict else value
+        if items and all(issubclass(type(item), ROUTINES) for item in items):
+            return "callable-values" if cls is dict else "callable-items"
+    if cls in ATOMS or cls.__module__ == "builtins" and issubclass(cls, (*CONTAINERS, tuple, type)):
         return ""
     abc = sys.modules["collections.abc"]
     kinds = {
@@ -318,7 +321,7 @@ def shape(value: object) -> str:
         "iterator": abc.Iterator,
     }
     for name, kind in kinds.items():
-        if isinstance(value, kind):
+        if issubclass(cls, kind):
             return name
     special = {"__enter__": "manager", "__aenter__": "async-manager", "__call__": "callable"}
     return next((name for method, name in special.items() if hasattr(cls, method)), "")

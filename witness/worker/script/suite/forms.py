@@ -19,6 +19,7 @@ from .syntax import Definition, definition_of, last_name, names_read, own_nodes,
 
 EXPECTS_ERROR = frozenset({"raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "assertRaisesMessage"})
 EXPECTS_WARNING = frozenset({"warns", "deprecated_call", "assertWarns", "assertWarnsRegex", "assertWarnsMessage"})
+EXPECTATIONS = frozenset({"RaisesContext", "RaisesExc", "nullcontext"})
 GROUPS = frozenset({"subTest", "assertNumQueries"})  # only the body of such a with statement matters
 MOST_VALUE = 20_000
 
@@ -34,7 +35,7 @@ def forms_of(case: Case, project: str) -> list[str]:
         inliner = Inliner(case, definition, project)
         body = inliner.imports_for(definition, home_of(function)) + definition.body
         body = _parameters(case, definition) + (inliner.with_helpers(body) if depth else body)
-        definition.body = _Assertions().block(inliner.with_set_up(body) if depth == 2 else body, top=True)
+        definition.body = _Assertions(case).block(inliner.with_set_up(body) if depth == 2 else body, top=True)
         definition.decorator_list, definition.returns = [], None
         definition.args.defaults, definition.args.kw_defaults = [], [None] * len(definition.args.kwonlyargs)
         for parameter in ast.walk(definition.args):
@@ -103,7 +104,9 @@ def _statements(source: str, **blocks: list[ast.stmt]) -> list[ast.stmt]:
 
 
 class _Assertions:
-    def __init__(self) -> None:
+    def __init__(self, case: Case) -> None:
+        # Parameters that say whether a block should raise: pytest.raises(Error) in one row, nullcontext() in another.
+        self.expectations = {name for name, one in case.parameters.items() if type(one).__name__ in EXPECTATIONS}
         self.caught: set[str] = set()  # variables that held what a block raised: their messages do not count
 
     def block(self, statements: list[ast.stmt], top: bool = False) -> list[ast.stmt]:
@@ -124,6 +127,8 @@ class _Assertions:
                     return self._expecting_error([ast.Expr(ast.Call(called[0], called[1:], keywords))], top) if called else []
                 if name.startswith("assert") or name == "fail":
                     return [one for argument in arguments[:2] for one in _looked_at(argument)]
+            case ast.With([ast.withitem(ast.Name(name), None)], body) if name in self.expectations:
+                return self._expecting_error(body, top)
             case ast.With(items, body) if isinstance(manager := items[0].context_expr, ast.Call):
                 inner: list[ast.stmt] = [ast.With(items[1:], body, lineno=0)] if items[1:] else body
                 name, variable = last_name(manager.func), names_read(*filter(None, [items[0].optional_vars]))
