@@ -20,6 +20,9 @@ type Passed struct{ Param, Type string }
 
 // guesses returns a type for each parameter that has none, and for which there is a hint.
 func (p *Prover) guesses(pair *edits.Pair, passed []Passed) (all []guess) {
+	if pair.Old.Name == project.ModuleCode {
+		return nil
+	}
 	for i, param := range pair.Old.Node.Params() {
 		assumed := p.assumptions.HasType(param.Name)
 		if assumed || param.Annotation != nil || param.Kind.Stars() != "" || i == 0 && pair.Old.Class != nil {

@@ -148,6 +148,7 @@ func TestProjectTextCannotControlTheTerminal(t *testing.T) {
 	}
 	var decoded result.Report
 	err := json.Unmarshal([]byte(encoded), &decoded)
+	report.Results[4].Witness.Reason = "" // which the JSON leaves out
 	if err != nil || !reflect.DeepEqual(decoded.Results[4].Witness, report.Results[4].Witness) {
 		t.Errorf("the JSON reads back as %+v, %v", decoded.Results[4].Witness, err)
 	}

@@ -235,7 +235,11 @@ func (g *Generator) mutateScalar(n *node) *node {
 }
 
 func (g *Generator) mutateInteger(n *big.Int) *big.Int {
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 8: // a multiple of one of the code's constants
+		if step := snippet.New(snippet.Int, g.constant(snippet.Int, "10")).Number(); step.Sign() != 0 {
+			return n.Sub(n, new(big.Int).Rem(n, step))
+		}
 	case 0:
 		return n.Neg(n)
 	case 1:

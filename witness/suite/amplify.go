@@ -25,6 +25,7 @@ const (
 	mostCorpus    = 600
 	afterAFinding = 4 // an edit that has one gets this part of the time that the others do
 	mostFollowUps = 2 // of one sort of difference
+	mostUnsteady  = 5 // tests of one file, with one sort of difference
 )
 
 // Observe compares a few of the tests that reach each edit, for up to some time, and carves their calls.
@@ -180,12 +181,20 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 	for _, d := range found {
 		// A difference that a mutation brings about is told apart from one that the test had already.
 		key := fmt.Sprint(d.sort, v.parent == nil, v.parent != nil && v.parent.shows[d.shape], v.test.failing)
-		if s.tried[key] >= mostFollowUps || s.tried["unsteady"+v.test.file()+d.shape] > 1 || d.Outcome.Incidental && v.parent != nil {
+		// One that does not repeat counts against its test, and at length against its file, but not against its sort.
+		ofTest, ofFile := "unsteady "+v.test.function()+d.shape, "unsteady "+v.test.file()+d.shape
+		isUnsteady := s.tried[ofTest] > 0 || s.tried[ofFile] >= mostUnsteady
+		if s.tried[key] >= mostFollowUps || isUnsteady || d.Outcome.Incidental && v.parent != nil {
 			continue
 		}
-		s.tried[key]++
-		if err := s.followUp(ctx, v, run, d); err != nil {
+		switch steady, err := s.followUp(ctx, v, run, d); {
+		case err != nil:
 			return err
+		case steady:
+			s.tried[key]++
+		default:
+			s.tried[ofTest]++
+			s.tried[ofFile]++
 		}
 	}
 	return nil

@@ -23,7 +23,16 @@ type test struct {
 	forms   []string
 }
 
-func (t *test) file() string { return t.name[:strings.Index(t.name, "::")] }
+func (t *test) file() string {
+	file, _, _ := strings.Cut(t.name, "::")
+	return file
+}
+
+// function returns the name without the parameters of the case.
+func (t *test) function() string {
+	function, _, _ := strings.Cut(t.name, "[")
+	return function
+}
 
 // findState is how far a tree's tests have been run.
 type findState struct {

@@ -47,10 +47,11 @@ type sighting struct {
 
 func (x *sighting) isFailing() bool { return x.test.failing && x.parent == nil }
 
-func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference) error {
+// followUp seeks a witness of a difference, and reports whether the difference repeats.
+func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference) (steady bool, _ error) {
 	hasRoom := func(e *Edit) bool { return e.Wanted && len(e.Witnesses) < mostWitnesses }
 	if !slices.ContainsFunc(v.test.tree.reachedBy(&answer{Ran: v.ran}), hasRoom) || s.programOf(v) == nil {
-		return nil
+		return true, nil
 	}
 	var items []item
 	for _, source := range v.program.focused(run, d) {
@@ -58,7 +59,7 @@ func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference
 	}
 	runs, err := v.test.tree.compare(ctx, 2*batchTime, items...)
 	if err != nil {
-		return err
+		return false, err
 	}
 	// A view that raises on one side shows less than one that gives two values, unless the raising is the difference.
 	best := slices.IndexFunc(runs, func(run pair) bool {
@@ -72,21 +73,24 @@ func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference
 		first, err = s.sight(ctx, v, items[best].Source, runs[best])
 	}
 	if err != nil || first == nil {
-		s.tried["unsteady"+v.test.file()+d.shape]++
-		return err
+		return false, err
 	}
+	return true, s.shrinkAndReport(ctx, first)
+}
+
+func (s *Suite) shrinkAndReport(ctx context.Context, first *sighting) error {
 	if !s.wants(first) {
 		return nil
 	}
 	if fits, err := s.isAdmitted(ctx, first); err != nil || !fits {
 		return err
 	}
-	source, err := s.reduce(ctx, v, first.source, first.run)
+	source, err := s.reduce(ctx, first.variant, first.source, first.run)
 	if err != nil {
 		return err
 	}
 	// Shrinking may have slipped into another difference, or out of the domain.
-	if short, err := s.sight(ctx, v, source, pair{}); err != nil {
+	if short, err := s.sight(ctx, first.variant, source, pair{}); err != nil {
 		return err
 	} else if short != nil && short.parting == first.parting && short.run[oldSide].Domain <= first.run[oldSide].Domain {
 		if found, err := s.report(ctx, short); found || err != nil || source == first.source {

@@ -128,8 +128,8 @@ const mostStating = 12
 
 // noteIntent records where a test that the change mends parts from the old version.
 func (s *Suite) noteIntent(ctx context.Context, one *test) error {
-	function, _, _ := cutLast(one.name, "[")
-	if s.tried["stating "+function]++; s.tried["stating "+function] > mostStating {
+	key := "stating " + one.function()
+	if s.tried[key]++; s.tried[key] > mostStating {
 		return nil
 	}
 	// It ends at its first failure on the old version, and its form with no assertions goes on to the others.

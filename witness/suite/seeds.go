@@ -70,8 +70,7 @@ func (s *Suite) nextTests(e *Edit, count int) (tests []*test) {
 }
 
 func likenesses(e *Edit, one *test) []string {
-	function, _, _ := strings.Cut(one.name, "[")
-	return []string{e.id() + function, e.id() + one.file(), fmt.Sprint(e.id(), one.first.Path)}
+	return []string{e.id() + one.function(), e.id() + one.file(), fmt.Sprint(e.id(), one.first.Path)}
 }
 
 // promise favours a test that runs changed code and is quick, unless others like it have been observed.

@@ -192,11 +192,6 @@ func (t *tree) ask(ctx context.Context, side int, request any) (*reply, error) {
 		return nil, cmp.Or(err, ctx.Err(), errUnusable)
 	}
 	e, r := &t.ends[side], &reply{}
-	defer func(started time.Time) {
-		if m, _ := request.(map[string]any); time.Since(started) > 150*time.Millisecond {
-			debug("slow", side, m["do"], m["path"], m["test"], len(r.Answers), time.Since(started))
-		}
-	}(time.Now())
 	if err := t.suite.Revisions[side].Ask(ctx, e.process, request, r); err != nil {
 		e.close()
 		return nil, err

@@ -263,7 +263,6 @@ func (s *Suite) Replay(ctx context.Context, file *result.Test, isExpected func(*
 		}
 		old, new := replies[oldSide].Answers[0], replies[newSide].Answers[0]
 		if old.Status != passed || !isExpected(new) || old.Unfair || new.Unfair {
-			debug("unconfirmed", old.Status, old.Error, new.Status, new.Error, "\n", file.Text)
 			return false, nil
 		}
 		if new.Status == hung || new.Status == ended { // it has been seen to several times, at length

@@ -200,11 +200,12 @@ func TestEveryEditHasItsFirstTryBeforeAnyHasASecond(t *testing.T) {
 	var stages []string
 	options := workspace.Options{Jobs: 1, Progress: func(stage string, _, _ int) { stages = append(stages, stage) }}
 	report := runText(t, "def a(x): return «len(locals())→1»\n"+doubles+differs, options)
-	stages = slices.Compact(stages)
+	tiers := slices.Compact(slices.DeleteFunc(stages, func(stage string) bool {
+		return !slices.Contains(tierNames[:], stage)
+	}))
 	if got := standings(report); got != "a:unsupported f:verified g:differs" ||
-		!slices.Equal(stages[len(stages)-2:], tierNames[:]) ||
-		slices.Index(stages, tierNames[secondTier]) != len(stages)-1 {
-		t.Errorf("got %s after %q", got, stages)
+		!slices.Equal(tiers, tierNames[:]) {
+		t.Errorf("got %s after %q", got, tiers)
 	}
 }
 

@@ -95,7 +95,7 @@ func (s *session) importTimeout() time.Duration {
 func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 	t.pending++
 	s.queue.add(job{rank{tier, place}, func() func(context.Context) func() error {
-		if t.owner != nil && t.owner.refuted() {
+		if t.owner != nil && t.owner.refuted() && t.owner.Public { // a private module matters by its importers
 			t.pending--
 			return nil
 		}
@@ -146,7 +146,7 @@ func (s *session) checkImporters(t *task, open func() bool) {
 				cycle = nil
 			}
 			rest = append(cycle, rest...)
-			if t.listed && len(t.edit.Obstacles) > 0 && open() {
+			if t.listed && len(t.edit.Obstacles) > 0 && (open() || t.refuted() && !t.Public) {
 				for _, file := range rest[:min(len(rest), mostImporters)] {
 					if importer := s.moduleTask(s.New.Module(file)); !importer.checking && !importer.Edited {
 						importer.owner, t.readers = t, append(t.readers, importer)

@@ -156,14 +156,11 @@ class Observer:
         self.busy = False
 
     def __enter__(self) -> "Observer":
-        vars(builtins).update({OBSERVER: self, "__admit__": self._admit})
+        vars(builtins).update({OBSERVER: self, "__admit__": self.admission})
         return self
 
     def __exit__(self, *_: object) -> None:
         self.kept.clear()
-
-    def _admit(self, function: Any) -> Any:
-        return self.admission.wrap(function)
 
     def json(self) -> Json:
         return {"observations": self.observations, "outcome": self.outcome, "domain": self.admission.verdict}
