@@ -16,16 +16,17 @@ import (
 // This file shares time among the edits, and keeps the variants that are worth changing further.
 
 const (
-	testsAtOnce   = 3
-	parentsAtOnce = 4
-	trialsAtOnce  = 12 // of each parent
-	batchTime     = 400 * time.Millisecond
-	mostStale     = 2500 // trials that show nothing new, after which an edit is left alone
-	mostHinted    = 12   // variants of one edit
-	mostCorpus    = 600
-	afterAFinding = 4 // an edit that has one gets this part of the time that the others do
-	mostFollowUps = 2 // of one sort of difference
-	mostUnsteady  = 5 // tests of one file, with one sort of difference
+	testsAtOnce     = 3
+	parentsAtOnce   = 4
+	trialsAtOnce    = 12 // of each parent
+	batchTime       = 400 * time.Millisecond
+	mostStale       = 2500 // trials that show nothing new, after which an edit is left alone
+	mostHinted      = 12   // variants of one edit
+	mostCorpus      = 600
+	afterAFinding   = 4 // an edit that has one gets this part of the time that the others do
+	mostFollowUps   = 2 // of one sort of difference
+	mostOfAttribute = 6 // follow-ups of one attribute, whatever code ran
+	mostUnsteady    = 5 // tests of one file, with one sort of difference
 )
 
 // Observe compares a few of the tests that reach each edit, for up to some time, and carves their calls.
@@ -175,16 +176,15 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 			e.Agreed++
 		}
 	}
-	if s.isNew(run) || isSeed {
-		s.keep(v, run)
-	}
+	s.keep(v, run, isSeed)
 	for _, d := range found {
 		// A difference that a mutation brings about is told apart from one that the test had already.
 		key := fmt.Sprint(d.sort, v.parent == nil, v.parent != nil && v.parent.shows[d.shape], v.test.failing)
 		// One that does not repeat counts against its test, and at length against its file, but not against its sort.
 		ofTest, ofFile := "unsteady "+v.test.function()+d.shape, "unsteady "+v.test.file()+d.shape
 		isUnsteady := s.tried[ofTest] > 0 || s.tried[ofFile] >= mostUnsteady
-		if s.tried[key] >= mostFollowUps || isUnsteady || d.Outcome.Incidental && v.parent != nil {
+		isKnown := s.tried[key] >= mostFollowUps || d.isOfAttribute() && s.tried[d.shape] >= mostOfAttribute
+		if isKnown || isUnsteady || d.Outcome.Incidental && v.parent != nil {
 			continue
 		}
 		switch steady, err := s.followUp(ctx, v, run, d); {
@@ -192,6 +192,7 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 			return err
 		case steady:
 			s.tried[key]++
+			s.tried[d.shape]++
 		default:
 			s.tried[ofTest]++
 			s.tried[ofFile]++
@@ -202,23 +203,30 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 
 func isIncidental(o observation) bool { return o.Outcome.Incidental }
 
-// isNew reports whether a run took a step from one probe to another that no run had taken.
-func (s *Suite) isNew(run pair) (isNew bool) {
+// newIn returns the edits in which a run took a step from one probe to another that no run had taken.
+func (s *Suite) newIn(run pair) []*Edit {
+	var ends []int
 	for side, a := range run {
 		for _, arc := range a.Arcs {
-			if arc = arc<<1 | int64(side); !s.arcs[arc] {
-				s.arcs[arc], isNew = true, true
+			if key := arc<<1 | int64(side); !s.arcs[key] {
+				s.arcs[key], ends = true, append(ends, statementAt(arc>>arcBits), statementAt(arc))
 			}
 		}
 	}
-	return isNew
+	return s.probes.editsIn(ends, false)
 }
 
-func (s *Suite) keep(v *variant, run pair) {
+// keep adds a seed to the corpus of each edit that it enters, and another variant where it did something new.
+func (s *Suite) keep(v *variant, run pair, isSeed bool) {
 	if v.parent != nil && slices.ContainsFunc(run[oldSide].Observations, isIncidental) {
 		return
 	}
-	entered := s.probes.editsIn(v.ran, false)
+	entered := s.newIn(run)
+	if isSeed {
+		entered = s.probes.editsIn(v.ran, false)
+	} else if len(entered) == 0 {
+		return
+	}
 	for _, e := range v.test.tree.reachedBy(&answer{Ran: v.ran}) {
 		isEntered := slices.Contains(entered, e)
 		if len(e.corpus) < mostCorpus && (isEntered || v.parent == nil && e.reached < testsAtOnce) {

@@ -16,6 +16,9 @@ type difference struct {
 	shape, sort string
 }
 
+// isOfAttribute reports whether it lies in a named part of an object.
+func (d difference) isOfAttribute() bool { return strings.Contains(d.view+d.rest, ".") }
+
 const (
 	mostDifferences = 12
 	mostOfOneValue  = 3

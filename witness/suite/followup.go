@@ -13,7 +13,7 @@ import (
 
 const (
 	mostWitnesses = 8 // of one edit
-	mostMeant     = 2 // of those, with an intent
+	mostMeant     = 4 // of those, with an intent
 	mostAlike     = 4 // that part in one way, of which half may be tests that were not mutated
 )
 
@@ -43,6 +43,7 @@ type sighting struct {
 	run      pair // traced
 	parting  parting
 	statedBy string
+	shape    string // of the difference
 }
 
 func (x *sighting) isFailing() bool { return x.test.failing && x.parent == nil }
@@ -75,6 +76,7 @@ func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference
 	if err != nil || first == nil {
 		return false, err
 	}
+	first.shape = d.shape
 	return true, s.shrinkAndReport(ctx, first)
 }
 
@@ -93,6 +95,7 @@ func (s *Suite) shrinkAndReport(ctx context.Context, first *sighting) error {
 	if short, err := s.sight(ctx, first.variant, source, pair{}); err != nil {
 		return err
 	} else if short != nil && short.parting == first.parting && short.run[oldSide].Domain <= first.run[oldSide].Domain {
+		short.shape = first.shape
 		if found, err := s.report(ctx, short); found || err != nil || source == first.source {
 			return err
 		}
@@ -162,7 +165,8 @@ func (x *sighting) quotas() map[string]int {
 	case x.isFailing():
 		return map[string]int{"failing": 1}
 	case intent != "":
-		return map[string]int{"meant": mostMeant, "meant " + x.parting.key: 1}
+		// What shows in another way than the test looks at may be an accident all the same.
+		return map[string]int{"meant": mostMeant, "meant " + x.parting.key + x.shape: 1}
 	case x.parent == nil:
 		return map[string]int{x.parting.key: mostAlike, "unmutated " + x.parting.key: mostAlike / 2}
 	}

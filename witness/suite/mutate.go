@@ -68,6 +68,7 @@ var mutations = []struct {
 	{5, (*mutator).changeStatements},
 	{5, (*mutator).addCall},
 	{2, (*mutator).changeAnnotations},
+	{1, (*mutator).passWildcard},
 }
 
 func (m *mutator) mutate() string {
@@ -121,7 +122,9 @@ func (m *mutator) changeText(text string) string {
 	from := m.IntN(len(all) + 1)
 	to := min(from+1+m.IntN(2)*m.IntN(6), len(all))
 	head, part, tail := strings.Join(all[:from], ""), strings.Join(all[from:to], ""), strings.Join(all[to:], "")
-	switch m.IntN(14) {
+	switch m.IntN(16) {
+	case 14, 15:
+		return pick(m, []string{head, head, tail})
 	case 0, 1:
 		return head + tail
 	case 2:
@@ -214,6 +217,22 @@ func (m *mutator) changeType() []splice {
 		return one(m.replace(n, changed))
 	}
 	return nil
+}
+
+// passWildcard passes an object that equals anything, where a changed line has or had an "is".
+func (m *mutator) passWildcard() []splice {
+	testsIdentity := slices.ContainsFunc(m.edit.changed, func(number int) bool {
+		return slices.ContainsFunc(m.suite.probes.byNumber[number].node[:], func(n *pyast.Node) bool {
+			return n != nil && n.Any(func(one *pyast.Node) bool {
+				return one.Is(pyast.Compare) && slices.ContainsFunc(one.Ops(), pyast.Operator.IsIdentity)
+			})
+		})
+	})
+	n, start := pick(m, m.arguments), m.starts[firstLine(m.def.FirstOfBody())]
+	if n == nil || !testsIdentity {
+		return nil
+	}
+	return []splice{m.replace(n, "ANY"), {start, start, "    from unittest.mock import ANY\n"}}
 }
 
 // partsOf returns what a variable was made from.

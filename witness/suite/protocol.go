@@ -87,6 +87,21 @@ type answer struct {
 	}
 }
 
+// An arc has two ends of arcBits each. See probes.py.
+const (
+	arcBits = 24
+	operand = 1 << 20
+)
+
+// statementAt returns the probe of the statement at an arc's lower end.
+func statementAt(arc int64) int {
+	end := int(arc & (1<<arcBits - 1))
+	if end >= operand {
+		return end%operand + 1
+	}
+	return end
+}
+
 type pair [sides]*answer
 
 // ran reports whether both versions got to the end of a variant, in a way that counts.

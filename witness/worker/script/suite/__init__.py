@@ -38,7 +38,7 @@ class Server:
         finally:
             self.tree.keep()
         self.cases |= {case.name: case for case in found}
-        return {"tests": [case.name for case in found], "onImport": sorted(set(probes.take()))}
+        return {"tests": [case.name for case in found], "onImport": probes.statements(probes.take())}
 
     def _collect(self, path: str, tolerant: bool) -> list[Case]:
         try:
@@ -56,7 +56,7 @@ class Server:
         if learnt.slow_set_up:
             self.runs.set_up(learnt.slow_set_up)
             self.tree.keep()
-        return {"answers": answers, "onImport": sorted(set(probes.take()))}
+        return {"answers": answers, "onImport": probes.statements(probes.take())}
 
     def check(self, request: Json) -> Json:
         """Run whole files, each as the runner would if it were given only that."""
@@ -104,7 +104,7 @@ def main(importer: Any, project: str, receive: Callable[[], Any], send: Callable
 
     def serve(driver: Driver) -> None:
         server = Server(driver, project)
-        send({"runner": driver.name, "folders": driver.folders, "onImport": sorted(set(probes.take()))})
+        send({"runner": driver.name, "folders": driver.folders, "onImport": probes.statements(probes.take())})
         while True:
             try:
                 request = receive()

@@ -84,7 +84,7 @@ def _answer(items: list[Json], work: Work, sink: int) -> NoReturn:
             data = data[write(sink, data) :]
 
     def stop(*_: object) -> None:
-        send({"status": "hung", "ran": sorted(set(probes.take()))})
+        send({"status": "hung", "ran": probes.statements(probes.take())})
         leave(0)
 
     try:

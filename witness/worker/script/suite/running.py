@@ -86,12 +86,11 @@ def _ending(ending: Ending) -> Json:
 
 
 def _coverage(trail: list[int]) -> Json:
-    ran = set(trail)
     return {
-        "ran": sorted(ran - {probes.UNFAIR}),
-        "unfair": probes.UNFAIR in ran,
-        "arcs": [first << 20 | second for first, second in set(itertools.pairwise(trail))],
-        "path": hash(tuple(number for number in trail if not number & 1)) % (1 << 50),
+        "ran": probes.statements(trail),
+        "unfair": probes.UNFAIR in trail,
+        "arcs": [first << 24 | second for first, second in set(itertools.pairwise(trail))],
+        "path": hash(tuple(number for number in trail if not number & 1 and number < probes.OPERAND)) % (1 << 50),
     }
 
 
