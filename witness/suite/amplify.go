@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -68,7 +69,10 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 		}
 		e, started := slices.MinFunc(open, func(a, b *Edit) int { return cmp.Compare(used(a), used(b)) }), time.Now()
 		goesOn := s.absorb(ctx, s.observeMore(ctx, e))
-		// Mutation gets as long as observing took, and a batch at least.
+		if goesOn && len(e.corpus) > 0 {
+			goesOn = s.absorb(ctx, s.sweepMore(ctx, e))
+		}
+		// Mutation gets as long as those took, and a batch at least.
 		for until := time.Now().Add(time.Since(started)); goesOn && len(e.corpus) > 0; {
 			if goesOn = s.absorb(ctx, s.mutateMore(ctx, e)); time.Now().After(until) {
 				break
@@ -117,11 +121,14 @@ func (v *variant) child(source string) *variant {
 	return &variant{test: v.test, source: source, parent: v, seconds: v.seconds}
 }
 
-// energy favours a variant that is short and quick, and that is close to showing a difference that it lacks.
+// energy favours a variant that is short and quick, that runs a changed statement which few others do, and that is
+// close to showing a difference that it lacks.
 func (s *Suite) energy(e *Edit, v *variant) float64 {
 	weight := 1.0
-	if slices.ContainsFunc(v.ran, func(number int) bool { return slices.Contains(e.changed, number) }) {
-		weight *= 4
+	for _, number := range v.ran {
+		if one := s.probes.byNumber[number]; one.edit == e && isChanged(number) {
+			weight = max(weight, 4*math.Sqrt(float64(e.runs+1)/float64(one.runs+1)))
+		}
 	}
 	if len(v.shows) == 0 && v.parts {
 		weight *= 2
@@ -171,6 +178,7 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 		v.shows[d.shape] = true
 	}
 	s.probes.recordLines(run[newSide].Ran)
+	s.probes.countRun(v.ran)
 	if len(found) == 0 && !slices.ContainsFunc(run[oldSide].Observations, isIncidental) {
 		for _, e := range s.probes.editsIn(v.ran, true) {
 			e.Agreed++

@@ -24,6 +24,7 @@ type probe struct {
 	node   [sides]*pyast.Node
 	reader *project.Callable // of a module's edit, if it is the start of one
 	tests  int               // that have run it
+	runs   int               // of variants
 }
 
 // fileProbes gives the numbers of one file's probes, by line.
@@ -74,8 +75,11 @@ func (p *probes) add(e *Edit) {
 			p.hunks++
 			p.addEntry(e, reader, true).reader = reader[newSide]
 		}
+		for _, added := range e.Added {
+			p.addCallable(e, [sides]*project.Callable{newSide: added})
+		}
 	default:
-		p.addCallable(e)
+		p.addCallable(e, e.Versions)
 	}
 }
 
@@ -129,8 +133,8 @@ func statementsOf(c *project.Callable) (all []statement) {
 }
 
 // addCallable pairs the statements of the two versions.
-func (p *probes) addCallable(e *Edit) {
-	lists := [sides][]statement{statementsOf(e.Versions[oldSide]), statementsOf(e.Versions[newSide])}
+func (p *probes) addCallable(e *Edit, versions [sides]*project.Callable) {
+	lists := [sides][]statement{statementsOf(versions[oldSide]), statementsOf(versions[newSide])}
 	var texts [sides]strings.Builder
 	for side, list := range lists {
 		for _, one := range list[min(len(list), 1):] {
@@ -141,7 +145,7 @@ func (p *probes) addCallable(e *Edit) {
 	inHeader := len(lists[oldSide]) == 0 || len(lists[newSide]) == 0 || texts[oldSide].String() == texts[newSide].String() ||
 		lists[oldSide][0].code != lists[newSide][0].code
 	p.hunks++
-	p.addEntry(e, e.Versions, inHeader)
+	p.addEntry(e, versions, inHeader)
 	differ := diffmatchpatch.New()
 	a, b, _ := differ.DiffLinesToRunes(texts[oldSide].String(), texts[newSide].String())
 	at, follows := [sides]int{1, 1}, inHeader
@@ -158,13 +162,13 @@ func (p *probes) addCallable(e *Edit) {
 					at[side]++
 				}
 			}
-			p.addStatement(e, pair, changed, follows && !changed)
+			p.addStatement(e, versions, pair, changed, follows && !changed)
 			follows = changed
 		}
 	}
 }
 
-func (p *probes) addStatement(e *Edit, pair [sides]*statement, changed, joins bool) {
+func (p *probes) addStatement(e *Edit, versions [sides]*project.Callable, pair [sides]*statement, changed, joins bool) {
 	one := &probe{edit: e}
 	if changed || joins {
 		one.hunk = p.hunks
@@ -178,7 +182,7 @@ func (p *probes) addStatement(e *Edit, pair [sides]*statement, changed, joins bo
 		if side == newSide {
 			one.line = [2]int{syntax.FirstLine(s.node), s.last}
 		}
-		file, line := p.in(side, e.Versions[side]), s.node.Line
+		file, line := p.in(side, versions[side]), s.node.Line
 		if s.node.Is(pyast.ExceptHandler) && changed { // it runs as its first statement does
 			line = s.node.FirstOfBody().Line
 		}
@@ -203,6 +207,15 @@ func (p *probes) editsIn(numbers []int, onlyChanged bool) (found []*Edit) {
 		}
 	}
 	return found
+}
+
+func (p *probes) countRun(numbers []int) {
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+		p.byNumber[number].runs++
+	}
+	for _, e := range p.editsIn(numbers, false) {
+		e.runs++
+	}
 }
 
 // recordLines notes the lines of the new version that ran.

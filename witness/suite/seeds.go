@@ -24,6 +24,7 @@ type variant struct {
 	shows map[string]bool
 	parts bool
 	picks int
+	swept bool
 
 	program *program // once it is parsed
 	domain  *int     // that of its unmutated ancestor, once it is known

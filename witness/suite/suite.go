@@ -56,7 +56,8 @@ type Edit struct {
 	// Modules and Readers are set for a module: its versions, and unedited callables that use what changed.
 	Modules [sides]*project.Module
 	Readers [][sides]*project.Callable
-	Names   []string // those that changed
+	Names   []string            // those that changed
+	Added   []*project.Callable // new callables that have no edit of their own, and that code may find by name
 	// Wanted means that it is to be searched. The others are only kept from being mistaken for it.
 	Wanted bool
 	// Known counts its witnesses from elsewhere that have no intent. The more there are, the less time it gets.
@@ -98,6 +99,7 @@ type search struct {
 	changed []int   // the probes of its changed statements
 	waiting []*test // those that reach it and have not been observed
 	reached int
+	runs    int // of variants that entered it
 	corpus  []*variant
 	gen     *inputs.Generator
 	spent   time.Duration

@@ -166,9 +166,23 @@ func (s *session) editForTests(t *task) *suite.Edit {
 				e.Readers = append(e.Readers, [2]*project.Callable{reader.Old, reader.New})
 			}
 		}
-		e.Names = t.edit.Names()
+		e.Names, e.Added = t.edit.Names(), s.addedWith(t.edit)
 	}
 	return e
+}
+
+// addedWith returns the new callables that belong to the edit of a module.
+func (s *session) addedWith(e *edits.Edit) (added []*project.Callable) {
+	if e.Old == nil || e.New == nil || e.Old.Err != nil || e.New.Err != nil {
+		return nil
+	}
+	for _, c := range e.New.Callables()[1:] {
+		isOwn := func(other *edits.Edit) bool { return other.Pair != nil && other.Pair.New == c && other.Inert == "" }
+		if c.Parent == nil && e.Old.Callable(c.Name) == nil && !slices.ContainsFunc(s.edits, isOwn) {
+			added = append(added, c)
+		}
+	}
+	return added
 }
 
 // wantsTests reports whether the tests could add to a task's result. They cannot keep to a precondition.
