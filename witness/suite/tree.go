@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -225,6 +226,13 @@ func (t *tree) collect(ctx context.Context, side int, file string) (*reply, erro
 
 // run returns the answers to as many items as start within a time, or to all if that is zero.
 func (t *tree) run(ctx context.Context, side int, within time.Duration, items ...item) ([]*answer, error) {
+	answers, err := t.runAlone(ctx, side, within, items)
+	t.noteBeside(answers)
+	return answers, err
+}
+
+// runAlone touches nothing that the two sides share.
+func (t *tree) runAlone(ctx context.Context, side int, within time.Duration, items []item) ([]*answer, error) {
 	for _, one := range items {
 		if file, _, isTest := strings.Cut(one.Test, "::"); isTest {
 			if _, err := t.collect(ctx, side, file); err != nil {
@@ -241,7 +249,6 @@ func (t *tree) run(ctx context.Context, side int, within time.Duration, items ..
 			return nil, crashError(a.Error)
 		}
 	}
-	t.noteBeside(r.Answers)
 	return r.Answers, nil
 }
 
@@ -250,10 +257,11 @@ func (t *tree) compare(ctx context.Context, within time.Duration, items ...item)
 	if len(items) == 0 {
 		return nil, nil
 	}
-	answers, err := both(t, func(side int) ([]*answer, error) { return t.run(ctx, side, within, items...) })
+	answers, err := both(t, func(side int) ([]*answer, error) { return t.runAlone(ctx, side, within, items) })
 	if err != nil {
 		return nil, err
 	}
+	t.noteBeside(slices.Concat(answers[:]...))
 	for i := range min(len(answers[oldSide]), len(answers[newSide])) {
 		pairs = append(pairs, pair{answers[oldSide][i], answers[newSide][i]})
 	}

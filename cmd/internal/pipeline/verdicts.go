@@ -132,7 +132,7 @@ func (s *session) recordSearch(t *task) {
 		t.Agreed, notes = t.Agreed+t.imported.Agreed, t.imported.Notes
 	}
 	t.Agreed += t.tested.Agreed
-	if t.tested.Agreed > 0 && t.found.Agreed == 0 && t.imported == nil {
+	if t.tested.Agreed+len(t.tested.Witnesses) > 0 && t.found.Agreed == 0 && t.imported == nil {
 		notes = nil // they say why the search did not get there
 	}
 	t.Notes = slices.Concat(t.Notes, notes, t.tested.Notes)

@@ -92,14 +92,24 @@ class Admission:
             return function
 
         def admitted(*args: Any, **kwargs: Any) -> Any:
-            _untraced(self._call, function, args, kwargs)
+            self._untraced(self._call, function, args, kwargs)
             return function(*args, **kwargs)
 
         return admitted
 
     def assign(self, holder: Any, name: str, value: Any) -> None:
-        _untraced(self._attribute, type(holder), name, value)
+        self._untraced(self._attribute, type(holder), name, value)
         setattr(holder, name, value)
+
+    def _untraced(self, check: Callable[..., None], *args: Any) -> None:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            check(*args)
+        except Exception:  # a value that cannot be checked must not make the call itself seem to raise
+            self.verdict = OUTSIDE
+        finally:
+            sys.settrace(tracer)
 
     def _attribute(self, cls: type, name: str, value: Any) -> None:
         if self.target.owns(cls) and (attribute := attributes.assignable(cls, self.target).get(name)):
@@ -225,13 +235,6 @@ class Admission:
         if cls.__module__ == "builtins" and type(value) is not cls and not issubclass(cls, (BaseException, type)):
             return NEAR
         return INSIDE if self.target.owns(cls) else self._contents(value, wanted.args)
-
-
-def _untraced(check: Callable[..., None], *args: Any) -> None:
-    tracer = sys.gettrace()
-    sys.settrace(None)
-    check(*args)
-    sys.settrace(tracer)
 
 
 def _has_dtype(array: Any, wanted: Type) -> bool:

@@ -42,7 +42,7 @@ class Target:
     def of_project(cls, module: ModuleType, project: str, scratch: str) -> "Target":
         """Return one that knows the project, and is about no callable."""
         target = cls(module, project, collections.defaultdict(str))
-        target.scratch = scratch
+        target.scratch, target.first_line, target.line = scratch, 0, 0
         return target
 
     def is_target(self, code: CodeType) -> bool:

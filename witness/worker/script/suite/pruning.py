@@ -50,7 +50,7 @@ def standalone(case: Case, source: str, name: str, project: str) -> Json:
     for node in classes:
         node.body = [one for one in node.body if not _is_test(one)] or [ast.Pass()]
     root: ast.stmt = test
-    if case.cls and (not source or _needs_class(test, case.cls, holder)):
+    if case.cls and (not source or "pytest" not in sys.modules or _needs_class(test, case.cls, holder)):
         root = holder or ast.parse(f"class TestAsBefore({case.cls.__name__}): pass").body[0]
         assert isinstance(root, ast.ClassDef)
         root.body = [one for one in root.body if not isinstance(one, ast.Pass)] + [test]
