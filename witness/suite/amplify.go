@@ -26,7 +26,7 @@ const (
 	mostCorpus      = 600
 	afterAFinding   = 4 // an edit that has one gets this part of the time that the others do
 	mostFollowUps   = 2 // of one sort of difference
-	mostOfAttribute = 6 // follow-ups of one attribute, whatever code ran
+	mostOfAttribute = 6 // follow-ups of one attribute, that the tests show as they are
 	mostUnsteady    = 5 // tests of one file, with one sort of difference
 )
 
@@ -187,11 +187,13 @@ func (s *Suite) judge(ctx context.Context, v *variant, run pair, isSeed bool) er
 	s.keep(v, run, isSeed)
 	for _, d := range found {
 		// A difference that a mutation brings about is told apart from one that the test had already.
-		key := fmt.Sprint(d.sort, v.parent == nil, v.parent != nil && v.parent.shows[d.shape], v.test.failing)
+		isInherited := v.parent != nil && v.parent.shows[d.shape]
+		key := fmt.Sprint(d.sort, v.parent == nil, isInherited, v.test.failing)
 		// One that does not repeat counts against its test, and at length against its file, but not against its sort.
 		ofTest, ofFile := "unsteady "+v.test.function()+d.shape, "unsteady "+v.test.file()+d.shape
 		isUnsteady := s.tried[ofTest] > 0 || s.tried[ofFile] >= mostUnsteady
-		isKnown := s.tried[key] >= mostFollowUps || d.isOfAttribute() && s.tried[d.shape] >= mostOfAttribute
+		isCommon := (v.parent == nil || isInherited) && d.isOfAttribute() && s.tried[d.shape] >= mostOfAttribute
+		isKnown := s.tried[key] >= mostFollowUps || isCommon
 		if isKnown || isUnsteady || d.Outcome.Incidental && v.parent != nil {
 			continue
 		}

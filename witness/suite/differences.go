@@ -38,12 +38,14 @@ func differences(run pair) (found []difference) {
 		others[key{o.Kind, o.Place, o.Visit}] = o
 	}
 	var changed []int
+	raisedOtherwise := false
 	for _, old := range run[oldSide].Observations {
 		new, inBoth := others[key{old.Kind, old.Place, old.Visit}]
 		if ran := slices.Concat(old.Changed, new.Changed); len(ran) > 0 {
 			changed = slices.Compact(slices.Sorted(slices.Values(ran)))
 		}
-		if !inBoth || len(found) >= mostDifferences {
+		isAftermath := raisedOtherwise && len(old.Changed)+len(new.Changed) == 0
+		if !inBoth || isAftermath || len(found) >= mostDifferences {
 			continue
 		}
 		raises := [sides]string{old.Outcome.Raises, new.Outcome.Raises}
@@ -52,6 +54,7 @@ func differences(run pair) (found []difference) {
 		}
 		own := differingFacts(old, new)
 		if raises[oldSide] != raises[newSide] {
+			raisedOtherwise = true
 			own = []difference{{observation: old, shape: raises[oldSide] + ">" + raises[newSide]}}
 		}
 		for _, d := range own {

@@ -55,7 +55,7 @@ func (p *program) endings(d difference, top int, value *pyast.Node) (all []strin
 	if d.Kind == ofStatement && d.view == "" {
 		statement := p.def.Body()[top]
 		if statement.Is(pyast.Assign, pyast.Expr) {
-			all = append(all, p.text(statement.Value())+"\n")
+			all = append(all, p.text(statement.Value())+"\n", "type("+p.text(statement.Value())+").__name__\n")
 		}
 		return append(all, p.lines(statement)+"None\n")
 	}

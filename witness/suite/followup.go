@@ -64,7 +64,8 @@ func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference
 	}
 	// A view that raises on one side shows less than one that gives two values, unless the raising is the difference.
 	best := slices.IndexFunc(runs, func(run pair) bool {
-		return differs(run) && (d.view == "" || run[oldSide].Outcome.Raises == "" && run[newSide].Outcome.Raises == "")
+		old, new := run[oldSide].Outcome, run[newSide].Outcome
+		return differs(run) && (d.view == "" && (old.Literal || old.Raises != "") || old.Raises+new.Raises == "")
 	})
 	if best < 0 {
 		best = slices.IndexFunc(runs, func(run pair) bool { return differs(run) && !run[oldSide].Outcome.Incidental })
@@ -120,7 +121,9 @@ func (s *Suite) sight(ctx context.Context, v *variant, source string, before pai
 	}
 	x := &sighting{variant: v, source: source, run: runs[1]}
 	x.parting, x.statedBy = s.blame(partings)
-	x.statedBy = cmp.Or(x.statedBy, s.statedName(x.parting.edit, source))
+	if x.statedBy = cmp.Or(x.statedBy, s.statedName(x.parting.edit, source)); s.raisesUnstated(x.run) {
+		x.statedBy = ""
+	}
 	return x, nil
 }
 

@@ -18,25 +18,30 @@ type parting struct {
 // partings returns those of a traced run that best explain a difference.
 //
 // A call that takes the same and gives something else explains most, unless a call inside it does so too. Failing
-// that, a call that takes another path does, and failing that, the last that ran changed code.
+// that, a call that takes another path does, and failing that, the last that ran changed code. The first call that
+// raises otherwise always counts, or a constructor that differs as meant would hide it.
 // Source is what ran, if that is known. MustBlame asks for an answer even where several modules may be to blame.
 func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []parting {
 	var ranked [4][]parting
 	var inner []call
+	var raising []parting
 	for _, calls := range matchedCalls(run) {
 		old, new := calls[oldSide], calls[newSide]
 		hunk, way := s.divergence(old, new)
 		if hunk == 0 {
 			continue
 		}
-		givesOther := old.Gives != new.Gives || old.Leaves != new.Leaves || old.Raises != new.Raises
+		givesOther := old.Gives.differs(new.Gives) || old.Leaves.differs(new.Leaves) || old.Raises != new.Raises
 		found := parting{s.probes.byNumber[old.Entry].edit, fmt.Sprint(hunk, " ", way, " ", old.Raises, ">", new.Raises)}
 		holdsOne := slices.ContainsFunc(inner, func(c call) bool { return old.Start < c.Start && c.End < old.End })
+		if old.Raises != new.Raises && len(raising) == 0 {
+			raising = []parting{found}
+		}
 		rank := 3
 		switch {
-		case old.Takes == new.Takes && givesOther && !holdsOne:
+		case !old.Takes.differs(new.Takes) && givesOther && !holdsOne:
 			rank, inner = 0, append(inner, old)
-		case old.Takes == new.Takes && way != "" && !holdsOne:
+		case !old.Takes.differs(new.Takes) && way != "" && !holdsOne:
 			rank = 1
 		case givesOther:
 			rank = 2
@@ -55,7 +60,7 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 		}
 	}
 	if best := slices.IndexFunc(ranked[:3], func(some []parting) bool { return len(some) > 0 }); best >= 0 {
-		return ranked[best]
+		return slices.Concat(raising, ranked[best])
 	}
 	// No call of an edit shows anything, so the cause may be what ran on import.
 	imported := t.reachedBy(&answer{})
@@ -115,7 +120,7 @@ func (s *Suite) divergence(old, new call) (hunk int, way string) {
 			return hunk, ""
 		}
 		for _, name := range sortedKeys(old.States[at[oldSide]]) {
-			if value, inBoth := new.States[at[newSide]][name]; inBoth && value != old.States[at[oldSide]][name] && hunk != 0 {
+			if value, inBoth := new.States[at[newSide]][name]; inBoth && value.differs(old.States[at[oldSide]][name]) && hunk != 0 {
 				return hunk, "sets " + name
 			}
 		}
@@ -149,6 +154,12 @@ func (s *Suite) noteIntent(ctx context.Context, one *test) error {
 		source := items[len(items)-1].Source
 		for _, p := range s.partings(one.tree, run, source, false) {
 			keys := []string{p.key}
+			for _, o := range run[newSide].Observations {
+				keys = append(keys, raisesKey+o.Outcome.Raises)
+			}
+			for _, c := range run[newSide].Calls {
+				keys = append(keys, raisesKey+c.Raises)
+			}
 			for _, name := range p.edit.Names {
 				isRead := func(number int) bool { return s.probes.byNumber[number].reads(name) }
 				if slices.Contains(word.FindAllString(source, -1), name) || slices.ContainsFunc(run.probes(), isRead) {
@@ -163,6 +174,15 @@ func (s *Suite) noteIntent(ctx context.Context, one *test) error {
 		}
 	}
 	return err
+}
+
+// raisesKey starts the key of an exception that the new version raises in a test which states an intent.
+const raisesKey = "raises "
+
+// raisesUnstated reports whether a pinned run now ends in an exception that no such test meets.
+func (s *Suite) raisesUnstated(run pair) bool {
+	raises := run[newSide].Outcome.Raises
+	return raises != "" && raises != run[oldSide].Outcome.Raises && s.stated[raisesKey+raises] == ""
 }
 
 // title names a test for people. One that was made from examples is named after their file.

@@ -140,12 +140,25 @@ type outcome struct {
 	Literal     bool // Shown is source that gives the value again
 }
 
-// call is one call of a probed function. Each number but Entry and those of Path is a digest or a moment.
+// digest stands for a value: its public part under "", and each private part under its path.
+type digest map[string]int64
+
+// differs leaves aside the private parts that only one version has.
+func (d digest) differs(other digest) bool {
+	for path, own := range d {
+		if theirs, inBoth := other[path]; inBoth && own != theirs {
+			return true
+		}
+	}
+	return false
+}
+
+// call is one call of a probed function. Start and End are moments.
 type call struct {
 	Entry                int
-	Takes, Gives, Leaves int64
+	Takes, Gives, Leaves digest
 	Start, End           int
 	Raises               string
 	Path                 []int
-	States               map[int]map[string]int64 // its variables, at those places in Path that follow a change
+	States               map[int]map[string]digest // its variables, at those places in Path that follow a change
 }

@@ -26,7 +26,7 @@ type testRun struct {
 }
 
 // longestWithTests is when a run with no --budget stops changing tests, from its start.
-const longestWithTests = 230 * time.Second
+const longestWithTests = 200 * time.Second
 
 // runTests runs the tests, if the first tier has left an edit open, and gives the calls that they make to the searches.
 func (s *session) runTests(ctx context.Context) error {

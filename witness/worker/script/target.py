@@ -14,7 +14,7 @@ from typing import Any
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 SNIPPET = "<witness>"  # the file name of a candidate's code
-ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+|0x[57afAF][0-9a-fA-F]{11}\b")
 
 
 class Target:
@@ -66,7 +66,7 @@ class Target:
 
     def clean(self, text: str) -> str:
         """Erase what differs between any two processes."""
-        if " at 0x" in text:
+        if "0x" in text:
             text = ADDRESS.sub("", text)
         if self.copies not in text and self.scratch not in text:
             return text

@@ -11,15 +11,17 @@ import zlib
 from types import CodeType, FrameType
 from typing import Any
 
+from ..facts import Facts, is_private
 from ..hints import HintRecorder
 from ..target import Target
 from . import probes
 from .carving import Carver
 from .cases import Json
-from .observing import PublicFacts
+from .observing import MOST_STEPS, PublicFacts
 
-MOST_CALLS = 200  # of one function
+MOST_CALLS = 100  # of one function
 MOST_PATH = 300
+MOST_PRIVATE_STEPS = 3
 MOST_STATES = 8  # in one call
 
 
@@ -96,17 +98,25 @@ class Tracer:
             self.hints.at_line(frame)
         return self._hint
 
-    def _digest(self, value: object) -> int:
+    def _digest(self, value: object) -> dict[str, int]:
+        """Return a digest of the public facts under "", and one of each private fact under its path."""
         found = _Inert(self.target)
         try:
             found.add("value", "", value)
         except Exception:
-            return 0
-        return zlib.crc32(ascii(found.cleaned()).encode())
+            return {}
+        # The keys of a private dict are left out, since it is often a cache.
+        private = {key: text for key, text in found.found.items() if is_private(key) and not text.startswith("dict")}
+        texts = {"": ascii(found.cleaned())} | {key: ascii(self.target.clean(text)) for key, text in private.items()}
+        return {key: zlib.crc32(text.encode()) for key, text in texts.items()}
 
 
 class _Inert(PublicFacts):
     """Calls no repr of a library's, which may run a query."""
+
+    def _walk(self, value: Any, channel: str, view: str, rest: str, depth: int) -> None:
+        if depth <= (MOST_PRIVATE_STEPS if channel == "private" else MOST_STEPS):
+            Facts._walk(self, value, channel, view, rest, depth)
 
     def _builtin_part(self, value: Any, traits: Any, channel: str, view: str, rest: str, depth: int) -> str:
         is_inert = traits.base or str(traits.cls.__module__).partition(".")[0] in sys.stdlib_module_names
