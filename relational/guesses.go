@@ -30,7 +30,8 @@ func (p *Prover) guesses(pair *edits.Pair, passed []Passed) (all []guess) {
 		}
 		if at := slices.IndexFunc(passed, func(one Passed) bool { return one.Param == param.Name }); at >= 0 {
 			if tree, _, err := p.options.Python.Parse([]byte(passed[at].Type)); err == nil {
-				all = append(all, guess{param.Name, pair.Old.Module.Annotation(tree.FirstOfBody().Value()), "the tests"})
+				all = append(all, guess{param.Name, pair.Old.Module.Annotation(tree.FirstOfBody().Value()),
+					"the tests"})
 			}
 		} else if annotation, ok := usage.AnnotationOf(pair.Old, i, pair.New); ok {
 			all = append(all, guess{param.Name, annotation.Assume(), annotation.Source})

@@ -33,7 +33,8 @@ func TestOneDifferenceDoesNotHideAnother(t *testing.T) {
 			s.searcher.options.Callables = 5 * mostAtFullEffort
 			var found []string
 			for _, w := range searchFully(t, s).Witnesses {
-				line := strings.ReplaceAll(w.Code, "\n", "; ") + " # " + w.Old + ", now " + w.New + " " + string(w.Intent)
+				line := strings.ReplaceAll(w.Code, "\n", "; ") + " # " + w.Old + ", now " + w.New + " " +
+					string(w.Intent)
 				found = append(found, strings.TrimSpace(line))
 			}
 			t.Logf("after %d inputs:\n%s", s.inputs, strings.Join(found, "\n"))

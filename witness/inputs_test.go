@@ -47,7 +47,8 @@ def digits():
     return _digits
 `
 	for name, c := range map[string]struct{ text, part string }{
-		"a list":    {"from other import record\ndef f(name: str):\n-    record(name)\n+    record(name.strip())\n", ".SEEN"},
+		"a list": {"from other import record\ndef f(name: str):\n-    record(name)\n+    record(name.strip())\n",
+			".SEEN"},
 		"a counter": {"from other import count\ndef f():\n+    count()\n    count()\n", ".calls"},
 		"a setter":  {"from other import digits\ndef f():\n-    return digits()\n+    return 2\n", "set_digits("},
 		"an object": {"import other\ndef f():\n-    return other.options.width\n+    return 80\n", ".width = "},
@@ -71,7 +72,8 @@ func TestArraysAndTablesAreInputsWhereTheCodeUsesThem(t *testing.T) {
 +    values *= 2
     return values.size
 `, "numpy.array("},
-		"two dimensions": {"numpy", "def f(grid):\n-    return grid.shape[0]\n+    return grid.size\n", "numpy.array(["},
+		"two dimensions": {"numpy", "def f(grid):\n-    return grid.shape[0]\n+    return grid.size\n",
+			"numpy.array(["},
 		"a declared dtype": {"numpy", `import numpy.typing
 def f(values: numpy.typing.NDArray[numpy.float64]):
 -    return values.astype(float)

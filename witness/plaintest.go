@@ -250,7 +250,8 @@ func (t *plainTest) text(body []string, violation bool) string {
 		imports = slices.Delete(imports, len(t.imports)+1, len(t.imports)+2)
 	}
 	imports = slices.DeleteFunc(imports, func(line string) bool { return !slices.Contains(names, boundBy(line)) })
-	if !t.importsItself && !slices.ContainsFunc(imports, func(line string) bool { return sourceOf(line) == t.module.Name }) {
+	if !t.importsItself && !slices.ContainsFunc(imports,
+		func(line string) bool { return sourceOf(line) == t.module.Name }) {
 		imports = append(imports, "import "+t.module.Name+"  # noqa: F401")
 	}
 	head := "def test_behaves_as_before("
@@ -269,7 +270,8 @@ func (t *plainTest) text(body []string, violation bool) string {
 		imports = append(imports, "import os")
 	}
 	return `"""Written by asbefore. ` + about + `"""` + "\n\n" +
-		t.importBlock(imports, strings.TrimPrefix(variables, "import os; ")) + "\n\n\n" + head + snippet.Indent(body...) + "\n"
+		t.importBlock(imports, strings.TrimPrefix(variables, "import os; ")) + "\n\n\n" + head +
+		snippet.Indent(body...) + "\n"
 }
 
 // sourceOf returns the module that an import statement names.

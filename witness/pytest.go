@@ -102,9 +102,11 @@ func (s *Searcher) plainTest(ctx context.Context, module *project.Module, w resu
 		return "", ""
 	}
 	wanted := slices.Concat(pytoken.BareNames(w.Code), word.FindAllString(strings.TrimPrefix(e.Shown, raisesMark), 1))
-	inOld, inNew := shown(0, "[name for name in "+pyval.Quote(strings.Join(wanted, " "))+".split() if name in globals()]")
+	listed := pyval.Quote(strings.Join(wanted, " "))
+	inOld, inNew := shown(0, "[name for name in "+listed+".split() if name in globals()]")
 	globals := word.FindAllString(inOld, -1)
-	// A name that is gone must fail the test, and not its collection. One that the call rebinds must be read afterwards.
+	// A name that is gone must fail the test, and not its collection. One that the call rebinds must be read
+	// afterwards.
 	for _, qualified := range slices.Compact([]bool{inOld != inNew, true}) {
 		t, ok := newPlainTest(s, module, w.Code, globals, qualified)
 		if !ok {
@@ -138,4 +140,5 @@ func Conftest(roots []string) string {
 }
 
 // ConftestHeader is the first line of what Conftest returns.
-const ConftestHeader = `"""Written by asbefore, so that the tests beside it import the checkout in which pytest runs."""` + "\n"
+const ConftestHeader = `"""Written by asbefore, ` +
+	`so that the tests beside it import the checkout in which pytest runs."""` + "\n"

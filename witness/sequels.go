@@ -22,8 +22,8 @@ type sequels struct {
 	startedTask map[bool]bool
 }
 
-// trySequels tries each sort of sequel once in each tier, if the code or a round's runs give a reason to. It returns the
-// runs that differ because of the target.
+// trySequels tries each sort of sequel once in each tier, if the code or a round's runs give a reason to. It returns
+// the runs that differ because of the target.
 func (s *Search) trySequels(ctx context.Context, runs []run) (suspects []run, err error) {
 	q := &s.sequels
 	if q.usedResult == nil {

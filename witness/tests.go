@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
@@ -22,7 +21,7 @@ func (s *Searcher) Suite(options suite.Options) (*suite.Suite, error) {
 		return nil, ErrTestsNeedSandbox
 	}
 	options.Projects = [sides]*project.Project{s.options.Old, s.options.New}
-	options.Revisions = [sides]*runner.Revision(s.revisions)
+	options.Revisions = s.revisions
 	return suite.New(options), nil
 }
 

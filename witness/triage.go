@@ -71,7 +71,8 @@ func (f *findings) ranked() []finding {
 	return slices.SortedStableFunc(slices.Values(f.found), func(a, b finding) int {
 		return cmp.Or(int(b.relevance-a.relevance), compareBools(a.trace.Direct, b.trace.Direct),
 			compareBools(a.Intent != "", b.Intent != ""), compareBools(a.weak, b.weak),
-			compareBools(a.unlikely, b.unlikely), a.odd-b.odd, compareBools(b.example, a.example), cmp.Compare(a.rank, b.rank))
+			compareBools(a.unlikely, b.unlikely), a.odd-b.odd, compareBools(b.example, a.example),
+			cmp.Compare(a.rank, b.rank))
 	})
 }
 

@@ -165,7 +165,9 @@ func (s *Search) usesEditedName(r run) bool {
 			used += "\n" + m.Lines(line, line)[0]
 		}
 		for line, changed := range s.changedIn(side, s.file) {
-			at := slices.IndexFunc(m.Tree.Body(), func(n *pyast.Node) bool { return n.Line <= line && line <= n.EndLine })
+			at := slices.IndexFunc(m.Tree.Body(), func(n *pyast.Node) bool {
+				return n.Line <= line && line <= n.EndLine
+			})
 			if !changed || at < 0 || project.IsDef(m.Tree.Body()[at]) {
 				continue
 			}
@@ -186,14 +188,15 @@ func (s *Search) seed(c snippet.Case, namesTarget bool) {
 		return
 	}
 	call, target := c.Kids[snippet.CallAt], s.gen.Target
-	if target != nil && target.Callee != nil && !s.nested() && call.Is(snippet.Call) &&
-		call.Kids[0].Is(snippet.Name) && call.Kids[0].Text == target.Callee.Text {
+	switch {
+	case target != nil && target.Callee != nil && !s.nested() && call.Is(snippet.Call) &&
+		call.Kids[0].Is(snippet.Name) && call.Kids[0].Text == target.Callee.Text:
 		statements := append(slices.Clip(c.Kids[snippet.SetupAt].Kids), call)
 		c = s.gen.FromExample(snippet.New(snippet.Block, "", statements...), true)
 		c.FromProject = false
-	} else if namesTarget {
+	case namesTarget:
 		return
-	} else {
+	default:
 		c.Direct = false
 	}
 	s.queue = append([]snippet.Case{c}, s.queue...)

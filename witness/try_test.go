@@ -76,7 +76,8 @@ func TestWhatBecomesOfASnippet(t *testing.T) {
 
 func TestASnippetThatAgreesReachesLinesAndSeedsTheSearch(t *testing.T) {
 	t.Parallel()
-	const text = "import zlib\ndef f(text: str, n: int):\n    if zlib.crc32(text.encode(errors='replace')) == 0x3610a686:\n" +
+	const text = "import zlib\ndef f(text: str, n: int):\n" +
+		"    if zlib.crc32(text.encode(errors='replace')) == 0x3610a686:\n" +
 		"-        return n > 2\n+        return n > 3\n"
 	s := searchFor(t, text, "f")
 	if out := s.Initial(t.Context()); !slices.Equal(out.Unreached, []int{4}) {
@@ -92,7 +93,8 @@ func TestASnippetThatAgreesReachesLinesAndSeedsTheSearch(t *testing.T) {
 
 func TestSnippetsExamineAModuleAndAFile(t *testing.T) {
 	t.Parallel()
-	const text = "-- m.py --\nimport pathlib\n-TABLE = {1: 1, 2: 2}\n+TABLE = {1: 1, 2: 3}\ndef f(n): return TABLE[n]\n" +
+	const text = "-- m.py --\nimport pathlib\n-TABLE = {1: 1, 2: 2}\n+TABLE = {1: 1, 2: 3}\n" +
+		"def f(n): return TABLE[n]\n" +
 		"def g(n): return pathlib.Path(__file__).with_name('d.txt').read_text()[n]\n-- d.txt --\n-ab\n+ac\n"
 	s := searchFor(t, text, "f")
 	for file, call := range map[string]string{"m.py": "f(N + 1)", "d.txt": "g(N)"} {

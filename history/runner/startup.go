@@ -71,7 +71,7 @@ func (r *Runner) handshake(ctx context.Context, p *Process, request any) error {
 		abandon()
 	}
 	go func() {
-		_ = <-done // the caller has its error already
+		<-done // the caller has its error already
 		p.Close()
 	}()
 	return ctx.Err()

@@ -12,8 +12,8 @@ import (
 var (
 	// numberForms are the usual texts of several numbers. Each digit stands for a number, at most the limit that it
 	// indexes.
-	numberForms = strings.Split("0.0|0.0.0|0.0.0|v0.0.0|0.0.0-rc0|0.0rc0|0.0.0.dev0|0.0.0+0|1.1.1.1|1.1.1.1/2|1.1.1.1:3|"+
-		"4-5-2|4-5-2T6:7:7|2/5/4|6:7|6:7:7|0-0|0-0,0|0-|0..0|0,0,0|0x0|0/0|0:0:0", "|")
+	numberForms = strings.Split("0.0|0.0.0|0.0.0|v0.0.0|0.0.0-rc0|0.0rc0|0.0.0.dev0|0.0.0+0|1.1.1.1|"+
+		"1.1.1.1/2|1.1.1.1:3|4-5-2|4-5-2T6:7:7|2/5/4|6:7|6:7:7|0-0|0-0,0|0-|0..0|0,0,0|0x0|0/0|0:0:0", "|")
 	numberLimits = []int{12, 255, 31, 65535, 2100, 12, 23, 59}
 	digitRun     = regexp.MustCompile(`[0-9]+`)
 	lastNumber   = regexp.MustCompile(`[^0-9][0-9]+$`)

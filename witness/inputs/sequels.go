@@ -32,7 +32,8 @@ func (g *Generator) OnResult(c snippet.Case, class *snippet.Class) Sequel {
 // control, one task does all that. It returns no case if chance gave a call that does not suit.
 func (g *Generator) InChildTask() Sequel {
 	g.begin(true)
-	c, others := snippet.NewCase(nil, g.call(g.Target, nil, 0), true), append([]*snippet.Signature{g.Target}, g.Setters...)
+	c := snippet.NewCase(nil, g.call(g.Target, nil, 0), true)
+	others := append([]*snippet.Signature{g.Target}, g.Setters...)
 	var it *node
 	if g.Target.Receiver != nil {
 		var class *snippet.Class
@@ -67,7 +68,8 @@ func (g *Generator) InChildTask() Sequel {
 				awaited(read.Sig, read)),
 			snippet.Source("$.run($())", name("asyncio:"), parent)))
 	}
-	return Sequel{tasks(snippet.Source("$.create_task($())", name("asyncio:"), child)), tasks(snippet.Source("$()", child))}
+	return Sequel{tasks(snippet.Source("$.create_task($())", name("asyncio:"), child)),
+		tasks(snippet.Source("$()", child))}
 }
 
 // readers says how to read what a special method wrote, given the object and the key.

@@ -115,7 +115,8 @@ func (g *Generator) syntaxTree(class string) *node {
 	if class == "AST" {
 		class = pick(g, []string{"Module", "Module", "stmt", "expr"})
 	}
-	text, holder := "", class
+	var text string
+	holder := class
 	if holders[class] != "" {
 		holder = holders[class]
 	}

@@ -77,7 +77,8 @@ func writeFile(file string, content *node) (steps []*node) {
 func (g *Generator) extension() string {
 	found := []string{".txt"}
 	for _, text := range slices.Concat(g.constants[Own][snippet.Str], g.constants[Reached][snippet.Str]) {
-		if extension := path.Ext(text); len(extension) > 2 && len(extension) < 7 && identifier.MatchString("aa"+extension[1:]) {
+		if extension := path.Ext(text); len(extension) > 2 && len(extension) < 7 &&
+			identifier.MatchString("aa"+extension[1:]) {
 			found = append(found, extension, extension)
 		}
 	}

@@ -62,7 +62,8 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 	}
 	for end := time.Now().Add(limit); time.Now().Before(end); {
 		open := slices.DeleteFunc(slices.Clone(s.Edits), func(e *Edit) bool {
-			return !e.Wanted || used(e) > share || s.isExplained(e) || len(e.waiting) == 0 && (len(e.corpus) == 0 || e.stale > mostStale)
+			return !e.Wanted || used(e) > share || s.isExplained(e) ||
+				len(e.waiting) == 0 && (len(e.corpus) == 0 || e.stale > mostStale)
 		})
 		if len(open) == 0 {
 			return
@@ -87,7 +88,8 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 // isExplained reports whether an edit is one short change with a finding, which is then all that there is to find.
 func (s *Suite) isExplained(e *Edit) bool {
 	const short = 2 // changed statements, of both versions
-	return e.hasFinding() && len(s.Edits) < manyEdits && (len(e.changed) <= short || len(s.Edits) == 1 && e.Versions[oldSide] == nil)
+	return e.hasFinding() && len(s.Edits) < manyEdits &&
+		(len(e.changed) <= short || len(s.Edits) == 1 && e.Versions[oldSide] == nil)
 }
 
 // manyEdits is how many make a release, in which a finding is no sign that an edit has no other.
@@ -105,7 +107,8 @@ func (s *Suite) mutateMore(ctx context.Context, e *Edit) error {
 	var variants []*variant
 	for range parentsAtOnce {
 		parent := e.corpus[gen.Weighted(len(weights), func(i int) float64 { return weights[i] })]
-		if parent.picks++; s.programOf(parent) == nil || len(variants) > 0 && parent.test.tree != variants[0].test.tree {
+		if parent.picks++; s.programOf(parent) == nil ||
+			len(variants) > 0 && parent.test.tree != variants[0].test.tree {
 			continue
 		}
 		m := s.newMutator(e, parent)
@@ -270,7 +273,8 @@ func (s *Suite) hint(ctx context.Context, e *Edit, v *variant) error {
 	for _, changed := range gen.Boundaries(literals, append(pairs[0][newSide].Pairs, pairs[0][oldSide].Pairs...), 30) {
 		for i, literal := range changed {
 			if literal != literals[i] {
-				variants = append(variants, v.child(v.program.with(v.program.replace(nodes[i], inputs.Literal(literal)))))
+				variants = append(variants,
+					v.child(v.program.with(v.program.replace(nodes[i], inputs.Literal(literal)))))
 			}
 		}
 	}
@@ -280,7 +284,8 @@ func (s *Suite) hint(ctx context.Context, e *Edit, v *variant) error {
 func (s *Suite) noteCarved(a *answer) {
 	for _, carved := range a.Carved {
 		e := s.probes.byNumber[carved.Entry].edit
-		if e.Versions[oldSide] == nil || s.probes.byNumber[carved.Entry].node[oldSide] != nil { // a reader, or a nested def
+		// It may be a reader, or a nested def.
+		if e.Versions[oldSide] == nil || s.probes.byNumber[carved.Entry].node[oldSide] != nil {
 			continue
 		}
 		if carved.Snippet != "" && !slices.Contains(e.Carved, carved.Snippet) {

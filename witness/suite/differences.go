@@ -64,7 +64,8 @@ func differences(run pair) (found []difference) {
 			}
 		}
 		if raises[oldSide] != raises[newSide] && (raises[oldSide] == "" || raises[newSide] == "") &&
-			slices.ContainsFunc(run[oldSide].Observations, isUnbound) != slices.ContainsFunc(run[newSide].Observations, isUnbound) {
+			slices.ContainsFunc(run[oldSide].Observations, isUnbound) !=
+				slices.ContainsFunc(run[newSide].Observations, isUnbound) {
 			break // what follows lacks the statement's result
 		}
 	}

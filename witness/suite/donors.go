@@ -53,19 +53,22 @@ func (d *donors) add(v *variant) {
 		for position, argument := range slices.Concat(n.Args(), n.Keywords()) {
 			callee, value := n.Func().LastName(), argument
 			if argument.Is(pyast.Keyword) {
-				if value = argument.Value(); argument.ArgName() != "" && !slices.Contains(d.keywords[callee], argument.ArgName()) {
+				if value = argument.Value(); argument.ArgName() != "" &&
+					!slices.Contains(d.keywords[callee], argument.ArgName()) {
 					d.keywords[callee] = append(d.keywords[callee], argument.ArgName())
 				}
 			}
 			names := namesIn(value)
-			if value.Is(pyast.Starred) || slices.ContainsFunc(variables, func(name string) bool { return names[name] }) {
+			if value.Is(pyast.Starred) || slices.ContainsFunc(variables,
+				func(name string) bool { return names[name] }) {
 				continue
 			}
 			one, where := donor{text: p.operand(value)}, slotOf(n, position)
 			if len(names) > 0 {
 				one.file = v.test.file()
 			}
-			if known := d.arguments[where]; len(known) < mostDonors && len(one.text) < mostDonorText && !slices.Contains(known, one) {
+			if known := d.arguments[where]; len(known) < mostDonors && len(one.text) < mostDonorText &&
+				!slices.Contains(known, one) {
 				d.arguments[where] = append(known, one)
 			}
 		}
@@ -84,7 +87,8 @@ func (d *donors) usable(where slot, file string) (texts []string) {
 
 type callableKey string
 
-// callablesNamed returns the old version's public functions and methods of a name, and the constructors of such classes.
+// callablesNamed returns the old version's public functions and methods of a name, and the constructors of such
+// classes.
 func callablesNamed(p *project.Project, name string) []*project.Callable {
 	return project.Memo(p, callableKey(name), func() (found []*project.Callable) {
 		const mostModules = 8

@@ -228,7 +228,8 @@ func (t *tree) runTests(ctx context.Context, names []string) error {
 			s.record(one, edits)
 		}
 		isBroken := a.Status != passed && a.Status != "skipped"
-		if isBroken && (len(edits) > 0 || a.Status != hung) || t.tests == newSide && a.Status == passed && len(edits) > 0 {
+		if isBroken && (len(edits) > 0 || a.Status != hung) ||
+			t.tests == newSide && a.Status == passed && len(edits) > 0 {
 			doubtful = append(doubtful, one)
 		}
 	}

@@ -137,7 +137,8 @@ func (p *program) showing(value *pyast.Node, visit int, view string) (all []stri
 		all = append(all, rewritten(splices...)+seen+"\n")
 	}
 	keep := p.fresh("keep")
-	keeping := seen + " = []\ndef " + keep + "(value):\n    " + seen + ".append(" + strings.ReplaceAll(view, "$", "value") +
+	keeping := seen + " = []\ndef " + keep + "(value):\n    " + seen + ".append(" +
+		strings.ReplaceAll(view, "$", "value") +
 		")\n    return value\n"
 	rest := p.def.Body()[slices.Index(p.def.Body(), top)+1:]
 	if !top.Is(pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef) {

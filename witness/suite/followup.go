@@ -112,7 +112,8 @@ func (s *Suite) sight(ctx context.Context, v *variant, source string, before pai
 	plain.Alone, plain.Seed, plain.Seconds = true, 1, testLimit
 	traced.Alone, traced.Seed, traced.Seconds, traced.Trace = true, 2, testLimit, tracingCalls
 	runs, err := v.test.tree.compare(ctx, 0, plain, traced)
-	if err != nil || !differs(runs[0]) || !sameOutcomes(runs[0], runs[1]) || before[oldSide] != nil && !sameOutcomes(before, runs[0]) {
+	if err != nil || !differs(runs[0]) || !sameOutcomes(runs[0], runs[1]) ||
+		before[oldSide] != nil && !sameOutcomes(before, runs[0]) {
 		return nil, err
 	}
 	partings := s.partings(v.test.tree, runs[1], source, v.test.failing)

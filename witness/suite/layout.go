@@ -159,7 +159,8 @@ func exampleFiles(p *project.Project, edits []*Edit, words map[string]int) (file
 		if len(text) > mostExampleBytes || !strings.Contains(text, prompt) {
 			continue
 		}
-		f := testFile{path: "test_examples_" + notInAName.ReplaceAllString(file, "_") + ".py", origin: file, examples: text}
+		f := testFile{path: "test_examples_" + notInAName.ReplaceAllString(file, "_") + ".py", origin: file,
+			examples: text}
 		if !isModule {
 			f.examples = strings.ReplaceAll(text, "```", "\n")
 		} else if m := p.Module(file); m != nil && m.Err == nil {
@@ -198,7 +199,8 @@ var (
 		`(?:DJANGO_SETTINGS_MODULE["']?\s*[\],=:]+\s*(?:=\s*)?|--(?:settings|ds)[= ])["']?([A-Za-z_][\w.]*)`)
 	// settingsScripts are in the order in which they are believed.
 	settingsScripts = []string{
-		"pytest.ini", "pyproject.toml", "setup.cfg", "conftest.py", "runtests.py", "run_tests.py", "tox.ini", "noxfile.py",
+		"pytest.ini", "pyproject.toml", "setup.cfg", "conftest.py", "runtests.py", "run_tests.py", "tox.ini",
+		"noxfile.py",
 		"Makefile", "justfile", "manage.py", "*.yml", "*.yaml", "*.sh",
 	}
 )

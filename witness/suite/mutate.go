@@ -28,7 +28,8 @@ func (s *Suite) newMutator(e *Edit, v *variant) *mutator {
 	for _, n := range m.expressions {
 		parent := m.parents[n]
 		switch {
-		case parent.Is(pyast.Expr) && n.Is(pyast.Constant), parent.Is(pyast.Compare) && m.parents[parent].Is(pyast.Expr):
+		case parent.Is(pyast.Expr) && n.Is(pyast.Constant),
+			parent.Is(pyast.Compare) && m.parents[parent].Is(pyast.Expr):
 			continue
 		case n.Is(pyast.Constant):
 			m.constants = append(m.constants, n)
@@ -202,7 +203,8 @@ func (m *mutator) changeType() []splice {
 	case value != nil && value.Is(snippet.Int):
 		options = append(options, value.Text+".0", value.Text+".5", value.Text+".5", pyval.Quote(value.Text))
 	case value != nil && value.Is(snippet.Str, snippet.Bytes):
-		options = append(options, "''", text+map[snippet.Kind]string{snippet.Str: ".encode()", snippet.Bytes: ".decode()"}[value.Kind])
+		conversions := map[snippet.Kind]string{snippet.Str: ".encode()", snippet.Bytes: ".decode()"}
+		options = append(options, "''", text+conversions[value.Kind])
 	case n.Is(pyast.List, pyast.Tuple, pyast.Set):
 		items := strings.Join(m.items(n), ", ")
 		options = append(options, "["+items+"]", "tuple(["+items+"])", "iter(["+items+"])", pick(m, m.items(n)))
@@ -460,5 +462,6 @@ func (m *mutator) changeAnnotations() []splice {
 		return nil
 	}
 	text := m.text(n)
-	return one(m.replace(n, pick(m, []string{pyval.Quote(text), pyval.Quote(text), "list[" + text + "]", text + " | None"})))
+	return one(m.replace(n, pick(m, []string{pyval.Quote(text), pyval.Quote(text), "list[" + text + "]",
+		text + " | None"})))
 }

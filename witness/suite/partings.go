@@ -32,7 +32,8 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 			continue
 		}
 		givesOther := old.Gives.differs(new.Gives) || old.Leaves.differs(new.Leaves) || old.Raises != new.Raises
-		found := parting{s.probes.byNumber[old.Entry].edit, fmt.Sprint(hunk, " ", way, " ", old.Raises, ">", new.Raises)}
+		found := parting{s.probes.byNumber[old.Entry].edit,
+			fmt.Sprint(hunk, " ", way, " ", old.Raises, ">", new.Raises)}
 		holdsOne := slices.ContainsFunc(inner, func(c call) bool { return old.Start < c.Start && c.End < old.End })
 		if old.Raises != new.Raises && len(raising) == 0 {
 			raising = []parting{found}
@@ -54,7 +55,8 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 	}
 	for _, number := range run.probes() { // a file that was opened, or a def that only one version has
 		one := s.probes.byNumber[number]
-		isOneSided := one.edit.Name != result.ModuleEdit && (one.edit.Versions[oldSide] == nil || one.edit.Versions[newSide] == nil)
+		isOneSided := one.edit.Name != result.ModuleEdit &&
+			(one.edit.Versions[oldSide] == nil || one.edit.Versions[newSide] == nil)
 		if isChanged(number) && isOneSided && len(ranked[2]) == 0 {
 			ranked[2] = []parting{{one.edit, one.edit.id()}}
 		}
@@ -65,7 +67,9 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 	// No call of an edit shows anything, so the cause may be what ran on import.
 	imported := t.reachedBy(&answer{})
 	named := slices.DeleteFunc(slices.Clone(imported), func(e *Edit) bool {
-		return !slices.ContainsFunc(word.FindAllString(source, -1), func(name string) bool { return slices.Contains(e.Names, name) })
+		return !slices.ContainsFunc(word.FindAllString(source, -1), func(name string) bool {
+			return slices.Contains(e.Names, name)
+		})
 	})
 	ran := s.probes.editsIn(run.probes(), true)
 	switch {
@@ -120,7 +124,8 @@ func (s *Suite) divergence(old, new call) (hunk int, way string) {
 			return hunk, ""
 		}
 		for _, name := range sortedKeys(old.States[at[oldSide]]) {
-			if value, inBoth := new.States[at[newSide]][name]; inBoth && value.differs(old.States[at[oldSide]][name]) && hunk != 0 {
+			if value, inBoth := new.States[at[newSide]][name]; inBoth && value.differs(old.States[at[oldSide]][name]) &&
+				hunk != 0 {
 				return hunk, "sets " + name
 			}
 		}
@@ -195,7 +200,8 @@ func (t *test) title() string {
 	return t.name
 }
 
-// blame returns the edit of the first parting that no test states or, if each is stated, the test that states the first.
+// blame returns the edit of the first parting that no test states or, if each is stated, the test that states the
+// first.
 func (s *Suite) blame(partings []parting) (p parting, statedBy string) {
 	for _, p := range partings {
 		if s.stated[p.key] == "" {

@@ -65,12 +65,12 @@ func (p *probes) in(side int, c *project.Callable) *fileProbes {
 }
 
 func (p *probes) add(e *Edit) {
-	switch {
-	case e.Name == result.FileEdit:
+	switch e.Name {
+	case result.FileEdit:
 		p.hunks++
 		number := p.number(&probe{edit: e, hunk: p.hunks}, true)
 		p.opened[e.Path] = number
-	case e.Name == result.ModuleEdit:
+	case result.ModuleEdit:
 		for _, reader := range e.Readers {
 			p.hunks++
 			p.addEntry(e, reader, true).reader = reader[newSide]
@@ -142,7 +142,8 @@ func (p *probes) addCallable(e *Edit, versions [sides]*project.Callable) {
 		}
 	}
 	// A default or a decorator may have changed, and an edit that changes no statement is about the whole callable.
-	inHeader := len(lists[oldSide]) == 0 || len(lists[newSide]) == 0 || texts[oldSide].String() == texts[newSide].String() ||
+	inHeader := len(lists[oldSide]) == 0 || len(lists[newSide]) == 0 ||
+		texts[oldSide].String() == texts[newSide].String() ||
 		lists[oldSide][0].code != lists[newSide][0].code
 	p.hunks++
 	p.addEntry(e, versions, inHeader)
@@ -156,7 +157,8 @@ func (p *probes) addCallable(e *Edit, versions [sides]*project.Callable) {
 		}
 		for range diff.Text {
 			var pair [sides]*statement
-			for side, absent := range [sides]diffmatchpatch.Operation{diffmatchpatch.DiffInsert, diffmatchpatch.DiffDelete} {
+			absentFrom := [sides]diffmatchpatch.Operation{diffmatchpatch.DiffInsert, diffmatchpatch.DiffDelete}
+			for side, absent := range absentFrom {
 				if diff.Type != absent {
 					pair[side] = &lists[side][at[side]]
 					at[side]++

@@ -128,7 +128,8 @@ func (p *program) with(splices ...splice) string {
 	var kept []splice
 	for _, one := range splices {
 		if !slices.ContainsFunc(kept, func(other splice) bool {
-			return one.from <= other.to && other.from <= one.to && (one.from < other.to && other.from < one.to || one.from == other.from)
+			return one.from <= other.to && other.from <= one.to &&
+				(one.from < other.to && other.from < one.to || one.from == other.from)
 		}) {
 			kept = append(kept, one)
 		}

@@ -23,7 +23,8 @@ func (s *Suite) reduce(ctx context.Context, v *variant, source string, first pai
 	holds := func(run pair) bool {
 		for side, a := range run {
 			was, is := first[side].Outcome, a.Outcome
-			if was.Raises != is.Raises || was.Type != is.Type || was.Literal != is.Literal || was.Incidental != is.Incidental {
+			if was.Raises != is.Raises || was.Type != is.Type || was.Literal != is.Literal ||
+				was.Incidental != is.Incidental {
 				return false
 			}
 		}
@@ -119,7 +120,8 @@ func (p *program) reductions() (steps [][]splice) {
 // inlined returns the step that puts a short value in the one place where its variable is used, if there is one.
 func (p *program) inlined(n *pyast.Node) []splice {
 	const mostInlined = 60
-	if !n.Is(pyast.Assign) || !n.FirstTarget().Is(pyast.Name) || !n.Value().Is(pyast.Constant, pyast.Name, pyast.Dict, pyast.List) ||
+	if !n.Is(pyast.Assign) || !n.FirstTarget().Is(pyast.Name) ||
+		!n.Value().Is(pyast.Constant, pyast.Name, pyast.Dict, pyast.List) ||
 		len(p.text(n)) > mostInlined {
 		return nil
 	}

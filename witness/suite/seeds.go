@@ -131,7 +131,9 @@ func (s *Suite) openTest(ctx context.Context, one *test) error {
 	if err != nil {
 		return err
 	}
-	fewest := slices.MinFunc(pairs, func(a, b pair) int { return trouble(a[one.tree.tests]) - trouble(b[one.tree.tests]) })
+	fewest := slices.MinFunc(pairs, func(a, b pair) int {
+		return trouble(a[one.tree.tests]) - trouble(b[one.tree.tests])
+	})
 	whole := &variant{test: one, source: items[slices.Index(pairs, fewest)].Source, seconds: fewest[oldSide].Seconds}
 	if s.programOf(whole) == nil {
 		return nil
@@ -209,7 +211,8 @@ func (p *program) slice(focus int) []*pyast.Node {
 	last, touched := focus, own(body[focus])
 	isTouched := func(name string) bool { return slices.Contains(touched, name) }
 	for last+1 < len(body) && last < focus+mostAfter && slices.ContainsFunc(own(body[last+1]), isTouched) &&
-		(body[last].Is(pyast.Assign) || !body[last+1].Is(pyast.Assign) && !body[focus].Is(pyast.Expr) || isRead(body[last+1])) {
+		(body[last].Is(pyast.Assign) || !body[last+1].Is(pyast.Assign) && !body[focus].Is(pyast.Expr) ||
+			isRead(body[last+1])) {
 		last++
 		touched = append(touched, own(body[last])...)
 	}

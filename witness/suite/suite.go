@@ -1,10 +1,10 @@
 // Package suite finds differences through a project's own tests, which can set up what no generator can.
 //
 // It runs the tests to find those that reach an edit (find.go). It rewrites each as a def that asserts nothing, runs
-// that against both versions, and compares all that it gets back (seeds.go, differences.go). It then mutates those defs,
-// guided by coverage of the edits (amplify.go, mutate.go). A difference is narrowed to one expression (focus.go) and
-// shrunk (reduce.go), and is reported only if a test file that asserts the old outcome passes on the old version and
-// fails on the new, again and again, in processes that have no probes (witness.go).
+// that against both versions, and compares all that it gets back (seeds.go, differences.go). It then mutates those
+// defs, guided by coverage of the edits (amplify.go, mutate.go). A difference is narrowed to one expression (focus.go)
+// and shrunk (reduce.go), and is reported only if a test file that asserts the old outcome passes on the old version
+// and fails on the new, again and again, in processes that have no probes (witness.go).
 //
 // A test of the new revision that fails on the old version and passes on the new states an intent. A witness that parts
 // from the old version where and as such a test does is marked as tested (partings.go).

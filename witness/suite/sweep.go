@@ -72,7 +72,8 @@ func (m *mutator) plainest() (steps []splice) {
 	return steps
 }
 
-// nearTexts returns a text cut short before each mark of punctuation, without each piece, and with a number for each word.
+// nearTexts returns a text cut short before each mark of punctuation, without each piece, and with a number for each
+// word.
 func nearTexts(text string) []string {
 	texts := []string{""}
 	for _, at := range pieces.FindAllStringIndex(text, -1) {

@@ -215,7 +215,8 @@ func (t *tree) collect(ctx context.Context, side int, file string) (*reply, erro
 	r, err := t.ask(limited, side, map[string]any{
 		"do": "collect", "path": file, "text": t.texts[file], "tolerant": side != t.tests,
 	})
-	if _, crashed := errors.AsType[crashError](err); err != nil && (crashed || ctx.Err() != nil || errors.Is(err, errUnusable)) {
+	if _, crashed := errors.AsType[crashError](err); err != nil &&
+		(crashed || ctx.Err() != nil || errors.Is(err, errUnusable)) {
 		return nil, err
 	} else if err != nil {
 		return &reply{Problem: describeFailure(err)}, nil

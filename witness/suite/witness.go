@@ -32,7 +32,8 @@ func (s *Suite) report(ctx context.Context, x *sighting) (bool, error) {
 	}
 	runs, err := x.test.tree.compare(ctx, 0, items...)
 	best := slices.IndexFunc(runs, func(run pair) bool {
-		return run.ran() && run[oldSide].Outcome.Raises == "" && (run[newSide].Outcome.Raises != "" || run[newSide].Status == failed)
+		return run.ran() && run[oldSide].Outcome.Raises == "" &&
+			(run[newSide].Outcome.Raises != "" || run[newSide].Status == failed)
 	})
 	if err != nil || best < 0 {
 		return false, err
@@ -48,9 +49,10 @@ func (s *Suite) report(ctx context.Context, x *sighting) (bool, error) {
 		w.StatedBy = x.statedBy
 	}
 	expected := []string{"AssertionError", "Failed", new.Raises}
-	found, err := s.confirm(ctx, x.test, items[best].Source, x.parting.edit, w, x.run[newSide].Ran, func(a *answer) bool {
-		return a.Status == failed && slices.Contains(expected, a.Error)
-	})
+	found, err := s.confirm(ctx, x.test, items[best].Source, x.parting.edit, w, x.run[newSide].Ran,
+		func(a *answer) bool {
+			return a.Status == failed && slices.Contains(expected, a.Error)
+		})
 	if found {
 		for group := range x.quotas() {
 			x.parting.edit.groups[group]++
@@ -322,7 +324,8 @@ func (s *Suite) isTouched(name string) bool {
 			return n.Any(func(part *pyast.Node) bool { return part.LastName() == name })
 		}
 		isOwn := slices.Contains(strings.Split(one.edit.Name, "."), name)
-		if isOwn || isChanged(number) && slices.ContainsFunc(one.node[:], func(n *pyast.Node) bool { return n != nil && mentions(n) }) {
+		if isOwn || isChanged(number) && slices.ContainsFunc(one.node[:],
+			func(n *pyast.Node) bool { return n != nil && mentions(n) }) {
 			return true
 		}
 	}

@@ -94,7 +94,8 @@ func (s *session) fitsFailure(t *task, kept *cachedFailure) bool {
 	}
 	if stop := r.ProofStopped; stop != nil {
 		const place = "new (line %d)"
-		r.Reason = strings.Replace(r.Reason, fmt.Sprintf(place, stop.New.Line), fmt.Sprintf(place, stop.New.Line+shift), 1)
+		before, after := fmt.Sprintf(place, stop.New.Line), fmt.Sprintf(place, stop.New.Line+shift)
+		r.Reason = strings.Replace(r.Reason, before, after, 1)
 		stop.New.Line += shift
 	}
 	return kept.Named == s.editsNamedIn(t)

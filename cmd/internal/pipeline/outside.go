@@ -186,7 +186,8 @@ func (s *session) describeOutside(report *result.Report) {
 	report.Tried = slices.Concat(s.outside.given, s.outside.suggested)
 	for _, tried := range s.outside.given {
 		place := cmp.Or(tried.Edit, "any edit")
-		report.Notes = append(report.Notes, fmt.Sprintf("the snippet at %s, on %s: %s", tried.From, place, tried.Summary()))
+		report.Notes = append(report.Notes,
+			fmt.Sprintf("the snippet at %s, on %s: %s", tried.From, place, tried.Summary()))
 	}
 	report.Notes = append(report.Notes, s.modelNotes()...)
 }

@@ -33,8 +33,8 @@ func (s *session) runTests(ctx context.Context) error {
 	if err := s.openSuite(); err != nil || s.testing.suite == nil {
 		return err
 	}
-	tests, wanted := s.testing.suite, time.Duration(s.countWanted())
-	limit := s.timeFor(s.Timeout*2+s.Timeout*wanted/5, s.Timeout*8, 3)
+	tests, wanted := s.testing.suite, s.countWanted()
+	limit := s.timeFor(s.Timeout*time.Duration(10+wanted)/5, s.Timeout*8, 3)
 	err := s.alone(ctx, "the change's tests", func(ctx context.Context) { tests.ReadIntents(ctx, limit*2/3) })
 	if err == nil {
 		err = s.askIntents(ctx)
@@ -45,7 +45,7 @@ func (s *session) runTests(ctx context.Context) error {
 	limit = s.timeFor(limit, limit, 3)
 	err = s.alone(ctx, "the project's tests", func(ctx context.Context) {
 		tests.Find(ctx, limit)
-		tests.Observe(ctx, min(limit/3, s.Timeout*(2+wanted)/10))
+		tests.Observe(ctx, min(limit/3, s.Timeout*time.Duration(2+wanted)/10))
 	})
 	for _, t := range s.testing.tasks {
 		s.tryCarved(t)
@@ -138,7 +138,8 @@ func (s *session) openSuite() error {
 		if e.Inert == edits.Tests || e.Inert == edits.Documentation || e.Inert == edits.Tooling {
 			options.Supporting = append(options.Supporting, e.Path)
 		} else if e.Inert == "" && s.byID[e.ID()] == nil { // the settings leave it out
-			options.Edits = append(options.Edits, s.editForTests(&task{Result: s.describeEdit(e), edit: e, pair: e.Pair}))
+			options.Edits = append(options.Edits,
+				s.editForTests(&task{Result: s.describeEdit(e), edit: e, pair: e.Pair}))
 		}
 	}
 	if s.runCache != nil {
@@ -162,7 +163,8 @@ func (s *session) editForTests(t *task) *suite.Edit {
 	case t.Name == result.ModuleEdit:
 		e.Modules = [2]*project.Module{t.edit.Old, t.edit.New}
 		for _, reader := range s.ledger.Readers(t.edit, mostWatched) {
-			if slices.ContainsFunc(t.edit.Names(), func(name string) bool { return edits.Mentions(reader.New.Node, name) }) {
+			mentions := func(name string) bool { return edits.Mentions(reader.New.Node, name) }
+			if slices.ContainsFunc(t.edit.Names(), mentions) {
 				e.Readers = append(e.Readers, [2]*project.Callable{reader.Old, reader.New})
 			}
 		}
@@ -187,7 +189,8 @@ func (s *session) addedWith(e *edits.Edit) (added []*project.Callable) {
 
 // wantsTests reports whether the tests could add to a task's result. They cannot keep to a precondition.
 func (s *session) wantsTests(t *task) bool {
-	if !t.listed || t.Edited && s.isDischarged(t) || t.imported != nil && t.imported.Fails || t.Code == result.CodeBudget {
+	if !t.listed || t.Edited && s.isDischarged(t) || t.imported != nil && t.imported.Fails ||
+		t.Code == result.CodeBudget {
 		return false
 	}
 	if t.pair == nil || t.pair.Old == nil {

@@ -60,7 +60,7 @@ func (s *session) writeTests(ctx context.Context, tasks []*task) error {
 
 var notInAName = regexp.MustCompile(`[^\pL\pN]+`)
 
-// testOf returns the file for one of a task's witnesses. Its text is "" if it gets none, or if a reader's stands for it.
+// testOf returns the file for one of a task's witnesses. Its text is "" if it gets none, or a reader's stands for it.
 func (s *session) testOf(ctx context.Context, t *task, at int) (name, text string, err error) {
 	w := t.Witnesses[at]
 	if w.Test != nil {
@@ -68,7 +68,8 @@ func (s *session) testOf(ctx context.Context, t *task, at int) (name, text strin
 		return path.Base(w.Test.Path), place + strings.TrimPrefix(w.Test.Text, "\ufeff"), nil
 	}
 	isOriginal := func(other result.Witness) bool { return other.Old == w.Old && strings.HasSuffix(w.Code, other.Code) }
-	if slices.ContainsFunc(t.readers, func(reader *task) bool { return slices.ContainsFunc(reader.Witnesses, isOriginal) }) {
+	hasOriginal := func(reader *task) bool { return slices.ContainsFunc(reader.Witnesses, isOriginal) }
+	if slices.ContainsFunc(t.readers, hasOriginal) {
 		return "", "", nil
 	}
 	searcher, err := s.searcher()

@@ -118,7 +118,7 @@ class Admission:
     def _call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         receiver = (function.__self__,) if inspect.ismethod(function) else ()
         plain = function.__func__ if receiver else function
-        found = signature_of(plain) if type(plain).__hash__ else None
+        found = signature_of(plain) if isinstance(plain, collections.abc.Hashable) else None
         if found is None:
             return
         signature, types = found

@@ -94,7 +94,9 @@ class Survey:
             "entries": list(filter(None, entries)),
             "setters": list(filter(None, setters)),
             "settings": list(filter(None, settings)),
-            "shared": [f"{m.__name__}:{n}" for m, names in self.shared.items() if m is not target.module for n in names],
+            "shared": [
+                f"{m.__name__}:{n}" for m, names in self.shared.items() if m is not target.module for n in names
+            ],
             "topics": self.topics,
             "syntax": libraries.syntax_named(index) if "python" in self.topics else [],
             "classes": described,

@@ -141,4 +141,5 @@ def _prepare_environment(project: str, start: Json) -> None:
 def _driver(start: Json) -> Any:
     has = importlib.util.find_spec
     pytest_can_set_up = not start["settings"] or start["hasConftest"] or has("pytest_django")
-    return importlib.import_module(".under_pytest" if has("pytest") and pytest_can_set_up else ".under_unittest", __name__)
+    name = ".under_pytest" if has("pytest") and pytest_can_set_up else ".under_unittest"
+    return importlib.import_module(name, __name__)

@@ -117,7 +117,7 @@ class Reader:
         os.kill(self.pid, signal.SIGUSR2)
         return (self._read(GRACE) or {}) | {"status": "hung"}
 
-    def _read(self, seconds: float) -> Any:
+    def _read(self, seconds: float) -> Json | None:
         end = now() + seconds
         while b"\n" not in self.pending:
             if not select.select([self.source], [], [], max(end - now(), 0))[0]:
@@ -126,7 +126,8 @@ class Reader:
                 return {"status": "ended"}
             self.pending += data
         line, _, self.pending = self.pending.partition(b"\n")
-        return json.loads(line)
+        answer: Json = json.loads(line)
+        return answer
 
 
 def _processor_time(pid: int) -> float:

@@ -61,7 +61,8 @@ def _parameters(case: Case, definition: Definition) -> list[ast.stmt]:
     """Return assignments of the values that the runner passes."""
     sources = {name: repr(value) for name, value in case.parameters.items() if is_plain(value)}
     marks = [mark for mark in getattr(case.handle, "iter_markers", lambda _: ())("parametrize") if len(mark.args) > 1]
-    classes = [node for node in tree_of(case.module).body if getattr(node, "name", 0) == getattr(case.cls, "__name__", 1)]
+    class_name = getattr(case.cls, "__name__", "")
+    classes = [node for node in tree_of(case.module).body if getattr(node, "name", None) == class_name]
     for decorator in [*definition.decorator_list, *(one for node in classes for one in vars(node)["decorator_list"])]:
         names = parametrized(decorator)
         if set(names) <= case.parameters.keys() and not set(names) <= sources.keys():
@@ -124,7 +125,9 @@ class _Assertions:
             case ast.Expr(ast.Call(function, arguments, keywords)) if name := last_name(function):
                 if name in EXPECTS_ERROR or name.startswith("assert_raises") or name in EXPECTS_WARNING:
                     called = arguments[1 + name.endswith(("Regex", "Regexp", "essage")) :]
-                    return self._expecting_error([ast.Expr(ast.Call(called[0], called[1:], keywords))], top) if called else []
+                    if not called:
+                        return []
+                    return self._expecting_error([ast.Expr(ast.Call(called[0], called[1:], keywords))], top)
                 if name.startswith("assert") or name == "fail":
                     return [one for argument in arguments[:2] for one in _looked_at(argument)]
             case ast.With([ast.withitem(ast.Name(name), None)], body) if name in self.expectations:

@@ -98,7 +98,8 @@ class Inliner:
         own_target = {last_name(target) for target in targets}
         for name in sorted((stored | given.keys()) - renamed.keys()):
             free = (name + str(number or "") for number in range(100))
-            renamed[name] = next(one for one in free if one not in self.taken or one in own_target - names_read(*arguments))
+            reusable = own_target - names_read(*arguments)
+            renamed[name] = next(one for one in free if one not in self.taken or one in reusable)
         self.taken |= set(renamed.values())
         kept = {id(node) for target in targets for node in ast.walk(target)}
         for node in (node for statement in body for node in ast.walk(statement) if id(node) not in kept):
@@ -119,7 +120,8 @@ class Inliner:
         body = self._set_up(body) + body
         local = self.parameters | names_bound(body)
         wanted = names_read(*body) - local
-        shared = [node for node in tree_of(self.case.module).body if _may_be_local(node) and names_bound([node]) & wanted]
+        module = tree_of(self.case.module)
+        shared = [node for node in module.body if _may_be_local(node) and names_bound([node]) & wanted]
         return [*copy.deepcopy(shared), *body]
 
     def _fixture(self, name: str, done: set[str]) -> list[ast.stmt]:

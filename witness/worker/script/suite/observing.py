@@ -106,7 +106,8 @@ class PublicFacts(facts.Facts):
 
     def add_views(self, view: str, value: object) -> None:
         """Add what an object's properties and conversions give. They are code, and may change it."""
-        views = _views_of(type(value), self.target)
+        kind: type = type(value)
+        views = _views_of(kind, self.target)
         for template, get in list(views.items()):
             started, shown = clock(), template.replace("$", view)
             try:

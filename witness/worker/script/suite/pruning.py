@@ -62,7 +62,8 @@ def standalone(case: Case, source: str, name: str, project: str) -> Json:
     body = ast.Module(imports + test.body, [])
     prelude = _needed([*map(copy.copy, others)], body, frozenset())
     is_plain = not _read_first(test) & names_bound([test.args]) and isinstance(test, ast.FunctionDef)
-    is_plain = is_plain and not any(_needs_tests(one, project) for one in ast.walk(ast.Module([*prelude, body], [])))
+    whole = ast.Module([*prelude, *body.body], [])
+    is_plain = is_plain and not any(_needs_tests(one, project) for one in ast.walk(whole))
     needed = _needed(others, root, FOUND_BY_NAME)
     last_import = max((at + 1 for at, one in enumerate(needed) if isinstance(one, Imports)), default=0)
     needed[last_import:last_import] = imports
@@ -78,7 +79,7 @@ def _is_test(node: ast.stmt) -> bool:
     return isinstance(node, Definition) and node.name.startswith("test") and not _is_fixture(node)
 
 
-def _is_fixture(node: ast.stmt, word: str = "fixture") -> bool:
+def _is_fixture(node: ast.AST, word: str = "fixture") -> bool:
     return any(word in ast.unparse(decorator) for decorator in getattr(node, "decorator_list", ()))
 
 
@@ -152,7 +153,8 @@ def _needed(statements: list[ast.stmt], root: ast.AST, found_by_name: frozenset[
     """Return the statements of a module that a test depends on. With no names to find, there is no runner."""
 
     def uses(node: ast.AST) -> set[str]:
-        fixtures = {one.arg for one in ast.walk(node) if isinstance(one, ast.arg) and (node is root or _is_fixture(node))}
+        takes_fixtures = node is root or _is_fixture(node)
+        fixtures = {one.arg for one in ast.walk(node) if isinstance(one, ast.arg) and takes_fixtures}
         marks = [one for one in ast.walk(node) if isinstance(one, ast.Call) and "fixture" in last_name(one.func)]
         named = {str(one.value) for mark in marks for one in mark.args if isinstance(one, ast.Constant)}
         return free_names(node) | fixtures | named

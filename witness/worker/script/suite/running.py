@@ -29,7 +29,7 @@ class Runs:
             random.seed(item["seed"])
             probes.trail.clear()
             started = clock()
-            answer = self._run(item, following and self.cases.get(following["test"]))
+            answer = self._run(item, self.cases.get(following["test"]) if following else None)
             yield answer | {"seconds": max(clock() - started - answer.get("setUp", 0), 0)}
 
     def _run(self, item: Json, following: Case | None) -> Json:

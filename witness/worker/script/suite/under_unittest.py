@@ -49,7 +49,7 @@ class Unittest:
             ending.error = ending.error or error[0].__qualname__
 
         result.addError = result.addFailure = record
-        result.addSubTest = lambda test, _, error: error and record(test, error)
+        result.addSubTest = lambda test, _, error: record(test, error) if error else None
         result.addSkip = result.addExpectedFailure = lambda *_: setattr(ending, "status", "skipped")
         result._testRunEntered = True  # so that the suite leaves the class set up
         test = case.cls(case.handle) if case.cls else unittest.FunctionTestCase(case.callable)
