@@ -20,6 +20,9 @@ func (l *lowerer) attribute(owner Value, name string) Value {
 		if l.st.dead {
 			return Never
 		}
+		if l.isPrivateState(owner, name) {
+			return l.privateAttribute(name)
+		}
 		if found := l.exactAttribute(owner, name); found != nil {
 			return found
 		}
@@ -193,14 +196,18 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	l.noteMeaning(nil)
 	t := l.fieldType(owner.Type.Class, name)
 	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}]
-	if hasEscaped && !project.IsPrivate(name) { // other code may have set it
+	if hasEscaped && !project.IsPrivate(name) || l.mistyped[name] { // other code may have set it
 		t = types.UnknownType
 	}
+	l.noteAttribute(name, nil, t)
 	l.noteInput(t)
 	held, missing := term.Load("attribute "+name, pyop.Attribute(name), l.st.world, owner.Term)
 	if l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(owner.Type.Class, name) {
 		l.reliesOn(assumeFields)
 		l.assume(term.Not(l.read(missing)))
+	} else if l.options.Results && l.alwaysHas(owner.Type.Class, name) {
+		l.reliesOn(AssumeConstructed)
+		missing = term.False
 	}
 	missing, changed := l.read(missing), l.changedEntries(owner, name)
 	for _, entry := range changed {
@@ -217,7 +224,19 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	return l.withType(held, t)
 }
 
+// alwaysHas reports whether, in both revisions, an instance has an attribute whenever the callable sees it.
+func (j *job) alwaysHas(class *project.Class, name string) bool {
+	return !slices.ContainsFunc(versions(j.pair), func(version *project.Callable) bool {
+		own := j.counterpart(class, version)
+		return own == nil || !classes.AlwaysHas(own, name, version)
+	})
+}
+
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {
+	if l.isPrivateState(l.resolve(owner), name) {
+		l.st.vars[l.private.slotOf(name)] = l.box(v)
+		return
+	}
 	l.mentionAttribute(name)
 	op := pyop.SetAttribute(name)
 	s, ok := l.resolve(owner).(Scalar)
@@ -226,7 +245,9 @@ func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 		return
 	}
 	plain := classes.StoresPlainly(s.Type.Class, name)
-	if stored := l.box(v).Term; plain {
+	boxed := l.box(v)
+	if stored := boxed.Term; plain {
+		l.noteAttribute(name, boxed.Type, nil)
 		l.beforeNamespaceWrite()
 		l.emit(term.Store("attribute "+name, op, l.st.world, s.Term, stored), false)
 	} else {

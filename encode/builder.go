@@ -172,6 +172,13 @@ func (l *builder) assume(cond *term.Term) {
 	}
 }
 
+// hint leaves advice for the search for a proof.
+func (l *builder) hint(kind ir.HintKind, name string, terms []*term.Term) {
+	if !l.st.dead {
+		l.st.block.Instrs = append(l.st.block.Instrs, ir.Hint{Kind: kind, Name: name, Terms: terms, Pos: l.pos})
+	}
+}
+
 // split parts the current path in two. The caller picks up both.
 func (l *builder) split(cond *term.Term) (yes, no *state) {
 	cond = l.decided(cond)

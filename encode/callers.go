@@ -81,24 +81,43 @@ func isClosed(done <-chan struct{}) bool {
 // none, and repeats until no more turn up, since a function may be among the callers of its own callers.
 type callerCheck struct {
 	*Encoder
-	until          <-chan struct{}
-	broken         map[project.Value]map[string]bool
-	asked, pending map[project.Value]bool
+	until   <-chan struct{}
+	broken  map[project.Value]map[string]bool
+	asked   map[any]bool // callables, classes and attributes
+	pending map[project.Value]bool
 	// reused holds those whose answer was used before it was complete, and stale means that it has grown since.
 	reused map[project.Value]bool
 	stale  bool
 	above  int // callers of callers that were lowered
+
+	// The rest is for the types of attributes, which are inferred only if written is set. See writers.go.
+	written map[attributeOf]*types.Type
+	widened bool
+	writers int // that were lowered
+	assumed map[string]bool
 }
 
 func (j *job) checkCallers(of project.Value) map[string]bool {
-	q := &callerCheck{Encoder: j.Encoder, until: j.options.Until, stale: true}
-	q.broken = map[project.Value]map[string]bool{}
-	for q.stale {
-		q.asked, q.pending, q.reused = map[project.Value]bool{}, map[project.Value]bool{}, map[project.Value]bool{}
-		q.stale = false
-		q.ask(of)
-	}
+	q := j.newCallerCheck()
+	q.settle(func() { q.ask(of) })
 	return q.broken[of]
+}
+
+func (j *job) newCallerCheck() *callerCheck {
+	return &callerCheck{Encoder: j.Encoder, until: j.options.Until, broken: map[project.Value]map[string]bool{}}
+}
+
+// settle repeats a question until no answer changes.
+func (q *callerCheck) settle(ask func()) {
+	for q.stale = true; q.stale || q.widened; {
+		if q.widened { // a call that was out of reach under the narrower types counted as breaking its annotations
+			clear(q.broken)
+			q.above = 0
+		}
+		q.asked, q.pending, q.reused = map[any]bool{}, map[project.Value]bool{}, map[project.Value]bool{}
+		q.stale, q.widened, q.writers = false, false, 0
+		ask()
+	}
 }
 
 func (q *callerCheck) ask(of project.Value) map[string]bool {
@@ -148,10 +167,8 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 	}
 	broken := map[string]bool{}
 	for _, w := range groups {
-		options := Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
-		j := q.newJob(&edits.Pair{Old: w.caller, New: w.caller}, options)
-		j.callerCheck, j.callSites = q, w
-		j.signature = ownSignature(w.caller)
+		j := q.jobFor(w.caller)
+		j.callSites = w
 		side, err := j.lower(w.caller, "o")
 		if err != nil || len(side.passed.calls) < len(w.calls) {
 			return f.Names()

@@ -15,17 +15,30 @@ func (l *lowerer) construct(class *project.Class, args []Argument) Value {
 			return record
 		}
 	}
-	return l.callDynamic(l.known(class), l.constructorArguments(class, args))
+	made := l.callDynamic(l.known(class), l.constructorArguments(class, args))
+	if t := l.infer().Instance(class); l.infersFields() && t.Kind == types.Instance && l.givesInstance(class) {
+		return l.withType(l.box(made).Term, t)
+	}
+	return made
+}
+
+// givesInstance reports whether calling a class makes an instance of it, in both revisions.
+func (j *job) givesInstance(class *project.Class) bool {
+	return !slices.ContainsFunc(versions(j.pair), func(version *project.Callable) bool {
+		own := j.counterpart(class, version)
+		return own == nil || !buildsPlainly(own)
+	})
+}
+
+func buildsPlainly(class *project.Class) bool {
+	return class.Kind == project.PlainClass && !classes.Defines(class, "__new__") && classes.DerivesOnlyFrom(class)
 }
 
 // constructorArguments spells the arguments of a call of a class as its __init__ takes them.
 func (l *lowerer) constructorArguments(class *project.Class, args []Argument) []Argument {
 	found, certain := class.Lookup("__init__")
 	init, ok := found.(*project.Callable)
-	if !certain || !ok || class.Kind != project.PlainClass {
-		return args
-	}
-	if classes.Defines(class, "__new__") || !classes.DerivesOnlyFrom(class) {
+	if !certain || !ok || !buildsPlainly(class) {
 		return args
 	}
 	spelt, _ := l.canonical(init, slices.Concat(positional(None), args))

@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
@@ -90,7 +89,7 @@ func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) Value {
 // version. So the second test is an operation of its own.
 func (l *lowerer) truthAgain(n *pyast.Node, v Value) *term.Term {
 	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).Is(types.Unknown, types.Instance) {
-		return l.dynamicTruth(pyop.Other("not not a0"), v)
+		return l.dynamicTruth(secondTruthTest, v)
 	}
 	return l.truth(v)
 }

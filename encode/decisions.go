@@ -28,6 +28,8 @@ type decisions struct {
 	mutated, expected map[types.Kind]bool
 	// itemTypes gives the type of the items of the lists that enter the world at each allocation site.
 	itemTypes map[*pyast.Node]*types.Type
+	// mistyped are the attributes in which it stores what their inferred types do not admit.
+	mistyped map[string]bool
 	// changesDict means that it changes a dict of the caller's, which may be the __dict__ of an instance.
 	changesDict lateFact
 	causes      lateFact // whether it reads an exception's cause
@@ -36,7 +38,7 @@ type decisions struct {
 func (j *job) newDecisions(callable *project.Callable) *decisions {
 	return &decisions{
 		opaque: map[*pyast.Node]bool{}, needed: map[joinedVariable]bool{}, cells: map[flow.Variable]bool{},
-		mutated: map[types.Kind]bool{}, itemTypes: map[*pyast.Node]*types.Type{},
+		mutated: map[types.Kind]bool{}, itemTypes: map[*pyast.Node]*types.Type{}, mistyped: map[string]bool{},
 		causes: lateFact{holds: j.messages && len(callable.Module.Project.Mentioning("__context__")) > 0},
 	}
 }

@@ -27,12 +27,23 @@ func (l *heap) emit(effect *term.Term, raises bool) *term.Term {
 	if raises {
 		l.st = l.fork(st)
 		exit.Except = l.st.block
+		l.afterEffect(effect)
 		l.throw(exit.Result)
 		l.st = st
 	}
 	l.end(exit)
 	st.block = exit.Next
+	if raises {
+		l.afterEffect(effect)
+	}
 	return exit.Result
+}
+
+// afterEffect comes on both ways out of an effect that may raise.
+func (l *heap) afterEffect(effect *term.Term) {
+	if !effect.OnlyAllocates() {
+		l.regainState()
+	}
 }
 
 // perform does a dynamic operation, which may run any code.
@@ -54,6 +65,10 @@ func (l *heap) performOn(op pyop.Op, args ...*term.Term) Value {
 	}
 	l.havoc()
 	l.reliesOn(AssumeOutside)
+	if seen := l.observe(op, args); seen != nil {
+		return seen
+	}
+	l.leaveStateTo(op, args)
 	if handled := l.handling; handled != nil && !op.Is(pyop.Yield) {
 		if !l.messages {
 			handled = term.Silent(handled)

@@ -37,6 +37,7 @@ const (
 	AssumeDeclared    = "users assign public attributes only within their declared types"
 	AssumeOutside     = "code outside the project, and objects passed in, act alike under both versions"
 	AssumeMessages    = "showing an object in an exception's message has no effect and does not raise"
+	AssumeConstructed = "users get each object from its constructor, run that once, and delete none of its attributes"
 	AssumeResources   = "memory and stack suffice"
 )
 
@@ -72,7 +73,8 @@ type Options struct {
 	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays
 	// constant.
 	Forks bool
-	// Results infers the types that the project's functions return, where their calls stay opaque.
+	// Results infers the types that the project's functions return, where their calls stay opaque, and those that they
+	// store in attributes.
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
 	Unwind bool
@@ -91,6 +93,10 @@ type Options struct {
 	Types      map[string]project.Type
 	Conditions []Condition
 	Contracts  Contracts
+	// Values guesses the builtin types of some expressions, which hold under TrustValues.
+	Values map[*pyast.Node]project.Type
+	// Relation, if set, takes the place of equal private states. The pair must be among its methods.
+	Relation *Relation
 }
 
 // Encoding is the two versions of a callable, over the same inputs.
@@ -130,11 +136,14 @@ type Side struct {
 	// Types gives the type that was inferred at each assignment.
 	Types map[*pyast.Node]string
 
+	// Attributes are the types of this version's attributes of the Relation.
+	Attributes []*types.Type
 	// Passes is how often the callable had to be lowered.
 	Passes int
 
 	mentions mentions
 	passed   passedArguments
+	stored   map[*pyast.Node]*types.Type // by target, in a check of callers
 	returns  *types.Type
 }
 
@@ -157,7 +166,9 @@ type Encoder struct {
 	ledger            *edits.Ledger
 	models            *models
 	results           sync.Map // from a resultKey to what was inferred
-	brokenAnnotations sync.Map // remembers inquire
+	brokenAnnotations sync.Map // remembers checkCallers
+	writtenTypes      sync.Map // remembers inferWritten
+	representations   sync.Map // by constructor
 	liveness          sync.Map // remembers flow.LivenessOf, by scope
 	calling           sync.Map // remembers callsChange
 }
@@ -272,5 +283,5 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	encoding.Inputs, encoding.Trusted, encoding.MissingTrust = j.signature.params, j.trusted, j.missingTrust
 	encoding.Narrowed = encoding.Narrowed || j.trustsArguments
 	encoding.Assumptions, encoding.Conditions = j.assumed.sorted()
-	return encoding, nil
+	return encoding, j.checkHelpers(encoding)
 }

@@ -23,7 +23,7 @@ func (l *lowerer) evaluate(n *pyast.Node) Value {
 		return Never
 	}
 	defer l.visiting(n)()
-	v := l.resolve(l.dispatch(n))
+	v := l.withGuessedType(n, l.resolve(l.dispatch(n)))
 	l.pin(v)
 	return v
 }

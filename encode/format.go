@@ -33,7 +33,7 @@ func (l *operations) convert(letter rune, v Value) Value {
 		if result := l.applyModel(pyop.Function(function), positional(v)); result != nil {
 			return result
 		}
-		return l.perform(pyop.Function(function).Of(1), v) // it may give a subclass of str
+		return l.show(pyop.Function(function).Of(1), v)
 	})
 }
 
@@ -65,8 +65,9 @@ func (l *operations) textSource(v Value) *term.Term {
 }
 
 var (
-	intSpec = regexp.MustCompile(`^(0?)([1-9]\d{0,3})?d?$`)
-	strSpec = regexp.MustCompile(`^(?:([ -z|~]?)([<>]))?([1-9]\d{0,3})?s?$`)
+	idleZero = regexp.MustCompile(`^0\.\d+[efg]$`) // padding with zeros, to no width
+	intSpec  = regexp.MustCompile(`^(0?)([1-9]\d{0,3})?d?$`)
+	strSpec  = regexp.MustCompile(`^(?:([ -z|~]?)([<>]))?([1-9]\d{0,3})?s?$`)
 )
 
 // format is the builtin of that name.
@@ -93,13 +94,16 @@ func (l *operations) format(v, spec Value) Value {
 			}
 			return padded(v, method, m[3], fill)
 		}
-		if constant && how == "" && t.IsFrozen() {
+		if constant && how == "" && (t.IsFrozen() || l.objectsAreOrdinary()) {
 			return l.convert('s', v)
+		}
+		if constant && idleZero.MatchString(how) && t.Is(types.Int, types.Float) {
+			return l.format(v, literal(how[1:]))
 		}
 		if result := l.applyModel(pyop.Function("format"), positional(v, spec)); result != nil {
 			return result
 		}
-		return l.perform(pyop.Function("format").Of(2), v, spec)
+		return l.show(pyop.Function("format").Of(2), v, spec)
 	})
 }
 
@@ -165,6 +169,9 @@ func (l *operations) render(pieces []piece) Value {
 	return l.concatenate(shown)
 }
 
+// loneField matches a template that shows one object.
+var loneField = regexp.MustCompile(`^([^%]|%%)*%[sr]([^%]|%%)*$`)
+
 var percentField = regexp.MustCompile(`(?s)%%|%([-0]?)([1-9]\d{0,3})?(\.\d{1,2})?([a-zX])|[^%]+|%`)
 
 // percentFormat is template % operand. It returns nil where that is no concatenation of simple fields.
@@ -177,7 +184,8 @@ func (l *operations) percentFormat(template, operand Value) Value {
 	args := []Value{operand}
 	if whole, isCompound := operand.(compound); isCompound && whole.isTuple() {
 		args = whole.items
-	} else if t := l.typeOf(operand); className(t) == "" || t.Is(types.Tuple, types.Dict) || !hasField {
+	} else if t := l.typeOf(operand); !hasField || t.Is(types.Tuple, types.Dict) ||
+		className(t) == "" && (!loneField.MatchString(source) || !l.fillsOneField(t)) {
 		return l.percentMessage(source, operand)
 	}
 	var pieces []piece

@@ -20,6 +20,8 @@ type heap struct {
 	constants map[*term.Term]pyval.Value
 	// takesNamespace means that a dict of the caller's may be that of an instance or a module.
 	takesNamespace bool
+	attributes     map[string]attributeUse
+	private        *privateState // nil without a Relation
 }
 
 // object is a container that is held by value, or a generator that has not left the callable.

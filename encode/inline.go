@@ -94,6 +94,10 @@ func (l *lowerer) inlines(callable *project.Callable) bool {
 	switch {
 	case !callable.IsBare() || callable.Parent != nil || effects.FrameAccess(callable.Module, callable.Node) != nil:
 		return false
+	case l.hidesState(callable):
+		return false
+	case l.private != nil && slices.Contains(l.options.Relation.helpers, l.ledger.PairOf(callable)):
+		return true
 	case l.forContract() || l.reachability != nil || l.wantsInLine(callable):
 		return true
 	}

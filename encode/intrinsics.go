@@ -60,9 +60,12 @@ func init() { // the table and the lowerer refer to each other
 			l.update(a[0], o.fields, o.typ.Args...)
 			return None
 		},
-		"reordered":  func(l *operations, a []Value) Value { return l.withType(l.box(a[1]).Term, l.items(a[0]).Type) },
-		"throw":      func(l *operations, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
-		"thorough":   func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
+		"reordered": func(l *operations, a []Value) Value { return l.withType(l.box(a[1]).Term, l.items(a[0]).Type) },
+		"throw":     func(l *operations, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
+		"thorough":  func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
+		"ordinary": func(l *operations, _ []Value) Value {
+			return Bool(term.Bool(l.options.Cases && l.objectsAreOrdinary()))
+		},
 		"codec_name": func(_ *operations, a []Value) Value { return literal(codecOf(a[0])) },
 		"view_name":  func(_ *operations, a []Value) Value { return literal(a[0].(compound).name) },
 		"has":        func(l *operations, a []Value) Value { return Bool(l.hasKey(a[0], a[1])) },

@@ -67,11 +67,12 @@ func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *deci
 	p.side = &Side{
 		Callable: callable, Prefix: prefix, returns: types.NeverType,
 		Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{},
+		stored: map[*pyast.Node]*types.Type{},
 	}
 	b := &builder{pass: p, names: map[*term.Term]string{}}
 	b.quantifiers = quantifiers.New(currentPath{b})
 	s := &symbols{builder: b, mentioned: map[event]bool{}}
-	h := &heap{symbols: s, constants: map[*term.Term]pyval.Value{}}
+	h := &heap{symbols: s, constants: map[*term.Term]pyval.Value{}, attributes: map[string]attributeUse{}}
 	l := &lowerer{operations: &operations{heap: h}, cellNumbers: map[flow.Variable]int{}}
 	l.runModelBody = l.run
 	return l

@@ -99,9 +99,7 @@ func (p Lowering) Define(fact *term.Term) { p.l.quantifiers.Define(fact) }
 
 // Hint leaves advice for the search for a proof.
 func (p Lowering) Hint(kind ir.HintKind, name string, terms ...*term.Term) {
-	if st := p.l.st; !st.dead {
-		st.block.Instrs = append(st.block.Instrs, ir.Hint{Kind: kind, Name: name, Terms: terms, Pos: p.l.pos})
-	}
+	p.l.hint(kind, name, terms)
 }
 
 // When runs f on the paths where cond holds, which f must end, and goes on with the others.

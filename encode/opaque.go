@@ -78,6 +78,7 @@ type code struct {
 //
 //	f = lambda: n; n += 1
 func (l *lowerer) inspect(nodes ...*pyast.Node) code {
+	l.refusePrivateState(nodes)
 	c := code{assigned: map[flow.Variable]bool{}, read: map[flow.Variable]bool{}}
 	c.name, c.variables = l.fingerprint(l.frame.module, nodes)
 	isClosure := nodes[0].Is(pyast.Lambda, pyast.GeneratorExp, pyast.ClassDef) || project.IsDef(nodes[0])

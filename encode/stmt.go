@@ -114,7 +114,7 @@ func (l *lowerer) assign(target *pyast.Node, v Value) {
 		}
 		l.store(target.In, target.ID(), v)
 	case pyast.Attribute:
-		l.setAttribute(l.expr(target.Value()), target.Attr(), v)
+		l.assignAttribute(target, l.expr(target.Value()), v)
 	case pyast.Subscript:
 		l.operate(pyop.SetItem, l.expr(target.Value()), l.expr(target.Slice()), v)
 	case pyast.Starred:
@@ -137,7 +137,7 @@ func (l *lowerer) augmentedAssign(n *pyast.Node) {
 		l.assign(target, apply(old))
 	case pyast.Attribute:
 		owner := l.expr(target.Value())
-		l.setAttribute(owner, target.Attr(), apply(l.attribute(owner, target.Attr())))
+		l.assignAttribute(target, owner, apply(l.attribute(owner, target.Attr())))
 	default:
 		owner, index := l.expr(target.Value()), l.expr(target.Slice())
 		l.operate(pyop.SetItem, owner, index, apply(l.subscript(owner, index)))

@@ -39,6 +39,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	args := l.receiveArguments()
 	l.expectMutations(args)
 	l.enter(args)
+	l.enterRelation(args)
 	if l.checker != nil {
 		l.frame.claims = l.checker.Enter(args)
 	}
@@ -69,6 +70,9 @@ func (l *lowerer) boxResult(v Value) *term.Term {
 
 func (l *lowerer) finish(raises bool, v *term.Term) {
 	l.havoc()
+	if l.private != nil && (!raises || !l.private.constructing) {
+		l.leaveState(AtExit)
+	}
 	l.end(ir.Finish{Raises: raises, World: l.st.world, Value: v})
 }
 
@@ -87,11 +91,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	l.jump(ret, None)
 	if escaped := l.raise; resumable {
 		l.raise = outer.raise
-		e := l.resumeAt(escaped, flow.Leaving).(Scalar).Term
-		l.when(term.IsA("StopIteration", e), func() {
-			l.raiseBuiltin("RuntimeError", "a generator raised StopIteration")
-		})
-		l.throw(e)
+		l.endGenerator(f, l.resumeAt(escaped, flow.Leaving).(Scalar).Term)
 	}
 	l.context = outer
 }

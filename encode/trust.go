@@ -20,7 +20,14 @@ const (
 	TrustUsers                         // they assign no public attribute, and change no public table
 	TrustMessages                      // unknown code reads no exception's message
 
-	TrustAll = TrustAnnotations | TrustUsers | TrustMessages
+	TrustObjects    // see assume.OrdinaryObjects
+	TrustPercent    // see assume.NoTupleAfterPercent
+	TrustGenerators // see assume.NoStopIteration
+	TrustValues     // expressions have the types of Options.Values
+
+	// TrustAll is what a contract takes for granted, and TrustOrdinary what only a comparison may add to that.
+	TrustAll      = TrustAnnotations | TrustUsers | TrustMessages
+	TrustOrdinary = TrustObjects | TrustPercent | TrustGenerators | TrustValues
 )
 
 // Concession is one thing that an encoding took on trust.
@@ -29,6 +36,8 @@ type Concession struct {
 	Text string
 	// Param names the parameter, if Text gives its type.
 	Param string
+	// OfValue means that Text gives the type of an expression in the changed lines.
+	OfValue bool
 }
 
 // Compare orders concessions by their text.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asbefore/encode"
+	"asbefore/internal/assume"
 	"asbefore/internal/result"
 )
 
@@ -21,18 +22,33 @@ func (a *Attempt) weaken(ctx context.Context) error {
 	if g.guesses == nil && a.own.missingTrust == 0 || isHard {
 		return nil
 	}
-	g.trust = encode.TrustAll
 	var err error
+	g.trust = encode.TrustAll | encode.TrustOrdinary
 	a.weakest, err = a.planAll(ctx, g)
+	usesOrdinary := a.weakest.encoding != nil && a.weakest.encoding.Trusted&encode.TrustOrdinary != 0
+	hasOthers := g.guesses != nil || a.own.missingTrust&encode.TrustAll != 0
+	if a.best == nil && err == nil && usesOrdinary && hasOthers && g.effort == Thorough { // more detail can hinder
+		g.trust = encode.TrustAll
+		_, err = a.planAll(ctx, g)
+	}
 	if a.best == nil {
 		return err
 	}
 	g.trust = a.trusted()
+	if g.effort == FirstTry { // a second try looks further for fewer conditions
+		g.only = a.best.number
+	}
+	adopted := a.prover.adoptedTrust()
+	without := func(trust encode.Trust) func(*goal) { return func(g *goal) { g.trust &^= trust &^ adopted } }
 	for _, drop := range []func(*goal){
-		func(g *goal) { g.trust &^= encode.TrustMessages },
-		func(g *goal) { g.trust &^= encode.TrustUsers },
+		without(encode.TrustOrdinary),
+		without(encode.TrustMessages),
+		without(encode.TrustUsers),
+		without(encode.TrustGenerators),
+		without(encode.TrustObjects | encode.TrustPercent),
+		without(encode.TrustValues),
 		func(g *goal) { g.guesses = nil },
-		func(g *goal) { g.trust &^= encode.TrustAnnotations },
+		without(encode.TrustAnnotations),
 	} {
 		stronger := g
 		drop(&stronger)
@@ -46,10 +62,28 @@ func (a *Attempt) weaken(ctx context.Context) error {
 		}
 		if made == a.best {
 			g = stronger
+			g.trust = a.trusted()
 		}
 	}
 	return nil
 }
+
+// adoptable gives the trust that each of the named conditions stands for.
+var adoptable = map[string]encode.Trust{
+	assume.OrdinaryObjects:     encode.TrustObjects,
+	assume.NoTupleAfterPercent: encode.TrustPercent,
+	assume.NoStopIteration:     encode.TrustGenerators,
+}
+
+func (p *Prover) adoptedTrust() (trust encode.Trust) {
+	for _, condition := range p.assumptions.Adopted {
+		trust |= adoptable[condition]
+	}
+	return trust
+}
+
+// RestsOnAdopted reports whether the products need a condition that the project has adopted. A witness may break that.
+func (a *Attempt) RestsOnAdopted() bool { return a.trusted()&a.prover.adoptedTrust() != 0 }
 
 func (a *Attempt) trusted() (trust encode.Trust) {
 	for _, p := range a.complete() {
@@ -68,6 +102,13 @@ func (a *Attempt) premises() (assumptions []string, conditions []encode.Concessi
 	if a.own.goal.claim != nil {
 		assumptions, conditions = append(assumptions, textsOf(conditions)...), nil
 	}
+	conditions = slices.DeleteFunc(conditions, func(c encode.Concession) bool {
+		isAdopted := slices.Contains(a.prover.assumptions.Adopted, c.Text)
+		if isAdopted {
+			assumptions = append(assumptions, c.Text)
+		}
+		return isAdopted
+	})
 	slices.Sort(assumptions)
 	slices.SortFunc(conditions, encode.Concession.Compare)
 	return slices.Compact(assumptions), slices.Compact(conditions)
@@ -78,6 +119,22 @@ func textsOf(conditions []encode.Concession) (texts []string) {
 		texts = append(texts, condition.Text)
 	}
 	return texts
+}
+
+// inWords is textsOf, with the types of expressions in one sentence.
+func inWords(conditions []encode.Concession) (words []string) {
+	var values []string
+	for _, condition := range conditions {
+		if condition.OfValue {
+			values = append(values, condition.Text)
+		} else {
+			words = append(words, condition.Text)
+		}
+	}
+	if len(values) > 0 {
+		words = slices.Insert(words, 0, "in the changed lines, "+strings.Join(values, " and "))
+	}
+	return words
 }
 
 // condition says what the products hold under: types, as --assume takes them, and then the rest in words.
@@ -105,7 +162,7 @@ func (a *Attempt) conditionAndKind() (string, result.ConditionKind) {
 			types = append(types, input.Name+": "+guessed[at].typ.String())
 		}
 	}
-	words := textsOf(conditions)
+	words := inWords(conditions)
 	switch {
 	case len(types) > 0:
 		return strings.Join(slices.Insert(words, 0, strings.Join(types, ", ")), "; "), result.GuessedTypes

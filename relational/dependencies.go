@@ -27,10 +27,10 @@ func (p *Prover) needsOf(g goal, encoding *encode.Encoding) (needs []need) {
 	}
 	if encoding.LeavesDomain() {
 		wider := g
-		wider.asked, wider.guesses, wider.trust = false, nil, g.trust&^encode.TrustAnnotations
+		wider.asked, wider.guesses, wider.trust, wider.only = false, nil, g.trust&^encode.TrustAnnotations, 0
 		needs = append(needs, need{goal: wider})
 	}
-	return needs
+	return append(needs, fellowsOf(g)...)
 }
 
 func (p *plan) needsItself() bool {
@@ -46,7 +46,7 @@ func (a *Attempt) Inlines(helper *edits.Pair) bool {
 // The list is resolved only if nothing else can run: in both versions each step is exact, pure, or a call whose
 // callee is certain and resolved too.
 func (a *Attempt) Reach(ctx context.Context) (runs []*edits.Pair, resolved bool) {
-	if a.best == nil || len(a.best.encoding.Old.Closures) > 0 {
+	if a.best == nil || len(a.best.encoding.Old.Closures) > 0 || a.best.goal.relation != nil {
 		return nil, false
 	}
 	options := a.best.options

@@ -11,6 +11,7 @@ import (
 	"asbefore/encode/contracts"
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
+	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/contract"
 	"asbefore/internal/result"
 	"asbefore/relational/align"
@@ -29,6 +30,10 @@ type goal struct {
 	effort  Effort
 	// untyped and messages strengthen the claim for a closure, which may be called with anything. See encode.Options.
 	untyped, messages bool
+	// only, if it is not 0, is the number of the one encoding to try, from 1.
+	only int
+	// relation, if set, takes the place of equal private states.
+	relation *encode.Relation
 	// claim, if set, makes it the claim that the new callable meets this contract.
 	claim *contract.Contract
 	// inherited is set where the claim is the old version's contract, tried on the new version.
@@ -45,6 +50,7 @@ type plan struct {
 	err          error        // no answer is possible, for this goal or any other
 
 	// These describe the encoding that has a product or, if none has, the most exact one.
+	number   int // of the encoding, from 1
 	options  encode.Options
 	encoding *encode.Encoding
 	machines [2]*ir.Machine
@@ -173,7 +179,12 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	if g.effort == FirstTry {
 		all, exact = []encode.Options{abstracted, tail, {}, inlined, opaqueCallees}, 2
 	}
+	if g.relation != nil {
+		all, exact = relationEncodings(g.relation), 0
+	}
+	values := usage.InChangedLines(g.pair.Old.Node, g.pair.New.Node)
 	for i := range all {
+		all[i].Values = values
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
 		all[i].Trust, all[i].MostBlocks = g.trust, budgets[g.effort].blocks
 		if g.asked || g.guesses != nil {
@@ -215,7 +226,7 @@ func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
 	all, exact := p.encodings(into.goal)
 	tried := map[string]*plan{} // by the text of the IR, since different options often give the same
 	for i, options := range all {
-		if options.Unwind && !best.recurs() {
+		if only := into.goal.only; only != 0 && only != i+1 || options.Unwind && !best.recurs() {
 			continue
 		}
 		isOverBudget := into.goal.effort == FirstTry && f.solver != nil && f.solver.Spent > allowed.goal
@@ -227,6 +238,7 @@ func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
 		if err != nil || attempt.incomparable != nil {
 			return attempt, err
 		}
+		attempt.number = i + 1
 		into.missingTrust |= attempt.missingTrust
 		if attempt.encoding != nil && ctx.Err() == nil {
 			if err := f.prepare(attempt); err != nil {
@@ -292,7 +304,7 @@ func (p *plan) adopt(from *plan) {
 	p.options, p.encoding, p.machines, p.needs = from.options, from.encoding, from.machines, from.needs
 	p.unmet, p.vacuous, p.claim = from.unmet, from.vacuous, from.claim
 	p.product, p.strategy, p.failure = from.product, from.strategy, from.failure
-	p.unsupported, p.incomparable = from.unsupported, from.incomparable
+	p.unsupported, p.incomparable, p.number = from.unsupported, from.incomparable, from.number
 }
 
 func (p *Prover) encode(g goal, options encode.Options) (*plan, error) {

@@ -88,6 +88,9 @@ func (a *Attempt) recordProof(r *result.Result) {
 	}
 	r.Proof.Assumptions, _ = a.premises()
 	r.Proof.Strategy = a.best.strategy
+	if a.best.goal.relation != nil {
+		r.Reason += ", under a relation between their private states that every method keeps"
+	}
 }
 
 // Basis is what a proof is made of.

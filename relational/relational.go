@@ -45,8 +45,10 @@ type Prover struct {
 	encoder     *encode.Encoder
 	assumptions assume.Assumptions
 
-	mu    sync.Mutex
-	plans map[goal]*plan
+	mu        sync.Mutex
+	plans     map[goal]*plan
+	relations sync.Map // remembers findRelation
+
 	// Goals are map keys that hold these pointers, so each must be made only once.
 	contracts    onceMap[*project.Callable, *contract.Contract]
 	inheritances onceMap[edits.Pair, *inheritance]
@@ -117,6 +119,11 @@ func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort, p
 	a.own, err = a.planAll(ctx, goal{pair: *pair, asked: true, effort: effort})
 	if err != nil {
 		return a, err
+	}
+	if a.best == nil && ctx.Err() == nil && a.own.incomparable == nil {
+		if err := a.relate(ctx); err != nil {
+			return a, err
+		}
 	}
 	if a.best == nil && ctx.Err() == nil && a.own.mayHoldUnderACondition() {
 		if err := a.weaken(ctx); err != nil {

@@ -16,6 +16,8 @@ const (
 	Given                   // a fact of the inputs, which may hold anywhere
 	Rank                    // ints that may fall, lexicographically, in each round of the loop
 	Lemma                   // the arguments of the sidecar's lemma that Name names
+	Leaves                  // one version's private state, where other code can run
+	Regains                 // both versions' private states, after it has
 )
 
 // Hint passes a user's annotation on to the search for a proof. It means nothing to a run or to a prover,
@@ -34,7 +36,7 @@ type Hint struct {
 func (Hint) instr() {}
 
 func (k HintKind) String() string {
-	return [...]string{"claimed", "guessed", "given", "rank", "lemma"}[k]
+	return [...]string{"claimed", "guessed", "given", "rank", "lemma", "leaves", "regains"}[k]
 }
 
 // hints returns those of the step's blocks, in terms of its head's variables.

@@ -132,6 +132,10 @@ def thorough() -> Any:
     """Test, while lowering, whether this encoding prefers detail to brevity."""
 
 
+def ordinary() -> Any:
+    """Test, while lowering, whether a thorough encoding may take unknown objects for ordinary ones."""
+
+
 def itemwise() -> Any:
     """Test, while lowering, whether this is for a contract, whose proof can use what each item of a sequence is."""
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from intrinsics import (
     Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
-    itemwise, library, like, model, new_bytearray, part, put, refill, replaces_loop, same_items, size, strided, total,
-    typed, view_name,
+    itemwise, library, like, model, new_bytearray, ordinary, part, put, refill, replaces_loop, same_items, size,
+    strided, total, typed, view_name,
 )
 
 
@@ -144,6 +144,8 @@ def to_list(iterable: Known | dict[Any, Any] | View, /) -> Any:
 
 @model("list")
 def unknown_to_list(iterable: Any, /) -> Any:
+    if ordinary():  # list() also asks for its length
+        return [item for item in iterable]  # noqa: C416 - this is what defines list()
     return like([], typed(items_of((iterable,)), dynamic("tuple(list(a0))", iterable)))
 
 

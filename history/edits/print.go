@@ -117,10 +117,36 @@ func (p *printer) write(parts ...any) { fmt.Fprintln(&p.text, parts...) }
 
 func (p *printer) nodes(nodes []*pyast.Node) {
 	p.write("[")
-	for _, n := range nodes {
-		p.node(n)
-	}
+	p.sequence(nodes)
 	p.write("]")
+}
+
+// sequence prints what an else holds after its if statement, where the first branch never gets that far:
+//
+//	if done: return
+//	else: work()
+func (p *printer) sequence(nodes []*pyast.Node) {
+	for _, n := range nodes {
+		if n.Is(pyast.If) && n.In.Kind == pyast.FunctionScope && endsInJump(n.Body()) {
+			p.write("guard")
+			p.node(n.Test())
+			p.nodes(n.Body())
+			p.sequence(n.OrElse())
+		} else {
+			p.node(n)
+		}
+	}
+}
+
+func endsInJump(block []*pyast.Node) bool {
+	if len(block) == 0 {
+		return false
+	}
+	last := block[len(block)-1]
+	if last.Is(pyast.If) {
+		return endsInJump(last.Body()) && endsInJump(last.OrElse())
+	}
+	return last.Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue)
 }
 
 func (p *printer) node(n *pyast.Node) {

@@ -14,10 +14,30 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+// The conditions that a project can adopt by name, which is the text before any parenthesis.
+const (
+	OrdinaryObjects = "objects are ordinary (reading, testing, comparing or formatting one has no effect, " +
+		"gives the same between calls, and formats it as its str)"
+	NoTupleAfterPercent = "no tuple stands alone after %"
+	NoStopIteration     = "no StopIteration is raised inside a generator expression"
+)
+
+// named returns the condition that a text names or spells out, or "".
+func named(text string) string {
+	for _, condition := range []string{OrdinaryObjects, NoTupleAfterPercent, NoStopIteration} {
+		if name, _, _ := strings.Cut(condition, " ("); text == name || text == condition {
+			return condition
+		}
+	}
+	return ""
+}
+
 // Assumptions narrow the domain of a comparison. The zero value assumes nothing.
 type Assumptions struct {
 	// Types are in the order given, so that of two for one parameter the later counts.
 	Types []Type
+	// Adopted are the named conditions that a proof may take for granted.
+	Adopted []string
 
 	conditions []Condition
 	python     *python.Interpreter
@@ -51,6 +71,10 @@ func (c Condition) Params(callable *project.Callable) []string {
 func Parse(py *python.Interpreter, texts []string) (Assumptions, error) {
 	all := Assumptions{python: py}
 	for _, text := range texts {
+		if adopted := named(strings.TrimSpace(text)); adopted != "" {
+			all.Adopted = append(all.Adopted, adopted)
+			continue
+		}
 		if condition, ok := parseCondition(py, text); ok {
 			all.conditions = append(all.conditions, condition)
 			continue
@@ -107,7 +131,7 @@ func sourceOf(n *pyast.Node, source string) string {
 	return "(" + strings.Join(lines, "\n") + ")"
 }
 
-// IsEmpty reports whether nothing is assumed.
+// IsEmpty reports whether nothing is assumed of any parameter.
 func (a Assumptions) IsEmpty() bool { return len(a.Types)+len(a.conditions) == 0 }
 
 // HasType reports whether a type is assumed for the parameters of some name.

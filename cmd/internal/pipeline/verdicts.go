@@ -368,6 +368,10 @@ func inheritAllowance(t *task, obstacles []*task) {
 
 // blame deals with a callable that is proved on its own and has a witness, which another edit must then explain.
 func (s *session) blame(t *task, obstacles []*task) {
+	if t.attempt != nil && t.attempt.RestsOnAdopted() {
+		t.Notes = append(t.Notes, "it is proved under a condition that --assume adopts, which the witness may break")
+		return
+	}
 	if len(obstacles) == 0 {
 		t.Notes = append(t.Notes, "internal error: it also has a proof; please report it")
 		return

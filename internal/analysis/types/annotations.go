@@ -22,6 +22,9 @@ type Premises interface {
 	UsersLeave(class *project.Class, name string) bool
 	// UsersKeepToAnnotations is called when a type holds only if what outside code assigns has its declared type.
 	UsersKeepToAnnotations()
+	// Written returns the type of all that some stores put in an attribute, where their syntax alone does not show it.
+	// It is Never only while that is still being worked out.
+	Written(class *project.Class, name string, stores []project.Site) *Type
 }
 
 // Parameter is a parameter of a constructor.
@@ -51,6 +54,9 @@ func (Trusting) UsersLeave(*project.Class, string) bool { return true }
 
 // UsersKeepToAnnotations does nothing.
 func (Trusting) UsersKeepToAnnotations() {}
+
+// Written is Unknown.
+func (Trusting) Written(*project.Class, string, []project.Site) *Type { return UnknownType }
 
 // Inference finds the types that are certain under some premises.
 type Inference struct{ Premises Premises }

@@ -31,13 +31,17 @@ func (in Inference) Field(class *project.Class, name string, when Moment) *Type 
 	}
 	stores, certain := storesOf(class, name)
 	t := in.joinStored(NeverType, stores)
-	if !certain || !holdsForGood(t, name) {
+	if !certain || t.Kind != Unknown && !holdsForGood(t, name) {
 		return UnknownType
+	}
+	annotations := declarations(class, name, stores)
+	if t.Kind == Unknown && (project.IsPrivate(name) || len(annotations) > 0) {
+		t = in.Premises.Written(class, name, stores)
 	}
 	if classes.FieldIndex(class, name) >= 0 || project.IsPrivate(name) {
 		return t
 	}
-	open := in.assignable(class, name, stores, t)
+	open := in.assignable(annotations, t)
 	if !open.Equal(t) && in.Premises.UsersLeave(class, name) {
 		return t
 	}
@@ -102,9 +106,8 @@ func (in Inference) joinStored(t *Type, stores []project.Site) *Type {
 	return t
 }
 
-// assignable widens the type of what the project stores in a public attribute to hold what users may store: its
-// declared type or, if it has none, anything.
-func (in Inference) assignable(class *project.Class, name string, stores []project.Site, stored *Type) *Type {
+// declarations returns the annotations of an attribute, and of the constructor's parameters that are stored in it.
+func declarations(class *project.Class, name string, stores []project.Site) []project.Site {
 	annotations := classes.Declarations(class, name)
 	for _, site := range stores {
 		annotation := site.Module.Parent(site.Node).Annotation()
@@ -115,12 +118,18 @@ func (in Inference) assignable(class *project.Class, name string, stores []proje
 			annotations = append(annotations, project.Site{Module: site.Module, Node: annotation})
 		}
 	}
+	return annotations
+}
+
+// assignable widens the type of what the project stores in a public attribute to hold what users may store: its
+// declared type or, if it has none, anything.
+func (in Inference) assignable(annotations []project.Site, stored *Type) *Type {
 	if len(annotations) == 0 {
 		return UnknownType
 	}
 	for _, annotation := range annotations {
 		if t := in.annotated(annotation.Module.Annotation(annotation.Node), 1); !t.Within(stored) {
-			stored = Join(stored, t.Stable())
+			stored = Join(stored, t.Lasting())
 		}
 	}
 	return stored

@@ -269,14 +269,19 @@ func OfConstant(v pyval.Value) *Type {
 }
 
 // Stable is what stays true of a value after other code has had it, in terms of the builtin classes.
-func (t *Type) Stable() *Type {
+func (t *Type) Stable() *Type { return t.keeping() }
+
+// Lasting is Stable, but keeps the classes of the project's instances and enums too.
+func (t *Type) Lasting() *Type { return t.keeping(Instance, Enum) }
+
+func (t *Type) keeping(kinds ...Kind) *Type {
 	return t.Rewrite(func(t Type) *Type {
 		switch {
 		case t.Kind == Union:
 			return JoinAll(t.Args)
 		case t.IsMutable():
 			return t.Erased()
-		case t.Kind.IsValue() || t.Kind == Never:
+		case t.Kind.IsValue() || t.Kind == Never || t.Is(kinds...):
 			return &t
 		}
 		return UnknownType

@@ -1,0 +1,115 @@
+package classes
+
+import (
+	"slices"
+
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/python/pyast"
+)
+
+type constructionKey struct{ class *project.Class }
+
+// Construction returns the methods that can see an instance before it is finished: __init__, and then those that it
+// calls on self. It is nil unless they keep the instance to themselves, and the project makes instances in no other way.
+func Construction(class *project.Class) []*project.Callable {
+	return project.Memo(class.Module.Project, constructionKey{class}, func() []*project.Callable {
+		found, _ := class.Lookup("__init__")
+		constructor, _ := found.(*project.Callable)
+		if constructor == nil || !isMadeOnlyByConstructor(class) {
+			return nil
+		}
+		methods := []*project.Callable{constructor}
+		for i := 0; i < len(methods); i++ {
+			called, keeps := callsOnSelf(methods[i])
+			if !keeps {
+				return nil
+			}
+			for _, method := range called {
+				if !slices.Contains(methods, method) {
+					methods = append(methods, method)
+				}
+			}
+		}
+		return methods
+	})
+}
+
+// unfinishedHooks are the special methods through which an instance comes to be, or is seen, without its constructor.
+var unfinishedHooks = []string{
+	"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__slots__",
+	"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__",
+}
+
+func isMadeOnlyByConstructor(class *project.Class) bool {
+	standsAlone := class.Kind == project.PlainClass && len(Ancestors(class)) == 1 && len(class.Subclasses()) == 0
+	return standsAlone && IsOrdinary(class, unfinishedHooks...) &&
+		!namesOutsideSuper(class.Module.Project, "__new__") && !namesOutsideSuper(class.Module.Project, "__init__")
+}
+
+// namesOutsideSuper reports whether the project may take a special method from anything but super().
+func namesOutsideSuper(p *project.Project, name string) bool {
+	return p.HasString(name) || slices.ContainsFunc(p.Accessing(name), func(m *project.Module) bool {
+		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
+			if name == "__init__" { // Base.__init__(self) is for the classes that derive from Base
+				switch m.Resolve(n.Value()).(type) {
+				case *project.Class, project.External:
+					call := m.Parent(n)
+					inConstructor := n.In.Node.Name() == name && call.Is(pyast.Call) && len(call.Args()) > 0
+					return !inConstructor || !project.IsReceiver(call.Args()[0])
+				}
+			}
+			isSuper := n.Value().Is(pyast.Call) && n.Value().Func().ID() == "super"
+			return !isSuper || n.In.Node.Name() != name
+		})
+	})
+}
+
+// callsOnSelf returns the methods that one calls on its receiver. Keeps means that it has no other use for the receiver
+// than that, and reading and writing its attributes.
+func callsOnSelf(method *project.Callable) (called []*project.Callable, keeps bool) {
+	def, m := method.Node, method.Module
+	if !method.IsBare() || method.Binding != project.Method || !def.Is(pyast.FunctionDef) || def.Scope.Generator ||
+		len(def.Params()) == 0 || def.Params()[0].Kind > pyast.Positional || m.ShowsLocals(def) {
+		return nil, false
+	}
+	self := def.Params()[0].Name
+	leaks := def.Any(func(n *pyast.Node) bool {
+		use := m.Parent(n)
+		switch {
+		case n.ID() == "super":
+			return m.Parent(use).Attr() != "__init__"
+		case n.ID() != self:
+			return false
+		case n.In != def.Scope || !use.Is(pyast.Attribute) || project.IsSpecial(use.Attr()):
+			return true
+		}
+		member, certain := method.Class.Lookup(use.Attr())
+		callee, isMethod := member.(*project.Callable)
+		if call := m.Parent(use); isMethod && call.Is(pyast.Call) && call.Func() == use {
+			called = append(called, callee)
+			return !certain
+		}
+		_, isConstant := member.(project.Const)
+		return !certain || member != nil && !isConstant
+	})
+	return called, !leaks && !slices.ContainsFunc(def.Body(), func(n *pyast.Node) bool { return syntax.Assigns(n, self) })
+}
+
+// AlwaysHas reports whether an instance has an attribute whenever some callable sees it: the constructor sets it,
+// nothing deletes it, and the callable takes no part in the construction.
+func AlwaysHas(class *project.Class, name string, within *project.Callable) bool {
+	construction, p := Construction(class), class.Module.Project
+	if construction == nil || slices.Contains(construction, within) || !AlwaysSets(class, name) {
+		return false
+	}
+	if _, certain := class.Assignments(name); !certain {
+		return false
+	}
+	deletes := func(n *pyast.Node) bool { return n.Ctx() == pyast.Del }
+	return !slices.ContainsFunc(p.Accessing(name), func(m *project.Module) bool {
+		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), deletes)
+	}) && !slices.ContainsFunc([]string{"delattr", "__delattr__", "__dict__", "vars"}, func(word string) bool {
+		return len(p.FilesWith(word)) > 0
+	})
+}

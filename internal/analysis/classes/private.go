@@ -1,0 +1,64 @@
+package classes
+
+import (
+	"slices"
+	"strings"
+
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+)
+
+// TakesInstance reports whether a callable is a method or property of a class, with the instance as its first
+// parameter.
+func TakesInstance(c *project.Callable, class *project.Class) bool {
+	bindings := []project.Binding{project.Method, project.Getter, project.Setter, project.Deleter}
+	return c.Class == class && slices.Contains(bindings, c.Binding) &&
+		len(c.Node.Params()) > 0 && c.Node.Params()[0].Kind <= pyast.Positional
+}
+
+// PrivateAttributes returns the sorted private names that a class's construction stores on the instance.
+func PrivateAttributes(class *project.Class) (names []string) {
+	for _, method := range Construction(class) {
+		method.Node.Walk(func(n *pyast.Node) bool {
+			isStore := n.Is(pyast.Attribute) && n.Ctx() == pyast.Store && project.IsReceiver(n.Value())
+			if isStore && project.IsPrivate(n.Attr()) && !strings.Contains(n.Attr(), "__") {
+				names = append(names, n.Attr())
+			}
+			return true
+		})
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Encapsulates reports whether only a class's own methods can reach an attribute of an instance, and each only that of
+// its own receiver. The class must have a Construction.
+func Encapsulates(class *project.Class, name string) bool {
+	if _, certain := class.Assignments(name); !certain {
+		return false
+	}
+	spellsIt := func(text string) bool { return strings.Contains(text, name) }
+	takesByPattern := func(n *pyast.Node) bool { return n.Is(pyast.MatchClass) && len(n.KwdPatterns()) > 0 }
+	return !slices.ContainsFunc(class.Module.Project.Mentioning(name), func(m *project.Module) bool {
+		return m.Err != nil || m.MayHaveString(spellsIt) || m.Tree.Any(takesByPattern) ||
+			slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return !isOwnAccess(class, m, n) })
+	})
+}
+
+// isOwnAccess reports whether an attribute is that of the receiver of one of a class's methods, or of another class's.
+func isOwnAccess(class *project.Class, m *project.Module, n *pyast.Node) bool {
+	owner := n.Value()
+	if !project.IsReceiver(owner) {
+		return false
+	}
+	def := owner.In.Owner(owner.ID()).Node
+	if !project.IsDef(def) {
+		return false
+	}
+	method, _ := m.Defined(def).(*project.Callable)
+	if method == nil || method.Node != def || method.Class == nil || !TakesInstance(method, method.Class) {
+		return false
+	}
+	rebinds := def.Any(func(part *pyast.Node) bool { return part.ID() == owner.ID() && part.Ctx() != pyast.Load })
+	return !rebinds && (method.Class != class || n.Ctx() != pyast.Del)
+}
