@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir/term"
+	"asbefore/history/edits"
 	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
@@ -99,7 +100,7 @@ func (j *job) findRegions() map[*pyast.Node]int {
 				for !onlyLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || syntax.HasLoop(list[i]) || !onlyLoops && list[i].Body() != nil {
+				if end-i > 1 || syntax.HasLoop(list[i]) || !onlyLoops && (list[i].Body() != nil || edits.IsChoice(list[i])) {
 					regions[list[i]] = end - i
 				}
 			}

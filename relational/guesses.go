@@ -2,6 +2,7 @@ package relational
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/likely/usage"
@@ -38,4 +39,34 @@ func (p *Prover) guesses(pair *edits.Pair, passed []Passed) (all []guess) {
 		}
 	}
 	return all
+}
+
+// BrokenBy names a parameter to which the tests pass a type that the attempt's condition leaves out, or returns "".
+// Each observed type is an annotation in builtin types, or "" for any other object.
+func (a *Attempt) BrokenBy(observed map[string][]string) string {
+	if a.best == nil || a.best.goal.guesses == nil {
+		return ""
+	}
+	for _, guessed := range *a.best.goal.guesses {
+		members := []project.Type{guessed.typ}
+		if guessed.typ.Kind == project.Union {
+			members = guessed.typ.Args
+		}
+		isLeftOut := func(passed string) bool {
+			isDefault := passed == "None" && a.own.goal.pair.Old.Default(guessed.name) != nil
+			return !isDefault && !slices.ContainsFunc(members, func(member project.Type) bool {
+				return classOf(member.String()) == classOf(passed) || member.Kind == project.Instance && passed == ""
+			})
+		}
+		if slices.ContainsFunc(observed[guessed.name], isLeftOut) {
+			return guessed.name
+		}
+	}
+	return ""
+}
+
+// classOf returns an annotation without its parameters.
+func classOf(annotation string) string {
+	class, _, _ := strings.Cut(annotation, "[")
+	return class
 }

@@ -4,7 +4,7 @@ from typing import Any
 
 from intrinsics import (
     Defaulting, Key, Keyed, Known, Lazy, Sets, assume, combine, copy_into, decline, drop, dynamic, factory_of, fits,
-    get, has, is_constant, items_of, keys_of, model, new_defaulting, new_set, size, store,
+    get, has, is_constant, items_of, keys_of, model, new_defaulting, new_set, ordinary, size, store,
 )
 
 
@@ -155,7 +155,9 @@ def merged(mapping: dict[Any, Any], other: dict[Any, Any]) -> Any:
 
 
 @model("dict.fromkeys")
-def with_keys(keys: Known, value: Any = None, /) -> Any:
+def with_keys(keys: Any, value: Any = None, /) -> Any:
+    if not fits(keys, "Known") and not ordinary():  # the keys of a dict or a set are not hashed again
+        decline()
     return {key: value for key in keys}  # noqa: C420 - this is what defines fromkeys()
 
 

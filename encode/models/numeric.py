@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import fits, float_code, from_code, is_constant, library, model, total
+from intrinsics import at, decline, fits, float_code, from_code, is_constant, items_of, library, model, size, total
 from pure import checked_float, float_power, int_ratio
 
 
@@ -14,6 +14,22 @@ def magnitude(n: int | bool, /) -> Any:
 @model(".bit_length")
 def bit_length(n: int, /) -> Any:
     return library(0, "BitLength", -n if n < 0 else n)
+
+
+@model("int.from_bytes")
+def from_octets(octets: bytes, /, byteorder: str = "big", *, signed: bool = False) -> Any:
+    if not is_constant(byteorder) or byteorder not in ("big", "little"):
+        decline()
+    n, items = size(octets), items_of(octets)
+    if n > 8:
+        return total(0, "int.from_bytes(a0, a1, signed=a2)", octets, byteorder, signed)
+    first, step = (0, 1) if byteorder == "big" else (n - 1, -1)
+    value = -1 if signed and n > 0 and at(items, first) >= 128 else 0
+    for i in (0, 1, 2, 3, 4, 5, 6, 7):
+        if i >= n:
+            return value
+        value = value * 256 + at(items, first + i * step)
+    return value
 
 
 @model("abs", "math.fabs")

@@ -229,7 +229,7 @@ def encode_in_hex(octets: bytes, codec: str, /) -> Any:
 
 @model("a0 < a1")
 def before(s: Text, other: Text) -> Any:
-    if itemwise() and size(s) == 1 and size(other) == 1:
+    if (itemwise() or thorough()) and size(s) == 1 and size(other) == 1:
         return at(items_of(s), 0) < at(items_of(other), 0)
     return s != other and total(True, "a0 < a1", s, other)
 

@@ -107,3 +107,22 @@ def groups_1(s: str): d = collections.defaultdict(list); d[s].append(len(d)); d[
 def groups_2(s: str): d = collections.defaultdict(int); d[s] += 1; return list(d.items()), type(d).__name__
 def locked_1(s: str):
     with LOCK as taken: return taken, int(s)
+def octets_1(b: bytes): return int.from_bytes(b), int.from_bytes(b, "little"), int.from_bytes(b * 3, byteorder="big")
+def octets_2(b: bytes, signed: bool): return int.from_bytes(b, "big", signed=signed), int.from_bytes(b[:2] + b"\xf0", "little", signed=True)
+def ceilings_1(n: int, m: int): return -(-n // m), -n % m, (-2 * n) // m
+def patterns_1(t: tuple[int, ...]):
+    match t:
+        case (0, *rest): return rest
+        case (a, 1 | 2): return a
+        case (a, *_, b): return a, b
+def patterns_2(xs: list[str], n: int, s: str):
+    match xs:
+        case [first, *others]: others.append(first); return others, xs
+    match n, s, n:
+        case (1, *rest): return rest
+def patterns_3(thing):
+    match thing:
+        case int(n): return n
+        case str(s): return s
+        case float(real=1.0, nothing=_): return 1
+        case float(real=r, imag=0.0): return r

@@ -57,7 +57,7 @@ func (l *Ledger) Print(m *project.Module, n *pyast.Node) (fingerprint string, ou
 	defer l.mu.Unlock()
 	p := l.newPrinter(m, n)
 	p.bodies, p.descriptions = true, true
-	p.node(n)
+	p.sequence([]*pyast.Node{n})
 	p.write(p.unbound)
 	return p.text.String(), p.outer
 }
@@ -121,34 +121,6 @@ func (p *printer) nodes(nodes []*pyast.Node) {
 	p.write("]")
 }
 
-// sequence prints what an else holds after its if statement, where the first branch never gets that far:
-//
-//	if done: return
-//	else: work()
-func (p *printer) sequence(nodes []*pyast.Node) {
-	for _, n := range nodes {
-		if n.Is(pyast.If) && n.In.Kind == pyast.FunctionScope && endsInJump(n.Body()) {
-			p.write("guard")
-			p.node(n.Test())
-			p.nodes(n.Body())
-			p.sequence(n.OrElse())
-		} else {
-			p.node(n)
-		}
-	}
-}
-
-func endsInJump(block []*pyast.Node) bool {
-	if len(block) == 0 {
-		return false
-	}
-	last := block[len(block)-1]
-	if last.Is(pyast.If) {
-		return endsInJump(last.Body()) && endsInJump(last.OrElse())
-	}
-	return last.Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue)
-}
-
 func (p *printer) node(n *pyast.Node) {
 	if n == nil {
 		p.write("-")
@@ -164,7 +136,13 @@ func (p *printer) node(n *pyast.Node) {
 	case pyast.BinOp, pyast.UnaryOp, pyast.Tuple:
 		p.foldable(n)
 	case pyast.Call:
-		p.call(n)
+		if !p.table(n) {
+			p.call(n)
+		}
+	case pyast.Dict:
+		if !p.table(n) {
+			p.fields(n)
+		}
 	case pyast.FunctionDef, pyast.AsyncFunctionDef, pyast.ClassDef:
 		p.definition(n)
 	case pyast.Lambda:

@@ -311,6 +311,10 @@ func (s *session) recordUndecided(t *task) {
 	case t.attempt != nil:
 		t.Verdict = result.Inconclusive
 		t.attempt.Record(&t.Result)
+		if param := t.attempt.BrokenBy(t.tested.Types); param != "" && t.ProvedWhen != "" {
+			t.Notes = append(t.Notes, fmt.Sprintf("it holds when %s, but the tests pass other types for %s", t.ProvedWhen, param))
+			t.Code, t.ProvedWhen, t.Condition = result.CodeNoProduct, "", ""
+		}
 	default:
 		t.setVerdict(result.Inconclusive, result.CodeTimeout, "the time ran out before it was encoded")
 	}

@@ -10,7 +10,10 @@ import (
 
 // FloorDiv is a // b.
 func FloorDiv(a, b *term.Term) *term.Term {
-	switch {
+	switch constant, coefs, _ := a.Linear(); {
+	case !b.IsConst() && constant.Sign() == 0 && len(coefs) == 1 && coefs[0].Sign() < 0: // as in -(-n // size)
+		isWhole := term.Or(term.Eq(b, term.Int(0)), term.Eq(FloorMod(term.Neg(a), b), term.Int(0)))
+		return term.Sub(term.Ite(isWhole, term.Int(0), term.Int(-1)), FloorDiv(term.Neg(a), b))
 	case !b.IsConst() || b.Int.Sign() == 0:
 		return Call("FloorDiv", a, b)
 	case b.Int.Sign() < 0:
