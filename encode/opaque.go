@@ -22,11 +22,11 @@ var unbound = term.Object("unbound")
 
 // definition evaluates a nested def, lambda or class.
 func (l *lowerer) definition(n *pyast.Node) Value {
-	simple := !n.Is(pyast.ClassDef) && len(n.Decorators())+len(n.TypeParams()) == 0 &&
+	simple := !n.Is(pyast.ClassDef) && len(n.TypeParams()) == 0 &&
 		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool {
 			return p.Default != nil && syntax.Literal(p.Default) == nil || l.evaluatesBadly(p.Annotation)
 		}) && !l.evaluatesBadly(n.Returns())
-	if simple && !l.opaque[n] {
+	if simple && len(n.Decorators()) == 0 && !l.opaque[n] {
 		for f := l.frame; f != nil; f = f.parent {
 			f.kept = true
 		}
@@ -36,7 +36,12 @@ func (l *lowerer) definition(n *pyast.Node) Value {
 		pair := l.ledger.PairOf(nested)
 		isEdited := pair.Old != nil && pair.New != nil && !l.ledger.SameCode(pair)
 		if isEdited && Summarises(l.ledger, pair) && l.ledger.SameSurface(pair) {
-			return l.changedClosure(nested)
+			decorators := l.exprs(n.Decorators())
+			made := l.changedClosure(nested)
+			for _, decorator := range slices.Backward(decorators) {
+				made = l.callDynamic(decorator, positional(made))
+			}
+			return made
 		}
 	}
 	return l.opaqueCode(n)

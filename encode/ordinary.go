@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"slices"
+
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
@@ -32,7 +34,10 @@ func (l *heap) observe(op pyop.Op, args []*term.Term) Value {
 		op = pyop.Function("bool").Of(1)
 	}
 	isLength := op.Is(pyop.Call) && len(args) == 2 && args[0] == lengthFunction
-	if op.Kind != pyop.KindAttribute && !op.Is(observations...) && !isLength || !l.objectsAreOrdinary() {
+	isSlice := func(t *term.Term) bool { return t.Applies(pyop.Function(string(types.Slice))) }
+	makesCopy := op.Is(pyop.Item) && slices.ContainsFunc(term.Subterms(args[1]), isSlice)
+	isObservation := op.Kind == pyop.KindAttribute || op.Is(observations...) && !makesCopy || isLength
+	if !isObservation || !l.objectsAreOrdinary() {
 		return nil
 	}
 	l.unresolved() // it may run a property of the project's

@@ -100,7 +100,8 @@ func (j *job) findRegions() map[*pyast.Node]int {
 				for !onlyLoops && end < len(list) && common(list[end:end+1]) && common(list[end-1:end+1]) {
 					end++
 				}
-				if end-i > 1 || syntax.HasLoop(list[i]) || !onlyLoops && (list[i].Body() != nil || edits.IsChoice(list[i])) {
+				if end-i > 1 || syntax.HasLoop(list[i]) ||
+					!onlyLoops && (list[i].Body() != nil || edits.IsChoice(list[i])) {
 					regions[list[i]] = end - i
 				}
 			}

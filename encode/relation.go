@@ -66,8 +66,14 @@ func (l *lowerer) enterRelation(args map[string]Value) {
 		self: self.Term, frame: l.frame, side: slices.Index(versions(l.pair), l.subject),
 		constructing: slices.Contains(versions(r.Methods[0]), l.subject),
 	}
-	for _, name := range r.Attributes[l.private.side] {
-		l.side.Attributes = append(l.side.Attributes, l.infer().Field(self.Type.Class, name, types.Later))
+	side := l.private.side
+	for i, name := range r.Attributes[side] {
+		t := l.infer().Field(self.Type.Class, name, types.Later)
+		l.side.Attributes = append(l.side.Attributes, t)
+		isHeldAlike := func(e Equation) bool { return e[side] == r.Placeholders(side)[i] && e[1-side].Op == term.OpVar }
+		if !r.Probe && !t.IsFrozen() && !slices.ContainsFunc(r.Equations, isHeldAlike) { // a copy would copy it too
+			panic(l.refusal("the attribute " + name + ", which holds an object that the other version may not"))
+		}
 	}
 	l.reliesOn(AssumeGlobals)
 	l.reliesOn(AssumeConstructed)
@@ -165,7 +171,8 @@ func (l *heap) regainState() {
 	var values []*term.Term
 	for side, names := range r.Attributes {
 		for i, name := range names {
-			held := l.read(term.Pure(pyop.Attribute(name).In(sideNames[side]), term.ValSort, l.st.world, l.private.self))
+			held := l.read(term.Pure(pyop.Attribute(name).In(sideNames[side]), term.ValSort, l.st.world,
+				l.private.self))
 			values = append(values, held)
 			if side == l.private.side {
 				l.st.vars[l.private.slotOf(name)] = l.typed(held, l.side.Attributes[i])

@@ -25,6 +25,11 @@ type Representation struct {
 // Changed reports whether the revisions have different attributes. If not, they must have equal values in them.
 func (r *Representation) Changed() bool { return !slices.Equal(r.Attributes[0], r.Attributes[1]) }
 
+// Covers reports whether a method is among those that reach the state.
+func (r *Representation) Covers(method *edits.Pair) bool {
+	return slices.Contains(r.Methods, method) || slices.Contains(r.helpers, method)
+}
+
 // RepresentationOf returns that of a method's class, or nil if the class keeps no state to itself.
 func (e *Encoder) RepresentationOf(method *project.Callable) *Representation {
 	if method.Class == nil || classes.Construction(method.Class) == nil {
@@ -73,7 +78,7 @@ func (e *Encoder) findMethods(r *Representation) bool {
 				// The proof of an edited method may have had others in line, on the premise of equal states.
 				isInvolved := c.Node.Any(reaches) || r.Changed() && e.isChanged(pair)
 				switch {
-				case !isInvolved || slices.Contains(r.Methods, pair) || slices.Contains(r.helpers, pair):
+				case !isInvolved || r.Covers(pair):
 				case r.isHelper(pair):
 					r.helpers, grown = append(r.helpers, pair), true
 					names = append(names, nameOf(pair.Old), nameOf(pair.New))
@@ -86,7 +91,21 @@ func (e *Encoder) findMethods(r *Representation) bool {
 			}
 		}
 	}
-	return true
+	return !slices.ContainsFunc(r.classes[:], func(class *project.Class) bool {
+		return class.Node.Any(func(n *pyast.Node) bool {
+			return project.IsDef(n) && n.In == class.Node.Scope && n.Any(reaches) && !r.owns(n)
+		})
+	})
+}
+
+// owns reports whether a def is that of a covered method, which only ever gets instances of the class. One that a later
+// def of the same name hides is not, and may still run.
+func (r *Representation) owns(def *pyast.Node) bool {
+	return slices.ContainsFunc(slices.Concat(r.Methods, r.helpers), func(pair *edits.Pair) bool {
+		return slices.ContainsFunc(versions(pair), func(c *project.Callable) bool {
+			return c != nil && c.Node == def && !classes.IsLent(c)
+		})
+	})
 }
 
 // nameOf returns the name of a def, or one that no attribute has.

@@ -52,6 +52,8 @@ func TestRearrangedUsesOfUnknownObjectsAreProvedUnderACondition(t *testing.T) {
 			"def f(a):\n «a.y = 1; return a.x, a.x→a.y = 1; x = a.x; return x, x→x = a.x; a.y = 1; return x, x»",
 			assume.OrdinaryObjects,
 		},
+		{"def f(a): return «a[0], a[0], a[:], a[:]→(b := a[0]), b, a[:], a[:]→a[0], a[0], (b := a[:]), b»",
+			assume.OrdinaryObjects},
 		{
 			"def f(a): return «'<%s>' % a.x→f'<{a.x}>'→f'<{a.x}'»",
 			assume.NoTupleAfterPercent + "; " + assume.OrdinaryObjects,
@@ -65,7 +67,8 @@ func TestRearrangedUsesOfUnknownObjectsAreProvedUnderACondition(t *testing.T) {
 			"in the changed lines, a.all is a list",
 		},
 		{
-			"def f(a):\n s = a.go()\n return «s[2:] if s.startswith('ab') else s→s.removeprefix('ab')→s.removeprefix('a')»",
+			"def f(a):\n s = a.go()\n" +
+				" return «s[2:] if s.startswith('ab') else s→s.removeprefix('ab')→s.removeprefix('a')»",
 			"in the changed lines, s is a str",
 		},
 	}
@@ -85,7 +88,8 @@ func TestRearrangedUsesOfUnknownObjectsAreProvedUnderACondition(t *testing.T) {
 }
 
 func TestAnAdoptedConditionIsAnAssumption(t *testing.T) {
-	const hoisted, formatted = "def f(a): return «a.x if a.x else 0→a.x or 0»", "def f(a): return «'<%s>' % a.x→f'<{a.x}>'»"
+	const hoisted, formatted = "def f(a): return «a.x if a.x else 0→a.x or 0»",
+		"def f(a): return «'<%s>' % a.x→f'<{a.x}>'»"
 	adopted := prepare(t, hoisted, sameVersion, "objects are ordinary")
 	partly := prepare(t, formatted, sameVersion, "objects are ordinary")
 	verifyWith(t, backend.SMT, adopted, partly)

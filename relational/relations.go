@@ -71,11 +71,17 @@ func relationEncodings(relation *encode.Relation) []encode.Options {
 	}
 }
 
+// Relates reports whether the attempt's proof is under a relation that takes in a method too.
+func (a *Attempt) Relates(method *edits.Pair) bool {
+	return a.best != nil && a.best.goal.relation != nil && a.best.goal.relation.Covers(method)
+}
+
 // fellowsOf returns the proofs that one under a relation rests on.
 func fellowsOf(g goal) (needs []need) {
 	if g.relation != nil {
 		for _, method := range g.relation.Methods {
-			needs = append(needs, need{method.New.String(), goal{pair: *method, effort: g.effort, relation: g.relation}})
+			needs = append(needs, need{method.New.String(),
+				goal{pair: *method, effort: g.effort, relation: g.relation}})
 		}
 	}
 	return needs

@@ -71,7 +71,8 @@ func viewOf(state *encode.Representation, side int, declared [2][]*types.Type, c
 	return v
 }
 
-var sequenceTags = map[types.Kind]term.Tag{types.Str: term.TagStr, types.Bytes: term.TagBytes, types.Tuple: term.TagTuple}
+var sequenceTags = map[types.Kind]term.Tag{types.Str: term.TagStr, types.Bytes: term.TagBytes,
+	types.Tuple: term.TagTuple}
 
 // numbers returns the ints of the state, and the lengths of what it holds.
 func (v view) numbers() (all []*term.Term) {

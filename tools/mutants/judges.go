@@ -118,7 +118,9 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 // isFreeOf reports whether a proof holds whatever some other edits do.
 func isFreeOf(ctx context.Context, a *relational.Attempt, others []*edits.Edit) bool {
 	runs, resolved := a.Reach(ctx)
-	mayRun := func(e *edits.Edit) bool { return !resolved || e.Pair == nil || slices.Contains(runs, e.Pair) }
+	mayRun := func(e *edits.Edit) bool {
+		return e.Pair == nil || !a.Relates(e.Pair) && (!resolved || slices.Contains(runs, e.Pair))
+	}
 	return !slices.ContainsFunc(others, mayRun)
 }
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"slices"
+	"time"
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
@@ -28,7 +29,7 @@ func (s *session) reuseTests(ctx context.Context) error {
 	}
 	tests, tasks := s.testing.suite, s.testing.tasks
 	adopted := make([]bool, len(tasks))
-	err := s.alone(ctx, "the tests of an earlier push", func(ctx context.Context) {
+	err := s.alone(ctx, "the tests of an earlier push", s.importTimeout(), func(ctx context.Context, _ time.Duration) {
 		for i, t := range tasks {
 			if kept := s.lookUpTests(ctx, t); kept != nil {
 				adopted[i] = tests.Adopt(ctx, t.inSuite, *kept)

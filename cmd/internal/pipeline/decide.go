@@ -60,10 +60,12 @@ func (s *session) deadline() time.Time { return s.Started.Add(s.Budget - s.Budge
 // leastSecondTierEnd is how long a run with no limits given may go on with second tries, from its start.
 const leastSecondTierEnd = 45 * time.Second
 
-// secondTierEnd returns when such a run stops its second tries. They get half the time that the first took, up to 30 s.
+// secondTierEnd returns when such a run stops its second tries. They get half the time that the first took, up to 30 s,
+// and 10 s once the run is long.
 func (s *session) secondTierEnd() time.Time {
 	spent := time.Since(s.Started)
-	return s.Started.Add(max(leastSecondTierEnd, spent+min(spent/2, 30*time.Second)))
+	return s.Started.Add(max(leastSecondTierEnd,
+		spent+min(spent/2, 30*time.Second, max(longestWithTests-spent, 10*time.Second))))
 }
 
 func (s *session) withinBudget(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -25,7 +25,7 @@ type testRun struct {
 	stated map[string]string
 }
 
-// longestWithTests is when a run with no --budget stops changing tests, from its start.
+// longestWithTests is when a run with no --budget aims to be done with the tests, from its start.
 const longestWithTests = 200 * time.Second
 
 // runTests runs the tests, if the first tier has left an edit open, and gives the calls that they make to the searches.
@@ -35,7 +35,7 @@ func (s *session) runTests(ctx context.Context) error {
 	}
 	tests, wanted := s.testing.suite, s.countWanted()
 	limit := s.timeFor(s.Timeout*time.Duration(10+wanted)/5, s.Timeout*8, 3)
-	err := s.alone(ctx, "the change's tests", func(ctx context.Context) { tests.ReadIntents(ctx, limit*2/3) })
+	err := s.alone(ctx, "the change's tests", limit*2/3, tests.ReadIntents)
 	if err == nil {
 		err = s.askIntents(ctx)
 	}
@@ -43,9 +43,10 @@ func (s *session) runTests(ctx context.Context) error {
 		return err
 	}
 	limit = s.timeFor(limit, limit, 3)
-	err = s.alone(ctx, "the project's tests", func(ctx context.Context) {
+	observing := min(limit/3, s.Timeout*time.Duration(2+wanted)/10)
+	err = s.alone(ctx, "the project's tests", limit+observing, func(ctx context.Context, _ time.Duration) {
 		tests.Find(ctx, limit)
-		tests.Observe(ctx, min(limit/3, s.Timeout*time.Duration(2+wanted)/10))
+		tests.Observe(ctx, observing)
 	})
 	for _, t := range s.testing.tasks {
 		s.tryCarved(t)
@@ -66,7 +67,9 @@ func (s *session) amplifyTests(ctx context.Context) error {
 		return err
 	}
 	limit := s.timeFor(s.Timeout*time.Duration(1+s.countWanted())/2, longestWithTests-time.Since(s.Started), 1)
-	err := s.alone(ctx, "variants of the tests", func(ctx context.Context) { tests.Amplify(ctx, s.Timeout, limit) })
+	err := s.alone(ctx, "variants of the tests", limit, func(ctx context.Context, limit time.Duration) {
+		tests.Amplify(ctx, s.Timeout, limit)
+	})
 	if err != nil {
 		return err
 	}
@@ -79,20 +82,26 @@ func (s *session) amplifyTests(ctx context.Context) error {
 	return s.askIntents(ctx)
 }
 
-// timeFor returns the time that a stage may take: what it would like, but at most a part of what is left of a budget
-// or, without one, some bound.
+// timeFor returns the time that a stage may take: what it would like, but at most a part of what is left of a budget.
+// Without one, it gets at most some bound, and less as the run nears longestWithTests.
 func (s *session) timeFor(liked, bound time.Duration, part int) time.Duration {
 	if s.Budget != 0 {
-		bound = time.Until(s.deadline()) * 4 / 5 / time.Duration(part)
+		return min(liked, time.Until(s.deadline())*4/5/time.Duration(part))
 	}
-	return min(liked, bound)
+	left := longestWithTests - time.Since(s.Started)
+	return min(liked, bound, max(left*3/2/time.Duration(part), s.Timeout))
 }
 
-// alone runs one job while no other does.
-func (s *session) alone(ctx context.Context, stage string, work func(context.Context)) error {
+// mostOverrun is how long a stage may go on with the test or the witness at hand, once its time is up.
+const mostOverrun = 15 * time.Second
+
+// alone runs one job while no other does. The work is to start nothing new after the limit.
+func (s *session) alone(
+	ctx context.Context, stage string, limit time.Duration, work func(context.Context, time.Duration),
+) error {
 	s.Progress(stage, 0, 0)
-	return timed(0, func(ctx context.Context) (done bool, _ error) {
-		work(ctx)
+	return timed(max(limit, 0)+max(mostOverrun, s.Timeout), func(ctx context.Context) (done bool, _ error) {
+		work(ctx, limit)
 		return true, nil
 	}, func(o outcome[bool]) {
 		if tests := s.testing.suite; o.lost != nil { // it may still be running, so nothing of it can be read
@@ -101,7 +110,7 @@ func (s *session) alone(ctx context.Context, stage string, work func(context.Con
 		} else {
 			s.testing.summary, s.testing.crash = tests.Summary(), lastLine(tests.Crash)
 			for _, t := range s.testing.tasks {
-				t.tested, t.flaky = t.inSuite.Outcome, t.flaky || o.stopped
+				t.tested, t.flaky = t.inSuite.Outcome, t.flaky || o.late
 			}
 		}
 	})(ctx)()
@@ -231,9 +240,12 @@ func (s *session) askIntents(ctx context.Context) error {
 		}
 	}
 	answers := map[string]string{}
-	err := s.alone(ctx, "the change's tests", func(ctx context.Context) {
+	err := s.alone(ctx, "the change's tests", s.Timeout, func(ctx context.Context, limit time.Duration) {
+		end := time.Now().Add(limit)
 		for _, q := range questions {
-			answers[q.code] = tests.StatedBy(ctx, q.edit, q.module, q.code)
+			if time.Now().Before(end) { // the rest are asked again after the next stage
+				answers[q.code] = tests.StatedBy(ctx, q.edit, q.module, q.code)
+			}
 		}
 	})
 	for _, t := range s.testing.tasks {

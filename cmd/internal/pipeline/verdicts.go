@@ -312,7 +312,8 @@ func (s *session) recordUndecided(t *task) {
 		t.Verdict = result.Inconclusive
 		t.attempt.Record(&t.Result)
 		if param := t.attempt.BrokenBy(t.tested.Types); param != "" && t.ProvedWhen != "" {
-			t.Notes = append(t.Notes, fmt.Sprintf("it holds when %s, but the tests pass other types for %s", t.ProvedWhen, param))
+			t.Notes = append(t.Notes, fmt.Sprintf("it holds when %s, but the tests pass other types for %s",
+				t.ProvedWhen, param))
 			t.Code, t.ProvedWhen, t.Condition = result.CodeNoProduct, "", ""
 		}
 	default:

@@ -27,7 +27,7 @@ func Family(class *project.Class) []*project.Class {
 func isRebuilt(class *project.Class, attribute string) bool {
 	return slices.ContainsFunc(StoresTo(class.Module.Project, attribute), func(site project.Site) bool {
 		owner := site.Node.Value()
-		if !project.IsReceiver(owner) {
+		if !project.IsReceiver(owner) || attribute == "__class__" { // any object may become one
 			return true
 		}
 		holder := owner.In.Owner(owner.ID()).Node.In.Node

@@ -11,7 +11,8 @@ import (
 type constructionKey struct{ class *project.Class }
 
 // Construction returns the methods that can see an instance before it is finished: __init__, and then those that it
-// calls on self. It is nil unless they keep the instance to themselves, and the project makes instances in no other way.
+// calls on self. It is nil unless they keep the instance to themselves, and the project makes instances in no other
+// way.
 func Construction(class *project.Class) []*project.Callable {
 	return project.Memo(class.Module.Project, constructionKey{class}, func() []*project.Callable {
 		found, _ := class.Lookup("__init__")
@@ -39,28 +40,43 @@ func Construction(class *project.Class) []*project.Callable {
 var unfinishedHooks = []string{
 	"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__slots__",
 	"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__",
+	"__hash__", // a copy in a cycle is hashed before it has its state
 }
 
 func isMadeOnlyByConstructor(class *project.Class) bool {
 	standsAlone := class.Kind == project.PlainClass && len(Ancestors(class)) == 1 && len(class.Subclasses()) == 0
 	return standsAlone && IsOrdinary(class, unfinishedHooks...) &&
-		!namesOutsideSuper(class.Module.Project, "__new__") && !namesOutsideSuper(class.Module.Project, "__init__")
+		!mayCallNew(class.Module.Project) && !mayInitializeAgain(class.Module.Project)
 }
 
-// namesOutsideSuper reports whether the project may take a special method from anything but super().
-func namesOutsideSuper(p *project.Project, name string) bool {
-	return p.HasString(name) || slices.ContainsFunc(p.Accessing(name), func(m *project.Module) bool {
+// mayCallNew reports whether the project may call __new__ for any class but the one that is being made.
+func mayCallNew(p *project.Project) bool {
+	return mayUse(p, "__new__", p.Mentioning("__new__"), func(_ *project.Module, _, first *pyast.Node) bool {
+		return project.IsReceiver(first) && first.In.Node.Name() == "__new__"
+	})
+}
+
+// mayInitializeAgain reports whether the project may call __init__ for any object but the one that is being made.
+func mayInitializeAgain(p *project.Project) bool {
+	return mayUse(p, "__init__", mayTake(p, "__init__"), func(m *project.Module, owner, first *pyast.Node) bool {
+		switch m.Resolve(owner).(type) {
+		case *project.Class, project.External: // Base.__init__(self)
+			return project.IsReceiver(first) && first.In.Node.Name() == "__init__"
+		}
+		return owner.Is(pyast.Call) && owner.Func().ID() == "super"
+	})
+}
+
+// mayUse reports whether some modules use a special method otherwise than in a harmless call, which is told by the
+// method's owner and by the first argument or nil.
+func mayUse(
+	p *project.Project, name string, modules []*project.Module,
+	isHarmless func(m *project.Module, owner, first *pyast.Node) bool,
+) bool {
+	return p.HasString(name) || slices.ContainsFunc(modules, func(m *project.Module) bool {
 		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool {
-			if name == "__init__" { // Base.__init__(self) is for the classes that derive from Base
-				switch m.Resolve(n.Value()).(type) {
-				case *project.Class, project.External:
-					call := m.Parent(n)
-					inConstructor := n.In.Node.Name() == name && call.Is(pyast.Call) && len(call.Args()) > 0
-					return !inConstructor || !project.IsReceiver(call.Args()[0])
-				}
-			}
-			isSuper := n.Value().Is(pyast.Call) && n.Value().Func().ID() == "super"
-			return !isSuper || n.In.Node.Name() != name
+			call := m.Parent(n)
+			return !call.Is(pyast.Call) || call.Func() != n || !isHarmless(m, n.Value(), call.Child(pyast.FieldArgs))
 		})
 	})
 }
@@ -93,7 +109,9 @@ func callsOnSelf(method *project.Callable) (called []*project.Callable, keeps bo
 		_, isConstant := member.(project.Const)
 		return !certain || member != nil && !isConstant
 	})
-	return called, !leaks && !slices.ContainsFunc(def.Body(), func(n *pyast.Node) bool { return syntax.Assigns(n, self) })
+	return called, !leaks && !slices.ContainsFunc(def.Body(), func(n *pyast.Node) bool {
+		return syntax.Assigns(n, self)
+	})
 }
 
 // AlwaysHas reports whether an instance has an attribute whenever some callable sees it: the constructor sets it,
@@ -103,11 +121,11 @@ func AlwaysHas(class *project.Class, name string, within *project.Callable) bool
 	if construction == nil || slices.Contains(construction, within) || !AlwaysSets(class, name) {
 		return false
 	}
-	if _, certain := class.Assignments(name); !certain {
+	if _, certain := Stores(class, name); !certain {
 		return false
 	}
 	deletes := func(n *pyast.Node) bool { return n.Ctx() == pyast.Del }
-	return !slices.ContainsFunc(p.Accessing(name), func(m *project.Module) bool {
+	return !slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
 		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), deletes)
 	}) && !slices.ContainsFunc([]string{"delattr", "__delattr__", "__dict__", "vars"}, func(word string) bool {
 		return len(p.FilesWith(word)) > 0

@@ -34,7 +34,8 @@ func PrivateAttributes(class *project.Class) (names []string) {
 // Encapsulates reports whether only a class's own methods can reach an attribute of an instance, and each only that of
 // its own receiver. The class must have a Construction.
 func Encapsulates(class *project.Class, name string) bool {
-	if _, certain := class.Assignments(name); !certain {
+	copiesDicts := len(class.Module.Project.FilesWith("update_wrapper")) > 0
+	if _, certain := Stores(class, name); !certain || copiesDicts {
 		return false
 	}
 	spellsIt := func(text string) bool { return strings.Contains(text, name) }
@@ -60,5 +61,5 @@ func isOwnAccess(class *project.Class, m *project.Module, n *pyast.Node) bool {
 		return false
 	}
 	rebinds := def.Any(func(part *pyast.Node) bool { return part.ID() == owner.ID() && part.Ctx() != pyast.Load })
-	return !rebinds && (method.Class != class || n.Ctx() != pyast.Del)
+	return !rebinds && !IsLent(method) && (method.Class != class || n.Ctx() != pyast.Del)
 }

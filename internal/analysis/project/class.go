@@ -312,6 +312,11 @@ func (c *Class) patches(name string) []Site {
 	return sites
 }
 
+// Escapes reports whether the project may hand the class itself on, so that any variable may hold it.
+func (c *Class) Escapes() bool {
+	return locked(c.Module.Project, func() bool { return c.Module.Project.escapes(object{name: c.Node.Name()}) })
+}
+
 // Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the
 // attribute may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
 func (c *Class) Assignments(name string) (sites []Site, certain bool) {

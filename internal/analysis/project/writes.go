@@ -56,7 +56,7 @@ func (c *Class) Shadows(attr string) bool {
 // The hard case is setattr(x, k, v). Users may supply any public name as k, and a private one that is a string in the
 // project may get there too, so for those the write always counts. For any other name, and for __class__, it counts
 // only in a definition that mentions one of the classes or an ancestor. If isField is set, instances are known to have
-// the attribute, so k may come from a saved copy of one, and it is enough that the file mentions such a class.
+// the attribute, so k may come from a saved copy of one, or be put together, and every such write counts.
 func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (sites []Site) {
 	mayBeComputed := attr[0] != '_' || attr != "__class__" && p.hasString(attr)
 	var names []string
@@ -70,7 +70,7 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 	writers := merged(p.filesWriting(attr), p.filesWriting(""))
 	for _, path := range slices.Concat(writers, p.filesWith("exec", anywhere)) {
 		has := func(word string) bool { return p.files[path].has(word, anywhere) }
-		if !mayBeComputed && !has(attr) && !slices.ContainsFunc(names, has) {
+		if !isField && !mayBeComputed && !has(attr) && !slices.ContainsFunc(names, has) {
 			continue
 		}
 		m := p.open(path)

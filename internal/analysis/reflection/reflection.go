@@ -148,8 +148,9 @@ func MaySeePrivateState(p *project.Project) bool {
 		slices.ContainsFunc(strings.Fields(wholeStateReaders), isNamed)
 }
 
-// wholeStateReaders are the methods of object that go through an instance's dict, and the builtin that runs any text.
-const wholeStateReaders = "__dir__ __getattribute__ __getstate__ __reduce__ __reduce_ex__ __static_attributes__ eval"
+// wholeStateReaders are what object and those libraries have for going through an instance's dict, and eval.
+const wholeStateReaders = `__dict__ __dir__ __getattribute__ __getstate__ __reduce__ __reduce_ex__
+	__static_attributes__ asdict astuple deepcopy eval`
 
 // AppliesToMembers reports whether one module both has a feature and goes through members by name, as in
 //

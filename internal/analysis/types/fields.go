@@ -29,7 +29,7 @@ func (in Inference) Field(class *project.Class, name string, when Moment) *Type 
 	if at := classes.FieldIndex(class, name); at >= 0 && len(class.Subclasses()) == 0 {
 		return in.declaredField(class, class.Fields[at], when)
 	}
-	stores, certain := storesOf(class, name)
+	stores, certain := classes.Stores(class, name)
 	t := in.joinStored(NeverType, stores)
 	if !certain || t.Kind != Unknown && !holdsForGood(t, name) {
 		return UnknownType
@@ -68,25 +68,6 @@ func (in Inference) declaredField(class *project.Class, field project.Field, whe
 		return UnknownType
 	}
 	return t
-}
-
-type storesKey struct {
-	class *project.Class
-	name  string
-}
-
-// storesOf is Class.Assignments, computed once.
-func storesOf(class *project.Class, name string) (stores []project.Site, certain bool) {
-	found := project.Memo(class.Module.Project, storesKey{class, name}, func() *[]project.Site {
-		if sites, certain := class.Assignments(name); certain {
-			return &sites
-		}
-		return nil
-	})
-	if found == nil {
-		return nil, false
-	}
-	return *found, true
 }
 
 // holdsForGood reports whether the type of what the project stores in an attribute is that of every later read.
