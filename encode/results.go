@@ -67,7 +67,8 @@ func (e *Encoder) inferResult(key resultKey) inferred {
 	if err != nil {
 		return inferred{typ: types.UnknownType}
 	}
-	if t := types.Join(encoding.Old.returns, encoding.New.returns); t.Kind != types.Never {
+	// A function may never return. A method that only raises is there for users to override.
+	if t := types.Join(encoding.Old.returns, encoding.New.returns); t.Kind != types.Never || key.pair.Old.Class == nil {
 		return inferred{t, encoding.Assumptions}
 	}
 	return inferred{typ: types.UnknownType}
