@@ -160,6 +160,24 @@ func TestNoSecretCanBeRead(t *testing.T) {
 	}
 }
 
+func TestOnlyItsOwnFilesChangeTheirMode(t *testing.T) {
+	m := newMachine(t, "venv")
+	victim := filepath.Join(m.root, "victim")
+	m.must(os.WriteFile(victim, nil, 0o600))
+	m.write("repo/m.py", "import os\ndef lock(path):\n    try: os.chmod(path, 0)\n"+
+		"    except OSError: return 'refused'\n    return 'done'\n")
+	m.run("cd repo && git init -q && git add . && git commit -qm one")
+	m.each("m", func(kind sandbox.Kind, _ *Runner, old, _ *Process) {
+		own := evaluate(t, old, "open('own', 'w').close() or lock('own')")
+		other := evaluate(t, old, fmt.Sprintf("lock(%q)", victim))
+		info, err := os.Stat(victim)
+		if err != nil || info.Mode().Perm() != 0o600 || !strings.Contains(own, "done") ||
+			!strings.Contains(other, "refused") {
+			t.Errorf("%s: its own is %s, and the other %s (%v)", kind, own, other, err)
+		}
+	})
+}
+
 func TestEveryPackageOfAMonorepoComesFromTheRevision(t *testing.T) {
 	m := newMachine(t, "venv")
 	files := []string{

@@ -161,7 +161,7 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 	for _, m := range []sandbox.Mount{tools, project, staged, cache, scratch} {
 		argv = append(argv, r.Sandbox.Path(m))
 	}
-	return policy, argv
+	return policy, append(argv, string(r.Sandbox))
 }
 
 func (r *Runner) start(policy sandbox.Policy, argv []string, scratch string) (*Process, error) {

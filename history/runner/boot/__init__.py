@@ -10,13 +10,13 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import absent, loading, standins
+from . import absent, loading, metadata, standins
 
 MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
 
 
-def main(project: str, staged: str, cache: str, scratch: str) -> None:
+def main(project: str, staged: str, cache: str, scratch: str, sandbox: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     encode, decode = json.JSONEncoder().encode, json.loads
 
@@ -46,6 +46,8 @@ def main(project: str, staged: str, cache: str, scratch: str) -> None:
     os.environ.update(wanted["Variables"] or {})
     _limit()
     _silence()
+    if sandbox != "bubblewrap":
+        metadata.confine(project, cache, scratch)
     send({})  # the interpreter has started: any later failure may be the project's
     receive()
 

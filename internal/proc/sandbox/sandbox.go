@@ -93,14 +93,18 @@ func (k Kind) Command(ctx context.Context, policy Policy, argv ...string) *proc.
 	var cmd *proc.Cmd
 	switch k {
 	case Bubblewrap:
-		cmd = proc.Command(ctx, "bwrap", append(bubblewrapArgs(policy), argv...)...)
+		cmd = bubblewrapCommand(ctx, append(bubblewrapArgs(policy), argv...))
 	case Landlock:
-		cmd = landlockCommand(ctx, policy, argv)
+		cmd = detached(landlockCommand(ctx, policy, argv))
 	default:
-		cmd = proc.Command(ctx, argv[0], argv[1:]...)
+		cmd = detached(proc.Command(ctx, argv[0], argv[1:]...))
 	}
 	cmd.Env = append([]string{"PATH=/usr/bin:/bin"}, policy.Env...)
 	cmd.Dir = "/"
+	return cmd
+}
+
+func detached(cmd *proc.Cmd) *proc.Cmd {
 	cmd.Detach()
 	return cmd
 }

@@ -89,3 +89,15 @@ func TestASandboxThatIsInstalledAndCannotStartIsPassedOver(t *testing.T) {
 		t.Errorf("%s, %q, %q", kind, problems, kind.Gaps())
 	}
 }
+
+func TestRootCannotChangeTheMachinesDevices(t *testing.T) {
+	if os.Geteuid() != 0 || Bubblewrap.Probe(t.Context()) != nil {
+		t.Skip("it needs root and bubblewrap")
+	}
+	const script = `echo text >/dev/null && head -c1 /dev/urandom >/dev/null &&
+		while read -r _ _ _ _ at flags _; do case $at in /dev/null | /dev/urandom) echo "${flags%%,*}";; esac
+		done </proc/self/mountinfo`
+	if said, err := shell(t.Context(), Bubblewrap, Policy{}, script); err != nil || said != "ro\nro\n" {
+		t.Errorf("got %q, %v", said, err)
+	}
+}
