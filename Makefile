@@ -22,9 +22,10 @@ deps:
 demo: deps build
 	@tools/scripts/demo ./asbefore
 
+# The slowest packages go first, so that none is left to run alone at the end.
 test:
 	@scripts/install-deps test
-	go test ./...
+	go test ./cmd/asbefore ./witness ./encode ./relational ./...
 
 # Runs check against the real type checker, which comes from PyPI.
 test-basedpyright: $(TYPE_CHECKER)/bin/basedpyright
