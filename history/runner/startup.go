@@ -71,7 +71,7 @@ func (r *Runner) handshake(ctx context.Context, p *Process, request any) error {
 		abandon()
 	}
 	go func() {
-		<-done // the caller has its error already
+		<-done //nolint:errcheck // the caller has its error already
 		p.Close()
 	}()
 	return ctx.Err()

@@ -72,7 +72,7 @@ func spelling(n *pyast.Node) string { return spellAll(syntax.Nodes(n)) }
 func spellAll(nodes []*pyast.Node) string {
 	var text strings.Builder
 	for _, n := range nodes {
-		fmt.Fprintln(&text, n.Kind, n.LastName(), n.Literal, n.Ops())
+		fmt.Fprintf(&text, "%v %s %v %d\n", n.Kind, n.LastName(), n.Literal, n.Ops())
 	}
 	return text.String()
 }
