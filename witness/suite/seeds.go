@@ -239,7 +239,7 @@ func isRead(n *pyast.Node) bool {
 	if !n.Is(pyast.Expr) {
 		return false
 	}
-	return !n.Value().Is(pyast.Call, pyast.Await) || readers[n.Value().Func().ID()]
+	return !n.Value().Is(pyast.Call, pyast.Await) || n.Value().Is(pyast.Call) && readers[n.Value().Func().ID()]
 }
 
 var readers = pyast.Names("len str repr list tuple sorted set dict type bool int float")

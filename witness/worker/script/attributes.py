@@ -58,7 +58,7 @@ def assignable(cls: type, target: Target) -> dict[str, Attribute]:
 def _is_plain(cls: type, name: str) -> bool:
     member = inspect.getattr_static(cls, name, None)
     is_data = isinstance(member, types.MemberDescriptorType) or not hasattr(type(member), "__get__")
-    return is_data and name[0] != "_" and not name.isupper()
+    return is_data and name[:1] != "_" and not name.isupper()
 
 
 def _stored(function: types.FunctionType) -> Iterator[str]:

@@ -102,7 +102,7 @@ class Catalog:
     @functools.cached_property
     def with_annotated_result(self) -> list[Function]:
         """Return the public functions, methods aside, that say what they return."""
-        public = [f for f in self.functions.values() if f.name[0] != "_" and f.owner is None]
+        public = [f for f in self.functions.values() if f.name[:1] != "_" and f.owner is None]
         return [f for f in public if "return" in annotations.of_owner(f.function)]
 
     def having(self, names: frozenset[str]) -> list[type]:

@@ -111,7 +111,7 @@ class Extraction:
         self.owner = index.subject.owner if index.subject else None
         self.classes = {cls.__name__: cls for cls in classes if target.owns(cls)}
         callers = [f.owner.__name__ if f.owner and f.name == "__init__" else f.name for f in index.callers]
-        self.callers = {name for name in callers if name[0] != "_"} | {
+        self.callers = {name for name in callers if name[:1] != "_"} | {
             (target.member or target.qualname).partition(".")[0]
         }
         self.found: dict[str, dict[str, Node]] = {kind: {} for kind in MOST_OF_A_KIND}
@@ -156,7 +156,7 @@ class Extraction:
                 yield "indirect", call
             if name in self.classes:
                 yield "instance", call
-        if self.owner and (self.name[0] == "_" or not callable(self.callee)) and self.name != "__init__":
+        if self.owner and (self.name[:1] == "_" or not callable(self.callee)) and self.name != "__init__":
             yield from (("indirect", checked) for checked in _checked(statement))  # by an operator or a property
 
     def _is_direct(self, call: ast.Call, name: str, slicer: "Slicer") -> bool:

@@ -128,7 +128,7 @@ class Facts:
         traits = traits_of(type(value), self.target)
         if traits.is_open and not traits.is_named and _is_nameless(traits.cls):
             bases = filter(self.target.owns, reversed(traits.cls.__mro__))
-            data = {name: item for base in bases for name, item in vars(base).items() if name[0] != "_"}
+            data = {name: item for base in bases for name, item in vars(base).items() if name[:1] != "_"}
             for name in data.keys() - traits.attributes(value).keys():
                 if type(data[name]) in ATOMS or type(data[name]) in (*CONTAINERS, tuple, frozenset):
                     self.found[f"value\t{view}.{name}\t of its class"] = self._summary(data[name], 0)
@@ -137,7 +137,7 @@ class Facts:
         """Add what a raise shows. The arguments of an error that the interpreter made are all message."""
         self.found["raises\t\t"] = type(error).__qualname__
         if self.target.owns(type(error)):
-            self.found["bases\t\t"] = " ".join(cls.__name__ for cls in type(error).__mro__ if cls.__name__[0] != "_")
+            self.found["bases\t\t"] = " ".join(cls.__name__ for cls in type(error).__mro__ if cls.__name__[:1] != "_")
         if explicit or isinstance(error, (SystemExit, StopIteration)):
             self.seen, self.room = set(), MOST_FACTS
             self._error(error, "error", "$error", 0)
@@ -250,8 +250,8 @@ class Facts:
         return str([text for key, text in inner.found.items() if text != "None" or not is_private(key)])
 
     def _attributes(self, named: dict[str, Any], channel: str, path: str, depth: int) -> None:
-        for name in sorted(named, key=lambda name: (name[0] == "_", name)):
-            if name[0] == "_":
+        for name in sorted(named, key=lambda name: (name[:1] == "_", name)):
+            if name[:1] == "_":
                 self._walk(named[name], "private", path, f".{name}", depth)
             else:
                 self._walk(named[name], channel, f"{path}.{name}", "", depth)
@@ -292,7 +292,7 @@ def _is_nameless(cls: type) -> bool:
 
 
 def _is_offered(name: str, member: object) -> bool:
-    return name[0] != "_" or callable(member) and name.endswith("__") and name not in ("__init__", "__repr__")
+    return name[:1] != "_" or callable(member) and name.endswith("__") and name not in ("__init__", "__repr__")
 
 
 def _is_message(name: str, value: object, texts: Iterable[str]) -> bool:

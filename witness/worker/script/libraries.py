@@ -54,7 +54,7 @@ def syntax_named(index: Index) -> list[str]:
     """Return the classes of the module ast that the target's reach names, or that its class has visitors for."""
     names = [name for f in index.callees for name in sorted(f.names)]
     names += [name.removeprefix("visit_") for f in index.callees[:1] for name in [f.name] * 3 + dir(f.owner)]
-    return [name for name in names if name[0].isupper() and hasattr(ast, name)][:40]
+    return [name for name in names if name[:1].isupper() and hasattr(ast, name)][:40]
 
 
 def _loaded(module: str, *names: str) -> list[type]:

@@ -61,6 +61,6 @@ def _absent(path: object) -> str:
         return ""
     for folder, prefix in homes.items():
         name = full.removeprefix(folder + os.sep)
-        if name != full and name.isascii() and name.isprintable() and name[0] != "<" and not os.path.lexists(full):
+        if name != full and name.isascii() and name.isprintable() and name[:1] != "<" and not os.path.lexists(full):
             return prefix + name
     return ""

@@ -45,7 +45,7 @@ def setters(index: Index, shared: Globals) -> list[Function]:
         own = [f for f in index.functions.values() if f.function.__globals__ is scope and f.owner is None]
         if module is not index.target.module:
             own = [f for f in own if _is_public(nodes.reference(scope.get(f.name)) or "_")]
-        found += [f for f in own if f.name[0] != "_" and f.names & (set(names) if _stores(f) else mutable)]
+        found += [f for f in own if f.name[:1] != "_" and f.names & (set(names) if _stores(f) else mutable)]
     return sorted(found, key=lambda f: not _stores(f))[:MOST_SETTERS]
 
 

@@ -73,7 +73,7 @@ class ModuleState:
         elif issubclass(cls, CONTAINERS) and not self.target.owns(cls) and len(value) <= MOST_SIZE:
             self.saved[id(value)] = (name, value, copy.copy(value))
             if depth == 0:
-                self.owners[id(value)] = (name, name[0] == "_")
+                self.owners[id(value)] = (name, name[:1] == "_")
             return [(name, item) for item in (value.values() if isinstance(value, dict) else value)]
         elif not issubclass(cls, type) and cls.__dictoffset__ and self.target.owns(cls):
             return [(name, object.__getattribute__(value, "__dict__"))]

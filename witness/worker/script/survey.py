@@ -229,7 +229,7 @@ class Survey:
 
     def _entries(self) -> list[Json | None]:
         """Return the nearest public callers, and the outermost ones that take plain text."""
-        public = [f for f in self.index.callers if f.name[0] != "_" or f.name.endswith("__")]
+        public = [f for f in self.index.callers if f.name[:1] != "_" or f.name.endswith("__")]
         public = [f for f in public if f.name != "main"]
         textual = [f for f in public[MOST_ENTRIES // 2 :] if f.owner is None and _takes_text(f.function)]
         return [self._function(f) for f in (public[: MOST_ENTRIES // 2] + textual)[:MOST_ENTRIES]]
@@ -238,7 +238,7 @@ class Survey:
         """Return what users can do to the public objects that the target finds in a module."""
         found: list[Json | None] = []
         for reference, cls in shared.public_objects(self.target, self.shared):
-            methods = [self._method(cls, name) for name in vars(cls) if name[0] != "_"][:4]
+            methods = [self._method(cls, name) for name in vars(cls) if name[:1] != "_"][:4]
             for use in filter(None, methods + self._attributes(cls)):
                 callee = nodes.node("code", f"{nodes.HOLE}.{use['attribute']}", [nodes.node("name", reference)])
                 found.append(use | {"callee": callee})
@@ -267,11 +267,11 @@ class Survey:
         methods: list[Json | None] = []
         for name in sorted(dir(cls), key=lambda name: name not in vars(cls)):
             value = inspect.getattr_static(cls, name, None)
-            if isinstance(value, classmethod) and name[0] != "_" and self.target.owns(value.__func__):
+            if isinstance(value, classmethod) and name[:1] != "_" and self.target.owns(value.__func__):
                 if _returns(value.__func__, cls, if_unannotated=True):
                     constructor = nodes.node("code", f"{nodes.HOLE}.{name}", [callee])
                     constructors.append(self._signature(constructor, value.__func__, 1))
-            elif (name[0] != "_" or name in OPERATORS) and len(methods) < MOST_METHODS and cls in self.classes[:6]:
+            elif (name[:1] != "_" or name in OPERATORS) and len(methods) < MOST_METHODS and cls in self.classes[:6]:
                 methods.append(self._method(cls, name))
         constructors += map(self._function, self._factories(cls)[:3])
         subclasses = [Type("class", cls=subclass) for subclass in self.index.classes if cls in subclass.__bases__][:6]
@@ -288,7 +288,7 @@ class Survey:
         """Return the public functions that give instances. For the target's class, if it is private, methods too."""
         found = [f for f in self.catalog.with_annotated_result if _returns(f.function, cls, if_unannotated=False)]
         if self.index.subject and self.index.subject.owner is cls and not self._is_exposed():
-            public = [f for f in self.index.functions.values() if f.name[0] != "_" and f.owner is not cls]
+            public = [f for f in self.index.functions.values() if f.name[:1] != "_" and f.owner is not cls]
             builders = [f for f in public if any(f.function.__globals__.get(name) is cls for name in f.names)]
             found += sorted((f for f in builders if f not in found), key=lambda f: f.owner is not None)
         return found

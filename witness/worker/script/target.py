@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
+from .parsing import parse
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 SNIPPET = "<witness>"  # the file name of a candidate's code
@@ -81,7 +83,7 @@ class Target:
 def parsed(file: str) -> ast.Module:
     try:
         with tokenize.open(file) as source:
-            return ast.parse(source.read())
+            return parse(source.read())
     except (OSError, SyntaxError, ValueError, RecursionError):
         return ast.Module([], [])
 
@@ -119,7 +121,7 @@ def _definition_at(file: str, first: int, last: int) -> Definition | None:
     text = "".join(_lines(file)[first - 1 : last])
     try:
         above = "\n" * (first - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (first - 1)
-        found = list(_definitions(ast.parse(above + text)))
+        found = list(_definitions(parse(above + text)))
     except (SyntaxError, ValueError, RecursionError):
         found = definitions(file)
     starts = ((min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)]), node) for node in found)

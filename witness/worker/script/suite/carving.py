@@ -38,7 +38,7 @@ class Carver:
         code = frame.f_code
         from_test = frame.f_back is not None and frame.f_back.f_code.co_filename == FILE
         is_constructor = code.co_name == "__init__" and len(self.recipes) < MOST_OBJECTS
-        if entry is None and not is_constructor and not (from_test and code.co_name[0] != "_"):
+        if entry is None and not is_constructor and not (from_test and code.co_name[:1] != "_"):
             return
         receiver = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
         if is_constructor and (id(receiver) in self.recipes or not self.target.owns(type(receiver))):

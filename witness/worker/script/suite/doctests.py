@@ -5,6 +5,7 @@ import doctest
 import textwrap
 from collections.abc import Iterator
 
+from ..parsing import parse
 from .syntax import Definition, free_names, names_bound
 
 
@@ -12,7 +13,7 @@ def as_tests(text: str, module: str) -> str:
     """The module is the dotted name of the text, or "" for a document."""
     texts, offered = [("examples", text)], set[str]()
     if module:
-        tree = ast.parse(text)
+        tree = parse(text)
         texts, offered = list(_docstrings(tree, module.rpartition(".")[2])), names_bound(tree.body)
     tests, used = [], set[str]()
     for name, docstring in texts:
@@ -23,7 +24,7 @@ def as_tests(text: str, module: str) -> str:
         body = "\n".join(filter(None, map(_statement, examples)))
         if body:
             tests.append(f"def test_{name.replace('.', '_')}():\n{textwrap.indent(body, '    ')}\n")
-            used |= free_names(ast.parse(tests[-1]).body[0])
+            used |= free_names(parse(tests[-1]).body[0])
     imports = [f"from {module} import {name}\n" for name in sorted(used & offered)]
     return "".join(imports) + "".join("\n\n" + test for test in tests) if tests else ""
 
@@ -37,7 +38,7 @@ def _docstrings(node: ast.Module | ast.ClassDef | Definition, name: str) -> Iter
 
 def _statement(example: doctest.Example) -> str:
     try:
-        tree = ast.parse(example.source)
+        tree = parse(example.source)
         compile(f"def test():\n{textwrap.indent(ast.unparse(tree), ' ')}", "", "exec")
     except SyntaxError:
         return ""

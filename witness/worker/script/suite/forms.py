@@ -12,6 +12,7 @@ import ast
 import copy
 from typing import Any
 
+from ..parsing import parse
 from .cases import Case, home_of
 from .inlining import Inliner
 from .observing import is_plain
@@ -70,7 +71,7 @@ def _parameters(case: Case, definition: Definition) -> list[ast.stmt]:
                 sources = _sources(case, names, mark.args[1], vars(decorator)["args"][1]) | sources
     wanted = names_read(*definition.body)
     fitting = {name: text for name, text in sources.items() if name in wanted and len(text) < MOST_VALUE}
-    return [ast.parse(f"{name} = {text}").body[0] for name, text in fitting.items()]
+    return [parse(f"{name} = {text}").body[0] for name, text in fitting.items()]
 
 
 def _sources(case: Case, names: list[str], rows: Any, written: ast.expr) -> dict[str, str]:
@@ -97,7 +98,7 @@ def _sources(case: Case, names: list[str], rows: Any, written: ast.expr) -> dict
 
 def _statements(source: str, **blocks: list[ast.stmt]) -> list[ast.stmt]:
     """Parse statements, among which a name stands for a block."""
-    tree = ast.parse(source)
+    tree = parse(source)
     for node in list(ast.walk(tree)):
         body = getattr(node, "body", [])
         body[:] = [one for old in body for one in blocks.get(getattr(getattr(old, "value", 0), "id", ""), [old])]

@@ -23,6 +23,7 @@ from typing import Any
 
 from .. import facts
 from ..domain import Admission, Admitting
+from ..parsing import parse
 from ..target import Target
 from . import probes
 from .cases import Json
@@ -43,11 +44,11 @@ clock = time.process_time
 
 def compiled(source: str, function: FunctionType, mode: str, admits: bool) -> CodeType:
     """Return the code of a variant, to stand in for a function's."""
-    definition: Any = ast.parse(source).body[0]
+    definition: Any = parse(source).body[0]
     statements = definition.body
     if mode == "observe":
         statements = [_guarded(_place(statement), _Wrapper().visit(statement)) for statement in statements]
-        statements.append(ast.parse(f"{OBSERVER}.finish(locals())").body[0])
+        statements.append(parse(f"{OBSERVER}.finish(locals())").body[0])
     elif mode == "pin":
         if isinstance(last := statements[-1], ast.Expr):
             last.value = _call("pin", last.value)
@@ -134,11 +135,11 @@ def _views_of(cls: Any, target: Target) -> dict[str, Any]:
     if issubclass(cls, collections.abc.Collection) and not facts.traits_of(cls, target).base:
         views["list($)"] = lambda value: list(value) if len(value) < 100 else None
     if not target.owns(cls):
-        views["vars($)"] = lambda value: {name: item for name, item in vars(value).items() if name[0] != "_"}
+        views["vars($)"] = lambda value: {name: item for name, item in vars(value).items() if name[:1] != "_"}
     for base in cls.__mro__:
         for name, member in vars(base).items():
             is_property = isinstance(member, property) or "propert" in type(member).__name__
-            if is_property and name[0] != "_" and len(views) < MOST_VIEWS:
+            if is_property and name[:1] != "_" and len(views) < MOST_VIEWS:
                 views.setdefault(f"$.{name}", lambda value, name=name: getattr(value, name))
     return views
 
@@ -224,7 +225,7 @@ class Observer:
         self.busy = True
         shared = PublicFacts(self.target)
         for name, value in list(variables.items())[:MOST_VIEWS]:
-            if type(value) in facts.ATOMS or name == "self" or name[0] == "_" or isinstance(value, facts.ROUTINES):
+            if type(value) in facts.ATOMS or name == "self" or name[:1] == "_" or isinstance(value, facts.ROUTINES):
                 continue
             found = PublicFacts(self.target, shared.owners)
             try:

@@ -15,6 +15,7 @@ from importlib import machinery
 from types import CodeType
 from typing import Any
 
+from ..parsing import parse
 from .cases import Json
 
 PROBE = "__asbefore__"
@@ -51,7 +52,7 @@ def install(project: str, wanted: dict[str, Json], opened: dict[str, int]) -> No
         path = os.path.abspath(self.path)
         if path not in files:
             return usual(self, name)
-        tree = ast.parse(self.get_data(path), path)
+        tree = parse(self.get_data(path), path)
         _add_probes(tree, files[path])
         return compile(tree, path, "exec", dont_inherit=True)
 

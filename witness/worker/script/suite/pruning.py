@@ -5,6 +5,7 @@ import copy
 import sys
 import unittest
 
+from ..parsing import parse
 from ..target import parsed
 from .cases import Case, Json, module_file
 from .forms import parametrized
@@ -39,7 +40,7 @@ def standalone(case: Case, source: str, name: str, project: str) -> Json:
     original = function and definition_of(function)
     if original is None:
         return {}
-    test = ast.parse(source).body[0] if source else original
+    test = parse(source).body[0] if source else original
     assert isinstance(test, Definition)
     module = ast.Module([copy.copy(node) for node in tree_of(case.module).body], [])
     classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
@@ -51,7 +52,7 @@ def standalone(case: Case, source: str, name: str, project: str) -> Json:
         node.body = [one for one in node.body if not _is_test(one)] or [ast.Pass()]
     root: ast.stmt = test
     if case.cls and (not source or "pytest" not in sys.modules or _needs_class(test, case.cls, holder)):
-        root = holder or ast.parse(f"class TestAsBefore({case.cls.__name__}): pass").body[0]
+        root = holder or parse(f"class TestAsBefore({case.cls.__name__}): pass").body[0]
         assert isinstance(root, ast.ClassDef)
         root.body = [one for one in root.body if not isinstance(one, ast.Pass)] + [test]
         _drop_unused_methods(root, test)

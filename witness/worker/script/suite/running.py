@@ -1,6 +1,5 @@
 """Run a test as it is, or with another body in place of its own."""
 
-import ast
 import contextlib
 import itertools
 import os
@@ -10,6 +9,7 @@ import time
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 
+from ..parsing import parse
 from ..target import Target
 from . import calls, probes
 from .cases import Case, Driver, Ending, Json, Problem
@@ -107,4 +107,4 @@ def _replaced(function: FunctionType, code: CodeType) -> Iterator[None]:
 def _run_snippet(module: str, source: str) -> None:
     with contextlib.suppress(Exception, SystemExit):
         __import__(module)
-        exec(compile(ast.parse(source), "<witness>", "exec"), vars(sys.modules[module]))
+        exec(compile(parse(source), "<witness>", "exec"), vars(sys.modules[module]))
