@@ -100,8 +100,8 @@ def f(values: numpy.typing.NDArray[numpy.float64]):
 }
 
 func TestAnAttributeWithAnEmptyNameIsNoCrash(t *testing.T) {
-	const text = "class C: pass\ndef f(n: int):\n    made = C()\n-    setattr(made, '', n)\n+    setattr(made, '', -n)\n" +
-		"    return made, n\n"
+	const text = "class C: pass\ndef f(n: int):\n    made = C()\n" +
+		"-    setattr(made, '', n)\n+    setattr(made, '', -n)\n    return made, n\n"
 	if found := searchFor(t, text, "f").Quick(t.Context()); found.Crash != "" || found.Agreed == 0 {
 		t.Errorf("%d agreed: %s", found.Agreed, found.Crash)
 	}
