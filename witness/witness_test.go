@@ -77,7 +77,7 @@ func eachPair(t *testing.T, file string, check func(t *testing.T, text, name, ex
 	}
 }
 
-// passes runs a reproducing test under pytest, in a checkout of one version.
+// passes runs a reproducing test in a checkout of one version, under Debian's pytest and the search's interpreter.
 func passes(t *testing.T, test, source string) bool {
 	t.Helper()
 	checkout := t.TempDir()
@@ -86,8 +86,10 @@ func passes(t *testing.T, test, source string) bool {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), "/usr/bin/python3", "-m", "pytest", "-q", "--tb=line")
-	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir(), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
+	cmd := exec.CommandContext(t.Context(), projecttest.Python(t).Executable,
+		"-m", "pytest", "-q", "--tb=native", "--assert=plain")
+	cmd.Dir, cmd.Env = checkout, append(os.Environ(), "TMPDIR="+t.TempDir(), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
+		"PYTHONPATH=/usr/lib/python3/dist-packages")
 	said, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() > 1 {
 		t.Fatalf("the reproducing test broke: %s", said)
