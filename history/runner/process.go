@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -70,7 +71,7 @@ func (v *Revision) Start(ctx context.Context, module Module) (*Process, error) {
 		return nil, err
 	}
 	project, err := v.Folder(ctx)
-	if err != nil {
+	if err = cmp.Or(err, v.runner.install(module.Script)); err != nil {
 		return nil, err
 	}
 	scratch, err := os.MkdirTemp(v.folder, "scratch-")
@@ -156,7 +157,9 @@ func (v *Revision) command(projectFolder, scratchFolder string, module Module) (
 	}
 	policy.Hidden = r.env.policy.Hidden
 	policy.Env = append(policy.Env, r.env.policy.Env...)
-	const enter = "import sys; sys.path.append(sys.argv[1]); import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
+	// Our scripts' imports leave no garbage, so the collector is off until they are done.
+	const enter = "import gc, sys; gc.disable(); sys.path.append(sys.argv[1]); " +
+		"import asbefore_boot; asbefore_boot.main(*sys.argv[2:])"
 	argv := []string{r.python, "-P", "-c", enter}
 	for _, m := range []sandbox.Mount{tools, project, staged, cache, scratch} {
 		argv = append(argv, r.Sandbox.Path(m))

@@ -8,11 +8,9 @@ package runner
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,9 +26,6 @@ import (
 
 // manyFiles is the number of copied files above which Close does not wait for their removal.
 const manyFiles = 1000
-
-//go:embed boot/*.py
-var boot embed.FS
 
 // ErrNoSandbox is returned in CI, where the code may be a stranger's, if no sandbox works.
 var ErrNoSandbox = errors.New("no sandbox works here, and in CI the project's code does not run without one")
@@ -68,6 +63,7 @@ type Runner struct {
 	env         *Environment
 	folder      string
 	remove      func()
+	installers  map[string]func() error
 	files       atomic.Int64 // how many were copied
 	firstCopies sync.Map     // from a file's name and hash to its *twin
 
@@ -86,13 +82,15 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 		asking.Go(func() { r.env, findErr = FindEnvironment(ctx, options.Python, nil) })
 	}
 	if r.Sandbox == "" {
-		asking.Go(func() { r.Sandbox, problems = sandbox.Detect(ctx) })
+		asking.Go(func() { r.Sandbox, problems = sandbox.Detected() })
 	}
-	err := r.install(options)
+	err := r.makeFolder(options)
 	asking.Wait()
 	if err == nil && findErr == nil {
 		r.files.Add(int64(len(r.env.staged)))
-		err = linkOrCopy(filepath.Join(r.folder, "staged"), r.env.staged)
+		if err = linkOrCopy(filepath.Join(r.folder, "staged"), r.env.staged); err != nil {
+			err = noRoom(err)
+		}
 	}
 	switch {
 	case r.Sandbox == sandbox.None && inCI() && !options.AllowUnsandboxed:
@@ -100,9 +98,7 @@ func New(ctx context.Context, options Options) (*Runner, error) {
 			ErrNoSandbox, strings.Join(problems, "; "), sandbox.Remedy())
 	case findErr != nil:
 		err = findErr
-	case err != nil:
-		err = fmt.Errorf("cannot write temporary files: %w; set TMPDIR to a folder with room", err)
-	default:
+	case err == nil:
 		return r, nil
 	}
 	r.Close()
@@ -135,55 +131,15 @@ func inCI() bool {
 	return value != "" && value != "false" && value != "0"
 }
 
-// install writes our scripts, and their compiled form, which each process would otherwise make for itself.
-func (r *Runner) install(options Options) (err error) {
+// makeFolder makes the run's own folder, with the scripts that every process needs.
+func (r *Runner) makeFolder(options Options) (err error) {
 	if r.folder, r.remove, err = proc.TempFolder("asbefore-run-"); err != nil {
+		return noRoom(err)
+	}
+	if r.installers, err = options.installers(filepath.Join(r.folder, "tools")); err != nil {
 		return err
 	}
-	return compile(options, func(name string, contents []byte) error {
-		name = filepath.Join(r.folder, "tools", name)
-		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, contents, 0o644))
-	})
-}
-
-// Prepare compiles our scripts into the interpreter's cache, so that a later New is faster.
-func Prepare(options Options) error {
-	return compile(options, func(string, []byte) error { return nil })
-}
-
-// compile calls write with each file of our Python packages, and with its compiled form.
-func compile(options Options, write func(name string, contents []byte) error) error {
-	bootFiles, err := fs.Sub(boot, "boot")
-	if err != nil {
-		return err
-	}
-	packages := map[string]fs.FS{"boot": bootFiles, "script": options.Script}
-	maps.Copy(packages, options.Importers)
-	sources := map[string][]byte{}
-	for name, files := range packages {
-		own, _ := fs.Glob(files, "*.py") // the patterns are valid
-		nested, _ := fs.Glob(files, "*/*.py")
-		for _, file := range append(own, nested...) {
-			if sources[filepath.Join("asbefore_"+name, file)], err = fs.ReadFile(files, file); err != nil {
-				return err
-			}
-		}
-	}
-	for file, source := range options.Modules {
-		sources[filepath.Join("asbefore_script", file)] = []byte(source)
-	}
-	for _, path := range slices.Sorted(maps.Keys(sources)) {
-		compiled, err := options.Python.Compile(sources[path])
-		if err != nil {
-			return err
-		}
-		folder, file := filepath.Split(path)
-		cached := filepath.Join(folder, "__pycache__", strings.TrimSuffix(file, "py")+options.Python.CacheTag+".pyc")
-		if err := errors.Join(write(path, sources[path]), write(cached, compiled)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.install(everyProcess...)
 }
 
 // Close ends every process and removes every file.

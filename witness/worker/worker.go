@@ -58,8 +58,9 @@ type Pool struct {
 	MostMemory int // in bytes, of the idle ones
 	Kept       int // how many may be idle whatever their memory
 
-	idle   proc.Pool[*Worker]
-	failed sync.Map // from a Key to its module's *runner.ImportError
+	idle     proc.Pool[*Worker]
+	imported sync.Map // from a Key to its Import
+	failed   sync.Map // from a Key to its module's *runner.ImportError
 }
 
 // Take returns an idle worker, or starts one.
@@ -78,7 +79,24 @@ func (p *Pool) Take(ctx context.Context, key Key, target Target) (*Worker, error
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range append([]string{key.Module.Name}, process.Alike...) {
+		alike := key
+		alike.Module.Name = name
+		p.imported.Store(alike, Import{process.Supplied, process.Missed})
+	}
 	return &Worker{Process: process, key: key, target: target}, nil
+}
+
+// Import is how a module was imported, as runner.Process says it.
+type Import struct{ Supplied, Missed []string }
+
+// Imported reports whether some worker has imported a module, and how.
+func (p *Pool) Imported(key Key) (Import, bool) {
+	seen, found := p.imported.Load(key)
+	if !found {
+		return Import{}, false
+	}
+	return seen.(Import), true
 }
 
 func (p *Pool) takeIdle(key Key) (*Worker, bool) {

@@ -95,7 +95,7 @@ func (s *session) editsOf(d delta) (ids []string) {
 
 // storeTests keeps the outcomes of the edits whose tests this run amplified.
 func (s *session) storeTests() {
-	if s.overBudget() || s.testing.crash != "" || !s.keepsSearches() {
+	if len(s.testing.tasks) == 0 || s.overBudget() || s.testing.crash != "" || !s.keepsSearches() {
 		return
 	}
 	var watched []string

@@ -12,7 +12,7 @@ import (
 
 // This file says which jobs a callable gets, and in which order:
 //
-//	first tier:  identify, an initial search, align, and then check beside a quick search
+//	first tier:  identify, an initial search, the import check, align, and then check beside a quick search
 //	             then the project's tests, for all the edits that are still open (tests.go)
 //	second tier: align again and check, search at length, and search its readers
 //	             then variants of those tests
@@ -29,6 +29,9 @@ func (s *session) decide(ctx context.Context) error {
 	slices.SortFunc(first, func(a, b *task) int { return a.order - b.order })
 	if err := s.trySnippets(ctx, first); err != nil {
 		return err
+	}
+	if !s.NoExec && s.runCache != nil && len(first) > 0 {
+		s.prefetch(func() { s.runCache.environment() })
 	}
 	for _, t := range first {
 		s.start(t)
@@ -93,7 +96,6 @@ func (s *session) start(t *task) {
 	}
 	if s.Claims == nil {
 		t.module = s.moduleTask(t.pair.Either().Module)
-		s.checkImport(t.module, t.order)
 	}
 	identify := func(ctx context.Context) (identity, error) { return s.identify(ctx, t) }
 	submit(s, t, firstTier, s.NoExec, always, identify, func(known identity) {
@@ -107,6 +109,7 @@ func (s *session) start(t *task) {
 		}
 		if t.proved() {
 			t.tried = true
+			s.checkModuleOf(t)
 			s.startOthers(t)
 			s.align(t, relational.FirstTry) // if a helper must be in line
 		} else {
@@ -220,12 +223,21 @@ func (t *task) deepSearch(ctx context.Context) witness.Outcome    { return t.sea
 // searchFirst tries a few inputs before any proof, since an easy witness makes one needless.
 func (s *session) searchFirst(t *task) {
 	s.queueSearch(t, firstTier, false, always, t.initialSearch, func() {
+		s.checkModuleOf(t)
 		if t.wantsProof() {
 			s.align(t, relational.FirstTry)
 		} else {
 			s.unproved(t, relational.Thorough)
 		}
 	})
+}
+
+// checkModuleOf must come before any proof of a callable. It comes after the initial search, if there is one, since the
+// check then needs no process of its own.
+func (s *session) checkModuleOf(t *task) {
+	if t.module != nil {
+		s.checkImport(t.module, t.order)
+	}
 }
 
 // align looks for a product, and has it checked if there is one.

@@ -20,6 +20,7 @@ import (
 
 	"asbefore/cmd/internal/failsafe"
 	"asbefore/cmd/internal/workspace"
+	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
 )
 
@@ -63,6 +64,10 @@ func run(ctx context.Context, w *workspace.Workspace) (*result.Report, error) {
 
 // examine makes the tasks, runs their jobs, and writes the report.
 func (s *session) examine(ctx context.Context) (*result.Report, error) {
+	if !s.NoExec {
+		s.prefetch(func() { _, _ = s.findEnvironment() }) // the searcher gets any error
+		s.prefetch(func() { sandbox.Strongest() })
+	}
 	if err := s.plan(ctx); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 """Set limits, import one module of a revision, and hand it to the script."""
 
 import contextlib
+import gc
 import importlib
 import json
 import os
@@ -39,6 +40,8 @@ def main(project: str, staged: str, cache: str, scratch: str, sandbox: str) -> N
     loading.cache_bytecode(project, cache)
     loading.cache_bytecode(staged, cache)
     script = importlib.import_module("asbefore_" + (wanted["Script"] or "script"))
+    gc.freeze()
+    gc.enable()
     sys.path[:] = dict.fromkeys([root, *imports, *others])
     sys.argv[:] = ["python"]
     loading.forget_editable_installs()

@@ -5,16 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"asbefore/internal/proc"
 )
-
-// Strongest returns the kind that Detect finds. It probes only once.
-var Strongest = sync.OnceValue(func() Kind {
-	kind, _ := Detect(context.Background())
-	return kind
-})
 
 // runtimes is what Mono and .NET read, beside the system's libraries.
 var runtimes = []string{"/usr", "/etc/mono", "/etc/dotnet", "/proc"}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"asbefore/internal/proc"
 )
@@ -58,6 +59,15 @@ func Detect(ctx context.Context) (kind Kind, problems []string) {
 		problems = append(problems, fmt.Sprintf("%s: %v", kind, err))
 	}
 	return None, problems
+}
+
+// Detected is Detect, which it runs only once.
+var Detected = sync.OnceValues(func() (Kind, []string) { return Detect(context.Background()) })
+
+// Strongest returns the kind that is Detected.
+func Strongest() Kind {
+	kind, _ := Detected()
+	return kind
 }
 
 // Probe runs a program under the kind, since a sandbox that is installed may still be forbidden to start.
