@@ -35,7 +35,7 @@ func (l *operations) compare(op pyast.Operator, a, b Value) Value {
 		if result := l.exactCompare(op, a, b); result != nil {
 			return result
 		}
-		return l.perform(pyop.Binary(relations[op]), a, b)
+		return l.dynamicCompare(op, a, b)
 	})
 }
 

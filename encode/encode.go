@@ -23,6 +23,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/effects"
+	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/memo"
@@ -95,6 +96,8 @@ type Options struct {
 	Contracts  Contracts
 	// Values guesses the builtin types of some expressions, which hold under TrustValues.
 	Values map[*pyast.Node]project.Type
+	// Conventions are those that the edit seems to rely on, which hold under TrustConventions and TrustReads.
+	Conventions usage.Conventions
 	// Relation, if set, takes the place of equal private states. The pair must be among its methods.
 	Relation *Relation
 }

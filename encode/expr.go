@@ -5,7 +5,6 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
-	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -84,8 +83,7 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 	case pyast.Subscript:
 		return l.subscript(l.expr(n.Value()), l.expr(n.Slice()))
 	case pyast.Slice:
-		parts := []Value{l.optional(n.Lower()), l.optional(n.Upper()), l.optional(n.Step())}
-		return compound{head{kind: types.Slice}, parts}
+		return l.sliceOf(n)
 	case pyast.BinOp:
 		if shown := l.compiledPercent(n); shown != nil {
 			return shown

@@ -225,7 +225,7 @@ func percentPiece(v Value, t *types.Type, flag, width, precision, letter string)
 		return piece{value: promote(v), spec: align + width + strings.Replace(letter, "i", "d", 1)}, true
 	case letter == "c" && width+precision == "" && t.Kind == types.Str:
 		return piece{value: v, letter: 'c'}, true
-	case strings.ContainsAny(letter, "efg") && t.Is(types.Int, types.Float):
+	case strings.ContainsAny(letter, "efg") && t.Within(types.Join(types.IntType, types.FloatType)):
 		return piece{value: v, spec: align + width + precision + letter}, true
 	}
 	return piece{}, false

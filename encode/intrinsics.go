@@ -64,7 +64,10 @@ func init() { // the table and the lowerer refer to each other
 		"throw":     func(l *operations, a []Value) Value { l.throw(l.box(a[0]).Term); return Never },
 		"thorough":  func(l *operations, _ []Value) Value { return Bool(term.Bool(l.options.Cases)) },
 		"ordinary": func(l *operations, _ []Value) Value {
-			return Bool(term.Bool(l.options.Cases && l.objectsAreOrdinary()))
+			return Bool(term.Bool((l.options.Cases || l.takesOverLoop()) && l.objectsAreOrdinary()))
+		},
+		"callable_by_attribute": func(l *operations, _ []Value) Value {
+			return Bool(term.Bool(l.keepsTo(l.options.Conventions.Callable, callableByDef)))
 		},
 		"codec_name": func(_ *operations, a []Value) Value { return literal(codecOf(a[0])) },
 		"view_name":  func(_ *operations, a []Value) Value { return literal(a[0].(compound).name) },

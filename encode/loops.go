@@ -270,11 +270,11 @@ func (l *lowerer) yieldFrom(source Value) Value {
 		l.runGenerator(r, l.consume)
 		return None
 	}
-	if l.consume == nil {
+	if l.consume == nil && !l.delegatesByLoop() {
 		return l.perform(pyop.YieldFrom, source)
 	}
 	// To abandon the outer generator would close the source, which only a builtin one cannot tell.
-	if !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) {
+	if l.consume != nil && !l.fits(source, guardsNamed("Known", "dict", "set", "frozenset", "View"), nil) {
 		l.makeOpaque(l.generatorSite)
 	}
 	l.iterate(l.iterator(source, false), func(item Value) { l.yield(item) })
@@ -293,20 +293,28 @@ func (l *pass) replacesLoop() bool {
 		}
 		return ""
 	}
-	loops, searches := 0, 0
+	isAlike := func(n *pyast.Node) bool { return search(n) == search(l.site) }
+	return search(l.site) != "" && l.hasFewerLoops() && l.surplus(isAlike) > 0
+}
+
+// hasFewerLoops reports whether the version that is being lowered has fewer loops and comprehensions than the other.
+func (l *pass) hasFewerLoops() bool {
+	return l.surplus(func(n *pyast.Node) bool { return n.Is(pyast.For, pyast.While, pyast.Comprehension) }) < 0
+}
+
+// surplus returns how many more nodes of some sort the version that is being lowered has than the other.
+func (l *pass) surplus(counts func(*pyast.Node) bool) (more int) {
 	for _, version := range versions(l.pair) {
 		weight := -1
 		if version == l.subject {
 			weight = 1
 		}
 		version.Node.Walk(func(n *pyast.Node) bool {
-			if n.Is(pyast.For, pyast.While, pyast.Comprehension) {
-				loops += weight
-			} else if search(n) == search(l.site) {
-				searches += weight
+			if counts(n) {
+				more += weight
 			}
 			return true
 		})
 	}
-	return loops < 0 && searches > 0 && search(l.site) != ""
+	return more
 }

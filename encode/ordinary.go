@@ -2,6 +2,7 @@ package encode
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
@@ -43,7 +44,12 @@ func (l *heap) observe(op pyop.Op, args []*term.Term) Value {
 	l.unresolved() // it may run a property of the project's
 	operands := append([]*term.Term{l.st.world}, args...)
 	outcome := l.read(term.Pure(op, term.ValSort, operands...))
-	l.when(l.read(term.Fails(op, operands...)), func() { l.throw(outcome) })
+	l.when(l.read(term.Fails(op, operands...)), func() {
+		if l.readSucceeds() {
+			l.stop()
+		}
+		l.throw(outcome)
+	})
 	return dynamic(outcome)
 }
 
@@ -86,8 +92,21 @@ func (l *lowerer) withGuessedType(n *pyast.Node, v Value) Value {
 		return v
 	}
 	t := l.infer().Annotated(guessed).Stable()
-	if !l.trusts(TrustValues, Concession{Text: l.sourceOf(n) + " is a " + string(t.Kind), OfValue: true}) {
+	if !l.trusts(TrustValues, Concession{Text: l.sourceOf(n) + " is " + inWords(t), OfValue: true}) {
 		return v
 	}
 	return l.withType(s.Term, t)
+}
+
+// inWords names a builtin class, or a union of them.
+func inWords(t *types.Type) string {
+	var names []string
+	for _, member := range t.Members() {
+		article := "a "
+		if member.Kind == types.Int {
+			article = "an "
+		}
+		names = append(names, article+string(member.Kind))
+	}
+	return strings.Join(names, " or ")
 }

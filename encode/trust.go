@@ -12,7 +12,7 @@ import (
 )
 
 // Trust is a set of things that no proof may assume. An encoding that relies on one gives a proof under a condition.
-type Trust uint8
+type Trust uint16
 
 // What can be taken on trust.
 const (
@@ -25,9 +25,12 @@ const (
 	TrustGenerators // see assume.NoStopIteration
 	TrustValues     // expressions have the types of Options.Values
 
+	TrustConventions // objects keep to those of Options.Conventions
+	TrustReads       // its Reads do not raise
+
 	// TrustAll is what a contract takes for granted, and TrustOrdinary what only a comparison may add to that.
 	TrustAll      = TrustAnnotations | TrustUsers | TrustMessages
-	TrustOrdinary = TrustObjects | TrustPercent | TrustGenerators | TrustValues
+	TrustOrdinary = TrustObjects | TrustPercent | TrustGenerators | TrustValues | TrustConventions | TrustReads
 )
 
 // Concession is one thing that an encoding took on trust.

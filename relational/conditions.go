@@ -44,6 +44,8 @@ func (a *Attempt) weaken(ctx context.Context) error {
 		without(encode.TrustOrdinary),
 		without(encode.TrustMessages),
 		without(encode.TrustUsers),
+		without(encode.TrustReads),
+		without(encode.TrustConventions),
 		without(encode.TrustGenerators),
 		without(encode.TrustObjects | encode.TrustPercent),
 		without(encode.TrustValues),

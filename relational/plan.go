@@ -183,8 +183,9 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 		all, exact = relationEncodings(g.relation), 0
 	}
 	values := usage.InChangedLines(g.pair.Old.Node, g.pair.New.Node)
+	conventions := usage.ConventionsOf(g.pair.Old.Node, g.pair.New.Node)
 	for i := range all {
-		all[i].Values = values
+		all[i].Values, all[i].Conventions = values, conventions
 		all[i].Untyped, all[i].Messages = all[i].Untyped || g.untyped, g.messages
 		all[i].Trust, all[i].MostBlocks = g.trust, budgets[g.effort].blocks
 		if g.asked || g.guesses != nil {

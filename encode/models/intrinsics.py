@@ -133,7 +133,11 @@ def thorough() -> Any:
 
 
 def ordinary() -> Any:
-    """Test, while lowering, whether a thorough encoding may take unknown objects for ordinary ones."""
+    """Test, while lowering, whether unknown objects are ordinary, and this call is better taken for a loop."""
+
+
+def callable_by_attribute() -> Any:
+    """Test, while lowering, whether whatever has __call__ may be taken to be callable, and nothing else."""
 
 
 def itemwise() -> Any:

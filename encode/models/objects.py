@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import Frozen, Word, model
+from intrinsics import Frozen, Word, callable_by_attribute, dynamic, model, typed
 
 
 @model("getattr")
@@ -25,6 +25,13 @@ def has_attribute(owner: Any, name: Word, /) -> Any:
 @model("callable")
 def can_be_called(_value: Frozen, /) -> Any:
     return False
+
+
+@model("callable")
+def has_call(value: Any, /) -> Any:
+    if not callable_by_attribute():
+        return typed(True, dynamic("callable(a0)", value))
+    return hasattr(value, "__call__")  # noqa: B004 - this is the other spelling
 
 
 @model("bool")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Known, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
+    Key, Known, Local, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
     itemwise, library, like, model, new_bytearray, ordinary, part, put, refill, replaces_loop, same_items, size,
     strided, total, typed, view_name,
 )
@@ -183,6 +183,15 @@ def extend(s: list[Any], iterable: Known, /) -> None:
     else:
         for item in iterable:
             append(s, item)
+
+
+@model(".extend")
+def extend_by_unknown(s: Local, iterable: Any, /) -> None:
+    if not ordinary():  # extend() also asks for its length
+        dynamic("a0.extend(a1)", s, iterable)
+        return
+    for item in iterable:
+        append(s, item)
 
 
 @model(".extend")

@@ -126,3 +126,7 @@ def patterns_3(thing):
         case str(s): return s
         case float(real=1.0, nothing=_): return 1
         case float(real=r, imag=0.0): return r
+
+
+def unknown_calls_1(thing): return callable(thing)
+def unknown_calls_2(thing): made = [1]; made.extend(thing); return made

@@ -2,6 +2,7 @@ package usage
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,24 +31,37 @@ func InChangedLines(old, next *pyast.Node) map[*pyast.Node]project.Type {
 	guessed := map[*pyast.Node]project.Type{}
 	for _, n := range changed {
 		if n.Is(pyast.Name, pyast.Attribute, pyast.Subscript, pyast.Call) && len(kinds[spelling(n)]) == 1 {
-			guessed[n] = project.Type{Kind: kinds[spelling(n)][0]}
+			guessed[n] = typeOfKind(kinds[spelling(n)][0])
 		}
 	}
 	return guessed
 }
 
+// typeOfKind lets an int stand wherever a float is suggested.
+func typeOfKind(kind project.TypeKind) project.Type {
+	if kind == project.Float {
+		return project.Type{Kind: project.Union, Args: []project.Type{{Kind: project.Int}, {Kind: project.Float}}}
+	}
+	return project.Type{Kind: kind}
+}
+
 // expressionsOnlyIn returns the nodes of those statements of a def that another lacks, nested statements aside.
 func expressionsOnlyIn(def, other *pyast.Node) (nodes []*pyast.Node) {
-	shared := map[string]bool{}
-	for _, own := range ownNodesOfStatements(other) {
-		shared[spellAll(own)] = true
-	}
+	shared := spellingsIn(other)
 	for _, own := range ownNodesOfStatements(def) {
 		if !shared[spellAll(own)] {
 			nodes = append(nodes, own...)
 		}
 	}
 	return nodes
+}
+
+func spellingsIn(def *pyast.Node) map[string]bool {
+	spellings := map[string]bool{}
+	for _, own := range ownNodesOfStatements(def) {
+		spellings[spellAll(own)] = true
+	}
+	return spellings
 }
 
 func ownNodesOfStatements(def *pyast.Node) (all [][]*pyast.Node) {
@@ -77,7 +91,10 @@ func spellAll(nodes []*pyast.Node) string {
 	return text.String()
 }
 
-var affixMethods = pyast.Names("startswith endswith removeprefix removesuffix")
+var (
+	affixMethods = pyast.Names("startswith endswith removeprefix removesuffix")
+	splitMethods = pyast.Names("partition rpartition split rsplit find rfind")
+)
 
 // suggestedBy returns the types that one operation suggests for its operands.
 func suggestedBy(n *pyast.Node) map[*pyast.Node]project.TypeKind {
@@ -98,19 +115,45 @@ func suggestedBy(n *pyast.Node) map[*pyast.Node]project.TypeKind {
 			kind = project.Bytes
 		}
 		all(kind, n.Func().Value(), args[0])
+	case splitMethods[method] && len(args) > 0 && kindWritten(args[0]) == project.Str:
+		all(project.Str, n.Func().Value())
 	case method == "join" && len(args) == 1 && kindWritten(n.Func().Value()) == project.Str:
 		all(project.Str, args[0].Elts()...)
-	case method == "keys" && len(args) == 0:
+	case (method == "keys" || method == "values") && len(args) == 0:
 		all(project.Dict, n.Func().Value())
 	case n.Is(pyast.BinOp) && n.Op() == pyast.Add:
 		if kind := kindWritten(n); kind != project.Any {
 			all(kind, n.Left(), n.Right())
 		}
+	case n.Is(pyast.BinOp) && n.Op() == pyast.Mod:
+		return numbersFormatted(n)
+	case n.Is(pyast.BoolOp) && n.Op() == pyast.Or && len(n.Values()) == 2 && n.Values()[1].Is(pyast.List):
+		all(project.List, n.Values()[0])
 	case n.Is(pyast.Compare) && len(n.Ops()) == 1 && n.FirstOp().IsMembership():
 		items := n.FirstComparator().Elts()
 		isNoText := func(item *pyast.Node) bool { return kindWritten(item) != project.Str }
 		if len(items) > 0 && !slices.ContainsFunc(items, isNoText) {
 			all(project.Str, n.Left())
+		}
+	}
+	return suggested
+}
+
+var percentField = regexp.MustCompile(`%[-+ #0-9.]*[^%]`)
+
+// numbersFormatted returns the operands of % that its template shows as numbers.
+func numbersFormatted(n *pyast.Node) map[*pyast.Node]project.TypeKind {
+	template, _ := project.StringLiteral(n.Left())
+	fields, operands := percentField.FindAllString(strings.ReplaceAll(template, "%%", ""), -1), n.Right().Elts()
+	if !n.Right().Is(pyast.Tuple) {
+		operands = []*pyast.Node{n.Right()}
+	}
+	suggested := map[*pyast.Node]project.TypeKind{}
+	for i, field := range fields[:min(len(fields), len(operands))] {
+		if letter := field[len(field)-1:]; strings.Contains("dixXo", letter) {
+			suggested[operands[i]] = project.Int
+		} else if strings.Contains("efg", letter) {
+			suggested[operands[i]] = project.Float
 		}
 	}
 	return suggested

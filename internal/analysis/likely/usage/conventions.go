@@ -1,0 +1,92 @@
+package usage
+
+import (
+	"slices"
+
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/python/pyast"
+)
+
+// Conventions are the customs of Python's objects on which an edit seems to rely. The language enforces none of them.
+type Conventions struct {
+	Mirrored bool // a > b is b < a
+	Negated  bool // a != b is not a == b
+	Callable bool // callable(x) is hasattr(x, "__call__")
+	FromZero bool // xs[0:n] is xs[:n]
+	Iterated bool // yield from is a loop
+	// Reads are the attributes and items in the old version's changed lines, which may now be read in another order.
+	Reads map[*pyast.Node]bool
+	// Consumers are the calls in the changed lines of the version that has fewer loops, such as list(xs).
+	Consumers map[*pyast.Node]bool
+}
+
+// ConventionsOf finds them from what one version of a def has more often than the other.
+func ConventionsOf(old, next *pyast.Node) Conventions {
+	gained := func(has func(*pyast.Node) bool) int { return count(next, has) - count(old, has) }
+	compares := func(ops ...pyast.Operator) func(*pyast.Node) bool {
+		return func(n *pyast.Node) bool {
+			return slices.ContainsFunc(n.Ops(), func(op pyast.Operator) bool { return slices.Contains(ops, op) })
+		}
+	}
+	c := Conventions{
+		Mirrored: gained(compares(pyast.Lt, pyast.LtE)) != 0 || gained(compares(pyast.Gt, pyast.GtE)) != 0,
+		Negated:  gained(compares(pyast.NotEq))*gained(compares(pyast.Eq)) < 0,
+		FromZero: gained(func(n *pyast.Node) bool { return n.Is(pyast.Slice) && n.Lower() == nil }) != 0,
+		Iterated: gained(func(n *pyast.Node) bool { return n.Is(pyast.YieldFrom) }) != 0,
+		Callable: gained(func(n *pyast.Node) bool { s, _ := project.StringLiteral(n); return s == "__call__" }) != 0,
+	}
+	loops := gained(func(n *pyast.Node) bool { return n.Is(pyast.For, pyast.While, pyast.Comprehension) })
+	if loops < 0 {
+		c.Consumers = ofKinds(expressionsOnlyIn(next, old), pyast.Call)
+	} else if loops > 0 {
+		c.Consumers = ofKinds(expressionsOnlyIn(old, next), pyast.Call)
+	}
+	if gained(expectsFailure) == 0 { // or else the edit is about the reads that raise
+		changed := slices.Concat(expressionsOnlyIn(old, next), movedIn(old, next))
+		c.Reads = ofKinds(changed, pyast.Attribute, pyast.Subscript)
+	}
+	return c
+}
+
+func ofKinds(nodes []*pyast.Node, kinds ...pyast.Kind) map[*pyast.Node]bool {
+	chosen := map[*pyast.Node]bool{}
+	for _, n := range nodes {
+		chosen[n] = n.Is(kinds...)
+	}
+	return chosen
+}
+
+func count(def *pyast.Node, has func(*pyast.Node) bool) (n int) {
+	for _, node := range syntax.Nodes(def) {
+		if has(node) {
+			n++
+		}
+	}
+	return n
+}
+
+var probes = pyast.Names("hasattr getattr suppress")
+
+func expectsFailure(n *pyast.Node) bool {
+	return n.Is(pyast.ExceptHandler) || n.Is(pyast.Call) && probes[n.Func().LastName()]
+}
+
+// movedIn returns the nodes of those statements of a def that another has too, but in another order.
+func movedIn(def, other *pyast.Node) (nodes []*pyast.Node) {
+	own, others := sharedStatements(def, other), sharedStatements(other, def)
+	if len(own) != len(others) {
+		return nil
+	}
+	for i, statement := range own {
+		if spellAll(statement) != spellAll(others[i]) {
+			nodes = append(nodes, statement...)
+		}
+	}
+	return nodes
+}
+
+func sharedStatements(def, other *pyast.Node) [][]*pyast.Node {
+	shared := spellingsIn(other)
+	return slices.DeleteFunc(ownNodesOfStatements(def), func(own []*pyast.Node) bool { return !shared[spellAll(own)] })
+}
