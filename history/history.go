@@ -1,6 +1,6 @@
 // Package history turns the arguments of a comparison into two snapshots.
 //
-// A snapshot is an fs.FS of one revision: a commit, the working tree, a folder,
+// A snapshot is an fs.FS of one revision: a commit, the working tree, the index, a folder,
 // a wheel, an sdist or a single file. Its paths start at the project's root, it holds only
 // regular files and folders, it reads contents on demand, and it is safe for
 // concurrent use. A symbolic link stands for its target where that is in the
@@ -15,7 +15,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -68,13 +67,10 @@ func (p *Pair) Close() {
 	}
 }
 
-// Open reads the arguments OLD [NEW] [PATH[::QUALNAME]...]. The location of the
-// repository is a folder, a URL, or "" for the one around the current folder.
+// Open reads the arguments [OLD [NEW]] [PATH[::QUALNAME]...]. OLD defaults to the merge base with the default branch.
+// The location of the repository is a folder, a URL, or "" for the one around the current folder.
 func Open(ctx context.Context, location string, args []string) (*Pair, error) {
-	if len(args) == 0 {
-		return nil, errors.New("nothing to compare; name a revision, two files or two folders")
-	}
-	onDisk := location == "" && (exists(args[0]) || isArchive(args[0]))
+	onDisk := location == "" && len(args) > 0 && (exists(args[0]) || isArchive(args[0]))
 	repo, err := openRepository(ctx, location)
 	switch {
 	case onDisk && (err != nil || !repo.has(args[0])):
@@ -91,11 +87,12 @@ func Open(ctx context.Context, location string, args []string) (*Pair, error) {
 		return nil, fmt.Errorf("%q is both a revision and a path; "+
 			"write ./%[1]s for the path, or add --repo . for the revision", args[0])
 	}
-	pair, err := repo.pair(ctx, args)
+	old, new, selectors, err := repo.sides(ctx, args)
 	if err != nil {
 		repo.close()
+		return nil, err
 	}
-	return pair, err
+	return repo.pairOf(old, new, selectors), nil
 }
 
 func exists(name string) bool {
@@ -121,20 +118,20 @@ func (s *side) revision() Revision {
 	return Revision{Name: s.name, Commit: s.commit, Checkout: hex.EncodeToString(sum.Sum(nil))}
 }
 
-func (r *repository) pair(ctx context.Context, args []string) (*Pair, error) {
-	old, new, selectors, err := r.sides(ctx, args)
-	if err != nil {
-		return nil, err
-	}
+func (r *repository) pairOf(old, new *side, selectors []string) *Pair {
 	pair := &Pair{closers: []func(){r.close}, WorkTree: r.workTree}
 	pair.Old, pair.New = old.revision(), new.revision()
 	pair.fill(old.files, new.files)
 	pair.noteLinks(old.files, new.files)
 	pair.Selectors = mapPaths(selectors, func(name string) string { return r.fromRoot(name, pair) })
-	return pair, nil
+	return pair
 }
 
 func (r *repository) sides(ctx context.Context, args []string) (old, new *side, selectors []string, err error) {
+	if len(args) == 0 || strings.Contains(args[0], "::") {
+		old, new, err = r.branchSides(ctx)
+		return old, new, args, err
+	}
 	if from, to, found := strings.Cut(args[0], ".."); found {
 		old, new, err = r.rangeSides(ctx, from, to)
 		return old, new, args[1:], err
@@ -146,8 +143,13 @@ func (r *repository) sides(ctx context.Context, args []string) (old, new *side, 
 		new, err = r.named(args[1])
 		return old, new, args[2:], err
 	}
+	new, err = r.workingSide()
+	return old, new, args[1:], err
+}
+
+func (r *repository) workingSide() (*side, error) {
 	files, err := r.workingTree()
-	return old, &side{name: "working tree", files: files}, args[1:], err
+	return &side{name: "working tree", files: files}, err
 }
 
 // rangeSides reads A..B, or A...B when to starts with the third dot. An end left out is HEAD.

@@ -24,7 +24,7 @@ func (r *repository) mergeBaseSide(ctx context.Context, a, b string) (*side, err
 	if err != nil {
 		return nil, err
 	}
-	base, err := r.mergeBase(ctx, first.Hash, second.Hash)
+	base, err := r.mergeBase(ctx, first, second)
 	switch {
 	case err != nil:
 		return nil, r.unreadable("the history of "+a+" and "+b, err)
@@ -37,53 +37,71 @@ func (r *repository) mergeBaseSide(ctx context.Context, a, b string) (*side, err
 }
 
 // mergeBase returns the newest common ancestor that no other one descends from, or nil.
-// Unlike go-git's own, it stops at the edge of a shallow clone.
-func (r *repository) mergeBase(ctx context.Context, a, b plumbing.Hash) (*object.Commit, error) {
-	ofA, err := r.ancestors(ctx, a, nil)
-	if err != nil {
+// Unlike go-git's own, it stops at the edge of a shallow clone, and reads little of what the two have in common.
+func (r *repository) mergeBase(ctx context.Context, a, b *object.Commit) (*object.Commit, error) {
+	common, err := r.meetings(ctx, a, b)
+	if err != nil || len(common) == 0 {
 		return nil, err
 	}
-	ofB, err := r.ancestors(ctx, b, ofA)
-	if err != nil {
-		return nil, err
-	}
-	best := maps.Clone(ofB)
-	for hash, commit := range ofB {
-		if ofA[hash] == nil {
-			delete(best, hash)
-			continue
-		}
-		for _, parent := range commit.ParentHashes {
-			delete(best, parent)
-		}
-	}
-	if len(best) == 0 {
-		return nil, nil
-	}
-	return slices.MaxFunc(slices.Collect(maps.Values(best)), func(x, y *object.Commit) int {
-		return cmp.Or(x.Committer.When.Compare(y.Committer.When), strings.Compare(x.Hash.String(), y.Hash.String()))
-	}), nil
-}
-
-// ancestors returns a commit and all before it. Those in known are not read again.
-func (r *repository) ancestors(ctx context.Context, start plumbing.Hash, known commitSet) (commitSet, error) {
-	found := commitSet{}
-	for queue := []plumbing.Hash{start}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
-		hash := queue[0]
-		if found[hash] != nil {
-			continue
-		}
-		commit := known[hash]
-		if commit == nil {
-			var err error
-			if commit, err = r.peel(hash); err != nil {
+	var best []*object.Commit
+	for _, commit := range common {
+		superseded := false
+		for _, other := range common {
+			if other.Hash == commit.Hash || superseded {
+				continue
+			}
+			met, err := r.meetings(ctx, commit, other)
+			if err != nil {
 				return nil, err
 			}
+			superseded = slices.ContainsFunc(met, func(c *object.Commit) bool { return c.Hash == commit.Hash })
 		}
-		found[hash] = commit
-		if !r.isCutOff(commit) {
-			queue = append(queue, commit.ParentHashes...)
+		if !superseded {
+			best = append(best, commit)
 		}
 	}
-	return found, ctx.Err()
+	return slices.MaxFunc(best, byAge), nil
+}
+
+func byAge(x, y *object.Commit) int {
+	return cmp.Or(x.Committer.When.Compare(y.Committer.When), strings.Compare(x.Hash.String(), y.Hash.String()))
+}
+
+// The marks that meetings gives to a commit.
+const (
+	fromFirst = 1 << iota
+	fromSecond
+	belowMeeting
+)
+
+// meetings walks back from two commits, the newest first, and returns those at which the walks meet. They include each
+// common ancestor that no other one descends from, and others only if the commits' dates are out of order.
+func (r *repository) meetings(ctx context.Context, a, b *object.Commit) (met []*object.Commit, _ error) {
+	marks := map[plumbing.Hash]int{a.Hash: fromFirst}
+	marks[b.Hash] |= fromSecond
+	waiting := commitSet{a.Hash: a, b.Hash: b}
+	isBelow := func(c *object.Commit) bool { return marks[c.Hash]&belowMeeting != 0 }
+	for ctx.Err() == nil {
+		front := slices.Collect(maps.Values(waiting))
+		if !slices.ContainsFunc(front, func(c *object.Commit) bool { return !isBelow(c) }) {
+			break
+		}
+		commit := slices.MaxFunc(front, byAge)
+		delete(waiting, commit.Hash)
+		mark := marks[commit.Hash]
+		if mark == fromFirst|fromSecond {
+			met, mark = append(met, commit), mark|belowMeeting
+		}
+		for _, hash := range commit.ParentHashes {
+			if r.isCutOff(commit) || marks[hash]&mark == mark {
+				continue
+			}
+			parent, err := r.peel(hash)
+			if err != nil {
+				return nil, err
+			}
+			marks[hash], waiting[hash] = marks[hash]|mark, parent
+		}
+	}
+	return slices.DeleteFunc(met, isBelow), ctx.Err()
 }

@@ -110,6 +110,24 @@ func TestMergeBaseAgreesWithGitOnRandomHistories(t *testing.T) {
 	}
 }
 
+func TestMergeBaseIsOneOfGitsWhenClocksAreWrong(t *testing.T) {
+	r, random := newRepo(t), rand.New(rand.NewPCG(3, 4))
+	commits := []string{r.git("rev-parse", "HEAD")}
+	pick := func() string { return commits[len(commits)-1-random.IntN(min(len(commits), 6))] }
+	for range 30 {
+		t.Setenv("GIT_COMMITTER_DATE", fmt.Sprintf("%d +0000", 1_000_000_000+random.IntN(20)))
+		commits = append(commits, r.git("commit-tree", "-m", fmt.Sprint(len(commits)), "-p", pick(), "-p", pick(),
+			"HEAD^{tree}"))
+	}
+	for range 60 {
+		a, b := commits[random.IntN(len(commits))], commits[random.IntN(len(commits))]
+		got, want := mustOpen(t, r.path, a+"..."+b).Old.Commit, r.git("merge-base", "--all", a, b)
+		if !strings.Contains(want, got) {
+			t.Errorf("%s...%s: got %s, want one of %s", a, b, got, want)
+		}
+	}
+}
+
 func TestShallowClone(t *testing.T) {
 	r := newRepo(t)
 	r.git("checkout", "-b", "topic", "v2")

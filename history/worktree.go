@@ -94,7 +94,13 @@ func (r *repository) index() (_ *index.Index, written time.Time, _ error) {
 	if r.workTree == "" {
 		return nil, written, errors.New("this repository has no working tree; name the new revision too")
 	}
-	staged, file := &index.Index{}, filepath.Join(r.gitFolder, "index")
+	return readIndex(r.indexFile())
+}
+
+func (r *repository) indexFile() string { return filepath.Join(r.gitFolder, "index") }
+
+func readIndex(file string) (_ *index.Index, written time.Time, _ error) {
+	staged := &index.Index{}
 	info, err := os.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return staged, written, nil

@@ -44,7 +44,7 @@ func apiCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().StringVar(&options.Python, "python", "",
-		"the Python `EXE` that parses the code (default: the active environment's)")
+		"the Python `EXE` that parses the code (default: the active environment's, or .venv's)")
 	cmd.AddCommand(apiWriteCommand(&options), apiCheckCommand(&options), apiTestsCommand(&options))
 	return cmd
 }

@@ -14,8 +14,9 @@ const compareHelp = `Judge a change, edit by edit. An edit is a callable, the re
 or a file that is not Python (<file>). Each is proved to behave as before, shown to
 differ, only tested, or not examined. Inert edits, such as comments, are only counted.
 
-OLD and NEW are git revisions, two files, two folders, or wheels and sdists. NEW
-defaults to the working tree, and A...B compares B with its merge base. PATH limits
+With no arguments, the working tree is compared with its merge base on the default
+branch. OLD and NEW are git revisions, two files, two folders, or wheels and sdists.
+NEW defaults to the working tree, and A...B compares B with its merge base. PATH limits
 the report to a file or a folder. A callable named by PATH::QUALNAME gets a result,
 edited or not.
 
@@ -30,7 +31,8 @@ With --fail-on unexamined, 2 is only for edited Python that was neither proved n
 or if it only adds behaviour. With --fail-on counterexample, 2 becomes 0.
 With --fail-on never, so does 1.`
 
-const compareExamples = `  asbefore compare HEAD
+const compareExamples = `  asbefore compare
+  asbefore compare --staged
   asbefore compare main...HEAD --fail-on untested
   asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
   asbefore compare shop-1.0-py3-none-any.whl shop-1.1.tar.gz
@@ -39,7 +41,7 @@ const compareExamples = `  asbefore compare HEAD
 func compareCommand() *cobra.Command {
 	var options workspace.Options
 	cmd := &cobra.Command{
-		Use:     "compare OLD [NEW] [PATH[::QUALNAME]...]",
+		Use:     "compare [OLD [NEW]] [PATH[::QUALNAME]...]",
 		Short:   "Compare two revisions, files or folders",
 		Long:    compareHelp,
 		Example: compareExamples,

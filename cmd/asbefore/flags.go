@@ -36,7 +36,7 @@ func (c *choice) Set(word string) error {
 }
 
 const (
-	pythonUsage = "the Python `EXE` whose semantics and packages apply (default: the active environment's)"
+	pythonUsage = "the Python `EXE` whose semantics and packages apply (default: the active environment's, or .venv's)"
 	repoUsage   = "the repository's `DIR|URL` (default: the one around the current folder)"
 )
 
@@ -45,7 +45,7 @@ func addToolFlags(cmd *cobra.Command, options *workspace.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Python, "python", "", pythonUsage)
 	flags.StringVar(&options.Dafny, "dafny", "", "the Dafny `EXE` (default: dafny, on PATH)")
-	flags.StringVar(&options.Z3, "z3", "", "the Z3 `EXE` (default: z3, on PATH)")
+	flags.StringVar(&options.Z3, "z3", "", "the Z3 `EXE` (default: z3, beside asbefore or on PATH)")
 	flags.StringVar(&options.CVC5, "cvc5", "", "the cvc5 `EXE` (default: cvc5, on PATH)")
 	flags.StringVar(&options.Lean, "lean", "", "the Lean `EXE` (default: lean, on PATH)")
 }
@@ -79,10 +79,12 @@ func addBackendFlags(cmd *cobra.Command, options *workspace.Options) {
 		"demand that cvc5 confirms what Z3 proves; it adds smt to the back ends")
 }
 
-// addRevisionFlags adds the flags of every command that takes OLD [NEW] [PATH[::QUALNAME]...], and requires OLD.
+// addRevisionFlags adds the flags of every command that takes [OLD [NEW]] [PATH[::QUALNAME]...].
 func addRevisionFlags(cmd *cobra.Command, options *workspace.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Repo, "repo", "", repoUsage)
+	flags.BoolVar(&options.Staged, "staged", false,
+		"take what is about to be committed as the new revision, and HEAD as the old unless one is named")
 	flags.StringArrayVar(&options.Assume, "assume", nil,
 		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	flags.DurationVar(&options.Timeout, "timeout", workspace.DefaultTimeout,
@@ -98,9 +100,6 @@ func addRevisionFlags(cmd *cobra.Command, options *workspace.Options) {
 	addToolFlags(cmd, options)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		options.Args = args
-		if len(args) == 0 {
-			return usageError(cmd, errors.New("name the old revision, or two files or folders"))
-		}
 		if options.Timeout <= 0 {
 			return usageError(cmd, errors.New("--timeout must be above zero"))
 		}

@@ -118,7 +118,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "asbefore",
 		Short: "Say whether a change to a Python project behaves as before",
-		Example: "  asbefore doctor\n  asbefore compare HEAD\n" +
+		Example: "  asbefore doctor\n  asbefore compare\n" +
 			"  asbefore compare main...HEAD --fail-on untested",
 		Version:       result.Version(),
 		SilenceErrors: true,
@@ -134,7 +134,8 @@ func rootCommand() *cobra.Command {
 			}
 			return usageError(cmd, fmt.Errorf("unknown command %q", args[0]))
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		PersistentPreRunE: useProjectsPython,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(),

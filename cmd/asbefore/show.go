@@ -18,7 +18,7 @@ It runs neither the project's code nor Dafny.`
 func showCommand() *cobra.Command {
 	var options workspace.Options
 	cmd := &cobra.Command{
-		Use:     "show OLD [NEW] [PATH[::QUALNAME]...]",
+		Use:     "show [OLD [NEW]] [PATH[::QUALNAME]...]",
 		Short:   "Print the types, the IR and the product of callables",
 		Long:    showHelp,
 		Example: "  asbefore show HEAD src/shop/cart.py::Cart.total",

@@ -7,9 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -77,23 +74,23 @@ const (
 	bytesBeforeSecondHelper = 300 << 10
 )
 
-// Default returns the interpreter of the active environment.
-func Default() string {
-	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
-		if prefix := os.Getenv(variable); prefix != "" {
-			if path, err := exec.LookPath(filepath.Join(prefix, "bin", "python")); err == nil {
-				return path
-			}
-		}
-	}
-	return "python3"
-}
-
 // Start starts the named interpreter, or the default one for "". It ends with ctx, or at Close.
 func Start(ctx context.Context, executable string) (*Interpreter, error) {
-	if executable == "" {
-		executable = Default()
+	if executable != "" {
+		return start(ctx, executable)
 	}
+	var first error
+	for _, executable := range defaults() {
+		p, err := start(ctx, executable)
+		if err == nil {
+			return p, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
+}
+
+func start(ctx context.Context, executable string) (*Interpreter, error) {
 	p := &Interpreter{spare: make(chan *helper, min(runtime.GOMAXPROCS(0), mostHelpers)-1)}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	var err error

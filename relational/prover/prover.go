@@ -102,7 +102,7 @@ func Find(ctx context.Context, options Options) (found []backend.Backend, notes 
 // Files returns the files and folders that make up the provers, as far as that is known without starting one.
 func Files(options Options) (paths []string) {
 	names := []string{
-		cmp.Or(options.Z3, "z3"), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"),
+		smt.Z3(options.Z3), cmp.Or(options.CVC5, "cvc5"), cmp.Or(options.Lean, "lean"),
 		cmp.Or(options.Dafny, "dafny"),
 	}
 	for _, name := range names {

@@ -17,6 +17,7 @@ import (
 	"asbefore/casestudies/internal/manifest"
 	"asbefore/internal/result"
 	"asbefore/relational/prover/dafny"
+	"asbefore/relational/prover/smt"
 )
 
 // Compare does one job, in a child process, so that a crash or a hang ends only that job.
@@ -197,7 +198,7 @@ func (m *Machine) tools(ctx context.Context) map[string]string {
 		if d, err := dafny.Find(ctx, m.Dafny); err == nil {
 			m.versions["dafny"] = d.Version
 		}
-		said, _ := run(ctx, nil, cmp.Or(m.Z3, "z3"), "--version")
+		said, _ := run(ctx, nil, smt.Z3(m.Z3), "--version")
 		if rest, found := strings.CutPrefix(string(said), "Z3 version "); found {
 			m.versions["z3"], _, _ = strings.Cut(rest, " ")
 		}

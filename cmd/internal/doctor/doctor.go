@@ -120,7 +120,7 @@ func checkDafny(ctx context.Context, options workspace.Options) result.Tool {
 var z3Version = regexp.MustCompile(`Z3 version (\S+)`)
 
 func checkZ3(ctx context.Context, options workspace.Options) result.Tool {
-	name := cmp.Or(options.Z3, "z3")
+	name := smt.Z3(options.Z3)
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return result.Tool{Name: "Z3", Problem: fmt.Sprintf("cannot find %q; %s", name, smt.Remedy)}

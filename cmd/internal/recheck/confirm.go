@@ -14,6 +14,7 @@ import (
 	"asbefore/cmd/internal/pipeline"
 	"asbefore/cmd/internal/workspace"
 	"asbefore/encode/ir"
+	"asbefore/history"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
@@ -70,8 +71,8 @@ func reopen(
 	if b.Command == bundle.Compare {
 		options.Repo = given.Repo
 		options.Args = []string{b.Old.Commit, b.New.Commit, b.ID()}
-		if b.New.Commit == "" { // the working tree
-			options.Args = []string{b.Old.Commit, b.ID()}
+		if b.New.Commit == "" { // the working tree, or the index
+			options.Args, options.Staged = []string{b.Old.Commit, b.ID()}, b.New.Revision == history.Index
 		}
 		return workspace.OpenRevisions(ctx, options)
 	}

@@ -17,11 +17,13 @@ import (
 // DefaultTimeout is the wall-clock limit for one edit.
 const DefaultTimeout = 10 * time.Second
 
-// Options say what a command works on, and how. Only Args is required.
+// Options say what a command works on, and how.
 // The project's settings fill in what is not given.
 type Options struct {
-	// Args are OLD [NEW] [PATH[::QUALNAME]...], or for OpenFolder PATH[::QUALNAME]...
+	// Args are [OLD [NEW]] [PATH[::QUALNAME]...], or for OpenFolder PATH[::QUALNAME]...
 	Args []string
+	// Staged takes git's index as the new revision.
+	Staged bool
 	// Repo is a folder or a URL. It defaults to the repository around the current folder.
 	Repo string
 

@@ -64,8 +64,12 @@ func OpenRevisions(ctx context.Context, options Options) (*Workspace, error) {
 		w.Interpreter, err = python.Start(ctx, options.Python)
 		return err
 	})
+	open := history.Open
+	if options.Staged {
+		open = history.OpenStaged
+	}
 	var err error
-	w.Revisions, err = history.Open(ctx, options.Repo, options.Args)
+	w.Revisions, err = open(ctx, options.Repo, options.Args)
 	if err == nil {
 		err = w.configure(options)
 	}

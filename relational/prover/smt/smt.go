@@ -44,7 +44,7 @@ type Backend struct {
 func Find(ctx context.Context, options Options) (*Backend, error) {
 	b := &Backend{both: options.Both}
 	var group errgroup.Group
-	group.Go(func() (err error) { b.z3, err = z3.find(ctx, options.Z3); return err })
+	group.Go(func() (err error) { b.z3, err = z3.find(ctx, Z3(options.Z3)); return err })
 	cvc5, missing := cvc5.find(ctx, options.CVC5)
 	if err := group.Wait(); err != nil {
 		return nil, err

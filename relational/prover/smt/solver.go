@@ -155,9 +155,12 @@ func save(folder string, f file, runs ...run) (string, error) {
 // Remedy says how to get a Z3.
 const Remedy = "install it with `apt-get install z3` or `brew install z3`, or name one with --z3"
 
-// FindZ3 locates the named Z3, or for "" the one on PATH.
+// Z3 returns the named Z3 or, for "", the one that was installed with asbefore, or else the one on PATH.
+func Z3(named string) string { return cmp.Or(named, proc.Beside("z3"), "z3") }
+
+// FindZ3 locates the one that Z3 returns.
 func FindZ3(executable string) (string, error) {
-	executable = cmp.Or(executable, "z3")
+	executable = Z3(executable)
 	path, err := exec.LookPath(executable)
 	if err != nil {
 		return "", fmt.Errorf("cannot use Z3 %q: %w; %s", executable, errors.Unwrap(err), Remedy)
