@@ -2,9 +2,9 @@
 - id: asbefore-compare
   name: asbefore compare
   description: Refuse an edit that is shown to differ with no test for it, or edited Python that was neither proved nor run, unless it is allowed.
-  language: golang
+  language: python
   entry: asbefore compare
-  args: [HEAD, --fail-on=untested]
+  args: [--staged, --fail-on=untested]
   pass_filenames: false
   always_run: true
   stages: [pre-commit]
@@ -13,7 +13,7 @@
 - id: asbefore-api-check
   name: asbefore api check
   description: Refuse a commit whose INTERFACE.md files do not match the code.
-  language: golang
+  language: python
   entry: asbefore api check
   pass_filenames: false
   always_run: true

@@ -3,14 +3,17 @@ ACTIONLINT := v1.7.12
 RUFF := 0.17.8
 MYPY := 2.5.0
 BASEDPYRIGHT := 1.40.2
+UV := 0.14.0
+PRE_COMMIT := 4.7.0
 
 TOOLS := $(CURDIR)/.tools
 GO_LINTER := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT)/golangci-lint
 WORKFLOW_LINTER := $(TOOLS)/actionlint-$(ACTIONLINT)/actionlint
 TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
+INSTALLERS := $(TOOLS)/uv-$(UV)-pre-commit-$(PRE_COMMIT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -34,6 +37,14 @@ test-basedpyright: $(TYPE_CHECKER)/bin/basedpyright
 $(TYPE_CHECKER)/bin/basedpyright:
 	python3 -m venv $(TYPE_CHECKER)
 	$(TYPE_CHECKER)/bin/pip install --quiet basedpyright==$(BASEDPYRIGHT)
+
+# Installs asbefore with pip, uvx and pre-commit, and runs it. WHEEL=compile has each compile it, and adds the action.
+test-wheel: $(INSTALLERS)/bin/pre-commit
+	tools/scripts/test-wheel $(<D) $(WHEEL)
+
+$(INSTALLERS)/bin/pre-commit:
+	python3 -m venv $(INSTALLERS)
+	$(INSTALLERS)/bin/pip install --quiet uv==$(UV) pre-commit==$(PRE_COMMIT)
 
 # These need programs from conda-forge, which their scripts install.
 test-lean:
@@ -88,6 +99,17 @@ bench: deps build
 TARGETS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 release:
 	tools/scripts/release dist $(TARGETS)
+
+# Packs each of those binaries as a wheel, in dist.
+wheel: release $(TOOLS)/pip/bin/pip
+	rm -f dist/asbefore-*.whl
+	for target in $(subst /,-,$(TARGETS)); do \
+		ASBEFORE_BINARY=dist/asbefore-$$target $(TOOLS)/pip/bin/pip wheel --quiet --no-deps --wheel-dir dist . || exit; \
+	done
+	cd dist && shasum -a 256 asbefore-*.whl | tee -a SHA256SUMS
+
+$(TOOLS)/pip/bin/pip:
+	python3 -m venv $(TOOLS)/pip
 
 # Runs each fuzz target in turn. The tests run only their seeds.
 FUZZTIME := 10s
