@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,7 @@ func pullRequestEvent(base, head string) object {
 func TestActions(t *testing.T) {
 	temp := t.TempDir()
 	t.Run("pull request", func(t *testing.T) { playPullRequest(t, &runner{t: t, temp: temp}) })
+	t.Run("pushes", func(t *testing.T) { playPushes(t, &runner{t: t, temp: temp, installs: *slow}) })
 	t.Run("bases", func(t *testing.T) { findBases(t, temp) })
 }
 
@@ -108,6 +110,42 @@ func playPullRequest(t *testing.T, r *runner) {
 	push(origin.commit("CHANGES", "Prices rose.\n"), false, "### asbefore: The one edit is allowed; ",
 		"1 setting changed.\n", "Allowed because: prices rose")
 	push(origin.commit("shop.py", shop("n // 2 + 900")), true, "The one edit differs", "# new: 90", "lapsed")
+}
+
+// playPushes pushes twice to a branch of the repository itself, and then from a fork. Each job has a new environment.
+func playPushes(t *testing.T, r *runner) {
+	origin := newRepository(t)
+	base := origin.commit("shop.py", "def half(n: int) -> int:\n    return n // 2\n")
+	origin.git("checkout", "-q", "-b", "topic")
+	env := filepath.Join(t.TempDir(), "env")
+	push := func(head string, from int) (reused bool) {
+		t.Helper()
+		renew := exec.Command("python3", "-m", "venv", "--clear", "--without-pip", env)
+		if out, err := renew.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		event := object{"pull_request": object{
+			"base": object{"sha": base, "repo": object{"id": 1}},
+			"head": object{"sha": head, "repo": object{"id": from}},
+		}}
+		job := r.use(step{Uses: "OWNER/asbefore@REF", With: map[string]string{"arguments": "--backend=smt"}},
+			origin.dir, "pull_request", event, "VIRTUAL_ENV="+env)
+		report, err := comment.Read(job.context["steps.compare.outputs.report"])
+		if err != nil || job.context["steps.compare.outputs.status"] != "1" {
+			t.Fatalf("%v: %s", err, job.log)
+		}
+		return report.Results[0].Reused
+	}
+	if push(origin.commit("shop.py", "def half(n: int) -> int:\n    return n // 3\n"), 1) {
+		t.Error("the first push found a cache")
+	}
+	second := origin.commit("README.md", "Halves.\n")
+	if !push(second, 1) {
+		t.Error("the second push searched again")
+	}
+	if push(second, 2) || len(r.caches) != 2 {
+		t.Errorf("a fork's pull request used the cache, or saved it: %v", r.caches)
+	}
 }
 
 func findBases(t *testing.T, temp string) {

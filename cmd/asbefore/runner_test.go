@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"asbefore/internal/cache"
 )
 
 // step is one of a workflow or of a composite action.
@@ -51,7 +54,14 @@ type runner struct {
 	// temp outlasts a job, so that Go finds the binary up to date.
 	temp      string
 	artifacts map[string]string
+	// installs runs the step that installs with pip. Otherwise the command is the one that the tests are built into.
+	installs bool
+	caches   []savedCache
+	runs     int
 }
+
+// savedCache is a copy of a folder, under its key.
+type savedCache struct{ key, copy string }
 
 // ranJob is what a job left.
 type ranJob struct {
@@ -73,6 +83,7 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 	}](t, folder+"/action.yml")
 	actionPath, _ := filepath.Abs("../.." + folder)
 	files := t.TempDir()
+	r.runs++
 	encoded, _ := json.Marshal(event)
 	write(t, files+"/event", string(encoded))
 
@@ -100,7 +111,7 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 	}
 	// If these tests themselves run in CI, its token, its address and its event must not reach the steps.
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT") || strings.HasPrefix(v, "CI")
+		return strings.HasPrefix(v, "GIT") || strings.HasPrefix(v, "CI") || strings.HasPrefix(v, cache.Variable)
 	})
 	for _, s := range action.Runs.Steps {
 		switch name, _, _ := strings.Cut(s.Uses, "@"); {
@@ -108,7 +119,10 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 			if file := expand(s.With["path"]); file != "" {
 				r.artifacts = map[string]string{expand(s.With["name"]) + "/" + filepath.Base(file): read(file)}
 			}
+		case strings.HasPrefix(name, "actions/cache/"):
+			r.cache(s, expand, job.failed)
 		case job.failed:
+		case s.ID == "install" && !r.installs:
 		case name == "actions/setup-go":
 			if read(expand(s.With["go-version-file"])) == "" {
 				t.Fatalf("no go.mod at %s", s.With["go-version-file"])
@@ -134,7 +148,8 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 				"GITHUB_OUTPUT=" + files + "/output", "GITHUB_PATH=" + files + "/path",
 				"GITHUB_STEP_SUMMARY=" + files + "/summary", "RUNNER_TEMP=" + r.temp,
 				"PATH=" + strings.ReplaceAll(read(files+"/path"), "\n", ":") + os.Getenv("PATH"),
-				"GIT_CONFIG_GLOBAL=/dev/null",
+				"GIT_CONFIG_GLOBAL=/dev/null", "GITHUB_JOB=compare", "GITHUB_RUN_ID=" + strconv.Itoa(r.runs),
+				"GITHUB_RUN_ATTEMPT=1",
 			})
 			for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 				cmd.Env = append(cmd.Env, name+"="+expand(s.Env[name]))
@@ -150,6 +165,38 @@ func (r *runner) use(used step, workspace, eventName string, event any, env ...s
 	}
 	job.summary = read(files + "/summary")
 	return job
+}
+
+// cache restores the newest copy whose key matches, or saves one. A job starts without the folder.
+func (r *runner) cache(s step, expand func(string) string, failed bool) {
+	key, folder := expand(s.With["key"]), expand(s.With["path"])
+	saves := strings.HasPrefix(s.Uses, "actions/cache/save@")
+	if !saves && os.RemoveAll(folder) != nil {
+		r.t.Fatalf("cannot remove %s", folder)
+	}
+	for _, needed := range regexp.MustCompile(`(steps\.\S+) != ''`).FindAllStringSubmatch(s.If, -1) {
+		if expand("${{ "+needed[1]+" }}") == "" {
+			return
+		}
+	}
+	from, to := "", folder
+	switch {
+	case failed && !strings.Contains(s.If, "!cancelled()"):
+	case saves:
+		from, to = folder, filepath.Join(r.t.TempDir(), "saved")
+		r.caches = append(r.caches, savedCache{key, to})
+	default:
+		for _, saved := range r.caches {
+			if strings.HasPrefix(saved.key, expand(s.With["restore-keys"])) {
+				from = saved.copy
+			}
+		}
+	}
+	if from != "" {
+		if out, err := exec.Command("cp", "-pR", from, to).CombinedOutput(); err != nil {
+			r.t.Fatalf("%v: %s", err, out)
+		}
+	}
 }
 
 // repository is a folder in which to run git.

@@ -228,3 +228,24 @@ func TestKeysTellThingsApart(t *testing.T) {
 		t.Error("a package on the path did not change the key")
 	}
 }
+
+func TestByContentAFileThatIsInstalledAgainIsTheSame(t *testing.T) {
+	folder, installs := t.TempDir(), 0
+	install := func(text string) Key {
+		installs++
+		file, when := filepath.Join(folder, "dependency.py"), time.Unix(int64(installs), 0)
+		if os.WriteFile(file, []byte(text), 0o644) != nil || os.Chtimes(file, when, when) != nil {
+			t.Fatal("cannot write", file)
+		}
+		key, _ := Installed(folder)
+		return key
+	}
+	first, again := install("one"), install("one")
+	if first == again {
+		t.Error("by default, a file's time must count")
+	}
+	t.Setenv(ByContent, "1")
+	if first, again := install("one"), install("one"); first != again || first == install("two") {
+		t.Error("its content must count, and nothing else")
+	}
+}

@@ -31,7 +31,7 @@ func Contents(tree fs.FS, wanted func(name string) bool) (Key, error) {
 }
 
 // Installed digests the path, size and modification time of some files, and of all the files in some folders.
-// It also returns the latest of those times.
+// It also returns the latest of those times. Under ByContent, contents take the place of sizes and times.
 //
 // It skips __pycache__, and the site-packages inside the standard library's folder: if Python imports from that,
 // it is among the paths itself.
@@ -51,7 +51,7 @@ func Installed(paths ...string) (_ Key, latest time.Time) {
 				visit(name)
 			case !entry.IsDir():
 				if info, err := entry.Info(); err == nil {
-					fmt.Fprintf(hash, "%q %d %d\n", name, info.Size(), info.ModTime().UnixNano())
+					fmt.Fprintln(hash, identity(name, info))
 					if info.ModTime().After(latest) {
 						latest = info.ModTime()
 					}

@@ -23,8 +23,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      # Install whatever the project and its tests import.
-      - run: pip install . pytest
+      # Install whatever the project and its tests import. With -e, a push leaves the environment and its cache valid.
+      - run: pip install -e . pytest
       - uses: OWNER/asbefore@REF
         with:
           fail-on: untested
