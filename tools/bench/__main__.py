@@ -12,11 +12,11 @@ import tempfile
 from pathlib import Path
 
 import verdicts
-from rows import ROWS, Figure, Plan, Row
+from rows import ROWS, TABLE, Figure, Plan, Row
 from tools import NotRun, Tools
 
 ROOT = Path(__file__).resolve().parents[2]
-TABLE = re.compile(r"(?<=<!-- make bench -->\n).*(?=<!-- end -->)", re.DOTALL)
+PLACE = re.compile(r"(?<=<!-- make bench -->\n).*(?=<!-- end -->)", re.DOTALL)
 HEAD = ["| Work | Beside | asbefore | The other | Ratio | Target, at most | Median of |", "|---" * 7 + "|"]
 
 
@@ -38,14 +38,15 @@ def positive(text: str) -> int:
 
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
-    parser.add_argument("benchmark", nargs="?", type=Path, help="the folder that holds traps/, for the witness rows")
+    parser.add_argument("benchmark", nargs="?", type=Path, help="the folder that holds traps/, for the witness row")
     parser.add_argument("--row", action="append", choices=ROWS, help="print only this row, and leave the page alone")
     parser.add_argument("--verdicts", action="store_true", help="time nothing, and print the peers' verdicts")
     parser.add_argument("--tool", type=Path, default=ROOT / "asbefore", help="the binary to time")
     parser.add_argument("--peers", type=Path, default=ROOT / ".tools/peers", help="where the peers are installed")
     parser.add_argument("--page", type=Path, default=ROOT / "docs/benchmarks.md", help="the page with the table")
-    parser.add_argument("--rounds", type=positive, default=5, help="how often to time each row but the witnesses")
-    parser.add_argument("--traps", type=positive, default=30, help="how many traps to draw")
+    parser.add_argument("--rounds", type=positive, default=5, help="how often to time each short row")
+    parser.add_argument("--slips", type=positive, default=7, help="in how many functions to make slips")
+    parser.add_argument("--traps", type=positive, default=20, help="how many traps to draw")
     parser.add_argument("--limit", type=positive, default=10, help="the seconds that each tool has for a trap")
     options = parser.parse_args()
     if not options.tool.is_file():
@@ -54,7 +55,7 @@ def read_options() -> argparse.Namespace:
         parser.error("--verdicts needs the benchmark's folder")
     if options.benchmark and not any(options.benchmark.glob("traps/*.txtar")):
         parser.error(f"{options.benchmark} has no traps/*.txtar")
-    if not (options.page.is_file() and TABLE.search(options.page.read_text("utf-8"))):
+    if not (options.page.is_file() and PLACE.search(options.page.read_text("utf-8"))):
         parser.error(f"{options.page} has no lines <!-- make bench --> and <!-- end --> to write between")
     return options
 
@@ -68,8 +69,8 @@ def print_times(tools: Tools, options: argparse.Namespace) -> bool:
     )
     lines, complete = list(HEAD), True
     print(*HEAD, sep="\n", flush=True)
-    plan = Plan(tools, options.benchmark, options.rounds, options.traps, options.limit)
-    for row in (ROWS[name] for name in options.row or ROWS):
+    plan = Plan(tools, options.benchmark, options.rounds, options.slips, options.traps, options.limit)
+    for row in (ROWS[name] for name in options.row or TABLE):
         try:
             lines.append(line(row, row.measure(plan)))
         except NotRun as reason:
@@ -79,7 +80,7 @@ def print_times(tools: Tools, options: argparse.Namespace) -> bool:
     print(f"\n{machine}")
     if not options.row:
         table = "\n".join(["", *lines, "", machine, "", ""])
-        options.page.write_text(TABLE.sub(lambda _: table, options.page.read_text("utf-8")), "utf-8")
+        options.page.write_text(PLACE.sub(lambda _: table, options.page.read_text("utf-8")), "utf-8")
     return complete
 
 

@@ -1,7 +1,7 @@
 """Usage: ask_peer.py PEER NAME SECONDS
 
-Ask one peer about the callable NAME of old.py and new.py in the current folder. It prints `@witness` and the
-monotonic clock on meeting a difference, and `@proved` if the peer calls the two the same.
+Ask one peer about the callable NAME of old.py and new.py in the current folder. It prints `@witness` on
+meeting a difference, and `@proved` if the peer calls the two the same.
 This runs in the peers' environment. Each peer is imported only when asked, so that none pays for another.
 """
 
@@ -12,7 +12,6 @@ import io
 import os
 import resource
 import sys
-import time
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from operator import attrgetter
@@ -20,7 +19,6 @@ from pathlib import Path
 from typing import Any
 
 MOST_MEMORY = 4 << 30  # a random int may be the length of a list
-now = time.monotonic  # before CrossHair replaces it
 
 
 def say(words: str) -> None:
@@ -34,7 +32,7 @@ def crosshair(name: str, seconds: str) -> None:
 
     def watched(*args: object) -> Iterator[object]:
         for difference in search(*args):
-            say(f"witness {now()}")
+            say("witness")
             yield difference
 
     engine.diff_behavior_with_signature = watched
@@ -76,7 +74,7 @@ def hypothesis(name: str, _seconds: str) -> None:
     def agree(arguments: dict[str, object]) -> None:
         before, after = outcome(old, arguments), outcome(new, arguments)
         if before != after and " at 0x" not in "".join(before):  # an address differs between any two runs
-            say(f"witness {now()}")
+            say("witness")
             raise DifferenceError
 
     unchecked = list(library.HealthCheck)
@@ -90,7 +88,7 @@ def touchstone(name: str, _seconds: str) -> None:
     core.REQUIRE_CORROBORATION = False  # Z3 alone, as with --backend smt
     old, new = (Path(f"{side}.py").read_text("utf-8") for side in ("old", "new"))
     status = import_module("touchstone").verify_equiv(name, name, new, old, {}).status.lower()
-    say(f"witness {now()}" if status == "refuted" else status)
+    say("witness" if status == "refuted" else status)
 
 
 if __name__ == "__main__":

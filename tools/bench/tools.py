@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,7 @@ PEERS = {
     "crosshair": "crosshair-tool==0.0.109",
     "hypothesis": "hypothesis==6.170.15",
     "griffe": "griffe==2.4.1",
+    "ruff": "ruff==0.17.8",
     "touchstone": "touchstone-prover==1.60.0",
 }
 
@@ -37,11 +37,10 @@ class Run:
 
 @dataclass(frozen=True)
 class Answer:
-    """What a peer said, with its seconds to the end and to the first witness."""
+    """What a peer said, and how long it took."""
 
     verdict: str
     seconds: float
-    first: float
 
 
 def timed(folder: Path, *command: str | Path) -> Run:
@@ -76,19 +75,21 @@ class Tools:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def empty_cache(self) -> Path:
+    def empty_cache(self, python: Path | None = None) -> Path:
         """Return a new cache that holds no verdict, only what `doctor --prepare` puts there."""
         folder = self.folder()
-        shutil.copytree(prepared(self), folder, dirs_exist_ok=True)
+        shutil.copytree(prepared(self, python or self.python), folder, dirs_exist_ok=True)
         return folder
 
     def install(self, peer: str) -> None:
         pip(self.venv, "install", PEERS[peer])
 
-    def compare(self, folder: Path, *args: str, cache: Path | None = None) -> tuple[float, list[str]]:
+    def compare(
+        self, folder: Path, *args: str, cache: Path | None = None, python: Path | None = None
+    ) -> tuple[float, list[str]]:
         """Return the seconds and the verdicts of a comparison. Its cache is empty unless one is given."""
-        flags = ["--format", "json", "--python", str(self.python), "--cache-dir", str(cache or self.empty_cache())]
-        run = timed(folder, self.asbefore, "compare", *args, *flags)
+        flags: list[str | Path] = ["--python", python or self.python, "--cache-dir", cache or self.empty_cache(python)]
+        run = timed(folder, self.asbefore, "compare", *args, "--format=json", *flags)
         if run.status not in (0, 1, 2):
             raise NotRun(run.last_line())
         return run.seconds, [result["verdict"] for result in json.loads(run.output)["results"]]
@@ -110,9 +111,9 @@ class Tools:
         except subprocess.TimeoutExpired as stopped:
             said = stopped.stdout or b""
         seconds = time.monotonic() - started
-        if witness := re.search(rb"^@witness (\S+)$", said, re.MULTILINE):
-            return Answer("refuted", seconds, float(witness[1]) - started)
-        return Answer("proved" if b"\n@proved\n" in said else "undecided", seconds, seconds)
+        if b"\n@witness\n" in said:
+            return Answer("refuted", seconds)
+        return Answer("proved" if b"\n@proved\n" in said else "undecided", seconds)
 
     def lemma(self) -> float:
         """Return the seconds that Dafny takes over one lemma."""
@@ -125,9 +126,9 @@ class Tools:
 
 
 @cache
-def prepared(tools: Tools) -> Path:
+def prepared(tools: Tools, python: Path) -> Path:
     folder = tools.folder()
-    run = timed(tools.scratch, tools.asbefore, "doctor", "--prepare", "--python", tools.python, "--cache-dir", folder)
+    run = timed(tools.scratch, tools.asbefore, "doctor", "--prepare", "--python", python, "--cache-dir", folder)
     if run.status != 0:
         print(run.output + run.errors, file=sys.stderr)
     return folder

@@ -4,13 +4,11 @@ import random
 import re
 import shutil
 import subprocess
-import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tools import Tools, pip
+from tools import Tools
 
-RELEASED, RELEASES = "blinker", ("1.8.1", "1.8.2")
 LOOPS = Path(__file__).resolve().parents[2] / "tools/mutants/testdata"
 
 OLD = """def fee_{n}(total: int, express: bool) -> int:
@@ -55,10 +53,14 @@ def small_proofs(tools: Tools, count: int) -> Path:
     return pair(tools, module([OLD] * count), module([NEW] * count))
 
 
+def git(repo: Path, *arguments: str) -> None:
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    subprocess.run(["git", *identity, *arguments], cwd=repo, check=True)
+
+
 def commit(repo: Path, tag: str) -> None:
-    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-C", str(repo)]
-    for args in (["init", "-q"], ["add", "--all"], ["commit", "-qm", tag], ["tag", tag]):
-        subprocess.run([*git, *args], check=True)
+    for arguments in (["init", "-q"], ["add", "--all"], ["commit", "-qm", tag], ["tag", tag]):
+        git(repo, *arguments)
 
 
 def pushes(tools: Tools, count: int) -> Path:
@@ -68,19 +70,6 @@ def pushes(tools: Tools, count: int) -> Path:
     for tag, shapes in versions.items():
         (repo / "fees.py").write_text(module(shapes))
         commit(repo, tag)
-    return repo
-
-
-def releases(tools: Tools) -> Path:
-    """Return a repository with the package of each release's wheel, tagged with its version."""
-    repo = tools.folder()
-    for version in RELEASES:
-        download = tools.folder()
-        pip(tools.venv, "download", "--no-deps", "--only-binary=:all:", f"--dest={download}", f"{RELEASED}=={version}")
-        shutil.rmtree(repo / RELEASED, ignore_errors=True)
-        with zipfile.ZipFile(next(download.glob("*.whl"))) as wheel:
-            wheel.extractall(repo, [name for name in wheel.namelist() if name.startswith(f"{RELEASED}/")])
-        commit(repo, version)
     return repo
 
 

@@ -1,0 +1,129 @@
+"""A real project as a repository, and the changes to it that are timed."""
+
+import ast
+import copy
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tarfile
+import textwrap
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from tools import PEERS, NotRun, Run, Tools, pip, timed
+from workloads import commit, git
+
+NAME, VERSION = "jinja2", "3.1.6"
+REQUIRES = ("markupsafe==3.0.2", "pytest==8.4.1", "trio==0.30.0")
+BASE = "base"
+MUTATE = Path(__file__).resolve().parents[1] / "internal/mutation/mutate.py"
+MOST_TEST_SECONDS = 15  # a mutant may hang
+TRIED_IN_A_FUNCTION = 4  # mutants
+
+
+@dataclass(frozen=True)
+class Project:
+    repo: Path
+    python: Path  # that of its own environment
+
+    def test(self, *arguments: str) -> Run:
+        """Run its tests, with no network and nothing to write to but the folder around the repository."""
+        around = str(self.repo.parent)
+        confined = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", around, around]
+        variables = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "PYTHONPATH=src", f"TMPDIR={around}"]
+        pytest = [str(self.python), "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
+        return timed(self.repo, "timeout", str(MOST_TEST_SECONDS), *confined, *variables, *pytest)
+
+    def tag(self, name: str) -> str:
+        """Commit the edits under a tag, and go back to the base."""
+        commit(self.repo, name)
+        self.restore()
+        return name
+
+    def restore(self) -> None:
+        git(self.repo, "checkout", "-qf", "--detach", BASE)
+
+
+@cache
+def fetch(tools: Tools) -> Project:
+    """Return the project's source package as the commit BASE, beside an environment that can run its tests."""
+    venv, folder = tools.venv / NAME, tools.folder()
+    pip(venv, "install", *REQUIRES)
+    pip(venv, "download", "--no-deps", f"--no-binary={NAME}", f"--dest={folder}", f"{NAME}=={VERSION}")
+    with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+        archive.extractall(folder, filter="data")
+    repo = folder / f"{NAME}-{VERSION}"
+    (repo / ".gitignore").write_text("__pycache__/\n")
+    commit(repo, BASE)
+    return Project(repo, venv / "bin/python")
+
+
+def functions(file: Path) -> list[ast.FunctionDef]:
+    """Return a module's functions and methods, each without its docstring."""
+    top = ast.parse(file.read_bytes()).body
+    nodes = top + [member for node in top if isinstance(node, ast.ClassDef) for member in node.body]
+    found = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    for function in found:
+        function.body = function.body[ast.get_docstring(function) is not None :]
+    return [function for function in found if function.body and function.body[0].lineno > function.lineno]
+
+
+def mutants(file: Path, function: ast.FunctionDef) -> list[str]:
+    """Return the file's text with each change that `make soundness` would make to the body of a function."""
+    alone = copy.copy(function)
+    alone.args, alone.decorator_list = ast.arguments([], [], None, [], [], None, []), []
+    said = subprocess.run([sys.executable, MUTATE], input=ast.unparse(alone).encode(), capture_output=True, check=True)
+    lines, first = file.read_text("utf-8").splitlines(keepends=True), function.body[0]
+    before, after = "".join(lines[: first.lineno - 1]), "".join(lines[function.end_lineno :])
+    bodies = (textwrap.dedent(source.partition("\n")[2]) for source in json.loads(said.stdout))
+    return [before + textwrap.indent(body, " " * first.col_offset) + after for body in bodies]
+
+
+@cache
+def slips(project: Project, count: int) -> list[tuple[str, str]]:
+    """Return the tags of two slips in each of a seeded draw of functions. The project's tests catch every one."""
+    if (run := project.test()).status != 0:
+        raise NotRun(f"the tests of {NAME} fail with no slip: {run.last_line()}")
+    draw, found = random.Random(0), list[tuple[str, str]]()
+    places = [(file, one) for file in sorted(project.repo.glob(f"src/{NAME}/*.py")) for one in functions(file)]
+    draw.shuffle(places)
+    for file, function in places:
+        texts, caught = mutants(file, function), list[str]()
+        for text in draw.sample(texts, TRIED_IN_A_FUNCTION) if len(texts) >= TRIED_IN_A_FUNCTION else ():
+            file.write_text(text, "utf-8")
+            shutil.rmtree(file.with_name("__pycache__"), ignore_errors=True)  # it may be of the same second and size
+            if project.test("-x").status == 1:
+                caught.append(project.tag(f"{file.stem}-{function.lineno}-{len(caught)}"))
+            project.restore()
+            if len(caught) == 2:
+                found.append((caught[0], caught[1]))
+                break
+        if len(found) == count:
+            break
+    shutil.rmtree(project.repo / f"src/{NAME}/__pycache__", ignore_errors=True)
+    project.test()  # so that a timed run finds the bytecode
+    return found
+
+
+@cache
+def release(project: Project) -> str:
+    """Return the tag of a release that changes only the version and the documentation."""
+    package = project.repo / f"src/{NAME}/__init__.py"
+    package.write_text(package.read_text("utf-8").replace(f'"{VERSION}"', f'"{VERSION}.1"'), "utf-8")
+    for page in ("README.md", "docs/index.rst"):
+        with (project.repo / page).open("a") as file:
+            file.write("\nThis release changes no code.\n")
+    return project.tag("release")
+
+
+@cache
+def formatted(tools: Tools, project: Project) -> str:
+    """Return the tag of the whole project in another style."""
+    pip(tools.venv, "install", PEERS["ruff"])
+    style = ["--isolated", "--no-cache", "--line-length=120", "--config=format.quote-style='single'"]
+    subprocess.run([tools.venv / "bin/ruff", "format", "--quiet", *style, os.curdir], cwd=project.repo, check=True)
+    return project.tag("formatted")
