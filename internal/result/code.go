@@ -29,6 +29,9 @@ const (
 	CodeAdded        Code = "added"        // the old version lacks it, and other code may find it
 	CodeImportTime   Code = "import-time"  // importing runs other code, or leaves other names or values
 	CodeNotPython    Code = "not-python"   // it is a file that code may read
+	CodeUpgrade      Code = "upgrade"      // it is Python, or a package that the project's imports lead to
+	CodeNotImported  Code = "not-imported" // it is a package that no import leads to, and that code may still load
+	CodeOtherPython  Code = "other-python" // the two sides run on different Pythons, so no proof holds
 	CodeUnreadable   Code = "unreadable"   // a version of the file cannot be read or parsed
 	CodeUnimportable Code = "unimportable" // the old version does not import here
 	CodeTimeout      Code = "timeout"      // --timeout ran out

@@ -23,6 +23,7 @@ func (r *Report) Fails(one *Result) bool {
 		return true
 	}
 	// Files that are not Python can seldom be examined, so counting them would fail nearly every change.
-	isPython := one.Edited && one.Name != FileEdit || r.Command == Verify
+	// The same goes for the packages that no import leads to.
+	isPython := one.Edited && one.Name != FileEdit && one.Code != CodeNotImported || r.Command == Verify
 	return (r.FailOn == FailOnUnexamined || r.FailOn == FailOnUntested) && standing == Unexamined && isPython
 }

@@ -109,6 +109,8 @@ type Inert struct {
 type Revision struct {
 	Revision string `json:"revision"`
 	Commit   string `json:"commit,omitempty"`
+	// Environment is set only if each side has its own.
+	Environment Environment `json:"environment,omitzero"`
 }
 
 // Result is the verdict on one edit or one callable, with its evidence.
@@ -127,6 +129,8 @@ type Result struct {
 	Public bool `json:"public"`
 	// Cause is the change, as PATH::NAME, that a callable which differs but was not itself edited reaches.
 	Cause string `json:"cause,omitempty"`
+	// Versions is set for an UpgradeEdit.
+	Versions Versions `json:"versions,omitzero"`
 	// Fingerprints identify this change, so that an allowance lapses with it. Only an unproved result has them.
 	Fingerprints Fingerprints `json:"fingerprints,omitzero"`
 	// Allowed is the reason for which the project accepts this change.
@@ -297,6 +301,8 @@ type Witness struct {
 	Intent Intent `json:"intent,omitempty"`
 	// StatedBy names the test that gives it the intent Tested, as pytest names it.
 	StatedBy string `json:"stated_by,omitempty"`
+	// Upgrades names, with their versions, the upgrades that the difference may come from, the likeliest first.
+	Upgrades []string `json:"upgrades,omitempty"`
 	// Reason becomes its result's, if it is the first.
 	Reason string `json:"-"`
 }
