@@ -45,6 +45,9 @@ func (s *Search) changedIn(side int, file string) map[int]bool {
 	} else if s.verifying != nil {
 		return nil
 	}
+	if changed, isFollowed := s.searcher.followedLines(file); isFollowed {
+		return changed[side]
+	}
 	paths := [sides]string{file, file}
 	if file == s.targets[side].Path && s.member == "" { // it may have moved
 		paths = [sides]string{s.targets[oldSide].Path, s.targets[newSide].Path}

@@ -162,7 +162,7 @@ func (c *importCheck) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	old, new := first[oldSide], first[newSide]
+	old, new := first[oldSide], c.failureIn(first[oldSide], first[newSide])
 	c.out.OldProblem, c.out.NewProblem = old.Problem, new.Problem
 	for _, supplied := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Supplied, new.Supplied)))) {
 		c.out.Notes = append(c.out.Notes, fmt.Sprintf("to import %s, asbefore supplied %s", c.name, supplied))
@@ -193,6 +193,7 @@ func (c *importCheck) confirmFailure(ctx context.Context, failure importer.Answe
 		return nil
 	}
 	again, err := c.ask(ctx, 1, importer.Request{Do: "import"})
+	again[newSide] = c.failureIn(again[oldSide], again[newSide])
 	if err != nil || again[oldSide].Problem != "" || again[newSide].Problem == "" ||
 		again[newSide].Error != failure.Error || again[newSide].Blame != failure.Blame {
 		c.out.Unsteady = true
@@ -265,6 +266,10 @@ func (c *importCheck) confirm(
 	ctx context.Context, request importer.Request, w result.Witness, seen snippetRun, reason string,
 ) (bool, error) {
 	old, new := seen[oldSide], seen[newSide]
+	outcomes := [sides]string{old.Shown + old.Printed, new.Shown + new.Printed}
+	if upgrades := c.searcher.options.Upgrades; upgrades != nil && upgrades.Incidental(outcomes, [sides][]string{}) != "" {
+		return false, nil
+	}
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
 	seeds := 1
 	if slices.Equal(letters(old.Shown+old.Printed), letters(new.Shown+new.Printed)) {

@@ -226,7 +226,7 @@ func (s *Search) differing(r run) (found []fact) {
 	for key := range all {
 		old, inOld := r.old.Facts[key]
 		new, inNew := r.new.Facts[key]
-		if old == new {
+		if old == new || s.onlyReworded(key.Channel, old, new) {
 			continue
 		}
 		_, known := r.old.Before[key]

@@ -102,6 +102,7 @@ func (s *Searcher) For(old, new *project.Callable) *Search {
 			home = c.Module
 		}
 		search.targets[side].Member = search.member
+		search.targets[side].Followed = slices.Sorted(maps.Keys(s.followed))
 		search.modules[side] = runner.Module{Name: home.Name, Root: home.Root, Optional: c == nil}
 	}
 	s.narrow(&search.targets[oldSide], cmp.Or(old, new))

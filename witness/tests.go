@@ -17,11 +17,11 @@ var ErrTestsNeedSandbox = errors.New("they run only in a sandbox, and none works
 
 // Suite returns the project's tests, to be run in the same sandbox as the searches. The caller closes it.
 func (s *Searcher) Suite(options suite.Options) (*suite.Suite, error) {
-	if s.runner.Sandbox == sandbox.None && !s.options.Unsandboxed {
+	if s.runners[0].Sandbox == sandbox.None && !s.options.Unsandboxed {
 		return nil, ErrTestsNeedSandbox
 	}
 	options.Projects = [sides]*project.Project{s.options.Old, s.options.New}
-	options.Revisions = s.revisions
+	options.Revisions, options.Upgrades = s.revisions, s.options.Upgrades
 	return suite.New(options), nil
 }
 

@@ -301,7 +301,7 @@ func (s *Search) record(ctx context.Context, d difference) error {
 	if err != nil {
 		return err
 	}
-	found, err := s.confirm(ctx, d)
+	found, err := s.confirmWithOrigin(ctx, d)
 	if found == nil && err == nil && d.relevance == privateOnly {
 		d, err = s.followUp(ctx, d)
 		if err == nil && d.relevance == reportable {

@@ -13,6 +13,7 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,6 +22,7 @@ import (
 	"sync"
 
 	"asbefore/history/runner"
+	"asbefore/history/upgrades"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/assume"
 	"asbefore/internal/python"
@@ -36,6 +38,9 @@ type Options struct {
 	Old, New *project.Project
 	// Environment, if set, is what their code gets beside them.
 	Environment *runner.Environment
+	// Upgrades is set if the environments of the two sides differ, and Edited then says that the revisions do too.
+	Upgrades *upgrades.Difference
+	Edited   bool
 	// Assume narrows the domain. Each is a condition on parameters, or types for them, as in "s: str, n: int".
 	Assume []string
 	// Jobs is how many searches will run at once.
@@ -50,8 +55,10 @@ type Options struct {
 type Searcher struct {
 	options     Options
 	assumptions assume.Assumptions
-	runner      *runner.Runner
+	runners     []*runner.Runner // one for each environment
 	revisions   [sides]*runner.Revision
+	control     *runner.Revision     // the new one in the old environment, if both differ
+	followed    map[string][2]string // the changed modules of packages, with their two files
 	pool        worker.Pool
 	importers   importer.Pool
 	importRuns  importRuns
@@ -82,6 +89,7 @@ type Trace struct {
 	Opened []string
 	// Direct means that it calls a private target by a private name, perhaps on an input that no caller passes.
 	Direct bool
+	Origin
 }
 
 // Outcome is all that a Search has found so far. It replaces any earlier one.
@@ -126,15 +134,10 @@ func New(ctx context.Context, options Options) (*Searcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := runnerOptions(options.Python, options.Unsandboxed)
-	running.Environment = options.Environment
-	run, err := runner.New(ctx, running)
-	if err != nil {
+	s := &Searcher{options: options, assumptions: assumptions}
+	if err := s.startRunners(ctx); err != nil {
 		return nil, err
 	}
-	s := &Searcher{options: options, assumptions: assumptions, runner: run}
-	s.revisions[oldSide] = run.Revision("old", options.Old, nil)
-	s.revisions[newSide] = run.Revision("new", options.New, s.revisions[oldSide])
 	s.pool.MostIdle, s.pool.MostMemory = 8+2*sides*options.Jobs, 500<<20
 	// Keep as many as are busy at once, or each job would import again after every proof.
 	s.pool.Kept = sides * max(options.Jobs, 1)
@@ -158,7 +161,7 @@ func Try(ctx context.Context, interpreter *python.Interpreter) error {
 }
 
 // Err returns the first failure of Python to start in the sandbox. Searches may have found nothing because of it.
-func (s *Searcher) Err() error { return s.runner.Err() }
+func (s *Searcher) Err() error { return cmp.Or(s.runners[0].Err(), s.runners[len(s.runners)-1].Err()) }
 
 // SetVariables returns a line of Python that sets the environment variables of the settings, or "" if there are none.
 func (s *Searcher) SetVariables() string {
@@ -173,15 +176,19 @@ func (s *Searcher) SetVariables() string {
 }
 
 // Close ends every process and removes every temporary file.
-func (s *Searcher) Close() { s.runner.Close() }
+func (s *Searcher) Close() {
+	for _, run := range s.runners {
+		run.Close()
+	}
+}
 
 // Sandbox names what confines the project's code: "bubblewrap", "landlock" or "none".
-func (s *Searcher) Sandbox() string { return string(s.runner.Sandbox) }
+func (s *Searcher) Sandbox() string { return string(s.runners[0].Sandbox) }
 
 // Notes says what that sandbox fails to prevent, what it withheld, and whether the searches were shortened.
 func (s *Searcher) Notes() []string {
-	notes := s.runner.Notes()
-	if gaps := s.runner.Sandbox.Gaps(); gaps != "" {
+	notes := s.runners[0].Notes()
+	if gaps := s.runners[0].Sandbox.Gaps(); gaps != "" {
 		notes = append(notes, gaps)
 	}
 	if s.options.Callables > mostAtFullEffort {

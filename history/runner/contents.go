@@ -13,6 +13,8 @@ import (
 type Contents struct {
 	// Prefixes are the folders in which it and its interpreter are installed, its own first.
 	Prefixes []string
+	// Folders are the installed ones on the import path.
+	Folders []string
 	// Interpreter has the executable first, and then its libraries, the standard one too.
 	Interpreter []string
 	// Entries are what else can be imported, in the order of the import path.
@@ -31,6 +33,9 @@ func (e *Environment) Contents() Contents {
 	var mapped []Entry
 	staged := e.stagedEntries()
 	for _, at := range e.Imports {
+		if at.In == inPlace {
+			c.Folders = append(c.Folders, at.Path)
+		}
 		switch {
 		case at.In == inRevision:
 			c.Own = append(c.Own, at.Path)

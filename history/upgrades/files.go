@@ -61,7 +61,7 @@ func (f files) addWithin(name, path string, skip []string, above []os.FileInfo) 
 // interpreterFiles lists those of one side's Python, by names that do not say where it is installed.
 // It leaves out what the other side takes from the same place.
 func (d *Difference) interpreterFiles(side int) files {
-	own, other := d.sides[side].Contents, d.sides[1-side].Contents
+	own, other := d.contents[side], d.contents[1-side]
 	found := files{"python": own.Interpreter[0]}
 	for _, path := range own.Interpreter[1:] {
 		name := path
@@ -167,7 +167,7 @@ func (d *Difference) digest(side int, c change) string {
 	} else if filepath.Ext(c.name) == ".pth" && runsOnStart(plainName(c.name)) {
 		sum.Write([]byte(codeOfPathFile(data)))
 	} else {
-		sum.Write(withoutPrefixes(data, d.sides[side].Contents.Prefixes))
+		sum.Write(withoutPrefixes(data, d.contents[side].Prefixes))
 	}
 	if err != nil {
 		return unread

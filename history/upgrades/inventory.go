@@ -91,14 +91,14 @@ func moduleOf(name string) string {
 	return module
 }
 
-func takeInventory(side Side) *inventory {
+func takeInventory(side Side, contents runner.Contents) *inventory {
 	v := &inventory{
 		files: files{}, distributions: map[string]*distribution{}, owners: map[string]string{},
 		byTop: map[string][]string{}, providers: map[string][]string{},
 	}
 	provided := side.Project.Provided()
 	earlier := map[string]int{} // how many entries of the path have had each top-level name
-	for _, entries := range side.Contents.Entries {
+	for _, entries := range contents.Entries {
 		found, tops := files{}, map[string]bool{}
 		for _, entry := range entries {
 			v.addEntry(entry, found)
@@ -121,7 +121,7 @@ func takeInventory(side Side) *inventory {
 			earlier[key]++
 		}
 	}
-	for _, own := range slices.Concat(side.Contents.Own, side.Contents.OwnModules) {
+	for _, own := range slices.Concat(contents.Own, contents.OwnModules) {
 		if own != "." && provided[own] == nil && !slices.Contains(side.Project.Roots(), own) {
 			v.files[importPath+"/"+own+"/"] = string(filepath.Separator) // any folder will do
 		}

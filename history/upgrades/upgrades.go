@@ -25,10 +25,10 @@ import (
 
 // Side is a revision in its environment.
 type Side struct {
-	Python   *python.Interpreter
-	Version  string // of Python, as reports give it
-	Contents runner.Contents
-	Project  *project.Project
+	Python      *python.Interpreter
+	Version     string // of Python, as reports give it
+	Environment *runner.Environment
+	Project     *project.Project
 }
 
 // Upgrade is one part of the difference between the environments.
@@ -67,13 +67,15 @@ func (u *Upgrade) Holds(module string) bool {
 	return slices.Contains(u.tops, top)
 }
 
-// Difference is all that differs between two environments. It serves one caller at a time.
+// Difference is all that differs between two environments. Only one caller at a time may ask for its users.
 type Difference struct {
 	// Upgrades has Python's first, and the rest by name.
 	Upgrades []*Upgrade
 
 	sides       [2]Side
+	contents    [2]runner.Contents
 	inventories [2]*inventory
+	spellings   spellings
 	needs       map[string][]string            // remembers neededBy
 	leads       map[*project.Module][]*Upgrade // remembers LeadsFrom
 }
@@ -81,8 +83,11 @@ type Difference struct {
 // Compare reads the two environments. Files that they share on disk are not read.
 func Compare(ctx context.Context, old, new Side) (*Difference, error) {
 	d := &Difference{
-		sides: [2]Side{old, new}, inventories: [2]*inventory{takeInventory(old), takeInventory(new)},
-		needs: map[string][]string{}, leads: map[*project.Module][]*Upgrade{},
+		sides: [2]Side{old, new}, needs: map[string][]string{}, leads: map[*project.Module][]*Upgrade{},
+	}
+	for side, own := range d.sides {
+		d.contents[side] = own.Environment.Contents()
+		d.inventories[side] = takeInventory(own, d.contents[side])
 	}
 	python, err := d.comparePythons(ctx)
 	if err != nil {
@@ -105,8 +110,12 @@ func Compare(ctx context.Context, old, new Side) (*Difference, error) {
 		d.Upgrades = slices.Insert(d.Upgrades, 0, python)
 	}
 	d.findInert()
+	d.spellings = d.findSpellings()
 	return d, ctx.Err()
 }
+
+// Side returns the old side for 0, and the new for 1.
+func (d *Difference) Side(side int) Side { return d.sides[side] }
 
 // Open returns the upgrades that are not inert.
 func (d *Difference) Open() []*Upgrade {

@@ -81,7 +81,7 @@ func (s *Suite) Find(ctx context.Context, limit time.Duration) {
 
 // hasSeveral reports whether each changed statement of an edit's new version has been run by several tests.
 func (s *Suite) hasSeveral(e *Edit) bool {
-	return e.reached >= several && !slices.ContainsFunc(e.changed, func(number int) bool {
+	return !isUpgrade(e) && e.reached >= several && !slices.ContainsFunc(e.changed, func(number int) bool {
 		one := s.probes.byNumber[number]
 		return one.line[0] > 0 && one.tests < several
 	})

@@ -117,7 +117,7 @@ func (s *Suite) sight(ctx context.Context, v *variant, source string, before pai
 		return nil, err
 	}
 	partings := s.partings(v.test.tree, runs[1], source, v.test.failing)
-	if len(partings) == 0 {
+	if len(partings) == 0 || s.isIncidental(runs[1], partings[0].edit) {
 		return nil, nil
 	}
 	x := &sighting{variant: v, source: source, run: runs[1]}

@@ -28,7 +28,7 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 	for _, calls := range matchedCalls(run) {
 		old, new := calls[oldSide], calls[newSide]
 		hunk, way := s.divergence(old, new)
-		if hunk == 0 {
+		if hunk == 0 || isUpgrade(s.probes.byNumber[old.Entry].edit) {
 			continue
 		}
 		givesOther := old.Gives.differs(new.Gives) || old.Leaves.differs(new.Leaves) || old.Raises != new.Raises
@@ -55,23 +55,27 @@ func (s *Suite) partings(t *tree, run pair, source string, mustBlame bool) []par
 	}
 	for _, number := range run.probes() { // a file that was opened, or a def that only one version has
 		one := s.probes.byNumber[number]
-		isOneSided := one.edit.Name != result.ModuleEdit &&
+		isOneSided := one.edit.Name != result.ModuleEdit && !isUpgrade(one.edit) &&
 			(one.edit.Versions[oldSide] == nil || one.edit.Versions[newSide] == nil)
 		if isChanged(number) && isOneSided && len(ranked[2]) == 0 {
 			ranked[2] = []parting{{one.edit, one.edit.id()}}
 		}
 	}
+	// An upgrade is to blame unless it only passes on what an edit gave it.
+	if found, _ := s.partingOfUpgrade(run); found.edit != nil && len(ranked[0]) == 0 {
+		return []parting{found}
+	}
 	if best := slices.IndexFunc(ranked[:3], func(some []parting) bool { return len(some) > 0 }); best >= 0 {
 		return slices.Concat(raising, ranked[best])
 	}
 	// No call of an edit shows anything, so the cause may be what ran on import.
-	imported := t.reachedBy(&answer{})
+	imported := slices.DeleteFunc(t.reachedBy(&answer{}), isUpgrade)
 	named := slices.DeleteFunc(slices.Clone(imported), func(e *Edit) bool {
 		return !slices.ContainsFunc(word.FindAllString(source, -1), func(name string) bool {
 			return slices.Contains(e.Names, name)
 		})
 	})
-	ran := s.probes.editsIn(run.probes(), true)
+	ran := slices.DeleteFunc(s.probes.editsIn(run.probes(), true), isUpgrade)
 	switch {
 	case len(named) > 0:
 		return []parting{{named[0], ""}}

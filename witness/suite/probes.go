@@ -78,6 +78,8 @@ func (p *probes) add(e *Edit) {
 		for _, added := range e.Added {
 			p.addCallable(e, [sides]*project.Callable{newSide: added})
 		}
+	case result.UpgradeEdit:
+		p.addUsers(e)
 	default:
 		p.addCallable(e, e.Versions)
 	}

@@ -78,9 +78,10 @@ type answer struct {
 	Outcome      outcome // when pinning
 	Domain       int     // when tracing: 0 if all arguments fit their annotations, 1 if nearly, and otherwise 2
 
-	Calls  []call
-	Pairs  [][2]*snippet.Node
-	Carved []struct {
+	Calls    []call
+	Messages []string // of the errors that Python itself raised in those calls
+	Pairs    [][2]*snippet.Node
+	Carved   []struct {
 		Entry   int
 		Snippet string
 		Types   map[string]string
@@ -160,5 +161,6 @@ type call struct {
 	Start, End           int
 	Raises               string
 	Path                 []int
+	Modules              []string                  // whose code ran during it
 	States               map[int]map[string]digest // its variables, at those places in Path that follow a change
 }

@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"asbefore/history/runner"
+	"asbefore/history/upgrades"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/cache"
 	"asbefore/internal/result"
@@ -46,6 +47,8 @@ type Options struct {
 	Arguments []string
 	// Cache, if set, keeps which tests reach which edit.
 	Cache *cache.Cache
+	// Upgrades is set if the environments of the two sides differ.
+	Upgrades *upgrades.Difference
 }
 
 // Edit is one that is not proved. Its Outcome grows as the suite runs.
@@ -54,6 +57,7 @@ type Edit struct {
 	// Versions are set for a callable, but for a side that lacks it.
 	Versions [sides]*project.Callable
 	// Modules and Readers are set for a module: its versions, and unedited callables that use what changed.
+	// One edit, named result.UpgradeEdit, stands for all upgrades. It has Readers, and the Modules of the first.
 	Modules [sides]*project.Module
 	Readers [][sides]*project.Callable
 	Names   []string            // those that changed
@@ -92,6 +96,9 @@ type Witness struct {
 	Failing bool
 	// Snippet shows the same with no test runner, or is "" if it needs one.
 	Snippet string
+	// For an upgrade, Through is the callable that gave something else, as PATH::NAME, and Modules ran within it.
+	Through string
+	Modules []string
 }
 
 // search is the state of the amplification for one edit.

@@ -43,6 +43,7 @@ func (s *Suite) report(ctx context.Context, x *sighting) (bool, error) {
 		return true, nil
 	}
 	w := Witness{Failing: x.isFailing()}
+	s.noteOrigin(&w, x.run)
 	w.Code, w.Old, w.New = code, old.String(), new.String()
 	w.Kind, w.Reason = describe(old, new)
 	if w.Intent = x.intent(); w.Intent == result.IntentTested {
@@ -188,10 +189,15 @@ func (s *Suite) reportWhole(ctx context.Context, one *test) error {
 		return err
 	}
 	partings := s.partings(one.tree, runs[0], "", true)
-	if len(partings) == 0 || !partings[0].edit.Wanted {
+	if len(partings) == 0 && s.Upgrades != nil {
+		s.problem("%s passes only in the old environment, though the project's code was not seen to differ in it",
+			one.title())
+	}
+	if len(partings) == 0 || !partings[0].edit.Wanted || s.onlyRewords(runs[0]) {
 		return nil
 	}
 	w := Witness{Failing: true}
+	s.noteOrigin(&w, runs[0])
 	w.Reason = "breaks the test " + one.title()
 	w.Kind, w.Code, w.Old, w.New = "value", "# "+one.title(), "passes", "fails"
 	if failure := one.first.Error; failure != "" && failure != "AssertionError" && failure != "Failed" {
@@ -211,7 +217,7 @@ func (s *Suite) confirm(
 	ctx context.Context, from *test, source string, e *Edit, w Witness, ran []int, isExpected func(*answer) bool,
 ) (bool, error) {
 	stem := strings.ToLower(strings.Trim(notInAName.ReplaceAllString(e.Name, "_"), "_"))
-	if e.Name == result.ModuleEdit || e.Name == result.FileEdit {
+	if e.Name == result.ModuleEdit || e.Name == result.FileEdit || isUpgrade(e) {
 		stem = notInAName.ReplaceAllString(strings.TrimSuffix(path.Base(e.Path), ".py"), "_")
 	}
 	name := "test_" + strings.Trim(stem, "_") + "_as_before"

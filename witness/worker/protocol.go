@@ -25,6 +25,8 @@ type Target struct {
 	StandIns bool `json:"standIns"`
 	// Watched are the globals of other modules, as MODULE:NAME, whose state a trial reports and restores.
 	Watched []string `json:"watched"`
+	// Followed are the modules, outside the project, whose lines are traced too. Each has the path <MODULE>.
+	Followed []string `json:"followed"`
 	// Stage counts the times that the search has taken workers from the pool. Each time, its trials start in a fresh
 	// fork, so that they do not depend on which worker it got.
 	Stage int `json:"stage"`

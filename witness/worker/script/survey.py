@@ -10,7 +10,7 @@ import sys
 import types
 from typing import Any
 
-from . import annotations, attributes, domain, libraries, likely, nodes, regexes, shared
+from . import annotations, attributes, domain, libraries, likely, nodes, regexes, shared, upgrades
 from .annotations import Type
 from .catalog import Catalog, Function, Index, Place, codes
 from .effects import Refused
@@ -71,6 +71,7 @@ class Survey:
         signature, value = self._target()
         constructors = [f for f in index.functions.values() if f.name == "__init__" and f.owner in self.classes[:6]]
         built_from = [constant for function in constructors for constant in self._constants(function)]
+        behind = [value for f in upgrades.functions_behind(target, index.callees) for value in self._constants(f)]
         entries = self._entries()
         setters = [self._function(f) for f in shared.setters(index, self.shared)]
         settings = self._settings()
@@ -106,7 +107,7 @@ class Survey:
             "environ": self._environ(),
             "constants": [_lifted(self._constants(function)) for function in index.callees],
             "bounds": _lifted(self._bounds()),
-            "literals": _lifted([*extraction.literals, *built_from]),
+            "literals": _lifted([*extraction.literals, *built_from, *behind]),
             **{kind: list(found.values()) for kind, found in extraction.found.items()},
         }
 

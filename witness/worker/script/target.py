@@ -39,6 +39,7 @@ class Target:
         self.role: str = wanted["role"]  # of the contracts in a comparison: "admits" or "refuses"
         self.has_stand_ins: bool = wanted["standIns"]
         self.watched: list[str] = wanted.get("watched") or []  # other modules' globals, as MODULE:NAME
+        self.followed = frozenset[str](wanted.get("followed") or ())  # modules outside the project that differ
 
     @classmethod
     def of_project(cls, module: ModuleType, project: str, scratch: str) -> "Target":

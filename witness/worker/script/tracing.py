@@ -75,10 +75,13 @@ class Tracer:
         number = self.files.get(file, 0)
         return bool(lines) and not {number + line for line in lines}.isdisjoint(place for _, place in self.arcs)
 
-    def _number(self, file: str) -> int:
-        number = 0
+    def _number(self, file: str, module: object) -> int:
+        number, path = 0, ""
         if file.startswith(self.target.project):
             path = file.removeprefix(self.target.project)
+        elif type(module) is str and module in self.target.followed and file.endswith(".py"):
+            path = f"<{module}>"
+        if path:
             number = zlib.crc32(path.encode("utf-8", "replace")) % (1 << 24) + 1
             self.paths[number] = path
         self.files[file] = number << LINE_BITS
@@ -100,7 +103,7 @@ class Tracer:
         code = frame.f_code
         number = self.files.get(code.co_filename)
         if number is None:
-            number = self._number(code.co_filename)
+            number = self._number(code.co_filename, frame.f_globals.get("__name__"))
         if number:
             entered.places.add((code.co_filename, code.co_firstlineno))
         if number and SPIN in code.co_code:

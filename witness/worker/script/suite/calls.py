@@ -14,6 +14,7 @@ from typing import Any
 from ..facts import Facts, is_private
 from ..hints import HintRecorder
 from ..target import Target
+from ..upgrades import MOST_MESSAGES, pythons_message
 from . import probes
 from .carving import Carver
 from .cases import Json
@@ -32,6 +33,8 @@ class Tracer:
         self.counts: dict[int, int] = {}
         self.calls: list[Json] = []
         self.ticks = 0
+        self.modules: dict[str, int] = {}  # the last tick at which each module's code was entered
+        self.messages: list[str] = []  # of the errors that Python itself raised
         self.hints, self.carver = HintRecorder(target), Carver(target)
 
     def __enter__(self) -> None:
@@ -47,7 +50,7 @@ class Tracer:
     def json(self) -> Json:
         if self.mode == "hints":
             return {"pairs": self.hints.pairs, "carved": self.carver.carved}
-        return {"calls": self.calls} if self.mode else {}
+        return {"calls": self.calls, "messages": self.messages} if self.mode else {}
 
     def _entry(self, code: CodeType) -> int | None:
         """Return the number of a function's first probe, which its code holds as a constant."""
@@ -64,6 +67,7 @@ class Tracer:
         entry = self.entries[code]
         if self.mode == "hints":
             self.carver.called(frame, entry)
+        self.modules[str(frame.f_globals.get("__name__"))] = self.ticks
         if entry is None or self.counts.get(entry, 0) >= MOST_CALLS:
             return None
         self.counts[entry] = self.counts.get(entry, 0) + 1
@@ -85,7 +89,9 @@ class Tracer:
                         call["states"][len(call["path"]) - 1] = state
             elif event == "exception":
                 raised[0] = arg[0].__qualname__
+                self.messages += pythons_message(arg[1], arg[2])[: max(MOST_MESSAGES - len(self.messages), 0)]
             elif event == "return":
+                call["modules"] = [name for name, tick in self.modules.items() if tick >= call["start"]]
                 self.ticks += 1
                 call.update(end=self.ticks, raises=raised[0] if _is_unwinding(frame) else "")
                 call.update(gives=self._digest(arg), leaves=self._digest(arguments))

@@ -1,0 +1,76 @@
+package suite
+
+import (
+	"slices"
+
+	"asbefore/internal/result"
+)
+
+// This file has the edit that stands for the upgrades. A test may differ by itself between two environments, as when it
+// calls a package directly. So a difference counts only where a function of the project took the same and gave
+// something else.
+
+func isUpgrade(e *Edit) bool { return e.Name == result.UpgradeEdit }
+
+// mostProbedUsers is how many of its readers have their statements probed, which guides the variants.
+const mostProbedUsers = 200
+
+// addUsers probes the readers that no other edit does.
+func (p *probes) addUsers(e *Edit) {
+	for at, reader := range e.Readers {
+		entries, line := p.in(newSide, reader[newSide]).Entries, reader[newSide].Node.Line
+		switch {
+		case entries[line] != 0:
+			continue
+		case at < mostProbedUsers:
+			p.addCallable(e, reader)
+		default:
+			p.hunks++
+			p.addEntry(e, reader, true)
+		}
+		p.byNumber[entries[line]].reader = reader[newSide]
+	}
+}
+
+// partingOfUpgrade returns the first call to end, of a reader of the upgrades, that took the same and gave something
+// else. The parting has no edit if there is none.
+func (s *Suite) partingOfUpgrade(run pair) (parting, [sides]call) {
+	for _, calls := range matchedCalls(run) {
+		old, new := calls[oldSide], calls[newSide]
+		entry := s.probes.byNumber[old.Entry]
+		// A package's own state may be held in another form.
+		givesOther := old.Gives[""] != new.Gives[""] || old.Leaves[""] != new.Leaves[""] || old.Raises != new.Raises
+		if isUpgrade(entry.edit) && entry.reader != nil && old.Takes[""] == new.Takes[""] && givesOther {
+			return parting{entry.edit, entry.reader.String() + " " + old.Raises + ">" + new.Raises}, calls
+		}
+	}
+	return parting{}, [sides]call{}
+}
+
+// noteOrigin says where a traced run met an upgrade, if it did.
+func (s *Suite) noteOrigin(w *Witness, run pair) {
+	if found, calls := s.partingOfUpgrade(run); found.edit != nil {
+		w.Through = s.probes.byNumber[calls[oldSide].Entry].reader.String()
+		w.Modules = slices.Concat(calls[oldSide].Modules, calls[newSide].Modules)
+	}
+}
+
+// isIncidental reports whether a pinned run differs only as any two environments would.
+func (s *Suite) isIncidental(run pair, e *Edit) bool {
+	if s.Upgrades == nil {
+		return false
+	}
+	old, new := run[oldSide], run[newSide]
+	what := s.Upgrades.Incidental([sides]string{old.Outcome.String(), new.Outcome.String()},
+		[sides][]string{old.Messages, new.Messages})
+	if what != "" {
+		e.note("a test differs in %s, which does not count", what)
+	}
+	return what != ""
+}
+
+// onlyRewords reports whether a test that fails on another Python may do so for the wording of Python's own errors.
+func (s *Suite) onlyRewords(run pair) bool {
+	old, new := run[oldSide].Messages, run[newSide].Messages
+	return s.Upgrades != nil && s.Upgrades.PythonDiffers() && len(old) == len(new) && !slices.Equal(old, new)
+}
