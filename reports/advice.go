@@ -28,6 +28,12 @@ var (
 			"Check what it overrides, and what finds it by name.", false},
 		result.CodeImportTime: {"Importing may have another effect", "Check what uses the changed names.", true},
 		result.CodeNotPython:  {"Not Python", "Review by hand what depends on the content.", false},
+		result.CodeUpgrade: {"No input ran code that uses the upgrade",
+			"Add a test that does, or read its release notes.", true},
+		result.CodeNotImported: {"Packages that the project is not seen to import",
+			"Check whether it loads them in another way, as plugins or programs.", false},
+		result.CodeOtherPython: {"Edited beside a change of Python",
+			"Compare the revisions under one Python too, so that their edits can be proved.", false},
 	}
 	adviceUnreached = advice{"No proof, and no input ran the changed lines",
 		"Add a test or a docstring example that runs them, or annotate the parameters: inputs come from those.", false}
@@ -44,7 +50,8 @@ type obstacle struct {
 // adviceOrder puts first what a flag can mend, then the edits to Python, then other files. "" is any other code.
 var adviceOrder = []result.Code{
 	result.CodeUnimportable, result.CodeUnreadable, result.CodeInternal, result.CodeBudget, result.CodeTimeout,
-	"", result.CodeSignature, result.CodeGone, result.CodeAdded, result.CodeImportTime, result.CodeNotPython,
+	"", result.CodeSignature, result.CodeGone, result.CodeAdded, result.CodeImportTime, result.CodeOtherPython,
+	result.CodeUpgrade, result.CodeNotPython, result.CodeNotImported,
 }
 
 func adviceFor(report *result.Report, r result.Result) advice {

@@ -87,7 +87,7 @@ func obstacleEntry(b obstacle) string {
 func namesByFile(results []result.Result, most int) string {
 	shown := firstN(slices.Concat(byPath(results)...), most)
 	text := strings.Join(mapped(byPath(shown), func(file []result.Result) string {
-		if len(file) == 1 && (file[0].Name == result.ModuleEdit || file[0].Name == result.FileEdit) {
+		if len(file) == 1 && slices.Contains(wholeEdits, file[0].Name) {
 			return located(file[0])
 		}
 		return strings.Join(mapped(file, func(r result.Result) string {

@@ -139,7 +139,7 @@ func searched(r result.Result, verifies bool) string {
 
 // tested says which inputs ran. For a module it also says what was edited, marked up with quote.
 func tested(r result.Result, quote func(string) string) string {
-	if r.Name == result.ModuleEdit {
+	if r.Name == result.ModuleEdit || r.Name == result.UpgradeEdit {
 		return searched(r, false) + ", but " + quote(r.Reason)
 	}
 	return clip(searched(r, false), longText)
@@ -186,6 +186,9 @@ func (p *page) witness(w result.Witness, comment string) {
 	}
 	p.observed(red, "# old: ", old)
 	p.observed(green, "# new: ", new)
+	if len(w.Upgrades) > 0 {
+		p.line(faint, "# "+fromUpgrades(w))
+	}
 	if why := whyMeant(w); why != "" {
 		p.line(faint, "# "+why)
 	}

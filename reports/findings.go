@@ -117,6 +117,9 @@ func resultFindings(report *result.Report, r result.Result, callers []result.Res
 		rule: ruleFor(report, r.Verdict), Callable: callableOf(r),
 		reason: r.Reason, allowed: r.Allowed, callers: callers,
 	}
+	if r.Name == result.UpgradeEdit {
+		f.placeUpgrade(r)
+	}
 	if r.Cause != "" {
 		f.reason += "; the cause is the edit to " + r.Cause
 	}

@@ -111,7 +111,8 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 		"proviso":  func(r result.Result) string { return proviso(r, allNames) },
 		"intended": func(d result.Intended) string { return whyIntended(d, asItIs) },
 
-		"join": strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
+		"pythons": func(r *result.Report) string { return pythons(r, asItIs) },
+		"join":    strings.Join, "title": title, "kind": kind, "sideBySide": sideBySide, "callers": callerNames,
 		"guesses": guessesTypes, "withoutTicks": withoutTicks, "inertName": inertName, "capital": capital,
 		"clauses": clauses, "failure": plainFailure, "failureLabel": failureLabel, "listing": listing,
 	}

@@ -140,7 +140,7 @@ func firstOpen(most int, noun string) frame {
 func footnote(report *result.Report) string {
 	short := func(text string) string { return codeSpan(clip(text, 80)) }
 	text := fmt.Sprintf("Compared %s with %s on Python %s.",
-		short(revision(report.Old)), short(revision(report.New)), short(report.Python))
+		short(revision(report.Old)), short(revision(report.New)), pythons(report, short))
 	if verifies(report) {
 		text = fmt.Sprintf("Checked the contracts of %s on Python %s.",
 			short(report.New.Revision), short(report.Python))
@@ -215,7 +215,8 @@ func allowCommand(report *result.Report, r result.Result) string {
 		return ""
 	}
 	base := Line(fmt.Sprintf("%.12s", report.Old.Commit))
-	return fmt.Sprintf("asbefore allow %s --base %s --reason 'WHY'", shellQuote(id), shellQuote(base))
+	return fmt.Sprintf("asbefore allow %s --base %s%s --reason 'WHY'",
+		shellQuote(id), shellQuote(base), environmentFlags(report, id))
 }
 
 func located(r result.Result) string {
@@ -224,6 +225,8 @@ func located(r result.Result) string {
 		return "module " + codeSpan(r.Path)
 	case result.FileEdit:
 		return codeSpan(r.Path)
+	case result.UpgradeEdit:
+		return codeSpan(r.Versions.Title(r.Path))
 	}
 	return fmt.Sprintf("%s in %s", codeSpan(r.Name), codeSpan(fmt.Sprintf("%s:%d", r.Path, r.Line)))
 }

@@ -70,7 +70,7 @@ func (p *page) comparison(report *result.Report) {
 }
 
 func circumstances(report *result.Report) string {
-	text := fmt.Sprintf("%.1f s, Python %s", report.Seconds, report.Python)
+	text := fmt.Sprintf("%.1f s, Python %s", report.Seconds, pythons(report, asItIs))
 	if report.Sandbox != "" {
 		text += ", sandbox: " + report.Sandbox
 	}
@@ -194,6 +194,8 @@ func (p *page) entry(indent string, r result.Result, text string) {
 func place(r result.Result) string {
 	if r.Name == result.FileEdit {
 		return r.Path
+	} else if r.Name == result.UpgradeEdit {
+		return r.Versions.Title(r.Path)
 	}
 	return fmt.Sprintf("%s  %s:%d", r.Name, r.Path, r.Line)
 }
@@ -233,8 +235,8 @@ func (p *page) byFile(all []result.Result, indent string, most int) {
 		left -= len(file)
 		list := p.some(mapped(file, func(r result.Result) string { return r.Name }), most)
 		switch whole := indent + file[0].Path + ": " + list; {
-		case list == result.FileEdit:
-			p.line(plain, indent+file[0].Path)
+		case list == result.FileEdit || list == result.UpgradeEdit:
+			p.line(plain, indent+place(file[0]))
 		case len(whole) <= p.Width:
 			p.line(plain, whole)
 		default:

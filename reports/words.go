@@ -22,7 +22,7 @@ func callerNames(d difference) []string {
 func allNames(ids []string) string { return strings.Join(ids, ", ") }
 
 func inertName(edit result.Inert) string {
-	if edit.Name == result.FileEdit || edit.Name == result.ModuleEdit {
+	if edit.Name == result.FileEdit || edit.Name == result.ModuleEdit || edit.Name == result.UpgradeEdit {
 		return edit.Path
 	}
 	return edit.Path + "::" + edit.Name

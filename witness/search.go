@@ -301,7 +301,7 @@ func (s *Search) outcome() Outcome {
 		}
 	}
 	out.Missed, out.Unexplained = s.missed, !s.deep && len(out.Witnesses) > 0 && s.unexplained()
-	out.Entered = s.enteredFunctions()
+	out.Entered, out.Incidental = s.enteredFunctions(), s.incidental
 	out.Opened = slices.Compact(slices.Sorted(slices.Values(opened)))
 	if len(out.Witnesses) == 0 || out.Traces[0].Direct {
 		out.Unreached = s.unreached()

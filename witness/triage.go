@@ -47,6 +47,7 @@ type findings struct {
 	starved    bool               // one side ran out of stack or memory where the other finished
 	unstable   bool               // some difference did not repeat
 	forbidden  string             // what a run needed that a witness may not use
+	incidental string             // a note on a difference that any two environments would show
 	notes      []string
 	deep       bool // the second tier has begun, which also looks into hangs
 	withSetup  int  // how many cases have been run again with their set-up as part of the call

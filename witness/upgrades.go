@@ -78,7 +78,8 @@ func (s *Search) confirmWithOrigin(ctx context.Context, d difference) (*finding,
 	}
 	found.trace.Modules = slices.Compact(slices.Sorted(slices.Values(found.trace.Modules)))
 	if what := upgrades.Incidental([sides]string{found.Old, found.New}, messages); what != "" {
-		s.note("%s can differ in %s, which does not count", s.subject.Name, what)
+		s.incidental = fmt.Sprintf("%s can differ in %s, which does not count", s.subject.Name, what)
+		s.note("%s", s.incidental)
 		s.ignore(d.facts)
 		return nil, nil
 	}

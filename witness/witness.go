@@ -103,6 +103,8 @@ type Outcome struct {
 	// Reason describes the first witness.
 	Reason string
 	Notes  []string
+	// Incidental is the one of them, if any, on a difference that any two environments would show.
+	Incidental string
 	// Agreed counts the admitted inputs that ran a changed line of the target, and on which both versions ran alike.
 	// If only its signature or decorators changed, or nothing, it is enough that they entered it.
 	Agreed int

@@ -14,8 +14,9 @@ import (
 const allowHelp = `Record in pyproject.toml that an edit is intended. Its result stays in the report,
 and no longer fails the run. The allowance lapses when that edit changes again.
 
-NAME is a callable's, <module> or <file>; quote the last two for the shell. The edit
-is the one from where this branch left --base to the working tree.`
+NAME is a callable's, <module>, <file> or <upgrade>; quote the last three for the shell.
+The edit is the one from where this branch left --base to the working tree. An upgrade
+is the one between --old-python and --new-python.`
 
 func allowCommand() *cobra.Command {
 	var options workspace.Options
@@ -44,5 +45,6 @@ func allowCommand() *cobra.Command {
 	flags.StringVar(&base, "base", "HEAD", "the branch or `REV` that the change is to be compared with")
 	flags.StringVar(&options.Repo, "repo", "", "the repository's `DIR` (default: the one around the current folder)")
 	flags.StringVar(&options.Python, "python", "", pythonUsage)
+	addEnvironmentFlags(cmd, &options)
 	return cmd
 }

@@ -38,12 +38,15 @@ func (l *Ledger) fileEdit(file string) *Edit {
 	}
 	e.Fingerprints = [2]string{l.contentDigest(0, file), l.contentDigest(1, file)}
 	if decidesInstallation(file) {
-		e.obstruct(result.CodeNotPython, "it decides what is installed, and both versions ran in one environment")
+		e.obstruct(result.CodeNotPython, DecidesInstallation)
 	} else {
 		e.obstruct(result.CodeNotPython, "it is not Python, and code may read it")
 	}
 	return e
 }
+
+// DecidesInstallation is the obstacle of a file that declares or locks the dependencies.
+const DecidesInstallation = "it decides what is installed, and both versions ran in one environment"
 
 var declaresPackages = pyast.Names("pyproject.toml setup.cfg Pipfile environment.yml MANIFEST.in")
 

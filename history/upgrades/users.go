@@ -126,7 +126,18 @@ func (d *Difference) Users() (modules []*project.Module, users []User) {
 		}
 	}
 	slices.SortStableFunc(users, func(a, b User) int { return b.score - a.score })
-	return modules, users
+	return union(slices.DeleteFunc(slices.Clone(modules), d.keepsItsImports), modules), users
+}
+
+// keepsItsImports is false for a module that imports something which only the old environment has.
+func (d *Difference) keepsItsImports(m *project.Module) bool {
+	has := func(side int, top string) bool {
+		return d.sides[side].Python.IsStdlib(top) || len(d.inventories[side].byTop[top]) > 0
+	}
+	return m.Err == nil && !slices.ContainsFunc(m.Imports(), func(one project.Import) bool {
+		top := topName(project.ExternalName(one.Target()))
+		return top != "" && has(0, top) && !has(1, top)
+	})
 }
 
 // The scores of a callable, which add up. Each further callable of a module scores a point less, so that the modules

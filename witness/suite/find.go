@@ -256,7 +256,7 @@ func (s *Suite) record(one *test, edits []*Edit) {
 	}
 	s.probes.recordLines(one.first.Ran)
 	for _, number := range one.first.Ran {
-		s.probes.byNumber[number].tests++
+		s.probes.byNumber[number].countTest()
 	}
 	known := one.tree.reach[one.file()]
 	for _, e := range s.Edits {

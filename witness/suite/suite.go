@@ -82,6 +82,8 @@ type Outcome struct {
 	Ran map[int]bool
 	// Beside holds the edits, as PATH::NAME, that had a say in a run that reached it. It is kept only with a Cache.
 	Beside map[string]bool
+	// Entered holds, for an upgrade, the readers that some test ran, as PATH::NAME.
+	Entered map[string]bool
 	// Carved holds snippets that make the calls which the tests made, and Types the types that they passed.
 	Carved []string
 	Types  map[string][]string

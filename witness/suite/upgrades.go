@@ -17,6 +17,7 @@ const mostProbedUsers = 200
 
 // addUsers probes the readers that no other edit does.
 func (p *probes) addUsers(e *Edit) {
+	e.Entered = map[string]bool{}
 	for at, reader := range e.Readers {
 		entries, line := p.in(newSide, reader[newSide]).Entries, reader[newSide].Node.Line
 		switch {
@@ -29,6 +30,13 @@ func (p *probes) addUsers(e *Edit) {
 			p.addEntry(e, reader, true)
 		}
 		p.byNumber[entries[line]].reader = reader[newSide]
+	}
+}
+
+// countTest records that a test ran the probe.
+func (p *probe) countTest() {
+	if p.tests++; p.tests == 1 && p.reader != nil && isUpgrade(p.edit) {
+		p.edit.Entered[p.reader.String()] = true
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"asbefore/cmd/internal/workspace"
 	"asbefore/history"
+	"asbefore/history/runner"
 	"asbefore/internal/cache"
 	"asbefore/internal/proc/sandbox"
 	"asbefore/internal/result"
@@ -58,7 +59,7 @@ func (s *session) lookUpReport() *result.Report {
 		return nil
 	}
 	var kept cachedReport
-	if s.Suggest != nil || !store.Get(s.runCache.inputs, &kept) || !s.runCache.holds(kept.Environment) {
+	if s.Suggest != nil || s.Apart() || !store.Get(s.runCache.inputs, &kept) || !s.runCache.holds(kept.Environment) {
 		return nil
 	}
 	for i := range kept.Report.Results {
@@ -81,6 +82,9 @@ func (s *session) storeReport(report *result.Report) {
 	s.storeAttempts(tasks)
 	s.storeSearches(tasks)
 	s.storeTests()
+	if s.Apart() { // the report rests on the bytes of the environments, and the cache knows only their files' times
+		return
+	}
 	kept := cachedReport{Report: report}
 	if s.Suggest != nil || s.overBudget() || len(s.queue.waiting) > 0 || slices.ContainsFunc(tasks, (*task).unsteady) {
 		return
@@ -98,7 +102,12 @@ func (s *session) storeReport(report *result.Report) {
 func (s *session) everyTask() []*task {
 	all := slices.Clone(s.tasks)
 	for _, t := range s.tasks {
-		all = append(all, t.readers...)
+		if !isUpgrade(t) { // it has only shares of the pool's
+			all = append(all, t.readers...)
+		}
+	}
+	if pool := s.upgrading.pool; pool != nil {
+		all = append(all, pool.readers...)
 	}
 	return all
 }
@@ -147,13 +156,25 @@ func (s *session) inputs() (all, old cache.Key, _ error) {
 // environment digests what the project's code can read beside its revision: the installed packages and the date.
 // It is "" if that code is not confined to those, or if they have changed since the session began.
 func (s *session) environment() cache.Key {
-	seen, err := s.findEnvironment()
-	if err != nil {
+	parts := []any{sandbox.Strongest(), s.runCache.opened.UTC().Format(time.DateOnly)}
+	var all []*runner.Environment
+	if d := s.upgrading.Difference; d != nil {
+		all = append(all, d.Side(0).Environment, d.Side(1).Environment)
+		for _, u := range d.Upgrades {
+			parts = append(parts, u.Name, u.Fingerprints)
+		}
+	} else if seen, err := s.findEnvironment(); err == nil {
+		all = append(all, seen)
+	}
+	for _, seen := range all {
+		packages, latest := cache.Installed(seen.Files()...)
+		if latest.After(s.runCache.opened) {
+			return ""
+		}
+		parts = append(parts, packages, seen.Layout)
+	}
+	if all == nil || sandbox.Strongest() == sandbox.None {
 		return ""
 	}
-	packages, latest := cache.Installed(seen.Files()...)
-	if latest.After(s.runCache.opened) || sandbox.Strongest() == sandbox.None {
-		return ""
-	}
-	return cache.NewKey(packages, seen.Layout, sandbox.Strongest(), s.runCache.opened.UTC().Format(time.DateOnly))
+	return cache.NewKey(parts...)
 }

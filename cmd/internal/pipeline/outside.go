@@ -147,6 +147,9 @@ func (s *session) ensureAnySearch(t *task) (*project.Module, error) {
 
 // namespaceOf returns the old version of an edited module or, for a file, of its likeliest reader.
 func (s *session) namespaceOf(e *edits.Edit) *project.Module {
+	if users := s.upgrading.users; e.Name == result.UpgradeEdit && len(users) > 0 {
+		return users[0].Old.Module
+	}
 	if e.Name == result.ModuleEdit {
 		if e.Old == nil || e.New == nil || e.Old.Err != nil || e.Old.Path != e.New.Path {
 			return nil

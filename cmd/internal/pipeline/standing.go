@@ -72,13 +72,14 @@ func (s *session) openTasks() []*task {
 
 // obstaclesTo returns the open edits on which a task's proof rests. Those are all of them, unless every step that it
 // can take is resolved. An open module is among them even then, unless the proof is independent of it.
+// An upgrade always is, since a package may change anything as it is imported.
 func (s *session) obstaclesTo(t *task, open []*task) []*task {
 	independent := s.isIndependent(t)
 	return slices.DeleteFunc(slices.Clone(open), func(other *task) bool {
 		if other == t {
 			return true
 		}
-		mayAffect := !t.resolved || isModule(other) && !independent || mayStandIn(other, t)
+		mayAffect := !t.resolved || isUpgrade(other) || isModule(other) && !independent || mayStandIn(other, t)
 		isRun := slices.ContainsFunc(t.runs, func(pair *edits.Pair) bool { return s.byPair[pair] == other })
 		return !mayAffect && !isRun
 	})

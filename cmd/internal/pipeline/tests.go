@@ -121,11 +121,14 @@ func (s *session) openSuite() error {
 	if s.NoExec || s.Claims != nil || s.overBudget() {
 		return nil
 	}
-	open := slices.DeleteFunc(s.openTasks(), func(t *task) bool { return !t.Edited })
+	open := slices.DeleteFunc(s.openTasks(), func(t *task) bool { return !t.Edited || isUpgrade(t) })
 	for _, t := range listedOf(s.tasks) {
 		if s.NoFingerprints && t.named && !t.proved() && !slices.Contains(open, t) {
 			open = append(open, t)
 		}
+	}
+	if u := s.upgrading; u.pool != nil && len(u.users) > 0 { // last, so that it leaves the edits their probes
+		open = append(open, u.pool)
 	}
 	if !slices.ContainsFunc(open, s.wantsTests) {
 		return nil
@@ -167,6 +170,8 @@ const mostWatched = 12
 func (s *session) editForTests(t *task) *suite.Edit {
 	e := &suite.Edit{Path: t.Path, Name: t.Name}
 	switch {
+	case isUpgrade(t):
+		return s.upgradesForTests()
 	case t.pair != nil:
 		e.Versions = [2]*project.Callable{t.pair.Old, t.pair.New}
 	case t.Name == result.ModuleEdit:

@@ -23,12 +23,15 @@ const mostListed = 100
 
 // judge gives the tasks their verdicts, and returns those that are reported.
 func (s *session) judge() []*task {
+	s.shareOut()
 	open := s.openTasks()
 	s.listObstacles(open)
 	var readers []*task
 	for _, t := range s.tasks {
 		if t.Verdict == "" && (t.listed || slices.Contains(open, t)) {
 			readers = append(readers, s.judgeAlone(t)...)
+			s.noteUpgrades(t)
+			s.withholdProof(t)
 			s.applyAllowance(t)
 		}
 	}
@@ -45,6 +48,10 @@ func (s *session) judge() []*task {
 	for _, reader := range readers {
 		reader.Allowed = reader.owner.Allowed
 		selected := s.Selectors().Takes(reader.Path, reader.Name) && !s.LeftOut(reader.Path, reader.Name)
+		hasResult := func(t *task) bool { return t.ID() == reader.ID() }
+		if isUpgrade(reader.owner) && slices.ContainsFunc(reported, hasResult) {
+			continue
+		}
 		if selected && !reader.listed && !s.EditedOnly {
 			reported = append(reported, reader)
 		}

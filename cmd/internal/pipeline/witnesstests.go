@@ -41,6 +41,9 @@ func (s *session) writeTests(ctx context.Context, tasks []*task) error {
 				if module := t.namespace(); text != "" && w.Test == nil && module != nil {
 					roots = append(roots, module.Root)
 				}
+				if text != "" && s.Apart() {
+					text = s.howToReplay() + text
+				}
 				addFile(files, name, text)
 			}
 		}
@@ -56,6 +59,12 @@ func (s *session) writeTests(ctx context.Context, tasks []*task) error {
 		}
 	}
 	return nil
+}
+
+// howToReplay is a comment that tells the two environments apart.
+func (s *session) howToReplay() string {
+	return fmt.Sprintf("# The old version runs under %s,\n# and the new under %s.\n",
+		pyval.Quote(s.EnvironmentOf(0).Executable), pyval.Quote(s.EnvironmentOf(1).Executable))
 }
 
 var notInAName = regexp.MustCompile(`[^\pL\pN]+`)

@@ -1,0 +1,49 @@
+package reports
+
+import (
+	"strings"
+
+	"asbefore/internal/result"
+)
+
+// This file presents a comparison whose sides each have an environment of their own.
+
+// wholeEdits are the names of the edits that are known by their paths.
+var wholeEdits = []string{result.ModuleEdit, result.FileEdit, result.UpgradeEdit}
+
+// pythons gives the version of Python or, for two environments, that of each with its interpreter.
+// Quote marks up each part.
+func pythons(report *result.Report, quote func(string) string) string {
+	old, new := report.Old.Environment, report.New.Environment
+	if old == (result.Environment{}) {
+		return quote(report.Python)
+	}
+	return quote(old.Python) + " at " + quote(old.Executable) + " → " + quote(new.Python) + " at " + quote(new.Executable)
+}
+
+// fromUpgrades says which upgrade a witness comes from.
+func fromUpgrades(w result.Witness) string {
+	if len(w.Upgrades) == 1 {
+		return "upgrade: " + clip(w.Upgrades[0], longText)
+	}
+	return "upgrade, one or more of: " + clip(shortList(w.Upgrades, asItIs, few), longText)
+}
+
+// environmentFlags are those that `asbefore allow` needs in order to find an edit, with a space before each.
+func environmentFlags(report *result.Report, id string) string {
+	if !strings.HasSuffix(id, "::"+result.UpgradeEdit) {
+		return ""
+	}
+	flag := func(name string, side result.Revision) string {
+		return " " + shellQuote("--"+name+"-python="+Line(clip(side.Environment.Executable, longText)))
+	}
+	return flag("old", report.Old) + flag("new", report.New)
+}
+
+// placeUpgrade points at the project's code in which an upgrade shows, since it has no file of its own.
+func (f *finding) placeUpgrade(r result.Result) {
+	f.Callable = result.Callable{Path: "pyproject.toml", Name: r.Versions.Title(r.Path), Line: 1}
+	if len(f.callers) > 0 {
+		f.Path, f.Line = f.callers[0].Path, f.callers[0].Line
+	}
+}
