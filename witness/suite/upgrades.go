@@ -19,9 +19,9 @@ const mostProbedUsers = 200
 func (p *probes) addUsers(e *Edit) {
 	e.Entered = map[string]bool{}
 	for at, reader := range e.Readers {
-		entries, line := p.in(newSide, reader[newSide]).Entries, reader[newSide].Node.Line
-		switch {
-		case entries[line] != 0:
+		own := reader[newSide]
+		switch file := p.files[newSide][own.Module.Path]; {
+		case file != nil && file.Entries[own.Node.Line] != 0:
 			continue
 		case at < mostProbedUsers:
 			p.addCallable(e, reader)
@@ -29,7 +29,7 @@ func (p *probes) addUsers(e *Edit) {
 			p.hunks++
 			p.addEntry(e, reader, true)
 		}
-		p.byNumber[entries[line]].reader = reader[newSide]
+		p.byNumber[p.in(newSide, own).Entries[own.Node.Line]].reader = own
 	}
 }
 

@@ -37,6 +37,7 @@ func (s *session) decide(ctx context.Context) error {
 		s.start(t)
 	}
 	s.checkEditedImports()
+	s.startUpgrades()
 	ctx, cancel := s.withinBudget(ctx)
 	defer cancel()
 	for _, stage := range []func(context.Context) error{s.queue.runFirstTier, s.runTests, s.queue.run, s.amplifyTests} {

@@ -90,7 +90,7 @@ func (s *session) examine(ctx context.Context) (*result.Report, error) {
 		s.describeVerification(report)
 		return report, nil
 	}
-	report.Inert = s.inert()
+	report.Inert = append(s.inert(), s.inertUpgrades()...)
 	report.Added, report.Removed = s.addedAndRemoved()
 	return report, failsafe.Interruptible(ctx, func() error {
 		s.assessRelease(report)
@@ -113,7 +113,12 @@ func (s *session) plan(ctx context.Context) error {
 	}
 	reading, cancel := s.withinBudget(ctx)
 	defer cancel()
-	return failsafe.Interruptible(ctx, func() error { return s.choose(reading) })
+	return failsafe.Interruptible(ctx, func() error {
+		if err := s.choose(reading); err != nil {
+			return err
+		}
+		return s.addUpgrades(ctx)
+	})
 }
 
 // conclude judges the tasks, and keeps their evidence if Out asks for it.
@@ -136,6 +141,8 @@ func (s *session) conclude(ctx context.Context) (*result.Report, error) {
 
 		FailOn: s.FailOn, Settings: s.Altered, Tests: s.testing.summary,
 	}
+	report.Old.Environment, report.New.Environment = s.EnvironmentOf(0), s.EnvironmentOf(1)
+	report.Notes = append(report.Notes, s.searchedUsers()...)
 	if len(s.Old.Paths()) == 0 {
 		report.Notes = append(report.Notes, report.Old.Revision+" holds no Python files")
 	}

@@ -45,6 +45,7 @@ type session struct {
 	known workspace.KnownProducts
 
 	outside     outside
+	upgrading   upgrading
 	testing     testRun
 	proverNotes []string  // on the choice of back ends
 	runCache    *runCache // nil if the cache is not used
@@ -71,6 +72,7 @@ func newSession(ctx context.Context, w *workspace.Workspace) *session {
 		s.searching, err = witness.New(ctx, witness.Options{
 			Environment: environment, Python: s.Interpreter, Old: s.Old, New: s.New,
 			Assume: s.Assume, Jobs: s.Jobs, Callables: s.selected, Unsandboxed: s.Unsandboxed,
+			Upgrades: s.upgrading.Difference, Edited: len(s.edits) > 0,
 		})
 		return s.searching, err
 	})
