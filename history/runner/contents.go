@@ -56,7 +56,7 @@ func (e *Environment) Contents() Contents {
 			c.OwnModules = append(c.OwnModules, name)
 		}
 	}
-	c.Interpreter = []string{resolved(e.paths.Executables[len(e.paths.Executables)-1])}
+	c.Interpreter = []string{resolved(e.paths.Executables[0])}
 	for _, library := range e.paths.Libraries {
 		if !withinAny(sites, library) {
 			c.Interpreter = append(c.Interpreter, library)

@@ -134,6 +134,14 @@ func (d *Difference) unknownInProject(side int, file string) string {
 		if name != "" && (name[0] == '.' || p.Import(topName(name)) != nil) {
 			return fmt.Sprintf("%s imports %s, which has no source", file, name)
 		}
+		from, isOwn := one.Source().(*project.Module)
+		if name = one.Alias.Name(); !isOwn || !one.Statement.Is(pyast.ImportFrom) || !from.IsPackage() || name == "*" {
+			continue
+		}
+		isDefined := from != one.Module && from.Err == nil && from.Tree.Scope.Has(name)
+		if !isDefined && from.Submodule(name) == nil {
+			return fmt.Sprintf("%s imports %s, which has no source", file, name)
+		}
 	}
 	return ""
 }

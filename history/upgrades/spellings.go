@@ -34,7 +34,7 @@ func (d *Difference) findSpellings() (s spellings) {
 			continue
 		}
 		if whole, err := d.sides[side].Python.Eval("sys.version"); err == nil {
-			versions = append(versions, unescaped.Replace(whole.String()))
+			versions = append(versions, strings.Trim(whole.String(), "'"))
 		}
 		parts := strings.Split(d.sides[side].Version, ".")
 		for _, separator := range []string{".", ", ", ""} {
@@ -57,6 +57,14 @@ func (d *Difference) findSpellings() (s spellings) {
 // unescaped makes a text read alike however often it has been quoted.
 var unescaped = strings.NewReplacer(`\`, "", `'`, "", `"`, "")
 
+var quotes = regexp.MustCompile(`(\\\\|['"])+`)
+
+// anyQuoting matches a message as a repr shows it, however often that was quoted.
+func anyQuoting(message string) *regexp.Regexp {
+	shown := pyval.Quote(message)
+	return regexp.MustCompile(quotes.ReplaceAllLiteralString(regexp.QuoteMeta(shown[1:len(shown)-1]), `[\\'"]+`))
+}
+
 // Incidental says how two outcomes differ, if that is only in what any two environments would: their paths, their
 // version numbers, or the wording of Python's own errors. Otherwise it returns "".
 // Messages are those of the errors that Python raised on each side. It is safe for concurrent use.
@@ -70,12 +78,14 @@ func (d *Difference) Incidental(outcomes [2]string, messages [2][]string) string
 			return d.spellings.paths[side].Replace(text)
 		}},
 		{"the wording of Python's own messages", func(side int, text string) string {
-			text = unescaped.Replace(text)
 			longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
 			for _, message := range slices.SortedFunc(slices.Values(messages[side]), longestFirst) {
 				if d.PythonDiffers() && strings.Contains(message, " ") {
-					text = strings.ReplaceAll(text, unescaped.Replace(pyval.Quote(message)), "<message>")
+					text = anyQuoting(message).ReplaceAllLiteralString(text, "<message>")
 				}
+			}
+			if strings.Contains(text, "<message>") { // which quotes a repr takes depends on the message
+				return unescaped.Replace(text)
 			}
 			return text
 		}},
