@@ -55,7 +55,9 @@ func (s *Suite) observeMore(ctx context.Context, e *Edit) error {
 // Amplify observes more tests and changes them, until each edit has had its share of time, or all have had the limit.
 func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 	used := func(e *Edit) time.Duration {
-		if e.hasFinding() && len(s.Edits) < manyEdits {
+		if isUpgrade(e) {
+			return e.spent / EditsInUpgrades
+		} else if e.hasFinding() && len(s.Edits) < manyEdits {
 			return e.spent * afterAFinding
 		}
 		return e.spent
@@ -88,7 +90,7 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 // isExplained reports whether an edit is one short change with a finding, which is then all that there is to find.
 func (s *Suite) isExplained(e *Edit) bool {
 	const short = 2 // changed statements, of both versions
-	return e.hasFinding() && len(s.Edits) < manyEdits &&
+	return e.hasFinding() && len(s.Edits) < manyEdits && !isUpgrade(e) &&
 		(len(e.changed) <= short || len(s.Edits) == 1 && e.Versions[oldSide] == nil)
 }
 

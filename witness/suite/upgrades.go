@@ -12,6 +12,9 @@ import (
 
 func isUpgrade(e *Edit) bool { return e.Name == result.UpgradeEdit }
 
+// EditsInUpgrades is how many edits the upgrades count as, in the time that they get.
+const EditsInUpgrades = 4
+
 // mostProbedUsers is how many of its readers have their statements probed, which guides the variants.
 const mostProbedUsers = 200
 

@@ -220,6 +220,9 @@ func (s *session) countWanted() (count int) {
 		if t.inSuite.Wanted = s.wantsTests(t) && !t.reuse.tested; t.inSuite.Wanted {
 			count++
 		}
+		if t.inSuite.Wanted && isUpgrade(t) {
+			count += suite.EditsInUpgrades - 1
+		}
 	}
 	return count
 }

@@ -23,7 +23,10 @@ func (s *session) shareOut() {
 	for _, reader := range u.pool.readers {
 		if reader.pair != nil {
 			s.shareSearch(reader)
-		} else if reader.imported != nil {
+		}
+	}
+	for _, reader := range u.pool.readers {
+		if reader.imported != nil {
 			s.shareImport(reader)
 		}
 	}
@@ -101,9 +104,9 @@ func (s *session) shareImport(reader *task) {
 	u, found := &s.upgrading, reader.imported
 	if !found.Fails {
 		for _, t := range s.mayMeet(reader.ID()) {
-			if found.OldProblem != "" {
+			if found.OldProblem != "" && t.found.Agreed == 0 {
 				t.takeNotes(reader.Path + " does not import in the old environment: " + found.OldProblem)
-			} else if found.NewProblem != "" {
+			} else if found.OldProblem == "" && found.NewProblem != "" {
 				t.takeNotes(reader.Path + " does not import in the new environment: " + found.NewProblem)
 			}
 		}
