@@ -216,7 +216,7 @@ func allowCommand(report *result.Report, r result.Result) string {
 	}
 	base := Line(fmt.Sprintf("%.12s", report.Old.Commit))
 	return fmt.Sprintf("asbefore allow %s --base %s%s --reason 'WHY'",
-		shellQuote(id), shellQuote(base), environmentFlags(report, id))
+		shellQuote(id), shellQuote(base), environmentFlags(id))
 }
 
 func located(r result.Result) string {

@@ -29,15 +29,13 @@ func fromUpgrades(w result.Witness) string {
 	return "upgrade, one or more of: " + clip(shortList(w.Upgrades, asItIs, few), longText)
 }
 
-// environmentFlags are those that `asbefore allow` needs in order to find an edit, with a space before each.
-func environmentFlags(report *result.Report, id string) string {
+// environmentFlags are those that `asbefore allow` needs in order to find an edit. The report's own interpreters are
+// not named, since they are another machine's, and a pull request may have chosen them.
+func environmentFlags(id string) string {
 	if !strings.HasSuffix(id, "::"+result.UpgradeEdit) {
 		return ""
 	}
-	flag := func(name string, side result.Revision) string {
-		return " " + shellQuote("--"+name+"-python="+Line(clip(side.Environment.Executable, longText)))
-	}
-	return flag("old", report.Old) + flag("new", report.New)
+	return " --old-python OLD_PYTHON --new-python NEW_PYTHON"
 }
 
 // placeUpgrade points at the project's code in which an upgrade shows, since it has no file of its own.

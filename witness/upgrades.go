@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"asbefore/history/runner"
+	"asbefore/internal/python/pytoken"
 	"asbefore/internal/python/pyval"
 	"asbefore/witness/importer"
 	"asbefore/witness/worker"
@@ -63,6 +64,12 @@ func (s *Search) confirmWithOrigin(ctx context.Context, d difference) (*finding,
 	upgrades := s.searcher.options.Upgrades
 	if found == nil || upgrades == nil || d.kind == kindHang {
 		return found, err
+	}
+	isOfOnePython := func(name string) bool {
+		return upgrades.Side(oldSide).Python.IsBuiltin(name) != upgrades.Side(newSide).Python.IsBuiltin(name)
+	}
+	if slices.ContainsFunc(pytoken.BareNames(found.Code), isOfOnePython) { // the snippet differs by itself
+		return nil, nil
 	}
 	asked := "__import__('asbefore_script.upgrades').upgrades.origins(" + pyval.Quote(found.Code) + ", globals())"
 	runs, err := s.replay(ctx, 0, replayLimits, asked, found.Code)
