@@ -20,6 +20,9 @@ NEW defaults to the working tree, and A...B compares B with its merge base. PATH
 the report to a file or a folder. A callable named by PATH::QUALNAME gets a result,
 edited or not.
 
+With --old-python and --new-python, each side runs in its own environment. Each package
+that differs, and Python itself, is then an edit (<upgrade>).
+
 Exit status:
   0  every edit is inert, proved or allowed
   1  a difference, or a breakage in a release
@@ -36,6 +39,7 @@ const compareExamples = `  asbefore compare
   asbefore compare main...HEAD --fail-on untested
   asbefore compare 1.0 2.0 src/shop/cart.py::Cart.total
   asbefore compare shop-1.0-py3-none-any.whl shop-1.1.tar.gz
+  asbefore compare --old-python old/bin/python --new-python .venv/bin/python
   asbefore compare old.py new.py --format json`
 
 func compareCommand() *cobra.Command {
@@ -64,6 +68,7 @@ func compareCommand() *cobra.Command {
 		return exitStatus(report)
 	}
 	addRevisionFlags(cmd, &options)
+	addEnvironmentFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	flags := cmd.Flags()
 	flags.DurationVar(&options.Budget, "budget", 0,

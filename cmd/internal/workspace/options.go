@@ -34,6 +34,8 @@ type Options struct {
 
 	// Python, Dafny and Z3 name executables. They default to the active environment's, and to those on PATH.
 	Python, Dafny, Z3 string
+	// OldPython and NewPython take the place of Python for one side.
+	OldPython, NewPython string
 	// CVC5 and Lean name executables too.
 	CVC5, Lean string
 	// Backends must all prove a callable: "dafny", "smt" or "lean".

@@ -44,6 +44,8 @@ type Workspace struct {
 	Revisions   *history.Pair
 	Interpreter *python.Interpreter
 	Settings    config.Settings
+	// Pythons are the interpreters of the two sides, if those are Apart. Interpreter is then one of them.
+	Pythons [2]*python.Interpreter
 	// Altered lists the settings that differ between the revisions.
 	Altered []result.Setting
 
@@ -60,10 +62,7 @@ func OpenRevisions(ctx context.Context, options Options) (*Workspace, error) {
 	w := &Workspace{Options: options.WithDefaults(), Started: time.Now()}
 	w.Progress("reading revisions", 0, 0)
 	var starting errgroup.Group // Python starts while git works
-	starting.Go(func() (err error) {
-		w.Interpreter, err = python.Start(ctx, options.Python)
-		return err
-	})
+	starting.Go(func() error { return w.startPythons(ctx, options) })
 	open := history.Open
 	if options.Staged {
 		open = history.OpenStaged
@@ -126,8 +125,10 @@ func (w *Workspace) Load() (err error) {
 
 // Close stops the interpreter, and removes any files that were unpacked.
 func (w *Workspace) Close() {
-	if w.Interpreter != nil {
-		w.Interpreter.Close()
+	for _, py := range append(w.Pythons[:], w.Interpreter) {
+		if py != nil {
+			py.Close()
+		}
 	}
 	if w.Revisions != nil {
 		w.Revisions.Close()
