@@ -23,9 +23,9 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/effects"
-	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
+	"asbefore/internal/assume"
 	"asbefore/internal/memo"
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
@@ -97,7 +97,7 @@ type Options struct {
 	// Values guesses the builtin types of some expressions, which hold under TrustValues.
 	Values map[*pyast.Node]project.Type
 	// Conventions are those that the edit seems to rely on, which hold under TrustConventions and TrustReads.
-	Conventions usage.Conventions
+	Conventions assume.Conventions
 	// Relation, if set, takes the place of equal private states. The pair must be among its methods.
 	Relation *Relation
 }
@@ -116,6 +116,8 @@ type Encoding struct {
 	Conditions []Concession
 	// Trusted is the trust that it used, and MissingTrust what it lacked and would have used.
 	Trusted, MissingTrust Trust
+	// Texts are Python expressions for strings on which two of the versions' regexes differ.
+	Texts []string
 }
 
 // Side is one version.
@@ -201,6 +203,7 @@ type job struct {
 	resultDepth      int           // how many inferences of a result are waiting for this one
 	assumed          premises
 	checker          Checker // nil without contracts
+	regexes          regexUses
 	// The rest saves asking the project twice.
 	classKeys  memo.Table[*project.Class, string]
 	fieldTypes memo.Table[fieldRead, *types.Type]
@@ -285,6 +288,7 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	}
 	encoding.Inputs, encoding.Trusted, encoding.MissingTrust = j.signature.params, j.trusted, j.missingTrust
 	encoding.Narrowed = encoding.Narrowed || j.trustsArguments
+	encoding.Texts = j.regexes.texts
 	encoding.Assumptions, encoding.Conditions = j.assumed.sorted()
 	return encoding, j.checkHelpers(encoding)
 }

@@ -150,7 +150,7 @@ func (l *operations) render(pieces []piece) Value {
 	hasText := slices.ContainsFunc(pieces, func(p piece) bool { return p.text != "" })
 	last := len(pieces) - 1
 	endsInObject := last >= 0 && pieces[last].value != nil && !l.typeOf(pieces[last].value).IsFrozen()
-	if endsInObject && !hasText && !l.message {
+	if endsInObject && !hasText && !l.message && !l.objectsAreOrdinary() {
 		return nil
 	}
 	shown := make([]Value, len(pieces))

@@ -93,7 +93,30 @@ func (l *lowerer) iterable(n *pyast.Node) Value {
 	if n.Is(pyast.List) {
 		return l.tupleDisplay(n.Elts())
 	}
-	return l.expr(n)
+	operands := n.Values()
+	if !n.Is(pyast.BoolOp) || n.Op() != pyast.Or || len(operands) != 2 || !operands[1].Is(pyast.List, pyast.Tuple) ||
+		len(operands[1].Elts()) > 0 {
+		return l.expr(n)
+	}
+	first := l.expr(operands[0])
+	if l.typeOf(first).Is(types.List, types.Tuple) && l.isConsumedAtOnce(n) { // xs or [] has the items of xs
+		return first
+	}
+	return l.choose(l.truthAgain(operands[0], first), func() Value { return l.resolve(first) },
+		func() Value { return l.expr(operands[1]) })
+}
+
+var eagerBuiltins = pyast.Names("builtins.list builtins.tuple builtins.set builtins.frozenset builtins.sorted")
+
+// isConsumedAtOnce reports whether no code can run between an iterable's evaluation and the search for its first item.
+func (l *lowerer) isConsumedAtOnce(n *pyast.Node) bool {
+	if l.inModel() {
+		return false
+	}
+	user := l.module().Parent(n)
+	return user.Is(pyast.For, pyast.Compare) ||
+		user.Is(pyast.Comprehension) && !l.module().Parent(user).Is(pyast.GeneratorExp) ||
+		user.Is(pyast.Call) && len(user.Keywords()) == 0 && eagerBuiltins[externalName(l.frame, user.Func())]
 }
 
 // loopBody runs a loop's statements, and goes on with the paths that reach their end or continue.

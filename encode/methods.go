@@ -12,6 +12,7 @@ import (
 	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
+	"asbefore/internal/regex"
 )
 
 // This file does subscripts, unpacking, and the methods of builtin classes.
@@ -30,8 +31,15 @@ func (l *operations) callBuiltinMethod(receiver Value, name string, args []Argum
 	if l.st.dead {
 		return Never
 	}
+	isPattern := l.typeOf(receiver).Kind == types.Pattern
+	if isPattern {
+		receiver = l.scanningPattern(receiver, name, args)
+	}
 	if result := l.builtinMethod(receiver, name, args); result != nil {
 		return result
+	}
+	if isPattern && slices.Contains(matchMethods, regex.Method(name)) {
+		return l.matchUnknown(receiver, name, args)
 	}
 	if result := l.getFromCopy(receiver, name, args); result != nil {
 		return result

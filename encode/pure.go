@@ -20,7 +20,16 @@ func (l *operations) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Val
 	}
 	op = op.On(make([]pyop.Arg, len(args)))
 	t := resultType(def.Returns(), l.typeOf(args[0]))
-	if t.Kind == types.List {
+	switch {
+	case def.Name() == "groups":
+		if groups := l.eachGroup(args[0]); groups != nil {
+			return groups
+		}
+	case def.Name() == "group" || def.Name() == "group_bound":
+		if known := l.knownGroup(args[0], args[1]); known != nil {
+			return l.pure(t, op, "", known)
+		}
+	case t.Kind == types.List:
 		items := l.pure(types.Of(types.Tuple, t.Args[0]), op.AsTuple(), raisesOf(def), args)
 		return l.sequenceLike(types.List, l.items(items))
 	}
@@ -70,6 +79,7 @@ func (l *operations) pure(t *types.Type, op pyop.Op, raises string, args []Value
 	if raises == "" && len(args) > 0 && l.typeOf(args[0]).Is(types.Str, types.Bytes) {
 		l.assumeOnEmpty(made, op, terms)
 	}
+	l.relateMatch(made)
 	l.when(fails, func() {
 		if raises == "any" {
 			l.throw(made)

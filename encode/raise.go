@@ -59,8 +59,12 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	if lineage.OnlyKeepsArgument() && len(args) <= 1 && hasPlainArguments(n) {
 		return l.newError(lineage, args)
 	}
-	made := l.expr(n)
-	if l.typeOf(made).Kind != types.Exception && (!n.Is(pyast.Call) || l.lineage(class) == nil) {
+	made, isCalled := l.expr(n), n.Is(pyast.Call)
+	cause := l.module().Parent(n).Cause() // which is evaluated before a class is called
+	if !isCalled && lineage != nil && (cause == nil || cause.Is(pyast.Constant)) {
+		made, isCalled = l.call(made, nil), true
+	}
+	if l.typeOf(made).Kind != types.Exception && (!isCalled || lineage == nil) {
 		made = l.perform(pyop.Exception, made)
 	}
 	return l.box(made).Term

@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"asbefore/encode"
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/relational/z3"
 )
 
@@ -29,9 +31,10 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 	if p.encoding == nil || err != nil {
 		return nil
 	}
+	found = withTexts(p.encoding)
 	reader := newInputReader(p.encoding.Inputs)
 	if len(reader.wanted) == 0 {
-		return nil
+		return found
 	}
 	solver := z3.New(ctx, executable)
 	defer solver.Close()
@@ -59,6 +62,18 @@ func (a *Attempt) Candidates(ctx context.Context) (found []map[string]string) {
 			for _, cond := range ownConditions(old, next) {
 				try(old.assumed, next.assumed, cond)
 				try(old.assumed, next.assumed, term.Not(cond))
+			}
+		}
+	}
+	return found
+}
+
+// withTexts gives each string that tells two regexes apart to each parameter that may take it.
+func withTexts(encoding *encode.Encoding) (found []map[string]string) {
+	for _, text := range encoding.Texts {
+		for _, input := range encoding.Inputs {
+			if input.Kind.Stars() == "" && types.StrType.Within(input.Type) && len(found) < mostCandidates/2 {
+				found = append(found, map[string]string{input.Name: text})
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package relational
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -60,5 +61,13 @@ func TestTheSolverFindsTheOneInputThatDiffers(t *testing.T) {
 		if !slices.ContainsFunc(found, func(args map[string]string) bool { return maps.Equal(args, c.want) }) {
 			t.Errorf("%s: got %v", c.condition, found)
 		}
+	}
+}
+
+func TestTwoRegexesGiveTheStringOnWhichTheyDiffer(t *testing.T) {
+	const def = "import re\ndef f(s):\n    return bool(re.fullmatch(%q, s))\n"
+	found := candidatesFor(t, fmt.Sprintf(def, "id-[a-z]{2,9}"), fmt.Sprintf(def, "id-[a-z]{2,10}"))
+	if want := "'id-aaaaaaaaaa'"; len(found) == 0 || found[0]["s"] != want {
+		t.Errorf("want %s, got %v", want, found)
 	}
 }

@@ -4,6 +4,7 @@ A guard raises where a result could be huge, or could depend on the order of a s
 """
 
 import builtins
+import functools
 import importlib
 import re
 import sys
@@ -121,3 +122,67 @@ def exception_lineage(dotted: str) -> list[str]:
         return []
     names = {f"{base.__module__}.{base.__qualname__}": base for base in value.__mro__[:-1]}
     return list(names) if all(find(name)[1] is base for name, base in names.items()) else []
+
+
+def group_names(pattern: re.Pattern[str]) -> list[str]:
+    names = {number: name for name, number in pattern.groupindex.items()}
+    return [names.get(number, "") for number in range(pattern.groups + 1)]
+
+
+def regex_tree(pattern: re.Pattern[str]) -> tuple[Any, ...]:
+    """Return re's own parse of a pattern, as tuples that start with their kind. internal/regex reads it."""
+    parser = importlib.import_module("re._parser")
+    lines = pattern.flags & re.MULTILINE
+    anchors = {
+        "AT_BEGINNING": ("line start" if lines else "start",), "AT_BEGINNING_STRING": ("start",),
+        "AT_END": ("line end" if lines else "last line end",), "AT_END_STRING": ("end",),
+        "AT_BOUNDARY": ("boundary", named(parser.parse(r"\w")[0])),
+    }
+
+    def sequence(items: Any) -> tuple[Any, ...]:
+        return "sequence", *(node(*item) for item in items)
+
+    def node(operator: Any, operand: Any) -> tuple[Any, ...]:
+        match operator.name:
+            case "LITERAL" | "NOT_LITERAL" | "ANY" | "IN":
+                return "set", named((operator, operand))
+            case "BRANCH":
+                return "branch", *map(sequence, operand[1])
+            case "SUBPATTERN" if not operand[1] and not operand[2]:  # it sets no flags
+                return sequence(operand[3]) if operand[0] is None else ("group", operand[0], sequence(operand[3]))
+            case "MAX_REPEAT" | "MIN_REPEAT":
+                most = -1 if operand[1] is parser.MAXREPEAT else operand[1]
+                return "greedy" if operator.name == "MAX_REPEAT" else "lazy", operand[0], most, sequence(operand[2])
+            case "AT" if operand.name in anchors:
+                return anchors[operand.name]
+        return ("unknown",)
+
+    return "group", 0, sequence(parser.parse(pattern.pattern, pattern.flags))
+
+
+def named(part: Any) -> Any:
+    """Put its name in place of each of re's constants."""
+    return tuple(map(named, part)) if isinstance(part, (tuple, list)) else getattr(part, "name", part)
+
+
+def regex_members(item: tuple[Any, ...], flags: int) -> list[int]:
+    """Return the code points at which a set of regex_tree starts or stops matching, by trying it on every one."""
+    parser, compiler = importlib.import_module("re._parser"), importlib.import_module("re._compiler")
+    if item[0] == "LITERAL" and not flags & re.IGNORECASE:
+        return [item[1], item[1] + 1]
+
+    def restored(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(restored, part))
+        return getattr(parser, part) if isinstance(part, str) else part
+
+    state = parser.State()
+    state.flags = flags
+    run = parser.MAX_REPEAT, (1, parser.MAXREPEAT, parser.SubPattern(state, [restored(item)]))
+    runs = compiler.compile(parser.SubPattern(state, [run])).finditer(every_character())
+    return [place for found in runs for place in found.span()]
+
+
+@functools.cache
+def every_character() -> str:
+    return "".join(map(chr, range(sys.maxunicode + 1)))

@@ -5,31 +5,20 @@ import (
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/assume"
 	"asbefore/internal/python/pyast"
 )
 
-// Conventions are the customs of Python's objects on which an edit seems to rely. The language enforces none of them.
-type Conventions struct {
-	Mirrored bool // a > b is b < a
-	Negated  bool // a != b is not a == b
-	Callable bool // callable(x) is hasattr(x, "__call__")
-	FromZero bool // xs[0:n] is xs[:n]
-	Iterated bool // yield from is a loop
-	// Reads are the attributes and items in the old version's changed lines, which may now be read in another order.
-	Reads map[*pyast.Node]bool
-	// Consumers are the calls in the changed lines of the version that has fewer loops, such as list(xs).
-	Consumers map[*pyast.Node]bool
-}
-
-// ConventionsOf finds them from what one version of a def has more often than the other.
-func ConventionsOf(old, next *pyast.Node) Conventions {
+// ConventionsOf guesses those that an edit relies on, from what one version of a def has more often than
+// the other.
+func ConventionsOf(old, next *pyast.Node) assume.Conventions {
 	gained := func(has func(*pyast.Node) bool) int { return count(next, has) - count(old, has) }
 	compares := func(ops ...pyast.Operator) func(*pyast.Node) bool {
 		return func(n *pyast.Node) bool {
 			return slices.ContainsFunc(n.Ops(), func(op pyast.Operator) bool { return slices.Contains(ops, op) })
 		}
 	}
-	c := Conventions{
+	c := assume.Conventions{
 		Mirrored: gained(compares(pyast.Lt, pyast.LtE)) != 0 || gained(compares(pyast.Gt, pyast.GtE)) != 0,
 		Negated:  gained(compares(pyast.NotEq))*gained(compares(pyast.Eq)) < 0,
 		FromZero: gained(func(n *pyast.Node) bool { return n.Is(pyast.Slice) && n.Lower() == nil }) != 0,
