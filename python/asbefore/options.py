@@ -27,10 +27,12 @@ class CompareOptions(TypedDict, total=False):
     model: Word
     model_timeout: str
     new_overlay: Words
+    new_python: Word
     no_cache: bool
     no_exec: bool
     no_fingerprints: bool
     old_overlay: Words
+    old_python: Word
     out: Word
     overlay: Words
     python: Word

@@ -6,9 +6,22 @@ from typing import Literal, Optional
 
 
 @dataclass(frozen=True)
+class Environment:
+    executable: str = ""
+    python: str = ""
+
+
+@dataclass(frozen=True)
 class Revision:
     revision: str = ""
     commit: str = ""
+    environment: Optional[Environment] = None
+
+
+@dataclass(frozen=True)
+class Versions:
+    old: str = ""
+    new: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,7 @@ class Witness:
     test: Optional[Test] = None
     intent: str = ""
     stated_by: str = ""
+    upgrades: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -122,6 +136,7 @@ class Result:
     domain: str = ""
     public: bool = False
     cause: str = ""
+    versions: Optional[Versions] = None
     fingerprints: Optional[Fingerprints] = None
     allowed: str = ""
     contract: Optional[Contract] = None
