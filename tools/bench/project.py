@@ -5,13 +5,13 @@ import copy
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 import tarfile
 import textwrap
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 
 from tools import PEERS, NotRun, Run, Tools, pip, timed
@@ -72,39 +72,46 @@ def functions(file: Path) -> list[ast.FunctionDef]:
     return [function for function in found if function.body and function.body[0].lineno > function.lineno]
 
 
-def mutants(file: Path, function: ast.FunctionDef) -> list[str]:
-    """Return the file's text with each change that `make soundness` would make to the body of a function."""
+def versions(file: Path, function: ast.FunctionDef) -> list[str]:
+    """Return the file's text with a function's body as Python spells it, and then with each of that body's mutants."""
     alone = copy.copy(function)
-    alone.args, alone.decorator_list = ast.arguments([], [], None, [], [], None, []), []
-    said = subprocess.run([sys.executable, MUTATE], input=ast.unparse(alone).encode(), capture_output=True, check=True)
+    alone.args, alone.decorator_list, alone.returns = ast.arguments([], [], None, [], [], None, []), [], None
+    plain = ast.unparse(alone) + "\n"
+    said = subprocess.run([sys.executable, MUTATE], input=plain.encode(), capture_output=True, check=True)
     lines, first = file.read_text("utf-8").splitlines(keepends=True), function.body[0]
     before, after = "".join(lines[: first.lineno - 1]), "".join(lines[function.end_lineno :])
-    bodies = (textwrap.dedent(source.partition("\n")[2]) for source in json.loads(said.stdout))
+    bodies = (textwrap.dedent(source.partition("\n")[2]) for source in [plain, *json.loads(said.stdout)])
     return [before + textwrap.indent(body, " " * first.col_offset) + after for body in bodies]
 
 
+def is_caught(project: Project, file: Path, text: str) -> bool:
+    file.write_text(text, "utf-8")
+    status = project.test("-x").status
+    for compiled in file.parent.glob(f"__pycache__/{file.stem}.*"):  # the next text may have the same time and size
+        compiled.unlink()
+    project.restore()
+    return status == 1
+
+
 @cache
-def slips(project: Project, count: int) -> list[tuple[str, str]]:
-    """Return the tags of two slips in each of a seeded draw of functions. The project's tests catch every one."""
+def slips(project: Project, count: int) -> list[list[str]]:
+    """For each of a seeded draw of functions, return the tags of its plain form and of two slips that tests catch."""
     if (run := project.test()).status != 0:
         raise NotRun(f"the tests of {NAME} fail with no slip: {run.last_line()}")
-    draw, found = random.Random(0), list[tuple[str, str]]()
+    draw, found = random.Random(0), list[list[str]]()
     places = [(file, one) for file in sorted(project.repo.glob(f"src/{NAME}/*.py")) for one in functions(file)]
     draw.shuffle(places)
     for file, function in places:
-        texts, caught = mutants(file, function), list[str]()
-        for text in draw.sample(texts, TRIED_IN_A_FUNCTION) if len(texts) >= TRIED_IN_A_FUNCTION else ():
-            file.write_text(text, "utf-8")
-            shutil.rmtree(file.with_name("__pycache__"), ignore_errors=True)  # it may be of the same second and size
-            if project.test("-x").status == 1:
-                caught.append(project.tag(f"{file.stem}-{function.lineno}-{len(caught)}"))
-            project.restore()
-            if len(caught) == 2:
-                found.append((caught[0], caught[1]))
-                break
+        plain, *mutants = versions(file, function)
+        drawn = draw.sample(mutants, TRIED_IN_A_FUNCTION) if len(mutants) >= TRIED_IN_A_FUNCTION else []
+        caught = list(islice(filter(partial(is_caught, project, file), drawn), 2))
+        if len(caught) == 2:
+            found.append([])
+            for number, text in enumerate([plain, *caught]):
+                file.write_text(text, "utf-8")
+                found[-1].append(project.tag(f"{file.stem}-{function.lineno}-{number}"))
         if len(found) == count:
             break
-    shutil.rmtree(project.repo / f"src/{NAME}/__pycache__", ignore_errors=True)
     project.test()  # so that a timed run finds the bytecode
     return found
 

@@ -53,12 +53,10 @@ def repeated(plan: Plan, once: Callable[[], Times]) -> Figure:
 def slips(plan: Plan) -> list[tuple[float, float, float]]:
     """Return the seconds of each slip, of another in the same function with the first one's cache, and of the tests."""
     real, times = project.fetch(plan.tools), []
-    for pair in project.slips(real, plan.slips):
+    for old, *slipped in project.slips(real, plan.slips):
         kept = plan.tools.empty_cache(real.python)
-        first, second = (
-            plan.tools.compare(real.repo, project.BASE, tag, cache=kept, python=real.python) for tag in pair
-        )
-        times.append((first[0], second[0], real.test().seconds))
+        first, second = (plan.tools.compare(real.repo, old, new, cache=kept, python=real.python)[0] for new in slipped)
+        times.append((first, second, real.test().seconds))
     return times
 
 
