@@ -80,8 +80,14 @@ func (c *Cache) Get(key Key, value any) bool {
 
 // Put saves a value as JSON, if it can.
 func (c *Cache) Put(key Key, value any) {
-	contents, err := json.Marshal(value)
-	if err != nil || int64(len(contents)) > c.limit/4 || os.MkdirAll(c.folder, 0o700) != nil {
+	if contents, err := json.Marshal(value); err == nil {
+		c.PutJSON(key, contents)
+	}
+}
+
+// PutJSON is Put for a value that is JSON already.
+func (c *Cache) PutJSON(key Key, contents []byte) {
+	if int64(len(contents)) > c.limit/4 || os.MkdirAll(c.folder, 0o700) != nil {
 		return
 	}
 	_ = wholefile.WriteUnsynced(filepath.Join(c.folder, string(key)), slices.Concat(checksum(key, contents), contents))

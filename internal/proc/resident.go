@@ -24,6 +24,9 @@ type Resident struct {
 	ended     chan struct{}
 }
 
+// Line takes a reply as it came, for a caller that decodes it later.
+type Line []byte
+
 // StartResident starts the program, which lasts until Close or the end of its context.
 // It is stopped if one reply passes mostReply bytes.
 func (c *Cmd) StartResident(mostReply int64) (*Resident, error) {
@@ -65,6 +68,10 @@ func (r *Resident) decode(reply any) error {
 	line, err := r.out.ReadBytes('\n')
 	if err != nil {
 		return err
+	}
+	if raw, isRaw := reply.(*Line); isRaw {
+		*raw = line
+		return nil
 	}
 	return json.Unmarshal(line, reply)
 }

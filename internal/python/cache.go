@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"asbefore/internal/cache"
+	"asbefore/internal/proc"
 )
 
 // mostCached bounds the bytes that one run adds to the cache, so that a large project does not evict the verdicts.
@@ -30,22 +31,19 @@ func (p *Interpreter) UseCache(store *cache.Cache) {
 func (p *Interpreter) askCached(do string, source []byte, reply any, cacheable func() bool) error {
 	c := &p.replies
 	request := map[string]any{"do": do, "source": source}
-	if c.store == nil {
-		return p.askAny(request, len(source), reply)
-	}
 	key := cache.NewKey(c.scope, do, sha256.Sum256(source))
-	if c.store.Get(key, reply) {
+	if c.store != nil && c.store.Get(key, reply) {
 		return nil
 	}
-	var raw json.RawMessage
+	var raw proc.Line // decoded here, while the helper is free for the next
 	if err := p.askAny(request, len(source), &raw); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(raw, reply); err != nil {
 		return err
 	}
-	if cacheable() && c.added.Add(int64(len(raw))) <= mostCached {
-		c.store.Put(key, raw)
+	if c.store != nil && cacheable() && c.added.Add(int64(len(raw))) <= mostCached {
+		c.store.PutJSON(key, raw)
 	}
 	return nil
 }

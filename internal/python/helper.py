@@ -56,6 +56,8 @@ def flatten(tree: ast.AST) -> Wire:
     words: defaultdict[str, int] = defaultdict(count().__next__)
     values: list[Wire] = []
     number = count(1).__next__
+    name_kind, id_field, ctx_field = words["Name"], words["id"], words["ctx"]
+    contexts: dict[type, int] = {context: words[context.__name__] for context in (ast.Load, ast.Store, ast.Del)}
 
     def add(node: Any, owner: str, depth: int) -> None:  # it runs once for each node, so it makes few calls
         """`owner` is the name of the class around the node, for mangling."""
@@ -70,6 +72,10 @@ def flatten(tree: ast.AST) -> Wire:
         kind = type(node)
         if kind not in WHOLLY_KNOWN:
             check(node)
+        elif kind is ast.Name and "__" not in node.id:  # a third of all nodes
+            place = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+            codes += (name_kind, *place, 2, id_field, -1, words[node.id], ctx_field, -1, contexts[type(node.ctx)])
+            return
         if kind._attributes:
             codes += (words[kind.__name__], node.lineno, node.col_offset, node.end_lineno, node.end_col_offset, 0)
         else:
@@ -109,7 +115,12 @@ def flatten(tree: ast.AST) -> Wire:
             codes += (words["binds"], -1, words[mangle(bound, owner)])
 
     add(tree, "", 0)
-    return {"codes": base64.b64encode(array.array("i", codes)).decode(), "words": list(words), "values": values}
+    try:
+        packed = array.array("h", codes)
+    except OverflowError:
+        packed = array.array("i", codes)
+    text = base64.b64encode(packed).decode()
+    return {"codes": text, "width": packed.itemsize, "words": list(words), "values": values}
 
 
 def parse(request: Wire) -> Wire:

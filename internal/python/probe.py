@@ -134,8 +134,10 @@ def regex_tree(pattern: re.Pattern[str]) -> tuple[Any, ...]:
     parser = importlib.import_module("re._parser")
     lines = pattern.flags & re.MULTILINE
     anchors = {
-        "AT_BEGINNING": ("line start" if lines else "start",), "AT_BEGINNING_STRING": ("start",),
-        "AT_END": ("line end" if lines else "last line end",), "AT_END_STRING": ("end",),
+        "AT_BEGINNING": ("line start" if lines else "start",),
+        "AT_BEGINNING_STRING": ("start",),
+        "AT_END": ("line end" if lines else "last line end",),
+        "AT_END_STRING": ("end",),
         "AT_BOUNDARY": ("boundary", named(parser.parse(r"\w")[0])),
     }
 

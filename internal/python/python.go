@@ -71,7 +71,7 @@ const (
 	// mostHelpers bounds the processes that parse at once.
 	mostHelpers = 4
 	// bytesBeforeSecondHelper is how much source must be parsed before starting more helpers saves time.
-	bytesBeforeSecondHelper = 300 << 10
+	bytesBeforeSecondHelper = 150 << 10
 )
 
 // Start starts the named interpreter, or the default one for "". It ends with ctx, or at Close.

@@ -177,3 +177,16 @@ func TestACachedTreeIsTheOneThatPythonGives(t *testing.T) {
 		t.Error("a tree was taken for compiled code")
 	}
 }
+
+func TestALongFileKeepsItsLineNumbers(t *testing.T) {
+	py := start(t)
+	for _, line := range []int{32767, 32768, 70000} {
+		tree, _, err := py.Parse([]byte(strings.Repeat("\n", line-1) + "total"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if name := tree.Body()[0].Value(); name.Line != line || name.ID() != "total" || name.Ctx() != pyast.Load {
+			t.Errorf("the name on line %d is %q on line %d", line, name.ID(), name.Line)
+		}
+	}
+}

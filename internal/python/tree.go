@@ -9,19 +9,23 @@ import (
 
 // flatTree is a syntax tree as the helper sends it. Both sides handle it several times faster than nested JSON.
 //
-// Codes holds 32-bit numbers. A node is -1 for None, or else its kind, its four positions and its number of fields.
-// That number is -1 for a constant, which takes the next of Values. A field is its name and a count: of the nodes that
-// follow or, if it is negative, of the words. Kinds, names and words are indexes of Words.
+// Codes holds numbers of Width bytes each. A node is -1 for None, or else its kind, its four positions and its number
+// of fields. That number is -1 for a constant, which takes the next of Values. A field is its name and a count: of the
+// nodes that follow or, if it is negative, of the words. Kinds, names and words are indexes of Words.
 type flatTree struct {
 	Codes  []byte
+	Width  int // 2 or 4
 	Words  []string
 	Values []pyval.Value
 }
 
 func (t *flatTree) next() int {
-	code := int32(binary.NativeEndian.Uint32(t.Codes))
-	t.Codes = t.Codes[4:]
-	return int(code)
+	code := t.Codes[:t.Width]
+	t.Codes = t.Codes[t.Width:]
+	if t.Width == 2 {
+		return int(int16(binary.NativeEndian.Uint16(code)))
+	}
+	return int(int32(binary.NativeEndian.Uint32(code)))
 }
 
 func (t *flatTree) node() *pyast.Node {

@@ -68,12 +68,11 @@ func (p *Project) instanceWrites(classes []*Class, attr string, isField bool) (s
 		}
 	}
 	writers := merged(p.filesWriting(attr), p.filesWriting(""))
-	for _, path := range slices.Concat(writers, p.filesWith("exec", anywhere)) {
+	paths := slices.DeleteFunc(slices.Concat(writers, p.filesWith("exec", anywhere)), func(path string) bool {
 		has := func(word string) bool { return p.files[path].has(word, anywhere) }
-		if !isField && !mayBeComputed && !has(attr) && !slices.ContainsFunc(names, has) {
-			continue
-		}
-		m := p.open(path)
+		return !isField && !mayBeComputed && !has(attr) && !slices.ContainsFunc(names, has)
+	})
+	for _, m := range p.Modules(paths) {
 		for _, w := range m.writes {
 			computed := w.attr == "" && (mayBeComputed || isField || m.definitionNames(w.node, names))
 			if (w.attr == attr || computed) && m.mayBeInstance(w.receiver, classes) {
@@ -154,12 +153,11 @@ func (p *Project) patches(target object, attr string) []Site {
 	if attr != "" {
 		sites = slices.Clone(p.patches(target, ""))
 	}
-	for _, path := range p.filesWriting(attr) {
+	cannotName := func(path string) bool {
 		f := p.files[path]
-		if !f.findsModules() && !f.has(target.name, anywhere) && !p.escapes(target) {
-			continue
-		}
-		m := p.open(path)
+		return !f.findsModules() && !f.has(target.name, anywhere) && !p.escapes(target)
+	}
+	for _, m := range p.Modules(slices.DeleteFunc(slices.Clone(p.filesWriting(attr)), cannotName)) {
 		for _, mock := range m.mocks {
 			if dotted, _ := StringLiteral(mock); strings.HasSuffix("."+dotted, "."+target.name+"."+attr) {
 				sites = append(sites, Site{m, m.parents[mock]})
