@@ -57,6 +57,9 @@ func TestScripts(t *testing.T) {
 				return exec.Command("python3", "-c",
 					"import sys; sys.exit(sys.version_info[1] < "+minor+")").Run() == nil, nil
 			}
+			if name == "beside3.11" { // tools/scripts/test-pythons names one
+				return os.Getenv("PYTHON311") != "", nil
+			}
 			if name != "slow" {
 				return false, errors.New("there is no such condition")
 			}
@@ -67,6 +70,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("VIRTUAL_ENV", string(python))
 			env.Setenv(cache.Variable, t.TempDir())
 			env.Setenv("TESTDATA", testdata)
+			env.Setenv("PYTHON311", os.Getenv("PYTHON311"))
 			return nil
 		},
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,10 @@ var (
 	// ownAttributes are those by which a module, a function or a frame tells where it is, and what it can see.
 	ownAttributes = pyast.Names(`__builtins__ __cached__ __code__ __file__ __globals__ __import__ __loader__ __path__
 		__spec__ __subclasses__ f_builtins f_code f_globals`)
+	// harmlessFiles are those of a project, other than Python, that run nothing for its users.
+	harmlessFiles = regexp.MustCompile(`(?i)^(tests?/|docs?/|\.git|\.[^/]*$|Makefile$|Pipfile$)|` +
+		`(^|/)(licen[cs]e|copying|notice|authors|readme|changelog)$|` +
+		`\.(cfg|csv|gif|in|ini|jpe?g|json|lock|md|png|pyi|rst|svg|toml|tsv|txt|typed|ya?ml)$`)
 	// harmlessHooks are the .pth files that only change how setuptools and distutils are imported, with their modules.
 	harmlessHooks = map[string]string{"distutils-precedence.pth": "_distutils_hack", "_virtualenv.pth": "_virtualenv"}
 )
@@ -82,8 +87,13 @@ func (d *Difference) close(side int, c *closure) {
 			c.doubt = min(cmp.Or(c.doubt, "~"), file+" may load any code")
 		}
 	}
-	if at := slices.IndexFunc(p.Data(), compiled.MatchString); at >= 0 {
-		c.doubt = cmp.Or(c.doubt, p.Data()[at]+" is compiled")
+	for _, file := range p.Data() {
+		if !harmlessFiles.MatchString(file) {
+			c.doubt = cmp.Or(c.doubt, file+" may be code of another kind")
+		}
+	}
+	for _, file := range d.sides[side].Environment.Absent {
+		c.doubt = cmp.Or(c.doubt, file+" is not read")
 	}
 	read := func(file string, tree *pyast.Node, text string, err error, isOwn bool) {
 		if err != nil {
@@ -125,13 +135,13 @@ func (d *Difference) close(side int, c *closure) {
 
 var archives = []string{".egg", ".pyz", ".whl", ".zip"}
 
-// unknownInProject returns a doubt if a module of the project imports one beside it that has no Python source, as an
-// extension or a generated module has not.
+// unknownInProject returns a doubt if a module of the project imports one that has no Python source, as an
+// extension, a generated module or an untracked one has not.
 func (d *Difference) unknownInProject(side int, file string) string {
 	p := d.sides[side].Project
 	for _, one := range p.Module(file).Imports() {
 		name := project.ExternalName(one.Target())
-		if name != "" && (name[0] == '.' || p.Import(topName(name)) != nil) {
+		if top := topName(name); name != "" && (top == "" || p.Import(top) != nil || !d.has(0, top) && !d.has(1, top)) {
 			return fmt.Sprintf("%s imports %s, which has no source", file, name)
 		}
 		from, isOwn := one.Source().(*project.Module)
@@ -144,6 +154,11 @@ func (d *Difference) unknownInProject(side int, file string) string {
 		}
 	}
 	return ""
+}
+
+// has reports whether one environment has a top-level name.
+func (d *Difference) has(side int, top string) bool {
+	return d.sides[side].Python.IsStdlib(top) || len(d.inventories[side].byTop[top]) > 0
 }
 
 func (d *Difference) parse(side int, file string) (*pyast.Node, string, error) {

@@ -130,17 +130,22 @@ func takeInventory(side Side, contents runner.Contents) *inventory {
 }
 
 // isHiddenBy reports whether the revision takes the place of an installed file, as it does for an installed copy of the
-// project. Roots are those in which the revision has the file's top-level name.
+// project. Roots are those in which the revision has the file's top-level name. No revision has what a build compiles.
 func isHiddenBy(side Side, roots []string, name string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool {
+	return !compiled.MatchString(name) && slices.ContainsFunc(roots, func(root string) bool {
 		top := path.Join(root, topOf(name))
-		return slices.ContainsFunc([]string{top + ".py", top + "/__init__.py", path.Join(root, name)},
-			func(file string) bool {
-				_, err := fs.Stat(side.Project.FS, file)
-				return err == nil
-			})
+		if text, err := side.Project.Source(top + "/__init__.py"); err == nil && !sharesPath.MatchString(text) {
+			return true
+		}
+		return slices.ContainsFunc([]string{top + ".py", path.Join(root, name)}, func(file string) bool {
+			_, err := fs.Stat(side.Project.FS, file)
+			return err == nil
+		})
 	})
 }
+
+// sharesPath matches a package that may have modules in other folders than its own.
+var sharesPath = regexp.MustCompile(`__path__|submodule_search_locations|declare_namespace`)
 
 func (v *inventory) addEntry(entry runner.Entry, into files) {
 	first, rest, _ := strings.Cut(entry.Name, "/")

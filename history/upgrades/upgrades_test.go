@@ -148,6 +148,7 @@ func TestOnlyHarmlessCodeLeavesAPackageOutOfReach(t *testing.T) {
 				continue // a package's compiled files are there to be seen
 			}
 			d := compare(t, both, []txtar.File{
+				{Name: "both between/more.py"},
 				{Name: "project main.py", Data: []byte("import between")}, {Name: place, Data: []byte(code)},
 				{Name: "old late.py", Data: []byte("X = 1")}, {Name: "new late.py", Data: []byte("X = 2")},
 			})

@@ -131,12 +131,9 @@ func (d *Difference) Users() (modules []*project.Module, users []User) {
 
 // keepsItsImports is false for a module that imports something which only the old environment has.
 func (d *Difference) keepsItsImports(m *project.Module) bool {
-	has := func(side int, top string) bool {
-		return d.sides[side].Python.IsStdlib(top) || len(d.inventories[side].byTop[top]) > 0
-	}
 	return m.Err == nil && !slices.ContainsFunc(m.Imports(), func(one project.Import) bool {
 		top := topName(project.ExternalName(one.Target()))
-		return top != "" && has(0, top) && !has(1, top)
+		return top != "" && d.has(0, top) && !d.has(1, top)
 	})
 }
 

@@ -80,8 +80,19 @@ func (s *Suite) isIncidental(run pair, e *Edit) bool {
 	return what != ""
 }
 
-// onlyRewords reports whether a test that fails on another Python may do so for the wording of Python's own errors.
-func (s *Suite) onlyRewords(run pair) bool {
-	old, new := run[oldSide].Messages, run[newSide].Messages
-	return s.Upgrades != nil && s.Upgrades.PythonDiffers() && len(old) == len(new) && !slices.Equal(old, new)
+// failsByItself reports whether a test may fail in the new environment for a cause that is not the project's code.
+// It then says so in the summary.
+func (s *Suite) failsByItself(one *test, run pair, partings []parting) bool {
+	const only = "%s passes only in the old environment, "
+	switch old, new := run[oldSide].Messages, run[newSide].Messages; {
+	case s.Upgrades == nil:
+		return false
+	case len(partings) == 0:
+		s.problem(only+"though the project's code was not seen to differ in it", one.title())
+	case s.Upgrades.PythonDiffers() && len(old) == len(new) && !slices.Equal(old, new):
+		s.problem(only+"where Python words an error otherwise", one.title())
+	default:
+		return false
+	}
+	return true
 }

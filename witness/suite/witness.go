@@ -189,11 +189,7 @@ func (s *Suite) reportWhole(ctx context.Context, one *test) error {
 		return err
 	}
 	partings := s.partings(one.tree, runs[0], "", true)
-	if len(partings) == 0 && s.Upgrades != nil {
-		s.problem("%s passes only in the old environment, though the project's code was not seen to differ in it",
-			one.title())
-	}
-	if len(partings) == 0 || !partings[0].edit.Wanted || s.onlyRewords(runs[0]) {
+	if s.failsByItself(one, runs[0], partings) || len(partings) == 0 || !partings[0].edit.Wanted {
 		return nil
 	}
 	w := Witness{Failing: true}

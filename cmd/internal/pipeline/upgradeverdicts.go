@@ -95,8 +95,20 @@ func (s *session) shareSearch(reader *task) {
 			shares[t], t.readers = &share, append(t.readers, &share)
 		}
 		found := &shares[t].found
-		found.Witnesses, found.Traces = append(found.Witnesses, w), append(found.Traces, trace)
+		at := len(found.Witnesses)
+		if at > 0 && !trace.Direct && failuresFirst(w, found.Witnesses[0]) < 0 {
+			at = 0
+		}
+		found.Witnesses, found.Traces = slices.Insert(found.Witnesses, at, w), slices.Insert(found.Traces, at, trace)
 	}
+}
+
+// failuresFirst keeps what no longer works from being lost among the many values that an upgrade may change a little.
+func failuresFirst(a, b result.Witness) int {
+	rank := func(w result.Witness) int {
+		return slices.Index([]bool{w.Kind == "now-raises" || w.Kind == "hang", w.Kind == "exception", true}, true)
+	}
+	return rank(a) - rank(b)
 }
 
 // shareImport gives a failure to import to the upgrade that its error names, or else to the likeliest.

@@ -114,7 +114,10 @@ func (s *session) judgeAlone(t *task) (readers []*task) {
 			readers = append(readers, reader)
 		}
 	}
-	if len(t.witnesses()) == 0 && len(readers) > 0 {
+	if isUpgrade(t) {
+		t.Witnesses = append(witnessesOfReaders(t, readers), t.Witnesses...)
+		slices.SortStableFunc(t.Witnesses, failuresFirst)
+	} else if len(t.witnesses()) == 0 && len(readers) > 0 {
 		t.Witnesses = append(witnessesOfReaders(t, readers), t.Witnesses...)
 	}
 	switch {

@@ -1,9 +1,12 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +14,7 @@ import (
 
 	"asbefore/history/upgrades"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/proc"
 	"asbefore/internal/python"
 	"asbefore/internal/result"
 )
@@ -36,6 +40,8 @@ func (w *Workspace) startPythons(ctx context.Context, options Options) (err erro
 			w.Pythons[side], err = python.Start(ctx, cmp.Or(named, options.Python))
 			if err != nil && named != "" {
 				return renameFlag(err, [2]string{"--old-python", "--new-python"}[side])
+			} else if named != "" {
+				return refuseWrapper(ctx, named, w.Pythons[side].Executable)
 			}
 			return err
 		})
@@ -52,6 +58,27 @@ func (w *Workspace) startPythons(ctx context.Context, options Options) (err erro
 
 func renameFlag(err error, flag string) error {
 	return errors.New(strings.ReplaceAll(err.Error(), "with --python", "with "+flag))
+}
+
+// refuseWrapper fails for a script that gives Python options or variables. The project's code runs under the interpreter
+// itself, so the two sides would pass for equal.
+func refuseWrapper(ctx context.Context, named, executable string) error {
+	if absolute, _ := filepath.Abs(named); absolute == executable {
+		return nil
+	}
+	const settings = `import os, sys
+print(sys.flags, sys.warnoptions, sys._xoptions, sorted(v for v in os.environ.items() if v[0].startswith("PYTHON")))`
+	var said [2][]byte
+	for i, program := range [2]string{named, executable} {
+		cmd := proc.Command(ctx, program, "-P", "-S", "-c", settings)
+		cmd.Env = append(cmd.Environ(), "PYTHONPATH=") // it may name the project, whose code must not run here
+		said[i], _ = cmd.Output()                      // both have just started, and one that fails now differs
+	}
+	if !bytes.Equal(said[0], said[1]) {
+		return fmt.Errorf("%s starts Python with options or variables of its own, which would not be compared; "+
+			"name the interpreter of a virtual environment", named)
+	}
+	return nil
 }
 
 // CompareEnvironments finds what differs between the two. The workspace must be loaded.
