@@ -27,6 +27,8 @@ type Origin struct {
 	// OfEdits means that the new revision shows the same in the old environment, so that no upgrade is needed for it.
 	// OfUpgrades means that it behaves as the old revision there.
 	OfEdits, OfUpgrades bool
+	// Reason is the witness's own, which the cache does not keep with it.
+	Reason string
 }
 
 // mostFollowed bounds the changed modules of packages whose lines guide the search.
@@ -62,7 +64,10 @@ func (s *Searcher) followedLines(file string) (_ changedLines, isFollowed bool) 
 func (s *Search) confirmWithOrigin(ctx context.Context, d difference) (*finding, error) {
 	found, err := s.confirm(ctx, d)
 	upgrades := s.searcher.options.Upgrades
-	if found == nil || upgrades == nil || d.kind == kindHang {
+	if found == nil || upgrades == nil {
+		return found, err
+	}
+	if found.trace.Reason = found.reason; d.kind == kindHang {
 		return found, err
 	}
 	isOfOnePython := func(name string) bool {

@@ -88,6 +88,7 @@ func (s *session) shareSearch(reader *task) {
 		if trace.OfUpgrades { // so no edit that it ran is to blame
 			trace.Old, trace.New = nil, nil
 		}
+		w.Reason = trace.Reason
 		t := s.attribute(&w, u.Causes(trace.Modules, u.leads[reader.ID()]))
 		if shares[t] == nil {
 			share := *reader
