@@ -21,6 +21,10 @@ RELEASED = {
     "asbefore-darwin-arm64": "macosx_12_0_arm64",
 }
 
+# What would turn the build to another machine or repository. Go runs git for the version, and where pre-commit installs
+# asbefore in the middle of a commit, git's variables name the user's own index.
+NOT_FOR_GO = {"GOOS", "GOARCH", "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
+
 
 class Binary(BuildHookInterface):  # type: ignore[misc]
     """Takes the binary that ASBEFORE_BINARY names, or else compiles one for this machine."""
@@ -44,6 +48,7 @@ class Binary(BuildHookInterface):  # type: ignore[misc]
             sys.exit("asbefore runs on Linux and macOS; on Windows, install it under WSL")
         binary = os.path.join(self.scratch.name, "asbefore")
         command = ["go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/asbefore"]
-        if subprocess.run(command, cwd=self.root).returncode != 0:
+        env = {name: value for name, value in os.environ.items() if name not in NOT_FOR_GO}
+        if subprocess.run(command, cwd=self.root, env=env).returncode != 0:
             sys.exit("asbefore could not be compiled; read Go's message, and check that `go version` is 1.26 or later")
         return binary
