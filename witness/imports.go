@@ -65,7 +65,7 @@ type importCheck struct {
 	Import
 	out      ImportOutcome
 	searcher *Searcher
-	session  *importer.Session
+	session  *importer.Session // nil until something is asked
 	targets  [sides]importer.Target
 	name     string
 	wayIn    string   // what to import first, if even the old version cannot be the first import
@@ -91,8 +91,11 @@ func (s *Searcher) CheckImport(ctx context.Context, m Import) (ImportOutcome, er
 	if m.Old == nil && m.New != nil {
 		c.targets[oldSide].Revision, c.Compare, c.Script = nil, false, false
 	}
-	c.session = s.importers.Take(ctx)
-	defer s.importers.Give(c.session, c.targets)
+	defer func() {
+		if c.session != nil {
+			s.importers.Give(c.session, c.targets)
+		}
+	}()
 	err := c.run(ctx)
 	if c.mismatched && len(c.out.Witnesses) == 0 {
 		c.out.Agreed = 0
@@ -131,6 +134,9 @@ func (c *importCheck) ask(ctx context.Context, seed int, request importer.Reques
 	if c.wayIn != "" {
 		request.Name, request.Then = c.wayIn, c.name
 	}
+	if c.session == nil {
+		c.session = c.searcher.importers.Take(ctx)
+	}
 	answers, err := c.session.Ask(ctx, c.targets, seed, request)
 	c.out.Crash = cmp.Or(c.out.Crash, answers[oldSide].Crash, answers[newSide].Crash)
 	c.missed = slices.Concat(c.missed, answers[oldSide].Missed, answers[newSide].Missed)
@@ -139,6 +145,10 @@ func (c *importCheck) ask(ctx context.Context, seed int, request importer.Reques
 
 // enter imports the module. One whose old version is caught in a cycle is reached as its users must reach it.
 func (c *importCheck) enter(ctx context.Context) ([sides]importer.Answer, error) {
+	if answers, known := c.importedBySearch(); known {
+		c.missed = slices.Concat(answers[oldSide].Missed, answers[newSide].Missed)
+		return answers, nil
+	}
 	first, err := c.ask(ctx, 0, importer.Request{Do: "import"})
 	c.wayIn = first[oldSide].WayIn
 	if err != nil || c.wayIn == "" {
