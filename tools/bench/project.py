@@ -33,7 +33,19 @@ class Project:
     def test(self, *arguments: str) -> Run:
         """Run its tests, with no network and nothing to write to but the folder around the repository."""
         around = str(self.repo.parent)
-        confined = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", around, around]
+        confined = [
+            "bwrap",
+            "--unshare-all",
+            "--die-with-parent",
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--bind",
+            around,
+            around,
+        ]
         variables = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "PYTHONPATH=src", f"TMPDIR={around}"]
         pytest = [str(self.python), "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
         return timed(self.repo, "timeout", str(MOST_TEST_SECONDS), *confined, *variables, *pytest)
