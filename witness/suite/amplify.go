@@ -64,7 +64,7 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 	}
 	for end := time.Now().Add(limit); time.Now().Before(end); {
 		open := slices.DeleteFunc(slices.Clone(s.Edits), func(e *Edit) bool {
-			return !e.Wanted || used(e) > share || s.isExplained(e) ||
+			return !e.Wanted || e.adopted || used(e) > share || s.isExplained(e) ||
 				len(e.waiting) == 0 && (len(e.corpus) == 0 || e.stale > mostStale)
 		})
 		if len(open) == 0 {
@@ -87,10 +87,17 @@ func (s *Suite) Amplify(ctx context.Context, share, limit time.Duration) {
 	}
 }
 
-// isExplained reports whether an edit is one short change with a finding, which is then all that there is to find.
+// IsSettled reports whether an edit of a small change breaks one of the project's own tests. Its author must mend that
+// first, so nothing else about it is worth the wait.
+func (s *Suite) IsSettled(e *Edit) bool {
+	return e.hasFailing() && len(s.Edits) < manyEdits && !isUpgrade(e)
+}
+
+// isExplained reports whether an edit is settled, or is one short change with a finding, which is then all that there
+// is to find.
 func (s *Suite) isExplained(e *Edit) bool {
 	const short = 2 // changed statements, of both versions
-	return e.hasFinding() && len(s.Edits) < manyEdits && !isUpgrade(e) &&
+	return s.IsSettled(e) || e.hasFinding() && len(s.Edits) < manyEdits && !isUpgrade(e) &&
 		(len(e.changed) <= short || len(s.Edits) == 1 && e.Versions[oldSide] == nil)
 }
 

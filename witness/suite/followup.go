@@ -50,7 +50,7 @@ func (x *sighting) isFailing() bool { return x.test.failing && x.parent == nil }
 
 // followUp seeks a witness of a difference, and reports whether the difference repeats.
 func (s *Suite) followUp(ctx context.Context, v *variant, run pair, d difference) (steady bool, _ error) {
-	hasRoom := func(e *Edit) bool { return e.Wanted && len(e.Witnesses) < mostWitnesses }
+	hasRoom := func(e *Edit) bool { return e.Wanted && len(e.Witnesses) < mostWitnesses && !s.IsSettled(e) }
 	if !slices.ContainsFunc(v.test.tree.reachedBy(&answer{Ran: v.ran}), hasRoom) || s.programOf(v) == nil {
 		return true, nil
 	}

@@ -28,7 +28,7 @@ func (t *tree) noteBeside(answers []*answer) {
 }
 
 // Adopt adds to an edit's outcome one that an earlier run had, if each of its tests still shows a difference.
-// The caller has replayed the witnesses that have no test.
+// It reports whether the edit then has any evidence. The caller has replayed the witnesses that have no test.
 func (s *Suite) Adopt(ctx context.Context, e *Edit, kept Outcome) bool {
 	witnesses := slices.Clone(e.Witnesses)
 	for _, w := range kept.Witnesses {
@@ -45,5 +45,6 @@ func (s *Suite) Adopt(ctx context.Context, e *Edit, kept Outcome) bool {
 	}
 	e.Witnesses, e.Agreed = witnesses, max(e.Agreed, kept.Agreed)
 	maps.Copy(e.Ran, kept.Ran)
-	return true
+	e.adopted = e.Agreed+len(e.Witnesses) > 0
+	return e.adopted
 }

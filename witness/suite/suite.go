@@ -115,6 +115,7 @@ type search struct {
 	stale   int            // trials since the last that did something new
 	groups  map[string]int // how many witnesses part in each way
 	hinted  int
+	adopted bool // it has the outcome of an earlier run, and so gets no variants of its own
 }
 
 // Suite runs the tests for one comparison. It serves one caller at a time.

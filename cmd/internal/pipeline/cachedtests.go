@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/result"
@@ -14,8 +15,9 @@ import (
 // cachedTests is what the project's tests and their variants showed of an edit. It saves a later push the variants.
 // The tests themselves run again, for the function that the push changes.
 //
-// The tests are not traced, but they record which edits they enter. So the outcome holds only for a push that changes
-// such edits alone, and none that ran beside this one, then or now.
+// The tests are not traced, but they record which edits they enter. So the whole outcome holds only if no function that
+// the push changes has a say in it. Otherwise its witnesses are kept if they still show, and the variants of the
+// function that was changed look for what is new.
 type cachedTests struct {
 	Tested  suite.Outcome
 	Watched []string // all the edits whose running was recorded
@@ -48,10 +50,12 @@ func (s *session) lookUpTests(ctx context.Context, t *task) *suite.Outcome {
 		return nil
 	}
 	d := s.deltaSince(kept.Push)
-	if slices.ContainsFunc(s.editsOf(d), func(id string) bool {
-		return id == t.ID() || !slices.Contains(kept.Watched, id) || kept.Tested.Beside[id] || t.inSuite.Beside[id]
-	}) {
+	changed := s.editsOf(d)
+	if slices.ContainsFunc(changed, func(id string) bool { return id == t.ID() || !s.isAccountedFor(id, kept) }) {
 		return nil
+	}
+	if slices.ContainsFunc(changed, func(id string) bool { return s.hasSay(id, t, kept) }) {
+		kept.Tested.Agreed, kept.Tested.Ran = 0, nil
 	}
 	ran := map[int]bool{}
 	for line := range kept.Tested.Ran {
@@ -71,6 +75,28 @@ func (s *session) lookUpTests(ctx context.Context, t *task) *suite.Outcome {
 		}
 	}
 	return &kept.Tested
+}
+
+// isAccountedFor reports whether all that a changed function may do to another edit's tests is known, or will be
+// sought: it behaves as in the old revision, as it did in the earlier push, or it gets variants of its own.
+func (s *session) isAccountedFor(id string, kept cachedTests) bool {
+	if t := s.byID[id]; t != nil && t.inSuite != nil {
+		return t.inSuite.Wanted
+	}
+	return s.behavesAsBefore(id) && !kept.Tested.Beside[id]
+}
+
+func (s *session) behavesAsBefore(id string) bool {
+	if t := s.byID[id]; t != nil {
+		return s.isDischarged(t)
+	}
+	return slices.ContainsFunc(s.edits, func(e *edits.Edit) bool { return e.ID() == id && e.Inert != "" })
+}
+
+// hasSay reports whether a changed function that is open may have run beside an edit, then or now.
+func (s *session) hasSay(id string, t *task, kept cachedTests) bool {
+	return !s.behavesAsBefore(id) &&
+		(!slices.Contains(kept.Watched, id) || kept.Tested.Beside[id] || t.inSuite.Beside[id])
 }
 
 // editsOf names the functions that have changed, each as PATH::NAME, or as "" if a later def hides it.
@@ -103,7 +129,7 @@ func (s *session) storeTests() {
 		watched = append(watched, t.ID())
 	}
 	for _, t := range s.testing.tasks {
-		if t.inSuite.Wanted && t.tested.Agreed+len(t.tested.Witnesses) > 0 {
+		if t.inSuite.Wanted && !t.reuse.tested && t.tested.Agreed+len(t.tested.Witnesses) > 0 {
 			s.runCache.Put(s.searchKey("tests", t), cachedTests{t.tested, watched, s.runCache.push()})
 		}
 	}

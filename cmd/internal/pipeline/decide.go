@@ -253,7 +253,8 @@ func (s *session) align(t *task, effort relational.Effort) {
 		tier = secondTier
 	}
 	isLastJob := !s.searches(t) && (tier == secondTier || s.Claims != nil)
-	submit(s, t, tier, isLastJob, t.wantsProof, func(ctx context.Context) (*relational.Attempt, error) {
+	wanted := func() bool { return t.wantsProof() && !s.isNeedless(t) }
+	submit(s, t, tier, isLastJob, wanted, func(ctx context.Context) (*relational.Attempt, error) {
 		return s.findProduct(ctx, s.prover, t.pair, effort, t.passedTypes()...)
 	}, func(attempt *relational.Attempt) {
 		if attempt != nil && (attempt.HasProduct() || t.attempt == nil || !t.attempt.HasProduct()) {
@@ -328,7 +329,7 @@ func (s *session) unproved(t *task, effort relational.Effort) {
 func (s *session) searchFurther(t *task) {
 	if t.found.Unexplained {
 		t.order += back + 3
-		s.queueSearch(t, secondTier, true, always, t.deepSearch, func() {})
+		s.queueSearch(t, secondTier, true, func() bool { return !s.isSettled(t) }, t.deepSearch, func() {})
 	}
 }
 

@@ -48,7 +48,25 @@ func (s *session) startModule(t *task) {
 	if !s.NoExec && t.Edited {
 		s.checkImporters(t, open)
 	}
-	s.searchReaders(t, open)
+	t.onceImported(func() { s.searchReaders(t, open) }) // comparing the imports often gives the witness
+}
+
+// onceImported calls next when a module's import check has ended, or at once if none is due.
+func (t *task) onceImported(next func()) {
+	if t.afterImport == nil {
+		next()
+	} else {
+		t.afterImport = append(t.afterImport, next)
+	}
+}
+
+// endImport calls what has waited for the import check.
+func (t *task) endImport() {
+	waiting := t.afterImport
+	t.afterImport = nil
+	for _, next := range waiting {
+		next()
+	}
 }
 
 var pythonShebang = regexp.MustCompile(`^#!.*\b(python[\d.]*|uv run)\b`)
@@ -94,9 +112,11 @@ func (s *session) importTimeout() time.Duration {
 
 func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 	t.pending++
+	t.afterImport = []func(){}
 	s.queue.add(job{rank{tier, place}, func() func(context.Context) func() error {
 		if t.owner != nil && t.owner.refuted() && t.owner.Public { // a private module matters by its importers
 			t.pending--
+			t.endImport()
 			return nil
 		}
 		return timed(s.importTimeout(), func(ctx context.Context) (*witness.ImportOutcome, error) {
@@ -113,6 +133,7 @@ func (s *session) runImport(t *task, tier, place int, request witness.Import) {
 				t.flaky = t.flaky || o.value != nil && o.value.Unsteady
 			}
 			*t.clock += o.spent
+			t.endImport()
 		})
 	}})
 }

@@ -26,6 +26,13 @@ func (s *session) startCallers(t *task) {
 	}
 }
 
+// isNeedless reports whether a caller was to be proved only for the sake of edits that have since been refuted.
+func (s *session) isNeedless(caller *task) bool {
+	return !caller.listed && !caller.Edited && !slices.ContainsFunc(s.tasks, func(t *task) bool {
+		return slices.Contains(t.callers, caller) && !t.refuted()
+	})
+}
+
 // mostUnselected bounds the edits that are proved only for the sake of those that were selected.
 const mostUnselected = 16
 

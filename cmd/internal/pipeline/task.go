@@ -45,6 +45,8 @@ type task struct {
 	module   *task
 	imported *witness.ImportOutcome
 	checking bool
+	// afterImport holds what waits for that check. It is nil unless the check is in the queue or under way.
+	afterImport []func()
 
 	// helper means that it is private, and that callers are all the code that uses it.
 	helper bool

@@ -215,9 +215,14 @@ func (s *session) wantsTests(t *task) bool {
 		(s.searching == nil || !s.searching.IsNarrowed(t.pair.Old))
 }
 
+// isSettled reports whether the tests have shown all of a task that is worth waiting for.
+func (s *session) isSettled(t *task) bool {
+	return s.testing.suite != nil && t.inSuite != nil && s.testing.suite.IsSettled(t.inSuite)
+}
+
 func (s *session) countWanted() (count int) {
 	for _, t := range s.testing.tasks {
-		if t.inSuite.Wanted = s.wantsTests(t) && !t.reuse.tested; t.inSuite.Wanted {
+		if t.inSuite.Wanted = s.wantsTests(t); t.inSuite.Wanted && !t.reuse.tested {
 			count++
 		}
 		if t.inSuite.Wanted && isUpgrade(t) {
