@@ -96,11 +96,14 @@ func (s *Search) confirmWithOrigin(ctx context.Context, d difference) (*finding,
 		return nil, nil
 	}
 	seen := runs[1]
-	if control, ok := s.inOldEnvironment(ctx, found.Code); ok {
+	found.trace.OfUpgrades = s.searcher.control == nil
+	if control, ok := s.inOldEnvironment(ctx, found.Code); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if ok {
 		found.trace.OfEdits = seen.equals(replayed{seen[oldSide], control})
 		found.trace.OfUpgrades = seen.equals(replayed{control, seen[newSide]})
 	}
-	return found, ctx.Err()
+	return found, nil
 }
 
 // inOldEnvironment replays a snippet on the new revision in the old environment, if it is edited and imports there.
@@ -145,7 +148,7 @@ func (c *importCheck) failureIn(old, new importer.Answer) importer.Answer {
 		if name := standIn.FindStringSubmatch(new.Supplied[at]); name != nil {
 			new.Error, new.Blame = "ModuleNotFoundError", importer.BlameCode
 			new.Cause = fmt.Sprintf("%s (No module named '%s')", new.Error, name[1])
-			new.Problem = new.Cause
+			new.Problem, new.Supplied = new.Cause, old.Supplied
 		}
 		return new
 	}

@@ -126,10 +126,11 @@ func (s *session) shareImport(reader *task) {
 		return
 	}
 	hasThisFailure := func(t *task) bool { return t.imported != nil && t.imported.Reason == found.Reason }
-	if slices.ContainsFunc(s.tasks, hasThisFailure) { // an edit's own check has it
-		return
+	named := strings.Split(found.Reason, "'")
+	isNamed := func(one *upgrades.Upgrade) bool { return slices.ContainsFunc(named, one.Holds) }
+	if len(s.edits) > 0 && slices.ContainsFunc(s.tasks, hasThisFailure) && !slices.ContainsFunc(u.Open(), isNamed) {
+		return // an edit may be to blame, and its own check has it
 	}
-	named := strings.FieldsFunc(found.Reason, func(r rune) bool { return r == '\'' })
 	t := s.attribute(&found.Witnesses[0], u.Causes(named, u.leads[reader.ID()]))
 	if !slices.ContainsFunc(t.readers, hasThisFailure) {
 		reader.owner, t.readers = t, slices.Insert(t.readers, 0, reader)
@@ -148,12 +149,11 @@ func (s *session) noteUpgrades(t *task) {
 		if at := slices.IndexFunc(t.found.Witnesses, sameCode(*w)); at >= 0 {
 			origin = t.found.Traces[at].Origin
 		}
-		if origin.OfEdits {
-			continue
-		}
-		cause := s.attribute(w, u.Causes(origin.Modules, u.leads[t.ID()]))
 		if origin.OfUpgrades {
+			cause := s.attribute(w, u.Causes(origin.Modules, u.leads[t.ID()]))
 			t.takeNotes("in the old environment it behaves as before, so the difference comes from " + cause.ID())
+		} else if !origin.OfEdits {
+			t.takeNotes("the environments differ too, so an upgrade may have a part in it")
 		}
 	}
 }
