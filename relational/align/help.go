@@ -127,6 +127,37 @@ func divisionFacts(terms []*term.Term) (facts []*term.Term) {
 			}
 		}
 	}
+	return append(facts, multiples(terms)...)
+}
+
+// multiples names the multiples of each variable divisor with which its dividend is in effect compared, as 100 * d is
+// in x * 100 // d <= 100. The library's lemmas on products then order them.
+func multiples(terms []*term.Term) (facts []*term.Term) {
+	all := closed(terms)
+	isQuotient := func(t *term.Term) bool { return isCallOf(t, "FloorDiv") }
+	if !slices.ContainsFunc(all, isQuotient) {
+		return nil
+	}
+	add := func(factor *big.Int, divisor *term.Term) {
+		const most = 6
+		times := term.BigInt(factor)
+		fact := term.Eq(library.Call("Mul", times, divisor), term.Mul(times, divisor))
+		if factor.BitLen() > 1 && len(facts) < most && !slices.Contains(facts, fact) {
+			facts = append(facts, fact)
+		}
+	}
+	for _, t := range all {
+		if isQuotient(t) {
+			_, coefs, _ := t.Args[0].Linear()
+			for _, coef := range coefs {
+				add(coef, t.Args[1])
+			}
+		} else if d := difference(t); d != nil {
+			if constant, _, atoms := d.Linear(); len(atoms) == 1 && isQuotient(atoms[0]) {
+				add(new(big.Int).Neg(constant), atoms[0].Args[1])
+			}
+		}
+	}
 	return facts
 }
 

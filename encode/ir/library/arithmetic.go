@@ -2,6 +2,7 @@ package library
 
 import (
 	"math/big"
+	"slices"
 
 	"asbefore/encode/ir/term"
 )
@@ -50,28 +51,22 @@ func Power(base, exponent *term.Term) *term.Term {
 	return Call("Pow", base, exponent)
 }
 
-// BitAnd is a & b. Against a constant, each run of ones picks out a field by division.
-func BitAnd(a, b *term.Term) *term.Term {
-	if a.IsConst() || !b.IsConst() && term.Compare(a, b) > 0 {
-		a, b = b, a
-	}
+// Rebuild is t.With(args), but that it simplifies the library's operators too.
+func Rebuild(t *term.Term, args []*term.Term) *term.Term {
 	switch {
-	case a == b:
-		return a
-	case !b.IsConst():
-		return Call("BitAnd", a, b)
-	case b.Int.Sign() < 0:
-		return term.Sub(a, BitAnd(a, term.BigInt(new(big.Int).Not(b.Int))))
+	case slices.Equal(t.Args, args):
+		return t
+	case isCall(t, "FloorDiv"):
+		return FloorDiv(args[0], args[1])
+	case isCall(t, "Pow"):
+		return Power(args[0], args[1])
+	case isCall(t, "BitAnd"):
+		return BitAnd(args[0], args[1])
 	}
-	bit := func(i int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(i)) }
-	sum := term.Int(0)
-	for low := 0; low < b.Int.BitLen(); low++ {
-		high := low
-		for b.Int.Bit(high) == 1 {
-			high++
-		}
-		sum = term.Add(sum, term.Mul(term.BigInt(bit(low)), term.Mod(term.Div(a, bit(low)), bit(high-low))))
-		low = high
-	}
-	return sum
+	return t.With(args)
 }
+
+func isCall(t *term.Term, name string) bool { return t.Op == term.OpCall && t.Func == Named(name).Func }
+
+// IsMultiple reports whether a term is the library's Mul of a constant and an int.
+func IsMultiple(t *term.Term) bool { return isCall(t, "Mul") && t.Args[0].IsConst() }

@@ -123,6 +123,20 @@ func splitBy(a *Term, d *big.Int) (whole, rest *Term) {
 	return whole, Sub(a, scale(d, whole))
 }
 
+// splitFields writes a as unit*high + low, where unit divides d and low is below unit, as in a word of bit fields.
+// The unit is nil if there is none but 1.
+func splitFields(a *Term, d *big.Int) (unit *big.Int, high, low *Term) {
+	_, coefs, _ := a.Linear()
+	for _, coef := range coefs {
+		if unit = new(big.Int).GCD(nil, nil, coef, d); unit.Cmp(one) != 0 {
+			if high, low = splitBy(a, unit); low.isBelow(unit) {
+				return unit, high, low
+			}
+		}
+	}
+	return nil, nil, nil
+}
+
 func (t *Term) isBelow(d *big.Int) bool {
 	return t.lo != nil && t.hi != nil && t.lo.Sign() >= 0 && t.hi.Cmp(d) < 0
 }
@@ -138,6 +152,9 @@ func Div(a *Term, d *big.Int) *Term {
 	case rest.Op == OpDiv:
 		return Add(whole, Div(rest.Args[0], new(big.Int).Mul(rest.Int, d)))
 	}
+	if unit, high, _ := splitFields(rest, d); unit != nil {
+		return Add(whole, Div(high, new(big.Int).Div(d, unit)))
+	}
 	return Add(whole, intern(Term{Op: OpDiv, Sort: IntSort, Args: []*Term{rest}, Int: d}))
 }
 
@@ -146,6 +163,9 @@ func Mod(a *Term, d *big.Int) *Term {
 	_, rest := splitBy(a, d)
 	if rest.isBelow(d) {
 		return rest
+	}
+	if unit, high, low := splitFields(rest, d); unit != nil {
+		return Add(scale(unit, Mod(high, new(big.Int).Div(d, unit))), low)
 	}
 	c, coefs, atoms := rest.Linear()
 	for i, atom := range atoms {
@@ -231,4 +251,14 @@ func extreme(sign int) func(z, a, b *big.Int) *big.Int {
 		}
 		return b
 	}
+}
+
+// Range returns the least and the greatest value that an int's form allows, if both fit 32 bits.
+func (t *Term) Range() (lo, hi int, ok bool) {
+	if t.lo == nil || t.hi == nil {
+		return 0, 0, false
+	}
+	lo, fits := BigInt(t.lo).Small()
+	hi, ok = BigInt(t.hi).Small()
+	return lo, hi, ok && fits
 }

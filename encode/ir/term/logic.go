@@ -101,8 +101,8 @@ func Ite(c, a, b *Term) *Term {
 	return node(OpIte, a.Sort, c, a, b)
 }
 
-// overLeaves applies f to each leaf of a tree of conditionals.
-func overLeaves(t *Term, f func(*Term) *Term) *Term {
+// OverLeaves applies f to each leaf of a tree of conditionals.
+func OverLeaves(t *Term, f func(*Term) *Term) *Term {
 	done := map[*Term]*Term{}
 	var visit func(*Term) *Term
 	visit = func(t *Term) *Term {
@@ -134,7 +134,7 @@ func Eq(a, b *Term) *Term {
 	}
 	switch {
 	case b.constant && isChoice(a, 6):
-		return overLeaves(a, func(leaf *Term) *Term { return Eq(leaf, b) })
+		return OverLeaves(a, func(leaf *Term) *Term { return Eq(leaf, b) })
 	case a.Sort == IntSort:
 		return intEq(a, b)
 	case b.Op == OpBool:
@@ -157,12 +157,13 @@ func Eq(a, b *Term) *Term {
 	return And(node(OpEq, BoolSort, a, b), itemsEq(a, b), itemsEq(b, a))
 }
 
-// itemsEq spells out what it means for a slice to equal a short display. Provers compare only the items that a formula
-// names.
+// itemsEq spells out what it means for a slice to equal a short display, or any sequence to equal one unknown item.
+// Provers compare only the items that a formula names.
 func itemsEq(slice, display *Term) *Term {
 	const mostSpelt = 12
 	all := True
-	if slice.Op == OpSlice && display.Op == OpDisplay && len(display.Args) <= mostSpelt {
+	isShort := slice.Op == OpSlice && len(display.Args) <= mostSpelt || len(display.Args) == 1 && !display.constant
+	if display.Op == OpDisplay && isShort {
 		for i, item := range display.Args {
 			all = And(all, Eq(At(slice, Int(int64(i))), item))
 		}

@@ -44,7 +44,7 @@ func Box(tag Tag, payload *Term) *Term {
 
 // Is tests a Val's tag.
 func Is(tag Tag, v *Term) *Term {
-	return overLeaves(v, func(v *Term) *Term {
+	return OverLeaves(v, func(v *Term) *Term {
 		if v.Op == OpBox || v.Op == OpObject || v.Op == OpError {
 			return Bool(v.Op == OpBox && v.Tag == tag)
 		}
@@ -54,7 +54,7 @@ func Is(tag Tag, v *Term) *Term {
 
 // Unbox returns a Val's payload.
 func Unbox(tag Tag, v *Term) *Term {
-	return overLeaves(v, func(v *Term) *Term {
+	return OverLeaves(v, func(v *Term) *Term {
 		switch {
 		case v.Op == OpBox && v.Tag == tag:
 			return v.Args[0]
@@ -127,7 +127,7 @@ func (t *Term) Lineage() []string { return strings.Split(t.Name, "\n") }
 
 // IsA tests whether an except clause for the class catches e.
 func IsA(class string, e *Term) *Term {
-	return overLeaves(e, func(e *Term) *Term {
+	return OverLeaves(e, func(e *Term) *Term {
 		if e.Op == OpError {
 			return Bool(slices.Contains(e.Lineage(), class))
 		}
@@ -138,7 +138,7 @@ func IsA(class string, e *Term) *Term {
 // Silent drops the message of an exception that is known to be an Error. It
 // leaves any other as it is, so a prover may read it as the identity.
 func Silent(e *Term) *Term {
-	return overLeaves(e, func(e *Term) *Term {
+	return OverLeaves(e, func(e *Term) *Term {
 		switch e.Op {
 		case OpError:
 			return Error(e.Lineage(), e.Args[0], None)
@@ -151,7 +151,7 @@ func Silent(e *Term) *Term {
 
 // Known tests whether v is plainly a box. Code that branches on it must be right on both branches for a box.
 func Known(v *Term) *Term {
-	return overLeaves(v, func(v *Term) *Term {
+	return OverLeaves(v, func(v *Term) *Term {
 		if v.Op == OpVar {
 			return node(OpKnown, BoolSort, v)
 		}

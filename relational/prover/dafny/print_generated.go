@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
 )
@@ -64,17 +65,21 @@ func (p *Program) identity(bindings []string, rewrite product.Rewrite) string {
 	})
 }
 
-// arithmetic returns a statement that proves a fact of quotients and remainders on its own, where that is quick.
+// arithmetic returns a statement that proves a fact of arithmetic on its own, where that is quick.
 func (p *Program) arithmetic(bindings []string, fact *term.Term) string {
 	var divided []*term.Term
+	proof := ""
 	for _, t := range term.Subterms(fact) {
 		if t.Op == term.OpDiv || t.Op == term.OpMod {
 			_, _, atoms := t.Args[0].Linear()
 			divided = append(divided, atoms...)
+		} else if library.IsMultiple(t) {
+			_, _, atoms := t.Args[1].Linear()
+			divided, proof = append(divided, atoms...), "reveal Mul"+definedSuffix+"(); "
 		}
 	}
 	_, unknowns := above([]*term.Term{fact}, func(t *term.Term) bool { return slices.Contains(divided, t) })
-	return p.generalise(bindings, []*term.Term{fact}, unknowns, "", func(texts []string) string { return texts[0] })
+	return p.generalise(bindings, []*term.Term{fact}, unknowns, proof, func(text []string) string { return text[0] })
 }
 
 // generalise declares a lemma about some terms, for any ints in place of their unknown parts, and returns a statement

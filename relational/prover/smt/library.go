@@ -123,8 +123,13 @@ func (l *lemmas) known(entry *library.Entry, revealed []*library.Entry, given, c
 		// This alone gives Mul its meaning. The library's own * and % are read as OpMul, and hide nothing.
 		isRevealedMul := t.Op == term.OpCall && t.Name == "Mul" && slices.Contains(revealed, library.Named("Mul"))
 		if t.Op == term.OpMul || isRevealedMul {
-			facts = append(facts, fmt.Sprintf("(= %s (* %s %s))", l.text(t), l.text(t.Args[0]), l.text(t.Args[1])))
+			facts = append(facts, l.meaning(t))
 		}
 	}
 	return facts
+}
+
+// meaning equates a product with the solver's own.
+func (l *lemmas) meaning(product *term.Term) string {
+	return fmt.Sprintf("(= %s (* %s %s))", l.text(product), l.text(product.Args[0]), l.text(product.Args[1]))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/relational/product"
@@ -89,7 +90,13 @@ type obligation struct {
 func (s simulation) node(n *product.Node) {
 	place := "from " + s.place(n)
 	for _, fact := range n.Arithmetic {
-		s.library.show(place+", a fact of quotients holds", nil, s.library.text(fact))
+		var meanings []string
+		for _, t := range term.Subterms(fact) {
+			if library.IsMultiple(t) {
+				meanings = append(meanings, s.library.meaning(t))
+			}
+		}
+		s.library.show(place+", a fact of quotients holds", meanings, s.library.text(fact))
 	}
 	help := slices.Concat(n.Invariant, n.Arithmetic)
 	for _, call := range n.Unfolded {
