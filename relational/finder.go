@@ -3,6 +3,7 @@ package relational
 import (
 	"context"
 
+	"asbefore/history/edits"
 	"asbefore/relational/align"
 	"asbefore/relational/product"
 	"asbefore/relational/z3"
@@ -61,9 +62,25 @@ func (f *finder) problem(p *plan) align.Problem {
 	return problem
 }
 
+// hopeless names two machines on which all the strategies have failed. A goal under a condition often has the same.
+type hopeless struct {
+	pair   edits.Pair
+	digest string
+}
+
 // align looks for a product: with the loops in lockstep or, if deep, by the other strategies.
 func (f *finder) align(p *plan, budget int, deep bool) {
+	var machines hopeless
+	if deep && p.lemmas == nil {
+		machines = hopeless{p.goal.pair, product.Digest(p.machines[0], p.machines[1])}
+		if _, failed := f.prover.defeats.Load(machines); failed {
+			return
+		}
+	}
 	found, strategy, failure := align.Find(f.solver, budget, f.problem(p), deep)
+	if machines.digest != "" && found == nil && f.ctx.Err() == nil && (failure == nil || !failure.Endless) {
+		f.prover.defeats.Store(machines, true)
+	}
 	f.setProduct(p, withSidecars(found, p.lemmas))
 	p.strategy = strategy
 	if p.failure == nil || found != nil || failure != nil && failure.Endless {

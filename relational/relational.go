@@ -48,6 +48,7 @@ type Prover struct {
 	mu        sync.Mutex
 	plans     map[goal]*plan
 	relations sync.Map // remembers findRelation
+	defeats   sync.Map // remembers each hopeless, for finder.align
 
 	// Goals are map keys that hold these pointers, so each must be made only once.
 	contracts    onceMap[*project.Callable, *contract.Contract]

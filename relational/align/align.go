@@ -45,6 +45,7 @@ func newSearch(solver *z3.Solver, problem Problem, deep bool) (shared search, in
 		machines: [2]*ir.Machine{problem.Old, problem.New},
 		loops:    map[*ir.Point]*loop{},
 		lemmas:   problem.Lemmas,
+		sums:     map[string]*term.Function{},
 		sampler:  newSampler(problem),
 	}
 	for _, m := range shared.machines {
@@ -62,11 +63,11 @@ func newSearch(solver *z3.Solver, problem Problem, deep bool) (shared search, in
 // the solver has spent its budget. It returns the product and the strategy's name, or the most telling failure.
 func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.Product, string, *Failure) {
 	shared, inputs := newSearch(solver, problem, deep)
-	tried := strategies[:1]
+	tried := []strategy{lockstep{}}
 	if deep {
 		seen := shared.trace(inputs)
 		isHopeless := func(one strategy) bool { return seen.differ || !one.applies(seen) }
-		tried = slices.DeleteFunc(slices.Clone(strategies[1:]), isHopeless)
+		tried = slices.DeleteFunc(deepStrategies(seen), isHopeless)
 		for _, l := range shared.allLoops() {
 			l.addFolds(problem.Old.Func.Inputs)
 		}
@@ -106,16 +107,23 @@ type search struct {
 	deep        bool // whether to try candidates that are costly
 	forContract bool // whether it is for a contract: see contract.go
 	lemmas      map[string]*library.Statement
+	sums        map[string]*term.Function // by name: see sums.go
 	nodes       []*node
 	queue       []*node
-	failure     *Failure
+	// postponed are the nodes with exits that leave a loop, which wait until all else is settled. See kept.go.
+	postponed []*node
+	failure   *Failure
 	// divergence is where the effects of the two sides first stopped matching.
 	divergence *Failure
 }
 
 // node is a pair of points, with the candidates for its invariant that are not yet refuted.
 type node struct {
-	points    [2]*ir.Point
+	points [2]*ir.Point
+	// origin is the node at which a loop was last left on the way here, and kept are the variables that have gone out
+	// of use since the entry. Both are nil unless the strategy remembers.
+	origin    *node
+	kept      []*term.Term
 	invariant *invariant
 	given     []*term.Term // what the user's lemmas say there
 	move      *product.Move
@@ -136,7 +144,8 @@ type path struct {
 	terms  [2][]*term.Term // that each side computed
 	// rewrites are those that later steps made, on the results of earlier ones.
 	rewrites []product.Rewrite
-	to       *node // where it ends, or nil at the end of both machines
+	branch   *product.Branch // that it ends with
+	to       *node           // where it ends, or nil at the end of both machines
 }
 
 func (s *search) run(inputs []sample) *product.Product {
@@ -152,7 +161,11 @@ func (s *search) explore(inputs []sample) {
 	entries := [2]*ir.Point{s.machines[oldSide].Entry(), s.machines[newSide].Entry()}
 	entry := &node{points: entries, invariant: &invariant{}, samples: inputs, waiting: inputs}
 	s.nodes, s.queue = []*node{entry}, []*node{entry}
-	for len(s.queue) > 0 && s.failure == nil {
+	for len(s.queue)+len(s.postponed) > 0 && s.failure == nil {
+		if len(s.queue) == 0 {
+			s.leave()
+			continue
+		}
 		n := s.queue[0]
 		s.queue, n.exits, n.excluded = s.queue[1:], nil, nil
 		n.given, _ = s.lemmaFacts(n.points)
@@ -169,36 +182,45 @@ func (s *search) explore(inputs []sample) {
 func (s *search) checkExits(n *node) {
 	var known, fresh, ends []*path
 	for _, p := range n.exits {
-		p.to = s.nodeAt(p.points)
+		p.to = s.nodeFor(p)
 		switch {
 		case p.to != nil:
 			known = append(known, p)
-		case p.points[oldSide].IsEnd() && p.points[newSide].IsEnd():
+		case p.isOver():
 			ends = append(ends, p)
+		case s.origin(p) == n:
+			s.postpone(n)
 		default:
 			fresh = append(fresh, p)
 		}
 	}
 	goesOn := func() bool { return s.failure == nil && !slices.Contains(s.queue, n) }
-	for _, paths := range [][]*path{known, fresh} {
-		for _, p := range paths {
-			if goesOn() {
-				s.arrive(p)
-			}
-		}
-		s.propagateSamples()
-		for _, p := range paths {
-			if goesOn() && (s.weaken(p) || p.to.move == nil) {
-				s.enqueue(p.to)
-			}
-		}
-	}
+	s.establish(known, goesOn)
+	s.establish(fresh, goesOn)
 	for _, p := range ends {
 		if goesOn() && !s.forContract {
 			s.compareEnds(p)
 		}
 	}
 }
+
+// establish ends some paths at their nodes, and weakens those nodes' invariants until the paths lead to them.
+func (s *search) establish(paths []*path, goesOn func() bool) {
+	for _, p := range paths {
+		if goesOn() {
+			s.arrive(p)
+		}
+	}
+	s.propagateSamples()
+	for _, p := range paths {
+		if goesOn() && (s.weaken(p) || p.to.move == nil) {
+			s.enqueue(p.to)
+		}
+	}
+}
+
+// isOver reports whether both machines have ended.
+func (p *path) isOver() bool { return p.points[oldSide].IsEnd() && p.points[newSide].IsEnd() }
 
 func (s *search) enqueue(n *node) {
 	if !slices.Contains(s.queue, n) {
@@ -339,7 +361,7 @@ func (s *search) follow(p *path, remaining [2]int) *product.Branch {
 		branch.Move = s.step(p, remaining)
 		return branch
 	}
-	p.from.exits = append(p.from.exits, p)
+	p.branch, p.from.exits = branch, append(p.from.exits, p)
 	return branch
 }
 
@@ -347,6 +369,12 @@ func (s *search) follow(p *path, remaining [2]int) *product.Branch {
 // to leave a loop that it cannot go round again, or to get ahead where the strategy says so.
 func (s *search) catchUp(p *path) (remaining [2]int) {
 	stride := s.stride(p.from.points)
+	for side, point := range p.points {
+		if !point.IsEnd() && p.steps[side] == 0 && s.strategy.follows(side, p.from.points, p.points) {
+			remaining[side] = 1
+			return remaining
+		}
+	}
 	for side, point := range p.points {
 		if point.IsEnd() || p.steps[side] >= stride[side]+mostCatchUps {
 			continue
@@ -391,8 +419,10 @@ func (s *search) compareEnds(p *path) {
 	}
 }
 
-func (s *search) nodeAt(points [2]*ir.Point) *node {
-	if at := slices.IndexFunc(s.nodes, func(n *node) bool { return n.points == points }); at >= 0 {
+// nodeFor returns the node at which a path ends, or nil if there is none yet.
+func (s *search) nodeFor(p *path) *node {
+	isItsEnd := func(n *node) bool { return n.points == p.points && n.origin == s.origin(p) }
+	if at := slices.IndexFunc(s.nodes, isItsEnd); at >= 0 {
 		return s.nodes[at]
 	}
 	return nil
@@ -400,7 +430,7 @@ func (s *search) nodeAt(points [2]*ir.Point) *node {
 
 // arrive ends a path at the node for its points, which it makes if there is none.
 func (s *search) arrive(p *path) {
-	p.to = s.nodeAt(p.points)
+	p.to = s.nodeFor(p)
 	if p.to != nil {
 		return
 	}
@@ -408,7 +438,8 @@ func (s *search) arrive(p *path) {
 		s.fail(&Failure{Exhausted: true})
 		return
 	}
-	p.to = &node{points: p.points, invariant: s.propose(p)}
+	p.to = &node{points: p.points, origin: s.origin(p), kept: s.keptBy(p)}
+	p.to.invariant = s.propose(p)
 	s.nodes = append(s.nodes, p.to)
 }
 

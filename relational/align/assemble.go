@@ -21,13 +21,18 @@ func (s *search) assemble() *product.Product {
 			Old: n.points[oldSide], New: n.points[newSide], Move: n.move, Measure: measures[i], Uses: s.uses(n.points),
 		})
 	}
-	for _, made := range proof.Nodes {
-		link(made.Move, proof.Nodes)
+	for _, n := range live {
+		for _, exit := range n.exits {
+			if exit.to != nil {
+				exit.branch.Node = proof.Nodes[slices.Index(live, exit.to)]
+			}
+		}
 	}
 	s.trim(live, proof.Nodes)
 	for i, n := range live {
 		s.addHelp(n, live, proof.Nodes, proof.Nodes[i])
 	}
+	keepNeeded(live, proof.Nodes)
 	return proof
 }
 
@@ -42,20 +47,6 @@ func (s *search) reachable() []*node {
 		}
 	}
 	return live
-}
-
-// link points each branch that ends a move to the node for its points, if there is one.
-func link(move *product.Move, nodes []*product.Node) {
-	for _, branch := range move.Branches {
-		if branch.Move != nil {
-			link(branch.Move, nodes)
-			continue
-		}
-		isTarget := func(n *product.Node) bool { return n.Old == branch.Old && n.New == branch.New }
-		if at := slices.IndexFunc(nodes, isTarget); at >= 0 {
-			branch.Node = nodes[at]
-		}
-	}
 }
 
 // trim gives each node only the facts that some obligation needs, and hints only if it needs any.

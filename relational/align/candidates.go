@@ -19,6 +19,7 @@ type proposal struct {
 	arrived    term.Subst          // what the first path to come here gives the variables
 	loops      [2]*loop            // nil for a side that has ended
 	vars       []*term.Term        // of the node
+	kept       []*term.Term        // of loops that are over
 	inScope    map[*term.Term]bool // its variables and the inputs
 	ahead      []*term.Term        // the subterms of what the two sides compute from here on
 	candidates []*term.Term
@@ -30,10 +31,10 @@ type proposal struct {
 // propose returns the strongest invariant to try at the end of a path.
 func (s *search) propose(p *path) *invariant {
 	c := &proposal{
-		search: s, points: p.points, arrived: p.values(), vars: varsAt(p.points),
+		search: s, points: p.points, arrived: p.values(), vars: varsAt(p.points), kept: p.to.kept,
 		inScope: map[*term.Term]bool{}, sides: map[*term.Term][2]*term.Term{},
 	}
-	for _, v := range slices.Concat(c.vars, s.machines[oldSide].Func.Inputs) {
+	for _, v := range slices.Concat(c.vars, c.kept, s.machines[oldSide].Func.Inputs) {
 		c.inScope[v] = true
 	}
 	var roots []*term.Term
@@ -46,6 +47,7 @@ func (s *search) propose(p *path) *invariant {
 	c.ahead = term.Subterms(roots...)
 
 	c.equalities(p.points)
+	c.remembered(p)
 	renaming := c.renaming(p)
 	c.arrivals(p, renaming)
 	s.strategy.propose(c)
@@ -302,7 +304,8 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 			c.trackStable(t)
 		}
 		isItsModulus := func(m *big.Int) bool { return m.Cmp(t.Int) == 0 }
-		if t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !slices.ContainsFunc(moduli, isItsModulus) {
+		isOfCount := t.Op == term.OpMod && !isDigitwise(t, c.loops[:]) && !isOfItems(t.Args[0])
+		if isOfCount && !slices.ContainsFunc(moduli, isItsModulus) {
 			moduli = append(moduli, t.Int)
 		}
 	}
@@ -315,6 +318,12 @@ func (c *proposal) numbers(points [2]*ir.Point) {
 			c.track(term.Mul(counter, stride))
 		}
 	}
+}
+
+// isOfItems reports whether an int is made of items alone, and has no count in it.
+func isOfItems(t *term.Term) bool {
+	_, _, atoms := t.Linear()
+	return !slices.ContainsFunc(atoms, func(atom *term.Term) bool { return !hasSubterm(atom, isItem) })
 }
 
 // nonlinearOps give ints that a linear equation must treat as atoms.

@@ -149,36 +149,3 @@ func (f *fold) define(byVariable map[*term.Term]*fold) *term.Term {
 	f.function.Decreases = term.Add(rounds, term.Int(1))
 	return term.Ite(term.Le(term.Int(0), rounds), previous.Apply(f.round(f.variable)), f.variable)
 }
-
-// table returns a candidate that says what each item is of a list that the loop fills, by appending or by index.
-// For any other variable it returns true.
-func (l *loop) table(v *term.Term) *term.Term {
-	if l.counter == nil || v.Sort != term.SeqSort {
-		return term.True
-	}
-	after := l.after[v]
-	extends := after.Op == term.OpConcat && len(after.Args) == 2 && after.Args[0] == v
-	assigns := after.Op == term.OpUpdate && after.Args[0] == v
-	var item, start *term.Term
-	switch {
-	case extends && term.Len(after.Args[1]) == term.Int(1):
-		item, start = term.At(after.Args[1], term.Int(0)), term.Len(l.first[v])
-	case assigns && after.Args[1] == l.counter && l.strides[l.counter] == term.Int(1):
-		item, start = after.Args[2], l.first[l.counter]
-	default:
-		return term.True
-	}
-	k := term.Var("any_index", term.IntSort)
-	rounds := term.Sub(k, start)
-	then := term.Subst{v: l.first[v]}
-	for counter, stride := range l.strides {
-		then[counter] = term.Add(l.first[counter], term.Mul(rounds, stride))
-	}
-	for _, f := range l.folds {
-		if f.variable != v {
-			then[f.variable] = f.over(rounds)
-		}
-	}
-	filled := term.And(term.Le(start, k), term.Lt(rounds, l.roundsDone()))
-	return term.Forall([]*term.Term{k}, term.Implies(filled, term.Eq(term.At(v, k), then.Apply(item))), term.At(v, k))
-}

@@ -142,8 +142,9 @@ func (s *search) weaken(p *path) (changed bool) {
 	hints := consider(hintsFor(p))
 	worlds := sameWorlds(p.to)
 	for s.failure == nil {
-		candidates := values.All(inv.candidates)
-		broken := term.Not(term.And(values.All(inv.inferred())...))
+		carried := s.known(p)
+		candidates := carried.All(values.All(inv.candidates))
+		broken := term.Not(term.And(carried.All(values.All(inv.inferred()))...))
 		reply := s.check(p, slices.Concat(candidates, values.All(inv.tracked)), append(hints, broken)...)
 		if reply.Answer == z3.Impossible {
 			break

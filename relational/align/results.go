@@ -32,13 +32,18 @@ func (s *search) resultSummary(side int, point *ir.Point) []*term.Term {
 	return last.All(s.onLeaving(side, point))
 }
 
+// stopped returns the substitution under which the guard of a loop, which may be nil, fails.
+func (l *loop) stopped() term.Subst {
+	if l == nil || l.guard == nil {
+		return term.Subst{}
+	}
+	test := l.point.Next.Args[0]
+	return term.Subst{test: term.Bool(test != l.guard)}
+}
+
 // onLeaving returns the end of a machine if the loop at a point makes no more rounds.
 func (s *search) onLeaving(side int, point *ir.Point) (end []*term.Term) {
-	stopped := term.Subst{}
-	if l := s.loops[point]; l != nil && l.guard != nil {
-		test := point.Next.Args[0]
-		stopped[test] = term.Bool(test != l.guard)
-	}
+	stopped := s.loops[point].stopped()
 	for _, edge := range point.Edges {
 		taken := term.Eq(stopped.Apply(point.Next), edge.To.Number())
 		if taken == term.False || edge.To.Index <= point.Index || edge.To.Within(point) {
@@ -84,4 +89,53 @@ func shortened(terms []*term.Term, length *term.Term) []*term.Term {
 		}
 	}
 	return cut.All(terms)
+}
+
+// ifStopped returns the end of a side if the loops that it is in made no more rounds, or nil.
+func (s *search) ifStopped(side int, point *ir.Point) []*term.Term {
+	if point.Outer == nil {
+		return s.onLeaving(side, point)
+	}
+	for _, edge := range point.Edges {
+		if edge.To == point.Outer {
+			return term.Bind(edge.To.Vars, s.loops[point].stopped().All(edge.Args)).All(s.ifStopped(side, edge.To))
+		}
+	}
+	return nil
+}
+
+// endsAlike proposes that the two sides would end alike if their loops stopped now.
+func (c *proposal) endsAlike() {
+	var ends [2][]*term.Term
+	for side, point := range c.points {
+		ends[side] = c.search.ifStopped(side, point)
+		if point.IsEnd() && !c.search.isRaise(side, point) {
+			ends[side] = c.arrived.All(point.Vars)
+		}
+	}
+	for i := range min(len(ends[oldSide]), len(ends[newSide])) {
+		c.alike(term.True, ends[oldSide][i], ends[newSide][i], 0)
+	}
+}
+
+// alike proposes that two terms are equal under a condition. Of two like operations it proposes that of the operands,
+// which a prover could not infer.
+func (c *proposal) alike(when, a, b *term.Term, choices int) {
+	const mostChoices = 3
+	if b.Op == term.OpIte {
+		a, b = b, a
+	}
+	takesOperands := slices.Contains([]term.Op{term.OpEffect, term.OpResult, term.OpBox, term.OpDisplay}, a.Op)
+	switch {
+	case a == b || a.Sort != b.Sort || when == term.False:
+	case a.Op == term.OpIte && a.Sort != term.IntSort && choices < mostChoices:
+		c.alike(term.And(when, a.Args[0]), a.Args[1], b, choices+1)
+		c.alike(term.And(when, term.Not(a.Args[0])), a.Args[2], b, choices+1)
+	case takesOperands && a.Op == b.Op && a.Name == b.Name && a.Tag == b.Tag && len(a.Args) == len(b.Args):
+		for i := range a.Args {
+			c.alike(when, a.Args[i], b.Args[i], choices)
+		}
+	default:
+		c.addLarge(term.Implies(when, term.Eq(a, b)))
+	}
 }

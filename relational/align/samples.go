@@ -36,6 +36,7 @@ type sampler struct {
 	contents map[*term.Term]*term.Term // of the lists among the inputs
 	tags     map[string]term.Tag       // that the code assumes of an operation's result, or of its items
 	effects  map[*term.Term]string     // for each made-up world, the operation that led to it
+	spelled  map[*term.Term]*term.Term // remembers spelledOut
 }
 
 func newSampler(problem Problem) *sampler {
@@ -44,6 +45,7 @@ func newSampler(problem Problem) *sampler {
 		contents: map[*term.Term]*term.Term{},
 		tags:     map[string]term.Tag{},
 		effects:  map[*term.Term]string{},
+		spelled:  map[*term.Term]*term.Term{},
 	}
 	var assumed, computed []*term.Term
 	for _, point := range slices.Concat(problem.Old.Points, problem.New.Points) {
@@ -137,7 +139,13 @@ func (s *sampler) value(random *rand.Rand, t *types.Type) *term.Term {
 	case types.Str:
 		return term.Box(term.TagStr, s.items(random, 3, types.CodePointType))
 	case types.Bytes:
-		return term.Box(term.TagBytes, s.items(random, longestSample, types.CodePointType))
+		octets := slices.Clone(s.items(random, longestSample, types.CodePointType).Args)
+		for i := range octets {
+			if random.IntN(2) == 0 {
+				octets[i] = term.Box(term.TagInt, term.Int(random.Int64N(256)))
+			}
+		}
+		return term.Box(term.TagBytes, term.Display(octets...))
 	case types.Union:
 		return s.value(random, t.Args[random.IntN(len(t.Args))])
 	case types.Tuple:
@@ -198,20 +206,35 @@ func (s *sampler) answer(t *term.Term) (*term.Term, error) {
 }
 
 // eval returns a term's value in a sample, or nil if that is not known.
-// A quantified formula is tried on the indices that samples have.
 func (s *sampler) eval(t *term.Term, at sample) *term.Term {
-	if t.Op == term.OpForall {
-		vars, body, _ := t.Quantified()
-		for k := int64(0); vars[0].Sort == term.IntSort && k <= longestSample; k++ {
-			if s.eval(term.Subst{vars[0]: term.Int(k)}.Apply(body), at) == term.False {
-				return term.False
-			}
-		}
-		return nil
-	}
 	evaluator := term.Evaluator{Steps: sampleEffort, Oracle: s.answer}
 	value, _ := evaluator.Eval(t, at)
 	return value
+}
+
+// spelledOut returns a candidate with each quantifier over ints replaced by its instances for the indices that samples
+// have.
+func (s *sampler) spelledOut(t *term.Term) *term.Term {
+	if s.spelled[t] != nil {
+		return s.spelled[t]
+	}
+	instances := term.Subst{}
+	for _, part := range term.Subterms(t) {
+		if part.Op != term.OpForall || part.Args[0].Sort != term.IntSort {
+			continue
+		}
+		vars, body, _ := part.Quantified()
+		for _, v := range vars {
+			each := make([]*term.Term, longestSample+1)
+			for k := range each {
+				each[k] = term.Subst{v: term.Int(int64(k))}.Apply(body)
+			}
+			body = term.And(each...)
+		}
+		instances[part] = body
+	}
+	s.spelled[t] = instances.Apply(t)
+	return s.spelled[t]
 }
 
 // all returns the values of the terms, or nil unless each is known.
@@ -256,7 +279,7 @@ func (s *search) forwardSample(at sample, p *path) bool {
 	if p.to.passed >= mostAtNode {
 		return false
 	}
-	inputs := s.machines[oldSide].Func.Inputs
+	inputs := slices.Concat(s.machines[oldSide].Func.Inputs, p.to.kept)
 	values := s.sampler.all(slices.Concat(inputs, p.args[oldSide], p.args[newSide]), at)
 	if values == nil {
 		return false
@@ -269,7 +292,7 @@ func (s *search) forwardSample(at sample, p *path) bool {
 	}
 	truths := make([]*term.Term, len(inv.candidates))
 	for i, candidate := range inv.candidates {
-		truths[i] = term.Bool(s.sampler.eval(candidate, next) != term.False)
+		truths[i] = term.Bool(s.sampler.eval(s.sampler.spelledOut(candidate), next) != term.False)
 	}
 	if inv.weakenTo(truths, s.sampler.all(inv.tracked, next)) {
 		s.enqueue(p.to)

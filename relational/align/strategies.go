@@ -7,7 +7,7 @@ import (
 	"asbefore/encode/ir/term"
 )
 
-// strategy is one way to align the loops of two machines. To add one, embed lockstep and list it in strategies.
+// strategy is one way to align the loops of two machines. To add one, embed lockstep and list it in deepStrategies.
 // A side is oldSide or newSide, and indexes each [2]int. A step takes a machine to the next head of a loop, or its end.
 type strategy interface {
 	name() string
@@ -17,22 +17,29 @@ type strategy interface {
 	stride(old, next *ir.Point) [2]int
 	// lead gives the steps that each side takes alone on entering a pair of loops.
 	lead() [2]int
+	// follows reports whether a side that has not yet stepped does so, now that the other has gone from a node's points
+	// to these.
+	follows(side int, from, to [2]*ir.Point) bool
+	// remembers reports whether the variables of a loop are kept once it is over. See kept.go.
+	remembers() bool
 	// propose adds candidates to the usual ones for a node's invariant.
 	propose(c *proposal)
 }
 
-// strategies are tried in order. The first is tried on every encoding, and the others only if it fails on all.
-var strategies = []strategy{
-	lockstep{},
-	recurrent{},
-	digitwise{},
-	peeled{side: newSide}, peeled{side: oldSide},
-	unrolled{side: newSide}, unrolled{side: oldSide},
-	closedForm{},
-	fused{},
-	tabulated{},
-	euclidean{sequential{first: oldSide}},
-	sequential{first: oldSide}, sequential{first: newSide},
+// deepStrategies are tried in order, if lockstep fails on every encoding.
+func deepStrategies(t *traces) []strategy {
+	return slices.Concat([]strategy{
+		recurrent{},
+		digitwise{},
+		peeled{side: newSide}, peeled{side: oldSide},
+		unrolled{side: newSide}, unrolled{side: oldSide},
+		closedForm{},
+		informed{},
+	}, paces(t), []strategy{
+		fused{},
+		euclidean{sequential{first: oldSide}},
+		sequential{first: oldSide}, sequential{first: newSide},
+	})
 }
 
 // lockstep runs paired loops round for round. A loop nested deeper than its partner runs alone.
@@ -42,6 +49,9 @@ func (lockstep) name() string         { return "loops in step" }
 func (lockstep) applies(*traces) bool { return true }
 func (lockstep) lead() [2]int         { return [2]int{} }
 func (lockstep) propose(*proposal)    {}
+func (lockstep) remembers() bool      { return false }
+
+func (lockstep) follows(_ int, _, _ [2]*ir.Point) bool { return false }
 
 func (lockstep) stride(old, next *ir.Point) [2]int {
 	switch a, b := depth(old), depth(next); {
@@ -128,12 +138,21 @@ func (fused) propose(c *proposal) {
 	c.resultSummaries()
 }
 
-// tabulated says of each list what its items are, so that the order in which they were filled in does not matter.
-type tabulated struct{ lockstep }
+// informed is lockstep with facts about the items that each loop has passed.
+type informed struct{ lockstep }
 
-func (tabulated) name() string           { return "lists item by item" }
-func (tabulated) applies(t *traces) bool { return t.haveLoops(3) }
-func (tabulated) propose(c *proposal)    { c.tables() }
+func (informed) name() string           { return "facts about the items" }
+func (informed) applies(t *traces) bool { return len(t.shapes) > 0 && len(t.shapes) <= mostInformed }
+func (informed) remembers() bool        { return true }
+
+// mostInformed bounds the loops of two machines about which facts are sought.
+const mostInformed = 6
+
+func (informed) propose(c *proposal) {
+	c.facts()
+	c.consumers()
+	c.endsAlike()
+}
 
 // sequential runs one side to its end, and then explains the other's loop by what the first has computed.
 type sequential struct {
@@ -144,6 +163,8 @@ type sequential struct {
 func (sequential) name() string           { return "one loop after the other" }
 func (sequential) applies(t *traces) bool { return t.haveLoops(2) }
 
+func (sequential) remembers() bool { return true }
+
 func (i sequential) stride(_, _ *ir.Point) (stride [2]int) {
 	stride[i.first] = 1
 	return stride
@@ -151,6 +172,7 @@ func (i sequential) stride(_, _ *ir.Point) (stride [2]int) {
 
 func (i sequential) propose(c *proposal) {
 	c.orders()
+	c.facts()
 	c.folds()
 	c.otherSidesFolds(i.first)
 	c.resultSummaries()
@@ -161,6 +183,7 @@ func (i sequential) propose(c *proposal) {
 type euclidean struct{ sequential }
 
 func (euclidean) name() string        { return "a common divisor" }
+func (euclidean) remembers() bool     { return false }
 func (euclidean) propose(c *proposal) { c.divisors() }
 
 func (euclidean) applies(t *traces) bool {

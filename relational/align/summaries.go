@@ -79,19 +79,6 @@ func (c *proposal) otherSidesFolds(ended int) {
 	}
 }
 
-// tables proposes what each item is of the lists that the loops fill.
-func (c *proposal) tables() {
-	for _, l := range c.search.allLoops() {
-		for _, v := range l.carried {
-			candidate := l.table(v)
-			if !slices.Contains(c.loops[:], l) && l.counter != nil { // that loop is over
-				candidate = term.Subst{l.counter: l.onArrival(l.counted(l.roundsLeft)[l.counter])}.Apply(candidate)
-			}
-			c.addLarge(candidate)
-		}
-	}
-}
-
 // divisors proposes that a loop keeps the common divisor of two numbers, and that a side that has ended was left with
 // it.
 func (c *proposal) divisors() {

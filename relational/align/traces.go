@@ -11,12 +11,17 @@ import (
 // mostTraced bounds the steps of one run.
 const mostTraced = 80
 
+// way is an edge of a machine.
+type way struct{ from, to *ir.Point }
+
 // traces is what running both machines on the samples shows, before any loops are paired.
 type traces struct {
 	machines [2]*ir.Machine
 	shapes   []*loop
 	// rounds holds, for each sample on which both finished, how often each came to the head of a loop.
 	rounds [][2]int
+	// ways counts, for each of those samples on which both returned, how often each edge was taken.
+	ways []map[way]int
 	// differ means that they ended differently on a sample. No product can exist then.
 	differ bool
 }
@@ -24,9 +29,13 @@ type traces struct {
 func (s *search) trace(samples []sample) *traces {
 	found := &traces{machines: s.machines, shapes: s.allLoops()}
 	for _, inputs := range samples {
-		old, oldRounds := s.sampler.run(s.machines[oldSide], inputs)
-		next, newRounds := s.sampler.run(s.machines[newSide], inputs)
+		taken := map[way]int{}
+		old, oldRounds := s.sampler.run(s.machines[oldSide], inputs, taken)
+		next, newRounds := s.sampler.run(s.machines[newSide], inputs, taken)
 		if old != nil && next != nil {
+			if old[len(old)-1] == term.False {
+				found.ways = append(found.ways, taken)
+			}
 			found.rounds = append(found.rounds, [2]int{oldRounds, newRounds})
 			for i := range old {
 				found.differ = found.differ || term.Eq(old[i], next[i]) == term.False
@@ -37,16 +46,19 @@ func (s *search) trace(samples []sample) *traces {
 }
 
 // run returns a machine's final world, its value and whether it raised; or nil if it does not get that far.
-func (s *sampler) run(m *ir.Machine, inputs sample) (end []*term.Term, rounds int) {
+// It counts the edges that it takes.
+func (s *sampler) run(m *ir.Machine, inputs sample, taken map[way]int) (end []*term.Term, rounds int) {
 	point, state := m.Entry(), maps.Clone(inputs)
 	for ; rounds < mostTraced && s.eval(point.Assumed, state) == term.True; rounds++ {
 		next := s.eval(point.Next, state)
-		way := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To.Number() == next })
-		if way < 0 {
+		at := slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To.Number() == next })
+		if at < 0 {
 			break
 		}
-		values := s.all(point.Edges[way].Args, state)
-		point = point.Edges[way].To
+		edge := point.Edges[at]
+		values := s.all(edge.Args, state)
+		taken[way{point, edge.To}]++
+		point = edge.To
 		if values == nil {
 			break
 		}

@@ -17,7 +17,7 @@ func (p *Product) Check() error {
 	if !hasEntries || p.Nodes[0].Old != p.Old.Entry() || p.Nodes[0].New != p.New.Entry() {
 		return errors.New("its first node is not the pair of entries")
 	}
-	if len(p.Nodes[0].Invariant) > 0 {
+	if len(p.Nodes[0].Invariant)+len(p.Nodes[0].Kept) > 0 {
 		return errors.New("its first node has an invariant, which nothing would establish")
 	}
 	inputs := p.Old.Func.Inputs
@@ -30,7 +30,7 @@ func (p *Product) Check() error {
 		}
 	}
 	for i, n := range p.Nodes {
-		vars := slices.Concat(inputs, n.Old.Vars, n.New.Vars)
+		vars := slices.Concat(inputs, n.Vars())
 		if err := errors.Join(scoped(vars, n.Terms()), p.checkMove(n, n.Move, n.Old, n.New)); err != nil {
 			return fmt.Errorf("node %d: %w", i, err)
 		}
@@ -64,11 +64,14 @@ func (p *Product) checkMove(from *Node, move *Move, old, next *ir.Point) error {
 	return nil
 }
 
-// fits reports whether a branch's node is the product's own, is at the branch's points, and has a comparable measure.
+// fits reports whether a branch's node is the product's own, is at the branch's points, has a comparable measure,
+// and keeps only variables that are at hand.
 func (p *Product) fits(from *Node, branch *Branch) bool {
 	to := branch.Node
 	atItsPoints := to.Old == branch.Old && to.New == branch.New
-	return atItsPoints && len(to.Measure) == len(from.Measure) && slices.Contains(p.Nodes, to)
+	isMissing := func(v *term.Term) bool { return !slices.Contains(from.Vars(), v) }
+	return atItsPoints && len(to.Measure) == len(from.Measure) && slices.Contains(p.Nodes, to) &&
+		!slices.ContainsFunc(to.Kept, isMissing)
 }
 
 // leads reports whether a machine gets from one point to another, by one step or by none.
@@ -135,6 +138,9 @@ func (p *Product) checkBinders() error {
 	vars := slices.Clone(p.Old.Func.Inputs)
 	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
 		vars = append(vars, point.Vars...)
+	}
+	for _, n := range p.Nodes {
+		vars = append(vars, n.Kept...)
 	}
 	for _, f := range p.Functions() {
 		vars = append(vars, f.Params...)

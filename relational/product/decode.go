@@ -141,6 +141,7 @@ func (d *decoder) node(from savedNode, p *Product) Node {
 	n := Node{
 		Old:        p.Old.Points[from.Points[0]],
 		New:        p.New.Points[from.Points[1]],
+		Kept:       d.terms(from.Kept),
 		Invariant:  d.terms(from.Invariant),
 		Measure:    d.terms(from.Measure),
 		Move:       decodeMove(from.Move, p),

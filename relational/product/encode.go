@@ -66,6 +66,7 @@ type savedEdge struct {
 
 type savedNode struct {
 	Points     [2]int     `json:"points"`
+	Kept       []int      `json:"kept,omitempty"`
 	Invariant  []int      `json:"invariant,omitempty"`
 	Measure    []int      `json:"measure,omitempty"`
 	Move       *savedMove `json:"move"`
@@ -197,6 +198,7 @@ func (e *encoder) machine(m *ir.Machine) savedMachine {
 func (e *encoder) node(n *Node, all []*Node) savedNode {
 	made := savedNode{
 		Points:     [2]int{n.Old.Index, n.New.Index},
+		Kept:       e.terms(n.Kept),
 		Invariant:  e.terms(n.Invariant),
 		Measure:    e.terms(n.Measure),
 		Move:       encodeMove(n.Move, all),

@@ -36,7 +36,10 @@ type Use struct {
 
 // Node is a pair of points, one in each machine. At least one of the machines has not ended there.
 type Node struct {
-	Old, New  *ir.Point
+	Old, New *ir.Point
+	// Kept are variables of earlier nodes that neither point has. Each keeps the value that it had in the node before,
+	// so that the invariant can speak of a loop that is over. The node's claim holds for any values of them.
+	Kept      []*term.Term
 	Invariant []*term.Term
 	Move      *Move
 	// Hints are equations between sequences that are worth the solver's attention.

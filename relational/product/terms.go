@@ -6,6 +6,9 @@ import (
 	"asbefore/encode/ir/term"
 )
 
+// Vars returns the node's variables, beside the inputs.
+func (n *Node) Vars() []*term.Term { return slices.Concat(n.Old.Vars, n.New.Vars, n.Kept) }
+
 // Terms returns the node's invariant, measure and hints for the prover, without the user's lemmas and the rewrites.
 func (n *Node) Terms() []*term.Term {
 	return slices.Concat(n.Invariant, n.Measure, n.Hints, n.Unfolded, n.Arithmetic)

@@ -93,7 +93,7 @@ func (b *Builder) EachLike(k, from, to, cond *term.Term, like ...*term.Term) *te
 	q := b.Forall(k, term.Implies(term.Le(term.Int(0), marked(k)), body), marked(k))
 	if trigger != nil {
 		q = b.Forall(k, body, trigger)
-	} else if moved, item := byPosition(k, body); item != nil && item.Op == term.OpAt {
+	} else if moved, item := ByPosition(k, body); item != nil && item.Op == term.OpAt {
 		q, trigger = b.Forall(k, moved, item), item
 	}
 	// A prover finds no instance that nothing names, and unfolds no call under a quantifier.
@@ -105,9 +105,9 @@ func (b *Builder) EachLike(k, from, to, cond *term.Term, like ...*term.Term) *te
 	return q
 }
 
-// byPosition restates a body that reads an item at c+k or c-k, so that k is the item's own position. It also returns
+// ByPosition restates a body that reads an item at c+k or c-k, so that k is the item's own position. It also returns
 // that item, or nil.
-func byPosition(k, body *term.Term) (moved, item *term.Term) {
+func ByPosition(k, body *term.Term) (moved, item *term.Term) {
 	free := term.Vars(body)
 	isFixed := func(t *term.Term) bool {
 		varies := func(v *term.Term) bool { return v == k || !slices.Contains(free, v) }

@@ -103,7 +103,8 @@ func (p *lemmaPrinter) addNode(node *product.Node) {
 	var text strings.Builder
 	title := fmt.Sprintf("%s: from line %d and line %d", p.title, node.Old.Pos.Line, node.New.Pos.Line)
 	fmt.Fprintf(&text, "%s\nlemma {:induction false} %s(fuel: nat, %s, a0: %s, b0: %s) returns (steps: nat)\n",
-		comment(title), p.name(node), parameters(p.inputs), p.old.qualified("State"), p.next.qualified("State"))
+		comment(title), p.name(node), parameters(slices.Concat(p.inputs, node.Kept)),
+		p.old.qualified("State"), p.next.qualified("State"))
 	fmt.Fprintf(&text, "  requires %s && %s\n", p.old.isAt(node.Old, "a0"), p.next.isAt(node.New, "b0"))
 	if len(node.Invariant) > 0 {
 		fmt.Fprintf(&text, "  requires %s\n", within(term.And(node.Invariant...)))
@@ -113,12 +114,13 @@ func (p *lemmaPrinter) addNode(node *product.Node) {
 	for _, part := range node.Measure {
 		text.WriteString(", " + within(part))
 	}
-	body := slices.Concat([]string{"steps := 0;"}, p.help(node, bindings), p.move(node.Move, 0, 0))
+	body := slices.Concat([]string{"steps := 0;"}, p.help(node, bindings), p.move(node.Move, within, 0, 0))
 	p.add("Product", p.name(node), text.String()+"\n{\n  "+strings.Join(body, "\n  ")+"\n}")
 }
 
-// move prints a move from the states that Old and New have reached after i and j steps.
-func (p *lemmaPrinter) move(move *product.Move, i, j int) (lines []string) {
+// move prints a move from the states that Old and New have reached after i and j steps. Within prints a term of
+// the node's variables.
+func (p *lemmaPrinter) move(move *product.Move, within func(*term.Term) string, i, j int) (lines []string) {
 	given := arguments(p.inputs)
 	if move.Old {
 		lines = append(lines, fmt.Sprintf("%s(fuel - %d, %s, a%d);", p.old.qualified("Unfold"), i, given, i),
@@ -142,9 +144,13 @@ func (p *lemmaPrinter) move(move *product.Move, i, j int) (lines []string) {
 		var inside []string
 		switch {
 		case branch.Move != nil:
-			inside = p.move(branch.Move, i, j)
+			inside = p.move(branch.Move, within, i, j)
 		case branch.Node != nil:
-			induction := fmt.Sprintf("var rest := %s(fuel - %d, %s, a%d, b%d);", p.name(branch.Node), i, given, i, j)
+			passed := given
+			for _, v := range branch.Node.Kept {
+				passed += ", " + within(v)
+			}
+			induction := fmt.Sprintf("var rest := %s(fuel - %d, %s, a%d, b%d);", p.name(branch.Node), i, passed, i, j)
 			inside = append([]string{induction}, conclude("rest")...)
 		default:
 			continue

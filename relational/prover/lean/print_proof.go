@@ -22,7 +22,7 @@ func (p proofPrinter) inputs() []*term.Term { return distinct(p.Old.Func.Inputs,
 
 // own returns a node's variables beside the inputs.
 func (p proofPrinter) own(node *product.Node) []*term.Term {
-	return distinct(p.inputs(), node.Old.Vars, node.New.Vars)[len(p.inputs()):]
+	return distinct(p.inputs(), node.Vars())[len(p.inputs()):]
 }
 
 func measure(node *product.Node) string {
@@ -76,7 +76,7 @@ func (p proofPrinter) addInvariant(number int, node *product.Node) {
 
 func (p proofPrinter) addMove(number int, node *product.Node) {
 	inputs, own := p.inputs(), p.own(node)
-	tactics := append(p.help(node), "py_assume", "all_goals")
+	tactics := slices.Concat(p.help(node), p.keep(node), []string{"py_assume", "all_goals"})
 	tactics = append(tactics, indented("  ", p.move(node, node.Move, node.Old, node.New, false))...)
 	const theorem = `%stheorem Proof.move%d%s%s : Proof.invariant%[2]d%[5]s%[6]s = true →
     Leads %[7]s %[8]s (Proof.Node%[5]s) %[9]s false
@@ -85,6 +85,16 @@ func (p proofPrinter) addMove(number int, node *product.Node) {
 	p.add(theorem, p.opened(node), number, parameters(inputs), parameters(own), arguments(inputs), arguments(own),
 		p.old.step(), p.next.step(), measure(node), p.old.stateAt(node.Old), p.next.stateAt(node.New),
 		strings.Join(tactics, "\n  "))
+}
+
+// keep gives a second name to each of a node's variables that some node keeps, since py_assume may remove the first.
+func (p proofPrinter) keep(node *product.Node) (lines []string) {
+	for _, v := range p.own(node) {
+		if slices.ContainsFunc(p.Nodes, func(other *product.Node) bool { return slices.Contains(other.Kept, v) }) {
+			lines = append(lines, fmt.Sprintf("let %s :=%s", identifier("kept_", v.Name), arguments([]*term.Term{v})))
+		}
+	}
+	return lines
 }
 
 // opened brings a node's lemmas into scope. The search cannot read a Lean sidecar, so where it needs one it asks for
@@ -176,7 +186,11 @@ func (p proofPrinter) arrive(from *product.Node, move *product.Move, old, next *
 		return p.move(from, move.Branches[at].Move, old, next, moved)
 	case at >= 0 && move.Branches[at].Node != nil:
 		node := move.Branches[at].Node
-		reached := fmt.Sprintf("(.node%d%s ?_)", slices.Index(p.Nodes, node), strings.Repeat(" _", len(p.own(node))))
+		values := strings.Repeat(" _", len(p.own(node))-len(node.Kept))
+		for _, v := range node.Kept {
+			values += " " + identifier("kept_", v.Name)
+		}
+		reached := fmt.Sprintf("(.node%d%s ?_)", slices.Index(p.Nodes, node), values)
 		keeps := "py_keeps " + what("the invariant is kept")
 		if moved {
 			return []string{"refine .advances " + reached, keeps}
