@@ -9,14 +9,16 @@ import (
 
 // useProjectsPython makes the project's own virtual environment the default of --python, unless another is active.
 func useProjectsPython(cmd *cobra.Command, _ []string) error {
-	flag := cmd.Flag("python")
+	given := func(name string) string {
+		if flag := cmd.Flag(name); flag != nil {
+			return flag.Value.String()
+		}
+		return ""
+	}
 	isStudy := cmd.Flag("mirror") != nil // its projects are not the one around the current folder
-	if flag == nil || flag.Value.String() != "" || isStudy || python.IsChosen() {
+	isNamed := given("python") != "" || given("old-python") != "" && given("new-python") != ""
+	if cmd.Flag("python") == nil || isNamed || isStudy || python.IsChosen() {
 		return nil
 	}
-	location := ""
-	if repo := cmd.Flag("repo"); repo != nil {
-		location = repo.Value.String()
-	}
-	return flag.Value.Set(python.In(history.VirtualEnvironment(cmd.Context(), location)))
+	return cmd.Flag("python").Value.Set(python.In(history.VirtualEnvironment(cmd.Context(), given("repo"))))
 }
