@@ -3,6 +3,7 @@ package relational
 import (
 	"context"
 
+	"asbefore/encode/ir"
 	"asbefore/history/edits"
 	"asbefore/relational/align"
 	"asbefore/relational/product"
@@ -21,6 +22,9 @@ type finder struct {
 func (f *finder) prepare(p *plan) error {
 	if known := f.prover.options.Known; known != nil {
 		f.setProduct(p, known(p.machines[0], p.machines[1]))
+		if p.product == nil && p.goal.claim == nil {
+			f.restate(p, func(machines [2]*ir.Machine) *product.Product { return known(machines[0], machines[1]) })
+		}
 	} else if f.solver == nil {
 		executable, err := f.prover.options.Z3()
 		if err != nil {
@@ -68,7 +72,8 @@ type hopeless struct {
 	digest string
 }
 
-// align looks for a product: with the loops in lockstep or, if deep, by the other strategies.
+// align looks for a product: with the loops in lockstep or, if deep, on restated machines or by the other
+// strategies.
 func (f *finder) align(p *plan, budget int, deep bool) {
 	var machines hopeless
 	if deep && p.lemmas == nil {
@@ -76,6 +81,9 @@ func (f *finder) align(p *plan, budget int, deep bool) {
 		if _, failed := f.prover.defeats.Load(machines); failed {
 			return
 		}
+	}
+	if deep && f.alignRestated(p) {
+		return
 	}
 	found, strategy, failure := align.Find(f.solver, budget, f.problem(p), deep)
 	if machines.digest != "" && found == nil && f.ctx.Err() == nil && (failure == nil || !failure.Endless) {

@@ -1,6 +1,7 @@
 package relational_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ func TestEachStrategyProvesItsKindOfChange(t *testing.T) {
 		strategy, _, _ := strings.Cut(names[i], ":")
 		if r := trial.result(); r.Verdict != result.Proved {
 			t.Errorf("%s is %s: %s", names[i], r.Verdict, r.Reason)
-		} else if r.Proof.Strategy != strategy {
+		} else if cmp.Or(r.Proof.Strategy, "without loops") != strategy {
 			t.Errorf("%s is proved by %q", names[i], r.Proof.Strategy)
 		}
 	}

@@ -138,11 +138,10 @@ func multiples(terms []*term.Term) (facts []*term.Term) {
 	if !slices.ContainsFunc(all, isQuotient) {
 		return nil
 	}
-	add := func(factor *big.Int, divisor *term.Term) {
+	add := func(times, divisor *term.Term) {
 		const most = 6
-		times := term.BigInt(factor)
 		fact := term.Eq(library.Call("Mul", times, divisor), term.Mul(times, divisor))
-		if factor.BitLen() > 1 && len(facts) < most && !slices.Contains(facts, fact) {
+		if !isUnit(times) && times != term.Int(0) && len(facts) < most && !slices.Contains(facts, fact) {
 			facts = append(facts, fact)
 		}
 	}
@@ -150,11 +149,18 @@ func multiples(terms []*term.Term) (facts []*term.Term) {
 		if isQuotient(t) {
 			_, coefs, _ := t.Args[0].Linear()
 			for _, coef := range coefs {
-				add(coef, t.Args[1])
+				add(term.BigInt(coef), t.Args[1])
+			}
+			if _, scale, atoms := t.Args[1].Linear(); len(atoms) == 1 && scale[0].BitLen() > 1 { // as in x // (2 * d)
+				for _, other := range all {
+					if isQuotient(other) && other.Args[1] == atoms[0] {
+						add(other, t.Args[1])
+					}
+				}
 			}
 		} else if d := difference(t); d != nil {
 			if constant, _, atoms := d.Linear(); len(atoms) == 1 && isQuotient(atoms[0]) {
-				add(new(big.Int).Neg(constant), atoms[0].Args[1])
+				add(term.Neg(term.BigInt(constant)), atoms[0].Args[1])
 			}
 		}
 	}

@@ -1,7 +1,6 @@
-// Package cases splits the steps of machines on ints that have few values, and computes each case.
-//
-// A step t becomes "if n is 0 then t for 0, if n is 1 then t for 1, ... else t". That is the same step whatever n and
-// its range are, so both are only guessed. Shifts, masks, quotients and formatted numbers then turn into constants.
+// Package cases restates two machines in a form that provers find easier: split into cases, with short loops unrolled,
+// or as the step of an induction. If the restated machines agree, so do the given ones. No back end checks that, so
+// each restatement is right whatever it guesses.
 package cases
 
 import (
@@ -17,10 +16,10 @@ import (
 // The limits of splitting.
 const (
 	mostCases     = 256
-	mostInLoops   = 16     // cases, where invariants must be found too
-	largest       = 10_000 // value of a selector, which may be a width or a count
-	mostSelectors = 40     // that are weighed
-	mostWork      = 60_000 // cases times subterms
+	mostInLoops   = 16      // cases, where invariants must be found too
+	largest       = 10_000  // value of a selector, which may be a width or a count
+	mostSelectors = 40      // that are weighed
+	mostWork      = 150_000 // cases times subterms
 )
 
 // Compute returns the constant that a pure operation on constants gives, or nil.
@@ -28,6 +27,9 @@ type Compute func(operation *term.Term) *term.Term
 
 // Split returns machines that take the same steps, case by case. It reports false if no split would remove an
 // operation of which provers know little.
+//
+// A step t becomes "if n is 0 then t for 0, if n is 1 then t for 1, ... else t". That is the same step whatever n and
+// its range are. Shifts, masks, quotients and formatted numbers then turn into constants.
 func Split(machines [2]*ir.Machine, compute Compute) (split [2]*ir.Machine, ok bool) {
 	s, room := splitter{compute}, mostCases
 	if len(machines[0].Loops())+len(machines[1].Loops()) > 0 {
@@ -47,7 +49,7 @@ type splitter struct{ compute Compute }
 
 // selector is an int to split on, with the values from lo to hi.
 type selector struct {
-	// of is the int itself or, with a modulus, the dividend of the remainder.
+	// of is the int itself, or a bool or, with a modulus, the dividend of the remainder.
 	of      *term.Term
 	modulus *big.Int
 	lo, hi  int
@@ -56,7 +58,10 @@ type selector struct {
 func (by selector) size() int { return by.hi - by.lo + 1 }
 
 func (by selector) value() *term.Term {
-	if by.modulus == nil {
+	switch {
+	case by.of.Sort == term.BoolSort:
+		return term.Ite(by.of, term.Int(1), term.Int(0))
+	case by.modulus == nil:
 		return by.of
 	}
 	return term.Mod(by.of, by.modulus)
@@ -68,15 +73,22 @@ func (s splitter) at(terms []*term.Term, by selector, value int) []*term.Term {
 	if by.modulus != nil {
 		known = term.Add(known, term.Mul(term.BigInt(by.modulus), term.Div(by.of, by.modulus)))
 	}
-	made := term.Subst{by.of: known}
+	if by.of.Sort == term.BoolSort {
+		known = term.Bool(value == 1)
+	}
+	return rebuilt(terms, term.Subst{by.of: known}, s.compute)
+}
+
+// rebuilt substitutes in some terms, and simplifies all that it can. Compute may be nil.
+func rebuilt(terms []*term.Term, made term.Subst, compute Compute) []*term.Term {
 	for _, t := range term.Subterms(terms...) {
 		if made[t] != nil {
 			continue
 		}
 		made[t] = library.Rebuild(t, made.All(t.Args))
 		isPure := made[t].Op == term.OpPure || made[t].Op == term.OpFails
-		if isPure && made[t] != t && !slices.ContainsFunc(made[t].Args, varies) {
-			if result := s.compute(made[t]); result != nil {
+		if isPure && compute != nil && made[t] != t && !slices.ContainsFunc(made[t].Args, varies) {
+			if result := compute(made[t]); result != nil {
 				made[t] = result
 			}
 		}
@@ -122,6 +134,9 @@ func isHard(t *term.Term) bool {
 		return true
 	case term.OpPure:
 		return len(t.Args) > 0 && t.Args[0].Sort != term.WorldSort
+	case term.OpDiv, term.OpMod:
+		_, _, atoms := t.Args[0].Linear()
+		return slices.ContainsFunc(atoms, func(atom *term.Term) bool { return atom.Op == term.OpIte })
 	case term.OpAt:
 		return t.Args[0].Op == term.OpDisplay
 	}
@@ -143,7 +158,8 @@ func (s splitter) choose(terms []*term.Term, room int) (chosen []selector) {
 	if slices.ContainsFunc(all, func(t *term.Term) bool { return t.Op == term.OpForall }) {
 		return nil // a selector might be bound
 	}
-	room, left := min(room, mostWork/len(all)), selectors(all, hardParts(terms))
+	room = min(room, mostWork/len(all))
+	left := selectors(all, hardParts(terms), room)
 	for picked := 0; ; {
 		var best []*term.Term
 		before, most := len(hardParts(terms)), 0.0
@@ -166,7 +182,7 @@ func (s splitter) choose(terms []*term.Term, room int) (chosen []selector) {
 }
 
 // selectors lists the ints within hard operations that seem to have few values, those with the fewest first.
-func selectors(all, hard []*term.Term) (found []selector) {
+func selectors(all, hard []*term.Term, room int) (found []selector) {
 	compared, moduli := thresholds(all), map[*term.Term][]*big.Int{}
 	for _, t := range all {
 		if of, modulus := remainder(t); of != nil {
@@ -175,12 +191,15 @@ func selectors(all, hard []*term.Term) (found []selector) {
 	}
 	add := func(by selector) {
 		isSame := func(other selector) bool { return other.value() == by.value() }
-		isSmall := by.size() <= mostCases && max(-by.lo, by.hi) <= largest
+		isSmall := by.size() <= room && max(-by.lo, by.hi) <= largest
 		if by.size() >= 2 && isSmall && !slices.ContainsFunc(found, isSame) {
 			found = append(found, by)
 		}
 	}
 	for _, t := range term.Subterms(hard...) {
+		if t.Sort == term.BoolSort && t.Op == term.OpVar {
+			add(selector{of: t, hi: 1})
+		}
 		if t.Sort != term.IntSort || slices.ContainsFunc(term.Subterms(t), computes) {
 			continue
 		}
@@ -191,10 +210,8 @@ func selectors(all, hard []*term.Term) (found []selector) {
 			}
 			add(selector{of: t, lo: lo, hi: hi})
 		}
-		for _, modulus := range moduli[t] {
-			if n, ok := term.BigInt(modulus).Small(); ok {
-				add(selector{of: t, modulus: modulus, hi: n - 1})
-			}
+		if modulus := commonMultiple(moduli[t], room); modulus != nil {
+			add(selector{of: t, modulus: modulus, hi: int(modulus.Int64()) - 1})
 		}
 		if lo, hi, ok := t.Range(); ok {
 			add(selector{of: t, lo: lo, hi: hi})
@@ -202,6 +219,21 @@ func selectors(all, hard []*term.Term) (found []selector) {
 	}
 	slices.SortStableFunc(found, func(a, b selector) int { return a.size() - b.size() })
 	return found[:min(len(found), mostSelectors)]
+}
+
+// commonMultiple returns a multiple of as many moduli as a limit allows, or nil.
+func commonMultiple(moduli []*big.Int, limit int) (multiple *big.Int) {
+	for _, modulus := range moduli {
+		both := modulus
+		if multiple != nil {
+			both = new(big.Int).Mul(multiple, modulus)
+			both.Div(both, new(big.Int).GCD(nil, nil, multiple, modulus))
+		}
+		if both.Cmp(big.NewInt(int64(limit))) <= 0 {
+			multiple = both
+		}
+	}
+	return multiple
 }
 
 // thresholds gives, for each int n that is compared with a constant, the c of each test n >= c.

@@ -28,6 +28,14 @@ func FloorMod(a, b *term.Term) *term.Term {
 	if b.IsConst() && b.Int.Sign() > 0 {
 		return term.Mod(a, b.Int)
 	}
+	constant, coefs, atoms := a.Linear()
+	atoms = slices.Clone(atoms)
+	for i, atom := range atoms { // so that an inner remainder changes nothing
+		if atom.Op == term.OpMul && slices.Contains(atom.Factors(), b) {
+			atoms[i] = term.Int(0)
+		}
+	}
+	a = term.Combine(constant, coefs, atoms)
 	return term.Sub(a, term.Mul(FloorDiv(a, b), b))
 }
 
@@ -68,5 +76,5 @@ func Rebuild(t *term.Term, args []*term.Term) *term.Term {
 
 func isCall(t *term.Term, name string) bool { return t.Op == term.OpCall && t.Func == Named(name).Func }
 
-// IsMultiple reports whether a term is the library's Mul of a constant and an int.
-func IsMultiple(t *term.Term) bool { return isCall(t, "Mul") && t.Args[0].IsConst() }
+// IsProduct reports whether a term is a product, as the library or as a term spells it.
+func IsProduct(t *term.Term) bool { return t.Op == term.OpMul || isCall(t, "Mul") }

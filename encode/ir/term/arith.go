@@ -93,7 +93,7 @@ func Mul(a, b *Term) *Term {
 }
 
 func monomial(a, b *Term) *Term {
-	factors := append(a.factors(), b.factors()...)
+	factors := append(a.Factors(), b.Factors()...)
 	slices.SortFunc(factors, Compare)
 	product := factors[0]
 	for _, factor := range factors[1:] {
@@ -102,11 +102,12 @@ func monomial(a, b *Term) *Term {
 	return product
 }
 
-func (t *Term) factors() []*Term {
+// Factors returns the ints of which a term is the product.
+func (t *Term) Factors() []*Term {
 	if t.Op != OpMul {
 		return []*Term{t}
 	}
-	return append(t.Args[0].factors(), t.Args[1])
+	return append(t.Args[0].Factors(), t.Args[1])
 }
 
 // splitBy writes a as d*whole + rest, moving into whole what d plainly divides.

@@ -73,9 +73,11 @@ func (p *Program) arithmetic(bindings []string, fact *term.Term) string {
 		if t.Op == term.OpDiv || t.Op == term.OpMod {
 			_, _, atoms := t.Args[0].Linear()
 			divided = append(divided, atoms...)
-		} else if library.IsMultiple(t) {
-			_, _, atoms := t.Args[1].Linear()
-			divided, proof = append(divided, atoms...), "reveal Mul"+definedSuffix+"(); "
+		} else if t.Op == term.OpCall && library.IsProduct(t) {
+			for _, factor := range t.Args {
+				_, _, atoms := factor.Linear()
+				divided, proof = append(divided, atoms...), "reveal Mul"+definedSuffix+"(); "
+			}
 		}
 	}
 	_, unknowns := above([]*term.Term{fact}, func(t *term.Term) bool { return slices.Contains(divided, t) })

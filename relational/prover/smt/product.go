@@ -92,7 +92,7 @@ func (s simulation) node(n *product.Node) {
 	for _, fact := range n.Arithmetic {
 		var meanings []string
 		for _, t := range term.Subterms(fact) {
-			if library.IsMultiple(t) {
+			if library.IsProduct(t) {
 				meanings = append(meanings, s.library.meaning(t))
 			}
 		}
