@@ -185,7 +185,13 @@ func (l *lowerer) boundMethod(owner Value, method *project.Callable) Value {
 
 // field reads an attribute that only the instance can hold. It returns nil if a hook may run.
 func (l *lowerer) field(owner Scalar, name string) Value {
-	if project.IsSpecial(name) || !classes.IsOrdinary(owner.Type.Class, name, "__getattr__", "__getattribute__") {
+	class := owner.Type.Class
+	fallback, holds := classes.InstanceHolds(class, name, "__getattr__", "__getattribute__")
+	if !holds {
+		return nil
+	}
+	isSet := l.surelyHas(class, name)
+	if fallback != nil && isSet == "" && !project.IsPrivate(name) { // users may change the class's value
 		return nil
 	}
 	if l.checks() && !l.st.dead && slices.ContainsFunc(l.copies, l.mayHoldNames) {
@@ -194,42 +200,50 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	}
 	l.mentionAttribute(name)
 	l.noteMeaning(nil)
-	t := l.fieldType(owner.Type.Class, name)
-	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(owner.Type.Class)}]
+	t := l.fieldType(class, name)
+	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(class)}]
 	if hasEscaped && !project.IsPrivate(name) || l.mistyped[name] { // other code may have set it
 		t = types.UnknownType
 	}
 	l.noteAttribute(name, nil, t)
 	l.noteInput(t)
 	held, missing := term.Load("attribute "+name, pyop.Attribute(name), l.st.world, owner.Term)
-	if l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(owner.Type.Class, name) {
-		l.reliesOn(assumeFields)
-		l.assume(term.Not(l.read(missing)))
-	} else if l.options.Results && l.alwaysHas(owner.Type.Class, name) {
-		l.reliesOn(AssumeConstructed)
+	if isSet != "" {
+		l.reliesOn(isSet)
 		missing = term.False
 	}
 	missing, changed := l.read(missing), l.changedEntries(owner, name)
 	for _, entry := range changed {
 		missing = term.Ite(entry.applies, entry.missing, missing)
 	}
-	l.when(missing, func() { l.raiseBuiltin("AttributeError", name, owner.Term) })
 	if t.Kind != types.Unknown {
 		l.reliesOn(AssumeAnnotations)
 	}
-	held = l.read(held)
-	for _, entry := range changed {
-		held, t = term.Ite(entry.applies, entry.held.Term, held), types.Join(t, entry.held.Type)
+	own := func() Value {
+		held = l.read(held)
+		for _, entry := range changed {
+			held, t = term.Ite(entry.applies, entry.held.Term, held), types.Join(t, entry.held.Type)
+		}
+		return l.withType(held, t)
 	}
-	return l.withType(held, t)
+	if fallback != nil {
+		return l.choose(missing, func() Value { return l.known(*fallback) }, own)
+	}
+	l.when(missing, func() { l.raiseBuiltin("AttributeError", name, owner.Term) })
+	return own()
 }
 
-// alwaysHas reports whether, in both revisions, an instance has an attribute whenever the callable sees it.
-func (j *job) alwaysHas(class *project.Class, name string) bool {
-	return !slices.ContainsFunc(versions(j.pair), func(version *project.Callable) bool {
-		own := j.counterpart(class, version)
-		return own == nil || !classes.AlwaysHas(own, name, version)
-	})
+// surelyHas returns the assumption under which an instance has an attribute whenever the callable sees it, or "".
+func (l *lowerer) surelyHas(class *project.Class, name string) string {
+	isSet := func(own *project.Class, version *project.Callable) bool { return classes.AlwaysHas(own, name, version) }
+	switch {
+	case l.constructing > 0:
+	case l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(class, name):
+		return assumeFields
+	case l.infersFields() && l.inBothRevisions(class, isSet):
+		return AssumeConstructed
+	}
+	return ""
 }
 
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {

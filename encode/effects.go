@@ -69,6 +69,7 @@ func (l *heap) performOn(op pyop.Op, args ...*term.Term) Value {
 		return seen
 	}
 	l.leaveStateTo(op, args)
+	op = l.withFrames(op)
 	if handled := l.handling; handled != nil && !op.Is(pyop.Yield) {
 		if !l.messages {
 			handled = term.Silent(handled)

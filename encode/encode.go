@@ -63,10 +63,21 @@ const (
 	AbstractAll
 )
 
+// Excerpt says how much of the code around the changes is lowered. See excerpts.go.
+type Excerpt int
+
+// The policies.
+const (
+	WholeBody    Excerpt = iota
+	ExcerptHunks         // each changed run of statements, or changed test, by itself
+	ExcerptSpan          // all from the first change to the last, in the innermost block that has them all
+)
+
 // Options choose among encodings. Each is sound; they differ in what can be proved, and how quickly.
 type Options struct {
 	Inline   Inlining
 	Abstract Abstraction
+	Excerpt  Excerpt
 	// Untyped ignores the annotations, so that the result holds for any arguments.
 	Untyped bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
@@ -74,8 +85,8 @@ type Options struct {
 	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays
 	// constant.
 	Forks bool
-	// Results infers the types that the project's functions return, where their calls stay opaque, and those that they
-	// store in attributes.
+	// Results summarises the project's functions, where their calls stay opaque, and infers the types that they store in
+	// attributes.
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
 	Unwind bool
@@ -140,16 +151,19 @@ type Side struct {
 	Objects map[string]project.Value
 	// Types gives the type that was inferred at each assignment.
 	Types map[*pyast.Node]string
+	// Untyped are the operands that have none, in the order of evaluation.
+	Untyped []Untyped
 
 	// Attributes are the types of this version's attributes of the Relation.
 	Attributes []*types.Type
 	// Passes is how often the callable had to be lowered.
 	Passes int
 
-	mentions mentions
-	passed   passedArguments
-	stored   map[*pyast.Node]*types.Type // by target, in a check of callers
-	returns  *types.Type
+	mentions  mentions
+	passed    passedArguments
+	stored    map[*pyast.Node]*types.Type // by target, in a check of callers
+	returns   *types.Type
+	mayNotEnd bool // in a callee that is known by its summary
 }
 
 // Call is a call of one of the project's functions that was left opaque.
@@ -170,7 +184,7 @@ type Encoder struct {
 	python            *python.Interpreter
 	ledger            *edits.Ledger
 	models            *models
-	results           sync.Map // from a resultKey to what was inferred
+	summaries         sync.Map // by summaryKey
 	brokenAnnotations sync.Map // remembers checkCallers
 	writtenTypes      sync.Map // remembers inferWritten
 	representations   sync.Map // by constructor
@@ -190,6 +204,7 @@ type job struct {
 	pair             *edits.Pair
 	options          Options
 	signature        *signature
+	diff             *diff // nil where the whole body is lowered
 	regions          map[*pyast.Node]int
 	forks            map[*pyast.Node]bool
 	messages         bool
@@ -274,6 +289,11 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 	pair, options, messages := j.pair, j.options, j.messages
 	if j.signature, err = j.newSignature(); err != nil {
 		return nil, err
+	}
+	if options.Excerpt != WholeBody {
+		if j.diff = j.findHunks(); j.diff == nil {
+			return nil, &UnsupportedError{Construct: "an excerpt of code that changed throughout", Pos: posOf(pair.New)}
+		}
 	}
 	j.regions, j.forks = j.findRegions(), j.findForks()
 	narrowed := len(options.Types)+len(options.Conditions) > 0 || options.ContractUse() != Guide

@@ -23,6 +23,7 @@ func (l *lowerer) evaluate(n *pyast.Node) Value {
 	}
 	defer l.visiting(n)()
 	v := l.withGuessedType(n, l.resolve(l.dispatch(n)))
+	l.noteOperand(n, v)
 	l.pin(v)
 	return v
 }

@@ -189,7 +189,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver Value, args [
 	if s, ok := receiver.(Scalar); ok && s.Type.Kind == types.Instance { // a method of the project is no outside code
 		args[0].value = dynamic(s.Term)
 	}
-	return l.typedResult(l.callOpaque(call, args, l.callChain(callable)), callable, admitted)
+	return l.callSummarised(call, args, l.callChain(callable))
 }
 
 // callChain names the inlined calls that lead to a callee which may look up the stack, and so can tell them apart.

@@ -255,6 +255,9 @@ func (l *lowerer) comprehension(n *pyast.Node) Value {
 }
 
 func (l *lowerer) generatorExpression(n *pyast.Node) Value {
+	if l.opaque[n] && l.comparesBody(n) {
+		return l.comparedGenerator(n)
+	}
 	if l.opaque[n] || syntax.Awaits(n) {
 		return l.opaqueCode(n)
 	}

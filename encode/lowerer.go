@@ -56,6 +56,8 @@ type pass struct {
 	uses    premises
 	did     Effects
 	retry   bool
+	// constructing counts the constructors that are being run in line.
+	constructing int
 	// provisional means that the next pass will know more variables, or hold more arguments by value,
 	// so that what cannot run in line now may do so then.
 	provisional bool

@@ -32,6 +32,9 @@ func (l *lowerer) definition(n *pyast.Node) Value {
 		}
 		return closure{n, l.frame}
 	}
+	if simple && n.Is(pyast.Lambda) && l.comparesBody(n) {
+		return l.comparedLambda(n)
+	}
 	if nested, ok := l.frame.module.Defined(n).(*project.Callable); ok && simple {
 		pair := l.ledger.PairOf(nested)
 		isEdited := pair.Old != nil && pair.New != nil && !l.ledger.SameCode(pair)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/effects"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
@@ -18,6 +20,24 @@ func (l *lowerer) refuseReflection(node *pyast.Node) {
 		l.pos.Line = n.Line
 		panic(l.refusal("`" + n.ID() + n.Attr() + "`, which can read the caller's variables"))
 	}
+}
+
+// withFrames tells an operation apart by the frames between it and the subject, if a warning that it leads to may count
+// them.
+func (l *heap) withFrames(op pyop.Op) pyop.Op {
+	frames := ""
+	for f := l.frame; f.caller != nil; f = f.caller {
+		isInlined := f.scope.Node.Is(pyast.ListComp, pyast.SetComp, pyast.DictComp) && l.python.Version[1] >= 12
+		if f.module != nil && !isInlined {
+			frames += " " + f.scope.Node.Kind.String()
+		}
+	}
+	mayWarn := func(c *project.Callable) bool { return effects.WarnersIn(c.Module.Project).MayRunAt(l.site) }
+	if frames == "" || l.pair.Old == l.pair.New || !slices.ContainsFunc(versions(l.pair), mayWarn) ||
+		l.trusts(TrustMessages, Concession{Text: "it does not matter which caller a warning names"}) {
+		return op
+	}
+	return op.In("within" + frames)
 }
 
 // fromSubject restates a warning's stacklevel as if the subject had issued the warning, so that moving it into a helper

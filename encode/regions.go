@@ -25,13 +25,7 @@ func (l *lowerer) region(list []*pyast.Node) {
 	for _, n := range list {
 		l.mentionCode(n)
 	}
-	outer := l.raise
-	// An exception is one of the ways to end that the result tells of, so the operation itself does not raise.
-	l.raise = &label{direct: func(Value) { l.stop() }}
-	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c)).Term)
-	l.raise = outer
-	part := func(i int) *term.Term { return term.At(parts, term.Int(int64(i))) }
-
+	part := l.performQuietly(c)
 	var fresh []slot
 	for i, v := range c.variables {
 		if _, inWorld := l.placeOf(v); !c.assigned[v] || inWorld {
@@ -65,6 +59,16 @@ func (l *lowerer) region(list []*pyast.Node) {
 	if list[len(list)-1].Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue) {
 		l.stop()
 	}
+}
+
+// performQuietly performs opaque code that does not raise, since an exception is one of the ways to end that its result
+// tells of. It returns the items of that result.
+func (l *lowerer) performQuietly(c code, args ...Value) (part func(i int) *term.Term) {
+	outer := l.raise
+	l.raise = &label{direct: func(Value) { l.stop() }}
+	parts := term.Unbox(term.TagTuple, l.box(l.performCode(c, args...)).Term)
+	l.raise = outer
+	return func(i int) *term.Term { return term.At(parts, term.Int(int64(i))) }
 }
 
 // findRegions returns the length of each region, by its first statement.
@@ -115,10 +119,14 @@ func (j *job) findRegions() map[*pyast.Node]int {
 func (j *job) canAbstract(callable *project.Callable, n *pyast.Node) bool {
 	return !n.Is(pyast.Global, pyast.Nonlocal, pyast.Import, pyast.ImportFrom) && !project.IsDef(n) &&
 		(!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant)) && (!n.Is(pyast.Raise) || n.Exc() != nil) &&
-		!syntax.HasName(n, callable.Node.Name()) &&
-		!calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
-			return callee != callable && j.wantsInLine(callee)
-		})
+		!syntax.HasName(n, callable.Node.Name()) && !j.namesChange(callable, n)
+}
+
+// namesChange reports whether a part of a callable names another function that is better lowered in line.
+func (j *job) namesChange(callable *project.Callable, n *pyast.Node) bool {
+	return calls.NamesCallee(callable, n, func(callee *project.Callable) bool {
+		return callee != callable && j.wantsInLine(callee)
+	})
 }
 
 // leadingStatements returns, for ShareTail, the fingerprints of the statements that start before a version's last

@@ -15,7 +15,7 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 	for i := 0; i < len(list) && !l.st.dead; i++ {
 		done, pinned := l.visiting(list[i]), len(l.pinned)
 		f.next = flow.Point{Stmt: list[i]}
-		switch run := l.regions[list[i]]; {
+		switch run := min(l.regions[list[i]], len(list)-i); {
 		case run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil:
 			l.region(list[i : i+run])
 			i += run - 1
@@ -86,6 +86,32 @@ func (l *lowerer) ifStmt(n *pyast.Node) {
 	yes, no := l.test(n.Test())
 	l.pinned = l.pinned[:pinned]
 	l.either(yes, no, l.block(n.Body()), l.block(n.OrElse()))
+}
+
+func (l *lowerer) matchStmt(n *pyast.Node) {
+	subject, after := l.expr(n.Subject()), l.newLabel()
+	for _, arm := range n.Cases() {
+		if l.st.dead {
+			break
+		}
+		next := l.newLabel()
+		m := &matcher{lowerer: l, fail: next}
+		m.match(arm.Pattern(), subject)
+		for _, c := range m.captured {
+			l.store(n.In, c.name, c.value)
+		}
+		if guard := arm.Guard(); guard != nil {
+			yes, no := l.test(guard)
+			l.st = no
+			l.jump(next, None)
+			l.st = yes
+		}
+		l.stmts(arm.Body())
+		l.jump(after, None)
+		l.resume(next)
+	}
+	l.jump(after, None)
+	l.resume(after)
 }
 
 func (l *lowerer) block(list []*pyast.Node) func() Value {

@@ -37,7 +37,11 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	}
 
 	args := l.receiveArguments()
-	l.expectMutations(args)
+	body := func() { l.excerpt(args) }
+	if l.diff == nil {
+		body = l.body
+		l.expectMutations(args)
+	}
 	l.enter(args)
 	l.enterRelation(args)
 	if l.checker != nil {
@@ -48,7 +52,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.havoc()
 	}
 	l.copyIn(l.argumentsToCopy(args), func() {
-		l.activate(l.frame, resumable, l.body, l.ret)
+		l.activate(l.frame, resumable, body, l.ret)
 	})
 	if !l.retry {
 		l.dropExpectations()

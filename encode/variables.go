@@ -57,6 +57,8 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 	case k.frame == nil:
 		l.unresolved()
 		return place{"free " + v.Name, pyop.Free.Then("(%q)", v.Name), term.None}, true
+	case l.cells[v] && l.diff != nil && k.frame.caller == nil: // the context knows it by its name
+		return place{"own " + v.Name, pyop.Cell.Then("(%q)", v.Name), term.None}, true
 	case l.cells[v]:
 		if l.cellNumbers[v] == 0 {
 			l.cellNumbers[v] = len(l.cellNumbers) + 1
@@ -70,6 +72,8 @@ func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 	}
 	return place{}, false
 }
+
+func (l *lowerer) livesInWorld(v flow.Variable) bool { return l.cells[v] || l.slotOf(v).frame == nil }
 
 func (l *lowerer) load(in *pyast.Scope, name string) Value {
 	v := flow.VariableOf(in, name)

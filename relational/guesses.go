@@ -4,9 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/likely/usage"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/python/pyast"
 )
 
 // guess is a type that a parameter probably has, and where that idea came from.
@@ -44,10 +47,7 @@ func (p *Prover) guesses(pair *edits.Pair, passed []Passed) (all []guess) {
 // BrokenBy names a parameter to which the tests pass a type that the attempt's condition leaves out, or returns "".
 // Each observed type is an annotation in builtin types, or "" for any other object.
 func (a *Attempt) BrokenBy(observed map[string][]string) string {
-	if a.best == nil || a.best.goal.guesses == nil {
-		return ""
-	}
-	for _, guessed := range *a.best.goal.guesses {
+	for _, guessed := range a.typesTaken() {
 		members := []project.Type{guessed.typ}
 		if guessed.typ.Kind == project.Union {
 			members = guessed.typ.Args
@@ -63,6 +63,31 @@ func (a *Attempt) BrokenBy(observed map[string][]string) string {
 		}
 	}
 	return ""
+}
+
+// typesTaken returns the types that the attempt's condition gives to parameters: on entry, or in the changed lines.
+func (a *Attempt) typesTaken() (taken []guess) {
+	if a.best == nil {
+		return nil
+	}
+	if a.best.goal.guesses != nil {
+		taken = slices.Clone(*a.best.goal.guesses)
+	}
+	_, conditions := a.premises()
+	for n, typ := range a.best.options.Values {
+		isOfIt := func(c encode.Concession) bool { return c.OfValue && strings.HasPrefix(c.Text, n.ID()+" is ") }
+		// A test of the parameter's class may keep the other types from the changed lines.
+		isTested := func(call *pyast.Node) bool {
+			return call.Func().ID() == "isinstance" &&
+				call.FirstArg().ID() == n.ID()
+		}
+		if def := a.own.goal.pair.Old.Node; n.Is(pyast.Name) && slices.ContainsFunc(conditions, isOfIt) &&
+			!syntax.Assigns(def, n.ID()) && !def.Any(isTested) {
+			taken = append(taken, guess{name: n.ID(), typ: typ})
+		}
+	}
+	slices.SortStableFunc(taken, func(x, y guess) int { return strings.Compare(x.name, y.name) })
+	return taken
 }
 
 // classOf returns an annotation without its parameters.

@@ -6,13 +6,19 @@ import (
 
 	"asbefore/internal/assume"
 	"asbefore/internal/result"
+	"asbefore/relational"
 	"asbefore/relational/prover/backend"
 )
 
 func TestMethodsAreProvedInTheStatesThatTheirClassCanReach(t *testing.T) {
+	proveEach(t, "objects.txtar")
+}
+
+func proveEach(t *testing.T, file string) {
+	t.Helper()
 	var names []string
 	var trials []trial
-	eachCase(t, "objects.txtar", func(t *testing.T, name, text string) {
+	eachCase(t, file, func(t *testing.T, name, text string) {
 		names, trials = append(names, name), append(trials, prepare(t, text, sameVersion))
 		if prepare(t, text, nearMiss).hasProducts() {
 			t.Error("the near miss has a product")
@@ -102,5 +108,41 @@ func TestAnAdoptedConditionIsAnAssumption(t *testing.T) {
 	}
 	if r := partly.result(); r.ProvedWhen != assume.NoTupleAfterPercent {
 		t.Errorf("partly adopted: %+v", r)
+	}
+}
+
+func TestExcerptsClosuresAndSummariesAreProvedAndNearMissesAreNot(t *testing.T) {
+	for _, file := range []string{"excerpts.txtar", "closures.txtar", "summaries.txtar"} {
+		proveEach(t, file)
+	}
+}
+
+func TestAFirstTryDoesNotLowerWhatLiesAroundAChange(t *testing.T) {
+	nest := "def f(a):\n"
+	for depth := 1; depth <= 12; depth++ {
+		nest += strings.ReplaceAll("^for x in a.all:\n^ a.go(x)\n^ if a.stop(x): break\n", "^",
+			strings.Repeat(" ", depth))
+	}
+	nest += strings.Repeat(" ", 13) + "«y = a.end(x); a = y→a = a.end(x)→a.end(x)»"
+	for which, isSame := range map[int]bool{sameVersion: true, nearMiss: false} {
+		prover, pair, _ := open(t, version(t, nest, oldVersion), version(t, nest, which))
+		attempt, err := prover.Prepare(t.Context(), pair, relational.FirstTry)
+		if err != nil || attempt.HasProduct() != isSame || attempt.Size() > 60 {
+			t.Errorf("version %d: a product is %t, of %d terms (%v)", which, attempt.HasProduct(), attempt.Size(), err)
+		}
+	}
+}
+
+func TestAFailureNamesTheTypeThatItLacked(t *testing.T) {
+	for text, want := range map[string]string{
+		"def f(n): return «n // 1→n % 7»":                                "--assume 'n: ",
+		"class C:\n def f(self): return «self.n // 1→self.n % 7»":        "`self.n` (line 2) may be any object; it has",
+		"def f(g):\n x = g()\n return «x // 1→x % 7»":                    "`x` (line 3) may be any object, so",
+		"def f(n: int, log):\n log.go()\n return «n // 1→n % 7» # typed": "",
+	} {
+		notes := strings.Join(prepare(t, text, sameVersion).result().Notes, "\n")
+		if !strings.Contains(notes, want) || want == "" && notes != "" {
+			t.Errorf("%s has the notes %q", text, notes)
+		}
 	}
 }

@@ -171,13 +171,16 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	abstracted, tail := encode.Options{Abstract: encode.AbstractAll}, encode.Options{Abstract: encode.AbstractTail}
 	inlined := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
 	opaqueCallees := encode.Options{Inline: encode.InlineAdded, Abstract: encode.AbstractAll}
+	hunks := encode.Options{Excerpt: encode.ExcerptHunks, Abstract: encode.AbstractAll}
+	span := encode.Options{Excerpt: encode.ExcerptSpan, Abstract: encode.AbstractAll}
 	all, exact = []encode.Options{
-		abstracted, tail, {Abstract: encode.AbstractLoops}, {},
+		hunks, span, abstracted, tail, {Abstract: encode.AbstractLoops}, {},
+		{Excerpt: encode.ExcerptHunks, Results: true, Cases: true},
 		{Abstract: encode.AbstractTail, Results: true}, {Results: true, Forks: true},
 		inlined, {Untyped: true, Forks: true}, opaqueCallees, {Unwind: true},
-	}, 3
+	}, 5
 	if g.effort == FirstTry {
-		all, exact = []encode.Options{abstracted, tail, {}, inlined, opaqueCallees}, 2
+		all, exact = []encode.Options{hunks, span, abstracted, tail, {}, inlined, opaqueCallees}, 4
 	}
 	if g.relation != nil {
 		all, exact = relationEncodings(g.relation), 0
@@ -239,6 +242,9 @@ func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
 		if err != nil || attempt.incomparable != nil {
 			return attempt, err
 		}
+		if options.Excerpt != encode.WholeBody && attempt.encoding == nil && ctx.Err() == nil {
+			continue
+		}
 		attempt.number = i + 1
 		into.missingTrust |= attempt.missingTrust
 		if attempt.encoding != nil && ctx.Err() == nil {
@@ -261,7 +267,7 @@ func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
 			break
 		}
 	}
-	return best, nil
+	return cmp.Or(best, &plan{goal: into.goal}), nil
 }
 
 // isBetterThan reports whether a plan should replace the best so far, which may be nil.

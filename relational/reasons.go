@@ -117,6 +117,9 @@ func (a *Attempt) notes(p *plan, missing []need) (notes []string) {
 	if p.failure != nil {
 		notes = append(notes, p.failure.Loops...)
 	}
+	if advice := a.advice(p); advice != "" {
+		notes = append(notes, advice)
+	}
 	if p.note != "" && p.product == nil {
 		notes = append(notes, p.note)
 	}

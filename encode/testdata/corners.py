@@ -464,3 +464,58 @@ def binds(n: int): return _binds(n, d=1), _binds(1, 2, 3, n, d=4, a=5), _binds(*
 def binds_twice(n: int): return _binds(1, 2, 3, c=n, d=1)
 def binds_too_little(n: int): return _binds(n)
 def recurses(n: int): return 1 if n % 5 == 0 else 2 * recurses(n % 5 - 1)
+
+
+def matches_a_mapping(d: dict[str, int], thing):
+    match d:
+        case {"a": 0, "b": n} | {"b": 0, "a": n}:
+            return n
+        case {"a": n, **rest}:
+            return n, rest
+    for subject in (thing, {1: thing, "k": [thing, 2]}):
+        match subject:
+            case {"k": [first, *_, last], 1: _}:
+                return first, last
+            case {}:
+                return "another mapping"
+
+
+def matches_any_sequence(thing, xs: list[int], n: int | str | tuple[int, int]):
+    match thing:
+        case []:
+            return 0
+        case [only] | [_, only, _]:
+            return only
+        case [*_, 1, last]:
+            return last
+    match xs:
+        case [0, *rest] | [*rest, 0]:
+            return rest
+        case [*_, 1, _]:
+            return 1
+    match n:
+        case [a, b]:
+            return b, a
+
+
+class Matched(typing.NamedTuple):
+    x: int
+    y: int
+
+
+class MatchedByHand:
+    __match_args__ = ("b", "a")
+
+    def __init__(self, a: int):
+        self.a, self.b = a, a + 1
+
+
+def matches_by_position(p: Matched, q: MatchedByHand, n: int):
+    match p:
+        case Matched(0, y) | Matched(y, y=0):
+            return y
+    match q:
+        case MatchedByHand(1, a):
+            return a
+        case MatchedByHand(_, _, _) if n:
+            return "too many"

@@ -49,14 +49,7 @@ func (p *printer) mayEscape(def *pyast.Node) bool {
 // function prints a def or lambda, without its name. Its docstring and annotations are left out unless it is described.
 func (p *printer) function(n *pyast.Node, described bool) {
 	p.write("(", n.Kind, n.Scope.Generator)
-	for i, param := range n.Params() {
-		p.write(param.Kind)
-		p.variable(n.Scope, param.Name)
-		if (param.Kind == pyast.Positional || param.Kind == pyast.KeywordOnly) && !p.isPassedByPosition(n, i) {
-			p.write(param.Name)
-		}
-		p.node(param.Default)
-	}
+	p.parameters(n)
 	if described {
 		p.write(docstring(n))
 		p.annotations(n)
@@ -72,6 +65,26 @@ func (p *printer) function(n *pyast.Node, described bool) {
 	p.decorators(n)
 	p.nodes(n.Body())
 	p.write(")")
+}
+
+func (p *printer) parameters(n *pyast.Node) {
+	for i, param := range n.Params() {
+		p.write(param.Kind)
+		p.variable(n.Scope, param.Name)
+		if (param.Kind == pyast.Positional || param.Kind == pyast.KeywordOnly) && !p.isPassedByPosition(n, i) {
+			p.write(param.Name)
+		}
+		p.node(param.Default)
+	}
+}
+
+// PrintParameters returns the fingerprint of what a lambda's callers can tell of its parameters.
+func (l *Ledger) PrintParameters(m *project.Module, n *pyast.Node) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.newPrinter(m, n)
+	p.parameters(n)
+	return p.text.String()
 }
 
 func (p *printer) annotations(def *pyast.Node) {

@@ -17,7 +17,7 @@ import (
 //	else: work()
 func (p *printer) sequence(nodes []*pyast.Node) {
 	for _, n := range nodes {
-		if n.Is(pyast.If) && n.In.Kind == pyast.FunctionScope && endsInJump(n.Body()) {
+		if IsGuard(n) {
 			p.write("guard")
 			p.node(n.Test())
 			p.nodes(n.Body())
@@ -30,6 +30,11 @@ func (p *printer) sequence(nodes []*pyast.Node) {
 			p.node(n)
 		}
 	}
+}
+
+// IsGuard reports whether a statement is an if whose first branch never comes to its end.
+func IsGuard(n *pyast.Node) bool {
+	return n.Is(pyast.If) && n.In.Kind == pyast.FunctionScope && endsInJump(n.Body())
 }
 
 func endsInJump(block []*pyast.Node) bool {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing/fstest"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python"
+	"asbefore/internal/result"
 	"asbefore/relational"
 	"asbefore/relational/prover"
 	"asbefore/relational/prover/backend"
@@ -78,7 +80,8 @@ func judgeEach(
 	return group.Wait()
 }
 
-// prove reports which versions are proved, by fingerprint or by Dafny. It runs none of their code.
+// prove reports which versions are proved, by fingerprint or by Dafny. It runs none of their code. Where the pair says
+// which inputs meet its condition, a proof also counts if it needs no more than that of the last version does.
 func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, error) {
 	proved, attempts := make([]bool, len(versions)), make([]*relational.Attempt, len(versions))
 	others := make([][]*edits.Edit, len(versions))
@@ -109,10 +112,24 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: timeout, Jobs: jobs}); err != nil {
 		return nil, err
 	}
+	var met []string
+	if len(p.meets) > 0 {
+		met = conditionsOf(attempts[len(attempts)-1])
+	}
+	isUnmet := func(condition string) bool { return !slices.Contains(met, condition) }
 	for i, a := range attempts {
-		proved[i] = proved[i] || a.Proved() && isFreeOf(ctx, a, others[i])
+		proved[i] = proved[i] || a.Accepted() && !slices.ContainsFunc(conditionsOf(a), isUnmet) &&
+			isFreeOf(ctx, a, others[i])
 	}
 	return proved, ctx.Err()
+}
+
+func conditionsOf(a *relational.Attempt) []string {
+	var r result.Result
+	if a != nil {
+		a.Record(&r)
+	}
+	return strings.FieldsFunc(strings.ReplaceAll(r.ProvedWhen, "; ", ";"), func(c rune) bool { return c == ';' })
 }
 
 // isFreeOf reports whether a proof holds whatever some other edits do.
@@ -130,6 +147,7 @@ func search(ctx context.Context, p pair, versions []string, jobs int) ([]string,
 	err := judgeEach(ctx, p, versions, jobs, func(ctx context.Context, i int, c comparison) error {
 		searcher, err := witness.New(ctx, witness.Options{
 			Python: c.python, Old: c.projects[0], New: c.projects[1], Jobs: 1, Callables: 1, Unsandboxed: true,
+			Assume: p.meets,
 		})
 		if err != nil {
 			return err

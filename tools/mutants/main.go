@@ -4,6 +4,7 @@
 //	go run ./tools/mutants [-each N] [-least N] [-seed N] [-jobs N] PATH...
 //
 // A pair is a *.txtar file with a line "name: CALLABLE", an old.py and a new.py. A PATH is one, or a folder of them.
+// If it is proved under a condition, lines "meets: ASSUMPTION" keep the search to inputs that meet that.
 // The exit status is 1 if a mutant has both a proof and a witness, or if there were too few mutants.
 package main
 

@@ -127,6 +127,35 @@ class Operations:
         exec(f"({targets}) = source; items = ({targets})", scope)
         return tuple(scope["items"])
 
+    def _match(self, subject: Any, pattern: str, count: int, **names: Any) -> tuple[Any, ...] | None:
+        """Return what a pattern captures in t0, t1 and so on, if it matches."""
+        scope = {"subject": subject, "items": None, "given": types.SimpleNamespace(**names)}
+        captured = "".join(f"t{i}, " for i in range(count))
+        exec(f"match subject:\n case {pattern}: items = ({captured})", scope)
+        items: tuple[Any, ...] | None = scope["items"]
+        return items
+
+    def _is_sequence(self, subject: Any) -> bool:
+        return self._match(subject, "[*_]", 0) is not None
+
+    def _is_mapping(self, subject: Any) -> bool:
+        return self._match(subject, "{}", 0) is not None
+
+    def _match_keys(self, subject: Any, keys: tuple[Any, ...]) -> tuple[Any, ...] | None:
+        absent, items = object(), list[Any]()
+        for at, key in enumerate(keys):
+            if key in set(keys[:at]):
+                raise ValueError(key)
+            items.append(subject.get(key, absent))
+            if items[-1] is absent:
+                return None
+        return tuple(items)
+
+    def _match_class(self, subject: Any, wanted: Any, count: int, names: str) -> tuple[Any, ...] | None:
+        keywords = [""] * count + [f"{name}=" for name in names.split()]
+        parts = ", ".join(f"{keyword}t{i}" for i, keyword in enumerate(keywords))
+        return self._match(subject, f"given.wanted({parts})", len(keywords), wanted=wanted)
+
     def _catches(self, error: BaseException | None, classes: Any) -> bool:
         try:
             raise BaseException() if error is None else error

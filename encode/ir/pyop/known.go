@@ -44,6 +44,14 @@ var (
 	AsyncExit  = helper("_async_exit")
 )
 
+// The helpers for patterns. MatchKeys and MatchClass give a tuple of what the parts are to match, or None.
+var (
+	IsSequence = helper("_is_sequence").Of(1)
+	IsMapping  = helper("_is_mapping").Of(1)
+	MatchKeys  = helper("_match_keys").Of(2)
+	MatchClass = helper("_match_class")
+)
+
 // The other helpers.
 var (
 	Global     = helper("_global")

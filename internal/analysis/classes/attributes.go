@@ -2,7 +2,6 @@ package classes
 
 import (
 	"slices"
-	"strings"
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
@@ -56,10 +55,21 @@ func MayBeDataclass(class *project.Class) bool {
 	})
 }
 
-// StoresPlainly reports whether x.name = v only puts v in the instance's dict, and cannot fail.
+// InstanceHolds is Class.InstanceHolds, where every class of the family gives the same answer and has none of the
+// hooks.
+func InstanceHolds(class *project.Class, name string, hooks ...string) (fallback *project.Const, holds bool) {
+	fallback, holds = class.InstanceHolds(name)
+	differs := func(c *project.Class) bool {
+		own, holds := c.InstanceHolds(name)
+		return !holds || (own == nil) != (fallback == nil) || own != nil && !sameValue(*own, *fallback)
+	}
+	return fallback, holds && !project.IsSpecial(name) && IsOrdinary(class, hooks...) && !MayBe(class, differs)
+}
+
+// StoresPlainly reports whether x.name = v only puts v in the instance's dict or in a slot, and cannot fail.
 func StoresPlainly(class *project.Class, name string) bool {
-	return !project.IsSpecial(name) && IsOrdinary(class, name, "__setattr__", "__slots__") &&
-		!slices.ContainsFunc(Family(class), func(c *project.Class) bool { return c.Frozen })
+	_, holds := InstanceHolds(class, name, "__setattr__")
+	return holds && !MayBe(class, func(c *project.Class) bool { return c.Frozen || !c.HasRoomFor(name) })
 }
 
 // AlwaysSets reports whether an instance has an attribute once its constructor has returned: it is a field of a
@@ -103,29 +113,6 @@ func StoresTo(p *project.Project, name string) []project.Site {
 		}
 		return slices.Clip(sites)
 	})
-}
-
-type reflectsKey struct{ module *project.Module }
-
-// MayBeSetByName reports whether a module that mentions an attribute may also set attributes through their names:
-//
-//	for key in ("width", "height"): setattr(box, key, None)
-func MayBeSetByName(p *project.Project, name string) bool {
-	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
-		return project.Memo(p, reflectsKey{m}, func() bool { return m.Err != nil || m.Tree.Any(reachesAttributes) })
-	})
-}
-
-// reachesAttributes reports whether a node names a way to attributes by computed names, or a helper that is called
-// after one, such as safe_setattr.
-func reachesAttributes(n *pyast.Node) bool {
-	name := n.LastName()
-	if n.Is(pyast.Alias) {
-		name = n.Name()
-	} else if text, ok := project.StringLiteral(n); ok && project.IsSpecial(text) {
-		name = text // getattr(box, "__dict__")
-	}
-	return name == "__dict__" || name == "vars" || name == "exec" || strings.Contains(name, "setattr")
 }
 
 // IsInitializer reports whether a method may get an instance that is not finished.

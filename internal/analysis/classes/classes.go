@@ -131,6 +131,16 @@ func IsOrdinary(class *project.Class, names ...string) bool {
 	return !MayBe(class, func(c *project.Class) bool { return !DerivesOnlyFrom(c) || Defines(c, names...) })
 }
 
+// MayBeAbstract reports whether a class may refuse to make an instance, for lack of a method.
+func MayBeAbstract(class *project.Class) bool {
+	mro, _ := class.MRO()
+	return slices.ContainsFunc(mro, func(ancestor project.Value) bool {
+		c, own := ancestor.(*project.Class)
+		return own && len(c.Node.Keywords()) > 0 ||
+			!own && !project.IsExternal(ancestor, "builtins.object", "typing.Generic")
+	})
+}
+
 // ShowsItsClass reports whether x.__class__ is type(x) for every instance x.
 func ShowsItsClass(class *project.Class) bool {
 	return !class.Shadows("__class__") && !MayBe(class, func(c *project.Class) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
@@ -36,17 +37,23 @@ func Construction(class *project.Class) []*project.Callable {
 	})
 }
 
-// unfinishedHooks are the special methods through which an instance comes to be, or is seen, without its constructor.
-var unfinishedHooks = []string{
-	"__new__", "__del__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__slots__",
-	"__getstate__", "__setstate__", "__reduce__", "__reduce_ex__",
-	"__hash__", // a copy in a cycle is hashed before it has its state
-}
+// inertSpecials are the special names, besides those of operators, that give no way to make or see an instance without
+// its constructor. __hash__ is not one: a copy in a cycle is hashed before it has its state.
+var inertSpecials = pyast.Names("__init__ __post_init__ __slots__ __match_args__ __doc__ __class_getitem__")
+
+type madeKey struct{ class *project.Class }
 
 func isMadeOnlyByConstructor(class *project.Class) bool {
-	standsAlone := class.Kind == project.PlainClass && len(Ancestors(class)) == 1 && len(class.Subclasses()) == 0
-	return standsAlone && IsOrdinary(class, unfinishedHooks...) &&
-		!mayCallNew(class.Module.Project) && !mayInitializeAgain(class.Module.Project)
+	p := class.Module.Project
+	return project.Memo(p, madeKey{class}, func() bool {
+		isHook := func(name string) bool {
+			return !inertSpecials[name] && !reflection.OperatorMethods[name] && Defines(class, name)
+		}
+		standsAlone := (class.Kind == project.PlainClass || class.Kind == project.Dataclass) &&
+			len(Ancestors(class)) == 1 && len(class.Subclasses()) == 0
+		return standsAlone && IsOrdinary(class) && !slices.ContainsFunc(p.SpecialNames(), isHook) &&
+			!mayCallNew(p) && !mayInitializeAgain(p)
+	})
 }
 
 // mayCallNew reports whether the project may call __new__ for any class but the one that is being made.
@@ -106,8 +113,8 @@ func callsOnSelf(method *project.Callable) (called []*project.Callable, keeps bo
 			called = append(called, callee)
 			return !certain
 		}
-		_, isConstant := member.(project.Const)
-		return !certain || member != nil && !isConstant
+		_, holds := method.Class.InstanceHolds(use.Attr())
+		return !holds
 	})
 	return called, !leaks && !slices.ContainsFunc(def.Body(), func(n *pyast.Node) bool {
 		return syntax.Assigns(n, self)
@@ -118,7 +125,9 @@ func callsOnSelf(method *project.Callable) (called []*project.Callable, keeps bo
 // nothing deletes it, and the callable takes no part in the construction.
 func AlwaysHas(class *project.Class, name string, within *project.Callable) bool {
 	construction, p := Construction(class), class.Module.Project
-	if construction == nil || slices.Contains(construction, within) || !AlwaysSets(class, name) {
+	isFinished := construction != nil && !slices.Contains(construction, within) ||
+		FieldIndex(class, name) >= 0 && isMadeOnlyByConstructor(class)
+	if !isFinished || !AlwaysSets(class, name) || reflection.MayDeleteAttributes(p) {
 		return false
 	}
 	if _, certain := Stores(class, name); !certain {
@@ -127,7 +136,5 @@ func AlwaysHas(class *project.Class, name string, within *project.Callable) bool
 	deletes := func(n *pyast.Node) bool { return n.Ctx() == pyast.Del }
 	return !slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
 		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), deletes)
-	}) && !slices.ContainsFunc([]string{"delattr", "__delattr__", "__dict__", "vars"}, func(word string) bool {
-		return len(p.FilesWith(word)) > 0
 	})
 }

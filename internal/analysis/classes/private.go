@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/python/pyast"
 )
 
@@ -34,16 +35,24 @@ func PrivateAttributes(class *project.Class) (names []string) {
 // Encapsulates reports whether only a class's own methods can reach an attribute of an instance, and each only that of
 // its own receiver. The class must have a Construction.
 func Encapsulates(class *project.Class, name string) bool {
-	copiesDicts := len(class.Module.Project.FilesWith("update_wrapper")) > 0
-	if _, certain := Stores(class, name); !certain || copiesDicts {
+	if _, certain := Stores(class, name); !certain || reflection.MayCopyIntoObjects(class.Module.Project) {
 		return false
 	}
-	spellsIt := func(text string) bool { return strings.Contains(text, name) }
 	takesByPattern := func(n *pyast.Node) bool { return n.Is(pyast.MatchClass) && len(n.KwdPatterns()) > 0 }
 	return !slices.ContainsFunc(class.Module.Project.Mentioning(name), func(m *project.Module) bool {
-		return m.Err != nil || m.MayHaveString(spellsIt) || m.Tree.Any(takesByPattern) ||
+		return m.Err != nil || spellsInString(m, name) || m.Tree.Any(takesByPattern) ||
 			slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return !isOwnAccess(class, m, n) })
 	})
+}
+
+// spellsInString reports whether a name is part of a str or bytes literal of a module, outside any __slots__.
+func spellsInString(m *project.Module, name string) (found bool) {
+	m.Tree.Walk(func(n *pyast.Node) bool {
+		found = found || n.Is(pyast.Constant) && strings.Contains(string(n.Literal.Text), name)
+		isSlots := n.Is(pyast.Assign) && len(n.Targets()) == 1 && n.FirstTarget().ID() == "__slots__"
+		return !isSlots || len(m.Attributes("__slots__")) > 0
+	})
+	return found
 }
 
 // isOwnAccess reports whether an attribute is that of the receiver of one of a class's methods, or of another class's.

@@ -74,6 +74,19 @@ func hasIdentity(class *project.Class) bool {
 	return false
 }
 
+// MatchedFields returns the attributes that a pattern such as Point(x, y) reads, if they are a record's fields. The
+// class may be nil.
+func MatchedFields(class *project.Class) (names []string) {
+	if class == nil || class.Node.Scope.Has("__match_args__") || len(class.Patches("__match_args__")) > 0 ||
+		class.Node.Any(func(n *pyast.Node) bool { return n.ArgName() == "match_args" }) {
+		return nil
+	}
+	for _, field := range class.Fields {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
 // DeclaredFields returns the fields of a dataclass or a named tuple, with the meaning that their annotations have
 // after import. By then a quoted one can name the class itself, or a later one.
 func DeclaredFields(class *project.Class) []project.Field {

@@ -27,7 +27,9 @@ func Stores(class *project.Class, name string) (stores []project.Site, certain b
 			method, _ := site.Module.Defined(owner.In.Owner(owner.ID()).Node).(*project.Callable)
 			return method == nil || IsLent(method)
 		}
-		if !certain || slices.ContainsFunc(StoresTo(class.Module.Project, name), isLentStore) {
+		p := class.Module.Project
+		if !certain || slices.ContainsFunc(StoresTo(p, name), isLentStore) ||
+			slices.ContainsFunc(slices.Concat(p.Mentioning("setattr"), p.Mentioning(name)), hidesSetattr) {
 			return nil
 		}
 		return &sites
@@ -36,6 +38,23 @@ func Stores(class *project.Class, name string) (stores []project.Site, certain b
 		return nil, false
 	}
 	return *found, true
+}
+
+type hidesSetattrKey struct{ module *project.Module }
+
+// hidesSetattr reports whether a module has setattr other than in a plain call: imported, passed on, or in a library's
+// helper that is called after it, such as safe_setattr.
+func hidesSetattr(m *project.Module) bool {
+	return project.Memo(m.Project, hidesSetattrKey{m}, func() bool {
+		return m.Err != nil || m.Tree.Any(func(n *pyast.Node) bool {
+			name := n.LastName()
+			if n.Is(pyast.Alias) {
+				name = n.Name()
+			}
+			isPlainCall := (name == "setattr" || name == "__setattr__") && m.Parent(n).Func() == n
+			return strings.Contains(name, "setattr") && !isPlainCall
+		})
+	})
 }
 
 type lentKey struct{ method *project.Callable }

@@ -76,8 +76,11 @@ func (b bindings) isBoundAt(use *pyast.Node) bool {
 	name := use.ID()
 	for n := use; n != b.owner; n = b.module.Parent(n) {
 		at := b.positions[n]
-		if at.inBody && headerBinds(b.module.Parent(n), name) {
-			return true
+		if parent := b.module.Parent(n); at.inBody && headerBinds(parent, name) {
+			catchesAgain := func(stmt *pyast.Node) bool {
+				return stmt.Any(func(n *pyast.Node) bool { return n.Is(pyast.ExceptHandler) && n.Binds() == name })
+			}
+			return !b.caught[name] || !slices.ContainsFunc(parent.Body(), catchesAgain)
 		}
 		if first, isBound := at.first[name]; isBound && first < at.index {
 			return !b.caught[name]

@@ -27,13 +27,15 @@ type Class struct {
 	Bases  []Value // an unknown one is a Variable
 	Kind   ClassKind
 	Frozen bool
-	// Fields is set for a dataclass or named tuple only if it is built by the generated constructor alone.
+	// Fields is set for a dataclass or named tuple only if it is built by the generated constructor, which stores its
+	// arguments as they come. One that is not frozen may then run __post_init__.
 	Fields  []Field
 	Members []*Member // of an enum, without aliases
 
 	order      []Value // the MRO; nil if it is not certain
 	body       *frame
 	generated  map[string]bool // attributes that a decorator, a base or __slots__ may put in the class
+	slots      map[string]bool // nil unless it surely has __slots__
 	members    map[string]*Member
 	children   []*Class
 	searched   bool
@@ -45,6 +47,8 @@ type Field struct {
 	Name    string
 	Type    Type
 	Default Value // nil if it has none
+	// Factory, if set, is the builtin class of the empty container that is its default.
+	Factory string
 }
 
 // Classes returns the module's class statements that can run, nested ones too.
@@ -318,20 +322,24 @@ func (c *Class) Escapes() bool {
 }
 
 // Assignments returns the places that may assign an attribute of the class's instances. It is not certain if the
-// attribute may get a value in another way: from a class or a hook, or from a method that assigns by a computed name.
+// instance may get a value in another way: from a descriptor or a hook, or from a method that assigns by a computed
+// name. It leaves out the generated constructor of a dataclass with Fields and no subclass.
 func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 	family := append([]*Class{c}, c.Subclasses()...)
 	p := c.Module.Project
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, class := range family {
-		for _, attr := range []string{name, "__getattr__", "__getattribute__", "__setattr__"} {
+		for _, attr := range []string{"__getattr__", "__getattribute__", "__setattr__"} {
 			if own, sure := class.lookup(attr); own != nil || !sure {
 				return nil, false
 			}
 		}
 		hasLibraryBase := slices.ContainsFunc(class.order, isLibraryClass)
-		if class.Kind != PlainClass || class.InheritsFromOutside(name) || hasLibraryBase {
+		isPlain := class.Kind == PlainClass && !slices.ContainsFunc(class.order, isDataclass) ||
+			class.Kind == Dataclass && class.Fields != nil && len(family) == 1
+		if _, holds := class.instanceHolds(name); !holds || !isPlain || class.InheritsFromOutside(name) ||
+			hasLibraryBase {
 			return nil, false
 		}
 	}
@@ -344,6 +352,11 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 		}
 	}
 	return sites, true
+}
+
+func isDataclass(ancestor Value) bool {
+	class, ok := ancestor.(*Class)
+	return ok && class.Kind == Dataclass
 }
 
 // isLibraryClass reports whether an ancestor is from outside the project, and may have code that sets attributes.

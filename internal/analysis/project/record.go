@@ -100,8 +100,10 @@ func (c *Class) readOptions(decorator *pyast.Node) ClassKind {
 			if mentions(c.Node, "super") || mentions(c.Node, "__class__") {
 				return OpaqueClass
 			}
+			c.slots = map[string]bool{}
 			for _, stmt := range c.annotated() {
-				c.generated[stmt.Target().LastName()] = true
+				name := stmt.Target().LastName()
+				c.generated[name], c.slots[name] = true, c.Module.FieldMarker(stmt.Annotation()) == NoMarker
 			}
 		case option == "init" && !on, option == "kw_only" && on:
 			c.generated["__post_init__"] = true // the constructor is not the usual one
@@ -147,8 +149,9 @@ func (c *Class) readSlots(slots *binding) {
 	} else if names = slots.container; names == nil {
 		return // a slot only hides an inherited attribute by an instance's own, which Shadows covers
 	}
+	c.slots = map[string]bool{}
 	for _, name := range append(texts(*names), string(names.Text)) {
-		c.generated[name] = true
+		c.generated[name], c.slots[name] = true, !slots.maybe && !slots.shared && !IsSpecial(name)
 	}
 }
 
@@ -162,9 +165,10 @@ func (c *Class) readFields() {
 			usual = usual && IsExternal(entry, "builtins.object", "builtins.tuple", "typing.Generic", "abc.ABC")
 			continue
 		}
-		for _, hook := range []string{"__new__", "__post_init__", "__setattr__", "__getattribute__"} {
+		for _, hook := range []string{"__new__", "__setattr__", "__getattribute__"} {
 			usual = usual && class.body.vars[hook] == nil
 		}
+		usual = usual && (!c.Frozen || class.body.vars["__post_init__"] == nil)
 		if class != c && class.Kind == Dataclass {
 			usual = usual && class.Fields != nil && len(c.Bases) == 1
 			fields = slices.Clone(class.Fields)
@@ -214,7 +218,9 @@ func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 	annotation := stmt.Annotation()
 	field = Field{Name: stmt.Target().LastName(), Type: c.Module.annotation(annotation, 0)}
 	plain = c.Module.FieldMarker(annotation) == NoMarker
-	if b := c.body.vars[field.Name]; b != nil {
+	if b := c.body.vars[field.Name]; b != nil && !c.Frozen && b.node == stmt.Value() && c.makesEmpty(b.node, field) {
+		c.generated[field.Name], field.Factory = true, containerFactories[field.Type.Kind]
+	} else if b != nil {
 		field.Default = c.Module.valueOf(b)
 		plain = plain && field.Default != nil && b.node == stmt.Value()
 		c.generated[field.Name] = c.generated[field.Name] || field.Default == nil
@@ -228,6 +234,17 @@ func (c *Class) field(stmt *pyast.Node) (field Field, plain bool) {
 		c.generated[field.Name] = true
 	}
 	return field, plain
+}
+
+var containerFactories = map[TypeKind]string{List: "builtins.list", Dict: "builtins.dict", Set: "builtins.set"}
+
+// makesEmpty recognises field(default_factory=list), and the like, for a field that is declared as such a container.
+// Its annotation then admits its default.
+func (c *Class) makesEmpty(call *pyast.Node, field Field) bool {
+	factory, isContainer := containerFactories[field.Type.Kind]
+	return isContainer && call.Is(pyast.Call) && IsExternal(c.Module.resolve(call.Func()), "dataclasses.field") &&
+		len(call.Args()) == 0 && len(call.Keywords()) == 1 && call.FirstKeyword().ArgName() == "default_factory" &&
+		IsExternal(c.Module.resolve(call.FirstKeyword().Value()), factory)
 }
 
 // enumHooks are the names through which an enum decides for itself what its members are.

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -195,6 +196,20 @@ func (p *Project) filesWith(word string, use position) []string {
 		return slices.Clip(paths)
 	})
 }
+
+// SpecialNames returns the words, tests aside, that start and end with two underscores.
+func (p *Project) SpecialNames() []string {
+	return Memo(p, specialNamesKey{}, func() []string {
+		return locked(p, func() []string {
+			p.occurrences("")
+			return slices.DeleteFunc(slices.Sorted(maps.Keys(p.index)), func(word string) bool {
+				return !IsSpecial(word) || strings.Trim(word, "_") == ""
+			})
+		})
+	})
+}
+
+type specialNamesKey struct{}
 
 func (p *Project) occurrences(word string) []occurrence {
 	if p.index == nil {

@@ -140,18 +140,6 @@ func isComputedLookup(n *pyast.Node) bool {
 	return len(args) < 2 || !args[1].Is(pyast.Constant)
 }
 
-// MaySeePrivateState reports whether a project could learn which private attributes an object has, or their order.
-// Any library could tell it, but for those that use only the special methods of their arguments.
-func MaySeePrivateState(p *project.Project) bool {
-	isNamed := func(method string) bool { return len(p.FilesWith(method)) > 0 }
-	return Has(p, ProbesAttributes) || Has(p, ListsNames) || Has(p, LooksUpNames) || Has(p, ImportsByName) ||
-		slices.ContainsFunc(strings.Fields(wholeStateReaders), isNamed)
-}
-
-// wholeStateReaders are what object and those libraries have for going through an instance's dict, and eval.
-const wholeStateReaders = `__dict__ __dir__ __getattribute__ __getstate__ __reduce__ __reduce_ex__
-	__static_attributes__ asdict astuple deepcopy eval`
-
 // AppliesToMembers reports whether one module both has a feature and goes through members by name, as in
 //
 //	for name in dir(plugin):

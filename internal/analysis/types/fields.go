@@ -38,7 +38,7 @@ func (in Inference) Field(class *project.Class, name string, when Moment) *Type 
 	if t.Kind == Unknown && (project.IsPrivate(name) || len(annotations) > 0) {
 		t = in.Premises.Written(class, name, stores)
 	}
-	if classes.FieldIndex(class, name) >= 0 || project.IsPrivate(name) {
+	if project.IsPrivate(name) {
 		return t
 	}
 	open := in.assignable(annotations, t)
@@ -53,19 +53,24 @@ func (in Inference) Field(class *project.Class, name string, when Moment) *Type 
 
 // declaredField is Field for a field of a dataclass or a named tuple.
 func (in Inference) declaredField(class *project.Class, field project.Field, when Moment) *Type {
-	p := class.Module.Project
-	t, stores := in.constructed(class, field, 1), classes.StoresTo(p, field.Name)
-	if when == OnEntry { // the annotation holds, unless the project plainly breaks it
-		for _, site := range stores {
-			if stored := in.stored(site); stored.IsFrozen() && !stored.Within(t) {
-				t = Join(t, stored)
-			}
+	t := in.constructed(class, field, 1)
+	if class.Frozen {
+		if when == Later {
+			return UnknownType
 		}
 		return t
 	}
-	t = in.joinStored(t, stores)
-	if class.Frozen || classes.MayBeSetByName(p, field.Name) || !holdsForGood(t, field.Name) {
+	stores, certain := classes.Stores(class, field.Name)
+	if !certain || t.Kind == Unknown {
 		return UnknownType
+	}
+	stored := in.joinStored(NeverType, stores)
+	if stored.Kind == Unknown {
+		stored = in.Premises.Written(class, field.Name, stores)
+	}
+	if t = Join(t, stored); when == Later {
+		in.Premises.UsersKeepToAnnotations()
+		return t.Lasting()
 	}
 	return t
 }

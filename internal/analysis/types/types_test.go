@@ -31,6 +31,7 @@ func TestAFieldHasTheTypeOfAllThatIsStoredInIt(t *testing.T) {
 		{plain + "self.x = None", "x", "object", "object"},
 		{box + "# setattr, __dict__ and vars() are only mentioned", "x", "int", "object"},
 		{box + "def f(c): setattr(c, 'x', None)", "x", "object", "object"},
+		{plain + "self._x = 0\nput = setattr", "_x", "object", "object"},
 		{box + "from builtins import setattr as put", "x", "object", "object"},
 		{box + "def f(c): vars (c)['x'] = None", "x", "object", "object"},
 	} {

@@ -43,7 +43,11 @@ type Field struct {
 
 var noField Field
 
+// field also answers for an absent node, so that n.Func().ID() needs no guard.
 func (n *Node) field(name FieldKind) *Field {
+	if n == nil {
+		return &noField
+	}
 	for i := range n.Fields {
 		if n.Fields[i].Name == name {
 			return &n.Fields[i]

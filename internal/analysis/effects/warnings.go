@@ -1,0 +1,86 @@
+package effects
+
+import (
+	"slices"
+
+	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/project"
+	"asbefore/internal/python/pyast"
+)
+
+// A warning with a stacklevel above 2 names a frame further up than its issuer's caller. So it can tell whether that
+// caller is a function, or a helper that has been taken out of it.
+
+// mostWarners bounds the functions that are followed. Past it, any operation may lead to such a warning.
+const mostWarners = 60
+
+// Warners are the project's functions that may issue a warning which names a frame above their caller's.
+type Warners struct {
+	levels map[*project.Callable]int // how many frames above
+	names  map[string]bool
+	hidden bool // one may run where no name shows it
+}
+
+// MayRunAt reports whether an operation that is written as some node may run one of them.
+func (w *Warners) MayRunAt(n *pyast.Node) bool {
+	return w.hidden || w.names[n.LastName()] || w.names[n.Func().LastName()]
+}
+
+type warnersKey struct{}
+
+// WarnersIn finds those of a project.
+func WarnersIn(p *project.Project) *Warners {
+	return project.Memo(p, warnersKey{}, func() *Warners {
+		w := &Warners{levels: map[*project.Callable]int{}, names: map[string]bool{}}
+		for _, path := range slices.Concat(p.FilesWith("stacklevel"), p.FilesWith("warn")) {
+			if m := p.Module(path); !w.hidden && m.Err == nil {
+				m.Tree.Walk(func(n *pyast.Node) bool {
+					w.add(project.Site{Module: m, Node: n}, stackLevel(n)-2)
+					return true
+				})
+			}
+		}
+		return w
+	})
+}
+
+// stackLevel returns the level that a node passes, if it is a call that passes one.
+func stackLevel(call *pyast.Node) int {
+	var level *pyast.Node
+	if args := call.Args(); call.Func().LastName() == "warn" && len(args) > 2 {
+		level = args[2]
+	}
+	for _, keyword := range call.Keywords() {
+		if keyword.ArgName() == "stacklevel" {
+			level = keyword.Value()
+		}
+	}
+	switch {
+	case level == nil:
+		return 0
+	case level.Is(pyast.Constant) && level.Literal.Int != nil && level.Literal.Int.IsInt64():
+		return int(min(level.Literal.Int.Int64(), mostWarners))
+	}
+	return mostWarners
+}
+
+// add notes that the function around a site may name a frame so many above its caller's.
+func (w *Warners) add(site project.Site, above int) {
+	if above <= 0 || w.hidden {
+		return
+	}
+	c := calls.OutermostAround(site)
+	if c == nil || w.levels[c] >= above {
+		return
+	}
+	w.levels[c], w.names[c.Node.Binds()] = above, true
+	usage := c.Usage()
+	isNested := site.Node.In.Function() != c.Node.Scope
+	w.hidden = isNested || usage.Hidden || len(w.levels) > mostWarners ||
+		project.IsSpecial(c.Node.Name()) && !c.IsConstructor()
+	for _, use := range usage.Sites {
+		w.names[use.Node.LastName()] = true
+		w.hidden = w.hidden || calls.At(use) == nil && c.Binding != project.Getter && !c.IsConstructor()
+		w.add(use, above-1)
+	}
+}
