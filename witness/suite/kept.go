@@ -27,8 +27,11 @@ func (t *tree) noteBeside(answers []*answer) {
 	}
 }
 
+// HasEvidence reports whether some test has shown a difference, or an agreement.
+func (o Outcome) HasEvidence() bool { return o.Agreed+len(o.Witnesses) > 0 }
+
 // Adopt adds to an edit's outcome one that an earlier run had, if each of its tests still shows a difference.
-// It reports whether the edit then has any evidence. The caller has replayed the witnesses that have no test.
+// An edit that then has evidence gets no variants of its own. The caller has replayed the witnesses that have no test.
 func (s *Suite) Adopt(ctx context.Context, e *Edit, kept Outcome) bool {
 	witnesses := slices.Clone(e.Witnesses)
 	for _, w := range kept.Witnesses {
@@ -45,6 +48,6 @@ func (s *Suite) Adopt(ctx context.Context, e *Edit, kept Outcome) bool {
 	}
 	e.Witnesses, e.Agreed = witnesses, max(e.Agreed, kept.Agreed)
 	maps.Copy(e.Ran, kept.Ran)
-	e.adopted = e.Agreed+len(e.Witnesses) > 0
-	return e.adopted
+	e.adopted = e.HasEvidence()
+	return true
 }

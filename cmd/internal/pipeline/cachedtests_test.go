@@ -36,6 +36,7 @@ func TestASecondPushVariesTheTestsOnlyForWhatItEdits(t *testing.T) {
 	}
 	t.Parallel()
 	folder, cache := t.TempDir(), t.TempDir()
+	var ranTests bool
 	push := func(source string) map[string]*task {
 		t.Helper()
 		files := map[string]string{
@@ -64,6 +65,7 @@ func TestASecondPushVariesTheTestsOnlyForWhatItEdits(t *testing.T) {
 			t.Fatal(err)
 		}
 		s.storeReport(report)
+		ranTests = s.testing.intentsRead
 		if opens := s.byID["m.py::opens"]; !opens.refuted() || !s.isSettled(opens) {
 			t.Fatalf("the broken test does not settle it: %+v", opens.Result)
 		}
@@ -74,8 +76,12 @@ func TestASecondPushVariesTheTestsOnlyForWhatItEdits(t *testing.T) {
 		t.Error("the first push found something to reuse")
 	}
 	if tasks := push(strings.Replace(first, "n + n", "2 * n", 1)); !tasks["m.py::double"].proved() ||
-		!tasks["m.py::opens"].reuse.tested {
-		t.Error("a proved edit beside it lost it its outcome")
+		!tasks["m.py::opens"].reuse.tested || ranTests {
+		t.Error("a proved edit beside it had the tests run again")
+	}
+	if tasks := push(strings.Replace(first, "n + n", "n + n + (n == 9)", 1)); !tasks["m.py::double"].refuted() ||
+		!tasks["m.py::opens"].reuse.tested || !ranTests {
+		t.Error("an open edit beside it lost it its witness, or was not tested itself")
 	}
 	if push(strings.Replace(locked, "return 1", "return 4", 1))["m.py::opens"].reuse.tested {
 		t.Error("it kept the outcome of other code")

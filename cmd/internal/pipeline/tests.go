@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -20,7 +21,10 @@ type testRun struct {
 	suite   *suite.Suite // nil if no edit needs it
 	tasks   []*task      // those that it knows
 	summary *result.Tests
-	crash   string
+	// keptSummary is that of the run whose outcomes stand in for the tests, if any does.
+	keptSummary *result.Tests
+	intentsRead bool
+	crash       string
 	// stated gives the test that states what a witness of a search shows, by the witness's code.
 	stated map[string]string
 }
@@ -34,8 +38,11 @@ func (s *session) runTests(ctx context.Context) error {
 		return err
 	}
 	tests, wanted := s.testing.suite, s.countWanted()
-	limit := s.timeFor(s.Timeout*time.Duration(10+wanted)/5, s.Timeout*8, 3)
-	err := s.alone(ctx, "the change's tests", limit*2/3, tests.ReadIntents)
+	if reused, err := s.reuseAllTests(ctx); reused || err != nil || s.testing.suite == nil {
+		return err
+	}
+	limit := s.timeToFind()
+	err := s.readIntents(ctx)
 	if err == nil {
 		err = s.askIntents(ctx)
 	}
@@ -52,6 +59,19 @@ func (s *session) runTests(ctx context.Context) error {
 		s.tryCarved(t)
 	}
 	return err
+}
+
+func (s *session) timeToFind() time.Duration {
+	return s.timeFor(s.Timeout*time.Duration(10+s.countWanted())/5, s.Timeout*8, 3)
+}
+
+// readIntents runs the tests that the change adds or edits, once.
+func (s *session) readIntents(ctx context.Context) error {
+	if s.testing.intentsRead {
+		return nil
+	}
+	s.testing.intentsRead = true
+	return s.alone(ctx, "the change's tests", s.timeToFind()*2/3, s.testing.suite.ReadIntents)
 }
 
 // amplifyTests changes the tests that reach the edits which are still open.
@@ -99,6 +119,9 @@ const mostOverrun = 15 * time.Second
 func (s *session) alone(
 	ctx context.Context, stage string, limit time.Duration, work func(context.Context, time.Duration),
 ) error {
+	if s.testing.suite == nil { // an earlier job was lost
+		return nil
+	}
 	s.Progress(stage, 0, 0)
 	return timed(max(limit, 0)+max(mostOverrun, s.Timeout), func(ctx context.Context) (done bool, _ error) {
 		work(ctx, limit)
@@ -108,7 +131,7 @@ func (s *session) alone(
 			s.testing.crash = crashOf(&task{jobError: o.lost})
 			s.testing.suite, s.testing.tasks, s.testing.summary = nil, nil, &result.Tests{Problem: o.lost.Error()}
 		} else {
-			s.testing.summary, s.testing.crash = tests.Summary(), lastLine(tests.Crash)
+			s.testing.summary, s.testing.crash = cmp.Or(s.testing.keptSummary, tests.Summary()), lastLine(tests.Crash)
 			for _, t := range s.testing.tasks {
 				t.tested, t.flaky = t.inSuite.Outcome, t.flaky || o.late
 			}
@@ -250,6 +273,11 @@ func (s *session) askIntents(ctx context.Context) error {
 					questions = append(questions, question{t.inSuite, s.namespaceFor(one).Name, w.Code})
 				}
 			}
+		}
+	}
+	if len(questions) > 0 {
+		if err := s.readIntents(ctx); err != nil || s.testing.suite == nil {
+			return err
 		}
 	}
 	answers := map[string]string{}
