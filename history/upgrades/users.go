@@ -212,9 +212,9 @@ func (u *Upgrade) changes(module string) bool {
 }
 
 // Causes returns the open upgrades that a difference may come from, the likeliest first. Ran names the modules whose
-// code ran in it, and leads are the upgrades that the project's code is likely to meet there.
-func (d *Difference) Causes(ran []string, leads []*Upgrade) (causes []*Upgrade) {
-	open := d.Open()
+// code ran in it, leads are the upgrades that the project's code is likely to meet there, and shown is its outcomes.
+func (d *Difference) Causes(ran []string, leads []*Upgrade, shown string) (causes []*Upgrade) {
+	open := union(slices.Clone(leads), d.Open())
 	for _, test := range []func(*Upgrade) bool{
 		func(u *Upgrade) bool { return slices.ContainsFunc(ran, u.changes) },
 		// What differs may have run on import, or without a frame of its own.
@@ -227,5 +227,8 @@ func (d *Difference) Causes(ran []string, leads []*Upgrade) (causes []*Upgrade) 
 	} {
 		causes = union(causes, slices.DeleteFunc(slices.Clone(open), func(u *Upgrade) bool { return !test(u) }))
 	}
-	return causes
+	shown = strings.ToLower(shown)
+	isNamed := func(top string) bool { return strings.Contains(shown, strings.ToLower(top)) }
+	named := slices.DeleteFunc(slices.Clone(causes), func(u *Upgrade) bool { return !slices.ContainsFunc(u.tops, isNamed) })
+	return union(named, causes) // as by the class of an exception, or by a logger
 }

@@ -44,9 +44,13 @@ func (p *probe) countTest() {
 }
 
 // partingOfUpgrade returns the first call to end, of a reader of the upgrades, that took the same and gave something
-// else. The parting has no edit if there is none.
+// else. One that raises otherwise comes before the rest. The parting has no edit if there is none.
 func (s *Suite) partingOfUpgrade(run pair) (parting, [sides]call) {
-	for _, calls := range matchedCalls(run) {
+	all := matchedCalls(run)
+	raising := slices.DeleteFunc(slices.Clone(all), func(c [sides]call) bool {
+		return c[oldSide].Raises == c[newSide].Raises
+	})
+	for _, calls := range append(raising, all...) {
 		old, new := calls[oldSide], calls[newSide]
 		entry := s.probes.byNumber[old.Entry]
 		// A package's own state may be held in another form.

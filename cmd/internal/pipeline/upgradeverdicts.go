@@ -31,7 +31,7 @@ func (s *session) shareOut() {
 		}
 	}
 	for _, w := range u.pool.tested.Witnesses {
-		t := s.attribute(&w.Witness, u.Causes(w.Modules, u.leads[w.Through]))
+		t := s.attribute(&w.Witness, w.Modules, u.leads[w.Through])
 		if _, name, found := strings.Cut(w.Through, "::"); found {
 			w.Reason = name + ": " + w.Reason
 		}
@@ -45,7 +45,8 @@ func (s *session) shareOut() {
 }
 
 // attribute names in a witness the upgrades that it may come from, and returns the task of the likeliest.
-func (s *session) attribute(w *result.Witness, causes []*upgrades.Upgrade) *task {
+func (s *session) attribute(w *result.Witness, ran []string, leads []*upgrades.Upgrade) *task {
+	causes := s.upgrading.Causes(ran, leads, w.Old+" "+w.New)
 	w.Upgrades = nil
 	for _, cause := range causes {
 		w.Upgrades = append(w.Upgrades, cause.Title())
@@ -89,7 +90,7 @@ func (s *session) shareSearch(reader *task) {
 			trace.Old, trace.New = nil, nil
 		}
 		w.Reason = trace.Reason
-		t := s.attribute(&w, u.Causes(trace.Modules, u.leads[reader.ID()]))
+		t := s.attribute(&w, trace.Modules, u.leads[reader.ID()])
 		if shares[t] == nil {
 			share := *reader
 			share.owner, share.found = t, witness.Outcome{Reason: w.Reason}
@@ -131,7 +132,7 @@ func (s *session) shareImport(reader *task) {
 	if len(s.edits) > 0 && slices.ContainsFunc(s.tasks, hasThisFailure) && !slices.ContainsFunc(u.Open(), isNamed) {
 		return // an edit may be to blame, and its own check has it
 	}
-	t := s.attribute(&found.Witnesses[0], u.Causes(named, u.leads[reader.ID()]))
+	t := s.attribute(&found.Witnesses[0], named, u.leads[reader.ID()])
 	if !slices.ContainsFunc(t.readers, hasThisFailure) {
 		reader.owner, t.readers = t, slices.Insert(t.readers, 0, reader)
 	}
@@ -150,7 +151,7 @@ func (s *session) noteUpgrades(t *task) {
 			origin = t.found.Traces[at].Origin
 		}
 		if origin.OfUpgrades {
-			cause := s.attribute(w, u.Causes(origin.Modules, u.leads[t.ID()]))
+			cause := s.attribute(w, origin.Modules, u.leads[t.ID()])
 			t.takeNotes("in the old environment it behaves as before, so the difference comes from " + cause.ID())
 		} else if !origin.OfEdits {
 			t.takeNotes("the environments differ too, so an upgrade may have a part in it")
