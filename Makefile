@@ -65,9 +65,10 @@ census:
 	go run ./tools/census
 
 # What the tests leave out because Dafny is slow: most samples of its printer, and its bundles.
+# Also the searches that tell an edit's witness from an upgrade's.
 test-dafny:
 	@scripts/install-deps test
-	go test ./cmd/asbefore -run Scripts/backends -slow
+	go test ./cmd/asbefore -run 'Scripts/^(backends|upgrades)' -slow
 	go test ./relational/prover/dafny -run Evaluates -samples .
 
 # The tests run a slice of each.

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,30 +29,33 @@ type Contents struct {
 type Entry struct{ Name, Path string }
 
 // Contents lists the environment. It reads only the top of each folder on the import path.
-func (e *Environment) Contents() Contents {
+func (e *Environment) Contents(ctx context.Context) Contents {
 	c := Contents{Prefixes: union(nil, append([]string{e.paths.Prefix}, e.paths.Bases...)...)}
 	var sites []string
-	var mapped []Entry
-	staged := e.stagedEntries()
+	var whole []string // the folders that are not installed, and are listed with all that is in them
+	addWhole := func(folder string) {
+		if folder != "" && !slices.Contains(whole, folder) && e.isOutside(ctx, folder) {
+			whole, c.Entries = append(whole, folder), append(c.Entries, withoutEnvironments(entriesOf(folder)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.paths.Mapped)) {
+		addWhole(resolved(filepath.Dir(e.paths.Mapped[name])))
+	}
+	for _, entry := range e.paths.Imports {
+		if !slices.Contains(e.Imports, location{inPlace, entry}) {
+			addWhole(resolved(entry))
+			continue
+		}
+		if c.Folders = append(c.Folders, entry); !e.isStandard(entry) {
+			sites, c.Entries = append(sites, entry), append(c.Entries, entriesOf(entry))
+		}
+	}
+	c.Entries = slices.Insert(c.Entries, 0, e.stagedEntries(whole))
 	for _, at := range e.Imports {
-		if at.In == inPlace {
-			c.Folders = append(c.Folders, at.Path)
-		}
-		switch {
-		case at.In == inRevision:
+		if at.In == inRevision {
 			c.Own = append(c.Own, at.Path)
-		case at.In == inStaging:
-			c.Entries = append(c.Entries, staged[at.Path])
-			delete(staged, at.Path)
-		case !e.isStandard(at.Path):
-			sites = append(sites, at.Path)
-			c.Entries = append(c.Entries, entriesOf(at.Path))
 		}
 	}
-	for _, folder := range slices.Sorted(maps.Keys(staged)) {
-		mapped = append(mapped, staged[folder]...)
-	}
-	c.Entries = slices.Insert(c.Entries, 0, mapped)
 	for _, name := range slices.Sorted(maps.Keys(e.Mapped)) {
 		if e.Mapped[name].In == inRevision {
 			c.OwnModules = append(c.OwnModules, name)
@@ -90,15 +95,39 @@ func entriesOf(folder string) (entries []Entry) {
 	return entries
 }
 
-// stagedEntries returns those of each folder of staged files. A package is taken whole, with the files that are not
-// staged, since its code can read them outside the sandbox.
-func (e *Environment) stagedEntries() map[string][]Entry {
-	entries := map[string][]Entry{}
+// isOutside reports whether a folder that code is imported from may hold what neither the revisions nor the other
+// environment have. One of PYTHONPATH, one of the project, and a clone of the project do not.
+func (e *Environment) isOutside(ctx context.Context, folder string) bool {
+	if slices.ContainsFunc(absolute(os.Getenv("PYTHONPATH")), func(at string) bool { return resolved(at) == folder }) {
+		return false
+	}
+	checkout := e.checkoutOf(ctx, folder)
+	if name, _ := e.projectPath(folder, checkout); name != "" {
+		return checkout.Ignores(folder, true)
+	}
+	return !checkout.IsGit || !slices.ContainsFunc(list(folder), func(found os.DirEntry) bool {
+		own := strings.TrimSuffix(relative(checkout.Root, filepath.Join(folder, found.Name())), ".py")
+		return e.Mapped[strings.TrimSuffix(found.Name(), ".py")] == location{inRevision, own}
+	})
+}
+
+func withoutEnvironments(entries []Entry) []Entry {
+	return slices.DeleteFunc(entries, func(entry Entry) bool {
+		return entry.Name == ".git" || exists(entry.Path, "pyvenv.cfg")
+	})
+}
+
+// stagedEntries returns the staged files that no folder lists under the same name. A package is taken whole, with the
+// files that are not staged, since its code can read them outside the sandbox.
+func (e *Environment) stagedEntries(folders []string) (entries []Entry) {
 	for _, staged := range slices.Sorted(maps.Keys(e.staged)) {
-		folder, name, _ := strings.Cut(staged, "/")
-		entries[folder] = append(entries[folder], Entry{name, e.staged[staged]})
-		if filepath.Base(name) == "__init__.py" {
-			entries[folder] = append(entries[folder], Entry{filepath.Dir(name), filepath.Dir(e.staged[staged])})
+		_, name, _ := strings.Cut(staged, "/")
+		file := e.staged[staged]
+		if slices.ContainsFunc(folders, func(folder string) bool { return filepath.Join(folder, name) == file }) {
+			continue
+		}
+		if entries = append(entries, Entry{name, file}); filepath.Base(name) == "__init__.py" {
+			entries = append(entries, Entry{filepath.Dir(name), filepath.Dir(file)})
 		}
 	}
 	return entries

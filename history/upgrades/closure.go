@@ -55,12 +55,14 @@ type closure struct {
 
 // findInert marks the upgrades that are out of reach, and those in reach that change only the layout of their source.
 func (d *Difference) findInert() {
-	if len(d.Upgrades) == 0 || d.PythonDiffers() { // another standard library may import anything
-		return
-	}
 	c := &closure{tops: map[string]bool{}}
+	if d.PythonDiffers() {
+		c.doubt = "another Python may import other things"
+	}
 	for side := range d.sides {
-		d.close(side, c)
+		if len(d.Upgrades) > 0 && c.doubt == "" {
+			d.close(side, c)
+		}
 	}
 	// The standard library looks for those of its modules that a build or a platform lacks.
 	mayBeImported := func(top string) bool { return c.tops[top] || d.sides[0].Python.IsStdlib(top) }

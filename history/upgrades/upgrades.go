@@ -86,7 +86,7 @@ func Compare(ctx context.Context, old, new Side) (*Difference, error) {
 		sides: [2]Side{old, new}, needs: map[string][]string{}, leads: map[*project.Module][]*Upgrade{},
 	}
 	for side, own := range d.sides {
-		d.contents[side] = own.Environment.Contents()
+		d.contents[side] = own.Environment.Contents(ctx)
 		d.inventories[side] = takeInventory(own, d.contents[side])
 	}
 	python, err := d.comparePythons(ctx)

@@ -80,7 +80,7 @@ func obstacleOf(u *upgrades.Upgrade, isMet bool) (result.Code, string) {
 	case u.Compiled:
 		return result.CodeUpgrade, "its compiled code differs, which can only be tested"
 	}
-	return result.CodeUpgrade, "the project's imports lead to it, and a package is only tested"
+	return result.CodeUpgrade, "its files differ, and an upgrade is never proved"
 }
 
 // findUsers keeps those that are selected and that both revisions have. It returns the upgrades that imports lead to.
