@@ -192,9 +192,10 @@ func (p *page) entry(indent string, r result.Result, text string) {
 
 // place names a result, and says where it is.
 func place(r result.Result) string {
-	if r.Name == result.FileEdit {
+	switch r.Name {
+	case result.FileEdit:
 		return r.Path
-	} else if r.Name == result.UpgradeEdit {
+	case result.UpgradeEdit:
 		return r.Versions.Title(r.Path)
 	}
 	return fmt.Sprintf("%s  %s:%d", r.Name, r.Path, r.Line)

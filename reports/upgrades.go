@@ -18,7 +18,8 @@ func pythons(report *result.Report, quote func(string) string) string {
 	if old == (result.Environment{}) {
 		return quote(report.Python)
 	}
-	return quote(old.Python) + " at " + quote(old.Executable) + " → " + quote(new.Python) + " at " + quote(new.Executable)
+	one := func(e result.Environment) string { return quote(e.Python) + " at " + quote(e.Executable) }
+	return one(old) + " → " + one(new)
 }
 
 // fromUpgrades says which upgrade a witness comes from.

@@ -277,7 +277,7 @@ func (c *importCheck) confirm(
 ) (bool, error) {
 	old, new := seen[oldSide], seen[newSide]
 	outcomes := [sides]string{old.Shown + old.Printed, new.Shown + new.Printed}
-	if upgrades := c.searcher.options.Upgrades; upgrades != nil && upgrades.Incidental(outcomes, [sides][]string{}) != "" {
+	if apart := c.searcher.options.Upgrades; apart != nil && apart.Incidental(outcomes, [sides][]string{}) != "" {
 		return false, nil
 	}
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }

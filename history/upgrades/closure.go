@@ -15,8 +15,8 @@ import (
 )
 
 // This file shows that an upgrade is out of the project's reach. It follows every import of the project, and of each
-// package that those lead to. All of that code must keep to what the lists below name, none of which can import a module
-// by a computed name, run a program, or find the environment's files.
+// package that those lead to. All of that code must keep to what the lists below name, none of which can import a
+// module by a computed name, run a program, or find the environment's files.
 
 var (
 	harmlessModules = pyast.Names(`__future__ abc array base64 binascii bisect calendar cmath collections colorsys
@@ -28,14 +28,14 @@ var (
 	harmlessParts = map[string]map[string]bool{
 		"sys": pyast.Names(`argv byteorder exc_info exit float_info intern maxsize maxunicode platform stderr stdin
 			stdout version_info`),
-		"os":       pyast.Names("PathLike environ fsdecode fsencode fspath getcwd getenv linesep name path pathsep sep"),
+		"os":       pyast.Names("PathLike environ fsdecode fsencode fspath getcwd getenv linesep name path sep"),
 		"warnings": pyast.Names("warn"),
 		"logging":  pyast.Names("CRITICAL DEBUG ERROR INFO WARNING Logger NullHandler getLogger"),
 	}
 	// harmlessBuiltins leaves out the classes, which all are.
-	harmlessBuiltins = pyast.Names(`Ellipsis False None NotImplemented True __debug__ __doc__ __name__ abs aiter all anext
-		any ascii bin callable chr delattr dir divmod format getattr hasattr hash hex id input isinstance issubclass
-		iter len max min next oct open ord pow print repr round setattr sorted sum`)
+	harmlessBuiltins = pyast.Names(`Ellipsis False None NotImplemented True __debug__ __doc__ __name__ abs aiter all
+		anext any ascii bin callable chr delattr dir divmod format getattr hasattr hash hex id input isinstance
+		issubclass iter len max min next oct open ord pow print repr round setattr sorted sum`)
 	// ownAttributes are those by which a module, a function or a frame tells where it is, and what it can see.
 	ownAttributes = pyast.Names(`__builtins__ __cached__ __code__ __file__ __globals__ __import__ __loader__ __path__
 		__spec__ __subclasses__ f_builtins f_code f_globals`)
@@ -43,7 +43,7 @@ var (
 	harmlessFiles = regexp.MustCompile(`(?i)^(tests?/|docs?/|\.git|\.[^/]*$|Makefile$|Pipfile$)|` +
 		`(^|/)(licen[cs]e|copying|notice|authors|readme|changelog)$|` +
 		`\.(cfg|csv|gif|in|ini|jpe?g|json|lock|md|png|pyi|rst|svg|toml|tsv|txt|typed|ya?ml)$`)
-	// harmlessHooks are the .pth files that only change how setuptools and distutils are imported, with their modules.
+	// harmlessHooks are the .pth files that only change how setuptools and distutils load, with their modules.
 	harmlessHooks = map[string]string{"distutils-precedence.pth": "_distutils_hack", "_virtualenv.pth": "_virtualenv"}
 )
 

@@ -1,9 +1,9 @@
 // Package upgrades finds what differs between two Python environments, and where a project may meet it.
 //
-// Every file that differs belongs to one upgrade: of a distribution, of a module that no distribution owns, or of Python
-// itself. Files are compared by their bytes, since neither a version nor a RECORD knows of a patch (files.go). An upgrade
-// is inert only if the project is shown not to reach it (closure.go). Where the project is likely to meet it is a guess
-// that guides the search, and nothing is proved from that (users.go).
+// Every file that differs belongs to one upgrade: of a distribution, of a module that no distribution owns, or of
+// Python itself. Files are compared by their bytes, since neither a version nor a RECORD knows of a patch (files.go).
+// An upgrade is inert only if the project is shown not to reach it (closure.go). Where the project is likely to meet it
+// is a guess that guides the search, and nothing is proved from that (users.go).
 //
 // The package runs none of the project's code, and imports nothing from the environments.
 package upgrades

@@ -60,7 +60,7 @@ func compare(t *testing.T, both [2]environment, files []txtar.File) *upgrades.Di
 	own := fstest.MapFS{}
 	var sides [2]upgrades.Side
 	for side, e := range both {
-		for _, folder := range []string{e.site, filepath.Join(e.prefix, "elsewhere"), filepath.Join(e.prefix, "bin", "tool")} {
+		for _, folder := range []string{e.site, e.prefix + "/elsewhere", e.prefix + "/bin/tool"} {
 			if err := os.RemoveAll(folder); err != nil {
 				t.Fatal(err)
 			}

@@ -229,6 +229,8 @@ func (d *Difference) Causes(ran []string, leads []*Upgrade, shown string) (cause
 	}
 	shown = strings.ToLower(shown)
 	isNamed := func(top string) bool { return strings.Contains(shown, strings.ToLower(top)) }
-	named := slices.DeleteFunc(slices.Clone(causes), func(u *Upgrade) bool { return !slices.ContainsFunc(u.tops, isNamed) })
+	named := slices.DeleteFunc(slices.Clone(causes), func(u *Upgrade) bool {
+		return !slices.ContainsFunc(u.tops, isNamed)
+	})
 	return union(named, causes) // as by the class of an exception, or by a logger
 }

@@ -60,8 +60,8 @@ func renameFlag(err error, flag string) error {
 	return errors.New(strings.ReplaceAll(err.Error(), "with --python", "with "+flag))
 }
 
-// refuseWrapper fails for a script that gives Python options or variables. The project's code runs under the interpreter
-// itself, so the two sides would pass for equal.
+// refuseWrapper fails for a script that gives Python options or variables. The project's code runs under the
+// interpreter itself, so the two sides would pass for equal.
 func refuseWrapper(ctx context.Context, named, executable string) error {
 	if absolute, _ := filepath.Abs(named); absolute == executable {
 		return nil
