@@ -17,6 +17,9 @@ import (
 // specialForm lowers the calls whose arguments are not evaluated in the usual way, and returns nil for any other.
 func (l *lowerer) specialForm(call *pyast.Node) Value {
 	args := call.Args()
+	if l.isPathMethod(call) {
+		return l.pathMethod(call)
+	}
 	if !hasPlainArguments(call) {
 		return nil
 	}
@@ -112,6 +115,11 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 			return result
 		}
 	}
+	if name == "print" {
+		if result := l.printText(args); result != nil {
+			return result
+		}
+	}
 	if name == "dataclasses.replace" && len(args) > 0 && isDataclassRecord(l.typeOf(args[0].value)) {
 		if replaced := l.replace(args[0].value, args[1:]); replaced != nil {
 			return replaced
@@ -146,7 +154,7 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 	if slices.Contains(seesModule, name) || name == "type" && len(args) != 1 {
 		contexts = append(contexts, "in "+l.key(l.module()))
 	}
-	result := l.callDynamic(l.known(f), args, contexts...)
+	result := l.callDynamic(l.known(f), l.byLibrarySignature(name, args), contexts...)
 	if t := resultTypes[name]; t != nil {
 		l.reliesOn(AssumeAnnotations)
 		return l.withType(l.box(result).Term, t)
@@ -159,6 +167,12 @@ func (l *lowerer) builtin(name string, args []Value) Value {
 	v := args[0]
 	attr, named := StringOf(args[min(1, len(args)-1)])
 	named = named && syntax.IsIdentifier(attr)
+	isConstant := func(v Value) bool { _, ok := constantOf(v); return ok }
+	isFunction := isStatic(v) && l.isSurelyCallable(v.(static))
+	if !l.opaque[l.site] && (name == "functools.partial" && isFunction ||
+		name == "operator.itemgetter" && len(args) > 1 && isConstant(Tuple(args...))) {
+		return compound{head{kind: types.Method, name: name, site: l.site}, args}
+	}
 	switch fmt.Sprint(name, "/", len(args)) {
 	case "bool/1":
 		return Bool(l.truth(v))
@@ -195,6 +209,11 @@ func (l *lowerer) builtin(name string, args []Value) Value {
 		}
 	}
 	return nil
+}
+
+func (l *lowerer) isSurelyCallable(v static) bool {
+	def, _ := v.of.(*project.Callable)
+	return def != nil && len(def.Decorators) == 0 || l.models.has(pyop.Function(project.BuiltinName(v.of)))
 }
 
 // classOperand evaluates isinstance's second argument, where A | B is as good as (A, B).

@@ -138,6 +138,9 @@ func (l *lowerer) call(callee Value, args []Argument) Value {
 		if f.kind == types.Method && (f.name == "operator.itemgetter" || f.name == "operator.attrgetter") {
 			return l.callGetter(f, args)
 		}
+		if f.kind == types.Method && f.name == "functools.partial" {
+			return l.call(f.items[0], slices.Concat(positional(f.items[1:]...), args))
+		}
 		if f.kind == types.Method {
 			return l.callBuiltinMethod(f.items[0], f.name, args)
 		}
@@ -157,12 +160,18 @@ func (l *lowerer) call(callee Value, args []Argument) Value {
 	return result
 }
 
-// callGetter calls what operator.itemgetter or attrgetter made of one constant.
+// callGetter calls what operator.itemgetter or attrgetter made of constants.
 func (l *lowerer) callGetter(getter compound, args []Argument) Value {
 	values, plain := PlainValues(args)
 	switch {
 	case !plain || len(values) != 1:
 		return l.box(getter)
+	case len(getter.items) > 1:
+		items := Tuple()
+		for _, index := range getter.items {
+			items.items = append(items.items, l.subscript(values[0], index))
+		}
+		return items
 	case getter.name == "operator.itemgetter":
 		return l.subscript(values[0], getter.items[0])
 	}

@@ -9,6 +9,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
+	"asbefore/internal/python/pyast"
 )
 
 // intrinsic is one of the functions that models/intrinsics.py declares and describes.
@@ -78,6 +79,14 @@ func init() { // the table and the lowerer refer to each other
 		},
 		"replaces_loop": func(l *operations, _ []Value) Value {
 			return Bool(term.Bool(l.options.Cases && l.replacesLoop()))
+		},
+		"takes_over_loop": func(l *operations, _ []Value) Value {
+			return Bool(term.Bool(l.options.Cases && l.takesOverLoop()))
+		},
+		"other_has": func(l *operations, a []Value) Value {
+			name := word(a[0])
+			spells := func(n *pyast.Node) bool { return n.ID() == name || n.Is(pyast.Keyword) && n.ArgName() == name }
+			return Bool(term.Bool(l.options.Cases && l.surplus(spells) < 0))
 		},
 		"new_defaulting": (*operations).newDefaulting,
 		"factory_of":     func(l *operations, a []Value) Value { return l.defaultingOf(a[0]).factory },
@@ -175,11 +184,30 @@ func (l *operations) refill(a []Value) Value {
 
 func (l *operations) hasKey(container, key Value) *term.Term {
 	o := l.contents(container)
-	found := term.Has(o.fields[1], l.plain(key))
+	found := holdsKey(o.fields[1], l.plain(key))
 	if o.fields[1].Op == term.OpPure {
 		l.assume(term.Implies(found, term.Lt(term.Int(0), l.size(container))))
 	}
 	return found
+}
+
+func combination(sign string) pyop.Op {
+	return pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign)
+}
+
+// holdsKey looks for a key in a table, and in the parts of one that combines two sets.
+func holdsKey(table, key *term.Term) *term.Term {
+	if table.Op == term.OpPure && len(table.Args) == 2 {
+		switch table.Operation.String() {
+		case combination("|").String():
+			return term.Or(holdsKey(table.Args[0], key), holdsKey(table.Args[1], key))
+		case combination("&").String():
+			return term.And(holdsKey(table.Args[0], key), holdsKey(table.Args[1], key))
+		case combination("-").String():
+			return term.And(holdsKey(table.Args[0], key), term.Not(holdsKey(table.Args[1], key)))
+		}
+	}
+	return term.Has(table, key)
 }
 
 func (l *operations) storeEntry(container, key, v Value) {
@@ -219,10 +247,9 @@ func (l *operations) combine(a []Value) Value {
 	}
 	now := unknownMessage("now", l.st.world)
 	history := term.Display(literal(sign).Term, l.textSource(a[1]), l.textSource(a[2]), now)
-	op := pyop.Function("dict.fromkeys").Then("(a0.keys() %s a1.keys())", sign)
 	return l.allocate(object{
 		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
-		fields: []*term.Term{history, term.Pure(op, term.MapSort, tables...)},
+		fields: []*term.Term{history, term.Pure(combination(sign), term.MapSort, tables...)},
 	})
 }
 

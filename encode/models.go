@@ -20,7 +20,7 @@ var modelFiles embed.FS
 // modelOrder is the order in which the files' models are tried: the exact ones first.
 var modelOrder = []string{
 	"numeric", "text", "sequences", "mappings", "iteration", "combinators", "ordering", "objects", "regexes",
-	"pure", "signatures",
+	"paths", "pure", "signatures",
 }
 
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.

@@ -6,6 +6,7 @@ import (
 
 	"asbefore/encode/ir/pyop"
 	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/python"
 	"asbefore/internal/python/pyast"
 	"asbefore/internal/python/pyval"
 )
@@ -24,7 +25,38 @@ func (l *operations) normalize(op pyop.Op, args []Argument) (pyop.Op, []Argument
 		return op, args
 	}
 	l.usesModel(def, op)
-	args = nil
+	return l.models.operations[def][0], respell(def, bound)
+}
+
+// byLibrarySignature does the same for any other function of the standard library that is written in Python.
+func (l *operations) byLibrarySignature(name string, args []Argument) []Argument {
+	if len(args) == 0 || !strings.Contains(name, ".") || l.models.signatures[pyop.Function(name).Selector] != nil {
+		return args
+	}
+	type key string
+	def := python.Memo(l.python, key(name), func() *pyast.Node {
+		source, err := l.python.Eval("probe.signature(a0)", pyval.Str(name))
+		if err != nil {
+			return nil
+		}
+		tree, _, err := l.python.Parse([]byte(string(source.Text)))
+		if err != nil {
+			return nil
+		}
+		return tree.FirstOfBody()
+	})
+	if def == nil {
+		return args
+	}
+	if bound, ok := l.bind(def, args); ok {
+		l.reliesOn(AssumeAnnotations)
+		return respell(def, bound)
+	}
+	return args
+}
+
+// respell passes by name each argument that has a default, and drops those that equal it.
+func respell(def *pyast.Node, bound map[string]Value) (args []Argument) {
 	for _, param := range def.Params() {
 		given := bound[param.Name]
 		constant, isConstant := constantOf(given)
@@ -40,7 +72,7 @@ func (l *operations) normalize(op pyop.Op, args []Argument) (pyop.Op, []Argument
 			args = append(args, byKeyword(param.Name, given))
 		}
 	}
-	return l.models.operations[def][0], args
+	return args
 }
 
 var codecs = map[string]string{

@@ -27,10 +27,12 @@ const (
 
 	TrustConventions // objects keep to those of Options.Conventions
 	TrustReads       // its Reads do not raise
+	TrustPrinting    // see assume.PrintingSucceeds
 
 	// TrustAll is what a contract takes for granted, and TrustOrdinary what only a comparison may add to that.
 	TrustAll      = TrustAnnotations | TrustUsers | TrustMessages
-	TrustOrdinary = TrustObjects | TrustPercent | TrustGenerators | TrustValues | TrustConventions | TrustReads
+	TrustOrdinary = TrustObjects | TrustPercent | TrustGenerators | TrustValues |
+		TrustConventions | TrustReads | TrustPrinting
 )
 
 // Concession is one thing that an encoding took on trust.

@@ -67,7 +67,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 		l.finally(body(thing), func(*term.Term, *label) { l.call(l.attribute(thing, "close"), nil) })
 	}
 	switch {
-	case name == "builtins.open" || name == "io.open":
+	case name == "builtins.open" || name == "io.open" || source.Func().Attr() == "open" && l.isPathMethod(source):
 		closing(l.expr(source))
 	case name == "contextlib.closing" && plain && len(args) == 1:
 		closing(l.expr(args[0]))

@@ -18,9 +18,11 @@ func (a *Attempt) weaken(ctx context.Context) error {
 	if g.asked = true; len(a.guesses) > 0 {
 		g.guesses = &a.guesses
 	}
-	isHard := g.effort == FirstTry && a.own.failure != nil && a.own.failure.Exhausted
-	if g.guesses == nil && a.own.missingTrust == 0 || isHard {
+	if g.guesses == nil && a.own.missingTrust == 0 {
 		return nil
+	}
+	if isHard := g.effort == FirstTry && a.own.failure != nil && a.own.failure.Exhausted; isHard {
+		g.only = 1 // a long function often has a short change
 	}
 	var err error
 	g.trust = encode.TrustAll | encode.TrustOrdinary
@@ -46,6 +48,7 @@ func (a *Attempt) weaken(ctx context.Context) error {
 		without(encode.TrustUsers),
 		without(encode.TrustReads),
 		without(encode.TrustConventions),
+		without(encode.TrustPrinting),
 		without(encode.TrustGenerators),
 		without(encode.TrustObjects | encode.TrustPercent),
 		without(encode.TrustValues),
@@ -75,6 +78,7 @@ var adoptable = map[string]encode.Trust{
 	assume.OrdinaryObjects:     encode.TrustObjects,
 	assume.NoTupleAfterPercent: encode.TrustPercent,
 	assume.NoStopIteration:     encode.TrustGenerators,
+	assume.PrintingSucceeds:    encode.TrustPrinting,
 }
 
 func (p *Prover) adoptedTrust() (trust encode.Trust) {

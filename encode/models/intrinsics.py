@@ -160,6 +160,14 @@ def replaces_loop() -> Any:
     """Test, while lowering, whether a search may stand where the other version has a loop, in a thorough encoding."""
 
 
+def takes_over_loop() -> Any:
+    """Test, while lowering, whether a changed call may stand for a loop of the other version, in a thorough encoding."""
+
+
+def other_has(name: str) -> Any:
+    """Test, while lowering, whether the other version has a name or a keyword more often, in a thorough encoding."""
+
+
 def new_defaulting(factory: Any) -> Any:
     """Return an empty defaultdict or, for None, Counter. It is given up if other code gets hold of it."""
 

@@ -243,3 +243,38 @@ def superset(left: Sets, right: Sets, /) -> Any:
 @model("a0 == a1")
 def same_members(left: Sets, right: Sets) -> Any:
     return subset(left, right) and subset(right, left)
+
+
+@model("a0 ^ a1", ".symmetric_difference")
+def in_just_one(left: set[Any], right: set[Any] | frozenset[Any], /) -> Any:
+    return dynamic("a0 ^ a1", left, right)
+
+
+@model("operator.ior(a0, a1)")
+def unite_in_place(members: set[Any], others: set[Any] | frozenset[Any]) -> Any:
+    dynamic("a0.update(a1)", members, others)
+    return members
+
+
+@model(".isdisjoint")
+def has_none_of(members: Sets, items: list[Any] | tuple[Any, ...] | str, /) -> Any:
+    return not any(is_member(members, item) for item in items)
+
+
+@model(".issuperset")
+def has_all_of(members: Sets, items: list[Any] | tuple[Any, ...] | str, /) -> Any:
+    return all(is_member(members, item) for item in items)
+
+
+@model(".issubset")
+def is_among(members: Sets, items: list[Any] | tuple[Any, ...] | str, /) -> Any:
+    others = set(items)
+    if not fits(others, "Sets", members):
+        decline()
+    return subset(members, others)
+
+
+def is_member(members: Any, item: Any) -> Any:
+    if not fits(item, "Key", members):
+        decline()
+    return has(members, item)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from intrinsics import at, decline, fits, float_code, from_code, is_constant, items_of, library, model, size, total
+from intrinsics import (
+    at, decline, fits, float_code, from_code, is_constant, items_of, library, like, model, size, total,
+)
 from pure import checked_float, float_power, int_ratio
 
 
@@ -30,6 +32,25 @@ def from_octets(octets: bytes, /, byteorder: str = "big", *, signed: bool = Fals
             return value
         value = value * 256 + at(items, first + i * step)
     return value
+
+
+@model(".to_bytes")
+def to_octets(n: int, /, length: int = 1, byteorder: str = "big") -> Any:
+    if not is_constant((length, byteorder)) or byteorder not in ("big", "little") or not 1 <= length <= 8:
+        decline()
+    if not 0 <= n < 256**length:
+        raise OverflowError(n < 0)
+    octets = b""
+    for i in (0, 1, 2, 3, 4, 5, 6, 7):
+        if i < length:
+            octet = like(b"", (n // 256**i % 256,))
+            octets = octet + octets if byteorder == "big" else octets + octet
+    return octets
+
+
+@model(".bit_count")
+def count_of_ones(n: int, /) -> Any:
+    return bin(n).count("1")
 
 
 @model("abs", "math.fabs")

@@ -82,3 +82,28 @@ def equals(a: Any, b: Any, /) -> Any:
 @model("operator.ne")
 def differs(a: Any, b: Any, /) -> Any:
     return a != b
+
+
+@model("operator.lt")
+def is_below(a: Any, b: Any, /) -> Any:
+    return a < b
+
+
+@model("operator.le")
+def is_at_most(a: Any, b: Any, /) -> Any:
+    return a <= b
+
+
+@model("operator.gt")
+def is_above(a: Any, b: Any, /) -> Any:
+    return a > b
+
+
+@model("operator.ge")
+def is_at_least(a: Any, b: Any, /) -> Any:
+    return a >= b
+
+
+@model("operator.getitem")
+def item_of(a: Any, b: Any, /) -> Any:
+    return a[b]

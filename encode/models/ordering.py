@@ -3,8 +3,8 @@
 from typing import Any
 
 from intrinsics import (
-    Local, dynamic, fits, is_constant, items_of, library, like, model, part, refill, reordered, thorough, throw, total,
-    typed,
+    Local, assume, at, decline, dynamic, fits, is_constant, items_of, library, like, model, other_has, part, refill,
+    reordered, size, thorough, throw, total, typed, unchanged,
 )
 
 
@@ -24,8 +24,29 @@ def least(first: Any, second: Any, /, *others: Any) -> Any:
     return best
 
 
+@model("max")
+def greatest_by(first: Any, second: Any, /, *others: Any, key: Any) -> Any:
+    return extreme((first, second) + others, True, key)  # noqa: RUF005
+
+
+@model("min")
+def least_by(first: Any, second: Any, /, *others: Any, key: Any) -> Any:
+    return extreme((first, second) + others, False, key)  # noqa: RUF005
+
+
 def extreme(iterable: Any, upward: bool, key: Any, *default: Any) -> Any:
     """Return the first of the greatest or least items."""
+    if other_has("sorted") and fits(iterable, "list | tuple") and (key is not None or is_ordered(items_of(iterable))):
+        items = items_of(iterable)  # they are sorted here too, so that the two versions have one term
+        if size(items) == 0:
+            return no_extreme(upward, *default)
+        if key is None:
+            from_the_end = upward and not other_has("reverse")
+            return at(ascending(items, upward and not from_the_end), size(items) - 1 if from_the_end else 0)
+        keys = items_of([key(item) for item in items])
+        if not is_ordered(keys) or not unchanged(items_of(iterable), items):
+            decline()
+        return at(by_keys(items, keys, upward), 0)
     best: Any
     best_key: Any
     found = False
@@ -37,8 +58,10 @@ def extreme(iterable: Any, upward: bool, key: Any, *default: Any) -> Any:
         own_key = key(item)
         if not found or (own_key > best_key if upward else own_key < best_key):  # noqa: F821
             found, best, best_key = True, item, own_key
-    if found:
-        return best
+    return best if found else no_extreme(upward, *default)
+
+
+def no_extreme(upward: bool, *default: Any) -> Any:
     if not default:
         raise ValueError(upward)
     return default[0]
@@ -66,7 +89,19 @@ def least_item_or(iterable: Any, /, *, key: Any = None, default: Any) -> Any:
 
 def ascending(items: Any, reverse: bool) -> Any:
     ordered = total(items, "tuple(sorted(a0))", items)
-    return library(items, "Reverse", ordered) if reverse else ordered
+    ordered = library(items, "Reverse", ordered) if reverse else ordered
+    assume(size(ordered) == size(items))
+    return ordered
+
+
+def is_ordered(keys: Any) -> Any:
+    return fits(keys, "tuple[int]") or fits(keys, "tuple[str]")
+
+
+def by_keys(items: Any, keys: Any, reverse: bool) -> Any:
+    ordered = total(items, "_sort_by(a0, a1, a2)", items, keys, reverse)
+    assume(size(ordered) == size(items))
+    return ordered
 
 
 @model(".sort")
@@ -77,6 +112,18 @@ def sort(s: list[int] | list[str], /, *, reverse: bool = False) -> None:
 @model(".sort")
 def sort_local(s: Local, /, *, key: Any = None, reverse: Any = False) -> None:
     items = items_of(s)
+    if other_has("sorted") and not is_constant(key) and fits(reverse, "bool") and key is not None:
+        refill(s, items_of(()))  # as a key would find it
+        try:
+            keys = items_of([key(item) for item in items])
+        finally:
+            if not fits(s, "Local") or not is_constant(size(s)) or size(s) > 0:
+                decline()
+            refill(s, items)
+        if not is_ordered(keys):
+            decline()
+        refill(s, by_keys(items, keys, reverse))
+        return
     outcome = typed((items, None), dynamic("_sort(a0, a1, a2)", items, key, reverse))
     refill(s, reordered(items, part(outcome, 0)))
     if part(outcome, 1) is not None:
@@ -89,8 +136,8 @@ def in_order(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
     items = items_of(made)
     if not is_constant(key) and fits(reverse, "bool") and thorough() and key is not None:
         keys = items_of([key(item) for item in items])
-        if fits(keys, "tuple[int]") or fits(keys, "tuple[str]"):
-            return like([], total(items, "_sort_by(a0, a1, a2)", items, keys, reverse))
+        if is_ordered(keys):
+            return like([], by_keys(items, keys, reverse))
         return like([], reordered(items, dynamic("_sort_by(a0, a1, a2)", items, keys, reverse)))
     if is_constant(key) and key is None:
         made.sort(reverse=reverse)

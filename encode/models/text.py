@@ -4,8 +4,8 @@ from typing import Any
 
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
-    digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, library, like, model, output, replaces_loop,
-    same_items, size, thorough, total, typed, version,
+    digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, keys_of, library, like, model, output,
+    replaces_loop, same_items, size, takes_over_loop, thorough, total, typed, version,
 )
 from pure import decoded, encoded, occurrences, parsed_int, split_from_the_end
 from sequences import clamp, collect
@@ -194,12 +194,19 @@ def zero_fill(s: str, width: int, /) -> Any:
 
 @model(".join")
 def join(sep: str, iterable: Known, /) -> Any:
+    if takes_over_loop() and fits(iterable, "list[str] | tuple[str]"):
+        text = ""
+        for i, part in enumerate(iterable):
+            text = text + sep + part if i > 0 else text + part
+        return text
     parts = collect(iterable)
     if not fits(parts, "tuple[str]"):
         return typed("", dynamic("a0.join(a1)", sep, parts))
-    if is_constant(size(parts)) and size(parts) in (2, 3):
-        start = at(parts, 0) + sep + at(parts, 1)
-        return start if size(parts) == 2 else start + sep + at(parts, 2)
+    if is_constant(size(parts)) and 2 <= size(parts) <= 8:
+        text = at(parts, 0)
+        for part in keys_of(cut(parts, 1, size(parts))):
+            text = text + sep + part
+        return text
     return like("", library(items_of(""), "Join", items_of(sep), parts))
 
 

@@ -130,3 +130,23 @@ def patterns_3(thing):
 
 def unknown_calls_1(thing): return callable(thing)
 def unknown_calls_2(thing): made = [1]; made.extend(thing); return made
+def paths_1(s: str, t: str): return os.path.join(s, t, "a"), os.path.join(s), os.path.split(s + "/" + t)
+def paths_2(s: str, t: str): return os.path.dirname(s), os.path.basename(s), os.path.splitext(s + "." + t)
+def defaults_1(n: int): return json.dumps([n], indent=None, sort_keys=n), os.path.relpath("a/b", "a")
+def members_1(a: set[int], b: set[int], n: int): return n in a | b, n in a & b, n in a - b, n in (a | b) - (a & b)
+def members_2(a: set[int], b: set[int]): return a ^ b, a.symmetric_difference(b)
+def members_3(a: set[int], b: set[int]): a |= b; return a
+def members_4(a: set[int], xs: list[int]): return a.isdisjoint(xs), a.issuperset(xs), a.issubset(xs)
+def extremes_1(s: str, t: str): return max(s, t, key=len), min(s, t, "a", key=len), min(s, t, key=None)
+def tools_7(xs: list[int], n: int): return list(itertools.islice(xs, n, None)), list(itertools.repeat(xs, n % 3))
+def tools_8(xs: list[int], a): return list(itertools.dropwhile(bool, xs)), list(itertools.dropwhile(a, xs))
+def tools_9(xs: list[int], a): return list(itertools.filterfalse(None, xs)), list(itertools.filterfalse(a, xs))
+def tools_10(xs: list[int], a): return list(itertools.compress(xs, a)), next(itertools.repeat(a))
+def tools_11(xs: list[int], s: str): return list(itertools.zip_longest(xs, s)), list(itertools.zip_longest(s, xs, fillvalue=0))
+def tools_12(s: str): return list(itertools.combinations(s, 2)), list(itertools.product(s[:2], repeat=2)), list(itertools.product(range(2), repeat=2))
+def tools_13(xs: list[int], n: int): return list(itertools.accumulate(xs, initial=n)), list(itertools.accumulate(xs, max)), list(itertools.accumulate(xs, None))
+def tools_14(a, b): return operator.lt(a, b), operator.le(a, b), operator.gt(a, b), operator.ge(a, b), operator.getitem(a, b)
+def tools_15(xs: list[int], n: int): return functools.partial(max, n)(0), operator.itemgetter(1, 0)(xs)
+def octets_3(n: int): return (n % 70000).to_bytes(2, "little"), n.to_bytes(3, "big"), n.to_bytes()
+def compared_1(thing, s: str, n: int): return n < thing, s >= thing, s == thing, None != thing
+def joined_1(s: str, t: str): return s.join([t, s, "a", t, t])

@@ -20,11 +20,12 @@ const (
 		"gives the same between calls, and formats it as its str)"
 	NoTupleAfterPercent = "no tuple stands alone after %"
 	NoStopIteration     = "no StopIteration is raised inside a generator expression"
+	PrintingSucceeds    = "printing succeeds (and only the text counts, not how it is divided among the calls)"
 )
 
 // named returns the condition that a text names or spells out, or "".
 func named(text string) string {
-	for _, condition := range []string{OrdinaryObjects, NoTupleAfterPercent, NoStopIteration} {
+	for _, condition := range []string{OrdinaryObjects, NoTupleAfterPercent, NoStopIteration, PrintingSucceeds} {
 		if name, _, _ := strings.Cut(condition, " ("); text == name || text == condition {
 			return condition
 		}

@@ -9,6 +9,9 @@ type Conventions struct {
 	Callable bool // callable(x) is hasattr(x, "__call__")
 	FromZero bool // xs[0:n] is xs[:n]
 	Iterated bool // yield from is a loop
+	Printed  bool // only the text of print counts
+	// Paths are the calls of methods that one version has more often than the other, which may be those of a Path.
+	Paths map[*pyast.Node]bool
 	// Reads are the attributes and items in the old version's changed lines, which may now be read in another order.
 	Reads map[*pyast.Node]bool
 	// Consumers are the calls in the changed lines of the version that has fewer loops, such as list(xs).

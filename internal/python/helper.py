@@ -12,6 +12,7 @@ import importlib.util
 import json
 import marshal
 import math
+import os
 import re
 import resource
 import signal
@@ -159,7 +160,7 @@ def time_out(*_: object) -> None:
 
 
 def evaluate(request: Wire) -> Wire:
-    scope: dict[str, Any] = {"math": math, "re": re, "sys": sys, "probe": probe}
+    scope: dict[str, Any] = {"math": math, "os": os, "re": re, "sys": sys, "probe": probe}
     signal.alarm(EVAL_SECONDS)
     try:
         scope.update((f"a{i}", from_wire(value)) for i, value in enumerate(request["args"] or ()))

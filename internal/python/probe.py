@@ -188,3 +188,24 @@ def regex_members(item: tuple[Any, ...], flags: int) -> list[int]:
 @functools.cache
 def every_character() -> str:
     return "".join(map(chr, range(sys.maxunicode + 1)))
+
+
+def signature(dotted: str) -> str:
+    """Return a def with the parameters of a library's function or class, if it is written in Python and they are plain.
+
+    A default that is no simple constant is given as an ellipsis. A parameter with two stars is left out.
+    """
+    value: Any = find(dotted)[1]
+    is_class = type(value) is type and value.__new__ is object.__new__
+    function = value.__init__ if is_class else value
+    require(isinstance(function, types.FunctionType))
+    code, given = function.__code__, function.__defaults__ or ()
+    names, count = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount], code.co_argcount
+    defaults = dict(zip(names[count - len(given) : count], given, strict=True)) | (function.__kwdefaults__ or {})
+    has_star = code.co_flags & 4  # inspect.CO_VARARGS
+    require(not has_star and not code.co_posonlyargcount and defaults.keys() >= set(names[count:]))
+    spelled = {name: ascii(v) if type(v) in (str, int, bool, type(None)) else "..." for name, v in defaults.items()}
+    params = [f"{name}: Any = {spelled[name]}" if name in spelled else f"{name}: Any" for name in names]
+    if code.co_kwonlyargcount:
+        params.insert(count, "*")
+    return f"def signature({', '.join(params[is_class:])}): ..."

@@ -2,6 +2,8 @@ package term
 
 import (
 	"slices"
+
+	"asbefore/encode/ir/pyop"
 )
 
 // Call applies a defined function. A call on constants is computed, if that is quick.
@@ -76,6 +78,9 @@ func (t *Term) With(a []*Term) *Term {
 			return t.readAt(a[0], a[1])
 		}
 	case OpEffect:
+		if t.Applies(pyop.Write) {
+			return Write(a[0], a[1])
+		}
 		if t.Field != "" && t.Field != noField {
 			return Store(t.Field, *t.Operation, a[0], a[1], a[2])
 		}

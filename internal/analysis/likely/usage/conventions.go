@@ -25,6 +25,15 @@ func ConventionsOf(old, next *pyast.Node) assume.Conventions {
 		Iterated: gained(func(n *pyast.Node) bool { return n.Is(pyast.YieldFrom) }) != 0,
 		Callable: gained(func(n *pyast.Node) bool { s, _ := project.StringLiteral(n); return s == "__call__" }) != 0,
 	}
+	changed := slices.Concat(expressionsOnlyIn(old, next), expressionsOnlyIn(next, old))
+	c.Printed = slices.ContainsFunc(changed, func(n *pyast.Node) bool { return n.ID() == "print" })
+	c.Paths = map[*pyast.Node]bool{}
+	movesPaths := gained(func(n *pyast.Node) bool { return olderPathNames[n.ID()] }) != 0
+	for _, n := range changed {
+		if method := methodOnValue(n); method != "" && movesPaths {
+			c.Paths[n] = gained(func(other *pyast.Node) bool { return methodOnValue(other) == method }) != 0
+		}
+	}
 	loops := gained(func(n *pyast.Node) bool { return n.Is(pyast.For, pyast.While, pyast.Comprehension) })
 	if loops < 0 {
 		c.Consumers = ofKinds(expressionsOnlyIn(next, old), pyast.Call)
@@ -32,10 +41,23 @@ func ConventionsOf(old, next *pyast.Node) assume.Conventions {
 		c.Consumers = ofKinds(expressionsOnlyIn(old, next), pyast.Call)
 	}
 	if gained(expectsFailure) == 0 { // or else the edit is about the reads that raise
-		changed := slices.Concat(expressionsOnlyIn(old, next), movedIn(old, next))
-		c.Reads = ofKinds(changed, pyast.Attribute, pyast.Subscript)
+		moved := slices.Concat(expressionsOnlyIn(old, next), movedIn(old, next))
+		c.Reads = ofKinds(moved, pyast.Attribute, pyast.Subscript)
 	}
 	return c
+}
+
+var olderPathNames = pyast.Names("os open exists isfile isdir islink")
+
+// methodOnValue returns the name of the method that a node calls, or "". Those of os and os.path do not count.
+func methodOnValue(n *pyast.Node) string {
+	if !n.Is(pyast.Call) || !n.Func().Is(pyast.Attribute) {
+		return ""
+	}
+	if owner := n.Func().Value(); owner.ID() == "os" || owner.Is(pyast.Attribute) && owner.Value().ID() == "os" {
+		return ""
+	}
+	return n.Func().Attr()
 }
 
 func ofKinds(nodes []*pyast.Node, kinds ...pyast.Kind) map[*pyast.Node]bool {
