@@ -4,8 +4,8 @@ from typing import Any
 
 from intrinsics import (
     Key, Known, Local, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
-    itemwise, library, like, model, new_bytearray, ordinary, part, put, refill, replaces_loop, same_items, size,
-    strided, total, typed, view_name,
+    itemwise, keys_of, library, like, model, new_bytearray, ordinary, part, put, refill, replaces_loop, same_items,
+    size, strided, total, typed, view_name,
 )
 
 
@@ -305,6 +305,6 @@ def numbers_to_bytes(numbers: Known, /) -> Any:
     if fits(numbers, "str"):
         raise TypeError
     made = bytearray()
-    for number in numbers:
+    for number in keys_of(numbers) if fits(numbers, "list") else numbers:
         append(made, number)
     return bytes(made)

@@ -7,7 +7,7 @@ from intrinsics import (
     digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, keys_of, library, like, model, output,
     replaces_loop, same_items, size, takes_over_loop, thorough, total, typed, version,
 )
-from pure import decoded, encoded, occurrences, parsed_int, split_from_the_end
+from pure import decoded, encoded, formatted, occurrences, parsed_int, split_from_the_end
 from sequences import clamp, collect
 
 
@@ -32,6 +32,39 @@ def parse_int(s: Text, /, base: int = 10) -> Any:
         assume(refused | (n > 0))
         assume(not (refused & (n > 0) & (n < 640) & all_between(items_of(s), 48, 57)))
     return parsed_int(s, base)
+
+
+def in_base(n: int, prefix: str, letter: str) -> Any:
+    digits = prefix + total("", "format(a0, a1)", abs(n), letter)
+    return "-" + digits if n < 0 else digits
+
+
+@model("bin")
+def in_binary(n: int, /) -> Any:
+    return in_base(n, "0b", "b")
+
+
+@model("oct")
+def in_octal(n: int, /) -> Any:
+    return in_base(n, "0o", "o")
+
+
+@model("hex")
+def in_hexadecimal(n: int, /) -> Any:
+    return in_base(n, "0x", "x")
+
+
+@model("format")
+def format_int(n: int, spec: str, /) -> Any:
+    if not is_constant(spec) or spec[-1:] not in ("b", "o", "x", "X"):
+        return formatted(n, spec)
+    width = spec[:-1]
+    if size(width) > 3 or width.strip("0123456789"):
+        return formatted(n, spec)
+    digits = in_base(n, "", spec[-1])
+    if not width:
+        return digits
+    return zero_fill(digits, int(width)) if width[0] == "0" else right_justify(digits, int(width))
 
 
 @model(".startswith")

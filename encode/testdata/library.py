@@ -150,3 +150,4 @@ def tools_15(xs: list[int], n: int): return functools.partial(max, n)(0), operat
 def octets_3(n: int): return (n % 70000).to_bytes(2, "little"), n.to_bytes(3, "big"), n.to_bytes()
 def compared_1(thing, s: str, n: int): return n < thing, s >= thing, s == thing, None != thing
 def joined_1(s: str, t: str): return s.join([t, s, "a", t, t])
+def bases_1(n: int): return f"{n:x} {n:08b} {n:4o} {n:03X} {n:0x} {n:#x} {n:_b}", bin(n), oct(n), hex(n), bytes([n % 300, 1])
