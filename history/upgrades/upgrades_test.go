@@ -160,7 +160,7 @@ func TestOnlyHarmlessCodeLeavesAPackageOutOfReach(t *testing.T) {
 }
 
 func TestAnotherBuildIsAnotherPython(t *testing.T) {
-	both := [2]environment{newEnvironment(t), newEnvironment(t, "--copies")}
+	both := [2]environment{newEnvironment(t, "--copies"), newEnvironment(t, "--copies")}
 	both[0].start(t)
 	copied := filepath.Join(both[1].prefix, "bin", "python")
 	program, err := os.ReadFile(copied)
@@ -169,7 +169,7 @@ func TestAnotherBuildIsAnotherPython(t *testing.T) {
 	}
 	both[1].start(t)
 	if d := compare(t, both, nil); len(d.Upgrades) > 0 {
-		t.Errorf("a copy of the interpreter differs: %s", describe(d))
+		t.Errorf("two copies of the interpreter differ: %s", describe(d))
 	}
 	both[1].python.Close()
 	write(t, copied, string(program)+"\x00")
