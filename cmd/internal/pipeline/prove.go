@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"asbefore/relational"
@@ -60,12 +61,23 @@ func (s *session) check(t *task, next func()) {
 		if len(s.unchecked) >= productsPerBatch {
 			place = front
 		}
-		s.queue.add(job{rank{firstTier, place}, s.startCheck})
+		s.queue.add(job{rank{firstTier, place}, s.startCheckOrYield})
 	}
 	s.queue.add(job{rank{firstTier, back + 1}, func() func(context.Context) func() error {
 		s.queueSearch(t, firstTier, false, always, t.quickSearch, ended)
 		return nil
 	}})
+}
+
+// startCheckOrYield lets the quick searches go first while another product may still join the batch. That one would
+// otherwise cost the provers a start of their own.
+func (s *session) startCheckOrYield() func(context.Context) func() error {
+	mayJoin := func(t *task) bool { return t.pair != nil && t.pending > 0 && !t.tried && t.attempt == nil }
+	if len(s.unchecked) == 0 || len(s.unchecked) >= productsPerBatch || !slices.ContainsFunc(s.tasks, mayJoin) {
+		return s.startCheck()
+	}
+	s.queue.add(job{rank{firstTier, back + 2}, s.startCheck})
+	return nil
 }
 
 func (s *session) startCheck() func(context.Context) func() error {
