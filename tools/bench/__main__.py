@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import commands
 import verdicts
 from rows import ROWS, TABLE, Figure, Plan, Row
 from tools import NotRun, Tools
@@ -40,6 +41,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
     parser.add_argument("benchmark", nargs="?", type=Path, help="the folder that holds traps/, for the witness row")
     parser.add_argument("--row", action="append", choices=ROWS, help="print only this row, and leave the page alone")
+    parser.add_argument("--commands", action="store_true", help="print only the commands' times")
     parser.add_argument("--verdicts", action="store_true", help="time nothing, and print the peers' verdicts")
     parser.add_argument("--tool", type=Path, default=ROOT / "asbefore", help="the binary to time")
     parser.add_argument("--peers", type=Path, default=ROOT / ".tools/peers", help="where the peers are installed")
@@ -79,7 +81,9 @@ def print_times(tools: Tools, options: argparse.Namespace) -> bool:
         print(lines[-1], flush=True)
     print(f"\n{machine}")
     if not options.row:
-        table = "\n".join(["", *lines, "", machine, "", ""])
+        lines += ["", machine, "", "Each command, run once in the same way:", ""]
+        complete &= commands.add_table(tools, lines)
+        table = "\n".join(["", *lines, "", ""])
         options.page.write_text(PLACE.sub(lambda _: table, options.page.read_text("utf-8")), "utf-8")
     return complete
 
@@ -91,6 +95,8 @@ def main() -> int:
         if options.verdicts:
             verdicts.print_table(tools, options.benchmark, options.limit)
             return 0
+        if options.commands:
+            return int(not commands.add_table(tools, []))
         return int(not print_times(tools, options))
 
 

@@ -15,6 +15,7 @@ PEERS = {
     "crosshair": "crosshair-tool==0.0.109",
     "hypothesis": "hypothesis==6.170.15",
     "griffe": "griffe==2.4.1",
+    "pre-commit": "pre-commit==4.3.0",
     "ruff": "ruff==0.17.8",
     "touchstone": "touchstone-prover==1.60.0",
 }
