@@ -60,7 +60,7 @@ func PlainValues(args []Argument) ([]Value, bool) {
 func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 	result := l.specialForm(n)
 	if result == nil {
-		callee := l.expr(n.Func())
+		callee := l.callee(n.Func())
 		args := l.arguments(n)
 		l.callSites.checkArguments(l.heap, n, callee, args)
 		result = l.inlineCoroutine(callee, args, awaited)

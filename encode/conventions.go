@@ -3,6 +3,7 @@ package encode
 import (
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -20,6 +21,7 @@ const (
 	callableByDef = "an object is callable just if it has the attribute __call__"
 	slicedAtZero  = "x[0:n] gives what x[:n] does"
 	onlyIterated  = "callers only iterate over the generator (yield from also passes on send, throw and close)"
+	builtinsShow  = "nothing in its module hides a builtin that it calls, as globals() or import * could"
 	readsSucceed  = "in the old version's changed lines, no read of an attribute or item raises"
 )
 
@@ -49,6 +51,16 @@ func (l *operations) dynamicCompare(op pyast.Operator, a, b Value) Value {
 		return Bool(term.Not(l.truth(l.perform(pyop.Binary("=="), a, b))))
 	}
 	return l.perform(pyop.Binary(relations[op]), a, b)
+}
+
+// callee evaluates what is called. A module that hands its globals() on may have any name defined behind its back.
+func (l *lowerer) callee(n *pyast.Node) Value {
+	name := n.ID()
+	mayBeHidden := n.Is(pyast.Name) && !l.inModel() && l.python.IsBuiltin(name) && l.frame.module.MayBeBuiltin(n)
+	if l.keepsTo(mayBeHidden && name != "super", builtinsShow) {
+		return l.known(project.External{Name: "builtins." + name})
+	}
+	return l.expr(n)
 }
 
 // sliceOf evaluates what stands between the brackets of owner[a:b:c].

@@ -6,6 +6,7 @@ import functools
 import importlib
 import math
 import operator
+import os
 import re
 import sys
 import types
@@ -16,7 +17,7 @@ from .describe import is_immutable
 from .names import Names, SkipError
 from .outside import Outside
 
-MODULES = {"math": math, "operator": operator, "re": re, "types": types}
+MODULES = {"math": math, "operator": operator, "os": os, "re": re, "types": types}
 SUSPENSIONS = {"yield a0": "_yield(a0)", "yield from a0": "_yield_from(a0)", "a0 is a1": "_is(a0, a1)"}
 
 
@@ -185,6 +186,9 @@ class Operations:
         if not isinstance(made, BaseException):
             raise TypeError
         return made
+
+    def _write(self, text: str) -> None:
+        print(end=text)
 
     def _reraise(self) -> None:
         raise
