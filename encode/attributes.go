@@ -202,7 +202,8 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	l.noteMeaning(nil)
 	t := l.fieldType(class, name)
 	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(class)}]
-	if hasEscaped && !project.IsPrivate(name) || l.mistyped[name] { // other code may have set it
+	mayBeWritten := !l.st.clean && l.takesNamespace && l.changesDict.get()
+	if hasEscaped && !project.IsPrivate(name) || mayBeWritten || l.mistyped[name] { // other code may have set it
 		t = types.UnknownType
 	}
 	l.noteAttribute(name, nil, t)
@@ -248,7 +249,10 @@ func (l *lowerer) surelyHas(class *project.Class, name string) string {
 
 func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 	if l.isPrivateState(l.resolve(owner), name) {
-		l.st.vars[l.private.slotOf(name)] = l.box(v)
+		if _, isHeld := l.resolve(v).(ref); !isHeld || l.ownedType(name) == nil {
+			v = l.box(v)
+		}
+		l.st.vars[l.private.slotOf(name)] = v
 		return
 	}
 	l.mentionAttribute(name)

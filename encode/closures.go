@@ -7,6 +7,7 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -33,8 +34,8 @@ func (l *lowerer) comparesBody(n *pyast.Node) bool {
 	})
 }
 
-func (l *lowerer) comparedLambda(n *pyast.Node) Value {
-	return l.compared(n, l.ledger.PrintParameters(l.frame.module, n), nil, func(part func(int) *term.Term) Value {
+func (l *lowerer) comparedFunction(n *pyast.Node, signature string) Value {
+	return l.compared(n, signature, nil, func(part func(int) *term.Term) Value {
 		args := map[string]Value{}
 		for i, param := range n.Params() {
 			args[param.Name] = dynamic(part(i))
@@ -45,9 +46,55 @@ func (l *lowerer) comparedLambda(n *pyast.Node) Value {
 	})
 }
 
+// Sorting only calls its key, on one argument. So a lambda and a def, under any names, may be the same key. Either is
+// made where it is passed.
+
+// keywordOf returns the key=... that is the only use of a lambda or a nested def, or nil.
+func (l *lowerer) keywordOf(n *pyast.Node) *pyast.Node {
+	uses := []*pyast.Node{n}
+	if n.Is(pyast.FunctionDef) {
+		uses = slices.DeleteFunc(syntax.Nodes(n.In.Node), func(use *pyast.Node) bool {
+			return use == n || use.ID() != n.Binds() && use.Binds() != n.Binds()
+		})
+	}
+	if len(uses) != 1 || uses[0].In != n.In || n.Binds() != "" && n.In.Owner(n.Binds()) != n.In ||
+		l.frame.module.Parent(uses[0]).ArgName() != "key" {
+		return nil
+	}
+	return l.frame.module.Parent(uses[0])
+}
+
+// keyToCompare returns that keyword if the function needs an object, and may be taken for a key.
+func (l *lowerer) keyToCompare(n *pyast.Node) *pyast.Node {
+	params := n.Params()
+	if !l.opaque[n] || l.inModel() || len(params) != 1 || params[0].Kind > pyast.Positional || n.Scope.Generator {
+		return nil
+	}
+	if keyword := l.keywordOf(n); keyword != nil && !l.opaque[keyword] && l.comparesBody(n) {
+		return keyword
+	}
+	return nil
+}
+
+func (l *lowerer) comparedKey(c closure) Value {
+	keyword := c.key
+	callee := l.frame.module.Parent(keyword).Func()
+	sorts := slices.Contains([]string{"builtins.sorted", "builtins.min", "builtins.max"}, externalName(l.frame, callee))
+	if list := callee.Value(); callee.Attr() == "sort" && list.Is(pyast.Name) &&
+		list.In.Owner(list.ID()) == l.frame.scope {
+		held := l.st.vars[slot{l.frame, list.ID()}]
+		sorts = held != nil && l.typeOf(held).Kind == types.List
+	}
+	if !sorts {
+		l.makeOpaque(keyword)
+		return dynamic(term.None)
+	}
+	return l.comparedFunction(c.node, "key")
+}
+
 func (l *lowerer) comparedGenerator(n *pyast.Node) Value {
 	first := n.Generators()[0]
-	return l.compared(n, "", []Value{l.expr(first.Iter())}, func(part func(int) *term.Term) Value {
+	return l.compared(n, "generator", []Value{l.expr(first.Iter())}, func(part func(int) *term.Term) Value {
 		outer := l.frame
 		defer func() { l.frame = outer }()
 		l.site = first
@@ -73,7 +120,7 @@ func (l *lowerer) compared(
 			l.box(held)
 		}
 	}
-	made := l.performCode(code{name: fmt.Sprint("compared ", n.Kind, signature)}, operands...)
+	made := l.performCode(code{name: "compared " + signature}, operands...)
 	l.when(term.Eq(l.box(made).Term, term.Object("used later")), func() {
 		outer, pinned, messages := l.context, l.pinned, l.messages
 		defer func() { l.context, l.pinned, l.messages = outer, pinned, messages }()

@@ -85,8 +85,8 @@ type Options struct {
 	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays
 	// constant.
 	Forks bool
-	// Results summarises the project's functions, where their calls stay opaque, and infers the types that they store in
-	// attributes.
+	// Results summarises the project's functions, where their calls stay opaque, and infers the types that they store
+	// in attributes.
 	Results bool
 	// Unwind turns a changed function's recursion into a loop or a definition.
 	Unwind bool

@@ -26,6 +26,7 @@ func (l *lowerer) excerpt(args map[string]Value) {
 		l.mentionCode(n)
 	}
 	l.shareWithContext()
+	l.noteOpaqueWrites()
 	var given []Value
 	for _, param := range l.subject.Node.Params() {
 		given = append(given, args[param.Name])
@@ -109,7 +110,8 @@ func (l *lowerer) lowerHunk(h hunk, names []string) {
 			exit == inner.raise && !l.isInside(h, pyast.Try, pyast.With, pyast.AsyncWith) {
 			c.variables = nil
 		}
-		if exit == inner.raise && !l.messages {
+		if exit == inner.raise && !l.messages &&
+			!l.isInside(h, pyast.With, pyast.AsyncWith) { // a manager gets it whole
 			v = Scalar{types.ExceptionType, term.Silent(v.(Scalar).Term)}
 		}
 		l.performQuietly(c, v)

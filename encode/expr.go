@@ -23,6 +23,9 @@ func (l *lowerer) evaluate(n *pyast.Node) Value {
 	}
 	defer l.visiting(n)()
 	v := l.withGuessedType(n, l.resolve(l.dispatch(n)))
+	if c, ok := v.(closure); ok && c.key != nil {
+		v = l.comparedKey(c)
+	}
 	l.noteOperand(n, v)
 	l.pin(v)
 	return v

@@ -74,6 +74,9 @@ func (l folder) isLazyNode(n *pyast.Node) bool {
 // folded lowers an expression as a term where that is exact, and on the other paths as the loop that it is.
 // It returns nil for an expression of another kind.
 func (l folder) folded(n *pyast.Node) Value {
+	if sum := l.ownedSum(n); sum != nil {
+		return sum
+	}
 	if !l.forContract() || l.inModel() || n == l.unfolded {
 		return nil
 	}

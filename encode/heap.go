@@ -189,6 +189,7 @@ func (l *heap) update(container Value, fields []*term.Term, added ...*types.Type
 	}
 	_, isArgument := l.resolve(container).(Scalar)
 	l.st.objects[r] = object{typ: t, fields: fields, used: isArgument, defaulting: o.defaulting}
+	l.noteSum(r)
 }
 
 // isHeld reports whether a container is held by value. For an argument that could be, it asks for another pass.

@@ -26,14 +26,14 @@ func (l *lowerer) definition(n *pyast.Node) Value {
 		!slices.ContainsFunc(n.Params(), func(p pyast.Param) bool {
 			return p.Default != nil && syntax.Literal(p.Default) == nil || l.evaluatesBadly(p.Annotation)
 		}) && !l.evaluatesBadly(n.Returns())
-	if simple && len(n.Decorators()) == 0 && !l.opaque[n] {
+	if key := l.keyToCompare(n); simple && len(n.Decorators()) == 0 && (!l.opaque[n] || key != nil) {
 		for f := l.frame; f != nil; f = f.parent {
 			f.kept = true
 		}
-		return closure{n, l.frame}
+		return closure{n, l.frame, key}
 	}
 	if simple && n.Is(pyast.Lambda) && l.comparesBody(n) {
-		return l.comparedLambda(n)
+		return l.comparedFunction(n, "lambda "+l.ledger.PrintParameters(l.frame.module, n))
 	}
 	if nested, ok := l.frame.module.Defined(n).(*project.Callable); ok && simple {
 		pair := l.ledger.PairOf(nested)

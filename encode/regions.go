@@ -6,6 +6,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/calls"
+	"asbefore/internal/analysis/escape"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
@@ -25,6 +26,7 @@ func (l *lowerer) region(list []*pyast.Node) {
 	for _, n := range list {
 		l.mentionCode(n)
 	}
+	l.noteOpaqueWrites()
 	part := l.performQuietly(c)
 	var fresh []slot
 	for i, v := range c.variables {
@@ -58,6 +60,15 @@ func (l *lowerer) region(list []*pyast.Node) {
 	}
 	if list[len(list)-1].Is(pyast.Return, pyast.Raise, pyast.Break, pyast.Continue) {
 		l.stop()
+	}
+}
+
+// noteOpaqueWrites comes before code that is not lowered, and so may change any argument that the subject seems to.
+func (l *lowerer) noteOpaqueWrites() {
+	for name := range escape.MutatedParameters(l.subject) {
+		if held, ok := l.st.vars[slot{l.frame, name}].(Scalar); ok {
+			l.noteDictWrite(held)
+		}
 	}
 }
 

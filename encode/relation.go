@@ -68,10 +68,15 @@ func (l *lowerer) enterRelation(args map[string]Value) {
 	}
 	side := l.private.side
 	for i, name := range r.Attributes[side] {
-		t := l.infer().Field(self.Type.Class, name, types.Later)
+		t := l.ownedType(name)
+		isOwned := t != nil
+		if !isOwned {
+			t = l.stateType(self.Type.Class, name)
+		}
 		l.side.Attributes = append(l.side.Attributes, t)
 		isHeldAlike := func(e Equation) bool { return e[side] == r.Placeholders(side)[i] && e[1-side].Op == term.OpVar }
-		if !r.Probe && !t.IsFrozen() && !slices.ContainsFunc(r.Equations, isHeldAlike) { // a copy would copy it too
+		if !r.Probe && !isOwned && !t.IsFrozen() &&
+			!slices.ContainsFunc(r.Equations, isHeldAlike) { // a copy would copy it too
 			panic(l.refusal("the attribute " + name + ", which holds an object that the other version may not"))
 		}
 	}
@@ -101,9 +106,10 @@ func (r *Representation) has(name string) bool {
 	return slices.Contains(r.Attributes[0], name) || slices.Contains(r.Attributes[1], name)
 }
 
-func (l *heap) privateAttribute(name string) Scalar {
-	held, isSet := l.st.vars[l.private.slotOf(name)].(Scalar)
-	if !isSet {
+func (l *heap) privateAttribute(name string) Value {
+	held := l.st.vars[l.private.slotOf(name)]
+	_, isList := held.(ref)
+	if _, isScalar := held.(Scalar); !isScalar && !isList {
 		panic(l.refusal("the attribute " + name + ", which may not be set"))
 	}
 	return held
@@ -138,8 +144,12 @@ func (l *heap) leaveState(where string) {
 	}
 	r, side := l.options.Relation, l.private.side
 	var values, halves []*term.Term
+	var lists []ref
 	for i, name := range r.Attributes[side] {
 		held := l.privateAttribute(name)
+		if l.ownedType(name) != nil {
+			held = l.ownedItems(name, &lists)
+		}
 		if !l.hasType(held, l.side.Attributes[i]) && !l.retry {
 			panic(l.refusal("a value of another type in the attribute " + name))
 		}
@@ -174,7 +184,9 @@ func (l *heap) regainState() {
 			held := l.read(term.Pure(pyop.Attribute(name).In(sideNames[side]), term.ValSort, l.st.world,
 				l.private.self))
 			values = append(values, held)
-			if side == l.private.side {
+			if side == l.private.side && l.ownedType(name) != nil {
+				l.regainItems(name, l.typed(held, l.side.Attributes[i]))
+			} else if side == l.private.side {
 				l.st.vars[l.private.slotOf(name)] = l.typed(held, l.side.Attributes[i])
 			}
 		}

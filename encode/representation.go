@@ -19,7 +19,9 @@ type Representation struct {
 	Methods []*edits.Pair
 
 	classes [2]*project.Class
-	helpers []*edits.Pair // reach the state too, and are only ever run in line
+	helpers []*edits.Pair              // reach the state too, and are only ever run in line
+	owned   [2]map[string]project.Type // the lists that are held by value, with their annotations
+	owning  *Representation
 }
 
 // Changed reports whether the revisions have different attributes. If not, they must have equal values in them.
@@ -60,6 +62,7 @@ func (e *Encoder) findRepresentation(constructor *edits.Pair) *Representation {
 	if len(r.Attributes[0])+len(r.Attributes[1]) == 0 || !e.findMethods(r) {
 		return nil
 	}
+	r.findOwned()
 	return r
 }
 
@@ -141,7 +144,7 @@ func (r *Representation) isHelper(pair *edits.Pair) bool {
 // set, as vars() and pickle can.
 func (e *Encoder) mayBeListed(r *Representation) bool {
 	isEdited := func(c *project.Callable) bool { return e.isChanged(e.ledger.PairOf(c)) }
-	if !r.Changed() && !slices.ContainsFunc(classes.Construction(r.classes[0]), isEdited) {
+	if r.owned[0] == nil && !r.Changed() && !slices.ContainsFunc(classes.Construction(r.classes[0]), isEdited) {
 		return false
 	}
 	return slices.ContainsFunc(r.classes[:], func(class *project.Class) bool {

@@ -224,7 +224,7 @@ func (l *lowerer) require(condition Condition, admitted map[string]Value) {
 	}
 	outer, world := l.raise, l.st.world
 	l.raise = &label{direct: func(Value) { l.stop() }}
-	holds := l.truth(l.callClosure(closure{condition.Lambda, l.frame}, args, false))
+	holds := l.truth(l.callClosure(closure{node: condition.Lambda, parent: l.frame}, args, false))
 	l.raise = outer
 	if l.st.world != world && !l.st.dead {
 		const why = "which may run the arguments' own code; give their types too"

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 
 	"asbefore/encode/ir/pyop"
@@ -51,6 +52,8 @@ type static struct {
 type closure struct {
 	node   *pyast.Node
 	parent *frame
+	// key, if set, is the keyword at which it is to get an object. See closures.go.
+	key *pyast.Node
 }
 
 // maybe is the content of a variable that is bound on some paths only:
@@ -336,7 +339,7 @@ func (l *heap) box(v Value) Scalar {
 		l.mention(v.of)
 		return dynamic(l.object(v.of))
 	case closure:
-		l.makeOpaque(v.node)
+		l.makeOpaque(cmp.Or(v.key, v.node))
 	case compound:
 		return l.boxCompound(v)
 	}

@@ -242,7 +242,7 @@ func (p *Prover) searchEncodings(f *finder, into *plan) (best *plan, _ error) {
 		if err != nil || attempt.incomparable != nil {
 			return attempt, err
 		}
-		if options.Excerpt != encode.WholeBody && attempt.encoding == nil && ctx.Err() == nil {
+		if options.Excerpt != encode.WholeBody && attempt.encoding == nil {
 			continue
 		}
 		attempt.number = i + 1

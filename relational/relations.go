@@ -22,9 +22,12 @@ func (a *Attempt) relate(ctx context.Context) error {
 		own.effort == FirstTry && !state.Changed() || slices.ContainsFunc(state.Methods, p.hasContracts) {
 		return nil
 	}
-	if relation := p.relationOf(ctx, state); relation != nil {
-		_, err := a.planAll(ctx, goal{pair: own.pair, effort: Thorough, relation: relation})
-		return err
+	for ; state != nil && a.best == nil; state = state.Owning() {
+		if relation := p.relationOf(ctx, state); relation != nil {
+			if _, err := a.planAll(ctx, goal{pair: own.pair, effort: Thorough, relation: relation}); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -79,6 +79,9 @@ func (v view) numbers() (all []*term.Term) {
 	for _, p := range v.parts {
 		if tag, isSequence := sequenceTags[p.typ.Kind]; isSequence {
 			all = append(all, term.Len(term.Unbox(tag, p.value)))
+			if p.typ.Kind == types.Tuple && p.typ.Item().Kind == types.Int {
+				all = append(all, encode.SumOf(term.Unbox(tag, p.value)))
+			}
 		} else if p.typ.Kind == types.Int {
 			all = append(all, term.Unbox(term.TagInt, p.value))
 		}
