@@ -26,6 +26,12 @@ func (c *proposal) contents(p *passage, v *term.Term) {
 	if p.counter != nil {
 		c.addLarge(p.table(v))
 	}
+	if after.Op == term.OpConcat && term.Len(after.Args[0]) == term.Int(1) && p.rises { // an item goes in front
+		place := term.Sub(term.Sub(p.now, term.Int(1)), p.k)
+		isThere := term.Eq(term.At(v, place), p.inRound(term.At(after.Args[0], term.Int(0))))
+		byPlace := term.Subst{p.k: place}.Apply(term.Implies(p.passed(), isThere))
+		c.addFacts(everyAt([]*term.Term{term.At(v, p.k)}, byPlace))
+	}
 	item := appended(v, after)
 	if item == nil {
 		c.filtered(p, v)
@@ -52,7 +58,8 @@ func (c *proposal) contents(p *passage, v *term.Term) {
 func (l *loop) table(v *term.Term) *term.Term {
 	after := l.after[v]
 	item, start := appended(v, after), term.Len(l.first[v])
-	if after.Op == term.OpUpdate && after.Args[0] == v && after.Args[1] == l.counter && l.strides[l.counter] == term.Int(1) {
+	assigns := after.Op == term.OpUpdate && after.Args[0] == v
+	if assigns && after.Args[1] == l.counter && l.strides[l.counter] == term.Int(1) {
 		item, start = after.Args[2], l.first[l.counter]
 	}
 	if item == nil {
@@ -73,9 +80,14 @@ func (l *loop) table(v *term.Term) *term.Term {
 	return term.Forall([]*term.Term{k}, term.Implies(filled, term.Eq(term.At(v, k), then.Apply(item))), term.At(v, k))
 }
 
-// filtered proposes that each item which a filter has kept passes its test.
+// filtered proposes that each item which a filter has kept passes its test, and is a key where its source was.
 func (c *proposal) filtered(p *passage, v *term.Term) {
-	keeps, k := term.Not(unchanged(v, p.after[v])), term.Var("any_index", term.IntSort)
+	claims, k := []*term.Term{term.Not(unchanged(v, p.after[v]))}, term.Var("any_index", term.IntSort)
+	for _, t := range term.Subterms(p.point.Assumed) {
+		if t.Op == term.OpHas {
+			claims = append(claims, t)
+		}
+	}
 	for _, leaf := range leaves(p.after[v]) {
 		item := appended(v, leaf)
 		for item != nil && len(item.Args) == 1 && (item.Op == term.OpBox || item.Op == term.OpUnbox) {
@@ -83,7 +95,9 @@ func (c *proposal) filtered(p *passage, v *term.Term) {
 		}
 		if item != nil && item.Op == term.OpAt {
 			isNew := term.And(term.Le(term.Len(p.first[v]), k), term.Lt(k, term.Len(v)))
-			c.addFacts(every(term.Implies(isNew, term.Subst{item: term.At(v, k)}.Apply(keeps)), k))
+			for _, claim := range claims {
+				c.addFacts(every(term.Implies(isNew, term.Subst{item: term.At(v, k)}.Apply(claim)), k))
+			}
 		}
 	}
 }

@@ -31,6 +31,7 @@ func (c *proposal) facts() {
 				if p.strides[v] == nil {
 					c.provenance(p, v)
 					c.total(p, v)
+					c.tally(p, v)
 					c.contents(p, v)
 					c.members(p, v)
 				}

@@ -21,12 +21,14 @@ const (
 func hintsFor(p *path) (hints []*term.Term) {
 	old, places := sequenceOperands(p.terms[oldSide], p.results(oldSide))
 	next, _ := sequenceOperands(p.terms[newSide], p.results(newSide))
+	knowsItems := p.isOver() && slices.ContainsFunc(p.from.invariant.candidates, isQuantifier)
 	for _, place := range places {
 		for _, a := range old[place] {
 			for _, b := range next[place] {
 				matched := slices.Contains(next[place], a) && slices.Contains(old[place], b)
 				hint := term.Eq(a, b)
-				if !matched && (isBuilt(a) || isBuilt(b)) && !hint.IsConst() && !slices.Contains(hints, hint) {
+				mayHelp := isBuilt(a) || isBuilt(b) || knowsItems
+				if !matched && mayHelp && !hint.IsConst() && !slices.Contains(hints, hint) {
 					hints = append(hints, hint)
 				}
 			}

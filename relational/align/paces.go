@@ -117,7 +117,8 @@ func (p paced) propose(c *proposal) {
 	follower := c.search.loops[p.paired]
 	for _, beat := range p.beats {
 		inner, outer := c.search.loops[beat.from], c.search.loops[beat.from.Outer]
-		if beat.from != beat.to || outer == nil || inner.counter == nil || outer.counter == nil || follower.counter == nil {
+		isInnerRound := beat.from == beat.to && outer != nil
+		if !isInnerRound || inner.counter == nil || outer.counter == nil || follower.counter == nil {
 			continue
 		}
 		rounds := term.Mul(outer.roundsDone(), inner.onArrival(inner.roundsLeft))

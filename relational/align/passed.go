@@ -53,7 +53,8 @@ func passageOf(l *loop) *passage {
 
 // readsState reports whether a term has a variable that the loop changes, and that is no counter.
 func (l *loop) readsState(t *term.Term) bool {
-	return slices.ContainsFunc(term.Vars(t), func(v *term.Term) bool { return l.after[v] != nil && l.strides[v] == nil })
+	isState := func(v *term.Term) bool { return l.after[v] != nil && l.strides[v] == nil }
+	return slices.ContainsFunc(term.Vars(t), isState)
 }
 
 // plain returns terms that read items as directly as may be: through slices, and at indices that are not negative.

@@ -72,6 +72,15 @@ func (c *proposal) total(p *passage, v *term.Term) {
 	}
 }
 
+// tally proposes that a count, or the length of a list, has grown by no more than one in a round, and by less in some.
+func (c *proposal) tally(p *passage, v *term.Term) {
+	if size := sizeOf(v); size != nil && p.after[v].Op == term.OpIte {
+		from, to := p.span()
+		missed := term.Sub(term.Sub(to, from), term.Sub(size, p.onArrival(size)))
+		c.add(term.Le(term.Int(0), missed), term.Le(term.Int(1), missed))
+	}
+}
+
 // runningTotals proposes that each item of a list is a sum so far, where a round appends its last item plus something.
 func (c *proposal) runningTotals(p *passage, v, item *term.Term) {
 	if item.Op != term.OpBox || item.Tag != term.TagInt || !p.rises || term.Len(p.first[v]) != term.Int(1) {
@@ -90,6 +99,7 @@ func (c *proposal) runningTotals(p *passage, v, item *term.Term) {
 		}
 		k := term.Var("any_index", term.IntSort)
 		isInside := term.And(term.Le(term.Int(0), k), term.Lt(k, term.Len(v)))
-		c.addFacts(isTotal(term.Sub(p.now, p.start)), everyAt([]*term.Term{term.At(v, k)}, term.Implies(isInside, isTotal(k))))
+		c.addFacts(isTotal(term.Sub(p.now, p.start)))
+		c.addFacts(everyAt([]*term.Term{term.At(v, k)}, term.Implies(isInside, isTotal(k))))
 	}
 }

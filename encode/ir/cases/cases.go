@@ -147,9 +147,11 @@ func hardParts(terms []*term.Term) []*term.Term {
 	return slices.DeleteFunc(term.Subterms(terms...), func(t *term.Term) bool { return !isHard(t) })
 }
 
-// computes reports whether a term is a hard operation on ints, whose operands are better selectors than it is.
+// computes reports whether a term is arithmetic whose operands are better selectors than it is.
 func computes(t *term.Term) bool {
-	return t.Op == term.OpMul || t.Op == term.OpCall && t.Args[0].Sort == term.IntSort
+	isRemainder := func(part *term.Term) bool { return part.Op == term.OpMod }
+	return t.Op == term.OpMul || t.Op == term.OpCall && t.Args[0].Sort == term.IntSort ||
+		t.Op == term.OpIte && slices.ContainsFunc(term.Subterms(t), isRemainder)
 }
 
 // choose picks selectors greedily, each time the one that removes most hard operations for its bits.

@@ -45,11 +45,11 @@ func unroll(m *ir.Machine) *ir.Machine {
 		next, args, open := step[1], step[2:], 0
 		for _, edge := range from.To.Edges {
 			taken := term.OverLeaves(next, func(to *term.Term) *term.Term { return term.Eq(to, edge.To.Number()) })
+			edge.Args, args = args[:len(edge.Args)], args[len(edge.Args):]
 			if taken != term.False {
-				arrivals = merged(arrivals, arrival{term.And(from.when, taken), ir.Edge{To: edge.To, Args: args[:len(edge.Args)]}})
+				arrivals = merged(arrivals, arrival{term.And(from.when, taken), edge})
 				open++
 			}
-			args = args[len(edge.Args):]
 		}
 		isBlind := open > 1 && from.To != m.Entry() && !slices.ContainsFunc(from.Args, (*term.Term).IsConst)
 		if isBlind || len(term.Subterms(append(step, assumed)...)) > mostUnrolled {
@@ -66,7 +66,8 @@ func nextToStep(arrivals []arrival) int {
 	for i, a := range arrivals {
 		switch {
 		case a.To.IsEnd():
-		case best < 0, a.To.Within(arrivals[best].To), a.To.Index < arrivals[best].To.Index && !arrivals[best].To.Within(a.To):
+		case best < 0, a.To.Within(arrivals[best].To),
+			a.To.Index < arrivals[best].To.Index && !arrivals[best].To.Within(a.To):
 			best = i
 		}
 	}
@@ -77,7 +78,8 @@ func nextToStep(arrivals []arrival) int {
 func merged(arrivals []arrival, added arrival) []arrival {
 	for i, known := range arrivals {
 		if known.To == added.To {
-			arrivals[i].when, arrivals[i].Args = term.Or(known.when, added.when), either(known.when, known.Args, added.Args)
+			arrivals[i].when = term.Or(known.when, added.when)
+			arrivals[i].Args = either(known.when, known.Args, added.Args)
 			return arrivals
 		}
 	}
