@@ -11,6 +11,7 @@ import (
 // test evaluates a condition, and returns the paths on which it holds and those on which it does not.
 func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 	defer l.visiting(n)()
+	l.noteEntry(n)
 	switch {
 	case n.Is(pyast.UnaryOp) && n.Op() == pyast.Not:
 		no, yes = l.test(n.Operand())

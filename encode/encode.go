@@ -163,6 +163,7 @@ type Side struct {
 	passed    passedArguments
 	stored    map[*pyast.Node]*types.Type // by target, in a check of callers
 	returns   *types.Type
+	entries   map[*pyast.Node]entryTypes
 	mayNotEnd bool // in a callee that is known by its summary
 }
 
@@ -204,7 +205,8 @@ type job struct {
 	pair             *edits.Pair
 	options          Options
 	signature        *signature
-	diff             *diff // nil where the whole body is lowered
+	diff             *diff                // nil where the whole body is lowered
+	watched          map[*pyast.Node]bool // where the types of variables are wanted, for an excerpt
 	regions          map[*pyast.Node]int
 	forks            map[*pyast.Node]bool
 	messages         bool
@@ -291,8 +293,8 @@ func (j *job) lowerBoth() (_ *Encoding, err error) {
 		return nil, err
 	}
 	if options.Excerpt != WholeBody {
-		if j.diff = j.findHunks(); j.diff == nil {
-			return nil, &UnsupportedError{Construct: "an excerpt of code that changed throughout", Pos: posOf(pair.New)}
+		if j.diff, err = j.findHunks(); err != nil {
+			return nil, err
 		}
 	}
 	j.regions, j.forks = j.findRegions(), j.findForks()

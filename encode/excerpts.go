@@ -7,6 +7,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/flow"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -35,21 +36,30 @@ func (l *lowerer) excerpt(args map[string]Value) {
 	names := slices.Concat(l.pair.Old.Node.Scope.Locals, l.pair.New.Node.Scope.Locals)
 	slices.Sort(names)
 	names = slices.Compact(names)
-	for i, name := range names {
-		v, held := flow.Variable{Scope: scope, Name: name}, dynamic(part(1+i))
-		switch {
-		case !scope.Has(name) || l.cells[v] || args[name] != nil && !l.isRebound(name):
-		case flow.MayBeUnbound(l.frame.module, v):
-			l.st.vars[l.slotOf(v)] = maybe{held, term.Not(term.Eq(held.Term, unbound))}
-		default:
-			l.st.vars[l.slotOf(v)] = held
+	enter := func(h hunk) {
+		for i, name := range names {
+			v, held := flow.Variable{Scope: scope, Name: name}, dynamic(part(1+i))
+			switch t := l.entryType(h, name); {
+			case !scope.Has(name) || l.cells[v] || args[name] != nil && !l.isRebound(name):
+			case t.Kind != types.Unknown && l.isNamedIn(h, name):
+				l.st.vars[l.slotOf(v)] = l.withType(held.Term, t)
+			case flow.MayBeUnbound(l.frame.module, v):
+				l.st.vars[l.slotOf(v)] = maybe{held, term.Not(term.Eq(held.Term, unbound))}
+			default:
+				l.st.vars[l.slotOf(v)] = held
+			}
 		}
+		l.lowerHunk(h, names)
 	}
 	last := len(l.diff.hunks) - 1
 	for i, h := range l.diff.hunks[:last] {
-		l.when(term.Eq(part(0), term.Object(fmt.Sprint("hunk", i))), func() { l.lowerHunk(h, names) })
+		l.when(term.Eq(part(0), term.Object(fmt.Sprint("hunk", i))), func() { enter(h) })
 	}
-	l.lowerHunk(l.diff.hunks[last], names)
+	enter(l.diff.hunks[last])
+}
+
+func (l *pass) isNamedIn(h hunk, name string) bool {
+	return slices.ContainsFunc(h.parts(l.sideNumber()), func(n *pyast.Node) bool { return syntax.HasName(n, name) })
 }
 
 func (l *pass) sideNumber() int { return slices.Index(versions(l.pair), l.subject) }

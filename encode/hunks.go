@@ -51,6 +51,7 @@ type diff struct {
 	job     *job
 	hunks   []hunk
 	context [2][]*pyast.Node
+	entries [2]map[*pyast.Node]entryTypes
 	keys    [2]memo.Table[*pyast.Node, string]
 }
 
@@ -62,18 +63,20 @@ const (
 	mostInverted = 150
 )
 
-// findHunks returns nil where there would be nothing to gain.
-func (j *job) findHunks() *diff {
+// findHunks fails where there would be nothing to gain.
+func (j *job) findHunks() (*diff, error) {
 	d := &diff{job: j}
-	if !Summarises(j.ledger, j.pair) || j.checker != nil {
-		return nil
+	if Summarises(j.ledger, j.pair) && j.checker == nil {
+		d.blocks(j.pair.Old.Node.Body(), j.pair.New.Node.Body())
 	}
-	d.blocks(j.pair.Old.Node.Body(), j.pair.New.Node.Body())
 	isCode := func(n *pyast.Node) bool { return !n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant) }
 	if len(d.hunks) == 0 || len(d.hunks) > mostHunks || !slices.ContainsFunc(d.context[0], isCode) {
-		return nil
+		return nil, &UnsupportedError{Construct: "an excerpt of code that changed throughout", Pos: posOf(j.pair.New)}
 	}
-	return d
+	if j.options.Results {
+		return d, j.inferEntryTypes(d)
+	}
+	return d, nil
 }
 
 // key is the same for code that can be shared.

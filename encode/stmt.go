@@ -15,6 +15,7 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 	for i := 0; i < len(list) && !l.st.dead; i++ {
 		done, pinned := l.visiting(list[i]), len(l.pinned)
 		f.next = flow.Point{Stmt: list[i]}
+		l.noteEntry(list[i])
 		switch run := min(l.regions[list[i]], len(list)-i); {
 		case run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil:
 			l.region(list[i : i+run])

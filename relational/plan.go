@@ -172,15 +172,15 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 	inlined := encode.Options{Inline: encode.InlineAll, Cases: true, Results: true}
 	opaqueCallees := encode.Options{Inline: encode.InlineAdded, Abstract: encode.AbstractAll}
 	hunks := encode.Options{Excerpt: encode.ExcerptHunks, Abstract: encode.AbstractAll}
+	typedHunks := encode.Options{Excerpt: encode.ExcerptHunks, Results: true}
 	span := encode.Options{Excerpt: encode.ExcerptSpan, Abstract: encode.AbstractAll}
 	all, exact = []encode.Options{
-		hunks, span, abstracted, tail, {Abstract: encode.AbstractLoops}, {},
-		{Excerpt: encode.ExcerptHunks, Results: true, Cases: true},
+		hunks, span, typedHunks, abstracted, tail, {Abstract: encode.AbstractLoops}, {},
 		{Abstract: encode.AbstractTail, Results: true}, {Results: true, Forks: true},
 		inlined, {Untyped: true, Forks: true}, opaqueCallees, {Unwind: true},
-	}, 5
+	}, 6
 	if g.effort == FirstTry {
-		all, exact = []encode.Options{hunks, span, abstracted, tail, {}, inlined, opaqueCallees}, 4
+		all, exact = []encode.Options{hunks, span, typedHunks, abstracted, tail, {}, inlined, opaqueCallees}, 5
 	}
 	if g.relation != nil {
 		all, exact = relationEncodings(g.relation), 0
