@@ -161,7 +161,7 @@ def replaces_loop() -> Any:
 
 
 def takes_over_loop() -> Any:
-    """Test, while lowering, whether a changed call may stand for a loop of the other version, in a thorough encoding."""
+    """Test, while lowering, whether a changed call may stand for the other version's loop, in a thorough encoding."""
 
 
 def other_has(name: str) -> Any:

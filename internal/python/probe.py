@@ -196,7 +196,7 @@ def signature(dotted: str) -> str:
     A default that is no simple constant is given as an ellipsis. A parameter with two stars is left out.
     """
     value: Any = find(dotted)[1]
-    is_class = type(value) is type and value.__new__ is object.__new__
+    is_class = type(value) is type and not any("__new__" in vars(base) for base in value.__mro__[:-1])
     function = value.__init__ if is_class else value
     require(isinstance(function, types.FunctionType))
     code, given = function.__code__, function.__defaults__ or ()

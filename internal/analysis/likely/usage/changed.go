@@ -150,9 +150,9 @@ func numbersFormatted(n *pyast.Node) map[*pyast.Node]project.TypeKind {
 	}
 	suggested := map[*pyast.Node]project.TypeKind{}
 	for i, field := range fields[:min(len(fields), len(operands))] {
-		if letter := field[len(field)-1:]; strings.Contains("dixXo", letter) {
+		if letter := field[len(field)-1:]; strings.ContainsAny(letter, "dixXo") {
 			suggested[operands[i]] = project.Int
-		} else if strings.Contains("efg", letter) {
+		} else if strings.ContainsAny(letter, "efg") {
 			suggested[operands[i]] = project.Float
 		}
 	}
