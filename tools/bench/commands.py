@@ -11,7 +11,7 @@ from tools import PEERS, NotRun, Tools, pip, timed
 
 ROOT = Path(__file__).resolve().parents[2]
 HEAD = ["| Command | Through | One function | A project |", "|---" * 4 + "|"]
-# These agree for any arguments. The project finds functions by computed names, so a proof cannot use annotations.
+# These agree for any arguments. asbefore takes no annotation in the project for certain.
 OLD = """def fee_{n}(total: int, express: bool) -> int:
     if express:
         return total // 10 + {fee}
@@ -36,10 +36,10 @@ COMMANDS = [
     ("recheck", "binary", "recheck ../evidence"),
     ("show", "binary", "show HEAD fees.py::fee_0"),
     ("difftest", "binary", "difftest fees.py"),
-    ("verify", "binary", "verify contracted.py"),
-    ("verify", "module", "verify('contracted.py')"),
-    ("check", "binary", "check contracted.py --no-types"),
-    ("guard", "binary", "guard contracted.py -o ../guarded.py"),
+    ("verify", "binary", "verify ../contracts"),
+    ("verify", "module", "verify('../contracts')"),
+    ("check", "binary", "check ../contracts --no-types"),
+    ("guard", "binary", "guard ../contracts/fees.py -o ../contracts/guarded.py"),
     ("api write", "binary", "api write {package}"),
     ("api check", "binary", "api check"),
     ("allow", "binary", "allow fees.py::fee_0 --reason timed"),
@@ -51,7 +51,8 @@ COMMANDS = [
 def stage(repo: Path, count: int, then: str | None = None) -> Path:
     """Commit some functions, and stage a rewrite of each, with the files of another revision if one is named."""
     (repo / "fees.py").write_text(workloads.module([OLD] * count))
-    (repo / "contracted.py").write_text(workloads.module([CONTRACTED] * count))
+    (repo.parent / "contracts").mkdir()
+    (repo.parent / "contracts/fees.py").write_text(workloads.module([CONTRACTED] * count))
     commit = timed(ROOT, "git", "rev-parse", "HEAD").output.strip()
     (repo / ".pre-commit-config.yaml").write_text(HOOKS.format(root=ROOT, commit=commit))
     workloads.commit(repo, "commands")

@@ -21,7 +21,7 @@ NAME, VERSION = "jinja2", "3.1.6"
 REQUIRES = ("markupsafe==3.0.2", "pytest==8.4.1", "trio==0.30.0")
 BASE = "base"
 MUTATE = Path(__file__).resolve().parents[1] / "internal/mutation/mutate.py"
-MOST_TEST_SECONDS = 15  # a mutant may hang
+HANG = 3  # a mutant whose tests take so many times as long is given up
 TRIED_IN_A_FUNCTION = 4  # mutants
 
 
@@ -30,7 +30,7 @@ class Project:
     repo: Path
     python: Path  # that of its own environment
 
-    def test(self, *arguments: str) -> Run:
+    def test(self, *arguments: str, limit: float = 0) -> Run:
         """Run its tests, with no network and nothing to write to but the folder around the repository."""
         around = str(self.repo.parent)
         confined = [
@@ -48,7 +48,7 @@ class Project:
         ]
         variables = ["env", "-u", "PYTHONDONTWRITEBYTECODE", "PYTHONPATH=src", f"TMPDIR={around}"]
         pytest = [str(self.python), "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
-        return timed(self.repo, "timeout", str(MOST_TEST_SECONDS), *confined, *variables, *pytest)
+        return timed(self.repo, "timeout", str(limit), *confined, *variables, *pytest)
 
     def tag(self, name: str) -> str:
         """Commit the edits under a tag, and go back to the base."""
@@ -96,9 +96,9 @@ def versions(file: Path, function: ast.FunctionDef) -> list[str]:
     return [before + textwrap.indent(body, " " * first.col_offset) + after for body in bodies]
 
 
-def is_caught(project: Project, file: Path, text: str) -> bool:
+def is_caught(project: Project, file: Path, limit: float, text: str) -> bool:
     file.write_text(text, "utf-8")
-    status = project.test("-x").status
+    status = project.test("-x", limit=limit).status
     for compiled in file.parent.glob(f"__pycache__/{file.stem}.*"):  # the next text may have the same time and size
         compiled.unlink()
     project.restore()
@@ -116,7 +116,7 @@ def slips(project: Project, count: int) -> list[list[str]]:
     for file, function in places:
         plain, *mutants = versions(file, function)
         drawn = draw.sample(mutants, TRIED_IN_A_FUNCTION) if len(mutants) >= TRIED_IN_A_FUNCTION else []
-        caught = list(islice(filter(partial(is_caught, project, file), drawn), 2))
+        caught = list(islice(filter(partial(is_caught, project, file, HANG * run.seconds), drawn), 2))
         if len(caught) == 2:
             found.append([])
             for number, text in enumerate([plain, *caught]):
