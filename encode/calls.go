@@ -58,7 +58,10 @@ func PlainValues(args []Argument) ([]Value, bool) {
 }
 
 func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
-	result := l.specialForm(n)
+	result := l.getByTest(n)
+	if result == nil {
+		result = l.specialForm(n)
+	}
 	if result == nil {
 		callee := l.callee(n.Func())
 		args := l.arguments(n)

@@ -212,6 +212,9 @@ func (l *operations) contains(container, item Value) *term.Term {
 			}
 			return Bool(found)
 		}
+		if found := l.amongByEquals(container, item); found != nil {
+			return found
+		}
 		if among := l.amongCharacters(container, item); among != nil {
 			return Bool(among)
 		}

@@ -41,7 +41,7 @@ func (l *lowerer) test(n *pyast.Node) (yes, no *state) {
 		otherYes, otherNo := l.test(n.ElseExpr())
 		return l.joinPaths(yes, otherYes), l.joinPaths(no, otherNo)
 	}
-	return l.split(l.truth(l.expr(n)))
+	return l.split(l.truthByLength(n, l.expr(n)))
 }
 
 func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
@@ -92,5 +92,5 @@ func (l *lowerer) truthAgain(n *pyast.Node, v Value) *term.Term {
 	if (n.Is(pyast.BoolOp) || len(n.Ops()) > 1) && l.typeOf(v).Is(types.Unknown, types.Instance) {
 		return l.dynamicTruth(secondTruthTest, v)
 	}
-	return l.truth(v)
+	return l.truthByLength(n, v)
 }

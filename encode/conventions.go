@@ -22,6 +22,9 @@ const (
 	slicedAtZero  = "x[0:n] gives what x[:n] does"
 	onlyIterated  = "callers only iterate over the generator (yield from also passes on send, throw and close)"
 	builtinsShow  = "nothing in its module hides a builtin that it calls, as globals() or import * could"
+	equalsPlainly = "an object equals itself, and a == b gives what b == a does"
+	getsPlainly   = "d.get(k, x) gives what d[k] if k in d else x does"
+	trueByLength  = "an object whose len was taken is true just if that is not 0"
 	readsSucceed  = "in the old version's changed lines, no read of an attribute or item raises"
 )
 
@@ -61,6 +64,48 @@ func (l *lowerer) callee(n *pyast.Node) Value {
 		return l.known(project.External{Name: "builtins." + name})
 	}
 	return l.expr(n)
+}
+
+// amongByEquals lowers x in (a, b) as comparisons, or returns nil.
+func (l *operations) amongByEquals(container, item Value) Value {
+	whole, _ := container.(compound)
+	if !whole.isTuple() || !l.keepsTo(l.options.Conventions.Members, equalsPlainly) {
+		return nil
+	}
+	found := l.newLabel()
+	for _, candidate := range whole.items {
+		l.when(l.truth(l.compare(pyast.Eq, item, candidate)), func() { l.jump(found, Bool(term.True)) })
+	}
+	l.jump(found, Bool(term.False))
+	return l.resume(found)
+}
+
+// assumeSymmetry comes after an operation that only observes its operands, the first of which is the world.
+func (l *heap) assumeSymmetry(op pyop.Op, operands []*term.Term) {
+	if op.Is(pyop.Binary("==")) && l.keepsTo(l.options.Conventions.Members, equalsPlainly) {
+		swapped := []*term.Term{operands[0], operands[2], operands[1]}
+		l.assume(l.read(term.And(term.Eq(term.Fails(op, operands...), term.Fails(op, swapped...)),
+			term.Eq(term.Pure(op, term.ValSort, operands...), term.Pure(op, term.ValSort, swapped...)))))
+	}
+}
+
+// getByTest lowers d.get(k, x) as a test and a read, or returns nil.
+func (l *lowerer) getByTest(call *pyast.Node) Value {
+	count := len(call.Args())
+	if count < 1 || count > 2 || !hasPlainArguments(call) || !l.keepsTo(l.options.Conventions.Gets[call], getsPlainly) {
+		return nil
+	}
+	owner, args := l.expr(call.Func().Value()), append(l.exprs(call.Args()), None)
+	return l.choose(l.contains(owner, args[0]),
+		func() Value { return l.subscript(owner, args[0]) }, func() Value { return args[1] })
+}
+
+// truthByLength tests an expression's value, by its length where the other version asks for that.
+func (l *lowerer) truthByLength(n *pyast.Node, v Value) *term.Term {
+	if l.typeOf(v).Is(types.Unknown, types.Instance) && l.keepsTo(l.options.Conventions.Sized[n], trueByLength) {
+		v = l.callExternal(project.External{Name: "builtins.len"}, positional(v))
+	}
+	return l.truth(v)
 }
 
 // sliceOf evaluates what stands between the brackets of owner[a:b:c].

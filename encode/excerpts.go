@@ -116,8 +116,7 @@ func (l *lowerer) lowerHunk(h hunk, names []string) {
 		if l.st.dead {
 			continue
 		}
-		if exit == inner.ret && !l.isInside(h, pyast.Try) ||
-			exit == inner.raise && !l.isInside(h, pyast.Try, pyast.With, pyast.AsyncWith) {
+		if (exit == inner.ret || exit == inner.raise) && !l.isInside(h, pyast.Try, pyast.With, pyast.AsyncWith) {
 			c.variables = nil
 		}
 		if exit == inner.raise && !l.messages &&

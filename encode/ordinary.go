@@ -43,6 +43,7 @@ func (l *heap) observe(op pyop.Op, args []*term.Term) Value {
 	}
 	l.unresolved() // it may run a property of the project's
 	operands := append([]*term.Term{l.st.world}, args...)
+	l.assumeSymmetry(op, operands)
 	outcome := l.read(term.Pure(op, term.ValSort, operands...))
 	l.when(l.read(term.Fails(op, operands...)), func() {
 		if l.readSucceeds() {

@@ -44,6 +44,25 @@ func (r *Representation) findOwned() {
 	}
 }
 
+// tiesListToRest reports whether an equation says more of an owned list than that the other version has it too. A
+// shallow copy of the instance shares the list and not the rest, so a change through one would break that for the
+// other.
+func (r *Relation) tiesListToRest(side int) bool {
+	isList := func(side int) func(*term.Term) bool {
+		return func(v *term.Term) bool {
+			at := slices.Index(r.Placeholders(side), v)
+			if at < 0 {
+				return false
+			}
+			_, isOwned := r.owned[side][r.Attributes[side][at]]
+			return isOwned
+		}
+	}
+	return slices.ContainsFunc(r.Equations, func(e Equation) bool {
+		return slices.ContainsFunc(term.Vars(e[side]), isList(side)) && (!isList(0)(e[0]) || !isList(1)(e[1]))
+	})
+}
+
 // ownedType returns the type of a list's items as a tuple, or nil for an attribute that is not owned.
 func (l *heap) ownedType(name string) *types.Type {
 	declared, isOwned := l.options.Relation.owned[l.private.side][name]
@@ -56,8 +75,8 @@ func (l *heap) ownedType(name string) *types.Type {
 	return types.Of(types.Tuple, types.UnknownType)
 }
 
-// stateType returns the type of an attribute that is not owned. One that is computed from an owned list's items has none
-// by its writers alone, so it is given that of the constant that it starts as. Every method must keep that.
+// stateType returns the type of an attribute that is not owned. One that is computed from an owned list's items has
+// none by its writers alone, so it is given that of the constant that it starts as. Every method must keep that.
 func (l *heap) stateType(class *project.Class, name string) *types.Type {
 	t := l.infer().Field(class, name, types.Later)
 	if t.Kind != types.Unknown || len(l.options.Relation.owned[l.private.side]) == 0 {

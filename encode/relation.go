@@ -85,6 +85,9 @@ func (l *lowerer) enterRelation(args map[string]Value) {
 	if l.mayBeListed(r.Representation) {
 		l.uses.conditions[Concession{Text: "nothing lists or saves the attributes of a " + self.Type.Class.Name}] = true
 	}
+	if r.tiesListToRest(side) {
+		l.uses.conditions[Concession{Text: "nothing makes a shallow copy of a " + self.Type.Class.Name}] = true
+	}
 	l.regainState()
 }
 

@@ -58,6 +58,9 @@ func (e *Encoder) findRepresentation(constructor *edits.Pair) *Representation {
 	}
 	for side, class := range r.classes {
 		r.Attributes[side] = slices.DeleteFunc(classes.PrivateAttributes(class), isShared)
+		if !all(r.Attributes[side], func(name string) bool { return classes.StoresPlainly(class, name) }) {
+			return nil
+		}
 	}
 	if len(r.Attributes[0])+len(r.Attributes[1]) == 0 || !e.findMethods(r) {
 		return nil

@@ -16,17 +16,19 @@ func TestMethodsAreProvedInTheStatesThatTheirClassCanReach(t *testing.T) {
 
 func proveEach(t *testing.T, file string) {
 	t.Helper()
-	var names []string
+	var names, conditions []string
 	var trials []trial
 	eachCase(t, file, func(t *testing.T, name, text string) {
-		names, trials = append(names, name), append(trials, prepare(t, text, sameVersion))
-		if prepare(t, text, nearMiss).hasProducts() {
+		_, when, _ := strings.Cut(text, "\n# when ")
+		names, trials, conditions = append(names, name), append(trials, prepare(t, text, sameVersion)),
+			append(conditions, when)
+		if miss := prepare(t, text, nearMiss); miss.hasProducts() || when != "" && miss.attempt.HasProduct() {
 			t.Error("the near miss has a product")
 		}
 	})
 	verifyWith(t, backend.SMT, trials...)
 	for i, trial := range trials {
-		if r := trial.result(); r.Verdict != result.Proved {
+		if r := trial.result(); r.ProvedWhen != conditions[i] || r.ProvedWhen == "" && r.Verdict != result.Proved {
 			t.Errorf("%s is %s: %s %s", names[i], r.Verdict, r.Reason, r.ProvedWhen)
 		}
 	}

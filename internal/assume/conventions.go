@@ -10,6 +10,10 @@ type Conventions struct {
 	FromZero bool // xs[0:n] is xs[:n]
 	Iterated bool // yield from is a loop
 	Printed  bool // only the text of print counts
+	Members  bool // x in (a, b) is x == a or b == x
+	// Gets are the calls of get that may stand for a test and a read, and Sized the operands whose truth may stand for
+	// their length.
+	Gets, Sized map[*pyast.Node]bool
 	// Paths are the calls of methods that one version has more often than the other, which may be those of a Path.
 	Paths map[*pyast.Node]bool
 	// Reads are the attributes and items in the old version's changed lines, which may now be read in another order.

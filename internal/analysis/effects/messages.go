@@ -166,11 +166,17 @@ func useOf(m *project.Module, stmt *pyast.Node) (most MessageUse) {
 			most = Exposed
 		}
 	}
+	runsOtherCode := func(block *pyast.Node) bool {
+		return block.Any(func(n *pyast.Node) bool { return n.Is(pyast.Call) && !callsHarmlessly(m, n) })
+	}
+	if slices.ContainsFunc(stmt.FinalBody(), runsOtherCode) {
+		most = Exposed
+	}
 	for _, handler := range stmt.Handlers() {
 		if readsVariable(m, handler, handler.Binds()) {
 			return Read
 		}
-		if handler.Any(func(n *pyast.Node) bool { return n.Is(pyast.Call) && !callsHarmlessly(m, n) }) {
+		if runsOtherCode(handler) {
 			most = Exposed
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -28,6 +29,10 @@ func (s Span) overlaps(other Span) bool {
 // MayReadAfter reports whether a function may read or delete the value that some of its statements leave in a variable,
 // however they end. Unlike Liveness, it misses no read.
 func MayReadAfter(m *project.Module, v Variable, part Span) bool {
+	if params := v.Scope.Node.Params(); len(params) > 0 && params[0].Name == v.Name &&
+		syntax.HasName(v.Scope.Node, "super") {
+		return true
+	}
 	outermostLoop := Span{part.Last, part.Last}
 	isInLoop := false
 	for n := m.Parent(part.First); n != v.Scope.Node; n = m.Parent(n) {

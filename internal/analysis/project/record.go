@@ -151,7 +151,8 @@ func (c *Class) readSlots(slots *binding) {
 	}
 	c.slots = map[string]bool{}
 	for _, name := range append(texts(*names), string(names.Text)) {
-		c.generated[name], c.slots[name] = true, !slots.maybe && !slots.shared && !IsSpecial(name)
+		c.generated[name], c.slots[name] = true, !slots.maybe && !slots.shared &&
+			!strings.HasPrefix(name, "__") // which is mangled
 	}
 }
 

@@ -26,6 +26,23 @@ func ConventionsOf(old, next *pyast.Node) assume.Conventions {
 		Callable: gained(func(n *pyast.Node) bool { s, _ := project.StringLiteral(n); return s == "__call__" }) != 0,
 	}
 	changed := slices.Concat(expressionsOnlyIn(old, next), expressionsOnlyIn(next, old))
+	c.Members = gained(searchesDisplay)*gained(compares(pyast.Eq, pyast.NotEq)) < 0
+	c.Negated = c.Negated || c.Members && gained(compares(pyast.NotEq)) != 0
+	c.Gets, c.Sized = map[*pyast.Node]bool{}, map[*pyast.Node]bool{}
+	isGet := func(n *pyast.Node) bool { return methodOnValue(n) == "get" }
+	tradesGet := gained(isGet)*gained(compares(pyast.In, pyast.NotIn)) < 0
+	var measured []string
+	for _, n := range changed {
+		c.Gets[n] = tradesGet && isGet(n)
+		if n.Func().ID() == "len" && len(n.Args()) == 1 {
+			measured = append(measured, spelling(n.FirstArg()))
+		}
+	}
+	if gained(func(n *pyast.Node) bool { return n.Func().ID() == "len" }) != 0 {
+		for _, n := range changed {
+			c.Sized[n] = slices.Contains(measured, spelling(n))
+		}
+	}
 	c.Printed = slices.ContainsFunc(changed, func(n *pyast.Node) bool { return n.ID() == "print" })
 	c.Paths = map[*pyast.Node]bool{}
 	movesPaths := gained(func(n *pyast.Node) bool { return olderPathNames[n.ID()] }) != 0
@@ -45,6 +62,10 @@ func ConventionsOf(old, next *pyast.Node) assume.Conventions {
 		c.Reads = ofKinds(moved, pyast.Attribute, pyast.Subscript)
 	}
 	return c
+}
+
+func searchesDisplay(n *pyast.Node) bool {
+	return n.FirstOp().IsMembership() && n.FirstComparator().Is(pyast.Tuple, pyast.List)
 }
 
 var olderPathNames = pyast.Names("os open exists isfile isdir islink")
