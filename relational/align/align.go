@@ -73,7 +73,12 @@ func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.P
 		}
 	}
 	var first *Failure
+	areFactsCostly := false
 	for _, one := range tried {
+		if later, ok := one.(sequential); ok {
+			later.uninformed = areFactsCostly
+			one = later
+		}
 		s := shared
 		s.strategy, s.budget = one, min(budget, solver.Spent+strategyBudget)
 		proof := s.run(inputs)
@@ -83,6 +88,7 @@ func Find(solver *z3.Solver, budget int, problem Problem, deep bool) (*product.P
 		if proof != nil {
 			return proof, one.name(), nil
 		}
+		areFactsCostly = areFactsCostly || one.remembers() && s.failure.Exhausted
 		if first == nil || s.failure.Endless && !first.Endless {
 			first = s.failure
 		}

@@ -35,8 +35,8 @@ func deepStrategies(t *traces) []strategy {
 		unrolled{side: newSide}, unrolled{side: oldSide},
 		closedForm{},
 		informed{},
-	}, paces(t), []strategy{
 		fused{},
+	}, paces(t), []strategy{
 		euclidean{sequential{first: oldSide}},
 		sequential{first: oldSide}, sequential{first: newSide},
 	})
@@ -158,12 +158,14 @@ func (informed) propose(c *proposal) {
 type sequential struct {
 	lockstep
 	first int
+	// uninformed leaves out the facts about items, on which an earlier strategy has used up its budget.
+	uninformed bool
 }
 
 func (sequential) name() string           { return "one loop after the other" }
 func (sequential) applies(t *traces) bool { return t.haveLoops(2) }
 
-func (sequential) remembers() bool { return true }
+func (i sequential) remembers() bool { return !i.uninformed }
 
 func (i sequential) stride(_, _ *ir.Point) (stride [2]int) {
 	stride[i.first] = 1
@@ -172,7 +174,9 @@ func (i sequential) stride(_, _ *ir.Point) (stride [2]int) {
 
 func (i sequential) propose(c *proposal) {
 	c.orders()
-	c.facts()
+	if !i.uninformed {
+		c.facts()
+	}
 	c.folds()
 	c.otherSidesFolds(i.first)
 	c.resultSummaries()
