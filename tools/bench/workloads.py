@@ -4,12 +4,16 @@ import random
 import re
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tools import Tools
 
-LOOPS = Path(__file__).resolve().parents[2] / "tools/mutants/testdata"
+PAIRS = Path(__file__).resolve().parents[2] / "tools/mutants/testdata"
+LOOPS = """all-in-range binary-search chunk-bytes collatz-steps count-vowels dot-product drop-repeats factorial
+    first-gap flatten-rows is-palindrome leading-spaces longest-name luhn-sum page-count partition-stock query-string
+    retry-call running-totals word-counts"""
 
 OLD = """def fee_{n}(total: int, express: bool) -> int:
     if total >= {free}:
@@ -73,10 +77,10 @@ def pushes(tools: Tools, count: int) -> Path:
     return repo
 
 
-def cases(tools: Tools, folder: Path) -> list[Case]:
-    """Return the pairs in a folder of *.txtar files, in a seeded order."""
+def cases(tools: Tools, folder: Path, only: Sequence[str] = ()) -> list[Case]:
+    """Return the pairs in a folder of *.txtar files, or only some, in a seeded order."""
     found = []
-    for file in sorted(folder.glob("*.txtar")):
+    for file in [folder / f"{stem}.txtar" for stem in only] or sorted(folder.glob("*.txtar")):
         head, *parts = re.split(r"^-- (\S+) --\n", file.read_text("utf-8"), flags=re.MULTILINE)
         files = dict(zip(parts[::2], parts[1::2], strict=True))
         name = re.findall(r"^name: (\S+)$", head, re.MULTILINE)[0]
@@ -86,8 +90,8 @@ def cases(tools: Tools, folder: Path) -> list[Case]:
 
 
 def loop_proofs(tools: Tools) -> tuple[Path, int]:
-    """Return a folder whose old/ and new/ hold each of this repository's pairs of loops, and how many those are."""
-    folder, found = tools.folder(), cases(tools, LOOPS)
+    """Return a folder whose old/ and new/ hold some of this repository's pairs of loops, and how many those are."""
+    folder, found = tools.folder(), cases(tools, PAIRS, LOOPS.split())
     for side in ("old", "new"):
         (folder / side).mkdir()
         for case in found:
