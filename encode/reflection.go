@@ -32,7 +32,9 @@ func (l *heap) withFrames(op pyop.Op) pyop.Op {
 			frames += " " + f.scope.Node.Kind.String()
 		}
 	}
-	mayWarn := func(c *project.Callable) bool { return effects.WarnersIn(c.Module.Project).MayRunAt(l.site) }
+	mayWarn := func(c *project.Callable) bool {
+		return effects.WarnersIn(c.Module.Project).MayRunAt(l.site, op.Kind == pyop.KindCall)
+	}
 	isWarning := externalName(l.projectFrame(), l.site.Func()) == "warnings.warn" // see fromSubject
 	if frames == "" || isWarning || l.pair.Old == l.pair.New || !slices.ContainsFunc(versions(l.pair), mayWarn) ||
 		l.trusts(TrustMessages, Concession{Text: "it does not matter which caller a warning names"}) {

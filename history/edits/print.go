@@ -139,6 +139,8 @@ func (p *printer) node(n *pyast.Node) {
 		if !p.table(n) {
 			p.call(n)
 		}
+	case pyast.FormattedValue:
+		p.field(n)
 	case pyast.Dict:
 		if !p.table(n) {
 			p.fields(n)

@@ -129,3 +129,22 @@ func (p *printer) table(n *pyast.Node) bool {
 	}
 	return true
 }
+
+// conversions gives the number that the syntax tree has for each of !s, !r and !a.
+var conversions = map[string]string{"builtins.str": "115", "builtins.repr": "114", "builtins.ascii": "97"}
+
+// field prints f"{repr(x)}" and f"{x!r}" alike. With a format spec they differ in the order of evaluation.
+func (p *printer) field(n *pyast.Node) {
+	value, conversion := n.Value(), n.Conversion()
+	spec := n.FormatSpec()
+	isPlainCall := value.Is(pyast.Call) && len(value.Args()) == 1 && len(value.Keywords()) == 0 &&
+		!value.FirstArg().Is(pyast.Starred)
+	if isPlainCall && spec == nil && conversion == "-1" {
+		if letter := conversions[project.ExternalName(p.module.Resolve(value.Func()))]; letter != "" {
+			value, conversion = value.FirstArg(), letter
+		}
+	}
+	p.write("field", conversion)
+	p.node(value)
+	p.node(spec)
+}

@@ -18,12 +18,13 @@ const mostWarners = 60
 type Warners struct {
 	levels map[*project.Callable]int // how many frames above
 	names  map[string]bool
-	hidden bool // one may run where no name shows it
+	// Where no name shows it, one may run by any call if it is passed on, and by any operation if it is special.
+	byAnyCall, byAnything bool
 }
 
 // MayRunAt reports whether an operation that is written as some node may run one of them.
-func (w *Warners) MayRunAt(n *pyast.Node) bool {
-	return w.hidden || w.names[n.LastName()] || w.names[n.Func().LastName()]
+func (w *Warners) MayRunAt(n *pyast.Node, isCall bool) bool {
+	return w.byAnything || w.byAnyCall && isCall || w.names[n.LastName()] || w.names[n.Func().LastName()]
 }
 
 type warnersKey struct{}
@@ -33,7 +34,7 @@ func WarnersIn(p *project.Project) *Warners {
 	return project.Memo(p, warnersKey{}, func() *Warners {
 		w := &Warners{levels: map[*project.Callable]int{}, names: map[string]bool{}}
 		for _, path := range slices.Concat(p.FilesWith("stacklevel"), p.FilesWith("warn")) {
-			if m := p.Module(path); !w.hidden && m.Err == nil {
+			if m := p.Module(path); !w.byAnything && m.Err == nil {
 				m.Tree.Walk(func(n *pyast.Node) bool {
 					w.add(project.Site{Module: m, Node: n}, stackLevel(n)-2)
 					return true
@@ -66,7 +67,7 @@ func stackLevel(call *pyast.Node) int {
 
 // add notes that the function around a site may name a frame so many above its caller's.
 func (w *Warners) add(site project.Site, above int) {
-	if above <= 0 || w.hidden {
+	if above <= 0 || w.byAnything {
 		return
 	}
 	c := calls.OutermostAround(site)
@@ -76,11 +77,11 @@ func (w *Warners) add(site project.Site, above int) {
 	w.levels[c], w.names[c.Node.Binds()] = above, true
 	usage := c.Usage()
 	isNested := site.Node.In.Function() != c.Node.Scope
-	w.hidden = isNested || usage.Hidden || len(w.levels) > mostWarners ||
-		project.IsSpecial(c.Node.Name()) && !c.IsConstructor()
+	w.byAnyCall = w.byAnyCall || isNested || usage.Hidden
+	w.byAnything = len(w.levels) > mostWarners || project.IsSpecial(c.Node.Name()) && !c.IsConstructor()
 	for _, use := range usage.Sites {
 		w.names[use.Node.LastName()] = true
-		w.hidden = w.hidden || calls.At(use) == nil && c.Binding != project.Getter && !c.IsConstructor()
+		w.byAnyCall = w.byAnyCall || calls.At(use) == nil && c.Binding != project.Getter && !c.IsConstructor()
 		w.add(use, above-1)
 	}
 }
