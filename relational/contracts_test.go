@@ -118,7 +118,7 @@ func TestADecoratorIsNoMereCheckUnlessAllOfItIsRead(t *testing.T) {
 
 func TestContractsFinishComparisonsAndNearMissesStayOpen(t *testing.T) {
 	trials := map[string]trial{}
-	eachCase(t, "compatible.txtar", func(t *testing.T, name, text string) {
+	eachCase(t, "compatible.txtar", func(t *testing.T, name, text string, _ trial) {
 		trials[name] = prepare(t, text, sameVersion)
 	})
 	wantProved(t, trials, backend.SMT)

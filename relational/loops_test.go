@@ -12,7 +12,7 @@ import (
 func TestEachStrategyProvesItsKindOfChange(t *testing.T) {
 	var names []string
 	var trials []trial
-	eachCase(t, "strategies.txtar", func(t *testing.T, name, text string) {
+	eachCase(t, "strategies.txtar", func(t *testing.T, name, text string, _ trial) {
 		names, trials = append(names, name), append(trials, prepare(t, text, sameVersion))
 	})
 	verify(t, trials...)

@@ -18,11 +18,11 @@ func proveEach(t *testing.T, file string) {
 	t.Helper()
 	var names, conditions []string
 	var trials []trial
-	eachCase(t, file, func(t *testing.T, name, text string) {
+	eachCase(t, file, func(t *testing.T, name, text string, miss trial) {
 		_, when, _ := strings.Cut(text, "\n# when ")
 		names, trials, conditions = append(names, name), append(trials, prepare(t, text, sameVersion)),
 			append(conditions, when)
-		if miss := prepare(t, text, nearMiss); miss.hasProducts() || when != "" && miss.attempt.HasProduct() {
+		if miss.hasProducts() || when != "" && miss.attempt.HasProduct() {
 			t.Error("the near miss has a product")
 		}
 	})

@@ -162,7 +162,7 @@ func (tr trial) result() (r result.Result) {
 func (tr trial) hasProducts() bool { return relationaltest.HasProducts(tr.attempt) }
 
 // eachCase checks a file's labels against CPython, and that no near miss gets as far as Dafny.
-func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string)) {
+func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string, miss trial)) {
 	t.Helper()
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
 	if err != nil || len(archive.Files) == 0 {
@@ -175,7 +175,8 @@ func eachCase(t *testing.T, file string, each func(t *testing.T, name, text stri
 			if before == evaluate(t, version(t, text, nearMiss), expression) {
 				t.Errorf("the near miss also gives %s", before)
 			}
-			if prepare(t, text, nearMiss).isSelfContained(t) {
+			miss := prepare(t, text, nearMiss)
+			if miss.isSelfContained(t) {
 				t.Error("the near miss has a proof")
 			}
 			if each == nil {
@@ -184,7 +185,7 @@ func eachCase(t *testing.T, file string, each func(t *testing.T, name, text stri
 			if after := evaluate(t, version(t, text, sameVersion), expression); after != before {
 				t.Errorf("the old version gives %s, and its equal %s", before, after)
 			}
-			each(t, c.Name, text)
+			each(t, c.Name, text, miss)
 		})
 	}
 }
@@ -193,7 +194,7 @@ func TestRefactoringsAreProvedAndNearMissesAreNot(t *testing.T) {
 	var names []string
 	var trials []trial
 	for _, file := range []string{"calls.txtar", "modules.txtar", "types.txtar"} {
-		eachCase(t, file, func(t *testing.T, name, text string) {
+		eachCase(t, file, func(t *testing.T, name, text string, _ trial) {
 			names, trials = append(names, name), append(trials, prepare(t, text, sameVersion))
 		})
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	Assume []string
 	// Contracts are the readers for the old revision and the new one. Either may be nil.
 	Contracts [2]*contract.Reader
+	// Unconditional spares the search for a proof under a condition.
+	Unconditional bool
 	// Known, if set, stands in for the search. It returns the product of two machines, or nil.
 	Known func(old, next *ir.Machine) *product.Product
 }
@@ -126,7 +128,7 @@ func (p *Prover) Prepare(ctx context.Context, pair *edits.Pair, effort Effort, p
 			return a, err
 		}
 	}
-	if a.best == nil && ctx.Err() == nil && a.own.mayHoldUnderACondition() {
+	if a.best == nil && ctx.Err() == nil && !p.options.Unconditional && a.own.mayHoldUnderACondition() {
 		if err := a.weaken(ctx); err != nil {
 			return a, err
 		}

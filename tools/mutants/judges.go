@@ -95,7 +95,9 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 			return err
 		}
 		findZ3 := func() (string, error) { return smt.FindZ3("") }
-		prover, err := relational.New(relational.Options{Python: c.python, Ledger: c.ledger, Z3: findZ3})
+		prover, err := relational.New(relational.Options{
+			Python: c.python, Ledger: c.ledger, Z3: findZ3, Unconditional: len(p.meets) == 0,
+		})
 		if err == nil {
 			attempts[i], err = prover.Prepare(ctx, c.pair, relational.Thorough)
 		}

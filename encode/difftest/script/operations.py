@@ -130,7 +130,7 @@ class Operations:
 
     def _match(self, subject: Any, pattern: str, count: int, **names: Any) -> tuple[Any, ...] | None:
         """Return what a pattern captures in t0, t1 and so on, if it matches."""
-        scope = {"subject": subject, "items": None, "given": types.SimpleNamespace(**names)}
+        scope: dict[str, Any] = {"subject": subject, "items": None, "given": types.SimpleNamespace(**names)}
         captured = "".join(f"t{i}, " for i in range(count))
         exec(f"match subject:\n case {pattern}: items = ({captured})", scope)
         items: tuple[Any, ...] | None = scope["items"]
