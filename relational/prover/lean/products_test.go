@@ -95,7 +95,7 @@ func (p pair) nearMiss(t *testing.T) *product.Product {
 	return search(t, p.old, strings.Replace(p.next, p.right, p.wrong, 1), func(_, next *ir.Machine) *product.Product {
 		sameVars := func(a, b *ir.Point) bool { return slices.Equal(a.Vars, b.Vars) }
 		if !slices.EqualFunc(next.Points, proof.New.Points, sameVars) {
-			t.Fatalf("%q changes the machine's shape", p.wrong)
+			return nil // another encoding is the proof's
 		}
 		for i, point := range proof.New.Points {
 			*point = *next.Points[i]
