@@ -82,7 +82,8 @@ func (l *lowerer) shareWithContext() {
 			if n.Is(pyast.Name) {
 				name = n.ID()
 			}
-			if name == "" || n.In == nil || n.In.Owner(name) != scope || !flow.RunsLater(n.In, scope) {
+			if name == "" || n.In == nil || n.In.Owner(name) != scope ||
+				!flow.RunsLater(n.In, scope) && !flow.IsLazy(l.frame.module, n, root) {
 				return true
 			}
 			v := flow.Variable{Scope: scope, Name: name}

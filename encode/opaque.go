@@ -98,7 +98,7 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 		root.Walk(func(n *pyast.Node) bool {
 			name := cmp.Or(n.Binds(), n.ID())
 			c.deleted = c.deleted || n.Ctx() == pyast.Del || n.Is(pyast.ExceptHandler) && name != ""
-			if n.Is(pyast.Name) && n.In != nil && l.annotatesDef(n, root) { // a fingerprint leaves annotations out
+			if n.Is(pyast.Name) && n.In != nil && flow.AnnotatesDef(l.frame.module, n, root) { // a fingerprint leaves annotations out
 				if v := flow.VariableOf(n.In, name); l.isOuter(v) && !slices.Contains(c.variables, v) {
 					c.variables = append(c.variables, v)
 				}
@@ -108,7 +108,7 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 			}
 			v, writes := flow.VariableOf(n.In, name), n.Binds() != ""
 			c.assigned[v], c.read[v] = c.assigned[v] || writes, c.read[v] || n.Is(pyast.Name)
-			late := flow.RunsLater(n.In, root.In) || l.isLazy(n, root)
+			late := flow.RunsLater(n.In, root.In) || flow.IsLazy(l.frame.module, n, root)
 			if writes && n != root && (late || !isStatement) || late && flow.MayBeRebound(v, nodes[0]) {
 				l.makeCell(v)
 			}
@@ -170,31 +170,6 @@ func (l *lowerer) isOuter(v flow.Variable) bool {
 		scope = scope.Parent
 	}
 	return scope != nil && (scope.Kind == pyast.FunctionScope || scope.Kind == pyast.ComprehensionScope)
-}
-
-// isLazy reports whether a node lies in the value of a type alias or, since 3.14, in an annotation, which are evaluated
-// on demand.
-func (l *lowerer) isLazy(n, root *pyast.Node) bool {
-	if l.python.Version[1] >= 14 && l.annotatesDef(n, root) {
-		return true
-	}
-	for ; n != root; n = l.frame.module.Parent(n) {
-		parent := l.frame.module.Parent(n)
-		if parent.Is(pyast.TypeAlias) && parent.Value() == n {
-			return true
-		}
-	}
-	return false
-}
-
-// annotatesDef reports whether a node lies in the annotation of a parameter or a result.
-func (l *lowerer) annotatesDef(n, root *pyast.Node) bool {
-	for ; n != root; n = l.frame.module.Parent(n) {
-		if parent := l.frame.module.Parent(n); parent.Is(pyast.Arg) || parent.Returns() == n {
-			return true
-		}
-	}
-	return false
 }
 
 func (l *lowerer) makeCell(v flow.Variable) {

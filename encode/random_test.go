@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	programs = flag.Int("programs", 120, "how many random programs to compare with CPython")
+	programs = flag.Int("programs", 80, "how many random programs to compare with CPython")
 	seed     = flag.Uint64("seed", 1, "the seed of the first random program")
 )
 

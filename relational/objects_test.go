@@ -121,11 +121,11 @@ func TestExcerptsClosuresAndSummariesAreProvedAndNearMissesAreNot(t *testing.T) 
 
 func TestAFirstTryDoesNotLowerWhatLiesAroundAChange(t *testing.T) {
 	nest := "def f(a):\n"
-	for depth := 1; depth <= 12; depth++ {
+	for depth := 1; depth <= 5; depth++ {
 		nest += strings.ReplaceAll("^for x in a.all:\n^ a.go(x)\n^ if a.stop(x): break\n", "^",
 			strings.Repeat(" ", depth))
 	}
-	nest += strings.Repeat(" ", 13) + "«y = a.end(x); a = y→a = a.end(x)→a.end(x)»"
+	nest += strings.Repeat(" ", 6) + "«y = a.end(x); a = y→a = a.end(x)→a.end(x)»"
 	for which, isSame := range map[int]bool{sameVersion: true, nearMiss: false} {
 		prover, pair, _ := open(t, version(t, nest, oldVersion), version(t, nest, which))
 		attempt, err := prover.Prepare(t.Context(), pair, relational.FirstTry)

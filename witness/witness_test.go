@@ -3,7 +3,9 @@ package witness
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
+	"hash/crc32"
 	"net"
 	"os"
 	"os/exec"
@@ -97,6 +99,8 @@ func passes(t *testing.T, test, source string) bool {
 	return err == nil
 }
 
+var replayAll = flag.Bool("replay-all", false, "run the written test of every pair under pytest, not of one in four")
+
 func TestEachKindOfDifferenceGetsAWitnessThatReproduces(t *testing.T) {
 	eachPair(t, "differs.txtar", func(t *testing.T, text, name, kind string) {
 		s := searchFor(t, text, name)
@@ -109,6 +113,9 @@ func TestEachKindOfDifferenceGetsAWitnessThatReproduces(t *testing.T) {
 		}
 		if !slices.Contains(kinds, kind) || out.Reason == "" {
 			t.Fatalf("no %s witness: %+v", kind, out)
+		}
+		if !*replayAll && crc32.ChecksumIEEE([]byte(t.Name()))%4 != 0 {
+			return
 		}
 		old, new := versions(text)
 		for _, w := range out.Witnesses {

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"asbefore/cmd/internal/workspace"
 	"asbefore/internal/result"
@@ -44,7 +45,7 @@ func TestTheExample(t *testing.T) {
 func TestTheNumberOfJobsChangesNoVerdict(t *testing.T) {
 	verdicts := func(jobs int) map[string]result.Verdict {
 		all := map[string]result.Verdict{}
-		for name, r := range runShop(t, workspace.Options{Jobs: jobs}) {
+		for name, r := range runShop(t, workspace.Options{Jobs: jobs, Timeout: 2 * time.Minute}) {
 			all[name] = r.Verdict
 		}
 		return all

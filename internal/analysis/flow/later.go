@@ -44,7 +44,7 @@ func MayReadAfter(m *project.Module, v Variable, part Span) bool {
 		if !n.Is(pyast.Name) || n.ID() != v.Name || n.In == nil || n.In.Owner(v.Name) != v.Scope {
 			return false
 		}
-		if RunsLater(n.In, v.Scope) {
+		if RunsLater(n.In, v.Scope) || IsLazy(m, n, v.Scope.Node) {
 			return true
 		}
 		isRead := n.Ctx() != pyast.Store || m.Parent(n).Is(pyast.AugAssign)
@@ -76,6 +76,30 @@ func isBoundAnew(m *project.Module, v Variable, use *pyast.Node, part Span) bool
 				between := Span{binding, n}
 				return binding.Line > 0 && (!part.overlaps(between) || part.Holds(between))
 			}
+		}
+	}
+	return false
+}
+
+// IsLazy reports whether a node lies, below a root, in the value of a type alias or, since 3.14, in an annotation.
+// Those are evaluated on demand.
+func IsLazy(m *project.Module, n, root *pyast.Node) bool {
+	if m.Project.Python.Version[1] >= 14 && AnnotatesDef(m, n, root) {
+		return true
+	}
+	for ; n != root; n = m.Parent(n) {
+		if parent := m.Parent(n); parent.Is(pyast.TypeAlias) && parent.Value() == n {
+			return true
+		}
+	}
+	return false
+}
+
+// AnnotatesDef reports whether a node lies, below a root, in the annotation of a parameter or a result.
+func AnnotatesDef(m *project.Module, n, root *pyast.Node) bool {
+	for ; n != root; n = m.Parent(n) {
+		if parent := m.Parent(n); parent.Is(pyast.Arg) || parent.Returns() == n {
+			return true
 		}
 	}
 	return false

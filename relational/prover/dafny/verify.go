@@ -135,6 +135,10 @@ func (v *verification) verify(ctx context.Context, goals []*decl) error {
 	printed := needs(goals...)
 	text, owners := render(printed)
 	t, err := v.dafny.run(ctx, text, len(goals), v.limits)
+	// On a busy machine Mono now and then fails to start a thread. A batch runs again anyway, in parts.
+	if err == nil && len(goals) == 1 && t.crashed(v.dafny.dialect, printed, owners) {
+		t, err = v.dafny.run(ctx, text, len(goals), v.limits)
+	}
 	if err != nil {
 		return err
 	}
