@@ -63,7 +63,7 @@ def git(repo: Path, *arguments: str) -> None:
 
 
 def commit(repo: Path, tag: str) -> None:
-    for arguments in (["init", "-q"], ["add", "--all"], ["commit", "-qm", tag], ["tag", tag]):
+    for arguments in (["init", "-q"], ["add", "--all"], ["commit", "--allow-empty", "-qm", tag], ["tag", tag]):
         git(repo, *arguments)
 
 
