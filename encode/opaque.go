@@ -98,7 +98,8 @@ func (l *lowerer) inspect(nodes ...*pyast.Node) code {
 		root.Walk(func(n *pyast.Node) bool {
 			name := cmp.Or(n.Binds(), n.ID())
 			c.deleted = c.deleted || n.Ctx() == pyast.Del || n.Is(pyast.ExceptHandler) && name != ""
-			if n.Is(pyast.Name) && n.In != nil && flow.AnnotatesDef(l.frame.module, n, root) { // a fingerprint leaves annotations out
+			// A fingerprint leaves annotations out.
+			if n.Is(pyast.Name) && n.In != nil && flow.AnnotatesDef(l.frame.module, n, root) {
 				if v := flow.VariableOf(n.In, name); l.isOuter(v) && !slices.Contains(c.variables, v) {
 					c.variables = append(c.variables, v)
 				}

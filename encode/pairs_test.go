@@ -88,7 +88,9 @@ func (p pair) wouldBeProved(t *testing.T, py *python.Interpreter) (proved bool, 
 		t.Fatal(err)
 	}
 	findZ3 := func() (string, error) { return exec.LookPath("z3") }
-	prover, err := relational.New(relational.Options{Python: py, Ledger: c, Z3: findZ3, Unconditional: p.condition == ""})
+	prover, err := relational.New(relational.Options{
+		Python: py, Ledger: c, Z3: findZ3, Unconditional: p.condition == "",
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
