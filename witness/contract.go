@@ -53,7 +53,9 @@ func (k *contracts) encodeAll(clauses ...*contract.Expr) (encoded []worker.Claus
 	for _, e := range clauses {
 		if e != nil {
 			k.clauses = append(k.clauses, e)
-			encoded = append(encoded, worker.Clause{ID: len(k.clauses), Text: e.Text, Python: e.Python, Names: e.Names})
+			encoded = append(encoded, worker.Clause{
+				ID: len(k.clauses), Text: e.Text, Python: e.Python, Names: e.Names, Invariant: e.Invariant,
+			})
 			encoded[len(encoded)-1].Olds = k.encodeAll(e.Olds...)
 		}
 	}

@@ -70,6 +70,8 @@ type refinement struct {
 	met      map[*project.Class]bool
 	// unbounded holds those that gave no claim, and need not be read again.
 	unbounded map[*project.Class]bool
+	// invariants, if set, gives what a class claims of an instance. Then those are the only claims, and bounds give none.
+	invariants func(class *project.Class, subject string) []source
 }
 
 func (d *draft) refinement(t text) refinement {
@@ -147,6 +149,8 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 func (r refinement) generic(name string, args []*pyast.Node, subject string) (claims []source) {
 	tuple := name == "tuple" || name == "Tuple"
 	switch {
+	case name == "Annotated" && r.invariants != nil:
+		return r.annotation(args[0], subject)
 	case name == "Annotated":
 		for _, bound := range args[1:] {
 			claims = append(claims, r.bound(bound, subject)...)
@@ -323,14 +327,9 @@ func (r refinement) limit(n *pyast.Node) string {
 	return value.String()
 }
 
-// bounds adds those in the annotation of a parameter, or of the result if that is "".
-func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
-	r := d.refinement(t)
-	if r.doubtful != nil { // an overlay's type takes the place of the annotation, and of the doubts about it
-		r.doubtful = new(Malformed)
-		d.doubts[param] = r.doubtful
-	}
-	claims := func(r refinement) []source {
+// annotated returns what reads the claims in the annotation of a parameter, or of the result if that is "".
+func (d *draft) annotated(param string, annotation *pyast.Node) func(refinement) []source {
+	return func(r refinement) []source {
 		for _, p := range d.Callable.Node.Params() {
 			if p.Name == param && p.Kind == pyast.VarPositional {
 				return r.each(annotation, param)
@@ -340,6 +339,16 @@ func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
 		}
 		return r.annotation(annotation, cmp.Or(param, Result))
 	}
+}
+
+// bounds adds those in the annotation of a parameter, or of the result if that is "".
+func (d *draft) bounds(param string, t text, annotation *pyast.Node) {
+	r := d.refinement(t)
+	if r.doubtful != nil { // an overlay's type takes the place of the annotation, and of the doubts about it
+		r.doubtful = new(Malformed)
+		d.doubts[param] = r.doubtful
+	}
+	claims := d.annotated(param, annotation)
 	plain := claims(refinement{text: t, problems: r.problems})
 	add := func(claim source) {
 		if param == "" {

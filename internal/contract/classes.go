@@ -8,8 +8,7 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
-// This file has what a class claims: the bounds on its fields, which are read, and its invariants and the clauses that
-// its methods inherit, which are errors.
+// This file has what the annotations of a class's fields claim of its instances.
 
 // derivesFrom reports whether a base or the metaclass of any of some classes passes a test of its spelling.
 func derivesFrom(family []*project.Class, test func(name, from string) bool) bool {
@@ -49,9 +48,12 @@ func (r refinement) fields(class *project.Class, subject string) (claims []sourc
 			}
 		}
 	}
+	if r.invariants != nil {
+		claims = append(claims, r.invariants(class, subject)...)
+	}
 	r.unbounded[class] = claims == nil
 	isDict := func(name, _ string) bool { return name == "TypedDict" }
-	if claims != nil && (r.met[class] || derivesFrom(family, isDict)) {
+	if claims != nil && r.invariants == nil && (r.met[class] || derivesFrom(family, isDict)) {
 		r.problems.add(claims[0].at(0), "a bound on a field of a recursive class or a TypedDict cannot be checked; "+
 			"write a requires or ensures clause")
 		return nil
@@ -62,23 +64,9 @@ func (r refinement) fields(class *project.Class, subject string) (claims []sourc
 // constructors are the methods whose instance need not be complete.
 var constructors = pyast.Names(`__init__ __new__ __post_init__ __setattr__ __setstate__ __getattr__ __getattribute__`)
 
-// fromClass adds what a method's class claims.
+// fromClass adds the bounds on the fields of a method's class.
 func (d *draft) fromClass() {
 	class, def := d.Callable.Class, d.Callable.Node
-	family := classes.WithNamedBases(class)
-	for _, c := range family {
-		t := textOf(c.Module)
-		for _, n := range c.Node.Decorators() {
-			if name := contractDecorator(c.Module, n, 0); name != "" {
-				d.problems.add(t.of(n).at(0), "%s on a class is not read, so its methods cannot be verified; "+
-					"write requires and ensures clauses in its place", name)
-			}
-		}
-		d.refuseInvariants(t, c.Node)
-		if c != class && def.Binds() != "__init__" && def.Binds() != "__new__" {
-			d.refuseInherited(t, c, family)
-		}
-	}
 	params, binding := def.Params(), d.Callable.Binding
 	if len(params) == 0 || params[0].Annotation != nil ||
 		binding == project.ClassMethod || binding == project.StaticMethod {
@@ -94,30 +82,12 @@ func (d *draft) fromClass() {
 	}
 }
 
-// refuseInvariants refuses those in the docstring of a class or a module.
+// refuseInvariants refuses those in the docstring of a module.
 func (d *draft) refuseInvariants(t text, owner *pyast.Node) {
 	for _, c := range t.docConditions(owner) {
 		if c.word == "inv" {
 			d.problems.add(c.text.at(0),
 				"an inv: line is not read; write pre: and post: lines on each function in its place")
-		}
-	}
-}
-
-// refuseInherited refuses the clauses of the method that the callable overrides. Without icontract's metaclass, the
-// method's own decorators take their place.
-func (d *draft) refuseInherited(t text, ancestor *project.Class, family []*project.Class) {
-	for _, def := range ancestor.Node.Body() {
-		if !project.IsDef(def) || def.Binds() != d.Callable.Node.Binds() {
-			continue
-		}
-		decorated := slices.ContainsFunc(def.Decorators(), func(n *pyast.Node) bool {
-			return contractDecorator(ancestor.Module, n, 0) != ""
-		})
-		replaced := len(d.Decorators) > 0 && !derivesFrom(family, func(_, from string) bool { return libraries[from] })
-		if decorated && !replaced || t.docConditions(def) != nil {
-			d.problems.add(d.of(d.Callable.Node).at(0), "%s overrides a method that has a contract, at %s, "+
-				"and inherited clauses are not read", d.Callable.Name, t.of(def).at(0))
 		}
 	}
 }

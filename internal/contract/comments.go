@@ -203,13 +203,14 @@ func (r *reading) attach(comments []comment) {
 	if len(comments) == 0 {
 		return
 	}
-	p := r.findPlaces()
+	p := r.places()
 	for _, c := range comments {
 		def := r.defBelow(p, c)
 		switch {
 		case !slices.Contains(clauseWords, c.word):
 			r.problems.add(c.pos, "unknown clause %q%s", c.word,
 				nearest.Hint(c.word, clauseWords, "after #@ comes one of "+strings.Join(clauseWords, ", ")))
+		case r.classOf(p, c) != nil: // it is read for each callable that must keep it
 		case c.word == "invariant" || c.word == "proof" || c.word == "decreases" && def == nil:
 			r.attachInBody(c, r.anchorOf(p, c))
 		case def == nil:
@@ -263,7 +264,7 @@ func (r *reading) attachInBody(c comment, at anchor) {
 		d.invariant(loop, c.rest)
 	case c.word == "invariant":
 		r.problems.add(c.pos, "this invariant line is attached to nothing; "+
-			"put it in the first lines inside the body of a function's loop")
+			"put it in the first lines inside the body of a function's loop, or of a class")
 	case first || loop != nil && (at.after || !isLoop(at.statement)):
 		d.loopDecreases(loop, c.rest)
 	default:

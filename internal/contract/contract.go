@@ -50,6 +50,9 @@ type Expr struct {
 	Lambda *pyast.Node
 	// Olds are the operands of old(...). Each is computed on entry, and copied.
 	Olds []*Expr
+	// Invariant marks a clause that restates a class's invariant. A method need not restore that for the calls that it
+	// makes on its own instance.
+	Invariant bool
 }
 
 // Proof is one use of a sidecar's lemma.
@@ -103,7 +106,7 @@ type Contract struct {
 
 	// Requires hold on entry, in order. Bounds in Annotated parameters are among them.
 	Requires []*Expr
-	// Ensures hold at each return and, if they read Raised, after each exception too.
+	// Ensures hold at each return and, if their Names have Raised, after each exception too.
 	Ensures []*Expr
 	// Declared tells of Raised whether the contract speaks of that exception: of any if a postcondition has
 	// raised(), and else of those that one names. It is nil if the callable may not raise.

@@ -50,8 +50,13 @@ func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, boo
 	if def == arg && givesBool(arg.FirstOfBody()) {
 		return claim, true
 	}
+	return unlessText(claim), true
+}
+
+// unlessText makes a claim fail where its value is a string, which deal takes for the message of a failure.
+func unlessText(claim source) source {
 	value := "(" + oneLine(claim.text) + ")"
-	return made(value+" and not isinstance("+value+", str)", pos), true
+	return made(value+" and not isinstance("+value+", str)", claim.at(0))
 }
 
 // withoutPrefix turns _.name into name, and leaves all else in its place.

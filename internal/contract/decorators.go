@@ -58,7 +58,9 @@ func (d *draft) refuseOtherDecorators() {
 		if slices.Contains(d.spelt, n) {
 			continue
 		}
-		if name := contractDecorator(d.module, n, 0); name != "" {
+		if name := contractDecorator(d.module, n, 0); name == "deal.inherit" && d.Callable.Class != nil && !d.lenient {
+			continue
+		} else if name != "" {
 			d.problems.add(d.of(n).at(0),
 				"this use of %s is not read; write requires and ensures clauses in its place", name)
 		} else if !d.lenient && n.Is(pyast.Call) && slices.ContainsFunc(n.Args(), d.testsArguments) {
@@ -107,16 +109,16 @@ func (d *draft) decorators() {
 	}
 	if slices.ContainsFunc(found, func(dec decorator) bool { return dec.checked }) {
 		slices.Reverse(found)
+		d.documents = !d.lenient
 	}
-	snapshots := map[string]source{}
 	for _, dec := range found {
 		if dec.word == "snapshot" {
-			d.snapshot(dec, snapshots)
+			d.snapshot(dec)
 		}
 	}
 	for _, dec := range found {
 		if dec.word != "snapshot" {
-			d.conditions(dec, snapshots)
+			d.conditions(dec)
 		}
 	}
 	if len(d.problems) > known { // what they check is not all in the contract
@@ -213,7 +215,7 @@ func (d *draft) condition(arg *pyast.Node, s *scope) (source, bool) {
 	return d.of(arg.FirstOfBody()), true
 }
 
-func (d *draft) conditions(dec decorator, snapshots map[string]source) {
+func (d *draft) conditions(dec decorator) {
 	if len(dec.arguments()) == 0 {
 		d.problems.add(d.of(dec.call).at(0), "this decorator has no condition")
 	}
@@ -221,7 +223,7 @@ func (d *draft) conditions(dec decorator, snapshots map[string]source) {
 		s, add := d.before(), d.require
 		if dec.word == "ensure" {
 			s, add = d.after(), d.ensure
-			s.snapshots = snapshots
+			s.snapshots = d.snapshots
 		}
 		read := d.condition
 		if dec.from == "deal" {
@@ -233,7 +235,7 @@ func (d *draft) conditions(dec decorator, snapshots map[string]source) {
 	}
 }
 
-func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
+func (d *draft) snapshot(dec decorator) {
 	args, name := dec.arguments(), ""
 	if len(args) > 0 && args[0].Is(pyast.Lambda) && len(args[0].Params()) == 1 {
 		name = args[0].Params()[0].Name
@@ -256,6 +258,6 @@ func (d *draft) snapshot(dec decorator, snapshots map[string]source) {
 		if err == nil {
 			d.Snapshots = append(d.Snapshots, capture)
 		}
-		snapshots[name] = src
+		d.snapshots[name] = src
 	}
 }

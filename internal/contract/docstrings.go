@@ -43,12 +43,12 @@ func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
 		offset += len(whole)
 		match, last := conditionStart.FindStringSubmatch(line.text), len(found)-1
 		switch {
-		case line.text == "":
+		case line.text == "" || strings.HasPrefix(line.trim().text, "#"):
 		case word != "" && last >= 0 && hasOpenBracket(found[last].text.text):
 			found[last].text = found[last].text.join(line)
 		case match != nil && (!project.IsDef(owner) || !slices.Contains(paramNames(owner), match[2])):
 			word, margin = match[2], indent
-			if len(match[0]) < len(line.text) {
+			if len(pytoken.Code(line.text[len(match[0]):])) > 0 {
 				found = append(found, docCondition{word, line.from(len(match[0])).trim()})
 			}
 		case word != "" && indent > margin:
@@ -57,26 +57,53 @@ func (t text) docConditions(owner *pyast.Node) (found []docCondition) {
 			word = ""
 		}
 	}
-	if !slices.ContainsFunc(found, func(c docCondition) bool { return c.word != "raises" }) {
-		return nil // on its own, "raises:" is ordinary documentation
-	}
 	return found
 }
 
 // docClauses reads a function's docstring.
 func (d *draft) docClauses() {
 	for _, c := range d.docConditions(d.Callable.Node) {
-		switch c.word {
+		switch d.documents = d.documents || c.word != "raises"; c.word {
 		case "pre":
 			d.require(d.before(), c.text)
 		case "post":
 			d.ensure(d.after(), respelt(c.text))
-		case "raises":
-			for class := range strings.SplitSeq(c.text.text, ",") {
-				d.ensure(d.after(), made("raised("+strings.TrimSpace(class)+") ==> True", c.text.at(0)))
-			}
-		default:
+		case "inv":
 			d.problems.add(c.text.at(0), "an inv: line is not read; write pre: and post: lines")
+		}
+	}
+}
+
+// sphinxRaises matches ":raises ValueError: if it is empty", and leadingName the class in "ValueError if it is empty".
+var (
+	sphinxRaises = regexp.MustCompile(`(?m)^[ \t]*:raises?[ \t]+([\w., \t]+):`)
+	leadingName  = regexp.MustCompile(`^\s*([\pL_][\pL\d_]*(?:\.[\pL_][\pL\d_]*)*)`)
+)
+
+// documentedRaises allows the exceptions that the docstring lists. Beside a def's own comments alone,
+// that is ordinary documentation. A word that names no exception allows none.
+func (d *draft) documentedRaises() {
+	if !d.documents {
+		return
+	}
+	var lists []source
+	for _, c := range d.docConditions(d.Callable.Node) {
+		if c.word == "raises" {
+			lists = append(lists, c.text)
+		}
+	}
+	doc := d.docstring(d.Callable.Node)
+	for _, at := range sphinxRaises.FindAllStringSubmatchIndex(doc.text, -1) {
+		lists = append(lists, doc.slice(at[2], at[3]))
+	}
+	for _, list := range lists {
+		for part := range strings.SplitSeq(list.text, ",") {
+			if class := leadingName.FindStringSubmatch(part); class != nil {
+				claim := made("raised("+class[1]+") ==> True", list.at(0))
+				if _, err := d.after().claim(claim); err == nil {
+					d.ensure(d.after(), claim)
+				}
+			}
 		}
 	}
 }

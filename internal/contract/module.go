@@ -17,6 +17,11 @@ type reading struct {
 	sidecars  map[string]Sidecar
 	drafts    map[*project.Callable]*draft
 	problems  Malformed
+	// comments are the clauses in comments, spec functions aside.
+	comments []comment
+	places   func() places
+	classes  map[*project.Class]*classClaims
+	homes    map[*project.Module]*reading // of the clauses that other modules hold
 }
 
 // draft is a contract while it is read.
@@ -31,6 +36,13 @@ type draft struct {
 	spelt []*pyast.Node
 	// equation is where its last equation line stands, if it has one.
 	equation Pos
+	// snapshots are icontract's, by name.
+	snapshots map[string]source
+	// bases are the methods that it overrides, and bounded is the number of its preconditions that are bounds.
+	bases   []*draft
+	bounded int
+	// documents means that it may raise what its docstring says, as in CrossHair.
+	documents bool
 }
 
 func (r *reading) draft(c *project.Callable) *draft {
@@ -39,7 +51,7 @@ func (r *reading) draft(c *project.Callable) *draft {
 			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{},
 			Asserts: map[*pyast.Node]*Expr{},
 			Before:  map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
-		}}
+		}, snapshots: map[string]source{}}
 	}
 	return r.drafts[c]
 }
@@ -207,7 +219,7 @@ func (d *draft) finish() {
 			"or draft one with `asbefore propose` and run `asbefore accept`")
 	}
 	first := slices.IndexFunc(d.Ensures, func(e *Expr) bool { return slices.Contains(e.Names, Raised) })
-	if first < 0 {
+	if len(d.raises) == 0 || first < 0 {
 		return
 	}
 	classes := strings.Join(slices.Compact(slices.Sorted(slices.Values(d.raises))), ", ")
@@ -235,8 +247,10 @@ func (d *draft) around() {
 	d.docClauses()
 	d.refuseOtherDecorators()
 	if d.lenient {
+		d.documentedRaises()
 		return
 	}
+	d.inherit()
 	d.refuseInvariants(d.text, d.module.Tree)
 	d.refuseInnerBounds()
 	d.doubtDocstring()
@@ -244,6 +258,8 @@ func (d *draft) around() {
 	if d.Callable.Class != nil {
 		d.fromClass()
 	}
+	d.classInvariants()
+	d.documentedRaises()
 }
 
 // inCode reads the clauses that are written as Python.
@@ -253,6 +269,9 @@ func (d *draft) inCode() {
 		d.bounds(p.Name, d.text, p.Annotation)
 	}
 	d.bounds("", d.text, def.Returns())
+	if d.bounded = len(d.Requires); !d.lenient {
+		d.bases = d.overridden()
+	}
 	d.decorators()
 	if !strings.Contains(d.text.text, "assert_refined") {
 		return

@@ -152,11 +152,16 @@ func (r *Reader) mayHave(m *project.Module) bool {
 }
 
 func newReading(m *project.Module) *reading {
-	return &reading{text: textOf(m), drafts: map[*project.Callable]*draft{}}
+	r := &reading{
+		text: textOf(m), drafts: map[*project.Callable]*draft{}, classes: map[*project.Class]*classClaims{},
+		homes: map[*project.Module]*reading{},
+	}
+	r.places = sync.OnceValue(r.findPlaces)
+	return r
 }
 
-// readSource reads what the module itself claims, and the spec functions of its overlays.
-func (r *reading) readSource(overlays []*overlay) {
+// readSpecs finds the module's clauses in comments, and reads its spec functions and those of its overlays.
+func (r *reading) readSpecs(overlays []*overlay) {
 	comments := r.findComments()
 	if r.lenient && !slices.ContainsFunc(comments, r.looksLikeClause) {
 		comments = nil
@@ -171,6 +176,12 @@ func (r *reading) readSource(overlays []*overlay) {
 	for _, spec := range specs {
 		r.spec(spec)
 	}
+	r.comments = comments
+}
+
+// readSource reads what the module itself claims.
+func (r *reading) readSource(overlays []*overlay) {
+	r.readSpecs(overlays)
 	for _, c := range r.module.Callables()[1:] {
 		d := r.draft(c)
 		if r.lenient {
@@ -180,7 +191,10 @@ func (r *reading) readSource(overlays []*overlay) {
 		}
 		d.aside(d.around)
 	}
-	r.attach(comments)
+	r.attach(r.comments)
+	if !r.lenient {
+		r.checkClasses()
+	}
 }
 
 func (r *Reader) readModule(m *project.Module) *reading {

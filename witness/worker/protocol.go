@@ -69,6 +69,8 @@ type Clause struct {
 	Python string   `json:"python"`
 	Names  []string `json:"names"`
 	Olds   []Clause `json:"olds"`
+	// Invariant is set for that of a class.
+	Invariant bool `json:"invariant"`
 }
 
 // Violation is an obligation that a run broke.

@@ -38,6 +38,7 @@ class Clause:
         self.id: int = wanted["id"]
         self.text: str = wanted["text"]
         self.names: list[str] = wanted["names"] or []
+        self.is_invariant: bool = wanted["invariant"]  # of a class
         self.olds = [Clause(old, owner) for old in wanted["olds"] or []]
         self.tree = ast.parse(f"({wanted['python']}\n)", mode="eval").body
         for node in ast.walk(self.tree):

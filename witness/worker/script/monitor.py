@@ -71,6 +71,7 @@ class Call:
         if monitor.unchecked or self.evaluator.busy:
             return
         self.arguments = dict(self.frame.f_locals)
+        self.requires = self._due(contract.requires)
         callers = monitor.callers(self.frame)
         outermost = not any(call.held for call in callers)
         if outermost and monitor.role == "refuses":
@@ -84,10 +85,18 @@ class Call:
             self._demand(next(call for call in callers if call.held), callers[0].frame.f_lineno)
         monitor.calls[self.frame] = self
 
+    def _due(self, clauses: list[Clause]) -> list[Clause]:
+        """Leave out the class invariants of an instance that is in the middle of one of its own methods."""
+        if not any(clause.is_invariant for clause in clauses):
+            return clauses
+        busy = _receivers(self.frame.f_back, self.monitor.project)
+        within = {name for name, value in self.arguments.items() if id(value) in busy}
+        return [clause for clause in clauses if not clause.is_invariant or within.isdisjoint(clause.names)]
+
     def _admit(self) -> None:
         monitor, contract = self.monitor, self.contract
         self.evaluator.renew()
-        for met, clause in enumerate(contract.requires):
+        for met, clause in enumerate(self.requires):
             try:
                 if self.evaluator.value(clause, self.scope, self.arguments):
                     continue
@@ -95,13 +104,13 @@ class Call:
                 pass
             monitor.met = met if contract is monitor.contracts[0] else 0
             raise Excluded
-        if contract is monitor.contracts[0]:
+        if contract is monitor.contracts[0] and len(self.requires) == len(contract.requires):
             self.held = monitor.entered = True
             for clause in [*contract.ensures, *contract.asserts, *sum(contract.loops, [])]:
                 self._remember(clause)
 
     def _demand(self, caller: "Call", line: int) -> None:
-        for clause in self.contract.requires:
+        for clause in self.requires:
             if violation := self._refute(clause, self.arguments):
                 return caller.record("requires", line, violation)
 
@@ -216,6 +225,20 @@ class Call:
                 violation.update(
                     why=f"{violation['why']}, after {name}", error=name, doubtful=doubtful or violation["doubtful"]
                 )
+
+
+def _receivers(frame: FrameType | None, project: str) -> set[int]:
+    """Return the ids of the instances whose methods are running, in a frame or in those that lead to it."""
+    found = set()
+    while frame:
+        code = frame.f_code
+        owner = code.co_qualname.rpartition(".")[0]
+        if code.co_argcount and owner and code.co_filename.startswith(project):
+            first = frame.f_locals.get(code.co_varnames[0])
+            if any(cls.__qualname__ == owner for cls in type(first).__mro__):
+                found.add(id(first))
+        frame = frame.f_back
+    return found
 
 
 def _raises(source: str) -> bool:
