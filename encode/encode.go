@@ -80,6 +80,8 @@ type Options struct {
 	Excerpt  Excerpt
 	// Untyped ignores the annotations, so that the result holds for any arguments.
 	Untyped bool
+	// EveryRun also assumes nothing of self, of globals or of the standard library. Only TypesOf takes it.
+	EveryRun bool
 	// Cases has every truth test of an unknown object ask first whether it is None or a bool.
 	Cases bool
 	// Forks lowers what follows a changed if statement once for each branch, so that what the branches set stays
@@ -162,6 +164,7 @@ type Side struct {
 	mentions  mentions
 	passed    passedArguments
 	stored    map[*pyast.Node]*types.Type // by target, in a check of callers
+	held      map[string]*types.Type      // by variable, for TypesOf
 	returns   *types.Type
 	entries   map[*pyast.Node]entryTypes
 	mayNotEnd bool // in a callee that is known by its summary
@@ -217,6 +220,7 @@ type job struct {
 	callerCheck      *callerCheck // these two are set where it only looks at the arguments of some calls
 	callSites        *callSites
 	reachability     *reachability // set where it only looks for what can run
+	notesTypes       bool          // set where it only looks at the types of variables
 	resultDepth      int           // how many inferences of a result are waiting for this one
 	assumed          premises
 	checker          Checker // nil without contracts

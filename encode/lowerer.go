@@ -69,7 +69,7 @@ func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *deci
 	p.side = &Side{
 		Callable: callable, Prefix: prefix, returns: types.NeverType,
 		Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{},
-		stored: map[*pyast.Node]*types.Type{},
+		stored: map[*pyast.Node]*types.Type{}, held: map[string]*types.Type{},
 	}
 	b := &builder{pass: p, names: map[*term.Term]string{}}
 	b.quantifiers = quantifiers.New(currentPath{b})
@@ -116,6 +116,7 @@ type frame struct {
 	recur    selfCall          // set while its function's recursion is being unwound
 	claims   Activation        // its function's contract, if contracts are read
 	wording  string            // in a model, where messages count: its operation, and the classes that it is on
+	everyRun bool              // as in Options
 	// supplied is set in a clause. It gives the functions that the checker puts before the globals.
 	supplied func(name string) Callee
 }
@@ -137,7 +138,7 @@ func (f *frame) number() int {
 // newFrame makes an activation of a scope that stands within parent.
 func (l *pass) newFrame(scope *pyast.Scope, parent *frame) *frame {
 	l.frames++
-	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame}
+	f := &frame{id: l.frames, scope: scope, parent: parent, caller: l.frame, everyRun: l.options.EveryRun}
 	if parent != nil {
 		f.module, f.callable, f.supplied = parent.module, parent.callable, parent.supplied
 	}

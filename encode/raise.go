@@ -50,7 +50,7 @@ func (l *lowerer) exception(n *pyast.Node) *term.Term {
 	}
 	var class project.Value
 	if callee.Is(pyast.Name, pyast.Attribute) {
-		class = l.frame.module.Resolve(callee)
+		class = l.frame.resolve(callee)
 	}
 	lineage := l.lineage(class)
 	if own, ok := class.(*project.Class); ok {

@@ -121,9 +121,8 @@ func (l *symbols) declaredType(
 	} else if untyped {
 		t = types.UnknownType
 	}
-	isSelf := index == 0 && old.Class != nil && param.Kind <= pyast.Positional && old.Binding != project.StaticMethod
-	switch {
-	case isSelf && (old.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, old.Node.Name())):
+	switch isSelf := IsReceiver(old, index); {
+	case TakesClass(old, index) || isSelf && l.options.EveryRun:
 		return types.UnknownType
 	case isSelf:
 		return l.infer().Instance(old.Class)
@@ -136,6 +135,18 @@ func (l *symbols) declaredType(
 }
 
 var implicitClassMethods = []string{"__new__", "__init_subclass__", "__class_getitem__"}
+
+// IsReceiver reports whether a parameter is a method's self or cls.
+func IsReceiver(c *project.Callable, index int) bool {
+	return index == 0 && c.Class != nil && c.Node.Params()[0].Kind <= pyast.Positional &&
+		c.Binding != project.StaticMethod
+}
+
+// TakesClass reports whether a parameter is a method's cls.
+func TakesClass(c *project.Callable, index int) bool {
+	return IsReceiver(c, index) &&
+		(c.Binding == project.ClassMethod || slices.Contains(implicitClassMethods, c.Node.Name()))
+}
 
 // receiveArguments returns this version's arguments by name, for any call that the old version admits.
 func (l *lowerer) receiveArguments() map[string]Value {

@@ -16,6 +16,7 @@ func (l *lowerer) stmts(list []*pyast.Node) {
 		done, pinned := l.visiting(list[i]), len(l.pinned)
 		f.next = flow.Point{Stmt: list[i]}
 		l.noteEntry(list[i])
+		l.mayBeInterrupted()
 		switch run := min(l.regions[list[i]], len(list)-i); {
 		case run > 0 && l.frame.scope == l.subject.Node.Scope && l.frame.caller == nil:
 			l.region(list[i : i+run])
@@ -66,7 +67,7 @@ func (l *lowerer) stmt(n *pyast.Node) {
 	case pyast.Raise:
 		l.raiseStmt(n)
 	case pyast.Assert:
-		l.assertStmt(n)
+		l.unlessOptimized(func() { l.assertStmt(n) })
 	case pyast.Try:
 		l.tryStmt(n)
 	case pyast.With, pyast.AsyncWith:

@@ -28,6 +28,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.raise.direct = func(e Value) { l.finish(true, e.(Scalar).Term) }
 	}
 	l.ret = &label{direct: func(v Value) {
+		l.noteHeld(flow.Variable{Scope: node.Scope, Name: returnedName}, v)
 		l.side.returns = types.Join(l.side.returns, l.typeOf(v).Stable())
 		l.finish(false, l.boxResult(v))
 	}}

@@ -394,6 +394,9 @@ func (l *heap) hasType(v Value, t *types.Type) bool { return l.current(l.typeOf(
 
 // known returns, as a value of the lowering, what the analysis of the project found that a name means.
 func (l *heap) known(v project.Value) Value {
+	if l.frame.mayBeReplaced(project.BuiltinName(v), v) {
+		return l.anything()
+	}
 	l.reliesOn(AssumeGlobals)
 	l.noteMeaning(v)
 	switch v := v.(type) {

@@ -89,6 +89,9 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		return l.perform(pyop.Function("getattr").Then("(a0, %q)", name).In("a lazy import"), l.known(l.frame.module))
 	case v.Scope.Kind == pyast.ModuleScope:
 		global := l.frame.module.Global(name)
+		if l.frame.mayBeReplaced(name, global) {
+			return l.anything()
+		}
 		if variable, ok := global.(project.Variable); !ok || variable.Stable {
 			return l.known(global)
 		}
@@ -109,6 +112,7 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		l.raiseUnbound(v)
 		return Never
 	}
+	l.noteFilled(v, held)
 	return held
 }
 
@@ -139,6 +143,8 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 	if l.st.dead {
 		return
 	}
+	l.noteHeld(v, held)
+	defer l.mayBeInterrupted()
 	if at, ok := l.placeOf(v); ok {
 		boxed := l.box(held).Term
 		if v.Scope.Kind == pyast.ModuleScope {
@@ -193,5 +199,5 @@ func externalName(f *frame, n *pyast.Node) string {
 	if f.module == nil || !n.Is(pyast.Name, pyast.Attribute) {
 		return ""
 	}
-	return project.ExternalName(f.module.Resolve(n))
+	return project.ExternalName(f.resolve(n))
 }

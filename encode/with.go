@@ -83,7 +83,7 @@ func (l *lowerer) knownManager(source *pyast.Node, body func(Value) func()) bool
 
 // isLock reports whether an expression names a global that is bound once, to a new lock.
 func (l *lowerer) isLock(n *pyast.Node) bool {
-	global, _ := l.frame.module.Resolve(n).(project.Variable)
+	global, _ := l.frame.resolve(n).(project.Variable)
 	if !global.Stable {
 		return false
 	}

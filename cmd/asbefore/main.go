@@ -141,7 +141,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(compareCommand(), allowCommand(), commentCommand(), apiCommand(), showCommand(), difftestCommand(),
 		doctorCommand())
 	root.AddCommand(verifyCommand(), checkCommand(), guardCommand(), proposeCommand(), acceptCommand(), studyCommand(),
-		recheckCommand())
+		recheckCommand(), inferCommand())
 	addCompletion(root)
 	return root
 }

@@ -20,6 +20,7 @@ const generated = "# Written by `go test ./cmd/asbefore -run PythonModule -updat
 // The Python module's types are written from the report's and from the flags, so that the two cannot part.
 func TestThePythonModuleHasEveryFieldAndFlag(t *testing.T) {
 	var report pythonClasses
+	report.annotation(t, reflect.TypeFor[result.Inference]())
 	report.annotation(t, reflect.TypeFor[result.Report]())
 	for file, want := range map[string]string{
 		"report.py": generated + `"""The JSON report. A field that it leaves out is empty, zero or None."""
@@ -34,7 +35,8 @@ from typing import Literal, TypedDict, Union
 
 Word = Union[str, PathLike[str], None]
 Words = Union[Word, list[str], tuple[Union[str, PathLike[str]], ...]]
-` + pythonOptions("Compare", compareCommand()) + pythonOptions("Verify", verifyCommand()),
+` + pythonOptions("Compare", compareCommand()) + pythonOptions("Verify", verifyCommand()) +
+			pythonOptions("Infer", inferCommand()),
 	} {
 		file = "../../python/asbefore/" + file
 		if *update {

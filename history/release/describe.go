@@ -2,10 +2,7 @@ package release
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
 )
 
@@ -14,7 +11,7 @@ const maxShown = 60
 
 // describeChange says how a value changed: as it is written, or else as it is computed.
 func describeChange(before, after value) string {
-	was, is := sourceOf(before.module, before.node), sourceOf(after.module, after.node)
+	was, is := before.module.SourceOf(before.node), after.module.SourceOf(after.node)
 	hidesValue := was == is || before.node.Is(pyast.Name, pyast.Attribute) || after.node.Is(pyast.Name, pyast.Attribute)
 	if before.kind == constant && after.kind == constant && hidesValue {
 		was, is = before.head, after.head
@@ -44,16 +41,4 @@ func abbreviate(text string, from int) string {
 		text += "…"
 	}
 	return text
-}
-
-// sourceOf returns an expression's source, on one line.
-func sourceOf(m *project.Module, n *pyast.Node) string {
-	lines := slices.Clone(m.Lines(n.Line, n.EndLine))
-	last := len(lines) - 1
-	lines[last] = lines[last][:min(n.EndCol, len(lines[last]))]
-	lines[0] = lines[0][min(n.Col, len(lines[0])):]
-	for i, line := range lines {
-		lines[i] = strings.TrimSpace(line)
-	}
-	return strings.Join(lines, " ")
 }

@@ -135,7 +135,7 @@ func ownCode(m *project.Module) (statements []string) {
 		isAssignment := stmt.Is(pyast.Assign, pyast.AnnAssign)
 		setsVersion := isAssignment && slices.ContainsFunc(project.BoundBy(stmt), versionName.MatchString)
 		if stmt.Scope == nil && !setsVersion && !isDocstring(stmt) {
-			statements = append(statements, sourceOf(m, stmt))
+			statements = append(statements, m.SourceOf(stmt))
 		}
 	}
 	return statements

@@ -1,6 +1,6 @@
 """Say whether a change to a Python project behaves as before.
 
-`compare` and `verify` run the commands of those names, and return their JSON reports as objects.
+`compare`, `verify` and `infer` run the commands of those names, and return their JSON reports as objects.
 """
 
 from __future__ import annotations
@@ -18,14 +18,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from asbefore.report import Report, Result, Witness
+from asbefore.report import Inference, Report, Result, Witness
 
 if typing.TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from asbefore.options import CompareOptions, VerifyOptions
+    from asbefore.options import CompareOptions, InferOptions, VerifyOptions
 
-__all__ = ["Error", "Report", "Result", "Text", "Witness", "compare", "verify"]
+__all__ = ["Error", "Inference", "Report", "Result", "Text", "Witness", "compare", "infer", "verify"]
+
+_Kind = typing.TypeVar("_Kind")
 
 
 class Error(Exception):
@@ -45,7 +47,7 @@ def compare(*arguments: str | os.PathLike[str] | Text, **options: Unpack[Compare
     After two files or texts, "::QUALNAME" selects a callable. An option is a flag, with _ for each hyphen.
     """
     with tempfile.TemporaryDirectory(prefix="asbefore-text-") as folder:
-        return _run("compare", list(_words(arguments, folder)), options)
+        return _run(Report, "compare", list(_words(arguments, folder)), options)
 
 
 def verify(*arguments: str | os.PathLike[str] | Text, **options: Unpack[VerifyOptions]) -> Report:
@@ -54,12 +56,22 @@ def verify(*arguments: str | os.PathLike[str] | Text, **options: Unpack[VerifyOp
     After a file or a text, "::QUALNAME" selects a callable. An option is a flag, with _ for each hyphen.
     """
     with tempfile.TemporaryDirectory(prefix="asbefore-text-") as folder:
-        words: list[str] = []
-        for word in _words(arguments, folder):
-            if word.startswith("::") and words:
-                word = (words[-1].partition("::")[0] if "::" in words[-1] else words.pop()) + word
-            words.append(word)
-        return _run("verify", words, options)
+        return _run(Report, "verify", _selectors(arguments, folder), options)
+
+
+def infer(*arguments: str | os.PathLike[str] | Text, **options: Unpack[InferOptions]) -> Inference:
+    """Run `asbefore infer`. It takes its arguments and options as `verify` does."""
+    with tempfile.TemporaryDirectory(prefix="asbefore-text-") as folder:
+        return _run(Inference, "infer", _selectors(arguments, folder), options)
+
+
+def _selectors(arguments: Sequence[str | os.PathLike[str] | Text], folder: str) -> list[str]:
+    words: list[str] = []
+    for word in _words(arguments, folder):
+        if word.startswith("::") and words:
+            word = (words[-1].partition("::")[0] if "::" in words[-1] else words.pop()) + word
+        words.append(word)
+    return words
 
 
 def _words(arguments: Sequence[str | os.PathLike[str] | Text], folder: str) -> Iterator[str]:
@@ -84,13 +96,13 @@ def _flags(options: Mapping[str, object]) -> Iterator[str]:
                 yield f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"
 
 
-def _run(command: str, words: list[str], options: Mapping[str, object]) -> Report:
+def _run(kind: type[_Kind], command: str, words: list[str], options: Mapping[str, object]) -> _Kind:
     (binary,) = (file.locate() for file in importlib.metadata.files("asbefore") or () if file.name == "asbefore")
     argv = [os.fspath(binary), command, *_flags(options), "--format=json", "--", *words]
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode not in (0, 1, 2) or not done.stdout:
         raise Error(done.stderr.strip() or f"asbefore ended with status {done.returncode}")
-    report: Report = _load(Report, {**json.loads(done.stdout), "status": done.returncode})
+    report: _Kind = _load(kind, {**json.loads(done.stdout), "status": done.returncode})
     return report
 
 

@@ -70,3 +70,10 @@ class VerifyOptions(TypedDict, total=False):
     save: Word
     timeout: str
     z3: Word
+
+
+class InferOptions(TypedDict, total=False):
+    certain: bool
+    config: Word
+    jobs: int
+    python: Word

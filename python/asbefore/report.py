@@ -6,6 +6,31 @@ from typing import Literal, Optional
 
 
 @dataclass(frozen=True)
+class Place:
+    kind: str = ""
+    name: str = ""
+    certain: str = ""
+    likely: str = ""
+    basis: str = ""
+
+
+@dataclass(frozen=True)
+class Inferred:
+    path: str = ""
+    name: str = ""
+    line: int = 0
+    places: list[Place] = field(default_factory=list)
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Inference:
+    schema: int = 0
+    python: str = ""
+    functions: list[Inferred] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Environment:
     executable: str = ""
     python: str = ""

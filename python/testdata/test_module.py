@@ -42,6 +42,11 @@ class Module(unittest.TestCase):
         self.assertEqual([r.verdict for r in report.results], ["counterexample"] * 2)
         self.assertEqual(asbefore.verify(Path("shop.py"), "::double").results[0].path, "shop.py")
 
+    def test_infer(self):
+        (half,) = asbefore.infer(Text(HALF.format("int(n / 2)")), "::half").functions
+        found = [(p.name, p.certain, p.likely) for p in half.places]
+        self.assertEqual(found, [("n", "", "int"), ("return", "int", "")])
+
     def test_text_means_what_it_says_in_any_encoding(self):
         body = "def size() -> int:\r\n    return len('é')\r\n"
         for head in "", "\ufeff", "# coding: latin-1\n":
