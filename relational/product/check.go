@@ -24,9 +24,12 @@ func (p *Product) Check() error {
 	if !slices.Equal(inputs, p.New.Func.Inputs) || len(p.Old.Entry().Vars)+len(p.New.Entry().Vars) > 0 {
 		return errors.New("its machines do not start from the same inputs")
 	}
-	for _, point := range slices.Concat(p.Old.Points, p.New.Points) {
-		if err := scoped(slices.Concat(inputs, point.Vars), point.Terms()); err != nil {
-			return fmt.Errorf("the step from line %d: %w", point.Pos.Line, err)
+	for _, m := range []*ir.Machine{p.Old, p.New} {
+		for _, point := range m.Points {
+			err := errors.Join(scoped(slices.Concat(inputs, point.Vars), point.Terms()), checkEdges(m, point))
+			if err != nil {
+				return fmt.Errorf("the step from line %d: %w", point.Pos.Line, err)
+			}
 		}
 	}
 	for i, n := range p.Nodes {
@@ -36,6 +39,22 @@ func (p *Product) Check() error {
 		}
 	}
 	return errors.Join(p.checkFunctions(), p.checkBinders())
+}
+
+// checkEdges demands that only the last two points are ends, each with a world and a value, and that an edge gives each
+// variable of its point one term of that sort.
+func checkEdges(m *ir.Machine, point *ir.Point) error {
+	sameSorts := func(a, b []*term.Term) bool {
+		return slices.EqualFunc(a, b, func(x, y *term.Term) bool { return x.Sort == y.Sort })
+	}
+	isLast := point == m.Return() || point == m.Raise()
+	if point.IsEnd() != isLast || isLast && !sameSorts(point.Vars, []*term.Term{term.Zero(term.WorldSort), term.None}) {
+		return errors.New("its machine does not end in a return and a raise, each of a world and a value")
+	}
+	if slices.ContainsFunc(point.Edges, func(edge ir.Edge) bool { return !sameSorts(edge.Args, edge.To.Vars) }) {
+		return errors.New("what an edge passes does not fit the variables of its point")
+	}
+	return nil
 }
 
 func (p *Product) checkMove(from *Node, move *Move, old, next *ir.Point) error {

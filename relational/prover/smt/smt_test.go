@@ -179,7 +179,12 @@ func TestNothingThatTheSearchSaysIsTakenOnTrust(t *testing.T) {
 		}), "printed alike"},
 		"an edge without arguments": {forged(func(p *product.Product, _ *product.Node) {
 			p.New.Entry().Edges[0].Args = nil
-		}), "cannot be printed"},
+		}), "does not fit the variables"},
+		"an edge with an argument too many": {forged(func(p *product.Product, _ *product.Node) {
+			edge := &p.Old.Entry().Edges[0] // a spare one would be taken for the new machine's i
+			edge.Args = append(edge.Args, zero)
+			p.New.Entry().Edges[0].Args[0] = term.Int(-1)
+		}), "does not fit the variables"},
 		"a stray variable": {with(straight(n, n), func(_ *product.Product, last *product.Node) {
 			last.Hints = []*term.Term{term.Eq(i, zero)}
 		}), "not in scope"},
