@@ -3,99 +3,18 @@ package ir_test
 import (
 	"errors"
 	"fmt"
-	"math/big"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"asbefore/encode/ir"
-	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/irtest"
 	"asbefore/encode/ir/term"
 )
 
 var (
-	world  = term.Var("world", term.WorldSort)
-	inputs = []*term.Term{world, term.Var("a", term.IntSort), term.Var("b", term.IntSort)}
+	inputs = irtest.Inputs
+	world  = inputs[0]
 )
-
-// builder writes a random function whose state is the world and two ints.
-type builder struct {
-	*rand.Rand
-	block *ir.Block
-	state []*term.Term
-	count int
-}
-
-func (b *builder) fresh(sort term.Sort) *term.Term {
-	b.count++
-	return term.Var(fmt.Sprint("v", b.count), sort)
-}
-
-func (b *builder) number() *term.Term {
-	x, y := b.state[1+b.IntN(2)], inputs[1+b.IntN(2)]
-	remainder := term.Mod(term.Add(x, b.state[2]), big.NewInt(5))
-	return []*term.Term{x, term.Add(x, y), term.Sub(x, term.Int(3)), remainder}[b.IntN(4)]
-}
-
-// join makes a block with a parameter for each part of the state.
-func (b *builder) join() *ir.Block {
-	block := &ir.Block{}
-	for _, part := range b.state {
-		block.Params = append(block.Params, b.fresh(part.Sort))
-	}
-	return block
-}
-
-func (b *builder) jump(to *ir.Block) { b.block.Exit = ir.Jump{To: to, Args: slices.Clone(b.state)} }
-
-func (b *builder) enter(block *ir.Block, state []*term.Term) {
-	b.block, b.state = block, slices.Clone(state)
-}
-
-func (b *builder) statements(depth int) {
-	for range 1 + b.IntN(3) {
-		before, yes, no := slices.Clone(b.state), &ir.Block{}, &ir.Block{}
-		switch choice := b.IntN(2 + 2*min(depth, 1)); choice {
-		case 0:
-			b.state[1+b.IntN(2)] = b.number()
-		case 1:
-			exit := ir.Perform{
-				Effect: term.Effect(pyop.Parse("f(a0)"), before[0], b.number()),
-				World:  b.fresh(term.WorldSort), Result: b.fresh(term.ValSort), Next: yes, Except: no,
-			}
-			b.block.Exit, no.Exit = exit, ir.Finish{Raises: true, World: exit.World, Value: exit.Result}
-			b.enter(yes, []*term.Term{exit.World, before[1], term.Unbox(term.TagInt, exit.Result)})
-		case 2:
-			after := b.join()
-			b.block.Exit = ir.Branch{Cond: term.Lt(b.number(), b.number()), Then: yes, Else: no}
-			for _, arm := range []*ir.Block{yes, no} {
-				b.enter(arm, before)
-				b.statements(depth - 1)
-				b.jump(after)
-			}
-			b.enter(after, after.Params)
-		case 3:
-			head, rounds := b.join(), b.fresh(term.IntSort)
-			state := slices.Clone(head.Params)
-			head.Params = append(head.Params, rounds)
-			b.block.Exit = ir.Jump{To: head, Args: append(before, term.Mod(b.number(), big.NewInt(3)))}
-			head.Exit = ir.Branch{Cond: term.Lt(term.Int(0), rounds), Then: yes, Else: no}
-			b.enter(yes, state)
-			b.statements(depth - 1)
-			b.block.Exit = ir.Jump{To: head, Args: append(slices.Clone(b.state), term.Sub(rounds, term.Int(1)))}
-			b.enter(no, state)
-		}
-	}
-}
-
-func randomFunc(seed uint64) *ir.Func {
-	entry := &ir.Block{}
-	b := &builder{Rand: rand.New(rand.NewPCG(seed, 0)), block: entry, state: slices.Clone(inputs)}
-	b.statements(3)
-	b.block.Exit = ir.Finish{World: b.state[0], Value: term.Box(term.TagInt, b.number())}
-	return ir.NewFunc("f", inputs, entry, nil)
-}
 
 // evaluator makes each world a digest of its history, from which the result of its last operation follows.
 func evaluator() *term.Evaluator {
@@ -110,33 +29,10 @@ func evaluator() *term.Evaluator {
 	}}
 }
 
-// step runs a machine to its end.
-func step(t *testing.T, m *ir.Machine, args []*term.Term) ir.Finish {
-	t.Helper()
-	point, state, e := m.Entry(), []*term.Term(nil), evaluator()
-	for !point.IsEnd() {
-		env := term.Bind(slices.Concat(inputs, point.Vars), slices.Concat(args, state))
-		eval := func(x *term.Term) *term.Term {
-			value, err := e.Eval(x, env)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return value
-		}
-		next, _ := eval(point.Next).Small()
-		edge := point.Edges[slices.IndexFunc(point.Edges, func(edge ir.Edge) bool { return edge.To.Index == next })]
-		point, state = edge.To, nil
-		for _, arg := range edge.Args {
-			state = append(state, eval(arg))
-		}
-	}
-	return ir.Finish{Raises: point == m.Raise(), World: state[0], Value: state[1]}
-}
-
 func TestAMachineEndsAsItsFunctionDoes(t *testing.T) {
 	loops, raises := 0, 0
 	for seed := range uint64(200) {
-		f := randomFunc(seed)
+		f := irtest.Random(seed, nil)
 		if err := f.Check(); err != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, err, f)
 		}
@@ -145,9 +41,9 @@ func TestAMachineEndsAsItsFunctionDoes(t *testing.T) {
 		for n := range int64(4) {
 			args := []*term.Term{term.Zero(term.WorldSort), term.Int(n*n - 2), term.Int(5 - n)}
 			want, err := f.Run(args, evaluator())
-			if got := step(t, m, args); err != nil || got != want {
-				t.Fatalf("seed %d, on %v: the machine gives %v, and the function %v, %v\n%s",
-					seed, args, got, want, err, f)
+			if got, failed := irtest.Step(m, args, evaluator()); err != nil || failed != nil || got != want {
+				t.Fatalf("seed %d, on %v: the machine gives %v, %v, and the function %v, %v\n%s",
+					seed, args, got, failed, want, err, f)
 			}
 			if want.Raises {
 				raises++
