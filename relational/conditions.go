@@ -104,6 +104,9 @@ func (a *Attempt) premises() (assumptions []string, conditions []encode.Concessi
 	for _, p := range a.complete() {
 		assumptions = append(assumptions, p.encoding.Assumptions...)
 		conditions = append(conditions, p.encoding.Conditions...)
+		if p.product.Rounding {
+			assumptions = append(assumptions, roundingAssumes(p.machines)...)
+		}
 	}
 	if a.own.goal.claim != nil {
 		assumptions, conditions = append(assumptions, textsOf(conditions)...), nil

@@ -108,6 +108,9 @@ func (p *Prover) check(f *finder, into *plan) error {
 		if f.solver != nil {
 			f.checkContract(attempt)
 		}
+		if attempt.product == nil && !attempt.vacuous {
+			f.withRounding(attempt, f.checkContract)
+		}
 		gainsProduct := attempt.product != nil && into.product == nil
 		if into.encoding == nil || len(attempt.unmet) < len(into.unmet) || gainsProduct {
 			into.adopt(attempt)

@@ -160,9 +160,11 @@ func (p *plan) mayHoldUnderACondition() bool {
 	return p.incomparable == nil && (p.unsupported == nil || p.missingTrust != 0)
 }
 
-// mayImprove reports whether a first try left changed callees opaque, which a thorough search might inline.
+// mayImprove reports whether a first try left changed callees opaque, which a thorough search might inline, or needed
+// the laws of rounding, which it might do without.
 func (p *plan) mayImprove() bool {
-	return p.goal.effort == FirstTry && p.options.Inline == encode.InlineAdded
+	rounds := p.product != nil && p.product.Rounding
+	return p.goal.effort == FirstTry && (p.options.Inline == encode.InlineAdded || rounds)
 }
 
 // encodings lists the options to try for a goal, in order, and which of them is the most exact.
@@ -202,7 +204,7 @@ func (p *Prover) encodings(g goal) (all []encode.Options, exact int) {
 }
 
 // search looks for the product of a comparison. It runs the loops in lockstep in each encoding. With more effort it
-// then tries the contracts, and last the other loop strategies.
+// then tries the contracts and the other loop strategies. The laws of rounding come last.
 func (p *Prover) search(f *finder, into *plan) error {
 	best, err := p.searchEncodings(f, into)
 	if err != nil || best.incomparable != nil {
@@ -219,6 +221,9 @@ func (p *Prover) search(f *finder, into *plan) error {
 	}
 	if goesOn() && best.failure != nil {
 		f.align(best, budgets[Thorough].goal, true)
+	}
+	if best.product == nil && (into.goal.effort == Thorough || best.isStraight()) {
+		f.withRounding(best, func(p *plan) { f.align(p, f.solver.Spent+budgets[p.goal.effort].encoding, false) })
 	}
 	into.adopt(best)
 	return nil

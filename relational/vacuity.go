@@ -45,6 +45,7 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 	}
 	solver := z3.New(ctx, executable)
 	defer solver.Close()
+	solver.Rounding = true
 	// A comparison covers the calls on which a precondition's value is not known.
 	claims := contracts.Claims{Of: p.contractOf}
 	domain, err := contracts.LowerDomain(p.encoder, g.pair.Old, claims, options, g.claim == nil)

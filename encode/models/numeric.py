@@ -1,11 +1,11 @@
-"""Models of int and float, beyond the operators on ints. Float arithmetic is pure, never real arithmetic."""
+"""Models of int and float, beyond the operators on ints. Float arithmetic is pure, and a back end has its laws."""
 
 from typing import Any
 
 from intrinsics import (
     at, decline, fits, float_code, from_code, is_constant, items_of, library, like, model, size, total,
 )
-from pure import checked_float, float_power, int_ratio
+from pure import checked_exponential, checked_float, float_power, int_ratio
 
 
 @model("abs")
@@ -100,6 +100,69 @@ def to_float(x: float | int | bool = 0.0, /) -> Any:
     if not is_constant(x) and -(1 << 64) < x < 1 << 64:
         return total(0.0, "float(a0)", +x)
     return checked_float(+x)  # type: ignore[arg-type]  # a union may still hold a float
+
+
+def to_whole(expression: str, x: float) -> Any:
+    if x != x:
+        raise ValueError
+    if is_infinite(x):
+        raise OverflowError
+    return total(0, expression, x)
+
+
+@model("int", "math.trunc")
+def float_truncated(x: float, /) -> Any:
+    return to_whole("int(a0)", x)
+
+
+@model("math.floor")
+def float_floor(x: float, /) -> Any:
+    return to_whole("math.floor(a0)", x)
+
+
+@model("math.ceil")
+def float_ceiling(x: float, /) -> Any:
+    return to_whole("math.ceil(a0)", x)
+
+
+@model("round")
+def float_rounded(x: float, /) -> Any:
+    return to_whole("round(a0)", x)
+
+
+@model("math.sqrt")
+def square_root(x: float | int, /) -> Any:
+    if float(x) < 0:
+        raise ValueError(x)
+    return total(0.0, "math.sqrt(a0)", float(x))
+
+
+@model("math.log")
+def logarithm(x: float | int, /) -> Any:
+    if x <= 0:
+        raise ValueError(x)
+    return total(0.0, "math.log(a0)", x)
+
+
+def periodic(expression: str, x: float) -> Any:
+    if is_infinite(x):
+        raise ValueError(x)
+    return total(0.0, expression, x)
+
+
+@model("math.sin")
+def sine(x: float | int, /) -> Any:
+    return periodic("math.sin(a0)", float(x))
+
+
+@model("math.cos")
+def cosine(x: float | int, /) -> Any:
+    return periodic("math.cos(a0)", float(x))
+
+
+@model("math.exp")
+def exponential(x: float | int, /) -> Any:
+    return checked_exponential(float(x))
 
 
 def commuted(expression: str, a: Any, b: Any) -> Any:

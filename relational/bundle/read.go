@@ -208,6 +208,9 @@ func (b *Bundle) checkManifest() error {
 // Printed fails unless the bundle's files for a back end are just what that back end prints for its products.
 func (b *Bundle) Printed(by backend.Backend) error {
 	for i, goal := range b.Goals {
+		if goal.Beyond(by) != "" {
+			continue
+		}
 		files := by.Print(goal).Files
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if b.Files[ofProduct(i, name)] != files[name] {

@@ -58,6 +58,9 @@ func (b *Bundle) render(backends []backend.Backend) (map[string]string, error) {
 		files[ProductFile(i)] = string(saved)
 		described := Product{Title: goal.Title}
 		for _, one := range backends {
+			if goal.Beyond(one) != "" {
+				continue
+			}
 			evidence := one.Print(goal)
 			command := fmt.Sprintf("(cd %d && %s)", i+1, evidence.Command)
 			check := Check{Backend: one.Name(), Command: command, Expect: evidence.Expect}

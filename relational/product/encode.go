@@ -20,6 +20,7 @@ type saved struct {
 	Machines  [2]savedMachine    `json:"machines"`
 	Nodes     []savedNode        `json:"nodes,omitempty"`
 	Sidecars  map[string]Sidecar `json:"sidecars,omitempty"`
+	Rounding  bool               `json:"rounding,omitempty"`
 }
 
 type savedTerm struct {
@@ -100,6 +101,7 @@ type savedBranch struct {
 func (p *Product) Encode() []byte {
 	e := newEncoder()
 	e.Machines, e.Sidecars = [2]savedMachine{e.machine(p.Old), e.machine(p.New)}, p.Sidecars
+	e.Rounding = p.Rounding
 	for _, n := range p.Nodes {
 		e.Nodes = append(e.Nodes, e.node(n, p.Nodes))
 	}

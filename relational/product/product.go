@@ -20,6 +20,8 @@ type Product struct {
 	Nodes []*Node
 	// Sidecars hold the user's lemmas and predicates, by "dfy" and "lean". A prover checks its own with the product.
 	Sidecars map[string]Sidecar
+	// Rounding means that the proof needs the laws of arithmetic that rounds. Otherwise that is unknown functions.
+	Rounding bool
 }
 
 // Sidecar is a file of the user's.

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"asbefore/internal/cache"
 	"asbefore/internal/proc"
@@ -57,6 +58,14 @@ func Instead(ctx context.Context, options Options, failure error) ([]backend.Bac
 	options.Backends = []string{backend.SMT}
 	found, notes, err := Find(ctx, options)
 	return found, append([]string{why + ", so the SMT back end checked the proofs"}, notes...), err
+}
+
+// Spare returns what backend.Limits.Spare takes. It is nil if back ends are named, since those must prove each goal.
+func Spare(ctx context.Context, options Options) func() (backend.Backend, error) {
+	if len(options.Backends) > 0 {
+		return nil
+	}
+	return sync.OnceValues(func() (backend.Backend, error) { return find(ctx, backend.SMT, options) })
 }
 
 // Validate fails if a name is not that of a back end.

@@ -43,6 +43,8 @@ type Solver struct {
 	Spent int
 	// PerQuery, if set, lowers what one check may spend.
 	PerQuery int
+	// Rounding gives each query the laws of the rounded arithmetic in it.
+	Rounding bool
 
 	ctx        context.Context
 	executable string
@@ -174,6 +176,11 @@ func (s *Solver) state(q Query) (_ string, wanted, options []string) {
 	}
 	for _, fact := range q.Facts {
 		fmt.Fprintf(&commands, "(assert %s)\n", s.printer.Name(fact))
+	}
+	if s.Rounding {
+		for _, fact := range s.printer.Rounding(slices.Concat(q.Facts, q.Wanted, q.Optional)...) {
+			fmt.Fprintf(&commands, "(assert %s)\n", fact)
+		}
 	}
 	if q.Nonlinear {
 		commands.WriteString("(assert (forall ((a Int) (b Int)) (! (= (Mul a b) (* a b)) :pattern ((Mul a b)))))\n")

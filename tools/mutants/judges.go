@@ -111,7 +111,8 @@ func prove(ctx context.Context, p pair, versions []string, jobs int) ([]bool, er
 		return nil, err
 	}
 	pending := slices.DeleteFunc(slices.Clone(attempts), func(a *relational.Attempt) bool { return a == nil })
-	if err := relational.Verify(ctx, backends, pending, backend.Limits{PerGoal: timeout, Jobs: jobs}); err != nil {
+	limits := backend.Limits{PerGoal: timeout, Jobs: jobs, Spare: prover.Spare(ctx, prover.Options{})}
+	if err := relational.Verify(ctx, backends, pending, limits); err != nil {
 		return nil, err
 	}
 	var met []string

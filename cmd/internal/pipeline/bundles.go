@@ -36,11 +36,7 @@ func (s *session) writeBundles(tasks []*task) error {
 		if err != nil {
 			return err
 		}
-		found, _ := s.backends() // they have proved it
-		if standIns := s.standIns.Load(); standIns != nil && !slices.Contains(t.Proof.Backends, backend.Dafny) {
-			found.all = *standIns
-		}
-		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), found.all)
+		name, err := b.Write(filepath.Join(s.Out, bundlesFolder), s.checkersOf(t.Proof))
 		if fault, ok := errors.AsType[*bundle.Fault](err); ok {
 			t.Notes = append(t.Notes,
 				fmt.Sprintf("internal error: the proof has no bundle, since %v; please report it", fault))
@@ -51,6 +47,23 @@ func (s *session) writeBundles(tasks []*task) error {
 		}
 	}
 	return nil
+}
+
+// checkersOf returns the back ends that a proof names. They have been found, since they checked it.
+func (s *session) checkersOf(proof *result.Proof) (checkers []backend.Backend) {
+	found, _ := s.backends()
+	if standIns := s.standIns.Load(); standIns != nil {
+		found.all = slices.Concat(found.all, *standIns)
+	}
+	for _, name := range proof.Backends {
+		if at := slices.IndexFunc(found.all, func(b backend.Backend) bool { return b.Name() == name }); at >= 0 {
+			checkers = append(checkers, found.all[at])
+		} else {
+			spare, _ := found.spare()
+			checkers = append(checkers, spare)
+		}
+	}
+	return checkers
 }
 
 func (s *session) bundleOf(t *task, basis *relational.Basis) (*bundle.Bundle, error) {

@@ -19,6 +19,7 @@ import (
 // global. So the callable is lowered again, and the proof counts only if that gives the same machines.
 type cachedProof struct {
 	Machines []string // the digests of each product's two
+	Rounding []string // those of the products that need the laws of rounding
 	Reason   string
 	Proof    *result.Proof
 	Agreed   int
@@ -60,6 +61,11 @@ func (s *session) storeProofs(tasks []*task) {
 			Machines: machinesOf(t.attempt.Basis()), Reason: own.Reason, Proof: own.Proof,
 			Agreed: t.found.Agreed, Notes: t.found.Notes, ProverNotes: s.proverNotes,
 		}
+		for i, goal := range t.attempt.Basis().Goals {
+			if goal.Product.Rounding {
+				kept.Rounding = append(kept.Rounding, kept.Machines[i])
+			}
+		}
 		if len(kept.Notes) > 0 {
 			kept.Environment = s.runCache.environment()
 			if kept.Environment == "" {
@@ -78,10 +84,11 @@ func (s *session) lookUpProof(ctx context.Context, t *task) (*cachedProof, *rela
 	}
 	attempt, err := s.findProduct(ctx, func() (*relational.Prover, error) {
 		return s.NewProver(s.ledger, func(old, next *ir.Machine) *product.Product {
-			if !slices.Contains(kept.Machines, product.Digest(old, next)) {
+			digest := product.Digest(old, next)
+			if !slices.Contains(kept.Machines, digest) {
 				return nil
 			}
-			return &product.Product{Old: old, New: next}
+			return &product.Product{Old: old, New: next, Rounding: slices.Contains(kept.Rounding, digest)}
 		})
 	}, t.pair, relational.Thorough)
 	if err != nil || !kept.fits(attempt.Basis()) { // the usual way will meet any error too

@@ -17,12 +17,14 @@ func (s *session) findBackends(ctx context.Context) (found backends, err error) 
 		options.Cache = s.runCache.Cache
 	}
 	found.all, found.notes, err = prover.Find(ctx, options)
+	found.spare = prover.Spare(ctx, options)
 	return found, err
 }
 
 // backends are those of a run, with what its report should say of the choice.
 type backends struct {
 	all   []backend.Backend
+	spare func() (backend.Backend, error)
 	notes []string
 }
 
@@ -99,7 +101,7 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 		if err != nil {
 			return nil, err
 		}
-		limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out}
+		limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Spare: found.spare}
 		err = relational.Verify(ctx, found.all, attempts, limits)
 		if err == nil || found.all[0].Name() != backend.Dafny {
 			return found.notes, err

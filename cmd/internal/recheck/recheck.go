@@ -135,7 +135,7 @@ func comparePrinted(b *bundle.Bundle, backends []backend.Backend, into *result.R
 func (r *rechecker) check(
 	ctx context.Context, backends []backend.Backend, goals []backend.Goal,
 ) ([]backend.Outcome, error) {
-	limits := backend.Limits{PerGoal: r.Timeout, Sandbox: true}
+	limits := backend.Limits{PerGoal: r.Timeout, Sandbox: true, Spare: prover.Spare(ctx, r.Provers())}
 	outcomes, err := backend.CheckAll(ctx, backends, goals, limits)
 	if err == nil || backends[0].Name() != backend.Dafny { // they are in the order of their names
 		return outcomes, err

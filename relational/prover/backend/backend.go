@@ -26,10 +26,15 @@ var Names = []string{Dafny, SMT, Lean}
 
 var titles = map[string]string{Dafny: "Dafny", SMT: "the SMT back end", Lean: "Lean"}
 
+// backendOf gives the back end that runs each prover.
+var backendOf = map[string]string{"dafny": Dafny, "z3": SMT, "cvc5": SMT, "lean": Lean}
+
 // Backend is an installed prover, with the printer for its language.
 type Backend interface {
 	// Name is one of Names.
 	Name() string
+	// Expresses reports whether it can state a theory. It is given no goal that needs one that it cannot.
+	Expresses(theory Theory) bool
 	// Print returns files with which the prover alone checks a goal. They depend on nothing but the goal,
 	// not even on the addresses of its terms: a bundle is rechecked by reading its product back,
 	// comparing what Print makes of it with the files, and calling Check in the sandbox.
@@ -43,6 +48,20 @@ type Backend interface {
 type Goal struct {
 	Title   string
 	Product *product.Product
+}
+
+// Theory is something that a goal may need beyond ints, sequences, maps and unknown functions.
+type Theory string
+
+// Rounding is the arithmetic of floats and decimals.
+const Rounding Theory = "floating-point arithmetic"
+
+// Beyond returns a theory that the goal needs and a back end cannot express, or "".
+func (g Goal) Beyond(b Backend) Theory {
+	if g.Product.Rounding && !b.Expresses(Rounding) {
+		return Rounding
+	}
+	return ""
 }
 
 // Evidence is a goal in a prover's language.
@@ -66,6 +85,9 @@ type Limits struct {
 	Sandbox bool
 	// Done, if set, is called once for each goal, when its outcome is final. Calls do not overlap.
 	Done func()
+	// Spare, if set, finds the back end for the goals that none of the others can express. Without it, a goal that any
+	// of them cannot express is not proved.
+	Spare func() (Backend, error)
 }
 
 // Finished reports that one more goal has its outcome.
@@ -96,44 +118,82 @@ type Outcome struct {
 func (o Outcome) Checker() string { return titles[strings.Join(o.By, "")] }
 
 // CheckAll gives each goal to the back ends in turn, until one does not prove it. It is proved if all do.
+// See Limits.Spare for a goal that one cannot express.
 func CheckAll(ctx context.Context, backends []Backend, goals []Goal, limits Limits) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(goals))
-	for turn, b := range backends {
-		var places []int
-		var left []Goal
-		for i, goal := range goals {
-			if turn == 0 || outcomes[i].Proved {
-				places, left = append(places, i), append(left, goal)
-			}
-		}
-		if len(left) == 0 {
-			break
-		}
-		answers, err := b.Check(ctx, left, limits)
-		if err != nil {
+	isUntried := func(o Outcome) bool { return o.By == nil }
+	isStanding := func(o Outcome) bool { return isUntried(o) || o.Proved }
+	for _, b := range backends {
+		if err := checkWith(ctx, b, goals, limits, outcomes, isStanding); err != nil {
 			return make([]Outcome, len(goals)), err
 		}
-		for k, i := range places {
-			before, next := outcomes[i], answers[k]
-			next.Seconds, next.By = before.Seconds+next.Seconds, []string{b.Name()}
-			if next.Proved {
-				next.By, next.Provers = slices.Concat(before.By, next.By), slices.Concat(before.Provers, next.Provers)
-			}
-			outcomes[i] = next
-		}
+	}
+	if limits.Spare == nil || !slices.ContainsFunc(outcomes, isUntried) {
+		return outcomes, nil
+	}
+	spare, err := limits.Spare()
+	if err == nil {
+		limits.Spare = nil
+		err = checkWith(ctx, spare, goals, limits, outcomes, isUntried)
+	}
+	if err != nil {
+		return make([]Outcome, len(goals)), err
 	}
 	return outcomes, nil
 }
 
-// Proof describes a proof whose goals have these outcomes, all proved. It lists the provers that accepted every one.
+// checkWith adds one back end's answers to those outcomes that are due.
+func checkWith(
+	ctx context.Context, b Backend, goals []Goal, limits Limits, outcomes []Outcome, isDue func(Outcome) bool,
+) error {
+	var places []int
+	var left []Goal
+	for i, goal := range goals {
+		switch theory := goal.Beyond(b); {
+		case !isDue(outcomes[i]):
+		case theory == "":
+			places, left = append(places, i), append(left, goal)
+		case limits.Spare == nil:
+			why := "it cannot express " + string(theory) + ", which --backend " + SMT + " can"
+			outcomes[i] = Outcome{Why: why, By: []string{b.Name()}}
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	answers, err := b.Check(ctx, left, limits)
+	if err != nil {
+		return err
+	}
+	for k, i := range places {
+		before, next := outcomes[i], answers[k]
+		next.Seconds, next.By = before.Seconds+next.Seconds, []string{b.Name()}
+		if next.Proved {
+			next.By, next.Provers = slices.Concat(before.By, next.By), slices.Concat(before.Provers, next.Provers)
+		}
+		outcomes[i] = next
+	}
+	return nil
+}
+
+// Proof describes a proof whose goals have these outcomes, all proved. It lists each back end that checked some of
+// them, and the provers that accepted every one that their back end got.
 func Proof(outcomes ...Outcome) *result.Proof {
-	first := outcomes[0]
-	proof := &result.Proof{By: first.By[0], Backends: first.By, Assumptions: []string{}}
-	for _, prover := range first.Provers {
-		isSame := func(other result.Prover) bool { return other.Name == prover.Name }
-		lacksIt := func(o Outcome) bool { return !slices.ContainsFunc(o.Provers, isSame) }
-		if !slices.ContainsFunc(outcomes, lacksIt) {
-			proof.Provers = append(proof.Provers, prover)
+	proof := &result.Proof{By: outcomes[0].By[0], Assumptions: []string{}}
+	for _, one := range outcomes {
+		for _, name := range one.By {
+			if !slices.Contains(proof.Backends, name) {
+				proof.Backends = append(proof.Backends, name)
+			}
+		}
+		for _, prover := range one.Provers {
+			isSame := func(other result.Prover) bool { return other.Name == prover.Name }
+			lacksIt := func(o Outcome) bool {
+				return slices.Contains(o.By, backendOf[prover.Name]) && !slices.ContainsFunc(o.Provers, isSame)
+			}
+			if !slices.ContainsFunc(outcomes, lacksIt) && !slices.ContainsFunc(proof.Provers, isSame) {
+				proof.Provers = append(proof.Provers, prover)
+			}
 		}
 	}
 	return proof

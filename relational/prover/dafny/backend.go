@@ -13,6 +13,9 @@ import (
 // Name implements backend.Backend.
 func (*Dafny) Name() string { return backend.Dafny }
 
+// Expresses implements backend.Backend. A theory would take axioms, and a goal may have none.
+func (*Dafny) Expresses(backend.Theory) bool { return false }
+
 // Print implements backend.Backend.
 func (d *Dafny) Print(goal backend.Goal) backend.Evidence {
 	program := NewProgram()

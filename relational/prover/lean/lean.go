@@ -113,6 +113,9 @@ func ask(ctx context.Context, program, flag string) (string, error) {
 // Name is backend.Lean.
 func (*Lean) Name() string { return backend.Lean }
 
+// Expresses is false of every theory, since the audit admits no axiom.
+func (*Lean) Expresses(backend.Theory) bool { return false }
+
 // Print returns the library and the goal's modules.
 func (*Lean) Print(goal backend.Goal) backend.Evidence {
 	files := map[string]string{}

@@ -185,7 +185,7 @@ func (p *Printer) text(t *term.Term, sub func(*term.Term) string) string {
 	case term.OpBox:
 		return apply("V"+t.Tag.String(), args...)
 	case term.OpIs:
-		return apply("(_ is V"+t.Tag.String()+")", args...)
+		return hasTag(t.Tag, args[0])
 	case term.OpUnbox:
 		return apply("As"+t.Tag.String(), args...)
 	case term.OpObject:

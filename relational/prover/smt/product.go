@@ -106,11 +106,24 @@ func (s simulation) node(n *product.Node) {
 		help = append(help, term.Pure(pyop.Other("\x00consider"), term.BoolSort, hint))
 	}
 	start := path{points: [2]*ir.Point{n.Old, n.New}, args: [2][]*term.Term{n.Old.Vars, n.New.Vars}}
-	for _, d := range s.move(n, n.Move, start) {
+	obligations := s.move(n, n.Move, start)
+	rounding := s.rounding(help, obligations)
+	for _, d := range obligations {
 		facts := slices.Concat(help, d.facts)
 		facts = append(s.library.about(n.Lemmas, slices.Concat(facts, d.terms), nil), facts...)
-		s.show(place+", "+d.label, s.texts(facts), d.claim)
+		s.show(place+", "+d.label, slices.Concat(rounding, s.texts(facts)), d.claim)
 	}
+}
+
+// rounding returns the facts about rounded arithmetic for a node's obligations, if the product asks for them.
+func (s simulation) rounding(help []*term.Term, obligations []obligation) []string {
+	if !s.proof.Rounding {
+		return nil
+	}
+	for _, d := range obligations {
+		help = slices.Concat(help, d.facts, d.terms)
+	}
+	return s.printer.Rounding(help...)
 }
 
 func (s simulation) place(n *product.Node) string {

@@ -71,6 +71,9 @@ func (b *Backend) Confirms() bool { return b.cvc5 != nil }
 // Name is backend.SMT.
 func (*Backend) Name() string { return backend.SMT }
 
+// Expresses is true of every theory.
+func (*Backend) Expresses(backend.Theory) bool { return true }
+
 // Print returns the queries of a goal. A malformed product has none.
 func (*Backend) Print(goal backend.Goal) backend.Evidence {
 	evidence := backend.Evidence{Files: map[string]string{}}

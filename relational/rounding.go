@@ -1,0 +1,48 @@
+package relational
+
+import (
+	"slices"
+
+	"asbefore/encode/ir"
+	"asbefore/relational/prover/smt"
+)
+
+// Arithmetic that rounds is first taken for unknown functions, which is quick and which every back end can express.
+// Only a goal that this leaves unproved is tried with the laws of that arithmetic.
+
+// roundingAssumes returns what those laws take for granted of two machines. It is empty if neither rounds.
+func roundingAssumes(machines [2]*ir.Machine) []string {
+	terms := slices.Concat(machines[0].Terms(), machines[1].Terms())
+	for _, f := range slices.Concat(machines[0].Func.Defined, machines[1].Func.Defined) {
+		if f.Body != nil {
+			terms = append(terms, f.Body)
+		}
+	}
+	return smt.RoundingAssumes(terms...)
+}
+
+// withRounding repeats a plan's search with the laws, if it rounds. The plan takes the result if that is better.
+func (f *finder) withRounding(p *plan, search func(*plan)) {
+	if f.solver == nil || p.encoding == nil || f.ctx.Err() != nil || len(roundingAssumes(p.machines)) == 0 {
+		return
+	}
+	again := &plan{goal: p.goal, lemmas: p.lemmas}
+	again.adopt(p)
+	again.unmet = nil
+	f.solver.Rounding = true
+	search(again)
+	f.solver.Rounding = false
+	if again.product != nil {
+		again.product.Rounding = true
+	}
+	exhausted := again.failure != nil && again.failure.Exhausted
+	if again.product != nil && p.product == nil || len(again.unmet) < len(p.unmet) && !exhausted {
+		p.adopt(again)
+	}
+}
+
+// isStraight reports whether a plan has neither a loop nor a call, and so gains little from a thorough search.
+func (p *plan) isStraight() bool {
+	return p.encoding != nil && len(p.encoding.Old.Calls)+len(p.encoding.New.Calls) == 0 &&
+		len(p.machines[0].Loops())+len(p.machines[1].Loops()) == 0
+}
