@@ -1,16 +1,12 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"asbefore/internal/result"
 )
-
-// shortPath is how many steps are shown at each end of a long path, unless the style is verbose.
-const shortPath = 8
 
 // clause is one line of a contract.
 type clause struct{ Kind, Text string }
@@ -85,38 +81,12 @@ func (p *page) breach(b result.Breach) {
 	for _, o := range b.Violates {
 		p.line(red, fmt.Sprintf("# breaks:  %s, at line %d", strings.TrimSpace(o.Kind+" "+o.Clause), o.Line))
 	}
-	path := b.Path
-	if !p.Verbose {
-		path = shortened(path)
-	}
-	if len(path) > 0 {
+	if len(b.Path) > 0 {
 		p.line(faint, "# path:")
 	}
-	for _, step := range path {
-		p.line(faint, "# "+stepText(step))
+	for _, line := range pathLines(b, p.Verbose) {
+		p.line(faint, "# "+line)
 	}
-}
-
-// shortened puts one gap in place of the middle of a long path.
-func shortened(path []result.Step) []result.Step {
-	if len(path) <= 3*shortPath {
-		return path
-	}
-	var gap result.Step
-	for _, step := range path[shortPath : len(path)-shortPath] {
-		gap.Skipped += cmp.Or(step.Skipped, 1)
-	}
-	return slices.Concat(path[:shortPath], []result.Step{gap}, path[len(path)-shortPath:])
-}
-
-func stepText(step result.Step) string {
-	switch {
-	case step.Skipped > 0:
-		return "    … " + plural(step.Skipped, "more step")
-	case step.Decision != "":
-		return fmt.Sprintf("%5d  %s  → %s", step.Line, step.Text, step.Decision)
-	}
-	return fmt.Sprintf("%5d  %s", step.Line, step.Text)
 }
 
 // contractFacts are a result's clauses and failed obligations, for a bullet.

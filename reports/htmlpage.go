@@ -18,7 +18,7 @@ func writePage(w io.Writer, name string, funcs template.FuncMap, data map[string
 	page, err := template.New(name+".html").Funcs(template.FuncMap{
 		"line": Line, "text": block, "kind": kindOf, "python": highlight,
 		"open": openWitnesses, "folded": foldedExamples, "moreExamples": moreExamples, "whyMeant": whyMeant,
-		"fromUpgrades": fromUpgrades, "testCommand": testCommand, "testSource": testSource, "step": stepText,
+		"fromUpgrades": fromUpgrades, "testCommand": testCommand, "testSource": testSource, "path": pathLines,
 		"percent": func(n, of int) float64 { return float64(1000*n/of) / 10 },
 	}).Funcs(funcs).ParseFS(pageFiles, "page/"+name+".html", "page/shared.html")
 	asset := func(file string) []byte {

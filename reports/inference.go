@@ -34,7 +34,7 @@ func Inference(w io.Writer, report *result.Inference, style Style) error {
 	}
 	p.prose(plain, "", fmt.Sprintf("%s: %d certain, %d likely, %d unknown.",
 		plural(places, "place"), certain, likely, places-certain-likely))
-	_, err := io.WriteString(w, p.String())
+	_, err := io.WriteString(w, withoutCommands(p.String(), false))
 	return err
 }
 

@@ -124,8 +124,9 @@ func (s *Search) confirmViolation(ctx context.Context, r run, class string) erro
 			return err
 		}
 		if seen != nil {
+			err := s.addPath(ctx, code, seen)
 			s.recordViolation(run{Case: d.Case, old: seen}, d.old.Untyped, code)
-			return nil
+			return err
 		}
 	}
 	s.unstable = true
@@ -173,6 +174,22 @@ func (s *Search) rerun(
 	return first, nil
 }
 
+// addPath runs a confirmed snippet once more, step by step. The path counts only if watching it changed nothing.
+func (s *Search) addPath(ctx context.Context, code string, seen *worker.Answer) error {
+	answers, err := both(ctx, s, 0, func(w *worker.Worker) ([]worker.Answer, error) {
+		return w.Rerun(ctx, worker.Stepped, replayLimits, code)
+	})
+	if err != nil {
+		return err
+	}
+	isAlike := func(a, b worker.Violation) bool { return classOf(a) == classOf(b) }
+	if stepped := answers[oldSide][0]; stepped.Shown == seen.Shown &&
+		slices.EqualFunc(stepped.Violations, seen.Violations, isAlike) {
+		seen.Arguments, seen.Path = stepped.Arguments, stepped.Path
+	}
+	return nil
+}
+
 // recordViolation records the witness of a confirmed run. Untyped is whether it passes an untyped argument.
 func (s *Search) recordViolation(r run, untyped bool, code string) {
 	r.old.Untyped = untyped
@@ -188,13 +205,7 @@ func (s *Search) recordViolation(r run, untyped bool, code string) {
 		f.Violates = append(f.Violates, s.obligation(b))
 	}
 	f.reason = violationReason(f.Violates[0])
-	lines := strings.Split(s.old.Module.Text, "\n")
-	for _, step := range r.old.Path {
-		if step.Line > 0 && step.Line <= len(lines) {
-			step.Text = strings.TrimSpace(lines[step.Line-1])
-		}
-		f.Path = append(f.Path, step)
-	}
+	f.Arguments, f.Path = r.old.Arguments, r.old.Path
 	if !s.refuted() {
 		s.refutedAt = s.work
 	}

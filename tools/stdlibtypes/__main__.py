@@ -12,13 +12,14 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
-LEFT_OUT = ("test", "tests", "idle_test", "site-packages", "__pycache__", "lib-dynload", "config-*", "*.whl")
+LEFT_OUT = {"test", "tests", "idle_test"}
 # Of modules that are written in Python, and that need no network, terminal or display.
 TESTS = """abc argparse ast base64 bdb bisect bz2 calendar cmd code codecs codeop collections colorsys configparser
 contextlib contextlib_async copy csv dataclasses datetime dbm_dumb decimal difflib dis doctest email enum filecmp
@@ -29,16 +30,24 @@ shelve shlex statistics string strptime symtable tarfile tempfile textwrap timei
 urlparse userdict userlist userstring warnings wave weakref wsgiref xml_etree minidom zipfile zoneinfo""".split()
 
 
-def infer(tool: str, scratch: Path, likely: bool) -> list[Json]:
-    """Return the functions, each with the line at which its code object starts."""
-    copy = shutil.copytree(LIBRARY, scratch / "library", ignore=shutil.ignore_patterns(*LEFT_OUT))
+def infer(tool: str, scratch: Path, likely: bool) -> Iterator[Json]:
+    """Yield the functions, each with the line at which its code starts. Each top-level name is a project by itself."""
     command = [tool, "infer", ".", "--format=json", "--jobs=1", f"--python={sys.executable}", f"--certain={not likely}"]
-    done = subprocess.run(command, cwd=copy, stdout=subprocess.PIPE)
-    if done.returncode not in (0, 2):
-        sys.exit(f"infer ended with status {done.returncode}")
-    functions: list[Json] = [f for f in json.loads(done.stdout)["functions"] if f["places"]]
-    starts = {path: first_lines(LIBRARY / path) for path in {f["path"] for f in functions}}
-    return [f | {"start": starts[f["path"]][f["line"]]} for f in functions]
+    for name in sorted(sys.stdlib_module_names):
+        files = [file for file in (LIBRARY / f"{name}.py", *(LIBRARY / name).rglob("*.py")) if file.exists()]
+        paths = [file.relative_to(LIBRARY) for file in files]
+        starts = {str(path): first_lines(LIBRARY / path) for path in paths if LEFT_OUT.isdisjoint(path.parts)}
+        if not any(starts.values()):
+            continue
+        project = scratch / "library" / name
+        for path in starts:
+            (project / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(LIBRARY / path, project / path)
+        done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+        if done.returncode not in (0, 2) and "there is no function" not in done.stderr:
+            sys.exit(f"infer failed on {name}: {done.stderr}")
+        for f in json.loads(done.stdout)["functions"] if done.stdout else []:
+            yield f | {"start": starts[f["path"]][f["line"]]}
 
 
 def first_lines(file: Path) -> dict[int, int]:
@@ -65,7 +74,7 @@ def observe(test: str, scratch: Path, seconds: float) -> Json:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tool", default="asbefore", help="the binary")
-    parser.add_argument("--seconds", type=float, default=1.5, help="of CPU, after which a module of tests is stopped")
+    parser.add_argument("--seconds", type=float, default=1.0, help="of CPU, after which a module of tests is stopped")
     parser.add_argument("--likely", action="store_true", help="also count how often likely types are contradicted")
     parser.add_argument("tests", nargs="*", default=TESTS, help="modules of tests, without test_")
     args = parser.parse_args()
@@ -74,7 +83,7 @@ def main() -> int:
     observed: set[int] = set()
     contradicted: dict[int, str] = {}
     with tempfile.TemporaryDirectory(prefix="asbefore-types-") as folder:
-        functions = infer(str(Path(shutil.which(args.tool) or args.tool).resolve()), Path(folder), args.likely)
+        functions = list(infer(str(Path(shutil.which(args.tool) or args.tool).resolve()), Path(folder), args.likely))
         claims = write_claims(functions, Path(folder, "claims"))
         for test in args.tests:
             seen = observe(test, Path(folder), args.seconds)

@@ -115,6 +115,7 @@ const (
 	Detailed  Mode = "detailed"  // the facts themselves, and the domain
 	Hints     Mode = "hints"     // operands of comparisons, and the target's arguments
 	Unchecked Mode = "unchecked" // of a rerun: no clause is evaluated
+	Stepped   Mode = "stepped"   // of a rerun: the path of the call that breaks the contract
 )
 
 // Domain says how far a trial's arguments are from what is admitted.
@@ -183,9 +184,11 @@ type Answer struct {
 	Variables, Absent []string // of a run for hints: the environment that it read, and the files that it did not find
 
 	Violations []Violation
-	Path       []result.Step // of a rerun that has violations
-	Refusals   []int         // for each outermost call of the target, the ID of the precondition that it broke, or 0
-	Met        int           // how many preconditions held before one excluded it
+	// Arguments and Path are those of a stepped rerun that has violations.
+	Arguments []result.Binding
+	Path      []result.Step
+	Refusals  []int // for each outermost call of the target, the ID of the precondition that it broke, or 0
+	Met       int   // how many preconditions held before one excluded it
 
 	Shown, Printed string // of a replay
 	Clock, Chance  bool   // it read the time; it drew a random number or an address

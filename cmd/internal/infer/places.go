@@ -139,9 +139,9 @@ func (f *function) guessParameters() map[string]project.Type {
 		case encode.IsReceiver(f.Callable, i):
 			f.suggest(i, f.Class.Name, itsClass)
 		default:
-			if all := usage.Annotations(f.Callable, i); len(all) > 0 {
-				guesses[param.Name] = all[0].Assume()
-				f.suggest(i, spellGuess(all[0].Assume(), f.Default(param.Name)), all[0].Source)
+			if guess, found := usage.Likeliest(f.Callable, i); found {
+				guesses[param.Name] = guess.Assume()
+				f.suggest(i, spellGuess(guess.Assume(), f.Default(param.Name)), guess.Source)
 			}
 		}
 	}

@@ -7,7 +7,6 @@ version's exclude, and the new version's are only noted.
 
 import ast
 import builtins
-import collections
 import copy
 import dis
 import sys
@@ -22,7 +21,6 @@ from .trial import Trials
 
 Json = dict[str, Any]
 
-PATH_END = 100  # steps that are kept at each end of a path
 EVERY_ROUND = 16
 
 
@@ -58,9 +56,6 @@ class Call:
         self.rounds: dict[int, int] = {}  # by the line of a loop
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
         self.violations: dict[tuple[str, int], Json] = {}
-        self.path: list[Json] = []
-        self.path_end: collections.deque[Json] = collections.deque(maxlen=PATH_END)
-        self.length = 0
 
     @property
     def scope(self) -> Values:
@@ -158,14 +153,12 @@ class Call:
             if (kind, clause.id) not in self.violations and (violation := self._refute(clause, values)):
                 self.record(kind, line, violation)
 
-    def at_head(self, loop: int, line: int, decision: str, stale: Sequence[str] = ()) -> None:
+    def at_head(self, loop: int, line: int, done: bool = False, stale: Sequence[str] = ()) -> None:
         """Check a loop's invariants. A search does so ever more rarely as the loop goes on, and a replay always."""
-        rounds, marks = self.rounds[line], self.monitor.marks
+        rounds = self.rounds[line]
         self.rounds[line] += 1
-        if marks:
-            self.step(line, decision)
-        due = marks or decision == "done" or rounds < EVERY_ROUND or rounds.bit_count() == 1
-        if due and loop >= 0 and self.evaluator.steps < self.evaluator.limit:
+        due = self.monitor.explains or done or rounds < EVERY_ROUND or rounds.bit_count() == 1
+        if due and self.evaluator.steps < self.evaluator.limit:
             tracer = sys.gettrace()
             sys.settrace(None)
             values = {name: value for name, value in self.frame.f_locals.items() if name not in stale}
@@ -175,10 +168,6 @@ class Call:
     def record(self, kind: str, line: int, violation: Json) -> None:
         self.violations.setdefault((kind, violation["clause"]), violation | {"kind": kind, "line": line})
         self.monitor.violator = self
-
-    def step(self, line: int, decision: str = "") -> None:
-        self.length += 1
-        (self.path if len(self.path) < PATH_END else self.path_end).append({"line": line, "decision": decision})
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if self.held and not self.monitor.role and (error is None or isinstance(error, (Exception, SystemExit))):
@@ -259,9 +248,9 @@ def _with_copy(value: Any) -> tuple[Any, Any]:
 class Monitor:
     """What the probes call. Each hook acts only in a call that is held to its contract."""
 
-    def __init__(self, target: Target, marks: bool = False, unchecked: bool = False) -> None:
-        self.project, self.role, self.marks, self.unchecked = target.project, target.role, marks, unchecked
-        probes.install(target, marks)
+    def __init__(self, target: Target, unchecked: bool = False) -> None:
+        self.project, self.role, self.unchecked = target.project, target.role, unchecked
+        probes.install(target)
         self.contracts = [Contract(target, wanted) for wanted in target.contracts]
         self.evaluator = Evaluator()
         builtins.__contract__ = self  # type: ignore[attr-defined]  # the name that probes call
@@ -286,8 +275,6 @@ class Monitor:
         if self.starved:
             return answer | {"status": "starved"}
         if call := self.violator:
-            skipped = call.length - len(call.path) - len(call.path_end)
-            answer["path"] = [*call.path, *([{"skipped": skipped}] if skipped else []), *call.path_end]
             # An exception counts only if it reached the snippet, whatever decorators and callers lie between.
             escaped = (None, answer.get("error"))
             answer["violations"] = [
@@ -321,16 +308,6 @@ class Monitor:
         if call := self._held():
             call.check("assert", [call.contract.asserts[number]], dict(call.frame.f_locals), call.frame.f_lineno)
 
-    def mark(self, line: int) -> None:
-        if call := self._held():
-            call.step(line)
-
-    def decide(self, test: object) -> bool:
-        outcome = bool(test)
-        if self.marks and (call := self._held()):
-            (call.path_end or call.path)[-1]["decision"] = str(outcome).lower()
-        return outcome
-
     def begin(self, sequence: Any, line: int) -> Any:
         if call := self._held():
             call.rounds[line] = 0
@@ -338,17 +315,17 @@ class Monitor:
 
     def test(self, number: int, line: int) -> bool:
         if call := self._held():
-            call.at_head(number, line, "")
+            call.at_head(number, line)
         return True
 
     def round(self, number: int, line: int) -> None:
         if call := self._held():
-            call.at_head(number, line, f"round {call.rounds[line] + 1}")
+            call.at_head(number, line)
 
     def done(self, number: int, line: int, targets: list[str]) -> None:
         """After the last round the targets have no coming value, so an invariant that reads them is not checked."""
         if call := self._held():
-            call.at_head(number, line, "done", targets)
+            call.at_head(number, line, True, targets)
 
 
 class Checks(Trials):
@@ -376,8 +353,15 @@ class Checks(Trials):
 
 
 def rerun(target: Target, source: str, request: Json) -> Json:
-    """Replay a finished witness: with its path or, if unchecked, without evaluating any clause."""
-    unchecked = request["mode"] == "unchecked"
-    monitor = Monitor(target, marks=not (unchecked or target.role), unchecked=unchecked)
+    """Replay a finished witness: if stepped with its path, and if unchecked without evaluating any clause."""
+    monitor = Monitor(target, unchecked=request["mode"] == "unchecked")
     monitor.start(source, request["steps"], True)
-    return monitor.report(replay.run(target, source, request["steps"]))
+    if request["mode"] != "stepped":
+        return monitor.report(replay.run(target, source, request["steps"]))
+    from .steps import Recorder  # only a confirmed witness needs it
+
+    recorder = Recorder(target)
+    sys.settrace(recorder.trace)
+    answer = replay.run(target, source, 0)
+    sys.settrace(None)
+    return monitor.report(answer) | (recorder.path_of(monitor.violator.frame) if monitor.violator else {})

@@ -23,12 +23,12 @@ def _statement(at: ast.stmt, name: str, *args: ast.expr | int) -> ast.stmt:
 
 
 class Probes(ast.NodeTransformer):
-    """Rewrites the statements of one body. With marks, each also reports that it runs, and each test its outcome."""
+    """Rewrites the statements of one body."""
 
-    def __init__(self, contract: Json, marks: bool, drops_claims: bool) -> None:
+    def __init__(self, contract: Json, drops_claims: bool) -> None:
         self.loops = {(loop["line"], loop["col"]): at for at, loop in enumerate(contract["loops"] or [])}
         self.claims = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["asserts"] or [])}
-        self.marks, self.drops_claims = marks, drops_claims
+        self.drops_claims = drops_claims
         self.yields = False
 
     def visit(self, node: ast.AST) -> Any:
@@ -40,24 +40,20 @@ class Probes(ast.NodeTransformer):
         place = (node.lineno, node.col_offset)
         if isinstance(node, (ast.While, ast.For, ast.AsyncFor)):
             return self._loop(node, self.loops.get(place, -1))
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        before = [_statement(node, "mark", node.lineno)] if self.marks and not is_text else []
         if place in self.claims:
-            return [*before, _statement(node, "claim", self.claims[place]), *([] if self.drops_claims else [node])]
+            return [_statement(node, "claim", self.claims[place]), *([] if self.drops_claims else [node])]
         if isinstance(node, ast.Return) and node.value:
             node.value = _hook("returning", node.value, node.lineno)
         elif isinstance(node, ast.Return):
-            before.append(_leaving(node, node.lineno))
-        elif isinstance(node, ast.If) and self.marks:
-            node.test = _hook("decide", node.test)
-        return [*before, node]
+            return [_leaving(node, node.lineno), node]
+        return node
 
     def _loop(self, node: ast.While | ast.For | ast.AsyncFor, number: int) -> Any:
-        if number < 0 and not self.marks:
+        if number < 0:
             return node
         line = node.lineno
         if isinstance(node, ast.While):
-            node.test = ast.BoolOp(ast.And(), [_hook("test", number, line), _hook("decide", node.test)])
+            node.test = ast.BoolOp(ast.And(), [_hook("test", number, line), node.test])
             return [_statement(node, "begin", ast.Constant(None), line), node]
         targets = [name.id for name in ast.walk(node.target) if isinstance(name, ast.Name)]
         node.iter = _hook("begin", node.iter, line)
@@ -74,19 +70,20 @@ def _leaving(at: ast.stmt, line: int) -> ast.stmt:
     return _statement(at, "returning", ast.Constant(None), line)
 
 
-def _rewrite(node: Definition, target: Target, number: int, marks: bool) -> None:
+def _rewrite(node: Definition, target: Target, number: int) -> None:
     contract = target.contracts[number]
-    first, last = node.body[0], node.body[-1]
-    probes = Probes(contract, marks and number == 0, target.has_stand_ins)
+    last = node.body[-1]
+    head = ast.Pass(lineno=node.lineno, end_lineno=node.lineno, col_offset=0, end_col_offset=0)  # no step is there
+    probes = Probes(contract, target.has_stand_ins)
     body = ast.Module(node.body, [])
     probes.generic_visit(body)
-    body.body.append(_leaving(last, last.end_lineno or last.lineno))
+    body.body.append(_leaving(head, last.end_lineno or last.lineno))
     asserts = [part.lineno for part in ast.walk(node) if isinstance(part, ast.Assert)]
     contract.update(yields=probes.yields, assertLines=asserts)
-    node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), first)]
+    node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), head)]
 
 
-def install(target: Target, marks: bool) -> None:
+def install(target: Target) -> None:
     """Put the probes into each function that has a contract and whose module is loaded. The first is the target."""
     for module in target.modules():
         file = str(vars(module).get("__file__"))
@@ -102,7 +99,7 @@ def install(target: Target, marks: bool) -> None:
         kept = [s for s in tree.body if any(s.lineno <= line <= (s.end_lineno or 0) for line in wanted)]
         for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
             if node.lineno in wanted:
-                _rewrite(node, target, wanted[node.lineno], marks)
+                _rewrite(node, target, wanted[node.lineno])
         futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
         compiled = compile(
             ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True

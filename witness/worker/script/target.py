@@ -103,7 +103,7 @@ def _definitions(node: ast.AST) -> Iterator[Definition]:
 
 
 @functools.cache
-def _lines(file: str) -> list[str]:
+def lines_of(file: str) -> list[str]:
     try:
         with tokenize.open(file) as source:
             return source.readlines()
@@ -119,7 +119,7 @@ def definition_of(code: CodeType) -> Definition | None:
 @functools.cache
 def _definition_at(file: str, first: int, last: int) -> Definition | None:
     """Parse only the lines that hold a function's code, if they make a def, since its file may be long."""
-    text = "".join(_lines(file)[first - 1 : last])
+    text = "".join(lines_of(file)[first - 1 : last])
     try:
         above = "\n" * (first - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (first - 1)
         found = list(_definitions(parse(above + text)))

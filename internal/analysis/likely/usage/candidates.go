@@ -14,19 +14,39 @@ func Annotations(c *project.Callable, index int) (all []Annotation) {
 	if plain, ok := AnnotationOf(c, index, c); ok {
 		all = append(all, plain)
 	}
-	used := Among(c.Module.Project, []string{c.Module.Path}).Params(c)[c.Node.Params()[index].Name]
-	for _, t := range used.annotations() {
+	for _, t := range usesOf(c, index).annotations() {
 		if !slices.ContainsFunc(all, func(a Annotation) bool { return a.typ.String() == t.String() }) {
-			all = append(all, Annotation{"its name and uses", t})
+			all = append(all, Annotation{"how it is used", t})
 		}
 	}
 	return all
 }
 
+// Likeliest returns the first of Annotations, unless that has only weak signs for it, or a rival that has as many.
+func Likeliest(c *project.Callable, index int) (Annotation, bool) {
+	all := Annotations(c, index)
+	if len(all) == 0 {
+		return Annotation{}, false
+	}
+	options := usesOf(c, index).byWeight()
+	_, isPlain := AnnotationOf(c, index, c)
+	isClear := isPlain || options[0].Weight > weightOfPossible &&
+		(len(options) == 1 || options[0].Weight >= 2*options[1].Weight)
+	return all[0], isClear
+}
+
+func usesOf(c *project.Callable, index int) *Type {
+	return Among(c.Module.Project, []string{c.Module.Path}).Params(c)[c.Node.Params()[index].Name]
+}
+
+func (t *Type) byWeight() []*Type {
+	heavier := func(a, b *Type) int { return cmp.Compare(b.Weight, a.Weight) }
+	return slices.SortedStableFunc(slices.Values(t.Args), heavier)
+}
+
 // annotations returns the alternatives of a OneOf by their weight, up to the first that no annotation spells.
 func (t *Type) annotations() (all []project.Type) {
-	byWeight := func(a, b *Type) int { return cmp.Compare(b.Weight, a.Weight) }
-	for _, option := range slices.SortedStableFunc(slices.Values(t.Args), byWeight) {
+	for _, option := range t.byWeight() {
 		spelt := option.annotation()
 		if spelt.Kind == project.Any && spelt.Name == "" {
 			break
