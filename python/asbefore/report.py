@@ -105,11 +105,35 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class Binding:
+    name: str = ""
+    value: str = ""
+
+
+@dataclass(frozen=True)
+class InnerStep:
+    line: int = 0
+    text: str = ""
+    decision: str = ""
+    values: list[Binding] = field(default_factory=list)
+    result: str = ""
+    raises: str = ""
+    skipped: int = 0
+    path: str = ""
+    depth: int = 0
+    call: str = ""
+
+
+@dataclass(frozen=True)
 class Step:
     line: int = 0
     text: str = ""
     decision: str = ""
+    values: list[Binding] = field(default_factory=list)
+    result: str = ""
+    raises: str = ""
     skipped: int = 0
+    inner: list[InnerStep] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -126,6 +150,7 @@ class Witness:
     new: str = ""
     outcome: str = ""
     violates: list[Obligation] = field(default_factory=list)
+    arguments: list[Binding] = field(default_factory=list)
     path: list[Step] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     setup: str = ""

@@ -23,6 +23,7 @@ FOLDER, TEST, SECONDS = sys.argv[1:]
 LIBRARY = sysconfig.get_path("stdlib") + os.sep
 FOLLOWED_CALLS = 40  # of one function in one test
 FOLLOWED_LINES = 400  # of one call
+LONGEST_WAIT = 60  # seconds, for tests that sleep
 RETURNS = {number for name, number in dis.opmap.items() if name in ("RETURN_VALUE", "RETURN_CONST")}
 GENERATORS = {"Generator": inspect.CO_GENERATOR, "AsyncGenerator": inspect.CO_ASYNC_GENERATOR}
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
@@ -149,9 +150,10 @@ def main() -> None:
     support.use_resources, support.verbose = [], 0
     tests = list(cases(unittest.defaultTestLoader.loadTestsFromName(f"test.test_{TEST}")))
     random.Random(0).shuffle(tests)  # so that a module that is stopped has had some of each kind
-    for timer, number, seconds in (signal.ITIMER_PROF, signal.SIGPROF, SECONDS), (signal.ITIMER_REAL, signal.SIGALRM, 60):
-        signal.signal(number, finish)
-        signal.setitimer(timer, float(seconds))
+    signal.signal(signal.SIGPROF, finish)
+    signal.signal(signal.SIGALRM, finish)
+    signal.setitimer(signal.ITIMER_PROF, float(SECONDS))
+    signal.alarm(LONGEST_WAIT)
     unittest.TestSuite(tests).run(Result())
     finish()
 
