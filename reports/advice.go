@@ -19,6 +19,7 @@ var (
 		result.CodeUnimportable: {"The old version does not import here",
 			"Install the project's dependencies, or choose an interpreter that has them with `--python`.", true},
 		result.CodeUnreadable: {"Could not be read", "If it needs a later Python, choose one with `--python`.", true},
+		result.CodeMalformed:  {"The contract is not all read", "Correct it.", true},
 		result.CodeInternal:   {"asbefore failed", "Please report it, with the saved report.", true},
 		result.CodeTimeout:    {"Out of time", "Raise `--timeout`.", false},
 		result.CodeBudget:     {"The run ended first", "Raise `--budget`, or compare fewer paths.", false},
@@ -49,9 +50,9 @@ type obstacle struct {
 
 // adviceOrder puts first what a flag can mend, then the edits to Python, then other files. "" is any other code.
 var adviceOrder = []result.Code{
-	result.CodeUnimportable, result.CodeUnreadable, result.CodeInternal, result.CodeBudget, result.CodeTimeout,
-	"", result.CodeSignature, result.CodeGone, result.CodeAdded, result.CodeImportTime, result.CodeOtherPython,
-	result.CodeUpgrade, result.CodeNotPython, result.CodeNotImported,
+	result.CodeUnimportable, result.CodeUnreadable, result.CodeMalformed, result.CodeInternal, result.CodeBudget,
+	result.CodeTimeout, "", result.CodeSignature, result.CodeGone, result.CodeAdded, result.CodeImportTime,
+	result.CodeOtherPython, result.CodeUpgrade, result.CodeNotPython, result.CodeNotImported,
 }
 
 func adviceFor(report *result.Report, r result.Result) advice {

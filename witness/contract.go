@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 	"asbefore/witness/inputs"
@@ -36,7 +37,7 @@ func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Searc
 	for line := c.Callable.Node.Line + 1; line <= c.Callable.Node.EndLine; line++ {
 		search.verifying.lines[line] = true
 	}
-	search.modules[oldSide].Unguarded = true
+	search.modules[oldSide].Unguarded, search.modules[oldSide].NaginiNames = true, project.NaginiNames
 	search.assumeTypes(c)
 	search.targets[oldSide].Contracts = []worker.Contract{search.contracts.encode(c, true)}
 	return search
@@ -84,6 +85,9 @@ func (k *contracts) encode(c *contract.Contract, whole bool) worker.Contract {
 			Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Asserts[n]),
 		})
 	}
+	for _, n := range inOrder(c.Erased) {
+		encoded.Erased = append(encoded.Erased, worker.Claim{Line: n.Line, Col: n.Col})
+	}
 	if whole {
 		encoded.Ensures, encoded.Declared = k.encodeAll(c.Ensures...), k.encodeAll(c.Declared)
 		for _, n := range inOrder(c.Loops) {
@@ -129,7 +133,7 @@ func (s *Search) addCalleeContracts() error {
 			}):
 			case s.verifying == nil && len(c.Requires) > 0:
 				target.Contracts = append(target.Contracts, s.contracts.preconditions(c))
-			case s.verifying != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts) > 0:
+			case s.verifying != nil && len(c.Requires)+len(c.Ensures)+len(c.Asserts)+len(c.Erased) > 0:
 				target.Contracts = append(target.Contracts, s.contracts.encode(c, false))
 			}
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,7 @@ const verifyExamples = `  asbefore verify src/shop
 func verifyCommand() *cobra.Command {
 	var options workspace.Options
 	var claims workspace.Claims
+	var seconds int
 	cmd := &cobra.Command{
 		Use:     "verify PATH[::QUALNAME]...",
 		Short:   "Prove or refute the contracts of functions",
@@ -40,8 +42,15 @@ func verifyCommand() *cobra.Command {
 		return pipeline.Verify(cmd.Context(), options, claims)
 	})
 	cmd.RunE = func(*cobra.Command, []string) error {
+		if cmd.Flags().Changed("time-limit") {
+			if options.Timeout = time.Duration(seconds) * time.Second; options.Timeout <= 0 {
+				return usageError(cmd, errors.New("--time-limit must be above zero"))
+			}
+		}
 		report, err := run()
 		if err != nil {
+			return err
+		} else if err := malformedIn(report); err != nil {
 			return err
 		} else if claims.Candidates {
 			report.FailOn = result.FailOnUnproved
@@ -55,9 +64,22 @@ func verifyCommand() *cobra.Command {
 	flags.StringArrayVar(&options.Assume, "assume", nil,
 		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
 	addSelectionFlags(cmd, &options, &claims)
+	flags.IntVar(&seconds, "time-limit", 0, "the same as --timeout, in `SECONDS`, as VeriPy spells it")
+	cmd.MarkFlagsMutuallyExclusive("timeout", "time-limit")
 	addToolFlags(cmd, &options)
 	addBackendFlags(cmd, &options)
 	return cmd
+}
+
+// malformedIn returns the faults of the contracts that kept some of a report's callables from being verified.
+func malformedIn(report *result.Report) error {
+	var faults []error
+	for _, r := range report.Results {
+		if r.Code == result.CodeMalformed {
+			faults = append(faults, errors.New(r.Reason))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 // addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.

@@ -15,6 +15,8 @@ import (
 
 // This file lowers the clauses that stand in a body: invariants, measures, uses of lemmas and assert_refined.
 
+const assumeErased = "Nagini's clauses are not run, and its permissions are not checked"
+
 func (a *activation) Statement(n *pyast.Node, lower func()) {
 	l := a.c.l
 	if !l.IsSymbolic() && a.Callable == a.c.subject.Callable {
@@ -22,12 +24,19 @@ func (a *activation) Statement(n *pyast.Node, lower func()) {
 		defer a.useLemmas(a.After[n])
 	}
 	claim := a.Asserts[n]
-	if claim == nil || !a.c.proves() {
+	switch {
+	case a.Erased[n]:
+		l.ReliesOn(assumeErased)
+	case claim == nil || !a.c.proves():
 		lower()
 		return
+	default:
+		l.ReliesOn(assumeAsserts)
+		a.c.acts = true
 	}
-	l.ReliesOn(assumeAsserts)
-	a.c.acts = true
+	if claim == nil {
+		return
+	}
 	a.c.oblige(Assertion, claim, "it may not hold", a.holds(claim, l.Variables()))
 }
 

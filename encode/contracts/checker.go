@@ -127,7 +127,7 @@ func granted(s encode.Symbolic) *term.Term { return term.And(s.Assumed, term.Or(
 
 func (c *checker) Inline(callee *project.Callable, args map[string]encode.Value) encode.Activation {
 	own := c.contractOf(callee)
-	if len(own.Loops)+len(own.Asserts) == 0 {
+	if len(own.Loops)+len(own.Asserts)+len(own.Erased) == 0 {
 		return nil
 	}
 	a := c.activate(own, args)

@@ -25,7 +25,9 @@ type Module struct {
 	Optional bool
 	// Unguarded is for a contract library that is not installed: its decorators, such as @require, then do nothing.
 	Unguarded bool
-	HashSeed  int
+	// NaginiNames are what a star then takes from Nagini's module.
+	NaginiNames string
+	HashSeed    int
 	// Traced has the import note the functions that it enters, which makes it slower.
 	Traced bool
 	// Script names one of Options.Importers, or "script.NAME" a package within Options.Script, to start in place of

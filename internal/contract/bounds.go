@@ -70,7 +70,7 @@ type refinement struct {
 	met      map[*project.Class]bool
 	// unbounded holds those that gave no claim, and need not be read again.
 	unbounded map[*project.Class]bool
-	// invariants, if set, gives what a class claims of an instance. Then those are the only claims, and bounds give none.
+	// invariants, if set, gives what a class claims of an instance. Then bounds give no claims.
 	invariants func(class *project.Class, subject string) []source
 }
 
@@ -123,9 +123,8 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 		if args[0].Is(pyast.Tuple) {
 			args = args[0].Elts()
 		}
-	case n.Is(pyast.Call): // such as conint(gt=0)
-		r.doubt(n)
-		return nil
+	case n.Is(pyast.Call):
+		return r.called(n, subject)
 	case !n.Is(pyast.Name, pyast.Attribute):
 		return nil
 	}
@@ -144,6 +143,28 @@ func (r refinement) annotation(n *pyast.Node, subject string) []source {
 		return r.generic(name, args, subject)
 	}
 	return nil
+}
+
+// called reads a type that a call makes. A NewType has the bounds of its base, and a TypeVar those of its bound.
+func (r refinement) called(n *pyast.Node, subject string) (claims []source) {
+	name, from := spelling(r.module, n.Func())
+	switch args := n.Args(); {
+	case from != "typing" && from != "typing_extensions" || len(args) == 0:
+		r.doubt(n) // such as conint(gt=0)
+	case name == "NewType" && len(args) == 2:
+		return r.annotation(args[1], subject)
+	case name == "TypeVar" && len(args) > 1:
+		return r.union(args[1:], subject)
+	case name == "TypeVar":
+		for _, keyword := range n.Keywords() {
+			if keyword.ArgName() == "bound" {
+				claims = r.annotation(keyword.Value(), subject)
+			}
+		}
+	case name != "ParamSpec" && name != "TypeVarTuple":
+		r.doubt(n)
+	}
+	return claims
 }
 
 func (r refinement) generic(name string, args []*pyast.Node, subject string) (claims []source) {

@@ -217,7 +217,7 @@ func (r *reading) attach(comments []comment) {
 			r.problems.add(c.pos,
 				"this %s line is attached to nothing; put it directly above a def, with no blank line between", c.word)
 		default:
-			r.draftOf(def).headClause(c)
+			r.draftOf(def).apart(func() { r.draftOf(def).headClause(c) })
 		}
 	}
 }
@@ -256,17 +256,17 @@ func (r *reading) attachInBody(c comment, at anchor) {
 	first := loop != nil && at == anchor{statement: loop.FirstOfBody()}
 	switch {
 	case c.word == "proof" && d != nil && !r.isTrailing(c):
-		d.proof(at, c.rest)
+		d.apart(func() { d.proof(at, c.rest) })
 	case c.word == "proof":
 		r.problems.add(c.pos,
 			"this proof line is attached to nothing; put it on a line of its own, between the statements of a function")
 	case c.word == "invariant" && first:
-		d.invariant(loop, c.rest)
+		d.apart(func() { d.invariant(loop, c.rest) })
 	case c.word == "invariant":
 		r.problems.add(c.pos, "this invariant line is attached to nothing; "+
 			"put it in the first lines inside the body of a function's loop, or of a class")
 	case first || loop != nil && (at.after || !isLoop(at.statement)):
-		d.loopDecreases(loop, c.rest)
+		d.apart(func() { d.loopDecreases(loop, c.rest) })
 	default:
 		r.problems.add(c.pos, "this decreases line is attached to nothing; put it directly above a def, "+
 			"or in the first lines inside a loop's body")

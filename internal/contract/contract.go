@@ -119,8 +119,12 @@ type Contract struct {
 	// Before holds the lemmas that are used just before a statement.
 	// After holds those that end a block, keyed by its last statement.
 	Before, After map[*pyast.Node][]Proof
-	// Asserts gives the claim of each statement that is a call of assert_refined.
+	// Asserts gives the claim of each statement that is a call of assert_refined, or of Nagini's Assert.
 	Asserts map[*pyast.Node]*Expr
+	// Erased are the statements that only spell clauses, as Nagini's do, and are not to be run.
+	Erased map[*pyast.Node]bool
+	// Abstract marks a function that has no body worth verifying, such as an abstract method.
+	Abstract bool
 	// Snapshots are what decorators compute on entry, and keep without copying it.
 	Snapshots []*Expr
 	// Decorators are those of the callable's that only spell clauses.
@@ -136,5 +140,5 @@ type Contract struct {
 func (c *Contract) Empty() bool {
 	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
 		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Decorators) == 0 &&
-		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts) == 0
+		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Erased) == 0
 }

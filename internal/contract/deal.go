@@ -26,7 +26,7 @@ func (d *draft) validator(dec decorator, arg *pyast.Node, s *scope) (source, boo
 	if dec.name == "post" {
 		wanted = nil
 	}
-	if dec.word == "ensure" {
+	if dec.word == "ensure" && dec.name != "reason" {
 		wanted = append(wanted, Result)
 	}
 	var claim source
@@ -59,15 +59,80 @@ func unlessText(claim source) source {
 	return made(value+" and not isinstance("+value+", str)", claim.at(0))
 }
 
-// withoutPrefix turns _.name into name, and leaves all else in its place.
+// withoutPrefix turns _.name and _["name"] into name.
 func withoutPrefix(src source) source {
-	text, tokens := []byte(src.text), pytoken.Code(src.text)
-	for i, t := range tokens[:len(tokens)-1] {
-		if t.Text == "_" && tokens[i+1].Text == "." && (i == 0 || tokens[i-1].Text != ".") {
-			text[t.At], text[tokens[i+1].At] = ' ', ' '
+	tokens := pytoken.Code(src.text)
+	for i, t := range slices.Backward(tokens[:len(tokens)-1]) {
+		switch rest := tokens[i+1:]; {
+		case t.Text != "_" || i > 0 && tokens[i-1].Text == ".":
+		case rest[0].Text == ".":
+			src = src.without(t.At, rest[0].End())
+		case len(rest) > 2 && rest[0].Text == "[" && pytoken.IsName(quotedName(rest[1])) && rest[2].Text == "]":
+			src = src.without(rest[1].End()-1, rest[2].End()).without(t.At, rest[1].At+1)
 		}
 	}
-	return source{string(text), src.at}
+	return src
+}
+
+// without leaves out a part, and keeps the places of the rest.
+func (s source) without(from, to int) source {
+	return source{s.text[:from] + s.text[to:], func(offset int) Pos {
+		if offset >= from {
+			offset += to - from
+		}
+		return s.at(offset)
+	}}
+}
+
+// dealsLimits reads a decorator of deal's that limits exceptions or effects, and reports whether it is one.
+// No input or output needs a clause, since a function that has any is never proved.
+func (d *draft) dealsLimits(n *pyast.Node) bool {
+	named := n
+	if n.Is(pyast.Call) {
+		named = n.Func()
+	}
+	name, from := spelling(d.module, named)
+	args, pos := n.Args(), d.of(n).at(0)
+	switch {
+	case from != "deal" || d.lenient:
+		return false
+	case name == "pure" && n == named, name == "safe" && len(args) == 0, name == "raises" && n != named:
+		d.raisesOnly(args, pos)
+	case name == "reason" && len(args) == 2:
+		s := d.after()
+		if claim, ok := d.validator(decorator{n, "ensure", name, from, true}, args[1], s); ok {
+			d.ensure(s, made("raised("+d.of(args[0]).text+") ==> ("+oneLine(claim.text)+")", pos))
+		}
+	case name != "has" || n == named:
+		return false
+	}
+	allowsGlobals := slices.ContainsFunc(args, func(arg *pyast.Node) bool {
+		marker, _ := project.StringLiteral(arg)
+		return marker == "global" || marker == "nonlocal"
+	})
+	rebinds := d.Callable.Node.Any(func(part *pyast.Node) bool { return part.Is(pyast.Global, pyast.Nonlocal) })
+	if (name == "pure" || name == "has") && rebinds && !allowsGlobals {
+		d.problems.add(pos, `this function has a global or nonlocal statement, which needs deal.has("global")`)
+	}
+	return true
+}
+
+// raisesOnly allows some classes of exception and, as in deal, none of their subclasses.
+func (d *draft) raisesOnly(classes []*pyast.Node, pos Pos) {
+	tests, names := []string{Raised + " is None"}, []string(nil)
+	for _, class := range classes {
+		name := oneLine(d.of(class).text)
+		tests, names = append(tests, "raised("+name+") and type("+Raised+") is "+name), append(names, name)
+	}
+	s := d.after()
+	s.exception = true
+	if c, err := s.claim(made(strings.Join(tests, " or "), pos)); d.problems.note(err) {
+		c.Text = "raises exactly " + strings.Join(names, " or ") + ", if anything"
+		if names == nil {
+			c.Text = "not raised()"
+		}
+		d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...)
+	}
 }
 
 func givesBool(n *pyast.Node) bool {

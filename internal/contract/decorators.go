@@ -90,7 +90,10 @@ func (d *draft) decorators() {
 	var found []decorator
 	known := len(d.problems)
 	for _, call := range d.Callable.Node.Decorators() {
-		if !call.Is(pyast.Call) {
+		if d.dealsLimits(call) {
+			d.spelt, d.Decorators = append(d.spelt, call), append(d.Decorators, call)
+			continue
+		} else if !call.Is(pyast.Call) {
 			continue
 		}
 		name, from := spelling(d.module, call.Func())
@@ -147,6 +150,8 @@ func (d *draft) onlySpells(name *pyast.Node) bool {
 	switch v := d.module.AsGlobal(name).(type) {
 	case project.External:
 		return true
+	case project.Variable:
+		return !d.lenient && d.isUndefined(name)
 	case *project.Callable:
 		body := withoutDocstring(v.Node)
 		if len(v.Decorators) > 0 || len(body) == 0 || !body[len(body)-1].Is(pyast.Return) {

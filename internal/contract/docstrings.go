@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -135,4 +136,44 @@ func respelt(src source) source {
 		end = tokens[i].End()
 	}
 	return made(out.String(), src.at(0))
+}
+
+// helper rewrites implies(a, b), implies(a, b, otherwise), forall(xs, test) and exists(xs, test), which PEP 316
+// supplies. It reports false where the name has a meaning of its own.
+func (w *rewriter) helper(name, call item) bool {
+	s, at := w.scope, name.At
+	if s.hasGlobal(name.Text) || slices.Contains(slices.Concat(s.variables, s.specs), name.Text) {
+		return false
+	}
+	var args [][]item
+	for rest := call.inner; len(rest) > 0; {
+		end := cmp.Or(find(rest, ",")+1, len(rest)+1)
+		args, rest = append(args, rest[:end-1]), rest[min(end, len(rest)):]
+	}
+	// write adds texts, and the user's own items.
+	write := func(parts ...any) {
+		for _, part := range parts {
+			if text, ok := part.(string); ok {
+				w.add(at, text)
+			} else {
+				w.list(part.([]item))
+			}
+		}
+	}
+	builtin := map[string]string{"forall": "all", "exists": "any"}[name.Text]
+	switch {
+	case builtin == "" && len(args) == 2:
+		write("((not (", args[0], ")) or (", args[1], "))")
+	case builtin == "" && len(args) == 3:
+		write("((", args[1], ") if (", args[0], ") else (", args[2], "))")
+	case builtin != "" && len(args) == 1:
+		write(builtin, "(", args[0], ")")
+	case builtin != "" && len(args) == 2 && textAt(args[1], 0) == "lambda" && textAt(args[1], 2) == ":":
+		write(builtin, "((", args[1][3:], ") for ", args[1][1:2], " in (", args[0], "))")
+	case builtin != "" && len(args) == 2:
+		write(builtin, "(", "map", "(", args[1], ", ", args[0], "))")
+	default:
+		w.fail(at, "write implies(A, B), forall(XS, lambda x: P) or exists(XS, lambda x: P)")
+	}
+	return true
 }

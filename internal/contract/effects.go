@@ -82,6 +82,8 @@ func (c *checker) isPure(n *pyast.Node) bool {
 	switch {
 	case n.Is(pyast.Lambda):
 		return true
+	case n.Is(pyast.Call): // type(x)(...) builds an instance, as a call of its class does
+		return n.Func().ID() == "type" && c.isGlobal(n.Func()) && !s.hasGlobal("type")
 	case n.Is(pyast.Name) && !c.isGlobal(n):
 		return project.IsGlobal(n.In, name) && !slices.Contains(s.variables, name) && name != Result
 	case n.Is(pyast.Name) && !s.hasGlobal(name):

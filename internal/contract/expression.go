@@ -23,6 +23,7 @@ type scope struct {
 
 	entry          *scope // of the operand of old(...), or nil
 	atExit, inLoop bool
+	exception      bool              // it may name the exception itself
 	snapshots      map[string]source // icontract's OLD
 }
 
@@ -182,6 +183,8 @@ func (c *checker) name(n *pyast.Node, p piece) {
 		if !c.isGlobal(n) || s.module.Tree.Scope.Has(name) {
 			c.fail(p.at, "this form needs the builtin %q, which is hidden here by another of that name", name)
 		}
+	case name == Raised && s.exception:
+		c.use(name)
 	case name == Raised || name == Rounds || name == Ghost || strings.HasPrefix(name, "__old"):
 		c.fail(p.at, "the name %q is reserved", name)
 	case !project.IsGlobal(n.In, name):

@@ -134,3 +134,12 @@ func anyOf(choices [][]*Expr) *Expr {
 	either.Text, either.Python = strings.Join(texts, " or "), strings.Join(pythons, " or ")
 	return either
 }
+
+// isAbstract reports whether a function only stands for its overrides, or for code that is elsewhere.
+func isAbstract(c *project.Callable) bool {
+	isMark := func(n *pyast.Node) bool { return project.IsExternal(c.Module.AsGlobal(n), "abc.abstractmethod") }
+	isStub := !slices.ContainsFunc(withoutDocstring(c.Node), func(n *pyast.Node) bool {
+		return !n.Is(pyast.Pass, pyast.Raise) && (!n.Is(pyast.Expr) || !n.Value().Is(pyast.Constant))
+	})
+	return isStub && slices.ContainsFunc(c.Node.Decorators(), isMark) || isMarked(c, "ContractOnly")
+}

@@ -24,6 +24,7 @@ func parseJSON(src source) (*value, error) {
 		r.problems.add(root.at(0),
 			`a contract is an object, such as {"requires": ["n > 0"], "ensures": ["result > 0"]}`)
 	}
+	spellTrees(root, &r.problems)
 	return root, r.problems.Err()
 }
 

@@ -49,8 +49,8 @@ func (r *reading) draft(c *project.Callable) *draft {
 	if r.drafts[c] == nil {
 		r.drafts[c] = &draft{reading: r, doubts: map[string]*Malformed{}, Contract: &Contract{
 			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{},
-			Asserts: map[*pyast.Node]*Expr{},
-			Before:  map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
+			Asserts: map[*pyast.Node]*Expr{}, Erased: map[*pyast.Node]bool{},
+			Before: map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
 		}, snapshots: map[string]source{}}
 	}
 	return r.drafts[c]
@@ -210,7 +210,8 @@ func (d *draft) proof(at anchor, src source) {
 
 // finish fills in what follows from the clauses.
 func (d *draft) finish() {
-	d.Specs, d.Sidecars = d.specs, d.sidecars
+	d.Specs, d.Sidecars, d.Abstract = d.specs, d.sidecars, isAbstract(d.Callable)
+	d.assumeInts()
 	for _, doubts := range d.doubts {
 		d.Doubtful = append(d.Doubtful, *doubts...)
 	}
@@ -240,6 +241,15 @@ func (d *draft) aside(step func()) {
 	known := len(d.problems)
 	step()
 	d.Unread, d.problems = append(d.Unread, d.problems[known:]...), d.problems[:known]
+}
+
+// apart is aside, except in a comparison, where a comment that is malformed ends the run.
+func (d *draft) apart(step func()) {
+	if d.lenient {
+		step()
+	} else {
+		d.aside(step)
+	}
 }
 
 // around reads what is claimed of the callable outside its signature and its comments.
@@ -273,6 +283,7 @@ func (d *draft) inCode() {
 		d.bases = d.overridden()
 	}
 	d.decorators()
+	d.naginiClauses()
 	if !strings.Contains(d.text.text, "assert_refined") {
 		return
 	}

@@ -43,7 +43,7 @@ func readOverlay(p *project.Project, name string) (*overlay, error) {
 	}
 	for _, t := range top.tables("spec") {
 		if definition, ok := t.only("text", "decreases").needed("text"); ok {
-			o.specs = append(o.specs, specText{definition, t.optional("decreases")})
+			o.specs = append(o.specs, specText{definition: definition, decreases: t.optional("decreases")})
 		}
 	}
 	for _, t := range top.tables("function") {

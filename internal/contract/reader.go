@@ -173,6 +173,7 @@ func (r *reading) readSpecs(overlays []*overlay) {
 	for _, o := range overlays {
 		specs = append(specs, o.specsFor(r.module)...)
 	}
+	r.pureSpecs()
 	for _, spec := range specs {
 		r.spec(spec)
 	}
@@ -184,11 +185,7 @@ func (r *reading) readSource(overlays []*overlay) {
 	r.readSpecs(overlays)
 	for _, c := range r.module.Callables()[1:] {
 		d := r.draft(c)
-		if r.lenient {
-			d.aside(d.inCode)
-		} else {
-			d.inCode()
-		}
+		d.aside(d.inCode)
 		d.aside(d.around)
 	}
 	r.attach(r.comments)
@@ -210,6 +207,7 @@ func (r *Reader) readModule(m *project.Module) *reading {
 		}
 	}
 	r.readStored(read)
+	read.readProofside()
 	for _, c := range m.Callables()[1:] {
 		for _, given := range r.given {
 			if r.options.Given == nil || r.options.Given(c) {
@@ -220,6 +218,11 @@ func (r *Reader) readModule(m *project.Module) *reading {
 	read.findSidecars(overlays)
 	for _, d := range read.drafts {
 		d.finish()
+	}
+	if len(read.problems) > 0 && !read.lenient { // no callable's contract will be asked for, so these are told now
+		for _, d := range read.drafts {
+			read.problems = append(read.problems, d.Unread...)
+		}
 	}
 	return read
 }

@@ -169,7 +169,11 @@ func contractOf(t testing.TB, source string, options Options) (*Contract, error)
 	if err != nil {
 		return nil, err
 	}
-	return r.Of(p.Module("m.py").Callable("f"))
+	c, err := r.Of(p.Module("m.py").Callable("f"))
+	if err == nil && !options.Lenient {
+		err = c.Unread.Err()
+	}
+	return c, err
 }
 
 func TestTabsPlaceProofsAsSpacesDo(t *testing.T) {

@@ -203,6 +203,8 @@ func (w *rewriter) special(name, args item) bool {
 		w.add(args.At, "('"+quotedName(args.inner[0].Token)+"'")
 		w.list(args.inner[1:])
 		w.keep(args.closer)
+	case "implies", "forall", "exists":
+		return w.helper(name, args)
 	default:
 		return false
 	}

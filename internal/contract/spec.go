@@ -11,6 +11,8 @@ import (
 type specText struct {
 	definition source
 	decreases  []source
+	// shadows means that it restates the module's function of that name.
+	shadows bool
 }
 
 func (s specText) name() string {
@@ -21,7 +23,7 @@ func (s specText) name() string {
 // spec reads NAME(PARAMETERS) -> TYPE = EXPR.
 func (r *reading) spec(written specText) {
 	src, name := written.definition.trim(), written.name()
-	if slices.Contains(r.specNames, name) || r.module.Tree.Scope.Has(name) ||
+	if slices.Contains(r.specNames, name) || r.module.Tree.Scope.Has(name) && !written.shadows ||
 		slices.Contains([]string{Result, "old", "raised", "ghost", "loop_index"}, name) {
 		r.problems.add(src.at(0), "the name %q is taken; give the spec function another", name)
 		return

@@ -33,6 +33,7 @@ const (
 	CodeNotImported  Code = "not-imported" // it is a package that no import leads to, and that code may still load
 	CodeOtherPython  Code = "other-python" // the two sides run on different Pythons, so no proof holds
 	CodeUnreadable   Code = "unreadable"   // a version of the file cannot be read or parsed
+	CodeMalformed    Code = "malformed"    // its contract is malformed, or not all read
 	CodeUnimportable Code = "unimportable" // the old version does not import here
 	CodeTimeout      Code = "timeout"      // --timeout ran out
 	CodeBudget       Code = "budget"       // --budget ran out

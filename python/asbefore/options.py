@@ -68,6 +68,7 @@ class VerifyOptions(TypedDict, total=False):
     python: Word
     requires: Words
     save: Word
+    time_limit: int
     timeout: str
     z3: Word
 

@@ -170,6 +170,8 @@ func (g *Generator) simple(class string, args []*typ, depth int) *node {
 	case "Match":
 		return apply("re:match", snippet.New(snippet.Str, pick(g, []string{".*", "(?P<a>.?)(.*)"})),
 			g.value(strType, depth))
+	case "Random":
+		return apply("random:Random", g.between(0, 9))
 	case "UUID":
 		return apply("uuid:UUID", keyword("int", g.between(0, 1<<30)))
 	case "Awaitable", "Coroutine":

@@ -52,6 +52,7 @@ type Contract struct {
 	Declared []Clause `json:"declared"` // at most one
 	Loops    []Claim  `json:"loops"`
 	Asserts  []Claim  `json:"asserts"`
+	Erased   []Claim  `json:"erased"` // statements that are not to be run
 	Specs    []string `json:"specs"`
 }
 

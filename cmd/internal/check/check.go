@@ -41,7 +41,7 @@ func Run(
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	report := &result.Inspection{Schema: result.Schema, Python: workspace.VersionOf(w.Interpreter)}
-	report.Problems = problems(w.Contracts[1], selection.Modules, malformed)
+	report.Problems = problems(selection.Modules, malformed)
 	report.Results, err = admissions(ctx, w, selection.Subjects)
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
@@ -59,22 +59,12 @@ func Run(
 	return report, err
 }
 
-// problems lists the modules' syntax errors and malformed contracts. Selection stopped at the first module that had
-// such a contract, so the others are read here. The reader is nil if an overlay is malformed.
-func problems(reader *contract.Reader, modules []*project.Module, malformed contract.Malformed) []result.Problem {
+// problems lists the modules' syntax errors and malformed contracts.
+func problems(modules []*project.Module, malformed contract.Malformed) []result.Problem {
 	all := []result.Problem{}
 	for _, m := range modules {
 		if m.Err != nil {
 			all = append(all, syntaxProblem(m))
-		}
-		if reader == nil {
-			continue
-		}
-		more, _ := errors.AsType[contract.Malformed](reader.Check(m))
-		for _, p := range more {
-			if !slices.Contains(malformed, p) {
-				malformed = append(slices.Clip(malformed), p)
-			}
 		}
 	}
 	for _, p := range malformed {

@@ -105,7 +105,7 @@ func (s *session) plan(ctx context.Context) error {
 	}
 	if s.Claims != nil {
 		selection, err := s.Select()
-		if err != nil {
+		if err != nil && (selection == nil || !selection.Partial) {
 			return err
 		}
 		s.omitted = selection.Omitted

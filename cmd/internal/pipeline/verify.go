@@ -20,10 +20,15 @@ func (s *session) addSubjects(subjects []workspace.Subject) (err error) {
 		return err
 	}
 	for _, subject := range subjects {
-		if subject.Contract == nil {
+		switch c := subject.Contract; {
+		case c == nil:
 			s.addTask(workspace.Unreadable(subject.Module), nil, nil).listed = true
-		} else {
-			s.addClaim(subject.Contract)
+		case subject.Faults() != nil:
+			r := result.Result{Path: subject.Module.Path, Name: c.Callable.Name, Line: c.Callable.Node.Line}
+			r.Verdict, r.Code, r.Reason = result.Unsupported, result.CodeMalformed, subject.Faults().Err().Error()
+			s.addTask(r, nil, nil).listed = true
+		default:
+			s.addClaim(c)
 		}
 	}
 	return nil

@@ -30,12 +30,22 @@ type Selection struct {
 	Subjects []Subject
 	// Omitted counts the functions of selected files that are trusted, or have no contract beside some that do.
 	Omitted int
+	// Partial means that the contracts of some subjects are not all read, and that those of the others are.
+	Partial bool
 }
 
 // Subject is a callable with its contract, or a module that cannot be read, and then Contract is nil.
 type Subject struct {
 	Module   *project.Module
 	Contract *contract.Contract
+}
+
+// Faults returns what is malformed in the subject's own contract, or was not read. It cannot be verified, then.
+func (s Subject) Faults() contract.Malformed {
+	if s.Contract == nil {
+		return nil
+	}
+	return slices.Concat(s.Contract.Unread, s.Contract.Doubtful)
 }
 
 // Select reads the contracts of the selected files, in a folder that has been loaded. It fails if nothing is selected.
@@ -57,21 +67,24 @@ func (w *Workspace) Select() (*Selection, error) {
 		return selection, err
 	}
 	w.Contracts = [2]*contract.Reader{reader, reader}
+	var incomplete contract.Malformed
 	for _, m := range selection.Modules {
-		if err := w.selectIn(m, whole[m], named, selection); err != nil {
+		err := w.selectIn(m, whole[m], named, selection)
+		malformed, ok := errors.AsType[contract.Malformed](err)
+		if incomplete = append(incomplete, malformed...); err != nil && !ok {
 			return selection, err
 		}
 	}
-	if len(selection.Subjects) == 0 {
+	modulesAreRead := incomplete == nil
+	if len(selection.Subjects) == 0 && modulesAreRead {
 		return nil, fmt.Errorf("there is no function to verify in %s; "+
 			"name a file that has some, or that the settings do not leave out", w.Revisions.New.Name)
 	}
-	var incomplete contract.Malformed
 	for _, subject := range selection.Subjects {
-		if c := subject.Contract; c != nil {
-			incomplete = slices.Concat(incomplete, c.Unread, c.Doubtful)
-		}
+		incomplete = append(incomplete, subject.Faults()...)
 	}
+	isWhole := func(s Subject) bool { return s.Faults() == nil }
+	selection.Partial = modulesAreRead && incomplete != nil && slices.ContainsFunc(selection.Subjects, isWhole)
 	return selection, incomplete.Err()
 }
 
@@ -93,12 +106,12 @@ func (w *Workspace) selectIn(m *project.Module, whole bool, named map[*project.C
 		}
 		hasContract := !c.Empty() || len(c.Unread) > 0
 		forItsContract := hasContract && !callable.Dead && (w.Claims.All || !c.Trusted)
-		wanted := forItsContract || everyFunction && IsImportable(callable)
+		wanted := !c.Abstract && (forItsContract || everyFunction && IsImportable(callable))
 		inScope := whole && !w.LeftOut(m.Path, callable.Name)
 		switch {
 		case named[callable] || inScope && wanted:
 			into.Subjects = append(into.Subjects, Subject{Module: m, Contract: c})
-		case inScope && IsImportable(callable):
+		case inScope && IsImportable(callable) && !c.Abstract:
 			into.Omitted++
 		}
 	}

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import absent, loading, metadata, standins
+from . import absent, contracts, loading, metadata, standins
 
 MOST_MEMORY = 4 << 30
 MOST_FILE_SIZE = 64 << 20
@@ -69,7 +69,8 @@ def main(project: str, staged: str, cache: str, scratch: str, sandbox: str) -> N
             script.main(importer, project, receive, send)
         return
     if wanted["Unguarded"]:
-        standins.HARMLESS.update(["require", "requires", "ensure", "ensures", "snapshot"])
+        standins.HARMLESS.update(contracts.CALLED)
+        importer.supplier.nagini_names = wanted["NaginiNames"].split()
     try:
         with _seeded(wanted["HashSeed"]), _traced(project, wanted["Traced"]) as entered:
             module = importer.load(wanted["Name"], wanted["Optional"])

@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from . import absent, variables
+from . import absent, contracts, variables
 from .loading import Owner
 
 MOST_REMEDIES = 12
@@ -102,6 +102,7 @@ class Supplier:
         self.withheld, self.supplied = withheld, supplied
         self.versions: set[str] = set()
         self.packages: set[str] = set()
+        self.nagini_names: list[str] = []
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name in self.versions or name.partition(".")[0] in self.packages:
@@ -123,6 +124,8 @@ class Supplier:
             exec(VERSION_TEXT, vars(module))
         else:
             vars(module)["__getattr__"] = _module_attribute
+            if HARMLESS:
+                vars(module).update(contracts.members(module.__name__, self.nagini_names))
 
 
 class Importer:
@@ -168,6 +171,8 @@ class Importer:
             name = re.split(r"[^\w.-]", str(error.args[0]))[0]
             is_lacking = self._raised_in_library(error) or self.lacks("metadata", name)
             return _supply_metadata(name) if is_lacking else None
+        if HARMLESS and (decorator := contracts.supply_decorator(error)):
+            return decorator
         module, attribute = _missing(error)
         if attribute and module.partition(".")[0] in sys.stdlib_module_names:
             removed = (module, attribute) in REMOVED or self.lacks("attribute", f"{module}.{attribute}")
@@ -183,6 +188,8 @@ class Importer:
         if not self._raised_in_library(error) and not self._lacks_package(name):
             return None
         self.supplier.packages.add(name)
+        if HARMLESS and name in ("icontract", "deal", "nagini_contracts"):
+            return f"a stand-in for {name}, which checks nothing itself"
         return f"a stand-in for {name}, and no input that uses it counts (install {DISTRIBUTIONS.get(name, name)})"
 
     def _lacks_package(self, name: str) -> bool:

@@ -176,7 +176,8 @@ func (c *Callable) readDecorators() {
 	for i, decorator := range c.Node.Decorators() {
 		name := ExternalName(c.Module.resolve(decorator))
 		switch role := accessor(c.Node); {
-		case inertDecorators[name] || IsExternal(c.Module.resolve(decorator.Func()), "mypy_extensions.mypyc_attr"):
+		case inertDecorators[name] || isNaginiMark(name) ||
+			IsExternal(c.Module.resolve(decorator.Func()), "mypy_extensions.mypyc_attr"):
 			continue
 		case outermost && bindings[name] != Plain:
 			c.Binding = bindings[name]

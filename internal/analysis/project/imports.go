@@ -131,7 +131,9 @@ func (f *frame) importStar(alias *pyast.Node, unsure bool) {
 // exports returns the names that a star takes from a module, if they are certain.
 func (m *Module) exports(source Value) (names []string, exact bool) {
 	from, ok := source.(*Module)
-	if !ok {
+	if ExternalName(source) == naginiContracts {
+		return strings.Fields(NaginiNames), true
+	} else if !ok {
 		found := m.Project.outside(ExternalName(source))
 		return found.names, found.kind == stdlibModule || found.kind == stdlibSubmodule
 	}

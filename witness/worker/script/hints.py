@@ -109,10 +109,27 @@ def _operands(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
         case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as pattern, method), rest) if method in SEARCHES:
             compiled_already = ast.BoolOp(ast.And(), [ast.Attribute(pattern, "pattern"), pattern])  # a str fails this
             yield from ((text, compiled_already) for text in rest[method.startswith("sub") :][:1])
+        case ast.Call(ast.Name("getattr" | "hasattr"), [owner, name, *_]) if not isinstance(name, ast.Constant):
+            yield from _attribute_names(owner, name)
         case ast.Call(ast.Name("min" | "max"), [left, right]):
             yield left, right
         case ast.Subscript(ast.Name() | ast.Attribute() as table, ast.Name() | ast.Attribute() as key, ast.Load()):
             yield key, table
+
+
+def _attribute_names(owner: ast.expr, name: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Pair the computed part of a name, as in "visit_" + kind, with those that would name one of the attributes."""
+    prefix: object = ""
+    match name:
+        case ast.BinOp(ast.Constant(prefix), ast.Add(), part):
+            pass
+        case ast.JoinedStr([ast.Constant(prefix), ast.FormattedValue(part)]):
+            pass
+        case part:
+            pass
+    fits = f"n.startswith({prefix!r}) and not n.startswith('__')"
+    parts = f"[n.removeprefix({prefix!r}) for n in dir({ast.unparse(owner)}) if {fits}]"
+    yield part, ast.parse(parts, mode="eval").body
 
 
 @functools.cache

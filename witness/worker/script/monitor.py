@@ -22,6 +22,7 @@ from .trial import Trials
 Json = dict[str, Any]
 
 EVERY_ROUND = 16
+DEALS_REFUSALS = ("RaisesContractError", "ReasonContractError")  # what deal raises in place of an exception
 
 
 class Excluded(BaseException):
@@ -278,7 +279,9 @@ class Monitor:
             # An exception counts only if it reached the snippet, whatever decorators and callers lie between.
             escaped = (None, answer.get("error"))
             answer["violations"] = [
-                violation for violation in call.violations.values() if violation.get("error") in escaped
+                violation
+                for violation in call.violations.values()
+                if violation.get("error") in escaped or answer.get("error") in DEALS_REFUSALS
             ]
         return answer
 

@@ -28,6 +28,7 @@ class Probes(ast.NodeTransformer):
     def __init__(self, contract: Json, drops_claims: bool) -> None:
         self.loops = {(loop["line"], loop["col"]): at for at, loop in enumerate(contract["loops"] or [])}
         self.claims = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["asserts"] or [])}
+        self.erased = {(statement["line"], statement["col"]) for statement in contract["erased"] or []}
         self.drops_claims = drops_claims
         self.yields = False
 
@@ -41,7 +42,10 @@ class Probes(ast.NodeTransformer):
         if isinstance(node, (ast.While, ast.For, ast.AsyncFor)):
             return self._loop(node, self.loops.get(place, -1))
         if place in self.claims:
-            return [_statement(node, "claim", self.claims[place]), *([] if self.drops_claims else [node])]
+            kept = [] if self.drops_claims or place in self.erased else [node]
+            return [_statement(node, "claim", self.claims[place]), *kept]
+        if place in self.erased:
+            return ast.copy_location(ast.Pass(), node)
         if isinstance(node, ast.Return) and node.value:
             node.value = _hook("returning", node.value, node.lineno)
         elif isinstance(node, ast.Return):
