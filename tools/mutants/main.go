@@ -1,10 +1,12 @@
 // Mutants looks for false proofs. It mutates the new side of pairs that are proved, and gives each mutant to the
 // prover and to the search for a witness, independently. No mutant may get both a proof and a witness.
 //
-//	go run ./tools/mutants [-each N] [-least N] [-seed N] [-jobs N] PATH...
+//	go run ./tools/mutants [-each N] [-least N] [-seed N] [-jobs N] [-backend NAME] PATH...
 //
 // A pair is a *.txtar file with a line "name: CALLABLE", an old.py and a new.py. A PATH is one, or a folder of them.
 // If it is proved under a condition, lines "meets: ASSUMPTION" keep the search to inputs that meet that.
+// A PATH may also be, or hold, *.py files. Of each function there that meets its contract, the body and the clauses are
+// mutated.
 // The exit status is 1 if a mutant has both a proof and a witness, or if there were too few mutants.
 package main
 
@@ -18,7 +20,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 
+	"asbefore/relational/prover"
 	"asbefore/tools/internal/mutation"
 )
 
@@ -27,8 +31,9 @@ type campaign struct {
 	each, jobs int
 	random     *rand.Rand
 	log        io.Writer
+	provers    prover.Options
 
-	pairs  int
+	files  int
 	counts map[finding]int
 }
 
@@ -44,13 +49,15 @@ func newCampaign(each, jobs int, seed uint64, log io.Writer) *campaign {
 }
 
 func main() {
-	each := flag.Int("each", 16, "the most mutants of one pair")
+	each := flag.Int("each", 16, "the most mutants of one pair, or for each contract of a file")
 	least := flag.Int("least", 1, "fail with fewer mutants than this")
 	seed := flag.Uint64("seed", 1, "chooses the mutants")
 	jobs := flag.Int("jobs", runtime.GOMAXPROCS(0), "how many run at once")
+	backends := flag.String("backend", "", "the back end, in place of the default")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	c := newCampaign(*each, *jobs, *seed, os.Stdout)
+	c.provers.Backends = strings.Fields(*backends)
 	err := c.run(ctx, flag.Args())
 	stop()
 	if err == nil {
@@ -71,7 +78,13 @@ func (c *campaign) run(ctx context.Context, paths []string) error {
 			return fmt.Errorf("%s: %w", p.path, err)
 		}
 	}
-	return nil
+	files, err := mutation.Files(paths, ".py")
+	for _, file := range files {
+		if err := c.tryContracts(ctx, file); err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+	}
+	return err
 }
 
 func (c *campaign) try(ctx context.Context, p pair) error {
@@ -82,7 +95,7 @@ func (c *campaign) try(ctx context.Context, p pair) error {
 	c.random.Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
 	mutants = mutants[:min(c.each, len(mutants))]
 	// The pair itself goes last, so that one run of Dafny serves all.
-	proofs, err := prove(ctx, p, append(mutants[:len(mutants):len(mutants)], p.new), c.jobs)
+	proofs, err := c.prove(ctx, p, append(mutants[:len(mutants):len(mutants)], p.new))
 	if err != nil {
 		return err
 	}
@@ -94,12 +107,12 @@ func (c *campaign) try(ctx context.Context, p pair) error {
 	if err != nil {
 		return err
 	}
-	c.record(p, mutants, proofs, witnesses)
+	c.record(p.path, mutants, proofs, witnesses)
 	return nil
 }
 
-func (c *campaign) record(p pair, mutants []string, proofs []bool, witnesses []string) {
-	c.pairs++
+func (c *campaign) record(path string, mutants []string, proofs []bool, witnesses []string) {
+	c.files++
 	own := map[finding]int{}
 	for i, source := range mutants {
 		f := finding{proofs[i], witnesses[i] != ""}
@@ -109,7 +122,7 @@ func (c *campaign) record(p pair, mutants []string, proofs []bool, witnesses []s
 			fmt.Fprintf(c.log, "FALSE PROOF of this mutant:\n%s\nIts witness:\n%s\n", source, witnesses[i])
 		}
 	}
-	fmt.Fprintf(c.log, "%s: %s\n", p.path, summary(own))
+	fmt.Fprintf(c.log, "%s: %s\n", path, summary(own))
 }
 
 func total(counts map[finding]int) (sum int) {
@@ -126,7 +139,7 @@ func summary(counts map[finding]int) string {
 }
 
 func (c *campaign) conclude(least int) error {
-	fmt.Fprintf(c.log, "%d pairs, %s\n", c.pairs, summary(c.counts))
+	fmt.Fprintf(c.log, "%d files, %s\n", c.files, summary(c.counts))
 	if c.counts[falseProof] > 0 {
 		return fmt.Errorf("false proofs: %d", c.counts[falseProof])
 	}

@@ -22,14 +22,47 @@ func TestNoMutantHasBothAProofAndAWitness(t *testing.T) {
 	}
 }
 
+func TestNoMutantOfAContractHasBothAProofAndAWitness(t *testing.T) {
+	var log strings.Builder
+	c := newCampaign(3, 2, 1, &log)
+	c.provers.Backends = []string{"smt"}
+	if err := c.run(t.Context(), []string{"testdata/contracts/clamped_total.py"}); err != nil {
+		t.Fatal(err)
+	}
+	err := c.conclude(6)
+	if err != nil || c.counts[finding{proof: true}] == 0 || c.counts[finding{witness: true}] == 0 {
+		t.Errorf("got %v, and:\n%s", err, &log)
+	}
+}
+
+func TestClausesAndBodiesAreMutatedAndCommentsStay(t *testing.T) {
+	const source = "#@ ensures n > 0 ==> result\n@require('n < 9')\ndef f(n):\n    'post: _ != 0'\n    return n + 2\n"
+	mutants, err := mutation.OfContracts(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, edit := range []struct {
+		line     int
+		from, to string
+	}{
+		{1, "n > 0", "n >= 0"}, {1, "==>", "<==>"}, {1, "#@ ensures n > 0 ==> result", ""}, {2, "9", "10"},
+		{4, "!=", "=="}, {5, "n + 2", "n - 2"},
+	} {
+		want := mutation.Mutant{Source: strings.Replace(source, edit.from, edit.to, 1), Line: edit.line}
+		if !slices.Contains(mutants, want) {
+			t.Errorf("no mutant has %q for %q", edit.to, edit.from)
+		}
+	}
+}
+
 func TestAFalseProofOrTooFewMutantsFailsTheRun(t *testing.T) {
 	var log strings.Builder
 	c := newCampaign(1, 1, 1, &log)
-	c.record(pair{}, []string{"def sound"}, []bool{true}, []string{""})
+	c.record("", []string{"def sound"}, []bool{true}, []string{""})
 	if c.conclude(1) != nil || c.conclude(2) == nil {
 		t.Errorf("with one sound mutant:\n%s", &log)
 	}
-	c.record(pair{}, []string{"def unsound"}, []bool{true}, []string{"f(0)"})
+	c.record("", []string{"def unsound"}, []bool{true}, []string{"f(0)"})
 	if c.conclude(1) == nil || !strings.Contains(log.String(), "def unsound\nIts witness:\nf(0)") {
 		t.Errorf("with a false proof:\n%s", &log)
 	}

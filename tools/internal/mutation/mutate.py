@@ -1,9 +1,15 @@
-"""Read a module on standard input, and write its mutants as JSON: a list of sources."""
+"""Read a module on standard input, and write its mutants as JSON: a list of sources.
+
+With the argument "contracts", each mutant is an edit of the text, which keeps the comments, and comes with its line.
+"""
 
 import ast
+import itertools
 import json
+import re
 import sys
 from collections.abc import Iterator
+from typing import TypeGuard
 
 OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -32,6 +38,35 @@ OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
 }
 OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "reversed": "iter", "sorted": "list"}
 BOUNDED = {"range", "enumerate"}
+
+# A clause in a comment, in a docstring or in a decorator's string. Not all are Python, so they change word by word.
+CLAUSE = re.compile(
+    r"""#@ (?!proof|intent|equation)\w+ (.+)|\b(?:pre|post|inv): ([^"'\n]+)|@(?:require|ensure)s?\(["'](.+)["']\)"""
+)
+WORD = re.compile(r"<==>|==>|->|[<>=!]=|//|\d+\.\d+|\w+|\S")
+WORDS = {
+    "<": ["<=", ">"],
+    "<=": ["<", "=="],
+    ">": [">=", "<"],
+    ">=": [">", "=="],
+    "==": ["<=", "!="],
+    "!=": ["=="],
+    "+": ["-"],
+    "-": ["+"],
+    "*": ["+"],
+    "//": ["%"],
+    "%": ["//"],
+    "==>": ["<==>", "and"],
+    "<==>": ["==>"],
+    "and": ["or"],
+    "or": ["and"],
+    "not": [""],
+    "old": [""],
+    "forall": ["exists"],
+    "exists": ["forall"],
+} | {word: [other] for word, other in OPPOSITES.items()}
+
+Edit = tuple[int, int, bytes]  # of the text between two offsets
 
 
 def neighbours(bound: ast.expr) -> list[ast.AST]:
@@ -100,13 +135,59 @@ def values(parent: ast.AST, field: str) -> Iterator[object]:
             yield from orders(value)
 
 
-def mutants(tree: ast.Module) -> Iterator[str]:
+def mutants(tree: ast.AST) -> Iterator[str]:
     for parent, field in list(places(tree)):
         original = getattr(parent, field)
         for value in list(values(parent, field)):
             setattr(parent, field, value)
             yield ast.unparse(tree) + "\n"
         setattr(parent, field, original)
+
+
+def clause_edits(source: bytes) -> Iterator[Edit]:
+    text = source.decode("latin-1")  # so that offsets count bytes
+    for clause in CLAUSE.finditer(text):
+        if not clause[3]:
+            yield *clause.span(), b""
+        for word in WORD.finditer(text, *clause.span(clause.lastindex or 0)):
+            numbers = [str(int(word[0]) + step) for step in (1, -1)] if word[0].isdecimal() else []
+            yield from ((*word.span(), other.encode()) for other in WORDS.get(word[0], numbers))
+
+
+def code_edits(source: bytes) -> Iterator[Edit]:
+    """Yield the mutants of each simple statement, each test and each decorator, and neighbours swapped."""
+    starts = [0, *itertools.accumulate(map(len, source.splitlines(keepends=True)))]
+
+    def span(node: ast.stmt | ast.expr) -> tuple[int, int]:
+        last = (node.end_lineno or node.lineno) - 1
+        return starts[node.lineno - 1] + node.col_offset, starts[last] + (node.end_col_offset or 0)
+
+    for parent, field in places(ast.parse(source)):
+        value = getattr(parent, field)
+        nodes = value if isinstance(value, list) else [value]
+        for node in nodes:
+            is_header = field in ("test", "iter", "decorator_list") and isinstance(parent, ast.stmt)
+            if is_simple(node) or is_header and not is_simple(parent):
+                whole = ast.Interactive([node]) if isinstance(node, ast.stmt) else ast.Expression(node)
+                yield from ((*span(node), text.strip().encode()) for text in mutants(whole))
+        for first, second in itertools.pairwise(nodes):
+            if is_simple(first) and is_simple(second):
+                (a, b), (c, d) = span(first), span(second)
+                yield a, d, source[c:d] + source[b:c] + source[a:b]
+
+
+def is_simple(node: object) -> TypeGuard[ast.stmt]:
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    is_other = isinstance(node, ast.Import | ast.ImportFrom | ast.Match) or hasattr(node, "body")
+    return isinstance(node, ast.stmt) and not is_text and not is_other
+
+
+def edited(source: bytes) -> list[dict[str, object]]:
+    lines = {
+        (source[:start] + text + source[end:]).decode(): source.count(b"\n", 0, start) + 1
+        for start, end, text in [*clause_edits(source), *code_edits(source)]
+    }
+    return [{"Source": text, "Line": line} for text, line in lines.items() if compiles(text)]
 
 
 def compiles(source: str) -> bool:
@@ -118,6 +199,8 @@ def compiles(source: str) -> bool:
 
 
 def main() -> None:
+    if sys.argv[1:] == ["contracts"]:
+        return json.dump(edited(sys.stdin.buffer.read()), sys.stdout)
     tree = ast.parse(sys.stdin.buffer.read())
     original = ast.unparse(tree) + "\n"
     distinct = dict.fromkeys(mutants(tree))

@@ -26,29 +26,51 @@ type Archive struct {
 	Files         map[string]string
 }
 
-// Read returns the archives that are, or are in, the roots.
-func Read(roots []string) (archives []Archive, err error) {
+// File is a file's path and its content.
+type File struct{ Path, Text string }
+
+// Files returns the files with some extension that are, or are in, the roots.
+func Files(roots []string, extension string) (files []File, err error) {
 	for _, root := range roots {
 		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || filepath.Ext(path) != ".txtar" {
+			if err != nil || filepath.Ext(path) != extension {
 				return err
 			}
-			parsed, err := txtar.ParseFile(path)
-			if err != nil {
-				return err
-			}
-			archive := Archive{path, string(parsed.Comment), map[string]string{}}
-			for _, file := range parsed.Files {
-				archive.Files[file.Name] = string(file.Data)
-			}
-			archives = append(archives, archive)
-			return nil
+			data, err := os.ReadFile(path)
+			files = append(files, File{path, string(data)})
+			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return archives, nil
+	return files, nil
+}
+
+// Read returns the archives that are, or are in, the roots.
+func Read(roots []string) (archives []Archive, err error) {
+	files, err := Files(roots, ".txtar")
+	for _, file := range files {
+		parsed := txtar.Parse([]byte(file.Text))
+		archive := Archive{file.Path, string(parsed.Comment), map[string]string{}}
+		for _, part := range parsed.Files {
+			archive.Files[part.Name] = string(part.Data)
+		}
+		archives = append(archives, archive)
+	}
+	return archives, err
+}
+
+// Mutant is a version of a module, and the line at which it starts to differ.
+type Mutant struct {
+	Source string
+	Line   int
+}
+
+// OfContracts is like Of, but it keeps the comments, and also changes or drops each clause in a comment or a string.
+func OfContracts(ctx context.Context, source string) (mutants []Mutant, err error) {
+	err = Ask(ctx, mutator, []byte(source), &mutants, "contracts")
+	return mutants, err
 }
 
 // Of returns every version of a module that is one operator, bound, constant or statement away.
@@ -58,8 +80,8 @@ func Of(ctx context.Context, source string) (mutants []string, err error) {
 }
 
 // Ask runs a mutator, which is a Python script that answers in JSON.
-func Ask(ctx context.Context, script string, input []byte, answer any) error {
-	cmd := proc.Command(ctx, python.Default(), "-I", "-S", "-W", "ignore", "-c", script)
+func Ask(ctx context.Context, script string, input []byte, answer any, args ...string) error {
+	cmd := proc.Command(ctx, python.Default(), append([]string{"-I", "-S", "-W", "ignore", "-c", script}, args...)...)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {

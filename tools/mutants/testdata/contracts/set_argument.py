@@ -1,0 +1,3 @@
+#@ ensures tag in tags
+def mark(tags: set[str], tag: str) -> None:
+    tags.add(tag)

@@ -1,0 +1,3 @@
+#@ ensures len(result) <= len(name)
+def tidy(name: str) -> str:
+    return name.rstrip()
