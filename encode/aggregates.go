@@ -4,17 +4,17 @@ import (
 	"math/big"
 	"slices"
 
-	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
+	"asbefore/internal/python/pyast"
 )
 
 // This file makes terms of all(), sum(), max(), sorted() and of a comprehension's items, for folding.go.
 
 // symbolicItem lowers a stream's item for any index k, and ends the paths on which some item is unknown.
-func (l folder) symbolicItem(s stream) (k *term.Term, item Symbolic) {
+func (l *operations) symbolicItem(s stream) (k *term.Term, item Symbolic) {
 	k, definitions := l.newVar(term.IntSort), l.quantifiers.Definitions()
 	itemIf := func(natural bool) Symbolic {
 		return l.symbolically(func() Value {
@@ -53,15 +53,49 @@ func testsSign(k *term.Term, s Symbolic) bool {
 	})
 }
 
-// every is all(...) of a stream of bools. Where an item is false and another raises, either may come first.
+// each is the intrinsic that tests each index of a range.
+func (l *operations) each(a []Value) Value {
+	test := a[2].(closure)
+	s := stream{intOf(a[0]), intOf(a[1]), func(k *term.Term) Value {
+		args := map[string]Value{test.node.Params()[0].Name: Int(k)}
+		return l.runModelBody(l.newFrame(test.node.Scope, test.parent), args)
+	}}
+	k, item := l.symbolicItem(s)
+	return Bool(l.quantifiers.Each(k, s.from, s.to, term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))))
+}
+
+// every is all(...) of a stream of bools.
 func (l folder) every(s stream) Value {
 	k, item := l.symbolicItem(s)
+	each := func(cond *term.Term) *term.Term { return l.quantifiers.Each(k, s.from, s.to, cond) }
+	return l.allHold(k, item, each, s.from, s.to)
+}
+
+// everyKey is all(...) of a bool for each key of a dict or a set, in any order.
+func (l folder) everyKey(container Value, test func(key Value) Value) Value {
+	o, key := l.contents(container), l.newVar(term.ValSort)
+	each := func(cond *term.Term) *term.Term { return l.quantifiers.EachKey(key, o.fields[1], cond) }
+	plain := term.Subst{}
+	item := l.symbolically(func() Value {
+		typed := l.withType(key, o.typ.Args[0])
+		plain[l.plain(typed)] = key
+		l.st.learn(holdsKey(o.fields[1], l.plain(typed)))
+		return test(typed)
+	})
+	delete(plain, term.None)
+	l.quantifiers.Define(each(plain.Apply(item.Assumed)))
+	l.when(term.Not(each(term.Not(plain.Apply(item.Unknown)))), l.unknown)
+	item.Returns, item.Value.Term = plain.Apply(item.Returns), plain.Apply(item.Value.Term)
+	return l.allHold(key, item, each, o.fields[0], o.fields[1], l.identityOf(container))
+}
+
+// allHold is all(...) of an item for each k. Where one is false and another raises, it depends on the order.
+func (l folder) allHold(k *term.Term, item Symbolic, each func(cond *term.Term) *term.Term, order ...*term.Term) Value {
 	holds := term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))
-	return l.choose(l.quantifiers.Each(k, s.from, s.to, holds), func() Value { return Bool(term.True) }, func() Value {
+	return l.choose(each(holds), func() Value { return Bool(term.True) }, func() Value {
 		name, args := quantifiers.Abstract(k, term.Ite(item.Returns, term.Box(term.TagBool, holds), term.None))
-		first := term.Pure(pyop.Other("raises first "+name), term.BoolSort, append(args, s.from, s.to)...)
-		someRaises := term.Not(l.quantifiers.Each(k, s.from, s.to, item.Returns))
-		l.when(term.And(first, someRaises), func() { l.jump(l.raise, None) })
+		first := term.Pure(pyop.Other("raises first "+name), term.BoolSort, append(args, order...)...)
+		l.when(term.And(first, term.Not(each(item.Returns))), func() { l.jump(l.raise, None) })
 		return Bool(term.False)
 	})
 }
@@ -77,42 +111,44 @@ func (l folder) tabulate(s stream) Scalar {
 	return Sequence(item.Value.Type, l.quantifiers.Table(k, s.to, item.Value.Term))
 }
 
-// byLastItem defines a function of a sequence, from its value for none and what the last item adds.
-func byLastItem(name string, empty *term.Term, add func(before, last *term.Term) *term.Term) *term.Function {
-	items := term.Var("any_items", term.SeqSort)
-	f := &term.Function{Name: name, Params: []*term.Term{items}, Sort: empty.Sort, Generated: true}
-	f.Decreases = term.Len(items)
-	last := term.Sub(term.Len(items), term.Int(1))
-	before := term.Call(f, term.Slice(items, term.Int(0), last))
-	f.Body = term.Ite(term.Le(term.Int(0), last), add(before, term.At(items, last)), empty)
-	return f
-}
-
-var (
-	summed = byLastItem("SumOf", term.Int(0), func(before, last *term.Term) *term.Term {
-		return term.Add(before, term.Unbox(term.TagInt, last))
-	})
-	flattened = byLastItem("Flattened", term.Display(), func(before, last *term.Term) *term.Term {
-		return term.Concat(before, term.Unbox(term.TagTuple, last))
-	})
-)
-
-func (l folder) total(items Scalar) Value {
+// flatten concatenates the tuples that a stream gives.
+func (l folder) flatten(s stream) Value {
+	s = s.fromZero()
+	k, part := l.symbolicItem(s)
+	l.raiseUnless(l.quantifiers.Each(k, s.from, s.to, part.Returns))
 	if l.st.dead {
 		return Never
 	}
-	if listed := payload(items); listed.Op == term.OpDisplay {
-		sum := term.Int(0)
-		for _, item := range listed.Args {
-			sum = term.Add(sum, term.Unbox(term.TagInt, item))
-		}
-		return Int(sum)
+	l.quantifiers.Define(l.quantifiers.EachLike(k, s.from, s.to, part.Assumed, part.Value.Term))
+	return Sequence(part.Value.Type.Item(), l.quantifiers.Flatten(k, s.to, term.Unbox(term.TagTuple, part.Value.Term)))
+}
+
+func (l *operations) total(items Scalar) Value {
+	if l.st.dead {
+		return Never
 	}
-	// Provers unfold no call under a quantifier, where the empty slice is the first case.
-	if part := payload(items); part.Op == term.OpSlice {
-		return Int(term.Ite(term.Le(part.Args[2], part.Args[1]), term.Int(0), term.Call(summed, part)))
+	scales := func(n *pyast.Node) bool {
+		return n.Is(pyast.BinOp) && slices.Contains([]pyast.Operator{pyast.Mult, pyast.FloorDiv, pyast.Div}, n.Op())
 	}
-	return Int(term.Call(summed, payload(items)))
+	return Int(l.quantifiers.Sum(payload(items), l.projectFrame().scope.Node.Any(scales)))
+}
+
+// totalOfValues is sum(d.values()). Of a dict that the function changes, each store says what it adds.
+func (l folder) totalOfValues(dict Value, values Scalar) Value {
+	table, sum := l.contents(dict).fields[1], l.total(values)
+	l.quantifiers.Define(term.Eq(sumOfValues(table), intOf(sum)))
+	if table.Op == term.OpVar {
+		return Int(sumOfValues(table))
+	}
+	return sum
+}
+
+// countEqual is items.count(item), for values that compare as values.
+func (l *operations) countEqual(a []Value) Value {
+	items, k := l.items(a[0]), l.newVar(term.IntSort)
+	l.typeItems(items)
+	one := term.Ite(term.Eq(l.itemAt(payload(items), k), l.plain(a[1])), term.Int(1), term.Int(0))
+	return l.total(Sequence(types.IntType, l.quantifiers.Table(k, l.lengthOf(payload(items)), Int(one).Term)))
 }
 
 // extreme is max or min of some ints: one of them, which none passes.
@@ -126,6 +162,7 @@ func (l folder) extreme(items *term.Term, name string) Value {
 	}
 	inRange := quantifiers.InRange(at, term.Int(0), l.lengthOf(items))
 	isItem := term.And(term.Is(term.TagInt, l.itemAt(items, at)), inRange)
+	l.quantifiers.Expose(items)
 	l.quantifiers.Define(term.And(isItem, l.quantifiers.Each(k, term.Int(0), l.lengthOf(items), bounds)))
 	return Int(best)
 }
@@ -136,21 +173,28 @@ func isOrdered(t *types.Type) bool {
 	})
 }
 
-// sorted says of the sorted items that they are as many, that each is one of the others and, for ints, that they
-// ascend.
+// sorted says of the sorted items that they are the given ones and, for ints, that they ascend.
 func (l folder) sorted(items Scalar) Scalar {
-	given := payload(items)
-	ordered := term.Unbox(term.TagTuple, term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term))
-	zero, n := term.Int(0), term.Len(given)
-	i, j, k := l.newVar(term.IntSort), l.newVar(term.IntSort), l.newVar(term.IntSort)
-	source := library.Call("IndexOf", given, term.At(ordered, k), zero)
-	isGiven := term.Implies(quantifiers.InRange(k, zero, n), term.Le(zero, source))
-	l.quantifiers.Define(term.And(term.Eq(term.Len(ordered), n), l.quantifiers.Forall(k, isGiven, term.At(ordered, k))))
-	if items.Type.Item().Kind == types.Int {
+	made := term.Pure(pyop.Function("sorted").Of(1).AsTuple(), term.ValSort, items.Term)
+	ordered := Sequence(items.Type.Item(), term.Unbox(term.TagTuple, made))
+	l.permutes([]Value{ordered, items})
+	l.ascends(ordered)
+	return ordered
+}
+
+func (l *operations) permutes(a []Value) Value {
+	if ordered := payload(l.items(a[0])); !ordered.IsConst() {
+		l.quantifiers.Permute(ordered, payload(l.items(a[1])))
+	}
+	return None
+}
+
+func (l *operations) ascends(items Scalar) {
+	ordered, i, j := payload(items), l.newVar(term.IntSort), l.newVar(term.IntSort)
+	if items.Type.Item().Kind == types.Int && !ordered.IsConst() {
 		first, second := term.At(ordered, i), term.At(ordered, j)
 		ascend := term.Le(term.Unbox(term.TagInt, first), term.Unbox(term.TagInt, second))
-		inOrder := term.And(quantifiers.InRange(i, zero, j), term.Lt(j, n))
+		inOrder := term.And(quantifiers.InRange(i, term.Int(0), j), term.Lt(j, term.Len(ordered)))
 		l.quantifiers.Define(term.Forall([]*term.Term{i, j}, term.Implies(inOrder, ascend), first, second))
 	}
-	return Sequence(items.Type.Item(), ordered)
 }

@@ -230,6 +230,15 @@ func (p currentPath) IsInput(v *term.Term) bool { return slices.Contains(p.l.sig
 
 func (p currentPath) Landmarks() []*term.Term { return p.l.landmarks }
 
+func (p currentPath) NewIndex() *term.Term { return p.l.newVar(term.IntSort) }
+
+func (p currentPath) Facts() (all []*term.Term) {
+	for f := p.l.st.facts; f != nil; f = f.parent {
+		all = append(all, f.cond)
+	}
+	return all
+}
+
 // itemAt returns the item at a position that is in range.
 func (l *builder) itemAt(items, i *term.Term) *term.Term {
 	if l.forContract() {

@@ -176,6 +176,12 @@ func (l *operations) identical(a, b Value) *term.Term {
 	if byValue(a, ta) || byValue(b, tb) {
 		return term.Eq(p, q)
 	}
+	if ta.Variable && tb.Variable { // the caller's objects, whose terms nothing else equates
+		return term.Eq(p, q)
+	}
+	if ta.Variable || tb.Variable {
+		l.giveUp("asks whether the value of a type variable is a number, a text or an unknown object")
+	}
 	if term.Compare(p, q) > 0 {
 		p, q = q, p
 	}
@@ -259,6 +265,8 @@ func (l *operations) truth(v Value) *term.Term {
 	case types.Str, types.Bytes, types.Tuple, types.FixedTuple,
 		types.List, types.ByteArray, types.Dict, types.Set, types.FrozenSet:
 		return term.Not(term.Eq(l.size(v), term.Int(0)))
+	case types.Sequence, types.Mapping:
+		return l.truth(l.asBuiltin(v))
 	case types.View:
 		return l.truth(v.(compound).items[0])
 	case types.Pattern, types.Match, types.Enum, types.Record, types.Generator:

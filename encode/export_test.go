@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
@@ -15,7 +16,15 @@ func AllModels(t *testing.T, py *python.Interpreter) (all []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var forContracts []byte // which difftest does not lower
+	for _, file := range []string{"facts", "itemwise", "protocols"} {
+		source, _ := modelFiles.ReadFile("models/" + file + ".py")
+		forContracts = append(forContracts, source...)
+	}
 	for name, def := range m.defs {
+		if bytes.Contains(forContracts, []byte("def "+name+"(")) {
+			continue
+		}
 		if len(operationsOf(def)) < 2 {
 			all = append(all, name)
 			continue

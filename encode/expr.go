@@ -65,7 +65,7 @@ func (l *lowerer) dispatch(n *pyast.Node) Value {
 			return known
 		}
 	}
-	if n.Is(pyast.Call, pyast.ListComp) {
+	if n.Is(pyast.Call, pyast.ListComp, pyast.SetComp, pyast.DictComp) {
 		if made := (folder{l}).folded(n); made != nil {
 			return made
 		}

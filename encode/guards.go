@@ -74,6 +74,10 @@ func (l *operations) fits(v Value, guards []guard, first Value) bool {
 			return true
 		case "Key":
 			return l.isKeyOf(t, l.typeOf(first))
+		case "Generic":
+			return t.Variable
+		case "Generics":
+			return t.Is(types.List, types.Tuple, types.FixedTuple) && isGeneric(types.Of(types.FixedTuple, t.Args...))
 		case "Own":
 			return l.isHeld(v)
 		case "Word":
@@ -145,7 +149,7 @@ func (l *operations) passes(t *types.Type, g guard, first Value) bool {
 	case "View":
 		return t.Kind == types.View
 	case "Known":
-		return t.IsSequence() || keyed || t.Is(types.Generator, types.Range) ||
+		return t.IsSequence() || keyed || t.Is(types.Generator, types.Range, types.Sequence, types.Iterable) ||
 			t.Kind == types.View && t.Args[0].Args[0].IsKey()
 	}
 	itemFits := g.item == "" || g.item == "Any" || t.Item().Is(types.Kind(g.item), types.Never)

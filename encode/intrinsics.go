@@ -123,7 +123,22 @@ func init() { // the table and the lowerer refer to each other
 			}
 			return l.withType(l.box(a[1]).Term, t)
 		},
-		"assume": func(l *operations, a []Value) Value { l.assume(l.truth(a[0])); return None },
+		"define": func(l *operations, a []Value) Value { l.quantifiers.Define(l.truth(a[0])); return None },
+		"each":   (*operations).each,
+		"gather": func(l *operations, a []Value) Value {
+			if len(a) == 1 {
+				return l.gather(l.items(a[0]), itself, nil)
+			}
+			return l.gather(l.items(a[0]), itself, func(Value) Value { return a[1] })
+		},
+		"as_builtin":       func(l *operations, a []Value) Value { return l.asBuiltin(a[0]) },
+		"as_sequence":      (*operations).asSequence,
+		"compares_objects": (*operations).comparesObjects,
+		"same_entries":     (*operations).sameEntries,
+		"count_equal":      (*operations).countEqual,
+		"permutes":         (*operations).permutes,
+		"ascends":          func(l *operations, a []Value) Value { l.ascends(l.items(a[0])); return None },
+		"assume":           func(l *operations, a []Value) Value { l.assume(l.truth(a[0])); return None },
 		"fits": func(l *operations, a []Value) Value {
 			return Bool(term.Bool(l.fits(a[0], parseGuards(word(a[1])), a[len(a)-1])))
 		},
@@ -185,8 +200,12 @@ func (l *operations) refill(a []Value) Value {
 func (l *operations) hasKey(container, key Value) *term.Term {
 	o := l.contents(container)
 	found := holdsKey(o.fields[1], l.plain(key))
-	if o.fields[1].Op == term.OpPure {
-		l.assume(term.Implies(found, term.Lt(term.Int(0), l.size(container))))
+	if o.fields[1].Op == term.OpPure || l.checks() && o.fields[1].Op == term.OpVar {
+		size := l.lengthOf(o.fields[0])
+		if o.typ.Kind != types.Dict {
+			size = l.countKeys(o.fields[1])
+		}
+		l.assume(term.Implies(found, term.Lt(term.Int(0), size)))
 	}
 	return found
 }
@@ -222,7 +241,9 @@ func (l *operations) storeEntry(container, key, v Value) {
 		added = append(added, item.Type)
 	}
 	keys = term.Ite(l.decided(term.Has(o.fields[1], k.Term)), o.fields[0], keys)
-	l.update(container, []*term.Term{keys, term.Put(o.fields[1], k.Term, item.Term)}, added...)
+	table := term.Put(o.fields[1], k.Term, item.Term)
+	l.update(container, []*term.Term{keys, table}, added...)
+	l.noteEntry(l.typeOf(container), o.fields[1], table, k.Term, true)
 }
 
 var withoutKey = pyop.Other("{k: v for k, v in a0.items() if k != a1}")
@@ -235,7 +256,15 @@ func (l *operations) dropEntry(a []Value) Value {
 		after := term.Slice(o.fields[0], term.Add(at, term.Int(1)), term.Len(o.fields[0]))
 		keys = term.Concat(term.Slice(o.fields[0], term.Int(0), at), after)
 	}
-	l.update(a[0], []*term.Term{keys, term.Pure(withoutKey, term.MapSort, o.fields[1], k)})
+	table := term.Pure(withoutKey, term.MapSort, o.fields[1], k)
+	if l.forContract() {
+		if o.typ.Kind == types.Dict {
+			l.orderedKeys(a[0])
+		}
+		l.noteDropped(o.fields[1], table, k)
+		l.noteEntry(o.typ, o.fields[1], table, k, false)
+	}
+	l.update(a[0], []*term.Term{keys, table})
 	return None
 }
 
@@ -247,9 +276,13 @@ func (l *operations) combine(a []Value) Value {
 	}
 	now := unknownMessage("now", l.st.world)
 	history := term.Display(literal(sign).Term, l.textSource(a[1]), l.textSource(a[2]), now)
+	table := term.Pure(combination(sign), term.MapSort, tables...)
+	if l.forContract() {
+		l.noteCombined(sign, table)
+	}
 	return l.allocate(object{
 		typ:    types.Of(types.Set, types.Join(left.typ.Args[0], right.typ.Args[0])),
-		fields: []*term.Term{history, term.Pure(combination(sign), term.MapSort, tables...)},
+		fields: []*term.Term{history, table},
 	})
 }
 
@@ -264,6 +297,10 @@ func (l *operations) library(a []Value) Value {
 	}
 	if name == "IndexOf" && l.forContract() && args[2] == term.Int(0) && quantifiers.RunsOf(args[0]) != nil {
 		return Int(quantifiers.RunsOf(args[0]).IndexOf(args[1]))
+	}
+	if name == "IndexOf" && l.forContract() && l.typeOf(a[2]).Item().IsKey() {
+		l.typeItems(l.items(a[2]))
+		l.quantifiers.Expose(args[0])
 	}
 	t := l.typeOf(a[0])
 	return Scalar{t, term.Box(tags[t.Kind], library.Call(name, args...))}

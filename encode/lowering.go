@@ -268,14 +268,15 @@ func (p Lowering) Allocation(v Value) int {
 // Allocations returns the number of the newest object.
 func (p Lowering) Allocations() int { return p.l.refs }
 
-// SnapshotDict returns a function that copies a dict as it is now. It is nil unless the value is a dict of plain keys
+// SnapshotDict returns a function that copies a dict or a set as it is now. It is nil unless that has plain keys
 // and frozen values.
 func (p Lowering) SnapshotDict(v Value) (restore func() Value) {
 	t := p.l.typeOf(v)
-	if !p.l.isAsOnEntry(types.Dict) || t.Kind != types.Dict || !t.Args[0].IsKey() || !t.Args[1].IsFrozen() {
+	if !t.Is(types.Dict, types.Set) || !p.l.isAsOnEntry(t.Kind) || !t.Args[0].IsKey() ||
+		t.Kind == types.Dict && !t.Args[1].IsFrozen() {
 		return nil
 	}
-	copied := object{typ: types.Of(types.Dict, t.Args...), fields: p.l.contents(v).fields}
+	copied := object{typ: types.Of(t.Kind, t.Args...), fields: p.l.contents(v).fields}
 	return func() Value { return p.l.allocate(copied) }
 }
 

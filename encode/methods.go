@@ -118,6 +118,8 @@ func (l *operations) builtinMethod(receiver Value, name string, args []Argument)
 	switch t := l.typeOf(receiver); {
 	case t.Kind == types.Record:
 		return l.replace(receiver, args)
+	case protocolMethods[t.Kind][name]:
+		return l.callBuiltinMethod(l.asBuiltin(receiver), name, args)
 	case t.Kind == types.Dict && name == "setdefault":
 		l.unpinDisplay(args)
 	case t.Kind == types.Str && name == "format":
@@ -136,6 +138,9 @@ func (l *operations) hasMethod(k types.Kind, name string) bool {
 		types.ByteArray: "bytearray", types.Dict: "dict", types.Set: "set", types.FrozenSet: "frozenset",
 		types.Pattern: "re.Pattern", types.Match: "re.Match",
 	}[k]
+	if protocolMethods[k][name] {
+		return true
+	}
 	type question struct{ class, name string }
 	return ok && !strings.HasPrefix(name, "_") && python.Memo(l.python, question{class, name}, func() bool {
 		answer, err := l.python.Eval("callable(getattr("+class+", a0, None))", pyval.Str(name))

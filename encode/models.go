@@ -20,14 +20,16 @@ var modelFiles embed.FS
 // modelOrder is the order in which the files' models are tried: the exact ones first.
 var modelOrder = []string{
 	"numeric", "text", "sequences", "mappings", "iteration", "combinators", "ordering", "objects", "regexes",
-	"paths", "pure", "signatures",
+	"paths", "pure", "signatures", "facts", "itemwise", "protocols",
 }
 
 // models holds the functions of models/, which share one namespace. See intrinsics.py for how they read.
 type models struct {
 	defs        map[string]*pyast.Node
 	byOperation map[pyop.Selector][]*pyast.Node
-	signatures  map[pyop.Selector]*pyast.Node
+	// itemwise are the models of itemwise.py and protocols.py, which byOperation lacks.
+	itemwise   map[pyop.Selector][]*pyast.Node
+	signatures map[pyop.Selector]*pyast.Node
 	// operations gives what each def stands for, and spelled remembers the operations that bodies spell out.
 	operations map[*pyast.Node][]pyop.Op
 	spelled    sync.Map
@@ -45,6 +47,7 @@ func readModels(py *python.Interpreter) (*models, error) {
 	m := &models{
 		defs: map[string]*pyast.Node{}, operations: map[*pyast.Node][]pyop.Op{},
 		byOperation: map[pyop.Selector][]*pyast.Node{}, signatures: map[pyop.Selector]*pyast.Node{},
+		itemwise: map[pyop.Selector][]*pyast.Node{},
 	}
 	for _, name := range modelOrder {
 		source, err := modelFiles.ReadFile("models/" + name + ".py")
@@ -64,9 +67,12 @@ func readModels(py *python.Interpreter) (*models, error) {
 			}
 			m.defs[def.Name()], m.operations[def] = def, operationsOf(def)
 			for _, op := range m.operations[def] {
-				if name == "signatures" {
+				switch name {
+				case "signatures":
 					m.signatures[op.Selector] = def
-				} else {
+				case "itemwise", "protocols":
+					m.itemwise[op.Selector] = append(m.itemwise[op.Selector], def)
+				default:
 					m.byOperation[op.Selector] = append(m.byOperation[op.Selector], def)
 				}
 			}
@@ -94,6 +100,14 @@ func (m *models) operation(spelling Value) pyop.Op {
 }
 
 func (m *models) has(op pyop.Op) bool { return len(m.byOperation[op.Selector]) > 0 }
+
+// modelsOf returns those that may apply here, in order.
+func (l *operations) modelsOf(op pyop.Op) []*pyast.Node {
+	if l.forContract() {
+		return slices.Concat(l.models.itemwise[op.Selector], l.models.byOperation[op.Selector])
+	}
+	return l.models.byOperation[op.Selector]
+}
 
 func isPure(def *pyast.Node) bool {
 	decorator := def.FirstDecorator()
@@ -137,7 +151,7 @@ func (l *operations) applyModel(op pyop.Op, args []Argument) Value {
 			l.observeClass(args[i].value)
 		}
 	}
-	for _, def := range l.models.byOperation[op.Selector] {
+	for _, def := range l.modelsOf(op) {
 		if bound, ok := l.bind(def, args); ok && l.fitsAll(def, bound) {
 			return l.runModel(def, op, bound)
 		}
@@ -168,7 +182,7 @@ func (l *operations) anyMemberFits(op pyop.Op, args []Argument, from int) bool {
 			})
 		}
 	}
-	return slices.ContainsFunc(l.models.byOperation[op.Selector], func(def *pyast.Node) bool {
+	return slices.ContainsFunc(l.modelsOf(op), func(def *pyast.Node) bool {
 		bound, ok := l.bind(def, args)
 		return ok && l.fitsAll(def, bound)
 	})

@@ -33,7 +33,11 @@ func (l *operations) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Val
 		items := l.pure(types.Of(types.Tuple, t.Args[0]), op.AsTuple(), raisesOf(def), args)
 		return l.sequenceLike(types.List, l.items(items))
 	}
-	return l.pure(t, op, raisesOf(def), args)
+	made := l.pure(t, op, raisesOf(def), args)
+	if _, isConstant := constantOf(made); l.forContract() && !isConstant && l.models.defs["about_"+def.Name()] != nil {
+		l.callModel("about_"+def.Name(), slices.Concat([]Value{made, literal(op.Name)}, args)...)
+	}
+	return made
 }
 
 func raisesOf(def *pyast.Node) string {

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -115,7 +116,8 @@ func (l *symbols) parameterType(param pyast.Param, index int) *types.Type {
 func (l *symbols) declaredType(
 	old *project.Callable, param pyast.Param, index int, given map[string]project.Type, untyped bool,
 ) *types.Type {
-	t := l.infer().Annotated(old.Module.Annotation(param.Annotation))
+	declared := old.Module.Annotation(param.Annotation)
+	t := cmp.Or(l.iterableType(old, param, declared), l.infer().Annotated(declared))
 	if adopted, ok := given[param.Name]; ok {
 		t = l.infer().Annotated(adopted)
 	} else if untyped {

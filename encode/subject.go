@@ -9,6 +9,8 @@ import (
 	"asbefore/internal/python/pyast"
 )
 
+const assumeExhausted = "the generator is run to its end, while no other code changes what it reads or has yielded"
+
 // lowerSubject lowers the callable itself, and returns its entry block.
 func (l *lowerer) lowerSubject() *ir.Block {
 	if l.checker != nil {
@@ -49,7 +51,9 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.frame.claims = l.checker.Enter(args)
 	}
 	resumable := node.Scope.Generator || node.Is(pyast.AsyncFunctionDef)
-	if resumable { // the caller may change the arguments before the body starts
+	if node.Scope.Generator && l.checks() {
+		body = l.collectingYields()
+	} else if resumable { // the caller may change the arguments before the body starts
 		l.havoc()
 	}
 	l.copyIn(l.argumentsToCopy(args), func() {
@@ -62,6 +66,24 @@ func (l *lowerer) lowerSubject() *ir.Block {
 		l.checker.EndPass()
 	}
 	return entry
+}
+
+// collectingYields returns how to lower a generator's body for the proof of its contract: as a function that returns
+// a list of what it yields.
+func (l *lowerer) collectingYields() (body func()) {
+	l.reliesOn(assumeExhausted)
+	return func() {
+		ret, yielded := l.ret, l.newList(types.NeverType, term.Display())
+		kept := slot{l.frame, "what is yielded"}
+		l.st.vars[kept], l.generatorSite = yielded, l.subject.Node
+		l.consume = func(item Value) { l.callModel("append", l.content(kept), item) }
+		l.ret = l.newLabel()
+		l.body()
+		l.jump(l.ret, None)
+		l.resume(l.ret)
+		l.consume = nil
+		l.jump(ret, l.content(kept))
+	}
 }
 
 // boxResult boxes what the subject returns. An instance that goes back to the caller does not escape to any code that

@@ -6,7 +6,6 @@ import (
 	"asbefore/encode/ir"
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
-	"asbefore/internal/python/pyast"
 )
 
 // A clause, or a comprehension in the proof of a contract, is lowered like any other code, but on a copy of the
@@ -125,7 +124,7 @@ func (l *heap) isUnchanged(before *state) bool {
 // comprehension's.
 func (l *builder) rebind(k slot) {
 	isOuter := l.symbolic != nil && k.frame.number() <= l.symbolic.frames
-	if isOuter && !k.frame.scope.Node.Is(pyast.GeneratorExp, pyast.ListComp) {
+	if isOuter && !k.frame.scope.Node.Is(comprehensions...) {
 		l.giveUp("assigns to " + k.name)
 	}
 }

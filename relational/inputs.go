@@ -59,7 +59,9 @@ func (r *inputReader) reader(v *term.Term, t *types.Type) formatter {
 		return r.text(term.Unbox(term.TagStr, v), pyval.KindStr, 0xd800)
 	case types.Bytes:
 		return r.text(term.Unbox(term.TagBytes, v), pyval.KindBytes, 256)
-	case types.List:
+	case types.Dict, types.Mapping, types.Set:
+		return r.keyed(v, t)
+	case types.List, types.Sequence, types.Iterable:
 		return r.sequence(encode.ItemsOnEntry(v), t.Args[0], "[", "]")
 	case types.Tuple:
 		return r.sequence(term.Unbox(term.TagTuple, v), t.Args[0], "(", ")")
@@ -127,6 +129,33 @@ func (r *inputReader) items(items, n *term.Term, parts []*types.Type, open, end 
 			text.WriteString(format(model) + ",")
 		}
 		return open + text.String() + end
+	}
+}
+
+// keyed reads a dict or a set of one entry at most, so that no two keys need to differ.
+func (r *inputReader) keyed(v *term.Term, t *types.Type) formatter {
+	keys, table := encode.ItemsOnEntry(v), encode.TableOnEntry(v)
+	key, entry, empty := term.At(keys, term.Int(0)), term.None, "set()"
+	formats := []formatter{r.reader(key, t.Args[0])}
+	if t.Kind != types.Set {
+		entry, empty = term.Get(table, key), "{}"
+		formats = append(formats, r.reader(entry, t.Args[1]))
+	}
+	if !t.Args[0].IsKey() || slices.ContainsFunc(formats, func(f formatter) bool { return f == nil }) {
+		return nil
+	}
+	n := r.length(keys)
+	r.facts = append(r.facts, term.Le(n, term.Int(1)),
+		term.Eq(table, term.Ite(term.Eq(n, term.Int(0)), term.NoKeys, term.Put(term.NoKeys, key, entry))))
+	return func(model term.Subst) string {
+		if model[n] == term.Int(0) {
+			return empty
+		}
+		var parts []string
+		for _, format := range formats {
+			parts = append(parts, format(model))
+		}
+		return "{" + strings.Join(parts, ": ") + "}"
 	}
 }
 

@@ -160,6 +160,13 @@ func (c Claims) lowerChecked(
 		options.Messages = true
 		encoding, err = lower(callable, options)
 	}
+	if callable.Node.Scope.Generator { // its contract speaks of a list, which a call does not give
+		own.summary = nil
+		if err == nil && own.recurs {
+			pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
+			return nil, nil, &encode.UnsupportedError{Construct: "a generator that calls itself", Pos: pos}
+		}
+	}
 	return encoding, own, err
 }
 
@@ -167,8 +174,8 @@ func (c Claims) unsupported(callable *project.Callable) string {
 	switch {
 	case callable.Name == project.ModuleCode:
 		return "code that runs on import"
-	case !callable.Node.Is(pyast.FunctionDef) || callable.Node.Scope.Generator:
-		return "a generator or coroutine"
+	case !callable.Node.Is(pyast.FunctionDef):
+		return "a coroutine"
 	case !c.isPlain(callable):
 		return "a function that is decorated, patched or defined twice"
 	}

@@ -33,6 +33,8 @@ Codec = Any  # the name of a codec that Python has built in
 Handler = Any  # the name of one of its ways to handle errors
 Defaulting = Any  # a defaultdict or Counter that is held by value
 Local = Any  # a list that no other code can see
+Generic = Any  # a value of a type variable
+Generics = Any  # a list or a tuple of those, or of tuples that have some
 Pattern = Any  # a compiled regex of str
 Match = Any
 
@@ -222,6 +224,46 @@ def typed(example: Any, value: Any) -> Any:
 
 def assume(condition: Any) -> None:
     """State what the types guarantee."""
+
+
+def define(condition: Any) -> None:
+    """State what a pure operation gives. Unlike what assume states, that is kept under a quantifier."""
+
+
+def each(start: int, stop: int, test: Callable[[int], Any]) -> Any:
+    """Test each index of a range, by a quantifier. The test must not raise."""
+
+
+def gather(keys: Any, *value: Any) -> Any:
+    """Return a set of a tuple's items or, given a value, a dict."""
+
+
+def as_builtin(value: Any) -> Any:
+    """Return a Sequence or an Iterable as a tuple, a Mapping as a new dict, and anything else as it is."""
+
+
+def as_sequence(items: Any) -> Any:
+    """Return a Sequence of a tuple's items."""
+
+
+def compares_objects() -> None:
+    """Take == on values of a type variable for a pure operation."""
+
+
+def same_entries(left: Any, right: Any) -> Any:
+    """Compare two dicts, by a quantifier."""
+
+
+def count_equal(items: Any, item: Any) -> Any:
+    """Count an item in a tuple, as a sum."""
+
+
+def permutes(ordered: Any, items: Any) -> None:
+    """State that a tuple has the items of another, in some order."""
+
+
+def ascends(items: Any) -> None:
+    """State that a tuple's items ascend, if they are ints."""
 
 
 def fits(value: Any, annotation: str, first: Any = None) -> Any:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from intrinsics import (
-    Fixed, Frozen, Keyed, Lazy, Seq, Source, View, assume, at, chain, decline, dynamic, fits, get, has, items_of,
-    make_range, model, part, size, typed, unchanged, version, view_name,
+    Fixed, Frozen, Keyed, Lazy, Seq, Source, View, as_builtin, assume, at, chain, decline, dynamic, fits, get, has,
+    items_of, make_range, model, part, size, typed, unchanged, version, view_name,
 )
 from sequences import element
 
@@ -163,7 +163,8 @@ def step_numbered(iterator: Any, number: int) -> Iterator[Any]:
 
 @model("zip")
 def zipped(first: Any, second: Any, /, *, strict: bool = False) -> Any:
-    return step_zipped(iter(first), second if fits(second, "Seq | range") else dynamic("iter(a0)", second), strict)
+    has_places = fits(second, "Seq | range | Sequence | Iterable")
+    return step_zipped(iter(first), second if has_places else dynamic("iter(a0)", second), strict)
 
 
 def step_zipped(first: Any, second: Any, strict: bool) -> Iterator[Any]:
@@ -184,9 +185,9 @@ def step_zipped(first: Any, second: Any, strict: bool) -> Iterator[Any]:
 
 def item_at(source: Any, i: int) -> Iterator[Any]:
     """Yield the item that follows the first i of a sequence, range or unknown iterator, if there is one."""
-    if fits(source, "Seq"):
-        if i < size(source):
-            yield element(source, i)
+    if fits(source, "Seq | Sequence | Iterable"):
+        if i < size(as_builtin(source)):
+            yield element(as_builtin(source), i)
     elif fits(source, "range"):
         number = part(source, 0) + i * part(source, 2)
         if number < part(source, 1) if part(source, 2) > 0 else number > part(source, 1):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from intrinsics import (
-    Local, assume, at, decline, dynamic, fits, is_constant, items_of, library, like, model, other_has, part, refill,
-    reordered, size, thorough, throw, total, typed, unchanged,
+    Local, ascends, assume, at, decline, dynamic, fits, is_constant, items_of, itemwise, library, like, model,
+    other_has, part, permutes, refill, reordered, size, thorough, throw, total, typed, unchanged,
 )
 
 
@@ -89,6 +89,9 @@ def least_item_or(iterable: Any, /, *, key: Any = None, default: Any) -> Any:
 
 def ascending(items: Any, reverse: bool) -> Any:
     ordered = total(items, "tuple(sorted(a0))", items)
+    if itemwise():
+        permutes(ordered, items)
+        ascends(ordered)
     ordered = library(items, "Reverse", ordered) if reverse else ordered
     assume(size(ordered) == size(items))
     return ordered
@@ -101,6 +104,8 @@ def is_ordered(keys: Any) -> Any:
 def by_keys(items: Any, keys: Any, reverse: bool) -> Any:
     ordered = total(items, "_sort_by(a0, a1, a2)", items, keys, reverse)
     assume(size(ordered) == size(items))
+    if itemwise():
+        permutes(ordered, items)
     return ordered
 
 
@@ -112,7 +117,7 @@ def sort(s: list[int] | list[str], /, *, reverse: bool = False) -> None:
 @model(".sort")
 def sort_local(s: Local, /, *, key: Any = None, reverse: Any = False) -> None:
     items = items_of(s)
-    if other_has("sorted") and not is_constant(key) and fits(reverse, "bool") and key is not None:
+    if (other_has("sorted") or itemwise()) and not is_constant(key) and fits(reverse, "bool") and key is not None:
         refill(s, items_of(()))  # as a key would find it
         try:
             keys = items_of([key(item) for item in items])
@@ -134,7 +139,7 @@ def sort_local(s: Local, /, *, key: Any = None, reverse: Any = False) -> None:
 def in_order(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
     made = list(iterable)
     items = items_of(made)
-    if not is_constant(key) and fits(reverse, "bool") and thorough() and key is not None:
+    if not is_constant(key) and fits(reverse, "bool") and (thorough() or itemwise()) and key is not None:
         keys = items_of([key(item) for item in items])
         if is_ordered(keys):
             return like([], by_keys(items, keys, reverse))

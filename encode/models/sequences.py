@@ -3,9 +3,9 @@
 from typing import Any
 
 from intrinsics import (
-    Key, Known, Local, Mutable, Same, Seq, Sized, View, at, chain, cut, decline, dynamic, fits, is_constant, items_of,
-    itemwise, keys_of, library, like, model, new_bytearray, ordinary, part, put, refill, replaces_loop, same_items,
-    size, strided, total, typed, view_name,
+    Key, Known, Local, Mutable, Same, Seq, Sized, View, as_builtin, at, chain, cut, decline, dynamic, fits,
+    is_constant, items_of, itemwise, keys_of, library, like, model, new_bytearray, ordinary, part, put, refill,
+    replaces_loop, same_items, size, strided, total, typed, view_name,
 )
 
 
@@ -127,6 +127,8 @@ def collect(iterable: Any) -> Any:
     """Return as a tuple what an iterable gives."""
     if fits(iterable, "View") and view_name(iterable) == "keys":
         return items_of(part(iterable, 0))
+    if fits(iterable, "Sequence | Iterable"):
+        return as_builtin(iterable)
     if fits(iterable, "Sized") and not fits(iterable, "str"):
         return items_of(iterable)
     return items_of([item for item in iterable])  # noqa: C416 - this is what defines list()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from facts import about_parts, about_words
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
     digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, keys_of, library, like, model, output,
@@ -148,7 +149,10 @@ def partition_last(s: Text, sep: Text, /) -> Any:
 @model(".split")
 def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
     if sep is None:
-        return like([], total(items_of((s,)), "tuple(a0.split(None, a1))", s, maxsplit))
+        words = total(items_of((s,)), "tuple(a0.split(None, a1))", s, maxsplit)
+        if itemwise() and not is_constant(words):
+            about_words(words, s, maxsplit)
+        return like([], words)
     if is_constant(maxsplit) and maxsplit == 1:
         head, found, tail = partition(s, sep)
         return like([], items_of((head, tail)) if found else items_of((s,)))
@@ -156,7 +160,9 @@ def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
         raise ValueError
     parts = total(items_of((s,)), "tuple(a0.split(a1, a2))", s, sep, maxsplit)
     assume(size(parts) >= 1)
-    if thorough() and is_constant(maxsplit) and maxsplit != 0:
+    if itemwise() and not is_constant(parts):
+        about_parts(parts, s, sep, maxsplit)
+    if (thorough() or itemwise()) and is_constant(maxsplit) and maxsplit != 0:
         head, found, _ = partition(s, sep)
         assume(at(parts, 0) == head and (size(parts) > 1) == bool(found))
         if maxsplit < 0 and size(sep) == 1:  # a longer separator may overlap itself

@@ -46,6 +46,7 @@ func (c *proposal) annotated(p *path, renaming term.Subst) (pinned []*term.Term)
 		before := slices.Concat(p.from.invariant.pinned, p.from.invariant.candidates, p.facts)
 		facts = append(facts, renaming.All(before)...)
 		c.generalised()
+		c.products()
 		c.bounded()
 	}
 	for ; len(facts) > 0; facts = facts[1:] {
@@ -56,38 +57,6 @@ func (c *proposal) annotated(p *path, renaming term.Subst) (pinned []*term.Term)
 		}
 	}
 	return pinned
-}
-
-// generalised guesses the invariant of a loop that has none of the user's. It takes each test after the loop, such as
-// the postcondition, and puts the counter in place of its limit: total == sum(xs) becomes total == sum(xs[:i]).
-func (c *proposal) generalised() {
-	l := c.loops[newSide]
-	if l == nil || len(hintsOf(ir.Claimed, l.point)) > 0 {
-		return
-	}
-	ways := l.earlyStops()
-	for _, way := range l.earlyStops() {
-		for atom, limit := range way {
-			if atom.Op == term.OpLen {
-				ways = append(ways, term.Subst{atom: limit})
-			}
-		}
-	}
-	for _, t := range term.Subterms(l.point.Next) {
-		if t.Op != term.OpForall && t.Op != term.OpEq && t.Op != term.OpNonNeg || !c.fits(t, mostSummarySize) {
-			continue
-		}
-		for _, way := range ways {
-			if now := way.Apply(t); now != t {
-				c.addLarge(now)
-				c.addLarge(term.Not(now))
-				for _, flag := range c.of(term.BoolSort) {
-					c.addLarge(term.Eq(flag, now))
-					c.addLarge(term.Eq(flag, term.Not(now)))
-				}
-			}
-		}
-	}
 }
 
 // bounded proposes that a counter has its first value, or has not passed its limit. It looks at every comparison in

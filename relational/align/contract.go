@@ -36,9 +36,32 @@ type ContractResult struct {
 
 // Check looks for the proof of a contract. If an obligation is unmet, it makes a product only with hasSidecars, since
 // a back end may then do better than the search, which cannot read every lemma.
-func Check(solver *z3.Solver, budget int, problem Problem, hasSidecars bool) (found ContractResult) {
+func Check(solver *z3.Solver, budget int, problem Problem, hasSidecars bool) ContractResult {
+	found := checkBy(lockstep{}, solver, budget, problem, hasSidecars)
+	isBare := func(head *ir.Point) bool { return len(hintsOf(ir.Claimed, head)) == 0 }
+	loops := problem.New.Loops()
+	if found.Product != nil || found.Vacuous || len(loops) > mostInformed || !slices.ContainsFunc(loops, isBare) {
+		return found
+	}
+	again := checkBy(itemwise{}, solver, min(budget, solver.Spent+strategyBudget), problem, false)
+	if again.Product != nil {
+		return again
+	}
+	return found
+}
+
+// itemwise also tries facts about the items that each loop has passed, for loops that have no invariant of the user's.
+type itemwise struct{ lockstep }
+
+func (itemwise) propose(c *proposal) {
+	c.facts()
+	c.entries()
+	c.outpaced()
+}
+
+func checkBy(how strategy, solver *z3.Solver, budget int, problem Problem, hasSidecars bool) (found ContractResult) {
 	s, inputs := newSearch(solver, problem, false)
-	s.strategy, s.budget, s.forContract = lockstep{}, budget, true
+	s.strategy, s.budget, s.forContract = how, budget, true
 	s.explore(inputs)
 	if s.failure == nil {
 		found = s.checkObligations()

@@ -24,6 +24,10 @@ type Path interface {
 	IsInput(v *term.Term) bool
 	// Landmarks are indices at which a quantifier may be worth trying, such as that of the loop's current round.
 	Landmarks() []*term.Term
+	// Facts are the conditions that are known to hold.
+	Facts() []*term.Term
+	// NewIndex returns a variable for a quantifier to bind.
+	NewIndex() *term.Term
 }
 
 // Builder makes the quantifiers of one function.
@@ -31,12 +35,17 @@ type Builder struct {
 	path        Path
 	known       map[*term.Term]*term.Term
 	tables      map[*term.Term]tabled
+	sources     map[*term.Term]*term.Term // of the permutations
+	filters     []filter
 	definitions int
 }
 
 // New returns a builder that has made nothing yet.
 func New(path Path) *Builder {
-	return &Builder{path: path, known: map[*term.Term]*term.Term{}, tables: map[*term.Term]tabled{}}
+	return &Builder{
+		path: path, known: map[*term.Term]*term.Term{}, tables: map[*term.Term]tabled{},
+		sources: map[*term.Term]*term.Term{},
+	}
 }
 
 // Define assumes what a symbol means. Unlike what types say, that must be kept under a quantifier.

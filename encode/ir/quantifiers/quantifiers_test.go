@@ -15,6 +15,8 @@ func (noFacts) Assume(*term.Term)                  {}
 func (noFacts) Decided(cond *term.Term) *term.Term { return cond }
 func (noFacts) IsInput(*term.Term) bool            { return true }
 func (noFacts) Landmarks() []*term.Term            { return nil }
+func (noFacts) Facts() []*term.Term                { return nil }
+func (noFacts) NewIndex() *term.Term               { return term.Var("index", term.IntSort) }
 
 func TestAConditionThatOnlyBoundsTheIndexNeedsNoQuantifier(t *testing.T) {
 	k, from, to := term.Var("k", term.IntSort), term.Var("from", term.IntSort), term.Var("to", term.IntSort)

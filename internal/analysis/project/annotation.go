@@ -39,6 +39,7 @@ type Type struct {
 	Class    *Class        // of an Instance
 	Literals []pyval.Value // if set, the only values, all of this Kind
 	Name     string        // for Any, the outside class or protocol that was named, if any
+	Variable bool          // for Any, whether a type variable was named
 }
 
 // maxAliasDepth bounds the nesting of an annotation, so that a recursive alias ends in Any.
@@ -118,6 +119,7 @@ func (m *Module) annotation(n *pyast.Node, depth int) Type {
 		if args := n.Args(); len(args) == 2 && m.typeName(n.Func()) == "typing.NewType" {
 			return m.annotation(args[1], depth)
 		}
+		return Type{Variable: m.typeName(n.Func()) == "typing.TypeVar"}
 	case pyast.Name, pyast.Attribute:
 		return m.namedType(n, nil, depth)
 	case pyast.Subscript:

@@ -22,6 +22,8 @@ type Premises interface {
 	UsersLeave(class *project.Class, name string) bool
 	// UsersKeepToAnnotations is called when a type holds only if what outside code assigns has its declared type.
 	UsersKeepToAnnotations()
+	// Protocols reports whether an argument may be taken to keep to Sequence or Mapping, and be marked as Variable.
+	Protocols() bool
 	// Written returns the type of all that some stores put in an attribute, where their syntax alone does not show it.
 	// It is Never only while that is still being worked out.
 	Written(class *project.Class, name string, stores []project.Site) *Type
@@ -55,6 +57,9 @@ func (Trusting) UsersLeave(*project.Class, string) bool { return true }
 // UsersKeepToAnnotations does nothing.
 func (Trusting) UsersKeepToAnnotations() {}
 
+// Protocols is false.
+func (Trusting) Protocols() bool { return false }
+
 // Written is Unknown.
 func (Trusting) Written(*project.Class, string, []project.Site) *Type { return UnknownType }
 
@@ -68,7 +73,29 @@ var annotationKinds = map[project.TypeKind]Kind{
 }
 
 // partCounts gives the number of Args that a container's type has.
-var partCounts = map[Kind]int{List: 1, Set: 1, FrozenSet: 1, Tuple: 1, Dict: 2}
+var partCounts = map[Kind]int{List: 1, Set: 1, FrozenSet: 1, Tuple: 1, Dict: 2, Sequence: 1, Iterable: 1, Mapping: 2}
+
+// protocols are those whose values can be read again and again, unlike an Iterable.
+var protocols = map[string]Kind{"collections.abc.Sequence": Sequence, "collections.abc.Mapping": Mapping}
+
+func protocol(k Kind, args []*Type) *Type {
+	if len(args) != partCounts[k] {
+		args = slices.Repeat([]*Type{UnknownType}, partCounts[k])
+	}
+	if k == Mapping && !args[0].IsKey() {
+		return UnknownType
+	}
+	return Of(k, args...)
+}
+
+// Iterable returns the type of what a caller supplies, if that is annotated as an Iterable or an Iterator.
+func (in Inference) Iterable(a project.Type) *Type {
+	var args []*Type
+	for _, arg := range a.Args {
+		args = append(args, in.annotated(arg, 1))
+	}
+	return protocol(Iterable, args)
+}
 
 // BuiltinKind returns the builtin class that an annotation names, or "".
 func BuiltinKind(a project.Type) Kind { return annotationKinds[a.Kind] }
@@ -89,6 +116,10 @@ func (in Inference) annotated(a project.Type, depth int) *Type {
 		return JoinAll(t.Args)
 	case a.Kind == project.Instance:
 		return in.instance(a.Class, depth)
+	case a.Variable && in.Premises.Protocols():
+		return &Type{Kind: Unknown, Variable: true}
+	case protocols[a.Name] != "" && in.Premises.Protocols():
+		return protocol(protocols[a.Name], t.Args)
 	case t.Kind == "":
 		return UnknownType
 	case t.Kind == ByteArray:

@@ -36,7 +36,7 @@ func Join(a, b *Type) *Type {
 		}
 	}
 	union := UnionOf(members)
-	if union.Member(Unknown) != nil || union.depth() > mostDepth {
+	if union.Member(Unknown) != nil && !union.Variable || union.depth() > mostDepth {
 		return UnknownType
 	}
 	return union
@@ -102,8 +102,11 @@ func (t *Type) Within(u *Type) bool {
 		return !slices.ContainsFunc(t.Args, func(m *Type) bool { return !m.Within(u) })
 	case u.Kind == Union:
 		return slices.ContainsFunc(u.Args, t.Within)
-	case t.Kind == FixedTuple && u.Kind == Tuple:
+	case t.Kind == FixedTuple && u.Kind == Tuple,
+		t.Is(List, Tuple, FixedTuple, Sequence) && u.Is(Sequence, Iterable):
 		return t.Item().Within(u.Item())
+	case t.Kind == Dict && u.Kind == Mapping:
+		return slices.EqualFunc(t.Args, u.Args, (*Type).Within)
 	}
 	return t.Kind == u.Kind && t.Class == u.Class && (u.Literals == nil || t.Equal(u)) &&
 		slices.EqualFunc(t.Args, u.Args, (*Type).Within)

@@ -51,6 +51,11 @@ const (
 	Exception Kind = "exception"
 	ClassOf   Kind = "type" // the class of an instance, one of the project's
 
+	// These are protocols, of any class that has them. Only the proof of a contract knows them.
+	Sequence Kind = "Sequence"
+	Mapping  Kind = "Mapping"
+	Iterable Kind = "Iterable"
+
 	// The rest are known only while the value stays within the callable that made it.
 	Method    Kind = "method"
 	View      Kind = "view"
@@ -85,6 +90,8 @@ type Type struct {
 	Class *project.Class
 	// FromCaller marks a mutable container that the caller supplied. Its Args hold only until unknown code runs.
 	FromCaller bool
+	// Variable marks an unknown object that the caller supplied for a type variable, in the proof of a contract.
+	Variable bool
 	// AllocatedAt marks a list that the callable itself has made, at one of these allocation sites.
 	AllocatedAt []*pyast.Node
 	Limit       int64         // an int lies in 0..Limit-1, if this is not 0
@@ -197,7 +204,8 @@ func (t *Type) Equal(u *Type) bool {
 		return true
 	}
 	return t.Kind == u.Kind && t.Class == u.Class && t.FromCaller == u.FromCaller && t.Limit == u.Limit &&
-		slices.Equal(t.AllocatedAt, u.AllocatedAt) && slices.EqualFunc(t.Args, u.Args, (*Type).Equal) &&
+		t.Variable == u.Variable && slices.Equal(t.AllocatedAt, u.AllocatedAt) &&
+		slices.EqualFunc(t.Args, u.Args, (*Type).Equal) &&
 		slices.EqualFunc(t.Literals, u.Literals, sameLiteral)
 }
 
@@ -230,7 +238,7 @@ func (t *Type) String() string {
 		return "tuple[" + args[0] + ", ...]"
 	case t.Kind == FixedTuple:
 		return "tuple[" + strings.Join(args, ", ") + "]"
-	case t.Is(List, Dict, Set, FrozenSet):
+	case t.Is(List, Dict, Set, FrozenSet, Sequence, Mapping, Iterable):
 		return string(t.Kind) + "[" + strings.Join(args, ", ") + "]"
 	}
 	return string(t.Kind)

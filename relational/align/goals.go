@@ -1,0 +1,114 @@
+package align
+
+import (
+	"slices"
+
+	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
+)
+
+// These candidates guess the invariant of a loop that has none of the user's, from what the contract asks after it.
+
+// mostGoalSize bounds the subterms of such a test.
+const mostGoalSize = 150
+
+// bareLoop returns the loop at the node, or nil if there is none or the user has given its invariants.
+func (c *proposal) bareLoop() *loop {
+	if l := c.loops[newSide]; l != nil && len(hintsOf(ir.Claimed, l.point)) == 0 {
+		return l
+	}
+	return nil
+}
+
+// generalised takes each test after the loop, such as the postcondition, and puts the counter in place of its limit:
+// total == sum(xs) becomes total == sum(xs[:i]). A test of what the loop builds may also hold as it is.
+func (c *proposal) generalised() {
+	l := c.bareLoop()
+	if l == nil {
+		return
+	}
+	ways := append(l.earlyStops(), term.Subst{})
+	for _, way := range l.earlyStops() {
+		for atom, limit := range way {
+			if atom.Op == term.OpLen {
+				ways = append(ways, term.Subst{atom: limit})
+			}
+		}
+	}
+	for _, t := range c.goals(l) {
+		for _, way := range ways {
+			if now := way.Apply(t); now != t || !l.isLoopInvariant(t) {
+				c.addUpTo(mostGoalSize, now)
+				c.addUpTo(mostGoalSize, term.Not(now))
+				for _, flag := range c.of(term.BoolSort) {
+					c.addUpTo(mostGoalSize, term.Eq(flag, now))
+					c.addUpTo(mostGoalSize, term.Eq(flag, term.Not(now)))
+				}
+			}
+		}
+	}
+}
+
+// goals returns the tests that decide where a loop's step goes, and the quantifiers that do so in any other step.
+func (c *proposal) goals(l *loop) (tests []*term.Term) {
+	for _, point := range c.search.machines[newSide].Loops() {
+		for _, t := range closed([]*term.Term{point.Next}) {
+			isTest := t.Op == term.OpForall || point == l.point && (t.Op == term.OpEq || t.Op == term.OpNonNeg)
+			if isTest && c.fits(t, mostGoalSize) && !slices.Contains(tests, t) {
+				tests = append(tests, t)
+			}
+		}
+	}
+	return tests
+}
+
+// products seeks linear equations among the products of an outer loop's counter and an inner loop's limit, as in
+// seen == row * columns + column.
+func (c *proposal) products() {
+	for _, inner := range c.search.allLoops() {
+		outer := c.search.loops[inner.point.Outer]
+		if c.bareLoop() == nil || outer == nil || inner.roundsLeft == nil || !c.points[newSide].Within(outer.point) {
+			continue
+		}
+		_, _, limits := inner.roundsLeft.Linear()
+		for _, v := range c.of(term.IntSort) {
+			if outer.guard == nil || outer.after[v] == nil || !slices.Contains(term.Vars(outer.guard), v) {
+				continue
+			}
+			for _, limit := range limits {
+				if inner.isLoopInvariant(limit) && outer.isLoopInvariant(limit) {
+					c.track(term.Mul(v, limit))
+				}
+			}
+		}
+	}
+}
+
+// entries proposes that each int in a dict that a loop fills is natural or positive, and is no more than a counter.
+func (c *proposal) entries() {
+	key := term.Var("any_key", term.ValSort)
+	for _, v := range c.of(term.MapSort) {
+		has, value := term.Has(v, key), term.Unbox(term.TagInt, term.Get(v, key))
+		claims := []*term.Term{term.Le(term.Int(0), value), term.Le(term.Int(1), value)}
+		if l := c.bareLoop(); l != nil && l.counter != nil {
+			claims = append(claims, term.Le(value, l.roundsDone()))
+		}
+		for _, claim := range claims {
+			c.addFacts(term.Forall([]*term.Term{key}, term.Implies(has, claim), has))
+		}
+	}
+}
+
+// outpaced proposes that an int or a length has grown by at least, or by at most, one in each round.
+func (c *proposal) outpaced() {
+	l := c.bareLoop()
+	if l == nil || l.counter == nil {
+		return
+	}
+	for _, v := range l.carried {
+		if size := sizeOf(v); size != nil && l.strides[v] == nil {
+			grown := term.Sub(size, l.onArrival(size))
+			c.add(term.Le(grown, l.roundsDone()), term.Le(l.roundsDone(), grown))
+		}
+	}
+}
