@@ -23,6 +23,7 @@ func comparisonParts(report *result.Report, o outline, files *testFolds) []comme
 			frame: firstOpen(openDifferences, "difference")},
 		{noun: "breakage", entries: mapped(release.Breakages, breakageEntry),
 			frame: titled("Breakages of the public interface")},
+		{noun: "caveat on cost", entries: mapped(o.growing(), growthEntry), frame: firstOpen(few, "caveat on cost")},
 		{noun: "reason", entries: mapped(obstacles(report, o), obstacleEntry), frame: allOpen("Not examined")},
 		{noun: "allow command", entries: commands, frame: allowFrame(gateAdvice(report, o))},
 		{noun: "tested edit", entries: testedEntries(tested), frame: allOpen("Only tested")},

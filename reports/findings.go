@@ -31,8 +31,11 @@ var (
 	ruleSetting = rule{"setting", "warning", "A setting of asbefore changed",
 		"The compared change alters the settings under which it was checked. " +
 			"Review that like any other change to a check."}
+	ruleGrowth = rule{"growth", "warning", "Steps grow at a higher order",
+		"On ever larger inputs, the new version's counted steps grew at a higher order than the old one's. " +
+			"That changes no verdict, and fails no run."}
 
-	rules = []rule{ruleCounterexample, ruleBreakage, ruleInconclusive, ruleUnsupported, ruleSetting}
+	rules = []rule{ruleCounterexample, ruleBreakage, ruleInconclusive, ruleUnsupported, ruleSetting, ruleGrowth}
 
 	contractRules = []rule{
 		{ruleCounterexample.id, "error", "Breaks its contract",
@@ -86,7 +89,8 @@ func findings(report *result.Report, o outline) []finding {
 	for _, d := range o.Differences {
 		all = append(all, resultFindings(report, d.Lead, d.Callers)...)
 	}
-	all = slices.Concat(all, breakageFindings(report.Release), settingFindings(report.Settings))
+	all = slices.Concat(all, breakageFindings(report.Release), settingFindings(report.Settings),
+		growthFindings(o))
 	undecided := o.Undecided
 	if !verifies(report) {
 		undecided = o.standing(result.Unexamined, result.Tested, result.Conditional)

@@ -106,7 +106,8 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 	}
 	slices.SortStableFunc(files, func(a, b tally) int { return cmp.Or(urgency(a, b), strings.Compare(a.Path, b.Path)) })
 	funcs := template.FuncMap{
-		"verifies": func() bool { return verifies(report) },
+		"verifies":     func() bool { return verifies(report) },
+		"growthReason": growthReason, "growthText": growthText,
 		"searched": func(r result.Result) string { return searched(r, verifies(report)) },
 		"proviso":  func(r result.Result) string { return proviso(r, allNames) },
 		"intended": func(d result.Intended) string { return whyIntended(d, asItIs) },
@@ -123,6 +124,7 @@ func HTML(w io.Writer, report *result.Report, _ Style) error {
 		"TestsRun":    testsRun(report.Tests, asItIs),
 		"Advice":      withoutTicks(gateAdvice(report, o)),
 		"Differences": o.Differences,
+		"Growing":     o.growing(),
 		"Sections":    sections(report, o),
 		"Inert":       byWhy(report.Inert),
 		"All":         tallyOf("", o.results(), kind),

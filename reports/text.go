@@ -52,6 +52,7 @@ func (p *page) comparison(report *result.Report) {
 		}
 		p.harmless(o)
 	}
+	p.growths(o)
 	p.inert(report.Inert)
 	p.settings(report.Settings)
 	p.release(report.Release)

@@ -14,6 +14,7 @@ import (
 	"asbefore/history/runner"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/syntax"
+	"asbefore/internal/result"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
@@ -45,6 +46,7 @@ type Search struct {
 	progress
 	findings
 	last     Outcome
+	growth   *result.Growth
 	crash    string
 	unsteady bool
 	trying   bool // Try is under way
@@ -123,7 +125,11 @@ func targetOf(c *project.Callable) worker.Target {
 
 // Initial is the first tier, for before a proof is tried. Most differences show here.
 func (s *Search) Initial(ctx context.Context) Outcome {
-	return s.fuzzBriefly(ctx, func() (int, int) { return s.budget.initial, s.budget.longestInitial })
+	out := s.fuzzBriefly(ctx, func() (int, int) { return s.budget.initial, s.budget.longestInitial })
+	if s.mayGrow() {
+		out = s.session(ctx, func() error { return s.compareGrowth(ctx) })
+	}
+	return out
 }
 
 // Quick is the short search. It goes on from Initial, if there was one, and is a check on a proof that is under way.
@@ -286,6 +292,7 @@ func (s *Search) outcome() Outcome {
 	out := Outcome{
 		Agreed: max(s.agreed, s.last.Agreed), Notes: slices.Clone(s.notes), Crash: s.crash, Unsteady: s.unsteady,
 	}
+	out.Growth = s.growth
 	out.Admitted = s.ended+s.agreed > 0 || s.last.Admitted
 	opened := slices.Collect(maps.Keys(s.opened))
 	for i, found := range s.ranked() {

@@ -100,6 +100,8 @@ type Outcome struct {
 	Traces []Trace
 	// Caveats are differences just outside the domain.
 	Caveats []result.Witness
+	// Growth is set if the new version's steps grow at a higher order.
+	Growth *result.Growth
 	// Reason describes the first witness.
 	Reason string
 	Notes  []string

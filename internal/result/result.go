@@ -160,7 +160,9 @@ type Result struct {
 	Intent Intent `json:"intent,omitempty"`
 	// Caveats are differences outside the domain.
 	Caveats []Witness `json:"caveats,omitempty"`
-	Notes   []string  `json:"notes,omitempty"`
+	// Growth is a caveat on cost. It has no say in the verdict.
+	Growth *Growth  `json:"growth,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
 
 	// Agreed counts the inputs that ran a changed line and ended alike.
 	// Unreached lists the changed lines that no input ran.

@@ -161,6 +161,21 @@ class Witness:
 
 
 @dataclass(frozen=True)
+class Steps:
+    counts: list[int] = field(default_factory=list)
+    order: str = ""
+
+
+@dataclass(frozen=True)
+class Growth:
+    code: str = ""
+    setup: str = ""
+    sizes: list[int] = field(default_factory=list)
+    old: Steps = field(default_factory=Steps)
+    new: Steps = field(default_factory=Steps)
+
+
+@dataclass(frozen=True)
 class FunctionLines:
     line: int = 0
     body: int = 0
@@ -201,6 +216,7 @@ class Result:
     witnesses: list[Witness] = field(default_factory=list)
     intent: str = ""
     caveats: list[Witness] = field(default_factory=list)
+    growth: Optional[Growth] = None
     notes: list[str] = field(default_factory=list)
     agreed: int = 0
     unreached: list[int] = field(default_factory=list)

@@ -52,7 +52,7 @@ func (s *session) storeProofs(tasks []*task) {
 	for _, t := range tasks {
 		newlyProved := t.proved() && t.attempt != nil && t.attempt.Proved()
 		searched := t.search != nil || s.NoExec
-		if !newlyProved || !searched || len(t.found.Caveats) > 0 || t.unsteady() {
+		if !newlyProved || !searched || len(t.found.Caveats) > 0 || t.found.Growth != nil || t.unsteady() {
 			continue
 		}
 		var own result.Result

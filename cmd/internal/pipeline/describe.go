@@ -175,15 +175,22 @@ func typedDomain(c *contract.Contract, assume []string) string {
 func setVariables(statement string, r *result.Result) {
 	for _, witnesses := range [][]result.Witness{r.Witnesses, r.Caveats} {
 		for i := range witnesses {
-			switch w := &witnesses[i]; {
-			case statement == "" || strings.HasPrefix(w.Setup, statement):
-			case w.Setup == "":
-				w.Setup = statement
-			case strings.HasPrefix(w.Setup, "#"):
-				w.Setup = statement + "  " + w.Setup
-			default:
-				w.Setup = statement + "; " + w.Setup
-			}
+			witnesses[i].Setup = startingWith(statement, witnesses[i].Setup)
 		}
 	}
+	if r.Growth != nil {
+		r.Growth.Setup = startingWith(statement, r.Growth.Setup)
+	}
+}
+
+func startingWith(statement, setup string) string {
+	switch {
+	case strings.HasPrefix(setup, statement):
+		return setup
+	case setup == "":
+		return statement
+	case strings.HasPrefix(setup, "#"):
+		return statement + "  " + setup
+	}
+	return statement + "; " + setup
 }

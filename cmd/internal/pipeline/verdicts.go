@@ -149,6 +149,10 @@ func (s *session) recordSearch(t *task) {
 	for _, w := range t.found.Caveats {
 		t.Caveats = append(t.Caveats, s.withSetup(t, w))
 	}
+	if t.found.Growth != nil {
+		t.Growth = new(*t.found.Growth)
+		t.Growth.Setup = setup(t.pair, t.Growth.Code)
+	}
 	for _, reader := range t.readers {
 		if t.Name == result.FileEdit && slices.Contains(reader.found.Opened, t.Path) {
 			t.Agreed += reader.found.Agreed

@@ -106,7 +106,7 @@ class Child:
                 progress, since, asleep = self.answers[:8], time.monotonic(), None
             before, asleep = asleep, limits.asleep(self.pid)
             sleeps = sleeps + 1 if asleep is not None and asleep == before else 0
-            self.blocked = sleeps >= SLEEP_CHECKS and request["do"] == "try"
+            self.blocked = sleeps >= SLEEP_CHECKS and request["do"] in ("try", "count")
             if self.blocked or time.monotonic() - since > timeout:
                 return
         os.read(self.done, 1)
@@ -146,6 +146,11 @@ class Handlers:
             self.trials = self.trials or (monitor.Checks if self.target.contracts else trial.Trials)(self.target)
             run = functools.partial(self.trials.run, item, request)
             return transplant.run(self.target, request["transplant"], run) if request["transplant"] else run()
+        if request["do"] == "count":
+            from .growth import Counts  # few comparisons need it
+
+            self.trials = self.trials or Counts(self.target, item["prices"])
+            return self.trials.run(item, request)
         if request["do"] == "replay" and self.target.contracts and request["mode"]:
             return monitor.rerun(self.target, item, request)
         if request["do"] == "replay":
@@ -200,7 +205,7 @@ class Server:
 
     def _take(self, role: str, target: Json) -> Child:
         if child := self.children.pop(role, None):
-            if child.target == target if role == "try" else child.asked < MOST_SURVEY_REQUESTS:
+            if child.target == target if role in ("try", "count") else child.asked < MOST_SURVEY_REQUESTS:
                 return child
             child.end()
         if role == "try":
