@@ -35,6 +35,8 @@ type Options struct {
 	Assume []string
 	// Contracts are the readers for the old revision and the new one. Either may be nil.
 	Contracts [2]*contract.Reader
+	// Width is as in encode.Options, for the proof of a contract.
+	Width int
 	// Unconditional spares the search for a proof under a condition.
 	Unconditional bool
 	// Known, if set, stands in for the search. It returns the product of two machines, or nil.

@@ -4,26 +4,32 @@ import (
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/term"
 	"asbefore/relational/prover/smt"
 )
 
 // Arithmetic that rounds is first taken for unknown functions, which is quick and which every back end can express.
 // Only a goal that this leaves unproved is tried with the laws of that arithmetic.
 
-// roundingAssumes returns what those laws take for granted of two machines. It is empty if neither rounds.
-func roundingAssumes(machines [2]*ir.Machine) []string {
+// termsOf returns the terms of two machines, and of the functions that they define.
+func termsOf(machines [2]*ir.Machine) []*term.Term {
 	terms := slices.Concat(machines[0].Terms(), machines[1].Terms())
 	for _, f := range slices.Concat(machines[0].Func.Defined, machines[1].Func.Defined) {
 		if f.Body != nil {
 			terms = append(terms, f.Body)
 		}
 	}
-	return smt.RoundingAssumes(terms...)
+	return terms
+}
+
+// roundingAssumes returns what those laws take for granted of two machines.
+func roundingAssumes(machines [2]*ir.Machine) []string {
+	return smt.RoundingAssumes(termsOf(machines)...)
 }
 
 // withRounding repeats a plan's search with the laws, if it rounds. The plan takes the result if that is better.
 func (f *finder) withRounding(p *plan, search func(*plan)) {
-	if f.solver == nil || p.encoding == nil || f.ctx.Err() != nil || len(roundingAssumes(p.machines)) == 0 {
+	if f.solver == nil || p.encoding == nil || f.ctx.Err() != nil || !smt.Rounds(termsOf(p.machines)...) {
 		return
 	}
 	again := &plan{goal: p.goal, lemmas: p.lemmas}

@@ -3,6 +3,7 @@ package witness
 import (
 	"cmp"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -41,6 +42,23 @@ func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Searc
 	search.assumeTypes(c)
 	search.targets[oldSide].Contracts = []worker.Contract{search.contracts.encode(c, true)}
 	return search
+}
+
+// HoldTo has a search against a contract also look for an int that does not fit so many bits, unless that is 0.
+func (s *Search) HoldTo(width int) { s.targets[oldSide].Width = width }
+
+// measure has the functions of some files keep to the width, and offers the ints at its ends as inputs.
+func (s *Search) measure(paths []string) {
+	target := &s.targets[oldSide]
+	if target.Width == 0 {
+		return
+	}
+	target.Measured = paths
+	limit := new(big.Int).Lsh(big.NewInt(1), uint(target.Width-1))
+	greatest := new(big.Int).Sub(limit, big.NewInt(1))
+	for _, n := range []*big.Int{greatest, new(big.Int).Neg(limit), new(big.Int).Rsh(limit, 1)} {
+		s.gen.Constant(inputs.Changed, snippet.New(snippet.Int, n.String()))
+	}
 }
 
 func (s *Search) assumeTypes(c *contract.Contract) {
@@ -117,7 +135,9 @@ func (s *Search) addCalleeContracts() error {
 			paths = append(paths, p.Import(module).Path)
 		}
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	s.measure(paths)
+	for _, path := range paths {
 		if m := p.Module(path); m == nil || !s.contracts.reader.Has(m) {
 			continue
 		}

@@ -18,14 +18,14 @@ import (
 const mostViolations = 3 // witnesses of one callable
 
 // violationKinds are in the order in which a reader would want them shown.
-var violationKinds = []string{"ensures", "assert", "requires", "exception", "invariant"}
+var violationKinds = []string{"ensures", "assert", "requires", "exception", "invariant", "width"}
 
 // classOf is the same for violations of one obligation.
 func classOf(b worker.Violation) string {
 	if b.Clause > 0 {
 		return fmt.Sprint(b.Kind, b.Clause)
 	}
-	return fmt.Sprint(b.Kind, b.Line, b.Error)
+	return fmt.Sprint(b.Kind, b.Line, b.Error, b.Path, b.Text)
 }
 
 // violations returns those of a run that count, the most telling first. Only a detailed run knows its domain.
@@ -213,7 +213,8 @@ func (s *Search) recordViolation(r run, untyped bool, code string) {
 }
 
 func (s *Search) obligation(b worker.Violation) result.Obligation {
-	o := result.Obligation{Kind: b.Kind, Path: s.old.Module.Path, Line: b.Line, Why: b.Why}
+	o := result.Obligation{Kind: b.Kind, Path: cmp.Or(b.Path, s.old.Module.Path), Line: b.Line, Why: b.Why}
+	o.Clause = b.Text
 	if b.Clause > 0 {
 		clause := s.contracts.clauses[b.Clause-1]
 		o.Clause, o.ClausePath, o.ClauseLine = clause.Text, clause.Pos.Path, clause.Pos.Line
@@ -236,6 +237,7 @@ func violationReason(o result.Obligation) string {
 	return strings.TrimSuffix(map[string]string{
 		"ensures": "breaks its postcondition", "assert": "fails an assertion",
 		"requires": "breaks a callee's precondition", "invariant": "breaks a loop invariant",
+		"width": "computes an int that does not fit",
 	}[o.Kind]+": "+o.Clause, ": ")
 }
 

@@ -7,13 +7,16 @@ const Verify = "verify"
 type Contract struct {
 	Requires []string `json:"requires"`
 	Ensures  []string `json:"ensures"`
+	// Width, if it is not 0, is the bits that each int which the callable computes must fit.
+	Width int `json:"width,omitempty"`
 }
 
 // Obligation is one thing that must hold for a callable to meet its contract.
 type Obligation struct {
-	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof" or "exception".
+	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof", "exception" or
+	// "width".
 	Kind string `json:"kind"`
-	// Clause is the user's text, if there is one.
+	// Clause is the user's text, if there is one. For "width" it is the expression.
 	Clause string `json:"clause,omitempty"`
 	// ClausePath and ClauseLine are where the clause stands, if it stands in a file.
 	ClausePath string `json:"clause_path,omitempty"`

@@ -21,6 +21,9 @@ type Target struct {
 	// Contracts, if there are any, are checked on each run. The first is the target's.
 	Contracts []Contract `json:"contracts"`
 	Role      Role       `json:"role"`
+	// Width, if it is not 0, is the bits that each int must fit in the functions of the Measured files.
+	Width    int      `json:"width"`
+	Measured []string `json:"measured"`
 	// StandIns means that a call of assert_refined may be a stand-in's, and so must not be made.
 	StandIns bool `json:"standIns"`
 	// Watched are the globals of other modules, as MODULE:NAME, whose state a trial reports and restores.
@@ -82,6 +85,8 @@ type Violation struct {
 	Why      string
 	Error    string // the class that the call raised, if the violation rests on that
 	Doubtful bool   // an argument of the wrong sort would explain it
+	// Path and Text are the file and the expression of an int that does not fit.
+	Path, Text string
 }
 
 // Status says how a run ended.

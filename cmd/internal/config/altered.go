@@ -39,6 +39,9 @@ func (s Settings) spelt() map[string]string {
 	if s.Jobs != 0 {
 		values["jobs"] = strconv.Itoa(s.Jobs)
 	}
+	if s.Width != 0 {
+		values["width"] = strconv.Itoa(s.Width)
+	}
 	if s.FailOn != "" {
 		values["fail-on"] = quote(s.FailOn)
 	}

@@ -37,7 +37,15 @@ type Settings struct {
 	// Tests holds arguments for the test runner, and NoTests turns the tests off.
 	Tests   []string
 	NoTests bool
+	// Width is for verify alone.
+	Width int
 }
+
+// Widths describes the numbers of which IsWidth holds.
+const Widths = "a number of bits from 2 to 4096"
+
+// IsWidth reports whether a signed word may have so many bits.
+func IsWidth(bits int) bool { return 2 <= bits && bits <= 4096 }
 
 // Allowance accepts one change, for as long as its fingerprints are these.
 type Allowance struct {
@@ -64,12 +72,14 @@ var (
 		"assume":  `a list of Python expressions, such as ["n >= 0"]`,
 		"timeout": `a time above zero, such as "30s"`,
 		"jobs":    "a whole number above zero",
+		"width":   Widths,
 		"env":     `a table of variables and their text, such as { MODE = "test" }`,
 		"tests":   `false, or a list of the runner's arguments, such as ["tests/unit", "-m", "not slow"]`,
 		"fail-on": `one of "` + strings.Join(FailOn, `", "`) + `"`,
 		"allow":   "tables with a name, a reason, old and new, as `asbefore allow` writes them",
 	}
-	keys          = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "tests", "allow"}
+	keys = []string{"include", "ignore", "assume", "timeout", "jobs", "fail-on", "env", "tests", "width", "allow"}
+
 	allowanceKeys = []string{"name", "reason", "old", "new"}
 )
 
@@ -118,6 +128,9 @@ func (s *Settings) set(key string, value any, at *tomlplace.Place) (err error) {
 	case "jobs":
 		jobs, _ := value.(int64)
 		s.Jobs, fits = int(jobs), jobs > 0
+	case "width":
+		bits, _ := value.(int64)
+		s.Width, fits = int(bits), IsWidth(int(bits))
 	case "fail-on":
 		s.FailOn, fits = text, slices.Contains(FailOn, text)
 	case "tests":

@@ -208,6 +208,7 @@ func (s *session) ensureSearch(t *task) error {
 	switch {
 	case s.Claims != nil:
 		t.search = searcher.Against(claimed[1], s.Contracts[0])
+		t.search.HoldTo(s.Claims.Width)
 	case err == nil:
 		t.search = searcher.For(t.pair.Old, t.pair.New)
 		t.search.Within(claimed[0], claimed[1], s.Contracts[0])

@@ -39,6 +39,7 @@ func (s *session) addClaim(c *contract.Contract) {
 	t := s.addTask(s.describe(pair), nil, pair)
 	t.listed = true
 	t.Contract, t.Domain, t.OldSource = workspace.Clauses(c), typedDomain(c, s.Assume), result.Source{}
+	t.Contract.Width = s.Claims.Width
 	hasOnlyCandidate := s.isStored(c.Callable, contract.Candidate) && !s.isStored(c.Callable, contract.Accepted)
 	if c.Unaccepted {
 		t.Notes = append(t.Notes, "its contract is a candidate that nobody has accepted")

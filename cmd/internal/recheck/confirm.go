@@ -79,6 +79,9 @@ func reopen(
 	claims := workspace.Claims{
 		Requires: b.Given.Requires, Ensures: b.Given.Ensures, Candidates: b.Given.Candidates, All: true,
 	}
+	if b.Contract != nil {
+		claims.Width = max(b.Contract.Width, 0)
+	}
 	if b.Given.Contract != "" {
 		claims.File = filepath.Join(folder, b.Given.Contract)
 	}

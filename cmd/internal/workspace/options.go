@@ -99,7 +99,12 @@ type Claims struct {
 	Candidates bool
 	// All takes every function of a file, even if only some have a contract.
 	All bool
+	// Width, if it is not 0, also demands that each int fits so many bits. It may be WidthOfSettings.
+	Width int
 }
+
+// WidthOfSettings is the Claims.Width that stands for the project's own.
+const WidthOfSettings = -1
 
 // VerifyTimeout is the wall-clock limit for one callable that is checked against its contract.
 const VerifyTimeout = 30 * time.Second

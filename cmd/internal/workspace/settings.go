@@ -29,6 +29,12 @@ func (w *Workspace) configure(given Options) error {
 	given.Timeout = cmp.Or(given.Timeout, settings.Timeout.Value())
 	if w.Claims != nil {
 		given.Timeout = cmp.Or(given.Timeout, VerifyTimeout)
+		if w.Claims.Width == WidthOfSettings {
+			w.Claims.Width = settings.Width
+		}
+		if w.Claims.Width != 0 && !config.IsWidth(w.Claims.Width) {
+			return errors.New("the width must be " + config.Widths + ", or 0 for none")
+		}
 	}
 	given.Jobs = cmp.Or(given.Jobs, settings.Jobs)
 	given.FailOn = cmp.Or(given.FailOn, settings.FailOn)

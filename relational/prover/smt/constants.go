@@ -16,15 +16,31 @@ import (
 const mostConstants = 16
 
 // constantFacts returns the laws for the constants among some subterms.
-func constantFacts(subterms []*term.Term) (facts []string) {
+func constantFacts(subterms []*term.Term, hasFloats bool) (facts []string) {
 	for _, f := range floatConstants(subterms) {
 		value := ratio(new(big.Rat).SetFloat64(f))
-		facts = append(facts, apply("constant", strconv.FormatInt(term.FloatCode(f), 10), value), apply("factor", value))
-	}
-	for _, t := range subterms {
-		if l := lawOf(t); l != nil && l.name == "int-ratio" && t.Op == term.OpPure && t.Args[1].IsConst() {
-			facts = append(facts, apply("divisor", new(big.Int).Abs(t.Args[1].Args[0].Int).String()))
+		facts = append(facts, apply("factor", value))
+		if hasFloats {
+			facts = append(facts, apply("constant", strconv.FormatInt(term.FloatCode(f), 10), value))
 		}
+	}
+	return facts
+}
+
+// operandFacts returns the laws for the constant ints of which a term makes a ratio or a decimal.
+func operandFacts(l *law, t *term.Term) []string {
+	last := t.Args[len(t.Args)-1]
+	if l.operands[len(t.Args)-1] != term.TagInt || !last.IsConst() || last.Args[0].Int.Sign() == 0 {
+		return nil
+	}
+	n := new(big.Int).Abs(last.Args[0].Int)
+	facts := []string{apply("factor", ratio(new(big.Rat).SetInt(n)))}
+	switch {
+	case l.name == "int-ratio":
+		return append(facts, apply("divisor", n.String()))
+	case l.name == "decimal-of-digits" && t.Args[0].IsConst():
+		digits := new(big.Int).Abs(t.Args[0].Args[0].Int)
+		return append(facts, apply("factor", ratio(new(big.Rat).SetFrac(digits, n))))
 	}
 	return facts
 }
@@ -46,9 +62,6 @@ func floatConstants(subterms []*term.Term) (chosen []float64) {
 		}
 		if v, ok := t.Python(); ok && t.Tag == term.TagFloat {
 			operands = append(operands, v.Float)
-		} else if ok && t.Tag == term.TagInt {
-			f, _ := v.Int.Float64()
-			operands = append(operands, f)
 		}
 		if t.Op != term.OpInt && t.Op != term.OpSum {
 			continue

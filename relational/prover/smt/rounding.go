@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
 )
 
@@ -16,6 +17,8 @@ var (
 	realLaws string
 	//go:embed laws/floats.smt2
 	floatLaws string
+	//go:embed laws/decimals.smt2
+	decimalLaws string
 )
 
 // What the laws take for granted.
@@ -36,7 +39,12 @@ type law struct {
 	assumes string
 }
 
+// decimal stands among tags for a Decimal, which has none. A predicate takes the value itself.
+const decimal = term.TagNone
+
 var (
+	aDecimal = []term.Tag{decimal}
+	decimals = []term.Tag{decimal, decimal}
 	aFloat   = []term.Tag{term.TagFloat}
 	anInt    = []term.Tag{term.TagInt}
 	floats   = []term.Tag{term.TagFloat, term.TagFloat}
@@ -75,24 +83,70 @@ var floatOperations = []law{
 	{"a0 ** a1", floatInt, term.TagFloat, "float-power", true, assumeLibm},
 }
 
+// decimalOperations are spelled without their context. Whoever lowers one says what it takes for granted.
+var decimalOperations = append([]law{
+	{pyop.DecimalOfInt.String(), anInt, decimal, "decimal-of-int", false, ""},
+	{pyop.DecimalOfDigits.String(), ints, decimal, "decimal-of-digits", false, ""},
+	{"a0 + a1", decimals, decimal, "decimal-sum", true, ""},
+	{"a0 - a1", decimals, decimal, "decimal-difference", true, ""},
+	{"a0 * a1", decimals, decimal, "decimal-product", true, ""},
+	{"a0 / a1", decimals, decimal, "decimal-ratio", true, ""},
+	{"+a0", aDecimal, decimal, "decimal-plus", true, ""},
+	{"-a0", aDecimal, decimal, "decimal-minus", true, ""},
+	{"abs(a0)", aDecimal, decimal, "decimal-abs", true, ""},
+	{"a0 == a1", decimals, term.TagBool, "decimal-equals", true, ""},
+	{"a0 < a1", decimals, term.TagBool, "decimal-below", true, ""},
+	{"a0 <= a1", decimals, term.TagBool, "decimal-up-to", true, ""},
+	{"bool(a0)", aDecimal, term.TagBool, "decimal-truth", false, ""},
+	{"a0.is_nan()", aDecimal, term.TagBool, "decimal-is-nan", false, ""},
+	{"a0.is_finite()", aDecimal, term.TagBool, "decimal-is-finite", false, ""},
+	{"int(a0)", aDecimal, term.TagInt, "decimal-to-int", true, ""},
+	{"math.floor(a0)", aDecimal, term.TagInt, "decimal-floor", true, ""},
+	{"math.ceil(a0)", aDecimal, term.TagInt, "decimal-ceiling", true, ""},
+	{"round(a0)", aDecimal, term.TagInt, "decimal-round", true, ""},
+}, quantizations()...)
+
+func quantizations() (all []law) {
+	for _, mode := range pyop.RoundingModes {
+		operands := []term.Tag{decimal, term.TagInt}
+		all = append(all, law{pyop.Quantize(mode).String(), operands, decimal, "quantize-" + mode, true, ""})
+	}
+	return all
+}
+
+func isOnDecimals(t *term.Term) bool {
+	return slices.Equal(t.Operation.Contexts, []string{pyop.OnDecimals})
+}
+
 // lawOf returns the law of a term's operation, or nil.
 func lawOf(t *term.Term) *law {
 	if t.Field != "" || t.Op != term.OpFails && (t.Op != term.OpPure || t.Sort != term.ValSort) {
 		return nil
 	}
-	hasTag := func(arg *term.Term, tag term.Tag) bool { return arg.Op == term.OpBox && arg.Tag == tag }
-	for i, l := range floatOperations {
-		if l.operation == t.Name && slices.EqualFunc(t.Args, l.operands, hasTag) {
-			return &floatOperations[i]
+	laws, operation := floatOperations, t.Name
+	if isOnDecimals(t) {
+		laws, operation = decimalOperations, t.Operation.Code()
+	}
+	fits := func(arg *term.Term, tag term.Tag) bool {
+		return tag == decimal && arg.Sort == term.ValSort || arg.Op == term.OpBox && arg.Tag == tag
+	}
+	for i, l := range laws {
+		if l.operation == operation && slices.EqualFunc(t.Args, l.operands, fits) {
+			return &laws[i]
 		}
 	}
 	return nil
 }
 
-// RoundingAssumes returns what the laws of the terms' operations take for granted. It is empty if none has a law.
+// Rounds reports whether some operation in the terms has a law.
+func Rounds(terms ...*term.Term) bool {
+	return slices.ContainsFunc(term.Subterms(terms...), func(t *term.Term) bool { return lawOf(t) != nil })
+}
+
+// RoundingAssumes returns what the laws of the terms' operations on floats take for granted.
 func RoundingAssumes(terms ...*term.Term) (assumptions []string) {
 	for _, t := range term.Subterms(terms...) {
-		if l := lawOf(t); l != nil {
+		if l := lawOf(t); l != nil && !isOnDecimals(t) {
 			assumptions = append(assumptions, assumeFloats, l.assumes)
 		}
 	}
@@ -102,20 +156,27 @@ func RoundingAssumes(terms ...*term.Term) (assumptions []string) {
 
 // Rounding returns the facts about the rounded arithmetic in some terms, and declares the laws that those rest on.
 func (p *Printer) Rounding(terms ...*term.Term) (facts []string) {
-	all := term.Subterms(terms...)
+	all, hasFloats := term.Subterms(terms...), false
 	for _, t := range all {
-		if l := lawOf(t); l != nil {
-			p.include(realLaws)
-			p.include(floatLaws)
-			if tie := p.tie(l, t); !slices.Contains(facts, tie) {
-				facts = append(facts, tie)
-			}
+		l := lawOf(t)
+		if l == nil {
+			continue
 		}
+		p.include(realLaws)
+		if isOnDecimals(t) {
+			p.include(decimalLaws)
+		} else {
+			p.include(floatLaws)
+			hasFloats = true
+		}
+		facts = slices.Concat(facts, []string{p.tie(l, t)}, operandFacts(l, t))
 	}
 	if facts == nil {
 		return nil
 	}
-	return append(facts, constantFacts(all)...)
+	facts = append(facts, constantFacts(all, hasFloats)...)
+	slices.Sort(facts)
+	return slices.Compact(facts)
 }
 
 func (p *Printer) include(text string) {
@@ -131,7 +192,7 @@ func (p *Printer) tie(l *law, t *term.Term) string {
 	for i, tag := range l.operands {
 		v := fmt.Sprint("a", i)
 		binders, vars = append(binders, apply(v, "Val")), append(vars, v)
-		guards, payloads = append(guards, hasTag(tag, v)), append(payloads, apply("As"+tag.String(), v))
+		guards, payloads = append(guards, hasType(tag, v)), append(payloads, payload(tag, v))
 	}
 	use := func(t *term.Term) string {
 		p.Declare(t.Symbol(), t.Args, t.Sort)
@@ -139,7 +200,7 @@ func (p *Printer) tie(l *law, t *term.Term) string {
 	}
 	holdsOf := func(name, last string) string { return apply(name, append(slices.Clip(payloads), last)...) }
 	result := use(term.Pure(*t.Operation, term.ValSort, t.Args...))
-	body := all(hasTag(l.result, result), holdsOf(l.name, apply("As"+l.result.String(), result)))
+	body := all(hasType(l.result, result), holdsOf(l.name, payload(l.result, result)))
 	patterns := ":pattern (" + result + ")"
 	if l.mayFail {
 		fails := use(term.Fails(*t.Operation, t.Args...))
@@ -149,3 +210,17 @@ func (p *Printer) tie(l *law, t *term.Term) string {
 }
 
 func hasTag(tag term.Tag, v string) string { return apply("(_ is V"+tag.String()+")", v) }
+
+func hasType(tag term.Tag, v string) string {
+	if tag == decimal {
+		return "true"
+	}
+	return hasTag(tag, v)
+}
+
+func payload(tag term.Tag, v string) string {
+	if tag == decimal {
+		return v
+	}
+	return apply("As"+tag.String(), v)
+}

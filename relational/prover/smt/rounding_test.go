@@ -158,7 +158,7 @@ var (
 )
 
 // generalClaims applies each general law to sample arguments. A parameter c is the code of k.
-func generalClaims(text string) map[string]bool {
+func generalClaims(text string, someFloat func(*rand.Rand) float64) map[string]bool {
 	r, claims := rand.New(rand.NewPCG(3, 4)), map[string]bool{}
 	positive := func() float64 {
 		for {
@@ -196,5 +196,5 @@ func generalClaims(text string) map[string]bool {
 
 func TestTheGeneralLawsHoldInTheSolversTheoryOfFloats(t *testing.T) {
 	text := realLaws + floatLaws
-	evaluate(t, text, floatMeanings(t, startPython(t)), generalClaims(text))
+	evaluate(t, text, floatMeanings(t, startPython(t)), generalClaims(text, someFloat))
 }

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from types import FrameType, TracebackType
 from typing import Any
 
-from . import hints, probes, replay
+from . import hints, probes, replay, width
 from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
 from .target import SNIPPET, Target, definitions, mentions, parameters
 from .trial import Trials
@@ -53,6 +53,7 @@ class Call:
         self.monitor, self.contract, self.frame = monitor, contract, frame
         self.evaluator = monitor.evaluator
         self.held = False  # to its whole contract
+        self.sees_inputs = True  # whether no int can hide in its arguments, as one can in an iterator
         self.olds: dict[int, tuple[Values, Values]] = {}  # by clause: copies, and the objects themselves
         self.rounds: dict[int, int] = {}  # by the line of a loop
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
@@ -101,6 +102,11 @@ class Call:
             monitor.met = met if contract is monitor.contracts[0] else 0
             raise Excluded
         if contract is monitor.contracts[0] and len(self.requires) == len(contract.requires):
+            if monitor.word:
+                fits, self.sees_inputs = monitor.word.survey(self.arguments.values())
+                if not fits:
+                    monitor.met = 0
+                    raise Excluded
             self.held = monitor.entered = True
             for clause in [*contract.ensures, *contract.asserts, *sum(contract.loops, [])]:
                 self._remember(clause)
@@ -251,7 +257,8 @@ class Monitor:
 
     def __init__(self, target: Target, unchecked: bool = False) -> None:
         self.project, self.role, self.unchecked = target.project, target.role, unchecked
-        probes.install(target)
+        self.word = width.Word(target.width) if target.width else None
+        probes.install(target, self.word)
         self.contracts = [Contract(target, wanted) for wanted in target.contracts]
         self.evaluator = Evaluator()
         builtins.__contract__ = self  # type: ignore[attr-defined]  # the name that probes call
@@ -310,6 +317,25 @@ class Monitor:
     def claim(self, number: int) -> None:
         if call := self._held():
             call.check("assert", [call.contract.asserts[number]], dict(call.frame.f_locals), call.frame.f_lineno)
+
+    def measure(self, value: Any, site: int) -> Any:
+        """Note an int that does not fit. One that was only read, and not computed before, came from the inputs."""
+        if not self.word or (n := self.word.misfit(value, site)) is None or self.evaluator.busy:
+            return value
+        call = next((call for call in self.calls.values() if call.held), None)
+        if call and ("width", 0) not in call.violations:
+            violation = self.word.violation(n, site)
+            if violation["role"] == "read" or violation["role"] == "call" and not call.sees_inputs:
+                self.met = 0
+                raise Excluded
+            call.record("width", violation["line"], violation)
+        return value
+
+    def operand(self, value: Any, site: int) -> Any:
+        if type(value) is int:
+            value = width.Operand(value)
+            value.watch = lambda result: self.measure(result, site)
+        return value
 
     def begin(self, sequence: Any, line: int) -> Any:
         if call := self._held():

@@ -3,8 +3,10 @@
 import ast
 import os
 import tokenize
+from collections.abc import Iterable
 from typing import Any
 
+from . import width
 from .catalog import Catalog, codes
 from .target import Definition, Target
 
@@ -87,8 +89,17 @@ def _rewrite(node: Definition, target: Target, number: int) -> None:
     node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), head)]
 
 
-def install(target: Target) -> None:
-    """Put the probes into each function that has a contract and whose module is loaded. The first is the target."""
+def _claims_in(target: Target, numbers: Iterable[int]) -> set[tuple[int, int]]:
+    """Return the places of the statements that only spell a clause."""
+    claims = (target.contracts[at][key] or [] for at in numbers for key in ("asserts", "erased"))
+    return {(claim["line"], claim["col"]) for some in claims for claim in some}
+
+
+def install(target: Target, word: width.Word | None) -> None:
+    """Put the probes into each function that has a contract and whose module is loaded. The first is the target.
+
+    Under a width, every function of the modules that the target reaches gets those for its ints.
+    """
     for module in target.modules():
         file = str(vars(module).get("__file__"))
         wanted = {
@@ -96,11 +107,16 @@ def install(target: Target) -> None:
             for at, c in enumerate(target.contracts)
             if target.project + c["path"] == os.path.normpath(file)
         }
-        if not wanted:
+        path = os.path.normpath(file).removeprefix(target.project)
+        if not wanted and path not in target.measured:
             continue
         with tokenize.open(file) as source:
-            tree = ast.parse(source.read())
+            text = source.read()
+        tree = ast.parse(text)
         kept = [s for s in tree.body if any(s.lineno <= line <= (s.end_lineno or 0) for line in wanted)]
+        if word:
+            kept = [s for s in tree.body if any(isinstance(node, Definition) for node in ast.walk(s))]
+            width.Probes(word, _hook, path, text, _claims_in(target, wanted.values())).visit(ast.Module(kept, []))
         for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
             if node.lineno in wanted:
                 _rewrite(node, target, wanted[node.lineno])

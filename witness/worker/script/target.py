@@ -37,6 +37,8 @@ class Target:
         self.conditions: list[str] = wanted["conditions"] or []
         self.contracts: list[dict[str, Any]] = wanted["contracts"] or []  # the target's first
         self.role: str = wanted["role"]  # of the contracts in a comparison: "admits" or "refuses"
+        self.width: int = wanted["width"] or 0  # of the word that ints must fit, if any
+        self.measured: list[str] = wanted["measured"] or []  # the modules whose ints must
         self.has_stand_ins: bool = wanted["standIns"]
         self.watched: list[str] = wanted.get("watched") or []  # other modules' globals, as MODULE:NAME
         self.followed = frozenset[str](wanted.get("followed") or ())  # modules outside the project that differ

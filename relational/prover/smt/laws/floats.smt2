@@ -47,8 +47,6 @@
 (assert (forall ((x Real)) (! (law-of-rounding x) :pattern ((rounded x)))))
 
 ; Rounding passes no float, nor the double of one.
-(define-fun not-past ((x Real) (y Real) (bound Real)) Bool
-  (and (=> (<= x bound) (<= y bound)) (=> (>= x bound) (>= y bound))))
 (define-fun law-of-rounding-to-a-float ((x Real) (m Int)) Bool
   (=> (and (<= 0.0 x) (< x overflow) (<= 0 m) (< m infinity))
       (and (not-past x (size (rounded x)) (size m)) (not-past x (size (rounded x)) (* 2.0 (size m))))))

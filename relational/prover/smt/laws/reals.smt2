@@ -10,6 +10,8 @@
 (define-fun half-even ((x Real)) Int
   (let ((n (to_int (+ x 0.5)))) (ite (and (= (to_real n) (+ x 0.5)) (= (mod n 2) 1)) (- n 1) n)))
 (define-fun ordered-alike ((x Real) (y Real) (u Real) (v Real)) Bool (and (= (< x y) (< u v)) (= (> x y) (> u v))))
+(define-fun not-past ((x Real) (y Real) (bound Real)) Bool
+  (and (=> (<= x bound) (<= y bound)) (=> (>= x bound) (>= y bound))))
 
 (define-fun law-of-times ((x Real) (y Real)) Bool
   (=> (and (>= x 0.0) (>= y 0.0)) (and (>= (times x y) 0.0) (= (> (times x y) 0.0) (and (> x 0.0) (> y 0.0))))))
