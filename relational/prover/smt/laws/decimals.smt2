@@ -28,10 +28,20 @@
   (=> (and (>= x 0.0) (>= y 0.0)) (and (=> (<= x y) (<= (kept x) (kept y))) (not-past x (kept x) (kept y)))))
 (assert (forall ((x Real) (y Real)) (! (law-of-two-keepings x y) :pattern ((kept x) (kept y)))))
 
-(define-fun decimal-of-int ((n Int) (r Val)) Bool (is-exactly r (to_real n)))
+; The same of the hundredths and so on of an int that a query has, which solvers are slow to infer
+(declare-fun whole (Int) Real)
+(define-fun law-of-whole ((n Int)) Bool (= (whole n) (to_real (abs n))))
+(assert (forall ((n Int)) (! (law-of-whole n) :pattern ((whole n)))))
+(define-fun law-of-keeping-digits ((x Real) (n Int)) Bool
+  (=> (and (>= x 0.0) (<= (whole n) ten-27))
+      (and (not-past x (kept x) (whole n)) (not-past x (kept x) (/ (whole n) 100.0))
+           (not-past x (kept x) (/ (whole n) 10.0)) (not-past x (kept x) (/ (whole n) 1000.0)))))
+(assert (forall ((x Real) (n Int)) (! (law-of-keeping-digits x n) :pattern ((kept x) (whole n)))))
+
+(define-fun decimal-of-int ((n Int) (r Val)) Bool (is-exactly r (negated (< n 0) (whole n))))
 ; r is so many parts, each one over a power of ten.
 (define-fun counts ((r Val) (parts Int) (scale Int)) Bool
-  (is-exactly r (negated (< parts 0) (over (to_real (abs parts)) (to_real scale)))))
+  (is-exactly r (negated (< parts 0) (over (whole parts) (to_real scale)))))
 (define-fun decimal-of-digits ((n Int) (scale Int) (r Val)) Bool
   (=> (and (> scale 0) (< (to_real (abs n)) (* 10.0 ten-27))) (counts r n scale)))
 
