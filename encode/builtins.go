@@ -104,6 +104,9 @@ var seesModule = strings.Fields(`globals __import__ collections.namedtuple
 	enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
 func (l *lowerer) callExternal(f project.External, args []Argument) Value {
+	if result := l.decimalFunction(strings.TrimPrefix(f.Name, "builtins."), args); result != nil {
+		return result
+	}
 	function, args := l.normalize(pyop.Function(strings.TrimPrefix(f.Name, "builtins.")), args)
 	name := function.Name
 	if l.python.IsBuiltin(name) && strings.Contains(f.Name, ".") {

@@ -62,6 +62,8 @@ func (l *operations) exactCompare(op pyast.Operator, a, b Value) Value {
 			return Bool(term.Ite(unordered, term.Bool(op == pyast.NotEq), order(op, rank(p), rank(q))))
 		}
 		a, b = promote(a), promote(b)
+	case ta.Kind == types.Decimal || tb.Kind == types.Decimal:
+		return l.compareDecimals(op, a, b)
 	case xWhole && yWhole && x.isTuple() && y.isTuple() && len(x.items) == len(y.items) && l.totallyOrdered(x, y):
 		return l.lexicographic(op, x.items, y.items)
 	case equality && neverEqual(ta, tb):
@@ -267,6 +269,8 @@ func (l *operations) truth(v Value) *term.Term {
 		return term.Not(term.Eq(l.size(v), term.Int(0)))
 	case types.Sequence, types.Mapping:
 		return l.truth(l.asBuiltin(v))
+	case types.Decimal:
+		return l.truth(l.onDecimals(types.BoolType, pyop.Function("bool").Of(1), false, v))
 	case types.View:
 		return l.truth(v.(compound).items[0])
 	case types.Pattern, types.Match, types.Enum, types.Record, types.Generator:

@@ -116,6 +116,8 @@ var dictViews = pyast.Names("keys values items")
 func (l *operations) builtinMethod(receiver Value, name string, args []Argument) Value {
 	receiver = l.resolve(receiver)
 	switch t := l.typeOf(receiver); {
+	case t.Kind == types.Decimal:
+		return l.decimalMethod(receiver, name, args)
 	case t.Kind == types.Record:
 		return l.replace(receiver, args)
 	case protocolMethods[t.Kind][name]:
@@ -132,6 +134,9 @@ func (l *operations) builtinMethod(receiver Value, name string, args []Argument)
 
 // hasMethod asks CPython whether a builtin class has a public method.
 func (l *operations) hasMethod(k types.Kind, name string) bool {
+	if k == types.Decimal {
+		return decimalMethods[name]
+	}
 	class, ok := map[types.Kind]string{
 		types.Int: "int", types.Float: "float", types.Str: "str", types.Bytes: "bytes",
 		types.Tuple: "tuple", types.FixedTuple: "tuple", types.List: "list",

@@ -77,6 +77,8 @@ func (l *operations) exactBinary(op pyast.Operator, a, b Value) Value {
 		if result := l.intBinary(op, intOf(a), intOf(b)); result != nil {
 			return result
 		}
+	case ta.Kind == types.Decimal || tb.Kind == types.Decimal:
+		return l.decimalOperator(types.DecimalType, operators[op][0], a, b)
 	case ta.Kind == types.Str && op == pyast.Mod:
 		if result := l.percentFormat(a, b); result != nil {
 			return result
@@ -154,6 +156,8 @@ func (l *operations) unary(op pyast.Operator, operand Value) Value {
 			return Int(map[pyast.Operator]*term.Term{
 				pyast.UAdd: n, pyast.USub: term.Neg(n), pyast.Invert: term.Sub(term.Int(-1), n),
 			}[op])
+		case t.Kind == types.Decimal && op != pyast.Invert:
+			return l.onDecimals(t, pyop.Unary(unarySigns[op]), true, v)
 		case t.Kind == types.Float && op == pyast.USub:
 			return float(term.Sub(term.Int(-1), payload(v)))
 		case t.Kind == types.Float && op == pyast.UAdd:

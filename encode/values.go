@@ -279,6 +279,11 @@ func (l *heap) inhabits(v *term.Term, t *types.Type) *term.Term {
 		return term.Is(tag, v)
 	case t.Kind == types.Unknown:
 		return term.True
+	case t.Kind == types.Decimal: // so that it is told from the other members of a union
+		for _, tag := range term.Tags {
+			options = append(options, term.Is(tag, v))
+		}
+		return term.Not(term.Or(options...))
 	default:
 		return term.Not(term.Is(term.TagNone, v))
 	}
@@ -401,6 +406,9 @@ func (l *heap) known(v project.Value) Value {
 	l.noteMeaning(v)
 	switch v := v.(type) {
 	case project.Variable:
+		if number := l.decimalGlobal(v); number != nil {
+			return number
+		}
 		if items, fixed := l.valueOf(v); fixed && !l.mayChangeArgument(types.OfConstant(items).Kind) {
 			return static{l.key(v), project.Table{Value: items, Variable: v}}
 		}

@@ -47,8 +47,8 @@ func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Searc
 // HoldTo has a search against a contract also look for an int that does not fit so many bits, unless that is 0.
 func (s *Search) HoldTo(width int) { s.targets[oldSide].Width = width }
 
-// measure has the functions of some files keep to the width, and offers the ints at its ends as inputs.
-func (s *Search) measure(paths []string) {
+// watchInts has the functions of some files keep to the width, and offers the ints at its ends as inputs.
+func (s *Search) watchInts(paths []string) {
 	target := &s.targets[oldSide]
 	if target.Width == 0 {
 		return
@@ -136,7 +136,7 @@ func (s *Search) addCalleeContracts() error {
 		}
 	}
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
-	s.measure(paths)
+	s.watchInts(paths)
 	for _, path := range paths {
 		if m := p.Module(path); m == nil || !s.contracts.reader.Has(m) {
 			continue

@@ -59,6 +59,7 @@ class Fingerprints:
 class Contract:
     requires: list[str] = field(default_factory=list)
     ensures: list[str] = field(default_factory=list)
+    width: int = 0
 
 
 @dataclass(frozen=True)

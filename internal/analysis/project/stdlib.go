@@ -70,7 +70,8 @@ var (
 	constantModules = pyast.Names("string math cmath errno stat token")
 	constantNames   = pyast.Names(`sys.maxsize sys.maxunicode sys.platform sys.byteorder sys.hexversion os.name os.sep
 		os.linesep os.pathsep os.curdir os.pardir os.extsep os.devnull os.path.sep os.SEEK_SET os.SEEK_CUR os.SEEK_END
-		io.SEEK_SET io.SEEK_CUR io.SEEK_END typing.TYPE_CHECKING`)
+		io.SEEK_SET io.SEEK_CUR io.SEEK_END typing.TYPE_CHECKING decimal.ROUND_HALF_EVEN decimal.ROUND_HALF_UP
+		decimal.ROUND_HALF_DOWN decimal.ROUND_UP decimal.ROUND_DOWN decimal.ROUND_CEILING decimal.ROUND_FLOOR`)
 	// fixedObjects are neither functions nor classes, yet nobody rebinds them.
 	fixedObjects = pyast.Names(`os.environ sys.version_info sys.modules sys.implementation sys.float_info
 		builtins.NotImplemented builtins.Ellipsis datetime.timezone.utc`)

@@ -16,6 +16,8 @@ type Premises interface {
 	Default(v project.Value)
 	// InstanceDictMayChange reports whether code may write to the __dict__ of any instance, even a frozen one.
 	InstanceDictMayChange() bool
+	// HasDecimals reports whether the decimal context is taken to be the default one, so that Decimal is understood.
+	HasDecimals() bool
 	// Kept reports whether the project's own calls keep to the annotation of a constructor's parameter.
 	Kept(p Parameter) bool
 	// UsersLeave reports whether code outside the project leaves an attribute as the project set it.
@@ -47,6 +49,9 @@ func (Trusting) Default(project.Value) {}
 
 // InstanceDictMayChange is false.
 func (Trusting) InstanceDictMayChange() bool { return false }
+
+// HasDecimals is false, since only a lowering can state that premise.
+func (Trusting) HasDecimals() bool { return false }
 
 // Kept is true.
 func (Trusting) Kept(Parameter) bool { return true }
@@ -120,6 +125,8 @@ func (in Inference) annotated(a project.Type, depth int) *Type {
 		return &Type{Kind: Unknown, Variable: true}
 	case protocols[a.Name] != "" && in.Premises.Protocols():
 		return protocol(protocols[a.Name], t.Args)
+	case a.Name == "decimal.Decimal" && in.Premises.HasDecimals():
+		return DecimalType
 	case t.Kind == "":
 		return UnknownType
 	case t.Kind == ByteArray:

@@ -44,6 +44,7 @@ const (
 	Slice   Kind = "slice"
 	Pattern Kind = "Pattern" // of str
 	Match   Kind = "Match"
+	Decimal Kind = "Decimal" // only where Premises.HasDecimals
 
 	Record    Kind = "record" // a named tuple or frozen dataclass with nothing overridden
 	Enum      Kind = "enum"
@@ -108,6 +109,7 @@ var (
 	FloatType     = &Type{Kind: Float}
 	StrType       = &Type{Kind: Str}
 	BytesType     = &Type{Kind: Bytes}
+	DecimalType   = &Type{Kind: Decimal}
 	ExceptionType = &Type{Kind: Exception}
 	OctetType     = &Type{Kind: Int, Limit: 256}
 	CodePointType = &Type{Kind: Int, Limit: 0x110000}
@@ -145,7 +147,7 @@ func (t *Type) Has(test func(*Type) bool) bool {
 // IsFrozen reports whether the values are deeply immutable exact builtins.
 func (t *Type) IsFrozen() bool {
 	return !t.Has(func(t *Type) bool {
-		return !t.Kind.IsValue() && !t.Is(Never, Union, FrozenSet, Range, Pattern, Match)
+		return !t.Kind.IsValue() && !t.Is(Never, Union, FrozenSet, Range, Pattern, Match, Decimal)
 	})
 }
 
