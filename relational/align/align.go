@@ -48,6 +48,7 @@ func newSearch(solver *z3.Solver, problem Problem, deep bool) (shared search, in
 		sums:     map[string]*term.Function{},
 		sampler:  newSampler(problem),
 	}
+	shared.sampler.rounding = solver.Rounding
 	for _, m := range shared.machines {
 		for _, point := range m.Loops() {
 			shared.loops[point] = readLoop(m, point)

@@ -9,6 +9,7 @@ import (
 
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/types"
+	"asbefore/relational/prover/smt"
 )
 
 // Most candidates are false on the first input that one tries, and trying is far cheaper than asking Z3.
@@ -37,6 +38,7 @@ type sampler struct {
 	tags     map[string]term.Tag       // that the code assumes of an operation's result, or of its items
 	effects  map[*term.Term]string     // for each made-up world, the operation that led to it
 	spelled  map[*term.Term]*term.Term // remembers spelledOut
+	rounding bool                      // whether rounded arithmetic obeys its laws
 }
 
 func newSampler(problem Problem) *sampler {
@@ -186,6 +188,8 @@ func (s *sampler) answer(t *term.Term) (*term.Term, error) {
 	random := rand.New(rand.NewPCG(t.Hash(), 0))
 	switch {
 	case t.Field != "" && t.Op != term.OpEffect, t.Sort == term.MapSort: // these obey laws that a hash does not
+		return nil, errNoSample
+	case s.rounding && smt.Rounds(t): // and so does this
 		return nil, errNoSample
 	case t.Op == term.OpEffect:
 		world := term.Instant(fmt.Sprint(t.Name, "\x00", t.Hash()))
