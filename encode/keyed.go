@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
@@ -42,12 +41,21 @@ func (l *heap) orderedKeys(container Value) Scalar {
 		return ordered
 	}
 	key, k, zero := l.newVar(term.ValSort), l.newVar(term.IntSort), term.Int(0)
-	position := func(key *term.Term) *term.Term { return library.Call("IndexOf", keys, key, zero) }
-	l.quantifiers.DefineKeys(key, term.Implies(term.Has(table, key), term.Le(zero, position(key))), table)
+	position := func(key *term.Term) *term.Term { return term.Pure(pyop.Other("where key"), term.IntSort, keys, key) }
+	at := position(key)
+	isThere := term.And(quantifiers.InRange(at, zero, term.Len(keys)), term.Eq(term.At(keys, at), key))
+	settles := isSettled(at, position(term.At(keys, at)), term.Len(keys))
+	l.quantifiers.DefineKeys(key, term.And(settles, term.Implies(term.Has(table, key), isThere)), table)
 	isKey := term.And(term.Has(table, term.At(keys, k)), term.Eq(position(term.At(keys, k)), k))
 	l.quantifiers.Define(l.quantifiers.Each(k, zero, term.Len(keys), isKey))
 	l.typeItems(ordered)
 	return ordered
+}
+
+// isSettled states that the key at some key's position, among n, has that same position. It keeps a prover from naming
+// ever more positions. For a key that is absent, take the position of the first key, or else 0.
+func isSettled(at, again, n *term.Term) *term.Term {
+	return term.And(term.Eq(again, at), term.Implies(term.Eq(n, term.Int(0)), term.Eq(at, term.Int(0))))
 }
 
 // identityOf tells apart the containers that are not held by value.
@@ -209,8 +217,11 @@ func (l *heap) noteGathered(table, size, k, n, entry *term.Term) {
 		return term.Subst{k: at}.Apply(term.At(entry, term.Int(which)))
 	}
 	last := func(key *term.Term) *term.Term { return aspectOf(table, "last", term.IntSort, key) }
-	l.quantifiers.DefineKeys(key, term.Implies(term.Has(table, key), term.And(quantifiers.InRange(last(key), zero, n),
-		term.Eq(key, part(0, last(key))), term.Eq(term.Get(table, key), part(1, last(key))))))
+	at := last(key)
+	comes := term.And(quantifiers.InRange(at, zero, n),
+		term.Eq(key, part(0, at)), term.Eq(term.Get(table, key), part(1, at)))
+	settles := isSettled(at, last(part(0, at)), n)
+	l.quantifiers.DefineKeys(key, term.And(settles, term.Implies(term.Has(table, key), comes)))
 
 	again := last(part(0, k))
 	isThere := term.And(term.Has(table, part(0, k)), term.Le(k, again), term.Or(term.Eq(k, again), term.Lt(size, n)))

@@ -8,11 +8,20 @@ import (
 
 // This file says where the items come from in a sequence that is picked from another: by a filter, by several
 // comprehension clauses, or by sorting.
+//
+// The positions that an item comes from and goes to are each other's inverse on all ints, as they can always be made
+// to be. A prover then sees at once that going there and back names nothing new, and stops instantiating. For the same
+// reason each position stays where it is if the two sequences may be one, as when both are empty.
 
 // filter is a sequence of those items for which a test holds, of each k below a count.
 type filter struct {
 	kept, k, count, test *term.Term
 	origin
+}
+
+// isTrivial states that the filter keeps all or nothing.
+func (f filter) isTrivial() *term.Term {
+	return term.Or(term.Eq(term.Len(f.kept), f.count), term.Eq(term.Len(f.kept), term.Int(0)))
 }
 
 // origin is all that a sequence is made from. Two sequences may be equal, and yet have different origins.
@@ -38,17 +47,19 @@ func (b *Builder) Flatten(k, count, part *term.Term) *term.Term {
 	name, args := Abstract(k, part)
 	o := origin{name, append(args, count)}
 	source := o.witness("from", j)
-	comes := InRange(source, zero, count)
+	comes, returns := InRange(source, zero, count), term.Implies(term.Eq(term.Len(whole), zero), term.Eq(source, j))
 	if test, item := asFilter(part); test != nil {
-		b.filter(filter{whole, k, count, test, o}, item)
-		isKept := term.And(test, term.Eq(term.At(whole, j), item), term.Eq(o.witness("to", k), j))
+		f := filter{whole, k, count, test, o}
+		b.filter(f, item)
+		isKept := term.And(test, term.Eq(term.At(whole, j), item))
+		returns = term.And(term.Eq(o.witness("to", source), j), term.Implies(f.isTrivial(), term.Eq(source, j)))
 		comes = term.And(comes, term.Le(j, source), term.Subst{k: source}.Apply(isKept))
 	} else {
 		offset, from := o.witness("within", j), term.Subst{k: source}.Apply(part)
 		isThere := term.Eq(term.At(whole, j), term.At(from, offset))
 		comes = term.And(comes, InRange(offset, zero, term.Len(from)), isThere)
 	}
-	comes = term.Implies(InRange(j, zero, term.Len(whole)), comes)
+	comes = term.And(returns, term.Implies(InRange(j, zero, term.Len(whole)), comes))
 	b.Define(term.And(b.Forall(j, comes, term.At(whole, j)), term.Subst{j: zero}.Apply(comes)))
 	return whole
 }
@@ -80,14 +91,15 @@ func asFilter(part *term.Term) (test, item *term.Term) {
 func (b *Builder) filter(f filter, item *term.Term) {
 	zero, size := term.Int(0), term.Len(f.kept)
 	place := f.witness("to", f.k)
-	isKept := term.And(InRange(place, zero, size), term.Eq(term.At(f.kept, place), item),
-		term.Eq(f.witness("from", place), f.k))
-	b.Define(b.EachLike(f.k, zero, f.count, term.Ite(f.test, isKept, term.Lt(size, f.count)), f.test, item))
+	isKept := term.And(InRange(place, zero, size), term.Eq(term.At(f.kept, place), item))
+	fate := term.Implies(InRange(f.k, zero, f.count), term.Ite(f.test, isKept, term.Lt(size, f.count)))
+	returns := term.And(term.Eq(f.witness("from", place), f.k), term.Implies(f.isTrivial(), term.Eq(place, f.k)))
+	b.Define(b.always(f.k, term.And(returns, fate), f.test, item))
 
 	dropped := f.witness("dropped")
 	b.Define(term.Ite(term.Lt(size, f.count),
 		term.And(InRange(dropped, zero, f.count), term.Not(term.Subst{f.k: dropped}.Apply(f.test))),
-		term.Or(term.Eq(size, f.count), term.Eq(size, zero))))
+		f.isTrivial()))
 
 	i, j := b.path.NewIndex(), b.path.NewIndex()
 	inOrder := term.Implies(term.And(InRange(i, zero, j), term.Lt(j, size)),
@@ -114,6 +126,17 @@ func (b *Builder) partition(f filter) {
 	}
 }
 
+// always states a fact of every int, with a trigger from some other terms.
+func (b *Builder) always(k, fact *term.Term, like ...*term.Term) *term.Term {
+	if trigger := b.triggerFor(k, like); trigger != nil {
+		return b.Forall(k, fact, trigger)
+	}
+	if moved, item := ByPosition(k, fact); item != nil && item.Op == term.OpAt {
+		return b.Forall(k, moved, item)
+	}
+	return b.Forall(k, term.Implies(term.Le(term.Int(0), marked(k)), fact), marked(k))
+}
+
 // Permute states that a sequence has the items of another, in some order.
 func (b *Builder) Permute(ordered, given *term.Term) {
 	b.sources[ordered] = given
@@ -121,9 +144,10 @@ func (b *Builder) Permute(ordered, given *term.Term) {
 	b.Define(term.Eq(term.Len(ordered), n))
 	matches := func(these, those *term.Term, there, back string) {
 		at := witness(there, ordered, given, k)
-		isThere := term.And(InRange(at, zero, n), term.Eq(term.At(these, k), term.At(those, at)),
-			term.Eq(witness(back, ordered, given, at), k))
-		b.Define(b.Forall(k, term.Implies(InRange(k, zero, n), isThere), term.At(these, k)))
+		isThere := term.And(InRange(at, zero, n), term.Eq(term.At(these, k), term.At(those, at)))
+		returns := term.And(term.Eq(witness(back, ordered, given, at), k),
+			term.Implies(term.Eq(n, zero), term.Eq(at, k)))
+		b.Define(b.Forall(k, term.And(returns, term.Implies(InRange(k, zero, n), isThere)), term.At(these, k)))
 	}
 	matches(ordered, given, "from", "to")
 	matches(given, ordered, "to", "from")

@@ -211,6 +211,18 @@ func intEq(a, b *Term) *Term {
 	return node(OpEq, BoolSort, Sub(d, BigInt(c)), Neg(BigInt(c)))
 }
 
+// Equated returns the two ints that an equation of the form a - b == 0 compares, or else nil. A solver takes them for
+// one term at once only if it is told a == b, and until then may go on instantiating a quantifier on each.
+func (t *Term) Equated() (a, b *Term) {
+	if t.Op != OpEq || t.Args[1] != Int(0) || len(t.Args[0].Coefs) != 2 {
+		return nil, nil
+	}
+	if a, b = t.Args[0].Args[0], t.Args[0].Args[1]; t.Args[0] != Sub(a, b) {
+		return nil, nil
+	}
+	return a, b
+}
+
 // bounds returns what the form of an int says of its range. Nil is no bound.
 func (t *Term) bounds() (lo, hi *big.Int) {
 	switch {

@@ -54,10 +54,13 @@ func (p *Program) named(q *term.Term) string {
 	return name
 }
 
-// inPlace prints an item or a division by a constant without the function that otherwise stands for it, and gives ""
-// for any other term. From Dafny 4.10 on, a quantifier is of no use if its body reaches its trigger only
-// through a call.
+// inPlace prints an item or a division by a constant without the function that otherwise stands for it, and an equation
+// of two ints as that. It gives "" for any other term. From Dafny 4.10 on, a quantifier is of no use if its body
+// reaches its trigger only through a call.
 func inPlace(t *term.Term, names map[*term.Term]string) string {
+	if a, b := t.Equated(); a != nil && names[a] != "" && names[b] != "" {
+		return fmt.Sprintf("(%s == %s)", names[a], names[b])
+	}
 	switch t.Op {
 	case term.OpAt:
 		return fmt.Sprintf("(if 0 <= %[2]s < |%[1]s| then %[1]s[%[2]s] else Val.None)",

@@ -241,7 +241,11 @@ func (p *Printer) forall(t *term.Term, outside func(*term.Term) string) string {
 		case !open[t]:
 			return outside(t)
 		case texts[t] == "":
-			texts[t] = p.text(t, inside)
+			if a, b := t.Equated(); a != nil {
+				texts[t] = apply("=", inside(a), inside(b))
+			} else {
+				texts[t] = p.text(t, inside)
+			}
 			if len(texts[t]) > longest && t != body {
 				p.lets++
 				lets = append(lets, fmt.Sprintf("(let ((s%d %s)) ", p.lets, texts[t]))
