@@ -37,7 +37,12 @@ func (c *proposal) generalised() {
 	}
 	for _, t := range c.goals(l) {
 		for _, way := range ways {
-			if now := way.Apply(t); now != t || !l.isLoopInvariant(t) {
+			now := way.Apply(t)
+			isSliced := hasSubterm(now, isSlice) && !hasSubterm(t, isSlice)
+			if isSliced && t.Op == term.OpForall && !hasSubterm(t, isGenerated) {
+				continue // it says the same of a range of positions, at less cost
+			}
+			if now != t || !l.isLoopInvariant(t) {
 				c.addUpTo(mostGoalSize, now)
 				c.addUpTo(mostGoalSize, term.Not(now))
 				for _, flag := range c.of(term.BoolSort) {
@@ -48,6 +53,8 @@ func (c *proposal) generalised() {
 		}
 	}
 }
+
+func isSlice(t *term.Term) bool { return t.Op == term.OpSlice }
 
 // goals returns the tests that decide where a loop's step goes, and the quantifiers that do so in any other step.
 func (c *proposal) goals(l *loop) (tests []*term.Term) {
