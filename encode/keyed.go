@@ -245,3 +245,9 @@ func (l *operations) sameEntries(a []Value) Value {
 	same := term.And(term.Has(y, key), term.Eq(term.Get(x, key), term.Get(y, key)))
 	return Bool(term.And(l.quantifiers.EachKey(key, x, same), l.quantifiers.EachKey(key, y, term.Has(x, key))))
 }
+
+// eachMember tests whether each member of a set is in another or, if the third argument is false, whether none is.
+func (l *operations) eachMember(a []Value) Value {
+	left, right, key := l.contents(a[0]).fields[1], l.contents(a[1]).fields[1], l.newVar(term.ValSort)
+	return Bool(l.quantifiers.EachKey(key, left, term.Eq(holdsKey(right, key), l.truth(a[2]))))
+}

@@ -250,6 +250,10 @@ def compares_objects() -> None:
     """Take == on values of a type variable for a pure operation."""
 
 
+def each_member(left: Any, right: Any, is_in: bool) -> Any:
+    """Test by a quantifier whether each member of a set is in another, or whether none is."""
+
+
 def same_entries(left: Any, right: Any) -> Any:
     """Compare two dicts, by a quantifier."""
 

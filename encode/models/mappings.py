@@ -3,8 +3,9 @@
 from typing import Any
 
 from intrinsics import (
-    Defaulting, Key, Keyed, Known, Lazy, Sets, assume, combine, copy_into, decline, drop, dynamic, factory_of, fits,
-    get, has, is_constant, items_of, keys_of, model, new_defaulting, new_set, ordinary, size, store,
+    Defaulting, Key, Keyed, Known, Lazy, Sets, assume, combine, copy_into, decline, drop, dynamic, each_member,
+    factory_of, fits, get, has, is_constant, items_of, itemwise, keys_of, model, new_defaulting, new_set, ordinary,
+    size, store,
 )
 
 
@@ -227,12 +228,14 @@ def difference(left: set[Any], right: Sets, /) -> Any:
 
 @model(".isdisjoint")
 def disjoint(left: Sets, right: Sets, /) -> Any:
-    return size(combine("&", left, right)) == 0
+    is_empty = size(combine("&", left, right)) == 0  # this also tells a contract's proof how the sizes go together
+    return each_member(left, right, False) if itemwise() else is_empty
 
 
 @model("a0 <= a1", ".issubset")
 def subset(left: Sets, right: Sets, /) -> Any:
-    return size(combine("-", left, right)) == 0
+    is_empty = size(combine("-", left, right)) == 0
+    return each_member(left, right, True) if itemwise() else is_empty
 
 
 @model(".issuperset")

@@ -47,6 +47,7 @@ func (c *proposal) annotated(p *path, renaming term.Subst) (pinned []*term.Term)
 		facts = append(facts, renaming.All(before)...)
 		c.generalised()
 		c.products()
+		c.allowances(facts)
 		c.bounded()
 	}
 	for ; len(facts) > 0; facts = facts[1:] {

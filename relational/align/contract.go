@@ -57,6 +57,8 @@ func (itemwise) propose(c *proposal) {
 	c.facts()
 	c.entries()
 	c.outpaced()
+	c.extremes()
+	c.distinct()
 }
 
 func checkBy(how strategy, solver *z3.Solver, budget int, problem Problem, hasSidecars bool) (found ContractResult) {

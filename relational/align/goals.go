@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/quantifiers"
 	"asbefore/encode/ir/term"
 )
 
@@ -116,6 +117,65 @@ func (c *proposal) outpaced() {
 		if size := sizeOf(v); size != nil && l.strides[v] == nil {
 			grown := term.Sub(size, l.onArrival(size))
 			c.add(term.Le(grown, l.roundsDone()), term.Le(l.roundsDone(), grown))
+		}
+	}
+}
+
+// allowances loosens each bound that was known on entering an inner loop, by what its rounds so far may have added to a
+// count: pairs <= limit becomes pairs <= limit + j.
+func (c *proposal) allowances(known []*term.Term) {
+	l := c.bareLoop()
+	if l == nil || l.counter == nil || l.point.Outer == nil {
+		return
+	}
+	for _, fact := range known {
+		room := slack(fact)
+		for _, v := range l.carried {
+			if room == nil || v.Sort != term.IntSort || l.strides[v] != nil {
+				continue
+			}
+			cost := term.Sub(room, term.Subst{v: term.Add(v, term.Int(1))}.Apply(room))
+			if cost.IsConst() && cost.Int.Sign() > 0 {
+				c.add(term.Lt(term.Int(0), term.Add(room, term.Mul(cost, l.roundsDone()))))
+			}
+		}
+	}
+}
+
+// extremes proposes that an int which a loop appends to a list bounds all that it has appended.
+func (c *proposal) extremes() {
+	l, k := c.bareLoop(), term.Var("any_index", term.IntSort)
+	if l == nil {
+		return
+	}
+	for _, list := range l.carried {
+		for _, v := range l.carried {
+			appends := func(next *term.Term) bool {
+				return appended(list, next) != nil && mentionsAny(appended(list, next), []*term.Term{v})
+			}
+			if v.Sort != term.IntSort || !slices.ContainsFunc(leaves(l.after[list]), appends) {
+				continue
+			}
+			item := term.Unbox(term.TagInt, term.At(list, k))
+			for _, claim := range []*term.Term{term.Le(item, v), term.Lt(item, v), term.Le(v, item)} {
+				c.addFacts(every(term.Implies(quantifiers.InRange(k, term.Int(0), term.Len(list)), claim), k))
+			}
+		}
+	}
+}
+
+// distinct proposes that no two of the items are equal which a loop has passed, and has looked for among some keys.
+func (c *proposal) distinct() {
+	l := c.bareLoop()
+	if l == nil || passageOf(l) == nil {
+		return
+	}
+	p, other := passageOf(l), term.Var("any_other", term.IntSort)
+	for _, t := range closed([]*term.Term{l.point.Next}) {
+		if t.Op == term.OpHas && l.readsState(t.Args[0]) && !l.readsState(t.Args[1]) {
+			key, toOther := p.inRound(t.Args[1]), term.Subst{p.k: other}
+			both := term.And(p.passed(), toOther.Apply(p.passed()), term.Lt(other, p.k))
+			c.addFacts(every(term.Implies(both, term.Not(term.Eq(key, toOther.Apply(key)))), p.k, other))
 		}
 	}
 }
