@@ -68,6 +68,9 @@ func (l *lowerer) changedClosure(nested *project.Callable) Value {
 }
 
 func (l *lowerer) opaqueCode(n *pyast.Node, args ...Value) Value {
+	if !l.inModel() && l.frame.module.Parent(n) == nil { // in a clause or a condition, which this ends
+		return l.perform(pyop.OpaqueCode)
+	}
 	l.mentionCode(n)
 	return l.performCode(l.inspect(n), args...)
 }

@@ -44,6 +44,10 @@ func (p *Prover) PrepareContract(ctx context.Context, callable *project.Callable
 	if err != nil {
 		return nil, err
 	}
+	return p.prepareClaim(ctx, root)
+}
+
+func (p *Prover) prepareClaim(ctx context.Context, root goal) (_ *Attempt, err error) {
 	a := &Attempt{prover: p, plans: map[goal]*plan{}}
 	a.own, err = a.planAll(ctx, root)
 	if err != nil {

@@ -36,7 +36,11 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 	}
 	g, options := subject.goal, encode.Options{Until: ctx.Done()}
 	p.narrow(&options, g)
-	if c := p.contractOf(g.pair.Old); len(options.Conditions) == 0 && (c == nil || len(c.Requires) == 0) {
+	claims := contracts.Claims{Of: p.contractOf}
+	if g.claim != nil {
+		claims.Of = p.contractsWith(g.claim)
+	}
+	if c := claims.Of(g.pair.Old); len(options.Conditions) == 0 && (c == nil || len(c.Requires) == 0) {
 		return nil
 	}
 	executable, err := p.options.Z3()
@@ -47,7 +51,6 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 	defer solver.Close()
 	solver.Rounding = true
 	// A comparison covers the calls on which a precondition's value is not known.
-	claims := contracts.Claims{Of: p.contractOf}
 	domain, err := contracts.LowerDomain(p.encoder, g.pair.Old, claims, options, g.claim == nil)
 	switch {
 	case a.best != nil && err == nil && hasExample(solver, domain):

@@ -75,6 +75,21 @@ func (p *page) obligations(r result.Result) {
 	}
 }
 
+// missing writes what a proof lacked, and below it each line that can be pasted.
+func (p *page) missing(m *result.Missing) {
+	if m == nil {
+		return
+	}
+	p.prose(bold, "missing: ", m.Text)
+	for _, line := range toPaste(m) {
+		p.line(plain, "    "+line)
+	}
+}
+
+func toPaste(m *result.Missing) []string {
+	return only([]string{m.Types, m.Clause}, func(line string) bool { return line != "" })
+}
+
 // breach writes, as comments, what a witness gave and the path that it took.
 func (p *page) breach(b result.Breach) {
 	p.observed(red, "# outcome: ", b.Outcome)
@@ -104,6 +119,10 @@ func contractFacts(r result.Result) (facts [][2]string) {
 	}
 	if left := len(r.Obligations) - foldedWitnesses; left > 0 {
 		facts = append(facts, [2]string{"And", plural(left, "more obligation") + ", in the JSON report"})
+	}
+	if m := r.Missing; m != nil {
+		parts := append([]string{prose(m.Text) + "."}, mapped(toPaste(m), codeSpan)...)
+		facts = append(facts, [2]string{"Missing:", strings.Join(parts, " ")})
 	}
 	return facts
 }

@@ -39,6 +39,7 @@ func (p *page) detail(r result.Result, further ...[2]string) {
 		}
 	}
 	p.obligations(r)
+	p.missing(r.Missing)
 	if guessesTypes(r) {
 		p.fact("proved when: ", r.ProvedWhen+" (--assume adopts these types)")
 	} else {

@@ -140,6 +140,8 @@ type Result struct {
 	// Contract is what the verdict is about or rests on, and Obligations are the parts of it that were not proved.
 	Contract    *Contract    `json:"contract,omitempty"`
 	Obligations []Obligation `json:"obligations,omitempty"`
+	// Missing says what the proof of a contract lacked, where there is no counterexample either.
+	Missing *Missing `json:"missing,omitempty"`
 
 	Proof *Proof `json:"proof,omitempty"`
 	// ProvedWhen holds the types, or else a condition in words, under which a prover accepted the product.

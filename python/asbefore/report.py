@@ -74,6 +74,15 @@ class Obligation:
 
 
 @dataclass(frozen=True)
+class Missing:
+    kind: str = ""
+    text: str = ""
+    types: str = ""
+    clause: str = ""
+    proved: bool = False
+
+
+@dataclass(frozen=True)
 class Prover:
     name: str = ""
     version: str = ""
@@ -207,6 +216,7 @@ class Result:
     allowed: str = ""
     contract: Optional[Contract] = None
     obligations: list[Obligation] = field(default_factory=list)
+    missing: Optional[Missing] = None
     proof: Optional[Proof] = None
     proved_when: str = ""
     condition: str = ""

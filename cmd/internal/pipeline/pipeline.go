@@ -128,6 +128,9 @@ func (s *session) conclude(ctx context.Context) (*result.Report, error) {
 	}
 	tasks := s.judge()
 	s.withdrawProofs(tasks)
+	if err := s.diagnose(ctx, tasks); err != nil {
+		return nil, err
+	}
 	if err := errors.Join(s.writeBundles(tasks), s.writeTests(ctx, tasks)); err != nil {
 		return nil, err
 	}

@@ -97,20 +97,7 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 		attempts[i] = one.task.attempt
 	}
 	return timed(0, func(ctx context.Context) ([]string, error) {
-		found, err := s.backends()
-		if err != nil {
-			return nil, err
-		}
-		limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: s.Out, Spare: found.spare}
-		err = relational.Verify(ctx, found.all, attempts, limits)
-		if err == nil || found.all[0].Name() != backend.Dafny {
-			return found.notes, err
-		}
-		if found.all, found.notes, err = prover.Instead(ctx, s.Provers(), err); err != nil {
-			return nil, err
-		}
-		s.standIns.Store(&found.all)
-		return found.notes, relational.Verify(ctx, found.all, attempts, limits)
+		return s.verify(ctx, attempts, s.Out)
 	}, func(o outcome[[]string]) {
 		s.proverNotes = o.value
 		for i, one := range batch {
@@ -122,4 +109,22 @@ func (s *session) checkBatch(batch []unchecked) func(context.Context) func() err
 			one.next()
 		}
 	})
+}
+
+// verify has the back ends check some attempts, with their logs in out. It returns the notes on their choice.
+func (s *session) verify(ctx context.Context, attempts []*relational.Attempt, out string) ([]string, error) {
+	found, err := s.backends()
+	if err != nil {
+		return nil, err
+	}
+	limits := backend.Limits{PerGoal: s.Timeout, Jobs: s.Jobs, Out: out, Spare: found.spare}
+	err = relational.Verify(ctx, found.all, attempts, limits)
+	if err == nil || found.all[0].Name() != backend.Dafny {
+		return found.notes, err
+	}
+	if found.all, found.notes, err = prover.Instead(ctx, s.Provers(), err); err != nil {
+		return nil, err
+	}
+	s.standIns.Store(&found.all)
+	return found.notes, relational.Verify(ctx, found.all, attempts, limits)
 }

@@ -139,7 +139,7 @@ func (m *Module) typeValue(n *pyast.Node) Value {
 		case External:
 			return External{owner.Name + "." + n.Attr()}
 		case *Module:
-			return owner.typeGlobal(n.Attr(), owner.attribute(n.Attr()), 0)
+			return declaredValue(owner.typeGlobal(n.Attr(), owner.attribute(n.Attr()), 0), 0)
 		default:
 			return m.Project.attr(owner, n.Attr())
 		}
@@ -148,7 +148,7 @@ func (m *Module) typeValue(n *pyast.Node) Value {
 	if r, onImport := m.reads[n]; onImport && r.binding == nil && m.globals[n.ID()] != nil {
 		v = m.global(n.ID())
 	}
-	return m.typeGlobal(n.ID(), v, 0)
+	return declaredValue(m.typeGlobal(n.ID(), v, 0), 0)
 }
 
 // typeGlobal replaces an unknown global by what an import under "if TYPE_CHECKING" gives its name.

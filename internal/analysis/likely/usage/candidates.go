@@ -88,3 +88,41 @@ func (t *Type) annotation() (spelt project.Type) {
 	}
 	return spelt
 }
+
+// commonest are the types that any parameter is also tried with.
+var commonest = []project.Type{
+	{Kind: project.Int}, {Kind: project.Str}, {Kind: project.List, Args: []project.Type{{}}}, {Kind: project.Float},
+	{Kind: project.Dict, Args: []project.Type{{}, {}}},
+}
+
+// Candidates returns the types in builtin classes with which a parameter is worth trying, the likeliest first.
+func Candidates(c *project.Callable, index int) (all []project.Type) {
+	var guesses []project.Type
+	for _, guess := range Annotations(c, index) {
+		guesses = append(guesses, guess.typ)
+	}
+	for _, t := range append(guesses, commonest...) {
+		t = completed(t)
+		isSame := func(u project.Type) bool { return u.String() == t.String() }
+		if t.Kind != project.Any && !slices.ContainsFunc(all, isSame) {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// completed puts str for a dict's unknown keys, and int for any other unknown part.
+func completed(t project.Type) project.Type {
+	t.Args = slices.Clone(t.Args)
+	for i, arg := range t.Args {
+		switch {
+		case arg.Kind != project.Any:
+			t.Args[i] = completed(arg)
+		case t.Kind == project.Dict && i == 0:
+			t.Args[i] = project.Type{Kind: project.Str}
+		default:
+			t.Args[i] = project.Type{Kind: project.Int}
+		}
+	}
+	return t
+}
