@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"errors"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -50,8 +52,8 @@ func verifyCommand() *cobra.Command {
 		report, err := run()
 		if err != nil {
 			return err
-		} else if err := malformedIn(report); err != nil {
-			return err
+		} else if printMalformed(cmd.ErrOrStderr(), report) {
+			return statusFailed
 		} else if claims.Candidates {
 			report.FailOn = result.FailOnUnproved
 			return cmp.Or(exitStatus(report), error(statusUnproved))
@@ -71,15 +73,18 @@ func verifyCommand() *cobra.Command {
 	return cmd
 }
 
-// malformedIn returns the faults of the contracts that kept some of a report's callables from being verified.
-func malformedIn(report *result.Report) error {
-	var faults []error
+// printMalformed prints the faults of the contracts that kept some of a report's callables from being verified, and
+// reports whether there are any.
+func printMalformed(w io.Writer, report *result.Report) (found bool) {
 	for _, r := range report.Results {
 		if r.Code == result.CodeMalformed {
-			faults = append(faults, errors.New(r.Reason))
+			found = true
+			for fault := range strings.SplitSeq(r.Reason, "\n") {
+				printError(w, errors.New(fault))
+			}
 		}
 	}
-	return errors.Join(faults...)
+	return found
 }
 
 // addSelectionFlags adds the flags that choose callables and contracts, and requires a PATH.

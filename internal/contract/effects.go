@@ -27,7 +27,8 @@ var (
 	pureFunctions = pyast.Names(`
 		re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
 		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate
-		itertools.chain`)
+		itertools.chain numpy.all numpy.any numpy.min numpy.max numpy.sum numpy.ptp numpy.allclose
+		numpy.array_equal`)
 )
 
 func (s *scope) isSafeBuiltin(name string) bool {
@@ -57,6 +58,11 @@ func (s *scope) mayBeException(name string) bool {
 func (c *checker) call(n *pyast.Node) {
 	callee := n.Func()
 	c.function(callee)
+	isNumpy := strings.HasPrefix(project.ExternalName(c.value(callee)), "numpy.")
+	writes := func(keyword *pyast.Node) bool { return keyword.ArgName() == "out" || keyword.ArgName() == "" }
+	if isNumpy && (len(n.Args()) > 2 || slices.ContainsFunc(n.Keywords(), writes)) {
+		c.fail(c.pieceOn(n.EndLine).at, "a clause may have no side effects, and this call may write to an array")
+	}
 	takesFunction := callee.ID() == "map" || callee.ID() == "filter"
 	if takesFunction && n.FirstArg() != nil && !n.FirstArg().Is(pyast.Constant) {
 		c.function(n.FirstArg())

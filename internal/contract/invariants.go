@@ -200,6 +200,19 @@ func (d *draft) classInvariants() {
 	}
 	d.holdInvariants(d.invariantsIn(d.annotated("", def.Returns())), moments{onReturn: true})
 	d.Requires = append(d.Requires, later...)
+	if d.spellsWrapper() {
+		d.Decorators = append(d.Decorators, d.Callable.Wrapper)
+	}
+}
+
+// spellsWrapper reports whether icontract wraps the callable for its class, and checks no more than its clauses say.
+func (d *draft) spellsWrapper() bool {
+	if d.Callable.Wrapper == nil || d.Callable.Class.Kind == project.OpaqueClass {
+		return false
+	}
+	name, family := d.Callable.Node.Name(), classes.WithNamedBases(d.Callable.Class)
+	_, isSpecial := specialMoments[name]
+	return (!isSpecial || name == "__init__") && !d.servesInvariants(family)
 }
 
 func (d *draft) takesInstance() bool {

@@ -110,6 +110,7 @@ func (c *campaign) judgeClaims(
 		if err != nil {
 			return err
 		}
+		loaded.projects[0].ChecksContracts = true
 		reader, err := contract.NewReader(loaded.projects[0], contract.Options{})
 		if err != nil {
 			return err

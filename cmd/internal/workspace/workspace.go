@@ -111,7 +111,7 @@ func (w *Workspace) Load() (err error) {
 		return err
 	}
 	if w.folder != nil {
-		w.New = w.Old
+		w.New, w.Old.ChecksContracts = w.Old, true
 		return nil
 	}
 	if w.New, err = project.Load(w.Revisions.New.FS, w.Interpreter); err != nil {

@@ -38,6 +38,8 @@ type Callable struct {
 	// other statements that may give the name its value, such as f = wrap(f) or a def in another branch.
 	// If it is empty, calling the name runs exactly Node's body.
 	Decorators []*pyast.Node
+	// Wrapper, if set, is among them. It is the part of the class's header for which icontract checks each call.
+	Wrapper *pyast.Node
 	// Dead marks a def in a branch that this interpreter never takes.
 	Dead bool
 }
@@ -158,6 +160,9 @@ func (m *Module) callable(def *pyast.Node) *Callable {
 		if IsDef(scope.Node) && scope.Kind == pyast.FunctionScope {
 			c.Parent = m.callable(scope.Node)
 		}
+	}
+	if c.Wrapper = c.contractWrapper(); c.Wrapper != nil {
+		c.Decorators = append(c.Decorators, c.Wrapper)
 	}
 	c.Decorators = append(c.Decorators, c.otherBinders()...)
 	return c

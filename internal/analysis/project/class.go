@@ -96,6 +96,9 @@ func (c *Class) base(n *pyast.Node) Value {
 	if generic {
 		n = n.Value()
 	}
+	if c.isContractBase(n) {
+		return External{"abc.ABC"}
+	}
 	switch v := c.Module.resolve(n).(type) {
 	case External, Variable:
 		return v

@@ -31,6 +31,9 @@ import (
 type Project struct {
 	FS     fs.FS
 	Python *python.Interpreter
+	// ChecksContracts means that whoever asks accounts for the checks that icontract adds to a class's methods. It may
+	// be set only before the first question.
+	ChecksContracts bool
 
 	paths   []string
 	others  []string // the files that are not Python

@@ -23,7 +23,8 @@ var (
 func (c *Class) kind() ClassKind {
 	m, kind := c.Module, PlainClass
 	for _, keyword := range c.Node.Keywords() {
-		if keyword.ArgName() != "metaclass" || !IsExternal(m.resolve(keyword.Value()), "abc.ABCMeta", "builtins.type") {
+		isPlain := IsExternal(m.resolve(keyword.Value()), "abc.ABCMeta", "builtins.type")
+		if keyword.ArgName() != "metaclass" || !isPlain && !c.isContractBase(keyword.Value()) {
 			return OpaqueClass
 		}
 	}
@@ -36,7 +37,7 @@ func (c *Class) kind() ClassKind {
 			callee = decorator.Func()
 		}
 		switch name := ExternalName(m.resolve(callee)); {
-		case inertOnClasses[name]:
+		case inertOnClasses[name] || c.isInvariant(decorator):
 		case name == "functools.total_ordering":
 			c.generateMissing(comparisons)
 		case name == "dataclasses.dataclass" && kind == PlainClass && c.body != nil:
@@ -45,7 +46,8 @@ func (c *Class) kind() ClassKind {
 			return OpaqueClass
 		}
 	}
-	if slices.ContainsFunc(m.exposing(), func(n *pyast.Node) bool { return n.In == c.Node.Scope }) {
+	if slices.ContainsFunc(m.exposing(), func(n *pyast.Node) bool { return n.In == c.Node.Scope }) ||
+		!c.readInvariants(kind) {
 		return OpaqueClass
 	}
 	return kind
