@@ -76,7 +76,7 @@ func (d *draft) naginiClause(word string, statement *pyast.Node, t *translator) 
 	ensure := func(c clause) { d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...) }
 	isOutermost, loop := d.module.Parent(statement) == d.Callable.Node, d.loopOf(statement)
 	switch count := arity(call); {
-	case word == "Fold" || word == "Unfold" || word == "Decreases" && len(args) == 1 && isNoneLiteral(args[0]):
+	case word == "Decreases" && len(args) == 1 && isNoneLiteral(args[0]):
 	case word == "Requires" && count == 1 && isOutermost:
 		add(d.before(), t.claim(args[0]), args[0], func(c clause) { d.Requires = append(d.Requires, c.Expr) })
 	case word == "Ensures" && count == 1 && isOutermost:
@@ -94,7 +94,7 @@ func (d *draft) naginiClause(word string, statement *pyast.Node, t *translator) 
 		add(d.inBody("an invariant", true), t.claim(args[0]), args[0], func(c clause) {
 			d.loop(loop).Invariants = append(d.loop(loop).Invariants, c.Expr)
 		})
-	case word == "Assert" && count == 1:
+	case (word == "Assert" || word == "Fold" || word == "Unfold") && count == 1:
 		add(d.inBody("an assertion", false), t.claim(args[0]), args[0], func(c clause) {
 			d.Asserts[statement] = c.Expr
 		})

@@ -27,6 +27,8 @@ type translator struct {
 	within []*project.Callable
 	// held are the permissions of the clauses so far, or nil where they are not compared.
 	held *[]permission
+	// onEntry means that it stands in an Old that reads a quantifier's variable.
+	onEntry bool
 }
 
 // claim translates what stands where a permission may.
@@ -187,10 +189,15 @@ func (t *translator) form(n *pyast.Node) string {
 		return t.refuse(n, "a formatted string is not read in a clause of Nagini's")
 	case n.Is(pyast.Lambda, pyast.ListComp, pyast.SetComp, pyast.DictComp, pyast.GeneratorExp) && len(t.values) > 0:
 		return t.refuse(n, "this is not read within a predicate, or a lambda for the result")
+	case t.onEntry && n.Is(pyast.Name, pyast.Attribute, pyast.Subscript, pyast.Call) && !n.Any(t.isQuantified) &&
+		t.module.Parent(n).Func() != n:
+		now := *t
+		now.onEntry = false
+		return "old(" + now.value(n) + ")"
 	case n.Is(pyast.Name) && t.values[n.ID()] != "":
 		return t.values[n.ID()]
-	case n.Is(pyast.Name) && n.ID() == Result && t.at != nil && t.module.Parent(t.at) == t.def &&
-		t.naginiWord(t.at) != "Assert":
+	case n.Is(pyast.Name) && n.ID() == Result && t.at != nil &&
+		slices.Contains([]string{"Requires", "Ensures", "Exsures"}, t.naginiWord(t.at)):
 		return t.refuse(n, `"result" is what is returned, to asbefore; rename the variable`)
 	case !n.Is(pyast.Call):
 		return ""
@@ -212,6 +219,10 @@ func (t *translator) call(word string, n *pyast.Node) string {
 		return Result
 	case word == "RaisedException" && count == 0:
 		return Raised
+	case word == "Old" && count == 1 && args[0].Any(t.isQuantified): // Old(xs[i]) is old(xs)[i]
+		then := *t
+		then.onEntry = true
+		return then.operand(args[0])
 	case word == "Old" && count == 1:
 		return "old(" + t.value(args[0]) + ")"
 	case word == "Implies" && count == 2:
@@ -231,6 +242,10 @@ func (t *translator) call(word string, n *pyast.Node) string {
 		return "(" + t.claim(n) + ")"
 	}
 	return t.refuse(n, "this use of Nagini's "+word+" is not read")
+}
+
+func (t *translator) isQuantified(n *pyast.Node) bool {
+	return n.Is(pyast.Name) && n.In.Owner(n.ID()).Node.Is(pyast.Lambda) && t.values[n.ID()] == ""
 }
 
 // previous gives the items of the rounds that the clause's own loop has completed.
