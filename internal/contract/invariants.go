@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,29 @@ const (
 	invariantLabel = "class invariant "
 	receiver       = "self"
 )
+
+var invariantSign = regexp.MustCompile(
+	`(?:@|proofside)[\s\p{Zs}]*invariant|inv[ \t]*[:\[]|` +
+		`(?:import|from)\s.*\b(?:icontract|deal|dpcontracts|contracts)\b`)
+
+type invariantsKey struct{}
+
+// mayHaveInvariants reports, without parsing any module, whether some class of a project may have one.
+func mayHaveInvariants(p *project.Project) bool {
+	return project.Memo(p, invariantsKey{}, func() bool {
+		return slices.ContainsFunc(p.Paths(), func(path string) bool {
+			text, _ := p.Source(path) // a file that cannot be read claims nothing
+			for line := range strings.Lines(text) {
+				mayMatch := strings.Contains(line, "inv") || strings.Contains(line, "deal") ||
+					strings.Contains(line, "contract")
+				if mayMatch && invariantSign.MatchString(line) {
+					return true
+				}
+			}
+			return false
+		})
+	})
+}
 
 // classClaims are the invariants that stand on one class statement. The one variable of each is the instance.
 type classClaims struct {
@@ -189,6 +213,9 @@ func (d *draft) holdInvariants(claims []*Expr, when moments) {
 // classInvariants adds those of the receiver, the other parameters and the result. They come before the other
 // preconditions, which may rely on them.
 func (d *draft) classInvariants() {
+	if !mayHaveInvariants(d.module.Project) {
+		return
+	}
 	def, later := d.Callable.Node, d.Requires
 	d.Requires = nil
 	for i, p := range def.Params() {
