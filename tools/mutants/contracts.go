@@ -146,7 +146,7 @@ func (c *campaign) proveClaims(ctx context.Context, claims []claim) ([]bool, err
 	}
 	proofs := make([]bool, len(claims))
 	for i, a := range attempts {
-		proofs[i] = a.Accepted()
+		proofs[i] = a != nil && a.Accepted()
 	}
 	return proofs, cmp.Or(err, ctx.Err())
 }
