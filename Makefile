@@ -74,7 +74,7 @@ test-dafny:
 # The tests run a slice of each.
 soundness: soundness-pairs soundness-projects
 
-# Mutates proved pairs, and fails if a mutant gets both a proof and a witness.
+# Mutates proved pairs and contracts, and fails if a mutant gets both a proof and a witness.
 PAIRS := tools/mutants/testdata
 soundness-pairs: deps
 	go run ./tools/mutants $(MUTANTS) $(PAIRS)
