@@ -20,6 +20,7 @@ type argumentCopy struct {
 	ref     ref
 	names   []*term.Term // the inputs that are this object
 	initial []*term.Term
+	declared *types.Type
 }
 
 // mostAliases bounds the arguments of one kind that are copied in, since the ways to alias grow quickly.
@@ -37,7 +38,7 @@ func (l *heap) argumentsToCopy(args map[string]Value) (all []Scalar) {
 			}
 		}
 		if l.st.clean && l.mutated[k] && len(alike) <= mostAliases {
-			all = append(all, alike...)
+			all = append(all, l.withReached(k, alike)...)
 		}
 	}
 	return all
@@ -63,7 +64,7 @@ func (l *heap) copyIn(args []Scalar, body func()) {
 	o := l.contents(arg)
 	l.refs++
 	l.st.objects[ref(l.refs)] = object{typ: types.Of(o.typ.Kind, o.typ.Args...), fields: o.fields}
-	made := argumentCopy{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields}
+	made := argumentCopy{ref: ref(l.refs), names: []*term.Term{arg.Term}, initial: o.fields, declared: o.typ}
 	l.copies = append(slices.Clone(before), made)
 	l.copyIn(args[1:], body)
 }
@@ -156,7 +157,8 @@ func (l *heap) noteDictWrite(container Value) {
 // mayHoldNames reports whether an argument is a dict through which the callable may have set an attribute.
 func (l *heap) mayHoldNames(copied argumentCopy) bool {
 	t := l.st.objects[copied.ref].typ
-	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil
+	return t.Kind == types.Dict && t.Args[0].IsKey() && t.Args[0].Member(types.Str) != nil &&
+		l.reachedAs(copied.names[0]) == nil
 }
 
 var hasAsDict = pyop.Function("getattr").Then("(a0, '__dict__', None) is a1")

@@ -190,16 +190,28 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	if !holds {
 		return nil
 	}
-	isSet := l.surelyHas(class, name)
+	at := Place{Field{Class: class, Name: name}, owner.Term}
+	isSet := l.surelyHas(at)
 	if fallback != nil && isSet == "" && !project.IsPrivate(name) { // users may change the class's value
 		return nil
 	}
-	if l.checks() && !l.st.dead && slices.ContainsFunc(l.copies, l.mayHoldNames) {
-		l.giveUp("it reads the attribute " + name + ", and changes a dict that may be the instance's own")
-		return Never
-	}
 	l.mentionAttribute(name)
 	l.noteMeaning(nil)
+	otherwise := func() Value {
+		if fallback != nil {
+			return l.known(*fallback)
+		}
+		l.raiseBuiltin("AttributeError", name, owner.Term)
+		return Never
+	}
+	if l.checks() {
+		l.reliesOn(AssumeAnnotations)
+		if isSet != "" {
+			l.reliesOn(isSet)
+			otherwise = nil
+		}
+		return l.readPlace(at, otherwise)
+	}
 	t := l.fieldType(class, name)
 	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(class)}]
 	mayBeWritten := !l.st.clean && l.takesNamespace && l.changesDict.get()
@@ -228,18 +240,20 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 		return l.withType(held, t)
 	}
 	if fallback != nil {
-		return l.choose(missing, func() Value { return l.known(*fallback) }, own)
+		return l.choose(missing, otherwise, own)
 	}
-	l.when(missing, func() { l.raiseBuiltin("AttributeError", name, owner.Term) })
+	l.when(missing, func() { otherwise() })
 	return own()
 }
 
 // surelyHas returns the assumption under which an instance has an attribute whenever the callable sees it, or "".
-func (l *lowerer) surelyHas(class *project.Class, name string) string {
+func (l *lowerer) surelyHas(at Place) string {
+	class, name := at.Class, at.Name
 	isSet := func(own *project.Class, version *project.Callable) bool { return classes.AlwaysHas(own, name, version) }
+	mayBeUnfinished := classes.IsInitializer(l.subject) && classes.Overlap(class, l.subject.Class)
 	switch {
-	case l.constructing > 0:
-	case l.forContract() && !classes.IsInitializer(l.subject) && classes.AlwaysSets(class, name):
+	case class == nil, l.constructing > 0 && (!l.checks() || !l.isKnownOnEntry(at.Owner)):
+	case l.forContract() && !mayBeUnfinished && classes.FamilySets(class, name):
 		return assumeFields
 	case l.infersFields() && l.inBothRevisions(class, isSet):
 		return AssumeConstructed
@@ -263,6 +277,10 @@ func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 		return
 	}
 	plain := classes.StoresPlainly(s.Type.Class, name)
+	if plain && l.checks() {
+		l.writePlace(Place{Field{Class: s.Type.Class, Name: name}, s.Term}, v)
+		return
+	}
 	boxed := l.box(v)
 	if stored := boxed.Term; plain {
 		l.noteAttribute(name, boxed.Type, nil)

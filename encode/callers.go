@@ -54,9 +54,9 @@ func newlyBinds(pair *edits.Pair) string {
 func (j *job) annotationHolds(of project.Value, name string, condition Concession) bool {
 	var broken map[string]bool
 	switch known, ok := j.brokenAnnotations.Load(of); {
+	case j.takesDeclaredTypes(), j.options.Alone: // these are about the calls that meet the annotations
 	case j.callerCheck != nil:
 		broken = j.callerCheck.ask(of)
-	case j.options.Alone || j.options.ContractUse() == Check: // these are about the calls that meet the annotations
 	case ok:
 		broken = known.(map[string]bool)
 	default:
@@ -93,6 +93,7 @@ type callerCheck struct {
 	// The rest is for the types of attributes, which are inferred only if written is set. See writers.go.
 	written map[attributeOf]*types.Type
 	widened bool
+	declared bool // as in attributeOf
 	writers int // that were lowered
 	assumed map[string]bool
 }

@@ -61,6 +61,12 @@ type Checker interface {
 
 	// Call lowers a call of one of the project's functions.
 	Call(callee *project.Callable, args []Argument) Value
+	// Reads comes before the code or a clause reads a place.
+	Reads(at Place)
+	// Writes surrounds the assignment of a value to a place.
+	Writes(at Place, v Value, write func())
+	// Made comes once an instance is allocated, before its constructor runs.
+	Made(instance Scalar)
 	// MayFail ends a path on which the callable may raise, or never end.
 	MayFail(why string)
 	// AssertFails ends a path on which an assert statement fails.

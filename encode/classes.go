@@ -22,8 +22,9 @@ func (l *lowerer) construct(class *project.Class, args []Argument) Value {
 		return made
 	}
 	made := l.callDynamic(l.known(class), l.constructorArguments(class, args))
+	isPlain := func(own *project.Class, _ *project.Callable) bool { return classes.BuildsPlainly(own) }
 	if t := l.infer().Instance(class); l.infersFields() && t.Kind == types.Instance &&
-		l.inBothRevisions(class, buildsPlainly) {
+		l.inBothRevisions(class, isPlain) {
 		return l.withType(l.box(made).Term, t)
 	}
 	return made
@@ -37,19 +38,13 @@ func (j *job) inBothRevisions(class *project.Class, test func(*project.Class, *p
 	})
 }
 
-// buildsPlainly reports whether calling a class makes an instance of it.
-func buildsPlainly(class *project.Class, _ *project.Callable) bool {
-	return (class.Kind == project.PlainClass || class.Kind == project.Dataclass) &&
-		!classes.Defines(class, "__new__") && classes.DerivesOnlyFrom(class)
-}
-
 var newInstance = pyop.Function("object.__new__").Of(1)
 
 // constructInLine makes an instance, and runs its constructor on it. It returns nil where the call stays opaque.
 func (l *lowerer) constructInLine(class *project.Class, args []Argument) Value {
 	t := l.infer().Instance(class)
 	if l.st.dead || l.reachability != nil || l.callerCheck != nil || l.symbolic != nil || t.Kind != types.Instance ||
-		!buildsPlainly(class, nil) || classes.MayBeAbstract(class) {
+		!classes.BuildsPlainly(class) || classes.MayBeAbstract(class) {
 		return nil
 	}
 	initialize := l.writtenConstructor(class, args)
@@ -65,6 +60,9 @@ func (l *lowerer) constructInLine(class *project.Class, args []Argument) Value {
 		if input.Value != nil && input.Type.Member(types.Instance) != nil {
 			l.assume(term.Not(term.Eq(input.Value, self.(Scalar).Term)))
 		}
+	}
+	if l.checks() {
+		l.noteMade(self.(Scalar))
 	}
 	l.constructing++
 	initialize(self)
@@ -124,7 +122,7 @@ func all[T any](items []T, test func(T) bool) bool {
 func (l *lowerer) constructorArguments(class *project.Class, args []Argument) []Argument {
 	found, certain := class.Lookup("__init__")
 	init, ok := found.(*project.Callable)
-	if !certain || !ok || !buildsPlainly(class, nil) {
+	if !certain || !ok || !classes.BuildsPlainly(class) {
 		return args
 	}
 	spelt, _ := l.canonical(init, slices.Concat(positional(None), args))

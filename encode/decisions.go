@@ -30,6 +30,11 @@ type decisions struct {
 	itemTypes map[*pyast.Node]*types.Type
 	// mistyped are the attributes in which it stores what their inferred types do not admit.
 	mistyped map[string]bool
+	// In the proof of a contract: the places that it assigns and that are known on entry, the fields that it assigns
+	// in other objects, and the containers in places that it reads, if it changes any of their kind.
+	assigned []Place
+	tabled   []Field
+	reached  []reachedContainer
 	// changesDict means that it changes a dict of the caller's, which may be the __dict__ of an instance.
 	changesDict lateFact
 	causes      lateFact // whether it reads an exception's cause

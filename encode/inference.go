@@ -79,7 +79,7 @@ func (l *symbols) fieldType(class *project.Class, name string) *types.Type {
 	if l.options.Untyped {
 		return types.UnknownType
 	}
-	read := fieldRead{class, name, l.st.world == EntryWorld}
+	read := fieldRead{class, name, types.Moment(l.st.world == EntryWorld || l.checks())}
 	t := l.fieldTypes.Get(read, func() *types.Type { return l.commonFieldType(read) })
 	t.Has(func(part *types.Type) bool {
 		if part.Class != nil {
@@ -97,6 +97,9 @@ func (l *symbols) commonFieldType(read fieldRead) (common *types.Type) {
 		if own == nil {
 			return types.UnknownType
 		}
+		if l.takesDeclaredTypes() {
+			return l.infer().Attribute(own, read.name)
+		}
 		t := l.infer().Field(own, read.name, read.when)
 		if common != nil && !common.Equal(t) {
 			return types.UnknownType
@@ -104,6 +107,13 @@ func (l *symbols) commonFieldType(read fieldRead) (common *types.Type) {
 		common = t
 	}
 	return common
+}
+
+// globalType returns the type that a global has when a call starts, in the proof of a contract.
+func (l *symbols) globalType(f Field) *types.Type {
+	return l.fieldTypes.Get(fieldRead{name: f.Module.Path + ":" + f.Name}, func() *types.Type {
+		return l.infer().Global(f.Module, f.Name)
+	})
 }
 
 // key names something of the project in a way that both revisions share.

@@ -8,6 +8,7 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
 
@@ -46,14 +47,17 @@ type place struct {
 // then returns the operation that goes on from the variable's object.
 func (p place) then(code string) pyop.Op { return p.op.Then("%s%s", p.op.Tail, code) }
 
+func (l *symbols) globalPlace(global project.Variable) place {
+	l.mention(global)
+	return place{"global " + l.key(global), pyop.Global.Then("(%q)", l.register(global)), term.None}
+}
+
 // placeOf returns where a variable lives, if not in the state.
 func (l *lowerer) placeOf(v flow.Variable) (place, bool) {
 	k := l.slotOf(v)
 	switch {
 	case v.Scope.Kind == pyast.ModuleScope:
-		global := project.Variable{Module: l.frame.module, Name: v.Name}
-		l.mention(global)
-		return place{"global " + l.key(global), pyop.Global.Then("(%q)", l.register(global)), term.None}, true
+		return l.globalPlace(project.Variable{Module: l.frame.module, Name: v.Name}), true
 	case k.frame == nil:
 		l.unresolved()
 		return place{"free " + v.Name, pyop.Free.Then("(%q)", v.Name), term.None}, true
@@ -92,7 +96,11 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 		if l.frame.mayBeReplaced(name, global) {
 			return l.anything()
 		}
-		if variable, ok := global.(project.Variable); !ok || variable.Stable {
+		variable, isVariable := global.(project.Variable)
+		if typed := l.typedGlobal(variable); typed != nil {
+			return typed
+		}
+		if !isVariable || variable.Stable {
 			return l.known(global)
 		}
 	case v.Scope.Kind == pyast.ClassScope && l.frame.callable.Class != nil && name == "__class__":
@@ -114,6 +122,32 @@ func (l *lowerer) load(in *pyast.Scope, name string) Value {
 	}
 	l.noteFilled(v, held)
 	return held
+}
+
+// typedGlobal reads a global for the proof of a contract, or for the types in one. It is nil where nothing is known of
+// it.
+func (l *lowerer) typedGlobal(global project.Variable) Value {
+	if global.Module == nil || !l.takesDeclaredTypes() || !global.Stable && global.Module != l.frame.module {
+		return nil
+	}
+	f := Field{Module: global.Module, Name: global.Name}
+	t := l.globalType(f)
+	if _, isFixed := l.valueOf(global); isFixed || global.Stable && t.Kind == types.Unknown {
+		return nil
+	}
+	l.reliesOn(AssumeGlobals)
+	_, _, isBound := f.Module.Assignments(f.Name)
+	if !l.checks() {
+		return l.withType(l.newVar(term.ValSort), t)
+	}
+	unbound := func() Value {
+		l.raiseBuiltin("NameError", f.Name)
+		return Never
+	}
+	if isBound {
+		unbound = nil
+	}
+	return l.readPlace(Place{f, term.None}, unbound)
 }
 
 // content returns what a slot holds, which is nil if it is unbound.
@@ -145,7 +179,12 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 	}
 	l.noteHeld(v, held)
 	defer l.mayBeInterrupted()
+	if v.Scope.Kind == pyast.ModuleScope && l.checks() {
+		l.writePlace(Place{Field{Module: l.frame.module, Name: name}, term.None}, held)
+		return
+	}
 	if at, ok := l.placeOf(v); ok {
+		l.noteStored(l.node, held)
 		boxed := l.box(held).Term
 		if v.Scope.Kind == pyast.ModuleScope {
 			l.beforeNamespaceWrite()

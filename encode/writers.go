@@ -25,10 +25,17 @@ const (
 	mostWritersInAll = 40 // that one round of a check lowers
 )
 
-// attributeOf is an attribute of a class's instances.
+// attributeOf is an attribute of a class's instances, or a global if there is no class.
 type attributeOf struct {
 	class *project.Class
 	name  string
+	// declared means that its writers get what their annotations declare.
+	declared bool
+}
+
+// takesDeclaredTypes reports whether the lowering is the proof of a contract, or finds the types for one.
+func (j *job) takesDeclaredTypes() bool {
+	return j.options.ContractUse() == Check || j.callerCheck != nil && j.callerCheck.declared
 }
 
 // infersFields reports whether the encoding goes to the cost of lowering the writers of attributes.
@@ -41,7 +48,7 @@ func (j *job) infersFields() bool {
 
 // Written implements types.Premises.
 func (p typePremises) Written(class *project.Class, name string, stores []project.Site) *types.Type {
-	l, of := p.l, attributeOf{class, name}
+	l, of := p.l, attributeOf{class, name, p.l.takesDeclaredTypes()}
 	if !l.infersFields() {
 		return types.UnknownType
 	}
@@ -74,6 +81,7 @@ func (j *job) inferWritten(of attributeOf, stores []project.Site) inferred {
 		return known.(inferred)
 	}
 	q := j.newCallerCheck()
+	q.declared = of.declared
 	q.written, q.assumed = map[attributeOf]*types.Type{}, map[string]bool{AssumeGlobals: true}
 	q.settle(func() { q.askWriters(of, stores) })
 	found := inferred{q.written[of], slices.Collect(maps.Keys(q.assumed))}
@@ -158,6 +166,12 @@ func (q *callerCheck) jobFor(c *project.Callable) *job {
 
 // assignAttribute stores a value in a target such as x.name, whose owner has been evaluated.
 func (l *lowerer) assignAttribute(target *pyast.Node, owner, v Value) {
+	l.noteStored(target, v)
+	l.setAttribute(owner, target.Attr(), v)
+}
+
+// noteStored records, in a check of callers, the type of what a target gets.
+func (l *lowerer) noteStored(target *pyast.Node, v Value) {
 	if l.callerCheck != nil && !l.st.dead {
 		stored := l.typeOf(v).Lasting()
 		if before := l.side.stored[target]; before != nil {
@@ -165,7 +179,6 @@ func (l *lowerer) assignAttribute(target *pyast.Node, owner, v Value) {
 		}
 		l.side.stored[target] = stored
 	}
-	l.setAttribute(owner, target.Attr(), v)
 }
 
 // attributeUse is what one pass has stored in the attributes of some name, and the types that it has then assumed of

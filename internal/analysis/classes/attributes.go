@@ -75,19 +75,31 @@ func StoresPlainly(class *project.Class, name string) bool {
 // AlwaysSets reports whether an instance has an attribute once its constructor has returned: it is a field of a
 // record, or __init__ assigns it outside any branch and before any return.
 func AlwaysSets(class *project.Class, name string) bool {
-	if len(class.Subclasses()) > 0 {
-		return false
-	}
+	return len(class.Subclasses()) == 0 && constructorSets(class, name)
+}
+
+// FamilySets is AlwaysSets for a class and each of its subclasses.
+func FamilySets(class *project.Class, name string) bool {
+	return !slices.ContainsFunc(Family(class), func(c *project.Class) bool { return !constructorSets(c, name) })
+}
+
+func constructorSets(class *project.Class, name string) bool {
 	if FieldIndex(class, name) >= 0 {
 		return true
 	}
 	found, _ := class.Lookup("__init__")
 	constructor, _ := found.(*project.Callable)
-	if constructor == nil {
-		return false
+	return constructor != nil && initializerSets(class, constructor, name)
+}
+
+// initializerSets reports whether an __init__ surely assigns an attribute, when it runs on an instance of a class.
+func initializerSets(class *project.Class, init *project.Callable, name string) bool {
+	var isAttribute func(target *pyast.Node) bool
+	isAttribute = func(target *pyast.Node) bool {
+		return target.Attr() == name && project.IsReceiver(target.Value()) ||
+			target.Is(pyast.Tuple) && slices.ContainsFunc(target.Elts(), isAttribute)
 	}
-	isAttribute := func(target *pyast.Node) bool { return target.Attr() == name && project.IsReceiver(target.Value()) }
-	for _, stmt := range constructor.Node.Body() {
+	for _, stmt := range init.Node.Body() {
 		if syntax.HasKind(stmt, pyast.Return) {
 			return false
 		}
@@ -95,8 +107,18 @@ func AlwaysSets(class *project.Class, name string) bool {
 		if stmt.Value() != nil && slices.ContainsFunc(targets, isAttribute) {
 			return true
 		}
+		if callee := stmt.Value().Func(); stmt.Is(pyast.Expr) && callee.Attr() == "__init__" &&
+			isBareSuper(init.Module, callee.Value()) {
+			if next := NextMethod(class, init.Class, "__init__"); next != nil && initializerSets(class, next, name) {
+				return true
+			}
+		}
 	}
 	return false
+}
+
+func isBareSuper(m *project.Module, n *pyast.Node) bool {
+	return n.Is(pyast.Call) && len(n.Args()) == 0 && project.IsExternal(m.Resolve(n.Func()), "builtins.super")
 }
 
 type storesKey struct{ name string }

@@ -138,3 +138,18 @@ func AlwaysHas(class *project.Class, name string, within *project.Callable) bool
 		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), deletes)
 	})
 }
+
+// BuildsPlainly reports whether calling a class makes an instance of it.
+func BuildsPlainly(class *project.Class) bool {
+	return (class.Kind == project.PlainClass || class.Kind == project.Dataclass) &&
+		!Defines(class, "__new__") && DerivesOnlyFrom(class)
+}
+
+// Overlap reports whether one object may be an instance of both classes.
+func Overlap(a, b *project.Class) bool {
+	if a == nil || b == nil || a == b {
+		return a == b
+	}
+	return MayBe(a, func(c *project.Class) bool { return slices.Contains(Family(b), c) }) ||
+		MayBe(b, func(c *project.Class) bool { return c == a })
+}

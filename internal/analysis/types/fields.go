@@ -121,19 +121,16 @@ func (in Inference) assignable(annotations []project.Site, stored *Type) *Type {
 	return stored
 }
 
-// stored is the type that an assignment to an attribute surely stores. It knows constants, new containers, records
-// and the annotated parameters of __init__.
-func (in Inference) stored(target project.Site) *Type {
-	module := target.Module
-	value := assignedTo(module, target.Node)
+// made is the type of a constant, a new container or a new record, and else unknown.
+func (in Inference) made(module *project.Module, value *pyast.Node) *Type {
 	var callee project.Value
 	if value.Is(pyast.Call) {
 		callee = module.Resolve(value.Func())
 	}
 	class, isOwn := callee.(*project.Class)
 	switch {
-	case value.Is(pyast.Constant):
-		return OfConstant(*value.Literal)
+	case value != nil && syntax.Literal(value) != nil:
+		return OfConstant(*syntax.Literal(value))
 	case isOwn && in.KindOf(class) == Record:
 		return in.instance(class, 1)
 	case value.Is(pyast.List, pyast.ListComp) || project.IsExternal(callee, "builtins.list"):
@@ -142,6 +139,16 @@ func (in Inference) stored(target project.Site) *Type {
 		return Of(Set, UnknownType)
 	case value.Is(pyast.Dict, pyast.DictComp) || project.IsExternal(callee, "builtins.dict"):
 		return Of(Dict, UnknownType, UnknownType)
+	}
+	return UnknownType
+}
+
+// stored is the type that an assignment to an attribute surely stores. It knows constants, new containers, records
+// and the annotated parameters of __init__.
+func (in Inference) stored(target project.Site) *Type {
+	module := target.Module
+	if t := in.made(module, assignedTo(module, target.Node)); t.Kind != Unknown {
+		return t
 	}
 	param := storedParameter(module, target.Node)
 	if param == nil || param.Default != nil && syntax.IsComputed(param.Default) {
