@@ -17,9 +17,9 @@ import (
 
 // argumentCopy is an argument that is held by value. The copy lasts while the state is clean.
 type argumentCopy struct {
-	ref     ref
-	names   []*term.Term // the inputs that are this object
-	initial []*term.Term
+	ref      ref
+	names    []*term.Term // the inputs that are this object
+	initial  []*term.Term
 	declared *types.Type
 }
 

@@ -170,7 +170,7 @@ func (l *lowerer) inheritedMethod(n *pyast.Node) Value {
 func (l *lowerer) boundMethod(owner Value, method *project.Callable) Value {
 	l.noteMeaning(method)
 	switch {
-	case len(method.Decorators) > 0 || l.opaque[l.site]:
+	case len(method.Decorators) > 0 && !l.checks() || l.opaque[l.site]:
 	case method.Binding == project.Method:
 		return compound{head{kind: types.Method, callable: method, site: l.site}, []Value{owner}}
 	case method.Binding == project.StaticMethod:
@@ -215,7 +215,8 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 	t := l.fieldType(class, name)
 	hasEscaped := !l.st.clean && l.mentioned[event{instanceEscaped, l.key(class)}]
 	mayBeWritten := !l.st.clean && l.takesNamespace && l.changesDict.get()
-	if hasEscaped && !project.IsPrivate(name) || mayBeWritten || l.mistyped[name] { // other code may have set it
+	mayBeSet := hasEscaped && !project.IsPrivate(name) || mayBeWritten // by other code
+	if mayBeSet && !l.takesDeclaredTypes() || l.mistyped[name] {
 		t = types.UnknownType
 	}
 	l.noteAttribute(name, nil, t)

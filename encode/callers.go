@@ -91,11 +91,11 @@ type callerCheck struct {
 	above  int // callers of callers that were lowered
 
 	// The rest is for the types of attributes, which are inferred only if written is set. See writers.go.
-	written map[attributeOf]*types.Type
-	widened bool
+	written  map[attributeOf]*types.Type
+	widened  bool
 	declared bool // as in attributeOf
-	writers int // that were lowered
-	assumed map[string]bool
+	writers  int  // that were lowered
+	assumed  map[string]bool
 }
 
 func (j *job) checkCallers(of project.Value) map[string]bool {

@@ -22,7 +22,7 @@ type heap struct {
 	takesNamespace bool
 	attributes     map[string]attributeUse
 	private        *privateState // nil without a Relation
-	storage storage
+	storage        storage
 }
 
 // object is a container that is held by value, or a generator that has not left the callable.

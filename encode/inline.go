@@ -92,7 +92,9 @@ func (l *lowerer) inlineCoroutine(callee Value, args []Argument, awaited bool) V
 // inlines applies the options to a function of the project.
 func (l *lowerer) inlines(callable *project.Callable) bool {
 	switch {
-	case !callable.IsBare() || callable.Parent != nil || effects.FrameAccess(callable.Module, callable.Node) != nil:
+	case !callable.IsBare() && !l.checks(): // a checker knows which decorators only spell clauses
+		return false
+	case callable.Parent != nil || effects.FrameAccess(callable.Module, callable.Node) != nil:
 		return false
 	case l.hidesState(callable):
 		return false
@@ -189,7 +191,7 @@ func (l *lowerer) callProject(callable *project.Callable, receiver Value, args [
 	if s, ok := receiver.(Scalar); ok && s.Type.Kind == types.Instance { // a method of the project is no outside code
 		args[0].value = dynamic(s.Term)
 	}
-	return l.callSummarised(call, args, l.callChain(callable))
+	return l.asDeclared(callable, l.callSummarised(call, args, l.callChain(callable)))
 }
 
 // callChain names the inlined calls that lead to a callee which may look up the stack, and so can tell them apart.

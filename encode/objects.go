@@ -104,10 +104,10 @@ func (p Lowering) Finally(body []*pyast.Node, leave func()) {
 	p.l.finally(func() { p.l.stmts(body) }, func(*term.Term, *label) { leave() })
 }
 
-// Constant returns a literal of a module as a value, or nil if it is none that cannot change.
-func (p Lowering) Constant(m *project.Module, n *pyast.Node) Value {
-	if c, ok := m.Constant(n); ok {
-		return p.l.constant(c.Value)
+// Literal returns the value of an expression that reads no name, or nil.
+func (p Lowering) Literal(m *project.Module, n *pyast.Node) Value {
+	if literal, ok := m.Literal(n); ok {
+		return p.l.constant(literal)
 	}
 	return nil
 }

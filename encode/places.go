@@ -195,7 +195,7 @@ func (l *lowerer) fetch(p Place, missing func() Value) Value {
 		}
 		if l.isKnownOnEntry(s.Term) {
 			l.noteReached(p, s)
-			if s.Type.Member(types.Instance) != nil && len(l.storage.made) > 0 {
+			if s.Type.Member(types.Instance) != nil {
 				l.assume(term.Not(IsNew(s.Term)))
 			}
 		}

@@ -159,6 +159,9 @@ func (q *callerCheck) storedBy(writer *project.Callable, stores []project.Site) 
 
 func (q *callerCheck) jobFor(c *project.Callable) *job {
 	options := Options{Inline: InlineAll, Until: q.until, MostBlocks: mostCallerBlocks}
+	if q.declared {
+		options.Trust = TrustAll
+	}
 	j := q.newJob(&edits.Pair{Old: c, New: c}, options)
 	j.callerCheck, j.signature = q, ownSignature(c)
 	return j
@@ -207,4 +210,19 @@ func (l *heap) noteAttribute(name string, stored, read *types.Type) {
 	if !l.retry && slices.ContainsFunc(use.read, func(t *types.Type) bool { return !use.stored.Within(t) }) {
 		l.mistyped[name], l.retry = true, true
 	}
+}
+
+// assumeResults is what the types for a contract may rest on.
+const assumeResults = "a function whose result the project stores in an attribute or a global returns its declared type"
+
+// asDeclared gives the result of a call that is not in line its declared type, in the search for a contract's types.
+func (l *lowerer) asDeclared(callee *project.Callable, result Value) Value {
+	if !l.takesDeclaredTypes() || l.typeOf(result).Kind != types.Unknown || !callee.Node.Is(pyast.FunctionDef) {
+		return result
+	}
+	t := l.infer().Annotated(callee.Module.Annotation(callee.Node.Returns())).Lasting()
+	if t.Kind != types.Unknown {
+		l.reliesOn(assumeResults)
+	}
+	return l.withType(l.box(result).Term, t)
 }

@@ -23,6 +23,12 @@ func (a *activation) Statement(n *pyast.Node, lower func()) {
 		a.useLemmas(a.Before[n])
 		defer a.useLemmas(a.After[n])
 	}
+	if a == a.c.own && n == a.Callable.Node.FirstOfBody() {
+		a.c.checkRelies()
+	}
+	if a.c.proves() && a.c.lowerLocking(a.Contract, n) {
+		return
+	}
 	claim := a.Asserts[n]
 	switch {
 	case a.Erased[n]:
@@ -70,6 +76,7 @@ type loop struct {
 	outer     *loop
 	variables reader
 	pos       ir.Pos
+	test      *pyast.Node // of a while statement
 	binding   bool
 	// items are the targets of a for statement, its counter aside. They have no value at the head.
 	items []string
@@ -92,7 +99,7 @@ func (a *activation) Loop(n *pyast.Node, progress encode.Progress) encode.Loop {
 	}
 	made := &loop{
 		Loop: a.loopClauses(n), Progress: progress, owner: a, outer: a.innermost,
-		variables: l.Variables(), pos: l.Pos(), binding: a.binding && a.HasInvariants(n),
+		variables: l.Variables(), pos: l.Pos(), test: n.Test(), binding: a.binding && a.HasInvariants(n),
 	}
 	for _, target := range syntax.Nodes(n.Target()) {
 		if name := target.ID(); name != "" && name != progress.Counter {
@@ -137,11 +144,33 @@ func (p *loop) Head() {
 	defer l.At(p.pos)()
 	p.state(p.where(false), p.atHead)
 	if p.Decreases == nil {
+		p.offerSizes()
 		return
 	}
 	p.rank = p.owner.measure(p.Decreases, p.atHead, p.binding)
 	if p.rank != nil {
 		l.Hint(ir.Rank, p.Decreases.Text, p.rank...)
+	}
+}
+
+// offerSizes suggests that the structure of some node in a while statement's test shrinks in each round.
+func (p *loop) offerSizes() {
+	c := p.owner.c
+	for _, n := range syntax.Nodes(p.test) {
+		if !n.Is(pyast.Name) || !p.owner.Callable.Node.Scope.Has(n.ID()) || len(c.learnt.structures) == 0 {
+			continue
+		}
+		s := c.l.Symbolically(func() encode.Value {
+			if v := p.variables(n.ID()); v != nil && c.sizeOf(v) != nil {
+				return encode.Int(c.sizeOf(v))
+			}
+			return encode.None
+		})
+		if s.Value.Type.Kind == types.Int {
+			c.l.Assume(s.Assumed)
+			c.l.Hint(ir.Rank, n.ID(), term.Unbox(term.TagInt, s.Value.Term))
+			return
+		}
 	}
 }
 
@@ -199,8 +228,8 @@ func (p *loop) state(clauses []*contract.Expr, read reader) {
 	}
 }
 
-// measure returns the parts of a decreases clause, which is an int, a sequence by its length, or a tuple of those.
-// It is nil if there are none.
+// measure returns the parts of a decreases clause, which is an int, a sequence by its length, a node by the size of its
+// structure, or a tuple of those. It is nil if there are none.
 func (a *activation) measure(e *contract.Expr, read reader, binding bool) (parts []*term.Term) {
 	l := a.c.l
 	s := l.Symbolically(func() encode.Value {
@@ -214,6 +243,8 @@ func (a *activation) measure(e *contract.Expr, read reader, binding bool) (parts
 				items[i] = encode.Int(l.IntOf(item))
 			case t.IsSequence():
 				items[i] = encode.Int(l.Size(item))
+			case a.c.sizeOf(item) != nil:
+				items[i] = encode.Int(a.c.sizeOf(item))
 			default:
 				l.GiveUp("is not an int, a sequence or a tuple of them")
 			}

@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,9 +16,9 @@ import (
 	"asbefore/internal/contract"
 )
 
-// In the proof of a contract, a callee's postconditions stand for a call of it, if the callee changes nothing and
-// returns a value that nobody else holds. Its own proof must then hold too. Any other call is lowered in line.
-// A function's contract stands for its call of itself by induction, on a measure that must fall.
+// In the proof of a contract, a callee's postconditions stand for a call of it, if the callee changes nothing outside
+// its frame and returns no container that others hold. Its own proof must then hold too. Any other call is lowered in
+// line. A function's contract stands for its call of itself by induction, on a measure that must fall.
 
 func (c *checker) Call(callee *project.Callable, args []encode.Argument) encode.Value {
 	own := c.contractOf(callee)
@@ -34,20 +35,69 @@ func (c *checker) Call(callee *project.Callable, args []encode.Argument) encode.
 		c.fail(Precondition, "", "it calls "+callee.Name+", whose contract is not all read")
 		return encode.Never
 	}
-	call := c.activate(own, bound)
-	c.apply(call, own.Requires, call.argument, func(clause *contract.Expr, s encode.Symbolic) {
+	call, requires := c.activate(own, bound), own.Requires
+	isInner := c.isInnerCall(call)
+	if isInner {
+		requires = slices.DeleteFunc(slices.Clone(requires), func(e *contract.Expr) bool { return e.Invariant })
+	}
+	c.apply(call, requires, call.argument, func(clause *contract.Expr, s encode.Symbolic) {
 		c.oblige(Precondition, clause, "it may not hold at this call of "+callee.Name, s)
 	})
-	if known := c.summaryFor(call); known != nil {
-		return c.byContract(call, known)
-	}
-	if len(own.Decorators) == 0 {
-		if result := c.l.Inline(callee, args); result != nil {
-			return result
+	if len(requires) == len(own.Requires) {
+		if known := c.summaryFor(call); known != nil {
+			return c.byContract(call, known)
 		}
+	}
+	if result := c.inLine(call, args, isInner); result != nil {
+		return result
 	}
 	c.MayFail("it calls " + callee.Name + ", which can neither be lowered in line nor stand for its contract")
 	return encode.Never
+}
+
+// receiver returns the instance that a method is called on, or nil.
+func (a *activation) receiver() *term.Term {
+	params := a.Callable.Node.Params()
+	if len(params) == 0 || !encode.IsReceiver(a.Callable, 0) {
+		return nil
+	}
+	self, _ := a.args[params[0].Name].(encode.Scalar)
+	return self.Term
+}
+
+// isInnerCall reports whether a method calls another on its own instance, and need not restore the invariants for it.
+func (c *checker) isInnerCall(call *activation) bool {
+	return slices.Contains(c.receivers, call.receiver()) && !c.needsContract(call)
+}
+
+// needsContract reports whether a callee is meant to stand for its contract wherever it can.
+func (c *checker) needsContract(call *activation) bool {
+	return call.Frame != nil || len(call.Decorators)+len(calls.OfItself(call.Callable)) > 0
+}
+
+// inLine lowers a callee's body, or returns nil. What its decorators, or those of its class, would check must hold.
+func (c *checker) inLine(call *activation, args []encode.Argument, isInner bool) encode.Value {
+	callee := call.Callable
+	if len(call.Decorators) > 0 {
+		if !c.fitsContract(call) || !c.l.KeepsTypes() && !classes.IsInitializer(callee) {
+			return nil
+		}
+		c.adopt(&summary{needs: []*project.Callable{callee}, basis: &encode.Encoding{}})
+	}
+	outer := c.receivers
+	if call.receiver() != nil {
+		c.receivers = append(slices.Clip(outer), call.receiver())
+	}
+	result := c.l.Inline(callee, args)
+	c.receivers = outer
+	if result != nil && !isInner && callee.Class != nil && len(callee.Class.Node.Decorators()) > 0 {
+		isOther := func(e *contract.Expr) bool { return !e.Invariant }
+		c.apply(call, slices.DeleteFunc(slices.Clone(call.Ensures), isOther), call.outcome(result, nil),
+			func(clause *contract.Expr, s encode.Symbolic) {
+				c.oblige(Postcondition, clause, "it may not hold after this call of "+callee.Name, s)
+			})
+	}
+	return result
 }
 
 // apply lowers some of a callee's clauses, one by one.
@@ -65,25 +115,29 @@ func (c *checker) apply(
 func (c *checker) summaryFor(call *activation) *summary {
 	callee := call.Callable
 	isRecursive := callee == c.subject.Callable
-	if c.l.Dead() || !c.fitsContract(call) || isRecursive && len(c.subject.Options.Conditions) > 0 {
+	if c.l.Dead() || !c.fitsContract(call) || isRecursive && len(c.subject.Options.Conditions) > 0 ||
+		c.defining != nil || call.Frame != nil && (c.l.IsSymbolic() || !c.canForget(c.frameOf(call))) {
 		return nil
 	}
+	isOwn := func(e *contract.Expr) bool { return !e.Invariant && !e.RunOnly }
 	switch {
+	case call.Trusted && !isRecursive:
+		return c.trustedSummary(call.Contract)
+	case !c.l.KeepsTypes() || classes.IsInitializer(c.subject.Callable):
+		return nil // the callee is proved only for objects that are as their types say
 	case isRecursive:
 		c.recurs = true
 		c.checkDescent(call)
-		return &summary{result: c.recursiveResult}
-	case call.Trusted:
-		return c.trustedSummary(call.Contract)
-	case len(call.Ensures)+len(call.Decorators)+len(calls.OfItself(callee)) == 0:
+		return c.ownSummary()
+	case c.needsContract(call):
+	case !slices.ContainsFunc(call.Ensures, isOwn) || c.l.MayHaveChangedObjects():
 		return nil
-	case c.l.MayHaveChangedObjects() || classes.IsInitializer(c.subject.Callable):
-		return nil // the callee is proved only for objects that are as their types say
 	}
 	known := c.summaryOf(callee)
-	if known != nil {
-		c.adopt(known)
+	if known == nil || known.makes && (!c.needsContract(call) || c.l.IsSymbolic()) {
+		return nil
 	}
+	c.adopt(known)
 	return known
 }
 
@@ -125,6 +179,8 @@ func (c *checker) measureOf(call *activation) []*term.Term {
 			sizes = append(sizes, c.l.IntOf(v))
 		case declared.IsSequence() && t.IsSequence():
 			sizes = append(sizes, c.l.Size(v))
+		case slices.ContainsFunc(c.structures(), func(s structure) bool { return s.mayBeNode(declared) }):
+			sizes = append(sizes, cmp.Or(c.sizeOf(v), term.Int(0)))
 		}
 	}
 	candidates := ir.Measures(sizes)
@@ -172,8 +228,18 @@ func (c *checker) byContract(call *activation, known *summary) encode.Value {
 	if c.l.Dead() {
 		return encode.Never
 	}
+	if call.Frame != nil || known.makes || !call.Trusted && c.proves() && c.l.MayHaveChangedObjects() {
+		c.l.Tick() // no other call has its outcome
+	}
 	outcome := c.opaque(call)
 	call.saveOldValues()
+	made := outcome.part("result of", term.ValSort)
+	if known.makes {
+		c.noteMakes()
+	}
+	if call.Frame != nil || known.makes {
+		c.forget(call, c.frameOf(call), known, encode.Scalar{Type: known.result, Term: made})
+	}
 	if call.Declared != nil && (known.raises == nil || len(known.raises) > 0) {
 		c.l.When(outcome.part("raises", term.BoolSort), func() {
 			e := c.exceptionOf(outcome, known)
@@ -181,12 +247,11 @@ func (c *checker) byContract(call *activation, known *summary) encode.Value {
 			c.l.Throw(e)
 		})
 	}
-	made := outcome.part("result of", term.ValSort)
 	var v encode.Value
 	switch t := known.result; {
 	case t.Kind == types.List && t.Args[0].IsFrozen():
 		v = c.l.ListOf(c.l.Typed(made, types.Of(types.Tuple, t.Args[0])))
-	case !t.IsFrozen() && c.l.MayHaveChangedObjects():
+	case (call.Trusted || !isInstanceOrFrozen(t)) && !t.IsFrozen() && c.l.MayHaveChangedObjects():
 		c.MayFail("it calls " + call.Callable.Name + " for an object, after changing others")
 		return encode.Never
 	default:

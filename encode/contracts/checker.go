@@ -27,8 +27,19 @@ type checker struct {
 	predicates []*term.Function
 	// recursiveResult is the type of the subject's calls of itself. It grows from pass to pass.
 	recursiveResult *types.Type
+	learnt          learnt
 	// instead, if set, is lowered in place of the subject's body.
 	instead func(own *activation)
+}
+
+// learnt is what a pass has found that the next must know from its start.
+type learnt struct {
+	// structures are those that some clause describes, each with a contract that has its spec functions.
+	structures []*contract.Structure
+	owners     map[*contract.Structure]*contract.Contract
+	// loose are those to which the subject is not confined, and makes means that it may make an instance.
+	loose map[*contract.Structure]bool
+	makes bool
 }
 
 // findings are what one pass has gathered.
@@ -47,12 +58,25 @@ type findings struct {
 	// applying are the callees whose clauses are being lowered.
 	applying []*project.Callable
 	specs    map[*contract.Spec]*definition
+	// own is the subject's call, and frame is what that may change.
+	own   *activation
+	frame frame
+	// receivers are the instances whose methods are running, and strays means that an exit may break a declared type.
+	receivers []*term.Term
+	strays    bool
+	// clauses counts those that are being lowered, and defining is the spec function whose body is.
+	clauses   int
+	heapSpecs map[*contract.Spec]*heapSpec
+	defining  *heapSpec
+	threads
 	// globals are those that the precondition equates with a literal.
 	globals map[project.Variable]pyval.Value
 }
 
 func (c Claims) newChecker(known *summaries) *checker {
-	return &checker{Claims: c, summaries: known, recursiveResult: types.NeverType}
+	return &checker{Claims: c, summaries: known, recursiveResult: types.NeverType, learnt: learnt{
+		owners: map[*contract.Structure]*contract.Contract{}, loose: map[*contract.Structure]bool{},
+	}}
 }
 
 // NewChecker returns the checker itself, so that whoever made it can read its findings.
@@ -61,7 +85,7 @@ func (c *checker) NewChecker() encode.Checker { return c }
 func (c *checker) BeginPass(l encode.Lowering) {
 	c.l, c.subject = l, l.Subject()
 	c.findings = findings{
-		exits: exits{result: types.NeverType},
+		exits: exits{result: types.NeverType}, heapSpecs: map[*contract.Spec]*heapSpec{},
 		specs: map[*contract.Spec]*definition{}, globals: map[project.Variable]pyval.Value{},
 	}
 }
@@ -75,6 +99,7 @@ func (c *checker) Enter(args map[string]encode.Value) encode.Activation {
 	own.binding = c.proves()
 	if own.binding {
 		c.fixGlobals(own.Contract)
+		c.enterHeap(own)
 	}
 	if c.instead != nil {
 		c.instead(own)
@@ -111,7 +136,7 @@ func (c *checker) require(own *activation, clause *contract.Expr) {
 		return
 	}
 	s := own.holds(clause, own.argument)
-	if s.Unknown == term.True && c.proves() {
+	if s.Unknown == term.True && c.proves() && !c.l.WillRestart() {
 		c.l.Refuse(fmt.Sprintf("the precondition `%s`, which %s", clause.Text, cmp.Or(s.Why, "is not modelled")))
 	}
 	if len(own.Ghosts(clause)) > 0 {
@@ -127,7 +152,7 @@ func granted(s encode.Symbolic) *term.Term { return term.And(s.Assumed, term.Or(
 
 func (c *checker) Inline(callee *project.Callable, args map[string]encode.Value) encode.Activation {
 	own := c.contractOf(callee)
-	if len(own.Loops)+len(own.Asserts)+len(own.Erased) == 0 {
+	if len(own.Loops)+len(own.Asserts)+len(own.Erased)+len(own.Shared) == 0 {
 		return nil
 	}
 	a := c.activate(own, args)

@@ -48,7 +48,7 @@ func (a *activation) saveOldValues() {
 		}
 		return true
 	})
-	for _, clause := range slices.DeleteFunc(clauses, func(clause *contract.Expr) bool { return clause == nil }) {
+	for _, clause := range slices.DeleteFunc(clauses, func(clause *contract.Expr) bool { return clause == nil || clause.RunOnly }) {
 		for _, old := range clause.Olds {
 			a.olds[old] = a.snapshot(old)
 		}
@@ -98,6 +98,8 @@ func (a *activation) lookUp(e *contract.Expr, name string, read reader) encode.V
 
 // run lowers a clause or a spec function. Its globals are the spec functions, then those of the callable's module.
 func (c *checker) run(owner *contract.Contract, def *pyast.Node, args map[string]encode.Value) encode.Value {
+	c.clauses++
+	defer func() { c.clauses-- }()
 	return c.l.RunBeside(owner.Callable, def, args, func(name string) encode.Callee {
 		if spec := owner.SpecNamed(name); spec != nil {
 			return specFunction{c, spec, owner}
@@ -113,7 +115,9 @@ func (c *checker) run(owner *contract.Contract, def *pyast.Node, args map[string
 func (a *activation) holds(e *contract.Expr, read reader) encode.Symbolic {
 	l := a.c.l
 	return l.Symbolically(func() encode.Value {
-		l.RaiseUnless(l.Truth(a.evaluate(e, read)))
+		if !e.RunOnly {
+			l.RaiseUnless(l.Truth(a.evaluate(e, read)))
+		}
 		return encode.None
 	})
 }

@@ -49,6 +49,8 @@ func (c *checker) checkExits(own *activation) {
 		c.checkSnapshot(own, capture)
 	}
 	ensure := func(clauses []*contract.Expr, why string, read reader) {
+		c.checkContainers()
+		defer c.settle()()
 		for _, clause := range clauses {
 			c.oblige(Postcondition, clause, why, own.holds(clause, read))
 		}
@@ -91,9 +93,14 @@ func (c *checker) noteResult(v encode.Value) {
 	isLocal, t := c.l.Allocation(v) > 0, c.l.TypeOf(v).WithoutLiterals()
 	_, freezable := c.l.Freeze(v)
 	if !c.l.Dead() {
-		c.aliased = c.aliased || !freezable || t.Kind == types.List && !isLocal
+		c.aliased = c.aliased || !freezable && !isInstanceOrFrozen(t) || t.Kind == types.List && !isLocal
 		c.result = types.Join(c.result, t)
 	}
+}
+
+// isInstanceOrFrozen reports whether a term says all there is to say of a value, but for the attributes of instances.
+func isInstanceOrFrozen(t *types.Type) bool {
+	return !slices.ContainsFunc(t.Members(), func(m *types.Type) bool { return m.Kind != types.Instance && !m.IsFrozen() })
 }
 
 // computedMessage stands, in a summary, for a message that is not a constant.

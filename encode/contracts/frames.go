@@ -17,6 +17,9 @@ import (
 // A callable is confined to a structure if it gets nodes only from its sources, from links, and from constructors.
 // Every node that it meets is then new or was reached from a source on entry, so no invariant need say so.
 
+// Frame is the kind of obligation for a modifies clause.
+const Frame Kind = "modifies"
+
 // frame is a contract.Frame, for the arguments of one call.
 type frame struct {
 	places     []encode.Place
@@ -179,8 +182,8 @@ func (c *checker) checkWrite(at encode.Place) {
 
 // isUnderConstruction reports whether an object is one that no other code has seen yet.
 func (c *checker) isUnderConstruction(owner *term.Term) bool {
-	isReceiver := c.subject.Callable.Node.Name() == "__init__" && encode.IsReceiver(c.subject.Callable, 0) &&
-		c.subject.Inputs[0].Value == owner
+	isReceiver := c.subject.Callable.Node.Name() == "__init__" && c.subject.Callable.Class != nil &&
+		slices.Index(c.receivers, owner) == 0
 	return isReceiver || c.l.IsSurelyNew(owner)
 }
 

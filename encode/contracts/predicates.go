@@ -156,74 +156,74 @@ func (c *checker) canDescribe(s *contract.Structure, owner *contract.Contract) b
 	switch {
 	case !c.proves() || c.defining == nil && c.l.IsConstructing():
 		c.l.GiveUp("speaks of a linked structure, where that is not modelled")
-	case c.learnt.owners[s] == nil:
-		c.learnt.owners[s] = owner
+	case c.learnt.owners[s] == nil: // the next pass follows it from its start
+		c.learnt.structures, c.learnt.owners[s] = append(c.learnt.structures, s), owner
+		c.l.Restart()
 		fallthrough
-	case !c.follows(s):
-		c.follows(s)
+	case c.l.WillRestart() && c.heapSpecs[s.Specs[0]] == nil:
 		c.l.GiveUp("")
 	}
 	return !c.l.Dead()
 }
 
 // callOnStructure lowers a call of a spec function that recurs along links.
-func (call specFunction) callOnStructure(bound map[string]encode.Value) encode.Value {
-	c, params := call.c, call.spec.Def.Params()
-	if !c.canDescribe(call.spec.Structure, call.owner) || c.heapSpecs[call.spec] == nil {
+func (f specFunction) callOnStructure(bound map[string]encode.Value) encode.Value {
+	c, params := f.c, f.spec.Def.Params()
+	if !c.canDescribe(f.spec.Structure, f.owner) || c.heapSpecs[f.spec] == nil {
 		c.l.GiveUp("")
 		return encode.Never
 	}
-	f := c.heapSpecs[call.spec]
-	args := []*term.Term{c.nodeArgument(bound[params[0].Name], f.node)}
+	own := c.heapSpecs[f.spec]
+	args := []*term.Term{c.nodeArgument(bound[params[0].Name], own.node)}
 	for _, param := range params[1:] {
 		args = append(args, c.toTerm(bound[param.Name], types.IntType))
 	}
-	m, whole := f.now(), term.True
+	m, whole := own.now(), term.True
 	if c.defining == nil { // else it has a part of a structure that is unshared
-		f.structure.unfold(args[0])
+		own.structure.unfold(args[0])
 		whole = m.unshared(args[0])
 	} else {
-		maps.Copy(c.defining.reads, f.reads)
+		maps.Copy(c.defining.reads, own.reads)
 	}
-	value := f.at(m, args)
-	if f.spec.Predicate {
+	value := own.at(m, args)
+	if own.spec.Predicate {
 		return encode.Bool(term.And(whole, value))
 	}
 	c.l.When(term.Not(whole), func() {
-		c.l.GiveUp("may call " + f.spec.Name + " on nodes of which no predicate is known to hold")
+		c.l.GiveUp("may call " + own.spec.Name + " on nodes of which no predicate is known to hold")
 	})
 	switch {
-	case f.result.Kind == types.Bool:
+	case own.result.Kind == types.Bool:
 		return encode.Bool(value)
-	case f.guessesNatural || f.natural && c.defining != nil && c.defining.guessesNatural:
+	case own.guessesNatural || own.natural && c.defining != nil && c.defining.guessesNatural:
 		value = term.Len(term.Pure(pyop.Other("some items"), term.SeqSort, value))
-	case f.natural:
+	case own.natural:
 		c.l.Define(term.Le(term.Int(0), value))
 	}
-	return c.fromTerm(value, f.result)
+	return c.fromTerm(value, own.result)
 }
 
 // callSupplied lowers a call of a spec function that the user did not write.
-func (call specFunction) callSupplied(bound map[string]encode.Value) encode.Value {
-	c := call.c
-	if call.spec.Name == contract.Unshared && c.defining != nil {
+func (f specFunction) callSupplied(bound map[string]encode.Value) encode.Value {
+	c := f.c
+	if f.spec.Name == contract.Unshared && c.defining != nil {
 		return encode.Bool(term.True)
 	}
-	for _, s := range call.owner.Structures() {
-		if !c.canDescribe(s, call.owner) {
+	for _, s := range f.owner.Structures() {
+		if !c.canDescribe(s, f.owner) {
 			return encode.Never
 		}
 	}
 	a, b := bound["a"], bound["b"]
-	if call.spec.Name != contract.Separate {
-		c.l.GiveUp("calls " + call.spec.Name)
+	if f.spec.Name != contract.Separate {
+		c.l.GiveUp("calls " + f.spec.Name)
 		return encode.Never
 	}
 	if slices.ContainsFunc([]encode.Value{a, b}, func(v encode.Value) bool { return c.l.TypeOf(v).Kind == types.None }) {
 		return encode.Bool(term.True)
 	}
 	s, isNode := c.structureOf(a)
-	if !isNode || !slices.Contains(call.owner.Structures(), s.Structure) || c.defining != nil {
+	if !isNode || !slices.Contains(f.owner.Structures(), s.Structure) || c.defining != nil {
 		c.l.GiveUp("calls separate on what is no node, or within a predicate, which has no need of it")
 		return encode.Never
 	}

@@ -88,7 +88,12 @@ func (f specFunction) Call(args []encode.Argument) encode.Value {
 	if !ok || len(bound) < len(def.Params()) {
 		c.l.Refuse("a call that does not fit the spec function " + name)
 	}
-	if !syntax.HasName(def, name) {
+	switch {
+	case f.spec.Supplied:
+		return f.callSupplied(bound)
+	case f.spec.Structure != nil:
+		return f.callOnStructure(bound)
+	case !syntax.HasName(def, name):
 		return c.run(f.owner, def, bound)
 	}
 	d := f.definition()
@@ -98,7 +103,7 @@ func (f specFunction) Call(args []encode.Argument) encode.Value {
 	}
 	if len(d.Params) > len(given) { // it reads objects, as they were on entry
 		given = append(given, encode.EntryWorld)
-		if c.l.HasChangedObjects() {
+		if c.l.HasChangedObjects() || c.defining != nil {
 			c.l.GiveUp("has " + name + " read objects that may have changed")
 		}
 	}
@@ -153,7 +158,7 @@ func (d *definition) onParameters(eval func(args map[string]encode.Value) encode
 
 // unfold lowers the body once, and also returns its result as a term of the definition's sort.
 func (d *definition) unfold() (encode.Symbolic, *term.Term) {
-	tag, boxed := map[term.Sort]term.Tag{term.IntSort: term.TagInt, term.SeqSort: term.TagTuple}[d.Sort]
+	tag, boxed := payloadTags[d.Sort]
 	s := d.onParameters(func(args map[string]encode.Value) encode.Value {
 		result := d.c.toTerm(d.c.run(d.owner, d.spec.Def, args), d.result)
 		if boxed {

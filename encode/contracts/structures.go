@@ -42,7 +42,9 @@ var (
 	anyB = term.Var("any_b", term.ValSort)
 )
 
-func (s structure) name(part string) string { return fmt.Sprint(part, " of ", s.c.l.Key(s.Class), s.Links) }
+func (s structure) name(part string) string {
+	return fmt.Sprint(part, " of ", s.c.l.Key(s.Class), s.Links)
+}
 
 func (s structure) onEntry() moment {
 	start := term.Pure(pyop.Other("the heap"), term.ValSort, encode.EntryWorld)
@@ -161,16 +163,6 @@ func (c *checker) structures() (all []structure) {
 		all = append(all, structure{s, c})
 	}
 	return all
-}
-
-// follows reports whether the pass follows a structure. If not, the next one will.
-func (c *checker) follows(s *contract.Structure) bool {
-	if slices.Contains(c.learnt.structures, s) {
-		return true
-	}
-	c.learnt.structures = append(c.learnt.structures, s)
-	c.l.Restart()
-	return false
 }
 
 // enter comes before any clause.

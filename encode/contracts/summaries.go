@@ -7,9 +7,11 @@ import (
 	"asbefore/encode/ir/term"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
+	"asbefore/internal/contract"
 )
 
-// summary is what lowering a function shows of all its calls. Only a function that changes nothing has one.
+// summary is what lowering a function shows of all its calls. Only a function that changes nothing, or nothing
+// outside its frame, has one.
 type summary struct {
 	result *types.Type
 	// raises lists its exceptions, without their messages. It is nil unless all are constants.
@@ -19,6 +21,9 @@ type summary struct {
 	// acts means that it prints or calls assert_refined. Its caller's contract can ignore that, and a comparison
 	// cannot.
 	acts bool
+	// makes means that it may make an instance, or return one. It is confined to some structures.
+	makes    bool
+	confined map[*contract.Structure]bool
 	// needs are the functions whose contracts the summary rests on, and basis is the encoding that it comes from.
 	needs []*project.Callable
 	basis *encode.Encoding
@@ -73,7 +78,8 @@ func (c *checker) EndPass() {
 		return
 	}
 	if c.summary == nil {
-		c.l.Refuse("a recursive function that changes something, or returns an object that others may hold")
+		c.l.Refuse("a recursive function that changes something and has no modifies clause, that stores a " +
+			"container, or that returns one which others may hold")
 	}
 	if wider := types.Join(c.recursiveResult, c.result); !wider.Equal(c.recursiveResult) {
 		c.recursiveResult = wider
@@ -82,16 +88,28 @@ func (c *checker) EndPass() {
 }
 
 func (c *checker) summarize(did encode.Effects) *summary {
-	if did.Writes || c.aliased || !c.result.IsFrozen() && c.result.Kind != types.List {
+	isPlain := isInstanceOrFrozen(c.result) || c.result.Kind == types.List
+	if did.Writes && c.own.Frame == nil || c.aliased || !isPlain || c.strays || c.shares || c.l.KeepsContainer() {
 		return nil
 	}
-	made := &summary{result: c.result, acts: c.acts || did.Prints}
+	made := c.ownSummary()
+	made.result, made.acts = c.result, c.acts || did.Prints || made.makes || c.own.Frame != nil
 	if slices.Contains(c.raised, nil) {
 		return made
 	}
 	made.raises = distinct(c.raised, term.Silent)
 	if !did.ChainsExceptions {
 		made.withMessages = distinct(c.raised, func(e *term.Term) *term.Term { return e })
+	}
+	return made
+}
+
+// ownSummary returns what the passes so far have shown of the subject.
+func (c *checker) ownSummary() *summary {
+	made := &summary{result: c.recursiveResult, makes: c.learnt.makes, confined: map[*contract.Structure]bool{}}
+	made.makes = made.makes || types.Join(c.result, c.recursiveResult).Member(types.Instance) != nil
+	for _, s := range c.learnt.structures {
+		made.confined[s] = !c.learnt.loose[s]
 	}
 	return made
 }

@@ -23,6 +23,13 @@ const (
 	assumeOrder   = "threads that hold one lock and wait for another do not deadlock"
 )
 
+// The kinds of obligation for shared state.
+const (
+	Unguarded     Kind = "unguarded"
+	LockInvariant Kind = "lock"
+	Guarantee     Kind = "guarantee" // or a rely clause, which every step guarantees
+)
+
 // shared is a group of one object.
 type shared struct {
 	*contract.Sharing
@@ -30,7 +37,9 @@ type shared struct {
 	owner encode.Scalar
 }
 
-func (s shared) is(other shared) bool { return s.group == other.group && s.owner.Term == other.owner.Term }
+func (s shared) is(other shared) bool {
+	return s.group == other.group && s.owner.Term == other.owner.Term
+}
 
 func (s shared) place(name string) encode.Place {
 	if s.Class != nil {
@@ -50,7 +59,9 @@ type threads struct {
 	shares bool
 }
 
-func (c *checker) contractFor(m *project.Module) *contract.Contract { return c.contractOf(m.Callables()[0]) }
+func (c *checker) contractFor(m *project.Module) *contract.Contract {
+	return c.contractOf(m.Callables()[0])
+}
 
 // sharedAt returns how a place is shared, with no group if nothing covers it. It is false if threads do not share it.
 func (c *checker) sharedAt(at encode.Place) (shared, bool) {
@@ -365,7 +376,7 @@ func (c *checker) isAccessor(s shared) bool {
 // enterThreads comes before the subject's body. On paths of their own, it checks what all the steps take for granted.
 func (c *checker) enterThreads() {
 	for _, s := range slices.DeleteFunc(c.inReach(), func(s shared) bool { return !c.isAccessor(s) }) {
-		if s.Class == nil && len(s.group.Invariants) > 0 {
+		if s.Class == nil && len(s.group.Invariants) > 0 && c.instead == nil {
 			c.aside(func() { c.checkFirstValues(s) })
 		}
 		c.relyOn(s.Sharing)
@@ -404,6 +415,10 @@ func (c *checker) checkRelies() {
 			continue
 		}
 		c.aside(func() {
+			anyhow := s
+			anyhow.group = &contract.Group{Names: s.group.Names}
+			c.interfere(anyhow)
+			c.assumeAll(c.about(s, nil), s.group.Invariants)
 			holds := c.about(s, s.group.Relies)
 			for _, why := range []string{"it may not hold where nothing changes", "", "it may not hold of two steps"} {
 				for _, clause := range s.group.Relies {
@@ -428,4 +443,3 @@ func (c *checker) settle() (done func()) {
 	}
 	return func() { c.settled = nil }
 }
-

@@ -31,7 +31,7 @@ type comment struct {
 var (
 	clauseWords = []string{
 		"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent",
-		"equation",
+		"equation", "modifies", "predicate", "lock", "rely", "guarantee",
 	}
 	clauseStart = regexp.MustCompile(`^#(?:\s*@[\s\p{Zs}]*(\w*)|\s*proofside\s+(\w+)\s*:)`)
 	// spacedMark is what formatters make of "#@". A decorator in a comment starts in the same way.
@@ -39,6 +39,8 @@ var (
 	commentMark = regexp.MustCompile(`#\s*(?:@|proofside)`)
 	blankLine   = regexp.MustCompile(`\n[ \t\f]*\n`)
 )
+
+func (c comment) isSpec() bool { return c.word == "spec" || c.word == "predicate" }
 
 func (c comment) isProse() bool { return c.word == "intent" || c.word == "equation" }
 
@@ -116,11 +118,11 @@ func (r *reading) startsClause(c comment) bool {
 func (r *reading) takeSpecs(comments []comment) (specs []specText, rest []comment) {
 	for i, c := range comments {
 		switch {
-		case c.word == "spec" && c.start > 0 && r.text.text[c.start-1] != '\n':
+		case c.isSpec() && c.start > 0 && r.text.text[c.start-1] != '\n':
 			r.problems.add(c.pos, "a spec function belongs at the module's level, at the start of a line")
-		case c.word == "spec":
-			specs = append(specs, specText{definition: c.rest})
-		case c.word == "decreases" && i > 0 && comments[i-1].word == "spec" && comments[i-1].end+1 == c.start &&
+		case c.isSpec():
+			specs = append(specs, specText{definition: c.rest, predicate: c.word == "predicate"})
+		case c.word == "decreases" && i > 0 && comments[i-1].isSpec() && comments[i-1].end+1 == c.start &&
 			specs != nil:
 			specs[len(specs)-1].decreases = []source{c.rest}
 		default:
@@ -210,6 +212,7 @@ func (r *reading) attach(comments []comment) {
 		case !slices.Contains(clauseWords, c.word):
 			r.problems.add(c.pos, "unknown clause %q%s", c.word,
 				nearest.Hint(c.word, clauseWords, "after #@ comes one of "+strings.Join(clauseWords, ", ")))
+		case threadWords[c.word]: // they are read together
 		case r.classOf(p, c) != nil: // it is read for each callable that must keep it
 		case c.word == "invariant" || c.word == "proof" || c.word == "decreases" && def == nil:
 			r.attachInBody(c, r.anchorOf(p, c))
@@ -235,6 +238,8 @@ func (d *draft) headClause(c comment) {
 		d.ensure(d.after(), c.rest)
 	case "decreases":
 		d.decreases(c.rest)
+	case "modifies":
+		d.modifies(c.rest)
 	default:
 		intent := Intent{c.word, strings.TrimSpace(strings.TrimPrefix(c.rest.text, ":"))}
 		if intent.Text == "" {

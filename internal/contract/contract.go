@@ -53,6 +53,8 @@ type Expr struct {
 	// Invariant marks a clause that restates a class's invariant. A method need not restore that for the calls that it
 	// makes on its own instance.
 	Invariant bool
+	// RunOnly marks a clause by which a run checks what a proof shows in another way.
+	RunOnly bool
 }
 
 // Proof is one use of a sidecar's lemma.
@@ -80,6 +82,12 @@ type Spec struct {
 	Def    *pyast.Node
 	// Decreases is over its parameters, or nil.
 	Decreases *Expr
+	// Structure is set if it recurs along the links of its first parameter. A Predicate is then false unless that is
+	// Unshared.
+	Structure *Structure
+	Predicate bool
+	// Supplied marks one of our own. Its Python is any def, which only a run uses.
+	Supplied bool
 }
 
 // Sidecar is a file of lemmas.
@@ -114,6 +122,12 @@ type Contract struct {
 	// Decreases falls at each recursive call, or is nil.
 	Decreases *Expr
 
+	// Frame is what it may change, or nil if it does not say.
+	Frame *Frame
+	// Shared is what the module says of threads, and Guarantees what the callable's own steps keep to.
+	Shared     []*Sharing
+	Guarantees []Guarantee
+
 	// Loops are by For or While node.
 	Loops map[*pyast.Node]*Loop
 	// Before holds the lemmas that are used just before a statement.
@@ -138,7 +152,7 @@ type Contract struct {
 
 // Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
 func (c *Contract) Empty() bool {
-	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil &&
+	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil && c.Frame == nil &&
 		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Decorators) == 0 &&
 		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Erased) == 0
 }

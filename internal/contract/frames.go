@@ -39,7 +39,7 @@ func (d *draft) modifies(src source) {
 		return
 	}
 	if d.Frame == nil {
-		d.Frame = &Frame{Text: "modifies " + oneLine(src.text), Pos: src.at(0)}
+		d.Frame = &Frame{Text: oneLine(src.text), Pos: src.at(0)}
 	} else {
 		d.Frame.Text += ", " + oneLine(src.text)
 	}
@@ -156,7 +156,7 @@ func (d *draft) checkFrame() {
 		strings.Join(attributes, ", "), strings.Join(nodes, ", "))
 	d.supply("def __kept__(was, now): return [way for way in was if now.get(way, was[way]) != was[way]] == []")
 	if c, err := d.after().claim(made("__kept__(old("+state+"), "+state+")", d.Frame.Pos)); err == nil {
-		c.Text, c.Olds[0].Text, c.RunOnly = d.Frame.Text, "the rest", true
+		c.Text, c.Olds[0].Text, c.RunOnly = "modifies "+d.Frame.Text, "the rest", true
 		d.Ensures = append(d.Ensures, c.Expr)
 	}
 }

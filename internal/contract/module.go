@@ -12,11 +12,13 @@ import (
 type reading struct {
 	lenient bool
 	text
-	specs     []*Spec
-	specNames []string
-	sidecars  map[string]Sidecar
-	drafts    map[*project.Callable]*draft
-	problems  Malformed
+	specs      []*Spec
+	specNames  []string
+	sidecars   map[string]Sidecar
+	drafts     map[*project.Callable]*draft
+	problems   Malformed
+	structures []*Structure
+	shared     []*Sharing
 	// comments are the clauses in comments, spec functions aside.
 	comments []comment
 	places   func() places
@@ -211,6 +213,7 @@ func (d *draft) proof(at anchor, src source) {
 // finish fills in what follows from the clauses.
 func (d *draft) finish() {
 	d.Specs, d.Sidecars, d.Abstract = d.specs, d.sidecars, isAbstract(d.Callable)
+	d.Shared = d.shared
 	d.assumeInts()
 	for _, doubts := range d.doubts {
 		d.Doubtful = append(d.Doubtful, *doubts...)

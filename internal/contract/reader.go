@@ -110,7 +110,7 @@ func (r *Reader) Of(callable *project.Callable) (*Contract, error) {
 	if d := read.drafts[callable]; d != nil {
 		return d.Contract, nil
 	}
-	return &Contract{Callable: callable, Specs: read.specs, Sidecars: read.sidecars}, nil
+	return &Contract{Callable: callable, Specs: read.specs, Sidecars: read.sidecars, Shared: read.shared}, nil
 }
 
 // Check returns all that is malformed in a module's contracts, even if it has no function.
@@ -174,9 +174,13 @@ func (r *reading) readSpecs(overlays []*overlay) {
 		specs = append(specs, o.specsFor(r.module)...)
 	}
 	r.pureSpecs()
+	if r.offersSeparate(specs) {
+		r.specNames = append(r.specNames, Separate)
+	}
 	for _, spec := range specs {
 		r.spec(spec)
 	}
+	r.supplyWalks()
 	r.comments = comments
 }
 
@@ -190,6 +194,10 @@ func (r *reading) readSource(overlays []*overlay) {
 	}
 	r.attach(r.comments)
 	if !r.lenient {
+		r.readThreads(r.comments)
+		for _, c := range r.module.Callables()[1:] {
+			r.draft(c).checkFrame()
+		}
 		r.checkClasses()
 	}
 }

@@ -13,6 +13,8 @@ type specText struct {
 	decreases  []source
 	// shadows means that it restates the module's function of that name.
 	shadows bool
+	// predicate means that it gives a bool, and does not say so.
+	predicate bool
 }
 
 func (s specText) name() string {
@@ -34,12 +36,16 @@ func (r *reading) spec(written specText) {
 		return
 	}
 	equals := find(items, "=")
-	if equals < 4 || !items[0].IsIdentifier() || items[1].Text != "(" || items[2].Text != "->" {
-		r.problems.add(src.at(0), "write a spec function as name(a: int, xs: list[int]) -> int = EXPR")
+	form, returns, fits := "spec function as name(a: int, xs: list[int]) -> int", "", equals >= 4 && items[2].Text == "->"
+	if written.predicate {
+		form, returns, fits = "predicate as name(n: Node | None)", " -> bool", equals == 2
+	}
+	if !fits || !items[0].IsIdentifier() || items[1].Text != "(" {
+		r.problems.add(src.at(0), "write a %s = EXPR", form)
 		return
 	}
 	spec := &Spec{Name: name, Text: oneLine(src.text), Pos: src.at(0)}
-	header := "def " + oneLine(src.text[:items[equals].At]) + ": return "
+	header := "def " + oneLine(src.text[:items[equals].At]) + returns + ": return "
 	spec.Def = r.parseDef(header+"0", spec.Pos)
 	if spec.Def == nil {
 		return
@@ -62,6 +68,9 @@ func (r *reading) spec(written specText) {
 		spec.Python = header + body.Python
 		spec.Def = r.parseDef(spec.Python, spec.Pos)
 		r.specs = append(r.specs, spec)
+		if spec.Def != nil {
+			r.describeStructure(spec, header, body.Python, written.predicate)
+		}
 	}
 }
 

@@ -80,7 +80,7 @@ func linksOf(def *pyast.Node) (links []string) {
 // describeStructure joins a spec function to the structure along which it recurs, if it does.
 func (r *reading) describeStructure(spec *Spec, header, body string, isPredicate bool) {
 	links, params := linksOf(spec.Def), spec.Def.Params()
-	if links == nil || nodeClass(r.module, params[0].Annotation) == nil {
+	if links == nil || len(params) == 0 || nodeClass(r.module, params[0].Annotation) == nil {
 		return
 	}
 	class := nodeClass(r.module, params[0].Annotation)

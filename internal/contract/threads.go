@@ -133,7 +133,7 @@ func (r *reading) lock(s *Sharing, src source) {
 		return
 	}
 	guards, end := find(items, "guards"), len(items)
-	if at := slices.IndexFunc(items, func(it item) bool { return it.Text == "::" || it.Text == ":" }); at > guards {
+	if at := find(items, "::"); at > guards {
 		end = at
 	}
 	if guards < 0 || r.stateName(s, items[:guards]) == "" {
