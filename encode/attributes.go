@@ -254,7 +254,7 @@ func (l *lowerer) surelyHas(at Place) string {
 	mayBeUnfinished := classes.IsInitializer(l.subject) && classes.Overlap(class, l.subject.Class)
 	switch {
 	case class == nil, l.constructing > 0 && (!l.checks() || !l.isKnownOnEntry(at.Owner)):
-	case l.forContract() && !mayBeUnfinished && classes.FamilySets(class, name):
+	case (l.forContract() || l.takesDeclaredTypes()) && !mayBeUnfinished && classes.FamilySets(class, name):
 		return assumeFields
 	case l.infersFields() && l.inBothRevisions(class, isSet):
 		return AssumeConstructed

@@ -154,7 +154,7 @@ func (c *checker) nodeArgument(v encode.Value, t *types.Type) *term.Term {
 // canDescribe reports whether a clause can speak of a structure here. If not, the path has ended.
 func (c *checker) canDescribe(s *contract.Structure, owner *contract.Contract) bool {
 	switch {
-	case !c.proves() || c.defining == nil && c.l.IsConstructing():
+	case !c.proves() || c.seeksExample() || c.defining == nil && c.l.IsConstructing():
 		c.l.GiveUp("speaks of a linked structure, where that is not modelled")
 	case c.learnt.owners[s] == nil: // the next pass follows it from its start
 		c.learnt.structures, c.learnt.owners[s] = append(c.learnt.structures, s), owner
@@ -169,6 +169,9 @@ func (c *checker) canDescribe(s *contract.Structure, owner *contract.Contract) b
 // callOnStructure lowers a call of a spec function that recurs along links.
 func (f specFunction) callOnStructure(bound map[string]encode.Value) encode.Value {
 	c, params := f.c, f.spec.Def.Params()
+	if c.seeksExample() {
+		return f.spellOut(structure{f.spec.Structure, c}, bound)
+	}
 	if !c.canDescribe(f.spec.Structure, f.owner) || c.heapSpecs[f.spec] == nil {
 		c.l.GiveUp("")
 		return encode.Never
@@ -208,6 +211,12 @@ func (f specFunction) callSupplied(bound map[string]encode.Value) encode.Value {
 	c := f.c
 	if f.spec.Name == contract.Unshared && c.defining != nil {
 		return encode.Bool(term.True)
+	}
+	for _, s := range f.owner.Structures() {
+		if first := bound[f.spec.Def.Params()[0].Name]; c.seeksExample() &&
+			c.l.HasType(first, structure{s, c}.nodeType()) {
+			return f.spellOut(structure{s, c}, bound)
+		}
 	}
 	for _, s := range f.owner.Structures() {
 		if !c.canDescribe(s, f.owner) {

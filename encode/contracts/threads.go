@@ -376,7 +376,7 @@ func (c *checker) isAccessor(s shared) bool {
 // enterThreads comes before the subject's body. On paths of their own, it checks what all the steps take for granted.
 func (c *checker) enterThreads() {
 	for _, s := range slices.DeleteFunc(c.inReach(), func(s shared) bool { return !c.isAccessor(s) }) {
-		if s.Class == nil && len(s.group.Invariants) > 0 && c.instead == nil {
+		if s.Class == nil && len(s.group.Invariants) > 0 && !c.seeksExample() {
 			c.aside(func() { c.checkFirstValues(s) })
 		}
 		c.relyOn(s.Sharing)
