@@ -19,7 +19,9 @@ func (in Inference) Attribute(class *project.Class, name string) *Type {
 	}
 	declared := in.declaredBy(declarations(class, name, stores))
 	if at := classes.FieldIndex(class, name); at >= 0 {
-		declared = in.admitted(class.Fields[at], 1)
+		field, own := class.Fields[at], classes.Declarations(class, name)[0]
+		field.Type = own.Module.Annotation(own.Node) // which may name the class itself
+		declared = in.admitted(field, 1)
 	}
 	stored := in.joinStored(NeverType, stores)
 	if stored.Kind == Unknown {
