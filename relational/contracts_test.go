@@ -45,14 +45,21 @@ func wantProved(t *testing.T, trials map[string]trial, name string) {
 	}
 }
 
-func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "contracts.txtar"))
+// contractsIn checks that no bug in a file has a proof, and returns the attempts at the functions without their bugs.
+// A case that starts with ^ gets the file's comment, from its first empty line on, in place of that.
+func contractsIn(t *testing.T, file string) map[string]trial {
+	t.Helper()
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
 	if err != nil || len(archive.Files) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
 	trials := map[string]trial{}
 	for _, c := range archive.Files {
 		text, call, _ := strings.Cut(string(c.Data), "\n? ")
+		if rest, extends := strings.CutPrefix(text, "^"); extends {
+			_, common, _ := strings.Cut(string(archive.Comment), "\n\n")
+			text = common + rest
+		}
 		right := evaluate(t, version(t, text, oldVersion), call)
 		if right == evaluate(t, version(t, text, nearMiss), call) {
 			t.Errorf("%s: the bug also gives %s", c.Name, right)
@@ -62,6 +69,17 @@ func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
 			t.Errorf("%s: the bug has a proof", c.Name)
 		}
 	}
+	return trials
+}
+
+func TestContractsOnObjectsAreProvedAndTheirBugsAreNot(t *testing.T) {
+	t.Parallel()
+	wantProved(t, contractsIn(t, "places.txtar"), backend.SMT)
+	wantProved(t, contractsIn(t, "nodes.txtar"), backend.SMT)
+}
+
+func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
+	trials := contractsIn(t, "contracts.txtar")
 	wantProved(t, trials, backend.SMT)
 	wantProved(t, map[string]trial{
 		"with Dafny":        trials["a quantified invariant"],

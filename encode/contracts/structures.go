@@ -62,7 +62,7 @@ func (m moment) begin() {
 }
 
 func (m moment) apply(name string, sort term.Sort, args ...*term.Term) *term.Term {
-	return term.Pure(pyop.Other(m.name(name)), sort, append([]*term.Term{m.shape}, args...)...)
+	return term.Pure(pyop.OfNodes.Then("(%q)", m.name(name)), sort, append([]*term.Term{m.shape}, args...)...)
 }
 
 func (m moment) reaches(a, x *term.Term) *term.Term  { return m.apply("reaches", term.BoolSort, a, x) }

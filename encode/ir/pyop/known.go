@@ -69,3 +69,6 @@ func helper(name string) Op { return named(KindHelper, name) }
 func (op Op) MayAddToDict() bool {
 	return op.Is(SetItem, InPlace("or"), Method("update"), Method("setdefault"), Method("__setitem__"))
 }
+
+// OfNodes is a function of a linked list or a tree, which its first constant names.
+var OfNodes = Function("_of_nodes")

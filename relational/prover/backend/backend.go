@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"asbefore/encode/ir/pyop"
+	"asbefore/encode/ir/term"
 	"asbefore/internal/result"
 	"asbefore/relational/product"
 )
@@ -55,6 +57,14 @@ type Theory string
 
 // Rounding is the arithmetic of floats and decimals.
 const Rounding Theory = "floating-point arithmetic"
+
+// suitsSolvers reports whether a goal is about linked structures. Dafny can state those, but is often lost among their
+// quantifiers, so it gets them only if it is named.
+func (g Goal) suitsSolvers() bool {
+	return slices.ContainsFunc(term.Subterms(g.Product.New.Terms()...), func(t *term.Term) bool {
+		return t.Applies(pyop.OfNodes)
+	})
+}
 
 // Beyond returns a theory that the goal needs and a back end cannot express, or "".
 func (g Goal) Beyond(b Backend) Theory {
@@ -150,7 +160,7 @@ func checkWith(
 	var left []Goal
 	for i, goal := range goals {
 		switch theory := goal.Beyond(b); {
-		case !isDue(outcomes[i]):
+		case !isDue(outcomes[i]), limits.Spare != nil && b.Name() != SMT && goal.suitsSolvers():
 		case theory == "":
 			places, left = append(places, i), append(left, goal)
 		case limits.Spare == nil:
