@@ -91,7 +91,7 @@ func readsIn(t *term.Term) (reads []*term.Term) {
 	free, open := map[*term.Term]bool{}, term.Open(t)
 	for _, part := range term.Subterms(t) {
 		takesApart := slices.Contains([]term.Op{term.OpVar, term.OpIs, term.OpUnbox, term.OpLen, term.OpAt}, part.Op) ||
-			part.Field != "" && part.Op != term.OpEffect
+			part.Field != "" && part.Op != term.OpEffect || part.Op == term.OpEq && part.Args[0].Sort == term.ValSort
 		free[part] = takesApart && !open[part] &&
 			!slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return !arg.IsConst() && !free[arg] })
 		if free[part] && (part.Sort == term.IntSort || part.Sort == term.BoolSort) {

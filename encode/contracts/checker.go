@@ -68,7 +68,7 @@ type findings struct {
 	clauses   int
 	heapSpecs map[*contract.Spec]*heapSpec
 	defining  *heapSpec
-	depth int // of the calls that are being spelt out
+	depth     int // of the calls that are being spelt out
 	threads
 	// globals are those that the precondition equates with a literal.
 	globals map[project.Variable]pyval.Value

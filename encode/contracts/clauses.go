@@ -48,7 +48,8 @@ func (a *activation) saveOldValues() {
 		}
 		return true
 	})
-	for _, clause := range slices.DeleteFunc(clauses, func(clause *contract.Expr) bool { return clause == nil || clause.RunOnly }) {
+	for _, clause := range slices.DeleteFunc(clauses,
+		func(clause *contract.Expr) bool { return clause == nil || clause.RunOnly }) {
 		for _, old := range clause.Olds {
 			a.olds[old] = a.snapshot(old)
 		}

@@ -25,7 +25,8 @@ func (s structure) smallNodes(root *term.Term) (nodes []possibleNode) {
 		var next []possibleNode
 		for _, parent := range level {
 			for _, child := range s.children(parent.node) {
-				next = append(next, possibleNode{child, term.And(parent.exists, term.Not(term.Is(term.TagNone, child)))})
+				next = append(next, possibleNode{child,
+					term.And(parent.exists, term.Not(term.Is(term.TagNone, child)))})
 			}
 		}
 		nodes, level = append(nodes, level...), next

@@ -100,7 +100,9 @@ func (c *checker) noteResult(v encode.Value) {
 
 // isInstanceOrFrozen reports whether a term says all there is to say of a value, but for the attributes of instances.
 func isInstanceOrFrozen(t *types.Type) bool {
-	return !slices.ContainsFunc(t.Members(), func(m *types.Type) bool { return m.Kind != types.Instance && !m.IsFrozen() })
+	return !slices.ContainsFunc(t.Members(), func(m *types.Type) bool {
+		return m.Kind != types.Instance && !m.IsFrozen()
+	})
 }
 
 // computedMessage stands, in a summary, for a message that is not a constant.

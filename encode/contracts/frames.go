@@ -231,7 +231,8 @@ func (c *checker) forget(call *activation, f frame, known *summary, result encod
 		}
 	}
 	for _, s := range c.structures() {
-		change := rearrangement{changed: f.rootsOf(s), confined: known.confined[s.Structure], sources: s.sources(call, f)}
+		change := rearrangement{changed: f.rootsOf(s), confined: known.confined[s.Structure],
+			sources: s.sources(call, f)}
 		if s.mayBeNode(result.Type) {
 			change.results = append(change.results, result.Term)
 		}

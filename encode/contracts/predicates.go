@@ -50,7 +50,8 @@ func (s structure) define(spec *contract.Spec) {
 	f.node = typeOf(spec.Def.Params()[0].Annotation)
 	for i, param := range spec.Def.Params()[1:] {
 		if typeOf(param.Annotation).Kind != types.Int {
-			l.Refuse("the spec function " + spec.Name + ", which recurs along links and takes more than a node and ints")
+			l.Refuse("the spec function " + spec.Name +
+				", which recurs along links and takes more than a node and ints")
 		}
 		f.others = append(f.others, term.Var(fmt.Sprint("any_n", i), term.IntSort))
 	}
@@ -228,7 +229,8 @@ func (f specFunction) callSupplied(bound map[string]encode.Value) encode.Value {
 		c.l.GiveUp("calls " + f.spec.Name)
 		return encode.Never
 	}
-	if slices.ContainsFunc([]encode.Value{a, b}, func(v encode.Value) bool { return c.l.TypeOf(v).Kind == types.None }) {
+	if slices.ContainsFunc([]encode.Value{a, b},
+		func(v encode.Value) bool { return c.l.TypeOf(v).Kind == types.None }) {
 		return encode.Bool(term.True)
 	}
 	s, isNode := c.structureOf(a)

@@ -166,8 +166,10 @@ func (c *checker) checkGuarded(at encode.Place, s shared, writes bool) {
 	if t.IsFrozen() {
 		return
 	}
-	isOwned := s.Class != nil && types.IsOwned(s.Class, at.Name) || s.Class == nil && types.IsOwnedGlobal(s.Module, at.Name)
-	if !isOwned || !t.IsMutable() || slices.ContainsFunc(t.Args, func(item *types.Type) bool { return !item.IsFrozen() }) {
+	isOwned := s.Class != nil && types.IsOwned(s.Class, at.Name) ||
+		s.Class == nil && types.IsOwnedGlobal(s.Module, at.Name)
+	if !isOwned || !t.IsMutable() || slices.ContainsFunc(t.Args,
+		func(item *types.Type) bool { return !item.IsFrozen() }) {
 		c.fail(Unguarded, clause, "a lock guards only plain values, and containers of them that are made for it")
 	} else if site := c.l.Site(); !writes && !isUsedInPlace(site.Module, site.Node) {
 		c.fail(Unguarded, clause, "this may hand the container to code that does not hold the lock")
@@ -191,7 +193,8 @@ func isUsedInPlace(m *project.Module, n *pyast.Node) bool {
 		return true
 	case user.Is(pyast.Attribute):
 		call := m.Parent(user)
-		return call.Func() == user && (passingMethods[user.Attr()] || viewMethods[user.Attr()] && isUsedInPlace(m, call))
+		return call.Func() == user && (passingMethods[user.Attr()] ||
+			viewMethods[user.Attr()] && isUsedInPlace(m, call))
 	case user.Is(pyast.Call):
 		return consumers[project.ExternalName(m.Resolve(user.Func()))] && len(user.Args()) == 1
 	case user.Is(pyast.Comprehension):

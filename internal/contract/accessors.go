@@ -141,7 +141,8 @@ const mostHelpers = 4
 func (r *reading) addAccess(s *Sharing, n *pyast.Node, access Accessor, depth int) {
 	def := outermost(n)
 	if def == nil {
-		isFirst := s.Class == nil && access.Assigns && depth == 0 && r.module.Parent(n).Is(pyast.Assign, pyast.AnnAssign)
+		isFirst := s.Class == nil && access.Assigns && depth == 0 &&
+			r.module.Parent(n).Is(pyast.Assign, pyast.AnnAssign)
 		if !isFirst && (access.Assigns || r.module.Parent(n).Is(pyast.Attribute, pyast.Subscript, pyast.Assign)) {
 			s.Exposed = fmt.Sprintf("line %d may change %s on import", n.Line, access.Names[0])
 		}

@@ -29,10 +29,13 @@ type comment struct {
 }
 
 var (
-	clauseWords = []string{
+	plainWords = []string{
 		"verified", "requires", "ensures", "ghost_ensures", "invariant", "decreases", "proof", "spec", "intent",
-		"equation", "modifies", "predicate", "lock", "rely", "guarantee",
+		"equation",
 	}
+	// commonWords are also usual as the names of variables and decorators, so they take more to count as a clause.
+	commonWords = []string{"modifies", "predicate", "lock", "rely", "guarantee"}
+	clauseWords = slices.Concat(plainWords, commonWords)
 	clauseStart = regexp.MustCompile(`^#(?:\s*@[\s\p{Zs}]*(\w*)|\s*proofside\s+(\w+)\s*:)`)
 	// spacedMark is what formatters make of "#@". A decorator in a comment starts in the same way.
 	spacedMark  = regexp.MustCompile(`^#\s+@( ?)`)
@@ -48,10 +51,13 @@ func (c comment) isProse() bool { return c.word == "intent" || c.word == "equati
 func (r *reading) looksLikeClause(c comment) bool {
 	_, after, _ := strings.Cut(r.text.text[c.start:c.end], "@")
 	spaced := strings.HasPrefix(after, " ")
-	if slices.Contains(clauseWords, c.word) {
+	if slices.Contains(commonWords, c.word) {
+		return spaced && strings.HasPrefix(c.rest.text, " ") && len(pytoken.Code(c.rest.text)) > 0
+	}
+	if slices.Contains(plainWords, c.word) {
 		return spaced || !strings.HasPrefix(c.rest.text, "(") && !strings.HasPrefix(c.rest.text, ".")
 	}
-	return spaced && slices.ContainsFunc(clauseWords, func(word string) bool {
+	return spaced && slices.ContainsFunc(plainWords, func(word string) bool {
 		return strings.HasPrefix(c.word, word[:4]) && len(c.word) <= len(word)+1 && len(word) > 6
 	})
 }
@@ -111,7 +117,7 @@ func (r *reading) findComments() (found []comment) {
 // startsClause tells a new clause from the next line of one that left a bracket open.
 func (r *reading) startsClause(c comment) bool {
 	next, _ := pytoken.Next(c.rest.text, 0)
-	return slices.Contains(clauseWords, c.word) && (next.IsIdentifier() || c.isProse())
+	return slices.Contains(plainWords, c.word) && (next.IsIdentifier() || c.isProse())
 }
 
 // takeSpecs splits off the spec functions, each with the decreases clause that follows it.

@@ -36,7 +36,8 @@ func (r *reading) spec(written specText) {
 		return
 	}
 	equals := find(items, "=")
-	form, returns, fits := "spec function as name(a: int, xs: list[int]) -> int", "", equals >= 4 && items[2].Text == "->"
+	form, returns, fits := "spec function as name(a: int, xs: list[int]) -> int", "", equals >= 4 &&
+		items[2].Text == "->"
 	if written.predicate {
 		form, returns, fits = "predicate as name(n: Node | None)", " -> bool", equals == 2
 	}

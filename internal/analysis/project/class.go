@@ -341,6 +341,9 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 		hasLibraryBase := slices.ContainsFunc(class.order, isLibraryClass)
 		isPlain := class.Kind == PlainClass && !slices.ContainsFunc(class.order, isDataclass) ||
 			class.Kind == Dataclass && class.Fields != nil && len(family) == 1
+		if written, _ := class.lookup("__init__"); written != nil && !class.Frozen { // it has no generated constructor
+			isPlain = class.Kind == PlainClass || class.Kind == Dataclass
+		}
 		if _, holds := class.instanceHolds(name); !holds || !isPlain || class.InheritsFromOutside(name) ||
 			hasLibraryBase {
 			return nil, false

@@ -27,7 +27,7 @@ var decimalMeanings = map[string]string{
 	"times": meanings["times"], "over": meanings["over"],
 	"amount": "((a Val)) Real (value a)", "is-no-number": "((a Val)) Bool (nan a)",
 	"whole": "((n Int)) Real (to_real (abs n))",
-	"kept": "((x Real)) Real (* (last-place x) (to_real (half-even (/ x (last-place x)))))",
+	"kept":  "((x Real)) Real (* (last-place x) (to_real (half-even (/ x (last-place x)))))",
 }
 
 func someDecimal(r *rand.Rand) string {
