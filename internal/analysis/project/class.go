@@ -339,11 +339,9 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 			}
 		}
 		hasLibraryBase := slices.ContainsFunc(class.order, isLibraryClass)
-		isPlain := class.Kind == PlainClass && !slices.ContainsFunc(class.order, isDataclass) ||
+		isPlain := (class.Kind == PlainClass || class.Kind == Dataclass) &&
+			!slices.ContainsFunc(class.order, generatesStores) ||
 			class.Kind == Dataclass && class.Fields != nil && len(family) == 1
-		if written, _ := class.lookup("__init__"); written != nil && !class.Frozen { // it has no generated constructor
-			isPlain = class.Kind == PlainClass || class.Kind == Dataclass
-		}
 		if _, holds := class.instanceHolds(name); !holds || !isPlain || class.InheritsFromOutside(name) ||
 			hasLibraryBase {
 			return nil, false
@@ -360,9 +358,10 @@ func (c *Class) Assignments(name string) (sites []Site, certain bool) {
 	return sites, true
 }
 
-func isDataclass(ancestor Value) bool {
+// generatesStores reports whether an ancestor is a dataclass with a constructor that is not written out.
+func generatesStores(ancestor Value) bool {
 	class, ok := ancestor.(*Class)
-	return ok && class.Kind == Dataclass
+	return ok && class.Kind == Dataclass && (class.generated["__init__"] || class.Frozen || class.slots != nil)
 }
 
 // isLibraryClass reports whether an ancestor is from outside the project, and may have code that sets attributes.
