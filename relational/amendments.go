@@ -92,6 +92,9 @@ func (m *mender) try(typing map[string]project.Type, requires []string) amended 
 	return amended{m.attempt(m.goal(m.from.own.goal.claim, typing, requires, nil)), typing, requires}
 }
 
+// weightOfUnmodelled is how many other unproved obligations count as much as a step that has no model.
+const weightOfUnmodelled = 100
+
 // distance ranks attempts by how far they are from a proof.
 func (a amended) distance() int {
 	switch {
@@ -102,7 +105,6 @@ func (a amended) distance() int {
 	case len(a.own.unmet) == 0:
 		return math.MaxInt - 1
 	}
-	const weightOfUnmodelled = 100
 	return len(a.own.unmet) + weightOfUnmodelled*count(a.own.unmet, isUnmodelled)
 }
 
@@ -139,7 +141,9 @@ func (m *mender) withTypes(best amended) amended {
 				one.typing = fewer
 			}
 		}
-		if tried := m.try(one.typing, nil); tried.distance() < best.distance() {
+		// Only a proof, or a step that gains a model, outweighs a likelier typing.
+		tried := m.try(one.typing, nil)
+		if tried.distance() == 0 || tried.distance()/weightOfUnmodelled < best.distance()/weightOfUnmodelled {
 			best = tried
 		}
 	}
@@ -169,12 +173,13 @@ func (m *mender) typings() []map[string]project.Type {
 		if !isGiven {
 			declared = own.Callable.Module.Annotation(param.Annotation)
 		}
-		if declared.Kind != project.Any || declared.Name != "" || param.Kind.Stars() != "" ||
+		candidates := usage.Candidates(own.Callable, i, declared)
+		if len(candidates) == 0 || param.Kind.Stars() != "" ||
 			encode.IsReceiver(own.Callable, i) || m.from.prover.assumptions.HasType(param.Name) {
 			continue
 		}
 		var longer []ranked
-		for rank, t := range usage.Candidates(own.Callable, i) {
+		for rank, t := range candidates {
 			for _, before := range all {
 				typing := map[string]project.Type{param.Name: t}
 				maps.Copy(typing, before.typing)
@@ -224,9 +229,13 @@ func (m *mender) withPreconditions(best amended) amended {
 			}
 		}
 	}
+	guarded := best
 	add(usage.NotNegative(operands)...)
 	for _, condition := range usage.Preconditions(operands) {
 		add(condition)
+	}
+	if best.distance() > 0 { // without a proof, nothing speaks for a condition that the code does not suggest
+		return guarded
 	}
 	return m.simplified(best)
 }

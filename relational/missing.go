@@ -43,7 +43,7 @@ func (a *Attempt) Diagnose(ctx context.Context) (*Diagnosis, error) {
 	found := m.withPreconditions(typed)
 	d := &Diagnosis{rest: typed.lack()}
 	if d.rest != nil && len(typed.types) > 0 {
-		d.rest.Text = "types, and " + d.rest.Text + "; that is what is left with " + typed.signature()
+		d.rest.Text = "types, perhaps `" + typed.signature() + "`, and then " + d.rest.Text
 	}
 	switch {
 	case found.best != nil:
@@ -51,7 +51,7 @@ func (a *Attempt) Diagnose(ctx context.Context) (*Diagnosis, error) {
 		d.amendment.Text += "; it is proved with what follows"
 	case len(found.requires) > 0 && found.lack() != nil:
 		d.rest = m.describe(found)
-		d.rest.Text, d.rest.Proved = d.rest.Text+" that rules out some of the failures; then "+found.lack().Text, false
+		d.rest.Text, d.rest.Proved = d.rest.Text+" as below, and then "+found.lack().Text, false
 	}
 	return d, m.err
 }
@@ -79,18 +79,35 @@ func (a amended) lack() *result.Missing {
 		return &result.Missing{Kind: result.MissingPrecondition, Text: fmt.Sprintf(form, first.Clause, first.Line)}
 	case loop != nil:
 		return lackOfInvariant(loop, len(p.goal.claim.Loops) > 0 && p.goal.claim.Loops[loop] != nil)
+	case kind == contracts.NoException && len(own.Node.Params()) > 0:
+		const form = "a precondition that rules out %s at %s, or a postcondition that allows it with `raised`"
+		text := fmt.Sprintf(form, strings.TrimPrefix(first.Why, "it may raise "), lineOf(first, own))
+		return &result.Missing{Kind: result.MissingPrecondition, Text: text}
 	case len(p.needs) > 0:
 		const form = "a stronger postcondition of %s, since a caller knows no more of it, or else a precondition"
 		return &result.Missing{Kind: result.MissingPostcondition, Text: fmt.Sprintf(form, abridge(namesOf(p.needs)))}
 	case takesInstance(own):
 		text := "a class invariant of " + own.Class.Name + " or a precondition, if the contract is true; " + noneTried
 		return &result.Missing{Kind: result.MissingClassInvariant, Text: text}
+	case len(own.Node.Params()) == 0:
+		return &result.Missing{Kind: result.MissingModel, Text: exacterModel + ", if the claim is true"}
 	}
-	text := "a precondition, or a fact of an operation that its model lacks; " + noneTried
+	text := "a precondition, or " + exacterModel + "; " + noneTried
 	return &result.Missing{Kind: result.MissingPrecondition, Text: text}
 }
 
-const noneTried = "none of the usual conditions gave a proof"
+const (
+	noneTried    = "none of the usual conditions gave a proof"
+	exacterModel = "a more exact model of some operation"
+)
+
+// lineOf names an obligation's line, with its file if that is not the callable's.
+func lineOf(o result.Obligation, own *project.Callable) string {
+	if o.Path != own.Module.Path {
+		return fmt.Sprintf("%s:%d", o.Path, o.Line)
+	}
+	return fmt.Sprint("line ", o.Line)
+}
 
 func isUnmodelled(o result.Obligation) bool {
 	return contracts.Obligation{Kind: contracts.Kind(o.Kind), Clause: o.Clause, Why: o.Why}.IsUnmodelled()
@@ -100,22 +117,22 @@ var quotedCode = regexp.MustCompile("`.+`")
 
 // lackOfModel tells an operand that has no type from an operation that has no model.
 func lackOfModel(p *plan, o result.Obligation) *result.Missing {
-	code, own := quotedCode.FindString(o.Why), p.goal.claim.Callable.Module
+	code, own := quotedCode.FindString(o.Why), p.goal.claim.Callable
 	if o.Clause != "" {
 		return &result.Missing{Kind: result.MissingModel, Text: "a model of what `" + o.Clause + "` uses"}
 	}
-	if hidden := hiddenBuiltin(own, o, code); hidden != "" {
+	if hidden := hiddenBuiltin(own.Module, o, code); hidden != "" {
 		return &result.Missing{Kind: result.MissingModel, Text: hidden}
 	}
 	if operand := untypedIn(p.encoding, o, code); operand != "" {
-		const form = "a type for `%s` at line %d, in builtin classes or the project's own"
-		return &result.Missing{Kind: result.MissingTypes, Text: fmt.Sprintf(form, operand, o.Line)}
+		const form = "a type for `%s` at %s, in builtin classes or the project's own"
+		return &result.Missing{Kind: result.MissingTypes, Text: fmt.Sprintf(form, operand, lineOf(o, own))}
 	}
 	if code == "" {
 		code = "the step"
 	}
-	const form = "a model of %s at line %d; move it into a function, and give that a trusted contract in an overlay"
-	return &result.Missing{Kind: result.MissingModel, Text: fmt.Sprintf(form, code, o.Line)}
+	const form = "a model of %s at %s; move it into a function, and give that a trusted contract in an overlay"
+	return &result.Missing{Kind: result.MissingModel, Text: fmt.Sprintf(form, code, lineOf(o, own))}
 }
 
 // untypedIn returns an operand of some code that may be any object, or "".
@@ -128,7 +145,8 @@ func untypedIn(encoding *encode.Encoding, o result.Obligation, code string) stri
 	own := encoding.New.Callable
 	for _, input := range encoding.Inputs {
 		isOperand := func(n *pyast.Node) bool { return n.Line == o.Line && n.ID() == input.Name }
-		if input.Type.Kind == types.Unknown && o.Path == own.Module.Path && own.Node.Any(isOperand) &&
+		isUnknown := func(t *types.Type) bool { return t.Kind == types.Unknown }
+		if input.Type.Has(isUnknown) && o.Path == own.Module.Path && own.Node.Any(isOperand) &&
 			strings.Contains(code, input.Name) {
 			return input.Name
 		}
@@ -155,9 +173,12 @@ func hiddenBuiltin(m *project.Module, o result.Obligation, code string) string {
 
 // loopBefore returns the innermost loop around an obligation, or else the last one before it, or nil.
 func loopBefore(c *project.Callable, o result.Obligation) (loop *pyast.Node) {
+	if o.Path != c.Module.Path || o.Line > c.Node.EndLine {
+		return nil
+	}
 	isAround := func(n *pyast.Node) bool { return n != nil && n.EndLine >= o.Line }
 	c.Node.Walk(func(n *pyast.Node) bool {
-		isEarlier := n.Is(pyast.For, pyast.While) && (n.Line <= o.Line || o.Path != c.Module.Path)
+		isEarlier := n.Is(pyast.For, pyast.While) && n.Line <= o.Line
 		if isEarlier && (loop == nil || isAround(n) || !isAround(loop) && n.Line > loop.EndLine) {
 			loop = n
 		}

@@ -96,12 +96,23 @@ var commonest = []project.Type{
 }
 
 // Candidates returns the types in builtin classes with which a parameter is worth trying, the likeliest first.
-func Candidates(c *project.Callable, index int) (all []project.Type) {
+// There are none unless its declared type is Any, or a container of that.
+func Candidates(c *project.Callable, index int, declared project.Type) (all []project.Type) {
+	isOpen := func(t project.Type) bool { return t.Kind == project.Any && t.Name == "" }
+	isContainer := declared.Kind != project.Any && declared.Kind != project.Union
+	if !isOpen(declared) && (!isContainer || !slices.ContainsFunc(declared.Args, isOpen)) {
+		return nil
+	}
 	var guesses []project.Type
 	for _, guess := range Annotations(c, index) {
 		guesses = append(guesses, guess.typ)
 	}
-	for _, t := range append(guesses, commonest...) {
+	guesses = append(guesses, commonest...)
+	if isContainer {
+		isOfOtherKind := func(t project.Type) bool { return t.Kind != declared.Kind }
+		guesses = append(slices.DeleteFunc(guesses, isOfOtherKind), declared)
+	}
+	for _, t := range guesses {
 		t = completed(t)
 		isSame := func(u project.Type) bool { return u.String() == t.String() }
 		if t.Kind != project.Any && !slices.ContainsFunc(all, isSame) {
