@@ -13,7 +13,7 @@ TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 INSTALLERS := $(TOOLS)/uv-$(UV)-pre-commit-$(PRE_COMMIT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects stdlib-types synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -83,6 +83,11 @@ soundness-pairs: deps
 PROJECTS := tools/projectmutants/testdata
 soundness-projects: deps build
 	go run ./tools/projectmutants $(PROJECT_MUTANTS) $(PROJECTS)
+
+# Infers the standard library's types, and fails if its tests contradict a certain one. PYTHON must have those tests.
+PYTHON := python3
+stdlib-types: deps build
+	$(PYTHON) tools/stdlibtypes --tool ./asbefore $(FLAGS)
 
 # Times a guard against its original, and fails above three times. It installs Black into a temporary folder.
 guard-benchmark: build

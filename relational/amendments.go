@@ -69,7 +69,7 @@ func (m *mender) goal(own *contract.Contract, typing map[string]project.Type, re
 	}
 	copied.Requires, copied.Ensures = with(own.Requires, requires), with(own.Ensures, ensures)
 	g := claimOn(&copied)
-	g.asked = own == m.from.own.goal.claim
+	g.asked, g.effort = own == m.from.own.goal.claim, amending
 	return g
 }
 

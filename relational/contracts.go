@@ -149,7 +149,7 @@ func (p *Prover) encodeClaim(into *plan, claims contracts.Claims, options encode
 // checkContract has the search prove a contract, and records the obligations that it could not prove.
 func (f *finder) checkContract(p *plan) {
 	c := p.goal.claim
-	found := align.Check(f.solver, f.solver.Spent+budgets[Thorough].goal, f.problem(p), usesSidecars(c))
+	found := align.Check(f.solver, f.solver.Spent+budgets[p.goal.effort].goal, f.problem(p), usesSidecars(c))
 	p.product, p.failure, p.vacuous = withSidecars(found.Product, c), found.Failure, found.Vacuous
 	for _, unmet := range found.Unmet {
 		broken := contracts.Obligation{Kind: contracts.Invariant, Clause: unmet.Clause, Pos: unmet.Pos}

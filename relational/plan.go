@@ -88,6 +88,7 @@ type budget struct {
 var budgets = map[Effort]budget{
 	FirstTry: {query: 300_000, encoding: 600_000, goal: 1_000_000, blocks: 1000},
 	Thorough: {encoding: 4_000_000, goal: 24_000_000},
+	amending: {query: 300_000, encoding: 1_000_000, goal: 2_000_000},
 }
 
 // plan returns a goal's plan, which is made once. One that was stopped is forgotten.

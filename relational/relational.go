@@ -90,6 +90,7 @@ type Effort int
 const (
 	FirstTry Effort = iota // a few encodings, and a small share of Z3's resources
 	Thorough
+	amending // one of the many tries at a contract to which something was added
 )
 
 // Attempt is one callable between the search for its product and the verdict. It does not change once it is prepared,
