@@ -13,7 +13,10 @@ import (
 // their choice bears only on what can be proved.
 
 // mostConstants bounds the constants of one query.
-const mostConstants = 16
+const mostConstants = 24
+
+// leastCode is that of the least normal float. A smaller number in a query is taken for an int.
+const leastCode = 1 << 52
 
 // constantFacts returns the laws for the constants among some subterms.
 func constantFacts(subterms []*term.Term, hasFloats bool) (facts []string) {
@@ -21,10 +24,24 @@ func constantFacts(subterms []*term.Term, hasFloats bool) (facts []string) {
 		value := ratio(new(big.Rat).SetFloat64(f))
 		facts = append(facts, apply("factor", value))
 		if hasFloats {
-			facts = append(facts, apply("constant", strconv.FormatInt(term.FloatCode(f), 10), value))
+			facts = append(facts, apply("constant", describeFloat(f)...))
 		}
 	}
 	return facts
+}
+
+// describeFloat returns a positive float's code and value, and the ends of the range of reals that round to it.
+func describeFloat(f float64) []string {
+	value := new(big.Rat).SetFloat64(f)
+	halfway := func(step float64) string {
+		half := new(big.Rat).SetFloat64(step)
+		return ratio(half.Add(value, half.Quo(half, big.NewRat(2, 1))))
+	}
+	down, up := math.Nextafter(f, 0)-f, math.Nextafter(f, math.Inf(1))-f
+	if math.IsInf(up, 0) {
+		up = -down
+	}
+	return []string{strconv.FormatInt(term.FloatCode(f), 10), ratio(value), halfway(down), halfway(up)}
 }
 
 // operandFacts returns the laws for the constant ints of which a term makes a ratio or a decimal.
@@ -66,7 +83,6 @@ func floatConstants(subterms []*term.Term) (chosen []float64) {
 		if t.Op != term.OpInt && t.Op != term.OpSum {
 			continue
 		}
-		const leastCode = 1 << 52 // of a normal float
 		if n := new(big.Int).Abs(t.Int); n.IsInt64() && n.Int64() > leastCode {
 			compared = append(compared, plainest(n.Int64()))
 		} else {
@@ -77,7 +93,7 @@ func floatConstants(subterms []*term.Term) (chosen []float64) {
 	if !takesInts {
 		whole = nil
 	}
-	for _, f := range slices.Concat(operands, compared, whole) {
+	for _, f := range slices.Concat(operands, compared, likelyBounds(subterms), whole) {
 		if f = math.Abs(f); f > 0 && f <= math.MaxFloat64 && !slices.Contains(chosen, f) {
 			chosen = append(chosen, f)
 		}

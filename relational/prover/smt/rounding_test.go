@@ -155,9 +155,11 @@ func TestCPythonObeysTheLawOfEachOperationOnFloats(t *testing.T) {
 var (
 	generalLaw = regexp.MustCompile(`\(define-fun (law-of-\S+) \(((?:\(\w+ \w+\) ?)+)\)`)
 	parameter  = regexp.MustCompile(`(\w+) (\w+)`)
+	// ofConstant are the parameters that describe one float together.
+	ofConstant = []string{"c Int", "k Real", "low Real", "high Real"}
 )
 
-// generalClaims applies each general law to sample arguments. A parameter c is the code of k.
+// generalClaims applies each general law to sample arguments.
 func generalClaims(text string, someFloat func(*rand.Rand) float64) map[string]bool {
 	r, claims := rand.New(rand.NewPCG(3, 4)), map[string]bool{}
 	positive := func() float64 {
@@ -174,10 +176,8 @@ func generalClaims(text string, someFloat func(*rand.Rand) float64) map[string]b
 				f := []float64{k, k, 0, positive()}[r.IntN(4)]
 				x, code := new(big.Rat).SetFloat64(f), max(term.FloatCode(f)+int64(r.IntN(3)-1), 0)
 				switch {
-				case param[0] == "k Real":
-					args = append(args, ratio(new(big.Rat).SetFloat64(k)))
-				case param[0] == "c Int":
-					args = append(args, fmt.Sprint(term.FloatCode(k)))
+				case slices.Contains(ofConstant, param[0]):
+					args = append(args, describeFloat(k)[slices.Index(ofConstant, param[0])])
 				case param[2] == "Int":
 					args = append(args, fmt.Sprint(code))
 				default: // some quarters of a last place away, or twice that

@@ -58,14 +58,21 @@
 (define-fun law-of-root ((x Real)) Bool (=> (>= x 0.0) (and (>= (root x) 0.0) (= (times (root x) (root x)) x))))
 (assert (forall ((x Real)) (! (law-of-root x) :pattern ((root x)))))
 
-; A query states this for each positive finite constant that it has, with its code c and its value k.
+; A query states this for each positive finite constant that it has, with its code c and its value k. The reals from
+; low to high round to it, but for the ends if c is odd.
 (define-fun law-of-a-constant ((c Int) (m Int) (k Real)) Bool
   (ite (< m c) (<= (size m) (- k (/ k two-53))) (ite (= m c) (= (size m) k) (>= (size m) (+ k (/ k two-53))))))
-(define-fun law-of-rounding-to-a-constant ((c Int) (x Real) (k Real)) Bool
-  (and (=> (<= 0.0 x k) (<= (rounded x) c)) (=> (>= x k) (>= (rounded x) c))))
-(define-fun constant ((c Int) (k Real)) Bool
+(define-fun law-of-rounding-to-a-constant ((c Int) (x Real) (low Real) (high Real)) Bool
+  (let ((even (= (mod c 2) 0)))
+    (=> (>= x 0.0)
+        (and (= (<= (rounded x) c) (ite even (<= x high) (< x high)))
+             (= (>= (rounded x) c) (ite even (>= x low) (> x low)))))))
+(define-fun law-of-a-constant-root ((x Real) (low Real) (high Real)) Bool
+  (=> (>= x 0.0) (and (ordered-alike (root x) low x (* low low)) (ordered-alike (root x) high x (* high high)))))
+(define-fun constant ((c Int) (k Real) (low Real) (high Real)) Bool
   (and (forall ((m Int)) (! (law-of-a-constant c m k) :pattern ((size m))))
-       (forall ((x Real)) (! (law-of-rounding-to-a-constant c x k) :pattern ((rounded x))))))
+       (forall ((x Real)) (! (law-of-rounding-to-a-constant c x low high) :pattern ((rounded x))))
+       (forall ((x Real)) (! (law-of-a-constant-root x low high) :pattern ((root x))))))
 
 (assert (factor greatest))
 (assert (factor (- 1.0 (/ 1.0 two-53))))
